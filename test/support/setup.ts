@@ -1,0 +1,11 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { isolatedEnv } from './sandbox.ts';
+
+// Runsheet reads MCP config from the home folder and can start `claude`: no test may see the real ones.
+const home = mkdtempSync(join(tmpdir(), 'runsheet-home-'));
+for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'COPILOT_HOME', 'GEMINI_CLI_HOME']) delete process.env[name];
+Object.assign(process.env, isolatedEnv(home));
+afterAll(() => rmSync(home, { recursive: true, force: true }));
