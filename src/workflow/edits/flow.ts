@@ -1,0 +1,42 @@
+import { type Flow, type FlowId, SCHEMA_VERSION, type Workflow } from '../document.ts';
+import { flowOf } from '../flows.ts';
+import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
+import { nameClaimer, newId } from '../names.ts';
+
+/** Replaces a flow's nodes or wires. Every edit is pure, and what it leaves alone keeps its identity. */
+export function editFlow(workflow: Workflow, flowId: FlowId, change: (flow: Flow) => Partial<Flow>): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const { nodes = flow.nodes, connections = flow.connections } = change(flow);
+  if (nodes === flow.nodes && connections === flow.connections) return workflow;
+  if (flowId === undefined) return { ...workflow, nodes, connections };
+  const subAgentFlows = workflow.subAgentFlows?.map((sub) => (sub === flow ? { ...sub, nodes, connections } : sub));
+  return { ...workflow, subAgentFlows };
+}
+
+function blankFlow(): Flow {
+  const [from, to] = [newId('start'), newId('end')];
+  return {
+    nodes: [
+      { id: from, type: 'start', name: 'start', position: { x: 0, y: 0 }, data: { label: 'Start' } },
+      { id: to, type: 'end', name: 'end', position: { x: 456, y: 0 }, data: { label: 'End' } },
+    ],
+    connections: [{ id: newId('wire'), from, to, fromPort: OUTPUT_PORT, toPort: INPUT_PORT }],
+  };
+}
+
+export function blankWorkflow(name: string, now: string): Workflow {
+  const header = {
+    schemaVersion: SCHEMA_VERSION,
+    id: newId('workflow'),
+    name,
+    description: '',
+    version: '1.0.0',
+  } as const;
+  return { ...header, ...blankFlow(), createdAt: now, updatedAt: now };
+}
+
+export function addSubFlow(workflow: Workflow, id: string, name: string, flow: Flow = blankFlow()): Workflow {
+  const others = workflow.subAgentFlows ?? [];
+  const claim = nameClaimer(others.map((other) => other.name));
+  return { ...workflow, subAgentFlows: [...others, { id, name: claim(name), ...flow }] };
+}

@@ -1,0 +1,60 @@
+import type { Flow, FlowId, Workflow } from './document.ts';
+import { UserError } from './errors.ts';
+import type { WorkflowNode } from './node.ts';
+
+export function findFlow(workflow: Workflow, flowId: FlowId): Flow | undefined {
+  return flowId === undefined ? workflow : workflow.subAgentFlows?.find(({ id }) => id === flowId);
+}
+
+export function flowOf(workflow: Workflow, flowId: FlowId): Flow {
+  const flow = findFlow(workflow, flowId);
+  if (!flow) throw new UserError('notFound', `There is no sub-flow with the id "${flowId}".`);
+  return flow;
+}
+
+export function allFlows(workflow: Workflow): { flowId: FlowId; flow: Flow }[] {
+  const subFlows = (workflow.subAgentFlows ?? []).map((flow) => ({ flowId: flow.id, flow }));
+  return [{ flowId: undefined, flow: workflow }, ...subFlows];
+}
+
+export function countNodes(workflow: Workflow): number {
+  return allFlows(workflow).reduce((count, { flow }) => count + flow.nodes.length, 0);
+}
+
+const indexes = new WeakMap<WorkflowNode[], Map<string, WorkflowNode>>();
+
+/** Cached, which is safe because a document is never changed in place. */
+export function nodesById({ nodes }: Pick<Flow, 'nodes'>): ReadonlyMap<string, WorkflowNode> {
+  let index = indexes.get(nodes);
+  if (!index) {
+    index = new Map();
+    for (const node of nodes) index.set(node.id, node);
+    indexes.set(nodes, index);
+  }
+  return index;
+}
+
+export function nodeOf(flow: Flow, nodeId: string): WorkflowNode {
+  const node = nodesById(flow).get(nodeId);
+  if (!node) throw new UserError('notFound', `There is no step with the id "${nodeId}".`);
+  return node;
+}
+
+/** The group that a node is in. Groups do not nest. */
+export function groupOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): WorkflowNode | undefined {
+  if (node.parentId === undefined || node.type === 'group') return undefined;
+  const parent = nodesById(flow).get(node.parentId);
+  return parent?.type === 'group' ? parent : undefined;
+}
+
+export const phaseOf = (flow: Flow, node: WorkflowNode): string | undefined => node.phase || groupOf(flow, node)?.phase;
+
+export function isDisabled(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): boolean {
+  return Boolean(node.disabled || groupOf(flow, node)?.disabled);
+}
+
+/** The ids that a hook's `nodeId` stands for: a group's members, or the step itself. */
+export function coveredNodeIds(flow: Flow, nodeId: string): string[] {
+  if (nodesById(flow).get(nodeId)?.type !== 'group') return [nodeId];
+  return flow.nodes.filter(({ parentId }) => parentId === nodeId).map(({ id }) => id);
+}

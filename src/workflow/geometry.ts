@@ -1,0 +1,74 @@
+import type { Flow } from './document.ts';
+import { groupOf } from './flows.ts';
+import { portsOf, type WorkflowNode } from './node.ts';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export type Rect = Point & Size;
+
+/** A card's size follows from its data, so that culling, placing and layout need no browser. */
+export const CARD = { width: 208, head: 40, gist: 42, mcpDetails: 46, port: 24, foot: 4, terminalWidth: 120 } as const;
+export const GROUP_PADDING = { top: 52, side: 24 } as const;
+
+export function sizeOf(node: WorkflowNode): Size {
+  switch (node.type) {
+    case 'start':
+    case 'end':
+      return { width: CARD.terminalWidth, height: CARD.head };
+    case 'group':
+      return { width: node.style?.width ?? 400, height: node.style?.height ?? 300 };
+    case 'note':
+      return { width: node.style?.width ?? CARD.width, height: node.style?.height ?? 120 };
+    default: {
+      const rows = portsOf(node).filter(({ label }) => label !== undefined).length;
+      const below = node.type === 'mcp' ? CARD.mcpDetails : rows && rows * CARD.port + CARD.foot;
+      return { width: CARD.width, height: CARD.head + CARD.gist + below };
+    }
+  }
+}
+
+/** Where a node is on the canvas, whether or not it is in a group. */
+export function rectOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Rect {
+  const origin = groupOf(flow, node)?.position;
+  const { width, height } = sizeOf(node);
+  return { x: node.position.x + (origin?.x ?? 0), y: node.position.y + (origin?.y ?? 0), width, height };
+}
+
+/** How far below a card's top a wire leaves. */
+export function portOffset(node: WorkflowNode, portId: string): number {
+  const index = portsOf(node).findIndex(({ id, label }) => id === portId && label !== undefined);
+  return index < 0 ? CARD.head / 2 : CARD.head + CARD.gist + (index + 0.5) * CARD.port;
+}
+
+export function overlaps(a: Rect, b: Rect, gap = 0): boolean {
+  return (
+    a.x < b.x + b.width + gap && b.x < a.x + a.width + gap && a.y < b.y + b.height + gap && b.y < a.y + a.height + gap
+  );
+}
+
+export function contains(rect: Rect, { x, y }: Point): boolean {
+  return x >= rect.x && x <= rect.x + rect.width && y >= rect.y && y <= rect.y + rect.height;
+}
+
+export const centreOf = ({ x, y, width, height }: Rect): Point => ({ x: x + width / 2, y: y + height / 2 });
+
+export function boundsOf(rects: Iterable<Rect>): Rect {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { x, y, width, height } of rects) {
+    left = Math.min(left, x);
+    top = Math.min(top, y);
+    right = Math.max(right, x + width);
+    bottom = Math.max(bottom, y + height);
+  }
+  return left > right
+    ? { x: 0, y: 0, width: 0, height: 0 }
+    : { x: left, y: top, width: right - left, height: bottom - top };
+}

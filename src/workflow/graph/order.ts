@@ -1,0 +1,54 @@
+import type { WorkflowNode } from '../node.ts';
+import { type Graph, type Transition, transitionsFrom } from './graph.ts';
+
+export interface RunningOrder {
+  /** Every step that the start reaches, each after all that lead to it, loops aside. */
+  steps: WorkflowNode[];
+  /** The transitions that return to an earlier step. */
+  loops: ReadonlySet<Transition>;
+  /** By step: what leads to it, loops aside. */
+  incoming: ReadonlyMap<string, Transition[]>;
+}
+
+export function runningOrder(graph: Graph): RunningOrder {
+  const { loops, incoming } = classifyTransitions(graph);
+  const waiting = new Map([...incoming].map(([id, transitions]) => [id, transitions.length]));
+  const steps: WorkflowNode[] = [];
+  // A stack keeps each branch's steps together, and the first port first.
+  const ready = graph.start ? [graph.start] : [];
+  for (let step = ready.pop(); step; step = ready.pop()) {
+    steps.push(step);
+    for (const transition of transitionsFrom(graph, step.id).toReversed()) {
+      if (loops.has(transition)) continue;
+      const left = (waiting.get(transition.to) ?? 0) - 1;
+      waiting.set(transition.to, left);
+      const target = graph.steps.get(transition.to);
+      if (left === 0 && target) ready.push(target);
+    }
+  }
+  return { steps, loops, incoming };
+}
+
+/** Depth first from the start: a transition into the path being walked is a loop. */
+function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incoming'> {
+  const loops = new Set<Transition>();
+  const incoming = new Map<string, Transition[]>();
+  const path = graph.start ? [{ id: graph.start.id, next: 0 }] : [];
+  const onPath = new Set(path.map(({ id }) => id));
+  for (let top = path.at(-1); top; top = path.at(-1)) {
+    const transition = transitionsFrom(graph, top.id)[top.next++];
+    if (!transition) {
+      onPath.delete(top.id);
+      path.pop();
+    } else if (onPath.has(transition.to)) {
+      loops.add(transition);
+    } else if (incoming.has(transition.to)) {
+      incoming.get(transition.to)?.push(transition);
+    } else {
+      incoming.set(transition.to, [transition]);
+      onPath.add(transition.to);
+      path.push({ id: transition.to, next: 0 });
+    }
+  }
+  return { loops, incoming };
+}

@@ -1,0 +1,56 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { newId } from '../names.ts';
+import { error, warning } from '../problem.ts';
+import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
+import { isBlank, mapFields, mapKeeping } from '../values.ts';
+import { labelledPorts } from './branches.ts';
+import { defineKind, ONE_OUTPUT } from './kind.ts';
+
+const MAX_OPTIONS_IN_CLAUDE_CODE = 4;
+
+const schema = Type.Object({
+  label: OptionalText,
+  questionText: Type.String(),
+  options: Type.Array(Type.Object({ id: Type.String(), label: Type.String(), description: OptionalText })),
+  multiSelect: OptionalFlag,
+  useAiSuggestions: OptionalFlag,
+  outputPorts: OutputPorts,
+});
+
+/** Only a single choice among fixed options can pick a path. */
+export const routesByAnswer = (data: Static<typeof schema>): boolean => !data.multiSelect && !data.useAiSuggestions;
+
+export const askUserQuestion = defineKind(schema, {
+  title: 'Ask user',
+  summary: 'Asks a question and follows the answer',
+  role: 'step',
+  mainFlowOnly: true,
+  defaults: () => ({
+    questionText: '',
+    options: [
+      { id: newId('option'), label: 'Yes', description: '' },
+      { id: newId('option'), label: 'No', description: '' },
+    ],
+    outputPorts: 2,
+  }),
+  ports: (data) => (routesByAnswer(data) ? labelledPorts(data.options) : ONE_OUTPUT),
+  gist: (data) => data.questionText,
+  mapText(data, change) {
+    const options = mapKeeping(data.options, (option) => mapFields(option, ['label', 'description'], change));
+    return mapFields(options === data.options ? data : { ...data, options }, ['questionText'], change);
+  },
+  *check({ questionText, options, useAiSuggestions }) {
+    if (isBlank(questionText)) yield error('QUESTION_EMPTY', 'The question is empty. Write what to ask.');
+    if (useAiSuggestions) return;
+    if (options.length < 2)
+      yield error('OPTION_COUNT', 'A question needs at least two options. Add one, or let the agent suggest them.');
+    if (options.some(({ label }) => isBlank(label)))
+      yield error('OPTION_EMPTY', 'An option has no label. Name it or remove it.');
+    if (options.length > MAX_OPTIONS_IN_CLAUDE_CODE) {
+      yield warning(
+        'OPTIONS_OVER_FOUR',
+        "Claude Code's question dialog holds four options, so this one is asked as plain text. Split it to get the dialog.",
+      );
+    }
+  },
+});

@@ -1,0 +1,16 @@
+import { Type } from '@sinclair/typebox';
+import { OptionalText, OutputPorts } from '../schema-parts.ts';
+import { mapFields } from '../values.ts';
+import { defineKind } from './kind.ts';
+
+const schema = Type.Object({ label: OptionalText, workDescription: OptionalText, outputPorts: OutputPorts });
+
+export const branchSession = defineKind(schema, {
+  title: 'Side session',
+  summary: 'Pauses while the user works in a branched session',
+  role: 'step',
+  mainFlowOnly: true,
+  defaults: () => ({ workDescription: '', outputPorts: 1 }),
+  gist: (data) => data.workDescription,
+  mapText: (data, change) => mapFields(data, ['workDescription'], change),
+});

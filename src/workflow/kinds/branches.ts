@@ -1,0 +1,44 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { error, type Finding } from '../problem.ts';
+import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
+import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
+import type { Port } from './kind.ts';
+
+const Branch = Type.Object({
+  id: Type.String(),
+  label: Type.String(),
+  condition: Type.String(),
+  isDefault: OptionalFlag,
+});
+
+/** The data of an if/else and of a switch. */
+export const Decision = Type.Object({
+  label: OptionalText,
+  evaluationTarget: OptionalText,
+  branches: Type.Array(Branch),
+  outputPorts: OutputPorts,
+});
+
+export type Branch = Static<typeof Branch>;
+type Decision = Static<typeof Decision>;
+
+export function labelledPorts(items: { id: string; label: string }[]): Port[] {
+  return items.map(({ id, label }, index) => ({ id, label: label.trim() || `Choice ${index + 1}` }));
+}
+
+export const decisionBehaviour = {
+  role: 'step',
+  ports: (data: Decision): Port[] => labelledPorts(data.branches),
+  gist: (data: Decision): string | undefined => data.evaluationTarget || data.branches[0]?.condition,
+  mapText(data: Decision, change: MapText): Decision {
+    const branches = mapKeeping(data.branches, (branch) => mapFields(branch, ['condition'], change));
+    return mapFields(branches === data.branches ? data : { ...data, branches }, ['evaluationTarget'], change);
+  },
+} as const;
+
+export function* checkConditions(branches: Branch[]): Iterable<Finding> {
+  for (const { label, condition } of branches) {
+    if (isBlank(condition))
+      yield error('CONDITION_EMPTY', `The branch "${label}" has no condition. Say when it is taken.`);
+  }
+}

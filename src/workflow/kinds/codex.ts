@@ -1,0 +1,31 @@
+import { Type } from '@sinclair/typebox';
+import { error } from '../problem.ts';
+import { Choice, OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
+import { isBlank, mapFields } from '../values.ts';
+import { defineKind } from './kind.ts';
+
+const schema = Type.Object({
+  label: OptionalText,
+  /** With `ai-generated` the agent writes the prompt, and `prompt` is guidance for that. */
+  promptMode: Type.Optional(Choice(['fixed', 'ai-generated'])),
+  prompt: Type.String(),
+  model: OptionalText,
+  reasoningEffort: OptionalText,
+  sandbox: OptionalText,
+  skipGitRepoCheck: OptionalFlag,
+  outputPorts: OutputPorts,
+});
+
+export const codex = defineKind(schema, {
+  title: 'Codex',
+  summary: 'Hands a task to the Codex CLI',
+  role: 'step',
+  defaults: () => ({ promptMode: 'fixed' as const, prompt: '', outputPorts: 1 }),
+  gist: (data) => data.prompt,
+  mapText: (data, change) => mapFields(data, ['prompt'], change),
+  *check(data) {
+    if (data.promptMode !== 'ai-generated' && isBlank(data.prompt)) {
+      yield error('PROMPT_EMPTY', 'The prompt is empty. Write what Codex should do.');
+    }
+  },
+});

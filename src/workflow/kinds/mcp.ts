@@ -1,0 +1,20 @@
+import { Type } from '@sinclair/typebox';
+import { actionFields, emptyAction, intentOf, MODE_EXCLUSION, mapActionText } from '../mcp/action.ts';
+import { checkAction } from '../mcp/check.ts';
+import { OptionalText, OutputPorts, ValidationStatus } from '../schema-parts.ts';
+import { defineKind } from './kind.ts';
+
+const schema = Type.Object(
+  { label: OptionalText, ...actionFields, validationStatus: ValidationStatus, outputPorts: OutputPorts },
+  MODE_EXCLUSION,
+);
+
+export const mcp = defineKind(schema, {
+  title: 'MCP tool',
+  summary: 'Calls a tool on one of your MCP servers',
+  role: 'step',
+  defaults: () => ({ ...emptyAction(), validationStatus: 'missing' as const, outputPorts: 1 }),
+  gist: (data) => intentOf(data) || data.toolDescription,
+  mapText: mapActionText,
+  check: checkAction,
+});

@@ -1,0 +1,24 @@
+import { Type } from '@sinclair/typebox';
+import { error } from '../problem.ts';
+import { JsonObject, OptionalText } from '../schema-parts.ts';
+import { isBlank, mapFields } from '../values.ts';
+import { defineKind } from './kind.ts';
+
+const schema = Type.Object({
+  label: OptionalText,
+  prompt: Type.String(),
+  /** An older file's declarations of its free `{{name}}` variables. */
+  variables: Type.Optional(JsonObject),
+});
+
+export const prompt = defineKind(schema, {
+  title: 'Prompt',
+  summary: 'Tells the agent what to do',
+  role: 'step',
+  defaults: () => ({ prompt: '' }),
+  gist: (data) => data.prompt,
+  mapText: (data, change) => mapFields(data, ['prompt'], change),
+  *check(data) {
+    if (isBlank(data.prompt)) yield error('PROMPT_EMPTY', 'The prompt is empty. Write what the agent should do.');
+  },
+});

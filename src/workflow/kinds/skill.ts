@@ -1,0 +1,33 @@
+import { Type } from '@sinclair/typebox';
+import { error } from '../problem.ts';
+import { Choice, OptionalText, OutputPorts, ValidationStatus } from '../schema-parts.ts';
+import { isBlank, mapFields } from '../values.ts';
+import { defineKind } from './kind.ts';
+
+const schema = Type.Object({
+  label: OptionalText,
+  /** The skill's own name, not the step's. */
+  name: Type.String(),
+  description: OptionalText,
+  skillPath: OptionalText,
+  scope: OptionalText,
+  source: OptionalText,
+  pluginName: OptionalText,
+  allowedTools: OptionalText,
+  executionMode: Type.Optional(Choice(['execute', 'load'])),
+  executionPrompt: OptionalText,
+  validationStatus: ValidationStatus,
+  outputPorts: OutputPorts,
+});
+
+export const skill = defineKind(schema, {
+  title: 'Skill',
+  summary: 'Runs or loads a skill that you have',
+  role: 'step',
+  defaults: () => ({ name: '', executionMode: 'execute' as const, outputPorts: 1 }),
+  gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),
+  mapText: (data, change) => mapFields(data, ['executionPrompt'], change),
+  *check(data) {
+    if (isBlank(data.name)) yield error('SKILL_MISSING', 'No skill is chosen. Pick one or type its name.');
+  },
+});

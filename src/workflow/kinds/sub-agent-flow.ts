@@ -1,0 +1,21 @@
+import { Type } from '@sinclair/typebox';
+import { OptionalText, OutputPorts } from '../schema-parts.ts';
+import { agentOptions } from './agent-options.ts';
+import { defineKind } from './kind.ts';
+
+const schema = Type.Object({
+  label: OptionalText,
+  subAgentFlowId: Type.String(),
+  description: OptionalText,
+  ...agentOptions,
+  outputPorts: OutputPorts,
+});
+
+export const subAgentFlow = defineKind(schema, {
+  title: 'Sub-agent flow',
+  summary: 'Runs a flow of its own inside a sub-agent',
+  role: 'step',
+  mainFlowOnly: true,
+  defaults: () => ({ subAgentFlowId: '', outputPorts: 1 }),
+  gist: (data) => data.description,
+});

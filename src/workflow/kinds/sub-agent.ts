@@ -1,0 +1,38 @@
+import { Type } from '@sinclair/typebox';
+import { error } from '../problem.ts';
+import { OptionalText, OutputPorts } from '../schema-parts.ts';
+import { isBlank, mapFields } from '../values.ts';
+import { agentOptions } from './agent-options.ts';
+import { defineKind } from './kind.ts';
+
+const schema = Type.Object({
+  label: OptionalText,
+  description: Type.String(),
+  /** The body of the agent's file: who it is. */
+  agentDefinition: OptionalText,
+  /** The task that this step hands to it. */
+  prompt: Type.String(),
+  ...agentOptions,
+  /** These three name an agent that already exists, so no file is written for it. */
+  builtInType: OptionalText,
+  commandFilePath: OptionalText,
+  pluginName: OptionalText,
+  commandScope: OptionalText,
+  agentType: OptionalText,
+  outputPorts: OutputPorts,
+});
+
+export const subAgent = defineKind(schema, {
+  title: 'Sub-agent',
+  summary: 'Hands a task to an agent with its own context',
+  role: 'step',
+  mainFlowOnly: true,
+  defaults: () => ({ description: '', agentDefinition: '', prompt: '', outputPorts: 1 }),
+  gist: (data) => data.description || data.prompt || data.agentDefinition,
+  mapText: (data, change) => mapFields(data, ['agentDefinition', 'prompt'], change),
+  *check(data) {
+    if ([data.prompt, data.agentDefinition, data.commandFilePath].every(isBlank)) {
+      yield error('AGENT_EMPTY', 'The sub-agent has nothing to do. Write its task.');
+    }
+  },
+});

@@ -1,0 +1,69 @@
+import { patched } from '../values.ts';
+import type { McpAction, McpMode } from './action.ts';
+
+type ToolChoice = Pick<McpAction, 'toolName' | 'toolDescription' | 'parameters' | 'inputSchema' | 'annotations'>;
+
+function toolOf({ toolName, toolDescription, parameters, inputSchema, annotations }: ToolChoice): ToolChoice {
+  return { toolName: toolName ?? '', toolDescription, parameters, inputSchema, annotations };
+}
+
+/** Changes the mode. What the old mode held is preserved, and what the new one once held comes back. */
+export function switchMode<Action extends McpAction>(action: Action, mode: McpMode, now: string): Action {
+  if (mode === action.mode) return action;
+  const emptied = {
+    parameterValues: undefined,
+    naturalLanguageParamConfig: undefined,
+    fullNaturalLanguageConfig: undefined,
+  };
+  return patched<McpAction>(action, {
+    ...emptied,
+    ...preserve(action, now),
+    ...restore(action, mode, now),
+    mode,
+  }) as Action;
+}
+
+function preserve(action: McpAction, now: string): Partial<McpAction> {
+  const { serverId, parameterValues = {}, naturalLanguageParamConfig, fullNaturalLanguageConfig } = action;
+  const tool = patched(toolOf(action), {});
+  switch (action.mode) {
+    case 'detailed':
+      return action.toolName || Object.keys(parameterValues).length > 0
+        ? { preservedDetailedConfig: { serverId, ...tool, parameterValues, timestamp: now } }
+        : {};
+    case 'naturalLanguageParam':
+      return action.toolName || naturalLanguageParamConfig?.description
+        ? { preservedNaturalLanguageParamConfig: { serverId, ...tool, description: '', ...naturalLanguageParamConfig } }
+        : {};
+    case 'fullNaturalLanguage':
+      return fullNaturalLanguageConfig?.taskDescription
+        ? { preservedFullNaturalLanguageConfig: { serverId, ...fullNaturalLanguageConfig } }
+        : {};
+  }
+}
+
+function restore(action: McpAction, mode: McpMode, now: string): Partial<McpAction> {
+  if (mode === 'fullNaturalLanguage') {
+    const fresh = { serverId: undefined, taskDescription: '', availableTools: [], timestamp: now };
+    const { serverId = action.serverId, ...config } = action.preservedFullNaturalLanguageConfig ?? fresh;
+    return {
+      serverId,
+      ...toolOf({}),
+      fullNaturalLanguageConfig: config,
+      preservedFullNaturalLanguageConfig: undefined,
+    };
+  }
+  const { preservedDetailedConfig: detailed, preservedNaturalLanguageParamConfig: described } = action;
+  // A mode that is entered for the first time starts from the tool that was last chosen.
+  const candidates = mode === 'detailed' ? [detailed, action, described] : [described, action, detailed];
+  const source = candidates.find((candidate) => candidate?.toolName) ?? action;
+  const tool = { serverId: source.serverId ?? action.serverId, ...toolOf(source) };
+  if (mode === 'detailed') {
+    return { ...tool, parameterValues: detailed?.parameterValues ?? {}, preservedDetailedConfig: undefined };
+  }
+  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, ...config } = described ?? {
+    description: '',
+    timestamp: now,
+  };
+  return { ...tool, naturalLanguageParamConfig: config, preservedNaturalLanguageParamConfig: undefined };
+}

@@ -1,0 +1,54 @@
+import { isRecord, patched } from '../values.ts';
+import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
+
+/** The name by which Claude Code calls a tool. */
+export function callableName(serverId: string, toolName: string): string {
+  const safe = (name: string): string => name.replace(/[^A-Za-z0-9_-]/g, '_');
+  return `mcp__${safe(serverId)}__${safe(toolName)}`;
+}
+
+/** A tool that does not say otherwise may write. */
+export const isReadOnly = (tool: Pick<ToolSnapshot, 'annotations'>): boolean => tool.annotations?.readOnlyHint === true;
+
+/** The tools that an action may call. */
+export function toolsOf(action: McpAction): ToolSnapshot[] {
+  if (action.mode === 'fullNaturalLanguage') return action.fullNaturalLanguageConfig?.availableTools ?? [];
+  const { toolName: name, toolDescription: description, inputSchema, annotations } = action;
+  return name ? [{ name, description, inputSchema, annotations }] : [];
+}
+
+/** Points an action at a tool, and stores that tool as the author sees it now. */
+export function withTool<Action extends McpAction>(action: Action, tool: ToolSnapshot): Action {
+  return patched<McpAction>(action, {
+    toolName: tool.name,
+    toolDescription: tool.description ?? '',
+    parameters: parametersOf(tool.inputSchema ?? {}),
+    inputSchema: tool.inputSchema,
+    annotations: tool.annotations,
+  }) as Action;
+}
+
+/** The top level of an input schema, as the format's flat list. */
+export function parametersOf(inputSchema: Record<string, unknown>): ToolParameter[] {
+  const required = new Set(Array.isArray(inputSchema.required) ? inputSchema.required : []);
+  return Object.entries(isRecord(inputSchema.properties) ? inputSchema.properties : {}).map(([name, schema]) => ({
+    name,
+    type: [...new Set(typesOf(schema, inputSchema, new Set()))].join(' | ') || 'any',
+    required: required.has(name),
+    ...(isRecord(schema) && typeof schema.description === 'string' && { description: schema.description }),
+  }));
+}
+
+function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unknown>): string[] {
+  if (!isRecord(schema) || seen.has(schema)) return [];
+  seen.add(schema);
+  if (schema.type) return [schema.type].flat().map(String);
+  const alternatives = [schema.anyOf, schema.oneOf, schema.allOf].flatMap((list) => (Array.isArray(list) ? list : []));
+  if (typeof schema.$ref === 'string') alternatives.push(localReference(schema.$ref, root));
+  return alternatives.flatMap((alternative) => typesOf(alternative, root, seen));
+}
+
+function localReference(reference: string, root: unknown): unknown {
+  const keys = reference.split('/').slice(1);
+  return keys.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), root);
+}

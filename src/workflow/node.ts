@@ -1,0 +1,92 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { type DataOf, isKindName, KIND_NAMES, KINDS, type KindName } from './kinds/index.ts';
+import { type KindBehaviour, ONE_OUTPUT, type Port } from './kinds/kind.ts';
+import { error } from './problem.ts';
+import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
+import type { MapText } from './values.ts';
+
+const envelope = {
+  id: Type.String(),
+  name: Type.String(),
+  /** Relative to the group that `parentId` names, if there is one. */
+  position: Type.Object({ x: Type.Number(), y: Type.Number() }),
+  parentId: OptionalText,
+  /** The size of a group or a note. */
+  style: Type.Optional(Type.Object({ width: Type.Optional(Type.Number()), height: Type.Optional(Type.Number()) })),
+  phase: OptionalText,
+  disabled: OptionalFlag,
+};
+
+const EnvelopeSchema = Type.Object(envelope);
+export type Envelope = Static<typeof EnvelopeSchema>;
+
+export type NodeOf<Name extends KindName> = { [N in Name]: Envelope & { type: N; data: DataOf<N> } }[Name];
+export type KnownNode = NodeOf<KindName>;
+
+/** A kind from another tool or a later release. `type` is really any text; the stand-in lets `node.type` narrow. */
+export type UnknownNode = Envelope & { type: '(any other text)'; data: Record<string, unknown> };
+export type WorkflowNode = KnownNode | UnknownNode;
+
+export const NodeSchema = Type.Object(
+  { ...envelope, type: Type.String(), data: JsonObject },
+  {
+    allOf: KIND_NAMES.map((name) => ({
+      if: { properties: { type: { const: name } }, required: ['type'] },
+      // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
+      then: { properties: { data: KINDS[name].schema } },
+    })),
+  },
+);
+
+export const isKnown = (node: WorkflowNode): node is KnownNode => isKindName(node.type);
+
+function placeholder(type: string): KindBehaviour<WorkflowNode['data']> {
+  return {
+    title: 'Unknown step',
+    summary: 'Kept exactly as it is in the file',
+    role: 'step',
+    defaults: () => ({}),
+    gist: () => `Runsheet does not know the kind "${type}".`,
+    check: () => [
+      error(
+        'UNKNOWN_KIND',
+        `The kind "${type}" is unknown. Its data is kept; replace, disable or delete the step to export.`,
+      ),
+    ],
+  };
+}
+
+export function kindOf(node: WorkflowNode): KindBehaviour<WorkflowNode['data']> {
+  return isKnown(node) ? (KINDS[node.type] as KindBehaviour<WorkflowNode['data']>) : placeholder(node.type);
+}
+
+export function portsOf(node: WorkflowNode): Port[] {
+  const { ports, role } = kindOf(node);
+  return ports?.(node.data) ?? (role === 'start' || role === 'step' ? ONE_OUTPUT : []);
+}
+
+export function takesInput(node: WorkflowNode): boolean {
+  const { role } = kindOf(node);
+  return role === 'step' || role === 'end';
+}
+
+/** What people call the step: its label, else its name. */
+export function titleOf(node: WorkflowNode): string {
+  const { label } = node.data;
+  return (typeof label === 'string' && label.trim()) || node.name;
+}
+
+export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapText, inactive = false): Node {
+  const data = kindOf(node).mapText?.(node.data, change, inactive) ?? node.data;
+  return data === node.data ? node : { ...node, data };
+}
+
+/** Every text of the step that may hold variables. */
+export function textsOf(node: WorkflowNode): string[] {
+  const texts: string[] = [];
+  mapNodeText(node, (text) => {
+    texts.push(text);
+    return text;
+  });
+  return texts;
+}

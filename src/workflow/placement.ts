@@ -1,0 +1,26 @@
+import type { Flow } from './document.ts';
+import { overlaps, type Point, portOffset, type Rect, rectOf } from './geometry.ts';
+import { OUTPUT_PORT } from './kinds/kind.ts';
+import type { WorkflowNode } from './node.ts';
+
+export const STEP_GAP = { x: 64, y: 24 } as const;
+
+/** The nearest place at or below `wanted` that covers no step. Groups are in the way only if asked. */
+export function freeSpot(flow: Flow, wanted: Rect, avoidGroups = false): Point {
+  const column = flow.nodes
+    .filter(({ type }) => avoidGroups || type !== 'group')
+    .map((node) => rectOf(flow, node))
+    .filter((rect) => overlaps(rect, { ...wanted, y: rect.y }, STEP_GAP.y / 2))
+    .sort((a, b) => a.y - b.y);
+  let { y } = wanted;
+  for (const rect of column) {
+    if (overlaps(rect, { ...wanted, y }, STEP_GAP.y / 2)) y = rect.y + rect.height + STEP_GAP.y;
+  }
+  return { x: Math.round(wanted.x), y: Math.round(y) };
+}
+
+/** Where a step that follows `port` of `node` would ideally go, level with that port. */
+export function spotAfter(flow: Flow, node: WorkflowNode, port: string): Point {
+  const { x, y, width } = rectOf(flow, node);
+  return { x: x + width + STEP_GAP.x, y: y + portOffset(node, port) - portOffset(node, OUTPUT_PORT) };
+}

@@ -1,0 +1,19 @@
+import { type TOptional, type TUnsafe, Type } from '@sinclair/typebox';
+
+export const OptionalText = Type.Optional(Type.String());
+export const OptionalFlag = Type.Optional(Type.Boolean());
+export const OptionalTextList = Type.Optional(Type.Array(Type.String()));
+export const JsonObject = Type.Unsafe<Record<string, unknown>>({ type: 'object' });
+
+/** `enum` rather than a union of constants, because Ajv's message for it lists the choices. */
+export function Choice<const Values extends readonly string[]>(values: Values): TUnsafe<Values[number]> {
+  return Type.Unsafe<Values[number]>({ type: 'string', enum: values });
+}
+
+export const OutputPorts = Type.Optional(
+  Type.Number({ description: 'A cached count of ports, kept for older readers. Ports come from the data.' }),
+);
+
+export const ValidationStatus: TOptional<TUnsafe<'valid' | 'missing' | 'invalid'>> = Type.Optional(
+  Choice(['valid', 'missing', 'invalid']),
+);

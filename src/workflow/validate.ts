@@ -1,0 +1,31 @@
+import { checkHooks } from './checks/hooks.ts';
+import { checkNodes } from './checks/nodes.ts';
+import { checkRequiredChecks } from './checks/required-checks.ts';
+import { checkSettings } from './checks/settings.ts';
+import { checkVariables } from './checks/variables.ts';
+import { checkPaths, checkWires } from './checks/wiring.ts';
+import type { Workflow } from './document.ts';
+import { allFlows } from './flows.ts';
+import { buildGraph } from './graph/graph.ts';
+import { runningOrder } from './graph/order.ts';
+import type { Problem } from './problem.ts';
+
+const FLOW_CHECKS = [checkNodes, checkWires, checkPaths, checkVariables];
+const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkHooks, checkRequiredChecks];
+
+/** The one validator of the editor, the command line and the agent API. Errors come first. */
+export function validateWorkflow(workflow: Workflow): Problem[] {
+  const problems = [...checkSettings(workflow)];
+  for (const { flowId, flow } of allFlows(workflow)) {
+    const graph = buildGraph(flow);
+    const order = runningOrder(graph);
+    const context = { workflow, flowId, flow, graph, order, reached: new Set(order.steps.map(({ id }) => id)) };
+    const place = 'name' in flow && flowId !== undefined ? `In sub-flow "${flow.name}": ` : '';
+    for (const check of flowId === undefined ? MAIN_FLOW_CHECKS : FLOW_CHECKS) {
+      for (const problem of check(context)) {
+        problems.push(flowId === undefined ? problem : { ...problem, message: place + problem.message, flowId });
+      }
+    }
+  }
+  return problems.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+}

@@ -1,0 +1,61 @@
+export type MapText = (text: string) => string;
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export const isBlank = (text: string | undefined): boolean => !text?.trim();
+
+/** Applies `change` to every string in a JSON value. What does not change keeps its identity. */
+export function mapStrings<Value>(value: Value, change: MapText): Value {
+  if (typeof value === 'string') return change(value) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  const before = Object.values(value);
+  const after = before.map((item) => mapStrings(item, change));
+  if (after.every((item, index) => item === before[index])) return value;
+  if (Array.isArray(value)) return after as Value;
+  return Object.fromEntries(Object.keys(value).map((key, index) => [key, after[index]])) as Value;
+}
+
+/** `mapStrings` over the named fields only. */
+export function mapFields<Data extends object>(data: Data, fields: readonly (keyof Data)[], change: MapText): Data {
+  let result = data;
+  for (const field of fields) {
+    const changed = mapStrings(data[field], change);
+    if (changed !== data[field]) result = { ...result, [field]: changed };
+  }
+  return result;
+}
+
+/** `Array.map` that gives the same array back when no item changed. */
+export function mapKeeping<Item>(items: Item[], change: (item: Item) => Item): Item[] {
+  const changed = items.map(change);
+  return changed.every((item, index) => item === items[index]) ? items : changed;
+}
+
+/** Merges a patch in which `undefined` removes a key. Keys keep their order, so diffs stay small. */
+export function patched<Data extends object>(data: Data, patch: Partial<Data>): Data {
+  return Object.fromEntries(Object.entries({ ...data, ...patch }).filter(([, value]) => value !== undefined)) as Data;
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** One line of at most `length` characters, with an ellipsis where it was cut. */
+export function excerpt(text: string, length: number): string {
+  const characters = [
+    ...text
+      .trim()
+      .replace(/\s+/g, ' ')
+      .slice(0, 2 * length + 2),
+  ];
+  return characters.length > length ? `${characters.slice(0, length).join('')}…` : characters.join('');
+}
