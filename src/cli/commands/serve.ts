@@ -1,0 +1,50 @@
+import { statSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { UserError } from '../../workflow/errors.ts';
+import { example } from '../output.ts';
+
+interface Options {
+  port?: number;
+  open: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .argument('[path]', 'a project folder, or a workflow file to open (default: the current folder)')
+    .option('--port <number>', 'port to listen on (default: 4310, or the next free one)', parsePort)
+    .option('--no-open', 'print the URL without opening a browser')
+    .addHelpText('after', example('runsheet', 'runsheet .runsheet/workflows/review.json --port 5000'))
+    .action(serve);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Use a number from 0 to 65535.');
+  return Number(text);
+}
+
+/** A workflow file belongs to the project whose workflows folder holds it, else to the current folder. */
+function locate(path: string): { root: string; file?: string } {
+  const absolute = resolve(path);
+  const stats = statSync(absolute, { throwIfNoEntry: false });
+  if (!stats) {
+    throw new UserError('notFound', `"${path}" is not a command, a folder or a file. See runsheet --help.`);
+  }
+  if (stats.isDirectory()) return { root: absolute };
+  const root = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/.exec(absolute)?.[1] ?? process.cwd();
+  return { root, file: relative(root, absolute).split(sep).join('/') };
+}
+
+async function serve(path: string | undefined, options: Options): Promise<void> {
+  const { root, file } = locate(path ?? '.');
+  const { startEditor } = await import('../../server/listen.ts');
+  const editor = await startEditor({ root, file, port: options.port });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(signal, () => editor.close().finally(() => process.exit()));
+  }
+  console.error(`Runsheet is serving ${root}. Press Ctrl+C to stop.`);
+  console.log(editor.url);
+  if (!options.open) return;
+  const { default: open } = await import('open');
+  await open(editor.url).catch(() => console.error('No browser could be opened. Open the URL above yourself.'));
+}

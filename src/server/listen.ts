@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import { getRequestListener } from '@hono/node-server';
+import { serveStatic } from '@hono/node-server/serve-static';
+import { UserError } from '../workflow/errors.ts';
+import { createApp } from './app.ts';
+
+// Browsers keep unsaved drafts per port, so a restart should come back on the same one.
+const DEFAULT_PORTS = [...Array.from({ length: 20 }, (_, index) => 4310 + index), 0];
+
+interface EditorOptions {
+  root: string;
+  file?: string;
+  port?: number;
+}
+
+export async function startEditor({
+  root,
+  file,
+  port,
+}: EditorOptions): Promise<{ url: string; close(): Promise<void> }> {
+  const { app, token, close } = createApp(root, file);
+  app.use(serveStatic({ root: fileURLToPath(new URL(/* @vite-ignore */ '../editor', import.meta.url)) }));
+  const server = createServer(getRequestListener(app.fetch));
+  try {
+    await listen(server, port === undefined ? DEFAULT_PORTS : [port]);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  const query = new URLSearchParams({ token, ...(file && { file }) });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?${query}`,
+    close() {
+      server.close();
+      server.closeAllConnections();
+      return close();
+    },
+  };
+}
+
+async function listen(server: Server, ports: number[]): Promise<void> {
+  let cause = '';
+  for (const port of ports) {
+    try {
+      await once(server.listen(port, '127.0.0.1'), 'listening');
+      return;
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      cause = code === 'EADDRINUSE' ? `Port ${port} is in use.` : `Port ${port} cannot be used (${code}).`;
+    }
+  }
+  throw new UserError('invalid', `${cause} Choose another with --port, or leave --port out to take a free one.`);
+}
