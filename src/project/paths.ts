@@ -1,0 +1,40 @@
+import { lstatSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { UserError } from '../workflow/errors.ts';
+
+/** The real location of `path`, which need not exist yet. Refuses one that leaves `root`, also by way of a link. */
+export function resolveInside(root: string, path: string): string {
+  if (path.includes('\0')) throw new UserError('invalid', 'A file name cannot hold a NUL character. Remove it.');
+  const real = realLocation(resolve(root, path));
+  const steps = relative(realLocation(resolve(root)), real);
+  if (steps.split(sep)[0] === '..' || isAbsolute(steps)) {
+    throw new UserError(
+      'invalid',
+      `"${path}" leads outside ${root}, and Runsheet works only inside it. Use a path there that is not a link out.`,
+    );
+  }
+  return real;
+}
+
+function realLocation(path: string): string {
+  const missing: string[] = [];
+  let existing = path;
+  while (!exists(existing) && existing !== dirname(existing)) {
+    missing.unshift(basename(existing));
+    existing = dirname(existing);
+  }
+  try {
+    return join(realpathSync(existing), ...missing);
+  } catch {
+    throw new UserError('invalid', `${existing} is a link that leads nowhere. Mend the link or remove it.`);
+  }
+}
+
+function exists(path: string): boolean {
+  try {
+    lstatSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
