@@ -1,0 +1,34 @@
+import { readFileSync, statSync } from 'node:fs';
+import { type ReadResult, readWorkflow } from '../import/index.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { MAX_FILE_BYTES } from '../workflow/limits.ts';
+
+/** Reads a workflow file of any age, and never changes it. Every error names the path. */
+export function loadWorkflowFile(path: string): ReadResult & { bytes: Buffer } {
+  const bytes = readBytes(path);
+  return { ...readWorkflow(bytes, { fileName: path }), bytes };
+}
+
+function readBytes(path: string): Buffer {
+  try {
+    const stats = statSync(path);
+    if (stats.isDirectory()) throw new UserError('invalid', `${path} is a folder. Name a workflow file inside it.`);
+    if (stats.size > MAX_FILE_BYTES) {
+      throw new UserError('invalid', `${path}: The file is over the limit of 20 MB. Split the workflow.`);
+    }
+    return readFileSync(path);
+  } catch (error) {
+    throw error instanceof UserError ? error : explain(error, path);
+  }
+}
+
+function explain(error: unknown, path: string): UserError {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' || code === 'ENOTDIR') {
+    return new UserError('notFound', `${path} does not exist. Check the path.`);
+  }
+  if (code === 'EACCES' || code === 'EPERM') {
+    return new UserError('invalid', `${path} cannot be read: permission denied. Give yourself read access to it.`);
+  }
+  return new UserError('invalid', `${path} cannot be read: ${messageOf(error)}`);
+}
