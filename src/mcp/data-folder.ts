@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { isRecord } from '../workflow/values.ts';
+
+/** A path in the user's data folder. Each record is a file of its own, so that processes never undo each other. */
+export function dataPath(...parts: string[]): string {
+  return join(process.env.RUNSHEET_HOME || envPaths('runsheet', { suffix: '' }).data, ...parts);
+}
+
+export function writeData(path: string, write: () => void): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    write();
+  } catch (error) {
+    throw new UserError(
+      'failed',
+      `Runsheet cannot write to its data folder (${messageOf(error)}). Set RUNSHEET_HOME to a folder that you can write to.`,
+    );
+  }
+}
+
+/** One spelling for a folder, however it was reached. */
+export function realFolder(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+/** The order of an object's keys does not count. */
+export function digestOf(...parts: unknown[]): string {
+  const sorted = (_key: string, value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return createHash('sha256').update(JSON.stringify(parts, sorted)).digest('hex');
+}

@@ -1,0 +1,64 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import type { Workflow } from '../workflow/document.ts';
+import type { McpHook } from '../workflow/hooks.ts';
+import { dataPath, digestOf, realFolder, writeData } from './data-folder.ts';
+import type { ServerSource } from './types.ts';
+
+/** The parts of a workflow that run without the agent being asked. A whole workflow fits. */
+export type WorkflowHooks = Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'>;
+
+export interface HookSelection {
+  /** The shell commands in `slashCommandOptions.hooks`, which are trusted together. */
+  shell: boolean;
+  mcpHookIds: string[];
+}
+
+interface Trustable {
+  name: string;
+  source: ServerSource;
+  digest: string;
+}
+
+const isGranted = (digest: string): boolean => existsSync(dataPath('trust', digest));
+
+/** The note is for a person who looks into the folder. */
+function grant(digest: string, note: string): void {
+  const path = dataPath('trust', digest);
+  writeData(path, () => writeFileSync(path, `${note}\n`, { mode: 0o600 }));
+}
+
+/** What the user's own files define needs no consent. */
+export function isServerTrusted({ source, digest }: Trustable): boolean {
+  return source.scope !== 'project' || isGranted(digest);
+}
+
+export function trustServer(root: string, { name, digest }: Trustable): void {
+  grant(digest, `${root}: server ${name}`);
+}
+
+const hookDigest = (folder: string, { when, action }: McpHook): string => digestOf('hook', folder, when, action);
+
+function shellDigest(folder: string, { slashCommandOptions }: WorkflowHooks): string | undefined {
+  const hooks = slashCommandOptions?.hooks ?? {};
+  return Object.keys(hooks).length > 0 ? digestOf('shell', folder, hooks) : undefined;
+}
+
+/** The hooks that the user has not allowed in this project, switched on or not. */
+export function untrustedHooks(root: string, workflow: WorkflowHooks): HookSelection {
+  const folder = realFolder(root);
+  const shell = shellDigest(folder, workflow);
+  return {
+    shell: shell !== undefined && !isGranted(shell),
+    mcpHookIds: (workflow.mcpHooks ?? []).filter((hook) => !isGranted(hookDigest(folder, hook))).map(({ id }) => id),
+  };
+}
+
+/** Allows every hook of the workflow as it is now, or `only` some. */
+export function trustHooks(root: string, workflow: WorkflowHooks, only?: Partial<HookSelection>): void {
+  const folder = realFolder(root);
+  const shell = shellDigest(folder, workflow);
+  if (shell && (!only || only.shell)) grant(shell, `${folder}: shell hooks`);
+  for (const hook of workflow.mcpHooks ?? []) {
+    if (!only || only.mcpHookIds?.includes(hook.id)) grant(hookDigest(folder, hook), `${folder}: hook ${hook.name}`);
+  }
+}
