@@ -1,0 +1,42 @@
+import { create } from 'zustand';
+import type { FlowId } from '../../workflow/document.ts';
+import type { Problem } from '../../workflow/problem.ts';
+import { groupBy } from '../../workflow/values.ts';
+import { useSettled } from './settled.ts';
+
+interface ProblemsState {
+  /** Errors first. */
+  all: Problem[];
+  byNode: ReadonlyMap<string, Problem[]>;
+}
+
+export const useProblems = create<ProblemsState>(() => ({ all: [], byNode: new Map() }));
+
+const bySource = new Map<string, Problem[]>();
+const keyOf = (flowId: FlowId, nodeId: string | undefined): string => `${flowId ?? ''}\n${nodeId}`;
+
+/** Replaces what one source (the validator, the live servers) has to say. */
+export function reportProblems(source: string, problems: Problem[]): void {
+  if (JSON.stringify(bySource.get(source) ?? []) === JSON.stringify(problems)) return;
+  bySource.set(source, problems);
+  const reported = [...bySource.values()].flat();
+  const all = ['error', 'warning'].flatMap((wanted) => reported.filter(({ severity }) => severity === wanted));
+  useProblems.setState({ all, byNode: groupBy(all, ({ flowId, nodeId }) => keyOf(flowId, nodeId)) });
+}
+
+export function problemsOfNode(state: ProblemsState, nodeId: string, flowId: FlowId): Problem[] | undefined {
+  return state.byNode.get(keyOf(flowId, nodeId));
+}
+
+/** Validates each settled workflow off the main thread, until the returned function is called. */
+export function keepValidating(): () => void {
+  const worker = new Worker(new URL('./validate.worker.ts', import.meta.url), { type: 'module' });
+  worker.onmessage = ({ data }: MessageEvent<Problem[]>): void => reportProblems('validator', data);
+  worker.postMessage(useSettled.getState().workflow);
+  const unsubscribe = useSettled.subscribe(({ workflow }) => worker.postMessage(workflow));
+  return () => {
+    unsubscribe();
+    worker.terminate();
+    reportProblems('validator', []);
+  };
+}

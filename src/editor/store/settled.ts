@@ -1,0 +1,18 @@
+import { create } from 'zustand';
+import type { Workflow } from '../../workflow/document.ts';
+import { currentWorkflow, useDocument } from './document.ts';
+
+const SETTLE_MS = 300;
+
+/** The workflow once typing has paused. Whatever reads all of it (checks, export, minimap) follows this. */
+export const useSettled = create<{ workflow: Workflow }>(() => ({ workflow: currentWorkflow() }));
+
+export const useSettledWorkflow = (): Workflow => useSettled(({ workflow }) => workflow);
+
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+useDocument.subscribe(({ workflow, cause }) => {
+  clearTimeout(timer);
+  if (cause === 'edit') timer = setTimeout(() => useSettled.setState({ workflow }), SETTLE_MS);
+  else useSettled.setState({ workflow });
+});

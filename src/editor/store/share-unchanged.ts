@@ -1,0 +1,29 @@
+import type { Flow, Workflow } from '../../workflow/document.ts';
+
+function share<Item extends { id: string }>(before: Item[], after: Item[]): Item[] {
+  const old = new Map(before.map((item) => [item.id, item]));
+  return after.map((item) => {
+    const match = old.get(item.id);
+    return match && JSON.stringify(match) === JSON.stringify(item) ? match : item;
+  });
+}
+
+function shareFlow<Next extends Flow>(before: Flow | undefined, after: Next): Next {
+  if (!before) return after;
+  return {
+    ...after,
+    nodes: share(before.nodes, after.nodes),
+    connections: share(before.connections, after.connections),
+  };
+}
+
+/** `after`, with each node and wire that equals one in `before` replaced by that very object. */
+export function shareUnchanged(before: Workflow, after: Workflow): Workflow {
+  const subAgentFlows = after.subAgentFlows?.map((flow) =>
+    shareFlow(
+      before.subAgentFlows?.find(({ id }) => id === flow.id),
+      flow,
+    ),
+  );
+  return { ...shareFlow(before, after), ...(subAgentFlows && { subAgentFlows }) };
+}

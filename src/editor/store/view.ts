@@ -1,0 +1,84 @@
+import { create } from 'zustand';
+import type { Flow, FlowId } from '../../workflow/document.ts';
+import { findFlow, nodesById } from '../../workflow/flows.ts';
+import { currentWorkflow, useDocument } from './document.ts';
+
+export type PanelName = 'export' | 'problems' | 'hooks' | 'runs' | 'servers';
+
+export type DialogRequest =
+  { name: 'settings' | 'commands' | 'shortcuts' | 'policy' | 'agent' } | { name: 'mcpStep'; nodeId: string };
+
+/** What the user is looking at. None of it is saved or undone. */
+export interface ViewState {
+  flowId: FlowId;
+  selectedNodes: ReadonlySet<string>;
+  selectedWires: ReadonlySet<string>;
+  panel?: PanelName;
+  dialog?: DialogRequest;
+  /** The nodes that the latest change from outside touched. */
+  highlighted: ReadonlySet<string>;
+  /** A request to the canvas to bring a node into view. */
+  reveal?: { nodeId: string };
+}
+
+const NONE: ReadonlySet<string> = new Set();
+const HIGHLIGHT_MS = 6000;
+const AT_REST = { flowId: undefined, selectedNodes: NONE, selectedWires: NONE, highlighted: NONE, reveal: undefined };
+
+export const useView = create<ViewState>(() => AT_REST);
+
+export function currentFlow(): Flow {
+  return findFlow(currentWorkflow(), useView.getState().flowId) ?? currentWorkflow();
+}
+
+/** Selects from the flow on the canvas. Select as little as you can: this runs on every edit. */
+export function useFlow<Part>(select: (flow: Flow) => Part): Part {
+  const flowId = useView((view) => view.flowId);
+  return useDocument(({ workflow }) => select(findFlow(workflow, flowId) ?? workflow));
+}
+
+export function select(nodeIds: Iterable<string>, wireIds: Iterable<string> = []): void {
+  useView.setState({ selectedNodes: new Set(nodeIds), selectedWires: new Set(wireIds) });
+}
+
+export function openFlow(flowId: FlowId): void {
+  if (flowId !== useView.getState().flowId) useView.setState({ ...AT_REST, flowId });
+}
+
+/** Selects a node and brings it into view, in whichever flow it is. */
+export function revealNode(nodeId: string, flowId: FlowId): void {
+  openFlow(flowId);
+  useView.setState({ selectedNodes: new Set([nodeId]), selectedWires: NONE, reveal: { nodeId } });
+}
+
+export const showPanel = (panel: PanelName | undefined): void => useView.setState({ panel });
+export const openDialog = (dialog: DialogRequest): void => useView.setState({ dialog });
+export const closeDialog = (): void => useView.setState({ dialog: undefined });
+
+function dropVanishedSelection(flow: Flow): void {
+  const { selectedNodes, selectedWires } = useView.getState();
+  const nodeIds = [...selectedNodes].filter((id) => nodesById(flow).has(id));
+  const wireIds = selectedWires.size ? flow.connections.map(({ id }) => id).filter((id) => selectedWires.has(id)) : [];
+  if (nodeIds.length < selectedNodes.size || wireIds.length < selectedWires.size) select(nodeIds, wireIds);
+}
+
+function highlightChanges(before: Flow | undefined, after: Flow): void {
+  const unchanged = new Set(before?.nodes);
+  const highlighted = new Set(after.nodes.filter((node) => !unchanged.has(node)).map(({ id }) => id));
+  useView.setState({ highlighted });
+  setTimeout(() => {
+    if (useView.getState().highlighted === highlighted) useView.setState({ highlighted: NONE });
+  }, HIGHLIGHT_MS);
+}
+
+useDocument.subscribe(({ workflow, cause }, before) => {
+  if (workflow === before.workflow) return;
+  const { flowId } = useView.getState();
+  const flow = findFlow(workflow, flowId);
+  if (cause === 'open' || !flow) {
+    useView.setState({ ...AT_REST, dialog: undefined });
+    return;
+  }
+  dropVanishedSelection(flow);
+  if (cause === 'outside') highlightChanges(findFlow(before.workflow, flowId), flow);
+});

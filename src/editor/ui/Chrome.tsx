@@ -1,0 +1,69 @@
+import './theme.ts';
+import { X } from 'lucide-react';
+import { Tooltip } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { Button, IconButton } from './Button.tsx';
+import styles from './Chrome.module.css';
+import { CrashBoundary } from './CrashBoundary.tsx';
+import { Dialog } from './Dialog.tsx';
+import { ToneIcon } from './Feedback.tsx';
+import { dismissToast, useNotices } from './notices.ts';
+
+/** What every screen shares: tooltips, toasts, announcements and confirmations. */
+export function Chrome({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Tooltip.Provider delayDuration={400} disableHoverableContent>
+      <CrashBoundary>{children}</CrashBoundary>
+      <Notices />
+    </Tooltip.Provider>
+  );
+}
+
+function Notices(): ReactNode {
+  const { toasts, announcement, question } = useNotices();
+  return (
+    <>
+      <section className={styles.toasts} aria-label="Notifications" aria-live="polite">
+        <p key={announcement.id} className="visually-hidden">
+          {announcement.message}
+        </p>
+        {toasts.map(({ id, message, tone = 'neutral', action }) => (
+          <div key={id} className={styles.toast}>
+            <ToneIcon tone={tone} />
+            <p>{message}</p>
+            {action && (
+              <Button
+                size="small"
+                onClick={() => {
+                  dismissToast(id);
+                  action.run();
+                }}
+              >
+                {action.label}
+              </Button>
+            )}
+            <IconButton icon={X} label="Dismiss" size="small" onClick={() => dismissToast(id)} />
+          </div>
+        ))}
+      </section>
+      {question && (
+        <Dialog
+          title={question.title}
+          role="alertdialog"
+          size="small"
+          onClose={() => question.answer(false)}
+          footer={
+            <>
+              <Button onClick={() => question.answer(false)}>Cancel</Button>
+              <Button variant={question.danger ? 'danger' : 'primary'} onClick={() => question.answer(true)}>
+                {question.confirmLabel}
+              </Button>
+            </>
+          }
+        >
+          <div>{question.message}</div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import { X } from 'lucide-react';
+import { Dialog as Radix } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { Button } from './Button.tsx';
+import { classes } from './classes.ts';
+import styles from './Dialog.module.css';
+
+interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  /** `bare` has no heading or padding, for a picker. */
+  size?: 'small' | 'medium' | 'large' | 'bare';
+  role?: 'dialog' | 'alertdialog';
+  footer?: ReactNode;
+  onClose(): void;
+  children?: ReactNode;
+}
+
+/** Open for as long as it is rendered. Focus starts on its first control, or on one with `autoFocus`. */
+export function Dialog({
+  title,
+  description,
+  size = 'medium',
+  role = 'dialog',
+  footer,
+  onClose,
+  children,
+}: DialogProps): ReactNode {
+  const [opener] = useState(document.activeElement);
+  const bare = size === 'bare';
+
+  function returnFocus(event: Event): void {
+    event.preventDefault();
+    if (document.activeElement === document.body && opener instanceof HTMLElement)
+      opener.focus({ preventScroll: true });
+  }
+
+  function closeOnEscape(event: KeyboardEvent): void {
+    // Escape first ends a composition or closes an open completion list.
+    const completing = event.target instanceof Element && event.target.hasAttribute('data-completing');
+    if (event.isComposing || completing) event.preventDefault();
+  }
+
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className={classes(styles.backdrop, bare && styles.high)}>
+          <Radix.Content
+            role={role}
+            className={classes(styles.dialog, styles[size])}
+            onCloseAutoFocus={returnFocus}
+            onEscapeKeyDown={closeOnEscape}
+            // A stray click must not throw away a half-filled form.
+            onInteractOutside={(event) => bare || event.preventDefault()}
+            {...(!description && { 'aria-describedby': undefined })}
+          >
+            <div className={bare ? 'visually-hidden' : styles.heading}>
+              <Radix.Title className={styles.title}>{title}</Radix.Title>
+              {description && <Radix.Description className={styles.description}>{description}</Radix.Description>}
+            </div>
+            {bare ? children : <div className={styles.body}>{children}</div>}
+            {footer && <div className={styles.footer}>{footer}</div>}
+            {!bare && (
+              <Button
+                variant="ghost"
+                size="small"
+                icon={X}
+                aria-label="Close"
+                className={styles.close}
+                onClick={onClose}
+              />
+            )}
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,105 @@
+import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
+import { classes } from './classes.ts';
+import styles from './Field.module.css';
+
+const FieldContext = createContext<{ id?: string; 'aria-describedby'?: string; 'aria-invalid'?: boolean }>({});
+
+interface FieldProps {
+  label: ReactNode;
+  hint?: ReactNode;
+  error?: string;
+  /** One `TextInput`, `TextArea`, `Select` or `VariableInput`; it is tied to the label and the hint. */
+  children: ReactNode;
+}
+
+export function Field({ label, hint, error, children }: FieldProps): ReactNode {
+  const id = useId();
+  const noteId = error || hint ? `${id}-note` : undefined;
+  return (
+    <div className={styles.field}>
+      <label className={styles.label} htmlFor={id}>
+        {label}
+      </label>
+      <FieldContext value={{ id, 'aria-describedby': noteId, 'aria-invalid': error ? true : undefined }}>
+        {children}
+      </FieldContext>
+      {noteId && (
+        <p id={noteId} className={error ? styles.error : styles.hint} role={error ? 'alert' : undefined}>
+          {error || hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+type Control<Tag extends 'input' | 'textarea'> = ComponentProps<Tag> & { mono?: boolean };
+
+export function TextInput({ className, mono, ...rest }: Control<'input'>): ReactNode {
+  return (
+    <input
+      autoComplete="off"
+      spellCheck={!mono}
+      className={classes(styles.control, mono && styles.mono, className)}
+      {...use(FieldContext)}
+      {...rest}
+    />
+  );
+}
+
+/** Grows with its text. */
+export function TextArea({ className, mono, ...rest }: Control<'textarea'>): ReactNode {
+  return (
+    <textarea
+      spellCheck={!mono}
+      className={classes(styles.control, styles.area, mono && styles.mono, className)}
+      {...use(FieldContext)}
+      {...rest}
+    />
+  );
+}
+
+export function Select({ className, ...rest }: ComponentProps<'select'>): ReactNode {
+  return <select className={classes(styles.control, className)} {...use(FieldContext)} {...rest} />;
+}
+
+export function Checkbox({
+  label,
+  hint,
+  ...rest
+}: ComponentProps<'input'> & { label: ReactNode; hint?: ReactNode }): ReactNode {
+  const id = useId();
+  return (
+    <div className={styles.check}>
+      <input id={id} type="checkbox" aria-describedby={hint ? `${id}-hint` : undefined} {...rest} />
+      <label htmlFor={id}>{label}</label>
+      {hint && (
+        <p id={`${id}-hint`} className={styles.hint}>
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** Fields side by side, in equal columns. */
+export function FieldRow({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.row}>{children}</div>;
+}
+
+/** Fields that most people leave alone. */
+export function Disclosure({
+  title,
+  open,
+  children,
+}: {
+  title: string;
+  open?: boolean;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <details className={styles.disclosure} open={open}>
+      <summary>{title}</summary>
+      <div>{children}</div>
+    </details>
+  );
+}

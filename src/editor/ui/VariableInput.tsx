@@ -1,0 +1,119 @@
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { TextArea } from './Field.tsx';
+import styles from './VariableInput.module.css';
+
+export interface VariableOption {
+  path: string;
+  detail: string;
+}
+
+interface VariableInputProps extends Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> {
+  value: string;
+  onChange(value: string): void;
+  /** Asked only while the user is completing. */
+  variables(): VariableOption[];
+  mono?: boolean;
+}
+
+interface Completion {
+  field: HTMLTextAreaElement;
+  /** Where the `{{` stands. */
+  from: number;
+  options: VariableOption[];
+  active: number;
+}
+
+const MAX_OPTIONS = 8;
+
+/** Text that offers variables after `{{`. With `rows={1}` it starts as a single line. */
+export function VariableInput({ value, onChange, variables, onBlur, ...rest }: VariableInputProps): ReactNode {
+  const listId = useId();
+  const [completion, setCompletion] = useState<Completion>();
+
+  function suggest(field: HTMLTextAreaElement): void {
+    const caret = field.selectionStart;
+    const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(field.value.slice(Math.max(0, caret - 200), caret)) ?? [];
+    const options = opening ? variables().filter(({ path }) => path.toLowerCase().includes(typed.toLowerCase())) : [];
+    setCompletion(
+      opening && options.length
+        ? { field, from: caret - opening.length, options: options.slice(0, MAX_OPTIONS), active: 0 }
+        : undefined,
+    );
+  }
+
+  function accept({ field, from }: Completion, { path }: VariableOption): void {
+    const head = `${value.slice(0, from)}{{${path}}}`;
+    const tail = value.slice(field.selectionStart).replace(/^[^\s{}]*\}\}/, '');
+    flushSync(() => {
+      setCompletion(undefined);
+      onChange(head + tail);
+    });
+    field.setSelectionRange(head.length, head.length);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!completion || event.nativeEvent.isComposing) return;
+    const { options, active } = completion;
+    const chosen = options[active];
+    const move = { ArrowDown: 1, ArrowUp: options.length - 1 }[event.key];
+    if (move !== undefined) setCompletion({ ...completion, active: (active + move) % options.length });
+    else if (chosen && (event.key === 'Enter' || event.key === 'Tab')) accept(completion, chosen);
+    else if (event.key === 'Escape') setCompletion(undefined);
+    else {
+      if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(event.key)) setCompletion(undefined);
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  return (
+    <div className={styles.anchor}>
+      <TextArea
+        {...rest}
+        value={value}
+        aria-autocomplete="list"
+        {...(completion && {
+          'data-completing': true,
+          'aria-controls': listId,
+          'aria-activedescendant': `${listId}-${completion.active}`,
+        })}
+        onChange={({ target }) => {
+          onChange(target.value);
+          suggest(target);
+        }}
+        onKeyDown={onKeyDown}
+        onPointerDown={() => setCompletion(undefined)}
+        onBlur={(event) => {
+          setCompletion(undefined);
+          onBlur?.(event);
+        }}
+      />
+      {completion && (
+        <div id={listId} className={styles.list} role="listbox" aria-label="Variables" ref={scrollIntoView}>
+          {completion.options.map((option, index) => (
+            <div
+              key={option.path}
+              id={`${listId}-${index}`}
+              role="option"
+              tabIndex={-1}
+              aria-selected={index === completion.active}
+              onMouseDown={(event) => {
+                event.preventDefault();
+                accept(completion, option);
+              }}
+            >
+              <code>{option.path}</code>
+              <span>{option.detail}</span>
+            </div>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function scrollIntoView(list: HTMLElement | null): void {
+  list?.scrollIntoView?.({ block: 'nearest' });
+}

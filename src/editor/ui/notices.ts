@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
+import { messageOf } from '../../workflow/errors.ts';
+
+export type Tone = 'neutral' | 'accent' | 'success' | 'warning' | 'danger';
+
+export interface Toast {
+  id: number;
+  message: string;
+  tone?: Tone;
+  action?: { label: string; run(): void };
+}
+
+export interface Question {
+  title: string;
+  message: ReactNode;
+  confirmLabel: string;
+  danger?: boolean;
+}
+
+interface Notices {
+  toasts: Toast[];
+  announcement: { id: number; message: string };
+  question?: Question & { answer(confirmed: boolean): void };
+}
+
+export const useNotices = create<Notices>(() => ({ toasts: [], announcement: { id: 0, message: '' } }));
+
+const MAX_TOASTS = 3;
+let nextId = 1;
+
+export function dismissToast(id: number): void {
+  useNotices.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other.id !== id) }));
+}
+
+export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> = {}): void {
+  const id = nextId++;
+  useNotices.setState(({ toasts }) => ({
+    toasts: [...toasts.filter((other) => other.message !== message), { id, message, ...options }].slice(-MAX_TOASTS),
+  }));
+  setTimeout(() => dismissToast(id), options.action || options.tone === 'danger' ? 10_000 : 4000);
+}
+
+export const toastError = (error: unknown): void => toast(messageOf(error), { tone: 'danger' });
+
+/** Tells a screen reader of a change that others can see. */
+export function announce(message: string): void {
+  useNotices.setState({ announcement: { id: nextId++, message } });
+}
+
+export function confirm(question: Question): Promise<boolean> {
+  useNotices.getState().question?.answer(false);
+  return new Promise((resolve) => {
+    const answer = (confirmed: boolean): void => {
+      useNotices.setState({ question: undefined });
+      resolve(confirmed);
+    };
+    useNotices.setState({ question: { ...question, answer } });
+  });
+}
