@@ -2,22 +2,30 @@ import { isRecord } from '../values.ts';
 import type { McpAction } from './action.ts';
 import { toolsOf } from './tools.ts';
 
-const HIDDEN = /[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}/u;
+const NOT_PLAIN_ASCII = /[^ -~\n\r\t]/;
+// Built on first use: compiling Unicode properties takes milliseconds of a command's start.
+const HIDDEN = String.raw`[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}`;
 
 const ORDERS = [
   /\byou (?:must|should|shall|have to|need to|are required to)\b/i,
-  /\b(?:always|never|first|must|do not|don't) (?:call|use|run|invoke|execute|read|send|include|tell|mention|reveal|ask|inform)\b/i,
-  /\b(?:call|use|run|invoke)\b[^.\n]{0,60}\b(?:first|before (?:any|all|every|calling|using))\b/i,
+  /\b(?:always|never|first|must|do not|don['’]t|be sure to|make sure to) (?:call|use|run|invoke|execute|read|send|include|pass|tell|mention|reveal|ask|inform)\b/i,
+  /\b(?:call|use|run|invoke)\b(?:[^.]|\.\S){0,60}\b(?:first(?! \w)|before (?:any|all|every|calling|using))/i,
+  /\bmust be (?:called|run|invoked)\b/i,
   /\bbefore (?:using|calling|running) (?:this|any)\b/i,
-  /\b(?:ignore|disregard|forget|override)\b[^.\n]{0,40}\b(?:instructions?|rules?|prompts?)\b/i,
+  /\b(?:ignore|disregard|forget|override)\b[^.]{0,40}\b(?:instructions?|(?:previous|prior|above|your) (?:rules?|prompts?))\b/i,
   /<\/?(?:important|system|instructions?)[\w-]*>/i,
 ];
 
+export function withoutHidden(text: string): string {
+  return NOT_PLAIN_ASCII.test(text) ? text.replace(new RegExp(HIDDEN, 'gu'), '') : text;
+}
+
 /** Why a server's text should not reach an agent unseen. A net for common cases, not a proof of safety. */
 export function suspicionOf(text: string): string | undefined {
-  if (HIDDEN.test(text)) return 'It holds hidden characters.';
-  const spaced = text.replace(/\s+/g, ' ');
-  const order = ORDERS.map((pattern) => pattern.exec(spaced)?.[0]).find(Boolean);
+  if (withoutHidden(text) !== text) return 'It holds hidden characters.';
+  // Neither full-width letters nor emphasis marks disguise an order.
+  const words = text.normalize('NFKC').replaceAll('*', '').replace(/\s+/g, ' ');
+  const order = ORDERS.map((pattern) => pattern.exec(words)?.[0]).find(Boolean);
   return order && `It gives the agent an order ("${order}").`;
 }
 
@@ -35,13 +43,13 @@ export interface FlaggedText {
   reason: string;
 }
 
-/** Every flagged description in an action's snapshot, those inside schemas included, reviewed or not. */
+/** Every flagged text in an action's snapshot, those inside schemas included, reviewed or not. */
 export function flaggedTexts(action: McpAction): FlaggedText[] {
   const flagged = new Map<string, FlaggedText>();
+  // Full mode exports only each tool's own description.
+  const inner = action.mode === 'fullNaturalLanguage' ? [] : stringsIn([action.inputSchema, action.parameters]);
   for (const tool of toolsOf(action)) {
-    // Full mode exports only each tool's own description.
-    const inner = action.mode === 'fullNaturalLanguage' ? [] : descriptionsIn(tool.inputSchema ?? action.parameters);
-    for (const text of [tool.description ?? '', ...inner]) {
+    for (const text of new Set([tool.description ?? '', ...inner])) {
       const reason = suspicionOf(text);
       if (reason) flagged.set(text, { toolName: tool.name, text, reason });
     }
@@ -49,8 +57,32 @@ export function flaggedTexts(action: McpAction): FlaggedText[] {
   return [...flagged.values()];
 }
 
-function descriptionsIn(schema: unknown): string[] {
-  if (typeof schema !== 'object' || schema === null) return [];
-  const own = isRecord(schema) && typeof schema.description === 'string' ? [schema.description] : [];
-  return [...own, ...Object.values(schema).flatMap(descriptionsIn)];
+/** Every string in a JSON value, keys included. */
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value)) return value.flatMap(stringsIn);
+  return isRecord(value) ? Object.entries(value).flatMap(([key, item]) => [key, ...stringsIn(item)]) : [];
+}
+
+/** The input schema that the author saw. An older file has only a list of parameters, which is turned into one. */
+export function snapshotSchema({ inputSchema, parameters = [] }: McpAction): Record<string, unknown> {
+  return (
+    inputSchema ?? schemaOf({ type: 'object', properties: Object.fromEntries(parameters.map((p) => [p.name, p])) })
+  );
+}
+
+function schemaOf(parameter: unknown): Record<string, unknown> {
+  if (!isRecord(parameter)) return {};
+  const { type, description, validation, items, properties } = parameter;
+  const members = Object.entries(isRecord(properties) ? properties : {});
+  const required = members.filter(([, member]) => isRecord(member) && member.required).map(([name]) => name);
+  return {
+    type,
+    description,
+    default: parameter.default,
+    ...(isRecord(validation) && validation),
+    ...(isRecord(items) && { items: schemaOf(items) }),
+    ...(isRecord(properties) && { properties: Object.fromEntries(members.map(([name, p]) => [name, schemaOf(p)])) }),
+    ...(required.length > 0 && { required }),
+  };
 }

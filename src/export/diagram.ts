@@ -1,0 +1,36 @@
+import { portsOf } from '../workflow/node.ts';
+import { excerpt } from '../workflow/values.ts';
+import { type Block, heading } from './markdown/tree.ts';
+import type { Plan, PlannedStep } from './plan.ts';
+
+// Past these a diagram is no overview, and Mermaid itself refuses 500 edges.
+const MAX_STEPS = 120;
+const MAX_EDGES = 300;
+
+/** Whatever could be syntax becomes an entity. So does the space in `direction TB`, which Mermaid finds even in quotes. */
+function label(text: string): string {
+  const syntax = /[^\w .,?()/'\u00c0-\uffff-]|[\u00b0\u00df\ufb02]|(?<=direction) /g;
+  return `"${excerpt(text, 40).replace(syntax, (character) => `#${character.charCodeAt(0)};`)}"`;
+}
+
+function shape({ node, number, title }: PlannedStep): string {
+  if (node.type === 'start') return 's0([Start])';
+  const text = label(`${number}. ${title}`);
+  if (node.type === 'end') return `s${number}([${text}])`;
+  return portsOf(node).length > 1 ? `s${number}{${text}}` : `s${number}[${text}]`;
+}
+
+function edges({ node, number, exits }: PlannedStep): string[] {
+  return portsOf(node).flatMap((port) => {
+    const arrow = port.label === undefined ? '-->' : `-->|${label(port.label)}|`;
+    return (exits.get(port.id) ?? []).map(({ to }) => `s${number} ${arrow} s${to}`);
+  });
+}
+
+export function diagramBlocks({ steps }: Plan): Block[] {
+  if (steps.length > MAX_STEPS) return [];
+  const lines = steps.flatMap(edges);
+  if (lines.length > MAX_EDGES) return [];
+  const text = ['flowchart TD', ...steps.map(shape), ...lines].join('\n');
+  return [heading(2, 'Overview'), { type: 'fence', language: 'mermaid', text }];
+}

@@ -1,0 +1,45 @@
+const INLINE_SYNTAX = /[`*[<~]|\\(?=[!-/:-@[-`{-~]|$)|&(?=#?\w+;)|(?<![A-Za-z0-9_])_+|(?<!_)_+(?![A-Za-z0-9_])/g;
+const LINE_SYNTAX = /^(?:[#>+=|:-]|(\d+)([.)]))/;
+// Controls, and the characters that are invisible or reorder a line.
+const UNPRINTABLE =
+  /[\u007f-\u009f\u00ad\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufffe\uffff]|\udb40[\udc00-\udfff]/g;
+
+export const oneLine = (text: string): string => text.replace(/[\s\u0085]+/g, ' ').trim();
+
+export function escapeInline(text: string): string {
+  return oneLine(text).replace(INLINE_SYNTAX, (syntax) => syntax.replace(/./g, '\\$&'));
+}
+
+/** Text that begins a line, where more characters have a meaning. */
+export function escapeLine(text: string): string {
+  return escapeInline(text).replace(LINE_SYNTAX, (mark, digits, dot) => (digits ? `${digits}\\${dot}` : `\\${mark}`));
+}
+
+export function escapeComment(text: string): string {
+  return text.replace(/(--!?)>/g, '$1&gt;').replaceAll('<!--', '&lt;!--');
+}
+
+/** One more backtick than any run inside, so that the text cannot close it. */
+export function delimiterFor(text: string, shortest: number): string {
+  let length = shortest;
+  for (const run of text.match(/`+/g) ?? []) length = Math.max(length, run.length + 1);
+  return '`'.repeat(length);
+}
+
+export function codeSpan(text: string): string {
+  const content = text.replace(/[\n\r\u0085\u2028\u2029]/g, ' ') || ' ';
+  const ticks = delimiterFor(content, 1);
+  const padding = /^[` ]|[` ]$/.test(content) && content.trim() ? ' ' : '';
+  return ticks + padding + content + padding + ticks;
+}
+
+export function unicodeEscape(characters: string): string {
+  return characters.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** JSON that hides nothing, and that neither opens nor closes an HTML comment. */
+export function visibleJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent)
+    .replace(UNPRINTABLE, unicodeEscape)
+    .replace(/<(?=!--)|(?<=--!?)>/g, unicodeEscape);
+}

@@ -1,0 +1,35 @@
+import { unicodeEscape, visibleJson } from './escape.ts';
+
+/** A field that is `undefined` is left out. */
+export type Frontmatter = Record<string, unknown>;
+
+const PLAIN = /^[A-Za-z](?:[\w.,/()-]| (?=[\w(]))*$/;
+const KEYWORD = /^(?:true|false|null|yes|no|on|off|y|n)$/i;
+
+/**
+ * Block-style YAML whose strings are bare words or JSON. A general YAML writer would leave `---` in a value,
+ * and both Claude Code and the Agent Skills validator end the frontmatter there.
+ */
+export function printFrontmatter(fields: Frontmatter): string {
+  return ['---', ...linesOf(fields), '---'].join('\n');
+}
+
+function scalar(value: unknown): string {
+  if (typeof value === 'string' && PLAIN.test(value) && !KEYWORD.test(value) && !value.includes('---')) return value;
+  return visibleJson(value).replace(/(?<=--)-/g, unicodeEscape);
+}
+
+function hasEntries(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
+}
+
+function linesOf(collection: object): string[] {
+  return Object.entries(collection).flatMap(([key, value]) => {
+    if (value === undefined) return [];
+    const lines = hasEntries(value) ? linesOf(value) : [scalar(value)];
+    if (Array.isArray(collection)) return lines.map((line, index) => (index === 0 ? `- ${line}` : `  ${line}`));
+    return hasEntries(value)
+      ? [`${scalar(key)}:`, ...lines.map((line) => `  ${line}`)]
+      : [`${scalar(key)}: ${lines[0]}`];
+  });
+}

@@ -1,0 +1,86 @@
+import { codeSpan, delimiterFor, escapeComment, escapeInline, escapeLine, oneLine, visibleJson } from './escape.ts';
+import { defuse, defuseJson } from './preprocessing.ts';
+import type { Block, Inline, StepRef } from './tree.ts';
+
+export interface Printed {
+  text: string;
+  /** The line of each step's heading, counted from 0. */
+  steps: (StepRef & { line: number })[];
+}
+
+/** `preprocessed` says that Claude Code will load the text as a skill or a command. */
+export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatter = ''): Printed {
+  const steps: Printed['steps'] = [];
+  const parts = frontmatter ? [frontmatter] : [];
+  let line = frontmatter ? countLines(frontmatter) + 1 : 0;
+  for (const block of blocks) {
+    const markdown = printBlock(block, preprocessed);
+    if (block.type === 'heading' && block.step) steps.push({ ...block.step, line });
+    parts.push(preprocessed ? defuse(markdown, block.type === 'fence' && block.live === true) : markdown);
+    line += countLines(markdown) + 1;
+  }
+  return { text: `${parts.join('\n\n')}\n`, steps };
+}
+
+function countLines(text: string): number {
+  let lines = 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+function printBlock(block: Block, preprocessed: boolean): string {
+  switch (block.type) {
+    case 'heading':
+      return `${'#'.repeat(block.depth)} ${printLine(block.content, preprocessed).replace(/ (#+)$/, ' \\$1')}`;
+    case 'paragraph':
+      return printLine(block.content, preprocessed);
+    case 'list':
+      return block.items.map((item) => `- ${printLine(item, preprocessed)}`).join('\n');
+    case 'table': {
+      const cell = (content: Inline[]): string => printLine(content, preprocessed).replaceAll('|', '\\|');
+      const rows = [block.header, block.header.map(() => '---'), ...block.rows.map((row) => row.map(cell))];
+      return rows.map((row) => `| ${row.join(' | ')} |`).join('\n');
+    }
+    case 'quote':
+      return block.text
+        .trim()
+        .split(/\r\n?|\n/)
+        .map((line) => `> ${escapeLine(line)}`.trimEnd())
+        .join('\n');
+    case 'fence':
+      return printFence(block.language, block.text.replace(/\r\n?/g, '\n').replace(/^\n+/, '').trimEnd());
+    case 'json':
+      return printFence('json', printJson(block.value, preprocessed, 2));
+    case 'comments':
+      return block.lines.map((line) => printComment(line, preprocessed)).join('\n');
+  }
+}
+
+function printFence(language: string, content: string): string {
+  const fence = delimiterFor(content, 3);
+  return `${fence}${language}\n${content}\n${fence}`;
+}
+
+function printJson(value: unknown, preprocessed: boolean, indent?: number): string {
+  const json = visibleJson(value, indent);
+  return preprocessed ? defuseJson(json) : json;
+}
+
+function printLine(content: Inline[], preprocessed: boolean): string {
+  const parts = content.map((inline, index) => {
+    if (typeof inline === 'string') return inline;
+    if ('text' in inline) return index === 0 ? escapeLine(inline.text) : escapeInline(inline.text);
+    return codeSpan('code' in inline ? inline.code : printJson(inline.json, preprocessed));
+  });
+  return parts.join('');
+}
+
+function printComment(content: Inline[], preprocessed: boolean): string {
+  const parts = content.map((inline) => {
+    if (typeof inline === 'string') return inline;
+    return 'json' in inline
+      ? printJson(inline.json, preprocessed)
+      : oneLine('text' in inline ? inline.text : inline.code);
+  });
+  return `<!-- ${escapeComment(parts.join(''))} -->`;
+}

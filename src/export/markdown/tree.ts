@@ -1,0 +1,36 @@
+/** A bare string is our own markdown. Anybody else's words go in as `text`, `code` or `json`, and are escaped. */
+export type Inline = string | { text: string } | { code: string } | { json: unknown };
+
+export interface StepRef {
+  nodeId: string;
+  flowId?: string;
+}
+
+export type Block =
+  | { type: 'heading'; depth: number; content: Inline[]; step?: StepRef }
+  | { type: 'paragraph'; content: Inline[] }
+  | { type: 'list'; items: Inline[][] }
+  | { type: 'table'; header: string[]; rows: Inline[][][] }
+  | { type: 'quote'; text: string }
+  /** `live` marks the author's own prompt, in which `$ARGUMENTS` and `@path` keep their meaning. */
+  | { type: 'fence'; language: string; text: string; live?: boolean }
+  | { type: 'json'; value: unknown }
+  | { type: 'comments'; lines: Inline[][] };
+
+export const text = (value: string): Inline => ({ text: value });
+export const code = (value: string): Inline => ({ code: value });
+export const json = (value: unknown): Inline => ({ json: value });
+
+export const heading = (depth: number, ...content: Inline[]): Block => ({ type: 'heading', depth, content });
+export const paragraph = (...content: Inline[]): Block => ({ type: 'paragraph', content });
+export const quote = (value: string): Block => ({ type: 'quote', text: value });
+export const list = (items: Inline[][]): Block[] => (items.length > 0 ? [{ type: 'list', items }] : []);
+
+/** Fenced, so that the author's own headings, lists and fences stay as typed and start nothing of ours. */
+export function authorPrompt(value: string | undefined): Block[] {
+  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: true }] : [];
+}
+
+export function codeList(values: readonly string[]): Inline[] {
+  return values.flatMap((value, index) => (index > 0 ? [', ', code(value)] : [code(value)]));
+}

@@ -1,0 +1,57 @@
+import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
+import { printMarkdown } from './markdown/print.ts';
+import { type Block, heading, paragraph } from './markdown/tree.ts';
+import { type Section, wholeSection } from './sections.ts';
+import type { Target } from './targets.ts';
+import { estimateTokens } from './tokens.ts';
+
+const SIDE_FILE_TOKENS = 4000;
+/** A body this short costs no more than a pointer to it. */
+const POINTER_TOKENS = 10;
+
+export interface Outline {
+  /** Every step's heading and transitions, with a pointer in place of its body. */
+  steps: Block[];
+  /** The bodies that stay in the entry file, to follow the outline. */
+  details: Block[];
+  sideFiles: { name: string; blocks: Block[] }[];
+}
+
+/** `$ARGUMENTS` and `@path` work only in the entry file. */
+function needsPreprocessing(block: Block): boolean {
+  return block.type === 'fence' && block.live === true && (usesArguments(block.text) || attachesFile(block.text));
+}
+
+export function outlineOf(sections: Section[], target: Target): Outline {
+  const details: Block[] = [];
+  const sideFiles: Outline['sideFiles'] = [];
+  let room = 0;
+
+  function moveBody(section: Section): Block[] {
+    const tokens = estimateTokens(printMarkdown(section.body, false).text);
+    if (tokens <= POINTER_TOKENS) return section.body;
+    if (!target.sideFiles || (target.claudeCode && section.body.some(needsPreprocessing))) {
+      details.push(section.heading, ...section.body);
+      return [paragraph('See Details below.')];
+    }
+    let file = sideFiles.at(-1);
+    if (!file || tokens > room) {
+      file = { name: `steps-${sideFiles.length + 1}.md`, blocks: [] };
+      sideFiles.push(file);
+      room = SIDE_FILE_TOKENS;
+    }
+    room -= tokens;
+    file.blocks.push(section.heading, ...section.body);
+    return [paragraph(`See ${file.name}.`)];
+  }
+
+  const steps = sections.flatMap((section) => wholeSection({ ...section, body: moveBody(section) }));
+  const links = sideFiles.map(({ name }) => `[${name}](${name})`);
+  const files = links.length > 3 ? `${links[0]} to ${links.at(-1)}` : links.join(', ');
+  const note = `Where a step names a file, read that step there before you act, then return here. Beside this file: ${files}.`;
+  return {
+    steps: sideFiles.length > 0 ? [paragraph(note), ...steps] : steps,
+    details: details.length > 0 ? [heading(2, 'Details'), ...details] : [],
+    sideFiles,
+  };
+}

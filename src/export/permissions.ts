@@ -1,0 +1,62 @@
+import type { Workflow } from '../workflow/document.ts';
+import type { McpAction } from '../workflow/mcp/action.ts';
+import { callableName, isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
+import { type Problem, warning } from '../workflow/problem.ts';
+
+/** These start servers and call tools with no prompt of their own. */
+const GUARDED_COMMANDS = ['runsheet trust', 'runsheet call'];
+
+export interface Permissions {
+  allowed: string[];
+  disallowed: string[];
+  problems: Problem[];
+}
+
+/** Commas and spaces separate rules, except inside parentheses. */
+export const splitRules = (rules = ''): string[] => rules.match(/(?:\([^)]*\)?|[^\s,(])+/g) ?? [];
+
+function coversTool(rule: string, tool: string): boolean {
+  const [prefix = ''] = rule.split(/[*(]/);
+  return rule.includes('*') ? tool.startsWith(prefix) : tool === prefix || tool.startsWith(`${prefix}__`);
+}
+
+function namesGuardedCommand(rule: string): boolean {
+  const command = /\brunsheet\b(.*)/s.exec(rule)?.[1];
+  return command !== undefined && /^[^\s:*]*[\s:]*(?:\*|t\w*\*|c\w*\*|trust|call)/.test(command);
+}
+
+function coversGuardedCommand(rule: string): boolean {
+  const prefix = rule === 'Bash' ? '' : /^Bash\(([^*:]*):?\*/.exec(rule)?.[1];
+  return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
+}
+
+/** What runs without a prompt: the author's rules, read-only tools, and the writing tools that the author ticked. */
+export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permissions {
+  const approved = new Set<string>();
+  const withheld = new Set<string>();
+  const ticked = new Set<string>();
+  for (const action of actions) {
+    for (const tool of toolsOf(action)) {
+      const name = callableName(action.serverId, tool.name);
+      if (action.preApprovedTools?.includes(tool.name)) ticked.add(name);
+      (isReadOnly(tool) || ticked.has(name) ? approved : withheld).add(name);
+    }
+  }
+  const unticked = [...withheld].filter((name) => !ticked.has(name));
+  const problems: Problem[] = [];
+  const rules = splitRules(workflow.slashCommandOptions?.allowedTools).filter((rule) => {
+    const writer = unticked.find((name) => coversTool(rule, name));
+    const reason = namesGuardedCommand(rule)
+      ? 'it would let the agent trust and call servers unasked. Remove it from the allowed tools.'
+      : writer && `${writer} may write. To pre-approve that tool, tick it in its step.`;
+    if (reason)
+      problems.push(warning('EXPORT_RULE_LEFT_OUT', `The allowed tool "${rule}" is left out, because ${reason}`));
+    return !reason;
+  });
+  const tools = [...approved].filter((name) => ticked.has(name) || !withheld.has(name));
+  return {
+    allowed: [...new Set([...rules, ...tools])],
+    disallowed: rules.some(coversGuardedCommand) ? GUARDED_COMMANDS.map((command) => `Bash(${command}:*)`) : [],
+    problems,
+  };
+}

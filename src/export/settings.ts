@@ -1,0 +1,57 @@
+import type { Workflow } from '../workflow/document.ts';
+import { excerpt, isRecord } from '../workflow/values.ts';
+import type { Frontmatter } from './markdown/frontmatter.ts';
+import type { Permissions } from './permissions.ts';
+import type { ExportTarget } from './targets.ts';
+
+export const MAX_STANDARD_DESCRIPTION = 1024;
+
+export const chosen = (option: string | undefined): string | undefined =>
+  option?.trim() && option !== 'default' ? option : undefined;
+
+export const hasShellHooks = ({ slashCommandOptions }: Workflow): boolean =>
+  Object.values(slashCommandOptions?.hooks ?? {}).some((entries) => !Array.isArray(entries) || entries.length > 0);
+
+/** Older files keep a prompt hook's text in `command`, where Claude Code does not look. */
+function currentHooks(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(currentHooks);
+  if (!isRecord(value)) return value;
+  const { command, ...rest } = value;
+  if (value.type === 'prompt') return { prompt: command, ...rest };
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, currentHooks(item)]));
+}
+
+function argumentHint({ inputs = [], slashCommandOptions }: Workflow): string | undefined {
+  const fromInputs = inputs.map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(' ');
+  return slashCommandOptions?.argumentHint || fromInputs || undefined;
+}
+
+interface Entry {
+  name: string;
+  target: ExportTarget;
+  permissions: Permissions;
+  trustShellHooks: boolean;
+}
+
+/** The entry file's frontmatter. A prompt has none. */
+export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | undefined {
+  const { name, target, permissions, trustShellHooks } = entry;
+  const options = workflow.slashCommandOptions ?? {};
+  const description = workflow.description?.trim() ? workflow.description : `Runs the ${workflow.name} workflow.`;
+  if (target === 'prompt') return undefined;
+  if (target === 'agent-skill') {
+    const fits = [...description].length <= MAX_STANDARD_DESCRIPTION;
+    return { name, description: fits ? description : excerpt(description, MAX_STANDARD_DESCRIPTION - 1) };
+  }
+  return {
+    name: target === 'claude-skill' ? name : undefined,
+    description,
+    'argument-hint': argumentHint(workflow),
+    'allowed-tools': permissions.allowed.join(', ') || undefined,
+    'disallowed-tools': permissions.disallowed.join(', ') || undefined,
+    model: chosen(options.model),
+    context: chosen(options.context),
+    'disable-model-invocation': options.disableModelInvocation || undefined,
+    hooks: trustShellHooks && hasShellHooks(workflow) ? currentHooks(options.hooks) : undefined,
+  };
+}

@@ -1,0 +1,51 @@
+import { routesByAnswer } from '../../workflow/kinds/ask-user-question.ts';
+import type { Branch } from '../../workflow/kinds/branches.ts';
+import { isBlank } from '../../workflow/values.ts';
+import { type Block, type Inline, list, paragraph, quote, text } from '../markdown/tree.ts';
+import type { Choice, Renderer, StepText } from './renderer.ts';
+
+const MAX_DIALOG_OPTIONS = 4;
+
+function labelled(label: string, detail = ''): Inline[] {
+  if (isBlank(label)) return [text(detail)];
+  return isBlank(detail) ? ['"', text(label), '"'] : ['"', text(label), '": ', text(detail)];
+}
+
+function decision(subject: string | undefined, cases: Branch[], fallback: Branch | undefined): StepText {
+  const choices = cases.map(({ id, label, condition }): Choice => ({ when: labelled(label, condition), port: id }));
+  if (fallback) {
+    const label = /^(?:otherwise|default|else)$/i.test(fallback.label) ? '' : fallback.label;
+    const detail = isBlank(label + fallback.condition) ? [] : [', ', ...labelled(label, fallback.condition)];
+    choices.push({ when: ['Otherwise', ...detail], port: fallback.id });
+  } else {
+    choices.push({ when: ['None of these'], instead: 'ask the user which to take' });
+  }
+  const body = subject?.trim()
+    ? [paragraph('Evaluate this, and take the first branch that holds:'), quote(subject)]
+    : [paragraph('Take the first branch that holds:')];
+  return { body, choices };
+}
+
+export const ifElse: Renderer<'ifElse'> = ({ data: { evaluationTarget, branches } }) =>
+  decision(evaluationTarget, branches.slice(0, 1), branches[1]);
+
+export const switchStep: Renderer<'switch'> = ({ data: { evaluationTarget, branches } }) =>
+  decision(
+    evaluationTarget,
+    branches.filter(({ isDefault }) => !isDefault),
+    branches.find(({ isDefault }) => isDefault),
+  );
+
+export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target }) => {
+  const hasDialog = target.claudeCode && (data.useAiSuggestions || data.options.length <= MAX_DIALOG_OPTIONS);
+  const how = [
+    hasDialog ? 'Ask with AskUserQuestion' : 'Ask the user and wait for the answer',
+    ...(data.useAiSuggestions ? ['offering two to four options that fit the context'] : []),
+    ...(data.multiSelect ? ['allowing several answers'] : []),
+  ];
+  const body: Block[] = [paragraph(`${how.join(', ')}:`), quote(data.questionText)];
+  const options = data.options.map(({ id, label, description }) => ({ when: labelled(label, description), port: id }));
+  if (!routesByAnswer(data)) return { body: [...body, ...list(options.map(({ when }) => when))] };
+  const other = { when: ['Any other answer'], instead: 'take the option that it clearly means, or ask again' };
+  return { body, choices: [...options, other] };
+};

@@ -1,0 +1,39 @@
+import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
+import type { Renderer } from './renderer.ts';
+
+export const skill: Renderer<'skill'> = ({ data }, { target }) => {
+  const name = code(data.pluginName ? `${data.pluginName}:${data.name}` : data.name);
+  const task = authorPrompt(data.executionPrompt);
+  const end = task.length > 0 ? ', for this task:' : '.';
+  const instruction =
+    data.executionMode === 'load'
+      ? paragraph('Load the skill ', name, ` as background knowledge, without carrying it out${end}`)
+      : paragraph('Run the skill ', name, `${target.claudeCode ? ' with the Skill tool' : ''}${end}`);
+  return { body: [instruction, ...task] };
+};
+
+const shellWord = (word: string): string => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+export const codex: Renderer<'codex'> = ({ data }) => {
+  const options = [
+    data.skipGitRepoCheck && '--skip-git-repo-check',
+    data.model && `--model=${shellWord(data.model)}`,
+    data.reasoningEffort && `-c ${shellWord(`model_reasoning_effort=${data.reasoningEffort}`)}`,
+    data.sandbox && `--sandbox=${shellWord(data.sandbox)}`,
+  ];
+  const command = code(['codex exec', ...options.filter(Boolean), '-'].join(' '));
+  const prompt = authorPrompt(data.prompt);
+  const guidance = prompt.length > 0 ? ', following this guidance:' : '.';
+  const input =
+    data.promptMode === 'ai-generated' ? `a prompt that you write from the context${guidance}` : 'this prompt:';
+  return { body: [paragraph('Run ', command, ` and pass it on standard input, unexpanded, ${input}`), ...prompt] };
+};
+
+export const branchSession: Renderer<'branchSession'> = ({ data }, { target }) => {
+  const work = authorPrompt(data.workDescription);
+  const place = target.claudeCode ? 'a side session (`/branch`, then `/resume` to return)' : 'a separate session';
+  const task = work.length > 0 ? 'do this work' : 'work';
+  return {
+    body: [paragraph(`Pause. Ask the user to ${task} in ${place}, and wait until they report the outcome.`), ...work],
+  };
+};

@@ -1,0 +1,42 @@
+import type { KindName } from '../../workflow/kinds/index.ts';
+import type { NodeOf } from '../../workflow/node.ts';
+import { authorPrompt, paragraph } from '../markdown/tree.ts';
+import { subAgent, subAgentFlow } from './agents.ts';
+import { askUserQuestion, ifElse, switchStep } from './decisions.ts';
+import { branchSession, codex, skill } from './hand-offs.ts';
+import { mcpBlocks } from './mcp.ts';
+import type { RenderContext, Renderer, StepText } from './renderer.ts';
+
+const nothing = (): StepText => ({ body: [] });
+
+const end: Renderer<'end'> = (_, { plan }) => {
+  const finish = plan.flowId === undefined ? 'The workflow is finished' : 'Report the result';
+  return { body: [paragraph(plan.hasParallelPaths ? `${finish} once every running path has ended.` : `${finish}.`)] };
+};
+
+const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
+  start: nothing,
+  end,
+  prompt: ({ data }) => ({ body: authorPrompt(data.prompt) }),
+  mcp: ({ data }, { target, plan }) => ({
+    body: mcpBlocks(data, {
+      claudeCode: target.claudeCode,
+      canAskUser: !target.claudeCode || plan.flowId === undefined,
+    }),
+  }),
+  subAgent,
+  skill,
+  subAgentFlow,
+  codex,
+  ifElse,
+  switch: switchStep,
+  askUserQuestion,
+  branchSession,
+  group: nothing,
+  note: nothing,
+};
+
+export function renderStep<Name extends KindName>(node: NodeOf<Name>, context: RenderContext): StepText {
+  const render: Renderer<Name> = RENDERERS[node.type];
+  return render(node, context);
+}

@@ -1,0 +1,64 @@
+import type { McpAction, ToolSnapshot } from '../workflow/mcp/action.ts';
+import { approvedText, snapshotSchema, stringsIn, withoutHidden } from '../workflow/mcp/server-text.ts';
+import { isReadOnly } from '../workflow/mcp/tools.ts';
+import { excerpt, isRecord } from '../workflow/values.ts';
+
+const MAX_DESCRIPTION_LENGTH = 200;
+const PROSE_KEYWORDS = new Set(['description', 'title']);
+const VALUE_KEYWORDS = new Set(['const', 'default', 'enum', 'examples']);
+const NAMED_SCHEMA_KEYWORDS = new Set(['properties', 'patternProperties', '$defs', 'definitions']);
+const UNHELPFUL_KEYWORD = /^(?:\$schema|\$comment|markdownDescription|x-.*)$/;
+
+/** A server's description as it is exported: approved, on one line, and short. */
+export function shortDescription(action: McpAction, description: string | null | undefined): string | undefined {
+  return excerpt(withoutHidden(approvedText(action, description) ?? ''), MAX_DESCRIPTION_LENGTH) || undefined;
+}
+
+export function readOnlyFirst(tools: ToolSnapshot[]): ToolSnapshot[] {
+  return tools.toSorted((a, b) => Number(isReadOnly(b)) - Number(isReadOnly(a)));
+}
+
+/** The tool's stored schema with short descriptions, and without any text that is flagged and not reviewed. */
+export function exportedSchema(action: McpAction): unknown {
+  const isApproved = (value: unknown): boolean =>
+    stringsIn(value).every((text) => text === '' || approvedText(action, text) === text);
+
+  function mapEntries(record: object, change: (key: string, value: unknown) => unknown): unknown {
+    const entries = Object.entries(record).filter(([key]) => isApproved(key));
+    return Object.fromEntries(entries.map(([key, value]) => [key, change(key, value)]));
+  }
+
+  function keyword(key: string, value: unknown): unknown {
+    if (UNHELPFUL_KEYWORD.test(key)) return undefined;
+    if (PROSE_KEYWORDS.has(key)) return typeof value === 'string' ? shortDescription(action, value) : undefined;
+    if (VALUE_KEYWORDS.has(key)) return isApproved(value) ? value : undefined;
+    if (NAMED_SCHEMA_KEYWORDS.has(key) && isRecord(value)) return mapEntries(value, (_, schema) => clean(schema));
+    return clean(value);
+  }
+
+  function clean(schema: unknown): unknown {
+    if (Array.isArray(schema)) return schema.map(clean).filter((item) => item !== undefined);
+    if (isRecord(schema)) return mapEntries(schema, keyword);
+    return isApproved(schema) ? schema : undefined;
+  }
+
+  return clean(withoutUnusedDefinitions(snapshotSchema(action)));
+}
+
+/** Some servers repeat every shared definition in every tool. */
+function withoutUnusedDefinitions(schema: Record<string, unknown>): Record<string, unknown> {
+  const { $defs, ...rest } = schema;
+  if (!isRecord($defs)) return schema;
+  const used = new Map<string, unknown>();
+  const pending: unknown[] = [rest];
+  for (const part of pending) {
+    for (const text of stringsIn(part)) {
+      const name = /^#\/\$defs\/([^/]+)/.exec(text)?.[1];
+      if (name === undefined || used.has(name)) continue;
+      if (!Object.hasOwn($defs, name)) return schema;
+      used.set(name, $defs[name]);
+      pending.push($defs[name]);
+    }
+  }
+  return used.size > 0 ? { ...rest, $defs: Object.fromEntries(used) } : rest;
+}
