@@ -1,9 +1,14 @@
-import { SCHEMA_VERSION, type Workflow } from '../workflow/document.ts';
-import { messageOf, UserError } from '../workflow/errors.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
-import { isRecord } from '../workflow/values.ts';
-import type { Repair } from './report.ts';
+import { decode } from './decode.ts';
+import { parseJson } from './parse.ts';
+import { refusal } from './refusal.ts';
+import { repairWorkflow } from './repair.ts';
+import { createReport, type Repair } from './report.ts';
+import { shapeDocument } from './shape-document.ts';
 import { type ShellHook, shellHooksOf } from './shell-hooks.ts';
+import { isOlder, unwrap, withCurrentVersion } from './unwrap.ts';
 
 export type { Repair, ShellHook };
 
@@ -15,16 +20,29 @@ export interface ReadResult {
   shellHooks: ShellHook[];
 }
 
-/** Reads a workflow file of any age. What cannot be read is a `UserError` that says why. */
-export function readWorkflow(source: Uint8Array | string, options: { fileName?: string } = {}): ReadResult {
-  let value: unknown;
+/**
+ * Reads a workflow file of any age. The same bytes always give the same result.
+ * What cannot be read is a `UserError` that says why, after the `fileName` if there is one.
+ */
+export function readWorkflow(source: Uint8Array | string, { fileName }: { fileName?: string } = {}): ReadResult {
   try {
-    value = JSON.parse(typeof source === 'string' ? source : new TextDecoder().decode(source));
+    return read(source, fileName);
   } catch (error) {
-    throw new UserError('invalid', `${options.fileName ?? 'The file'} is not JSON: ${messageOf(error)}`);
+    throw error instanceof UserError && fileName ? refusal(`${fileName}: ${error.message}`) : error;
   }
-  const migrated = isRecord(value) && value.schemaVersion !== SCHEMA_VERSION;
-  const workflow = isRecord(value) ? { ...value, schemaVersion: SCHEMA_VERSION } : value;
+}
+
+function read(source: Uint8Array | string, fileName: string | undefined): ReadResult {
+  const report = createReport();
+  const fileLog = report.logFor(false);
+  const written = unwrap(parseJson(decode(source, fileLog), fileLog), fileLog);
+  const log = report.logFor(isOlder(written));
+  const workflow = withCurrentVersion(written, log);
+  const unplaced = shapeDocument(workflow, fileName, log);
+  // The second pass relies on the types, and its result is checked like any other document.
   assertWorkflow(workflow);
-  return { workflow, repairs: [], migrated, shellHooks: shellHooksOf(workflow) };
+  repairWorkflow(workflow, unplaced, log);
+  const repairs = report.repairs();
+  if (repairs.length > 0) assertWorkflow(workflow);
+  return { workflow, repairs, migrated: log.older, shellHooks: shellHooksOf(workflow) };
 }

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type ReadResult, readWorkflow } from '../import/index.ts';
+import { TOO_LARGE } from '../import/refusal.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 
@@ -13,9 +14,7 @@ function readBytes(path: string): Buffer {
   try {
     const stats = statSync(path);
     if (stats.isDirectory()) throw new UserError('invalid', `${path} is a folder. Name a workflow file inside it.`);
-    if (stats.size > MAX_FILE_BYTES) {
-      throw new UserError('invalid', `${path}: The file is over the limit of 20 MB. Split the workflow.`);
-    }
+    if (stats.size > MAX_FILE_BYTES) throw new UserError('invalid', `${path}: ${TOO_LARGE}`);
     return readFileSync(path);
   } catch (error) {
     throw error instanceof UserError ? error : explain(error, path);

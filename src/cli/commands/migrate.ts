@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { example, printable } from '../output.ts';
+
+export function register(program: Command): void {
+  program
+    .command('migrate')
+    .description('Print a workflow in the current format, and list what was repaired')
+    .argument('<file>', 'a workflow file of any age')
+    .option('-o, --out <file>', 'write to this file instead of printing')
+    .addHelpText('after', example('runsheet migrate .vscode/workflows/review.json -o .runsheet/workflows/review.json'))
+    .action(migrate);
+}
+
+async function migrate(file: string, { out }: { out?: string }): Promise<void> {
+  const [{ loadWorkflowFile }, { SCHEMA_VERSION, serializeWorkflow }] = await Promise.all([
+    import('../../project/read.ts'),
+    import('../../workflow/document.ts'),
+  ]);
+  const { workflow, repairs, migrated, shellHooks } = loadWorkflowFile(file);
+  const text = serializeWorkflow(workflow);
+  if (out === undefined) process.stdout.write(text);
+  else await (await import('../../project/write-migrated.ts')).writeMigrated(out, text);
+
+  const lines = [
+    ...(migrated ? [`Converted to format ${SCHEMA_VERSION}.`] : []),
+    ...repairs.map(({ code, message }) => `${code}: ${message}`),
+    ...shellHooks.map(
+      ({ event, matcher, type, command }) =>
+        `SHELL_HOOK: Left out of exports until you trust the workflow: on ${event}${matcher ? ` (${matcher})` : ''}, the ${type} ${JSON.stringify(command)}`,
+    ),
+  ];
+  if (lines.length > 0) console.error(printable(lines.map((line) => `${file}: ${line}`).join('\n')));
+  if (out !== undefined) console.error(printable(`Wrote ${out}.`));
+}

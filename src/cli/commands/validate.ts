@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { UserError } from '../../workflow/errors.ts';
+import { error, hasErrors, type Problem } from '../../workflow/problem.ts';
+import { EXIT, example, printable, printJson, problemLine } from '../output.ts';
+
+export function register(program: Command): void {
+  program
+    .command('validate')
+    .description('Check workflows for errors and warnings')
+    .argument('<files...>', 'workflow files of any age')
+    .option('--json', 'print [{file, problems}] as JSON')
+    .addHelpText('after', example('runsheet validate .runsheet/workflows/*.json'))
+    .action(validate);
+}
+
+async function validate(files: string[], options: { json?: boolean }): Promise<void> {
+  const [{ loadWorkflowFile }, { validateWorkflow }] = await Promise.all([
+    import('../../project/read.ts'),
+    import('../../workflow/validate.ts'),
+  ]);
+  const results: { file: string; problems: Problem[] }[] = [];
+  let exitCode: number = EXIT.done;
+  for (const file of files) {
+    try {
+      const { workflow, repairs, migrated } = loadWorkflowFile(file);
+      const problems = validateWorkflow(workflow);
+      results.push({ file, problems });
+      if (hasErrors(problems)) exitCode = Math.max(exitCode, EXIT.failed);
+      // Converting an older file is routine, but in a current one a repair means damage.
+      if (!migrated) for (const { message } of repairs) console.error(printable(`${file}: repaired: ${message}`));
+      if (!options.json)
+        console.log([...problems.map((found) => problemLine(file, found)), summary(file, problems)].join('\n'));
+    } catch (failure) {
+      if (!(failure instanceof UserError)) throw failure;
+      console.error(printable(failure.message));
+      results.push({ file, problems: [error('FILE_UNREADABLE', failure.message)] });
+      exitCode = EXIT.unusable;
+    }
+  }
+  if (options.json) printJson(results);
+  process.exitCode = exitCode;
+}
+
+function summary(file: string, problems: Problem[]): string {
+  const counts = ['error', 'warning'].flatMap((kind) => {
+    const count = problems.filter(({ severity }) => severity === kind).length;
+    return count === 0 ? [] : [`${count} ${kind}${count === 1 ? '' : 's'}`];
+  });
+  return printable(`${file}: ${counts.join(', ') || 'no problems'}`);
+}

@@ -1,0 +1,115 @@
+import type { Flow } from '../workflow/document.ts';
+import { isValidName, nameClaimer, toName } from '../workflow/names.ts';
+import { isKnown, type WorkflowNode } from '../workflow/node.ts';
+import { type Log, quoted, setAside } from './report.ts';
+
+/** Gives each item whose id is missing or repeated a new one. The first holder of an id keeps it. */
+export function makeIdsUnique<Item extends { id: string }>(
+  items: Item[],
+  stemOf: (item: Item) => string,
+  onChange: (item: Item, before: string) => void,
+): void {
+  const seen = new Set<string>();
+  const needy = items.filter(({ id }) => id === '' || seen.size === seen.add(id).size);
+  if (needy.length === 0) return;
+  const claim = nameClaimer(seen);
+  for (const item of needy) {
+    const before = item.id;
+    item.id = claim(before || stemOf(item));
+    onChange(item, before);
+  }
+}
+
+export function repairNodeIds({ nodes }: Flow, log: Log): void {
+  makeIdsUnique(
+    nodes,
+    ({ name, type }) => name || type || 'step',
+    (node, before) => {
+      const cause = before ? `An earlier step has the id ${quoted(before)} and keeps its wires` : 'It had no id';
+      log.on(node).note('NODE_ID_CHANGED', `${cause}. Its id is now ${quoted(node.id)}.`);
+    },
+  );
+}
+
+export function repairWireIds({ connections }: Flow, log: Log): void {
+  makeIdsUnique(
+    connections,
+    ({ from, to }) => `wire-${from}-${to}`,
+    ({ id }, before) => {
+      if (before) log.note('ID_CHANGED', `Two wires had the id ${quoted(before)}. The second is now ${quoted(id)}.`);
+      else log.count('WIRE_IDS_ADDED');
+    },
+  );
+}
+
+export function choicesOf(node: WorkflowNode): { id: string; label: string; condition?: string }[] {
+  if (node.type === 'askUserQuestion') return node.data.options;
+  return node.type === 'ifElse' || node.type === 'switch' ? node.data.branches : [];
+}
+
+/** A new id comes from the label, never from the position, so that it cannot be taken for one. */
+export function repairChoiceIds(node: WorkflowNode, log: Log): void {
+  const choices = choicesOf(node);
+  if (choices.length === 0) return;
+  const prefix = node.type === 'askUserQuestion' ? 'option' : 'case';
+  makeIdsUnique(
+    choices,
+    ({ label }) =>
+      [
+        prefix,
+        ...(label
+          .slice(0, 30)
+          .toLowerCase()
+          .match(/[a-z0-9]+/g) ?? []),
+      ].join('-'),
+    ({ id, label }, before) => {
+      if (!before) return log.count('CHOICE_IDS_ADDED');
+      log.on(node).note('ID_CHANGED', `${quoted(label)} shared the id ${quoted(before)}, and now has ${quoted(id)}.`);
+    },
+  );
+}
+
+/** The older editor kept a rename in `data.name`, except on a skill, where that is the skill's own name. */
+function wantedName(node: WorkflowNode, older: boolean): string {
+  const { name }: Record<string, unknown> = node.data;
+  const isRename = older && isKnown(node) && node.type !== 'skill' && typeof name === 'string' && name.trim() !== '';
+  return isRename ? name : node.name;
+}
+
+export function repairNames({ nodes }: Flow, log: Log): void {
+  const taken = new Set<string>();
+  const needy = nodes.filter((node) => {
+    const wanted = wantedName(node, log.older);
+    if (!isValidName(wanted) || taken.has(wanted)) return true;
+    taken.add(wanted);
+    if (wanted !== node.name) rename(node, wanted, wanted, log);
+    return false;
+  });
+  if (needy.length === 0) return;
+  const claim = nameClaimer(taken);
+  for (const node of needy) {
+    const wanted = wantedName(node, log.older);
+    rename(node, wanted, claim(toName(wanted, toName(node.id, 'step'))), log);
+  }
+}
+
+function rename(node: WorkflowNode, wanted: string, name: string, log: Log): void {
+  const before = node.name;
+  node.name = name;
+  if (wanted === '') {
+    log.count('NAMES_ADDED');
+    return;
+  }
+  // The card goes on showing what the author wrote.
+  if (wanted !== name && isKnown(node) && !node.data.label) node.data.label = wanted;
+  if (before && before !== node.id && before !== node.data.label) setAside(node, 'name', before);
+  const cause = isValidName(wanted) ? 'is taken' : 'holds more than letters, digits, _ and -';
+  log
+    .on(node)
+    .note(
+      'NODE_RENAMED',
+      wanted === name
+        ? `Its name is now the one in its data, rather than ${quoted(before)}.`
+        : `The name ${quoted(wanted)} ${cause}, so the step is now named ${quoted(name)}.`,
+    );
+}

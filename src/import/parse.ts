@@ -1,0 +1,162 @@
+import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser';
+import { excerpt } from '../workflow/values.ts';
+import { refuseForeignText } from './foreign.ts';
+import { placeOf, refusal } from './refusal.ts';
+import { type Log, quoted } from './report.ts';
+import { countKeys, surveyKeys } from './survey.ts';
+
+const STARTS_AS_JSON = /^\s*(?:[{["]|\/[/*])/;
+const LONG_INTEGER = /[:,[]\s{0,200}-?\d{16,}\s*[,}\]]/;
+
+/** JSON as people save and paste it: with comments, trailing commas or a markdown fence. */
+export function parseJson(source: string, log: Log): unknown {
+  if (!source.trim()) throw refusal('The file is empty. Restore it from git or a backup, or choose another.');
+  const text = STARTS_AS_JSON.test(source) ? source : fencedPart(source);
+  const keys = surveyKeys(text);
+  try {
+    const value: unknown = JSON.parse(text);
+    if (countKeys(value) === keys && !LONG_INTEGER.test(text)) return value;
+  } catch {
+    refuseMergeMarkers(text);
+  }
+  return parseCarefully(text, log);
+}
+
+function refuseMergeMarkers(text: string): void {
+  const marker = /^(?:<{7}|>{7})(?: |$)|^={7}$/m.exec(text);
+  if (!marker) return;
+  throw refusal(
+    `The file has git merge conflict markers, the first at ${placeOf(text, marker.index)}. Resolve the conflict, then open it again.`,
+  );
+}
+
+/** The workflow in a pasted answer. What comes before it is blanked, so that errors keep their line numbers. */
+function fencedPart(source: string): string {
+  refuseMergeMarkers(source);
+  const opening = /^[ \t]*(?:`{3,}|~{3,})(?:[ \t]*json\w*)?\s{0,200}(?=[{/])/gim;
+  // A JSON string cannot hold a line break, so a fence at the start of a line is never inside one.
+  const closing = /^[ \t]*(?:```|~~~)|(?<=\}) ?```[ \t]*$/gm;
+  while (opening.test(source)) {
+    const start = opening.lastIndex;
+    closing.lastIndex = start;
+    const end = closing.exec(source)?.index ?? source.length;
+    const block = source.slice(start, end);
+    if (block.includes('"nodes"')) return source.slice(0, start).replace(/[^\r\n]+/g, blank) + block;
+    opening.lastIndex = end + 1;
+  }
+  refuseForeignText(source);
+  throw refusal(
+    `This is not JSON: at ${placeOf(source, source.search(/\S/))} it starts with ${quoted(source)}. A workflow file starts with "{".`,
+  );
+}
+
+const blank = (text: string): string => ' '.repeat(text.length);
+
+// Finding a line takes a pass over the file, so a file full of such faults gets only the first few.
+const MAX_PARSER_NOTES = 20;
+
+/** The library finds the faults; `JSON.parse` still builds the value, as only it keeps a `__proto__` key as data. */
+function parseCarefully(text: string, log: Log): unknown {
+  const cuts: { offset: number; length: number }[] = [];
+  const openObjects: Set<string>[] = [];
+  let lastComma: number | undefined;
+  let [comments, notes] = [0, 0];
+  const note = (code: string, offset: number, message: string): void => {
+    if (notes++ < MAX_PARSER_NOTES) log.note(code, `At ${placeOf(text, offset)}: ${message}`);
+  };
+  const onValue = (): void => {
+    lastComma = undefined;
+  };
+  const onEnd = (): void => {
+    if (lastComma !== undefined) cuts.push({ offset: lastComma, length: 1 });
+    onValue();
+  };
+  visit(
+    text,
+    {
+      onArrayBegin: onValue,
+      onArrayEnd: onEnd,
+      onObjectBegin() {
+        openObjects.push(new Set());
+        onValue();
+      },
+      onObjectEnd() {
+        openObjects.pop();
+        onEnd();
+      },
+      onObjectProperty(key, offset) {
+        const keys = openObjects.at(-1);
+        if (keys?.has(key)) note('KEY_REPEATED', offset, `${quoted(key)} is set twice. The later value is used.`);
+        keys?.add(key);
+      },
+      onLiteralValue(value, offset, length) {
+        onValue();
+        if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
+        const written = text.slice(offset, offset + length);
+        if (!/^-?\d+$/.test(written) || written === String(value)) return;
+        note(
+          'NUMBER_ROUNDED',
+          offset,
+          `${excerpt(written, 60)} is too long for a number. Put it in quotes to keep it.`,
+        );
+      },
+      onSeparator(character, offset) {
+        if (character === ',') lastComma = offset;
+      },
+      onComment(offset, length) {
+        comments++;
+        cuts.push({ offset, length });
+      },
+      onError(code, offset, length) {
+        refuseForeignText(text);
+        throw refusal(describeError(text, code, offset, length));
+      },
+    },
+    { allowTrailingComma: true },
+  );
+  if (comments > 0) log.note('COMMENTS_IGNORED', 'The file has comments, which a save does not keep. Use note steps.');
+  let [clean, from] = ['', 0];
+  for (const { offset, length } of cuts.sort((a, b) => a.offset - b.offset)) {
+    clean += text.slice(from, offset);
+    from = offset + length;
+  }
+  return JSON.parse(clean + text.slice(from));
+}
+
+const FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  PropertyNameExpected: 'a key in double quotes is expected',
+  ValueExpected: 'a value is expected',
+  ColonExpected: 'a colon is expected',
+  CommaExpected: 'a comma is missing',
+  CloseBraceExpected: '"}" is expected',
+  CloseBracketExpected: '"]" is expected',
+  EndOfFileExpected: 'more text follows the end of the workflow',
+  UnexpectedEndOfString: 'the text has no closing quote on its line (write a line break as \\n)',
+  InvalidEscapeCharacter: 'the text has a lone backslash (write it as \\\\)',
+  InvalidUnicode: 'the text has a broken \\u escape',
+  InvalidCharacter: 'the text has a tab or a control character (write a tab as \\t)',
+};
+
+function describeError(text: string, code: ParseErrorCode, offset: number, length: number): string {
+  const name = printParseErrorCode(code);
+  const end = text.trimEnd().length;
+  const reachesEnd = offset >= end || (offset + length >= end && !/[}\]]/.test(text.slice(offset, offset + 1)));
+  if (reachesEnd && !isComplete(text, offset)) {
+    return `The file is cut short: it ends at ${placeOf(text, end)} before its JSON does. Restore it from git or copy it again in full.`;
+  }
+  const found = text.slice(offset, offset + length);
+  const fault = /^['‘’“”]/.test(found)
+    ? 'JSON needs straight double quotes'
+    : (FAULTS[name] ?? `${JSON.stringify(excerpt(found, 30) || found.slice(0, 1))} does not belong there`);
+  return `The JSON is broken at ${placeOf(text, offset)}: ${fault}. Correct it there.`;
+}
+
+/** Whether the top-level value had closed before `offset`. */
+function isComplete(text: string, offset: number): boolean {
+  let complete = true;
+  const onError = (): void => {
+    complete = false;
+  };
+  visit(text.slice(0, offset), { onError }, { allowTrailingComma: true });
+  return complete;
+}

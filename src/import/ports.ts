@@ -1,0 +1,135 @@
+import type { Connection, Flow } from '../workflow/document.ts';
+import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
+import { isKnown, portsOf, takesInput, type WorkflowNode } from '../workflow/node.ts';
+import { groupBy } from '../workflow/values.ts';
+import { choicesOf } from './identity.ts';
+import { type Log, quoted, setAside } from './report.ts';
+
+const PLAIN_SPELLINGS = new Set(['', 'in', 'out', 'default', INPUT_PORT, OUTPUT_PORT]);
+
+/** The position that a port such as `branch-0` names. */
+export function positionOf(port: string): number | undefined {
+  const digits = /^branch-(\d{1,4})$/.exec(port)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** Puts every wire on `output` or on the id of a choice. One that fits no port stays, and the validator names it. */
+export function repairPorts(flow: Flow, log: Log): void {
+  const leaving = groupBy(flow.connections, ({ from }) => from);
+  const nodes = new Map(flow.nodes.map((node) => [node.id, node]));
+  const respelled = new Set<Connection>();
+  for (const wire of flow.connections) {
+    if (wire.toPort !== INPUT_PORT) respell(wire, 'toPort', INPUT_PORT, respelled, log);
+    const [from, to] = [nodes.get(wire.from), nodes.get(wire.to)];
+    if (log.older) noteLooseEnd(wire, from, to, log);
+  }
+  for (const [id, wires] of leaving) {
+    const node = nodes.get(id);
+    const ports = node ? portsOf(node) : [];
+    if (node && ports[0]?.label !== undefined) {
+      bindToChoices(flow, node, wires, log);
+      continue;
+    }
+    for (const wire of wires) {
+      if (wire.fromPort === OUTPUT_PORT) continue;
+      const hasOnePort = node !== undefined && isKnown(node) && ports.length === 1;
+      const isOlderPort = hasOnePort && (log.older || positionOf(wire.fromPort) !== undefined);
+      if (isOlderPort || PLAIN_SPELLINGS.has(wire.fromPort)) respell(wire, 'fromPort', OUTPUT_PORT, respelled, log);
+    }
+  }
+  for (const _ of respelled) log.count('PORTS_RENAMED');
+}
+
+function respell(wire: Connection, end: 'fromPort' | 'toPort', port: string, done: Set<Connection>, log: Log): void {
+  if (PLAIN_SPELLINGS.has(wire[end])) done.add(wire);
+  else {
+    setAside(wire, end, wire[end]);
+    log.note(
+      'PORT_CHANGED',
+      `The wire ${quoted(wire.id)} named the port ${quoted(wire[end])}, and now uses "${port}".`,
+    );
+  }
+  wire[end] = port;
+}
+
+function noteLooseEnd(wire: Connection, from: WorkflowNode | undefined, to: WorkflowNode | undefined, log: Log): void {
+  let fault: string;
+  if (!from || !to) fault = `names the step ${quoted(from ? wire.to : wire.from)}, which does not exist`;
+  else if (!takesInput(to)) fault = `ends at ${quoted(to.name)}, which takes no wire`;
+  else if (from.type === 'end' || from.type === 'group') fault = 'leaves a node that has no output';
+  else return;
+  const node = from ?? to;
+  (node ? log.on(node) : log).note('WIRE_LEFT_LOOSE', `The wire ${quoted(wire.id)} ${fault}. It is kept as a problem.`);
+}
+
+function bindToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], log: Log): void {
+  const choices = choicesOf(node);
+  const ids = new Set(choices.map(({ id }) => id));
+  const atPosition = ({ fromPort }: Connection): string | undefined => choices[positionOf(fromPort) ?? -1]?.id;
+  // Ids can look like positions. An older file means the position, unless only the ids explain all of its wires.
+  const byPosition = log.older
+    ? wires.every(atPosition) || !wires.every(({ fromPort }) => ids.has(fromPort))
+    : !choices.some(({ id }) => positionOf(id) !== undefined);
+  const unbound = wires.filter((wire) => {
+    const id = byPosition ? atPosition(wire) : undefined;
+    const isNumbered = byPosition && positionOf(wire.fromPort) !== undefined;
+    if (id === undefined) return isNumbered || !ids.has(wire.fromPort);
+    if (id !== wire.fromPort) log.count('PORTS_BOUND');
+    wire.fromPort = id;
+    return false;
+  });
+  if (unbound.length === 0) return;
+  const nodeLog = log.on(node);
+  const guessable = unbound.filter(({ fromPort }) => positionOf(fromPort) === undefined && (log.older || !fromPort));
+  const bound = new Set(guessPorts(flow, node, wires, guessable, nodeLog));
+  for (const wire of unbound.filter((candidate) => !bound.has(candidate))) {
+    const isNumbered = byPosition && positionOf(wire.fromPort) !== undefined;
+    if (!isNumbered && !log.older) continue;
+    nodeLog.note(
+      'WIRE_LEFT_LOOSE',
+      `The wire to ${quoted(wire.to)} leaves by ${quoted(wire.fromPort)}, which is none of its choices. It is kept as a problem.`,
+    );
+    // A branch that is added later must not inherit the wire.
+    if (isNumbered) wire.fromPort = `missing-${wire.fromPort}`;
+  }
+}
+
+/** Wires that name no choice by id or position: by their wording, else by what is still unwired. Gives those it bound. */
+function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Connection[], log: Log): Connection[] {
+  const choices = choicesOf(node);
+  const byWord = new Map<string | undefined, (typeof choices)[number] | undefined>();
+  if (node.type === 'ifElse') byWord.set('true', choices[0]).set('false', choices[1]);
+  for (const choice of choices)
+    byWord.set(choice.condition?.toLowerCase(), choice).set(choice.label.toLowerCase(), choice);
+  const bound: Connection[] = [];
+  const bind = (wire: Connection, { id, label }: (typeof choices)[number]): void => {
+    if (!PLAIN_SPELLINGS.has(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+    wire.fromPort = id;
+    bound.push(wire);
+    log.note(
+      'PORT_GUESSED',
+      `The wire to ${quoted(wire.to)} had no valid port and now follows ${quoted(label)}. Check it.`,
+    );
+  };
+  const unnamed = wires.filter((wire) => {
+    const choice = [wire.fromPort, wire.condition].map((word) => word && byWord.get(word.toLowerCase())).find(Boolean);
+    if (choice) bind(wire, choice);
+    return !choice && PLAIN_SPELLINGS.has(wire.fromPort);
+  });
+  const used = new Set(all.map(({ fromPort }) => fromPort));
+  const free = choices.filter(({ id }) => !used.has(id));
+  const [only] = unnamed;
+  if (only && unnamed.length === 1) {
+    // One wire for several answers: all of them go on the same way.
+    for (const _ of free.slice(1)) {
+      const copy = { id: '', from: only.from, to: only.to, fromPort: '', toPort: INPUT_PORT };
+      unnamed.push(copy);
+      flow.connections.push(copy);
+    }
+  }
+  const spare = free.length - unnamed.length;
+  if (spare === 0 || (spare === 1 && node.type === 'switch')) {
+    for (const [index, wire] of unnamed.entries()) bind(wire, free[index] as (typeof free)[number]);
+  }
+  return bound;
+}

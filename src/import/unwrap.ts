@@ -1,0 +1,80 @@
+import { SCHEMA_VERSION } from '../workflow/document.ts';
+import { isKindName } from '../workflow/kinds/index.ts';
+import { isRecord } from '../workflow/values.ts';
+import { foreignDocument } from './foreign.ts';
+import { parseJson } from './parse.ts';
+import { refusal, wrongFile } from './refusal.ts';
+import { type Fields, type Log, quoted, setAside } from './report.ts';
+
+/** Finds the workflow in a parsed file, or says what the file is instead. */
+export function unwrap(parsed: unknown, log: Log): Fields {
+  let value = parsed;
+  if (typeof value === 'string' && value.trimStart().startsWith('{')) {
+    value = parseJson(value, log);
+    log.note('UNWRAPPED', 'The workflow was stored as one JSON string, and was read out of it.');
+  }
+  if (Array.isArray(value) && value.length > 0 && value.every(hasNodes)) {
+    if (value.length > 1) throw refusal(`The file is a list of ${value.length} workflows. Save each in its own file.`);
+    [value] = value;
+    log.note('UNWRAPPED', 'The workflow was the only item of a list, and was taken out of it.');
+  }
+  if (isRecord(value) && !hasNodes(value) && hasNodes(value.workflow)) {
+    const { workflow, ...wrapper } = value;
+    value = withWrapperFields(workflow, wrapper);
+    log.note('UNWRAPPED', 'The workflow was taken out of its wrapper, whose other fields it now holds.');
+  }
+  if (hasNodes(value) && isOurs(value)) return value;
+  if (isRecord(value)) isOlder(value);
+  const foreign = foreignDocument(value);
+  if (foreign) throw wrongFile(foreign);
+  if (!hasNodes(value)) throw wrongFile(isRecord(value) ? 'JSON with no "nodes" list' : 'a JSON list or single value');
+  throw wrongFile("another program's graph, with no kind of step that Runsheet knows");
+}
+
+const hasNodes = (value: unknown): value is Fields & { nodes: unknown[] } =>
+  isRecord(value) && Array.isArray(value.nodes);
+
+function isOurs(value: Fields & { nodes: unknown[] }): boolean {
+  if (Array.isArray(value.connections)) return true;
+  if (foreignDocument(value)) return false;
+  const isKnownKind = (node: unknown): boolean =>
+    isRecord(node) && typeof node.type === 'string' && isKindName(node.type);
+  return 'schemaVersion' in value || value.nodes.some(isKnownKind);
+}
+
+function withWrapperFields(workflow: Fields, wrapper: Fields): Fields {
+  const result = { ...workflow, ...wrapper, ...workflow };
+  for (const [key, value] of Object.entries(wrapper)) if (Object.hasOwn(workflow, key)) setAside(result, key, value);
+  return result;
+}
+
+function versionOf({ schemaVersion }: Fields): number[] | undefined {
+  if (typeof schemaVersion !== 'string' && typeof schemaVersion !== 'number') return undefined;
+  const parts = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?/.exec(String(schemaVersion).trim());
+  return parts?.slice(1).map((part) => Number(part ?? 0));
+}
+
+/** Whether the file is from before the current format. One from after it is refused. */
+export function isOlder(document: Fields): boolean {
+  const version = versionOf(document) ?? [];
+  const differences = SCHEMA_VERSION.split('.').map((part, index) => (version[index] ?? 0) - Number(part));
+  const difference = differences.find((value) => value !== 0) ?? 0;
+  if (difference > 0) {
+    throw refusal(
+      `The file's format, ${quoted(document.schemaVersion)}, is too new: this Runsheet reads up to ${SCHEMA_VERSION}. Update Runsheet.`,
+    );
+  }
+  return difference < 0;
+}
+
+export function withCurrentVersion(document: Fields, log: Log): Fields {
+  const { schemaVersion } = document;
+  if (schemaVersion === SCHEMA_VERSION) return document;
+  const result = { schemaVersion, ...document };
+  if (schemaVersion != null && !versionOf(document)) {
+    setAside(result, 'schemaVersion', schemaVersion);
+    log.note('VALUE_SET_ASIDE', `${quoted(schemaVersion)} is no format version, so the file was read as an older one.`);
+  }
+  result.schemaVersion = SCHEMA_VERSION;
+  return result;
+}
