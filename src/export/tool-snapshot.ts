@@ -1,6 +1,6 @@
-import type { McpAction, ToolSnapshot } from '../workflow/mcp/action.ts';
+import type { McpAction, ToolParameter, ToolSnapshot } from '../workflow/mcp/action.ts';
 import { approvedText, snapshotSchema, stringsIn, withoutHidden } from '../workflow/mcp/server-text.ts';
-import { isReadOnly } from '../workflow/mcp/tools.ts';
+import { isReadOnly, parametersOf } from '../workflow/mcp/tools.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 
 const MAX_DESCRIPTION_LENGTH = 200;
@@ -12,6 +12,14 @@ const UNHELPFUL_KEYWORD = /^(?:\$schema|\$comment|markdownDescription|x-.*)$/;
 /** A server's description as it is exported: approved, on one line, and short. */
 export function shortDescription(action: McpAction, description: string | null | undefined): string | undefined {
   return excerpt(withoutHidden(approvedText(action, description) ?? ''), MAX_DESCRIPTION_LENGTH) || undefined;
+}
+
+/** A name is the server's text too: a flagged one is left out with its parameter. */
+export function exportedParameters(action: McpAction, tool: ToolSnapshot): ToolParameter[] {
+  const listed = action.mode !== 'fullNaturalLanguage' && action.parameters?.length ? action.parameters : undefined;
+  return (listed ?? parametersOf(tool.inputSchema ?? {})).filter(({ name, type }) =>
+    [name, type].every((text) => text === '' || approvedText(action, text) === text),
+  );
 }
 
 export function readOnlyFirst(tools: ToolSnapshot[]): ToolSnapshot[] {

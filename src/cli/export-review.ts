@@ -1,0 +1,39 @@
+import { createInterface } from 'node:readline/promises';
+import { type ExportDecision, type ExportPlan, type ExportRequest, exportToProject } from '../project/export.ts';
+import type { FileChange } from '../project/export-changes.ts';
+import { EXIT, printable } from './output.ts';
+
+const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
+const FOUND = { create: 'missing', update: 'out of date', remove: 'stale', keep: 'up to date' };
+
+function showDiff({ path, action, diff }: FileChange): void {
+  const [before, after] = [action === 'create' ? '/dev/null' : path, action === 'remove' ? '/dev/null' : path];
+  if (action !== 'keep') process.stderr.write(printable(`--- ${before}\n+++ ${after}\n${diff}`));
+}
+
+async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
+  if (conflicts.length === 0 || !process.stdin.isTTY || !process.stderr.isTTY) return false;
+  for (const { path, conflict } of conflicts) console.error(printable(`${path}: ${conflict}.`));
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question('Make these changes anyway? [y/N] ').catch(() => '');
+  terminal.close();
+  return /^y(?:es)?$/i.test(answer.trim());
+}
+
+/** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
+export async function writeOrCheck(
+  root: string,
+  request: ExportRequest,
+  { check, force }: { check?: boolean; force?: boolean },
+): Promise<number> {
+  async function decide({ changes }: ExportPlan): Promise<ExportDecision> {
+    changes.forEach(showDiff);
+    if (check) return 'skip';
+    return force || (await confirmsOverwriting(changes.filter(({ conflict }) => conflict))) ? 'force' : 'write';
+  }
+  const { changes } = await exportToProject(root, request, decide);
+  for (const { path, action } of changes) console.log(`${(check ? FOUND : DONE)[action]} ${path}`);
+  if (!check || changes.every(({ action }) => action === 'keep')) return EXIT.done;
+  console.error(printable(`The export of ${request.source} is out of date. Run this command without --check.`));
+  return EXIT.failed;
+}

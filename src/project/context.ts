@@ -1,0 +1,81 @@
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { CONTEXT_HEADING } from '../export/context.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { readIfPresent } from './export-records.ts';
+import { resolveInside } from './paths.ts';
+import { loadWorkflowFile } from './read.ts';
+import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows-folder.ts';
+import { writeInside } from './write.ts';
+
+const CONTEXT_FILE = 'CONTEXT.md';
+const BACKUP_FILE = '.runsheet/context-before.md';
+const END_MARK = '<!-- End of the section that runsheet context writes. Edits inside it are overwritten. -->';
+
+export interface ContextOutcome {
+  path: string;
+  action: 'created' | 'updated' | 'unchanged';
+  /** Where the earlier file was kept, if it had a section of this name that Runsheet did not write. */
+  backup?: string;
+}
+
+/** The project's workflows, and why any could not be read. An older file gives way to its imported copy. */
+export function projectWorkflows(root: string): { workflows: Workflow[]; skipped: string[] } {
+  const skipped: string[] = [];
+  const read = (folder: string): Workflow[] =>
+    filesIn(root, folder).flatMap((file) => {
+      try {
+        return [loadWorkflowFile(resolveInside(root, file)).workflow];
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        skipped.push(error.message);
+        return [];
+      }
+    });
+  const current = read(WORKFLOWS_FOLDER);
+  const older = read(OLDER_FOLDER).filter(({ name }) => !current.some((workflow) => workflow.name === name));
+  return { workflows: [...current, ...older], skipped };
+}
+
+/** From our heading to our end mark, or else to the next heading of its rank. A heading in a fence does not count. */
+function findSection(markdown: string): { start: number; end: number; marked: boolean } | undefined {
+  let start: number | undefined;
+  let end = 0;
+  for (const node of fromMarkdown(markdown).children) {
+    const [from = 0, to = 0] = [node.position?.start.offset, node.position?.end.offset];
+    if (start === undefined) {
+      if (node.type === 'heading' && markdown.slice(from, to).trim() === `## ${CONTEXT_HEADING}`) start = from;
+    } else if (node.type === 'html' && node.value.trim() === END_MARK) {
+      return { start, end: to, marked: true };
+    } else if (node.type === 'heading' && node.depth <= 2) {
+      break;
+    }
+    end = to;
+  }
+  return start === undefined ? undefined : { start, end, marked: false };
+}
+
+/** Puts the section into CONTEXT.md, and leaves every other byte as it is. */
+export async function writeContext(root: string, section: string): Promise<ContextOutcome> {
+  const before = readIfPresent(root, CONTEXT_FILE);
+  if (before?.includes('\ufffd')) {
+    throw new UserError('failed', `${CONTEXT_FILE} is not UTF-8 text, and was left as it is. Save it as UTF-8.`);
+  }
+  const byteOrderMark = before?.startsWith('\ufeff') ? '\ufeff' : '';
+  const existing = (before ?? '').slice(byteOrderMark.length);
+  const newline = existing.includes('\r\n') ? '\r\n' : '\n';
+  const ours = `${section}\n${END_MARK}`.replaceAll('\n', newline);
+  const found = findSection(existing);
+  const gap = existing === '' || existing.endsWith(newline + newline) ? 0 : existing.endsWith(newline) ? 1 : 2;
+  const after = found
+    ? existing.slice(0, found.start) + ours + existing.slice(found.end)
+    : existing + newline.repeat(gap) + ours + newline;
+  if (after === existing) return { path: CONTEXT_FILE, action: 'unchanged' };
+  if (!findSection(after)?.marked) {
+    throw new UserError('failed', `${CONTEXT_FILE} ends inside a code fence or a comment. Close it, and try again.`);
+  }
+  const backup = found && !found.marked ? BACKUP_FILE : undefined;
+  if (backup) await writeInside(root, backup, existing);
+  await writeInside(root, CONTEXT_FILE, byteOrderMark + after);
+  return { path: CONTEXT_FILE, action: before === undefined ? 'created' : 'updated', backup };
+}

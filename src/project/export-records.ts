@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { isRecord } from '../workflow/values.ts';
+import { resolveInside } from './paths.ts';
+import { filesIn } from './workflows-folder.ts';
+
+const RECORDS_FOLDER = '.runsheet/exports';
+
+/** What one export wrote. It is kept beside the files, so that a teammate's clone knows them too. */
+export interface ExportRecord {
+  workflow: { id: string; name: string };
+  /** The workflow's file, relative to the project. */
+  source: string;
+  target: ExportTarget;
+  /** A digest by path. */
+  files: Record<string, string>;
+}
+
+export const recordPath = (name: string, target: ExportTarget): string => `${RECORDS_FOLDER}/${name}.${target}.json`;
+
+export const digestOfText = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+
+/** A file's text, if it exists. */
+export function readIfPresent(root: string, path: string): string | undefined {
+  const location = resolveInside(root, path);
+  try {
+    return readFileSync(location, 'utf8');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    const cause = code === 'EISDIR' ? 'a folder has that name' : messageOf(error);
+    throw new UserError('failed', `${path} cannot be read: ${cause}. Move it away, or make it readable.`);
+  }
+}
+
+/** Git may check files out with CRLF, which is no edit. */
+export const readExported = (root: string, path: string): string | undefined =>
+  readIfPresent(root, path)?.replaceAll('\r\n', '\n');
+
+/** A record comes with the repository, so it may name only what an export could have written. */
+function isExportPath(path: string, target: ExportTarget): boolean {
+  const folder = [TARGETS[target].folder, AGENTS_FOLDER].find((known) => path.startsWith(`${known}/`));
+  return folder !== undefined && /^(?:[a-z0-9-]+\/)?(?:[a-z0-9-]+|SKILL)\.md$/.test(path.slice(folder.length + 1));
+}
+
+function parseRecord(text: string): ExportRecord | undefined {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  if (!isRecord(value) || !isRecord(value.workflow) || !isRecord(value.files)) return undefined;
+  const target = EXPORT_TARGETS.find((known) => known === value.target);
+  if (!target) return undefined;
+  const files = Object.entries(value.files).filter(([path]) => isExportPath(path, target));
+  return {
+    workflow: { id: String(value.workflow.id), name: String(value.workflow.name) },
+    source: String(value.source),
+    target,
+    files: Object.fromEntries(files.map(([path, digest]) => [path, String(digest)])),
+  };
+}
+
+/** By path. A damaged record counts as none, so its files are treated as somebody else's. */
+export function readRecords(root: string): Map<string, ExportRecord> {
+  const records = new Map<string, ExportRecord>();
+  for (const path of filesIn(root, RECORDS_FOLDER)) {
+    const record = parseRecord(readIfPresent(root, path) ?? '');
+    if (record) records.set(path, record);
+  }
+  return records;
+}

@@ -1,0 +1,91 @@
+import { rm, rmdir } from 'node:fs/promises';
+import { posix, relative, resolve, sep } from 'node:path';
+import { type ExportOptions, exportWorkflow } from '../export/index.ts';
+import { DEFAULT_TARGET, TARGETS } from '../export/targets.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { hasErrors, type Problem } from '../workflow/problem.ts';
+import { compareExport, type FileChange } from './export-changes.ts';
+import { digestOfText, type ExportRecord, readExported, recordPath } from './export-records.ts';
+import { resolveInside } from './paths.ts';
+import { explainWriteFailure, writeInside } from './write.ts';
+
+export interface ExportRequest extends ExportOptions {
+  workflow: Workflow;
+  /** The workflow's file: absolute, or relative to the project. It tells whose the exported files are. */
+  source: string;
+  /** The folder to write under. Default: the project. */
+  out?: string;
+}
+
+export interface ExportPlan {
+  /** The skill or command runs as `/name`. */
+  name: string;
+  /** The entry file first. */
+  changes: FileChange[];
+  /** The validator's warnings, then the target's. */
+  problems: Problem[];
+}
+
+/** `write` refuses to touch a file that has a conflict; `force` is the user's consent to that. */
+export type ExportDecision = 'skip' | 'write' | 'force';
+
+/** Plans an export, shows the plan to `decide`, and writes it. Throws if the workflow has errors. */
+export async function exportToProject(
+  root: string,
+  { workflow, source, out = root, ...options }: ExportRequest,
+  decide: (plan: ExportPlan) => ExportDecision | Promise<ExportDecision> = () => 'write',
+): Promise<ExportPlan> {
+  const { name, files, problems, validation } = exportWorkflow(workflow, options);
+  if (hasErrors(validation)) {
+    const errors = validation.filter(({ severity }) => severity === 'error');
+    const lines = errors.map(({ code, message }) => `${code}: ${message}`);
+    throw new UserError('failed', ['The workflow has errors, so it was not exported.', ...lines].join('\n'));
+  }
+  const record: ExportRecord = {
+    workflow: { id: workflow.id, name: workflow.name },
+    source: relative(root, resolve(root, source)).split(sep).join('/'),
+    target: options.target ?? DEFAULT_TARGET,
+    files: Object.fromEntries(files.map(({ path, text }) => [path, digestOfText(text)])),
+  };
+  const { changes, replacedRecords } = compareExport(root, out, record, files);
+  const plan = { name, changes, problems: [...validation, ...problems] };
+  const decision = await decide(plan);
+  if (decision === 'skip') return plan;
+  if (decision === 'write') refuseConflicts(changes);
+
+  const texts = new Map(files.map(({ path, text }) => [path, text]));
+  // The entry file goes last, so that it never names a file that is not there yet.
+  for (const { path, action } of changes.toReversed()) {
+    if (action === 'remove') await removeStale(out, path, TARGETS[record.target].folder);
+    else if (action !== 'keep') await writeInside(out, path, texts.get(path) ?? '');
+  }
+  const ownRecord = recordPath(name, record.target);
+  const recordText = `${JSON.stringify(record, null, 2)}\n`;
+  if (readExported(out, ownRecord) !== recordText) await writeInside(out, ownRecord, recordText);
+  for (const path of replacedRecords) if (path !== ownRecord) await remove(out, path);
+  return plan;
+}
+
+function refuseConflicts(changes: FileChange[]): void {
+  const lines = changes.flatMap(({ path, conflict }) => (conflict ? [`${path} is in the way: ${conflict}.`] : []));
+  if (lines.length === 0) return;
+  const remedy = 'Nothing was written. Move the file away, rename the workflow, or run runsheet export with --force.';
+  throw new UserError('conflict', [...lines, remedy].join('\n'));
+}
+
+/** Takes away the name itself, never what a link there points to. */
+async function remove(out: string, path: string): Promise<void> {
+  try {
+    await rm(resolve(resolveInside(out, posix.dirname(path)), posix.basename(path)), { force: true });
+  } catch (error) {
+    throw explainWriteFailure(error, path);
+  }
+}
+
+async function removeStale(out: string, path: string, skillsFolder: string): Promise<void> {
+  await remove(out, path);
+  const folder = posix.dirname(path);
+  // This fails, as it should, while the skill's folder holds anything else.
+  if (posix.dirname(folder) === skillsFolder) await rmdir(resolveInside(out, folder)).catch(() => undefined);
+}
