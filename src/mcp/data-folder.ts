@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
-import { mkdirSync, realpathSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { messageOf, UserError } from '../workflow/errors.ts';
@@ -19,6 +19,17 @@ export function writeData(path: string, write: () => void): void {
       'failed',
       `Runsheet cannot write to its data folder (${messageOf(error)}). Set RUNSHEET_HOME to a folder that you can write to.`,
     );
+  }
+}
+
+/** Writes a file wholly or not at all. */
+export function replaceFile(path: string, text: string, mode: number | undefined): void {
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  try {
+    writeFileSync(temporary, text, { mode, flag: 'wx' });
+    renameSync(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
   }
 }
 

@@ -8,8 +8,9 @@
  * | POST /api/servers/connect      | `ServerNames`       | `ServerList`, at once. Starts those that are `idle`        |
  * | POST /api/servers/refresh      | `ServerNames`       | `ServerList`, at once. Lists tools anew, or connects anew  |
  * | GET  /api/servers/tools?name=N |                     | `ServerTools`. Connects if idle, and waits at most 5 s     |
- * | POST /api/servers/add          | `AddServerRequest`  | `ServerList`. 409 if `.mcp.json` already has the name      |
+ * | POST /api/servers/add          | `AddServerRequest`  | `ServerList`. 409 if another entry there has the name      |
  * | POST /api/servers/inputs       | `InputsRequest`     | `ServerList`; the server starts connecting                 |
+ * | POST /api/servers/forget       | `{name}`            | `ServerList`. Drops its inputs' answers and its sign-in    |
  * | POST /api/servers/sign-in      | `{name}`            | `SignInReply`; an event follows when the user has finished |
  * | POST /api/servers/call         | `CallRequest`       | NDJSON, one `CallEvent` a line. Abort the fetch to cancel  |
  * | POST /api/servers/answer       | `AnswerRequest`     | `{}`                                                       |
@@ -47,8 +48,8 @@ export interface InputsRequest {
 }
 
 export interface SignInReply {
-  /** The page to open in a new tab. Absent when a stored sign-in could be renewed without the user. */
-  url?: string;
+  /** The page to open in a new tab. */
+  url: string;
 }
 
 export interface TrustRequest {

@@ -1,0 +1,78 @@
+import type { Command } from 'commander';
+import type { McpHub } from '../../mcp/hub.ts';
+import type { ServerInfo, ServerSource } from '../../mcp/types.ts';
+import { example, printable, printJson } from '../output.ts';
+import { timeoutOption } from '../timeout-option.ts';
+
+interface Options {
+  json?: boolean;
+  timeout?: number;
+  signIn?: string;
+  forget?: string;
+}
+
+export function register(program: Command): void {
+  program
+    .command('servers')
+    .description('List the MCP servers in your agents’ config, and whether each one answers')
+    .option('--json', 'print [{name, source, status, toolCount?, error?}]')
+    .addOption(timeoutOption('how long to wait for a slow server (default: 4)'))
+    .option('--sign-in <server>', 'first sign in to this server, in a browser')
+    .option('--forget <server>', 'first drop this server’s sign-in and remembered inputs')
+    .addHelpText('after', example('runsheet servers', 'runsheet servers --sign-in linear'))
+    .action(async (options: Options) => {
+      const { withHub } = await import('../../mcp/hub.ts');
+      await withHub(process.cwd(), (hub) => listServers(hub, options));
+    });
+}
+
+async function listServers(hub: McpHub, { json, timeout, signIn, forget }: Options): Promise<void> {
+  if (forget !== undefined) hub.forget(forget);
+  if (signIn !== undefined) {
+    const { url, done } = await hub.signIn(signIn);
+    console.error(`Open this page to sign in:\n${url}`);
+    await done;
+  }
+  const { servers: found, problems } = hub.list();
+  for (const { source, message } of problems) console.error(printable(`${source.path}: ${message}`));
+  if (found.length === 0) {
+    const { HOW_TO_ADD } = await import('../../mcp/server-info.ts');
+    console.error(`No MCP servers were found. ${HOW_TO_ADD}`);
+  }
+  await Promise.all(found.map(({ name }) => hub.tools(name, timeout)));
+  const { servers } = hub.list();
+  if (json) printJson(servers.map(toJson));
+  else for (const server of servers) console.log(printable(toText(server)));
+}
+
+function toJson({ name, source, shadowed, status, toolCount, reason, stderr }: ServerInfo): object {
+  const error = reason && [reason, stderr].filter(Boolean).join('\n');
+  return {
+    name,
+    source: source.path,
+    client: source.client,
+    scope: source.scope,
+    status,
+    toolCount,
+    error,
+    shadowed: shadowed.map(({ path }) => path),
+  };
+}
+
+function toText({ name, source, shadowed, status, toolCount, command, reason, stderr }: ServerInfo): string {
+  const place = ({ path, client, scope }: ServerSource): string => `${path} (${client}, ${scope})`;
+  const count = toolCount === undefined ? '' : `, ${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}`;
+  const lines = [
+    `from ${place(source)}`,
+    ...shadowed.map((other) => `wins over ${place(other)}`),
+    command,
+    reason,
+    ...(stderr
+      ?.split('\n')
+      .slice(-10)
+      .map((line) => `| ${line}`) ?? []),
+  ];
+  return [`${name}: ${status === 'needsSignIn' ? 'needs sign-in' : status}${count}`, ...lines.filter(Boolean)].join(
+    '\n  ',
+  );
+}

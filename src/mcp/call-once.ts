@@ -1,0 +1,50 @@
+import { Ajv } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { UserError } from '../workflow/errors.ts';
+import type { ToolSnapshot } from '../workflow/mcp/action.ts';
+import { type HubCallOptions, withHub } from './hub.ts';
+import type { ToolResult } from './types.ts';
+
+export interface OneCall extends Pick<HubCallOptions, 'timeoutSeconds' | 'signal' | 'onProgress'> {
+  server: string;
+  tool: string;
+  arguments: Record<string, unknown>;
+}
+
+/**
+ * Connects with remembered inputs and tokens, checks the arguments against the tool's current schema, calls it, and
+ * disconnects. The timeout (default 30 s) covers all of it. An untrusted server is never started.
+ * A tool's own failure is a result with `isError`; any other is a `UserError`. Secrets are masked in both.
+ */
+export function callOnce(root: string, { server, tool, arguments: args, ...options }: OneCall): Promise<ToolResult> {
+  return withHub(root, (hub) =>
+    hub.call(server, tool, args, { ...options, beforeCall: (live) => checkArguments(live, args) }),
+  );
+}
+
+function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<string, unknown>): void {
+  const { $schema, ...schema } = inputSchema;
+  const Validator = /draft-0[467]/.test(String($schema)) ? Ajv : Ajv2020;
+  const ajv = new Validator({
+    strict: false,
+    allErrors: true,
+    validateFormats: false,
+    validateSchema: false,
+    unicodeRegExp: false,
+    logger: false,
+  });
+  try {
+    if (ajv.validate(schema, args)) return;
+  } catch {
+    // The server is the judge of a schema that we cannot compile.
+    return;
+  }
+  const faults = (ajv.errors ?? []).slice(0, 5).map(({ instancePath, message, params }) => {
+    const detail = params.additionalProperty ?? params.allowedValues?.join(', ');
+    return `${instancePath ? `"${instancePath.slice(1)}"` : 'they'} ${message}${detail ? ` (${detail})` : ''}`;
+  });
+  throw new UserError(
+    'failed',
+    `"${name}" was not called, as the arguments do not fit its schema: ${faults.join('; ')}.`,
+  );
+}

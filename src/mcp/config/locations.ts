@@ -1,0 +1,96 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { posix, win32 } from 'node:path';
+import type { ServerSource } from '../types.ts';
+
+export interface Machine {
+  platform: NodeJS.Platform;
+  home: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Decides where the entries stand in a file, their extra fields and their variables. */
+export type Dialect =
+  'shared' | 'claude' | 'vscode' | 'vscodeSettings' | 'copilot' | 'desktop' | 'cursor' | 'codex' | 'gemini';
+
+export interface ConfigFile {
+  file: string;
+  dialect: Dialect;
+  source: ServerSource;
+}
+
+export const CLAUDE_CODE = 'Claude Code';
+
+export const thisMachine = (): Machine => ({ platform: process.platform, home: homedir(), env: process.env });
+
+/** Every file that may define servers, strongest first. Claude Code's lead, since exports are written for it. */
+export function configFiles(root: string, { platform, home, env }: Machine): ConfigFile[] {
+  const path = platform === 'win32' ? win32 : posix;
+  const { join } = path;
+  const slashed = (from: string, to: string): string => path.relative(from, to).replaceAll(path.sep, '/');
+  const at = (scope: ServerSource['scope'], client: string, dialect: Dialect, ...parts: string[]): ConfigFile => {
+    const file = join(...parts);
+    const fromHome = file.startsWith(home + path.sep) ? `~/${slashed(home, file)}` : file;
+    return { file, dialect, source: { client, scope, path: scope === 'project' ? slashed(root, file) : fromHome } };
+  };
+
+  const [apps, managed] =
+    platform === 'win32'
+      ? [env.APPDATA || join(home, 'AppData', 'Roaming'), join(env.ProgramFiles || 'C:\\Program Files', 'ClaudeCode')]
+      : platform === 'darwin'
+        ? [join(home, 'Library', 'Application Support'), '/Library/Application Support/ClaudeCode']
+        : [env.XDG_CONFIG_HOME || join(home, '.config'), '/etc/claude-code'];
+  const claudeJson = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
+  const editorFolders = [
+    join(apps, 'Code', 'User'),
+    join(apps, 'Code - Insiders', 'User'),
+    join(home, '.vscode-server', 'data', 'User'),
+  ].flatMap((user) => [user, ...namesIn(join(user, 'profiles')).map((id) => join(user, 'profiles', id))]);
+
+  const files = [
+    at('managed', CLAUDE_CODE, 'claude', managed, 'managed-mcp.json'),
+    at('local', CLAUDE_CODE, 'claude', claudeJson),
+    at('project', CLAUDE_CODE, 'shared', root, '.mcp.json'),
+    at('user', CLAUDE_CODE, 'claude', claudeJson),
+    at('project', 'VS Code', 'vscode', root, '.vscode', 'mcp.json'),
+    at('project', 'VS Code', 'vscodeSettings', root, '.vscode', 'settings.json'),
+    ...foldersUpToRepository(root, path).flatMap((folder) => [
+      ...(folder === root ? [] : [at('project', 'Copilot CLI', 'shared', folder, '.mcp.json')]),
+      at('project', 'Copilot CLI', 'shared', folder, '.github', 'mcp.json'),
+    ]),
+    at('project', 'Cursor', 'cursor', root, '.cursor', 'mcp.json'),
+    at('project', 'Codex', 'codex', root, '.codex', 'config.toml'),
+    at('project', 'Gemini CLI', 'gemini', root, '.gemini', 'settings.json'),
+    ...editorFolders.flatMap((folder) => [
+      at('user', 'VS Code', 'vscode', folder, 'mcp.json'),
+      at('user', 'VS Code', 'vscodeSettings', folder, 'settings.json'),
+    ]),
+    at('user', 'Copilot CLI', 'copilot', env.COPILOT_HOME || join(home, '.copilot'), 'mcp-config.json'),
+    at('user', 'Claude Desktop', 'desktop', apps, 'Claude', 'claude_desktop_config.json'),
+    at('user', 'Cursor', 'cursor', home, '.cursor', 'mcp.json'),
+    at('user', 'Codex', 'codex', env.CODEX_HOME || join(home, '.codex'), 'config.toml'),
+    ...(platform === 'win32' ? [] : [at('user', 'Codex', 'codex', '/etc/codex/config.toml')]),
+    at('user', 'Gemini CLI', 'gemini', env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json'),
+  ];
+  // With the home folder as the project, `.cursor/mcp.json` is the user's own file and counts once.
+  const own = new Set(files.filter(({ source }) => source.scope === 'user').map(({ file }) => file));
+  return files.filter(({ file, source }) => source.scope !== 'project' || !own.has(file));
+}
+
+/** The project's folder and its parents as far as the git root; just the folder, outside a repository. */
+export function foldersUpToRepository(root: string, path = process.platform === 'win32' ? win32 : posix): string[] {
+  const folders: string[] = [];
+  for (let folder = root; folder !== folders.at(-1); folder = path.dirname(folder)) {
+    folders.push(folder);
+    if (existsSync(path.join(folder, '.git'))) return folders;
+  }
+  return [root];
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}

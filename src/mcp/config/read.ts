@@ -1,0 +1,49 @@
+import { readFileSync, statSync } from 'node:fs';
+import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
+import { parse as parseToml, TomlError } from 'smol-toml';
+import { UserError } from '../../workflow/errors.ts';
+import { isRecord } from '../../workflow/values.ts';
+
+/** `undefined` if there is no such file. PowerShell writes UTF-16, and Notepad a byte order mark. */
+export function readText(file: string): string | undefined {
+  let bytes: Buffer | undefined;
+  try {
+    if (statSync(file).isFile()) bytes = readFileSync(file);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    throw new UserError('invalid', `It cannot be read (${code}). Check its permissions.`);
+  }
+  if (!bytes) throw new UserError('invalid', 'It is not a file. Move it away.');
+  const mark = bytes.toString('hex', 0, 2);
+  return new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+/** An error gives the place but never quotes the file, which may hold secrets. */
+export function parseConfig(text: string, format: 'json' | 'toml'): Record<string, unknown> {
+  const document = format === 'toml' ? fromToml(text) : fromJson(text);
+  if (!isRecord(document)) throw new UserError('invalid', 'It must hold one object, such as {"mcpServers": {}}.');
+  return document;
+}
+
+function fromToml(text: string): unknown {
+  try {
+    return parseToml(text);
+  } catch (error) {
+    const place = error instanceof TomlError ? ` at line ${error.line}, column ${error.column}` : '';
+    throw new UserError('invalid', `It is not valid TOML${place}. Correct it there.`);
+  }
+}
+
+function fromJson(text: string): unknown {
+  const errors: ParseError[] = [];
+  const document: unknown = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return document === undefined ? {} : document;
+  const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
+  const cause = printParseErrorCode(first.error)
+    .replace(/(?<=.)[A-Z]/g, ' $&')
+    .toLowerCase();
+  const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  throw new UserError('invalid', `It is not valid JSON: ${cause} at ${place}. Correct it there.`);
+}

@@ -1,0 +1,93 @@
+import { UserError } from '../../workflow/errors.ts';
+import { isRecord } from '../../workflow/values.ts';
+import type { Dialect } from './locations.ts';
+import { listOf, recordOf } from './sections.ts';
+
+/** An entry of any client in one shape, with its variables still unexpanded. */
+export interface ServerSpec {
+  transport: 'stdio' | 'http' | 'sse';
+  command: string;
+  args: string[];
+  /** `null` removes a variable. */
+  env: Record<string, string | null>;
+  envFile?: string;
+  cwd?: string;
+  url: string;
+  headers: Record<string, string>;
+  /** Headers taken from the environment, and left out if their variable is unset. */
+  optionalHeaders: Record<string, string>;
+  bearerVariable?: string;
+  headersHelper?: string;
+  oauth: { clientId?: string; clientSecret?: string; scope?: string; callbackPort?: number };
+  includeTools?: string[];
+  excludeTools: string[];
+}
+
+type Json = Record<string, unknown>;
+
+const TRANSPORTS = new Map<unknown, ServerSpec['transport']>([
+  ['stdio', 'stdio'],
+  ['local', 'stdio'],
+  ['http', 'http'],
+  ['streamable-http', 'http'],
+  ['streamableHttp', 'http'],
+  ['sse', 'sse'],
+]);
+
+const refuse = (message: string): never => {
+  throw new UserError('invalid', message);
+};
+const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof value);
+
+export function specOf(entry: unknown, dialect: Dialect): ServerSpec {
+  if (!isRecord(entry)) return refuse('The entry must be an object with a "command" or a "url".');
+  const command = text(entry, 'command') ?? '';
+  const url = text(entry, 'httpUrl') ?? text(entry, 'url') ?? '';
+  if (!command && !url) refuse('The entry has no "command" and no "url". Give it one.');
+  const transport =
+    TRANSPORTS.get(entry.type ?? (command ? 'stdio' : 'http')) ??
+    refuse(`Runsheet cannot use the type ${JSON.stringify(entry.type)}. Use "stdio", "http" or "sse".`);
+  if (transport === 'stdio' && !command) refuse('A stdio server needs a "command". For a "url", set "type" to "http".');
+  if (transport !== 'stdio' && !url) refuse(`A server of type "${transport}" needs a "url".`);
+  const args = entry.args ?? [];
+  if (!Array.isArray(args) || !args.every(isScalar)) refuse('"args" must be a list of strings, one for each argument.');
+
+  const oauth = { ...recordOf(entry.auth), ...recordOf(entry.oauth) };
+  const scopes = [oauth.scopes ?? entry.scopes ?? []].flat().join(' ');
+  const included = entry.enabled_tools ?? entry.includeTools ?? (dialect === 'claude' ? undefined : entry.tools);
+  const removed = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
+  return {
+    transport,
+    command,
+    args: listOf(args).map(String),
+    env: { ...textMap(entry, 'env'), ...Object.fromEntries(removed.map(([name]) => [name, null])) },
+    envFile: text(entry, 'envFile'),
+    cwd: text(entry, 'cwd'),
+    url,
+    headers: { ...textMap(entry, 'headers'), ...textMap(entry, 'http_headers') },
+    optionalHeaders: textMap(entry, 'env_http_headers'),
+    bearerVariable: text(entry, 'bearer_token_env_var'),
+    headersHelper: text(entry, 'headersHelper'),
+    oauth: {
+      clientId: text(oauth, 'clientId') ?? text(oauth, 'CLIENT_ID') ?? text(oauth, 'client_id'),
+      clientSecret: text(oauth, 'clientSecret') ?? text(oauth, 'CLIENT_SECRET'),
+      scope: scopes || undefined,
+      callbackPort: typeof oauth.callbackPort === 'number' ? oauth.callbackPort : undefined,
+    },
+    includeTools: Array.isArray(included) && !included.includes('*') ? included.map(String) : undefined,
+    excludeTools: listOf(entry.disabled_tools ?? entry.excludeTools).map(String),
+  };
+}
+
+function text(holder: Json, key: string): string | undefined {
+  const value = holder[key] ?? '';
+  return typeof value === 'string' ? value || undefined : refuse(`"${key}" must be a string.`);
+}
+
+function textMap(holder: Json, key: string): Record<string, string> {
+  const map = holder[key] ?? {};
+  if (!isRecord(map)) return refuse(`"${key}" must be an object of names and values.`);
+  const pairs = Object.entries(map).filter(([, value]) => value !== null);
+  for (const [name, value] of pairs) if (!isScalar(value)) refuse(`"${name}" in "${key}" must be a string.`);
+  return Object.fromEntries(pairs.map(([name, value]) => [name, String(value)]));
+}

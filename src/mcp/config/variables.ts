@@ -1,0 +1,39 @@
+import type { Dialect } from './locations.ts';
+
+/** `env` is an environment variable, `input` a prompted value, `editor` one such as `workspaceFolder`. */
+export interface Variable {
+  kind: 'env' | 'input' | 'editor';
+  name: string;
+  fallback?: string;
+  /** As it stands in the file. */
+  written: string;
+}
+
+const EDITOR_NAMES = /^(workspace(Folder|Root)(Basename|:.+)?|userHome|pathSeparator|cwd|\/)$/;
+
+/** Replaces each variable that the client's own syntax knows. What is put in is not expanded again. */
+export function replaceVariables(
+  text: string,
+  dialect: Dialect,
+  replace: (variable: Variable) => string,
+  platform: NodeJS.Platform = process.platform,
+): string {
+  if (dialect === 'desktop' || dialect === 'codex') return text;
+  return text.replace(/\$\{([^{}]+)\}|\$([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g, (written, braced, bare, percent) => {
+    const known = braced !== undefined || (dialect === 'gemini' && (bare !== undefined || platform === 'win32'));
+    const variable = known ? parse(braced ?? bare ?? percent, dialect) : undefined;
+    return variable ? replace({ ...variable, written }) : written;
+  });
+}
+
+function parse(body: string, dialect: Dialect): Omit<Variable, 'written'> | undefined {
+  const isEditor = dialect === 'vscode' || dialect === 'vscodeSettings' || dialect === 'cursor';
+  if (isEditor || dialect === 'shared') {
+    const [, kind, name = ''] = /^(env|input):(?!-)(.+)$/.exec(body) ?? [];
+    if (kind === 'env' || kind === 'input') return { kind, name };
+    if (EDITOR_NAMES.test(body) || /^(config|command):(?!-)/.test(body)) return { kind: 'editor', name: body };
+  }
+  // An editor leaves `${NAME}` for the server's own shell.
+  const [, name, fallback] = (!isEditor && /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(body)) || [];
+  return name ? { kind: 'env', name, fallback } : undefined;
+}

@@ -1,0 +1,131 @@
+import type { Launch } from '../launch.ts';
+import type { ServerInfo } from '../types.ts';
+import { type Failure, Session } from './session.ts';
+import { listTools, noTools, type ToolList } from './tool-list.ts';
+
+/** Short of 5 s, so that the verdict is on the screen by then. */
+const SILENCE_SECONDS = 4;
+const RELIST_DELAY_MS = 200;
+
+export type ConnectionState = Pick<ServerInfo, 'status' | 'reason' | 'stderr' | 'toolCount'>;
+
+/** A server's status and tools, from one attempt to connect until it is lost or closed. */
+export class Connection {
+  state: ConnectionState = { status: 'connecting' };
+  list: ToolList = noTools();
+  /** True until the attempt has succeeded or failed. A silent server is unavailable, but still pending. */
+  isPending = true;
+  readonly session: Session;
+  readonly #onChange: () => void;
+  readonly #waiters = new Set<() => void>();
+  #silence?: NodeJS.Timeout;
+  #relist?: NodeJS.Timeout;
+  #listings = 0;
+  /** The tools changed while they were being listed. */
+  #isStale = false;
+  #isOver = false;
+
+  constructor(launch: Launch, onChange: () => void) {
+    this.#onChange = onChange;
+    this.session = new Session(launch, {
+      onLost: (failure) => this.#fail(failure),
+      onToolsChanged: () => {
+        this.#relist ??= setTimeout(() => {
+          this.#relist = undefined;
+          if (this.isPending) this.#isStale = true;
+          else void this.#load();
+        }, RELIST_DELAY_MS).unref();
+      },
+    });
+    this.#watchSilence();
+    this.session.open().then(
+      () => this.#load(),
+      (error) => this.#fail(this.session.explain(error)),
+    );
+  }
+
+  /** Lists the tools again, over the same connection. */
+  refresh(): void {
+    this.isPending = true;
+    this.#set({ status: 'connecting' });
+    this.#watchSilence();
+    void this.#load();
+  }
+
+  /** Waits for a verdict, silence included. Given `seconds`, it waits that long for a silent server instead. */
+  async settled(seconds?: number, signal?: AbortSignal): Promise<void> {
+    const isSettled = (): boolean =>
+      !this.isPending || Boolean(signal?.aborted) || (seconds === undefined && this.state.status !== 'connecting');
+    if (isSettled()) return;
+    await new Promise<void>((resolve) => {
+      const finish = (): void => {
+        clearTimeout(timer);
+        this.#waiters.delete(check);
+        resolve();
+      };
+      const check = (): void => void (isSettled() && finish());
+      const timer =
+        seconds === undefined
+          ? undefined
+          : setTimeout(() => {
+              this.#markSilent(seconds);
+              finish();
+            }, seconds * 1000);
+      this.#waiters.add(check);
+      signal?.addEventListener('abort', check, { once: true });
+    });
+  }
+
+  /** Gives a better reason for the present status. */
+  note(reason: string): void {
+    this.#set({ ...this.state, reason });
+  }
+
+  close(): Promise<void> {
+    this.#fail({ status: 'unavailable', reason: 'The connection was closed. Refresh to connect again.' });
+    return this.session.close();
+  }
+
+  #watchSilence(): void {
+    clearTimeout(this.#silence);
+    this.#silence = setTimeout(() => this.#markSilent(SILENCE_SECONDS), SILENCE_SECONDS * 1000);
+  }
+
+  #markSilent(seconds: number): void {
+    const reason = `The server has not answered within ${seconds} s. It may be slow to start, or not be an MCP server.`;
+    this.#set({ status: 'unavailable', reason, stderr: this.session.stderr() });
+  }
+
+  async #load(): Promise<void> {
+    const listing = ++this.#listings;
+    this.#isStale = false;
+    try {
+      const list = await listTools(this.session);
+      if (this.#isOver || listing !== this.#listings) return;
+      this.#conclude({ status: 'available', toolCount: list.tools.length }, list);
+      if (this.#isStale) void this.#load();
+    } catch (error) {
+      if (listing === this.#listings) this.#fail(this.session.explain(error));
+    }
+  }
+
+  #fail(failure: Failure): void {
+    if (this.#isOver) return;
+    this.#isOver = true;
+    this.#conclude({ ...failure, stderr: this.session.stderr() }, noTools());
+    void this.session.close();
+  }
+
+  #conclude(state: ConnectionState, list: ToolList): void {
+    clearTimeout(this.#silence);
+    this.isPending = false;
+    this.list = list;
+    this.#set(state);
+  }
+
+  #set(state: ConnectionState): void {
+    this.state = state;
+    for (const check of this.#waiters) check();
+    this.#onChange();
+  }
+}

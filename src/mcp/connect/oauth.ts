@@ -1,0 +1,143 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { auth, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
+import type { OAuthClientInformationMixed, OAuthClientMetadata } from '@modelcontextprotocol/sdk/shared/auth.js';
+import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { Launch } from '../launch.ts';
+import { storedSignIn, storeSignIn } from '../vault.ts';
+
+const SIGN_IN_MINUTES = 10;
+const REQUEST_MS = 15_000;
+
+/** What the server's 401 reply said. */
+export interface Challenge {
+  resourceMetadataUrl?: URL;
+  scope?: string;
+}
+
+export interface SignIn {
+  /** The page for the user to open. */
+  url: string;
+  /** Resolves once tokens are stored. Rejects with the reason why they were not. */
+  done: Promise<void>;
+  cancel(): void;
+}
+
+const clientMetadata = (redirectUrl: string): OAuthClientMetadata => ({
+  client_name: 'Runsheet',
+  redirect_uris: [redirectUrl],
+  grant_types: ['authorization_code', 'refresh_token'],
+  response_types: ['code'],
+  token_endpoint_auth_method: 'none',
+});
+
+/** Uses and renews stored tokens, if there are any. It registers nothing and opens nothing: only the user does that. */
+export function renewingProvider(launch: Launch): OAuthClientProvider | undefined {
+  if (!storedSignIn(launch).tokens) return undefined;
+  // Never visited, but without one the SDK would take this for a machine-to-machine flow.
+  const redirectUrl = 'http://127.0.0.1/callback';
+  return {
+    redirectUrl,
+    clientMetadata: clientMetadata(redirectUrl),
+    clientInformation: () => storedSignIn(launch).client,
+    tokens: () => storedSignIn(launch).tokens,
+    saveTokens: (tokens) => storeSignIn(launch, { ...storedSignIn(launch), tokens }),
+    redirectToAuthorization: () => undefined,
+    saveCodeVerifier: () => undefined,
+    codeVerifier: () => '',
+  };
+}
+
+/** The redirect carries no Runsheet token, so it gets a listener of its own, for one answer with the right state. */
+export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
+  const { clientId, clientSecret, callbackPort, scope } = launch.oauth;
+  const listener = createServer();
+  await once(listener.listen(callbackPort ?? 0, '127.0.0.1'), 'listening').catch(() => {
+    throw new Error(`Its callback port ${callbackPort} is not free. Close the program that uses it.`);
+  });
+  // A fixed port belongs to a client that was registered beforehand, by convention under this host name.
+  const redirectUrl = `http://${callbackPort ? 'localhost' : '127.0.0.1'}:${(listener.address() as AddressInfo).port}/callback`;
+  const state = randomBytes(32).toString('base64url');
+  let client: OAuthClientInformationMixed | undefined = clientId
+    ? { client_id: clientId, client_secret: clientSecret }
+    : undefined;
+  let verifier = '';
+  let url = '';
+  const provider: OAuthClientProvider = {
+    redirectUrl,
+    clientMetadata: clientMetadata(redirectUrl),
+    state: () => state,
+    clientInformation: () => client,
+    saveClientInformation(information) {
+      client = information;
+    },
+    tokens: () => undefined,
+    saveTokens: (tokens) => storeSignIn(launch, { client, tokens }),
+    redirectToAuthorization(page) {
+      url = page.href;
+    },
+    saveCodeVerifier(value) {
+      verifier = value;
+    },
+    codeVerifier: () => verifier,
+  };
+  const fetchFn: FetchLike = (target, init) => fetch(target, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
+  const options = {
+    serverUrl: launch.url,
+    resourceMetadataUrl: challenge.resourceMetadataUrl,
+    scope: scope ?? challenge.scope,
+    fetchFn,
+  };
+  try {
+    await auth(provider, options);
+    if (!/^https?:/.test(url)) throw new Error('Its sign-in page is not a web address.');
+  } catch (error) {
+    listener.close();
+    throw error;
+  }
+
+  async function finish(query: URLSearchParams): Promise<void> {
+    const authorizationCode = query.get('code');
+    if (!authorizationCode)
+      throw new Error(`The service answered "${query.get('error_description') ?? query.get('error')}".`);
+    await auth(provider, { ...options, authorizationCode });
+  }
+
+  let cancel = (): void => undefined;
+  const done = new Promise<void>((resolve, reject) => {
+    const giveUp = (reason: string): void => {
+      listener.close().closeAllConnections();
+      reject(new Error(reason));
+    };
+    const timer = setTimeout(
+      giveUp,
+      SIGN_IN_MINUTES * 60_000,
+      `It was not finished within ${SIGN_IN_MINUTES} minutes.`,
+    ).unref();
+    cancel = () => giveUp('It was cancelled.');
+    listener.on('request', async (request, response) => {
+      const query = new URLSearchParams(/^\/callback\?(.*)/.exec(request.url ?? '')?.[1]);
+      const say = (status: number, text: string): void =>
+        void response
+          .writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' })
+          .end(text, () => {
+            if (!listener.listening) listener.closeAllConnections();
+          });
+      if (!listener.listening || query.get('state') !== state)
+        return say(400, 'This is not the sign-in that Runsheet started.');
+      clearTimeout(timer);
+      listener.close();
+      try {
+        await finish(query);
+        say(200, 'You are signed in. Close this tab and go back to Runsheet.');
+        resolve();
+      } catch (error) {
+        say(400, 'The sign-in did not succeed. Go back to Runsheet to see why.');
+        reject(error);
+      }
+    });
+  });
+  return { url, done, cancel };
+}

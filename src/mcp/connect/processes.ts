@@ -1,0 +1,103 @@
+import { type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import spawn from 'cross-spawn';
+import type { Launch } from '../launch.ts';
+
+const IS_WINDOWS = process.platform === 'win32';
+const GRACE_MS = 500;
+
+/**
+ * A killed process cannot clean up, so a second one does. It is told of each process group, and ends those that are
+ * left when its input closes, which happens however Runsheet dies.
+ */
+const WATCHDOG = `
+const pids = new Set();
+const signalAll = (signal) => {
+  for (const pid of pids) {
+    try {
+      if (process.platform === 'win32') require('node:child_process').spawnSync('taskkill', ['/pid', pid, '/T', '/F']);
+      else process.kill(-pid, signal);
+    } catch { pids.delete(pid); }
+  }
+};
+require('node:readline').createInterface({ input: process.stdin })
+  .on('line', (line) => pids[line[0] === '+' ? 'add' : 'delete'](line.slice(1)))
+  .on('close', () => {
+    signalAll('SIGTERM');
+    if (pids.size > 0) setTimeout(signalAll, ${GRACE_MS}, 'SIGKILL');
+  });`;
+
+const running = new Set<number>();
+let watchdog: Socket | undefined;
+
+function startWatchdog(): Socket {
+  const child = spawn(process.execPath, ['-e', WATCHDOG], {
+    cwd: dirname(process.execPath),
+    env: { ...process.env, NODE_OPTIONS: '' },
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    windowsHide: true,
+  });
+  child.on('error', () => undefined).unref();
+  return (child.stdin as Socket).on('error', () => undefined).unref();
+}
+
+/** Starts a program as the head of a process group, so that whatever it starts can be ended with it. */
+export function startTree(
+  command: string,
+  args: string[],
+  launch: Launch,
+  shell = false,
+): ChildProcessWithoutNullStreams {
+  // The system would blame the command for this.
+  if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`Its folder ${launch.cwd} does not exist. Correct "cwd".`);
+  }
+  const merged = Object.entries({ ...process.env, CLAUDE_PROJECT_DIR: launch.root, ...launch.env });
+  const env = Object.fromEntries(merged.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
+  const child = spawn(command, args, { cwd: launch.cwd, env, shell, detached: !IS_WINDOWS, windowsHide: true });
+  if (child.pid !== undefined) {
+    running.add(child.pid);
+    watchdog ??= startWatchdog();
+    watchdog.write(`+${child.pid}\n`);
+  }
+  return child as ChildProcessWithoutNullStreams;
+}
+
+function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+async function waitWhile(condition: () => boolean, ms: number): Promise<void> {
+  const end = Date.now() + ms;
+  while (condition() && Date.now() < end) await sleep(10);
+}
+
+/** Closes its input, then asks its group to end, then forces it. */
+export async function endTree(child: ChildProcessWithoutNullStreams): Promise<void> {
+  const { pid } = child;
+  if (pid === undefined || !running.has(pid)) return;
+  const isAlive = (): boolean => child.exitCode === null && child.signalCode === null;
+  if (IS_WINDOWS) {
+    // Windows finds descendants only through a living parent, so there is no time for a gentle end.
+    if (isAlive()) spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
+  } else {
+    child.stdin.end();
+    await waitWhile(isAlive, GRACE_MS / 4);
+    if (signalGroup(pid, 'SIGTERM')) await waitWhile(() => signalGroup(pid, 0), GRACE_MS);
+    signalGroup(pid, 'SIGKILL');
+  }
+  running.delete(pid);
+  watchdog?.write(`-${pid}\n`);
+  if (running.size === 0) {
+    watchdog?.end();
+    watchdog = undefined;
+  }
+}

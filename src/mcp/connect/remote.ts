@@ -1,0 +1,98 @@
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { extractWWWAuthenticateParams } from '@modelcontextprotocol/sdk/client/auth.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { isRecord } from '../../workflow/values.ts';
+import type { Launch } from '../launch.ts';
+import { secretsInValues } from '../secrets.ts';
+import { type Challenge, renewingProvider } from './oauth.ts';
+import { endTree, startTree } from './processes.ts';
+
+const HELPER_SECONDS = 10;
+
+/** A server behind a URL: its headers, and what its replies said about signing in. */
+export class Remote {
+  /** Set while the server's last word was that it wants a sign-in. */
+  challenge?: Challenge;
+  readonly #launch: Launch;
+  readonly #url: URL;
+  readonly #headers = new Headers();
+
+  constructor(launch: Launch) {
+    if (!/^https?:\/\//i.test(launch.url) || !URL.canParse(launch.url)) {
+      throw new Error('Its "url" is not a web address. Runsheet can reach only https:// and http:// URLs.');
+    }
+    this.#launch = launch;
+    this.#url = new URL(launch.url);
+    const { username, password } = this.#url;
+    if (username || password) {
+      // `fetch` refuses a URL with credentials in it.
+      const basic = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+      this.#addHeaders({ Authorization: `Basic ${basic}` });
+      Object.assign(this.#url, { username: '', password: '' });
+    }
+    this.#addHeaders(launch.headers);
+  }
+
+  get hasOwnCredentials(): boolean {
+    return this.#headers.has('authorization');
+  }
+
+  async runHeadersHelper(signal: AbortSignal): Promise<void> {
+    if (!this.#launch.headersHelper) return;
+    const child = startTree(this.#launch.headersHelper, [], this.#launch, true);
+    const timer = setTimeout(() => endTree(child), HELPER_SECONDS * 1000);
+    try {
+      child.stdin.end();
+      child.stderr.resume();
+      const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'exit', { signal })]);
+      const headers: unknown = code === 0 && JSON.parse(output);
+      if (!isRecord(headers)) throw new Error();
+      this.#addHeaders(Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)])));
+    } catch {
+      throw new Error(
+        `Its "headersHelper" must print a JSON object of headers within ${HELPER_SECONDS} s, and did not. Run it yourself to see why.`,
+      );
+    } finally {
+      clearTimeout(timer);
+      await endTree(child);
+    }
+  }
+
+  transport(kind: 'http' | 'sse'): Transport {
+    const options = {
+      fetch: this.#fetch,
+      authProvider: this.hasOwnCredentials ? undefined : renewingProvider(this.#launch),
+    };
+    return kind === 'sse'
+      ? new SSEClientTransport(this.#url, options)
+      : new StreamableHTTPClientTransport(this.#url, options);
+  }
+
+  #addHeaders(headers: Record<string, string>): void {
+    this.#launch.secrets.push(...secretsInValues(headers));
+    for (const [name, value] of Object.entries(headers)) {
+      try {
+        this.#headers.set(name, value);
+      } catch {
+        throw new Error(`The header "${name}" holds a character that HTTP does not allow. Correct it.`);
+      }
+    }
+  }
+
+  /** The SDK would send the configured headers to the sign-in service too. These go to the server's origin alone. */
+  readonly #fetch: FetchLike = async (url, init) => {
+    if (new URL(url).origin !== this.#url.origin) return fetch(url, init);
+    const headers = new Headers(init?.headers);
+    this.#headers.forEach((value, name) => {
+      if (!headers.has(name)) headers.set(name, value);
+    });
+    const response = await fetch(url, { ...init, headers });
+    const asked = extractWWWAuthenticateParams(response);
+    if (response.status === 401 || asked.error === 'insufficient_scope') this.challenge = asked;
+    else if (response.ok && headers.has('authorization')) this.challenge = undefined;
+    return response;
+  };
+}

@@ -1,0 +1,108 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { Launch } from '../launch.ts';
+import { endTree, startTree } from './processes.ts';
+
+const MAX_MESSAGE_MB = 64;
+const KEPT_STDERR = 32_000;
+const NEWLINE = 10;
+
+/**
+ * In place of the SDK's, which ends only its direct child, drops the exit code, and copies the whole of a large
+ * message for each chunk of it.
+ */
+export class StdioTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** The end of what it wrote there. Not masked. */
+  stderr = '';
+  /** Why it stopped, if it did so by itself. */
+  failure?: string;
+
+  readonly #launch: Launch;
+  #child?: ChildProcessWithoutNullStreams;
+  #closing?: Promise<void>;
+  #line: Buffer[] = [];
+  #lineBytes = 0;
+
+  constructor(launch: Launch) {
+    this.#launch = launch;
+  }
+
+  async start(): Promise<void> {
+    const { command, args } = this.#launch;
+    const child = startTree(command, args, this.#launch);
+    this.#child = child;
+    child.stdin.on('error', () => undefined);
+    child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
+    });
+    child.on('error', ({ code }: NodeJS.ErrnoException) => {
+      const split = /\s/.test(command) ? ' Arguments belong in "args".' : '';
+      this.#fail(
+        code === 'ENOENT'
+          ? `The command "${command}" was not found. Install it, or give its full path.${split}`
+          : `The command "${command}" could not be started (${code}). Check that it is a program that you may run.`,
+      );
+    });
+    child.on('exit', async (code, signal) => {
+      // Its last words may still be in the pipes, and a grandchild may hold those open for good.
+      await Promise.race([new Promise((closed) => child.once('close', closed)), sleep(200, undefined, { ref: false })]);
+      this.#fail(signal ? `The server was ended by ${signal}.` : `The server exited with code ${code}.`);
+    });
+    await once(child, 'spawn');
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#child?.stdin.write(serializeMessage(message));
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#stop();
+    return this.#closing;
+  }
+
+  async #stop(): Promise<void> {
+    queueMicrotask(() => this.onclose?.());
+    if (!this.#child) return;
+    await endTree(this.#child);
+    for (const stream of this.#child.stdio) stream?.destroy();
+  }
+
+  #fail(failure: string): void {
+    if (!this.#closing) this.failure = failure;
+    void this.close();
+  }
+
+  #receive(chunk: Buffer): void {
+    let rest = chunk;
+    while (!this.#closing && rest.length > 0) {
+      const end = rest.indexOf(NEWLINE) + 1;
+      const part = end > 0 ? rest.subarray(0, end) : rest;
+      rest = rest.subarray(part.length);
+      this.#line.push(part);
+      this.#lineBytes += part.length;
+      if (this.#lineBytes > MAX_MESSAGE_MB * 1024 * 1024) {
+        this.#line = [];
+        this.#fail(`The server sent a message of over ${MAX_MESSAGE_MB} MB, so Runsheet stopped it. Ask it for less.`);
+      } else if (end > 0) {
+        this.#deliver(Buffer.concat(this.#line.splice(0)).toString().trim());
+        this.#lineBytes = 0;
+      }
+    }
+  }
+
+  #deliver(line: string): void {
+    if (!line.startsWith('{')) return;
+    try {
+      this.onmessage?.(deserializeMessage(line));
+    } catch {
+      // Many servers log to stdout too.
+    }
+  }
+}

@@ -1,0 +1,225 @@
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../workflow/hooks.ts';
+import type { ToolSnapshot } from '../workflow/mcp/action.ts';
+import { closestName } from '../workflow/names.ts';
+import { type CallOptions, callTool, withStderr } from './connect/call.ts';
+import { Connection } from './connect/connection.ts';
+import { type SignIn, startSignIn } from './connect/oauth.ts';
+import { type DiscoveredServer, type Discovery, discoverServers } from './discover.ts';
+import { type InputValues, launchOf } from './launch.ts';
+import { assess, serverNamed } from './server-info.ts';
+import { isServerTrusted } from './trust.ts';
+import type { ServerInfo, ServerList, ServerTools, ToolResult } from './types.ts';
+import { forgetInputs, forgetSignIn, rememberedInputs, rememberInputs } from './vault.ts';
+
+export interface HubCallOptions extends Partial<Omit<CallOptions, 'startedAt'>> {
+  /** Sees the tool as the server lists it now, and may throw to stop the call. */
+  beforeCall?(tool: ToolSnapshot): void;
+}
+
+/** A project's connections. Each method reads the config anew, so a changed definition never keeps its connection. */
+export class McpHub {
+  readonly #root: string;
+  readonly #onChange: (name: string) => void;
+  /** These three are keyed by the definition's digest. */
+  readonly #connections = new Map<string, Connection>();
+  readonly #answers = new Map<string, InputValues>();
+  readonly #signIns = new Map<string, SignIn>();
+  readonly #closing = new Set<Promise<void>>();
+  #isClosed = false;
+
+  constructor(root: string, onChange: (name: string) => void = () => undefined) {
+    this.#root = root;
+    this.#onChange = onChange;
+  }
+
+  /** Starts nothing and waits for nothing. */
+  list(): ServerList {
+    const { servers, problems } = this.#discover();
+    return { servers: servers.map((server) => this.#infoOf(server)), problems };
+  }
+
+  /** Starts those of the servers (default: all) that may be started and have not been. */
+  connect(names?: string[]): void {
+    for (const server of this.#among(names)) this.#connectionTo(server);
+  }
+
+  refresh(names?: string[]): void {
+    for (const server of this.#among(names)) {
+      const connection = this.#connections.get(server.digest);
+      if (connection?.state.status === 'available') connection.refresh();
+      else this.#reconnect(server);
+    }
+  }
+
+  /** Connects if need be. Gives up on a silent server within 5 s, or after `waitSeconds`. */
+  async tools(name: string, waitSeconds?: number): Promise<ServerTools> {
+    const server = serverNamed(this.#discover(), name);
+    const connection = this.#connectionTo(server);
+    await connection?.settled(waitSeconds);
+    const list = connection?.state.status === 'available' ? connection.list : undefined;
+    return {
+      server: { ...this.#assess(server).info, ...connection?.state },
+      tools: list?.tools ?? [],
+      skipped: list?.skipped ?? [],
+    };
+  }
+
+  /** Connects anew if the server was lost. The wait for it counts towards the timeout. */
+  async call(
+    name: string,
+    toolName: string,
+    args: Record<string, unknown>,
+    options: HubCallOptions = {},
+  ): Promise<ToolResult> {
+    const { timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, signal, beforeCall } = options;
+    const startedAt = Date.now();
+    const server = serverNamed(this.#discover(), name);
+    const before = this.#connections.get(server.digest);
+    const connection =
+      before && (before.isPending || before.state.status === 'available') ? before : this.#reconnect(server);
+    await connection?.settled(timeoutSeconds, signal);
+    if (signal?.aborted) throw new UserError('failed', 'The call was cancelled.');
+    if (connection?.state.status !== 'available')
+      throw notAvailable({ ...this.#assess(server).info, ...connection?.state });
+    const { tools } = connection.list;
+    const tool = tools.find((candidate) => candidate.name === toolName);
+    if (!tool) {
+      const closest = closestName(
+        toolName,
+        tools.map((candidate) => candidate.name),
+      );
+      const hint = closest ? `Did you mean "${closest}"?` : `See its tools with: runsheet tools ${name}`;
+      throw new UserError('failed', `"${name}" has no tool named "${toolName}". ${hint}`);
+    }
+    beforeCall?.(tool);
+    return callTool(connection, toolName, args, { ...options, timeoutSeconds, startedAt });
+  }
+
+  answerInputs(name: string, values: InputValues, remember: boolean): void {
+    const server = serverNamed(this.#discover(), name);
+    const answers = { ...this.#answersFor(server), ...values };
+    this.#answers.set(server.digest, answers);
+    if (remember) rememberInputs(server, { ...rememberedInputs(server), ...values });
+    this.#reconnect(server);
+  }
+
+  /** Drops the answers to its inputs and its sign-in, so that the user is asked again. */
+  forget(name: string): void {
+    const server = serverNamed(this.#discover(), name);
+    if (server.spec && server.digest) forgetSignIn(launchOf(server, server.spec, this.#answersFor(server)));
+    forgetInputs(server);
+    this.#answers.delete(server.digest);
+    this.#drop(server.digest);
+    this.#onChange(name);
+  }
+
+  /** `done` settles when the user has finished. The server then connects, or its reason says what went wrong. */
+  async signIn(name: string): Promise<Omit<SignIn, 'cancel'>> {
+    const server = serverNamed(this.#discover(), name);
+    const connection = this.#connectionTo(server);
+    await connection?.settled(DEFAULT_HOOK_TIMEOUT_SECONDS);
+    const info = this.#infoOf(server);
+    if (!connection || info.status !== 'needsSignIn') {
+      throw info.status === 'available'
+        ? new UserError('conflict', `"${name}" is available, and needs no sign-in.`)
+        : notAvailable(info);
+    }
+    const { session } = connection;
+    const explain = (error: unknown, remedy: string): UserError =>
+      new UserError(
+        'failed',
+        `Signing in to "${name}" failed. ${session.masker()(messageOf(error)).slice(0, 400)} ${remedy}`,
+      );
+    this.#signIns.get(server.digest)?.cancel();
+    this.#signIns.delete(server.digest);
+    const signIn = await startSignIn(session.launch, session.challenge).catch((error) => {
+      throw explain(error, 'If the server takes a key instead, put that in its "headers".');
+    });
+    this.#signIns.set(server.digest, signIn);
+    const done = signIn.done.then(
+      () => this.refresh([name]),
+      (error) => {
+        const failure = explain(error, 'Try again.');
+        if (this.#signIns.get(server.digest) === signIn) connection.note(failure.message);
+        throw failure;
+      },
+    );
+    // The editor learns the outcome from the status, and does not wait here.
+    done.catch(() => undefined);
+    return { url: signIn.url, done };
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const digest of this.#connections.keys()) this.#drop(digest);
+    await Promise.all(this.#closing);
+  }
+
+  #discover(): Discovery {
+    const discovery = discoverServers(this.#root);
+    const current = new Set(
+      discovery.servers.filter((server) => !server.problem && isServerTrusted(server)).map(({ digest }) => digest),
+    );
+    for (const digest of this.#connections.keys()) if (!current.has(digest)) this.#drop(digest);
+    return discovery;
+  }
+
+  #among(names: string[] | undefined): DiscoveredServer[] {
+    return this.#discover().servers.filter(({ name }) => !names || names.includes(name));
+  }
+
+  #answersFor(server: DiscoveredServer): InputValues {
+    return { ...rememberedInputs(server), ...this.#answers.get(server.digest) };
+  }
+
+  #assess(server: DiscoveredServer): ReturnType<typeof assess> {
+    return assess(server, this.#answersFor(server));
+  }
+
+  #infoOf(server: DiscoveredServer): ServerInfo {
+    return { ...this.#assess(server).info, ...this.#connections.get(server.digest)?.state };
+  }
+
+  #connectionTo(server: DiscoveredServer): Connection | undefined {
+    return this.#connections.get(server.digest) ?? this.#reconnect(server);
+  }
+
+  #reconnect(server: DiscoveredServer): Connection | undefined {
+    this.#drop(server.digest);
+    const { launch } = this.#assess(server);
+    if (!launch || this.#isClosed) return undefined;
+    const connection = new Connection(launch, () => this.#onChange(server.name));
+    this.#connections.set(server.digest, connection);
+    this.#onChange(server.name);
+    return connection;
+  }
+
+  #drop(digest: string): void {
+    this.#signIns.get(digest)?.cancel();
+    this.#signIns.delete(digest);
+    const closing = this.#connections.get(digest)?.close();
+    this.#connections.delete(digest);
+    if (!closing) return;
+    this.#closing.add(closing);
+    void closing.finally(() => this.#closing.delete(closing));
+  }
+}
+
+export function notAvailable({ name, status, reason, stderr }: ServerInfo): UserError {
+  const remedy = status === 'needsSignIn' ? ` Do so in the editor, or with: runsheet servers --sign-in ${name}` : '';
+  return new UserError(
+    'failed',
+    withStderr(`"${name}" is ${status === 'untrusted' ? 'not trusted' : 'not available'}. ${reason}${remedy}`, stderr),
+  );
+}
+
+/** For a command: a hub that lasts as long as `use`, and leaves no process behind. */
+export async function withHub<Result>(root: string, use: (hub: McpHub) => Promise<Result>): Promise<Result> {
+  const hub = new McpHub(root);
+  try {
+    return await use(hub);
+  } finally {
+    await hub.close();
+  }
+}

@@ -1,0 +1,96 @@
+import { homedir } from 'node:os';
+import { basename, resolve, sep } from 'node:path';
+import { parseEnv } from 'node:util';
+import { messageOf } from '../workflow/errors.ts';
+import { mapStrings } from '../workflow/values.ts';
+import { readText } from './config/read.ts';
+import type { ServerSpec } from './config/spec.ts';
+import { replaceVariables, type Variable } from './config/variables.ts';
+import type { ServerDefinition } from './discover.ts';
+import { type Secret, secretsInArguments, secretsInText, secretsInValues } from './secrets.ts';
+
+export type InputValues = Record<string, string>;
+
+/** A definition with its variables filled in. */
+export interface Launch extends ServerSpec {
+  root: string;
+  cwd: string;
+  secrets: Secret[];
+  /** What stops it from starting, a sentence each. */
+  problems: string[];
+}
+
+function editorValue(name: string, root: string): string | undefined {
+  if (name === 'userHome') return homedir();
+  if (name === 'pathSeparator' || name === '/') return sep;
+  if (/^(config|command):/.test(name)) return undefined;
+  return name.endsWith('Basename') ? basename(root) : root;
+}
+
+function lookUp({ kind, name }: Variable, root: string, inputs: InputValues): string | undefined {
+  if (kind === 'editor') return editorValue(name, root);
+  const value = (kind === 'input' ? inputs : process.env)[name];
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** `undefined` if the definition names an env file that does not exist. */
+export function readEnvFile({ spec, dialect, root }: ServerDefinition): Record<string, string> | undefined {
+  if (!spec?.envFile) return {};
+  const path = replaceVariables(spec.envFile, dialect, (variable) => lookUp(variable, root, {}) ?? variable.written);
+  try {
+    const text = readText(resolve(root, path));
+    return text === undefined ? undefined : (parseEnv(text) as Record<string, string>);
+  } catch (error) {
+    throw new Error(`Its env file ${spec.envFile} is unusable. ${messageOf(error)}`);
+  }
+}
+
+export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs: InputValues): Launch {
+  const { root, dialect, source } = definition;
+  const problems = new Set<string>();
+  const secrets: Secret[] = [];
+  const reportUnset = (name: string): void =>
+    void problems.add(`${source.path} uses the variable ${name}, which is not set. Set it, then start Runsheet again.`);
+
+  const expand = (text: string, isEnvValue = false): string =>
+    replaceVariables(text, dialect, (variable) => {
+      const { kind, name, fallback, written } = variable;
+      const found = lookUp(variable, root, inputs);
+      const value = fallback === undefined ? found : found || fallback;
+      if (value !== undefined) {
+        const isPassword = kind === 'input' && definition.inputs.some((input) => input.id === name && input.password);
+        if (kind !== 'editor') secrets.push(...secretsInValues({ [isPassword ? 'password' : name]: value }));
+        return value;
+      }
+      if (dialect === 'gemini') return isEnvValue ? '' : written;
+      // One that the entry itself sets is meant for the server's own shell.
+      if (kind === 'env' && (isEnvValue || !(name in spec.env))) reportUnset(name);
+      if (kind === 'editor') problems.add(`Only the editor knows ${written}. Write its value into ${source.path}.`);
+      return written;
+    });
+
+  const { env: ownEnv, headersHelper, ...rest } = spec;
+  const expanded = mapStrings(rest, expand);
+  const fromFile = readEnvFile(definition);
+  if (!fromFile) problems.add(`Its env file ${spec.envFile} does not exist. Create it, or remove "envFile".`);
+  const env = { ...fromFile, ...mapStrings(ownEnv, (text) => expand(text, true)) };
+  const headers = { ...expanded.headers };
+  for (const [header, name] of Object.entries(spec.optionalHeaders)) {
+    const value = process.env[name];
+    if (value) headers[header] = value;
+  }
+  if (spec.bearerVariable) {
+    const token = process.env[spec.bearerVariable];
+    if (token) headers.Authorization = `Bearer ${token}`;
+    else reportUnset(spec.bearerVariable);
+  }
+  secrets.push(
+    ...secretsInValues(env),
+    ...secretsInValues(headers),
+    ...secretsInValues({ secret: expanded.oauth.clientSecret }),
+    ...secretsInArguments([expanded.command, ...expanded.args]),
+    ...secretsInText(`${expanded.url} ${headersHelper ?? ''}`),
+  );
+  const cwd = resolve(root, expanded.cwd ?? '.');
+  return { ...expanded, env, headers, headersHelper, root, cwd, secrets, problems: [...problems] };
+}

@@ -1,0 +1,99 @@
+import { MAX_NESTING } from '../workflow/limits.ts';
+import { isRecord } from '../workflow/values.ts';
+import { recordOf } from './config/sections.ts';
+import type { ResultContent, ToolResult } from './types.ts';
+
+const MAX_TEXT = 200_000;
+const MAX_BINARY = 8_000_000;
+const MAX_ITEMS = 200;
+
+type Mask = (text: string) => string;
+
+const optionalText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+/** Whatever a server answered, in shapes that we can show, and with secrets masked. */
+export function toToolResult(raw: Record<string, unknown>, mask: Mask): ToolResult {
+  return {
+    content: [raw.content ?? []].flat().map((item) => toContent(item, mask)),
+    ...(raw.structuredContent !== undefined && { structuredContent: masked(raw.structuredContent, mask) }),
+    ...(raw.isError === true && { isError: true }),
+  };
+}
+
+function masked(value: unknown, mask: Mask, depth = 0): unknown {
+  if (typeof value === 'string') return mask(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth > MAX_NESTING) return '(nested too deeply)';
+  if (Array.isArray(value)) return value.map((item) => masked(item, mask, depth + 1));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mask(key), masked(item, mask, depth + 1)]));
+}
+
+function toContent(item: unknown, mask: Mask): ResultContent {
+  const { type, text, data, mimeType, uri, name, description, resource } = recordOf(item);
+  const safe = (value: unknown): string | undefined => (typeof value === 'string' ? mask(value) : undefined);
+  if (type === 'text' && typeof text === 'string') return { type, text: mask(text) };
+  if ((type === 'image' || type === 'audio') && typeof data === 'string' && typeof mimeType === 'string')
+    return { type, mimeType, data };
+  if (type === 'resource_link' && typeof uri === 'string') {
+    return { type, uri: mask(uri), name: safe(name), description: safe(description), mimeType: optionalText(mimeType) };
+  }
+  if (type === 'resource' && isRecord(resource) && typeof resource.uri === 'string') {
+    const fields = {
+      mimeType: optionalText(resource.mimeType),
+      text: safe(resource.text),
+      blob: optionalText(resource.blob),
+    };
+    return { type, resource: { uri: mask(resource.uri), ...fields } };
+  }
+  return { type: 'text', text: JSON.stringify(masked(item, mask), null, 2) };
+}
+
+/** Cuts a result to a size that a page or a terminal can show. `cut` then says so. */
+export function cutResult(result: ToolResult): ToolResult {
+  let textLeft = MAX_TEXT;
+  let binaryLeft = MAX_BINARY;
+  let isCut = result.content.length > MAX_ITEMS;
+  const fitText = (text: string): string => {
+    const kept = text.length > textLeft ? `${text.slice(0, textLeft).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
+    isCut ||= text.length > textLeft;
+    textLeft = Math.max(0, textLeft - text.length);
+    return kept;
+  };
+  const content = result.content.slice(0, MAX_ITEMS).map((item): ResultContent => {
+    if (item.type === 'text') return { ...item, text: fitText(item.text) };
+    if (item.type === 'resource_link')
+      return { ...item, uri: fitText(item.uri), description: item.description && fitText(item.description) };
+    const size = (item.type === 'resource' ? item.resource.blob : item.data)?.length ?? 0;
+    if (size > binaryLeft) {
+      isCut = true;
+      return { type: 'text', text: `(${item.type} of ${sizeText(size * 0.75)}, left out)` };
+    }
+    binaryLeft -= size;
+    return item.type === 'resource' && item.resource.text
+      ? { ...item, resource: { ...item.resource, text: fitText(item.resource.text) } }
+      : item;
+  });
+  const { structuredContent, ...rest } = result;
+  const structuredFits = (JSON.stringify(structuredContent)?.length ?? 0) <= MAX_TEXT;
+  if (structuredFits && !isCut) return result;
+  if (!structuredFits && content.length === 0)
+    content.push({ type: 'text', text: fitText(JSON.stringify(structuredContent)) });
+  const size = sizeText(Buffer.byteLength(JSON.stringify(result)));
+  const cut = `The result is ${size}, so it was cut${structuredFits ? '' : ', and its structured content left out'}.`;
+  return { ...(structuredFits ? result : rest), content, cut };
+}
+
+const sizeText = (bytes: number): string =>
+  bytes < 1024 * 1024 ? `${Math.ceil(bytes / 1024)} kB` : `${(bytes / 1024 / 1024).toFixed(1)} MB`;
+
+/** The result as plain text, with a line in place of each image or binary resource. */
+export function resultText({ content, structuredContent }: ToolResult): string {
+  if (content.length === 0 && structuredContent !== undefined) return JSON.stringify(structuredContent, null, 2);
+  const textOf = (item: ResultContent): string => {
+    if (item.type === 'text') return item.text;
+    if (item.type === 'resource_link') return `[link: ${item.uri}]`;
+    if (item.type === 'resource') return item.resource.text ?? `[resource: ${item.resource.uri}]`;
+    return `[${item.type}: ${item.mimeType}, ${sizeText(item.data.length * 0.75)}]`;
+  };
+  return content.map(textOf).join('\n');
+}

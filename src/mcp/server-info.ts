@@ -1,0 +1,65 @@
+import { UserError } from '../workflow/errors.ts';
+import { closestName } from '../workflow/names.ts';
+import { describeServer } from './describe.ts';
+import type { DiscoveredServer, Discovery } from './discover.ts';
+import { type InputValues, type Launch, launchOf } from './launch.ts';
+import { isServerTrusted } from './trust.ts';
+import type { ServerInfo } from './types.ts';
+
+export const HOW_TO_ADD =
+  'Add one in the editor, or in .mcp.json: {"mcpServers": {"NAME": {"command": "npx", "args": ["-y", "PACKAGE"]}}}';
+
+export function serverNamed({ servers, problems }: Discovery, name: string): DiscoveredServer {
+  const server = servers.find((candidate) => candidate.name === name);
+  if (server) return server;
+  const names = servers.map((candidate) => candidate.name);
+  const closest = closestName(name, names);
+  const hint = closest
+    ? `Did you mean "${closest}"?`
+    : names.length > 0
+      ? `There are: ${names.join(', ')}.`
+      : HOW_TO_ADD;
+  const unread = problems.map(({ source, message }) => `\n${source.path}: ${message}`).join('');
+  throw new UserError('notFound', `No MCP server is named "${name}". ${hint}${unread}`);
+}
+
+/** What can be said of a server without starting it. There is a `launch` only if nothing forbids starting it. */
+export function assess(server: DiscoveredServer, answers: InputValues): { info: ServerInfo; launch?: Launch } {
+  const { name, source, spec, digest, problem } = server;
+  const info: ServerInfo = {
+    name,
+    source,
+    shadowed: server.shadowed.map((other) => other.source),
+    transport: spec?.transport ?? 'stdio',
+    ...describeServer(server),
+    digest,
+    status: 'idle',
+    inputs: [],
+  };
+  const blocked = (status: ServerInfo['status'], ...reasons: string[]): { info: ServerInfo } => ({
+    info: { ...info, status, reason: reasons.join(' ') },
+  });
+  if (problem || !spec) return blocked('unavailable', problem ?? '');
+
+  const launch = launchOf(server, spec, answers);
+  if (!isServerTrusted(server)) {
+    const word = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
+    return blocked(
+      'untrusted',
+      `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${word}`,
+      ...launch.problems.map((text) => `(${text})`),
+    );
+  }
+  info.inputs = server.inputs
+    .filter(({ id }) => !Object.hasOwn(answers, id))
+    .map((input) => (input.password ? { ...input, default: undefined } : input));
+  if (launch.problems.length > 0) return blocked('unavailable', ...launch.problems);
+  if (info.inputs.length > 0) {
+    const ids = info.inputs.map(({ id }) => `"${id}"`).join(', ');
+    return blocked(
+      'unavailable',
+      `It needs a value for ${ids}. Enter it in the editor, and have it remembered for hooks and the command line.`,
+    );
+  }
+  return { info, launch };
+}
