@@ -57,13 +57,13 @@ export async function createWorkflow(root: string, wanted: Workflow): Promise<Cr
   const { file, suffix } = freeFile(root, wanted.name);
   const workflow = suffix ? { ...wanted, id: newId('workflow'), name: withSuffix(wanted.name, suffix) } : wanted;
   const text = fileText(workflow, '\n');
-  const taken = new UserError('conflict', `${file} already exists. Choose another name.`);
+  const taken = new Error('Another writer took the name meanwhile.');
   try {
     await writeInside(root, file, text, () => {
-      if (existsSync(join(root, file))) throw taken;
+      if (freeFile(root, wanted.name).file !== file) throw taken;
     });
   } catch (error) {
-    if (error === taken && freeFile(root, wanted.name).file !== file) return createWorkflow(root, wanted);
+    if (error === taken) return createWorkflow(root, wanted);
     throw error;
   }
   return { file, revision: revisionOf(text), workflow };

@@ -42,6 +42,9 @@ export function createApp(root: string, launchFile?: string): App {
     .use(sameOriginOnly, secureHeaders({ contentSecurityPolicy: CONTENT_POLICY, strictTransportSecurity: false }))
     .use('/api/*', requireToken(token), bodyLimit({ maxSize: 2 * MAX_FILE_BYTES, onError: refuseLargeBody }));
   for (const [path, routes] of Object.entries(ROUTE_FILES)) app.route(`/api/${basename(path, '.ts')}`, routes(context));
+  app.all('/api/*', (c) => {
+    throw new UserError('notFound', `Runsheet has no route ${c.req.method} ${c.req.path}. Reload the page.`);
+  });
 
   async function close(): Promise<void> {
     await Promise.allSettled(cleanUps.map(async (cleanUp) => cleanUp()));

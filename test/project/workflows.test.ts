@@ -1,0 +1,158 @@
+import { rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import fc from 'fast-check';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { watchWorkflows } from '../../src/project/watch.ts';
+import { duplicateWorkflow, openWorkflow, renameWorkflow } from '../../src/project/workflows.ts';
+import { listWorkflows } from '../../src/project/workflows-list.ts';
+import { createWorkflow, saveWorkflow } from '../../src/project/workflows-save.ts';
+import { deleteWorkflow, restoreWorkflow } from '../../src/project/workflows-trash.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { step, workflowOf } from '../support/workflows.ts';
+
+const FILE = '.runsheet/workflows/sample.json';
+const OLDER = '.vscode/workflows/old.json';
+const sample = (rest = {}) => workflowOf('start>a a>end', [], rest);
+
+let project: ReturnType<typeof createSandbox>;
+let root: string;
+beforeEach(() => {
+  project = createSandbox();
+  root = project.root;
+});
+afterEach(() => project.remove());
+
+describe('saving', () => {
+  it('gives back what was saved, unknown fields included', async () => {
+    await fc.assert(
+      fc.asyncProperty(fc.string({ unit: 'binary' }), fc.jsonValue({ maxDepth: 3 }), async (prompt, extra) => {
+        const workflow = workflowOf('start>a a>end', [step('a', 'prompt', { prompt, extra })], { extra });
+        const created = await createWorkflow(root, workflow);
+        const opened = openWorkflow(root, created.file);
+        expect(JSON.stringify(opened.workflow)).toBe(JSON.stringify(created.workflow));
+        expect(opened.revision).toBe(created.revision);
+      }),
+      { seed: 1, numRuns: 25 },
+    );
+  });
+
+  it('lets exactly one of two writers with the same base win', async () => {
+    const { revision } = await createWorkflow(root, sample());
+    const save = (description) => saveWorkflow(root, FILE, sample({ description }), revision).then(() => description);
+    const results = await Promise.allSettled([save('one'), save('two')]);
+    expect(results.filter(({ status }) => status === 'fulfilled')).toMatchObject([
+      { value: project.readJson(FILE).description },
+    ]);
+    expect(results.find(({ status }) => status === 'rejected').reason.kind).toBe('conflict');
+  });
+
+  it('does not bring a deleted file back, nor replace merge markers', async () => {
+    const { revision } = await createWorkflow(root, sample());
+    project.write(FILE, '<<<<<<< HEAD\n');
+    await expect(saveWorkflow(root, FILE, sample(), revision)).rejects.toThrow(/has changed/);
+    expect(project.read(FILE)).toBe('<<<<<<< HEAD\n');
+    rmSync(join(root, FILE));
+    await expect(saveWorkflow(root, FILE, sample(), revision)).rejects.toThrow(/moved or deleted/);
+  });
+
+  it('keeps CRLF line ends, so that a small edit stays a small diff', async () => {
+    const text = `${JSON.stringify(sample(), null, 2)}\n`.replaceAll('\n', '\r\n');
+    project.write(FILE, text);
+    const { workflow, revision } = openWorkflow(root, FILE);
+    await saveWorkflow(root, FILE, { ...workflow, version: '2.0.0' }, revision);
+    expect(project.read(FILE)).toBe(text.replace('1.0.0', '2.0.0'));
+  });
+
+  it.each([
+    [/20 MB/, { description: 'x'.repeat(21 * 1024 * 1024) }],
+    [/10,000 nodes/, { nodes: Array.from({ length: 10_001 }, (_, index) => step(`n${index}`)) }],
+    [/100 levels/, { extra: JSON.parse('['.repeat(101) + ']'.repeat(101)) }],
+    [/does not fit the format/, { nodes: 'none' }],
+  ])('refuses what could not be opened again: %s', async (message, rest) => {
+    const { revision } = await createWorkflow(root, sample());
+    await expect(saveWorkflow(root, FILE, sample(rest), revision)).rejects.toThrow(message);
+    expect(project.readJson(FILE)).toEqual(sample());
+  });
+
+  it('never changes an older file', async () => {
+    project.write(OLDER, sample());
+    const { revision, savable } = openWorkflow(root, OLDER);
+    expect(savable).toBe(false);
+    await expect(saveWorkflow(root, OLDER, sample({ name: 'x' }), revision)).rejects.toThrow(/changes only/);
+    await expect(renameWorkflow(root, OLDER, 'x')).rejects.toThrow(/changes only/);
+    await expect(deleteWorkflow(root, OLDER)).rejects.toThrow(/changes only/);
+    expect(project.readJson(OLDER)).toEqual(sample());
+  });
+});
+
+describe('file names', () => {
+  it('are valid and distinct for any name, also when created at once', async () => {
+    const names = ['Reviewer', 'reviewer', '調査', '修正', '../up', 'CON', '', '🙂', '𠮷'.repeat(200), 'a b', 'a b'];
+    const created = await Promise.all(names.map((name) => createWorkflow(root, sample({ name }))));
+    const stems = created.map(({ file }) => basename(file, '.json').toLowerCase());
+    expect(stems.sort()).toEqual(
+      ['reviewer', 'reviewer-2', '調査', '修正', 'up', 'con-workflow', 'workflow', 'workflow-2', 'a-b', 'a-b-2']
+        .concat('𠮷'.repeat(56))
+        .sort(),
+    );
+  });
+
+  it('follow a rename, which refuses a name that is taken', async () => {
+    await createWorkflow(root, sample());
+    await createWorkflow(root, sample({ name: 'other' }));
+    await expect(renameWorkflow(root, FILE, 'Other')).rejects.toThrow(/already called/);
+    await expect(renameWorkflow(root, FILE, ' ')).rejects.toThrow(/needs a name/);
+    const { file } = await renameWorkflow(root, FILE, 'Ship it');
+    expect(file).toBe('.runsheet/workflows/Ship-it.json');
+    expect(project.readJson(file).name).toBe('Ship it');
+    expect(project.exists(FILE)).toBe(false);
+  });
+
+  it('of copies are numbered, and each copy has its own id', async () => {
+    await createWorkflow(root, sample());
+    const first = await duplicateWorkflow(root, FILE);
+    const second = await duplicateWorkflow(root, first.file);
+    expect([first.workflow.name, second.workflow.name]).toEqual(['sample-copy', 'sample-copy-2']);
+    expect(new Set(['sample', first.workflow.id, second.workflow.id]).size).toBe(3);
+  });
+});
+
+it('undoes a delete byte for byte, without replacing a newer file of that name', async () => {
+  project.write(FILE, '{ broken');
+  const deleted = await deleteWorkflow(root, FILE);
+  expect(listWorkflows(root)).toEqual([]);
+  await createWorkflow(root, sample());
+  expect(project.read(await restoreWorkflow(root, deleted))).toBe('{ broken');
+  expect(project.readJson(FILE)).toEqual(sample());
+  await expect(restoreWorkflow(root, deleted)).rejects.toThrow(/no longer in/);
+});
+
+it('lists broken and older files beside the sound ones', () => {
+  project.write(FILE, sample());
+  project.write(OLDER, sample({ name: 'old' }));
+  project.write('.runsheet/workflows/broken.json', '{"name": "x"');
+  project.write('.runsheet/workflows/folder.json/inside', '');
+  project.write('.runsheet/workflows/notes.txt', '');
+  expect(listWorkflows(root).sort((a, b) => a.name.localeCompare(b.name))).toMatchObject([
+    { name: 'broken', failure: expect.stringMatching(/^\.runsheet\/workflows\/broken\.json/) },
+    { name: 'folder', failure: expect.stringContaining('is a folder') },
+    { name: 'old', older: true },
+    { name: 'sample', older: false, outline: { stepCount: 1, errorCount: 0 } },
+  ]);
+});
+
+it('watches a folder that appears, goes and comes back', async () => {
+  const changes = [];
+  const stop = watchWorkflows(root, (file) => changes.push(file));
+  const create = () => project.write(FILE, 'a');
+  for (const change of [
+    create,
+    () => project.write(FILE, 'bb'),
+    () => rmSync(join(root, '.runsheet'), { recursive: true }),
+    create,
+  ]) {
+    change();
+    await vi.waitFor(() => expect(changes.splice(0)).toEqual([FILE]), 10_000);
+  }
+  stop();
+});
