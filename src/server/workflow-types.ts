@@ -7,7 +7,7 @@
  * | GET  /api/workflows                 |                   | `WorkflowSummary[]`                              |
  * | GET  /api/workflows/project         |                   | `ProjectInfo`                                    |
  * | GET  /api/workflows/open?file=F     |                   | `StoredWorkflow`                                 |
- * | GET  /api/workflows/revision?file=F |                   | `{revision?}`: none if the file cannot be read   |
+ * | GET  /api/workflows/revision?file=F |                   | `{root, revision?}`: none for an unreadable file |
  * | POST /api/workflows/save            | `SaveRequest`     | `FileVersion`. 409 if the file has changed       |
  * | POST /api/workflows/create          | `{workflow}`      | `CreatedWorkflow`                                |
  * | POST /api/workflows/import          | `ImportRequest`   | `ImportedWorkflow`                               |

@@ -1,6 +1,79 @@
+import { Check, ChevronDown, ClipboardList, Download, Lock, TriangleAlert, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useDocument } from '../store/document.ts';
+import { Button } from '../ui/Button.tsx';
+import { classes } from '../ui/classes.ts';
+import { Menu, MenuItem } from '../ui/Menu.tsx';
+import { Tooltip } from '../ui/Tooltip.tsx';
+import { showFileDialog } from './actions.ts';
+import { downloadWorkflow } from './choices.ts';
+import styles from './DocumentBar.module.css';
+import { FileMenuItems } from './FileMenuItems.tsx';
+import { PageLink } from './PageLink.tsx';
+import { type Session, useSession } from './session.ts';
 
 export function DocumentBar(): ReactNode {
-  return <h1>{useDocument(({ workflow }) => workflow.name)}</h1>;
+  const name = useDocument(({ workflow }) => workflow.name.trim() || 'Unnamed workflow');
+  const { session } = useSession();
+  if (!session) return null;
+  const { file, savable, report } = session;
+  const hasReport = report.migrated || report.repairs.length > 0 || report.shellHooks.length > 0;
+  return (
+    <div className={styles.bar}>
+      <title>{`${name} – Runsheet`}</title>
+      <Tooltip text="All workflows">
+        <PageLink className={styles.home} aria-label="All workflows">
+          <img src="/icon.svg" alt="" />
+        </PageLink>
+      </Tooltip>
+      <h1 className={styles.heading}>
+        <Menu
+          align="start"
+          trigger={
+            <Button variant="ghost" className={styles.name} title={file}>
+              <span>{name}</span>
+              <ChevronDown />
+            </Button>
+          }
+        >
+          <FileMenuItems file={file} name={name} savable={savable} readable>
+            <MenuItem icon={Download} onSelect={downloadWorkflow}>
+              Download as JSON
+            </MenuItem>
+            <MenuItem icon={Upload} onSelect={() => showFileDialog({ name: 'import' })}>
+              Import a workflow…
+            </MenuItem>
+            {hasReport && (
+              <MenuItem
+                icon={ClipboardList}
+                onSelect={() => showFileDialog({ name: 'report', reports: [{ report, source: file }] })}
+              >
+                Import report
+              </MenuItem>
+            )}
+          </FileMenuItems>
+        </Menu>
+      </h1>
+      <SaveState session={session} />
+    </div>
+  );
+}
+
+function SaveState({ session: { saved, savable, trouble } }: { session: Session }): ReactNode {
+  const edited = useDocument(({ workflow }) => workflow !== saved);
+  const failing = trouble !== undefined && (edited || trouble.kind !== 'unsaved');
+  const [Icon, text] = failing
+    ? [TriangleAlert, 'Not saved']
+    : edited
+      ? [undefined, 'Saving…']
+      : savable
+        ? [Check, 'Saved']
+        : [Lock, 'Original'];
+  return (
+    // Not announced: it changes with every edit, and a failure has its own alert.
+    <output className={classes(styles.state, failing && styles.failing)} aria-label="Save state" aria-live="off">
+      {Icon && <Icon />}
+      {text}
+    </output>
+  );
 }

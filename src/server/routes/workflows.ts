@@ -31,7 +31,7 @@ export const routes: Routes = ({ root, launchFile, events, onClose }) => {
       const bytes = await stat(path)
         .then(({ size }) => (size > MAX_FILE_BYTES ? undefined : readFile(path)))
         .catch(() => undefined);
-      return c.json({ revision: bytes && revisionOf(bytes) });
+      return c.json({ root, revision: bytes && revisionOf(bytes) });
     })
     .post('/save', async (c) => {
       const body = await readBody(c, SaveBody);

@@ -1,0 +1,62 @@
+import { FileUp } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Callout } from '../ui/Feedback.tsx';
+import { Field, TextArea } from '../ui/Field.tsx';
+import { importWorkflows } from './actions.ts';
+import styles from './Import.module.css';
+
+export function ImportDialog({ failure, onClose }: { failure?: string; onClose(): void }): ReactNode {
+  const picker = useRef<HTMLInputElement>(null);
+  const [text, setText] = useState('');
+  const [busy, setBusy] = useState(false);
+
+  async function run(contents: Blob[]): Promise<void> {
+    if (busy) return;
+    setBusy(true);
+    await importWorkflows(contents);
+    setBusy(false);
+  }
+
+  return (
+    <Dialog
+      title="Import a workflow"
+      description="From Runsheet or any release of CC Workflow Studio. Your original is not changed."
+      onClose={onClose}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button variant="primary" disabled={!text.trim()} onClick={() => run([new Blob([text])])}>
+            Import text
+          </Button>
+        </>
+      }
+    >
+      {failure && (
+        <Callout tone="danger">
+          <p className={styles.lines}>{failure}</p>
+        </Callout>
+      )}
+      <button type="button" className={styles.picker} onClick={() => picker.current?.click()}>
+        <FileUp />
+        <strong>{busy ? 'Importing…' : 'Choose files'}</strong>
+        or drop them anywhere
+      </button>
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          void run([...(target.files ?? [])]);
+          // The same file must be choosable again once it is mended.
+          target.value = '';
+        }}
+      />
+      <Field label="Or paste its JSON">
+        <TextArea mono className={styles.paste} value={text} onChange={(event) => setText(event.target.value)} />
+      </Field>
+    </Dialog>
+  );
+}

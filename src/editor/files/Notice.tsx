@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import { classes } from '../ui/classes.ts';
+import { ToneIcon } from '../ui/Feedback.tsx';
+import styles from './Notice.module.css';
+
+interface NoticeProps {
+  tone: 'accent' | 'warning' | 'danger';
+  title: string;
+  text: string;
+  /** The buttons. */
+  children?: ReactNode;
+}
+
+/** A strip rather than a dialog: it appears while people type, and must not take their next key as an answer. */
+export function Notice({ tone, title, text, children }: NoticeProps): ReactNode {
+  return (
+    <div className={classes(styles.notice, styles[tone])}>
+      <ToneIcon tone={tone} />
+      <p role={tone === 'accent' ? undefined : 'alert'}>
+        <strong>{title}</strong> {text}
+      </p>
+      {children}
+    </div>
+  );
+}

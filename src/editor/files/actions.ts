@@ -1,0 +1,97 @@
+import { create } from 'zustand';
+import type { FileVersion } from '../../server/workflow-types.ts';
+import { messageOf, UserError } from '../../workflow/errors.ts';
+import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
+import { toast, toastError } from '../ui/notices.ts';
+import { flush, inTurn } from './autosave.ts';
+import { navigate } from './navigation.ts';
+import { currentSession, hasUnsavedEdits, type Report, reportOf, updateSession, useSession } from './session.ts';
+import { workflowsApi } from './workflows-api.ts';
+
+export interface SourceReport {
+  source: string;
+  report: Report;
+}
+
+export type FileDialog =
+  | { name: 'rename'; file: string; currentName: string }
+  | { name: 'import'; failure?: string }
+  | { name: 'report'; reports: SourceReport[]; failure?: string };
+
+export const useFileDialog = create<{ dialog?: FileDialog }>(() => ({}));
+export const showFileDialog = (dialog: FileDialog | undefined): void => useFileDialog.setState({ dialog });
+
+/** Acts on a file once the editor's edits to it, if it is open, are in it. Saving them may rename it. */
+function withSavedFile<Result>(file: string, act: (file: string) => Promise<Result>): Promise<Result> {
+  const isOpen = currentSession()?.file === file;
+  return inTurn(async () => {
+    if (isOpen && hasUnsavedEdits() && !(await flush())) {
+      throw new UserError('failed', 'This workflow has unsaved edits. Settle the notice at the top first.');
+    }
+    return act((isOpen && currentSession()?.file) || file);
+  });
+}
+
+/** Throws, so that the dialog can show why. */
+export function renameWorkflow(listed: string, name: string): Promise<void> {
+  return withSavedFile(listed, async (file) => {
+    const renamed = await workflowsApi.rename(file, name);
+    if (currentSession()?.file !== file) return;
+    updateSession({ file: renamed.file });
+    await flush();
+  });
+}
+
+export async function openCreated(creating: Promise<FileVersion>): Promise<void> {
+  await creating.then(({ file }) => navigate(file), toastError);
+}
+
+export const duplicateWorkflow = (file: string): Promise<void> =>
+  openCreated(withSavedFile(file, workflowsApi.duplicate));
+
+export async function deleteWorkflow(listed: string, name: string): Promise<void> {
+  const wasOpen = currentSession()?.file === listed;
+  try {
+    const deleted = await withSavedFile(listed, async (file) => {
+      const result = await workflowsApi.delete(file);
+      if (wasOpen) useSession.setState({ session: undefined });
+      return result;
+    });
+    if (wasOpen) await navigate();
+    const run = (): unknown => workflowsApi.restore(deleted).then(({ file }) => toast(`Restored ${file}`), toastError);
+    toast(`Deleted "${name}"`, { action: { label: 'Undo', run } });
+  } catch (error) {
+    toastError(error);
+  }
+}
+
+/** Adds files or pasted text to the project. One is opened; each gets its report, and each refusal its reason. */
+export async function importWorkflows(contents: Blob[]): Promise<void> {
+  const reports: SourceReport[] = [];
+  const failures: string[] = [];
+  for (const content of contents) {
+    const fileName = content instanceof File ? content.name : undefined;
+    const source = fileName ?? 'The pasted text';
+    try {
+      const imported = await workflowsApi.import({ base64: await toBase64(content, source), fileName });
+      reports.push({ source, report: reportOf(imported) });
+      await navigate(contents.length === 1 ? imported.file : undefined);
+    } catch (error) {
+      failures.push(messageOf(error));
+    }
+  }
+  const failure = failures.join('\n') || undefined;
+  showFileDialog(reports.length > 0 ? { name: 'report', reports, failure } : { name: 'import', failure });
+}
+
+function toBase64(content: Blob, source: string): Promise<string> {
+  if (content.size > MAX_FILE_BYTES) {
+    throw new UserError('invalid', `${source} is over the limit of 20 MB. Split the workflow into smaller ones.`);
+  }
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(/;base64,(.*)$/.exec(String(reader.result))?.[1] ?? '');
+    reader.onerror = () => reject(new UserError('invalid', `${source} could not be read. Choose a workflow's file.`));
+    reader.readAsDataURL(content);
+  });
+}

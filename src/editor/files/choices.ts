@@ -1,0 +1,60 @@
+import type { StoredWorkflow } from '../../server/workflow-types.ts';
+import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
+import { newId, toName } from '../../workflow/names.ts';
+import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { toast, toastError } from '../ui/notices.ts';
+import { download } from '../ui/transfer.ts';
+import { flush, inTurn } from './autosave.ts';
+import { type Draft, dropDraft } from './drafts.ts';
+import { navigate } from './navigation.ts';
+import { refreshOffer, saveAsNewFile, takeFromDisk } from './reconcile.ts';
+import { stamped, updateSession } from './session.ts';
+import { workflowsApi } from './workflows-api.ts';
+
+/** Carries out the user's answer, then saves whatever that has made savable. */
+function settle(choice: () => unknown): Promise<void> {
+  return inTurn(async () => {
+    await choice();
+    await flush();
+    await refreshOffer();
+  }).catch(toastError);
+}
+
+const separateIdentity = ({ name }: Workflow): Pick<Workflow, 'id' | 'name'> => ({
+  id: newId('workflow'),
+  name: `${name}-mine`,
+});
+
+/** Replaces only the version that the user was asked about: a later one is a new conflict. */
+export function keepMine({ revision, workflow }: StoredWorkflow): Promise<void> {
+  return settle(() => updateSession({ revision, saved: workflow, trouble: undefined }));
+}
+
+export const keepTheirs = (theirs: StoredWorkflow): Promise<void> => settle(() => takeFromDisk(theirs));
+export const keepBoth = (): Promise<void> => settle(() => saveAsNewFile(separateIdentity(currentWorkflow())));
+export const saveIntoProject = (): Promise<void> => settle(saveAsNewFile);
+
+export function restoreDraft({ id, workflow }: Draft): Promise<void> {
+  return settle(async () => {
+    applyEdit(() => workflow);
+    // The old draft goes only once its edits are in the file, or in this visit's own draft.
+    await flush();
+    await dropDraft(id);
+  });
+}
+
+export const discardDraft = ({ id }: Draft): Promise<void> => settle(() => dropDraft(id));
+
+export function saveDraftAsCopy({ id, workflow }: Draft): Promise<void> {
+  return settle(async () => {
+    const { file } = await workflowsApi.create(stamped({ ...workflow, ...separateIdentity(workflow) }));
+    await dropDraft(id);
+    toast(`Saved as ${file}`, { tone: 'success', action: { label: 'Open', run: () => navigate(file) } });
+  });
+}
+
+export function downloadWorkflow(): void {
+  const workflow = currentWorkflow();
+  const content = new Blob([serializeWorkflow(workflow)], { type: 'application/json' });
+  download(`${toName(workflow.name, 'workflow')}.json`, content);
+}

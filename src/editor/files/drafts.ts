@@ -1,0 +1,56 @@
+import { createStore, del, set, type UseStore, values } from 'idb-keyval';
+import type { Workflow } from '../../workflow/document.ts';
+
+/** Edits that did not reach their file. Each visit has its own, so that tabs never replace each other's. */
+export interface Draft {
+  id: string;
+  /** Projects take turns on one port, and so share the browser's storage. */
+  root: string;
+  file: string;
+  baseRevision: string;
+  workflow: Workflow;
+  at: number;
+}
+
+const STASH_PREFIX = 'runsheet.draft.';
+
+let store: UseStore | undefined;
+function database(): UseStore {
+  store ??= createStore('runsheet', 'drafts');
+  return store;
+}
+
+/** False if the browser has no room for it. */
+export async function keepDraft(draft: Draft): Promise<boolean> {
+  try {
+    await set(draft.id, draft, database());
+    return true;
+  } catch {
+    return stashDraft(draft);
+  }
+}
+
+/** For a page that is closing, which IndexedDB would not outlive. It holds only a few megabytes. */
+export function stashDraft(draft: Draft): boolean {
+  try {
+    localStorage.setItem(STASH_PREFIX + draft.id, JSON.stringify(draft));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export async function dropDraft(id: string): Promise<void> {
+  localStorage.removeItem(STASH_PREFIX + id);
+  await del(id, database()).catch(() => undefined);
+}
+
+/** The project's drafts, newest first. */
+export async function draftsOf(root: string): Promise<Draft[]> {
+  const kept = await values<Draft>(database()).catch(() => []);
+  const stashed = Object.keys(localStorage)
+    .filter((key) => key.startsWith(STASH_PREFIX))
+    .flatMap((key): Draft[] => JSON.parse(`[${localStorage.getItem(key) ?? ''}]`));
+  const oldestFirst = [...kept, ...stashed].filter((draft) => draft.root === root).sort((a, b) => a.at - b.at);
+  return [...new Map(oldestFirst.map((draft) => [draft.id, draft])).values()].sort((a, b) => b.at - a.at);
+}

@@ -1,0 +1,68 @@
+import { create } from 'zustand';
+import type { ImportedWorkflow, Repair, ShellHook, StoredWorkflow } from '../../server/workflow-types.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { currentWorkflow, useDocument } from '../store/document.ts';
+import type { Draft } from './drafts.ts';
+
+/** Why the file does not hold what the editor shows. */
+export type Trouble =
+  { kind: 'changed'; theirs: StoredWorkflow } | { kind: 'gone' } | { kind: 'unreadable' | 'unsaved'; message: string };
+
+/** What reading the file changed and found. */
+export interface Report {
+  migrated: boolean;
+  repairs: Repair[];
+  shellHooks: ShellHook[];
+  /** Where `shellHooks` came from: trust goes to these, whatever the document holds by then. */
+  slashCommandOptions: Workflow['slashCommandOptions'];
+}
+
+/** The tie between the document in the editor and its file. */
+export interface Session {
+  /** New each time a file is opened. It keys this tab's draft. */
+  id: string;
+  root: string;
+  file: string;
+  revision: string;
+  savable: boolean;
+  /** The document that `revision` holds. Any other object in the editor has unsaved edits. */
+  saved: Workflow;
+  /** A save that was not confirmed. It may have reached the disk all the same. */
+  unanswered?: Workflow;
+  report: Report;
+  trouble?: Trouble;
+  /** Edits to this file that an earlier visit could not save. */
+  offer?: Draft;
+}
+
+export const useSession = create<{ session?: Session }>(() => ({}));
+
+export const currentSession = (): Session | undefined => useSession.getState().session;
+
+export function updateSession(patch: Partial<Session>): void {
+  const settled = patch.revision && { unanswered: undefined };
+  useSession.setState(({ session }) => ({ session: session && { ...session, ...settled, ...patch } }));
+  const { file } = patch;
+  if (file === undefined || file === useDocument.getState().path) return;
+  useDocument.setState({ path: file });
+  history.replaceState(null, '', addressOf(file));
+}
+
+export function hasUnsavedEdits(): boolean {
+  const session = currentSession();
+  return session !== undefined && session.saved !== currentWorkflow();
+}
+
+/** The page's address for a workflow, or for the first screen. */
+export const addressOf = (file?: string): string =>
+  file ? `/?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '/';
+
+export function reportOf({ migrated, repairs, shellHooks, workflow }: ImportedWorkflow | StoredWorkflow): Report {
+  return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions };
+}
+
+export const stamped = (workflow: Workflow): Workflow => ({ ...workflow, updatedAt: new Date().toISOString() });
+
+export function sameContent(a: Workflow, b: Workflow): boolean {
+  return JSON.stringify({ ...a, updatedAt: undefined }) === JSON.stringify({ ...b, updatedAt: undefined });
+}

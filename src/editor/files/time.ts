@@ -1,0 +1,13 @@
+const UNITS = [
+  ['year', 365 * 86_400_000],
+  ['month', 30 * 86_400_000],
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+
+export function timeAgo(at: number): string {
+  const elapsed = Date.now() - at;
+  const [unit, length] = UNITS.find(([, size]) => elapsed >= size) ?? [];
+  return unit && length ? new Intl.RelativeTimeFormat('en').format(-Math.floor(elapsed / length), unit) : 'just now';
+}
