@@ -19,6 +19,7 @@
  * | POST /api/templates/use             | `{id}`            | `CreatedWorkflow`; adds the servers that it needs |
  */
 import type { ReadResult } from '../import/index.ts';
+import type { WorkflowOutline } from '../project/workflows-list.ts';
 import type { CreatedWorkflow } from '../project/workflows-save.ts';
 import type { Workflow } from '../workflow/document.ts';
 
@@ -49,3 +50,13 @@ export interface ImportRequest {
 }
 
 export type ImportedWorkflow = ReadResult & CreatedWorkflow;
+
+export interface TemplateSummary {
+  id: string;
+  title: string;
+  summary: string;
+  outline: WorkflowOutline;
+  bringsServer: boolean;
+  /** What using the template adds to `.mcp.json`. It grants no trust. */
+  missingServers: { name: string; command: string }[];
+}

@@ -1,11 +1,11 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Button, IconButton } from '../ui/Button.tsx';
+import { IconButton } from '../ui/Button.tsx';
 import { showFileDialog } from './actions.ts';
 import * as choices from './choices.ts';
 import { count } from './count.ts';
 import type { Draft } from './drafts.ts';
-import { Notice } from './Notice.tsx';
+import { Choice, Notice } from './Notice.tsx';
 import { type Report, type Session, type Trouble, useSession } from './session.ts';
 import { timeAgo } from './time.ts';
 
@@ -19,20 +19,6 @@ export function FileNotices(): ReactNode {
       {trouble ? <TroubleNotice trouble={trouble} file={file} /> : <OriginNotice session={session} />}
       {offer && <DraftNotice draft={offer} outdated={offer.baseRevision !== revision} />}
     </section>
-  );
-}
-
-function Choice({ run, primary, children }: { run(): unknown; primary?: boolean; children: string }): ReactNode {
-  const [busy, setBusy] = useState(false);
-  async function choose(): Promise<void> {
-    setBusy(true);
-    await run();
-    setBusy(false);
-  }
-  return (
-    <Button size="small" variant={primary ? 'primary' : 'secondary'} onClick={busy ? undefined : choose}>
-      {children}
-    </Button>
   );
 }
 

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
+import { Button } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
 import { ToneIcon } from '../ui/Feedback.tsx';
 import styles from './Notice.module.css';
+import { useOneAtATime } from './use-one-at-a-time.ts';
 
 interface NoticeProps {
   tone: 'accent' | 'warning' | 'danger';
@@ -21,5 +23,14 @@ export function Notice({ tone, title, text, children }: NoticeProps): ReactNode 
       </p>
       {children}
     </div>
+  );
+}
+
+export function Choice({ run, primary, children }: { run(): unknown; primary?: boolean; children: string }): ReactNode {
+  const choose = useOneAtATime(run);
+  return (
+    <Button size="small" variant={primary ? 'primary' : 'secondary'} onClick={() => choose()}>
+      {children}
+    </Button>
   );
 }

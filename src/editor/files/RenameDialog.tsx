@@ -4,6 +4,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Field, TextInput } from '../ui/Field.tsx';
 import { renameWorkflow } from './actions.ts';
+import { useOneAtATime } from './use-one-at-a-time.ts';
 
 interface RenameDialogProps {
   file: string;
@@ -15,15 +16,14 @@ export function RenameDialog({ file, currentName, onClose }: RenameDialogProps):
   const formId = useId();
   const [name, setName] = useState(currentName);
   const [error, setError] = useState<string>();
-  const [busy, setBusy] = useState(false);
+  const rename = useOneAtATime(() =>
+    renameWorkflow(file, name).then(onClose, (failure: unknown) => setError(messageOf(failure))),
+  );
 
-  async function submit(event: SyntheticEvent): Promise<void> {
+  function submit(event: SyntheticEvent): void {
     event.preventDefault();
-    if (busy) return;
-    if (name === currentName) return onClose();
-    setBusy(true);
-    await renameWorkflow(file, name).then(onClose, (failure: unknown) => setError(messageOf(failure)));
-    setBusy(false);
+    if (name === currentName) onClose();
+    else void rename();
   }
 
   return (

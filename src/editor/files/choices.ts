@@ -5,7 +5,7 @@ import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
 import { flush, inTurn } from './autosave.ts';
-import { type Draft, dropDraft } from './drafts.ts';
+import { type Draft, dropDraft, keepDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
 import { refreshOffer, saveAsNewFile, takeFromDisk } from './reconcile.ts';
 import { stamped, updateSession } from './session.ts';
@@ -43,7 +43,11 @@ export function restoreDraft({ id, workflow }: Draft): Promise<void> {
   });
 }
 
-export const discardDraft = ({ id }: Draft): Promise<void> => settle(() => dropDraft(id));
+export async function discardDraft(draft: Draft): Promise<void> {
+  await settle(() => dropDraft(draft.id));
+  const run = (): unknown => settle(() => keepDraft(draft));
+  toast('Discarded the unsaved edits', { action: { label: 'Undo', run } });
+}
 
 export function saveDraftAsCopy({ id, workflow }: Draft): Promise<void> {
   return settle(async () => {

@@ -1,4 +1,5 @@
 import { createStore, del, set, type UseStore, values } from 'idb-keyval';
+import { create } from 'zustand';
 import type { Workflow } from '../../workflow/document.ts';
 
 /** Edits that did not reach their file. Each visit has its own, so that tabs never replace each other's. */
@@ -14,6 +15,10 @@ export interface Draft {
 
 const STASH_PREFIX = 'runsheet.draft.';
 
+/** Counts this tab's changes to the drafts, for whoever lists them. */
+export const useDraftChanges = create<number>(() => 0);
+const noteChange = (): void => useDraftChanges.setState((changes) => changes + 1);
+
 let store: UseStore | undefined;
 function database(): UseStore {
   store ??= createStore('runsheet', 'drafts');
@@ -27,6 +32,8 @@ export async function keepDraft(draft: Draft): Promise<boolean> {
     return true;
   } catch {
     return stashDraft(draft);
+  } finally {
+    noteChange();
   }
 }
 
@@ -43,6 +50,7 @@ export function stashDraft(draft: Draft): boolean {
 export async function dropDraft(id: string): Promise<void> {
   localStorage.removeItem(STASH_PREFIX + id);
   await del(id, database()).catch(() => undefined);
+  noteChange();
 }
 
 /** The project's drafts, newest first. */

@@ -1,3 +1,73 @@
-export function Home(): null {
-  return null;
+import { FolderOpen, Moon, Plus, Sun, Upload } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
+import { blankWorkflow } from '../../workflow/edits/flow.ts';
+import { importWorkflows, openCreated, showFileDialog } from '../files/actions.ts';
+import { useOneAtATime } from '../files/use-one-at-a-time.ts';
+import { workflowsApi } from '../files/workflows-api.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Callout } from '../ui/Feedback.tsx';
+import { toggleTheme, useTheme } from '../ui/theme.ts';
+import { Drafts } from './Drafts.tsx';
+import styles from './Home.module.css';
+import { Templates } from './Templates.tsx';
+import { useOverview } from './use-overview.ts';
+import { Workflows } from './Workflows.tsx';
+
+function importPasted({ clipboardData, target }: ClipboardEvent): void {
+  if (!clipboardData || (target instanceof Element && target.closest('input, textarea, [role="dialog"]'))) return;
+  const text = clipboardData.getData('text/plain');
+  if (clipboardData.files.length > 0) void importWorkflows([...clipboardData.files]);
+  else if (text.includes('{')) void importWorkflows([new Blob([text])]);
+}
+
+const createBlank = (): Promise<void> =>
+  openCreated(workflowsApi.create(blankWorkflow('untitled', new Date().toISOString())));
+
+export function Home(): ReactNode {
+  const { overview, failure } = useOverview();
+  const isDark = useTheme() === 'dark';
+  const startBlank = useOneAtATime(createBlank);
+
+  useEffect(() => {
+    document.addEventListener('paste', importPasted);
+    return () => document.removeEventListener('paste', importPasted);
+  }, []);
+
+  return (
+    <div className={styles.page}>
+      <header className={styles.top}>
+        <img src="/icon.svg" alt="" />
+        <strong>Runsheet</strong>
+        {overview && (
+          <span className={styles.project} title={overview.project.root}>
+            <FolderOpen />
+            <span>{overview.project.name}</span>
+          </span>
+        )}
+        <IconButton icon={isDark ? Sun : Moon} label={isDark ? 'Light theme' : 'Dark theme'} onClick={toggleTheme} />
+      </header>
+      <main className={styles.main}>
+        <div className={styles.hero}>
+          <div>
+            <h1>Draw the steps. Your agent follows them.</h1>
+            <p>Workflows call your real MCP servers, live in git, and export as markdown for Claude Code.</p>
+          </div>
+          <Button icon={Upload} onClick={() => showFileDialog({ name: 'import' })}>
+            Import
+          </Button>
+          <Button icon={Plus} variant="primary" onClick={startBlank}>
+            Blank workflow
+          </Button>
+        </div>
+        {failure && <Callout tone="danger">{failure}</Callout>}
+        {overview && (
+          <>
+            <Drafts drafts={overview.drafts} workflows={overview.workflows} />
+            <Workflows workflows={overview.workflows} />
+            <Templates templates={overview.templates} />
+          </>
+        )}
+      </main>
+    </div>
+  );
 }

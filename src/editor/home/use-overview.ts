@@ -1,0 +1,61 @@
+import { useEffect, useState } from 'react';
+import type { ProjectInfo, TemplateSummary, WorkflowSummary } from '../../server/workflow-types.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { api } from '../api/client.ts';
+import { onServerEvent } from '../api/events.ts';
+import { type Draft, draftsOf, useDraftChanges } from '../files/drafts.ts';
+import { workflowsApi } from '../files/workflows-api.ts';
+
+interface Overview {
+  project: ProjectInfo;
+  workflows: WorkflowSummary[];
+  templates: TemplateSummary[];
+  drafts: Draft[];
+}
+
+interface Loaded {
+  overview?: Overview;
+  failure?: string;
+}
+
+// A git checkout announces many files at once.
+const GATHER_MS = 30;
+
+async function load(): Promise<Overview> {
+  const [project, workflows, templates] = await Promise.all([
+    workflowsApi.project(),
+    workflowsApi.list(),
+    api.get<TemplateSummary[]>('templates'),
+  ]);
+  return { project, workflows, templates, drafts: await draftsOf(project.root) };
+}
+
+/** All that the first screen shows, kept up to date. */
+export function useOverview(): Loaded {
+  const [loaded, setLoaded] = useState<Loaded>({});
+
+  useEffect(() => {
+    let latest = 0;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    async function reload(): Promise<void> {
+      const turn = ++latest;
+      const result: Loaded = await load().then(
+        (overview) => ({ overview, failure: undefined }),
+        (error: unknown) => ({ failure: messageOf(error) }),
+      );
+      if (turn === latest) setLoaded((before) => ({ ...before, ...result }));
+    }
+    function reloadSoon(): void {
+      clearTimeout(timer);
+      timer = setTimeout(reload, GATHER_MS);
+    }
+    void reload();
+    const stops = [onServerEvent('workflows', reloadSoon), useDraftChanges.subscribe(reloadSoon)];
+    return () => {
+      for (const stop of stops) stop();
+      clearTimeout(timer);
+    };
+  }, []);
+
+  return loaded;
+}
