@@ -1,16 +1,14 @@
-import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import styles from './App.module.css';
 import { Editor } from './Editor.tsx';
-import { useFileDialog } from './files/actions.ts';
 import { saveNow, startAutosave } from './files/autosave.ts';
 import { DropTarget } from './files/DropTarget.tsx';
+import { FileDialogs } from './files/FileDialogs.tsx';
 import { FileNotices } from './files/FileNotices.tsx';
 import { showAddress, useScreen } from './files/navigation.ts';
 import { Unopened } from './files/Unopened.tsx';
 import { Home } from './home/Home.tsx';
 import { CrashBoundary } from './ui/CrashBoundary.tsx';
-
-const FileDialogs = lazy(() => import('./files/FileDialogs.tsx'));
 
 function saveOnShortcut(event: KeyboardEvent): void {
   if (!(event.metaKey || event.ctrlKey) || event.shiftKey || event.altKey || event.key !== 's') return;
@@ -20,7 +18,6 @@ function saveOnShortcut(event: KeyboardEvent): void {
 
 export function App(): ReactNode {
   const { screen } = useScreen();
-  const hasDialog = useFileDialog(({ dialog }) => dialog !== undefined);
 
   useEffect(() => {
     const stopAutosave = startAutosave();
@@ -34,7 +31,7 @@ export function App(): ReactNode {
     };
   }, []);
 
-  // Each part has its own boundary, so that saving outlives a fault in any of them.
+  // The editor has its own boundary, so that saving outlives a fault in it.
   return (
     <>
       {screen.name === 'home' && <Home />}
@@ -54,13 +51,7 @@ export function App(): ReactNode {
         </div>
       )}
       <DropTarget />
-      {hasDialog && (
-        <CrashBoundary>
-          <Suspense>
-            <FileDialogs />
-          </Suspense>
-        </CrashBoundary>
-      )}
+      <FileDialogs />
     </>
   );
 }

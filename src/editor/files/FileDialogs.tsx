@@ -6,7 +6,8 @@ import { ReportDialog } from './ReportDialog.tsx';
 
 const close = (): void => showFileDialog(undefined);
 
-export default function FileDialogs(): ReactNode {
+/** Part of the first load, so that they can still say what is wrong once the server has gone. */
+export function FileDialogs(): ReactNode {
   const { dialog } = useFileDialog();
   if (!dialog) return null;
   switch (dialog.name) {

@@ -3,7 +3,8 @@ import type { ProjectInfo, TemplateSummary, WorkflowSummary } from '../../server
 import { messageOf } from '../../workflow/errors.ts';
 import { api } from '../api/client.ts';
 import { onServerEvent } from '../api/events.ts';
-import { type Draft, draftsOf, useDraftChanges } from '../files/drafts.ts';
+import { type Draft, draftsOf, dropDraft, useDraftChanges } from '../files/drafts.ts';
+import { sameContent } from '../files/session.ts';
 import { workflowsApi } from '../files/workflows-api.ts';
 
 interface Overview {
@@ -27,7 +28,18 @@ async function load(): Promise<Overview> {
     workflowsApi.list(),
     api.get<TemplateSummary[]>('templates'),
   ]);
-  return { project, workflows, templates, drafts: await draftsOf(project.root) };
+  return { project, workflows, templates, drafts: await unsavedDrafts(project.root) };
+}
+
+/** A closing tab leaves a draft and also tries to save. Where that worked, there is nothing to offer. */
+async function unsavedDrafts(root: string): Promise<Draft[]> {
+  const unsaved: Draft[] = [];
+  for (const draft of await draftsOf(root)) {
+    const stored = await workflowsApi.open(draft.file).catch(() => undefined);
+    if (stored && sameContent(stored.workflow, draft.workflow)) await dropDraft(draft.id);
+    else unsaved.push(draft);
+  }
+  return unsaved;
 }
 
 /** All that the first screen shows, kept up to date. */
