@@ -40,3 +40,8 @@ export function addSubFlow(workflow: Workflow, id: string, name: string, flow: F
   const claim = nameClaimer(others.map((other) => other.name));
   return { ...workflow, subAgentFlows: [...others, { id, name: claim(name), ...flow }] };
 }
+
+export function updateSubFlow(workflow: Workflow, flowId: string, patch: { name: string }): Workflow {
+  const subAgentFlows = workflow.subAgentFlows?.map((flow) => (flow.id === flowId ? { ...flow, ...patch } : flow));
+  return { ...workflow, subAgentFlows };
+}

@@ -1,0 +1,105 @@
+import type { Flow, FlowId, Workflow } from '../document.ts';
+import { UserError } from '../errors.ts';
+import { flowOf, groupOf, nodeOf } from '../flows.ts';
+import { boundsOf, centreOf, contains, GROUP_PADDING, type Point, type Rect, rectOf } from '../geometry.ts';
+import type { WorkflowNode } from '../node.ts';
+import { mapKeeping, patched } from '../values.ts';
+import { editFlow } from './flow.ts';
+import { addNodes, createNode } from './nodes.ts';
+
+const translate = ({ x, y }: Point, by: Point): Point => ({ x: x + by.x, y: y + by.y });
+
+/** The node at a place on the canvas, as a member of `group` or of none. */
+export function placedIn(node: WorkflowNode, at: Point, group: WorkflowNode | undefined): WorkflowNode {
+  const position = { x: at.x - (group?.position.x ?? 0), y: at.y - (group?.position.y ?? 0) };
+  const unmoved = position.x === node.position.x && position.y === node.position.y && group?.id === node.parentId;
+  return unmoved ? node : patched(node, { position, parentId: group?.id });
+}
+
+export function groupAt(flow: Flow, point: Point): WorkflowNode | undefined {
+  return flow.nodes.findLast((node) => node.type === 'group' && contains(rectOf(flow, node), point));
+}
+
+/** Moves nodes to places on the canvas. Members follow their group; a step that crosses a group's edge joins or leaves it. */
+export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Point>, flowId?: FlowId): Workflow {
+  return editFlow(workflow, flowId, (flow) => {
+    const groups = { ...flow, nodes: flow.nodes.filter(({ id, type }) => type === 'group' && !places.has(id)) };
+    const nodes = mapKeeping(flow.nodes, (node) => {
+      const place = places.get(node.id);
+      const group = groupOf(flow, node);
+      if (!place || (group && places.has(group.id))) return node;
+      if (node.type === 'group') return placedIn(node, place, undefined);
+      const rect = rectOf(flow, node);
+      const [from, to] = [groupAt(groups, centreOf(rect)), groupAt(groups, centreOf({ ...rect, ...place }))];
+      return placedIn(node, place, from === to ? group : to);
+    });
+    return { nodes };
+  });
+}
+
+export function moveNodesBy(workflow: Workflow, nodeIds: Iterable<string>, by: Point, flowId?: FlowId): Workflow {
+  const flow = flowOf(workflow, flowId);
+  return moveNodesTo(
+    workflow,
+    new Map([...nodeIds].map((id) => [id, translate(rectOf(flow, nodeOf(flow, id)), by)])),
+    flowId,
+  );
+}
+
+/** Resizes a group or a note. A group's members stay where they are on the canvas. */
+export function resizeNode(workflow: Workflow, nodeId: string, rect: Rect, flowId?: FlowId): Workflow {
+  return editFlow(workflow, flowId, (flow) => {
+    const before = nodeOf(flow, nodeId);
+    const after = {
+      ...placedIn(before, rect, groupOf(flow, before)),
+      style: { ...before.style, width: rect.width, height: rect.height },
+    };
+    return {
+      nodes: flow.nodes.map((node) =>
+        node === before ? after : node.parentId === nodeId ? placedIn(node, rectOf(flow, node), after) : node,
+      ),
+    };
+  });
+}
+
+/** The rectangle of a group that frames `content`. */
+export function frameAround(content: Rect): Rect {
+  const { top, side } = GROUP_PADDING;
+  return {
+    x: content.x - side,
+    y: content.y - top,
+    width: content.width + 2 * side,
+    height: content.height + top + side,
+  };
+}
+
+export function groupNodes(
+  workflow: Workflow,
+  nodeIds: ReadonlySet<string>,
+  groupId: string,
+  flowId?: FlowId,
+): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const members = new Set(flow.nodes.filter(({ id, type }) => nodeIds.has(id) && type !== 'group'));
+  if (members.size === 0) throw new UserError('invalid', 'Groups do not nest. Select the steps to group.');
+  const { x, y, ...style } = frameAround(boundsOf([...members].map((node) => rectOf(flow, node))));
+  const group = { ...createNode('group', { x, y }), id: groupId, style };
+  return editFlow(addNodes(workflow, [group], flowId), flowId, ({ nodes }) => ({
+    nodes: nodes.map((node) => (members.has(node) ? placedIn(node, rectOf(flow, node), group) : node)),
+  }));
+}
+
+/** Opens a gap: all that starts at or right of `x` moves right, and a group that spans `x` widens. */
+export function openGap(workflow: Workflow, x: number, width: number, flowId?: FlowId): Workflow {
+  if (width <= 0) return workflow;
+  return editFlow(workflow, flowId, (flow) => ({
+    nodes: mapKeeping(flow.nodes, (node) => {
+      const rect = rectOf(flow, node);
+      const carriedByGroup = (groupOf(flow, node)?.position.x ?? -Infinity) >= x;
+      if (rect.x >= x)
+        return carriedByGroup ? node : { ...node, position: translate(node.position, { x: width, y: 0 }) };
+      const spans = node.type === 'group' && rect.x + rect.width > x;
+      return spans ? { ...node, style: { ...node.style, width: rect.width + width, height: rect.height } } : node;
+    }),
+  }));
+}
