@@ -1,12 +1,16 @@
 import { create } from 'zustand';
 import type { Flow, FlowId } from '../../workflow/document.ts';
+import type { Placement } from '../../workflow/edits/add-step.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
 import { currentWorkflow, useDocument } from './document.ts';
 
-export type PanelName = 'export' | 'problems' | 'hooks' | 'runs' | 'servers';
+export type PanelName = 'export' | 'problems' | 'hooks' | 'runs' | 'servers' | 'policy';
 
 export type DialogRequest =
-  { name: 'settings' | 'commands' | 'shortcuts' | 'policy' | 'agent' } | { name: 'mcpStep'; nodeId: string };
+  | { name: 'settings' | 'commands' | 'shortcuts' | 'agent' }
+  | { name: 'addStep'; placement?: Placement }
+  | { name: 'connect'; from: string; fromPort?: string }
+  | { name: 'mcpStep'; nodeId: string };
 
 /** What the user is looking at. None of it is saved or undone. */
 export interface ViewState {

@@ -1,0 +1,71 @@
+import { CircleAlert, CircleCheck, Ellipsis, type LucideIcon, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { CommandButton, CommandItems } from './commands/CommandControls.tsx';
+import { COMMANDS } from './commands/registry.ts';
+import styles from './Editor.module.css';
+import { DocumentBar } from './files/DocumentBar.tsx';
+import { useProblems } from './store/problems.ts';
+import { type PanelName, useView } from './store/view.ts';
+import { Button } from './ui/Button.tsx';
+import { Badge } from './ui/Feedback.tsx';
+import { Menu } from './ui/Menu.tsx';
+
+export function TopBar(): ReactNode {
+  return (
+    <header className={styles.bar}>
+      <div className={styles.document}>
+        <DocumentBar />
+      </div>
+      <CommandButton id="undo" />
+      <CommandButton id="redo" />
+      <CommandButton id="commands" />
+      <span className={styles.divider} />
+      <ProblemsButton />
+      <PanelButton name="servers" />
+      <PanelButton name="hooks" />
+      <PanelButton name="policy" />
+      <PanelButton name="runs" />
+      <span className={styles.divider} />
+      <CommandButton id="settings" />
+      <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label="More" className={styles.more} />}>
+        <CommandItems sections={[['agent'], ['exportPng', 'exportSvg'], ['theme', 'shortcuts']]} />
+      </Menu>
+      <PanelButton name="export" />
+    </header>
+  );
+}
+
+function PanelButton({
+  name,
+  icon,
+  children,
+}: {
+  name: PanelName;
+  icon?: LucideIcon;
+  children?: ReactNode;
+}): ReactNode {
+  const isOpen = useView(({ panel }) => panel === name);
+  const command = COMMANDS[name];
+  return (
+    <Button
+      variant={name === 'export' ? 'primary' : 'ghost'}
+      className={name === 'export' ? undefined : styles.tab}
+      icon={icon ?? command.icon}
+      aria-pressed={isOpen}
+      onClick={() => command.run()}
+    >
+      {command.title}
+      {children}
+    </Button>
+  );
+}
+
+function ProblemsButton(): ReactNode {
+  const count = useProblems(({ all }) => all.length);
+  const worst = useProblems(({ all }) => all[0]?.severity);
+  return (
+    <PanelButton name="problems" icon={worst === 'error' ? CircleAlert : worst ? TriangleAlert : CircleCheck}>
+      {worst && <Badge tone={worst === 'error' ? 'danger' : 'warning'}>{count}</Badge>}
+    </PanelButton>
+  );
+}

@@ -1,0 +1,115 @@
+import 'reactflow/dist/base.css';
+import { type ReactNode, useEffect, useId } from 'react';
+import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactflow';
+import { useDocument } from '../store/document.ts';
+import { currentFlow, useView } from '../store/view.ts';
+import { Backdrop } from './Backdrop.tsx';
+import styles from './Canvas.module.css';
+import { CanvasMenu } from './CanvasMenu.tsx';
+import { attachCamera, bringIntoView, showBeginning, ZOOM } from './camera.ts';
+import { GroupCard, NoteCard } from './cards/FrameCards.tsx';
+import { StepCard } from './cards/StepCard.tsx';
+import { FlowHeader } from './FlowHeader.tsx';
+import { Guides } from './Guides.tsx';
+import { sceneOf } from './geometry/scene.ts';
+import { dragging } from './gestures/dragging.ts';
+import { dropping } from './gestures/dropping.ts';
+import { followSelectionBox, selecting } from './gestures/selecting.ts';
+import { wiring } from './gestures/wiring.ts';
+import { Minimap } from './Minimap.tsx';
+import { mirrorDocument } from './mirror.ts';
+import { Overview } from './Overview.tsx';
+import { Wire } from './Wire.tsx';
+import { ZoomControls } from './ZoomControls.tsx';
+
+const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
+const EDGE_TYPES = { wire: Wire };
+
+export function Canvas(): ReactNode {
+  const helpId = useId();
+  return (
+    <ReactFlowProvider>
+      <div className={styles.frame}>
+        <Backdrop />
+        <CanvasMenu>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the canvas is one tab stop, with keys of its own */}
+          <div
+            className={styles.surface}
+            role="application"
+            aria-label="Canvas"
+            aria-describedby={helpId}
+            tabIndex={0}
+            data-canvas
+          >
+            <ReactFlow
+              {...selecting}
+              {...dragging}
+              {...wiring}
+              {...dropping}
+              nodeTypes={NODE_TYPES}
+              edgeTypes={EDGE_TYPES}
+              minZoom={ZOOM.min}
+              maxZoom={ZOOM.max}
+              nodeDragThreshold={2}
+              connectionRadius={24}
+              panOnScroll
+              panOnScrollSpeed={1}
+              panActivationKeyCode={null}
+              zoomOnDoubleClick={false}
+              connectOnClick={false}
+              elevateNodesOnSelect={false}
+              nodesFocusable={false}
+              edgesFocusable={false}
+              disableKeyboardA11y
+              deleteKeyCode={null}
+              multiSelectionKeyCode={null}
+              attributionPosition="bottom-center"
+            >
+              <Overview />
+              <Guides />
+              <Synchronise />
+            </ReactFlow>
+          </div>
+        </CanvasMenu>
+        <p id={helpId} className={styles.keys}>
+          J and K walk the steps. A adds, C connects, Enter edits, ? lists every key.
+        </p>
+        <FlowHeader />
+        <ZoomControls />
+        <Minimap />
+      </div>
+    </ReactFlowProvider>
+  );
+}
+
+function revealRequested(): void {
+  const box = sceneOf(currentFlow()).boxes.get(useView.getState().reveal?.nodeId ?? '');
+  // The inspector may be opening, and narrows the canvas by the next frame.
+  if (box) requestAnimationFrame(() => requestAnimationFrame(() => bringIntoView(box.rect)));
+}
+
+function Synchronise(): ReactNode {
+  const store = useStoreApi();
+  const instance = useReactFlow();
+  useEffect(() => {
+    if (!instance.viewportInitialized) return;
+    const detach = attachCamera(store, instance);
+    showBeginning();
+    const stops = [
+      detach,
+      mirrorDocument(store),
+      followSelectionBox(store),
+      useDocument.subscribe(
+        ({ cause, workflow }, before) => cause === 'open' && workflow !== before.workflow && showBeginning(),
+      ),
+      useView.subscribe(({ flowId, reveal }, before) => {
+        if (flowId !== before.flowId) showBeginning();
+        if (reveal !== before.reveal) revealRequested();
+      }),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }, [store, instance]);
+  return null;
+}

@@ -1,0 +1,76 @@
+import { type MouseEvent, type ReactNode, useState } from 'react';
+import { createPortal } from 'react-dom';
+import type { Point } from '../../workflow/geometry.ts';
+import { CommandItems } from '../commands/CommandControls.tsx';
+import { focusCanvas } from '../commands/focus.ts';
+import type { CommandId } from '../commands/registry.ts';
+import { select, useView } from '../store/view.ts';
+import { floatingLayer } from '../ui/floating-layer.ts';
+import { Menu } from '../ui/Menu.tsx';
+import styles from './Canvas.module.css';
+import { toFlowPoint } from './camera.ts';
+
+const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {
+  nodes: [
+    ['edit', 'add', 'connect'],
+    ['cut', 'copy', 'duplicate'],
+    ['disable', 'group', 'extract', 'alignLeft', 'alignTop'],
+    ['delete', 'deleteWithWires'],
+  ],
+  wires: [['add'], ['delete']],
+  pane: [
+    ['add', 'paste', 'selectAll'],
+    ['layout', 'fit'],
+    ['exportPng', 'exportSvg'],
+  ],
+};
+
+/** The context menu of whatever was clicked; from the keyboard, of the selection. */
+export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
+  const [menu, setMenu] = useState<{ left: number; top: number; at: Point; sections: CommandId[][] }>();
+
+  function open(event: MouseEvent): void {
+    event.preventDefault();
+    if (!(event.target instanceof Element)) return;
+    const nodeId = event.target.closest('.react-flow__node')?.getAttribute('data-id');
+    const wireId = event.target.closest('[data-wire]')?.getAttribute('data-wire');
+    if (nodeId) {
+      if (!useView.getState().selectedNodes.has(nodeId)) select([nodeId]);
+    } else if (!event.target.matches('[data-canvas]')) {
+      select([], wireId ? [wireId] : []);
+    }
+    const { selectedNodes, selectedWires } = useView.getState();
+    const subject = selectedNodes.size ? 'nodes' : selectedWires.size ? 'wires' : 'pane';
+    setMenu({ left: event.clientX, top: event.clientY, at: toFlowPoint(event), sections: SECTIONS[subject] });
+  }
+
+  function close(): void {
+    setMenu(undefined);
+    setTimeout(() => document.activeElement === document.body && focusCanvas());
+  }
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the events of the canvas inside it
+    <div className={styles.context} onContextMenu={open}>
+      {children}
+      {menu &&
+        createPortal(
+          <Menu
+            align="start"
+            onDismiss={close}
+            trigger={
+              <button
+                type="button"
+                aria-label="Canvas menu"
+                className={styles.menuAnchor}
+                style={{ left: menu.left, top: menu.top }}
+              />
+            }
+          >
+            <CommandItems sections={menu.sections} at={menu.at} />
+          </Menu>,
+          floatingLayer,
+        )}
+    </div>
+  );
+}

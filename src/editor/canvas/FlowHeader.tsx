@@ -1,0 +1,32 @@
+import { ChevronRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useDocument } from '../store/document.ts';
+import { openFlow, useFlow, useView } from '../store/view.ts';
+import { Button } from '../ui/Button.tsx';
+import styles from './Canvas.module.css';
+
+/** Says which flow this is, and how to begin an empty one. */
+export function FlowHeader(): ReactNode {
+  const flowId = useView((view) => view.flowId);
+  const subFlowName = useDocument(({ workflow }) => workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name);
+  const isEmpty = useFlow(({ nodes }) => nodes.every(({ type }) => type === 'start' || type === 'end'));
+  return (
+    <>
+      {subFlowName !== undefined && (
+        <nav className={styles.breadcrumb} aria-label="Breadcrumb">
+          <Button variant="ghost" size="small" onClick={() => openFlow(undefined)}>
+            Main flow
+          </Button>
+          <ChevronRight />
+          <span aria-current="page">{subFlowName}</span>
+        </nav>
+      )}
+      {isEmpty && (
+        <p className={styles.hint}>
+          <strong>Add the first step</strong>
+          Click a step on the left, drag one onto the wire, or press A.
+        </p>
+      )}
+    </>
+  );
+}

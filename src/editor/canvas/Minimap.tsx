@@ -1,0 +1,62 @@
+import { type PointerEvent, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
+import { centreOf, type Rect } from '../../workflow/geometry.ts';
+import { useTheme } from '../ui/theme.ts';
+import styles from './Canvas.module.css';
+import { grow, lookAt, visibleArea } from './camera.ts';
+import { useStage } from './culling.ts';
+import type { Scene } from './geometry/scene.ts';
+import { paintScene } from './paint.ts';
+import { useTransformEffect } from './useTransformEffect.ts';
+
+const SIZE = { width: 168, height: 108 };
+const MAX_SCALE = 0.1;
+
+/** Our own, because React Flow's would show only the nodes that are drawn. */
+export function Minimap(): ReactNode {
+  const scene = useStage(({ stage }) => stage?.scene);
+  const theme = useTheme();
+  return scene && <SceneMap key={theme} scene={scene} />;
+}
+
+function mapArea(bounds: Rect): { area: Rect; scale: number } {
+  const padded = grow(bounds, Math.max(bounds.width, bounds.height) / 20);
+  const scale = Math.min(MAX_SCALE, SIZE.width / padded.width, SIZE.height / padded.height);
+  const [width, height] = [SIZE.width / scale, SIZE.height / scale];
+  const { x, y } = centreOf(bounds);
+  return { area: { x: x - width / 2, y: y - height / 2, width, height }, scale };
+}
+
+function SceneMap({ scene }: { scene: Scene }): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const frame = useRef<HTMLDivElement>(null);
+  const { area, scale } = useMemo(() => mapArea(scene.bounds), [scene]);
+
+  useEffect(() => {
+    if (canvas.current) paintScene(canvas.current, scene, area, scale, 'blocks');
+  }, [scene, area, scale]);
+
+  useTransformEffect(
+    useCallback(() => {
+      const { x, y, width, height } = visibleArea();
+      Object.assign(frame.current?.style ?? {}, {
+        width: `${Math.round(width * scale)}px`,
+        height: `${Math.round(height * scale)}px`,
+        transform: `translate(${(x - area.x) * scale}px, ${(y - area.y) * scale}px)`,
+      });
+    }, [area, scale]),
+  );
+
+  function steer(event: PointerEvent<HTMLElement>): void {
+    if (event.buttons !== 1) return;
+    event.currentTarget.setPointerCapture(event.pointerId);
+    const { left, top } = event.currentTarget.getBoundingClientRect();
+    lookAt({ x: area.x + (event.clientX - left) / scale, y: area.y + (event.clientY - top) / scale });
+  }
+
+  return (
+    <div className={styles.minimap} role="img" aria-label="Minimap" onPointerDown={steer} onPointerMove={steer}>
+      <canvas ref={canvas} />
+      <div ref={frame} />
+    </div>
+  );
+}

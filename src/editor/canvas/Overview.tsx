@@ -1,0 +1,32 @@
+import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { EdgeLabelRenderer } from 'reactflow';
+import { useTheme } from '../ui/theme.ts';
+import styles from './Canvas.module.css';
+import { type Stage, useStage } from './culling.ts';
+import { paintScene } from './paint.ts';
+
+/** Far out, the flow is one picture that moves with the view, in place of thousands of elements. */
+export function Overview(): ReactNode {
+  const stage = useStage((state) => (state.stage?.overview ? state.stage : undefined));
+  const theme = useTheme();
+  return (
+    stage && (
+      <EdgeLabelRenderer>
+        <Picture key={theme} stage={stage} />
+      </EdgeLabelRenderer>
+    )
+  );
+}
+
+function Picture({ stage: { scene, area, zoom } }: { stage: Stage }): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    if (canvas.current) paintScene(canvas.current, scene, area, zoom, 'full');
+  }, [scene, area, zoom]);
+  const place = {
+    width: area.width * zoom,
+    height: area.height * zoom,
+    transform: `translate(${area.x}px, ${area.y}px) scale(${1 / zoom})`,
+  };
+  return <canvas ref={canvas} className={styles.painted} style={place} data-overview />;
+}

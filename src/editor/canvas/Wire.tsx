@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import type { EdgeProps } from 'reactflow';
+import { useOverlay } from '../store/overlay.ts';
+import { classes } from '../ui/classes.ts';
+import type { Link } from './geometry/scene.ts';
+import { useGesture } from './gesture-state.ts';
+import styles from './Wire.module.css';
+
+export interface WireData {
+  path: string;
+  link: Link;
+}
+
+export function Wire({ id, data, selected }: EdgeProps<WireData>): ReactNode {
+  const isDropTarget = useGesture(({ dropWireId }) => dropWireId === id);
+  const taken = useOverlay(({ run }) => run?.wires.has(id));
+  if (!data) return null;
+  const { wire, port, route } = data.link;
+  const middle = route?.path === data.path ? route.points[route.points.length >> 1] : undefined;
+  return (
+    <>
+      <path d={data.path} className={styles.reach} data-wire={id} />
+      <path
+        d={data.path}
+        className={classes(
+          styles.line,
+          (selected || isDropTarget) && styles.active,
+          taken && styles.taken,
+          port !== wire.fromPort && styles.broken,
+        )}
+        data-taken={taken || undefined}
+      />
+      {wire.maxIterations !== undefined && middle && (
+        <text x={middle.x} y={middle.y + 4} className={styles.bound}>
+          at most {wire.maxIterations}×
+        </text>
+      )}
+    </>
+  );
+}

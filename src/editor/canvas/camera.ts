@@ -1,0 +1,87 @@
+import type { ReactFlowInstance, useStoreApi } from 'reactflow';
+import { centreOf, contains, type Point, type Rect } from '../../workflow/geometry.ts';
+import { currentFlow } from '../store/view.ts';
+import { sceneOf } from './geometry/scene.ts';
+
+export type FlowStore = ReturnType<typeof useStoreApi>;
+
+export const ZOOM = { min: 0.01, max: 2, readable: 0.6, working: 0.9 } as const;
+const MARGIN = 48;
+
+let mounted: { store: FlowStore; instance: ReactFlowInstance } | undefined;
+
+/** Lets commands move the view without knowing React Flow. */
+export function attachCamera(store: FlowStore, instance: ReactFlowInstance): () => void {
+  mounted = { store, instance };
+  return () => {
+    mounted = undefined;
+  };
+}
+
+const currentZoom = (): number => mounted?.store.getState().transform[2] ?? 1;
+
+/** The part of the flow that is on screen. */
+export function visibleArea(): Rect {
+  const { transform: [x, y, zoom] = [0, 0, 1], width = 0, height = 0 } = mounted?.store.getState() ?? {};
+  return { x: -x / zoom, y: -y / zoom, width: width / zoom, height: height / zoom };
+}
+
+export function toFlowPoint({ clientX, clientY }: { clientX: number; clientY: number }): Point {
+  return mounted?.instance.screenToFlowPosition({ x: clientX, y: clientY }) ?? { x: 0, y: 0 };
+}
+
+export function lookAt({ x, y }: Point, zoom = currentZoom()): void {
+  const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
+  mounted?.instance.setViewport({ x: Math.round(width / 2 - x * zoom), y: Math.round(height / 2 - y * zoom), zoom });
+}
+
+export function zoomBy(factor: number): void {
+  lookAt(centreOf(visibleArea()), Math.min(ZOOM.max, Math.max(ZOOM.min, currentZoom() * factor)));
+}
+
+export const resetZoom = (): void => lookAt(centreOf(visibleArea()), 1);
+
+function zoomToFit({ width, height }: Rect): number {
+  const { width: across = 0, height: down = 0 } = mounted?.store.getState() ?? {};
+  return Math.max(ZOOM.min, Math.min(1, (across - 2 * MARGIN) / width, (down - 2 * MARGIN) / height));
+}
+
+export function fitAll(): void {
+  const { bounds } = sceneOf(currentFlow());
+  lookAt(centreOf(bounds), zoomToFit(bounds));
+}
+
+/** All of the flow if it is readable so; else its beginning, at a working zoom. */
+export function showBeginning(): void {
+  const flow = currentFlow();
+  const { bounds, boxes } = sceneOf(flow);
+  if (zoomToFit(bounds) >= ZOOM.readable) {
+    fitAll();
+    return;
+  }
+  const first = flow.nodes.find(({ type }) => type === 'start') ?? flow.nodes[0];
+  const { x, y } = boxes.get(first?.id ?? '')?.rect ?? bounds;
+  const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
+  const [across, down] = [width / ZOOM.working, height / ZOOM.working];
+  const top =
+    bounds.height < down - 2 * MARGIN ? centreOf(bounds).y - down / 2 : Math.max(bounds.y - MARGIN, y - down / 2);
+  lookAt({ x: x - MARGIN + across / 2, y: top + down / 2 }, ZOOM.working);
+}
+
+/** Moves the view only as far as it must. */
+export function bringIntoView(rect: Rect): void {
+  const area = visibleArea();
+  if (currentZoom() < ZOOM.readable / 2 || !contains(grow(area, area.width / 2), centreOf(rect))) {
+    lookAt(centreOf(rect), Math.max(currentZoom(), ZOOM.working));
+    return;
+  }
+  const wanted = grow(rect, MARGIN / 2);
+  const overshoot = (start: 'x' | 'y', size: 'width' | 'height'): number =>
+    Math.min(wanted[start] - area[start], Math.max(0, wanted[start] + wanted[size] - area[start] - area[size]));
+  const [dx, dy] = [overshoot('x', 'width'), overshoot('y', 'height')];
+  if (dx || dy) lookAt({ x: centreOf(area).x + dx, y: centreOf(area).y + dy });
+}
+
+export function grow({ x, y, width, height }: Rect, by: number): Rect {
+  return { x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by };
+}

@@ -1,0 +1,87 @@
+import { Check, CircleAlert, TriangleAlert, X, Zap } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useShallow } from 'zustand/shallow';
+import type { McpHook } from '../../../workflow/hooks.ts';
+import type { WorkflowNode } from '../../../workflow/node.ts';
+import { useDocument } from '../../store/document.ts';
+import { type StepProgress, useOverlay } from '../../store/overlay.ts';
+import { problemsOfNode, useProblems } from '../../store/problems.ts';
+import { useView } from '../../store/view.ts';
+import { Badge } from '../../ui/Feedback.tsx';
+import styles from './Card.module.css';
+
+const PROGRESS = {
+  current: <Badge tone="accent">Running</Badge>,
+  done: <Badge tone="success">Done</Badge>,
+  skipped: <Badge>Skipped</Badge>,
+};
+
+/** A workflow's start and end hooks are shown on its start and its ends. */
+function hooksOn(node: WorkflowNode, hooks: McpHook[] = []): McpHook[] {
+  const ownEvent = node.type === 'start' ? 'workflowStart' : node.type === 'end' ? 'workflowEnd' : undefined;
+  return hooks.filter(({ when }) => when.event === ownEvent || when.nodeId === node.id);
+}
+
+/** The marks along a card's top edge. */
+export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: StepProgress }): ReactNode {
+  const flowId = useView((view) => view.flowId);
+  const problems = useProblems((state) => problemsOfNode(state, node.id, flowId));
+  const hooks = useDocument(
+    useShallow(({ workflow }) => (flowId === undefined ? hooksOn(node, workflow.mcpHooks) : [])),
+  );
+  const proposed = useOverlay(({ proposedHooks }) => (flowId === undefined ? hooksOn(node, proposedHooks).length : 0));
+  if (!problems && !progress && !node.phase && !node.disabled && hooks.length + proposed === 0) return null;
+  const isError = problems?.[0]?.severity === 'error';
+  return (
+    <div className={styles.badges}>
+      {node.phase && <Badge title="Phase">{node.phase}</Badge>}
+      {node.disabled && <Badge>Disabled</Badge>}
+      {progress && PROGRESS[progress]}
+      {hooks.length > 0 && <HookBadge hooks={hooks} />}
+      {proposed > 0 && (
+        <Badge tone="accent" data-proposed>
+          <Zap />+{proposed} proposed
+        </Badge>
+      )}
+      {problems && (
+        <Badge
+          tone={isError ? 'danger' : 'warning'}
+          role="img"
+          aria-label={`${problems.length} problems`}
+          title={problems.map(({ message }) => message).join('\n')}
+        >
+          {isError ? <CircleAlert /> : <TriangleAlert />}
+          {problems.length}
+        </Badge>
+      )}
+    </div>
+  );
+}
+
+function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {
+  const outcomes = useOverlay(useShallow(({ run }) => hooks.map(({ id }) => run?.hooks.get(id))));
+  const lines = hooks.map(
+    ({ name, enabled }, index) =>
+      `${name}${enabled ? '' : ' (disabled)'}${outcomes[index] ? `: ${outcomes[index]}` : ''}`,
+  );
+  const outcome = outcomes.includes('failed')
+    ? 'failed'
+    : outcomes.includes('pending')
+      ? 'pending'
+      : outcomes.find(Boolean);
+  return (
+    <Badge
+      tone={outcome === 'failed' ? 'danger' : outcome === 'passed' ? 'success' : 'accent'}
+      role="img"
+      aria-label={`Hooks: ${lines.join(', ')}`}
+      title={lines.join('\n')}
+      data-hooks={outcome ?? 'idle'}
+    >
+      <Zap />
+      {hooks.length}
+      {outcomes.map((each, index) =>
+        each === 'passed' ? <Check key={hooks[index]?.id} /> : each === 'failed' && <X key={hooks[index]?.id} />,
+      )}
+    </Badge>
+  );
+}

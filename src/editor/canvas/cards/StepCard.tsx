@@ -1,0 +1,75 @@
+import { memo, type ReactNode, useEffect, useRef } from 'react';
+import { Handle, type NodeProps, Position, useUpdateNodeInternals } from 'reactflow';
+import { isDisabled, nodesById } from '../../../workflow/flows.ts';
+import { sizeOf } from '../../../workflow/geometry.ts';
+import { INPUT_PORT } from '../../../workflow/kinds/kind.ts';
+import { kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { excerpt } from '../../../workflow/values.ts';
+import { useOverlay } from '../../store/overlay.ts';
+import { useFlow, useView } from '../../store/view.ts';
+import { classes } from '../../ui/classes.ts';
+import { KindIcon } from '../../ui/KindIcon.tsx';
+import { portKey } from '../geometry/scene.ts';
+import styles from './Card.module.css';
+import { CardBadges } from './CardBadges.tsx';
+import { McpDetails } from './McpDetails.tsx';
+
+const GIST_LENGTH = 120;
+
+/** Reads its own step from the store, so that moving it or editing another draws nothing again. */
+export const StepCard = memo(
+  function StepCard({ id }: NodeProps): ReactNode {
+    const node = useFlow((flow) => nodesById(flow).get(id));
+    return node && <Card node={node} />;
+  },
+  (before, after) => before.id === after.id,
+);
+
+function useRemeasuredPorts(node: WorkflowNode): void {
+  const remeasure = useUpdateNodeInternals();
+  const key = portKey(node);
+  const measured = useRef(key);
+  useEffect(() => {
+    if (measured.current !== key) remeasure(node.id);
+    measured.current = key;
+  }, [key, node.id, remeasure]);
+}
+
+function Card({ node }: { node: WorkflowNode }): ReactNode {
+  const disabled = useFlow((flow) => isDisabled(flow, node));
+  const highlighted = useView((view) => view.highlighted.has(node.id));
+  const inMainFlow = useView(({ flowId }) => flowId === undefined);
+  const progress = useOverlay(({ run }) => (inMainFlow ? run?.steps.get(node.id) : undefined));
+  useRemeasuredPorts(node);
+  const kind = kindOf(node);
+  const gist = excerpt(kind.gist?.(node.data) ?? '', GIST_LENGTH);
+  return (
+    <div
+      className={classes(styles.card, kind.role !== 'step' && styles.terminal, disabled && styles.disabled)}
+      style={sizeOf(node)}
+      data-kind={node.type}
+      data-progress={progress}
+      data-highlighted={highlighted || undefined}
+    >
+      <div className={styles.head}>
+        <KindIcon type={node.type} />
+        <span className={styles.title}>{titleOf(node)}</span>
+      </div>
+      {kind.role === 'step' && <p className={classes(styles.gist, !gist && styles.empty)}>{gist || kind.summary}</p>}
+      {node.type === 'mcp' && <McpDetails node={node} />}
+      {takesInput(node) && <Handle id={INPUT_PORT} type="target" position={Position.Left} className={styles.handle} />}
+      {portsOf(node).map(({ id, label }) => {
+        const handle = <Handle key={id} id={id} type="source" position={Position.Right} className={styles.handle} />;
+        return label === undefined ? (
+          handle
+        ) : (
+          <div key={id} className={styles.port}>
+            <span>{label}</span>
+            {handle}
+          </div>
+        );
+      })}
+      <CardBadges node={node} progress={progress} />
+    </div>
+  );
+}

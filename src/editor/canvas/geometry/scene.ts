@@ -1,0 +1,84 @@
+import type { Connection, Flow } from '../../../workflow/document.ts';
+import { boundsOf, portOffset, type Rect, rectOf } from '../../../workflow/geometry.ts';
+import { portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
+import { indexRects, type RectIndex } from './rect-index.ts';
+import { type Route, routeWire } from './route.ts';
+
+export interface Box {
+  id: string;
+  /** As it was when the scene was built: its shape is current, its text may not be. */
+  node: WorkflowNode;
+  rect: Rect;
+}
+
+export interface Link {
+  wire: Connection;
+  from: Box;
+  to: Box;
+  /** The port that it is drawn from: the first, if the wire names one that does not exist. */
+  port: string;
+  route?: Route;
+}
+
+/** The geometry of a flow. Typing leaves it as it is, so typing redraws one card and nothing else. */
+export interface Scene {
+  boxes: ReadonlyMap<string, Box>;
+  links: Link[];
+  bounds: Rect;
+  obstacles: RectIndex;
+}
+
+function buildScene(flow: Flow): Scene {
+  const boxes = new Map<string, Box>();
+  for (const node of flow.nodes) boxes.set(node.id, { id: node.id, node, rect: rectOf(flow, node) });
+  const links: Link[] = [];
+  for (const wire of flow.connections) {
+    const [from, to] = [boxes.get(wire.from), boxes.get(wire.to)];
+    const ports = from ? portsOf(from.node) : [];
+    const port = ports.find(({ id }) => id === wire.fromPort) ?? ports[0];
+    if (from && to && port && takesInput(to.node)) links.push({ wire, from, to, port: port.id });
+  }
+  const all = [...boxes.values()];
+  const cards = all.filter(({ node }) => node.type !== 'group' && node.type !== 'note');
+  return {
+    boxes,
+    links,
+    bounds: boundsOf(all.map(({ rect }) => rect)),
+    obstacles: indexRects(cards.map(({ rect }) => rect)),
+  };
+}
+
+export const portKey = (node: WorkflowNode): string =>
+  portsOf(node)
+    .map(({ id }) => id)
+    .join('\n');
+
+function sameShape(a: WorkflowNode, b: WorkflowNode | undefined): boolean {
+  if (a === b) return true;
+  const sameEnvelope =
+    a.id === b?.id &&
+    a.type === b.type &&
+    a.position === b.position &&
+    a.parentId === b.parentId &&
+    a.style === b.style;
+  return sameEnvelope && portKey(a) === portKey(b);
+}
+
+let latest: { flow: Flow; scene: Scene } | undefined;
+
+export function sceneOf(flow: Flow): Scene {
+  if (latest?.flow === flow) return latest.scene;
+  const { nodes, connections } = latest?.flow ?? {};
+  const unchanged =
+    connections === flow.connections &&
+    nodes?.length === flow.nodes.length &&
+    flow.nodes.every((node, index) => sameShape(node, nodes[index]));
+  latest = { flow, scene: latest && unchanged ? latest.scene : buildScene(flow) };
+  return latest.scene;
+}
+
+/** Routed on first use, since most wires of a large flow are never on screen. */
+export function routeOf(scene: Scene, link: Link): Route {
+  link.route ??= routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, scene.obstacles);
+  return link.route;
+}

@@ -1,0 +1,24 @@
+import { create } from 'zustand';
+import type { Point, Rect } from '../../workflow/geometry.ts';
+import type { Box } from './geometry/scene.ts';
+
+/** A gesture under way. The document hears of it once, when it ends. */
+export interface Gesture {
+  drag?: { ids: ReadonlySet<string>; by: Point; guideX?: number; guideY?: number };
+  resize?: { id: string; rect: Rect };
+  /** The wire that a dropped step would be inserted on. */
+  dropWireId?: string;
+  /** Nothing was selected until this drag began. */
+  selectedByDrag?: boolean;
+}
+
+export const useGesture = create<Gesture>(() => ({}));
+
+export const endGesture = (): void => useGesture.setState({}, true);
+
+/** Where a box is drawn just now. */
+export function liveRect({ id, rect }: Box): Rect {
+  const { drag, resize } = useGesture.getState();
+  if (resize?.id === id) return resize.rect;
+  return drag?.ids.has(id) ? { ...rect, x: rect.x + drag.by.x, y: rect.y + drag.by.y } : rect;
+}

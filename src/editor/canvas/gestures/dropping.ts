@@ -1,0 +1,49 @@
+import type { DragEvent } from 'react';
+import type { ReactFlowProps } from 'reactflow';
+import { fitsOnWire } from '../../../workflow/edits/add-step.ts';
+import { createNode } from '../../../workflow/edits/nodes.ts';
+import { CARD, type Rect, sizeOf } from '../../../workflow/geometry.ts';
+import type { KindName } from '../../../workflow/kinds/index.ts';
+import type { KnownNode } from '../../../workflow/node.ts';
+import { addKind } from '../../commands/steps.ts';
+import { toFlowPoint } from '../camera.ts';
+import { toGrid } from '../geometry/snap.ts';
+import { endGesture, useGesture } from '../gesture-state.ts';
+import { wireUnder } from '../hit-test.ts';
+
+// A drag's data cannot be read before the drop, and the wire under it must light up sooner.
+let carried: KnownNode | undefined;
+
+export function startPaletteDrag(event: DragEvent, kind: KindName): void {
+  carried = createNode(kind, { x: 0, y: 0 });
+  event.dataTransfer.setData('application/x-runsheet-kind', kind);
+  event.dataTransfer.effectAllowed = 'copy';
+}
+
+export function endPaletteDrag(): void {
+  carried = undefined;
+  endGesture();
+}
+
+function landing(event: DragEvent, node: KnownNode): { at: Rect; wireId?: string } {
+  const { x, y } = toFlowPoint(event);
+  const size = sizeOf(node);
+  const underPointer = { x: x - CARD.head, y: y - CARD.head / 2, width: 2 * CARD.head, height: CARD.head };
+  const at = { ...size, x: toGrid(x - size.width / 2), y: toGrid(y - CARD.head / 2) };
+  return { at, wireId: fitsOnWire(node) ? wireUnder(underPointer) : undefined };
+}
+
+export const dropping: ReactFlowProps = {
+  onDragOver(event) {
+    if (!carried) return;
+    event.preventDefault();
+    useGesture.setState({ dropWireId: landing(event, carried).wireId });
+  },
+  onDrop(event) {
+    if (!carried) return;
+    event.preventDefault();
+    const { at, wireId } = landing(event, carried);
+    addKind(carried.type, wireId ? { wireId } : { at });
+    endPaletteDrag();
+  },
+};

@@ -1,0 +1,65 @@
+import type { MouseEvent } from 'react';
+import type { ReactFlowProps } from 'reactflow';
+import { contains, overlaps, type Rect } from '../../../workflow/geometry.ts';
+import { editStep } from '../../commands/steps.ts';
+import { openDialog, select, useView } from '../../store/view.ts';
+import { type FlowStore, lookAt, toFlowPoint, ZOOM } from '../camera.ts';
+import { useStage } from '../culling.ts';
+import { boxAt } from '../hit-test.ts';
+
+const adds = (event: MouseEvent): boolean => event.shiftKey || event.metaKey || event.ctrlKey;
+const inOverview = (): boolean => Boolean(useStage.getState().stage?.overview);
+
+function toggled(ids: ReadonlySet<string>, id: string): string[] {
+  return ids.has(id) ? [...ids].filter((other) => other !== id) : [...ids, id];
+}
+
+function clickNode(event: MouseEvent, id: string): void {
+  const { selectedNodes, selectedWires } = useView.getState();
+  if (adds(event)) select(toggled(selectedNodes, id), selectedWires);
+  else select([id]);
+}
+
+/** Selection is ours, not React Flow's, which knows only the nodes that are drawn. */
+export const selecting: ReactFlowProps = {
+  onNodeClick: (event, { id }) => clickNode(event, id),
+  onNodeDoubleClick: (_event, { id }) => editStep(id),
+  onEdgeClick(event, { id }) {
+    const { selectedNodes, selectedWires } = useView.getState();
+    if (adds(event)) select(selectedNodes, toggled(selectedWires, id));
+    else select([], [id]);
+  },
+  onPaneClick(event) {
+    const painted = inOverview() ? boxAt(toFlowPoint(event)) : undefined;
+    if (painted) clickNode(event, painted.id);
+    else if (!adds(event)) select([]);
+  },
+  onDoubleClick(event) {
+    if (inOverview()) lookAt(toFlowPoint(event), ZOOM.working);
+    else if (event.target instanceof Element && event.target.matches('.react-flow__pane')) {
+      openDialog({ name: 'addStep', placement: { at: toFlowPoint(event) } });
+    }
+  },
+};
+
+/** Selects what React Flow's selection box encloses when it is let go: any card that it touches, and whole groups. */
+export function followSelectionBox(store: FlowStore): () => void {
+  return store.subscribe(({ userSelectionRect, transform: [left, top, zoom] }, { userSelectionRect: box }) => {
+    if (userSelectionRect || !box?.width) return;
+    const area = {
+      x: (box.x - left) / zoom,
+      y: (box.y - top) / zoom,
+      width: box.width / zoom,
+      height: box.height / zoom,
+    };
+    const encloses = (rect: Rect): boolean =>
+      contains(area, rect) && contains(area, { x: rect.x + rect.width, y: rect.y + rect.height });
+    const boxes = [...(useStage.getState().stage?.scene.boxes.values() ?? [])];
+    store.setState({ nodesSelectionActive: false });
+    select(
+      boxes
+        .filter(({ node, rect }) => (node.type === 'group' ? encloses(rect) : overlaps(rect, area)))
+        .map(({ id }) => id),
+    );
+  });
+}

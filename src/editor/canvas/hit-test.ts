@@ -1,0 +1,17 @@
+import { contains, type Point, type Rect } from '../../workflow/geometry.ts';
+import { useStage } from './culling.ts';
+import { type Box, routeOf } from './geometry/scene.ts';
+
+/** The topmost card at a point, else the group there. */
+export function boxAt(point: Point): Box | undefined {
+  const boxes = [...(useStage.getState().stage?.scene.boxes.values() ?? [])].filter(({ rect }) =>
+    contains(rect, point),
+  );
+  return boxes.findLast(({ node }) => node.type !== 'group') ?? boxes.at(-1);
+}
+
+/** A drawn wire that passes under a rectangle. */
+export function wireUnder(rect: Rect): string | undefined {
+  const { stage } = useStage.getState();
+  return stage?.links.find((link) => routeOf(stage.scene, link).points.some((point) => contains(rect, point)))?.wire.id;
+}

@@ -1,0 +1,106 @@
+import type { Edge, Node } from 'reactflow';
+import { portOffset } from '../../workflow/geometry.ts';
+import { INPUT_PORT } from '../../workflow/kinds/kind.ts';
+import { useDocument } from '../store/document.ts';
+import { currentFlow, useView } from '../store/view.ts';
+import { type FlowStore, visibleArea } from './camera.ts';
+import { type Stage, setStage, stillCovers, useStage } from './culling.ts';
+import { routeWire } from './geometry/route.ts';
+import { type Box, type Link, routeOf, sceneOf } from './geometry/scene.ts';
+import { liveRect, useGesture } from './gesture-state.ts';
+import type { WireData } from './Wire.tsx';
+
+const NO_DATA = {};
+// A group's body lets the pointer through, so that the canvas can be panned inside it.
+const GROUP_STYLE = { pointerEvents: 'none' } as const;
+
+function toNode(box: Box, selected: boolean): Node {
+  const { x, y, width, height } = liveRect(box);
+  const { type } = box.node;
+  const common = { id: box.id, position: { x, y }, width, height, selected, data: NO_DATA };
+  if (type === 'group') return { ...common, type, zIndex: -1, style: GROUP_STYLE };
+  return { ...common, type: type === 'note' ? type : 'step', zIndex: selected ? 1 : 0 };
+}
+
+function pathOf({ scene }: Stage, link: Link): string {
+  const [from, to] = [liveRect(link.from), liveRect(link.to)];
+  if (from === link.from.rect && to === link.to.rect) return routeOf(scene, link).path;
+  const standing = (area: typeof from): (typeof from)[] =>
+    scene.obstacles(area).filter((rect) => rect !== link.from.rect && rect !== link.to.rect);
+  return routeWire(from, portOffset(link.from.node, link.port), to, standing).path;
+}
+
+/**
+ * Keeps React Flow's store showing the document, until the returned function is called.
+ * It writes to that store directly: going through props would render the whole canvas on each pointer move.
+ */
+export function mirrorDocument(store: FlowStore): () => void {
+  let wireData = new Map<string, WireData>();
+
+  function draw(stage: Stage): void {
+    const { selectedNodes, selectedWires } = useView.getState();
+    const previous = wireData;
+    wireData = new Map();
+    const edges = stage.links.map((link): Edge<WireData> => {
+      const { wire, from, to, port } = link;
+      const path = pathOf(stage, link);
+      const old = previous.get(wire.id);
+      const data = old?.path === path && old.link === link ? old : { path, link };
+      const selected = selectedWires.has(wire.id);
+      wireData.set(wire.id, data);
+      return {
+        id: wire.id,
+        type: 'wire',
+        source: from.id,
+        sourceHandle: port,
+        target: to.id,
+        targetHandle: INPUT_PORT,
+        selected,
+        reconnectable: selected || 'target',
+        ariaLabel: `Wire from ${from.node.name} to ${to.node.name}`,
+        data,
+      };
+    });
+    store.getState().setNodes(stage.boxes.map((box) => toNode(box, selectedNodes.has(box.id))));
+    store.getState().setEdges(edges);
+  }
+
+  function restage(): void {
+    const stage = setStage(
+      sceneOf(currentFlow()),
+      visibleArea(),
+      store.getState().transform[2],
+      useView.getState().selectedNodes,
+    );
+    const before = useStage.getState().stage;
+    useStage.setState({ stage });
+    if (stage.links !== before?.links || stage.scene !== before.scene) draw(stage);
+  }
+
+  function whenStaged(react: (stage: Stage) => void): void {
+    const { stage } = useStage.getState();
+    if (stage) react(stage);
+  }
+
+  const subscriptions = [
+    useDocument.subscribe(() => whenStaged(({ scene }) => scene !== sceneOf(currentFlow()) && restage())),
+    useView.subscribe((view, before) => {
+      if (view.flowId !== before.flowId) restage();
+      else if (view.selectedNodes !== before.selectedNodes || view.selectedWires !== before.selectedWires) {
+        whenStaged((stage) => (stage.overview ? restage() : draw(stage)));
+      }
+    }),
+    useGesture.subscribe(
+      ({ drag, resize }, before) => (drag !== before.drag || resize !== before.resize) && whenStaged(draw),
+    ),
+    store.subscribe(({ transform, width, height }, before) => {
+      if (transform === before.transform && width === before.width && height === before.height) return;
+      whenStaged((stage) => stillCovers(stage, visibleArea(), transform[2]) || restage());
+    }),
+  ];
+  restage();
+  return () => {
+    for (const unsubscribe of subscriptions) unsubscribe();
+    useStage.setState({ stage: undefined });
+  };
+}

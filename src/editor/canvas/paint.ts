@@ -1,0 +1,52 @@
+import { CARD, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
+import { titleOf } from '../../workflow/node.ts';
+import { excerpt, groupBy } from '../../workflow/values.ts';
+import { lookOf } from '../ui/KindIcon.tsx';
+import type { Scene } from './geometry/scene.ts';
+
+const MIN_SCALE_FOR_TITLES = 0.2;
+
+export const tokenValue = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name);
+
+/** Paints an area of the scene as flat shapes, at `scale` CSS pixels to the unit. */
+export function paintScene(
+  canvas: HTMLCanvasElement,
+  scene: Scene,
+  area: Rect,
+  scale: number,
+  detail: 'blocks' | 'full',
+): void {
+  const pixels = scale * devicePixelRatio;
+  canvas.width = Math.ceil(area.width * pixels);
+  canvas.height = Math.ceil(area.height * pixels);
+  const context = canvas.getContext('2d');
+  if (!context) return;
+  context.setTransform(pixels, 0, 0, pixels, -area.x * pixels, -area.y * pixels);
+
+  if (detail === 'full') {
+    context.strokeStyle = tokenValue('--wire');
+    context.lineWidth = 1 / pixels;
+    context.beginPath();
+    for (const { from, to, port } of scene.links) {
+      context.moveTo(from.rect.x + from.rect.width, from.rect.y + portOffset(from.node, port));
+      context.lineTo(to.rect.x, to.rect.y + CARD.head / 2);
+    }
+    context.stroke();
+  }
+
+  const boxes = [...scene.boxes.values()].filter(({ rect }) => overlaps(rect, area));
+  for (const [type, ofType] of groupBy(boxes, ({ node }) => node.type)) {
+    context.fillStyle = tokenValue(lookOf(type).hue);
+    context.globalAlpha = type === 'group' ? 0.12 : type === 'note' ? 0.3 : detail === 'full' ? 1 : 0.7;
+    for (const { rect } of ofType) context.fillRect(rect.x, rect.y, rect.width, rect.height);
+  }
+
+  if (detail === 'blocks' || scale < MIN_SCALE_FOR_TITLES) return;
+  context.globalAlpha = 1;
+  context.font = `600 34px ${tokenValue('--font')}`;
+  const [onCard, onCanvas] = [tokenValue('--surface'), tokenValue('--text')];
+  for (const { node, rect } of boxes) {
+    context.fillStyle = node.type === 'group' || node.type === 'note' ? onCanvas : onCard;
+    context.fillText(excerpt(titleOf(node), Math.floor(rect.width / 20)), rect.x + 8, rect.y + 32, rect.width - 16);
+  }
+}

@@ -1,0 +1,102 @@
+import type { ReactNode } from 'react';
+import type { Flow } from '../../../workflow/document.ts';
+import { isDisabled } from '../../../workflow/flows.ts';
+import { CARD, portOffset, type Rect, rectOf } from '../../../workflow/geometry.ts';
+import { callableName } from '../../../workflow/mcp/tools.ts';
+import { kindOf, portsOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { lookOf } from '../../ui/KindIcon.tsx';
+import { routeOf, sceneOf } from '../geometry/scene.ts';
+import { tokenValue } from '../paint.ts';
+import { wrapText } from './wrap-text.ts';
+
+// A picture is opened where our web font is not.
+const FONT = 'system-ui, sans-serif';
+const LINE_HEIGHT = 16;
+
+/** The whole flow as plain SVG, with no HTML inside, so that any viewer can show it. */
+export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNode {
+  const scene = sceneOf(flow);
+  const cards = (wanted: (node: WorkflowNode) => boolean): ReactNode =>
+    flow.nodes
+      .filter(wanted)
+      .map((node) => <Card key={node.id} node={node} rect={rectOf(flow, node)} faded={isDisabled(flow, node)} />);
+  return (
+    <svg
+      xmlns="http://www.w3.org/2000/svg"
+      viewBox={`${area.x} ${area.y} ${area.width} ${area.height}`}
+      width={area.width}
+      height={area.height}
+      fontFamily={FONT}
+    >
+      <title>Workflow</title>
+      <rect {...area} fill={tokenValue('--canvas')} />
+      {cards(({ type }) => type === 'group')}
+      <path
+        d={scene.links.map((link) => routeOf(scene, link).path).join('')}
+        fill="none"
+        stroke={tokenValue('--wire')}
+        strokeWidth={1.5}
+      />
+      {cards(({ type }) => type !== 'group')}
+    </svg>
+  );
+}
+
+function Card({
+  node,
+  rect: { x, y, width, height },
+  faded,
+}: {
+  node: WorkflowNode;
+  rect: Rect;
+  faded: boolean;
+}): ReactNode {
+  const { icon: Icon, hue } = lookOf(node.type);
+  const kind = kindOf(node);
+  const fill = node.type === 'group' ? 'none' : tokenValue(node.type === 'note' ? '--note' : '--surface-raised');
+  const gistLines = node.type === 'note' ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;
+  const tool = node.type === 'mcp' ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
+  return (
+    <g transform={`translate(${x} ${y})`} opacity={faded ? 0.5 : undefined} fill={tokenValue('--text')}>
+      <rect
+        width={width}
+        height={height}
+        rx={height === CARD.head ? 20 : 10}
+        fill={fill}
+        stroke={tokenValue('--border-strong')}
+      />
+      <Icon x={12} y={12} size={16} color={tokenValue(hue)} />
+      <Lines text={titleOf(node)} x={36} y={25} width={width - 46} size={13} weight={600} />
+      <g fill={tokenValue('--text-muted')}>
+        <Lines text={kind.gist?.(node.data) ?? ''} x={10} y={CARD.head + 12} width={width - 20} lines={gistLines} />
+      </g>
+      <Lines text={tool} x={10} y={CARD.head + CARD.gist + 14} width={width - 20} lines={2} />
+      {portsOf(node).map(({ id, label = '' }) => (
+        <g key={id} textAnchor="end" transform={`translate(${width} ${portOffset(node, id)})`}>
+          <circle r={3.5} fill={tokenValue('--wire')} />
+          <Lines text={label} x={-12} y={4} width={width - 24} />
+        </g>
+      ))}
+    </g>
+  );
+}
+
+interface LinesProps {
+  text: string;
+  x: number;
+  y: number;
+  width: number;
+  lines?: number;
+  size?: number;
+  weight?: number;
+}
+
+function Lines({ text, x, y, width, lines = 1, size = 12, weight = 400 }: LinesProps): ReactNode {
+  return wrapText(text, `${weight} ${size}px ${FONT}`, width, lines)
+    .map((line, index) => ({ line, top: y + index * LINE_HEIGHT }))
+    .map(({ line, top }) => (
+      <text key={top} x={x} y={top} fontSize={size} fontWeight={weight}>
+        {line}
+      </text>
+    ));
+}

@@ -1,0 +1,54 @@
+import { Fragment, type ReactNode, useSyncExternalStore } from 'react';
+import type { Point } from '../../workflow/geometry.ts';
+import { useDocument } from '../store/document.ts';
+import { useView } from '../store/view.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { MenuItem, MenuSeparator } from '../ui/Menu.tsx';
+import { isEnabled, shortcutOf } from './command.ts';
+import { COMMANDS, type CommandId } from './registry.ts';
+
+function subscribe(listener: () => void): () => void {
+  const stops = [useDocument.subscribe(listener), useView.subscribe(listener)];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
+export function CommandButton({
+  id,
+  size,
+  labelled,
+}: {
+  id: CommandId;
+  size?: 'small';
+  labelled?: boolean;
+}): ReactNode {
+  const command = COMMANDS[id];
+  const enabled = useSyncExternalStore(subscribe, () => isEnabled(command));
+  const common = { icon: command.icon, size, disabled: !enabled, onClick: () => command.run() };
+  return labelled ? (
+    <Button {...common}>{command.title}</Button>
+  ) : (
+    <IconButton {...common} label={command.title} shortcut={shortcutOf(command)} />
+  );
+}
+
+/** Menu items for those of the commands that can run now. */
+export function CommandItems({ sections, at }: { sections: CommandId[][]; at?: Point }): ReactNode {
+  const available = sections.map((ids) => ids.filter((id) => isEnabled(COMMANDS[id]))).filter((ids) => ids.length > 0);
+  return available.map((ids, index) => (
+    <Fragment key={ids[0]}>
+      {index > 0 && <MenuSeparator />}
+      {ids.map((id) => (
+        <MenuItem
+          key={id}
+          icon={COMMANDS[id].icon}
+          shortcut={shortcutOf(COMMANDS[id])}
+          onSelect={() => COMMANDS[id].run(at)}
+        >
+          {COMMANDS[id].title}
+        </MenuItem>
+      ))}
+    </Fragment>
+  ));
+}

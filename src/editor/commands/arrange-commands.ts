@@ -1,0 +1,119 @@
+import {
+  AlignStartHorizontal,
+  AlignStartVertical,
+  ArrowDown,
+  ArrowLeft,
+  ArrowRight,
+  ArrowUp,
+  LayoutGrid,
+  type LucideIcon,
+  SquareDashed,
+  SquareDashedMousePointer,
+  StepBack,
+  StepForward,
+} from 'lucide-react';
+import { moveNodesBy, moveNodesTo } from '../../workflow/edits/arrange.ts';
+import { boundsOf, rectOf } from '../../workflow/geometry.ts';
+import { buildGraph } from '../../workflow/graph/graph.ts';
+import { runningOrder } from '../../workflow/graph/order.ts';
+import { kindOf, titleOf } from '../../workflow/node.ts';
+import { GRID } from '../canvas/geometry/snap.ts';
+import { tidyFlow } from '../canvas/layout/tidy.ts';
+import { applyEdit } from '../store/document.ts';
+import { currentFlow, revealNode, select, useView } from '../store/view.ts';
+import { announce } from '../ui/notices.ts';
+import { counted } from '../ui/words.ts';
+import type { Command } from './command.ts';
+import { selectedNodes } from './steps.ts';
+
+const selectionSize = (): number => useView.getState().selectedNodes.size;
+
+function nudge(direction: 'left' | 'right' | 'up' | 'down', icon: LucideIcon, x: number, y: number): Command {
+  return {
+    title: `Move ${direction}`,
+    icon,
+    keys: [`arrow${direction}`],
+    keyScope: 'canvas',
+    keyOnly: true,
+    enabled: () => selectionSize() > 0,
+    run() {
+      const { selectedNodes: ids, flowId } = useView.getState();
+      applyEdit(
+        (workflow) => moveNodesBy(workflow, ids, { x: x * GRID, y: y * GRID }, flowId),
+        `nudge ${[...ids].join()}`,
+      );
+      announce(`Moved ${direction}`);
+    },
+  };
+}
+
+function align(axis: 'x' | 'y'): void {
+  const rects = new Map(selectedNodes().map((node) => [node.id, rectOf(currentFlow(), node)]));
+  const edge = boundsOf(rects.values())[axis];
+  const places = new Map([...rects].map(([id, rect]) => [id, { ...rect, [axis]: edge }]));
+  applyEdit((workflow) => moveNodesTo(workflow, places, useView.getState().flowId));
+  announce('Aligned');
+}
+
+/** Steps in running order, then whatever else is on the canvas. */
+function walk(by: 1 | -1, extend: boolean): void {
+  const flow = currentFlow();
+  const { selectedNodes: selected, flowId } = useView.getState();
+  const nodes = [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])];
+  const lastId = [...selected].at(-1);
+  const index = nodes.findIndex(({ id }) => id === lastId);
+  const next = nodes.at(index < 0 ? 0 : (index + by) % nodes.length);
+  if (!next) return;
+  revealNode(next.id, flowId);
+  if (extend) select([...[...selected].filter((id) => id !== next.id), next.id]);
+  announce(`${titleOf(next)}, ${kindOf(next).title}${extend ? `, ${selectionSize()} selected` : ''}`);
+}
+
+function selectAll(): void {
+  select(currentFlow().nodes.map(({ id }) => id));
+  announce(`Selected ${counted(selectionSize(), 'step')}`);
+}
+
+export const ARRANGE_COMMANDS = {
+  next: { title: 'Select the next step', icon: StepForward, keys: ['j'], run: () => walk(1, false) },
+  previous: { title: 'Select the previous step', icon: StepBack, keys: ['k'], run: () => walk(-1, false) },
+  extend: {
+    title: 'Also select the next step',
+    icon: StepForward,
+    keys: ['shift+j'],
+    keyOnly: true,
+    run: () => walk(1, true),
+  },
+  selectAll: {
+    title: 'Select all',
+    icon: SquareDashedMousePointer,
+    keys: ['mod+a'],
+    keyScope: 'canvas',
+    run: selectAll,
+  },
+  deselect: {
+    title: 'Select nothing',
+    icon: SquareDashed,
+    keys: ['escape'],
+    keyScope: 'canvas',
+    keyOnly: true,
+    run: () => select([]),
+  },
+  moveLeft: nudge('left', ArrowLeft, -1, 0),
+  moveRight: nudge('right', ArrowRight, 1, 0),
+  moveUp: nudge('up', ArrowUp, 0, -1),
+  moveDown: nudge('down', ArrowDown, 0, 1),
+  alignLeft: {
+    title: 'Align left edges',
+    icon: AlignStartVertical,
+    enabled: () => selectionSize() > 1,
+    run: () => align('x'),
+  },
+  alignTop: {
+    title: 'Align top edges',
+    icon: AlignStartHorizontal,
+    enabled: () => selectionSize() > 1,
+    run: () => align('y'),
+  },
+  layout: { title: 'Tidy the layout', icon: LayoutGrid, keys: ['l'], run: tidyFlow },
+} satisfies Record<string, Command>;

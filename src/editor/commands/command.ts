@@ -1,0 +1,47 @@
+import type { LucideIcon } from 'lucide-react';
+import type { Point } from '../../workflow/geometry.ts';
+
+/** One definition feeds the keys, the menus, the palette and the shortcut sheet. */
+export interface Command {
+  title: string;
+  icon: LucideIcon;
+  /** Such as `mod+shift+z`; `mod` is ⌘ or Ctrl. The first is the one shown. */
+  keys?: string[];
+  /** `anywhere` also works while typing; `canvas` only when no control has the focus; `browser` comes as a clipboard event. */
+  keyScope?: 'anywhere' | 'canvas' | 'browser';
+  /** Has a meaning only as a key. */
+  keyOnly?: boolean;
+  enabled?(): boolean;
+  /** `at` is the place on the canvas where a context menu was opened. */
+  run(at?: Point): unknown;
+}
+
+export const isEnabled = (command: Command): boolean => command.enabled?.() ?? true;
+
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
+const KEY_NAMES: Record<string, string> = {
+  mod: IS_APPLE ? '⌘' : 'Ctrl',
+  shift: IS_APPLE ? '⇧' : 'Shift',
+  arrowleft: '←',
+  arrowright: '→',
+  arrowup: '↑',
+  arrowdown: '↓',
+  escape: 'Esc',
+};
+
+export function shortcutOf({ keys }: Pick<Command, 'keys'>): string | undefined {
+  const parts = keys?.[0]
+    ?.split(/\+(?=.)/)
+    .map((part) => KEY_NAMES[part] ?? part.charAt(0).toUpperCase() + part.slice(1));
+  return parts?.join(IS_APPLE ? '' : '+');
+}
+
+/** An event in the notation of `keys`. Shift is left out where it only served to type a symbol. */
+export function keyOf(event: KeyboardEvent): string {
+  // On a layout without Latin letters, the key's place stands for it.
+  const key = (/^\P{ASCII}$/u.test(event.key) ? event.code.replace('Key', '') : event.key).toLowerCase();
+  const shift = event.shiftKey && (key.length > 1 || /[a-z]/.test(key));
+  return [(event.metaKey || event.ctrlKey) && 'mod', event.altKey && 'alt', shift && 'shift', key]
+    .filter(Boolean)
+    .join('+');
+}

@@ -1,0 +1,190 @@
+import {
+  ClipboardPaste,
+  Copy,
+  CopyPlus,
+  Eraser,
+  EyeOff,
+  Group,
+  Link,
+  Pencil,
+  Plus,
+  Redo2,
+  Scissors,
+  Trash2,
+  Undo2,
+  Workflow as WorkflowIcon,
+} from 'lucide-react';
+import { groupNodes } from '../../workflow/edits/arrange.ts';
+import { extractSubFlow } from '../../workflow/edits/extract.ts';
+import { editFlow } from '../../workflow/edits/flow.ts';
+import { removeNodes } from '../../workflow/edits/nodes.ts';
+import { removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
+import { newId } from '../../workflow/names.ts';
+import { kindOf, portsOf, type WorkflowNode } from '../../workflow/node.ts';
+import { patched } from '../../workflow/values.ts';
+import { applyEdit, currentWorkflow, redo, undo, useDocument } from '../store/document.ts';
+import { openDialog, select, useView } from '../store/view.ts';
+import { announce, toast } from '../ui/notices.ts';
+import { copyText } from '../ui/transfer.ts';
+import { counted } from '../ui/words.ts';
+import { duplicateSelection, pasteSteps, takeSelection } from './clipboard.ts';
+import type { Command } from './command.ts';
+import { editStep, onlySelectedNode, selectedNodes } from './steps.ts';
+
+const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
+const hasWires = (): boolean => useView.getState().selectedWires.size > 0;
+export const canBeDisabled = (node: WorkflowNode): boolean => node.type === 'group' || kindOf(node).role === 'step';
+
+function deleteSelection(remove: typeof removeNodes): void {
+  const { selectedNodes: nodes, selectedWires: wires, flowId } = useView.getState();
+  const hooksBefore = currentWorkflow().mcpHooks?.length ?? 0;
+  applyEdit((workflow) => remove(removeWires(workflow, wires, flowId), nodes, flowId));
+  const hooksLost = hooksBefore - (currentWorkflow().mcpHooks?.length ?? 0);
+  const deleted = nodes.size ? counted(nodes.size, 'step') : counted(wires.size, 'wire');
+  if (hooksLost)
+    toast(`Deleted ${deleted} and ${counted(hooksLost, 'hook')}`, { action: { label: 'Undo', run: undo } });
+  else announce(`Deleted ${deleted}`);
+}
+
+function toggleDisabled(): void {
+  const targets = new Set(selectedNodes().filter(canBeDisabled));
+  const disabled = [...targets].some((node) => !node.disabled) || undefined;
+  applyEdit((workflow) =>
+    editFlow(workflow, useView.getState().flowId, ({ nodes }) => ({
+      nodes: nodes.map((node) => (targets.has(node) ? patched(node, { disabled }) : node)),
+    })),
+  );
+  announce(`${disabled ? 'Disabled' : 'Enabled'} ${counted(targets.size, 'step')}`);
+}
+
+function groupSelection(): void {
+  const { selectedNodes: nodes, flowId } = useView.getState();
+  const groupId = newId('group');
+  if (!applyEdit((workflow) => groupNodes(workflow, nodes, groupId, flowId))) return;
+  select([groupId]);
+  announce('Grouped');
+}
+
+function extractSelection(): void {
+  if (!applyEdit((workflow) => extractSubFlow(workflow, useView.getState().selectedNodes))) return;
+  select(
+    currentWorkflow()
+      .nodes.slice(-1)
+      .map(({ id }) => id),
+  );
+  announce('Moved into a sub-flow');
+}
+
+function withOnlyNode(act: (nodeId: string) => void): () => void {
+  return () => {
+    const node = onlySelectedNode();
+    if (node) act(node.id);
+  };
+}
+
+function announced(act: () => void, message: string): () => void {
+  return () => {
+    act();
+    announce(message);
+  };
+}
+
+export const EDIT_COMMANDS = {
+  undo: {
+    title: 'Undo',
+    icon: Undo2,
+    keys: ['mod+z'],
+    enabled: () => useDocument.getState().past.length > 0,
+    run: announced(undo, 'Undone'),
+  },
+  redo: {
+    title: 'Redo',
+    icon: Redo2,
+    keys: ['mod+shift+z', 'mod+y'],
+    enabled: () => useDocument.getState().future.length > 0,
+    run: announced(redo, 'Redone'),
+  },
+  add: {
+    title: 'Add a step',
+    icon: Plus,
+    keys: ['a'],
+    run: (at) => openDialog({ name: 'addStep', placement: at && !hasNodes() && !hasWires() ? { at } : undefined }),
+  },
+  edit: {
+    title: 'Edit',
+    icon: Pencil,
+    keys: ['enter'],
+    keyScope: 'canvas',
+    enabled: () => Boolean(onlySelectedNode()),
+    run: withOnlyNode(editStep),
+  },
+  connect: {
+    title: 'Connect to…',
+    icon: Link,
+    keys: ['c'],
+    enabled: () => Boolean(onlySelectedNode()) && selectedNodes().some((node) => portsOf(node).length > 0),
+    run: withOnlyNode((from) => openDialog({ name: 'connect', from })),
+  },
+  cut: {
+    title: 'Cut',
+    icon: Scissors,
+    keys: ['mod+x'],
+    keyScope: 'browser',
+    enabled: hasNodes,
+    run: () => copyText(takeSelection('cut')),
+  },
+  copy: {
+    title: 'Copy',
+    icon: Copy,
+    keys: ['mod+c'],
+    keyScope: 'browser',
+    enabled: hasNodes,
+    run: () => copyText(takeSelection('copy')),
+  },
+  paste: {
+    title: 'Paste',
+    icon: ClipboardPaste,
+    keys: ['mod+v'],
+    keyScope: 'browser',
+    run: (at) =>
+      navigator.clipboard.readText().then(
+        (text) => pasteSteps(text, at),
+        () => toast('The browser refused the clipboard. Paste with the keyboard instead.', { tone: 'warning' }),
+      ),
+  },
+  duplicate: { title: 'Duplicate', icon: CopyPlus, keys: ['mod+d'], enabled: hasNodes, run: duplicateSelection },
+  disable: {
+    title: 'Disable or enable',
+    icon: EyeOff,
+    keys: ['d'],
+    enabled: () => selectedNodes().some(canBeDisabled),
+    run: toggleDisabled,
+  },
+  group: {
+    title: 'Group',
+    icon: Group,
+    keys: ['mod+g'],
+    enabled: () => selectedNodes().some(({ type }) => type !== 'group'),
+    run: groupSelection,
+  },
+  extract: {
+    title: 'Move into a sub-flow',
+    icon: WorkflowIcon,
+    enabled: () => hasNodes() && useView.getState().flowId === undefined,
+    run: extractSelection,
+  },
+  delete: {
+    title: 'Delete',
+    icon: Trash2,
+    keys: ['delete', 'backspace'],
+    enabled: () => hasNodes() || hasWires(),
+    run: () => deleteSelection(removeAndHeal),
+  },
+  deleteWithWires: {
+    title: 'Delete and leave a gap',
+    icon: Eraser,
+    keys: ['shift+delete', 'shift+backspace'],
+    enabled: hasNodes,
+    run: () => deleteSelection(removeNodes),
+  },
+} satisfies Record<string, Command>;

@@ -1,0 +1,55 @@
+import { useView } from '../store/view.ts';
+import { holdsSteps, pasteSteps, takeSelection } from './clipboard.ts';
+import { isEnabled, keyOf } from './command.ts';
+import { focusCanvas } from './focus.ts';
+import { COMMANDS } from './registry.ts';
+
+const inside = (event: Event, selector: string): boolean =>
+  event.target instanceof Element && event.target.closest(selector) !== null;
+const isTyping = (event: Event): boolean =>
+  inside(event, 'input:not([type=checkbox]), textarea, select, [contenteditable]');
+const isCovered = (): boolean => document.querySelector('[role=dialog], [role=alertdialog], [role=menu]') !== null;
+const isOnCanvas = (event: Event): boolean => event.target === document.body || inside(event, '[data-canvas]');
+
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.isComposing || !event.key || isCovered()) return;
+  const key = keyOf(event);
+  if (key === 'escape' && !isOnCanvas(event)) {
+    focusCanvas();
+    return;
+  }
+  const command = Object.values(COMMANDS).find(({ keys }) => keys?.includes(key));
+  if (!command || command.keyScope === 'browser') return;
+  if (command.keyScope === 'canvas' ? !isOnCanvas(event) : command.keyScope !== 'anywhere' && isTyping(event)) return;
+  event.preventDefault();
+  if (isEnabled(command)) command.run();
+}
+
+// Clipboard events need no permission, unlike reading the clipboard on a key.
+function onClipboard(event: ClipboardEvent): void {
+  if (isTyping(event) || isCovered() || !event.clipboardData) return;
+  if (event.type === 'paste') {
+    const text = event.clipboardData.getData('text/plain');
+    if (!holdsSteps(text)) return;
+    void pasteSteps(text);
+  } else {
+    if (
+      useView.getState().selectedNodes.size === 0 ||
+      (getSelection()?.toString() && document.activeElement?.matches('[data-canvas]') !== true)
+    )
+      return;
+    event.clipboardData.setData('text/plain', takeSelection(event.type === 'cut' ? 'cut' : 'copy'));
+  }
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** Runs commands from the keyboard, until the returned function is called. */
+export function listenForKeys(): () => void {
+  const listening = new AbortController();
+  const { signal } = listening;
+  window.addEventListener('keydown', onKeyDown, { signal });
+  for (const type of ['copy', 'cut', 'paste'] as const)
+    window.addEventListener(type, onClipboard, { signal, capture: true });
+  return () => listening.abort();
+}

@@ -1,0 +1,79 @@
+import type { Flow, Workflow } from '../../workflow/document.ts';
+import { addStep, fitsOnWire, type Placement, placementAfter } from '../../workflow/edits/add-step.ts';
+import { addSubFlow } from '../../workflow/edits/flow.ts';
+import { createNode } from '../../workflow/edits/nodes.ts';
+import { connect, type WireEnds } from '../../workflow/edits/wires.ts';
+import { findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
+import { CARD, centreOf, type Point } from '../../workflow/geometry.ts';
+import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts';
+import { newId } from '../../workflow/names.ts';
+import { titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { visibleArea } from '../canvas/camera.ts';
+import { toGrid } from '../canvas/geometry/snap.ts';
+import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
+import { announce } from '../ui/notices.ts';
+import { focusInspector } from './focus.ts';
+
+export function selectedNodes(): WorkflowNode[] {
+  const nodes = nodesById(currentFlow());
+  return [...useView.getState().selectedNodes].flatMap((id) => nodes.get(id) ?? []);
+}
+
+export function onlySelectedNode(): WorkflowNode | undefined {
+  return useView.getState().selectedNodes.size === 1 ? selectedNodes()[0] : undefined;
+}
+
+/** The kinds that can be added to a flow just now. */
+export function addableKinds(flow: Flow, inSubFlow: boolean): KindName[] {
+  const hasStart = flow.nodes.some(({ type }) => type === 'start');
+  return KIND_NAMES.filter((name) => !(name === 'start' && hasStart) && !(inSubFlow && KINDS[name].mainFlowOnly));
+}
+
+export function middleOfView(): Point {
+  const { x, y } = centreOf(visibleArea());
+  return { x: toGrid(x - CARD.width / 2), y: toGrid(y - CARD.head) };
+}
+
+/** On the selected wire, after the selected step, on the one wire of a new flow, or else in the middle of the view. */
+function naturalPlacement(node: WorkflowNode): Placement {
+  const flow = currentFlow();
+  const previous = onlySelectedNode();
+  const [selectedWire] = useView.getState().selectedWires;
+  const wireId = selectedWire ?? (flow.nodes.length === 2 ? flow.connections[0]?.id : undefined);
+  if (wireId && fitsOnWire(node)) return { wireId };
+  return (previous && placementAfter(flow, previous, node)) ?? { at: middleOfView() };
+}
+
+export function addKind(kind: KindName, placement?: Placement): void {
+  const { flowId } = useView.getState();
+  const subAgentFlowId = newId('flow');
+  const data =
+    kind === 'subAgentFlow'
+      ? { subAgentFlowId }
+      : kind === 'start' || kind === 'end'
+        ? { label: KINDS[kind].title }
+        : {};
+  const node = createNode(kind, { x: 0, y: 0 }, data);
+  const prepared = (workflow: Workflow): Workflow =>
+    kind === 'subAgentFlow' ? addSubFlow(workflow, subAgentFlowId, 'sub-flow') : workflow;
+  if (!applyEdit((workflow) => addStep(prepared(workflow), node, placement ?? naturalPlacement(node), flowId))) return;
+  revealNode(node.id, flowId);
+  announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
+  if (kind === 'mcp') openDialog({ name: 'mcpStep', nodeId: node.id });
+}
+
+export function connectSteps(ends: WireEnds): void {
+  if (!applyEdit((workflow) => connect(workflow, ends, useView.getState().flowId))) return;
+  announce(`Connected ${titleOf(nodeOf(currentFlow(), ends.from))} to ${titleOf(nodeOf(currentFlow(), ends.to))}`);
+}
+
+/** What a double click or Enter does to a step. */
+export function editStep(nodeId: string): void {
+  const node = nodeOf(currentFlow(), nodeId);
+  select([nodeId]);
+  if (node.type === 'mcp') openDialog({ name: 'mcpStep', nodeId });
+  else if (node.type === 'subAgentFlow' && findFlow(currentWorkflow(), node.data.subAgentFlowId))
+    openFlow(node.data.subAgentFlowId);
+  else focusInspector();
+}

@@ -1,0 +1,85 @@
+import {
+  Bot,
+  CornerLeftUp,
+  FileOutput,
+  History,
+  Image,
+  Keyboard,
+  ListChecks,
+  type LucideIcon,
+  Maximize,
+  Minus,
+  Plus,
+  Search,
+  Server,
+  Settings2,
+  ShieldCheck,
+  SunMoon,
+  Zap,
+} from 'lucide-react';
+import { fitAll, zoomBy } from '../canvas/camera.ts';
+import { currentWorkflow } from '../store/document.ts';
+import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView } from '../store/view.ts';
+import { toastError } from '../ui/notices.ts';
+import { toggleTheme } from '../ui/theme.ts';
+import type { Command } from './command.ts';
+import { focusPanel } from './focus.ts';
+
+const ZOOM_STEP = 1.25;
+
+function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: string): Command {
+  return {
+    title,
+    icon,
+    keys: [key],
+    run() {
+      const opens = useView.getState().panel !== panel;
+      showPanel(opens ? panel : undefined);
+      if (opens) focusPanel();
+    },
+  };
+}
+
+function pictureCommand(format: 'png' | 'svg'): Command {
+  return {
+    title: `Save as ${format.toUpperCase()}`,
+    icon: Image,
+    run: () =>
+      import('../canvas/picture/save-picture.tsx')
+        .then(({ savePicture }) => savePicture(currentFlow(), currentWorkflow().name, format))
+        .catch(toastError),
+  };
+}
+
+export const VIEW_COMMANDS = {
+  commands: {
+    title: 'Find a step or command',
+    icon: Search,
+    keys: ['mod+k', 'mod+f'],
+    keyScope: 'anywhere',
+    keyOnly: true,
+    run: () => openDialog({ name: 'commands' }),
+  },
+  export: panelCommand('export', 'Export', FileOutput, 'e'),
+  problems: panelCommand('problems', 'Problems', ListChecks, 'p'),
+  servers: panelCommand('servers', 'Servers', Server, 's'),
+  hooks: panelCommand('hooks', 'Hooks', Zap, 'h'),
+  policy: panelCommand('policy', 'Policy', ShieldCheck, 'y'),
+  runs: panelCommand('runs', 'Runs', History, 'r'),
+  agent: { title: 'Edit with an agent', icon: Bot, run: () => openDialog({ name: 'agent' }) },
+  settings: { title: 'Workflow settings', icon: Settings2, keys: [','], run: () => openDialog({ name: 'settings' }) },
+  mainFlow: {
+    title: 'Back to the main flow',
+    icon: CornerLeftUp,
+    keys: ['u'],
+    enabled: () => useView.getState().flowId !== undefined,
+    run: () => openFlow(undefined),
+  },
+  zoomIn: { title: 'Zoom in', icon: Plus, keys: ['+', '='], run: () => zoomBy(ZOOM_STEP) },
+  zoomOut: { title: 'Zoom out', icon: Minus, keys: ['-'], run: () => zoomBy(1 / ZOOM_STEP) },
+  fit: { title: 'Show everything', icon: Maximize, keys: ['f'], run: fitAll },
+  exportPng: pictureCommand('png'),
+  exportSvg: pictureCommand('svg'),
+  theme: { title: 'Switch light and dark', icon: SunMoon, run: toggleTheme },
+  shortcuts: { title: 'Keyboard shortcuts', icon: Keyboard, keys: ['?'], run: () => openDialog({ name: 'shortcuts' }) },
+} satisfies Record<string, Command>;

@@ -1,0 +1,74 @@
+import { Command } from 'cmdk';
+import { type ReactNode, useState } from 'react';
+import { closeDialog } from '../store/view.ts';
+import { Dialog } from '../ui/Dialog.tsx';
+import styles from './Picker.module.css';
+
+export interface Choice {
+  id: string;
+  icon: ReactNode;
+  title: string;
+  detail?: string;
+  shortcut?: string;
+  /** Further text that finds it. */
+  keywords?: string;
+  choose(): unknown;
+}
+
+const MAX_PER_SECTION = 40;
+
+/** Every word must occur. A title that starts with the query comes first, then one that holds it. */
+function matching(choices: Choice[], query: string): Choice[] {
+  const wanted = query.trim().toLowerCase();
+  const words = wanted.split(/\s+/);
+  const rank = ({ title }: Choice): number =>
+    title.toLowerCase().startsWith(wanted) ? 0 : title.toLowerCase().includes(wanted) ? 1 : 2;
+  const found = choices.filter(({ title, detail = '', keywords = '' }) => {
+    const text = `${title} ${detail} ${keywords}`.toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+  return found.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_PER_SECTION);
+}
+
+interface PickerProps {
+  title: string;
+  placeholder: string;
+  sections: Record<string, Choice[]>;
+}
+
+/** A searchable list in a dialog. We filter, so that thousands of steps never become elements. */
+export function Picker({ title, placeholder, sections }: PickerProps): ReactNode {
+  const [query, setQuery] = useState('');
+  const shown = Object.entries(sections)
+    .map(([heading, choices]) => ({ heading, choices: matching(choices, query) }))
+    .filter(({ choices }) => choices.length > 0);
+  return (
+    <Dialog title={title} size="bare" onClose={closeDialog}>
+      <Command label={title} shouldFilter={false} loop vimBindings={false} className={styles.picker}>
+        <Command.Input value={query} onValueChange={setQuery} placeholder={placeholder} />
+        {shown.length === 0 && <p role="status">Nothing matches “{query}”.</p>}
+        <Command.List hidden={shown.length === 0}>
+          {shown.map(({ heading, choices }) => (
+            <Command.Group key={heading} heading={heading}>
+              {choices.map(({ id, icon, title: name, detail, shortcut, choose }) => (
+                <Command.Item
+                  key={id}
+                  value={`${heading} ${id}`}
+                  onSelect={() => {
+                    closeDialog();
+                    choose();
+                  }}
+                >
+                  {icon}
+                  <span>{name}</span>
+                  <small>{detail}</small>
+                  {shortcut && <kbd>{shortcut}</kbd>}
+                </Command.Item>
+              ))}
+            </Command.Group>
+          ))}
+        </Command.List>
+      </Command>
+    </Dialog>
+  );
+}

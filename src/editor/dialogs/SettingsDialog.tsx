@@ -1,0 +1,144 @@
+import { Plus, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Workflow, WorkflowInput } from '../../workflow/document.ts';
+import { nameRefusal, renameInput } from '../../workflow/edits/rename.ts';
+import { nameClaimer } from '../../workflow/names.ts';
+import { patched } from '../../workflow/values.ts';
+import { ModelField } from '../inspector/fields/ModelField.tsx';
+import { NameField } from '../inspector/fields/NameField.tsx';
+import { applyEdit, useDocument } from '../store/document.ts';
+import { closeDialog } from '../store/view.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../ui/Field.tsx';
+import styles from './SettingsDialog.module.css';
+
+function change(patch: Partial<Workflow>, mergeKey?: string): void {
+  applyEdit((workflow) => patched(workflow, patch), mergeKey);
+}
+
+export default function SettingsDialog(): ReactNode {
+  const workflow = useDocument((state) => state.workflow);
+  const options = workflow.slashCommandOptions ?? {};
+  const setOption = (patch: typeof options): void =>
+    change({ slashCommandOptions: patched(options, patch) }, Object.keys(patch).join());
+  return (
+    <Dialog
+      title="Workflow settings"
+      onClose={closeDialog}
+      footer={
+        <Button variant="primary" onClick={closeDialog}>
+          Done
+        </Button>
+      }
+    >
+      <NameField
+        label="Name"
+        hint="Also the command that starts it in Claude Code."
+        value={workflow.name}
+        refusal={(name) => (name ? undefined : 'A workflow needs a name.')}
+        onCommit={(name) => change({ name })}
+      />
+      <Field label="Description" hint="Claude reads this to decide when the workflow applies.">
+        <TextArea
+          rows={1}
+          value={workflow.description ?? ''}
+          onChange={({ target }) => change({ description: target.value }, 'description')}
+        />
+      </Field>
+      <Inputs inputs={workflow.inputs ?? []} />
+      <FieldRow>
+        <ModelField
+          value={options.model === 'default' ? undefined : options.model}
+          onChange={(model) => setOption({ model })}
+        />
+        <Field label="Argument hint">
+          <TextInput
+            placeholder="[issue number]"
+            value={options.argumentHint ?? ''}
+            onChange={({ target }) => setOption({ argumentHint: target.value || undefined })}
+          />
+        </Field>
+      </FieldRow>
+      <Field label="Allowed tools" hint="These run without a permission prompt. Other tools still work, and ask first.">
+        <TextInput
+          mono
+          placeholder="Read, Grep, Bash(git diff *)"
+          value={options.allowedTools ?? ''}
+          onChange={({ target }) => setOption({ allowedTools: target.value || undefined })}
+        />
+      </Field>
+      <Checkbox
+        label="Only I can start it"
+        hint="Claude will not pick this workflow by itself."
+        checked={Boolean(options.disableModelInvocation)}
+        onChange={({ target }) => setOption({ disableModelInvocation: target.checked || undefined })}
+      />
+      <Checkbox
+        label="Run in a separate context"
+        hint="It runs as a sub-agent, without the chat history, and cannot ask questions."
+        checked={options.context === 'fork'}
+        onChange={({ target }) => setOption({ context: target.checked ? 'fork' : undefined })}
+      />
+      <Checkbox
+        label="Track runs"
+        hint="The agent reports each step to Runsheet, and runs show on the canvas. A workflow with hooks is always tracked."
+        checked={Boolean(workflow.tracking)}
+        onChange={({ target }) => change({ tracking: target.checked || undefined })}
+      />
+    </Dialog>
+  );
+}
+
+function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
+  const add = (): void =>
+    change({ inputs: [...inputs, { name: nameClaimer(inputs.map(({ name }) => name))('input'), required: true }] });
+  const row = (input: WorkflowInput, index: number): ReactNode => {
+    const set = (patch: Partial<WorkflowInput>): void =>
+      change({ inputs: inputs.with(index, patched(input, patch)) }, `input ${index} ${Object.keys(patch)}`);
+    const fallback = typeof input.default === 'string' ? input.default : (JSON.stringify(input.default) ?? '');
+    return (
+      <li key={index}>
+        <NameField
+          label="Input name"
+          value={input.name}
+          refusal={(name) => nameRefusal(name, inputs)}
+          onCommit={(name) => applyEdit((workflow) => renameInput(workflow, input.name, name))}
+        />
+        <Field label="What it is">
+          <TextInput
+            value={input.description ?? ''}
+            onChange={({ target }) => set({ description: target.value || undefined })}
+          />
+        </Field>
+        <Field label="Default">
+          <TextInput value={fallback} onChange={({ target }) => set({ default: target.value || undefined })} />
+        </Field>
+        <Checkbox
+          label="Required"
+          checked={Boolean(input.required)}
+          onChange={({ target }) => set({ required: target.checked || undefined })}
+        />
+        <IconButton
+          icon={Trash2}
+          label={`Remove input ${input.name}`}
+          onClick={() => change({ inputs: inputs.toSpliced(index, 1) })}
+        />
+      </li>
+    );
+  };
+  return (
+    <section className={styles.inputs}>
+      <div>
+        <h3>Inputs</h3>
+        <p>
+          Values given at the start. Steps use them as <code>{'{{inputs.name}}'}</code>.
+        </p>
+        <Button size="small" icon={Plus} onClick={add}>
+          Add input
+        </Button>
+      </div>
+      {inputs.length > 0 && <ul>{inputs.map(row)}</ul>}
+    </section>
+  );
+}

@@ -1,0 +1,105 @@
+import { type ReactNode, useMemo } from 'react';
+import type { Placement } from '../../workflow/edits/add-step.ts';
+import { allFlows, nodeOf } from '../../workflow/flows.ts';
+import { KINDS } from '../../workflow/kinds/index.ts';
+import { kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { excerpt, mapStrings } from '../../workflow/values.ts';
+import { isEnabled, shortcutOf } from '../commands/command.ts';
+import { focusCanvas } from '../commands/focus.ts';
+import { COMMANDS } from '../commands/registry.ts';
+import { addableKinds, addKind, connectSteps } from '../commands/steps.ts';
+import { currentWorkflow } from '../store/document.ts';
+import { currentFlow, revealNode, useView } from '../store/view.ts';
+import { KindIcon } from '../ui/KindIcon.tsx';
+import { type Choice, Picker } from './Picker.tsx';
+
+function kindChoices(placement?: Placement): Choice[] {
+  const needsInput = placement !== undefined && 'from' in placement;
+  const kinds = addableKinds(currentFlow(), useView.getState().flowId !== undefined).filter(
+    (name) => !needsInput || ['step', 'end'].includes(KINDS[name].role),
+  );
+  return kinds
+    .toSorted((a, b) => Number(KINDS[a].role !== 'step') - Number(KINDS[b].role !== 'step'))
+    .map((name) => ({
+      id: name,
+      icon: <KindIcon type={name} />,
+      title: KINDS[name].title,
+      detail: KINDS[name].summary,
+      keywords: 'add',
+      choose() {
+        addKind(name, placement);
+        setTimeout(() => useView.getState().dialog || focusCanvas());
+      },
+    }));
+}
+
+function stepChoice(node: WorkflowNode, id: string, choose: () => void): Choice {
+  let keywords = `${node.name} ${node.phase ?? ''} ${kindOf(node).title}`;
+  mapStrings(node.data, (text) => {
+    keywords += ` ${text}`;
+    return text;
+  });
+  return {
+    id,
+    icon: <KindIcon type={node.type} />,
+    title: titleOf(node),
+    detail: excerpt(kindOf(node).gist?.(node.data) ?? '', 80),
+    keywords,
+    choose,
+  };
+}
+
+export function AddStepPicker({ placement }: { placement?: Placement }): ReactNode {
+  return <Picker title="Add a step" placeholder="Add a step…" sections={{ Steps: kindChoices(placement) }} />;
+}
+
+export function ConnectPicker({ from, fromPort }: { from: string; fromPort?: string }): ReactNode {
+  const sections = useMemo(() => {
+    const flow = currentFlow();
+    const source = nodeOf(flow, from);
+    const targets = flow.nodes.filter((node) => takesInput(node) && node !== source);
+    const ports = portsOf(source).filter(({ id }) => fromPort === undefined || id === fromPort);
+    return Object.fromEntries(
+      ports.map(({ id, label }) => [
+        `From ${label ?? titleOf(source)} to`,
+        targets.map((node) => {
+          const choice = stepChoice(node, node.id, () => connectSteps({ from, fromPort: id, to: node.id }));
+          return { ...choice, keywords: `${label ?? ''} ${node.name}` };
+        }),
+      ]),
+    );
+  }, [from, fromPort]);
+  return <Picker title="Connect to a step" placeholder="Connect to…" sections={sections} />;
+}
+
+export function CommandPalette(): ReactNode {
+  const sections = useMemo(() => {
+    const commands = Object.entries(COMMANDS).filter(([, command]) => !command.keyOnly && isEnabled(command));
+    const steps = allFlows(currentWorkflow()).flatMap(({ flow, flowId }) =>
+      flow.nodes.map((node) =>
+        stepChoice(node, `${flowId ?? ''} ${node.id}`, () => {
+          revealNode(node.id, flowId);
+          setTimeout(focusCanvas);
+        }),
+      ),
+    );
+    return {
+      Commands: commands.map(([id, command]) => ({
+        id,
+        icon: <command.icon />,
+        title: command.title,
+        shortcut: shortcutOf(command),
+        choose: () => command.run(),
+      })),
+      'Go to': steps,
+      Add: kindChoices(),
+    };
+  }, []);
+  return (
+    <Picker
+      title="Find a step or command"
+      placeholder="Find a step by any of its text, or a command…"
+      sections={sections}
+    />
+  );
+}

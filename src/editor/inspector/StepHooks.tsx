@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function StepHooks(_props: { nodeId: string }): ReactNode {
+  return null;
+}

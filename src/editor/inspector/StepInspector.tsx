@@ -1,0 +1,121 @@
+import { memo, type ReactNode, useId } from 'react';
+import { updateNode } from '../../workflow/edits/nodes.ts';
+import { nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
+import { nodesById } from '../../workflow/flows.ts';
+import { nameClaimer, toName } from '../../workflow/names.ts';
+import { isKnown, kindOf, type WorkflowNode } from '../../workflow/node.ts';
+import { CommandButton } from '../commands/CommandControls.tsx';
+import { canBeDisabled } from '../commands/edit-commands.ts';
+import { applyEdit } from '../store/document.ts';
+import { problemsOfNode, useProblems } from '../store/problems.ts';
+import { currentFlow, select, useFlow, useView } from '../store/view.ts';
+import { Callout, CodeBlock } from '../ui/Feedback.tsx';
+import { Checkbox, Field, FieldRow, TextInput } from '../ui/Field.tsx';
+import { KindIcon } from '../ui/KindIcon.tsx';
+import { Panel } from '../ui/Panel.tsx';
+import { NameField } from './fields/NameField.tsx';
+import { StepForm, setStepData } from './forms/StepForm.tsx';
+import styles from './Inspector.module.css';
+import { NextSteps } from './NextSteps.tsx';
+import { StepHooks } from './StepHooks.tsx';
+
+const COMMON_PHASES = ['plan', 'execute', 'validate', 'review'];
+
+const ACTIONS = (
+  <>
+    <CommandButton id="duplicate" size="small" />
+    <CommandButton id="delete" size="small" />
+  </>
+);
+
+const rename = (nodeId: string, name: string, mergeKey?: string): boolean =>
+  applyEdit((workflow) => renameNode(workflow, nodeId, name, useView.getState().flowId), mergeKey);
+
+/** A step that still has the name it was born with takes one from its title. */
+function nameAfterTitle(node: WorkflowNode, title: string): void {
+  const born = toName(kindOf(node).title.toLowerCase(), node.type);
+  const wanted = toName(title.toLowerCase(), born);
+  if (node.name.replace(/-\d+$/, '') !== born || wanted === born) return;
+  rename(node.id, nameClaimer(currentFlow().nodes.map(({ name }) => name))(wanted), `${node.id} label`);
+}
+
+export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
+  const node = useFlow((flow) => nodesById(flow).get(nodeId));
+  const phasesId = useId();
+  if (!node) return null;
+  const kind = kindOf(node);
+  const label = typeof node.data.label === 'string' ? node.data.label : '';
+  const change = (patch: Parameters<typeof updateNode>[2], mergeKey?: string): boolean =>
+    applyEdit((workflow) => updateNode(workflow, nodeId, patch, useView.getState().flowId), mergeKey);
+  const heading = (
+    <>
+      <KindIcon type={node.type} />
+      {kind.title}
+    </>
+  );
+  return (
+    <Panel title="Inspector" heading={heading} actions={ACTIONS} onClose={() => select([])}>
+      <Field label="Title">
+        <TextInput
+          data-step-title
+          placeholder={node.name}
+          value={label}
+          onChange={({ target }) => setStepData(nodeId, { label: target.value || undefined })}
+          onBlur={() => nameAfterTitle(node, label)}
+        />
+      </Field>
+      <div className={styles.form} data-step-form>
+        {isKnown(node) ? <StepForm node={node} /> : <CodeBlock>{JSON.stringify(node.data, null, 2)}</CodeBlock>}
+      </div>
+      <StepProblems nodeId={nodeId} />
+      <NextSteps nodeId={nodeId} />
+      <StepHooks nodeId={nodeId} />
+      {canBeDisabled(node) && (
+        <div className={styles.details}>
+          <FieldRow>
+            <NameField
+              label="Name"
+              value={node.name}
+              refusal={(name) => nameRefusal(name, currentFlow().nodes)}
+              onCommit={(name) => rename(nodeId, name)}
+            />
+            <Field label="Phase">
+              <TextInput
+                list={phasesId}
+                placeholder="None"
+                value={node.phase ?? ''}
+                onChange={({ target }) => change({ phase: target.value.trim() || undefined }, `${nodeId} phase`)}
+              />
+            </Field>
+          </FieldRow>
+          <datalist id={phasesId}>
+            {COMMON_PHASES.map((phase) => (
+              <option key={phase} value={phase} />
+            ))}
+          </datalist>
+          {kind.role === 'step' && (
+            <p className={styles.muted}>
+              Later steps use its result as <code>{`{{steps.${node.name}}}`}</code>.
+            </p>
+          )}
+          <Checkbox
+            label="Disabled: left out of the export"
+            checked={Boolean(node.disabled)}
+            onChange={({ target }) => change({ disabled: target.checked || undefined })}
+          />
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+const StepProblems = memo(function StepProblems({ nodeId }: { nodeId: string }): ReactNode {
+  const flowId = useView((view) => view.flowId);
+  const problems = useProblems((state) => problemsOfNode(state, nodeId, flowId));
+  const distinct = new Map(problems?.map(({ message, severity }) => [message, severity]));
+  return [...distinct].map(([message, severity]) => (
+    <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
+      {message}
+    </Callout>
+  ));
+});

@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import type { DataOf } from '../../../workflow/kinds/index.ts';
+import { Disclosure, Field, FieldRow, TextInput } from '../../ui/Field.tsx';
+import { ChoiceField } from './ChoiceField.tsx';
+import { ModelField } from './ModelField.tsx';
+
+type Options = Pick<DataOf<'subAgent'>, 'model' | 'tools' | 'color' | 'memory'>;
+
+const COLOURS = {
+  '': 'None',
+  red: 'Red',
+  blue: 'Blue',
+  green: 'Green',
+  yellow: 'Yellow',
+  purple: 'Purple',
+  orange: 'Orange',
+  pink: 'Pink',
+  cyan: 'Cyan',
+};
+const MEMORY = { '': 'None', project: 'Project', local: 'Local', user: 'User' };
+
+export function AgentOptions({ data, set }: { data: Options; set(patch: Options): void }): ReactNode {
+  return (
+    <Disclosure title="Model, tools and memory">
+      <ModelField value={data.model} onChange={(model) => set({ model })} />
+      <Field label="Tools" hint="The only tools that it may use. Empty: all.">
+        <TextInput
+          mono
+          placeholder="Read, Grep, Glob"
+          value={data.tools ?? ''}
+          onChange={({ target }) => set({ tools: target.value || undefined })}
+        />
+      </Field>
+      <FieldRow>
+        <ChoiceField label="Memory" choices={MEMORY} value={data.memory} onChange={(memory) => set({ memory })} />
+        <ChoiceField label="Colour" choices={COLOURS} value={data.color} onChange={(color) => set({ color })} />
+      </FieldRow>
+    </Disclosure>
+  );
+}

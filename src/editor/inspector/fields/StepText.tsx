@@ -1,0 +1,27 @@
+import type { ComponentProps, ReactNode } from 'react';
+import { currentWorkflow } from '../../store/document.ts';
+import { variableOptions } from '../../store/variables.ts';
+import { currentFlow, useView } from '../../store/view.ts';
+import { Field } from '../../ui/Field.tsx';
+import { VariableInput, type VariableOption } from '../../ui/VariableInput.tsx';
+
+interface StepTextProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'rows' | 'className'> {
+  label: string;
+  hint?: string;
+  value: string | undefined;
+  onChange(value: string): void;
+}
+
+function variablesOfSelectedStep(): VariableOption[] {
+  const [nodeId] = useView.getState().selectedNodes;
+  return variableOptions(currentWorkflow(), currentFlow(), nodeId);
+}
+
+/** Text of the selected step, in which `{{` offers inputs and other steps. */
+export function StepText({ label, hint, value = '', ...rest }: StepTextProps): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      <VariableInput value={value} variables={variablesOfSelectedStep} {...rest} />
+    </Field>
+  );
+}

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { Checkbox, Field, TextInput } from '../../ui/Field.tsx';
+import { ChoiceField } from '../fields/ChoiceField.tsx';
+import { StepText } from '../fields/StepText.tsx';
+import { useLibrary } from '../useLibrary.ts';
+import type { FormProps } from './form.ts';
+
+const NOT_IN_LIBRARY = { description: undefined, skillPath: undefined, scope: undefined, pluginName: undefined };
+
+export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNode {
+  const { skills } = useLibrary();
+  const listed = skills.find(({ path }) => path === data.skillPath) ?? skills.find(({ name }) => name === data.name);
+  const choices = {
+    '': 'Another, by name',
+    ...Object.fromEntries(skills.map(({ path, name, scope }) => [path, `${name} (${scope})`])),
+  };
+
+  function pick(skillPath: string | undefined): void {
+    const { name = '', description, scope } = skills.find(({ path }) => path === skillPath) ?? {};
+    set({ ...NOT_IN_LIBRARY, name, description, scope, skillPath }, false);
+  }
+
+  return (
+    <>
+      {skills.length > 0 && <ChoiceField label="Your skills" choices={choices} value={listed?.path} onChange={pick} />}
+      <Field
+        label="Skill name"
+        hint={
+          data.description ||
+          (skills.length
+            ? undefined
+            : 'Skills in .claude/skills, here or in your home folder, are offered for picking.')
+        }
+      >
+        <TextInput
+          mono
+          placeholder="code-review"
+          value={data.name}
+          onChange={({ target }) => set({ ...NOT_IN_LIBRARY, name: target.value })}
+        />
+      </Field>
+      <StepText
+        label="Instructions"
+        value={data.executionPrompt}
+        onChange={(executionPrompt) => set({ executionPrompt })}
+      />
+      <Checkbox
+        label="Only load it"
+        hint="Its text becomes background knowledge, and is not carried out."
+        checked={data.executionMode === 'load'}
+        onChange={({ target }) => set({ executionMode: target.checked ? 'load' : 'execute' }, false)}
+      />
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+import type { ReactNode } from 'react';
+import { Field, TextArea } from '../../ui/Field.tsx';
+import { AgentOptions } from '../fields/AgentOptions.tsx';
+import { ChoiceField } from '../fields/ChoiceField.tsx';
+import { StepText } from '../fields/StepText.tsx';
+import { useLibrary } from '../useLibrary.ts';
+import type { FormProps } from './form.ts';
+
+const BUILT_IN = {
+  'general-purpose': 'General purpose (built in)',
+  explore: 'Explore (built in)',
+  plan: 'Plan (built in)',
+};
+
+export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): ReactNode {
+  const { agents } = useLibrary();
+  const existing = data.builtInType || data.commandFilePath || data.pluginName;
+  const choices = {
+    '': 'A new agent',
+    ...BUILT_IN,
+    ...Object.fromEntries(agents.map(({ path, name, scope }) => [path, `${name} (${scope})`])),
+  };
+
+  function pick(choice: string | undefined): void {
+    const agent = agents.find(({ path }) => path === choice);
+    const builtInType = agent ? undefined : choice;
+    set(
+      {
+        builtInType,
+        commandFilePath: agent?.path,
+        commandScope: agent?.scope,
+        pluginName: undefined,
+        description: data.description || agent?.description || '',
+      },
+      false,
+    );
+  }
+
+  return (
+    <>
+      <StepText
+        label="Task"
+        placeholder="What should it do, and report back?"
+        value={data.prompt}
+        onChange={(prompt) => set({ prompt })}
+      />
+      <ChoiceField label="Agent" choices={choices} value={existing} onChange={pick} />
+      <Field label="Description">
+        <TextArea
+          rows={1}
+          placeholder="Reviews code for security faults"
+          value={data.description}
+          onChange={({ target }) => set({ description: target.value })}
+        />
+      </Field>
+      {!existing && (
+        <>
+          <StepText
+            label="System prompt"
+            hint="Who the agent is. This becomes its file in .claude/agents."
+            value={data.agentDefinition}
+            onChange={(agentDefinition) => set({ agentDefinition })}
+          />
+          <AgentOptions data={data} set={set} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { LogIn } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { addSubFlow, updateSubFlow } from '../../../workflow/edits/flow.ts';
+import { updateNodeData } from '../../../workflow/edits/nodes.ts';
+import { nameRefusal } from '../../../workflow/edits/rename.ts';
+import { newId } from '../../../workflow/names.ts';
+import { applyEdit, useDocument } from '../../store/document.ts';
+import { openFlow, useView } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Field, TextArea } from '../../ui/Field.tsx';
+import { AgentOptions } from '../fields/AgentOptions.tsx';
+import { ChoiceField } from '../fields/ChoiceField.tsx';
+import { NameField } from '../fields/NameField.tsx';
+import type { FormProps } from './form.ts';
+
+const NEW_FLOW = 'a new sub-flow';
+
+export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow'>): ReactNode {
+  const flows = useDocument(({ workflow }) => workflow.subAgentFlows) ?? [];
+  const chosen = flows.find((flow) => flow.id === data.subAgentFlowId);
+
+  function choose(choice = ''): void {
+    const subAgentFlowId = choice === NEW_FLOW ? newId('flow') : choice;
+    applyEdit((workflow) =>
+      updateNodeData(
+        choice === NEW_FLOW ? addSubFlow(workflow, subAgentFlowId, 'sub-flow') : workflow,
+        id,
+        { subAgentFlowId },
+        useView.getState().flowId,
+      ),
+    );
+  }
+
+  return (
+    <>
+      <ChoiceField
+        label="Sub-flow"
+        choices={{ ...Object.fromEntries(flows.map((flow) => [flow.id, flow.name])), [NEW_FLOW]: 'New sub-flow…' }}
+        value={data.subAgentFlowId}
+        onChange={choose}
+      />
+      {chosen && (
+        <>
+          <Button icon={LogIn} onClick={() => openFlow(chosen.id)}>
+            Open sub-flow
+          </Button>
+          <NameField
+            label="Sub-flow name"
+            value={chosen.name}
+            refusal={(name) => nameRefusal(name, flows)}
+            onCommit={(name) => applyEdit((workflow) => updateSubFlow(workflow, chosen.id, { name }))}
+          />
+        </>
+      )}
+      <Field label="Description">
+        <TextArea
+          rows={1}
+          value={data.description ?? ''}
+          onChange={({ target }) => set({ description: target.value })}
+        />
+      </Field>
+      <AgentOptions data={data} set={set} />
+    </>
+  );
+}

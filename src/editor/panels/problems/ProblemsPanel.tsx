@@ -1,0 +1,50 @@
+import { CircleCheck } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Problem } from '../../../workflow/problem.ts';
+import { useProblems } from '../../store/problems.ts';
+import { openDialog, openFlow, revealNode, showPanel } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { EmptyState, ToneIcon } from '../../ui/Feedback.tsx';
+import { Panel } from '../../ui/Panel.tsx';
+import styles from './ProblemsPanel.module.css';
+
+const PAGE = 100;
+
+function goTo({ nodeId, flowId, hookId, code }: Problem): void {
+  if (nodeId !== undefined) revealNode(nodeId, flowId);
+  else if (/^(WORKFLOW|INPUT)_/.test(code)) openDialog({ name: 'settings' });
+  else openFlow(flowId);
+  if (hookId !== undefined) showPanel('hooks');
+}
+
+export default function ProblemsPanel(): ReactNode {
+  const problems = useProblems(({ all }) => all);
+  const [shown, setShown] = useState(PAGE);
+  const rows = new Map(problems.slice(0, shown).map((problem) => [`${problem.nodeId} ${problem.message}`, problem]));
+  return (
+    <Panel title="Problems" onClose={() => showPanel(undefined)}>
+      {problems.length === 0 ? (
+        <EmptyState icon={CircleCheck} title="No problems">
+          The workflow is checked as you edit. A draft always saves; only errors block the export.
+        </EmptyState>
+      ) : (
+        <ul className={styles.list}>
+          {[...rows].map(([key, problem]) => (
+            <li key={key}>
+              <button type="button" onClick={() => goTo(problem)}>
+                <ToneIcon tone={problem.severity === 'error' ? 'danger' : 'warning'} />
+                <span>{problem.message}</span>
+                <code>
+                  {problem.severity} · {problem.code}
+                </code>
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+      {problems.length > shown && (
+        <Button onClick={() => setShown(shown + PAGE)}>Show more ({problems.length - shown} left)</Button>
+      )}
+    </Panel>
+  );
+}
