@@ -48,7 +48,50 @@ function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unkno
   return alternatives.flatMap((alternative) => typesOf(alternative, root, seen));
 }
 
-function localReference(reference: string, root: unknown): unknown {
+/** What a `$ref` within `root` points at. A reference to another document is never fetched. */
+export function localReference(reference: string, root: unknown): unknown {
+  if (reference !== '#' && !reference.startsWith('#/')) return undefined;
   const keys = reference.split('/').slice(1);
-  return keys.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), root);
+  return keys.reduce((parent, escaped) => {
+    const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~').replaceAll('%24', '$').replaceAll('%20', ' ');
+    return Array.isArray(parent) ? parent[Number(key)] : isRecord(parent) ? parent[key] : undefined;
+  }, root);
+}
+
+const JSON_TYPES = new Set(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
+
+/** The schema of an action's arguments. An older file has only the flat list, so one is made from that. */
+export function inputSchemaOf({
+  inputSchema,
+  parameters = [],
+}: Pick<McpAction, 'inputSchema' | 'parameters'>): Record<string, unknown> {
+  return inputSchema ?? { type: 'object', ...membersOf(parameters) };
+}
+
+function membersOf(parameters: Record<string, unknown>[]): Record<string, unknown> {
+  return {
+    properties: Object.fromEntries(parameters.map((parameter) => [parameter.name, schemaOf(parameter)])),
+    required: parameters.filter(({ required }) => required).map(({ name }) => name),
+  };
+}
+
+function schemaOf({ type, description, validation, items, properties, ...rest }: Record<string, unknown>): object {
+  const types = String(type).split(' | ');
+  const members = Object.entries(isRecord(properties) ? properties : {}).flatMap(([name, member]) =>
+    isRecord(member) ? [{ ...member, name }] : [],
+  );
+  return {
+    ...(types.every((name) => JSON_TYPES.has(name)) && { type: types }),
+    ...(typeof description === 'string' && { description }),
+    ...(rest.default !== undefined && { default: rest.default }),
+    ...(isRecord(validation) && validation),
+    ...(isRecord(items) && { items: schemaOf(items) }),
+    ...(members.length > 0 && membersOf(members)),
+  };
+}
+
+/** Stores the tools from which the agent chooses in full natural-language mode. */
+export function withAvailableTools(action: McpAction, availableTools: ToolSnapshot[]): McpAction {
+  const config = { taskDescription: '', ...action.fullNaturalLanguageConfig, availableTools };
+  return { ...action, fullNaturalLanguageConfig: config };
 }
