@@ -1,0 +1,26 @@
+import type { ServerSource } from '../../server/mcp-types.ts';
+import type { ActionUse } from '../../workflow/mcp/uses.ts';
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const sourceText = ({ client, scope, path }: ServerSource): string => `${client} (${scope}), ${path}`;
+
+/** Such as `2 steps and 1 hook`. */
+export function usesText(uses: ActionUse[]): string {
+  const hooks = uses.filter(({ place }) => place.hookId !== undefined).length;
+  const steps = uses.length - hooks;
+  return [steps > 0 && counted(steps, 'step'), hooks > 0 && counted(hooks, 'hook')].filter(Boolean).join(' and ');
+}
+
+/** A server's address becomes a link only if following it cannot run a script. */
+export const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
+
+export const INVISIBLE = /[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}/gu;
+
+/** Spells out the characters that a reader would not see. */
+export function revealHidden(text: string): string {
+  return text.replace(
+    INVISIBLE,
+    (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`,
+  );
+}

@@ -1,0 +1,212 @@
+import { Braces, X } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { excerpt, isRecord } from '../../../workflow/values.ts';
+import { revealHidden } from '../../servers/words.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Field } from '../../ui/Field.tsx';
+import { unknownVariable } from '../unknown-variable.ts';
+import { FORMAT_EXAMPLES } from './check.ts';
+import styles from './form.module.css';
+import { ListItems, ObjectFields } from './groups.tsx';
+import { ChoiceValue, JsonValue, NumberValue, TextValue } from './inputs.tsx';
+import { isSameJson, type Shape, shapesOf } from './shapes.ts';
+import { useEnclosingForm } from './use-form.ts';
+import { affinity, matchShape, prefilled } from './values.ts';
+
+interface ValueFieldProps {
+  name: string;
+  path: string[];
+  schema: unknown;
+  value: unknown;
+  required: boolean;
+  /** `undefined` unsets the value. */
+  onChange(value: unknown): void;
+  /** Given for a list's item. */
+  onRemove?(): void;
+}
+
+const MAX_HINT = 400;
+
+function placeholderOf({ kind, schema }: Shape, value: unknown, required: boolean): string {
+  if (value === null) return 'null';
+  if (value === '') return '"" (empty text)';
+  const example =
+    kind === 'json' && schema.type === 'object' ? '{"name": "value"}' : FORMAT_EXAMPLES[String(schema.format)];
+  if (required) return example ? `Like ${example}` : '';
+  return 'default' in schema ? `Not set (default: ${excerpt(JSON.stringify(schema.default), 60)})` : 'Not set';
+}
+
+function rangeOf({ schema: { minimum, maximum } }: Shape): string {
+  // Generators write 2^53 - 1 where they mean no limit.
+  const [from, to] = [minimum, maximum].map((limit) => typeof limit === 'number' && Math.abs(limit) < 2 ** 53 - 1);
+  return from && to ? `, ${minimum} to ${maximum}` : from ? `, from ${minimum}` : to ? `, up to ${maximum}` : '';
+}
+
+/** One value of any schema. It is unset, null, a variable, or of one of the schema's shapes. */
+export function ValueField({ name, path, schema, value, required, onChange, onRemove }: ValueFieldProps): ReactNode {
+  const { root, shown, variables } = useEnclosingForm();
+  const element = useRef<HTMLDivElement>(null);
+  const [picked, setPicked] = useState<number>();
+  const [wantsVariable, setWantsVariable] = useState(false);
+  const all = shapesOf(schema, root);
+  const shapes = all.length > 1 ? all.filter(({ kind }) => kind !== 'null') : all;
+  const kept = shapes[picked ?? -1];
+  const isBeingTyped = kept?.kind === 'number' && typeof value === 'string';
+  const suits = kept && (value === undefined || isBeingTyped || affinity(kept, value, root) > 0.1);
+  const shape = (suits ? kept : matchShape(shapes, value, root)) ?? kept ?? shapes[0];
+  if (!shape) return null;
+
+  const isInline = shape.kind === 'text' || shape.kind === 'number';
+  const holdsVariable = typeof value === 'string' && value.includes('{{') && shape.kind !== 'json';
+  const isVariable =
+    !isInline && (holdsVariable || (wantsVariable && (value === undefined || typeof value === 'string')));
+  const isGroup = !isVariable && (shape.kind === 'object' || shape.kind === 'array');
+  const isMisfit = value !== undefined && value !== null && affinity(shape, value, root) === 0;
+  const empty = { text: '', array: [], json: {} }[shape.kind as string];
+  const { title, description } = shape.schema;
+  const label = !variables && typeof title === 'string' ? title : name;
+
+  function change(next: unknown): void {
+    // The field must not jump to another shape while it is being typed in.
+    if (shape && shapes.length > 1) setPicked(shapes.indexOf(shape));
+    if (isVariable) setWantsVariable(true);
+    onChange(next);
+  }
+
+  /** For a button that may vanish when it is pressed. */
+  function thenFocus(act: () => void): void {
+    flushSync(act);
+    const field = element.current;
+    (
+      field?.querySelector<HTMLElement>('textarea, select:not([data-shape])') ?? field?.querySelector('button')
+    )?.focus();
+  }
+
+  function set(next: unknown): void {
+    thenFocus(() => {
+      setWantsVariable(false);
+      onChange(next);
+    });
+  }
+
+  function toggleVariable(): void {
+    thenFocus(() => {
+      setWantsVariable(!isInline && !isVariable);
+      if (shape?.kind !== 'text') onChange(undefined);
+    });
+    // Typing the braces opens the completion list, and keeps the browser's own undo.
+    if (!isVariable) document.execCommand?.('insertText', false, '{{');
+  }
+
+  function pickShape(index: number): void {
+    const next = shapes[index];
+    setPicked(index);
+    setWantsVariable(false);
+    onChange(next?.kind === 'object' ? prefilled(next.schema, root) : undefined);
+  }
+
+  const tool = (text: ReactNode, purpose: string, act: () => void, pressed?: boolean): ReactNode => (
+    <Button
+      variant="ghost"
+      size="small"
+      title={purpose}
+      aria-label={`${purpose}: ${label}`}
+      aria-pressed={pressed}
+      onClick={act}
+    >
+      {text}
+    </Button>
+  );
+  const tools = (
+    <div className={styles.tools}>
+      {shapes.length > 1 && (
+        <select
+          data-shape
+          aria-label={`Kind of ${label}`}
+          value={shapes.indexOf(shape)}
+          onChange={({ target }) => pickShape(Number(target.value))}
+        >
+          {shapes.map((option, index) => (
+            <option key={index} value={index}>
+              {option.label}
+            </option>
+          ))}
+        </select>
+      )}
+      {value === undefined && empty !== undefined && !isVariable && tool('Empty', 'Set to empty', () => set(empty))}
+      {all.some(({ kind }) => kind === 'null') &&
+        tool('Null', 'Set to null', () => set(value === null ? undefined : null), value === null)}
+      {value !== undefined && !onRemove && (!required || value === '') && tool('Unset', 'Unset', () => set(undefined))}
+      {variables && tool(<Braces />, 'Use a variable', toggleVariable, isInline ? undefined : isVariable)}
+      {onRemove && tool(<X />, 'Remove', onRemove)}
+    </div>
+  );
+  const heading = (
+    <>
+      <span className={variables && styles.name}>{label}</span>
+      <span className={styles.type} aria-hidden>
+        {shapes.length === 1 && shape.label + rangeOf(shape)}
+        {required && path.length > 1 && !onRemove && <b>required</b>}
+      </span>
+    </>
+  );
+  // JSON has no fields of its own, so it shows the faults within it.
+  const depth = isGroup ? undefined : path.length;
+  const issue = shown.find((one) => isSameJson(one.path.slice(0, depth), path));
+  const error = issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': ');
+  const advice = variables && typeof value === 'string' && unknownVariable(value, variables);
+  const about = typeof description === 'string' && excerpt(revealHidden(description), MAX_HINT);
+  const hint = advice ? <span className={styles.advice}>{advice}</span> : about;
+  const placeholder = placeholderOf(shape, value, required);
+  const input = { value, onChange: change, placeholder, 'aria-required': required };
+
+  if (isGroup && !isMisfit) {
+    return (
+      <div ref={element} className={styles.field}>
+        <fieldset className={styles.group}>
+          <legend>{heading}</legend>
+          {(error || hint) && <p className={error ? styles.error : styles.hint}>{error || hint}</p>}
+          {shape.kind === 'array' ? (
+            <ListItems
+              {...{ name: label, path, placeholder }}
+              schema={shape.schema}
+              items={Array.isArray(value) ? value : undefined}
+              onChange={change}
+            />
+          ) : isRecord(value) ? (
+            <div className={styles.members}>
+              <ObjectFields schema={shape.schema} path={path} values={value} onChange={change} />
+            </div>
+          ) : (
+            <div className={styles.add}>
+              <Button size="small" aria-label={`Fill in ${label}`} onClick={() => set(prefilled(shape.schema, root))}>
+                Fill in
+              </Button>
+              {placeholder}
+            </div>
+          )}
+        </fieldset>
+        {tools}
+      </div>
+    );
+  }
+  return (
+    <div ref={element} className={styles.field}>
+      <Field label={heading} hint={hint} error={error}>
+        {isVariable ? (
+          <TextValue {...input} placeholder="{{inputs.name}}" />
+        ) : shape.kind === 'text' ? (
+          <TextValue {...input} />
+        ) : shape.kind === 'number' ? (
+          <NumberValue {...input} />
+        ) : shape.kind === 'choice' ? (
+          <ChoiceValue {...input} shape={shape} />
+        ) : (
+          <JsonValue {...input} />
+        )}
+      </Field>
+      {tools}
+    </div>
+  );
+}

@@ -1,0 +1,127 @@
+import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
+import { isRecord } from '../../../workflow/values.ts';
+import { Select } from '../../ui/Field.tsx';
+import { VariableInput } from '../../ui/VariableInput.tsx';
+import { useSettledValue } from '../use-settled-value.ts';
+import styles from './form.module.css';
+import { isSameJson, type Shape } from './shapes.ts';
+import { useEnclosingForm } from './use-form.ts';
+import { parseJson } from './values.ts';
+
+interface InputProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'aria-required' | 'aria-label'> {
+  value: unknown;
+  onChange(value: unknown): void;
+}
+
+const NO_VARIABLES = (): [] => [];
+const UNPARSED = Symbol('unparsed');
+
+const asText = (value: unknown): string =>
+  value === undefined || value === null ? '' : typeof value === 'string' ? value : JSON.stringify(value);
+
+/** Clearing it unsets the value. Empty text is chosen on purpose, with the field's own button. */
+export function TextValue({ value, onChange, ...rest }: InputProps): ReactNode {
+  const { variables = NO_VARIABLES } = useEnclosingForm();
+  return (
+    <VariableInput
+      {...rest}
+      rows={1}
+      value={asText(value)}
+      variables={variables}
+      onChange={(text) => onChange(text || undefined)}
+    />
+  );
+}
+
+/** Text that is not a number, or that a number would round, stays text for the check to name. */
+function toNumber(typed: string): unknown {
+  const text = typed.trim();
+  if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text)) return text || undefined;
+  const number = Number(text);
+  const isExact = /^[-+]?\d+$/.test(text) ? Number.isSafeInteger(number) : Number.isFinite(number);
+  return isExact ? number : text;
+}
+
+export function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode {
+  const [typed, setTyped] = useState('');
+  return (
+    <TextValue
+      {...rest}
+      value={toNumber(typed) === value ? typed : value}
+      onChange={(text = '') => {
+        const line = String(text).replace(/\n/g, '');
+        setTyped(line);
+        onChange(toNumber(line));
+      }}
+    />
+  );
+}
+
+export function ChoiceValue({
+  shape,
+  value,
+  onChange,
+  placeholder,
+  ...rest
+}: InputProps & { shape: Shape }): ReactNode {
+  const index = shape.options.findIndex((option) => isSameJson(option.value, value));
+  return (
+    <Select
+      {...rest}
+      className={index < 0 ? styles.unset : undefined}
+      value={index}
+      onChange={({ target }) => onChange(shape.options[Number(target.value)]?.value)}
+    >
+      <option value={-1}>
+        {asText(value) && index < 0 ? `${asText(value)} (not a choice)` : placeholder || 'Choose…'}
+      </option>
+      {shape.options.map(({ label }, position) => (
+        <option key={position} value={position}>
+          {label}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+/** Follows the value until it is typed in. Text that does not parse stays on screen, and holds the form. */
+export function JsonValue({
+  value,
+  onChange,
+  needsObject,
+  ...rest
+}: InputProps & { needsObject?: boolean }): ReactNode {
+  const { variables = NO_VARIABLES, hold } = useEnclosingForm();
+  const errorId = useId();
+  const [draft, setDraft] = useState<{ text: string; value: unknown; isBroken: boolean }>();
+  const current = draft && isSameJson(draft.value, value) ? draft : undefined;
+  if (draft && !current) setDraft(undefined);
+  const isBroken = current?.isBroken ?? false;
+  const showsError = useSettledValue(isBroken) && isBroken;
+  useEffect(() => (isBroken ? hold() : undefined), [isBroken, hold]);
+
+  function read(text: string): void {
+    const parsed = text.trim() ? parseJson(text, UNPARSED) : needsObject ? {} : undefined;
+    const fails = parsed === UNPARSED || Boolean(needsObject && !isRecord(parsed));
+    setDraft({ text, value: fails ? value : parsed, isBroken: fails });
+    if (!fails) onChange(parsed);
+  }
+
+  return (
+    <div className={styles.json}>
+      <VariableInput
+        {...rest}
+        {...(showsError && { 'aria-invalid': true, 'aria-describedby': errorId })}
+        mono
+        value={current?.text ?? JSON.stringify(value, null, 2) ?? ''}
+        variables={variables}
+        onChange={read}
+      />
+      {showsError && (
+        <p id={errorId} className={styles.error} role="alert">
+          This is not {needsObject ? 'a JSON object' : 'JSON'} yet. Names, text and variables go in double quotes.
+        </p>
+      )}
+    </div>
+  );
+}

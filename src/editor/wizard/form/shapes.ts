@@ -1,0 +1,152 @@
+import { localReference } from '../../../workflow/mcp/tools.ts';
+import { isRecord } from '../../../workflow/values.ts';
+
+export type Schema = Record<string, unknown>;
+
+/** One form that a value may take, with references followed and `allOf` merged. */
+export interface Shape {
+  kind: 'text' | 'number' | 'choice' | 'object' | 'array' | 'json' | 'null';
+  label: string;
+  schema: Schema;
+  /** Of a choice. */
+  options: { value: unknown; label: string }[];
+}
+
+const MAX_ALTERNATIVES = 500;
+const ANYTHING: Schema = {};
+
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const propertiesOf = (schema: Schema): Schema => (isRecord(schema.properties) ? schema.properties : {});
+export const requiredOf = (schema: Schema): string[] => listOf(schema.required).map(String);
+export const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+function merge(inner: Schema, outer: Schema): Schema {
+  const merged = { ...inner, ...outer };
+  if (inner.required && outer.required) merged.required = [...new Set([...requiredOf(inner), ...requiredOf(outer)])];
+  if (inner.properties && outer.properties) {
+    const [first, second] = [propertiesOf(inner), propertiesOf(outer)];
+    const shared = Object.keys(first).filter((name) => Object.hasOwn(second, name));
+    const both = Object.fromEntries(shared.map((name) => [name, { allOf: [first[name], second[name]] }]));
+    merged.properties = { ...second, ...first, ...both };
+  }
+  return merged;
+}
+
+function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schema[]>): Schema[] {
+  if (!isRecord(schema)) return [ANYTHING];
+  const cached = known.get(schema);
+  if (cached) return cached;
+  // A reference that leads back here adds nothing.
+  known.set(schema, [ANYTHING]);
+  const { $ref, allOf, anyOf, oneOf, ...own } = schema;
+  const expand = (inner: unknown): Schema[] => alternativesOf(inner, root, known);
+  const factors = [
+    typeof $ref === 'string' ? expand(localReference($ref, root)) : [],
+    ...listOf(allOf).map(expand),
+    listOf(anyOf).flatMap(expand),
+    listOf(oneOf).flatMap(expand),
+  ].filter((factor) => factor.length > 0);
+  const found = factors.reduce(
+    (merged, factor) =>
+      merged.flatMap((outer) => factor.map((inner) => merge(inner, outer))).slice(0, MAX_ALTERNATIVES),
+    [own],
+  );
+  known.set(schema, found);
+  return found;
+}
+
+function choice(schema: Schema, values: unknown[], labels: unknown[] = [], label = 'choice'): Shape {
+  const options = values.map((value, index) => ({
+    value,
+    label: String(labels[index] ?? (typeof value === 'string' && value ? value : JSON.stringify(value))),
+  }));
+  return { kind: 'choice', label, schema, options };
+}
+
+function shapesOfOne(schema: Schema): Shape[] {
+  if ('const' in schema)
+    return [choice(schema, [schema.const], typeof schema.title === 'string' ? [schema.title] : [])];
+  if (Array.isArray(schema.enum)) return [choice(schema, schema.enum, listOf(schema.enumNames))];
+  const implied = schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : 'any';
+  return [schema.type ?? implied, schema.nullable ? 'null' : []].flat().map((type): Shape => {
+    const typed = type === 'any' ? schema : { ...schema, type };
+    const shape = (kind: Shape['kind'], label: string): Shape => ({ kind, label, schema: typed, options: [] });
+    switch (type) {
+      case 'string':
+        return shape('text', typeof schema.format === 'string' ? `text (${schema.format})` : 'text');
+      case 'number':
+      case 'integer':
+        return shape('number', String(type));
+      case 'boolean':
+        return choice(typed, [true, false], [], 'boolean');
+      case 'array':
+        return shape('array', 'list');
+      case 'null':
+        return shape('null', 'null');
+      case 'object':
+        return Object.keys(propertiesOf(schema)).length > 0 ? shape('object', 'object') : shape('json', 'JSON object');
+      default:
+        return shape('json', 'any JSON');
+    }
+  });
+}
+
+/** Tells the objects of a union apart, by their fixed value or their first fields. */
+function objectLabel({ schema }: Shape): string {
+  const properties = propertiesOf(schema);
+  const tags = Object.values(properties).flatMap((member) =>
+    isRecord(member) ? ('const' in member ? [member.const] : listOf(member.enum).length === 1 ? member.enum : []) : [],
+  );
+  const names = requiredOf(schema).length > 0 ? requiredOf(schema) : Object.keys(properties);
+  return `object: ${(tags.length > 0 ? tags : names).slice(0, 3).join(', ')}`;
+}
+
+function tidy(shapes: Shape[]): Shape[] {
+  const choices = shapes.filter(({ kind }) => kind === 'choice');
+  const objects = shapes.filter(({ kind }) => kind === 'object');
+  const tidied = shapes.flatMap((shape): Shape[] => {
+    if (shape.kind === 'object' && objects.length > 1) return [{ ...shape, label: objectLabel(shape) }];
+    if (shape.kind !== 'choice' || choices.length === 1) return [shape];
+    return shape === choices[0]
+      ? [{ ...shape, label: 'choice', options: choices.flatMap(({ options }) => options) }]
+      : [];
+  });
+  const identity = ({ kind, schema: { description, title, ...rules } }: Shape): string => JSON.stringify([kind, rules]);
+  return tidied.length === 1 ? tidied : [...new Map(tidied.map((shape) => [identity(shape), shape])).values()];
+}
+
+const caches = new WeakMap<Schema, { alternatives: Map<unknown, Schema[]>; shapes: Map<unknown, Shape[]> }>();
+
+/** The forms that a value of `schema` may take. Only this level is resolved, so a recursive schema is no trouble. */
+export function shapesOf(schema: unknown, root: Schema): Shape[] {
+  const cache = caches.get(root) ?? { alternatives: new Map(), shapes: new Map<unknown, Shape[]>() };
+  caches.set(root, cache);
+  const shapes =
+    cache.shapes.get(schema) ?? tidy(alternativesOf(schema, root, cache.alternatives).flatMap(shapesOfOne));
+  cache.shapes.set(schema, shapes);
+  return shapes;
+}
+
+/** The arguments are always one object. Where the schema offers several, it has the fields of them all. */
+export function argumentsSchema(root: Schema): Schema {
+  const schemas = shapesOf(root, root).map(({ schema }) => schema);
+  if (schemas.length === 1) return { ...schemas[0], type: 'object' };
+  const names = [...new Set(schemas.flatMap((schema) => Object.keys(propertiesOf(schema))))];
+  const anyOf = (name: string): unknown[] => [...new Set(schemas.flatMap((one) => propertiesOf(one)[name] ?? []))];
+  return {
+    type: 'object',
+    properties: Object.fromEntries(names.map((name) => [name, { anyOf: anyOf(name) }])),
+    required: names.filter((name) => schemas.every((schema) => requiredOf(schema).includes(name))),
+  };
+}
+
+/** The schema of a list's item or an object's field. `false` where there may be none. */
+export function memberSchema(schema: Schema, key: string | number): unknown {
+  if (typeof key === 'string') {
+    if (Object.hasOwn(propertiesOf(schema), key)) return propertiesOf(schema)[key];
+    return schema.patternProperties ? true : (schema.additionalProperties ?? true);
+  }
+  const isOldTuple = Array.isArray(schema.items);
+  const rest = isOldTuple ? schema.additionalItems : schema.items;
+  return listOf(isOldTuple ? schema.items : schema.prefixItems)[key] ?? rest ?? true;
+}

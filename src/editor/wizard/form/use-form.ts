@@ -1,0 +1,54 @@
+import { createContext, use, useCallback, useMemo, useState } from 'react';
+import type { VariableOption } from '../../ui/VariableInput.tsx';
+import { useSettledValue } from '../use-settled-value.ts';
+import { checkArguments, type Issue, summarize } from './check.ts';
+import { isSameJson, type Schema } from './shapes.ts';
+
+export interface Form {
+  root: Schema;
+  values: Schema;
+  onChange(values: Schema): void;
+  /** Absent where the values are used as they are. */
+  variables?(): VariableOption[];
+  /** Why the values cannot be used yet. */
+  obstacle?: string;
+  /** The faults to show: those that outlasted a pause in typing. */
+  shown: Issue[];
+  /** Blocks the form until the returned function is called, for JSON that does not parse yet. */
+  hold(): () => void;
+}
+
+export function useForm({
+  root,
+  values,
+  onChange,
+  variables,
+}: Pick<Form, 'root' | 'values' | 'onChange' | 'variables'>): Form {
+  const [holds, setHolds] = useState(0);
+  const allowsVariables = variables !== undefined;
+  const issues = useMemo(() => checkArguments(root, values, allowsVariables), [root, values, allowsVariables]);
+  const settled = useSettledValue(issues);
+  const hold = useCallback(() => {
+    setHolds((count) => count + 1);
+    return () => setHolds((count) => count - 1);
+  }, []);
+  return {
+    root,
+    values,
+    onChange,
+    variables,
+    hold,
+    obstacle: holds > 0 ? 'Correct the JSON.' : summarize(issues),
+    shown: settled.filter(
+      ({ path, message }) => message && issues.some((now) => now.message && isSameJson(now.path, path)),
+    ),
+  };
+}
+
+export const FormContext = createContext<Form | undefined>(undefined);
+
+export function useEnclosingForm(): Form {
+  const form = use(FormContext);
+  if (!form) throw new Error('A field must be inside a FormContext.');
+  return form;
+}
