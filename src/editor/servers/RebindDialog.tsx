@@ -1,0 +1,63 @@
+import { type ReactNode, useState } from 'react';
+import { toolsOf } from '../../workflow/mcp/tools.ts';
+import { actionUses, rebindServer } from '../../workflow/mcp/uses.ts';
+import { applyEdit, currentWorkflow, undo } from '../store/document.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Callout } from '../ui/Feedback.tsx';
+import { Field, Select } from '../ui/Field.tsx';
+import { toast } from '../ui/notices.ts';
+import { useConnection, useServers } from './store.ts';
+import { usesText } from './words.ts';
+
+/** Moves every step and hook from one server to another. */
+export default function RebindDialog({ from, onClose }: { from: string; onClose(): void }): ReactNode {
+  useConnection();
+  const { servers, toolLists } = useServers();
+  const [uses] = useState(() => actionUses(currentWorkflow()).filter(({ action }) => action.serverId === from));
+  const [chosen, setChosen] = useState<string>();
+  const needed = [...new Set(uses.flatMap(({ action }) => toolsOf(action).map(({ name }) => name)))];
+  const lackedBy = (server: string): string[] =>
+    needed.filter((name) => !toolLists.get(server)?.tools.some((tool) => tool.name === name));
+  const others = [...(servers?.keys() ?? [])].filter((name) => name !== from);
+  const to = chosen ?? others.find((name) => toolLists.has(name) && lackedBy(name).length === 0) ?? '';
+  const lacked = lackedBy(to);
+
+  function rebind(): void {
+    onClose();
+    if (!applyEdit((workflow) => rebindServer(workflow, from, to))) return;
+    toast(`Rebound ${usesText(uses)} to ${to}`, { tone: 'success', action: { label: 'Undo', run: undo } });
+  }
+
+  return (
+    <Dialog
+      title={`Rebind from ${from}`}
+      description={`Points ${usesText(uses)} at another server. Tools and values stay as they are.`}
+      size="small"
+      onClose={onClose}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button variant="primary" disabled={!to} onClick={rebind}>
+            Rebind
+          </Button>
+        </>
+      }
+    >
+      <Field label="New server" hint={others.length === 0 && 'There is no other server. Add one first.'}>
+        <Select value={to} onChange={({ target }) => setChosen(target.value)}>
+          <option value="">Choose a server</option>
+          {others.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      </Field>
+      {to && !toolLists.has(to) && <Callout>{to} is not connected, so its tools cannot be compared yet.</Callout>}
+      {toolLists.has(to) && (
+        <Callout tone={lacked.length > 0 ? 'warning' : 'success'}>
+          {lacked.length > 0 ? `${to} does not have ${lacked.join(', ')}.` : `${to} has every tool in use.`}
+        </Callout>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import type { ServerInfo } from '../../server/mcp-types.ts';
+import { Callout } from '../ui/Feedback.tsx';
+import styles from './servers.module.css';
+import { useServers, useToolList } from './store.ts';
+import { sourceText } from './words.ts';
+
+/** Where a server is defined, which definitions it wins over, and how it is reached. */
+export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
+  const skipped = useToolList(server.name)?.skipped ?? [];
+  return (
+    <>
+      <dl className={styles.facts}>
+        <dt>From</dt>
+        <dd>{sourceText(server.source)}</dd>
+        {server.shadowed.length > 0 && <dt>Wins over</dt>}
+        {server.shadowed.map(sourceText).map((text) => (
+          <dd key={text}>{text}</dd>
+        ))}
+        {server.status !== 'untrusted' && server.command && (
+          <>
+            <dt>{server.transport === 'stdio' ? 'Command' : server.transport.toUpperCase()}</dt>
+            <dd>
+              <code>{server.command}</code>
+            </dd>
+          </>
+        )}
+      </dl>
+      {skipped.length > 0 && <Callout tone="warning">{skipped.join(' ')}</Callout>}
+    </>
+  );
+}
+
+/** Config files that could not be read, or the failure to read the list at all. */
+export function ConfigProblems(): ReactNode {
+  const problems = useServers((state) => state.problems);
+  const failure = useServers((state) => state.failure);
+  return (
+    <>
+      {failure && <Callout tone="danger">{failure}</Callout>}
+      {problems.map(({ source, message }) => (
+        <Callout key={source.path + message} tone="warning">
+          {message.includes(source.path) ? message : `${source.path}: ${message}`}
+        </Callout>
+      ))}
+    </>
+  );
+}

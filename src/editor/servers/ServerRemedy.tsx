@@ -1,0 +1,150 @@
+import { LogIn, RefreshCw, ShieldCheck } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ServerInfo, SignInReply } from '../../server/mcp-types.ts';
+import { Button } from '../ui/Button.tsx';
+import { Callout, CodeBlock, Spinner } from '../ui/Feedback.tsx';
+import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
+import styles from './servers.module.css';
+import { changeServers } from './store.ts';
+import { useRequest } from './use-request.ts';
+import { isWebAddress } from './words.ts';
+
+interface Props {
+  server: ServerInfo;
+}
+
+/** Why a server cannot be used, and the way to put that right. Nothing for one that is available. */
+export function ServerRemedy({ server }: Props): ReactNode {
+  switch (server.status) {
+    case 'available':
+      return null;
+    case 'untrusted':
+      return <Trust server={server} />;
+    case 'needsSignIn':
+      return <SignIn server={server} />;
+    case 'unavailable':
+      return server.inputs.length > 0 ? <Inputs key={server.name} server={server} /> : <Failure server={server} />;
+    default:
+      return (
+        <p className={styles.row}>
+          <Spinner label="Connecting" /> Waiting for {server.name}…
+        </p>
+      );
+  }
+}
+
+function Trust({ server: { name, digest, command, details, transport, source } }: Props): ReactNode {
+  const { send, failure } = useRequest();
+  const isLocal = transport === 'stdio';
+  return (
+    <div className={styles.stack}>
+      <p>
+        This project’s <code>{source.path}</code> asks to {isLocal ? 'run this command as you' : 'contact this address'}
+        . Agree only if you trust it.
+      </p>
+      <CodeBlock>{[command, ...details].join('\n')}</CodeBlock>
+      {failure && <Callout tone="danger">{failure}</Callout>}
+      <div className={styles.row}>
+        <Button
+          variant="primary"
+          icon={ShieldCheck}
+          onClick={() => send(() => changeServers('trust/server', { name, digest }))}
+        >
+          {isLocal ? 'Trust and start' : 'Trust and connect'}
+        </Button>
+        <span className={styles.note}>Any change to it asks again.</span>
+      </div>
+    </div>
+  );
+}
+
+function SignIn({ server: { name, reason } }: Props): ReactNode {
+  const { send, failure } = useRequest();
+  const [page, setPage] = useState<string>();
+
+  async function signIn(): Promise<void> {
+    const { url } = await changeServers<SignInReply>('servers/sign-in', { name });
+    if (!url) return;
+    if (!isWebAddress(url)) throw new Error(`The sign-in page of ${name} is not a web address, so it was not opened.`);
+    setPage(url);
+    window.open(url, '_blank', 'noopener,noreferrer');
+  }
+
+  return (
+    <div className={styles.stack}>
+      <p>{reason ?? 'This server needs you to sign in.'}</p>
+      {failure && <Callout tone="danger">{failure}</Callout>}
+      <div className={styles.row}>
+        <Button variant="primary" icon={LogIn} onClick={() => send(signIn)}>
+          Sign in
+        </Button>
+        {page && (
+          <a href={page} target="_blank" rel="noreferrer">
+            No new tab? Open the sign-in page
+          </a>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Inputs({ server: { name, inputs } }: Props): ReactNode {
+  const { send, failure } = useRequest();
+  return (
+    <form
+      className={styles.stack}
+      onSubmit={(event) => {
+        event.preventDefault();
+        const form = new FormData(event.currentTarget);
+        const values = Object.fromEntries(inputs.map(({ id }) => [id, form.get(`input:${id}`)]));
+        send(() => changeServers('servers/inputs', { name, values, remember: form.has('remember') }));
+      }}
+    >
+      <p>Its config asks you for {inputs.length === 1 ? 'a value' : 'these values'}.</p>
+      {inputs.map(({ id, description, password, options, default: preset }) => (
+        <Field key={id} label={description || id}>
+          {options ? (
+            <Select name={`input:${id}`} defaultValue={preset}>
+              {options.map((option) => (
+                <option key={option}>{option}</option>
+              ))}
+            </Select>
+          ) : (
+            <TextInput name={`input:${id}`} type={password ? 'password' : 'text'} defaultValue={preset} />
+          )}
+        </Field>
+      ))}
+      <Checkbox
+        name="remember"
+        label="Remember on this computer"
+        hint="Kept outside the project, so that hooks and the command line work with the editor closed."
+      />
+      {failure && <Callout tone="danger">{failure}</Callout>}
+      <div>
+        <Button type="submit" variant="primary">
+          Connect
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+function Failure({ server: { name, reason, stderr } }: Props): ReactNode {
+  const { send, failure } = useRequest();
+  return (
+    <div className={styles.stack}>
+      <Callout tone="warning">{failure ?? reason}</Callout>
+      {stderr && (
+        <>
+          <p className={styles.note}>The end of its stderr</p>
+          <CodeBlock>{stderr}</CodeBlock>
+        </>
+      )}
+      <div>
+        <Button icon={RefreshCw} onClick={() => send(() => changeServers('servers/refresh', { names: [name] }))}>
+          Try again
+        </Button>
+      </div>
+    </div>
+  );
+}

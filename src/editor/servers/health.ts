@@ -1,0 +1,51 @@
+import type { ServerStatus } from '../../server/mcp-types.ts';
+import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
+import { type Drift, driftOf } from '../../workflow/mcp/drift.ts';
+import type { Tone } from '../ui/notices.ts';
+import type { ServersState } from './store.ts';
+
+export interface Health {
+  label: string;
+  tone: Tone;
+}
+
+export const SERVER_HEALTH: Record<ServerStatus, Health> = {
+  idle: { label: 'Not started', tone: 'neutral' },
+  connecting: { label: 'Connecting', tone: 'neutral' },
+  available: { label: 'Available', tone: 'success' },
+  unavailable: { label: 'Unavailable', tone: 'danger' },
+  untrusted: { label: 'Untrusted', tone: 'warning' },
+  needsSignIn: { label: 'Needs sign-in', tone: 'warning' },
+};
+
+export const NOT_CONFIGURED: Health = { label: 'Not configured', tone: 'warning' };
+const NOT_SET_UP: Health = { label: 'Not set up', tone: 'neutral' };
+const UNCHECKED: Health = { label: 'Not checked', tone: 'neutral' };
+const CHANGED: Health = { label: 'Changed', tone: 'warning' };
+const DRIFT_HEALTH: Record<Drift['status'], Health> = {
+  valid: { label: 'Valid', tone: 'success' },
+  invalid: { label: 'Invalid', tone: 'danger' },
+  missing: { label: 'Tool missing', tone: 'danger' },
+};
+
+const drifts = new WeakMap<McpAction, { tools: ToolSnapshot[]; drift: Drift }>();
+
+/** Absent while the server cannot be asked. Cached, so it is cheap and stable enough for a selector. */
+export function liveDrift({ toolLists }: ServersState, action: McpAction): Drift | undefined {
+  const tools = toolLists.get(action.serverId)?.tools;
+  if (!tools) return undefined;
+  if (drifts.get(action)?.tools !== tools) drifts.set(action, { tools, drift: driftOf(action, tools) });
+  return drifts.get(action)?.drift;
+}
+
+/** One word for a step or hook. It is always one of a few constants, so it can be selected. */
+export function healthOf(state: ServersState, action: McpAction): Health {
+  if (!action.serverId || (action.mode !== 'fullNaturalLanguage' && !action.toolName)) return NOT_SET_UP;
+  if (!state.servers) return UNCHECKED;
+  const server = state.servers.get(action.serverId);
+  if (!server) return NOT_CONFIGURED;
+  const drift = liveDrift(state, action);
+  if (!drift) return SERVER_HEALTH[server.status === 'available' ? 'connecting' : server.status];
+  const isChanged = drift.status === 'valid' && drift.changes.some(({ weight }) => weight !== 'minor');
+  return isChanged ? CHANGED : DRIFT_HEALTH[drift.status];
+}

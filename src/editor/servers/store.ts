@@ -1,0 +1,103 @@
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import type { ConfigProblem, ServerInfo, ServerList, ServerTools } from '../../server/mcp-types.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { api } from '../api/client.ts';
+import { onServerEvent } from '../api/events.ts';
+
+export type ToolList = Pick<ServerTools, 'tools' | 'skipped'>;
+
+/** What the Node side last said. None of it is saved or undone. */
+export interface ServersState {
+  /** Absent until the first reply. */
+  servers?: ReadonlyMap<string, ServerInfo>;
+  problems: ConfigProblem[];
+  /** Only of the servers that are available. */
+  toolLists: ReadonlyMap<string, ToolList>;
+  /** Why the list could not be read. */
+  failure?: string;
+}
+
+export const useServers = create<ServersState>(() => ({ problems: [], toolLists: new Map() }));
+
+export const useServer = (name: string): ServerInfo | undefined => useServers(({ servers }) => servers?.get(name));
+export const useToolList = (name: string): ToolList | undefined => useServers(({ toolLists }) => toolLists.get(name));
+
+const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** Servers whose tools may have changed since they were read. */
+const stale = new Set<string>();
+let lastRead: Promise<void> = Promise.resolve();
+let waitingRead: Promise<void> | undefined;
+
+/** Reads go one at a time, so that a late reply never replaces a newer one. */
+function reload(): Promise<void> {
+  waitingRead ??= lastRead.then(() => {
+    waitingRead = undefined;
+    return read().catch((error) => useServers.setState({ failure: messageOf(error) }));
+  });
+  lastRead = waitingRead;
+  return waitingRead;
+}
+
+async function read(): Promise<void> {
+  const { servers, problems } = await api.get<ServerList>('servers');
+  const available = servers.filter(({ status }) => status === 'available').map(({ name }) => name);
+  useServers.setState(({ toolLists }) => ({
+    servers: new Map(servers.map((server) => [server.name, server])),
+    toolLists: new Map([...toolLists].filter(([name]) => available.includes(name))),
+    problems,
+    failure: undefined,
+  }));
+  const unread = available.filter((name) => stale.delete(name) || !useServers.getState().toolLists.has(name));
+  await Promise.all(unread.map(readTools));
+}
+
+async function readTools(name: string): Promise<void> {
+  const { server, tools, skipped } = await api.get<ServerTools>(`servers/tools?name=${encodeURIComponent(name)}`);
+  const { toolLists } = useServers.getState();
+  if (server.status !== 'available' || isSame(toolLists.get(name), { tools, skipped })) return;
+  useServers.setState({ toolLists: new Map(toolLists).set(name, { tools, skipped }) });
+}
+
+function onChange(name?: string): void {
+  for (const changed of name === undefined ? useServers.getState().toolLists.keys() : [name]) stale.add(changed);
+  void reload();
+}
+
+/** Keeps the store current, until the returned function is called. */
+export function followServers(): () => void {
+  void reload();
+  return onServerEvent('servers', onChange);
+}
+
+/** Posts to a route that changes servers, and reads the outcome. */
+export async function changeServers<Reply>(path: string, body: object): Promise<Reply> {
+  try {
+    return await api.post<Reply>(path, body);
+  } finally {
+    await reload();
+  }
+}
+
+const starting = new Set<string>();
+
+/** Starts those of these servers that nobody has asked for yet. One that needs trust is never `idle`. */
+export function connectIdle(names: Iterable<string>): void {
+  const { servers, failure } = useServers.getState();
+  const idle = [...names].filter((name) => servers?.get(name)?.status === 'idle' && !starting.has(name));
+  if (idle.length === 0 || failure) return;
+  for (const name of idle) starting.add(name);
+  changeServers('servers/connect', { names: idle })
+    .catch((error) => useServers.setState({ failure: messageOf(error) }))
+    .finally(() => {
+      for (const name of idle) starting.delete(name);
+    });
+}
+
+/** While the component is shown, follows the servers and keeps one of them connected, or all if none is named. */
+export function useConnection(name?: string): void {
+  const servers = useServers((state) => state.servers);
+  useEffect(followServers, []);
+  useEffect(() => connectIdle(name === undefined ? (servers?.keys() ?? []) : [name]), [name, servers]);
+}

@@ -1,0 +1,53 @@
+import { Eye, Flag, PenLine } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ToolParameter, ToolSnapshot } from '../../workflow/mcp/action.ts';
+import { suspicionOf } from '../../workflow/mcp/server-text.ts';
+import { isReadOnly } from '../../workflow/mcp/tools.ts';
+import { revealHidden } from '../servers/words.ts';
+import { Badge } from '../ui/Feedback.tsx';
+import styles from './ToolSummary.module.css';
+
+export function AccessBadge({ tool }: { tool: ToolSnapshot }): ReactNode {
+  return isReadOnly(tool) ? (
+    <Badge>
+      <Eye /> Read-only
+    </Badge>
+  ) : (
+    <Badge tone="warning">
+      <PenLine /> May write
+    </Badge>
+  );
+}
+
+/** A tool's name, its marks and the start of its description. */
+export function ToolSummary({ tool, id }: { tool: ToolSnapshot; id?: string }): ReactNode {
+  const suspicion = suspicionOf(tool.description ?? '');
+  return (
+    <span id={id} className={styles.tool}>
+      <span className={styles.name}>
+        <code>{revealHidden(tool.name)}</code>
+        {suspicion && (
+          <Badge tone="danger" title={suspicion}>
+            <Flag /> Flagged
+          </Badge>
+        )}
+        <AccessBadge tool={tool} />
+      </span>
+      {tool.description && <span className={styles.description}>{revealHidden(tool.description)}</span>}
+    </span>
+  );
+}
+
+export function ParameterList({ parameters }: { parameters: ToolParameter[] }): ReactNode {
+  if (parameters.length === 0) return <p className={styles.description}>This tool takes no parameters.</p>;
+  return (
+    <ul className={styles.parameters}>
+      {parameters.map(({ name, type, required, description }) => (
+        <li key={name}>
+          <code>{name}</code> <span>{type}</span> {required && <Badge tone="accent">Required</Badge>}
+          {description && <p>{revealHidden(description)}</p>}
+        </li>
+      ))}
+    </ul>
+  );
+}
