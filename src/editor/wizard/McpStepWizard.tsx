@@ -1,7 +1,36 @@
-import type { ReactNode } from 'react';
-import { closeDialog } from '../store/view.ts';
-import { Dialog } from '../ui/Dialog.tsx';
+import { type ReactNode, useEffect, useState } from 'react';
+import { nodesById } from '../../workflow/flows.ts';
+import type { McpAction } from '../../workflow/mcp/action.ts';
+import { setStepAction } from '../../workflow/mcp/uses.ts';
+import { titleOf } from '../../workflow/node.ts';
+import { liveDrift } from '../servers/health.ts';
+import { useServers } from '../servers/store.ts';
+import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { variableOptions } from '../store/variables.ts';
+import { closeDialog, currentFlow, useView } from '../store/view.ts';
+import { McpWizard } from './McpWizard.tsx';
 
 export default function McpStepWizard({ nodeId }: { nodeId: string }): ReactNode {
-  return <Dialog title={nodeId} onClose={closeDialog} />;
+  const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
+  const isMcp = node?.type === 'mcp';
+  useEffect(() => {
+    if (!isMcp) closeDialog();
+  }, [isMcp]);
+  if (!isMcp) return null;
+
+  function finish(action: McpAction): void {
+    const place = { nodeId, flowId: useView.getState().flowId };
+    const isVerified = liveDrift(useServers.getState(), action)?.status === 'valid';
+    if (applyEdit((workflow) => setStepAction(workflow, place, action, isVerified))) closeDialog();
+  }
+
+  return (
+    <McpWizard
+      title={node.data.serverId ? `Edit ${titleOf(node)}` : 'Set up an MCP step'}
+      value={node.data}
+      variables={() => variableOptions(currentWorkflow(), currentFlow(), nodeId)}
+      onFinish={finish}
+      onCancel={closeDialog}
+    />
+  );
 }

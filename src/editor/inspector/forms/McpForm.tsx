@@ -1,6 +1,12 @@
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import type { NodeOf } from '../../../workflow/node.ts';
 
+const StepSummary = lazy(() => import('../../wizard/StepSummary.tsx'));
+
 export function McpForm({ node }: { node: NodeOf<'mcp'> }): ReactNode {
-  return <p>{node.data.toolName}</p>;
+  return (
+    <Suspense>
+      <StepSummary key={node.id} node={node} />
+    </Suspense>
+  );
 }

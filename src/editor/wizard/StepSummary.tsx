@@ -1,0 +1,132 @@
+import { Pencil, Play, WandSparkles } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { intentOf, MCP_MODES, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
+import { checkAction } from '../../workflow/mcp/check.ts';
+import { switchMode } from '../../workflow/mcp/modes.ts';
+import { approvedText, flaggedTexts } from '../../workflow/mcp/server-text.ts';
+import { toolsOf } from '../../workflow/mcp/tools.ts';
+import { setStepAction } from '../../workflow/mcp/uses.ts';
+import type { NodeOf } from '../../workflow/node.ts';
+import { hasErrors } from '../../workflow/problem.ts';
+import DriftNotice from '../servers/DriftNotice.tsx';
+import { healthOf } from '../servers/health.ts';
+import RebindDialog from '../servers/RebindDialog.tsx';
+import { ServerRemedy } from '../servers/ServerRemedy.tsx';
+import shared from '../servers/servers.module.css';
+import { useServer, useServers } from '../servers/store.ts';
+import { counted } from '../servers/words.ts';
+import { applyEdit } from '../store/document.ts';
+import { openDialog, showPanel, useView } from '../store/view.ts';
+import { Button } from '../ui/Button.tsx';
+import { Badge, Callout, CodeBlock } from '../ui/Feedback.tsx';
+import { Field, Select } from '../ui/Field.tsx';
+import { confirmModeChange } from './mode-change.ts';
+import { AccessBadge } from './ToolSummary.tsx';
+import styles from './wizard.module.css';
+
+const TryItDialog = lazy(() => import('./try/TryItDialog.tsx'));
+
+/** The MCP part of the inspector. */
+export default function StepSummary({ node: { id: nodeId, data: action } }: { node: NodeOf<'mcp'> }): ReactNode {
+  const [dialog, setDialog] = useState<'try' | 'rebind'>();
+  const server = useServer(action.serverId);
+  const isListed = useServers(({ servers }) => servers !== undefined);
+  const edit = (): void => openDialog({ name: 'mcpStep', nodeId });
+  const close = (): void => setDialog(undefined);
+
+  function save(next: McpAction, isVerified: boolean): void {
+    applyEdit((workflow) => setStepAction(workflow, { nodeId, flowId: useView.getState().flowId }, next, isVerified));
+  }
+
+  async function changeMode(mode: McpMode): Promise<void> {
+    if (!(await confirmModeChange(action.mode, mode))) return;
+    const next = switchMode(action, mode, new Date().toISOString());
+    save(next, false);
+    if (hasErrors([...checkAction(next)])) edit();
+  }
+
+  if (!action.serverId) {
+    return (
+      <div className={shared.stack}>
+        <p className={shared.note}>Choose a server and a tool, and how much to leave to the agent.</p>
+        <Button variant="primary" icon={WandSparkles} onClick={edit}>
+          Set up the step
+        </Button>
+      </div>
+    );
+  }
+  const leftOut = flaggedTexts(action).filter(({ text }) => approvedText(action, text) === undefined).length;
+  return (
+    <div className={styles.summary}>
+      <Field label="Mode">
+        <Select value={action.mode} onChange={({ target }) => changeMode(target.value as McpMode)}>
+          {MCP_MODES.map((mode) => (
+            <option key={mode} value={mode}>
+              {MODE_TITLES[mode]}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <ActionFacts action={action} />
+      <div className={shared.row}>
+        <Button variant="primary" icon={Pencil} onClick={edit}>
+          Edit
+        </Button>
+        <Button icon={Play} disabled={server?.status !== 'available'} onClick={() => setDialog('try')}>
+          Try it
+        </Button>
+      </div>
+      <DriftNotice action={action} onUpdate={(next) => save(next, true)} onChooseTool={edit} />
+      {leftOut > 0 && (
+        <Callout tone="warning">
+          The export leaves out {counted(leftOut, 'flagged description')} from the server. Edit the step to review.
+        </Callout>
+      )}
+      {server && server.status !== 'idle' && <ServerRemedy server={server} />}
+      {isListed && !server && (
+        <div className={shared.stack}>
+          <Callout tone="warning">No server is called {action.serverId} here. The step is kept as it is.</Callout>
+          <div className={shared.row}>
+            <Button onClick={() => setDialog('rebind')}>Rebind…</Button>
+            <Button onClick={() => showPanel('servers')}>Open Servers</Button>
+          </div>
+        </div>
+      )}
+      {dialog === 'rebind' && <RebindDialog from={action.serverId} onClose={close} />}
+      <Suspense>{dialog === 'try' && <TryItDialog action={action} onClose={close} />}</Suspense>
+    </div>
+  );
+}
+
+function ActionFacts({ action }: { action: McpAction }): ReactNode {
+  const health = useServers((state) => healthOf(state, action));
+  const tools = toolsOf(action);
+  const intent = intentOf(action);
+  return (
+    <>
+      <dl className={shared.facts}>
+        <dt>Server</dt>
+        <dd>
+          <code>{action.serverId}</code>
+        </dd>
+        <dt>Tool</dt>
+        <dd className={shared.row}>
+          {action.mode === 'fullNaturalLanguage' ? (
+            `The agent chooses from ${counted(tools.length, 'tool')}`
+          ) : (
+            <>
+              <code>{action.toolName || 'None yet'}</code>
+              {tools[0] && <AccessBadge tool={tools[0]} />}
+            </>
+          )}
+        </dd>
+        <dt>Status</dt>
+        <dd>
+          <Badge tone={health.tone}>{health.label}</Badge>
+        </dd>
+      </dl>
+      {action.mode === 'detailed' && <CodeBlock>{JSON.stringify(action.parameterValues ?? {}, null, 2)}</CodeBlock>}
+      {intent && <blockquote className={styles.quote}>{intent}</blockquote>}
+    </>
+  );
+}

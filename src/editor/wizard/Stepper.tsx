@@ -1,0 +1,46 @@
+import { Check, Minus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { type McpAction, MODE_TITLES } from '../../workflow/mcp/action.ts';
+import { PAGES, type Page, pagesOf } from './progress.ts';
+import styles from './Stepper.module.css';
+
+interface StepperProps {
+  action: McpAction;
+  page: Page;
+  /** The last page that can be opened. */
+  furthest: Page;
+  onOpen(page: Page): void;
+}
+
+export function Stepper({ action, page, furthest, onOpen }: StepperProps): ReactNode {
+  const choices: Record<Page, string | undefined> = {
+    Mode: MODE_TITLES[action.mode],
+    Server: action.serverId,
+    Tool: action.toolName,
+    Configure: { detailed: 'Arguments', naturalLanguageParam: 'Description', fullNaturalLanguage: 'Task' }[action.mode],
+  };
+  return (
+    <ol className={styles.stepper} aria-label="Pages">
+      {PAGES.map((one, index) => {
+        const isSkipped = !pagesOf(action).includes(one);
+        const isDone = !isSkipped && one !== page && index < PAGES.indexOf(furthest);
+        return (
+          <li key={one}>
+            <button
+              type="button"
+              aria-current={one === page ? 'step' : undefined}
+              disabled={isSkipped || (one !== page && index > PAGES.indexOf(furthest))}
+              onClick={() => onOpen(one)}
+            >
+              <span className={styles.mark} data-done={isDone} aria-hidden>
+                {isSkipped ? <Minus /> : isDone ? <Check /> : index + 1}
+              </span>
+              <b>{one}</b>{' '}
+              <span className={styles.choice}>{isSkipped ? 'The agent chooses' : choices[one] || 'Not chosen'}</span>
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import type { McpAction } from '../../../workflow/mcp/action.ts';
+import { isReadOnly, toolsOf } from '../../../workflow/mcp/tools.ts';
+import DriftNotice from '../../servers/DriftNotice.tsx';
+import { counted } from '../../servers/words.ts';
+import type { VariableOption } from '../../ui/VariableInput.tsx';
+import { JsonView, SchemaForm } from '../form/SchemaForm.tsx';
+import type { Form } from '../form/use-form.ts';
+import { ParameterList, ToolSummary } from '../ToolSummary.tsx';
+import { Aside } from './Aside.tsx';
+import { IntentField } from './IntentField.tsx';
+import { PreApproval } from './PreApproval.tsx';
+import styles from './pages.module.css';
+import { ServerTextReview } from './ServerTextReview.tsx';
+
+interface ConfigurePageProps {
+  action: McpAction;
+  form: Form;
+  variables(): VariableOption[];
+  onChange(action: McpAction): void;
+  onChooseTool(): void;
+}
+
+export function ConfigurePage({ action, form, variables, onChange, onChooseTool }: ConfigurePageProps): ReactNode {
+  const tools = toolsOf(action).toSorted((a, b) => Number(isReadOnly(b)) - Number(isReadOnly(a)));
+  return (
+    <div className={styles.split}>
+      <div className={styles.main}>
+        <DriftNotice action={action} onUpdate={onChange} onChooseTool={onChooseTool} />
+        {action.mode === 'detailed' ? (
+          <SchemaForm form={form} />
+        ) : (
+          <IntentField action={action} variables={variables} onChange={onChange} />
+        )}
+        <ServerTextReview action={action} onChange={onChange} />
+        <PreApproval action={action} onChange={onChange} />
+      </div>
+      <Aside label="Reference">
+        {action.mode === 'fullNaturalLanguage' && (
+          <div>
+            <h4>The agent chooses from {counted(tools.length, 'tool')}</h4>
+            <p className={styles.note}>Finish stores this list, with each tool’s schema.</p>
+          </div>
+        )}
+        {tools.map((tool) => (
+          <ToolSummary key={tool.name} tool={tool} />
+        ))}
+        {action.mode === 'naturalLanguageParam' && (
+          <>
+            <h4>The agent fills in</h4>
+            <ParameterList parameters={action.parameters ?? []} />
+          </>
+        )}
+        {action.mode === 'detailed' && (
+          <>
+            <h4>As JSON</h4>
+            <JsonView form={form} />
+            <p className={styles.note}>
+              Edit either side. Type <code>{'{{'}</code> in any field for an input or an earlier step’s result.
+            </p>
+          </>
+        )}
+      </Aside>
+    </div>
+  );
+}

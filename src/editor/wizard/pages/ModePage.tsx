@@ -1,0 +1,81 @@
+import { type LucideIcon, MessageSquareText, SlidersHorizontal, Sparkles } from 'lucide-react';
+import { type ReactNode, useId } from 'react';
+import { MCP_MODES, type McpMode, MODE_TITLES } from '../../../workflow/mcp/action.ts';
+import { Badge } from '../../ui/Feedback.tsx';
+import styles from './pages.module.css';
+
+interface ModeCard {
+  icon: LucideIcon;
+  purpose: string;
+  /** What the author gives in this mode, for one and the same job. */
+  example: { tool?: string; text: string };
+  authorSets: string[];
+}
+
+const CARDS: Record<McpMode, ModeCard> = {
+  detailed: {
+    icon: SlidersHorizontal,
+    purpose: 'For a call that must be the same on every run. You pick the tool and fill in its exact arguments.',
+    example: { tool: 'list_issues', text: 'state: open\nlabel: bug' },
+    authorSets: ['Tool', 'Arguments'],
+  },
+  naturalLanguageParam: {
+    icon: MessageSquareText,
+    purpose: 'For arguments that depend on the run. You pick the tool and say in words what to pass.',
+    example: { tool: 'list_issues', text: '“Open bugs in the area that the last step found.”' },
+    authorSets: ['Tool'],
+  },
+  fullNaturalLanguage: {
+    icon: Sparkles,
+    purpose: 'For when you know the goal but not the tool. You pick a server and describe the task.',
+    example: { text: '“Find out whether anyone has already reported this crash.”' },
+    authorSets: [],
+  },
+};
+
+export function ModePage({ mode, onChoose }: { mode: McpMode; onChoose(mode: McpMode): void }): ReactNode {
+  const id = useId();
+  return (
+    <>
+      <div className={styles.lead}>
+        <h3>How much do you want to decide yourself?</h3>
+        <p className={styles.note}>You can switch later without losing anything.</p>
+      </div>
+      <div className={styles.cards} role="radiogroup" aria-label="Mode">
+        {MCP_MODES.map((one) => {
+          const { icon: Icon, purpose, example, authorSets } = CARDS[one];
+          return (
+            <label key={one} className={styles.card}>
+              <input
+                type="radio"
+                name={id}
+                checked={one === mode}
+                aria-label={MODE_TITLES[one]}
+                aria-describedby={`${id}-${one}`}
+                onChange={() => onChoose(one)}
+              />
+              <span className={styles.emblem}>
+                <Icon />
+              </span>
+              <b>{MODE_TITLES[one]}</b>
+              <span id={`${id}-${one}`} className={styles.purpose}>
+                {purpose}
+              </span>
+              <span className={styles.example}>
+                <span>For example</span>
+                {example.tool && <code>{example.tool}</code>}
+                <span>{example.text}</span>
+              </span>
+              {['Tool', 'Arguments'].map((part) => (
+                <span key={part} className={styles.role}>
+                  {part}
+                  {authorSets.includes(part) ? <Badge tone="accent">You</Badge> : <Badge>The agent</Badge>}
+                </span>
+              ))}
+            </label>
+          );
+        })}
+      </div>
+    </>
+  );
+}

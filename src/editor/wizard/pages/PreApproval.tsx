@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import type { McpAction } from '../../../workflow/mcp/action.ts';
+import { isReadOnly, toolsOf } from '../../../workflow/mcp/tools.ts';
+import { patched } from '../../../workflow/values.ts';
+import { counted } from '../../servers/words.ts';
+import { Checkbox, Disclosure } from '../../ui/Field.tsx';
+import styles from './pages.module.css';
+
+/** A tick for each tool that may write. None is ticked unless the author does it. */
+export function PreApproval({ action, onChange }: { action: McpAction; onChange(action: McpAction): void }): ReactNode {
+  const writers = toolsOf(action).filter((tool) => !isReadOnly(tool));
+  const approved = action.preApprovedTools ?? [];
+  if (writers.length === 0) return null;
+  const isFull = action.mode === 'fullNaturalLanguage';
+
+  function approve(name: string, isApproved: boolean): void {
+    const names = isApproved ? [...approved, name] : approved.filter((other) => other !== name);
+    onChange(patched(action, { preApprovedTools: names.length > 0 ? names : undefined }));
+  }
+
+  const ticks = writers.map(({ name }) => (
+    <Checkbox
+      key={name}
+      label={
+        <>
+          Pre-approve <code>{name}</code>
+        </>
+      }
+      hint={!isFull && 'This tool may write. Pre-approved, it runs without a permission prompt.'}
+      checked={approved.includes(name)}
+      onChange={({ target }) => approve(name, target.checked)}
+    />
+  ));
+  if (!isFull) return ticks;
+  const count = writers.filter(({ name }) => approved.includes(name)).length;
+  return (
+    <Disclosure title={`${counted(writers.length, 'tool')} may write, ${count || 'none'} pre-approved`}>
+      <p className={styles.note}>
+        The agent is told to get the user’s confirmation before it uses one. Pre-approving only removes the permission
+        prompt.
+      </p>
+      {ticks}
+    </Disclosure>
+  );
+}

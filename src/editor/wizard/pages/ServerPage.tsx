@@ -1,0 +1,110 @@
+import { Plug, Plus } from 'lucide-react';
+import { type ReactNode, useId, useState } from 'react';
+import { AddServerDialog, NoServers } from '../../servers/AddServerDialog.tsx';
+import { RefreshButton } from '../../servers/RefreshButton.tsx';
+import { ServerBadge } from '../../servers/ServerBadge.tsx';
+import { ConfigProblems, ServerFacts } from '../../servers/ServerFacts.tsx';
+import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
+import { useServer, useServers, useToolList } from '../../servers/store.ts';
+import { counted } from '../../servers/words.ts';
+import { Button } from '../../ui/Button.tsx';
+import { classes } from '../../ui/classes.ts';
+import { Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
+import { ToolSummary } from '../ToolSummary.tsx';
+import { Aside } from './Aside.tsx';
+import styles from './pages.module.css';
+
+interface ServerPageProps {
+  name: string;
+  /** Listed even if no config has it. */
+  savedName: string;
+  onChoose(name: string): void;
+}
+
+export function ServerPage({ name, savedName, onChoose }: ServerPageProps): ReactNode {
+  const id = useId();
+  const servers = useServers((state) => state.servers);
+  const [isAdding, setAdding] = useState(false);
+  const names = [...new Set([...(servers?.keys() ?? []), savedName, name])].filter(Boolean);
+  return (
+    <>
+      <div className={styles.lead}>
+        <h3>Which server?</h3>
+        <RefreshButton />
+        {names.length > 0 && (
+          <Button variant="ghost" size="small" icon={Plus} onClick={() => setAdding(true)}>
+            Add a server
+          </Button>
+        )}
+      </div>
+      {!servers || names.length === 0 ? (
+        <>
+          <ConfigProblems />
+          {servers ? <NoServers onAdd={() => setAdding(true)} /> : <Spinner label="Reading the config" />}
+        </>
+      ) : (
+        <div className={classes(styles.split, styles.wideAside)}>
+          <div className={styles.main}>
+            <div className={styles.options} role="radiogroup" aria-label="Server">
+              {names.map((one, index) => {
+                const server = servers.get(one);
+                const tools = server?.toolCount === undefined ? [] : [counted(server.toolCount, 'tool')];
+                return (
+                  <label key={one} className={styles.option}>
+                    <input
+                      type="radio"
+                      name={id}
+                      checked={one === name}
+                      aria-label={one}
+                      aria-describedby={`${id}-${index}`}
+                      onChange={() => onChoose(one)}
+                    />
+                    <span className={styles.server}>
+                      <b>{one}</b>
+                      <span className={styles.note}>
+                        {[server?.source.path ?? 'In no config', ...tools].join(' · ')}
+                      </span>
+                    </span>
+                    <span id={`${id}-${index}`}>
+                      <ServerBadge server={server} />
+                    </span>
+                  </label>
+                );
+              })}
+            </div>
+            <ConfigProblems />
+          </div>
+          <Aside label="About the server">
+            <ServerPreview key={name} name={name} />
+          </Aside>
+        </div>
+      )}
+      {isAdding && <AddServerDialog onAdded={onChoose} onClose={() => setAdding(false)} />}
+    </>
+  );
+}
+
+function ServerPreview({ name }: { name: string }): ReactNode {
+  const server = useServer(name);
+  const tools = useToolList(name)?.tools;
+  if (!name) {
+    return (
+      <EmptyState icon={Plug} title="Choose a server">
+        Its source, its status and its tools appear here.
+      </EmptyState>
+    );
+  }
+  if (!server)
+    return <Callout tone="warning">No config here has {name}. What was set up with it can still be edited.</Callout>;
+  return (
+    <>
+      <h4>{name}</h4>
+      <ServerFacts server={server} />
+      <ServerRemedy server={server} />
+      {tools && <h4>{counted(tools.length, 'tool')}</h4>}
+      {tools?.map((tool) => (
+        <ToolSummary key={tool.name} tool={tool} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import { type ReactNode, useId, useMemo, useState } from 'react';
+import type { McpAction } from '../../../workflow/mcp/action.ts';
+import { type FlaggedText, flaggedTexts } from '../../../workflow/mcp/server-text.ts';
+import { patched } from '../../../workflow/values.ts';
+import { counted, INVISIBLE, revealHidden } from '../../servers/words.ts';
+import { CodeBlock } from '../../ui/Feedback.tsx';
+import { TextArea } from '../../ui/Field.tsx';
+import styles from './pages.module.css';
+
+interface ReviewProps {
+  action: McpAction;
+  onChange(action: McpAction): void;
+}
+
+/** Server text that gives orders or hides characters. It stays out of the export unless it is accepted or rewritten. */
+export function ServerTextReview({ action, onChange }: ReviewProps): ReactNode {
+  const flagged = useMemo(() => flaggedTexts(action), [action]);
+  if (flagged.length === 0) return null;
+  const reviews = action.reviewedDescriptions ?? [];
+
+  function review(original: string, text: string | undefined): void {
+    const next = reviews
+      .filter((other) => other.original !== original)
+      .concat(text === undefined ? [] : { original, text });
+    onChange(patched(action, { reviewedDescriptions: next.length > 0 ? next : undefined }));
+  }
+
+  return (
+    <div className={styles.block}>
+      <div>
+        <h4>{counted(flagged.length, 'flagged description')}</h4>
+        <p className={styles.note}>The server wrote this, and an agent may obey it. You decide what is exported.</p>
+      </div>
+      {flagged.map((one) => (
+        <Flagged
+          key={one.text}
+          flagged={one}
+          exported={reviews.find(({ original }) => original === one.text)?.text}
+          onReview={(text) => review(one.text, text)}
+        />
+      ))}
+    </div>
+  );
+}
+
+interface FlaggedProps {
+  flagged: FlaggedText;
+  exported: string | undefined;
+  onReview(text: string | undefined): void;
+}
+
+function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: FlaggedProps): ReactNode {
+  const id = useId();
+  const [isRewriting, setRewriting] = useState(exported !== undefined && exported !== text);
+  const verdicts = { 'Leave out': undefined, Accept: text, Rewrite: text.replace(INVISIBLE, '') };
+  const current = isRewriting ? 'Rewrite' : exported === undefined ? 'Leave out' : 'Accept';
+  return (
+    <div className={`${styles.block} ${styles.flagged}`}>
+      <p id={id}>
+        <code>{toolName}</code>: {reason}
+      </p>
+      <CodeBlock>{revealHidden(text)}</CodeBlock>
+      <div className={styles.verdicts} role="radiogroup" aria-labelledby={id}>
+        {Object.entries(verdicts).map(([verdict, result]) => (
+          <label key={verdict}>
+            <input
+              type="radio"
+              name={id}
+              checked={verdict === current}
+              onChange={() => {
+                setRewriting(verdict === 'Rewrite');
+                onReview(result);
+              }}
+            />
+            {verdict}
+          </label>
+        ))}
+      </div>
+      {isRewriting && (
+        <TextArea
+          aria-label={`Your wording for ${toolName}`}
+          value={exported ?? ''}
+          onChange={({ target }) => onReview(target.value)}
+        />
+      )}
+    </div>
+  );
+}

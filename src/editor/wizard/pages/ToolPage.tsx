@@ -1,0 +1,113 @@
+import { Wrench } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
+import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
+import { toolsOf } from '../../../workflow/mcp/tools.ts';
+import { RefreshButton } from '../../servers/RefreshButton.tsx';
+import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
+import { useServer, useToolList } from '../../servers/store.ts';
+import { counted, revealHidden } from '../../servers/words.ts';
+import { Callout, EmptyState } from '../../ui/Feedback.tsx';
+import { TextInput } from '../../ui/Field.tsx';
+import { ParameterList, ToolSummary } from '../ToolSummary.tsx';
+import { Aside } from './Aside.tsx';
+import styles from './pages.module.css';
+
+interface ToolPageProps {
+  action: McpAction;
+  onChoose(tool: ToolSnapshot): void;
+  onDone(): void;
+}
+
+/** The tools that hold every word, those that do so in their name first. */
+function search(tools: ToolSnapshot[], query: string): ToolSnapshot[] {
+  const words = query.toLowerCase().split(/\s+/);
+  const holdsAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  const rank = ({ name }: ToolSnapshot): number => (name === query.trim() ? 0 : holdsAll(name) ? 1 : 2);
+  return tools
+    .filter(({ name, description = '', annotations }) => holdsAll(`${name} ${annotations?.title ?? ''} ${description}`))
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+function revealChecked(list: HTMLElement | null): void {
+  list?.querySelector(':checked')?.parentElement?.scrollIntoView?.({ block: 'nearest' });
+}
+
+export function ToolPage({ action, onChoose, onDone }: ToolPageProps): ReactNode {
+  const id = useId();
+  const column = useRef<HTMLDivElement>(null);
+  const [query, setQuery] = useState('');
+  const server = useServer(action.serverId);
+  const live = useToolList(action.serverId);
+  const tools = live?.tools ?? toolsOf(action);
+  const found = search(tools, query);
+
+  function onSearchKey(event: KeyboardEvent): void {
+    const tool = (!query && found.find(({ name }) => name === action.toolName)) || found[0];
+    if (!tool || event.nativeEvent.isComposing || !['Enter', 'ArrowDown'].includes(event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    onChoose(tool);
+    if (event.key === 'Enter') onDone();
+    else column.current?.querySelectorAll<HTMLElement>('[type=radio]')[found.indexOf(tool)]?.focus();
+  }
+
+  return (
+    <>
+      <div className={styles.lead}>
+        <TextInput
+          type="search"
+          aria-label="Search tools"
+          placeholder={`Search ${counted(tools.length, 'tool')} of ${action.serverId}`}
+          value={query}
+          onChange={({ target }) => setQuery(target.value)}
+          onKeyDown={onSearchKey}
+        />
+        <RefreshButton name={action.serverId} />
+      </div>
+      <div className={styles.split}>
+        <div ref={column} className={styles.main}>
+          {!live && <Callout>Other tools can be picked once {action.serverId} is available.</Callout>}
+          {server && <ServerRemedy server={server} />}
+          <div ref={revealChecked} className={styles.options} role="radiogroup" aria-label="Tool">
+            {found.map((tool, index) => (
+              <label key={tool.name} className={styles.option} onDoubleClick={onDone}>
+                <input
+                  type="radio"
+                  name={id}
+                  checked={tool.name === action.toolName}
+                  aria-label={tool.name}
+                  aria-describedby={`${id}-${index}`}
+                  onChange={() => onChoose(tool)}
+                />
+                <ToolSummary id={`${id}-${index}`} tool={tool} />
+              </label>
+            ))}
+          </div>
+          {live && found.length === 0 && (
+            <p className={styles.note} role="status">
+              {query ? `No tool matches “${query}”.` : 'This server offers no tools.'}
+            </p>
+          )}
+          {live && live.skipped.length > 0 && <Callout tone="warning">{live.skipped.join(' ')}</Callout>}
+        </div>
+        <Aside label="About the tool">
+          {action.toolName ? (
+            <>
+              <h4>{action.annotations?.title ?? action.toolName}</h4>
+              {live && !tools.some(({ name }) => name === action.toolName) && (
+                <Callout tone="warning">The server no longer has this tool. Choose another.</Callout>
+              )}
+              <p className={styles.prose}>{revealHidden(action.toolDescription ?? '')}</p>
+              <h4>Parameters</h4>
+              <ParameterList parameters={action.parameters ?? []} />
+            </>
+          ) : (
+            <EmptyState icon={Wrench} title="Choose a tool">
+              Its description and parameters appear here.
+            </EmptyState>
+          )}
+        </Aside>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { intentOf, type McpAction } from '../../workflow/mcp/action.ts';
+import { MIN_DESCRIPTION_LENGTH, MIN_TASK_LENGTH, trimmedLength } from '../../workflow/mcp/check.ts';
+import { brokenVariable } from '../../workflow/variables.ts';
+import { liveDrift } from '../servers/health.ts';
+import type { ServersState } from '../servers/store.ts';
+
+export const PAGES = ['Mode', 'Server', 'Tool', 'Configure'] as const;
+export type Page = (typeof PAGES)[number];
+
+export const pagesOf = ({ mode }: McpAction): Page[] =>
+  PAGES.filter((page) => page !== 'Tool' || mode !== 'fullNaturalLanguage');
+
+/** A new action starts at the beginning, and one that is set up where its work is. */
+export function firstPage(action: McpAction, state: ServersState): Page {
+  if (!action.serverId) return 'Mode';
+  if (action.mode === 'fullNaturalLanguage') return 'Configure';
+  return action.toolName && liveDrift(state, action)?.status !== 'missing' ? 'Configure' : 'Tool';
+}
+
+export const minimumLength = ({ mode }: McpAction): number =>
+  mode === 'fullNaturalLanguage' ? MIN_TASK_LENGTH : MIN_DESCRIPTION_LENGTH;
+
+export function intentError(text: string, minimum: number): string | undefined {
+  if (trimmedLength(text) < minimum) return `Write at least ${minimum} characters.`;
+  const broken = brokenVariable(text);
+  return broken && `“${broken}” is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`;
+}
+
+function serverObstacle(action: McpAction, saved: McpAction, { servers }: ServersState): string | undefined {
+  if (!action.serverId) return 'Choose a server.';
+  const status = servers?.get(action.serverId)?.status;
+  // A server that is away never blocks what was set up with it.
+  const wasSaved = [
+    saved,
+    saved.preservedDetailedConfig,
+    saved.preservedNaturalLanguageParamConfig,
+    saved.preservedFullNaturalLanguageConfig,
+  ].some((config) => config?.serverId === action.serverId);
+  if (status === 'available' || wasSaved) return undefined;
+  if (status === 'untrusted') return `Trust ${action.serverId} to see its tools.`;
+  if (status === 'needsSignIn') return `Sign in to ${action.serverId} to see its tools.`;
+  return status === 'connecting' || status === 'idle' ? 'Connecting…' : `${action.serverId} is unavailable.`;
+}
+
+/** For each page, why the user cannot go past it. */
+export function obstaclesOf(
+  action: McpAction,
+  saved: McpAction,
+  state: ServersState,
+  formObstacle: string | undefined,
+): Record<Page, string | undefined> {
+  return {
+    Mode: undefined,
+    Server: serverObstacle(action, saved, state),
+    Tool: action.toolName && liveDrift(state, action)?.status !== 'missing' ? undefined : 'Choose a tool.',
+    Configure: action.mode === 'detailed' ? formObstacle : intentError(intentOf(action) ?? '', minimumLength(action)),
+  };
+}

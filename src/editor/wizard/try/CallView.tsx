@@ -1,0 +1,86 @@
+import { Play } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import type { ElicitationAnswer } from '../../../server/mcp-types.ts';
+import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../../ui/Feedback.tsx';
+import { Disclosure } from '../../ui/Field.tsx';
+import { Question } from './Question.tsx';
+import { ResultView } from './ResultView.tsx';
+import styles from './try.module.css';
+import type { Call } from './use-call.ts';
+
+const duration = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+function Elapsed({ since }: { since: number }): ReactNode {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setSeconds(Math.round((performance.now() - since) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, [since]);
+  return <span aria-hidden>{seconds} s</span>;
+}
+
+function Verdict({ call: { outcome, questions, startedAt } }: { call: Call }): ReactNode {
+  if (!outcome) {
+    return (
+      <>
+        <Spinner label="Running" />
+        <b>{questions.length > 0 ? 'The server asks you' : 'Running…'}</b>
+        <Elapsed since={startedAt} />
+      </>
+    );
+  }
+  return (
+    <>
+      {outcome.type === 'cancelled' && <Badge>Cancelled</Badge>}
+      {outcome.type === 'error' && <Badge tone="danger">Failed</Badge>}
+      {outcome.type === 'result' &&
+        (outcome.result.isError ? (
+          <Badge tone="danger">The tool reported an error</Badge>
+        ) : (
+          <Badge tone="success">Succeeded</Badge>
+        ))}
+      <span>{duration(outcome.durationMs)}</span>
+    </>
+  );
+}
+
+interface CallViewProps {
+  call: Call | undefined;
+  onAnswer(id: string, answer: ElicitationAnswer): void;
+}
+
+export function CallView({ call, onAnswer }: CallViewProps): ReactNode {
+  if (!call) {
+    return (
+      <EmptyState icon={Play} title="Not run yet">
+        Press Run to see what the agent would get back.
+      </EmptyState>
+    );
+  }
+  const { outcome, progress, questions, request } = call;
+  const [question] = questions;
+  return (
+    <>
+      <div className={styles.verdict} role="status">
+        <Verdict call={call} />
+      </div>
+      {!outcome && progress && (
+        <div className={styles.progress}>
+          <progress aria-label="Progress" value={progress.total ? progress.progress : undefined} max={progress.total} />
+          {progress.message ?? [progress.progress, progress.total].filter((part) => part !== undefined).join(' of ')}
+        </div>
+      )}
+      {question && (
+        <Question key={question.id} question={question} onAnswer={(answer) => onAnswer(question.id, answer)} />
+      )}
+      {outcome?.type === 'cancelled' && <p>The server was asked to stop. What it had already done is not undone.</p>}
+      {outcome?.type === 'error' && <Callout tone="danger">{outcome.message}</Callout>}
+      {outcome?.type === 'result' && <ResultView result={outcome.result} />}
+      {outcome && (
+        <Disclosure title="What was sent">
+          <CodeBlock>{JSON.stringify({ name: request.tool, arguments: request.arguments }, null, 2)}</CodeBlock>
+        </Disclosure>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,177 @@
+import { Play, Square } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
+import { isReadOnly } from '../../../workflow/mcp/tools.ts';
+import { mapStrings } from '../../../workflow/values.ts';
+import { findVariables } from '../../../workflow/variables.ts';
+import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
+import { useConnection, useServer, useToolList } from '../../servers/store.ts';
+import { currentWorkflow } from '../../store/document.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { Callout, CodeBlock } from '../../ui/Feedback.tsx';
+import { Field, Select, TextArea, TextInput } from '../../ui/Field.tsx';
+import { confirm } from '../../ui/notices.ts';
+import { SchemaForm } from '../form/SchemaForm.tsx';
+import type { Schema } from '../form/shapes.ts';
+import { useForm } from '../form/use-form.ts';
+import { fillSamples, startingArguments } from '../form/values.ts';
+import { Aside } from '../pages/Aside.tsx';
+import pages from '../pages/pages.module.css';
+import { ToolSummary } from '../ToolSummary.tsx';
+import { CallView } from './CallView.tsx';
+import styles from './try.module.css';
+import { useCall } from './use-call.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 30;
+const NO_SCHEMA = {};
+
+/** Samples last as long as the page, and are never saved. */
+let lastSamples: ReadonlyMap<string, string> = new Map();
+
+function variablesIn(values: unknown): string[] {
+  const paths = new Set<string>();
+  mapStrings(values, (text) => {
+    for (const { path } of findVariables(text)) paths.add(path);
+    return text;
+  });
+  return [...paths];
+}
+
+function defaultOf(path: string): string {
+  const preset = currentWorkflow().inputs?.find(({ name }) => `inputs.${name}` === path)?.default ?? '';
+  return typeof preset === 'string' ? preset : JSON.stringify(preset);
+}
+
+function confirmWrite({ name }: ToolSnapshot, server: string, request: string): Promise<boolean> {
+  return confirm({
+    title: `Call ${name}?`,
+    message: (
+      <div className={pages.block}>
+        <p>This is a real call to {server}. The tool is not marked read-only, so it may change or delete things.</p>
+        <CodeBlock>{request}</CodeBlock>
+      </div>
+    ),
+    confirmLabel: 'Call it',
+    danger: true,
+  });
+}
+
+/** Calls an action's tool for real. Where the agent would choose the tool or the arguments, the user does. */
+export default function TryItDialog({ action, onClose }: { action: McpAction; onClose(): void }): ReactNode {
+  const { serverId, mode } = action;
+  useConnection(serverId);
+  const server = useServer(serverId);
+  const tools = useToolList(serverId)?.tools;
+  const [toolName, setToolName] = useState(action.toolName ?? '');
+  const [typed, setTyped] = useState<Schema>();
+  const [samples, setSamples] = useState(lastSamples);
+  const [seconds, setSeconds] = useState(String(DEFAULT_TIMEOUT_SECONDS));
+  const { call, start, cancel, answer } = useCall();
+
+  // The live tool, so that a stale snapshot cannot waive the confirmation.
+  const tool = tools?.find(({ name }) => name === toolName);
+  const root = tool?.inputSchema ?? NO_SCHEMA;
+  const sampleOf = (path: string): string => samples.get(path) ?? defaultOf(path);
+  const paths = mode === 'detailed' ? variablesIn(action.parameterValues) : [];
+  const values = useMemo(
+    () =>
+      mode === 'detailed'
+        ? fillSamples(root, action.parameterValues ?? {}, (path) => samples.get(path) ?? defaultOf(path))
+        : (typed ?? startingArguments(root)),
+    [mode, root, action.parameterValues, samples, typed],
+  );
+  const form = useForm({ root, values, onChange: setTyped });
+  const request = JSON.stringify({ name: toolName, arguments: values }, null, 2);
+  const isRunning = call !== undefined && !call.outcome;
+  const timeoutSeconds = Number(seconds);
+  const unsampled = paths.find((path) => !samples.has(path) && !defaultOf(path));
+  const obstacle =
+    (!tool && 'There is no tool to call yet.') ||
+    (unsampled && `Give a sample for {{${unsampled}}}.`) ||
+    (!(timeoutSeconds > 0) && 'The timeout must be more than 0 seconds.') ||
+    form.obstacle;
+
+  async function run(): Promise<void> {
+    if (!tool || !(isReadOnly(tool) || (await confirmWrite(tool, serverId, request)))) return;
+    await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds });
+  }
+
+  function setSample(path: string, text: string): void {
+    lastSamples = new Map(samples).set(path, text);
+    setSamples(lastSamples);
+  }
+
+  return (
+    <Dialog
+      title={`Try ${action.toolName || serverId}`}
+      description="A real call to the server. Nothing here is saved."
+      size="large"
+      onClose={onClose}
+      footer={
+        <>
+          <div className={styles.timeout}>
+            Timeout
+            <TextInput
+              aria-label="Timeout in seconds"
+              type="number"
+              min={1}
+              value={seconds}
+              onChange={({ target }) => setSeconds(target.value)}
+            />
+            seconds
+          </div>
+          <p className={styles.obstacle}>{obstacle}</p>
+          <Button onClick={onClose}>Done</Button>
+          <Button
+            variant={isRunning ? 'secondary' : 'primary'}
+            icon={isRunning ? Square : Play}
+            disabled={!isRunning && Boolean(obstacle)}
+            onClick={isRunning ? cancel : run}
+          >
+            {isRunning ? 'Cancel' : 'Run'}
+          </Button>
+        </>
+      }
+    >
+      <div className={styles.split}>
+        <div className={pages.main}>
+          {server && <ServerRemedy server={server} />}
+          {mode === 'fullNaturalLanguage' && (
+            <Field label="Tool" hint="In a run, the agent chooses.">
+              <Select
+                value={toolName}
+                onChange={({ target }) => {
+                  setToolName(target.value);
+                  setTyped(undefined);
+                }}
+              >
+                <option value="">Choose a tool</option>
+                {tools?.map(({ name }) => (
+                  <option key={name}>{name}</option>
+                ))}
+              </Select>
+            </Field>
+          )}
+          {tool && <ToolSummary tool={tool} />}
+          {tools && toolName && !tool && <Callout tone="warning">The server no longer has {toolName}.</Callout>}
+          {paths.map((path) => (
+            <Field key={path} label={`Sample for {{${path}}}`}>
+              <TextArea rows={1} value={sampleOf(path)} onChange={({ target }) => setSample(path, target.value)} />
+            </Field>
+          ))}
+          {tool && mode !== 'detailed' && <SchemaForm key={toolName} form={form} />}
+          {tool && (
+            <section className={pages.block} aria-label="Request">
+              <h3>Request</h3>
+              <CodeBlock>{request}</CodeBlock>
+            </section>
+          )}
+        </div>
+        <Aside label="Result">
+          <CallView call={call} onAnswer={answer} />
+        </Aside>
+      </div>
+    </Dialog>
+  );
+}

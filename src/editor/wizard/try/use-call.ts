@@ -1,0 +1,64 @@
+import { useEffect, useRef, useState } from 'react';
+import type { CallEvent, CallRequest, ElicitationAnswer } from '../../../server/mcp-types.ts';
+import { messageOf } from '../../../workflow/errors.ts';
+import { api, jsonRequest, linesOf, request } from '../../api/client.ts';
+import { toastError } from '../../ui/notices.ts';
+
+type EventOf<Type extends CallEvent['type']> = Extract<CallEvent, { type: Type }>;
+
+export interface Call {
+  request: CallRequest;
+  startedAt: number;
+  progress?: EventOf<'progress'>;
+  /** The server's requests for input that still wait for an answer. */
+  questions: EventOf<'elicitation'>[];
+  outcome?: EventOf<'result' | 'error'> | { type: 'cancelled'; durationMs: number };
+}
+
+interface Caller {
+  call?: Call;
+  start(request: CallRequest): Promise<void>;
+  cancel(): void;
+  answer(id: string, answer: ElicitationAnswer): void;
+}
+
+/** One tool call at a time. It is cancelled when the component goes. */
+export function useCall(): Caller {
+  const [call, setCall] = useState<Call>();
+  const running = useRef<AbortController>(undefined);
+  const cancel = (): void => running.current?.abort();
+  useEffect(() => () => running.current?.abort(), []);
+  const update = (change: (call: Call) => Partial<Call>): void => setCall((now) => now && { ...now, ...change(now) });
+
+  async function outcomeOf(body: CallRequest, signal: AbortSignal): Promise<Call['outcome']> {
+    for await (const line of linesOf(await request('servers/call', jsonRequest('POST', body, signal)))) {
+      const event: CallEvent = JSON.parse(line);
+      if (event.type === 'progress') update(() => ({ progress: event }));
+      else if (event.type === 'elicitation') update(({ questions }) => ({ questions: [...questions, event] }));
+      else return event;
+    }
+    throw new Error('Runsheet stopped before the tool answered. Start it again in the terminal.');
+  }
+
+  async function start(body: CallRequest): Promise<void> {
+    running.current = new AbortController();
+    const { signal } = running.current;
+    const startedAt = performance.now();
+    setCall({ request: body, startedAt, questions: [] });
+    const outcome = await outcomeOf(body, signal).catch((error): Call['outcome'] => {
+      const durationMs = performance.now() - startedAt;
+      return signal.aborted
+        ? { type: 'cancelled', durationMs }
+        : { type: 'error', message: messageOf(error), durationMs };
+    });
+    update(() => ({ outcome, questions: [] }));
+  }
+
+  function answer(id: string, reply: ElicitationAnswer): void {
+    api
+      .post('servers/answer', { id, ...reply })
+      .then(() => update(({ questions }) => ({ questions: questions.filter((one) => one.id !== id) })), toastError);
+  }
+
+  return { call, start, cancel, answer };
+}
