@@ -5,8 +5,8 @@ import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { kindOf, type NodeOf, portsOf, titleOf, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
-import { positionOf } from './ports.ts';
-import { type Log, quoted } from './report.ts';
+import { isPlain, positionOf } from './ports.ts';
+import { type Log, quoted, setAside } from './report.ts';
 
 const wire = (from: string, fromPort: string, to: string): Connection => ({
   id: '',
@@ -54,7 +54,10 @@ export function addAnswerSwitches(flow: Flow, log: Log): WorkflowNode[] {
       const port = `route-${index === Infinity ? 'other' : index + 1}`;
       const answer = options[index]?.label || wires[0]?.condition;
       const target = titles.get(wires[0]?.to ?? '') ?? port;
-      for (const moved of wires) Object.assign(moved, { from: id, fromPort: port });
+      for (const moved of wires) {
+        if (index === Infinity && !isPlain(moved.fromPort)) setAside(moved, 'fromPort', moved.fromPort);
+        Object.assign(moved, { from: id, fromPort: port });
+      }
       if (index === Infinity) return { id: port, label: 'Otherwise', condition: '', isDefault: true };
       const condition = answer
         ? `The answer ${multiSelect ? 'includes' : 'means'} "${answer}"`

@@ -92,7 +92,8 @@ function mend(owner: Fields, key: string, shape: Shape, log: Log): void {
 }
 
 /** Only conversions that keep the meaning. */
-function convert(value: unknown, { type, items }: Shape): unknown {
+function convert(value: unknown, { type, items, enum: choices }: Shape): unknown {
+  if (choices) return choices.find((choice) => keyword(choice) === keyword(value));
   const isEmpty = value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
   switch (type) {
     case 'string':
@@ -137,6 +138,16 @@ function fill(owner: Fields, key: string, shape: Shape, log: Log): void {
   else if (shape.type === 'object' && !shape.required) owner[key] = {};
   else return;
   if (!FILLED_LATER.has(key)) log.note('FIELD_ADDED', `"${key}" was missing and is now empty.`);
+}
+
+/** A fixed word without the case, spacing and punctuation that people vary when they type it. */
+export function keyword(value: unknown): string {
+  return typeof value === 'string'
+    ? value
+        .normalize('NFKC')
+        .toLowerCase()
+        .replace(/[\s._-]/g, '')
+    : '';
 }
 
 /** A copy in which a field has another name and the same place. */

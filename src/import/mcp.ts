@@ -2,7 +2,7 @@ import { KINDS } from '../workflow/kinds/index.ts';
 import { MCP_MODES, type McpAction, MODE_TITLES } from '../workflow/mcp/action.ts';
 import { parametersOf } from '../workflow/mcp/tools.ts';
 import { isRecord, patched } from '../workflow/values.ts';
-import { conform, withKeyRenamed } from './conform.ts';
+import { conform, keyword, withKeyRenamed } from './conform.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 
 const OLDER_MODES = new Map<unknown, string>([
@@ -10,6 +10,10 @@ const OLDER_MODES = new Map<unknown, string>([
   ['aiParameterConfig', 'naturalLanguageParam'],
   ['aiToolSelection', 'fullNaturalLanguage'],
 ]);
+
+const MODE_SPELLINGS = new Map(
+  [...OLDER_MODES, ...MCP_MODES.map((mode) => [mode, mode])].map(([name, mode]) => [keyword(name), mode]),
+);
 
 const OLDER_KEYS = Object.entries({
   aiParameterConfig: 'naturalLanguageParamConfig',
@@ -25,9 +29,10 @@ export function upgradeAction(written: Fields, log: Log): Fields {
     data.mode = 'detailed';
     log.count('MCP_MODES_ADDED');
   } else if (log.older && !MCP_MODES.some((mode) => mode === data.mode)) {
+    const mode = MODE_SPELLINGS.get(keyword(data.mode)) ?? 'detailed';
     setAside(data, 'mode', data.mode);
-    log.note('VALUE_SET_ASIDE', `The mode ${quoted(data.mode)} is unknown, so the step opens as "detailed".`);
-    data.mode = 'detailed';
+    log.note('VALUE_SET_ASIDE', `The mode ${quoted(data.mode)} is unknown, so the step opens as "${mode}".`);
+    data.mode = mode;
   }
   upgradeToolList(data.fullNaturalLanguageConfig, log);
   if (!log.older && !hasOlderNames) return data;

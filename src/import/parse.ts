@@ -19,7 +19,8 @@ export function parseJson(source: string, log: Log): unknown {
   } catch {
     refuseMergeMarkers(text);
   }
-  return parseCarefully(text, log);
+  // Text copied from a web page is often indented with no-break spaces.
+  return parseCarefully(text.replace(/^[ \t\u00A0\u3000]+/gm, blank), log);
 }
 
 function refuseMergeMarkers(text: string): void {
@@ -147,7 +148,9 @@ function describeError(text: string, code: ParseErrorCode, offset: number, lengt
   const found = text.slice(offset, offset + length);
   const fault = /^['‘’“”]/.test(found)
     ? 'JSON needs straight double quotes'
-    : (FAULTS[name] ?? `${JSON.stringify(excerpt(found, 30) || found.slice(0, 1))} does not belong there`);
+    : /^\s/.test(found)
+      ? 'a no-break space stands where a plain one must'
+      : (FAULTS[name] ?? `${JSON.stringify(excerpt(found, 30) || found.slice(0, 1))} does not belong there`);
   return `The JSON is broken at ${placeOf(text, offset)}: ${fault}. Correct it there.`;
 }
 

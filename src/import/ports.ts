@@ -2,14 +2,16 @@ import type { Connection, Flow } from '../workflow/document.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { isKnown, portsOf, takesInput, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
+import { keyword } from './conform.ts';
 import { choicesOf } from './identity.ts';
 import { type Log, quoted, setAside } from './report.ts';
 
 const PLAIN_SPELLINGS = new Set(['', 'in', 'out', 'default', INPUT_PORT, OUTPUT_PORT]);
+export const isPlain = (port: string): boolean => PLAIN_SPELLINGS.has(port) || PLAIN_SPELLINGS.has(keyword(port));
 
 /** The position that a port such as `branch-0` names. */
 export function positionOf(port: string): number | undefined {
-  const digits = /^branch-(\d{1,4})$/.exec(port)?.[1];
+  const digits = /^ ?branch[-_]?(\d{1,4}) ?$/i.exec(port)?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
 
@@ -34,14 +36,14 @@ export function repairPorts(flow: Flow, log: Log): void {
       if (wire.fromPort === OUTPUT_PORT) continue;
       const hasOnePort = node !== undefined && isKnown(node) && ports.length === 1;
       const isOlderPort = hasOnePort && (log.older || positionOf(wire.fromPort) !== undefined);
-      if (isOlderPort || PLAIN_SPELLINGS.has(wire.fromPort)) respell(wire, 'fromPort', OUTPUT_PORT, respelled, log);
+      if (isOlderPort || isPlain(wire.fromPort)) respell(wire, 'fromPort', OUTPUT_PORT, respelled, log);
     }
   }
   for (const _ of respelled) log.count('PORTS_RENAMED');
 }
 
 function respell(wire: Connection, end: 'fromPort' | 'toPort', port: string, done: Set<Connection>, log: Log): void {
-  if (PLAIN_SPELLINGS.has(wire[end])) done.add(wire);
+  if (isPlain(wire[end])) done.add(wire);
   else {
     setAside(wire, end, wire[end]);
     log.note(
@@ -103,7 +105,7 @@ function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Co
     byWord.set(choice.condition?.toLowerCase(), choice).set(choice.label.toLowerCase(), choice);
   const bound: Connection[] = [];
   const bind = (wire: Connection, { id, label }: (typeof choices)[number]): void => {
-    if (!PLAIN_SPELLINGS.has(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+    if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
     wire.fromPort = id;
     bound.push(wire);
     log.note(
@@ -114,7 +116,7 @@ function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Co
   const unnamed = wires.filter((wire) => {
     const choice = [wire.fromPort, wire.condition].map((word) => word && byWord.get(word.toLowerCase())).find(Boolean);
     if (choice) bind(wire, choice);
-    return !choice && PLAIN_SPELLINGS.has(wire.fromPort);
+    return !choice && isPlain(wire.fromPort);
   });
   const used = new Set(all.map(({ fromPort }) => fromPort));
   const free = choices.filter(({ id }) => !used.has(id));

@@ -70,7 +70,7 @@ export function createReport(): { logFor(older: boolean): Log; repairs(): Repair
 /** Runs last, so that a repair names its node by the id and title that it ended up with. */
 function toRepair({ code, message, node, subFlow }: Entry): Repair {
   const label = isRecord(node?.data) && node.data.label;
-  const title = node ? `${excerpt(String(label || node.name), 60)}: ` : '';
+  const title = node ? `${excerpt(String((typeof label === 'string' && label) || node.name), 60)}: ` : '';
   const place = subFlow ? `In sub-flow ${quoted(subFlow.name)}: ` : '';
   return {
     code,
@@ -82,7 +82,9 @@ function toRepair({ code, message, node, subFlow }: Entry): Repair {
 
 /** A value from the file, short enough for a sentence. */
 export function quoted(value: unknown): string {
-  return typeof value === 'string' ? `"${excerpt(value, 60)}"` : excerpt(JSON.stringify(value) ?? 'nothing', 60);
+  return typeof value === 'string'
+    ? JSON.stringify(excerpt(value, 60))
+    : excerpt(JSON.stringify(value) ?? 'nothing', 60);
 }
 
 /** Keeps a value that cannot stay in its field, in an `originalValues` list on the same object. */

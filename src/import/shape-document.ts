@@ -2,7 +2,7 @@ import { WorkflowSchema } from '../workflow/document.ts';
 import { isRecord } from '../workflow/values.ts';
 import { conform, recordsIn, type Shape, withKeyRenamed } from './conform.ts';
 import { assertNodeCount } from './refusal.ts';
-import type { Fields, Log } from './report.ts';
+import { type Fields, type Log, quoted } from './report.ts';
 import { shapeNode } from './shape-node.ts';
 
 const { subAgentFlows: SUB_FLOWS, ...MAIN_FIELDS } = WorkflowSchema.properties;
@@ -36,9 +36,9 @@ export function shapeDocument(document: Fields, fileName: string | undefined, lo
 }
 
 function supply(document: Fields, key: string, value: string, log: Log): void {
-  if (document[key] != null) return;
+  if (document[key] != null && !(log.older && document[key] === '')) return;
   document[key] = value;
-  log.note('FIELD_ADDED', `The workflow had no "${key}", which is now "${value}".`);
+  log.note('FIELD_ADDED', `The workflow had no "${key}", which is now ${quoted(value)}.`);
 }
 
 function adoptEdges(flow: Fields, log: Log): void {

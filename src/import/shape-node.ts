@@ -1,11 +1,11 @@
 import { isKindName, KIND_NAMES, KINDS } from '../workflow/kinds/index.ts';
 import { NodeSchema } from '../workflow/node.ts';
 import { isRecord } from '../workflow/values.ts';
-import { conform, toNumber } from './conform.ts';
+import { conform, keyword, toNumber } from './conform.ts';
 import { upgradeAction } from './mcp.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 
-const KIND_SPELLINGS = new Map([...KIND_NAMES, 'branch'].map((name) => [name.toLowerCase(), name]));
+const KIND_SPELLINGS = new Map([...KIND_NAMES, 'branch'].map((name) => [keyword(name), name]));
 
 export function shapeNode(node: Fields, unplaced: Set<object>, log: Log): void {
   if (!keepPosition(node, log)) unplaced.add(node);
@@ -43,7 +43,7 @@ function keepPosition(node: Fields, log: Log): boolean {
 function currentKind(written: string, data: Fields, log: Log): string {
   const count = Array.isArray(data.branches) ? data.branches.length : 0;
   const isRespelled = log.older && !isKindName(written);
-  let type = (isRespelled && KIND_SPELLINGS.get(written.toLowerCase().replace(/[-_ ]/g, ''))) || written;
+  let type = (isRespelled && KIND_SPELLINGS.get(keyword(written))) || written;
   if (type === 'branch') type = count === 2 && data.branchType !== 'switch' ? 'ifElse' : 'switch';
   else if (log.older && type === 'switch') addDefaultBranch(data, log);
   else if (log.older && type === 'ifElse' && count > 2) type = 'switch';

@@ -23,8 +23,9 @@ export function unwrap(parsed: unknown, log: Log): Fields {
     value = withWrapperFields(workflow, wrapper);
     log.note('UNWRAPPED', 'The workflow was taken out of its wrapper, whose other fields it now holds.');
   }
+  // This comes first, because a later format may have no "nodes" at all.
+  if (isRecord(value)) assertNotTooNew(value);
   if (hasNodes(value) && isOurs(value)) return value;
-  if (isRecord(value)) isOlder(value);
   const foreign = foreignDocument(value);
   if (foreign) throw wrongFile(foreign);
   if (!hasNodes(value)) throw wrongFile(isRecord(value) ? 'JSON with no "nodes" list' : 'a JSON list or single value');
@@ -54,17 +55,20 @@ function versionOf({ schemaVersion }: Fields): number[] | undefined {
   return parts?.slice(1).map((part) => Number(part ?? 0));
 }
 
-/** Whether the file is from before the current format. One from after it is refused. */
-export function isOlder(document: Fields): boolean {
+/** Below zero for a format before the current one, and above it for a later one. */
+function compareVersion(document: Fields): number {
   const version = versionOf(document) ?? [];
   const differences = SCHEMA_VERSION.split('.').map((part, index) => (version[index] ?? 0) - Number(part));
-  const difference = differences.find((value) => value !== 0) ?? 0;
-  if (difference > 0) {
-    throw refusal(
-      `The file's format, ${quoted(document.schemaVersion)}, is too new: this Runsheet reads up to ${SCHEMA_VERSION}. Update Runsheet.`,
-    );
-  }
-  return difference < 0;
+  return differences.find((difference) => difference !== 0) ?? 0;
+}
+
+export const isOlder = (document: Fields): boolean => compareVersion(document) < 0;
+
+function assertNotTooNew(document: Fields): void {
+  if (compareVersion(document) <= 0) return;
+  throw refusal(
+    `The file's format, ${quoted(document.schemaVersion)}, is too new: this Runsheet reads up to ${SCHEMA_VERSION}. Update Runsheet.`,
+  );
 }
 
 export function withCurrentVersion(document: Fields, log: Log): Fields {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { exportWorkflow } from '../../src/export/index.ts';
 import { readWorkflow } from '../../src/import/index.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
 import { allFlows } from '../../src/workflow/flows.ts';
@@ -15,7 +16,7 @@ describe.skipIf(!folder)('real workflows', () => {
     expect(files).not.toEqual([]);
   });
 
-  test.each(files)('%s imports whole, on real ports and without errors', (name) => {
+  test.each(files)('%s imports whole, on real ports, and exports', (name) => {
     const bytes = readFileSync(join(folder, name));
     const parsed = JSON.parse(bytes.toString());
     const { workflow } = readWorkflow(bytes);
@@ -23,6 +24,8 @@ describe.skipIf(!folder)('real workflows', () => {
     expect(sizes(workflow)).toEqual(sizes(parsed.workflow ?? parsed));
     expect(looseWires(workflow)).toEqual([]);
     expect(validateWorkflow(workflow).filter(({ severity }) => severity === 'error')).toEqual([]);
+
+    expect(exportWorkflow(workflow).files[0].path).toMatch(/SKILL\.md$/);
 
     const kept = textsIn(workflow);
     const converted = /^(in|out|branch-\d+|aiParameterConfig|aiToolSelection)$/;
