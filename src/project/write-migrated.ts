@@ -1,13 +1,14 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { messageOf, UserError } from '../workflow/errors.ts';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, parse, resolve } from 'node:path';
+import { UserError } from '../workflow/errors.ts';
+import { writeInside } from './write.ts';
 
 const OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
 
 /** Writes a converted workflow, anywhere but among the originals. */
 export async function writeMigrated(path: string, text: string): Promise<void> {
-  if ([resolve(path), throughLinks(resolve(path))].some((target) => OLDER_FOLDER.test(target))) {
+  const target = throughLinks(resolve(path));
+  if (OLDER_FOLDER.test(target) || OLDER_FOLDER.test(resolve(path))) {
     throw new UserError(
       'invalid',
       `${path} is in .vscode/workflows, which Runsheet never writes. Use -o .runsheet/workflows/${basename(path)}.`,
@@ -19,12 +20,7 @@ export async function writeMigrated(path: string, text: string): Promise<void> {
       `${path} is not a plain file. Give -o the name of a file, or leave it out to print.`,
     );
   }
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    await writeFileAtomic(path, text);
-  } catch (error) {
-    throw new UserError('failed', `${path} cannot be written (${messageOf(error)}). Choose another place with -o.`);
-  }
+  await writeInside(parse(target).root, target, text);
 }
 
 function throughLinks(path: string): string {

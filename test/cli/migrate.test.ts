@@ -1,0 +1,43 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { oldFile } from '../support/older.ts';
+import { createSandbox } from '../support/sandbox.ts';
+
+const ORIGINAL = '.vscode/workflows/old.json';
+const sandbox = createSandbox();
+afterAll(sandbox.remove);
+const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'make clean' }] }] };
+sandbox.write(ORIGINAL, oldFile('start.out>end.in', [], { slashCommandOptions: { hooks } }));
+symlinkSync(join(sandbox.root, '.vscode/workflows'), join(sandbox.root, 'linked'), 'junction');
+
+test('prints the workflow, with repairs and shell hooks on stderr', async () => {
+  const { code, stdout, stderr } = await sandbox.run(['migrate', ORIGINAL]);
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ schemaVersion: '1.3.0', connections: [{ fromPort: 'output' }] });
+  expect(stderr).toMatch(/PORTS_RENAMED.*\n.*SHELL_HOOK.*"make clean"/);
+});
+
+test('-o makes its folders, and migrating the result changes nothing', async () => {
+  const out = '.runsheet/workflows/old.json';
+  expect(await sandbox.run(['migrate', ORIGINAL, '-o', out])).toMatchObject({ code: 0, stdout: '' });
+  const again = await sandbox.run(['migrate', out]);
+  expect(again.stdout).toBe(sandbox.read(out));
+  expect(again.stderr).not.toMatch(/Converted|PORTS/);
+});
+
+test.each([ORIGINAL, 'linked/old.json', 'x/../.vscode/workflows/old.json'])('-o %s is refused', async (out) => {
+  const before = sandbox.read(ORIGINAL);
+  const { code, stderr } = await sandbox.run(['migrate', ORIGINAL, '-o', out]);
+  expect([code, sandbox.read(ORIGINAL)]).toEqual([2, before]);
+  expect(stderr).toContain('never writes');
+});
+
+test.each([
+  [['none.json', '-o', 'out.json'], 2, /does not exist/],
+  [[ORIGINAL, '-o', '.vscode'], 2, /not a plain file/],
+])('%j exits %i', async (args, exitCode, message) => {
+  const { code, stderr } = await sandbox.run(['migrate', ...args]);
+  expect([code, sandbox.exists('out.json')]).toEqual([exitCode, false]);
+  expect(stderr).toMatch(message);
+});
