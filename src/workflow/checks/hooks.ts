@@ -1,4 +1,4 @@
-import { coveredNodeIds } from '../flows.ts';
+import { coveredNodeIds, nodesById } from '../flows.ts';
 import { contextVariables, isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
 import { mapActionText } from '../mcp/action.ts';
 import { checkAction } from '../mcp/check.ts';
@@ -34,7 +34,7 @@ function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Itera
     yield error('HOOK_PATTERN_INVALID', 'It has no tool pattern. Give one, such as Edit|Write.');
   }
   if (!isStepEvent(when.event)) return;
-  if (when.nodeId === undefined || !flow.nodes.some(({ id }) => id === when.nodeId)) {
+  if (when.nodeId === undefined || !nodesById(flow).has(when.nodeId)) {
     yield error('HOOK_STEP_MISSING', 'Its step does not exist. Choose another step or delete the hook.');
   } else if (!coveredNodeIds(flow, when.nodeId).some((id) => reached.has(id))) {
     yield warning('HOOK_NEVER_FIRES', 'Its step never runs. Connect or enable the step.');

@@ -36,7 +36,7 @@ function preserve(action: McpAction, now: string): Partial<McpAction> {
         ? { preservedNaturalLanguageParamConfig: { serverId, ...tool, description: '', ...naturalLanguageParamConfig } }
         : {};
     case 'fullNaturalLanguage':
-      return fullNaturalLanguageConfig?.taskDescription
+      return fullNaturalLanguageConfig?.taskDescription || fullNaturalLanguageConfig?.availableTools.length
         ? { preservedFullNaturalLanguageConfig: { serverId, ...fullNaturalLanguageConfig } }
         : {};
   }
@@ -56,8 +56,11 @@ function restore(action: McpAction, mode: McpMode, now: string): Partial<McpActi
   const { preservedDetailedConfig: detailed, preservedNaturalLanguageParamConfig: described } = action;
   // A mode that is entered for the first time starts from the tool that was last chosen.
   const candidates = mode === 'detailed' ? [detailed, action, described] : [described, action, detailed];
-  const source = candidates.find((candidate) => candidate?.toolName) ?? action;
-  const tool = { serverId: source.serverId ?? action.serverId, ...toolOf(source) };
+  const source = candidates.find((candidate) => candidate?.toolName) ?? candidates[0] ?? action;
+  const server = source.serverId ?? action.serverId;
+  // An older file's preserved config names its tool and says no more about it.
+  const isSameTool = source.serverId === undefined && source.toolName === action.toolName;
+  const tool = { serverId: server, ...toolOf(isSameTool ? { ...action, ...source } : source) };
   if (mode === 'detailed') {
     return { ...tool, parameterValues: detailed?.parameterValues ?? {}, preservedDetailedConfig: undefined };
   }
