@@ -32,12 +32,12 @@ export function Canvas(): ReactNode {
       <div className={styles.frame}>
         <Backdrop />
         <CanvasMenu>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the canvas is one tab stop, with keys of its own */}
           <div
             className={styles.surface}
             role="application"
             aria-label="Canvas"
             aria-describedby={helpId}
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: the canvas is one tab stop, with keys of its own
             tabIndex={0}
             data-canvas
           >

@@ -30,7 +30,7 @@ export const NextSteps = memo(function NextSteps({ nodeId }: { nodeId: string })
         const label = ports[fromPort];
         const leaving = wires.filter((wire) => wire.fromPort === fromPort);
         return (
-          <div key={fromPort}>
+          <div key={fromPort} className={styles.exit}>
             {label !== '' && <span>{label ?? 'Lost port'}</span>}
             <ul>
               {leaving.map((wire) => (

@@ -35,7 +35,7 @@ export function PortList<Item extends { id: string; label: string }>({
         const name = `${noun} ${index + 1}`;
         return (
           <fieldset key={item.id} aria-label={name}>
-            <div>
+            <div className={styles.portHead}>
               <TextInput
                 aria-label={`Label of ${name}`}
                 value={item.label}
