@@ -1,9 +1,14 @@
 import { portsOf } from '../node.ts';
-import { type Graph, type Transition, transitionsByPort } from './graph.ts';
-import { findJoins } from './joins.ts';
+import { type Graph, transitionsByPort } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
-/** Answers "has `earlier` run on every path to `step`?", for the `earlier` steps in `watched`. */
+/** Sets of watched steps are bit sets; this one has them all. */
+const ALL = -1n;
+
+/**
+ * Answers "has `earlier` run on every path to `step`?", for the `earlier` steps in `watched`.
+ * It has when it leads to `step` and every way to `step` makes it certain to run, on that way or in parallel.
+ */
 export function alwaysRunsBefore(
   graph: Graph,
   order: RunningOrder,
@@ -14,19 +19,47 @@ export function alwaysRunsBefore(
     const index = bits.get(id);
     return index === undefined ? 0n : 1n << index;
   };
-  const joins = findJoins(graph, order);
-  const before = new Map<string, bigint>();
-  const onAll = (arrivals: Transition[]): bigint =>
-    arrivals.reduce((done, { from }) => done & ((before.get(from) ?? 0n) | bitOf(from)), -1n);
+  const follows = certainToFollow(graph, order, bitOf);
+  const certain = new Map<string, bigint>();
+  const leading = new Map<string, bigint>();
 
   for (const { id } of order.steps) {
-    const arrivals = order.incoming.get(id);
-    const paths = joins.get(id)?.paths ?? [];
-    const parallel = new Set(paths.flat());
-    const afterWaiting = paths.length > 0 ? paths.reduce((done, path) => done | onAll(path), 0n) : -1n;
-    before.set(id, arrivals ? afterWaiting & onAll(arrivals.filter((arrival) => !parallel.has(arrival))) : 0n);
+    const arrivals = order.incoming.get(id) ?? [];
+    let [certainHere, leadingHere] = [arrivals.length > 0 ? ALL : 0n, 0n];
+    for (const { from, port } of arrivals) {
+      certainHere &= (certain.get(from) ?? 0n) | bitOf(from) | (follows.get(from)?.get(port) ?? 0n);
+      leadingHere |= (leading.get(from) ?? 0n) | bitOf(from);
+    }
+    certain.set(id, certainHere);
+    leading.set(id, leadingHere);
   }
-  return (earlier, step) => ((before.get(step) ?? 0n) & bitOf(earlier)) !== 0n;
+  return (earlier, step) => ((certain.get(step) ?? 0n) & (leading.get(step) ?? 0n) & bitOf(earlier)) !== 0n;
+}
+
+/** By step and port: what is certain to run once the port is taken. */
+function certainToFollow(
+  graph: Graph,
+  order: RunningOrder,
+  bitOf: (id: string) => bigint,
+): Map<string, Map<string, bigint>> {
+  const byPort = new Map<string, Map<string, bigint>>();
+  const fromStep = new Map<string, bigint>();
+  for (const node of order.steps.toReversed()) {
+    const wired = transitionsByPort(graph, node.id);
+    const ports = new Map<string, bigint>();
+    let onEveryPort = wired.size === 0 || wired.size < portsOf(node).length ? 0n : ALL;
+    for (const [port, transitions] of wired) {
+      const onward = transitions.filter((transition) => !order.loops.has(transition));
+      // A port that only loops back comes round again, and so decides nothing.
+      if (onward.length === 0) continue;
+      const steps = onward.reduce((all, { to }) => all | (fromStep.get(to) ?? 0n), 0n);
+      ports.set(port, steps);
+      onEveryPort &= steps;
+    }
+    byPort.set(node.id, ports);
+    fromStep.set(node.id, onEveryPort | bitOf(node.id));
+  }
+  return byPort;
 }
 
 /** Whether some run finishes without any of the `avoided` steps. A port leads to all of its targets at once. */

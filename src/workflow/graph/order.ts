@@ -11,14 +11,15 @@ export interface RunningOrder {
 }
 
 export function runningOrder(graph: Graph): RunningOrder {
-  const { loops, incoming } = classifyTransitions(graph);
+  const { loops, incoming, leadsOut } = classifyTransitions(graph);
   const waiting = new Map([...incoming].map(([id, transitions]) => [id, transitions.length]));
   const steps: WorkflowNode[] = [];
-  // A stack keeps each branch's steps together, and the first port first.
+  // A stack keeps each branch's steps together. A branch that only loops back comes first, then the first port.
   const ready = graph.start ? [graph.start] : [];
   for (let step = ready.pop(); step; step = ready.pop()) {
     steps.push(step);
-    for (const transition of transitionsFrom(graph, step.id).toReversed()) {
+    const onward = transitionsFrom(graph, step.id).toReversed();
+    for (const transition of onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)))) {
       if (loops.has(transition)) continue;
       const left = (waiting.get(transition.to) ?? 0) - 1;
       waiting.set(transition.to, left);
@@ -29,8 +30,9 @@ export function runningOrder(graph: Graph): RunningOrder {
   return { steps, loops, incoming };
 }
 
-/** Depth first from the start: a transition into the path being walked is a loop. */
-function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incoming'> {
+/** Depth first from the start: a transition into the path being walked is a loop. `leadsOut` can finish without one. */
+function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incoming'> & { leadsOut: Set<string> } {
+  const leadsOut = new Set<string>();
   const loops = new Set<Transition>();
   const incoming = new Map<string, Transition[]>();
   const path = graph.start ? [{ id: graph.start.id, next: 0 }] : [];
@@ -38,6 +40,8 @@ function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incomi
   for (let top = path.at(-1); top; top = path.at(-1)) {
     const transition = transitionsFrom(graph, top.id)[top.next++];
     if (!transition) {
+      const all = transitionsFrom(graph, top.id);
+      if (all.length === 0 || all.some(({ to }) => leadsOut.has(to))) leadsOut.add(top.id);
       onPath.delete(top.id);
       path.pop();
     } else if (onPath.has(transition.to)) {
@@ -50,5 +54,5 @@ function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incomi
       path.push({ id: transition.to, next: 0 });
     }
   }
-  return { loops, incoming };
+  return { loops, incoming, leadsOut };
 }

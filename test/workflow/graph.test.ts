@@ -1,0 +1,65 @@
+import { describe, expect, test } from 'vitest';
+import { alwaysRunsBefore, canFinishWithout } from '../../src/workflow/graph/certainty.ts';
+import { buildGraph, transitionsFrom } from '../../src/workflow/graph/graph.ts';
+import { findJoins } from '../../src/workflow/graph/joins.ts';
+import { runningOrder } from '../../src/workflow/graph/order.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
+
+/** `d` and `e` are decisions, and `off` is disabled. */
+const graphOf = (wires) =>
+  buildGraph(workflowOf(wires, [decision('d'), decision('e'), step('off', 'prompt', {}, { disabled: true })]));
+
+test('a disabled step is bridged over, even one that loops to itself', () => {
+  const graph = graphOf('start>off off>off off>a off>b start>a');
+  expect(transitionsFrom(graph, 'start').map(({ to }) => to)).toEqual(['a', 'b']);
+});
+
+test.each([
+  ['start>d d.no>b d.yes>a a>a2 a2>j b>j j>end', 'start d a a2 b j end'],
+  ['start>a a>d d.yes>b d.no>fix fix>a b>end', 'start a d fix b end'],
+  ['start>a a>a x>a', 'start a'],
+])('%s runs as %s', (wires, expected) => {
+  expect(runningOrder(graphOf(wires)).steps.map(({ id }) => id)).toEqual(expected.split(' '));
+});
+
+test.each([
+  ['start>a start>b a>j b>j', ['j']],
+  ['start>a start>j a>j', ['j']],
+  ['start>d d.yes>a d.no>b a>j b>j', []],
+  ['start>a start>b a>j b>j j>d d.yes>x d.no>y x>k y>k', ['j']],
+  ['start>d d.yes>a d.yes>b d.no>k a>j b>j j>k', ['j']],
+  ['start>a start>b start>c a>j b>j j>k c>k', ['j', 'k']],
+  ['start>d start>b d.yes>x d.no>y x>j y>j', []],
+  ['start>s s>a s>b a>j b>j j>d d.no>s', ['j']],
+])('in %s, the steps that wait are %j', (wires, expected) => {
+  const graph = graphOf(wires);
+  expect([...findJoins(graph, runningOrder(graph)).keys()]).toEqual(expected);
+});
+
+describe('whether `a` has always run before `z`', () => {
+  test.each([
+    ['start>a a>z', true],
+    ['start>z z>a a>z', false],
+    ['start>a start>z', false],
+    ['start>d d.yes>a d.no>z a>z', false],
+    ['start>a start>b a>z b>z', true],
+    ['start>d d.yes>a d.yes>b d.no>b a>z b>z', false],
+    ['start>d d.yes>a d.yes>b d.no>x d.no>y a>z b>z x>z y>z', false],
+    ['start>d start>b d.yes>a d.no>end a>z b>z', false],
+    ['start>t start>b t>d d.no>t d.yes>a a>z b>z', true],
+    ['start>t start>b t>d d.no>fix fix>t d.yes>a a>z b>z', true],
+  ])('%s: %s', (wires, expected) => {
+    const graph = graphOf(wires);
+    expect(alwaysRunsBefore(graph, runningOrder(graph), new Set(['a']))('a', 'z')).toBe(expected);
+  });
+});
+
+test.each([
+  ['start>a a>end', false],
+  ['start>d d.yes>a d.no>end a>end', true],
+  ['start>a start>b a>end b>end', false],
+  ['start>d d.yes>a a>end', true],
+  ['start>d d.no>d d.yes>a a>end', false],
+])('%s can finish without `a`: %s', (wires, expected) => {
+  expect(canFinishWithout(graphOf(wires), new Set(['a']))).toBe(expected);
+});
