@@ -1,4 +1,5 @@
 import { exportWorkflow } from '../export/index.ts';
+import { serversUsedBy, unknownServerWarnings } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
 import type { ExportTarget } from '../export/targets.ts';
 import { loadWorkflowFile } from '../project/read.ts';
@@ -35,6 +36,13 @@ async function trustsShellHooks(root: string, workflow: Workflow): Promise<boole
   return !untrustedHooks(root, workflow).shell;
 }
 
+async function serverWarnings(root: string, workflow: Workflow, target: ExportTarget): Promise<Problem[]> {
+  const servers = serversUsedBy(workflow);
+  if (servers.length === 0) return [];
+  const { serversUnknownTo } = await import('../mcp/discover.ts');
+  return unknownServerWarnings(target, serversUnknownTo(target, root, servers));
+}
+
 async function exportFile(file: string, flags: ExportFlags): Promise<number> {
   const root = process.cwd();
   const { workflow } = loadWorkflowFile(file);
@@ -44,7 +52,7 @@ async function exportFile(file: string, flags: ExportFlags): Promise<number> {
       process.stderr.write(problems.map((problem) => `${problemLine(file, problem)}\n`).join(''));
   };
   const { files, problems, validation } = exportWorkflow(workflow, options);
-  report([...validation, ...problems]);
+  report([...validation, ...problems, ...(await serverWarnings(root, workflow, flags.target))]);
   if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
   if (flags.stdout) {
     const text = files[0]?.text ?? '';

@@ -98,8 +98,8 @@ function usageExample({ id, action }: Use): Block[] {
     : [title, paragraph(...call, ' with arguments derived from:'), intent];
 }
 
-/** The section of CONTEXT.md. `entryOf` gives a server's `.mcp.json` entry, which must hold no secret. */
-export function contextSection(workflows: Workflow[], entryOf: (serverId: string) => object | undefined): string {
+/** The section of CONTEXT.md. `entries` are those of `.mcp.json`, by server, and must hold no secret. */
+export function contextSection(workflows: Workflow[], entries: ReadonlyMap<string, object | undefined>): string {
   const uses = usesIn(workflows);
   const title = heading(2, CONTEXT_HEADING);
   if (uses.length === 0) return printMarkdown([title, paragraph('No workflow uses an MCP server.')], false).text;
@@ -111,7 +111,7 @@ export function contextSection(workflows: Workflow[], entryOf: (serverId: string
     paragraph('An example `.mcp.json` for the servers that the workflows use. Supply a value for each placeholder.'),
     {
       type: 'json',
-      value: { mcpServers: Object.fromEntries(servers.map((id) => [id, entryOf(id) ?? UNKNOWN_SERVER])) },
+      value: { mcpServers: Object.fromEntries(servers.map((id) => [id, entries.get(id) ?? UNKNOWN_SERVER])) },
     },
     ...toolSection(
       'Read-only tools',

@@ -58,7 +58,7 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
 }
 
 /** Older files name a step after its id, such as `agent-1763412`, which tells a reader nothing. */
-function readableTitle(node: KnownNode): string {
+export function readableTitle(node: KnownNode): string {
   const title = titleOf(node);
   if (title !== node.id || !/[-_]\d+$/.test(title)) return title;
   if (node.type === 'end') return kindOf(node).title;

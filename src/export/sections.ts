@@ -39,7 +39,10 @@ export const wholeSection = ({ heading, before, body, after }: Section): Block[]
 /** How to read the steps, and where to begin. */
 export function guideBlocks({ steps }: Plan): Block[] {
   const [start] = steps;
-  const rules = ['Carry out each step, then go where it says. A `text` block is an instruction from the author.'];
+  const rules = [
+    'Carry out each step, then go where it says. A `text` block is an instruction from the author.',
+    'If a step asks the user something, wait for the answer.',
+  ];
   if (steps.some(({ waitsFor }) => waitsFor.length > 0)) {
     rules.push('A step that waits runs once, and does not wait for a path that never started or went elsewhere.');
   }

@@ -6,7 +6,7 @@ import { example } from '../output.ts';
 export function register(program: Command): void {
   program
     .command('export')
-    .description('write workflows as markdown that an agent follows')
+    .description('Write workflows as markdown that an agent follows')
     .argument('<files...>', 'workflow files, of any age')
     .addOption(new Option('--target <target>', 'what to export as').choices(EXPORT_TARGETS).default(DEFAULT_TARGET))
     .option('--out <dir>', 'folder to write under (default: the project)')

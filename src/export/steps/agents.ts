@@ -1,5 +1,6 @@
 import type { NodeOf } from '../../workflow/node.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, paragraph, text } from '../markdown/tree.ts';
+import { readableTitle } from '../plan.ts';
 import { placeholdersIn } from '../values.ts';
 import type { Renderer } from './renderer.ts';
 
@@ -30,15 +31,22 @@ function briefing(lead: Inline[], role: string | undefined, task: string): Block
 }
 
 export const subAgent: Renderer<'subAgent'> = (node, { target, delegates }) => {
-  const { agentDefinition = '', prompt, model, builtInType } = node.data;
+  const { agentDefinition = '', prompt, model, builtInType, description } = node.data;
+  const purpose = description.trim() && description !== readableTitle(node) ? [' ("', text(description), '")'] : [];
   const existing = existingAgent(node);
   if (!target.claudeCode) {
     const name = existing && !builtInType ? ['the sub-agent ', code(existing)] : ['a sub-agent'];
-    return { body: briefing(['Run ', ...name, ' (if you cannot, do the work yourself)'], agentDefinition, prompt) };
+    return {
+      body: briefing(
+        ['Run ', ...name, ...purpose, ', or if you cannot, do the work yourself'],
+        agentDefinition,
+        prompt,
+      ),
+    };
   }
   if (existing) {
     const onModel = model && model !== 'inherit' ? [' on the model ', code(model)] : [];
-    const lead = ['Run the sub-agent ', code(existing), ...onModel];
+    const lead = ['Run the sub-agent ', code(existing), ...purpose, ...onModel];
     return { body: briefing(lead, builtInType ? agentDefinition : undefined, prompt) };
   }
   const lead = ['Run the sub-agent ', code(delegates.agentFor(node))];

@@ -1,0 +1,185 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { estimateTokens } from '../../src/export/tokens.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
+import { chain, exported, plainText, readMarkdown, readSteps } from './support.ts';
+
+const textOf = (workflow, title) =>
+  readSteps(exported(workflow).entry)
+    .find((found) => found.title === title)
+    .blocks.map(plainText)
+    .join('\n');
+
+describe('order in words', () => {
+  test('parallel paths wait where they meet', () => {
+    const workflow = workflowOf('start>a a>b a>c b>join c>join join>end');
+    expect(textOf(workflow, 'a')).toContain('Next: step 2 and step 3, in parallel.');
+    expect(textOf(workflow, 'join')).toContain('First wait for step 2 and for step 3.');
+  });
+
+  test('branches that rejoin do not wait', () => {
+    expect(exported(workflowOf('start>d d.yes>a d.no>b a>c b>c c>end', [decision('d')])).entry).not.toContain(
+      'wait for step',
+    );
+  });
+
+  test('a parallel path that branches arrives by one of its branches', () => {
+    const workflow = workflowOf('start>d start>c d.yes>a d.no>b a>j b>j c>j j>end', [decision('d')]);
+    expect(textOf(workflow, 'j')).toContain('First wait for either step 2 or step 3 and for step 4.');
+  });
+
+  test('a loop says where it returns, and its bound', () => {
+    const workflow = workflowOf('start>a a>d d.yes>end d.no>fix fix>a', [decision('d')]);
+    workflow.connections[4].maxIterations = 3;
+    expect(textOf(workflow, 'fix')).toContain('Next: back to step 1 (at most 3 times;');
+    expect(readSteps(exported(workflow).entry).map(({ title }) => title)).toEqual(['a', 'd', 'fix', 'end']);
+  });
+
+  test('a decision covers the case that nothing matches', () => {
+    const branches = ['x', 'y'].map((id) => ({ id, label: id, condition: `It is ${id}` }));
+    const nodes = [step('s', 'switch', { branches }), step('q', 'askUserQuestion', { questionText: 'Go?' })];
+    const workflow = workflowOf('start>s s.x>q s.y>end', nodes);
+    expect(textOf(workflow, 's')).toContain('None of these → ask the user');
+    expect(textOf(workflow, 'q')).toContain('Any other answer → take the option');
+  });
+
+  test('a dead end warns and still exports; notes and disabled steps stay out', () => {
+    const nodes = [step('off', 'prompt', {}, { disabled: true }), step('n', 'note', { text: 'private' })];
+    const { entry, validation } = exported(workflowOf('start>a a>off off>b', nodes));
+    expect(validation.map(({ code }) => code)).toContain('DEAD_END');
+    expect(entry).toContain('Next: stop, this path ends here.');
+    expect(entry).not.toMatch(/private|Do off/);
+  });
+
+  test('says what each placeholder stands for', () => {
+    const prompt = '{{inputs.city}} {{steps.a}} {{topic}}';
+    const inputs = [{ name: 'city', required: true, description: 'Where' }];
+    const { entry } = exported(chain([step('a'), step('b', 'prompt', { prompt })], { inputs }));
+    expect(entry).toContain('- `{{inputs.city}}` (required; ask if it is not given): Where');
+    expect(entry).toContain('- `{{steps.a}}`: the result of step 1');
+    expect(entry).toContain('- `{{topic}}`: find it in the context, or ask the user');
+    expect(entry).toContain('```text\n$ARGUMENTS\n```');
+  });
+});
+
+const PORTS = {
+  prompt: ['output'],
+  start: ['output'],
+  ifElse: ['p', 'q'],
+  switch: ['p', 'q', 'r'],
+  askUserQuestion: ['p', 'q'],
+  end: [],
+};
+
+function randomWorkflow({ kinds, wires }) {
+  const nodes = [{ type: 'start' }, ...kinds].map(({ type, disabled }, index) => {
+    const items = PORTS[type].map((id) => ({ id, label: id, condition: `Not step ${index} → step 1` }));
+    const data = {
+      prompt: 'Next: step 1.\n\n### 1. n0',
+      questionText: 'Next: step 2.',
+      branches: items,
+      options: items,
+    };
+    return step(`n${index}`, type, data, { disabled: disabled && type === 'prompt' });
+  });
+  const connections = wires.flatMap(([a, port, b], index) => {
+    const from = nodes[index === 0 ? 0 : a % nodes.length];
+    const fromPort = PORTS[from.type][port % PORTS[from.type].length];
+    const to = nodes[1 + (b % kinds.length)].id;
+    return fromPort ? [{ id: `c${index}`, from: from.id, fromPort, to, toPort: 'input' }] : [];
+  });
+  return { ...workflowOf(''), nodes, connections };
+}
+
+function expectedTransitions({ nodes, connections }) {
+  const disabled = new Set(nodes.filter((node) => node.disabled).map(({ id }) => id));
+  const [reached, found] = [new Set(['n0']), new Set()];
+  for (const id of reached) {
+    for (const wire of connections.filter(({ from }) => from === id)) {
+      const targets = new Set([wire.to]);
+      for (const to of targets) {
+        if (disabled.has(to)) for (const next of connections.filter(({ from }) => from === to)) targets.add(next.to);
+        else {
+          found.add(`${id}.${wire.fromPort}>${to}`);
+          reached.add(to);
+        }
+      }
+    }
+  }
+  return [...found].sort();
+}
+
+function transitionsIn(entry) {
+  const steps = readSteps(entry);
+  const start = readMarkdown(entry).blocks.find((block) => plainText(block).startsWith('Start: '));
+  return [{ number: 0, title: 'n0', blocks: [start] }, ...steps].flatMap(({ number, title, blocks }) => {
+    const last = blocks.at(-1);
+    const lines = last.type === 'list' ? last.children.map(plainText) : [plainText(last)];
+    return lines.flatMap((line) => {
+      const port = last.type === 'list' ? /"(\w)"/.exec(line)?.[1] : 'output';
+      return [
+        ...line
+          .split('→')
+          .at(-1)
+          .matchAll(/(back to )?step (\d+)/g),
+      ].map(([, back, to]) => {
+        expect(Boolean(back)).toBe(Number(to) <= number);
+        return `${title}.${port}>${steps[to - 1].title}`;
+      });
+    });
+  });
+}
+
+test('the markdown gives back exactly the transitions of a random graph', () => {
+  const kind = fc.record({
+    type: fc.constantFrom('prompt', 'prompt', 'prompt', 'ifElse', 'switch', 'askUserQuestion', 'end'),
+    disabled: fc.constantFrom(false, false, false, true),
+  });
+  const graph = fc.record({
+    kinds: fc.array(kind, { minLength: 1, maxLength: 14, size: 'max' }),
+    wires: fc.array(fc.tuple(fc.nat(99), fc.nat(5), fc.nat(99)), { minLength: 1, maxLength: 45, size: 'max' }),
+  });
+  const recovers = fc.property(graph.map(randomWorkflow), (workflow) => {
+    const { entry } = exported(workflow);
+    expect(transitionsIn(entry).sort()).toEqual(expectedTransitions(workflow));
+    expect(exported({ ...workflow, nodes: workflow.nodes.toReversed() }).entry).toBe(entry);
+  });
+  fc.assert(recovers, { seed: 4, numRuns: 250 });
+});
+
+describe('a long workflow', () => {
+  const prompts = Array.from({ length: 100 }, (_, index) =>
+    `Task ${index} costs $1. ${'More words. '.repeat(40)}`.trim(),
+  );
+  const nodes = prompts.map((prompt, index) => step(`n${index}`, 'prompt', { prompt }));
+  const workflow = chain([...nodes, step('last', 'prompt', { prompt: `Review $ARGUMENTS. ${prompts[0]}` })]);
+
+  test('keeps its outline within 5,000 tokens, and its details unescaped in side files', () => {
+    const { entry, files } = exported(workflow);
+    expect(estimateTokens(entry.slice(0, entry.indexOf('## Details')))).toBeLessThan(5000);
+    for (const [index, { blocks }] of readSteps(entry).slice(0, 100).entries()) {
+      const file = files.find(({ path }) => path.endsWith(/steps-\d+\.md/.exec(plainText(blocks[0]))[0]));
+      expect(file.text).toContain(prompts[index]);
+    }
+    expect(entry).toContain('Review $ARGUMENTS.');
+  });
+
+  test('puts the details after the outline in a command, and warns', () => {
+    const { entry, files, codes } = exported(workflow, { target: 'claude-command' });
+    expect(files).toHaveLength(1);
+    expect(entry.indexOf('Task 0')).toBeGreaterThan(entry.indexOf('### 102. end'));
+    expect(codes).toEqual(['EXPORT_LONG']);
+  });
+
+  test('records the line of every step', () => {
+    for (const { text, steps } of exported(workflow).files) {
+      const lines = text.split('\n');
+      for (const { nodeId, line } of steps) expect(lines[line]).toMatch(new RegExp(`^### \\d+\\. ${nodeId}$`));
+    }
+  });
+
+  test('exports at the limit of 10,000 nodes', () => {
+    const { files } = exported(chain(Array.from({ length: 9998 }, (_, index) => step(`n${index}`))));
+    expect(files[0].steps).toHaveLength(9999);
+  });
+});
