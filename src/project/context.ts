@@ -20,10 +20,14 @@ export interface ContextOutcome {
 }
 
 /** The project's workflows, and why any could not be read. An older file gives way to its imported copy. */
-export function projectWorkflows(root: string): { workflows: Workflow[]; skipped: string[] } {
+export function projectWorkflows(
+  root: string,
+  unsaved?: { file: string; workflow: Workflow },
+): { workflows: Workflow[]; skipped: string[] } {
   const skipped: string[] = [];
   const read = (folder: string): Workflow[] =>
     filesIn(root, folder).flatMap((file) => {
+      if (file === unsaved?.file) return [unsaved.workflow];
       try {
         return [loadWorkflowFile(resolveInside(root, file)).workflow];
       } catch (error) {

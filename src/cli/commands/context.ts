@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { EXIT, example, printable } from '../output.ts';
+
+export function register(program: Command): void {
+  program
+    .command('context')
+    .description('Write the MCP section of CONTEXT.md')
+    .argument('[files...]', "workflow files (default: the project's workflows)")
+    .option('--stdout', 'print the section, and write nothing')
+    .addHelpText('after', example('runsheet context', 'runsheet context .runsheet/workflows/review.json --stdout'))
+    .action(context);
+}
+
+async function context(files: string[], options: { stdout?: boolean }): Promise<void> {
+  const { contextSection } = await import('../../export/context.ts');
+  const { shareableEntry } = await import('../../mcp/describe.ts');
+  const { discoverServers } = await import('../../mcp/discover.ts');
+  const { projectWorkflows, writeContext } = await import('../../project/context.ts');
+  const { loadWorkflowFile } = await import('../../project/read.ts');
+  const root = process.cwd();
+  const { workflows, skipped } =
+    files.length > 0
+      ? { workflows: files.map((file) => loadWorkflowFile(file).workflow), skipped: [] }
+      : projectWorkflows(root);
+  for (const reason of skipped) console.error(printable(`Left out: ${reason}`));
+  if (skipped.length > 0) process.exitCode = EXIT.unusable;
+
+  const entries = new Map(discoverServers(root).servers.map((server) => [server.name, shareableEntry(server)]));
+  const section = contextSection(workflows, entries);
+  if (options.stdout) {
+    process.stdout.write(process.stdout.isTTY ? printable(section) : section);
+    return;
+  }
+  const { path, action, backup } = await writeContext(root, section);
+  if (backup) console.error(`${path} had a section of this name that Runsheet did not write. It is kept in ${backup}.`);
+  console.log(`${action} ${path}`);
+}
