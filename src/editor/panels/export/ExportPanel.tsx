@@ -1,11 +1,109 @@
-import type { ReactNode } from 'react';
+import { BookText, Copy, Download, FileWarning } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
+import type { ContextReply } from '../../../server/routes/exports.ts';
+import { api } from '../../api/client.ts';
+import { useDocument } from '../../store/document.ts';
 import { showPanel } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
+import { Field, Select } from '../../ui/Field.tsx';
+import { toast, toastError } from '../../ui/notices.ts';
 import { Panel } from '../../ui/Panel.tsx';
+import { Tooltip } from '../../ui/Tooltip.tsx';
+import { copyText, download } from '../../ui/transfer.ts';
+import { counted } from '../../ui/words.ts';
+import styles from './ExportPanel.module.css';
+import { FileTabs, fileName } from './FileTabs.tsx';
+import { ProblemLinks } from './ProblemLinks.tsx';
+import type { Preview } from './preview.ts';
+import { usePreview } from './use-preview.ts';
+import { WriteButton } from './WriteButton.tsx';
+
+const TARGET_KEY = 'runsheet.exportTarget';
+
+const asTarget = (name: string | null): ExportTarget =>
+  EXPORT_TARGETS.find((known) => known === name) ?? DEFAULT_TARGET;
+
+async function writeContext(): Promise<void> {
+  const { workflow, path: file } = useDocument.getState();
+  const { path, action, backup, skipped } = await api.post<ContextReply>('exports/context', { workflow, file });
+  const kept = backup ? ` Its earlier text is kept in ${backup}.` : '';
+  toast(action === 'unchanged' ? `${path} is up to date.` : `${path} was ${action}.${kept}`, { tone: 'success' });
+  if (skipped.length > 0) toast(`Left out of ${path}: ${skipped[0]}`, { tone: 'warning' });
+}
+
+function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
+  return (
+    <div className={styles.blocked}>
+      {preview === 'loading' && <Spinner label="Preparing the preview" />}
+      {preview === 'failed' && <Callout tone="danger">The preview could not be made. Reload the page.</Callout>}
+      {typeof preview === 'object' && (
+        <>
+          <EmptyState icon={FileWarning} title={`Fix ${counted(preview.errors.length, 'error')} to export`}>
+            The preview appears as soon as the workflow has none.
+          </EmptyState>
+          <ProblemLinks problems={preview.errors} />
+        </>
+      )}
+    </div>
+  );
+}
 
 export default function ExportPanel(): ReactNode {
+  const [target, setTarget] = useState(() => asTarget(localStorage.getItem(TARGET_KEY)));
+  const [shownPath, setShownPath] = useState<string>();
+  const preview = usePreview(target);
+  const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
+  const shown = files.find(({ path }) => path === shownPath) ?? files[0];
+
+  function chooseTarget(name: string): void {
+    localStorage.setItem(TARGET_KEY, name);
+    setTarget(asTarget(name));
+  }
+
+  const contextButton = (
+    <Tooltip text="Describe the MCP servers of all your workflows in CONTEXT.md">
+      <Button variant="ghost" size="small" icon={BookText} onClick={() => writeContext().catch(toastError)}>
+        Update CONTEXT.md
+      </Button>
+    </Tooltip>
+  );
+  const footer = (
+    <div className={styles.actions}>
+      <Button icon={Copy} disabled={!shown} onClick={() => shown && copyText(shown.text)}>
+        Copy
+      </Button>
+      <Button
+        icon={Download}
+        disabled={!shown}
+        onClick={() => shown && download(fileName(shown.path), new Blob([shown.text], { type: 'text/markdown' }))}
+      >
+        Download
+      </Button>
+      <WriteButton target={target} disabled={!shown} />
+    </div>
+  );
   return (
-    <Panel title="Export" onClose={() => showPanel(undefined)}>
-      {null}
+    <Panel title="Export" flush actions={contextButton} footer={footer} onClose={() => showPanel(undefined)}>
+      <div className={styles.target}>
+        <Field label="Target" hint={TARGETS[target].summary}>
+          <Select value={target} onChange={(event) => chooseTarget(event.target.value)}>
+            {EXPORT_TARGETS.map((name) => (
+              <option key={name} value={name}>
+                {TARGETS[name].title}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+      {shown && warnings.length > 0 && (
+        <details className={styles.warnings} open>
+          <summary>{counted(warnings.length, 'warning')} for this target</summary>
+          <ProblemLinks problems={warnings} />
+        </details>
+      )}
+      {shown ? <FileTabs files={files} shown={shown} onShow={setShownPath} /> : <NoPreview preview={preview} />}
     </Panel>
   );
 }

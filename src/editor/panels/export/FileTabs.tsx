@@ -1,0 +1,63 @@
+import { Tabs } from 'radix-ui';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { useView } from '../../store/view.ts';
+import styles from './ExportPanel.module.css';
+import type { PreviewFile } from './preview.ts';
+import { type LineRange, Source } from './Source.tsx';
+
+interface FileTabsProps {
+  files: PreviewFile[];
+  shown: PreviewFile;
+  onShow(path: string): void;
+}
+
+export const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** From the step's heading to the line before the next heading. */
+function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: string | undefined): LineRange | undefined {
+  const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
+  if (from === undefined) return undefined;
+  const kinds = file.chunks.map((chunk) => chunk.kinds).join('');
+  const next = kinds.indexOf('h', from + 1);
+  return { from, to: next < 0 ? kinds.length : next - 1 };
+}
+
+export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
+  const nodeId = useView(({ selectedNodes }) => (selectedNodes.size === 1 ? [...selectedNodes][0] : undefined));
+  const flowId = useView((view) => view.flowId);
+  const root = useRef<HTMLDivElement>(null);
+  const holdsStep = (file: PreviewFile): boolean => file.steps.some((s) => s.nodeId === nodeId && s.flowId === flowId);
+  // A long workflow has a step twice: in the outline, and later in full.
+  const pathOfStep = nodeId === undefined ? undefined : files.findLast(holdsStep)?.path;
+
+  // A new selection returns to its file, even if that is the same.
+  useEffect(() => {
+    if (pathOfStep) onShow(pathOfStep);
+  }, [nodeId, pathOfStep, onShow]);
+
+  // It scrolls for a new selection or file, never while typing.
+  useEffect(() => {
+    root.current?.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    const line = root.current?.querySelector<HTMLElement>('[aria-current="step"]');
+    line?.closest('[role="tabpanel"]')?.scrollTo({ top: line.offsetTop - 12 });
+  }, [nodeId, shown.path, pathOfStep]);
+
+  return (
+    <Tabs.Root ref={root} className={styles.files} value={shown.path} onValueChange={onShow}>
+      <Tabs.List className={styles.tabs} aria-label="Exported files">
+        {files.map(({ path }) => (
+          <Tabs.Trigger key={path} value={path} className={styles.tab} title={path}>
+            {fileName(path)}
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      <Tabs.Content key={shown.path} value={shown.path} className={styles.preview}>
+        <Source chunks={shown.chunks} marked={linesOfStep(shown, nodeId, flowId)} />
+      </Tabs.Content>
+      <p className={styles.status}>
+        <span title={shown.path}>{shown.path}</span>
+        <span>about {shown.tokens.toLocaleString('en')} tokens</span>
+      </p>
+    </Tabs.Root>
+  );
+}

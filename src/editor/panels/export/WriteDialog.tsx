@@ -1,0 +1,102 @@
+import { type ReactNode, useState } from 'react';
+import type { ExportReview } from '../../../server/routes/exports.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { Badge, Callout } from '../../ui/Feedback.tsx';
+import { Checkbox } from '../../ui/Field.tsx';
+import type { Tone } from '../../ui/notices.ts';
+import { chunksOf } from './chunks.ts';
+import { Source } from './Source.tsx';
+import styles from './WriteDialog.module.css';
+
+type FileChange = ExportReview['changes'][number];
+
+const OPEN_AT_FIRST = 3;
+const ACTIONS: Record<FileChange['action'], [string, Tone]> = {
+  create: ['New', 'success'],
+  update: ['Changed', 'accent'],
+  remove: ['Removed', 'danger'],
+  keep: ['Unchanged', 'neutral'],
+};
+
+function Diff({ diff }: { diff: string }): ReactNode {
+  const lines = diff.trimEnd().split('\n');
+  return (
+    <Source
+      chunks={chunksOf(
+        lines,
+        lines.map((line) => line[0] ?? ' '),
+      )}
+    />
+  );
+}
+
+function Change({ change, openAtFirst }: { change: FileChange; openAtFirst: boolean }): ReactNode {
+  const [open, setOpen] = useState(openAtFirst);
+  const [label, tone] = ACTIONS[change.action];
+  return (
+    <details className={styles.change} open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <code>{change.path}</code>
+        <Badge tone={tone}>{label}</Badge>
+      </summary>
+      {open && <Diff diff={change.diff} />}
+    </details>
+  );
+}
+
+interface WriteDialogProps {
+  review: ExportReview;
+  busy: boolean;
+  onWrite(): void;
+  onClose(): void;
+}
+
+export function WriteDialog({ review, busy, onWrite, onClose }: WriteDialogProps): ReactNode {
+  const [agreed, setAgreed] = useState(false);
+  const changes = review.changes.filter(({ action }) => action !== 'keep');
+  const conflicts = changes.filter(({ conflict }) => conflict);
+  const count = changes.length === 1 ? '1 file' : `${changes.length} files`;
+  const footer = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button
+        variant={conflicts.length > 0 ? 'danger' : 'primary'}
+        disabled={busy || (conflicts.length > 0 && !agreed)}
+        autoFocus={conflicts.length === 0}
+        onClick={onWrite}
+      >
+        {conflicts.length > 0 ? 'Overwrite' : 'Write'} {count}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title="Write to project"
+      description={`This changes ${count}.`}
+      size="large"
+      footer={footer}
+      onClose={onClose}
+    >
+      {conflicts.length > 0 && (
+        <Callout tone="warning">
+          <div className={styles.conflicts}>
+            {conflicts.map(({ path, conflict }) => (
+              <p key={path}>
+                <code>{path}</code> is in the way: {conflict}.
+              </p>
+            ))}
+            <Checkbox
+              label="Discard the lines marked in red"
+              checked={agreed}
+              onChange={({ target }) => setAgreed(target.checked)}
+            />
+          </div>
+        </Callout>
+      )}
+      {changes.map((change, index) => (
+        <Change key={change.path} change={change} openAtFirst={index < OPEN_AT_FIRST || Boolean(change.conflict)} />
+      ))}
+    </Dialog>
+  );
+}

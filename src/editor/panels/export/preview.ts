@@ -1,0 +1,56 @@
+import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../export/index.ts';
+import { estimateTokens } from '../../../export/tokens.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import type { Problem } from '../../../workflow/problem.ts';
+import { type Chunk, chunksOf } from './chunks.ts';
+
+/** A letter for how a line looks: plain, heading, muted, fenced, quoted, or a way to another step. */
+type LineKind = 'p' | 'h' | 'm' | 'f' | 'q' | 'w';
+
+export interface PreviewFile extends ExportFile {
+  tokens: number;
+  chunks: Chunk[];
+}
+
+export interface PreviewRequest extends ExportOptions {
+  workflow: Workflow;
+}
+
+export interface Preview {
+  files: PreviewFile[];
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+function kindOutsideFence(line: string): LineKind {
+  if (line.startsWith('#')) return 'h';
+  if (line.startsWith('<!--')) return 'm';
+  if (line.startsWith('>')) return 'q';
+  return /^(?:Next|Start): |^First wait for /.test(line) ? 'w' : 'p';
+}
+
+function kindsOf(lines: string[]): LineKind[] {
+  let closing: string | undefined;
+  return lines.map((line, index) => {
+    if (closing === undefined) {
+      closing = index === 0 && line === '---' ? line : /^`{3,}(?=[^`]*$)/.exec(line)?.[0];
+      return closing ? 'm' : kindOutsideFence(line);
+    }
+    if (line !== closing) return closing === '---' ? 'm' : 'f';
+    closing = undefined;
+    return 'm';
+  });
+}
+
+export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
+  const { files, problems, validation } = exportWorkflow(workflow, options);
+  return {
+    files: files.map((file) => {
+      const lines = file.text.trimEnd().split('\n');
+      const chunks = chunksOf(lines, kindsOf(lines));
+      return { ...file, tokens: estimateTokens(file.text), chunks };
+    }),
+    errors: validation.filter(({ severity }) => severity === 'error'),
+    warnings: problems,
+  };
+}

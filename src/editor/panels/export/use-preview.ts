@@ -1,0 +1,85 @@
+import { useEffect, useMemo, useRef, useState } from 'react';
+import { serversUsedBy } from '../../../export/servers.ts';
+import type { ExportTarget } from '../../../export/targets.ts';
+import type { ExportSetting } from '../../../server/routes/exports.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { api } from '../../api/client.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import type { Preview, PreviewRequest } from './preview.ts';
+
+const UNASKED: ExportSetting = { trustShellHooks: false, problems: [] };
+
+/** Only what the answer depends on, so that other edits ask nothing. */
+function settingQuestion(workflow: Workflow, target: ExportTarget): string {
+  return JSON.stringify({ target, serverIds: serversUsedBy(workflow), hooks: workflow.slashCommandOptions?.hooks });
+}
+
+/** What only the Node side knows. It is asked again on return to the window, since trust is also given in a terminal. */
+function useSetting(workflow: Workflow, target: ExportTarget): ExportSetting {
+  const question = useMemo(() => settingQuestion(workflow, target), [workflow, target]);
+  const [answer, setAnswer] = useState({ question: '', setting: UNASKED });
+  useEffect(() => {
+    let current = true;
+    const ask = (): void =>
+      void api.post<ExportSetting>('exports/setting', JSON.parse(question)).then(
+        (setting) => current && setAnswer({ question, setting }),
+        // The preview, Copy and Download work without the server.
+        () => undefined,
+      );
+    ask();
+    window.addEventListener('focus', ask);
+    return () => {
+      current = false;
+      window.removeEventListener('focus', ask);
+    };
+  }, [question]);
+  return answer.question === question ? answer.setting : UNASKED;
+}
+
+/** Works on one request at a time, and skips any that a later one has overtaken. */
+function startWorker(onPreview: (preview: Preview) => void, onFailure: () => void): Compiler {
+  const worker = new Worker(new URL('./preview.worker.ts', import.meta.url), { type: 'module' });
+  let busy = false;
+  let waiting: PreviewRequest | undefined;
+  function sendNext(): void {
+    busy = waiting !== undefined;
+    if (waiting) worker.postMessage(waiting);
+    waiting = undefined;
+  }
+  worker.onmessage = ({ data }: MessageEvent<Preview>): void => {
+    onPreview(data);
+    sendNext();
+  };
+  worker.onerror = (): void => {
+    onFailure();
+    sendNext();
+  };
+  return {
+    compile(request) {
+      waiting = request;
+      if (!busy) sendNext();
+    },
+    stop: () => worker.terminate(),
+  };
+}
+
+interface Compiler {
+  compile(request: PreviewRequest): void;
+  stop(): void;
+}
+
+export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed' {
+  const workflow = useSettledWorkflow();
+  const { trustShellHooks, problems } = useSetting(workflow, target);
+  const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
+  const compiler = useRef<Compiler>(undefined);
+  useEffect(() => {
+    compiler.current = startWorker(setPreview, () => setPreview('failed'));
+    return compiler.current.stop;
+  }, []);
+  useEffect(
+    () => compiler.current?.compile({ workflow, target, trustShellHooks }),
+    [workflow, target, trustShellHooks],
+  );
+  return typeof preview === 'string' ? preview : { ...preview, warnings: [...problems, ...preview.warnings] };
+}
