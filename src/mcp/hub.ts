@@ -2,7 +2,7 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../workflow/hooks.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { closestName } from '../workflow/names.ts';
-import { type CallOptions, callTool, withStderr } from './connect/call.ts';
+import { type CallOptions, callTool, SessionForgotten, withStderr } from './connect/call.ts';
 import { Connection } from './connect/connection.ts';
 import { type SignIn, startSignIn } from './connect/oauth.ts';
 import { type DiscoveredServer, type Discovery, discoverServers } from './discover.ts';
@@ -76,24 +76,20 @@ export class McpHub {
     const startedAt = Date.now();
     const server = serverNamed(this.#discover(), name);
     const before = this.#connections.get(server.digest);
-    const connection =
-      before && (before.isPending || before.state.status === 'available') ? before : this.#reconnect(server);
-    await connection?.settled(timeoutSeconds, signal);
-    if (signal?.aborted) throw new UserError('failed', 'The call was cancelled.');
-    if (connection?.state.status !== 'available')
-      throw notAvailable({ ...this.#assess(server).info, ...connection?.state });
-    const { tools } = connection.list;
-    const tool = tools.find((candidate) => candidate.name === toolName);
-    if (!tool) {
-      const closest = closestName(
-        toolName,
-        tools.map((candidate) => candidate.name),
-      );
-      const hint = closest ? `Did you mean "${closest}"?` : `See its tools with: runsheet tools ${name}`;
-      throw new UserError('failed', `"${name}" has no tool named "${toolName}". ${hint}`);
-    }
-    beforeCall?.(tool);
-    return callTool(connection, toolName, args, { ...options, timeoutSeconds, startedAt });
+    const isUsable = before && (before.isPending || before.state.status === 'available');
+    const callOver = async (connection: Connection | undefined): Promise<ToolResult> => {
+      await connection?.settled(timeoutSeconds, signal);
+      if (signal?.aborted) throw new UserError('failed', 'The call was cancelled.');
+      if (connection?.state.status !== 'available')
+        throw notAvailable({ ...this.#assess(server).info, ...connection?.state });
+      const tool = toolNamed(name, connection.list.tools, toolName);
+      beforeCall?.(tool);
+      return callTool(connection, toolName, args, { ...options, timeoutSeconds, startedAt });
+    };
+    return callOver(isUsable ? before : this.#reconnect(server)).catch((error) => {
+      if (error instanceof SessionForgotten) return callOver(this.#reconnect(server));
+      throw error;
+    });
   }
 
   answerInputs(name: string, values: InputValues, remember: boolean): void {
@@ -204,6 +200,15 @@ export class McpHub {
     this.#closing.add(closing);
     void closing.finally(() => this.#closing.delete(closing));
   }
+}
+
+function toolNamed(server: string, tools: ToolSnapshot[], name: string): ToolSnapshot {
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  const names = tools.map((candidate) => candidate.name);
+  const closest = closestName(name, names);
+  const hint = closest ? `Did you mean "${closest}"?` : `See its tools with: runsheet tools ${server}`;
+  throw new UserError('failed', `"${server}" has no tool named "${name}". ${hint}`);
 }
 
 export function notAvailable({ name, status, reason, stderr }: ServerInfo): UserError {

@@ -46,8 +46,8 @@ export function assess(server: DiscoveredServer, answers: InputValues): { info: 
     const word = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
     return blocked(
       'untrusted',
+      ...launch.problems,
       `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${word}`,
-      ...launch.problems.map((text) => `(${text})`),
     );
   }
   info.inputs = server.inputs

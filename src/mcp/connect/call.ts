@@ -20,6 +20,9 @@ export interface CallOptions {
   onElicitation?(request: Elicitation): Promise<ElicitationAnswer>;
 }
 
+/** The tool did not run, so it is safe to call it again in a new session. */
+export class SessionForgotten extends UserError {}
+
 /** The result is masked but not cut. Anything but a result throws a `UserError`. */
 export async function callTool(
   { session, list }: Connection,
@@ -67,7 +70,9 @@ export async function callTool(
   } catch (error) {
     if (stop.signal.aborted) throw new UserError('failed', String(stop.signal.reason));
     const stderr = session.client.transport ? undefined : session.stderr();
-    throw new UserError('failed', withStderr(`The call to "${name}" failed. ${session.explain(error).reason}`, stderr));
+    // A task may have started before one of its later requests was turned away.
+    const Failed = session.isForgotten(error) && !list.taskOnly.has(name) ? SessionForgotten : UserError;
+    throw new Failed('failed', withStderr(`The call to "${name}" failed. ${session.explain(error).reason}`, stderr));
   } finally {
     clock.end();
     signal?.removeEventListener('abort', cancel);

@@ -49,6 +49,7 @@ export class Session {
   #remote?: Remote;
   #lost?: Failure;
   #isProbing = false;
+  #hasSessionId = false;
 
   constructor(launch: Launch, listeners: Listeners) {
     this.launch = launch;
@@ -100,6 +101,11 @@ export class Session {
     return text.length > SHOWN_STDERR ? `…${text.slice(-SHOWN_STDERR)}` : text || undefined;
   }
 
+  /** Whether the server turned a request away unread, as it does once it has restarted. Many say 400 for the 404. */
+  isForgotten(error: unknown): boolean {
+    return this.#hasSessionId && error instanceof StreamableHTTPError && [400, 404].includes(error.code ?? 0);
+  }
+
   explain(error: unknown): Failure {
     if (this.#lost) return this.#lost;
     if (this.challenge && !this.#remote?.hasOwnCredentials) {
@@ -132,6 +138,7 @@ export class Session {
       void transport.close();
       throw error;
     }
+    this.#hasSessionId = transport.sessionId !== undefined;
     client.onclose = () => this.#lose(new Error('The server closed the connection.'));
     if (this.#remote) client.onerror = (error) => void this.#probe(error);
   }
@@ -161,7 +168,7 @@ function describe(error: unknown): string {
   if (error instanceof McpError)
     return `The server answered with an error: ${error.message.replace(/^(MCP error -?\d+: )+/, '')} (${error.code})`;
   const status = error instanceof StreamableHTTPError || error instanceof SseError ? (error.code ?? 0) : 0;
-  if (status >= 300) return `The server answered HTTP ${status}. Check its URL and headers. (${messageOf(error)})`;
+  if (status >= 300) return `The server answered HTTP ${status}. Check its URL and headers.`;
   if (error instanceof SseError || (error instanceof TypeError && error.cause)) {
     const cause = error.cause as NodeJS.ErrnoException | undefined;
     return `The server cannot be reached (${cause?.code ?? messageOf(cause ?? error)}). Check its URL, and that it is running.`;
