@@ -1,0 +1,67 @@
+// A stdio server for the faults that no real one shows. Its first argument names the fault of its start or tool list.
+import { existsSync, writeFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+
+const fault = process.argv[2];
+const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+const tool = (name) => ({ name, inputSchema: { type: 'object' } });
+const text = (value) => ({ content: [{ type: 'text', text: value }] });
+const tools = ['pid', 'hang', 'crash', 'flood', 'large', 'grow', 'odd', 'refuse'].map(tool);
+
+writeFileSync(`${fault}.pid`, String(process.pid));
+console.log('A log line on stdout');
+if (fault === 'dies') {
+  console.error(`Cannot log in with ${process.env.API_TOKEN}`);
+  process.exit(3);
+}
+if (fault === 'stubborn') {
+  process.on('SIGTERM', () => {});
+  setInterval(() => {}, 1000);
+}
+if (fault === 'slow') {
+  console.error('Still downloading');
+  while (!existsSync('go')) await new Promise((resolve) => setTimeout(resolve, 20));
+}
+
+function list(cursor) {
+  if (fault === 'stuck') return { tools, nextCursor: 'again' };
+  if (fault === 'pages') return { tools: [tool(`after-${cursor}`)], nextCursor: { undefined: '', '': 'two' }[cursor] };
+  if (fault !== 'malformed') return { tools };
+  const odd = { name: 'odd', description: 7, inputSchema: {}, annotations: { readOnlyHint: 'yes', title: 'Odd' } };
+  const brokenOutput = { ...tool('good'), outputSchema: { type: 'object', $ref: '#/nowhere' } };
+  return { tools: [null, { name: 'text', inputSchema: { type: 'string' } }, brokenOutput, tool('good'), odd] };
+}
+
+function call({ name, arguments: args }, id) {
+  if (name === 'pid') return text(String(process.pid));
+  if (name === 'large') return text('x'.repeat(args.megabytes * 1024 * 1024));
+  if (name === 'odd') return { content: [{ type: 'hologram', depth: 3 }] };
+  if (name === 'hang') writeFileSync('called', '');
+  if (name === 'refuse') send({ id, error: { code: -32603, message: `Bad key ${process.env.API_TOKEN}` } });
+  if (name === 'crash') process.stderr.write('Out of cheese\n', () => process.exit(7));
+  if (name === 'flood') process.stderr.write(`${'noise\n'.repeat(2_000_000)}The last line\n`, () => process.exit(1));
+  if (name === 'grow') {
+    tools.push(tool('new'));
+    send({ method: 'notifications/tools/list_changed' });
+    return text('Grown');
+  }
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  if (method === 'notifications/cancelled') writeFileSync('cancelled', '');
+  if (method === 'tools/list' && fault === 'toolless') {
+    send({ id, error: { code: -32601, message: 'Method not found' } });
+    continue;
+  }
+  const result = {
+    initialize: () => ({
+      protocolVersion: params.protocolVersion,
+      capabilities: { tools: {} },
+      serverInfo: { name: 'faulty', version: '1' },
+    }),
+    'tools/list': () => list(params?.cursor),
+    'tools/call': () => call(params, id),
+  }[method]?.();
+  if (result) send({ id, result });
+}
