@@ -1,0 +1,106 @@
+import { describe, expect, it } from 'vitest';
+import { callOnce } from '../../src/mcp/call-once.ts';
+import { resultText } from '../../src/mcp/result.ts';
+import { remoteEverything, signInService } from './support/listeners.ts';
+import { eventually, PATIENCE, useProject } from './support/project.ts';
+
+const project = useProject();
+const status = async () => (await project.hub.tools('web', PATIENCE)).server;
+const echo = async (message) => resultText(await project.hub.call('web', 'echo', { message }));
+
+describe.each([
+  ['http', '/mcp'],
+  ['sse', '/sse'],
+  [undefined, '/sse'],
+])('type %s at %s', (type, path) => {
+  it('sends its headers, and masks them', async () => {
+    const { origin } = await remoteEverything({ authorization: 'Bearer hunter2' });
+    project.define({ web: { type, url: origin + path, headers: { Authorization: 'Bearer hunter2' } } });
+    expect(await echo('hi hunter2')).toBe('Echo: hi ••••');
+  });
+
+  it('says so when the server goes away during a call', async () => {
+    const { origin, stop } = await remoteEverything();
+    project.define({ web: { type, url: origin + path } });
+    const call = project.hub.call(
+      'web',
+      'trigger-long-running-operation',
+      { duration: 60, steps: 600 },
+      { onProgress: stop },
+    );
+    await expect(call).rejects.toThrow(/cannot be reached|closed the connection/);
+    expect(project.info('web').status).toBe('unavailable');
+  });
+
+  it('signs in, renews the token for a later one-shot call, and asks again once it is revoked', async () => {
+    const signIn = await signInService();
+    const { origin } = await remoteEverything({ signIn });
+    project.define({ web: { type, url: origin + path, headers: { 'X-Team-Key': 'for-the-server' } } });
+    expect((await status()).status).toBe('needsSignIn');
+    expect(signIn.requests).toEqual([]);
+
+    const { url, done } = await project.hub.signIn('web');
+    const callback = new URL(url).searchParams.get('redirect_uri');
+    expect((await fetch(`${callback}?code=x&state=wrong`)).status).toBe(400);
+    expect(await (await fetch(url)).text()).toContain('You are signed in');
+    await done;
+    expect(await echo([...signIn.accessTokens.keys()][0])).toBe('Echo: ••••');
+
+    await project.hub.close();
+    const once = () => callOnce(project.root, { server: 'web', tool: 'echo', arguments: { message: 'again' } });
+    signIn.accessTokens.clear();
+    expect(resultText(await once())).toBe('Echo: again');
+    signIn.accessTokens.clear();
+    signIn.refreshTokens.clear();
+    await expect(once()).rejects.toThrow('runsheet servers --sign-in web');
+    expect(signIn.requests.filter(({ headers }) => 'x-team-key' in headers)).toEqual([]);
+  });
+});
+
+it('does not contact an untrusted URL', async () => {
+  const { origin, requests } = await remoteEverything();
+  project.write('.mcp.json', { mcpServers: { web: { type: 'http', url: `${origin}/mcp` } } });
+  expect((await status()).status).toBe('untrusted');
+  expect(requests).toEqual([]);
+});
+
+it('tells a wrong key from a wrong path', async () => {
+  const { origin } = await remoteEverything({ authorization: 'Bearer right' });
+  project.define({ web: { type: 'http', url: `${origin}/mcp`, headers: { Authorization: 'Bearer wrong' } } });
+  expect(await status()).toMatchObject({
+    status: 'unavailable',
+    reason: expect.stringContaining('refused the credentials'),
+  });
+  project.define({ web: { type: 'http', url: `${origin}/typo`, headers: { Authorization: 'Bearer right' } } });
+  expect((await status()).reason).toBe('The server answered HTTP 404. Check its URL and headers.');
+});
+
+it('takes headers from a helper', async () => {
+  const { origin } = await remoteEverything({ authorization: 'Bearer helped' });
+  project.write('headers.json', { Authorization: 'Bearer helped' });
+  project.define({ web: { type: 'http', url: `${origin}/mcp`, headersHelper: 'cat headers.json' } });
+  expect(await echo('helped')).toBe('Echo: ••••');
+  project.define({ web: { type: 'http', url: `${origin}/mcp`, headersHelper: 'cat missing.json' } });
+  expect((await status()).reason).toContain('"headersHelper" must print');
+});
+
+it('starts a new session after the server has forgotten the old one', async () => {
+  const { origin, sessions } = await remoteEverything();
+  project.define({ web: { type: 'http', url: `${origin}/mcp` } });
+  await echo('one');
+  sessions.clear();
+  expect(await echo('two')).toBe('Echo: two');
+});
+
+it('reports a sign-in that the user denied', async () => {
+  const { origin } = await remoteEverything({ signIn: await signInService() });
+  project.define({ web: { type: 'http', url: `${origin}/mcp` } });
+  const query = new URL((await project.hub.signIn('web')).url).searchParams;
+  await fetch(`${query.get('redirect_uri')}?error=access_denied&state=${query.get('state')}`);
+  await eventually(() =>
+    expect(project.info('web')).toMatchObject({
+      status: 'needsSignIn',
+      reason: expect.stringContaining('access_denied'),
+    }),
+  );
+});
