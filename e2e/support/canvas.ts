@@ -1,7 +1,7 @@
 import { expect } from './fixtures.ts';
 
 export const canvas = (page) => page.getByRole('application', { name: 'Canvas' });
-export const inspector = (page) => page.getByRole('region', { name: 'Inspector' });
+export const inspector = (page) => page.getByRole('complementary', { name: 'Inspector' });
 export const card = (page, id) => page.locator(`.react-flow__node[data-id="${id}"]`);
 export const selectedCards = (page) => page.locator('.react-flow__node.selected');
 

@@ -8,6 +8,7 @@ import { type StepProgress, useOverlay } from '../../store/overlay.ts';
 import { problemsOfNode, useProblems } from '../../store/problems.ts';
 import { useView } from '../../store/view.ts';
 import { Badge } from '../../ui/Feedback.tsx';
+import { counted } from '../../ui/words.ts';
 import styles from './Card.module.css';
 
 const PROGRESS = {
@@ -47,7 +48,7 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
         <Badge
           tone={isError ? 'danger' : 'warning'}
           role="img"
-          aria-label={`${problems.length} problems`}
+          aria-label={counted(problems.length, 'problem')}
           title={problems.map(({ message }) => message).join('\n')}
         >
           {isError ? <CircleAlert /> : <TriangleAlert />}
