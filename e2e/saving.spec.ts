@@ -1,0 +1,248 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { step, workflowOf } from '../test/support/workflows.ts';
+import { expect, expectAccessible, test } from './support/fixtures.ts';
+
+const FILE = '.runsheet/workflows/sample.json';
+const sample = (prompt = 'As it was') =>
+  workflowOf('start>a a>end', [step('a', 'prompt', { prompt, unknown: [1] })], { unknown: { kept: true } });
+
+const card = (page) => page.locator('.react-flow__node[data-id="a"]');
+const saveState = (page) => page.getByLabel('Save state');
+const notices = (page) => page.getByRole('region', { name: 'File notices' });
+const choose = (page, name) => notices(page).getByRole('button', { name, exact: true }).click();
+const stepIn = (project, file = FILE) => project.readJson(file).nodes[1];
+
+async function move(page) {
+  await card(page).hover({ position: { x: 60, y: 12 } });
+  const { x, y } = await card(page).boundingBox();
+  await page.mouse.down();
+  await page.mouse.move(x + 60, y + 130, { steps: 4 });
+  await page.mouse.up();
+}
+
+async function openTab(context, url) {
+  const tab = await context.newPage();
+  await tab.goto(url);
+  await card(tab).waitFor();
+  return tab;
+}
+
+/** Leaves the page with an unsaved move while the file's prompt becomes "Theirs". */
+async function changeBothSides(page, project) {
+  await page.route('**/api/workflows/revision*', (route) => route.abort());
+  await move(page);
+  await expect(saveState(page)).toHaveText('Not saved');
+  project.write(FILE, sample('Theirs'));
+  await page.unrouteAll();
+  await expect(notices(page)).toContainText('changed while you were editing');
+  expect(project.readJson(FILE)).toEqual(sample('Theirs'));
+}
+
+test('opening changes nothing, and a move changes only the position and the time', async ({ page, project }) => {
+  const { saved } = await project.open(sample());
+  const before = project.read(FILE);
+  await card(page).click();
+  await page.keyboard.press('ControlOrMeta+s');
+  await page.reload();
+  await expect(saveState(page)).toHaveText('Saved');
+  expect(project.read(FILE)).toBe(before);
+
+  await move(page);
+  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+  await expect(saveState(page)).toHaveText('Saved');
+  const expected = { ...sample(), updatedAt: saved().updatedAt };
+  expected.nodes[1].position = stepIn(project).position;
+  expect(project.read(FILE)).toBe(`${JSON.stringify(expected, null, 2)}\n`);
+  expect(saved().updatedAt).not.toBe(sample().updatedAt);
+});
+
+test('a change on disk appears live, and is not written back', async ({ page, project }) => {
+  await project.open(sample());
+  const compact = JSON.stringify(sample('From git'));
+  project.write(FILE, compact);
+  await expect(card(page)).toContainText('From git');
+  await page.getByRole('link', { name: 'All workflows' }).click();
+  await page.getByRole('link', { name: 'sample' }).waitFor();
+  expect(project.read(FILE)).toBe(compact);
+});
+
+test('two tabs follow each other, through a rename too', async ({ page, context, project }) => {
+  const { url } = await project.open(sample());
+  const other = await openTab(context, url);
+  const before = await card(other).boundingBox();
+  await move(page);
+  await expect.poll(() => card(other).boundingBox()).not.toEqual(before);
+
+  await other.getByRole('button', { name: 'sample', exact: true }).click();
+  await other.getByRole('menuitem', { name: 'Rename' }).click();
+  await other.getByLabel('Name', { exact: true }).fill('renamed');
+  await other.keyboard.press('Enter');
+  await expect(page).toHaveURL(/renamed\.json$/);
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('renamed');
+});
+
+test('a stale tab never overwrites newer work', async ({ page, context, project }) => {
+  await page.route('**/api/events', (route) => route.abort());
+  const { url } = await project.open(sample());
+  await move(await openTab(context, url));
+  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+  const newer = project.read(FILE);
+
+  await card(page).click();
+  await page.keyboard.press('Delete');
+  await expect(notices(page)).toContainText('changed while you were editing');
+  await expectAccessible(page);
+  expect(project.read(FILE)).toBe(newer);
+});
+
+test('when both sides changed, both can be kept', async ({ page, project }) => {
+  await project.open(sample());
+  await changeBothSides(page, project);
+  await choose(page, 'Keep both');
+  await expect(page).toHaveURL(/sample-mine\.json$/);
+  await expect(saveState(page)).toHaveText('Saved');
+  expect(project.readJson(FILE)).toEqual(sample('Theirs'));
+  expect(stepIn(project, '.runsheet/workflows/sample-mine.json').position.y).not.toBe(0);
+});
+
+test('when both sides changed, mine can win', async ({ page, project }) => {
+  await project.open(sample());
+  await changeBothSides(page, project);
+  await choose(page, 'Overwrite with mine');
+  await expect(saveState(page)).toHaveText('Saved');
+  expect(stepIn(project).data.prompt).toBe('As it was');
+  expect(stepIn(project).position.y).not.toBe(0);
+});
+
+test('when both sides changed, the file can win, and Undo brings mine back', async ({ page, project }) => {
+  await project.open(sample());
+  await changeBothSides(page, project);
+  await choose(page, 'Use the file’s version');
+  await expect(card(page)).toContainText('Theirs');
+  expect(project.readJson(FILE)).toEqual(sample('Theirs'));
+  await page.keyboard.press('ControlOrMeta+z');
+  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+});
+
+test('a tab outlives a killed server, and saves once the new URL is opened', async ({ page, context, project }) => {
+  const { stop, port } = await project.open(sample());
+  await stop('SIGKILL');
+  await move(page);
+  await expect(notices(page)).toContainText('Runsheet is not running');
+  await expect(saveState(page)).toHaveText('Not saved');
+
+  const { url } = await project.serve({ port, file: FILE });
+  await expect(notices(page)).toContainText('Runsheet was restarted');
+  const fresh = await openTab(context, url);
+  await expect(saveState(page)).toHaveText('Saved');
+  expect(stepIn(project).position.y).not.toBe(0);
+  await expect(notices(fresh)).toBeEmpty();
+});
+
+for (const moment of ['at once', 'later']) {
+  test(`edits are offered back after the server is killed and the tab closed ${moment}`, async ({
+    page,
+    context,
+    project,
+  }) => {
+    project.write(FILE, sample());
+    const { url, stop, port } = await project.serve({ file: FILE });
+    const tab = await openTab(context, url);
+    await stop('SIGKILL');
+    await move(tab);
+    if (moment === 'later') await expect(saveState(tab)).toHaveText('Not saved');
+    await tab.close();
+
+    await page.goto((await project.serve({ port })).url);
+    await page.getByRole('button', { name: 'Review', exact: true }).click();
+    await expect(notices(page)).toContainText('kept unsaved edits');
+    expect(project.readJson(FILE)).toEqual(sample());
+    await choose(page, 'Restore');
+    await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+    await expect(notices(page)).toBeEmpty();
+    await page.reload();
+    await card(page).waitFor();
+    await expect(notices(page)).toBeEmpty();
+  });
+}
+
+test('an edit made just before leaving the page is saved', async ({ page, project }) => {
+  const { url } = await project.open(sample());
+  await move(page);
+  await page.goto('about:blank');
+  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+  await page.goto(new URL(url).origin);
+  await page.getByRole('link', { name: 'sample' }).waitFor();
+  await expect(page.getByText('kept unsaved edits')).toBeHidden();
+});
+
+test('a save whose reply is lost is no conflict with itself', async ({ page, project }) => {
+  await project.open(sample());
+  const loseReply = (route) => route.fetch().then(() => route.abort());
+  await page.route('**/api/workflows/save', loseReply, { times: 1 });
+  await move(page);
+  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+  await card(page).click();
+  await page.keyboard.press('Delete');
+  await expect.poll(() => project.readJson(FILE).nodes).toHaveLength(2);
+  await expect(notices(page)).toBeEmpty();
+});
+
+test('another project on the same port gets neither the edits nor the draft', async ({ page, context, project }) => {
+  const { stop, port } = await project.open(sample());
+  await stop();
+  await move(page);
+  await expect(saveState(page)).toHaveText('Not saved');
+  project.write(`other/${FILE}`, sample());
+  const other = await openTab(context, (await project.serve({ port, file: `other/${FILE}` })).url);
+  await expect(notices(page)).toContainText('serves another project');
+  await expect(notices(other)).toBeEmpty();
+  expect(project.readJson(`other/${FILE}`)).toEqual(sample());
+});
+
+test('a disk that refuses the save is named, and the save is retried', async ({ page, project }) => {
+  await project.open(sample());
+  const json = { kind: 'failed', message: `${FILE} could not be written: the disk is full.` };
+  await page.route('**/api/workflows/save', (route) => route.fulfill({ status: 422, json }));
+  await move(page);
+  await expect(notices(page)).toContainText('the disk is full');
+  await page.unrouteAll();
+  await expect(saveState(page)).toHaveText('Saved');
+  expect(stepIn(project).position.y).not.toBe(0);
+});
+
+test('merge markers are named and left alone', async ({ page, project }) => {
+  await project.open(sample());
+  const merging = `<<<<<<< HEAD\n${project.read(FILE)}=======\n{}\n>>>>>>> other\n`;
+  project.write(FILE, merging);
+  await expect(notices(page)).toContainText(/merge/i);
+  await move(page);
+  await choose(page, 'Save mine as a copy');
+  await expect(saveState(page)).toHaveText('Saved');
+  expect(project.read(FILE)).toBe(merging);
+});
+
+test('a deleted file comes back only when asked', async ({ page, project }) => {
+  await project.open(sample());
+  rmSync(join(project.root, '.runsheet'), { recursive: true });
+  await expect(notices(page)).toContainText('moved or deleted');
+  expect(project.exists(FILE)).toBe(false);
+  await choose(page, 'Save it again');
+  await expect(saveState(page)).toHaveText('Saved');
+  expect(project.readJson(FILE).nodes).toEqual(sample().nodes);
+});
+
+test('an older file is edited as a copy', async ({ page, project }) => {
+  const original = JSON.stringify({ ...sample(), schemaVersion: '1.2.0' });
+  project.write('.vscode/workflows/sample.json', original);
+  await page.goto((await project.serve()).url);
+  await page.getByRole('region', { name: 'Older workflows' }).getByRole('link').click();
+  await expect(notices(page)).toContainText('is never changed');
+  expect(project.exists('.runsheet')).toBe(false);
+
+  await move(page);
+  await expect(page).toHaveURL(/\.runsheet\/workflows\/sample\.json$/);
+  expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.3.0', unknown: { kept: true } });
+  expect(project.read('.vscode/workflows/sample.json')).toBe(original);
+});
