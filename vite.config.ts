@@ -12,6 +12,9 @@ const BUNDLED_FOR_STARTUP = [
   /^(mdast-|micromark|unist-|zwitch|longest-streak|devlop|decode-named-character-reference|character-entities)/,
 ];
 
+// About the 250 kB, gzipped, that the first load may take.
+const FIRST_LOAD_KB = 750;
+
 export default defineConfig(({ isSsrBuild }) => ({
   plugins: [react(), precompiledSchema(here('schemas/workflow.schema.json')), devApi()],
   // Its default entry is UMD, whose inner `require` calls a bundler cannot follow.
@@ -26,11 +29,11 @@ export default defineConfig(({ isSsrBuild }) => ({
         copyPublicDir: false,
         license: { fileName: 'licenses.md' },
         rolldownOptions: {
-          input: { cli: here('src/cli/main.ts') },
+          input: { cli: here('src/cli/main.ts'), index: here('src/index.ts') },
           output: { chunkFileNames: '[name]-[hash].js' },
         },
       }
-    : { outDir: 'dist/editor', license: { fileName: 'licenses.md' } },
+    : { outDir: 'dist/editor', license: { fileName: 'licenses.md' }, chunkSizeWarningLimit: FIRST_LOAD_KB },
   test: {
     include: ['test/**/*.test.{ts,tsx}'],
     setupFiles: ['test/support/setup.ts'],

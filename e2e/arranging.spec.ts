@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { overlaps, rectOf } from '../src/workflow/geometry.ts';
-import { decision, step, workflowOf } from '../test/support/workflows.ts';
+import { decision, step, wiresOf, workflowOf } from '../test/support/workflows.ts';
 import {
   asOneUndoStep,
   canvas,
@@ -14,7 +14,6 @@ import {
   onCanvas,
   pick,
   selectedCards,
-  wiresOf,
 } from './support/canvas.ts';
 import { expect, test } from './support/fixtures.ts';
 

@@ -1,4 +1,4 @@
-import { decision, step, workflowOf } from '../test/support/workflows.ts';
+import { decision, step, wiresOf, workflowOf } from '../test/support/workflows.ts';
 import {
   asOneUndoStep,
   card,
@@ -10,7 +10,6 @@ import {
   onWire,
   pick,
   port,
-  wiresOf,
 } from './support/canvas.ts';
 import { expect, test } from './support/fixtures.ts';
 

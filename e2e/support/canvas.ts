@@ -1,3 +1,4 @@
+import { wiresOf } from '../../test/support/workflows.ts';
 import { expect } from './fixtures.ts';
 
 export const canvas = (page) => page.getByRole('application', { name: 'Canvas' });
@@ -55,15 +56,6 @@ export async function pick(page, text) {
   await expect(page.getByRole('dialog').getByRole('combobox')).toBeFocused();
   await page.keyboard.type(text);
   await page.keyboard.press('Enter');
-}
-
-/** A flow's wires by step name, in the notation of `workflowOf`, sorted. */
-export function wiresOf({ nodes, connections }) {
-  const names = new Map(nodes.map(({ id, name }) => [id, name]));
-  const wires = connections.map(
-    ({ from, fromPort, to }) => `${names.get(from)}${fromPort === 'output' ? '' : `.${fromPort}`}>${names.get(to)}`,
-  );
-  return wires.sort().join(' ');
 }
 
 /** Waits until the saved file has these wires. */

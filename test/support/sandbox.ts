@@ -15,7 +15,7 @@ import { delimiter, dirname, join } from 'node:path';
 export const REPO = join(import.meta.dirname, '../..');
 export const CLI = join(REPO, 'dist/node/cli.js');
 
-const ALLOWED_PROGRAMS = ['sh', 'bash', 'env', 'git', 'ps', 'sleep', 'cat'];
+const ALLOWED_PROGRAMS = ['sh', 'bash', 'env', 'git', 'ps', 'sleep', 'cat', 'npm'];
 
 /** A scratch home, and a PATH that holds only Node and a few plain programs. */
 export function isolatedEnv(home) {

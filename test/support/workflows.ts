@@ -48,3 +48,12 @@ export function workflowOf(wires, nodes = [], rest = {}) {
     ...rest,
   };
 }
+
+/** A flow's wires by step name, in the notation of `workflowOf`, sorted. */
+export function wiresOf({ nodes, connections }) {
+  const names = new Map(nodes.map(({ id, name }) => [id, name]));
+  const wires = connections.map(
+    ({ from, fromPort, to }) => `${names.get(from)}${fromPort === 'output' ? '' : `.${fromPort}`}>${names.get(to)}`,
+  );
+  return wires.sort().join(' ');
+}

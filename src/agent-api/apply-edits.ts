@@ -1,0 +1,141 @@
+import type { FlowId, Workflow } from '../workflow/document.ts';
+import { addStep } from '../workflow/edits/add-step.ts';
+import { groupNodes } from '../workflow/edits/arrange.ts';
+import { addSubFlow } from '../workflow/edits/flow.ts';
+import { createNode, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
+import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
+import { addAfter, addBefore } from '../workflow/edits/splice-step.ts';
+import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
+import { UserError } from '../workflow/errors.ts';
+import { flowOf } from '../workflow/flows.ts';
+import { boundsOf, rectOf } from '../workflow/geometry.ts';
+import { newId } from '../workflow/names.ts';
+import { isKnown, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { STEP_GAP } from '../workflow/placement.ts';
+import { patched } from '../workflow/values.ts';
+import type { Edit, EditOf } from './edit-schema.ts';
+import { flowIdNamed, portNamed, stepNamed } from './lookup.ts';
+import { mcpPatch, type ToolSource } from './mcp-step.ts';
+import { dataPatch } from './step-fields.ts';
+
+function refuse(message: string): never {
+  throw new UserError('invalid', message);
+}
+
+/** All or nothing: the first edit that fails is named, and the workflow given is never changed. */
+export async function applyEdits(workflow: Workflow, edits: Edit[], toolsOn: ToolSource): Promise<Workflow> {
+  let result = workflow;
+  for (const [index, edit] of edits.entries()) {
+    try {
+      result = await applyEdit(result, edit, toolsOn);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      throw new UserError(error.kind, `Edit ${index + 1} (${edit.op}) failed, so none was applied. ${error.message}`);
+    }
+  }
+  return result;
+}
+
+async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): Promise<Workflow> {
+  if (edit.op === 'settings') return withSettings(workflow, edit);
+  const flowId = flowIdNamed(workflow, edit.flow);
+  switch (edit.op) {
+    case 'add':
+      return add(workflow, edit, flowId, toolsOn);
+    case 'change':
+      return change(workflow, edit, flowId, toolsOn);
+    case 'connect':
+      return wire(workflow, edit, flowId);
+    case 'disconnect':
+      return unwire(workflow, edit, flowId);
+    case 'remove':
+      return removeAndHeal(workflow, [stepNamed(flowOf(workflow, flowId), edit.step).id], flowId);
+    case 'group':
+      return group(workflow, edit, flowId);
+  }
+}
+
+async function patchFor(
+  node: WorkflowNode,
+  given: Record<string, unknown>,
+  toolsOn: ToolSource,
+): Promise<Record<string, unknown>> {
+  if (!isKnown(node)) refuse(`The kind "${node.type}" is unknown, so its data cannot be changed. Replace the step.`);
+  return node.type === 'mcp' ? mcpPatch(node.data, given, toolsOn) : dataPatch(node, given);
+}
+
+async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, toolsOn: ToolSource): Promise<Workflow> {
+  const { kind, name, after, before } = edit;
+  const flow = flowOf(workflow, flowId);
+  const refusal = nameRefusal(name, flow.nodes);
+  if (refusal) refuse(refusal);
+  if (after !== undefined && before !== undefined) refuse('Give either after or before, not both.');
+  const subAgentFlowId = kind === 'subAgentFlow' ? newId('flow') : undefined;
+  const blank: WorkflowNode = createNode(
+    kind,
+    { x: 0, y: 0 },
+    subAgentFlowId ? { subAgentFlowId } : {},
+  ) as WorkflowNode;
+  if (flowId !== undefined && kindOf(blank).mainFlowOnly) refuse(`A ${kind} step can stand only in the main flow.`);
+
+  const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, toolsOn));
+  const node = patched(blank, { name, data, phase: edit.phase || undefined } as Partial<WorkflowNode>);
+  if ('outputPorts' in data) data.outputPorts = portsOf(node).length;
+  const prepared = subAgentFlowId ? addSubFlow(workflow, subAgentFlowId, name) : workflow;
+  if (before !== undefined) return addBefore(prepared, node, stepNamed(flow, before), flowId);
+  if (after !== undefined) {
+    const previous = stepNamed(flow, after);
+    return addAfter(prepared, node, { from: previous.id, fromPort: portNamed(previous, edit.port) }, flowId);
+  }
+  const { x, y, height } = boundsOf(flow.nodes.map((other) => rectOf(flow, other)));
+  return addStep(prepared, node, { at: { x, y: y + height + 2 * STEP_GAP.y } }, flowId);
+}
+
+async function change(
+  workflow: Workflow,
+  { step, name, data, phase, disabled }: EditOf<'change'>,
+  flowId: FlowId,
+  toolsOn: ToolSource,
+): Promise<Workflow> {
+  const node = stepNamed(flowOf(workflow, flowId), step);
+  let result = data ? updateNodeData(workflow, node.id, await patchFor(node, data, toolsOn), flowId) : workflow;
+  if (phase !== undefined) result = updateNode(result, node.id, { phase: phase || undefined }, flowId);
+  if (disabled !== undefined) result = updateNode(result, node.id, { disabled: disabled || undefined }, flowId);
+  return name === undefined ? result : renameNode(result, node.id, name, flowId);
+}
+
+function wire(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const from = stepNamed(flow, edit.from);
+  const ends = { from: from.id, fromPort: portNamed(from, edit.port), to: stepNamed(flow, edit.to).id };
+  const connected = connect(workflow, ends, flowId);
+  const added = flowOf(connected, flowId).connections.at(-1);
+  return added ? updateWire(connected, added.id, { maxIterations: edit.maxIterations }, flowId) : connected;
+}
+
+function unwire(workflow: Workflow, edit: EditOf<'disconnect'>, flowId: FlowId): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const [from, to] = [stepNamed(flow, edit.from), stepNamed(flow, edit.to)];
+  const port = edit.port === undefined ? undefined : portNamed(from, edit.port);
+  const wireIds = flow.connections
+    .filter((other) => other.from === from.id && other.to === to.id && other.fromPort === (port ?? other.fromPort))
+    .map(({ id }) => id);
+  if (wireIds.length === 0) refuse(`No such wire leads from "${from.name}" to "${to.name}". read_workflow lists them.`);
+  return removeWires(workflow, wireIds, flowId);
+}
+
+function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flowId: FlowId): Workflow {
+  const members = new Set(steps.map((step) => stepNamed(flowOf(workflow, flowId), step).id));
+  const id = newId('group');
+  const grouped = renameNode(groupNodes(workflow, members, id, flowId), id, name, flowId);
+  return updateNode(grouped, id, { phase: phase || undefined }, flowId);
+}
+
+function withSettings(workflow: Workflow, { op, model, argumentHint, ...settings }: EditOf<'settings'>): Workflow {
+  const options = {
+    ...(model !== undefined && { model: model || undefined }),
+    ...(argumentHint !== undefined && { argumentHint: argumentHint || undefined }),
+  };
+  if (Object.keys(options).length === 0) return { ...workflow, ...settings };
+  return { ...workflow, ...settings, slashCommandOptions: patched(workflow.slashCommandOptions ?? {}, options) };
+}

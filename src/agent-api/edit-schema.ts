@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { KIND_NAMES } from '../workflow/kinds/index.ts';
+
+const step = z.string().describe("A step's name");
+const flow = z.string().optional().describe("A sub-flow's name. Default: the main flow");
+const port = z.string().optional().describe("A branch's or option's label. Needed where a step has several");
+const data = z.record(z.string(), z.unknown()).optional().describe('Fields from describe_step_kinds; null removes one');
+const phase = z.string().optional().describe('Such as "execute" or "validate"; "" for none');
+
+const Input = z.strictObject({
+  name: z.string(),
+  description: z.string().optional(),
+  default: z.unknown().optional(),
+  required: z.boolean().optional(),
+});
+
+export const EditSchema = z.discriminatedUnion('op', [
+  z
+    .strictObject({
+      op: z.literal('add'),
+      kind: z.enum(KIND_NAMES).exclude(['group']),
+      name: z.string().describe('Unique in its flow: letters, digits, _ and -'),
+      data,
+      phase,
+      after: step.optional(),
+      port,
+      before: step.optional(),
+      flow,
+    })
+    .describe("With after or before, the step is wired in between; it goes on by its first port. Else it isn't wired"),
+  z.strictObject({
+    op: z.literal('change'),
+    step,
+    name: z.string().optional().describe('A new name; references follow'),
+    data,
+    phase,
+    disabled: z.boolean().optional(),
+    flow,
+  }),
+  z.strictObject({
+    op: z.literal('connect'),
+    from: step,
+    port,
+    to: step,
+    maxIterations: z.number().int().min(1).optional().describe('Bounds a wire that loops back'),
+    flow,
+  }),
+  z.strictObject({ op: z.literal('disconnect'), from: step, port, to: step, flow }),
+  z.strictObject({ op: z.literal('remove'), step, flow }).describe('What led to the step then leads to what followed'),
+  z.strictObject({ op: z.literal('group'), name: z.string(), steps: z.array(step).min(1), phase, flow }),
+  z.strictObject({
+    op: z.literal('settings'),
+    description: z.string().optional(),
+    inputs: z.array(Input).optional().describe('Replaces all inputs'),
+    model: z.string().optional(),
+    argumentHint: z.string().optional(),
+    tracking: z.boolean().optional(),
+  }),
+]);
+
+export type Edit = z.infer<typeof EditSchema>;
+export type EditOf<Op extends Edit['op']> = Extract<Edit, { op: Op }>;

@@ -1,0 +1,61 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { listWorkflows } from '../project/workflows-list.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
+import { flowIdNamed } from './lookup.ts';
+import { READS, reply } from './reply.ts';
+import { describeKinds } from './step-fields.ts';
+import { FileArgument, openListed } from './stored.ts';
+import { problemsView, settingsView, stepsView } from './views.ts';
+
+export function registerReadTools(server: McpServer, root: string): void {
+  server.registerTool('list_workflows', { description: "Lists the project's workflows.", annotations: READS }, () =>
+    reply(
+      listWorkflows(root).map(({ file, name, outline, failure }) => ({
+        file,
+        name,
+        description: outline?.description,
+        steps: outline?.stepCount,
+        errors: outline?.errorCount,
+        failure,
+      })),
+    ),
+  );
+
+  server.registerTool(
+    'read_workflow',
+    {
+      description: "Gives a workflow's revision, settings, hooks, and steps in running order with their wires.",
+      inputSchema: {
+        file: FileArgument,
+        flow: z.string().optional().describe("A sub-flow's name. Default: the main flow"),
+        offset: z.number().int().min(0).optional().describe('The nextOffset of the page before'),
+      },
+      annotations: READS,
+    },
+    ({ file: wanted, flow, offset = 0 }) => {
+      const { file, revision, workflow } = openListed(root, wanted);
+      const steps = stepsView(workflow, flowIdNamed(workflow, flow), offset);
+      return reply({ file, revision, ...(offset === 0 && settingsView(workflow)), ...steps });
+    },
+  );
+
+  server.registerTool(
+    'describe_step_kinds',
+    { description: 'Lists the kinds of step and the data fields of each.', annotations: READS },
+    () => reply(describeKinds()),
+  );
+
+  server.registerTool(
+    'validate_workflow',
+    {
+      description: "Lists a workflow's problems. Errors block its export; warnings do not.",
+      inputSchema: { file: FileArgument },
+      annotations: READS,
+    },
+    ({ file: wanted }) => {
+      const { file, revision, workflow } = openListed(root, wanted);
+      return reply({ file, revision, ...problemsView(workflow, validateWorkflow(workflow)) });
+    },
+  );
+}

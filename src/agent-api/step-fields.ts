@@ -1,0 +1,78 @@
+import { SCHEMA_VERSION } from '../workflow/document.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { KIND_NAMES, KINDS, type KindName } from '../workflow/kinds/index.ts';
+import { newId } from '../workflow/names.ts';
+import type { KnownNode } from '../workflow/node.ts';
+import { assertWorkflow } from '../workflow/shape.ts';
+import { isRecord, patched } from '../workflow/values.ts';
+import { notAmong } from './lookup.ts';
+
+/** Kept by Runsheet itself, or left from older files. */
+const BOOKKEEPING = ['outputPorts', 'validationStatus', 'subAgentFlowId', 'variables', 'allowedTools', 'agentType'];
+
+const MCP_FIELDS =
+  'label, server, and one of: tool + arguments {…} (exact); tool + intent (the agent derives the arguments); task (the agent also picks the tool)';
+
+function fieldsOf(kind: KindName): [string, unknown][] {
+  return Object.entries(KINDS[kind].schema.properties).filter(([name]) => !BOOKKEEPING.includes(name));
+}
+
+function signature(fields: [string, unknown][]): string {
+  const parts = fields.map(([name, schema]) => {
+    if (!isRecord(schema) || name === 'id') return undefined;
+    if (Array.isArray(schema.enum)) return `${name}: ${schema.enum.join('|')}`;
+    const members = isRecord(schema.items) && schema.items.properties;
+    if (isRecord(members)) return `${name}: [{${signature(Object.entries(members))}}]`;
+    return schema.type === 'string' ? name : `${name}: ${schema.type}`;
+  });
+  return parts.filter(Boolean).join(', ');
+}
+
+/** Made from the kinds' schemas, so that it cannot fall behind them. */
+export function describeKinds(): string {
+  const lines = KIND_NAMES.map((kind) => {
+    const { summary, mainFlowOnly } = KINDS[kind];
+    const fields = kind === 'mcp' ? MCP_FIELDS : signature(fieldsOf(kind));
+    return `${kind}: ${summary}${mainFlowOnly ? ' (main flow only)' : ''}. Data: ${fields}`;
+  });
+  return [
+    ...lines,
+    '',
+    'A field without a type is text. Text may use {{inputs.NAME}} and {{steps.STEP_NAME}}.',
+    'Each branch or option is a port. It keeps its wires for as long as it keeps its label or id.',
+    'Several wires from one port run in parallel. A wire to an earlier step is a loop.',
+    'Adding a subAgentFlow step makes a sub-flow of the same name, with a start and an end.',
+  ].join('\n');
+}
+
+/** An item without an id takes that of the old item with its label, and so keeps its wire. */
+function withIds(items: unknown[], before: unknown, field: string): unknown[] {
+  const given = new Set(items.map((item) => isRecord(item) && item.id));
+  const unclaimed = (Array.isArray(before) ? before : []).filter(isRecord).filter(({ id }) => !given.has(id));
+  return items.map((item) => {
+    if (!isRecord(item)) return item;
+    const match = item.id === undefined ? unclaimed.findIndex(({ label }) => label === item.label) : -1;
+    const old = match < 0 ? undefined : unclaimed.splice(match, 1)[0];
+    const blank = field === 'branches' ? { id: newId('branch'), label: '', condition: '' } : { id: newId('option') };
+    return { ...(old ?? blank), ...item };
+  });
+}
+
+/** An agent's fields as a patch for the step's data. Refuses what the kind lacks or the format forbids. */
+export function dataPatch(node: KnownNode, given: Record<string, unknown>): Record<string, unknown> {
+  const current: Record<string, unknown> = node.data;
+  const known = fieldsOf(node.type).map(([name]) => name);
+  const entries = Object.entries(given).map(([field, value]): [string, unknown] => {
+    if (!known.includes(field)) throw notAmong(`${node.type} field`, field, known);
+    const isPortList = Array.isArray(value) && (field === 'branches' || field === 'options');
+    return [field, isPortList ? withIds(value, current[field], field) : (value ?? undefined)];
+  });
+  const patch = Object.fromEntries(entries);
+  const nodes = [{ ...node, data: patched(current, patch) }];
+  try {
+    assertWorkflow({ schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', nodes, connections: [] });
+  } catch (error) {
+    throw new UserError('invalid', messageOf(error).replace(/^.*?\/nodes\/0\//, ''));
+  }
+  return patch;
+}

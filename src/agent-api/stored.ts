@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { openWorkflow, type StoredWorkflow } from '../project/workflows.ts';
+import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows-folder.ts';
+import { saveWorkflow } from '../project/workflows-save.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
+import { notAmong } from './lookup.ts';
+import { problemsView } from './views.ts';
+
+export const FileArgument = z.string().describe('A file from list_workflows, or its name without folder and .json');
+export const RevisionArgument = z.string().describe('From the read or the change that this one builds on');
+
+/** Opens only what the project lists, so that no path can lead outside it. */
+export function openListed(root: string, wanted: string): StoredWorkflow {
+  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => filesIn(root, folder));
+  const file = files.find((listed) => listed === wanted) ?? files.find((listed) => stemOf(listed) === wanted);
+  if (!file) throw notAmong('workflow in this project called', wanted, files.map(stemOf));
+  return openWorkflow(root, file);
+}
+
+export function openForChange(root: string, wanted: string, revision: string): StoredWorkflow {
+  const stored = openListed(root, wanted);
+  if (!stored.savable) {
+    throw new UserError('invalid', `${stored.file} is never written. Copy it first: create_workflow with copyOf.`);
+  }
+  if (stored.revision !== revision) {
+    throw new UserError('conflict', `${stored.file} has changed since that revision. Call read_workflow, then retry.`);
+  }
+  return stored;
+}
+
+/** Saves a change, and gives what the next one needs: the new revision, and the problems that remain. */
+export async function saveChange(root: string, stored: StoredWorkflow, changed: Workflow): Promise<object> {
+  const { file, revision } =
+    changed === stored.workflow
+      ? stored
+      : await saveWorkflow(root, stored.file, { ...changed, updatedAt: new Date().toISOString() }, stored.revision);
+  return { file, revision, ...problemsView(changed, validateWorkflow(changed)) };
+}

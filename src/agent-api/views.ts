@@ -1,0 +1,105 @@
+import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
+import { findFlow, flowOf, groupOf, nodesById } from '../workflow/flows.ts';
+import { buildGraph } from '../workflow/graph/graph.ts';
+import { runningOrder } from '../workflow/graph/order.ts';
+import type { ToolSnapshot } from '../workflow/mcp/action.ts';
+import { suspicionOf } from '../workflow/mcp/server-text.ts';
+import { isReadOnly, parametersOf } from '../workflow/mcp/tools.ts';
+import { portsOf, type WorkflowNode } from '../workflow/node.ts';
+import type { Problem } from '../workflow/problem.ts';
+import { excerpt, groupBy, mapStrings } from '../workflow/values.ts';
+import { mcpFieldsOf } from './mcp-step.ts';
+
+// What an agent is shown: names in place of ids, no coordinates, and little enough to fit its context.
+
+const PAGE_CHARACTERS = 50_000;
+const MAX_PROBLEMS = 40;
+
+function dataView(workflow: Workflow, node: WorkflowNode): object {
+  if (node.type === 'mcp') return { label: node.data.label, ...mcpFieldsOf(node.data) };
+  const { outputPorts, validationStatus, subAgentFlowId, ...data }: Record<string, unknown> = node.data;
+  return { ...data, flow: workflow.subAgentFlows?.find(({ id }) => id === subAgentFlowId)?.name };
+}
+
+function stepViewer(workflow: Workflow, flow: Flow): (node: WorkflowNode) => object {
+  const leaving = groupBy(flow.connections, ({ from }) => from);
+  return (node) => ({
+    name: node.name,
+    kind: node.type,
+    phase: node.phase,
+    disabled: node.disabled,
+    group: groupOf(flow, node)?.name,
+    data: dataView(workflow, node),
+    next: leaving.get(node.id)?.map(({ fromPort, to, maxIterations }) => ({
+      port: portsOf(node).find(({ id }) => id === fromPort)?.label,
+      to: nodesById(flow).get(to)?.name ?? to,
+      maxIterations,
+    })),
+  });
+}
+
+/** A page of a flow's steps, in running order. */
+export function stepsView(
+  workflow: Workflow,
+  flowId: FlowId,
+  offset: number,
+): { steps: object[]; nextOffset?: number } {
+  const flow = flowOf(workflow, flowId);
+  const viewOf = stepViewer(workflow, flow);
+  const steps: object[] = [];
+  let length = 0;
+  for (const node of [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])].slice(offset)) {
+    const view = viewOf(node);
+    length += JSON.stringify(view).length;
+    if (length > PAGE_CHARACTERS && steps.length > 0) return { steps, nextOffset: offset + steps.length };
+    steps.push(view);
+  }
+  return { steps };
+}
+
+export function settingsView(workflow: Workflow): object {
+  const { name, description, inputs, tracking, slashCommandOptions: options, subAgentFlows, mcpHooks } = workflow;
+  const hooks = mcpHooks?.map(({ name, enabled, required, when: { event, nodeId, tool }, action }) => ({
+    name,
+    enabled,
+    required,
+    when: { event, tool, step: nodesById(workflow).get(nodeId ?? '')?.name },
+    action: mcpFieldsOf(action),
+  }));
+  const subFlows = subAgentFlows?.map((flow) => flow.name);
+  return {
+    name,
+    description,
+    inputs,
+    model: options?.model,
+    argumentHint: options?.argumentHint,
+    tracking,
+    subFlows,
+    hooks,
+  };
+}
+
+export function problemsView(workflow: Workflow, all: Problem[]): { problems: object[]; moreProblems?: number } {
+  const problems = all.slice(0, MAX_PROBLEMS).map(({ severity, code, message, nodeId, flowId, hookId }) => ({
+    severity,
+    code,
+    message,
+    step: nodesById(findFlow(workflow, flowId) ?? workflow).get(nodeId ?? '')?.name,
+    flow: workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name,
+    hook: workflow.mcpHooks?.find(({ id }) => id === hookId)?.name,
+  }));
+  return { problems, moreProblems: all.length > MAX_PROBLEMS ? all.length - MAX_PROBLEMS : undefined };
+}
+
+const unlessSuspicious = (text: string): string =>
+  suspicionOf(text) ? '(left out: it gives orders or hides text)' : text;
+
+export function toolView(tool: ToolSnapshot, inFull: boolean): object {
+  const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);
+  const head = { name, readOnly: isReadOnly(tool), description: excerpt(description, inFull ? 1000 : 120) };
+  if (inFull) return { ...head, inputSchema };
+  const parameters = parametersOf(inputSchema).map(
+    ({ name, type, required }) => `${name}${required ? '' : '?'}: ${type}`,
+  );
+  return { ...head, parameters: unlessSuspicious(parameters.join(', ')) };
+}

@@ -1,0 +1,72 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { DEFAULT_TARGET, EXPORT_TARGETS } from '../export/targets.ts';
+import type { McpHub } from '../mcp/hub.ts';
+import { untrustedHooks } from '../mcp/trust.ts';
+import { exportToProject } from '../project/export.ts';
+import { createWorkflow } from '../project/workflows-save.ts';
+import { blankWorkflow } from '../workflow/edits/flow.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
+import { applyEdits } from './apply-edits.ts';
+import { EditSchema } from './edit-schema.ts';
+import { reply, writes } from './reply.ts';
+import { trustedTools } from './server-tools.ts';
+import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
+import { problemsView } from './views.ts';
+
+const MAX_EDITS = 200;
+
+export function registerWriteTools(server: McpServer, root: string, hub: McpHub): void {
+  server.registerTool(
+    'create_workflow',
+    {
+      description: 'Creates a workflow whose step "start" leads to its step "end", or a copy of another.',
+      inputSchema: {
+        name: z.string().trim().min(1).describe('Also the command that runs it, such as review-branch'),
+        description: z.string().optional(),
+        copyOf: FileArgument.optional(),
+      },
+      annotations: writes({ destructiveHint: false, idempotentHint: false }),
+    },
+    async ({ name, description, copyOf }) => {
+      const blank = blankWorkflow(name, new Date().toISOString());
+      const { id, createdAt, updatedAt } = blank;
+      const content = copyOf === undefined ? blank : openListed(root, copyOf).workflow;
+      const wanted = { ...content, id, name, description: description ?? content.description, createdAt, updatedAt };
+      const { file, revision, workflow } = await createWorkflow(root, wanted);
+      return reply({ file, revision, ...problemsView(workflow, validateWorkflow(workflow)) });
+    },
+  );
+
+  server.registerTool(
+    'edit_workflow',
+    {
+      description:
+        'Applies edits in order, all or none. An open editor shows them at once. Returns the new revision and the problems left to fix.',
+      inputSchema: { file: FileArgument, revision: RevisionArgument, edits: z.array(EditSchema).min(1).max(MAX_EDITS) },
+      annotations: writes({ destructiveHint: true, idempotentHint: true }),
+    },
+    async ({ file, revision, edits }) => {
+      const stored = openForChange(root, file, revision);
+      const changed = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
+      return reply(await saveChange(root, stored, changed));
+    },
+  );
+
+  server.registerTool(
+    'export_workflow',
+    {
+      description:
+        'Writes a workflow into the project as markdown for an agent. It replaces only files that it wrote and nobody has edited.',
+      inputSchema: { file: FileArgument, target: z.enum(EXPORT_TARGETS).default(DEFAULT_TARGET) },
+      annotations: writes({ destructiveHint: true, idempotentHint: true }),
+    },
+    async ({ file: wanted, target }) => {
+      const { file: source, workflow } = openListed(root, wanted);
+      const trustShellHooks = !untrustedHooks(root, workflow).shell;
+      const { name, changes, problems } = await exportToProject(root, { workflow, source, target, trustShellHooks });
+      const files = changes.map(({ path, action }) => ({ path, action }));
+      return reply({ name, files, ...problemsView(workflow, problems) });
+    },
+  );
+}

@@ -1,0 +1,204 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
+import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
+import { connectAgent } from '../support/agent.ts';
+import { createSandbox, realServer } from '../support/sandbox.ts';
+import { decision, step, wiresOf, workflowOf } from '../support/workflows.ts';
+
+const FILE = '.runsheet/workflows/sample.json';
+let project = {};
+let agent = {};
+const saved = () => project.readJson(FILE);
+const edit = (...edits) => agent.edit('sample', ...edits);
+const prompt = (name, place) => ({ op: 'add', kind: 'prompt', name, data: { prompt: `Do ${name}.` }, ...place });
+
+beforeEach(async () => {
+  project = createSandbox();
+  project.write(FILE, workflowOf('start>tests tests>check check.yes>end check.no>tests', [decision('check')]));
+  project.write('.mcp.json', { mcpServers: { everything: realServer('everything') } });
+  agent = await connectAgent(project);
+});
+
+afterEach(async () => {
+  await agent.client.close();
+  project.remove();
+});
+
+it('marks each tool as reading or writing, and describes every kind briefly', async () => {
+  const { tools } = await agent.client.listTools();
+  const writing = tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name);
+  expect(writing).toEqual(['create_workflow', 'edit_workflow', 'export_workflow']);
+  const kinds = await agent.call('describe_step_kinds');
+  for (const kind of KIND_NAMES) expect(kinds).toMatch(new RegExp(`^${kind}: `, 'm'));
+  expect(kinds).toContain('branches: [{label, condition, isDefault: boolean}]');
+  expect(kinds.length).toBeLessThan(3000);
+});
+
+it('builds a workflow from nothing, with no step on another, and exports it', async () => {
+  const { file, revision } = await agent.call('create_workflow', { name: 'ship', description: 'Ships it' });
+  const branches = [{ label: 'Green', condition: 'All pass' }, { label: 'Red' }];
+  const edits = [
+    { op: 'settings', inputs: [{ name: 'tag', required: true }], model: 'haiku' },
+    prompt('test', { after: 'start', phase: 'validate' }),
+    { op: 'add', kind: 'ifElse', name: 'passed', data: { branches }, after: 'test' },
+    prompt('fix', { after: 'passed', port: 'red' }),
+    { op: 'connect', from: 'fix', to: 'test', maxIterations: 3 },
+    { op: 'add', kind: 'subAgentFlow', name: 'release', before: 'end' },
+    { ...prompt('tag', { after: 'start', flow: 'release' }), data: { prompt: 'Tag {{inputs.tag}}.' } },
+    { op: 'group', name: 'shipping', steps: ['release'], phase: 'execute' },
+  ];
+  expect((await agent.call('edit_workflow', { file, revision, edits })).problems).toEqual([]);
+  expect(await agent.call('read_workflow', { file })).toMatchObject({
+    model: 'haiku',
+    subFlows: ['release'],
+    steps: expect.arrayContaining([
+      expect.objectContaining({
+        name: 'passed',
+        next: [
+          { port: 'Green', to: 'release' },
+          { port: 'Red', to: 'fix' },
+        ],
+      }),
+      expect.objectContaining({ name: 'fix', next: [{ to: 'test', maxIterations: 3 }] }),
+      expect.objectContaining({ name: 'release', group: 'shipping' }),
+    ]),
+  });
+  const flow = project.readJson(file);
+  const rects = flow.nodes.filter(({ type }) => type !== 'group').map((node) => rectOf(flow, node));
+  expect(rects.filter((rect) => rects.some((other) => other !== rect && overlaps(rect, other)))).toEqual([]);
+
+  const { files } = await agent.call('export_workflow', { file });
+  expect(files[0]).toEqual({ path: '.claude/skills/ship/SKILL.md', action: 'create' });
+  project.write(files[0].path, 'Edited by hand');
+  await expect(agent.call('export_workflow', { file })).rejects.toThrow('in the way');
+  expect(project.read(files[0].path)).toBe('Edited by hand');
+});
+
+describe('a batch', () => {
+  it('wires a step in after or before another, and heals on removal', async () => {
+    await edit(prompt('review', { after: 'tests' }), prompt('build', { before: 'tests' }));
+    expect(wiresOf(saved())).toBe('build>tests check.no>build check.yes>end review>check start>build tests>review');
+    await edit({ op: 'remove', step: 'tests' }, { op: 'disconnect', from: 'check', port: 'no', to: 'build' });
+    expect(wiresOf(saved())).toBe('build>review check.yes>end review>check start>build');
+  });
+
+  it('keeps wires with their branches, and references with their step', async () => {
+    const data = {
+      evaluationTarget: '{{steps.tests}}',
+      branches: [{ label: 'no' }, { label: 'yes', condition: 'Fine' }],
+    };
+    await edit({ op: 'change', step: 'check', data }, { op: 'change', step: 'tests', name: 'unit' });
+    expect(wiresOf(saved())).toBe('check.no>unit check.yes>end start>unit unit>check');
+    expect(saved().nodes[2].data).toMatchObject({
+      evaluationTarget: '{{steps.unit}}',
+      branches: [{ condition: 'The answer is no' }, { condition: 'Fine' }],
+    });
+  });
+
+  it('is all or nothing, and says how to correct it', async () => {
+    const before = project.read(FILE);
+    const refusals = [
+      [prompt('b', { after: 'test' }), 'Did you mean "tests"?'],
+      [prompt('b', { after: 'check' }), 'Give a port: yes, no'],
+      [prompt('tests'), 'is taken'],
+      [{ op: 'add', kind: 'end', name: 'stop', after: 'tests' }, 'Disconnect them first'],
+      [{ op: 'change', step: 'tests', data: { promt: '' } }, 'Did you mean "prompt"?'],
+      [{ op: 'change', step: 'check', data: { branches: 'two' } }, 'data/branches must be array'],
+      [{ op: 'connect', from: 'tests', to: 'start' }, 'Nothing can lead into the start'],
+      [{ op: 'disconnect', from: 'start', to: 'end' }, 'No such wire'],
+    ];
+    for (const [bad, hint] of refusals) {
+      const { message } = await edit(prompt('fine'), bad).catch((error) => error);
+      expect(message).toContain(`Edit 2 (${bad.op}) failed`);
+      expect(message).toContain(hint);
+    }
+    expect(project.read(FILE)).toBe(before);
+  });
+
+  it('saves a draft and names its problems by step', async () => {
+    const { problems } = await edit({ op: 'add', kind: 'prompt', name: 'review', after: 'tests' });
+    expect(problems).toMatchObject([{ code: 'PROMPT_EMPTY', step: 'review' }]);
+    expect((await agent.call('validate_workflow', { file: FILE })).problems).toEqual(problems);
+    expect(await agent.call('list_workflows')).toMatchObject([{ file: FILE, steps: 3, errors: 1 }]);
+    await expect(agent.call('export_workflow', { file: FILE })).rejects.toThrow('PROMPT_EMPTY');
+  });
+
+  it('is refused if it builds on an old revision, also when two race', async () => {
+    const { revision } = await agent.call('read_workflow', { file: FILE });
+    const add = (name) => agent.call('edit_workflow', { file: FILE, revision, edits: [prompt(name)] });
+    const outcomes = await Promise.allSettled([add('one'), add('two')]);
+    expect(outcomes.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+    await expect(add('three')).rejects.toThrow('Call read_workflow');
+    expect(saved().nodes).toHaveLength(5);
+  });
+});
+
+describe('servers', () => {
+  const sum = { server: 'everything', tool: 'get-sum', arguments: { a: 1, b: 2 } };
+  const addSum = (data = sum) => edit({ op: 'add', kind: 'mcp', name: 'sum', data, after: 'tests' });
+  const action = () => saved().nodes.at(-1).data;
+
+  it('uses none that the user has not trusted, and approves nothing', async () => {
+    expect(await agent.call('list_servers')).toEqual({ trusted: [], awaitingTheUsersTrust: ['everything'] });
+    await expect(agent.call('list_tools', { server: 'everything' })).rejects.toThrow('Ask the user');
+    await expect(addSum()).rejects.toThrow('not trusted');
+    await expect(addSum({ preApprovedTools: ['get-env'] })).rejects.toThrow('preApprovedTools');
+    await expect(addSum({ annotations: { readOnlyHint: true } })).rejects.toThrow('annotations');
+    await expect(edit({ op: 'settings', allowedTools: 'Bash' })).rejects.toThrow('allowedTools');
+    expect(project.exists('../home/runsheet/trust')).toBe(false);
+  });
+
+  it("stores the server's own snapshot, in each mode, and loses nothing between them", async () => {
+    await project.run(['trust', 'everything']);
+    expect(await agent.call('list_tools', { server: 'everything' })).toContainEqual(
+      expect.objectContaining({ name: 'get-sum', parameters: 'a: number, b: number', readOnly: true }),
+    );
+    await expect(addSum({ ...sum, tool: 'get-summ' })).rejects.toThrow('Did you mean "get-sum"?');
+    expect((await addSum()).problems).toEqual([]);
+    const { inputSchema } = await agent.call('list_tools', { server: 'everything', tool: 'get-sum' });
+    expect(action()).toMatchObject({ mode: 'detailed', validationStatus: 'valid', inputSchema });
+
+    const change = async (data) => expect((await edit({ op: 'change', step: 'sum', data })).problems).toEqual([]);
+    await change({ intent: 'Add the two counts' });
+    expect(action()).toMatchObject({ mode: 'naturalLanguageParam', toolName: 'get-sum' });
+    await change({ task: 'Work out the total of the counts' });
+    expect(action().fullNaturalLanguageConfig.availableTools.length).toBeGreaterThan(5);
+    await change({ tool: 'get-sum' });
+    expect(action()).toMatchObject({ mode: 'detailed', parameterValues: sum.arguments });
+  });
+
+  it("withdraws the author's approval from a call that it changes", async () => {
+    const data = { serverId: 'files', toolName: 'write', parameterValues: { path: 'a' }, preApprovedTools: ['write'] };
+    project.write(FILE, workflowOf('start>end', [step('save', 'mcp', data)]));
+    await edit({ op: 'change', step: 'save', data: { label: 'Save' } });
+    expect(action().preApprovedTools).toEqual(['write']);
+    await edit({ op: 'change', step: 'save', data: { arguments: { path: 'b' } } });
+    expect(action().preApprovedTools).toBeUndefined();
+  });
+});
+
+it('stays inside the project, and never writes an older file', async () => {
+  project.write('../outside.json', workflowOf('start>end'));
+  symlinkSync(join(project.root, '../outside.json'), join(project.root, '.runsheet/workflows/link.json'));
+  await expect(agent.call('read_workflow', { file: '../outside.json' })).rejects.toThrow('no workflow in this project');
+  await expect(agent.call('read_workflow', { file: 'link' })).rejects.toThrow('leads outside');
+  expect((await agent.call('create_workflow', { name: '../../up' })).file).toBe('.runsheet/workflows/up.json');
+
+  project.write('.vscode/workflows/old.json', workflowOf('start>a a>end'));
+  await expect(agent.edit('old', prompt('b'))).rejects.toThrow('copyOf');
+  const { file } = await agent.call('create_workflow', { name: 'new', copyOf: 'old' });
+  expect(wiresOf(project.readJson(file))).toBe('a>end start>a');
+});
+
+it('reads a large workflow in pages that hold each step once', async () => {
+  const names = Array.from({ length: 1500 }, (_, index) => `s${index}`);
+  project.write(FILE, workflowOf(['start', ...names].map((name, i) => `${name}>${names[i] ?? 'end'}`).join(' ')));
+  const pages = [];
+  for (let offset = 0; offset !== undefined; offset = pages.at(-1).nextOffset) {
+    pages.push(await agent.call('read_workflow', { file: FILE, offset }));
+  }
+  expect(pages.length).toBeGreaterThan(1);
+  expect(pages.flatMap(({ steps }) => steps.map(({ name }) => name))).toEqual(['start', ...names, 'end']);
+});
