@@ -1,16 +1,15 @@
 import { fileURLToPath } from 'node:url';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vitest/config';
+import manifest from './package.json' with { type: 'json' };
 import { devApi } from './scripts/vite-dev-api.ts';
 import { precompiledSchema } from './scripts/vite-precompiled-schema.ts';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 // `validate`, `export` and `hook` must start fast, so what they load is bundled rather than resolved file by file.
-const BUNDLED_FOR_STARTUP = [
-  /^(commander|yaml|jsonc-parser|env-paths|@sinclair\/typebox)(\/|$)/,
-  /^(mdast-|micromark|unist-|zwitch|longest-streak|devlop|decode-named-character-reference|character-entities)/,
-];
+// That makes it a dev dependency, except TypeBox, which the package's types import.
+const EXTERNAL = Object.keys(manifest.dependencies).filter((name) => name !== '@sinclair/typebox');
 
 // About the 250 kB, gzipped, that the first load may take.
 const FIRST_LOAD_KB = 750;
@@ -21,7 +20,7 @@ export default defineConfig(({ isSsrBuild }) => ({
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
   server: { host: '127.0.0.1' },
   worker: { format: 'es' },
-  ssr: { noExternal: isSsrBuild ? BUNDLED_FOR_STARTUP : ['jsonc-parser'] },
+  ssr: isSsrBuild ? { noExternal: true, external: EXTERNAL } : { noExternal: ['jsonc-parser'] },
   build: isSsrBuild
     ? {
         outDir: 'dist/node',

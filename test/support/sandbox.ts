@@ -15,7 +15,8 @@ import { delimiter, dirname, join } from 'node:path';
 export const REPO = join(import.meta.dirname, '../..');
 export const CLI = join(REPO, 'dist/node/cli.js');
 
-const ALLOWED_PROGRAMS = ['sh', 'bash', 'env', 'git', 'ps', 'sleep', 'cat', 'npm'];
+// Git's own scripts need the last three.
+const ALLOWED_PROGRAMS = ['sh', 'bash', 'env', 'npm', 'git', 'ps', 'sleep', 'cat', 'sed', 'basename', 'uname'];
 
 /** A scratch home, and a PATH that holds only Node and a few plain programs. */
 export function isolatedEnv(home) {

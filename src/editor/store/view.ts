@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { Flow, FlowId } from '../../workflow/document.ts';
 import type { Placement } from '../../workflow/edits/add-step.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
+import { changedSteps } from './changed-steps.ts';
 import { currentWorkflow, useDocument } from './document.ts';
 
 export type PanelName = 'export' | 'problems' | 'hooks' | 'runs' | 'servers' | 'policy';
@@ -66,10 +67,10 @@ function dropVanishedSelection(flow: Flow): void {
   if (nodeIds.length < selectedNodes.size || wireIds.length < selectedWires.size) select(nodeIds, wireIds);
 }
 
-function highlightChanges(before: Flow | undefined, after: Flow): void {
-  const unchanged = new Set(before?.nodes);
-  const highlighted = new Set(after.nodes.filter((node) => !unchanged.has(node)).map(({ id }) => id));
-  useView.setState({ highlighted });
+function highlightChanges(before: Flow, after: Flow): void {
+  const { added, touched } = changedSteps(before, after);
+  const highlighted = new Set(touched);
+  useView.setState({ highlighted, ...(added[0] !== undefined && { reveal: { nodeId: added[0] } }) });
   setTimeout(() => {
     if (useView.getState().highlighted === highlighted) useView.setState({ highlighted: NONE });
   }, HIGHLIGHT_MS);
@@ -84,5 +85,5 @@ useDocument.subscribe(({ workflow, cause }, before) => {
     return;
   }
   dropVanishedSelection(flow);
-  if (cause === 'outside') highlightChanges(findFlow(before.workflow, flowId), flow);
+  if (cause === 'outside') highlightChanges(findFlow(before.workflow, flowId) ?? flow, flow);
 });

@@ -1,0 +1,30 @@
+import { connectAgent } from '../test/support/agent.ts';
+import { workflowOf } from '../test/support/workflows.ts';
+import { expectWires } from './support/canvas.ts';
+import { expect, expectAccessible, test } from './support/fixtures.ts';
+
+test("a button adds the server, and an agent's batch shows at once, as one undo step", async ({ page, project }) => {
+  const { saved } = await project.open(workflowOf('start>tests tests>ship ship>end'));
+  await page.getByRole('button', { name: 'More' }).click();
+  await page.getByRole('menuitem', { name: 'Edit with an agent' }).click();
+  await expect(page.getByText('only on your machine')).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Add to .mcp.json' }).click();
+  await expect(page.getByText('The server is in .mcp.json')).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Done' }).click();
+
+  const agent = await connectAgent(project, project.readJson('.mcp.json').mcpServers.runsheet);
+  await agent.edit(
+    'sample',
+    { op: 'add', kind: 'prompt', name: 'review', data: { prompt: 'Review the diff.' }, after: 'tests' },
+    { op: 'change', step: 'tests', data: { prompt: 'Run every test.' } },
+  );
+  await agent.client.close();
+  await expect(page.locator('[data-highlighted]')).toHaveText([/Run every test/, /Review the diff/]);
+
+  await page.getByRole('button', { name: 'Undo' }).click();
+  await expectWires(saved, 'start>tests tests>ship ship>end');
+  expect(saved().nodes[1].data.prompt).toBe('Do tests.');
+  await expect(page.getByRole('button', { name: 'Undo' })).toBeDisabled();
+});
