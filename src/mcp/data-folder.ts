@@ -3,7 +3,7 @@ import { mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node
 import { dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { messageOf, UserError } from '../workflow/errors.ts';
-import { isRecord } from '../workflow/values.ts';
+import { canonicalJson } from '../workflow/values.ts';
 
 /** A path in the user's data folder. Each record is a file of its own, so that processes never undo each other. */
 export function dataPath(...parts: string[]): string {
@@ -44,7 +44,5 @@ export function realFolder(path: string): string {
 
 /** The order of an object's keys does not count. */
 export function digestOf(...parts: unknown[]): string {
-  const sorted = (_key: string, value: unknown): unknown =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return createHash('sha256').update(JSON.stringify(parts, sorted)).digest('hex');
+  return createHash('sha256').update(canonicalJson(parts)).digest('hex');
 }

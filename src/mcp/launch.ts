@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
@@ -93,4 +94,9 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
   );
   const cwd = resolve(root, expanded.cwd ?? '.');
   return { ...expanded, env, headers, headersHelper, root, cwd, secrets, problems: [...problems] };
+}
+
+export function namesFolder({ args, cwd }: Launch): boolean {
+  // With a separator at its end, a path exists only if it is a folder.
+  return args.some((arg) => arg !== '' && existsSync(resolve(cwd, arg.replace(/^~(?=$|[\\/])/, homedir())) + sep));
 }

@@ -5,6 +5,7 @@ import type { DiscoveredServer, Discovery } from './discover.ts';
 import { type InputValues, type Launch, launchOf } from './launch.ts';
 import { isServerTrusted } from './trust.ts';
 import type { ServerInfo } from './types.ts';
+import { storedSignIn } from './vault.ts';
 
 export const HOW_TO_ADD =
   'Add one in the editor, or in .mcp.json: {"mcpServers": {"NAME": {"command": "npx", "args": ["-y", "PACKAGE"]}}}';
@@ -53,6 +54,8 @@ export function assess(server: DiscoveredServer, answers: InputValues): { info: 
   info.inputs = server.inputs
     .filter(({ id }) => !Object.hasOwn(answers, id))
     .map((input) => (input.password ? { ...input, default: undefined } : input));
+  if (info.inputs.length < server.inputs.length) info.holds = 'inputs';
+  if (launch.url && storedSignIn(launch).tokens) info.holds = 'signIn';
   if (launch.problems.length > 0) return blocked('unavailable', ...launch.problems);
   if (info.inputs.length > 0) {
     const ids = info.inputs.map(({ id }) => `"${id}"`).join(', ');

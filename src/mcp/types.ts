@@ -45,6 +45,8 @@ export interface ServerInfo {
   toolCount?: number;
   /** Inputs that still need an answer. While there are any, a trusted server is `unavailable`. */
   inputs: InputRequest[];
+  /** What the user has given it, and can have forgotten. */
+  holds?: 'signIn' | 'inputs';
 }
 
 /** A config file that could not be read. A bad entry is an unavailable server instead. */

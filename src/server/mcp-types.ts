@@ -17,7 +17,6 @@
  * | POST /api/trust/server         | `TrustRequest`      | `ServerList`; it starts connecting. 409 if it has changed  |
  * | POST /api/trust/hooks/check    | `HooksRequest`      | `HookSelection`: what is not trusted                       |
  * | POST /api/trust/hooks/grant    | `GrantHooksRequest` | `HookSelection`: what is still not trusted                 |
- * | POST /api/servers/unknown      | `UnknownRequest`    | `string[]`: the names that the target's agent lacks        |
  * | GET  /api/library              |                     | `Library`                                                  |
  */
 import type { HookSelection, WorkflowHooks } from '../mcp/trust.ts';
@@ -64,12 +63,6 @@ export type HooksRequest = WorkflowHooks;
 export interface GrantHooksRequest extends WorkflowHooks {
   /** Default: all of them. */
   only?: Partial<HookSelection>;
-}
-
-export interface UnknownRequest {
-  /** An export target, such as `claude-skill`. */
-  target: string;
-  names: string[];
 }
 
 export interface CallRequest {

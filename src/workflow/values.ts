@@ -59,3 +59,10 @@ export function excerpt(text: string, length: number): string {
   ];
   return characters.length > length ? `${characters.slice(0, length).join('')}…` : characters.join('');
 }
+
+/** JSON in which the order of keys does not count. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_key, item) =>
+    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+}

@@ -32,6 +32,15 @@ describe('real servers', () => {
     expect((await project.hub.call('memory', 'read_graph', {})).structuredContent.entities).toEqual(entities);
   });
 
+  it('offers the project as a root, unless the command names its own folders', async () => {
+    project.write('inner/note.txt', 'Hello');
+    project.define({ open: realServer('filesystem'), narrow: realServer('filesystem', 'inner') });
+    const read = (server, path) => once(server, 'read_text_file', { path: join(project.root, path) });
+    expect(resultText(await read('open', 'inner/note.txt'))).toBe('Hello');
+    expect(resultText(await read('narrow', 'inner/note.txt'))).toBe('Hello');
+    expect(resultText(await read('narrow', '.mcp.json'))).toContain('Access denied');
+  });
+
   it('masks what get-env echoes', async () => {
     vi.stubEnv('INHERITED_TOKEN', 'inherited-hunter2');
     project.define({ everything: { ...realServer('everything'), env: { OWN: 'own "hunter2"' } } });

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { callOnce } from '../../src/mcp/call-once.ts';
 import { resultText } from '../../src/mcp/result.ts';
 import { remoteEverything, signInService } from './support/listeners.ts';
@@ -14,13 +14,13 @@ describe.each([
   [undefined, '/sse'],
 ])('type %s at %s', (type, path) => {
   it('sends its headers, and masks them', async () => {
-    const { origin } = await remoteEverything({ authorization: 'Bearer hunter2' });
+    const { origin } = await remoteEverything(onTestFinished, { authorization: 'Bearer hunter2' });
     project.define({ web: { type, url: origin + path, headers: { Authorization: 'Bearer hunter2' } } });
     expect(await echo('hi hunter2')).toBe('Echo: hi ••••');
   });
 
   it('says so when the server goes away during a call', async () => {
-    const { origin, stop } = await remoteEverything();
+    const { origin, stop } = await remoteEverything(onTestFinished);
     project.define({ web: { type, url: origin + path } });
     const call = project.hub.call(
       'web',
@@ -33,8 +33,8 @@ describe.each([
   });
 
   it('signs in, renews the token for a later one-shot call, and asks again once it is revoked', async () => {
-    const signIn = await signInService();
-    const { origin } = await remoteEverything({ signIn });
+    const signIn = await signInService(onTestFinished);
+    const { origin } = await remoteEverything(onTestFinished, { signIn });
     project.define({ web: { type, url: origin + path, headers: { 'X-Team-Key': 'for-the-server' } } });
     expect((await status()).status).toBe('needsSignIn');
     expect(signIn.requests).toEqual([]);
@@ -58,14 +58,14 @@ describe.each([
 });
 
 it('does not contact an untrusted URL', async () => {
-  const { origin, requests } = await remoteEverything();
+  const { origin, requests } = await remoteEverything(onTestFinished);
   project.write('.mcp.json', { mcpServers: { web: { type: 'http', url: `${origin}/mcp` } } });
   expect((await status()).status).toBe('untrusted');
   expect(requests).toEqual([]);
 });
 
 it('tells a wrong key from a wrong path', async () => {
-  const { origin } = await remoteEverything({ authorization: 'Bearer right' });
+  const { origin } = await remoteEverything(onTestFinished, { authorization: 'Bearer right' });
   project.define({ web: { type: 'http', url: `${origin}/mcp`, headers: { Authorization: 'Bearer wrong' } } });
   expect(await status()).toMatchObject({
     status: 'unavailable',
@@ -76,7 +76,7 @@ it('tells a wrong key from a wrong path', async () => {
 });
 
 it('takes headers from a helper', async () => {
-  const { origin } = await remoteEverything({ authorization: 'Bearer helped' });
+  const { origin } = await remoteEverything(onTestFinished, { authorization: 'Bearer helped' });
   project.write('headers.json', { Authorization: 'Bearer helped' });
   project.define({ web: { type: 'http', url: `${origin}/mcp`, headersHelper: 'cat headers.json' } });
   expect(await echo('helped')).toBe('Echo: ••••');
@@ -85,7 +85,7 @@ it('takes headers from a helper', async () => {
 });
 
 it('starts a new session after the server has forgotten the old one', async () => {
-  const { origin, sessions } = await remoteEverything();
+  const { origin, sessions } = await remoteEverything(onTestFinished);
   project.define({ web: { type: 'http', url: `${origin}/mcp` } });
   await echo('one');
   sessions.clear();
@@ -93,7 +93,7 @@ it('starts a new session after the server has forgotten the old one', async () =
 });
 
 it('reports a sign-in that the user denied', async () => {
-  const { origin } = await remoteEverything({ signIn: await signInService() });
+  const { origin } = await remoteEverything(onTestFinished, { signIn: await signInService(onTestFinished) });
   project.define({ web: { type: 'http', url: `${origin}/mcp` } });
   const query = new URL((await project.hub.signIn('web')).url).searchParams;
   await fetch(`${query.get('redirect_uri')}?error=access_denied&state=${query.get('state')}`);

@@ -97,6 +97,7 @@ const WARNINGS = {
   END_UNREACHABLE: workflowOf('start>a a>b b>a'),
   HOOK_NEVER_FIRES: one('prompt', {}, { disabled: true }, { mcpHooks: [hook({ event: 'afterStep', nodeId: 'a' })] }),
   KIND_IN_SUB_FLOW: plain(subFlow(one('branchSession'))),
+  MCP_PARAM_TYPE: one('mcp', { ...tool, parameters: [{ name: 'a', type: 'integer' }], parameterValues: { a: 1.5 } }),
   MCP_FULL_NL_NO_TOOLS: one('mcp', task('x'.repeat(20), [])),
   OPTIONS_OVER_FOUR: asking([{}, {}, {}, {}, {}]),
   UNREACHABLE: workflowOf('start>end a>end'),

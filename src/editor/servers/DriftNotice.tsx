@@ -7,35 +7,47 @@ import { Callout } from '../ui/Feedback.tsx';
 import { toast, toastError } from '../ui/notices.ts';
 import { liveDrift } from './health.ts';
 import styles from './servers.module.css';
-import { useServers, useToolList } from './store.ts';
+import { useServers } from './store.ts';
 import { revealHidden } from './words.ts';
 
 interface DriftNoticeProps {
   action: McpAction;
+  heading?: string;
   /** Receives the action with the live server's snapshot. */
   onUpdate(action: McpAction): void;
   /** Asked for when the tool is gone. */
   onChooseTool(): void;
 }
 
-/** How the live server differs from an action's snapshot. Nothing when they agree, or the server is away. */
-export default function DriftNotice({ action, onUpdate, onChooseTool }: DriftNoticeProps): ReactNode {
-  const drift = useServers((state) => liveDrift(state, action));
-  const tools = useToolList(action.serverId)?.tools ?? [];
-  if (!drift?.changes.length) return null;
+/** The actions with their servers' live snapshots. Tells the user which values no longer fitted. */
+export async function acceptLive(actions: McpAction[]): Promise<McpAction[]> {
+  const { findMisfits } = await import('../wizard/form/check.ts');
+  const { toolLists } = useServers.getState();
+  const outcomes = actions.map((action) => {
+    const tools = toolLists.get(action.serverId)?.tools;
+    if (!tools) throw new Error(`${action.serverId} is no longer available, so nothing was updated.`);
+    return acceptDrift(action, tools, findMisfits);
+  });
+  const dropped = [...new Set(outcomes.flatMap((outcome) => outcome.dropped))];
+  if (dropped.length > 0) toast(`Updated. Removed what no longer fits: ${dropped.join(', ')}.`, { tone: 'warning' });
+  else toast('Updated. Every value still fits.', { tone: 'success' });
+  return outcomes.map(({ action }) => action);
+}
 
-  async function update(): Promise<void> {
-    const { findMisfits } = await import('../wizard/form/check.ts');
-    const { action: updated, dropped } = acceptDrift(action, tools, findMisfits);
-    onUpdate(updated);
-    if (dropped.length > 0) toast(`Updated. Removed what no longer fits: ${dropped.join(', ')}.`, { tone: 'warning' });
-    else toast('Updated. Every value still fits.', { tone: 'success' });
-  }
+/** How the live server differs from an action's snapshot. Nothing when they agree, or the server is away. */
+export default function DriftNotice({
+  action,
+  heading = 'The server has changed since this was set up',
+  onUpdate,
+  onChooseTool,
+}: DriftNoticeProps): ReactNode {
+  const drift = useServers((state) => liveDrift(state, action));
+  if (!drift?.changes.length) return null;
 
   return (
     <Callout tone={drift.changes.every(({ weight }) => weight === 'minor') ? 'neutral' : 'warning'}>
       <div className={styles.stack}>
-        <strong>The server has changed since this was set up</strong>
+        <strong>{heading}</strong>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
         <ul className={styles.changes} aria-label="Changes" tabIndex={0}>
           {drift.changes.map(({ message, text }) => (
@@ -51,7 +63,10 @@ export default function DriftNotice({ action, onUpdate, onChooseTool }: DriftNot
               Choose another tool
             </Button>
           ) : (
-            <Button size="small" onClick={() => update().catch(toastError)}>
+            <Button
+              size="small"
+              onClick={() => acceptLive([action]).then(([next = action]) => onUpdate(next), toastError)}
+            >
               Update to match
             </Button>
           )}

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { ServerInfo } from '../../server/mcp-types.ts';
 import { Badge } from '../ui/Feedback.tsx';
-import { NOT_CONFIGURED, SERVER_HEALTH } from './health.ts';
+import { serverHealth } from './health.ts';
 
 export function ServerBadge({ server }: { server: ServerInfo | undefined }): ReactNode {
-  const { label, tone } = server ? SERVER_HEALTH[server.status] : NOT_CONFIGURED;
+  const { label, tone } = serverHealth(server);
   return <Badge tone={tone}>{label}</Badge>;
 }

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import type { ServerInfo } from '../../server/mcp-types.ts';
 import { Callout } from '../ui/Feedback.tsx';
+import { toastError } from '../ui/notices.ts';
 import styles from './servers.module.css';
-import { useServers, useToolList } from './store.ts';
+import { changeServers, useServers, useToolList } from './store.ts';
 import { sourceText } from './words.ts';
 
 /** Where a server is defined, which definitions it wins over, and how it is reached. */
@@ -25,8 +26,32 @@ export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
             </dd>
           </>
         )}
+        {server.holds && <Held name={server.name} {...HELD[server.holds]} />}
       </dl>
       {skipped.length > 0 && <Callout tone="warning">{skipped.join(' ')}</Callout>}
+    </>
+  );
+}
+
+const HELD = {
+  signIn: { term: 'Account', state: 'Signed in', verb: 'Sign out' },
+  inputs: { term: 'Inputs', state: 'Given', verb: 'Forget them' },
+};
+
+function Held({ name, term, state, verb }: Record<'name' | 'term' | 'state' | 'verb', string>): ReactNode {
+  return (
+    <>
+      <dt>{term}</dt>
+      <dd>
+        {state} ·{' '}
+        <button
+          type="button"
+          className={styles.link}
+          onClick={() => changeServers('servers/forget', { name }).catch(toastError)}
+        >
+          {verb}
+        </button>
+      </dd>
     </>
   );
 }

@@ -1,5 +1,6 @@
-import type { ServerStatus } from '../../server/mcp-types.ts';
+import type { ServerInfo, ServerStatus } from '../../server/mcp-types.ts';
 import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
+import { fitsSnapshot } from '../../workflow/mcp/check.ts';
 import { type Drift, driftOf } from '../../workflow/mcp/drift.ts';
 import type { Tone } from '../ui/notices.ts';
 import type { ServersState } from './store.ts';
@@ -9,7 +10,7 @@ export interface Health {
   tone: Tone;
 }
 
-export const SERVER_HEALTH: Record<ServerStatus, Health> = {
+const SERVER_HEALTH: Record<ServerStatus, Health> = {
   idle: { label: 'Not started', tone: 'neutral' },
   connecting: { label: 'Connecting', tone: 'neutral' },
   available: { label: 'Available', tone: 'success' },
@@ -18,7 +19,8 @@ export const SERVER_HEALTH: Record<ServerStatus, Health> = {
   needsSignIn: { label: 'Needs sign-in', tone: 'warning' },
 };
 
-export const NOT_CONFIGURED: Health = { label: 'Not configured', tone: 'warning' };
+const NEEDS_INPUT: Health = { label: 'Needs a value', tone: 'warning' };
+const NOT_CONFIGURED: Health = { label: 'Not configured', tone: 'warning' };
 const NOT_SET_UP: Health = { label: 'Not set up', tone: 'neutral' };
 const UNCHECKED: Health = { label: 'Not checked', tone: 'neutral' };
 const CHANGED: Health = { label: 'Changed', tone: 'warning' };
@@ -27,6 +29,11 @@ const DRIFT_HEALTH: Record<Drift['status'], Health> = {
   invalid: { label: 'Invalid', tone: 'danger' },
   missing: { label: 'Tool missing', tone: 'danger' },
 };
+
+export function serverHealth(server: ServerInfo | undefined): Health {
+  if (!server) return NOT_CONFIGURED;
+  return server.inputs.length > 0 ? NEEDS_INPUT : SERVER_HEALTH[server.status];
+}
 
 const drifts = new WeakMap<McpAction, { tools: ToolSnapshot[]; drift: Drift }>();
 
@@ -43,9 +50,9 @@ export function healthOf(state: ServersState, action: McpAction): Health {
   if (!action.serverId || (action.mode !== 'fullNaturalLanguage' && !action.toolName)) return NOT_SET_UP;
   if (!state.servers) return UNCHECKED;
   const server = state.servers.get(action.serverId);
-  if (!server) return NOT_CONFIGURED;
   const drift = liveDrift(state, action);
-  if (!drift) return SERVER_HEALTH[server.status === 'available' ? 'connecting' : server.status];
+  if (!drift) return server?.status === 'available' ? SERVER_HEALTH.connecting : serverHealth(server);
+  if (drift.status === 'valid' && !fitsSnapshot(action)) return DRIFT_HEALTH.invalid;
   const isChanged = drift.status === 'valid' && drift.changes.some(({ weight }) => weight !== 'minor');
   return isChanged ? CHANGED : DRIFT_HEALTH[drift.status];
 }

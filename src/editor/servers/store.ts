@@ -68,7 +68,14 @@ function onChange(name?: string): void {
 /** Keeps the store current, until the returned function is called. */
 export function followServers(): () => void {
   void reload();
-  return onServerEvent('servers', onChange);
+  // Config files and trust change in other windows, and nothing watches them.
+  const onFocus = (): void => void reload();
+  window.addEventListener('focus', onFocus);
+  const stop = onServerEvent('servers', onChange);
+  return () => {
+    window.removeEventListener('focus', onFocus);
+    stop();
+  };
 }
 
 /** Posts to a route that changes servers, and reads the outcome. */

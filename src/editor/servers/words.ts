@@ -1,7 +1,7 @@
 import type { ServerSource } from '../../server/mcp-types.ts';
+import { replaceHidden } from '../../workflow/mcp/server-text.ts';
 import type { ActionUse } from '../../workflow/mcp/uses.ts';
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+import { counted } from '../ui/words.ts';
 
 export const sourceText = ({ client, scope, path }: ServerSource): string => `${client} (${scope}), ${path}`;
 
@@ -15,12 +15,7 @@ export function usesText(uses: ActionUse[]): string {
 /** A server's address becomes a link only if following it cannot run a script. */
 export const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
 
-export const INVISIBLE = /[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}/gu;
-
 /** Spells out the characters that a reader would not see. */
 export function revealHidden(text: string): string {
-  return text.replace(
-    INVISIBLE,
-    (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`,
-  );
+  return replaceHidden(text, (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`);
 }

@@ -1,7 +1,8 @@
 import { ArrowLeft, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
-import type { McpAction, McpMode } from '../../workflow/mcp/action.ts';
-import { inputSchemaOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
+import { intentOf, type McpAction, type McpMode } from '../../workflow/mcp/action.ts';
+import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
+import { inputSchemaOf } from '../../workflow/mcp/tools.ts';
 import { useConnection, useServers } from '../servers/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -31,6 +32,9 @@ interface McpWizardProps {
 
 const NO_VALUES = {};
 
+const hasOwnText = (action: McpAction): boolean =>
+  Boolean(intentOf(action)) || Object.keys(action.parameterValues ?? {}).length > 0;
+
 /** Focus starts where the page's work is. */
 function focusPage(page: HTMLElement | null): void {
   const first = ['[type=search]', ':checked[type=radio]', '[type=radio]', 'textarea, select', 'button']
@@ -49,18 +53,11 @@ export function McpWizard({ title, value, variables: listVariables, onFinish, on
   const draft = useDraft(saved);
   const state = useServers();
   const [page, setPage] = useState(() => firstPage(saved, state));
-  const [isWarned, setWarned] = useState(!saved.serverId);
   const [isTrying, setTrying] = useState(false);
   useConnection(page === 'Server' ? undefined : draft.action.serverId);
 
   const liveTools = state.toolLists.get(draft.action.serverId)?.tools;
-  const action = useMemo(
-    () =>
-      draft.action.mode === 'fullNaturalLanguage' && liveTools
-        ? { ...withAvailableTools(draft.action, liveTools), toolName: '' }
-        : draft.action,
-    [draft.action, liveTools],
-  );
+  const action = useMemo(() => withLiveSnapshot(draft.action, liveTools), [draft.action, liveTools]);
   const { inputSchema, parameters } = action;
   const form = useForm({
     root: useMemo(() => inputSchemaOf({ inputSchema, parameters }), [inputSchema, parameters]),
@@ -82,13 +79,14 @@ export function McpWizard({ title, value, variables: listVariables, onFinish, on
   }
 
   async function chooseMode(mode: McpMode): Promise<void> {
-    if (!isWarned && !(await confirmModeChange(action.mode, mode))) return;
-    setWarned(true);
+    // A mode that is only being passed over holds nothing to warn about.
+    const holdsWork = action.mode === saved.mode || hasOwnText(action);
+    if (saved.serverId && holdsWork && !(await confirmModeChange(action.mode, mode))) return;
     draft.chooseMode(mode);
   }
 
   async function dismiss(): Promise<void> {
-    const hasWork = draft.action !== saved && page === 'Configure';
+    const hasWork = draft.action !== saved && (page === 'Configure' || hasOwnText(action));
     const question = { title: 'Discard your changes?', message: 'They are kept only when you press Finish.' };
     if (!hasWork || (await confirm({ ...question, confirmLabel: 'Discard', danger: true }))) onCancel();
   }

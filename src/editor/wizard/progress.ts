@@ -28,7 +28,7 @@ export function intentError(text: string, minimum: number): string | undefined {
 
 function serverObstacle(action: McpAction, saved: McpAction, { servers }: ServersState): string | undefined {
   if (!action.serverId) return 'Choose a server.';
-  const status = servers?.get(action.serverId)?.status;
+  const { status, inputs = [] } = servers?.get(action.serverId) ?? {};
   // A server that is away never blocks what was set up with it.
   const wasSaved = [
     saved,
@@ -39,6 +39,7 @@ function serverObstacle(action: McpAction, saved: McpAction, { servers }: Server
   if (status === 'available' || wasSaved) return undefined;
   if (status === 'untrusted') return `Trust ${action.serverId} to see its tools.`;
   if (status === 'needsSignIn') return `Sign in to ${action.serverId} to see its tools.`;
+  if (inputs.length > 0) return `Give ${action.serverId} the value that it asks for.`;
   return status === 'connecting' || status === 'idle' ? 'Connecting…' : `${action.serverId} is unavailable.`;
 }
 

@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SseError } from '@modelcontextprotocol/sdk/client/sse.js';
@@ -6,13 +8,14 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   ElicitRequestSchema,
   type ElicitResult,
+  ListRootsRequestSchema,
   McpError,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
 import { messageOf } from '../../workflow/errors.ts';
 import { excerpt } from '../../workflow/values.ts';
-import type { Launch } from '../launch.ts';
+import { type Launch, namesFolder } from '../launch.ts';
 import { inheritedSecrets, masker } from '../secrets.ts';
 import type { Elicitation, ElicitationAnswer } from '../types.ts';
 import { signInSecrets } from '../vault.ts';
@@ -39,7 +42,7 @@ type Asker = (request: Elicitation) => Promise<ElicitationAnswer>;
 
 /** One run of a server's process, or one session with its URL. */
 export class Session {
-  client = newClient();
+  client: Client;
   /** One for each running call. A request for input does not say which call it is for, so the newest gets it. */
   readonly askers = new Set<Asker>();
   readonly launch: Launch;
@@ -53,6 +56,7 @@ export class Session {
 
   constructor(launch: Launch, listeners: Listeners) {
     this.launch = launch;
+    this.client = newClient(launch);
     this.#listeners = listeners;
   }
 
@@ -74,7 +78,7 @@ export class Session {
     } catch (error) {
       if (!(error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0))) throw error;
       // That is how a server of the older SSE kind answers.
-      this.client = newClient();
+      this.client = newClient(this.launch);
       await this.#connect(remote.transport('sse')).catch(() => Promise.reject(error));
     }
   }
@@ -160,8 +164,18 @@ export class Session {
   }
 }
 
-function newClient(): Client {
-  return new Client({ name: 'runsheet', version }, { capabilities: { elicitation: { form: {}, url: {} } } });
+/**
+ * A local server is told the project's folder, as Claude Code tells it. Not so one whose command names a folder:
+ * the filesystem server would swap that for the root, and so reach more than its config says.
+ */
+function newClient(launch: Launch): Client {
+  const { root, transport } = launch;
+  const offersRoot = transport === 'stdio' && !namesFolder(launch);
+  const capabilities = { elicitation: { form: {}, url: {} }, ...(offersRoot && { roots: {} }) };
+  const client = new Client({ name: 'runsheet', version }, { capabilities });
+  const roots = [{ uri: pathToFileURL(root).href, name: basename(root) }];
+  if (offersRoot) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots }));
+  return client;
 }
 
 function describe(error: unknown): string {

@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { Hono } from 'hono';
 import { addProjectServer } from '../../mcp/add-server.ts';
-import { discoverServers, serversUnknownTo } from '../../mcp/discover.ts';
+import { discoverServers } from '../../mcp/discover.ts';
 import type { McpHub } from '../../mcp/hub.ts';
 import { trustServer } from '../../mcp/trust.ts';
 import { UserError } from '../../workflow/errors.ts';
@@ -17,7 +17,6 @@ const Named = Type.Object({ name });
 const Names = Type.Object({ names: Type.Optional(Type.Array(name)) });
 const Add = Type.Object({ name, entry: Fields, trust: Type.Optional(Type.Boolean()) });
 const Inputs = Type.Object({ name, values: Type.Record(Type.String(), Type.String()), remember: Type.Boolean() });
-const Unknown = Type.Object({ target: Type.String(), names: Type.Array(name) });
 const Call = Type.Object({
   name,
   tool: name,
@@ -74,10 +73,6 @@ export const routes: Routes = (context) => {
       const { name } = await readBody(c, Named);
       const { url } = await (await mcpHub(context)).signIn(name);
       return c.json<SignInReply>({ url });
-    })
-    .post('/unknown', async (c) => {
-      const { target, names } = await readBody(c, Unknown);
-      return c.json(serversUnknownTo(target, root, names));
     })
     .post('/call', async (c) => streamCall(c, await mcpHub(context), await readBody(c, Call), questions))
     .post('/answer', async (c) => {

@@ -1,6 +1,8 @@
 import { error, type Finding, warning } from '../problem.ts';
 import { isBlank } from '../values.ts';
+import { wholeVariable } from '../variables.ts';
 import type { McpAction } from './action.ts';
+import { allowsType } from './tools.ts';
 
 export const MIN_DESCRIPTION_LENGTH = 10;
 export const MIN_TASK_LENGTH = 20;
@@ -20,12 +22,27 @@ export function* checkAction(action: McpAction): Iterable<Finding> {
   yield* action.mode === 'detailed' ? checkArguments(action) : checkDescription(action);
 }
 
+/** Whether the author's part is whole, and suits the tool as it was stored. */
+export function fitsSnapshot(action: McpAction): boolean {
+  return [...checkAction(action)].every(({ code }) => code === 'MCP_FULL_NL_NO_TOOLS');
+}
+
 function* checkArguments({ parameters = [], parameterValues = {} }: McpAction): Iterable<Finding> {
-  for (const { name, required } of parameters) {
-    if (required && !Object.hasOwn(parameterValues, name)) {
-      yield error('MCP_PARAM_REQUIRED', `The required parameter "${name}" has no value. Fill it in.`);
+  for (const { name, type, required } of parameters) {
+    const value = parameterValues[name];
+    if (!Object.hasOwn(parameterValues, name)) {
+      if (required) yield error('MCP_PARAM_REQUIRED', `The required parameter "${name}" has no value. Fill it in.`);
+    } else if (value !== null && !wholeVariable(value) && !allowsType(type, jsonType(value))) {
+      yield warning(
+        'MCP_PARAM_TYPE',
+        `The value of "${name}" is not of the type ${type}. Correct it in the MCP wizard.`,
+      );
     }
   }
+}
+
+function jsonType(value: unknown): string {
+  return Array.isArray(value) ? 'array' : Number.isInteger(value) ? 'integer' : typeof value;
 }
 
 function* checkDescription({ naturalLanguageParamConfig: config }: McpAction): Iterable<Finding> {

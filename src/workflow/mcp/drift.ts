@@ -1,6 +1,17 @@
-import { isRecord } from '../values.ts';
+import { canonicalJson, isRecord } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
-import { isReadOnly, parametersOf, toolsOf, withAvailableTools, withTool } from './tools.ts';
+import { stringsIn } from './server-text.ts';
+import {
+  allowsType,
+  isReadOnly,
+  localReference,
+  parametersOf,
+  toolsOf,
+  withAvailableTools,
+  withTool,
+} from './tools.ts';
+
+type Schema = Record<string, unknown>;
 
 export interface Change {
   /** `breaking`: the call may fail. `notable`: the author should look. `minor`: the server only offers more. */
@@ -42,11 +53,8 @@ function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpActi
   const values = action.mode === 'detailed' ? (action.parameterValues ?? {}) : undefined;
   // With no snapshot of the parameters, only the values can be compared.
   const given = values && live.map((now) => ({ ...now, required: Object.hasOwn(values, now.name) }));
-  const changes = [...parameterChanges(saved ?? given ?? live, live, Boolean(before.inputSchema))];
-  yield* changes;
-  if (changes.length === 0 && before.inputSchema && canonical(before.inputSchema) !== canonical(after.inputSchema)) {
-    yield { weight: 'notable', message: 'The limits, choices or inner fields of its parameters changed.' };
-  }
+  yield* parameterChanges(saved ?? given ?? live, live, Boolean(before.inputSchema));
+  if (before.inputSchema) yield* innerChanges(before.inputSchema, after.inputSchema ?? {});
   if (isReadOnly(before) && !isReadOnly(after)) yield { weight: 'notable', message: 'It is no longer read-only.' };
   yield* descriptionChange('The description', before.description, after.description);
 }
@@ -59,8 +67,8 @@ function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExac
       yield { weight: 'breaking', message };
     } else if (!before && isExact) yield { weight: 'minor', message: `"${name}" is a new optional parameter.` };
     if (!before) continue;
-    const [was, now] = [before.type.split(' | '), type.split(' | ')];
-    const stillFits = type === 'any' || was.every((one) => now.includes(one));
+    if (before.required && !required && isExact) yield { weight: 'minor', message: `"${name}" is now optional.` };
+    const stillFits = before.type.split(' | ').every((one) => allowsType(type, one));
     // An older file names one type even where the schema allows several.
     if (!stillFits || (isExact && before.type !== type)) {
       const message = `"${name}" changed from ${before.type} to ${type}.`;
@@ -74,21 +82,52 @@ function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExac
   }
 }
 
+/** What the flat list of parameters does not show. */
+function* innerChanges(before: Schema, after: Schema): Iterable<Change> {
+  const liveTypes = new Map(parametersOf(after).map(({ name, type }) => [name, type]));
+  for (const { name, type } of parametersOf(before)) {
+    if (liveTypes.get(name) === type && rulesOf(before, name) !== rulesOf(after, name)) {
+      yield { weight: 'notable', message: `The limits, choices or inner fields of "${name}" changed.` };
+    }
+  }
+  if (overallRules(before) !== overallRules(after)) {
+    yield { weight: 'notable', message: 'The rules for its arguments as a whole changed.' };
+  }
+}
+
+function overallRules({ properties, required, $defs, definitions, $schema, ...rules }: Schema): string {
+  return canonicalJson(rules);
+}
+
+/** A parameter's schema and all that it refers to, without its own description. */
+function rulesOf(root: Schema, name: string): string {
+  const own = isRecord(root.properties) ? root.properties[name] : undefined;
+  const parts = new Set<unknown>([isRecord(own) ? { ...own, description: undefined } : own]);
+  for (const part of parts) {
+    for (const text of stringsIn(part).sort()) if (text.startsWith('#/')) parts.add(localReference(text, root));
+  }
+  return canonicalJson([...parts]);
+}
+
 function* descriptionChange(subject: string, before?: string | null, after?: string | null): Iterable<Change> {
   if (before && before !== after) {
     yield { weight: 'notable', message: `${subject} changed.`, text: { before, after: after ?? '' } };
   }
 }
 
-/** JSON in which the order of keys does not count. */
-function canonical(schema: unknown): string {
-  return JSON.stringify(schema, (_, value) =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
-  );
+/**
+ * What an author who is looking at an action may take from the live server unasked: the tools of full mode,
+ * and the whole schema of an unchanged tool of which an older file kept only the outline.
+ */
+export function withLiveSnapshot(action: McpAction, liveTools: ToolSnapshot[] | undefined): McpAction {
+  if (!liveTools) return action;
+  if (action.mode === 'fullNaturalLanguage') return { ...withAvailableTools(action, liveTools), toolName: '' };
+  const tool = action.inputSchema ? undefined : liveTools.find(({ name }) => name === action.toolName);
+  return tool && driftOf(action, liveTools).changes.length === 0 ? withTool(action, tool) : action;
 }
 
 /** The names of the values that a schema rejects. */
-export type FindMisfits = (schema: Record<string, unknown>, values: Record<string, unknown>) => string[];
+export type FindMisfits = (schema: Schema, values: Record<string, unknown>) => string[];
 
 /** Takes the live server's snapshot, and keeps the values that still fit. A tool that is gone changes nothing. */
 export function acceptDrift(

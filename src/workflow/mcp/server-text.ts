@@ -1,4 +1,4 @@
-import { isRecord } from '../values.ts';
+import { isRecord, type MapText } from '../values.ts';
 import type { McpAction } from './action.ts';
 import { toolsOf } from './tools.ts';
 
@@ -7,7 +7,9 @@ const NOT_PLAIN_ASCII = /[^ -~\n\r\t]/;
 const HIDDEN = String.raw`[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}`;
 
 const ORDERS = [
-  /\byou (?:must|should|shall|have to|need to|are required to)\b/i,
+  /\byou (?:must|should|shall|are required to)\b/i,
+  // "Use this when you need to…" only says what the tool is for.
+  /(?<!\b(?:if|when|whenever|unless) )\byou (?:have|need) to\b/i,
   /\b(?:always|never|first|must|do not|don['’]t|be sure to|make sure to) (?:call|use|run|invoke|execute|read|send|include|pass|tell|mention|reveal|ask|inform)\b/i,
   /\b(?:call|use|run|invoke)\b(?:[^.]|\.\S){0,60}\b(?:first(?! \w)|before (?:any|all|every|calling|using))/i,
   /\bmust be (?:called|run|invoked)\b/i,
@@ -16,9 +18,11 @@ const ORDERS = [
   /<\/?(?:important|system|instructions?)[\w-]*>/i,
 ];
 
-export function withoutHidden(text: string): string {
-  return NOT_PLAIN_ASCII.test(text) ? text.replace(new RegExp(HIDDEN, 'gu'), '') : text;
+export function replaceHidden(text: string, replace: MapText): string {
+  return NOT_PLAIN_ASCII.test(text) ? text.replace(new RegExp(HIDDEN, 'gu'), replace) : text;
 }
+
+export const withoutHidden = (text: string): string => replaceHidden(text, () => '');
 
 /** Why a server's text should not reach an agent unseen. A net for common cases, not a proof of safety. */
 export function suspicionOf(text: string): string | undefined {

@@ -10,6 +10,10 @@ export function callableName(serverId: string, toolName: string): string {
 /** A tool that does not say otherwise may write. */
 export const isReadOnly = (tool: Pick<ToolSnapshot, 'annotations'>): boolean => tool.annotations?.readOnlyHint === true;
 
+export function readOnlyFirst(tools: ToolSnapshot[]): ToolSnapshot[] {
+  return tools.toSorted((a, b) => Number(isReadOnly(b)) - Number(isReadOnly(a)));
+}
+
 /** The tools that an action may call. */
 export function toolsOf(action: McpAction): ToolSnapshot[] {
   if (action.mode === 'fullNaturalLanguage') return action.fullNaturalLanguageConfig?.availableTools ?? [];
@@ -59,6 +63,13 @@ export function localReference(reference: string, root: unknown): unknown {
 }
 
 const JSON_TYPES = new Set(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
+
+/** Whether a parameter's type, such as `number | null`, takes values of one JSON type. An unknown type takes all. */
+export function allowsType(declared: string, type: string): boolean {
+  return declared
+    .split(' | ')
+    .some((one) => !JSON_TYPES.has(one) || one === type || (one === 'number' && type === 'integer'));
+}
 
 /** The schema of an action's arguments. An older file has only the flat list, so one is made from that. */
 export function inputSchemaOf({

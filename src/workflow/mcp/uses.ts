@@ -4,13 +4,16 @@ import { updateNodeData } from '../edits/nodes.ts';
 import { renameNode } from '../edits/rename.ts';
 import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
 import { nameClaimer, toName } from '../names.ts';
+import { titleOf } from '../node.ts';
 import type { Problem } from '../problem.ts';
 import { mapKeeping } from '../values.ts';
 import { actionFields, type McpAction } from './action.ts';
+import { fitsSnapshot } from './check.ts';
 
 export interface ActionUse {
   action: McpAction;
   place: Pick<Problem, 'nodeId' | 'flowId' | 'hookId'>;
+  title: string;
   enabled: boolean;
 }
 
@@ -19,12 +22,20 @@ export function actionUses(workflow: Workflow): ActionUse[] {
   const steps = allFlows(workflow).flatMap(({ flowId, flow }) =>
     flow.nodes.flatMap((node) =>
       node.type === 'mcp'
-        ? [{ action: node.data, place: { nodeId: node.id, flowId }, enabled: !isDisabled(flow, node) }]
+        ? [
+            {
+              action: node.data,
+              place: { nodeId: node.id, flowId },
+              title: titleOf(node),
+              enabled: !isDisabled(flow, node),
+            },
+          ]
         : [],
     ),
   );
-  const hooks = (workflow.mcpHooks ?? []).map(({ id, action, enabled }) => ({
+  const hooks = (workflow.mcpHooks ?? []).map(({ id, name, action, enabled }) => ({
     action,
+    title: name,
     place: { hookId: id },
     enabled,
   }));
@@ -74,7 +85,8 @@ export function setStepAction(
   const flow = flowOf(workflow, flowId);
   const node = nodeOf(flow, nodeId);
   const fields = Object.fromEntries(Object.keys(actionFields).map((key) => [key, action[key as keyof McpAction]]));
-  const patch = { ...fields, ...(isVerified && { validationStatus: 'valid' }) };
+  const validationStatus = fitsSnapshot(action) ? 'valid' : 'invalid';
+  const patch = { ...fields, ...(isVerified && { validationStatus }) };
   const isSame = JSON.stringify({ ...node.data, ...patch }) === JSON.stringify(node.data);
   const updated = isSame ? workflow : updateNodeData(workflow, nodeId, patch, flowId);
   const subject =
@@ -82,4 +94,15 @@ export function setStepAction(
   if (!subject || !/^mcp-tool(-\d+)?$/.test(node.name)) return updated;
   const claim = nameClaimer(flow.nodes.filter((other) => other !== node).map(({ name }) => name));
   return renameNode(updated, nodeId, claim(toName(subject, node.name)), flowId);
+}
+
+/** Gives a step or a hook an action that was just made to agree with the live server. */
+export function updateUse(
+  workflow: Workflow,
+  { nodeId, flowId, hookId }: ActionUse['place'],
+  action: McpAction,
+): Workflow {
+  if (nodeId !== undefined) return setStepAction(workflow, { nodeId, flowId }, action, true);
+  const mcpHooks = workflow.mcpHooks?.map((hook) => (hook.id === hookId ? { ...hook, action } : hook));
+  return { ...workflow, mcpHooks };
 }

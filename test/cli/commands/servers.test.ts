@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { remoteEverything, signInService } from '../../mcp/support/listeners.ts';
 import { eventually, faultyServer, isRunning, PATIENCE, useProject } from '../../mcp/support/project.ts';
 import { realServer } from '../../support/sandbox.ts';
@@ -66,7 +66,7 @@ it('prints the hooks that it trusts, and trusts nothing if one name is wrong', a
 });
 
 it('signs in from the terminal', async () => {
-  const { origin } = await remoteEverything({ signIn: await signInService() });
+  const { origin } = await remoteEverything(onTestFinished, { signIn: await signInService(onTestFinished) });
   project.define({ web: { type: 'http', url: `${origin}/mcp` } });
   const child = project.start(['servers', '--sign-in', 'web', '--timeout', String(PATIENCE)]);
   const output = child.stdout.toArray();

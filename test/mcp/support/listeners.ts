@@ -7,10 +7,9 @@ import { createMcpExpressApp } from '@modelcontextprotocol/sdk/server/express.js
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js';
-import { onTestFinished } from 'vitest';
 
 /** A listener on loopback that records its requests and ends with the test. */
-async function listen() {
+async function listen(onTestFinished) {
   const app = createMcpExpressApp();
   const requests = [];
   app.use((request, _response, next) => {
@@ -25,8 +24,8 @@ async function listen() {
 }
 
 /** The SDK's demonstration sign-in service, which approves everyone, with refresh tokens added. */
-export async function signInService() {
-  const service = await listen();
+export async function signInService(onTestFinished) {
+  const service = await listen(onTestFinished);
   const provider = new DemoInMemoryAuthProvider();
   const refreshTokens = new Set();
   const issue = () => {
@@ -45,8 +44,8 @@ export async function signInService() {
 }
 
 /** The real everything server at `/mcp` and `/sse`. Its own HTTP modes would listen on every interface. */
-export async function remoteEverything({ signIn, authorization } = {}) {
-  const remote = await listen();
+export async function remoteEverything(onTestFinished, { signIn, authorization } = {}) {
+  const remote = await listen(onTestFinished);
   const { app, origin } = remote;
   const sessions = new Map();
   async function serve(transport) {

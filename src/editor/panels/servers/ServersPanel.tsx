@@ -9,14 +9,16 @@ import { ServerBadge } from '../../servers/ServerBadge.tsx';
 import { ConfigProblems, ServerFacts } from '../../servers/ServerFacts.tsx';
 import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useConnection, useServer, useServers, useToolList } from '../../servers/store.ts';
-import { counted, usesText } from '../../servers/words.ts';
+import { usesText } from '../../servers/words.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Spinner } from '../../ui/Feedback.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { counted } from '../../ui/words.ts';
 import { ToolSummary } from '../../wizard/ToolSummary.tsx';
+import { ChangedUses } from './ChangedUses.tsx';
 import styles from './ServersPanel.module.css';
 
 export default function ServersPanel(): ReactNode {
@@ -89,6 +91,7 @@ function ServerCard({ name, uses, onAdd, onRebind }: ServerCardProps): ReactNode
           ))}
         </Disclosure>
       )}
+      {uses && <ChangedUses uses={uses} />}
       {uses && (
         <div className={styles.uses}>
           <p>Used by {usesText(uses)}</p>

@@ -11,7 +11,7 @@ import styles from './form.module.css';
 import { ListItems, ObjectFields } from './groups.tsx';
 import { ChoiceValue, JsonValue, NumberValue, TextValue } from './inputs.tsx';
 import { isSameJson, type Shape, shapesOf } from './shapes.ts';
-import { useEnclosingForm } from './use-form.ts';
+import { fieldLabel, useEnclosingForm } from './use-form.ts';
 import { affinity, matchShape, prefilled } from './values.ts';
 
 interface ValueFieldProps {
@@ -64,8 +64,8 @@ export function ValueField({ name, path, schema, value, required, onChange, onRe
   const isGroup = !isVariable && (shape.kind === 'object' || shape.kind === 'array');
   const isMisfit = value !== undefined && value !== null && affinity(shape, value, root) === 0;
   const empty = { text: '', array: [], json: {} }[shape.kind as string];
-  const { title, description } = shape.schema;
-  const label = !variables && typeof title === 'string' ? title : name;
+  const { description } = shape.schema;
+  const label = revealHidden(fieldLabel(name, shape, variables !== undefined));
 
   function change(next: unknown): void {
     // The field must not jump to another shape while it is being typed in.

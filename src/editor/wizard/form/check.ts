@@ -105,9 +105,16 @@ export function checkArguments(root: Schema, values: Schema, allowsVariables = t
 export const findMisfits: FindMisfits = (schema, values) =>
   checkArguments(schema, values).flatMap(({ path, message }) => (message ? path.slice(0, 1) : []));
 
+/** A place in a value, with items counted from 1 as their fields are: `edits 1 › newText`. */
+export function placeName(path: string[]): string {
+  const parts = path.map((key, depth) => (depth > 0 && /^\d+$/.test(key) ? ` ${Number(key) + 1}` : ` › ${key}`));
+  return parts.join('').slice(' › '.length);
+}
+
 /** One sentence on what stands in the way. */
-export function summarize(issues: Issue[]): string | undefined {
-  const name = ({ path }: Issue): string => path.join('.') || 'The arguments';
+export function summarize(issues: Issue[], labelOf: (name: string) => string): string | undefined {
+  const name = ({ path: [first, ...rest] }: Issue): string =>
+    first === undefined ? 'The arguments' : placeName([labelOf(first), ...rest]);
   const unfilled = issues.filter(({ message }) => !message).map(name);
   const more = unfilled.length > 3 ? ` and ${unfilled.length - 3} more` : '';
   if (unfilled.length > 0) return `Fill in ${unfilled.slice(0, 3).join(', ')}${more}.`;

@@ -2,7 +2,7 @@ import { createContext, use, useCallback, useMemo, useState } from 'react';
 import type { VariableOption } from '../../ui/VariableInput.tsx';
 import { useSettledValue } from '../use-settled-value.ts';
 import { checkArguments, type Issue, summarize } from './check.ts';
-import { isSameJson, type Schema } from './shapes.ts';
+import { argumentsSchema, isSameJson, memberSchema, type Schema, type Shape, shapesOf } from './shapes.ts';
 
 export interface Form {
   root: Schema;
@@ -16,6 +16,12 @@ export interface Form {
   shown: Issue[];
   /** Blocks the form until the returned function is called, for JSON that does not parse yet. */
   hold(): () => void;
+}
+
+/** An author sees the names that are exported. Someone who only answers sees the titles. */
+export function fieldLabel(name: string, shape: Shape | undefined, isAuthoring: boolean): string {
+  const title = shape?.schema.title;
+  return !isAuthoring && typeof title === 'string' && title ? title : name;
 }
 
 export function useForm({
@@ -32,13 +38,15 @@ export function useForm({
     setHolds((count) => count + 1);
     return () => setHolds((count) => count - 1);
   }, []);
+  const labelOf = (name: string): string =>
+    fieldLabel(name, shapesOf(memberSchema(argumentsSchema(root), name), root)[0], allowsVariables);
   return {
     root,
     values,
     onChange,
     variables,
     hold,
-    obstacle: holds > 0 ? 'Correct the JSON.' : summarize(issues),
+    obstacle: holds > 0 ? 'Correct the JSON.' : summarize(issues, labelOf),
     shown: settled.filter(
       ({ path, message }) => message && issues.some((now) => now.message && isSameJson(now.path, path)),
     ),

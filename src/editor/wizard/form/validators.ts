@@ -5,7 +5,14 @@ import addFormats from 'ajv-formats';
 import type { Schema } from './shapes.ts';
 
 // Servers write loose patterns and keywords of their own.
-const OPTIONS = { strict: false, validateSchema: false, meta: false, unicodeRegExp: false, logger: false } as const;
+const OPTIONS = {
+  strict: false,
+  validateSchema: false,
+  meta: false,
+  unicodeRegExp: false,
+  ownProperties: true,
+  logger: false,
+} as const;
 
 function compile({ $schema, $async, ...schema }: Schema): ValidateFunction | undefined {
   const dialect = String($schema);

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
-import { isReadOnly, toolsOf } from '../../../workflow/mcp/tools.ts';
+import { readOnlyFirst, toolsOf } from '../../../workflow/mcp/tools.ts';
 import DriftNotice from '../../servers/DriftNotice.tsx';
-import { counted } from '../../servers/words.ts';
 import type { VariableOption } from '../../ui/VariableInput.tsx';
+import { counted } from '../../ui/words.ts';
 import { JsonView, SchemaForm } from '../form/SchemaForm.tsx';
 import type { Form } from '../form/use-form.ts';
 import { ParameterList, ToolSummary } from '../ToolSummary.tsx';
@@ -22,7 +22,7 @@ interface ConfigurePageProps {
 }
 
 export function ConfigurePage({ action, form, variables, onChange, onChooseTool }: ConfigurePageProps): ReactNode {
-  const tools = toolsOf(action).toSorted((a, b) => Number(isReadOnly(b)) - Number(isReadOnly(a)));
+  const tools = readOnlyFirst(toolsOf(action));
   return (
     <div className={styles.split}>
       <div className={styles.main}>

@@ -1,10 +1,11 @@
 import { type ReactNode, useId, useMemo, useState } from 'react';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
-import { type FlaggedText, flaggedTexts } from '../../../workflow/mcp/server-text.ts';
+import { type FlaggedText, flaggedTexts, withoutHidden } from '../../../workflow/mcp/server-text.ts';
 import { patched } from '../../../workflow/values.ts';
-import { counted, INVISIBLE, revealHidden } from '../../servers/words.ts';
+import { revealHidden } from '../../servers/words.ts';
 import { CodeBlock } from '../../ui/Feedback.tsx';
 import { TextArea } from '../../ui/Field.tsx';
+import { counted } from '../../ui/words.ts';
 import styles from './pages.module.css';
 
 interface ReviewProps {
@@ -52,7 +53,7 @@ interface FlaggedProps {
 function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: FlaggedProps): ReactNode {
   const id = useId();
   const [isRewriting, setRewriting] = useState(exported !== undefined && exported !== text);
-  const verdicts = { 'Leave out': undefined, Accept: text, Rewrite: text.replace(INVISIBLE, '') };
+  const verdicts = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
   const current = isRewriting ? 'Rewrite' : exported === undefined ? 'Leave out' : 'Accept';
   return (
     <div className={`${styles.block} ${styles.flagged}`}>

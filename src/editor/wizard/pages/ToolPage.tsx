@@ -1,13 +1,14 @@
 import { Wrench } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
 import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
-import { toolsOf } from '../../../workflow/mcp/tools.ts';
+import { readOnlyFirst, toolsOf } from '../../../workflow/mcp/tools.ts';
 import { RefreshButton } from '../../servers/RefreshButton.tsx';
 import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useServer, useToolList } from '../../servers/store.ts';
-import { counted, revealHidden } from '../../servers/words.ts';
+import { revealHidden } from '../../servers/words.ts';
 import { Callout, EmptyState } from '../../ui/Feedback.tsx';
 import { TextInput } from '../../ui/Field.tsx';
+import { counted } from '../../ui/words.ts';
 import { ParameterList, ToolSummary } from '../ToolSummary.tsx';
 import { Aside } from './Aside.tsx';
 import styles from './pages.module.css';
@@ -38,7 +39,7 @@ export function ToolPage({ action, onChoose, onDone }: ToolPageProps): ReactNode
   const [query, setQuery] = useState('');
   const server = useServer(action.serverId);
   const live = useToolList(action.serverId);
-  const tools = live?.tools ?? toolsOf(action);
+  const tools = readOnlyFirst(live?.tools ?? toolsOf(action));
   const found = search(tools, query);
 
   function onSearchKey(event: KeyboardEvent): void {

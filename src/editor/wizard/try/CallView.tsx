@@ -44,6 +44,17 @@ function Verdict({ call: { outcome, questions, startedAt } }: { call: Call }): R
   );
 }
 
+/** The first line is ours. What follows is the server's own output. */
+function Failure({ message }: { message: string }): ReactNode {
+  const [cause, ...output] = message.split('\n');
+  return (
+    <>
+      <Callout tone="danger">{cause}</Callout>
+      {output.length > 0 && <CodeBlock>{output.join('\n')}</CodeBlock>}
+    </>
+  );
+}
+
 interface CallViewProps {
   call: Call | undefined;
   onAnswer(id: string, answer: ElicitationAnswer): void;
@@ -74,7 +85,7 @@ export function CallView({ call, onAnswer }: CallViewProps): ReactNode {
         <Question key={question.id} question={question} onAnswer={(answer) => onAnswer(question.id, answer)} />
       )}
       {outcome?.type === 'cancelled' && <p>The server was asked to stop. What it had already done is not undone.</p>}
-      {outcome?.type === 'error' && <Callout tone="danger">{outcome.message}</Callout>}
+      {outcome?.type === 'error' && <Failure message={outcome.message} />}
       {outcome?.type === 'result' && <ResultView result={outcome.result} />}
       {outcome && (
         <Disclosure title="What was sent">

@@ -46,11 +46,14 @@ function Content({ content }: { content: ResultContent }): ReactNode {
       return <Text caption="Text" text={content.text} />;
     case 'image':
       return (
-        <img
-          className={styles.image}
-          alt="Returned by the tool"
-          src={`data:${content.mimeType};base64,${content.data}`}
-        />
+        <div className={styles.part}>
+          <p className={styles.caption}>Image ({content.mimeType})</p>
+          <img
+            className={styles.image}
+            alt="Returned by the tool"
+            src={`data:${content.mimeType};base64,${content.data}`}
+          />
+        </div>
       );
     case 'audio':
       // biome-ignore lint/a11y/useMediaCaption: a tool's audio comes with none

@@ -1,11 +1,12 @@
 import { Play, Square } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
-import { isReadOnly } from '../../../workflow/mcp/tools.ts';
+import { isReadOnly, readOnlyFirst } from '../../../workflow/mcp/tools.ts';
 import { mapStrings } from '../../../workflow/values.ts';
 import { findVariables } from '../../../workflow/variables.ts';
 import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useConnection, useServer, useToolList } from '../../servers/store.ts';
+import { revealHidden } from '../../servers/words.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
@@ -24,6 +25,7 @@ import styles from './try.module.css';
 import { useCall } from './use-call.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
+const MAX_TIMEOUT_SECONDS = 86_400;
 const NO_SCHEMA = {};
 
 /** Samples last as long as the page, and are never saved. */
@@ -89,7 +91,8 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
   const obstacle =
     (!tool && 'There is no tool to call yet.') ||
     (unsampled && `Give a sample for {{${unsampled}}}.`) ||
-    (!(timeoutSeconds > 0) && 'The timeout must be more than 0 seconds.') ||
+    (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS) &&
+      'The timeout must be over 0 seconds, and at most a day.') ||
     form.obstacle;
 
   async function run(): Promise<void> {
@@ -141,14 +144,17 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
             <Field label="Tool" hint="In a run, the agent chooses.">
               <Select
                 value={toolName}
+                disabled={isRunning}
                 onChange={({ target }) => {
                   setToolName(target.value);
                   setTyped(undefined);
                 }}
               >
                 <option value="">Choose a tool</option>
-                {tools?.map(({ name }) => (
-                  <option key={name}>{name}</option>
+                {readOnlyFirst(tools ?? []).map(({ name }) => (
+                  <option key={name} value={name}>
+                    {revealHidden(name)}
+                  </option>
                 ))}
               </Select>
             </Field>
@@ -169,7 +175,7 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
           )}
         </div>
         <Aside label="Result">
-          <CallView call={call} onAnswer={answer} />
+          <CallView call={call?.request.tool === toolName ? call : undefined} onAnswer={answer} />
         </Aside>
       </div>
     </Dialog>
