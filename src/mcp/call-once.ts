@@ -31,6 +31,7 @@ function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<s
     validateFormats: false,
     validateSchema: false,
     unicodeRegExp: false,
+    ownProperties: true,
     logger: false,
   });
   try {

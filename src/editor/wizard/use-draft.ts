@@ -1,8 +1,12 @@
 import { useState } from 'react';
 import type { McpAction, McpMode, ToolSnapshot } from '../../workflow/mcp/action.ts';
+import { acceptDrift } from '../../workflow/mcp/drift.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
 import { toolsOf, withAvailableTools, withTool } from '../../workflow/mcp/tools.ts';
 import { patched } from '../../workflow/values.ts';
+import { liveDrift } from '../servers/health.ts';
+import { useServers } from '../servers/store.ts';
+import { findMisfits } from './form/check.ts';
 import { startingArguments } from './form/values.ts';
 
 export interface Draft {
@@ -21,6 +25,12 @@ function withChoiceOf(action: McpAction, source: McpAction): McpAction {
     parameterValues: action.mode === 'detailed' ? (source.parameterValues ?? {}) : undefined,
   });
   return action.mode === 'fullNaturalLanguage' ? withAvailableTools(chosen, toolsOf(source)) : chosen;
+}
+
+/** A tool that replaces one that is gone has often only been renamed, so it takes the saved values that fit it. */
+function inheritedValues(saved: McpAction, { serverId }: McpAction, tool: ToolSnapshot): McpAction['parameterValues'] {
+  const isGone = saved.serverId === serverId && liveDrift(useServers.getState(), saved)?.status === 'missing';
+  return isGone ? acceptDrift({ ...saved, toolName: tool.name }, [tool], findMisfits).action.parameterValues : {};
 }
 
 /** The action being edited. Looking at another mode, server or tool loses nothing: going back brings it all back. */
@@ -45,7 +55,10 @@ export function useDraft(initial: McpAction): Draft {
       change(withChoiceOf(action, recall(serverId) ?? { serverId, mode: action.mode, toolName: '' }));
     },
     chooseTool(tool) {
-      const parameterValues = startingArguments(tool.inputSchema ?? {});
+      const parameterValues = {
+        ...startingArguments(tool.inputSchema ?? {}),
+        ...inheritedValues(initial, action, tool),
+      };
       const known = recall(action.serverId, tool.name);
       change(withChoiceOf(action, known ?? { ...withTool(action, tool), parameterValues }));
     },

@@ -7,6 +7,7 @@ const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0
 const tool = (name) => ({ name, inputSchema: { type: 'object' } });
 const text = (value) => ({ content: [{ type: 'text', text: value }] });
 const tools = ['pid', 'hang', 'crash', 'flood', 'large', 'grow', 'odd', 'refuse'].map(tool);
+tools[4].inputSchema.properties = { megabytes: { type: 'number' } };
 
 writeFileSync(`${fault}.pid`, String(process.pid));
 console.log('A log line on stdout');

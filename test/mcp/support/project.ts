@@ -9,10 +9,7 @@ import { createSandbox } from '../../support/sandbox.ts';
 /** Seconds to wait for a server that is expected to start, however busy the machine is. */
 export const PATIENCE = 25;
 
-export const faultyServer = (fault = 'plain') => ({
-  command: process.execPath,
-  args: [join(import.meta.dirname, 'faulty-server.mjs'), fault],
-});
+export { faultyServer } from './faulty.ts';
 
 export const eventually = (check) => vi.waitFor(check, { timeout: PATIENCE * 1000, interval: 25 });
 
