@@ -128,7 +128,7 @@ test('every code in the source is in the manual, with its severity', () => {
     source.matchAll(/\b(error|warning)\(\s*'([A-Z_]+)'/g),
     ([, severity, code]) => `| \`${code}\` | ${severity} |`,
   );
-  const manual = readFileSync(join(REPO, 'docs/file-format.md'), 'utf8');
+  const manual = readFileSync(join(REPO, 'docs/file-format.md'), 'utf8').replace(/ +/g, ' ');
   expect(rows.length).toBeGreaterThanOrEqual(CASES.length);
   expect(rows.filter((row) => !manual.includes(row))).toEqual([]);
 });
