@@ -1,6 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { allFlows } from '../workflow/flows.ts';
 import { buildGraph } from '../workflow/graph/graph.ts';
+import { enabledHooks } from '../workflow/hooks.ts';
 import { intentOf, type McpAction, type ToolSnapshot } from '../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
 import { groupBy, isBlank } from '../workflow/values.ts';
@@ -42,7 +43,7 @@ function usesIn(workflows: Workflow[]): Use[] {
   const idFor = idMaker();
   return workflows.flatMap((workflow) => {
     const steps = allFlows(workflow).flatMap(({ flow }) => [...buildGraph(flow).steps.values()]);
-    const hooks = workflow.mcpHooks?.filter(({ enabled }) => enabled) ?? [];
+    const hooks = enabledHooks(workflow);
     return [...steps.flatMap((node) => (node.type === 'mcp' ? [{ name: node.name, action: node.data }] : [])), ...hooks]
       .filter(({ action }) => !isBlank(action.serverId))
       .map(({ name, action }) => ({ id: idFor(workflow.name, name), action }));

@@ -5,6 +5,8 @@ import { agentFile, type ExportFile, flowAgentFile } from './agent-files.ts';
 import { createDelegates, type Delegates } from './delegates.ts';
 import { diagramBlocks } from './diagram.ts';
 import { slugOf } from './file-names.ts';
+import { trackingOf } from './hooks/tracking.ts';
+import { writtenHooksOf } from './hooks/written.ts';
 import { printFrontmatter } from './markdown/frontmatter.ts';
 import { usesArguments } from './markdown/preprocessing.ts';
 import { printMarkdown } from './markdown/print.ts';
@@ -48,15 +50,20 @@ export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}):
 
   const plan = planFlow(workflow, undefined);
   const delegates = createDelegates(workflow);
-  const sections = sectionsOf({ target, plan, delegates });
+  const hooks = target.claudeCode ? trackingOf(workflow, plan, name) : writtenHooksOf(workflow, plan);
+  const sections = sectionsOf({ target, plan, delegates }, hooks?.notes);
   const subFlows = renderSubFlows(workflow, target, delegates);
   const plans = new Map([plan, ...[...delegates.flows.values()].map((flow) => flow.plan)].map((p) => [p.flowId, p]));
   const nodes = [...plans.values()].flatMap(({ steps }) => steps.map(({ node }) => node));
-  const permissions = permissionsOf(
-    workflow,
-    nodes.flatMap((node) => (node.type === 'mcp' ? [node.data] : [])),
-  );
-  const frontmatter = frontmatterOf(workflow, { name, target: targetName, permissions, trustShellHooks });
+  const actions = nodes.flatMap((node) => (node.type === 'mcp' ? [node.data] : []));
+  const permissions = permissionsOf(workflow, [...actions, ...(hooks?.actions ?? [])]);
+  const frontmatter = frontmatterOf(workflow, {
+    name,
+    target: targetName,
+    permissions,
+    trustShellHooks,
+    events: hooks?.events,
+  });
 
   const entry = layOut(target, {
     path: entryPath(target, name),
@@ -65,6 +72,7 @@ export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}):
       heading(1, text(workflow.name)),
       ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description)] : []),
       ...valueBlocks(workflow, plan, target, passesArguments(delegates)),
+      ...(hooks?.blocks ?? []),
       heading(2, 'Steps'),
       ...guideBlocks(plan),
     ],
@@ -74,10 +82,11 @@ export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}):
   const beside = subFlows.beside.map((file) => sideFile(entryPath(target, name), file));
   return {
     name,
-    files: [...entry.files, ...beside, ...subFlows.agents, ...delegates.agents.map(agentFile)],
+    files: [...entry.files, ...beside, ...subFlows.agents, ...delegates.agents.map(agentFile), ...(hooks?.files ?? [])],
     problems: [
       ...exportWarnings(workflow, [...plans.values()], target, trustShellHooks),
       ...(target.claudeCode ? permissions.problems : []),
+      ...(hooks?.problems ?? []),
       ...entry.problems,
     ],
     validation,

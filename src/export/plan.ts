@@ -8,6 +8,8 @@ import { excerpt } from '../workflow/values.ts';
 export interface Jump {
   /** A step's number. */
   to: number;
+  /** The id of the wire that it leaves by. */
+  wire: string;
   loops: boolean;
   maxIterations?: number;
 }
@@ -44,6 +46,7 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
       hasParallelPaths ||= transitions.length > 1;
       const jumps = transitions.map((transition) => ({
         to: numberOf(transition.to),
+        wire: transition.connection.id,
         loops: order.loops.has(transition),
         maxIterations: transition.maxIterations,
       }));

@@ -1,8 +1,8 @@
 import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
-import { type Block, paragraph, text } from './markdown/tree.ts';
-import type { Plan } from './plan.ts';
+import { type Block, type Inline, paragraph, text } from './markdown/tree.ts';
+import type { Plan, PlannedStep } from './plan.ts';
 import { renderStep } from './steps/index.ts';
-import type { RenderContext } from './steps/renderer.ts';
+import type { Choice, RenderContext } from './steps/renderer.ts';
 import { exitBlocks, exitInWords, waitBlocks } from './transitions.ts';
 
 /** A numbered step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
@@ -14,17 +14,32 @@ export interface Section {
   after: Block[];
 }
 
-export function sectionsOf(context: RenderContext): Section[] {
+/** What a step says besides its own work, for hooks and step reports. */
+export interface StepNotes {
+  before(step: PlannedStep): Block[];
+  after(step: PlannedStep): Block[];
+  choice?(step: PlannedStep, port: string): Inline[];
+}
+
+export function sectionsOf(context: RenderContext, notes?: StepNotes): Section[] {
   const { flowId, steps } = context.plan;
+  const noted = (step: PlannedStep, choice: Choice): Choice =>
+    'port' in choice ? { ...choice, when: [...choice.when, ...(notes?.choice?.(step, choice.port) ?? [])] } : choice;
   return steps.slice(1).map((step) => {
     const { node, number, title } = step;
     const { body, choices } = renderStep(node, context);
     return {
       number,
       heading: { type: 'heading', depth: 3, content: [`${number}. `, text(title)], step: { nodeId: node.id, flowId } },
-      before: waitBlocks(step),
+      before: [...waitBlocks(step), ...(notes?.before(step) ?? [])],
       body,
-      after: exitBlocks(step, choices),
+      after: [
+        ...(notes?.after(step) ?? []),
+        ...exitBlocks(
+          step,
+          choices?.map((choice) => noted(step, choice)),
+        ),
+      ],
     };
   });
 }

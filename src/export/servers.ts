@@ -1,5 +1,6 @@
 import type { Workflow } from '../workflow/document.ts';
 import { allFlows, isDisabled } from '../workflow/flows.ts';
+import { enabledHooks, isCalledByRunsheet } from '../workflow/hooks.ts';
 import { type Problem, warning } from '../workflow/problem.ts';
 import { type ExportTarget, TARGETS } from './targets.ts';
 
@@ -8,7 +9,8 @@ export function serversUsedBy(workflow: Workflow): string[] {
   const names = allFlows(workflow).flatMap(({ flow }) =>
     flow.nodes.flatMap((node) => (node.type === 'mcp' && !isDisabled(flow, node) ? [node.data.serverId] : [])),
   );
-  return [...new Set(names)];
+  const ofHooks = enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [hook.action.serverId]));
+  return [...new Set([...names, ...ofHooks])];
 }
 
 export function unknownServerWarnings(target: ExportTarget, unknown: string[]): Problem[] {

@@ -5,6 +5,7 @@ import type { Permissions } from './permissions.ts';
 import type { ExportTarget } from './targets.ts';
 
 export const MAX_STANDARD_DESCRIPTION = 1024;
+const REPORT_RULE = 'Bash(runsheet step:*)';
 
 export const chosen = (option: string | undefined): string | undefined =>
   option?.trim() && option !== 'default' ? option : undefined;
@@ -21,6 +22,12 @@ function currentHooks(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, currentHooks(item)]));
 }
 
+function mergeHooks(shellHooks: unknown, events: Entry['events']): unknown {
+  if (!events || !isRecord(shellHooks)) return events ?? shellHooks;
+  const merged = Object.entries(events).map(([event, entries]) => [event, [shellHooks[event] ?? [], entries].flat()]);
+  return { ...shellHooks, ...Object.fromEntries(merged) };
+}
+
 function argumentHint({ inputs = [], slashCommandOptions }: Workflow): string | undefined {
   const fromInputs = inputs.map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(' ');
   return slashCommandOptions?.argumentHint || fromInputs || undefined;
@@ -31,11 +38,13 @@ interface Entry {
   target: ExportTarget;
   permissions: Permissions;
   trustShellHooks: boolean;
+  /** The Claude Code hooks of a tracked export, by event. */
+  events?: Record<string, unknown[]>;
 }
 
 /** The entry file's frontmatter. A prompt has none. */
 export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | undefined {
-  const { name, target, permissions, trustShellHooks } = entry;
+  const { name, target, permissions, trustShellHooks, events } = entry;
   const options = workflow.slashCommandOptions ?? {};
   const description = workflow.description?.trim() ? workflow.description : `Runs the ${workflow.name} workflow.`;
   if (target === 'prompt') return undefined;
@@ -47,11 +56,12 @@ export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | u
     name: target === 'claude-skill' ? name : undefined,
     description,
     'argument-hint': argumentHint(workflow),
-    'allowed-tools': permissions.allowed.join(', ') || undefined,
+    'allowed-tools': [...permissions.allowed, ...(events ? [REPORT_RULE] : [])].join(', ') || undefined,
     'disallowed-tools': permissions.disallowed.join(', ') || undefined,
     model: chosen(options.model),
-    context: chosen(options.context),
+    // A fork is a sub-agent, which a skill's hooks do not reach.
+    context: events ? undefined : chosen(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
-    hooks: trustShellHooks && hasShellHooks(workflow) ? currentHooks(options.hooks) : undefined,
+    hooks: mergeHooks(trustShellHooks && hasShellHooks(workflow) ? currentHooks(options.hooks) : undefined, events),
   };
 }

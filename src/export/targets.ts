@@ -4,6 +4,9 @@ export type ExportTarget = (typeof EXPORT_TARGETS)[number];
 export const DEFAULT_TARGET: ExportTarget = 'claude-skill';
 export const AGENTS_FOLDER = '.claude/agents';
 
+/** Holds what Runsheet needs to follow a run of each tracked export. */
+export const TRACKED_FOLDER = '.runsheet/tracked';
+
 export interface Target {
   title: string;
   summary: string;

@@ -1,5 +1,6 @@
 import { onNode } from '../workflow/checks/context.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { isTracked } from '../workflow/hooks.ts';
 import { approvedText, flaggedTexts } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
 import { type KnownNode, textsOf } from '../workflow/node.ts';
@@ -18,7 +19,7 @@ export function exportWarnings(workflow: Workflow, plans: Plan[], target: Target
     const remedy = 'Read them, then allow them with runsheet trust FILE.';
     problems.push(warning('EXPORT_HOOKS_UNTRUSTED', `The workflow's shell hooks are left out. ${remedy}`));
   }
-  const isForked = workflow.slashCommandOptions?.context === 'fork';
+  const isForked = workflow.slashCommandOptions?.context === 'fork' && !isTracked(workflow);
   for (const { flowId, steps } of plans) {
     for (const { node } of steps) {
       const findings = target.claudeCode ? inClaude(node, isForked, flowId !== undefined) : outsideClaude(node);

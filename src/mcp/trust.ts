@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import type { Workflow } from '../workflow/document.ts';
-import type { McpHook } from '../workflow/hooks.ts';
+import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import { dataPath, digestOf, realFolder, writeData } from './data-folder.ts';
 import type { ServerSource } from './types.ts';
 
@@ -36,7 +36,13 @@ export function trustServer(root: string, { name, digest }: Trustable): void {
   grant(digest, `${root}: server ${name}`);
 }
 
-const hookDigest = (folder: string, { when, action }: McpHook): string => digestOf('hook', folder, when, action);
+const callDigest = (folder: string, { event, nodeId, tool }: McpHook['when'], call: HookCall): string =>
+  digestOf('hook', folder, { event, nodeId, tool }, call);
+const hookDigest = (folder: string, { when, action }: McpHook): string => callDigest(folder, when, callOf(action));
+
+export function isCallTrusted(root: string, when: McpHook['when'], call: HookCall): boolean {
+  return isGranted(callDigest(realFolder(root), when, call));
+}
 
 function shellDigest(folder: string, { slashCommandOptions }: WorkflowHooks): string | undefined {
   const hooks = slashCommandOptions?.hooks ?? {};

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
+import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../export/targets.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isRecord } from '../workflow/values.ts';
 import { resolveInside } from './paths.ts';
@@ -41,6 +41,7 @@ export const readExported = (root: string, path: string): string | undefined =>
 
 /** A record comes with the repository, so it may name only what an export could have written. */
 function isExportPath(path: string, target: ExportTarget): boolean {
+  if (path.startsWith(TRACKED_FOLDER)) return /^\/[a-z0-9-]+\.json$/.test(path.slice(TRACKED_FOLDER.length));
   const folder = [TARGETS[target].folder, AGENTS_FOLDER].find((known) => path.startsWith(`${known}/`));
   return folder !== undefined && /^(?:[a-z0-9-]+\/)?(?:[a-z0-9-]+|SKILL)\.md$/.test(path.slice(folder.length + 1));
 }

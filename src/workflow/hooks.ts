@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { McpActionSchema } from './mcp/action.ts';
+import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/action.ts';
 import { Choice, OptionalText, OptionalTextList } from './schema-parts.ts';
 
 export const HOOK_EVENTS = [
@@ -60,3 +60,77 @@ export function contextVariables(event: HookEvent): string[] {
     'timestamp',
   ];
 }
+
+export const EVENT_TITLES: Record<HookEvent, string> = {
+  workflowStart: 'When the workflow starts',
+  workflowEnd: 'When the workflow ends',
+  beforeStep: 'Before a step',
+  afterStep: 'After a step',
+  beforeTool: 'Before a tool call',
+  afterTool: 'After a tool call',
+};
+
+/** `subject` is the title of the step, or the name or pattern of the tool. */
+export function triggerInWords(event: HookEvent, subject = ''): string {
+  if (isStepEvent(event)) return `${event === 'beforeStep' ? 'Before' : 'After'} ${subject}`;
+  if (isToolEvent(event)) return `${event === 'beforeTool' ? 'Before' : 'After'} a call to ${subject}`;
+  return EVENT_TITLES[event];
+}
+
+export const enabledHooks = ({ mcpHooks = [] }: { mcpHooks?: McpHook[] }): McpHook[] =>
+  mcpHooks.filter(({ enabled }) => enabled);
+
+/** Whether its Claude Code export reports to Runsheet. */
+export const isTracked = (workflow: { tracking?: boolean; mcpHooks?: McpHook[] }): boolean =>
+  Boolean(workflow.tracking) || enabledHooks(workflow).length > 0;
+
+/** Runsheet makes a detailed hook's call itself. Any other is the agent's, under the agent's own permissions. */
+export const isCalledByRunsheet = ({ action }: McpHook): boolean => action.mode === 'detailed';
+
+/** What an action does, without the server's descriptions. A hook is trusted by this and its trigger. */
+export interface HookCall {
+  server: string;
+  tool?: string;
+  arguments?: Record<string, unknown>;
+  /** Present when the agent makes the call. */
+  intent?: string;
+}
+
+export function callOf(action: McpAction): HookCall {
+  const call = { server: action.serverId, tool: action.toolName || undefined };
+  return action.mode === 'detailed'
+    ? { ...call, arguments: action.parameterValues ?? {} }
+    : { ...call, intent: intentOf(action) ?? '' };
+}
+
+/** Every text of the hook that may hold variables. */
+export function textsOfHook({ action }: McpHook): string[] {
+  const texts: string[] = [];
+  mapActionText(action, (text) => {
+    texts.push(text);
+    return text;
+  });
+  return texts;
+}
+
+/**
+ * A tool pattern as a regular expression for a whole name, or `undefined` if it is none.
+ * A lone `*` stands for any text, a comma for `|`, and `mcp__server` for every tool of that server.
+ */
+export function toolExpression(pattern: string): string | undefined {
+  const choices = pattern
+    .replace(/(?<![.)\]]|\\\w?)\*/g, '.*')
+    .split(/\||,(?!\d*\})/)
+    .map((choice) => choice.trim())
+    .filter(Boolean)
+    .map((choice) => (/^mcp__(?:(?!__)[\w-])+$/.test(choice) ? `${choice}__.*` : choice));
+  if (choices.length === 0) return undefined;
+  try {
+    return `^(?:${new RegExp(choices.join('|')).source})$`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A tool's own name, from the one that Claude Code calls it by. */
+export const withoutServer = (tool: string): string => tool.replace(/^mcp__.+?__/, '');

@@ -16,7 +16,8 @@ export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatte
   for (const block of blocks) {
     const markdown = printBlock(block, preprocessed);
     if (block.type === 'heading' && block.step) steps.push({ ...block.step, line });
-    parts.push(preprocessed ? defuse(markdown, block.type === 'fence' && block.live === true) : markdown);
+    const isLive = block.type === 'fence' && block.live === true;
+    parts.push(preprocessed && block.type !== 'command' ? defuse(markdown, isLive) : markdown);
     line += countLines(markdown) + 1;
   }
   return { text: `${parts.join('\n\n')}\n`, steps };
@@ -49,6 +50,8 @@ function printBlock(block: Block, preprocessed: boolean): string {
         .join('\n');
     case 'fence':
       return printFence(block.language, block.text.replace(/\r\n?/g, '\n').replace(/^\n+/, '').trimEnd());
+    case 'command':
+      return printFence('sh', block.text);
     case 'json':
       return printFence('json', printJson(block.value, preprocessed, 2));
     case 'comments':

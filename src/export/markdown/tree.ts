@@ -14,6 +14,8 @@ export type Block =
   | { type: 'quote'; text: string }
   /** `live` marks the author's own prompt, in which `$ARGUMENTS` and `@path` keep their meaning. */
   | { type: 'fence'; language: string; text: string; live?: boolean }
+  /** Our own command line, in which Claude Code fills in its variables. It holds nobody else's text but valid names. */
+  | { type: 'command'; text: string }
   | { type: 'json'; value: unknown }
   | { type: 'comments'; lines: Inline[][] };
 

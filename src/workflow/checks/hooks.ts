@@ -1,6 +1,13 @@
 import { coveredNodeIds, nodesById } from '../flows.ts';
-import { contextVariables, isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
-import { mapActionText } from '../mcp/action.ts';
+import {
+  contextVariables,
+  enabledHooks,
+  isStepEvent,
+  isToolEvent,
+  type McpHook,
+  textsOfHook,
+  toolExpression,
+} from '../hooks.ts';
 import { checkAction } from '../mcp/check.ts';
 import { error, type Finding, type Problem, warning } from '../problem.ts';
 import { isBlank } from '../values.ts';
@@ -9,13 +16,19 @@ import type { FlowContext } from './context.ts';
 import { checkSyntax, type References, referencesIn } from './references.ts';
 
 export function* checkHooks(context: FlowContext): Iterable<Problem> {
-  const hooks = context.workflow.mcpHooks?.filter(({ enabled }) => enabled) ?? [];
+  const hooks = enabledHooks(context.workflow);
   if (hooks.length === 0) return;
   const references = referencesIn(context.workflow, context.flow);
+  const delegates = context.order.steps.some(({ type }) => type === 'subAgent' || type === 'subAgentFlow');
+  const ids = new Set<string>();
   for (const hook of hooks) {
+    const isTwin = ids.has(hook.id);
+    ids.add(hook.id);
     const { nodeId } = hook.when;
     for (const finding of [
+      ...(isTwin ? [error('HOOK_ID_DUPLICATE', 'Another hook has its id. Give it an id of its own in the file.')] : []),
       ...checkTrigger(hook, context),
+      ...checkPattern(hook, delegates),
       ...checkAction(hook.action),
       ...checkHookVariables(hook, references),
     ]) {
@@ -29,10 +42,20 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
   }
 }
 
-function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Iterable<Finding> {
-  if (isToolEvent(when.event) && isBlank(when.tool)) {
-    yield error('HOOK_PATTERN_INVALID', 'It has no tool pattern. Give one, such as Edit|Write.');
+function* checkPattern({ when: { event, tool = '' } }: McpHook, delegates: boolean): Iterable<Finding> {
+  if (!isToolEvent(event)) return;
+  if (!toolExpression(tool)) {
+    const cause = isBlank(tool) ? 'It has no tool pattern.' : `"${tool}" is not a tool pattern.`;
+    yield error('HOOK_PATTERN_INVALID', `${cause} Give one such as Edit|Write or mcp__github__*.`);
+  } else if (delegates) {
+    yield warning(
+      'HOOK_MISSES_SUB_AGENTS',
+      'Tool calls made inside a sub-agent do not fire it. To cover those, add a hook after the sub-agent step.',
+    );
   }
+}
+
+function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Iterable<Finding> {
   if (!isStepEvent(when.event)) return;
   if (when.nodeId === undefined || !nodesById(flow).has(when.nodeId)) {
     yield error('HOOK_STEP_MISSING', 'Its step does not exist. Choose another step or delete the hook.');
@@ -41,12 +64,9 @@ function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Itera
   }
 }
 
-function* checkHookVariables({ action, when }: McpHook, references: References): Iterable<Finding> {
-  const texts: string[] = [];
-  mapActionText(action, (text) => {
-    texts.push(text);
-    return text;
-  });
+function* checkHookVariables(hook: McpHook, references: References): Iterable<Finding> {
+  const { when } = hook;
+  const texts = textsOfHook(hook);
   yield* checkSyntax(texts);
   const offered = contextVariables(when.event);
   for (const variable of texts.flatMap(findVariables)) {

@@ -1,0 +1,32 @@
+import { type McpHook, withoutServer } from '../../workflow/hooks.ts';
+import type { McpAction } from '../../workflow/mcp/action.ts';
+import { callableName, toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
+import type { Problem } from '../../workflow/problem.ts';
+import type { ExportFile } from '../agent-files.ts';
+import type { Block } from '../markdown/tree.ts';
+import type { StepNotes } from '../sections.ts';
+
+/** What hooks and tracking add to an export. */
+export interface HookParts {
+  /** They stand before the steps. */
+  blocks: Block[];
+  notes?: StepNotes;
+  /** The actions that the agent carries out, and so needs permission for. */
+  actions?: McpAction[];
+  /** Claude Code's hooks, by event. */
+  events?: Record<string, unknown[]>;
+  files?: ExportFile[];
+  problems: Problem[];
+}
+
+/** The hook's action, with the agent's choice narrowed to the hook's own `tools` where it lists some. */
+export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
+  if (action.mode !== 'fullNaturalLanguage' || tools.length === 0) return action;
+  // A manifest may give a tool its full name in Claude Code, under another name for the server.
+  const names = new Set(tools.map(withoutServer));
+  const known = new Map(toolsOf(action).map((tool) => [callableName('', tool.name), tool]));
+  return withAvailableTools(
+    action,
+    [...names].map((name) => known.get(callableName('', name)) ?? { name }),
+  );
+}

@@ -1,0 +1,93 @@
+import type { Workflow } from '../../workflow/document.ts';
+import { groupOf, nodesById } from '../../workflow/flows.ts';
+import {
+  enabledHooks,
+  type HookEvent,
+  isStepEvent,
+  isTracked,
+  type McpHook,
+  textsOfHook,
+  triggerInWords,
+} from '../../workflow/hooks.ts';
+import { titleOf } from '../../workflow/node.ts';
+import { warning } from '../../workflow/problem.ts';
+import { groupBy } from '../../workflow/values.ts';
+import { findVariables } from '../../workflow/variables.ts';
+import { type Block, heading, json, paragraph, text } from '../markdown/tree.ts';
+import type { Plan, PlannedStep } from '../plan.ts';
+import { mcpBlocks } from '../steps/mcp.ts';
+import { type HookParts, narrowedAction } from './parts.ts';
+
+/** Hooks as instructions, for a target in which nothing can run them. */
+export function writtenHooksOf(workflow: Workflow, plan: Plan): HookParts | undefined {
+  if (!isTracked(workflow)) return undefined;
+  const hooks = enabledHooks(workflow).map((hook, index) => ({ hook, label: `H${index + 1}` }));
+  if (hooks.length === 0) {
+    return { blocks: [], problems: [warning('EXPORT_UNSUPPORTED', 'Only a Claude Code target tracks runs.')] };
+  }
+  const byTrigger = groupBy(
+    hooks,
+    ({ hook: { when } }) => `${when.event} ${isStepEvent(when.event) ? when.nodeId : ''}`,
+  );
+
+  function reminder(event: HookEvent, nodeId: string | undefined, lead: string): Block[] {
+    const labels = nodeId === undefined ? undefined : byTrigger.get(`${event} ${nodeId}`)?.map(({ label }) => label);
+    return labels ? [paragraph(`${lead} hook ${labels.join(', then ')}.`)] : [];
+  }
+  const groupId = ({ node }: PlannedStep): string | undefined => groupOf(workflow, node)?.id;
+
+  const usesVariables = hooks.some(({ hook }) => findVariables(textsOfHook(hook).join()).length > 0);
+  const rules = [
+    'Run each hook at its moment, in this order.',
+    'If a required hook fails, stop and tell the user why. If an optional one fails, say so and go on.',
+    ...(usesVariables ? ['Replace each placeholder with its value at that moment.'] : []),
+  ];
+  const message =
+    'Hooks are written out as instructions, and nothing enforces them here. Export for Claude Code to have them run.';
+  return {
+    blocks: [
+      heading(2, 'Hooks'),
+      paragraph(rules.join(' ')),
+      ...hooks.flatMap(({ hook, label }) => hookBlocks(hook, label, subjectOf(hook, workflow, plan))),
+    ],
+    notes: {
+      before: (step) => [
+        ...reminder('beforeStep', groupId(step), 'If you come from outside this group, first run'),
+        ...reminder('beforeStep', step.node.id, 'First run'),
+        ...(step.node.type === 'end' ? reminder('workflowEnd', '', 'Before you finish, run') : []),
+      ],
+      after: (step) => [
+        ...reminder('afterStep', step.node.id, 'Then run'),
+        ...reminder('afterStep', groupId(step), 'If you now leave this group, run'),
+      ],
+    },
+    problems: [warning('EXPORT_HOOKS_NOT_ENFORCED', message)],
+  };
+}
+
+function subjectOf({ when }: McpHook, workflow: Workflow, { steps }: Plan): string | undefined {
+  const node = isStepEvent(when.event) ? nodesById(workflow).get(when.nodeId ?? '') : undefined;
+  if (!node) return when.tool;
+  const numbers = steps
+    .filter((step) => step.node === node || step.node.parentId === node.id)
+    .map(({ number }) => number);
+  if (numbers.length === 0) return 'a step that never runs';
+  if (node.type === 'group') return `the group ${titleOf(node)} (step ${numbers.join(', ')})`;
+  return node.type === 'start' ? 'the start' : `step ${numbers.join()}`;
+}
+
+function hookBlocks(hook: McpHook, label: string, subject: string | undefined): Block[] {
+  const { name, when, required, reason, inputs, outputs, failureCriteria } = hook;
+  return [
+    heading(3, `${label}. `, text(name)),
+    paragraph(
+      text(triggerInWords(when.event, subject)),
+      required ? '. Required.' : '. Optional.',
+      ...(reason?.trim() ? [' ', text(reason)] : []),
+    ),
+    ...mcpBlocks(narrowedAction(hook), { claudeCode: false, canAskUser: true }),
+    ...(inputs && Object.keys(inputs).length > 0 ? [paragraph('Inputs: ', json(inputs))] : []),
+    ...(outputs?.length ? [paragraph('Find out: ', text(outputs.join(', ')))] : []),
+    ...(failureCriteria?.trim() ? [paragraph('It fails if: ', text(failureCriteria))] : []),
+  ];
+}
