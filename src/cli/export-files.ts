@@ -1,10 +1,11 @@
 import { exportWorkflow } from '../export/index.ts';
 import { serversUsedBy, unknownServerWarnings } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
-import type { ExportTarget } from '../export/targets.ts';
+import { type ExportTarget, TARGETS } from '../export/targets.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { isTracked } from '../workflow/hooks.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { EXIT, printable, problemLine } from './output.ts';
 
@@ -43,6 +44,12 @@ async function serverWarnings(root: string, workflow: Workflow, target: ExportTa
   return unknownServerWarnings(target, serversUnknownTo(target, root, servers));
 }
 
+async function runWarnings(root: string, workflow: Workflow, target: ExportTarget, file: string): Promise<Problem[]> {
+  if (!TARGETS[target].claudeCode || !isTracked(workflow)) return [];
+  const { trackingWarnings } = await import('../runs/readiness.ts');
+  return trackingWarnings(root, workflow, file);
+}
+
 async function exportFile(file: string, flags: ExportFlags): Promise<number> {
   const root = process.cwd();
   const { workflow } = loadWorkflowFile(file);
@@ -52,7 +59,12 @@ async function exportFile(file: string, flags: ExportFlags): Promise<number> {
       process.stderr.write(problems.map((problem) => `${problemLine(file, problem)}\n`).join(''));
   };
   const { files, problems, validation } = exportWorkflow(workflow, options);
-  report([...validation, ...problems, ...(await serverWarnings(root, workflow, flags.target))]);
+  report([
+    ...validation,
+    ...problems,
+    ...(await serverWarnings(root, workflow, flags.target)),
+    ...(await runWarnings(root, workflow, flags.target, file)),
+  ]);
   if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
   if (flags.stdout) {
     const text = files[0]?.text ?? '';

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
-// Claude Code runs `hook` on every matching tool call, so nothing is loaded before the command is known.
-const { runProgram } = await import('./program.ts');
-await runProgram(process.argv.slice(2));
+import { runHook } from './hook.ts';
 
-export {};
+const args = process.argv.slice(2);
+
+// Claude Code runs `hook` on every matching tool call, so nothing else is loaded for it.
+if (args[0] === 'hook' && !args.includes('--help') && !args.includes('-h')) void runHook(args.slice(1));
+else void import('./program.ts').then(({ runProgram }) => runProgram(args));

@@ -2,13 +2,15 @@ import { Type } from '@sinclair/typebox';
 import { Hono } from 'hono';
 import { contextSection } from '../../export/context.ts';
 import { unknownServerWarnings } from '../../export/servers.ts';
-import { EXPORT_TARGETS } from '../../export/targets.ts';
+import { EXPORT_TARGETS, TARGETS } from '../../export/targets.ts';
 import { shareableEntry } from '../../mcp/describe.ts';
 import { discoverServers, serversUnknownTo } from '../../mcp/discover.ts';
 import { untrustedHooks } from '../../mcp/trust.ts';
 import { type ContextOutcome, projectWorkflows, writeContext } from '../../project/context.ts';
 import { type ExportPlan, exportToProject } from '../../project/export.ts';
 import { digestOfText } from '../../project/export-records.ts';
+import { trackingWarnings } from '../../runs/readiness.ts';
+import type { McpHook } from '../../workflow/hooks.ts';
 import type { Problem } from '../../workflow/problem.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { readBody } from '../body.ts';
@@ -40,6 +42,8 @@ const SettingBody = Type.Object({
   target,
   serverIds: Type.Array(Type.String()),
   hooks: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
+  /** The enabled hooks, if the workflow is tracked. */
+  mcpHooks: Type.Optional(Type.Array(Type.Object({ when: Type.Object({}), action: Type.Object({}) }))),
 });
 
 export const routes: Routes = ({ root }) =>
@@ -57,10 +61,14 @@ export const routes: Routes = ({ root }) =>
       return c.json<ExportReview>({ ...plan, fingerprint, written });
     })
     .post('/setting', async (c) => {
-      const { target, serverIds, hooks } = await readBody(c, SettingBody);
+      const { target, serverIds, hooks, mcpHooks } = await readBody(c, SettingBody);
+      const tracked = TARGETS[target].claudeCode && (mcpHooks as McpHook[] | undefined);
       return c.json<ExportSetting>({
         trustShellHooks: hooks !== undefined && !untrustedHooks(root, { slashCommandOptions: { hooks } }).shell,
-        problems: unknownServerWarnings(target, serversUnknownTo(target, root, serverIds)),
+        problems: [
+          ...unknownServerWarnings(target, serversUnknownTo(target, root, serverIds)),
+          ...(tracked ? trackingWarnings(root, { mcpHooks: tracked }) : []),
+        ],
       });
     })
     .post('/context', async (c) => {

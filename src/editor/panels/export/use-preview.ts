@@ -3,6 +3,7 @@ import { serversUsedBy } from '../../../export/servers.ts';
 import type { ExportTarget } from '../../../export/targets.ts';
 import type { ExportSetting } from '../../../server/routes/exports.ts';
 import type { Workflow } from '../../../workflow/document.ts';
+import { enabledHooks, isTracked } from '../../../workflow/hooks.ts';
 import { api } from '../../api/client.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
@@ -11,7 +12,12 @@ const UNASKED: ExportSetting = { trustShellHooks: false, problems: [] };
 
 /** Only what the answer depends on, so that other edits ask nothing. */
 function settingQuestion(workflow: Workflow, target: ExportTarget): string {
-  return JSON.stringify({ target, serverIds: serversUsedBy(workflow), hooks: workflow.slashCommandOptions?.hooks });
+  return JSON.stringify({
+    target,
+    serverIds: serversUsedBy(workflow),
+    hooks: workflow.slashCommandOptions?.hooks,
+    mcpHooks: isTracked(workflow) ? enabledHooks(workflow) : undefined,
+  });
 }
 
 /** What only the Node side knows. It is asked again on return to the window, since trust is also given in a terminal. */

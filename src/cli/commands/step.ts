@@ -1,0 +1,33 @@
+import { type Command, Option } from 'commander';
+import type { Report } from '../../runs/report.ts';
+import { EXIT, example, printable } from '../output.ts';
+
+const repeatable = (flags: string, description: string): Option =>
+  new Option(flags, description).argParser((value, earlier: string[]) => [...earlier, value]).default([], 'none');
+
+export function register(program: Command): void {
+  program
+    .command('step')
+    .description('Report a finished step, or a verdict on a hook. The agent calls this in a tracked run')
+    .argument('<run>', 'NAME.SESSION, as the export gives it')
+    .argument('<node>', 'the step’s name, id or number; start begins a run')
+    .option('--branch <id>', 'the branch or option that the step took')
+    .option('--output <text>', 'the step’s result, for {{steps.NAME}}')
+    .addOption(repeatable('--input <name=value>', 'the value of {{inputs.NAME}}'))
+    .addOption(repeatable('--pass <hook>', 'a natural-language hook has passed'))
+    .addOption(repeatable('--fail <hook>', 'a natural-language hook has failed'))
+    .addOption(new Option('--wait', 'the agent is about to wait for the user').conflicts(['cancel', 'pass', 'fail']))
+    .addOption(new Option('--cancel', 'end the run unfinished').conflicts(['pass', 'fail']))
+    .option('--reason <text>', 'why, with --fail or --cancel')
+    .addHelpText(
+      'after',
+      example('runsheet step review.demo start --input base=main', 'runsheet step review.demo has-issues --branch yes'),
+    )
+    .action(async (run: string, node: string, options: Omit<Report, 'node'>) => {
+      const { takeReport } = await import('../../runs/report.ts');
+      const { lines, refusal, hasFailed } = await takeReport(process.cwd(), run, { node, ...options });
+      if (refusal) console.error(printable(refusal));
+      console.log(printable(lines.join('\n')));
+      if (refusal || hasFailed) process.exitCode = EXIT.failed;
+    });
+}

@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { delimiter, join } from 'node:path';
+import spawn from 'cross-spawn';
+import { dataPath, digestOf, replaceFile, writeData } from '../mcp/data-folder.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
+
+/** A folder in which `runsheet` starts this very installation, however that was started. */
+function ownCommandFolder(script: string): string {
+  const folder = dataPath('bin', digestOf(process.execPath, script).slice(0, 12));
+  const words = [process.execPath, script].map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  const path = join(folder, 'runsheet');
+  // Claude Code runs commands in a POSIX shell on Windows too.
+  writeData(path, () => replaceFile(path, `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, 0o700));
+  return folder;
+}
+
+/** Hands the terminal to the user's `claude`, and gives its exit code. With `script`, it can run `runsheet`. */
+export async function launchClaude(root: string, prompt: string, script?: string): Promise<number> {
+  const PATH = [...(script ? [ownCommandFolder(script)] : []), process.env.PATH].join(delimiter);
+  const claude = spawn('claude', [prompt], { cwd: root, stdio: 'inherit', env: { ...process.env, PATH } });
+  // The terminal sends Ctrl+C to both of us, and it is Claude Code's to handle.
+  process.on('SIGINT', () => undefined);
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => claude.kill(signal));
+  try {
+    const [code, signal] = await once(claude, 'exit');
+    return code ?? 128 + constants.signals[signal as NodeJS.Signals];
+  } catch (error) {
+    const cause = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'it is not on the PATH' : messageOf(error);
+    throw new UserError(
+      'failed',
+      `claude could not be started: ${cause}. Install Claude Code, and run ${prompt} in it.`,
+    );
+  }
+}

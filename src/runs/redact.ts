@@ -1,0 +1,41 @@
+import { secretMasker } from '../mcp/mask.ts';
+import { masker, secretsInText, secretsInValues } from '../mcp/secrets.ts';
+import { mapStrings } from '../workflow/values.ts';
+
+const MAX_TEXT = 2000;
+
+/** Makes values fit for history: no secrets, and a bounded size. */
+export interface Redactor {
+  text(text: string): string;
+  /** A value that is too large becomes the start of its JSON. */
+  value(value: unknown): unknown;
+}
+
+function cut(text: string, fullLength: number): string {
+  if (text.length <= MAX_TEXT) return text;
+  const kept = text.slice(0, MAX_TEXT).replace(/[\ud800-\udbff]$/, '');
+  return `${kept}… (cut from ${fullLength.toLocaleString('en')} characters)`;
+}
+
+export function redactorFor(root: string): Redactor {
+  let maskKnown: ((text: string) => string) | undefined;
+
+  /** Cut only after masking, so that no half of a secret is left. */
+  function text(full: string): string {
+    maskKnown ??= secretMasker(root);
+    const start = maskKnown(full).slice(0, 2 * MAX_TEXT);
+    return cut(masker(secretsInText(start))(start), full.length);
+  }
+
+  function value(full: unknown): unknown {
+    const byName = (key: string, item: unknown): unknown => {
+      if (typeof item !== 'string' || item.length > MAX_TEXT) return item;
+      return masker(secretsInValues({ [key]: item }).filter(({ certain }) => certain))(item);
+    };
+    const masked = mapStrings(JSON.parse(JSON.stringify(full ?? null, byName)), text);
+    const json = JSON.stringify(masked);
+    return json.length > 2 * MAX_TEXT ? cut(json, json.length) : masked;
+  }
+
+  return { text, value };
+}

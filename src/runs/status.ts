@@ -1,0 +1,14 @@
+import type { RunRecord } from './types.ts';
+
+export const isLive = ({ status }: Pick<RunRecord, 'status'>): boolean => status === 'running' || status === 'waiting';
+
+export function durationInWords(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const lengthOf = ({ startedAt, updatedAt }: Pick<RunRecord, 'startedAt' | 'updatedAt'>): string =>
+  durationInWords(Date.parse(updatedAt) - Date.parse(startedAt));

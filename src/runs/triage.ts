@@ -1,0 +1,83 @@
+// Claude Code waits for this on every matching tool call. It therefore imports no code, not even Node's own:
+// `import 'node:fs'` loads streams and promises too, which takes longer than all the rest.
+import type { RunHook, RunPlan } from '../export/hooks/run-plan-schema.ts';
+import type { RunFile } from './types.ts';
+
+const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
+const { dirname, join, resolve } = process.getBuiltinModule('node:path');
+
+export const RUNS_FOLDER = '.runsheet/runs';
+export const planPath = (name: string): string => `.runsheet/tracked/${name}.json`;
+export const runPath = ({ name, session }: RunKey): string => `${RUNS_FOLDER}/${name}.${session}.json`;
+
+/** A session has one current run of each export. Reports write it as `name.session`. */
+export interface RunKey {
+  name: string;
+  session: string;
+}
+
+export function runKeyOf(text: string): RunKey | undefined {
+  const [, name, session] = /^([a-z0-9-]{1,64})\.([\w-]{1,100})$/.exec(text) ?? [];
+  return name && session ? { name, session } : undefined;
+}
+
+/** What we read of Claude Code's event. */
+export interface ClaudeEvent {
+  session_id: string;
+  cwd?: string;
+  tool_name?: string;
+  tool_input?: Record<string, unknown>;
+  tool_use_id?: string;
+  tool_response?: unknown;
+  prompt?: string;
+  stop_hook_active?: boolean;
+  last_assistant_message?: string;
+  background_tasks?: { type?: string; status?: string }[];
+}
+
+/** The project at or above `folder`. The agent may work in a subfolder, or in a worktree with its own copy of the export. */
+export function projectOf(folder: string, key: RunKey): string | undefined {
+  const folders = [resolve(folder)];
+  for (const known of folders) if (dirname(known) !== known) folders.push(dirname(known));
+  const holding = (path: string): string | undefined => folders.find((root) => existsSync(join(root, path)));
+  return holding(runPath(key)) ?? holding(planPath(key.name));
+}
+
+const ARGUMENT = String.raw`(?:[\p{L}\p{M}\p{N}_.,:=@/+-]|'[^']*'|\\'|"[^"$\x60\\!]*")`;
+
+/** A shell line that is one report of this run and nothing else: no operator, substitution or redirection. */
+export function isReport({ tool_name, tool_input }: ClaudeEvent, { name, session }: RunKey): boolean {
+  const [command, lead] = [tool_input?.command, `runsheet step ${name}.${session} `];
+  if (tool_name !== 'Bash' || typeof command !== 'string' || !command.startsWith(lead)) return false;
+  return new RegExp(`^(?:${ARGUMENT}| )+$`, 'u').test(command.slice(lead.length));
+}
+
+/** Whether the event starts the workflow anew in a session that has run it before. */
+export function invokesWorkflow(eventName: string, event: ClaudeEvent, { name }: RunKey): boolean {
+  if (eventName === 'UserPromptSubmit') return event.prompt?.trim().split(/\s/, 1)[0] === `/${name}`;
+  return eventName === 'PostToolUse' && event.tool_name === 'Skill' && event.tool_input?.skill === name;
+}
+
+export function hooksOnTool({ hooks }: RunPlan, trigger: 'beforeTool' | 'afterTool', tool: string): RunHook[] {
+  return hooks.filter(({ when, matches }) => when.event === trigger && matches && new RegExp(matches).test(tool));
+}
+
+export function isToolOf({ agent }: RunHook, tool: string): boolean {
+  return agent?.tools.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;
+}
+
+/** Whether an event can be let pass without loading the rest. In doubt it cannot, and may throw on a damaged file. */
+export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, root: string): boolean {
+  if (invokesWorkflow(eventName, event, key)) return false;
+  const read = <Content>(path: string): Content => JSON.parse(readFileSync(join(root, path), 'utf8'));
+  const run = existsSync(join(root, runPath(key))) ? read<RunFile>(runPath(key)) : undefined;
+  const status = run?.record.status ?? 'running';
+  if (status !== 'running' && status !== 'waiting') return !run?.progress.halted;
+  const tool = event.tool_name ?? '';
+  if (eventName === 'PreToolUse') return hooksOnTool(read(planPath(key.name)), 'beforeTool', tool).length === 0;
+  if (eventName !== 'PostToolUse') return eventName !== 'Stop' && eventName !== 'UserPromptSubmit';
+  if (tool === 'AskUserQuestion') return false;
+  const plan = read<RunPlan>(planPath(key.name));
+  const isAwaited = Boolean(run?.progress.lanes.length) && plan.hooks.some((hook) => isToolOf(hook, tool));
+  return !isAwaited && hooksOnTool(plan, 'afterTool', tool).length === 0;
+}

@@ -1,0 +1,121 @@
+import { type Static, type TLiteral, type TUnion, Type } from '@sinclair/typebox';
+import { HOOK_EVENTS } from '../workflow/hooks.ts';
+import { OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
+
+const Texts = Type.Array(Type.String());
+const oneOf = <const Word extends string>(words: readonly Word[]): TUnion<TLiteral<Word>[]> =>
+  Type.Union(words.map((word) => Type.Literal(word))) as TUnion<TLiteral<Word>[]>;
+
+const HookExecution = Type.Object({
+  /** Counts from 1 within the run. */
+  number: Type.Number(),
+  hookId: Type.String(),
+  name: Type.String(),
+  required: Type.Boolean(),
+  event: oneOf(HOOK_EVENTS),
+  /** The step's title or the tool's name. */
+  subject: OptionalText,
+  /** Who makes the call. The agent's is observed, but its verdict is only its word. */
+  by: oneOf(['runsheet', 'agent']),
+  status: oneOf(['running', 'waiting', 'passed', 'failed', 'skipped']),
+  server: Type.String(),
+  tool: OptionalText,
+  parameters: Type.Optional(Type.Unknown()),
+  /** What the agent was told to do. */
+  instruction: OptionalText,
+  result: OptionalText,
+  error: OptionalText,
+  startedAt: Type.String(),
+  durationMs: Type.Optional(Type.Number()),
+});
+
+const StepReport = Type.Object({
+  nodeId: Type.String(),
+  title: Type.String(),
+  at: Type.String(),
+  /** The label of the branch that it took. */
+  branch: OptionalText,
+  output: OptionalText,
+});
+
+/** A run as history shows it. Secrets are masked, and long texts and lists are cut. */
+const RunRecord = Type.Object({
+  id: Type.String(),
+  workflow: Type.Object({ id: Type.String(), name: Type.String() }),
+  /** `waiting`: the agent has ended its turn. `interrupted`: its session ended, or started the workflow again. */
+  status: oneOf(['running', 'waiting', 'completed', 'failed', 'cancelled', 'interrupted']),
+  reason: OptionalText,
+  startedAt: Type.String(),
+  updatedAt: Type.String(),
+  /** By node and wire id: the steps in hand, those reported, and the wires followed. */
+  current: Texts,
+  done: Texts,
+  wires: Texts,
+  steps: Type.Array(StepReport),
+  hooks: Type.Array(HookExecution),
+  /** How many of the earliest step reports and hook executions were dropped. */
+  dropped: Type.Number(),
+});
+
+const HookTask = Type.Object({ do: Type.Literal('hook'), hookId: Type.String(), nodeId: OptionalText });
+
+const Task = Type.Union([
+  HookTask,
+  Type.Object({ do: Type.Literal('leave'), nodeId: Type.String(), port: OptionalText }),
+  Type.Object({ do: Type.Literal('begin'), nodeId: Type.String() }),
+  Type.Object({ do: oneOf(['advance', 'finish']) }),
+]);
+
+const SeenCall = Type.Object({
+  id: Type.String(),
+  tool: Type.String(),
+  parameters: Type.Unknown(),
+  result: Type.String(),
+});
+
+/** Work that goes in order, and that waits while the agent does a hook. */
+const Lane = Type.Object({
+  /** `steps`, or one of its own for a tool call. */
+  id: Type.String(),
+  tasks: Type.Array(Task),
+  /** The execution of the hook that is first among the tasks, once it has begun. */
+  execution: Type.Optional(Type.Number()),
+  /** The calls since then that could satisfy that hook. */
+  calls: Type.Array(SeenCall),
+  tool: OptionalText,
+  /** Identifies a refused tool call, which may go ahead once these hooks are through. */
+  heldCall: OptionalText,
+});
+
+const Progress = Type.Object({
+  /** Of the steps and wires that the run began with. */
+  graph: Type.String(),
+  /** Of Claude Code. */
+  pid: Type.Optional(Type.Number()),
+  lanes: Type.Array(Lane),
+  /** Paths that have reached a step which has not begun. */
+  arrivals: Type.Array(Type.Object({ from: Type.String(), to: Type.String() })),
+  openGroups: Texts,
+  /** How often each bounded loop was taken. */
+  loops: Type.Record(Type.String(), Type.Number()),
+  /** Held tool calls that may now go ahead, once each. */
+  released: Texts,
+  executions: Type.Number(),
+  refusals: Type.Number(),
+  /** The agent may end its turn, until the user answers. */
+  mayWait: OptionalFlag,
+  /** A required hook failed in this turn, so the tool calls that it guards stay refused. */
+  halted: OptionalFlag,
+});
+
+export const RunFileSchema = Type.Object({ record: RunRecord, progress: Progress });
+
+export type RunFile = Static<typeof RunFileSchema>;
+export type RunRecord = Static<typeof RunRecord>;
+export type RunStatus = RunRecord['status'];
+export type HookExecution = Static<typeof HookExecution>;
+export type StepReport = Static<typeof StepReport>;
+export type Lane = Static<typeof Lane>;
+export type Task = Static<typeof Task>;
+export type HookTask = Static<typeof HookTask>;
+export type RunSummary = Pick<RunRecord, 'id' | 'workflow' | 'status' | 'reason' | 'startedAt' | 'updatedAt'>;
