@@ -1,11 +1,11 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: `${NAME}` is the syntax of .mcp.json
 import { Plug, Plus } from 'lucide-react';
-import { type FormEvent, type ReactNode, useId, useState } from 'react';
+import { type ClipboardEvent, type FormEvent, type ReactNode, useId, useState } from 'react';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
-import { type EntryForm, toEntry } from './server-entry.ts';
+import { type EntryForm, fromSnippet, toEntry } from './server-entry.ts';
 import styles from './servers.module.css';
 import { changeServers } from './store.ts';
 import { useRequest } from './use-request.ts';
@@ -36,7 +36,7 @@ export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServe
   const [wasTried, setTried] = useState(false);
   const { send, failure } = useRequest();
   const name = typedName.trim();
-  const nameError = /^[\w-]+$/.test(name) ? undefined : 'Use letters, digits, _ and -.';
+  const nameError = /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
   const { entry, errors } = toEntry(form);
   const words = form.type === 'stdio' ? LOCAL : REMOTE;
 
@@ -51,10 +51,18 @@ export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServe
     });
   }
 
+  function paste(event: ClipboardEvent): void {
+    const snippet = fromSnippet(event.clipboardData.getData('text/plain'));
+    if (!snippet) return;
+    event.preventDefault();
+    setName(name || snippet.name);
+    setForm(snippet.form);
+  }
+
   return (
     <Dialog
       title="Add a server"
-      description="It goes into this project’s .mcp.json, where Claude Code finds it too."
+      description="It goes into this project’s .mcp.json, where Claude Code finds it too. Paste a README’s JSON into any field to fill in the form."
       onClose={onClose}
       footer={
         <>
@@ -65,7 +73,7 @@ export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServe
         </>
       }
     >
-      <form id={formId} className={styles.stack} onSubmit={submit}>
+      <form id={formId} className={styles.stack} onSubmit={submit} onPaste={paste}>
         <FieldRow>
           <Field label="Name" error={wasTried ? nameError : undefined}>
             <TextInput mono value={typedName} placeholder="memory" onChange={({ target }) => setName(target.value)} />

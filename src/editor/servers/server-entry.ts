@@ -1,4 +1,6 @@
+import { type ParseError, parse } from 'jsonc-parser';
 import type { ServerEntry } from '../../server/mcp-types.ts';
+import { isRecord } from '../../workflow/values.ts';
 
 export interface EntryForm {
   type: 'stdio' | 'http' | 'sse';
@@ -43,4 +45,33 @@ export function toEntry(form: EntryForm): { entry?: ServerEntry; errors: EntryEr
   if (form.type !== 'stdio') return { errors, entry: { type: form.type, url: form.target.trim(), headers: pairs } };
   const [command = '', ...args] = splitCommand(form.target);
   return { errors, entry: { command, args, env: pairs } };
+}
+
+function quoted(word: unknown): string {
+  const text = String(word);
+  return /^[^\s"']+$/.test(text) ? text : `"${text.replaceAll('"', `"'"'"`)}"`;
+}
+
+function findEntry(value: unknown, name = ''): { name: string; entry: Record<string, unknown> } | undefined {
+  if (!isRecord(value)) return undefined;
+  if (typeof (value.command ?? value.url) === 'string') return { name, entry: value };
+  return Object.entries(value)
+    .map(([key, inner]) => findEntry(inner, key))
+    .find(Boolean);
+}
+
+/** The first server in JSON as a README gives it: a whole config, one entry, or `"name": {…}`. */
+export function fromSnippet(text: string): { name: string; form: EntryForm } | undefined {
+  const errors: ParseError[] = [];
+  const found = findEntry(parse(/^\s*"/.test(text) ? `{${text}}` : text, errors, { allowTrailingComma: true }));
+  if (!found || errors.length > 0) return undefined;
+  const { command, args = [], env, url, headers, type } = found.entry;
+  const lines = (pairs: unknown, separator: string): string =>
+    Object.entries(isRecord(pairs) ? pairs : {})
+      .map((pair) => pair.join(separator))
+      .join('\n');
+  const form: EntryForm = command
+    ? { type: 'stdio', target: [command, args].flat().map(quoted).join(' '), pairs: lines(env, '=') }
+    : { type: type === 'sse' ? 'sse' : 'http', target: String(url), pairs: lines(headers, ': ') };
+  return { name: found.name, form };
 }

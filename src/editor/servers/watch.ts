@@ -6,6 +6,10 @@ import { useSettled } from '../store/settled.ts';
 import { liveDrift } from './health.ts';
 import { connectIdle, followServers, type ServersState, useServers } from './store.ts';
 
+/** The codes of `findingOf`. An MCP step's inspector shows these with their remedies. */
+export const isServerFinding = ({ code }: Finding): boolean =>
+  /^MCP_(SERVER_(UNKNOWN|UNTRUSTED|SIGN_IN|UNAVAILABLE)|TOOL_(GONE|CHANGED))$/.test(code);
+
 /** Always a warning: a server never blocks a saved step. */
 function findingOf(state: ServersState, action: McpAction): Finding | undefined {
   const name = `"${action.serverId}"`;

@@ -17,6 +17,8 @@ const schema = Type.Object({
   builtInType: OptionalText,
   commandFilePath: OptionalText,
   pluginName: OptionalText,
+  /** What the agent in `commandFilePath` calls itself, which is how Claude Code knows it. Default: the file's name. */
+  agentName: OptionalText,
   commandScope: OptionalText,
   agentType: OptionalText,
   outputPorts: OutputPorts,

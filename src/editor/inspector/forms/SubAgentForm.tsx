@@ -24,13 +24,16 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
   function pick(choice: string | undefined): void {
     const agent = agents.find(({ path }) => path === choice);
     const builtInType = agent ? undefined : choice;
+    const previous = agents.find(({ path }) => path === data.commandFilePath);
+    const hasOwnDescription = data.description && data.description !== previous?.description;
     set(
       {
         builtInType,
         commandFilePath: agent?.path,
+        agentName: agent?.name,
         commandScope: agent?.scope,
         pluginName: undefined,
-        description: data.description || agent?.description || '',
+        description: (hasOwnDescription ? data.description : agent?.description) ?? '',
       },
       false,
     );

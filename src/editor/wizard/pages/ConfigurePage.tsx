@@ -38,7 +38,7 @@ export function ConfigurePage({ action, form, variables, onChange, onChooseTool 
       <Aside label="Reference">
         {action.mode === 'fullNaturalLanguage' && (
           <div>
-            <h4>The agent chooses from {counted(tools.length, 'tool')}</h4>
+            <h3>The agent chooses from {counted(tools.length, 'tool')}</h3>
             <p className={styles.note}>Finish stores this list, with each tool’s schema.</p>
           </div>
         )}
@@ -47,13 +47,13 @@ export function ConfigurePage({ action, form, variables, onChange, onChooseTool 
         ))}
         {action.mode === 'naturalLanguageParam' && (
           <>
-            <h4>The agent fills in</h4>
+            <h3>The agent fills in</h3>
             <ParameterList parameters={action.parameters ?? []} />
           </>
         )}
         {action.mode === 'detailed' && (
           <>
-            <h4>As JSON</h4>
+            <h3>As JSON</h3>
             <JsonView form={form} />
             <p className={styles.note}>
               Edit either side. Type <code>{'{{'}</code> in any field for an input or an earlier step’s result.

@@ -29,7 +29,7 @@ export function ServerTextReview({ action, onChange }: ReviewProps): ReactNode {
   return (
     <div className={styles.block}>
       <div>
-        <h4>{counted(flagged.length, 'flagged description')}</h4>
+        <h3>{counted(flagged.length, 'flagged description')}</h3>
         <p className={styles.note}>The server wrote this, and an agent may obey it. You decide what is exported.</p>
       </div>
       {flagged.map((one) => (

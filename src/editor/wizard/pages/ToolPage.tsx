@@ -94,12 +94,12 @@ export function ToolPage({ action, onChoose, onDone }: ToolPageProps): ReactNode
         <Aside label="About the tool">
           {action.toolName ? (
             <>
-              <h4>{action.annotations?.title ?? action.toolName}</h4>
+              <h3>{action.annotations?.title ?? action.toolName}</h3>
               {live && !tools.some(({ name }) => name === action.toolName) && (
                 <Callout tone="warning">The server no longer has this tool. Choose another.</Callout>
               )}
               <p className={styles.prose}>{revealHidden(action.toolDescription ?? '')}</p>
-              <h4>Parameters</h4>
+              <h3>Parameters</h3>
               <ParameterList parameters={action.parameters ?? []} />
             </>
           ) : (
