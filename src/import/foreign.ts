@@ -6,7 +6,7 @@ const TEXTS: [whatItIs: string, ...signs: RegExp[]][] = [
   ['a web page (HTML)', /^\s*<(?:!doctype html|html)/i],
   ['an XML document', /^\s*<[?a-z]/i],
   ['a skill or command in markdown, such as an export', /^---\r?\n/, /^description:/m, /\n---\r?\n/],
-  ['a Nexus phase workflow (YAML)', /^(?:\w+_)?phases:/m],
+  ['a Runsheet policy file', /^(?:policies|required_after):/m],
   ['a Nexus plugin manifest (YAML)', /^name:/m, /^(?:hooks|mcp_server|mcp_tools):/m],
   ['a GitHub Actions workflow (YAML)', /^jobs:/m],
   ['a Dify app (YAML)', /^app:/m, /^kind: app/m],

@@ -2,6 +2,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 import { decode } from './decode.ts';
+import { fromNexus, isNexusWorkflow, isNexusYaml } from './nexus.ts';
 import { parseJson } from './parse.ts';
 import { refusal } from './refusal.ts';
 import { repairWorkflow } from './repair.ts';
@@ -9,13 +10,14 @@ import { createReport, type Repair } from './report.ts';
 import { shapeDocument } from './shape-document.ts';
 import { type ShellHook, shellHooksOf } from './shell-hooks.ts';
 import { isOlder, unwrap, withCurrentVersion } from './unwrap.ts';
+import { parseYaml } from './yaml.ts';
 
 export type { Repair, ShellHook };
 
 export interface ReadResult {
   workflow: Workflow;
   repairs: Repair[];
-  /** The file was in an older format. */
+  /** The file was in an older format, or in that of Nexus. */
   migrated: boolean;
   shellHooks: ShellHook[];
 }
@@ -35,7 +37,10 @@ export function readWorkflow(source: Uint8Array | string, { fileName }: { fileNa
 function read(source: Uint8Array | string, fileName: string | undefined): ReadResult {
   const report = createReport();
   const fileLog = report.logFor(false);
-  const written = unwrap(parseJson(decode(source, fileLog), fileLog), fileLog);
+  const text = decode(source, fileLog);
+  const parsed = isNexusYaml(text) ? parseYaml(text) : parseJson(text, fileLog);
+  const nexus = isNexusWorkflow(parsed);
+  const written = nexus ? fromNexus(parsed, fileLog) : unwrap(parsed, fileLog);
   const log = report.logFor(isOlder(written));
   const workflow = withCurrentVersion(written, log);
   const unplaced = shapeDocument(workflow, fileName, log);
@@ -44,5 +49,5 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
   repairWorkflow(workflow, unplaced, log);
   const repairs = report.repairs();
   if (repairs.length > 0) assertWorkflow(workflow);
-  return { workflow, repairs, migrated: log.older, shellHooks: shellHooksOf(workflow) };
+  return { workflow, repairs, migrated: log.older || nexus, shellHooks: shellHooksOf(workflow) };
 }

@@ -20,10 +20,10 @@ export function parseJson(source: string, log: Log): unknown {
     refuseMergeMarkers(text);
   }
   // Text copied from a web page is often indented with no-break spaces.
-  return parseCarefully(text.replace(/^[ \t\u00A0\u3000]+/gm, blank), log);
+  return parseCarefully(text.replace(/^[ \t\u00A0\u3000]+/gm, blanked), log);
 }
 
-function refuseMergeMarkers(text: string): void {
+export function refuseMergeMarkers(text: string): void {
   const marker = /^(?:<{7}|>{7})(?: |$)|^={7}$/m.exec(text);
   if (!marker) return;
   throw refusal(
@@ -42,7 +42,7 @@ function fencedPart(source: string): string {
     closing.lastIndex = start;
     const end = closing.exec(source)?.index ?? source.length;
     const block = source.slice(start, end);
-    if (block.includes('"nodes"')) return source.slice(0, start).replace(/[^\r\n]+/g, blank) + block;
+    if (block.includes('"nodes"')) return blanked(source.slice(0, start)) + block;
     opening.lastIndex = end + 1;
   }
   refuseForeignText(source);
@@ -51,7 +51,8 @@ function fencedPart(source: string): string {
   );
 }
 
-const blank = (text: string): string => ' '.repeat(text.length);
+/** Spaces in place of the text, with its line breaks kept. */
+export const blanked = (text: string): string => text.replace(/[^\r\n]+/g, (line) => ' '.repeat(line.length));
 
 // Finding a line takes a pass over the file, so a file full of such faults gets only the first few.
 const MAX_PARSER_NOTES = 20;

@@ -7,6 +7,7 @@ import { countNodes } from '../workflow/flows.ts';
 import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../workflow/limits.ts';
 import { newId } from '../workflow/names.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
+import { nestsDeeper } from '../workflow/values.ts';
 import { resolveInside } from './paths.ts';
 import { assertSavable, freeFile, WORKFLOWS_FOLDER, withSuffix } from './workflows-folder.ts';
 import { explainWriteFailure, writeInside } from './write.ts';
@@ -33,6 +34,16 @@ export async function saveWorkflow(
   baseRevision: string,
 ): Promise<FileVersion> {
   assertSavable(file);
+  return replaceWorkflow(root, file, workflow, baseRevision);
+}
+
+/** `saveWorkflow` for a file that the user named, in any folder under `root`. */
+export async function replaceWorkflow(
+  root: string,
+  file: string,
+  workflow: Workflow,
+  baseRevision: string,
+): Promise<FileVersion> {
   const path = resolveInside(root, file);
   function readUnchanged(): Buffer {
     const bytes = existsSync(path) ? readFileSync(path) : undefined;
@@ -90,11 +101,6 @@ function fileText(workflow: Workflow, lineEnd: string): string {
   const text = serializeWorkflow(workflow).replaceAll('\n', lineEnd);
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw overLimit('20 MB a file', 'Split it into smaller ones');
   return text;
-}
-
-function nestsDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
 }
 
 function overLimit(limit: string, remedy: string): UserError {

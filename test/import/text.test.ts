@@ -95,7 +95,7 @@ describe('a file that cannot be read says why', () => {
     ['[{"id": "a", "wires": []}]', /Node-RED/],
     ['{"nodes": [{"type": "circle"}], "links": []}', /another program's graph/],
     ['{"mcpServers": {}}', /MCP server configuration/],
-    ['name: feature\nphases:\n  - id: plan\n', /Nexus phase workflow/],
+    ['policies:\n  - id: a\n', /Runsheet policy file/],
     ['/** A plugin */\nname: db\nhooks:\n  - id: a\n', /Nexus plugin manifest/],
     ['on: push\njobs:\n  test: {}\n', /GitHub Actions/],
     ['---\ndescription: Review\n---\n# Review', /skill or command/],

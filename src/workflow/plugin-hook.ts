@@ -1,0 +1,83 @@
+import type { FieldReader } from './fields.ts';
+import type { McpHook } from './hooks.ts';
+import type { McpAction, ToolSnapshot } from './mcp/action.ts';
+import { MIN_TASK_LENGTH, trimmedLength } from './mcp/check.ts';
+import { toName } from './names.ts';
+import { patched } from './values.ts';
+
+const FAILURE_MODES = ['fail_workflow', 'warn', 'skip'];
+
+/** What a manifest's hook and a Nexus workflow's `mcp_hooks` entry both describe. */
+export interface PluginHook {
+  plugin: string;
+  hook: string;
+  description?: string;
+  server: string;
+  tools: ToolSnapshot[];
+  /** Each is a name, or `name: value`. */
+  inputs: string[];
+  outputs: string[];
+  required: boolean;
+  reason?: string;
+  policy?: string;
+  failureMode?: string;
+  failureCriteria?: string;
+}
+
+type Origin = Pick<PluginHook, 'plugin' | 'hook'>;
+
+/** How policies, options and messages name a hook: `mcp-supabase/security-audit`. */
+export const hookKey = ({ plugin, hook }: Origin): string => `${plugin}/${hook}`;
+
+/** The same in every injection, which is how a hook is known again after the user has moved it. */
+export const pluginHookId = ({ plugin, hook }: Origin, phase: string): string =>
+  toName(`${plugin}-${hook}-${phase}`, 'hook');
+
+/** The server of a plugin that names none. */
+export const usualServerOf = (plugin: string): string => plugin.replace(/^mcp-(?=.)/, '');
+
+export function readFailureMode(fields: FieldReader): string | undefined {
+  const mode = fields.text('failure_mode');
+  if (mode === undefined || FAILURE_MODES.includes(mode)) return mode;
+  throw fields.refusal('failure_mode', `must be one of ${FAILURE_MODES.join(', ')}.`);
+}
+
+/** Manifests hold no schemas, so the agent derives the arguments; with several tools it also picks among them. */
+function actionOf({ plugin, hook, description = '', server: serverId, tools }: PluginHook): McpAction {
+  const intent =
+    trimmedLength(description) >= MIN_TASK_LENGTH
+      ? description
+      : `Carry out "${hook}" of the plugin ${plugin}. ${description}`.trim();
+  const [only] = tools;
+  if (!only || tools.length > 1) {
+    const fullNaturalLanguageConfig = { taskDescription: intent, availableTools: tools };
+    return { serverId, mode: 'fullNaturalLanguage', toolName: '', fullNaturalLanguageConfig };
+  }
+  return patched<McpAction>(
+    { serverId, mode: 'naturalLanguageParam', toolName: only.name },
+    { annotations: only.annotations, naturalLanguageParamConfig: { description: intent } },
+  );
+}
+
+/** An ordinary hook that runs after a step or group. */
+export function toMcpHook(source: PluginHook, id: string, nodeId: string): McpHook {
+  const { plugin, hook, policy, required, reason, inputs, outputs, failureCriteria } = source;
+  return patched<McpHook>(
+    { id, name: hook, enabled: true, when: { event: 'afterStep', nodeId }, action: actionOf(source), required },
+    {
+      reason,
+      origin: { plugin, hook, ...(policy !== undefined && { policy }) },
+      tools: source.tools.map(({ name }) => name),
+      inputs,
+      outputs,
+      failureMode: source.failureMode ?? (required ? 'fail_workflow' : 'warn'),
+      failureCriteria,
+    },
+  );
+}
+
+/** A tool may be written the way Claude Code calls it: `mcp__supabase__get_advisors`. */
+export function splitToolName(written: string): { server?: string; name: string } {
+  const [, server, name = written] = /^mcp__(.+?)__(.*)$/.exec(written) ?? [];
+  return { server, name };
+}
