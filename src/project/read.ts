@@ -10,7 +10,7 @@ export function loadWorkflowFile(path: string): ReadResult & { bytes: Buffer } {
   return { ...readWorkflow(bytes, { fileName: path }), bytes };
 }
 
-function readBytes(path: string): Buffer {
+export function readBytes(path: string): Buffer {
   try {
     const stats = statSync(path);
     if (stats.isDirectory()) throw new UserError('invalid', `${path} is a folder. Name a workflow file inside it.`);

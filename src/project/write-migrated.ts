@@ -5,10 +5,14 @@ import { writeInside } from './write.ts';
 
 const OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
 
+export function isAmongOriginals(path: string): boolean {
+  return OLDER_FOLDER.test(resolve(path)) || OLDER_FOLDER.test(throughLinks(resolve(path)));
+}
+
 /** Writes a converted workflow, anywhere but among the originals. */
 export async function writeMigrated(path: string, text: string): Promise<void> {
   const target = throughLinks(resolve(path));
-  if (OLDER_FOLDER.test(target) || OLDER_FOLDER.test(resolve(path))) {
+  if (isAmongOriginals(path)) {
     throw new UserError(
       'invalid',
       `${path} is in .vscode/workflows, which Runsheet never writes. Use -o .runsheet/workflows/${basename(path)}.`,

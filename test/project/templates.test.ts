@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readWorkflow } from '../../src/import/index.ts';
-import { listTemplates, workflowFrom } from '../../src/project/templates.ts';
+import { injectPolicy } from '../../src/project/inject.ts';
+import { findTemplate, listTemplates, workflowFrom } from '../../src/project/templates.ts';
 import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
 import { toolsOf, withTool } from '../../src/workflow/mcp/tools.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
@@ -43,6 +44,13 @@ describe.each(templates)('$id', (template) => {
     expect(await project.run(['export', 'flow.json'])).toMatchObject({ code: 0 });
     expect(project.exists(`.claude/skills/${workflow.name}/SKILL.md`)).toBe(true);
   });
+});
+
+it.each(['feature', 'bug-fix', 'migration'])('%s has the phases for every default check, on every path', (id) => {
+  const { review, workflow } = injectPolicy(sandbox().root, findTemplate(id).workflow, 'a page and its migration');
+  expect(review).toMatchObject({ questions: [], problems: [] });
+  expect(workflow.mcpHooks.filter(({ required }) => required)).toHaveLength(5);
+  expect(validateWorkflow(workflow)).toEqual([]);
 });
 
 const brought = templates.flatMap(({ servers = {}, workflow }) =>

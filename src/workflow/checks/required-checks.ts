@@ -1,41 +1,50 @@
-import { coveredNodeIds } from '../flows.ts';
+import { coveredNodeIds, nodesById, phaseOf } from '../flows.ts';
 import { canFinishWithout } from '../graph/certainty.ts';
-import { isStepEvent, isToolEvent } from '../hooks.ts';
-import { error, type Problem } from '../problem.ts';
+import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
+import { hookKey } from '../plugin-hook.ts';
+import { error, type Finding, type Problem } from '../problem.ts';
+import { groupBy } from '../values.ts';
 import type { FlowContext } from './context.ts';
 
+type Context = Pick<FlowContext, 'workflow' | 'flow' | 'graph'>;
+
 /** What policy demands must be there, be required, and lie on every path. */
-export function* checkRequiredChecks({ workflow, flow, graph }: FlowContext): Iterable<Problem> {
-  for (const check of workflow.requiredChecks ?? []) {
-    const subject = `The required check "${check.hook}" (${check.reason})`;
-    const hooks = (workflow.mcpHooks ?? []).filter(
-      ({ origin }) => origin?.plugin === check.plugin && origin.hook === check.hook,
-    );
-    const enforced = hooks.filter(({ enabled, required }) => enabled && required);
-    const hookId = hooks[0]?.id;
-    if (hookId === undefined) {
-      yield error('REQUIRED_CHECK_MISSING', `${subject} has no hook. Undo its deletion, or inject the policy again.`);
-    } else if (enforced.length === 0) {
-      yield {
-        ...error(
-          'REQUIRED_CHECK_DISABLED',
-          `${subject} is disabled or optional. Enable its hook and make it required.`,
-        ),
-        hookId,
-      };
-    } else if (enforced.every(({ when }) => isStepEvent(when.event) || isToolEvent(when.event))) {
-      const steps = enforced.flatMap(({ when }) =>
-        isStepEvent(when.event) && when.nodeId ? coveredNodeIds(flow, when.nodeId) : [],
+export function* checkRequiredChecks(context: Context): Iterable<Problem> {
+  const { workflow, flow } = context;
+  const hooksByKey = groupBy(workflow.mcpHooks ?? [], ({ origin }) => origin && hookKey(origin));
+  const phaseAt = ({ when }: McpHook): string | undefined => {
+    const step = nodesById(flow).get(when.nodeId ?? '');
+    return step && phaseOf(flow, step);
+  };
+  for (const [key, checks] of groupBy(workflow.requiredChecks ?? [], hookKey)) {
+    for (const { hook: name, phase, reason } of checks) {
+      // Where a check is required in two phases, the hook of one does not stand in for the other.
+      const elsewhere = new Set<string | undefined>(
+        checks.map((other) => other.phase).filter((other) => other !== phase),
       );
-      if (canFinishWithout(graph, new Set(steps))) {
-        yield {
-          ...error(
-            'REQUIRED_CHECK_AVOIDABLE',
-            `${subject} is avoided by a path to the end. Lead every path through the "${check.phase}" phase.`,
-          ),
-          hookId,
-        };
-      }
+      const hooks = (hooksByKey.get(key) ?? []).filter((hook) => !elsewhere.has(phaseAt(hook)));
+      const finding = faultOf(hooks, phase, context);
+      if (!finding) continue;
+      const message = `The required check "${name}" ${finding.message} Why it is required: ${reason}`;
+      yield { ...finding, message, ...(hooks[0] && { hookId: hooks[0].id }) };
     }
   }
+}
+
+function faultOf(hooks: McpHook[], phase: string, { flow, graph }: Context): Finding | undefined {
+  if (hooks.length === 0)
+    return error('REQUIRED_CHECK_MISSING', 'has no hook. Undo its deletion, or inject the policy again.');
+  const enforced = hooks.filter(({ enabled, required }) => enabled && required);
+  if (enforced.length === 0) {
+    return error('REQUIRED_CHECK_DISABLED', 'is disabled or optional. Enable its hook and make it required.');
+  }
+  if (!enforced.every(({ when }) => isStepEvent(when.event) || isToolEvent(when.event))) return undefined;
+  const steps = enforced.flatMap(({ when }) =>
+    isStepEvent(when.event) && when.nodeId ? coveredNodeIds(flow, when.nodeId) : [],
+  );
+  if (!canFinishWithout(graph, new Set(steps))) return undefined;
+  return error(
+    'REQUIRED_CHECK_AVOIDABLE',
+    `is avoided by a path to the end. Lead every path through the "${phase}" phase.`,
+  );
 }

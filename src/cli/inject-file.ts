@@ -1,0 +1,76 @@
+import { discoverServers } from '../mcp/discover.ts';
+import type { Injection } from '../policy/inject.ts';
+import { changesWorkflow, isDropped, type Review, type ReviewedHook } from '../policy/review.ts';
+import { type EditableFile, openForEditing } from '../project/edit-file.ts';
+import { injectPolicy } from '../project/inject.ts';
+import { loadWorkflowFile } from '../project/read.ts';
+import { hookKey } from '../workflow/plugin-hook.ts';
+import { hasErrors } from '../workflow/problem.ts';
+import { groupBy } from '../workflow/values.ts';
+import { EXIT, printable, printJson, problemLine } from './output.ts';
+
+export interface InjectFlags {
+  task: string;
+  write?: boolean;
+  skipOptional?: boolean;
+  add?: string[];
+  place?: Record<string, string>;
+  addPhases?: true;
+  json?: boolean;
+}
+
+const STATES: Record<ReviewedHook['status'], string> = {
+  add: '',
+  present: ', already there',
+  restore: ', to be switched back on',
+  unplaced: ', has no step yet',
+  skipped: ', skipped',
+  leftOut: ', left out',
+};
+
+const tell = (message: string): void => console.error(printable(message));
+
+export async function injectFile(path: string, flags: InjectFlags): Promise<void> {
+  const root = process.cwd();
+  const { task, skipOptional, add, place: steps, addPhases } = flags;
+  const editable = flags.write ? openForEditing(root, path) : undefined;
+  const { workflow } = editable ?? loadWorkflowFile(path);
+  const configuredServers = discoverServers(root).servers.map(({ name }) => name);
+  const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps, addPhases, configuredServers });
+  const { review } = injection;
+  if (flags.json) printJson({ ...review, hooks: review.hooks.filter((hook) => !isDropped(hook)) });
+  else console.log(printable(reviewText(review)));
+
+  for (const problem of review.problems) console.error(problemLine(path, problem));
+  const open = review.questions.find(({ answered }) => !answered);
+  if (open) tell(`${editable ? 'Nothing was written. ' : ''}Answer with --place ${open.phase}=STEP or --add-phases.`);
+  else if (editable) await write(editable, injection, path);
+  else if (review.hooks.some(changesWorkflow) && !flags.json) tell('Nothing was written. Add --write to apply this.');
+  if (editable && hasErrors(review.problems)) process.exitCode = EXIT.failed;
+}
+
+async function write(file: EditableFile, { workflow, added }: Injection, named: string): Promise<void> {
+  if (workflow === file.workflow) return tell(`${file.path} needs no change.`);
+  const written = await file.save({ ...workflow, updatedAt: new Date().toISOString() });
+  for (const { code, message } of file.repairs) tell(`${file.path}: ${code}: ${message}`);
+  const original = written === named ? '' : ` ${named} is unchanged.`;
+  tell(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);
+}
+
+function reviewText({ analysis, hooks }: Review): string {
+  const phases = Array.from(
+    groupBy(hooks, ({ phase }) => phase),
+    ([phase, own]) => [`${phase}:`, ...own.map(hookText)].join('\n'),
+  );
+  const facts = [
+    `Keywords:     ${analysis.keywords.join(', ') || 'none'}`,
+    `Intent:       ${analysis.intent}`,
+    `Complexity:   ${analysis.complexity}`,
+    `Technologies: ${analysis.technologies.join(', ') || 'none'}`,
+  ];
+  return [facts.join('\n'), ...(phases.length > 0 ? phases : ['The task calls for no hook.'])].join('\n\n');
+}
+
+function hookText(hook: ReviewedHook): string {
+  return `  ${hookKey(hook)} (${hook.required ? 'required' : 'optional'}${STATES[hook.status]})\n    ${hook.reason}`;
+}

@@ -1,0 +1,80 @@
+import { findTrigger, keywordsOf, wordsOf } from './words.ts';
+
+export interface Analysis {
+  keywords: string[];
+  intent: keyof typeof INTENTS | 'database-change' | 'general';
+  complexity: 'small' | 'medium' | 'large';
+  technologies: string[];
+}
+
+/** The trigger that stands first in the task decides. Where two start together, the upper row wins. */
+const INTENTS = {
+  'bug-fix': 'fix, bug, bugfix, hotfix, repair, debug, crash, broken, regression',
+  testing: 'test, e2e, add test, write test, add unit test, write unit test',
+  documentation: 'document, documentation, doc, readme, add doc, write doc, add documentation',
+  refactoring: 'refactor, rename, restructure, simplify, clean up, cleanup',
+  performance: 'optimize, optimise, speed up, performance',
+  'feature-development': 'implement, add, create, build, develop, introduce, feature, new',
+};
+
+/** The layers of an application. Each is an area. */
+const LAYERS = {
+  ui: 'ui, component, page, form, button, frontend, css, modal',
+  api: 'api, endpoint, backend, webhook',
+  database: 'database, db, schema, sql',
+};
+
+/** What is more specific than a layer. One whose area is a layer also names that layer. */
+const SPECIFICS: [name: string, area: string, triggers: string][] = [
+  ['migration', 'database', 'migration'],
+  ['supabase', 'database', 'supabase'],
+  ['postgres', 'database', 'postgres, postgresql'],
+  ['react', 'ui', 'react'],
+  ['vue', 'ui', 'vue'],
+  ['graphql', 'api', 'graphql'],
+  [
+    'authentication',
+    'authentication',
+    'authentication, auth, login, log in, sign in, sign up, signup, oauth, password',
+  ],
+  ['payments', 'payments', 'payment, billing, stripe'],
+  ['infrastructure', 'infrastructure', 'infrastructure, deploy, deployment, docker, kubernetes, terraform, ci'],
+];
+
+export function analyseTask(task: string): Analysis {
+  const words = wordsOf(task);
+  const specifics = SPECIFICS.filter(([, , triggers]) => firstMention(words, triggers) < Infinity);
+  const layers = byFirstMention(
+    words,
+    Object.entries(LAYERS).map(([layer, own]) => {
+      const implied = specifics.filter(([, area]) => area === layer).map(([, , triggers]) => triggers);
+      return [layer, [own, ...implied].join()];
+    }),
+  );
+  const areas = new Set([...layers, ...specifics.map(([, area]) => area)]);
+  const [stated = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
+  const isOnlyDatabase = areas.size === 1 && areas.has('database');
+  const isOpen = stated === 'general' || stated === 'feature-development';
+  const intent = isOnlyDatabase && isOpen ? 'database-change' : stated;
+  const isMedium = areas.size === 2 || intent === 'feature-development';
+  return {
+    keywords: keywordsOf(words),
+    intent,
+    complexity: areas.size >= 3 ? 'large' : isMedium ? 'medium' : 'small',
+    technologies: [...layers, ...specifics.map(([name]) => name)],
+  };
+}
+
+function firstMention(words: string[], triggers: string): number {
+  const places = triggers.split(',').map((trigger) => findTrigger(words, trigger));
+  return Math.min(...places.filter((place) => place >= 0));
+}
+
+/** The names whose triggers the task mentions, in the order in which it does. */
+function byFirstMention(words: string[], table: [name: string, triggers: string][]): string[] {
+  return table
+    .map(([name, triggers]) => ({ name, place: firstMention(words, triggers) }))
+    .filter(({ place }) => place < Infinity)
+    .sort((a, b) => a.place - b.place)
+    .map(({ name }) => name);
+}

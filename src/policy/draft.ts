@@ -1,0 +1,69 @@
+import type { Workflow } from '../workflow/document.ts';
+import { nodesById, phaseOf } from '../workflow/flows.ts';
+import type { McpHook } from '../workflow/hooks.ts';
+import { nameClaimer } from '../workflow/names.ts';
+import { hookKey, pluginHookId, toMcpHook } from '../workflow/plugin-hook.ts';
+import { stepsLeftUnfollowed } from './order.ts';
+import type { Placed } from './placement.ts';
+import type { FollowRule } from './policies.ts';
+import type { ReviewedHook } from './review.ts';
+import type { Selected } from './selection.ts';
+
+/** The workflow's hooks while an injection is worked out. */
+export interface Draft {
+  hooks: McpHook[];
+  added: McpHook[];
+}
+
+export type Outcome = Pick<ReviewedHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
+
+/** The hooks that already stand for `wanted`: in its phase, moved from there, or anywhere if there is no such phase. */
+export function existingHooks(workflow: Workflow, wanted: Selected, hasPhase: boolean): McpHook[] {
+  const id = pluginHookId(wanted, wanted.phase);
+  return (workflow.mcpHooks ?? []).filter((hook) => {
+    if (!hook.origin || hookKey(hook.origin) !== wanted.key) return false;
+    const step = nodesById(workflow).get(hook.when.nodeId ?? '');
+    return !hasPhase || hook.id === id || (step && phaseOf(workflow, step) === wanted.phase);
+  });
+}
+
+/** Brings one hook into the draft: adds what is lacking, and switches back on what is required. */
+export function putInDraft(
+  draft: Draft,
+  hook: Selected,
+  existing: McpHook[],
+  placed: Placed,
+  rules: FollowRule[],
+): Outcome {
+  const [first] = existing;
+  const nodeIds = existing.flatMap(({ when }) => when.nodeId ?? []);
+  const outcome = (status: Outcome['status']): Outcome => ({
+    status,
+    nodeIds,
+    server: first?.action.serverId ?? hook.server,
+    inputs: Array.isArray(first?.inputs) ? first.inputs : hook.inputs,
+  });
+  const anchors = placed.anchorsOf(hook.phase);
+  if (first && !hook.required) return outcome('present');
+  if (hook.skipped || hook.leftOut) return outcome(hook.skipped ? 'skipped' : 'leftOut');
+  if (!first && anchors.length === 0) return outcome('unplaced');
+
+  const lapsed = existing.filter(({ enabled, required }) => !(enabled && required));
+  const restored = { enabled: true, required: true, failureMode: hook.failureMode ?? 'fail_workflow' };
+  draft.hooks = draft.hooks.map((other) => (lapsed.includes(other) ? { ...other, ...restored } : other));
+
+  const claim = nameClaimer(draft.hooks.map(({ id }) => id));
+  const addedBefore = draft.added.length;
+  function addAfter(steps: string[]): void {
+    const source = { ...hook, ...outcome('add') };
+    const hooks = steps.map((nodeId) => toMcpHook(source, claim(pluginHookId(hook, hook.phase)), nodeId));
+    draft.hooks = [...draft.hooks, ...hooks];
+    draft.added = [...draft.added, ...hooks];
+    nodeIds.push(...steps);
+  }
+  // A phase that ends on several branches needs the hook on each, unless the user has moved it.
+  const isUnmoved = existing.every(({ when }) => anchors.includes(when.nodeId ?? ''));
+  if (isUnmoved) addAfter(anchors.filter((id) => !nodeIds.includes(id)));
+  addAfter(stepsLeftUnfollowed(placed.course, draft.hooks, hook.key, rules));
+  return outcome(draft.added.length > addedBefore ? 'add' : lapsed.length > 0 ? 'restore' : 'present');
+}

@@ -1,0 +1,97 @@
+import type { Workflow } from '../workflow/document.ts';
+import type { McpHook, RequiredCheck } from '../workflow/hooks.ts';
+import { hookKey } from '../workflow/plugin-hook.ts';
+import { groupBy } from '../workflow/values.ts';
+import { analyseTask } from './analysis.ts';
+import { type Draft, existingHooks, putInDraft } from './draft.ts';
+import { choiceFor, type InjectOptions } from './options.ts';
+import { inRuleOrder } from './order.ts';
+import { type Course, courseOf } from './phases.ts';
+import { placePhases } from './placement.ts';
+import { avoidedChecks, hookProblems } from './problems.ts';
+import { changesWorkflow, type Review, type ReviewedHook } from './review.ts';
+import type { Rules } from './rules.ts';
+import { type Selected, selectHooks } from './selection.ts';
+import { wordsOf } from './words.ts';
+
+export interface Injection {
+  review: Review;
+  /** The very same object if nothing changes, as is the case while a question has no answer. */
+  workflow: Workflow;
+  /** The hooks that are new in `workflow`, or would be once every question is answered. */
+  added: McpHook[];
+}
+
+/** Adds the hooks that a task calls for. The same task, rules and choices always give the same hooks. */
+export function inject(workflow: Workflow, task: string, rules: Rules, options: InjectOptions = {}): Injection {
+  const course = courseOf(workflow);
+  const selection = selectHooks(wordsOf(task), workflow, [...course.phases.keys()], rules, options);
+  const wanted = selection.selected.map((hook) => ({
+    hook: customised(hook, options),
+    existing: existingHooks(workflow, hook, course.phases.has(hook.phase)),
+  }));
+  const taken = wanted.filter(({ hook }) => !hook.skipped && !hook.leftOut);
+  const missing = taken.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
+  const placed = placePhases(workflow, course, missing, rules.followRules, options);
+
+  const draft: Draft = { hooks: workflow.mcpHooks ?? [], added: [] };
+  const hooks = wanted.flatMap(({ hook: source, existing }): ReviewedHook[] => {
+    const outcome = putInDraft(draft, source, existing, placed, rules.followRules);
+    if (source.standing && outcome.status === 'present') return [];
+    const { phase, plugin, hook, required, reason, tools, outputs } = source;
+    return [{ phase, plugin, hook, required, reason, ...outcome, tools: tools.map(({ name }) => name), outputs }];
+  });
+
+  const checks = newChecks(
+    workflow,
+    taken.map(({ hook }) => hook),
+  );
+  const isSettled = placed.questions.every(({ answered }) => answered);
+  const result =
+    isSettled && (checks.length > 0 || hooks.some(changesWorkflow))
+      ? {
+          ...placed.workflow,
+          mcpHooks: inRuleOrder(draft.hooks, rules.followRules),
+          ...(checks.length > 0 && { requiredChecks: [...(workflow.requiredChecks ?? []), ...checks] }),
+        }
+      : workflow;
+  const review = {
+    analysis: analyseTask(task),
+    hooks: inRunningOrder(hooks, placed.course, rules),
+    questions: placed.questions,
+    problems: [
+      ...(isSettled ? avoidedChecks(result, placed.course) : placed.problems),
+      ...selection.problems,
+      ...hookProblems(hooks, rules, options),
+    ],
+  };
+  return { review, workflow: result, added: draft.added };
+}
+
+function customised(hook: Selected, { inputs, servers }: InjectOptions): Selected {
+  return {
+    ...hook,
+    inputs: choiceFor(inputs, hook.key) ?? hook.inputs,
+    server: choiceFor(servers, hook.plugin) ?? hook.server,
+  };
+}
+
+function newChecks({ requiredChecks = [] }: Workflow, taken: Selected[]): RequiredCheck[] {
+  const recorded = new Set(requiredChecks.map((check) => `${hookKey(check)} ${check.phase}`));
+  return taken
+    .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
+    .map(({ plugin, hook, phase, reason }) => ({ plugin, hook, phase, reason }));
+}
+
+/** A phase that has no place yet comes first if a hook of another must follow it, and otherwise last. */
+function inRunningOrder(hooks: ReviewedHook[], { steps, phases }: Course, { followRules }: Rules): ReviewedHook[] {
+  const byPhase = groupBy(hooks, ({ phase }) => phase);
+  const leaders = new Set(followRules.map(({ earlier }) => earlier));
+  const placeOf = (phase: string): number => {
+    const own = byPhase.get(phase) ?? [];
+    const stepId = phases.get(phase)?.at(-1)?.id ?? own.flatMap(({ nodeIds }) => nodeIds)[0];
+    const place = steps.findIndex(({ id }) => id === stepId);
+    return place >= 0 || own.some((hook) => leaders.has(hookKey(hook))) ? place : steps.length;
+  };
+  return [...byPhase].sort(([a], [b]) => placeOf(a) - placeOf(b)).flatMap(([, own]) => own);
+}

@@ -1,0 +1,136 @@
+import { FieldReader } from '../workflow/fields.ts';
+import { closestName } from '../workflow/names.ts';
+import { type PluginHook, readFailureMode, splitToolName, usualServerOf } from '../workflow/plugin-hook.ts';
+import { wordsOf } from './words.ts';
+
+export interface ManifestHook extends PluginHook {
+  phases: string[];
+  /** Hooks that this one must follow, and hooks after which it is offered. Either may also name Nexus events. */
+  requiredAfter: string[];
+  offeredAfter: string[];
+}
+
+export interface Plugin {
+  name: string;
+  /** The project's file; absent for a built-in plugin that the project leaves as it is. */
+  file?: string;
+  enabled: boolean;
+  server: string;
+  /** The server's name within `prefix`, where that is another: Claude Code renames the servers of its plugins. */
+  prefixServer?: string;
+  /** How to get the server. It is shown, never run. */
+  setup?: string;
+  hooks: ManifestHook[];
+  triggers: { words: string[]; hooks: string[]; mandatory: boolean }[];
+}
+
+const KEYS = ['name', 'enabled', 'mcp_config', 'hooks', 'auto_triggers'];
+const CONFIG_KEYS = ['server_name', 'prefix', 'read_only_tools', 'setup'];
+const HOOK_KEYS = [
+  'name',
+  'description',
+  'mcp_tools',
+  'inputs',
+  'outputs',
+  'workflow_phases',
+  'required_after',
+  'auto_trigger_after',
+  'validation',
+];
+
+/** Reads a manifest in the Nexus shape. One with no `hooks` changes only the given keys of the `builtIn` of its name. */
+export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
+  const fields = overlaid(new FieldReader(value).refuseSlips(KEYS), builtIn);
+  const name = readName(fields);
+  if ((fields.text('type') ?? 'mcp') !== 'mcp') {
+    throw fields.refusal('type', 'is not "mcp", and only MCP plugins have hooks to inject. Remove the file.');
+  }
+  const config = fields.mapping('mcp_config').refuseSlips(CONFIG_KEYS);
+  const prefixServer = splitToolName(config.text('prefix') ?? '').server;
+  const server = config.text('server_name') ?? prefixServer ?? usualServerOf(name);
+  const readOnly = config.names('read_only_tools');
+  const hooks = new Map<string, ManifestHook>();
+  for (const entry of fields.mappings('hooks')) {
+    const hook = readHook(entry.refuseSlips(HOOK_KEYS), name, server, readOnly);
+    if (hooks.has(hook.hook)) throw entry.refusal('name', `repeats "${hook.hook}". Rename one of the two hooks.`);
+    hooks.set(hook.hook, hook);
+  }
+  const triggers = fields.mapping('auto_triggers').refuseSlips(['keywords']).mappings('keywords');
+  return {
+    name,
+    enabled: fields.flag('enabled') ?? true,
+    server,
+    prefixServer: prefixServer === server ? undefined : prefixServer,
+    setup: config.text('setup'),
+    hooks: [...hooks.values()],
+    triggers: triggers.map((entry) => readTrigger(entry.refuseSlips(['trigger', 'hooks', 'mandatory']), hooks)),
+  };
+}
+
+function overlaid(fields: FieldReader, builtIn: unknown[]): FieldReader {
+  const name = fields.requiredText('name');
+  if (fields.has('hooks')) return fields;
+  const bases = builtIn.map((value) => new FieldReader(value));
+  const base = bases.find((other) => other.text('name') === name);
+  if (!base) {
+    const names = bases.map((other) => other.text('name')).join(' or ');
+    throw fields.refusal('hooks', `is missing. List the plugin's hooks, or name it ${names} to change that plugin.`);
+  }
+  const config = { ...base.mapping('mcp_config').raw, ...fields.mapping('mcp_config').refuseSlips(CONFIG_KEYS).raw };
+  return new FieldReader({ ...base.raw, ...fields.raw, hooks: base.raw.hooks, mcp_config: config });
+}
+
+function readName(fields: FieldReader): string {
+  const name = fields.requiredText('name');
+  if (name.includes('/')) throw fields.refusal('name', 'cannot hold "/", which parts a plugin from its hook.');
+  return name;
+}
+
+function readHook(fields: FieldReader, plugin: string, server: string, readOnly: string[]): ManifestHook {
+  const hook = readName(fields);
+  const validation = fields
+    .mapping('validation')
+    .refuseSlips(['mandatory', 'reason', 'failure_mode', 'failure_criteria']);
+  const phases = fields.names('workflow_phases');
+  if (phases.length === 0) throw fields.refusal('workflow_phases', `is missing. List the phases that "${hook}" joins.`);
+  return {
+    plugin,
+    hook,
+    description: fields.text('description'),
+    server,
+    tools: fields
+      .names('mcp_tools')
+      .map((written) => splitToolName(written).name)
+      .map((name) => (readOnly.includes(name) ? { name, annotations: { readOnlyHint: true } } : { name })),
+    inputs: fields.lines('inputs'),
+    outputs: fields.lines('outputs'),
+    required: validation.flag('mandatory') ?? false,
+    reason: validation.text('reason'),
+    failureMode: readFailureMode(validation),
+    failureCriteria: validation.text('failure_criteria'),
+    phases,
+    requiredAfter: fields.names('required_after'),
+    offeredAfter: fields.names('auto_trigger_after'),
+  };
+}
+
+function readTrigger(fields: FieldReader, defined: Map<string, ManifestHook>): Plugin['triggers'][number] {
+  const hooks = fields.names('hooks');
+  if (hooks.length === 0) throw fields.refusal('hooks', 'is missing. List the hooks that the trigger adds.');
+  const unknown = hooks.find((name) => !defined.has(name));
+  if (unknown !== undefined) {
+    const meant = closestName(unknown, defined.keys());
+    const advice = meant ? `Did you mean "${meant}"?` : 'Define it under "hooks", or remove it here.';
+    throw fields.refusal('hooks', `names "${unknown}", which is no hook of this plugin. ${advice}`);
+  }
+  return { words: readTriggerWords(fields, 'trigger'), hooks, mandatory: fields.flag('mandatory') ?? false };
+}
+
+export function readTriggerWords(fields: FieldReader, key: string): string[] {
+  const triggers = fields.names(key);
+  if (triggers.length === 0) throw fields.refusal(key, 'is missing. List the words to look for in a task.');
+  const empty = triggers.find((trigger) => wordsOf(trigger).length === 0);
+  if (empty)
+    throw fields.refusal(key, `holds "${empty}", which has no letter or digit and so never matches. Use a word.`);
+  return triggers;
+}

@@ -1,0 +1,108 @@
+import type { Workflow } from '../workflow/document.ts';
+import { coveredNodeIds, nodesById } from '../workflow/flows.ts';
+import { canFinishWithout } from '../workflow/graph/certainty.ts';
+import { titleOf, type WorkflowNode } from '../workflow/node.ts';
+import { hookKey, pluginHookId } from '../workflow/plugin-hook.ts';
+import { error, type Problem } from '../workflow/problem.ts';
+import { groupBy } from '../workflow/values.ts';
+import { addPhase } from './add-phase.ts';
+import { choiceFor, type InjectOptions } from './options.ts';
+import { type Course, courseOf, endsOfPhase, reachOf } from './phases.ts';
+import type { FollowRule } from './policies.ts';
+import type { PhaseQuestion } from './review.ts';
+import type { Selected } from './selection.ts';
+
+const MAX_STEPS_NAMED = 20;
+
+export interface Placed {
+  /** With the phases that were added. */
+  workflow: Workflow;
+  course: Course;
+  questions: PhaseQuestion[];
+  /** One for each question that has no usable answer. */
+  problems: Problem[];
+  /** The steps or groups that a phase's hooks follow. */
+  anchorsOf(phase: string): string[];
+}
+
+/** Finds the place of each hook's phase. Where the workflow lacks it, the user's answer decides. */
+export function placePhases(
+  original: Workflow,
+  originalCourse: Course,
+  hooks: Selected[],
+  rules: FollowRule[],
+  options: InjectOptions,
+): Placed {
+  let [workflow, course] = [original, originalCourse];
+  const chosen = new Map<string, string>();
+  const questions: PhaseQuestion[] = [];
+  const problems: Problem[] = [];
+
+  function anchorsOf(phase: string): string[] {
+    const step = chosen.get(phase);
+    return step === undefined ? endsOfPhase(course, phase) : [step];
+  }
+
+  /** Where the hooks are that must come earlier or later than `keys`, as far as that is settled. */
+  function neighbours(keys: string[], side: 'earlier' | 'later'): { phases: string[]; anchors: string[] } {
+    const own = side === 'earlier' ? 'later' : 'earlier';
+    const others = new Set(rules.filter((rule) => rule.required && keys.includes(rule[own])).map((rule) => rule[side]));
+    const phases = hooks.filter(({ key }) => others.has(key)).map(({ phase }) => phase);
+    const present = original.mcpHooks?.filter(({ origin }) => origin && others.has(hookKey(origin))) ?? [];
+    return { phases, anchors: [...phases.flatMap(anchorsOf), ...present.flatMap(({ when }) => when.nodeId ?? [])] };
+  }
+
+  for (const [phase, own] of groupBy(hooks, (hook) => hook.phase)) {
+    if (course.phases.has(phase)) continue;
+    const keys = own.map(({ key }) => key);
+    const [earlier, later] = [neighbours(keys, 'earlier'), neighbours(keys, 'later')];
+    const bounds = [
+      ...(earlier.anchors.length > 0 ? [reachOf(course, earlier.anchors, 'after')] : []),
+      ...(later.anchors.length > 0 ? [reachOf(course, later.anchors, 'before')] : []),
+    ];
+    const steps = course.steps.filter(
+      ({ id }) => nodesById(original).has(id) && bounds.every((bound) => bound.has(id)),
+    );
+    const answer = choiceFor(options.steps, phase);
+    const step = findStep(steps, answer ?? earlierAnswer(original, phase));
+    if (step) chosen.set(phase, step.id);
+    if (step && answer === undefined) continue;
+    if (answer === undefined && (options.addPhases === true || options.addPhases?.includes(phase))) {
+      const laterSteps = [
+        ...later.phases.flatMap((other) => course.phases.get(other) ?? []).map(({ id }) => id),
+        ...later.anchors.flatMap((id) => coveredNodeIds(workflow, id)),
+      ];
+      workflow = addPhase(workflow, course, phase, new Set(laterSteps));
+      course = courseOf(workflow);
+    }
+    const choices = steps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
+    const question = { phase, hooks: keys, steps: choices, answered: anchorsOf(phase).length > 0 };
+    questions.push(question);
+    if (!question.answered) problems.push(unanswered(question, answer, course));
+  }
+  return { workflow, course, questions, problems, anchorsOf };
+}
+
+/** The step that an earlier injection chose for the phase. */
+function earlierAnswer({ requiredChecks = [], mcpHooks = [] }: Workflow, phase: string): string | undefined {
+  const ids = requiredChecks.filter((check) => check.phase === phase).map((check) => pluginHookId(check, phase));
+  return mcpHooks.find(({ id }) => ids.includes(id))?.when.nodeId;
+}
+
+function findStep(steps: WorkflowNode[], answer: string | undefined): WorkflowNode | undefined {
+  return steps.find(({ id }) => id === answer) ?? steps.find(({ name }) => name === answer);
+}
+
+function unanswered({ phase, hooks, steps }: PhaseQuestion, answer: string | undefined, course: Course): Problem {
+  const names = steps.slice(0, MAX_STEPS_NAMED).map(({ name }) => name);
+  const choice = names.length > 0 ? `Choose its step (${names.join(', ')}), or add the phase.` : 'Add the phase.';
+  const remedy = canFinishWithout(course.graph, new Set()) ? choice : 'First lead a path from a start to an end.';
+  if (answer === undefined) {
+    return error(
+      'PHASE_MISSING',
+      `No step that runs has the phase "${phase}", needed for ${hooks.join(', ')}. ${remedy}`,
+    );
+  }
+  const fault = findStep(course.steps, answer) ? 'would break the required order of hooks' : 'is no step that runs';
+  return error('PHASE_STEP_INVALID', `"${answer}", chosen for the phase "${phase}", ${fault}. ${remedy}`);
+}

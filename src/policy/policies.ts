@@ -1,0 +1,73 @@
+import { FieldReader } from '../workflow/fields.ts';
+import { hookKey, readFailureMode } from '../workflow/plugin-hook.ts';
+import { readTriggerWords } from './manifest.ts';
+
+export interface Policy {
+  id: string;
+  description?: string;
+  triggers: string[];
+  /** Each is `PLUGIN/HOOK`. */
+  hooks: string[];
+  phase: string;
+  failureMode: string;
+}
+
+/** Wherever the hook `earlier` is, the hook `later` follows. Both are `PLUGIN/HOOK`. */
+export interface FollowRule {
+  earlier: string;
+  later: string;
+  /** False if `later` is only offered. */
+  required: boolean;
+}
+
+export interface PolicySet {
+  /** The project's file; absent for the default policies. */
+  file?: string;
+  policies: Policy[];
+  followRules: FollowRule[];
+}
+
+const POLICY_KEYS = ['id', 'description', 'triggers', 'plugin', 'hooks', 'phase', 'failure_mode'];
+
+export function readPolicies(value: unknown): PolicySet {
+  // A file that was emptied by accident must not switch every policy off.
+  const fields = closed(new FieldReader(value ?? {}), ['policies', 'required_after']);
+  if (!fields.has('policies'))
+    throw fields.refusal('policies', 'is missing. List them, or write "policies: []" for none.');
+  return {
+    policies: fields.mappings('policies').map((entry) => readPolicy(closed(entry, POLICY_KEYS))),
+    followRules: fields.mappings('required_after').map((entry) => {
+      closed(entry, ['hook', 'after']);
+      return { earlier: readHookKey(entry, 'after'), later: readHookKey(entry, 'hook'), required: true };
+    }),
+  };
+}
+
+/** An ignored key would be a rule that its author believes in and nobody enforces. */
+function closed(fields: FieldReader, known: string[]): FieldReader {
+  const unknown = Object.keys(fields.refuseSlips(known).raw).find((key) => !known.includes(key));
+  if (unknown !== undefined) throw fields.refusal(unknown, `is not a known key. The keys are ${known.join(', ')}.`);
+  return fields;
+}
+
+function readPolicy(fields: FieldReader): Policy {
+  const id = fields.requiredText('id');
+  const triggers = readTriggerWords(fields, 'triggers');
+  const plugin = fields.requiredText('plugin');
+  const hooks = fields.names('hooks').map((hook) => hookKey({ plugin, hook }));
+  if (hooks.length === 0) throw fields.refusal('hooks', 'is missing. List the hooks that the policy requires.');
+  return {
+    id,
+    description: fields.text('description'),
+    triggers,
+    hooks,
+    phase: fields.requiredText('phase'),
+    failureMode: readFailureMode(fields) ?? 'fail_workflow',
+  };
+}
+
+function readHookKey(fields: FieldReader, key: string): string {
+  const text = fields.requiredText(key);
+  if (/^[^/]+\/[^/]+$/.test(text)) return text;
+  throw fields.refusal(key, 'must name a plugin and its hook, such as mcp-supabase/security-audit.');
+}

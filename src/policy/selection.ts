@@ -1,0 +1,173 @@
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { depthsOf } from '../workflow/graph/depths.ts';
+import { hookKey } from '../workflow/plugin-hook.ts';
+import { type Problem, warning } from '../workflow/problem.ts';
+import { groupBy } from '../workflow/values.ts';
+import type { ManifestHook } from './manifest.ts';
+import type { InjectOptions } from './options.ts';
+import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
+import { matchedTriggers } from './words.ts';
+
+/** One ground for a hook. */
+interface Ground {
+  reason: string;
+  required: boolean;
+  /** A phase that the hook must be in, whichever its manifest lists. */
+  phase?: string;
+  policy?: string;
+  failureMode?: string;
+  /** The ground lies in what the workflow already has, not in this task. */
+  standing?: boolean;
+}
+
+/** A hook in one phase. */
+export interface Selected extends ManifestHook {
+  key: string;
+  reason: string;
+  phase: string;
+  /** How many hooks must come before it. */
+  depth: number;
+  skipped: boolean;
+  /** It is optional, and the workflow has none of its phases. */
+  leftOut: boolean;
+  standing: boolean;
+}
+
+interface Selection {
+  selected: Selected[];
+  problems: Problem[];
+}
+
+const mentioning = (triggers: string[]): string => `mentions ${triggers.map((word) => `"${word}"`).join(', ')}`;
+
+/** Which hooks a task calls for, and in which phases, each after those that it must follow. */
+export function selectHooks(
+  words: string[],
+  workflow: Workflow,
+  phases: string[],
+  rules: Rules,
+  options: InjectOptions,
+): Selection {
+  const known = [...phases, ...Object.keys(options.steps ?? {})];
+  const first = selectForPhases(words, workflow, new Set(known), rules, options);
+  // A missing phase that some hook needs is going to get a place, so other hooks can join it.
+  const needed = first.selected.flatMap(({ phase, skipped, leftOut }) => (skipped || leftOut ? [] : phase));
+  return selectForPhases(words, workflow, new Set([...known, ...needed]), rules, options);
+}
+
+function selectForPhases(
+  words: string[],
+  workflow: Workflow,
+  phases: ReadonlySet<string>,
+  rules: Rules,
+  options: InjectOptions,
+): Selection {
+  const available = availableHooks(rules.plugins);
+  const grounds = groupBy(directGrounds(words, workflow, rules, options), ({ key }) => key);
+  const { depths } = depthsOf(rules.followRules);
+  const depthOf = (key: string): number => depths.get(key) ?? 0;
+  const leaders = groupBy(rules.followRules, ({ later }) => later);
+  const inWorkflow = new Set(
+    workflow.mcpHooks?.flatMap(({ origin, enabled }) => (origin && enabled ? hookKey(origin) : [])),
+  );
+  const taken = new Map<string, Selected>();
+  const selected: Selected[] = [];
+  const problems: Problem[] = [];
+
+  const keys = new Set([...grounds.keys(), ...leaders.keys()]);
+  for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
+    const followed = (leaders.get(key) ?? []).flatMap(({ earlier, required }): Ground[] => {
+      const standing = taken.get(earlier)?.standing ?? true;
+      if (!(taken.has(earlier) || inWorkflow.has(earlier)) || (standing && !required)) return [];
+      return [{ reason: `It ${required ? 'always follows' : 'is offered after'} ${earlier}.`, required, standing }];
+    });
+    const all = [...(grounds.get(key) ?? []), ...followed];
+    const hook = available.get(key);
+    if (all.length === 0) continue;
+    if (!hook) {
+      problems.push(...unavailable(key, all, rules));
+      continue;
+    }
+    const inPhases = inItsPhases(hook, all, phases, options).map((each) => ({ ...each, key, depth: depthOf(key) }));
+    const [first] = inPhases;
+    if (first && !first.skipped && !first.leftOut) taken.set(key, first);
+    if (first?.required && options.skip?.includes(key)) {
+      problems.push(warning('REQUIRED_HOOK_KEPT', `${key} is required, so it cannot be skipped.`));
+    }
+    selected.push(...inPhases);
+  }
+  return { selected, problems };
+}
+
+/** The strongest first, because the first required ground gives a hook its reason. */
+function* directGrounds(
+  words: string[],
+  workflow: Workflow,
+  { plugins, policies }: Rules,
+  { add = [] }: InjectOptions,
+): Iterable<Ground & { key: string }> {
+  for (const { id, description, triggers, hooks, phase, failureMode } of policies) {
+    const matched = matchedTriggers(words, triggers);
+    const reason = `Policy ${id}${description ? `: ${description.replace(/\.$/, '')}` : ''}. The task ${mentioning(matched)}.`;
+    if (matched.length > 0)
+      for (const key of hooks) yield { key, reason, required: true, phase, policy: id, failureMode };
+  }
+  for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
+    for (const { words: wanted, hooks, mandatory } of triggers) {
+      const matched = matchedTriggers(words, wanted);
+      const ground = { reason: `The task ${mentioning(matched)}.`, required: mandatory };
+      if (matched.length > 0) for (const hook of hooks) yield { key: hookKey({ plugin, hook }), ...ground };
+    }
+  }
+  const available = availableHooks(plugins);
+  for (const key of add) {
+    if (!available.has(key)) throw new UserError('invalid', `${key} cannot be added: ${whyUnavailable(key, plugins)}.`);
+    yield { key, reason: 'You added it.', required: false };
+  }
+  for (const check of workflow.requiredChecks ?? []) {
+    const key = hookKey(check);
+    if (available.has(key)) yield { key, reason: check.reason, required: true, phase: check.phase, standing: true };
+  }
+}
+
+function inItsPhases(
+  hook: ManifestHook,
+  grounds: Ground[],
+  phases: ReadonlySet<string>,
+  { skip, skipOptional, add }: InjectOptions,
+): Omit<Selected, 'key' | 'depth'>[] {
+  const key = hookKey(hook);
+  const strongest = grounds.find(({ required }) => required) ?? grounds[0];
+  const required = hook.required || Boolean(strongest?.required);
+  const isAdded = add?.includes(key);
+  const standing = grounds.every((ground) => ground.standing);
+  const demanded = grounds.flatMap(({ phase }) => phase ?? []);
+  const listed = standing && demanded.length > 0 ? [] : hook.phases.filter((phase) => phases.has(phase));
+  const wanted = [...new Set([...listed, ...demanded])];
+  const isOwnReason = strongest?.phase === undefined && hook.reason;
+  return (wanted.length > 0 ? wanted : hook.phases.slice(0, 1)).map((phase) => ({
+    ...hook,
+    phase,
+    required,
+    reason: [isOwnReason && hook.reason?.replace(/\.?$/, '.'), strongest?.reason].filter(Boolean).join(' '),
+    policy: strongest?.policy,
+    failureMode: strongest?.failureMode ?? hook.failureMode,
+    skipped: !required && Boolean(skip?.includes(key) || (skipOptional && !isAdded)),
+    leftOut: !required && !isAdded && wanted.length === 0,
+    standing,
+  }));
+}
+
+/** Only a default policy gets here: the project has disabled or replaced the plugin that it relies on. */
+function unavailable(key: string, grounds: Ground[], { plugins }: Rules): Problem[] {
+  const ground = grounds.find(({ required }) => required);
+  if (!ground) return [];
+  const subject = ground.policy ? `Policy ${ground.policy}` : 'A required-after rule';
+  return [
+    warning(
+      'POLICY_NOT_ENFORCED',
+      `${subject} requires ${key}, but ${whyUnavailable(key, plugins)}. Bring the hook back, or write your own .runsheet/policies.yml.`,
+    ),
+  ];
+}

@@ -1,0 +1,38 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { ReadResult } from '../import/index.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { loadWorkflowFile } from './read.ts';
+import { listWorkflows } from './workflows-list.ts';
+import { createWorkflow, replaceWorkflow, revisionOf } from './workflows-save.ts';
+import { isAmongOriginals } from './write-migrated.ts';
+
+export interface EditableFile extends ReadResult {
+  /** Where the workflow was read from. */
+  path: string;
+  /** Gives the path that it wrote. A file that has changed since it was read is a conflict. */
+  save(workflow: Workflow): Promise<string>;
+}
+
+/**
+ * Opens a workflow that the user named, to change it. A Nexus file or one in `.vscode/workflows` is never written:
+ * its copy in the project is changed instead, and is made by the first save.
+ */
+export function openForEditing(root: string, path: string): EditableFile {
+  const original = openInPlace(path, path);
+  if (!isAmongOriginals(path) && !original.repairs.some(({ code }) => code === 'NEXUS_CONVERTED')) return original;
+  const { id, name } = original.workflow;
+  const copy = listWorkflows(root).find((other) => !other.older && other.name === name && other.outline?.id === id);
+  if (copy) return openInPlace(join(root, copy.file), copy.file);
+  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow)).file };
+}
+
+function openInPlace(path: string, shownAs: string): EditableFile {
+  const { bytes, ...read } = loadWorkflowFile(path);
+  async function save(workflow: Workflow): Promise<string> {
+    const real = realpathSync(path);
+    await replaceWorkflow(dirname(real), basename(real), workflow, revisionOf(bytes));
+    return shownAs;
+  }
+  return { ...read, path: shownAs, save };
+}

@@ -1,0 +1,60 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { readYaml } from '../import/yaml.ts';
+import DEFAULT_POLICIES from '../policy/default-policies.yml?raw';
+import { type Plugin, readManifest } from '../policy/manifest.ts';
+import { type PolicySet, readPolicies } from '../policy/policies.ts';
+import { combineRules, type Rules } from '../policy/rules.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { resolveInside } from './paths.ts';
+import { readBytes } from './read.ts';
+
+const PLUGINS_FOLDER = '.runsheet/plugins';
+const BUILT_IN = import.meta.glob<string>('../policy/built-in/*.yml', {
+  eager: true,
+  query: '?raw',
+  import: 'default',
+});
+
+/** The built-in plugins and default policies, as the project's files change them. Every error names its file. */
+export function loadRules(root: string): Rules {
+  const builtIn = Object.values(BUILT_IN).map(readYaml);
+  const plugins = new Map<string, Plugin>(builtIn.map((value) => readManifest(value)).map((one) => [one.name, one]));
+  for (const file of manifestFiles(root)) {
+    const plugin = { ...readFile(root, file, (value) => readManifest(value, builtIn)), file };
+    const rival = plugins.get(plugin.name)?.file;
+    if (rival) throw new UserError('invalid', `${rival} and ${file} both define ${plugin.name}. Keep one of them.`);
+    plugins.set(plugin.name, plugin);
+  }
+  return combineRules([...plugins.values()], loadPolicies(root));
+}
+
+function loadPolicies(root: string): PolicySet {
+  const [file, rival] = yamlFilesAt(root, '.runsheet/policies');
+  if (rival) throw new UserError('invalid', `${file} and ${rival} both hold policies. Keep one of them.`);
+  return file ? { ...readFile(root, file, readPolicies), file } : readPolicies(readYaml(DEFAULT_POLICIES));
+}
+
+const yamlFilesAt = (root: string, stem: string): string[] =>
+  [`${stem}.yml`, `${stem}.yaml`].filter((file) => existsSync(join(root, file)));
+
+/** Nexus publishes each manifest as `NAME/plugin.yml`, so such a folder can be copied as it is. */
+function manifestFiles(root: string): string[] {
+  const folder = resolveInside(root, PLUGINS_FOLDER);
+  if (!statSync(folder, { throwIfNoEntry: false })) return [];
+  try {
+    const paths = readdirSync(folder).flatMap((name) => (name.startsWith('.') ? [] : `${PLUGINS_FOLDER}/${name}`));
+    return paths.sort().flatMap((path) => (/\.ya?ml$/i.test(path) ? path : yamlFilesAt(root, `${path}/plugin`)));
+  } catch (error) {
+    throw new UserError('invalid', `${PLUGINS_FOLDER} must be a folder that you can read (${messageOf(error)}).`);
+  }
+}
+
+function readFile<Result>(root: string, file: string, read: (value: unknown) => Result): Result {
+  const bytes = readBytes(resolveInside(root, file));
+  try {
+    return read(readYaml(bytes));
+  } catch (error) {
+    throw error instanceof UserError ? new UserError('invalid', `${file}: ${error.message}`) : error;
+  }
+}
