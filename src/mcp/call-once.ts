@@ -22,7 +22,7 @@ export function callOnce(root: string, { server, tool, arguments: args, ...optio
   );
 }
 
-function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<string, unknown>): void {
+export function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<string, unknown>): void {
   const { $schema, ...schema } = inputSchema;
   const Validator = /draft-0[467]/.test(String($schema)) ? Ajv : Ajv2020;
   const ajv = new Validator({

@@ -41,8 +41,8 @@ const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].in
 
 export function specOf(entry: unknown, dialect: Dialect): ServerSpec {
   if (!isRecord(entry)) return refuse('The entry must be an object with a "command" or a "url".');
-  const command = text(entry, 'command') ?? '';
-  const url = text(entry, 'httpUrl') ?? text(entry, 'url') ?? '';
+  const command = text(entry, 'command')?.trim() ?? '';
+  const url = (text(entry, 'httpUrl') ?? text(entry, 'url'))?.trim() ?? '';
   if (!command && !url) refuse('The entry has no "command" and no "url". Give it one.');
   const transport =
     TRANSPORTS.get(entry.type ?? (command ? 'stdio' : 'http')) ??
