@@ -4,7 +4,9 @@ import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../workflow/limits.ts';
 export const refusal = (message: string): UserError => new UserError('invalid', message);
 
 export const wrongFile = (whatItIs: string): UserError =>
-  refusal(`This is ${whatItIs}, not a Runsheet workflow. Choose a file saved by Runsheet or CC Workflow Studio.`);
+  refusal(
+    `This is ${whatItIs}, not a Runsheet workflow. Choose a file saved by Runsheet or CC Workflow Studio, or a Nexus phase workflow.`,
+  );
 
 export const TOO_LARGE = `The file is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MB. Split the workflow into smaller ones.`;
 export const TOO_DEEP = `The file is over the limit of ${MAX_NESTING} levels of nesting`;

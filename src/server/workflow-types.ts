@@ -57,6 +57,8 @@ export interface TemplateSummary {
   summary: string;
   outline: WorkflowOutline;
   bringsServer: boolean;
+  /** In running order. Policies attach their hooks to these. */
+  phases: string[];
   /** What using the template adds to `.mcp.json`. It grants no trust. */
   missingServers: { name: string; command: string }[];
 }

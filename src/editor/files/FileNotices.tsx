@@ -1,9 +1,9 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from '../ui/Button.tsx';
+import { counted } from '../ui/words.ts';
 import { showFileDialog } from './actions.ts';
 import * as choices from './choices.ts';
-import { count } from './count.ts';
 import type { Draft } from './drafts.ts';
 import { Choice, Notice } from './Notice.tsx';
 import { type Report, type Session, type Trouble, useSession } from './session.ts';
@@ -88,8 +88,8 @@ function OriginNotice({ session: { file, savable, report } }: { session: Session
   const { migrated, repairs, shellHooks } = report;
   if (dismissed === report || (savable && !migrated && repairs.length === 0)) return null;
   const findings = [
-    repairs.length > 0 && `Reading it made ${count(repairs.length, 'change')}.`,
-    shellHooks.length > 0 && `It holds ${count(shellHooks.length, 'shell hook')}.`,
+    repairs.length > 0 && `Reading it made ${counted(repairs.length, 'change')}.`,
+    shellHooks.length > 0 && `It holds ${counted(shellHooks.length, 'shell hook')}.`,
     !savable && 'Your first edit saves a copy in .runsheet/workflows.',
   ];
   const origin = migrated ? 'This workflow was read from an older format.' : 'This workflow needed repair.';

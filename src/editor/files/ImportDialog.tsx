@@ -22,7 +22,7 @@ export function ImportDialog({ failure, onClose }: { failure?: string; onClose()
   return (
     <Dialog
       title="Import a workflow"
-      description="From Runsheet or any release of CC Workflow Studio. Your original is not changed."
+      description="From Runsheet, Nexus or any release of CC Workflow Studio. Your original is not changed."
       onClose={onClose}
       footer={
         <>
@@ -54,7 +54,7 @@ export function ImportDialog({ failure, onClose }: { failure?: string; onClose()
           target.value = '';
         }}
       />
-      <Field label="Or paste its JSON">
+      <Field label="Or paste its text">
         <TextArea mono className={styles.paste} value={text} onChange={(event) => setText(event.target.value)} />
       </Field>
     </Dialog>

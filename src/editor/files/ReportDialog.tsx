@@ -7,8 +7,8 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { toastError } from '../ui/notices.ts';
+import { counted } from '../ui/words.ts';
 import type { SourceReport } from './actions.ts';
-import { count } from './count.ts';
 import styles from './Import.module.css';
 
 interface ReportDialogProps {
@@ -53,7 +53,7 @@ function FileReport({ source, report }: SourceReport): ReactNode {
         <Callout tone="success">Nothing needed repair.</Callout>
       ) : (
         <section className={styles.section}>
-          <h3>{count(repairs.length, 'change')}</h3>
+          <h3>{counted(repairs.length, 'change')}</h3>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
           <ul className={styles.repairs} tabIndex={0} aria-label="Changes">
             {repairs.map(({ message }, index) => (
@@ -87,7 +87,7 @@ function ShellHooks({
 
   return (
     <section className={styles.section}>
-      <h3>{count(hooks.length, 'shell hook')}</h3>
+      <h3>{counted(hooks.length, 'shell hook')}</h3>
       {hooks.map(({ event, matcher, type, command }, index) => (
         <div key={index} className={styles.hook}>
           <p>{visible([event, matcher, type].filter(Boolean).join(' · '))}</p>

@@ -17,7 +17,7 @@ function importPasted({ clipboardData, target }: ClipboardEvent): void {
   if (!clipboardData || (target instanceof Element && target.closest('input, textarea, [role="dialog"]'))) return;
   const text = clipboardData.getData('text/plain');
   if (clipboardData.files.length > 0) void importWorkflows([...clipboardData.files]);
-  else if (text.includes('{')) void importWorkflows([new Blob([text])]);
+  else if (/\{|^phases:/m.test(text)) void importWorkflows([new Blob([text])]);
 }
 
 const createBlank = (): Promise<void> =>

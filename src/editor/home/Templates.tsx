@@ -1,12 +1,12 @@
-import { Plug } from 'lucide-react';
+import { Plug, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TemplateSummary } from '../../server/workflow-types.ts';
 import { api } from '../api/client.ts';
 import { openCreated } from '../files/actions.ts';
-import { count } from '../files/count.ts';
 import { useOneAtATime } from '../files/use-one-at-a-time.ts';
 import { Badge, CodeBlock } from '../ui/Feedback.tsx';
 import { confirm } from '../ui/notices.ts';
+import { counted } from '../ui/words.ts';
 import home from './Home.module.css';
 import styles from './Templates.module.css';
 import { Thumbnail } from './Thumbnail.tsx';
@@ -56,7 +56,13 @@ export function Templates({ templates }: { templates: TemplateSummary[] }): Reac
             </h3>
             <p>{template.summary}</p>
             <div className={styles.facts}>
-              <Badge>{count(template.outline.stepCount, 'step')}</Badge>
+              <Badge>{counted(template.outline.stepCount, 'step')}</Badge>
+              {template.phases.length > 0 && (
+                <Badge tone="success" title={`Phases: ${template.phases.join(', ')}`}>
+                  <ShieldCheck />
+                  Phases for policy checks
+                </Badge>
+              )}
               {template.bringsServer && (
                 <Badge tone="accent">
                   <Plug />

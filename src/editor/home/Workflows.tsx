@@ -1,7 +1,6 @@
 import { Ellipsis, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { WorkflowSummary } from '../../server/workflow-types.ts';
-import { count } from '../files/count.ts';
 import { FileMenuItems } from '../files/FileMenuItems.tsx';
 import { PageLink } from '../files/PageLink.tsx';
 import { timeAgo } from '../files/time.ts';
@@ -9,6 +8,7 @@ import { IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import { TextInput } from '../ui/Field.tsx';
 import { Menu } from '../ui/Menu.tsx';
+import { counted } from '../ui/words.ts';
 import home from './Home.module.css';
 import { Thumbnail } from './Thumbnail.tsx';
 import styles from './Workflows.module.css';
@@ -88,12 +88,12 @@ function Row({ workflow, copied }: { workflow: WorkflowSummary; copied?: boolean
           </PageLink>
           {copied && <Badge>Copied</Badge>}
           {failure && <Badge tone="danger">Cannot be read</Badge>}
-          {outline && outline.errorCount > 0 && <Badge tone="warning">{count(outline.errorCount, 'error')}</Badge>}
+          {outline && outline.errorCount > 0 && <Badge tone="warning">{counted(outline.errorCount, 'error')}</Badge>}
         </h3>
         <p className={outline && styles.oneLine}>{failure ?? (outline?.description || file)}</p>
       </div>
       <p className={styles.facts}>
-        {outline && <span>{count(outline.stepCount, 'step')}</span>}
+        {outline && <span>{counted(outline.stepCount, 'step')}</span>}
         {modified > 0 && <span>{timeAgo(modified)}</span>}
       </p>
       <div className={styles.menu}>

@@ -2,6 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { Hono } from 'hono';
 import { addProjectServer } from '../../mcp/add-server.ts';
 import { discoverServers } from '../../mcp/discover.ts';
+import { courseOf } from '../../policy/phases.ts';
 import {
   findTemplate,
   listTemplates,
@@ -27,6 +28,7 @@ function summarize(root: string, template: Template): TemplateSummary {
     title,
     summary,
     outline: outlineOf(workflow),
+    phases: [...courseOf(workflow).phases.keys()],
     bringsServer: servers !== undefined,
     missingServers: missingServers(root, template).map(([name, { command, args }]) => ({
       name,

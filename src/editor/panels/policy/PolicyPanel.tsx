@@ -1,11 +1,84 @@
 import type { ReactNode } from 'react';
+import { changesWorkflow, type Review } from '../../../policy/review.ts';
+import type { Rules } from '../../../policy/rules.ts';
+import { hookKey } from '../../../workflow/plugin-hook.ts';
 import { showPanel } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Callout } from '../../ui/Feedback.tsx';
+import { Field, TextArea } from '../../ui/Field.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { counted } from '../../ui/words.ts';
+import { AddHook } from './AddHook.tsx';
+import { AnalysisFacts } from './AnalysisFacts.tsx';
+import { useChoices } from './choices.ts';
+import { PhaseHooks } from './PhaseHooks.tsx';
+import styles from './Policy.module.css';
+import { PolicyList } from './PolicyList.tsx';
+import { ReviewProblems } from './ReviewProblems.tsx';
+import { applyReview, useReview } from './use-review.ts';
+import { useRules } from './use-rules.ts';
 
 export default function PolicyPanel(): ReactNode {
+  const task = useChoices((choices) => choices.task);
+  const { rules, failure: rulesFailure, reload } = useRules();
+  const { review, failure = rulesFailure, canApply } = useReview(rules);
+  const hasTask = task.trim() !== '';
   return (
-    <Panel title="Policy" onClose={() => showPanel(undefined)}>
-      {null}
+    <Panel
+      title="Policy"
+      onClose={() => showPanel(undefined)}
+      footer={rules && review?.hooks.length ? <Actions rules={rules} review={review} canApply={canApply} /> : undefined}
+    >
+      <Field label="Task" hint={!hasTask && 'Say what is to be done, and see which checks it calls for.'}>
+        <TextArea
+          autoFocus
+          className={styles.task}
+          value={task}
+          placeholder="Add a product page with its database migration"
+          onChange={({ target }) => useChoices.setState({ task: target.value })}
+        />
+      </Field>
+      {failure && (
+        <Callout tone="danger">
+          <div className={styles.remedy}>
+            <p>{failure}</p>
+            <Button size="small" onClick={reload}>
+              Read the files again
+            </Button>
+          </div>
+        </Callout>
+      )}
+      {rules && review && (
+        <>
+          {hasTask && <AnalysisFacts analysis={review.analysis} />}
+          {hasTask && review.hooks.length === 0 && (
+            <Callout>No plugin or policy asks for a hook for this task.</Callout>
+          )}
+          <PhaseHooks review={review} />
+          <ReviewProblems rules={rules} review={review} />
+          <AddHook rules={rules} review={review} />
+          {review.hooks.length === 0 && <PolicyList rules={rules} />}
+        </>
+      )}
     </Panel>
+  );
+}
+
+function Actions({ rules, review, canApply }: { rules: Rules; review: Review; canApply: boolean }): ReactNode {
+  const changes = review.hooks.filter(changesWorkflow);
+  const open = review.questions.find(({ answered }) => !answered);
+  const optional = changes.filter(({ required }) => !required).map(hookKey);
+  const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optional] }));
+  const state = open ? `First place the ${open.phase} phase.` : canApply ? '' : 'The workflow needs no change.';
+  return (
+    <>
+      <p className={styles.state} role="status">
+        {state}
+      </p>
+      {optional.length > 0 && <Button onClick={skipOptional}>Skip optional</Button>}
+      <Button variant="primary" disabled={!canApply} onClick={() => applyReview(rules)}>
+        {canApply && changes.length > 0 ? `Apply ${counted(changes.length, 'hook')}` : 'Apply'}
+      </Button>
+    </>
   );
 }

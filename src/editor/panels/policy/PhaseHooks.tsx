@@ -1,0 +1,80 @@
+import type { ReactNode } from 'react';
+import { choiceFor } from '../../../policy/options.ts';
+import type { PhaseQuestion, Review, ReviewedHook } from '../../../policy/review.ts';
+import { nodesById } from '../../../workflow/flows.ts';
+import { titleOf } from '../../../workflow/node.ts';
+import { hookKey } from '../../../workflow/plugin-hook.ts';
+import { groupBy, patched } from '../../../workflow/values.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { Field, Select } from '../../ui/Field.tsx';
+import { toggled, useChoices } from './choices.ts';
+import { HookCard } from './HookCard.tsx';
+import styles from './Policy.module.css';
+
+const NEW_STEP = 'new';
+const AFTER = 'after ';
+
+export function PhaseHooks({ review }: { review: Review }): ReactNode {
+  return Array.from(
+    groupBy(review.hooks, ({ phase }) => phase),
+    ([phase, hooks]) => {
+      const question = review.questions.find((other) => other.phase === phase);
+      return (
+        <section key={phase} className={styles.phase} aria-label={`Phase ${phase}`}>
+          <header>
+            <h3>{phase}</h3>
+            {!question && <Whereabouts hooks={hooks} />}
+          </header>
+          {question && <Question {...question} />}
+          <ul>
+            {hooks.map((hook) => (
+              <HookCard key={hookKey(hook)} hook={hook} />
+            ))}
+          </ul>
+        </section>
+      );
+    },
+  );
+}
+
+function Whereabouts({ hooks }: { hooks: ReviewedHook[] }): ReactNode {
+  const nodes = nodesById(useSettledWorkflow());
+  const steps = [...new Set(hooks.flatMap(({ nodeIds }) => nodeIds))].flatMap((id) => nodes.get(id) ?? []);
+  return steps.length > 0 && <p className={styles.aside}>after {steps.map(titleOf).join(', ')}</p>;
+}
+
+function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
+  const { steps: chosen, addPhases } = useChoices();
+  const stepId = choiceFor(chosen, phase);
+  const value = stepId === undefined ? (addPhases.includes(phase) ? NEW_STEP : '') : AFTER + stepId;
+
+  function answer(choice: string): void {
+    useChoices.setState({
+      steps: patched(chosen, { [phase]: choice.startsWith(AFTER) ? choice.slice(AFTER.length) : undefined }),
+      addPhases: toggled(addPhases, phase, choice === NEW_STEP),
+    });
+  }
+
+  const fault =
+    value === NEW_STEP
+      ? 'There is no place for a new step. First lead a path from the start to an end.'
+      : 'The step that you chose no longer fits. Choose again.';
+  return (
+    <div className={answered ? undefined : styles.question}>
+      <Field
+        label={`No step has the ${phase} phase. Where do these hooks go?`}
+        error={value && !answered ? fault : undefined}
+      >
+        <Select value={value} onChange={({ target }) => answer(target.value)}>
+          <option value="">Choose a place</option>
+          <option value={NEW_STEP}>Add the phase as a new step</option>
+          {steps.map(({ id, title }) => (
+            <option key={id} value={AFTER + id}>
+              After {title}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </div>
+  );
+}

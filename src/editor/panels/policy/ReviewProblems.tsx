@@ -1,0 +1,103 @@
+import { type ReactNode, useState } from 'react';
+import type { Plugin } from '../../../policy/manifest.ts';
+import { choiceFor } from '../../../policy/options.ts';
+import { isDropped, type Review } from '../../../policy/review.ts';
+import type { Rules } from '../../../policy/rules.ts';
+import { patched } from '../../../workflow/values.ts';
+import { AddServerDialog } from '../../servers/AddServerDialog.tsx';
+import { useServers } from '../../servers/store.ts';
+import { showPanel } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Callout } from '../../ui/Feedback.tsx';
+import { Select } from '../../ui/Field.tsx';
+import { useChoices } from './choices.ts';
+import styles from './Policy.module.css';
+
+/** The list of hooks already shows these, each beside its remedy. */
+const SHOWN_IN_PLACE = ['PHASE_MISSING', 'PHASE_STEP_INVALID', 'OPTIONAL_HOOK_LEFT_OUT', 'REQUIRED_HOOK_KEPT'];
+
+export function ReviewProblems({ rules, review }: { rules: Rules; review: Review }): ReactNode {
+  const problems = review.problems.filter(({ code }) => !SHOWN_IN_PLACE.includes(code));
+  return (
+    <>
+      {[...new Map(problems.map(({ message, severity }) => [message, severity]))].map(([message, severity]) => (
+        <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
+          {message}
+        </Callout>
+      ))}
+      {rules.plugins.map((plugin) => {
+        const hooks = review.hooks.filter((hook) => hook.plugin === plugin.name && !isDropped(hook));
+        const fresh = hooks.find(({ status }) => status === 'add' || status === 'unplaced');
+        const server = (fresh ?? hooks[0])?.server;
+        return server && <ServerNotice key={plugin.name} plugin={plugin} server={server} isApplied={!fresh} />;
+      })}
+    </>
+  );
+}
+
+/** Says so if a plugin's server is not configured, and stays while the user has bound it to another. */
+function ServerNotice({
+  plugin,
+  server,
+  isApplied,
+}: {
+  plugin: Plugin;
+  server: string;
+  isApplied: boolean;
+}): ReactNode {
+  const servers = useServers((state) => state.servers);
+  const bound = useChoices((choices) => choiceFor(choices.servers, plugin.name));
+  const [isAdding, setAdding] = useState(false);
+  const isMissing = servers !== undefined && !servers.has(server);
+  if (!isMissing && (bound === undefined || isApplied)) return null;
+
+  function bind(name: string): void {
+    useChoices.setState((choices) => ({ servers: patched(choices.servers, { [plugin.name]: name || undefined }) }));
+  }
+
+  return (
+    <Callout tone={isMissing ? 'warning' : 'neutral'}>
+      <div className={styles.remedy}>
+        {isMissing ? (
+          <p>
+            The server <strong>{server}</strong> is not configured, so the hooks of {plugin.name} cannot pass.
+            {plugin.setup && (
+              <>
+                {' '}
+                It starts with <code>{plugin.setup}</code>.
+              </>
+            )}
+          </p>
+        ) : (
+          <p>
+            These hooks of {plugin.name} call <strong>{server}</strong>. To make that the rule, set{' '}
+            <code>mcp_config.server_name</code> in <code>{plugin.file ?? `.runsheet/plugins/${plugin.name}.yml`}</code>.
+          </p>
+        )}
+        {isMissing && (
+          <Button size="small" onClick={() => setAdding(true)}>
+            Add {server}
+          </Button>
+        )}
+        {servers?.size && isApplied ? (
+          <Button size="small" onClick={() => showPanel('servers')}>
+            Rebind in Servers
+          </Button>
+        ) : null}
+        {servers?.size && !isApplied ? (
+          <Select
+            aria-label={`Server for ${plugin.name}`}
+            value={bound ?? ''}
+            onChange={({ target }) => bind(target.value)}
+          >
+            <option value="">{bound ? plugin.server : 'Or use one of yours'}</option>
+            {[...servers.keys()].map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </Select>
+        ) : null}
+      </div>
+      {isAdding && <AddServerDialog initialName={server} onClose={() => setAdding(false)} />}
+    </Callout>
+  );
+}

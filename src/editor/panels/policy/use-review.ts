@@ -1,0 +1,68 @@
+import { useDeferredValue, useEffect, useMemo } from 'react';
+import { type Injection, inject } from '../../../policy/inject.ts';
+import { changesWorkflow, type Review } from '../../../policy/review.ts';
+import { availableHooks, type Rules } from '../../../policy/rules.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { messageOf } from '../../../workflow/errors.ts';
+import { nodesById } from '../../../workflow/flows.ts';
+import type { McpHook } from '../../../workflow/hooks.ts';
+import { applyEdit } from '../../store/document.ts';
+import { useOverlay } from '../../store/overlay.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { toast } from '../../ui/notices.ts';
+import { counted } from '../../ui/words.ts';
+import { type Choices, useChoices } from './choices.ts';
+
+function injectChoices(workflow: Workflow, rules: Rules, choices: Choices): Injection {
+  const available = availableHooks(rules.plugins);
+  // A manifest may have lost a hook since the user picked it.
+  const add = choices.add.filter((key) => available.has(key));
+  return inject(workflow, choices.task, rules, { ...choices, add });
+}
+
+/** The canvas has no card for a phase that is yet to be added, so its hooks show on the step beside it. */
+function onExistingSteps({ added, workflow }: Injection, current: Workflow): McpHook[] {
+  const existing = nodesById(current);
+  const before = new Map(workflow.connections.map(({ from, to }) => [to, from]));
+  return added.map((hook) => {
+    let { nodeId } = hook.when;
+    while (nodeId !== undefined && !existing.has(nodeId)) nodeId = before.get(nodeId);
+    return { ...hook, when: { ...hook.when, nodeId } };
+  });
+}
+
+export interface LiveReview {
+  review?: Review;
+  failure?: string;
+  canApply: boolean;
+}
+
+/** Reviews the task as it is typed, and previews the hooks on the canvas. */
+export function useReview(rules: Rules | undefined): LiveReview {
+  const workflow = useSettledWorkflow();
+  const choices = useDeferredValue(useChoices());
+  const { injection, failure } = useMemo(() => {
+    try {
+      return { injection: rules && injectChoices(workflow, rules, choices) };
+    } catch (error) {
+      return { failure: messageOf(error) };
+    }
+  }, [workflow, rules, choices]);
+  useEffect(() => {
+    useOverlay.setState({ proposedHooks: injection && onExistingSteps(injection, workflow) });
+    return () => useOverlay.setState({ proposedHooks: undefined });
+  }, [injection, workflow]);
+  return { review: injection?.review, failure, canApply: injection !== undefined && injection.workflow !== workflow };
+}
+
+/** One undo step. It starts again from the document, which may be newer than the review. */
+export function applyReview(rules: Rules): void {
+  applyEdit((workflow) => {
+    const injection = injectChoices(workflow, rules, useChoices.getState());
+    const count = injection.review.hooks.filter(changesWorkflow).length;
+    if (injection.workflow !== workflow) {
+      toast(count > 0 ? `Applied ${counted(count, 'hook')}` : 'Recorded the required checks', { tone: 'success' });
+    }
+    return injection.workflow;
+  });
+}
