@@ -1,0 +1,61 @@
+// Prints the table of docs/performance.md. `npm run bench -- browser` or `-- commands` measures one half.
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import { runnerImport } from 'vite';
+import { measureBrowser } from './browser.mjs';
+import { measureCommands } from './commands.mjs';
+
+/** What is measured, the samples above and below the line, the unit, and the target. */
+const ROWS = [
+  ['Drag: 1,000 nodes against 100', 'ours 1000.drag', 'ours 100.drag', 'ms', 1.5],
+  ['Pan: 1,000 nodes against 100', 'ours 1000.pan', 'ours 100.pan', 'ms', 1.5],
+  ['Drag: 5,000 nodes against 100', 'ours 5000.drag', 'ours 100.drag', 'ms', 2],
+  ['Pan: 5,000 nodes against 100', 'ours 5000.pan', 'ours 100.pan', 'ms', 2],
+  ['Drag at 1,000, against the bare page with culling', 'ours 1000.drag', 'bare 1000 cull.drag', 'ms', 1.5],
+  ['Pan at 1,000, against the bare page with culling', 'ours 1000.pan', 'bare 1000 cull.pan', 'ms', 1.5],
+  ['Pan with all 1,000 in view, against the bare page', 'ours 1000.panAll', 'bare 1000 fit.pan', 'ms', 0.5],
+  ['Drag at 100, against the bare page', 'ours 100.drag', 'bare 100.drag', 'ms', 1],
+  ['Pan at 100, against the bare page', 'ours 100.pan', 'bare 100.pan', 'ms', 1],
+  ['Open 1,000, against the bare page drawing all', 'ours 1000.open', 'bare 1000 fit.open', 'ms', 1.5],
+  ['Keystroke with the preview open: 1,000 against 100', 'ours 1000.key', 'ours 100.key', 'ms', 1.5],
+  ['JavaScript on first load, gzipped', 'first load.kB', undefined, 'kB', 250],
+  ['`export --stdout` of 100 nodes, against `node -e 0`', 'start-up.export', 'start-up.node', 'ms', 2],
+  ['Import, validate and export: time, 10,000 against 1,000', 'pipeline 10000.ms', 'pipeline 1000.ms', 'ms', 12],
+  ['The same: memory', 'pipeline 10000.memoryMb', 'pipeline 1000.memoryMb', 'MB', 12],
+  ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
+  ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
+  ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],
+  ['Keystroke and the work after it: 1,000 against 100', 'ours 1000.keyAndPause', 'ours 100.keyAndPause', 'ms'],
+];
+
+const samples = new Map();
+function record(subject, values) {
+  for (const [name, value] of Object.entries(values)) {
+    samples.set(`${subject}.${name}`, [...(samples.get(`${subject}.${name}`) ?? []), value]);
+  }
+}
+
+const median = (key) => samples.get(key).toSorted((a, b) => a - b)[samples.get(key).length >> 1];
+const figure = (value) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
+
+function tableRow([title, above, below, unit, target]) {
+  const result = median(above) / (below ? median(below) : 1);
+  const scale = below ? '×' : ` ${unit}`;
+  const medians = below ? `${figure(median(above))} / ${figure(median(below))} ${unit}` : '';
+  const verdict = target ? `${target}${scale}${result > target ? ', missed' : ''}` : 'none';
+  return `| ${title} | ${result.toFixed(below ? 2 : 0)}${scale} | ${verdict} | ${medians} |`;
+}
+
+const [half] = process.argv.slice(2);
+const { module: sandbox } = await runnerImport(join(import.meta.dirname, '../test/support/sandbox.ts'));
+const project = sandbox.createSandbox();
+const machine = [`${cpus().length} cores of ${cpus()[0]?.model}`, `Node ${process.versions.node}`];
+try {
+  if (half !== 'browser') measureCommands(project, record);
+  if (half !== 'commands') machine.push(await measureBrowser(project, record));
+} finally {
+  project.remove();
+}
+console.log('| Measure | Result | Target | Medians |\n| --- | --- | --- | --- |');
+for (const row of ROWS) if (samples.has(row[1])) console.log(tableRow(row));
+console.log(`\n${machine.join(', ')}`);
