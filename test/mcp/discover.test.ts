@@ -16,6 +16,11 @@ const found = () =>
   discoverServers(project.root).servers.map(({ name, source }) => `${name} ${source.scope} ${source.path}`);
 
 describe('finding', () => {
+  it('ignores spaces around a command or URL', () => {
+    project.write('.mcp.json', { mcpServers: { a: { command: ' node ' }, b: { url: ' https://example.com ' } } });
+    expect([launch('a').command, launch('b').url]).toEqual(['node', 'https://example.com']);
+  });
+
   it.runIf(process.platform === 'linux')('reads the project and user files of every client', () => {
     project.write('.mcp.json', under('mcpServers', 'a'));
     project.write('.vscode/mcp.json', '// mine\n{"servers": {"b": {"command": "node",},},}');

@@ -37,7 +37,13 @@ const hasOwnText = (action: McpAction): boolean =>
 
 /** Focus starts where the page's work is. */
 function focusPage(page: HTMLElement | null): void {
-  const first = ['[type=search]', ':checked[type=radio]', '[type=radio]', 'textarea, select', 'button']
+  const first = [
+    '[type=search]',
+    '[data-fields] :is(textarea, select:not([data-shape]))',
+    ':checked[type=radio]',
+    '[type=radio]',
+    'button',
+  ]
     .map((selector) => page?.querySelector<HTMLElement>(selector))
     .find(Boolean);
   (first ?? page)?.focus({ preventScroll: true });

@@ -22,6 +22,7 @@ export function AccessBadge({ tool }: { tool: ToolSnapshot }): ReactNode {
 /** A tool's name, its marks and the start of its description. */
 export function ToolSummary({ tool, id }: { tool: ToolSnapshot; id?: string }): ReactNode {
   const suspicion = suspicionOf(tool.description ?? '');
+  const description = revealHidden(tool.description ?? '');
   return (
     <span id={id} className={styles.tool}>
       <span className={styles.name}>
@@ -33,7 +34,11 @@ export function ToolSummary({ tool, id }: { tool: ToolSnapshot; id?: string }): 
         )}
         <AccessBadge tool={tool} />
       </span>
-      {tool.description && <span className={styles.description}>{revealHidden(tool.description)}</span>}
+      {description && (
+        <span className={styles.description} title={description}>
+          {description}
+        </span>
+      )}
     </span>
   );
 }

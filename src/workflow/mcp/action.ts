@@ -52,6 +52,8 @@ const fullConfig = {
   timestamp: OptionalText,
 };
 
+const preservedFields = { serverId: OptionalText, preApprovedTools: OptionalTextList };
+
 export const actionFields = {
   serverId: Type.String(),
   mode: Choice(MCP_MODES),
@@ -60,12 +62,12 @@ export const actionFields = {
   naturalLanguageParamConfig: Type.Optional(Type.Object(paramConfig)),
   fullNaturalLanguageConfig: Type.Optional(Type.Object(fullConfig)),
   preservedDetailedConfig: Type.Optional(
-    Type.Object({ serverId: OptionalText, ...toolFields, parameterValues: JsonObject, timestamp: OptionalText }),
+    Type.Object({ ...preservedFields, ...toolFields, parameterValues: JsonObject, timestamp: OptionalText }),
   ),
   preservedNaturalLanguageParamConfig: Type.Optional(
-    Type.Object({ serverId: OptionalText, ...toolFields, ...paramConfig }),
+    Type.Object({ ...preservedFields, ...toolFields, ...paramConfig }),
   ),
-  preservedFullNaturalLanguageConfig: Type.Optional(Type.Object({ serverId: OptionalText, ...fullConfig })),
+  preservedFullNaturalLanguageConfig: Type.Optional(Type.Object({ ...preservedFields, ...fullConfig })),
   /** Tools that may write, and that the author still lets run without a permission prompt. */
   preApprovedTools: OptionalTextList,
   /** Flagged server text that the author accepted (`text` equals `original`) or rewrote. */

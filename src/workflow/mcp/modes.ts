@@ -25,29 +25,40 @@ export function switchMode<Action extends McpAction>(action: Action, mode: McpMo
 
 function preserve(action: McpAction, now: string): Partial<McpAction> {
   const { serverId, parameterValues = {}, naturalLanguageParamConfig, fullNaturalLanguageConfig } = action;
+  // A tick for exact arguments must not cover those that an agent makes up, so each mode has its own.
+  const own = patched({ serverId, preApprovedTools: action.preApprovedTools }, {});
   const tool = patched(toolOf(action), {});
   switch (action.mode) {
     case 'detailed':
       return action.toolName || Object.keys(parameterValues).length > 0
-        ? { preservedDetailedConfig: { serverId, ...tool, parameterValues, timestamp: now } }
+        ? { preservedDetailedConfig: { ...own, ...tool, parameterValues, timestamp: now } }
         : {};
     case 'naturalLanguageParam':
       return action.toolName || naturalLanguageParamConfig?.description
-        ? { preservedNaturalLanguageParamConfig: { serverId, ...tool, description: '', ...naturalLanguageParamConfig } }
+        ? { preservedNaturalLanguageParamConfig: { ...own, ...tool, description: '', ...naturalLanguageParamConfig } }
         : {};
     case 'fullNaturalLanguage':
       return fullNaturalLanguageConfig?.taskDescription || fullNaturalLanguageConfig?.availableTools.length
-        ? { preservedFullNaturalLanguageConfig: { serverId, ...fullNaturalLanguageConfig } }
+        ? { preservedFullNaturalLanguageConfig: { ...own, ...fullNaturalLanguageConfig } }
         : {};
   }
 }
 
 function restore(action: McpAction, mode: McpMode, now: string): Partial<McpAction> {
   if (mode === 'fullNaturalLanguage') {
-    const fresh = { serverId: undefined, taskDescription: '', availableTools: [], timestamp: now };
-    const { serverId = action.serverId, ...config } = action.preservedFullNaturalLanguageConfig ?? fresh;
+    const fresh: McpAction['preservedFullNaturalLanguageConfig'] = {
+      taskDescription: '',
+      availableTools: [],
+      timestamp: now,
+    };
+    const {
+      serverId = action.serverId,
+      preApprovedTools,
+      ...config
+    } = action.preservedFullNaturalLanguageConfig ?? fresh;
     return {
       serverId,
+      preApprovedTools,
       ...toolOf({}),
       fullNaturalLanguageConfig: config,
       preservedFullNaturalLanguageConfig: undefined,
@@ -62,11 +73,18 @@ function restore(action: McpAction, mode: McpMode, now: string): Partial<McpActi
   const isSameTool = source.serverId === undefined && source.toolName === action.toolName;
   const tool = { serverId: server, ...toolOf(isSameTool ? { ...action, ...source } : source) };
   if (mode === 'detailed') {
-    return { ...tool, parameterValues: detailed?.parameterValues ?? {}, preservedDetailedConfig: undefined };
+    const { parameterValues = {}, preApprovedTools } = detailed ?? {};
+    return { ...tool, parameterValues, preApprovedTools, preservedDetailedConfig: undefined };
   }
-  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, ...config } = described ?? {
-    description: '',
-    timestamp: now,
+  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
+    described ?? {
+      description: '',
+      timestamp: now,
+    };
+  return {
+    ...tool,
+    preApprovedTools,
+    naturalLanguageParamConfig: config,
+    preservedNaturalLanguageParamConfig: undefined,
   };
-  return { ...tool, naturalLanguageParamConfig: config, preservedNaturalLanguageParamConfig: undefined };
 }

@@ -122,6 +122,14 @@ test('a union of objects asks which, and fills in its tag', () => {
   expect([form.obstacle, form.values]).toEqual([undefined, { x: { type: 'base', baseId: 'b' } }]);
 });
 
+test('an untagged union names no field of the object that was not picked', () => {
+  const form = only({ anyOf: ['a', 'b'].map((name) => object({ [name]: { type: 'string' } }, [name])) });
+  select('Kind of x', 'object: b');
+  expect(form.obstacle).toBe('Fill in x.');
+  enter(field('b'), '1');
+  expect([form.obstacle, form.values]).toEqual([undefined, { x: { b: '1' } }]);
+});
+
 test('a recursive schema opens as far as it is asked to', () => {
   const form = showForm(object({ name: { type: 'string' }, child: { $ref: '#' } }));
   press('Fill in child');

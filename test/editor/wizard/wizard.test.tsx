@@ -100,6 +100,7 @@ describe('a new step', () => {
   ])('%j counts trimmed characters, and complains 300 ms after typing stops', async (choices, label, minimum) => {
     open();
     await choose(...choices);
+    expect(document.activeElement).toBe(field(label));
     enter(field(label), 'x');
     wait(200);
     enter(field(label), `  ${'x'.repeat(minimum - 1)}\n`);

@@ -98,3 +98,13 @@ test("the author's text is visited, in preserved modes only when asked, and the 
   };
   expect([visited(false), visited(true)]).toEqual([['intent'], ['intent', 'value']]);
 });
+
+test.each(MCP_MODES.flatMap((from) => MCP_MODES.filter((to) => to !== from).map((to) => [from, to])))(
+  'a pre-approval in %s does not hold in %s, and comes back',
+  (from, to) => {
+    const approved = { ...filled(from), preApprovedTools: ['x'] };
+    const away = saveAndReload(switchMode(approved, to, 'now'));
+    expect(away.preApprovedTools).toBeUndefined();
+    expect(active(switchMode(away, from, 'now'))).toEqual(approved);
+  },
+);

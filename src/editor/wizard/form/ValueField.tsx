@@ -111,6 +111,7 @@ export function ValueField({ name, path, schema, value, required, onChange, onRe
       variant="ghost"
       size="small"
       title={purpose}
+      className={typeof text === 'string' && !pressed ? styles.occasional : undefined}
       aria-label={`${purpose}: ${label}`}
       aria-pressed={pressed}
       onClick={act}
@@ -134,9 +135,17 @@ export function ValueField({ name, path, schema, value, required, onChange, onRe
           ))}
         </select>
       )}
-      {value === undefined && empty !== undefined && !isVariable && tool('Empty', 'Set to empty', () => set(empty))}
+      {value === undefined &&
+        empty !== undefined &&
+        !isVariable &&
+        tool('Set to empty', 'Set to empty', () => set(empty))}
       {all.some(({ kind }) => kind === 'null') &&
-        tool('Null', 'Set to null', () => set(value === null ? undefined : null), value === null)}
+        tool(
+          value === null ? 'Null' : 'Set to null',
+          'Set to null',
+          () => set(value === null ? undefined : null),
+          value === null,
+        )}
       {value !== undefined && !onRemove && (!required || value === '') && tool('Unset', 'Unset', () => set(undefined))}
       {variables && tool(<Braces />, 'Use a variable', toggleVariable, isInline ? undefined : isVariable)}
       {onRemove && tool(<X />, 'Remove', onRemove)}

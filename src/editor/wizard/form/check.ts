@@ -2,7 +2,7 @@ import type { ErrorObject } from 'ajv';
 import type { FindMisfits } from '../../../workflow/mcp/drift.ts';
 import { isRecord } from '../../../workflow/values.ts';
 import { brokenVariable, findVariables, wholeVariable } from '../../../workflow/variables.ts';
-import { argumentsSchema, memberSchema, requiredOf, type Schema, type Shape, shapesOf } from './shapes.ts';
+import { argumentsSchema, isSameJson, memberSchema, requiredOf, type Schema, type Shape, shapesOf } from './shapes.ts';
 import { limitError, schemaErrors } from './validators.ts';
 import { matchShape, ownValue } from './values.ts';
 
@@ -78,7 +78,10 @@ export function checkArguments(root: Schema, values: Schema, allowsVariables = t
       if (wholeVariable(value) || (hasVariables && shape)) return undefined;
     }
     if (!shape) return `Must be ${expectation(shapes)}${allowsVariables ? ', or one {{variable}}' : ''}.`;
-    if (Array.isArray(value) || isRecord(value)) visitMembers(shape.schema, value, path);
+    // An empty object does not tell which of a union's objects the form is showing.
+    const isUndecided = isSameJson(value, {}) && shapes.filter(({ kind }) => kind === 'object').length > 1;
+    if (isUndecided && requiredOf(shape.schema).length > 0) issues.push({ path });
+    else if (Array.isArray(value) || isRecord(value)) visitMembers(shape.schema, value, path);
     const error = shape.kind === 'choice' ? undefined : limitError(shape.schema, value);
     return error && sentence(error);
   }

@@ -2,6 +2,8 @@ import type { ReactNode } from 'react';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
 import { readOnlyFirst, toolsOf } from '../../../workflow/mcp/tools.ts';
 import DriftNotice from '../../servers/DriftNotice.tsx';
+import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
+import { useServer } from '../../servers/store.ts';
 import type { VariableOption } from '../../ui/VariableInput.tsx';
 import { counted } from '../../ui/words.ts';
 import { JsonView, SchemaForm } from '../form/SchemaForm.tsx';
@@ -22,10 +24,11 @@ interface ConfigurePageProps {
 }
 
 export function ConfigurePage({ action, form, variables, onChange, onChooseTool }: ConfigurePageProps): ReactNode {
+  const server = useServer(action.serverId);
   const tools = readOnlyFirst(toolsOf(action));
   return (
     <div className={styles.split}>
-      <div className={styles.main}>
+      <div className={styles.main} data-fields>
         <DriftNotice action={action} onUpdate={onChange} onChooseTool={onChooseTool} />
         {action.mode === 'detailed' ? (
           <SchemaForm form={form} />
@@ -36,6 +39,7 @@ export function ConfigurePage({ action, form, variables, onChange, onChooseTool 
         <PreApproval action={action} onChange={onChange} />
       </div>
       <Aside label="Reference">
+        {server && <ServerRemedy server={server} />}
         {action.mode === 'fullNaturalLanguage' && (
           <div>
             <h3>The agent chooses from {counted(tools.length, 'tool')}</h3>

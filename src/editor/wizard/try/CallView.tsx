@@ -77,7 +77,7 @@ export function CallView({ call, onAnswer }: CallViewProps): ReactNode {
       </div>
       {!outcome && progress && (
         <div className={styles.progress}>
-          <progress aria-label="Progress" value={progress.total ? progress.progress : undefined} max={progress.total} />
+          {progress.total ? <progress aria-label="Progress" value={progress.progress} max={progress.total} /> : null}
           {progress.message ?? [progress.progress, progress.total].filter((part) => part !== undefined).join(' of ')}
         </div>
       )}

@@ -22,7 +22,7 @@ function Text({ caption, text }: { caption: string; text: string }): ReactNode {
       <CodeBlock>{text.slice(0, MAX_SHOWN_CHARACTERS)}</CodeBlock>
       {text.length > MAX_SHOWN_CHARACTERS && (
         <p className={styles.caption}>
-          Cut to the first {count(MAX_SHOWN_CHARACTERS)} of {count(text.length)} characters. Copy takes them all.
+          The first {count(MAX_SHOWN_CHARACTERS)} characters are shown. Copy takes {count(text.length)}.
         </p>
       )}
     </div>

@@ -89,7 +89,8 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
   const timeoutSeconds = Number(seconds);
   const unsampled = paths.find((path) => !samples.has(path) && !defaultOf(path));
   const obstacle =
-    (!tool && 'There is no tool to call yet.') ||
+    (!tools && `${serverId} is not available.`) ||
+    (!tool && 'Choose a tool.') ||
     (unsampled && `Give a sample for {{${unsampled}}}.`) ||
     (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS) &&
       'The timeout must be over 0 seconds, and at most a day.') ||
