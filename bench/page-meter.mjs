@@ -33,11 +33,12 @@ export async function openMetered(browser, url) {
     return { each: ((await cpu()) - start) / EVENTS, start };
   }
 
-  async function pull({ x, y }, stride, moving) {
+  async function pull(findGrip, stride, moving) {
+    await rest();
+    const { x, y } = await findGrip();
     const place = () => moving.evaluate(({ style }) => style.transform);
     const before = await place();
     await page.mouse.move(x, y);
-    await rest();
     await page.mouse.down();
     await page.mouse.move(x + 5, y + 5);
     const { each } = await perEvent((count) => page.mouse.move(x + 5 + count * stride.x, y + 5 + count * stride.y));
@@ -57,16 +58,14 @@ export async function openMetered(browser, url) {
     });
 
   const card = page.locator('.react-flow__node[data-id="step-1"]');
+  const cardHead = () => card.boundingBox().then(({ x, y, width }) => ({ x: x + width / 2, y: y + 12 }));
   await page.goto(url);
   await card.waitFor({ timeout: 120_000 });
   return {
     page,
     open: await rest(),
-    async drag() {
-      const { x, y, width } = await card.boundingBox();
-      return pull({ x: x + width / 2, y: y + 12 }, { x: 3, y: 2 }, card);
-    },
-    pan: async (stride = { x: 3, y: 2 }) => pull(await emptySpot(), stride, page.locator('.react-flow__viewport')),
+    drag: () => pull(cardHead, { x: 3, y: 2 }, card),
+    pan: (stride = { x: 3, y: 2 }) => pull(emptySpot, stride, page.locator('.react-flow__viewport')),
     /** A keystroke alone, and with its share of what follows the pause: saving, checking and the preview. */
     async type() {
       await card.dblclick();

@@ -63,7 +63,6 @@ export function Canvas(): ReactNode {
               disableKeyboardA11y
               deleteKeyCode={null}
               multiSelectionKeyCode={null}
-              attributionPosition="bottom-center"
             >
               <Overview />
               <Guides />
