@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { overlaps, rectOf } from '../src/workflow/geometry.ts';
-import { decision, step, wiresOf, workflowOf } from '../test/support/workflows.ts';
+import { rectOf } from '../src/workflow/geometry.ts';
+import { decision, overlapping, step, wiresOf, workflowOf } from '../test/support/workflows.ts';
 import {
   asOneUndoStep,
   canvas,
@@ -20,11 +20,6 @@ import { expect, test } from './support/fixtures.ts';
 const chain = () => workflowOf('start>a a>b b>end');
 const named = (flow, name) => flow.nodes.find((node) => node.name === name);
 const placeOf = (flow, name) => rectOf(flow, named(flow, name));
-
-function overlapping(flow) {
-  const rects = flow.nodes.filter(({ type }) => type !== 'group').map((node) => rectOf(flow, node));
-  return rects.filter((rect) => rects.some((other) => other !== rect && overlaps(rect, other)));
-}
 
 async function selectAAndB(page) {
   await card(page, 'a').click();

@@ -3,6 +3,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { version } from '../../package.json';
 import { withHub } from '../mcp/hub.ts';
+import { registerPolicyTool } from './policy-tool.ts';
 import { registerReadTools } from './read-tools.ts';
 import { registerServerTools } from './server-tools.ts';
 import { registerWriteTools } from './write-tools.ts';
@@ -19,6 +20,7 @@ export function serveAgentApi(root: string): Promise<void> {
     registerReadTools(server, root);
     registerServerTools(server, hub);
     registerWriteTools(server, root, hub);
+    registerPolicyTool(server, root, hub);
     await server.connect(new StdioServerTransport());
     await once(process.stdin, 'end');
   });

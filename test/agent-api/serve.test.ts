@@ -1,11 +1,10 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
 import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
 import { connectAgent } from '../support/agent.ts';
 import { createSandbox, realServer } from '../support/sandbox.ts';
-import { decision, step, wiresOf, workflowOf } from '../support/workflows.ts';
+import { decision, overlapping, step, wiresOf, workflowOf } from '../support/workflows.ts';
 
 const FILE = '.runsheet/workflows/sample.json';
 let project = {};
@@ -29,7 +28,7 @@ afterEach(async () => {
 it('marks each tool as reading or writing, and describes every kind briefly', async () => {
   const { tools } = await agent.client.listTools();
   const writing = tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name);
-  expect(writing).toEqual(['create_workflow', 'edit_workflow', 'export_workflow']);
+  expect(writing).toEqual(['create_workflow', 'edit_workflow', 'export_workflow', 'inject_policies']);
   const kinds = await agent.call('describe_step_kinds');
   for (const kind of KIND_NAMES) expect(kinds).toMatch(new RegExp(`^${kind}: `, 'm'));
   expect(kinds).toContain('branches: [{label, condition, isDefault: boolean}]');
@@ -65,9 +64,7 @@ it('builds a workflow from nothing, with no step on another, and exports it', as
       expect.objectContaining({ name: 'release', group: 'shipping' }),
     ]),
   });
-  const flow = project.readJson(file);
-  const rects = flow.nodes.filter(({ type }) => type !== 'group').map((node) => rectOf(flow, node));
-  expect(rects.filter((rect) => rects.some((other) => other !== rect && overlaps(rect, other)))).toEqual([]);
+  expect(overlapping(project.readJson(file))).toEqual([]);
 
   const { files } = await agent.call('export_workflow', { file });
   expect(files[0]).toEqual({ path: '.claude/skills/ship/SKILL.md', action: 'create' });
@@ -177,6 +174,20 @@ describe('servers', () => {
     await edit({ op: 'change', step: 'save', data: { arguments: { path: 'b' } } });
     expect(action().preApprovedTools).toBeUndefined();
   });
+});
+
+it('shows the hooks for a task, asks where they go, and adds them once', async () => {
+  const request = { file: FILE, task: 'implement product listing UI', skipOptional: true };
+  const { revision, hooks, missingPhases } = await agent.call('inject_policies', request);
+  expect(hooks.map(({ hook }) => hook)).toEqual(['ui-validation', 'console-check', 'network-check']);
+  expect(missingPhases).toEqual([{ phase: 'validate', possibleSteps: expect.arrayContaining(['tests']) }]);
+  expect((await agent.call('inject_policies', { ...request, revision })).applied).toBe(false);
+
+  const answer = { ...request, place: { validate: 'tests' } };
+  const first = await agent.call('inject_policies', { ...answer, revision });
+  const second = await agent.call('inject_policies', { ...answer, revision: first.revision });
+  expect([first.applied, second.applied, saved().mcpHooks.length]).toEqual([true, false, 3]);
+  expect(project.exists('../home/runsheet/trust')).toBe(false);
 });
 
 it('stays inside the project, and never writes an older file', async () => {

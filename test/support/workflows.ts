@@ -1,3 +1,4 @@
+import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
 import { KINDS } from '../../src/workflow/kinds/index.ts';
 
 /** A node whose id and name are both `name`. */
@@ -56,4 +57,10 @@ export function wiresOf({ nodes, connections }) {
     ({ from, fromPort, to }) => `${names.get(from)}${fromPort === 'output' ? '' : `.${fromPort}`}>${names.get(to)}`,
   );
   return wires.sort().join(' ');
+}
+
+/** The rectangles of the cards that cover another. */
+export function overlapping(flow) {
+  const rects = flow.nodes.filter(({ type }) => type !== 'group').map((node) => rectOf(flow, node));
+  return rects.filter((rect) => rects.some((other) => other !== rect && overlaps(rect, other)));
 }

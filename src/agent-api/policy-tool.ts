@@ -1,0 +1,49 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import type { McpHub } from '../mcp/hub.ts';
+import { changesWorkflow, isDropped } from '../policy/review.ts';
+import { injectPolicy } from '../project/inject.ts';
+import { reply, writes } from './reply.ts';
+import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
+import { problemsView } from './views.ts';
+
+export function registerPolicyTool(server: McpServer, root: string, hub: McpHub): void {
+  server.registerTool(
+    'inject_policies',
+    {
+      description:
+        "Works out the checks that the project's policies demand for a task. With a revision it adds them as hooks; without one it only shows them.",
+      inputSchema: {
+        file: FileArgument,
+        task: z.string().describe('What the workflow will be used for'),
+        revision: RevisionArgument.optional(),
+        skipOptional: z.boolean().optional(),
+        place: z.record(z.string(), z.string()).optional().describe('For a phase that is missing: the step to use'),
+        addPhases: z.boolean().optional().describe('Adds missing phases as new steps'),
+      },
+      annotations: writes({ destructiveHint: false, idempotentHint: true }),
+    },
+    async ({ file, task, revision, skipOptional, place, addPhases }) => {
+      const stored = revision === undefined ? openListed(root, file) : openForChange(root, file, revision);
+      const { review, workflow } = injectPolicy(root, stored.workflow, task, {
+        skipOptional,
+        steps: place,
+        addPhases: addPhases || undefined,
+        configuredServers: hub.list().servers.map(({ name }) => name),
+      });
+      const hooks = review.hooks.filter((hook) => !isDropped(hook)).map(({ nodeIds, ...hook }) => hook);
+      const missingPhases = review.questions
+        .filter(({ answered }) => !answered)
+        .map(({ phase, steps }) => ({ phase, possibleSteps: steps.map(({ name }) => name) }));
+      const applied = revision !== undefined && missingPhases.length === 0 && review.hooks.some(changesWorkflow);
+      return reply({
+        ...(await saveChange(root, stored, applied ? workflow : stored.workflow)),
+        applied,
+        analysis: review.analysis,
+        hooks,
+        missingPhases,
+        reviewProblems: problemsView(workflow, review.problems).problems,
+      });
+    },
+  );
+}

@@ -1,0 +1,130 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { addStep } from '../../src/workflow/edits/add-step.ts';
+import { groupNodes, moveNodesBy } from '../../src/workflow/edits/arrange.ts';
+import { extractSubFlow } from '../../src/workflow/edits/extract.ts';
+import { copyFragment, pasteFragment } from '../../src/workflow/edits/fragments.ts';
+import { createNode, removeNodes } from '../../src/workflow/edits/nodes.ts';
+import { addAfter, addBefore } from '../../src/workflow/edits/splice-step.ts';
+import { connect, removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
+import { UserError } from '../../src/workflow/errors.ts';
+import { allFlows } from '../../src/workflow/flows.ts';
+import { rectOf } from '../../src/workflow/geometry.ts';
+import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
+import { portsOf, takesInput } from '../../src/workflow/node.ts';
+import { assertWorkflow } from '../../src/workflow/shape.ts';
+import { decision, overlapping, step, wiresOf, workflowOf } from '../support/workflows.ts';
+
+describe('deleting and healing', () => {
+  it.each([
+    ['a run of steps', 'start>a a>b b>end', ['a', 'b'], 'start>end'],
+    ['a fan-out', 'start>a a>b a>c', ['a'], 'start>b start>c'],
+    ['a decision, which leaves a gap', 'start>if if.yes>a if.no>b', ['if'], ''],
+    ['a step in a loop', 'start>a a>if if.no>b b>a', ['b'], 'a>if if.no>a start>a'],
+    ['a loop that would close on one step', 'start>if if.no>a a>if', ['a'], 'start>if'],
+  ])('%s', (_title, wires, removed, healed) => {
+    expect(wiresOf(removeAndHeal(workflowOf(wires, [decision('if')]), removed))).toBe(healed);
+  });
+});
+
+it('a step added after a fan-out takes over all of its wires', () => {
+  const added = addAfter(workflowOf('start>a start>b'), step('x'), { from: 'start', fromPort: 'output' });
+  expect(wiresOf(added)).toBe('start>x x>a x>b');
+});
+
+it('a loop keeps its bound when a step is put on its wire', () => {
+  const loop = updateWire(workflowOf('start>a a>if if.no>a', [decision('if')]), 'c2', { maxIterations: 3 });
+  const { connections } = addStep(loop, step('fix'), { wireId: 'c2' });
+  expect(connections.filter(({ maxIterations }) => maxIterations)).toMatchObject([{ from: 'fix', to: 'a' }]);
+});
+
+it('pasted steps refer to each other, and the originals keep their references', () => {
+  const workflow = workflowOf('start>a a>b', [step('b', 'prompt', { prompt: '{{steps.a}} {{steps.start}}' })]);
+  const { nodes } = pasteFragment(workflow, copyFragment(workflow, new Set(['a', 'b'])), { x: 0, y: 0 });
+  expect(nodes.map(({ data }) => data.prompt).filter((prompt) => prompt?.includes('{{'))).toEqual([
+    '{{steps.a}} {{steps.start}}',
+    '{{steps.a-2}} {{steps.start}}',
+  ]);
+});
+
+describe('extracting a sub-flow', () => {
+  it('hands later references to the step that runs it', () => {
+    const workflow = workflowOf('start>a a>b b>end', [step('b', 'prompt', { prompt: '{{steps.a}}' })]);
+    expect(extractSubFlow(workflow, new Set(['a'])).nodes[1].data.prompt).toBe('{{steps.a-flow}}');
+  });
+
+  it.each([
+    ['start>a start>b a>end b>end', ['a', 'b'], 'one way in'],
+    ['start>if if.yes>a if.no>b', ['if'], 'one way out'],
+    ['start>a a>end', ['a', 'end'], 'Leave it out'],
+  ])('refuses %s around %j', (wires, ids, reason) => {
+    expect(() => extractSubFlow(workflowOf(wires, [decision('if')]), new Set(ids))).toThrow(reason);
+  });
+});
+
+it("a removed group's members stay where they are", () => {
+  const workflow = workflowOf('start>a a>b');
+  const ungrouped = removeNodes(groupNodes(workflow, new Set(['a', 'b']), 'g'), ['g']);
+  expect(ungrouped.nodes).toEqual(workflow.nodes);
+});
+
+function deepFreeze(value) {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
+  return value;
+}
+
+const ORIGIN = { x: 0, y: 0 };
+const portOf = (node, n) => portsOf(node)[n % portsOf(node).length]?.id ?? 'output';
+/** `a` and `b` are nodes of the flow, `fresh` is a new one, and `n` is a number to choose with. */
+const ADDING = [
+  (workflow, { a, fresh }) => addStep(workflow, fresh, { at: rectOf(workflow, a) }),
+  (workflow, { a, fresh, n }) => addAfter(workflow, fresh, { from: a.id, fromPort: portOf(a, n) }),
+  (workflow, { a, fresh }) => addBefore(workflow, fresh, a),
+  (workflow, { a, b }) => pasteFragment(workflow, copyFragment(workflow, new Set([a.id, b.id])), ORIGIN),
+];
+const OTHERS = [
+  (workflow, { a, b, n }) => connect(workflow, { from: a.id, fromPort: portOf(a, n), to: b.id }),
+  (workflow, { a }) => (workflow.nodes.length > 2 ? removeAndHeal(workflow, [a.id]) : workflow),
+  (workflow, { a, b, fresh }) => groupNodes(workflow, new Set([a.id, b.id]), fresh.id),
+  (workflow, { a, n }) => moveNodesBy(workflow, [a.id], { x: n, y: -n }),
+  (workflow, { a, b }) => extractSubFlow(workflow, new Set([a.id, b.id])),
+];
+
+function afterRandomEdits(edits, check) {
+  const move = fc.tuple(fc.constantFrom(...edits), fc.constantFrom(...KIND_NAMES), fc.nat(), fc.nat(), fc.nat(400));
+  const property = fc.property(fc.array(move, { maxLength: 25, size: 'max' }), (moves) => {
+    let workflow = workflowOf('start>a a>if if.yes>end if.no>a', [decision('if')]);
+    for (const [edit, kind, first, second, n] of moves) {
+      const [a, b] = [first, second].map((index) => workflow.nodes[index % workflow.nodes.length]);
+      try {
+        workflow = edit(deepFreeze(workflow), { a, b, n, fresh: createNode(kind, ORIGIN) });
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+      }
+    }
+    check(workflow);
+  });
+  fc.assert(property, { seed: 8, numRuns: 200 });
+}
+
+it('any edits leave their input alone, and give a sound document', () => {
+  afterRandomEdits([...ADDING, ...OTHERS], (workflow) => {
+    assertWorkflow(workflow);
+    for (const { flow } of allFlows(workflow)) {
+      const byId = new Map(flow.nodes.map((node) => [node.id, node]));
+      expect(byId.size).toBe(flow.nodes.length);
+      expect(new Set(flow.nodes.map(({ name }) => name)).size).toBe(flow.nodes.length);
+      expect(flow.nodes.filter(({ parentId }) => parentId && byId.get(parentId)?.type !== 'group')).toEqual([]);
+      const wires = wiresOf(flow).split(' ');
+      expect(new Set(wires).size).toBe(wires.length);
+      for (const { from, fromPort, to } of flow.connections) {
+        expect(portsOf(byId.get(from)).map(({ id }) => id)).toContain(fromPort);
+        expect(takesInput(byId.get(to))).toBe(true);
+      }
+    }
+  });
+});
+
+it('new steps never land on others', () => {
+  afterRandomEdits(ADDING, (workflow) => expect(overlapping(workflow)).toEqual([]));
+});
