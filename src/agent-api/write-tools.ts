@@ -1,10 +1,11 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
+import { needsOf } from '../export/servers.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
-import { untrustedHooks } from '../mcp/trust.ts';
 import { exportToProject } from '../project/export.ts';
 import { createWorkflow } from '../project/workflows-save.ts';
+import { readinessOf } from '../runs/readiness.ts';
 import { blankWorkflow } from '../workflow/edits/flow.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { applyEdits } from './apply-edits.ts';
@@ -63,10 +64,10 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     },
     async ({ file: wanted, target }) => {
       const { file: source, workflow } = openListed(root, wanted);
-      const trustShellHooks = !untrustedHooks(root, workflow).shell;
+      const { trustShellHooks, problems: unready } = readinessOf(root, needsOf(workflow), target, source);
       const { name, changes, problems } = await exportToProject(root, { workflow, source, target, trustShellHooks });
       const files = changes.map(({ path, action }) => ({ path, action }));
-      return reply({ name, files, ...problemsView(workflow, problems) });
+      return reply({ name, files, ...problemsView(workflow, [...problems, ...unready]) });
     },
   );
 }

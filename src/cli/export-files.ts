@@ -1,11 +1,11 @@
 import { exportWorkflow } from '../export/index.ts';
-import { serversUsedBy, unknownServerWarnings } from '../export/servers.ts';
+import { needsOf } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
-import { type ExportTarget, TARGETS } from '../export/targets.ts';
+import type { ExportTarget } from '../export/targets.ts';
 import { loadWorkflowFile } from '../project/read.ts';
+import type { Readiness } from '../runs/readiness.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { isTracked } from '../workflow/hooks.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { EXIT, printable, problemLine } from './output.ts';
 
@@ -31,40 +31,26 @@ export async function exportFiles(files: string[], flags: ExportFlags): Promise<
   process.exitCode = worst;
 }
 
-async function trustsShellHooks(root: string, workflow: Workflow): Promise<boolean> {
-  if (!hasShellHooks(workflow)) return false;
-  const { untrustedHooks } = await import('../mcp/trust.ts');
-  return !untrustedHooks(root, workflow).shell;
-}
-
-async function serverWarnings(root: string, workflow: Workflow, target: ExportTarget): Promise<Problem[]> {
-  const servers = serversUsedBy(workflow);
-  if (servers.length === 0) return [];
-  const { serversUnknownTo } = await import('../mcp/discover.ts');
-  return unknownServerWarnings(target, serversUnknownTo(target, root, servers));
-}
-
-async function runWarnings(root: string, workflow: Workflow, target: ExportTarget, file: string): Promise<Problem[]> {
-  if (!TARGETS[target].claudeCode || !isTracked(workflow)) return [];
-  const { trackingWarnings } = await import('../runs/readiness.ts');
-  return trackingWarnings(root, workflow, file);
+/** Most workflows need nothing of the machine, and then reading its config is not loaded at all. */
+async function readinessFor(root: string, workflow: Workflow, target: ExportTarget, file: string): Promise<Readiness> {
+  const needs = needsOf(workflow);
+  if (!needs.tracked && needs.serverIds.length === 0 && !hasShellHooks(workflow))
+    return { trustShellHooks: false, problems: [] };
+  const { readinessOf } = await import('../runs/readiness.ts');
+  return readinessOf(root, needs, target, file);
 }
 
 async function exportFile(file: string, flags: ExportFlags): Promise<number> {
   const root = process.cwd();
   const { workflow } = loadWorkflowFile(file);
-  const options = { target: flags.target, trustShellHooks: await trustsShellHooks(root, workflow) };
+  const readiness = await readinessFor(root, workflow, flags.target, file);
+  const options = { target: flags.target, trustShellHooks: readiness.trustShellHooks };
   const report = (problems: Problem[]): void => {
     if (problems.length > 0)
       process.stderr.write(problems.map((problem) => `${problemLine(file, problem)}\n`).join(''));
   };
   const { files, problems, validation } = exportWorkflow(workflow, options);
-  report([
-    ...validation,
-    ...problems,
-    ...(await serverWarnings(root, workflow, flags.target)),
-    ...(await runWarnings(root, workflow, flags.target, file)),
-  ]);
+  report([...validation, ...problems, ...readiness.problems]);
   if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
   if (flags.stdout) {
     const text = files[0]?.text ?? '';

@@ -1,11 +1,24 @@
 import type { Workflow } from '../workflow/document.ts';
 import { allFlows, isDisabled } from '../workflow/flows.ts';
-import { enabledHooks, isCalledByRunsheet } from '../workflow/hooks.ts';
+import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
 import { type Problem, warning } from '../workflow/problem.ts';
 import { type ExportTarget, TARGETS } from './targets.ts';
 
+/** The little of a workflow that says what its export needs of the machine. */
+export interface Needs extends Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'> {
+  serverIds: string[];
+  tracked: boolean;
+}
+
+export const needsOf = (workflow: Workflow): Needs => ({
+  serverIds: serversUsedBy(workflow),
+  tracked: isTracked(workflow),
+  mcpHooks: workflow.mcpHooks,
+  slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
+});
+
 /** The servers that the agent itself will call. */
-export function serversUsedBy(workflow: Workflow): string[] {
+function serversUsedBy(workflow: Workflow): string[] {
   const names = allFlows(workflow).flatMap(({ flow }) =>
     flow.nodes.flatMap((node) => (node.type === 'mcp' && !isDisabled(flow, node) ? [node.data.serverId] : [])),
   );

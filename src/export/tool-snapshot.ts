@@ -1,6 +1,6 @@
 import type { McpAction, ToolParameter, ToolSnapshot } from '../workflow/mcp/action.ts';
 import { approvedText, snapshotSchema, stringsIn, withoutHidden } from '../workflow/mcp/server-text.ts';
-import { isReadOnly, parametersOf } from '../workflow/mcp/tools.ts';
+import { parametersOf } from '../workflow/mcp/tools.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 
 const MAX_DESCRIPTION_LENGTH = 200;
@@ -20,10 +20,6 @@ export function exportedParameters(action: McpAction, tool: ToolSnapshot): ToolP
   return (listed ?? parametersOf(tool.inputSchema ?? {})).filter(({ name, type }) =>
     [name, type].every((text) => text === '' || approvedText(action, text) === text),
   );
-}
-
-export function readOnlyFirst(tools: ToolSnapshot[]): ToolSnapshot[] {
-  return tools.toSorted((a, b) => Number(isReadOnly(b)) - Number(isReadOnly(a)));
 }
 
 /** The tool's stored schema with short descriptions, and without any text that is flagged and not reviewed. */

@@ -1,7 +1,7 @@
+import { isLive } from '../workflow/run-status.ts';
 import { guardStop } from './guard.ts';
 import { handOver, nextLines, outcomeLine, outcomeLines } from './replies.ts';
 import { hasStarted, type Run, type Session, withSession } from './run.ts';
-import { isLive } from './status.ts';
 import { afterToolCall, beforeToolCall } from './tool-calls.ts';
 import { type ClaudeEvent, hooksOnTool, invokesWorkflow, type RunKey } from './triage.ts';
 

@@ -1,7 +1,7 @@
+import { isLive } from '../workflow/run-status.ts';
 import { drain, skipOptional } from './lanes.ts';
 import { lastWord, nextLines, reportCommand, stepsInHand } from './replies.ts';
 import { endRun, type Run, waitingHooks } from './run.ts';
-import { isLive } from './status.ts';
 import type { ClaudeEvent } from './triage.ts';
 
 const MAX_REFUSALS = 3;

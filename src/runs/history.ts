@@ -1,6 +1,6 @@
+import { isLive } from '../workflow/run-status.ts';
 import { readRunFile, storedRuns } from './files.ts';
 import { isProcessAlive } from './lock.ts';
-import { isLive } from './status.ts';
 import type { RunFile, RunRecord, RunStatus } from './types.ts';
 
 const DAY_MS = 86_400_000;

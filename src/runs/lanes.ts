@@ -1,7 +1,7 @@
+import { isLive } from '../workflow/run-status.ts';
 import { fireHook, settleHook } from './execute.ts';
 import { move } from './path.ts';
 import { hookNamed, type Run, type Waiting, waitingHooks } from './run.ts';
-import { isLive } from './status.ts';
 import type { Lane, Task } from './types.ts';
 
 export const STEP_LANE = 'steps';

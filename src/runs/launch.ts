@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import spawn from 'cross-spawn';
+import { shellWord } from '../export/shell-word.ts';
 import { dataPath, digestOf, replaceFile, writeData } from '../mcp/data-folder.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 
 /** A folder in which `runsheet` starts this very installation, however that was started. */
 function ownCommandFolder(script: string): string {
   const folder = dataPath('bin', digestOf(process.execPath, script).slice(0, 12));
-  const words = [process.execPath, script].map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  const words = [process.execPath, script].map(shellWord);
   const path = join(folder, 'runsheet');
   // Claude Code runs commands in a POSIX shell on Windows too.
   writeData(path, () => replaceFile(path, `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, 0o700));

@@ -1,42 +1,37 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { untrustedHooks, type WorkflowHooks } from '../mcp/trust.ts';
-import { enabledHooks, isCalledByRunsheet, type McpHook } from '../workflow/hooks.ts';
+import { type Needs, unknownServerWarnings } from '../export/servers.ts';
+import { type ExportTarget, TARGETS } from '../export/targets.ts';
+import { serversUnknownTo } from '../mcp/discover.ts';
+import { untrustedHooks } from '../mcp/trust.ts';
+import { isOnPath } from '../project/programs.ts';
+import { enabledHooks, isCalledByRunsheet } from '../workflow/hooks.ts';
 import { type Problem, warning } from '../workflow/problem.ts';
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
+/** What an export depends on outside its workflow. */
+export interface Readiness {
+  trustShellHooks: boolean;
+  /** What would keep the export from working on this machine. */
+  problems: Problem[];
+}
+
+export const RUNSHEET_NOT_FOUND = warning(
+  'EXPORT_RUNSHEET_NOT_FOUND',
+  'This export reports to runsheet, which is not on the PATH. Install it globally, or start the workflow with runsheet run.',
+);
+
+export function readinessOf(root: string, needs: Needs, target: ExportTarget, file = 'FILE'): Readiness {
+  const { shell, mcpHookIds } = untrustedHooks(root, needs);
+  const problems =
+    needs.serverIds.length > 0 ? unknownServerWarnings(target, serversUnknownTo(target, root, needs.serverIds)) : [];
+  if (TARGETS[target].claudeCode && needs.tracked) {
+    if (!isOnPath('runsheet')) problems.push(RUNSHEET_NOT_FOUND);
+    for (const { id, name } of enabledHooks(needs).filter(isCalledByRunsheet)) {
+      if (!mcpHookIds.includes(id)) continue;
+      const remedy = `Read it, then allow it in the Hooks panel or with runsheet trust ${file}`;
+      problems.push({
+        ...warning('EXPORT_HOOKS_UNTRUSTED', `The hook "${name}" fails until you trust it. ${remedy}`),
+        hookId: id,
+      });
+    }
   }
-}
-
-/** Whether a `claude` started in another terminal would find it. npm and npx add folders for their own child only. */
-export function isRunsheetInstalled(): boolean {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !/node_modules[\\/]\.bin/.test(folder));
-  const name = process.platform === 'win32' ? 'runsheet.cmd' : 'runsheet';
-  return folders.some((folder) => folder !== '' && isProgram(join(folder, name)));
-}
-
-/** The hooks that would fail in a run for want of trust. */
-export function hooksNeedingTrust(root: string, workflow: WorkflowHooks): McpHook[] {
-  const { mcpHookIds } = untrustedHooks(root, workflow);
-  return enabledHooks(workflow).filter((hook) => isCalledByRunsheet(hook) && mcpHookIds.includes(hook.id));
-}
-
-export function trustWarning({ id, name }: McpHook, file = 'FILE'): Problem {
-  const remedy = `Read it, then allow it in the Hooks panel or with runsheet trust ${file}`;
-  return { ...warning('EXPORT_HOOKS_UNTRUSTED', `The hook "${name}" fails until you trust it. ${remedy}`), hookId: id };
-}
-
-/** What would keep a tracked export from working on this machine. */
-export function trackingWarnings(root: string, workflow: WorkflowHooks, file?: string): Problem[] {
-  const notFound = warning(
-    'EXPORT_RUNSHEET_NOT_FOUND',
-    'This export reports to runsheet, which is not on the PATH. Install it globally, or start the workflow with runsheet run.',
-  );
-  const untrusted = hooksNeedingTrust(root, workflow).map((hook) => trustWarning(hook, file));
-  return isRunsheetInstalled() ? untrusted : [notFound, ...untrusted];
+  return { trustShellHooks: !shell, problems };
 }

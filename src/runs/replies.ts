@@ -1,6 +1,6 @@
 import type { RunStep } from '../export/hooks/run-plan-schema.ts';
+import { durationInWords, isLive } from '../workflow/run-status.ts';
 import { hasStarted, type Run, type Waiting, waitingHooks } from './run.ts';
-import { durationInWords, isLive } from './status.ts';
 import type { HookExecution } from './types.ts';
 
 export const reportCommand = ({ key }: Run, rest: string): string => `runsheet step ${key.name}.${key.session} ${rest}`;

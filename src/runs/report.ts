@@ -2,12 +2,12 @@ import type { RunExit, RunHook, RunPlan, RunStep } from '../export/hooks/run-pla
 import { UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
 import { closestName } from '../workflow/names.ts';
+import { isLive } from '../workflow/run-status.ts';
 import { settleHook, trustRefusal } from './execute.ts';
 import { addLane, drain, STEP_LANE, skipOptional } from './lanes.ts';
 import { completeStep } from './path.ts';
 import { nextLines, outcomeLines } from './replies.ts';
 import { endRun, hasStarted, type Run, type Session, type Waiting, waitingHooks, withSession } from './run.ts';
-import { isLive } from './status.ts';
 import { planPath, projectOf, runKeyOf } from './triage.ts';
 
 export interface Report {

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import type { RunHook, RunPlan, RunStep } from '../export/hooks/run-plan-schema.ts';
 import { digestOf, replaceFile, writeData } from '../mcp/data-folder.ts';
 import { explainWriteFailure } from '../project/write.ts';
+import { isLive } from '../workflow/run-status.ts';
 import { isRecord } from '../workflow/values.ts';
 import { prepareRunsFolder, pruneRuns, readJson, readPlan, readRunFile, valuesPath } from './files.ts';
 import { closeRecord } from './history.ts';
 import { withLock } from './lock.ts';
 import { type Redactor, redactorFor } from './redact.ts';
-import { isLive } from './status.ts';
 import { RUNS_FOLDER, type RunKey, runPath } from './triage.ts';
 import type { HookExecution, Lane, RunFile, RunStatus } from './types.ts';
 

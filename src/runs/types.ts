@@ -3,6 +3,7 @@ import { HOOK_EVENTS } from '../workflow/hooks.ts';
 import { OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
 
 const Texts = Type.Array(Type.String());
+const Time = Type.String({ pattern: String.raw`^\d{4}-(0\d|1[012])-[0-3]\dT[0-2]\d(:[0-5]\d){2}\.\d{3}Z$` });
 const oneOf = <const Word extends string>(words: readonly Word[]): TUnion<TLiteral<Word>[]> =>
   Type.Union(words.map((word) => Type.Literal(word))) as TUnion<TLiteral<Word>[]>;
 
@@ -25,14 +26,14 @@ const HookExecution = Type.Object({
   instruction: OptionalText,
   result: OptionalText,
   error: OptionalText,
-  startedAt: Type.String(),
+  startedAt: Time,
   durationMs: Type.Optional(Type.Number()),
 });
 
 const StepReport = Type.Object({
   nodeId: Type.String(),
   title: Type.String(),
-  at: Type.String(),
+  at: Time,
   /** The label of the branch that it took. */
   branch: OptionalText,
   output: OptionalText,
@@ -45,8 +46,8 @@ const RunRecord = Type.Object({
   /** `waiting`: the agent has ended its turn. `interrupted`: its session ended, or started the workflow again. */
   status: oneOf(['running', 'waiting', 'completed', 'failed', 'cancelled', 'interrupted']),
   reason: OptionalText,
-  startedAt: Type.String(),
-  updatedAt: Type.String(),
+  startedAt: Time,
+  updatedAt: Time,
   /** By node and wire id: the steps in hand, those reported, and the wires followed. */
   current: Texts,
   done: Texts,

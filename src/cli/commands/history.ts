@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { durationInWords, isLive, lengthOf } from '../../runs/status.ts';
 import type { HookExecution, RunRecord } from '../../runs/types.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { triggerInWords } from '../../workflow/hooks.ts';
+import { durationInWords, isLive, lengthOf } from '../../workflow/run-status.ts';
 import { excerpt } from '../../workflow/values.ts';
 import { example, printable, printJson } from '../output.ts';
 

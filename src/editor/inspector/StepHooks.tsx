@@ -1,5 +1,62 @@
-import type { ReactNode } from 'react';
+import { Plus, Zap } from 'lucide-react';
+import { lazy, memo, type ReactNode, Suspense, useState } from 'react';
+import { nodesById } from '../../workflow/flows.ts';
+import { type HookEvent, isHookOn } from '../../workflow/hooks.ts';
+import type { HookRequest } from '../panels/hooks/HookDialog.tsx';
+import styles from '../panels/hooks/Hooks.module.css';
+import { useDocument } from '../store/document.ts';
+import { useView } from '../store/view.ts';
+import { Button } from '../ui/Button.tsx';
+import { Badge } from '../ui/Feedback.tsx';
 
-export function StepHooks(_props: { nodeId: string }): ReactNode {
-  return null;
-}
+const HookDialog = lazy(() => import('../panels/hooks/HookDialog.tsx'));
+
+const MOMENTS: Partial<Record<HookEvent, string>> = {
+  workflowStart: 'At the start',
+  beforeStep: 'Before',
+  afterStep: 'After',
+  workflowEnd: 'At the end',
+};
+
+/** The hooks on a step or a group of the main flow. */
+export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string }): ReactNode {
+  const inMainFlow = useView(({ flowId }) => flowId === undefined);
+  const type = useDocument(({ workflow }) => nodesById(workflow).get(nodeId)?.type);
+  const hooks = useDocument(({ workflow }) => workflow.mcpHooks);
+  const [request, setRequest] = useState<HookRequest>();
+  if (!inMainFlow || !type || type === 'note') return null;
+  const own = Object.keys(MOMENTS).flatMap(
+    (event) => hooks?.filter((hook) => hook.when.event === event && isHookOn(hook, { id: nodeId, type })) ?? [],
+  );
+  const event = type === 'start' ? 'workflowStart' : type === 'end' ? 'workflowEnd' : 'afterStep';
+  const add = (): void => setRequest({ when: { event, nodeId: event === 'afterStep' ? nodeId : undefined } });
+
+  return (
+    <div className={styles.ofStep}>
+      <div className={styles.line}>
+        <h3>Hooks</h3>
+        <Button variant="ghost" size="small" icon={Plus} onClick={add}>
+          Add a hook
+        </Button>
+      </div>
+      <ul>
+        {own.map((hook) => (
+          <li key={hook.id}>
+            <span>{MOMENTS[hook.when.event]}</span>
+            <Button
+              variant="ghost"
+              size="small"
+              icon={Zap}
+              aria-label={`Edit hook ${hook.name}`}
+              onClick={() => setRequest(hook)}
+            >
+              <span className={styles.name}>{hook.name}</span>
+            </Button>
+            {hook.enabled ? hook.required && <Badge tone="accent">Required</Badge> : <Badge>Disabled</Badge>}
+          </li>
+        ))}
+      </ul>
+      <Suspense>{request && <HookDialog request={request} onClose={() => setRequest(undefined)} />}</Suspense>
+    </div>
+  );
+});

@@ -12,7 +12,9 @@ const BUILT_IN_AGENTS = new Map([
 /** The name of an agent that Claude Code already has. */
 function existingAgent({ name, data }: NodeOf<'subAgent'>): string | undefined {
   if (data.builtInType) return BUILT_IN_AGENTS.get(data.builtInType) ?? data.builtInType;
-  const fromFile = data.commandFilePath?.split(/[\\/]/).at(-1)?.replace(/\.md$/i, '');
+  // Claude Code knows an agent by the name in its frontmatter, which older files did not store.
+  const fromFile =
+    data.commandFilePath && (data.agentName || data.commandFilePath.split(/[\\/]/).at(-1)?.replace(/\.md$/i, ''));
   return data.pluginName ? `${data.pluginName}:${fromFile || name}` : fromFile || undefined;
 }
 

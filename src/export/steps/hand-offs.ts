@@ -1,4 +1,5 @@
 import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
+import { shellWord } from '../shell-word.ts';
 import type { Renderer } from './renderer.ts';
 
 export const skill: Renderer<'skill'> = ({ data }, { target }) => {
@@ -11,8 +12,6 @@ export const skill: Renderer<'skill'> = ({ data }, { target }) => {
       : paragraph('Run the skill ', name, `${target.claudeCode ? ' with the Skill tool' : ''}${end}`);
   return { body: [instruction, ...task] };
 };
-
-const shellWord = (word: string): string => (/^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 export const codex: Renderer<'codex'> = ({ data }) => {
   const options = [

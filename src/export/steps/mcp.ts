@@ -1,8 +1,8 @@
 import { intentOf, type McpAction, type ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { suspicionOf } from '../../workflow/mcp/server-text.ts';
-import { callableName, isReadOnly, toolsOf } from '../../workflow/mcp/tools.ts';
+import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
 import { type Block, code, codeList, type Inline, json, list, paragraph, quote, text } from '../markdown/tree.ts';
-import { exportedParameters, exportedSchema, readOnlyFirst, shortDescription } from '../tool-snapshot.ts';
+import { exportedParameters, exportedSchema, shortDescription } from '../tool-snapshot.ts';
 
 export interface Caller {
   claudeCode: boolean;

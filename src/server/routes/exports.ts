@@ -1,20 +1,19 @@
 import { Type } from '@sinclair/typebox';
 import { Hono } from 'hono';
 import { contextSection } from '../../export/context.ts';
-import { unknownServerWarnings } from '../../export/servers.ts';
-import { EXPORT_TARGETS, TARGETS } from '../../export/targets.ts';
+import type { Needs } from '../../export/servers.ts';
+import { EXPORT_TARGETS } from '../../export/targets.ts';
 import { shareableEntry } from '../../mcp/describe.ts';
-import { discoverServers, serversUnknownTo } from '../../mcp/discover.ts';
+import { discoverServers } from '../../mcp/discover.ts';
 import { untrustedHooks } from '../../mcp/trust.ts';
 import { type ContextOutcome, projectWorkflows, writeContext } from '../../project/context.ts';
 import { type ExportPlan, exportToProject } from '../../project/export.ts';
 import { digestOfText } from '../../project/export-records.ts';
-import { trackingWarnings } from '../../runs/readiness.ts';
-import type { McpHook } from '../../workflow/hooks.ts';
-import type { Problem } from '../../workflow/problem.ts';
+import { readinessOf } from '../../runs/readiness.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { readBody } from '../body.ts';
 import type { Routes } from '../context.ts';
+import { HooksBody } from './trust.ts';
 
 export interface ExportReview extends ExportPlan {
   /** Send it back as `reviewed` to write exactly these changes, conflicts included. */
@@ -24,10 +23,7 @@ export interface ExportReview extends ExportPlan {
 }
 
 /** What the preview cannot work out in the browser. */
-export interface ExportSetting {
-  trustShellHooks: boolean;
-  problems: Problem[];
-}
+export type { Readiness } from '../../runs/readiness.ts';
 
 export interface ContextReply extends ContextOutcome {
   /** Why a workflow could not be read, for each that could not. */
@@ -38,12 +34,12 @@ const target = Type.Union(EXPORT_TARGETS.map((name) => Type.Literal(name)));
 /** The workflow as the editor has it, which may be ahead of its file. */
 const openDocument = { workflow: Type.Unknown(), file: Type.String() };
 const ExportBody = Type.Object({ ...openDocument, target, reviewed: Type.Optional(Type.String()) });
-const SettingBody = Type.Object({
+const NeedsBody = Type.Object({
+  ...HooksBody.properties,
   target,
+  file: Type.String(),
   serverIds: Type.Array(Type.String()),
-  hooks: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
-  /** The enabled hooks, if the workflow is tracked. */
-  mcpHooks: Type.Optional(Type.Array(Type.Object({ when: Type.Object({}), action: Type.Object({}) }))),
+  tracked: Type.Boolean(),
 });
 
 export const routes: Routes = ({ root }) =>
@@ -60,16 +56,9 @@ export const routes: Routes = ({ root }) =>
       });
       return c.json<ExportReview>({ ...plan, fingerprint, written });
     })
-    .post('/setting', async (c) => {
-      const { target, serverIds, hooks, mcpHooks } = await readBody(c, SettingBody);
-      const tracked = TARGETS[target].claudeCode && (mcpHooks as McpHook[] | undefined);
-      return c.json<ExportSetting>({
-        trustShellHooks: hooks !== undefined && !untrustedHooks(root, { slashCommandOptions: { hooks } }).shell,
-        problems: [
-          ...unknownServerWarnings(target, serversUnknownTo(target, root, serverIds)),
-          ...(tracked ? trackingWarnings(root, { mcpHooks: tracked }) : []),
-        ],
-      });
+    .post('/readiness', async (c) => {
+      const { target, file, ...needs } = await readBody(c, NeedsBody);
+      return c.json(readinessOf(root, needs as Needs, target, file));
     })
     .post('/context', async (c) => {
       const { workflow, file } = await readBody(c, Type.Object(openDocument));

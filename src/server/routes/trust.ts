@@ -9,7 +9,7 @@ import type { Routes } from '../context.ts';
 import { mcpHub } from '../mcp-hub.ts';
 
 const Server = Type.Object({ name: Type.String(), digest: Type.String() });
-const Hooks = Type.Object({
+export const HooksBody = Type.Object({
   mcpHooks: Type.Optional(
     Type.Array(Type.Object({ id: Type.String(), when: Type.Object({}), action: Type.Object({}) })),
   ),
@@ -39,9 +39,9 @@ export const routes: Routes = (context) => {
       context.events.publish({ topic: 'servers', subject: name });
       return c.json(hub.list());
     })
-    .post('/hooks/check', async (c) => c.json(untrustedHooks(root, (await readBody(c, Hooks)) as WorkflowHooks)))
+    .post('/hooks/check', async (c) => c.json(untrustedHooks(root, (await readBody(c, HooksBody)) as WorkflowHooks)))
     .post('/hooks/grant', async (c) => {
-      const { only, ...hooks } = await readBody(c, Hooks);
+      const { only, ...hooks } = await readBody(c, HooksBody);
       trustHooks(root, hooks as WorkflowHooks, only);
       return c.json(untrustedHooks(root, hooks as WorkflowHooks));
     });

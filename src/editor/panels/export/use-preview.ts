@@ -1,34 +1,26 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
-import { serversUsedBy } from '../../../export/servers.ts';
+import { needsOf } from '../../../export/servers.ts';
 import type { ExportTarget } from '../../../export/targets.ts';
-import type { ExportSetting } from '../../../server/routes/exports.ts';
+import type { Readiness } from '../../../server/routes/exports.ts';
 import type { Workflow } from '../../../workflow/document.ts';
-import { enabledHooks, isTracked } from '../../../workflow/hooks.ts';
 import { api } from '../../api/client.ts';
+import { useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
 
-const UNASKED: ExportSetting = { trustShellHooks: false, problems: [] };
-
-/** Only what the answer depends on, so that other edits ask nothing. */
-function settingQuestion(workflow: Workflow, target: ExportTarget): string {
-  return JSON.stringify({
-    target,
-    serverIds: serversUsedBy(workflow),
-    hooks: workflow.slashCommandOptions?.hooks,
-    mcpHooks: isTracked(workflow) ? enabledHooks(workflow) : undefined,
-  });
-}
+const UNASKED: Readiness = { trustShellHooks: false, problems: [] };
 
 /** What only the Node side knows. It is asked again on return to the window, since trust is also given in a terminal. */
-function useSetting(workflow: Workflow, target: ExportTarget): ExportSetting {
-  const question = useMemo(() => settingQuestion(workflow, target), [workflow, target]);
-  const [answer, setAnswer] = useState({ question: '', setting: UNASKED });
+function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
+  const file = useDocument(({ path }) => path);
+  // Only what the answer depends on, so that other edits ask nothing.
+  const question = useMemo(() => JSON.stringify({ ...needsOf(workflow), target, file }), [workflow, target, file]);
+  const [answer, setAnswer] = useState({ question: '', readiness: UNASKED });
   useEffect(() => {
     let current = true;
     const ask = (): void =>
-      void api.post<ExportSetting>('exports/setting', JSON.parse(question)).then(
-        (setting) => current && setAnswer({ question, setting }),
+      void api.post<Readiness>('exports/readiness', JSON.parse(question)).then(
+        (readiness) => current && setAnswer({ question, readiness }),
         // The preview, Copy and Download work without the server.
         () => undefined,
       );
@@ -39,7 +31,7 @@ function useSetting(workflow: Workflow, target: ExportTarget): ExportSetting {
       window.removeEventListener('focus', ask);
     };
   }, [question]);
-  return answer.question === question ? answer.setting : UNASKED;
+  return answer.question === question ? answer.readiness : UNASKED;
 }
 
 /** Works on one request at a time, and skips any that a later one has overtaken. */
@@ -76,7 +68,7 @@ interface Compiler {
 
 export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed' {
   const workflow = useSettledWorkflow();
-  const { trustShellHooks, problems } = useSetting(workflow, target);
+  const { trustShellHooks, problems } = useReadiness(workflow, target);
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
   const compiler = useRef<Compiler>(undefined);
   useEffect(() => {

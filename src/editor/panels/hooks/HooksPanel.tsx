@@ -1,11 +1,96 @@
-import type { ReactNode } from 'react';
-import { showPanel } from '../../store/view.ts';
+import { Plus, Zap } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import type { Workflow } from '../../../workflow/document.ts';
+import { triggerKey } from '../../../workflow/edits/hooks.ts';
+import { EVENT_TITLES, type HookEvent, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
+import { groupBy } from '../../../workflow/values.ts';
+import { currentWorkflow, useDocument } from '../../store/document.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { showPanel, useView } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { EmptyState } from '../../ui/Feedback.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { RunCommand } from '../RunCommand.tsx';
+import { HookCard } from './HookCard.tsx';
+import type { HookRequest } from './HookDialog.tsx';
+import styles from './Hooks.module.css';
+import { takesStepHooks } from './TriggerFields.tsx';
+import { useUntrusted } from './trust.ts';
+import { triggerTitle } from './words.ts';
+
+const HookDialog = lazy(() => import('./HookDialog.tsx'));
+
+const AS_THEY_HAPPEN: HookEvent[] = [
+  'workflowStart',
+  'beforeStep',
+  'afterStep',
+  'beforeTool',
+  'afterTool',
+  'workflowEnd',
+];
+
+/** After the selected step, if there is one. */
+function firstTrigger(): McpHook['when'] {
+  const { flowId, selectedNodes } = useView.getState();
+  const steps = currentWorkflow().nodes.filter(takesStepHooks);
+  const selected = steps.find(({ id }) => flowId === undefined && selectedNodes.has(id));
+  return { event: selected ? 'afterStep' : 'workflowStart', nodeId: (selected ?? steps[0])?.id };
+}
+
+const groupTitle = (workflow: Workflow, { when }: McpHook): string =>
+  isToolEvent(when.event) ? EVENT_TITLES[when.event] : triggerTitle(workflow, when);
 
 export default function HooksPanel(): ReactNode {
+  const hooks = useDocument(({ workflow }) => workflow.mcpHooks);
+  const workflow = useSettledWorkflow();
+  const untrusted = useUntrusted(hooks);
+  const [request, setRequest] = useState<HookRequest>();
+  const add = (): void => setRequest({ when: firstTrigger() });
+  const rank = ({ when }: McpHook): number => AS_THEY_HAPPEN.indexOf(when.event);
+  const groups = groupBy(hooks?.toSorted((a, b) => rank(a) - rank(b)) ?? [], triggerKey);
+
   return (
-    <Panel title="Hooks" onClose={() => showPanel(undefined)}>
-      {null}
+    <Panel
+      title="Hooks"
+      onClose={() => showPanel(undefined)}
+      footer={groups.size > 0 && <RunCommand />}
+      actions={
+        <Button variant="ghost" size="small" icon={Plus} onClick={add}>
+          Add
+        </Button>
+      }
+    >
+      {groups.size === 0 && (
+        <EmptyState
+          icon={Zap}
+          title="No hooks yet"
+          action={
+            <Button variant="primary" icon={Plus} onClick={add}>
+              Add a hook
+            </Button>
+          }
+        >
+          A hook calls an MCP tool when a run starts or ends, or around a step or a tool call. Make it required, and
+          Claude Code cannot finish without it.
+        </EmptyState>
+      )}
+      {[...groups].map(([key, siblings]) => (
+        <section key={key} className={styles.group}>
+          <h3>{siblings[0] && groupTitle(workflow, siblings[0])}</h3>
+          <ol className={styles.stack}>
+            {siblings.map((hook) => (
+              <HookCard
+                key={hook.id}
+                hook={hook}
+                siblings={siblings}
+                isUntrusted={untrusted.includes(hook.id)}
+                onEdit={() => setRequest(hook)}
+              />
+            ))}
+          </ol>
+        </section>
+      ))}
+      <Suspense>{request && <HookDialog request={request} onClose={() => setRequest(undefined)} />}</Suspense>
     </Panel>
   );
 }

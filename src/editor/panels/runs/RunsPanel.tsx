@@ -1,11 +1,81 @@
+import { ChevronRight, History } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { RunSummary } from '../../../server/routes/runs.ts';
+import { isTracked } from '../../../workflow/hooks.ts';
+import { isLive, lengthOf } from '../../../workflow/run-status.ts';
+import { applyEdit, useDocument } from '../../store/document.ts';
 import { showPanel } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Badge, Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { RunCommand } from '../RunCommand.tsx';
+import styles from './Runs.module.css';
+import { Timeline } from './Timeline.tsx';
+import { chooseRun, useRuns } from './watch.ts';
+import { STATUSES } from './words.ts';
+
+const STARTED = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+});
 
 export default function RunsPanel(): ReactNode {
+  const { runs, chosenId, shown, failure } = useRuns();
+  const tracked = useDocument(({ workflow }) => isTracked(workflow));
   return (
-    <Panel title="Runs" onClose={() => showPanel(undefined)}>
-      {null}
+    <Panel title="Runs" footer={<RunCommand />} onClose={() => showPanel(undefined)}>
+      {failure && <Callout tone="danger">{failure}</Callout>}
+      {!runs && !failure && <Spinner label="Reading the history" />}
+      {!tracked && (
+        <EmptyState
+          icon={History}
+          title="Runs are not tracked"
+          action={
+            <Button variant="primary" onClick={() => applyEdit((workflow) => ({ ...workflow, tracking: true }))}>
+              Track runs
+            </Button>
+          }
+        >
+          With tracking on, the agent reports each step, and the canvas shows the path that it takes. A workflow with
+          hooks is always tracked.
+        </EmptyState>
+      )}
+      {tracked && runs?.length === 0 && (
+        <EmptyState icon={History} title="No runs yet">
+          Start one with the command below. It shows here and on the canvas as it goes.
+        </EmptyState>
+      )}
+      <ul className={styles.runs}>
+        {runs?.map((run) => (
+          <li key={run.id} aria-label={`Run ${run.id}`}>
+            <RunButton run={run} isChosen={run.id === chosenId} />
+            {run.id === chosenId && shown?.id === run.id && <Timeline run={shown} />}
+          </li>
+        ))}
+      </ul>
     </Panel>
+  );
+}
+
+function RunButton({ run, isChosen }: { run: RunSummary; isChosen: boolean }): ReactNode {
+  const { label, tone } = STATUSES[run.status];
+  const started = new Date(run.startedAt);
+  return (
+    <button
+      type="button"
+      className={styles.run}
+      aria-expanded={isChosen}
+      onClick={() => chooseRun(isChosen ? undefined : run.id)}
+    >
+      <ChevronRight />
+      <span className={styles.title}>{STARTED.format(started)}</span>
+      <span className={styles.note}>
+        <code>{run.id}</code>
+        {!isLive(run) && ` · ${lengthOf(run)}`}
+      </span>
+      <Badge tone={tone}>{label}</Badge>
+    </button>
   );
 }

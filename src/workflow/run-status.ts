@@ -1,6 +1,6 @@
-import type { RunRecord } from './types.ts';
+// The editor and the command line both show runs, so this is on the floor that both may import.
 
-export const isLive = ({ status }: Pick<RunRecord, 'status'>): boolean => status === 'running' || status === 'waiting';
+export const isLive = ({ status }: { status: string }): boolean => status === 'running' || status === 'waiting';
 
 export function durationInWords(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
@@ -10,5 +10,5 @@ export function durationInWords(ms: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export const lengthOf = ({ startedAt, updatedAt }: Pick<RunRecord, 'startedAt' | 'updatedAt'>): string =>
+export const lengthOf = ({ startedAt, updatedAt }: { startedAt: string; updatedAt: string }): string =>
   durationInWords(Date.parse(updatedAt) - Date.parse(startedAt));

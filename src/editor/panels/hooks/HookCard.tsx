@@ -1,0 +1,128 @@
+import { ArrowDown, ArrowUp, Pencil, Play, Trash2 } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { moveHook, putHook, removeHook } from '../../../workflow/edits/hooks.ts';
+import { isCalledByRunsheet, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
+import { healthOf } from '../../servers/health.ts';
+import { useServers } from '../../servers/store.ts';
+import { applyEdit, undo } from '../../store/document.ts';
+import { useProblems } from '../../store/problems.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Badge, Callout } from '../../ui/Feedback.tsx';
+import { toast } from '../../ui/notices.ts';
+import { ActionSummary } from './ActionSummary.tsx';
+import styles from './Hooks.module.css';
+import { trustHook } from './trust.ts';
+import { callTitle } from './words.ts';
+
+const TryItDialog = lazy(() => import('../../wizard/try/TryItDialog.tsx'));
+
+interface HookCardProps {
+  hook: McpHook;
+  /** The hooks on its trigger, in order. */
+  siblings: McpHook[];
+  isUntrusted: boolean;
+  onEdit(): void;
+}
+
+export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps): ReactNode {
+  const { id, name, enabled, required, action } = hook;
+  const health = useServers((state) => healthOf(state, action));
+  const [isFiring, setFiring] = useState(false);
+
+  function remove(): void {
+    if (applyEdit((workflow) => removeHook(workflow, id)))
+      toast(`Deleted the hook “${name}”`, { action: { label: 'Undo', run: undo } });
+  }
+
+  // At either end the button stays focusable, so that the keyboard keeps its place.
+  const mover = (direction: -1 | 1): ReactNode => (
+    <IconButton
+      icon={direction < 0 ? ArrowUp : ArrowDown}
+      label={direction < 0 ? 'Run earlier' : 'Run later'}
+      size="small"
+      aria-disabled={!siblings[siblings.indexOf(hook) + direction]}
+      onClick={() => applyEdit((workflow) => moveHook(workflow, id, direction))}
+    />
+  );
+
+  return (
+    <li className={styles.card} aria-label={`Hook ${name}`} data-off={!enabled || undefined}>
+      <div className={styles.line}>
+        <label className={styles.switch}>
+          <input
+            type="checkbox"
+            aria-label={`Enable ${name}`}
+            checked={enabled}
+            onChange={({ target }) => applyEdit((workflow) => putHook(workflow, { ...hook, enabled: target.checked }))}
+          />
+          {name}
+        </label>
+        {required && <Badge tone="accent">Required</Badge>}
+        {!enabled && <Badge>Disabled</Badge>}
+        {enabled && health.tone !== 'success' && <Badge tone={health.tone}>{health.label}</Badge>}
+      </div>
+      <HookFacts hook={hook} />
+      <HookProblems hookId={id} />
+      {isUntrusted && enabled && isCalledByRunsheet(hook) && (
+        <Callout tone="warning">
+          <div className={styles.stack}>
+            <p>Runsheet would make this call with no permission prompt. It fails until you trust it.</p>
+            <ActionSummary action={action} />
+            <Button size="small" onClick={() => trustHook(hook)}>
+              Trust this hook
+            </Button>
+          </div>
+        </Callout>
+      )}
+      <div className={styles.actions}>
+        <Button size="small" icon={Pencil} onClick={onEdit}>
+          Edit
+        </Button>
+        <Button size="small" icon={Play} onClick={() => setFiring(true)}>
+          Fire once
+        </Button>
+        <span />
+        {siblings.length > 1 && mover(-1)}
+        {siblings.length > 1 && mover(1)}
+        <IconButton icon={Trash2} label="Delete hook" size="small" onClick={remove} />
+      </div>
+      <Suspense>{isFiring && <TryItDialog action={action} onClose={() => setFiring(false)} />}</Suspense>
+    </li>
+  );
+}
+
+function HookFacts({ hook }: { hook: McpHook }): ReactNode {
+  const { when, action, reason, origin, tools, failureCriteria } = hook;
+  const facts = {
+    'On tools': isToolEvent(when.event) && when.tool,
+    [isCalledByRunsheet(hook) ? 'Runsheet calls' : 'The agent calls']:
+      action.mode === 'fullNaturalLanguage' && tools?.length
+        ? `${action.serverId} · ${tools.join(', ')}`
+        : callTitle(action),
+    Why: reason,
+    'Fails if': !isCalledByRunsheet(hook) && failureCriteria,
+    From: origin && `The ${origin.plugin} plugin${origin.policy ? `, by the policy ${origin.policy}` : ''}`,
+  };
+  return (
+    <dl className={styles.facts}>
+      {Object.entries(facts).map(
+        ([label, value]) =>
+          value && (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+function HookProblems({ hookId }: { hookId: string }): ReactNode {
+  const problems = useProblems(({ all }) => all).filter((problem) => problem.hookId === hookId);
+  return [...new Map(problems.map(({ message, severity }) => [message, severity]))].map(([message, severity]) => (
+    <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
+      {message.replace(/^Hook ".*?": /, '')}
+    </Callout>
+  ));
+}

@@ -1,0 +1,136 @@
+import { Pencil } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { putHook } from '../../../workflow/edits/hooks.ts';
+import { DEFAULT_HOOK_TIMEOUT_SECONDS, isCalledByRunsheet, type McpHook } from '../../../workflow/hooks.ts';
+import { emptyAction, type McpAction, MODE_TITLES } from '../../../workflow/mcp/action.ts';
+import { newId } from '../../../workflow/names.ts';
+import { patched } from '../../../workflow/values.ts';
+import { applyEdit, currentWorkflow } from '../../store/document.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.tsx';
+import { announce } from '../../ui/notices.ts';
+import { McpWizard } from '../../wizard/McpWizard.tsx';
+import { ActionSummary } from './ActionSummary.tsx';
+import styles from './Hooks.module.css';
+import { settledTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
+import { trustHook } from './trust.ts';
+import { callTitle, triggerTitle, variablesOn } from './words.ts';
+
+/** A hook to edit, or the trigger that a new one starts with. */
+export type HookRequest = McpHook | Pick<McpHook, 'when'>;
+
+const MAX_TIMEOUT_SECONDS = 3600;
+
+/** The trigger and the options here, and the action in the MCP wizard. Finishing the wizard saves both. */
+export default function HookDialog({ request, onClose }: { request: HookRequest; onClose(): void }): ReactNode {
+  const isNew = !('id' in request);
+  const [draft, setDraft] = useState<McpHook>(() =>
+    isNew
+      ? { id: newId('hook'), name: '', enabled: true, when: request.when, action: emptyAction(), required: false }
+      : request,
+  );
+  const [seconds, setSeconds] = useState(String(draft.timeoutSeconds ?? ''));
+  const [inWizard, setInWizard] = useState(false);
+  const change = (patch: Partial<McpHook>): void => setDraft(patched(draft, patch));
+  const when = settledTrigger(draft.when);
+  const isTimeoutValid = seconds === '' || (Number(seconds) > 0 && Number(seconds) <= MAX_TIMEOUT_SECONDS);
+  const obstacle =
+    triggerObstacle(when, currentWorkflow().nodes) ??
+    (isTimeoutValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`);
+
+  function save(written?: McpAction): void {
+    const action = written ?? draft.action;
+    const name = draft.name.trim() || action.toolName || `${action.serverId} task`;
+    // A hook's own list of tools was made for the action that it came with.
+    const tools = action.serverId === draft.action.serverId ? draft.tools : undefined;
+    const hook = patched(draft, { name, when, action, tools, timeoutSeconds: Number(seconds) || undefined });
+    // Whoever sets an action up has read it, so it needs no further consent.
+    if (written) void trustHook(hook);
+    const isSame = JSON.stringify(hook) === JSON.stringify(request);
+    if (!isSame && !applyEdit((workflow) => putHook(workflow, hook))) return;
+    announce(`${isNew ? 'Added' : 'Saved'} the hook ${name}`);
+    onClose();
+  }
+
+  if (inWizard) {
+    return (
+      <McpWizard
+        title={`Hook: ${triggerTitle(currentWorkflow(), when)}`}
+        value={draft.action}
+        variables={() => variablesOn(currentWorkflow(), when)}
+        onFinish={save}
+        onCancel={() => setInWizard(false)}
+      />
+    );
+  }
+
+  const footer = (
+    <>
+      <p className={styles.obstacle}>{obstacle}</p>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button variant="primary" disabled={Boolean(obstacle)} onClick={() => (isNew ? setInWizard(true) : save())}>
+        {isNew ? 'Choose the action' : 'Save'}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title={isNew ? 'Add a hook' : 'Edit hook'}
+      description={isNew && 'A hook calls an MCP tool at a set moment of every run. First say when.'}
+      footer={footer}
+      onClose={onClose}
+    >
+      <TriggerFields when={draft.when} onChange={(next) => change({ when: next })} />
+      <FieldRow>
+        <Field label="Name">
+          <TextInput
+            placeholder="Named after its tool"
+            value={draft.name}
+            onChange={({ target }) => change({ name: target.value })}
+          />
+        </Field>
+        {!isNew && isCalledByRunsheet(draft) && (
+          <Field label="Timeout in seconds">
+            <TextInput
+              type="number"
+              min={1}
+              placeholder={String(DEFAULT_HOOK_TIMEOUT_SECONDS)}
+              value={seconds}
+              onChange={({ target }) => setSeconds(target.value)}
+            />
+          </Field>
+        )}
+      </FieldRow>
+      <Checkbox
+        label="Required"
+        hint="Claude Code cannot finish without it, and the run stops if it fails. After an optional hook fails, the run goes on."
+        checked={draft.required}
+        onChange={({ target }) => change({ required: target.checked })}
+      />
+      {!isCalledByRunsheet(draft) && (
+        <Field label="It fails if" hint="The agent judges the result by this.">
+          <TextArea
+            rows={2}
+            value={draft.failureCriteria ?? ''}
+            onChange={({ target }) => change({ failureCriteria: target.value || undefined })}
+          />
+        </Field>
+      )}
+      {!isNew && (
+        <section className={styles.card} aria-label="Action">
+          <div className={styles.line}>
+            <div>
+              <h3>{callTitle(draft.action)}</h3>
+              <p className={styles.note}>{MODE_TITLES[draft.action.mode]}</p>
+            </div>
+            <Button icon={Pencil} disabled={Boolean(obstacle)} onClick={() => setInWizard(true)}>
+              Change the action
+            </Button>
+          </div>
+          <ActionSummary action={draft.action} />
+        </section>
+      )}
+    </Dialog>
+  );
+}

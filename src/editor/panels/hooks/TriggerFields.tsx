@@ -1,0 +1,77 @@
+import { type ReactNode, useId } from 'react';
+import {
+  EVENT_TITLES,
+  HOOK_EVENTS,
+  type HookEvent,
+  isStepEvent,
+  isToolEvent,
+  type McpHook,
+  toolExpression,
+} from '../../../workflow/hooks.ts';
+import { kindOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { useDocument } from '../../store/document.ts';
+import { Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
+
+type Trigger = McpHook['when'];
+
+const COMMON_PATTERNS = ['Edit|Write', 'Bash', 'Read', 'WebFetch|WebSearch', 'mcp__*'];
+
+export const takesStepHooks = (node: WorkflowNode): boolean => kindOf(node).role === 'step' || node.type === 'group';
+
+/** The trigger with only the fields that its event has. */
+export function settledTrigger({ event, nodeId, tool }: Trigger): Trigger {
+  return { event, ...(isStepEvent(event) && { nodeId }), ...(isToolEvent(event) && { tool: tool?.trim() }) };
+}
+
+export function triggerObstacle({ event, nodeId, tool = '' }: Trigger, nodes: WorkflowNode[]): string | undefined {
+  if (isStepEvent(event) && !nodes.some(({ id }) => id === nodeId)) return 'Choose a step.';
+  if (!isToolEvent(event) || toolExpression(tool)) return undefined;
+  return tool.trim() ? 'The tool pattern is not valid.' : 'Name a tool.';
+}
+
+export function TriggerFields({ when, onChange }: { when: Trigger; onChange(when: Trigger): void }): ReactNode {
+  const nodes = useDocument(({ workflow }) => workflow.nodes);
+  const steps = nodes.filter((node) => takesStepHooks(node) || node.id === when.nodeId);
+  const patternsId = useId();
+  return (
+    <FieldRow>
+      <Field label="Trigger">
+        <Select value={when.event} onChange={({ target }) => onChange({ ...when, event: target.value as HookEvent })}>
+          {HOOK_EVENTS.map((event) => (
+            <option key={event} value={event}>
+              {EVENT_TITLES[event]}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {isStepEvent(when.event) && (
+        <Field label="Step or group">
+          <Select value={when.nodeId ?? ''} onChange={({ target }) => onChange({ ...when, nodeId: target.value })}>
+            {!steps.some(({ id }) => id === when.nodeId) && <option value={when.nodeId ?? ''}>Choose a step</option>}
+            {steps.map((node) => (
+              <option key={node.id} value={node.id}>
+                {titleOf(node)}
+                {node.type === 'group' && ' (group)'}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {isToolEvent(when.event) && (
+        <Field label="Tool pattern" hint="Such as Edit|Write or mcp__github__*">
+          <TextInput
+            mono
+            list={patternsId}
+            value={when.tool ?? ''}
+            onChange={({ target }) => onChange({ ...when, tool: target.value })}
+          />
+          <datalist id={patternsId}>
+            {COMMON_PATTERNS.map((pattern) => (
+              <option key={pattern} value={pattern} />
+            ))}
+          </datalist>
+        </Field>
+      )}
+    </FieldRow>
+  );
+}

@@ -1,0 +1,56 @@
+import type { Workflow } from '../../../workflow/document.ts';
+import { nodesById } from '../../../workflow/flows.ts';
+import {
+  contextVariables,
+  isStepEvent,
+  type McpHook,
+  toolExpression,
+  triggerInWords,
+} from '../../../workflow/hooks.ts';
+import type { McpAction } from '../../../workflow/mcp/action.ts';
+import { titleOf } from '../../../workflow/node.ts';
+import { variableOptions } from '../../store/variables.ts';
+import type { VariableOption } from '../../ui/VariableInput.tsx';
+
+type Trigger = McpHook['when'];
+
+const MEANINGS: Record<string, string> = {
+  'workflow.name': 'The name of this workflow',
+  'step.name': 'The name of the step',
+  'tool.name': 'The tool that is called',
+  'tool.input': 'Its arguments; add .FIELD for one',
+  'tool.output': 'What it returned',
+  'git.branch': 'The current git branch',
+  'git.user': 'The user’s name in git',
+  timestamp: 'The time, in ISO 8601',
+};
+
+/** The fields of Claude Code's own tools that hooks most often want. */
+const TOOL_FIELDS = {
+  file_path: ['Read', 'Edit', 'Write'],
+  command: ['Bash'],
+  url: ['WebFetch'],
+  query: ['WebSearch'],
+};
+
+export function variablesOn(workflow: Workflow, { event, tool = '' }: Trigger): VariableOption[] {
+  const expression = toolExpression(tool);
+  const fields = Object.entries(TOOL_FIELDS).flatMap(([field, owners]) => {
+    const matched = owners.filter((owner) => expression && new RegExp(expression).test(owner));
+    return matched.length > 0 ? [{ path: `tool.input.${field}`, detail: `Of ${matched.join(', ')}` }] : [];
+  });
+  const own = contextVariables(event).flatMap((path) => [
+    { path, detail: MEANINGS[path] ?? '' },
+    ...(path === 'tool.input' ? fields : []),
+  ]);
+  const others = variableOptions(workflow, workflow);
+  return [...own, ...others.filter(({ path }) => event !== 'workflowStart' || path.startsWith('inputs.'))];
+}
+
+export function triggerTitle(workflow: Workflow, { event, nodeId = '', tool }: Trigger): string {
+  const node = nodesById(workflow).get(nodeId);
+  return triggerInWords(event, isStepEvent(event) ? (node ? `“${titleOf(node)}”` : 'a step that is gone') : tool);
+}
+
+export const callTitle = ({ serverId, toolName }: McpAction): string =>
+  toolName ? `${serverId} · ${toolName}` : serverId;

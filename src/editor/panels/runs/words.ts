@@ -1,0 +1,19 @@
+import type { HookExecution, RunStatus } from '../../../server/routes/runs.ts';
+import type { Tone } from '../../ui/notices.ts';
+
+export const STATUSES: Record<RunStatus, { label: string; tone: Tone; news: string }> = {
+  running: { label: 'Running', tone: 'accent', news: 'A run of this workflow is under way.' },
+  waiting: { label: 'Waiting', tone: 'accent', news: 'A run of this workflow is waiting.' },
+  completed: { label: 'Completed', tone: 'success', news: 'The run is complete.' },
+  failed: { label: 'Failed', tone: 'danger', news: 'The run has failed.' },
+  cancelled: { label: 'Cancelled', tone: 'neutral', news: 'The run was cancelled.' },
+  interrupted: { label: 'Interrupted', tone: 'warning', news: 'The run was interrupted.' },
+};
+
+export const OUTCOMES: Record<HookExecution['status'], { label: string; tone: Tone }> = {
+  running: { label: 'Calling', tone: 'accent' },
+  waiting: { label: 'With the agent', tone: 'accent' },
+  passed: { label: 'Passed', tone: 'success' },
+  failed: { label: 'Failed', tone: 'danger' },
+  skipped: { label: 'Skipped', tone: 'neutral' },
+};
