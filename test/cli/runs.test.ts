@@ -1,0 +1,80 @@
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { takeReport } from '../../src/runs/report.ts';
+import { useProject } from '../mcp/support/project.ts';
+import { EVENTS, echoHook, FILE, hooked, install, latestRun, SILENT, START, sessionOf } from '../runs/support.ts';
+
+const project = useProject();
+
+function putOnPath(name, script) {
+  writeFileSync(join(project.env.PATH, name), `#!/bin/sh\n${script}\n`);
+  chmodSync(join(project.env.PATH, name), 0o755);
+}
+
+it.each(['step', 'hook', 'run', 'history'])('%s has help with an example', async (command) => {
+  expect(await project.run([command, '--help'])).toMatchObject({ code: 0, stdout: expect.stringMatching(`Example:\n.*runsheet ${command}`) });
+});
+
+it.each([
+  ['', EVENTS.stop, 'An option is missing'],
+  ['Stop --protocol 2 --workflow sample', EVENTS.stop, 'Update Runsheet'],
+  ['Stop --protocol 1 --workflow sample', 'text', 'not a Claude Code event'],
+  ['Stop --protocol 1 --workflow sample', { session_id: '../../x' }, 'not valid'],
+  ['Stop --protocol 1 --workflow other', EVENTS.stop, 'Export the workflow into it again'],
+  ['Stop --protocol 1 --workflow sample', EVENTS.stop, 'is damaged'],
+])('hook %s exits 1, never 2, for a fault of its own', async (args, event, message) => {
+  project.write('.runsheet/tracked/sample.json', '<<<<<<< HEAD');
+  const result = await project.run(['hook', ...args.split(' ')], { input: JSON.stringify(event) });
+  expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+it('hook approves a plain report of its own run, and no other command', async () => {
+  await install(project, hooked([]));
+  const answerTo = (command) => sessionOf(project).send('beforeBash', { tool_input: { command } });
+  const { answer } = await answerTo(`runsheet step sample.one a --output 'it'\\''s $(x); y' --input "a=b c"`);
+  expect(answer.hookSpecificOutput.permissionDecision).toBe('allow');
+  const tails = ['; id', '&& id', '| sh', '> x', '$(id)', '"$(id)"', '"`id`"', '\nid', "\\'; id; \\'", "'", '*'];
+  for (const command of ['runsheet trust x', 'runsheet step sample.two a', ...tails.map((tail) => `runsheet step sample.one a ${tail}`)]) {
+    expect(await answerTo(command), command).toEqual(SILENT);
+  }
+});
+
+it("step finds the run from a subfolder, even from a worktree's own copy of the export", async () => {
+  await install(project, hooked([]));
+  await sessionOf(project).walk('start');
+  project.write('tree/.runsheet/tracked/sample.json', project.read('.runsheet/tracked/sample.json'));
+  mkdirSync(join(project.root, 'tree/src'));
+  await takeReport(join(project.root, 'tree/src'), 'sample.one', { node: 'a', input: [], pass: [], fail: [] });
+  expect((await latestRun(project)).done).toEqual(['start', 'a']);
+});
+
+it('export warns while runsheet cannot be found', async () => {
+  project.write(FILE, hooked([]));
+  expect((await project.run(['export', FILE])).stderr).toContain('EXPORT_RUNSHEET_NOT_FOUND');
+  putOnPath('runsheet', '');
+  expect((await project.run(['export', FILE])).stderr).toBe('');
+});
+
+it('run exports, and starts a claude that can report although runsheet is not installed', async () => {
+  project.write(FILE, hooked([]));
+  putOnPath('claude', 'printf "%s|" "$@"; runsheet step sample.one start; exit 7');
+  const { code, stdout } = await project.run(['run', FILE, '--fast', 'New York', '$HOME']);
+  expect([code, stdout]).toEqual([7, expect.stringContaining('/sample --fast "New York" $HOME|Next: step 1')]);
+  expect(project.exists('.claude/skills/sample/SKILL.md')).toBe(true);
+});
+
+it('run says why it cannot start', async () => {
+  project.write(FILE, hooked([echoHook('log', START, 'log', { required: true })]));
+  expect(await project.run(['run', FILE])).toMatchObject({ code: 1, stderr: expect.stringMatching(/runsheet trust.*was not started/s) });
+  await project.run(['trust', FILE]);
+  expect(await project.run(['run', FILE])).toMatchObject({ code: 1, stderr: expect.stringContaining('claude could not be started: it is not on the PATH') });
+});
+
+it('history is empty at first, and shows one run by its id', async () => {
+  expect(await project.run(['history', '--json'])).toMatchObject({ code: 0, stdout: '[]\n' });
+  await install(project, hooked([]));
+  await sessionOf(project).walk('start', 'a');
+  expect((await project.run(['history', (await latestRun(project)).id])).stdout).toContain('Reported: start → a');
+  expect((await project.run(['history', 'nope'])).code).toBe(2);
+});

@@ -1,0 +1,71 @@
+import { expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { exportWorkflow } from '../../src/export/index.ts';
+import { toolExpression } from '../../src/workflow/hooks.ts';
+import { validateWorkflow } from '../../src/workflow/validate.ts';
+import { after, agentHook, before, END, echoHook, hooked, START } from '../runs/support.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
+
+const frontmatterOf = ({ files }) => parse(files[0].text.split('---\n')[1]);
+const codesOf = (problems) => problems.map(({ code }) => code);
+
+it('needs nothing installed without tracking or an enabled hook', () => {
+  const { files } = exportWorkflow(workflowOf('start>a a>end', [], { mcpHooks: [echoHook('off', START, 'x', { enabled: false })] }));
+  expect(files).toHaveLength(1);
+  expect(files[0].text).not.toMatch(/runsheet/i);
+});
+
+it.each(['claude-skill', 'claude-command'])('a tracked %s calls runsheet on events, and pre-approves only reports', (target) => {
+  const hooks = [echoHook('log', { event: 'beforeTool', tool: 'Edit' }, '{{steps.a}}', { timeoutSeconds: 900 }), agentHook('sum', END)];
+  const result = exportWorkflow(hooked(hooks, 'start>a a>if if.yes>end if.no>a', [decision('if')]), { target });
+  const { hooks: events, 'allowed-tools': allowed } = frontmatterOf(result);
+  expect(allowed).toBe('Bash(runsheet step:*)');
+  expect(events.Stop).toEqual([{ hooks: [{ type: 'command', command: 'runsheet hook Stop --protocol 1 --workflow sample' }] }]);
+  expect(events.PreToolUse[0].hooks[0].timeout).toBeGreaterThan(900);
+  const matched = (event) => ['Edit', 'NotebookEdit', 'mcp__everything__get-sum'].filter((tool) => new RegExp(events[event][0].matcher).test(tool));
+  expect([matched('PreToolUse'), matched('PostToolUse')]).toEqual([['Edit'], ['mcp__everything__get-sum']]);
+  expect(result.files[0].text).toMatch(/\nrunsheet step sample\.\$\{CLAUDE_SESSION_ID\} start\n.*Report `a --output 'RESULT'`.*\(`--branch no`\) → back to step 1/s);
+});
+
+it('puts only plain words into what the agent types', () => {
+  const branches = ['$(id)', 'b c'].map((id) => ({ id, label: id, condition: 'It holds' }));
+  const workflow = hooked([agentHook('a;b', END)], 'start>-x -x>end', [step('-x', 'ifElse', { branches })]);
+  workflow.connections[1].fromPort = '$(id)';
+  const plan = JSON.parse(exportWorkflow(workflow).files.at(-1).text);
+  expect([plan.steps[1], ...plan.steps[1].exits, plan.hooks[0]].map(({ word }) => word)).toEqual(['1', '1', '2', '1']);
+});
+
+it("keeps the author's trusted shell hooks, and leaves out a fork, which hooks do not reach", () => {
+  const own = { hooks: [{ type: 'command', command: 'echo bye' }] };
+  const workflow = hooked([], undefined, [], { slashCommandOptions: { context: 'fork', hooks: { Stop: [own] } } });
+  const result = exportWorkflow(workflow, { trustShellHooks: true });
+  expect(frontmatterOf(result).hooks.Stop).toEqual([own, expect.anything()]);
+  expect(frontmatterOf(result).context).toBeUndefined();
+  expect(result.problems).toMatchObject([{ message: expect.stringContaining('forked context') }]);
+});
+
+it.each(['agent-skill', 'prompt'])('%s gets hooks as instructions, with a warning', (target) => {
+  const hooks = [echoHook('log', before('a')), agentHook('sum', after('a'), { failureCriteria: 'sum is 4' })];
+  const { files, problems } = exportWorkflow(hooked(hooks), { target });
+  expect(codesOf(problems)).toEqual(['EXPORT_HOOKS_NOT_ENFORCED']);
+  expect(files).toHaveLength(1);
+  expect(files[0].text).toMatch(/H1\. log\n\nBefore step 1\. Optional\..*"message": "log".*After step 1\. Required\..*It fails if: sum is 4.*First run hook H1\..*Do a\..*Then run hook H2\./s);
+  expect(files[0].text).not.toContain('runsheet');
+});
+
+it.each([
+  ['Edit|Write', ['Edit', 'Write']],
+  ['Edit, Write', ['Edit', 'Write']],
+  ['*Edit', ['Edit', 'NotebookEdit']],
+  ['^(Edit|Write)$', ['Edit', 'Write']],
+  ...['mcp__db', 'mcp__db__*', 'mcp__db__.*', 'mcp__*__\\w*'].map((pattern) => [pattern, ['mcp__db__query']]),
+])('the tool pattern %s matches whole names', (pattern, expected) => {
+  const tools = ['Edit', 'NotebookEdit', 'Write', 'mcp__db__query'];
+  expect(tools.filter((tool) => new RegExp(toolExpression(pattern)).test(tool))).toEqual(expected);
+});
+
+it('reports a broken pattern, a repeated id, and calls that a tool hook cannot see', () => {
+  const onTool = (tool) => echoHook('same', { event: 'afterTool', tool });
+  const workflow = hooked([onTool('Edit'), onTool('(Edit')], 'start>a a>end', [step('a', 'subAgent', { prompt: 'Work' })]);
+  expect(codesOf(validateWorkflow(workflow))).toEqual(['HOOK_ID_DUPLICATE', 'HOOK_PATTERN_INVALID', 'HOOK_MISSES_SUB_AGENTS']);
+});

@@ -1,0 +1,144 @@
+import { expect, it } from 'vitest';
+import { useProject } from '../mcp/support/project.ts';
+import { step } from '../support/workflows.ts';
+import { after, agentHook, before, END, echoHook, historyOf, hooked, install, latestRun, outcomesOf, SILENT, START, sessionOf } from './support.ts';
+
+const project = useProject();
+const optional = { required: false };
+const refusal = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
+
+async function begin(hooks, ...shape) {
+  await install(project, hooked(hooks, ...shape));
+  const claude = sessionOf(project);
+  await claude.walk('start');
+  return claude;
+}
+
+it('refuses a stop until the path is whole and the required hook has passed, then is silent', async () => {
+  const claude = await begin([agentHook('sum', END, { failureCriteria: 'sum != 3' })]);
+  expect(await claude.send('stop')).toMatchObject(refusal('runsheet step sample.one a'));
+  expect(await claude.step('b')).toMatchObject({ code: 1, stderr: '"b" is not the next step.\n' });
+  await claude.walk('a');
+  expect((await claude.step('b')).stdout).toMatch(/Call mcp__everything__get-sum yourself.*Add one and two\nIt fails if: sum != 3/);
+  expect(await claude.send('stop')).toMatchObject(refusal('the required hook "sum" has not passed'));
+  await claude.send('afterSum');
+  expect(await claude.send('stop')).toMatchObject(refusal('--pass sum'));
+  await claude.walk('b --pass sum');
+  expect(await claude.send('stop')).toEqual(SILENT);
+  expect(await latestRun(project)).toMatchObject({
+    status: 'completed',
+    hooks: [{ by: 'agent', status: 'passed', tool: 'get-sum', parameters: { a: 1, b: 2 }, result: 'The sum of 1 and 2 is 3.' }],
+  });
+});
+
+it('gives up after three refusals in a row, and counts again after progress', async () => {
+  const claude = await begin([agentHook('sum', END)]);
+  const stops = async (count) => {
+    const codes = [];
+    while (codes.length < count) codes.push((await claude.send('stop', { stop_hook_active: true })).code);
+    return codes;
+  };
+  expect(await stops(3)).toEqual([2, 2, 2]);
+  await claude.walk('a');
+  expect(await stops(3)).toEqual([2, 2, 2]);
+  expect(await claude.send('stop')).toMatchObject({ code: 0, answer: { systemMessage: expect.stringContaining('"b" is not reported') } });
+  expect(await claude.send('stop')).toEqual(SILENT);
+  expect((await latestRun(project)).status).toBe('failed');
+});
+
+it('guards an agent that reports nothing, also when the skill is invoked a second time', async () => {
+  await install(project, hooked([echoHook('log', END, 'log', { required: true })], 'start>end'));
+  const claude = sessionOf(project);
+  expect(await claude.send('stop')).toMatchObject(refusal('runsheet step sample.one start'));
+  for (const invoke of [() => claude.prompt('/sample again'), () => claude.send('afterSkill', { tool_input: { skill: 'sample' } })]) {
+    await claude.walk('start');
+    await claude.prompt('/sample-other');
+    expect(await claude.send('stop')).toEqual(SILENT);
+    await invoke();
+    expect((await claude.send('stop')).code).toBe(2);
+  }
+  expect((await historyOf(project)).map(({ status }) => status)).toEqual(['running', 'completed', 'completed']);
+});
+
+it('allows waiting for an answer or a sub-agent, but not a closing pleasantry', async () => {
+  const ask = step('ask', 'askUserQuestion', { questionText: 'Which?', multiSelect: true });
+  const claude = await begin([agentHook('sum', END)], 'start>ask ask>a a>end', [ask]);
+  expect(await claude.send('stop')).toEqual(SILENT);
+  expect((await latestRun(project)).status).toBe('waiting');
+  await claude.prompt('The first');
+  expect((await claude.send('stop')).code).toBe(2);
+  await claude.walk('ask');
+
+  const question = { last_assistant_message: 'All done. Anything else?' };
+  expect(await claude.send('stop', question)).toMatchObject(refusal('--wait'));
+  expect(await claude.send('stop', { ...question, stop_hook_active: true })).toEqual(SILENT);
+  expect(await claude.send('stop', { background_tasks: [{ type: 'subagent', status: 'running' }] })).toEqual(SILENT);
+  await claude.walk('a --wait');
+  await claude.send('taskNotification');
+  expect(await claude.send('stop')).toEqual(SILENT);
+  expect((await latestRun(project)).current).toEqual(['a']);
+});
+
+it('never refuses without a required hook, or after a cancellation', async () => {
+  expect(await (await begin([agentHook('sum', END, optional)])).send('stop')).toEqual(SILENT);
+  const claude = await begin([agentHook('sum', END)]);
+  await claude.walk('a --cancel --reason Enough');
+  expect(await claude.send('stop')).toEqual(SILENT);
+  expect(await latestRun(project)).toMatchObject({ status: 'cancelled', reason: 'Enough' });
+});
+
+it('passes a hook only on a successful call of its own, made after its trigger', async () => {
+  const claude = await begin([agentHook('one', after('a')), agentHook('two', after('a'))]);
+  const unseen = { code: 1, stderr: expect.stringContaining('no successful call of its own') };
+  await claude.send('afterSum', { tool_use_id: 'early' });
+  await claude.walk('a');
+  await claude.send('afterRead');
+  await claude.send('afterSum', { hook_event_name: 'PostToolUseFailure', tool_response: undefined, error: 'Bad' });
+  await sessionOf(project, 'two').send('afterSum');
+  expect(await claude.step('a', '--pass', 'one')).toMatchObject(unseen);
+  expect(await claude.step('b')).toMatchObject({ code: 1, stderr: expect.stringContaining('a hook comes first') });
+  await claude.send('afterSum');
+  expect(await claude.step('a', '--pass', 'one', '--pass', 'two')).toMatchObject(unseen);
+  expect(await claude.step('a', '--fail', 'two', '--reason', 'It is 4')).toMatchObject({ code: 1, stdout: expect.stringContaining('It is 4') });
+  const run = (await historyOf(project)).find(({ status }) => status === 'failed');
+  expect(outcomesOf(run)).toEqual(['one passed', 'two failed']);
+});
+
+it('lets one call satisfy one of two hooks that wait at once', async () => {
+  const claude = await begin([agentHook('one', START), agentHook('two', { event: 'afterTool', tool: '*' })]);
+  expect((await claude.send('afterRead')).answer.hookSpecificOutput.additionalContext).toContain('--pass two');
+  await claude.send('afterSum');
+  await claude.walk('start --pass two');
+  expect((await claude.step('start', '--pass', 'one')).code).toBe(1);
+  expect(outcomesOf(await latestRun(project))).toEqual(['one waiting', 'two passed']);
+});
+
+it('takes a verdict before a step without taking the step as done, and skips an ignored optional hook', async () => {
+  const claude = await begin([agentHook('first', before('a')), agentHook('maybe', after('a'), optional)]);
+  await claude.send('afterSum');
+  await claude.walk('a --pass first');
+  expect((await latestRun(project)).current).toEqual(['a']);
+  await claude.walk('a', 'b');
+  const run = await latestRun(project);
+  expect([run.status, ...outcomesOf(run)]).toEqual(['completed', 'first passed', 'maybe skipped']);
+});
+
+it('holds a tool call until its hook has passed, and then lets that call through once', async () => {
+  const claude = await begin([agentHook('vet', { event: 'beforeTool', tool: 'Bash' }, {}, 'Vet {{tool.input.command}}')]);
+  expect(await claude.send('beforeBash')).toMatchObject(refusal('Vet "echo hi"'));
+  expect((await claude.send('beforeBash')).code).toBe(2);
+  await claude.send('afterSum');
+  await claude.walk('start --pass vet');
+  expect((await claude.send('beforeBash', { tool_input: { command: 'echo other' } })).code).toBe(2);
+  expect(await claude.send('beforeBash')).toEqual(SILENT);
+  expect((await claude.send('beforeBash')).code).toBe(2);
+});
+
+it("accepts only the tools that an injected hook lists", async () => {
+  const action = { serverId: 'everything', mode: 'fullNaturalLanguage', toolName: '', fullNaturalLanguageConfig: { taskDescription: 'Check that the sum is right', availableTools: [] } };
+  const claude = await begin([agentHook('scan', START, { action, tools: ['get-sum'], origin: { plugin: 'p', hook: 'scan' } })]);
+  await claude.send('afterSum', { tool_name: 'mcp__everything__echo' });
+  expect(await claude.step('start', '--pass', 'scan')).toMatchObject({ code: 1, stdout: expect.stringContaining('Ask the user to confirm') });
+  await claude.send('afterSum');
+  await claude.walk('start --pass scan');
+});
