@@ -6,6 +6,7 @@ import { Dialogs } from './dialogs/Dialogs.tsx';
 import styles from './Editor.module.css';
 import { Inspector } from './inspector/Inspector.tsx';
 import { Palette } from './Palette.tsx';
+import { carryHookTrust } from './panels/hooks/trust.ts';
 import { watchRuns } from './panels/runs/watch.ts';
 import { SidePanel } from './panels/SidePanel.tsx';
 import { watchServers } from './servers/watch.ts';
@@ -18,6 +19,7 @@ export function Editor(): ReactNode {
   useEffect(keepValidating, []);
   useEffect(watchServers, []);
   useEffect(watchRuns, []);
+  useEffect(carryHookTrust, []);
   useEffect(listenForKeys, []);
   return (
     <div className={styles.editor}>

@@ -5,10 +5,13 @@ import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { type HubCallOptions, withHub } from './hub.ts';
 import type { ToolResult } from './types.ts';
 
+type JsonObject = Record<string, unknown>;
+
 export interface OneCall extends Pick<HubCallOptions, 'timeoutSeconds' | 'signal' | 'onProgress'> {
   server: string;
   tool: string;
-  arguments: Record<string, unknown>;
+  /** Or a function that makes them from the tool's current schema. */
+  arguments: JsonObject | ((inputSchema: JsonObject | undefined) => JsonObject);
 }
 
 /**
@@ -16,10 +19,14 @@ export interface OneCall extends Pick<HubCallOptions, 'timeoutSeconds' | 'signal
  * disconnects. The timeout (default 30 s) covers all of it. An untrusted server is never started.
  * A tool's own failure is a result with `isError`; any other is a `UserError`. Secrets are masked in both.
  */
-export function callOnce(root: string, { server, tool, arguments: args, ...options }: OneCall): Promise<ToolResult> {
-  return withHub(root, (hub) =>
-    hub.call(server, tool, args, { ...options, beforeCall: (live) => checkArguments(live, args) }),
-  );
+export function callOnce(root: string, { server, tool, arguments: given, ...options }: OneCall): Promise<ToolResult> {
+  // It has no prototype, so that assigning an argument named `__proto__` sets no prototype either.
+  const args: JsonObject = Object.create(null);
+  function beforeCall(live: ToolSnapshot): void {
+    Object.assign(args, typeof given === 'function' ? given(live.inputSchema) : given);
+    checkArguments(live, { ...args });
+  }
+  return withHub(root, (hub) => hub.call(server, tool, args, { ...options, beforeCall }));
 }
 
 export function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<string, unknown>): void {

@@ -59,7 +59,7 @@ async function makeCall(run: Run, hook: RunHook, execution: HookExecution, looku
   resolve();
   saveRun(run);
   const [{ callOnce }, { resultText }] = await Promise.all([import('../mcp/call-once.ts'), import('../mcp/result.ts')]);
-  const result = await callOnce(run.root, { server, tool, arguments: resolve(), timeoutSeconds: hook.timeoutSeconds });
+  const result = await callOnce(run.root, { server, tool, arguments: resolve, timeoutSeconds: hook.timeoutSeconds });
   if (!result.isError) return { status: 'passed', result: resultText(result) };
   const said = JSON.stringify(run.redact.text(resultText(result)).slice(0, 1500));
   return { status: 'failed', error: `"${tool}" reported an error: ${said}. Mend its cause, or the hook's arguments.` };
@@ -74,7 +74,7 @@ function instructionOf({ redact }: Run, { call, agent }: RunHook, lookup: Lookup
       : asText(redact.value(lookup(variable))),
   );
   const lines = [
-    `Call ${tools.length > 1 ? 'one of ' : ''}${tools.join(', ')} yourself, not in a sub-agent, for this task: ${task}`,
+    `Call ${tools.length > 1 ? 'what you need of ' : ''}${tools.join(', ')} yourself, not in a sub-agent, for this task: ${task}`,
     toConfirm.length > 0 && `Ask the user to confirm before you call a tool that may write: ${toConfirm.join(', ')}`,
     reason && `Why: ${reason}`,
     inputs && Object.keys(inputs).length > 0 && `Inputs: ${JSON.stringify(inputs)}`,

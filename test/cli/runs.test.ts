@@ -13,7 +13,10 @@ function putOnPath(name, script) {
 }
 
 it.each(['step', 'hook', 'run', 'history'])('%s has help with an example', async (command) => {
-  expect(await project.run([command, '--help'])).toMatchObject({ code: 0, stdout: expect.stringMatching(`Example:\n.*runsheet ${command}`) });
+  expect(await project.run([command, '--help'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(`Example:\n.*runsheet ${command}`),
+  });
 });
 
 it.each([
@@ -35,7 +38,11 @@ it('hook approves a plain report of its own run, and no other command', async ()
   const { answer } = await answerTo(`runsheet step sample.one a --output 'it'\\''s $(x); y' --input "a=b c"`);
   expect(answer.hookSpecificOutput.permissionDecision).toBe('allow');
   const tails = ['; id', '&& id', '| sh', '> x', '$(id)', '"$(id)"', '"`id`"', '\nid', "\\'; id; \\'", "'", '*'];
-  for (const command of ['runsheet trust x', 'runsheet step sample.two a', ...tails.map((tail) => `runsheet step sample.one a ${tail}`)]) {
+  for (const command of [
+    'runsheet trust x',
+    'runsheet step sample.two a',
+    ...tails.map((tail) => `runsheet step sample.one a ${tail}`),
+  ]) {
     expect(await answerTo(command), command).toEqual(SILENT);
   }
 });
@@ -66,9 +73,15 @@ it('run exports, and starts a claude that can report although runsheet is not in
 
 it('run says why it cannot start', async () => {
   project.write(FILE, hooked([echoHook('log', START, 'log', { required: true })]));
-  expect(await project.run(['run', FILE])).toMatchObject({ code: 1, stderr: expect.stringMatching(/runsheet trust.*was not started/s) });
+  expect(await project.run(['run', FILE])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/runsheet trust.*was not started/s),
+  });
   await project.run(['trust', FILE]);
-  expect(await project.run(['run', FILE])).toMatchObject({ code: 1, stderr: expect.stringContaining('claude could not be started: it is not on the PATH') });
+  expect(await project.run(['run', FILE])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('claude could not be started: it is not on the PATH'),
+  });
 });
 
 it('history is empty at first, and shows one run by its id', async () => {

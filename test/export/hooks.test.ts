@@ -10,22 +10,37 @@ const frontmatterOf = ({ files }) => parse(files[0].text.split('---\n')[1]);
 const codesOf = (problems) => problems.map(({ code }) => code);
 
 it('needs nothing installed without tracking or an enabled hook', () => {
-  const { files } = exportWorkflow(workflowOf('start>a a>end', [], { mcpHooks: [echoHook('off', START, 'x', { enabled: false })] }));
+  const { files } = exportWorkflow(
+    workflowOf('start>a a>end', [], { mcpHooks: [echoHook('off', START, 'x', { enabled: false })] }),
+  );
   expect(files).toHaveLength(1);
   expect(files[0].text).not.toMatch(/runsheet/i);
 });
 
-it.each(['claude-skill', 'claude-command'])('a tracked %s calls runsheet on events, and pre-approves only reports', (target) => {
-  const hooks = [echoHook('log', { event: 'beforeTool', tool: 'Edit' }, '{{steps.a}}', { timeoutSeconds: 900 }), agentHook('sum', END)];
-  const result = exportWorkflow(hooked(hooks, 'start>a a>if if.yes>end if.no>a', [decision('if')]), { target });
-  const { hooks: events, 'allowed-tools': allowed } = frontmatterOf(result);
-  expect(allowed).toBe('Bash(runsheet step:*)');
-  expect(events.Stop).toEqual([{ hooks: [{ type: 'command', command: 'runsheet hook Stop --protocol 1 --workflow sample' }] }]);
-  expect(events.PreToolUse[0].hooks[0].timeout).toBeGreaterThan(900);
-  const matched = (event) => ['Edit', 'NotebookEdit', 'mcp__everything__get-sum'].filter((tool) => new RegExp(events[event][0].matcher).test(tool));
-  expect([matched('PreToolUse'), matched('PostToolUse')]).toEqual([['Edit'], ['mcp__everything__get-sum']]);
-  expect(result.files[0].text).toMatch(/\nrunsheet step sample\.\$\{CLAUDE_SESSION_ID\} start\n.*Report `a --output 'RESULT'`.*\(`--branch no`\) → back to step 1/s);
-});
+it.each(['claude-skill', 'claude-command'])(
+  'a tracked %s calls runsheet on events, and pre-approves only reports',
+  (target) => {
+    const hooks = [
+      echoHook('log', { event: 'beforeTool', tool: 'Edit' }, '{{steps.a}}', { timeoutSeconds: 900 }),
+      agentHook('sum', END),
+    ];
+    const result = exportWorkflow(hooked(hooks, 'start>a a>if if.yes>end if.no>a', [decision('if')]), { target });
+    const { hooks: events, 'allowed-tools': allowed } = frontmatterOf(result);
+    expect(allowed).toBe('Bash(runsheet step:*)');
+    expect(events.Stop).toEqual([
+      { hooks: [{ type: 'command', command: 'runsheet hook Stop --protocol 1 --workflow sample' }] },
+    ]);
+    expect(events.PreToolUse[0].hooks[0].timeout).toBeGreaterThan(900);
+    const matched = (event) =>
+      ['Edit', 'NotebookEdit', 'mcp__everything__get-sum'].filter((tool) =>
+        new RegExp(events[event][0].matcher).test(tool),
+      );
+    expect([matched('PreToolUse'), matched('PostToolUse')]).toEqual([['Edit'], ['mcp__everything__get-sum']]);
+    expect(result.files[0].text).toMatch(
+      /\nrunsheet step sample\.\$\{CLAUDE_SESSION_ID\} start\n.*ends: sum \(required\).*Report `a --output 'RESULT'`.*\(`--branch no`\) → back to step 1/s,
+    );
+  },
+);
 
 it('puts only plain words into what the agent types', () => {
   const branches = ['$(id)', 'b c'].map((id) => ({ id, label: id, condition: 'It holds' }));
@@ -49,7 +64,9 @@ it.each(['agent-skill', 'prompt'])('%s gets hooks as instructions, with a warnin
   const { files, problems } = exportWorkflow(hooked(hooks), { target });
   expect(codesOf(problems)).toEqual(['EXPORT_HOOKS_NOT_ENFORCED']);
   expect(files).toHaveLength(1);
-  expect(files[0].text).toMatch(/H1\. log\n\nBefore step 1\. Optional\..*"message": "log".*After step 1\. Required\..*It fails if: sum is 4.*First run hook H1\..*Do a\..*Then run hook H2\./s);
+  expect(files[0].text).toMatch(
+    /H1\. log\n\nBefore step 1\. Optional\..*"message": "log".*After step 1\. Required\..*It fails if: sum is 4.*First run hook H1\..*Do a\..*Then run hook H2\./s,
+  );
   expect(files[0].text).not.toContain('runsheet');
 });
 
@@ -66,6 +83,12 @@ it.each([
 
 it('reports a broken pattern, a repeated id, and calls that a tool hook cannot see', () => {
   const onTool = (tool) => echoHook('same', { event: 'afterTool', tool });
-  const workflow = hooked([onTool('Edit'), onTool('(Edit')], 'start>a a>end', [step('a', 'subAgent', { prompt: 'Work' })]);
-  expect(codesOf(validateWorkflow(workflow))).toEqual(['HOOK_ID_DUPLICATE', 'HOOK_PATTERN_INVALID', 'HOOK_MISSES_SUB_AGENTS']);
+  const workflow = hooked([onTool('Edit'), onTool('(Edit')], 'start>a a>end', [
+    step('a', 'subAgent', { prompt: 'Work' }),
+  ]);
+  expect(codesOf(validateWorkflow(workflow))).toEqual([
+    'HOOK_ID_DUPLICATE',
+    'HOOK_PATTERN_INVALID',
+    'HOOK_MISSES_SUB_AGENTS',
+  ]);
 });

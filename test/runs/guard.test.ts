@@ -1,7 +1,21 @@
 import { expect, it } from 'vitest';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
-import { after, agentHook, before, END, echoHook, historyOf, hooked, install, latestRun, outcomesOf, SILENT, START, sessionOf } from './support.ts';
+import {
+  after,
+  agentHook,
+  before,
+  END,
+  echoHook,
+  historyOf,
+  hooked,
+  install,
+  latestRun,
+  outcomesOf,
+  SILENT,
+  START,
+  sessionOf,
+} from './support.ts';
 
 const project = useProject();
 const optional = { required: false };
@@ -19,7 +33,9 @@ it('refuses a stop until the path is whole and the required hook has passed, the
   expect(await claude.send('stop')).toMatchObject(refusal('runsheet step sample.one a'));
   expect(await claude.step('b')).toMatchObject({ code: 1, stderr: '"b" is not the next step.\n' });
   await claude.walk('a');
-  expect((await claude.step('b')).stdout).toMatch(/Call mcp__everything__get-sum yourself.*Add one and two\nIt fails if: sum != 3/);
+  expect((await claude.step('b')).stdout).toMatch(
+    /Call mcp__everything__get-sum yourself.*Add one and two\nIt fails if: sum != 3/,
+  );
   expect(await claude.send('stop')).toMatchObject(refusal('the required hook "sum" has not passed'));
   await claude.send('afterSum');
   expect(await claude.send('stop')).toMatchObject(refusal('--pass sum'));
@@ -27,7 +43,15 @@ it('refuses a stop until the path is whole and the required hook has passed, the
   expect(await claude.send('stop')).toEqual(SILENT);
   expect(await latestRun(project)).toMatchObject({
     status: 'completed',
-    hooks: [{ by: 'agent', status: 'passed', tool: 'get-sum', parameters: { a: 1, b: 2 }, result: 'The sum of 1 and 2 is 3.' }],
+    hooks: [
+      {
+        by: 'agent',
+        status: 'passed',
+        tool: 'get-sum',
+        parameters: { a: 1, b: 2 },
+        result: 'The sum of 1 and 2 is 3.',
+      },
+    ],
   });
 });
 
@@ -41,7 +65,10 @@ it('gives up after three refusals in a row, and counts again after progress', as
   expect(await stops(3)).toEqual([2, 2, 2]);
   await claude.walk('a');
   expect(await stops(3)).toEqual([2, 2, 2]);
-  expect(await claude.send('stop')).toMatchObject({ code: 0, answer: { systemMessage: expect.stringContaining('"b" is not reported') } });
+  expect(await claude.send('stop')).toMatchObject({
+    code: 0,
+    answer: { systemMessage: expect.stringContaining('"b" is not reported') },
+  });
   expect(await claude.send('stop')).toEqual(SILENT);
   expect((await latestRun(project)).status).toBe('failed');
 });
@@ -50,7 +77,10 @@ it('guards an agent that reports nothing, also when the skill is invoked a secon
   await install(project, hooked([echoHook('log', END, 'log', { required: true })], 'start>end'));
   const claude = sessionOf(project);
   expect(await claude.send('stop')).toMatchObject(refusal('runsheet step sample.one start'));
-  for (const invoke of [() => claude.prompt('/sample again'), () => claude.send('afterSkill', { tool_input: { skill: 'sample' } })]) {
+  for (const invoke of [
+    () => claude.prompt('/sample again'),
+    () => claude.send('afterSkill', { tool_input: { skill: 'sample' } }),
+  ]) {
     await claude.walk('start');
     await claude.prompt('/sample-other');
     expect(await claude.send('stop')).toEqual(SILENT);
@@ -99,7 +129,10 @@ it('passes a hook only on a successful call of its own, made after its trigger',
   expect(await claude.step('b')).toMatchObject({ code: 1, stderr: expect.stringContaining('a hook comes first') });
   await claude.send('afterSum');
   expect(await claude.step('a', '--pass', 'one', '--pass', 'two')).toMatchObject(unseen);
-  expect(await claude.step('a', '--fail', 'two', '--reason', 'It is 4')).toMatchObject({ code: 1, stdout: expect.stringContaining('It is 4') });
+  expect(await claude.step('a', '--fail', 'two', '--reason', 'It is 4')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('It is 4'),
+  });
   const run = (await historyOf(project)).find(({ status }) => status === 'failed');
   expect(outcomesOf(run)).toEqual(['one passed', 'two failed']);
 });
@@ -124,7 +157,9 @@ it('takes a verdict before a step without taking the step as done, and skips an 
 });
 
 it('holds a tool call until its hook has passed, and then lets that call through once', async () => {
-  const claude = await begin([agentHook('vet', { event: 'beforeTool', tool: 'Bash' }, {}, 'Vet {{tool.input.command}}')]);
+  const claude = await begin([
+    agentHook('vet', { event: 'beforeTool', tool: 'Bash' }, {}, 'Vet {{tool.input.command}}'),
+  ]);
   expect(await claude.send('beforeBash')).toMatchObject(refusal('Vet "echo hi"'));
   expect((await claude.send('beforeBash')).code).toBe(2);
   await claude.send('afterSum');
@@ -134,11 +169,21 @@ it('holds a tool call until its hook has passed, and then lets that call through
   expect((await claude.send('beforeBash')).code).toBe(2);
 });
 
-it("accepts only the tools that an injected hook lists", async () => {
-  const action = { serverId: 'everything', mode: 'fullNaturalLanguage', toolName: '', fullNaturalLanguageConfig: { taskDescription: 'Check that the sum is right', availableTools: [] } };
-  const claude = await begin([agentHook('scan', START, { action, tools: ['get-sum'], origin: { plugin: 'p', hook: 'scan' } })]);
+it('accepts only the tools that an injected hook lists', async () => {
+  const action = {
+    serverId: 'everything',
+    mode: 'fullNaturalLanguage',
+    toolName: '',
+    fullNaturalLanguageConfig: { taskDescription: 'Check that the sum is right', availableTools: [] },
+  };
+  const claude = await begin([
+    agentHook('scan', START, { action, tools: ['get-sum'], origin: { plugin: 'p', hook: 'scan' } }),
+  ]);
   await claude.send('afterSum', { tool_name: 'mcp__everything__echo' });
-  expect(await claude.step('start', '--pass', 'scan')).toMatchObject({ code: 1, stdout: expect.stringContaining('Ask the user to confirm') });
+  expect(await claude.step('start', '--pass', 'scan')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('Ask the user to confirm'),
+  });
   await claude.send('afterSum');
   await claude.walk('start --pass scan');
 });

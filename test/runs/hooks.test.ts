@@ -5,7 +5,22 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { eventually, faultyServer, isRunning, useProject } from '../mcp/support/project.ts';
 import { realServer } from '../support/sandbox.ts';
-import { after, before, callHook, END, echoHook, FILE, historyOf, hooked, install, latestRun, outcomesOf, SILENT, START, sessionOf } from './support.ts';
+import {
+  after,
+  before,
+  callHook,
+  END,
+  echoHook,
+  FILE,
+  historyOf,
+  hooked,
+  install,
+  latestRun,
+  outcomesOf,
+  SILENT,
+  START,
+  sessionOf,
+} from './support.ts';
 
 const project = useProject();
 const required = { required: true };
@@ -28,7 +43,9 @@ it('calls real servers at each trigger, in order, with variables resolved', asyn
   const awkward = `$(touch pwned) \`id\` "q" 'q' {{git.user}}\nline`;
 
   await claude.walk('start');
-  expect(project.read('memory.jsonl')).toContain('{"type":"entity","name":"sample","entityType":"run","observations":["Tester on topic"]}');
+  expect(project.read('memory.jsonl')).toContain(
+    '{"type":"entity","name":"sample","entityType":"run","observations":["Tester on topic"]}',
+  );
   const { stdout } = await claude.step('a', '--output', awkward);
   expect(stdout).toMatch(/Hook "write" passed.*\nHook "time" passed.*\nNext: step 2/);
   expect(project.read('log.txt')).toBe(`a: ${awkward}`);
@@ -43,14 +60,19 @@ it('calls real servers at each trigger, in order, with variables resolved', asyn
     parameters: { message: expect.stringMatching(/^\d{4}-.*Z in Oslo$/) },
     durationMs: expect.any(Number),
   });
-  expect((await project.run(['history'])).stdout).toMatch(/sample {2}completed[\s\S]*passed: time \(Before b, .*\n {4}call: everything echo/);
+  expect((await project.run(['history'])).stdout).toMatch(
+    /sample {2}completed[\s\S]*passed: time \(Before b, .*\n {4}call: everything echo/,
+  );
   expect(project.read('.runsheet/runs/.gitignore')).toBe('*\n');
 });
 
 it('gives a whole-field variable its type', async () => {
   const hooks = [
     callHook('sum', START, 'everything get-sum', { a: '{{inputs.given}}', b: '{{inputs.preset}}' }),
-    callHook('again', onTool('afterTool', 'mcp__everything'), 'everything get-sum', { a: '{{tool.input.a}}', b: '{{tool.input.b}}' }),
+    callHook('again', onTool('afterTool', 'mcp__everything'), 'everything get-sum', {
+      a: '{{tool.input.a}}',
+      b: '{{tool.input.b}}',
+    }),
     echoHook('text', onTool('afterTool', '*sum'), '{{tool.output}}'),
   ];
   await install(project, hooked(hooks, undefined, [], { inputs: [{ name: 'given' }, { name: 'preset', default: 5 }] }));
@@ -65,7 +87,10 @@ it('gives a whole-field variable its type', async () => {
 });
 
 it('fires tool hooks only on matching calls, and tells both the user and the agent', async () => {
-  await install(project, hooked([echoHook('look', onTool('beforeTool', 'Read|Bas'), '{{tool.name}} {{tool.input.file_path}}')]));
+  await install(
+    project,
+    hooked([echoHook('look', onTool('beforeTool', 'Read|Bas'), '{{tool.name}} {{tool.input.file_path}}')]),
+  );
   const claude = sessionOf(project);
   await claude.walk('start');
   expect(await claude.send('beforeBash')).toEqual(SILENT);
@@ -74,7 +99,10 @@ it('fires tool hooks only on matching calls, and tells both the user and the age
     code: 0,
     answer: {
       systemMessage: expect.stringContaining('Hook "look" passed'),
-      hookSpecificOutput: { hookEventName: 'PreToolUse', additionalContext: expect.stringContaining('Echo: Read /project/.mcp.json') },
+      hookSpecificOutput: {
+        hookEventName: 'PreToolUse',
+        additionalContext: expect.stringContaining('Echo: Read /project/.mcp.json'),
+      },
     },
   });
 });
@@ -86,10 +114,19 @@ it.each([
   ['arguments that no longer fit', 'everything get-sum', { a: 1 }, /was not called.*required property 'b'/],
   ["the tool's own error", 'files read_text_file', { path: 'missing.txt' }, /ENOENT.*Mend its cause/],
   ['a request for input', 'everything trigger-elicitation-request', {}, /asked for input.*nobody can answer/],
-  ['a variable with no value', 'everything echo', { message: '{{steps.b}}' }, /\{\{steps\.b\}\} has no value.*Move the hook/],
+  [
+    'a variable with no value',
+    'everything echo',
+    { message: '{{steps.b}}' },
+    /\{\{steps\.b\}\} has no value.*Move the hook/,
+  ],
 ])('names %s, and goes on after an optional hook', async (_, target, args, message) => {
   const workflow = hooked([callHook('try', after('a'), target, args)]);
-  await install(project, workflow, { everything: realServer('everything'), files: realServer('filesystem', project.root), down: { command: 'no-such-program' } });
+  await install(project, workflow, {
+    everything: realServer('everything'),
+    files: realServer('filesystem', project.root),
+    down: { command: 'no-such-program' },
+  });
   const claude = sessionOf(project);
   await claude.walk('start');
   const { code, stdout } = await claude.step('a');
@@ -99,11 +136,20 @@ it.each([
 });
 
 it('stops the run when a required hook times out, and neither retries it nor runs the next', async () => {
-  const slow = callHook('slow', after('a'), 'everything trigger-long-running-operation', { duration: 60 }, { ...required, timeoutSeconds: 6 });
+  const slow = callHook(
+    'slow',
+    after('a'),
+    'everything trigger-long-running-operation',
+    { duration: 60 },
+    { ...required, timeoutSeconds: 6 },
+  );
   await install(project, hooked([slow, echoHook('next', after('a'))]));
   const claude = sessionOf(project);
   await claude.walk('start');
-  expect(await claude.step('a')).toMatchObject({ code: 1, stdout: expect.stringMatching(/within 6 s.*longer timeout.*\nThe run has failed/) });
+  expect(await claude.step('a')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/within 6 s.*longer timeout.*\nThe run has failed/),
+  });
   expect((await claude.step('a')).code).toBe(1);
   expect((await claude.step('b')).code).toBe(1);
   expect(await claude.send('stop')).toEqual(SILENT);
@@ -112,7 +158,10 @@ it('stops the run when a required hook times out, and neither retries it nor run
 });
 
 it('refuses a tool call whose required hook fails, until the user speaks again', async () => {
-  await install(project, hooked([callHook('gate', onTool('beforeTool', 'Read'), 'files read_text_file', { path: 'no.txt' }, required)]));
+  await install(
+    project,
+    hooked([callHook('gate', onTool('beforeTool', 'Read'), 'files read_text_file', { path: 'no.txt' }, required)]),
+  );
   const claude = sessionOf(project);
   await claude.walk('start');
   const refusal = { code: 2, stderr: expect.stringContaining('ENOENT'), answer: { continue: false } };
@@ -171,8 +220,14 @@ it('leaves readable history when it is killed in a call, and does not make the c
 it('masks secrets in history and bounds its size, while the server gets the exact value', async () => {
   const [known, shaped] = ['hunter2-very-secret', `ghp_${'a1'.repeat(18)}`];
   const path = join(project.root, 'out.txt');
-  const hooks = [callHook('env', START, 'everything get-env', {}), callHook('save', after('a'), 'files write_file', { path, content: '{{steps.a}}' })];
-  await install(project, hooked(hooks), { everything: { ...realServer('everything'), env: { API_TOKEN: known } }, files: realServer('filesystem', project.root) });
+  const hooks = [
+    callHook('env', START, 'everything get-env', {}),
+    callHook('save', after('a'), 'files write_file', { path, content: '{{steps.a}}' }),
+  ];
+  await install(project, hooked(hooks), {
+    everything: { ...realServer('everything'), env: { API_TOKEN: known } },
+    files: realServer('filesystem', project.root),
+  });
   const claude = sessionOf(project);
   const output = `${known} ${shaped} ${'long '.repeat(20_000)}`;
   await claude.walk('start');

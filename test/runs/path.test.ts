@@ -28,8 +28,18 @@ async function walk(steps) {
 it.each([
   ['a join waits for both paths', 'start>a start>b a>j b>c c>j j>end', 'start a b c j', 'a+b b c j'],
   ['branches that rejoin do not wait', 'start>if if.yes>a if.no>b a>j b>j j>end', 'start if.no b j', 'if b j'],
-  ['a join does not wait for a path that went elsewhere', 'start>a start>if a>j if.yes>j if.no>end2 j>end', 'start a if.no j', 'a+if if j'],
-  ['a join waits for a path that loops', 'start>a start>b a>j b>if if.no>fix fix>b if.yes>j j>end', 'start b if.no a fix b if.yes j', 'a+b a+if a+fix fix b if j'],
+  [
+    'a join does not wait for a path that went elsewhere',
+    'start>a start>if a>j if.yes>j if.no>end2 j>end',
+    'start a if.no j',
+    'a+if if j',
+  ],
+  [
+    'a join waits for a path that loops',
+    'start>a start>b a>j b>if if.no>fix fix>b if.yes>j j>end',
+    'start b if.no a fix b if.yes j',
+    'a+b a+if a+fix fix b if j',
+  ],
   ['one end does not finish a parallel path', 'start>a start>b a>end b>end2', 'start a b', 'a+b b'],
   ['a dead end finishes its path', 'start>if if.yes>end', 'start if.no', 'if'],
 ])('%s', async (_, wires, steps, inHand) => {
@@ -48,16 +58,35 @@ it('fails a run that goes round a bounded loop too often', async () => {
 
 it("fires a group's hooks on entering and leaving it, around those of its steps", async () => {
   const members = ['a', 'b', 'c'].map((name) => step(name, 'prompt', {}, { parentId: 'g' }));
-  const hooks = [['after-g', after('g')], ['before-d', before('d')], ['after-c', after('c')], ['before-a', before('a')], ['before-g', before('g')]];
+  const hooks = [
+    ['after-g', after('g')],
+    ['before-d', before('d')],
+    ['after-c', after('c')],
+    ['before-a', before('a')],
+    ['before-g', before('g')],
+  ];
   // Untrusted, so that each firing is recorded without a server being started.
-  await exportIt(hooked(hooks.map(([id, when]) => echoHook(id, when)), 'start>a a>b a>c b>d c>d d>end', [step('g', 'group'), ...members]));
+  await exportIt(
+    hooked(
+      hooks.map(([id, when]) => echoHook(id, when)),
+      'start>a a>b a>c b>d c>d d>end',
+      [step('g', 'group'), ...members],
+    ),
+  );
   await walk('start a b c d');
   expect(latest().hooks.map(({ name }) => name)).toEqual(['before-g', 'before-a', 'after-c', 'after-g', 'before-d']);
 });
 
 it('says what a report lacks, and takes it once it is whole', async () => {
   const inputs = [{ name: 'city', required: true }];
-  await exportIt(hooked([echoHook('log', after('check'), '{{inputs.city}} {{steps.check}}')], 'start>check check.yes>end check.no>end', [decision('check')], { inputs }));
+  await exportIt(
+    hooked(
+      [echoHook('log', after('check'), '{{inputs.city}} {{steps.check}}')],
+      'start>check check.yes>end check.no>end',
+      [decision('check')],
+      { inputs },
+    ),
+  );
   await expect(report('start')).rejects.toThrow("--input city='VALUE'");
   await expect(report('start', { input: ['citty=x'] })).rejects.toThrow('Did you mean city?');
   await report('start', { input: ['city=a=b'] });
@@ -89,7 +118,11 @@ it('shows a run as interrupted once its Claude Code is gone', async () => {
 });
 
 it('keeps the latest 100 runs and 300 reports, and stays silent in the session of a dropped run', async () => {
-  await exportIt(hooked([echoHook('log', after('b'), 'log', { required: true })], 'start>if if.no>if if.yes>b b>end', [decision('if')]));
+  await exportIt(
+    hooked([echoHook('log', after('b'), 'log', { required: true })], 'start>if if.no>if if.yes>b b>end', [
+      decision('if'),
+    ]),
+  );
   await report('start', {}, 'old');
   utimesSync(join(project.root, '.runsheet/runs/sample.old.json'), new Date(), new Date(Date.now() - 60_000));
   for (let run = 0; run < 100; run++) await report('start');

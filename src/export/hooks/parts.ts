@@ -1,9 +1,13 @@
-import { type McpHook, withoutServer } from '../../workflow/hooks.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { nodesById } from '../../workflow/flows.ts';
+import { isStepEvent, type McpHook, triggerInWords, withoutServer } from '../../workflow/hooks.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import { callableName, toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
+import { titleOf } from '../../workflow/node.ts';
 import type { Problem } from '../../workflow/problem.ts';
 import type { ExportFile } from '../agent-files.ts';
 import type { Block } from '../markdown/tree.ts';
+import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 
 /** What hooks and tracking add to an export. */
@@ -30,3 +34,18 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
     [...names].map((name) => known.get(callableName('', name)) ?? { name }),
   );
 }
+
+function subjectOf({ when }: McpHook, workflow: Workflow, { steps }: Plan): string | undefined {
+  const node = isStepEvent(when.event) ? nodesById(workflow).get(when.nodeId ?? '') : undefined;
+  if (!node) return when.tool;
+  const numbers = steps
+    .filter((step) => step.node === node || step.node.parentId === node.id)
+    .map(({ number }) => number);
+  if (numbers.length === 0) return 'a step that never runs';
+  if (node.type === 'group') return `the group ${titleOf(node)} (step ${numbers.join(', ')})`;
+  return node.type === 'start' ? 'the start' : `step ${numbers.join()}`;
+}
+
+/** When a hook fires, with steps by their numbers. */
+export const momentOf = (hook: McpHook, workflow: Workflow, plan: Plan): string =>
+  triggerInWords(hook.when.event, subjectOf(hook, workflow, plan));

@@ -2,13 +2,13 @@ import type { Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
 import { warning } from '../../workflow/problem.ts';
 import { visibleJson } from '../markdown/escape.ts';
-import { type Block, code, heading, type Inline, list, paragraph } from '../markdown/tree.ts';
+import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
 import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
 import { TRACKED_FOLDER } from '../targets.ts';
 import { eventsOf } from './events.ts';
-import { type HookParts, narrowedAction } from './parts.ts';
+import { type HookParts, momentOf, narrowedAction } from './parts.ts';
 import { runPlanOf } from './run-plan.ts';
 import type { RunPlan } from './run-plan-schema.ts';
 
@@ -24,7 +24,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string): HookPa
     "Hooks and tracking do not reach a forked context, so this runs in the main one. Turn the fork off in the workflow's settings.",
   );
   return {
-    blocks: reportingBlocks(runPlan),
+    blocks: [...reportingBlocks(runPlan), ...hookList(workflow, plan)],
     notes: reportNotes(runPlan),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
     events: eventsOf(runPlan),
@@ -43,7 +43,6 @@ function reportingBlocks({ name, inputs, hooks }: RunPlan): Block[] {
   const seconds = Math.ceil(inReports.reduce((sum, { timeoutSeconds }) => sum + timeoutSeconds, 0));
   const rules: (Inline[] | false)[] = [
     ['Run each report by itself with Bash, never in a sub-agent. Put values in single quotes.'],
-    hooks.length > 0 && ["Reports fire this workflow's hooks. Do what each reply says before you go on."],
     seconds > SAFE_SECONDS && [`Hooks may be slow, so give Bash a timeout of ${seconds + 30} seconds.`],
     ['To end your turn with a question for the user, first report the step in hand with `--wait`.'],
     ["If the user calls the workflow off, report that step with `--cancel --reason 'WHY'`."],
@@ -59,6 +58,17 @@ function reportingBlocks({ name, inputs, hooks }: RunPlan): Block[] {
     command('NAME'),
     ...list(rules.filter((rule) => rule !== false)),
   ];
+}
+
+function hookList(workflow: Workflow, plan: Plan): Block[] {
+  const items = enabledHooks(workflow).map((hook): Inline[] => [
+    text(momentOf(hook, workflow, plan)),
+    ': ',
+    text(hook.name),
+    hook.required ? ' (required)' : '',
+  ]);
+  const lead = 'Runsheet fires these hooks. Where its reply hands one to you, do that before you go on.';
+  return items.length > 0 ? [paragraph(lead), ...list(items)] : [];
 }
 
 function reportNotes({ steps }: RunPlan): StepNotes {

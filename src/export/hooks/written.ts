@@ -1,5 +1,5 @@
 import type { Workflow } from '../../workflow/document.ts';
-import { groupOf, nodesById } from '../../workflow/flows.ts';
+import { groupOf } from '../../workflow/flows.ts';
 import {
   enabledHooks,
   type HookEvent,
@@ -7,16 +7,14 @@ import {
   isTracked,
   type McpHook,
   textsOfHook,
-  triggerInWords,
 } from '../../workflow/hooks.ts';
-import { titleOf } from '../../workflow/node.ts';
 import { warning } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { findVariables } from '../../workflow/variables.ts';
 import { type Block, heading, json, paragraph, text } from '../markdown/tree.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import { mcpBlocks } from '../steps/mcp.ts';
-import { type HookParts, narrowedAction } from './parts.ts';
+import { type HookParts, momentOf, narrowedAction } from './parts.ts';
 
 /** Hooks as instructions, for a target in which nothing can run them. */
 export function writtenHooksOf(workflow: Workflow, plan: Plan): HookParts | undefined {
@@ -48,7 +46,7 @@ export function writtenHooksOf(workflow: Workflow, plan: Plan): HookParts | unde
     blocks: [
       heading(2, 'Hooks'),
       paragraph(rules.join(' ')),
-      ...hooks.flatMap(({ hook, label }) => hookBlocks(hook, label, subjectOf(hook, workflow, plan))),
+      ...hooks.flatMap(({ hook, label }) => hookBlocks(hook, label, momentOf(hook, workflow, plan))),
     ],
     notes: {
       before: (step) => [
@@ -65,26 +63,11 @@ export function writtenHooksOf(workflow: Workflow, plan: Plan): HookParts | unde
   };
 }
 
-function subjectOf({ when }: McpHook, workflow: Workflow, { steps }: Plan): string | undefined {
-  const node = isStepEvent(when.event) ? nodesById(workflow).get(when.nodeId ?? '') : undefined;
-  if (!node) return when.tool;
-  const numbers = steps
-    .filter((step) => step.node === node || step.node.parentId === node.id)
-    .map(({ number }) => number);
-  if (numbers.length === 0) return 'a step that never runs';
-  if (node.type === 'group') return `the group ${titleOf(node)} (step ${numbers.join(', ')})`;
-  return node.type === 'start' ? 'the start' : `step ${numbers.join()}`;
-}
-
-function hookBlocks(hook: McpHook, label: string, subject: string | undefined): Block[] {
-  const { name, when, required, reason, inputs, outputs, failureCriteria } = hook;
+function hookBlocks(hook: McpHook, label: string, moment: string): Block[] {
+  const { name, required, reason, inputs, outputs, failureCriteria } = hook;
   return [
     heading(3, `${label}. `, text(name)),
-    paragraph(
-      text(triggerInWords(when.event, subject)),
-      required ? '. Required.' : '. Optional.',
-      ...(reason?.trim() ? [' ', text(reason)] : []),
-    ),
+    paragraph(text(moment), required ? '. Required.' : '. Optional.', ...(reason?.trim() ? [' ', text(reason)] : [])),
     ...mcpBlocks(narrowedAction(hook), { claudeCode: false, canAskUser: true }),
     ...(inputs && Object.keys(inputs).length > 0 ? [paragraph('Inputs: ', json(inputs))] : []),
     ...(outputs?.length ? [paragraph('Find out: ', text(outputs.join(', ')))] : []),

@@ -1,7 +1,7 @@
 import { Check, CircleAlert, TriangleAlert, X, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/shallow';
-import type { McpHook } from '../../../workflow/hooks.ts';
+import { isHookOn, type McpHook } from '../../../workflow/hooks.ts';
 import type { WorkflowNode } from '../../../workflow/node.ts';
 import { useDocument } from '../../store/document.ts';
 import { type StepProgress, useOverlay } from '../../store/overlay.ts';
@@ -17,11 +17,7 @@ const PROGRESS = {
   skipped: <Badge>Skipped</Badge>,
 };
 
-/** A workflow's start and end hooks are shown on its start and its ends. */
-function hooksOn(node: WorkflowNode, hooks: McpHook[] = []): McpHook[] {
-  const ownEvent = node.type === 'start' ? 'workflowStart' : node.type === 'end' ? 'workflowEnd' : undefined;
-  return hooks.filter(({ when }) => when.event === ownEvent || when.nodeId === node.id);
-}
+const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] => hooks.filter((hook) => isHookOn(hook, node));
 
 /** The marks along a card's top edge. */
 export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: StepProgress }): ReactNode {
