@@ -178,7 +178,7 @@ test('drift is shown for steps and hooks, and changes the file only when accepte
   await expect(card(page, 'gone')).toContainText('Tool missing');
 
   await card(page, 'sum').click();
-  await expect(page.getByRole('list', { name: 'Changes' })).toHaveText('"b" changed from string to number.');
+  await expect(page.getByText('changed from string to number')).toHaveText('"b" changed from string to number.');
   await expectAccessibleInBothThemes(page);
   expect(project.read(file)).toBe(before);
   await button(page, 'Update to match').click();

@@ -162,7 +162,7 @@ test.describe('Try it', () => {
 
   async function run(page, tool, { fields = {}, writes = false } = {}) {
     await page.getByRole('combobox', { name: 'Tool', exact: true }).selectOption(tool);
-    for (const [name, value] of Object.entries(fields)) await page.getByRole('textbox', { name }).fill(value);
+    for (const [name, value] of Object.entries(fields)) await textbox(page, name).fill(value);
     await button(page, 'Run').click();
     if (writes) await button(page, 'Call it').click();
   }
@@ -225,6 +225,13 @@ test.describe('Try it', () => {
     await expectAccessibleInBothThemes(page);
     await button(page, 'Send').click();
     await expect(result(page)).toContainText(/Succeeded.*Name: Some name/s);
+
+    const url = new URL('/icon.svg', page.url()).href;
+    await run(page, 'trigger-url-elicitation', { fields: { url }, writes: true });
+    await expect(page.getByRole('region', { name: 'The server’s question' })).toContainText(url);
+    expect(page.context().pages()).toHaveLength(1);
+    await button(page, 'Decline').click();
+    await expect(result(page)).toContainText(/Succeeded.*declined/is);
   });
 
   test('says so when a server hangs, returns 20 MB, crashes or floods stderr', async ({ page, project }) => {

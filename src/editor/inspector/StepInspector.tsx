@@ -6,6 +6,7 @@ import { nameClaimer, toName } from '../../workflow/names.ts';
 import { isKnown, kindOf, type WorkflowNode } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { canBeDisabled } from '../commands/edit-commands.ts';
+import { isServerFinding } from '../servers/watch.ts';
 import { applyEdit } from '../store/document.ts';
 import { problemsOfNode, useProblems } from '../store/problems.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
@@ -112,7 +113,9 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
 const StepProblems = memo(function StepProblems({ nodeId }: { nodeId: string }): ReactNode {
   const flowId = useView((view) => view.flowId);
   const problems = useProblems((state) => problemsOfNode(state, nodeId, flowId));
-  const distinct = new Map(problems?.map(({ message, severity }) => [message, severity]));
+  const distinct = new Map(
+    problems?.filter((problem) => !isServerFinding(problem)).map(({ message, severity }) => [message, severity]),
+  );
   return [...distinct].map(([message, severity]) => (
     <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
       {message}

@@ -80,9 +80,10 @@ export function inputSchemaOf({
 }
 
 function membersOf(parameters: Record<string, unknown>[]): Record<string, unknown> {
+  const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
   return {
     properties: Object.fromEntries(parameters.map((parameter) => [parameter.name, schemaOf(parameter)])),
-    required: parameters.filter(({ required }) => required).map(({ name }) => name),
+    ...(required.length > 0 && { required }),
   };
 }
 
@@ -92,7 +93,7 @@ function schemaOf({ type, description, validation, items, properties, ...rest }:
     isRecord(member) ? [{ ...member, name }] : [],
   );
   return {
-    ...(types.every((name) => JSON_TYPES.has(name)) && { type: types }),
+    ...(types.every((name) => JSON_TYPES.has(name)) && { type: types.length > 1 ? types : type }),
     ...(typeof description === 'string' && { description }),
     ...(rest.default !== undefined && { default: rest.default }),
     ...(isRecord(validation) && validation),
