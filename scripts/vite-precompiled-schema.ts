@@ -12,7 +12,7 @@ export function precompiledSchema(schemaPath: string): Plugin {
     resolveId: (id) => (id === MODULE ? `\0${MODULE}` : undefined),
     load(id) {
       if (id !== `\0${MODULE}`) return undefined;
-      const ajv = new Ajv({ code: { source: true, esm: true }, strictTypes: false });
+      const ajv = new Ajv({ code: { source: true, esm: true }, inlineRefs: false, strictTypes: false });
       return standaloneCode(ajv, ajv.compile(JSON.parse(readFileSync(schemaPath, 'utf8'))));
     },
   };
