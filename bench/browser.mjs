@@ -9,7 +9,7 @@ import { chromiumLaunchOptions } from '../scripts/chromium.mjs';
 import { openMetered } from './page-meter.mjs';
 import { workloadOf } from './workload.mjs';
 
-const ROUNDS = 1;
+const ROUNDS = 5;
 const ACROSS_THE_SCREEN = { x: -18, y: -10 };
 
 async function serveBarePage(outDir) {

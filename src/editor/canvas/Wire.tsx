@@ -31,8 +31,9 @@ export function Wire({ id, data, selected }: EdgeProps<WireData>): ReactNode {
         data-taken={taken || undefined}
       />
       {wire.maxIterations !== undefined && middle && (
+        // One text node, or the outline of each part would paint over the part before it.
         <text x={middle.x} y={middle.y + 4} className={styles.bound}>
-          at most {wire.maxIterations}×
+          {`at most ${wire.maxIterations}×`}
         </text>
       )}
     </>

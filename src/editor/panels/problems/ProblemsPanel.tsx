@@ -14,7 +14,8 @@ function goTo({ nodeId, flowId, hookId, code }: Problem): void {
   if (nodeId !== undefined) revealNode(nodeId, flowId);
   else if (/^(WORKFLOW|INPUT)_/.test(code)) openDialog({ name: 'settings' });
   else openFlow(flowId);
-  if (hookId !== undefined) showPanel('hooks');
+  if (code === 'REQUIRED_CHECK_MISSING') showPanel('policy');
+  else if (hookId !== undefined) showPanel('hooks');
 }
 
 export default function ProblemsPanel(): ReactNode {
