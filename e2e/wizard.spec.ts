@@ -129,7 +129,7 @@ test('skills and agents of the project and the user can be picked', async ({ pag
   project.write('.claude/skills/lint/SKILL.md', '---\r\nname: lint\r\ndescription: Lints the code\r\n---\r\n');
   project.write('../home/.claude/agents/critic.md', '---\nname: harsh-critic\ndescription: Finds faults\n---\n');
   const steps = [step('a', 'skill'), step('b', 'subAgent', { prompt: 'Review it' })];
-  const { saved } = await project.open(workflowOf('start>a a>b b>end', steps));
+  const { file, saved } = await project.open(workflowOf('start>a a>b b>end', steps));
   await card(page, 'a').click();
   await page.getByLabel('Your skills').selectOption({ label: 'lint (project)' });
   await expect(textbox(page, 'Skill name')).toHaveAccessibleDescription('Lints the code');
@@ -146,6 +146,7 @@ test('skills and agents of the project and the user can be picked', async ({ pag
       { name: 'lint', skillPath: '.claude/skills/lint/SKILL.md' },
       { agentName: 'harsh-critic', commandFilePath: '~/.claude/agents/critic.md' },
     ]);
+  expect((await project.run(['export', file, '--stdout'])).stdout).toMatch(/`lint`.*`harsh-critic`/s);
 });
 
 test.describe('Try it', () => {

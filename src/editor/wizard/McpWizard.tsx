@@ -35,14 +35,13 @@ const NO_VALUES = {};
 const hasOwnText = (action: McpAction): boolean =>
   Boolean(intentOf(action)) || Object.keys(action.parameterValues ?? {}).length > 0;
 
-/** Focus starts where the page's work is. */
+/** Focus starts where the page's work is, and never on a button such as Trust, which a second Enter would press. */
 function focusPage(page: HTMLElement | null): void {
   const first = [
     '[type=search]',
     '[data-fields] :is(textarea, select:not([data-shape]))',
     ':checked[type=radio]',
-    '[type=radio]',
-    'button',
+    '[type=radio]'
   ]
     .map((selector) => page?.querySelector<HTMLElement>(selector))
     .find(Boolean);
