@@ -41,7 +41,7 @@ function focusPage(page: HTMLElement | null): void {
     '[type=search]',
     '[data-fields] :is(textarea, select:not([data-shape]))',
     ':checked[type=radio]',
-    '[type=radio]'
+    '[type=radio]',
   ]
     .map((selector) => page?.querySelector<HTMLElement>(selector))
     .find(Boolean);
