@@ -5,7 +5,7 @@ import { layOutFlow } from '../../src/editor/canvas/layout/layout.ts';
 import { groupNodes } from '../../src/workflow/edits/arrange.ts';
 import { updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { contains, overlaps, rectOf } from '../../src/workflow/geometry.ts';
-import { decision, overlapping, workflowOf } from '../support/workflows.ts';
+import { decision, overlapping, step, workflowOf } from '../support/workflows.ts';
 
 /** A chain in which some steps also branch to any other, earlier ones included. */
 const tangle = fc.array(fc.option(fc.nat(), { freq: 2 }), { minLength: 2, maxLength: 14 }).map((jumps) => {
@@ -56,4 +56,14 @@ it('typing keeps the scene, and a new port does not', () => {
   const scene = sceneOf(workflow);
   expect(sceneOf(updateNodeData(workflow, 'a', { prompt: 'More' }))).toBe(scene);
   expect(sceneOf(updateNodeData(workflow, 'if', { branches: [] }))).not.toBe(scene);
+});
+
+it('cards that stand too close are drawn narrower, and keep their place', () => {
+  const row = ['a', 'b', 'c'].map((name, index) => step(name, 'prompt', {}, { position: { x: index * 200, y: 1 } }));
+  const rects = [...sceneOf(workflowOf('a>b b>c', row)).boxes.values()].map(({ rect }) => rect);
+  expect(rects.map(({ x, width }) => [x, width])).toEqual([
+    [0, 168],
+    [200, 168],
+    [400, 208],
+  ]);
 });

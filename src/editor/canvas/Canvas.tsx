@@ -21,6 +21,7 @@ import { mirrorDocument } from './mirror.ts';
 import { Overview } from './Overview.tsx';
 import { Wire } from './Wire.tsx';
 import { ZoomControls } from './ZoomControls.tsx';
+import { ZoomMarks } from './ZoomMarks.tsx';
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
@@ -67,6 +68,7 @@ export function Canvas(): ReactNode {
               <Overview />
               <Guides />
               <Synchronise />
+              <ZoomMarks />
             </ReactFlow>
           </div>
         </CanvasMenu>

@@ -14,12 +14,20 @@ const NO_DATA = {};
 // A group's body lets the pointer through, so that the canvas can be panned inside it.
 const GROUP_STYLE = { pointerEvents: 'none' } as const;
 
+// React Flow draws a node again whenever its style is a new object.
+const widthStyles = new Map<number, { width: number }>();
+function styleOf(width: number): { width: number } | undefined {
+  if (!widthStyles.has(width)) widthStyles.set(width, { width });
+  return widthStyles.get(width);
+}
+
 function toNode(box: Box, selected: boolean): Node {
   const { x, y, width, height } = liveRect(box);
   const { type } = box.node;
   const common = { id: box.id, position: { x, y }, width, height, selected, data: NO_DATA };
   if (type === 'group') return { ...common, type, zIndex: -1, style: GROUP_STYLE };
-  return { ...common, type: type === 'note' ? type : 'step', zIndex: selected ? 1 : 0 };
+  const zIndex = selected ? 1 : 0;
+  return type === 'note' ? { ...common, type, zIndex } : { ...common, type: 'step', zIndex, style: styleOf(width) };
 }
 
 function pathOf({ scene }: Stage, link: Link): string {

@@ -1,7 +1,7 @@
 import { CARD, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
-import { titleOf } from '../../workflow/node.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
 import { lookOf } from '../ui/KindIcon.tsx';
+import { cardTitle } from './cards/card-title.ts';
 import type { Scene } from './geometry/scene.ts';
 
 const MIN_SCALE_FOR_TITLES = 0.2;
@@ -47,6 +47,6 @@ export function paintScene(
   const [onCard, onCanvas] = [tokenValue('--surface'), tokenValue('--text')];
   for (const { node, rect } of boxes) {
     context.fillStyle = node.type === 'group' || node.type === 'note' ? onCanvas : onCard;
-    context.fillText(excerpt(titleOf(node), Math.floor(rect.width / 20)), rect.x + 8, rect.y + 32, rect.width - 16);
+    context.fillText(excerpt(cardTitle(node), Math.floor(rect.width / 20)), rect.x + 8, rect.y + 32, rect.width - 16);
   }
 }

@@ -1,17 +1,18 @@
-import { memo, type ReactNode, useEffect, useRef } from 'react';
+import { type CSSProperties, memo, type ReactNode, useEffect, useRef } from 'react';
 import { Handle, type NodeProps, Position, useUpdateNodeInternals } from 'reactflow';
 import { isDisabled, nodesById } from '../../../workflow/flows.ts';
 import { sizeOf } from '../../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../../workflow/kinds/kind.ts';
-import { kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { kindOf, portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
 import { excerpt } from '../../../workflow/values.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
-import { KindIcon } from '../../ui/KindIcon.tsx';
+import { KindIcon, lookOf } from '../../ui/KindIcon.tsx';
 import { portKey } from '../geometry/scene.ts';
 import styles from './Card.module.css';
 import { CardBadges } from './CardBadges.tsx';
+import { cardTitle } from './card-title.ts';
 import { McpDetails } from './McpDetails.tsx';
 
 const GIST_LENGTH = 120;
@@ -46,14 +47,14 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
   return (
     <div
       className={classes(styles.card, kind.role !== 'step' && styles.terminal, disabled && styles.disabled)}
-      style={sizeOf(node)}
+      style={{ height: sizeOf(node).height, '--hue': `var(${lookOf(node.type).hue})` } as CSSProperties}
       data-kind={node.type}
       data-progress={progress}
       data-highlighted={highlighted || undefined}
     >
       <div className={styles.head}>
         <KindIcon type={node.type} />
-        <span className={styles.title}>{titleOf(node)}</span>
+        <span className={styles.title}>{cardTitle(node)}</span>
       </div>
       {kind.role === 'step' && <p className={classes(styles.gist, !gist && styles.empty)}>{gist || kind.summary}</p>}
       {node.type === 'mcp' && <McpDetails node={node} />}

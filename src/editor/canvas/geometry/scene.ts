@@ -1,6 +1,7 @@
 import type { Connection, Flow } from '../../../workflow/document.ts';
 import { boundsOf, portOffset, type Rect, rectOf } from '../../../workflow/geometry.ts';
 import { portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
+import { narrowCrowded } from './crowding.ts';
 import { indexRects, type RectIndex } from './rect-index.ts';
 import { type Route, routeWire } from './route.ts';
 
@@ -40,11 +41,13 @@ function buildScene(flow: Flow): Scene {
   }
   const all = [...boxes.values()];
   const cards = all.filter(({ node }) => node.type !== 'group' && node.type !== 'note');
+  const cardRects = cards.map(({ rect }) => rect);
+  narrowCrowded(cardRects);
   return {
     boxes,
     links,
     bounds: boundsOf(all.map(({ rect }) => rect)),
-    obstacles: indexRects(cards.map(({ rect }) => rect)),
+    obstacles: indexRects(cardRects),
   };
 }
 

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Flow } from '../../../workflow/document.ts';
 import { isDisabled } from '../../../workflow/flows.ts';
-import { CARD, portOffset, type Rect, rectOf } from '../../../workflow/geometry.ts';
+import { CARD, portOffset, type Rect } from '../../../workflow/geometry.ts';
 import { callableName } from '../../../workflow/mcp/tools.ts';
-import { kindOf, portsOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { lookOf } from '../../ui/KindIcon.tsx';
+import { cardTitle } from '../cards/card-title.ts';
 import { routeOf, sceneOf } from '../geometry/scene.ts';
 import { tokenValue } from '../paint.ts';
 import { wrapText } from './wrap-text.ts';
@@ -17,9 +18,10 @@ const LINE_HEIGHT = 16;
 export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNode {
   const scene = sceneOf(flow);
   const cards = (wanted: (node: WorkflowNode) => boolean): ReactNode =>
-    flow.nodes
-      .filter(wanted)
-      .map((node) => <Card key={node.id} node={node} rect={rectOf(flow, node)} faded={isDisabled(flow, node)} />);
+    flow.nodes.filter(wanted).map((node) => {
+      const rect = scene.boxes.get(node.id)?.rect;
+      return rect && <Card key={node.id} node={node} rect={rect} faded={isDisabled(flow, node)} />;
+    });
   return (
     <svg
       xmlns="http://www.w3.org/2000/svg"
@@ -66,7 +68,7 @@ function Card({
         stroke={tokenValue('--border-strong')}
       />
       <Icon x={12} y={12} size={16} color={tokenValue(hue)} />
-      <Lines text={titleOf(node)} x={36} y={25} width={width - 46} size={13} weight={600} />
+      <Lines text={cardTitle(node)} x={36} y={25} width={width - 46} size={13} weight={600} />
       <g fill={tokenValue('--text-muted')}>
         <Lines text={kind.gist?.(node.data) ?? ''} x={10} y={CARD.head + 12} width={width - 20} lines={gistLines} />
       </g>

@@ -1,0 +1,21 @@
+import { CARD, overlaps, type Rect } from '../../../workflow/geometry.ts';
+
+const ROOM_FOR_A_WIRE = 32;
+const NARROWEST = 140;
+// Every pair is compared. Crowded files come from an editor that stopped at 100 nodes.
+const MAX_CARDS = 200;
+
+/**
+ * Older files were laid out for narrower cards. A card that would run under its neighbour is drawn narrower, so that
+ * the file looks right with the positions that it has.
+ */
+export function narrowCrowded(cards: Rect[]): void {
+  if (cards.length > MAX_CARDS) return;
+  for (const card of cards) {
+    for (const other of cards) {
+      const room = other.x - card.x - ROOM_FOR_A_WIRE;
+      const isLevel = overlaps(card, { ...other, x: card.x }, CARD.head);
+      if (isLevel && room >= NARROWEST && room < card.width) card.width = room;
+    }
+  }
+}
