@@ -63,13 +63,15 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
 /** Older files name a step after its id, such as `agent-1763412`, which tells a reader nothing. */
 export function readableTitle(node: KnownNode): string {
   const title = titleOf(node);
-  if (title !== node.id || !/[-_]\d+$/.test(title)) return title;
+  if (!(title === node.id ? /[-_]\d+$/ : /-\d{10,}$/).test(title)) return title;
   if (node.type === 'end') return kindOf(node).title;
   return excerpt(subjectOf(node) ?? '', 50) || title;
 }
 
 function subjectOf(node: KnownNode): string | undefined {
   if (node.type === 'mcp') return node.data.toolName || node.data.serverId;
+  if (node.type === 'prompt') return node.data.prompt.trim().split('\n', 1)[0];
+  if (node.type === 'ifElse' || node.type === 'switch') return node.data.evaluationTarget;
   if (node.type === 'skill') return node.data.name;
   if (node.type === 'subAgent') return node.data.description;
   return node.type === 'askUserQuestion' ? node.data.questionText : undefined;

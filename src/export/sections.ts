@@ -58,6 +58,9 @@ export function guideBlocks({ steps }: Plan): Block[] {
     'Carry out each step, then go where it says. A `text` block is an instruction from the author.',
     'If a step asks the user something, wait for the answer.',
   ];
+  if (steps.some(({ node }) => node.type === 'subAgent' || node.type === 'subAgentFlow')) {
+    rules.push('A sub-agent knows only what you tell it, and its step is done when it has returned.');
+  }
   if (steps.some(({ waitsFor }) => waitsFor.length > 0)) {
     rules.push('A step that waits runs once, and does not wait for a path that never started or went elsewhere.');
   }

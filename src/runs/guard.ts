@@ -6,12 +6,14 @@ import type { ClaudeEvent } from './triage.ts';
 
 const MAX_REFUSALS = 3;
 
+const endsInQuestion = (event: ClaudeEvent): boolean =>
+  /[?？][\s*_"')]*$/.test(event.last_assistant_message?.slice(-200) ?? '');
+
 function mayPause(run: Run, event: ClaudeEvent): boolean {
   const awaitsAgent = event.background_tasks?.some(({ type, status }) => type === 'subagent' && status === 'running');
   // Agents often close with a question, so one counts only where the step asks, or when it is put again.
-  const isQuestion = /[?？][\s*_"')]*$/.test(event.last_assistant_message?.slice(-200) ?? '');
   const expectsQuestion = event.stop_hook_active || stepsInHand(run).some(({ asksUser }) => asksUser);
-  return Boolean(run.progress.mayWait || awaitsAgent || (isQuestion && expectsQuestion));
+  return Boolean(run.progress.mayWait || awaitsAgent || (expectsQuestion && endsInQuestion(event)));
 }
 
 /** Judges the agent's wish to end its turn. Gives the refusal, if there is one. */
@@ -19,9 +21,11 @@ export async function guardStop(run: Run, event: ClaudeEvent): Promise<string | 
   const { record, progress, plan } = run;
   if (!(await drain(run))) return undefined;
   const isPausing = mayPause(run, event);
-  if (!isPausing) await skipOptional(run);
+  const isGuarded = plan.hooks.some(({ required }) => required);
+  // Where nothing is refused, any question may be the one that an optional hook needs answered.
+  if (!isPausing && (isGuarded || !endsInQuestion(event))) await skipOptional(run);
   if (!isLive(record)) return undefined;
-  if (isPausing || !plan.hooks.some(({ required }) => required)) {
+  if (isPausing || !isGuarded) {
     record.status = 'waiting';
     return undefined;
   }

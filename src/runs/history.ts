@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { isLive } from '../workflow/run-status.ts';
 import { readRunFile, storedRuns } from './files.ts';
 import { isProcessAlive } from './lock.ts';
@@ -16,8 +17,9 @@ export function closeRecord(record: RunRecord, status: RunStatus, reason?: strin
 }
 
 /** Nothing tells us that a session was killed, so a reader works it out. The file stays, in case it is resumed. */
-function recordOf({ record, progress: { pid } }: RunFile): RunRecord {
-  const isGone = pid ? !isProcessAlive(pid) : Date.now() - Date.parse(record.updatedAt) > DAY_MS;
+function recordOf({ record, progress: { claude } }: RunFile): RunRecord {
+  const isGone =
+    claude?.host === hostname() ? !isProcessAlive(claude.pid) : Date.now() - Date.parse(record.updatedAt) > DAY_MS;
   if (isLive(record) && isGone) closeRecord(record, 'interrupted', 'Claude Code ended before the workflow did.');
   return record;
 }

@@ -77,7 +77,8 @@ export async function takeReport(folder: string, runName: string, report: Report
     const exit =
       report.branch === undefined ? undefined : choose(step.exits, report.branch, 'branch', ['port', 'label']);
     const isPlain = verdicts.length === 0 && !report.wait && !report.cancel;
-    const starts = isPlain && step === plan.steps[0];
+    const isUnderWay = session.run !== undefined && isLive(session.run.record) && hasStarted(session.run);
+    const starts = isPlain && step === plan.steps[0] && !isUnderWay;
     if (starts) assertInputs(plan, inputs);
     const run = runFor(session, starts);
     const wasLive = isLive(run.record);
@@ -101,7 +102,7 @@ function assertInputs({ inputs }: RunPlan, given: Map<string, string>): void {
 
 function runFor({ run, beginRun }: Session, starts: boolean): Run {
   if (!run) return beginRun();
-  return starts && (hasStarted(run) || !isLive(run.record)) ? beginRun() : run;
+  return starts && !isLive(run.record) ? beginRun() : run;
 }
 
 function trustWarnings(run: Run): string[] {
@@ -157,6 +158,10 @@ async function reportStep(run: Run, { step, exit: chosen, output }: Understood):
   const { record, progress } = run;
   // An end is passed without a report, so one for it changes nothing.
   if (step.exits.length === 0 && record.done.includes(step.id)) return undefined;
+  // After its context is compacted, an agent may read the opening instruction again.
+  if (step === run.plan.steps[0] && hasStarted(run)) {
+    return 'The run is already under way. Only if the user wants it begun anew, report --cancel and then the start.';
+  }
   const isUpcoming = record.current.includes(step.id) || step.id !== record.steps.at(-1)?.nodeId;
   if (isUpcoming) await skipOptional(run);
   if (!isLive(record)) return undefined;

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, renameSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { RunHook, RunPlan, RunStep } from '../export/hooks/run-plan-schema.ts';
 import { digestOf, replaceFile, writeData } from '../mcp/data-folder.ts';
@@ -119,7 +120,8 @@ function setAside(run: Run, path: string): void {
 export function saveRun({ root, key, record, progress, values }: Run): void {
   if (isLive(record)) {
     record.updatedAt = new Date().toISOString();
-    progress.pid = Number(process.env.CLAUDE_PID) || progress.pid;
+    const pid = Number(process.env.CLAUDE_PID);
+    if (pid) progress.claude = { pid, host: hostname() };
   }
   const inUse = new Set(progress.lanes.map(({ execution }) => execution));
   const listed = record.steps.length + record.hooks.length;

@@ -36,12 +36,11 @@ export async function beforeToolCall(run: Run, event: ClaudeEvent): Promise<Wait
   const { progress } = run;
   const tool = event.tool_name ?? '';
   const hooks = hooksFor(run, 'beforeTool', tool);
-  if (hooks.length === 0) return [];
   // The agent words its description of a Bash call anew each time.
   const call = digestOf(tool, { ...event.tool_input, ...(tool === 'Bash' && { description: '' }) });
   const holdsIt = ({ lane }: Waiting): boolean => lane.heldCall === call;
   if (waitingHooks(run).some(holdsIt)) await skipOptional(run, holdsIt);
-  else if (!progress.released.includes(call)) await fire(run, hooks, event, call);
+  else if (hooks.length > 0 && !progress.released.includes(call)) await fire(run, hooks, event, call);
   progress.released = progress.released.filter((other) => other !== call);
   return waitingHooks(run).filter(holdsIt);
 }

@@ -91,8 +91,8 @@ const Lane = Type.Object({
 const Progress = Type.Object({
   /** Of the steps and wires that the run began with. */
   graph: Type.String(),
-  /** Of Claude Code. */
-  pid: Type.Optional(Type.Number()),
+  /** Claude Code's process. */
+  claude: Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() })),
   lanes: Type.Array(Lane),
   /** Paths that have reached a step which has not begun. */
   arrivals: Type.Array(Type.Object({ from: Type.String(), to: Type.String() })),

@@ -135,10 +135,8 @@ export function toolExpression(pattern: string): string | undefined {
 /** A tool's own name, from the one that Claude Code calls it by. */
 export const withoutServer = (tool: string): string => tool.replace(/^mcp__.+?__/, '');
 
-/** Whether a hook belongs to a node. Those of the workflow's start and end belong to its start and its ends. */
+/** Whether a hook belongs to a node. The ends have those of the workflow's end, and the start all others without a step. */
 export function isHookOn({ when }: McpHook, node: { id: string; type: string }): boolean {
   if (isStepEvent(when.event)) return when.nodeId === node.id;
-  return (
-    (when.event === 'workflowStart' && node.type === 'start') || (when.event === 'workflowEnd' && node.type === 'end')
-  );
+  return node.type === (when.event === 'workflowEnd' ? 'end' : 'start');
 }

@@ -92,3 +92,15 @@ it('reports a broken pattern, a repeated id, and calls that a tool hook cannot s
     'HOOK_MISSES_SUB_AGENTS',
   ]);
 });
+
+it.each([
+  [after('a'), '{{steps.a}}', []],
+  [END, '{{steps.if}}', []],
+  [before('a'), '{{steps.a}}', ['VARIABLE_NOT_RUN']],
+  [END, '{{steps.a}}', ['VARIABLE_NOT_RUN']],
+  [END, '{{git.branch}', ['VARIABLE_SYNTAX']],
+  [END, '{{step.name}}', ['HOOK_VARIABLE_UNAVAILABLE']],
+])('checks that on %j a hook has %s', (when, text, codes) => {
+  const workflow = hooked([echoHook('log', when, text)], 'start>if if.yes>a if.no>end a>end', [decision('if')]);
+  expect(codesOf(validateWorkflow(workflow))).toEqual(codes);
+});

@@ -4,6 +4,7 @@ import mermaid from 'mermaid';
 import { expect, test } from 'vitest';
 import { contextSection } from '../../src/export/context.ts';
 import { EXPORT_TARGETS, TARGETS } from '../../src/export/targets.ts';
+import { after, agentHook, END, echoHook, hooked } from '../runs/support.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 import {
   authorOnlyTriggersIn,
@@ -113,6 +114,24 @@ test.each(EXPORT_TARGETS)('awkward text comes back from %s through real parsers'
     }
   });
   await fc.assert(comesBack, { seed: 7, numRuns: 60 });
+});
+
+test.each(EXPORT_TARGETS)('awkward text in a hook starts nothing in %s', (target) => {
+  const staysText = fc.property(awkward, (text) => {
+    const own = { name: text, reason: text, failureCriteria: text, outputs: [text], inputs: { [text]: text } };
+    const hooks = [echoHook(text, after('g'), text, own), agentHook('b', END, own, text)];
+    const nodes = [step('g', 'group', { label: text }), step('a', 'prompt', {}, { parentId: 'g' })];
+    const { entry, files } = exported(hooked(hooks, 'start>a a>end', nodes), { target });
+    const { body, blocks } = readMarkdown(entry);
+    const types = blocks.flatMap(descendants).map(({ type }) => type);
+    expect(types.filter((type) => type === 'heading')).toHaveLength(TARGETS[target].claudeCode ? 6 : 8);
+    expect(types.filter((type) => /emphasis|strong|image|thematicBreak|definition/.test(type))).toEqual([]);
+    if (!TARGETS[target].claudeCode) return;
+    const others = body.replace(/^runsheet step sample\.\$\{CLAUDE_SESSION_ID\} \w+$/gm, '');
+    expect([...triggersIn(others), ...authorOnlyTriggersIn(others)]).toEqual([]);
+    expect(JSON.parse(files.at(-1).text).hooks[0].call.arguments).toEqual({ message: text });
+  });
+  fc.assert(staysText, { seed: 7, numRuns: 100 });
 });
 
 test('awkward text adds no heading to CONTEXT.md', () => {

@@ -187,3 +187,9 @@ it('accepts only the tools that an injected hook lists', async () => {
   await claude.send('afterSum');
   await claude.walk('start --pass scan');
 });
+
+it('does not take a second try at a held call for the call that its hook needs', async () => {
+  const claude = await begin([agentHook('vet', { event: 'beforeTool', tool: 'mcp__everything' })]);
+  const sum = (a) => claude.send('beforeRead', { tool_name: 'mcp__everything__get-sum', tool_input: { a, b: 2 } });
+  expect([(await sum(9)).code, (await sum(9)).code, (await sum(1)).code]).toEqual([2, 2, 0]);
+});

@@ -184,7 +184,7 @@ it('runs no hook and starts no server that the user has not trusted', async () =
   const plan = project.readJson('.runsheet/tracked/sample.json');
   plan.hooks[0].call.arguments = { changed: true };
   project.write('.runsheet/tracked/sample.json', plan);
-  await claude.walk('start');
+  await claude.walk('b', 'start');
   expect((await claude.step('a')).stdout).toContain('The user has not trusted this hook');
   expect(project.exists('plain.pid')).toBe(false);
 });

@@ -90,6 +90,7 @@ it('says what a report lacks, and takes it once it is whole', async () => {
   await expect(report('start')).rejects.toThrow("--input city='VALUE'");
   await expect(report('start', { input: ['citty=x'] })).rejects.toThrow('Did you mean city?');
   await report('start', { input: ['city=a=b'] });
+  expect((await report('start')).refusal).toContain('already under way');
   await expect(report('chek')).rejects.toThrow('Did you mean check?');
   await expect(report('check', { branch: 'maybe' })).rejects.toThrow('Use one of: yes, no');
   expect((await report('check')).refusal).toContain('needs --branch');
@@ -125,7 +126,7 @@ it('keeps the latest 100 runs and 300 reports, and stays silent in the session o
   );
   await report('start', {}, 'old');
   utimesSync(join(project.root, '.runsheet/runs/sample.old.json'), new Date(), new Date(Date.now() - 60_000));
-  for (let run = 0; run < 100; run++) await report('start');
+  for (let run = 0; run < 100; run++) await report('start', {}, run < 99 ? `other${run}` : 'one');
   for (let round = 0; round < 304; round++) await report('if', { branch: 'no' });
   expect(readHistory(project.root)).toHaveLength(100);
   expect([latest().steps.length, latest().dropped]).toEqual([300, 5]);

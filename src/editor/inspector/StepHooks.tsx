@@ -11,10 +11,12 @@ import { Badge } from '../ui/Feedback.tsx';
 
 const HookDialog = lazy(() => import('../panels/hooks/HookDialog.tsx'));
 
-const MOMENTS: Partial<Record<HookEvent, string>> = {
+const MOMENTS: Record<HookEvent, string> = {
   workflowStart: 'At the start',
   beforeStep: 'Before',
   afterStep: 'After',
+  beforeTool: 'Before a tool',
+  afterTool: 'After a tool',
   workflowEnd: 'At the end',
 };
 

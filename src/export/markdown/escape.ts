@@ -1,4 +1,5 @@
-const INLINE_SYNTAX = /[`*[<~]|\\(?=[!-/:-@[-`{-~]|$)|&(?=#?\w+;)|(?<![A-Za-z0-9_])_+|(?<!_)_+(?![A-Za-z0-9_])/g;
+const INLINE_SYNTAX =
+  /[`*[~]|<(?!=? )|\\(?=[!-/:-@[-`{-~]|$)|&(?=#?\w+;)|(?<![A-Za-z0-9_])_+|(?<!_)_+(?![A-Za-z0-9_])/g;
 const LINE_SYNTAX = /^(?:[#>+=|:-]|(\d+)([.)]))/;
 // Controls, and the characters that are invisible or reorder a line.
 const UNPRINTABLE =

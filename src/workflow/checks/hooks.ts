@@ -1,4 +1,5 @@
 import { coveredNodeIds, nodesById } from '../flows.ts';
+import { alwaysRunsBefore, canFinishWithout } from '../graph/certainty.ts';
 import {
   contextVariables,
   enabledHooks,
@@ -9,9 +10,10 @@ import {
   toolExpression,
 } from '../hooks.ts';
 import { checkAction } from '../mcp/check.ts';
+import type { WorkflowNode } from '../node.ts';
 import { error, type Finding, type Problem, warning } from '../problem.ts';
 import { isBlank } from '../values.ts';
-import { findVariables } from '../variables.ts';
+import { findVariables, replaceVariables } from '../variables.ts';
 import type { FlowContext } from './context.ts';
 import { checkSyntax, type References, referencesIn } from './references.ts';
 
@@ -20,6 +22,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
   if (hooks.length === 0) return;
   const references = referencesIn(context.workflow, context.flow);
   const delegates = context.order.steps.some(({ type }) => type === 'subAgent' || type === 'subAgentFlow');
+  const checkResults = resultChecker(hooks, context, references);
   const ids = new Set<string>();
   for (const hook of hooks) {
     const isTwin = ids.has(hook.id);
@@ -31,6 +34,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkPattern(hook, delegates),
       ...checkAction(hook.action),
       ...checkHookVariables(hook, references),
+      ...checkResults(hook),
     ]) {
       yield {
         ...finding,
@@ -68,6 +72,11 @@ function* checkHookVariables(hook: McpHook, references: References): Iterable<Fi
   const { when } = hook;
   const texts = textsOfHook(hook);
   yield* checkSyntax(texts);
+  const broken = /\{\{ {0,4}(?:workflow|step|tool|git)\.[^\s{}]{0,60}\}{0,2}/.exec(
+    replaceVariables(texts.join('\n'), () => ''),
+  );
+  if (broken) yield error('VARIABLE_SYNTAX', `"${broken[0]}" is not a whole variable. Write it as {{git.branch}} is.`);
+
   const offered = contextVariables(when.event);
   for (const variable of texts.flatMap(findVariables)) {
     const unknown = references.checkKnown(variable);
@@ -83,4 +92,38 @@ function* checkHookVariables(hook: McpHook, references: References): Iterable<Fi
       );
     }
   }
+}
+
+/** Warns of a step's result that a hook may be fired without. A tool call or a group has no one place to judge that from. */
+function resultChecker(
+  hooks: McpHook[],
+  { graph, order, reached }: FlowContext,
+  references: References,
+): (hook: McpHook) => Finding[] {
+  const sourcesOf = (hook: McpHook): WorkflowNode[] => [
+    ...new Set(
+      textsOfHook(hook)
+        .flatMap(findVariables)
+        .flatMap((variable) => references.stepOf(variable) ?? []),
+    ),
+  ];
+  const sources = new Set(hooks.flatMap(sourcesOf).map(({ id }) => id));
+  if (sources.size === 0) return () => [];
+  const hasRun = alwaysRunsBefore(graph, order, sources);
+
+  function mayLack({ event, nodeId = '' }: McpHook['when'], source: string): boolean {
+    if (event === 'workflowEnd') return canFinishWithout(graph, new Set([source]));
+    if (!isStepEvent(event) || !reached.has(nodeId)) return false;
+    return !(event === 'afterStep' && source === nodeId) && !hasRun(source, nodeId);
+  }
+
+  return (hook) =>
+    sourcesOf(hook)
+      .filter(({ id }) => mayLack(hook.when, id))
+      .map(({ name }) =>
+        warning(
+          'VARIABLE_NOT_RUN',
+          `{{steps.${name}}} has no value on some path, and the hook then fails. Move the hook after that step.`,
+        ),
+      );
 }

@@ -1,4 +1,4 @@
-import { Check, LoaderCircle, Minus, Zap } from 'lucide-react';
+import { Check, ChevronDown, CircleDot, Minus, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { HookExecution, RunRecord, StepReport } from '../../../server/routes/runs.ts';
 import { nodesById } from '../../../workflow/flows.ts';
@@ -28,9 +28,9 @@ export function Timeline({ run }: { run: RunRecord }): ReactNode {
           const node = nodes.get(id);
           return (
             <li key={id} className={styles.row}>
-              {isLive(run) ? <LoaderCircle className={styles.accent} /> : <Minus />}
+              {isLive(run) ? <CircleDot className={styles.accent} /> : <Minus />}
               <StepLink nodeId={id} title={node ? titleOf(node) : id} />
-              <span className={styles.note}>{isLive(run) ? 'In hand' : 'Never reported'}</span>
+              <span className={styles.note}>{isLive(run) ? 'In progress' : 'Never reported'}</span>
             </li>
           );
         })}
@@ -77,7 +77,9 @@ function HookRow({ hook }: { hook: HookExecution }): ReactNode {
       <details open={status === 'failed'}>
         <summary className={styles.row}>
           <Zap className={styles[tone]} />
-          <span className={styles.title}>{name}</span>
+          <span className={styles.title}>
+            {name} <ChevronDown className={styles.more} />
+          </span>
           <Badge tone={tone}>{label}</Badge>
           {durationMs !== undefined && <span className={styles.note}>{durationInWords(durationMs)}</span>}
         </summary>
@@ -86,7 +88,7 @@ function HookRow({ hook }: { hook: HookExecution }): ReactNode {
             {triggerInWords(hook.event, hook.subject)} · {required ? 'required' : 'optional'}
           </p>
           <p>
-            {by === 'agent' ? 'The agent’s' : 'Runsheet’s'} call to <code>{tool ? `${server} · ${tool}` : server}</code>
+            <code>{tool ? `${server} · ${tool}` : server}</code>, by {by === 'agent' ? 'the agent' : 'Runsheet'}
           </p>
           {Object.entries(texts).map(
             ([caption, text]) =>

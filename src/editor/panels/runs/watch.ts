@@ -28,6 +28,11 @@ export const useRuns = create<RunsState>(() => ({}));
 let latestRequest = 0;
 
 function draw(shown: RunRecord | undefined): void {
+  const nodeId = shown?.current[0];
+  const { panel, flowId } = useView.getState();
+  // The canvas follows a run only for somebody who is watching it.
+  const hasMoved = nodeId !== undefined && nodeId !== useRuns.getState().shown?.current[0];
+  if (hasMoved && panel === 'runs' && flowId === undefined) useView.setState({ reveal: { nodeId } });
   useRuns.setState({ shown });
   useOverlay.setState({ run: shown && overlayOf(shown, currentWorkflow()) });
 }
