@@ -2,7 +2,7 @@ import type { SubFlow, Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import type { NodeOf } from '../workflow/node.ts';
-import { slugOf } from './file-names.ts';
+import { agentPrefix, slugOf } from './file-names.ts';
 import { type Plan, planFlow } from './plan.ts';
 import { placeholdersIn, textsOfPlan } from './values.ts';
 
@@ -29,10 +29,9 @@ export interface Delegates {
 }
 
 export function createDelegates(workflow: Workflow): Delegates {
-  // All of a project's agents share one folder, so each is named after its workflow too.
-  const prefix = slugOf(workflow.name, 'workflow', 30);
+  const prefix = agentPrefix(workflow.name);
   const claim = nameClaimer();
-  const nameFor = (name: string, fallback: string): string => claim(`${prefix}-${slugOf(name, fallback, 27)}`);
+  const nameFor = (name: string, fallback: string): string => claim(prefix + slugOf(name, fallback, 27));
   const subFlows = new Map(workflow.subAgentFlows?.map((flow) => [flow.id, flow]));
   const agents: DelegatedAgent[] = [];
   const flows = new Map<string, DelegatedFlow>();

@@ -20,3 +20,8 @@ export function slugOf(name: string, fallback: string, maxLength = MAX_LENGTH): 
   if (slug && slug.length <= maxLength && !/[^ -~\s\u2010-\u2027]/.test(plain)) return slug;
   return `${(slug || fallback).slice(0, maxLength - 8).replace(/-$/, '')}-${shortHash(name.normalize())}`;
 }
+
+/** All of a project's agents share one folder, so each is named after its workflow too. */
+export const agentPrefix = (workflowName: string): string => `${slugOf(workflowName, 'workflow', 30)}-`;
+
+export const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);

@@ -110,8 +110,10 @@ it('allows waiting for an answer or a sub-agent, but not a closing pleasantry', 
 });
 
 it('never refuses without a required hook, or after a cancellation', async () => {
-  expect(await (await begin([agentHook('sum', END, optional)])).send('stop')).toEqual(SILENT);
-  const claude = await begin([agentHook('sum', END)]);
+  const claude = await begin([agentHook('sum', END, optional)]);
+  expect(await claude.send('stop')).toEqual(SILENT);
+  await install(project, hooked([agentHook('sum', END)]));
+  expect((await claude.send('stop')).code).toBe(2);
   await claude.walk('a --cancel --reason Enough');
   expect(await claude.send('stop')).toEqual(SILENT);
   expect(await latestRun(project)).toMatchObject({ status: 'cancelled', reason: 'Enough' });

@@ -1,5 +1,6 @@
 import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { fileName } from '../../../export/file-names.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { ContextReply } from '../../../server/routes/exports.ts';
 import { api } from '../../api/client.ts';
@@ -14,7 +15,7 @@ import { Tooltip } from '../../ui/Tooltip.tsx';
 import { copyText, download } from '../../ui/transfer.ts';
 import { counted } from '../../ui/words.ts';
 import styles from './ExportPanel.module.css';
-import { FileTabs, fileName } from './FileTabs.tsx';
+import { FileTabs } from './FileTabs.tsx';
 import { ProblemLinks } from './ProblemLinks.tsx';
 import type { Preview } from './preview.ts';
 import { usePreview } from './use-preview.ts';

@@ -11,8 +11,6 @@ interface FileTabsProps {
   onShow(path: string): void;
 }
 
-export const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
-
 /** From the step's heading to the line before the next heading. */
 function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: string | undefined): LineRange | undefined {
   const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
@@ -45,9 +43,9 @@ export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
   return (
     <Tabs.Root ref={root} className={styles.files} value={shown.path} onValueChange={onShow}>
       <Tabs.List className={styles.tabs} aria-label="Exported files">
-        {files.map(({ path }) => (
+        {files.map(({ path, label }) => (
           <Tabs.Trigger key={path} value={path} className={styles.tab} title={path}>
-            {fileName(path)}
+            {label}
           </Tabs.Trigger>
         ))}
       </Tabs.List>

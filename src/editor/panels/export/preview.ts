@@ -1,3 +1,4 @@
+import { agentPrefix, fileName } from '../../../export/file-names.ts';
 import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../export/index.ts';
 import { estimateTokens } from '../../../export/tokens.ts';
 import type { Workflow } from '../../../workflow/document.ts';
@@ -8,6 +9,8 @@ import { type Chunk, chunksOf } from './chunks.ts';
 type LineKind = 'p' | 'h' | 'm' | 'f' | 'q' | 'w';
 
 export interface PreviewFile extends ExportFile {
+  /** Its name, without the start that all of a workflow's agents share. */
+  label: string;
   tokens: number;
   chunks: Chunk[];
 }
@@ -44,11 +47,14 @@ function kindsOf(lines: string[]): LineKind[] {
 
 export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
   const { files, problems, validation } = exportWorkflow(workflow, options);
+  const prefix = agentPrefix(workflow.name);
   return {
     files: files.map((file) => {
       const lines = file.text.trimEnd().split('\n');
       const chunks = chunksOf(lines, kindsOf(lines));
-      return { ...file, tokens: estimateTokens(file.text), chunks };
+      const name = fileName(file.path);
+      const label = file !== files[0] && name.startsWith(prefix) ? name.slice(prefix.length) : name;
+      return { ...file, label, tokens: estimateTokens(file.text), chunks };
     }),
     errors: validation.filter(({ severity }) => severity === 'error'),
     warnings: problems,
