@@ -52,7 +52,7 @@ export function fromNexus(document: Fields, log: Log): Fields {
   const chain = ['start', ...steps.map(({ name }) => name), 'end'];
   const remarks = sectionsOf(Object.entries(document).filter(([key]) => REMARKS.includes(key)));
   const note = {
-    ...node('note', claim('notes'), { label: 'Notes', text: remarks }),
+    ...node('note', claim('notes'), { label: 'From Nexus', text: remarks }),
     style: { width: 420, height: 240 },
   };
   const read = ['name', 'description', 'version', listKey, ...REMARKS];

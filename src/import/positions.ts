@@ -9,7 +9,7 @@ import { groupBy } from '../workflow/values.ts';
 
 // Finding a free spot takes a pass over the flow, so more nodes than this are laid out together instead.
 const MAX_PLACED_SINGLY = 20;
-const MIN_COLUMNS_IN_A_BAND = 10;
+const MIN_COLUMNS_IN_A_BAND = { chain: 5, branching: 10 };
 const UNWIRED_IN_A_COLUMN = 4;
 const BAND_GAP = 96;
 
@@ -72,7 +72,8 @@ function arrangeBelowPlaced(
   );
   const stacks = [...groupBy(nodes, ({ id }) => columns.get(id)).values()];
   // A long flow wraps into bands, like lines of text.
-  const perBand = Math.max(MIN_COLUMNS_IN_A_BAND, Math.ceil(Math.sqrt(stacks.length)));
+  const shape = stacks.length === nodes.length ? 'chain' : 'branching';
+  const perBand = Math.max(MIN_COLUMNS_IN_A_BAND[shape], Math.ceil(Math.sqrt(stacks.length)));
   let [left, top, bottom] = [origin.x, origin.y, origin.y];
   for (const [index, stack] of stacks.entries()) {
     if (index > 0 && index % perBand === 0) [left, top] = [origin.x, bottom + BAND_GAP];

@@ -31,7 +31,8 @@ export function* hookProblems(
     } = rules.plugins.find((one) => one.name === name) ?? {};
     const sentences = [
       `${name} needs the MCP server "${server}", which is not configured.`,
-      `Add it to .mcp.json${setup ? ` (${setup})` : ''}, or give the name of yours as mcp_config.server_name in ${file}.`,
+      `Add it to .mcp.json, or give the name of yours as mcp_config.server_name in ${file}.`,
+      ...(setup ? [setup] : []),
       ...(prefixServer ? [`By the manifest's prefix, Claude Code may know it as "${prefixServer}".`] : []),
     ];
     yield warning('MCP_SERVER_UNKNOWN', sentences.join(' '));

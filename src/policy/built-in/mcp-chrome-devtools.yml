@@ -5,7 +5,7 @@ type: mcp
 
 mcp_config:
   server_name: chrome-devtools
-  setup: npx -y chrome-devtools-mcp
+  setup: Its command is npx -y chrome-devtools-mcp.
   read_only_tools:
     - list_pages
     - wait_for

@@ -5,7 +5,7 @@ type: mcp
 
 mcp_config:
   server_name: supabase
-  setup: npx -y @supabase/mcp-server-supabase, with SUPABASE_ACCESS_TOKEN set
+  setup: Its command is npx -y @supabase/mcp-server-supabase, with SUPABASE_ACCESS_TOKEN in its environment.
   read_only_tools: [list_tables, list_migrations, get_advisors, generate_typescript_types]
 
 hooks:

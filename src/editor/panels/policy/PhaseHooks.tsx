@@ -10,6 +10,7 @@ import { Field, Select } from '../../ui/Field.tsx';
 import { toggled, useChoices } from './choices.ts';
 import { HookCard } from './HookCard.tsx';
 import styles from './Policy.module.css';
+import { showStep } from './use-review.ts';
 
 const NEW_STEP = 'new';
 const AFTER = 'after ';
@@ -40,7 +41,11 @@ export function PhaseHooks({ review }: { review: Review }): ReactNode {
 function Whereabouts({ hooks }: { hooks: ReviewedHook[] }): ReactNode {
   const nodes = nodesById(useSettledWorkflow());
   const steps = [...new Set(hooks.flatMap(({ nodeIds }) => nodeIds))].flatMap((id) => nodes.get(id) ?? []);
-  return steps.length > 0 && <p className={styles.aside}>after {steps.map(titleOf).join(', ')}</p>;
+  return steps.map((step) => (
+    <button key={step.id} type="button" className={styles.step} onClick={() => showStep(step.id)}>
+      after “{titleOf(step)}”
+    </button>
+  ));
 }
 
 function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
@@ -70,7 +75,7 @@ function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
           <option value={NEW_STEP}>Add the phase as a new step</option>
           {steps.map(({ id, title }) => (
             <option key={id} value={AFTER + id}>
-              After {title}
+              After “{title}”
             </option>
           ))}
         </Select>

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
+import { unconfiguredServers } from '../../../policy/problems.ts';
 import { changesWorkflow, type Review } from '../../../policy/review.ts';
 import type { Rules } from '../../../policy/rules.ts';
 import { hookKey } from '../../../workflow/plugin-hook.ts';
+import { useServers } from '../../servers/store.ts';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
@@ -14,9 +16,12 @@ import { useChoices } from './choices.ts';
 import { PhaseHooks } from './PhaseHooks.tsx';
 import styles from './Policy.module.css';
 import { PolicyList } from './PolicyList.tsx';
-import { ReviewProblems } from './ReviewProblems.tsx';
+import { ServerNotices } from './ServerNotices.tsx';
 import { applyReview, useReview } from './use-review.ts';
 import { useRules } from './use-rules.ts';
+
+/** The list of hooks already shows these, each beside its remedy. */
+const SHOWN_IN_PLACE = ['PHASE_MISSING', 'PHASE_STEP_INVALID', 'OPTIONAL_HOOK_LEFT_OUT', 'REQUIRED_HOOK_KEPT'];
 
 export default function PolicyPanel(): ReactNode {
   const task = useChoices((choices) => choices.task);
@@ -54,8 +59,9 @@ export default function PolicyPanel(): ReactNode {
           {hasTask && review.hooks.length === 0 && (
             <Callout>No plugin or policy asks for a hook for this task.</Callout>
           )}
+          <Problems review={review} />
           <PhaseHooks review={review} />
-          <ReviewProblems rules={rules} review={review} />
+          <ServerNotices rules={rules} review={review} />
           <AddHook rules={rules} review={review} />
           {review.hooks.length === 0 && <PolicyList rules={rules} />}
         </>
@@ -64,16 +70,30 @@ export default function PolicyPanel(): ReactNode {
   );
 }
 
+function Problems({ review }: { review: Review }): ReactNode {
+  const problems = review.problems.filter(({ code }) => !SHOWN_IN_PLACE.includes(code));
+  return Array.from(new Map(problems.map(({ message, severity }) => [message, severity])), ([message, severity]) => (
+    <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
+      {message}
+    </Callout>
+  ));
+}
+
 function Actions({ rules, review, canApply }: { rules: Rules; review: Review; canApply: boolean }): ReactNode {
   const changes = review.hooks.filter(changesWorkflow);
   const open = review.questions.find(({ answered }) => !answered);
   const optional = changes.filter(({ required }) => !required).map(hookKey);
   const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optional] }));
-  const state = open ? `First place the ${open.phase} phase.` : canApply ? '' : 'The workflow needs no change.';
+  const servers = useServers((state) => state.servers);
+  const lacking = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;
+  const state = [
+    open ? `First place the ${open.phase} phase.` : !canApply && 'The workflow needs no change.',
+    !open && lacking > 0 && `${counted(lacking, 'server')} to set up.`,
+  ];
   return (
     <>
       <p className={styles.state} role="status">
-        {state}
+        {state.filter(Boolean).join(' ')}
       </p>
       {optional.length > 0 && <Button onClick={skipOptional}>Skip optional</Button>}
       <Button variant="primary" disabled={!canApply} onClick={() => applyReview(rules)}>

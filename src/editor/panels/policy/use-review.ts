@@ -9,6 +9,7 @@ import type { McpHook } from '../../../workflow/hooks.ts';
 import { applyEdit } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
+import { openFlow, useView } from '../../store/view.ts';
 import { toast } from '../../ui/notices.ts';
 import { counted } from '../../ui/words.ts';
 import { type Choices, useChoices } from './choices.ts';
@@ -31,7 +32,13 @@ function onExistingSteps({ added, workflow }: Injection, current: Workflow): Mcp
   });
 }
 
-export interface LiveReview {
+/** Without selecting it, because the inspector would then crowd the review. */
+export function showStep(nodeId: string): void {
+  openFlow(undefined);
+  useView.setState({ reveal: { nodeId } });
+}
+
+interface LiveReview {
   review?: Review;
   failure?: string;
   canApply: boolean;
@@ -48,10 +55,15 @@ export function useReview(rules: Rules | undefined): LiveReview {
       return { failure: messageOf(error) };
     }
   }, [workflow, rules, choices]);
+  const proposedHooks = useMemo(() => injection && onExistingSteps(injection, workflow), [injection, workflow]);
   useEffect(() => {
-    useOverlay.setState({ proposedHooks: injection && onExistingSteps(injection, workflow) });
+    useOverlay.setState({ proposedHooks });
     return () => useOverlay.setState({ proposedHooks: undefined });
-  }, [injection, workflow]);
+  }, [proposedHooks]);
+  const nodeId = proposedHooks?.[0]?.when.nodeId;
+  useEffect(() => {
+    if (nodeId !== undefined) showStep(nodeId);
+  }, [nodeId]);
   return { review: injection?.review, failure, canApply: injection !== undefined && injection.workflow !== workflow };
 }
 

@@ -13,26 +13,13 @@ import { Select } from '../../ui/Field.tsx';
 import { useChoices } from './choices.ts';
 import styles from './Policy.module.css';
 
-/** The list of hooks already shows these, each beside its remedy. */
-const SHOWN_IN_PLACE = ['PHASE_MISSING', 'PHASE_STEP_INVALID', 'OPTIONAL_HOOK_LEFT_OUT', 'REQUIRED_HOOK_KEPT'];
-
-export function ReviewProblems({ rules, review }: { rules: Rules; review: Review }): ReactNode {
-  const problems = review.problems.filter(({ code }) => !SHOWN_IN_PLACE.includes(code));
-  return (
-    <>
-      {[...new Map(problems.map(({ message, severity }) => [message, severity]))].map(([message, severity]) => (
-        <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
-          {message}
-        </Callout>
-      ))}
-      {rules.plugins.map((plugin) => {
-        const hooks = review.hooks.filter((hook) => hook.plugin === plugin.name && !isDropped(hook));
-        const fresh = hooks.find(({ status }) => status === 'add' || status === 'unplaced');
-        const server = (fresh ?? hooks[0])?.server;
-        return server && <ServerNotice key={plugin.name} plugin={plugin} server={server} isApplied={!fresh} />;
-      })}
-    </>
-  );
+export function ServerNotices({ rules, review }: { rules: Rules; review: Review }): ReactNode {
+  return rules.plugins.map((plugin) => {
+    const hooks = review.hooks.filter((hook) => hook.plugin === plugin.name && !isDropped(hook));
+    const fresh = hooks.find(({ status }) => status === 'add' || status === 'unplaced');
+    const server = (fresh ?? hooks[0])?.server;
+    return server && <ServerNotice key={plugin.name} plugin={plugin} server={server} isApplied={!fresh} />;
+  });
 }
 
 /** Says so if a plugin's server is not configured, and stays while the user has bound it to another. */
@@ -60,13 +47,8 @@ function ServerNotice({
       <div className={styles.remedy}>
         {isMissing ? (
           <p>
-            The server <strong>{server}</strong> is not configured, so the hooks of {plugin.name} cannot pass.
-            {plugin.setup && (
-              <>
-                {' '}
-                It starts with <code>{plugin.setup}</code>.
-              </>
-            )}
+            The server <strong>{server}</strong> is not configured, so the hooks of {plugin.name} cannot pass.{' '}
+            {plugin.setup}
           </p>
         ) : (
           <p>
