@@ -18,7 +18,7 @@ test('every real workflow opens from the first screen, and draws all of its wire
     const written = JSON.parse(readFileSync(join(folder, name), 'utf8'));
     const { nodes, connections } = written.workflow ?? written;
     await page.locator(`a[href$="/${name}"]`).click();
-    await page.getByRole('button', { name: /^Fit/ }).click();
+    await page.getByRole('button', { name: /^Show everything/ }).click();
     await expect(page.locator('.react-flow__node'), name).toHaveCount(nodes.length);
     await expect(page.locator('.react-flow__edge'), name).toHaveCount(connections.length);
     await page.goBack();

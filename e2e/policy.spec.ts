@@ -69,12 +69,12 @@ test('goes from a task, through the review, to an export that holds the required
 
   await button(page, 'Export').click();
   await button(page, 'Write to project').click();
-  await expect.poll(() => project.exists('.runsheet/tracked/feature.json')).toBe(true);
+  await button(page.getByRole('dialog'), 'Write 2 files').click();
+  await expect(page.getByText('Exported. Run /feature in Claude Code.')).toBeVisible();
   const { hooks } = project.readJson('.runsheet/tracked/feature.json');
   expect(hooks.flatMap((hook) => (hook.required ? hook.name : [])).sort()).toEqual(required.toSorted());
-  await expect.poll(() => project.exists('.claude/skills/feature/SKILL.md')).toBe(true);
   const skill = project.read('.claude/skills/feature/SKILL.md');
-  for (const text of ['runsheet hook Stop', 'mcp__supabase__get_advisors', 'mcp__chrome-devtools__take_snapshot']) {
+  for (const text of [...required.map((name) => `${name} (required)`), 'runsheet hook Stop', 'mcp__supabase__get_advisors', 'mcp__chrome-devtools__take_snapshot']) {
     expect(skill).toContain(text);
   }
 });

@@ -34,6 +34,7 @@ export async function injectFile(path: string, flags: InjectFlags): Promise<void
   const root = process.cwd();
   const { task, skipOptional, add, place: steps, addPhases } = flags;
   const editable = flags.write ? openForEditing(root, path) : undefined;
+  if (editable && editable.path !== path) tell(`${path} already has a copy, so this works on ${editable.path}.`);
   const { workflow } = editable ?? loadWorkflowFile(path);
   const configuredServers = discoverServers(root).servers.map(({ name }) => name);
   const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps, addPhases, configuredServers });

@@ -1,5 +1,6 @@
 import { SCHEMA_VERSION } from '../workflow/document.ts';
 import { FieldReader } from '../workflow/fields.ts';
+import { phaseName } from '../workflow/flows.ts';
 import { depthsOf, type Precedence } from '../workflow/graph/depths.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { nameClaimer, toName } from '../workflow/names.ts';
@@ -113,8 +114,8 @@ function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
 
 function hooksOf(steps: (Phase & { name: string })[]): Fields {
   const claim = nameClaimer();
-  const hooks = steps.flatMap(({ id: phase, name, fields }) =>
-    fields.mappings('mcp_hooks').map((entry) => ({ ...readMcpHook(entry), phase, nodeId: name })),
+  const hooks = steps.flatMap(({ id, name, fields }) =>
+    fields.mappings('mcp_hooks').map((entry) => ({ ...readMcpHook(entry), phase: phaseName(id), nodeId: name })),
   );
   const checks = new Map(
     hooks

@@ -1,18 +1,18 @@
-import { parseAllDocuments, visit, type YAMLError } from 'yaml';
-import { messageOf } from '../workflow/errors.ts';
+import { Composer, type CST, type Document, isScalar, Lexer, Parser, visit, type YAMLError } from 'yaml';
+import { messageOf, type UserError } from '../workflow/errors.ts';
 import { MAX_NESTING } from '../workflow/limits.ts';
 import { nestsDeeper } from '../workflow/values.ts';
 import { decode } from './decode.ts';
 import { blanked, refuseMergeMarkers } from './parse.ts';
 import { placeOf, refusal, TOO_DEEP } from './refusal.ts';
-import { createReport } from './report.ts';
+import { createReport, quoted } from './report.ts';
 
-// YAML parses some fifty times slower than JSON.
+// YAML is far slower to parse than JSON, and each alias is a search.
 const MAX_YAML_CHARACTERS = 2 ** 20;
+const MAX_ALIASES = 1000;
 
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
-  DUPLICATE_KEY: 'Remove one of the two.',
   BLOCK_AS_IMPLICIT_KEY: 'Put text that holds ": " in quotes, and check the indentation.',
 };
 
@@ -26,38 +26,64 @@ export function parseYaml(source: string): unknown {
   if (source.length > MAX_YAML_CHARACTERS) throw refusal('The file is over the limit of 1 MB for YAML. Split it.');
   refuseMergeMarkers(source);
   const text = withoutWrapping(source.replace(/\r\n?/g, '\n'));
-  const documents = parseAllDocuments(text, { merge: true, prettyErrors: false, logLevel: 'error' });
-  const values = documents.map((document) => {
-    const [fault] = document.errors;
-    if (fault) throw refusal(describe(fault, text));
-    visit(document, {
-      // Policy 12.10 is not policy 12.1, and version 1.0 is not version 1.
-      Scalar(_, node) {
-        if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
-      },
-    });
-    try {
-      return document.toJS();
-    } catch (error) {
-      throw refusal(`The YAML is broken: ${messageOf(error)}. Quote text that starts with *, or write the value out.`);
-    }
-  });
+  // The library's own check for repeated keys takes quadratic time.
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
+  const values = Array.from(composer.compose(tokensOf(text)), (document) => valueIn(document, text));
   const [value = null, ...others] = values.filter((each) => each !== null);
   if (others.length > 0) throw refusal(`The file holds ${others.length + 1} YAML documents. Give each its own file.`);
   if (nestsDeeper(value, MAX_NESTING)) throw refusal(`${TOO_DEEP}. Flatten it.`);
   return JSON.parse(JSON.stringify(value));
 }
 
-/** Blanks what is not YAML, so that errors keep their place: a markdown fence, and the comment that Nexus puts first. */
+/** Stops at the limit of nesting, without reading the rest. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // The document and a scalar are on the stack too.
+    if (parser.stack.length > MAX_NESTING + 2) throw refusal(`${TOO_DEEP}. Flatten it.`);
+  }
+  yield* parser.end();
+}
+
+function valueIn(document: Document, text: string): unknown {
+  const broken = (offset: number, fault: string, advice = 'Correct it there.'): UserError =>
+    refusal(`The YAML is broken at ${placeOf(text, offset)}: ${fault}. ${advice}`);
+  const [first] = document.errors;
+  if (first) throw broken(first.pos[0], first.message, ADVICE[first.code]);
+  let aliases = 0;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) throw broken(key.range?.[0] ?? 0, `${quoted(key.value)} is set twice`, 'Remove one.');
+        seen.add(key.value);
+      }
+    },
+    // Policy 12.10 is not policy 12.1, and version 1.0 is not version 1.
+    Scalar(_, node) {
+      if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
+    },
+    Alias() {
+      if (++aliases > MAX_ALIASES) throw refusal('The file is over the limit of 1,000 aliases. Write the values out.');
+    },
+  });
+  try {
+    return document.toJS();
+  } catch (error) {
+    throw refusal(`The YAML is broken: ${messageOf(error)}. Quote text that starts with *, or write the value out.`);
+  }
+}
+
+/**
+ * Blanks what is not YAML, so that errors keep their place: a markdown fence, the comment that Nexus puts first,
+ * and the no-break spaces of text that was copied from a web page.
+ */
 function withoutWrapping(text: string): string {
   return text
     .replace(/^(\s*```\w*\n)(.*\n)```\s*$/s, (_, fence: string, body: string) => blanked(fence) + body)
     .replace(/^(?:[ \t]*(?:#.*|---)?\n)*[ \t]*\/\*[\s\S]*?\*\//, blanked)
     .replace(/^[ \u00A0]+/gm, blanked)
+    .replace(/^( *(?:-|(?:- )?[\w-]+:))\u00A0/gm, '$1 ')
     .replace(/^[ \t]+$/gm, '');
-}
-
-function describe({ code, message, pos: [offset] }: YAMLError, text: string): string {
-  if (code === 'RESOURCE_EXHAUSTION') return `${TOO_DEEP}. Flatten it.`;
-  return `The YAML is broken at ${placeOf(text, offset)}: ${message}. ${ADVICE[code] ?? 'Correct it there.'}`;
 }

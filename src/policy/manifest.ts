@@ -1,4 +1,5 @@
 import { FieldReader } from '../workflow/fields.ts';
+import { phaseName } from '../workflow/flows.ts';
 import { closestName } from '../workflow/names.ts';
 import { type PluginHook, readFailureMode, splitToolName, usualServerOf } from '../workflow/plugin-hook.ts';
 import { wordsOf } from './words.ts';
@@ -40,10 +41,14 @@ const HOOK_KEYS = [
 
 /** Reads a manifest in the Nexus shape. One with no `hooks` changes only the given keys of the `builtIn` of its name. */
 export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
-  const fields = overlaid(new FieldReader(value).refuseSlips(KEYS), builtIn);
+  const fields = overlaid(new FieldReader(value ?? {}).refuseSlips(KEYS), builtIn);
   const name = readName(fields);
-  if ((fields.text('type') ?? 'mcp') !== 'mcp') {
-    throw fields.refusal('type', 'is not "mcp", and only MCP plugins have hooks to inject. Remove the file.');
+  const type = fields.text('type') ?? 'mcp';
+  if (type.toLowerCase() !== 'mcp') {
+    throw fields.refusal(
+      'type',
+      `is "${type}", but only "mcp" plugins have hooks to inject. Correct it, or remove the file.`,
+    );
   }
   const config = fields.mapping('mcp_config').refuseSlips(CONFIG_KEYS);
   const prefixServer = splitToolName(config.text('prefix') ?? '').server;
@@ -91,7 +96,7 @@ function readHook(fields: FieldReader, plugin: string, server: string, readOnly:
   const validation = fields
     .mapping('validation')
     .refuseSlips(['mandatory', 'reason', 'failure_mode', 'failure_criteria']);
-  const phases = fields.names('workflow_phases');
+  const phases = fields.names('workflow_phases').map(phaseName);
   if (phases.length === 0) throw fields.refusal('workflow_phases', `is missing. List the phases that "${hook}" joins.`);
   return {
     plugin,

@@ -39,11 +39,11 @@ export function endsOfPhase({ flow, graph, order, phases }: Course, phase: strin
   }
   const ends = members.filter(({ id }) => beyond.has(id));
   const mixed = new Set(
-    flow.nodes.filter((node) => node.phase && node.phase !== phase).map(({ parentId }) => parentId),
+    flow.nodes.filter((node) => node.phase && phaseOf(flow, node) !== phase).map(({ parentId }) => parentId),
   );
   const anchorOf = (node: WorkflowNode): string => {
     const group = groupOf(flow, node);
-    return group?.phase === phase && !mixed.has(group.id) ? group.id : node.id;
+    return group && phaseOf(flow, group) === phase && !mixed.has(group.id) ? group.id : node.id;
   };
   return [...new Set((ends.length > 0 ? ends : members.slice(-1)).map(anchorOf))];
 }

@@ -1,4 +1,5 @@
 import { FieldReader } from '../workflow/fields.ts';
+import { phaseName } from '../workflow/flows.ts';
 import { hookKey, readFailureMode } from '../workflow/plugin-hook.ts';
 import { readTriggerWords } from './manifest.ts';
 
@@ -61,7 +62,7 @@ function readPolicy(fields: FieldReader): Policy {
     description: fields.text('description'),
     triggers,
     hooks,
-    phase: fields.requiredText('phase'),
+    phase: phaseName(fields.requiredText('phase')),
     failureMode: readFailureMode(fields) ?? 'fail_workflow',
   };
 }

@@ -109,9 +109,10 @@ function* directGrounds(
 ): Iterable<Ground & { key: string }> {
   for (const { id, description, triggers, hooks, phase, failureMode } of policies) {
     const matched = matchedTriggers(words, triggers);
+    const required = failureMode === 'fail_workflow';
     const reason = `Policy ${id}${description ? `: ${description.replace(/\.$/, '')}` : ''}. The task ${mentioning(matched)}.`;
     if (matched.length > 0)
-      for (const key of hooks) yield { key, reason, required: true, phase, policy: id, failureMode };
+      for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
   }
   for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
     for (const { words: wanted, hooks, mandatory } of triggers) {
@@ -152,7 +153,7 @@ function inItsPhases(
     required,
     reason: [isOwnReason && hook.reason?.replace(/\.?$/, '.'), strongest?.reason].filter(Boolean).join(' '),
     policy: strongest?.policy,
-    failureMode: strongest?.failureMode ?? hook.failureMode,
+    failureMode: (strongest?.required === required && strongest.failureMode) || hook.failureMode,
     skipped: !required && Boolean(skip?.includes(key) || (skipOptional && !isAdded)),
     leftOut: !required && !isAdded && wanted.length === 0,
     standing,

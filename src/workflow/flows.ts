@@ -47,7 +47,13 @@ export function groupOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Workflow
   return parent?.type === 'group' ? parent : undefined;
 }
 
-export const phaseOf = (flow: Flow, node: WorkflowNode): string | undefined => node.phase || groupOf(flow, node)?.phase;
+/** Phases are typed by hand in steps, manifests and policies, so letter case does not tell them apart. */
+export const phaseName = (typed: string): string => typed.normalize('NFKC').toLowerCase();
+
+export function phaseOf(flow: Flow, node: WorkflowNode): string | undefined {
+  const typed = node.phase || groupOf(flow, node)?.phase;
+  return typed && phaseName(typed);
+}
 
 export function isDisabled(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): boolean {
   return Boolean(node.disabled || groupOf(flow, node)?.disabled);

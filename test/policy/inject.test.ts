@@ -90,6 +90,10 @@ describe('where a phase ends', () => {
     expect(consoleChecks(workflowOf('start>a a>x x>b b>y y>end', validating('a', 'b')))).toEqual(['b console-check']);
   });
 
+  it('does not depend on letter case', () => {
+    expect(consoleChecks(workflowOf('start>a a>end', [inPhase('a', 'Validate')]))).toEqual(['a console-check']);
+  });
+
   it('is each branch that it ends on', () => {
     const workflow = workflowOf('start>if if.yes>a if.no>b a>end b>end', [decision('if'), ...validating('a', 'b')]);
     expect(consoleChecks(workflow)).toEqual(['a console-check', 'b console-check']);

@@ -104,13 +104,16 @@ describe("a project's manifest", () => {
     ['a markdown fence', `\`\`\`yaml\n${MANIFEST}\`\`\`\n`],
     ['a document marker', `# Ours\n---\n${MANIFEST}---\n`],
     ['no-break spaces', MANIFEST.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length))],
+    ['a no-break space after each key', MANIFEST.replace(/(?<=^ *\w+:) /gm, '\u00a0')],
+    ['phases in capitals', MANIFEST.replaceAll('[validate', '[Validate')],
     ['JSON', JSON.stringify(readYaml(MANIFEST), null, '\t')],
   ])('reads the same with %s', (_, saved) => {
     expect(readManifest(readYaml(saved))).toEqual(readManifest(readYaml(MANIFEST)));
   });
 
   it.each([
-    ['', /must hold "key: value" lines/],
+    ['', /name is missing/],
+    ['- a', /must hold "key: value" lines/],
     [MANIFEST.replace('  server_name', '\tserver_name'), /line 7, column 1.*Indent with spaces/],
     [MANIFEST.replace('name: mcp-licences', ''), /name is missing/],
     [MANIFEST.replace('hooks: [scan]', 'hooks: [scann]'), /keywords\[0\]\.hooks names "scann".*Did you mean "scan"/],
@@ -124,6 +127,7 @@ describe("a project's manifest", () => {
     ['name: a\n---\nname: b', /2 YAML documents/],
     ['name: a\nhooks: &loop [*loop]', /100 levels of nesting/],
     [`name: ${'['.repeat(50_000)}`, /100 levels of nesting/],
+    ['name: a\nhooks: []\nname: b', /line 3, column 1: "name" is set twice/],
     ['name: *star', /Quote text that starts with \*/],
     [`name: a\n#${' '.repeat(2 ** 20)}`, /limit of 1 MB/],
     ['<<<<<<< HEAD\nname: a\n=======\n', /merge conflict/],
@@ -157,6 +161,12 @@ describe("a project's policies", () => {
     const { review, workflow } = projectWith({ [POLICIES]: policy() }).inject(phased(), 'prepare the release UI');
     expect(requiredOf(review)).toContain('execute performance-audit');
     expect(new Set(workflow.mcpHooks.map(({ origin }) => origin.policy))).toEqual(new Set(['4.10', undefined]));
+  });
+
+  it('add an optional hook if they only warn', () => {
+    const { workflow } = projectWith({ [POLICIES]: policy('    failure_mode: warn') }).inject(phased(), 'release');
+    expect(workflow.mcpHooks[0]).toMatchObject({ required: false, failureMode: 'warn', origin: { policy: '4.10' } });
+    expect(workflow.requiredChecks).toBeUndefined();
   });
 
   it('may have one plugin follow another', () => {

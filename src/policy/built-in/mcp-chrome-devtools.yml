@@ -7,7 +7,6 @@ mcp_config:
   server_name: chrome-devtools
   setup: Its command is npx -y chrome-devtools-mcp.
   read_only_tools:
-    - list_pages
     - wait_for
     - list_console_messages
     - get_console_message
@@ -17,7 +16,7 @@ mcp_config:
 hooks:
   - name: ui-validation
     description: Open the changed page, read its snapshot and take a screenshot. Confirm that it shows what the task asked for.
-    mcp_tools: [list_pages, navigate_page, take_snapshot, take_screenshot]
+    mcp_tools: [navigate_page, take_snapshot, take_screenshot]
     inputs: [url]
     outputs: [screenshot, defects]
     workflow_phases: [validate]
@@ -49,21 +48,21 @@ hooks:
 
   - name: e2e-test
     description: Go through the changed flow as a user would, and report the first step that misbehaves.
-    mcp_tools: [list_pages, navigate_page, take_snapshot, click, fill, wait_for]
+    mcp_tools: [navigate_page, take_snapshot, click, fill, wait_for]
     inputs: [url, scenario]
     outputs: [result]
     workflow_phases: [validate]
 
   - name: performance-audit
     description: Record a trace of the changed page as it loads, and report its Core Web Vitals and what slows it most.
-    mcp_tools: [list_pages, navigate_page, performance_start_trace, performance_stop_trace, performance_analyze_insight]
+    mcp_tools: [navigate_page, performance_start_trace, performance_stop_trace, performance_analyze_insight]
     inputs: [url]
     outputs: [web_vitals, insights]
     workflow_phases: [validate]
 
   - name: accessibility-check
     description: Audit the changed page with Lighthouse, and report its accessibility findings.
-    mcp_tools: [list_pages, navigate_page, lighthouse_audit]
+    mcp_tools: [navigate_page, lighthouse_audit]
     inputs: [url]
     outputs: [findings]
     workflow_phases: [validate]
