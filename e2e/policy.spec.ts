@@ -74,7 +74,12 @@ test('goes from a task, through the review, to an export that holds the required
   const { hooks } = project.readJson('.runsheet/tracked/feature.json');
   expect(hooks.flatMap((hook) => (hook.required ? hook.name : [])).sort()).toEqual(required.toSorted());
   const skill = project.read('.claude/skills/feature/SKILL.md');
-  for (const text of [...required.map((name) => `${name} (required)`), 'runsheet hook Stop', 'mcp__supabase__get_advisors', 'mcp__chrome-devtools__take_snapshot']) {
+  for (const text of [
+    ...required.map((name) => `${name} (required)`),
+    'runsheet hook Stop',
+    'mcp__supabase__get_advisors',
+    'mcp__chrome-devtools__take_snapshot',
+  ]) {
     expect(skill).toContain(text);
   }
 });

@@ -111,8 +111,7 @@ function* directGrounds(
     const matched = matchedTriggers(words, triggers);
     const required = failureMode === 'fail_workflow';
     const reason = `Policy ${id}${description ? `: ${description.replace(/\.$/, '')}` : ''}. The task ${mentioning(matched)}.`;
-    if (matched.length > 0)
-      for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
+    if (matched.length > 0) for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
   }
   for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
     for (const { words: wanted, hooks, mandatory } of triggers) {
