@@ -1,6 +1,6 @@
 import type { McpAction, ToolParameter, ToolSnapshot } from '../workflow/mcp/action.ts';
-import { approvedText, snapshotSchema, stringsIn, withoutHidden } from '../workflow/mcp/server-text.ts';
-import { parametersOf } from '../workflow/mcp/tools.ts';
+import { approvedText, stringsIn, withoutHidden } from '../workflow/mcp/server-text.ts';
+import { inputSchemaOf, parametersOf } from '../workflow/mcp/tools.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 
 const MAX_DESCRIPTION_LENGTH = 200;
@@ -46,7 +46,7 @@ export function exportedSchema(action: McpAction): unknown {
     return isApproved(schema) ? schema : undefined;
   }
 
-  return clean(withoutUnusedDefinitions(snapshotSchema(action)));
+  return clean(withoutUnusedDefinitions(inputSchemaOf(action)));
 }
 
 /** Some servers repeat every shared definition in every tool. */

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { exportToProject } from '../../src/project/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
@@ -46,6 +47,49 @@ it.each([
   await exportIt(hooked([], wires, wires.includes('if') ? [decision('if')] : []));
   expect(await walk(steps)).toBe(inHand);
   expect(latest().status).toBe('completed');
+});
+
+it('on a random graph without loops, an agent that obeys does each step that it reaches once, and finishes', async () => {
+  const targets = fc.uniqueArray(fc.nat(5), { minLength: 1, maxLength: 3 });
+  const shapes = fc.array(fc.record({ yes: targets, no: fc.option(targets, { freq: 2 }), takesNo: fc.boolean() }), {
+    minLength: 2,
+    maxLength: 9,
+  });
+  const obeys = fc.asyncProperty(shapes, fc.infiniteStream(fc.nat()), async (nodes, picks) => {
+    const nameOf = (index) => (index < nodes.length ? `n${index}` : 'end');
+    const ahead = (index, hops) => [...new Set(hops.map((hop) => nameOf(index + 1 + hop)))];
+    const wires = nodes.flatMap(({ yes, no }, index) => [
+      ...ahead(index, yes).map((to) => `n${index}${no ? '.yes' : ''}>${to}`),
+      ...ahead(index, no ?? []).map((to) => `n${index}.no>${to}`),
+    ]);
+    const reached = new Set(['n0']);
+    nodes.forEach(({ yes, no, takesNo }, index) => {
+      if (reached.has(`n${index}`)) for (const to of ahead(index, (takesNo && no) || yes)) reached.add(to);
+    });
+    reached.delete('end');
+
+    await exportIt(
+      hooked(
+        [],
+        `start>n0 ${wires.join(' ')}`,
+        nodes.flatMap(({ no }, index) => (no ? [decision(`n${index}`)] : [])),
+      ),
+    );
+    await report('start');
+    const now = () => project.readJson('.runsheet/runs/sample.one.json').record;
+    for (let { current } = now(); current.length > 0; { current } = now()) {
+      const id = current[picks.next().value % current.length];
+      const { no, takesNo } = nodes[id.slice(1)];
+      expect((await report(id, { branch: no ? (takesNo ? 'no' : 'yes') : undefined })).refusal).toBeUndefined();
+    }
+    expect(now().status).toBe('completed');
+    expect(
+      now()
+        .steps.map(({ nodeId }) => nodeId)
+        .sort(),
+    ).toEqual([...reached, 'start'].sort());
+  });
+  await fc.assert(obeys, { seed: 6, numRuns: 150 });
 });
 
 it('fails a run that goes round a bounded loop too often', async () => {

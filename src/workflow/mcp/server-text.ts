@@ -67,26 +67,3 @@ export function stringsIn(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(stringsIn);
   return isRecord(value) ? Object.entries(value).flatMap(([key, item]) => [key, ...stringsIn(item)]) : [];
 }
-
-/** The input schema that the author saw. An older file has only a list of parameters, which is turned into one. */
-export function snapshotSchema({ inputSchema, parameters = [] }: McpAction): Record<string, unknown> {
-  return (
-    inputSchema ?? schemaOf({ type: 'object', properties: Object.fromEntries(parameters.map((p) => [p.name, p])) })
-  );
-}
-
-function schemaOf(parameter: unknown): Record<string, unknown> {
-  if (!isRecord(parameter)) return {};
-  const { type, description, validation, items, properties } = parameter;
-  const members = Object.entries(isRecord(properties) ? properties : {});
-  const required = members.filter(([, member]) => isRecord(member) && member.required).map(([name]) => name);
-  return {
-    type,
-    description,
-    default: parameter.default,
-    ...(isRecord(validation) && validation),
-    ...(isRecord(items) && { items: schemaOf(items) }),
-    ...(isRecord(properties) && { properties: Object.fromEntries(members.map(([name, p]) => [name, schemaOf(p)])) }),
-    ...(required.length > 0 && { required }),
-  };
-}
