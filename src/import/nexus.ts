@@ -22,7 +22,7 @@ interface Phase {
 }
 
 export function isNexusYaml(text: string): boolean {
-  if (/^\s*[{[]/.test(text) || text.includes('"nodes"')) return false;
+  if (/^\s*[{[]|"nodes" ?:/.test(text)) return false;
   return /^[ \t]*(?:enhanced_)?phases[ \t]*:|^["']phases["']:/m.test(text);
 }
 

@@ -7,7 +7,7 @@ import { validateWorkflow } from '../../src/workflow/validate.ts';
 const FIRST_DIALECT = `name: Ship a change
 version: 1.0
 triggers:
-  keywords: [ship]
+  keywords: [ship, "nodes"]
 phases:
   - id: execute
     name: Make it
@@ -89,7 +89,7 @@ describe('the first dialect', () => {
   });
 
   it('keeps what it has no use for', () => {
-    expect(workflow).toMatchObject({ version: '1.0', nexus: { triggers: { keywords: ['ship'] } } });
+    expect(workflow).toMatchObject({ version: '1.0', nexus: { triggers: { keywords: ['ship', 'nodes'] } } });
     expect(stepsOf(workflow)[0].nexus).toEqual({ pass_context_to: ['validate'] });
     expect(workflow.nodes.at(-1)).toMatchObject({ type: 'note', data: { text: 'Notes: Ask before Friday.' } });
     expect(workflow.mcpHooks[0].nexus).toEqual({ priority: 3 });

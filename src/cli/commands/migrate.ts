@@ -5,7 +5,7 @@ export function register(program: Command): void {
   program
     .command('migrate')
     .description('Print a workflow in the current format, and list what was repaired')
-    .argument('<file>', 'a workflow file of any age')
+    .argument('<file>', 'a workflow file of any age, or a Nexus phase workflow')
     .option('-o, --out <file>', 'write to this file instead of printing')
     .addHelpText('after', example('runsheet migrate .vscode/workflows/review.json -o .runsheet/workflows/review.json'))
     .action(migrate);
