@@ -29,7 +29,7 @@ export function callOnce(root: string, { server, tool, arguments: given, ...opti
   return withHub(root, (hub) => hub.call(server, tool, args, { ...options, beforeCall }));
 }
 
-export function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<string, unknown>): void {
+function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<string, unknown>): void {
   const { $schema, ...schema } = inputSchema;
   const Validator = /draft-0[467]/.test(String($schema)) ? Ajv : Ajv2020;
   const ajv = new Validator({

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Report } from '../../runs/report.ts';
+import type { Report } from '../../runs/apply-report.ts';
 import { EXIT, example, printable } from '../output.ts';
 
 const repeatable = (flags: string, description: string): Option =>
