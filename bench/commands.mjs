@@ -6,6 +6,17 @@ const START_UP_ROUNDS = 41;
 const SCALE_ROUNDS = 5;
 const CLI = join(import.meta.dirname, '../dist/node/cli.js');
 
+// A run is under way, and its one hook does not match the tool call.
+const READ_EVENT = { session_id: 'bench', tool_name: 'Read', tool_input: { file_path: 'a.txt' }, tool_response: {} };
+const WRITE_HOOK = {
+  id: 'log',
+  name: 'Log writes',
+  enabled: true,
+  required: true,
+  when: { event: 'afterTool', tool: 'Write' },
+  action: { serverId: 'everything', mode: 'detailed', toolName: 'echo', parameterValues: { message: 'Written' } },
+};
+
 export function measureCommands(project, record) {
   function node(args, input) {
     const started = performance.now();
@@ -16,10 +27,16 @@ export function measureCommands(project, record) {
   }
 
   for (const count of [100, 1000, 10_000]) project.write(`${count}.json`, workloadOf(count));
+  project.write('tracked.json', { ...workloadOf(100), mcpHooks: [WRITE_HOOK] });
+  node([CLI, 'export', 'tracked.json']);
+  node([CLI, 'step', 'grid-100.bench', 'start']);
+  const hook = [CLI, 'hook', 'PostToolUse', '--protocol', '1', '--workflow', 'grid-100'];
+
   for (let round = 0; round < START_UP_ROUNDS; round++) {
     record('start-up', {
       node: node(['-e', '0']).ms,
       export: node([CLI, 'export', '100.json', '--stdout']).ms,
+      hook: node(hook, JSON.stringify(READ_EVENT)).ms,
     });
   }
   for (let round = 0; round < SCALE_ROUNDS; round++) {

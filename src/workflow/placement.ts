@@ -1,7 +1,6 @@
 import type { Flow } from './document.ts';
-import { overlaps, type Point, portOffset, type Rect, rectOf } from './geometry.ts';
-import { OUTPUT_PORT } from './kinds/kind.ts';
-import type { WorkflowNode } from './node.ts';
+import { CARD, overlaps, type Point, type Rect, rectOf } from './geometry.ts';
+import { portsOf, type WorkflowNode } from './node.ts';
 
 export const STEP_GAP = { x: 64, y: 24 } as const;
 
@@ -19,8 +18,12 @@ export function freeSpot(flow: Flow, wanted: Rect, avoidGroups = false): Point {
   return { x: Math.round(wanted.x), y: Math.round(y) };
 }
 
-/** Where a step that follows `port` of `node` would ideally go, level with that port. */
+/** Where a step that follows `port` of `node` would ideally go, in a row of that port's own. */
 export function spotAfter(flow: Flow, node: WorkflowNode, port: string): Point {
   const { x, y, width } = rectOf(flow, node);
-  return { x: x + width + STEP_GAP.x, y: y + portOffset(node, port) - portOffset(node, OUTPUT_PORT) };
+  const row = Math.max(
+    0,
+    portsOf(node).findIndex(({ id }) => id === port),
+  );
+  return { x: x + width + STEP_GAP.x, y: y + row * (CARD.head + CARD.gist + STEP_GAP.y) };
 }

@@ -38,6 +38,13 @@ it('a loop keeps its bound when a step is put on its wire', () => {
   expect(connections.filter(({ maxIterations }) => maxIterations)).toMatchObject([{ from: 'fix', to: 'a' }]);
 });
 
+it('the end moves ahead of a new branch', () => {
+  const workflow = workflowOf('start>if if.yes>end', [decision('if')]);
+  const added = addStep(workflow, step('fix'), { from: 'if', fromPort: 'no' });
+  const [end, fix] = added.nodes.slice(2).map((node) => rectOf(added, node));
+  expect(end.x).toBeGreaterThan(fix.x + fix.width);
+});
+
 it('pasted steps refer to each other, and the originals keep their references', () => {
   const workflow = workflowOf('start>a a>b', [step('b', 'prompt', { prompt: '{{steps.a}} {{steps.start}}' })]);
   const { nodes } = pasteFragment(workflow, copyFragment(workflow, new Set(['a', 'b'])), { x: 0, y: 0 });

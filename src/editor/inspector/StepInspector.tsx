@@ -1,8 +1,8 @@
-import { memo, type ReactNode, useId } from 'react';
+import { memo, type ReactNode, useId, useRef } from 'react';
 import { updateNode } from '../../workflow/edits/nodes.ts';
-import { nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
+import { nameIfUnnamed, nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { nameClaimer, toName } from '../../workflow/names.ts';
+import { toName } from '../../workflow/names.ts';
 import { isKnown, kindOf, type WorkflowNode } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { canBeDisabled } from '../commands/edit-commands.ts';
@@ -29,15 +29,30 @@ const ACTIONS = (
   </>
 );
 
-const rename = (nodeId: string, name: string, mergeKey?: string): boolean =>
-  applyEdit((workflow) => renameNode(workflow, nodeId, name, useView.getState().flowId), mergeKey);
+function TitleField({ node }: { node: WorkflowNode }): ReactNode {
+  const label = typeof node.data.label === 'string' ? node.data.label : '';
+  const onEntry = useRef(label);
 
-/** A step that still has the name it was born with takes one from its title. */
-function nameAfterTitle(node: WorkflowNode, title: string): void {
-  const born = toName(kindOf(node).title.toLowerCase(), node.type);
-  const wanted = toName(title.toLowerCase(), born);
-  if (node.name.replace(/-\d+$/, '') !== born || wanted === born) return;
-  rename(node.id, nameClaimer(currentFlow().nodes.map(({ name }) => name))(wanted), `${node.id} label`);
+  function nameAfterTitle(): void {
+    if (label === onEntry.current) return;
+    const wanted = toName(label.toLowerCase(), '');
+    applyEdit((workflow) => nameIfUnnamed(workflow, node, wanted, useView.getState().flowId), `${node.id} label`);
+  }
+
+  return (
+    <Field label="Title">
+      <TextInput
+        data-step-title
+        placeholder={node.name}
+        value={label}
+        onChange={({ target }) => setStepData(node.id, { label: target.value || undefined })}
+        onFocus={() => {
+          onEntry.current = label;
+        }}
+        onBlur={nameAfterTitle}
+      />
+    </Field>
+  );
 }
 
 export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
@@ -45,7 +60,6 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
   const phasesId = useId();
   if (!node) return null;
   const kind = kindOf(node);
-  const label = typeof node.data.label === 'string' ? node.data.label : '';
   const change = (patch: Parameters<typeof updateNode>[2], mergeKey?: string): boolean =>
     applyEdit((workflow) => updateNode(workflow, nodeId, patch, useView.getState().flowId), mergeKey);
   const heading = (
@@ -56,15 +70,7 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
   );
   return (
     <Panel title="Inspector" heading={heading} actions={ACTIONS} onClose={() => select([])}>
-      <Field label="Title">
-        <TextInput
-          data-step-title
-          placeholder={node.name}
-          value={label}
-          onChange={({ target }) => setStepData(nodeId, { label: target.value || undefined })}
-          onBlur={() => nameAfterTitle(node, label)}
-        />
-      </Field>
+      <TitleField node={node} />
       <div className={styles.form} data-step-form>
         {isKnown(node) ? <StepForm node={node} /> : <CodeBlock>{JSON.stringify(node.data, null, 2)}</CodeBlock>}
       </div>
@@ -78,7 +84,9 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
               label="Name"
               value={node.name}
               refusal={(name) => nameRefusal(name, currentFlow().nodes)}
-              onCommit={(name) => rename(nodeId, name)}
+              onCommit={(name) =>
+                applyEdit((workflow) => renameNode(workflow, nodeId, name, useView.getState().flowId))
+              }
             />
             <Field label="Phase">
               <TextInput

@@ -1,10 +1,10 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
-import { boundsOf, centreOf, type Point, rectOf, sizeOf } from '../geometry.ts';
+import { boundsOf, centreOf, overlaps, type Point, type Rect, rectOf, sizeOf } from '../geometry.ts';
 import { portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
-import { frameAround, groupAt, openGap, placedIn, resizeNode } from './arrange.ts';
+import { frameAround, groupAt, moveNodesTo, openGap, placedIn, resizeNode } from './arrange.ts';
 import { addNodes } from './nodes.ts';
 import { connect, insertOnWire } from './wires.ts';
 
@@ -22,7 +22,20 @@ export function addStep(workflow: Workflow, node: WorkflowNode, placement: Place
   if ('wireId' in placement) return addOnWire(workflow, node, placement.wireId, flowId);
   if (!('from' in placement)) return addAt(workflow, node, placement.at, flowId);
   const { from, fromPort, at = spotAfter(flow, nodeOf(flow, from), fromPort) } = placement;
-  return connect(addAt(workflow, node, at, flowId), { from, fromPort, to: node.id }, flowId);
+  const roomy =
+    placement.at || !fitsOnWire(node) ? workflow : keepEndAhead(workflow, { ...at, ...sizeOf(node) }, flowId);
+  return connect(addAt(roomy, node, at, flowId), { from, fromPort, to: node.id }, flowId);
+}
+
+/** A new branch mostly leads to the flow's only end, so an end in its column moves on, and that wire runs forward. */
+function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const [end, another] = flow.nodes.filter(({ type }) => type === 'end');
+  if (!end || another || groupOf(flow, end)) return workflow;
+  const rect = rectOf(flow, end);
+  if (!overlaps({ ...rect, y: added.y }, added)) return workflow;
+  const spot = freeSpot(flow, { ...rect, x: added.x + added.width + STEP_GAP.x }, true);
+  return moveNodesTo(workflow, new Map([[end.id, spot]]), flowId);
 }
 
 function addAt(workflow: Workflow, node: WorkflowNode, wanted: Point, flowId: FlowId): Workflow {

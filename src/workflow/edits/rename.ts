@@ -1,9 +1,9 @@
 import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { allFlows, flowOf, nodeOf } from '../flows.ts';
-import { mapActionText } from '../mcp/action.ts';
-import { isValidName } from '../names.ts';
-import { mapNodeText } from '../node.ts';
+import { type McpAction, mapActionText } from '../mcp/action.ts';
+import { isValidName, nameClaimer, toName } from '../names.ts';
+import { kindOf, mapNodeText, type WorkflowNode } from '../node.ts';
 import { type MapText, mapKeeping } from '../values.ts';
 import { renameVariable } from '../variables.ts';
 import { editFlow } from './flow.ts';
@@ -42,6 +42,23 @@ export function renameNode(workflow: Workflow, nodeId: string, name: string, flo
     nodes: nodes.with(nodes.indexOf(node), { ...node, name }),
   }));
   return mapFlowText(renamed, flowId, (text) => renameVariable(text, `steps.${node.name}`, `steps.${name}`));
+}
+
+/** What an MCP step is called until it has a title. */
+export function nameAfterAction({ mode, serverId, toolName }: McpAction): string {
+  return toName(mode === 'fullNaturalLanguage' ? serverId && `${serverId}-task` : (toolName ?? ''), '');
+}
+
+/** Gives a step a free name like `wanted`, unless somebody has chosen the one that it has. */
+export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: string, flowId?: FlowId): Workflow {
+  const given = [
+    toName(kindOf(node).title.toLowerCase(), node.type),
+    node.type === 'mcp' && nameAfterAction(node.data),
+  ];
+  const stem = node.name.replace(/-\d+$/, '');
+  if (!wanted || wanted === stem || !given.includes(stem)) return workflow;
+  const others = flowOf(workflow, flowId).nodes.filter(({ id }) => id !== node.id);
+  return renameNode(workflow, node.id, nameClaimer(others.map(({ name }) => name))(wanted), flowId);
 }
 
 /** Renames an input, and every `{{inputs.NAME}}` that refers to it. */

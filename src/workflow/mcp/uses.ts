@@ -1,9 +1,8 @@
 import type { FlowId, Workflow } from '../document.ts';
 import { editFlow } from '../edits/flow.ts';
 import { updateNodeData } from '../edits/nodes.ts';
-import { renameNode } from '../edits/rename.ts';
+import { nameAfterAction, nameIfUnnamed } from '../edits/rename.ts';
 import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
-import { nameClaimer, toName } from '../names.ts';
 import { titleOf } from '../node.ts';
 import type { Problem } from '../problem.ts';
 import { mapKeeping } from '../values.ts';
@@ -89,11 +88,7 @@ export function setStepAction(
   const patch = { ...fields, ...(isVerified && { validationStatus }) };
   const isSame = JSON.stringify({ ...node.data, ...patch }) === JSON.stringify(node.data);
   const updated = isSame ? workflow : updateNodeData(workflow, nodeId, patch, flowId);
-  const subject =
-    action.mode === 'fullNaturalLanguage' ? action.serverId && `${action.serverId}-task` : action.toolName;
-  if (!subject || !/^mcp-tool(-\d+)?$/.test(node.name)) return updated;
-  const claim = nameClaimer(flow.nodes.filter((other) => other !== node).map(({ name }) => name));
-  return renameNode(updated, nodeId, claim(toName(subject, node.name)), flowId);
+  return nameIfUnnamed(updated, node, nameAfterAction(action), flowId);
 }
 
 /** Gives a step or a hook an action that was just made to agree with the live server. */
