@@ -41,6 +41,14 @@ function modeAskedFor({ tool, arguments: values, intent, task }: McpFields, curr
   return values || (tool && current === 'fullNaturalLanguage') ? 'detailed' : current;
 }
 
+/** What was meant for another tool must not be sent to this one. */
+function withOwnArguments(action: McpAction): McpAction {
+  const { parameters = [], parameterValues } = action;
+  if (!parameterValues) return action;
+  const own = Object.entries(parameterValues).filter(([key]) => parameters.some(({ name }) => name === key));
+  return { ...action, parameterValues: Object.fromEntries(own) };
+}
+
 /** Asks the server only when the step is pointed somewhere new, so that other changes work while it is down. */
 async function pointedAt(action: McpAction, fields: McpFields, toolsOn: ToolSource): Promise<McpAction> {
   const { server: serverId = action.serverId, tool: toolName = action.toolName } = fields;
@@ -52,7 +60,7 @@ async function pointedAt(action: McpAction, fields: McpFields, toolsOn: ToolSour
   const moved = patched(action, { serverId, ...(serverId !== action.serverId && { preApprovedTools: undefined }) });
   if (isFull) return withAvailableTools(moved, tools);
   const tool = tools.find(({ name }) => name === toolName);
-  if (tool) return withTool(moved, tool);
+  if (tool) return toolName === action.toolName ? withTool(moved, tool) : withOwnArguments(withTool(moved, tool));
   throw notAmong(
     `tool on "${serverId}" called`,
     toolName ?? '',

@@ -4,7 +4,7 @@ import { buildGraph } from '../workflow/graph/graph.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { suspicionOf } from '../workflow/mcp/server-text.ts';
-import { isReadOnly, parametersOf } from '../workflow/mcp/tools.ts';
+import { isReadOnly, parameterSignature } from '../workflow/mcp/tools.ts';
 import { portsOf, type WorkflowNode } from '../workflow/node.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { excerpt, groupBy, mapStrings } from '../workflow/values.ts';
@@ -98,8 +98,5 @@ export function toolView(tool: ToolSnapshot, inFull: boolean): object {
   const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);
   const head = { name, readOnly: isReadOnly(tool), description: excerpt(description, inFull ? 1000 : 120) };
   if (inFull) return { ...head, inputSchema };
-  const parameters = parametersOf(inputSchema).map(
-    ({ name, type, required }) => `${name}${required ? '' : '?'}: ${type}`,
-  );
-  return { ...head, parameters: unlessSuspicious(parameters.join(', ')) };
+  return { ...head, parameters: unlessSuspicious(parameterSignature(inputSchema)) };
 }

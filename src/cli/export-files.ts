@@ -7,7 +7,7 @@ import type { Readiness } from '../runs/readiness.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
-import { EXIT, printable, problemLine } from './output.ts';
+import { EXIT, printable, problemLine, reportFailure } from './output.ts';
 
 export interface ExportFlags {
   target: ExportTarget;
@@ -21,12 +21,7 @@ export interface ExportFlags {
 export async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
   let worst: number = EXIT.done;
   for (const file of files) {
-    const code = await exportFile(file, flags).catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-      console.error(printable(error.message));
-      return error.kind === 'failed' || error.kind === 'conflict' ? EXIT.failed : EXIT.unusable;
-    });
-    worst = Math.max(worst, code);
+    worst = Math.max(worst, await exportFile(file, flags).catch(reportFailure));
   }
   process.exitCode = worst;
 }

@@ -1,6 +1,6 @@
 import { answerEvent } from '../runs/events.ts';
-import { type ClaudeEvent, planPath, type RunKey } from '../runs/triage.ts';
-import { UserError } from '../workflow/errors.ts';
+import { notExportedHere } from '../runs/files.ts';
+import type { ClaudeEvent, RunKey } from '../runs/triage.ts';
 import { printable } from './output.ts';
 
 const REFUSE = 2;
@@ -12,9 +12,7 @@ export async function answerClaude(
   eventName: string,
   event: ClaudeEvent,
 ): Promise<void> {
-  if (!root) {
-    throw new UserError('notFound', `${planPath(key.name)} is not in this project. Export the workflow into it again.`);
-  }
+  if (!root) throw notExportedHere(key.name);
   const { notice, context, refusal, halt } = await answerEvent(root, key, eventName, event);
   const output = JSON.stringify({
     systemMessage: notice && printable(`Runsheet: ${notice}`),

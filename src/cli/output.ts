@@ -1,3 +1,4 @@
+import { UserError } from '../workflow/errors.ts';
 import type { Problem } from '../workflow/problem.ts';
 
 export const EXIT = { done: 0, failed: 1, unusable: 2 } as const;
@@ -5,6 +6,17 @@ export const EXIT = { done: 0, failed: 1, unusable: 2 } as const;
 /** Text from a file or a server must not move the cursor or recolour the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (hidden) => `\\u{${hidden.charCodeAt(0).toString(16)}}`);
+}
+
+/** Prints a failure and gives its exit code. One that is a bug of ours is thrown on, with its stack. */
+export function reportFailure(error: unknown): number {
+  if (error instanceof UserError) {
+    console.error(printable(error.message));
+    return error.kind === 'failed' || error.kind === 'conflict' ? EXIT.failed : EXIT.unusable;
+  }
+  if (!(error instanceof Error && 'syscall' in error)) throw error;
+  console.error(printable(`The system refused: ${error.message}. Check that path and its permissions.`));
+  return EXIT.unusable;
 }
 
 export function printJson(value: unknown): void {

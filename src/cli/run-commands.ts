@@ -1,7 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { UserError } from '../workflow/errors.ts';
-import { EXIT } from './output.ts';
+import { EXIT, reportFailure } from './output.ts';
 
 export interface CommandModule {
   register(program: Command): void;
@@ -16,19 +15,27 @@ export async function runCommands(modules: CommandModule[], args: string[]): Pro
     .showHelpAfterError('Add --help for usage and an example.')
     .exitOverride();
   for (const { register } of modules) register(program);
+  for (const command of program.commands) command.allowExcessArguments(false);
 
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on('error', () => process.exit());
+  watchOutput();
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.unusable;
-    } else if (error instanceof UserError) {
-      console.error(error.message);
-      process.exitCode = error.kind === 'failed' || error.kind === 'conflict' ? EXIT.failed : EXIT.unusable;
-    } else {
-      throw error;
-    }
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.unusable;
+    else process.exitCode = reportFailure(error);
   }
+}
+
+/** A reader such as `head` may close its pipe early, and the work goes on. Any other lost result is a failure. */
+function watchOutput(): void {
+  let loss: Error | undefined;
+  process.stderr.on('error', () => undefined);
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') loss = error;
+  });
+  process.on('exit', () => {
+    if (!loss) return;
+    console.error(`The output is incomplete (${loss.message}). Free some space, or send it elsewhere.`);
+    process.exitCode ||= EXIT.failed;
+  });
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import type { ServerSpec } from './config/spec.ts';
 import { replaceVariables, type Variable } from './config/variables.ts';
-import type { ServerDefinition } from './discover.ts';
+import { discoverServers, type ServerDefinition } from './discover.ts';
 import { MASK, masker, type Secret, secretsInArguments, secretsInText, secretsInValues } from './secrets.ts';
 import type { ServerEntry } from './types.ts';
 
@@ -47,6 +47,10 @@ export function describeServer({ spec, dialect }: ServerDefinition): { command: 
     spec.transport === 'stdio' ? [spec.command, ...spec.args].map(mask).map(quoted).join(' ') : mask(spec.url);
   return { command, details: details.filter((line): line is string => Boolean(line)) };
 }
+
+/** Each of the project's servers, by name, as an entry that is safe to commit. */
+export const shareableEntries = (root: string): Map<string, ServerEntry | undefined> =>
+  new Map(discoverServers(root).servers.map((server) => [server.name, shareableEntry(server)]));
 
 /** The server as an entry of `.mcp.json` that is safe to commit: each secret and env value is a `${PLACEHOLDER}`. */
 export function shareableEntry({ name, spec, dialect }: ServerDefinition): ServerEntry | undefined {

@@ -2,7 +2,7 @@ import { messageOf } from '../workflow/errors.ts';
 import { groupBy, mapStrings } from '../workflow/values.ts';
 import { CLAUDE_CODE, type ConfigFile, configFiles, type Dialect, thisMachine } from './config/locations.ts';
 import { parseConfig, readText } from './config/read.ts';
-import { recordOf, type Section, sectionOf } from './config/sections.ts';
+import { recordOf, type Section, sectionOf, switchedOffInClaudeCode } from './config/sections.ts';
 import { type ServerSpec, specOf } from './config/spec.ts';
 import { replaceVariables } from './config/variables.ts';
 import { digestOf, realFolder } from './data-folder.ts';
@@ -38,21 +38,30 @@ export interface Discovery {
   problems: ConfigProblem[];
 }
 
+const OFF_IN_CLAUDE_CODE: Partial<ServerDefinition> = {
+  isOff: true,
+  problem: 'It is switched off for this project in Claude Code. Switch it on there, with /mcp.',
+};
+
 /** Reads every client's config. Starts nothing, and never throws for a bad file or entry. */
 export function discoverServers(root: string): Discovery {
   const definitions: ServerDefinition[] = [];
   const problems = new Map<string, ConfigProblem>();
   const documents = new Map<string, Record<string, unknown>>();
+  let offInClaudeCode: unknown[] = [];
   for (const config of configFiles(root, thisMachine())) {
     const { file, dialect, source } = config;
     try {
       const document = documents.get(file) ?? parseConfig(readText(file) ?? '', dialect === 'codex' ? 'toml' : 'json');
       documents.set(file, document);
+      if (source.scope === 'local') offInClaudeCode = switchedOffInClaudeCode(document, root);
       const section = sectionOf(document, config, root);
       for (const [name, entry] of section.entries) {
         const definition = define(root, name, entry, config, section);
         if (dialect === 'shared' && !Object.hasOwn(recordOf(document.mcpServers), name))
           definition.suitsClaudeCode = false;
+        if (source.client === CLAUDE_CODE && offInClaudeCode.includes(name))
+          Object.assign(definition, OFF_IN_CLAUDE_CODE);
         definitions.push(definition);
       }
     } catch (error) {
@@ -65,6 +74,10 @@ export function discoverServers(root: string): Discovery {
   });
   return { servers, problems: [...problems.values()] };
 }
+
+/** Those that lose to another of their name too. */
+export const allDefinitions = (root: string): ServerDefinition[] =>
+  discoverServers(root).servers.flatMap((server) => [server, ...server.shadowed]);
 
 function define(root: string, name: string, entry: unknown, config: ConfigFile, section: Section): ServerDefinition {
   const { source, dialect } = config;
@@ -118,7 +131,7 @@ function define(root: string, name: string, entry: unknown, config: ConfigFile, 
  * The Claude Code targets need a definition that it loads; the others fit any agent, so any definition will do.
  */
 export function serversUnknownTo(target: string, root: string, names: Iterable<string>): string[] {
-  let definitions = discoverServers(root).servers.flatMap((server) => [server, ...server.shadowed]);
+  let definitions = allDefinitions(root);
   if (target.startsWith('claude-')) {
     const managed = definitions.filter(({ source }) => source.scope === 'managed');
     definitions = (managed.length > 0 ? managed : definitions).filter(({ suitsClaudeCode }) => suitsClaudeCode);

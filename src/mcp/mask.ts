@@ -1,4 +1,4 @@
-import { discoverServers } from './discover.ts';
+import { allDefinitions } from './discover.ts';
 import { launchOf } from './launch.ts';
 import { inheritedSecrets, masker } from './secrets.ts';
 import { rememberedInputs, signInSecrets } from './vault.ts';
@@ -8,7 +8,7 @@ import { rememberedInputs, signInSecrets } from './vault.ts';
  * remembered inputs, sign-in tokens and the environment's. It reads the config once, so keep it for a batch of texts.
  */
 export function secretMasker(root: string): (text: string) => string {
-  const definitions = discoverServers(root).servers.flatMap((server) => [server, ...server.shadowed]);
+  const definitions = allDefinitions(root);
   const secrets = definitions.flatMap((definition) => {
     if (!definition.spec || !definition.digest) return [];
     const launch = launchOf(definition, definition.spec, rememberedInputs(definition));

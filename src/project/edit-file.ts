@@ -1,10 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { ReadResult } from '../import/index.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { shortDigest } from './digest.ts';
 import { loadWorkflowFile } from './read.ts';
 import { listWorkflows } from './workflows-list.ts';
-import { createWorkflow, replaceWorkflow, revisionOf } from './workflows-save.ts';
+import { createWorkflow, replaceWorkflow } from './workflows-save.ts';
 import { isAmongOriginals } from './write-migrated.ts';
 
 export interface EditableFile extends ReadResult {
@@ -22,16 +23,21 @@ export function openForEditing(root: string, path: string): EditableFile {
   const original = openInPlace(path, path);
   if (!isAmongOriginals(path) && !original.repairs.some(({ code }) => code === 'NEXUS_CONVERTED')) return original;
   const { id, name } = original.workflow;
-  const copy = listWorkflows(root).find((other) => !other.older && other.name === name && other.outline?.id === id);
+  // Where another workflow has the name, the copy gets a number, and is known again by this id.
+  const idIfNumbered = `workflow-${shortDigest(relative(root, resolve(path)).replaceAll(sep, '/'))}`;
+  const copy = listWorkflows(root).find(
+    ({ older, name: other, outline }) =>
+      !older && (outline?.id === idIfNumbered || (outline?.id === id && other === name)),
+  );
   if (copy) return openInPlace(join(root, copy.file), copy.file);
-  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow)).file };
+  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow, idIfNumbered)).file };
 }
 
 function openInPlace(path: string, shownAs: string): EditableFile {
   const { bytes, ...read } = loadWorkflowFile(path);
   async function save(workflow: Workflow): Promise<string> {
     const real = realpathSync(path);
-    await replaceWorkflow(dirname(real), basename(real), workflow, revisionOf(bytes));
+    await replaceWorkflow(dirname(real), basename(real), workflow, shortDigest(bytes));
     return shownAs;
   }
   return { ...read, path: shownAs, save };

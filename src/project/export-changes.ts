@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { createPatch } from 'diff';
 import type { ExportFile } from '../export/index.ts';
-import { digestOfText, type ExportRecord, readExported, readRecords } from './export-records.ts';
+import { shortDigest } from './digest.ts';
+import { type ExportRecord, readExported, readRecords } from './export-records.ts';
 
 // Comparing takes time in proportion to the square of this.
 const MAX_COMPARED_EDITS = 2000;
@@ -32,7 +33,9 @@ function diffOf(before: string, after: string): string {
 function isSameWorkflow(root: string, old: ExportRecord, current: ExportRecord): boolean {
   if (old.source === current.source) return true;
   if (old.workflow.id !== current.workflow.id) return false;
-  return old.workflow.name === current.workflow.name || !existsSync(resolve(root, old.source));
+  const isMigration =
+    old.workflow.name === current.workflow.name && posix.dirname(old.source) !== posix.dirname(current.source);
+  return isMigration || !existsSync(resolve(root, old.source));
 }
 
 /** Compares an export with what is under `out`. `record` describes the export; its source is relative to `root`. */
@@ -43,7 +46,7 @@ export function compareExport(root: string, out: string, record: ExportRecord, f
   function conflictOf(path: string, text: string): string | undefined {
     const writers = records.filter(({ old }) => Object.hasOwn(old.files, path));
     if (writers.length === 0) return 'Runsheet did not write it';
-    const unedited = writers.filter(({ old }) => old.files[path] === digestOfText(text));
+    const unedited = writers.filter(({ old }) => old.files[path] === shortDigest(text));
     if (unedited.length === 0) return 'it was edited by hand';
     if (unedited.some(({ own }) => own)) return undefined;
     const other = unedited.find(({ old }) => existsSync(resolve(root, old.source)));

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../export/targets.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
@@ -19,8 +18,6 @@ export interface ExportRecord {
 }
 
 export const recordPath = (name: string, target: ExportTarget): string => `${RECORDS_FOLDER}/${name}.${target}.json`;
-
-export const digestOfText = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** A file's text, if it exists. */
 export function readIfPresent(root: string, path: string): string | undefined {

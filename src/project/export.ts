@@ -5,8 +5,9 @@ import { DEFAULT_TARGET, TARGETS } from '../export/targets.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
+import { shortDigest } from './digest.ts';
 import { compareExport, type FileChange } from './export-changes.ts';
-import { digestOfText, type ExportRecord, readExported, recordPath } from './export-records.ts';
+import { type ExportRecord, readExported, recordPath } from './export-records.ts';
 import { resolveInside } from './paths.ts';
 import { explainWriteFailure, writeInside } from './write.ts';
 
@@ -46,7 +47,7 @@ export async function exportToProject(
     workflow: { id: workflow.id, name: workflow.name },
     source: relative(root, resolve(root, source)).split(sep).join('/'),
     target: options.target ?? DEFAULT_TARGET,
-    files: Object.fromEntries(files.map(({ path, text }) => [path, digestOfText(text)])),
+    files: Object.fromEntries(files.map(({ path, text }) => [path, shortDigest(text)])),
   };
   const { changes, replacedRecords } = compareExport(root, out, record, files);
   const plan = { name, changes, problems: [...validation, ...problems] };

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readYaml } from '../import/yaml.ts';
 import DEFAULT_POLICIES from '../policy/default-policies.yml?raw';
@@ -41,7 +41,7 @@ const yamlFilesAt = (root: string, stem: string): string[] =>
 /** Nexus publishes each manifest as `NAME/plugin.yml`, so such a folder can be copied as it is. */
 function manifestFiles(root: string): string[] {
   const folder = resolveInside(root, PLUGINS_FOLDER);
-  if (!statSync(folder, { throwIfNoEntry: false })) return [];
+  if (!existsSync(folder)) return [];
   try {
     const paths = readdirSync(folder).flatMap((name) => (name.startsWith('.') ? [] : `${PLUGINS_FOLDER}/${name}`));
     return paths.sort().flatMap((path) => (/\.ya?ml$/i.test(path) ? path : yamlFilesAt(root, `${path}/plugin`)));

@@ -11,6 +11,7 @@ export function loadWorkflowFile(path: string): ReadResult & { bytes: Buffer } {
 }
 
 export function readBytes(path: string): Buffer {
+  if (path === '') throw new UserError('invalid', 'A file name is empty. Name a workflow file.');
   try {
     const stats = statSync(path);
     if (stats.isDirectory()) throw new UserError('invalid', `${path} is a folder. Name a workflow file inside it.`);

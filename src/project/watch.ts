@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { statsOf } from './paths.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows-folder.ts';
 
 const INTERVAL_MS = 250;
@@ -22,23 +22,21 @@ export function watchWorkflows(root: string, onChange: (file: string) => void, l
 }
 
 function stamps(root: string, launchFile: string | undefined): Map<string, string | undefined> {
-  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap(
-    (folder) => unlessUnreadable(() => filesIn(root, folder)) ?? [],
-  );
+  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => readableFilesIn(root, folder));
   if (launchFile) files.push(launchFile);
   return new Map(
     files.map((file) => {
-      const stats = unlessUnreadable(() => statSync(resolve(root, file)));
+      const stats = statsOf(resolve(root, file));
       return [file, stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`];
     }),
   );
 }
 
 /** What cannot be read counts as gone here. Whoever then opens it is told why. */
-function unlessUnreadable<Value>(read: () => Value): Value | undefined {
+function readableFilesIn(root: string, folder: string): string[] {
   try {
-    return read();
+    return filesIn(root, folder);
   } catch {
-    return undefined;
+    return [];
   }
 }

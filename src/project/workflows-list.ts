@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workflow } from '../workflow/document.ts';
 import { messageOf } from '../workflow/errors.ts';
@@ -6,6 +5,7 @@ import { allFlows } from '../workflow/flows.ts';
 import { kindOf } from '../workflow/node.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { excerpt } from '../workflow/values.ts';
+import { statsOf } from './paths.ts';
 import { openWorkflow } from './workflows.ts';
 import { filesIn, isInFolder, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from './workflows-folder.ts';
 import { type Sketch, sketchOf } from './workflows-sketch.ts';
@@ -41,7 +41,7 @@ export function listWorkflows(root: string): WorkflowSummary[] {
 function summarize(root: string, file: string): WorkflowSummary {
   const summary = { file, name: stemOf(file), older: isInFolder(file, OLDER_FOLDER), modified: 0 };
   try {
-    summary.modified = statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    summary.modified = statsOf(join(root, file))?.mtimeMs ?? 0;
     const { workflow } = openWorkflow(root, file);
     return { ...summary, name: workflow.name.trim() || summary.name, outline: outlineOf(workflow) };
   } catch (error) {

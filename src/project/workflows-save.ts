@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { serializeWorkflow, type Workflow } from '../workflow/document.ts';
@@ -8,6 +7,7 @@ import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../workflow/limits.ts';
 import { newId } from '../workflow/names.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 import { nestsDeeper } from '../workflow/values.ts';
+import { shortDigest } from './digest.ts';
 import { resolveInside } from './paths.ts';
 import { assertSavable, freeFile, WORKFLOWS_FOLDER, withSuffix } from './workflows-folder.ts';
 import { explainWriteFailure, writeInside } from './write.ts';
@@ -20,10 +20,6 @@ export interface FileVersion {
 
 export interface CreatedWorkflow extends FileVersion {
   workflow: Workflow;
-}
-
-export function revisionOf(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 16);
 }
 
 /** Replaces a workflow, unless the file is no longer the `baseRevision` that the caller read: that is a conflict. */
@@ -47,7 +43,7 @@ export async function replaceWorkflow(
   const path = resolveInside(root, file);
   function readUnchanged(): Buffer {
     const bytes = existsSync(path) ? readFileSync(path) : undefined;
-    if (bytes && revisionOf(bytes) === baseRevision) return bytes;
+    if (bytes && shortDigest(bytes) === baseRevision) return bytes;
     const change = bytes ? 'has changed' : 'was moved or deleted';
     throw new UserError('conflict', `${file} ${change} since it was read, so nothing was written. Read it again.`);
   }
@@ -59,14 +55,18 @@ export async function replaceWorkflow(
   }
   const text = fileText(workflow, lineEnd);
   await writeInside(root, file, text, readUnchanged);
-  return { file, revision: revisionOf(text) };
+  return { file, revision: shortDigest(text) };
 }
 
 /** Adds a workflow to the project. Where its name is taken it gets a number, and an id of its own. */
-export async function createWorkflow(root: string, wanted: Workflow): Promise<CreatedWorkflow> {
+export async function createWorkflow(
+  root: string,
+  wanted: Workflow,
+  idIfNumbered = newId('workflow'),
+): Promise<CreatedWorkflow> {
   assertWorkflow(wanted);
   const { file, suffix } = freeFile(root, wanted.name);
-  const workflow = suffix ? { ...wanted, id: newId('workflow'), name: withSuffix(wanted.name, suffix) } : wanted;
+  const workflow = suffix ? { ...wanted, id: idIfNumbered, name: withSuffix(wanted.name, suffix) } : wanted;
   const text = fileText(workflow, '\n');
   const taken = new Error('Another writer took the name meanwhile.');
   try {
@@ -74,10 +74,10 @@ export async function createWorkflow(root: string, wanted: Workflow): Promise<Cr
       if (freeFile(root, wanted.name).file !== file) throw taken;
     });
   } catch (error) {
-    if (error === taken) return createWorkflow(root, wanted);
+    if (error === taken) return createWorkflow(root, wanted, idIfNumbered);
     throw error;
   }
-  return { file, revision: revisionOf(text), workflow };
+  return { file, revision: shortDigest(text), workflow };
 }
 
 /** Moves a workflow's file to the one that suits `name`, and returns that. The content is not touched. */

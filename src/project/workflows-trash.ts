@@ -15,6 +15,16 @@ export interface DeletedWorkflow {
   trashId: string;
 }
 
+const prepareTrash = (root: string): Promise<void> => writeInside(root, `${TRASH_FOLDER}/.gitignore`, '*\n');
+
+/** Keeps content that is about to be replaced, and gives its path. */
+export async function keepInTrash(root: string, name: string, content: Uint8Array): Promise<string> {
+  const path = `${TRASH_FOLDER}/${newId('replaced')}/${name}`;
+  await prepareTrash(root);
+  await writeInside(root, path, content);
+  return path;
+}
+
 /** Moves the file, readable or not, to a folder that git ignores. */
 export async function deleteWorkflow(root: string, file: string): Promise<DeletedWorkflow> {
   assertSavable(file);
@@ -24,7 +34,7 @@ export async function deleteWorkflow(root: string, file: string): Promise<Delete
   }
   const trashId = newId('deleted');
   const trash = resolveInside(root, `${TRASH_FOLDER}/${trashId}`);
-  await writeInside(root, `${TRASH_FOLDER}/.gitignore`, '*\n');
+  await prepareTrash(root);
   try {
     await mkdir(trash);
     renameSync(path, join(trash, basename(file)));

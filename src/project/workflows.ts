@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { ReadResult } from '../import/index.ts';
 import { UserError } from '../workflow/errors.ts';
 import { newId } from '../workflow/names.ts';
+import { shortDigest } from './digest.ts';
 import { resolveInside } from './paths.ts';
 import { loadWorkflowFile } from './read.ts';
 import { freeFile, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows-folder.ts';
@@ -10,7 +11,6 @@ import {
   createWorkflow,
   type FileVersion,
   moveWorkflow,
-  revisionOf,
   saveWorkflow,
 } from './workflows-save.ts';
 
@@ -30,7 +30,7 @@ export function openWorkflow(root: string, file: string, launchFile?: string): S
   const path = locateWorkflow(root, file, launchFile);
   try {
     const { bytes, ...read } = loadWorkflowFile(path);
-    return { ...read, file, revision: revisionOf(bytes), savable: isInFolder(file, WORKFLOWS_FOLDER) };
+    return { ...read, file, revision: shortDigest(bytes), savable: isInFolder(file, WORKFLOWS_FOLDER) };
   } catch (error) {
     throw error instanceof UserError ? new UserError(error.kind, error.message.split(path).join(file)) : error;
   }

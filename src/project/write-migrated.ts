@@ -1,16 +1,21 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
+import { WORKFLOWS_FOLDER } from './workflows-folder.ts';
+import { keepInTrash } from './workflows-trash.ts';
 import { writeInside } from './write.ts';
 
-const OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
+const IN_OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
 
 export function isAmongOriginals(path: string): boolean {
-  return OLDER_FOLDER.test(resolve(path)) || OLDER_FOLDER.test(throughLinks(resolve(path)));
+  return IN_OLDER_FOLDER.test(resolve(path)) || IN_OLDER_FOLDER.test(throughLinks(resolve(path)));
 }
 
-/** Writes a converted workflow, anywhere but among the originals. */
-export async function writeMigrated(path: string, text: string): Promise<void> {
+/**
+ * Writes a converted workflow, anywhere but among the originals. An earlier conversion may have been edited since, so
+ * a project's workflow that this replaces is kept in its trash. Gives that copy's path.
+ */
+export async function writeMigrated(path: string, text: string): Promise<string | undefined> {
   const target = throughLinks(resolve(path));
   if (isAmongOriginals(path)) {
     throw new UserError(
@@ -24,7 +29,11 @@ export async function writeMigrated(path: string, text: string): Promise<void> {
       `${path} is not a plain file. Give -o the name of a file, or leave it out to print.`,
     );
   }
+  const root = resolve(target, '../../..');
+  const before = dirname(target) === join(root, WORKFLOWS_FOLDER) && existsSync(target) && readFileSync(target);
+  const backup = before && before.toString() !== text ? await keepInTrash(root, basename(target), before) : undefined;
   await writeInside(parse(target).root, target, text);
+  return backup;
 }
 
 function throughLinks(path: string): string {

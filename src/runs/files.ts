@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Check } from '@sinclair/typebox/value';
 import { type RunPlan, RunPlanSchema } from '../export/hooks/run-plan-schema.ts';
 import { dataPath } from '../mcp/data-folder.ts';
-import { resolveInside } from '../project/paths.ts';
+import { resolveInside, statsOf } from '../project/paths.ts';
 import { UserError } from '../workflow/errors.ts';
 import { planPath, RUNS_FOLDER } from './triage.ts';
 import { type RunFile, RunFileSchema } from './types.ts';
@@ -27,9 +27,12 @@ export function readPlan(root: string, name: string): RunPlan {
   throw new UserError('notFound', `${planPath(name)} ${cause}. Export the workflow into this project again.`);
 }
 
+export const notExportedHere = (name: string): UserError =>
+  new UserError('notFound', `${planPath(name)} is not in this project. Export the workflow into it again.`);
+
 export function readRunFile(path: string): RunFile | undefined {
   const file = readJson(path);
-  return Check(RunFileSchema, file) ? file : undefined;
+  return Check(RunFileSchema, file) ? { record: file.record, progress: file.progress } : undefined;
 }
 
 export function prepareRunsFolder(root: string): void {
@@ -46,13 +49,13 @@ interface Stored {
 
 /** The latest change first. */
 function storedIn(folder: string): Stored[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!statsOf(folder)?.isDirectory()) return [];
   const files = readdirSync(folder, { withFileTypes: true }).filter(
     (file) => file.isFile() && file.name.endsWith('.json'),
   );
   return files
     .flatMap(({ name }) => {
-      const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+      const stats = statsOf(join(folder, name));
       return stats ? [{ path: join(folder, name), changedAt: stats.mtimeMs, size: stats.size }] : [];
     })
     .sort((a, b) => b.changedAt - a.changedAt);

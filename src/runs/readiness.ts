@@ -1,9 +1,10 @@
 import { type Needs, unknownServerWarnings } from '../export/servers.ts';
+import { shellWord } from '../export/shell-word.ts';
 import { type ExportTarget, TARGETS } from '../export/targets.ts';
-import { serversUnknownTo } from '../mcp/discover.ts';
-import { untrustedHooks } from '../mcp/trust.ts';
+import { discoverServers, serversUnknownTo } from '../mcp/discover.ts';
+import { isServerTrusted, untrustedHooks } from '../mcp/trust.ts';
 import { isOnPath } from '../project/programs.ts';
-import { enabledHooks, isCalledByRunsheet } from '../workflow/hooks.ts';
+import { enabledHooks, isCalledByRunsheet, type McpHook } from '../workflow/hooks.ts';
 import { type Problem, warning } from '../workflow/problem.ts';
 
 /** What an export depends on outside its workflow. */
@@ -24,7 +25,9 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
     needs.serverIds.length > 0 ? unknownServerWarnings(target, serversUnknownTo(target, root, needs.serverIds)) : [];
   if (TARGETS[target].claudeCode && needs.tracked) {
     if (!isOnPath('runsheet')) problems.push(RUNSHEET_NOT_FOUND);
-    for (const { id, name } of enabledHooks(needs).filter(isCalledByRunsheet)) {
+    const called = enabledHooks(needs).filter(isCalledByRunsheet);
+    problems.push(...serverProblems(root, called));
+    for (const { id, name } of called) {
       if (!mcpHookIds.includes(id)) continue;
       const remedy = `Read it, then allow it in the Hooks panel or with runsheet trust ${file}`;
       problems.push({
@@ -34,4 +37,17 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
     }
   }
   return { trustShellHooks: !shell, problems };
+}
+
+/** Runsheet makes these calls itself, so any client's definition will do, once it is trusted. */
+function serverProblems(root: string, hooks: McpHook[]): Problem[] {
+  const servers = hooks.length > 0 ? discoverServers(root).servers : [];
+  return hooks.flatMap(({ id: hookId, name, action: { serverId } }) => {
+    const server = servers.find((one) => one.name === serverId);
+    if (serverId === '' || (server && isServerTrusted(server))) return [];
+    const [code, cause] = server
+      ? ['EXPORT_SERVER_UNTRUSTED', `you trust the server "${serverId}": runsheet trust ${shellWord(serverId)}`]
+      : ['EXPORT_SERVER_UNKNOWN', `you add the server "${serverId}" to .mcp.json.`];
+    return [{ ...warning(code, `The hook "${name}" fails until ${cause}`), hookId }];
+  });
 }

@@ -38,7 +38,7 @@ export function handOver(run: Run, { hook, execution }: Waiting): string {
   ].join('\n');
 }
 
-export function reportFor(run: Run, step: RunStep): string {
+function reportFor(run: Run, step: RunStep): string {
   const { word, exits, needsOutput } = step;
   const inputs = step === run.plan.steps[0] ? run.plan.inputs.map(({ name }) => ` --input ${name}='VALUE'`) : [];
   const flags = `${inputs.join('')}${exits.length > 1 ? ' --branch ID' : ''}${needsOutput ? " --output 'RESULT'" : ''}`;

@@ -4,9 +4,10 @@ import { closestName } from '../workflow/names.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { applyReport, type Report } from './apply-report.ts';
 import { trustRefusal } from './execute.ts';
+import { notExportedHere } from './files.ts';
 import { nextLines, outcomeLines } from './replies.ts';
 import { hasStarted, type Run, type Session, withSession } from './run.ts';
-import { planPath, projectOf, runKeyOf } from './triage.ts';
+import { projectOf, runKeyOf } from './triage.ts';
 
 export interface Reply {
   /** What happened, and what to do next. */
@@ -44,9 +45,7 @@ export async function takeReport(folder: string, runName: string, report: Report
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
   const root = projectOf(folder, key);
-  if (!root) {
-    throw new UserError('notFound', `${planPath(key.name)} is not in this project. Export the workflow into it again.`);
-  }
+  if (!root) throw notExportedHere(key.name);
   return withSession(root, key, async (session) => {
     const { plan } = session;
     const step =

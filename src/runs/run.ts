@@ -11,7 +11,7 @@ import { prepareRunsFolder, pruneRuns, readJson, readPlan, readRunFile, valuesPa
 import { closeRecord } from './history.ts';
 import { withLock } from './lock.ts';
 import { type Redactor, redactorFor } from './redact.ts';
-import { RUNS_FOLDER, type RunKey, runPath } from './triage.ts';
+import { type Glance, RUNS_FOLDER, type RunKey, runPath } from './triage.ts';
 import type { HookExecution, Lane, RunFile, RunStatus } from './types.ts';
 
 const MAX_REPORTS = 300;
@@ -134,7 +134,12 @@ export function saveRun({ root, key, record, progress, values }: Run): void {
   const path = valuesPath(record.id);
   if (values.size > 0) writeData(path, () => replaceFile(path, JSON.stringify(Object.fromEntries(values)), 0o600));
   else if (existsSync(path)) rmSync(path, { force: true });
-  replaceFile(join(root, runPath(key)), JSON.stringify({ record, progress }), 0o600);
+  const glance: Glance = {
+    isLive: isLive(record),
+    halted: Boolean(progress.halted),
+    hasLanes: progress.lanes.length > 0,
+  };
+  replaceFile(join(root, runPath(key)), JSON.stringify({ glance, record, progress }), 0o600);
 }
 
 export function endRun({ record, progress, values }: Run, status: RunStatus, reason?: string): void {

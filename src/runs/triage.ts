@@ -1,9 +1,8 @@
 // Claude Code waits for this on every matching tool call. It therefore imports no code, not even Node's own:
 // `import 'node:fs'` loads streams and promises too, which takes longer than all the rest.
 import type { RunHook, RunPlan } from '../export/hooks/run-plan-schema.ts';
-import type { RunFile } from './types.ts';
 
-const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
+const { closeSync, existsSync, openSync, readSync } = process.getBuiltinModule('node:fs');
 const { dirname, join, resolve } = process.getBuiltinModule('node:path');
 
 export const RUNS_FOLDER = '.runsheet/runs';
@@ -58,7 +57,11 @@ export function invokesWorkflow(eventName: string, event: ClaudeEvent, { name }:
   return eventName === 'PostToolUse' && event.tool_name === 'Skill' && event.tool_input?.skill === name;
 }
 
-export function hooksOnTool({ hooks }: RunPlan, trigger: 'beforeTool' | 'afterTool', tool: string): RunHook[] {
+export function hooksOnTool(
+  { hooks }: Pick<RunPlan, 'hooks'>,
+  trigger: 'beforeTool' | 'afterTool',
+  tool: string,
+): RunHook[] {
   return hooks.filter(({ when, matches }) => when.event === trigger && matches && new RegExp(matches).test(tool));
 }
 
@@ -66,18 +69,40 @@ export function isToolOf({ agent }: RunHook, tool: string): boolean {
   return agent?.tools.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;
 }
 
+/** What triage needs of a run. It stands first in the run's file. */
+export interface Glance {
+  isLive: boolean;
+  halted: boolean;
+  hasLanes: boolean;
+}
+
+/** The keys of a JSON object that come before `next`. What follows grows with the workflow, and is not read. */
+function readUpTo<Head>(path: string, next: RegExp): Head {
+  const file = openSync(path, 'r');
+  try {
+    for (let size = 16_384; ; size *= 8) {
+      const bytes = Buffer.allocUnsafe(size);
+      const length = readSync(file, bytes, 0, size, 0);
+      const text = bytes.toString('utf8', 0, length);
+      const end = text.search(next);
+      if (end >= 0 || length < size) return JSON.parse(end < 0 ? text : `${text.slice(0, end)}}`);
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Whether an event can be let pass without loading the rest. In doubt it cannot, and may throw on a damaged file. */
 export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, root: string): boolean {
   if (invokesWorkflow(eventName, event, key)) return false;
-  const read = <Content>(path: string): Content => JSON.parse(readFileSync(join(root, path), 'utf8'));
-  const run = existsSync(join(root, runPath(key))) ? read<RunFile>(runPath(key)) : undefined;
-  const status = run?.record.status ?? 'running';
-  if (status !== 'running' && status !== 'waiting') return !run?.progress.halted;
+  const path = join(root, runPath(key));
+  const run = existsSync(path) ? readUpTo<{ glance: Glance }>(path, /,"record":/) : undefined;
+  if (run && !run.glance.isLive) return !run.glance.halted;
+  if (eventName === 'Stop' || eventName === 'UserPromptSubmit') return false;
   const tool = event.tool_name ?? '';
-  if (eventName === 'PreToolUse') return hooksOnTool(read(planPath(key.name)), 'beforeTool', tool).length === 0;
-  if (eventName !== 'PostToolUse') return eventName !== 'Stop' && eventName !== 'UserPromptSubmit';
-  if (tool === 'AskUserQuestion') return false;
-  const plan = read<RunPlan>(planPath(key.name));
-  const isAwaited = Boolean(run?.progress.lanes.length) && plan.hooks.some((hook) => isToolOf(hook, tool));
-  return !isAwaited && hooksOnTool(plan, 'afterTool', tool).length === 0;
+  const plan = readUpTo<Pick<RunPlan, 'hooks'>>(join(root, planPath(key.name)), /,\r?\n {2}"steps":/);
+  if (eventName === 'PreToolUse') return hooksOnTool(plan, 'beforeTool', tool).length === 0;
+  if (eventName !== 'PostToolUse') return true;
+  const isAwaited = run?.glance.hasLanes && plan.hooks.some((hook) => isToolOf(hook, tool));
+  return tool !== 'AskUserQuestion' && !isAwaited && hooksOnTool(plan, 'afterTool', tool).length === 0;
 }

@@ -164,6 +164,8 @@ describe('servers', () => {
     expect(action().fullNaturalLanguageConfig.availableTools.length).toBeGreaterThan(5);
     await change({ tool: 'get-sum' });
     expect(action()).toMatchObject({ mode: 'detailed', parameterValues: sum.arguments });
+    await change({ tool: 'get-tiny-image' });
+    expect(action().parameterValues).toEqual({});
   });
 
   it("withdraws the author's approval from a call that it changes", async () => {

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { digestOfText } from '../../src/project/export-records.ts';
+import { shortDigest } from '../../src/project/digest.ts';
 import { chain, detailed, READER } from '../export/support.ts';
 import { createSandbox, realServer } from '../support/sandbox.ts';
 import { step } from '../support/workflows.ts';
@@ -75,7 +75,7 @@ test('a record cannot have any other file removed, and a link cannot lead a writ
     workflow: {},
     source: 'w.json',
     target: 'claude-skill',
-    files: { 'README.md': digestOfText('Mine') },
+    files: { 'README.md': shortDigest('Mine') },
   };
   project.write('.runsheet/exports/old.claude-skill.json', record);
   expect((await run()).code).toBe(0);
@@ -106,4 +106,16 @@ test('shell hooks are exported once the file is trusted', async () => {
   expect((await run('--stdout')).stdout).not.toContain('make lint');
   await project.run(['trust', 'w.json']);
   expect((await run('--stdout')).stdout).toContain('command: make lint');
+});
+
+test('a copied file does not take over its original’s export, but a migrated one does', async () => {
+  await run();
+  const changed = { ...project.readJson('w.json'), description: 'Changed' };
+  project.write('copy.json', changed);
+  expect(await project.run(['export', 'copy.json'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('it is the export of w.json'),
+  });
+  project.write('.runsheet/workflows/w.json', changed);
+  expect((await project.run(['export', '.runsheet/workflows/w.json'])).code).toBe(0);
 });

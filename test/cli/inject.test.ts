@@ -87,3 +87,12 @@ it('names a broken manifest, with no stack trace', async () => {
   expect(code).toBe(2);
   expect(stderr).toMatch(/^\.runsheet\/plugins\/bad\.yml: The YAML is broken at line 1, column 8: .*\n$/);
 });
+
+it('finds its copy again where another workflow has the name', async () => {
+  const other = workflowOf('start>end', [], { name: 'ship' });
+  const project = projectWith({ 'ship.yml': NEXUS, '.runsheet/workflows/ship.json': other });
+  for (const task of [UI_TASK, 'check RLS']) await project.run(['inject', 'ship.yml', '--task', task, '--write']);
+  expect(project.readJson('.runsheet/workflows/ship.json')).toEqual(other);
+  expect(project.readJson('.runsheet/workflows/ship-2.json').mcpHooks).toHaveLength(4);
+  expect(project.exists('.runsheet/workflows/ship-3.json')).toBe(false);
+});

@@ -41,3 +41,13 @@ test.each([
   expect([code, sandbox.exists('out.json')]).toEqual([exitCode, false]);
   expect(stderr).toMatch(message);
 });
+
+test('-o keeps a project’s workflow that it replaces', async () => {
+  const out = '.runsheet/workflows/edited.json';
+  await sandbox.run(['migrate', ORIGINAL, '-o', out]);
+  expect((await sandbox.run(['migrate', ORIGINAL, '-o', out])).stderr).not.toContain('is kept in');
+  sandbox.write(out, { ...sandbox.readJson(out), description: 'Edited since' });
+  const { stderr } = await sandbox.run(['migrate', ORIGINAL, '-o', out]);
+  expect(sandbox.readJson(/is kept in (.+)\.$/m.exec(stderr)[1]).description).toBe('Edited since');
+  expect(sandbox.read(out)).not.toContain('Edited since');
+});

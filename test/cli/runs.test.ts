@@ -78,6 +78,10 @@ it('run says why it cannot start', async () => {
     stderr: expect.stringMatching(/runsheet trust.*was not started/s),
   });
   await project.run(['trust', FILE]);
+  expect((await project.run(['run', FILE])).stderr).toMatch(/add the server "everything".*was not started/s);
+  project.write('.mcp.json', { mcpServers: { everything: { command: 'node' } } });
+  expect((await project.run(['run', FILE])).stderr).toMatch(/runsheet trust everything.*was not started/s);
+  project.trustAll();
   expect(await project.run(['run', FILE])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('claude could not be started: it is not on the PATH'),
@@ -90,4 +94,17 @@ it('history is empty at first, and shows one run by its id', async () => {
   await sessionOf(project).walk('start', 'a');
   expect((await project.run(['history', (await latestRun(project)).id])).stdout).toContain('Reported: start → a');
   expect((await project.run(['history', 'nope'])).code).toBe(2);
+});
+
+it.each(['\n', '\r\n'])('an idle hook reads neither the steps nor the history (line end %j)', async (lineEnd) => {
+  const hook = echoHook('log', { event: 'afterTool', tool: 'Write' }, 'é'.repeat(20_000));
+  await install(project, hooked([hook]));
+  const claude = sessionOf(project);
+  await claude.walk('start');
+  const cutAfter = (path, key) =>
+    project.write(path, `${project.read(path).split(key)[0]}${key}`.replaceAll('\n', lineEnd));
+  cutAfter('.runsheet/tracked/sample.json', '"steps":');
+  cutAfter('.runsheet/runs/sample.one.json', '"record":');
+  expect(await claude.send('afterSum')).toEqual(SILENT);
+  expect((await claude.send('afterSum', { tool_name: 'Write' })).stderr).toContain('is damaged');
 });

@@ -169,3 +169,11 @@ it('names the servers that an export target does not know', () => {
   expect(serversUnknownTo('claude-skill', project.root, names)).toEqual(['untyped', 'asks', 'cursor', 'nowhere']);
   expect(serversUnknownTo('agent-skill', project.root, names)).toEqual(['nowhere']);
 });
+
+it('leaves a server off that the user switched off for this project in Claude Code', () => {
+  project.write('.mcp.json', { mcpServers: { a: entry, b: entry } });
+  const projects = { [project.root]: { disabledMcpServers: ['a', 'c'] }, '/other': { disabledMcpServers: ['b'] } };
+  project.writeHome('.claude.json', { ...under('mcpServers', 'c'), projects });
+  expect(serversUnknownTo('claude-skill', project.root, ['a', 'b', 'c'])).toEqual(['a', 'c']);
+  expect(project.info('c')).toMatchObject({ status: 'unavailable', reason: expect.stringContaining('/mcp') });
+});

@@ -98,6 +98,11 @@ const WARNINGS = {
   HOOK_NEVER_FIRES: one('prompt', {}, { disabled: true }, { mcpHooks: [hook({ event: 'afterStep', nodeId: 'a' })] }),
   KIND_IN_SUB_FLOW: plain(subFlow(one('branchSession'))),
   MCP_PARAM_TYPE: one('mcp', { ...tool, parameters: [{ name: 'a', type: 'integer' }], parameterValues: { a: 1.5 } }),
+  MCP_PARAM_UNKNOWN: one('mcp', {
+    ...tool,
+    inputSchema: { properties: { depth: {} } },
+    parameterValues: { deph: 1, other: 2 },
+  }),
   MCP_FULL_NL_NO_TOOLS: one('mcp', task('x'.repeat(20), [])),
   OPTIONS_OVER_FOUR: asking([{}, {}, {}, {}, {}]),
   UNREACHABLE: workflowOf('start>end a>end'),
@@ -109,6 +114,7 @@ const WARNINGS = {
 };
 
 const CASES = [
+  ['MCP_PARAM_REQUIRED', 'error', one('mcp', { ...tool, inputSchema: { properties: { a: {} }, required: ['a'] } })],
   ...Object.entries(ERRORS).map(([code, workflow]) => [code, 'error', workflow]),
   ...Object.entries(WARNINGS).map(([code, workflow]) => [code, 'warning', workflow]),
 ];

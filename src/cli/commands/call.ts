@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../workflow/errors.ts';
 import { isRecord } from '../../workflow/values.ts';
+import { timeoutOption } from '../options.ts';
 import { EXIT, example, printable, printJson } from '../output.ts';
-import { timeoutOption } from '../timeout-option.ts';
 
 interface Options {
   args?: Record<string, unknown>;

@@ -13,8 +13,7 @@ export function register(program: Command): void {
 
 async function context(files: string[], options: { stdout?: boolean }): Promise<void> {
   const { contextSection } = await import('../../export/context.ts');
-  const { shareableEntry } = await import('../../mcp/describe.ts');
-  const { discoverServers } = await import('../../mcp/discover.ts');
+  const { shareableEntries } = await import('../../mcp/describe.ts');
   const { projectWorkflows, writeContext } = await import('../../project/context.ts');
   const { loadWorkflowFile } = await import('../../project/read.ts');
   const root = process.cwd();
@@ -25,8 +24,7 @@ async function context(files: string[], options: { stdout?: boolean }): Promise<
   for (const reason of skipped) console.error(printable(`Left out: ${reason}`));
   if (skipped.length > 0) process.exitCode = EXIT.unusable;
 
-  const entries = new Map(discoverServers(root).servers.map((server) => [server.name, shareableEntry(server)]));
-  const section = contextSection(workflows, entries);
+  const section = contextSection(workflows, shareableEntries(root));
   if (options.stdout) {
     process.stdout.write(process.stdout.isTTY ? printable(section) : section);
     return;

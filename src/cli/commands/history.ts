@@ -22,7 +22,7 @@ async function history(id: string | undefined, { json }: { json?: boolean }): Pr
   const { readHistory } = await import('../../runs/history.ts');
   const runs = readHistory(process.cwd()).filter((run) => id === undefined || run.id === id);
   if (id !== undefined && runs.length === 0) {
-    throw new UserError('notFound', printable(`There is no run "${id}" in this project. See runsheet history.`));
+    throw new UserError('notFound', `There is no run "${id}" in this project. See runsheet history.`);
   }
   if (json) return printJson(runs);
   if (runs.length === 0)

@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { statsOf } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { example } from '../output.ts';
 
@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .argument('[dir]', 'the project (default: the current folder)')
     .addHelpText('after', example('claude mcp add runsheet -- runsheet mcp'))
     .action(async (dir = '.') => {
-      if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+      if (!statsOf(dir)?.isDirectory()) {
         throw new UserError('notFound', `"${dir}" is not a folder. Name the project's folder, or leave it out.`);
       }
       if (process.stdin.isTTY) console.error('Waiting for an MCP client on stdin. Press Ctrl+C to stop.');

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { parsePath } from '../options.ts';
 import { example, printable } from '../output.ts';
 
 export function register(program: Command): void {
@@ -6,7 +7,7 @@ export function register(program: Command): void {
     .command('migrate')
     .description('Print a workflow in the current format, and list what was repaired')
     .argument('<file>', 'a workflow file of any age, or a Nexus phase workflow')
-    .option('-o, --out <file>', 'write to this file instead of printing')
+    .option('-o, --out <file>', 'write to this file instead of printing', parsePath)
     .addHelpText('after', example('runsheet migrate .vscode/workflows/review.json -o .runsheet/workflows/review.json'))
     .action(migrate);
 }
@@ -19,7 +20,8 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
   const { workflow, repairs, migrated, shellHooks } = loadWorkflowFile(file);
   const text = serializeWorkflow(workflow);
   if (out === undefined) process.stdout.write(text);
-  else await (await import('../../project/write-migrated.ts')).writeMigrated(out, text);
+  const { writeMigrated } = await import('../../project/write-migrated.ts');
+  const backup = out === undefined ? undefined : await writeMigrated(out, text);
 
   const lines = [
     ...(migrated ? [`Converted to format ${SCHEMA_VERSION}.`] : []),
@@ -30,5 +32,6 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
     ),
   ];
   if (lines.length > 0) console.error(printable(lines.map((line) => `${file}: ${line}`).join('\n')));
-  if (out !== undefined) console.error(printable(`Wrote ${out}.`));
+  if (out !== undefined)
+    console.error(printable(`Wrote ${out}.${backup ? ` What it held before is kept in ${backup}.` : ''}`));
 }

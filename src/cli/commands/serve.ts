@@ -1,7 +1,8 @@
-import { statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { statsOf } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
+import { closestName } from '../../workflow/names.ts';
 import { example } from '../output.ts';
 
 interface Options {
@@ -14,6 +15,9 @@ export function register(program: Command): void {
     .argument('[path]', 'a project folder, or a workflow file to open (default: the current folder)')
     .option('--port <number>', 'port to listen on (default: 4310, or the next free one)', parsePort)
     .option('--no-open', 'print the URL without opening a browser')
+    .helpCommand(true)
+    // So that a mistyped command is named, and not merely counted.
+    .allowExcessArguments()
     .addHelpText('after', example('runsheet', 'runsheet .runsheet/workflows/review.json --port 5000'))
     .action(serve);
 }
@@ -24,19 +28,25 @@ function parsePort(text: string): number {
 }
 
 /** A workflow file belongs to the project whose workflows folder holds it, else to the current folder. */
-function locate(path: string): { root: string; file?: string } {
+function locate(path: string, program: Command): { root: string; file?: string } {
   const absolute = resolve(path);
-  const stats = statSync(absolute, { throwIfNoEntry: false });
+  const stats = statsOf(absolute);
   if (!stats) {
-    throw new UserError('notFound', `"${path}" is not a command, a folder or a file. See runsheet --help.`);
+    const meant = closestName(
+      path,
+      program.commands.map((command) => command.name()),
+    );
+    const hint = meant ? `Did you mean runsheet ${meant}?` : 'See runsheet --help.';
+    throw new UserError('notFound', `"${path}" is not a command, a folder or a file. ${hint}`);
   }
+  if (program.args.length > 1) throw new UserError('invalid', 'The editor takes one folder or file. Name only one.');
   if (stats.isDirectory()) return { root: absolute };
   const root = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/.exec(absolute)?.[1] ?? process.cwd();
   return { root, file: relative(root, absolute).split(sep).join('/') };
 }
 
-async function serve(path: string | undefined, options: Options): Promise<void> {
-  const { root, file } = locate(path ?? '.');
+async function serve(path: string | undefined, options: Options, program: Command): Promise<void> {
+  const { root, file } = locate(path ?? '.', program);
   const { startEditor } = await import('../../server/listen.ts');
   const editor = await startEditor({ root, file, port: options.port });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {

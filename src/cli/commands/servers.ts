@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { McpHub } from '../../mcp/hub.ts';
 import type { ServerInfo, ServerSource } from '../../mcp/types.ts';
+import { timeoutOption } from '../options.ts';
 import { example, printable, printJson } from '../output.ts';
-import { timeoutOption } from '../timeout-option.ts';
 
 interface Options {
   json?: boolean;

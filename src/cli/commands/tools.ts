@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { excerpt } from '../../workflow/values.ts';
+import { timeoutOption } from '../options.ts';
 import { example, printable, printJson } from '../output.ts';
-import { timeoutOption } from '../timeout-option.ts';
 
 export function register(program: Command): void {
   program
@@ -16,17 +16,14 @@ export function register(program: Command): void {
 
 async function printTools(name: string, { json, timeout }: { json?: boolean; timeout?: number }): Promise<void> {
   const { notAvailable, withHub } = await import('../../mcp/hub.ts');
-  const { parametersOf } = await import('../../workflow/mcp/tools.ts');
+  const { parameterSignature } = await import('../../workflow/mcp/tools.ts');
   const { server, tools, skipped } = await withHub(process.cwd(), (hub) => hub.tools(name, timeout));
   if (server.status !== 'available') throw notAvailable(server);
   for (const sentence of skipped) console.error(printable(sentence));
   if (json) return printJson(tools);
   if (tools.length === 0) console.error(printable(`"${name}" has no tools.`));
   for (const tool of tools) {
-    const parameters = parametersOf(tool.inputSchema ?? {}).map(
-      ({ name, type, required }) => `${name}${required ? '' : '?'}: ${type}`,
-    );
-    console.log(printable(`${tool.name}(${parameters.join(', ')})`));
+    console.log(printable(`${tool.name}(${parameterSignature(tool.inputSchema)})`));
     if (tool.description) console.log(printable(`  ${excerpt(tool.description, 110)}`));
   }
 }

@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { DiscoveredServer } from '../../mcp/discover.ts';
+import { statsOf } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 import { example, printable } from '../output.ts';
@@ -29,7 +29,7 @@ async function trust(targets: string[]): Promise<void> {
   const grants: Grant[] = [];
   for (const target of targets) {
     const isServer = discovery.servers.some(({ name }) => name === target);
-    const isFile = statSync(target, { throwIfNoEntry: false })?.isFile();
+    const isFile = statsOf(target)?.isFile();
     if (isServer && isFile && target.endsWith('.json')) {
       throw new UserError(
         'invalid',

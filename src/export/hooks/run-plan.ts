@@ -64,11 +64,12 @@ export function runPlanOf(workflow: Workflow, { steps }: Plan, name: string): Ru
       const needed = (required && !hasDefault && used.has(`inputs.${name}`)) || undefined;
       return { name, default: hasDefault ? fallback : undefined, needed };
     }),
+    hooks: hooks.map(hookOf),
+    // An idle `runsheet hook` reads the file only as far as this key.
     steps: steps.map(stepOf),
     groups: Object.fromEntries(
       workflow.nodes.filter(({ type }) => type === 'group').map((group) => [group.id, titleOf(group)]),
     ),
-    hooks: hooks.map(hookOf),
   };
 }
 

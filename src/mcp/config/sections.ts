@@ -26,7 +26,10 @@ export function isBareMap(document: Json): boolean {
 export function sectionOf(document: Json, { dialect, source }: ConfigFile, root: string): Section {
   let holder = document;
   let keys = ['mcpServers'];
-  if (source.scope === 'local') holder = claudeProjectRecord(document, root);
+  if (source.scope === 'local') {
+    const records = claudeProjectRecords(document, root);
+    holder = records.find(({ mcpServers }) => Object.keys(recordOf(mcpServers)).length > 0) ?? {};
+  }
   if (dialect === 'codex') keys = ['mcp_servers'];
   if (dialect === 'shared' || dialect === 'vscode') keys = ['mcpServers', 'servers'];
   if (dialect === 'vscodeSettings') {
@@ -52,7 +55,7 @@ function entriesUnder(holder: Json, key: string): [string, unknown][] {
 }
 
 /** `~/.claude.json` files a project under its folder or its git root, with either kind of slash. */
-function claudeProjectRecord(document: Json, root: string): Json {
+function claudeProjectRecords(document: Json, root: string): Json[] {
   const spell = (path: string): string =>
     path
       .replaceAll('\\', '/')
@@ -60,8 +63,12 @@ function claudeProjectRecord(document: Json, root: string): Json {
       .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
   const projects = new Map(Object.entries(recordOf(document.projects)).map(([path, record]) => [spell(path), record]));
   const folders = [root, realFolder(root), foldersUpToRepository(root).at(-1) ?? root];
-  const records = folders.map((folder) => recordOf(projects.get(spell(folder))));
-  return records.find((record) => Object.keys(recordOf(record.mcpServers)).length > 0) ?? {};
+  return folders.map((folder) => recordOf(projects.get(spell(folder))));
+}
+
+/** The servers that the user has switched off for this project, under `/mcp` in Claude Code. */
+export function switchedOffInClaudeCode(claudeJson: Json, root: string): unknown[] {
+  return claudeProjectRecords(claudeJson, root).flatMap(({ disabledMcpServers }) => listOf(disabledMcpServers));
 }
 
 function toInput(input: unknown): InputRequest[] {

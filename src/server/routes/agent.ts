@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Hono } from 'hono';
 import { addProjectServer } from '../../mcp/add-server.ts';
-import { discoverServers } from '../../mcp/discover.ts';
+import { allDefinitions } from '../../mcp/discover.ts';
 import { isOnPath } from '../../project/programs.ts';
 import type { Routes } from '../context.ts';
 
@@ -21,9 +21,8 @@ export interface AgentSetUp {
 }
 
 function setUpOf(root: string): AgentSetUp {
-  const definedIn = discoverServers(root)
-    .servers.flatMap((server) => [server, ...server.shadowed])
-    .find(({ name, source }) => name === NAME && source.client === 'Claude Code')?.source.path;
+  const definedIn = allDefinitions(root).find(({ name, source }) => name === NAME && source.client === 'Claude Code')
+    ?.source.path;
   const byNode = (script: string): AgentSetUp['entry'] => ({ command: 'node', args: [script, 'mcp'] });
   if (existsSync(join(root, IN_PROJECT))) return { entry: byNode(IN_PROJECT), local: false, definedIn };
   if (isOnPath(NAME)) return { entry: { command: NAME, args: ['mcp'] }, local: false, definedIn };

@@ -3,12 +3,11 @@ import { Hono } from 'hono';
 import { contextSection } from '../../export/context.ts';
 import type { Needs } from '../../export/servers.ts';
 import { EXPORT_TARGETS } from '../../export/targets.ts';
-import { shareableEntry } from '../../mcp/describe.ts';
-import { discoverServers } from '../../mcp/discover.ts';
+import { shareableEntries } from '../../mcp/describe.ts';
 import { untrustedHooks } from '../../mcp/trust.ts';
 import { type ContextOutcome, projectWorkflows, writeContext } from '../../project/context.ts';
+import { shortDigest } from '../../project/digest.ts';
 import { type ExportPlan, exportToProject } from '../../project/export.ts';
-import { digestOfText } from '../../project/export-records.ts';
 import { readinessOf } from '../../runs/readiness.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { readBody } from '../body.ts';
@@ -50,7 +49,7 @@ export const routes: Routes = ({ root }) =>
       const request = { workflow, source: file, target, trustShellHooks: !untrustedHooks(root, workflow).shell };
       let [fingerprint, written] = ['', false];
       const plan = await exportToProject(root, request, ({ changes }) => {
-        fingerprint = digestOfText(JSON.stringify(changes));
+        fingerprint = shortDigest(JSON.stringify(changes));
         written = fingerprint === reviewed || changes.every(({ action }) => action === 'keep');
         return written ? 'force' : 'skip';
       });
@@ -64,6 +63,6 @@ export const routes: Routes = ({ root }) =>
       const { workflow, file } = await readBody(c, Type.Object(openDocument));
       assertWorkflow(workflow);
       const { workflows, skipped } = projectWorkflows(root, { file, workflow });
-      const entries = new Map(discoverServers(root).servers.map((server) => [server.name, shareableEntry(server)]));
-      return c.json<ContextReply>({ ...(await writeContext(root, contextSection(workflows, entries))), skipped });
+      const section = contextSection(workflows, shareableEntries(root));
+      return c.json<ContextReply>({ ...(await writeContext(root, section)), skipped });
     });

@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { Hono } from 'hono';
 import { addProjectServer } from '../../mcp/add-server.ts';
-import { discoverServers } from '../../mcp/discover.ts';
+import { allDefinitions } from '../../mcp/discover.ts';
 import type { McpHub } from '../../mcp/hub.ts';
 import { trustServer } from '../../mcp/trust.ts';
 import { UserError } from '../../workflow/errors.ts';
@@ -53,7 +53,7 @@ export const routes: Routes = (context) => {
     .post('/add', async (c) => {
       const { name, entry, trust } = await readBody(c, Add);
       addProjectServer(root, name, entry as ServerEntry);
-      const definitions = discoverServers(root).servers.flatMap((server) => [server, ...server.shadowed]);
+      const definitions = allDefinitions(root);
       const added = definitions.find(
         (definition) => definition.name === name && definition.source.path === '.mcp.json',
       );

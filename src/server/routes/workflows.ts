@@ -3,10 +3,11 @@ import { basename } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { Hono } from 'hono';
 import { readWorkflow } from '../../import/index.ts';
+import { shortDigest } from '../../project/digest.ts';
 import { watchWorkflows } from '../../project/watch.ts';
 import { duplicateWorkflow, locateWorkflow, openWorkflow, renameWorkflow } from '../../project/workflows.ts';
 import { listWorkflows } from '../../project/workflows-list.ts';
-import { createWorkflow, moveWorkflow, revisionOf, saveWorkflow } from '../../project/workflows-save.ts';
+import { createWorkflow, moveWorkflow, saveWorkflow } from '../../project/workflows-save.ts';
 import { deleteWorkflow, restoreWorkflow } from '../../project/workflows-trash.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
@@ -31,7 +32,7 @@ export const routes: Routes = ({ root, launchFile, events, onClose }) => {
       const bytes = await stat(path)
         .then(({ size }) => (size > MAX_FILE_BYTES ? undefined : readFile(path)))
         .catch(() => undefined);
-      return c.json({ root, revision: bytes && revisionOf(bytes) });
+      return c.json({ root, revision: bytes && shortDigest(bytes) });
     })
     .post('/save', async (c) => {
       const body = await readBody(c, SaveBody);

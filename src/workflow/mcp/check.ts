@@ -1,11 +1,14 @@
+import { closestName } from '../names.ts';
 import { error, type Finding, warning } from '../problem.ts';
 import { isBlank } from '../values.ts';
 import { wholeVariable } from '../variables.ts';
-import type { McpAction } from './action.ts';
-import { allowsType } from './tools.ts';
+import type { McpAction, ToolParameter } from './action.ts';
+import { allowsType, parametersOf } from './tools.ts';
 
 export const MIN_DESCRIPTION_LENGTH = 10;
 export const MIN_TASK_LENGTH = 20;
+// Each key is compared with every parameter.
+const MAX_SLIPS = 20;
 
 /** Characters as a person counts them, after trimming. */
 export const trimmedLength = (text: string): number => [...text.trim()].length;
@@ -27,8 +30,10 @@ export function fitsSnapshot(action: McpAction): boolean {
   return [...checkAction(action)].every(({ code }) => code === 'MCP_FULL_NL_NO_TOOLS');
 }
 
-function* checkArguments({ parameters = [], parameterValues = {} }: McpAction): Iterable<Finding> {
-  for (const { name, type, required } of parameters) {
+function* checkArguments({ parameters, inputSchema = {}, parameterValues = {} }: McpAction): Iterable<Finding> {
+  const declared = parameters?.length ? parameters : parametersOf(inputSchema);
+  yield* checkSlips(declared, parameterValues);
+  for (const { name, type, required } of declared) {
     const value = parameterValues[name];
     if (!Object.hasOwn(parameterValues, name)) {
       if (required) yield error('MCP_PARAM_REQUIRED', `The required parameter "${name}" has no value. Fill it in.`);
@@ -38,6 +43,18 @@ function* checkArguments({ parameters = [], parameterValues = {} }: McpAction): 
         `The value of "${name}" is not of the type ${type}. Correct it in the MCP wizard.`,
       );
     }
+  }
+}
+
+/** A schema may allow other keys, but a server silently ignores one that was meant as a parameter. */
+function* checkSlips(declared: ToolParameter[], values: Record<string, unknown>): Iterable<Finding> {
+  const names = new Set(declared.map(({ name }) => name));
+  const unset = [...names].filter((name) => !Object.hasOwn(values, name));
+  for (const key of Object.keys(values)
+    .filter((other) => !names.has(other))
+    .slice(0, MAX_SLIPS)) {
+    const meant = closestName(key, unset);
+    if (meant) yield warning('MCP_PARAM_UNKNOWN', `The tool has no parameter "${key}". Did you mean "${meant}"?`);
   }
 }
 

@@ -43,6 +43,13 @@ export function parametersOf(inputSchema: Record<string, unknown>): ToolParamete
   }));
 }
 
+/** As in `path: string, depth?: number`. */
+export function parameterSignature(inputSchema: Record<string, unknown> = {}): string {
+  return parametersOf(inputSchema)
+    .map(({ name, type, required }) => `${name}${required ? '' : '?'}: ${type}`)
+    .join(', ');
+}
+
 function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unknown>): string[] {
   if (!isRecord(schema) || seen.has(schema)) return [];
   seen.add(schema);
