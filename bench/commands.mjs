@@ -27,10 +27,10 @@ export function measureCommands(project, record) {
   }
 
   for (const count of [100, 1000, 10_000]) project.write(`${count}.json`, workloadOf(count));
-  project.write('tracked.json', { ...workloadOf(100), mcpHooks: [WRITE_HOOK] });
+  project.write('tracked.json', { ...workloadOf(10_000), mcpHooks: [WRITE_HOOK] });
   node([CLI, 'export', 'tracked.json']);
-  node([CLI, 'step', 'grid-100.bench', 'start']);
-  const hook = [CLI, 'hook', 'PostToolUse', '--protocol', '1', '--workflow', 'grid-100'];
+  node([CLI, 'step', 'grid-10000.bench', 'start']);
+  const hook = [CLI, 'hook', 'PostToolUse', '--protocol', '1', '--workflow', 'grid-10000'];
 
   for (let round = 0; round < START_UP_ROUNDS; round++) {
     record('start-up', {
