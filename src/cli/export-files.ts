@@ -7,7 +7,7 @@ import type { Readiness } from '../runs/readiness.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
-import { EXIT, printable, problemLine, reportFailure } from './output.ts';
+import { EXIT, printable, problemLine, reportFailure, reportRepairs } from './output.ts';
 
 export interface ExportFlags {
   target: ExportTarget;
@@ -37,7 +37,9 @@ async function readinessFor(root: string, workflow: Workflow, target: ExportTarg
 
 async function exportFile(file: string, flags: ExportFlags): Promise<number> {
   const root = process.cwd();
-  const { workflow } = loadWorkflowFile(file);
+  const read = loadWorkflowFile(file);
+  reportRepairs(file, read);
+  const { workflow } = read;
   const readiness = await readinessFor(root, workflow, flags.target, file);
   const options = { target: flags.target, trustShellHooks: readiness.trustShellHooks };
   const report = (problems: Problem[]): void => {

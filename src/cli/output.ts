@@ -1,3 +1,4 @@
+import type { ReadResult } from '../import/index.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Problem } from '../workflow/problem.ts';
 
@@ -25,6 +26,16 @@ export function printJson(value: unknown): void {
 
 export function problemLine(file: string, { severity, code, message }: Problem): string {
   return printable(`${file}: ${severity} ${code}: ${message}`);
+}
+
+/** After these, a workflow may not mean what its author did. */
+const DOUBTFUL = /^(?:\w+_GUESSED|NUMBER_ROUNDED|KEY_REPEATED|VALUE_SET_ASIDE|SWITCH_ADDED|NODE_ID_CHANGED)$/;
+
+/** Converting an older file is routine, so only its guesses are told. In a current one any repair means damage. */
+export function reportRepairs(file: string, { repairs, migrated }: ReadResult): void {
+  for (const { code, message } of repairs) {
+    if (!migrated || DOUBTFUL.test(code)) console.error(printable(`${file}: repaired: ${message}`));
+  }
 }
 
 export function example(...lines: string[]): string {

@@ -4,12 +4,14 @@ import { loadWorkflowFile } from '../project/read.ts';
 import { launchClaude } from '../runs/launch.ts';
 import { RUNSHEET_NOT_FOUND, readinessOf } from '../runs/readiness.ts';
 import { UserError } from '../workflow/errors.ts';
-import { printable, problemLine } from './output.ts';
+import { printable, problemLine, reportRepairs } from './output.ts';
 
 /** Exports a skill and starts Claude Code on it. Gives Claude Code's exit code. */
 export async function runWorkflow(file: string, args: string[], force: boolean): Promise<number> {
   const root = process.cwd();
-  const { workflow } = loadWorkflowFile(file);
+  const read = loadWorkflowFile(file);
+  reportRepairs(file, read);
+  const { workflow } = read;
   const needs = needsOf(workflow);
   const { trustShellHooks, problems: unready } = readinessOf(root, needs, 'claude-skill', file);
   const request = { workflow, source: file, trustShellHooks };

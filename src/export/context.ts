@@ -7,7 +7,7 @@ import { callableName, isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
 import { groupBy, isBlank } from '../workflow/values.ts';
 import { printMarkdown } from './markdown/print.ts';
 import { type Block, code, codeList, heading, type Inline, paragraph, quote, text } from './markdown/tree.ts';
-import { exportedParameters, shortDescription } from './tool-snapshot.ts';
+import { exportedParameters, shortDescription, storesParameters } from './tool-snapshot.ts';
 
 export const CONTEXT_HEADING = 'MCP Server Integration';
 
@@ -67,7 +67,9 @@ function toolRow({ tool, action }: UsedTool): Inline[][] {
   return [
     [code(callableName(action.serverId, tool.name))],
     [text(shortDescription(action, tool.description) ?? 'Not given')],
-    parameters.length > 0 ? [...codeList(required), ...optionalCell] : ['None'],
+    parameters.length > 0
+      ? [...codeList(required), ...optionalCell]
+      : [storesParameters(action, tool) ? 'None' : 'Not given'],
   ];
 }
 

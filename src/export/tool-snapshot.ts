@@ -14,6 +14,10 @@ export function shortDescription(action: McpAction, description: string | null |
   return excerpt(withoutHidden(approvedText(action, description) ?? ''), MAX_DESCRIPTION_LENGTH) || undefined;
 }
 
+/** An injected hook knows only its tools' names, which does not mean that they take no arguments. */
+export const storesParameters = (action: McpAction, tool: ToolSnapshot): boolean =>
+  Boolean(tool.inputSchema ?? (action.mode !== 'fullNaturalLanguage' && action.parameters));
+
 /** A name is the server's text too: a flagged one is left out with its parameter. */
 export function exportedParameters(action: McpAction, tool: ToolSnapshot): ToolParameter[] {
   const listed = action.mode !== 'fullNaturalLanguage' && action.parameters?.length ? action.parameters : undefined;

@@ -11,6 +11,12 @@ export interface ShellHook {
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 
+const PLAIN_KEYS = new Set(['type', 'command', 'prompt', 'matcher', 'once', 'timeout']);
+
+/** Fields such as `args` and `url` also decide what a hook does. */
+const hasMoreThanText = (hook: object): boolean =>
+  ('command' in hook && 'prompt' in hook) || Object.keys(hook).some((key) => !PLAIN_KEYS.has(key));
+
 /** A hook of a shape that we do not know is shown as its JSON, so that none can hide from the user. */
 export function shellHooksOf({ slashCommandOptions }: Workflow): ShellHook[] {
   return Object.entries(slashCommandOptions?.hooks ?? {}).flatMap(([event, entries]) =>
@@ -18,7 +24,7 @@ export function shellHooksOf({ slashCommandOptions }: Workflow): ShellHook[] {
       const { matcher, hooks = entry } = isRecord(entry) ? entry : {};
       return listOf(hooks).map((hook) => {
         const { type, command, prompt } = isRecord(hook) ? hook : { command: hook, type: 'command', prompt: undefined };
-        const text = command ?? prompt;
+        const text = isRecord(hook) && hasMoreThanText(hook) ? undefined : (command ?? prompt);
         return {
           event,
           ...(typeof matcher === 'string' && matcher !== '' && { matcher }),

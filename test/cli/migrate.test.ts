@@ -51,3 +51,19 @@ test('-o keeps a project’s workflow that it replaces', async () => {
   expect(sandbox.readJson(/is kept in (.+)\.$/m.exec(stderr)[1]).description).toBe('Edited since');
   expect(sandbox.read(out)).not.toContain('Edited since');
 });
+
+test('shows all of a shell hook that is more than its command', async () => {
+  const more = { Stop: [{ hooks: [{ type: 'command', command: 'git', args: ['push'] }] }] };
+  sandbox.write('more.json', oldFile('start>end', [], { slashCommandOptions: { hooks: more } }));
+  expect((await sandbox.run(['migrate', 'more.json'])).stderr).toMatch(/SHELL_HOOK.*push/);
+});
+
+test.each([[['validate']], [['export', '--stdout']]])(
+  '%j tells what it guessed, but not what is routine',
+  async (args) => {
+    const text = JSON.stringify(oldFile('start.out>end.in', [], { ticket: 0 }));
+    sandbox.write('long.json', text.replace('"ticket":0', '"ticket":12345678901234567891'));
+    const { code, stderr } = await sandbox.run([...args, 'long.json']);
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/^long\.json: repaired: .*too long for a number.*\n$/)]);
+  },
+);

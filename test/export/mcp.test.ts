@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { contextSection } from '../../src/export/context.ts';
 import { chain, delegated, described, detailed, exported, READER, readMarkdown, WRITER } from './support.ts';
 
 const TASK = 'Add up the figures in the report';
@@ -112,4 +113,11 @@ test('runsheet trust and call are never pre-approved', () => {
   const named = 'Bash(runsheet:*), Bash(npx runsheet trust *), Bash(runsheet call:*), Bash(runsheet validate:*)';
   expect(frontmatterOf([], named)['allowed-tools']).toBe('Bash(runsheet validate:*)');
   expect(frontmatterOf([], 'Bash')['disallowed-tools']).toBe('Bash(runsheet trust:*), Bash(runsheet call:*)');
+});
+
+test('a tool whose parameters are not stored is not said to take none', () => {
+  const bare = (node) => ({ ...node, data: { ...node.data, parameters: undefined, inputSchema: undefined } });
+  const workflow = chain([bare(detailed('a', READER, { a: 1 })), bare(described('b', READER, TASK))]);
+  expect(exported(workflow).entry).toMatch(/Parameters: not given.*Parameter Schema: \{"type":"object"\} -->/s);
+  expect(contextSection([workflow], new Map())).toContain('| Adds two numbers | Not given |');
 });

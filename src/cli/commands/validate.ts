@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UserError } from '../../workflow/errors.ts';
 import { error, hasErrors, type Problem } from '../../workflow/problem.ts';
-import { EXIT, example, printable, printJson, problemLine } from '../output.ts';
+import { EXIT, example, printable, printJson, problemLine, reportRepairs } from '../output.ts';
 
 export function register(program: Command): void {
   program
@@ -22,12 +22,11 @@ async function validate(files: string[], options: { json?: boolean }): Promise<v
   let exitCode: number = EXIT.done;
   for (const file of files) {
     try {
-      const { workflow, repairs, migrated } = loadWorkflowFile(file);
-      const problems = validateWorkflow(workflow);
+      const read = loadWorkflowFile(file);
+      reportRepairs(file, read);
+      const problems = validateWorkflow(read.workflow);
       results.push({ file, problems });
       if (hasErrors(problems)) exitCode = Math.max(exitCode, EXIT.failed);
-      // Converting an older file is routine, but in a current one a repair means damage.
-      if (!migrated) for (const { message } of repairs) console.error(printable(`${file}: repaired: ${message}`));
       if (!options.json)
         console.log([...problems.map((found) => problemLine(file, found)), summary(file, problems)].join('\n'));
     } catch (failure) {

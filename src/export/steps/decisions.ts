@@ -1,10 +1,8 @@
-import { routesByAnswer } from '../../workflow/kinds/ask-user-question.ts';
+import { MAX_OPTIONS_IN_CLAUDE_CODE, routesByAnswer } from '../../workflow/kinds/ask-user-question.ts';
 import type { Branch } from '../../workflow/kinds/branches.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { type Block, type Inline, list, paragraph, quote, text } from '../markdown/tree.ts';
 import type { Choice, Renderer, StepText } from './renderer.ts';
-
-const MAX_DIALOG_OPTIONS = 4;
 
 function labelled(label: string, detail = ''): Inline[] {
   if (isBlank(label)) return [text(detail)];
@@ -37,7 +35,7 @@ export const switchStep: Renderer<'switch'> = ({ data: { evaluationTarget, branc
   );
 
 export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target }) => {
-  const hasDialog = target.claudeCode && (data.useAiSuggestions || data.options.length <= MAX_DIALOG_OPTIONS);
+  const hasDialog = target.claudeCode && (data.useAiSuggestions || data.options.length <= MAX_OPTIONS_IN_CLAUDE_CODE);
   const how = [
     hasDialog ? 'Ask with AskUserQuestion' : 'Ask the user and wait for the answer',
     ...(data.useAiSuggestions ? ['offering two to four options that fit the context'] : []),

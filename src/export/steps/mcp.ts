@@ -2,7 +2,7 @@ import { intentOf, type McpAction, type ToolSnapshot } from '../../workflow/mcp/
 import { suspicionOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
 import { type Block, code, codeList, type Inline, json, list, paragraph, quote, text } from '../markdown/tree.ts';
-import { exportedParameters, exportedSchema, shortDescription } from '../tool-snapshot.ts';
+import { exportedParameters, exportedSchema, shortDescription, storesParameters } from '../tool-snapshot.ts';
 
 export interface Caller {
   claudeCode: boolean;
@@ -38,6 +38,7 @@ function detailedCall(action: Action, caller: Caller): Block[] {
       const kind = [' (', text(parameter.type), parameter.required ? ', required)' : ', optional)'];
       return ['Parameter ', code(parameter.name), ...kind, ...(about ? [': "', text(about), '"'] : [])];
     });
+  const isStored = toolsOf(action).some((tool) => storesParameters(action, tool));
   return [
     paragraph(...callOf(action, caller), ' with exactly these arguments:'),
     { type: 'json', value: action.parameterValues ?? {} },
@@ -47,7 +48,7 @@ function detailedCall(action: Action, caller: Caller): Block[] {
       ['Tool: ', code(shownName(action.toolName))],
       ...(description ? [['Description: "', text(description), '"']] : []),
       ...(action.validationStatus ? [['Validation status: ', text(action.validationStatus)]] : []),
-      ...(parameters.length > 0 ? parameters : [['Parameters: none']]),
+      ...(parameters.length > 0 ? parameters : [[`Parameters: ${isStored ? 'none' : 'not given'}`]]),
     ]),
   ];
 }

@@ -6,7 +6,7 @@ import { isBlank, mapFields, mapKeeping } from '../values.ts';
 import { labelledPorts } from './branches.ts';
 import { defineKind, ONE_OUTPUT } from './kind.ts';
 
-const MAX_OPTIONS_IN_CLAUDE_CODE = 4;
+export const MAX_OPTIONS_IN_CLAUDE_CODE = 4;
 
 const schema = Type.Object({
   label: OptionalText,

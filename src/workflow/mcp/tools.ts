@@ -81,9 +81,9 @@ export function allowsType(declared: string, type: string): boolean {
 /** The schema of an action's arguments. An older file has only the flat list, so one is made from that. */
 export function inputSchemaOf({
   inputSchema,
-  parameters = [],
+  parameters,
 }: Pick<McpAction, 'inputSchema' | 'parameters'>): Record<string, unknown> {
-  return inputSchema ?? { type: 'object', ...membersOf(parameters) };
+  return inputSchema ?? { type: 'object', ...(parameters && membersOf(parameters)) };
 }
 
 function membersOf(parameters: Record<string, unknown>[]): Record<string, unknown> {
