@@ -63,3 +63,20 @@ test.each([
 ])('%s can finish without `a`: %s', (wires, expected) => {
   expect(canFinishWithout(graphOf(wires), new Set(['a']))).toBe(expected);
 });
+
+test('many wires into one chain of disabled steps walk it once, and keep its bound', () => {
+  const count = 300;
+  const range = Array.from({ length: count }, (_, index) => index);
+  const wires = range.flatMap((i) => [`start>p${i}`, `p${i}>d${i}`, `d${i}>${i + 1 < count ? `d${i + 1}` : 'end'}`]);
+  const disabled = [...range.map((i) => `d${i}`), 'x', 'y'].map((id) => step(id, 'prompt', {}, { disabled: true }));
+  const workflow = workflowOf(`x>y y>x p0>x ${wires.join(' ')}`, disabled);
+  let reads = 0;
+  const read = () => {
+    reads++;
+    return 'output';
+  };
+  Object.defineProperty(Object.assign(workflow.connections.at(-1), { maxIterations: 2 }), 'fromPort', { get: read });
+  const { outgoing } = buildGraph(workflow);
+  for (const i of range) expect(outgoing.get(`p${i}`)).toMatchObject([{ to: 'end', maxIterations: 2 }]);
+  expect(reads).toBeLessThan(5);
+});

@@ -1,5 +1,5 @@
 import type { Connection, Flow } from '../document.ts';
-import { isDisabled, nodesById } from '../flows.ts';
+import { isDisabled, nodeOf, nodesById } from '../flows.ts';
 import { kindOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { groupBy } from '../values.ts';
 
@@ -20,6 +20,11 @@ export interface Graph {
   outgoing: ReadonlyMap<string, Transition[]>;
 }
 
+type Hop = Pick<Connection, 'to' | 'maxIterations'>;
+
+/** Two hops as one. The later bound wins. */
+const joined = (first: Hop, { to, maxIterations = first.maxIterations }: Hop): Hop => ({ to, maxIterations });
+
 export function buildGraph(flow: Flow): Graph {
   const nodes = nodesById(flow);
   const steps = new Map<string, WorkflowNode>();
@@ -38,23 +43,41 @@ export function buildGraph(flow: Flow): Graph {
   };
 
   /** A disabled decision decides nothing, so the bridge takes its first wired port. */
-  const wiresPast = (node: WorkflowNode): Connection[] => wiresByPort(node).find((wires) => wires.length > 0) ?? [];
+  const wiresPast = (id: string): Connection[] => wiresByPort(nodeOf(flow, id)).find((wires) => wires.length > 0) ?? [];
+
+  const chainEnds = new Map<string, Hop>();
+
+  /** Past the disabled steps that have one way on. It is remembered, since many wires may enter one long chain. */
+  function pastChain(entry: Hop): Hop {
+    if (steps.has(entry.to)) return entry;
+    const trail = new Map<string, Connection>();
+    let at = entry.to;
+    while (!steps.has(at) && !chainEnds.has(at) && !trail.has(at)) {
+      const [wire, ...others] = wiresPast(at);
+      if (!wire || others.length > 0) break;
+      trail.set(at, wire);
+      at = wire.to;
+    }
+    let end = chainEnds.get(at) ?? { to: at };
+    for (const [id, wire] of [...trail].reverse()) {
+      end = joined(wire, end);
+      chainEnds.set(id, end);
+    }
+    return joined(entry, end);
+  }
 
   function transitionsOf(portWires: Connection[]): Transition[] {
     const transitions: Transition[] = [];
     const seen = new Set<string>();
     for (const connection of portWires) {
-      const pending = [connection];
-      for (const { to, maxIterations } of pending) {
-        const target = nodes.get(to);
-        if (!target || seen.has(to)) continue;
+      const pending = [pastChain(connection)];
+      for (const hop of pending) {
+        const { to, maxIterations } = hop;
+        if (seen.has(to)) continue;
         seen.add(to);
         if (steps.has(to))
           transitions.push({ from: connection.from, port: connection.fromPort, to, maxIterations, connection });
-        else
-          pending.push(
-            ...wiresPast(target).map((wire) => ({ ...wire, maxIterations: wire.maxIterations ?? maxIterations })),
-          );
+        else for (const wire of wiresPast(to)) pending.push(pastChain(joined(hop, wire)));
       }
     }
     return transitions;
