@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { hasShellHooks } from '../export/settings.ts';
 import { type ExportDecision, type ExportPlan, type ExportRequest, exportToProject } from '../project/export.ts';
 import type { FileChange } from '../project/export-changes.ts';
 import { EXIT, printable } from './output.ts';
@@ -20,6 +21,15 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
+const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');
+
+/** CI has nobody's trust, yet the export of an author who trusted the shell hooks is not out of date. */
+async function asExported(root: string, request: ExportRequest): Promise<ExportRequest> {
+  if (request.trustShellHooks || !hasShellHooks(request.workflow)) return request;
+  const trusted = { ...request, trustShellHooks: true };
+  return isCurrent(await exportToProject(root, trusted, () => 'skip')) ? trusted : request;
+}
+
 /** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
 export async function writeOrCheck(
   root: string,
@@ -31,9 +41,9 @@ export async function writeOrCheck(
     if (check) return 'skip';
     return force || (await confirmsOverwriting(changes.filter(({ conflict }) => conflict))) ? 'force' : 'write';
   }
-  const { changes } = await exportToProject(root, request, decide);
-  for (const { path, action } of changes) console.log(`${(check ? FOUND : DONE)[action]} ${path}`);
-  if (!check || changes.every(({ action }) => action === 'keep')) return EXIT.done;
+  const plan = await exportToProject(root, check ? await asExported(root, request) : request, decide);
+  for (const { path, action } of plan.changes) console.log(`${(check ? FOUND : DONE)[action]} ${path}`);
+  if (!check || isCurrent(plan)) return EXIT.done;
   console.error(printable(`The export of ${request.source} is out of date. Run this command without --check.`));
   return EXIT.failed;
 }

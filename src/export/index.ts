@@ -1,4 +1,5 @@
 import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
 import { hasErrors, type Problem, warning } from '../workflow/problem.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { agentFile, type ExportFile, flowAgentFile } from './agent-files.ts';
@@ -16,7 +17,7 @@ import { permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
 import { guideBlocks, type Section, sectionsOf, wholeSection } from './sections.ts';
 import { frontmatterOf } from './settings.ts';
-import { DEFAULT_TARGET, type ExportTarget, entryPath, TARGETS, type Target } from './targets.ts';
+import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, entryPath, TARGETS, type Target } from './targets.ts';
 import { estimateTokens, KEPT_TOKENS } from './tokens.ts';
 import { valueBlocks } from './values.ts';
 import { exportWarnings } from './warnings.ts';
@@ -43,6 +44,9 @@ export interface ExportResult {
 /** Graph, then plan, then markdown tree, then files. The same workflow always gives the same bytes. */
 export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}): ExportResult {
   const { target: targetName = DEFAULT_TARGET, trustShellHooks = false } = options;
+  if (!EXPORT_TARGETS.includes(targetName)) {
+    throw new UserError('invalid', `There is no target "${targetName}". Use one of: ${EXPORT_TARGETS.join(', ')}.`);
+  }
   const target = TARGETS[targetName];
   const name = slugOf(workflow.name, 'workflow');
   const validation = validateWorkflow(workflow);

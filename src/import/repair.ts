@@ -73,7 +73,7 @@ function tidyOlderNodes({ nodes }: Flow, log: Log): void {
   }
 }
 
-/** Safe only once wires hold ids: moving a branch used to reroute them. */
+/** Safe only once wires hold ids: a wire that names a position would be rerouted. */
 function moveDefaultLast(node: WorkflowNode & { type: 'switch' }, log: Log): void {
   const { branches } = node.data;
   const sorted = branches.toSorted((a, b) => Number(a.isDefault ?? false) - Number(b.isDefault ?? false));

@@ -119,3 +119,15 @@ test('a copied file does not take over its original’s export, but a migrated o
   project.write('.runsheet/workflows/w.json', changed);
   expect((await project.run(['export', '.runsheet/workflows/w.json'])).code).toBe(0);
 });
+
+test('--check accepts trusted shell hooks where nobody has trusted them, and still notices a change', async () => {
+  const withHook = (command) =>
+    chain([], { slashCommandOptions: { hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } } });
+  project.write('w.json', withHook('make lint'));
+  await project.run(['trust', 'w.json']);
+  await run();
+  rmSync(project.env.RUNSHEET_HOME, { recursive: true });
+  expect((await run('--check')).code).toBe(0);
+  project.write('w.json', withHook('make test'));
+  expect((await run('--check')).code).toBe(1);
+});

@@ -125,3 +125,7 @@ describe.skipIf(!corpus)('real workflows', () => {
     expect(Buffer.byteLength(files.map(({ text }) => text).join(''))).toBeLessThanOrEqual(16_000);
   });
 });
+
+test('a program that names an unknown target is told the known ones', () => {
+  expect(() => exported(chain([]), { target: 'skill' })).toThrow('Use one of: claude-skill');
+});
