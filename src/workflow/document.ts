@@ -1,4 +1,5 @@
-import { type Static, Type } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { McpHookSchema, RequiredCheckSchema } from './hooks.ts';
 import { NodeSchema, type WorkflowNode } from './node.ts';
 import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';

@@ -1,4 +1,5 @@
-import { type Static, Type } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/action.ts';
 import { Choice, OptionalText, OptionalTextList } from './schema-parts.ts';
 

@@ -1,4 +1,5 @@
-import { type Static, Type } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { type DataOf, isKindName, KIND_NAMES, KINDS, type KindName } from './kinds/index.ts';
 import { type KindBehaviour, ONE_OUTPUT, type Port } from './kinds/kind.ts';
 import { error } from './problem.ts';

@@ -1,4 +1,6 @@
-import { type TOptional, type TUnsafe, Type } from '@sinclair/typebox';
+import type { TOptional, TUnsafe } from '@sinclair/typebox';
+// The browser's bundle can drop the unused parts of this namespace, but not those of the `Type` object.
+import * as Type from '@sinclair/typebox';
 
 export const OptionalText = Type.Optional(Type.String());
 export const OptionalFlag = Type.Optional(Type.Boolean());

@@ -1,4 +1,5 @@
-import { type Static, Type } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { newId } from '../names.ts';
 import { error, warning } from '../problem.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';

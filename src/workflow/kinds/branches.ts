@@ -1,4 +1,5 @@
-import { type Static, Type } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { error, type Finding } from '../problem.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';

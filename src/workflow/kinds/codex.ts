@@ -1,4 +1,4 @@
-import { Type } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { error } from '../problem.ts';
 import { Choice, OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';

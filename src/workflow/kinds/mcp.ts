@@ -1,4 +1,4 @@
-import { Type } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { actionFields, emptyAction, intentOf, MODE_EXCLUSION, mapActionText } from '../mcp/action.ts';
 import { checkAction } from '../mcp/check.ts';
 import { OptionalText, OutputPorts, ValidationStatus } from '../schema-parts.ts';

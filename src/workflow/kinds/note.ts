@@ -1,4 +1,4 @@
-import { Type } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { OptionalText } from '../schema-parts.ts';
 import { defineKind } from './kind.ts';
 

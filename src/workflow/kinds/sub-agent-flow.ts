@@ -1,4 +1,4 @@
-import { Type } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { OptionalText, OutputPorts } from '../schema-parts.ts';
 import { agentOptions } from './agent-options.ts';
 import { defineKind } from './kind.ts';

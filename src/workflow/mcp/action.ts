@@ -1,4 +1,5 @@
-import { type Static, Type } from '@sinclair/typebox';
+import type { Static } from '@sinclair/typebox';
+import * as Type from '@sinclair/typebox';
 import { Choice, JsonObject, OptionalFlag, OptionalText, OptionalTextList } from '../schema-parts.ts';
 import { isRecord, type MapText, mapFields } from '../values.ts';
 
