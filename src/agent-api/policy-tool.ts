@@ -1,7 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import type { McpHub } from '../mcp/hub.ts';
-import { changesWorkflow, isDropped } from '../policy/review.ts';
+import { isDropped } from '../policy/review.ts';
 import { injectPolicy } from '../project/inject.ts';
 import { reply, writes } from './reply.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
@@ -35,7 +35,7 @@ export function registerPolicyTool(server: McpServer, root: string, hub: McpHub)
       const missingPhases = review.questions
         .filter(({ answered }) => !answered)
         .map(({ phase, steps }) => ({ phase, possibleSteps: steps.map(({ name }) => name) }));
-      const applied = revision !== undefined && missingPhases.length === 0 && review.hooks.some(changesWorkflow);
+      const applied = revision !== undefined && workflow !== stored.workflow;
       return reply({
         ...(await saveChange(root, stored, applied ? workflow : stored.workflow)),
         applied,

@@ -1,6 +1,6 @@
 import { discoverServers } from '../mcp/discover.ts';
 import type { Injection } from '../policy/inject.ts';
-import { changesWorkflow, isDropped, type Review, type ReviewedHook } from '../policy/review.ts';
+import { isDropped, type Review, type ReviewedHook } from '../policy/review.ts';
 import { type EditableFile, openForEditing } from '../project/edit-file.ts';
 import { injectPolicy } from '../project/inject.ts';
 import { loadWorkflowFile } from '../project/read.ts';
@@ -46,7 +46,7 @@ export async function injectFile(path: string, flags: InjectFlags): Promise<void
   const open = review.questions.find(({ answered }) => !answered);
   if (open) tell(`${editable ? 'Nothing was written. ' : ''}Answer with --place ${open.phase}=STEP or --add-phases.`);
   else if (editable) await write(editable, injection, path);
-  else if (review.hooks.some(changesWorkflow) && !flags.json) tell('Nothing was written. Add --write to apply this.');
+  else if (injection.workflow !== workflow && !flags.json) tell('Nothing was written. Add --write to apply this.');
   if (editable && hasErrors(review.problems)) process.exitCode = EXIT.failed;
 }
 

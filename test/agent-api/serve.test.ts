@@ -215,3 +215,15 @@ it('reads a large workflow in pages that hold each step once', async () => {
   expect(pages.length).toBeGreaterThan(1);
   expect(pages.flatMap(({ steps }) => steps.map(({ name }) => name))).toEqual(['start', ...names, 'end']);
 });
+
+it('records a requirement again whose hooks are all there', async () => {
+  const request = { file: FILE, task: 'fix the UI', place: { validate: 'tests' } };
+  const apply = async () => {
+    const { revision } = await agent.call('validate_workflow', { file: FILE });
+    return agent.call('inject_policies', { ...request, revision });
+  };
+  await apply();
+  project.write(FILE, { ...saved(), requiredChecks: [] });
+  expect((await apply()).applied).toBe(true);
+  expect(saved().requiredChecks).toHaveLength(3);
+});

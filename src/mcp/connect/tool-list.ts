@@ -1,7 +1,7 @@
 import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MAX_NESTING } from '../../workflow/limits.ts';
 import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { excerpt, isRecord, mapStrings } from '../../workflow/values.ts';
+import { excerpt, isRecord, mapStrings, nestsDeeper } from '../../workflow/values.ts';
 import { recordOf } from '../config/sections.ts';
 import type { Session } from './session.ts';
 
@@ -71,12 +71,7 @@ function faultOf(name: string, inputSchema: unknown): string | undefined {
   const schema = inputSchema ?? {};
   if (!isRecord(schema) || ![schema.type ?? 'object'].flat().includes('object'))
     return 'its input schema does not describe an object';
-  return isDeeperThan(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
-}
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeperThan(item, levels - 1));
+  return nestsDeeper(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
 }
 
 function snapshotFields(tool: Record<string, unknown>): Omit<ToolSnapshot, 'name'> {
