@@ -41,6 +41,11 @@ describe('real servers', () => {
     expect(resultText(await read('narrow', '.mcp.json'))).toContain('Access denied');
   });
 
+  it('lets a server take up its root before the first call', async () => {
+    project.define({ rooted: faultyServer('rooted') });
+    expect(resultText(await once('rooted', 'pid', {}))).toBe('project');
+  });
+
   it('masks what get-env echoes', async () => {
     vi.stubEnv('INHERITED_TOKEN', 'inherited-hunter2');
     project.define({ everything: { ...realServer('everything'), env: { OWN: 'own "hunter2"' } } });

@@ -101,6 +101,7 @@ export class Connection {
     this.#isStale = false;
     try {
       const list = await listTools(this.session);
+      await this.session.letRootSettle();
       if (this.#isOver || listing !== this.#listings) return;
       this.#conclude({ status: 'available', toolCount: list.tools.length }, list);
       if (this.#isStale) void this.#load();

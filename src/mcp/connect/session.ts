@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -25,6 +26,7 @@ import { StdioTransport } from './stdio.ts';
 
 /** Long enough for `npx` or `docker` to download a server. */
 const START_MS = 180_000;
+const ROOT_GRACE_MS = 100;
 const SHOWN_STDERR = 2000;
 
 export interface Failure {
@@ -53,10 +55,13 @@ export class Session {
   #lost?: Failure;
   #isProbing = false;
   #hasSessionId = false;
+  #hasAskedForRoot = false;
 
   constructor(launch: Launch, listeners: Listeners) {
     this.launch = launch;
-    this.client = newClient(launch);
+    this.client = newClient(launch, () => {
+      this.#hasAskedForRoot = true;
+    });
     this.#listeners = listeners;
   }
 
@@ -81,6 +86,15 @@ export class Session {
       this.client = newClient(this.launch);
       await this.#connect(remote.transport('sse')).catch(() => Promise.reject(error));
     }
+  }
+
+  /** A server takes up its root in the background and never says when, and a call that overtakes that is denied. */
+  async letRootSettle(): Promise<void> {
+    if (!this.#hasAskedForRoot) return;
+    this.#hasAskedForRoot = false;
+    // Once it answers this, it has at least read the root.
+    await this.client.ping({ timeout: 10 * ROOT_GRACE_MS }).catch(() => undefined);
+    await sleep(ROOT_GRACE_MS);
   }
 
   async close(): Promise<void> {
@@ -168,13 +182,17 @@ export class Session {
  * A local server is told the project's folder, as Claude Code tells it. Not so one whose command names a folder:
  * the filesystem server would swap that for the root, and so reach more than its config says.
  */
-function newClient(launch: Launch): Client {
+function newClient(launch: Launch, onAskedForRoot?: () => void): Client {
   const { root, transport } = launch;
   const offersRoot = transport === 'stdio' && !namesFolder(launch);
   const capabilities = { elicitation: { form: {}, url: {} }, ...(offersRoot && { roots: {} }) };
   const client = new Client({ name: 'runsheet', version }, { capabilities });
   const roots = [{ uri: pathToFileURL(root).href, name: basename(root) }];
-  if (offersRoot) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots }));
+  if (offersRoot)
+    client.setRequestHandler(ListRootsRequestSchema, () => {
+      onAskedForRoot?.();
+      return { roots };
+    });
   return client;
 }
 

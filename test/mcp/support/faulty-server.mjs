@@ -8,6 +8,7 @@ const tool = (name) => ({ name, inputSchema: { type: 'object' } });
 const text = (value) => ({ content: [{ type: 'text', text: value }] });
 const tools = ['pid', 'hang', 'crash', 'flood', 'large', 'grow', 'odd', 'refuse'].map(tool);
 tools[4].inputSchema.properties = { megabytes: { type: 'number' } };
+const roots = [];
 
 writeFileSync(`${fault}.pid`, String(process.pid));
 console.log('A log line on stdout');
@@ -34,6 +35,7 @@ function list(cursor) {
 }
 
 function call({ name, arguments: args }, id) {
+  if (fault === 'rooted') return text(roots.map((root) => root.name).join());
   if (name === 'pid') return text(String(process.pid));
   if (name === 'large') return text('x'.repeat(args.megabytes * 1024 * 1024));
   if (name === 'odd') return { content: [{ type: 'hologram', depth: 3 }] };
@@ -49,7 +51,9 @@ function call({ name, arguments: args }, id) {
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method, params } = JSON.parse(line);
+  const { id, method, params, result: answer } = JSON.parse(line);
+  if (method === 'notifications/initialized' && fault === 'rooted') send({ id: 'root', method: 'roots/list' });
+  if (id === 'root') setTimeout(() => roots.push(...answer.roots), 50);
   if (method === 'notifications/cancelled') writeFileSync('cancelled', '');
   if (method === 'tools/list' && fault === 'toolless') {
     send({ id, error: { code: -32601, message: 'Method not found' } });
@@ -61,6 +65,7 @@ for await (const line of createInterface({ input: process.stdin })) {
       capabilities: { tools: {} },
       serverInfo: { name: 'faulty', version: '1' },
     }),
+    ping: () => ({}),
     'tools/list': () => list(params?.cursor),
     'tools/call': () => call(params, id),
   }[method]?.();
