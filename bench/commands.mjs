@@ -20,9 +20,9 @@ const WRITE_HOOK = {
 export function measureCommands(project, record) {
   function node(args, input) {
     const started = performance.now();
-    const options = { cwd: project.root, env: project.env, input, encoding: 'utf8' };
+    const options = { cwd: project.root, env: project.env, input, encoding: 'utf8', maxBuffer: 2 ** 30 };
     const { status, stdout, stderr } = spawnSync(process.execPath, args, options);
-    if (status !== 0) throw new Error(`node ${args.join(' ')} failed: ${stderr}`);
+    if (status !== 0) throw new Error(`node ${args.join(' ')} failed: ${stderr.slice(-2000)}`);
     return { ms: performance.now() - started, stdout };
   }
 
