@@ -6,10 +6,22 @@ import { EXIT, printable } from './output.ts';
 
 const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
 const FOUND = { create: 'missing', update: 'out of date', remove: 'stale', keep: 'up to date' };
+const MAX_DIFF_LINES = 200;
 
-function showDiff({ path, action, diff }: FileChange): void {
-  const [before, after] = [action === 'create' ? '/dev/null' : path, action === 'remove' ? '/dev/null' : path];
-  if (action !== 'keep') process.stderr.write(printable(`--- ${before}\n+++ ${after}\n${diff}`));
+function diffLines({ path, action, diff }: FileChange): string[] {
+  const header = [`--- ${path}`, `+++ ${action === 'remove' ? '/dev/null' : path}`];
+  return [...header, ...diff.replace(/\n$/, '').split('\n')];
+}
+
+/** Conflicts first, as they hold what could be lost. A file that only comes or goes is named on stdout. */
+function showDiffs(changes: FileChange[]): void {
+  const conflicts = changes.filter(({ conflict }) => conflict);
+  const updates = changes.filter(({ action, conflict }) => action === 'update' && !conflict);
+  const lines = [...conflicts, ...updates].flatMap(diffLines);
+  if (lines.length > 0) console.error(printable(lines.slice(0, MAX_DIFF_LINES).join('\n')));
+  if (lines.length > MAX_DIFF_LINES) {
+    console.error(`${lines.length - MAX_DIFF_LINES} more lines of the diff are left out. The editor shows all of it.`);
+  }
 }
 
 async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
@@ -37,7 +49,7 @@ export async function writeOrCheck(
   { check, force }: { check?: boolean; force?: boolean },
 ): Promise<number> {
   async function decide({ changes }: ExportPlan): Promise<ExportDecision> {
-    changes.forEach(showDiff);
+    showDiffs(changes);
     if (check) return 'skip';
     return force || (await confirmsOverwriting(changes.filter(({ conflict }) => conflict))) ? 'force' : 'write';
   }

@@ -131,3 +131,13 @@ test('--check accepts trusted shell hooks where nobody has trusted them, and sti
   project.write('w.json', withHook('make test'));
   expect((await run('--check')).code).toBe(1);
 });
+
+test('a new file has no diff, and a long diff is cut', async () => {
+  const saying = (word) => chain([step('a', 'prompt', { prompt: `${word}\n`.repeat(300) })]);
+  project.write('w.json', saying('old'));
+  expect((await run()).stderr).toBe('');
+  project.write('w.json', saying('new'));
+  const { stderr } = await run();
+  expect(stderr).toMatch(/^-old$.*^\d+ more lines of the diff are left out/ms);
+  expect(stderr.trimEnd().split('\n')).toHaveLength(201);
+});
