@@ -165,3 +165,13 @@ test('the canvas is saved as SVG and PNG, with its text kept as text', async ({ 
   expect(png.toString('latin1', 1, 4)).toBe('PNG');
   expect(png.readUInt32BE(16)).toBeGreaterThan(760);
 });
+
+test('ungrouping keeps the members, where they are', async ({ page, project }) => {
+  const { saved } = await project.open(workflowOf('start>a a>end'));
+  const before = saved().nodes;
+  await card(page, 'a').click();
+  await page.keyboard.press('ControlOrMeta+g');
+  await expect.poll(() => saved().nodes.length).toBe(4);
+  await asOneUndoStep(page, saved, () => page.keyboard.press('ControlOrMeta+Shift+g'));
+  expect(saved().nodes).toEqual(before);
+});

@@ -8,7 +8,7 @@ test('settings are saved, and references follow a renamed input or step', async 
   const { saved } = await project.open(workflowOf('start>a a>b b>end', [uses]));
   await page.getByRole('button', { name: 'Workflow settings' }).click();
   await page.getByRole('button', { name: 'Add input' }).click();
-  await page.getByLabel('Input name').fill('two words');
+  await page.keyboard.type('two words');
   await expect(page.getByText('no spaces')).toBeVisible();
   await page.getByLabel('Input name').fill('issue');
   await page.getByLabel('Model').selectOption('haiku');
@@ -39,6 +39,32 @@ test('a problem shows on its card, and the list jumps to it', async ({ page, pro
   await expect(card(page, 'b').getByRole('img', { name: '1 problem' })).toBeInViewport();
   await inspector(page).getByRole('textbox', { name: 'Prompt' }).fill('Now it says something.');
   await expect(page.getByText('No problems')).toBeVisible();
+});
+
+test('an input that a step names is added with one click', async ({ page, project }) => {
+  const { saved } = await project.open(workflowOf('start>a a>end', [step('a', 'prompt', { prompt: '' })]));
+  await card(page, 'a').click();
+  await inspector(page).getByRole('textbox', { name: 'Prompt' }).pressSequentially('Read {{');
+  await expect(inspector(page).getByRole('status')).toContainText('No inputs or other steps yet');
+  await page.keyboard.type('inputs.issue}}');
+  await inspector(page).getByRole('button', { name: 'Add the input issue' }).click();
+  await expect.poll(() => saved().inputs).toEqual([{ name: 'issue', required: true }]);
+  await expect(inspector(page).getByRole('alert')).toBeHidden();
+});
+
+test('a new branch is ready to be named', async ({ page, project }) => {
+  const { saved } = await project.open(workflowOf('start>a', [step('a', 'switch')]));
+  await card(page, 'a').click();
+  await inspector(page).getByRole('button', { name: 'Add branch' }).click();
+  await page.keyboard.type('Duplicate');
+  await expect
+    .poll(
+      () =>
+        saved()
+          .nodes.find(({ id }) => id === 'a')
+          .data.branches.at(-2).label,
+    )
+    .toBe('Duplicate');
 });
 
 for (const colorScheme of ['light', 'dark']) {
@@ -74,10 +100,12 @@ for (const colorScheme of ['light', 'dark']) {
     }
 
     await page.getByRole('button', { name: 'Problems' }).click();
+    await expect(page.getByRole('complementary', { name: 'Problems' })).toBeVisible();
+    await expectAccessible(page);
+    await page.getByRole('button', { name: 'Inspector', exact: true }).click();
     await inspector(page)
       .getByRole('button', { name: /^Wire to/ })
       .click();
-    await expect(page.getByRole('complementary', { name: 'Problems' })).toBeVisible();
     await expectAccessible(page);
   });
 }

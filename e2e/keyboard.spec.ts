@@ -15,11 +15,9 @@ async function add(page, kind, name) {
   await page.keyboard.press('a');
   await pick(page, kind);
   await expect(announced(page)).toContainText(`Added ${name}`);
-  await expect(canvas(page)).toBeFocused();
 }
 
 async function edit(page, field, text) {
-  await page.keyboard.press('Enter');
   await expect(inspector(page).getByRole('textbox', { name: field, exact: true })).toBeFocused();
   await page.keyboard.type(text);
 }
@@ -32,6 +30,10 @@ test('a workflow is built and exported by keyboard alone, and each change is ann
 
   await add(page, 'prompt', 'prompt');
   await edit(page, 'Prompt', 'Run the tests.');
+  await page.keyboard.press('Escape');
+  await expect(canvas(page)).toBeFocused();
+  await page.keyboard.press('Enter');
+  await edit(page, 'Prompt', ' All of them.');
   await page.keyboard.press('Escape');
   await add(page, 'if', 'if-else');
   await edit(page, 'What to look at', '{{prom');

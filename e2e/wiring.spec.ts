@@ -48,6 +48,14 @@ test('a step from the palette, or a loose one, dropped on a wire is inserted', a
   await expectWires(saved, 'start>prompt prompt>a a>b b>end');
 });
 
+test('a double click on a wire inserts a step', async ({ page, project }) => {
+  const { saved } = await project.open(workflowOf('start>a a>end'));
+  const { x, y } = await onWire(page, 'c0');
+  await page.mouse.dblclick(x, y);
+  await pick(page, 'skill');
+  await expectWires(saved, 'start>skill skill>a a>end');
+});
+
 test('either end of a wire can be reconnected', async ({ page, project }) => {
   const { saved } = await project.open(workflowOf('start>a a>end', [loose('b')]));
   const end = (which) => page.getByTestId('rf__edge-c1').locator(`.react-flow__edgeupdater-${which}`);

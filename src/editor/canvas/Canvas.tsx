@@ -6,7 +6,7 @@ import { currentFlow, useView } from '../store/view.ts';
 import { Backdrop } from './Backdrop.tsx';
 import styles from './Canvas.module.css';
 import { CanvasMenu } from './CanvasMenu.tsx';
-import { attachCamera, bringIntoView, showBeginning, ZOOM } from './camera.ts';
+import { attachCamera, bringIntoView, keepSelectionInView, showBeginning, ZOOM } from './camera.ts';
 import { GroupCard, NoteCard } from './cards/FrameCards.tsx';
 import { StepCard } from './cards/StepCard.tsx';
 import { FlowHeader } from './FlowHeader.tsx';
@@ -100,6 +100,7 @@ function Synchronise(): ReactNode {
       detach,
       mirrorDocument(store),
       followSelectionBox(store),
+      keepSelectionInView(store),
       useDocument.subscribe(
         ({ cause, workflow }, before) => cause === 'open' && workflow !== before.workflow && showBeginning(),
       ),

@@ -14,7 +14,7 @@ const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {
   nodes: [
     ['edit', 'add', 'connect'],
     ['cut', 'copy', 'duplicate'],
-    ['disable', 'group', 'extract', 'alignLeft', 'alignTop'],
+    ['disable', 'group', 'ungroup', 'extract', 'alignLeft', 'alignTop'],
     ['delete', 'deleteWithWires'],
   ],
   wires: [['add'], ['delete']],

@@ -1,9 +1,11 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { EdgeLabelRenderer } from 'reactflow';
+import { useOverlay } from '../store/overlay.ts';
+import { useView } from '../store/view.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
 import { type Stage, useStage } from './culling.ts';
-import { paintScene } from './paint.ts';
+import { paintRun, paintScene } from './paint.ts';
 
 /** Far out, the flow is one picture that moves with the view, in place of thousands of elements. */
 export function Overview(): ReactNode {
@@ -20,9 +22,13 @@ export function Overview(): ReactNode {
 
 function Picture({ stage: { scene, area, zoom } }: { stage: Stage }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
+  const inMainFlow = useView(({ flowId }) => flowId === undefined);
+  const steps = useOverlay(({ run }) => (inMainFlow ? run?.steps : undefined));
   useLayoutEffect(() => {
-    if (canvas.current) paintScene(canvas.current, scene, area, zoom, 'full');
-  }, [scene, area, zoom]);
+    if (!canvas.current) return;
+    paintScene(canvas.current, scene, area, zoom, 'full');
+    if (steps) paintRun(canvas.current, scene, steps, zoom);
+  }, [scene, area, zoom, steps]);
   const place = {
     width: area.width * zoom,
     height: area.height * zoom,

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { EdgeProps } from 'reactflow';
 import { useOverlay } from '../store/overlay.ts';
 import { classes } from '../ui/classes.ts';
+import { boundText, middleOf } from './geometry/route.ts';
 import type { Link } from './geometry/scene.ts';
 import { useGesture } from './gesture-state.ts';
 import styles from './Wire.module.css';
@@ -16,7 +17,7 @@ export function Wire({ id, data, selected }: EdgeProps<WireData>): ReactNode {
   const taken = useOverlay(({ run }) => run?.wires.has(id));
   if (!data) return null;
   const { wire, port, route } = data.link;
-  const middle = route?.path === data.path ? route.points[route.points.length >> 1] : undefined;
+  const middle = route?.path === data.path ? middleOf(route) : undefined;
   return (
     <>
       <path d={data.path} className={styles.reach} data-wire={id} />
@@ -33,7 +34,7 @@ export function Wire({ id, data, selected }: EdgeProps<WireData>): ReactNode {
       {wire.maxIterations !== undefined && middle && (
         // One text node, or the outline of each part would paint over the part before it.
         <text x={middle.x} y={middle.y + 4} className={styles.bound}>
-          {`at most ${wire.maxIterations}×`}
+          {boundText(wire.maxIterations)}
         </text>
       )}
     </>

@@ -1,12 +1,13 @@
 import type { ReactFlowInstance, useStoreApi } from 'reactflow';
 import { centreOf, contains, type Point, type Rect } from '../../workflow/geometry.ts';
-import { currentFlow } from '../store/view.ts';
+import { currentFlow, useView } from '../store/view.ts';
 import { sceneOf } from './geometry/scene.ts';
 
 export type FlowStore = ReturnType<typeof useStoreApi>;
 
 export const ZOOM = { min: 0.01, max: 2, readable: 0.6, working: 0.9 } as const;
 const MARGIN = 48;
+const DOUBLE_CLICK_MS = 350;
 
 let mounted: { store: FlowStore; instance: ReactFlowInstance } | undefined;
 
@@ -73,13 +74,33 @@ export function bringIntoView(rect: Rect): void {
   const area = visibleArea();
   if (currentZoom() < ZOOM.readable / 2 || !contains(grow(area, area.width / 2), centreOf(rect))) {
     lookAt(centreOf(rect), Math.max(currentZoom(), ZOOM.working));
-    return;
-  }
+  } else panTo(rect);
+}
+
+function panTo(rect: Rect): void {
+  const area = visibleArea();
   const wanted = grow(rect, MARGIN / 2);
   const overshoot = (start: 'x' | 'y', size: 'width' | 'height'): number =>
     Math.min(wanted[start] - area[start], Math.max(0, wanted[start] + wanted[size] - area[start] - area[size]));
   const [dx, dy] = [overshoot('x', 'width'), overshoot('y', 'height')];
   if (dx || dy) lookAt({ x: centreOf(area).x + dx, y: centreOf(area).y + dy });
+}
+
+/** When the inspector or a panel opens over the selected step, moves it back into view. */
+export function keepSelectionInView(store: FlowStore): () => void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  return store.subscribe(({ width, transform }, before) => {
+    if (transform !== before.transform) clearTimeout(timer);
+    if (width >= before.width) return;
+    const { selectedNodes } = useView.getState();
+    const [id = ''] = selectedNodes;
+    const rect = selectedNodes.size === 1 ? sceneOf(currentFlow()).boxes.get(id)?.rect : undefined;
+    const area = visibleArea();
+    const covered = { ...area, x: area.x + area.width, width: (before.width - width) / transform[2] };
+    if (!rect || !contains(covered, centreOf(rect))) return;
+    // Not at once: the card must stay under the pointer for the rest of a double click.
+    timer = setTimeout(() => useView.getState().selectedNodes.has(id) && panTo(rect), DOUBLE_CLICK_MS);
+  });
 }
 
 export function grow({ x, y, width, height }: Rect, by: number): Rect {

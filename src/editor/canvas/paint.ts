@@ -1,6 +1,8 @@
 import { CARD, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
+import type { StepProgress } from '../store/overlay.ts';
 import { lookOf } from '../ui/KindIcon.tsx';
+import { grow } from './camera.ts';
 import { cardTitle } from './cards/card-title.ts';
 import type { Scene } from './geometry/scene.ts';
 
@@ -48,5 +50,26 @@ export function paintScene(
   for (const { node, rect } of boxes) {
     context.fillStyle = node.type === 'group' || node.type === 'note' ? onCanvas : onCard;
     context.fillText(excerpt(cardTitle(node), Math.floor(rect.width / 20)), rect.x + 8, rect.y + 32, rect.width - 16);
+  }
+}
+
+/** Rings the steps that a run has done, and more heavily the one it is at. The canvas holds the painted scene. */
+export function paintRun(
+  canvas: HTMLCanvasElement,
+  scene: Scene,
+  steps: ReadonlyMap<string, StepProgress>,
+  scale: number,
+): void {
+  const context = canvas.getContext('2d');
+  if (!context) return;
+  context.globalAlpha = 1;
+  const [done, current] = [tokenValue('--success'), tokenValue('--accent')];
+  for (const [id, progress] of steps) {
+    const rect = scene.boxes.get(id)?.rect;
+    if (!rect || progress === 'skipped') continue;
+    context.strokeStyle = progress === 'done' ? done : current;
+    context.lineWidth = (progress === 'done' ? 2 : 4) / scale;
+    const { x, y, width, height } = grow(rect, context.lineWidth);
+    context.strokeRect(x, y, width, height);
   }
 }

@@ -7,7 +7,7 @@ import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { currentFlow, select, useView } from '../store/view.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { counted } from '../ui/words.ts';
-import { middleOfView } from './steps.ts';
+import { middleOfView, removeAndTell } from './steps.ts';
 
 const MARK = 'runsheet/steps';
 
@@ -19,15 +19,10 @@ function selectedFragment(): Fragment {
 /** The selection as clipboard text. Cutting also removes it. */
 export function takeSelection(action: 'copy' | 'cut'): string {
   const fragment = selectedFragment();
-  if (action === 'cut')
-    applyEdit((workflow) =>
-      removeNodes(
-        workflow,
-        fragment.nodes.map(({ id }) => id),
-        useView.getState().flowId,
-      ),
-    );
-  announce(`${action === 'cut' ? 'Cut' : 'Copied'} ${counted(fragment.nodes.length, 'step')}`);
+  const ids = fragment.nodes.map(({ id }) => id);
+  const steps = counted(ids.length, 'step');
+  if (action === 'copy') announce(`Copied ${steps}`);
+  else removeAndTell(`Cut ${steps}`, (workflow) => removeNodes(workflow, ids, useView.getState().flowId));
   return JSON.stringify({ clipboard: MARK, ...fragment });
 }
 

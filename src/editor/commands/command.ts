@@ -7,8 +7,11 @@ export interface Command {
   icon: LucideIcon;
   /** Such as `mod+shift+z`; `mod` is ⌘ or Ctrl. The first is the one shown. */
   keys?: string[];
-  /** `anywhere` also works while typing; `canvas` only when no control has the focus; `browser` comes as a clipboard event. */
-  keyScope?: 'anywhere' | 'canvas' | 'browser';
+  /**
+   * Where the key works; by default, outside text fields. `anywhere`: in them too. `untyped`: also in one that has not been
+   * typed in since it took the focus. `canvas`: only when no control has the focus. `browser`: comes as a clipboard event.
+   */
+  keyScope?: 'anywhere' | 'untyped' | 'canvas' | 'browser';
   /** Has a meaning only as a key. */
   keyOnly?: boolean;
   enabled?(): boolean;

@@ -12,6 +12,7 @@ import {
   Scissors,
   Trash2,
   Undo2,
+  Ungroup,
   Workflow as WorkflowIcon,
 } from 'lucide-react';
 import { groupNodes } from '../../workflow/edits/arrange.ts';
@@ -23,13 +24,14 @@ import { newId } from '../../workflow/names.ts';
 import { kindOf, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { patched } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow, redo, undo, useDocument } from '../store/document.ts';
-import { openDialog, select, useView } from '../store/view.ts';
+import { currentFlow, openDialog, select, useView } from '../store/view.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { copyText } from '../ui/transfer.ts';
 import { counted } from '../ui/words.ts';
 import { duplicateSelection, pasteSteps, takeSelection } from './clipboard.ts';
 import type { Command } from './command.ts';
-import { editStep, onlySelectedNode, selectedNodes } from './steps.ts';
+import { travel } from './history.ts';
+import { editStep, onlySelectedNode, removeAndTell, selectedNodes } from './steps.ts';
 
 const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
 const hasWires = (): boolean => useView.getState().selectedWires.size > 0;
@@ -37,13 +39,8 @@ export const canBeDisabled = (node: WorkflowNode): boolean => node.type === 'gro
 
 function deleteSelection(remove: typeof removeNodes): void {
   const { selectedNodes: nodes, selectedWires: wires, flowId } = useView.getState();
-  const hooksBefore = currentWorkflow().mcpHooks?.length ?? 0;
-  applyEdit((workflow) => remove(removeWires(workflow, wires, flowId), nodes, flowId));
-  const hooksLost = hooksBefore - (currentWorkflow().mcpHooks?.length ?? 0);
   const deleted = nodes.size ? counted(nodes.size, 'step') : counted(wires.size, 'wire');
-  if (hooksLost)
-    toast(`Deleted ${deleted} and ${counted(hooksLost, 'hook')}`, { action: { label: 'Undo', run: undo } });
-  else announce(`Deleted ${deleted}`);
+  removeAndTell(`Deleted ${deleted}`, (workflow) => remove(removeWires(workflow, wires, flowId), nodes, flowId));
 }
 
 function toggleDisabled(): void {
@@ -65,6 +62,15 @@ function groupSelection(): void {
   announce('Grouped');
 }
 
+function ungroupSelection(): void {
+  const groupIds = selectedNodes().flatMap(({ id, type }) => (type === 'group' ? id : []));
+  const members = currentFlow().nodes.filter(({ parentId }) => parentId !== undefined && groupIds.includes(parentId));
+  removeAndTell(`Removed ${counted(groupIds.length, 'group')}`, (workflow) =>
+    removeNodes(workflow, groupIds, useView.getState().flowId),
+  );
+  select(members.map(({ id }) => id));
+}
+
 function extractSelection(): void {
   if (!applyEdit((workflow) => extractSubFlow(workflow, useView.getState().selectedNodes))) return;
   select(
@@ -82,27 +88,22 @@ function withOnlyNode(act: (nodeId: string) => void): () => void {
   };
 }
 
-function announced(act: () => void, message: string): () => void {
-  return () => {
-    act();
-    announce(message);
-  };
-}
-
 export const EDIT_COMMANDS = {
   undo: {
     title: 'Undo',
     icon: Undo2,
     keys: ['mod+z'],
+    keyScope: 'untyped',
     enabled: () => useDocument.getState().past.length > 0,
-    run: announced(undo, 'Undone'),
+    run: () => travel(undo, 'Undone'),
   },
   redo: {
     title: 'Redo',
     icon: Redo2,
     keys: ['mod+shift+z', 'mod+y'],
+    keyScope: 'untyped',
     enabled: () => useDocument.getState().future.length > 0,
-    run: announced(redo, 'Redone'),
+    run: () => travel(redo, 'Redone'),
   },
   add: {
     title: 'Add a step',
@@ -166,6 +167,13 @@ export const EDIT_COMMANDS = {
     keys: ['mod+g'],
     enabled: () => selectedNodes().some(({ type }) => type !== 'group'),
     run: groupSelection,
+  },
+  ungroup: {
+    title: 'Ungroup',
+    icon: Ungroup,
+    keys: ['mod+shift+g'],
+    enabled: () => selectedNodes().some(({ type }) => type === 'group'),
+    run: ungroupSelection,
   },
   extract: {
     title: 'Move into a sub-flow',

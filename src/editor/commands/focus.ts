@@ -2,14 +2,25 @@ export function focusCanvas(): void {
   document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
 }
 
-/** Moves to the step's main field, once the inspector has been drawn and any menu has closed. */
+/** Moves to the step's first text field, or its title, once the inspector has been drawn and any menu has closed. */
 export function focusInspector(): void {
   requestAnimationFrame(() => {
     const field = document.querySelector<HTMLElement>('[data-step-form] :is(textarea, input, select)');
-    (field ?? document.querySelector<HTMLElement>('[data-step-title]'))?.focus();
+    const title = document.querySelector<HTMLInputElement>('[data-step-title]');
+    // Letters typed into a list would choose from it.
+    if (field && !field.matches('select')) field.focus();
+    else {
+      title?.focus();
+      title?.select();
+    }
   });
 }
 
+const sidePanel = (): HTMLElement | null => document.querySelector('[data-side-panel]');
+
+/** In a narrow window, an open panel may be behind the inspector. */
+export const isPanelInSight = (): boolean => Boolean(sidePanel()?.offsetParent);
+
 export function focusPanel(): void {
-  requestAnimationFrame(() => document.querySelector<HTMLElement>('[data-side-panel]')?.focus());
+  requestAnimationFrame(() => sidePanel()?.focus());
 }

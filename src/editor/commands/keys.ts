@@ -1,6 +1,6 @@
 import { useView } from '../store/view.ts';
 import { holdsSteps, pasteSteps, takeSelection } from './clipboard.ts';
-import { isEnabled, keyOf } from './command.ts';
+import { type Command, isEnabled, keyOf } from './command.ts';
 import { focusCanvas } from './focus.ts';
 import { COMMANDS } from './registry.ts';
 
@@ -11,6 +11,19 @@ const isTyping = (event: Event): boolean =>
 const isCovered = (): boolean => document.querySelector('[role=dialog], [role=alertdialog], [role=menu]') !== null;
 const isOnCanvas = (event: Event): boolean => event.target === document.body || inside(event, '[data-canvas]');
 
+/** The focused field, once it has typing of its own to undo. */
+let typedIn: EventTarget | null = null;
+
+function isInScope({ keyScope }: Command, event: KeyboardEvent): boolean {
+  if (keyScope === 'canvas') return isOnCanvas(event);
+  if (keyScope === 'untyped') return event.target !== typedIn;
+  return keyScope === 'anywhere' || (keyScope === undefined && !isTyping(event));
+}
+
+function noteTyping(event: Event): void {
+  typedIn = event instanceof InputEvent ? event.target : null;
+}
+
 function onKeyDown(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || !event.key || isCovered()) return;
   const key = keyOf(event);
@@ -19,8 +32,7 @@ function onKeyDown(event: KeyboardEvent): void {
     return;
   }
   const command = Object.values(COMMANDS).find(({ keys }) => keys?.includes(key));
-  if (!command || command.keyScope === 'browser') return;
-  if (command.keyScope === 'canvas' ? !isOnCanvas(event) : command.keyScope !== 'anywhere' && isTyping(event)) return;
+  if (!command || !isInScope(command, event)) return;
   event.preventDefault();
   if (isEnabled(command)) command.run();
 }
@@ -49,6 +61,7 @@ export function listenForKeys(): () => void {
   const listening = new AbortController();
   const { signal } = listening;
   window.addEventListener('keydown', onKeyDown, { signal });
+  for (const type of ['input', 'focusin']) window.addEventListener(type, noteTyping, { signal });
   for (const type of ['copy', 'cut', 'paste'] as const)
     window.addEventListener(type, onClipboard, { signal, capture: true });
   return () => listening.abort();

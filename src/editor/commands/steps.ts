@@ -10,10 +10,11 @@ import { newId } from '../../workflow/names.ts';
 import { titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { visibleArea } from '../canvas/camera.ts';
 import { toGrid } from '../canvas/geometry/snap.ts';
-import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { applyEdit, currentWorkflow, undo } from '../store/document.ts';
 import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
-import { announce } from '../ui/notices.ts';
-import { focusInspector } from './focus.ts';
+import { announce, toast } from '../ui/notices.ts';
+import { counted } from '../ui/words.ts';
+import { focusCanvas, focusInspector } from './focus.ts';
 
 export function selectedNodes(): WorkflowNode[] {
   const nodes = nodesById(currentFlow());
@@ -61,6 +62,19 @@ export function addKind(kind: KindName, placement?: Placement): void {
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
   if (kind === 'mcp') openDialog({ name: 'mcpStep', nodeId: node.id });
+  // What is typed next is meant for the step. On the canvas, each letter would run a command.
+  else if (kind === 'start' || kind === 'end') requestAnimationFrame(focusCanvas);
+  else focusInspector();
+}
+
+/** Hooks go with their step, and they are not on the canvas, so their loss is said aloud. */
+export function removeAndTell(message: string, remove: (workflow: Workflow) => Workflow): void {
+  const hookCount = (): number => currentWorkflow().mcpHooks?.length ?? 0;
+  const before = hookCount();
+  applyEdit(remove);
+  const lost = before - hookCount();
+  if (lost) toast(`${message} and ${counted(lost, 'hook')}`, { action: { label: 'Undo', run: undo } });
+  else announce(message);
 }
 
 export function connectSteps(ends: WireEnds): void {

@@ -23,7 +23,7 @@ import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView }
 import { toastError } from '../ui/notices.ts';
 import { toggleTheme } from '../ui/theme.ts';
 import type { Command } from './command.ts';
-import { focusPanel } from './focus.ts';
+import { focusPanel, isPanelInSight } from './focus.ts';
 
 const ZOOM_STEP = 1.25;
 
@@ -33,7 +33,7 @@ function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: st
     icon,
     keys: [key],
     run() {
-      const opens = useView.getState().panel !== panel;
+      const opens = useView.getState().panel !== panel || !isPanelInSight();
       showPanel(opens ? panel : undefined);
       if (opens) focusPanel();
     },

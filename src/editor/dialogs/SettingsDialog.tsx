@@ -1,13 +1,14 @@
 import { Plus, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import type { Workflow, WorkflowInput } from '../../workflow/document.ts';
+import { addInput } from '../../workflow/edits/inputs.ts';
 import { nameRefusal, renameInput } from '../../workflow/edits/rename.ts';
-import { nameClaimer } from '../../workflow/names.ts';
 import { patched } from '../../workflow/values.ts';
 import { ModelField } from '../inspector/fields/ModelField.tsx';
 import { NameField } from '../inspector/fields/NameField.tsx';
 import { applyEdit, useDocument } from '../store/document.ts';
 import { closeDialog } from '../store/view.ts';
+import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../ui/Field.tsx';
@@ -91,8 +92,12 @@ export default function SettingsDialog(): ReactNode {
 }
 
 function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
+  const list = useRef<HTMLUListElement>(null);
   const add = (): void =>
-    change({ inputs: [...inputs, { name: nameClaimer(inputs.map(({ name }) => name))('input'), required: true }] });
+    addAndSelect(
+      () => applyEdit((workflow) => addInput(workflow, 'input')),
+      () => list.current?.lastElementChild,
+    );
   const row = (input: WorkflowInput, index: number): ReactNode => {
     const set = (patch: Partial<WorkflowInput>): void =>
       change({ inputs: inputs.with(index, patched(input, patch)) }, `input ${index} ${Object.keys(patch)}`);
@@ -138,7 +143,7 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
           Add input
         </Button>
       </div>
-      {inputs.length > 0 && <ul>{inputs.map(row)}</ul>}
+      {inputs.length > 0 && <ul ref={list}>{inputs.map(row)}</ul>}
     </section>
   );
 }

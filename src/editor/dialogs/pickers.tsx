@@ -14,9 +14,9 @@ import { KindIcon } from '../ui/KindIcon.tsx';
 import { type Choice, Picker } from './Picker.tsx';
 
 function kindChoices(placement?: Placement): Choice[] {
-  const needsInput = placement !== undefined && 'from' in placement;
+  const roles = placement && ('wireId' in placement ? ['step'] : 'from' in placement ? ['step', 'end'] : undefined);
   const kinds = addableKinds(currentFlow(), useView.getState().flowId !== undefined).filter(
-    (name) => !needsInput || ['step', 'end'].includes(KINDS[name].role),
+    (name) => roles?.includes(KINDS[name].role) ?? true,
   );
   return kinds
     .toSorted((a, b) => Number(KINDS[a].role !== 'step') - Number(KINDS[b].role !== 'step'))
@@ -26,10 +26,7 @@ function kindChoices(placement?: Placement): Choice[] {
       title: KINDS[name].title,
       detail: KINDS[name].summary,
       keywords: 'add',
-      choose() {
-        addKind(name, placement);
-        setTimeout(() => useView.getState().dialog || focusCanvas());
-      },
+      choose: () => addKind(name, placement),
     }));
 }
 

@@ -1,4 +1,4 @@
-import { memo, type ReactNode, useId, useRef } from 'react';
+import { type ReactNode, useId, useRef } from 'react';
 import { updateNode } from '../../workflow/edits/nodes.ts';
 import { nameIfUnnamed, nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
 import { nodesById } from '../../workflow/flows.ts';
@@ -6,11 +6,9 @@ import { toName } from '../../workflow/names.ts';
 import { isKnown, kindOf, type WorkflowNode } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { canBeDisabled } from '../commands/edit-commands.ts';
-import { isServerFinding } from '../servers/watch.ts';
 import { applyEdit } from '../store/document.ts';
-import { problemsOfNode, useProblems } from '../store/problems.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
-import { Callout, CodeBlock } from '../ui/Feedback.tsx';
+import { CodeBlock } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, TextInput } from '../ui/Field.tsx';
 import { KindIcon } from '../ui/KindIcon.tsx';
 import { Panel } from '../ui/Panel.tsx';
@@ -19,6 +17,7 @@ import { StepForm, setStepData } from './forms/StepForm.tsx';
 import styles from './Inspector.module.css';
 import { NextSteps } from './NextSteps.tsx';
 import { StepHooks } from './StepHooks.tsx';
+import { StepProblems } from './StepProblems.tsx';
 
 const COMMON_PHASES = ['plan', 'execute', 'validate', 'review'];
 
@@ -74,7 +73,7 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
       <div className={styles.form} data-step-form>
         {isKnown(node) ? <StepForm node={node} /> : <CodeBlock>{JSON.stringify(node.data, null, 2)}</CodeBlock>}
       </div>
-      <StepProblems nodeId={nodeId} />
+      <StepProblems node={node} />
       <NextSteps nodeId={nodeId} />
       <StepHooks nodeId={nodeId} />
       {canBeDisabled(node) && (
@@ -117,16 +116,3 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
     </Panel>
   );
 }
-
-const StepProblems = memo(function StepProblems({ nodeId }: { nodeId: string }): ReactNode {
-  const flowId = useView((view) => view.flowId);
-  const problems = useProblems((state) => problemsOfNode(state, nodeId, flowId));
-  const distinct = new Map(
-    problems?.filter((problem) => !isServerFinding(problem)).map(({ message, severity }) => [message, severity]),
-  );
-  return [...distinct].map(([message, severity]) => (
-    <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
-      {message}
-    </Callout>
-  ));
-});

@@ -19,6 +19,8 @@ export interface ViewState {
   selectedNodes: ReadonlySet<string>;
   selectedWires: ReadonlySet<string>;
   panel?: PanelName;
+  /** Which of the two was asked for last. A narrow window shows only that one. */
+  front: 'inspector' | 'panel';
   dialog?: DialogRequest;
   /** The nodes that the latest change from outside touched. */
   highlighted: ReadonlySet<string>;
@@ -30,7 +32,7 @@ const NONE: ReadonlySet<string> = new Set();
 const HIGHLIGHT_MS = 6000;
 const AT_REST = { flowId: undefined, selectedNodes: NONE, selectedWires: NONE, highlighted: NONE, reveal: undefined };
 
-export const useView = create<ViewState>(() => AT_REST);
+export const useView = create<ViewState>(() => ({ ...AT_REST, front: 'inspector' }));
 
 export function currentFlow(): Flow {
   return findFlow(currentWorkflow(), useView.getState().flowId) ?? currentWorkflow();
@@ -43,7 +45,7 @@ export function useFlow<Part>(select: (flow: Flow) => Part): Part {
 }
 
 export function select(nodeIds: Iterable<string>, wireIds: Iterable<string> = []): void {
-  useView.setState({ selectedNodes: new Set(nodeIds), selectedWires: new Set(wireIds) });
+  useView.setState({ selectedNodes: new Set(nodeIds), selectedWires: new Set(wireIds), front: 'inspector' });
 }
 
 export function openFlow(flowId: FlowId): void {
@@ -53,10 +55,10 @@ export function openFlow(flowId: FlowId): void {
 /** Selects a node and brings it into view, in whichever flow it is. */
 export function revealNode(nodeId: string, flowId: FlowId): void {
   openFlow(flowId);
-  useView.setState({ selectedNodes: new Set([nodeId]), selectedWires: NONE, reveal: { nodeId } });
+  useView.setState({ selectedNodes: new Set([nodeId]), selectedWires: NONE, reveal: { nodeId }, front: 'inspector' });
 }
 
-export const showPanel = (panel: PanelName | undefined): void => useView.setState({ panel });
+export const showPanel = (panel: PanelName | undefined): void => useView.setState({ panel, front: 'panel' });
 export const openDialog = (dialog: DialogRequest): void => useView.setState({ dialog });
 export const closeDialog = (): void => useView.setState({ dialog: undefined });
 

@@ -23,12 +23,18 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
       <FieldContext value={{ id, 'aria-describedby': noteId, 'aria-invalid': error ? true : undefined }}>
         {children}
       </FieldContext>
-      {noteId && (
-        <p id={noteId} className={error ? styles.error : styles.hint} role={error ? 'alert' : undefined}>
-          {error || hint}
-        </p>
-      )}
+      <FieldNote id={noteId} hint={hint} error={error} />
     </div>
+  );
+}
+
+/** What stands under a field: its error, or else its hint. */
+export function FieldNote({ id, hint, error }: Pick<FieldProps, 'hint' | 'error'> & { id?: string }): ReactNode {
+  if (!error && !hint) return null;
+  return (
+    <p id={id} className={error ? styles.error : styles.hint} role={error ? 'alert' : undefined}>
+      {error || hint}
+    </p>
   );
 }
 
@@ -72,11 +78,7 @@ export function Checkbox({
     <div className={styles.check}>
       <input id={id} type="checkbox" aria-describedby={hint ? `${id}-hint` : undefined} {...rest} />
       <label htmlFor={id}>{label}</label>
-      {hint && (
-        <p id={`${id}-hint`} className={styles.hint}>
-          {hint}
-        </p>
-      )}
+      <FieldNote id={`${id}-hint`} hint={hint} />
     </div>
   );
 }

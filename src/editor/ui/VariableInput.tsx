@@ -31,10 +31,14 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
   const listId = useId();
   const [completion, setCompletion] = useState<Completion>();
 
+  const [hasNothingToOffer, setHasNothingToOffer] = useState(false);
+
   function suggest(field: HTMLTextAreaElement): void {
     const caret = field.selectionStart;
     const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(field.value.slice(Math.max(0, caret - 200), caret)) ?? [];
-    const options = opening ? variables().filter(({ path }) => path.toLowerCase().includes(typed.toLowerCase())) : [];
+    const known = opening ? variables() : undefined;
+    const options = known?.filter(({ path }) => path.toLowerCase().includes(typed.toLowerCase())) ?? [];
+    setHasNothingToOffer(known?.length === 0);
     setCompletion(
       opening && options.length
         ? { field, from: caret - opening.length, options: options.slice(0, MAX_OPTIONS), active: 0 }
@@ -87,9 +91,15 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
         onPointerDown={() => setCompletion(undefined)}
         onBlur={(event) => {
           setCompletion(undefined);
+          setHasNothingToOffer(false);
           onBlur?.(event);
         }}
       />
+      {hasNothingToOffer && (
+        <p className={styles.none} role="status">
+          No inputs or other steps yet. Write <code>{'{{inputs.NAME}}'}</code>, and add that input afterwards.
+        </p>
+      )}
       {completion && (
         <div id={listId} className={styles.list} role="listbox" aria-label="Variables" ref={scrollIntoView}>
           {completion.options.map((option, index) => (

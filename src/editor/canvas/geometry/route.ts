@@ -89,3 +89,7 @@ function rounded(corners: Point[], tip: Point): Route {
   });
   return { path: path + arrowhead(tip), points };
 }
+
+/** Where a loop's bound is written, and how. */
+export const middleOf = ({ points }: Route): Point | undefined => points[points.length >> 1];
+export const boundText = (maxIterations: number): string => `at most ${maxIterations}×`;

@@ -29,6 +29,7 @@ export const selecting: ReactFlowProps = {
     if (adds(event)) select(selectedNodes, toggled(selectedWires, id));
     else select([], [id]);
   },
+  onEdgeDoubleClick: (_event, { id }) => openDialog({ name: 'addStep', placement: { wireId: id } }),
   onPaneClick(event) {
     const painted = inOverview() ? boxAt(toFlowPoint(event)) : undefined;
     if (painted) clickNode(event, painted.id);

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Flow } from '../../../workflow/document.ts';
 import { isDisabled } from '../../../workflow/flows.ts';
-import { CARD, portOffset, type Rect } from '../../../workflow/geometry.ts';
+import { CARD, type Point, portOffset, type Rect } from '../../../workflow/geometry.ts';
 import { callableName } from '../../../workflow/mcp/tools.ts';
 import { kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { lookOf } from '../../ui/KindIcon.tsx';
 import { cardTitle } from '../cards/card-title.ts';
+import { boundText, middleOf } from '../geometry/route.ts';
 import { routeOf, sceneOf } from '../geometry/scene.ts';
 import { tokenValue } from '../paint.ts';
 import { wrapText } from './wrap-text.ts';
@@ -39,8 +40,26 @@ export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNo
         stroke={tokenValue('--wire')}
         strokeWidth={1.5}
       />
+      {scene.links.map((link) => {
+        const { id, maxIterations } = link.wire;
+        return (
+          maxIterations !== undefined && (
+            <Bound key={id} at={middleOf(routeOf(scene, link))} text={boundText(maxIterations)} />
+          )
+        );
+      })}
       {cards(({ type }) => type !== 'group')}
     </svg>
+  );
+}
+
+function Bound({ at, text }: { at?: Point; text: string }): ReactNode {
+  return (
+    at && (
+      <text x={at.x} y={at.y - 5} fontSize={11} textAnchor="middle" fill={tokenValue('--text-muted')}>
+        {text}
+      </text>
+    )
   );
 }
 

@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, Plus, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
+import { addAndSelect } from '../../ui/add-and-select.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/Field.tsx';
 import styles from '../Inspector.module.css';
@@ -28,8 +29,14 @@ export function PortList<Item extends { id: string; label: string }>({
   const movable = items.filter((item) => !isPinned?.(item)).length;
   const move = (item: Item, from: number, to: number): void =>
     onChange(items.toSpliced(from, 1).toSpliced(to, 0, item), false);
+  const list = useRef<HTMLDivElement>(null);
+  const add = (item: Item): void =>
+    addAndSelect(
+      () => onChange(items.toSpliced(movable, 0, item), false),
+      () => list.current?.children[movable],
+    );
   return (
-    <div className={styles.ports}>
+    <div className={styles.ports} ref={list}>
       {items.map((item, index) => {
         const set = (patch: Partial<Item>): void => onChange(items.with(index, { ...item, ...patch }), true);
         const name = `${noun} ${index + 1}`;
@@ -71,7 +78,7 @@ export function PortList<Item extends { id: string; label: string }>({
         );
       })}
       {create && (
-        <Button size="small" icon={Plus} onClick={() => onChange(items.toSpliced(movable, 0, create()), false)}>
+        <Button size="small" icon={Plus} onClick={() => add(create())}>
           Add {noun}
         </Button>
       )}

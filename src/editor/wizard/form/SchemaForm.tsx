@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import { isRecord } from '../../../workflow/values.ts';
+import { FieldNote } from '../../ui/Field.tsx';
 import styles from './form.module.css';
 import { fieldNames, ObjectFields } from './groups.tsx';
 import { JsonValue } from './inputs.tsx';
@@ -20,7 +21,7 @@ export function SchemaForm({ form }: { form: Form }): ReactNode {
           <ObjectFields schema={schema} path={[]} names={names} values={values} onChange={onChange} />
         </fieldset>
       ))}
-      {sections.length === 0 && <p className={styles.hint}>There is nothing to fill in.</p>}
+      {sections.length === 0 && <FieldNote hint="There is nothing to fill in." />}
     </FormContext>
   );
 }

@@ -4,7 +4,7 @@ import { flushSync } from 'react-dom';
 import { excerpt, isRecord } from '../../../workflow/values.ts';
 import { revealHidden } from '../../servers/words.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Field } from '../../ui/Field.tsx';
+import { Field, FieldNote } from '../../ui/Field.tsx';
 import { unknownVariable } from '../unknown-variable.ts';
 import { FORMAT_EXAMPLES } from './check.ts';
 import styles from './form.module.css';
@@ -175,7 +175,7 @@ export function ValueField({ name, path, schema, value, required, onChange, onRe
       <div ref={element} className={styles.field}>
         <fieldset className={styles.group}>
           <legend>{heading}</legend>
-          {(error || hint) && <p className={error ? styles.error : styles.hint}>{error || hint}</p>}
+          <FieldNote hint={hint} error={error} />
           {shape.kind === 'array' ? (
             <ListItems
               {...{ name: label, path, placeholder }}

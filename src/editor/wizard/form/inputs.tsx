@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
 import { isRecord } from '../../../workflow/values.ts';
-import { Select } from '../../ui/Field.tsx';
+import { FieldNote, Select } from '../../ui/Field.tsx';
 import { VariableInput } from '../../ui/VariableInput.tsx';
 import { useSettledValue } from '../use-settled-value.ts';
 import styles from './form.module.css';
@@ -118,9 +118,10 @@ export function JsonValue({
         onChange={read}
       />
       {showsError && (
-        <p id={errorId} className={styles.error} role="alert">
-          This is not {needsObject ? 'a JSON object' : 'JSON'} yet. Names, text and variables go in double quotes.
-        </p>
+        <FieldNote
+          id={errorId}
+          error={`This is not ${needsObject ? 'a JSON object' : 'JSON'} yet. Names, text and variables go in double quotes.`}
+        />
       )}
     </div>
   );

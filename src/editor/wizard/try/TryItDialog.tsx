@@ -1,5 +1,5 @@
 import { Play, Square } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
 import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
 import { isReadOnly, readOnlyFirst } from '../../../workflow/mcp/tools.ts';
 import { mapStrings } from '../../../workflow/values.ts';
@@ -101,6 +101,12 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
     await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds });
   }
 
+  function runOnEnter(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    if (!obstacle && !isRunning) void run();
+  }
+
   function setSample(path: string, text: string): void {
     lastSamples = new Map(samples).set(path, text);
     setSamples(lastSamples);
@@ -164,7 +170,12 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
           {tools && toolName && !tool && <Callout tone="warning">The server no longer has {toolName}.</Callout>}
           {paths.map((path) => (
             <Field key={path} label={`Sample for {{${path}}}`}>
-              <TextArea rows={1} value={sampleOf(path)} onChange={({ target }) => setSample(path, target.value)} />
+              <TextArea
+                rows={1}
+                value={sampleOf(path)}
+                onChange={({ target }) => setSample(path, target.value)}
+                onKeyDown={runOnEnter}
+              />
             </Field>
           ))}
           {tool && mode !== 'detailed' && <SchemaForm key={toolName} form={form} />}

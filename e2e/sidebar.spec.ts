@@ -1,0 +1,44 @@
+import { step, workflowOf } from '../test/support/workflows.ts';
+import { canvas, card, centre, drag, inspector, onCanvas } from './support/canvas.ts';
+import { expect, test } from './support/fixtures.ts';
+
+test('a narrow window gives the whole column to the inspector or the panel, whichever was asked for last', async ({
+  page,
+  project,
+}) => {
+  await page.setViewportSize({ width: 1024, height: 700 });
+  await project.open(workflowOf('start>a a>end'));
+  const preview = page.getByRole('complementary', { name: 'Export' });
+  const exportButton = page.getByRole('banner').getByRole('button', { name: 'Export' });
+  await exportButton.click();
+  await card(page, 'a').click();
+  await expect(preview).toBeHidden();
+  expect((await inspector(page).boundingBox()).height).toBeGreaterThan(590);
+
+  await exportButton.click();
+  await expect(inspector(page)).toBeHidden();
+  expect((await preview.boundingBox()).height).toBeGreaterThan(590);
+  await page.getByRole('button', { name: 'Inspector', exact: true }).click();
+  await page.getByRole('button', { name: 'Close inspector' }).click();
+  await expect(preview).toBeVisible();
+});
+
+test('a double click edits a card that the inspector opens over, and the card comes back into view', async ({
+  page,
+  project,
+}) => {
+  await project.open(workflowOf('start>a a>end', [step('a', 'prompt', { prompt: 'Text' })]));
+  const [from, place] = [await centre(card(page, 'a')), await onCanvas(page, 0.89, 0.62)];
+  await drag(page, { x: from.x, y: from.y + 120 }, { x: place.x, y: place.y + 120 });
+  const { x, y } = await centre(card(page, 'a'));
+  await page.mouse.move(x, y);
+  for (const clickCount of [1, 2]) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    await expect(inspector(page)).toBeVisible();
+  }
+  await expect(inspector(page).getByRole('textbox', { name: 'Prompt' })).toBeFocused();
+  const { x: left, width } = await canvas(page).boundingBox();
+  expect(x).toBeGreaterThan(left + width);
+  await expect.poll(async () => (await centre(card(page, 'a'))).x).toBeLessThan(left + width - 100);
+});

@@ -1,0 +1,75 @@
+import { SlidersHorizontal } from 'lucide-react';
+import { type MouseEvent, type ReactNode, useRef } from 'react';
+import { useGesture } from './canvas/gesture-state.ts';
+import { COMMANDS } from './commands/registry.ts';
+import styles from './Editor.module.css';
+import { Inspector } from './inspector/Inspector.tsx';
+import { SidePanel } from './panels/SidePanel.tsx';
+import { type PanelName, useView } from './store/view.ts';
+import { Button } from './ui/Button.tsx';
+import { CrashBoundary } from './ui/CrashBoundary.tsx';
+
+/** The inspector and a panel: side by side, or in a narrow window one in front of the other. */
+export function Sidebar(): ReactNode {
+  const panel = useView((view) => view.panel);
+  const front = useView((view) => view.front);
+  const hasSelection = useView(({ selectedNodes, selectedWires }) => selectedNodes.size + selectedWires.size > 0);
+  // Opening in mid-drag would narrow the canvas under the pointer.
+  const heldBack = useGesture(({ selectedByDrag }) => selectedByDrag);
+  const inspects = hasSelection && !heldBack;
+  return (
+    <div className={styles.sidebar} data-front={inspects && panel ? front : undefined}>
+      {inspects && panel && <Switcher panel={panel} />}
+      {inspects && <InspectorPane />}
+      {panel && (
+        <div className={styles.panel} tabIndex={-1} data-side-panel>
+          <SidePanel name={panel} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Switcher({ panel }: { panel: PanelName }): ReactNode {
+  const inFront = useView((view) => view.front);
+  const sides = [
+    { front: 'inspector', title: 'Inspector', icon: SlidersHorizontal },
+    { front: 'panel', title: COMMANDS[panel].title, icon: COMMANDS[panel].icon },
+  ] as const;
+  return (
+    <nav className={styles.switcher} aria-label="Beside the canvas">
+      {sides.map(({ front, title, icon }) => (
+        <Button
+          key={front}
+          variant="ghost"
+          icon={icon}
+          aria-pressed={front === inFront}
+          onClick={() => useView.setState({ front })}
+        >
+          {title}
+        </Button>
+      ))}
+    </nav>
+  );
+}
+
+function InspectorPane(): ReactNode {
+  const wasPressed = useRef(false);
+
+  // The first click of a double click on a card can open the inspector over it. The second must not press what is there.
+  function keepDoubleClickOnCard(event: MouseEvent): void {
+    if (event.detail === 1) wasPressed.current = true;
+    if (event.detail !== 2 || wasPressed.current) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === 'click') COMMANDS.edit.run();
+  }
+
+  return (
+    <div className={styles.inspector} onMouseDownCapture={keepDoubleClickOnCard} onClickCapture={keepDoubleClickOnCard}>
+      <CrashBoundary>
+        <Inspector />
+      </CrashBoundary>
+    </div>
+  );
+}
