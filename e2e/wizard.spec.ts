@@ -179,7 +179,7 @@ test.describe('Try it', () => {
     await button(page, 'Try it').click();
     await expect(button(page, 'Run')).toBeDisabled();
     await textbox(page, 'Sample for {{inputs.city}}').fill('Oslo');
-    await button(page, 'Run').click();
+    await page.keyboard.press('Enter');
     await expect(page.getByRole('alertdialog')).toContainText('"path": "Oslo.txt"');
     await expectAccessibleInBothThemes(page);
     await button(page.getByRole('alertdialog'), 'Cancel').click();

@@ -1,6 +1,6 @@
 import { type ReactNode, useCallback, useRef } from 'react';
 import styles from './Canvas.module.css';
-import { useTransformEffect } from './useTransformEffect.ts';
+import { useTransformEffect } from './use-transform-effect.ts';
 
 const DOT_SPACING = 24;
 

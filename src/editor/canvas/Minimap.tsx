@@ -6,7 +6,7 @@ import { grow, lookAt, visibleArea } from './camera.ts';
 import { useStage } from './culling.ts';
 import type { Scene } from './geometry/scene.ts';
 import { paintScene } from './paint.ts';
-import { useTransformEffect } from './useTransformEffect.ts';
+import { useTransformEffect } from './use-transform-effect.ts';
 
 const SIZE = { width: 168, height: 108 };
 const MAX_SCALE = 0.1;

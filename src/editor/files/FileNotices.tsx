@@ -1,13 +1,13 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from '../ui/Button.tsx';
+import { timeAgo } from '../ui/time.ts';
 import { counted } from '../ui/words.ts';
 import { showFileDialog } from './actions.ts';
 import * as choices from './choices.ts';
 import type { Draft } from './drafts.ts';
 import { Choice, Notice } from './Notice.tsx';
 import { type Report, type Session, type Trouble, useSession } from './session.ts';
-import { timeAgo } from './time.ts';
 
 /** Whatever the user must know or decide about the open workflow's file. */
 export function FileNotices(): ReactNode {

@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { Button } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
 import { ToneIcon } from '../ui/Feedback.tsx';
+import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
 import styles from './Notice.module.css';
-import { useOneAtATime } from './use-one-at-a-time.ts';
 
 interface NoticeProps {
   tone: 'accent' | 'warning' | 'danger';

@@ -3,8 +3,8 @@ import { messageOf } from '../../workflow/errors.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Field, TextInput } from '../ui/Field.tsx';
+import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
 import { renameWorkflow } from './actions.ts';
-import { useOneAtATime } from './use-one-at-a-time.ts';
 
 interface RenameDialogProps {
   file: string;

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Checkbox, Field, TextInput } from '../../ui/Field.tsx';
 import { ChoiceField } from '../fields/ChoiceField.tsx';
 import { StepText } from '../fields/StepText.tsx';
-import { useLibrary } from '../useLibrary.ts';
+import { useLibrary } from '../use-library.ts';
 import type { FormProps } from './form.ts';
 
 const NOT_IN_LIBRARY = { description: undefined, skillPath: undefined, scope: undefined, pluginName: undefined };

@@ -3,7 +3,7 @@ import { Field, TextArea } from '../../ui/Field.tsx';
 import { AgentOptions } from '../fields/AgentOptions.tsx';
 import { ChoiceField } from '../fields/ChoiceField.tsx';
 import { StepText } from '../fields/StepText.tsx';
-import { useLibrary } from '../useLibrary.ts';
+import { useLibrary } from '../use-library.ts';
 import type { FormProps } from './form.ts';
 
 const BUILT_IN = {

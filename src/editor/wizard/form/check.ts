@@ -109,7 +109,7 @@ export const findMisfits: FindMisfits = (schema, values) =>
   checkArguments(schema, values).flatMap(({ path, message }) => (message ? path.slice(0, 1) : []));
 
 /** A place in a value, with items counted from 1 as their fields are: `edits 1 › newText`. */
-export function placeName(path: string[]): string {
+function placeName(path: string[]): string {
   const parts = path.map((key, depth) => (depth > 0 && /^\d+$/.test(key) ? ` ${Number(key) + 1}` : ` › ${key}`));
   return parts.join('').slice(' › '.length);
 }
