@@ -89,3 +89,16 @@ test('tracking is switched on from the empty panel, which shows how to start a r
   await expect(panel(page)).toContainText(`runsheet run ${FILE}`);
   await expect.poll(() => saved().tracking).toBe(true);
 });
+
+test('a run also shows on a flow that is painted from afar', async ({ page, project }) => {
+  const names = Array.from({ length: 200 }, (_, index) => `s${index}`);
+  const wires = ['start', ...names].map((name, index) => `${name}>${names[index] ?? 'end'}`);
+  const long = { ...workflowOf(wires.join(' ')), tracking: true };
+  await install(project, long);
+  await project.open(long);
+  await button(page, 'Show everything').click();
+  const picture = () => page.locator('[data-overview]').evaluate((canvas) => canvas.toDataURL());
+  const before = await picture();
+  await sessionOf(project).walk('start');
+  await expect.poll(picture).not.toBe(before);
+});
