@@ -13,7 +13,12 @@ export function precompiledSchema(schemaPath: string): Plugin {
     load(id) {
       if (id !== `\0${MODULE}`) return undefined;
       const ajv = new Ajv({ code: { source: true, esm: true }, inlineRefs: false, strictTypes: false });
-      return standaloneCode(ajv, ajv.compile(JSON.parse(readFileSync(schemaPath, 'utf8'))));
+      const code = standaloneCode(ajv, ajv.compile(JSON.parse(readFileSync(schemaPath, 'utf8'))));
+      // Ajv writes `require` for its helpers even in a module. A bundler copes; the dev server does not.
+      return code.replace(
+        /const (\w+) = require\("(ajv\/[^"]+)"\)\.default;/g,
+        'import $1Module from "$2.js";const $1 = $1Module.default ?? $1Module;',
+      );
     },
   };
 }

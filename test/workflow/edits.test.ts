@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { addStep } from '../../src/workflow/edits/add-step.ts';
+import { alignNodes } from '../../src/workflow/edits/align.ts';
 import { groupNodes, moveNodesBy } from '../../src/workflow/edits/arrange.ts';
 import { extractSubFlow } from '../../src/workflow/edits/extract.ts';
 import { copyFragment, pasteFragment } from '../../src/workflow/edits/fragments.ts';
@@ -43,6 +44,16 @@ it('the end moves ahead of a new branch', () => {
   const added = addStep(workflow, step('fix'), { from: 'if', fromPort: 'no' });
   const [end, fix] = added.nodes.slice(2).map((node) => rectOf(added, node));
   expect(end.x).toBeGreaterThan(fix.x + fix.width);
+});
+
+it.each([
+  ['start', [0, 0, 0]],
+  ['end', [1088, 1000, 1000]],
+  ['spread', [0, 456, 1000]],
+])('aligning to %s takes account of widths', (to, expected) => {
+  const workflow = workflowOf('start>a a>b', [step('b', 'prompt', {}, { position: { x: 1000, y: 5 } })]);
+  const { nodes } = alignNodes(workflow, new Set(['start', 'a', 'b']), { axis: 'x', to });
+  expect(nodes.map(({ position }) => position.x)).toEqual(expected);
 });
 
 it('pasted steps refer to each other, and the originals keep their references', () => {

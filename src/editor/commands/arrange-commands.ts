@@ -1,6 +1,4 @@
 import {
-  AlignStartHorizontal,
-  AlignStartVertical,
   ArrowDown,
   ArrowLeft,
   ArrowRight,
@@ -12,8 +10,7 @@ import {
   StepBack,
   StepForward,
 } from 'lucide-react';
-import { moveNodesBy, moveNodesTo } from '../../workflow/edits/arrange.ts';
-import { boundsOf, rectOf } from '../../workflow/geometry.ts';
+import { moveNodesBy } from '../../workflow/edits/arrange.ts';
 import { buildGraph } from '../../workflow/graph/graph.ts';
 import { runningOrder } from '../../workflow/graph/order.ts';
 import { kindOf, titleOf } from '../../workflow/node.ts';
@@ -23,8 +20,8 @@ import { applyEdit } from '../store/document.ts';
 import { currentFlow, revealNode, select, useView } from '../store/view.ts';
 import { announce } from '../ui/notices.ts';
 import { counted } from '../ui/words.ts';
+import { ALIGN_COMMANDS } from './align-commands.ts';
 import type { Command } from './command.ts';
-import { selectedNodes } from './steps.ts';
 
 const selectionSize = (): number => useView.getState().selectedNodes.size;
 
@@ -45,14 +42,6 @@ function nudge(direction: 'left' | 'right' | 'up' | 'down', icon: LucideIcon, x:
       announce(`Moved ${direction}`);
     },
   };
-}
-
-function align(axis: 'x' | 'y'): void {
-  const rects = new Map(selectedNodes().map((node) => [node.id, rectOf(currentFlow(), node)]));
-  const edge = boundsOf(rects.values())[axis];
-  const places = new Map([...rects].map(([id, rect]) => [id, { ...rect, [axis]: edge }]));
-  applyEdit((workflow) => moveNodesTo(workflow, places, useView.getState().flowId));
-  announce('Aligned');
 }
 
 /** Steps in running order, then whatever else is on the canvas. */
@@ -103,17 +92,6 @@ export const ARRANGE_COMMANDS = {
   moveRight: nudge('right', ArrowRight, 1, 0),
   moveUp: nudge('up', ArrowUp, 0, -1),
   moveDown: nudge('down', ArrowDown, 0, 1),
-  alignLeft: {
-    title: 'Align left edges',
-    icon: AlignStartVertical,
-    enabled: () => selectionSize() > 1,
-    run: () => align('x'),
-  },
-  alignTop: {
-    title: 'Align top edges',
-    icon: AlignStartHorizontal,
-    enabled: () => selectionSize() > 1,
-    run: () => align('y'),
-  },
+  ...ALIGN_COMMANDS,
   layout: { title: 'Tidy the layout', icon: LayoutGrid, keys: ['l'], run: tidyFlow },
 } satisfies Record<string, Command>;

@@ -1,13 +1,16 @@
 import type { ReactNode } from 'react';
+import { ALIGN_COMMANDS } from '../commands/align-commands.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import type { CommandId } from '../commands/registry.ts';
 import { select, useView } from '../store/view.ts';
 import { Panel } from '../ui/Panel.tsx';
 import { counted } from '../ui/words.ts';
+import styles from './Inspector.module.css';
 import { StepInspector } from './StepInspector.tsx';
 import { WireInspector } from './WireInspector.tsx';
 
-const BULK_COMMANDS: CommandId[] = ['group', 'extract', 'alignLeft', 'alignTop', 'duplicate', 'disable', 'delete'];
+const BULK_COMMANDS: CommandId[] = ['group', 'extract', 'duplicate', 'disable', 'delete'];
+const ALIGNMENTS = Object.keys(ALIGN_COMMANDS) as CommandId[];
 
 export function Inspector(): ReactNode {
   const nodes = useView(({ selectedNodes }) => selectedNodes);
@@ -17,6 +20,11 @@ export function Inspector(): ReactNode {
     const heading = nodes.size ? counted(nodes.size, 'step') : counted(wires.size, 'wire');
     return (
       <Panel title="Inspector" heading={`${heading} selected`} onClose={() => select([])}>
+        <div className={styles.alignments}>
+          {ALIGNMENTS.map((id) => (
+            <CommandButton key={id} id={id} />
+          ))}
+        </div>
         {BULK_COMMANDS.map((id) => (
           <CommandButton key={id} id={id} labelled />
         ))}

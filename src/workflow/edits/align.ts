@@ -1,0 +1,35 @@
+import type { FlowId, Workflow } from '../document.ts';
+import { flowOf } from '../flows.ts';
+import { boundsOf, type Point, rectOf } from '../geometry.ts';
+import { moveNodesTo } from './arrange.ts';
+
+export interface Alignment {
+  axis: 'x' | 'y';
+  /** An edge of the nodes' bounds, or equal gaps within them. */
+  to: 'start' | 'end' | 'spread';
+}
+
+export function alignNodes(
+  workflow: Workflow,
+  nodeIds: ReadonlySet<string>,
+  { axis, to }: Alignment,
+  flowId?: FlowId,
+): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const size = axis === 'x' ? 'width' : 'height';
+  // A selected group carries its members.
+  const rects = flow.nodes
+    .filter(({ id, parentId = '' }) => nodeIds.has(id) && !nodeIds.has(parentId))
+    .map((node) => ({ id: node.id, ...rectOf(flow, node) }))
+    .sort((a, b) => a[axis] - b[axis]);
+  const bounds = boundsOf(rects);
+  const gap = rects.reduce((free, rect) => free - rect[size], bounds[size]) / Math.max(1, rects.length - 1);
+  const places = new Map<string, Point>();
+  let next = bounds[axis];
+  for (const rect of rects) {
+    const edge = { start: bounds[axis], end: bounds[axis] + bounds[size] - rect[size], spread: Math.round(next) }[to];
+    places.set(rect.id, { ...rect, [axis]: edge });
+    next += rect[size] + gap;
+  }
+  return moveNodesTo(workflow, places, flowId);
+}
