@@ -19,9 +19,9 @@ import { wiring } from './gestures/wiring.ts';
 import { Minimap } from './Minimap.tsx';
 import { mirrorDocument } from './mirror.ts';
 import { Overview } from './Overview.tsx';
+import { ViewMarks } from './ViewMarks.tsx';
 import { Wire } from './Wire.tsx';
 import { ZoomControls } from './ZoomControls.tsx';
-import { ZoomMarks } from './ZoomMarks.tsx';
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
@@ -68,7 +68,7 @@ export function Canvas(): ReactNode {
               <Overview />
               <Guides />
               <Synchronise />
-              <ZoomMarks />
+              <ViewMarks />
             </ReactFlow>
           </div>
         </CanvasMenu>
