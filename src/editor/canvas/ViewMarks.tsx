@@ -1,6 +1,6 @@
 import { type ReactNode, useCallback, useRef } from 'react';
 import { useStoreApi } from 'reactflow';
-import { useTransformEffect } from './useTransformEffect.ts';
+import { useTransformEffect } from './use-transform-effect.ts';
 
 /** Below this, a card's small text cannot be read. */
 const FAR_ZOOM = 0.45;
