@@ -15,7 +15,7 @@ function requireBuiltin(name: string): unknown {
 }
 
 /**
- * Loads `quick.cjs` with the bytecode that the build kept, which halves a short command's time. Node 20 has no compile
+ * Loads `quick.cjs` with the bytecode that the build kept, which cuts a third off a command. Node 20 has no compile
  * cache of its own. Bytecode fits only the Node that made it; any other compiles the source.
  */
 export function loadQuick(folder: string): Quick & { script: Script; bytecodeFile: string } {
