@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import manifest from '../package.json';
-import { createSandbox, REPO } from './support/sandbox.ts';
+import { CLI, createSandbox, REPO } from './support/sandbox.ts';
 import { workflowOf } from './support/workflows.ts';
 
 const INSTALL_MS = 600_000;
@@ -88,6 +88,13 @@ describe.each([
     );
   });
 });
+
+it.skipIf(process.platform === 'win32')(
+  'builds a command that starts by itself, as a linked install needs',
+  async () => {
+    expect((await run(REPO, CLI, '--version')).stdout).toBe(`${manifest.version}\n`);
+  },
+);
 
 it('depends on exactly the packages that its code and its types import', () => {
   const textsIn = (folder) =>
