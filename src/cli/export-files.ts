@@ -7,7 +7,7 @@ import type { Readiness } from '../runs/readiness.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
-import { EXIT, printable, problemLine, reportFailure, reportRepairs } from './output.ts';
+import { EXIT, printFileText, problemLine, reportFailure, reportRepairs } from './output.ts';
 
 export interface ExportFlags {
   target: ExportTarget;
@@ -46,14 +46,14 @@ async function exportFile(file: string, flags: ExportFlags): Promise<number> {
     if (problems.length > 0)
       process.stderr.write(problems.map((problem) => `${problemLine(file, problem)}\n`).join(''));
   };
-  const { files, problems, validation } = exportWorkflow(workflow, options);
+  const compiled = exportWorkflow(workflow, options);
+  const { files, problems, validation } = compiled;
   report([...validation, ...problems, ...readiness.problems]);
   if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
   if (flags.stdout) {
-    const text = files[0]?.text ?? '';
-    process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+    printFileText(files[0]?.text ?? '');
     return EXIT.done;
   }
   const { writeOrCheck } = await import('./export-review.ts');
-  return writeOrCheck(root, { workflow, source: file, out: flags.out, ...options }, flags);
+  return writeOrCheck(root, { workflow, source: file, out: flags.out, ...options }, compiled, flags);
 }

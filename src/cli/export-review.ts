@@ -1,6 +1,13 @@
 import { createInterface } from 'node:readline/promises';
+import type { ExportResult } from '../export/index.ts';
 import { hasShellHooks } from '../export/settings.ts';
-import { type ExportDecision, type ExportPlan, type ExportRequest, exportToProject } from '../project/export.ts';
+import {
+  type ExportDecision,
+  type ExportPlan,
+  type ExportRequest,
+  exportToProject,
+  placeExport,
+} from '../project/export.ts';
 import type { FileChange } from '../project/export-changes.ts';
 import { EXIT, printable } from './output.ts';
 
@@ -36,16 +43,17 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
 const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');
 
 /** CI has nobody's trust, yet the export of an author who trusted the shell hooks is not out of date. */
-async function asExported(root: string, request: ExportRequest): Promise<ExportRequest> {
-  if (request.trustShellHooks || !hasShellHooks(request.workflow)) return request;
-  const trusted = { ...request, trustShellHooks: true };
-  return isCurrent(await exportToProject(root, trusted, () => 'skip')) ? trusted : request;
+async function currentWithTrust(root: string, request: ExportRequest): Promise<ExportPlan | undefined> {
+  if (request.trustShellHooks || !hasShellHooks(request.workflow)) return undefined;
+  const plan = await exportToProject(root, { ...request, trustShellHooks: true }, () => 'skip');
+  return isCurrent(plan) ? plan : undefined;
 }
 
 /** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
 export async function writeOrCheck(
   root: string,
   request: ExportRequest,
+  compiled: ExportResult,
   { check, force }: { check?: boolean; force?: boolean },
 ): Promise<number> {
   async function decide({ changes }: ExportPlan): Promise<ExportDecision> {
@@ -53,7 +61,8 @@ export async function writeOrCheck(
     if (check) return 'skip';
     return force || (await confirmsOverwriting(changes.filter(({ conflict }) => conflict))) ? 'force' : 'write';
   }
-  const plan = await exportToProject(root, check ? await asExported(root, request) : request, decide);
+  const trustedPlan = check ? await currentWithTrust(root, request) : undefined;
+  const plan = trustedPlan ?? (await placeExport(root, request, compiled, decide));
   for (const { path, action } of plan.changes) console.log(`${(check ? FOUND : DONE)[action]} ${path}`);
   if (!check || isCurrent(plan)) return EXIT.done;
   console.error(printable(`The export of ${request.source} is out of date. Run this command without --check.`));

@@ -20,6 +20,11 @@ export function reportFailure(error: unknown): number {
   return EXIT.unusable;
 }
 
+/** A pipe gets the exact bytes; only a terminal needs protecting. */
+export function printFileText(text: string): void {
+  process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+}
+
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }

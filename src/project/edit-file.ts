@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { ReadResult } from '../import/index.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { shortDigest } from './digest.ts';
+import { projectPath } from './paths.ts';
 import { loadWorkflowFile } from './read.ts';
 import { listWorkflows } from './workflows-list.ts';
 import { createWorkflow, replaceWorkflow } from './workflows-save.ts';
@@ -24,7 +25,7 @@ export function openForEditing(root: string, path: string): EditableFile {
   if (!isAmongOriginals(path) && !original.repairs.some(({ code }) => code === 'NEXUS_CONVERTED')) return original;
   const { id, name } = original.workflow;
   // Where another workflow has the name, the copy gets a number, and is known again by this id.
-  const idIfNumbered = `workflow-${shortDigest(relative(root, resolve(path)).replaceAll(sep, '/'))}`;
+  const idIfNumbered = `workflow-${shortDigest(projectPath(root, resolve(path)))}`;
   const copy = listWorkflows(root).find(
     ({ older, name: other, outline }) =>
       !older && (outline?.id === idIfNumbered || (outline?.id === id && other === name)),

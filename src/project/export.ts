@@ -1,6 +1,6 @@
 import { rm, rmdir } from 'node:fs/promises';
-import { posix, relative, resolve, sep } from 'node:path';
-import { type ExportOptions, exportWorkflow } from '../export/index.ts';
+import { posix, resolve } from 'node:path';
+import { type ExportOptions, type ExportResult, exportWorkflow } from '../export/index.ts';
 import { DEFAULT_TARGET, TARGETS } from '../export/targets.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -8,7 +8,7 @@ import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { shortDigest } from './digest.ts';
 import { compareExport, type FileChange } from './export-changes.ts';
 import { type ExportRecord, readExported, recordPath } from './export-records.ts';
-import { resolveInside } from './paths.ts';
+import { projectPath, resolveInside } from './paths.ts';
 import { explainWriteFailure, writeInside } from './write.ts';
 
 export interface ExportRequest extends ExportOptions {
@@ -31,13 +31,24 @@ export interface ExportPlan {
 /** `write` refuses to touch a file that has a conflict; `force` is the user's consent to that. */
 export type ExportDecision = 'skip' | 'write' | 'force';
 
+type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecision>;
+
 /** Plans an export, shows the plan to `decide`, and writes it. Throws if the workflow has errors. */
 export async function exportToProject(
   root: string,
-  { workflow, source, out = root, ...options }: ExportRequest,
-  decide: (plan: ExportPlan) => ExportDecision | Promise<ExportDecision> = () => 'write',
+  request: ExportRequest,
+  decide: Decide = () => 'write',
 ): Promise<ExportPlan> {
-  const { name, files, problems, validation } = exportWorkflow(workflow, options);
+  return placeExport(root, request, exportWorkflow(request.workflow, request), decide);
+}
+
+/** `exportToProject` for a caller that has already compiled the request. */
+export async function placeExport(
+  root: string,
+  { workflow, source, out = root, target = DEFAULT_TARGET }: ExportRequest,
+  { name, files, problems, validation }: ExportResult,
+  decide: Decide,
+): Promise<ExportPlan> {
   if (hasErrors(validation)) {
     const errors = validation.filter(({ severity }) => severity === 'error');
     const lines = errors.map(({ code, message }) => `${code}: ${message}`);
@@ -45,8 +56,8 @@ export async function exportToProject(
   }
   const record: ExportRecord = {
     workflow: { id: workflow.id, name: workflow.name },
-    source: relative(root, resolve(root, source)).split(sep).join('/'),
-    target: options.target ?? DEFAULT_TARGET,
+    source: projectPath(root, source),
+    target,
     files: Object.fromEntries(files.map(({ path, text }) => [path, shortDigest(text)])),
   };
   const { changes, replacedRecords } = compareExport(root, out, record, files);

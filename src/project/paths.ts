@@ -16,6 +16,11 @@ export function resolveInside(root: string, path: string): string {
   return real;
 }
 
+/** `path` as files and replies name it: from `root`, with forward slashes on every system. */
+export function projectPath(root: string, path: string): string {
+  return relative(root, resolve(root, path)).replaceAll(sep, '/');
+}
+
 function realLocation(path: string): string {
   const missing: string[] = [];
   let existing = path;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { EXIT, example, printable } from '../output.ts';
+import { EXIT, example, printable, printFileText } from '../output.ts';
 
 export function register(program: Command): void {
   program
@@ -26,7 +26,7 @@ async function context(files: string[], options: { stdout?: boolean }): Promise<
 
   const section = contextSection(workflows, shareableEntries(root));
   if (options.stdout) {
-    process.stdout.write(process.stdout.isTTY ? printable(section) : section);
+    printFileText(section);
     return;
   }
   const { path, action, backup } = await writeContext(root, section);

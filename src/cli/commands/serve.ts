@@ -1,6 +1,6 @@
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { statsOf } from '../../project/paths.ts';
+import { projectPath, statsOf } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { closestName } from '../../workflow/names.ts';
 import { example } from '../output.ts';
@@ -42,7 +42,7 @@ function locate(path: string, program: Command): { root: string; file?: string }
   if (program.args.length > 1) throw new UserError('invalid', 'The editor takes one folder or file. Name only one.');
   if (stats.isDirectory()) return { root: absolute };
   const root = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/.exec(absolute)?.[1] ?? process.cwd();
-  return { root, file: relative(root, absolute).split(sep).join('/') };
+  return { root, file: projectPath(root, absolute) };
 }
 
 async function serve(path: string | undefined, options: Options, program: Command): Promise<void> {
