@@ -1,7 +1,6 @@
 import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { findFlow, flowOf, groupOf, nodesById } from '../workflow/flows.ts';
-import { buildGraph } from '../workflow/graph/graph.ts';
-import { runningOrder } from '../workflow/graph/order.ts';
+import { nodesInOrder } from '../workflow/graph/order.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { suspicionOf } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, parameterSignature } from '../workflow/mcp/tools.ts';
@@ -48,7 +47,7 @@ export function stepsView(
   const viewOf = stepViewer(workflow, flow);
   const steps: object[] = [];
   let length = 0;
-  for (const node of [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])].slice(offset)) {
+  for (const node of nodesInOrder(flow).slice(offset)) {
     const view = viewOf(node);
     length += JSON.stringify(view).length;
     if (length > PAGE_CHARACTERS && steps.length > 0) return { steps, nextOffset: offset + steps.length };

@@ -9,6 +9,7 @@ import { type PanelName, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
 import { Badge } from './ui/Feedback.tsx';
 import { Menu } from './ui/Menu.tsx';
+import { toneOf } from './ui/severity.ts';
 
 export function TopBar(): ReactNode {
   return (
@@ -65,7 +66,7 @@ function ProblemsButton(): ReactNode {
   const worst = useProblems(({ all }) => all[0]?.severity);
   return (
     <PanelButton name="problems" icon={worst === 'error' ? CircleAlert : worst ? TriangleAlert : CircleCheck}>
-      {worst && <Badge tone={worst === 'error' ? 'danger' : 'warning'}>{count}</Badge>}
+      {worst && <Badge tone={toneOf(worst)}>{count}</Badge>}
     </PanelButton>
   );
 }

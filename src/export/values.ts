@@ -1,4 +1,4 @@
-import type { Workflow, WorkflowInput } from '../workflow/document.ts';
+import { defaultOf, type Workflow, type WorkflowInput } from '../workflow/document.ts';
 import { textsOf } from '../workflow/node.ts';
 import { isRecord } from '../workflow/values.ts';
 import { findVariables, type Variable } from '../workflow/variables.ts';
@@ -18,12 +18,13 @@ export function placeholdersIn(texts: string[]): string[] {
   return [...variables, ...(texts.some(usesArguments) ? [ARGUMENTS] : [])];
 }
 
-function inputItem({ name, description, required, default: fallback }: WorkflowInput): Inline[] {
-  const hasDefault = fallback !== undefined && fallback !== '';
+function inputItem(input: WorkflowInput): Inline[] {
+  const { name, description, required } = input;
+  const fallback = defaultOf(input);
   const need = required ? 'required; ask if it is not given' : 'optional';
   return [
     code(`{{inputs.${name}}}`),
-    ...(hasDefault ? [' (default ', json(fallback), ')'] : [` (${need})`]),
+    ...(fallback !== undefined ? [' (default ', json(fallback), ')'] : [` (${need})`]),
     ...(description?.trim() ? [': ', text(description)] : []),
   ];
 }

@@ -1,7 +1,7 @@
 import { onNode } from '../workflow/checks/context.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { isTracked } from '../workflow/hooks.ts';
-import { approvedText, flaggedTexts } from '../workflow/mcp/server-text.ts';
+import { unreviewedTexts } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
 import { type KnownNode, textsOf } from '../workflow/node.ts';
 import { type Finding, type Problem, warning } from '../workflow/problem.ts';
@@ -80,7 +80,7 @@ function* inClaude(node: KnownNode, isForked: boolean, inSubFlow: boolean): Iter
 
 function* textLeftOut(node: KnownNode): Iterable<Finding> {
   if (node.type !== 'mcp') return;
-  const leftOut = flaggedTexts(node.data).filter(({ text }) => approvedText(node.data, text) === undefined);
+  const leftOut = unreviewedTexts(node.data);
   if (leftOut.length === 0) return;
   const tools = [...new Set(leftOut.map(({ toolName }) => toolName))].join(', ');
   yield warning(

@@ -1,8 +1,8 @@
 import { messageOf } from '../workflow/errors.ts';
-import { groupBy, mapStrings } from '../workflow/values.ts';
+import { groupBy, mapStrings, recordOf } from '../workflow/values.ts';
 import { CLAUDE_CODE, type ConfigFile, configFiles, type Dialect, thisMachine } from './config/locations.ts';
 import { parseConfig, readText } from './config/read.ts';
-import { recordOf, type Section, sectionOf, switchedOffInClaudeCode } from './config/sections.ts';
+import { type Section, sectionOf, switchedOffInClaudeCode } from './config/sections.ts';
 import { type ServerSpec, specOf } from './config/spec.ts';
 import { replaceVariables } from './config/variables.ts';
 import { digestOf, realFolder } from './data-folder.ts';

@@ -1,6 +1,5 @@
 import { MAX_NESTING } from '../workflow/limits.ts';
-import { isRecord } from '../workflow/values.ts';
-import { recordOf } from './config/sections.ts';
+import { isRecord, recordOf } from '../workflow/values.ts';
 import type { ResultContent, ToolResult } from './types.ts';
 
 const MAX_TEXT = 200_000;

@@ -75,7 +75,7 @@ export function secretsInValues(values: Record<string, string | null | undefined
 export const inheritedSecrets = (): Secret[] => secretsInValues(process.env).filter(({ certain }) => certain);
 
 /** Also finds a secret that was written into JSON or a URL, or spread over lines. */
-export function masker(secrets: Secret[], mask = MASK): (text: string) => string {
+export function masker(secrets: Secret[]): (text: string) => string {
   const spellings = secrets.flatMap(({ value }) => [
     value,
     JSON.stringify(value).slice(1, -1),
@@ -85,5 +85,5 @@ export function masker(secrets: Secret[], mask = MASK): (text: string) => string
   if (spellings.length === 0) return (text) => text;
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
-  return (text) => text.replace(pattern, () => mask);
+  return (text) => text.replace(pattern, MASK);
 }

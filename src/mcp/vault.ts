@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
-import { recordOf } from './config/sections.ts';
+import { recordOf } from '../workflow/values.ts';
 import { dataPath, digestOf, replaceFile, writeData } from './data-folder.ts';
 import type { ServerDefinition } from './discover.ts';
 import type { InputValues, Launch } from './launch.ts';

@@ -84,3 +84,6 @@ export type FlowId = string | undefined;
 export function serializeWorkflow(workflow: Workflow): string {
   return `${JSON.stringify(workflow, null, 2)}\n`;
 }
+
+/** An empty default counts as none. */
+export const defaultOf = (input: WorkflowInput): unknown => (input.default === '' ? undefined : input.default);

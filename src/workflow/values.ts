@@ -4,6 +4,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
 export const isBlank = (text: string | undefined): boolean => !text?.trim();
 
 /** Applies `change` to every string in a JSON value. What does not change keeps its identity. */

@@ -11,8 +11,7 @@ import {
   StepForward,
 } from 'lucide-react';
 import { moveNodesBy } from '../../workflow/edits/arrange.ts';
-import { buildGraph } from '../../workflow/graph/graph.ts';
-import { runningOrder } from '../../workflow/graph/order.ts';
+import { nodesInOrder } from '../../workflow/graph/order.ts';
 import { kindOf, titleOf } from '../../workflow/node.ts';
 import { GRID } from '../canvas/geometry/snap.ts';
 import { tidyFlow } from '../canvas/layout/tidy.ts';
@@ -44,11 +43,10 @@ function nudge(direction: 'left' | 'right' | 'up' | 'down', icon: LucideIcon, x:
   };
 }
 
-/** Steps in running order, then whatever else is on the canvas. */
 function walk(by: 1 | -1, extend: boolean): void {
   const flow = currentFlow();
   const { selectedNodes: selected, flowId } = useView.getState();
-  const nodes = [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])];
+  const nodes = nodesInOrder(flow);
   const lastId = [...selected].at(-1);
   const index = nodes.findIndex(({ id }) => id === lastId);
   const next = nodes.at(index < 0 ? 0 : (index + by) % nodes.length);

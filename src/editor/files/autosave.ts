@@ -1,6 +1,7 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { jsonRequest, request } from '../api/client.ts';
 import { onServerEvent } from '../api/events.ts';
+import { takingTurns } from '../api/turns.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { type Draft, dropDraft, keepDraft, stashDraft } from './drafts.ts';
@@ -11,18 +12,13 @@ const PAUSE_MS = 400;
 const LONGEST_WAIT_MS = 5000;
 const RETRY_MS = 2000;
 
-let queue: Promise<unknown> = Promise.resolve();
 let timer: ReturnType<typeof setTimeout> | undefined;
 let firstEditAt: number | undefined;
 /** The version that this visit's draft holds. */
 let drafted: Workflow | undefined;
 
 /** Whatever touches the open file takes its turn, so that no reply lands on a later state. */
-export function inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-  const result = queue.then(task);
-  queue = result.catch(() => undefined);
-  return result;
-}
+export const inTurn = takingTurns();
 
 /** Saves without waiting for a pause. True if the file then holds what the editor shows. */
 export function saveNow(): Promise<boolean> {

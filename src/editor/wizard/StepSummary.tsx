@@ -3,7 +3,7 @@ import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { intentOf, MCP_MODES, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
 import { checkAction } from '../../workflow/mcp/check.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
-import { approvedText, flaggedTexts } from '../../workflow/mcp/server-text.ts';
+import { unreviewedTexts } from '../../workflow/mcp/server-text.ts';
 import { toolsOf } from '../../workflow/mcp/tools.ts';
 import { setStepAction } from '../../workflow/mcp/uses.ts';
 import type { NodeOf } from '../../workflow/node.ts';
@@ -55,7 +55,7 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
       </div>
     );
   }
-  const leftOut = flaggedTexts(action).filter(({ text }) => approvedText(action, text) === undefined).length;
+  const leftOut = unreviewedTexts(action).length;
   return (
     <div className={styles.summary}>
       <Field label="Mode">

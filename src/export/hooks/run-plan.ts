@@ -1,4 +1,4 @@
-import type { Workflow } from '../../workflow/document.ts';
+import { defaultOf, type Workflow } from '../../workflow/document.ts';
 import { groupOf } from '../../workflow/flows.ts';
 import {
   callOf,
@@ -59,10 +59,10 @@ export function runPlanOf(workflow: Workflow, { steps }: Plan, name: string): Ru
     protocol: PROTOCOL,
     name,
     workflow: { id: workflow.id, name: workflow.name },
-    inputs: (workflow.inputs ?? []).map(({ name, required, default: fallback }) => {
-      const hasDefault = fallback !== undefined && fallback !== '';
-      const needed = (required && !hasDefault && used.has(`inputs.${name}`)) || undefined;
-      return { name, default: hasDefault ? fallback : undefined, needed };
+    inputs: (workflow.inputs ?? []).map((input) => {
+      const fallback = defaultOf(input);
+      const needed = (input.required && fallback === undefined && used.has(`inputs.${input.name}`)) || undefined;
+      return { name: input.name, default: fallback, needed };
     }),
     hooks: hooks.map(hookOf),
     // An idle `runsheet hook` reads the file only as far as this key.

@@ -1,5 +1,5 @@
 import { UserError } from '../../workflow/errors.ts';
-import { isRecord } from '../../workflow/values.ts';
+import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import { realFolder } from '../data-folder.ts';
 import type { InputRequest } from '../types.ts';
 import { type ConfigFile, foldersUpToRepository } from './locations.ts';
@@ -13,9 +13,6 @@ export interface Section {
   /** Whether a list elsewhere in the file switches this server off. */
   isOff(name: string): boolean;
 }
-
-export const recordOf = (value: unknown): Json => (isRecord(value) ? value : {});
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** Copilot CLI lets a project's file be just the map of servers. */
 export function isBareMap(document: Json): boolean {

@@ -1,7 +1,6 @@
 import { UserError } from '../../workflow/errors.ts';
-import { isRecord } from '../../workflow/values.ts';
+import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import type { Dialect } from './locations.ts';
-import { listOf, recordOf } from './sections.ts';
 
 /** An entry of any client in one shape, with its variables still unexpanded. */
 export interface ServerSpec {

@@ -1,8 +1,7 @@
 import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MAX_NESTING } from '../../workflow/limits.ts';
 import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { excerpt, isRecord, mapStrings, nestsDeeper } from '../../workflow/values.ts';
-import { recordOf } from '../config/sections.ts';
+import { excerpt, isRecord, mapStrings, nestsDeeper, recordOf } from '../../workflow/values.ts';
 import type { Session } from './session.ts';
 
 const MAX_PAGES = 1000;

@@ -1,12 +1,11 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
-import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
 import { boundsOf, centreOf, overlaps, type Point, type Rect, rectOf, sizeOf } from '../geometry.ts';
 import { portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
 import { frameAround, groupAt, moveNodesTo, openGap, placedIn, resizeNode } from './arrange.ts';
 import { addNodes } from './nodes.ts';
-import { connect, insertOnWire } from './wires.ts';
+import { connect, insertOnWire, wireOf } from './wires.ts';
 
 export type Placement =
   /** Unconnected, at or below a point. */
@@ -49,8 +48,7 @@ function addAt(workflow: Workflow, node: WorkflowNode, wanted: Point, flowId: Fl
 
 function addOnWire(workflow: Workflow, node: WorkflowNode, wireId: string, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const wire = flow.connections.find(({ id }) => id === wireId);
-  if (!wire) throw new UserError('notFound', `There is no wire with the id "${wireId}".`);
+  const wire = wireOf(flow, wireId);
   const [from, to] = [nodeOf(flow, wire.from), nodeOf(flow, wire.to)];
   const spot = spotAfter(flow, from, wire.fromPort);
   const leavesGroup = groupOf(flow, to) !== groupOf(flow, from);

@@ -47,7 +47,7 @@ export function connect(workflow: Workflow, ends: WireEnds, flowId?: FlowId): Wo
   });
 }
 
-function wireOf(flow: Flow, wireId: string): Connection {
+export function wireOf(flow: Flow, wireId: string): Connection {
   const wire = flow.connections.find(({ id }) => id === wireId);
   if (!wire) throw new UserError('notFound', `There is no wire with the id "${wireId}".`);
   return wire;

@@ -1,5 +1,6 @@
+import type { Flow } from '../document.ts';
 import type { WorkflowNode } from '../node.ts';
-import { type Graph, type Transition, transitionsFrom } from './graph.ts';
+import { buildGraph, type Graph, type Transition, transitionsFrom } from './graph.ts';
 
 export interface RunningOrder {
   /** Every step that the start reaches, each after all that lead to it, loops aside. */
@@ -28,6 +29,11 @@ export function runningOrder(graph: Graph): RunningOrder {
     }
   }
   return { steps, loops, incoming };
+}
+
+/** Steps in running order, then whatever else is on the canvas. */
+export function nodesInOrder(flow: Flow): WorkflowNode[] {
+  return [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])];
 }
 
 /** Depth first from the start: a transition into the path being walked is a loop. `leadsOut` can finish without one. */

@@ -61,6 +61,11 @@ export function flaggedTexts(action: McpAction): FlaggedText[] {
   return [...flagged.values()];
 }
 
+/** The flagged text that the author has not reviewed, which the export leaves out. */
+export function unreviewedTexts(action: McpAction): FlaggedText[] {
+  return flaggedTexts(action).filter(({ text }) => approvedText(action, text) === undefined);
+}
+
 /** Every string in a JSON value, keys included. */
 export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];

@@ -1,4 +1,4 @@
-import { isRecord, patched } from '../values.ts';
+import { isRecord, listOf, patched } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
 
 /** The name by which Claude Code calls a tool. */
@@ -54,7 +54,7 @@ function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unkno
   if (!isRecord(schema) || seen.has(schema)) return [];
   seen.add(schema);
   if (schema.type) return [schema.type].flat().map(String);
-  const alternatives = [schema.anyOf, schema.oneOf, schema.allOf].flatMap((list) => (Array.isArray(list) ? list : []));
+  const alternatives = [schema.anyOf, schema.oneOf, schema.allOf].flatMap(listOf);
   if (typeof schema.$ref === 'string') alternatives.push(localReference(schema.$ref, root));
   return alternatives.flatMap((alternative) => typesOf(alternative, root, seen));
 }

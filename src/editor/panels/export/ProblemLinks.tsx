@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Problem } from '../../../workflow/problem.ts';
 import { revealNode } from '../../store/view.ts';
 import { ToneIcon } from '../../ui/Feedback.tsx';
+import { toneOf } from '../../ui/severity.ts';
 import styles from './ExportPanel.module.css';
 
 const MAX_SHOWN = 30;
@@ -14,7 +15,7 @@ export function ProblemLinks({ problems }: { problems: Problem[] }): ReactNode {
     <ul className={styles.problems}>
       {[...distinct].slice(0, MAX_SHOWN).map(([key, { severity, message, nodeId, flowId }]) => (
         <li key={key}>
-          <ToneIcon tone={severity === 'error' ? 'danger' : 'warning'} />
+          <ToneIcon tone={toneOf(severity)} />
           {nodeId === undefined ? (
             <span>{message}</span>
           ) : (

@@ -9,6 +9,7 @@ import { useProblems } from '../../store/problems.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Badge, Callout } from '../../ui/Feedback.tsx';
 import { toast } from '../../ui/notices.ts';
+import { distinctFindings, toneOf } from '../../ui/severity.ts';
 import { ActionSummary } from './ActionSummary.tsx';
 import styles from './Hooks.module.css';
 import { trustHook } from './trust.ts';
@@ -120,8 +121,8 @@ function HookFacts({ hook }: { hook: McpHook }): ReactNode {
 
 function HookProblems({ hookId }: { hookId: string }): ReactNode {
   const problems = useProblems(({ all }) => all).filter((problem) => problem.hookId === hookId);
-  return [...new Map(problems.map(({ message, severity }) => [message, severity]))].map(([message, severity]) => (
-    <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
+  return distinctFindings(problems).map(({ message, severity }) => (
+    <Callout key={message} tone={toneOf(severity)}>
       {message.replace(/^Hook ".*?": /, '')}
     </Callout>
   ));

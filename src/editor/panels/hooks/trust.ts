@@ -3,18 +3,14 @@ import { create } from 'zustand';
 import type { HookSelection } from '../../../server/mcp-types.ts';
 import { callOf, type McpHook } from '../../../workflow/hooks.ts';
 import { api } from '../../api/client.ts';
+import { takingTurns } from '../../api/turns.ts';
 import { useDocument } from '../../store/document.ts';
 import { toastError } from '../../ui/notices.ts';
 
 const useGrants = create(() => ({ count: 0 }));
 
 /** Each request may depend on the one before it, so they go in turn. */
-let queue: Promise<unknown> = Promise.resolve();
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  const result = queue.then(work);
-  queue = result.catch(() => undefined);
-  return result;
-}
+const inTurn = takingTurns();
 
 const untrustedAmong = async (mcpHooks: McpHook[]): Promise<string[]> =>
   (await api.post<HookSelection>('trust/hooks/check', { mcpHooks })).mcpHookIds;

@@ -9,6 +9,7 @@ import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { distinctFindings, toneOf } from '../../ui/severity.ts';
 import { counted } from '../../ui/words.ts';
 import { AddHook } from './AddHook.tsx';
 import { AnalysisFacts } from './AnalysisFacts.tsx';
@@ -72,8 +73,8 @@ export default function PolicyPanel(): ReactNode {
 
 function Problems({ review }: { review: Review }): ReactNode {
   const problems = review.problems.filter(({ code }) => !SHOWN_IN_PLACE.includes(code));
-  return Array.from(new Map(problems.map(({ message, severity }) => [message, severity])), ([message, severity]) => (
-    <Callout key={message} tone={severity === 'error' ? 'danger' : 'warning'}>
+  return distinctFindings(problems).map(({ message, severity }) => (
+    <Callout key={message} tone={toneOf(severity)}>
       {message}
     </Callout>
   ));

@@ -6,6 +6,7 @@ import { openDialog, openFlow, revealNode, showPanel } from '../../store/view.ts
 import { Button } from '../../ui/Button.tsx';
 import { EmptyState, ToneIcon } from '../../ui/Feedback.tsx';
 import { Panel } from '../../ui/Panel.tsx';
+import { toneOf } from '../../ui/severity.ts';
 import styles from './ProblemsPanel.module.css';
 
 const PAGE = 100;
@@ -33,7 +34,7 @@ export default function ProblemsPanel(): ReactNode {
           {[...rows].map(([key, problem]) => (
             <li key={key}>
               <button type="button" onClick={() => goTo(problem)}>
-                <ToneIcon tone={problem.severity === 'error' ? 'danger' : 'warning'} />
+                <ToneIcon tone={toneOf(problem.severity)} />
                 <span>{problem.message}</span>
                 <code>
                   {problem.severity} · {problem.code}

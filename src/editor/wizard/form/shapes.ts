@@ -1,5 +1,5 @@
 import { localReference } from '../../../workflow/mcp/tools.ts';
-import { isRecord } from '../../../workflow/values.ts';
+import { isRecord, listOf, recordOf } from '../../../workflow/values.ts';
 
 export type Schema = Record<string, unknown>;
 
@@ -15,8 +15,7 @@ export interface Shape {
 const MAX_ALTERNATIVES = 500;
 const ANYTHING: Schema = {};
 
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const propertiesOf = (schema: Schema): Schema => (isRecord(schema.properties) ? schema.properties : {});
+export const propertiesOf = (schema: Schema): Schema => recordOf(schema.properties);
 export const requiredOf = (schema: Schema): string[] => listOf(schema.required).map(String);
 export const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 

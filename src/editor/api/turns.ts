@@ -1,0 +1,9 @@
+/** Makes a queue: each task starts when the one before it has ended, well or badly. */
+export function takingTurns(): <Result>(task: () => Promise<Result>) => Promise<Result> {
+  let queue: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const result = queue.then(task);
+    queue = result.catch(() => undefined);
+    return result;
+  };
+}
