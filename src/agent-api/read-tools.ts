@@ -1,6 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { listWorkflows } from '../project/workflows-list.ts';
+import { listWorkflows } from '../project/workflows/list.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { flowIdNamed } from './lookup.ts';
 import { READS, reply } from './reply.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { openWorkflow, type StoredWorkflow } from '../project/workflows.ts';
-import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows-folder.ts';
-import { saveWorkflow } from '../project/workflows-save.ts';
+import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
+import { saveWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { validateWorkflow } from '../workflow/validate.ts';

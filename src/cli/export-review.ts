@@ -1,14 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import type { ExportResult } from '../export/index.ts';
 import { hasShellHooks } from '../export/settings.ts';
+import type { FileChange } from '../project/exports/changes.ts';
 import {
   type ExportDecision,
   type ExportPlan,
   type ExportRequest,
   exportToProject,
   placeExport,
-} from '../project/export.ts';
-import type { FileChange } from '../project/export-changes.ts';
+} from '../project/exports/write.ts';
 import { EXIT, printable } from './output.ts';
 
 const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };

@@ -1,9 +1,9 @@
 import { discoverServers } from '../mcp/discover.ts';
 import type { Injection } from '../policy/inject.ts';
 import { isDropped, type Review, type ReviewedHook } from '../policy/review.ts';
-import { type EditableFile, openForEditing } from '../project/edit-file.ts';
 import { injectPolicy } from '../project/inject.ts';
 import { loadWorkflowFile } from '../project/read.ts';
+import { type EditableFile, openForEditing } from '../project/workflows/edit.ts';
 import { hookKey } from '../workflow/plugin-hook.ts';
 import { hasErrors } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';

@@ -1,5 +1,5 @@
 import { needsOf } from '../export/servers.ts';
-import { exportToProject } from '../project/export.ts';
+import { exportToProject } from '../project/exports/write.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { launchClaude } from '../runs/launch.ts';
 import { RUNSHEET_NOT_FOUND, readinessOf } from '../runs/readiness.ts';

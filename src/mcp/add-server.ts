@@ -2,12 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
+import { realFolder, replaceFile } from '../project/data-folder.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isRecord, recordOf } from '../workflow/values.ts';
 import { parseConfig, readText } from './config/read.ts';
 import { isBareMap } from './config/sections.ts';
 import { specOf } from './config/spec.ts';
-import { realFolder, replaceFile } from './data-folder.ts';
 import type { ServerEntry } from './types.ts';
 
 /**

@@ -1,3 +1,4 @@
+import { digestOf, realFolder } from '../project/data-folder.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { groupBy, mapStrings, recordOf } from '../workflow/values.ts';
 import { CLAUDE_CODE, type ConfigFile, configFiles, type Dialect, thisMachine } from './config/locations.ts';
@@ -5,7 +6,6 @@ import { parseConfig, readText } from './config/read.ts';
 import { type Section, sectionOf, switchedOffInClaudeCode } from './config/sections.ts';
 import { type ServerSpec, specOf } from './config/spec.ts';
 import { replaceVariables } from './config/variables.ts';
-import { digestOf, realFolder } from './data-folder.ts';
 import { readEnvFile } from './launch.ts';
 import type { ConfigProblem, InputRequest, ServerSource } from './types.ts';
 

@@ -1,3 +1,4 @@
+import { isServerTrusted } from '../project/trust.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../workflow/hooks.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
@@ -8,7 +9,6 @@ import { type SignIn, startSignIn } from './connect/oauth.ts';
 import { type DiscoveredServer, type Discovery, discoverServers } from './discover.ts';
 import { type InputValues, launchOf } from './launch.ts';
 import { assess, serverNamed } from './server-info.ts';
-import { isServerTrusted } from './trust.ts';
 import type { ServerInfo, ServerList, ServerTools, ToolResult } from './types.ts';
 import { forgetInputs, forgetSignIn, rememberedInputs, rememberInputs } from './vault.ts';
 

@@ -1,9 +1,9 @@
+import { isServerTrusted } from '../project/trust.ts';
 import { UserError } from '../workflow/errors.ts';
 import { closestName } from '../workflow/names.ts';
 import { describeServer } from './describe.ts';
 import type { DiscoveredServer, Discovery } from './discover.ts';
 import { type InputValues, type Launch, launchOf } from './launch.ts';
-import { isServerTrusted } from './trust.ts';
 import type { ServerInfo } from './types.ts';
 import { storedSignIn } from './vault.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
+import { dataPath, digestOf, replaceFile, writeData } from '../project/data-folder.ts';
 import { recordOf } from '../workflow/values.ts';
-import { dataPath, digestOf, replaceFile, writeData } from './data-folder.ts';
 import type { ServerDefinition } from './discover.ts';
 import type { InputValues, Launch } from './launch.ts';
 import type { Secret } from './secrets.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { statsOf } from './paths.ts';
-import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows-folder.ts';
+import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const INTERVAL_MS = 250;
 

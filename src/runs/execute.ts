@@ -1,6 +1,6 @@
 import type { RunHook } from '../export/hooks/run-plan-schema.ts';
-import { isCallTrusted } from '../mcp/trust.ts';
-import { readRecords } from '../project/export-records.ts';
+import { readRecords } from '../project/exports/records.ts';
+import { isCallTrusted } from '../project/trust.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { replaceVariables } from '../workflow/variables.ts';
 import { endRun, type Run, saveRun } from './run.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { Check } from '@sinclair/typebox/value';
 import { type RunPlan, RunPlanSchema } from '../export/hooks/run-plan-schema.ts';
-import { dataPath } from '../mcp/data-folder.ts';
+import { dataPath } from '../project/data-folder.ts';
 import { resolveInside, statsOf } from '../project/paths.ts';
 import { UserError } from '../workflow/errors.ts';
 import { planPath, RUNS_FOLDER } from './triage.ts';

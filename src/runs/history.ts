@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
+import { isProcessAlive } from '../project/lock.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { readRunFile, storedRuns } from './files.ts';
-import { isProcessAlive } from './lock.ts';
 import type { RunFile, RunRecord, RunStatus } from './types.ts';
 
 const DAY_MS = 86_400_000;

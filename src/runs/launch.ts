@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import spawn from 'cross-spawn';
 import { shellWord } from '../export/shell-word.ts';
-import { dataPath, digestOf, replaceFile, writeData } from '../mcp/data-folder.ts';
+import { dataPath, digestOf, replaceFile, writeData } from '../project/data-folder.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 
 /** A folder in which `runsheet` starts this very installation, however that was started. */

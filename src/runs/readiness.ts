@@ -2,8 +2,8 @@ import { type Needs, unknownServerWarnings } from '../export/servers.ts';
 import { shellWord } from '../export/shell-word.ts';
 import { type ExportTarget, TARGETS } from '../export/targets.ts';
 import { discoverServers, serversUnknownTo } from '../mcp/discover.ts';
-import { isServerTrusted, untrustedHooks } from '../mcp/trust.ts';
 import { isOnPath } from '../project/programs.ts';
+import { isServerTrusted, untrustedHooks } from '../project/trust.ts';
 import { enabledHooks, isCalledByRunsheet, type McpHook } from '../workflow/hooks.ts';
 import { type Problem, warning } from '../workflow/problem.ts';
 

@@ -19,12 +19,13 @@
  * | POST /api/trust/hooks/grant    | `GrantHooksRequest` | `HookSelection`: what is still not trusted                 |
  * | GET  /api/library              |                     | `Library`                                                  |
  */
-import type { HookSelection, WorkflowHooks } from '../mcp/trust.ts';
-import type { CallProgress, Elicitation, ElicitationAnswer, ServerEntry, ToolResult } from '../mcp/types.ts';
 
-export type { HookSelection } from '../mcp/trust.ts';
+import type { CallProgress, Elicitation, ElicitationAnswer, ServerEntry, ToolResult } from '../mcp/types.ts';
+import type { HookSelection, WorkflowHooks } from '../project/trust.ts';
+
 export type * from '../mcp/types.ts';
 export type { Library, LibraryItem } from '../project/library.ts';
+export type { HookSelection } from '../project/trust.ts';
 
 export interface ServerNames {
   /** Default: every server. Unknown names are ignored. */

@@ -19,16 +19,16 @@
  * | POST /api/templates/use             | `{id}`            | `CreatedWorkflow`; adds the servers that it needs |
  */
 import type { ReadResult } from '../import/index.ts';
-import type { WorkflowOutline } from '../project/workflows-list.ts';
-import type { CreatedWorkflow } from '../project/workflows-save.ts';
+import type { WorkflowOutline } from '../project/workflows/list.ts';
+import type { CreatedWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
 
 export type { Repair, ShellHook } from '../import/index.ts';
-export type { StoredWorkflow } from '../project/workflows.ts';
-export type { WorkflowOutline, WorkflowSummary } from '../project/workflows-list.ts';
-export type { CreatedWorkflow, FileVersion } from '../project/workflows-save.ts';
-export type { Sketch } from '../project/workflows-sketch.ts';
-export type { DeletedWorkflow } from '../project/workflows-trash.ts';
+export type { WorkflowOutline, WorkflowSummary } from '../project/workflows/list.ts';
+export type { StoredWorkflow } from '../project/workflows/open.ts';
+export type { CreatedWorkflow, FileVersion } from '../project/workflows/save.ts';
+export type { Sketch } from '../project/workflows/sketch.ts';
+export type { DeletedWorkflow } from '../project/workflows/trash.ts';
 
 export interface ProjectInfo {
   root: string;

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { callOnce } from '../../src/mcp/call-once.ts';
 import { discoverServers } from '../../src/mcp/discover.ts';
-import { isServerTrusted, trustHooks, untrustedHooks } from '../../src/mcp/trust.ts';
+import { isServerTrusted, trustHooks, untrustedHooks } from '../../src/project/trust.ts';
 import { eventually, faultyServer, isRunning, PATIENCE, useProject } from './support/project.ts';
 
 const project = useProject();

@@ -3,10 +3,10 @@ import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { watchWorkflows } from '../../src/project/watch.ts';
-import { duplicateWorkflow, openWorkflow, renameWorkflow } from '../../src/project/workflows.ts';
-import { listWorkflows } from '../../src/project/workflows-list.ts';
-import { createWorkflow, saveWorkflow } from '../../src/project/workflows-save.ts';
-import { deleteWorkflow, restoreWorkflow } from '../../src/project/workflows-trash.ts';
+import { listWorkflows } from '../../src/project/workflows/list.ts';
+import { duplicateWorkflow, openWorkflow, renameWorkflow } from '../../src/project/workflows/open.ts';
+import { createWorkflow, saveWorkflow } from '../../src/project/workflows/save.ts';
+import { deleteWorkflow, restoreWorkflow } from '../../src/project/workflows/trash.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 

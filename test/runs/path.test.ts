@@ -3,7 +3,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { exportToProject } from '../../src/project/export.ts';
+import { exportToProject } from '../../src/project/exports/write.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { takeReport } from '../../src/runs/report.ts';
 import { useProject } from '../mcp/support/project.ts';

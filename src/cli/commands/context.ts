@@ -14,7 +14,7 @@ export function register(program: Command): void {
 async function context(files: string[], options: { stdout?: boolean }): Promise<void> {
   const { contextSection } = await import('../../export/context.ts');
   const { shareableEntries } = await import('../../mcp/describe.ts');
-  const { projectWorkflows, writeContext } = await import('../../project/context.ts');
+  const { projectWorkflows, writeContext } = await import('../../project/exports/context.ts');
   const { loadWorkflowFile } = await import('../../project/read.ts');
   const root = process.cwd();
   const { workflows, skipped } =

@@ -20,7 +20,7 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
   const { workflow, repairs, migrated, shellHooks } = loadWorkflowFile(file);
   const text = serializeWorkflow(workflow);
   if (out === undefined) process.stdout.write(text);
-  const { writeMigrated } = await import('../../project/write-migrated.ts');
+  const { writeMigrated } = await import('../../project/workflows/migrated.ts');
   const backup = out === undefined ? undefined : await writeMigrated(out, text);
 
   const lines = [

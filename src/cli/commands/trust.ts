@@ -47,7 +47,7 @@ async function trust(targets: string[]): Promise<void> {
 
 async function serverGrant(root: string, server: DiscoveredServer): Promise<Grant> {
   const { describeServer } = await import('../../mcp/describe.ts');
-  const { trustServer } = await import('../../mcp/trust.ts');
+  const { trustServer } = await import('../../project/trust.ts');
   const { name, source, problem } = server;
   if (problem) throw new UserError('failed', `"${name}" cannot be started as it stands. ${problem}`);
   if (source.scope !== 'project')
@@ -62,7 +62,7 @@ async function serverGrant(root: string, server: DiscoveredServer): Promise<Gran
 async function hooksGrant(root: string, file: string): Promise<Grant> {
   const { loadWorkflowFile } = await import('../../project/read.ts');
   const { shellHooksOf } = await import('../../import/shell-hooks.ts');
-  const { trustHooks } = await import('../../mcp/trust.ts');
+  const { trustHooks } = await import('../../project/trust.ts');
   const { intentOf } = await import('../../workflow/mcp/action.ts');
   const { workflow } = loadWorkflowFile(file);
   const mcpHookLine = ({ name, when, action }: McpHook): string => {

@@ -1,6 +1,6 @@
+import { realFolder } from '../../project/data-folder.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
-import { realFolder } from '../data-folder.ts';
 import type { InputRequest } from '../types.ts';
 import { type ConfigFile, foldersUpToRepository } from './locations.ts';
 

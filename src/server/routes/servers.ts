@@ -3,7 +3,7 @@ import { Hono } from 'hono';
 import { addProjectServer } from '../../mcp/add-server.ts';
 import { allDefinitions } from '../../mcp/discover.ts';
 import type { McpHub } from '../../mcp/hub.ts';
-import { trustServer } from '../../mcp/trust.ts';
+import { trustServer } from '../../project/trust.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { readBody } from '../body.ts';
 import type { Routes } from '../context.ts';

@@ -10,8 +10,8 @@ import {
   type Template,
   workflowFrom,
 } from '../../project/templates.ts';
-import { outlineOf } from '../../project/workflows-list.ts';
-import { createWorkflow } from '../../project/workflows-save.ts';
+import { outlineOf } from '../../project/workflows/list.ts';
+import { createWorkflow } from '../../project/workflows/save.ts';
 import { readBody } from '../body.ts';
 import type { Routes } from '../context.ts';
 import type { TemplateSummary } from '../workflow-types.ts';

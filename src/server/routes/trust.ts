@@ -2,7 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { Hono } from 'hono';
 import { discoverServers } from '../../mcp/discover.ts';
 import { serverNamed } from '../../mcp/server-info.ts';
-import { trustHooks, trustServer, untrustedHooks, type WorkflowHooks } from '../../mcp/trust.ts';
+import { trustHooks, trustServer, untrustedHooks, type WorkflowHooks } from '../../project/trust.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { readBody } from '../body.ts';
 import type { Routes } from '../context.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, vi } from 'vitest';
 import { discoverServers } from '../../../src/mcp/discover.ts';
 import { McpHub } from '../../../src/mcp/hub.ts';
-import { trustServer } from '../../../src/mcp/trust.ts';
+import { trustServer } from '../../../src/project/trust.ts';
 import { createSandbox } from '../../support/sandbox.ts';
 
 /** Seconds to wait for a server that is expected to start, however busy the machine is. */

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import type { Workflow } from '../workflow/document.ts';
-import { messageOf } from '../workflow/errors.ts';
-import { allFlows } from '../workflow/flows.ts';
-import { kindOf } from '../workflow/node.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
-import { excerpt } from '../workflow/values.ts';
-import { statsOf } from './paths.ts';
-import { openWorkflow } from './workflows.ts';
-import { filesIn, isInFolder, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from './workflows-folder.ts';
-import { type Sketch, sketchOf } from './workflows-sketch.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { allFlows } from '../../workflow/flows.ts';
+import { kindOf } from '../../workflow/node.ts';
+import { validateWorkflow } from '../../workflow/validate.ts';
+import { excerpt } from '../../workflow/values.ts';
+import { statsOf } from '../paths.ts';
+import { filesIn, isInFolder, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from './folder.ts';
+import { openWorkflow } from './open.ts';
+import { type Sketch, sketchOf } from './sketch.ts';
 
 export interface WorkflowOutline {
   id: string;

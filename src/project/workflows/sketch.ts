@@ -1,6 +1,6 @@
-import type { Flow } from '../workflow/document.ts';
-import { CARD, type Point, portOffset, type Rect, rectOf } from '../workflow/geometry.ts';
-import { kindOf } from '../workflow/node.ts';
+import type { Flow } from '../../workflow/document.ts';
+import { CARD, type Point, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
+import { kindOf } from '../../workflow/node.ts';
 
 const MAX_CARDS = 80;
 

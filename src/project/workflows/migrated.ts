@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
-import { UserError } from '../workflow/errors.ts';
-import { WORKFLOWS_FOLDER } from './workflows-folder.ts';
-import { keepInTrash } from './workflows-trash.ts';
-import { writeInside } from './write.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { writeInside } from '../write.ts';
+import { WORKFLOWS_FOLDER } from './folder.ts';
+import { keepInTrash } from './trash.ts';
 
 const IN_OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
 

@@ -1,16 +1,16 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { serializeWorkflow, type Workflow } from '../workflow/document.ts';
-import { UserError } from '../workflow/errors.ts';
-import { countNodes } from '../workflow/flows.ts';
-import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../workflow/limits.ts';
-import { newId } from '../workflow/names.ts';
-import { assertWorkflow } from '../workflow/shape.ts';
-import { nestsDeeper } from '../workflow/values.ts';
-import { shortDigest } from './digest.ts';
-import { resolveInside } from './paths.ts';
-import { assertSavable, freeFile, WORKFLOWS_FOLDER, withSuffix } from './workflows-folder.ts';
-import { explainWriteFailure, writeInside } from './write.ts';
+import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { countNodes } from '../../workflow/flows.ts';
+import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../../workflow/limits.ts';
+import { newId } from '../../workflow/names.ts';
+import { assertWorkflow } from '../../workflow/shape.ts';
+import { nestsDeeper } from '../../workflow/values.ts';
+import { shortDigest } from '../digest.ts';
+import { resolveInside } from '../paths.ts';
+import { explainWriteFailure, writeInside } from '../write.ts';
+import { assertSavable, freeFile, WORKFLOWS_FOLDER, withSuffix } from './folder.ts';
 
 export interface FileVersion {
   file: string;

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, renameSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { UserError } from '../workflow/errors.ts';
-import { newId } from '../workflow/names.ts';
-import { resolveInside } from './paths.ts';
-import { assertSavable, freeFile, stemOf, WORKFLOWS_FOLDER } from './workflows-folder.ts';
-import { explainWriteFailure, writeInside } from './write.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { newId } from '../../workflow/names.ts';
+import { resolveInside } from '../paths.ts';
+import { explainWriteFailure, writeInside } from '../write.ts';
+import { assertSavable, freeFile, stemOf, WORKFLOWS_FOLDER } from './folder.ts';
 
 const TRASH_FOLDER = '.runsheet/trash';
 

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { UserError } from '../workflow/errors.ts';
-import { nameClaimer, toName } from '../workflow/names.ts';
-import { resolveInside } from './paths.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { nameClaimer, toName } from '../../workflow/names.ts';
+import { resolveInside } from '../paths.ts';
 
 export const WORKFLOWS_FOLDER = '.runsheet/workflows';
 /** Listed and opened, never written. */

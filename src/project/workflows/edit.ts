@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { ReadResult } from '../import/index.ts';
-import type { Workflow } from '../workflow/document.ts';
-import { shortDigest } from './digest.ts';
-import { projectPath } from './paths.ts';
-import { loadWorkflowFile } from './read.ts';
-import { listWorkflows } from './workflows-list.ts';
-import { createWorkflow, replaceWorkflow } from './workflows-save.ts';
-import { isAmongOriginals } from './write-migrated.ts';
+import type { ReadResult } from '../../import/index.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { shortDigest } from '../digest.ts';
+import { projectPath } from '../paths.ts';
+import { loadWorkflowFile } from '../read.ts';
+import { listWorkflows } from './list.ts';
+import { isAmongOriginals } from './migrated.ts';
+import { createWorkflow, replaceWorkflow } from './save.ts';
 
 export interface EditableFile extends ReadResult {
   /** Where the workflow was read from. */

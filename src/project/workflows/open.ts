@@ -1,18 +1,12 @@
 import { resolve } from 'node:path';
-import type { ReadResult } from '../import/index.ts';
-import { UserError } from '../workflow/errors.ts';
-import { newId } from '../workflow/names.ts';
-import { shortDigest } from './digest.ts';
-import { resolveInside } from './paths.ts';
-import { loadWorkflowFile } from './read.ts';
-import { freeFile, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows-folder.ts';
-import {
-  type CreatedWorkflow,
-  createWorkflow,
-  type FileVersion,
-  moveWorkflow,
-  saveWorkflow,
-} from './workflows-save.ts';
+import type { ReadResult } from '../../import/index.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { newId } from '../../workflow/names.ts';
+import { shortDigest } from '../digest.ts';
+import { resolveInside } from '../paths.ts';
+import { loadWorkflowFile } from '../read.ts';
+import { freeFile, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
+import { type CreatedWorkflow, createWorkflow, type FileVersion, moveWorkflow, saveWorkflow } from './save.ts';
 
 export interface StoredWorkflow extends ReadResult, FileVersion {
   /** False for a file outside the workflows folder, which can only be saved as a copy. */

@@ -2,7 +2,6 @@ import { existsSync, writeFileSync } from 'node:fs';
 import type { Workflow } from '../workflow/document.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import { dataPath, digestOf, realFolder, writeData } from './data-folder.ts';
-import type { ServerSource } from './types.ts';
 
 /** The parts of a workflow that run without the agent being asked. A whole workflow fits. */
 export type WorkflowHooks = Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'>;
@@ -15,7 +14,7 @@ export interface HookSelection {
 
 interface Trustable {
   name: string;
-  source: ServerSource;
+  source: { scope: string };
   digest: string;
 }
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { createPatch } from 'diff';
-import type { ExportFile } from '../export/index.ts';
-import { shortDigest } from './digest.ts';
-import { type ExportRecord, readExported, readRecords } from './export-records.ts';
+import type { ExportFile } from '../../export/index.ts';
+import { shortDigest } from '../digest.ts';
+import { type ExportRecord, readExported, readRecords } from './records.ts';
 
 // Comparing takes time in proportion to the square of this.
 const MAX_COMPARED_EDITS = 2000;

@@ -1,15 +1,15 @@
 import { rm, rmdir } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
-import { type ExportOptions, type ExportResult, exportWorkflow } from '../export/index.ts';
-import { DEFAULT_TARGET, TARGETS } from '../export/targets.ts';
-import type { Workflow } from '../workflow/document.ts';
-import { UserError } from '../workflow/errors.ts';
-import { hasErrors, type Problem } from '../workflow/problem.ts';
-import { shortDigest } from './digest.ts';
-import { compareExport, type FileChange } from './export-changes.ts';
-import { type ExportRecord, readExported, recordPath } from './export-records.ts';
-import { projectPath, resolveInside } from './paths.ts';
-import { explainWriteFailure, writeInside } from './write.ts';
+import { type ExportOptions, type ExportResult, exportWorkflow } from '../../export/index.ts';
+import { DEFAULT_TARGET, TARGETS } from '../../export/targets.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { hasErrors, type Problem } from '../../workflow/problem.ts';
+import { shortDigest } from '../digest.ts';
+import { projectPath, resolveInside } from '../paths.ts';
+import { explainWriteFailure, writeInside } from '../write.ts';
+import { compareExport, type FileChange } from './changes.ts';
+import { type ExportRecord, readExported, recordPath } from './records.ts';
 
 export interface ExportRequest extends ExportOptions {
   workflow: Workflow;

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../export/targets.ts';
-import { messageOf, UserError } from '../workflow/errors.ts';
-import { isRecord } from '../workflow/values.ts';
-import { resolveInside } from './paths.ts';
-import { filesIn } from './workflows-folder.ts';
+import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../../export/targets.ts';
+import { messageOf, UserError } from '../../workflow/errors.ts';
+import { isRecord } from '../../workflow/values.ts';
+import { resolveInside } from '../paths.ts';
+import { filesIn } from '../workflows/folder.ts';
 
 const RECORDS_FOLDER = '.runsheet/exports';
 

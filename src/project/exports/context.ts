@@ -1,12 +1,12 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { CONTEXT_HEADING } from '../export/context.ts';
-import type { Workflow } from '../workflow/document.ts';
-import { UserError } from '../workflow/errors.ts';
-import { readIfPresent } from './export-records.ts';
-import { resolveInside } from './paths.ts';
-import { loadWorkflowFile } from './read.ts';
-import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows-folder.ts';
-import { writeInside } from './write.ts';
+import { CONTEXT_HEADING } from '../../export/context.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { resolveInside } from '../paths.ts';
+import { loadWorkflowFile } from '../read.ts';
+import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../workflows/folder.ts';
+import { writeInside } from '../write.ts';
+import { readIfPresent } from './records.ts';
 
 const CONTEXT_FILE = 'CONTEXT.md';
 const BACKUP_FILE = '.runsheet/context-before.md';

@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, posix, sep } from 'node:path';
+import { expect, test } from 'vitest';
+
+const PURE = ['workflow', 'import', 'engine', 'export', 'policy'];
+const NODE = [...PURE, 'node:', 'project', 'mcp', 'runs', 'operations'];
+
+/** What each folder of src/ may import besides itself. A folder that is not listed may import nothing. */
+const MAY_IMPORT = {
+  workflow: [],
+  import: ['workflow'],
+  engine: ['workflow'],
+  export: ['workflow', 'engine'],
+  policy: ['workflow', 'import'],
+  project: [...PURE, 'node:'],
+  mcp: [...PURE, 'node:', 'project', '@modelcontextprotocol'],
+  runs: [...PURE, 'node:', 'project', 'mcp'],
+  operations: NODE,
+  server: NODE,
+  'agent-api': [...NODE, '@modelcontextprotocol'],
+  cli: [...NODE, 'server', 'agent-api'],
+  editor: [...PURE, 'types of server', 'react', 'react-dom', 'zustand'],
+  'editor/canvas': ['reactflow'],
+  'index.ts': PURE,
+};
+
+/** Any other package may be imported anywhere. */
+const CONFINED = /^(node:|(@modelcontextprotocol|react|react-dom|reactflow|zustand)(?=\/|$))/;
+
+const SOURCE = join(import.meta.dirname, '../src');
+const IMPORT = /^(?:import|export)( type)?\s[^;']*?'([^']+)';$|\bimport\('([^']+)'\)/gm;
+
+function forbiddenImports(file, text) {
+  const [folder] = file.split('/');
+  const allowed = Object.entries(MAY_IMPORT).flatMap(([from, to]) => (`${file}/`.startsWith(`${from}/`) ? to : []));
+  return [...text.matchAll(IMPORT)].flatMap(([, isType, fixed, lazy]) => {
+    const name = fixed ?? lazy;
+    const to = name.startsWith('.') ? posix.join(file, '..', name).split('/')[0] : CONFINED.exec(name)?.[0];
+    const isOutside = to === undefined || to === '..';
+    const isAllowed =
+      isOutside || to === folder || allowed.includes(to) || (isType && allowed.includes(`types of ${to}`));
+    return isAllowed ? [] : [`${file} imports ${name}`];
+  });
+}
+
+const files = readdirSync(SOURCE, { recursive: true })
+  .filter((file) => /\.tsx?$/.test(file))
+  .map((file) => file.replaceAll(sep, '/'));
+
+test('every import keeps to the table', () => {
+  expect(files.flatMap((file) => forbiddenImports(file, readFileSync(join(SOURCE, file), 'utf8')))).toEqual([]);
+});
+
+test('the table has no circle: a folder imports only those above it', () => {
+  const folders = Object.keys(MAY_IMPORT);
+  for (const [index, folder] of folders.entries()) {
+    expect(MAY_IMPORT[folder].filter((name) => folders.indexOf(name) > index)).toEqual([]);
+  }
+});
+
+test.each([
+  ['engine/run.ts', "import { readFileSync } from 'node:fs';"],
+  ['workflow/edits/a.ts', "import {\n  a,\n} from '../../export/index.ts';"],
+  ['unlisted/a.ts', "const a = import('../workflow/node.ts');"],
+  ['editor/a.ts', "import { createApp } from '../server/app.ts';"],
+  ['editor/panels/a.ts', "import 'reactflow/dist/base.css';"],
+])('a wrong import in %s is found', (file, text) => {
+  expect(forbiddenImports(file, text)).toHaveLength(1);
+});
