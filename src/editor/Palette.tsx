@@ -4,36 +4,19 @@ import { KINDS, type KindName } from '../workflow/kinds/index.ts';
 import { groupBy } from '../workflow/values.ts';
 import { endPaletteDrag, startPaletteDrag } from './canvas/gestures/dropping.ts';
 import { addableKinds, addKind } from './commands/steps.ts';
+import { ENTRIES } from './kinds/entries.ts';
+import { KindIcon } from './kinds/KindIcon.tsx';
 import styles from './Palette.module.css';
 import { useFlow, useView } from './store/view.ts';
-import { KindIcon } from './ui/KindIcon.tsx';
 import { Tooltip } from './ui/Tooltip.tsx';
-
-const HEADINGS = ['Work', 'Flow', 'Arrange'] as const;
-const SECTION: Record<KindName, (typeof HEADINGS)[number]> = {
-  prompt: 'Work',
-  mcp: 'Work',
-  subAgent: 'Work',
-  skill: 'Work',
-  subAgentFlow: 'Work',
-  codex: 'Work',
-  ifElse: 'Flow',
-  switch: 'Flow',
-  askUserQuestion: 'Flow',
-  branchSession: 'Flow',
-  start: 'Flow',
-  end: 'Flow',
-  group: 'Arrange',
-  note: 'Arrange',
-};
 
 export function Palette(): ReactNode {
   const inSubFlow = useView(({ flowId }) => flowId !== undefined);
   const addable = useFlow(useShallow((flow) => addableKinds(flow, inSubFlow)));
-  const ordered = (Object.keys(SECTION) as KindName[]).filter((name) => addable.includes(name));
+  const ordered = (Object.keys(ENTRIES) as KindName[]).filter((name) => addable.includes(name));
   return (
     <nav className={styles.palette} aria-label="Steps to add">
-      {[...groupBy(ordered, (name) => SECTION[name])].map(([heading, kinds]) => (
+      {[...groupBy(ordered, (name) => ENTRIES[name].section)].map(([heading, kinds]) => (
         <section key={heading}>
           <h2>{heading}</h2>
           {kinds.map((name) => (

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { routeOf, sceneOf } from '../../src/editor/canvas/geometry/scene.ts';
-import { layOutFlow } from '../../src/editor/canvas/layout/layout.ts';
+import { layOutFlow } from '../../src/editor/scene/layout/layout.ts';
+import { routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
 import { groupNodes } from '../../src/workflow/edits/arrange.ts';
 import { updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { contains, overlaps, rectOf } from '../../src/workflow/geometry.ts';

@@ -4,11 +4,11 @@ import type { Point } from '../../workflow/geometry.ts';
 import { CommandItems } from '../commands/CommandControls.tsx';
 import { focusCanvas } from '../commands/focus.ts';
 import type { CommandId } from '../commands/registry.ts';
+import { toFlowPoint } from '../scene/camera.ts';
 import { select, useView } from '../store/view.ts';
 import { floatingLayer } from '../ui/floating-layer.ts';
 import { Menu } from '../ui/Menu.tsx';
 import styles from './Canvas.module.css';
-import { toFlowPoint } from './camera.ts';
 
 const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {
   nodes: [

@@ -1,11 +1,11 @@
 import { type PointerEvent, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
 import { centreOf, type Rect } from '../../workflow/geometry.ts';
+import { grow, lookAt, visibleArea } from '../scene/camera.ts';
+import { paintScene } from '../scene/paint.ts';
+import type { Scene } from '../scene/scene.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
-import { grow, lookAt, visibleArea } from './camera.ts';
 import { useStage } from './culling.ts';
-import type { Scene } from './geometry/scene.ts';
-import { paintScene } from './paint.ts';
 import { useTransformEffect } from './use-transform-effect.ts';
 
 const SIZE = { width: 168, height: 108 };

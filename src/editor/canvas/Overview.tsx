@@ -1,11 +1,11 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { EdgeLabelRenderer } from 'reactflow';
+import { paintRun, paintScene } from '../scene/paint.ts';
 import { useOverlay } from '../store/overlay.ts';
 import { useView } from '../store/view.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
 import { type Stage, useStage } from './culling.ts';
-import { paintRun, paintScene } from './paint.ts';
 
 /** Far out, the flow is one picture that moves with the view, in place of thousands of elements. */
 export function Overview(): ReactNode {

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { EdgeProps } from 'reactflow';
+import { boundText, middleOf } from '../scene/route.ts';
+import type { Link } from '../scene/scene.ts';
 import { useOverlay } from '../store/overlay.ts';
 import { classes } from '../ui/classes.ts';
-import { boundText, middleOf } from './geometry/route.ts';
-import type { Link } from './geometry/scene.ts';
 import { useGesture } from './gesture-state.ts';
 import styles from './Wire.module.css';
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'reactflow';
 import { CommandButton } from '../commands/CommandControls.tsx';
+import { resetZoom } from '../scene/camera.ts';
 import { Button } from '../ui/Button.tsx';
 import styles from './Canvas.module.css';
-import { resetZoom } from './camera.ts';
 
 export function ZoomControls(): ReactNode {
   const percent = useStore(({ transform }) => Math.round(transform[2] * 100));

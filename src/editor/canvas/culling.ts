@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { boundsOf, contains, overlaps, type Rect } from '../../workflow/geometry.ts';
-import { grow } from './camera.ts';
-import type { Box, Link, Scene } from './geometry/scene.ts';
+import { grow } from '../scene/camera.ts';
+import type { Box, Link, Scene } from '../scene/scene.ts';
 import { liveRect } from './gesture-state.ts';
 
 // Below this many nodes, drawing them all is as cheap as choosing.

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { Point, Rect } from '../../workflow/geometry.ts';
-import type { Box } from './geometry/scene.ts';
+import type { Box } from '../scene/scene.ts';
 
 /** A gesture under way. The document hears of it once, when it ends. */
 export interface Gesture {

@@ -1,6 +1,6 @@
 import { contains, type Point, type Rect } from '../../workflow/geometry.ts';
+import { type Box, routeOf } from '../scene/scene.ts';
 import { useStage } from './culling.ts';
-import { type Box, routeOf } from './geometry/scene.ts';
 
 /** The topmost card at a point, else the group there. */
 export function boxAt(point: Point): Box | undefined {

@@ -1,14 +1,16 @@
-import type { Edge, Node } from 'reactflow';
+import type { Edge, Node, useStoreApi } from 'reactflow';
 import { portOffset } from '../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../workflow/kinds/kind.ts';
+import { visibleArea } from '../scene/camera.ts';
+import { routeWire } from '../scene/route.ts';
+import { type Box, type Link, routeOf, sceneOf } from '../scene/scene.ts';
 import { useDocument } from '../store/document.ts';
 import { currentFlow, useView } from '../store/view.ts';
-import { type FlowStore, visibleArea } from './camera.ts';
 import { type Stage, setStage, stillCovers, useStage } from './culling.ts';
-import { routeWire } from './geometry/route.ts';
-import { type Box, type Link, routeOf, sceneOf } from './geometry/scene.ts';
 import { liveRect, useGesture } from './gesture-state.ts';
 import type { WireData } from './Wire.tsx';
+
+export type FlowStore = ReturnType<typeof useStoreApi>;
 
 const NO_DATA = {};
 // A group's body lets the pointer through, so that the canvas can be panned inside it.

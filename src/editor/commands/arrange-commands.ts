@@ -13,12 +13,12 @@ import {
 import { moveNodesBy } from '../../workflow/edits/arrange.ts';
 import { nodesInOrder } from '../../workflow/graph/order.ts';
 import { kindOf, titleOf } from '../../workflow/node.ts';
-import { GRID } from '../canvas/geometry/snap.ts';
-import { tidyFlow } from '../canvas/layout/tidy.ts';
+import { tidyFlow } from '../scene/layout/tidy.ts';
+import { GRID } from '../scene/snap.ts';
 import { applyEdit } from '../store/document.ts';
 import { currentFlow, revealNode, select, useView } from '../store/view.ts';
+import { counted } from '../ui/format.ts';
 import { announce } from '../ui/notices.ts';
-import { counted } from '../ui/words.ts';
 import { ALIGN_COMMANDS } from './align-commands.ts';
 import type { Command } from './command.ts';
 

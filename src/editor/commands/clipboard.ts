@@ -5,8 +5,8 @@ import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { currentFlow, select, useView } from '../store/view.ts';
+import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
-import { counted } from '../ui/words.ts';
 import { middleOfView, removeAndTell } from './steps.ts';
 
 const MARK = 'runsheet/steps';

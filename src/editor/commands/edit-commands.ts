@@ -25,12 +25,12 @@ import { kindOf, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { patched } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow, redo, undo, useDocument } from '../store/document.ts';
 import { currentFlow, openDialog, select, useView } from '../store/view.ts';
+import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { copyText } from '../ui/transfer.ts';
-import { counted } from '../ui/words.ts';
 import { duplicateSelection, pasteSteps, takeSelection } from './clipboard.ts';
 import type { Command } from './command.ts';
-import { travel } from './history.ts';
+import { undoOrRedoInSight } from './history.ts';
 import { editStep, onlySelectedNode, removeAndTell, selectedNodes } from './steps.ts';
 
 const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
@@ -95,7 +95,7 @@ export const EDIT_COMMANDS = {
     keys: ['mod+z'],
     keyScope: 'untyped',
     enabled: () => useDocument.getState().past.length > 0,
-    run: () => travel(undo, 'Undone'),
+    run: () => undoOrRedoInSight(undo, 'Undone'),
   },
   redo: {
     title: 'Redo',
@@ -103,7 +103,7 @@ export const EDIT_COMMANDS = {
     keys: ['mod+shift+z', 'mod+y'],
     keyScope: 'untyped',
     enabled: () => useDocument.getState().future.length > 0,
-    run: () => travel(redo, 'Redone'),
+    run: () => undoOrRedoInSight(redo, 'Redone'),
   },
   add: {
     title: 'Add a step',

@@ -1,7 +1,7 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { allFlows, findFlow, nodesById } from '../../workflow/flows.ts';
 import { overlaps, rectOf } from '../../workflow/geometry.ts';
-import { visibleArea } from '../canvas/camera.ts';
+import { visibleArea } from '../scene/camera.ts';
 import { changedSteps } from '../store/changed-steps.ts';
 import { currentWorkflow } from '../store/document.ts';
 import { revealNode, useView } from '../store/view.ts';
@@ -21,8 +21,8 @@ function showChange(before: Workflow): void {
   if (first) revealNode(first.node.id, first.flowId);
 }
 
-/** Undoes or redoes in sight: a change made off screen, or in another flow, would look like no change at all. */
-export function travel(move: () => void, message: string): void {
+/** A change made off screen, or in another flow, would look like no change at all. */
+export function undoOrRedoInSight(move: () => void, message: string): void {
   const before = currentWorkflow();
   move();
   showChange(before);

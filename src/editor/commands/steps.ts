@@ -8,12 +8,12 @@ import { CARD, centreOf, type Point } from '../../workflow/geometry.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts';
 import { newId } from '../../workflow/names.ts';
 import { titleOf, type WorkflowNode } from '../../workflow/node.ts';
-import { visibleArea } from '../canvas/camera.ts';
-import { toGrid } from '../canvas/geometry/snap.ts';
+import { visibleArea } from '../scene/camera.ts';
+import { toGrid } from '../scene/snap.ts';
 import { applyEdit, currentWorkflow, undo } from '../store/document.ts';
 import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
+import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
-import { counted } from '../ui/words.ts';
 import { focusCanvas, focusInspector } from './focus.ts';
 
 export function selectedNodes(): WorkflowNode[] {

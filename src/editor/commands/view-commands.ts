@@ -17,7 +17,7 @@ import {
   SunMoon,
   Zap,
 } from 'lucide-react';
-import { fitAll, zoomBy } from '../canvas/camera.ts';
+import { fitAll, zoomBy } from '../scene/camera.ts';
 import { currentWorkflow } from '../store/document.ts';
 import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView } from '../store/view.ts';
 import { toastError } from '../ui/notices.ts';
@@ -45,7 +45,7 @@ function pictureCommand(format: 'png' | 'svg'): Command {
     title: `Save as ${format.toUpperCase()}`,
     icon: Image,
     run: () =>
-      import('../canvas/picture/save-picture.tsx')
+      import('../scene/picture/save-picture.tsx')
         .then(({ savePicture }) => savePicture(currentFlow(), currentWorkflow().name, format))
         .catch(toastError),
   };

@@ -8,9 +8,9 @@ import { isEnabled, shortcutOf } from '../commands/command.ts';
 import { focusCanvas } from '../commands/focus.ts';
 import { COMMANDS } from '../commands/registry.ts';
 import { addableKinds, addKind, connectSteps } from '../commands/steps.ts';
+import { KindIcon } from '../kinds/KindIcon.tsx';
 import { currentWorkflow } from '../store/document.ts';
 import { currentFlow, revealNode, useView } from '../store/view.ts';
-import { KindIcon } from '../ui/KindIcon.tsx';
 import { type Choice, Picker } from './Picker.tsx';
 
 function kindChoices(placement?: Placement): Choice[] {

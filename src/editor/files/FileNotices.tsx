@@ -1,8 +1,7 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from '../ui/Button.tsx';
-import { timeAgo } from '../ui/time.ts';
-import { counted } from '../ui/words.ts';
+import { counted, timeAgo } from '../ui/format.ts';
 import { showFileDialog } from './actions.ts';
 import * as choices from './choices.ts';
 import type { Draft } from './drafts.ts';

@@ -6,8 +6,8 @@ import { api } from '../api/client.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
+import { counted } from '../ui/format.ts';
 import { toastError } from '../ui/notices.ts';
-import { counted } from '../ui/words.ts';
 import type { SourceReport } from './actions.ts';
 import styles from './Import.module.css';
 

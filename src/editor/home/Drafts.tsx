@@ -4,7 +4,7 @@ import { discardDraft, saveDraftAsCopy } from '../files/choices.ts';
 import type { Draft } from '../files/drafts.ts';
 import { Choice, Notice } from '../files/Notice.tsx';
 import { navigate } from '../files/navigation.ts';
-import { timeAgo } from '../ui/time.ts';
+import { timeAgo } from '../ui/format.ts';
 import styles from './Home.module.css';
 
 interface DraftsProps {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Sketch } from '../../server/workflow-types.ts';
 import { boundsOf, centreOf } from '../../workflow/geometry.ts';
-import { lookOf } from '../ui/KindIcon.tsx';
+import { lookOf } from '../kinds/entries.ts';
 import styles from './Thumbnail.module.css';
 
 const MARGIN = 40;

@@ -1,7 +1,7 @@
 import type { ServerSource } from '../../server/mcp-types.ts';
 import { replaceHidden } from '../../workflow/mcp/server-text.ts';
 import type { ActionUse } from '../../workflow/mcp/uses.ts';
-import { counted } from '../ui/words.ts';
+import { counted } from '../ui/format.ts';
 
 export const sourceText = ({ client, scope, path }: ServerSource): string => `${client} (${scope}), ${path}`;
 

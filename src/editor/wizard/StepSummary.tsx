@@ -19,7 +19,7 @@ import { openDialog, showPanel, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { Field, Select } from '../ui/Field.tsx';
-import { counted } from '../ui/words.ts';
+import { counted } from '../ui/format.ts';
 import { confirmModeChange } from './mode-change.ts';
 import { AccessBadge } from './ToolSummary.tsx';
 import styles from './wizard.module.css';

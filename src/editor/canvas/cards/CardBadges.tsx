@@ -8,7 +8,7 @@ import { type StepProgress, useOverlay } from '../../store/overlay.ts';
 import { problemsOfNode, useProblems } from '../../store/problems.ts';
 import { useView } from '../../store/view.ts';
 import { Badge } from '../../ui/Feedback.tsx';
-import { counted } from '../../ui/words.ts';
+import { counted } from '../../ui/format.ts';
 import styles from './Card.module.css';
 
 const PROGRESS = {

@@ -4,7 +4,7 @@ import type { NodeOf } from '../../../workflow/node.ts';
 import { excerpt } from '../../../workflow/values.ts';
 import { healthOf } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
-import { counted } from '../../ui/words.ts';
+import { counted } from '../../ui/format.ts';
 import styles from './McpDetails.module.css';
 
 const MODE_BADGES: Record<McpMode, string> = {

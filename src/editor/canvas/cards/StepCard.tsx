@@ -5,14 +5,15 @@ import { sizeOf } from '../../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../../workflow/kinds/kind.ts';
 import { kindOf, portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
 import { excerpt } from '../../../workflow/values.ts';
+import { lookOf } from '../../kinds/entries.ts';
+import { KindIcon } from '../../kinds/KindIcon.tsx';
+import { cardTitle } from '../../scene/card-title.ts';
+import { portKey } from '../../scene/scene.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
-import { KindIcon, lookOf } from '../../ui/KindIcon.tsx';
-import { portKey } from '../geometry/scene.ts';
 import styles from './Card.module.css';
 import { CardBadges } from './CardBadges.tsx';
-import { cardTitle } from './card-title.ts';
 import { McpDetails } from './McpDetails.tsx';
 
 const GIST_LENGTH = 120;

@@ -5,11 +5,11 @@ import { editFlow } from '../../../workflow/edits/flow.ts';
 import { withMembers } from '../../../workflow/edits/fragments.ts';
 import { nodeOf } from '../../../workflow/flows.ts';
 import type { Rect } from '../../../workflow/geometry.ts';
+import type { Box } from '../../scene/scene.ts';
+import { snap } from '../../scene/snap.ts';
 import { applyEdit } from '../../store/document.ts';
 import { currentFlow, select, useView } from '../../store/view.ts';
 import { useStage } from '../culling.ts';
-import type { Box } from '../geometry/scene.ts';
-import { snap } from '../geometry/snap.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
 import { wireUnder } from '../hit-test.ts';
 

@@ -6,8 +6,8 @@ import { CARD, type Rect, sizeOf } from '../../../workflow/geometry.ts';
 import type { KindName } from '../../../workflow/kinds/index.ts';
 import type { KnownNode } from '../../../workflow/node.ts';
 import { addKind } from '../../commands/steps.ts';
-import { toFlowPoint } from '../camera.ts';
-import { toGrid } from '../geometry/snap.ts';
+import { toFlowPoint } from '../../scene/camera.ts';
+import { toGrid } from '../../scene/snap.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
 import { wireUnder } from '../hit-test.ts';
 

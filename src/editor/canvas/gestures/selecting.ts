@@ -2,10 +2,11 @@ import type { MouseEvent } from 'react';
 import type { ReactFlowProps } from 'reactflow';
 import { contains, overlaps, type Rect } from '../../../workflow/geometry.ts';
 import { editStep } from '../../commands/steps.ts';
+import { lookAt, toFlowPoint, ZOOM } from '../../scene/camera.ts';
 import { openDialog, select, useView } from '../../store/view.ts';
-import { type FlowStore, lookAt, toFlowPoint, ZOOM } from '../camera.ts';
 import { useStage } from '../culling.ts';
 import { boxAt } from '../hit-test.ts';
+import type { FlowStore } from '../mirror.ts';
 
 const adds = (event: MouseEvent): boolean => event.shiftKey || event.metaKey || event.ctrlKey;
 const inOverview = (): boolean => Boolean(useStage.getState().stage?.overview);

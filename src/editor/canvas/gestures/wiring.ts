@@ -4,9 +4,9 @@ import { CARD } from '../../../workflow/geometry.ts';
 import { OUTPUT_PORT } from '../../../workflow/kinds/kind.ts';
 import { portsOf } from '../../../workflow/node.ts';
 import { connectSteps } from '../../commands/steps.ts';
+import { toFlowPoint } from '../../scene/camera.ts';
 import { applyEdit } from '../../store/document.ts';
 import { openDialog, useView } from '../../store/view.ts';
-import { toFlowPoint } from '../camera.ts';
 import { boxAt } from '../hit-test.ts';
 
 const CLICK_TOLERANCE_PX = 6;

@@ -10,8 +10,8 @@ import { applyEdit } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { openFlow, useView } from '../../store/view.ts';
+import { counted } from '../../ui/format.ts';
 import { toast } from '../../ui/notices.ts';
-import { counted } from '../../ui/words.ts';
 import { type Choices, useChoices } from './choices.ts';
 
 function injectChoices(workflow: Workflow, rules: Rules, choices: Choices): Injection {

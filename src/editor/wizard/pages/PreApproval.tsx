@@ -3,7 +3,7 @@ import type { McpAction } from '../../../workflow/mcp/action.ts';
 import { isReadOnly, toolsOf } from '../../../workflow/mcp/tools.ts';
 import { patched } from '../../../workflow/values.ts';
 import { Checkbox, Disclosure } from '../../ui/Field.tsx';
-import { counted } from '../../ui/words.ts';
+import { counted } from '../../ui/format.ts';
 import styles from './pages.module.css';
 
 /** A tick for each tool that may write. None is ticked unless the author does it. */

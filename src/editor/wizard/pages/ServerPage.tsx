@@ -9,7 +9,7 @@ import { useServer, useServers, useToolList } from '../../servers/store.ts';
 import { Button } from '../../ui/Button.tsx';
 import { classes } from '../../ui/classes.ts';
 import { Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
-import { counted } from '../../ui/words.ts';
+import { counted } from '../../ui/format.ts';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { Aside } from './Aside.tsx';
 import styles from './pages.module.css';

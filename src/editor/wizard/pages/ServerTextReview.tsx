@@ -5,7 +5,7 @@ import { patched } from '../../../workflow/values.ts';
 import { revealHidden } from '../../servers/words.ts';
 import { CodeBlock } from '../../ui/Feedback.tsx';
 import { TextArea } from '../../ui/Field.tsx';
-import { counted } from '../../ui/words.ts';
+import { counted } from '../../ui/format.ts';
 import styles from './pages.module.css';
 
 interface ReviewProps {

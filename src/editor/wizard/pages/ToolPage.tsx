@@ -8,7 +8,7 @@ import { useServer, useToolList } from '../../servers/store.ts';
 import { revealHidden } from '../../servers/words.ts';
 import { Callout, EmptyState } from '../../ui/Feedback.tsx';
 import { TextInput } from '../../ui/Field.tsx';
-import { counted } from '../../ui/words.ts';
+import { counted } from '../../ui/format.ts';
 import { ParameterList, ToolSummary } from '../ToolSummary.tsx';
 import { Aside } from './Aside.tsx';
 import styles from './pages.module.css';

@@ -1,18 +1,26 @@
-import type { ReactFlowInstance, useStoreApi } from 'reactflow';
+import type { StoreApi } from 'zustand';
 import { centreOf, contains, type Point, type Rect } from '../../workflow/geometry.ts';
 import { currentFlow, useView } from '../store/view.ts';
-import { sceneOf } from './geometry/scene.ts';
+import { sceneOf } from './scene.ts';
 
-export type FlowStore = ReturnType<typeof useStoreApi>;
+type ViewportStore = Pick<
+  StoreApi<{ transform: [number, number, number]; width: number; height: number }>,
+  'getState' | 'subscribe'
+>;
+
+interface ViewportControls {
+  screenToFlowPosition(point: Point): Point;
+  setViewport(viewport: Point & { zoom: number }): void;
+}
 
 export const ZOOM = { min: 0.01, max: 2, readable: 0.6, working: 0.9 } as const;
 const MARGIN = 48;
 const DOUBLE_CLICK_MS = 350;
 
-let mounted: { store: FlowStore; instance: ReactFlowInstance } | undefined;
+let mounted: { store: ViewportStore; instance: ViewportControls } | undefined;
 
 /** Lets commands move the view without knowing React Flow. */
-export function attachCamera(store: FlowStore, instance: ReactFlowInstance): () => void {
+export function attachCamera(store: ViewportStore, instance: ViewportControls): () => void {
   mounted = { store, instance };
   return () => {
     mounted = undefined;
@@ -87,7 +95,7 @@ function panTo(rect: Rect): void {
 }
 
 /** When the inspector or a panel opens over the selected step, moves it back into view. */
-export function keepSelectionInView(store: FlowStore): () => void {
+export function keepSelectionInView(store: ViewportStore): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   return store.subscribe(({ width, transform }, before) => {
     if (transform !== before.transform) clearTimeout(timer);

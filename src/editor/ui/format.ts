@@ -1,3 +1,5 @@
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 const UNITS = [
   ['year', 365 * 86_400_000],
   ['month', 30 * 86_400_000],

@@ -3,7 +3,7 @@ import { openDialog, useView } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { StepText } from '../fields/StepText.tsx';
-import styles from '../Inspector.module.css';
+import styles from '../forms.module.css';
 import type { FormProps } from './form.ts';
 
 export function PromptForm({ node, set }: FormProps<'prompt'>): ReactNode {

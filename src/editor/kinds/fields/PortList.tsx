@@ -3,7 +3,7 @@ import { type ReactNode, useRef } from 'react';
 import { addAndSelect } from '../../ui/add-and-select.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/Field.tsx';
-import styles from '../Inspector.module.css';
+import styles from '../forms.module.css';
 
 interface PortListProps<Item> {
   noun: 'option' | 'branch';

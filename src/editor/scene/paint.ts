@@ -1,10 +1,10 @@
 import { CARD, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
+import { lookOf } from '../kinds/entries.ts';
 import type { StepProgress } from '../store/overlay.ts';
-import { lookOf } from '../ui/KindIcon.tsx';
 import { grow } from './camera.ts';
-import { cardTitle } from './cards/card-title.ts';
-import type { Scene } from './geometry/scene.ts';
+import { cardTitle } from './card-title.ts';
+import type { Scene } from './scene.ts';
 
 const MIN_SCALE_FOR_TITLES = 0.2;
 

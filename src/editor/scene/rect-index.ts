@@ -1,4 +1,4 @@
-import { overlaps, type Rect } from '../../../workflow/geometry.ts';
+import { overlaps, type Rect } from '../../workflow/geometry.ts';
 
 const BAND_HEIGHT = 256;
 // A file can hold any coordinates; past this many bands it is quicker to look at everything.

@@ -1,6 +1,6 @@
-import type { Connection, Flow } from '../../../workflow/document.ts';
-import { boundsOf, portOffset, type Rect, rectOf } from '../../../workflow/geometry.ts';
-import { portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
+import type { Connection, Flow } from '../../workflow/document.ts';
+import { boundsOf, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
+import { portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { narrowCrowded } from './crowding.ts';
 import { indexRects, type RectIndex } from './rect-index.ts';
 import { type Route, routeWire } from './route.ts';

@@ -1,4 +1,4 @@
-import type { Point, Rect } from '../../../workflow/geometry.ts';
+import type { Point, Rect } from '../../workflow/geometry.ts';
 
 export const GRID = 8;
 const PULL = 6;

@@ -1,4 +1,4 @@
-import { titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { titleOf, type WorkflowNode } from '../../workflow/node.ts';
 
 const TIMESTAMP = /(?<=.)[-_]\d{12,}$/;
 

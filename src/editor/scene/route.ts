@@ -1,4 +1,4 @@
-import { boundsOf, CARD, contains, type Point, type Rect } from '../../../workflow/geometry.ts';
+import { boundsOf, CARD, contains, type Point, type Rect } from '../../workflow/geometry.ts';
 import type { RectIndex } from './rect-index.ts';
 
 export interface Route {

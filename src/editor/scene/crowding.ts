@@ -1,4 +1,4 @@
-import { CARD, overlaps, type Rect } from '../../../workflow/geometry.ts';
+import { CARD, overlaps, type Rect } from '../../workflow/geometry.ts';
 
 const ROOM_FOR_A_WIRE = 32;
 const NARROWEST = 140;

@@ -4,11 +4,11 @@ import { isDisabled } from '../../../workflow/flows.ts';
 import { CARD, type Point, portOffset, type Rect } from '../../../workflow/geometry.ts';
 import { callableName } from '../../../workflow/mcp/tools.ts';
 import { kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
-import { lookOf } from '../../ui/KindIcon.tsx';
-import { cardTitle } from '../cards/card-title.ts';
-import { boundText, middleOf } from '../geometry/route.ts';
-import { routeOf, sceneOf } from '../geometry/scene.ts';
+import { lookOf } from '../../kinds/entries.ts';
+import { cardTitle } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
+import { boundText, middleOf } from '../route.ts';
+import { routeOf, sceneOf } from '../scene.ts';
 import { wrapText } from './wrap-text.ts';
 
 // A picture is opened where our web font is not.

@@ -5,7 +5,7 @@ import type { Rect } from '../../../workflow/geometry.ts';
 import { toName } from '../../../workflow/names.ts';
 import { download } from '../../ui/transfer.ts';
 import { grow } from '../camera.ts';
-import { sceneOf } from '../geometry/scene.ts';
+import { sceneOf } from '../scene.ts';
 import { FlowPicture } from './FlowPicture.tsx';
 
 // Browsers refuse a canvas much larger than this.

@@ -6,14 +6,20 @@ import { newId } from '../../../workflow/names.ts';
 import { undo } from '../../store/document.ts';
 import { currentFlow } from '../../store/view.ts';
 import { Checkbox } from '../../ui/Field.tsx';
+import { counted } from '../../ui/format.ts';
 import { toast } from '../../ui/notices.ts';
-import { counted } from '../../ui/words.ts';
 import { PortList } from '../fields/PortList.tsx';
 import { StepText } from '../fields/StepText.tsx';
 import type { FormProps } from './form.ts';
 
-export function DecisionForm({ node: { type, data }, set }: FormProps<'ifElse' | 'switch'>): ReactNode {
-  const isSwitch = type === 'switch';
+export const IfElseForm = (props: FormProps<'ifElse'>): ReactNode => <DecisionForm {...props} isSwitch={false} />;
+export const SwitchForm = (props: FormProps<'switch'>): ReactNode => <DecisionForm {...props} isSwitch />;
+
+function DecisionForm({
+  node: { data },
+  set,
+  isSwitch,
+}: FormProps<'ifElse' | 'switch'> & { isSwitch: boolean }): ReactNode {
   const create = (): Branch => ({ id: newId('branch'), label: `Case ${data.branches.length}`, condition: '' });
   return (
     <>
