@@ -12,13 +12,12 @@ import { printFrontmatter } from './markdown/frontmatter.ts';
 import { usesArguments } from './markdown/preprocessing.ts';
 import { printMarkdown } from './markdown/print.ts';
 import { type Block, code, heading, paragraph, quote, text } from './markdown/tree.ts';
-import { outlineOf } from './outline.ts';
+import { estimateTokens, KEPT_TOKENS, outlineOf } from './outline.ts';
 import { permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
 import { guideBlocks, type Section, sectionsOf, wholeSection } from './sections.ts';
 import { frontmatterOf } from './settings.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, entryPath, TARGETS, type Target } from './targets.ts';
-import { estimateTokens, KEPT_TOKENS } from './tokens.ts';
 import { valueBlocks } from './values.ts';
 import { exportWarnings } from './warnings.ts';
 

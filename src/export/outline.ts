@@ -3,7 +3,6 @@ import { printMarkdown } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
 import { type Section, wholeSection } from './sections.ts';
 import type { Target } from './targets.ts';
-import { estimateTokens } from './tokens.ts';
 
 const SIDE_FILE_TOKENS = 4000;
 /** A body this short costs no more than a pointer to it. */
@@ -54,4 +53,13 @@ export function outlineOf(sections: Section[], target: Target): Outline {
     details: details.length > 0 ? [heading(2, 'Details'), ...details] : [],
     sideFiles,
   };
+}
+
+/** What Claude Code keeps of a skill when it compacts a conversation. */
+export const KEPT_TOKENS = 5000;
+
+/** Roughly: four ASCII characters make a token, and any other character makes one alone. */
+export function estimateTokens(text: string): number {
+  const ascii = text.replace(/[\u0080-\uffff]+/g, '').length;
+  return Math.ceil(ascii / 4) + text.length - ascii;
 }

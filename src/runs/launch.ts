@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import spawn from 'cross-spawn';
-import { shellWord } from '../export/shell-word.ts';
+import { shellWord } from '../export/markdown/escape.ts';
 import { dataPath, digestOf, replaceFile, writeData } from '../project/data-folder.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 

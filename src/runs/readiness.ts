@@ -1,5 +1,5 @@
+import { shellWord } from '../export/markdown/escape.ts';
 import { type Needs, unknownServerWarnings } from '../export/servers.ts';
-import { shellWord } from '../export/shell-word.ts';
 import { type ExportTarget, TARGETS } from '../export/targets.ts';
 import { discoverServers, serversUnknownTo } from '../mcp/discover.ts';
 import { isOnPath } from '../project/programs.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { estimateTokens } from '../../src/export/tokens.ts';
+import { estimateTokens } from '../../src/export/outline.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { chain, exported, plainText, readMarkdown, readSteps } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { shellWord } from '../../export/shell-word.ts';
+import { shellWord } from '../../export/markdown/escape.ts';
 import { useDocument } from '../store/document.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { copyText } from '../ui/transfer.ts';

@@ -44,3 +44,7 @@ export function visibleJson(value: unknown, indent?: number): string {
     .replace(UNPRINTABLE, unicodeEscape)
     .replace(/<(?=!--)|(?<=--!?)>/g, unicodeEscape);
 }
+
+/** Text as one word of a POSIX shell line. */
+export const shellWord = (word: string): string =>
+  /^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,5 +1,5 @@
+import { shellWord } from '../markdown/escape.ts';
 import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
-import { shellWord } from '../shell-word.ts';
 import type { Renderer } from './renderer.ts';
 
 export const skill: Renderer<'skill'> = ({ data }, { target }) => {

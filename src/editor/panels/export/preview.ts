@@ -1,6 +1,6 @@
 import { agentPrefix, fileName } from '../../../export/file-names.ts';
 import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../export/index.ts';
-import { estimateTokens } from '../../../export/tokens.ts';
+import { estimateTokens } from '../../../export/outline.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
