@@ -15,43 +15,29 @@ const EXTERNAL = Object.keys(manifest.dependencies).filter((name) => name !== '@
 const FIRST_LOAD_KB = 750;
 
 const license = { fileName: 'licenses.md' };
-const forNode = { ssr: true, outDir: 'dist/node', target: 'node20', copyPublicDir: false };
 
 const EDITOR: UserConfig = {
   ssr: { noExternal: ['jsonc-parser'] },
   build: { outDir: 'dist/editor', license, chunkSizeWarningLimit: FIRST_LOAD_KB },
 };
 
-/** The other builds, by mode. */
-const BUILDS: Record<string, UserConfig> = {
-  node: {
-    ssr: { noExternal: true, external: EXTERNAL },
-    build: {
-      ...forNode,
-      license,
-      rolldownOptions: {
-        input: { cli: here('src/cli/main.ts'), index: here('src/index.ts') },
-        output: { chunkFileNames: '[name]-[hash].js' },
-      },
-    },
-  },
-  quick: {
-    ssr: { noExternal: true },
-    build: {
-      ...forNode,
-      license: { fileName: 'quick-licenses.md' },
-      emptyOutDir: false,
-      minify: true,
-      rolldownOptions: {
-        input: here('src/cli/quick/commands.ts'),
-        output: { format: 'cjs', codeSplitting: false, entryFileNames: 'quick.cjs' },
-      },
+const NODE: UserConfig = {
+  ssr: { noExternal: true, external: EXTERNAL },
+  build: {
+    ssr: true,
+    outDir: 'dist/node',
+    target: 'node20',
+    copyPublicDir: false,
+    license,
+    rolldownOptions: {
+      input: { cli: here('src/cli/main.ts'), index: here('src/index.ts') },
+      output: { chunkFileNames: '[name]-[hash].js' },
     },
   },
 };
 
 export default defineConfig(({ mode }) => ({
-  ...(BUILDS[mode] ?? EDITOR),
+  ...(mode === 'node' ? NODE : EDITOR),
   plugins: [react(), precompiledSchema(here('schemas/workflow.schema.json')), devApi()],
   // Its default entry is UMD, whose inner `require` calls a bundler cannot follow.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },

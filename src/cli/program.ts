@@ -1,10 +1,42 @@
-import { type CommandModule, runCommands } from './run-commands.ts';
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { EXIT, reportFailure } from './output.ts';
 
 /** Each file in `commands/` is named after the command that its `register` adds. */
-const COMMANDS = import.meta.glob<CommandModule>('./commands/*.ts');
+const COMMANDS = import.meta.glob<{ register(program: Command): void }>('./commands/*.ts');
 
+/** Runs the command that `args` name, and turns its failure into a message and an exit code. */
 export async function runProgram(args: string[]): Promise<void> {
   const named = COMMANDS[`./commands/${args[0]}.ts`];
   const modules = await Promise.all((named ? [named] : Object.values(COMMANDS)).map((load) => load()));
-  await runCommands(modules, args);
+  const program = new Command('runsheet')
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help for usage and an example.')
+    .exitOverride();
+  for (const { register } of modules) register(program);
+  for (const command of program.commands) command.allowExcessArguments(false);
+
+  watchOutput();
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.unusable;
+    else process.exitCode = reportFailure(error);
+  }
+}
+
+/** A reader such as `head` may close its pipe early, and the work goes on. Any other lost result is a failure. */
+function watchOutput(): void {
+  let loss: Error | undefined;
+  process.stderr.on('error', () => undefined);
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') loss = error;
+  });
+  process.on('exit', () => {
+    if (!loss) return;
+    console.error(`The output is incomplete (${loss.message}). Free some space, or send it elsewhere.`);
+    process.exitCode ||= EXIT.failed;
+  });
 }
