@@ -1,6 +1,7 @@
 import type { Flow } from './document.ts';
 import { groupOf } from './flows.ts';
-import { portsOf, type WorkflowNode } from './node.ts';
+import { CARD, type Port } from './kinds/kind.ts';
+import { kindOf, portsOf, type WorkflowNode } from './node.ts';
 
 export interface Point {
   x: number;
@@ -14,25 +15,18 @@ export interface Size {
 
 export type Rect = Point & Size;
 
-/** A card's size follows from its data, so that culling, placing and layout need no browser. */
-export const CARD = { width: 208, head: 40, gist: 42, mcpDetails: 46, port: 24, foot: 4, terminalWidth: 120 } as const;
+export { CARD };
 export const GROUP_PADDING = { top: 52, side: 24 } as const;
 
+const STEP_SIZE = { width: CARD.width, height: CARD.head + CARD.gist };
+
+const portRowsOf = (node: WorkflowNode): Port[] => portsOf(node).filter(({ label }) => label !== undefined);
+
 export function sizeOf(node: WorkflowNode): Size {
-  switch (node.type) {
-    case 'start':
-    case 'end':
-      return { width: CARD.terminalWidth, height: CARD.head };
-    case 'group':
-      return { width: node.style?.width ?? 400, height: node.style?.height ?? 300 };
-    case 'note':
-      return { width: node.style?.width ?? CARD.width, height: node.style?.height ?? 120 };
-    default: {
-      const rows = portsOf(node).filter(({ label }) => label !== undefined).length;
-      const below = node.type === 'mcp' ? CARD.mcpDetails : rows && rows * CARD.port + CARD.foot;
-      return { width: CARD.width, height: CARD.head + CARD.gist + below };
-    }
-  }
+  const { role, size = STEP_SIZE } = kindOf(node);
+  if (role === 'decor') return { width: node.style?.width ?? size.width, height: node.style?.height ?? size.height };
+  const rows = portRowsOf(node).length;
+  return { width: size.width, height: size.height + (rows && rows * CARD.port + CARD.foot) };
 }
 
 /** Where a node is on the canvas, whether or not it is in a group. */
@@ -44,8 +38,8 @@ export function rectOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Rect {
 
 /** How far below a card's top a wire leaves. */
 export function portOffset(node: WorkflowNode, portId: string): number {
-  const index = portsOf(node).findIndex(({ id, label }) => id === portId && label !== undefined);
-  return index < 0 ? CARD.head / 2 : CARD.head + CARD.gist + (index + 0.5) * CARD.port;
+  const index = portRowsOf(node).findIndex(({ id }) => id === portId);
+  return index < 0 ? CARD.head / 2 : (kindOf(node).size ?? STEP_SIZE).height + (index + 0.5) * CARD.port;
 }
 
 export function overlaps(a: Rect, b: Rect, gap = 0): boolean {

@@ -1,7 +1,8 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { type DataOf, isKindName, KIND_NAMES, KINDS, type KindName } from './kinds/index.ts';
-import { type KindBehaviour, ONE_OUTPUT, type Port } from './kinds/kind.ts';
+import { type Choice, type Kind, ONE_OUTPUT, type Port } from './kinds/kind.ts';
+import type { McpAction } from './mcp/action.ts';
 import { error } from './problem.ts';
 import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
 import type { MapText } from './values.ts';
@@ -41,7 +42,7 @@ export const NodeSchema = Type.Object(
 
 export const isKnown = (node: WorkflowNode): node is KnownNode => isKindName(node.type);
 
-function placeholder(type: string): KindBehaviour<WorkflowNode['data']> {
+function placeholder(type: string): Kind<WorkflowNode['data']> {
   return {
     title: 'Unknown step',
     summary: 'Kept exactly as it is in the file',
@@ -57,14 +58,44 @@ function placeholder(type: string): KindBehaviour<WorkflowNode['data']> {
   };
 }
 
-export function kindOf(node: WorkflowNode): KindBehaviour<WorkflowNode['data']> {
-  return isKnown(node) ? (KINDS[node.type] as KindBehaviour<WorkflowNode['data']>) : placeholder(node.type);
+export function kindOf(node: WorkflowNode): Kind<WorkflowNode['data']> {
+  return isKnown(node) ? (KINDS[node.type] as Kind<WorkflowNode['data']>) : placeholder(node.type);
 }
+
+export const isStart = (node: WorkflowNode | undefined): boolean => node?.type === 'start';
+export const isEnd = (node: WorkflowNode | undefined): boolean => node?.type === 'end';
+export const isGroup = (node: WorkflowNode | undefined): boolean => node?.type === 'group';
+/** A group or a note. */
+export const isDecor = (node: WorkflowNode): boolean => kindOf(node).role === 'decor';
+export const isNote = (node: WorkflowNode): boolean => isDecor(node) && !isGroup(node);
+/** Runs, and is neither the start nor an end. */
+export const isStep = (node: WorkflowNode): boolean => kindOf(node).role === 'step';
+
+export const asksUser = (node: WorkflowNode): boolean => kindOf(node).asksUser === true;
+export const startsAgent = (node: WorkflowNode): boolean => kindOf(node).startsAgent === true;
+export const choicesOf = (node: WorkflowNode): Choice[] => kindOf(node).choices?.(node.data) ?? [];
+export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
+export const subFlowIdOf = (node: WorkflowNode): string | undefined => kindOf(node).subFlowId?.(node.data);
+export const skillOf = (node: WorkflowNode): string | undefined => kindOf(node).skill?.(node.data);
+export const subjectOf = (node: WorkflowNode): string | undefined => kindOf(node).subject?.(node.data);
+export const declaredVariablesOf = (node: WorkflowNode): Record<string, unknown> =>
+  kindOf(node).variables?.(node.data) ?? {};
+
+export type ActionNode = Extract<KnownNode, { data: McpAction }>;
+
+/** `actionOf` for code that needs the rest of the node too. */
+export const holdsAction = (node: WorkflowNode | undefined): node is ActionNode =>
+  node !== undefined && actionOf(node) === node.data;
 
 export function portsOf(node: WorkflowNode): Port[] {
   const { ports, role } = kindOf(node);
   return ports?.(node.data) ?? (role === 'start' || role === 'step' ? ONE_OUTPUT : []);
 }
+
+export const isChoice = ({ role }: Pick<Port, 'role'>): boolean => role === 'choice';
+
+/** Whether somebody has to choose the port by which a run leaves the step. */
+export const isDecision = (node: WorkflowNode): boolean => portsOf(node).some(isChoice);
 
 export function takesInput(node: WorkflowNode): boolean {
   const { role } = kindOf(node);

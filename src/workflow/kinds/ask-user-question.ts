@@ -4,7 +4,7 @@ import { newId } from '../names.ts';
 import { error, warning } from '../problem.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, mapFields, mapKeeping } from '../values.ts';
-import { labelledPorts } from './branches.ts';
+import { choicePorts } from './branches.ts';
 import { defineKind, ONE_OUTPUT } from './kind.ts';
 
 export const MAX_OPTIONS_IN_CLAUDE_CODE = 4;
@@ -25,7 +25,7 @@ export const askUserQuestion = defineKind(schema, {
   title: 'Ask user',
   summary: 'Asks a question and follows the answer',
   role: 'step',
-  mainFlowOnly: true,
+  asksUser: true,
   defaults: () => ({
     questionText: '',
     options: [
@@ -34,7 +34,9 @@ export const askUserQuestion = defineKind(schema, {
     ],
     outputPorts: 2,
   }),
-  ports: (data) => (routesByAnswer(data) ? labelledPorts(data.options) : ONE_OUTPUT),
+  ports: (data) => (routesByAnswer(data) ? choicePorts(data.options) : ONE_OUTPUT),
+  choices: (data) => data.options,
+  subject: (data) => data.questionText,
   gist: (data) => data.questionText,
   mapText(data, change) {
     const options = mapKeeping(data.options, (option) => mapFields(option, ['label', 'description'], change));

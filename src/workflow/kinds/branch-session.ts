@@ -9,7 +9,7 @@ export const branchSession = defineKind(schema, {
   title: 'Side session',
   summary: 'Pauses while the user works in a branched session',
   role: 'step',
-  mainFlowOnly: true,
+  asksUser: true,
   defaults: () => ({ workDescription: '', outputPorts: 1 }),
   gist: (data) => data.workDescription,
   mapText: (data, change) => mapFields(data, ['workDescription'], change),

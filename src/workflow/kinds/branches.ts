@@ -3,7 +3,7 @@ import * as Type from '@sinclair/typebox';
 import { error, type Finding } from '../problem.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
-import type { Port } from './kind.ts';
+import type { Choice, Port } from './kind.ts';
 
 const Branch = Type.Object({
   id: Type.String(),
@@ -23,13 +23,15 @@ export const Decision = Type.Object({
 export type Branch = Static<typeof Branch>;
 type Decision = Static<typeof Decision>;
 
-export function labelledPorts(items: { id: string; label: string }[]): Port[] {
-  return items.map(({ id, label }, index) => ({ id, label: label.trim() || `Choice ${index + 1}` }));
+export function choicePorts(items: Choice[]): Port[] {
+  return items.map(({ id, label }, index) => ({ id, role: 'choice', label: label.trim() || `Choice ${index + 1}` }));
 }
 
 export const decisionBehaviour = {
   role: 'step',
-  ports: (data: Decision): Port[] => labelledPorts(data.branches),
+  ports: (data: Decision): Port[] => choicePorts(data.branches),
+  choices: (data: Decision): Choice[] => data.branches,
+  subject: (data: Decision): string | undefined => data.evaluationTarget,
   gist: (data: Decision): string | undefined => data.evaluationTarget || data.branches[0]?.condition,
   mapText(data: Decision, change: MapText): Decision {
     const branches = mapKeeping(data.branches, (branch) => mapFields(branch, ['condition'], change));

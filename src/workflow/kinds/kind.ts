@@ -1,43 +1,72 @@
 import type { Static, TObject } from '@sinclair/typebox';
+import type { McpAction } from '../mcp/action.ts';
 import type { Finding } from '../problem.ts';
 import type { MapText } from '../values.ts';
 
 export interface Port {
   id: string;
-  /** Set on an option or a branch. */
+  /** `next` is the way on once the step is done. A `choice` is one of the options or branches to decide among. */
+  role: 'next' | 'choice';
+  /** A port with a label has a row of its own on the card. */
   label?: string;
+}
+
+/** An option of a question, or a branch of a decision. */
+export interface Choice {
+  id: string;
+  label: string;
+  condition?: string;
 }
 
 export const INPUT_PORT = 'input';
 export const OUTPUT_PORT = 'output';
-export const ONE_OUTPUT: Port[] = [{ id: OUTPUT_PORT }];
+export const ONE_OUTPUT: Port[] = [{ id: OUTPUT_PORT, role: 'next' }];
 
-/** How a kind behaves, whatever its data is. */
+/** A card's size follows from its data, so that culling, placing and layout need no browser. */
+export const CARD = { width: 208, head: 40, gist: 42, mcpDetails: 46, port: 24, foot: 4, terminalWidth: 120 } as const;
+
+/** What a kind is and can do, whatever its data is. */
 export interface KindBehaviour<Data> {
   title: string;
   /** One line for the palette and for agents. */
   summary: string;
   /** `decor` is drawn but never runs, and takes no wires. */
   role: 'start' | 'end' | 'step' | 'decor';
-  /** Needs the user or starts an agent, so it has no place in a sub-flow. */
-  mainFlowOnly?: boolean;
+  /** Waits for the user. */
+  asksUser?: boolean;
+  /** Hands its work to a sub-agent. */
+  startsAgent?: boolean;
+  /** The card without its ports' rows; for decor, the size until it is resized. Default: a title and a gist. */
+  size?: { width: number; height: number };
   defaults(): Data;
   /** Default: one output for a start or a step, and none otherwise. */
   ports?(data: Data): Port[];
+  /** The stored options or branches, whether or not each has a port. */
+  choices?(data: Data): Choice[];
+  action?(data: Data): McpAction;
+  /** The sub-flow that it runs. */
+  subFlowId?(data: Data): string;
+  /** The name of the skill that it uses. */
+  skill?(data: Data): string;
+  /** What it says of its free `{{name}}` variables, by name. */
+  variables?(data: Data): Record<string, unknown> | undefined;
   /** What the card says under its title. */
   gist?(data: Data): string | undefined;
+  /** What it is about, to stand in for a title that tells a reader nothing. */
+  subject?(data: Data): string | undefined;
   /** Visits the text that may hold variables; `inactive` adds text that is kept but not in use. */
   mapText?(data: Data, change: MapText, inactive: boolean): Data;
   check?(data: Data): Iterable<Finding>;
 }
 
-export interface Kind<Schema extends TObject> extends KindBehaviour<Static<Schema>> {
-  schema: Schema;
+export interface Kind<Data> extends KindBehaviour<Data> {
+  /** A sub-flow runs in a sub-agent, which can neither ask the user nor start another agent. */
+  mainFlowOnly?: boolean;
 }
 
 export function defineKind<Schema extends TObject>(
   schema: Schema,
   behaviour: KindBehaviour<NoInfer<Static<Schema>>>,
-): Kind<Schema> {
-  return { schema, ...behaviour };
+): Kind<Static<Schema>> & { schema: Schema } {
+  return { schema, ...behaviour, mainFlowOnly: behaviour.asksUser || behaviour.startsAgent };
 }

@@ -2,7 +2,7 @@ import * as Type from '@sinclair/typebox';
 import { actionFields, emptyAction, intentOf, MODE_EXCLUSION, mapActionText } from '../mcp/action.ts';
 import { checkAction } from '../mcp/check.ts';
 import { OptionalText, OutputPorts, ValidationStatus } from '../schema-parts.ts';
-import { defineKind } from './kind.ts';
+import { CARD, defineKind } from './kind.ts';
 
 const schema = Type.Object(
   { label: OptionalText, ...actionFields, validationStatus: ValidationStatus, outputPorts: OutputPorts },
@@ -13,7 +13,10 @@ export const mcp = defineKind(schema, {
   title: 'MCP tool',
   summary: 'Calls a tool on one of your MCP servers',
   role: 'step',
+  size: { width: CARD.width, height: CARD.head + CARD.gist + CARD.mcpDetails },
   defaults: () => ({ ...emptyAction(), validationStatus: 'missing' as const, outputPorts: 1 }),
+  action: (data) => data,
+  subject: (data) => data.toolName || data.serverId,
   gist: (data) => intentOf(data) || data.toolDescription,
   mapText: mapActionText,
   check: checkAction,

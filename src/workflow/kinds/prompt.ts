@@ -16,6 +16,8 @@ export const prompt = defineKind(schema, {
   summary: 'Tells the agent what to do',
   role: 'step',
   defaults: () => ({ prompt: '' }),
+  variables: (data) => data.variables,
+  subject: (data) => data.prompt.trim().split('\n', 1)[0],
   gist: (data) => data.prompt,
   mapText: (data, change) => mapFields(data, ['prompt'], change),
   *check(data) {

@@ -15,7 +15,8 @@ export const subAgentFlow = defineKind(schema, {
   title: 'Sub-agent flow',
   summary: 'Runs a flow of its own inside a sub-agent',
   role: 'step',
-  mainFlowOnly: true,
+  startsAgent: true,
   defaults: () => ({ subAgentFlowId: '', outputPorts: 1 }),
+  subFlowId: (data) => data.subAgentFlowId,
   gist: (data) => data.description,
 });

@@ -28,8 +28,9 @@ export const subAgent = defineKind(schema, {
   title: 'Sub-agent',
   summary: 'Hands a task to an agent with its own context',
   role: 'step',
-  mainFlowOnly: true,
+  startsAgent: true,
   defaults: () => ({ description: '', agentDefinition: '', prompt: '', outputPorts: 1 }),
+  subject: (data) => data.description,
   gist: (data) => data.description || data.prompt || data.agentDefinition,
   mapText: (data, change) => mapFields(data, ['agentDefinition', 'prompt'], change),
   *check(data) {
