@@ -1,5 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isEnd, isStart } from '../../workflow/node.ts';
 import { useDocument } from '../store/document.ts';
 import { openFlow, useFlow, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
@@ -9,7 +10,7 @@ import styles from './Canvas.module.css';
 export function FlowHeader(): ReactNode {
   const flowId = useView((view) => view.flowId);
   const subFlowName = useDocument(({ workflow }) => workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name);
-  const isEmpty = useFlow(({ nodes }) => nodes.every(({ type }) => type === 'start' || type === 'end'));
+  const isEmpty = useFlow(({ nodes }) => nodes.every((node) => isStart(node) || isEnd(node)));
   return (
     <>
       {subFlowName !== undefined && (

@@ -1,4 +1,5 @@
 import { contains, type Point, type Rect } from '../../workflow/geometry.ts';
+import { isGroup } from '../../workflow/node.ts';
 import { type Box, routeOf } from '../scene/scene.ts';
 import { useStage } from './culling.ts';
 
@@ -7,7 +8,7 @@ export function boxAt(point: Point): Box | undefined {
   const boxes = [...(useStage.getState().stage?.scene.boxes.values() ?? [])].filter(({ rect }) =>
     contains(rect, point),
   );
-  return boxes.findLast(({ node }) => node.type !== 'group') ?? boxes.at(-1);
+  return boxes.findLast(({ node }) => !isGroup(node)) ?? boxes.at(-1);
 }
 
 /** A drawn wire that passes under a rectangle. */

@@ -1,6 +1,7 @@
 import type { Edge, Node, useStoreApi } from 'reactflow';
 import { portOffset } from '../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../workflow/kinds/kind.ts';
+import { isGroup, isNote } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { routeWire } from '../scene/route.ts';
 import { type Box, type Link, routeOf, sceneOf } from '../scene/scene.ts';
@@ -25,11 +26,12 @@ function styleOf(width: number): { width: number } | undefined {
 
 function toNode(box: Box, selected: boolean): Node {
   const { x, y, width, height } = liveRect(box);
-  const { type } = box.node;
   const common = { id: box.id, position: { x, y }, width, height, selected, data: NO_DATA };
-  if (type === 'group') return { ...common, type, zIndex: -1, style: GROUP_STYLE };
+  if (isGroup(box.node)) return { ...common, type: 'group', zIndex: -1, style: GROUP_STYLE };
   const zIndex = selected ? 1 : 0;
-  return type === 'note' ? { ...common, type, zIndex } : { ...common, type: 'step', zIndex, style: styleOf(width) };
+  return isNote(box.node)
+    ? { ...common, type: 'note', zIndex }
+    : { ...common, type: 'step', zIndex, style: styleOf(width) };
 }
 
 function pathOf({ scene }: Stage, link: Link): string {

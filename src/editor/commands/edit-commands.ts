@@ -21,7 +21,7 @@ import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
 import { newId } from '../../workflow/names.ts';
-import { kindOf, portsOf, type WorkflowNode } from '../../workflow/node.ts';
+import { isGroup, isStep, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { patched } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow, redo, undo, useDocument } from '../store/document.ts';
 import { currentFlow, openDialog, select, useView } from '../store/view.ts';
@@ -35,7 +35,7 @@ import { editStep, onlySelectedNode, removeAndTell, selectedNodes } from './step
 
 const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
 const hasWires = (): boolean => useView.getState().selectedWires.size > 0;
-export const canBeDisabled = (node: WorkflowNode): boolean => node.type === 'group' || kindOf(node).role === 'step';
+export const canBeDisabled = (node: WorkflowNode): boolean => isGroup(node) || isStep(node);
 
 function deleteSelection(remove: typeof removeNodes): void {
   const { selectedNodes: nodes, selectedWires: wires, flowId } = useView.getState();
@@ -63,7 +63,9 @@ function groupSelection(): void {
 }
 
 function ungroupSelection(): void {
-  const groupIds = selectedNodes().flatMap(({ id, type }) => (type === 'group' ? id : []));
+  const groupIds = selectedNodes()
+    .filter(isGroup)
+    .map(({ id }) => id);
   const members = currentFlow().nodes.filter(({ parentId }) => parentId !== undefined && groupIds.includes(parentId));
   removeAndTell(`Removed ${counted(groupIds.length, 'group')}`, (workflow) =>
     removeNodes(workflow, groupIds, useView.getState().flowId),
@@ -165,14 +167,14 @@ export const EDIT_COMMANDS = {
     title: 'Group',
     icon: Group,
     keys: ['mod+g'],
-    enabled: () => selectedNodes().some(({ type }) => type !== 'group'),
+    enabled: () => selectedNodes().some((node) => !isGroup(node)),
     run: groupSelection,
   },
   ungroup: {
     title: 'Ungroup',
     icon: Ungroup,
     keys: ['mod+shift+g'],
-    enabled: () => selectedNodes().some(({ type }) => type === 'group'),
+    enabled: () => selectedNodes().some(isGroup),
     run: ungroupSelection,
   },
   extract: {

@@ -7,7 +7,7 @@ import { findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { CARD, centreOf, type Point } from '../../workflow/geometry.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts';
 import { newId } from '../../workflow/names.ts';
-import { titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { holdsAction, isEnd, isStart, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { toGrid } from '../scene/snap.ts';
 import { applyEdit, currentWorkflow, undo } from '../store/document.ts';
@@ -27,7 +27,7 @@ export function onlySelectedNode(): WorkflowNode | undefined {
 
 /** The kinds that can be added to a flow just now. */
 export function addableKinds(flow: Flow, inSubFlow: boolean): KindName[] {
-  const hasStart = flow.nodes.some(({ type }) => type === 'start');
+  const hasStart = flow.nodes.some(isStart);
   return KIND_NAMES.filter((name) => !(name === 'start' && hasStart) && !(inSubFlow && KINDS[name].mainFlowOnly));
 }
 
@@ -61,9 +61,9 @@ export function addKind(kind: KindName, placement?: Placement): void {
   if (!applyEdit((workflow) => addStep(prepared(workflow), node, placement ?? naturalPlacement(node), flowId))) return;
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
-  if (kind === 'mcp') openDialog({ name: 'mcpStep', nodeId: node.id });
+  if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId: node.id });
   // What is typed next is meant for the step. On the canvas, each letter would run a command.
-  else if (kind === 'start' || kind === 'end') requestAnimationFrame(focusCanvas);
+  else if (isStart(node) || isEnd(node)) requestAnimationFrame(focusCanvas);
   else focusInspector();
 }
 
@@ -85,9 +85,9 @@ export function connectSteps(ends: WireEnds): void {
 /** What a double click or Enter does to a step. */
 export function editStep(nodeId: string): void {
   const node = nodeOf(currentFlow(), nodeId);
+  const subFlowId = subFlowIdOf(node);
   select([nodeId]);
-  if (node.type === 'mcp') openDialog({ name: 'mcpStep', nodeId });
-  else if (node.type === 'subAgentFlow' && findFlow(currentWorkflow(), node.data.subAgentFlowId))
-    openFlow(node.data.subAgentFlowId);
+  if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId });
+  else if (subFlowId !== undefined && findFlow(currentWorkflow(), subFlowId)) openFlow(subFlowId);
   else focusInspector();
 }

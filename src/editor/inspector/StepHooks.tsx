@@ -2,9 +2,10 @@ import { Plus, Zap } from 'lucide-react';
 import { lazy, memo, type ReactNode, Suspense, useState } from 'react';
 import { nodesById } from '../../workflow/flows.ts';
 import { type HookEvent, isHookOn } from '../../workflow/hooks.ts';
+import { isEnd, isNote, isStart } from '../../workflow/node.ts';
 import type { HookRequest } from '../panels/hooks/HookDialog.tsx';
 import styles from '../panels/hooks/Hooks.module.css';
-import { useDocument } from '../store/document.ts';
+import { currentWorkflow, useDocument } from '../store/document.ts';
 import { useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
@@ -23,14 +24,15 @@ const MOMENTS: Record<HookEvent, string> = {
 /** The hooks on a step or a group of the main flow. */
 export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string }): ReactNode {
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
-  const type = useDocument(({ workflow }) => nodesById(workflow).get(nodeId)?.type);
+  // Its kind does not change, and following the step would draw this on every keystroke.
+  const node = nodesById(currentWorkflow()).get(nodeId);
   const hooks = useDocument(({ workflow }) => workflow.mcpHooks);
   const [request, setRequest] = useState<HookRequest>();
-  if (!inMainFlow || !type || type === 'note') return null;
+  if (!inMainFlow || !node || isNote(node)) return null;
   const own = Object.keys(MOMENTS).flatMap(
-    (event) => hooks?.filter((hook) => hook.when.event === event && isHookOn(hook, { id: nodeId, type })) ?? [],
+    (event) => hooks?.filter((hook) => hook.when.event === event && isHookOn(hook, node)) ?? [],
   );
-  const event = type === 'start' ? 'workflowStart' : type === 'end' ? 'workflowEnd' : 'afterStep';
+  const event = isStart(node) ? 'workflowStart' : isEnd(node) ? 'workflowEnd' : 'afterStep';
   const add = (): void => setRequest({ when: { event, nodeId: event === 'afterStep' ? nodeId : undefined } });
 
   return (

@@ -1,5 +1,6 @@
 import type { StoreApi } from 'zustand';
 import { centreOf, contains, type Point, type Rect } from '../../workflow/geometry.ts';
+import { isStart } from '../../workflow/node.ts';
 import { currentFlow, useView } from '../store/view.ts';
 import { sceneOf } from './scene.ts';
 
@@ -68,7 +69,7 @@ export function showBeginning(): void {
     fitAll();
     return;
   }
-  const first = flow.nodes.find(({ type }) => type === 'start') ?? flow.nodes[0];
+  const first = flow.nodes.find(isStart) ?? flow.nodes[0];
   const { x, y } = boxes.get(first?.id ?? '')?.rect ?? bounds;
   const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
   const [across, down] = [width / ZOOM.working, height / ZOOM.working];

@@ -1,4 +1,4 @@
-import { titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { holdsAction, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 
 const TIMESTAMP = /(?<=.)[-_]\d{12,}$/;
 
@@ -6,5 +6,5 @@ const TIMESTAMP = /(?<=.)[-_]\d{12,}$/;
 export function cardTitle(node: WorkflowNode): string {
   const title = titleOf(node);
   if (!TIMESTAMP.test(title)) return title;
-  return (node.type === 'mcp' && node.data.toolName) || title.replace(TIMESTAMP, '');
+  return (holdsAction(node) && node.data.toolName) || title.replace(TIMESTAMP, '');
 }

@@ -1,4 +1,5 @@
 import { CARD, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
+import { isDecor, isGroup, isNote } from '../../workflow/node.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
 import { lookOf } from '../kinds/entries.ts';
 import type { StepProgress } from '../store/overlay.ts';
@@ -39,8 +40,10 @@ export function paintScene(
   const boxes = [...scene.boxes.values()].filter(({ rect }) => overlaps(rect, area));
   for (const [type, ofType] of groupBy(boxes, ({ node }) => node.type)) {
     context.fillStyle = tokenValue(lookOf(type).hue);
-    context.globalAlpha = type === 'group' ? 0.12 : type === 'note' ? 0.3 : detail === 'full' ? 1 : 0.7;
-    for (const { rect } of ofType) context.fillRect(rect.x, rect.y, rect.width, rect.height);
+    for (const { node, rect } of ofType) {
+      context.globalAlpha = isGroup(node) ? 0.12 : isNote(node) ? 0.3 : detail === 'full' ? 1 : 0.7;
+      context.fillRect(rect.x, rect.y, rect.width, rect.height);
+    }
   }
 
   if (detail === 'blocks' || scale < MIN_SCALE_FOR_TITLES) return;
@@ -48,7 +51,7 @@ export function paintScene(
   context.font = `600 34px ${tokenValue('--font')}`;
   const [onCard, onCanvas] = [tokenValue('--surface'), tokenValue('--text')];
   for (const { node, rect } of boxes) {
-    context.fillStyle = node.type === 'group' || node.type === 'note' ? onCanvas : onCard;
+    context.fillStyle = isDecor(node) ? onCanvas : onCard;
     context.fillText(excerpt(cardTitle(node), Math.floor(rect.width / 20)), rect.x + 8, rect.y + 32, rect.width - 16);
   }
 }

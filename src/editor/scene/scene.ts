@@ -1,6 +1,6 @@
 import type { Connection, Flow } from '../../workflow/document.ts';
 import { boundsOf, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
-import { portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
+import { isDecor, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { narrowCrowded } from './crowding.ts';
 import { indexRects, type RectIndex } from './rect-index.ts';
 import { type Route, routeWire } from './route.ts';
@@ -40,7 +40,7 @@ function buildScene(flow: Flow): Scene {
     if (from && to && port && takesInput(to.node)) links.push({ wire, from, to, port: port.id });
   }
   const all = [...boxes.values()];
-  const cards = all.filter(({ node }) => node.type !== 'group' && node.type !== 'note');
+  const cards = all.filter(({ node }) => !isDecor(node));
   const cardRects = cards.map(({ rect }) => rect);
   narrowCrowded(cardRects);
   return {

@@ -3,7 +3,7 @@ import { type NodeProps, NodeResizer, type ResizeParams } from 'reactflow';
 import { resizeNode } from '../../../workflow/edits/arrange.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { type Rect, sizeOf } from '../../../workflow/geometry.ts';
-import { titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { type NodeOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { applyEdit } from '../../store/document.ts';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
@@ -71,9 +71,9 @@ export function GroupCard({ id }: NodeProps): ReactNode {
 }
 
 export function NoteCard({ id }: NodeProps): ReactNode {
-  const node = useFlow((flow) => nodesById(flow).get(id));
+  const node = useFlow((flow) => nodesById(flow).get(id) as NodeOf<'note'> | undefined);
   return (
-    node?.type === 'note' && (
+    node && (
       <Resizable node={node} className={styles.note}>
         {node.data.label && <strong>{node.data.label}</strong>}
         {node.data.text || <span className={styles.empty}>Double-click to write a note</span>}

@@ -3,7 +3,7 @@ import { Handle, type NodeProps, Position, useUpdateNodeInternals } from 'reactf
 import { isDisabled, nodesById } from '../../../workflow/flows.ts';
 import { sizeOf } from '../../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../../workflow/kinds/kind.ts';
-import { kindOf, portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
+import { holdsAction, kindOf, portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
 import { excerpt } from '../../../workflow/values.ts';
 import { lookOf } from '../../kinds/entries.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
@@ -58,7 +58,7 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
         <span className={styles.title}>{cardTitle(node)}</span>
       </div>
       {kind.role === 'step' && <p className={classes(styles.gist, !gist && styles.empty)}>{gist || kind.summary}</p>}
-      {node.type === 'mcp' && <McpDetails node={node} />}
+      {holdsAction(node) && <McpDetails node={node} />}
       {takesInput(node) && <Handle id={INPUT_PORT} type="target" position={Position.Left} className={styles.handle} />}
       {portsOf(node).map(({ id, label }) => {
         const handle = <Handle key={id} id={id} type="source" position={Position.Right} className={styles.handle} />;

@@ -1,6 +1,7 @@
 import type { MouseEvent } from 'react';
 import type { ReactFlowProps } from 'reactflow';
 import { contains, overlaps, type Rect } from '../../../workflow/geometry.ts';
+import { isGroup } from '../../../workflow/node.ts';
 import { editStep } from '../../commands/steps.ts';
 import { lookAt, toFlowPoint, ZOOM } from '../../scene/camera.ts';
 import { openDialog, select, useView } from '../../store/view.ts';
@@ -59,9 +60,7 @@ export function followSelectionBox(store: FlowStore): () => void {
     const boxes = [...(useStage.getState().stage?.scene.boxes.values() ?? [])];
     store.setState({ nodesSelectionActive: false });
     select(
-      boxes
-        .filter(({ node, rect }) => (node.type === 'group' ? encloses(rect) : overlaps(rect, area)))
-        .map(({ id }) => id),
+      boxes.filter(({ node, rect }) => (isGroup(node) ? encloses(rect) : overlaps(rect, area))).map(({ id }) => id),
     );
   });
 }

@@ -2,7 +2,7 @@ import type { Connection, OnConnectStartParams, ReactFlowProps } from 'reactflow
 import { updateWire, type WireEnds } from '../../../workflow/edits/wires.ts';
 import { CARD } from '../../../workflow/geometry.ts';
 import { OUTPUT_PORT } from '../../../workflow/kinds/kind.ts';
-import { portsOf } from '../../../workflow/node.ts';
+import { isGroup, portsOf } from '../../../workflow/node.ts';
 import { connectSteps } from '../../commands/steps.ts';
 import { toFlowPoint } from '../../scene/camera.ts';
 import { applyEdit } from '../../store/document.ts';
@@ -31,7 +31,7 @@ function noteSnap({ source, sourceHandle, target }: Connection): void {
 /** A wire may be let go anywhere on a card, not only on its port. */
 function endsAt(pointer: { clientX: number; clientY: number }): WireEnds | undefined {
   const other = boxAt(toFlowPoint(pointer))?.node;
-  if (!other || other.type === 'group' || !start?.nodeId) return undefined;
+  if (!other || isGroup(other) || !start?.nodeId) return undefined;
   return start.handleType === 'source'
     ? { from: start.nodeId, fromPort: start.handleId ?? OUTPUT_PORT, to: other.id }
     : { from: other.id, fromPort: portsOf(other)[0]?.id ?? OUTPUT_PORT, to: start.nodeId };

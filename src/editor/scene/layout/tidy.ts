@@ -1,6 +1,7 @@
 import { editFlow } from '../../../workflow/edits/flow.ts';
 import type { Rect } from '../../../workflow/geometry.ts';
 import type { WorkflowNode } from '../../../workflow/node.ts';
+import { isGroup } from '../../../workflow/node.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';
 import { currentFlow, useView } from '../../store/view.ts';
 import { announce, toast } from '../../ui/notices.ts';
@@ -9,7 +10,7 @@ import { showBeginning } from '../camera.ts';
 function laidOut(node: WorkflowNode, rect: Rect | undefined): WorkflowNode {
   if (!rect) return node;
   const { x, y, width, height } = rect;
-  return { ...node, position: { x, y }, ...(node.type === 'group' && { style: { ...node.style, width, height } }) };
+  return { ...node, position: { x, y }, ...(isGroup(node) && { style: { ...node.style, width, height } }) };
 }
 
 /** Lays the open flow out in a worker, and applies the result as one edit. */

@@ -3,7 +3,7 @@ import type { Flow } from '../../../workflow/document.ts';
 import { isDisabled } from '../../../workflow/flows.ts';
 import { CARD, type Point, portOffset, type Rect } from '../../../workflow/geometry.ts';
 import { callableName } from '../../../workflow/mcp/tools.ts';
-import { kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { holdsAction, isGroup, isNote, kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { lookOf } from '../../kinds/entries.ts';
 import { cardTitle } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
@@ -33,7 +33,7 @@ export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNo
     >
       <title>Workflow</title>
       <rect {...area} fill={tokenValue('--canvas')} />
-      {cards(({ type }) => type === 'group')}
+      {cards(isGroup)}
       <path
         d={scene.links.map((link) => routeOf(scene, link).path).join('')}
         fill="none"
@@ -48,7 +48,7 @@ export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNo
           )
         );
       })}
-      {cards(({ type }) => type !== 'group')}
+      {cards((node) => !isGroup(node))}
     </svg>
   );
 }
@@ -74,9 +74,9 @@ function Card({
 }): ReactNode {
   const { icon: Icon, hue } = lookOf(node.type);
   const kind = kindOf(node);
-  const fill = node.type === 'group' ? 'none' : tokenValue(node.type === 'note' ? '--note' : '--surface-raised');
-  const gistLines = node.type === 'note' ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;
-  const tool = node.type === 'mcp' ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
+  const fill = isGroup(node) ? 'none' : tokenValue(isNote(node) ? '--note' : '--surface-raised');
+  const gistLines = isNote(node) ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;
+  const tool = holdsAction(node) ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
   return (
     <g transform={`translate(${x} ${y})`} opacity={faded ? 0.5 : undefined} fill={tokenValue('--text')}>
       <rect
