@@ -4,6 +4,7 @@ import { buildGraph } from '../workflow/graph/graph.ts';
 import { enabledHooks } from '../workflow/hooks.ts';
 import { intentOf, type McpAction, type ToolSnapshot } from '../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
+import { actionOf } from '../workflow/node.ts';
 import { groupBy, isBlank } from '../workflow/values.ts';
 import { printMarkdown } from './markdown/print.ts';
 import { type Block, code, codeList, heading, type Inline, paragraph, quote, text } from './markdown/tree.ts';
@@ -43,10 +44,9 @@ function usesIn(workflows: Workflow[]): Use[] {
   const idFor = idMaker();
   return workflows.flatMap((workflow) => {
     const steps = allFlows(workflow).flatMap(({ flow }) => [...buildGraph(flow).steps.values()]);
-    const hooks = enabledHooks(workflow);
-    return [...steps.flatMap((node) => (node.type === 'mcp' ? [{ name: node.name, action: node.data }] : [])), ...hooks]
-      .filter(({ action }) => !isBlank(action.serverId))
-      .map(({ name, action }) => ({ id: idFor(workflow.name, name), action }));
+    return [...steps.map((node) => ({ name: node.name, action: actionOf(node) })), ...enabledHooks(workflow)].flatMap(
+      ({ name, action }) => (action && !isBlank(action.serverId) ? [{ id: idFor(workflow.name, name), action }] : []),
+    );
   });
 }
 

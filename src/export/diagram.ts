@@ -1,4 +1,4 @@
-import { portsOf } from '../workflow/node.ts';
+import { isDecision, isEnd, isStart, portsOf } from '../workflow/node.ts';
 import { excerpt } from '../workflow/values.ts';
 import { type Block, heading } from './markdown/tree.ts';
 import type { Plan, PlannedStep } from './plan.ts';
@@ -14,10 +14,10 @@ function label(text: string): string {
 }
 
 function shape({ node, number, title }: PlannedStep): string {
-  if (node.type === 'start') return 's0([Start])';
+  if (isStart(node)) return 's0([Start])';
   const text = label(`${number}. ${title}`);
-  if (node.type === 'end') return `s${number}([${text}])`;
-  return portsOf(node).length > 1 ? `s${number}{${text}}` : `s${number}[${text}]`;
+  if (isEnd(node)) return `s${number}([${text}])`;
+  return isDecision(node) ? `s${number}{${text}}` : `s${number}[${text}]`;
 }
 
 function edges({ node, number, exits }: PlannedStep): string[] {

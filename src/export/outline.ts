@@ -1,5 +1,6 @@
+import { type Problem, warning } from '../workflow/problem.ts';
 import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
-import { printMarkdown } from './markdown/print.ts';
+import { type ExportFile, printMarkdown } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
 import { type Section, wholeSection } from './sections.ts';
 import type { Target } from './targets.ts';
@@ -8,7 +9,41 @@ const SIDE_FILE_TOKENS = 4000;
 /** A body this short costs no more than a pointer to it. */
 const POINTER_TOKENS = 10;
 
-export interface Outline {
+interface EntryParts {
+  path: string;
+  frontmatter: string | undefined;
+  head: Block[];
+  sections: Section[];
+  tail: Block[];
+}
+
+/** Whole steps while they fit in what an agent keeps; past that, an outline first and the details after or beside it. */
+export function layOut(target: Target, parts: EntryParts): { files: ExportFile[]; problems: Problem[] } {
+  const { path, frontmatter, head, sections, tail } = parts;
+  const { preprocesses = false, keptTokens } = target;
+  const print = (blocks: Block[]): ExportFile => ({ path, ...printMarkdown(blocks, preprocesses, frontmatter) });
+  const fits = ({ text }: ExportFile): boolean => {
+    const end = text.lastIndexOf('\n## Overview\n');
+    return estimateTokens(end < 0 ? text : text.slice(0, end)) <= keptTokens;
+  };
+  const whole = print([...head, ...sections.flatMap(wholeSection), ...tail]);
+  if (fits(whole)) return { files: [whole], problems: [] };
+
+  const { steps, details, sideFiles } = outlineOf(sections, target);
+  const entry = print([...head, ...steps, ...details, ...tail]);
+  const remedy = target.sideFiles ? 'Move some steps into sub-flows.' : 'Export it as a skill, which has side files.';
+  const message = `The entry file passes ${keptTokens} tokens, which is all that an agent may keep of it in a long conversation. ${remedy}`;
+  return {
+    files: [entry, ...sideFiles.map(({ name, blocks }) => sideFile(path, name, blocks))],
+    problems: fits(entry) ? [] : [warning('EXPORT_LONG', message)],
+  };
+}
+
+export function sideFile(entryPath: string, name: string, blocks: Block[]): ExportFile {
+  return { path: entryPath.replace(/[^/]+$/, name), ...printMarkdown(blocks, false) };
+}
+
+interface Outline {
   /** Every step's heading and transitions, with a pointer in place of its body. */
   steps: Block[];
   /** The bodies that stay in the entry file, to follow the outline. */
@@ -21,7 +56,7 @@ function needsPreprocessing(block: Block): boolean {
   return block.type === 'fence' && block.live === true && (usesArguments(block.text) || attachesFile(block.text));
 }
 
-export function outlineOf(sections: Section[], target: Target): Outline {
+function outlineOf(sections: Section[], target: Target): Outline {
   const details: Block[] = [];
   const sideFiles: Outline['sideFiles'] = [];
   let room = 0;
@@ -29,7 +64,7 @@ export function outlineOf(sections: Section[], target: Target): Outline {
   function moveBody(section: Section): Block[] {
     const tokens = estimateTokens(printMarkdown(section.body, false).text);
     if (tokens <= POINTER_TOKENS) return section.body;
-    if (!target.sideFiles || (target.claudeCode && section.body.some(needsPreprocessing))) {
+    if (!target.sideFiles || (target.preprocesses && section.body.some(needsPreprocessing))) {
       details.push(section.heading, ...section.body);
       return [paragraph('See Details below.')];
     }
@@ -54,9 +89,6 @@ export function outlineOf(sections: Section[], target: Target): Outline {
     sideFiles,
   };
 }
-
-/** What Claude Code keeps of a skill when it compacts a conversation. */
-export const KEPT_TOKENS = 5000;
 
 /** Roughly: four ASCII characters make a token, and any other character makes one alone. */
 export function estimateTokens(text: string): number {

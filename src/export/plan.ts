@@ -2,7 +2,7 @@ import type { Flow, FlowId } from '../workflow/document.ts';
 import { buildGraph, transitionsByPort } from '../workflow/graph/graph.ts';
 import { findJoins } from '../workflow/graph/joins.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
-import { isKnown, type KnownNode, kindOf, titleOf } from '../workflow/node.ts';
+import { isKnown, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
 import { excerpt } from '../workflow/values.ts';
 
 export interface Jump {
@@ -64,15 +64,5 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
 export function readableTitle(node: KnownNode): string {
   const title = titleOf(node);
   if (!(title === node.id ? /[-_]\d+$/ : /-\d{10,}$/).test(title)) return title;
-  if (node.type === 'end') return kindOf(node).title;
   return excerpt(subjectOf(node) ?? '', 50) || title;
-}
-
-function subjectOf(node: KnownNode): string | undefined {
-  if (node.type === 'mcp') return node.data.toolName || node.data.serverId;
-  if (node.type === 'prompt') return node.data.prompt.trim().split('\n', 1)[0];
-  if (node.type === 'ifElse' || node.type === 'switch') return node.data.evaluationTarget;
-  if (node.type === 'skill') return node.data.name;
-  if (node.type === 'subAgent') return node.data.description;
-  return node.type === 'askUserQuestion' ? node.data.questionText : undefined;
 }

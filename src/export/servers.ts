@@ -1,6 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { allFlows, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
+import { actionOf } from '../workflow/node.ts';
 import { type Problem, warning } from '../workflow/problem.ts';
 import { type ExportTarget, TARGETS } from './targets.ts';
 
@@ -20,13 +21,13 @@ export const needsOf = (workflow: Workflow): Needs => ({
 /** The servers that the agent itself will call. */
 function serversUsedBy(workflow: Workflow): string[] {
   const names = allFlows(workflow).flatMap(({ flow }) =>
-    flow.nodes.flatMap((node) => (node.type === 'mcp' && !isDisabled(flow, node) ? [node.data.serverId] : [])),
+    flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (actionOf(node)?.serverId ?? []))),
   );
   const ofHooks = enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [hook.action.serverId]));
   return [...new Set([...names, ...ofHooks])];
 }
 
 export function unknownServerWarnings(target: ExportTarget, unknown: string[]): Problem[] {
-  const cause = TARGETS[target].claudeCode ? 'Claude Code does not know' : 'No config on this machine defines';
+  const cause = TARGETS[target].lacksServer;
   return unknown.map((name) => warning('EXPORT_SERVER_UNKNOWN', `${cause} the server "${name}". Add it to .mcp.json.`));
 }

@@ -2,9 +2,8 @@ import type { Workflow } from '../workflow/document.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 import type { Frontmatter } from './markdown/frontmatter.ts';
 import type { Permissions } from './permissions.ts';
-import type { ExportTarget } from './targets.ts';
+import type { Target } from './targets.ts';
 
-export const MAX_STANDARD_DESCRIPTION = 1024;
 const REPORT_RULE = 'Bash(runsheet step:*)';
 
 export const chosen = (option: string | undefined): string | undefined =>
@@ -14,15 +13,15 @@ export const hasShellHooks = ({ slashCommandOptions }: Workflow): boolean =>
   Object.values(slashCommandOptions?.hooks ?? {}).some((entries) => !Array.isArray(entries) || entries.length > 0);
 
 /** Older files keep a prompt hook's text in `command`, where Claude Code does not look. */
-function currentHooks(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(currentHooks);
+function currentShellHooks(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(currentShellHooks);
   if (!isRecord(value)) return value;
   const { command, ...rest } = value;
   if (value.type === 'prompt') return { prompt: command, ...rest };
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, currentHooks(item)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, currentShellHooks(item)]));
 }
 
-function mergeHooks(shellHooks: unknown, events: Entry['events']): unknown {
+function mergeClaudeHooks(shellHooks: unknown, events: Entry['claudeHooks']): unknown {
   if (!events || !isRecord(shellHooks)) return events ?? shellHooks;
   const merged = Object.entries(events).map(([event, entries]) => [event, [shellHooks[event] ?? [], entries].flat()]);
   return { ...shellHooks, ...Object.fromEntries(merged) };
@@ -35,33 +34,37 @@ function argumentHint({ inputs = [], slashCommandOptions }: Workflow): string | 
 
 interface Entry {
   name: string;
-  target: ExportTarget;
+  target: Target;
   permissions: Permissions;
   trustShellHooks: boolean;
   /** The Claude Code hooks of a tracked export, by event. */
-  events?: Record<string, unknown[]>;
+  claudeHooks?: Record<string, unknown[]>;
 }
 
-/** The entry file's frontmatter. A prompt has none. */
+/** The entry file's frontmatter. */
 export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | undefined {
-  const { name, target, permissions, trustShellHooks, events } = entry;
+  const { name, target, permissions, trustShellHooks, claudeHooks } = entry;
   const options = workflow.slashCommandOptions ?? {};
   const description = workflow.description?.trim() ? workflow.description : `Runs the ${workflow.name} workflow.`;
-  if (target === 'prompt') return undefined;
-  if (target === 'agent-skill') {
-    const fits = [...description].length <= MAX_STANDARD_DESCRIPTION;
-    return { name, description: fits ? description : excerpt(description, MAX_STANDARD_DESCRIPTION - 1) };
-  }
+  if (!target.frontmatter) return undefined;
+  const { named, maxDescription = Infinity } = target.frontmatter;
+  const standard = {
+    name: named ? name : undefined,
+    description: [...description].length > maxDescription ? excerpt(description, maxDescription - 1) : description,
+  };
+  if (!target.takesSettings) return standard;
   return {
-    name: target === 'claude-skill' ? name : undefined,
-    description,
+    ...standard,
     'argument-hint': argumentHint(workflow),
-    'allowed-tools': [...permissions.allowed, ...(events ? [REPORT_RULE] : [])].join(', ') || undefined,
+    'allowed-tools': [...permissions.allowed, ...(claudeHooks ? [REPORT_RULE] : [])].join(', ') || undefined,
     'disallowed-tools': permissions.disallowed.join(', ') || undefined,
     model: chosen(options.model),
     // A fork is a sub-agent, which a skill's hooks do not reach.
-    context: events ? undefined : chosen(options.context),
+    context: claudeHooks ? undefined : chosen(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
-    hooks: mergeHooks(trustShellHooks && hasShellHooks(workflow) ? currentHooks(options.hooks) : undefined, events),
+    hooks: mergeClaudeHooks(
+      trustShellHooks && hasShellHooks(workflow) ? currentShellHooks(options.hooks) : undefined,
+      claudeHooks,
+    ),
   };
 }

@@ -1,5 +1,5 @@
 import { defaultOf, type Workflow, type WorkflowInput } from '../workflow/document.ts';
-import { textsOf } from '../workflow/node.ts';
+import { declaredVariablesOf, holdsAction, textsOf } from '../workflow/node.ts';
 import { isRecord } from '../workflow/values.ts';
 import { findVariables, type Variable } from '../workflow/variables.ts';
 import { usesArguments } from './markdown/preprocessing.ts';
@@ -33,7 +33,7 @@ function inputItem(input: WorkflowInput): Inline[] {
 function declaredMeanings({ steps }: Plan): Map<string, string> {
   const meanings = new Map<string, string>();
   for (const { node } of steps) {
-    for (const [name, declared] of Object.entries((node.type === 'prompt' && node.data.variables) || {})) {
+    for (const [name, declared] of Object.entries(declaredVariablesOf(node))) {
       const meaning = isRecord(declared) ? declared.description : declared;
       if (typeof meaning === 'string' && meaning.trim()) meanings.set(name, meaning);
     }
@@ -63,14 +63,14 @@ export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, pass
   const isMain = plan.flowId === undefined;
   const inputs = (workflow.inputs ?? []).filter(() => isMain);
   const items = [...inputs.map(inputItem), ...variableItems(plan, texts)];
-  const isSubstituted = isMain && target.claudeCode;
+  const isSubstituted = isMain && target.preprocesses;
   if (isSubstituted ? passesArguments : isMain && (passesArguments || texts.some(usesArguments))) {
     items.push([code(ARGUMENTS), ": the user's request"]);
   }
   if (items.length === 0) return [];
   const showsRequest = isSubstituted && (inputs.length > 0 || passesArguments);
   const source = inputs.length > 0 ? " Inputs come from the user's request." : '';
-  const typed = plan.steps.some(({ node }) => node.type === 'mcp' && findVariables(textsOf(node).join()).length > 0)
+  const typed = plan.steps.some(({ node }) => holdsAction(node) && findVariables(textsOf(node).join()).length > 0)
     ? ' An argument that is only a placeholder takes the type of its parameter.'
     : '';
   return [

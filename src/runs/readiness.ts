@@ -23,7 +23,7 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
   const { shell, mcpHookIds } = untrustedHooks(root, needs);
   const problems =
     needs.serverIds.length > 0 ? unknownServerWarnings(target, serversUnknownTo(target, root, needs.serverIds)) : [];
-  if (TARGETS[target].claudeCode && needs.tracked) {
+  if (TARGETS[target].tracksRuns && needs.tracked) {
     if (!isOnPath('runsheet')) problems.push(RUNSHEET_NOT_FOUND);
     const called = enabledHooks(needs).filter(isCalledByRunsheet);
     problems.push(...serverProblems(root, called));

@@ -96,7 +96,7 @@ test.each(EXPORT_TARGETS)('awkward text comes back from %s through real parsers'
     if (frontmatter) expect(frontmatter.description).toBe(text);
     await mermaid.parse(blocks.at(-1).value);
 
-    if (TARGETS[target].claudeCode) {
+    if (TARGETS[target].preprocesses) {
       expect(triggersIn(body)).toEqual([]);
       expect(
         authorOnlyTriggersIn(
@@ -124,9 +124,9 @@ test.each(EXPORT_TARGETS)('awkward text in a hook starts nothing in %s', (target
     const { entry, files } = exported(hooked(hooks, 'start>a a>end', nodes), { target });
     const { body, blocks } = readMarkdown(entry);
     const types = blocks.flatMap(descendants).map(({ type }) => type);
-    expect(types.filter((type) => type === 'heading')).toHaveLength(TARGETS[target].claudeCode ? 6 : 8);
+    expect(types.filter((type) => type === 'heading')).toHaveLength(TARGETS[target].agentsFolder ? 6 : 8);
     expect(types.filter((type) => /emphasis|strong|image|thematicBreak|definition/.test(type))).toEqual([]);
-    if (!TARGETS[target].claudeCode) return;
+    if (!TARGETS[target].preprocesses) return;
     const others = body.replace(/^runsheet step sample\.\$\{CLAUDE_SESSION_ID\} \w+$/gm, '');
     expect([...triggersIn(others), ...authorOnlyTriggersIn(others)]).toEqual([]);
     expect(JSON.parse(files.at(-1).text).hooks[0].call.arguments).toEqual({ message: text });

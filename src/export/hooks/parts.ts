@@ -3,22 +3,22 @@ import { nodesById } from '../../workflow/flows.ts';
 import { isStepEvent, type McpHook, triggerInWords, withoutServer } from '../../workflow/hooks.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import { callableName, toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
-import { titleOf } from '../../workflow/node.ts';
+import { isGroup, isStart, titleOf } from '../../workflow/node.ts';
 import type { Problem } from '../../workflow/problem.ts';
-import type { ExportFile } from '../agent-files.ts';
+import type { ExportFile } from '../markdown/print.ts';
 import type { Block } from '../markdown/tree.ts';
 import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 
-/** What hooks and tracking add to an export. */
-export interface HookParts {
+/** What MCP hooks and tracking add to an export. */
+export interface TrackingParts {
   /** They stand before the steps. */
   blocks: Block[];
   notes?: StepNotes;
   /** The actions that the agent carries out, and so needs permission for. */
   actions?: McpAction[];
   /** Claude Code's hooks, by event. */
-  events?: Record<string, unknown[]>;
+  claudeHooks?: Record<string, unknown[]>;
   files?: ExportFile[];
   problems: Problem[];
 }
@@ -42,8 +42,8 @@ function subjectOf({ when }: McpHook, workflow: Workflow, { steps }: Plan): stri
     .filter((step) => step.node === node || step.node.parentId === node.id)
     .map(({ number }) => number);
   if (numbers.length === 0) return 'a step that never runs';
-  if (node.type === 'group') return `the group ${titleOf(node)} (step ${numbers.join(', ')})`;
-  return node.type === 'start' ? 'the start' : `step ${numbers.join()}`;
+  if (isGroup(node)) return `the group ${titleOf(node)} (step ${numbers.join(', ')})`;
+  return isStart(node) ? 'the start' : `step ${numbers.join()}`;
 }
 
 /** When a hook fires, with steps by their numbers. */

@@ -1,14 +1,15 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
+import { isDecision, isEnd } from '../../workflow/node.ts';
 import { warning } from '../../workflow/problem.ts';
 import { visibleJson } from '../markdown/escape.ts';
 import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
-import type { Plan } from '../plan.ts';
+import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
 import { TRACKED_FOLDER } from '../targets.ts';
 import { eventsOf } from './events.ts';
-import { type HookParts, momentOf, narrowedAction } from './parts.ts';
+import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 import { runPlanOf } from './run-plan.ts';
 import type { RunPlan } from './run-plan-schema.ts';
 
@@ -16,7 +17,7 @@ import type { RunPlan } from './run-plan-schema.ts';
 const SAFE_SECONDS = 100;
 
 /** Step reports and Claude Code's hooks, for a workflow that has hooks or tracking. */
-export function trackingOf(workflow: Workflow, plan: Plan, name: string): HookParts | undefined {
+export function trackingOf(workflow: Workflow, plan: Plan, name: string): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
   const forkLeftOut = warning(
@@ -24,10 +25,10 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string): HookPa
     "Hooks and tracking do not reach a forked context, so this runs in the main one. Turn the fork off in the workflow's settings.",
   );
   return {
-    blocks: [...reportingBlocks(runPlan), ...hookList(workflow, plan)],
+    blocks: [...reportingBlocks(runPlan), ...mcpHookList(workflow, plan)],
     notes: reportNotes(runPlan),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
-    events: eventsOf(runPlan),
+    claudeHooks: eventsOf(runPlan),
     files: [{ path: `${TRACKED_FOLDER}/${name}.json`, text: `${visibleJson(runPlan, 2)}\n`, steps: [] }],
     problems: chosen(workflow.slashCommandOptions?.context) ? [forkLeftOut] : [],
   };
@@ -60,7 +61,7 @@ function reportingBlocks({ name, inputs, hooks }: RunPlan): Block[] {
   ];
 }
 
-function hookList(workflow: Workflow, plan: Plan): Block[] {
+function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
   const items = enabledHooks(workflow).map((hook): Inline[] => [
     text(momentOf(hook, workflow, plan)),
     ': ',
@@ -72,9 +73,9 @@ function hookList(workflow: Workflow, plan: Plan): Block[] {
 }
 
 function reportNotes({ steps }: RunPlan): StepNotes {
-  function report(number: number, decides: boolean): Block[] {
+  function report({ node, number }: PlannedStep, decides: boolean): Block[] {
     const step = steps[number];
-    if (!step || step.exits.length === 0 || step.exits.length > 1 !== decides) return [];
+    if (!step || isEnd(node) || isDecision(node) !== decides) return [];
     const words = code(`${step.word}${step.needsOutput ? " --output 'RESULT'" : ''}`);
     return [
       decides ? paragraph('Once decided, report ', words, ' with its branch.') : paragraph('Report ', words, '.'),
@@ -83,8 +84,8 @@ function reportNotes({ steps }: RunPlan): StepNotes {
 
   return {
     // A decision's text leads straight into its list of branches.
-    before: ({ number }) => report(number, true),
-    after: ({ number }) => report(number, false),
+    before: (step) => report(step, true),
+    after: (step) => report(step, false),
     choice({ number }, port) {
       const exit = steps[number]?.exits.find((one) => one.port === port);
       return exit ? [' (', code(`--branch ${exit.word}`), ')'] : [];

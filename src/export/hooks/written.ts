@@ -8,16 +8,18 @@ import {
   type McpHook,
   textsOfHook,
 } from '../../workflow/hooks.ts';
+import { isEnd } from '../../workflow/node.ts';
 import { warning } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { findVariables } from '../../workflow/variables.ts';
 import { type Block, heading, json, paragraph, text } from '../markdown/tree.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import { mcpBlocks } from '../steps/mcp.ts';
-import { type HookParts, momentOf, narrowedAction } from './parts.ts';
+import type { Target } from '../targets.ts';
+import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 
-/** Hooks as instructions, for a target in which nothing can run them. */
-export function writtenHooksOf(workflow: Workflow, plan: Plan): HookParts | undefined {
+/** MCP hooks as instructions, for a target in which nothing can run them. */
+export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const hooks = enabledHooks(workflow).map((hook, index) => ({ hook, label: `H${index + 1}` }));
   if (hooks.length === 0) {
@@ -46,13 +48,13 @@ export function writtenHooksOf(workflow: Workflow, plan: Plan): HookParts | unde
     blocks: [
       heading(2, 'Hooks'),
       paragraph(rules.join(' ')),
-      ...hooks.flatMap(({ hook, label }) => hookBlocks(hook, label, momentOf(hook, workflow, plan))),
+      ...hooks.flatMap(({ hook, label }) => mcpHookBlocks(hook, label, momentOf(hook, workflow, plan), target)),
     ],
     notes: {
       before: (step) => [
         ...reminder('beforeStep', groupId(step), 'If you come from outside this group, first run'),
         ...reminder('beforeStep', step.node.id, 'First run'),
-        ...(step.node.type === 'end' ? reminder('workflowEnd', '', 'Before you finish, run') : []),
+        ...(isEnd(step.node) ? reminder('workflowEnd', '', 'Before you finish, run') : []),
       ],
       after: (step) => [
         ...reminder('afterStep', step.node.id, 'Then run'),
@@ -63,12 +65,12 @@ export function writtenHooksOf(workflow: Workflow, plan: Plan): HookParts | unde
   };
 }
 
-function hookBlocks(hook: McpHook, label: string, moment: string): Block[] {
+function mcpHookBlocks(hook: McpHook, label: string, moment: string, target: Target): Block[] {
   const { name, required, reason, inputs, outputs, failureCriteria } = hook;
   return [
     heading(3, `${label}. `, text(name)),
     paragraph(text(moment), required ? '. Required.' : '. Optional.', ...(reason?.trim() ? [' ', text(reason)] : [])),
-    ...mcpBlocks(narrowedAction(hook), { claudeCode: false, canAskUser: true }),
+    ...mcpBlocks(narrowedAction(hook), { target, canAskUser: true }),
     ...(inputs && Object.keys(inputs).length > 0 ? [paragraph('Inputs: ', json(inputs))] : []),
     ...(outputs?.length ? [paragraph('Find out: ', text(outputs.join(', ')))] : []),
     ...(failureCriteria?.trim() ? [paragraph('It fails if: ', text(failureCriteria))] : []),

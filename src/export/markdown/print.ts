@@ -8,6 +8,11 @@ export interface Printed {
   steps: (StepRef & { line: number })[];
 }
 
+export interface ExportFile extends Printed {
+  /** Relative to the project, with forward slashes. */
+  path: string;
+}
+
 /** `preprocessed` says that Claude Code will load the text as a skill or a command. */
 export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatter = ''): Printed {
   const steps: Printed['steps'] = [];

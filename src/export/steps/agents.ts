@@ -1,8 +1,15 @@
-import type { NodeOf } from '../../workflow/node.ts';
+import { type NodeOf, titleOf } from '../../workflow/node.ts';
+import { warning } from '../../workflow/problem.ts';
+import { agentFrontmatter } from '../agents.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, paragraph, text } from '../markdown/tree.ts';
 import { readableTitle } from '../plan.ts';
 import { placeholdersIn } from '../values.ts';
 import type { Renderer } from './renderer.ts';
+
+const noAgents = warning(
+  'EXPORT_UNSUPPORTED',
+  'This target defines no agents. The work is written out, with no model or tool limits of its own.',
+);
 
 const BUILT_IN_AGENTS = new Map([
   ['explore', 'Explore'],
@@ -32,37 +39,44 @@ function briefing(lead: Inline[], role: string | undefined, task: string): Block
   return [paragraph(...lead, parts), ...roleBlocks, ...taskBlocks];
 }
 
-export const subAgent: Renderer<'subAgent'> = (node, { target, delegates }) => {
+/** The body is the agent's system prompt and is not preprocessed, so the author's definition goes in as typed. */
+function agentText(name: string, node: NodeOf<'subAgent'>): string {
+  const { description, agentDefinition } = node.data;
+  const body =
+    agentDefinition?.replace(/\r\n?/g, '\n').trim() || 'Do the task that you are given, and report the result.';
+  return `${agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data)}\n\n${body}\n`;
+}
+
+export const subAgent: Renderer<'subAgent'> = (node, { target, agents }) => {
   const { agentDefinition = '', prompt, model, builtInType, description } = node.data;
   const purpose = description.trim() && description !== readableTitle(node) ? [' ("', text(description), '")'] : [];
   const existing = existingAgent(node);
-  if (!target.claudeCode) {
+  if (!target.agentsFolder) {
     const name = existing && !builtInType ? ['the sub-agent ', code(existing)] : ['a sub-agent'];
-    return {
-      body: briefing(
-        ['Run ', ...name, ...purpose, ', or if you cannot, do the work yourself'],
-        agentDefinition,
-        prompt,
-      ),
-    };
+    const lead = ['Run ', ...name, ...purpose, ', or if you cannot, do the work yourself'];
+    return { body: briefing(lead, agentDefinition, prompt), warnings: [noAgents] };
   }
   if (existing) {
     const onModel = model && model !== 'inherit' ? [' on the model ', code(model)] : [];
     const lead = ['Run the sub-agent ', code(existing), ...purpose, ...onModel];
     return { body: briefing(lead, builtInType ? agentDefinition : undefined, prompt) };
   }
-  const lead = ['Run the sub-agent ', code(delegates.agentFor(node))];
-  return { body: [...briefing(lead, undefined, prompt), ...valuesToPass(placeholdersIn([agentDefinition]))] };
+  const name = agents.claimName(node.name, 'agent');
+  const passes = placeholdersIn([agentDefinition]);
+  const body = [...briefing(['Run the sub-agent ', code(name)], undefined, prompt), ...valuesToPass(passes)];
+  const file = { path: `${target.agentsFolder}/${name}.md`, text: agentText(name, node), steps: [] };
+  return { body, passes, files: [file] };
 };
 
-export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { target, delegates }) => {
-  const { name, placeholders } = delegates.flowFor(node);
+export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { target, agents }) => {
+  const { name, placeholders: passes } = agents.flowFor(node);
   const purpose = node.data.description?.trim() ? [' Purpose: ', text(node.data.description)] : [];
-  if (target.claudeCode) {
-    return { body: [paragraph('Run the sub-agent ', code(name), '.', ...purpose), ...valuesToPass(placeholders)] };
+  if (target.agentsFolder) {
+    return { body: [paragraph('Run the sub-agent ', code(name), '.', ...purpose), ...valuesToPass(passes)], passes };
   }
   const place = target.sideFiles ? [`in [${name}.md](${name}.md)`] : [code(name), ' below'];
-  return {
-    body: [paragraph('Follow the sub-flow ', ...place, ', in a sub-agent if you can, then return here.', ...purpose)],
-  };
+  const body = [
+    paragraph('Follow the sub-flow ', ...place, ', in a sub-agent if you can, then return here.', ...purpose),
+  ];
+  return { body, passes, warnings: [noAgents] };
 };

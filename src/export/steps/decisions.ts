@@ -2,14 +2,14 @@ import { MAX_OPTIONS_IN_CLAUDE_CODE, routesByAnswer } from '../../workflow/kinds
 import type { Branch } from '../../workflow/kinds/branches.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { type Block, type Inline, list, paragraph, quote, text } from '../markdown/tree.ts';
-import type { Choice, Renderer, StepText } from './renderer.ts';
+import type { Choice, RenderedStep, Renderer } from './renderer.ts';
 
 function labelled(label: string, detail = ''): Inline[] {
   if (isBlank(label)) return [text(detail)];
   return isBlank(detail) ? ['"', text(label), '"'] : ['"', text(label), '": ', text(detail)];
 }
 
-function decision(subject: string | undefined, cases: Branch[], fallback: Branch | undefined): StepText {
+function decision(subject: string | undefined, cases: Branch[], fallback: Branch | undefined): RenderedStep {
   const choices = cases.map(({ id, label, condition }): Choice => ({ when: labelled(label, condition), port: id }));
   if (fallback) {
     const label = /^(?:otherwise|default|else)$/i.test(fallback.label) ? '' : fallback.label;
@@ -35,9 +35,9 @@ export const switchStep: Renderer<'switch'> = ({ data: { evaluationTarget, branc
   );
 
 export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target }) => {
-  const hasDialog = target.claudeCode && (data.useAiSuggestions || data.options.length <= MAX_OPTIONS_IN_CLAUDE_CODE);
+  const fits = data.useAiSuggestions || data.options.length <= MAX_OPTIONS_IN_CLAUDE_CODE;
   const how = [
-    hasDialog ? 'Ask with AskUserQuestion' : 'Ask the user and wait for the answer',
+    target.questionTool && fits ? `Ask with ${target.questionTool}` : 'Ask the user and wait for the answer',
     ...(data.useAiSuggestions ? ['offering two to four options that fit the context'] : []),
     ...(data.multiSelect ? ['allowing several answers'] : []),
   ];

@@ -1,16 +1,29 @@
+import { warning } from '../../workflow/problem.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
 import type { Renderer } from './renderer.ts';
 
 export const skill: Renderer<'skill'> = ({ data }, { target }) => {
+  const { skillTool } = target;
   const name = code(data.pluginName ? `${data.pluginName}:${data.name}` : data.name);
   const task = authorPrompt(data.executionPrompt);
   const end = task.length > 0 ? ', for this task:' : '.';
   const instruction =
     data.executionMode === 'load'
       ? paragraph('Load the skill ', name, ` as background knowledge, without carrying it out${end}`)
-      : paragraph('Run the skill ', name, `${target.claudeCode ? ' with the Skill tool' : ''}${end}`);
-  return { body: [instruction, ...task] };
+      : paragraph('Run the skill ', name, `${skillTool ? ` with the ${skillTool} tool` : ''}${end}`);
+  const body = [instruction, ...task];
+  return skillTool
+    ? { body, tools: [skillTool] }
+    : {
+        body,
+        warnings: [
+          warning(
+            'EXPORT_UNSUPPORTED',
+            `The skill "${data.name}" is not included. Install it for the agent that runs this.`,
+          ),
+        ],
+      };
 };
 
 export const codex: Renderer<'codex'> = ({ data }) => {
@@ -30,9 +43,17 @@ export const codex: Renderer<'codex'> = ({ data }) => {
 
 export const branchSession: Renderer<'branchSession'> = ({ data }, { target }) => {
   const work = authorPrompt(data.workDescription);
-  const place = target.claudeCode ? 'a side session (`/branch`, then `/resume` to return)' : 'a separate session';
+  const place = target.sideSession ?? 'a separate session';
   const task = work.length > 0 ? 'do this work' : 'work';
   return {
     body: [paragraph(`Pause. Ask the user to ${task} in ${place}, and wait until they report the outcome.`), ...work],
+    warnings: target.sideSession
+      ? []
+      : [
+          warning(
+            'EXPORT_UNSUPPORTED',
+            'Only Claude Code branches a session, so the user is asked to work in a separate one.',
+          ),
+        ],
   };
 };

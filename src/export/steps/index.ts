@@ -4,10 +4,10 @@ import { authorPrompt, paragraph } from '../markdown/tree.ts';
 import { subAgent, subAgentFlow } from './agents.ts';
 import { askUserQuestion, ifElse, switchStep } from './decisions.ts';
 import { branchSession, codex, skill } from './hand-offs.ts';
-import { mcpBlocks } from './mcp.ts';
-import type { RenderContext, Renderer, StepText } from './renderer.ts';
+import { mcp } from './mcp.ts';
+import type { RenderContext, RenderedStep, Renderer } from './renderer.ts';
 
-const nothing = (): StepText => ({ body: [] });
+const nothing = (): RenderedStep => ({ body: [] });
 
 const end: Renderer<'end'> = (_, { plan }) => {
   const finish = plan.flowId === undefined ? 'The workflow is finished' : 'Report the result';
@@ -18,12 +18,7 @@ const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
   start: nothing,
   end,
   prompt: ({ data }) => ({ body: authorPrompt(data.prompt) }),
-  mcp: ({ data }, { target, plan }) => ({
-    body: mcpBlocks(data, {
-      claudeCode: target.claudeCode,
-      canAskUser: !target.claudeCode || plan.flowId === undefined,
-    }),
-  }),
+  mcp,
   subAgent,
   skill,
   subAgentFlow,
@@ -36,7 +31,7 @@ const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
   note: nothing,
 };
 
-export function renderStep<Name extends KindName>(node: NodeOf<Name>, context: RenderContext): StepText {
+export function renderStep<Name extends KindName>(node: NodeOf<Name>, context: RenderContext): RenderedStep {
   const render: Renderer<Name> = RENDERERS[node.type];
   return render(node, context);
 }

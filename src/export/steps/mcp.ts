@@ -2,15 +2,22 @@ import { intentOf, type McpAction, type ToolSnapshot } from '../../workflow/mcp/
 import { suspicionOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
 import { type Block, code, codeList, type Inline, json, list, paragraph, quote, text } from '../markdown/tree.ts';
+import type { Target } from '../targets.ts';
 import { exportedParameters, exportedSchema, shortDescription, storesParameters } from '../tool-snapshot.ts';
+import type { Renderer } from './renderer.ts';
 
-export interface Caller {
-  claudeCode: boolean;
-  /** False inside a Claude Code sub-agent. */
+interface Caller {
+  target: Target;
+  /** False inside a sub-agent. */
   canAskUser: boolean;
 }
 
 type Action = McpAction & { validationStatus?: string };
+
+export const mcp: Renderer<'mcp'> = ({ data }, { target, plan }) => ({
+  body: mcpBlocks(data, { target, canAskUser: !target.agentsFolder || plan.flowId === undefined }),
+  tools: toolsOf(data).map(({ name }) => callableName(data.serverId, name)),
+});
 
 /** What to do for an MCP action, with the server's own words last and marked as data. */
 export function mcpBlocks(action: Action, caller: Caller): Block[] {
@@ -21,9 +28,9 @@ export function mcpBlocks(action: Action, caller: Caller): Block[] {
 /** A name that gives orders or hides characters is shown the way Claude Code spells it. */
 const shownName = (name = ''): string => (suspicionOf(name) ? name.replace(/[^\w-]/g, '_') : name);
 
-function callOf(action: McpAction, { claudeCode }: Caller): Inline[] {
+function callOf(action: McpAction, { target }: Caller): Inline[] {
   const { serverId, toolName = '' } = action;
-  const tool = claudeCode
+  const tool = target.qualifiesTools
     ? [code(callableName(serverId, toolName))]
     : [code(shownName(toolName)), ' on the MCP server ', code(serverId)];
   return ['Call ', ...tool, isReadOnly(action) ? ' (read-only)' : ' (may write)'];
@@ -85,7 +92,7 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
     ...tools.map(summary),
     ['User Intent: ', json(task)],
   ];
-  const prefix = caller.claudeCode ? [' (', code(`${callableName(serverId, '')}*`), ')'] : [];
+  const prefix = caller.target.qualifiesTools ? [' (', code(`${callableName(serverId, '')}*`), ')'] : [];
   return [
     paragraph('Choose a tool of the MCP server ', code(serverId), ...prefix, ' and its arguments, to do this task:'),
     quote(task),
@@ -95,9 +102,9 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
   ];
 }
 
-function toolRules(serverId: string, tools: ToolSnapshot[], { claudeCode, canAskUser }: Caller): Inline[][] {
+function toolRules(serverId: string, tools: ToolSnapshot[], { target, canAskUser }: Caller): Inline[][] {
   const names = (some: ToolSnapshot[]): Inline[] =>
-    codeList(some.map(({ name }) => (claudeCode ? callableName(serverId, name) : shownName(name))));
+    codeList(some.map(({ name }) => (target.qualifiesTools ? callableName(serverId, name) : shownName(name))));
   const [readers, writers] = [tools.filter(isReadOnly), tools.filter((tool) => !isReadOnly(tool))];
   const rule = canAskUser
     ? 'ask the user to confirm before calling'

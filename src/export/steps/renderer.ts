@@ -1,6 +1,8 @@
 import type { KindName } from '../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../workflow/node.ts';
-import type { Delegates } from '../delegates.ts';
+import type { Finding } from '../../workflow/problem.ts';
+import type { Agents } from '../agents.ts';
+import type { ExportFile } from '../markdown/print.ts';
 import type { Block, Inline } from '../markdown/tree.ts';
 import type { Plan } from '../plan.ts';
 import type { Target } from '../targets.ts';
@@ -8,17 +10,25 @@ import type { Target } from '../targets.ts';
 /** One line of a decision: it leaves by a port, or says what to do where no port fits. */
 export type Choice = { when: Inline[] } & ({ port: string } | { instead: string });
 
-export interface StepText {
+/** All that one step adds to an export. */
+export interface RenderedStep {
   /** What to do. */
   body: Block[];
   /** Set by a step that picks its way on. */
   choices?: Choice[];
+  /** What it calls, which an agent with a list of tools must be given. */
+  tools?: string[];
+  /** The placeholders whose values it hands to an agent. */
+  passes?: string[];
+  files?: ExportFile[];
+  /** What the target cannot express of it. */
+  warnings?: Finding[];
 }
 
 export interface RenderContext {
   target: Target;
   plan: Plan;
-  delegates: Delegates;
+  agents: Agents;
 }
 
-export type Renderer<Name extends KindName> = (node: NodeOf<Name>, context: RenderContext) => StepText;
+export type Renderer<Name extends KindName> = (node: NodeOf<Name>, context: RenderContext) => RenderedStep;

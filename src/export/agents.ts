@@ -1,0 +1,80 @@
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import type { DataOf } from '../workflow/kinds/index.ts';
+import { nameClaimer } from '../workflow/names.ts';
+import type { NodeOf } from '../workflow/node.ts';
+import { agentPrefix, slugOf } from './file-names.ts';
+import { printFrontmatter } from './markdown/frontmatter.ts';
+import { splitRules } from './permissions.ts';
+import { type Plan, planFlow } from './plan.ts';
+import { chosen } from './settings.ts';
+import { placeholdersIn, textsOfPlan } from './values.ts';
+
+type AgentOptions = Pick<DataOf<'subAgent'>, 'model' | 'tools' | 'color' | 'memory'>;
+
+export interface CalledFlow {
+  name: string;
+  description: string;
+  options: AgentOptions;
+  plan: Plan;
+  /** What the flow needs from its caller. */
+  placeholders: string[];
+}
+
+/** The agents and sub-flows that an export defines. Rendering a step that runs one adds it here. */
+export interface Agents {
+  flows: ReadonlyMap<string, CalledFlow>;
+  /** A name that no other agent of the export has. */
+  claimName(name: string, fallback: string): string;
+  flowFor(node: NodeOf<'subAgentFlow'>): CalledFlow;
+}
+
+export function createAgents(workflow: Workflow): Agents {
+  const prefix = agentPrefix(workflow.name);
+  const claim = nameClaimer();
+  const claimName = (name: string, fallback: string): string => claim(prefix + slugOf(name, fallback, 27));
+  const subFlows = new Map(workflow.subAgentFlows?.map((flow) => [flow.id, flow]));
+  const flows = new Map<string, CalledFlow>();
+
+  function call({ name, data }: NodeOf<'subAgentFlow'>): CalledFlow {
+    const flow = subFlows.get(data.subAgentFlowId);
+    if (!flow) throw new UserError('failed', `The step "${name}" names no existing sub-flow. Choose one.`);
+    const plan = planFlow(flow, flow.id);
+    return {
+      name: claimName(flow.name, 'flow'),
+      description: flow.description?.trim() || data.description?.trim() || `Runs the ${flow.name} sub-flow.`,
+      options: data,
+      plan,
+      placeholders: placeholdersIn(textsOfPlan(plan)).filter((one) => !one.startsWith('{{steps.')),
+    };
+  }
+
+  function flowFor(node: NodeOf<'subAgentFlow'>): CalledFlow {
+    // Steps share an agent unless they set it up differently.
+    const { subAgentFlowId, model, tools, color, memory } = node.data;
+    const key = JSON.stringify([subAgentFlowId, model, tools, color, memory].map((option) => option ?? ''));
+    const called = flows.get(key) ?? call(node);
+    flows.set(key, called);
+    return called;
+  }
+
+  return { flows, claimName, flowFor };
+}
+
+export function agentFrontmatter(
+  name: string,
+  description: string,
+  options: AgentOptions,
+  needed: string[] = [],
+): string {
+  const tools = splitRules(options.tools);
+  return printFrontmatter({
+    name,
+    description,
+    // No list means every tool; a list must also hold what the agent's own steps call.
+    tools: tools.length > 0 ? [...new Set([...tools, ...needed])].join(', ') : undefined,
+    model: chosen(options.model),
+    color: chosen(options.color),
+    memory: chosen(options.memory),
+  });
+}
