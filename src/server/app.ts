@@ -1,16 +1,27 @@
 import { randomBytes } from 'node:crypto';
-import { basename } from 'node:path';
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
+import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
-import type { Routes, ServerContext } from './context.ts';
-import { createEventBus } from './events.ts';
-import { replyWithFailure } from './failure.ts';
+import type { Failure } from './contract.ts';
 import { requireToken, sameOriginOnly } from './guards.ts';
+import { type AnyRoute, respond, type ServerContext } from './route.ts';
+import { exportRoutes } from './routes/exports.ts';
+import { runRoutes } from './routes/runs.ts';
+import { serverRoutes } from './routes/servers.ts';
+import { workflowRoutes } from './routes/workflows.ts';
 
-const ROUTE_FILES = import.meta.glob<Routes>('./routes/*.ts', { eager: true, import: 'routes' });
+/** The type of this table is the contract with the editor, so it and its parts leave their types to be inferred. */
+export const allRoutes = (context: ServerContext) => ({
+  ...workflowRoutes(context),
+  ...serverRoutes(context),
+  ...exportRoutes(context),
+  ...runRoutes(context),
+});
+
+const STATUS = { invalid: 400, notFound: 404, conflict: 409, failed: 422 } as const;
 
 const CONTENT_POLICY = {
   defaultSrc: ["'self'"],
@@ -31,17 +42,31 @@ export interface App {
 export function createApp(root: string, launchFile?: string): App {
   const token = randomBytes(32).toString('base64url');
   const cleanUps: (() => unknown)[] = [];
-  const context: ServerContext = {
+  const listeners = new Set<SSEStreamingApi>();
+  const routes = allRoutes({
     root,
     launchFile,
-    events: createEventBus(),
+    publish(topic, subject) {
+      for (const listener of listeners) void listener.writeSSE({ data: JSON.stringify({ topic, subject }) });
+    },
     onClose: (cleanUp) => cleanUps.push(cleanUp),
-  };
+  });
   const app = new Hono()
     .onError(replyWithFailure)
     .use(sameOriginOnly, secureHeaders({ contentSecurityPolicy: CONTENT_POLICY, strictTransportSecurity: false }))
     .use('/api/*', requireToken(token), bodyLimit({ maxSize: 2 * MAX_FILE_BYTES, onError: refuseLargeBody }));
-  for (const [path, routes] of Object.entries(ROUTE_FILES)) app.route(`/api/${basename(path, '.ts')}`, routes(context));
+  for (const [name, route] of Object.entries<AnyRoute>(routes)) {
+    const [method = '', path] = name.split(' ');
+    app.on(method, `/api/${path}`, (c) => respond(c, route));
+  }
+  app.get('/api/events', (c) =>
+    streamSSE(c, async (stream) => {
+      listeners.add(stream);
+      await stream.write(': open\n\n');
+      await new Promise<void>((closed) => stream.onAbort(closed));
+      listeners.delete(stream);
+    }),
+  );
   app.all('/api/*', (c) => {
     throw new UserError('notFound', `Runsheet has no route ${c.req.method} ${c.req.path}. Reload the page.`);
   });
@@ -54,4 +79,13 @@ export function createApp(root: string, launchFile?: string): App {
 
 function refuseLargeBody(): never {
   throw new UserError('invalid', 'That is over the limit of 20 MB a file. Split the workflow into smaller ones.');
+}
+
+function replyWithFailure(error: Error, c: Context): Response {
+  if (error instanceof UserError) {
+    return c.json<Failure>({ kind: error.kind, message: error.message }, STATUS[error.kind]);
+  }
+  console.error(error);
+  const message = `Runsheet hit an unexpected error (${error.message}). The terminal has the details.`;
+  return c.json<Failure>({ kind: 'internal', message }, 500);
 }

@@ -1,10 +1,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
-import type { ApiFailure } from './failure.ts';
+import type { Failure } from './contract.ts';
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 
-const refusal = (message: string): ApiFailure => ({ kind: 'refused', message });
+const refusal = (message: string): Failure => ({ kind: 'refused', message });
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** Stops DNS rebinding (Host) and requests made by other sites' pages (Origin). */

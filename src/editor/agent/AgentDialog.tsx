@@ -1,8 +1,8 @@
 import { Copy, Plus } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { AgentSetUp } from '../../server/routes/agent.ts';
+import type { Reply } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { api } from '../api/client.ts';
+import { localApp } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
 import { closeDialog } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
@@ -12,11 +12,13 @@ import { copyText } from '../ui/transfer.ts';
 
 export default function AgentDialog(): ReactNode {
   const name = useDocument(({ workflow }) => workflow.name);
-  const [setUp, setSetUp] = useState<AgentSetUp>();
+  const [setUp, setSetUp] = useState<Reply<'GET agent'>>();
   const [failure, setFailure] = useState<string>();
   const fail = (error: unknown): void => setFailure(messageOf(error));
   useEffect(() => {
-    api.get<AgentSetUp>('agent').then(setSetUp, (error) => setFailure(messageOf(error)));
+    localApp()
+      .agent.setUp()
+      .then(setSetUp, (error) => setFailure(messageOf(error)));
   }, []);
 
   const config = JSON.stringify({ mcpServers: { runsheet: setUp?.entry } }, null, 2);
@@ -30,7 +32,7 @@ export default function AgentDialog(): ReactNode {
         variant="primary"
         icon={isAdded ? undefined : Plus}
         disabled={!setUp}
-        onClick={isAdded ? closeDialog : () => api.post<AgentSetUp>('agent').then(setSetUp, fail)}
+        onClick={isAdded ? closeDialog : () => localApp().agent.add().then(setSetUp, fail)}
       >
         {isAdded ? 'Done' : 'Add to .mcp.json'}
       </Button>

@@ -1,8 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { HookSelection } from '../../server/mcp-types.ts';
-import type { ShellHook } from '../../server/workflow-types.ts';
+import type { Reply, ShellHook } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
-import { api } from '../api/client.ts';
+import { localApp } from '../backend/backend.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
@@ -75,14 +74,14 @@ function ShellHooks({
   hooks,
   slashCommandOptions,
 }: { hooks: ShellHook[] } & Pick<Workflow, 'slashCommandOptions'>): ReactNode {
-  const [untrusted, setUntrusted] = useState<HookSelection>();
+  const [untrusted, setUntrusted] = useState<Reply<'POST trust/hooks/check'>>();
   useEffect(() => {
-    api.post<HookSelection>('trust/hooks/check', { slashCommandOptions }).then(setUntrusted, toastError);
+    localApp().trust.check({ slashCommandOptions }).then(setUntrusted, toastError);
   }, [slashCommandOptions]);
 
   function trust(): void {
-    api
-      .post<HookSelection>('trust/hooks/grant', { slashCommandOptions, only: { shell: true } })
+    localApp()
+      .trust.grant({ slashCommandOptions, only: { shell: true } })
       .then(setUntrusted, toastError);
   }
 

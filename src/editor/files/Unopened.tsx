@@ -1,13 +1,13 @@
 import { FileWarning } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { onServerEvent } from '../api/events.ts';
+import { backend } from '../backend/backend.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/Feedback.tsx';
 import { navigate, showAddress } from './navigation.ts';
 
 /** Stands in for a workflow that cannot be opened, and opens it as soon as it can be. */
 export function Unopened({ file, message }: { file: string; message: string }): ReactNode {
-  useEffect(() => onServerEvent('workflows', (subject = file) => subject === file && showAddress()), [file]);
+  useEffect(() => backend.onChange('workflows', (subject = file) => subject === file && showAddress()), [file]);
   return (
     <main>
       <h1 className="visually-hidden">Runsheet</h1>

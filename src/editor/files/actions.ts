@@ -1,12 +1,12 @@
 import { create } from 'zustand';
-import type { FileVersion } from '../../server/workflow-types.ts';
+import type { FileVersion } from '../../server/contract.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
+import { backend } from '../backend/backend.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { flush, inTurn } from './autosave.ts';
 import { navigate } from './navigation.ts';
 import { currentSession, hasUnsavedEdits, type Report, reportOf, updateSession, useSession } from './session.ts';
-import { workflowsApi } from './workflows-api.ts';
 
 export interface SourceReport {
   source: string;
@@ -35,7 +35,7 @@ function withSavedFile<Result>(file: string, act: (file: string) => Promise<Resu
 /** Throws, so that the dialog can show why. */
 export function renameWorkflow(listed: string, name: string): Promise<void> {
   return withSavedFile(listed, async (file) => {
-    const renamed = await workflowsApi.rename(file, name);
+    const renamed = await backend.workflows.rename({ file, name });
     if (currentSession()?.file !== file) return;
     updateSession({ file: renamed.file });
     await flush();
@@ -47,18 +47,19 @@ export async function openCreated(creating: Promise<FileVersion>): Promise<void>
 }
 
 export const duplicateWorkflow = (file: string): Promise<void> =>
-  openCreated(withSavedFile(file, workflowsApi.duplicate));
+  openCreated(withSavedFile(file, (file) => backend.workflows.duplicate({ file })));
 
 export async function deleteWorkflow(listed: string, name: string): Promise<void> {
   const wasOpen = currentSession()?.file === listed;
   try {
     const deleted = await withSavedFile(listed, async (file) => {
-      const result = await workflowsApi.delete(file);
+      const result = await backend.workflows.delete({ file });
       if (wasOpen) useSession.setState({ session: undefined });
       return result;
     });
     if (wasOpen) await navigate();
-    const run = (): unknown => workflowsApi.restore(deleted).then(({ file }) => toast(`Restored ${file}`), toastError);
+    const run = (): unknown =>
+      backend.workflows.restore(deleted).then(({ file }) => toast(`Restored ${file}`), toastError);
     toast(`Deleted "${name}"`, { action: { label: 'Undo', run } });
   } catch (error) {
     toastError(error);
@@ -73,7 +74,7 @@ export async function importWorkflows(contents: Blob[]): Promise<void> {
     const fileName = content instanceof File ? content.name : undefined;
     const source = fileName ?? 'The pasted text';
     try {
-      const imported = await workflowsApi.import({ base64: await toBase64(content, source), fileName });
+      const imported = await backend.workflows.import({ base64: await toBase64(content, source), fileName });
       reports.push({ source, report: reportOf(imported) });
       await navigate(contents.length === 1 ? imported.file : undefined);
     } catch (error) {

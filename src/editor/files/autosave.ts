@@ -1,7 +1,6 @@
 import type { Workflow } from '../../workflow/document.ts';
-import { jsonRequest, request } from '../api/client.ts';
-import { onServerEvent } from '../api/events.ts';
-import { takingTurns } from '../api/turns.ts';
+import { backend } from '../backend/backend.ts';
+import { takingTurns } from '../backend/turns.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { type Draft, dropDraft, keepDraft, stashDraft } from './drafts.ts';
@@ -78,8 +77,7 @@ function saveWhileClosing(): void {
   stashDraft(draftOf(session));
   if (!session.savable || session.trouble) return;
   // A browser sends at most 64 kB for a closed page. The draft covers the rest.
-  const init = { ...jsonRequest('POST', saveRequest(session)), keepalive: true };
-  request('workflows/save', init).catch(() => undefined);
+  backend.workflows.save(saveRequest(session), { keepalive: true }).catch(() => undefined);
 }
 
 /** Keeps the open workflow and its file in step until the returned function is called. */
@@ -91,7 +89,7 @@ export function startAutosave(): () => void {
   // Another tab may have stored a restarted server's token, and a hidden tab's timers are slow.
   addEventListener('storage', () => currentSession()?.trouble?.kind === 'unsaved' && saveNow(), { signal });
   document.addEventListener('visibilitychange', () => hasUnsavedEdits() && saveNow(), { signal });
-  const stopFollowingFile = onServerEvent('workflows', checkFile);
+  const stopFollowingFile = backend.onChange('workflows', checkFile);
   const stopFollowingEdits = useDocument.subscribe(({ workflow, cause }, before) => {
     if (workflow !== before.workflow && cause !== 'open') saveSoon();
   });

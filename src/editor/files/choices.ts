@@ -1,6 +1,7 @@
-import type { StoredWorkflow } from '../../server/workflow-types.ts';
+import type { StoredWorkflow } from '../../server/contract.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { newId, toName } from '../../workflow/names.ts';
+import { backend } from '../backend/backend.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
@@ -9,7 +10,6 @@ import { type Draft, dropDraft, keepDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
 import { refreshOffer, saveAsNewFile, takeFromDisk } from './reconcile.ts';
 import { stamped, updateSession } from './session.ts';
-import { workflowsApi } from './workflows-api.ts';
 
 /** Carries out the user's answer, then saves whatever that has made savable. */
 function settle(choice: () => unknown): Promise<void> {
@@ -51,7 +51,9 @@ export async function discardDraft(draft: Draft): Promise<void> {
 
 export function saveDraftAsCopy({ id, workflow }: Draft): Promise<void> {
   return settle(async () => {
-    const { file } = await workflowsApi.create(stamped({ ...workflow, ...separateIdentity(workflow) }));
+    const { file } = await backend.workflows.create({
+      workflow: stamped({ ...workflow, ...separateIdentity(workflow) }),
+    });
     await dropDraft(id);
     toast(`Saved as ${file}`, { tone: 'success', action: { label: 'Open', run: () => navigate(file) } });
   });

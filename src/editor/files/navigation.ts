@@ -1,11 +1,11 @@
 import { create } from 'zustand';
 import { messageOf } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
+import { backend } from '../backend/backend.ts';
 import { openDocument } from '../store/document.ts';
 import { flush, inTurn } from './autosave.ts';
 import { refreshOffer } from './reconcile.ts';
 import { addressOf, hasUnsavedEdits, reportOf, useSession } from './session.ts';
-import { workflowsApi } from './workflows-api.ts';
 
 export type Screen = { name: 'loading' | 'home' | 'editor' } | { name: 'unopened'; file: string; message: string };
 
@@ -37,7 +37,7 @@ function show(file: string | undefined, setAddress: () => void): Promise<void> {
 
 async function open(file: string): Promise<Screen> {
   try {
-    const [{ root }, stored] = await Promise.all([workflowsApi.project(), workflowsApi.open(file)]);
+    const [{ root }, stored] = await Promise.all([backend.workflows.project(), backend.workflows.open({ file })]);
     const { workflow: saved, revision, savable } = stored;
     openDocument(saved, file);
     useSession.setState({

@@ -1,8 +1,8 @@
-import type { SaveRequest, StoredWorkflow } from '../../server/workflow-types.ts';
+import type { Input, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { isBlank } from '../../workflow/values.ts';
-import { ApiError } from '../api/client.ts';
+import { BackendError, backend } from '../backend/backend.ts';
 import { currentWorkflow, replaceDocument, useDocument } from '../store/document.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { draftsOf, dropDraft } from './drafts.ts';
@@ -15,16 +15,16 @@ import {
   stamped,
   updateSession,
 } from './session.ts';
-import { workflowsApi } from './workflows-api.ts';
 
-const kindOf = (error: unknown): ApiError['kind'] | undefined => (error instanceof ApiError ? error.kind : undefined);
+const kindOf = (error: unknown): BackendError['kind'] | undefined =>
+  error instanceof BackendError ? error.kind : undefined;
 
 /** Brings editor and file together, or records why that cannot be done without the user. */
 export async function reconcile(maySave: boolean): Promise<void> {
   const session = currentSession();
   if (!session) return;
   try {
-    const { root, revision } = await workflowsApi.revision(session.file);
+    const { root, revision } = await backend.workflows.revision({ file: session.file });
     if (root !== session.root) throw new Error(`Runsheet now serves another project. Start it in ${session.root}.`);
     const awaitsCopy = !session.savable && hasUnsavedEdits();
     if (revision !== session.revision && !awaitsCopy) await followDisk(session);
@@ -44,7 +44,7 @@ function explain(error: unknown): string {
     : messageOf(error);
 }
 
-export function saveRequest({ file, revision, saved }: Session): SaveRequest {
+export function saveRequest({ file, revision, saved }: Session): Input<'POST workflows/save'> {
   const workflow = stamped(currentWorkflow());
   return { file, workflow, baseRevision: revision, rename: workflow.name !== saved.name && !isBlank(workflow.name) };
 }
@@ -52,14 +52,18 @@ export function saveRequest({ file, revision, saved }: Session): SaveRequest {
 async function save(session: Session): Promise<void> {
   const saved = currentWorkflow();
   updateSession({ unanswered: saved });
-  const { file, revision } = await workflowsApi.save(saveRequest(session));
+  const { file, revision } = await backend.workflows.save(saveRequest(session));
   updateSession({ file, revision, saved, trouble: undefined });
 }
 
 /** Carries on in a new file, with the undo history. */
 export async function saveAsNewFile(identity: Partial<Pick<Workflow, 'id' | 'name'>> = {}): Promise<void> {
   const sent = currentWorkflow();
-  const { file, revision, workflow: created } = await workflowsApi.create(stamped({ ...sent, ...identity }));
+  const {
+    file,
+    revision,
+    workflow: created,
+  } = await backend.workflows.create({ workflow: stamped({ ...sent, ...identity }) });
   const relabel = (version: Workflow): Workflow =>
     version.name === sent.name ? { ...version, id: created.id, name: created.name } : { ...version, id: created.id };
   const saved = relabel(sent);
@@ -76,7 +80,7 @@ export async function saveAsNewFile(identity: Partial<Pick<Workflow, 'id' | 'nam
 async function followDisk(session: Session): Promise<void> {
   let theirs: StoredWorkflow;
   try {
-    theirs = await workflowsApi.open(session.file);
+    theirs = await backend.workflows.open({ file: session.file });
   } catch (error) {
     if (kindOf(error) === 'notFound') return followRename(session);
     if (kindOf(error) !== 'invalid') throw error;
@@ -92,9 +96,9 @@ async function followDisk(session: Session): Promise<void> {
 }
 
 async function followRename({ file, saved, savable }: Session): Promise<void> {
-  const listed = savable ? await workflowsApi.list() : [];
+  const listed = savable ? await backend.workflows.list() : [];
   const [moved, ...others] = listed.filter(({ older, outline }) => !older && outline?.id === saved.id);
-  const theirs = moved && others.length === 0 ? await workflowsApi.open(moved.file) : undefined;
+  const theirs = moved && others.length === 0 ? await backend.workflows.open({ file: moved.file }) : undefined;
   if (!theirs || hasUnsavedEdits()) return updateSession({ trouble: { kind: 'gone' } });
   takeFromDisk(theirs);
   if (theirs.file !== file) toast(`This workflow is now ${theirs.file}`);

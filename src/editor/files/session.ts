@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { ImportedWorkflow, Repair, ShellHook, StoredWorkflow } from '../../server/workflow-types.ts';
+import type { Repair, Reply, ShellHook, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import type { Draft } from './drafts.ts';
@@ -57,7 +57,12 @@ export function hasUnsavedEdits(): boolean {
 export const addressOf = (file?: string): string =>
   file ? `/?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '/';
 
-export function reportOf({ migrated, repairs, shellHooks, workflow }: ImportedWorkflow | StoredWorkflow): Report {
+export function reportOf({
+  migrated,
+  repairs,
+  shellHooks,
+  workflow,
+}: Reply<'POST workflows/import'> | StoredWorkflow): Report {
   return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions };
 }
 

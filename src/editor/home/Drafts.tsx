@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { WorkflowSummary } from '../../server/workflow-types.ts';
+import type { WorkflowSummary } from '../../server/contract.ts';
 import { discardDraft, saveDraftAsCopy } from '../files/choices.ts';
 import type { Draft } from '../files/drafts.ts';
 import { Choice, Notice } from '../files/Notice.tsx';

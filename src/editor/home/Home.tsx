@@ -1,8 +1,8 @@
 import { FolderOpen, Moon, Plus, Sun, Upload } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { blankWorkflow } from '../../workflow/edits/flow.ts';
+import { backend } from '../backend/backend.ts';
 import { importWorkflows, openCreated, showFileDialog } from '../files/actions.ts';
-import { workflowsApi } from '../files/workflows-api.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { toggleTheme, useTheme } from '../ui/theme.ts';
@@ -21,7 +21,7 @@ function importPasted({ clipboardData, target }: ClipboardEvent): void {
 }
 
 const createBlank = (): Promise<void> =>
-  openCreated(workflowsApi.create(blankWorkflow('untitled', new Date().toISOString())));
+  openCreated(backend.workflows.create({ workflow: blankWorkflow('untitled', new Date().toISOString()) }));
 
 export function Home(): ReactNode {
   const { overview, failure } = useOverview();

@@ -1,7 +1,7 @@
 import { Plug, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { TemplateSummary } from '../../server/workflow-types.ts';
-import { api } from '../api/client.ts';
+import type { Reply } from '../../server/contract.ts';
+import { backend } from '../backend/backend.ts';
 import { openCreated } from '../files/actions.ts';
 import { Badge, CodeBlock } from '../ui/Feedback.tsx';
 import { counted } from '../ui/format.ts';
@@ -10,6 +10,8 @@ import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
 import home from './Home.module.css';
 import styles from './Templates.module.css';
 import { Thumbnail } from './Thumbnail.tsx';
+
+type TemplateSummary = Reply<'GET templates'>[number];
 
 function agreeToServers({ title, missingServers }: TemplateSummary): Promise<boolean> {
   return confirm({
@@ -33,7 +35,7 @@ function agreeToServers({ title, missingServers }: TemplateSummary): Promise<boo
 
 async function startFrom(template: TemplateSummary): Promise<void> {
   if (template.missingServers.length > 0 && !(await agreeToServers(template))) return;
-  await openCreated(api.post('templates/use', { id: template.id }));
+  await openCreated(backend.templates.use({ id: template.id }));
 }
 
 export function Templates({ templates }: { templates: TemplateSummary[] }): ReactNode {

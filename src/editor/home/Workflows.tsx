@@ -1,6 +1,6 @@
 import { Ellipsis, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { WorkflowSummary } from '../../server/workflow-types.ts';
+import type { WorkflowSummary } from '../../server/contract.ts';
 import { FileMenuItems } from '../files/FileMenuItems.tsx';
 import { PageLink } from '../files/PageLink.tsx';
 import { IconButton } from '../ui/Button.tsx';

@@ -1,16 +1,14 @@
 import { useEffect, useState } from 'react';
-import type { ProjectInfo, TemplateSummary, WorkflowSummary } from '../../server/workflow-types.ts';
+import type { Reply, WorkflowSummary } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { api } from '../api/client.ts';
-import { onServerEvent } from '../api/events.ts';
+import { backend } from '../backend/backend.ts';
 import { type Draft, draftsOf, dropDraft, useDraftChanges } from '../files/drafts.ts';
 import { sameContent } from '../files/session.ts';
-import { workflowsApi } from '../files/workflows-api.ts';
 
 interface Overview {
-  project: ProjectInfo;
+  project: Reply<'GET workflows/project'>;
   workflows: WorkflowSummary[];
-  templates: TemplateSummary[];
+  templates: Reply<'GET templates'>;
   drafts: Draft[];
 }
 
@@ -24,9 +22,9 @@ const GATHER_MS = 30;
 
 async function load(): Promise<Overview> {
   const [project, workflows, templates] = await Promise.all([
-    workflowsApi.project(),
-    workflowsApi.list(),
-    api.get<TemplateSummary[]>('templates'),
+    backend.workflows.project(),
+    backend.workflows.list(),
+    backend.templates.list(),
   ]);
   return { project, workflows, templates, drafts: await unsavedDrafts(project.root) };
 }
@@ -35,7 +33,7 @@ async function load(): Promise<Overview> {
 async function unsavedDrafts(root: string): Promise<Draft[]> {
   const unsaved: Draft[] = [];
   for (const draft of await draftsOf(root)) {
-    const stored = await workflowsApi.open(draft.file).catch(() => undefined);
+    const stored = await backend.workflows.open({ file: draft.file }).catch(() => undefined);
     if (stored && sameContent(stored.workflow, draft.workflow)) await dropDraft(draft.id);
     else unsaved.push(draft);
   }
@@ -62,7 +60,7 @@ export function useOverview(): Loaded {
       timer = setTimeout(reload, GATHER_MS);
     }
     void reload();
-    const stops = [onServerEvent('workflows', reloadSoon), useDraftChanges.subscribe(reloadSoon)];
+    const stops = [backend.onChange('workflows', reloadSoon), useDraftChanges.subscribe(reloadSoon)];
     return () => {
       for (const stop of stops) stop();
       clearTimeout(timer);

@@ -45,7 +45,7 @@ export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServe
     setTried(true);
     if (!entry || nameError) return;
     send(async () => {
-      await changeServers('servers/add', { name, entry, trust: true });
+      await changeServers((servers) => servers.add({ name, entry, trust: true }));
       onAdded?.(name);
       onClose();
     });

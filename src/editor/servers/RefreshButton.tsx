@@ -7,7 +7,10 @@ import { changeServers } from './store.ts';
 /** Reads the config again, and asks the named server, or all of them, for tools anew. */
 export function RefreshButton({ name }: { name?: string }): ReactNode {
   function refresh(): void {
-    changeServers('servers/refresh', { names: name && [name] }).then(() => toast('Refreshed'), toastError);
+    changeServers((servers) => servers.refresh({ names: name ? [name] : undefined })).then(
+      () => toast('Refreshed'),
+      toastError,
+    );
   }
   return (
     <Button variant="ghost" size="small" icon={RefreshCw} onClick={refresh}>

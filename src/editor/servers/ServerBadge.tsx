@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ServerInfo } from '../../server/mcp-types.ts';
+import type { ServerInfo } from '../../server/contract.ts';
 import { Badge } from '../ui/Feedback.tsx';
 import { serverHealth } from './health.ts';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ServerInfo } from '../../server/mcp-types.ts';
+import type { ServerInfo } from '../../server/contract.ts';
 import { Callout } from '../ui/Feedback.tsx';
 import { toastError } from '../ui/notices.ts';
 import styles from './servers.module.css';
@@ -47,7 +47,7 @@ function Held({ name, term, state, verb }: Record<'name' | 'term' | 'state' | 'v
         <button
           type="button"
           className={styles.link}
-          onClick={() => changeServers('servers/forget', { name }).catch(toastError)}
+          onClick={() => changeServers((servers) => servers.forget({ name })).catch(toastError)}
         >
           {verb}
         </button>

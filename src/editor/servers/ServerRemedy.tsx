@@ -1,6 +1,6 @@
 import { LogIn, RefreshCw, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ServerInfo, SignInReply } from '../../server/mcp-types.ts';
+import type { ServerInfo } from '../../server/contract.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout, CodeBlock, Spinner } from '../ui/Feedback.tsx';
 import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
@@ -48,7 +48,7 @@ function Trust({ server: { name, digest, command, details, transport, source } }
         <Button
           variant="primary"
           icon={ShieldCheck}
-          onClick={() => send(() => changeServers('trust/server', { name, digest }))}
+          onClick={() => send(() => changeServers((servers) => servers.trust({ name, digest })))}
         >
           {isLocal ? 'Trust and start' : 'Trust and connect'}
         </Button>
@@ -63,7 +63,7 @@ function SignIn({ server: { name, reason } }: Props): ReactNode {
   const [page, setPage] = useState<string>();
 
   async function signIn(): Promise<void> {
-    const { url } = await changeServers<SignInReply>('servers/sign-in', { name });
+    const { url } = await changeServers((servers) => servers.signIn({ name }));
     if (!url) return;
     if (!isWebAddress(url)) throw new Error(`The sign-in page of ${name} is not a web address, so it was not opened.`);
     setPage(url);
@@ -96,8 +96,8 @@ function Inputs({ server: { name, inputs } }: Props): ReactNode {
       onSubmit={(event) => {
         event.preventDefault();
         const form = new FormData(event.currentTarget);
-        const values = Object.fromEntries(inputs.map(({ id }) => [id, form.get(`input:${id}`)]));
-        send(() => changeServers('servers/inputs', { name, values, remember: form.has('remember') }));
+        const values = Object.fromEntries(inputs.map(({ id }) => [id, String(form.get(`input:${id}`))]));
+        send(() => changeServers((servers) => servers.inputs({ name, values, remember: form.has('remember') })));
       }}
     >
       <p>Its config asks you for {inputs.length === 1 ? 'a value' : 'these values'}.</p>
@@ -141,7 +141,10 @@ function Failure({ server: { name, reason, stderr } }: Props): ReactNode {
         </>
       )}
       <div>
-        <Button icon={RefreshCw} onClick={() => send(() => changeServers('servers/refresh', { names: [name] }))}>
+        <Button
+          icon={RefreshCw}
+          onClick={() => send(() => changeServers((servers) => servers.refresh({ names: [name] })))}
+        >
           Try again
         </Button>
       </div>

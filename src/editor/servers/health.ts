@@ -1,4 +1,4 @@
-import type { ServerInfo, ServerStatus } from '../../server/mcp-types.ts';
+import type { ServerInfo, ServerStatus } from '../../server/contract.ts';
 import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { fitsSnapshot } from '../../workflow/mcp/check.ts';
 import { type Drift, driftOf } from '../../workflow/mcp/drift.ts';

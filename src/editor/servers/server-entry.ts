@@ -1,5 +1,5 @@
 import { type ParseError, parse } from 'jsonc-parser';
-import type { ServerEntry } from '../../server/mcp-types.ts';
+import type { ServerEntry } from '../../server/contract.ts';
 import { isRecord } from '../../workflow/values.ts';
 
 export interface EntryForm {

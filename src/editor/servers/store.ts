@@ -1,9 +1,8 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
-import type { ConfigProblem, ServerInfo, ServerList, ServerTools } from '../../server/mcp-types.ts';
+import type { ConfigProblem, ServerInfo, ServerTools } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { api } from '../api/client.ts';
-import { onServerEvent } from '../api/events.ts';
+import { backend, type LocalApp, localApp } from '../backend/backend.ts';
 
 export type ToolList = Pick<ServerTools, 'tools' | 'skipped'>;
 
@@ -41,7 +40,7 @@ function reload(): Promise<void> {
 }
 
 async function read(): Promise<void> {
-  const { servers, problems } = await api.get<ServerList>('servers');
+  const { servers, problems } = await localApp().servers.list();
   const available = servers.filter(({ status }) => status === 'available').map(({ name }) => name);
   useServers.setState(({ toolLists }) => ({
     servers: new Map(servers.map((server) => [server.name, server])),
@@ -54,7 +53,7 @@ async function read(): Promise<void> {
 }
 
 async function readTools(name: string): Promise<void> {
-  const { server, tools, skipped } = await api.get<ServerTools>(`servers/tools?name=${encodeURIComponent(name)}`);
+  const { server, tools, skipped } = await localApp().servers.tools({ name });
   const { toolLists } = useServers.getState();
   if (server.status !== 'available' || isSame(toolLists.get(name), { tools, skipped })) return;
   useServers.setState({ toolLists: new Map(toolLists).set(name, { tools, skipped }) });
@@ -71,17 +70,17 @@ export function followServers(): () => void {
   // Config files and trust change in other windows, and nothing watches them.
   const onFocus = (): void => void reload();
   window.addEventListener('focus', onFocus);
-  const stop = onServerEvent('servers', onChange);
+  const stop = backend.onChange('servers', onChange);
   return () => {
     window.removeEventListener('focus', onFocus);
     stop();
   };
 }
 
-/** Posts to a route that changes servers, and reads the outcome. */
-export async function changeServers<Reply>(path: string, body: object): Promise<Reply> {
+/** Asks for a change to the servers, and reads the outcome. */
+export async function changeServers<Reply>(change: (servers: LocalApp['servers']) => Promise<Reply>): Promise<Reply> {
   try {
-    return await api.post<Reply>(path, body);
+    return await change(localApp().servers);
   } finally {
     await reload();
   }
@@ -95,7 +94,7 @@ export function connectIdle(names: Iterable<string>): void {
   const idle = [...names].filter((name) => servers?.get(name)?.status === 'idle' && !starting.has(name));
   if (idle.length === 0 || failure) return;
   for (const name of idle) starting.add(name);
-  changeServers('servers/connect', { names: idle })
+  changeServers((servers) => servers.connect({ names: idle }))
     .catch((error) => useServers.setState({ failure: messageOf(error) }))
     .finally(() => {
       for (const name of idle) starting.delete(name);

@@ -1,4 +1,4 @@
-import type { ServerSource } from '../../server/mcp-types.ts';
+import type { ServerSource } from '../../server/contract.ts';
 import { replaceHidden } from '../../workflow/mcp/server-text.ts';
 import type { ActionUse } from '../../workflow/mcp/uses.ts';
 import { counted } from '../ui/format.ts';

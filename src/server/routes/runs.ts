@@ -1,22 +1,11 @@
-import { Hono } from 'hono';
 import { storedRuns } from '../../runs/files.ts';
 import { readHistory } from '../../runs/history.ts';
-import type { RunRecord, RunSummary } from '../../runs/types.ts';
-import type { Routes } from '../context.ts';
-
-export type { HookExecution, RunRecord, RunStatus, RunSummary, StepReport } from '../../runs/types.ts';
+import type { RunSummary } from '../../runs/types.ts';
+import { type ServerContext, withQuery } from '../route.ts';
 
 const INTERVAL_MS = 250;
 
-/** The reply to `GET /api/runs?workflow=ID&run=ID`. Any change publishes `{topic: 'runs'}`. */
-export interface RunsReply {
-  /** The newest first. */
-  runs: RunSummary[];
-  /** The run that was asked for. */
-  run?: RunRecord;
-}
-
-export const routes: Routes = ({ root, events, onClose }) => {
+export function runRoutes({ root, publish, onClose }: ServerContext) {
   function stamp(): string {
     try {
       return JSON.stringify(storedRuns(root));
@@ -30,23 +19,20 @@ export const routes: Routes = ({ root, events, onClose }) => {
   let before = stamp();
   const timer = setInterval(() => {
     const now = stamp();
-    if (now !== before) events.publish({ topic: 'runs' });
+    if (now !== before) publish('runs');
     before = now;
   }, INTERVAL_MS).unref();
   onClose(() => clearInterval(timer));
 
-  return new Hono().get('/', (c) => {
-    const runs = readHistory(root).filter(({ workflow }) => workflow.id === c.req.query('workflow'));
-    return c.json<RunsReply>({
-      runs: runs.map(({ id, workflow, status, reason, startedAt, updatedAt }) => ({
-        id,
-        workflow,
-        status,
-        reason,
-        startedAt,
-        updatedAt,
-      })),
-      run: runs.find(({ id }) => id === c.req.query('run')),
-    });
-  });
-};
+  return {
+    /** Takes two ids. Gives the workflow's runs, the newest first, and the one that was asked for in full. */
+    'GET runs': withQuery(['workflow', 'run'], (asked) => {
+      const runs = readHistory(root).filter(({ workflow }) => workflow.id === asked.workflow);
+      return { runs: runs.map(summaryOf), run: runs.find(({ id }) => id === asked.run) };
+    }),
+  };
+}
+
+function summaryOf({ id, workflow, status, reason, startedAt, updatedAt }: RunSummary): RunSummary {
+  return { id, workflow, status, reason, startedAt, updatedAt };
+}

@@ -1,6 +1,7 @@
 // @vitest-environment jsdom
 import { act, fireEvent, render, screen, within } from '@testing-library/react';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { setBackend } from '../../../src/editor/backend/backend.ts';
 import { McpDetails } from '../../../src/editor/canvas/cards/McpDetails.tsx';
 import { useServers } from '../../../src/editor/servers/store.ts';
 import { useNotices } from '../../../src/editor/ui/notices.ts';
@@ -26,7 +27,8 @@ const detailed = { ...withTool({ ...emptyAction(), serverId: 'notes' }, search),
 
 beforeEach(() => {
   // The store is set by hand, so the Node side never answers.
-  vi.stubGlobal('fetch', () => new Promise(() => {}));
+  const never = () => new Promise(() => {});
+  setBackend({ onChange: () => () => {}, local: { servers: { list: never } } });
   useServers.setState({
     servers: new Map([
       server('notes', 'available'),

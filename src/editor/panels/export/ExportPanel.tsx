@@ -2,8 +2,7 @@ import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { fileName } from '../../../export/file-names.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
-import type { ContextReply } from '../../../server/routes/exports.ts';
-import { api } from '../../api/client.ts';
+import { localApp } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -28,7 +27,7 @@ const asTarget = (name: string | null): ExportTarget =>
 
 async function writeContext(): Promise<void> {
   const { workflow, path: file } = useDocument.getState();
-  const { path, action, backup, skipped } = await api.post<ContextReply>('exports/context', { workflow, file });
+  const { path, action, backup, skipped } = await localApp().exports.writeContext({ workflow, file });
   const kept = backup ? ` Its earlier text is kept in ${backup}.` : '';
   toast(action === 'unchanged' ? `${path} is up to date.` : `${path} was ${action}.${kept}`, { tone: 'success' });
   if (skipped.length > 0) toast(`Left out of ${path}: ${skipped[0]}`, { tone: 'warning' });

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { ExportReview } from '../../../server/routes/exports.ts';
+import type { Reply } from '../../../server/contract.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Badge, Callout } from '../../ui/Feedback.tsx';
@@ -9,7 +9,7 @@ import { chunksOf } from './chunks.ts';
 import { Source } from './Source.tsx';
 import styles from './WriteDialog.module.css';
 
-type FileChange = ExportReview['changes'][number];
+type FileChange = Reply<'POST exports'>['changes'][number];
 
 const OPEN_AT_FIRST = 3;
 const ACTIONS: Record<FileChange['action'], [string, Tone]> = {
@@ -46,7 +46,7 @@ function Change({ change, openAtFirst }: { change: FileChange; openAtFirst: bool
 }
 
 interface WriteDialogProps {
-  review: ExportReview;
+  review: Reply<'POST exports'>;
   busy: boolean;
   onWrite(): void;
   onClose(): void;

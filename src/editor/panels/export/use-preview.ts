@@ -1,12 +1,14 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
 import { needsOf } from '../../../export/servers.ts';
 import type { ExportTarget } from '../../../export/targets.ts';
-import type { Readiness } from '../../../server/routes/exports.ts';
+import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
-import { api } from '../../api/client.ts';
+import { backend } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
+
+type Readiness = Reply<'POST exports/readiness'>;
 
 const UNASKED: Readiness = { trustShellHooks: false, problems: [] };
 
@@ -14,12 +16,15 @@ const UNASKED: Readiness = { trustShellHooks: false, problems: [] };
 function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
   const file = useDocument(({ path }) => path);
   // Only what the answer depends on, so that other edits ask nothing.
-  const question = useMemo(() => JSON.stringify({ ...needsOf(workflow), target, file }), [workflow, target, file]);
+  const question = useMemo(
+    () => JSON.stringify({ ...needsOf(workflow), target, file } satisfies Input<'POST exports/readiness'>),
+    [workflow, target, file],
+  );
   const [answer, setAnswer] = useState({ question: '', readiness: UNASKED });
   useEffect(() => {
     let current = true;
     const ask = (): void =>
-      void api.post<Readiness>('exports/readiness', JSON.parse(question)).then(
+      void backend.local?.exports.readiness(JSON.parse(question)).then(
         (readiness) => current && setAnswer({ question, readiness }),
         // The preview, Copy and Download work without the server.
         () => undefined,

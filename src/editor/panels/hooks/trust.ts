@@ -1,9 +1,8 @@
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
-import type { HookSelection } from '../../../server/mcp-types.ts';
 import { callOf, type McpHook } from '../../../workflow/hooks.ts';
-import { api } from '../../api/client.ts';
-import { takingTurns } from '../../api/turns.ts';
+import { localApp } from '../../backend/backend.ts';
+import { takingTurns } from '../../backend/turns.ts';
 import { useDocument } from '../../store/document.ts';
 import { toastError } from '../../ui/notices.ts';
 
@@ -13,10 +12,10 @@ const useGrants = create(() => ({ count: 0 }));
 const inTurn = takingTurns();
 
 const untrustedAmong = async (mcpHooks: McpHook[]): Promise<string[]> =>
-  (await api.post<HookSelection>('trust/hooks/check', { mcpHooks })).mcpHookIds;
+  (await localApp().trust.check({ mcpHooks })).mcpHookIds;
 
 async function grant(mcpHooks: McpHook[]): Promise<void> {
-  await api.post('trust/hooks/grant', { mcpHooks });
+  await localApp().trust.grant({ mcpHooks });
   useGrants.setState(({ count }) => ({ count: count + 1 }));
 }
 

@@ -1,6 +1,6 @@
 import { ChevronRight, History } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RunSummary } from '../../../server/routes/runs.ts';
+import type { RunSummary } from '../../../server/contract.ts';
 import { isTracked } from '../../../workflow/hooks.ts';
 import { isLive, lengthOf } from '../../../workflow/run-status.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';

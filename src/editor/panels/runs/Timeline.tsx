@@ -1,6 +1,6 @@
 import { Check, ChevronDown, CircleDot, Minus, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { HookExecution, RunRecord, StepReport } from '../../../server/routes/runs.ts';
+import type { HookExecution, RunRecord, StepReport } from '../../../server/contract.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { triggerInWords } from '../../../workflow/hooks.ts';
 import { titleOf } from '../../../workflow/node.ts';

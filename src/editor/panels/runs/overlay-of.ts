@@ -1,4 +1,4 @@
-import type { RunRecord } from '../../../server/routes/runs.ts';
+import type { RunRecord } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { buildGraph } from '../../../workflow/graph/graph.ts';
 import { isLive } from '../../../workflow/run-status.ts';

@@ -1,9 +1,8 @@
 import { create } from 'zustand';
-import type { RunRecord, RunSummary, RunsReply } from '../../../server/routes/runs.ts';
+import type { RunRecord, RunSummary } from '../../../server/contract.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { isLive } from '../../../workflow/run-status.ts';
-import { api } from '../../api/client.ts';
-import { onServerEvent } from '../../api/events.ts';
+import { backend, localApp } from '../../backend/backend.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { showPanel, useView } from '../../store/view.ts';
@@ -51,8 +50,8 @@ function tell(message: string, { status }: RunSummary): void {
 
 async function refresh(): Promise<void> {
   const request = ++latestRequest;
-  const query = new URLSearchParams({ workflow: currentWorkflow().id, run: useRuns.getState().chosenId ?? '' });
-  const reply = await api.get<RunsReply>(`runs?${query}`).catch(messageOf);
+  const query = { workflow: currentWorkflow().id, run: useRuns.getState().chosenId ?? '' };
+  const reply = await localApp().runs(query).catch(messageOf);
   if (request !== latestRequest) return;
   if (typeof reply === 'string') return useRuns.setState({ failure: reply });
 
@@ -85,7 +84,7 @@ function reset(): void {
 export function watchRuns(): () => void {
   const timer = setInterval(() => !document.hidden && useRuns.getState().runs?.some(isLive) && refresh(), LIVENESS_MS);
   const stops = [
-    onServerEvent('runs', refresh),
+    backend.onChange('runs', refresh),
     useView.subscribe(({ panel }, before) => before.panel === 'runs' && panel !== 'runs' && leaveEndedRun()),
     useDocument.subscribe(({ workflow }, before) => {
       if (workflow.id !== before.workflow.id) {

@@ -1,4 +1,4 @@
-import type { HookExecution, RunStatus } from '../../../server/routes/runs.ts';
+import type { HookExecution, RunStatus } from '../../../server/contract.ts';
 import type { Tone } from '../../ui/notices.ts';
 
 export const STATUSES: Record<RunStatus, { label: string; tone: Tone; news: string }> = {

@@ -1,6 +1,6 @@
 import { Play } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { ElicitationAnswer } from '../../../server/mcp-types.ts';
+import type { ElicitationAnswer } from '../../../server/contract.ts';
 import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../../ui/Feedback.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
 import { Question } from './Question.tsx';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Elicitation, ElicitationAnswer } from '../../../server/mcp-types.ts';
+import type { Elicitation, ElicitationAnswer } from '../../../server/contract.ts';
 import { isRecord } from '../../../workflow/values.ts';
 import { isWebAddress } from '../../servers/words.ts';
 import { Button } from '../../ui/Button.tsx';

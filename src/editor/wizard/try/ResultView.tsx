@@ -1,6 +1,6 @@
 import { Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ResultContent, ToolResult } from '../../../server/mcp-types.ts';
+import type { ResultContent, ToolResult } from '../../../server/contract.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { copyText } from '../../ui/transfer.ts';

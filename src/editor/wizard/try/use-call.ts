@@ -1,9 +1,11 @@
 import { useEffect, useRef, useState } from 'react';
-import type { CallEvent, CallRequest, ElicitationAnswer } from '../../../server/mcp-types.ts';
+import type { ElicitationAnswer, Input, Line } from '../../../server/contract.ts';
 import { messageOf } from '../../../workflow/errors.ts';
-import { api, jsonRequest, linesOf, request } from '../../api/client.ts';
+import { localApp } from '../../backend/backend.ts';
 import { toastError } from '../../ui/notices.ts';
 
+type CallRequest = Input<'POST servers/call'>;
+type CallEvent = Line<'POST servers/call'>;
 type EventOf<Type extends CallEvent['type']> = Extract<CallEvent, { type: Type }>;
 
 export interface Call {
@@ -31,8 +33,7 @@ export function useCall(): Caller {
   const update = (change: (call: Call) => Partial<Call>): void => setCall((now) => now && { ...now, ...change(now) });
 
   async function outcomeOf(body: CallRequest, signal: AbortSignal): Promise<Call['outcome']> {
-    for await (const line of linesOf(await request('servers/call', jsonRequest('POST', body, signal)))) {
-      const event: CallEvent = JSON.parse(line);
+    for await (const event of localApp().servers.call(body, { signal })) {
       if (event.type === 'progress') update(() => ({ progress: event }));
       else if (event.type === 'elicitation') update(({ questions }) => ({ questions: [...questions, event] }));
       else return event;
@@ -55,8 +56,8 @@ export function useCall(): Caller {
   }
 
   function answer(id: string, reply: ElicitationAnswer): void {
-    api
-      .post('servers/answer', { id, ...reply })
+    localApp()
+      .servers.answer({ id, ...reply })
       .then(() => update(({ questions }) => ({ questions: questions.filter((one) => one.id !== id) })), toastError);
   }
 

@@ -1,0 +1,47 @@
+import type { Failure, Input, Line, Reply, RouteName, Topic } from '../../server/contract.ts';
+import type { localRoutes, projectRoutes } from './http.ts';
+
+/** `keepalive` lets a request outlive its page. */
+export type RequestOptions = Pick<RequestInit, 'signal' | 'keepalive'>;
+
+export type Method<Name extends RouteName> =
+  Input<Name> extends undefined
+    ? () => Promise<Reply<Name>>
+    : (input: Input<Name>, options?: RequestOptions) => Promise<Reply<Name>>;
+export type StreamMethod<Name extends RouteName> = (
+  input: Input<Name>,
+  options?: RequestOptions,
+) => AsyncIterable<Line<Name>>;
+
+/** What only Runsheet on the user's own machine can do. */
+export type LocalApp = typeof localRoutes;
+
+/** The editor's only way to the outside. `http.ts` lists the methods, each beside the route that gives it its types. */
+export interface Backend extends Readonly<typeof projectRoutes> {
+  /** Calls back when something changes, and with no subject when anything may have. Returns a function that stops it. */
+  onChange(topic: Topic, listener: (subject?: string) => void): () => void;
+  local?: LocalApp;
+}
+
+/** What a method rejects with. Its message is fit to show. */
+export class BackendError extends Error {
+  constructor(
+    readonly kind: Failure['kind'] | 'offline',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export let backend: Backend;
+
+/** The page's entry point calls this before it renders. */
+export function setBackend(chosen: Backend): void {
+  backend = chosen;
+}
+
+/** For code that has no meaning without the local app. Code that can do without it asks `backend.local`. */
+export function localApp(): LocalApp {
+  if (backend.local) return backend.local;
+  throw new BackendError('offline', 'This needs Runsheet on your machine. Start it in your project with `runsheet`.');
+}

@@ -1,0 +1,147 @@
+import type { Failure, RouteName, Topic } from '../../server/contract.ts';
+import { type Backend, BackendError, type Method, type RequestOptions, type StreamMethod } from './backend.ts';
+
+const TOKEN_KEY = 'runsheet.token';
+const RETRY_MS = 1000;
+
+export const projectRoutes = {
+  workflows: {
+    project: json('GET workflows/project'),
+    list: json('GET workflows'),
+    open: json('GET workflows/open'),
+    revision: json('GET workflows/revision'),
+    save: json('POST workflows/save'),
+    create: json('POST workflows/create'),
+    import: json('POST workflows/import'),
+    rename: json('POST workflows/rename'),
+    duplicate: json('POST workflows/duplicate'),
+    delete: json('POST workflows/delete'),
+    restore: json('POST workflows/restore'),
+  },
+  templates: { list: json('GET templates'), use: json('POST templates/use') },
+  policyRules: json('GET policy'),
+};
+
+export const localRoutes = {
+  servers: {
+    list: json('GET servers'),
+    tools: json('GET servers/tools'),
+    connect: json('POST servers/connect'),
+    refresh: json('POST servers/refresh'),
+    add: json('POST servers/add'),
+    inputs: json('POST servers/inputs'),
+    forget: json('POST servers/forget'),
+    signIn: json('POST servers/sign-in'),
+    trust: json('POST trust/server'),
+    call: jsonLines('POST servers/call'),
+    answer: json('POST servers/answer'),
+  },
+  trust: { check: json('POST trust/hooks/check'), grant: json('POST trust/hooks/grant') },
+  exports: {
+    write: json('POST exports'),
+    readiness: json('POST exports/readiness'),
+    writeContext: json('POST exports/context'),
+  },
+  agent: { setUp: json('GET agent'), add: json('POST agent') },
+  runs: json('GET runs'),
+  library: json('GET library'),
+};
+
+/** The backend of a page that Runsheet itself serves. */
+export function httpBackend(): Backend {
+  // The token leaves the address bar, so that it stays out of history and screenshots.
+  const url = new URL(location.href);
+  const token = url.searchParams.get('token');
+  if (token) {
+    localStorage.setItem(TOKEN_KEY, token);
+    url.searchParams.delete('token');
+    history.replaceState(null, '', url);
+  }
+  document.addEventListener('visibilitychange', followVisibility);
+  return { ...projectRoutes, local: localRoutes, onChange };
+}
+
+function json<Name extends RouteName>(name: Name): Method<Name> {
+  return (async (input?: object, options?: RequestOptions) =>
+    (await request(name, input, options)).json()) as Method<Name>;
+}
+
+function jsonLines<Name extends RouteName>(name: Name): StreamMethod<Name> {
+  return async function* (input, options) {
+    for await (const line of linesOf(await request(name, input, options))) yield JSON.parse(line);
+  };
+}
+
+async function request(
+  name: RouteName | 'GET events',
+  input: object = {},
+  options?: RequestOptions,
+): Promise<Response> {
+  const [method, path] = name.split(' ');
+  const query = method === 'GET' ? String(new URLSearchParams({ ...input })) : '';
+  const response = await fetch(`/api/${path}${query && `?${query}`}`, {
+    ...options,
+    method,
+    // Read each time: after a restart, opening the new URL in any tab revives the others.
+    headers: { authorization: `Bearer ${localStorage.getItem(TOKEN_KEY) ?? ''}`, 'content-type': 'application/json' },
+    body: method === 'GET' ? undefined : JSON.stringify(input),
+  }).catch((error: unknown) => {
+    if (options?.signal?.aborted) throw error;
+    throw new BackendError('offline', 'Runsheet is not running. Start it again in the terminal.');
+  });
+  if (response.ok) return response;
+  const failure: Partial<Failure> = await response.json().catch(() => ({}));
+  throw new BackendError(
+    failure.kind ?? 'internal',
+    failure.message ?? `The server answered ${response.status}. Reload the page.`,
+  );
+}
+
+/** The lines of a streamed reply, as they arrive. */
+async function* linesOf(response: Response): AsyncGenerator<string> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = '';
+  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+    const lines = (rest + chunk.value).split('\n');
+    rest = lines.pop() ?? '';
+    yield* lines.filter(Boolean);
+  }
+}
+
+const listeners = new Set<{ topic: Topic; listener(subject?: string): void }>();
+let stream: AbortController | undefined;
+
+function onChange(topic: Topic, listener: (subject?: string) => void): () => void {
+  const entry = { topic, listener };
+  listeners.add(entry);
+  followVisibility();
+  return () => listeners.delete(entry);
+}
+
+// A browser allows six connections to one host, so a hidden tab gives its stream up.
+function followVisibility(): void {
+  if (document.hidden) {
+    stream?.abort();
+    stream = undefined;
+  } else if (!stream) {
+    stream = new AbortController();
+    void listen(stream.signal);
+  }
+}
+
+async function listen(signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      const response = await request('GET events', {}, { signal });
+      for (const { listener } of [...listeners]) listener();
+      for await (const line of linesOf(response)) {
+        if (!line.startsWith('data:')) continue;
+        const event: { topic: Topic; subject?: string } = JSON.parse(line.slice('data:'.length));
+        for (const { topic, listener } of [...listeners]) if (topic === event.topic) listener(event.subject);
+      }
+    } catch {
+      // Whoever needs the server reports its absence; the stream only keeps trying.
+    }
+    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+  }
+}

@@ -1,0 +1,77 @@
+import { type Static, type TObject, type TProperties, Type } from '@sinclair/typebox';
+import { Errors } from '@sinclair/typebox/errors';
+import type { Context } from 'hono';
+import { stream } from 'hono/streaming';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { assertWorkflow } from '../workflow/shape.ts';
+
+/** What a change concerns. Its subject, where it has one, is a workflow's file or a server's name. */
+export type Topic = 'workflows' | 'servers' | 'runs';
+
+/** What every group of routes is given. */
+export interface ServerContext {
+  /** The project's folder, absolute. */
+  root: string;
+  /** The file named on the command line, relative to `root`. It alone may be read from outside the project. */
+  launchFile?: string;
+  /** Says only that something changed. The browser then asks for it, so a missed event costs nothing. */
+  publish(topic: Topic, subject?: string): void;
+  /** Registers clean-up for when the server stops. */
+  onClose(cleanUp: () => unknown): void;
+}
+
+interface Route<Input, Reply> {
+  read(c: Context): Input | Promise<Input>;
+  answer(input: Input): Reply;
+}
+
+/** A route that takes nothing is a plain function. */
+export type AnyRoute = Route<unknown, unknown> | (() => unknown);
+
+/** A parameter that is left out reads as empty text. */
+export function withQuery<Name extends string, Reply>(
+  names: Name[],
+  answer: (query: Record<Name, string>) => Reply,
+): Route<Record<Name, string>, Reply> {
+  const read = (c: Context): Record<string, string> =>
+    Object.fromEntries(names.map((name) => [name, c.req.query(name) ?? '']));
+  return { read, answer };
+}
+
+/** A body's field `workflow`. It has a check of its own, whose messages name the step at fault. */
+export const workflow = Type.Unsafe<Workflow>(Type.Unknown());
+
+export function withBody<Fields extends TProperties, Reply>(
+  fields: Fields,
+  answer: (body: Static<TObject<Fields>>) => Reply,
+): Route<Static<TObject<Fields>>, Reply> {
+  const schema = Type.Object(fields);
+  async function read(c: Context): Promise<Static<TObject<Fields>>> {
+    const body = await c.req.json().catch(() => {
+      throw new UserError('invalid', 'The request is not JSON. Send a JSON body.');
+    });
+    const error = Errors(schema, body).First();
+    if (error) throw new UserError('invalid', `The request is wrong at "${error.path}": ${error.message}.`);
+    if ('workflow' in fields) assertWorkflow(body.workflow);
+    return body;
+  }
+  return { read, answer };
+}
+
+/** A reply that is sent as it arises, one JSON value a line. The signal says that the caller has left. */
+export class JsonLines<Line> {
+  constructor(readonly produce: (send: (line: Line) => Promise<unknown>, signal: AbortSignal) => Promise<void>) {}
+}
+
+export async function respond(c: Context, route: AnyRoute): Promise<Response> {
+  const reply = await (typeof route === 'function' ? route() : route.answer(await route.read(c)));
+  if (!(reply instanceof JsonLines)) return c.json(reply);
+  c.header('content-type', 'application/x-ndjson');
+  c.header('cache-control', 'no-store');
+  return stream(c, (body) => {
+    const left = new AbortController();
+    body.onAbort(() => left.abort());
+    return reply.produce((line) => body.writeln(JSON.stringify(line)), left.signal);
+  });
+}

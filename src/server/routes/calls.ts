@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { type Static, type TObject, Type } from '@sinclair/typebox';
+import type { McpHub } from '../../mcp/hub.ts';
+import { cutResult } from '../../mcp/result.ts';
+import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../../mcp/types.ts';
+import { messageOf, UserError } from '../../workflow/errors.ts';
+import { JsonLines, withBody } from '../route.ts';
+
+const PROGRESS_INTERVAL_MS = 50;
+
+const values = Type.Record(Type.String(), Type.Unknown());
+const CALL = {
+  name: Type.String(),
+  tool: Type.String(),
+  /** Sent exactly as given. */
+  arguments: values,
+  /** Default 30. The clock stops while an elicitation waits for the user. */
+  timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0, maximum: 86_400 })),
+};
+const ANSWER = {
+  /** From the `elicitation` event. */
+  id: Type.String(),
+  action: Type.Union([Type.Literal('accept'), Type.Literal('decline'), Type.Literal('cancel')]),
+  content: Type.Optional(values),
+};
+
+/** The stream ends with one `result` or one `error`. */
+type CallEvent =
+  | ({ type: 'progress' } & CallProgress)
+  | ({ type: 'elicitation'; id: string } & Elicitation)
+  | { type: 'result'; result: ToolResult; durationMs: number }
+  | { type: 'error'; message: string; durationMs: number };
+
+/** Requests for input that wait for the browser, by id. */
+type OpenQuestions = Map<string, (answer: ElicitationAnswer) => void>;
+
+export function callRoutes(hub: () => Promise<McpHub>) {
+  const questions: OpenQuestions = new Map();
+  return {
+    /** Abort the request to cancel the call. */
+    'POST servers/call': withBody(CALL, async (request) => streamCall(await hub(), request, questions)),
+    'POST servers/answer': withBody(ANSWER, ({ id, action, content }) => {
+      const answer = questions.get(id);
+      if (!answer) throw new UserError('notFound', 'The call no longer waits for this answer. Run it again.');
+      questions.delete(id);
+      answer({ action, ...(action === 'accept' && content && { content }) });
+      return {};
+    }),
+  };
+}
+
+function streamCall(
+  hub: McpHub,
+  request: Static<TObject<typeof CALL>>,
+  questions: OpenQuestions,
+): JsonLines<CallEvent> {
+  return new JsonLines<CallEvent>(async (send, signal) => {
+    const asked: string[] = [];
+    const started = performance.now();
+    const duration = (): number => Math.round(performance.now() - started);
+    let lastProgress = -PROGRESS_INTERVAL_MS;
+    try {
+      const result = await hub.call(request.name, request.tool, request.arguments, {
+        timeoutSeconds: request.timeoutSeconds,
+        signal,
+        onProgress(progress) {
+          if (duration() - lastProgress < PROGRESS_INTERVAL_MS) return;
+          lastProgress = duration();
+          void send({ type: 'progress', ...progress });
+        },
+        onElicitation: (elicitation) =>
+          new Promise((answer) => {
+            const id = randomUUID();
+            asked.push(id);
+            questions.set(id, answer);
+            void send({ type: 'elicitation', id, ...elicitation });
+          }),
+      });
+      await send({ type: 'result', durationMs: duration(), result: cutResult(result) });
+    } catch (error) {
+      await send({ type: 'error', durationMs: duration(), message: messageOf(error) });
+    } finally {
+      for (const id of asked) {
+        questions.get(id)?.({ action: 'cancel' });
+        questions.delete(id);
+      }
+    }
+  });
+}
