@@ -5,7 +5,7 @@ import { injectPolicy } from '../project/inject.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { type EditableFile, openForEditing } from '../project/workflows/edit.ts';
 import { hookKey } from '../workflow/plugin-hook.ts';
-import { hasErrors } from '../workflow/problem.ts';
+import { hasErrors, printedProblem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
 import { EXIT, printable, printJson, problemLine } from './output.ts';
 
@@ -39,7 +39,8 @@ export async function injectFile(path: string, flags: InjectFlags): Promise<void
   const configuredServers = discoverServers(root).servers.map(({ name }) => name);
   const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps, addPhases, configuredServers });
   const { review } = injection;
-  if (flags.json) printJson({ ...review, hooks: review.hooks.filter((hook) => !isDropped(hook)) });
+  const hooks = review.hooks.filter((hook) => !isDropped(hook));
+  if (flags.json) printJson({ ...review, hooks, problems: review.problems.map(printedProblem) });
   else console.log(printable(reviewText(review)));
 
   for (const problem of review.problems) console.error(problemLine(path, problem));

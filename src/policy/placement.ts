@@ -3,7 +3,7 @@ import { coveredNodeIds, nodesById } from '../workflow/flows.ts';
 import { canFinishWithout } from '../workflow/graph/certainty.ts';
 import { titleOf, type WorkflowNode } from '../workflow/node.ts';
 import { hookKey, pluginHookId } from '../workflow/plugin-hook.ts';
-import { error, type Problem } from '../workflow/problem.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
 import { addPhase } from './add-phase.ts';
 import { choiceFor, type InjectOptions } from './options.ts';
@@ -95,14 +95,7 @@ function findStep(steps: WorkflowNode[], answer: string | undefined): WorkflowNo
 
 function unanswered({ phase, hooks, steps }: PhaseQuestion, answer: string | undefined, course: Course): Problem {
   const names = steps.slice(0, MAX_STEPS_NAMED).map(({ name }) => name);
-  const choice = names.length > 0 ? `Choose its step (${names.join(', ')}), or add the phase.` : 'Add the phase.';
-  const remedy = canFinishWithout(course.graph, new Set()) ? choice : 'First lead a path from a start to an end.';
-  if (answer === undefined) {
-    return error(
-      'PHASE_MISSING',
-      `No step that runs has the phase "${phase}", needed for ${hooks.join(', ')}. ${remedy}`,
-    );
-  }
-  const fault = findStep(course.steps, answer) ? 'would break the required order of hooks' : 'is no step that runs';
-  return error('PHASE_STEP_INVALID', `"${answer}", chosen for the phase "${phase}", ${fault}. ${remedy}`);
+  const choice = { phase, steps: names, canFinish: canFinishWithout(course.graph, new Set()) };
+  if (answer === undefined) return finding('PHASE_MISSING', { ...choice, hooks });
+  return finding('PHASE_STEP_INVALID', { ...choice, step: answer, runs: findStep(course.steps, answer) !== undefined });
 }

@@ -1,7 +1,7 @@
 import { checkRequiredChecks } from '../workflow/checks/required-checks.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { hookKey } from '../workflow/plugin-hook.ts';
-import { type Problem, warning } from '../workflow/problem.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
 import type { InjectOptions } from './options.ts';
 import type { Course } from './phases.ts';
 import { isDropped, type ReviewedHook } from './review.ts';
@@ -29,18 +29,9 @@ export function* hookProblems(
       prefixServer,
       file = `.runsheet/plugins/${name}.yml`,
     } = rules.plugins.find((one) => one.name === name) ?? {};
-    const sentences = [
-      `${name} needs the MCP server "${server}", which is not configured.`,
-      `Add it to .mcp.json, or give the name of yours as mcp_config.server_name in ${file}.`,
-      ...(setup ? [setup] : []),
-      ...(prefixServer ? [`By the manifest's prefix, Claude Code may know it as "${prefixServer}".`] : []),
-    ];
-    yield warning('MCP_SERVER_UNKNOWN', sentences.join(' '));
+    yield finding('MCP_SERVER_UNKNOWN.plugin', { plugin: name, server, file, setup, prefixServer });
   }
   for (const hook of hooks.filter(({ status }) => status === 'leftOut')) {
-    yield warning(
-      'OPTIONAL_HOOK_LEFT_OUT',
-      `The optional hook ${hookKey(hook)} is left out, because no step has the phase "${hook.phase}". Give a step that phase to get it.`,
-    );
+    yield finding('OPTIONAL_HOOK_LEFT_OUT', { hook: hookKey(hook), phase: hook.phase });
   }
 }

@@ -2,7 +2,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { depthsOf } from '../workflow/graph/depths.ts';
 import { hookKey } from '../workflow/plugin-hook.ts';
-import { type Problem, warning } from '../workflow/problem.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
 import type { ManifestHook } from './manifest.ts';
 import type { InjectOptions } from './options.ts';
@@ -93,7 +93,7 @@ function selectForPhases(
     const [first] = inPhases;
     if (first && !first.skipped && !first.leftOut) taken.set(key, first);
     if (first?.required && options.skip?.includes(key)) {
-      problems.push(warning('REQUIRED_HOOK_KEPT', `${key} is required, so it cannot be skipped.`));
+      problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
     }
     selected.push(...inPhases);
   }
@@ -163,11 +163,5 @@ function inItsPhases(
 function unavailable(key: string, grounds: Ground[], { plugins }: Rules): Problem[] {
   const ground = grounds.find(({ required }) => required);
   if (!ground) return [];
-  const subject = ground.policy ? `Policy ${ground.policy}` : 'A required-after rule';
-  return [
-    warning(
-      'POLICY_NOT_ENFORCED',
-      `${subject} requires ${key}, but ${whyUnavailable(key, plugins)}. Bring the hook back, or write your own .runsheet/policies.yml.`,
-    ),
-  ];
+  return [finding('POLICY_NOT_ENFORCED', { policy: ground.policy, hook: key, cause: whyUnavailable(key, plugins) })];
 }

@@ -3,7 +3,7 @@ import * as Type from '@sinclair/typebox';
 import { type DataOf, isKindName, KIND_NAMES, KINDS, type KindName } from './kinds/index.ts';
 import { type Choice, type Kind, ONE_OUTPUT, type Port } from './kinds/kind.ts';
 import type { McpAction } from './mcp/action.ts';
-import { error } from './problem.ts';
+import { finding } from './problem.ts';
 import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
 import type { MapText } from './values.ts';
 
@@ -49,12 +49,7 @@ function placeholder(type: string): Kind<WorkflowNode['data']> {
     role: 'step',
     defaults: () => ({}),
     gist: () => `Runsheet does not know the kind "${type}".`,
-    check: () => [
-      error(
-        'UNKNOWN_KIND',
-        `The kind "${type}" is unknown. Its data is kept; replace, disable or delete the step to export.`,
-      ),
-    ],
+    check: () => [finding('UNKNOWN_KIND', { type })],
   };
 }
 

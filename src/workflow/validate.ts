@@ -8,7 +8,7 @@ import type { Workflow } from './document.ts';
 import { allFlows } from './flows.ts';
 import { buildGraph } from './graph/graph.ts';
 import { runningOrder } from './graph/order.ts';
-import type { Problem } from './problem.ts';
+import { type Problem, placed } from './problem.ts';
 
 const FLOW_CHECKS = [checkNodes, checkWires, checkPaths, checkVariables];
 const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkHooks, checkRequiredChecks];
@@ -20,10 +20,10 @@ export function validateWorkflow(workflow: Workflow): Problem[] {
     const graph = buildGraph(flow);
     const order = runningOrder(graph);
     const context = { workflow, flowId, flow, graph, order, reached: new Set(order.steps.map(({ id }) => id)) };
-    const place = 'name' in flow && flowId !== undefined ? `In sub-flow "${flow.name}": ` : '';
+    const place = 'name' in flow && flowId !== undefined ? `In sub-flow "${flow.name}"` : '';
     for (const check of flowId === undefined ? MAIN_FLOW_CHECKS : FLOW_CHECKS) {
       for (const problem of check(context)) {
-        problems.push(flowId === undefined ? problem : { ...problem, message: place + problem.message, flowId });
+        problems.push(flowId === undefined ? problem : placed(problem, place, { flowId }));
       }
     }
   }

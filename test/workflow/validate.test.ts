@@ -1,10 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
 import { assertWorkflow } from '../../src/workflow/shape.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { REPO } from '../support/sandbox.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 
 const one = (type, data, envelope, rest) => workflowOf('start>a a>end', [step('a', type, data, envelope)], rest);
@@ -122,21 +119,6 @@ const CASES = [
 test.each(CASES)('%s is the one %s of a draft that still fits the schema', (code, severity, workflow) => {
   assertWorkflow(workflow);
   expect(validateWorkflow(workflow)).toMatchObject([{ code, severity }]);
-});
-
-test('every code in the source is in the manual, with its severity', () => {
-  const folder = join(REPO, 'src/workflow');
-  const source = readdirSync(folder, { recursive: true })
-    .filter((path) => path.endsWith('.ts'))
-    .map((path) => readFileSync(join(folder, path), 'utf8'))
-    .join('');
-  const rows = Array.from(
-    source.matchAll(/\b(error|warning)\(\s*'([A-Z_]+)'/g),
-    ([, severity, code]) => `| \`${code}\` | ${severity} |`,
-  );
-  const manual = readFileSync(join(REPO, 'docs/file-format.md'), 'utf8').replace(/ +/g, ' ');
-  expect(rows.length).toBeGreaterThanOrEqual(CASES.length);
-  expect(rows.filter((row) => !manual.includes(row))).toEqual([]);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { UserError } from '../../workflow/errors.ts';
-import { error, hasErrors, type Problem } from '../../workflow/problem.ts';
+import { finding, hasErrors, type Problem, printedProblem } from '../../workflow/problem.ts';
 import { EXIT, example, printable, printJson, problemLine, reportRepairs } from '../output.ts';
 
 export function register(program: Command): void {
@@ -32,11 +32,11 @@ async function validate(files: string[], options: { json?: boolean }): Promise<v
     } catch (failure) {
       if (!(failure instanceof UserError)) throw failure;
       console.error(printable(failure.message));
-      results.push({ file, problems: [error('FILE_UNREADABLE', failure.message)] });
+      results.push({ file, problems: [finding('FILE_UNREADABLE', { cause: failure.message })] });
       exitCode = EXIT.unusable;
     }
   }
-  if (options.json) printJson(results);
+  if (options.json) printJson(results.map(({ file, problems }) => ({ file, problems: problems.map(printedProblem) })));
   process.exitCode = exitCode;
 }
 

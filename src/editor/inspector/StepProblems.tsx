@@ -1,9 +1,11 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { addInput, missingInputs } from '../../workflow/edits/inputs.ts';
-import { titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { addInput } from '../../workflow/edits/inputs.ts';
+import { isValidName } from '../../workflow/names.ts';
+import type { WorkflowNode } from '../../workflow/node.ts';
+import { paramsOf } from '../../workflow/problem.ts';
 import { isServerFinding } from '../servers/watch.ts';
-import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { applyEdit } from '../store/document.ts';
 import { problemsOfNode, useProblems } from '../store/problems.ts';
 import { useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
@@ -21,14 +23,14 @@ export function StepProblems({ node }: { node: WorkflowNode }): ReactNode {
   const flowId = useView((view) => view.flowId);
   const problems = useProblems((state) => problemsOfNode(state, node.id, flowId));
   const distinct = distinctFindings(problems?.filter((problem) => !isServerFinding(problem)) ?? []);
-  // A message opens with the step's title, which is on screen already.
-  const prefix = `${titleOf(node)}: `;
-  const missing = distinct.length > 0 ? missingInputs(currentWorkflow(), node) : [];
-  return distinct.map(({ message, severity }) => {
-    const input = missing.find((name) => message.includes(`inputs.${name}}}`));
+  return distinct.map((problem) => {
+    const { message, detail, severity, hookId } = problem;
+    const unknown = paramsOf(problem, 'VARIABLE_UNKNOWN');
+    const input = unknown?.scope === 'inputs' && isValidName(unknown.name) && unknown.name;
     return (
       <Callout key={message} tone={toneOf(severity)}>
-        <p>{message.startsWith(prefix) ? message.slice(prefix.length) : message}</p>
+        {/* The step's title is on screen already, but a hook's name is not. */}
+        <p>{(hookId === undefined && detail) || message}</p>
         {input && (
           <Button size="small" icon={Plus} className={styles.remedy} onClick={() => declareInput(input)}>
             Add the input {input}

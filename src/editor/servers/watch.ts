@@ -1,35 +1,32 @@
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import { type ActionUse, actionUses } from '../../workflow/mcp/uses.ts';
-import { type Finding, warning } from '../../workflow/problem.ts';
+import { type Finding, finding } from '../../workflow/problem.ts';
+import { SERVER_PROBLEMS } from '../../workflow/problems/mcp.ts';
 import { reportProblems } from '../store/problems.ts';
 import { useSettled } from '../store/settled.ts';
 import { liveDrift } from './health.ts';
 import { connectIdle, followServers, type ServersState, useServers } from './store.ts';
 
 /** The codes of `findingOf`. An MCP step's inspector shows these with their remedies. */
-export const isServerFinding = ({ code }: Finding): boolean =>
-  /^MCP_(SERVER_(UNKNOWN|UNTRUSTED|SIGN_IN|UNAVAILABLE)|TOOL_(GONE|CHANGED))$/.test(code);
+export const isServerFinding = ({ code }: Finding): boolean => code in SERVER_PROBLEMS;
 
-/** Always a warning: a server never blocks a saved step. */
 function findingOf(state: ServersState, action: McpAction): Finding | undefined {
-  const name = `"${action.serverId}"`;
-  const server = state.servers?.get(action.serverId);
-  switch (server?.status) {
+  const server = action.serverId;
+  switch (state.servers?.get(server)?.status) {
     case undefined:
-      return warning('MCP_SERVER_UNKNOWN', `No server is called ${name} here. Add it, or rebind to another server.`);
+      return finding('MCP_SERVER_UNKNOWN', { server });
     case 'untrusted':
-      return warning('MCP_SERVER_UNTRUSTED', `The server ${name} is not trusted yet. Review its command in Servers.`);
+      return finding('MCP_SERVER_UNTRUSTED', { server });
     case 'needsSignIn':
-      return warning('MCP_SERVER_SIGN_IN', `The server ${name} needs you to sign in. Do so in Servers.`);
+      return finding('MCP_SERVER_SIGN_IN', { server });
     case 'unavailable':
-      return warning('MCP_SERVER_UNAVAILABLE', `The server ${name} is unavailable. Servers shows why.`);
+      return finding('MCP_SERVER_UNAVAILABLE', { server });
   }
   const drift = liveDrift(state, action);
   const [first, ...others] = drift?.changes.filter(({ weight }) => weight !== 'minor') ?? [];
   if (!first) return undefined;
-  if (drift?.status === 'missing') return warning('MCP_TOOL_GONE', `${first.message} Choose another.`);
-  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  return warning('MCP_TOOL_CHANGED', `${first.message}${more} Review the change on ${name}, and update.`);
+  if (drift?.status === 'missing') return finding('MCP_TOOL_GONE', { change: first.message });
+  return finding('MCP_TOOL_CHANGED', { server, change: first.message, more: others.length });
 }
 
 /** Follows the servers that the open workflow uses, until the returned function is called. */
@@ -41,8 +38,8 @@ export function watchServers(): () => void {
     if (!state.servers) return;
     connectIdle(new Set(uses.map(({ action }) => action.serverId)));
     const problems = uses.flatMap(({ action, place }) => {
-      const finding = findingOf(state, action);
-      return finding ? [{ ...finding, ...place }] : [];
+      const found = findingOf(state, action);
+      return found ? [{ ...found, ...place }] : [];
     });
     reportProblems('servers', problems);
   }

@@ -4,6 +4,6 @@ export const toneOf = (severity: Finding['severity']): 'danger' | 'warning' =>
   severity === 'error' ? 'danger' : 'warning';
 
 /** One of each message: a check may find the same fault more than once. */
-export function distinctFindings(findings: readonly Finding[]): Finding[] {
+export function distinctFindings<Found extends Finding>(findings: readonly Found[]): Found[] {
   return [...new Map(findings.map((finding) => [finding.message, finding])).values()];
 }

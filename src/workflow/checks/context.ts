@@ -2,7 +2,7 @@ import type { Flow, FlowId, Workflow } from '../document.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { RunningOrder } from '../graph/order.ts';
 import { titleOf, type WorkflowNode } from '../node.ts';
-import type { Finding, Problem } from '../problem.ts';
+import { type Finding, type Problem, placed } from '../problem.ts';
 import { excerpt } from '../values.ts';
 
 export interface FlowContext {
@@ -15,6 +15,6 @@ export interface FlowContext {
   reached: ReadonlySet<string>;
 }
 
-export function onNode(node: WorkflowNode, finding: Finding): Problem {
-  return { ...finding, message: `${excerpt(titleOf(node), 60)}: ${finding.message}`, nodeId: node.id };
+export function onNode(node: WorkflowNode, found: Finding): Problem {
+  return placed(found, excerpt(titleOf(node), 60), { nodeId: node.id });
 }

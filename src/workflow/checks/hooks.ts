@@ -10,9 +10,8 @@ import {
   toolExpression,
 } from '../hooks.ts';
 import { checkAction } from '../mcp/check.ts';
-import type { WorkflowNode } from '../node.ts';
-import { error, type Finding, type Problem, warning } from '../problem.ts';
-import { isBlank } from '../values.ts';
+import { startsAgent, type WorkflowNode } from '../node.ts';
+import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import { findVariables, replaceVariables } from '../variables.ts';
 import type { FlowContext } from './context.ts';
 import { checkSyntax, type References, referencesIn } from './references.ts';
@@ -21,50 +20,38 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
   const hooks = enabledHooks(context.workflow);
   if (hooks.length === 0) return;
   const references = referencesIn(context.workflow, context.flow);
-  const delegates = context.order.steps.some(({ type }) => type === 'subAgent' || type === 'subAgentFlow');
+  const delegates = context.order.steps.some(startsAgent);
   const checkResults = resultChecker(hooks, context, references);
   const ids = new Set<string>();
   for (const hook of hooks) {
     const isTwin = ids.has(hook.id);
     ids.add(hook.id);
     const { nodeId } = hook.when;
-    for (const finding of [
-      ...(isTwin ? [error('HOOK_ID_DUPLICATE', 'Another hook has its id. Give it an id of its own in the file.')] : []),
+    for (const found of [
+      ...(isTwin ? [finding('HOOK_ID_DUPLICATE')] : []),
       ...checkTrigger(hook, context),
       ...checkPattern(hook, delegates),
       ...checkAction(hook.action),
       ...checkHookVariables(hook, references),
       ...checkResults(hook),
     ]) {
-      yield {
-        ...finding,
-        message: `Hook "${hook.name}": ${finding.message}`,
-        hookId: hook.id,
-        ...(nodeId && { nodeId }),
-      };
+      yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, ...(nodeId && { nodeId }) });
     }
   }
 }
 
 function* checkPattern({ when: { event, tool = '' } }: McpHook, delegates: boolean): Iterable<Finding> {
   if (!isToolEvent(event)) return;
-  if (!toolExpression(tool)) {
-    const cause = isBlank(tool) ? 'It has no tool pattern.' : `"${tool}" is not a tool pattern.`;
-    yield error('HOOK_PATTERN_INVALID', `${cause} Give one such as Edit|Write or mcp__github__*.`);
-  } else if (delegates) {
-    yield warning(
-      'HOOK_MISSES_SUB_AGENTS',
-      'Tool calls made inside a sub-agent do not fire it. To cover those, add a hook after the sub-agent step.',
-    );
-  }
+  if (!toolExpression(tool)) yield finding('HOOK_PATTERN_INVALID', { pattern: tool });
+  else if (delegates) yield finding('HOOK_MISSES_SUB_AGENTS');
 }
 
 function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Iterable<Finding> {
   if (!isStepEvent(when.event)) return;
   if (when.nodeId === undefined || !nodesById(flow).has(when.nodeId)) {
-    yield error('HOOK_STEP_MISSING', 'Its step does not exist. Choose another step or delete the hook.');
+    yield finding('HOOK_STEP_MISSING');
   } else if (!coveredNodeIds(flow, when.nodeId).some((id) => reached.has(id))) {
-    yield warning('HOOK_NEVER_FIRES', 'Its step never runs. Connect or enable the step.');
+    yield finding('HOOK_NEVER_FIRES');
   }
 }
 
@@ -75,7 +62,7 @@ function* checkHookVariables(hook: McpHook, references: References): Iterable<Fi
   const broken = /\{\{ {0,4}(?:workflow|step|tool|git)\.[^\s{}]{0,60}\}{0,2}/.exec(
     replaceVariables(texts.join('\n'), () => ''),
   );
-  if (broken) yield error('VARIABLE_SYNTAX', `"${broken[0]}" is not a whole variable. Write it as {{git.branch}} is.`);
+  if (broken) yield finding('VARIABLE_SYNTAX.hook', { raw: broken[0] });
 
   const offered = contextVariables(when.event);
   for (const variable of texts.flatMap(findVariables)) {
@@ -86,10 +73,7 @@ function* checkHookVariables(hook: McpHook, references: References): Iterable<Fi
         : variable.scope === 'inputs' || when.event !== 'workflowStart';
     if (unknown) yield unknown;
     else if (!available) {
-      yield error(
-        'HOOK_VARIABLE_UNAVAILABLE',
-        `${variable.raw} has no value on this trigger. Use an input or one of ${offered.join(', ')}.`,
-      );
+      yield finding('HOOK_VARIABLE_UNAVAILABLE', { raw: variable.raw, offered });
     }
   }
 }
@@ -120,10 +104,5 @@ function resultChecker(
   return (hook) =>
     sourcesOf(hook)
       .filter(({ id }) => mayLack(hook.when, id))
-      .map(({ name }) =>
-        warning(
-          'VARIABLE_NOT_RUN',
-          `{{steps.${name}}} has no value on some path, and the hook then fails. Move the hook after that step.`,
-        ),
-      );
+      .map(({ name }) => finding('VARIABLE_NOT_RUN.hook', { step: name }));
 }

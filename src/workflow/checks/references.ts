@@ -1,7 +1,7 @@
 import type { Flow, Workflow } from '../document.ts';
 import { closestName } from '../names.ts';
-import { kindOf, type WorkflowNode } from '../node.ts';
-import { error, type Finding } from '../problem.ts';
+import { isStep, type WorkflowNode } from '../node.ts';
+import { type Finding, finding } from '../problem.ts';
 import { brokenVariable, type Variable } from '../variables.ts';
 
 // Each suggestion compares against every name, so a file full of wrong names gets only the first few.
@@ -16,17 +16,15 @@ export interface References {
 
 export function referencesIn(workflow: Workflow, flow: Flow): References {
   const inputs = new Set(workflow.inputs?.map(({ name }) => name));
-  const steps = new Map(flow.nodes.filter((node) => kindOf(node).role === 'step').map((node) => [node.name, node]));
+  const steps = new Map(flow.nodes.filter(isStep).map((node) => [node.name, node]));
   let suggestions = 0;
   return {
     stepOf: ({ scope, name }) => (scope === 'steps' ? steps.get(name) : undefined),
     checkKnown({ scope, name, raw }) {
       const known = scope === 'inputs' ? inputs : steps;
       if (scope === 'free' || known.has(name)) return undefined;
-      const closest = suggestions++ < MAX_SUGGESTIONS ? closestName(name, known.keys()) : undefined;
-      const remedy = scope === 'inputs' ? "Add it in the workflow's settings." : 'Use the name of a step in this flow.';
-      const advice = closest ? `Did you mean {{${scope}.${closest}}}?` : remedy;
-      return error('VARIABLE_UNKNOWN', `${raw} names no ${scope === 'inputs' ? 'input' : 'step'}. ${advice}`);
+      const meant = suggestions++ < MAX_SUGGESTIONS ? closestName(name, known.keys()) : undefined;
+      return finding('VARIABLE_UNKNOWN', { raw, scope, name, meant });
     },
   };
 }
@@ -34,10 +32,6 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
 export function* checkSyntax(texts: string[]): Iterable<Finding> {
   for (const text of texts) {
     const broken = brokenVariable(text);
-    if (broken)
-      yield error(
-        'VARIABLE_SYNTAX',
-        `"${broken}" is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`,
-      );
+    if (broken) yield finding('VARIABLE_SYNTAX', { raw: broken });
   }
 }

@@ -2,7 +2,7 @@ import { coveredNodeIds, nodesById, phaseOf } from '../flows.ts';
 import { canFinishWithout } from '../graph/certainty.ts';
 import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
 import { hookKey } from '../plugin-hook.ts';
-import { error, type Finding, type Problem } from '../problem.ts';
+import { finding, type Problem, type ProblemCode } from '../problem.ts';
 import { groupBy } from '../values.ts';
 import type { FlowContext } from './context.ts';
 
@@ -17,34 +17,29 @@ export function* checkRequiredChecks(context: Context): Iterable<Problem> {
     return step && phaseOf(flow, step);
   };
   for (const [key, checks] of groupBy(workflow.requiredChecks ?? [], hookKey)) {
-    for (const { hook: name, phase, reason } of checks) {
+    for (const { hook, phase, reason } of checks) {
       // Where a check is required in two phases, the hook of one does not stand in for the other.
       const elsewhere = new Set<string | undefined>(
         checks.map((other) => other.phase).filter((other) => other !== phase),
       );
-      const hooks = (hooksByKey.get(key) ?? []).filter((hook) => !elsewhere.has(phaseAt(hook)));
-      const finding = faultOf(hooks, phase, context);
-      if (!finding) continue;
-      const message = `The required check "${name}" ${finding.message} Why it is required: ${reason}`;
-      yield { ...finding, message, ...(hooks[0] && { hookId: hooks[0].id }) };
+      const hooks = (hooksByKey.get(key) ?? []).filter((one) => !elsewhere.has(phaseAt(one)));
+      const fault = faultOf(hooks, context);
+      if (fault) yield { ...finding(fault, { hook, phase, reason }), ...(hooks[0] && { hookId: hooks[0].id }) };
     }
   }
 }
 
-function faultOf(hooks: McpHook[], phase: string, { flow, graph }: Context): Finding | undefined {
-  if (hooks.length === 0)
-    return error('REQUIRED_CHECK_MISSING', 'has no hook. Undo its deletion, or inject the policy again.');
+function faultOf(
+  hooks: McpHook[],
+  { flow, graph }: Context,
+): Extract<ProblemCode, `REQUIRED_CHECK_${string}`> | undefined {
+  if (hooks.length === 0) return 'REQUIRED_CHECK_MISSING';
   const enforced = hooks.filter(({ enabled, required }) => enabled && required);
-  if (enforced.length === 0) {
-    return error('REQUIRED_CHECK_DISABLED', 'is disabled or optional. Enable its hook and make it required.');
-  }
+  if (enforced.length === 0) return 'REQUIRED_CHECK_DISABLED';
   if (!enforced.every(({ when }) => isStepEvent(when.event) || isToolEvent(when.event))) return undefined;
   const steps = enforced.flatMap(({ when }) =>
     isStepEvent(when.event) && when.nodeId ? coveredNodeIds(flow, when.nodeId) : [],
   );
   if (!canFinishWithout(graph, new Set(steps))) return undefined;
-  return error(
-    'REQUIRED_CHECK_AVOIDABLE',
-    `is avoided by a path to the end. Lead every path through the "${phase}" phase.`,
-  );
+  return 'REQUIRED_CHECK_AVOIDABLE';
 }

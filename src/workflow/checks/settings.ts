@@ -1,16 +1,16 @@
 import type { Workflow } from '../document.ts';
 import { isValidName } from '../names.ts';
-import { error, type Problem } from '../problem.ts';
+import { finding, type Problem } from '../problem.ts';
 import { isBlank } from '../values.ts';
 
 export function* checkSettings({ name, inputs = [] }: Workflow): Iterable<Problem> {
-  if (isBlank(name)) yield error('WORKFLOW_NAME_EMPTY', 'The workflow has no name. Give it one in its settings.');
+  if (isBlank(name)) yield finding('WORKFLOW_NAME_EMPTY');
   const seen = new Set<string>();
   for (const input of inputs) {
     if (!isValidName(input.name)) {
-      yield error('INPUT_NAME_INVALID', `"${input.name}" cannot name an input. Use letters, digits, _ and -.`);
+      yield finding('INPUT_NAME_INVALID', { name: input.name });
     } else if (seen.has(input.name)) {
-      yield error('INPUT_NAME_DUPLICATE', `Two inputs are named "${input.name}". Rename one.`);
+      yield finding('INPUT_NAME_DUPLICATE', { name: input.name });
     }
     seen.add(input.name);
   }

@@ -1,6 +1,6 @@
 import { alwaysRunsBefore } from '../graph/certainty.ts';
 import { textsOf } from '../node.ts';
-import { type Problem, warning } from '../problem.ts';
+import { finding, type Problem } from '../problem.ts';
 import { findVariables } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 import { checkSyntax, referencesIn } from './references.ts';
@@ -10,34 +10,19 @@ export function* checkVariables({ workflow, flow, graph, order, reached }: FlowC
   const stepUses = [];
   for (const node of graph.steps.values()) {
     const texts = textsOf(node);
-    for (const finding of checkSyntax(texts)) yield onNode(node, finding);
+    for (const found of checkSyntax(texts)) yield onNode(node, found);
     const variables = new Map(texts.flatMap(findVariables).map((variable) => [variable.path, variable]));
     for (const variable of variables.values()) {
       const unknown = references.checkKnown(variable);
       const source = references.stepOf(variable);
       if (unknown) yield onNode(node, unknown);
       else if (source && reached.has(node.id)) stepUses.push({ node, source, raw: variable.raw });
-      else if (variable.scope === 'free') {
-        yield onNode(
-          node,
-          warning(
-            'VARIABLE_FREE',
-            `${variable.raw} is not declared, so the agent must find or ask for it. Make it an input and write {{inputs.name}}.`,
-          ),
-        );
-      }
+      else if (variable.scope === 'free') yield onNode(node, finding('VARIABLE_FREE', { raw: variable.raw }));
     }
   }
   if (stepUses.length === 0) return;
   const hasRun = alwaysRunsBefore(graph, order, new Set(stepUses.map(({ source }) => source.id)));
   for (const { node, source, raw } of stepUses) {
-    if (hasRun(source.id, node.id)) continue;
-    yield onNode(
-      node,
-      warning(
-        'VARIABLE_NOT_RUN',
-        `${raw} has no value on some path to here, because that step has not run. Move this step after it.`,
-      ),
-    );
+    if (!hasRun(source.id, node.id)) yield onNode(node, finding('VARIABLE_NOT_RUN', { raw }));
   }
 }

@@ -1,7 +1,7 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { newId } from '../names.ts';
-import { error, warning } from '../problem.ts';
+import { finding } from '../problem.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, mapFields, mapKeeping } from '../values.ts';
 import { choicePorts } from './branches.ts';
@@ -43,17 +43,10 @@ export const askUserQuestion = defineKind(schema, {
     return mapFields(options === data.options ? data : { ...data, options }, ['questionText'], change);
   },
   *check({ questionText, options, useAiSuggestions }) {
-    if (isBlank(questionText)) yield error('QUESTION_EMPTY', 'The question is empty. Write what to ask.');
+    if (isBlank(questionText)) yield finding('QUESTION_EMPTY');
     if (useAiSuggestions) return;
-    if (options.length < 2)
-      yield error('OPTION_COUNT', 'A question needs at least two options. Add one, or let the agent suggest them.');
-    if (options.some(({ label }) => isBlank(label)))
-      yield error('OPTION_EMPTY', 'An option has no label. Name it or remove it.');
-    if (options.length > MAX_OPTIONS_IN_CLAUDE_CODE) {
-      yield warning(
-        'OPTIONS_OVER_FOUR',
-        "Claude Code's question dialog holds four options, so this one is asked as plain text. Split it to get the dialog.",
-      );
-    }
+    if (options.length < 2) yield finding('OPTION_COUNT');
+    if (options.some(({ label }) => isBlank(label))) yield finding('OPTION_EMPTY');
+    if (options.length > MAX_OPTIONS_IN_CLAUDE_CODE) yield finding('OPTIONS_OVER_FOUR');
   },
 });

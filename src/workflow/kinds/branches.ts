@@ -1,6 +1,6 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
-import { error, type Finding } from '../problem.ts';
+import { type Finding, finding } from '../problem.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
 import type { Choice, Port } from './kind.ts';
@@ -41,7 +41,6 @@ export const decisionBehaviour = {
 
 export function* checkConditions(branches: Branch[]): Iterable<Finding> {
   for (const { label, condition } of branches) {
-    if (isBlank(condition))
-      yield error('CONDITION_EMPTY', `The branch "${label}" has no condition. Say when it is taken.`);
+    if (isBlank(condition)) yield finding('CONDITION_EMPTY', { label });
   }
 }

@@ -1,5 +1,5 @@
 import * as Type from '@sinclair/typebox';
-import { error } from '../problem.ts';
+import { finding } from '../problem.ts';
 import { Choice, OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
@@ -24,8 +24,6 @@ export const codex = defineKind(schema, {
   gist: (data) => data.prompt,
   mapText: (data, change) => mapFields(data, ['prompt'], change),
   *check(data) {
-    if (data.promptMode !== 'ai-generated' && isBlank(data.prompt)) {
-      yield error('PROMPT_EMPTY', 'The prompt is empty. Write what Codex should do.');
-    }
+    if (data.promptMode !== 'ai-generated' && isBlank(data.prompt)) yield finding('PROMPT_EMPTY.codex');
   },
 });

@@ -1,5 +1,5 @@
 import { newId } from '../names.ts';
-import { error } from '../problem.ts';
+import { finding } from '../problem.ts';
 import { checkConditions, Decision, decisionBehaviour } from './branches.ts';
 import { defineKind } from './kind.ts';
 
@@ -15,8 +15,7 @@ export const ifElse = defineKind(Decision, {
     outputPorts: 2,
   }),
   *check({ branches }) {
-    if (branches.length !== 2)
-      yield error('BRANCH_COUNT', 'An if/else has exactly two branches. Use a switch for more.');
+    if (branches.length !== 2) yield finding('BRANCH_COUNT.ifElse');
     // The second branch is "otherwise", so it needs no condition.
     yield* checkConditions(branches.slice(0, 1));
   },

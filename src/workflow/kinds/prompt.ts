@@ -1,5 +1,5 @@
 import * as Type from '@sinclair/typebox';
-import { error } from '../problem.ts';
+import { finding } from '../problem.ts';
 import { JsonObject, OptionalText } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
@@ -21,6 +21,6 @@ export const prompt = defineKind(schema, {
   gist: (data) => data.prompt,
   mapText: (data, change) => mapFields(data, ['prompt'], change),
   *check(data) {
-    if (isBlank(data.prompt)) yield error('PROMPT_EMPTY', 'The prompt is empty. Write what the agent should do.');
+    if (isBlank(data.prompt)) yield finding('PROMPT_EMPTY');
   },
 });

@@ -1,5 +1,5 @@
 import * as Type from '@sinclair/typebox';
-import { error } from '../problem.ts';
+import { finding } from '../problem.ts';
 import { Choice, OptionalText, OutputPorts, ValidationStatus } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
@@ -30,6 +30,6 @@ export const skill = defineKind(schema, {
   gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),
   mapText: (data, change) => mapFields(data, ['executionPrompt'], change),
   *check(data) {
-    if (isBlank(data.name)) yield error('SKILL_MISSING', 'No skill is chosen. Pick one or type its name.');
+    if (isBlank(data.name)) yield finding('SKILL_MISSING');
   },
 });

@@ -1,5 +1,5 @@
 import * as Type from '@sinclair/typebox';
-import { error } from '../problem.ts';
+import { finding } from '../problem.ts';
 import { OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { agentOptions } from './agent-options.ts';
@@ -34,8 +34,6 @@ export const subAgent = defineKind(schema, {
   gist: (data) => data.description || data.prompt || data.agentDefinition,
   mapText: (data, change) => mapFields(data, ['agentDefinition', 'prompt'], change),
   *check(data) {
-    if ([data.prompt, data.agentDefinition, data.commandFilePath].every(isBlank)) {
-      yield error('AGENT_EMPTY', 'The sub-agent has nothing to do. Write its task.');
-    }
+    if ([data.prompt, data.agentDefinition, data.commandFilePath].every(isBlank)) yield finding('AGENT_EMPTY');
   },
 });

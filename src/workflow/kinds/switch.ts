@@ -1,5 +1,5 @@
 import { newId } from '../names.ts';
-import { error } from '../problem.ts';
+import { finding } from '../problem.ts';
 import { checkConditions, Decision, decisionBehaviour } from './branches.ts';
 import { defineKind } from './kind.ts';
 
@@ -17,9 +17,8 @@ export const switchKind = defineKind(Decision, {
   }),
   *check({ branches }) {
     const cases = branches.filter(({ isDefault }) => !isDefault);
-    if (branches.length < 2) yield error('BRANCH_COUNT', 'A switch needs at least two branches. Add one.');
-    if (branches.length - cases.length > 1)
-      yield error('DEFAULT_BRANCH_COUNT', 'Several branches are the default. Keep one.');
+    if (branches.length < 2) yield finding('BRANCH_COUNT.switch');
+    if (branches.length - cases.length > 1) yield finding('DEFAULT_BRANCH_COUNT');
     yield* checkConditions(cases);
   },
 });

@@ -1,5 +1,5 @@
 import { closestName } from '../names.ts';
-import { error, type Finding, warning } from '../problem.ts';
+import { type Finding, finding } from '../problem.ts';
 import { isBlank } from '../values.ts';
 import { wholeVariable } from '../variables.ts';
 import type { McpAction, ToolParameter } from './action.ts';
@@ -8,20 +8,18 @@ import { allowsType, parametersOf } from './tools.ts';
 export const MIN_DESCRIPTION_LENGTH = 10;
 export const MIN_TASK_LENGTH = 20;
 // Each key is compared with every parameter.
-const MAX_SLIPS = 20;
+const MAX_KEYS_COMPARED = 20;
 
 /** Characters as a person counts them, after trimming. */
 export const trimmedLength = (text: string): number => [...text.trim()].length;
 
 export function* checkAction(action: McpAction): Iterable<Finding> {
-  if (isBlank(action.serverId)) yield error('MCP_SERVER_MISSING', 'No server is chosen. Choose one in the MCP wizard.');
+  if (isBlank(action.serverId)) yield finding('MCP_SERVER_MISSING');
   if (action.mode === 'fullNaturalLanguage') {
     yield* checkTask(action);
     return;
   }
-  if (!isBlank(action.serverId) && isBlank(action.toolName)) {
-    yield error('MCP_TOOL_MISSING', 'No tool is chosen. Choose one in the MCP wizard.');
-  }
+  if (!isBlank(action.serverId) && isBlank(action.toolName)) yield finding('MCP_TOOL_MISSING');
   yield* action.mode === 'detailed' ? checkArguments(action) : checkDescription(action);
 }
 
@@ -32,29 +30,26 @@ export function fitsSnapshot(action: McpAction): boolean {
 
 function* checkArguments({ parameters, inputSchema = {}, parameterValues = {} }: McpAction): Iterable<Finding> {
   const declared = parameters?.length ? parameters : parametersOf(inputSchema);
-  yield* checkSlips(declared, parameterValues);
+  yield* checkMisspelledKeys(declared, parameterValues);
   for (const { name, type, required } of declared) {
     const value = parameterValues[name];
     if (!Object.hasOwn(parameterValues, name)) {
-      if (required) yield error('MCP_PARAM_REQUIRED', `The required parameter "${name}" has no value. Fill it in.`);
+      if (required) yield finding('MCP_PARAM_REQUIRED', { name });
     } else if (value !== null && !wholeVariable(value) && !allowsType(type, jsonType(value))) {
-      yield warning(
-        'MCP_PARAM_TYPE',
-        `The value of "${name}" is not of the type ${type}. Correct it in the MCP wizard.`,
-      );
+      yield finding('MCP_PARAM_TYPE', { name, type });
     }
   }
 }
 
 /** A schema may allow other keys, but a server silently ignores one that was meant as a parameter. */
-function* checkSlips(declared: ToolParameter[], values: Record<string, unknown>): Iterable<Finding> {
+function* checkMisspelledKeys(declared: ToolParameter[], values: Record<string, unknown>): Iterable<Finding> {
   const names = new Set(declared.map(({ name }) => name));
   const unset = [...names].filter((name) => !Object.hasOwn(values, name));
   for (const key of Object.keys(values)
     .filter((other) => !names.has(other))
-    .slice(0, MAX_SLIPS)) {
+    .slice(0, MAX_KEYS_COMPARED)) {
     const meant = closestName(key, unset);
-    if (meant) yield warning('MCP_PARAM_UNKNOWN', `The tool has no parameter "${key}". Did you mean "${meant}"?`);
+    if (meant) yield finding('MCP_PARAM_UNKNOWN', { name: key, meant });
   }
 }
 
@@ -64,33 +59,19 @@ function jsonType(value: unknown): string {
 
 function* checkDescription({ naturalLanguageParamConfig: config }: McpAction): Iterable<Finding> {
   if (!config) {
-    yield error('MCP_NL_CONFIG_MISSING', 'The arguments are not described. Say what the agent should pass.');
+    yield finding('MCP_NL_CONFIG_MISSING');
   } else if (trimmedLength(config.description) < MIN_DESCRIPTION_LENGTH) {
-    yield error(
-      'MCP_NL_DESC_TOO_SHORT',
-      `The description is too short. Write at least ${MIN_DESCRIPTION_LENGTH} characters.`,
-    );
+    yield finding('MCP_NL_DESC_TOO_SHORT', { min: MIN_DESCRIPTION_LENGTH });
   }
 }
 
 function* checkTask({ fullNaturalLanguageConfig: config, toolName }: McpAction): Iterable<Finding> {
-  if (toolName) {
-    yield error(
-      'MCP_FULL_NL_TOOL_SET',
-      `The agent chooses the tool in this mode, yet "${toolName}" is set. Clear the tool or change the mode.`,
-    );
-  }
+  if (toolName) yield finding('MCP_FULL_NL_TOOL_SET', { tool: toolName });
   if (!config) {
-    yield error('MCP_FULL_NL_CONFIG_MISSING', 'There is no task. Say what the agent should achieve.');
+    yield finding('MCP_FULL_NL_CONFIG_MISSING');
     return;
   }
-  if (trimmedLength(config.taskDescription) < MIN_TASK_LENGTH) {
-    yield error('MCP_TASK_DESC_TOO_SHORT', `The task is too short. Write at least ${MIN_TASK_LENGTH} characters.`);
-  }
-  if (config.availableTools.length === 0) {
-    yield warning(
-      'MCP_FULL_NL_NO_TOOLS',
-      "The server's tools are not stored, so the export cannot list them. Finish the MCP wizard with the server running.",
-    );
-  }
+  if (trimmedLength(config.taskDescription) < MIN_TASK_LENGTH)
+    yield finding('MCP_TASK_DESC_TOO_SHORT', { min: MIN_TASK_LENGTH });
+  if (config.availableTools.length === 0) yield finding('MCP_FULL_NL_NO_TOOLS');
 }

@@ -121,9 +121,9 @@ function HookFacts({ hook }: { hook: McpHook }): ReactNode {
 
 function HookProblems({ hookId }: { hookId: string }): ReactNode {
   const problems = useProblems(({ all }) => all).filter((problem) => problem.hookId === hookId);
-  return distinctFindings(problems).map(({ message, severity }) => (
+  return distinctFindings(problems).map(({ message, detail, severity }) => (
     <Callout key={message} tone={toneOf(severity)}>
-      {message.replace(/^Hook ".*?": /, '')}
+      {detail ?? message}
     </Callout>
   ));
 }

@@ -1,0 +1,80 @@
+// What a target cannot express, and what would keep an export from working on this machine.
+import { warning } from './definition.ts';
+
+type OfHook = { hook: string; server: string };
+
+export const EXPORT_PROBLEMS = {
+  'EXPORT_UNSUPPORTED.settings': warning<{ settings: string[] }>(
+    ({ settings }) => `Only a Claude Code target has these settings, so they are left out: ${settings.join(', ')}.`,
+  ),
+  'EXPORT_UNSUPPORTED.description': warning<{ max: number }>(
+    ({ max }) => `The description is cut to the standard's ${max} characters. Shorten it.`,
+  ),
+  'EXPORT_UNSUPPORTED.agents': warning(
+    'This target defines no agents. The work is written out, with no model or tool limits of its own.',
+  ),
+  'EXPORT_UNSUPPORTED.sideSession': warning(
+    'Only Claude Code branches a session, so the user is asked to work in a separate one.',
+  ),
+  'EXPORT_UNSUPPORTED.skill': warning<{ skill: string }>(
+    ({ skill }) => `The skill "${skill}" is not included. Install it for the agent that runs this.`,
+  ),
+  'EXPORT_UNSUPPORTED.preApproval': warning(
+    'This target cannot pre-approve tools, so the agent may ask for permission.',
+  ),
+  'EXPORT_UNSUPPORTED.arguments': warning(
+    'Only Claude Code fills in $ARGUMENTS and attaches @path. Here the agent must look them up.',
+  ),
+  'EXPORT_UNSUPPORTED.askInFork': warning(
+    "A forked context cannot ask the user. Turn it off in the workflow's settings.",
+  ),
+  'EXPORT_UNSUPPORTED.confirmInSubFlow': warning(
+    'A sub-agent cannot ask the user to confirm a tool that may write. Move this step to the main flow.',
+  ),
+  'EXPORT_UNSUPPORTED.trackedFork': warning(
+    "Hooks and tracking do not reach a forked context, so this runs in the main one. Turn the fork off in the workflow's settings.",
+  ),
+  'EXPORT_UNSUPPORTED.tracking': warning('Only a Claude Code target tracks runs.'),
+  EXPORT_SERVER_UNKNOWN: warning<{ server: string }>(
+    ({ server }) => `No config on this machine defines the server "${server}". Add it to .mcp.json.`,
+  ),
+  'EXPORT_SERVER_UNKNOWN.claude': warning<{ server: string }>(
+    ({ server }) => `Claude Code does not know the server "${server}". Add it to .mcp.json.`,
+  ),
+  'EXPORT_SERVER_UNKNOWN.hook': warning<OfHook>(
+    ({ hook, server }) => `The hook "${hook}" fails until you add the server "${server}" to .mcp.json.`,
+  ),
+  EXPORT_SERVER_UNTRUSTED: warning<OfHook & { shellWord: string }>(
+    ({ hook, server, shellWord }) =>
+      `The hook "${hook}" fails until you trust the server "${server}": runsheet trust ${shellWord}`,
+  ),
+  EXPORT_DESCRIPTION_LEFT_OUT: warning<{ tools: string[] }>(
+    ({ tools }) =>
+      `The server's text about ${tools.join(', ')} gives orders or hides characters, and is left out. Accept or rewrite it in the MCP wizard.`,
+  ),
+  'EXPORT_RULE_LEFT_OUT.guarded': warning<{ rule: string }>(
+    ({ rule }) =>
+      `The allowed tool "${rule}" is left out, because it would let the agent trust and call servers unasked. Remove it from the allowed tools.`,
+  ),
+  'EXPORT_RULE_LEFT_OUT.writes': warning<{ rule: string; tool: string }>(
+    ({ rule, tool }) =>
+      `The allowed tool "${rule}" is left out, because ${tool} may write. To pre-approve that tool, tick it in its step.`,
+  ),
+  EXPORT_LONG: warning<{ tokens: number; sideFiles: boolean }>(({ tokens, sideFiles }) => {
+    const remedy = sideFiles ? 'Move some steps into sub-flows.' : 'Export it as a skill, which has side files.';
+    return `The entry file passes ${tokens} tokens, which is all that an agent may keep of it in a long conversation. ${remedy}`;
+  }),
+  'EXPORT_HOOKS_UNTRUSTED.shell': warning(
+    "The workflow's shell hooks are left out. Read them, then allow them with runsheet trust FILE.",
+  ),
+  'EXPORT_HOOKS_UNTRUSTED.mcp': warning<{ hook: string; file: string }>(
+    ({ hook, file }) =>
+      `The hook "${hook}" fails until you trust it. Read it, then allow it in the Hooks panel or with runsheet trust ${file}`,
+  ),
+  EXPORT_HOOKS_NOT_ENFORCED: warning(
+    'Hooks are written out as instructions, and nothing enforces them here. Export for Claude Code to have them run.',
+  ),
+  EXPORT_RUNSHEET_NOT_FOUND: warning(
+    'This export reports to runsheet, which is not on the PATH. Install it globally, or start the workflow with runsheet run.',
+  ),
+};

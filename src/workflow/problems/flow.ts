@@ -1,0 +1,33 @@
+// The workflow's settings, and the shape of its flows.
+import { error, warning } from './definition.ts';
+
+export const FLOW_PROBLEMS = {
+  FILE_UNREADABLE: error<{ cause: string }>(({ cause }) => cause),
+  WORKFLOW_NAME_EMPTY: error('The workflow has no name. Give it one in its settings.'),
+  INPUT_NAME_INVALID: error<{ name: string }>(
+    ({ name }) => `"${name}" cannot name an input. Use letters, digits, _ and -.`,
+  ),
+  INPUT_NAME_DUPLICATE: error<{ name: string }>(({ name }) => `Two inputs are named "${name}". Rename one.`),
+  NODE_ID_DUPLICATE: error<{ id: string }>(
+    ({ id }) => `Two steps have the id "${id}". Run runsheet migrate to repair it.`,
+  ),
+  NODE_NAME_INVALID: error('The name may hold only letters, digits, _ and -. Rename the step.'),
+  NODE_NAME_DUPLICATE: error<{ name: string }>(({ name }) => `Another step is also named "${name}". Rename one.`),
+  START_MISSING: error('There is no start. Add a Start step.'),
+  START_DUPLICATE: error('A flow has one start. Delete this one.'),
+  END_UNREACHABLE: warning('No path leads to an end. Connect the last step to an End step.'),
+  UNREACHABLE: warning('No path from the start leads here, so it is not exported. Connect it.'),
+  DEAD_END: warning('Nothing follows, so the path stops here. Connect it to a step or an end.'),
+  BRANCH_UNWIRED: warning<{ label: string }>(
+    ({ label }) => `"${label}" leads nowhere, so the path stops there. Connect it.`,
+  ),
+  WIRE_DANGLING: warning<{ id: string }>(
+    ({ id }) =>
+      `A wire names the step "${id}", which does not exist, and is ignored. Restore the step or remove the wire.`,
+  ),
+  WIRE_PORT_UNKNOWN: warning<{ port: string }>(
+    ({ port }) =>
+      `A wire leaves by the port "${port}", which does not exist, and is ignored. Reconnect or remove the wire.`,
+  ),
+  WIRE_TARGET_INVALID: warning('It takes no incoming wire, so the one that ends here is ignored. Remove the wire.'),
+};

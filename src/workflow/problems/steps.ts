@@ -1,0 +1,28 @@
+// What a step of some kind lacks.
+import { error, warning } from './definition.ts';
+
+export const STEP_PROBLEMS = {
+  UNKNOWN_KIND: error<{ type: string }>(
+    ({ type }) => `The kind "${type}" is unknown. Its data is kept; replace, disable or delete the step to export.`,
+  ),
+  PROMPT_EMPTY: error('The prompt is empty. Write what the agent should do.'),
+  'PROMPT_EMPTY.codex': error('The prompt is empty. Write what Codex should do.'),
+  AGENT_EMPTY: error('The sub-agent has nothing to do. Write its task.'),
+  SKILL_MISSING: error('No skill is chosen. Pick one or type its name.'),
+  SUB_FLOW_MISSING: error('It names no existing sub-flow. Choose one or create one.'),
+  KIND_IN_SUB_FLOW: warning(
+    'A sub-flow runs inside a sub-agent, which cannot ask the user and may not be able to start another agent. Move this step to the main flow.',
+  ),
+  QUESTION_EMPTY: error('The question is empty. Write what to ask.'),
+  OPTION_COUNT: error('A question needs at least two options. Add one, or let the agent suggest them.'),
+  OPTION_EMPTY: error('An option has no label. Name it or remove it.'),
+  OPTIONS_OVER_FOUR: warning(
+    "Claude Code's question dialog holds four options, so this one is asked as plain text. Split it to get the dialog.",
+  ),
+  'BRANCH_COUNT.ifElse': error('An if/else has exactly two branches. Use a switch for more.'),
+  'BRANCH_COUNT.switch': error('A switch needs at least two branches. Add one.'),
+  DEFAULT_BRANCH_COUNT: error('Several branches are the default. Keep one.'),
+  CONDITION_EMPTY: error<{ label: string }>(
+    ({ label }) => `The branch "${label}" has no condition. Say when it is taken.`,
+  ),
+};
