@@ -4,7 +4,6 @@ import type { Fields } from './report.ts';
 
 const TEXTS: [whatItIs: string, ...signs: RegExp[]][] = [
   ['a web page (HTML)', /^\s*<(?:!doctype html|html)/i],
-  ['an XML document', /^\s*<[?a-z]/i],
   ['a skill or command in markdown, such as an export', /^---\r?\n/, /^description:/m, /\n---\r?\n/],
   ['a Runsheet policy file', /^(?:policies|required_after):/m],
   ['a Nexus plugin manifest (YAML)', /^name:/m, /^(?:hooks|mcp_server|mcp_tools):/m],
@@ -39,12 +38,8 @@ const DOCUMENTS: [whatItIs: string, test: (value: Fields) => boolean][] = [
   ['a Langflow flow', ({ data }) => isRecord(data) && Array.isArray(data.nodes) && Array.isArray(data.edges)],
   ['a Flowise flow', ({ nodes }) => someRecord(nodes, ({ data }) => isRecord(data) && 'inputAnchors' in data)],
   ['a ComfyUI workflow', (value) => 'last_node_id' in value],
-  ['an Excalidraw drawing', ({ type }) => type === 'excalidraw'],
-  ['a Jupyter notebook', (value) => 'nbformat' in value],
   ['an AWS Step Functions state machine', (value) => 'StartAt' in value],
   ['an MCP server configuration', (value) => 'mcpServers' in value || isRecord(value.servers)],
-  ['a package.json', (value) => ['dependencies', 'devDependencies', 'scripts'].some((key) => key in value)],
-  ['a JSON Schema', (value) => '$schema' in value && 'properties' in value],
 ];
 
 /** The name of another program's JSON document, where it can be told. */

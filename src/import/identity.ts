@@ -1,13 +1,21 @@
 import type { Flow } from '../workflow/document.ts';
 import { isValidName, nameClaimer, toName } from '../workflow/names.ts';
-import { isKnown, type WorkflowNode } from '../workflow/node.ts';
+import { asksUser, choicesOf, isKnown, type WorkflowNode } from '../workflow/node.ts';
 import { type Log, quoted, setAside } from './report.ts';
+
+/** Gives every step, choice and wire an id of its own, and every step a valid name. */
+export function repairIdentity(flow: Flow, log: Log, wantedName = (node: WorkflowNode): string => node.name): void {
+  repairNodeIds(flow, log);
+  repairNames(flow, log, wantedName);
+  for (const node of flow.nodes) repairChoiceIds(node, log);
+  repairWireIds(flow, log);
+}
 
 /** Gives each item whose id is missing or repeated a new one. The first holder of an id keeps it. */
 export function makeIdsUnique<Item extends { id: string }>(
   items: Item[],
   stemOf: (item: Item) => string,
-  onChange: (item: Item, before: string) => void,
+  onChange?: (item: Item, before: string) => void,
 ): void {
   const seen = new Set<string>();
   const needy = items.filter(({ id }) => id === '' || seen.size === seen.add(id).size);
@@ -16,11 +24,11 @@ export function makeIdsUnique<Item extends { id: string }>(
   for (const item of needy) {
     const before = item.id;
     item.id = claim(before || stemOf(item));
-    onChange(item, before);
+    onChange?.(item, before);
   }
 }
 
-export function repairNodeIds({ nodes }: Flow, log: Log): void {
+function repairNodeIds({ nodes }: Flow, log: Log): void {
   makeIdsUnique(
     nodes,
     ({ name, type }) => name || type || 'step',
@@ -31,7 +39,7 @@ export function repairNodeIds({ nodes }: Flow, log: Log): void {
   );
 }
 
-export function repairWireIds({ connections }: Flow, log: Log): void {
+function repairWireIds({ connections }: Flow, log: Log): void {
   makeIdsUnique(
     connections,
     ({ from, to }) => `wire-${from}-${to}`,
@@ -42,16 +50,11 @@ export function repairWireIds({ connections }: Flow, log: Log): void {
   );
 }
 
-export function choicesOf(node: WorkflowNode): { id: string; label: string; condition?: string }[] {
-  if (node.type === 'askUserQuestion') return node.data.options;
-  return node.type === 'ifElse' || node.type === 'switch' ? node.data.branches : [];
-}
-
 /** A new id comes from the label, never from the position, so that it cannot be taken for one. */
-export function repairChoiceIds(node: WorkflowNode, log: Log): void {
+function repairChoiceIds(node: WorkflowNode, log: Log): void {
   const choices = choicesOf(node);
   if (choices.length === 0) return;
-  const prefix = node.type === 'askUserQuestion' ? 'option' : 'case';
+  const prefix = asksUser(node) ? 'option' : 'case';
   makeIdsUnique(
     choices,
     ({ label }) =>
@@ -69,17 +72,10 @@ export function repairChoiceIds(node: WorkflowNode, log: Log): void {
   );
 }
 
-/** The older editor kept a rename in `data.name`, except on a skill, where that is the skill's own name. */
-function wantedName(node: WorkflowNode, older: boolean): string {
-  const { name }: Record<string, unknown> = node.data;
-  const isRename = older && isKnown(node) && node.type !== 'skill' && typeof name === 'string' && name.trim() !== '';
-  return isRename ? name : node.name;
-}
-
-export function repairNames({ nodes }: Flow, log: Log): void {
+function repairNames({ nodes }: Flow, log: Log, wantedName: (node: WorkflowNode) => string): void {
   const taken = new Set<string>();
   const needy = nodes.filter((node) => {
-    const wanted = wantedName(node, log.older);
+    const wanted = wantedName(node);
     if (!isValidName(wanted) || taken.has(wanted)) return true;
     taken.add(wanted);
     if (wanted !== node.name) rename(node, wanted, wanted, log);
@@ -88,7 +84,7 @@ export function repairNames({ nodes }: Flow, log: Log): void {
   if (needy.length === 0) return;
   const claim = nameClaimer(taken);
   for (const node of needy) {
-    const wanted = wantedName(node, log.older);
+    const wanted = wantedName(node);
     rename(node, wanted, claim(toName(wanted, toName(node.id, 'step'))), log);
   }
 }

@@ -1,15 +1,18 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { migrate } from '../workflow/migrations.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
-import { decode } from './decode.ts';
-import { fromNexus, isNexusWorkflow, isNexusYaml } from './nexus.ts';
-import { parseJson } from './parse.ts';
+import { textOf } from './decode.ts';
+import { parseJson } from './json.ts';
+import { fromNexus, isNexusWorkflow, isNexusYaml } from './nexus/index.ts';
+import { renameNode } from './old-names.ts';
 import { refusal } from './refusal.ts';
 import { repairWorkflow } from './repair.ts';
-import { createReport, type Repair } from './report.ts';
-import { shapeDocument } from './shape-document.ts';
+import { createReport, type Fields, type Log, type Repair } from './report.ts';
+import { shapeDocument } from './shape.ts';
 import { type ShellHook, shellHooksOf } from './shell-hooks.ts';
-import { isOlder, unwrap, withCurrentVersion } from './unwrap.ts';
+import { fromStudio, isStudioFile } from './studio/index.ts';
+import { unwrap, versionOf } from './unwrap.ts';
 import { parseYaml } from './yaml.ts';
 
 export type { Repair, ShellHook };
@@ -17,7 +20,7 @@ export type { Repair, ShellHook };
 export interface ReadResult {
   workflow: Workflow;
   repairs: Repair[];
-  /** The file was in an older format, or in that of Nexus. */
+  /** The file was written for another program: CC Workflow Studio or Nexus. */
   migrated: boolean;
   shellHooks: ShellHook[];
 }
@@ -36,18 +39,24 @@ export function readWorkflow(source: Uint8Array | string, { fileName }: { fileNa
 
 function read(source: Uint8Array | string, fileName: string | undefined): ReadResult {
   const report = createReport();
-  const fileLog = report.logFor(false);
-  const text = decode(source, fileLog);
-  const parsed = isNexusYaml(text) ? parseYaml(text) : parseJson(text, fileLog);
-  const nexus = isNexusWorkflow(parsed);
-  const written = nexus ? fromNexus(parsed, fileLog) : unwrap(parsed, fileLog);
-  const log = report.logFor(isOlder(written));
-  const workflow = withCurrentVersion(written, log);
-  const unplaced = shapeDocument(workflow, fileName, log);
-  // The second pass relies on the types, and its result is checked like any other document.
-  assertWorkflow(workflow);
-  repairWorkflow(workflow, unplaced, log);
+  const { log } = report;
+  const text = textOf(source);
+  const parsed = isNexusYaml(text) ? parseYaml(text) : parseJson(text, log);
+  const isNexus = isNexusWorkflow(parsed);
+  const written = isNexus ? fromNexus(parsed, log) : unwrap(parsed, log);
+  const isStudio = isStudioFile(written);
+  const workflow = (isStudio ? fromStudio : fromOwnFormat)(written, fileName, log);
   const repairs = report.repairs();
   if (repairs.length > 0) assertWorkflow(workflow);
-  return { workflow, repairs, migrated: log.older || nexus, shellHooks: shellHooksOf(workflow) };
+  return { workflow, repairs, migrated: isStudio || isNexus, shellHooks: shellHooksOf(workflow) };
+}
+
+function fromOwnFormat(document: Fields, fileName: string | undefined, log: Log): Workflow {
+  document.schemaVersion = versionOf(document);
+  migrate(document);
+  const unplaced = shapeDocument(document, fileName, log, { upgradeNode: renameNode });
+  // The second pass relies on the types, and its result is checked like any other document.
+  assertWorkflow(document);
+  repairWorkflow(document, unplaced, log);
+  return document;
 }

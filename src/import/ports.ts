@@ -1,9 +1,9 @@
 import type { Connection, Flow } from '../workflow/document.ts';
-import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
-import { isKnown, portsOf, takesInput, type WorkflowNode } from '../workflow/node.ts';
+import type { KindName } from '../workflow/kinds/index.ts';
+import { type Choice, INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
+import { choicesOf, isDecision, isKnown, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
 import { keyword } from './conform.ts';
-import { choicesOf } from './identity.ts';
 import { type Log, quoted, setAside } from './report.ts';
 
 const PLAIN_SPELLINGS = new Set(['', 'in', 'out', 'default', INPUT_PORT, OUTPUT_PORT]);
@@ -15,27 +15,37 @@ export function positionOf(port: string): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
+/** How to read a wire's `fromPort`. */
+export interface PortReading {
+  /** Whether names such as `branch-0` are positions, on a step with these choices and wires. Ids can look like them. */
+  byPosition(ids: Set<string>, ports: string[]): boolean;
+  /** Whether a name that is none of the step's ports may be replaced by the likeliest one. */
+  guessNames?: boolean;
+}
+
+const AS_WRITTEN: PortReading = {
+  byPosition: (ids) => ![...ids].some((id) => positionOf(id) !== undefined),
+};
+
 /** Puts every wire on `output` or on the id of a choice. One that fits no port stays, and the validator names it. */
-export function repairPorts(flow: Flow, log: Log): void {
+export function repairPorts(flow: Flow, log: Log, reading = AS_WRITTEN): void {
   const leaving = groupBy(flow.connections, ({ from }) => from);
   const nodes = new Map(flow.nodes.map((node) => [node.id, node]));
   const respelled = new Set<Connection>();
   for (const wire of flow.connections) {
     if (wire.toPort !== INPUT_PORT) respell(wire, 'toPort', INPUT_PORT, respelled, log);
-    const [from, to] = [nodes.get(wire.from), nodes.get(wire.to)];
-    if (log.older) noteLooseEnd(wire, from, to, log);
   }
   for (const [id, wires] of leaving) {
     const node = nodes.get(id);
     const ports = node ? portsOf(node) : [];
-    if (node && ports[0]?.label !== undefined) {
-      bindToChoices(flow, node, wires, log);
+    if (node && isDecision(node)) {
+      bindToChoices(flow, node, wires, log, reading);
       continue;
     }
     for (const wire of wires) {
       if (wire.fromPort === OUTPUT_PORT) continue;
       const hasOnePort = node !== undefined && isKnown(node) && ports.length === 1;
-      const isOlderPort = hasOnePort && (log.older || positionOf(wire.fromPort) !== undefined);
+      const isOlderPort = hasOnePort && (reading.guessNames || positionOf(wire.fromPort) !== undefined);
       if (isOlderPort || isPlain(wire.fromPort)) respell(wire, 'fromPort', OUTPUT_PORT, respelled, log);
     }
   }
@@ -54,24 +64,14 @@ function respell(wire: Connection, end: 'fromPort' | 'toPort', port: string, don
   wire[end] = port;
 }
 
-function noteLooseEnd(wire: Connection, from: WorkflowNode | undefined, to: WorkflowNode | undefined, log: Log): void {
-  let fault: string;
-  if (!from || !to) fault = `names the step ${quoted(from ? wire.to : wire.from)}, which does not exist`;
-  else if (!takesInput(to)) fault = `ends at ${quoted(to.name)}, which takes no wire`;
-  else if (from.type === 'end' || from.type === 'group') fault = 'leaves a node that has no output';
-  else return;
-  const node = from ?? to;
-  (node ? log.on(node) : log).note('WIRE_LEFT_LOOSE', `The wire ${quoted(wire.id)} ${fault}. It is kept as a problem.`);
-}
-
-function bindToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], log: Log): void {
+function bindToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], log: Log, reading: PortReading): void {
   const choices = choicesOf(node);
   const ids = new Set(choices.map(({ id }) => id));
   const atPosition = ({ fromPort }: Connection): string | undefined => choices[positionOf(fromPort) ?? -1]?.id;
-  // Ids can look like positions. An older file means the position, unless only the ids explain all of its wires.
-  const byPosition = log.older
-    ? wires.every(atPosition) || !wires.every(({ fromPort }) => ids.has(fromPort))
-    : !choices.some(({ id }) => positionOf(id) !== undefined);
+  const byPosition = reading.byPosition(
+    ids,
+    wires.map(({ fromPort }) => fromPort),
+  );
   const unbound = wires.filter((wire) => {
     const id = byPosition ? atPosition(wire) : undefined;
     const isNumbered = byPosition && positionOf(wire.fromPort) !== undefined;
@@ -82,11 +82,13 @@ function bindToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], log:
   });
   if (unbound.length === 0) return;
   const nodeLog = log.on(node);
-  const guessable = unbound.filter(({ fromPort }) => positionOf(fromPort) === undefined && (log.older || !fromPort));
+  const guessable = unbound.filter(
+    ({ fromPort }) => positionOf(fromPort) === undefined && (reading.guessNames || !fromPort),
+  );
   const bound = new Set(guessPorts(flow, node, wires, guessable, nodeLog));
   for (const wire of unbound.filter((candidate) => !bound.has(candidate))) {
     const isNumbered = byPosition && positionOf(wire.fromPort) !== undefined;
-    if (!isNumbered && !log.older) continue;
+    if (!isNumbered && !reading.guessNames) continue;
     nodeLog.note(
       'WIRE_LEFT_LOOSE',
       `The wire to ${quoted(wire.to)} leaves by ${quoted(wire.fromPort)}, which is none of its choices. It is kept as a problem.`,
@@ -96,15 +98,21 @@ function bindToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], log:
   }
 }
 
+/** `words` name a kind's choices, in their order. `spare` is how many of them are often left unwired. */
+const CHOICE_HINTS: Partial<Record<KindName, { words?: string[]; spare?: number }>> = {
+  ifElse: { words: ['true', 'false'] },
+  switch: { spare: 1 },
+};
+
 /** Wires that name no choice by id or position: by their wording, else by what is still unwired. Gives those it bound. */
 function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Connection[], log: Log): Connection[] {
   const choices = choicesOf(node);
-  const byWord = new Map<string | undefined, (typeof choices)[number] | undefined>();
-  if (node.type === 'ifElse') byWord.set('true', choices[0]).set('false', choices[1]);
+  const { words = [], spare = 0 } = (isKnown(node) && CHOICE_HINTS[node.type]) || {};
+  const byWord = new Map<string | undefined, Choice | undefined>(words.map((word, index) => [word, choices[index]]));
   for (const choice of choices)
     byWord.set(choice.condition?.toLowerCase(), choice).set(choice.label.toLowerCase(), choice);
   const bound: Connection[] = [];
-  const bind = (wire: Connection, { id, label }: (typeof choices)[number]): void => {
+  const bind = (wire: Connection, { id, label }: Choice): void => {
     if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
     wire.fromPort = id;
     bound.push(wire);
@@ -129,9 +137,8 @@ function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Co
       flow.connections.push(copy);
     }
   }
-  const spare = free.length - unnamed.length;
-  if (spare === 0 || (spare === 1 && node.type === 'switch')) {
-    for (const [index, wire] of unnamed.entries()) bind(wire, free[index] as (typeof free)[number]);
+  if ([0, spare].includes(free.length - unnamed.length)) {
+    for (const [index, wire] of unnamed.entries()) bind(wire, free[index] as Choice);
   }
   return bound;
 }

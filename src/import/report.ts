@@ -3,7 +3,7 @@ import { excerpt, isRecord } from '../workflow/values.ts';
 /** One change that reading made to a file. */
 export interface Repair {
   /** Stable: programs match on it. */
-  code: string;
+  code: RepairCode;
   message: string;
   nodeId?: string;
   /** The sub-flow that the change is in; absent for the main flow. */
@@ -28,43 +28,71 @@ const ROUTINE = {
   MCP_TOOL_LISTS_UPDATED: ['step', 'Rewrote stored tool lists in the current form'],
 } as const;
 
+/** Changes that each get a line of their own. */
+export type NotedCode =
+  | 'COMMENTS_IGNORED'
+  | 'DEPENDENCY_MISSING'
+  | 'EDGES_CONVERTED'
+  | 'FIELD_ADDED'
+  | 'GROUP_MISSING'
+  | 'HOOKS_MOVED'
+  | 'ID_CHANGED'
+  | 'KEY_REPEATED'
+  | 'KIND_CONVERTED'
+  | 'KIND_UNKNOWN'
+  | 'MCP_CONFIG_PRESERVED'
+  | 'NEXUS_CONVERTED'
+  | 'NODE_ID_CHANGED'
+  | 'NODE_RENAMED'
+  | 'NUMBER_ROUNDED'
+  | 'PHASE_MOVED'
+  | 'PORT_CHANGED'
+  | 'PORT_GUESSED'
+  | 'START_AND_END_ADDED'
+  | 'SWITCH_ADDED'
+  | 'SWITCH_DEFAULT_ADDED'
+  | 'SWITCH_DEFAULT_MOVED'
+  | 'UNWRAPPED'
+  | 'VALUE_CONVERTED'
+  | 'VALUE_SET_ASIDE'
+  | 'WIRE_LEFT_LOOSE';
+
+export type RepairCode = NotedCode | keyof typeof ROUTINE;
+
 /** A JSON object that has not been checked yet. */
 export type Fields = Record<string, unknown>;
 
 /** Where changes are written down, for one file, one flow or one node. */
 export interface Log {
-  /** The file is from before the current format. */
-  older: boolean;
-  note(code: string, message: string): void;
+  note(code: NotedCode, message: string): void;
   count(code: keyof typeof ROUTINE): void;
   on(node: Fields): Log;
   inFlow(subFlow: Fields): Log;
 }
 
 interface Entry {
-  code: string;
+  code: NotedCode;
   message: string;
   node?: Fields;
   subFlow?: Fields;
 }
 
-export function createReport(): { logFor(older: boolean): Log; repairs(): Repair[] } {
+export function createReport(): { log: Log; repairs(): Repair[] } {
   const entries: Entry[] = [];
   const counts = new Map<keyof typeof ROUTINE, number>();
   const count: Log['count'] = (code) => void counts.set(code, (counts.get(code) ?? 0) + 1);
-  const logFor = (older: boolean, subFlow?: Fields, node?: Fields): Log => ({
-    older,
+  const logFor = (subFlow?: Fields, node?: Fields): Log => ({
     count,
     note: (code, message) => void entries.push({ code, message, node, subFlow }),
-    on: (other) => logFor(older, subFlow, other),
-    inFlow: (other) => logFor(older, other),
+    on: (other) => logFor(subFlow, other),
+    inFlow: (other) => logFor(other),
   });
   const summaries = (): Repair[] =>
     Array.from(counts, ([code, times]) => {
       const [noun, what] = ROUTINE[code];
       return { code, message: `${what} (${times} ${noun}${times === 1 ? '' : 's'}).` };
     });
-  return { logFor, repairs: () => [...entries.map(toRepair), ...summaries()] };
+  return { log: logFor(), repairs: () => [...entries.map(toRepair), ...summaries()] };
 }
 
 /** Runs last, so that a repair names its node by the id and title that it ended up with. */

@@ -1,8 +1,9 @@
 import { SCHEMA_VERSION } from '../workflow/document.ts';
 import { isKindName } from '../workflow/kinds/index.ts';
+import { compareVersions } from '../workflow/migrations.ts';
 import { isRecord } from '../workflow/values.ts';
 import { foreignDocument } from './foreign.ts';
-import { parseJson } from './parse.ts';
+import { parseJson } from './json.ts';
 import { refusal, wrongFile } from './refusal.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 
@@ -49,36 +50,19 @@ function withWrapperFields(workflow: Fields, wrapper: Fields): Fields {
   return result;
 }
 
-function versionOf({ schemaVersion }: Fields): number[] | undefined {
+/** The file's format in full, such as `1.3.0` for `v1.3`. A file that names none is from before all formats. */
+export function versionOf({ schemaVersion }: Fields): string | undefined {
   if (typeof schemaVersion !== 'string' && typeof schemaVersion !== 'number') return undefined;
   const parts = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?/.exec(String(schemaVersion).trim());
-  return parts?.slice(1).map((part) => Number(part ?? 0));
+  return parts
+    ?.slice(1)
+    .map((part) => Number(part ?? 0))
+    .join('.');
 }
-
-/** Below zero for a format before the current one, and above it for a later one. */
-function compareVersion(document: Fields): number {
-  const version = versionOf(document) ?? [];
-  const differences = SCHEMA_VERSION.split('.').map((part, index) => (version[index] ?? 0) - Number(part));
-  return differences.find((difference) => difference !== 0) ?? 0;
-}
-
-export const isOlder = (document: Fields): boolean => compareVersion(document) < 0;
 
 function assertNotTooNew(document: Fields): void {
-  if (compareVersion(document) <= 0) return;
+  if (compareVersions(versionOf(document) ?? '0', SCHEMA_VERSION) <= 0) return;
   throw refusal(
     `The file's format, ${quoted(document.schemaVersion)}, is too new: this Runsheet reads up to ${SCHEMA_VERSION}. Update Runsheet.`,
   );
-}
-
-export function withCurrentVersion(document: Fields, log: Log): Fields {
-  const { schemaVersion } = document;
-  if (schemaVersion === SCHEMA_VERSION) return document;
-  const result = { schemaVersion, ...document };
-  if (schemaVersion != null && !versionOf(document)) {
-    setAside(result, 'schemaVersion', schemaVersion);
-    log.note('VALUE_SET_ASIDE', `${quoted(schemaVersion)} is no format version, so the file was read as an older one.`);
-  }
-  result.schemaVersion = SCHEMA_VERSION;
-  return result;
 }

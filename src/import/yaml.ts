@@ -2,10 +2,10 @@ import { Composer, type CST, type Document, isScalar, Lexer, Parser, visit, type
 import { messageOf, type UserError } from '../workflow/errors.ts';
 import { MAX_NESTING } from '../workflow/limits.ts';
 import { nestsDeeper } from '../workflow/values.ts';
-import { decode } from './decode.ts';
-import { blanked, refuseMergeMarkers } from './parse.ts';
+import { textOf } from './decode.ts';
+import { blanked, refuseMergeMarkers } from './json.ts';
 import { placeOf, refusal, TOO_DEEP } from './refusal.ts';
-import { createReport, quoted } from './report.ts';
+import { quoted } from './report.ts';
 
 // YAML is far slower to parse than JSON, and each alias is a search.
 const MAX_YAML_CHARACTERS = 2 ** 20;
@@ -16,9 +16,9 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'Put text that holds ": " in quotes, and check the indentation.',
 };
 
-/** A manifest or a policy file, in any encoding that a workflow may have. */
+/** A manifest or a policy file. */
 export function readYaml(source: Uint8Array | string): unknown {
-  return parseYaml(decode(source, createReport().logFor(false)));
+  return parseYaml(textOf(source));
 }
 
 /** The one document of a YAML text, as plain JSON data. A text with none gives `null`. */

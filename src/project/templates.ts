@@ -1,5 +1,6 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { migrate } from '../workflow/migrations.ts';
 import { newId } from '../workflow/names.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 
@@ -32,6 +33,7 @@ const FILES = import.meta.glob<string>('../../public/templates/*.json', {
 export function listTemplates(): Template[] {
   const templates = Object.values(FILES).map((text): Template => {
     const { template, ...workflow }: { template: TemplateHeader } = JSON.parse(text);
+    migrate(workflow);
     assertWorkflow(workflow);
     return { ...template, id: workflow.id, workflow };
   });

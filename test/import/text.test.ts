@@ -16,8 +16,6 @@ describe('files as people save them read like the clean one', () => {
     ['a BOM in a string', `\uFEFF${text}`],
     ['UTF-16 LE', utf16(`\uFEFF${text}`)],
     ['UTF-16 BE', utf16(`\uFEFF${text}`).swap16()],
-    ['UTF-16 LE with no mark', utf16(text)],
-    ['UTF-16 BE with no mark', utf16(text).swap16()],
     ['CRLF', text.replaceAll('\n', '\r\n')],
     ['trailing commas', text.replace(/(["\d\]}])(\n *[\]}])/g, '$1,$2')],
     ['no-break spaces', text.replace(/^ +/gm, (indent) => '\u00A0'.repeat(indent.length))],
@@ -42,12 +40,9 @@ describe('files as people save them read like the clean one', () => {
     expect(readWorkflow(source)).toMatchObject({ workflow, repairs: [{ code }] });
   });
 
-  test('Windows-1252 is read, and said to be a guess', () => {
-    const bytes = Buffer.from(serializeWorkflow(withPrompt('caf\xe9 \x93ok\x94')), 'latin1');
-    expect(readWorkflow(bytes)).toMatchObject({
-      workflow: withPrompt('café “ok”'),
-      repairs: [{ code: 'ENCODING_GUESSED' }],
-    });
+  test('a replacement character that the author wrote is text like any other', () => {
+    const written = withPrompt('\uFFFD');
+    expect(readWorkflow(Buffer.from(serializeWorkflow(written))).workflow).toEqual(written);
   });
 
   test('an integer too long for a number is reported with its digits', () => {
@@ -75,7 +70,7 @@ describe('a file that cannot be read says why', () => {
     [' \n', /empty/],
     ['{\n  "name": "x",\n  "nodes": [', /cut short.*line 3, column 13/],
     ['{\n  "name": "x', /cut short.*line 2/],
-    [bytes.subarray(0, bytes.indexOf('調') + 1), /cut short/],
+    [bytes.subarray(0, bytes.indexOf('調') + 1), /line \d+, column \d+ is not UTF-8/],
     ['{\n  "name": "x"\n  "nodes": []\n}', /line 3, column 3: a comma is missing/],
     ['Here:\n```json\n{\n  "nodes": [oops]\n}\n```', /line 4, column 13: "oops"/],
     ["{'nodes': []}", /line 1, column 2: .*double quotes/],
@@ -85,7 +80,11 @@ describe('a file that cannot be read says why', () => {
     [`<<<<<<< HEAD\n${text}=======\n${text}>>>>>>> topic\n`, /merge conflict markers.*line 1/],
     [shiftJis, /line \d+, column \d+ is not UTF-8/],
     [Buffer.from([0xff, 0xfe, 0, 0, 123, 0, 0, 0]), /UTF-32/],
-    [Buffer.from('\x89PNG\r\n', 'latin1'), /PNG image/],
+    [Buffer.from('{\n  "name": "caf\xe9"}', 'latin1'), /line 2, column 15 is not UTF-8.*save it as UTF-8/],
+    [utf16('\uFEFF{"name": "\uD83D"}'), /line 1, column 11 is not UTF-16LE/],
+    [utf16('{"nodes": []}'), /UTF-16 with no byte-order mark/],
+    [utf16('{"nodes": []}').swap16(), /UTF-16 with no byte-order mark/],
+    [utf16('{"name": "café"}'), /UTF-16 with no byte-order mark/],
     ['{"name": "x"}', /no "nodes" list/],
     ['[1, 2]', /a JSON list/],
     [`[${text},${text}]`, /list of 2 workflows/],

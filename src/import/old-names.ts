@@ -1,19 +1,16 @@
-import { KINDS } from '../workflow/kinds/index.ts';
-import { MCP_MODES, type McpAction, MODE_TITLES } from '../workflow/mcp/action.ts';
+import { isKindName, KINDS, type KindName } from '../workflow/kinds/index.ts';
+import { type McpAction, MODE_TITLES } from '../workflow/mcp/action.ts';
 import { parametersOf } from '../workflow/mcp/tools.ts';
 import { isRecord, patched } from '../workflow/values.ts';
-import { conform, keyword, withKeyRenamed } from './conform.ts';
+import { type Coerce, conform, withKeyRenamed } from './conform.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
+import type { TypedNode } from './shape.ts';
 
-const OLDER_MODES = new Map<unknown, string>([
+export const OLDER_MODES = new Map<unknown, string>([
   ['manualParameterConfig', 'detailed'],
   ['aiParameterConfig', 'naturalLanguageParam'],
   ['aiToolSelection', 'fullNaturalLanguage'],
 ]);
-
-const MODE_SPELLINGS = new Map(
-  [...OLDER_MODES, ...MCP_MODES.map((mode) => [mode, mode])].map(([name, mode]) => [keyword(name), mode]),
-);
 
 const OLDER_KEYS = Object.entries({
   aiParameterConfig: 'naturalLanguageParamConfig',
@@ -21,31 +18,57 @@ const OLDER_KEYS = Object.entries({
   preservedManualParameterConfig: 'preservedDetailedConfig',
 });
 
+const hasOlderNames = (data: Fields): boolean =>
+  OLDER_MODES.has(data.mode) || OLDER_KEYS.some(([key]) => data[key] != null);
+
+/** Names that no valid file has, and that have one meaning, are read in any format: agents still write them. */
+export function renameNode(node: TypedNode, log: Log): void {
+  changeKind(node, kindNamed(node.type, node.data), log);
+  const { type, data } = node;
+  if (isKindName(type)) node.data = RENAMES[type]?.(data, log) ?? data;
+}
+
+const RENAMES: Partial<Record<KindName, (data: Fields, log: Log) => Fields>> = {
+  mcp(written, log) {
+    const data = renameAction(written, log);
+    if (hasOlderNames(written)) tidyAction(data, log);
+    return data;
+  },
+};
+
+/** One kind, `branch`, once served for both decisions. */
+export function kindNamed(name: string, { branches, branchType }: Fields): string {
+  if (name !== 'branch') return name;
+  return Array.isArray(branches) && branches.length === 2 && branchType !== 'switch' ? 'ifElse' : 'switch';
+}
+
+export function changeKind(node: TypedNode, kind: string, log: Log): void {
+  if (kind !== node.type) log.note('KIND_CONVERTED', `The kind ${quoted(node.type)} is now "${kind}".`);
+  node.type = kind;
+}
+
 /** The data of an MCP step from any of the three generations, under today's names. */
-export function upgradeAction(written: Fields, log: Log): Fields {
-  const hasOlderNames = OLDER_MODES.has(written.mode) || OLDER_KEYS.some(([key]) => written[key] != null);
-  const data = hasOlderNames ? withCurrentNames(written, log) : written;
+export function renameAction(written: Fields, log: Log): Fields {
+  const data = hasOlderNames(written) ? withCurrentNames(written, log) : written;
   if (data.mode == null) {
     data.mode = 'detailed';
     log.count('MCP_MODES_ADDED');
-  } else if (log.older && !MCP_MODES.some((mode) => mode === data.mode)) {
-    const mode = MODE_SPELLINGS.get(keyword(data.mode)) ?? 'detailed';
-    setAside(data, 'mode', data.mode);
-    log.note('VALUE_SET_ASIDE', `The mode ${quoted(data.mode)} is unknown, so the step opens as "${mode}".`);
-    data.mode = mode;
   }
   upgradeToolList(data.fullNaturalLanguageConfig, log);
-  if (!log.older && !hasOlderNames) return data;
+  return data;
+}
+
+/** Moves what an MCP step of an earlier generation kept in the wrong field. */
+export function tidyAction(data: Fields, log: Log, coerce?: Coerce): void {
   if (isRecord(data.parameters) && isRecord(data.parameters.properties) && !data.inputSchema) {
     data.inputSchema = data.parameters;
     data.parameters = parametersOf(data.parameters);
     log.note('VALUE_CONVERTED', '"parameters" was a JSON Schema, which is now in "inputSchema".');
   }
   if (data.mode !== 'detailed' || data.naturalLanguageParamConfig || data.fullNaturalLanguageConfig) {
-    conform(data, KINDS.mcp.schema, log);
+    conform(data, KINDS.mcp.schema, log, coerce);
     preserveStaleConfig(data as McpAction, log);
   }
-  return data;
 }
 
 function withCurrentNames(written: Fields, log: Log): Fields {

@@ -1,9 +1,10 @@
 import { WorkflowSchema } from '../workflow/document.ts';
+import { isKindName, KINDS } from '../workflow/kinds/index.ts';
+import { NodeSchema } from '../workflow/node.ts';
 import { isRecord } from '../workflow/values.ts';
-import { conform, recordsIn, type Shape, withKeyRenamed } from './conform.ts';
+import { type Coerce, conform, recordsIn, type Shape, toNumber, withKeyRenamed } from './conform.ts';
 import { assertNodeCount } from './refusal.ts';
-import { type Fields, type Log, quoted } from './report.ts';
-import { shapeNode } from './shape-node.ts';
+import { type Fields, type Log, quoted, setAside } from './report.ts';
 
 const { subAgentFlows: SUB_FLOWS, ...MAIN_FIELDS } = WorkflowSchema.properties;
 const MAIN_FLOW: Shape = { ...WorkflowSchema, properties: MAIN_FIELDS };
@@ -11,10 +12,24 @@ const MAIN_FLOW: Shape = { ...WorkflowSchema, properties: MAIN_FIELDS };
 /** React Flow's names, which agents and other tools write. */
 const WIRE_KEYS = Object.entries({ source: 'from', target: 'to', sourceHandle: 'fromPort', targetHandle: 'toPort' });
 
+export type TypedNode = Fields & { type: string; data: Fields };
+
+/** What depends on who wrote the file. */
+interface Upgrades {
+  /** Gives a node its present kind and fields, in place. */
+  upgradeNode(node: TypedNode, log: Log): void;
+  coerce?: Coerce;
+}
+
 /** The first pass: each part alone is brought into shape, in place. Gives the nodes that still need a position. */
-export function shapeDocument(document: Fields, fileName: string | undefined, log: Log): Set<object> {
-  conform(document, { properties: { subAgentFlows: { type: 'array', items: { required: ['nodes'] } } } }, log);
-  const subFlows = recordsIn(document, 'subAgentFlows', log);
+export function shapeDocument(
+  document: Fields,
+  fileName: string | undefined,
+  log: Log,
+  { upgradeNode, coerce }: Upgrades,
+): Set<object> {
+  conform(document, { properties: { subAgentFlows: { type: 'array', items: { required: ['nodes'] } } } }, log, coerce);
+  const subFlows = recordsIn(document, 'subAgentFlows', log, coerce);
   assertNodeCount(
     [document, ...subFlows].reduce((sum, { nodes }) => sum + (Array.isArray(nodes) ? nodes.length : 0), 0),
   );
@@ -26,17 +41,26 @@ export function shapeDocument(document: Fields, fileName: string | undefined, lo
   const unplaced = new Set<object>();
   const shapeFlow = (flow: Fields, shape: Shape, flowLog: Log): void => {
     adoptEdges(flow, flowLog);
-    conform(flow, shape, flowLog);
-    for (const node of recordsIn(flow, 'nodes', flowLog)) shapeNode(node, unplaced, flowLog.on(node));
+    conform(flow, shape, flowLog, coerce);
+    for (const node of recordsIn(flow, 'nodes', flowLog, coerce)) {
+      const nodeLog = flowLog.on(node);
+      if (!keepPosition(node, nodeLog)) unplaced.add(node);
+      node.name ??= '';
+      conform(node, NodeSchema, nodeLog, coerce);
+      if (!isTyped(node)) continue;
+      upgradeNode(node, nodeLog);
+      if (isKindName(node.type)) conform(node.data, KINDS[node.type].schema, nodeLog, coerce);
+    }
   };
   shapeFlow(document, MAIN_FLOW, log);
   for (const flow of subFlows) shapeFlow(flow, SUB_FLOWS.items, log.inFlow(flow));
-  if (log.older) adoptTopLevelHooks(document, log);
   return unplaced;
 }
 
+const isTyped = (node: Fields): node is TypedNode => typeof node.type === 'string' && isRecord(node.data);
+
 function supply(document: Fields, key: string, value: string, log: Log): void {
-  if (document[key] != null && !(log.older && document[key] === '')) return;
+  if (document[key] != null) return;
   document[key] = value;
   log.note('FIELD_ADDED', `The workflow had no "${key}", which is now ${quoted(value)}.`);
 }
@@ -53,12 +77,18 @@ function adoptEdges(flow: Fields, log: Log): void {
   log.note('EDGES_CONVERTED', 'Wires written as React Flow edges are now connections.');
 }
 
-/** Shell hooks belong in one place, where they are shown to the user and wait for trust. */
-function adoptTopLevelHooks(document: Fields, log: Log): void {
-  const { hooks, slashCommandOptions } = document;
-  const options = isRecord(slashCommandOptions) ? slashCommandOptions : {};
-  if (!isRecord(hooks) || Object.keys(hooks).length === 0 || options.hooks) return;
-  document.slashCommandOptions = { ...options, hooks };
-  delete document.hooks;
-  log.note('HOOKS_MOVED', 'The shell hooks at the top level moved into "slashCommandOptions".');
+function keepPosition(node: Fields, log: Log): boolean {
+  const { position } = node;
+  const point = Array.isArray(position) && position.length === 2 ? { x: position[0], y: position[1] } : position;
+  if (isRecord(point) && toNumber(point.x) !== undefined && toNumber(point.y) !== undefined) {
+    node.position = point;
+    if (point !== position) log.note('VALUE_CONVERTED', 'The position was a list and is now "x" and "y".');
+    return true;
+  }
+  if (position != null) {
+    setAside(node, 'position', position);
+    log.note('VALUE_SET_ASIDE', `"position" cannot be ${quoted(position)}, which is kept in "originalValues".`);
+  }
+  node.position = { x: 0, y: 0 };
+  return false;
 }

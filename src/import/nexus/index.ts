@@ -1,15 +1,22 @@
-import { SCHEMA_VERSION } from '../workflow/document.ts';
-import { FieldReader } from '../workflow/fields.ts';
-import { phaseName } from '../workflow/flows.ts';
-import { depthsOf, type Precedence } from '../workflow/graph/depths.ts';
-import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
-import { nameClaimer, toName } from '../workflow/names.ts';
-import { hookKey, pluginHookId, toMcpHook } from '../workflow/plugin-hook.ts';
-import { groupBy, isRecord } from '../workflow/values.ts';
-import { readMcpHook } from './nexus-hooks.ts';
-import { promptOf, sectionsOf } from './nexus-text.ts';
-import { assertNodeCount, refusal } from './refusal.ts';
-import { type Fields, type Log, quoted } from './report.ts';
+import { SCHEMA_VERSION } from '../../workflow/document.ts';
+import { FieldReader } from '../../workflow/fields.ts';
+import { phaseName } from '../../workflow/flows.ts';
+import { depthsOf, type Precedence } from '../../workflow/graph/depths.ts';
+import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
+import { nameClaimer, toName } from '../../workflow/names.ts';
+import {
+  hookKey,
+  type PluginHook,
+  pluginHookId,
+  readFailureMode,
+  splitToolName,
+  toMcpHook,
+  usualServerOf,
+} from '../../workflow/plugin-hook.ts';
+import { groupBy, isRecord } from '../../workflow/values.ts';
+import { assertNodeCount, refusal } from '../refusal.ts';
+import { type Fields, type Log, quoted } from '../report.ts';
+import { promptOf, sectionsOf } from './prompt.ts';
 
 /** Nexus's own example of injection calls its list `enhanced_phases`. */
 const PHASE_LISTS = ['phases', 'enhanced_phases'];
@@ -130,4 +137,38 @@ function hooksOf(steps: (Phase & { name: string })[]): Fields {
     ...keptAsNexus(unused),
   }));
   return { ...(hooks.length > 0 && { mcpHooks }), ...(checks.size > 0 && { requiredChecks: [...checks.values()] }) };
+}
+
+const HOOK_KEYS = [
+  'plugin',
+  'hook',
+  'description',
+  'mcp_tools',
+  'inputs',
+  'outputs',
+  'required',
+  'reason',
+  'failure_mode',
+  'failure_criteria',
+];
+
+/** One entry of a phase's `mcp_hooks`, and the fields of it that mean nothing here. */
+function readMcpHook(entry: FieldReader): { source: PluginHook; unused: [string, unknown][] } {
+  const plugin = entry.requiredText('plugin');
+  const tools = entry.names('mcp_tools').map(splitToolName);
+  const failureMode = readFailureMode(entry);
+  const source = {
+    plugin,
+    hook: entry.requiredText('hook'),
+    description: entry.text('description'),
+    server: tools.find(({ server }) => server)?.server ?? usualServerOf(plugin),
+    tools: tools.map(({ name }) => ({ name })),
+    inputs: entry.lines('inputs'),
+    outputs: entry.lines('outputs'),
+    required: entry.flag('required') ?? failureMode === 'fail_workflow',
+    reason: entry.text('reason'),
+    failureMode,
+    failureCriteria: entry.text('failure_criteria'),
+  };
+  return { source, unused: Object.entries(entry.raw).filter(([key]) => !HOOK_KEYS.includes(key)) };
 }

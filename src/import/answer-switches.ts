@@ -1,14 +1,22 @@
 import type { Connection, Flow } from '../workflow/document.ts';
-import { routesByAnswer } from '../workflow/kinds/ask-user-question.ts';
 import type { Branch } from '../workflow/kinds/branches.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { nameClaimer } from '../workflow/names.ts';
-import { kindOf, type NodeOf, portsOf, titleOf, type WorkflowNode } from '../workflow/node.ts';
+import {
+  asksUser,
+  choicesOf,
+  isChoice,
+  kindOf,
+  portsOf,
+  subjectOf,
+  titleOf,
+  type WorkflowNode,
+} from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
 import { isPlain, positionOf } from './ports.ts';
-import { type Log, quoted, setAside } from './report.ts';
+import { type Fields, type Log, quoted, setAside } from './report.ts';
 
-const wire = (from: string, fromPort: string, to: string): Connection => ({
+export const newWire = (from: string, fromPort: string, to: string): Connection => ({
   id: '',
   from,
   to,
@@ -17,7 +25,7 @@ const wire = (from: string, fromPort: string, to: string): Connection => ({
 });
 
 /** Makes the envelopes of new nodes: one word that is free both as an id and as a name, and no place yet. */
-function envelopeMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode, 'id' | 'name' | 'position'> {
+export function envelopeMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode, 'id' | 'name' | 'position'> {
   const ends = flow.connections.flatMap(({ from, to }) => [from, to]);
   const claim = nameClaimer([...flow.nodes.flatMap(({ id, name }) => [id, name]), ...ends]);
   return (wanted) => {
@@ -29,18 +37,20 @@ function envelopeMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode, 'id' 
 /**
  * A question with several answers or suggested ones has one port, and several wires on one port run in parallel.
  * Where its numbered wires lead to different steps, a switch after it keeps them alternatives.
+ * With `byOptionId`, a wire that names an option counts as numbered too.
  */
-export function addAnswerSwitches(flow: Flow, log: Log): WorkflowNode[] {
+export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } = {}): void {
   const questions = flow.nodes.filter(
-    (node): node is NodeOf<'askUserQuestion'> => node.type === 'askUserQuestion' && !routesByAnswer(node.data),
+    (node) => asksUser(node) && kindOf(node).choices && !portsOf(node).every(isChoice),
   );
-  if (questions.length === 0) return [];
+  if (questions.length === 0) return;
   const leaving = groupBy(flow.connections, ({ from }) => from);
   const titles = new Map(flow.nodes.map((node) => [node.id, titleOf(node)]));
   const envelope = envelopeMaker(flow);
-  return questions.flatMap((question) => {
-    const { options, multiSelect, questionText } = question.data;
-    const positions = new Map(log.older ? options.map(({ id }, index) => [id, index]) : []);
+  const switches = questions.flatMap((question) => {
+    const options = choicesOf(question);
+    const { multiSelect }: Fields = question.data;
+    const positions = new Map(byOptionId ? options.map(({ id }, index) => [id, index]) : []);
     const byAnswer = groupBy(
       leaving.get(question.id) ?? [],
       ({ fromPort }) => positionOf(fromPort) ?? positions.get(fromPort) ?? Infinity,
@@ -64,34 +74,19 @@ export function addAnswerSwitches(flow: Flow, log: Log): WorkflowNode[] {
         : `The answer calls for the step "${target}"`;
       return { id: port, label: answer || target, condition };
     });
-    flow.connections.push(wire(question.id, OUTPUT_PORT, id));
+    flow.connections.push(newWire(question.id, OUTPUT_PORT, id));
     log
       .on(question)
       .note(
         'SWITCH_ADDED',
         `This kind of question has one output, yet its answers led to different steps. The new switch ${quoted(name)} chooses among them. Check its conditions.`,
       );
-    const data = { evaluationTarget: `The user's answer to: ${questionText}`, branches, outputPorts: branches.length };
+    const data = {
+      evaluationTarget: `The user's answer to: ${subjectOf(question)}`,
+      branches,
+      outputPorts: branches.length,
+    };
     return [{ id, type: 'switch' as const, name, position, data }];
   });
-}
-
-/** The first format had no start or end: a run began at the steps that nothing led to. */
-export function addStartAndEnd(flow: Flow, log: Log): WorkflowNode[] {
-  if (flow.nodes.some(({ type }) => type === 'start' || type === 'end')) return [];
-  const steps = flow.nodes.filter((node) => kindOf(node).role === 'step');
-  if (steps.length === 0) return [];
-  const entered = new Set(flow.connections.map(({ to }) => to));
-  const left = new Set(flow.connections.map(({ from }) => from));
-  const envelope = envelopeMaker(flow);
-  const start: WorkflowNode = { ...envelope('start'), type: 'start', data: {} };
-  const end: WorkflowNode = { ...envelope('end'), type: 'end', data: {} };
-  const roots = steps.filter(({ id }) => !entered.has(id) && left.has(id));
-  for (const { id } of roots.length > 0 ? roots : steps.slice(0, 1))
-    flow.connections.push(wire(start.id, OUTPUT_PORT, id));
-  for (const step of steps.filter(({ id }) => !left.has(id))) {
-    for (const port of portsOf(step)) flow.connections.push(wire(step.id, port.id, end.id));
-  }
-  log.note('START_AND_END_ADDED', 'The flow had neither a start nor an end. They were added around its steps.');
-  return [start, end];
+  flow.nodes = [...flow.nodes, ...switches];
 }

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import type { FieldReader } from '../workflow/fields.ts';
-import { isRecord } from '../workflow/values.ts';
+import type { FieldReader } from '../../workflow/fields.ts';
+import { isRecord } from '../../workflow/values.ts';
 
 /** These become the step's name, its wires, its hooks or a sentence of its prompt. */
 const READ = [

@@ -1,0 +1,102 @@
+import type { Connection, Flow } from '../../workflow/document.ts';
+import { KINDS, type KindName } from '../../workflow/kinds/index.ts';
+import { OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
+import {
+  isEnd,
+  isGroup,
+  isKnown,
+  isStart,
+  isStep,
+  type NodeOf,
+  portsOf,
+  takesInput,
+  type WorkflowNode,
+} from '../../workflow/node.ts';
+import { addAnswerSwitches, envelopeMaker, newWire } from '../answer-switches.ts';
+import { repairIdentity } from '../identity.ts';
+import { type PortReading, positionOf, repairPorts } from '../ports.ts';
+import { type Log, quoted, setAside } from '../report.ts';
+
+/** Studio meant the position, unless only the ids explain all of a step's wires. Any other name was allowed. */
+const PORTS: PortReading = {
+  byPosition: (ids, ports) =>
+    ports.every((port) => (positionOf(port) ?? Infinity) < ids.size) || !ports.every((port) => ids.has(port)),
+  guessNames: true,
+};
+
+export function repairLinks(flow: Flow, log: Log): void {
+  repairIdentity(flow, log, wantedName);
+  addAnswerSwitches(flow, log, { byOptionId: true });
+  const nodes = new Map(flow.nodes.map((node) => [node.id, node]));
+  for (const wire of flow.connections) noteLooseEnd(wire, nodes, log);
+  repairPorts(flow, log, PORTS);
+  addStartAndEnd(flow, log);
+  tidyNodes(flow, log);
+}
+
+/** Studio kept a rename in `data.name`, except where the kind has a name of its own there, as a skill does. */
+function wantedName(node: WorkflowNode): string {
+  const { name }: Record<string, unknown> = node.data;
+  if (!isKnown(node) || 'name' in KINDS[node.type].schema.properties) return node.name;
+  return typeof name === 'string' && name.trim() !== '' ? name : node.name;
+}
+
+function noteLooseEnd(wire: Connection, nodes: Map<string, WorkflowNode>, log: Log): void {
+  const [from, to] = [nodes.get(wire.from), nodes.get(wire.to)];
+  let fault: string;
+  if (!from || !to) fault = `names the step ${quoted(from ? wire.to : wire.from)}, which does not exist`;
+  else if (!takesInput(to)) fault = `ends at ${quoted(to.name)}, which takes no wire`;
+  else if (isEnd(from) || isGroup(from)) fault = 'leaves a node that has no output';
+  else return;
+  const node = from ?? to;
+  (node ? log.on(node) : log).note('WIRE_LEFT_LOOSE', `The wire ${quoted(wire.id)} ${fault}. It is kept as a problem.`);
+}
+
+/** The first format had no start or end: a run began at the steps that nothing led to. */
+function addStartAndEnd(flow: Flow, log: Log): void {
+  if (flow.nodes.some((node) => isStart(node) || isEnd(node))) return;
+  const steps = flow.nodes.filter(isStep);
+  if (steps.length === 0) return;
+  const entered = new Set(flow.connections.map(({ to }) => to));
+  const left = new Set(flow.connections.map(({ from }) => from));
+  const envelope = envelopeMaker(flow);
+  const start: WorkflowNode = { ...envelope('start'), type: 'start', data: {} };
+  const end: WorkflowNode = { ...envelope('end'), type: 'end', data: {} };
+  const roots = steps.filter(({ id }) => !entered.has(id) && left.has(id));
+  for (const { id } of roots.length > 0 ? roots : steps.slice(0, 1))
+    flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
+  for (const step of steps.filter(({ id }) => !left.has(id))) {
+    for (const port of portsOf(step)) flow.connections.push(newWire(step.id, port.id, end.id));
+  }
+  log.note('START_AND_END_ADDED', 'The flow had neither a start nor an end. They were added around its steps.');
+  flow.nodes = [...flow.nodes, start, end];
+}
+
+function tidyNodes({ nodes }: Flow, log: Log): void {
+  const groups = new Set(nodes.filter(isGroup).map(({ id }) => id));
+  for (const node of nodes) {
+    if (node.parentId && !groups.has(node.parentId)) {
+      log.on(node).note('GROUP_MISSING', `Its group ${quoted(node.parentId)} does not exist, so it stands alone.`);
+      setAside(node, 'parentId', node.parentId);
+      delete node.parentId;
+    }
+    if (!isKnown(node)) continue;
+    tidyKind(node, log);
+    if ('outputPorts' in node.data && node.data.outputPorts !== portsOf(node).length) {
+      node.data.outputPorts = portsOf(node).length;
+      log.count('PORT_COUNTS_CORRECTED');
+    }
+  }
+}
+
+const TIDIERS: { [Name in KindName]?: (node: NodeOf<Name>, log: Log) => void } = { switch: moveDefaultLast };
+const tidyKind = <Name extends KindName>(node: NodeOf<Name>, log: Log): void => TIDIERS[node.type]?.(node, log);
+
+/** Safe only once wires hold ids: a wire that names a position would be rerouted. */
+function moveDefaultLast(node: NodeOf<'switch'>, log: Log): void {
+  const { branches } = node.data;
+  const sorted = branches.toSorted((a, b) => Number(a.isDefault ?? false) - Number(b.isDefault ?? false));
+  if (sorted.every((branch, index) => branch === branches[index])) return;
+  node.data.branches = sorted;
+  log.on(node).note('SWITCH_DEFAULT_MOVED', 'The default branch is now the last. Every wire stayed with its branch.');
+}

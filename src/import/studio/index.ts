@@ -1,0 +1,53 @@
+import type { Workflow } from '../../workflow/document.ts';
+import { allFlows } from '../../workflow/flows.ts';
+import { compareVersions, FIRST_VERSION, migrate } from '../../workflow/migrations.ts';
+import type { WorkflowNode } from '../../workflow/node.ts';
+import { assertWorkflow } from '../../workflow/shape.ts';
+import { isRecord } from '../../workflow/values.ts';
+import { repairWorkflow } from '../repair.ts';
+import { type Fields, type Log, quoted, setAside } from '../report.ts';
+import { shapeDocument } from '../shape.ts';
+import { versionOf } from '../unwrap.ts';
+import { repairLinks } from './flow.ts';
+import { upgradeNode } from './nodes.ts';
+import { coerce } from './values.ts';
+
+export const isStudioFile = (document: Fields): boolean =>
+  compareVersions(versionOf(document) ?? '0', FIRST_VERSION) < 0;
+
+/** Reads a file of CC Workflow Studio. No other file gets the guesses in this folder. */
+export function fromStudio(written: Fields, fileName: string | undefined, log: Log): Workflow {
+  const { schemaVersion } = written;
+  const document: Fields = { schemaVersion, ...written };
+  if (schemaVersion != null && !versionOf(written)) {
+    setAside(document, 'schemaVersion', schemaVersion);
+    log.note('VALUE_SET_ASIDE', `${quoted(schemaVersion)} is no format version, so the file was read as an older one.`);
+  }
+  document.schemaVersion = FIRST_VERSION;
+  for (const key of ['name', 'id', 'version']) if (document[key] === '') document[key] = undefined;
+  const unplaced = shapeDocument(document, fileName, log, { upgradeNode, coerce });
+  adoptTopLevelHooks(document, log);
+  migrate(document);
+  assertWorkflow(document);
+  for (const { flow } of allFlows(document)) {
+    if (isOnePile(flow.nodes)) for (const node of flow.nodes) unplaced.add(node);
+  }
+  repairWorkflow(document, unplaced, log, repairLinks);
+  return document;
+}
+
+/** A generator that knows nothing of layout gives every node the same position. */
+function isOnePile(nodes: WorkflowNode[]): boolean {
+  const first = nodes[0]?.position;
+  return nodes.length > 1 && nodes.every(({ position: { x, y } }) => x === first?.x && y === first.y);
+}
+
+/** Shell hooks belong in one place, where they are shown to the user and wait for trust. */
+function adoptTopLevelHooks(document: Fields, log: Log): void {
+  const { hooks, slashCommandOptions } = document;
+  const options = isRecord(slashCommandOptions) ? slashCommandOptions : {};
+  if (!isRecord(hooks) || Object.keys(hooks).length === 0 || options.hooks) return;
+  document.slashCommandOptions = { ...options, hooks };
+  delete document.hooks;
+  log.note('HOOKS_MOVED', 'The shell hooks at the top level moved into "slashCommandOptions".');
+}

@@ -1,0 +1,86 @@
+import { isKindName, KIND_NAMES, type KindName } from '../../workflow/kinds/index.ts';
+import { MCP_MODES } from '../../workflow/mcp/action.ts';
+import { isRecord } from '../../workflow/values.ts';
+import { keyword } from '../conform.ts';
+import { changeKind, kindNamed, OLDER_MODES, renameAction, tidyAction } from '../old-names.ts';
+import { type Fields, type Log, quoted, setAside } from '../report.ts';
+import type { TypedNode } from '../shape.ts';
+import { coerce } from './values.ts';
+
+const KIND_SPELLINGS = new Map([...KIND_NAMES, 'branch'].map((name) => [keyword(name), name]));
+
+const MODE_SPELLINGS = new Map(
+  [...OLDER_MODES, ...MCP_MODES.map((mode) => [mode, mode])].map(([name, mode]) => [keyword(name), mode]),
+);
+
+/** How the data of each kind differed. An entry changes it in place, and may give the node another kind. */
+const UPGRADES: Partial<Record<KindName, (data: Fields, log: Log, node: TypedNode) => void>> = {
+  switch: addDefaultBranch,
+  subAgent: upgradeAgent,
+  skill: upgradeSkill,
+  ifElse({ branches }, log, node) {
+    if (Array.isArray(branches) && branches.length > 2) changeKind(node, 'switch', log);
+  },
+  askUserQuestion(data, log) {
+    if (!Array.isArray(data.options) || !data.options.some((option) => typeof option === 'string')) return;
+    data.options = data.options.map((option) => (typeof option === 'string' ? { label: option } : option));
+    log.note('VALUE_CONVERTED', 'Options written as plain text are now labels.');
+  },
+  mcp(written, log, node) {
+    node.data = renameAction(written, log);
+    guessMode(node.data, log);
+    tidyAction(node.data, log, coerce);
+  },
+};
+
+export function upgradeNode(node: TypedNode, log: Log): void {
+  const name = isKindName(node.type) ? node.type : (KIND_SPELLINGS.get(keyword(node.type)) ?? node.type);
+  changeKind(node, kindNamed(name, node.data), log);
+  if (isKindName(name)) UPGRADES[name]?.(node.data, log, node);
+  if (isKindName(node.type)) return;
+  log.note('KIND_UNKNOWN', `The kind ${quoted(name)} is unknown. It is kept as a placeholder.`);
+}
+
+function guessMode(data: Fields, log: Log): void {
+  if (MCP_MODES.some((mode) => mode === data.mode)) return;
+  const mode = MODE_SPELLINGS.get(keyword(data.mode)) ?? 'detailed';
+  setAside(data, 'mode', data.mode);
+  log.note('VALUE_SET_ASIDE', `The mode ${quoted(data.mode)} is unknown, so the step opens as "${mode}".`);
+  data.mode = mode;
+}
+
+/** Switches had no default branch at first. */
+function addDefaultBranch({ branches }: Fields, log: Log): void {
+  if (!Array.isArray(branches) || !branches.every(isRecord) || branches.some(({ isDefault }) => isDefault)) return;
+  const named = branches.findLast(
+    ({ label }) => typeof label === 'string' && /^(default|otherwise|else)$/i.test(label),
+  );
+  if (named) {
+    named.isDefault = true;
+    log.note('SWITCH_DEFAULT_ADDED', `The branch ${quoted(named.label)} is now marked as the default.`);
+  } else {
+    branches.push({ label: 'default', condition: 'No other branch applies', isDefault: true });
+    log.note('SWITCH_DEFAULT_ADDED', 'The switch had no default branch, so an unwired one was added.');
+  }
+}
+
+/** Before `agentDefinition` existed, `prompt` was the body of the agent's file rather than its task. */
+function upgradeAgent(data: Fields, log: Log): void {
+  // No file is written for an agent that already exists, so there the text would never reach the export.
+  const exists = data.commandFilePath || data.pluginName || data.builtInType;
+  if (data.agentDefinition != null || exists || !data.prompt) return;
+  data.agentDefinition = data.prompt;
+  data.prompt = '';
+  log.count('AGENT_PROMPTS_MOVED');
+}
+
+function upgradeSkill(data: Fields, log: Log): void {
+  if (data.scope === 'personal') {
+    data.scope = 'user';
+    log.count('SKILL_SCOPES_RENAMED');
+  }
+  if (data.executionMode == null) {
+    data.executionMode = 'execute';
+    log.count('SKILL_MODES_ADDED');
+  }
+}

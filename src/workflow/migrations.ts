@@ -1,0 +1,43 @@
+import { SCHEMA_VERSION } from './document.ts';
+import { UserError } from './errors.ts';
+
+/** Runsheet's first format. Anything lower was written by CC Workflow Studio. */
+export const FIRST_VERSION = '1.3.0';
+
+/** A document as it was parsed: nothing in it has been checked. */
+type Document = Record<string, unknown>;
+
+export interface Migration {
+  from: string;
+  to: string;
+  /** Rewrites the document in place, with its meaning kept. A format that only adds optional fields needs none. */
+  up?(document: Document): void;
+}
+
+/** Below zero if `a` is the earlier of two versions such as `1.3.0`, and above it if `a` is the later. */
+export const compareVersions = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
+
+/** Throws unless the migrations lead, one after the other, from the first format to `current`. */
+export function defineMigrations(current: string, migrations: Migration[]): (document: Document) => void {
+  const versions = [FIRST_VERSION, ...migrations.map(({ to }) => to)];
+  for (const [index, { from, to }] of migrations.entries()) {
+    if (from !== versions[index]) throw new Error(`No migration leads on from format ${versions[index]}.`);
+    if (compareVersions(from, to) >= 0) throw new Error(`The migration from ${from} to ${to} does not lead upwards.`);
+  }
+  if (versions.at(-1) !== current) throw new Error(`The migrations end at ${versions.at(-1)}, not at ${current}.`);
+  return (document) => {
+    const start = versions.indexOf(String(document.schemaVersion));
+    if (start < 0) {
+      const known = versions.join(', ');
+      throw new UserError(
+        'invalid',
+        `There is no format ${document.schemaVersion}. Set "schemaVersion" to one of ${known}.`,
+      );
+    }
+    for (const { up } of migrations.slice(start)) up?.(document);
+    document.schemaVersion = current;
+  };
+}
+
+/** Brings a document in any of Runsheet's formats to the current one, in place. Each new format adds one entry. */
+export const migrate = defineMigrations(SCHEMA_VERSION, []);
