@@ -1,13 +1,12 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import type { McpHub } from '../mcp/hub.ts';
+import { injectPolicy } from '../operations/inject.ts';
 import { isDropped } from '../policy/review.ts';
-import { injectPolicy } from '../project/inject.ts';
 import { reply, writes } from './reply.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
 import { problemsView } from './views.ts';
 
-export function registerPolicyTool(server: McpServer, root: string, hub: McpHub): void {
+export function registerPolicyTool(server: McpServer, root: string): void {
   server.registerTool(
     'inject_policies',
     {
@@ -29,7 +28,6 @@ export function registerPolicyTool(server: McpServer, root: string, hub: McpHub)
         skipOptional,
         steps: place,
         addPhases: addPhases || undefined,
-        configuredServers: hub.list().servers.map(({ name }) => name),
       });
       const hooks = review.hooks.filter((hook) => !isDropped(hook)).map(({ nodeIds, ...hook }) => hook);
       const missingPhases = review.questions

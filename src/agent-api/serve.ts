@@ -20,7 +20,7 @@ export function serveAgentApi(root: string): Promise<void> {
     registerReadTools(server, root);
     registerServerTools(server, hub);
     registerWriteTools(server, root, hub);
-    registerPolicyTool(server, root, hub);
+    registerPolicyTool(server, root);
     await server.connect(new StdioServerTransport());
     await once(process.stdin, 'end');
   });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { stamped } from '../operations/workflows.ts';
 import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { saveWorkflow } from '../project/workflows/save.ts';
@@ -33,8 +34,6 @@ export function openForChange(root: string, wanted: string, revision: string): S
 /** Saves a change, and gives what the next one needs: the new revision, and the problems that remain. */
 export async function saveChange(root: string, stored: StoredWorkflow, changed: Workflow): Promise<object> {
   const { file, revision } =
-    changed === stored.workflow
-      ? stored
-      : await saveWorkflow(root, stored.file, { ...changed, updatedAt: new Date().toISOString() }, stored.revision);
+    changed === stored.workflow ? stored : await saveWorkflow(root, stored.file, stamped(changed), stored.revision);
   return { file, revision, ...problemsView(changed, validateWorkflow(changed)) };
 }

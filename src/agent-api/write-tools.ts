@@ -1,11 +1,9 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { needsOf } from '../export/servers.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
-import { exportToProject } from '../project/exports/write.ts';
+import { compileExport, writeExport } from '../operations/export.ts';
 import { createWorkflow } from '../project/workflows/save.ts';
-import { readinessOf } from '../runs/readiness.ts';
 import { blankWorkflow } from '../workflow/edits/flow.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { applyEdits } from './apply-edits.ts';
@@ -63,11 +61,11 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
       annotations: writes({ destructiveHint: true, idempotentHint: true }),
     },
     async ({ file: wanted, target }) => {
-      const { file: source, workflow } = openListed(root, wanted);
-      const { trustShellHooks, problems: unready } = readinessOf(root, needsOf(workflow), target, source);
-      const { name, changes, problems } = await exportToProject(root, { workflow, source, target, trustShellHooks });
+      const { file, workflow } = openListed(root, wanted);
+      const compiled = await compileExport(root, { workflow, file, target });
+      const { name, changes, problems } = await writeExport(root, compiled);
       const files = changes.map(({ path, action }) => ({ path, action }));
-      return reply({ name, files, ...problemsView(workflow, [...problems, ...unready]) });
+      return reply({ name, files, ...problemsView(workflow, [...problems, ...compiled.readiness.problems]) });
     },
   );
 }

@@ -2,7 +2,10 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { EXIT, reportFailure } from './output.ts';
 
-/** Each file in `commands/` is named after the command that its `register` adds. */
+/**
+ * Each file in `commands/` is named after the command that its `register` adds. The editor and the help load them all,
+ * so a command imports what is slow to load, such as the MCP SDK, only when it runs.
+ */
 const COMMANDS = import.meta.glob<{ register(program: Command): void }>('./commands/*.ts');
 
 /** Runs the command that `args` name, and turns its failure into a message and an exit code. */

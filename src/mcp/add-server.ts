@@ -1,8 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
-import { realFolder, replaceFile } from '../project/data-folder.ts';
+import { realFolder } from '../project/paths.ts';
+import { replaceFile } from '../project/write.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isRecord, recordOf } from '../workflow/values.ts';
 import { parseConfig, readText } from './config/read.ts';
@@ -48,7 +49,7 @@ export function addProjectServer(root: string, name: string, entry: ServerEntry)
   };
   const changed = applyEdits(text, modify(text, path, entry, { formattingOptions }));
   try {
-    replaceFile(file, changed, statSync(file, { throwIfNoEntry: false })?.mode);
+    replaceFile(file, changed);
   } catch (error) {
     throw new UserError(
       'failed',

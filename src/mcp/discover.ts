@@ -1,4 +1,5 @@
-import { digestOf, realFolder } from '../project/data-folder.ts';
+import { digestOf } from '../project/digest.ts';
+import { realFolder } from '../project/paths.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { groupBy, mapStrings, recordOf } from '../workflow/values.ts';
 import { CLAUDE_CODE, type ConfigFile, configFiles, type Dialect, thisMachine } from './config/locations.ts';

@@ -1,6 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
-import { dataPath, digestOf, replaceFile, writeData } from '../project/data-folder.ts';
+import { dataPath, writeData } from '../project/data-folder.ts';
+import { digestOf } from '../project/digest.ts';
+import { replaceFile } from '../project/write.ts';
 import { recordOf } from '../workflow/values.ts';
 import type { ServerDefinition } from './discover.ts';
 import type { InputValues, Launch } from './launch.ts';

@@ -52,3 +52,12 @@ export function statsOf(path: string): Stats | undefined {
     return undefined;
   }
 }
+
+/** One spelling for a folder, however it was reached. */
+export function realFolder(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}

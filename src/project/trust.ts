@@ -1,7 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import type { Workflow } from '../workflow/document.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
-import { dataPath, digestOf, realFolder, writeData } from './data-folder.ts';
+import { dataPath, writeData } from './data-folder.ts';
+import { digestOf } from './digest.ts';
+import { realFolder } from './paths.ts';
 
 /** The parts of a workflow that run without the agent being asked. A whole workflow fits. */
 export type WorkflowHooks = Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'>;

@@ -1,28 +1,42 @@
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { statsOf } from './paths.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const INTERVAL_MS = 250;
 
 /**
- * Reports each workflow file that appears, changes or goes, until the returned function is called.
+ * Calls `onChange` whenever `read` gives something else, until the returned function is called. What cannot be read
+ * counts as gone; whoever then opens it is told why.
  * It polls, because file events are lost when git replaces a folder, and on network, container and WSL mounts.
  */
-export function watchWorkflows(root: string, onChange: (file: string) => void, launchFile?: string): () => void {
-  let before = stamps(root, launchFile);
+export function watchChanges<State>(
+  read: () => State,
+  onChange: (now: State | undefined, before: State | undefined) => void,
+): () => void {
+  let before = ifReadable(read);
   const timer = setInterval(() => {
-    const now = stamps(root, launchFile);
-    const changed = [...new Set([...before.keys(), ...now.keys()])].filter(
-      (file) => before.get(file) !== now.get(file),
-    );
+    const now = ifReadable(read);
+    if (!isDeepStrictEqual(now, before)) onChange(now, before);
     before = now;
-    for (const file of changed) onChange(file);
   }, INTERVAL_MS).unref();
   return () => clearInterval(timer);
 }
 
+/** Reports each workflow file that appears, changes or goes. */
+export function watchWorkflows(root: string, onChange: (file: string) => void, launchFile?: string): () => void {
+  return watchChanges(
+    () => stamps(root, launchFile),
+    (now = new Map(), before = new Map()) => {
+      for (const file of new Set([...before.keys(), ...now.keys()])) {
+        if (before.get(file) !== now.get(file)) onChange(file);
+      }
+    },
+  );
+}
+
 function stamps(root: string, launchFile: string | undefined): Map<string, string | undefined> {
-  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => readableFilesIn(root, folder));
+  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => ifReadable(() => filesIn(root, folder)) ?? []);
   if (launchFile) files.push(launchFile);
   return new Map(
     files.map((file) => {
@@ -32,11 +46,10 @@ function stamps(root: string, launchFile: string | undefined): Map<string, strin
   );
 }
 
-/** What cannot be read counts as gone here. Whoever then opens it is told why. */
-function readableFilesIn(root: string, folder: string): string[] {
+function ifReadable<State>(read: () => State): State | undefined {
   try {
-    return filesIn(root, folder);
+    return read();
   } catch {
-    return [];
+    return undefined;
   }
 }

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { constants, renameSync } from 'node:fs';
-import { access, mkdir, open, rm, stat } from 'node:fs/promises';
+import { chmodSync, constants, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { access, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
-import { resolveInside } from './paths.ts';
+import { resolveInside, statsOf } from './paths.ts';
 
 const NO_PERMISSION = 'the file or its folder is read-only. Give yourself permission to write there.';
 const FILE_IN_THE_WAY = 'a file stands where one of its folders should be. Move that file away.';
@@ -28,9 +28,25 @@ export function explainWriteFailure(error: unknown, path: string): unknown {
 }
 
 /**
- * Writes a file under `root`, with its folders, wholly or not at all.
- * `lastCheck` runs just before the new content takes the file's place, and may throw to leave the file as it is.
+ * Writes a file wholly or not at all. `lastCheck` runs just before the new content takes the file's place, and may
+ * throw to leave the file as it is.
  */
+export function replaceFile(path: string, content: string | Uint8Array, mode?: number, lastCheck?: () => void): void {
+  const temporary = join(dirname(path), `.${randomBytes(6).toString('hex')}.tmp`);
+  const kept = mode ?? statsOf(path)?.mode;
+  try {
+    // Not write-file-atomic: it takes the short write of a full disk for success, and puts the stump in place.
+    writeFileSync(temporary, content, { flag: 'wx', mode: kept, flush: true });
+    // The umask has a say in the mode of a new file.
+    if (kept !== undefined) chmodSync(temporary, kept);
+    lastCheck?.();
+    renameSync(temporary, path);
+  } finally {
+    if (existsSync(temporary)) rmSync(temporary);
+  }
+}
+
+/** `replaceFile` for a file under `root`. It makes the folders, spares a read-only file, and explains a failure. */
 export async function writeInside(
   root: string,
   path: string,
@@ -38,24 +54,11 @@ export async function writeInside(
   lastCheck?: () => void,
 ): Promise<void> {
   const target = resolveInside(root, path);
-  const temporary = join(dirname(target), `.${randomBytes(6).toString('hex')}.tmp`);
   try {
     await mkdir(dirname(target), { recursive: true });
-    const before = await stat(target).catch(() => undefined);
-    if (before) await access(target, constants.W_OK);
-    // Not write-file-atomic: it takes the short write of a full disk for success, and puts the stump in place.
-    const file = await open(temporary, 'wx');
-    try {
-      if (before) await file.chmod(before.mode);
-      await file.writeFile(content);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    lastCheck?.();
-    renameSync(temporary, target);
+    if (existsSync(target)) await access(target, constants.W_OK);
+    replaceFile(target, content, undefined, lastCheck);
   } catch (error) {
-    await rm(temporary, { force: true }).catch(() => undefined);
     throw explainWriteFailure(error, path);
   }
 }

@@ -3,7 +3,9 @@ import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import spawn from 'cross-spawn';
 import { shellWord } from '../export/markdown/escape.ts';
-import { dataPath, digestOf, replaceFile, writeData } from '../project/data-folder.ts';
+import { dataPath, writeData } from '../project/data-folder.ts';
+import { digestOf } from '../project/digest.ts';
+import { replaceFile } from '../project/write.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 
 /** A folder in which `runsheet` starts this very installation, however that was started. */

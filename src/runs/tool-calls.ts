@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { RunHook } from '../export/hooks/run-plan-schema.ts';
-import { digestOf } from '../project/data-folder.ts';
+import { digestOf } from '../project/digest.ts';
 import { isRecord } from '../workflow/values.ts';
 import { addLane, drain, skipOptional } from './lanes.ts';
 import { type Run, type Waiting, waitingHooks } from './run.ts';

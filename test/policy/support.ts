@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { injectPolicy } from '../../src/project/inject.ts';
+import { inject } from '../../src/policy/inject.ts';
+import { loadRules } from '../../src/project/policy-rules.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 
@@ -17,7 +18,7 @@ export function projectWith(files = {}) {
   const project = createSandbox();
   onTestFinished(project.remove);
   for (const [path, content] of Object.entries(files)) project.write(path, content);
-  return { ...project, inject: (workflow, task, options) => injectPolicy(project.root, workflow, task, options) };
+  return { ...project, inject: (workflow, task, options) => inject(workflow, task, loadRules(project.root), options) };
 }
 
 /** A workflow's hooks in list order, each as `step hook`. */

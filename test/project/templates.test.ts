@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readWorkflow } from '../../src/import/index.ts';
-import { injectPolicy } from '../../src/project/inject.ts';
+import { inject } from '../../src/policy/inject.ts';
+import { loadRules } from '../../src/project/policy-rules.ts';
 import { findTemplate, listTemplates, workflowFrom } from '../../src/project/templates.ts';
 import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
 import { toolsOf, withTool } from '../../src/workflow/mcp/tools.ts';
@@ -47,7 +48,7 @@ describe.each(templates)('$id', (template) => {
 });
 
 it.each(['feature', 'bug-fix', 'migration'])('%s has the phases for every default check, on every path', (id) => {
-  const { review, workflow } = injectPolicy(sandbox().root, findTemplate(id).workflow, 'a page and its migration');
+  const { review, workflow } = inject(findTemplate(id).workflow, 'a page and its migration', loadRules(sandbox().root));
   expect(review).toMatchObject({ questions: [], problems: [] });
   expect(workflow.mcpHooks.filter(({ required }) => required)).toHaveLength(5);
   expect(validateWorkflow(workflow)).toEqual([]);

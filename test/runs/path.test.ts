@@ -3,7 +3,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { exportToProject } from '../../src/project/exports/write.ts';
+import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { takeReport } from '../../src/runs/report.ts';
 import { useProject } from '../mcp/support/project.ts';
@@ -11,7 +11,8 @@ import { decision, step } from '../support/workflows.ts';
 import { after, before, echoHook, FILE, hooked, SILENT, sessionOf } from './support.ts';
 
 const project = useProject();
-const exportIt = (workflow) => exportToProject(project.root, { workflow, source: FILE });
+const exportIt = async (workflow) =>
+  writeExport(project.root, await compileExport(project.root, { workflow, file: FILE, target: 'claude-skill' }));
 const latest = () => readHistory(project.root)[0];
 const report = (node, rest = {}, session = 'one') =>
   takeReport(project.root, `sample.${session}`, { node, input: [], pass: [], fail: [], ...rest });

@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { compileContext } from '../../operations/context.ts';
+import { writeContext } from '../../project/exports/context.ts';
 import { EXIT, example, printable, printFileText } from '../output.ts';
 
 export function register(program: Command): void {
@@ -12,23 +14,11 @@ export function register(program: Command): void {
 }
 
 async function context(files: string[], options: { stdout?: boolean }): Promise<void> {
-  const { contextSection } = await import('../../export/context.ts');
-  const { shareableEntries } = await import('../../mcp/describe.ts');
-  const { projectWorkflows, writeContext } = await import('../../project/exports/context.ts');
-  const { loadWorkflowFile } = await import('../../project/read.ts');
   const root = process.cwd();
-  const { workflows, skipped } =
-    files.length > 0
-      ? { workflows: files.map((file) => loadWorkflowFile(file).workflow), skipped: [] }
-      : projectWorkflows(root);
+  const { section, skipped } = compileContext(root, files);
   for (const reason of skipped) console.error(printable(`Left out: ${reason}`));
   if (skipped.length > 0) process.exitCode = EXIT.unusable;
-
-  const section = contextSection(workflows, shareableEntries(root));
-  if (options.stdout) {
-    printFileText(section);
-    return;
-  }
+  if (options.stdout) return printFileText(section);
   const { path, action, backup } = await writeContext(root, section);
   if (backup) console.error(`${path} had a section of this name that Runsheet did not write. It is kept in ${backup}.`);
   console.log(`${action} ${path}`);

@@ -1,8 +1,24 @@
 import { type Command, Option } from 'commander';
-import { DEFAULT_TARGET, EXPORT_TARGETS } from '../../export/targets.ts';
-import type { ExportFlags } from '../export-files.ts';
+import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget } from '../../export/targets.ts';
+import { type CompiledExport, checkExport, compileExport, isCurrent, writeExport } from '../../operations/export.ts';
+import type { FileChange } from '../../project/exports/changes.ts';
+import { loadWorkflowFile } from '../../project/read.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { hasErrors } from '../../workflow/problem.ts';
 import { parsePath } from '../options.ts';
-import { example } from '../output.ts';
+import { EXIT, example, printable, printFileText, problemLine, reportFailure, reportRepairs } from '../output.ts';
+
+interface ExportFlags {
+  target: ExportTarget;
+  out?: string;
+  stdout?: boolean;
+  check?: boolean;
+  force?: boolean;
+}
+
+const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
+const FOUND = { create: 'missing', update: 'out of date', remove: 'stale', keep: 'up to date' };
+const MAX_DIFF_LINES = 200;
 
 export function register(program: Command): void {
   program
@@ -18,8 +34,69 @@ export function register(program: Command): void {
       'after',
       example('runsheet export .runsheet/workflows/review.json', 'runsheet export .runsheet/workflows/*.json --check'),
     )
-    .action(async (files: string[], flags: ExportFlags) => {
-      const { exportFiles } = await import('../export-files.ts');
-      await exportFiles(files, flags);
-    });
+    .action(exportFiles);
+}
+
+/** One bad file does not stop the others; the exit code is that of the worst. */
+async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
+  let worst: number = EXIT.done;
+  for (const file of files) {
+    worst = Math.max(worst, await exportFile(file, flags).catch(reportFailure));
+  }
+  process.exitCode = worst;
+}
+
+async function exportFile(file: string, flags: ExportFlags): Promise<number> {
+  const root = process.cwd();
+  const read = loadWorkflowFile(file);
+  reportRepairs(file, read);
+  const compiled = await compileExport(root, { workflow: read.workflow, file, target: flags.target, out: flags.out });
+  const { files, validation, problems, readiness } = compiled;
+  const lines = [...validation, ...problems, ...readiness.problems].map((problem) => `${problemLine(file, problem)}\n`);
+  if (lines.length > 0) process.stderr.write(lines.join(''));
+  if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
+  if (!flags.stdout) return writeOrCheck(root, compiled, flags);
+  printFileText(files[0]?.text ?? '');
+  return EXIT.done;
+}
+
+function diffLines({ path, action, diff }: FileChange): string[] {
+  const header = [`--- ${path}`, `+++ ${action === 'remove' ? '/dev/null' : path}`];
+  return [...header, ...diff.replace(/\n$/, '').split('\n')];
+}
+
+/** Conflicts first, as they hold what could be lost. A file that only comes or goes is named on stdout. */
+function showDiffs(changes: FileChange[]): void {
+  const conflicts = changes.filter(({ conflict }) => conflict);
+  const updates = changes.filter(({ action, conflict }) => action === 'update' && !conflict);
+  const lines = [...conflicts, ...updates].flatMap(diffLines);
+  if (lines.length > 0) console.error(printable(lines.slice(0, MAX_DIFF_LINES).join('\n')));
+  if (lines.length > MAX_DIFF_LINES) {
+    console.error(`${lines.length - MAX_DIFF_LINES} more lines of the diff are left out. The editor shows all of it.`);
+  }
+}
+
+async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
+  if (conflicts.length === 0 || !process.stdin.isTTY || !process.stderr.isTTY) return false;
+  for (const { path, conflict } of conflicts) console.error(printable(`${path}: ${conflict}.`));
+  const { createInterface } = await import('node:readline/promises');
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question('Make these changes anyway? [y/N] ').catch(() => '');
+  terminal.close();
+  return /^y(?:es)?$/i.test(answer.trim());
+}
+
+/** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
+async function writeOrCheck(root: string, compiled: CompiledExport, { check, force }: ExportFlags): Promise<number> {
+  const plan = check
+    ? await checkExport(root, compiled)
+    : await writeExport(root, compiled, async ({ changes }) => {
+        showDiffs(changes);
+        return force || (await confirmsOverwriting(changes.filter(({ conflict }) => conflict))) ? 'force' : 'write';
+      });
+  if (check) showDiffs(plan.changes);
+  for (const { path, action } of plan.changes) console.log(`${(check ? FOUND : DONE)[action]} ${path}`);
+  if (!check || isCurrent(plan)) return EXIT.done;
+  console.error(printable(`The export of ${compiled.file} is out of date. Run this command without --check.`));
+  return EXIT.failed;
 }

@@ -1,6 +1,24 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { InjectFlags } from '../inject-file.ts';
-import { example } from '../output.ts';
+import { injectPolicy } from '../../operations/inject.ts';
+import { stamped } from '../../operations/workflows.ts';
+import type { Injection } from '../../policy/inject.ts';
+import { isDropped, type Review, type ReviewedHook } from '../../policy/review.ts';
+import { loadWorkflowFile } from '../../project/read.ts';
+import { type EditableFile, openForEditing } from '../../project/workflows/edit.ts';
+import { hookKey } from '../../workflow/plugin-hook.ts';
+import { hasErrors, printedProblem } from '../../workflow/problem.ts';
+import { groupBy } from '../../workflow/values.ts';
+import { EXIT, example, printable, printJson, problemLine } from '../output.ts';
+
+interface InjectFlags {
+  task: string;
+  write?: boolean;
+  skipOptional?: boolean;
+  add?: string[];
+  place?: Record<string, string>;
+  addPhases?: true;
+  json?: boolean;
+}
 
 function collectPair(text: string, before: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.+)$/.exec(text) ?? [];
@@ -32,8 +50,62 @@ export function register(program: Command): void {
         'runsheet inject feature.yml --task "add an orders migration" --place execute=build --write',
       ),
     )
-    .action(async (file: string, flags: InjectFlags) => {
-      const { injectFile } = await import('../inject-file.ts');
-      await injectFile(file, flags);
-    });
+    .action(injectFile);
+}
+
+const STATES: Record<ReviewedHook['status'], string> = {
+  add: '',
+  present: ', already there',
+  restore: ', to be switched back on',
+  unplaced: ', has no step yet',
+  skipped: ', skipped',
+  leftOut: ', left out',
+};
+
+const tell = (message: string): void => console.error(printable(message));
+
+async function injectFile(path: string, flags: InjectFlags): Promise<void> {
+  const root = process.cwd();
+  const { task, skipOptional, add, place: steps, addPhases } = flags;
+  const editable = flags.write ? openForEditing(root, path) : undefined;
+  if (editable && editable.path !== path) tell(`${path} already has a copy, so this works on ${editable.path}.`);
+  const { workflow } = editable ?? loadWorkflowFile(path);
+  const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps, addPhases });
+  const { review } = injection;
+  const hooks = review.hooks.filter((hook) => !isDropped(hook));
+  if (flags.json) printJson({ ...review, hooks, problems: review.problems.map(printedProblem) });
+  else console.log(printable(reviewText(review)));
+
+  for (const problem of review.problems) console.error(problemLine(path, problem));
+  const open = review.questions.find(({ answered }) => !answered);
+  if (open) tell(`${editable ? 'Nothing was written. ' : ''}Answer with --place ${open.phase}=STEP or --add-phases.`);
+  else if (editable) await write(editable, injection, path);
+  else if (injection.workflow !== workflow && !flags.json) tell('Nothing was written. Add --write to apply this.');
+  if (editable && hasErrors(review.problems)) process.exitCode = EXIT.failed;
+}
+
+async function write(file: EditableFile, { workflow, added }: Injection, named: string): Promise<void> {
+  if (workflow === file.workflow) return tell(`${file.path} needs no change.`);
+  const written = await file.save(stamped(workflow));
+  for (const { code, message } of file.repairs) tell(`${file.path}: ${code}: ${message}`);
+  const original = written === named ? '' : ` ${named} is unchanged.`;
+  tell(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);
+}
+
+function reviewText({ analysis, hooks }: Review): string {
+  const phases = Array.from(
+    groupBy(hooks, ({ phase }) => phase),
+    ([phase, own]) => [`${phase}:`, ...own.map(hookText)].join('\n'),
+  );
+  const facts = [
+    `Keywords:     ${analysis.keywords.join(', ') || 'none'}`,
+    `Intent:       ${analysis.intent}`,
+    `Complexity:   ${analysis.complexity}`,
+    `Technologies: ${analysis.technologies.join(', ') || 'none'}`,
+  ];
+  return [facts.join('\n'), ...(phases.length > 0 ? phases : ['The task calls for no hook.'])].join('\n\n');
+}
+
+function hookText(hook: ReviewedHook): string {
+  return `  ${hookKey(hook)} (${hook.required ? 'required' : 'optional'}${STATES[hook.status]})\n    ${hook.reason}`;
 }

@@ -1,4 +1,7 @@
 import type { Command } from 'commander';
+import { loadWorkflowFile } from '../../project/read.ts';
+import { writeMigrated } from '../../project/workflows/migrated.ts';
+import { SCHEMA_VERSION, serializeWorkflow } from '../../workflow/document.ts';
 import { parsePath } from '../options.ts';
 import { example, printable } from '../output.ts';
 
@@ -13,14 +16,9 @@ export function register(program: Command): void {
 }
 
 async function migrate(file: string, { out }: { out?: string }): Promise<void> {
-  const [{ loadWorkflowFile }, { SCHEMA_VERSION, serializeWorkflow }] = await Promise.all([
-    import('../../project/read.ts'),
-    import('../../workflow/document.ts'),
-  ]);
   const { workflow, repairs, migrated, shellHooks } = loadWorkflowFile(file);
   const text = serializeWorkflow(workflow);
   if (out === undefined) process.stdout.write(text);
-  const { writeMigrated } = await import('../../project/workflows/migrated.ts');
   const backup = out === undefined ? undefined : await writeMigrated(out, text);
 
   const lines = [

@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import { example } from '../output.ts';
+import { compileExport, writeExport } from '../../operations/export.ts';
+import { loadWorkflowFile } from '../../project/read.ts';
+import { launchClaude } from '../../runs/launch.ts';
+import { RUNSHEET_NOT_FOUND } from '../../runs/readiness.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { isTracked } from '../../workflow/hooks.ts';
+import { example, printable, problemLine, reportRepairs } from '../output.ts';
 
 export function register(program: Command): void {
   program
@@ -10,8 +16,25 @@ export function register(program: Command): void {
     .option('--force', 'overwrite exported files that were edited by hand; give it before the file')
     .passThroughOptions()
     .addHelpText('after', example('runsheet run .runsheet/workflows/review.json against main'))
-    .action(async (file: string, args: string[], { force = false }: { force?: boolean }) => {
-      const { runWorkflow } = await import('../run-workflow.ts');
-      process.exitCode = await runWorkflow(file, args, force);
-    });
+    .action(run);
+}
+
+async function run(file: string, args: string[], { force }: { force?: boolean }): Promise<void> {
+  const root = process.cwd();
+  const read = loadWorkflowFile(file);
+  reportRepairs(file, read);
+  const { workflow } = read;
+  const compiled = await compileExport(root, { workflow, file, target: 'claude-skill' });
+  const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
+  const unready = compiled.readiness.problems;
+  // The Claude Code that we start is given this very `runsheet`.
+  for (const problem of [...problems, ...unready])
+    if (problem !== RUNSHEET_NOT_FOUND) console.error(problemLine(file, problem));
+  if (workflow.mcpHooks?.some(({ id, required }) => required && unready.some(({ hookId }) => hookId === id))) {
+    throw new UserError('failed', 'Claude Code was not started, because a required hook would fail.');
+  }
+  const words = args.map((arg) => (args.length > 1 && /\s/.test(arg) ? JSON.stringify(arg) : arg));
+  const prompt = [`/${name}`, ...words].join(' ');
+  console.error(printable(`Starting Claude Code with ${prompt}`));
+  process.exitCode = await launchClaude(root, prompt, isTracked(workflow) ? process.argv[1] : undefined);
 }

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { loadWorkflowFile } from '../../project/read.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { finding, hasErrors, type Problem, printedProblem } from '../../workflow/problem.ts';
+import { validateWorkflow } from '../../workflow/validate.ts';
 import { EXIT, example, printable, printJson, problemLine, reportRepairs } from '../output.ts';
 
 export function register(program: Command): void {
@@ -13,11 +15,7 @@ export function register(program: Command): void {
     .action(validate);
 }
 
-async function validate(files: string[], options: { json?: boolean }): Promise<void> {
-  const [{ loadWorkflowFile }, { validateWorkflow }] = await Promise.all([
-    import('../../project/read.ts'),
-    import('../../workflow/validate.ts'),
-  ]);
+function validate(files: string[], options: { json?: boolean }): void {
   const results: { file: string; problems: Problem[] }[] = [];
   let exitCode: number = EXIT.done;
   for (const file of files) {

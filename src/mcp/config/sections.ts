@@ -1,4 +1,4 @@
-import { realFolder } from '../../project/data-folder.ts';
+import { realFolder } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import type { InputRequest } from '../types.ts';

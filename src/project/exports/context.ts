@@ -1,10 +1,6 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { CONTEXT_HEADING } from '../../export/context.ts';
-import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
-import { resolveInside } from '../paths.ts';
-import { loadWorkflowFile } from '../read.ts';
-import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../workflows/folder.ts';
 import { writeInside } from '../write.ts';
 import { readIfPresent } from './records.ts';
 
@@ -17,28 +13,6 @@ export interface ContextOutcome {
   action: 'created' | 'updated' | 'unchanged';
   /** Where the earlier file was kept, if it had a section of this name that Runsheet did not write. */
   backup?: string;
-}
-
-/** The project's workflows, and why any could not be read. An older file gives way to its imported copy. */
-export function projectWorkflows(
-  root: string,
-  unsaved?: { file: string; workflow: Workflow },
-): { workflows: Workflow[]; skipped: string[] } {
-  const skipped: string[] = [];
-  const read = (folder: string): Workflow[] =>
-    filesIn(root, folder).flatMap((file) => {
-      if (file === unsaved?.file) return [unsaved.workflow];
-      try {
-        return [loadWorkflowFile(resolveInside(root, file)).workflow];
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        skipped.push(error.message);
-        return [];
-      }
-    });
-  const current = read(WORKFLOWS_FOLDER);
-  const older = read(OLDER_FOLDER).filter(({ name }) => !current.some((workflow) => workflow.name === name));
-  return { workflows: [...current, ...older], skipped };
 }
 
 /** From our heading to our end mark, or else to the next heading of its rank. A heading in a fence does not count. */

@@ -1,7 +1,7 @@
 import { rm, rmdir } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
-import { type ExportOptions, type ExportResult, exportWorkflow } from '../../export/index.ts';
-import { DEFAULT_TARGET, TARGETS } from '../../export/targets.ts';
+import type { ExportResult } from '../../export/index.ts';
+import { type ExportTarget, TARGETS } from '../../export/targets.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { hasErrors, type Problem } from '../../workflow/problem.ts';
@@ -11,11 +11,10 @@ import { explainWriteFailure, writeInside } from '../write.ts';
 import { compareExport, type FileChange } from './changes.ts';
 import { type ExportRecord, readExported, recordPath } from './records.ts';
 
-export interface ExportRequest extends ExportOptions {
+interface ExportToPlace extends ExportResult {
   workflow: Workflow;
-  /** The workflow's file: absolute, or relative to the project. It tells whose the exported files are. */
-  source: string;
-  /** The folder to write under. Default: the project. */
+  file: string;
+  target: ExportTarget;
   out?: string;
 }
 
@@ -29,26 +28,13 @@ export interface ExportPlan {
 }
 
 /** `write` refuses to touch a file that has a conflict; `force` is the user's consent to that. */
-export type ExportDecision = 'skip' | 'write' | 'force';
+type ExportDecision = 'skip' | 'write' | 'force';
 
-type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecision>;
+export type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecision>;
 
-/** Plans an export, shows the plan to `decide`, and writes it. Throws if the workflow has errors. */
-export async function exportToProject(
-  root: string,
-  request: ExportRequest,
-  decide: Decide = () => 'write',
-): Promise<ExportPlan> {
-  return placeExport(root, request, exportWorkflow(request.workflow, request), decide);
-}
-
-/** `exportToProject` for a caller that has already compiled the request. */
-export async function placeExport(
-  root: string,
-  { workflow, source, out = root, target = DEFAULT_TARGET }: ExportRequest,
-  { name, files, problems, validation }: ExportResult,
-  decide: Decide,
-): Promise<ExportPlan> {
+/** Compares an export with the files that are there, shows that to `decide`, and writes it with its record. */
+export async function placeExport(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
+  const { workflow, file, target, out = root, name, files, problems, validation } = compiled;
   if (hasErrors(validation)) {
     const errors = validation.filter(({ severity }) => severity === 'error');
     const lines = errors.map(({ code, message }) => `${code}: ${message}`);
@@ -56,7 +42,7 @@ export async function placeExport(
   }
   const record: ExportRecord = {
     workflow: { id: workflow.id, name: workflow.name },
-    source: projectPath(root, source),
+    source: projectPath(root, file),
     target,
     files: Object.fromEntries(files.map(({ path, text }) => [path, shortDigest(text)])),
   };

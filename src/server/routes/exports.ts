@@ -1,10 +1,7 @@
 import { Type } from '@sinclair/typebox';
-import { contextSection } from '../../export/context.ts';
 import { EXPORT_TARGETS } from '../../export/targets.ts';
-import { shareableEntries } from '../../mcp/describe.ts';
-import { shortDigest } from '../../project/digest.ts';
-import { projectWorkflows, writeContext } from '../../project/exports/context.ts';
-import { exportToProject } from '../../project/exports/write.ts';
+import { updateContext } from '../../operations/context.ts';
+import { reviewExport } from '../../operations/export.ts';
 import { trustHooks, untrustedHooks } from '../../project/trust.ts';
 import { readinessOf } from '../../runs/readiness.ts';
 import type { Workflow } from '../../workflow/document.ts';
@@ -33,29 +30,15 @@ const only = Type.Optional(
 /** These take the workflow as the editor has it, which may be ahead of its file. */
 export const exportRoutes = ({ root }: ServerContext) => ({
   /** Send the reply's `fingerprint` back as `reviewed` to write exactly those changes, conflicts included. */
-  'POST exports': withBody(
-    { workflow, file, target, reviewed: Type.Optional(Type.String()) },
-    async ({ workflow, file, target, reviewed }) => {
-      const request = { workflow, source: file, target, trustShellHooks: !untrustedHooks(root, workflow).shell };
-      let [fingerprint, written] = ['', false];
-      const plan = await exportToProject(root, request, ({ changes }) => {
-        fingerprint = shortDigest(JSON.stringify(changes));
-        written = fingerprint === reviewed || changes.every(({ action }) => action === 'keep');
-        return written ? 'force' : 'skip';
-      });
-      return { ...plan, fingerprint, written };
-    },
+  'POST exports': withBody({ workflow, file, target, reviewed: Type.Optional(Type.String()) }, (request) =>
+    reviewExport(root, request),
   ),
   /** What the preview cannot work out in the browser. */
   'POST exports/readiness': withBody(
     { ...HOOKS, target, file, serverIds: Type.Array(Type.String()), tracked: Type.Boolean() },
     ({ target, file, ...needs }) => readinessOf(root, needs, target, file),
   ),
-  'POST exports/context': withBody({ workflow, file }, async ({ workflow, file }) => {
-    const { workflows, skipped } = projectWorkflows(root, { file, workflow });
-    const section = contextSection(workflows, shareableEntries(root));
-    return { ...(await writeContext(root, section)), skipped };
-  }),
+  'POST exports/context': withBody({ workflow, file }, (unsaved) => updateContext(root, unsaved)),
   /** Both answer with what is not trusted. */
   'POST trust/hooks/check': withBody(HOOKS, (hooks) => untrustedHooks(root, hooks)),
   'POST trust/hooks/grant': withBody({ ...HOOKS, only }, ({ only, ...hooks }) => {

@@ -1,0 +1,56 @@
+import { contextSection } from '../export/context.ts';
+import { shareableEntries } from '../mcp/describe.ts';
+import { type ContextOutcome, writeContext } from '../project/exports/context.ts';
+import { resolveInside } from '../project/paths.ts';
+import { loadWorkflowFile } from '../project/read.ts';
+import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+
+export interface ContextReply extends ContextOutcome {
+  /** Why a workflow could not be read, for each that could not. */
+  skipped: string[];
+}
+
+/** The workflow as the editor has it, which may be ahead of its file. */
+interface OpenDocument {
+  file: string;
+  workflow: Workflow;
+}
+
+/** The MCP section of CONTEXT.md, for these workflow files or else for all of the project's. */
+export function compileContext(
+  root: string,
+  files: string[],
+  unsaved?: OpenDocument,
+): { section: string; skipped: string[] } {
+  const { workflows, skipped } =
+    files.length > 0
+      ? { workflows: files.map((file) => loadWorkflowFile(file).workflow), skipped: [] }
+      : projectWorkflows(root, unsaved);
+  return { section: contextSection(workflows, shareableEntries(root)), skipped };
+}
+
+export async function updateContext(root: string, unsaved: OpenDocument): Promise<ContextReply> {
+  const { section, skipped } = compileContext(root, [], unsaved);
+  return { ...(await writeContext(root, section)), skipped };
+}
+
+/** The project's workflows, and why any could not be read. An older file gives way to its imported copy. */
+function projectWorkflows(root: string, unsaved?: OpenDocument): { workflows: Workflow[]; skipped: string[] } {
+  const skipped: string[] = [];
+  const read = (folder: string): Workflow[] =>
+    filesIn(root, folder).flatMap((file) => {
+      if (file === unsaved?.file) return [unsaved.workflow];
+      try {
+        return [loadWorkflowFile(resolveInside(root, file)).workflow];
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        skipped.push(error.message);
+        return [];
+      }
+    });
+  const current = read(WORKFLOWS_FOLDER);
+  const older = read(OLDER_FOLDER).filter(({ name }) => !current.some((workflow) => workflow.name === name));
+  return { workflows: [...current, ...older], skipped };
+}

@@ -1,0 +1,79 @@
+import { type ExportResult, exportWorkflow } from '../export/index.ts';
+import { needsOf } from '../export/servers.ts';
+import { hasShellHooks } from '../export/settings.ts';
+import type { ExportTarget } from '../export/targets.ts';
+import type { Decide, ExportPlan } from '../project/exports/write.ts';
+import type { Readiness } from '../runs/readiness.ts';
+import type { Workflow } from '../workflow/document.ts';
+
+// Printing an export needs neither this machine's config nor the code that writes files, so both load on use.
+
+export interface ExportRequest {
+  workflow: Workflow;
+  /** The workflow's file: absolute, or relative to the project. It tells whose the exported files are. */
+  file: string;
+  target: ExportTarget;
+  /** The folder to write under. Default: the project. */
+  out?: string;
+}
+
+export interface CompiledExport extends ExportRequest, ExportResult {
+  readiness: Readiness;
+}
+
+export interface ExportReview extends ExportPlan {
+  /** Send it back as `reviewed` to write exactly these changes, conflicts included. */
+  fingerprint: string;
+  /** The project now holds the export. */
+  written: boolean;
+}
+
+export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');
+
+/** Makes the files of an export, with the workflow's shell hooks only if the user trusts them. Writes nothing. */
+export async function compileExport(root: string, request: ExportRequest): Promise<CompiledExport> {
+  const { workflow, target, file } = request;
+  const needs = needsOf(workflow);
+  const readiness =
+    needs.tracked || needs.serverIds.length > 0 || hasShellHooks(workflow)
+      ? (await import('../runs/readiness.ts')).readinessOf(root, needs, target, file)
+      : { trustShellHooks: false, problems: [] };
+  return { ...request, ...exportWorkflow(workflow, { target, trustShellHooks: readiness.trustShellHooks }), readiness };
+}
+
+/** Shows the changes to `decide`, and makes them. Throws if the workflow has errors. */
+export async function writeExport(
+  root: string,
+  compiled: CompiledExport,
+  decide: Decide = () => 'write',
+): Promise<ExportPlan> {
+  const { placeExport } = await import('../project/exports/write.ts');
+  return placeExport(root, compiled, decide);
+}
+
+/** The changes that writing would make. */
+export async function checkExport(root: string, compiled: CompiledExport): Promise<ExportPlan> {
+  const { workflow, target, readiness } = compiled;
+  // CI has nobody's trust, yet the export of an author who trusted the shell hooks is not out of date.
+  if (!readiness.trustShellHooks && hasShellHooks(workflow)) {
+    const trusted = { ...compiled, ...exportWorkflow(workflow, { target, trustShellHooks: true }) };
+    const plan = await writeExport(root, trusted, () => 'skip');
+    if (isCurrent(plan)) return plan;
+  }
+  return writeExport(root, compiled, () => 'skip');
+}
+
+/** Gives the changes for the user to review, and makes them if they are the ones that were `reviewed`. */
+export async function reviewExport(
+  root: string,
+  { workflow, file, target, reviewed }: Omit<ExportRequest, 'out'> & { reviewed?: string },
+): Promise<ExportReview> {
+  const { shortDigest } = await import('../project/digest.ts');
+  const review = { fingerprint: '', written: false };
+  const plan = await writeExport(root, await compileExport(root, { workflow, file, target }), (planned) => {
+    review.fingerprint = shortDigest(JSON.stringify(planned.changes));
+    review.written = review.fingerprint === reviewed || isCurrent(planned);
+    return review.written ? 'force' : 'skip';
+  });
+  return { ...plan, ...review };
+}

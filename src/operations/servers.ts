@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { addProjectServer } from '../mcp/add-server.ts';
+import { allDefinitions } from '../mcp/discover.ts';
+import type { ServerEntry } from '../mcp/types.ts';
+import { isOnPath } from '../project/programs.ts';
+import { trustServer } from '../project/trust.ts';
+
+/** The name under which an agent knows `runsheet mcp`. */
+export const AGENT_SERVER = 'runsheet';
+const IN_PROJECT = 'node_modules/runsheet/dist/node/cli.js';
+
+/** Adds a server to `.mcp.json`. With `trust`, that definition is allowed, and no other of its name. */
+export function addServer(root: string, name: string, entry: ServerEntry, trust = false): void {
+  addProjectServer(root, name, entry);
+  const added = trust && allDefinitions(root).find((one) => one.name === name && one.source.path === '.mcp.json');
+  if (added) trustServer(root, added);
+}
+
+/** How an agent reaches `runsheet mcp`. */
+export interface AgentSetUp {
+  /** For `.mcp.json`. */
+  entry: { command: string; args: string[] };
+  /** The entry names a path on this machine, so it is of no use to a teammate. */
+  local: boolean;
+  /** The file in which Claude Code already finds the server. */
+  definedIn?: string;
+}
+
+export function agentSetUp(root: string): AgentSetUp {
+  const definedIn = allDefinitions(root).find(
+    ({ name, source }) => name === AGENT_SERVER && source.client === 'Claude Code',
+  )?.source.path;
+  const byNode = (script: string): AgentSetUp['entry'] => ({ command: 'node', args: [script, 'mcp'] });
+  if (existsSync(join(root, IN_PROJECT))) return { entry: byNode(IN_PROJECT), local: false, definedIn };
+  if (isOnPath(AGENT_SERVER)) return { entry: { command: AGENT_SERVER, args: ['mcp'] }, local: false, definedIn };
+  return {
+    entry: byNode(fileURLToPath(new URL(/* @vite-ignore */ 'cli.js', import.meta.url))),
+    local: true,
+    definedIn,
+  };
+}
+
+export function addAgentServer(root: string): AgentSetUp {
+  addServer(root, AGENT_SERVER, agentSetUp(root).entry);
+  return agentSetUp(root);
+}
