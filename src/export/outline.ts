@@ -1,4 +1,4 @@
-import { type Problem, warning } from '../workflow/problem.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
 import { type ExportFile, printMarkdown } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
@@ -31,11 +31,9 @@ export function layOut(target: Target, parts: EntryParts): { files: ExportFile[]
 
   const { steps, details, sideFiles } = outlineOf(sections, target);
   const entry = print([...head, ...steps, ...details, ...tail]);
-  const remedy = target.sideFiles ? 'Move some steps into sub-flows.' : 'Export it as a skill, which has side files.';
-  const message = `The entry file passes ${keptTokens} tokens, which is all that an agent may keep of it in a long conversation. ${remedy}`;
   return {
     files: [entry, ...sideFiles.map(({ name, blocks }) => sideFile(path, name, blocks))],
-    problems: fits(entry) ? [] : [warning('EXPORT_LONG', message)],
+    problems: fits(entry) ? [] : [finding('EXPORT_LONG', { tokens: keptTokens, sideFiles: Boolean(target.sideFiles) })],
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import type { McpAction } from '../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
-import { type Problem, warning } from '../workflow/problem.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
 
 /** These start servers and call tools with no prompt of their own. */
 const GUARDED_COMMANDS = ['runsheet trust', 'runsheet call'];
@@ -45,13 +45,11 @@ export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permiss
   const unticked = [...withheld].filter((name) => !ticked.has(name));
   const problems: Problem[] = [];
   const rules = splitRules(workflow.slashCommandOptions?.allowedTools).filter((rule) => {
-    const writer = unticked.find((name) => coversTool(rule, name));
-    const reason = namesGuardedCommand(rule)
-      ? 'it would let the agent trust and call servers unasked. Remove it from the allowed tools.'
-      : writer && `${writer} may write. To pre-approve that tool, tick it in its step.`;
-    if (reason)
-      problems.push(warning('EXPORT_RULE_LEFT_OUT', `The allowed tool "${rule}" is left out, because ${reason}`));
-    return !reason;
+    const tool = unticked.find((name) => coversTool(rule, name));
+    if (namesGuardedCommand(rule)) problems.push(finding('EXPORT_RULE_LEFT_OUT.guarded', { rule }));
+    else if (tool) problems.push(finding('EXPORT_RULE_LEFT_OUT.writes', { rule, tool }));
+    else return true;
+    return false;
   });
   const tools = [...approved].filter((name) => ticked.has(name) || !withheld.has(name));
   return {

@@ -2,7 +2,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { allFlows, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
 import { actionOf } from '../workflow/node.ts';
-import { type Problem, warning } from '../workflow/problem.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
 import { type ExportTarget, TARGETS } from './targets.ts';
 
 /** The little of a workflow that says what its export needs of the machine. */
@@ -28,6 +28,5 @@ function serversUsedBy(workflow: Workflow): string[] {
 }
 
 export function unknownServerWarnings(target: ExportTarget, unknown: string[]): Problem[] {
-  const cause = TARGETS[target].lacksServer;
-  return unknown.map((name) => warning('EXPORT_SERVER_UNKNOWN', `${cause} the server "${name}". Add it to .mcp.json.`));
+  return unknown.map((server) => finding(TARGETS[target].unknownServer, { server }));
 }

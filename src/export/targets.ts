@@ -12,7 +12,6 @@ const KEPT_TOKENS = 5000;
 
 /** What the agent that reads an export can do, and what it calls things. */
 interface Host {
-  claudeCode?: boolean;
   /** It fills in `$ARGUMENTS` and attaches `@path` in the entry file, and would run a `!` command there. */
   preprocesses?: boolean;
   /** The frontmatter takes the workflow's settings: model, fork, allowed tools and shell hooks. */
@@ -27,8 +26,8 @@ interface Host {
   questionTool?: string;
   /** How the user branches a session. */
   sideSession?: string;
-  /** Stands before the name of a server that it would not find. */
-  lacksServer: string;
+  /** How to say that it would not find a server. */
+  unknownServer: 'EXPORT_SERVER_UNKNOWN' | 'EXPORT_SERVER_UNKNOWN.claude';
   /** What to tell the user once the export is written. */
   howToRun(name: string, entryPath: string): string;
 }
@@ -46,7 +45,6 @@ export interface Target extends Host {
 }
 
 const CLAUDE_CODE: Host = {
-  claudeCode: true,
   preprocesses: true,
   takesSettings: true,
   tracksRuns: true,
@@ -55,11 +53,11 @@ const CLAUDE_CODE: Host = {
   skillTool: 'Skill',
   questionTool: 'AskUserQuestion',
   sideSession: 'a side session (`/branch`, then `/resume` to return)',
-  lacksServer: 'Claude Code does not know',
+  unknownServer: 'EXPORT_SERVER_UNKNOWN.claude',
   howToRun: (name) => `Run /${name} in Claude Code.`,
 };
 
-const ANY_AGENT: Host = { lacksServer: 'No config on this machine defines', howToRun: (_, path) => `See ${path}.` };
+const ANY_AGENT: Host = { unknownServer: 'EXPORT_SERVER_UNKNOWN', howToRun: (_, path) => `See ${path}.` };
 
 export const TARGETS: Record<ExportTarget, Target> = {
   'claude-skill': {

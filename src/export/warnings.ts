@@ -4,13 +4,11 @@ import { isTracked } from '../workflow/hooks.ts';
 import { unreviewedTexts } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
 import { actionOf, asksUser, type KnownNode, textsOf } from '../workflow/node.ts';
-import { type Finding, type Problem, warning } from '../workflow/problem.ts';
+import { type Finding, finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
 import type { RenderedFlow } from './sections.ts';
 import { chosen, hasShellHooks } from './settings.ts';
 import type { Target } from './targets.ts';
-
-const unsupported = (message: string): Finding => warning('EXPORT_UNSUPPORTED', message);
 
 /** What the target cannot express, and what was left out. */
 export function exportWarnings(
@@ -25,8 +23,8 @@ export function exportWarnings(
   const byFlow = new Map(flows.map(({ plan, sections }) => [plan.flowId, sections]));
   const ofSteps = [...byFlow].flatMap(([flowId, sections]) =>
     sections.flatMap(({ node, warnings = [] }) =>
-      [...warnings, ...stepWarnings(node, target, isForked, flowId !== undefined)].map((finding) => ({
-        ...onNode(node, finding),
+      [...warnings, ...stepWarnings(node, target, isForked, flowId !== undefined)].map((found) => ({
+        ...onNode(node, found),
         ...(flowId !== undefined && { flowId }),
       })),
     ),
@@ -45,16 +43,13 @@ function* settingWarnings(workflow: Workflow, target: Target, trustShellHooks: b
     'shell hooks': hasShellHooks(workflow),
   }).flatMap(([name, value]) => (value ? [name] : []));
   if (!target.takesSettings && settings.length > 0) {
-    yield unsupported(`Only a Claude Code target has these settings, so they are left out: ${settings.join(', ')}.`);
+    yield finding('EXPORT_UNSUPPORTED.settings', { settings });
   } else if (hasShellHooks(workflow) && !trustShellHooks) {
-    yield warning(
-      'EXPORT_HOOKS_UNTRUSTED',
-      `The workflow's shell hooks are left out. Read them, then allow them with runsheet trust FILE.`,
-    );
+    yield finding('EXPORT_HOOKS_UNTRUSTED.shell');
   }
-  const limit = target.frontmatter?.maxDescription ?? Infinity;
-  if ([...(workflow.description ?? '')].length > limit) {
-    yield unsupported(`The description is cut to the standard's ${limit} characters. Shorten it.`);
+  const max = target.frontmatter?.maxDescription ?? Infinity;
+  if ([...(workflow.description ?? '')].length > max) {
+    yield finding('EXPORT_UNSUPPORTED.description', { max });
   }
 }
 
@@ -63,23 +58,16 @@ function* stepWarnings(node: KnownNode, target: Target, isForked: boolean, inSub
   const action = actionOf(node);
   const confirms = action?.mode === 'fullNaturalLanguage' && !toolsOf(action).every(isReadOnly);
   if (isForked && (confirms || asksUser(node))) {
-    yield unsupported("A forked context cannot ask the user. Turn it off in the workflow's settings.");
+    yield finding('EXPORT_UNSUPPORTED.askInFork');
   } else if (confirms && inSubFlow && target.agentsFolder) {
-    yield unsupported(
-      'A sub-agent cannot ask the user to confirm a tool that may write. Move this step to the main flow.',
-    );
+    yield finding('EXPORT_UNSUPPORTED.confirmInSubFlow');
   }
   if (!target.takesSettings && action?.preApprovedTools?.length) {
-    yield unsupported('This target cannot pre-approve tools, so the agent may ask for permission.');
+    yield finding('EXPORT_UNSUPPORTED.preApproval');
   }
   if (!target.preprocesses && !action && textsOf(node).some((text) => usesArguments(text) || attachesFile(text))) {
-    yield unsupported('Only Claude Code fills in $ARGUMENTS and attaches @path. Here the agent must look them up.');
+    yield finding('EXPORT_UNSUPPORTED.arguments');
   }
   const tools = [...new Set(action && unreviewedTexts(action).map(({ toolName }) => toolName))];
-  if (tools.length > 0) {
-    yield warning(
-      'EXPORT_DESCRIPTION_LEFT_OUT',
-      `The server's text about ${tools.join(', ')} gives orders or hides characters, and is left out. Accept or rewrite it in the MCP wizard.`,
-    );
-  }
+  if (tools.length > 0) yield finding('EXPORT_DESCRIPTION_LEFT_OUT', { tools });
 }

@@ -1,7 +1,7 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
 import { isDecision, isEnd } from '../../workflow/node.ts';
-import { warning } from '../../workflow/problem.ts';
+import { finding } from '../../workflow/problem.ts';
 import { visibleJson } from '../markdown/escape.ts';
 import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
@@ -20,17 +20,13 @@ const SAFE_SECONDS = 100;
 export function trackingOf(workflow: Workflow, plan: Plan, name: string): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
-  const forkLeftOut = warning(
-    'EXPORT_UNSUPPORTED',
-    "Hooks and tracking do not reach a forked context, so this runs in the main one. Turn the fork off in the workflow's settings.",
-  );
   return {
     blocks: [...reportingBlocks(runPlan), ...mcpHookList(workflow, plan)],
     notes: reportNotes(runPlan),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
     claudeHooks: eventsOf(runPlan),
     files: [{ path: `${TRACKED_FOLDER}/${name}.json`, text: `${visibleJson(runPlan, 2)}\n`, steps: [] }],
-    problems: chosen(workflow.slashCommandOptions?.context) ? [forkLeftOut] : [],
+    problems: chosen(workflow.slashCommandOptions?.context) ? [finding('EXPORT_UNSUPPORTED.trackedFork')] : [],
   };
 }
 

@@ -9,7 +9,7 @@ import {
   textsOfHook,
 } from '../../workflow/hooks.ts';
 import { isEnd } from '../../workflow/node.ts';
-import { warning } from '../../workflow/problem.ts';
+import { finding } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { findVariables } from '../../workflow/variables.ts';
 import { type Block, heading, json, paragraph, text } from '../markdown/tree.ts';
@@ -23,7 +23,7 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
   if (!isTracked(workflow)) return undefined;
   const hooks = enabledHooks(workflow).map((hook, index) => ({ hook, label: `H${index + 1}` }));
   if (hooks.length === 0) {
-    return { blocks: [], problems: [warning('EXPORT_UNSUPPORTED', 'Only a Claude Code target tracks runs.')] };
+    return { blocks: [], problems: [finding('EXPORT_UNSUPPORTED.tracking')] };
   }
   const byTrigger = groupBy(
     hooks,
@@ -42,8 +42,6 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
     'If a required hook fails, stop and tell the user why. If an optional one fails, say so and go on.',
     ...(usesVariables ? ['Replace each placeholder with its value at that moment.'] : []),
   ];
-  const message =
-    'Hooks are written out as instructions, and nothing enforces them here. Export for Claude Code to have them run.';
   return {
     blocks: [
       heading(2, 'Hooks'),
@@ -61,7 +59,7 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
         ...reminder('afterStep', groupId(step), 'If you now leave this group, run'),
       ],
     },
-    problems: [warning('EXPORT_HOOKS_NOT_ENFORCED', message)],
+    problems: [finding('EXPORT_HOOKS_NOT_ENFORCED')],
   };
 }
 

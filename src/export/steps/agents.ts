@@ -1,15 +1,12 @@
 import { type NodeOf, titleOf } from '../../workflow/node.ts';
-import { warning } from '../../workflow/problem.ts';
+import { finding } from '../../workflow/problem.ts';
 import { agentFrontmatter } from '../agents.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, paragraph, text } from '../markdown/tree.ts';
 import { readableTitle } from '../plan.ts';
 import { placeholdersIn } from '../values.ts';
 import type { Renderer } from './renderer.ts';
 
-const noAgents = warning(
-  'EXPORT_UNSUPPORTED',
-  'This target defines no agents. The work is written out, with no model or tool limits of its own.',
-);
+const noAgents = finding('EXPORT_UNSUPPORTED.agents');
 
 const BUILT_IN_AGENTS = new Map([
   ['explore', 'Explore'],

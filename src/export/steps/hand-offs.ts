@@ -1,4 +1,4 @@
-import { warning } from '../../workflow/problem.ts';
+import { finding } from '../../workflow/problem.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
 import type { Renderer } from './renderer.ts';
@@ -17,12 +17,7 @@ export const skill: Renderer<'skill'> = ({ data }, { target }) => {
     ? { body, tools: [skillTool] }
     : {
         body,
-        warnings: [
-          warning(
-            'EXPORT_UNSUPPORTED',
-            `The skill "${data.name}" is not included. Install it for the agent that runs this.`,
-          ),
-        ],
+        warnings: [finding('EXPORT_UNSUPPORTED.skill', { skill: data.name })],
       };
 };
 
@@ -47,13 +42,6 @@ export const branchSession: Renderer<'branchSession'> = ({ data }, { target }) =
   const task = work.length > 0 ? 'do this work' : 'work';
   return {
     body: [paragraph(`Pause. Ask the user to ${task} in ${place}, and wait until they report the outcome.`), ...work],
-    warnings: target.sideSession
-      ? []
-      : [
-          warning(
-            'EXPORT_UNSUPPORTED',
-            'Only Claude Code branches a session, so the user is asked to work in a separate one.',
-          ),
-        ],
+    warnings: target.sideSession ? [] : [finding('EXPORT_UNSUPPORTED.sideSession')],
   };
 };
