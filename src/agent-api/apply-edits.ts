@@ -1,16 +1,14 @@
 import type { FlowId, Workflow } from '../workflow/document.ts';
-import { addStep } from '../workflow/edits/add-step.ts';
+import { addAfter, addBefore, addStep } from '../workflow/edits/add-step.ts';
 import { groupNodes } from '../workflow/edits/arrange.ts';
-import { addSubFlow } from '../workflow/edits/flow.ts';
-import { createNode, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
+import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
 import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
-import { addAfter, addBefore } from '../workflow/edits/splice-step.ts';
 import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
 import { UserError } from '../workflow/errors.ts';
 import { flowOf } from '../workflow/flows.ts';
 import { boundsOf, rectOf } from '../workflow/geometry.ts';
 import { newId } from '../workflow/names.ts';
-import { isKnown, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { holdsAction, isKnown, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { patched } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
@@ -61,34 +59,33 @@ async function patchFor(
   toolsOn: ToolSource,
 ): Promise<Record<string, unknown>> {
   if (!isKnown(node)) refuse(`The kind "${node.type}" is unknown, so its data cannot be changed. Replace the step.`);
-  return node.type === 'mcp' ? mcpPatch(node.data, given, toolsOn) : dataPatch(node, given);
+  return holdsAction(node) ? mcpPatch(node.data, given, toolsOn) : dataPatch(node, given);
 }
 
 async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, toolsOn: ToolSource): Promise<Workflow> {
   const { kind, name, after, before } = edit;
-  const flow = flowOf(workflow, flowId);
-  const refusal = nameRefusal(name, flow.nodes);
+  const refusal = nameRefusal(name, flowOf(workflow, flowId).nodes);
   if (refusal) refuse(refusal);
   if (after !== undefined && before !== undefined) refuse('Give either after or before, not both.');
-  const subAgentFlowId = kind === 'subAgentFlow' ? newId('flow') : undefined;
-  const blank: WorkflowNode = createNode(
-    kind,
-    { x: 0, y: 0 },
-    subAgentFlowId ? { subAgentFlowId } : {},
-  ) as WorkflowNode;
+  const blank = createNode(kind, { x: 0, y: 0 }) as WorkflowNode;
   if (flowId !== undefined && kindOf(blank).mainFlowOnly) refuse(`A ${kind} step can stand only in the main flow.`);
 
   const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, toolsOn));
   const node = patched(blank, { name, data, phase: edit.phase || undefined } as Partial<WorkflowNode>);
   if ('outputPorts' in data) data.outputPorts = portsOf(node).length;
-  const prepared = subAgentFlowId ? addSubFlow(workflow, subAgentFlowId, name) : workflow;
-  if (before !== undefined) return addBefore(prepared, node, stepNamed(flow, before), flowId);
+  return ensureSubFlow(place(workflow, node, edit, flowId), node.id, flowId, name);
+}
+
+function place(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'>, flowId: FlowId): Workflow {
+  const { after, before } = edit;
+  const flow = flowOf(workflow, flowId);
+  if (before !== undefined) return addBefore(workflow, node, stepNamed(flow, before), flowId);
   if (after !== undefined) {
     const previous = stepNamed(flow, after);
-    return addAfter(prepared, node, { from: previous.id, fromPort: portNamed(previous, edit.port) }, flowId);
+    return addAfter(workflow, node, { from: previous.id, fromPort: portNamed(previous, edit.port) }, flowId);
   }
   const { x, y, height } = boundsOf(flow.nodes.map((other) => rectOf(flow, other)));
-  return addStep(prepared, node, { at: { x, y: y + height + 2 * STEP_GAP.y } }, flowId);
+  return addStep(workflow, node, { at: { x, y: y + height + 2 * STEP_GAP.y } }, flowId);
 }
 
 async function change(

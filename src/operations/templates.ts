@@ -1,5 +1,5 @@
 import { discoverServers } from '../mcp/discover.ts';
-import { courseOf } from '../policy/phases.ts';
+import { phasedFlowOf } from '../policy/phases.ts';
 import { findTemplate, listTemplates, type ServerCommand, type Template, workflowFrom } from '../project/templates.ts';
 import { outlineOf, type WorkflowOutline } from '../project/workflows/list.ts';
 import { type CreatedWorkflow, createWorkflow } from '../project/workflows/save.ts';
@@ -29,7 +29,7 @@ function summarize(root: string, template: Template): TemplateSummary {
     title,
     summary,
     outline: outlineOf(workflow),
-    phases: [...courseOf(workflow).phases.keys()],
+    phases: [...phasedFlowOf(workflow).phases.keys()],
     bringsServer: servers !== undefined,
     missingServers: missingServers(root, template).map(([name, { command, args }]) => ({
       name,

@@ -4,8 +4,8 @@ import { createNode } from '../workflow/edits/nodes.ts';
 import { updateWire } from '../workflow/edits/wires.ts';
 import { transitionsByPort } from '../workflow/graph/graph.ts';
 import { nameClaimer, toName } from '../workflow/names.ts';
-import { portsOf } from '../workflow/node.ts';
-import { type Course, firstAmong } from './phases.ts';
+import { isEnd, portsOf } from '../workflow/node.ts';
+import { firstAmong, type PhasedFlow } from './phases.ts';
 
 const PROMPTS = new Map([
   ['execute', 'Finish the change that the task asks for, so that it is ready to be applied.'],
@@ -13,8 +13,8 @@ const PROMPTS = new Map([
 ]);
 
 /** Adds a step of `phase` before the first of the `later` steps or, if there are none, wherever a run finishes. */
-export function addPhase(workflow: Workflow, course: Course, phase: string, later: ReadonlySet<string>): Workflow {
-  const { order, graph } = course;
+export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, later: ReadonlySet<string>): Workflow {
+  const { order, graph } = phased;
   const name = toName(phase, 'phase');
   const claimId = nameClaimer(workflow.nodes.map(({ id }) => id));
   const data = {
@@ -28,7 +28,7 @@ export function addPhase(workflow: Workflow, course: Course, phase: string, late
     return id;
   }
 
-  const targets = later.size > 0 ? firstAmong(course, later) : order.steps.filter(({ type }) => type === 'end');
+  const targets = later.size > 0 ? firstAmong(phased, later) : order.steps.filter(isEnd);
   const loopWires = new Set([...order.loops].map(({ connection }) => connection));
   const reached = new Set(order.steps.map(({ id }) => id));
   for (const target of targets) {

@@ -7,7 +7,7 @@ import { stepsLeftUnfollowed } from './order.ts';
 import type { Placed } from './placement.ts';
 import type { FollowRule } from './policies.ts';
 import type { ReviewedHook } from './review.ts';
-import type { Selected } from './selection.ts';
+import type { SelectedPluginHook } from './selection.ts';
 
 /** The workflow's hooks while an injection is worked out. */
 export interface Draft {
@@ -18,7 +18,7 @@ export interface Draft {
 export type Outcome = Pick<ReviewedHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
 
 /** The hooks that already stand for `wanted`: in its phase, moved from there, or anywhere if there is no such phase. */
-export function existingHooks(workflow: Workflow, wanted: Selected, hasPhase: boolean): McpHook[] {
+export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, hasPhase: boolean): McpHook[] {
   const id = pluginHookId(wanted, wanted.phase);
   return (workflow.mcpHooks ?? []).filter((hook) => {
     if (!hook.origin || hookKey(hook.origin) !== wanted.key) return false;
@@ -30,7 +30,7 @@ export function existingHooks(workflow: Workflow, wanted: Selected, hasPhase: bo
 /** Brings one hook into the draft: adds what is lacking, and switches back on what is required. */
 export function putInDraft(
   draft: Draft,
-  hook: Selected,
+  hook: SelectedPluginHook,
   existing: McpHook[],
   placed: Placed,
   rules: FollowRule[],
@@ -64,6 +64,6 @@ export function putInDraft(
   // A phase that ends on several branches needs the hook on each, unless the user has moved it.
   const isUnmoved = existing.every(({ when }) => anchors.includes(when.nodeId ?? ''));
   if (isUnmoved) addAfter(anchors.filter((id) => !nodeIds.includes(id)));
-  addAfter(stepsLeftUnfollowed(placed.course, draft.hooks, hook.key, rules));
+  addAfter(stepsLeftUnfollowed(placed.phased, draft.hooks, hook.key, rules));
   return outcome(draft.added.length > addedBefore ? 'add' : lapsed.length > 0 ? 'restore' : 'present');
 }

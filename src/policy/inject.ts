@@ -6,12 +6,11 @@ import { analyseTask } from './analysis.ts';
 import { type Draft, existingHooks, putInDraft } from './draft.ts';
 import { choiceFor, type InjectOptions } from './options.ts';
 import { inRuleOrder } from './order.ts';
-import { type Course, courseOf } from './phases.ts';
+import { type PhasedFlow, phasedFlowOf } from './phases.ts';
 import { placePhases } from './placement.ts';
-import { avoidedChecks, hookProblems } from './problems.ts';
-import { changesWorkflow, type Review, type ReviewedHook } from './review.ts';
+import { avoidedChecks, changesWorkflow, hookProblems, type Review, type ReviewedHook } from './review.ts';
 import type { Rules } from './rules.ts';
-import { type Selected, selectHooks } from './selection.ts';
+import { type SelectedPluginHook, selectHooks } from './selection.ts';
 import { wordsOf } from './words.ts';
 
 export interface Injection {
@@ -24,15 +23,15 @@ export interface Injection {
 
 /** Adds the hooks that a task calls for. The same task, rules and choices always give the same hooks. */
 export function inject(workflow: Workflow, task: string, rules: Rules, options: InjectOptions = {}): Injection {
-  const course = courseOf(workflow);
-  const selection = selectHooks(wordsOf(task), workflow, [...course.phases.keys()], rules, options);
+  const phased = phasedFlowOf(workflow);
+  const selection = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);
   const wanted = selection.selected.map((hook) => ({
     hook: customised(hook, options),
-    existing: existingHooks(workflow, hook, course.phases.has(hook.phase)),
+    existing: existingHooks(workflow, hook, phased.phases.has(hook.phase)),
   }));
   const taken = wanted.filter(({ hook }) => !hook.skipped && !hook.leftOut);
   const missing = taken.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
-  const placed = placePhases(workflow, course, missing, rules.followRules, options);
+  const placed = placePhases(workflow, phased, missing, rules.followRules, options);
 
   const draft: Draft = { hooks: workflow.mcpHooks ?? [], added: [] };
   const hooks = wanted.flatMap(({ hook: source, existing }): ReviewedHook[] => {
@@ -57,10 +56,10 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
       : workflow;
   const review = {
     analysis: analyseTask(task),
-    hooks: inRunningOrder(hooks, placed.course, rules),
+    hooks: inRunningOrder(hooks, placed.phased, rules),
     questions: placed.questions,
     problems: [
-      ...(isSettled ? avoidedChecks(result, placed.course) : placed.problems),
+      ...(isSettled ? avoidedChecks(result, placed.phased) : placed.problems),
       ...selection.problems,
       ...hookProblems(hooks, rules, options),
     ],
@@ -68,7 +67,7 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
   return { review, workflow: result, added: draft.added };
 }
 
-function customised(hook: Selected, { inputs, servers }: InjectOptions): Selected {
+function customised(hook: SelectedPluginHook, { inputs, servers }: InjectOptions): SelectedPluginHook {
   return {
     ...hook,
     inputs: choiceFor(inputs, hook.key) ?? hook.inputs,
@@ -76,7 +75,7 @@ function customised(hook: Selected, { inputs, servers }: InjectOptions): Selecte
   };
 }
 
-function newChecks({ requiredChecks = [] }: Workflow, taken: Selected[]): RequiredCheck[] {
+function newChecks({ requiredChecks = [] }: Workflow, taken: SelectedPluginHook[]): RequiredCheck[] {
   const recorded = new Set(requiredChecks.map((check) => `${hookKey(check)} ${check.phase}`));
   return taken
     .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
@@ -84,7 +83,7 @@ function newChecks({ requiredChecks = [] }: Workflow, taken: Selected[]): Requir
 }
 
 /** A phase that has no place yet comes first if a hook of another must follow it, and otherwise last. */
-function inRunningOrder(hooks: ReviewedHook[], { steps, phases }: Course, { followRules }: Rules): ReviewedHook[] {
+function inRunningOrder(hooks: ReviewedHook[], { steps, phases }: PhasedFlow, { followRules }: Rules): ReviewedHook[] {
   const byPhase = groupBy(hooks, ({ phase }) => phase);
   const leaders = new Set(followRules.map(({ earlier }) => earlier));
   const placeOf = (phase: string): number => {

@@ -41,7 +41,7 @@ const HOOK_KEYS = [
 
 /** Reads a manifest in the Nexus shape. One with no `hooks` changes only the given keys of the `builtIn` of its name. */
 export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
-  const fields = overlaid(new FieldReader(value ?? {}).refuseSlips(KEYS), builtIn);
+  const fields = overlaid(new FieldReader(value ?? {}).refuseMisspelledKeys(KEYS), builtIn);
   const name = readName(fields);
   const type = fields.text('type') ?? 'mcp';
   if (type.toLowerCase() !== 'mcp') {
@@ -50,17 +50,17 @@ export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
       `is "${type}", but only "mcp" plugins have hooks to inject. Correct it, or remove the file.`,
     );
   }
-  const config = fields.mapping('mcp_config').refuseSlips(CONFIG_KEYS);
+  const config = fields.mapping('mcp_config').refuseMisspelledKeys(CONFIG_KEYS);
   const prefixServer = splitToolName(config.text('prefix') ?? '').server;
   const server = config.text('server_name') ?? prefixServer ?? usualServerOf(name);
   const readOnly = config.names('read_only_tools');
   const hooks = new Map<string, ManifestHook>();
   for (const entry of fields.mappings('hooks')) {
-    const hook = readHook(entry.refuseSlips(HOOK_KEYS), name, server, readOnly);
+    const hook = readHook(entry.refuseMisspelledKeys(HOOK_KEYS), name, server, readOnly);
     if (hooks.has(hook.hook)) throw entry.refusal('name', `repeats "${hook.hook}". Rename one of the two hooks.`);
     hooks.set(hook.hook, hook);
   }
-  const triggers = fields.mapping('auto_triggers').refuseSlips(['keywords']).mappings('keywords');
+  const triggers = fields.mapping('auto_triggers').refuseMisspelledKeys(['keywords']).mappings('keywords');
   return {
     name,
     enabled: fields.flag('enabled') ?? true,
@@ -68,7 +68,9 @@ export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
     prefixServer: prefixServer === server ? undefined : prefixServer,
     setup: config.text('setup'),
     hooks: [...hooks.values()],
-    triggers: triggers.map((entry) => readTrigger(entry.refuseSlips(['trigger', 'hooks', 'mandatory']), hooks)),
+    triggers: triggers.map((entry) =>
+      readTrigger(entry.refuseMisspelledKeys(['trigger', 'hooks', 'mandatory']), hooks),
+    ),
   };
 }
 
@@ -81,7 +83,10 @@ function overlaid(fields: FieldReader, builtIn: unknown[]): FieldReader {
     const names = bases.map((other) => other.text('name')).join(' or ');
     throw fields.refusal('hooks', `is missing. List the plugin's hooks, or name it ${names} to change that plugin.`);
   }
-  const config = { ...base.mapping('mcp_config').raw, ...fields.mapping('mcp_config').refuseSlips(CONFIG_KEYS).raw };
+  const config = {
+    ...base.mapping('mcp_config').raw,
+    ...fields.mapping('mcp_config').refuseMisspelledKeys(CONFIG_KEYS).raw,
+  };
   return new FieldReader({ ...base.raw, ...fields.raw, hooks: base.raw.hooks, mcp_config: config });
 }
 
@@ -95,7 +100,7 @@ function readHook(fields: FieldReader, plugin: string, server: string, readOnly:
   const hook = readName(fields);
   const validation = fields
     .mapping('validation')
-    .refuseSlips(['mandatory', 'reason', 'failure_mode', 'failure_criteria']);
+    .refuseMisspelledKeys(['mandatory', 'reason', 'failure_mode', 'failure_criteria']);
   const phases = fields.names('workflow_phases').map(phaseName);
   if (phases.length === 0) throw fields.refusal('workflow_phases', `is missing. List the phases that "${hook}" joins.`);
   return {

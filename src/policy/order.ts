@@ -3,13 +3,13 @@ import { depthsOf } from '../workflow/graph/depths.ts';
 import type { McpHook } from '../workflow/hooks.ts';
 import { hookKey } from '../workflow/plugin-hook.ts';
 import { groupBy } from '../workflow/values.ts';
-import { type Course, reachOf } from './phases.ts';
+import { type PhasedFlow, reachOf } from './phases.ts';
 import type { FollowRule } from './policies.ts';
 
 const keyOf = ({ origin }: McpHook): string => (origin ? hookKey(origin) : '');
 
 /** The steps at which a hook that `key` must follow runs with no `key` to come, as when `validate` precedes `execute`. */
-export function stepsLeftUnfollowed(course: Course, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
+export function stepsLeftUnfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
   const leaders = new Set(
     rules.filter(({ later, required }) => required && later === key).map(({ earlier }) => earlier),
   );
@@ -17,12 +17,12 @@ export function stepsLeftUnfollowed(course: Course, hooks: McpHook[], key: strin
   const own = enabled.filter((hook) => keyOf(hook) === key);
   if (leaders.size === 0 || own.length === 0 || own.some(({ when }) => when.event === 'workflowEnd')) return [];
   const followed = reachOf(
-    course,
+    phased,
     own.flatMap(({ when }) => when.nodeId ?? []),
     'before',
   );
   const steps = enabled.flatMap((hook) => (leaders.has(keyOf(hook)) && hook.when.nodeId) || []);
-  return [...new Set(steps)].filter((id) => !coveredNodeIds(course.flow, id).some((step) => followed.has(step)));
+  return [...new Set(steps)].filter((id) => !coveredNodeIds(phased.flow, id).some((step) => followed.has(step)));
 }
 
 /** Hooks on one trigger run in list order. Those that a rule names trade places to obey it; the others stay. */

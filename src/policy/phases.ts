@@ -1,12 +1,12 @@
 import type { Flow } from '../workflow/document.ts';
 import { coveredNodeIds, groupOf, phaseOf } from '../workflow/flows.ts';
-import { buildGraph, type Graph, transitionsByPort, transitionsFrom } from '../workflow/graph/graph.ts';
+import { buildGraph, canStopAt, type Graph, transitionsByPort, transitionsFrom } from '../workflow/graph/graph.ts';
 import { type RunningOrder, runningOrder } from '../workflow/graph/order.ts';
-import { kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { isStep, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
 
 /** The main flow as it runs, for finding where a phase starts and ends. */
-export interface Course {
+export interface PhasedFlow {
   flow: Flow;
   graph: Graph;
   order: RunningOrder;
@@ -16,26 +16,25 @@ export interface Course {
   phases: Map<string, WorkflowNode[]>;
 }
 
-export function courseOf(flow: Flow): Course {
+export function phasedFlowOf(flow: Flow): PhasedFlow {
   const graph = buildGraph(flow);
   const order = runningOrder(graph);
-  const steps = order.steps.filter((node) => kindOf(node).role === 'step');
+  const steps = order.steps.filter(isStep);
   const phases = groupBy(steps, (node) => phaseOf(flow, node) ?? '');
   phases.delete('');
   return { flow, graph, order, steps, phases };
 }
 
 /** Where the hooks of a phase go: after each step that can be its last in a run, or after the group that is the phase. */
-export function endsOfPhase({ flow, graph, order, phases }: Course, phase: string): string[] {
+export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: string): string[] {
   const members = phases.get(phase) ?? [];
   const inPhase = new Set(members.map(({ id }) => id));
   /** Steps after which a run can finish without another step of the phase. */
   const beyond = new Set<string>();
   for (const node of order.steps.toReversed()) {
     const ports = [...transitionsByPort(graph, node.id).values()];
-    const stops = ports.length === 0 || ports.length < portsOf(node).length;
     const leaves = ports.some((port) => port.every(({ to }) => beyond.has(to) && !inPhase.has(to)));
-    if (stops || leaves) beyond.add(node.id);
+    if (canStopAt(graph, node) || leaves) beyond.add(node.id);
   }
   const ends = members.filter(({ id }) => beyond.has(id));
   const mixed = new Set(
@@ -49,7 +48,7 @@ export function endsOfPhase({ flow, graph, order, phases }: Course, phase: strin
 }
 
 /** The steps among `ids` that a run can reach without passing another of them. */
-export function firstAmong({ order }: Course, ids: ReadonlySet<string>): WorkflowNode[] {
+export function firstAmong({ order }: PhasedFlow, ids: ReadonlySet<string>): WorkflowNode[] {
   const before = new Set<string>();
   return order.steps.filter(({ id }) => {
     const isFirst = order.incoming.get(id)?.some(({ from }) => before.has(from)) ?? true;
@@ -59,7 +58,7 @@ export function firstAmong({ order }: Course, ids: ReadonlySet<string>): Workflo
 }
 
 /** The given steps or groups' members, with all that comes after them or before them. Loops do not count. */
-export function reachOf({ flow, graph, order }: Course, nodeIds: string[], way: 'after' | 'before'): Set<string> {
+export function reachOf({ flow, graph, order }: PhasedFlow, nodeIds: string[], way: 'after' | 'before'): Set<string> {
   const reached = new Set(nodeIds.flatMap((id) => coveredNodeIds(flow, id)));
   for (const id of reached) {
     if (way === 'before') for (const { from } of order.incoming.get(id) ?? []) reached.add(from);

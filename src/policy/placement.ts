@@ -7,17 +7,17 @@ import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
 import { addPhase } from './add-phase.ts';
 import { choiceFor, type InjectOptions } from './options.ts';
-import { type Course, courseOf, endsOfPhase, reachOf } from './phases.ts';
+import { endsOfPhase, type PhasedFlow, phasedFlowOf, reachOf } from './phases.ts';
 import type { FollowRule } from './policies.ts';
 import type { PhaseQuestion } from './review.ts';
-import type { Selected } from './selection.ts';
+import type { SelectedPluginHook } from './selection.ts';
 
 const MAX_STEPS_NAMED = 20;
 
 export interface Placed {
   /** With the phases that were added. */
   workflow: Workflow;
-  course: Course;
+  phased: PhasedFlow;
   questions: PhaseQuestion[];
   /** One for each question that has no usable answer. */
   problems: Problem[];
@@ -28,19 +28,19 @@ export interface Placed {
 /** Finds the place of each hook's phase. Where the workflow lacks it, the user's answer decides. */
 export function placePhases(
   original: Workflow,
-  originalCourse: Course,
-  hooks: Selected[],
+  originalPhased: PhasedFlow,
+  hooks: SelectedPluginHook[],
   rules: FollowRule[],
   options: InjectOptions,
 ): Placed {
-  let [workflow, course] = [original, originalCourse];
+  let [workflow, phased] = [original, originalPhased];
   const chosen = new Map<string, string>();
   const questions: PhaseQuestion[] = [];
   const problems: Problem[] = [];
 
   function anchorsOf(phase: string): string[] {
     const step = chosen.get(phase);
-    return step === undefined ? endsOfPhase(course, phase) : [step];
+    return step === undefined ? endsOfPhase(phased, phase) : [step];
   }
 
   /** Where the hooks are that must come earlier or later than `keys`, as far as that is settled. */
@@ -53,14 +53,14 @@ export function placePhases(
   }
 
   for (const [phase, own] of groupBy(hooks, (hook) => hook.phase)) {
-    if (course.phases.has(phase)) continue;
+    if (phased.phases.has(phase)) continue;
     const keys = own.map(({ key }) => key);
     const [earlier, later] = [neighbours(keys, 'earlier'), neighbours(keys, 'later')];
     const bounds = [
-      ...(earlier.anchors.length > 0 ? [reachOf(course, earlier.anchors, 'after')] : []),
-      ...(later.anchors.length > 0 ? [reachOf(course, later.anchors, 'before')] : []),
+      ...(earlier.anchors.length > 0 ? [reachOf(phased, earlier.anchors, 'after')] : []),
+      ...(later.anchors.length > 0 ? [reachOf(phased, later.anchors, 'before')] : []),
     ];
-    const steps = course.steps.filter(
+    const steps = phased.steps.filter(
       ({ id }) => nodesById(original).has(id) && bounds.every((bound) => bound.has(id)),
     );
     const answer = choiceFor(options.steps, phase);
@@ -69,18 +69,18 @@ export function placePhases(
     if (step && answer === undefined) continue;
     if (answer === undefined && (options.addPhases === true || options.addPhases?.includes(phase))) {
       const laterSteps = [
-        ...later.phases.flatMap((other) => course.phases.get(other) ?? []).map(({ id }) => id),
+        ...later.phases.flatMap((other) => phased.phases.get(other) ?? []).map(({ id }) => id),
         ...later.anchors.flatMap((id) => coveredNodeIds(workflow, id)),
       ];
-      workflow = addPhase(workflow, course, phase, new Set(laterSteps));
-      course = courseOf(workflow);
+      workflow = addPhase(workflow, phased, phase, new Set(laterSteps));
+      phased = phasedFlowOf(workflow);
     }
     const choices = steps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
     const question = { phase, hooks: keys, steps: choices, answered: anchorsOf(phase).length > 0 };
     questions.push(question);
-    if (!question.answered) problems.push(unanswered(question, answer, course));
+    if (!question.answered) problems.push(unanswered(question, answer, phased));
   }
-  return { workflow, course, questions, problems, anchorsOf };
+  return { workflow, phased, questions, problems, anchorsOf };
 }
 
 /** The step that an earlier injection chose for the phase. */
@@ -93,9 +93,9 @@ function findStep(steps: WorkflowNode[], answer: string | undefined): WorkflowNo
   return steps.find(({ id }) => id === answer) ?? steps.find(({ name }) => name === answer);
 }
 
-function unanswered({ phase, hooks, steps }: PhaseQuestion, answer: string | undefined, course: Course): Problem {
+function unanswered({ phase, hooks, steps }: PhaseQuestion, answer: string | undefined, phased: PhasedFlow): Problem {
   const names = steps.slice(0, MAX_STEPS_NAMED).map(({ name }) => name);
-  const choice = { phase, steps: names, canFinish: canFinishWithout(course.graph, new Set()) };
+  const choice = { phase, steps: names, canFinish: canFinishWithout(phased.graph, new Set()) };
   if (answer === undefined) return finding('PHASE_MISSING', { ...choice, hooks });
-  return finding('PHASE_STEP_INVALID', { ...choice, step: answer, runs: findStep(course.steps, answer) !== undefined });
+  return finding('PHASE_STEP_INVALID', { ...choice, step: answer, runs: findStep(phased.steps, answer) !== undefined });
 }

@@ -46,7 +46,7 @@ export function readPolicies(value: unknown): PolicySet {
 
 /** An ignored key would be a rule that its author believes in and nobody enforces. */
 function closed(fields: FieldReader, known: string[]): FieldReader {
-  const unknown = Object.keys(fields.refuseSlips(known).raw).find((key) => !known.includes(key));
+  const unknown = Object.keys(fields.refuseMisspelledKeys(known).raw).find((key) => !known.includes(key));
   if (unknown !== undefined) throw fields.refusal(unknown, `is not a known key. The keys are ${known.join(', ')}.`);
   return fields;
 }

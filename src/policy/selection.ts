@@ -9,20 +9,20 @@ import type { InjectOptions } from './options.ts';
 import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
 import { matchedTriggers } from './words.ts';
 
-/** One ground for a hook. */
-interface Ground {
+/** One justification for a hook. */
+interface Justification {
   reason: string;
   required: boolean;
   /** A phase that the hook must be in, whichever its manifest lists. */
   phase?: string;
   policy?: string;
   failureMode?: string;
-  /** The ground lies in what the workflow already has, not in this task. */
+  /** The justification lies in what the workflow already has, not in this task. */
   standing?: boolean;
 }
 
 /** A hook in one phase. */
-export interface Selected extends ManifestHook {
+export interface SelectedPluginHook extends ManifestHook {
   key: string;
   reason: string;
   phase: string;
@@ -35,7 +35,7 @@ export interface Selected extends ManifestHook {
 }
 
 interface Selection {
-  selected: Selected[];
+  selected: SelectedPluginHook[];
   problems: Problem[];
 }
 
@@ -64,25 +64,25 @@ function selectForPhases(
   options: InjectOptions,
 ): Selection {
   const available = availableHooks(rules.plugins);
-  const grounds = groupBy(directGrounds(words, workflow, rules, options), ({ key }) => key);
+  const justifications = groupBy(directJustifications(words, workflow, rules, options), ({ key }) => key);
   const { depths } = depthsOf(rules.followRules);
   const depthOf = (key: string): number => depths.get(key) ?? 0;
   const leaders = groupBy(rules.followRules, ({ later }) => later);
   const inWorkflow = new Set(
     workflow.mcpHooks?.flatMap(({ origin, enabled }) => (origin && enabled ? hookKey(origin) : [])),
   );
-  const taken = new Map<string, Selected>();
-  const selected: Selected[] = [];
+  const taken = new Map<string, SelectedPluginHook>();
+  const selected: SelectedPluginHook[] = [];
   const problems: Problem[] = [];
 
-  const keys = new Set([...grounds.keys(), ...leaders.keys()]);
+  const keys = new Set([...justifications.keys(), ...leaders.keys()]);
   for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
-    const followed = (leaders.get(key) ?? []).flatMap(({ earlier, required }): Ground[] => {
+    const followed = (leaders.get(key) ?? []).flatMap(({ earlier, required }): Justification[] => {
       const standing = taken.get(earlier)?.standing ?? true;
       if (!(taken.has(earlier) || inWorkflow.has(earlier)) || (standing && !required)) return [];
       return [{ reason: `It ${required ? 'always follows' : 'is offered after'} ${earlier}.`, required, standing }];
     });
-    const all = [...(grounds.get(key) ?? []), ...followed];
+    const all = [...(justifications.get(key) ?? []), ...followed];
     const hook = available.get(key);
     if (all.length === 0) continue;
     if (!hook) {
@@ -100,13 +100,13 @@ function selectForPhases(
   return { selected, problems };
 }
 
-/** The strongest first, because the first required ground gives a hook its reason. */
-function* directGrounds(
+/** The strongest first, because the first required justification gives a hook its reason. */
+function* directJustifications(
   words: string[],
   workflow: Workflow,
   { plugins, policies }: Rules,
   { add = [] }: InjectOptions,
-): Iterable<Ground & { key: string }> {
+): Iterable<Justification & { key: string }> {
   for (const { id, description, triggers, hooks, phase, failureMode } of policies) {
     const matched = matchedTriggers(words, triggers);
     const required = failureMode === 'fail_workflow';
@@ -116,8 +116,8 @@ function* directGrounds(
   for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
     for (const { words: wanted, hooks, mandatory } of triggers) {
       const matched = matchedTriggers(words, wanted);
-      const ground = { reason: `The task ${mentioning(matched)}.`, required: mandatory };
-      if (matched.length > 0) for (const hook of hooks) yield { key: hookKey({ plugin, hook }), ...ground };
+      const justification = { reason: `The task ${mentioning(matched)}.`, required: mandatory };
+      if (matched.length > 0) for (const hook of hooks) yield { key: hookKey({ plugin, hook }), ...justification };
     }
   }
   const available = availableHooks(plugins);
@@ -133,16 +133,16 @@ function* directGrounds(
 
 function inItsPhases(
   hook: ManifestHook,
-  grounds: Ground[],
+  justifications: Justification[],
   phases: ReadonlySet<string>,
   { skip, skipOptional, add }: InjectOptions,
-): Omit<Selected, 'key' | 'depth'>[] {
+): Omit<SelectedPluginHook, 'key' | 'depth'>[] {
   const key = hookKey(hook);
-  const strongest = grounds.find(({ required }) => required) ?? grounds[0];
+  const strongest = justifications.find(({ required }) => required) ?? justifications[0];
   const required = hook.required || Boolean(strongest?.required);
   const isAdded = add?.includes(key);
-  const standing = grounds.every((ground) => ground.standing);
-  const demanded = grounds.flatMap(({ phase }) => phase ?? []);
+  const standing = justifications.every((justification) => justification.standing);
+  const demanded = justifications.flatMap(({ phase }) => phase ?? []);
   const listed = standing && demanded.length > 0 ? [] : hook.phases.filter((phase) => phases.has(phase));
   const wanted = [...new Set([...listed, ...demanded])];
   const isOwnReason = strongest?.phase === undefined && hook.reason;
@@ -160,8 +160,10 @@ function inItsPhases(
 }
 
 /** Only a default policy gets here: the project has disabled or replaced the plugin that it relies on. */
-function unavailable(key: string, grounds: Ground[], { plugins }: Rules): Problem[] {
-  const ground = grounds.find(({ required }) => required);
-  if (!ground) return [];
-  return [finding('POLICY_NOT_ENFORCED', { policy: ground.policy, hook: key, cause: whyUnavailable(key, plugins) })];
+function unavailable(key: string, justifications: Justification[], { plugins }: Rules): Problem[] {
+  const justification = justifications.find(({ required }) => required);
+  if (!justification) return [];
+  return [
+    finding('POLICY_NOT_ENFORCED', { policy: justification.policy, hook: key, cause: whyUnavailable(key, plugins) }),
+  ];
 }

@@ -33,7 +33,7 @@ export class FieldReader {
   }
 
   /** Other keys are allowed, but one that is nearly a known key would be ignored without anyone noticing. */
-  refuseSlips(known: string[]): this {
+  refuseMisspelledKeys(known: string[]): this {
     const absent = known.filter((key) => !Object.hasOwn(this.raw, key));
     for (const key of Object.keys(this.raw).filter((other) => !known.includes(other))) {
       const meant = closestName(key, absent);

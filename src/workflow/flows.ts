@@ -1,6 +1,6 @@
 import type { Flow, FlowId, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
-import type { WorkflowNode } from './node.ts';
+import { isGroup, type WorkflowNode } from './node.ts';
 
 export function findFlow(workflow: Workflow, flowId: FlowId): Flow | undefined {
   return flowId === undefined ? workflow : workflow.subAgentFlows?.find(({ id }) => id === flowId);
@@ -42,9 +42,9 @@ export function nodeOf(flow: Flow, nodeId: string): WorkflowNode {
 
 /** The group that a node is in. Groups do not nest. */
 export function groupOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): WorkflowNode | undefined {
-  if (node.parentId === undefined || node.type === 'group') return undefined;
+  if (node.parentId === undefined || isGroup(node)) return undefined;
   const parent = nodesById(flow).get(node.parentId);
-  return parent?.type === 'group' ? parent : undefined;
+  return isGroup(parent) ? parent : undefined;
 }
 
 /** Phases are typed by hand in steps, manifests and policies, so letter case does not tell them apart. */
@@ -61,6 +61,6 @@ export function isDisabled(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): boole
 
 /** The ids that a hook's `nodeId` stands for: a group's members, or the step itself. */
 export function coveredNodeIds(flow: Flow, nodeId: string): string[] {
-  if (nodesById(flow).get(nodeId)?.type !== 'group') return [nodeId];
+  if (!isGroup(nodesById(flow).get(nodeId))) return [nodeId];
   return flow.nodes.filter(({ parentId }) => parentId === nodeId).map(({ id }) => id);
 }

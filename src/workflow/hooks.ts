@@ -1,6 +1,7 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/action.ts';
+import { isEnd, isStart, type WorkflowNode } from './node.ts';
 import { Choice, OptionalText, OptionalTextList } from './schema-parts.ts';
 
 export const HOOK_EVENTS = [
@@ -137,7 +138,7 @@ export function toolExpression(pattern: string): string | undefined {
 export const withoutServer = (tool: string): string => tool.replace(/^mcp__.+?__/, '');
 
 /** Whether a hook belongs to a node. The ends have those of the workflow's end, and the start all others without a step. */
-export function isHookOn({ when }: McpHook, node: { id: string; type: string }): boolean {
+export function isHookOn({ when }: McpHook, node: WorkflowNode): boolean {
   if (isStepEvent(when.event)) return when.nodeId === node.id;
-  return node.type === (when.event === 'workflowEnd' ? 'end' : 'start');
+  return when.event === 'workflowEnd' ? isEnd(node) : isStart(node);
 }

@@ -28,7 +28,7 @@ export function newId(prefix: string): string {
   return `${prefix}-${crypto.randomUUID().replace('-', '').slice(0, 10)}`;
 }
 
-/** The candidate that `typed` is most likely a slip for. */
+/** The candidate that `typed` is most likely a misspelling of. */
 export function closestName(typed: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
   let bestDistance = Math.min(3, Math.ceil(typed.length / 2));

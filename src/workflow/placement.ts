@@ -1,13 +1,13 @@
 import type { Flow } from './document.ts';
 import { CARD, overlaps, type Point, type Rect, rectOf } from './geometry.ts';
-import { portsOf, type WorkflowNode } from './node.ts';
+import { isGroup, portsOf, type WorkflowNode } from './node.ts';
 
 export const STEP_GAP = { x: 64, y: 24 } as const;
 
 /** The nearest place at or below `wanted` that covers no step. Groups are in the way only if asked. */
 export function freeSpot(flow: Flow, wanted: Rect, avoidGroups = false): Point {
   const column = flow.nodes
-    .filter(({ type }) => avoidGroups || type !== 'group')
+    .filter((node) => avoidGroups || !isGroup(node))
     .map((node) => rectOf(flow, node))
     .filter((rect) => overlaps(rect, { ...wanted, y: rect.y }, STEP_GAP.y / 2))
     .sort((a, b) => a.y - b.y);

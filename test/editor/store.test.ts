@@ -10,9 +10,9 @@ import {
 } from '../../src/editor/store/document.ts';
 import { select, useView } from '../../src/editor/store/view.ts';
 import { useNotices } from '../../src/editor/ui/notices.ts';
+import { addBefore } from '../../src/workflow/edits/add-step.ts';
 import { moveNodesBy } from '../../src/workflow/edits/arrange.ts';
 import { removeNodes, updateNodeData } from '../../src/workflow/edits/nodes.ts';
-import { addBefore } from '../../src/workflow/edits/splice-step.ts';
 import { connect } from '../../src/workflow/edits/wires.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 

@@ -1,12 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { addStep } from '../../src/workflow/edits/add-step.ts';
+import { addAfter, addBefore, addStep } from '../../src/workflow/edits/add-step.ts';
 import { alignNodes } from '../../src/workflow/edits/align.ts';
 import { groupNodes, moveNodesBy } from '../../src/workflow/edits/arrange.ts';
 import { extractSubFlow } from '../../src/workflow/edits/extract.ts';
 import { copyFragment, pasteFragment } from '../../src/workflow/edits/fragments.ts';
-import { createNode, removeNodes } from '../../src/workflow/edits/nodes.ts';
-import { addAfter, addBefore } from '../../src/workflow/edits/splice-step.ts';
+import { addNodes, createNode, ensureSubFlow, removeNodes } from '../../src/workflow/edits/nodes.ts';
 import { connect, removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { UserError } from '../../src/workflow/errors.ts';
 import { allFlows } from '../../src/workflow/flows.ts';
@@ -145,4 +144,15 @@ it('any edits leave their input alone, and give a sound document', () => {
 
 it('new steps never land on others', () => {
   afterRandomEdits(ADDING, (workflow) => expect(overlapping(workflow)).toEqual([]));
+});
+
+it('a new sub-flow step gets one blank flow, and another kind of step none', () => {
+  const [caller, prompt] = ['subAgentFlow', 'prompt'].map((kind) => createNode(kind, { x: 0, y: 0 }));
+  const added = addNodes(workflowOf('start>end'), [caller, prompt]);
+  expect(ensureSubFlow(added, prompt.id, undefined)).toBe(added);
+  const result = ensureSubFlow(added, caller.id, undefined, 'review');
+  const { subAgentFlowId } = result.nodes.find(({ id }) => id === caller.id).data;
+  expect(result.subAgentFlows).toMatchObject([{ id: subAgentFlowId, name: 'review' }]);
+  expect(result.subAgentFlows[0].nodes.map(({ type }) => type)).toEqual(['start', 'end']);
+  expect(ensureSubFlow(result, caller.id, undefined)).toBe(result);
 });

@@ -1,12 +1,10 @@
 import type { Flow, Workflow } from '../../workflow/document.ts';
 import { addStep, fitsOnWire, type Placement, placementAfter } from '../../workflow/edits/add-step.ts';
-import { addSubFlow } from '../../workflow/edits/flow.ts';
-import { createNode } from '../../workflow/edits/nodes.ts';
+import { createNode, ensureSubFlow } from '../../workflow/edits/nodes.ts';
 import { connect, type WireEnds } from '../../workflow/edits/wires.ts';
 import { findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { CARD, centreOf, type Point } from '../../workflow/geometry.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts';
-import { newId } from '../../workflow/names.ts';
 import { holdsAction, isEnd, isStart, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { toGrid } from '../scene/snap.ts';
@@ -48,17 +46,10 @@ function naturalPlacement(node: WorkflowNode): Placement {
 
 export function addKind(kind: KindName, placement?: Placement): void {
   const { flowId } = useView.getState();
-  const subAgentFlowId = newId('flow');
-  const data =
-    kind === 'subAgentFlow'
-      ? { subAgentFlowId }
-      : kind === 'start' || kind === 'end'
-        ? { label: KINDS[kind].title }
-        : {};
-  const node = createNode(kind, { x: 0, y: 0 }, data);
-  const prepared = (workflow: Workflow): Workflow =>
-    kind === 'subAgentFlow' ? addSubFlow(workflow, subAgentFlowId, 'sub-flow') : workflow;
-  if (!applyEdit((workflow) => addStep(prepared(workflow), node, placement ?? naturalPlacement(node), flowId))) return;
+  const { role, title } = KINDS[kind];
+  const node = createNode(kind, { x: 0, y: 0 }, role === 'start' || role === 'end' ? { label: title } : {});
+  const add = (workflow: Workflow): Workflow => addStep(workflow, node, placement ?? naturalPlacement(node), flowId);
+  if (!applyEdit((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
   if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId: node.id });

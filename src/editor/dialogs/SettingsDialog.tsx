@@ -1,7 +1,7 @@
 import { Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import type { Workflow, WorkflowInput } from '../../workflow/document.ts';
-import { addInput } from '../../workflow/edits/inputs.ts';
+import { addInput } from '../../workflow/edits/flow.ts';
 import { nameRefusal, renameInput } from '../../workflow/edits/rename.ts';
 import { patched } from '../../workflow/values.ts';
 import { ModelField } from '../kinds/fields/ModelField.tsx';

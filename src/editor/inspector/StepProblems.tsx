@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { addInput } from '../../workflow/edits/inputs.ts';
+import { addInput } from '../../workflow/edits/flow.ts';
 import { isValidName } from '../../workflow/names.ts';
 import type { WorkflowNode } from '../../workflow/node.ts';
 import { paramsOf } from '../../workflow/problem.ts';

@@ -14,7 +14,7 @@ import { startsAgent, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import { findVariables, replaceVariables } from '../variables.ts';
 import type { FlowContext } from './context.ts';
-import { checkSyntax, type References, referencesIn } from './references.ts';
+import { checkSyntax, type References, referencesIn } from './variables.ts';
 
 export function* checkHooks(context: FlowContext): Iterable<Problem> {
   const hooks = enabledHooks(context.workflow);

@@ -1,11 +1,12 @@
-import type { Flow, FlowId, Workflow } from '../document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
+import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
 import { boundsOf, centreOf, overlaps, type Point, type Rect, rectOf, sizeOf } from '../geometry.ts';
-import { portsOf, takesInput, type WorkflowNode } from '../node.ts';
+import { isEnd, isGroup, kindOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
 import { frameAround, groupAt, moveNodesTo, openGap, placedIn, resizeNode } from './arrange.ts';
 import { addNodes } from './nodes.ts';
-import { connect, insertOnWire, wireOf } from './wires.ts';
+import { connect, insertOnWire, updateWire, type WireEnds, wireOf } from './wires.ts';
 
 export type Placement =
   /** Unconnected, at or below a point. */
@@ -29,7 +30,7 @@ export function addStep(workflow: Workflow, node: WorkflowNode, placement: Place
 /** A new branch mostly leads to the flow's only end, so an end in its column moves on, and that wire runs forward. */
 function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const [end, another] = flow.nodes.filter(({ type }) => type === 'end');
+  const [end, another] = flow.nodes.filter(isEnd);
   if (!end || another || groupOf(flow, end)) return workflow;
   const rect = rectOf(flow, end);
   if (!overlaps({ ...rect, y: added.y }, added)) return workflow;
@@ -39,9 +40,8 @@ function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow
 
 function addAt(workflow: Workflow, node: WorkflowNode, wanted: Point, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const isGroup = node.type === 'group';
-  const rect = { ...sizeOf(node), ...freeSpot(flow, { ...sizeOf(node), x: wanted.x, y: wanted.y }, isGroup) };
-  const group = isGroup ? undefined : groupAt(flow, centreOf(rect));
+  const rect = { ...sizeOf(node), ...freeSpot(flow, { ...sizeOf(node), x: wanted.x, y: wanted.y }, isGroup(node)) };
+  const group = isGroup(node) ? undefined : groupAt(flow, centreOf(rect));
   const added = addNodes(workflow, [placedIn(node, rect, group)], flowId);
   return group ? resizeNode(added, group.id, boundsOf([rectOf(flow, group), frameAround(rect)]), flowId) : added;
 }
@@ -69,4 +69,39 @@ export function placementAfter(flow: Flow, previous: WorkflowNode, node: Workflo
   if (free) return { from: previous.id, fromPort: free.id };
   const first = wires.find(({ fromPort }) => fromPort === ports[0]?.id);
   return first && fitsOnWire(node) ? { wireId: first.id } : undefined;
+}
+
+function addOnFirst(workflow: Workflow, node: WorkflowNode, wire: Connection, flowId: FlowId): Workflow {
+  if (fitsOnWire(node)) return addStep(workflow, node, { wireId: wire.id }, flowId);
+  throw new UserError(
+    'invalid',
+    `A step of the kind "${kindOf(node).title}" cannot stand between two others. Disconnect them first.`,
+  );
+}
+
+/** Adds a step after a port. Whatever followed the port now follows the new step. */
+export function addAfter(
+  workflow: Workflow,
+  node: WorkflowNode,
+  { from, fromPort }: Omit<WireEnds, 'to'>,
+  flowId?: FlowId,
+): Workflow {
+  const { connections } = flowOf(workflow, flowId);
+  const [first, ...others] = connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
+  if (!first) return addStep(workflow, node, { from, fromPort }, flowId);
+  const onward = { from: node.id, fromPort: portsOf(node)[0]?.id };
+  return others.reduce(
+    (result, { id }) => updateWire(result, id, onward, flowId),
+    addOnFirst(workflow, node, first, flowId),
+  );
+}
+
+/** Adds a step before another. Whatever led there now leads to the new step. */
+export function addBefore(workflow: Workflow, node: WorkflowNode, to: WorkflowNode, flowId?: FlowId): Workflow {
+  const [first, ...others] = flowOf(workflow, flowId).connections.filter((wire) => wire.to === to.id);
+  if (!first) throw new UserError('invalid', `Nothing leads to "${to.name}". Add the step after another one instead.`);
+  return others.reduce(
+    (result, { id }) => updateWire(result, id, { to: node.id }, flowId),
+    addOnFirst(workflow, node, first, flowId),
+  );
 }

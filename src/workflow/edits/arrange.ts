@@ -2,7 +2,7 @@ import type { Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
 import { boundsOf, centreOf, contains, GROUP_PADDING, type Point, type Rect, rectOf } from '../geometry.ts';
-import type { WorkflowNode } from '../node.ts';
+import { isGroup, type WorkflowNode } from '../node.ts';
 import { mapKeeping, patched } from '../values.ts';
 import { editFlow } from './flow.ts';
 import { addNodes, createNode } from './nodes.ts';
@@ -17,18 +17,18 @@ export function placedIn(node: WorkflowNode, at: Point, group: WorkflowNode | un
 }
 
 export function groupAt(flow: Flow, point: Point): WorkflowNode | undefined {
-  return flow.nodes.findLast((node) => node.type === 'group' && contains(rectOf(flow, node), point));
+  return flow.nodes.findLast((node) => isGroup(node) && contains(rectOf(flow, node), point));
 }
 
 /** Moves nodes to places on the canvas. Members follow their group; a step that crosses a group's edge joins or leaves it. */
 export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Point>, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => {
-    const groups = { ...flow, nodes: flow.nodes.filter(({ id, type }) => type === 'group' && !places.has(id)) };
+    const groups = { ...flow, nodes: flow.nodes.filter((node) => isGroup(node) && !places.has(node.id)) };
     const nodes = mapKeeping(flow.nodes, (node) => {
       const place = places.get(node.id);
       const group = groupOf(flow, node);
       if (!place || (group && places.has(group.id))) return node;
-      if (node.type === 'group') return placedIn(node, place, undefined);
+      if (isGroup(node)) return placedIn(node, place, undefined);
       const rect = rectOf(flow, node);
       const [from, to] = [groupAt(groups, centreOf(rect)), groupAt(groups, centreOf({ ...rect, ...place }))];
       return placedIn(node, place, from === to ? group : to);
@@ -80,7 +80,7 @@ export function groupNodes(
   flowId?: FlowId,
 ): Workflow {
   const flow = flowOf(workflow, flowId);
-  const members = new Set(flow.nodes.filter(({ id, type }) => nodeIds.has(id) && type !== 'group'));
+  const members = new Set(flow.nodes.filter((node) => nodeIds.has(node.id) && !isGroup(node)));
   if (members.size === 0) throw new UserError('invalid', 'Groups do not nest. Select the steps to group.');
   const { x, y, ...style } = frameAround(boundsOf([...members].map((node) => rectOf(flow, node))));
   const group = { ...createNode('group', { x, y }), id: groupId, style };
@@ -98,7 +98,7 @@ export function openGap(workflow: Workflow, x: number, width: number, flowId?: F
       const carriedByGroup = (groupOf(flow, node)?.position.x ?? -Infinity) >= x;
       if (rect.x >= x)
         return carriedByGroup ? node : { ...node, position: translate(node.position, { x: width, y: 0 }) };
-      const spans = node.type === 'group' && rect.x + rect.width > x;
+      const spans = isGroup(node) && rect.x + rect.width > x;
       return spans ? { ...node, style: { ...node.style, width: rect.width + width, height: rect.height } } : node;
     }),
   }));

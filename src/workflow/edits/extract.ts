@@ -4,7 +4,7 @@ import { groupOf, nodeOf } from '../flows.ts';
 import { boundsOf, CARD, rectOf } from '../geometry.ts';
 import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { kindOf, mapNodeText, textsOf, titleOf, type WorkflowNode } from '../node.ts';
+import { isEnd, isStart, isStep, kindOf, mapNodeText, textsOf, titleOf, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
 import { findVariables, replaceVariables } from '../variables.ts';
 import { placedIn } from './arrange.ts';
@@ -20,8 +20,8 @@ function refuse(message: string): never {
 function assertMovable(workflow: Workflow, { nodes }: Fragment): void {
   const names = new Set(nodes.map(({ name }) => name));
   for (const node of nodes) {
-    const { role, mainFlowOnly, title } = kindOf(node);
-    if (role === 'start' || role === 'end' || mainFlowOnly)
+    const { mainFlowOnly, title } = kindOf(node);
+    if (isStart(node) || isEnd(node) || mainFlowOnly)
       refuse(`"${titleOf(node)}" (${title}) cannot move into a sub-flow. Leave it out of the selection.`);
     if (workflow.mcpHooks?.some(({ when }) => when.nodeId === node.id))
       refuse(`"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`);
@@ -61,7 +61,7 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
     refuse('A sub-flow has one way in, and wires enter this selection at several steps. Select steps with one entry.');
   if (new Set(exits.map(({ to }) => to)).size > 1)
     refuse('A sub-flow has one way out, and this selection leads to several steps. Select up to where its paths meet.');
-  const steps = fragment.nodes.filter((node) => kindOf(node).role === 'step');
+  const steps = fragment.nodes.filter(isStep);
   const isEntry = ({ id }: WorkflowNode): boolean =>
     entries[0] ? entries[0].to === id : !fragment.connections.some(({ to }) => to === id);
   const entry = steps.find(isEntry) ?? steps[0] ?? refuse('Select at least one step to move into a sub-flow.');

@@ -45,3 +45,10 @@ export function updateSubFlow(workflow: Workflow, flowId: string, patch: { name:
   const subAgentFlows = workflow.subAgentFlows?.map((flow) => (flow.id === flowId ? { ...flow, ...patch } : flow));
   return { ...workflow, subAgentFlows };
 }
+
+/** Adds a required input, under a free name like `wanted`. */
+export function addInput(workflow: Workflow, wanted: string): Workflow {
+  const inputs = workflow.inputs ?? [];
+  const name = nameClaimer(inputs.map((input) => input.name))(wanted);
+  return { ...workflow, inputs: [...inputs, { name, required: true }] };
+}

@@ -2,7 +2,7 @@ import type { Flow, FlowId, SubFlow, Workflow } from '../document.ts';
 import { findFlow, flowOf, groupOf } from '../flows.ts';
 import { boundsOf, type Point, rectOf } from '../geometry.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { mapNodeText } from '../node.ts';
+import { isStart, mapNodeText, subFlowIdOf } from '../node.ts';
 import { freeSpot } from '../placement.ts';
 import { replaceVariables } from '../variables.ts';
 import { placedIn } from './arrange.ts';
@@ -27,7 +27,7 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
   const nodes = flow.nodes
     .filter(({ id }) => ids.has(id))
     .map((node) => (node.parentId && ids.has(node.parentId) ? node : placedIn(node, rectOf(flow, node), undefined)));
-  const usedFlows = new Set(nodes.map((node) => node.type === 'subAgentFlow' && node.data.subAgentFlowId));
+  const usedFlows = new Set(nodes.map(subFlowIdOf));
   return {
     nodes,
     connections: flow.connections.filter(({ from, to }) => ids.has(from) && ids.has(to)),
@@ -38,8 +38,8 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
 /** Adds copies with ids and names of their own, last in the flow, at or below `at`. References among them follow. */
 export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const hasStart = flow.nodes.some(({ type }) => type === 'start');
-  const sources = fragment.nodes.filter(({ type }) => type !== 'start' || !hasStart);
+  const hasStart = flow.nodes.some(isStart);
+  const sources = fragment.nodes.filter((node) => !(hasStart && isStart(node)));
   if (sources.length === 0) return workflow;
   const claim = nameClaimer(flow.nodes.map(({ name }) => name));
   const copies = sources.map((source) => ({ source, id: newId(source.type), name: claim(source.name) }));

@@ -5,9 +5,9 @@ import type { Point } from '../geometry.ts';
 import { type DataOf, KINDS, type KindName } from '../kinds/index.ts';
 import { MAX_NODES } from '../limits.ts';
 import { nameClaimer, newId, toName } from '../names.ts';
-import { type Envelope, type NodeOf, portsOf, type WorkflowNode } from '../node.ts';
+import { type Envelope, isStart, type NodeOf, portsOf, subFlowIdOf, type WorkflowNode } from '../node.ts';
 import { patched } from '../values.ts';
-import { editFlow } from './flow.ts';
+import { addSubFlow, editFlow } from './flow.ts';
 
 export function createNode<Name extends KindName>(
   type: Name,
@@ -25,10 +25,7 @@ export function addNodes(workflow: Workflow, added: WorkflowNode[], flowId?: Flo
     throw new UserError('invalid', 'A workflow holds at most 10,000 nodes. Move part of it to another workflow.');
   }
   return editFlow(workflow, flowId, ({ nodes }) => {
-    if (
-      [...nodes, ...added].filter(({ type }) => type === 'start').length > 1 &&
-      added.some(({ type }) => type === 'start')
-    ) {
+    if (added.some(isStart) && [...nodes, ...added].filter(isStart).length > 1) {
       throw new UserError('invalid', 'This flow already has a start. Connect steps to that one.');
     }
     const claim = nameClaimer(nodes.map(({ name }) => name));
@@ -69,6 +66,13 @@ export function updateNodeData(
         : flow.connections,
     };
   });
+}
+
+/** Gives a step that runs a sub-flow, and names none yet, a blank one. Any other step is left as it is. */
+export function ensureSubFlow(workflow: Workflow, nodeId: string, flowId: FlowId, name = 'sub-flow'): Workflow {
+  if (subFlowIdOf(nodeOf(flowOf(workflow, flowId), nodeId)) !== '') return workflow;
+  const subAgentFlowId = newId('flow');
+  return updateNodeData(addSubFlow(workflow, subAgentFlowId, name), nodeId, { subAgentFlowId }, flowId);
 }
 
 /** Removes nodes with their wires and hooks. The members of a removed group stay where they are. */

@@ -3,7 +3,7 @@ import { UserError } from '../errors.ts';
 import { allFlows, flowOf, nodeOf } from '../flows.ts';
 import { type McpAction, mapActionText } from '../mcp/action.ts';
 import { isValidName, nameClaimer, toName } from '../names.ts';
-import { kindOf, mapNodeText, type WorkflowNode } from '../node.ts';
+import { holdsAction, kindOf, mapNodeText, type WorkflowNode } from '../node.ts';
 import { type MapText, mapKeeping } from '../values.ts';
 import { renameVariable } from '../variables.ts';
 import { editFlow } from './flow.ts';
@@ -51,10 +51,7 @@ export function nameAfterAction({ mode, serverId, toolName }: McpAction): string
 
 /** Gives a step a free name like `wanted`, unless somebody has chosen the one that it has. */
 export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: string, flowId?: FlowId): Workflow {
-  const given = [
-    toName(kindOf(node).title.toLowerCase(), node.type),
-    node.type === 'mcp' && nameAfterAction(node.data),
-  ];
+  const given = [toName(kindOf(node).title.toLowerCase(), node.type), holdsAction(node) && nameAfterAction(node.data)];
   const stem = node.name.replace(/-\d+$/, '');
   if (!wanted || wanted === stem || !given.includes(stem)) return workflow;
   const others = flowOf(workflow, flowId).nodes.filter(({ id }) => id !== node.id);

@@ -3,7 +3,7 @@ import { UserError } from '../errors.ts';
 import { flowOf, nodeOf } from '../flows.ts';
 import { INPUT_PORT } from '../kinds/kind.ts';
 import { newId } from '../names.ts';
-import { kindOf, portsOf, takesInput, titleOf } from '../node.ts';
+import { isStart, kindOf, portsOf, takesInput, titleOf } from '../node.ts';
 import { patched } from '../values.ts';
 import { editFlow } from './flow.ts';
 import { removeNodes } from './nodes.ts';
@@ -25,7 +25,7 @@ export function wireRefusal(flow: Flow, ends: WireEnds): string | undefined {
   const [from, to] = [nodeOf(flow, ends.from), nodeOf(flow, ends.to)];
   const ports = portsOf(from);
   if (from === to) return 'A step cannot lead to itself. To repeat it, loop back through a decision.';
-  if (to.type === 'start') return 'Nothing can lead into the start. Loop back to the step after it.';
+  if (isStart(to)) return 'Nothing can lead into the start. Loop back to the step after it.';
   if (!takesInput(to)) return `A ${kindOf(to).title.toLowerCase()} takes no wires. Connect to a step.`;
   if (ports.length === 0) return `Nothing can follow "${titleOf(from)}". Connect from a step before it.`;
   if (!ports.some(({ id }) => id === ends.fromPort)) {

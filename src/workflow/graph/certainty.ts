@@ -1,5 +1,4 @@
-import { portsOf } from '../node.ts';
-import { type Graph, transitionsByPort } from './graph.ts';
+import { canStopAt, type Graph, transitionsByPort } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
 /** Sets of watched steps are bit sets; this one has them all. */
@@ -47,7 +46,7 @@ function certainToFollow(
   for (const node of order.steps.toReversed()) {
     const wired = transitionsByPort(graph, node.id);
     const ports = new Map<string, bigint>();
-    let onEveryPort = wired.size === 0 || wired.size < portsOf(node).length ? 0n : ALL;
+    let onEveryPort = canStopAt(graph, node) ? 0n : ALL;
     for (const [port, transitions] of wired) {
       const onward = transitions.filter((transition) => !order.loops.has(transition));
       // A port that only loops back comes round again, and so decides nothing.
@@ -69,7 +68,7 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
   for (const node of graph.steps.values()) {
     if (avoided.has(node.id)) continue;
     const wired = transitionsByPort(graph, node.id);
-    if (wired.size === 0 || wired.size < portsOf(node).length) canFinish.add(node.id);
+    if (canStopAt(graph, node)) canFinish.add(node.id);
     for (const transitions of wired.values()) {
       const port = { from: node.id, left: transitions.length };
       for (const { to } of transitions) {

@@ -1,6 +1,6 @@
 import type { Connection, Flow } from '../document.ts';
 import { isDisabled, nodeOf, nodesById } from '../flows.ts';
-import { kindOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
+import { isDecor, isStart, isStep, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { groupBy } from '../values.ts';
 
 export interface Transition {
@@ -29,8 +29,7 @@ export function buildGraph(flow: Flow): Graph {
   const nodes = nodesById(flow);
   const steps = new Map<string, WorkflowNode>();
   for (const node of nodes.values()) {
-    const { role } = kindOf(node);
-    if (role !== 'decor' && !(role === 'step' && isDisabled(flow, node))) steps.set(node.id, node);
+    if (!isDecor(node) && !(isStep(node) && isDisabled(flow, node))) steps.set(node.id, node);
   }
   const soundWires = flow.connections.filter(({ to }) => {
     const target = nodes.get(to);
@@ -85,7 +84,7 @@ export function buildGraph(flow: Flow): Graph {
 
   const outgoing = new Map<string, Transition[]>();
   for (const node of steps.values()) outgoing.set(node.id, wiresByPort(node).flatMap(transitionsOf));
-  return { start: flow.nodes.find(({ type }) => type === 'start'), steps, outgoing };
+  return { start: flow.nodes.find(isStart), steps, outgoing };
 }
 
 export const transitionsFrom = (graph: Graph, nodeId: string): Transition[] => graph.outgoing.get(nodeId) ?? [];
@@ -93,4 +92,10 @@ export const transitionsFrom = (graph: Graph, nodeId: string): Transition[] => g
 /** A step's transitions, port by port. Several on one port run in parallel. */
 export function transitionsByPort(graph: Graph, nodeId: string): Map<string, Transition[]> {
   return groupBy(transitionsFrom(graph, nodeId), ({ port }) => port);
+}
+
+/** Whether a path can end at this step: it has no port, or one that leads nowhere. */
+export function canStopAt(graph: Graph, node: WorkflowNode): boolean {
+  const wired = transitionsByPort(graph, node.id).size;
+  return wired === 0 || wired < portsOf(node).length;
 }

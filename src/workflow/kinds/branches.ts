@@ -1,9 +1,10 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
+import { newId } from '../names.ts';
 import { type Finding, finding } from '../problem.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
-import type { Choice, Port } from './kind.ts';
+import { type Choice, defineKind, type Port } from './kind.ts';
 
 const Branch = Type.Object({
   id: Type.String(),
@@ -13,7 +14,7 @@ const Branch = Type.Object({
 });
 
 /** The data of an if/else and of a switch. */
-export const Decision = Type.Object({
+const Decision = Type.Object({
   label: OptionalText,
   evaluationTarget: OptionalText,
   branches: Type.Array(Branch),
@@ -27,7 +28,7 @@ export function choicePorts(items: Choice[]): Port[] {
   return items.map(({ id, label }, index) => ({ id, role: 'choice', label: label.trim() || `Choice ${index + 1}` }));
 }
 
-export const decisionBehaviour = {
+const decisionBehaviour = {
   role: 'step',
   ports: (data: Decision): Port[] => choicePorts(data.branches),
   choices: (data: Decision): Choice[] => data.branches,
@@ -39,8 +40,46 @@ export const decisionBehaviour = {
   },
 } as const;
 
-export function* checkConditions(branches: Branch[]): Iterable<Finding> {
+function* checkConditions(branches: Branch[]): Iterable<Finding> {
   for (const { label, condition } of branches) {
     if (isBlank(condition)) yield finding('CONDITION_EMPTY', { label });
   }
 }
+
+export const ifElse = defineKind(Decision, {
+  title: 'If / else',
+  summary: 'Takes one of two paths',
+  ...decisionBehaviour,
+  defaults: () => ({
+    branches: [
+      { id: newId('branch'), label: 'Yes', condition: '' },
+      { id: newId('branch'), label: 'No', condition: '' },
+    ],
+    outputPorts: 2,
+  }),
+  *check({ branches }) {
+    if (branches.length !== 2) yield finding('BRANCH_COUNT.ifElse');
+    // The second branch is "otherwise", so it needs no condition.
+    yield* checkConditions(branches.slice(0, 1));
+  },
+});
+
+export const switchKind = defineKind(Decision, {
+  title: 'Switch',
+  summary: 'Takes one of several paths',
+  ...decisionBehaviour,
+  defaults: () => ({
+    branches: [
+      { id: newId('branch'), label: 'Case 1', condition: '' },
+      { id: newId('branch'), label: 'Case 2', condition: '' },
+      { id: newId('branch'), label: 'Otherwise', condition: '', isDefault: true },
+    ],
+    outputPorts: 3,
+  }),
+  *check({ branches }) {
+    const cases = branches.filter(({ isDefault }) => !isDefault);
+    if (branches.length < 2) yield finding('BRANCH_COUNT.switch');
+    if (branches.length - cases.length > 1) yield finding('DEFAULT_BRANCH_COUNT');
+    yield* checkConditions(cases);
+  },
+});

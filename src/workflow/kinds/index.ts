@@ -1,15 +1,13 @@
 import type { Static } from '@sinclair/typebox';
+import { subAgent, subAgentFlow } from './agents.ts';
 import { askUserQuestion } from './ask-user-question.ts';
 import { branchSession } from './branch-session.ts';
+import { ifElse, switchKind } from './branches.ts';
 import { codex } from './codex.ts';
-import { ifElse } from './if-else.ts';
 import { mcp } from './mcp.ts';
 import { prompt } from './prompt.ts';
 import { skill } from './skill.ts';
 import { end, group, note, start } from './structure.ts';
-import { subAgent } from './sub-agent.ts';
-import { subAgentFlow } from './sub-agent-flow.ts';
-import { switchKind } from './switch.ts';
 
 export const KINDS = {
   start,

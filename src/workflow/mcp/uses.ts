@@ -3,15 +3,15 @@ import { editFlow } from '../edits/flow.ts';
 import { updateNodeData } from '../edits/nodes.ts';
 import { nameAfterAction, nameIfUnnamed } from '../edits/rename.ts';
 import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
-import { titleOf } from '../node.ts';
-import type { Problem } from '../problem.ts';
+import { holdsAction, titleOf } from '../node.ts';
+import type { Place } from '../problem.ts';
 import { mapKeeping } from '../values.ts';
 import { actionFields, type McpAction } from './action.ts';
 import { fitsSnapshot } from './check.ts';
 
 export interface ActionUse {
   action: McpAction;
-  place: Pick<Problem, 'nodeId' | 'flowId' | 'hookId'>;
+  place: Place;
   title: string;
   enabled: boolean;
 }
@@ -19,18 +19,12 @@ export interface ActionUse {
 /** Every step and hook that names a server. */
 export function actionUses(workflow: Workflow): ActionUse[] {
   const steps = allFlows(workflow).flatMap(({ flowId, flow }) =>
-    flow.nodes.flatMap((node) =>
-      node.type === 'mcp'
-        ? [
-            {
-              action: node.data,
-              place: { nodeId: node.id, flowId },
-              title: titleOf(node),
-              enabled: !isDisabled(flow, node),
-            },
-          ]
-        : [],
-    ),
+    flow.nodes.filter(holdsAction).map((node) => ({
+      action: node.data,
+      place: { nodeId: node.id, flowId },
+      title: titleOf(node),
+      enabled: !isDisabled(flow, node),
+    })),
   );
   const hooks = (workflow.mcpHooks ?? []).map(({ id, name, action, enabled }) => ({
     action,
@@ -60,7 +54,7 @@ export function rebindServer(workflow: Workflow, from: string, to: string): Work
     (result, { flowId }) =>
       editFlow(result, flowId, ({ nodes }) => ({
         nodes: mapKeeping(nodes, (node) => {
-          if (node.type !== 'mcp') return node;
+          if (!holdsAction(node)) return node;
           const data = rebind(node.data);
           return data === node.data ? node : { ...node, data };
         }),
@@ -92,11 +86,7 @@ export function setStepAction(
 }
 
 /** Gives a step or a hook an action that was just made to agree with the live server. */
-export function updateUse(
-  workflow: Workflow,
-  { nodeId, flowId, hookId }: ActionUse['place'],
-  action: McpAction,
-): Workflow {
+export function updateUse(workflow: Workflow, { nodeId, flowId, hookId }: Place, action: McpAction): Workflow {
   if (nodeId !== undefined) return setStepAction(workflow, { nodeId, flowId }, action, true);
   const mcpHooks = workflow.mcpHooks?.map((hook) => (hook.id === hookId ? { ...hook, action } : hook));
   return { ...workflow, mcpHooks };

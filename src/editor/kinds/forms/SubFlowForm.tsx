@@ -1,9 +1,8 @@
 import { LogIn } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { addSubFlow, updateSubFlow } from '../../../workflow/edits/flow.ts';
-import { updateNodeData } from '../../../workflow/edits/nodes.ts';
+import { updateSubFlow } from '../../../workflow/edits/flow.ts';
+import { ensureSubFlow, updateNodeData } from '../../../workflow/edits/nodes.ts';
 import { nameRefusal } from '../../../workflow/edits/rename.ts';
-import { newId } from '../../../workflow/names.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';
 import { openFlow, useView } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -20,15 +19,12 @@ export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow
   const chosen = flows.find((flow) => flow.id === data.subAgentFlowId);
 
   function choose(choice = ''): void {
-    const subAgentFlowId = choice === NEW_FLOW ? newId('flow') : choice;
-    applyEdit((workflow) =>
-      updateNodeData(
-        choice === NEW_FLOW ? addSubFlow(workflow, subAgentFlowId, 'sub-flow') : workflow,
-        id,
-        { subAgentFlowId },
-        useView.getState().flowId,
-      ),
-    );
+    const { flowId } = useView.getState();
+    const isNew = choice === NEW_FLOW;
+    applyEdit((workflow) => {
+      const changed = updateNodeData(workflow, id, { subAgentFlowId: isNew ? '' : choice }, flowId);
+      return isNew ? ensureSubFlow(changed, id, flowId) : changed;
+    });
   }
 
   return (

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { unconfiguredServers } from '../../../policy/problems.ts';
-import { changesWorkflow, type Review } from '../../../policy/review.ts';
+import { changesWorkflow, type Review, unconfiguredServers } from '../../../policy/review.ts';
 import type { Rules } from '../../../policy/rules.ts';
 import { hookKey } from '../../../workflow/plugin-hook.ts';
 import { useServers } from '../../servers/store.ts';

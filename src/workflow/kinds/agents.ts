@@ -2,10 +2,18 @@ import * as Type from '@sinclair/typebox';
 import { finding } from '../problem.ts';
 import { OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
-import { agentOptions } from './agent-options.ts';
 import { defineKind } from './kind.ts';
 
-const schema = Type.Object({
+/** What an agent's file may set. Free text, because Claude Code's choices change between releases. */
+const agentOptions = {
+  model: OptionalText,
+  /** Comma-separated. */
+  tools: OptionalText,
+  color: OptionalText,
+  memory: OptionalText,
+};
+
+const SubAgent = Type.Object({
   label: OptionalText,
   description: Type.String(),
   /** The body of the agent's file: who it is. */
@@ -24,7 +32,7 @@ const schema = Type.Object({
   outputPorts: OutputPorts,
 });
 
-export const subAgent = defineKind(schema, {
+export const subAgent = defineKind(SubAgent, {
   title: 'Sub-agent',
   summary: 'Hands a task to an agent with its own context',
   role: 'step',
@@ -36,4 +44,22 @@ export const subAgent = defineKind(schema, {
   *check(data) {
     if ([data.prompt, data.agentDefinition, data.commandFilePath].every(isBlank)) yield finding('AGENT_EMPTY');
   },
+});
+
+const SubAgentFlow = Type.Object({
+  label: OptionalText,
+  subAgentFlowId: Type.String(),
+  description: OptionalText,
+  ...agentOptions,
+  outputPorts: OutputPorts,
+});
+
+export const subAgentFlow = defineKind(SubAgentFlow, {
+  title: 'Sub-agent flow',
+  summary: 'Runs a flow of its own inside a sub-agent',
+  role: 'step',
+  startsAgent: true,
+  defaults: () => ({ subAgentFlowId: '', outputPorts: 1 }),
+  subFlowId: (data) => data.subAgentFlowId,
+  gist: (data) => data.description,
 });
