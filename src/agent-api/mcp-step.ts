@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { UserError } from '../workflow/errors.ts';
-import type { DataOf } from '../workflow/kinds/index.ts';
 import { intentOf, type McpAction, type McpMode, type ToolSnapshot } from '../workflow/mcp/action.ts';
 import { switchMode } from '../workflow/mcp/modes.ts';
 import { withAvailableTools, withTool } from '../workflow/mcp/tools.ts';
+import type { ActionNode } from '../workflow/node.ts';
 import { patched } from '../workflow/values.ts';
 import { notAmong } from './lookup.ts';
 
@@ -70,7 +70,7 @@ async function pointedAt(action: McpAction, fields: McpFields, toolsOn: ToolSour
 
 /** A patch for an MCP step's data. */
 export async function mcpPatch(
-  data: DataOf<'mcp'>,
+  data: ActionNode['data'],
   given: Record<string, unknown>,
   toolsOn: ToolSource,
 ): Promise<Record<string, unknown>> {

@@ -2,9 +2,8 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { injectPolicy } from '../operations/inject.ts';
 import { isDropped } from '../policy/review.ts';
-import { reply, writes } from './reply.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
-import { problemsView } from './views.ts';
+import { problemsView, reply, writes } from './views.ts';
 
 export function registerPolicyTool(server: McpServer, root: string): void {
   server.registerTool(

@@ -3,10 +3,9 @@ import { z } from 'zod';
 import { listWorkflows } from '../project/workflows/list.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { flowIdNamed } from './lookup.ts';
-import { READS, reply } from './reply.ts';
 import { describeKinds } from './step-fields.ts';
 import { FileArgument, openListed } from './stored.ts';
-import { problemsView, settingsView, stepsView } from './views.ts';
+import { problemsView, READS, reply, settingsView, stepsView } from './views.ts';
 
 export function registerReadTools(server: McpServer, root: string): void {
   server.registerTool('list_workflows', { description: "Lists the project's workflows.", annotations: READS }, () =>

@@ -4,8 +4,7 @@ import { type McpHub, notAvailable } from '../mcp/hub.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { notAmong } from './lookup.ts';
-import { READS, reply } from './reply.ts';
-import { toolView } from './views.ts';
+import { READS, reply, toolView } from './views.ts';
 
 // Longer than the editor's wait: an agent cannot watch a slow server come up.
 const WAIT_SECONDS = 20;

@@ -31,8 +31,8 @@ function signature(fields: [string, unknown][]): string {
 /** Made from the kinds' schemas, so that it cannot fall behind them. */
 export function describeKinds(): string {
   const lines = KIND_NAMES.map((kind) => {
-    const { summary, mainFlowOnly } = KINDS[kind];
-    const fields = kind === 'mcp' ? MCP_FIELDS : signature(fieldsOf(kind));
+    const { summary, mainFlowOnly, action } = KINDS[kind];
+    const fields = action ? MCP_FIELDS : signature(fieldsOf(kind));
     return `${kind}: ${summary}${mainFlowOnly ? ' (main flow only)' : ''}. Data: ${fields}`;
   });
   return [

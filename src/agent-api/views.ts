@@ -1,10 +1,11 @@
+import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { findFlow, flowOf, groupOf, nodesById } from '../workflow/flows.ts';
 import { nodesInOrder } from '../workflow/graph/order.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { suspicionOf } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, parameterSignature } from '../workflow/mcp/tools.ts';
-import { portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { holdsAction, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { excerpt, groupBy, mapStrings } from '../workflow/values.ts';
 import { mcpFieldsOf } from './mcp-step.ts';
@@ -15,7 +16,7 @@ const PAGE_CHARACTERS = 50_000;
 const MAX_PROBLEMS = 40;
 
 function dataView(workflow: Workflow, node: WorkflowNode): object {
-  if (node.type === 'mcp') return { label: node.data.label, ...mcpFieldsOf(node.data) };
+  if (holdsAction(node)) return { label: node.data.label, ...mcpFieldsOf(node.data) };
   const { outputPorts, validationStatus, subAgentFlowId, ...data }: Record<string, unknown> = node.data;
   return { ...data, flow: workflow.subAgentFlows?.find(({ id }) => id === subAgentFlowId)?.name };
 }
@@ -98,4 +99,14 @@ export function toolView(tool: ToolSnapshot, inFull: boolean): object {
   const head = { name, readOnly: isReadOnly(tool), description: excerpt(description, inFull ? 1000 : 120) };
   if (inFull) return { ...head, inputSchema };
   return { ...head, parameters: unlessSuspicious(parameterSignature(inputSchema)) };
+}
+
+export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
+
+export function writes(hints: Pick<Required<ToolAnnotations>, 'destructiveHint' | 'idempotentHint'>): ToolAnnotations {
+  return { readOnlyHint: false, openWorldHint: false, ...hints };
+}
+
+export function reply(value: object | string): CallToolResult {
+  return { content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }] };
 }

@@ -8,10 +8,9 @@ import { blankWorkflow } from '../workflow/edits/flow.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { applyEdits } from './apply-edits.ts';
 import { EditSchema } from './edit-schema.ts';
-import { reply, writes } from './reply.ts';
 import { trustedTools } from './server-tools.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
-import { problemsView } from './views.ts';
+import { problemsView, reply, writes } from './views.ts';
 
 const MAX_EDITS = 200;
 

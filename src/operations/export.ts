@@ -3,8 +3,8 @@ import { needsOf } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
 import type { ExportTarget } from '../export/targets.ts';
 import type { Decide, ExportPlan } from '../project/exports/write.ts';
-import type { Readiness } from '../runs/readiness.ts';
 import type { Workflow } from '../workflow/document.ts';
+import type { Readiness } from './readiness.ts';
 
 // Printing an export needs neither this machine's config nor the code that writes files, so both load on use.
 
@@ -36,7 +36,7 @@ export async function compileExport(root: string, request: ExportRequest): Promi
   const needs = needsOf(workflow);
   const readiness =
     needs.tracked || needs.serverIds.length > 0 || hasShellHooks(workflow)
-      ? (await import('../runs/readiness.ts')).readinessOf(root, needs, target, file)
+      ? (await import('./readiness.ts')).readinessOf(root, needs, target, file)
       : { trustShellHooks: false, problems: [] };
   return { ...request, ...exportWorkflow(workflow, { target, trustShellHooks: readiness.trustShellHooks }), readiness };
 }

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { addProjectServer } from '../mcp/add-server.ts';
 import { allDefinitions } from '../mcp/discover.ts';
 import type { ServerEntry } from '../mcp/types.ts';
-import { isOnPath } from '../project/programs.ts';
+import { isOnPath } from '../project/paths.ts';
 import { trustServer } from '../project/trust.ts';
 
 /** The name under which an agent knows `runsheet mcp`. */

@@ -1,5 +1,5 @@
-import { lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { accessSync, constants, lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
 
 /** The real location of `path`, which need not exist yet. Refuses one that leaves `root`, also by way of a link. */
@@ -60,4 +60,25 @@ export function realFolder(path: string): string {
   } catch {
     return resolve(path);
   }
+}
+
+function isRunnable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Whether the user's own shell finds a program. `npm run` and `npx` put `node_modules/.bin` folders on the PATH, which
+ * a Claude Code that is started separately will not have, so those do not count.
+ */
+export function isOnPath(name: string): boolean {
+  const endings = process.platform === 'win32' ? (process.env.PATHEXT ?? '.EXE;.CMD').split(';') : [''];
+  const folders = (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter((folder) => /^(?!.*node_modules[\\/]\.bin)./.test(folder));
+  return folders.some((folder) => endings.some((ending) => isRunnable(join(folder, name + ending))));
 }

@@ -39,33 +39,33 @@ export function trustServer(root: string, { name, digest }: Trustable): void {
 
 const callDigest = (folder: string, { event, nodeId, tool }: McpHook['when'], call: HookCall): string =>
   digestOf('hook', folder, { event, nodeId, tool }, call);
-const hookDigest = (folder: string, { when, action }: McpHook): string => callDigest(folder, when, callOf(action));
+const mcpHookDigest = (folder: string, { when, action }: McpHook): string => callDigest(folder, when, callOf(action));
 
 export function isCallTrusted(root: string, when: McpHook['when'], call: HookCall): boolean {
   return isGranted(callDigest(realFolder(root), when, call));
 }
 
-function shellDigest(folder: string, { slashCommandOptions }: WorkflowHooks): string | undefined {
+function shellHooksDigest(folder: string, { slashCommandOptions }: WorkflowHooks): string | undefined {
   const hooks = slashCommandOptions?.hooks ?? {};
   return Object.keys(hooks).length > 0 ? digestOf('shell', folder, hooks) : undefined;
 }
 
-/** The hooks that the user has not allowed in this project, switched on or not. */
+/** The MCP hooks and shell hooks that the user has not allowed in this project, switched on or not. */
 export function untrustedHooks(root: string, workflow: WorkflowHooks): HookSelection {
   const folder = realFolder(root);
-  const shell = shellDigest(folder, workflow);
+  const shell = shellHooksDigest(folder, workflow);
   return {
     shell: shell !== undefined && !isGranted(shell),
-    mcpHookIds: (workflow.mcpHooks ?? []).filter((hook) => !isGranted(hookDigest(folder, hook))).map(({ id }) => id),
+    mcpHookIds: (workflow.mcpHooks ?? []).filter((hook) => !isGranted(mcpHookDigest(folder, hook))).map(({ id }) => id),
   };
 }
 
-/** Allows every hook of the workflow as it is now, or `only` some. */
+/** Allows every MCP hook and shell hook of the workflow as it is now, or `only` some. */
 export function trustHooks(root: string, workflow: WorkflowHooks, only?: Partial<HookSelection>): void {
   const folder = realFolder(root);
-  const shell = shellDigest(folder, workflow);
+  const shell = shellHooksDigest(folder, workflow);
   if (shell && (!only || only.shell)) grant(shell, `${folder}: shell hooks`);
   for (const hook of workflow.mcpHooks ?? []) {
-    if (!only || only.mcpHookIds?.includes(hook.id)) grant(hookDigest(folder, hook), `${folder}: hook ${hook.name}`);
+    if (!only || only.mcpHookIds?.includes(hook.id)) grant(mcpHookDigest(folder, hook), `${folder}: hook ${hook.name}`);
   }
 }

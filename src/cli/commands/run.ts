@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { compileExport, writeExport } from '../../operations/export.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { launchClaude } from '../../runs/launch.ts';
-import { RUNSHEET_NOT_FOUND } from '../../runs/readiness.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isTracked } from '../../workflow/hooks.ts';
 import { example, printable, problemLine, reportRepairs } from '../output.ts';
@@ -29,7 +28,7 @@ async function run(file: string, args: string[], { force }: { force?: boolean })
   const unready = compiled.readiness.problems;
   // The Claude Code that we start is given this very `runsheet`.
   for (const problem of [...problems, ...unready])
-    if (problem !== RUNSHEET_NOT_FOUND) console.error(problemLine(file, problem));
+    if (problem.code !== 'EXPORT_RUNSHEET_NOT_FOUND') console.error(problemLine(file, problem));
   if (workflow.mcpHooks?.some(({ id, required }) => required && unready.some(({ hookId }) => hookId === id))) {
     throw new UserError('failed', 'Claude Code was not started, because a required hook would fail.');
   }

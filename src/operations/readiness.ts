@@ -2,10 +2,10 @@ import { shellWord } from '../export/markdown/escape.ts';
 import { type Needs, unknownServerWarnings } from '../export/servers.ts';
 import { type ExportTarget, TARGETS } from '../export/targets.ts';
 import { discoverServers, serversUnknownTo } from '../mcp/discover.ts';
-import { isOnPath } from '../project/programs.ts';
+import { isOnPath } from '../project/paths.ts';
 import { isServerTrusted, untrustedHooks } from '../project/trust.ts';
 import { enabledHooks, isCalledByRunsheet, type McpHook } from '../workflow/hooks.ts';
-import { type Problem, warning } from '../workflow/problem.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
 
 /** What an export depends on outside its workflow. */
 export interface Readiness {
@@ -14,26 +14,17 @@ export interface Readiness {
   problems: Problem[];
 }
 
-export const RUNSHEET_NOT_FOUND = warning(
-  'EXPORT_RUNSHEET_NOT_FOUND',
-  'This export reports to runsheet, which is not on the PATH. Install it globally, or start the workflow with runsheet run.',
-);
-
 export function readinessOf(root: string, needs: Needs, target: ExportTarget, file = 'FILE'): Readiness {
   const { shell, mcpHookIds } = untrustedHooks(root, needs);
   const problems =
     needs.serverIds.length > 0 ? unknownServerWarnings(target, serversUnknownTo(target, root, needs.serverIds)) : [];
   if (TARGETS[target].tracksRuns && needs.tracked) {
-    if (!isOnPath('runsheet')) problems.push(RUNSHEET_NOT_FOUND);
+    if (!isOnPath('runsheet')) problems.push(finding('EXPORT_RUNSHEET_NOT_FOUND'));
     const called = enabledHooks(needs).filter(isCalledByRunsheet);
     problems.push(...serverProblems(root, called));
     for (const { id, name } of called) {
-      if (!mcpHookIds.includes(id)) continue;
-      const remedy = `Read it, then allow it in the Hooks panel or with runsheet trust ${file}`;
-      problems.push({
-        ...warning('EXPORT_HOOKS_UNTRUSTED', `The hook "${name}" fails until you trust it. ${remedy}`),
-        hookId: id,
-      });
+      if (mcpHookIds.includes(id))
+        problems.push({ ...finding('EXPORT_HOOKS_UNTRUSTED.mcp', { hook: name, file }), hookId: id });
     }
   }
   return { trustShellHooks: !shell, problems };
@@ -45,9 +36,10 @@ function serverProblems(root: string, hooks: McpHook[]): Problem[] {
   return hooks.flatMap(({ id: hookId, name, action: { serverId } }) => {
     const server = servers.find((one) => one.name === serverId);
     if (serverId === '' || (server && isServerTrusted(server))) return [];
-    const [code, cause] = server
-      ? ['EXPORT_SERVER_UNTRUSTED', `you trust the server "${serverId}": runsheet trust ${shellWord(serverId)}`]
-      : ['EXPORT_SERVER_UNKNOWN', `you add the server "${serverId}" to .mcp.json.`];
-    return [{ ...warning(code, `The hook "${name}" fails until ${cause}`), hookId }];
+    const params = { hook: name, server: serverId };
+    const found = server
+      ? finding('EXPORT_SERVER_UNTRUSTED', { ...params, shellWord: shellWord(serverId) })
+      : finding('EXPORT_SERVER_UNKNOWN.hook', params);
+    return [{ ...found, hookId }];
   });
 }
