@@ -2,6 +2,8 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { parse } from 'yaml';
+import { decodeText } from '../import/decode.ts';
+import { UserError } from '../workflow/errors.ts';
 import { isRecord } from '../workflow/values.ts';
 
 export interface LibraryItem {
@@ -67,8 +69,12 @@ async function markdownUnder(folder: string, seen: Set<string>, depth = 0): Prom
 async function readFrontmatter(file: string): Promise<{ name: string; description: string } | undefined> {
   const stats = await stat(file).catch(() => undefined);
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
-  const text = await readFile(file, 'utf8').catch(() => undefined);
-  if (text === undefined) return undefined;
+  let text: string;
+  try {
+    text = decodeText(await readFile(file));
+  } catch (error) {
+    return error instanceof UserError ? { name: '', description: error.message } : undefined;
+  }
   const block = /^---[ \t]*\n(.*?)\n---/s.exec(text.trimStart().replace(/\r\n?/g, '\n'))?.[1] ?? '';
   const fields = parseLeniently(block);
   const field = (key: string): string =>

@@ -121,6 +121,12 @@ describe('finding', () => {
     project.write('.mcp.json', Buffer.from(`\uFEFF${JSON.stringify(under('mcpServers', 'é'))}\r\n`, encoding));
     expect(found()).toEqual(['é project .mcp.json']);
   });
+
+  it('refuses Windows-1252 instead of garbling a name', () => {
+    project.write('.mcp.json', Buffer.from(JSON.stringify(under('mcpServers', 'é')), 'latin1'));
+    expect(found()).toEqual([]);
+    expect(project.hub.list().problems[0].message).toContain('line 1, column 17 is not UTF-8');
+  });
 });
 
 describe('variables', () => {

@@ -32,3 +32,13 @@ it('finds agents in nested folders, and survives a loop of links', async () => {
     { name: 'tester', description: 'Tests', scope: 'project', path: '.claude/agents/team/file.md' },
   ]);
 });
+
+it('reads marked UTF-16, and lists a skill in another encoding with the cause', async () => {
+  const text = '---\ndescription: Café\n---\n';
+  project.write('.claude/skills/a/SKILL.md', Buffer.from(`\uFEFF${text}`, 'utf16le'));
+  project.write('.claude/skills/b/SKILL.md', Buffer.from(text, 'latin1'));
+  expect((await readLibrary(project.root)).skills).toMatchObject([
+    { name: 'a', description: 'Café' },
+    { name: 'b', description: expect.stringContaining('line 2, column 17 is not UTF-8') },
+  ]);
+});

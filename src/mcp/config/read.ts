@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
+import { decodeText } from '../../import/decode.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isRecord } from '../../workflow/values.ts';
 
-/** `undefined` if there is no such file. PowerShell writes UTF-16, and Notepad a byte order mark. */
+/** `undefined` if there is no such file. */
 export function readText(file: string): string | undefined {
   let bytes: Buffer | undefined;
   try {
@@ -15,8 +16,7 @@ export function readText(file: string): string | undefined {
     throw new UserError('invalid', `It cannot be read (${code}). Check its permissions.`);
   }
   if (!bytes) throw new UserError('invalid', 'It is not a file. Move it away.');
-  const mark = bytes.toString('hex', 0, 2);
-  return new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
+  return decodeText(bytes);
 }
 
 /** An error gives the place but never quotes the file, which may hold secrets. */
