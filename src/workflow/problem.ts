@@ -25,7 +25,7 @@ export type ProblemCode = CodeOf<Key>;
 
 export interface Finding {
   /** Stable: programs match on it. */
-  code: string;
+  code: ProblemCode;
   severity: Severity;
   message: string;
   /** What the message was made from. Read it with `paramsOf`. */
@@ -64,9 +64,6 @@ export function placed(problem: Problem, words: string, place: Place): Problem {
 
 /** A problem as `--json` prints it. */
 export const printedProblem = ({ params, detail, ...printed }: Problem): Problem => printed;
-
-export const error = (code: string, message: string): Finding => ({ code, severity: 'error', message });
-export const warning = (code: string, message: string): Finding => ({ code, severity: 'warning', message });
 
 export const hasErrors = (problems: readonly Finding[]): boolean =>
   problems.some(({ severity }) => severity === 'error');

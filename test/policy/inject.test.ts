@@ -227,6 +227,7 @@ it('on any graph, adds every required hook, and nothing the second time', () => 
     decides: fc.boolean(),
     disabled: fc.constantFrom(false, false, false, true),
   });
+  let settled = 0;
   const property = fc.property(fc.array(node, { minLength: 1, maxLength: 6 }), (plan) => {
     const nodes = plan.map(({ phase, decides, disabled }, index) => ({
       ...(decides ? decision(`n${index}`) : step(`n${index}`)),
@@ -242,10 +243,13 @@ it('on any graph, adds every required hook, and nothing the second time', () => 
     const task = `${UI_TASK} and its migration`;
     const { workflow, review } = inject(original, task, rules, { addPhases: true });
     if (review.questions.some(({ answered }) => !answered)) return workflow === original;
+    settled++;
     expect(workflow.requiredChecks).toHaveLength(5);
     expect(codesOf(validateWorkflow(workflow))).not.toContain('REQUIRED_CHECK_MISSING');
     expect(new Set(workflow.mcpHooks.map(({ id }) => id)).size).toBe(workflow.mcpHooks.length);
     expect(inject(workflow, task, rules, { addPhases: true }).workflow).toBe(workflow);
   });
   fc.assert(property, { seed: 7, numRuns: 400 });
+  // A graph with an open question skips the assertions, so most must have none.
+  expect(settled).toBeGreaterThan(350);
 });
