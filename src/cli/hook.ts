@@ -1,5 +1,5 @@
-// Like the triage that it calls, this imports nothing more until there is work to do.
-import { type ClaudeEvent, isIdle, isReport, projectOf, type RunKey, runKeyOf } from '../runs/triage.ts';
+// Like the fast path that it calls, this imports nothing more until there is work to do.
+import { type ClaudeEvent, isIdle, isReport, projectOf, type RunKey, runKeyOf } from '../runs/fast-path.ts';
 
 const { readSync, writeSync } = process.getBuiltinModule('node:fs');
 
@@ -58,7 +58,7 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   const folder = process.env.CLAUDE_PROJECT_DIR ?? process.cwd();
   const root = projectOf(folder, key);
   if (root && canPass(eventName, event, key, root)) return;
-  const { answerClaude } = await import('./hook-answer.ts');
+  const { answerClaude } = await import('./commands/hook.ts');
   await answerClaude(root, key, eventName, event);
 }
 

@@ -1,53 +1,37 @@
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type LockOptions, lock } from 'proper-lockfile';
 
-const HEARTBEAT_MS = 500;
-/** A holder in a sandbox has a pid that means nothing here, so one that looks dead is given a few heartbeats too. */
-const DEAD_AFTER_MS = 2000;
-const SILENT_AFTER_MS = 30_000;
+const OPTIONS: LockOptions = {
+  realpath: false,
+  // A holder touches its lock every second, so one that was killed holds the others up for about five.
+  update: 1000,
+  stale: 5000,
+  // The lock's folder was deleted, or we were suspended. Throwing from a timer would only cut the work short.
+  onCompromised: () => undefined,
+  // The library's lock is a folder. Earlier versions of Runsheet made a file there, which is as stale when left behind.
+  fs: { ...fs, rmdir: (path: string, done: fs.NoParamCallback) => fs.rm(path, { recursive: true, force: true }, done) },
+};
 
-export function isProcessAlive(pid: number): boolean {
+type Release = () => Promise<void>;
+
+/** Gives nothing if another holds the lock. */
+async function tryLock(path: string): Promise<Release | undefined> {
   try {
-    return pid > 0 && process.kill(pid, 0);
+    const release = await lock(path, OPTIONS);
+    return () => release().catch(() => undefined);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
+    if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
   }
 }
 
-function isAbandoned(path: string): boolean {
-  try {
-    const patience = isProcessAlive(Number(readFileSync(path, 'utf8'))) ? SILENT_AFTER_MS : DEAD_AFTER_MS;
-    return Date.now() - statSync(path).mtimeMs > patience;
-  } catch {
-    return false;
-  }
-}
-
-function take(path: string): boolean {
-  try {
-    writeFileSync(path, String(process.pid), { flag: 'wx' });
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    if (isAbandoned(path)) rmSync(path, { force: true });
-    return false;
-  }
-}
-
-/** Parallel tool calls fire hooks at once, each in its own process. They take turns with the run's file. */
+/** Does `work` while no other process or caller does any for `path`. The file need not exist, but its folder must. */
 export async function withLock<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
-  while (!take(path)) await sleep(10 + Math.random() * 20);
-  const heartbeat = setInterval(() => {
-    try {
-      utimesSync(path, new Date(), new Date());
-    } catch {
-      // The user has deleted the history.
-    }
-  }, HEARTBEAT_MS);
-  try {
-    return await work();
-  } finally {
-    clearInterval(heartbeat);
-    rmSync(path, { force: true });
+  for (;;) {
+    // Two who find a lock stale at once would both remove it, and one would remove the other's new one. So they try in turn.
+    const endTurn = await tryLock(`${path}.turn`);
+    const release = endTurn && (await tryLock(path).finally(endTurn));
+    if (release) return work().finally(release);
+    await sleep(10 + Math.random() * 20);
   }
 }

@@ -1,33 +1,32 @@
 import { hostname } from 'node:os';
-import { isProcessAlive } from '../project/lock.ts';
+import { closedRecord } from '../engine/run.ts';
+import type { RunRecord } from '../engine/state.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { readRunFile, storedRuns } from './files.ts';
-import type { RunFile, RunRecord, RunStatus } from './types.ts';
+import { readRun, type StoredRun, storedRuns } from './store.ts';
 
 const DAY_MS = 86_400_000;
 
-/** Ends the record, and the hooks that were still under way. */
-export function closeRecord(record: RunRecord, status: RunStatus, reason?: string): void {
-  Object.assign(record, { status, reason });
-  for (const execution of record.hooks) {
-    if (execution.status !== 'running' && execution.status !== 'waiting') continue;
-    const error = `The run ended first.${execution.status === 'running' ? ' The tool may have acted all the same.' : ''}`;
-    Object.assign(execution, { status: execution.required ? 'failed' : 'skipped', error });
+function isProcessAlive(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
 }
 
 /** Nothing tells us that a session was killed, so a reader works it out. The file stays, in case it is resumed. */
-function recordOf({ record, progress: { claude } }: RunFile): RunRecord {
+function recordOf({ record, claude }: StoredRun): RunRecord {
   const isGone =
     claude?.host === hostname() ? !isProcessAlive(claude.pid) : Date.now() - Date.parse(record.updatedAt) > DAY_MS;
-  if (isLive(record) && isGone) closeRecord(record, 'interrupted', 'Claude Code ended before the workflow did.');
-  return record;
+  return isLive(record) && isGone
+    ? closedRecord(record, 'interrupted', 'Claude Code ended before the workflow did.')
+    : record;
 }
 
 /** The newest first. A damaged file is passed over. */
 export function readHistory(root: string): RunRecord[] {
   return storedRuns(root)
-    .flatMap(({ path }) => readRunFile(path) ?? [])
+    .flatMap(({ path }) => readRun(path) ?? [])
     .map(recordOf)
     .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
 }

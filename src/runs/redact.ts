@@ -1,15 +1,9 @@
+import type { Redactor } from '../engine/run.ts';
 import { secretMasker } from '../mcp/mask.ts';
 import { masker, secretsInText, secretsInValues } from '../mcp/secrets.ts';
 import { mapStrings } from '../workflow/values.ts';
 
 const MAX_TEXT = 2000;
-
-/** Makes values fit for history: no secrets, and a bounded size. */
-export interface Redactor {
-  text(text: string): string;
-  /** A value that is too large becomes the start of its JSON. */
-  value(value: unknown): unknown;
-}
 
 function cut(text: string, fullLength: number): string {
   if (text.length <= MAX_TEXT) return text;

@@ -1,13 +1,28 @@
-import type { RunHook, RunPlan } from '../export/hooks/run-plan-schema.ts';
+import type { RunMcpHook, RunPlan } from '../engine/plan.ts';
+import { hasStarted } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { closestName } from '../workflow/names.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { applyReport, type Report } from './apply-report.ts';
-import { trustRefusal } from './execute.ts';
-import { notExportedHere } from './files.ts';
+import { dispatch, trustRefusal } from './dispatch.ts';
+import { projectOf, runKeyOf } from './fast-path.ts';
 import { nextLines, outcomeLines } from './replies.ts';
-import { hasStarted, type Run, type Session, withSession } from './run.ts';
-import { projectOf, runKeyOf } from './triage.ts';
+import { withSession } from './session.ts';
+import { notExportedHere, type OpenRun } from './store.ts';
+
+/** A report as the agent types it. */
+export interface StepArguments {
+  /** The step's name, id or number. */
+  node: string;
+  branch?: string;
+  output?: string;
+  /** As `NAME=VALUE`. */
+  input: string[];
+  pass: string[];
+  fail: string[];
+  reason?: string;
+  wait?: boolean;
+  cancel?: boolean;
+}
 
 export interface Reply {
   /** What happened, and what to do next. */
@@ -41,35 +56,38 @@ function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, string> {
 }
 
 /** Takes the agent's report on the run `runName`, and fires the hooks that it sets off. */
-export async function takeReport(folder: string, runName: string, report: Report): Promise<Reply> {
+export async function takeReport(folder: string, runName: string, report: StepArguments): Promise<Reply> {
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
   const root = projectOf(folder, key);
   if (!root) throw notExportedHere(key.name);
   return withSession(root, key, async (session) => {
-    const { plan } = session;
+    const { plan, run: latest } = session;
+    const { output, reason, wait, cancel } = report;
     const step =
       (/^\d+$/.test(report.node) && plan.steps[Number(report.node)]) ||
       choose(plan.steps, report.node, 'step', ['name', 'id']);
-    const hookOf = (typed: string): RunHook => choose(plan.hooks, typed, 'hook', ['id', 'name']);
+    const hookOf = (typed: string): RunMcpHook => choose(plan.hooks, typed, 'hook', ['id', 'name']);
     const verdicts = [
-      ...report.fail.map((typed) => ({ hook: hookOf(typed), passes: false })),
+      ...report.fail.map((typed) => ({ hook: hookOf(typed), passes: false, reason })),
       ...report.pass.map((typed) => ({ hook: hookOf(typed), passes: true })),
     ];
     const inputs = inputsOf(plan, report.input);
     const exit =
       report.branch === undefined ? undefined : choose(step.exits, report.branch, 'branch', ['port', 'label']);
-    const isPlain = verdicts.length === 0 && !report.wait && !report.cancel;
-    const isUnderWay = session.run !== undefined && isLive(session.run.record) && hasStarted(session.run);
-    const starts = isPlain && step === plan.steps[0] && !isUnderWay;
+    const live = latest && isLive(latest.record) ? latest : undefined;
+    const starts = step === plan.steps[0] && verdicts.length === 0 && !wait && !cancel && !(live && hasStarted(live));
     if (starts) assertInputs(plan, inputs);
-    const run = runFor(session, starts);
+    const run = (starts ? live : latest) ?? (await session.beginRun());
     const wasLive = isLive(run.record);
-    const refusal = wasLive ? await applyReport(run, { ...report, step, exit, inputs, verdicts }) : undefined;
+    await dispatch(
+      run,
+      cancel ? { type: 'cancel', reason } : { type: 'report', report: { step, exit, output, inputs, verdicts, wait } },
+    );
     const untrusted = starts && isLive(run.record) ? trustWarnings(run) : [];
-    const lines = report.wait && wasLive ? ['You may now end your turn to ask the user.'] : nextLines(run);
-    const hasFailed = !isLive(run.record) && run.record.status !== 'completed' && !report.cancel;
-    return { lines: [...outcomeLines(run), ...untrusted, ...lines], refusal, hasFailed };
+    const lines = wait && wasLive ? ['You may now end your turn to ask the user.'] : nextLines(run);
+    const hasFailed = !isLive(run.record) && run.record.status !== 'completed' && !cancel;
+    return { lines: [...outcomeLines(run), ...untrusted, ...lines], refusal: run.refusal, hasFailed };
   });
 }
 
@@ -83,12 +101,7 @@ function assertInputs({ inputs }: RunPlan, given: Map<string, string>): void {
   );
 }
 
-function runFor({ run, beginRun }: Session, starts: boolean): Run {
-  if (!run) return beginRun();
-  return starts && !isLive(run.record) ? beginRun() : run;
-}
-
-function trustWarnings(run: Run): string[] {
+function trustWarnings(run: OpenRun): string[] {
   const ahead = run.plan.hooks.filter(({ id }) => !run.finished.some(({ hookId }) => hookId === id));
   return ahead.flatMap((hook) => {
     const refusal = trustRefusal(run, hook);

@@ -9,7 +9,7 @@ export type { WorkflowSummary } from '../project/workflows/list.ts';
 export type { StoredWorkflow } from '../project/workflows/open.ts';
 export type { FileVersion } from '../project/workflows/save.ts';
 export type { Sketch } from '../project/workflows/sketch.ts';
-export type { HookExecution, RunRecord, RunStatus, RunSummary, StepReport } from '../runs/types.ts';
+export type { HookExecution, RunRecord, RunStatus, RunSummary, StepReport } from '../engine/state.ts';
 export type { Topic } from './route.ts';
 
 type Routes = ReturnType<typeof allRoutes>;

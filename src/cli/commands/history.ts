@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { HookExecution, RunRecord } from '../../runs/types.ts';
+import type { HookExecution, RunRecord } from '../../engine/state.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { triggerInWords } from '../../workflow/hooks.ts';
 import { durationInWords, isLive, lengthOf } from '../../workflow/run-status.ts';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Report } from '../../runs/apply-report.ts';
+import type { StepArguments } from '../../runs/report.ts';
 import { EXIT, example, printable } from '../output.ts';
 
 const repeatable = (flags: string, description: string): Option =>
@@ -23,7 +23,7 @@ export function register(program: Command): void {
       'after',
       example('runsheet step review.demo start --input base=main', 'runsheet step review.demo has-issues --branch yes'),
     )
-    .action(async (run: string, node: string, options: Omit<Report, 'node'>) => {
+    .action(async (run: string, node: string, options: Omit<StepArguments, 'node'>) => {
       const { takeReport } = await import('../../runs/report.ts');
       const { lines, refusal, hasFailed } = await takeReport(process.cwd(), run, { node, ...options });
       if (refusal) console.error(printable(refusal));

@@ -1,5 +1,5 @@
+import type { RunPlan } from '../../engine/plan.ts';
 import type { HookEvent } from '../../workflow/hooks.ts';
-import type { RunPlan } from './run-plan-schema.ts';
 
 /** Claude Code's own default, in seconds. */
 const DEFAULT_TIMEOUT = 600;

@@ -1,3 +1,4 @@
+import { PROTOCOL, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { defaultOf, type Workflow } from '../../workflow/document.ts';
 import { groupOf } from '../../workflow/flows.ts';
 import {
@@ -12,11 +13,10 @@ import {
 } from '../../workflow/hooks.ts';
 import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../../workflow/mcp/tools.ts';
-import { portsOf, titleOf } from '../../workflow/node.ts';
+import { asksUser, isGroup, portsOf, titleOf } from '../../workflow/node.ts';
 import { findVariables } from '../../workflow/variables.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import { narrowedAction } from './parts.ts';
-import { PROTOCOL, type RunExit, type RunHook, type RunPlan, type RunStep } from './run-plan-schema.ts';
 
 /** The agent types these into a shell, so anything but a plain word gives way to its number. */
 const wordFor = (name: string, number: number): string =>
@@ -48,7 +48,7 @@ export function runPlanOf(workflow: Workflow, { steps }: Plan, name: string): Ru
       word: number === 0 ? 'start' : wordFor(node.name === 'start' ? '' : node.name, number),
       title,
       group: groupOf(workflow, node)?.id,
-      asksUser: node.type === 'askUserQuestion' || node.type === 'branchSession' || undefined,
+      asksUser: asksUser(node) || undefined,
       needsOutput: used.has(`steps.${node.name}`) || undefined,
       waitsFor: waitsFor.length > 0 ? waitsFor.map((path) => path.map(idOf)) : undefined,
       exits: exitsOf(step),
@@ -65,15 +65,13 @@ export function runPlanOf(workflow: Workflow, { steps }: Plan, name: string): Ru
       return { name: input.name, default: fallback, needed };
     }),
     hooks: hooks.map(hookOf),
-    // An idle `runsheet hook` reads the file only as far as this key.
+    // An idle `runsheet hook` reads the file only as far as this key, so the hooks come first.
     steps: steps.map(stepOf),
-    groups: Object.fromEntries(
-      workflow.nodes.filter(({ type }) => type === 'group').map((group) => [group.id, titleOf(group)]),
-    ),
+    groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
   };
 }
 
-function hookOf(hook: McpHook, index: number): RunHook {
+function hookOf(hook: McpHook, index: number): RunMcpHook {
   const { id, name, required, when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS } = hook;
   return {
     id,
@@ -88,7 +86,7 @@ function hookOf(hook: McpHook, index: number): RunHook {
   };
 }
 
-function agentPartOf(hook: McpHook): RunHook['agent'] {
+function agentPartOf(hook: McpHook): RunMcpHook['agent'] {
   const { reason, inputs, outputs, failureCriteria } = hook;
   const action = narrowedAction(hook);
   const listed = toolsOf(action);

@@ -1,3 +1,4 @@
+import type { RunPlan } from '../../engine/plan.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
 import { isDecision, isEnd } from '../../workflow/node.ts';
@@ -11,7 +12,6 @@ import { TRACKED_FOLDER } from '../targets.ts';
 import { eventsOf } from './events.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 import { runPlanOf } from './run-plan.ts';
-import type { RunPlan } from './run-plan-schema.ts';
 
 /** Claude Code's Bash tool gives up after two minutes, unless the agent asks for more. */
 const SAFE_SECONDS = 100;

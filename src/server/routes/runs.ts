@@ -1,6 +1,6 @@
-import { storedRuns } from '../../runs/files.ts';
+import type { RunSummary } from '../../engine/state.ts';
 import { readHistory } from '../../runs/history.ts';
-import type { RunSummary } from '../../runs/types.ts';
+import { storedRuns } from '../../runs/store.ts';
 import { type ServerContext, withQuery } from '../route.ts';
 
 const INTERVAL_MS = 250;

@@ -1,6 +1,7 @@
 import { type Static, type TLiteral, type TUnion, Type } from '@sinclair/typebox';
 import { HOOK_EVENTS } from '../workflow/hooks.ts';
 import { OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
+import type { InternalEvent } from './events.ts';
 
 const Texts = Type.Array(Type.String());
 const Time = Type.String({ pattern: String.raw`^\d{4}-(0\d|1[012])-[0-3]\dT[0-2]\d(:[0-5]\d){2}\.\d{3}Z$` });
@@ -40,7 +41,7 @@ const StepReport = Type.Object({
 });
 
 /** A run as history shows it. Secrets are masked, and long texts and lists are cut. */
-const RunRecord = Type.Object({
+export const RunRecordSchema = Type.Object({
   id: Type.String(),
   workflow: Type.Object({ id: Type.String(), name: Type.String() }),
   /** `waiting`: the agent has ended its turn. `interrupted`: its session ended, or started the workflow again. */
@@ -75,7 +76,7 @@ const SeenCall = Type.Object({
 });
 
 /** Work that goes in order, and that waits while the agent does a hook. */
-const Lane = Type.Object({
+const Queue = Type.Object({
   /** `steps`, or one of its own for a tool call. */
   id: Type.String(),
   tasks: Type.Array(Task),
@@ -88,12 +89,9 @@ const Lane = Type.Object({
   heldCall: OptionalText,
 });
 
-const Progress = Type.Object({
-  /** Of the steps and wires that the run began with. */
-  graph: Type.String(),
-  /** Claude Code's process. */
-  claude: Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() })),
-  lanes: Type.Array(Lane),
+/** Where the run stands, beyond what history shows. */
+export const ProgressSchema = Type.Object({
+  queues: Type.Array(Queue),
   /** Paths that have reached a step which has not begun. */
   arrivals: Type.Array(Type.Object({ from: Type.String(), to: Type.String() })),
   openGroups: Texts,
@@ -109,14 +107,20 @@ const Progress = Type.Object({
   halted: OptionalFlag,
 });
 
-export const RunFileSchema = Type.Object({ record: RunRecord, progress: Progress });
+export interface RunState {
+  record: RunRecord;
+  progress: Static<typeof ProgressSchema>;
+  /** The exact values that hooks use: `inputs.NAME`, `steps.NAME`, and a tool call under the id of its queue. */
+  values: Record<string, unknown>;
+  /** While a call is out: the rest of the event that led to it. Any event but the call's end drops it. */
+  agenda?: InternalEvent[];
+}
 
-export type RunFile = Static<typeof RunFileSchema>;
-export type RunRecord = Static<typeof RunRecord>;
+export type RunRecord = Static<typeof RunRecordSchema>;
 export type RunStatus = RunRecord['status'];
 export type HookExecution = Static<typeof HookExecution>;
 export type StepReport = Static<typeof StepReport>;
-export type Lane = Static<typeof Lane>;
+export type Queue = Static<typeof Queue>;
 export type Task = Static<typeof Task>;
 export type HookTask = Static<typeof HookTask>;
 export type RunSummary = Pick<RunRecord, 'id' | 'workflow' | 'status' | 'reason' | 'startedAt' | 'updatedAt'>;

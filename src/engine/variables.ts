@@ -1,21 +1,16 @@
-import { execFileSync } from 'node:child_process';
 import { UserError } from '../workflow/errors.ts';
 import { localReference } from '../workflow/mcp/tools.ts';
 import { isRecord } from '../workflow/values.ts';
 import { replaceVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
-import type { Run } from './run.ts';
-import type { HookTask, Lane } from './types.ts';
+import type { RunMcpHook } from './plan.ts';
+import { type Draft, stepOf } from './run.ts';
+import type { HookTask, Queue } from './state.ts';
 
 export type Lookup = (variable: Variable) => unknown;
 
-function git(root: string, ...args: string[]): string | undefined {
-  try {
-    const options = { cwd: root, encoding: 'utf8', stdio: 'pipe', timeout: 5000 } as const;
-    return execFileSync('git', args, options).trim() || undefined;
-  } catch {
-    return undefined;
-  }
-}
+/** A run keeps only the values that its hooks use. */
+export const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
+  hooks.some(({ call }) => JSON.stringify(call).includes(path));
 
 const member = (parent: unknown, key: string): unknown =>
   typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined;
@@ -29,28 +24,25 @@ function remedyFor({ scope, name }: Variable, tool: string | undefined): string 
 }
 
 /** The variables of one firing. One with no value is an error, never an empty string. */
-export function lookupFor({ root, plan, steps, values }: Run, lane: Lane, { nodeId = '' }: HookTask): Lookup {
-  const timestamp = new Date().toISOString();
-
+export function lookupFor({ plan, values, environment }: Draft, queue: Queue, { nodeId = '' }: HookTask): Lookup {
   function find({ scope, name, path }: Variable): unknown {
     if (scope !== 'free') {
       const fallback = scope === 'inputs' ? plan.inputs.find((input) => input.name === name)?.default : undefined;
-      return values.get(path) ?? fallback;
+      return values[path] ?? fallback;
     }
     if (path === 'workflow.name') return plan.workflow.name;
-    if (path === 'step.name') return steps.get(nodeId)?.name ?? plan.groups[nodeId];
-    if (path === 'timestamp') return timestamp;
-    if (path === 'git.user') return git(root, 'config', 'user.name');
-    if (path === 'git.branch')
-      return git(root, 'branch', '--show-current') ?? git(root, 'rev-parse', '--short', 'HEAD');
-    if (path === 'tool.name') return lane.tool;
-    return path.split('.').reduce(member, { tool: values.get(lane.id) });
+    if (path === 'step.name') return stepOf(plan, nodeId)?.name ?? plan.groups[nodeId];
+    if (path === 'timestamp') return environment.now;
+    if (path === 'git.user') return environment.git('user');
+    if (path === 'git.branch') return environment.git('branch');
+    if (path === 'tool.name') return queue.tool;
+    return path.split('.').reduce(member, { tool: values[queue.id] });
   }
 
   return (variable) => {
     const value = find(variable);
     if (value !== undefined) return value;
-    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(variable, lane.tool)}`);
+    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(variable, queue.tool)}`);
   };
 }
 

@@ -1,6 +1,7 @@
-// Claude Code waits for this on every matching tool call. It therefore imports no code, not even Node's own:
+// Claude Code waits for this on every matching tool call. It therefore imports next to no code, not even Node's own:
 // `import 'node:fs'` loads streams and promises too, which takes longer than all the rest.
-import type { RunHook, RunPlan } from '../export/hooks/run-plan-schema.ts';
+import type { RunPlan } from '../engine/plan.ts';
+import { hooksOnTool, isToolOf } from '../engine/tool-patterns.ts';
 
 const { closeSync, existsSync, openSync, readSync } = process.getBuiltinModule('node:fs');
 const { dirname, join, resolve } = process.getBuiltinModule('node:path');
@@ -57,35 +58,27 @@ export function invokesWorkflow(eventName: string, event: ClaudeEvent, { name }:
   return eventName === 'PostToolUse' && event.tool_name === 'Skill' && event.tool_input?.skill === name;
 }
 
-export function hooksOnTool(
-  { hooks }: Pick<RunPlan, 'hooks'>,
-  trigger: 'beforeTool' | 'afterTool',
-  tool: string,
-): RunHook[] {
-  return hooks.filter(({ when, matches }) => when.event === trigger && matches && new RegExp(matches).test(tool));
+/** What stands first in a run's file, under the released names. `hasLanes`: a queue holds work. */
+export interface RunFileHead {
+  glance: { isLive: boolean; halted: boolean; hasLanes: boolean };
 }
 
-export function isToolOf({ agent }: RunHook, tool: string): boolean {
-  return agent?.tools.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;
-}
-
-/** What triage needs of a run. It stands first in the run's file. */
-export interface Glance {
-  isLive: boolean;
-  halted: boolean;
-  hasLanes: boolean;
-}
-
-/** The keys of a JSON object that come before `next`. What follows grows with the workflow, and is not read. */
-function readUpTo<Head>(path: string, next: RegExp): Head {
+/** The members of a JSON object that come before `key`. What follows grows with the workflow, and is not read. */
+function readUpTo<Head>(path: string, key: string): Head {
   const file = openSync(path, 'r');
   try {
     for (let size = 16_384; ; size *= 8) {
       const bytes = Buffer.allocUnsafe(size);
       const length = readSync(file, bytes, 0, size, 0);
-      const text = bytes.toString('utf8', 0, length);
-      const end = text.search(next);
-      if (end >= 0 || length < size) return JSON.parse(end < 0 ? text : `${text.slice(0, end)}}`);
+      const text = bytes.toString('utf8', 0, length).trimStart();
+      for (const { index } of text.matchAll(new RegExp(String.raw`,\s*"${key}"\s*:`, 'g'))) {
+        try {
+          return JSON.parse(`${text.slice(0, index)}}`);
+        } catch {
+          // A nested object has the same key, so one brace did not close the text.
+        }
+      }
+      if (length < size) return JSON.parse(text);
     }
   } finally {
     closeSync(file);
@@ -96,13 +89,13 @@ function readUpTo<Head>(path: string, next: RegExp): Head {
 export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, root: string): boolean {
   if (invokesWorkflow(eventName, event, key)) return false;
   const path = join(root, runPath(key));
-  const run = existsSync(path) ? readUpTo<{ glance: Glance }>(path, /,"record":/) : undefined;
+  const run = existsSync(path) ? readUpTo<RunFileHead>(path, 'record') : undefined;
   if (run && !run.glance.isLive) return !run.glance.halted;
   if (eventName === 'Stop' || eventName === 'UserPromptSubmit') return false;
   const tool = event.tool_name ?? '';
-  const plan = readUpTo<Pick<RunPlan, 'hooks'>>(join(root, planPath(key.name)), /,\r?\n {2}"steps":/);
-  if (eventName === 'PreToolUse') return hooksOnTool(plan, 'beforeTool', tool).length === 0;
+  const { hooks } = readUpTo<Pick<RunPlan, 'hooks'>>(join(root, planPath(key.name)), 'steps');
+  if (eventName === 'PreToolUse') return hooksOnTool(hooks, 'beforeTool', tool).length === 0;
   if (eventName !== 'PostToolUse') return true;
-  const isAwaited = run?.glance.hasLanes && plan.hooks.some((hook) => isToolOf(hook, tool));
-  return tool !== 'AskUserQuestion' && !isAwaited && hooksOnTool(plan, 'afterTool', tool).length === 0;
+  const isAwaited = run?.glance.hasLanes && hooks.some((hook) => isToolOf(hook, tool));
+  return tool !== 'AskUserQuestion' && !isAwaited && hooksOnTool(hooks, 'afterTool', tool).length === 0;
 }

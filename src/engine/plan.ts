@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { HOOK_EVENTS } from '../../workflow/hooks.ts';
-import { OptionalFlag, OptionalText } from '../../workflow/schema-parts.ts';
+import { HOOK_EVENTS } from '../workflow/hooks.ts';
+import { OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
 
 /** Exports embed the `step` and `hook` commands, so what protocol 1 means never changes. */
 export const PROTOCOL = 1;
@@ -35,7 +35,7 @@ const Step = Type.Object({
   exits: Type.Array(Exit),
 });
 
-const Hook = Type.Object({
+const McpHook = Type.Object({
   id: Type.String(),
   /** What `--pass` and `--fail` take. */
   word: Type.String(),
@@ -84,10 +84,10 @@ export const RunPlanSchema = Type.Object({
   steps: Type.Array(Step, { minItems: 1 }),
   /** Titles by id. */
   groups: Type.Record(Type.String(), Type.String()),
-  hooks: Type.Array(Hook),
+  hooks: Type.Array(McpHook),
 });
 
 export type RunPlan = Static<typeof RunPlanSchema>;
 export type RunStep = Static<typeof Step>;
 export type RunExit = Static<typeof Exit>;
-export type RunHook = Static<typeof Hook>;
+export type RunMcpHook = Static<typeof McpHook>;

@@ -1,0 +1,41 @@
+import type { InternalEvent, Stop } from './events.ts';
+import type { RunPlan } from './plan.ts';
+import { type Draft, endRun, refuse, stepsInHand, waitingHooks } from './run.ts';
+
+const MAX_REFUSALS = 3;
+
+export const isGuarded = ({ hooks }: RunPlan): boolean => hooks.some(({ required }) => required);
+
+/** The end of a background task arrives as a prompt too, and answers nothing. */
+export function hearPrompt({ record, progress }: Draft, isFromUser: boolean): [] {
+  record.status = 'running';
+  progress.refusals = 0;
+  if (isFromUser) progress.mayWait = undefined;
+  return [];
+}
+
+/** Tells a pause from an early stop. Only the latter gives up on optional hooks. */
+export function weighStop(run: Draft, { endsInQuestion, isRepeated, awaitsSubAgent }: Stop): InternalEvent[] {
+  // Agents often close with a question, so one counts only where the step asks, or when it is put again.
+  const expectsQuestion = isRepeated || stepsInHand(run).some(({ asksUser }) => asksUser);
+  const isPausing = Boolean(run.progress.mayWait || awaitsSubAgent || (expectsQuestion && endsInQuestion));
+  // Where nothing is refused, any question may be the one that an optional hook needs answered.
+  const skips = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
+  const judgement = { type: 'judgeStop', isPausing } as const;
+  return skips ? [{ type: 'skipOptional' }, judgement] : [judgement];
+}
+
+export function judgeStop(run: Draft, isPausing: boolean): [] {
+  const { record, progress, plan } = run;
+  if (isPausing || !isGuarded(plan)) {
+    record.status = 'waiting';
+    return [];
+  }
+  const hooks = waitingHooks(run).map(({ hook }) => `the required hook "${hook.name}" has not passed`);
+  const missing = [...hooks, ...stepsInHand(run).map(({ title }) => `"${title}" is not reported`)].join('; ');
+  if (progress.refusals >= MAX_REFUSALS) {
+    return endRun(run, 'failed', `The agent stopped early, after ${MAX_REFUSALS} refusals in a row: ${missing}.`);
+  }
+  progress.refusals++;
+  return refuse(run, `The workflow "${plan.workflow.name}" has required hooks and is not finished: ${missing}.`);
+}

@@ -1,0 +1,58 @@
+import { isLive } from '../workflow/run-status.ts';
+import { patched } from '../workflow/values.ts';
+import type { InternalEvent } from './events.ts';
+import { fireHook, settleHook } from './mcp-hooks.ts';
+import { move } from './path.ts';
+import { type Draft, executionOf, mcpHookOf, waitingHooks } from './run.ts';
+import type { Queue } from './state.ts';
+
+export const STEP_QUEUE = 'steps';
+const MAX_RELEASED = 20;
+
+/** Works through every queue, until each is empty or waits for the agent. After a call, it is to begin again. */
+export function drain(run: Draft): InternalEvent[] {
+  // Hooks on tool calls go first, and hold the finish back: the run is complete only once they are through.
+  for (const ofSteps of [false, true]) {
+    for (const queue of run.progress.queues) {
+      if ((queue.id === STEP_QUEUE) === ofSteps && drainQueue(run, queue) === 'calling') return [{ type: 'drain' }];
+    }
+  }
+  return [];
+}
+
+function drainQueue(run: Draft, queue: Queue): 'calling' | 'waiting' | 'done' {
+  const { progress, record } = run;
+  for (let task = queue.tasks[0]; task && isLive(record); task = queue.tasks[0]) {
+    const begun = executionOf(run, queue);
+    const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
+    if (begun?.status === 'running') {
+      const error = 'Runsheet was stopped during the call, which is not made again. The tool may have acted.';
+      settleHook(run, queue, begun, { status: 'failed', error });
+    } else if (begun) {
+      if (hook?.agent) return 'waiting';
+      settleHook(run, queue, begun, { status: 'skipped', error: 'A later export changed or removed it.' });
+    } else if (task.do === 'hook') {
+      if (hook) fireHook(run, queue, task, hook);
+      else queue.tasks = queue.tasks.slice(1);
+      if (run.effects.at(-1)?.type === 'call') return 'calling';
+    } else if (task.do === 'finish' && progress.queues.length > 1) {
+      return 'waiting';
+    } else {
+      queue.tasks = move(run, task, queue.tasks.slice(1));
+    }
+  }
+  progress.queues = progress.queues.filter((other) => other !== queue);
+  if (queue.id in run.values) run.values = patched(run.values, { [queue.id]: undefined });
+  if (queue.heldCall) progress.released = [...progress.released, queue.heldCall].slice(-MAX_RELEASED);
+  return 'done';
+}
+
+/** An optional hook holds nothing up: when the agent goes on without it, it is skipped. */
+export function skipOptional(run: Draft, heldCall?: string): InternalEvent[] {
+  const waiting = waitingHooks(run).find(
+    ({ hook, queue }) => !hook.required && (heldCall === undefined || queue.heldCall === heldCall),
+  );
+  if (!waiting) return [];
+  settleHook(run, waiting.queue, waiting.execution, { status: 'skipped', error: 'The agent gave no verdict.' });
+  return [{ type: 'drain' }, { type: 'skipOptional', heldCall }];
+}

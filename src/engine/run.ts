@@ -1,0 +1,124 @@
+import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
+import type { HookExecution, Queue, RunRecord, RunState, RunStatus } from './state.ts';
+
+/** Makes values fit for history: no secrets, and a bounded size. */
+export interface Redactor {
+  text(text: string): string;
+  /** A value that is too large becomes the start of its JSON. */
+  value(value: unknown): unknown;
+}
+
+/** All that the rules may ask of the world. Asking changes nothing. */
+export interface Environment {
+  /** As an ISO 8601 time. */
+  now: string;
+  redact: Redactor;
+  git(fact: 'branch' | 'user'): string | undefined;
+  /** Why Runsheet may not make a hook's call, if it may not. */
+  trustRefusal(hook: RunMcpHook): string | undefined;
+}
+
+/** Call the hook's tool, and answer with `callEnded`. `variables` has each one that its arguments use, by path. */
+export interface CallEffect {
+  type: 'call';
+  hook: RunMcpHook;
+  execution: number;
+  variables: Record<string, unknown>;
+}
+
+export type Effect =
+  | CallEffect
+  /** Tell of a hook's outcome. */
+  | { type: 'announce'; execution: HookExecution }
+  /** Have the agent do a hook that its tool call has set off. */
+  | ({ type: 'handOver' } & WaitingHook)
+  /** Refuse the report, tool call or stop. */
+  | { type: 'refuse'; reason: string };
+
+export interface PlannedRun extends RunState {
+  plan: RunPlan;
+}
+
+/**
+ * A run during one transition. Its record, its progress and each queue are copies, whose fields may be assigned.
+ * All that lies deeper is shared with earlier states, so it is replaced and never changed.
+ */
+export interface Draft extends PlannedRun {
+  environment: Environment;
+  effects: Effect[];
+}
+
+export function newRun({ workflow, steps }: RunPlan, id: string, now: string): RunState {
+  const lists = { current: steps.slice(0, 1).map((start) => start.id), done: [], wires: [], steps: [], hooks: [] };
+  return {
+    record: { id, workflow, status: 'running', startedAt: now, updatedAt: now, ...lists, dropped: 0 },
+    progress: { queues: [], arrivals: [], openGroups: [], loops: {}, released: [], executions: 0, refusals: 0 },
+    values: {},
+  };
+}
+
+const stepNumbers = new WeakMap<RunPlan, Map<string, number>>();
+
+/** A step's place in the running order, or -1. */
+export function numberOf(plan: RunPlan, id: string): number {
+  let numbers = stepNumbers.get(plan);
+  if (!numbers) {
+    numbers = new Map(plan.steps.map((step, number) => [step.id, number]));
+    stepNumbers.set(plan, numbers);
+  }
+  return numbers.get(id) ?? -1;
+}
+
+export const stepOf = (plan: RunPlan, id = ''): RunStep | undefined => plan.steps[numberOf(plan, id)];
+
+export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | undefined =>
+  hooks.find(({ id }) => id === hookId);
+
+export const stepsInHand = ({ plan, record }: PlannedRun): RunStep[] =>
+  record.current.flatMap((id) => stepOf(plan, id) ?? []);
+
+export const hasStarted = ({ record }: RunState): boolean => record.done.length > 0;
+
+/** The execution of the hook that is first in the queue, once it has begun. */
+export const executionOf = ({ record }: RunState, { execution }: Queue): HookExecution | undefined =>
+  execution === undefined ? undefined : record.hooks.findLast(({ number }) => number === execution);
+
+/** A hook that the agent has been handed, and has given no verdict on. */
+export interface WaitingHook {
+  queue: Queue;
+  hook: RunMcpHook;
+  execution: HookExecution;
+}
+
+export function waitingHooks(run: PlannedRun): WaitingHook[] {
+  const waiting: WaitingHook[] = [];
+  for (const queue of run.progress.queues) {
+    const execution = executionOf(run, queue);
+    const hook = execution?.status === 'waiting' && mcpHookOf(run.plan, execution.hookId);
+    if (hook) waiting.push({ queue, hook, execution });
+  }
+  return waiting.sort((a, b) => a.execution.number - b.execution.number);
+}
+
+/** Nothing follows from an event that is refused. */
+export function refuse({ effects }: Draft, reason: string): [] {
+  effects.push({ type: 'refuse', reason });
+  return [];
+}
+
+/** Ends the record, and the hooks that were still under way. */
+export function closedRecord(record: RunRecord, status: RunStatus, reason?: string): RunRecord {
+  const hooks = record.hooks.map((execution): HookExecution => {
+    if (execution.status !== 'running' && execution.status !== 'waiting') return execution;
+    const error = `The run ended first.${execution.status === 'running' ? ' The tool may have acted all the same.' : ''}`;
+    return { ...execution, status: execution.required ? 'failed' : 'skipped', error };
+  });
+  return { ...record, status, reason, hooks };
+}
+
+export function endRun(run: Draft, status: RunStatus, reason?: string): [] {
+  Object.assign(run.record, closedRecord(run.record, status, reason), { updatedAt: run.environment.now });
+  run.progress.queues = [];
+  run.values = {};
+  return [];
+}

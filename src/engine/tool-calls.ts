@@ -1,0 +1,70 @@
+import type { InternalEvent, ToolCall } from './events.ts';
+import { hearPrompt } from './guard.ts';
+import type { RunMcpHook } from './plan.ts';
+import { type Draft, refuse, type WaitingHook, waitingHooks } from './run.ts';
+import { hooksOnTool, isToolOf } from './tool-patterns.ts';
+import { asText, usesVariable } from './variables.ts';
+
+const MAX_SEEN_CALLS = 20;
+
+/** A call that the agent makes for a hook hands it no further hook, or one hook would trigger the next for ever. */
+function hooksFor(run: Draft, trigger: 'beforeTool' | 'afterTool', tool: string): RunMcpHook[] {
+  const servesHook = waitingHooks(run).some(({ hook }) => tool === 'ToolSearch' || isToolOf(hook, tool));
+  return hooksOnTool(run.plan.hooks, trigger, tool).filter(({ agent }) => !(agent && servesHook));
+}
+
+function enqueue(run: Draft, hooks: RunMcpHook[], call: ToolCall, heldCall?: string): InternalEvent[] {
+  if (hooks.length === 0) return [];
+  const { queues, executions } = run.progress;
+  const id = `tool-${executions}-${queues.length}`;
+  const [input, output] = [usesVariable(hooks, 'tool.input'), usesVariable(hooks, 'tool.output')];
+  if (input || output)
+    run.values = { ...run.values, [id]: { input: input && call.input, output: output && call.output } };
+  const tasks = hooks.map((hook) => ({ do: 'hook' as const, hookId: hook.id }));
+  queues.push({ id, tasks, tool: call.tool, heldCall, calls: [] });
+  return [{ type: 'drain' }];
+}
+
+/** Fires the hooks that come before a tool call, unless this is a second try at one that they held. */
+export function beforeToolCall(run: Draft, call: ToolCall, key: string): InternalEvent[] {
+  run.record.status = 'running';
+  const admit = { type: 'admitCall', key } as const;
+  const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
+  if (isHeld) return [{ type: 'skipOptional', heldCall: key }, admit];
+  if (run.progress.released.includes(key)) return [admit];
+  return [...enqueue(run, hooksFor(run, 'beforeTool', call.tool), call, key), admit];
+}
+
+/** The call goes ahead, unless hooks that it must wait for are handed over. */
+export function admitCall(run: Draft, key: string): [] {
+  run.progress.released = run.progress.released.filter((other) => other !== key);
+  return handOver(run, ({ queue }) => queue.heldCall === key);
+}
+
+/** Notes a successful call for the hooks that wait for one, then fires the hooks that come after it. */
+export function afterToolCall(run: Draft, call: ToolCall, id: string): InternalEvent[] {
+  const { tool, input, output } = call;
+  const { redact } = run.environment;
+  run.record.status = 'running';
+  if (tool === 'AskUserQuestion') hearPrompt(run, true);
+  for (const { queue, hook } of waitingHooks(run)) {
+    if (!isToolOf(hook, tool) || queue.calls.length >= MAX_SEEN_CALLS) continue;
+    const seen = { id, tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
+    queue.calls = [...queue.calls, seen];
+  }
+  return [
+    ...enqueue(run, hooksFor(run, 'afterTool', tool), call),
+    { type: 'handOver', after: run.progress.executions },
+  ];
+}
+
+export function handOver(run: Draft, among: (waiting: WaitingHook) => boolean): [] {
+  for (const waiting of waitingHooks(run).filter(among)) run.effects.push({ type: 'handOver', ...waiting });
+  return [];
+}
+
+/** A run that is over refuses only calls in the turn in which a required hook failed: parallel ones, and second tries. */
+export function refuseIfHalted(run: Draft, { tool }: ToolCall): void {
+  const isGated = hooksOnTool(run.plan.hooks, 'beforeTool', tool).some(({ required }) => required);
+  if (run.progress.halted && isGated) refuse(run, run.record.reason ?? '');
+}

@@ -1,0 +1,11 @@
+// An idle `runsheet hook` loads this, so it imports no code.
+import type { RunMcpHook } from './plan.ts';
+
+export function hooksOnTool(hooks: RunMcpHook[], trigger: 'beforeTool' | 'afterTool', tool: string): RunMcpHook[] {
+  return hooks.filter(({ when, matches }) => when.event === trigger && matches && new RegExp(matches).test(tool));
+}
+
+/** Whether the agent may do the hook with this tool. */
+export function isToolOf({ agent }: RunMcpHook, tool: string): boolean {
+  return agent?.tools.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;
+}

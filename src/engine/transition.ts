@@ -1,0 +1,84 @@
+import { isLive } from '../workflow/run-status.ts';
+import type { InternalEvent, RunEvent } from './events.ts';
+import { hearPrompt, judgeStop, weighStop } from './guard.ts';
+import { endCall } from './mcp-hooks.ts';
+import type { RunPlan } from './plan.ts';
+import { drain, skipOptional } from './queues.ts';
+import { openReport, openStep, sortReport, takeStep, takeVerdict } from './reports.ts';
+import { type Draft, type Effect, type Environment, endRun } from './run.ts';
+import type { RunState } from './state.ts';
+import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted } from './tool-calls.ts';
+
+export interface Transition {
+  state: RunState;
+  /** In order. A `call` is always the last, and the event goes on once it is answered. */
+  effects: Effect[];
+}
+
+/** Applies an event to a run. The given state is left as it was, and shares with the new one what did not change. */
+export function transition(plan: RunPlan, state: RunState, event: RunEvent, environment: Environment): Transition {
+  const record = { ...state.record };
+  const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
+  const run: Draft = { plan, record, progress, values: state.values, environment, effects: [] };
+  const agenda: (RunEvent | InternalEvent)[] = event.type === 'callEnded' ? [event, ...(state.agenda ?? [])] : [event];
+  let last: Effect['type'] | undefined;
+  for (let next = agenda.shift(); next; next = agenda.shift()) {
+    if (isLive(record)) agenda.unshift(...handle(run, next));
+    else handleAfterEnd(run, next);
+    last = run.effects.at(-1)?.type;
+    if (last === 'call' || last === 'refuse') break;
+  }
+  const rest = last === 'call' ? (agenda as InternalEvent[]) : undefined;
+  return { state: { record, progress, values: run.values, agenda: rest }, effects: run.effects };
+}
+
+/** Gives the events that follow, ahead of any that are already due. */
+function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
+  switch (event.type) {
+    case 'report':
+      return openReport(run, event.report);
+    case 'sortReport':
+      return sortReport(run, event.report);
+    case 'verdict':
+      return takeVerdict(run, event.verdict);
+    case 'stepAfterVerdicts':
+      return run.record.current.includes(event.report.step.id) ? openStep(run, event.report) : [];
+    case 'openStep':
+      return openStep(run, event.report);
+    case 'takeStep':
+      return takeStep(run, event.report);
+    case 'cancel':
+      return endRun(run, 'cancelled', run.environment.redact.text(event.reason || 'The agent gave no reason.'));
+    case 'interrupt':
+      return endRun(run, 'interrupted', event.reason);
+    case 'beforeTool':
+      return beforeToolCall(run, event.call, event.key);
+    case 'admitCall':
+      return admitCall(run, event.key);
+    case 'afterTool':
+      return afterToolCall(run, event.call, event.id);
+    case 'handOver':
+      return handOver(run, ({ execution }) => execution.number > event.after);
+    case 'prompt':
+      return hearPrompt(run, event.isFromUser);
+    case 'stop':
+      return [{ type: 'drain' }, { type: 'weighStop', stop: event.stop }, { type: 'endTurn' }];
+    case 'weighStop':
+      return weighStop(run, event.stop);
+    case 'judgeStop':
+      return judgeStop(run, event.isPausing);
+    case 'endTurn':
+      return [];
+    case 'callEnded':
+      return endCall(run, event);
+    case 'drain':
+      return drain(run);
+    case 'skipOptional':
+      return skipOptional(run, event.heldCall);
+  }
+}
+
+function handleAfterEnd(run: Draft, event: RunEvent | InternalEvent): void {
+  if (event.type === 'beforeTool') refuseIfHalted(run, event.call);
+  if (event.type === 'stop' || event.type === 'endTurn' || event.type === 'prompt') run.progress.halted = undefined;
+}

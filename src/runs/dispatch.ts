@@ -1,0 +1,80 @@
+import { execFileSync } from 'node:child_process';
+import type { RunEvent } from '../engine/events.ts';
+import type { RunMcpHook } from '../engine/plan.ts';
+import type { CallEffect, Environment } from '../engine/run.ts';
+import { transition } from '../engine/transition.ts';
+import { resolveArguments } from '../engine/variables.ts';
+import { readRecords } from '../project/exports/records.ts';
+import { isCallTrusted } from '../project/trust.ts';
+import { messageOf } from '../workflow/errors.ts';
+import { planPath } from './fast-path.ts';
+import { type OpenRun, saveRun } from './store.ts';
+
+/** Gives the engine an event and performs its effects, until it asks for no further call. */
+export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
+  const { state, effects } = transition(run.plan, run, event, environmentOf(run));
+  Object.assign(run, state);
+  for (const effect of effects) {
+    if (effect.type === 'announce') run.finished.push(effect.execution);
+    else if (effect.type === 'handOver') run.handedOver.push(effect);
+    else if (effect.type === 'refuse') run.refusal = effect.reason;
+    else await dispatch(run, await makeCall(run, effect));
+  }
+}
+
+function environmentOf(run: OpenRun): Environment {
+  function git(...args: string[]): string | undefined {
+    try {
+      return (
+        execFileSync('git', args, { cwd: run.root, encoding: 'utf8', stdio: 'pipe', timeout: 5000 }).trim() || undefined
+      );
+    } catch {
+      return undefined;
+    }
+  }
+  return {
+    now: new Date().toISOString(),
+    redact: run.redact,
+    git: (fact) =>
+      fact === 'user'
+        ? git('config', 'user.name')
+        : (git('branch', '--show-current') ?? git('rev-parse', '--short', 'HEAD')),
+    trustRefusal: (hook) => trustRefusal(run, hook),
+  };
+}
+
+export function trustRefusal({ root, key }: OpenRun, { when, call, agent }: RunMcpHook): string | undefined {
+  if (agent || isCallTrusted(root, when, call)) return undefined;
+  const record = [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(key.name)));
+  return `The user has not trusted this hook. Only they may: in the editor's Hooks panel, or with runsheet trust ${record?.source ?? 'FILE'}`;
+}
+
+async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect): Promise<RunEvent> {
+  const { server, tool = '', arguments: written = {} } = hook.call;
+  let sent: Record<string, unknown> | undefined;
+  const fit = (schema?: Record<string, unknown>): Record<string, unknown> => {
+    sent = resolveArguments(written, ({ path }) => variables[path], schema);
+    return sent;
+  };
+  const failure = (error: string): RunEvent => ({
+    type: 'callEnded',
+    execution,
+    sent,
+    outcome: { status: 'failed', error },
+  });
+  try {
+    // If this process is killed, history still shows the call.
+    saveRun(run);
+    const [{ callOnce }, { resultText }] = await Promise.all([
+      import('../mcp/call-once.ts'),
+      import('../mcp/result.ts'),
+    ]);
+    const reply = await callOnce(run.root, { server, tool, arguments: fit, timeoutSeconds: hook.timeoutSeconds });
+    const result = resultText(reply);
+    if (!reply.isError) return { type: 'callEnded', execution, sent, outcome: { status: 'passed', result } };
+    const said = JSON.stringify(run.redact.text(result).slice(0, 1500));
+    return failure(`"${tool}" reported an error: ${said}. Mend its cause, or the hook's arguments.`);
+  } catch (error) {
+    return failure(messageOf(error));
+  }
+}
