@@ -1,6 +1,6 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { backend } from '../backend/backend.ts';
-import { takingTurns } from '../backend/turns.ts';
+import { takingTurns } from '../backend/timing.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { type Draft, dropDraft, keepDraft, stashDraft } from './drafts.ts';

@@ -5,10 +5,10 @@ import { acceptDrift, type Change } from '../../workflow/mcp/drift.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { toast, toastError } from '../ui/notices.ts';
+import { revealHidden } from './display.ts';
 import { liveDrift } from './health.ts';
 import styles from './servers.module.css';
 import { useServers } from './store.ts';
-import { revealHidden } from './words.ts';
 
 interface DriftNoticeProps {
   action: McpAction;
@@ -21,7 +21,7 @@ interface DriftNoticeProps {
 
 /** The actions with their servers' live snapshots. Tells the user which values no longer fitted. */
 export async function acceptLive(actions: McpAction[]): Promise<McpAction[]> {
-  const { findMisfits } = await import('../wizard/form/check.ts');
+  const { findMisfits } = await import('../../workflow/mcp/arguments/check.ts');
   const { toolLists } = useServers.getState();
   const outcomes = actions.map((action) => {
     const tools = toolLists.get(action.serverId)?.tools;

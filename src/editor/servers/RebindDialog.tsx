@@ -7,8 +7,8 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { Field, Select } from '../ui/Field.tsx';
 import { toast } from '../ui/notices.ts';
+import { usesText } from './display.ts';
 import { useConnection, useServers } from './store.ts';
-import { usesText } from './words.ts';
 
 /** Moves every step and hook from one server to another. */
 export default function RebindDialog({ from, onClose }: { from: string; onClose(): void }): ReactNode {

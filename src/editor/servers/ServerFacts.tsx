@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import type { ServerInfo } from '../../server/contract.ts';
-import { Callout } from '../ui/Feedback.tsx';
+import { Badge, Callout } from '../ui/Feedback.tsx';
 import { toastError } from '../ui/notices.ts';
+import { sourceText } from './display.ts';
+import { serverHealth } from './health.ts';
 import styles from './servers.module.css';
 import { changeServers, useServers, useToolList } from './store.ts';
-import { sourceText } from './words.ts';
 
 /** Where a server is defined, which definitions it wins over, and how it is reached. */
 export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
@@ -70,4 +71,9 @@ export function ConfigProblems(): ReactNode {
       ))}
     </>
   );
+}
+
+export function ServerBadge({ server }: { server: ServerInfo | undefined }): ReactNode {
+  const { label, tone } = serverHealth(server);
+  return <Badge tone={tone}>{label}</Badge>;
 }

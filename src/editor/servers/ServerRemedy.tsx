@@ -4,10 +4,11 @@ import type { ServerInfo } from '../../server/contract.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout, CodeBlock, Spinner } from '../ui/Feedback.tsx';
 import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
+import { toast, toastError } from '../ui/notices.ts';
+import { isWebAddress } from './display.ts';
 import styles from './servers.module.css';
 import { changeServers } from './store.ts';
 import { useRequest } from './use-request.ts';
-import { isWebAddress } from './words.ts';
 
 interface Props {
   server: ServerInfo;
@@ -149,5 +150,20 @@ function Failure({ server: { name, reason, stderr } }: Props): ReactNode {
         </Button>
       </div>
     </div>
+  );
+}
+
+/** Reads the config again, and asks the named server, or all of them, for tools anew. */
+export function RefreshButton({ name }: { name?: string }): ReactNode {
+  function refresh(): void {
+    changeServers((servers) => servers.refresh({ names: name ? [name] : undefined })).then(
+      () => toast('Refreshed'),
+      toastError,
+    );
+  }
+  return (
+    <Button variant="ghost" size="small" icon={RefreshCw} onClick={refresh}>
+      Refresh
+    </Button>
   );
 }

@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import type { ConfigProblem, ServerInfo, ServerTools } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { backend, type LocalApp, localApp } from '../backend/backend.ts';
+import { nowAndOnFocus } from '../backend/timing.ts';
 
 export type ToolList = Pick<ServerTools, 'tools' | 'skipped'>;
 
@@ -66,14 +67,9 @@ function onChange(name?: string): void {
 
 /** Keeps the store current, until the returned function is called. */
 export function followServers(): () => void {
-  void reload();
-  // Config files and trust change in other windows, and nothing watches them.
-  const onFocus = (): void => void reload();
-  window.addEventListener('focus', onFocus);
-  const stop = backend.onChange('servers', onChange);
+  const stops = [nowAndOnFocus(reload), backend.onChange('servers', onChange)];
   return () => {
-    window.removeEventListener('focus', onFocus);
-    stop();
+    for (const stop of stops) stop();
   };
 }
 

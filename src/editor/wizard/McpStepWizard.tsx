@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { nodesById } from '../../workflow/flows.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import { setStepAction } from '../../workflow/mcp/uses.ts';
-import { titleOf } from '../../workflow/node.ts';
+import { holdsAction, titleOf } from '../../workflow/node.ts';
 import { liveDrift } from '../servers/health.ts';
 import { useServers } from '../servers/store.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
@@ -12,7 +12,7 @@ import { McpWizard } from './McpWizard.tsx';
 
 export default function McpStepWizard({ nodeId }: { nodeId: string }): ReactNode {
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
-  const isMcp = node?.type === 'mcp';
+  const isMcp = holdsAction(node);
   useEffect(() => {
     if (!isMcp) closeDialog();
   }, [isMcp]);

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { ToolParameter, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { suspicionOf } from '../../workflow/mcp/server-text.ts';
 import { isReadOnly } from '../../workflow/mcp/tools.ts';
-import { revealHidden } from '../servers/words.ts';
+import { revealHidden } from '../servers/display.ts';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './ToolSummary.module.css';
 

@@ -1,13 +1,13 @@
 import { useState } from 'react';
 import type { McpAction, McpMode, ToolSnapshot } from '../../workflow/mcp/action.ts';
+import { findMisfits } from '../../workflow/mcp/arguments/check.ts';
+import { startingArguments } from '../../workflow/mcp/arguments/values.ts';
 import { acceptDrift } from '../../workflow/mcp/drift.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
 import { toolsOf, withAvailableTools, withTool } from '../../workflow/mcp/tools.ts';
 import { patched } from '../../workflow/values.ts';
 import { liveDrift } from '../servers/health.ts';
 import { useServers } from '../servers/store.ts';
-import { findMisfits } from './form/check.ts';
-import { startingArguments } from './form/values.ts';
 
 export interface Draft {
   action: McpAction;

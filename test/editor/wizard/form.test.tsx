@@ -1,7 +1,7 @@
 // @vitest-environment jsdom
 import { fireEvent, screen, within } from '@testing-library/react';
 import { describe, expect, test } from 'vitest';
-import { fillSamples } from '../../../src/editor/wizard/form/values.ts';
+import { fillSamples } from '../../../src/workflow/mcp/arguments/values.ts';
 import { enter, showForm, useStillTime, wait } from './support.tsx';
 
 useStillTime();

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { afterEach, beforeEach, vi } from 'vitest';
 import { JsonView, SchemaForm } from '../../../src/editor/wizard/form/SchemaForm.tsx';
 import { useForm } from '../../../src/editor/wizard/form/use-form.ts';
-import { startingArguments } from '../../../src/editor/wizard/form/values.ts';
+import { startingArguments } from '../../../src/workflow/mcp/arguments/values.ts';
 
 export const variables = () => [{ path: 'inputs.city', detail: 'An input' }];
 

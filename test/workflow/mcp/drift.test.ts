@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { findMisfits } from '../../../src/editor/wizard/form/check.ts';
 import { emptyAction } from '../../../src/workflow/mcp/action.ts';
+import { findMisfits } from '../../../src/workflow/mcp/arguments/check.ts';
 import { acceptDrift, driftOf, withLiveSnapshot } from '../../../src/workflow/mcp/drift.ts';
 import { switchMode } from '../../../src/workflow/mcp/modes.ts';
 import { withAvailableTools, withTool } from '../../../src/workflow/mcp/tools.ts';

@@ -4,6 +4,7 @@ import type { ExportTarget } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { backend } from '../../backend/backend.ts';
+import { nowAndOnFocus } from '../../backend/timing.ts';
 import { useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
@@ -29,11 +30,10 @@ function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
         // The preview, Copy and Download work without the server.
         () => undefined,
       );
-    ask();
-    window.addEventListener('focus', ask);
+    const stop = nowAndOnFocus(ask);
     return () => {
       current = false;
-      window.removeEventListener('focus', ask);
+      stop();
     };
   }, [question]);
   return answer.question === question ? answer.readiness : UNASKED;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { intentOf, type McpAction } from '../../../workflow/mcp/action.ts';
-import { revealHidden } from '../../servers/words.ts';
+import { revealHidden } from '../../servers/display.ts';
 import { CodeBlock } from '../../ui/Feedback.tsx';
 import styles from './Hooks.module.css';
 

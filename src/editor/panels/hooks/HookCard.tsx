@@ -12,8 +12,8 @@ import { toast } from '../../ui/notices.ts';
 import { distinctFindings, toneOf } from '../../ui/severity.ts';
 import { ActionSummary } from './ActionSummary.tsx';
 import styles from './Hooks.module.css';
+import { callTitle } from './triggers.ts';
 import { trustHook } from './trust.ts';
-import { callTitle } from './words.ts';
 
 const TryItDialog = lazy(() => import('../../wizard/try/TryItDialog.tsx'));
 

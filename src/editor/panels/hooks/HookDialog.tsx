@@ -14,8 +14,8 @@ import { McpWizard } from '../../wizard/McpWizard.tsx';
 import { ActionSummary } from './ActionSummary.tsx';
 import styles from './Hooks.module.css';
 import { settledTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
+import { callTitle, triggerTitle, variablesOn } from './triggers.ts';
 import { trustHook } from './trust.ts';
-import { callTitle, triggerTitle, variablesOn } from './words.ts';
 
 /** A hook to edit, or the trigger that a new one starts with. */
 export type HookRequest = McpHook | Pick<McpHook, 'when'>;

@@ -15,8 +15,8 @@ import { HookCard } from './HookCard.tsx';
 import type { HookRequest } from './HookDialog.tsx';
 import styles from './Hooks.module.css';
 import { takesStepHooks } from './TriggerFields.tsx';
+import { triggerTitle } from './triggers.ts';
 import { useUntrusted } from './trust.ts';
-import { triggerTitle } from './words.ts';
 
 const HookDialog = lazy(() => import('./HookDialog.tsx'));
 

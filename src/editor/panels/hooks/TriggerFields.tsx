@@ -8,7 +8,7 @@ import {
   type McpHook,
   toolExpression,
 } from '../../../workflow/hooks.ts';
-import { kindOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { isGroup, isStep, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { useDocument } from '../../store/document.ts';
 import { Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
 
@@ -16,7 +16,7 @@ type Trigger = McpHook['when'];
 
 const COMMON_PATTERNS = ['Edit|Write', 'Bash', 'Read', 'WebFetch|WebSearch', 'mcp__*'];
 
-export const takesStepHooks = (node: WorkflowNode): boolean => kindOf(node).role === 'step' || node.type === 'group';
+export const takesStepHooks = (node: WorkflowNode): boolean => isStep(node) || isGroup(node);
 
 /** The trigger with only the fields that its event has. */
 export function settledTrigger({ event, nodeId, tool }: Trigger): Trigger {
@@ -51,7 +51,7 @@ export function TriggerFields({ when, onChange }: { when: Trigger; onChange(when
             {steps.map((node) => (
               <option key={node.id} value={node.id}>
                 {titleOf(node)}
-                {node.type === 'group' && ' (group)'}
+                {isGroup(node) && ' (group)'}
               </option>
             ))}
           </Select>

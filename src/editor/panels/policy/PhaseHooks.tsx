@@ -8,7 +8,7 @@ import { groupBy, patched } from '../../../workflow/values.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { Field, Select } from '../../ui/Field.tsx';
 import { toggled, useChoices } from './choices.ts';
-import { HookCard } from './HookCard.tsx';
+import { PluginHookCard } from './PluginHookCard.tsx';
 import styles from './Policy.module.css';
 import { showStep } from './use-review.ts';
 
@@ -29,7 +29,7 @@ export function PhaseHooks({ review }: { review: Review }): ReactNode {
           {question && <Question {...question} />}
           <ul>
             {hooks.map((hook) => (
-              <HookCard key={hookKey(hook)} hook={hook} />
+              <PluginHookCard key={hookKey(hook)} hook={hook} />
             ))}
           </ul>
         </section>

@@ -10,15 +10,14 @@ import { Field, TextArea } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import { distinctFindings, toneOf } from '../../ui/severity.ts';
-import { AddHook } from './AddHook.tsx';
+import { AddPluginHook } from './AddPluginHook.tsx';
 import { AnalysisFacts } from './AnalysisFacts.tsx';
 import { useChoices } from './choices.ts';
 import { PhaseHooks } from './PhaseHooks.tsx';
 import styles from './Policy.module.css';
 import { PolicyList } from './PolicyList.tsx';
 import { ServerNotices } from './ServerNotices.tsx';
-import { applyReview, useReview } from './use-review.ts';
-import { useRules } from './use-rules.ts';
+import { applyReview, useReview, useRules } from './use-review.ts';
 
 /** The list of hooks already shows these, each beside its remedy. */
 const SHOWN_IN_PLACE = ['PHASE_MISSING', 'PHASE_STEP_INVALID', 'OPTIONAL_HOOK_LEFT_OUT', 'REQUIRED_HOOK_KEPT'];
@@ -62,7 +61,7 @@ export default function PolicyPanel(): ReactNode {
           <Problems review={review} />
           <PhaseHooks review={review} />
           <ServerNotices rules={rules} review={review} />
-          <AddHook rules={rules} review={review} />
+          <AddPluginHook rules={rules} review={review} />
           {review.hooks.length === 0 && <PolicyList rules={rules} />}
         </>
       )}

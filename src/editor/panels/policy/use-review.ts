@@ -1,4 +1,4 @@
-import { useDeferredValue, useEffect, useMemo } from 'react';
+import { useCallback, useDeferredValue, useEffect, useMemo, useState } from 'react';
 import { type Injection, inject } from '../../../policy/inject.ts';
 import { changesWorkflow, type Review } from '../../../policy/review.ts';
 import { availableHooks, type Rules } from '../../../policy/rules.ts';
@@ -6,6 +6,8 @@ import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import type { McpHook } from '../../../workflow/hooks.ts';
+import { backend } from '../../backend/backend.ts';
+import { nowAndOnFocus } from '../../backend/timing.ts';
 import { applyEdit } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -77,4 +79,17 @@ export function applyReview(rules: Rules): void {
     }
     return injection.workflow;
   });
+}
+
+/** The project's plugins and policies. They are edited in another window, so they are read again on return. */
+export function useRules(): { rules?: Rules; failure?: string; reload(): void } {
+  const [state, setState] = useState<{ rules?: Rules; failure?: string }>({});
+  const reload = useCallback(() => {
+    backend.policyRules().then(
+      (rules) => setState({ rules }),
+      (error) => setState({ failure: messageOf(error) }),
+    );
+  }, []);
+  useEffect(() => nowAndOnFocus(reload), [reload]);
+  return { ...state, reload };
 }

@@ -10,9 +10,9 @@ import { Badge, Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { RunCommand } from '../RunCommand.tsx';
 import styles from './Runs.module.css';
+import { STATUSES } from './statuses.ts';
 import { Timeline } from './Timeline.tsx';
 import { chooseRun, useRuns } from './watch.ts';
-import { STATUSES } from './words.ts';
 
 const STARTED = new Intl.DateTimeFormat(undefined, {
   month: 'short',

@@ -9,7 +9,7 @@ import { currentWorkflow } from '../../store/document.ts';
 import { revealNode } from '../../store/view.ts';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import styles from './Runs.module.css';
-import { OUTCOMES, STATUSES } from './words.ts';
+import { OUTCOMES, STATUSES } from './statuses.ts';
 
 /** Step reports and hook executions, in the order in which they happened. */
 export function Timeline({ run }: { run: RunRecord }): ReactNode {

@@ -8,7 +8,7 @@ import { useOverlay } from '../../store/overlay.ts';
 import { showPanel, useView } from '../../store/view.ts';
 import { announce, toast } from '../../ui/notices.ts';
 import { overlayOf } from './overlay-of.ts';
-import { STATUSES } from './words.ts';
+import { STATUSES } from './statuses.ts';
 
 /** A killed session changes no file, so live runs are also asked after now and then. */
 const LIVENESS_MS = 3000;

@@ -1,10 +1,10 @@
 import { type ReactNode, useMemo } from 'react';
+import { argumentsSchema } from '../../../workflow/mcp/arguments/shapes.ts';
 import { isRecord } from '../../../workflow/values.ts';
 import { FieldNote } from '../../ui/Field.tsx';
+import { fieldNames, ObjectFields } from './fields.tsx';
 import styles from './form.module.css';
-import { fieldNames, ObjectFields } from './groups.tsx';
 import { JsonValue } from './inputs.tsx';
-import { argumentsSchema } from './shapes.ts';
 import { type Form, FormContext } from './use-form.ts';
 
 /** A field for each property of a JSON Schema, the required ones first. */

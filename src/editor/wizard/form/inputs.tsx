@@ -1,12 +1,12 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
+import { isSameJson, type Shape } from '../../../workflow/mcp/arguments/shapes.ts';
+import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
 import { isRecord } from '../../../workflow/values.ts';
 import { FieldNote, Select } from '../../ui/Field.tsx';
 import { VariableInput } from '../../ui/VariableInput.tsx';
-import { useSettledValue } from '../use-settled-value.ts';
+import { useSettledValue } from '../typing.ts';
 import styles from './form.module.css';
-import { isSameJson, type Shape } from './shapes.ts';
 import { useEnclosingForm } from './use-form.ts';
-import { parseJson } from './values.ts';
 
 interface InputProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'aria-required' | 'aria-label'> {
   value: unknown;

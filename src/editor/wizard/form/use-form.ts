@@ -1,8 +1,15 @@
 import { createContext, use, useCallback, useMemo, useState } from 'react';
+import { checkArguments, type Issue, summarize } from '../../../workflow/mcp/arguments/check.ts';
+import {
+  argumentsSchema,
+  isSameJson,
+  memberSchema,
+  type Schema,
+  type Shape,
+  shapesOf,
+} from '../../../workflow/mcp/arguments/shapes.ts';
 import type { VariableOption } from '../../ui/VariableInput.tsx';
-import { useSettledValue } from '../use-settled-value.ts';
-import { checkArguments, type Issue, summarize } from './check.ts';
-import { argumentsSchema, isSameJson, memberSchema, type Schema, type Shape, shapesOf } from './shapes.ts';
+import { useSettledValue } from '../typing.ts';
 
 export interface Form {
   root: Schema;

@@ -5,8 +5,7 @@ import { Callout } from '../../ui/Feedback.tsx';
 import { Field } from '../../ui/Field.tsx';
 import { VariableInput, type VariableOption } from '../../ui/VariableInput.tsx';
 import { intentError, minimumLength } from '../progress.ts';
-import { unknownVariable } from '../unknown-variable.ts';
-import { useSettledValue } from '../use-settled-value.ts';
+import { unknownVariable, useSettledValue } from '../typing.ts';
 import styles from './pages.module.css';
 
 interface IntentFieldProps {

@@ -1,10 +1,8 @@
 import { Plug, Plus } from 'lucide-react';
 import { type ReactNode, useId, useState } from 'react';
 import { AddServerDialog, NoServers } from '../../servers/AddServerDialog.tsx';
-import { RefreshButton } from '../../servers/RefreshButton.tsx';
-import { ServerBadge } from '../../servers/ServerBadge.tsx';
-import { ConfigProblems, ServerFacts } from '../../servers/ServerFacts.tsx';
-import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
+import { ConfigProblems, ServerBadge, ServerFacts } from '../../servers/ServerFacts.tsx';
+import { RefreshButton, ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useServer, useServers, useToolList } from '../../servers/store.ts';
 import { Button } from '../../ui/Button.tsx';
 import { classes } from '../../ui/classes.ts';

@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import type { Elicitation, ElicitationAnswer } from '../../../server/contract.ts';
+import { propertiesOf, type Schema } from '../../../workflow/mcp/arguments/shapes.ts';
 import { isRecord } from '../../../workflow/values.ts';
-import { isWebAddress } from '../../servers/words.ts';
+import { isWebAddress } from '../../servers/display.ts';
 import { Button } from '../../ui/Button.tsx';
 import { CodeBlock } from '../../ui/Feedback.tsx';
 import { SchemaForm } from '../form/SchemaForm.tsx';
-import { propertiesOf, type Schema } from '../form/shapes.ts';
 import { useForm } from '../form/use-form.ts';
 import styles from './try.module.css';
 

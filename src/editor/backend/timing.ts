@@ -7,3 +7,10 @@ export function takingTurns(): <Result>(task: () => Promise<Result>) => Promise<
     return result;
   };
 }
+
+/** For what changes in other windows and is not announced, such as trust and config files. Returns a function that stops it. */
+export function nowAndOnFocus(ask: () => unknown): () => void {
+  ask();
+  window.addEventListener('focus', ask);
+  return () => window.removeEventListener('focus', ask);
+}

@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'react';
 import { closestName } from '../../workflow/names.ts';
 import { findVariables } from '../../workflow/variables.ts';
 import type { VariableOption } from '../ui/VariableInput.tsx';
@@ -14,4 +15,16 @@ export function unknownVariable(text: string, variables: () => VariableOption[])
   const closest = closestName(unknown.name, siblings);
   const advice = closest ? `Did you mean {{${prefix}${closest}}}?` : 'Add it before you export.';
   return `${unknown.raw} names no ${unknown.scope === 'inputs' ? 'input' : 'step'}. ${advice}`;
+}
+
+const PAUSE_MS = 300;
+
+/** The value as it was when typing last paused. */
+export function useSettledValue<Value>(value: Value): Value {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
 }

@@ -1,7 +1,7 @@
 import type { ErrorObject } from 'ajv';
-import type { FindMisfits } from '../../../workflow/mcp/drift.ts';
-import { isRecord } from '../../../workflow/values.ts';
-import { brokenVariable, findVariables, wholeVariable } from '../../../workflow/variables.ts';
+import { isRecord } from '../../values.ts';
+import { brokenVariable, findVariables, wholeVariable } from '../../variables.ts';
+import type { FindMisfits } from '../drift.ts';
 import { argumentsSchema, isSameJson, memberSchema, requiredOf, type Schema, type Shape, shapesOf } from './shapes.ts';
 import { limitError, schemaErrors } from './validators.ts';
 import { matchShape, ownValue } from './values.ts';

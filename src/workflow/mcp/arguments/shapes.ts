@@ -1,5 +1,5 @@
-import { localReference } from '../../../workflow/mcp/tools.ts';
-import { isRecord, listOf, recordOf } from '../../../workflow/values.ts';
+import { isRecord, listOf, recordOf } from '../../values.ts';
+import { localReference } from '../tools.ts';
 
 export type Schema = Record<string, unknown>;
 

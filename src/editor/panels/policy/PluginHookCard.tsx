@@ -9,7 +9,7 @@ import { Facts } from './AnalysisFacts.tsx';
 import { toggled, useChoices } from './choices.ts';
 import styles from './Policy.module.css';
 
-export function HookCard({ hook }: { hook: ReviewedHook }): ReactNode {
+export function PluginHookCard({ hook }: { hook: ReviewedHook }): ReactNode {
   const { required, status, server, tools, outputs } = hook;
   const key = hookKey(hook);
   const isSkipped = useChoices(({ skip }) => skip.includes(key));

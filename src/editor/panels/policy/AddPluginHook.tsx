@@ -11,7 +11,7 @@ function pick(key: string): void {
   useChoices.setState(({ add, skip }) => ({ add: toggled(add, key, true), skip: toggled(skip, key, false) }));
 }
 
-export function AddHook({ rules, review }: { rules: Rules; review: Review }): ReactNode {
+export function AddPluginHook({ rules, review }: { rules: Rules; review: Review }): ReactNode {
   const listed = new Set(review.hooks.map(hookKey));
   const others = [...availableHooks(rules.plugins).keys()].filter((key) => !listed.has(key));
   if (others.length === 0) return null;

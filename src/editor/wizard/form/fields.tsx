@@ -1,18 +1,25 @@
-import { Braces, X } from 'lucide-react';
+import { Braces, Plus, X } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { excerpt, isRecord } from '../../../workflow/values.ts';
-import { revealHidden } from '../../servers/words.ts';
+import { FORMAT_EXAMPLES } from '../../../workflow/mcp/arguments/check.ts';
+import {
+  isSameJson,
+  memberSchema,
+  propertiesOf,
+  requiredOf,
+  type Schema,
+  type Shape,
+  shapesOf,
+} from '../../../workflow/mcp/arguments/shapes.ts';
+import { affinity, matchShape, ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
+import { excerpt, isRecord, patched } from '../../../workflow/values.ts';
+import { revealHidden } from '../../servers/display.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Field, FieldNote } from '../../ui/Field.tsx';
-import { unknownVariable } from '../unknown-variable.ts';
-import { FORMAT_EXAMPLES } from './check.ts';
+import { unknownVariable } from '../typing.ts';
 import styles from './form.module.css';
-import { ListItems, ObjectFields } from './groups.tsx';
 import { ChoiceValue, JsonValue, NumberValue, TextValue } from './inputs.tsx';
-import { isSameJson, type Shape, shapesOf } from './shapes.ts';
 import { fieldLabel, useEnclosingForm } from './use-form.ts';
-import { affinity, matchShape, prefilled } from './values.ts';
 
 interface ValueFieldProps {
   name: string;
@@ -44,7 +51,7 @@ function rangeOf({ schema: { minimum, maximum } }: Shape): string {
 }
 
 /** One value of any schema. It is unset, null, a variable, or of one of the schema's shapes. */
-export function ValueField({ name, path, schema, value, required, onChange, onRemove }: ValueFieldProps): ReactNode {
+function ValueField({ name, path, schema, value, required, onChange, onRemove }: ValueFieldProps): ReactNode {
   const { root, shown, variables } = useEnclosingForm();
   const element = useRef<HTMLDivElement>(null);
   const [picked, setPicked] = useState<number>();
@@ -216,6 +223,95 @@ export function ValueField({ name, path, schema, value, required, onChange, onRe
         )}
       </Field>
       {tools}
+    </div>
+  );
+}
+
+interface ObjectFieldsProps {
+  schema: Schema;
+  path: string[];
+  values: Schema;
+  onChange(values: Schema): void;
+  /** Default: all of them. */
+  names?: string[];
+}
+
+/** A value that the schema does not name is listed too, so that nothing is sent unseen. */
+export function fieldNames(schema: Schema, values: Schema): { required: string[]; optional: string[] } {
+  const required = requiredOf(schema);
+  const names = [...new Set([...Object.keys(propertiesOf(schema)), ...required, ...Object.keys(values)])];
+  return {
+    required: names.filter((name) => required.includes(name)),
+    optional: names.filter((name) => !required.includes(name)),
+  };
+}
+
+export function ObjectFields({ schema, path, values, onChange, names }: ObjectFieldsProps): ReactNode {
+  const { required, optional } = fieldNames(schema, values);
+  return (names ?? [...required, ...optional]).map((name) => (
+    <ValueField
+      key={name}
+      name={name}
+      path={[...path, name]}
+      schema={memberSchema(schema, name)}
+      value={ownValue(values, name)}
+      required={required.includes(name)}
+      onChange={(value) => onChange(patched(values, { [name]: value }))}
+    />
+  ));
+}
+
+interface ListItemsProps {
+  name: string;
+  schema: Schema;
+  path: string[];
+  items?: unknown[];
+  placeholder: string;
+  onChange(items: unknown[] | undefined): void;
+}
+
+function ListItems({ name, schema, path, items, placeholder, onChange }: ListItemsProps): ReactNode {
+  const { root } = useEnclosingForm();
+  const element = useRef<HTMLDivElement>(null);
+  // Items are keyed by position, so a removal starts their fields afresh.
+  const [removals, setRemovals] = useState(0);
+  const list = items ?? [];
+  const next = memberSchema(schema, list.length);
+  const isFull = next === false || list.length >= Number(schema.maxItems ?? Infinity);
+
+  function add(): void {
+    flushSync(() => onChange([...list, startingValue(next, root)]));
+    element.current?.children[list.length]?.querySelector<HTMLElement>('textarea, select, button')?.focus();
+  }
+
+  function remove(index: number): void {
+    flushSync(() => {
+      setRemovals(removals + 1);
+      onChange(list.length > 1 ? list.toSpliced(index, 1) : undefined);
+    });
+    element.current?.lastElementChild?.querySelector('button')?.focus();
+  }
+
+  return (
+    <div ref={element} className={list.length > 0 ? styles.members : undefined}>
+      {list.map((item, index) => (
+        <ValueField
+          key={`${removals}-${index}`}
+          name={`${name} ${index + 1}`}
+          path={[...path, String(index)]}
+          schema={memberSchema(schema, index)}
+          value={item}
+          required
+          onChange={(value) => onChange(list.with(index, value))}
+          onRemove={() => remove(index)}
+        />
+      ))}
+      <div className={styles.add}>
+        <Button size="small" icon={Plus} aria-label={`Add item to ${name}`} disabled={isFull} onClick={add}>
+          Add item
+        </Button>
+        {list.length === 0 && (items ? '[] (empty list)' : placeholder)}
+      </div>
     </div>
   );
 }

@@ -1,5 +1,5 @@
-import { isRecord } from '../../../workflow/values.ts';
-import { replaceVariables, wholeVariable } from '../../../workflow/variables.ts';
+import { isRecord } from '../../values.ts';
+import { replaceVariables, wholeVariable } from '../../variables.ts';
 import {
   argumentsSchema,
   isSameJson,
