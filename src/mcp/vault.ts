@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
+import { decodeText } from '../import/decode.ts';
 import { dataPath, writeData } from '../project/data-folder.ts';
 import { digestOf } from '../project/digest.ts';
 import { replaceFile } from '../project/write.ts';
@@ -16,7 +17,7 @@ export interface StoredSignIn {
 /** A record that is missing or damaged is empty: the user is simply asked again. */
 function read(path: string): Record<string, unknown> {
   try {
-    return recordOf(JSON.parse(readFileSync(path, 'utf8')));
+    return recordOf(JSON.parse(decodeText(readFileSync(path))));
   } catch {
     return {};
   }

@@ -53,7 +53,7 @@ test('keeps a copy of a hand-written section that it replaces', async () => {
   expect(project.read('.runsheet/context-before.md')).toBe(before);
 });
 
-test.each([['# Notes\n\n```\nopen'], [Buffer.from('caf\xe9', 'latin1')]])(
+test.each([['# Notes\n\n```\nopen'], [Buffer.from('caf\xe9', 'latin1')], [Buffer.from('\ufeff# Notes', 'utf16le')]])(
   'leaves a file alone that it cannot add to safely',
   async (content) => {
     project.write('CONTEXT.md', content);

@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { CONTEXT_HEADING } from '../../export/context.ts';
 import { UserError } from '../../workflow/errors.ts';
+import { resolveInside } from '../paths.ts';
 import { writeInside } from '../write.ts';
 import { readIfPresent } from './records.ts';
 
@@ -36,11 +39,13 @@ function findSection(markdown: string): { start: number; end: number; marked: bo
 /** Puts the section into CONTEXT.md, and leaves every other byte as it is. */
 export async function writeContext(root: string, section: string): Promise<ContextOutcome> {
   const before = readIfPresent(root, CONTEXT_FILE);
-  if (before?.includes('\ufffd')) {
+  const encoding = before === undefined ? null : getBOMEncoding(readFileSync(resolveInside(root, CONTEXT_FILE)));
+  // Writing it back would change the encoding of the user's text.
+  if (encoding && encoding !== 'utf-8') {
     throw new UserError('failed', `${CONTEXT_FILE} is not UTF-8 text, and was left as it is. Save it as UTF-8.`);
   }
-  const byteOrderMark = before?.startsWith('\ufeff') ? '\ufeff' : '';
-  const existing = (before ?? '').slice(byteOrderMark.length);
+  const byteOrderMark = encoding ? '\ufeff' : '';
+  const existing = before ?? '';
   const newline = existing.includes('\r\n') ? '\r\n' : '\n';
   const ours = `${section}\n${END_MARK}`.replaceAll('\n', newline);
   const found = findSection(existing);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../../export/targets.ts';
+import { decodeText } from '../../import/decode.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
@@ -23,8 +24,9 @@ export const recordPath = (name: string, target: ExportTarget): string => `${REC
 export function readIfPresent(root: string, path: string): string | undefined {
   const location = resolveInside(root, path);
   try {
-    return readFileSync(location, 'utf8');
+    return decodeText(readFileSync(location));
   } catch (error) {
+    if (error instanceof UserError) throw new UserError('failed', `${path} was left as it is. ${error.message}`);
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     const cause = code === 'EISDIR' ? 'a folder has that name' : messageOf(error);
