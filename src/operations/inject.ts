@@ -1,6 +1,6 @@
 import { discoverServers } from '../mcp/discover.ts';
 import { type Injection, inject } from '../policy/inject.ts';
-import type { InjectOptions } from '../policy/options.ts';
+import type { InjectOptions } from '../policy/review.ts';
 import { loadRules } from '../project/policy-rules.ts';
 import type { Workflow } from '../workflow/document.ts';
 

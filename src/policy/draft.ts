@@ -2,11 +2,11 @@ import type { Workflow } from '../workflow/document.ts';
 import { nodesById, phaseOf } from '../workflow/flows.ts';
 import type { McpHook } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
-import { hookKey, pluginHookId, toMcpHook } from '../workflow/plugin-hook.ts';
+import { pluginHookId, pluginHookKey, toMcpHook } from '../workflow/plugin-hook.ts';
 import { stepsLeftUnfollowed } from './order.ts';
 import type { Placed } from './placement.ts';
 import type { FollowRule } from './policies.ts';
-import type { ReviewedHook } from './review.ts';
+import type { ReviewedPluginHook } from './review.ts';
 import type { SelectedPluginHook } from './selection.ts';
 
 /** The workflow's hooks while an injection is worked out. */
@@ -15,13 +15,13 @@ export interface Draft {
   added: McpHook[];
 }
 
-export type Outcome = Pick<ReviewedHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
+export type Outcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
 
 /** The hooks that already stand for `wanted`: in its phase, moved from there, or anywhere if there is no such phase. */
 export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, hasPhase: boolean): McpHook[] {
   const id = pluginHookId(wanted, wanted.phase);
   return (workflow.mcpHooks ?? []).filter((hook) => {
-    if (!hook.origin || hookKey(hook.origin) !== wanted.key) return false;
+    if (!hook.origin || pluginHookKey(hook.origin) !== wanted.key) return false;
     const step = nodesById(workflow).get(hook.when.nodeId ?? '');
     return !hasPhase || hook.id === id || (step && phaseOf(workflow, step) === wanted.phase);
   });

@@ -1,14 +1,21 @@
 import type { Workflow } from '../workflow/document.ts';
 import type { McpHook, RequiredCheck } from '../workflow/hooks.ts';
-import { hookKey } from '../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { groupBy } from '../workflow/values.ts';
 import { analyseTask } from './analysis.ts';
 import { type Draft, existingHooks, putInDraft } from './draft.ts';
-import { choiceFor, type InjectOptions } from './options.ts';
 import { inRuleOrder } from './order.ts';
 import { type PhasedFlow, phasedFlowOf } from './phases.ts';
 import { placePhases } from './placement.ts';
-import { avoidedChecks, changesWorkflow, hookProblems, type Review, type ReviewedHook } from './review.ts';
+import {
+  avoidedChecks,
+  changesWorkflow,
+  choiceFor,
+  hookProblems,
+  type InjectOptions,
+  type Review,
+  type ReviewedPluginHook,
+} from './review.ts';
 import type { Rules } from './rules.ts';
 import { type SelectedPluginHook, selectHooks } from './selection.ts';
 import { wordsOf } from './words.ts';
@@ -34,7 +41,7 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
   const placed = placePhases(workflow, phased, missing, rules.followRules, options);
 
   const draft: Draft = { hooks: workflow.mcpHooks ?? [], added: [] };
-  const hooks = wanted.flatMap(({ hook: source, existing }): ReviewedHook[] => {
+  const hooks = wanted.flatMap(({ hook: source, existing }): ReviewedPluginHook[] => {
     const outcome = putInDraft(draft, source, existing, placed, rules.followRules);
     if (source.standing && outcome.status === 'present') return [];
     const { phase, plugin, hook, required, reason, tools, outputs } = source;
@@ -76,21 +83,25 @@ function customised(hook: SelectedPluginHook, { inputs, servers }: InjectOptions
 }
 
 function newChecks({ requiredChecks = [] }: Workflow, taken: SelectedPluginHook[]): RequiredCheck[] {
-  const recorded = new Set(requiredChecks.map((check) => `${hookKey(check)} ${check.phase}`));
+  const recorded = new Set(requiredChecks.map((check) => `${pluginHookKey(check)} ${check.phase}`));
   return taken
     .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
     .map(({ plugin, hook, phase, reason }) => ({ plugin, hook, phase, reason }));
 }
 
 /** A phase that has no place yet comes first if a hook of another must follow it, and otherwise last. */
-function inRunningOrder(hooks: ReviewedHook[], { steps, phases }: PhasedFlow, { followRules }: Rules): ReviewedHook[] {
+function inRunningOrder(
+  hooks: ReviewedPluginHook[],
+  { steps, phases }: PhasedFlow,
+  { followRules }: Rules,
+): ReviewedPluginHook[] {
   const byPhase = groupBy(hooks, ({ phase }) => phase);
   const leaders = new Set(followRules.map(({ earlier }) => earlier));
   const placeOf = (phase: string): number => {
     const own = byPhase.get(phase) ?? [];
     const stepId = phases.get(phase)?.at(-1)?.id ?? own.flatMap(({ nodeIds }) => nodeIds)[0];
     const place = steps.findIndex(({ id }) => id === stepId);
-    return place >= 0 || own.some((hook) => leaders.has(hookKey(hook))) ? place : steps.length;
+    return place >= 0 || own.some((hook) => leaders.has(pluginHookKey(hook))) ? place : steps.length;
   };
   return [...byPhase].sort(([a], [b]) => placeOf(a) - placeOf(b)).flatMap(([, own]) => own);
 }

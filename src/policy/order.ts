@@ -1,12 +1,12 @@
 import { coveredNodeIds } from '../workflow/flows.ts';
 import { depthsOf } from '../workflow/graph/depths.ts';
 import type { McpHook } from '../workflow/hooks.ts';
-import { hookKey } from '../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { groupBy } from '../workflow/values.ts';
 import { type PhasedFlow, reachOf } from './phases.ts';
 import type { FollowRule } from './policies.ts';
 
-const keyOf = ({ origin }: McpHook): string => (origin ? hookKey(origin) : '');
+const keyOf = ({ origin }: McpHook): string => (origin ? pluginHookKey(origin) : '');
 
 /** The steps at which a hook that `key` must follow runs with no `key` to come, as when `validate` precedes `execute`. */
 export function stepsLeftUnfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {

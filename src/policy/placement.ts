@@ -2,14 +2,14 @@ import type { Workflow } from '../workflow/document.ts';
 import { coveredNodeIds, nodesById } from '../workflow/flows.ts';
 import { canFinishWithout } from '../workflow/graph/certainty.ts';
 import { titleOf, type WorkflowNode } from '../workflow/node.ts';
-import { hookKey, pluginHookId } from '../workflow/plugin-hook.ts';
+import { pluginHookId, pluginHookKey } from '../workflow/plugin-hook.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
 import { addPhase } from './add-phase.ts';
-import { choiceFor, type InjectOptions } from './options.ts';
 import { endsOfPhase, type PhasedFlow, phasedFlowOf, reachOf } from './phases.ts';
 import type { FollowRule } from './policies.ts';
 import type { PhaseQuestion } from './review.ts';
+import { choiceFor, type InjectOptions } from './review.ts';
 import type { SelectedPluginHook } from './selection.ts';
 
 const MAX_STEPS_NAMED = 20;
@@ -48,7 +48,7 @@ export function placePhases(
     const own = side === 'earlier' ? 'later' : 'earlier';
     const others = new Set(rules.filter((rule) => rule.required && keys.includes(rule[own])).map((rule) => rule[side]));
     const phases = hooks.filter(({ key }) => others.has(key)).map(({ phase }) => phase);
-    const present = original.mcpHooks?.filter(({ origin }) => origin && others.has(hookKey(origin))) ?? [];
+    const present = original.mcpHooks?.filter(({ origin }) => origin && others.has(pluginHookKey(origin))) ?? [];
     return { phases, anchors: [...phases.flatMap(anchorsOf), ...present.flatMap(({ when }) => when.nodeId ?? [])] };
   }
 

@@ -1,6 +1,6 @@
 import { FieldReader } from '../workflow/fields.ts';
 import { phaseName } from '../workflow/flows.ts';
-import { hookKey, readFailureMode } from '../workflow/plugin-hook.ts';
+import { pluginHookKey, readFailureMode } from '../workflow/plugin-hook.ts';
 import { readTriggerWords } from './manifest.ts';
 
 export interface Policy {
@@ -55,7 +55,7 @@ function readPolicy(fields: FieldReader): Policy {
   const id = fields.requiredText('id');
   const triggers = readTriggerWords(fields, 'triggers');
   const plugin = fields.requiredText('plugin');
-  const hooks = fields.names('hooks').map((hook) => hookKey({ plugin, hook }));
+  const hooks = fields.names('hooks').map((hook) => pluginHookKey({ plugin, hook }));
   if (hooks.length === 0) throw fields.refusal('hooks', 'is missing. List the hooks that the policy requires.');
   return {
     id,

@@ -1,9 +1,8 @@
 import { checkRequiredChecks } from '../workflow/checks/required-checks.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { hookKey } from '../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import type { Analysis } from './analysis.ts';
-import type { InjectOptions } from './options.ts';
 import type { PhasedFlow } from './phases.ts';
 import type { Rules } from './rules.ts';
 
@@ -11,13 +10,13 @@ import type { Rules } from './rules.ts';
 export interface Review {
   analysis: Analysis;
   /** Phase by phase, in running order. */
-  hooks: ReviewedHook[];
+  hooks: ReviewedPluginHook[];
   questions: PhaseQuestion[];
   /** Errors first. */
   problems: Problem[];
 }
 
-export interface ReviewedHook {
+export interface ReviewedPluginHook {
   phase: string;
   plugin: string;
   hook: string;
@@ -46,8 +45,8 @@ export interface PhaseQuestion {
   answered: boolean;
 }
 
-export const changesWorkflow = ({ status }: ReviewedHook): boolean => status === 'add' || status === 'restore';
-export const isDropped = ({ status }: ReviewedHook): boolean => status === 'skipped' || status === 'leftOut';
+export const changesWorkflow = ({ status }: ReviewedPluginHook): boolean => status === 'add' || status === 'restore';
+export const isDropped = ({ status }: ReviewedPluginHook): boolean => status === 'skipped' || status === 'leftOut';
 
 /** What the validator will say of the required checks, once the hooks are in. */
 export const avoidedChecks = (workflow: Workflow, { graph }: PhasedFlow): Problem[] => [
@@ -55,13 +54,13 @@ export const avoidedChecks = (workflow: Workflow, { graph }: PhasedFlow): Proble
 ];
 
 /** The plugins whose hooks would call a server that the project lacks, each with that server. */
-export function unconfiguredServers(hooks: ReviewedHook[], configured: string[]): Map<string, string> {
+export function unconfiguredServers(hooks: ReviewedPluginHook[], configured: string[]): Map<string, string> {
   const lacking = hooks.filter((hook) => !isDropped(hook) && !configured.includes(hook.server));
   return new Map(lacking.map(({ plugin, server }) => [plugin, server]));
 }
 
 export function* hookProblems(
-  hooks: ReviewedHook[],
+  hooks: ReviewedPluginHook[],
   rules: Rules,
   { configuredServers }: InjectOptions,
 ): Iterable<Problem> {
@@ -74,6 +73,30 @@ export function* hookProblems(
     yield finding('MCP_SERVER_UNKNOWN.plugin', { plugin: name, server, file, setup, prefixServer });
   }
   for (const hook of hooks.filter(({ status }) => status === 'leftOut')) {
-    yield finding('OPTIONAL_HOOK_LEFT_OUT', { hook: hookKey(hook), phase: hook.phase });
+    yield finding('OPTIONAL_HOOK_LEFT_OUT', { hook: pluginHookKey(hook), phase: hook.phase });
   }
+}
+
+/** The user's choices in a review. A hook is named `PLUGIN/HOOK`. */
+export interface InjectOptions {
+  skipOptional?: boolean;
+  /** Optional hooks to leave out. A required one stays. */
+  skip?: string[];
+  /** Hooks to add though the task does not call for them. */
+  add?: string[];
+  /** By hook: its inputs, each a name or `name: value`, in place of the manifest's. */
+  inputs?: Record<string, string[]>;
+  /** By plugin: the server to call in place of the manifest's. */
+  servers?: Record<string, string>;
+  /** By phase that the workflow lacks: the name or id of the step that its hooks belong to. */
+  steps?: Record<string, string>;
+  /** Missing phases to add as new steps; `true` adds every one that is needed. */
+  addPhases?: true | string[];
+  /** The servers that the project has. Without it, no server is reported as unconfigured. */
+  configuredServers?: string[];
+}
+
+/** Phases and plugins are named by users, so `constructor` is a name like any other. */
+export function choiceFor<Value>(choices: Record<string, Value> | undefined, name: string): Value | undefined {
+  return choices && Object.hasOwn(choices, name) ? choices[name] : undefined;
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../workflow/errors.ts';
 import { depthsOf } from '../workflow/graph/depths.ts';
 import { closestName } from '../workflow/names.ts';
-import { hookKey } from '../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { groupBy } from '../workflow/values.ts';
 import type { ManifestHook, Plugin } from './manifest.ts';
 import type { FollowRule, PolicySet } from './policies.ts';
@@ -28,7 +28,7 @@ export function combineRules(plugins: Plugin[], set: PolicySet): Rules {
 /** The hooks of the enabled plugins, by `PLUGIN/HOOK`. */
 export function availableHooks(plugins: Plugin[]): Map<string, ManifestHook> {
   const hooks = plugins.flatMap(({ enabled, hooks }) => (enabled ? hooks : []));
-  return new Map(hooks.map((hook) => [hookKey(hook), hook]));
+  return new Map(hooks.map((hook) => [pluginHookKey(hook), hook]));
 }
 
 /** Why `key` is not among the available hooks. */
@@ -47,8 +47,8 @@ function manifestRules(plugins: Plugin[]): FollowRule[] {
   const hooks = availableHooks(plugins);
   const byName = groupBy(hooks.values(), ({ hook }) => hook);
   const resolve = (plugin: string, name: string): string[] => {
-    const exact = [hookKey({ plugin, hook: name }), name].find((key) => hooks.has(key));
-    return exact ? [exact] : (byName.get(name) ?? []).map(hookKey);
+    const exact = [pluginHookKey({ plugin, hook: name }), name].find((key) => hooks.has(key));
+    return exact ? [exact] : (byName.get(name) ?? []).map(pluginHookKey);
   };
   return [...hooks].flatMap(([later, { plugin, requiredAfter, offeredAfter }]) =>
     [...requiredAfter, ...offeredAfter].flatMap((name) =>

@@ -1,11 +1,11 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { depthsOf } from '../workflow/graph/depths.ts';
-import { hookKey } from '../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
 import type { ManifestHook } from './manifest.ts';
-import type { InjectOptions } from './options.ts';
+import type { InjectOptions } from './review.ts';
 import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
 import { matchedTriggers } from './words.ts';
 
@@ -69,7 +69,7 @@ function selectForPhases(
   const depthOf = (key: string): number => depths.get(key) ?? 0;
   const leaders = groupBy(rules.followRules, ({ later }) => later);
   const inWorkflow = new Set(
-    workflow.mcpHooks?.flatMap(({ origin, enabled }) => (origin && enabled ? hookKey(origin) : [])),
+    workflow.mcpHooks?.flatMap(({ origin, enabled }) => (origin && enabled ? pluginHookKey(origin) : [])),
   );
   const taken = new Map<string, SelectedPluginHook>();
   const selected: SelectedPluginHook[] = [];
@@ -117,7 +117,8 @@ function* directJustifications(
     for (const { words: wanted, hooks, mandatory } of triggers) {
       const matched = matchedTriggers(words, wanted);
       const justification = { reason: `The task ${mentioning(matched)}.`, required: mandatory };
-      if (matched.length > 0) for (const hook of hooks) yield { key: hookKey({ plugin, hook }), ...justification };
+      if (matched.length > 0)
+        for (const hook of hooks) yield { key: pluginHookKey({ plugin, hook }), ...justification };
     }
   }
   const available = availableHooks(plugins);
@@ -126,7 +127,7 @@ function* directJustifications(
     yield { key, reason: 'You added it.', required: false };
   }
   for (const check of workflow.requiredChecks ?? []) {
-    const key = hookKey(check);
+    const key = pluginHookKey(check);
     if (available.has(key)) yield { key, reason: check.reason, required: true, phase: check.phase, standing: true };
   }
 }
@@ -137,7 +138,7 @@ function inItsPhases(
   phases: ReadonlySet<string>,
   { skip, skipOptional, add }: InjectOptions,
 ): Omit<SelectedPluginHook, 'key' | 'depth'>[] {
-  const key = hookKey(hook);
+  const key = pluginHookKey(hook);
   const strongest = justifications.find(({ required }) => required) ?? justifications[0];
   const required = hook.required || Boolean(strongest?.required);
   const isAdded = add?.includes(key);

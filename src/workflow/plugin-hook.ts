@@ -27,7 +27,7 @@ export interface PluginHook {
 type Origin = Pick<PluginHook, 'plugin' | 'hook'>;
 
 /** How policies, options and messages name a hook: `mcp-supabase/security-audit`. */
-export const hookKey = ({ plugin, hook }: Origin): string => `${plugin}/${hook}`;
+export const pluginHookKey = ({ plugin, hook }: Origin): string => `${plugin}/${hook}`;
 
 /** The same in every injection, which is how a hook is known again after the user has moved it. */
 export const pluginHookId = ({ plugin, hook }: Origin, phase: string): string =>

@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { injectPolicy } from '../../operations/inject.ts';
 import { stamped } from '../../operations/workflows.ts';
 import type { Injection } from '../../policy/inject.ts';
-import { isDropped, type Review, type ReviewedHook } from '../../policy/review.ts';
+import { isDropped, type Review, type ReviewedPluginHook } from '../../policy/review.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { type EditableFile, openForEditing } from '../../project/workflows/edit.ts';
-import { hookKey } from '../../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../../workflow/plugin-hook.ts';
 import { hasErrors, printedProblem } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { EXIT, example, printable, printJson, problemLine } from '../output.ts';
@@ -53,7 +53,7 @@ export function register(program: Command): void {
     .action(injectFile);
 }
 
-const STATES: Record<ReviewedHook['status'], string> = {
+const STATES: Record<ReviewedPluginHook['status'], string> = {
   add: '',
   present: ', already there',
   restore: ', to be switched back on',
@@ -106,6 +106,6 @@ function reviewText({ analysis, hooks }: Review): string {
   return [facts.join('\n'), ...(phases.length > 0 ? phases : ['The task calls for no hook.'])].join('\n\n');
 }
 
-function hookText(hook: ReviewedHook): string {
-  return `  ${hookKey(hook)} (${hook.required ? 'required' : 'optional'}${STATES[hook.status]})\n    ${hook.reason}`;
+function hookText(hook: ReviewedPluginHook): string {
+  return `  ${pluginHookKey(hook)} (${hook.required ? 'required' : 'optional'}${STATES[hook.status]})\n    ${hook.reason}`;
 }

@@ -5,9 +5,9 @@ import { depthsOf, type Precedence } from '../../workflow/graph/depths.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { nameClaimer, toName } from '../../workflow/names.ts';
 import {
-  hookKey,
   type PluginHook,
   pluginHookId,
+  pluginHookKey,
   readFailureMode,
   splitToolName,
   toMcpHook,
@@ -128,7 +128,7 @@ function hooksOf(steps: (Phase & { name: string })[]): Fields {
     hooks
       .filter(({ source }) => source.required)
       .map(({ source: { plugin, hook, reason = 'The Nexus workflow requires it' }, phase }) => [
-        `${hookKey({ plugin, hook })} ${phase}`,
+        `${pluginHookKey({ plugin, hook })} ${phase}`,
         { plugin, hook, phase, reason },
       ]),
   );

@@ -1,7 +1,7 @@
 import { coveredNodeIds, nodesById, phaseOf } from '../flows.ts';
 import { canFinishWithout } from '../graph/certainty.ts';
 import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
-import { hookKey } from '../plugin-hook.ts';
+import { pluginHookKey } from '../plugin-hook.ts';
 import { finding, type Problem, type ProblemCode } from '../problem.ts';
 import { groupBy } from '../values.ts';
 import type { FlowContext } from './context.ts';
@@ -11,12 +11,12 @@ type Context = Pick<FlowContext, 'workflow' | 'flow' | 'graph'>;
 /** What policy demands must be there, be required, and lie on every path. */
 export function* checkRequiredChecks(context: Context): Iterable<Problem> {
   const { workflow, flow } = context;
-  const hooksByKey = groupBy(workflow.mcpHooks ?? [], ({ origin }) => origin && hookKey(origin));
+  const hooksByKey = groupBy(workflow.mcpHooks ?? [], ({ origin }) => origin && pluginHookKey(origin));
   const phaseAt = ({ when }: McpHook): string | undefined => {
     const step = nodesById(flow).get(when.nodeId ?? '');
     return step && phaseOf(flow, step);
   };
-  for (const [key, checks] of groupBy(workflow.requiredChecks ?? [], hookKey)) {
+  for (const [key, checks] of groupBy(workflow.requiredChecks ?? [], pluginHookKey)) {
     for (const { hook, phase, reason } of checks) {
       // Where a check is required in two phases, the hook of one does not stand in for the other.
       const elsewhere = new Set<string | undefined>(

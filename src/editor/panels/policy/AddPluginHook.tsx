@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Review } from '../../../policy/review.ts';
 import { availableHooks, type Rules } from '../../../policy/rules.ts';
-import { hookKey } from '../../../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../../../workflow/plugin-hook.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Menu, MenuItem } from '../../ui/Menu.tsx';
 import { toggled, useChoices } from './choices.ts';
@@ -12,7 +12,7 @@ function pick(key: string): void {
 }
 
 export function AddPluginHook({ rules, review }: { rules: Rules; review: Review }): ReactNode {
-  const listed = new Set(review.hooks.map(hookKey));
+  const listed = new Set(review.hooks.map(pluginHookKey));
   const others = [...availableHooks(rules.plugins).keys()].filter((key) => !listed.has(key));
   if (others.length === 0) return null;
   return (

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { choiceFor } from '../../../policy/options.ts';
-import type { PhaseQuestion, Review, ReviewedHook } from '../../../policy/review.ts';
+import type { PhaseQuestion, Review, ReviewedPluginHook } from '../../../policy/review.ts';
+import { choiceFor } from '../../../policy/review.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { titleOf } from '../../../workflow/node.ts';
-import { hookKey } from '../../../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../../../workflow/plugin-hook.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { Field, Select } from '../../ui/Field.tsx';
@@ -29,7 +29,7 @@ export function PhaseHooks({ review }: { review: Review }): ReactNode {
           {question && <Question {...question} />}
           <ul>
             {hooks.map((hook) => (
-              <PluginHookCard key={hookKey(hook)} hook={hook} />
+              <PluginHookCard key={pluginHookKey(hook)} hook={hook} />
             ))}
           </ul>
         </section>
@@ -38,7 +38,7 @@ export function PhaseHooks({ review }: { review: Review }): ReactNode {
   );
 }
 
-function Whereabouts({ hooks }: { hooks: ReviewedHook[] }): ReactNode {
+function Whereabouts({ hooks }: { hooks: ReviewedPluginHook[] }): ReactNode {
   const nodes = nodesById(useSettledWorkflow());
   const steps = [...new Set(hooks.flatMap(({ nodeIds }) => nodeIds))].flatMap((id) => nodes.get(id) ?? []);
   return steps.map((step) => (

@@ -1,17 +1,16 @@
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { choiceFor } from '../../../policy/options.ts';
-import { isDropped, type ReviewedHook } from '../../../policy/review.ts';
-import { hookKey } from '../../../workflow/plugin-hook.ts';
+import { choiceFor, isDropped, type ReviewedPluginHook } from '../../../policy/review.ts';
+import { pluginHookKey } from '../../../workflow/plugin-hook.ts';
 import { Badge } from '../../ui/Feedback.tsx';
 import { Checkbox, Disclosure, Field, TextInput } from '../../ui/Field.tsx';
 import { Facts } from './AnalysisFacts.tsx';
 import { toggled, useChoices } from './choices.ts';
 import styles from './Policy.module.css';
 
-export function PluginHookCard({ hook }: { hook: ReviewedHook }): ReactNode {
+export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNode {
   const { required, status, server, tools, outputs } = hook;
-  const key = hookKey(hook);
+  const key = pluginHookKey(hook);
   const isSkipped = useChoices(({ skip }) => skip.includes(key));
   const isInWorkflow = status === 'present' || status === 'restore';
   const isFixed = required || isInWorkflow;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { changesWorkflow, type Review, unconfiguredServers } from '../../../policy/review.ts';
 import type { Rules } from '../../../policy/rules.ts';
-import { hookKey } from '../../../workflow/plugin-hook.ts';
+import { pluginHookKey } from '../../../workflow/plugin-hook.ts';
 import { useServers } from '../../servers/store.ts';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -81,7 +81,7 @@ function Problems({ review }: { review: Review }): ReactNode {
 function Actions({ rules, review, canApply }: { rules: Rules; review: Review; canApply: boolean }): ReactNode {
   const changes = review.hooks.filter(changesWorkflow);
   const open = review.questions.find(({ answered }) => !answered);
-  const optional = changes.filter(({ required }) => !required).map(hookKey);
+  const optional = changes.filter(({ required }) => !required).map(pluginHookKey);
   const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optional] }));
   const servers = useServers((state) => state.servers);
   const lacking = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;

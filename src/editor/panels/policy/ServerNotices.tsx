@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Plugin } from '../../../policy/manifest.ts';
-import { choiceFor } from '../../../policy/options.ts';
-import { isDropped, type Review } from '../../../policy/review.ts';
+import { choiceFor, isDropped, type Review } from '../../../policy/review.ts';
 import type { Rules } from '../../../policy/rules.ts';
 import { patched } from '../../../workflow/values.ts';
 import { AddServerDialog } from '../../servers/AddServerDialog.tsx';

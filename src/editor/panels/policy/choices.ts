@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { InjectOptions } from '../../../policy/options.ts';
+import type { InjectOptions } from '../../../policy/review.ts';
 import { useDocument } from '../../store/document.ts';
 
 export interface Choices extends Required<Pick<InjectOptions, 'skip' | 'add' | 'inputs' | 'servers' | 'steps'>> {
