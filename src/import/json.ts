@@ -1,8 +1,7 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser';
 import { MAX_NESTING } from '../workflow/limits.ts';
 import { excerpt } from '../workflow/values.ts';
-import { refuseForeignText } from './foreign.ts';
-import { placeOf, refusal, TOO_DEEP } from './refusal.ts';
+import { placeOf, refusal, refuseForeignText, TOO_DEEP } from './refusal.ts';
 import { type Log, type NotedCode, quoted } from './report.ts';
 
 const STARTS_AS_JSON = /^\s*(?:[{["]|\/[/*])/;

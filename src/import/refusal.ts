@@ -1,5 +1,7 @@
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../workflow/limits.ts';
+import { isRecord } from '../workflow/values.ts';
+import type { Fields } from './report.ts';
 
 export const refusal = (message: string): UserError => new UserError('invalid', message);
 
@@ -26,4 +28,50 @@ export function placeOf(text: string, offset: number): string {
     lineStart = lineBreak.lastIndex;
   }
   return `line ${line}, column ${offset - lineStart + 1}`;
+}
+
+const TEXTS: [whatItIs: string, ...signs: RegExp[]][] = [
+  ['a web page (HTML)', /^\s*<(?:!doctype html|html)/i],
+  ['a skill or command in markdown, such as an export', /^---\r?\n/, /^description:/m, /\n---\r?\n/],
+  ['a Runsheet policy file', /^(?:policies|required_after):/m],
+  ['a Nexus plugin manifest (YAML)', /^name:/m, /^(?:hooks|mcp_server|mcp_tools):/m],
+  ['a GitHub Actions workflow (YAML)', /^jobs:/m],
+  ['a Dify app (YAML)', /^app:/m, /^kind: app/m],
+  ['a Mermaid diagram', /^\s*(?:flowchart|graph) (?:TD|TB|LR|RL|BT)/],
+  ['YAML', /^[a-z_]\w*:(?: |$)/m, /^ +(?:- )?\w+: /m, /^(?!\s*\{)/],
+  ['a markdown document', /^#{1,3} \S/],
+];
+
+/** Refuses text that is plainly something other than JSON, by name. */
+export function refuseForeignText(text: string): void {
+  if (text.startsWith('version https://git-lfs')) {
+    throw refusal('This is a Git LFS pointer, not the workflow itself. Run git lfs pull.');
+  }
+  if (/^\s*[{[]/.test(text)) return;
+  const head = text.slice(0, 50_000);
+  const match = TEXTS.find(([, ...signs]) => signs.every((sign) => sign.test(head)));
+  if (match) throw wrongFile(match[0]);
+}
+
+const someRecord = (list: unknown, test: (item: Fields) => boolean): boolean =>
+  Array.isArray(list) && list.some((item) => isRecord(item) && test(item));
+
+const DOCUMENTS: [whatItIs: string, test: (value: Fields) => boolean][] = [
+  [
+    'an n8n workflow',
+    ({ nodes, connections }) =>
+      !Array.isArray(connections) &&
+      someRecord(nodes, ({ type, typeVersion }) => !!typeVersion || (typeof type === 'string' && type.includes('n8n'))),
+  ],
+  ['a Langflow flow', ({ data }) => isRecord(data) && Array.isArray(data.nodes) && Array.isArray(data.edges)],
+  ['a Flowise flow', ({ nodes }) => someRecord(nodes, ({ data }) => isRecord(data) && 'inputAnchors' in data)],
+  ['a ComfyUI workflow', (value) => 'last_node_id' in value],
+  ['an AWS Step Functions state machine', (value) => 'StartAt' in value],
+  ['an MCP server configuration', (value) => 'mcpServers' in value || isRecord(value.servers)],
+];
+
+/** The name of another program's JSON document, where it can be told. */
+export function foreignDocument(value: unknown): string | undefined {
+  if (someRecord(value, (item) => 'wires' in item)) return 'a Node-RED flow';
+  return isRecord(value) ? DOCUMENTS.find(([, test]) => test(value))?.[0] : undefined;
 }

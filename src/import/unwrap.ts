@@ -2,9 +2,8 @@ import { SCHEMA_VERSION } from '../workflow/document.ts';
 import { isKindName } from '../workflow/kinds/index.ts';
 import { compareVersions } from '../workflow/migrations.ts';
 import { isRecord } from '../workflow/values.ts';
-import { foreignDocument } from './foreign.ts';
 import { parseJson } from './json.ts';
-import { refusal, wrongFile } from './refusal.ts';
+import { foreignDocument, refusal, wrongFile } from './refusal.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 
 /** Finds the workflow in a parsed file, or says what the file is instead. */
