@@ -63,7 +63,7 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
 }
 
 /** Exit 2 tells Claude Code to refuse, so every fault of our own, bad usage included, is exit 1. */
-export async function runHook(args: string[]): Promise<void> {
+export async function runClaudeHook(args: string[]): Promise<void> {
   try {
     await handle(args);
   } catch (error) {

@@ -96,13 +96,23 @@ it('history is empty at first, and shows one run by its id', async () => {
   expect((await project.run(['history', 'nope'])).code).toBe(2);
 });
 
-it.each(['\n', '\r\n'])('an idle hook reads neither the steps nor the history (line end %j)', async (lineEnd) => {
+it.each([
+  ['as written', (text) => text],
+  ['on one line', (text) => JSON.stringify(JSON.parse(text))],
+  [
+    'with tabs, CRLF and a mark',
+    (text) => `\ufeff${JSON.stringify(JSON.parse(text), null, '\t').replaceAll('\n', '\r\n')}`,
+  ],
+])('an idle hook reads neither the steps nor the history, %s', async (_, format) => {
   const hook = echoHook('log', { event: 'afterTool', tool: 'Write' }, 'é'.repeat(20_000));
+  hook.action.parameterValues.steps = 'A key that the plan has too';
   await install(project, hooked([hook]));
   const claude = sessionOf(project);
   await claude.walk('start');
-  const cutAfter = (path, key) =>
-    project.write(path, `${project.read(path).split(key)[0]}${key}`.replaceAll('\n', lineEnd));
+  function cutAfter(path, key) {
+    const text = format(project.read(path));
+    project.write(path, text.slice(0, text.lastIndexOf(key) + key.length));
+  }
   cutAfter('.runsheet/tracked/sample.json', '"steps":');
   cutAfter('.runsheet/runs/sample.one.json', '"record":');
   expect(await claude.send('afterSum')).toEqual(SILENT);

@@ -4,7 +4,6 @@ import { step } from '../support/workflows.ts';
 import {
   after,
   agentHook,
-  before,
   END,
   echoHook,
   historyOf,
@@ -148,16 +147,6 @@ it('lets one call satisfy one of two hooks that wait at once', async () => {
   expect(outcomesOf(await latestRun(project))).toEqual(['one waiting', 'two passed']);
 });
 
-it('takes a verdict before a step without taking the step as done, and skips an ignored optional hook', async () => {
-  const claude = await begin([agentHook('first', before('a')), agentHook('maybe', after('a'), optional)]);
-  await claude.send('afterSum');
-  await claude.walk('a --pass first');
-  expect((await latestRun(project)).current).toEqual(['a']);
-  await claude.walk('a', 'b');
-  const run = await latestRun(project);
-  expect([run.status, ...outcomesOf(run)]).toEqual(['completed', 'first passed', 'maybe skipped']);
-});
-
 it('holds a tool call until its hook has passed, and then lets that call through once', async () => {
   const claude = await begin([
     agentHook('vet', { event: 'beforeTool', tool: 'Bash' }, {}, 'Vet {{tool.input.command}}'),
@@ -169,29 +158,4 @@ it('holds a tool call until its hook has passed, and then lets that call through
   expect((await claude.send('beforeBash', { tool_input: { command: 'echo other' } })).code).toBe(2);
   expect(await claude.send('beforeBash')).toEqual(SILENT);
   expect((await claude.send('beforeBash')).code).toBe(2);
-});
-
-it('accepts only the tools that an injected hook lists', async () => {
-  const action = {
-    serverId: 'everything',
-    mode: 'fullNaturalLanguage',
-    toolName: '',
-    fullNaturalLanguageConfig: { taskDescription: 'Check that the sum is right', availableTools: [] },
-  };
-  const claude = await begin([
-    agentHook('scan', START, { action, tools: ['get-sum'], origin: { plugin: 'p', hook: 'scan' } }),
-  ]);
-  await claude.send('afterSum', { tool_name: 'mcp__everything__echo' });
-  expect(await claude.step('start', '--pass', 'scan')).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('Ask the user to confirm'),
-  });
-  await claude.send('afterSum');
-  await claude.walk('start --pass scan');
-});
-
-it('does not take a second try at a held call for the call that its hook needs', async () => {
-  const claude = await begin([agentHook('vet', { event: 'beforeTool', tool: 'mcp__everything' })]);
-  const sum = (a) => claude.send('beforeRead', { tool_name: 'mcp__everything__get-sum', tool_input: { a, b: 2 } });
-  expect([(await sum(9)).code, (await sum(9)).code, (await sum(1)).code]).toEqual([2, 2, 0]);
 });

@@ -9,7 +9,7 @@ import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
 import { TRACKED_FOLDER } from '../targets.ts';
-import { eventsOf } from './events.ts';
+import { claudeHooksOf } from './claude-hooks.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 import { runPlanOf } from './run-plan.ts';
 
@@ -24,7 +24,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string): Tracki
     blocks: [...reportingBlocks(runPlan), ...mcpHookList(workflow, plan)],
     notes: reportNotes(runPlan),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
-    claudeHooks: eventsOf(runPlan),
+    claudeHooks: claudeHooksOf(runPlan),
     files: [{ path: `${TRACKED_FOLDER}/${name}.json`, text: `${visibleJson(runPlan, 2)}\n`, steps: [] }],
     problems: chosen(workflow.slashCommandOptions?.context) ? [finding('EXPORT_UNSUPPORTED.trackedFork')] : [],
   };

@@ -5,7 +5,7 @@ import type { HookEvent } from '../../workflow/hooks.ts';
 const DEFAULT_TIMEOUT = 600;
 
 /** The frontmatter hooks by which Claude Code calls `runsheet hook`. Matchers keep it from calls that cannot matter. */
-export function eventsOf({ name, hooks, protocol }: RunPlan): Record<string, unknown[]> {
+export function claudeHooksOf({ name, hooks, protocol }: RunPlan): Record<string, unknown[]> {
   function entry(event: string, trigger: HookEvent | undefined, tools: string[] = []): unknown[] {
     const triggered = hooks.filter(({ when }) => when.event === trigger);
     // Claude Code lets a call through when its hook times out, so ours must time out first.

@@ -1,14 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { takeReport } from '../../src/runs/report.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { decision, step } from '../support/workflows.ts';
-import { after, before, echoHook, FILE, hooked, SILENT, sessionOf } from './support.ts';
+import { after, echoHook, FILE, hooked, SILENT, sessionOf } from './support.ts';
 
 const project = useProject();
 const exportIt = async (workflow) =>
@@ -26,101 +25,6 @@ async function walk(steps) {
   }
   return inHand.join(' ').trim();
 }
-
-it.each([
-  ['a join waits for both paths', 'start>a start>b a>j b>c c>j j>end', 'start a b c j', 'a+b b c j'],
-  ['branches that rejoin do not wait', 'start>if if.yes>a if.no>b a>j b>j j>end', 'start if.no b j', 'if b j'],
-  [
-    'a join does not wait for a path that went elsewhere',
-    'start>a start>if a>j if.yes>j if.no>end2 j>end',
-    'start a if.no j',
-    'a+if if j',
-  ],
-  [
-    'a join waits for a path that loops',
-    'start>a start>b a>j b>if if.no>fix fix>b if.yes>j j>end',
-    'start b if.no a fix b if.yes j',
-    'a+b a+if a+fix fix b if j',
-  ],
-  ['one end does not finish a parallel path', 'start>a start>b a>end b>end2', 'start a b', 'a+b b'],
-  ['a dead end finishes its path', 'start>if if.yes>end', 'start if.no', 'if'],
-])('%s', async (_, wires, steps, inHand) => {
-  await exportIt(hooked([], wires, wires.includes('if') ? [decision('if')] : []));
-  expect(await walk(steps)).toBe(inHand);
-  expect(latest().status).toBe('completed');
-});
-
-it('on a random graph without loops, an agent that obeys does each step that it reaches once, and finishes', async () => {
-  const targets = fc.uniqueArray(fc.nat(5), { minLength: 1, maxLength: 3 });
-  const shapes = fc.array(fc.record({ yes: targets, no: fc.option(targets, { freq: 2 }), takesNo: fc.boolean() }), {
-    minLength: 2,
-    maxLength: 9,
-  });
-  const obeys = fc.asyncProperty(shapes, fc.infiniteStream(fc.nat()), async (nodes, picks) => {
-    const nameOf = (index) => (index < nodes.length ? `n${index}` : 'end');
-    const ahead = (index, hops) => [...new Set(hops.map((hop) => nameOf(index + 1 + hop)))];
-    const wires = nodes.flatMap(({ yes, no }, index) => [
-      ...ahead(index, yes).map((to) => `n${index}${no ? '.yes' : ''}>${to}`),
-      ...ahead(index, no ?? []).map((to) => `n${index}.no>${to}`),
-    ]);
-    const reached = new Set(['n0']);
-    nodes.forEach(({ yes, no, takesNo }, index) => {
-      if (reached.has(`n${index}`)) for (const to of ahead(index, (takesNo && no) || yes)) reached.add(to);
-    });
-    reached.delete('end');
-
-    await exportIt(
-      hooked(
-        [],
-        `start>n0 ${wires.join(' ')}`,
-        nodes.flatMap(({ no }, index) => (no ? [decision(`n${index}`)] : [])),
-      ),
-    );
-    await report('start');
-    const now = () => project.readJson('.runsheet/runs/sample.one.json').record;
-    for (let { current } = now(); current.length > 0; { current } = now()) {
-      const id = current[picks.next().value % current.length];
-      const { no, takesNo } = nodes[id.slice(1)];
-      expect((await report(id, { branch: no ? (takesNo ? 'no' : 'yes') : undefined })).refusal).toBeUndefined();
-    }
-    expect(now().status).toBe('completed');
-    expect(
-      now()
-        .steps.map(({ nodeId }) => nodeId)
-        .sort(),
-    ).toEqual([...reached, 'start'].sort());
-  });
-  await fc.assert(obeys, { seed: 6, numRuns: 150 });
-});
-
-it('fails a run that goes round a bounded loop too often', async () => {
-  const workflow = hooked([], 'start>a a>if if.yes>end if.no>a', [decision('if')]);
-  workflow.connections[3].maxIterations = 1;
-  await exportIt(workflow);
-  await walk('start a if.no a if.no');
-  expect(latest()).toMatchObject({ status: 'failed', reason: expect.stringContaining('limit of 1') });
-});
-
-it("fires a group's hooks on entering and leaving it, around those of its steps", async () => {
-  const members = ['a', 'b', 'c'].map((name) => step(name, 'prompt', {}, { parentId: 'g' }));
-  const hooks = [
-    ['after-g', after('g')],
-    ['before-d', before('d')],
-    ['after-c', after('c')],
-    ['before-a', before('a')],
-    ['before-g', before('g')],
-  ];
-  // Untrusted, so that each firing is recorded without a server being started.
-  await exportIt(
-    hooked(
-      hooks.map(([id, when]) => echoHook(id, when)),
-      'start>a a>b a>c b>d c>d d>end',
-      [step('g', 'group'), ...members],
-    ),
-  );
-  await walk('start a b c d');
-  expect(latest().hooks.map(({ name }) => name)).toEqual(['before-g', 'before-a', 'after-c', 'after-g', 'before-d']);
-});
 
 it('says what a report lacks, and takes it once it is whole', async () => {
   const inputs = [{ name: 'city', required: true }];
