@@ -24,18 +24,29 @@ const MAY_IMPORT = {
   'index.ts': PURE,
 };
 
+/** The editor's folders, lowest first. Each may import those before it, and the files beside them may import all. */
+const EDITOR =
+  'ui backend store servers wizard kinds scene commands canvas files home agent panels inspector dialogs'.split(' ');
+
 /** Any other package may be imported anywhere. */
 const CONFINED = /^(node:|(@modelcontextprotocol|react|react-dom|reactflow|zustand)(?=\/|$))/;
 
 const SOURCE = join(import.meta.dirname, '../src');
 const IMPORT = /^(?:import|export)( type)?\s[^;']*?'([^']+)';$|\bimport\('([^']+)'\)/gm;
 
+function isEditorOrderKept(...paths) {
+  const [from, to] = paths.map((path) => /^editor\/([^/]+)\//.exec(path)?.[1]);
+  return from === undefined || from === to || EDITOR.slice(0, Math.max(0, EDITOR.indexOf(from))).includes(to);
+}
+
 function forbiddenImports(file, text) {
   const [folder] = file.split('/');
   const allowed = Object.entries(MAY_IMPORT).flatMap(([from, to]) => (`${file}/`.startsWith(`${from}/`) ? to : []));
   return [...text.matchAll(IMPORT)].flatMap(([, isType, fixed, lazy]) => {
     const name = fixed ?? lazy;
-    const to = name.startsWith('.') ? posix.join(file, '..', name).split('/')[0] : CONFINED.exec(name)?.[0];
+    const path = posix.join(file, '..', name);
+    const to = name.startsWith('.') ? path.split('/')[0] : CONFINED.exec(name)?.[0];
+    if (folder === 'editor' && to === 'editor') return isEditorOrderKept(file, path) ? [] : [`${file} imports ${name}`];
     const isOutside = to === undefined || to === '..';
     const isAllowed =
       isOutside || to === folder || allowed.includes(to) || (isType && allowed.includes(`types of ${to}`));
@@ -63,6 +74,8 @@ test.each([
   ['workflow/edits/a.ts', "import {\n  a,\n} from '../../export/index.ts';"],
   ['unlisted/a.ts', "const a = import('../workflow/node.ts');"],
   ['editor/a.ts', "import { createApp } from '../server/app.ts';"],
+  ['editor/servers/a.ts', "import { a } from '../wizard/a.ts';"],
+  ['editor/unlisted/a.ts', "import { a } from '../ui/a.ts';"],
   ['editor/panels/a.ts', "import 'reactflow/dist/base.css';"],
 ])('a wrong import in %s is found', (file, text) => {
   expect(forbiddenImports(file, text)).toHaveLength(1);
