@@ -15,7 +15,11 @@ export interface Migration {
 }
 
 /** Below zero if `a` is the earlier of two versions such as `1.3.0`, and above it if `a` is the later. */
-export const compareVersions = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
+// Not `localeCompare`, whose first call costs a command a third of a Node start.
+export function compareVersions(a: string, b: string): number {
+  const others = b.split('.');
+  return a.split('.').reduce((order, part, index) => order || Number(part) - Number(others[index] ?? 0), 0);
+}
 
 /** Throws unless the migrations lead, one after the other, from the first format to `current`. */
 export function defineMigrations(current: string, migrations: Migration[]): (document: Document) => void {
