@@ -14,6 +14,8 @@ const EXTERNAL = Object.keys(manifest.dependencies).filter((name) => name !== '@
 // About the 250 kB, gzipped, that the first load may take.
 const FIRST_LOAD_KB = 750;
 
+// Its default entry is UMD, whose inner `require` calls a bundler cannot follow.
+const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
 const license = { fileName: 'licenses.md' };
 
 const EDITOR: UserConfig = {
@@ -21,7 +23,10 @@ const EDITOR: UserConfig = {
   build: { outDir: 'dist/editor', license, chunkSizeWarningLimit: FIRST_LOAD_KB },
 };
 
+// Most of a command's time goes to loading code, so there is little of it, in few files.
 const NODE: UserConfig = {
+  // Its Node entry is CommonJS, of which the bundler can drop nothing.
+  resolve: { alias: { ...alias, yaml: here('node_modules/yaml/browser/index.js') } },
   ssr: { noExternal: true, external: EXTERNAL },
   build: {
     ssr: true,
@@ -31,16 +36,25 @@ const NODE: UserConfig = {
     license,
     rolldownOptions: {
       input: { cli: here('src/cli/main.ts'), index: here('src/index.ts') },
-      output: { chunkFileNames: '[name]-[hash].js' },
+      output: {
+        chunkFileNames: '[name]-[hash].js',
+        // The schema check stays apart: it is large, and a run does not need it.
+        codeSplitting: { groups: [{ name: 'workflow', test: /src[\\/]workflow[\\/](?!shape\.ts)|@sinclair/ }] },
+        // Functions keep their names, for stack traces.
+        minify: {
+          compress: { keepNames: { function: true, class: true } },
+          mangle: { keepNames: true },
+          codegen: { asciiOnly: true },
+        },
+      },
     },
   },
 };
 
 export default defineConfig(({ mode }) => ({
-  ...(mode === 'node' ? NODE : EDITOR),
   plugins: [react(), precompiledSchema(here('schemas/workflow.schema.json')), devApi()],
-  // Its default entry is UMD, whose inner `require` calls a bundler cannot follow.
-  resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
+  resolve: { alias },
+  ...(mode === 'node' ? NODE : EDITOR),
   server: { host: '127.0.0.1' },
   worker: { format: 'es' },
   test: {

@@ -20,6 +20,8 @@ interface Host {
   tracksRuns?: boolean;
   /** It knows a tool as `mcp__server__tool`. */
   qualifiesTools?: boolean;
+  /** It finds only the servers in Claude Code's own config. Otherwise any client's definition will do. */
+  readsClaudeConfig?: boolean;
   /** Where it finds the agents that an export defines. Without one, their work is written out. */
   agentsFolder?: string;
   skillTool?: string;
@@ -49,6 +51,7 @@ const CLAUDE_CODE: Host = {
   takesSettings: true,
   tracksRuns: true,
   qualifiesTools: true,
+  readsClaudeConfig: true,
   agentsFolder: AGENTS_FOLDER,
   skillTool: 'Skill',
   questionTool: 'AskUserQuestion',

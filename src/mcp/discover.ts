@@ -1,3 +1,4 @@
+import { type ExportTarget, TARGETS } from '../export/targets.ts';
 import { digestOf } from '../project/digest.ts';
 import { realFolder } from '../project/paths.ts';
 import { messageOf } from '../workflow/errors.ts';
@@ -127,13 +128,10 @@ function define(root: string, name: string, entry: unknown, config: ConfigFile, 
   return definition;
 }
 
-/**
- * Which of `names` the agent that reads this export target will not find.
- * The Claude Code targets need a definition that it loads; the others fit any agent, so any definition will do.
- */
-export function serversUnknownTo(target: string, root: string, names: Iterable<string>): string[] {
+/** Which of `names` the agent that reads this export target will not find. */
+export function serversUnknownTo(target: ExportTarget, root: string, names: Iterable<string>): string[] {
   let definitions = allDefinitions(root);
-  if (target.startsWith('claude-')) {
+  if (TARGETS[target].readsClaudeConfig) {
     const managed = definitions.filter(({ source }) => source.scope === 'managed');
     definitions = (managed.length > 0 ? managed : definitions).filter(({ suitsClaudeCode }) => suitsClaudeCode);
   }

@@ -3,11 +3,10 @@ import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprot
 import { decodeText } from '../import/decode.ts';
 import { dataPath, writeData } from '../project/data-folder.ts';
 import { digestOf } from '../project/digest.ts';
-import { replaceFile } from '../project/write.ts';
 import { recordOf } from '../workflow/values.ts';
-import type { ServerDefinition } from './discover.ts';
-import type { InputValues, Launch } from './launch.ts';
-import type { Secret } from './secrets.ts';
+import { allDefinitions, type ServerDefinition } from './discover.ts';
+import { type InputValues, type Launch, launchOf } from './launch.ts';
+import { inheritedSecrets, masker, type Secret } from './secrets.ts';
 
 export interface StoredSignIn {
   client?: OAuthClientInformationMixed;
@@ -23,10 +22,6 @@ function read(path: string): Record<string, unknown> {
   }
 }
 
-function write(path: string, record: object): void {
-  writeData(path, () => replaceFile(path, JSON.stringify(record), 0o600));
-}
-
 // Filed under the definition's digest, so that an answer is never sent to a command or URL that has changed since.
 const inputsPath = ({ digest }: ServerDefinition): string => dataPath('inputs', `${digest}.json`);
 const signInPath = ({ url, oauth }: Launch): string => dataPath('sign-ins', `${digestOf(url, oauth.clientId)}.json`);
@@ -37,15 +32,30 @@ export function rememberedInputs(definition: ServerDefinition): InputValues {
 }
 
 export const rememberInputs = (definition: ServerDefinition, values: InputValues): void =>
-  write(inputsPath(definition), values);
+  writeData(inputsPath(definition), JSON.stringify(values));
 export const forgetInputs = (definition: ServerDefinition): void => rmSync(inputsPath(definition), { force: true });
 
 export const storedSignIn = (launch: Launch): StoredSignIn => read(signInPath(launch));
-export const storeSignIn = (launch: Launch, signIn: StoredSignIn): void => write(signInPath(launch), signIn);
+export const storeSignIn = (launch: Launch, signIn: StoredSignIn): void =>
+  writeData(signInPath(launch), JSON.stringify(signIn));
 export const forgetSignIn = (launch: Launch): void => rmSync(signInPath(launch), { force: true });
 
 export function signInSecrets(launch: Launch): Secret[] {
   const { tokens, client } = launch.url ? storedSignIn(launch) : ({} as StoredSignIn);
   const values = [tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret];
   return values.flatMap((value) => (value ? [{ value, certain: true }] : []));
+}
+
+/**
+ * A function that masks every secret that Runsheet knows for this project: those of each server's definition,
+ * remembered inputs, sign-in tokens and the environment's. It reads the config once, so keep it for a batch of texts.
+ */
+export function secretMasker(root: string): (text: string) => string {
+  const definitions = allDefinitions(root);
+  const secrets = definitions.flatMap((definition) => {
+    if (!definition.spec || !definition.digest) return [];
+    const launch = launchOf(definition, definition.spec, rememberedInputs(definition));
+    return [...launch.secrets, ...signInSecrets(launch)];
+  });
+  return masker([...secrets, ...inheritedSecrets()]);
 }

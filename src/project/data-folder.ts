@@ -2,16 +2,18 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
 import { messageOf, UserError } from '../workflow/errors.ts';
+import { replaceFile } from './write.ts';
 
 /** A path in the user's data folder. Each record is a file of its own, so that processes never undo each other. */
 export function dataPath(...parts: string[]): string {
   return join(process.env.RUNSHEET_HOME || envPaths('runsheet', { suffix: '' }).data, ...parts);
 }
 
-export function writeData(path: string, write: () => void): void {
+/** Writes a file there that only the user can read. */
+export function writeData(path: string, text: string, mode = 0o600): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    write();
+    replaceFile(path, text, mode);
   } catch (error) {
     throw new UserError(
       'failed',

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { Workflow } from '../workflow/document.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import { dataPath, writeData } from './data-folder.ts';
@@ -23,10 +23,7 @@ interface Trustable {
 const isGranted = (digest: string): boolean => existsSync(dataPath('trust', digest));
 
 /** The note is for a person who looks into the folder. */
-function grant(digest: string, note: string): void {
-  const path = dataPath('trust', digest);
-  writeData(path, () => writeFileSync(path, `${note}\n`, { mode: 0o600 }));
-}
+const grant = (digest: string, note: string): void => writeData(dataPath('trust', digest), `${note}\n`);
 
 /** What the user's own files define needs no consent. */
 export function isServerTrusted({ source, digest }: Trustable): boolean {

@@ -5,7 +5,6 @@ import spawn from 'cross-spawn';
 import { shellWord } from '../export/markdown/escape.ts';
 import { dataPath, writeData } from '../project/data-folder.ts';
 import { digestOf } from '../project/digest.ts';
-import { replaceFile } from '../project/write.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 
 /** A folder in which `runsheet` starts this very installation, however that was started. */
@@ -14,7 +13,7 @@ function ownCommandFolder(script: string): string {
   const words = [process.execPath, script].map(shellWord);
   const path = join(folder, 'runsheet');
   // Claude Code runs commands in a POSIX shell on Windows too.
-  writeData(path, () => replaceFile(path, `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, 0o700));
+  writeData(path, `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, 0o700);
   return folder;
 }
 

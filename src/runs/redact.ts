@@ -1,6 +1,6 @@
 import type { Redactor } from '../engine/run.ts';
-import { secretMasker } from '../mcp/mask.ts';
 import { masker, secretsInText, secretsInValues } from '../mcp/secrets.ts';
+import { secretMasker } from '../mcp/vault.ts';
 import { mapStrings } from '../workflow/values.ts';
 
 const MAX_TEXT = 2000;

@@ -97,7 +97,7 @@ export function saveRun(run: OpenRun): void {
   }
 
   const path = valuesPath(record.id);
-  if (Object.keys(values).length > 0) writeData(path, () => replaceFile(path, JSON.stringify(values), 0o600));
+  if (Object.keys(values).length > 0) writeData(path, JSON.stringify(values));
   else if (existsSync(path)) rmSync(path, { force: true });
   replaceFile(join(root, runPath(key)), fileText(run), 0o600);
 }

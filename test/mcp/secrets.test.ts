@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write their variables this way
 import { expect, it, vi } from 'vitest';
 import { describeServer, shareableEntry } from '../../src/mcp/describe.ts';
-import { secretMasker } from '../../src/mcp/mask.ts';
+import { secretMasker } from '../../src/mcp/vault.ts';
 import { useProject } from './support/project.ts';
 
 const project = useProject();

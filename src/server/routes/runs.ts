@@ -1,29 +1,17 @@
 import type { RunSummary } from '../../engine/state.ts';
+import { watchChanges } from '../../project/watch.ts';
 import { readHistory } from '../../runs/history.ts';
 import { storedRuns } from '../../runs/store.ts';
 import { type ServerContext, withQuery } from '../route.ts';
 
-const INTERVAL_MS = 250;
-
 export function runRoutes({ root, publish, onClose }: ServerContext) {
-  function stamp(): string {
-    try {
-      return JSON.stringify(storedRuns(root));
-    } catch {
-      // Whoever asks for the runs is told why they cannot be read.
-      return '';
-    }
-  }
-
-  // Other processes write the runs. Polling also works where file events do not, and before the folder exists.
-  let before = stamp();
-  const timer = setInterval(() => {
-    const now = stamp();
-    if (now !== before) publish('runs');
-    before = now;
-  }, INTERVAL_MS).unref();
-  onClose(() => clearInterval(timer));
-
+  // Other processes write the runs.
+  onClose(
+    watchChanges(
+      () => storedRuns(root),
+      () => publish('runs'),
+    ),
+  );
   return {
     /** Takes two ids. Gives the workflow's runs, the newest first, and the one that was asked for in full. */
     'GET runs': withQuery(['workflow', 'run'], (asked) => {
