@@ -101,7 +101,7 @@ it('depends on exactly the packages that its code and its types import', () => {
     readdirSync(join(REPO, folder), { recursive: true })
       .filter((file) => /\.(js|ts)$/.test(file))
       .map((file) => readFileSync(join(REPO, folder, file), 'utf8'));
-  const imports = /(?:^import .*from |\bimport\()["']((?:@[\w-]+\/)?\w[\w-]*)[/"']/gm;
+  const imports = /\bimport(?:[\w$*{}, ]+from ?|\()["'`]((?:@[\w-]+\/)?\w[\w-]*)[/"'`]/g;
   const code = [...textsIn('dist/node'), ...textsIn('dist/types')].join('\n').replace(/^\s*(\/\*)?\*.*/gm, '');
   const imported = new Set([...code.matchAll(imports)].map(([, name]) => name));
   expect([...imported].sort()).toEqual(Object.keys(manifest.dependencies));
