@@ -23,10 +23,25 @@ const EDITOR: UserConfig = {
   build: { outDir: 'dist/editor', license, chunkSizeWarningLimit: FIRST_LOAD_KB },
 };
 
+/** A chunk also takes what its modules import, unless an earlier one has it. A run must not need `compiler`. */
+const CHUNKS = [
+  {
+    name: 'workflow',
+    test: /src.(workflow.(?!shape\.ts)|import.decode|export.(targets|markdown)|engine.plan)|jsonc-parser|ajv.dist.runtime.equal/,
+  },
+  { name: 'project', test: /src.project.(trust|write)\.ts/ },
+  { name: 'compiler', test: /src.(import|export)[\\/]/ },
+];
+
 // Most of a command's time goes to loading code, so there is little of it, in few files.
 const NODE: UserConfig = {
-  // Its Node entry is CommonJS, of which the bundler can drop nothing.
-  resolve: { alias: { ...alias, yaml: here('node_modules/yaml/browser/index.js') } },
+  resolve: {
+    alias: {
+      ...alias,
+      // Its Node entry is CommonJS, of which the bundler can drop nothing.
+      yaml: here('node_modules/yaml/browser/index.js'),
+    },
+  },
   ssr: { noExternal: true, external: EXTERNAL },
   build: {
     ssr: true,
@@ -38,8 +53,7 @@ const NODE: UserConfig = {
       input: { cli: here('src/cli/main.ts'), index: here('src/index.ts') },
       output: {
         chunkFileNames: '[name]-[hash].js',
-        // The schema check stays apart: it is large, and a run does not need it.
-        codeSplitting: { groups: [{ name: 'workflow', test: /src[\\/]workflow[\\/](?!shape\.ts)|@sinclair/ }] },
+        codeSplitting: { groups: CHUNKS },
         // Functions keep their names, for stack traces.
         minify: {
           compress: { keepNames: { function: true, class: true } },
