@@ -3,8 +3,7 @@ import type { McpHook, RequiredCheck } from '../workflow/hooks.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { groupBy } from '../workflow/values.ts';
 import { analyseTask } from './analysis.ts';
-import { type Draft, existingHooks, putInDraft } from './draft.ts';
-import { inRuleOrder } from './order.ts';
+import { type Draft, existingHooks, inRuleOrder, putInDraft } from './draft.ts';
 import { type PhasedFlow, phasedFlowOf } from './phases.ts';
 import { placePhases } from './placement.ts';
 import {

@@ -8,8 +8,7 @@ import { groupBy } from '../workflow/values.ts';
 import { addPhase } from './add-phase.ts';
 import { endsOfPhase, type PhasedFlow, phasedFlowOf, reachOf } from './phases.ts';
 import type { FollowRule } from './policies.ts';
-import type { PhaseQuestion } from './review.ts';
-import { choiceFor, type InjectOptions } from './review.ts';
+import { choiceFor, type InjectOptions, type PhaseQuestion } from './review.ts';
 import type { SelectedPluginHook } from './selection.ts';
 
 const MAX_STEPS_NAMED = 20;

@@ -6,10 +6,9 @@ import type { JsonLines } from './route.ts';
 export type { HookExecution, RunRecord, RunStatus, RunSummary, StepReport } from '../engine/state.ts';
 export type { Repair, ShellHook } from '../import/index.ts';
 export type * from '../mcp/types.ts';
-export type { WorkflowSummary } from '../project/workflows/list.ts';
+export type { Sketch, WorkflowSummary } from '../project/workflows/list.ts';
 export type { StoredWorkflow } from '../project/workflows/open.ts';
 export type { FileVersion } from '../project/workflows/save.ts';
-export type { Sketch } from '../project/workflows/sketch.ts';
 export type { Topic } from './route.ts';
 
 type Routes = ReturnType<typeof allRoutes>;

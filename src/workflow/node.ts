@@ -71,7 +71,6 @@ export const startsAgent = (node: WorkflowNode): boolean => kindOf(node).startsA
 export const choicesOf = (node: WorkflowNode): Choice[] => kindOf(node).choices?.(node.data) ?? [];
 export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
 export const subFlowIdOf = (node: WorkflowNode): string | undefined => kindOf(node).subFlowId?.(node.data);
-export const skillOf = (node: WorkflowNode): string | undefined => kindOf(node).skill?.(node.data);
 export const subjectOf = (node: WorkflowNode): string | undefined => kindOf(node).subject?.(node.data);
 export const declaredVariablesOf = (node: WorkflowNode): Record<string, unknown> =>
   kindOf(node).variables?.(node.data) ?? {};

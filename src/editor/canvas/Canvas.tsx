@@ -5,12 +5,11 @@ import { attachCamera, bringIntoView, keepSelectionInView, showBeginning, ZOOM }
 import { sceneOf } from '../scene/scene.ts';
 import { useDocument } from '../store/document.ts';
 import { currentFlow, useView } from '../store/view.ts';
-import { Backdrop } from './Backdrop.tsx';
 import styles from './Canvas.module.css';
 import { CanvasMenu } from './CanvasMenu.tsx';
 import { GroupCard, NoteCard } from './cards/FrameCards.tsx';
 import { StepCard } from './cards/StepCard.tsx';
-import { FlowHeader } from './FlowHeader.tsx';
+import { FlowHeader, ZoomControls } from './controls.tsx';
 import { Guides } from './Guides.tsx';
 import { dragging } from './gestures/dragging.ts';
 import { dropping } from './gestures/dropping.ts';
@@ -19,9 +18,8 @@ import { wiring } from './gestures/wiring.ts';
 import { Minimap } from './Minimap.tsx';
 import { mirrorDocument } from './mirror.ts';
 import { Overview } from './Overview.tsx';
-import { ViewMarks } from './ViewMarks.tsx';
+import { Backdrop, ViewMarks } from './view-effects.tsx';
 import { Wire } from './Wire.tsx';
-import { ZoomControls } from './ZoomControls.tsx';
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };

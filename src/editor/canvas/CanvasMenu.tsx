@@ -6,8 +6,8 @@ import { focusCanvas } from '../commands/focus.ts';
 import type { CommandId } from '../commands/registry.ts';
 import { toFlowPoint } from '../scene/camera.ts';
 import { select, useView } from '../store/view.ts';
-import { floatingLayer } from '../ui/floating-layer.ts';
 import { Menu } from '../ui/Menu.tsx';
+import { floatingLayer } from '../ui/Tooltip.tsx';
 import styles from './Canvas.module.css';
 
 const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {

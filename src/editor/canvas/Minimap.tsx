@@ -6,7 +6,7 @@ import type { Scene } from '../scene/scene.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
 import { useStage } from './culling.ts';
-import { useTransformEffect } from './use-transform-effect.ts';
+import { useTransformEffect } from './view-effects.tsx';
 
 const SIZE = { width: 168, height: 108 };
 const MAX_SCALE = 0.1;

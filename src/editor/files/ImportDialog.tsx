@@ -1,6 +1,5 @@
 import { FileUp } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { Field, TextArea } from '../ui/Field.tsx';
@@ -24,14 +23,7 @@ export function ImportDialog({ failure, onClose }: { failure?: string; onClose()
       title="Import a workflow"
       description="From Runsheet, Nexus or any release of CC Workflow Studio. Your original is not changed."
       onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" disabled={!text.trim()} onClick={() => run([new Blob([text])])}>
-            Import text
-          </Button>
-        </>
-      }
+      action={{ label: 'Import text', disabled: !text.trim(), onClick: () => run([new Blob([text])]) }}
     >
       {failure && (
         <Callout tone="danger">

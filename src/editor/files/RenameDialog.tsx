@@ -1,6 +1,5 @@
 import { type ReactNode, type SyntheticEvent, useId, useState } from 'react';
 import { messageOf } from '../../workflow/errors.ts';
-import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Field, TextInput } from '../ui/Field.tsx';
 import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
@@ -31,14 +30,7 @@ export function RenameDialog({ file, currentName, onClose }: RenameDialogProps):
       title="Rename workflow"
       size="small"
       onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" type="submit" form={formId}>
-            Rename
-          </Button>
-        </>
-      }
+      action={{ label: 'Rename', type: 'submit', form: formId }}
     >
       <form id={formId} onSubmit={submit}>
         <Field label="Name" hint="Its file is renamed too. Export it again to rename its command." error={error}>

@@ -52,7 +52,7 @@ function FileReport({ source, report }: SourceReport): ReactNode {
       {repairs.length === 0 ? (
         <Callout tone="success">Nothing needed repair.</Callout>
       ) : (
-        <section className={styles.section}>
+        <section className="stack">
           <h3>{counted(repairs.length, 'change')}</h3>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
           <ul className={styles.repairs} tabIndex={0} aria-label="Changes">
@@ -86,7 +86,7 @@ function ShellHooks({
   }
 
   return (
-    <section className={styles.section}>
+    <section className="stack">
       <h3>{counted(hooks.length, 'shell hook')}</h3>
       {hooks.map(({ event, matcher, type, command }, index) => (
         <div key={index} className={styles.hook}>

@@ -1,13 +1,18 @@
 import { FolderOpen, Moon, Plus, Sun, Upload } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
+import type { WorkflowSummary } from '../../server/contract.ts';
 import { blankWorkflow } from '../../workflow/edits/flow.ts';
 import { backend } from '../backend/backend.ts';
 import { importWorkflows, openCreated, showFileDialog } from '../files/actions.ts';
+import { discardDraft, saveDraftAsCopy } from '../files/choices.ts';
+import type { Draft } from '../files/drafts.ts';
+import { Choice, Notice } from '../files/Notice.tsx';
+import { navigate } from '../files/navigation.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout } from '../ui/Feedback.tsx';
+import { timeAgo } from '../ui/format.ts';
 import { toggleTheme, useTheme } from '../ui/theme.ts';
 import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
-import { Drafts } from './Drafts.tsx';
 import styles from './Home.module.css';
 import { Templates } from './Templates.tsx';
 import { useOverview } from './use-overview.ts';
@@ -69,5 +74,36 @@ export function Home(): ReactNode {
         )}
       </main>
     </div>
+  );
+}
+
+interface DraftsProps {
+  drafts: Draft[];
+  workflows: WorkflowSummary[];
+}
+
+function Drafts({ drafts, workflows }: DraftsProps): ReactNode {
+  if (drafts.length === 0) return null;
+  return (
+    <section className={styles.drafts} aria-label="Unsaved edits">
+      {drafts.map((draft) => {
+        const canOpen = workflows.some(({ file, outline }) => file === draft.file && outline);
+        return (
+          <Notice
+            key={draft.id}
+            tone="warning"
+            title={`This browser kept unsaved edits to "${draft.workflow.name}"`}
+            text={`from ${timeAgo(draft.at)}.`}
+          >
+            {canOpen ? (
+              <Choice run={() => navigate(draft.file)}>Review</Choice>
+            ) : (
+              <Choice run={() => saveDraftAsCopy(draft)}>Save as a copy</Choice>
+            )}
+            <Choice run={() => discardDraft(draft)}>Discard</Choice>
+          </Notice>
+        );
+      })}
+    </section>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ALIGN_COMMANDS } from '../commands/align-commands.ts';
+import { ALIGN_COMMANDS } from '../commands/arrange-commands.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import type { CommandId } from '../commands/registry.ts';
 import { select, useView } from '../store/view.ts';

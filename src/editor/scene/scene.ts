@@ -1,7 +1,6 @@
 import type { Connection, Flow } from '../../workflow/document.ts';
-import { boundsOf, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
+import { boundsOf, CARD, overlaps, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
 import { isDecor, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
-import { narrowCrowded } from './crowding.ts';
 import { indexRects, type RectIndex } from './rect-index.ts';
 import { type Route, routeWire } from './route.ts';
 
@@ -84,4 +83,24 @@ export function sceneOf(flow: Flow): Scene {
 export function routeOf(scene: Scene, link: Link): Route {
   link.route ??= routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, scene.obstacles);
   return link.route;
+}
+
+const ROOM_FOR_A_WIRE = 32;
+const NARROWEST = 140;
+// Every pair is compared. Crowded files come from an editor that stopped at 100 nodes.
+const MAX_CARDS = 200;
+
+/**
+ * Older files were laid out for narrower cards. A card that would run under its neighbour is drawn narrower, so that
+ * the file looks right with the positions that it has.
+ */
+function narrowCrowded(cards: Rect[]): void {
+  if (cards.length > MAX_CARDS) return;
+  for (const card of cards) {
+    for (const other of cards) {
+      const room = other.x - card.x - ROOM_FOR_A_WIRE;
+      const isLevel = overlaps(card, { ...other, x: card.x }, CARD.head);
+      if (isLevel && room >= NARROWEST && room < card.width) card.width = room;
+    }
+  }
 }

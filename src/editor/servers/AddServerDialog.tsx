@@ -7,8 +7,7 @@ import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
 import { type EntryForm, fromSnippet, toEntry } from './server-entry.ts';
 import styles from './servers.module.css';
-import { changeServers } from './store.ts';
-import { useRequest } from './use-request.ts';
+import { changeServers, useRequest } from './store.ts';
 
 const LOCAL = {
   target: 'Command',
@@ -64,14 +63,7 @@ export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServe
       title="Add a server"
       description="It goes into this project’s .mcp.json, where Claude Code finds it too. Paste a README’s JSON into any field to fill in the form."
       onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" type="submit" form={formId}>
-            {form.type === 'stdio' ? 'Add and start' : 'Add and connect'}
-          </Button>
-        </>
-      }
+      action={{ label: form.type === 'stdio' ? 'Add and start' : 'Add and connect', type: 'submit', form: formId }}
     >
       <form id={formId} className={styles.stack} onSubmit={submit} onPaste={paste}>
         <FieldRow>

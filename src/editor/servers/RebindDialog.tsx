@@ -2,7 +2,6 @@ import { type ReactNode, useState } from 'react';
 import { toolsOf } from '../../workflow/mcp/tools.ts';
 import { actionUses, rebindServer } from '../../workflow/mcp/uses.ts';
 import { applyEdit, currentWorkflow, undo } from '../store/document.ts';
-import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { Field, Select } from '../ui/Field.tsx';
@@ -35,14 +34,7 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
       description={`Points ${usesText(uses)} at another server. Tools and values stay as they are.`}
       size="small"
       onClose={onClose}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" disabled={!to} onClick={rebind}>
-            Rebind
-          </Button>
-        </>
-      }
+      action={{ label: 'Rebind', disabled: !to, onClick: rebind }}
     >
       <Field label="New server" hint={others.length === 0 && 'There is no other server. Add one first.'}>
         <Select value={to} onChange={({ target }) => setChosen(target.value)}>

@@ -7,8 +7,7 @@ import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
 import { toast, toastError } from '../ui/notices.ts';
 import { isWebAddress } from './display.ts';
 import styles from './servers.module.css';
-import { changeServers } from './store.ts';
-import { useRequest } from './use-request.ts';
+import { changeServers, useRequest } from './store.ts';
 
 interface Props {
   server: ServerInfo;
@@ -53,7 +52,7 @@ function Trust({ server: { name, digest, command, details, transport, source } }
         >
           {isLocal ? 'Trust and start' : 'Trust and connect'}
         </Button>
-        <span className={styles.note}>Any change to it asks again.</span>
+        <span className="note">Any change to it asks again.</span>
       </div>
     </div>
   );
@@ -137,7 +136,7 @@ function Failure({ server: { name, reason, stderr } }: Props): ReactNode {
       <Callout tone="warning">{failure ?? reason}</Callout>
       {stderr && (
         <>
-          <p className={styles.note}>The end of its stderr</p>
+          <p className="note">The end of its stderr</p>
           <CodeBlock>{stderr}</CodeBlock>
         </>
       )}

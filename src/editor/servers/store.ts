@@ -1,4 +1,4 @@
-import { useEffect } from 'react';
+import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import type { ConfigProblem, ServerInfo, ServerTools } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
@@ -102,4 +102,24 @@ export function useConnection(name?: string): void {
   const servers = useServers((state) => state.servers);
   useEffect(followServers, []);
   useEffect(() => connectIdle(name === undefined ? (servers?.keys() ?? []) : [name]), [name, servers]);
+}
+
+interface Request {
+  isBusy: boolean;
+  failure?: string;
+  send(work: () => Promise<unknown>): void;
+}
+
+/** The state of a button that asks the Node side for something. */
+export function useRequest(): Request {
+  const [state, setState] = useState<Omit<Request, 'send'>>({ isBusy: false });
+  function send(work: () => Promise<unknown>): void {
+    if (state.isBusy) return;
+    setState({ isBusy: true });
+    work().then(
+      () => setState({ isBusy: false }),
+      (error) => setState({ isBusy: false, failure: messageOf(error) }),
+    );
+  }
+  return { ...state, send };
 }

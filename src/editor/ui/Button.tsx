@@ -4,7 +4,7 @@ import styles from './Button.module.css';
 import { classes } from './classes.ts';
 import { Tooltip } from './Tooltip.tsx';
 
-interface ButtonProps extends ComponentProps<'button'> {
+export interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'secondary' | 'primary' | 'ghost' | 'danger';
   size?: 'normal' | 'small';
   icon?: LucideIcon;

@@ -52,14 +52,11 @@ function Notices(): ReactNode {
           role="alertdialog"
           size="small"
           onClose={() => question.answer(false)}
-          footer={
-            <>
-              <Button onClick={() => question.answer(false)}>Cancel</Button>
-              <Button variant={question.danger ? 'danger' : 'primary'} onClick={() => question.answer(true)}>
-                {question.confirmLabel}
-              </Button>
-            </>
-          }
+          action={{
+            label: question.confirmLabel,
+            variant: question.danger ? 'danger' : 'primary',
+            onClick: () => question.answer(true),
+          }}
         >
           <div>{question.message}</div>
         </Dialog>

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
-import { Button } from './Button.tsx';
+import { Button, type ButtonProps } from './Button.tsx';
 import { classes } from './classes.ts';
 import styles from './Dialog.module.css';
 
@@ -12,6 +12,8 @@ interface DialogProps {
   size?: 'small' | 'medium' | 'large' | 'bare';
   role?: 'dialog' | 'alertdialog';
   footer?: ReactNode;
+  /** The button that does the dialog's job. It ends the footer, after Cancel. */
+  action?: ButtonProps & { label: string };
   onClose(): void;
   children?: ReactNode;
 }
@@ -23,11 +25,13 @@ export function Dialog({
   size = 'medium',
   role = 'dialog',
   footer,
+  action,
   onClose,
   children,
 }: DialogProps): ReactNode {
   const [opener] = useState(document.activeElement);
   const bare = size === 'bare';
+  const { label, ...button } = action ?? {};
 
   function returnFocus(event: Event): void {
     event.preventDefault();
@@ -59,7 +63,17 @@ export function Dialog({
               {description && <Radix.Description className={styles.description}>{description}</Radix.Description>}
             </div>
             {bare ? children : <div className={styles.body}>{children}</div>}
-            {footer && <div className={styles.footer}>{footer}</div>}
+            {(footer || action) && (
+              <div className={styles.footer}>
+                {footer}
+                {action && <Button onClick={onClose}>Cancel</Button>}
+                {action && (
+                  <Button variant="primary" {...button}>
+                    {label}
+                  </Button>
+                )}
+              </div>
+            )}
             {!bare && (
               <Button
                 variant="ghost"

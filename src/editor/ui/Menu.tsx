@@ -2,8 +2,8 @@ import type { LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import type { ReactElement, ReactNode } from 'react';
 import { classes } from './classes.ts';
-import { floatingLayer } from './floating-layer.ts';
 import styles from './Menu.module.css';
+import { floatingLayer } from './Tooltip.tsx';
 
 interface MenuProps {
   trigger: ReactElement;

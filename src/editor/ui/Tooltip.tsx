@@ -1,7 +1,10 @@
 import { Tooltip as Radix } from 'radix-ui';
 import type { FocusEvent, ReactElement, ReactNode } from 'react';
-import { floatingLayer } from './floating-layer.ts';
 import styles from './Menu.module.css';
+
+/** Menus and tooltips are drawn here, above everything, and still inside a landmark. */
+export const floatingLayer: HTMLElement = document.body.appendChild(document.createElement('section'));
+floatingLayer.setAttribute('aria-label', 'Menus and tips');
 
 interface TooltipProps {
   text: string;

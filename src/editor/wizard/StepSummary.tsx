@@ -20,7 +20,7 @@ import { Button } from '../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { Field, Select } from '../ui/Field.tsx';
 import { counted } from '../ui/format.ts';
-import { confirmModeChange } from './mode-change.ts';
+import { confirmModeChange } from './progress.ts';
 import { AccessBadge } from './ToolSummary.tsx';
 import styles from './wizard.module.css';
 

@@ -1,8 +1,9 @@
-import { intentOf, type McpAction } from '../../workflow/mcp/action.ts';
+import { intentOf, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
 import { MIN_DESCRIPTION_LENGTH, MIN_TASK_LENGTH, trimmedLength } from '../../workflow/mcp/check.ts';
 import { brokenVariable } from '../../workflow/variables.ts';
 import { liveDrift } from '../servers/health.ts';
 import type { ServersState } from '../servers/store.ts';
+import { confirm } from '../ui/notices.ts';
 
 export const PAGES = ['Mode', 'Server', 'Tool', 'Configure'] as const;
 export type Page = (typeof PAGES)[number];
@@ -56,4 +57,12 @@ export function obstaclesOf(
     Tool: action.toolName && liveDrift(state, action)?.status !== 'missing' ? undefined : 'Choose a tool.',
     Configure: action.mode === 'detailed' ? formObstacle : intentError(intentOf(action) ?? '', minimumLength(action)),
   };
+}
+
+export function confirmModeChange(from: McpMode, to: McpMode): Promise<boolean> {
+  return confirm({
+    title: `Change the mode to ${MODE_TITLES[to]}?`,
+    message: `Nothing is lost. What you set in ${MODE_TITLES[from]} mode is kept in the file, and comes back if you switch back. Only the active mode is exported.`,
+    confirmLabel: 'Continue',
+  });
 }

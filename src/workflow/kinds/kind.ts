@@ -46,8 +46,6 @@ export interface KindBehaviour<Data> {
   action?(data: Data): McpAction;
   /** The sub-flow that it runs. */
   subFlowId?(data: Data): string;
-  /** The name of the skill that it uses. */
-  skill?(data: Data): string;
   /** What it says of its free `{{name}}` variables, by name. */
   variables?(data: Data): Record<string, unknown> | undefined;
   /** What the card says under its title. */

@@ -25,7 +25,6 @@ export const skill = defineKind(schema, {
   summary: 'Runs or loads a skill that you have',
   role: 'step',
   defaults: () => ({ name: '', executionMode: 'execute' as const, outputPorts: 1 }),
-  skill: (data) => data.name,
   subject: (data) => data.name,
   gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),
   mapText: (data, change) => mapFields(data, ['executionPrompt'], change),

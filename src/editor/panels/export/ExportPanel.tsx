@@ -2,20 +2,21 @@ import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { fileName } from '../../../export/file-names.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
+import type { Problem } from '../../../workflow/problem.ts';
 import { localApp } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
-import { showPanel } from '../../store/view.ts';
+import { revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
-import { Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
+import { Callout, EmptyState, Spinner, ToneIcon } from '../../ui/Feedback.tsx';
 import { Field, Select } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { toast, toastError } from '../../ui/notices.ts';
 import { Panel } from '../../ui/Panel.tsx';
+import { toneOf } from '../../ui/severity.ts';
 import { Tooltip } from '../../ui/Tooltip.tsx';
 import { copyText, download } from '../../ui/transfer.ts';
 import styles from './ExportPanel.module.css';
 import { FileTabs } from './FileTabs.tsx';
-import { ProblemLinks } from './ProblemLinks.tsx';
 import type { Preview } from './preview.ts';
 import { usePreview } from './use-preview.ts';
 import { WriteButton } from './WriteButton.tsx';
@@ -105,5 +106,30 @@ export default function ExportPanel(): ReactNode {
       )}
       {shown ? <FileTabs files={files} shown={shown} onShow={setShownPath} /> : <NoPreview preview={preview} />}
     </Panel>
+  );
+}
+
+const MAX_SHOWN = 30;
+
+function ProblemLinks({ problems }: { problems: Problem[] }): ReactNode {
+  const distinct = new Map(
+    problems.map((problem) => [`${problem.flowId} ${problem.nodeId} ${problem.message}`, problem]),
+  );
+  return (
+    <ul className={styles.problems}>
+      {[...distinct].slice(0, MAX_SHOWN).map(([key, { severity, message, nodeId, flowId }]) => (
+        <li key={key}>
+          <ToneIcon tone={toneOf(severity)} />
+          {nodeId === undefined ? (
+            <span>{message}</span>
+          ) : (
+            <button type="button" onClick={() => revealNode(nodeId, flowId)}>
+              {message}
+            </button>
+          )}
+        </li>
+      ))}
+      {distinct.size > MAX_SHOWN && <li>And {distinct.size - MAX_SHOWN} more.</li>}
+    </ul>
   );
 }

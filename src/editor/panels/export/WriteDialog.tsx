@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import type { Reply } from '../../../server/contract.ts';
-import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Badge, Callout } from '../../ui/Feedback.tsx';
 import { Checkbox } from '../../ui/Field.tsx';
+import { counted } from '../../ui/format.ts';
 import type { Tone } from '../../ui/notices.ts';
 import { chunksOf } from './chunks.ts';
 import { Source } from './Source.tsx';
@@ -56,31 +56,24 @@ export function WriteDialog({ review, busy, onWrite, onClose }: WriteDialogProps
   const [agreed, setAgreed] = useState(false);
   const changes = review.changes.filter(({ action }) => action !== 'keep');
   const conflicts = changes.filter(({ conflict }) => conflict);
-  const count = changes.length === 1 ? '1 file' : `${changes.length} files`;
-  const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button
-        variant={conflicts.length > 0 ? 'danger' : 'primary'}
-        disabled={busy || (conflicts.length > 0 && !agreed)}
-        autoFocus={conflicts.length === 0}
-        onClick={onWrite}
-      >
-        {conflicts.length > 0 ? 'Overwrite' : 'Write'} {count}
-      </Button>
-    </>
-  );
+  const count = counted(changes.length, 'file');
   return (
     <Dialog
       title="Write to project"
       description={`This changes ${count}.`}
       size="large"
-      footer={footer}
+      action={{
+        label: `${conflicts.length > 0 ? 'Overwrite' : 'Write'} ${count}`,
+        variant: conflicts.length > 0 ? 'danger' : 'primary',
+        disabled: busy || (conflicts.length > 0 && !agreed),
+        autoFocus: conflicts.length === 0,
+        onClick: onWrite,
+      }}
       onClose={onClose}
     >
       {conflicts.length > 0 && (
         <Callout tone="warning">
-          <div className={styles.conflicts}>
+          <div className="stack">
             {conflicts.map(({ path, conflict }) => (
               <p key={path}>
                 <code>{path}</code> is in the way: {conflict}.

@@ -2,15 +2,16 @@ import { ArrowDown, ArrowUp, Pencil, Play, Trash2 } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { moveHook, putHook, removeHook } from '../../../workflow/edits/hooks.ts';
 import { isCalledByRunsheet, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
+import { intentOf, type McpAction } from '../../../workflow/mcp/action.ts';
+import { revealHidden } from '../../servers/display.ts';
 import { healthOf } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
 import { applyEdit, undo } from '../../store/document.ts';
 import { useProblems } from '../../store/problems.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
-import { Badge, Callout } from '../../ui/Feedback.tsx';
+import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { toast } from '../../ui/notices.ts';
 import { distinctFindings, toneOf } from '../../ui/severity.ts';
-import { ActionSummary } from './ActionSummary.tsx';
 import styles from './Hooks.module.css';
 import { callTitle } from './triggers.ts';
 import { trustHook } from './trust.ts';
@@ -126,4 +127,11 @@ function HookProblems({ hookId }: { hookId: string }): ReactNode {
       {detail ?? message}
     </Callout>
   ));
+}
+
+/** The arguments of a call, or the task for the agent. */
+export function ActionSummary({ action }: { action: McpAction }): ReactNode {
+  const intent = intentOf(action);
+  if (intent !== undefined) return <blockquote className={styles.quote}>{intent}</blockquote>;
+  return <CodeBlock>{revealHidden(JSON.stringify(action.parameterValues ?? {}, null, 2))}</CodeBlock>;
 }

@@ -11,7 +11,7 @@ import { Dialog } from '../../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.tsx';
 import { announce } from '../../ui/notices.ts';
 import { McpWizard } from '../../wizard/McpWizard.tsx';
-import { ActionSummary } from './ActionSummary.tsx';
+import { ActionSummary } from './HookCard.tsx';
 import styles from './Hooks.module.css';
 import { settledTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
 import { callTitle, triggerTitle, variablesOn } from './triggers.ts';
@@ -65,20 +65,16 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
     );
   }
 
-  const footer = (
-    <>
-      <p className={styles.obstacle}>{obstacle}</p>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button variant="primary" disabled={Boolean(obstacle)} onClick={() => (isNew ? setInWizard(true) : save())}>
-        {isNew ? 'Choose the action' : 'Save'}
-      </Button>
-    </>
-  );
   return (
     <Dialog
       title={isNew ? 'Add a hook' : 'Edit hook'}
       description={isNew && 'A hook calls an MCP tool at a set moment of every run. First say when.'}
-      footer={footer}
+      footer={<p className={styles.obstacle}>{obstacle}</p>}
+      action={{
+        label: isNew ? 'Choose the action' : 'Save',
+        disabled: Boolean(obstacle),
+        onClick: () => (isNew ? setInWizard(true) : save()),
+      }}
       onClose={onClose}
     >
       <TriggerFields when={draft.when} onChange={(next) => change({ when: next })} />
@@ -122,7 +118,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
           <div className={styles.line}>
             <div>
               <h3>{callTitle(draft.action)}</h3>
-              <p className={styles.note}>{MODE_TITLES[draft.action.mode]}</p>
+              <p className="note">{MODE_TITLES[draft.action.mode]}</p>
             </div>
             <Button icon={Pencil} disabled={Boolean(obstacle)} onClick={() => setInWizard(true)}>
               Change the action

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PhaseQuestion, Review, ReviewedPluginHook } from '../../../policy/review.ts';
-import { choiceFor } from '../../../policy/review.ts';
+import { choiceFor, type PhaseQuestion, type Review, type ReviewedPluginHook } from '../../../policy/review.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { titleOf } from '../../../workflow/node.ts';
 import { pluginHookKey } from '../../../workflow/plugin-hook.ts';

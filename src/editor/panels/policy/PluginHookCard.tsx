@@ -4,8 +4,8 @@ import { choiceFor, isDropped, type ReviewedPluginHook } from '../../../policy/r
 import { pluginHookKey } from '../../../workflow/plugin-hook.ts';
 import { Badge } from '../../ui/Feedback.tsx';
 import { Checkbox, Disclosure, Field, TextInput } from '../../ui/Field.tsx';
-import { Facts } from './AnalysisFacts.tsx';
 import { toggled, useChoices } from './choices.ts';
+import { Facts } from './Facts.tsx';
 import styles from './Policy.module.css';
 
 export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNode {
@@ -40,7 +40,7 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
           {required ? 'Required' : 'Optional'}
         </Badge>
       </div>
-      <p className={styles.aside}>{hook.reason}</p>
+      <p className="note">{hook.reason}</p>
       <Disclosure title="Tools and parameters">
         <Facts
           facts={{

@@ -1,6 +1,7 @@
+import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { changesWorkflow, type Review, unconfiguredServers } from '../../../policy/review.ts';
-import type { Rules } from '../../../policy/rules.ts';
+import { availableHooks, type Rules } from '../../../policy/rules.ts';
 import { pluginHookKey } from '../../../workflow/plugin-hook.ts';
 import { useServers } from '../../servers/store.ts';
 import { showPanel } from '../../store/view.ts';
@@ -8,14 +9,13 @@ import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
+import { Menu, MenuItem } from '../../ui/Menu.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { distinctFindings, toneOf } from '../../ui/severity.ts';
-import { AddPluginHook } from './AddPluginHook.tsx';
-import { AnalysisFacts } from './AnalysisFacts.tsx';
-import { useChoices } from './choices.ts';
+import { toggled, useChoices } from './choices.ts';
+import { AnalysisFacts, PolicyList } from './Facts.tsx';
 import { PhaseHooks } from './PhaseHooks.tsx';
 import styles from './Policy.module.css';
-import { PolicyList } from './PolicyList.tsx';
 import { ServerNotices } from './ServerNotices.tsx';
 import { applyReview, useReview, useRules } from './use-review.ts';
 
@@ -99,5 +99,33 @@ function Actions({ rules, review, canApply }: { rules: Rules; review: Review; ca
         {canApply && changes.length > 0 ? `Apply ${counted(changes.length, 'hook')}` : 'Apply'}
       </Button>
     </>
+  );
+}
+
+function pick(key: string): void {
+  useChoices.setState(({ add, skip }) => ({ add: toggled(add, key, true), skip: toggled(skip, key, false) }));
+}
+
+function AddPluginHook({ rules, review }: { rules: Rules; review: Review }): ReactNode {
+  const listed = new Set(review.hooks.map(pluginHookKey));
+  const others = [...availableHooks(rules.plugins).keys()].filter((key) => !listed.has(key));
+  if (others.length === 0) return null;
+  return (
+    <div>
+      <Menu
+        align="start"
+        trigger={
+          <Button size="small" icon={Plus}>
+            Add a plugin’s hook
+          </Button>
+        }
+      >
+        {others.map((key) => (
+          <MenuItem key={key} onSelect={() => pick(key)}>
+            {key.replace('/', ' / ')}
+          </MenuItem>
+        ))}
+      </Menu>
+    </div>
   );
 }

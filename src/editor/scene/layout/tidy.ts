@@ -1,7 +1,6 @@
 import { editFlow } from '../../../workflow/edits/flow.ts';
 import type { Rect } from '../../../workflow/geometry.ts';
-import type { WorkflowNode } from '../../../workflow/node.ts';
-import { isGroup } from '../../../workflow/node.ts';
+import { isGroup, type WorkflowNode } from '../../../workflow/node.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';
 import { currentFlow, useView } from '../../store/view.ts';
 import { announce, toast } from '../../ui/notices.ts';

@@ -9,7 +9,6 @@ import { cardTitle } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
 import { boundText, middleOf } from '../route.ts';
 import { routeOf, sceneOf } from '../scene.ts';
-import { wrapText } from './wrap-text.ts';
 
 // A picture is opened where our web font is not.
 const FONT = 'system-ui, sans-serif';
@@ -120,4 +119,24 @@ function Lines({ text, x, y, width, lines = 1, size = 12, weight = 400 }: LinesP
         {line}
       </text>
     ));
+}
+
+const ruler = document.createElement('canvas').getContext('2d');
+
+/** Breaks text into at most `maxLines` lines, at spaces where there are any. Control characters, illegal in XML, go. */
+function wrapText(text: string, font: string, width: number, maxLines: number): string[] {
+  if (!ruler) return [];
+  ruler.font = font;
+  const lines: string[] = [];
+  let line = '';
+  for (const character of text.replace(/[\s\p{Cc}\p{Cs}\uFFFE\uFFFF]+/gu, ' ').trim()) {
+    if (ruler.measureText(`${line}${character}…`).width > width) {
+      if (lines.length + 1 >= maxLines) return [...lines, `${line}…`];
+      const end = line.lastIndexOf(' ') + 1 || line.length;
+      lines.push(line.slice(0, end));
+      line = line.slice(end);
+    }
+    line += character;
+  }
+  return line ? [...lines, line] : lines;
 }

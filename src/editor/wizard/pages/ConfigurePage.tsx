@@ -43,7 +43,7 @@ export function ConfigurePage({ action, form, variables, onChange, onChooseTool 
         {action.mode === 'fullNaturalLanguage' && (
           <div>
             <h3>The agent chooses from {counted(tools.length, 'tool')}</h3>
-            <p className={styles.note}>Finish stores this list, with each tool’s schema.</p>
+            <p className="note">Finish stores this list, with each tool’s schema.</p>
           </div>
         )}
         {tools.map((tool) => (
@@ -59,7 +59,7 @@ export function ConfigurePage({ action, form, variables, onChange, onChooseTool 
           <>
             <h3>As JSON</h3>
             <JsonView form={form} />
-            <p className={styles.note}>
+            <p className="note">
               Edit either side. Type <code>{'{{'}</code> in any field for an input or an earlier step’s result.
             </p>
           </>

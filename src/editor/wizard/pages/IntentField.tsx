@@ -37,7 +37,7 @@ export function IntentField({ action, variables, onChange }: IntentFieldProps): 
   const isTask = action.mode === 'fullNaturalLanguage';
   const advice = unknownVariable(settled, variables);
   return (
-    <div className={styles.block}>
+    <div className="stack">
       <Field
         label={isTask ? 'Describe the task' : 'Describe the arguments'}
         error={isTouched && intentError(text, minimum) ? intentError(settled, minimum) : undefined}

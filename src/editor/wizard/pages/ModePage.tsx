@@ -39,7 +39,7 @@ export function ModePage({ mode, onChoose }: { mode: McpMode; onChoose(mode: Mcp
     <>
       <div className={styles.lead}>
         <h3>How much do you want to decide yourself?</h3>
-        <p className={styles.note}>You can switch later without losing anything.</p>
+        <p className="note">You can switch later without losing anything.</p>
       </div>
       <div className={styles.cards} role="radiogroup" aria-label="Mode">
         {MCP_MODES.map((one) => {

@@ -4,7 +4,6 @@ import { isReadOnly, toolsOf } from '../../../workflow/mcp/tools.ts';
 import { patched } from '../../../workflow/values.ts';
 import { Checkbox, Disclosure } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
-import styles from './pages.module.css';
 
 /** A tick for each tool that may write. None is ticked unless the author does it. */
 export function PreApproval({ action, onChange }: { action: McpAction; onChange(action: McpAction): void }): ReactNode {
@@ -35,7 +34,7 @@ export function PreApproval({ action, onChange }: { action: McpAction; onChange(
   const count = writers.filter(({ name }) => approved.includes(name)).length;
   return (
     <Disclosure title={`${counted(writers.length, 'tool')} may write, ${count || 'none'} pre-approved`}>
-      <p className={styles.note}>
+      <p className="note">
         The agent is told to get the user’s confirmation before it uses one. Pre-approving only removes the permission
         prompt.
       </p>

@@ -59,9 +59,7 @@ export function ServerPage({ name, savedName, onChoose }: ServerPageProps): Reac
                     />
                     <span className={styles.server}>
                       <b>{one}</b>
-                      <span className={styles.note}>
-                        {[server?.source.path ?? 'In no config', ...tools].join(' · ')}
-                      </span>
+                      <span className="note">{[server?.source.path ?? 'In no config', ...tools].join(' · ')}</span>
                     </span>
                     <span id={`${id}-${index}`}>
                       <ServerBadge server={server} />

@@ -27,10 +27,10 @@ export function ServerTextReview({ action, onChange }: ReviewProps): ReactNode {
   }
 
   return (
-    <div className={styles.block}>
+    <div className="stack">
       <div>
         <h3>{counted(flagged.length, 'flagged description')}</h3>
-        <p className={styles.note}>The server wrote this, and an agent may obey it. You decide what is exported.</p>
+        <p className="note">The server wrote this, and an agent may obey it. You decide what is exported.</p>
       </div>
       {flagged.map((one) => (
         <Flagged
@@ -56,7 +56,7 @@ function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: Fl
   const verdicts = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
   const current = isRewriting ? 'Rewrite' : exported === undefined ? 'Leave out' : 'Accept';
   return (
-    <div className={`${styles.block} ${styles.flagged}`}>
+    <div className={`$"stack" ${styles.flagged}`}>
       <p id={id}>
         <code>{toolName}</code>: {reason}
       </p>

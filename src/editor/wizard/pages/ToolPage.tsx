@@ -84,7 +84,7 @@ export function ToolPage({ action, onChoose, onDone }: ToolPageProps): ReactNode
             ))}
           </div>
           {live && found.length === 0 && (
-            <p className={styles.note} role="status">
+            <p className="note" role="status">
               {query ? `No tool matches “${query}”.` : 'This server offers no tools.'}
             </p>
           )}

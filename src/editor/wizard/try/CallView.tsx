@@ -1,14 +1,13 @@
 import { Play } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { ElicitationAnswer } from '../../../server/contract.ts';
+import { durationInWords } from '../../../workflow/run-status.ts';
 import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../../ui/Feedback.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
 import { Question } from './Question.tsx';
 import { ResultView } from './ResultView.tsx';
 import styles from './try.module.css';
 import type { Call } from './use-call.ts';
-
-const duration = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 function Elapsed({ since }: { since: number }): ReactNode {
   const [seconds, setSeconds] = useState(0);
@@ -39,7 +38,7 @@ function Verdict({ call: { outcome, questions, startedAt } }: { call: Call }): R
         ) : (
           <Badge tone="success">Succeeded</Badge>
         ))}
-      <span>{duration(outcome.durationMs)}</span>
+      <span>{durationInWords(outcome.durationMs)}</span>
     </>
   );
 }

@@ -1,10 +1,34 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useStore } from 'reactflow';
 import { isEnd, isStart } from '../../workflow/node.ts';
+import { CommandButton } from '../commands/CommandControls.tsx';
+import { resetZoom } from '../scene/camera.ts';
 import { useDocument } from '../store/document.ts';
 import { openFlow, useFlow, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import styles from './Canvas.module.css';
+
+export function ZoomControls(): ReactNode {
+  const percent = useStore(({ transform }) => Math.round(transform[2] * 100));
+  return (
+    <div className={styles.zoom}>
+      <CommandButton id="zoomOut" />
+      <Button
+        variant="ghost"
+        size="small"
+        className={styles.percent}
+        aria-label={`${percent}%: reset zoom`}
+        onClick={resetZoom}
+      >
+        {percent}%
+      </Button>
+      <CommandButton id="zoomIn" />
+      <CommandButton id="fit" />
+      <CommandButton id="layout" />
+    </div>
+  );
+}
 
 /** Says which flow this is, and how to begin an empty one. */
 export function FlowHeader(): ReactNode {

@@ -1,7 +1,35 @@
 import type { ReactNode } from 'react';
+import type { Analysis } from '../../../policy/analysis.ts';
 import type { Rules } from '../../../policy/rules.ts';
-import { Facts } from './AnalysisFacts.tsx';
+import { excerpt } from '../../../workflow/values.ts';
 import styles from './Policy.module.css';
+
+export function AnalysisFacts({ analysis }: { analysis: Analysis }): ReactNode {
+  const facts = {
+    Intent: analysis.intent,
+    Complexity: analysis.complexity,
+    Technologies: analysis.technologies.join(', '),
+    Keywords: excerpt(analysis.keywords.join(', '), 240),
+  };
+  return (
+    <section aria-label="Analysis" className={styles.analysis}>
+      <Facts facts={facts} />
+    </section>
+  );
+}
+
+export function Facts({ facts }: { facts: Record<string, string> }): ReactNode {
+  return (
+    <dl className={styles.facts}>
+      {Object.entries(facts).map(([term, value]) => (
+        <div key={term}>
+          <dt>{term}</dt>
+          <dd>{value || 'none'}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
 
 /** What the project demands, shown while there are no hooks to review. */
 export function PolicyList({ rules: { policies, file } }: { rules: Rules }): ReactNode {
@@ -24,7 +52,7 @@ export function PolicyList({ rules: { policies, file } }: { rules: Rules }): Rea
           </li>
         ))}
       </ul>
-      <p className={styles.aside}>
+      <p className="note">
         {file ? 'They are in ' : 'To replace them, write '}
         <code>{file ?? '.runsheet/policies.yml'}</code>. Plugins go in <code>.runsheet/plugins/</code>.
       </p>

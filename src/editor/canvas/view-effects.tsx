@@ -1,0 +1,58 @@
+import { type ReactNode, useCallback, useEffect, useRef } from 'react';
+import { type Transform, useStoreApi } from 'reactflow';
+import styles from './Canvas.module.css';
+
+/** Follows the view without rendering: what moves on every frame of a pan is moved by hand. */
+export function useTransformEffect(follow: (transform: Transform) => void): void {
+  const store = useStoreApi();
+  useEffect(() => {
+    follow(store.getState().transform);
+    return store.subscribe(({ transform, width, height }, before) => {
+      if (transform !== before.transform || width !== before.width || height !== before.height) follow(transform);
+    });
+  }, [store, follow]);
+}
+
+const DOT_SPACING = 24;
+
+/** The dots slide as one layer, so that panning paints nothing. */
+export function Backdrop(): ReactNode {
+  const dots = useRef<HTMLDivElement>(null);
+  useTransformEffect(
+    useCallback(([x, y, zoom]) => {
+      if (!dots.current) return;
+      // Zoomed out, every other dot is dropped, so that they never crowd.
+      const spacing = DOT_SPACING * zoom * 2 ** Math.max(0, Math.ceil(Math.log2(0.7 / zoom)));
+      const offset = (position: number): number => ((position % spacing) + spacing) % spacing;
+      dots.current.style.backgroundSize = `${spacing}px ${spacing}px`;
+      dots.current.style.transform = `translate(${offset(x)}px, ${offset(y)}px)`;
+    }, []),
+  );
+  return <div ref={dots} className={styles.dots} />;
+}
+
+/** Below this, a card's small text cannot be read. */
+const FAR_ZOOM = 0.45;
+const REST_MS = 250;
+
+/**
+ * Tells the styles about the view. `data-far` simplifies the cards. `data-moving` makes the flow a layer that slides
+ * without painting; at rest it is off, because the browser only scales such a layer, which blurs its text.
+ */
+export function ViewMarks(): ReactNode {
+  const store = useStoreApi();
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  useTransformEffect(
+    useCallback(
+      ([, , zoom]) => {
+        const flow = store.getState().domNode;
+        flow?.toggleAttribute('data-far', zoom < FAR_ZOOM);
+        flow?.toggleAttribute('data-moving', true);
+        clearTimeout(timer.current);
+        timer.current = setTimeout(() => flow?.toggleAttribute('data-moving', false), REST_MS);
+      },
+      [store],
+    ),
+  );
+  return null;
+}
