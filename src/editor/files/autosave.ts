@@ -98,5 +98,6 @@ export function startAutosave(): () => void {
     stopFollowingFile();
     stopFollowingEdits();
     clearTimeout(timer);
+    firstEditAt = undefined;
   };
 }
