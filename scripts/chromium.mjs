@@ -11,9 +11,34 @@ export function findChromium() {
   return [process.env.RUNSHEET_CHROMIUM, chromium.executablePath(), ...onPath].find((path) => path && existsSync(path));
 }
 
+// Chromium heeds only the last --disable-features, so this repeats those of Playwright's own that matter here.
+const DISABLED_FEATURES = [
+  // Each new window would draw two hidden pages for its address bar, which costs a second of CPU in every test.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  // These change how a page loads and closes.
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsUpgrades',
+  'PaintHolding',
+  // These reach for the network.
+  'AimEnabled',
+  'LensOverlay',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PreconnectToSearch',
+];
+
 export function chromiumLaunchOptions() {
   return {
     executablePath: findChromium(),
-    args: ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
+    args: [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--disable-quic',
+      `--disable-features=${DISABLED_FEATURES}`,
+    ],
   };
 }

@@ -48,6 +48,8 @@ export async function expectAccessible(page) {
   await page.waitForFunction(() =>
     document.getAnimations().every((animation) => animation.effect.getTiming().iterations === Infinity),
   );
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  // The same rules at half the cost: no second page, which only frames of other origins need, and no details of passes.
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  const { violations } = await axe.analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join('\n')}`)).toEqual([]);
 }

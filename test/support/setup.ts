@@ -7,5 +7,10 @@ import { isolatedEnv } from './sandbox.ts';
 // Runsheet reads MCP config from the home folder and can start `claude`: no test may see the real ones.
 const home = mkdtempSync(join(tmpdir(), 'runsheet-home-'));
 for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'COPILOT_HOME', 'GEMINI_CLI_HOME']) delete process.env[name];
+const { PATH } = process.env;
 Object.assign(process.env, isolatedEnv(home));
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+afterAll(() => {
+  rmSync(home, { recursive: true, force: true });
+  // The next file in this process finds its programs there.
+  process.env.PATH = PATH;
+});
