@@ -65,6 +65,9 @@ const NODE: UserConfig = {
   },
 };
 
+// These leave no state in a module, so they share a process. Loading the source anew takes longer than most of them.
+const PURE_TESTS = 'test/{engine,export,golden,import,policy,workflow}/**/*.test.ts';
+
 export default defineConfig(({ mode }) => ({
   plugins: [react(), precompiledSchema(here('schemas/workflow.schema.json')), devApi()],
   resolve: { alias },
@@ -72,7 +75,12 @@ export default defineConfig(({ mode }) => ({
   server: { host: '127.0.0.1' },
   worker: { format: 'es' },
   test: {
-    include: ['test/**/*.test.{ts,tsx}'],
+    // The default leaves a core idle, which on two cores is half of them.
+    maxWorkers: '100%',
+    projects: [
+      { extends: true, test: { name: 'pure', include: [PURE_TESTS], isolate: false } },
+      { extends: true, test: { name: 'isolated', include: ['test/**/*.test.{ts,tsx}'], exclude: [PURE_TESTS] } },
+    ],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 30_000,
     hookTimeout: 30_000,
