@@ -3,6 +3,7 @@ import { addAfter, addBefore, addStep } from '../workflow/edits/add-step.ts';
 import { groupNodes } from '../workflow/edits/arrange.ts';
 import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
 import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
+import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
 import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
 import { UserError } from '../workflow/errors.ts';
 import { flowOf } from '../workflow/flows.ts';
@@ -21,17 +22,24 @@ function refuse(message: string): never {
 }
 
 /** All or nothing: the first edit that fails is named, and the workflow given is never changed. */
-export async function applyEdits(workflow: Workflow, edits: Edit[], toolsOn: ToolSource): Promise<Workflow> {
+export async function applyEdits(
+  workflow: Workflow,
+  edits: Edit[],
+  toolsOn: ToolSource,
+): Promise<{ workflow: Workflow; sideEffects: string[] }> {
   let result = workflow;
+  const sideEffects: string[] = [];
   for (const [index, edit] of edits.entries()) {
     try {
-      result = await applyEdit(result, edit, toolsOn);
+      const before = result;
+      result = await applyEdit(before, edit, toolsOn);
+      for (const { message } of sideEffectsOf(before, result)) sideEffects.push(`Edit ${index + 1}: ${message}`);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       throw new UserError(error.kind, `Edit ${index + 1} (${edit.op}) failed, so none was applied. ${error.message}`);
     }
   }
-  return result;
+  return { workflow: result, sideEffects };
 }
 
 async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): Promise<Workflow> {

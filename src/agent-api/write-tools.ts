@@ -40,14 +40,14 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     'edit_workflow',
     {
       description:
-        'Applies edits in order, all or none. An open editor shows them at once. Returns the new revision and the problems left to fix.',
+        'Applies edits in order, all or none. An open editor shows them at once. Returns the new revision, the problems left to fix, and any sideEffects: tell the user of those.',
       inputSchema: { file: FileArgument, revision: RevisionArgument, edits: z.array(EditSchema).min(1).max(MAX_EDITS) },
       annotations: writes({ destructiveHint: true, idempotentHint: true }),
     },
     async ({ file, revision, edits }) => {
       const stored = openForChange(root, file, revision);
-      const changed = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
-      return reply(await saveChange(root, stored, changed));
+      const { workflow, sideEffects } = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
+      return reply({ ...(await saveChange(root, stored, workflow)), ...(sideEffects.length > 0 && { sideEffects }) });
     },
   );
 

@@ -1,6 +1,7 @@
 import type { Flow, FlowId, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
-import { isGroup, type WorkflowNode } from './node.ts';
+import { isGroup, subFlowIdOf, type WorkflowNode } from './node.ts';
+import { groupBy } from './values.ts';
 
 export function findFlow(workflow: Workflow, flowId: FlowId): Flow | undefined {
   return flowId === undefined ? workflow : workflow.subAgentFlows?.find(({ id }) => id === flowId);
@@ -63,4 +64,10 @@ export function isDisabled(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): boole
 export function coveredNodeIds(flow: Flow, nodeId: string): string[] {
   if (!isGroup(nodesById(flow).get(nodeId))) return [nodeId];
   return flow.nodes.filter(({ parentId }) => parentId === nodeId).map(({ id }) => id);
+}
+
+/** By sub-flow: the steps that run it. */
+export function callersBySubFlow(workflow: Workflow): Map<string | undefined, WorkflowNode[]> {
+  const callers = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => subFlowIdOf(node)));
+  return groupBy(callers, subFlowIdOf);
 }

@@ -7,7 +7,7 @@ import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { currentFlow, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
-import { middleOfView, removeAndTell } from './steps.ts';
+import { editOnCanvas, middleOfView } from './steps.ts';
 
 const MARK = 'runsheet/steps';
 
@@ -22,7 +22,7 @@ export function takeSelection(action: 'copy' | 'cut'): string {
   const ids = fragment.nodes.map(({ id }) => id);
   const steps = counted(ids.length, 'step');
   if (action === 'copy') announce(`Copied ${steps}`);
-  else removeAndTell(`Cut ${steps}`, (workflow) => removeNodes(workflow, ids, useView.getState().flowId));
+  else editOnCanvas(`Cut ${steps}`, (workflow) => removeNodes(workflow, ids, useView.getState().flowId));
   return JSON.stringify({ clipboard: MARK, ...fragment });
 }
 

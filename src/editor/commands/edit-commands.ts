@@ -31,7 +31,7 @@ import { copyText } from '../ui/transfer.ts';
 import { duplicateSelection, pasteSteps, takeSelection } from './clipboard.ts';
 import type { Command } from './command.ts';
 import { undoOrRedoInSight } from './history.ts';
-import { editStep, onlySelectedNode, removeAndTell, selectedNodes } from './steps.ts';
+import { editOnCanvas, editStep, onlySelectedNode, selectedNodes } from './steps.ts';
 
 const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
 const hasWires = (): boolean => useView.getState().selectedWires.size > 0;
@@ -40,7 +40,7 @@ export const canBeDisabled = (node: WorkflowNode): boolean => isGroup(node) || i
 function deleteSelection(remove: typeof removeNodes): void {
   const { selectedNodes: nodes, selectedWires: wires, flowId } = useView.getState();
   const deleted = nodes.size ? counted(nodes.size, 'step') : counted(wires.size, 'wire');
-  removeAndTell(`Deleted ${deleted}`, (workflow) => remove(removeWires(workflow, wires, flowId), nodes, flowId));
+  editOnCanvas(`Deleted ${deleted}`, (workflow) => remove(removeWires(workflow, wires, flowId), nodes, flowId));
 }
 
 function toggleDisabled(): void {
@@ -67,7 +67,7 @@ function ungroupSelection(): void {
     .filter(isGroup)
     .map(({ id }) => id);
   const members = currentFlow().nodes.filter(({ parentId }) => parentId !== undefined && groupIds.includes(parentId));
-  removeAndTell(`Removed ${counted(groupIds.length, 'group')}`, (workflow) =>
+  editOnCanvas(`Removed ${counted(groupIds.length, 'group')}`, (workflow) =>
     removeNodes(workflow, groupIds, useView.getState().flowId),
   );
   select(members.map(({ id }) => id));

@@ -8,10 +8,9 @@ import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts'
 import { holdsAction, isEnd, isStart, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { toGrid } from '../scene/snap.ts';
-import { applyEdit, currentWorkflow, undo } from '../store/document.ts';
+import { applyAndTell, applyEdit, currentWorkflow } from '../store/document.ts';
 import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
-import { counted } from '../ui/format.ts';
-import { announce, toast } from '../ui/notices.ts';
+import { announce } from '../ui/notices.ts';
 import { focusCanvas, focusInspector } from './focus.ts';
 
 export function selectedNodes(): WorkflowNode[] {
@@ -58,15 +57,9 @@ export function addKind(kind: KindName, placement?: Placement): void {
   else focusInspector();
 }
 
-/** Hooks go with their step, and they are not on the canvas, so their loss is said aloud. */
-export function removeAndTell(message: string, remove: (workflow: Workflow) => Workflow): void {
-  const hookCount = (): number => currentWorkflow().mcpHooks?.length ?? 0;
-  const before = hookCount();
-  applyEdit(remove);
-  const lost = before - hookCount();
-  if (lost) toast(`${message} and ${counted(lost, 'hook')}`, { action: { label: 'Undo', run: undo } });
-  else announce(message);
-}
+/** For an edit that the canvas shows: only its side effects need a notice. */
+export const editOnCanvas = (message: string, edit: (workflow: Workflow) => Workflow): boolean =>
+  applyAndTell(message, edit, { inSight: true });
 
 export function connectSteps(ends: WireEnds): void {
   if (!applyEdit((workflow) => connect(workflow, ends, useView.getState().flowId))) return;

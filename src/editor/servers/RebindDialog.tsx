@@ -1,11 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { toolsOf } from '../../workflow/mcp/tools.ts';
 import { actionUses, rebindServer } from '../../workflow/mcp/uses.ts';
-import { applyEdit, currentWorkflow, undo } from '../store/document.ts';
+import { applyAndTell, currentWorkflow } from '../store/document.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { Field, Select } from '../ui/Field.tsx';
-import { toast } from '../ui/notices.ts';
 import { usesText } from './display.ts';
 import { useConnection, useServers } from './store.ts';
 
@@ -24,8 +23,7 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
 
   function rebind(): void {
     onClose();
-    if (!applyEdit((workflow) => rebindServer(workflow, from, to))) return;
-    toast(`Rebound ${usesText(uses)} to ${to}`, { tone: 'success', action: { label: 'Undo', run: undo } });
+    applyAndTell(`Rebound ${usesText(uses)} to ${to}`, (workflow) => rebindServer(workflow, from, to));
   }
 
   return (

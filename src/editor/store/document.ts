@@ -1,12 +1,15 @@
 import { create } from 'zustand';
 import type { Workflow } from '../../workflow/document.ts';
 import { blankWorkflow } from '../../workflow/edits/flow.ts';
+import { revertEdit } from '../../workflow/edits/revert.ts';
+import { sideEffectsOf } from '../../workflow/edits/side-effects/index.ts';
 import { UserError } from '../../workflow/errors.ts';
-import { toast } from '../ui/notices.ts';
+import { announce, dismissToast, type Tone, toast, useNotices } from '../ui/notices.ts';
 import { shareUnchanged } from './share-unchanged.ts';
 
 const MAX_UNDO_STEPS = 200;
 const TYPING_PAUSE_MS = 1500;
+const MAX_SIDE_EFFECTS_SHOWN = 4;
 
 export interface DocumentState {
   /** The workflow exactly as it is saved. */
@@ -31,7 +34,20 @@ export const currentWorkflow = (): Workflow => useDocument.getState().workflow;
 
 let lastMerge: { key: string; at: number } | undefined;
 
+/** The notices that offer Undo, each with the version from before its edit. */
+const undoNotices = new Map<number, Workflow>();
+
+function dismissUndoNotices(isStale: (before: Workflow) => boolean): void {
+  const shown = new Set(useNotices.getState().toasts.map(({ id }) => id));
+  for (const [id, before] of undoNotices) {
+    if (shown.has(id) && !isStale(before)) continue;
+    undoNotices.delete(id);
+    dismissToast(id);
+  }
+}
+
 export function openDocument(workflow: Workflow, path: string): void {
+  dismissUndoNotices(() => true);
   lastMerge = undefined;
   useDocument.setState({ workflow, path, cause: 'open', past: [], future: [] });
 }
@@ -49,19 +65,55 @@ function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string
   });
 }
 
-/**
- * Applies a pure edit as one undo step; edits in quick succession with one `mergeKey` share a step.
- * A refused edit is shown to the user, and gives `false`.
- */
-export function applyEdit(edit: (workflow: Workflow) => Workflow, mergeKey?: string): boolean {
+/** A notice about the latest undo step. Its Undo takes back that step alone, whatever has been done since. */
+export function offerUndo(message: string, tone?: Tone): void {
+  const { workflow: after, past } = useDocument.getState();
+  const before = past.at(-1);
+  if (!before) return;
+  function run(): void {
+    if (currentWorkflow() === after) undo();
+    else if (before) applyEdit((now) => revertEdit(now, before, after));
+  }
+  undoNotices.set(toast(message, { tone, action: { label: 'Undo', run } }), before);
+}
+
+type Edit = (workflow: Workflow) => Workflow;
+
+function perform(edit: Edit, mergeKey: string | undefined, tell: (sideEffects: string) => void): boolean {
+  const earlier = currentWorkflow();
   try {
-    commit(edit(currentWorkflow()), 'edit', mergeKey);
-    return true;
+    commit(edit(earlier), 'edit', mergeKey);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     toast(error.message, { tone: 'danger' });
     return false;
   }
+  const { workflow, past } = useDocument.getState();
+  const start = past.at(-1);
+  if (workflow === earlier || !start) return true;
+  // Typing is judged as a whole, so that each letter does not get a notice of its own.
+  dismissUndoNotices((before) => before === start);
+  const messages = sideEffectsOf(start, workflow).map(({ message }) => message);
+  const unshown = messages.splice(MAX_SIDE_EFFECTS_SHOWN).length;
+  tell([...messages, ...(unshown ? [`And ${unshown} more.`] : [])].join('\n'));
+  return true;
+}
+
+/**
+ * Applies a pure edit as one undo step; edits in quick succession with one `mergeKey` share a step.
+ * Its side effects are shown to the user. So is a refusal, which gives `false`.
+ */
+export function applyEdit(edit: Edit, mergeKey?: string): boolean {
+  return perform(edit, mergeKey, (sideEffects) => sideEffects && offerUndo(sideEffects, 'warning'));
+}
+
+/** `applyEdit` for an edit that says what it did: in a notice with Undo or, if all is `inSight`, to a screen reader. */
+export function applyAndTell(message: string, edit: Edit, { inSight = false } = {}): boolean {
+  return perform(edit, undefined, (sideEffects) => {
+    if (sideEffects) offerUndo(`${message}.\n${sideEffects}`, 'warning');
+    else if (inSight) announce(message);
+    else offerUndo(message);
+  });
 }
 
 /** Takes a version from outside (disk, an agent) as one undo step. What did not change keeps its identity. */
@@ -72,6 +124,7 @@ export function replaceDocument(workflow: Workflow): void {
 export function undo(): void {
   const { workflow, past, future } = useDocument.getState();
   const previous = past.at(-1);
+  dismissUndoNotices((before) => before === previous);
   lastMerge = undefined;
   if (previous)
     useDocument.setState({

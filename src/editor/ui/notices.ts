@@ -33,15 +33,18 @@ export function dismissToast(id: number): void {
   useNotices.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other.id !== id) }));
 }
 
-export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> = {}): void {
+export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> = {}): number {
   const id = nextId++;
   useNotices.setState(({ toasts }) => ({
     toasts: [...toasts.filter((other) => other.message !== message), { id, message, ...options }].slice(-MAX_TOASTS),
   }));
   setTimeout(() => dismissToast(id), options.action || options.tone === 'danger' ? 10_000 : 4000);
+  return id;
 }
 
-export const toastError = (error: unknown): void => toast(messageOf(error), { tone: 'danger' });
+export function toastError(error: unknown): void {
+  toast(messageOf(error), { tone: 'danger' });
+}
 
 /** Tells a screen reader of a change that others can see. */
 export function announce(message: string): void {

@@ -1,13 +1,7 @@
 import type { ReactNode } from 'react';
-import { routesByAnswer } from '../../../workflow/kinds/ask-user-question.ts';
 import type { Branch } from '../../../workflow/kinds/branches.ts';
-import type { DataOf } from '../../../workflow/kinds/index.ts';
 import { newId } from '../../../workflow/names.ts';
-import { undo } from '../../store/document.ts';
-import { currentFlow } from '../../store/view.ts';
 import { Checkbox } from '../../ui/Field.tsx';
-import { counted } from '../../ui/format.ts';
-import { toast } from '../../ui/notices.ts';
 import { PortList } from '../fields/PortList.tsx';
 import { StepText } from '../fields/StepText.tsx';
 import type { FormProps } from './form.ts';
@@ -55,17 +49,6 @@ function DecisionForm({
 }
 
 export function AskUserForm({ node: { data }, set }: FormProps<'askUserQuestion'>): ReactNode {
-  function setStyle(patch: Partial<DataOf<'askUserQuestion'>>): void {
-    const before = currentFlow().connections.length;
-    set(patch, false);
-    const lost = before - currentFlow().connections.length;
-    const ports = routesByAnswer({ ...data, ...patch }) ? 'one port for each option' : 'a single port';
-    if (lost)
-      toast(`The question now has ${ports}; ${counted(lost, 'wire')} removed.`, {
-        action: { label: 'Undo', run: undo },
-      });
-  }
-
   return (
     <>
       <StepText
@@ -94,12 +77,12 @@ export function AskUserForm({ node: { data }, set }: FormProps<'askUserQuestion'
       <Checkbox
         label="Allow several answers"
         checked={Boolean(data.multiSelect)}
-        onChange={({ target }) => setStyle({ multiSelect: target.checked })}
+        onChange={({ target }) => set({ multiSelect: target.checked }, false)}
       />
       <Checkbox
         label="Let the agent suggest the options"
         checked={Boolean(data.useAiSuggestions)}
-        onChange={({ target }) => setStyle({ useAiSuggestions: target.checked })}
+        onChange={({ target }) => set({ useAiSuggestions: target.checked }, false)}
       />
     </>
   );

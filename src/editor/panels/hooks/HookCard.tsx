@@ -6,11 +6,10 @@ import { intentOf, type McpAction } from '../../../workflow/mcp/action.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { healthOf } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
-import { applyEdit, undo } from '../../store/document.ts';
+import { applyAndTell, applyEdit } from '../../store/document.ts';
 import { useProblems } from '../../store/problems.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
-import { toast } from '../../ui/notices.ts';
 import { distinctFindings, toneOf } from '../../ui/severity.ts';
 import styles from './Hooks.module.css';
 import { callTitle } from './triggers.ts';
@@ -32,8 +31,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
   const [isFiring, setFiring] = useState(false);
 
   function remove(): void {
-    if (applyEdit((workflow) => removeHook(workflow, id)))
-      toast(`Deleted the hook “${name}”`, { action: { label: 'Undo', run: undo } });
+    applyAndTell(`Deleted the hook “${name}”`, (workflow) => removeHook(workflow, id));
   }
 
   // At either end the button stays focusable, so that the keyboard keeps its place.

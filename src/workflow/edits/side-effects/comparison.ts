@@ -1,0 +1,45 @@
+import type { Flow, Workflow } from '../../document.ts';
+import { allFlows, findFlow, nodesById } from '../../flows.ts';
+import type { WorkflowNode } from '../../node.ts';
+import { excerpt } from '../../values.ts';
+
+export interface SideEffect {
+  /** Whole sentences, for people and agents alike. */
+  message: string;
+  /** The steps, hooks, wires or sub-flows that it is about. */
+  ids: string[];
+}
+
+export interface FlowPair {
+  /** For a new sub-flow this is the main flow, which its steps may have come from. */
+  was: Flow;
+  now: Flow;
+}
+
+export interface Comparison {
+  before: Workflow;
+  after: Workflow;
+  /** The main flow comes first. */
+  flows: FlowPair[];
+}
+
+export function comparisonOf(before: Workflow, after: Workflow): Comparison {
+  const flows = allFlows(after).map(({ flowId, flow }) => ({ was: findFlow(before, flowId) ?? before, now: flow }));
+  return { before, after, flows };
+}
+
+export const findNode = (flow: Flow, id: string | undefined): WorkflowNode | undefined =>
+  id === undefined ? undefined : nodesById(flow).get(id);
+
+const MAX_NAMED = 4;
+
+export const quoted = (name: string | undefined): string => `"${excerpt(name ?? '', 60)}"`;
+
+export function listed(items: string[]): string {
+  const named =
+    items.length > MAX_NAMED ? [...items.slice(0, MAX_NAMED - 1), `${items.length - MAX_NAMED + 1} more`] : items;
+  return named.length > 1 ? `${named.slice(0, -1).join(', ')} and ${named.at(-1)}` : named.join('');
+}
+
+export const namesOf = (items: { name: string }[]): string => listed(items.map(({ name }) => quoted(name)));
+export const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);

@@ -1,0 +1,18 @@
+import type { Workflow } from '../../document.ts';
+import { comparisonOf, type SideEffect } from './comparison.ts';
+import { changedReferences } from './references.ts';
+import { changedHooks, changedInheritance, changedSubFlows, changedWires } from './structure.ts';
+
+export type { SideEffect };
+
+const FINDERS = [changedHooks, changedWires, changedSubFlows, changedInheritance, changedReferences];
+
+/**
+ * What an edit dropped or rewrote besides what was asked. It is read from the two documents, so no edit can forget to
+ * tell: a change is a side effect when it follows from another, as a hook's removal does from its step's.
+ */
+export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
+  if (before === after) return [];
+  const comparison = comparisonOf(before, after);
+  return FINDERS.flatMap((find) => [...find(comparison)]);
+}

@@ -1,0 +1,83 @@
+import type { Flow, Workflow } from '../../document.ts';
+import { textsOfHook } from '../../hooks.ts';
+import { isStep, textsOf } from '../../node.ts';
+import { groupBy } from '../../values.ts';
+import { findVariables, type Variable } from '../../variables.ts';
+import { type Comparison, type FlowPair, findNode, idsOf, namesOf, type SideEffect } from './comparison.ts';
+
+/** A step or a hook, with its texts after the edit and, unless it is new, before it. */
+interface Holder {
+  id: string;
+  name: string;
+  texts: string[];
+  oldTexts: string[] | undefined;
+}
+
+/** What a variable stands for, as a key that a rename leaves alone. */
+type Meaning = (variable: Variable) => string | undefined;
+
+function meaningIn({ inputs = [] }: Workflow, flow: Flow): Meaning {
+  const steps = new Map(flow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
+  const inputNames = new Set(inputs.map(({ name }) => name));
+  return ({ scope, name }) => (scope === 'steps' ? steps.get(name) : inputNames.has(name) ? name : undefined);
+}
+
+/** Most edits are typing, and must not read every text of a large workflow. */
+function keepsNames({ before, after }: Comparison, { was, now }: FlowPair): boolean {
+  return (
+    before.inputs === after.inputs &&
+    was.nodes.length === now.nodes.length &&
+    was.nodes.every(({ id, name }, index) => now.nodes[index]?.id === id && now.nodes[index].name === name)
+  );
+}
+
+function holdersIn({ before, after }: Comparison, { was, now }: FlowPair): Holder[] {
+  const oldHooks = new Map(before.mcpHooks?.map((hook) => [hook.id, textsOfHook(hook)]));
+  const hooks = now === after ? (after.mcpHooks ?? []) : [];
+  return [
+    ...now.nodes.map((node) => {
+      const earlier = findNode(was, node.id);
+      const texts = textsOf(node);
+      return { id: node.id, name: node.name, texts, oldTexts: earlier === node ? texts : earlier && textsOf(earlier) };
+    }),
+    ...hooks.map((hook) => ({
+      id: hook.id,
+      name: hook.name,
+      texts: textsOfHook(hook),
+      oldTexts: oldHooks.get(hook.id),
+    })),
+  ];
+}
+
+const variablesIn = (texts: string[]): Variable[] =>
+  texts.flatMap(findVariables).filter(({ scope }) => scope !== 'free');
+
+/** For each variable that changed: how it was written, and what became of it. */
+function* changesIn({ texts, oldTexts }: Holder, meant: Meaning, means: Meaning): Iterable<[string, string]> {
+  const variables = variablesIn(texts);
+  const old = variablesIn(oldTexts ?? []);
+  for (const [index, variable] of variables.entries()) {
+    const earlier = old.length === variables.length ? old[index] : variable;
+    if (!oldTexts || !earlier) {
+      if (!means(variable)) yield [variable.raw, 'names nothing here'];
+    } else if (means(earlier) !== meant(earlier)) {
+      if (earlier.path !== variable.path) yield [earlier.raw, `is now ${variable.raw}`];
+      else if (!means(variable)) yield [variable.raw, 'names nothing now'];
+      else if (variable.scope === 'steps') yield [variable.raw, 'now means the step that took this name'];
+    }
+  }
+}
+
+export function* changedReferences(comparison: Comparison): Iterable<SideEffect> {
+  for (const pair of comparison.flows) {
+    if (keepsNames(comparison, pair)) continue;
+    const [meant, means] = [meaningIn(comparison.before, pair.was), meaningIn(comparison.after, pair.now)];
+    const changes = holdersIn(comparison, pair).flatMap((holder) =>
+      Array.from(changesIn(holder, meant, means), ([raw, outcome]) => ({ holder, words: `${raw} ${outcome}` })),
+    );
+    for (const [words, group] of groupBy(changes, (change) => change.words)) {
+      const holders = [...new Set(group.map(({ holder }) => holder))];
+      yield { message: `In ${namesOf(holders)}, ${words}.`, ids: idsOf(holders) };
+    }
+  }
+}

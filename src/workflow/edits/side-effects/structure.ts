@@ -1,0 +1,118 @@
+import type { Connection, Flow } from '../../document.ts';
+import { callersBySubFlow, groupOf, isDisabled, phaseOf } from '../../flows.ts';
+import type { McpHook } from '../../hooks.ts';
+import { isStep, portsOf, type WorkflowNode } from '../../node.ts';
+import { groupBy } from '../../values.ts';
+import { type Comparison, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
+
+const theHook = ({ required, name }: McpHook): string => `The ${required ? 'required ' : ''}hook ${quoted(name)}`;
+
+export function* changedHooks({ before, after }: Comparison): Iterable<SideEffect> {
+  if (before.nodes === after.nodes || !(before.mcpHooks?.length || after.mcpHooks?.length)) return;
+  const [was, now] = [before, after].map(({ mcpHooks = [] }) => new Map(mcpHooks.map((hook) => [hook.id, hook])));
+  const regrouped = after.nodes.filter((node) => {
+    const earlier = findNode(before, node.id);
+    return earlier && earlier.parentId !== node.parentId && isStep(node);
+  });
+  const joined = groupBy(regrouped, ({ parentId }) => parentId);
+  const left = groupBy(regrouped, ({ id }) => findNode(before, id)?.parentId);
+
+  for (const hook of before.mcpHooks ?? []) {
+    const step = findNode(before, hook.when.nodeId);
+    if (!step) continue;
+    const later = now?.get(hook.id);
+    const home = findNode(after, later?.when.nodeId);
+    const told = (words: string): SideEffect => ({ message: `${theHook(hook)} ${words}.`, ids: [hook.id] });
+    if (!findNode(after, step.id)) {
+      yield told(home ? `is now on ${quoted(home.name)}` : `was removed with ${quoted(step.name)}`);
+    } else if (home?.id === step.id) {
+      const [more, fewer] = [joined.get(step.id), left.get(step.id)];
+      if (more) yield told(`now covers ${namesOf(more)}`);
+      if (fewer) yield told(`no longer covers ${namesOf(fewer)}`);
+    }
+  }
+  for (const hook of after.mcpHooks ?? []) {
+    const step = findNode(after, hook.when.nodeId);
+    if (step && !was?.has(hook.id) && !findNode(before, step.id))
+      yield { message: `${theHook(hook)} was added with ${quoted(step.name)}.`, ids: [hook.id] };
+  }
+}
+
+const inWords = (flow: Flow, { from, to }: Connection): string =>
+  `from ${quoted(findNode(flow, from)?.name)} to ${quoted(findNode(flow, to)?.name)}`;
+
+const hasPort = (flow: Flow, { from, fromPort }: Connection): boolean => {
+  const node = findNode(flow, from);
+  return node !== undefined && portsOf(node).some(({ id }) => id === fromPort);
+};
+
+export function* changedWires({ before, after, flows }: Comparison): Iterable<SideEffect> {
+  const newFlows = flows.filter(({ was, now }) => was === before && now !== after).map(({ now }) => now);
+  for (const { was, now } of flows) {
+    if (was.connections === now.connections || newFlows.includes(now)) continue;
+    const wires = [now, ...(now === after ? newFlows : [])].flatMap(({ connections }) => connections);
+    const byId = new Map(wires.map((wire) => [wire.id, wire]));
+    const oldIds = new Set(idsOf(was.connections));
+    const newBounds = groupBy(
+      wires.filter(({ id }) => !oldIds.has(id)),
+      ({ maxIterations }) => maxIterations,
+    );
+    for (const wire of was.connections) {
+      const later = byId.get(wire.id);
+      if (later === wire) continue;
+      const told = (message: string): SideEffect => ({ message, ids: [wire.id] });
+      const keepsEnds = findNode(now, wire.from) && findNode(now, wire.to);
+      if (keepsEnds && hasPort(was, wire) && !hasPort(now, wire)) {
+        const outcome = later ? 'now leaves by another port' : 'was removed with its port';
+        yield told(`The wire ${inWords(was, wire)} ${outcome}.`);
+      } else if (wire.maxIterations !== undefined && !keepsEnds) {
+        const limit = `The limit of ${wire.maxIterations} on the wire ${inWords(was, wire)}`;
+        if (later?.maxIterations !== wire.maxIterations) yield told(`${limit} was removed.`);
+        else if (newBounds.has(wire.maxIterations)) yield told(`${limit} is now on several wires, each counted apart.`);
+      }
+    }
+  }
+}
+
+export function* changedSubFlows({ before, after }: Comparison): Iterable<SideEffect> {
+  if (!before.subAgentFlows?.length) return;
+  const [was, now] = [callersBySubFlow(before), callersBySubFlow(after)];
+  const remaining = new Set(idsOf(after.subAgentFlows ?? []));
+  for (const { id, name } of before.subAgentFlows) {
+    const callers = now.get(id) ?? [];
+    const told = (words: string): SideEffect => ({ message: `The sub-flow ${quoted(name)} ${words}.`, ids: [id] });
+    if (callers.length === 0 && was.has(id)) {
+      yield told(remaining.has(id) ? 'is kept, but no step runs it now' : 'was removed with the step that ran it');
+    } else if (callers.length > Math.max(1, was.get(id)?.length ?? 0)) {
+      yield told(`is shared by ${namesOf(callers)}, so a change to it reaches each`);
+    }
+  }
+}
+
+/** A group hands its phase, and being disabled, to its members. */
+export function* changedInheritance({ flows }: Comparison): Iterable<SideEffect> {
+  for (const { was, now } of flows) {
+    if (was.nodes === now.nodes) continue;
+    const changes = now.nodes.flatMap((node) => {
+      const earlier = findNode(was, node.id);
+      if (!earlier || earlier.parentId === node.parentId || !isStep(node)) return [];
+      return inheritedChanges(was, earlier, now, node).map((words) => ({ node, words }));
+    });
+    for (const [words, group] of groupBy(changes, (change) => change.words)) {
+      const nodes = group.map(({ node }) => node);
+      yield { message: `${namesOf(nodes)} ${nodes.length > 1 ? 'are' : 'is'} ${words}.`, ids: idsOf(nodes) };
+    }
+  }
+}
+
+function inheritedChanges(was: Flow, earlier: WorkflowNode, now: Flow, node: WorkflowNode): string[] {
+  const [oldPhase, phase] = [phaseOf(was, earlier), phaseOf(now, node)];
+  const changes: string[] = [];
+  if (phase && phase !== oldPhase) changes.push(`now in the phase ${quoted(phase)}`);
+  if (!phase && oldPhase) changes.push(`no longer in the phase ${quoted(oldPhase)}`);
+  if (isDisabled(was, earlier) !== isDisabled(now, node))
+    changes.push(
+      isDisabled(now, node) ? `now disabled, with ${quoted(groupOf(now, node)?.name)}` : 'no longer disabled',
+    );
+  return changes;
+}
