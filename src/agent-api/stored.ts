@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { stamped } from '../operations/workflows.ts';
 import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { saveWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { stamped } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { notAmong } from './lookup.ts';

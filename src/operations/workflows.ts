@@ -11,6 +11,7 @@ import {
   saveWorkflow,
 } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { stamped } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import { newId } from '../workflow/names.ts';
@@ -24,9 +25,6 @@ export interface SaveRequest {
 }
 
 export type ImportedWorkflow = ReadResult & CreatedWorkflow;
-
-/** Marks a workflow as changed just now. */
-export const stamped = (workflow: Workflow): Workflow => ({ ...workflow, updatedAt: new Date().toISOString() });
 
 export async function saveDocument(
   root: string,

@@ -1,12 +1,11 @@
-import { randomBytes } from 'node:crypto';
-import { type Context, Hono } from 'hono';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import type { Failure } from './contract.ts';
-import { requireToken, sameOriginOnly } from './guards.ts';
 import { type AnyRoute, respond, type ServerContext } from './route.ts';
 import { exportRoutes } from './routes/exports.ts';
 import { runRoutes } from './routes/runs.ts';
@@ -88,4 +87,30 @@ function replyWithFailure(error: Error, c: Context): Response {
   console.error(error);
   const message = `Runsheet hit an unexpected error (${error.message}). The terminal has the details.`;
   return c.json<Failure>({ kind: 'internal', message }, 500);
+}
+
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+
+const refusal = (message: string): Failure => ({ kind: 'refused', message });
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+
+/** Stops DNS rebinding (Host) and requests made by other sites' pages (Origin). */
+const sameOriginOnly: MiddlewareHandler = async (c, next) => {
+  const host = c.req.header('host') ?? '';
+  const origin = c.req.header('origin');
+  if (!LOOPBACK_HOST.test(host) || (origin !== undefined && origin !== `http://${host}`)) {
+    return c.json(refusal('Runsheet answers only its own page. Open the URL that it printed.'), 403);
+  }
+  return next();
+};
+
+function requireToken(token: string): MiddlewareHandler {
+  const expected = digest(`Bearer ${token}`);
+  return async (c, next) => {
+    if (timingSafeEqual(digest(c.req.header('authorization') ?? ''), expected)) return next();
+    return c.json(
+      refusal('This page has no valid token. Open the full URL that Runsheet printed in the terminal.'),
+      401,
+    );
+  };
 }

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { injectPolicy } from '../../operations/inject.ts';
-import { stamped } from '../../operations/workflows.ts';
 import type { Injection } from '../../policy/inject.ts';
 import { isDropped, type Review, type ReviewedPluginHook } from '../../policy/review.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { type EditableFile, openForEditing } from '../../project/workflows/edit.ts';
+import { stamped } from '../../workflow/edits/flow.ts';
 import { pluginHookKey } from '../../workflow/plugin-hook.ts';
 import { hasErrors, printedProblem } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';

@@ -1,5 +1,6 @@
 import type { StoredWorkflow } from '../../server/contract.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
+import { stamped } from '../../workflow/edits/flow.ts';
 import { newId, toName } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
@@ -9,7 +10,7 @@ import { flush, inTurn } from './autosave.ts';
 import { type Draft, dropDraft, keepDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
 import { refreshOffer, saveAsNewFile, takeFromDisk } from './reconcile.ts';
-import { stamped, updateSession } from './session.ts';
+import { updateSession } from './session.ts';
 
 /** Carries out the user's answer, then saves whatever that has made savable. */
 function settle(choice: () => unknown): Promise<void> {

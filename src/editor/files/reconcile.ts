@@ -1,20 +1,13 @@
 import type { Input, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
+import { stamped } from '../../workflow/edits/flow.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
 import { currentWorkflow, replaceDocument, useDocument } from '../store/document.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { draftsOf, dropDraft } from './drafts.ts';
-import {
-  currentSession,
-  hasUnsavedEdits,
-  reportOf,
-  type Session,
-  sameContent,
-  stamped,
-  updateSession,
-} from './session.ts';
+import { currentSession, hasUnsavedEdits, reportOf, type Session, sameContent, updateSession } from './session.ts';
 
 const kindOf = (error: unknown): BackendError['kind'] | undefined =>
   error instanceof BackendError ? error.kind : undefined;

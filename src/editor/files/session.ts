@@ -66,8 +66,6 @@ export function reportOf({
   return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions };
 }
 
-export const stamped = (workflow: Workflow): Workflow => ({ ...workflow, updatedAt: new Date().toISOString() });
-
 export function sameContent(a: Workflow, b: Workflow): boolean {
   return JSON.stringify({ ...a, updatedAt: undefined }) === JSON.stringify({ ...b, updatedAt: undefined });
 }

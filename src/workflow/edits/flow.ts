@@ -52,3 +52,6 @@ export function addInput(workflow: Workflow, wanted: string): Workflow {
   const name = nameClaimer(inputs.map((input) => input.name))(wanted);
   return { ...workflow, inputs: [...inputs, { name, required: true }] };
 }
+
+/** Marks a workflow as changed just now. */
+export const stamped = (workflow: Workflow): Workflow => ({ ...workflow, updatedAt: new Date().toISOString() });
