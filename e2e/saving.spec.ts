@@ -243,6 +243,6 @@ test('an older file is edited as a copy', async ({ page, project }) => {
 
   await move(page);
   await expect(page).toHaveURL(/\.runsheet\/workflows\/sample\.json$/);
-  expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.3.0', unknown: { kept: true } });
+  expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.4.0', unknown: { kept: true } });
   expect(project.read('.vscode/workflows/sample.json')).toBe(original);
 });

@@ -10,6 +10,7 @@ export interface Shape {
   required?: string[];
   properties?: Record<string, Shape>;
   items?: Shape;
+  anyOf?: Shape[];
 }
 
 /** Left empty here without a word: the passes that give them a value report it. */
@@ -22,7 +23,15 @@ export type Coerce = (owner: Fields, key: string, shape: Shape, log: Log) => voi
  * Brings an object's known fields into their shape, in place. What is missing is filled in.
  * Without `coerce`, a value of the wrong type stays, for the schema to refuse.
  */
-export function conform(owner: Fields, { properties = {}, required }: Shape, log: Log, coerce?: Coerce): void {
+export function conform(
+  owner: Fields,
+  { properties = {}, required = [], anyOf }: Shape,
+  log: Log,
+  coerce?: Coerce,
+): void {
+  // Where one of several fields will do and none is there, the first is filled in.
+  const hasOne = anyOf?.some((one) => one.required?.every((key) => owner[key] != null));
+  const needed = hasOne === false ? [...required, ...(anyOf?.[0]?.required ?? [])] : required;
   for (const key in properties) {
     const shape = properties[key] as Shape;
     if (owner[key] === null && !fits(null, shape)) {
@@ -31,7 +40,7 @@ export function conform(owner: Fields, { properties = {}, required }: Shape, log
     }
     if (owner[key] !== undefined && !fits(owner[key], shape)) coerce?.(owner, key, shape, log);
     const value = owner[key];
-    if (value === undefined && required?.includes(key)) fill(owner, key, shape, log);
+    if (value === undefined && needed.includes(key)) fill(owner, key, shape, log);
     if (shape.properties && isRecord(value)) conform(value, shape, log, coerce);
     if (!shape.items?.properties) continue;
     for (const item of recordsIn(owner, key, log, coerce)) conform(item, shape.items, log, coerce);

@@ -1,3 +1,4 @@
+import { SCHEMA_VERSION } from '../workflow/document.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 
 /** One change that reading made to a file. */
@@ -122,3 +123,16 @@ export function setAside(owner: Fields, field: string, value: unknown): void {
   list.push({ field, value });
   owner.originalValues = list;
 }
+
+/** For `migrate`: a field that bore one of a later format's names keeps its value, and gains no meaning. */
+export const vacating =
+  (log: Log) =>
+  (owner: Fields, field: string): void => {
+    const what = field === 'type' ? `The kind ${quoted(owner.type)}` : `"${field}"`;
+    setAside(owner, field, owner[field]);
+    delete owner[field];
+    ('data' in owner ? log.on(owner) : log).note(
+      'VALUE_SET_ASIDE',
+      `${what} meant nothing in this file's format, and is kept in "originalValues". If it is meant as in format ${SCHEMA_VERSION}, set "schemaVersion" to that in the original file.`,
+    );
+  };

@@ -1,6 +1,5 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { migrate } from '../workflow/migrations.ts';
 import { newId } from '../workflow/names.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 
@@ -33,7 +32,6 @@ const FILES = import.meta.glob<string>('../../public/templates/*.json', {
 export function listTemplates(): Template[] {
   const templates = Object.values(FILES).map((text): Template => {
     const { template, ...workflow }: { template: TemplateHeader } = JSON.parse(text);
-    migrate(workflow);
     assertWorkflow(workflow);
     return { ...template, id: workflow.id, workflow };
   });

@@ -2,20 +2,22 @@ import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { McpHookSchema, RequiredCheckSchema } from './hooks.ts';
 import { NodeSchema, type WorkflowNode } from './node.ts';
-import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
+import { JsonObject, OptionalFlag, OptionalText, OptionalTextList } from './schema-parts.ts';
 
-export const SCHEMA_VERSION = '1.3.0';
+export const SCHEMA_VERSION = '1.4.0';
 
 const Connection = Type.Object({
   id: Type.String(),
   from: Type.String(),
   to: Type.String(),
-  /** `output`, or the id of an option or a branch. */
+  /** `output`, `failure`, `each`, `done`, or the id of an option or a branch. */
   fromPort: Type.String(),
   toPort: Type.String(),
   condition: OptionalText,
   /** On a wire that loops back: how many times it may be followed. */
   maxIterations: Type.Optional(Type.Integer({ minimum: 1 })),
+  /** Taken only in place of a bounded wire from the same port, once that is spent. */
+  whenExhausted: OptionalFlag,
 });
 
 const flowFields = {
@@ -32,6 +34,15 @@ const Input = Type.Object({
   required: OptionalFlag,
 });
 
+/** A file that ships with the export. */
+const Attachment = Type.Object({
+  name: Type.String(),
+  /** From the project's root. */
+  path: Type.String(),
+  /** Its path beside the exported skill. Default: the file's own name. */
+  as: OptionalText,
+});
+
 const SlashCommandOptions = Type.Object({
   /** Here and in `context`, `default` means unset. */
   model: OptionalText,
@@ -42,6 +53,10 @@ const SlashCommandOptions = Type.Object({
   disableModelInvocation: OptionalFlag,
   /** Claude Code shell hooks. They are exported only once the user trusts them. */
   hooks: Type.Optional(JsonObject),
+  /** Further frontmatter keys, exported as they are. */
+  frontmatter: Type.Optional(JsonObject),
+  /** Claude Code fills in `$1` and its own `CLAUDE_` variables in prompts and instructions, as in a hand-written skill. */
+  keepSubstitutions: OptionalFlag,
 });
 
 /** No object is closed: a field that we do not know stays where it is. */
@@ -54,6 +69,11 @@ export const WorkflowSchema = Type.Object(
     /** The author's own number. */
     version: Type.String(),
     inputs: Type.Optional(Type.Array(Input)),
+    /** Holds for every step, and for each agent that the workflow defines. */
+    instructions: OptionalText,
+    attachments: Type.Optional(Type.Array(Attachment)),
+    /** Free variables of an older file that would now read as something else: a file, or text after a `$`. */
+    freeVariables: OptionalTextList,
     slashCommandOptions: Type.Optional(SlashCommandOptions),
     /** Report steps to Runsheet even when there are no hooks. */
     tracking: OptionalFlag,
@@ -75,6 +95,7 @@ export type Workflow = Static<typeof WorkflowSchema>;
 export type SubFlow = Static<typeof SubFlow>;
 export type Connection = Static<typeof Connection>;
 export type WorkflowInput = Static<typeof Input>;
+export type Attachment = Static<typeof Attachment>;
 export type Flow = Pick<Workflow, 'nodes' | 'connections'>;
 
 /** A sub-flow's id; `undefined` is the main flow. */

@@ -1,8 +1,10 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/action.ts';
-import { isEnd, isStart, type WorkflowNode } from './node.ts';
+import { commandOf, isEnd, isStart, type WorkflowNode } from './node.ts';
+import { mapRuleText, RuleSchema } from './rules.ts';
 import { Choice, OptionalText, OptionalTextList } from './schema-parts.ts';
+import type { MapText } from './values.ts';
 
 export const HOOK_EVENTS = [
   'workflowStart',
@@ -24,6 +26,8 @@ export const McpHookSchema = Type.Object({
   when: Type.Object({ event: Choice(HOOK_EVENTS), nodeId: OptionalText, tool: OptionalText }),
   action: McpActionSchema,
   required: Type.Boolean(),
+  /** A detailed hook passes only if this holds. `{{result}}` and its fields are what the tool returned. */
+  expect: Type.Optional(RuleSchema),
   reason: OptionalText,
   timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),
   origin: Type.Optional(Type.Object({ plugin: Type.String(), hook: Type.String(), policy: OptionalText })),
@@ -83,8 +87,17 @@ export const enabledHooks = ({ mcpHooks = [] }: { mcpHooks?: McpHook[] }): McpHo
   mcpHooks.filter(({ enabled }) => enabled);
 
 /** Whether its Claude Code export reports to Runsheet. */
-export const isTracked = (workflow: { tracking?: boolean; mcpHooks?: McpHook[] }): boolean =>
-  Boolean(workflow.tracking) || enabledHooks(workflow).length > 0;
+export const isTracked = (workflow: { tracking?: boolean; mcpHooks?: McpHook[]; nodes: WorkflowNode[] }): boolean =>
+  Boolean(workflow.tracking) || enabledHooks(workflow).length > 0 || requiredCommands(workflow).length > 0;
+
+/** The steps of a flow whose command must pass. */
+export const requiredCommands = (flow: { nodes: WorkflowNode[] }): WorkflowNode[] =>
+  flow.nodes.filter(
+    (node) =>
+      commandOf(node)?.required &&
+      !node.disabled &&
+      !flow.nodes.some(({ id, disabled }) => disabled && id === node.parentId),
+  );
 
 /** Runsheet makes a detailed hook's call itself. Any other is the agent's, under the agent's own permissions. */
 export const isCalledByRunsheet = ({ action }: McpHook): boolean => action.mode === 'detailed';
@@ -105,10 +118,16 @@ export function callOf(action: McpAction): HookCall {
     : { ...call, intent: intentOf(action) ?? '' };
 }
 
+export function mapHookText(hook: McpHook, change: MapText, inactive = false): McpHook {
+  const action = mapActionText(hook.action, change, inactive);
+  const expect = hook.expect && mapRuleText(hook.expect, change);
+  return action === hook.action && expect === hook.expect ? hook : { ...hook, action, ...(expect && { expect }) };
+}
+
 /** Every text of the hook that may hold variables. */
-export function textsOfHook({ action }: McpHook): string[] {
+export function textsOfHook(hook: McpHook): string[] {
   const texts: string[] = [];
-  mapActionText(action, (text) => {
+  mapHookText(hook, (text) => {
     texts.push(text);
     return text;
   });

@@ -1,5 +1,6 @@
 import { SCHEMA_VERSION } from './document.ts';
 import { UserError } from './errors.ts';
+import { type SetAside, to140 } from './migration-1.4.0.ts';
 
 /** Runsheet's first format. Anything lower was written by CC Workflow Studio. */
 export const FIRST_VERSION = '1.3.0';
@@ -11,7 +12,7 @@ export interface Migration {
   from: string;
   to: string;
   /** Rewrites the document in place, with its meaning kept. A format that only adds optional fields needs none. */
-  up?(document: Document): void;
+  up?(document: Document, setAside: SetAside): void;
 }
 
 /** Below zero if `a` is the earlier of two versions such as `1.3.0`, and above it if `a` is the later. */
@@ -22,14 +23,17 @@ export function compareVersions(a: string, b: string): number {
 }
 
 /** Throws unless the migrations lead, one after the other, from the first format to `current`. */
-export function defineMigrations(current: string, migrations: Migration[]): (document: Document) => void {
+export function defineMigrations(
+  current: string,
+  migrations: Migration[],
+): (document: Document, setAside: SetAside) => void {
   const versions = [FIRST_VERSION, ...migrations.map(({ to }) => to)];
   for (const [index, { from, to }] of migrations.entries()) {
     if (from !== versions[index]) throw new Error(`No migration leads on from format ${versions[index]}.`);
     if (compareVersions(from, to) >= 0) throw new Error(`The migration from ${from} to ${to} does not lead upwards.`);
   }
   if (versions.at(-1) !== current) throw new Error(`The migrations end at ${versions.at(-1)}, not at ${current}.`);
-  return (document) => {
+  return (document, setAside) => {
     const start = versions.indexOf(String(document.schemaVersion));
     if (start < 0) {
       const known = versions.join(', ');
@@ -38,10 +42,10 @@ export function defineMigrations(current: string, migrations: Migration[]): (doc
         `There is no format ${document.schemaVersion}. Set "schemaVersion" to one of ${known}.`,
       );
     }
-    for (const { up } of migrations.slice(start)) up?.(document);
+    for (const { up } of migrations.slice(start)) up?.(document, setAside);
     document.schemaVersion = current;
   };
 }
 
 /** Brings a document in any of Runsheet's formats to the current one, in place. Each new format adds one entry. */
-export const migrate = defineMigrations(SCHEMA_VERSION, []);
+export const migrate = defineMigrations(SCHEMA_VERSION, [{ from: '1.3.0', to: '1.4.0', up: to140 }]);

@@ -1,9 +1,10 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { type DataOf, isKindName, KIND_NAMES, KINDS, type KindName } from './kinds/index.ts';
-import { type Choice, type Kind, ONE_OUTPUT, type Port } from './kinds/kind.ts';
+import { type Choice, type Command, FAILURE, type Kind, type Loop, ONE_OUTPUT, type Port } from './kinds/kind.ts';
 import type { McpAction } from './mcp/action.ts';
 import { finding } from './problem.ts';
+import { type Output, OutputSchema, type ResultField } from './results.ts';
 import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
 import type { MapText } from './values.ts';
 
@@ -17,6 +18,10 @@ const envelope = {
   style: Type.Optional(Type.Object({ width: Type.Optional(Type.Number()), height: Type.Optional(Type.Number()) })),
   phase: OptionalText,
   disabled: OptionalFlag,
+  /** On a step that does work: its result is an object with these fields. */
+  outputs: Type.Optional(Type.Array(OutputSchema)),
+  /** Adds the port `failure`. */
+  onFailure: OptionalFlag,
 };
 
 const EnvelopeSchema = Type.Object(envelope);
@@ -70,6 +75,16 @@ export const asksUser = (node: WorkflowNode): boolean => kindOf(node).asksUser =
 export const startsAgent = (node: WorkflowNode): boolean => kindOf(node).startsAgent === true;
 export const choicesOf = (node: WorkflowNode): Choice[] => kindOf(node).choices?.(node.data) ?? [];
 export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
+export const doesWork = (node: WorkflowNode): boolean => kindOf(node).doesWork === true;
+export const commandOf = (node: WorkflowNode): Command | undefined => kindOf(node).command?.(node.data);
+export const loopOf = (node: WorkflowNode): Loop | undefined => kindOf(node).loop?.(node.data);
+/** Whether `onFailure` means anything on it. */
+export const canFail = (node: WorkflowNode): boolean => doesWork(node) || loopOf(node) !== undefined;
+export const outputsOf = (node: WorkflowNode): Output[] => (doesWork(node) && node.outputs) || [];
+export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
+  ...outputsOf(node),
+  ...(kindOf(node).resultFields ?? []),
+];
 export const subFlowIdOf = (node: WorkflowNode): string | undefined => kindOf(node).subFlowId?.(node.data);
 export const subjectOf = (node: WorkflowNode): string | undefined => kindOf(node).subject?.(node.data);
 export const declaredVariablesOf = (node: WorkflowNode): Record<string, unknown> =>
@@ -83,10 +98,13 @@ export const holdsAction = (node: WorkflowNode | undefined): node is ActionNode 
 
 export function portsOf(node: WorkflowNode): Port[] {
   const { ports, role } = kindOf(node);
-  return ports?.(node.data) ?? (role === 'start' || role === 'step' ? ONE_OUTPUT : []);
+  const own = ports?.(node.data) ?? (role === 'start' || role === 'step' ? ONE_OUTPUT : []);
+  if (!node.onFailure || !canFail(node) || own.some(isFailure)) return own;
+  return [...own.map((port) => ({ label: 'Done', ...port })), FAILURE];
 }
 
 export const isChoice = ({ role }: Pick<Port, 'role'>): boolean => role === 'choice';
+export const isFailure = ({ role }: Pick<Port, 'role'>): boolean => role === 'failure';
 
 /** Whether somebody has to choose the port by which a run leaves the step. */
 export const isDecision = (node: WorkflowNode): boolean => portsOf(node).some(isChoice);

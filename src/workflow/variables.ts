@@ -1,32 +1,61 @@
 export interface Variable {
   /** As written, braces included. */
   raw: string;
-  /** Between the braces, trimmed: `inputs.city`. */
+  /** Between the braces, trimmed and without a `?`: `steps.plan.files`. */
   path: string;
-  /** `free` is anything else: an older file's `{{name}}`, or a hook's `{{git.branch}}`. */
-  scope: 'inputs' | 'steps' | 'free';
-  /** The path without its scope. */
+  /** `free` is anything else: an older file's `{{name}}`, or a hook's `{{git.branch}}` and `{{result}}`. */
+  scope: 'inputs' | 'steps' | 'files' | 'free';
+  /** Of the input, step or file. For a free variable, the whole path. */
   name: string;
+  /** What follows a step's name: `files`, `exitCode`, `item.path`. */
+  field?: string;
+  /** Written `{{steps.NAME?}}`: it is empty where it has no value. */
+  optional: boolean;
+  /** It follows a `$`, as the expressions of CI files do. See `withForeignAsText`. */
+  afterDollar: boolean;
 }
 
-// `${{ x }}` is GitHub Actions and `{{a: 1}}` is JSX; prompts quote both, and neither is ours.
-const VARIABLE = /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})\}\}/gu;
+/** `{{literal:name}}` is the text `{{name}}`. A backslash would take the variable out of `C:\out\{{inputs.name}}`. */
+const LITERAL = '{{literal:';
 
-function toVariable(raw: string, inner: string): Variable {
+// `${{ x }}` is GitHub Actions and `{{a: 1}}` is JSX; prompts quote both, and neither is ours.
+const VARIABLE =
+  /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})((?<=\{\{ {0,4}(?:inputs|steps)\.[^{}]+)\? {0,4})?\}\}/gu;
+
+function toVariable(raw: string, inner: string, mark: string | undefined, afterDollar: boolean): Variable {
   const path = inner.trim();
-  const scope = path.startsWith('inputs.') ? 'inputs' : path.startsWith('steps.') ? 'steps' : 'free';
-  return { raw, path, scope, name: scope === 'free' ? path : path.slice(scope.length + 1) };
+  const [head, ...rest] = path.split('.');
+  const scope = rest.length > 0 && (head === 'inputs' || head === 'steps' || head === 'files') ? head : 'free';
+  const field = scope === 'steps' && rest.length > 1 ? rest.splice(1).join('.') : undefined;
+  const name = scope === 'free' ? path : rest.join('.');
+  return { raw, path, scope, name, field, optional: mark !== undefined, afterDollar };
 }
 
 export function findVariables(text: string): Variable[] {
   if (!text.includes('{{')) return [];
-  return Array.from(text.matchAll(VARIABLE), ([raw, inner = '']) => toVariable(raw, inner));
+  return Array.from(text.matchAll(VARIABLE), ({ 0: raw, 1: inner = '', 2: mark, index }) =>
+    toVariable(raw, inner, mark, text[index - 1] === '$'),
+  );
 }
 
+/** For edits: the result is still the author's text. To give variables their values, use `fillVariables`. */
 export function replaceVariables(text: string, replace: (variable: Variable) => string): string {
   if (!text.includes('{{')) return text;
-  return text.replace(VARIABLE, (raw, inner: string) => replace(toVariable(raw, inner)));
+  return text.replace(VARIABLE, (raw, inner: string, mark: string | undefined, index: number) =>
+    replace(toVariable(raw, inner, mark, text[index - 1] === '$')),
+  );
 }
+
+/** The text as it is meant: variables have their values, which are not read again, and literal braces are plain. */
+export function fillVariables(text: string, lookup: (variable: Variable) => string): string {
+  return text
+    .split(LITERAL)
+    .map((part) => replaceVariables(part, lookup))
+    .join('{{');
+}
+
+/** How to write `{{…}}` so that it is text. */
+export const asLiteral = (raw: string): string => LITERAL + raw.slice(2);
 
 /** The variable that is the whole of `value`. Such a field takes the variable's own type. */
 export function wholeVariable(value: unknown): Variable | undefined {
@@ -39,6 +68,15 @@ export function brokenVariable(text: string): string | undefined {
   return /(?<!\$)\{\{ {0,4}(?:inputs|steps)\.[^\s{}]{0,60}\}{0,2}/.exec(withoutVariables)?.[0];
 }
 
+/** The same use of another value: it stays optional if it was. */
+export const withPath = ({ optional }: Pick<Variable, 'optional'>, path: string): string =>
+  `{{${path}${optional ? '?' : ''}}}`;
+
+/** Also follows into fields: renaming `steps.a` changes `{{steps.a.files}}`. */
 export function renameVariable(text: string, fromPath: string, toPath: string): string {
-  return replaceVariables(text, ({ path, raw }) => (path === fromPath ? `{{${toPath}}}` : raw));
+  return replaceVariables(text, (variable) => {
+    const { path, raw, scope } = variable;
+    const matches = path === fromPath || (scope === 'steps' && path.startsWith(`${fromPath}.`));
+    return matches ? withPath(variable, toPath + path.slice(fromPath.length)) : raw;
+  });
 }

@@ -9,11 +9,13 @@ import {
   MessageSquareText,
   Play,
   Plug,
+  Repeat,
   Route,
   Sparkles,
   Split,
   SquareTerminal,
   StickyNote,
+  Terminal,
   Workflow,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
@@ -43,12 +45,14 @@ interface Entry<Name extends KindName> extends Look {
 export const ENTRIES: { [Name in KindName]: Entry<Name> } = {
   prompt: { section: 'Work', icon: MessageSquareText, hue: '--hue-blue', Form: PromptForm },
   mcp: { section: 'Work', icon: Plug, hue: '--hue-teal', Form: McpForm },
+  shell: { section: 'Work', icon: Terminal, hue: '--hue-green' },
   subAgent: { section: 'Work', icon: Bot, hue: '--hue-violet', Form: SubAgentForm },
   skill: { section: 'Work', icon: Sparkles, hue: '--hue-pink', Form: SkillForm },
   subAgentFlow: { section: 'Work', icon: Workflow, hue: '--hue-violet', Form: SubFlowForm },
   codex: { section: 'Work', icon: SquareTerminal, hue: '--hue-slate', Form: CodexForm },
   ifElse: { section: 'Flow', icon: Split, hue: '--hue-amber', Form: IfElseForm },
   switch: { section: 'Flow', icon: Route, hue: '--hue-amber', Form: SwitchForm },
+  forEach: { section: 'Flow', icon: Repeat, hue: '--hue-amber' },
   askUserQuestion: { section: 'Flow', icon: MessageCircleQuestion, hue: '--hue-orange', Form: AskUserForm },
   branchSession: { section: 'Flow', icon: GitBranch, hue: '--hue-orange', Form: BranchSessionForm },
   start: { section: 'Flow', icon: Play, hue: '--hue-green', Form: StartForm },

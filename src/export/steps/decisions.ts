@@ -13,7 +13,7 @@ function decision(subject: string | undefined, cases: Branch[], fallback: Branch
   const choices = cases.map(({ id, label, condition }): Choice => ({ when: labelled(label, condition), port: id }));
   if (fallback) {
     const label = /^(?:otherwise|default|else)$/i.test(fallback.label) ? '' : fallback.label;
-    const detail = isBlank(label + fallback.condition) ? [] : [', ', ...labelled(label, fallback.condition)];
+    const detail = isBlank(label + (fallback.condition ?? '')) ? [] : [', ', ...labelled(label, fallback.condition)];
     choices.push({ when: ['Otherwise', ...detail], port: fallback.id });
   } else {
     choices.push({ when: ['None of these'], instead: 'ask the user which to take' });

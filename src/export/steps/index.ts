@@ -19,6 +19,10 @@ const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
   end,
   prompt: ({ data }) => ({ body: authorPrompt(data.prompt) }),
   mcp,
+  shell: ({ data }) => ({
+    body: [paragraph('Run exactly this:'), { type: 'fence', language: 'sh', text: data.command }],
+  }),
+  forEach: ({ data }) => ({ body: [paragraph('Repeat for each of:'), ...authorPrompt(data.items)] }),
   subAgent,
   skill,
   subAgentFlow,

@@ -46,7 +46,7 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
     stepOf: ({ scope, name }) => (scope === 'steps' ? steps.get(name) : undefined),
     checkKnown({ scope, name, raw }) {
       const known = scope === 'inputs' ? inputs : steps;
-      if (scope === 'free' || known.has(name)) return undefined;
+      if (scope === 'free' || scope === 'files' || known.has(name)) return undefined;
       const meant = suggestions++ < MAX_SUGGESTIONS ? closestName(name, known.keys()) : undefined;
       return finding('VARIABLE_UNKNOWN', { raw, scope, name, meant });
     },

@@ -9,6 +9,7 @@ export const branchSession = defineKind(schema, {
   title: 'Side session',
   summary: 'Pauses while the user works in a branched session',
   role: 'step',
+  doesWork: true,
   asksUser: true,
   defaults: () => ({ workDescription: '', outputPorts: 1 }),
   gist: (data) => data.workDescription,

@@ -2,16 +2,22 @@ import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { newId } from '../names.ts';
 import { type Finding, finding } from '../problem.ts';
+import { mapRuleText, RuleSchema, ruleInWords } from '../rules.ts';
 import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
 import { type Choice, defineKind, type Port } from './kind.ts';
 
-const Branch = Type.Object({
-  id: Type.String(),
-  label: Type.String(),
-  condition: Type.String(),
-  isDefault: OptionalFlag,
-});
+const Branch = Type.Object(
+  {
+    id: Type.String(),
+    label: Type.String(),
+    condition: OptionalText,
+    /** Decides in place of `condition`. */
+    rule: Type.Optional(RuleSchema),
+    isDefault: OptionalFlag,
+  },
+  { anyOf: [{ required: ['condition'] }, { required: ['rule'] }] },
+);
 
 /** The data of an if/else and of a switch. */
 const Decision = Type.Object({
@@ -28,21 +34,28 @@ export function choicePorts(items: Choice[]): Port[] {
   return items.map(({ id, label }, index) => ({ id, role: 'choice', label: label.trim() || `Choice ${index + 1}` }));
 }
 
+function mapBranchText(branch: Branch, change: MapText, inactive: boolean): Branch {
+  const worded = branch.rule && !inactive ? branch : mapFields(branch, ['condition'], change);
+  const rule = branch.rule && mapRuleText(branch.rule, change);
+  return rule === branch.rule ? worded : { ...worded, rule };
+}
+
 const decisionBehaviour = {
   role: 'step',
   ports: (data: Decision): Port[] => choicePorts(data.branches),
   choices: (data: Decision): Choice[] => data.branches,
   subject: (data: Decision): string | undefined => data.evaluationTarget,
-  gist: (data: Decision): string | undefined => data.evaluationTarget || data.branches[0]?.condition,
-  mapText(data: Decision, change: MapText): Decision {
-    const branches = mapKeeping(data.branches, (branch) => mapFields(branch, ['condition'], change));
+  gist: ({ evaluationTarget, branches: [first] }: Decision): string | undefined =>
+    first?.rule ? ruleInWords(first.rule) : evaluationTarget || first?.condition,
+  mapText(data: Decision, change: MapText, inactive: boolean): Decision {
+    const branches = mapKeeping(data.branches, (branch) => mapBranchText(branch, change, inactive));
     return mapFields(branches === data.branches ? data : { ...data, branches }, ['evaluationTarget'], change);
   },
 } as const;
 
 function* checkConditions(branches: Branch[]): Iterable<Finding> {
-  for (const { label, condition } of branches) {
-    if (isBlank(condition)) yield finding('CONDITION_EMPTY', { label });
+  for (const { label, condition, rule } of branches) {
+    if (!rule && isBlank(condition)) yield finding('CONDITION_EMPTY', { label });
   }
 }
 

@@ -20,6 +20,7 @@ export const codex = defineKind(schema, {
   title: 'Codex',
   summary: 'Hands a task to the Codex CLI',
   role: 'step',
+  doesWork: true,
   defaults: () => ({ promptMode: 'fixed' as const, prompt: '', outputPorts: 1 }),
   gist: (data) => data.prompt,
   mapText: (data, change) => mapFields(data, ['prompt'], change),

@@ -4,8 +4,10 @@ import { askUserQuestion } from './ask-user-question.ts';
 import { branchSession } from './branch-session.ts';
 import { ifElse, switchKind } from './branches.ts';
 import { codex } from './codex.ts';
+import { forEach } from './for-each.ts';
 import { mcp } from './mcp.ts';
 import { prompt } from './prompt.ts';
+import { shell } from './shell.ts';
 import { skill } from './skill.ts';
 import { end, group, note, start } from './structure.ts';
 
@@ -14,12 +16,14 @@ export const KINDS = {
   end,
   prompt,
   mcp,
+  shell,
   subAgent,
   skill,
   subAgentFlow,
   codex,
   ifElse,
   switch: switchKind,
+  forEach,
   askUserQuestion,
   branchSession,
   group,

@@ -1,12 +1,17 @@
 import type { Static, TObject } from '@sinclair/typebox';
 import type { McpAction } from '../mcp/action.ts';
 import type { Finding } from '../problem.ts';
+import type { ResultField } from '../results.ts';
+import type { Rule } from '../rules.ts';
 import type { MapText } from '../values.ts';
 
 export interface Port {
   id: string;
-  /** `next` is the way on once the step is done. A `choice` is one of the options or branches to decide among. */
-  role: 'next' | 'choice';
+  /**
+   * `next` is the way on once the step is done, and `failure` once it has failed. A `choice` is one of the options or
+   * branches to decide among. `each` leads to the body of a for-each.
+   */
+  role: 'next' | 'choice' | 'failure' | 'each';
   /** A port with a label has a row of its own on the card. */
   label?: string;
 }
@@ -16,10 +21,29 @@ export interface Choice {
   id: string;
   label: string;
   condition?: string;
+  rule?: Rule;
+}
+
+export interface Command {
+  command: string;
+  env?: Record<string, string>;
+  cwd?: string;
+  timeoutSeconds?: number;
+  required?: boolean;
+}
+
+export interface Loop {
+  items: string;
+  parallel: boolean;
+  maxItems: number;
 }
 
 export const INPUT_PORT = 'input';
 export const OUTPUT_PORT = 'output';
+export const FAILURE_PORT = 'failure';
+export const EACH_PORT = 'each';
+export const DONE_PORT = 'done';
+export const FAILURE: Port = { id: FAILURE_PORT, role: 'failure', label: 'Failed' };
 export const ONE_OUTPUT: Port[] = [{ id: OUTPUT_PORT, role: 'next' }];
 
 /** A card's size follows from its data, so that culling, placing and layout need no browser. */
@@ -36,6 +60,10 @@ export interface KindBehaviour<Data> {
   asksUser?: boolean;
   /** Hands its work to a sub-agent. */
   startsAgent?: boolean;
+  /** Has a result that `outputs` can describe, and can fail. */
+  doesWork?: boolean;
+  /** The fields that its result always has. */
+  resultFields?: ResultField[];
   /** The card without its ports' rows; for decor, the size until it is resized. Default: a title and a gist. */
   size?: { width: number; height: number };
   defaults(): Data;
@@ -44,6 +72,10 @@ export interface KindBehaviour<Data> {
   /** The stored options or branches, whether or not each has a port. */
   choices?(data: Data): Choice[];
   action?(data: Data): McpAction;
+  /** The shell command that it runs. */
+  command?(data: Data): Command;
+  /** The list over which it repeats its body. */
+  loop?(data: Data): Loop;
   /** The sub-flow that it runs. */
   subFlowId?(data: Data): string;
   /** What it says of its free `{{name}}` variables, by name. */

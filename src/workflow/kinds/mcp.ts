@@ -13,6 +13,7 @@ export const mcp = defineKind(schema, {
   title: 'MCP tool',
   summary: 'Calls a tool on one of your MCP servers',
   role: 'step',
+  doesWork: true,
   size: { width: CARD.width, height: CARD.head + CARD.gist + CARD.mcpDetails },
   defaults: () => ({ ...emptyAction(), validationStatus: 'missing' as const, outputPorts: 1 }),
   action: (data) => data,

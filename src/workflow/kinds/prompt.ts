@@ -15,6 +15,7 @@ export const prompt = defineKind(schema, {
   title: 'Prompt',
   summary: 'Tells the agent what to do',
   role: 'step',
+  doesWork: true,
   defaults: () => ({ prompt: '' }),
   variables: (data) => data.variables,
   subject: (data) => data.prompt.trim().split('\n', 1)[0],

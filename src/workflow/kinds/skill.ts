@@ -24,6 +24,7 @@ export const skill = defineKind(schema, {
   title: 'Skill',
   summary: 'Runs or loads a skill that you have',
   role: 'step',
+  doesWork: true,
   defaults: () => ({ name: '', executionMode: 'execute' as const, outputPorts: 1 }),
   subject: (data) => data.name,
   gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),

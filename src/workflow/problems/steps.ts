@@ -13,6 +13,21 @@ export const STEP_PROBLEMS = {
   KIND_IN_SUB_FLOW: warning(
     'A sub-flow runs inside a sub-agent, which cannot ask the user and may not be able to start another agent. Move this step to the main flow.',
   ),
+  COMMAND_EMPTY: error('The command is empty. Write what to run.'),
+  COMMAND_HAS_VARIABLE: error<{ raw: string }>(
+    ({ raw }) =>
+      `${raw} cannot stand in a command, where its value could become shell syntax. Put it in the environment, and write "$NAME" in the command.`,
+  ),
+  'COMMAND_HAS_VARIABLE.cwd': error<{ raw: string }>(
+    ({ raw }) => `${raw} cannot stand in the folder. Put it in the environment, and start the command with cd "$NAME".`,
+  ),
+  COMMAND_FOLDER_OUTSIDE: error<{ cwd: string }>(
+    ({ cwd }) => `The folder "${cwd}" leads out of the agent's own. Give a relative path without "..".`,
+  ),
+  ENV_NAME_INVALID: error<{ name: string }>(
+    ({ name }) => `"${name}" cannot name an environment variable. Use A to Z, digits and _, and no digit first.`,
+  ),
+  ITEMS_EMPTY: error('There is no list. Choose a variable that holds one, or describe the items.'),
   QUESTION_EMPTY: error('The question is empty. Write what to ask.'),
   OPTION_COUNT: error('A question needs at least two options. Add one, or let the agent suggest them.'),
   OPTION_EMPTY: error('An option has no label. Name it or remove it.'),

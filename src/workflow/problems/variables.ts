@@ -10,7 +10,7 @@ export const VARIABLE_PROBLEMS = {
   'VARIABLE_SYNTAX.hook': error<Written>(
     ({ raw }) => `"${raw}" is not a whole variable. Write it as {{git.branch}} is.`,
   ),
-  VARIABLE_UNKNOWN: error<Written & { scope: 'inputs' | 'steps'; name: string; meant?: string }>(
+  VARIABLE_UNKNOWN: error<Written & { scope: 'inputs' | 'steps' | 'files'; name: string; meant?: string }>(
     ({ raw, scope, meant }) => {
       const remedy = scope === 'inputs' ? "Add it in the workflow's settings." : 'Use the name of a step in this flow.';
       const advice = meant ? `Did you mean {{${scope}.${meant}}}?` : remedy;

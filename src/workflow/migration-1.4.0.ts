@@ -1,0 +1,83 @@
+// Format 1.4.0 gives a meaning to names and to text that a 1.3.0 file was free to use for something else.
+import { isRecord, listOf, type MapText, mapStrings, recordOf } from './values.ts';
+import { findVariables } from './variables.ts';
+
+type Fields = Record<string, unknown>;
+
+/** Moves a field to where it is kept but means nothing, and tells the user. */
+export type SetAside = (owner: Fields, key: string) => void;
+
+const ACTION_TEXTS = [
+  'parameterValues',
+  'naturalLanguageParamConfig.description',
+  'aiParameterConfig.description',
+  'fullNaturalLanguageConfig.taskDescription',
+  'aiToolSelectionConfig.taskDescription',
+  'preservedDetailedConfig.parameterValues',
+  'preservedNaturalLanguageParamConfig.description',
+  'preservedFullNaturalLanguageConfig.taskDescription',
+];
+
+const DECISION_TEXTS = ['evaluationTarget', 'branches.condition'];
+
+/** Where 1.3.0 read variables, by kind. */
+const TEXTS = new Map<unknown, string[]>([
+  ['prompt', ['prompt']],
+  ['codex', ['prompt']],
+  ['subAgent', ['prompt', 'agentDefinition']],
+  ['skill', ['executionPrompt']],
+  ['branchSession', ['workDescription']],
+  ['askUserQuestion', ['questionText', 'options.label', 'options.description']],
+  ['ifElse', DECISION_TEXTS],
+  ['switch', DECISION_TEXTS],
+  ['branch', DECISION_TEXTS],
+  ['mcp', ACTION_TEXTS],
+]);
+
+/** Taking `${{github.sha}}` for a variable was a fault, so these are not kept as variables. */
+const CI_CONTEXT = /^(?:github|env|vars|secrets|matrix|needs|jobs?|runner|strategy)\./;
+
+const recordsOf = (value: unknown): Fields[] => [value].flat().filter(isRecord);
+
+function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText): void {
+  for (const record of recordsOf(owner)) {
+    if (rest.length > 0) rewrite(record[key], rest, change);
+    else if (record[key] !== undefined) record[key] = mapStrings(record[key], change);
+  }
+}
+
+export function to140(document: Fields, setAside: SetAside): void {
+  const vacate = (owners: unknown, ...keys: string[]): void => {
+    for (const owner of recordsOf(owners)) for (const key of keys) if (Object.hasOwn(owner, key)) setAside(owner, key);
+  };
+  const free = new Set<string>();
+  const keepText: MapText = (text) =>
+    text
+      .replaceAll('{{literal:', '{{literal:literal:')
+      .replace(/(?<=\$\{\{)(?=(?:inputs|steps)\.[^{}]*\? *\}\})/g, 'literal:');
+  const keepStepText: MapText = (text) => {
+    for (const { scope, path, afterDollar } of findVariables(text)) {
+      if (scope === 'files' || (scope === 'free' && afterDollar && !CI_CONTEXT.test(path))) free.add(path);
+    }
+    return keepText(text);
+  };
+
+  vacate(document, 'instructions', 'attachments', 'freeVariables');
+  vacate(document.slashCommandOptions, 'frontmatter', 'keepSubstitutions');
+  vacate(document.mcpHooks, 'expect');
+  for (const path of ACTION_TEXTS) rewrite(document.mcpHooks, ['action', ...path.split('.')], keepText);
+  for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
+    vacate(flow.connections ?? flow.edges, 'whenExhausted');
+    for (const node of listOf(flow.nodes).filter(isRecord)) {
+      const { type, data } = node;
+      vacate(node, 'outputs', 'onFailure');
+      if (TEXTS.get(type) === DECISION_TEXTS) vacate(recordOf(data).branches, 'rule');
+      for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), keepStepText);
+      if (type !== 'shell' && type !== 'forEach') continue;
+      // It was another tool's kind, and must not start to run commands.
+      setAside(node, 'type');
+      node.type = `other-${type}`;
+    }
+  }
+  if (free.size > 0) document.freeVariables = [...free];
+}
