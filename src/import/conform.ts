@@ -29,9 +29,6 @@ export function conform(
   log: Log,
   coerce?: Coerce,
 ): void {
-  // Where one of several fields will do and none is there, the first is filled in.
-  const hasOne = anyOf?.some((one) => one.required?.every((key) => owner[key] != null));
-  const needed = hasOne === false ? [...required, ...(anyOf?.[0]?.required ?? [])] : required;
   for (const key in properties) {
     const shape = properties[key] as Shape;
     if (owner[key] === null && !fits(null, shape)) {
@@ -40,11 +37,14 @@ export function conform(
     }
     if (owner[key] !== undefined && !fits(owner[key], shape)) coerce?.(owner, key, shape, log);
     const value = owner[key];
-    if (value === undefined && needed.includes(key)) fill(owner, key, shape, log);
+    if (value === undefined && required.includes(key)) fill(owner, key, shape, log);
     if (shape.properties && isRecord(value)) conform(value, shape, log, coerce);
     if (!shape.items?.properties) continue;
     for (const item of recordsIn(owner, key, log, coerce)) conform(item, shape.items, log, coerce);
   }
+  // Where one of several fields will do and none is there, the first is filled in.
+  const [first, ...others] = anyOf?.flatMap((one) => one.required ?? []) ?? [];
+  if (first && [first, ...others].every((key) => owner[key] === undefined)) fill(owner, first, { type: 'string' }, log);
 }
 
 export function recordsIn(owner: Fields, key: string, log: Log, coerce?: Coerce): Fields[] {
