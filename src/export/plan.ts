@@ -1,17 +1,20 @@
 import type { Flow, FlowId } from '../workflow/document.ts';
-import { buildGraph, transitionsByPort } from '../workflow/graph/graph.ts';
+import { bodyOf } from '../workflow/graph/for-each.ts';
+import { buildGraph, isWhenExhausted, type Transition, transitionsByPort, waysOn } from '../workflow/graph/graph.ts';
 import { findJoins } from '../workflow/graph/joins.ts';
+import { findLoops, type Loops } from '../workflow/graph/loops.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
-import { isKnown, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
+import { isKnown, type KnownNode, loopOf, subjectOf, titleOf } from '../workflow/node.ts';
 import { excerpt } from '../workflow/values.ts';
 
 export interface Jump {
   /** A step's number. */
   to: number;
-  /** The id of the wire that it leaves by. */
-  wire: string;
+  transition: Transition;
   loops: boolean;
   maxIterations?: number;
+  /** It is taken in place of the port's bounded jump, once that is spent, and never beside it. */
+  whenExhausted: boolean;
 }
 
 export interface PlannedStep {
@@ -23,6 +26,8 @@ export interface PlannedStep {
   exits: Map<string, Jump[]>;
   /** The parallel paths that meet here, each as the steps by which it may arrive. */
   waitsFor: number[][];
+  /** Of a for-each: the ids of the steps that run for each item. */
+  body?: ReadonlySet<string>;
 }
 
 /** A flow's steps in running order. */
@@ -30,6 +35,8 @@ export interface Plan {
   flowId: FlowId;
   steps: PlannedStep[];
   hasParallelPaths: boolean;
+  /** How its loops nest. Only bounds and tracked runs need that, so it is worked out when first asked for. */
+  loops(): Loops;
 }
 
 export function planFlow(flow: Flow, flowId: FlowId): Plan {
@@ -38,26 +45,28 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
   const joins = findJoins(graph, order);
   const numbers = new Map(order.steps.map(({ id }, index) => [id, index]));
   const numberOf = (id: string): number => numbers.get(id) ?? 0;
-  let hasParallelPaths = false;
+  const hasParallelPaths = order.steps.some(({ id }) => waysOn(graph, id).some((way) => way.length > 1));
+  let loops: Loops | undefined;
 
   const steps = order.steps.filter(isKnown).map((node): PlannedStep => {
     const exits = new Map<string, Jump[]>();
     for (const [port, transitions] of transitionsByPort(graph, node.id)) {
-      hasParallelPaths ||= transitions.length > 1;
       const jumps = transitions.map((transition) => ({
         to: numberOf(transition.to),
-        wire: transition.connection.id,
+        transition,
         loops: order.loops.has(transition),
         maxIterations: transition.maxIterations,
+        whenExhausted: isWhenExhausted(transition),
       }));
       exits.set(port, jumps);
     }
     const waitsFor = (joins.get(node.id)?.paths ?? [])
       .map((path) => [...new Set(path.map(({ from }) => numberOf(from)))].sort((a, b) => a - b))
       .sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
-    return { node, number: numberOf(node.id), title: excerpt(readableTitle(node), 100), exits, waitsFor };
+    const body = loopOf(node) && bodyOf(graph, node.id);
+    return { node, number: numberOf(node.id), title: excerpt(readableTitle(node), 100), exits, waitsFor, body };
   });
-  return { flowId, steps, hasParallelPaths };
+  return { flowId, steps, hasParallelPaths, loops: () => (loops ??= findLoops(graph, order, joins)) };
 }
 
 /** Older files name a step after its id, such as `agent-1763412`, which tells a reader nothing. */

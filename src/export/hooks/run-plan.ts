@@ -37,7 +37,11 @@ export function runPlanOf(workflow: Workflow, { steps }: Plan, name: string): Ru
       port: id,
       word: wordFor(id, index + 1),
       label,
-      to: (exits.get(id) ?? []).map(({ to, wire, maxIterations }) => ({ step: idOf(to), wire, maxIterations })),
+      to: (exits.get(id) ?? []).map(({ to, transition, maxIterations }) => ({
+        step: idOf(to),
+        wire: transition.connection.id,
+        maxIterations,
+      })),
     }));
 
   function stepOf(step: PlannedStep): RunStep {

@@ -1,4 +1,4 @@
-import { canStopAt, type Graph, transitionsByPort } from './graph.ts';
+import { canStopAt, type Graph, type Transition, waysOn } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
 /** Sets of watched steps are bit sets; this one has them all. */
@@ -25,8 +25,9 @@ export function alwaysRunsBefore(
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
     let [certainHere, leadingHere] = [arrivals.length > 0 ? ALL : 0n, 0n];
-    for (const { from, port } of arrivals) {
-      certainHere &= (certain.get(from) ?? 0n) | bitOf(from) | (follows.get(from)?.get(port) ?? 0n);
+    for (const arrival of arrivals) {
+      const { from } = arrival;
+      certainHere &= (certain.get(from) ?? 0n) | bitOf(from) | (follows.get(arrival) ?? 0n);
       leadingHere |= (leading.get(from) ?? 0n) | bitOf(from);
     }
     certain.set(id, certainHere);
@@ -35,30 +36,23 @@ export function alwaysRunsBefore(
   return (earlier, step) => ((certain.get(step) ?? 0n) & (leading.get(step) ?? 0n) & bitOf(earlier)) !== 0n;
 }
 
-/** By step and port: what is certain to run once the port is taken. */
-function certainToFollow(
-  graph: Graph,
-  order: RunningOrder,
-  bitOf: (id: string) => bigint,
-): Map<string, Map<string, bigint>> {
-  const byPort = new Map<string, Map<string, bigint>>();
+/** What is certain to run once a transition is taken, along it or in parallel. */
+function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) => bigint): Map<Transition, bigint> {
+  const follows = new Map<Transition, bigint>();
   const fromStep = new Map<string, bigint>();
   for (const node of order.steps.toReversed()) {
-    const wired = transitionsByPort(graph, node.id);
-    const ports = new Map<string, bigint>();
-    let onEveryPort = canStopAt(graph, node) ? 0n : ALL;
-    for (const [port, transitions] of wired) {
+    let onEveryWay = canStopAt(graph, node) ? 0n : ALL;
+    for (const transitions of waysOn(graph, node.id)) {
       const onward = transitions.filter((transition) => !order.loops.has(transition));
-      // A port that only loops back comes round again, and so decides nothing.
+      // A way that only loops back comes round again, and so decides nothing.
       if (onward.length === 0) continue;
       const steps = onward.reduce((all, { to }) => all | (fromStep.get(to) ?? 0n), 0n);
-      ports.set(port, steps);
-      onEveryPort &= steps;
+      for (const transition of onward) follows.set(transition, (follows.get(transition) ?? ALL) & steps);
+      onEveryWay &= steps;
     }
-    byPort.set(node.id, ports);
-    fromStep.set(node.id, onEveryPort | bitOf(node.id));
+    fromStep.set(node.id, onEveryWay | bitOf(node.id));
   }
-  return byPort;
+  return follows;
 }
 
 /** Whether some run finishes without any of the `avoided` steps. A port leads to all of its targets at once. */
@@ -67,9 +61,8 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
   const canFinish = new Set<string>();
   for (const node of graph.steps.values()) {
     if (avoided.has(node.id)) continue;
-    const wired = transitionsByPort(graph, node.id);
     if (canStopAt(graph, node)) canFinish.add(node.id);
-    for (const transitions of wired.values()) {
+    for (const transitions of waysOn(graph, node.id)) {
       const port = { from: node.id, left: transitions.length };
       for (const { to } of transitions) {
         if (!portsWaitingOn.has(to)) portsWaitingOn.set(to, []);

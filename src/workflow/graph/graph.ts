@@ -1,6 +1,6 @@
 import type { Connection, Flow } from '../document.ts';
 import { isDisabled, nodeOf, nodesById } from '../flows.ts';
-import { isDecor, isStart, isStep, portsOf, takesInput, type WorkflowNode } from '../node.ts';
+import { isDecor, isFailure, isStart, isStep, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { groupBy } from '../values.ts';
 
 export interface Transition {
@@ -89,13 +89,26 @@ export function buildGraph(flow: Flow): Graph {
 
 export const transitionsFrom = (graph: Graph, nodeId: string): Transition[] => graph.outgoing.get(nodeId) ?? [];
 
-/** A step's transitions, port by port. Several on one port run in parallel. */
+/** A step's transitions, port by port. */
 export function transitionsByPort(graph: Graph, nodeId: string): Map<string, Transition[]> {
   return groupBy(transitionsFrom(graph, nodeId), ({ port }) => port);
 }
 
-/** Whether a path can end at this step: it has no port, or one that leads nowhere. */
+/** It is taken only in place of a bounded transition from the same port, once that is spent. */
+export const isWhenExhausted = ({ connection }: Transition): boolean => connection.whenExhausted === true;
+
+/** The ways to leave a step, each as the transitions that run in parallel. A port has a second way for when it is spent. */
+export function waysOn(graph: Graph, nodeId: string): Transition[][] {
+  return [...transitionsByPort(graph, nodeId).values()].flatMap((transitions) => {
+    if (!transitions.some(isWhenExhausted)) return [transitions];
+    const usual = transitions.filter((transition) => !isWhenExhausted(transition));
+    const spent = transitions.filter((one) => isWhenExhausted(one) || one.maxIterations === undefined);
+    return usual.length > 0 ? [usual, spent] : [spent];
+  });
+}
+
+/** Whether a path can end well at this step: it has no port, or one that leads nowhere. Such a failure fails the run. */
 export function canStopAt(graph: Graph, node: WorkflowNode): boolean {
-  const wired = transitionsByPort(graph, node.id).size;
-  return wired === 0 || wired < portsOf(node).length;
+  const wired = transitionsByPort(graph, node.id);
+  return wired.size === 0 || portsOf(node).some((port) => !wired.has(port.id) && !isFailure(port));
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../values.ts';
-import { type Graph, type Transition, transitionsByPort } from './graph.ts';
+import { type Graph, isWhenExhausted, type Transition, transitionsByPort } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
 /** Where parallel paths meet. */
@@ -46,10 +46,20 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
     for (const arrival of arrivals) lineages.delete(arrival);
 
     for (const transitions of transitionsByPort(graph, id).values()) {
-      const arms = transitions.filter((transition) => !order.loops.has(transition));
+      const arms = armsOf(transitions.filter((transition) => !order.loops.has(transition)));
       const siblings = arms.length > 1 ? ((1n << BigInt(arms.length)) - 1n) << nextBit : 0n;
-      for (const arm of arms) lineages.set(arm, siblings ? merge(here, { arms: 1n << nextBit++, siblings }) : here);
+      for (const arm of arms) {
+        const lineage = siblings ? merge(here, { arms: 1n << nextBit++, siblings }) : here;
+        for (const transition of arm) lineages.set(transition, lineage);
+      }
     }
   }
   return joins;
+}
+
+/** A bounded transition and the one that takes its place are never both taken, so they make one arm. */
+function armsOf(transitions: Transition[]): Transition[][] {
+  const standIn = transitions.find(isWhenExhausted);
+  const bounded = standIn && transitions.find((one) => one.maxIterations !== undefined && !isWhenExhausted(one));
+  return [...groupBy(transitions, (one) => (bounded && one === standIn ? bounded : one)).values()];
 }

@@ -1,5 +1,5 @@
 import type { Flow } from '../document.ts';
-import type { WorkflowNode } from '../node.ts';
+import { loopOf, type WorkflowNode } from '../node.ts';
 import { buildGraph, type Graph, type Transition, transitionsFrom } from './graph.ts';
 
 export interface RunningOrder {
@@ -20,7 +20,9 @@ export function runningOrder(graph: Graph): RunningOrder {
   for (let step = ready.pop(); step; step = ready.pop()) {
     steps.push(step);
     const onward = transitionsFrom(graph, step.id).toReversed();
-    for (const transition of onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)))) {
+    // The body of a for-each comes first in any case.
+    if (!loopOf(step)) onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
+    for (const transition of onward) {
       if (loops.has(transition)) continue;
       const left = (waiting.get(transition.to) ?? 0) - 1;
       waiting.set(transition.to, left);
