@@ -27,3 +27,14 @@ export function spotAfter(flow: Flow, node: WorkflowNode, port: string): Point {
   );
   return { x: x + width + STEP_GAP.x, y: y + row * (CARD.head + CARD.gist + STEP_GAP.y) };
 }
+
+/** The flow with the places, and the sizes of groups, that `layOutFlow` gave. */
+export function withLayout(flow: Flow, rects: ReadonlyMap<string, Rect>): Flow {
+  const nodes = flow.nodes.map((node) => {
+    const rect = rects.get(node.id);
+    if (!rect) return node;
+    const { x, y, width, height } = rect;
+    return { ...node, position: { x, y }, ...(isGroup(node) && { style: { ...node.style, width, height } }) };
+  });
+  return { ...flow, nodes };
+}

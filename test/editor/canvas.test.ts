@@ -1,32 +1,15 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { layOutFlow } from '../../src/editor/scene/layout/layout.ts';
-import { routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
+import { sceneOf } from '../../src/editor/scene/scene.ts';
 import { groupNodes } from '../../src/workflow/edits/arrange.ts';
 import { updateNodeData } from '../../src/workflow/edits/nodes.ts';
-import { contains, overlaps, rectOf } from '../../src/workflow/geometry.ts';
+import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
+import { layOutFlow } from '../../src/workflow/layout.ts';
+import { withLayout } from '../../src/workflow/placement.ts';
+import { tangle } from '../support/tangle.ts';
 import { decision, overlapping, step, workflowOf } from '../support/workflows.ts';
 
-/** A chain in which some steps also branch to any other, earlier ones included. */
-const tangle = fc.array(fc.option(fc.nat(), { freq: 2 }), { minLength: 2, maxLength: 14 }).map((jumps) => {
-  const name = (index) => (index < jumps.length ? `s${index}` : 'end');
-  const wires = jumps.map((jump, index) => {
-    if (jump === null) return `${name(index)}>${name(index + 1)}`;
-    const target = (index + 1 + (jump % jumps.length)) % (jumps.length + 1);
-    return `${name(index)}.yes>${name(index + 1)} ${name(index)}.no>${name(target)}`;
-  });
-  const decisions = jumps.flatMap((jump, index) => (jump === null ? [] : decision(name(index))));
-  return workflowOf(`start>s0 ${wires.join(' ')}`, decisions);
-});
-
-function tidied(flow) {
-  const rects = layOutFlow(flow);
-  const nodes = flow.nodes.map((node) => {
-    const { x, y, ...style } = rects.get(node.id);
-    return { ...node, position: { x, y }, ...(node.type === 'group' && { style }) };
-  });
-  return { ...flow, nodes };
-}
+const tidied = (flow) => withLayout(flow, layOutFlow(flow));
 
 const forAll = (check) => fc.assert(fc.property(tangle, check), { seed: 8, numRuns: 100 });
 
@@ -37,17 +20,6 @@ it('a layout overlaps nothing, and a group frames its members and no others', ()
     expect(overlapping(flow)).toEqual([]);
     const framed = flow.nodes.filter((node) => overlaps(rectOf(flow, node), frame));
     expect(framed.map(({ id }) => id)).toEqual(['s0', 's1', 'group']);
-  });
-});
-
-it('in a tidy flow no wire crosses a card, loops included', () => {
-  forAll((workflow) => {
-    const scene = sceneOf(tidied(workflow));
-    for (const link of scene.links) {
-      const inner = routeOf(scene, link).points.slice(1, -1);
-      const crossed = [...scene.boxes.values()].filter(({ rect }) => inner.some((point) => contains(rect, point)));
-      expect(crossed.map(({ id }) => `${link.from.id}>${link.to.id} crosses ${id}`)).toEqual([]);
-    }
   });
 });
 

@@ -1,6 +1,6 @@
 import { type PointerEvent, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
-import { centreOf, type Rect } from '../../workflow/geometry.ts';
-import { grow, lookAt, visibleArea } from '../scene/camera.ts';
+import { centreOf, grow, type Rect } from '../../workflow/geometry.ts';
+import { lookAt, visibleArea } from '../scene/camera.ts';
 import { paintScene } from '../scene/paint.ts';
 import type { Scene } from '../scene/scene.ts';
 import { useTheme } from '../ui/theme.ts';

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import type { EdgeProps } from 'reactflow';
-import { boundText, middleOf } from '../scene/route.ts';
-import type { Link } from '../scene/scene.ts';
+import { labelSpotOf } from '../scene/route.ts';
+import { type Link, wordsOn } from '../scene/scene.ts';
 import { useOverlay } from '../store/overlay.ts';
+import { useView } from '../store/view.ts';
 import { classes } from '../ui/classes.ts';
-import { useGesture } from './gesture-state.ts';
+import { useGesture, usePointer } from './gesture-state.ts';
 import styles from './Wire.module.css';
 
 export interface WireData {
@@ -12,12 +13,17 @@ export interface WireData {
   link: Link;
 }
 
-export function Wire({ id, data, selected }: EdgeProps<WireData>): ReactNode {
+export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>): ReactNode {
   const isDropTarget = useGesture(({ dropWireId }) => dropWireId === id);
   const taken = useOverlay(({ run }) => run?.wires.has(id));
+  const ends = [source, target];
+  const isPointedAt = usePointer(({ nodeId }) => nodeId !== undefined && ends.includes(nodeId));
+  const isOfSelection = useView(({ selectedNodes }) => ends.some((end) => selectedNodes.has(end)));
+  const isLit = isPointedAt || isOfSelection;
   if (!data) return null;
   const { wire, port, route } = data.link;
-  const middle = route?.path === data.path ? middleOf(route) : undefined;
+  const words = wordsOn(wire);
+  const middle = words && route?.path === data.path ? labelSpotOf(route) : undefined;
   return (
     <>
       <path d={data.path} className={styles.reach} data-wire={id} />
@@ -25,16 +31,18 @@ export function Wire({ id, data, selected }: EdgeProps<WireData>): ReactNode {
         d={data.path}
         className={classes(
           styles.line,
+          isLit && styles.lit,
           (selected || isDropTarget) && styles.active,
           taken && styles.taken,
           port !== wire.fromPort && styles.broken,
         )}
         data-taken={taken || undefined}
+        data-lit={isLit || undefined}
       />
-      {wire.maxIterations !== undefined && middle && (
+      {middle && (
         // One text node, or the outline of each part would paint over the part before it.
         <text x={middle.x} y={middle.y + 4} className={styles.bound}>
-          {boundText(wire.maxIterations)}
+          {words}
         </text>
       )}
     </>

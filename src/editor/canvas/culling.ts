@@ -1,6 +1,5 @@
 import { create } from 'zustand';
-import { boundsOf, contains, overlaps, type Rect } from '../../workflow/geometry.ts';
-import { grow } from '../scene/camera.ts';
+import { boundsOf, contains, grow, overlaps, type Rect } from '../../workflow/geometry.ts';
 import type { Box, Link, Scene } from '../scene/scene.ts';
 import { liveRect } from './gesture-state.ts';
 

@@ -14,6 +14,9 @@ export interface Gesture {
 
 export const useGesture = create<Gesture>(() => ({}));
 
+/** The card under the pointer. */
+export const usePointer = create<{ nodeId?: string }>(() => ({}));
+
 export const endGesture = (): void => useGesture.setState({}, true);
 
 /** Where a box is drawn just now. */

@@ -37,9 +37,8 @@ function toNode(box: Box, selected: boolean): Node {
 function pathOf({ scene }: Stage, link: Link): string {
   const [from, to] = [liveRect(link.from), liveRect(link.to)];
   if (from === link.from.rect && to === link.to.rect) return routeOf(scene, link).path;
-  const standing = (area: typeof from): (typeof from)[] =>
-    scene.obstacles(area).filter((rect) => rect !== link.from.rect && rect !== link.to.rect);
-  return routeWire(from, portOffset(link.from.node, link.port), to, standing).path;
+  // This runs on every frame of a drag, so until the drop a wire avoids only its own two cards.
+  return routeWire(from, portOffset(link.from.node, link.port), to, { cards: () => [from, to], wires: [] }).path;
 }
 
 /**

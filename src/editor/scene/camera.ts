@@ -1,6 +1,6 @@
 import type { StoreApi } from 'zustand';
-import { centreOf, contains, type Point, type Rect } from '../../workflow/geometry.ts';
-import { isStart } from '../../workflow/node.ts';
+import { centreOf, contains, grow, type Point, type Rect } from '../../workflow/geometry.ts';
+import { isStart, isStep } from '../../workflow/node.ts';
 import { currentFlow, useView } from '../store/view.ts';
 import { sceneOf } from './scene.ts';
 
@@ -16,6 +16,7 @@ interface ViewportControls {
 
 export const ZOOM = { min: 0.01, max: 2, readable: 0.6, working: 0.9 } as const;
 const MARGIN = 48;
+const STEPS_SHOWN_WHOLE = 25;
 const DOUBLE_CLICK_MS = 350;
 
 let mounted: { store: ViewportStore; instance: ViewportControls } | undefined;
@@ -61,11 +62,11 @@ export function fitAll(): void {
   lookAt(centreOf(bounds), zoomToFit(bounds));
 }
 
-/** All of the flow if it is readable so; else its beginning, at a working zoom. */
+/** All of the flow if it is small, or readable so; else its beginning, at a working zoom. */
 export function showBeginning(): void {
   const flow = currentFlow();
   const { bounds, boxes } = sceneOf(flow);
-  if (zoomToFit(bounds) >= ZOOM.readable) {
+  if (flow.nodes.filter(isStep).length <= STEPS_SHOWN_WHOLE || zoomToFit(bounds) >= ZOOM.readable) {
     fitAll();
     return;
   }
@@ -110,8 +111,4 @@ export function keepSelectionInView(store: ViewportStore): () => void {
     // Not at once: the card must stay under the pointer for the rest of a double click.
     timer = setTimeout(() => useView.getState().selectedNodes.has(id) && panTo(rect), DOUBLE_CLICK_MS);
   });
-}
-
-export function grow({ x, y, width, height }: Rect, by: number): Rect {
-  return { x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by };
 }

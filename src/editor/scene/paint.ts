@@ -1,9 +1,8 @@
-import { CARD, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
+import { CARD, grow, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
 import { isDecor, isGroup, isNote } from '../../workflow/node.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
 import { lookOf } from '../kinds/entries.ts';
 import type { StepProgress } from '../store/overlay.ts';
-import { grow } from './camera.ts';
 import { cardTitle } from './card-title.ts';
 import type { Scene } from './scene.ts';
 

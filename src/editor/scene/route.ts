@@ -1,95 +1,119 @@
-import { boundsOf, CARD, contains, type Point, type Rect } from '../../workflow/geometry.ts';
+import { boundsOf, CARD, grow, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
+import { cheapestPath, costOf, type Zone } from './cheapest-path.ts';
 import type { RectIndex } from './rect-index.ts';
 
 export interface Route {
   /** SVG path data, arrowhead included. */
   path: string;
-  /** Points along the wire, for hit tests. */
-  points: Point[];
+  /** Where it starts, turns and ends. Each stretch between two is level or upright. */
+  corners: Point[];
 }
 
-const STUB = 16;
-const CLEARANCE = 14;
-const CORNER = 10;
-const SAMPLES = 24;
-const PORT_RADIUS = 5;
+/** What a wire must keep clear of. */
+export interface Surroundings {
+  cards: RectIndex;
+  /** The wires so far that it must not lie on. */
+  wires: Route[];
+}
 
-const pointRect = ({ x, y }: Point): Rect => ({ x, y, width: 0, height: 0 });
+const PORT_RADIUS = 5;
+/** The straight piece at either end, which holds the port and the arrowhead. */
+const STUB = 10;
+const CLEARANCE = 18;
+const LANE = 8;
+const CORNER = 10;
+/** How far around its ends a wire looks for a way, tried in turn. */
+const REACHES = [120, 600];
+
+/** What a pixel of wire costs in each place, on top of its length. */
+const COST = { card: 1000, nearCard: 2, beforePort: 20, onWire: 100, acrossWire: 3 };
+
 const between = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 const at = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
-const arrowhead = (tip: Point): string => `M${at(tip)}m-5 -4l5 4l-5 4`;
+const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
 
-/** A curve where the way ahead is clear; else, and for every loop, a detour around the cards. */
-export function routeWire(source: Rect, portOffset: number, target: Rect, obstacles: RectIndex): Route {
-  const from = { x: source.x + source.width, y: source.y + portOffset };
-  const to = { x: target.x - PORT_RADIUS, y: target.y + CARD.head / 2 };
-  if (to.x > from.x) {
-    const curved = curve(from, to);
-    const inner = curved.points.slice(1, -1);
-    const near = obstacles(boundsOf([pointRect(from), pointRect(to)]));
-    const blocked = near.some((rect) => inner.some((point) => contains(rect, point)));
-    if (!blocked || to.x - from.x < 3 * STUB) return curved;
-  }
-  // Each port gets a lane of its own, so that two detours from one card stay apart.
-  const lane =
-    Math.max(0, Math.round((source.height - portOffset) / CARD.port) - 1) * 6 * Number(portOffset > CARD.head);
-  const [outX, inX] = [from.x + STUB + lane, to.x - STUB];
-  const y = channel(source, target, { x: Math.min(outX, inX), width: Math.abs(outX - inX) }, lane, obstacles);
-  return rounded([from, { x: outX, y: from.y }, { x: outX, y }, { x: inX, y }, { x: inX, y: to.y }, to], to);
-}
+export const stretchesOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
+  corners
+    .slice(1)
+    .map((corner, index) =>
+      boundsOf([corner, corners[index] ?? corner].map((end) => ({ ...end, width: 0, height: 0 }))),
+    );
 
-function curve(from: Point, to: Point): Route {
-  const pull = Math.max(STUB, (to.x - from.x) / 2);
-  const [first, second] = [
-    { x: from.x + pull, y: from.y },
-    { x: to.x - pull, y: to.y },
+function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
+  const approach = {
+    x: card.x - 2 * CLEARANCE,
+    y: card.y + CARD.head / 2 - LANE,
+    width: 2 * CLEARANCE,
+    height: 2 * LANE,
+  };
+  return [
+    { ...grow(card, STUB, 2), level: COST.card, upright: COST.card },
+    { ...grow(card, CLEARANCE), level: COST.nearCard, upright: COST.nearCard },
+    // A wire that heads for another card's port seems to end there.
+    ...(isTarget ? [] : [{ ...approach, level: COST.beforePort, upright: 0 }]),
   ];
-  const points = Array.from({ length: SAMPLES + 1 }, (_, index) => {
-    const t = index / SAMPLES;
-    const middle = between(first, second, t);
-    return between(between(between(from, first, t), middle, t), between(middle, between(second, to, t), t), t);
-  });
-  return { path: `M${at(from)}C${at(first)} ${at(second)} ${at(to)}${arrowhead(to)}`, points };
 }
 
-/** The height at which a detour can cross: between the two cards if there is room, else below what is in the way. */
-function channel(
-  source: Rect,
-  target: Rect,
-  span: Pick<Rect, 'x' | 'width'>,
-  lane: number,
-  obstacles: RectIndex,
-): number {
-  const [upper, lower] = source.y < target.y ? [source, target] : [target, source];
-  const gap = lower.y - upper.y - upper.height;
-  const margin = gap > CLEARANCE ? Math.min(CLEARANCE, gap / 2 - 1) : CLEARANCE;
-  let y =
-    gap > CLEARANCE
-      ? upper.y + upper.height + Math.min(gap / 2, 2 * CLEARANCE + lane)
-      : Math.max(source.y + source.height, target.y + target.height) + 1.5 * CLEARANCE + lane;
-  for (let attempt = 0; attempt < 12; attempt++) {
-    const inTheWay = obstacles({ ...span, y: y - margin, height: 2 * margin });
-    if (inTheWay.length === 0) break;
-    const { y: top, height } = boundsOf(inTheWay);
-    y = top + height + CLEARANCE + 1 + lane;
+function zoneOfStretch(stretch: Rect): Zone {
+  const [level, upright] = stretch.height === 0 ? [COST.onWire, COST.acrossWire] : [COST.acrossWire, COST.onWire];
+  return { ...grow(stretch, LANE), level, upright };
+}
+
+/** The shortest way with few turns that passes through no card and lies on no other wire, as far as there is one. */
+export function routeWire(source: Rect, portOffset: number, target: Rect, { cards, wires }: Surroundings): Route {
+  const from = { x: source.x + source.width, y: source.y + portOffset };
+  const to = { x: target.x, y: target.y + CARD.head / 2 };
+  const [start, end] = [
+    { ...from, x: from.x + STUB },
+    { ...to, x: to.x - STUB },
+  ];
+  const middle = Math.round((from.x + to.x) / 2);
+  let way = [start, { ...from, x: middle }, { ...to, x: middle }, end];
+  const isAhead = to.x > from.x;
+  if (isAhead && start.x > end.x) return drawn([from, ...way.slice(1, 3), to]);
+
+  for (const [attempt, reach] of REACHES.entries()) {
+    const area = grow(boundsOf([source, target]), reach);
+    const stretches = wires.flatMap((wire) => {
+      // Wires from one port cannot help setting out together.
+      const all = stretchesOf(wire).slice(wire.corners.some((corner) => distance(corner, from) === 0) ? 1 : 0);
+      return all.filter((stretch) => overlaps(stretch, area));
+    });
+    const zones = [...new Set(cards(area))].flatMap((card) => zonesOfCard(card, card === target));
+    zones.push(...stretches.map(zoneOfStretch));
+    // Leaving and entering its own cards' clearance is the least that any wire pays.
+    if (
+      attempt === 0 &&
+      isAhead &&
+      costOf(stretchesOf({ corners: way }), zones) <= 2 * (CLEARANCE - STUB) * COST.nearCard
+    )
+      break;
+    way = cheapestPath(start, end, area, zones);
+    if (costOf(stretchesOf({ corners: way }), zones) < COST.card) break;
   }
-  return y;
+  return drawn([from, ...way, to]);
 }
 
-function rounded(corners: Point[], tip: Point): Route {
-  let path = '';
-  const points: Point[] = [];
-  corners.forEach((corner, index) => {
-    const [previous, next] = [corners[index - 1], corners[index + 1]];
-    const towards = (other: Point): Point =>
-      between(corner, other, Math.min(0.5, CORNER / Math.hypot(other.x - corner.x, other.y - corner.y)));
-    if (!previous) path += `M${at(corner)}`;
-    else path += next ? `L${at(towards(previous))}Q${at(corner)} ${at(towards(next))}` : `L${at(corner)}`;
-    for (let sample = 0; next && sample < SAMPLES; sample++) points.push(between(corner, next, sample / SAMPLES));
+function drawn(points: Point[]): Route {
+  const distinct = points.filter((point, index) => index === 0 || distance(point, points[index - 1] ?? point) > 0);
+  const corners = distinct.filter(({ x, y }, index) => {
+    const [previous, next] = [distinct[index - 1], distinct[index + 1]];
+    return !(previous && next && ((previous.x === x && next.x === x) || (previous.y === y && next.y === y)));
   });
-  return { path: path + arrowhead(tip), points };
+  const commands = corners.map((corner, index) => {
+    const [previous, next] = [corners[index - 1], corners[index + 1]];
+    if (!previous) return `M${at(corner)}`;
+    if (!next) return `L${at({ ...corner, x: corner.x - PORT_RADIUS })}m-5 -4l5 4l-5 4`;
+    const towards = (other: Point): Point => between(corner, other, Math.min(0.5, CORNER / distance(corner, other)));
+    return `L${at(towards(previous))}Q${at(corner)} ${at(towards(next))}`;
+  });
+  return { path: commands.join(''), corners };
 }
 
-/** Where a loop's bound is written, and how. */
-export const middleOf = ({ points }: Route): Point | undefined => points[points.length >> 1];
-export const boundText = (maxIterations: number): string => `at most ${maxIterations}×`;
+/** Where a wire's words go: on its longest level stretch. */
+export function labelSpotOf(route: Route): Point {
+  const { x, y, width } = stretchesOf(route).reduce((longest, other) =>
+    other.width > longest.width ? other : longest,
+  );
+  return { x: x + width / 2, y };
+}

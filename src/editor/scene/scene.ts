@@ -25,7 +25,9 @@ export interface Scene {
   boxes: ReadonlyMap<string, Box>;
   links: Link[];
   bounds: Rect;
-  obstacles: RectIndex;
+  cards: RectIndex;
+  /** The links that have a route so far. */
+  routed: Link[];
 }
 
 function buildScene(flow: Flow): Scene {
@@ -46,7 +48,8 @@ function buildScene(flow: Flow): Scene {
     boxes,
     links,
     bounds: boundsOf(all.map(({ rect }) => rect)),
-    obstacles: indexRects(cardRects),
+    cards: indexRects(cardRects),
+    routed: [],
   };
 }
 
@@ -81,9 +84,20 @@ export function sceneOf(flow: Flow): Scene {
 
 /** Routed on first use, since most wires of a large flow are never on screen. */
 export function routeOf(scene: Scene, link: Link): Route {
-  link.route ??= routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, scene.obstacles);
+  if (link.route) return link.route;
+  // Wires to one step may merge, unless one of them bears words, which would then seem to hold for both.
+  const mayMerge = (other: Link): boolean => other.to === link.to && !wordsOn(other.wire) && !wordsOn(link.wire);
+  const wires = scene.routed.flatMap((other) => (mayMerge(other) ? [] : (other.route ?? [])));
+  link.route = routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, {
+    cards: scene.cards,
+    wires,
+  });
+  scene.routed.push(link);
   return link.route;
 }
+
+export const wordsOn = ({ maxIterations }: Connection): string | undefined =>
+  maxIterations === undefined ? undefined : `at most ${maxIterations}×`;
 
 const ROOM_FOR_A_WIRE = 32;
 const NARROWEST = 140;

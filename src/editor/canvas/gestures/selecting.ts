@@ -6,6 +6,7 @@ import { editStep } from '../../commands/steps.ts';
 import { lookAt, toFlowPoint, ZOOM } from '../../scene/camera.ts';
 import { openDialog, select, useView } from '../../store/view.ts';
 import { useStage } from '../culling.ts';
+import { usePointer } from '../gesture-state.ts';
 import { boxAt } from '../hit-test.ts';
 import type { FlowStore } from '../mirror.ts';
 
@@ -26,6 +27,8 @@ function clickNode(event: MouseEvent, id: string): void {
 export const selecting: ReactFlowProps = {
   onNodeClick: (event, { id }) => clickNode(event, id),
   onNodeDoubleClick: (_event, { id }) => editStep(id),
+  onNodeMouseEnter: (_event, { id }) => usePointer.setState({ nodeId: id }),
+  onNodeMouseLeave: () => usePointer.setState({ nodeId: undefined }),
   onEdgeClick(event, { id }) {
     const { selectedNodes, selectedWires } = useView.getState();
     if (adds(event)) select(selectedNodes, toggled(selectedWires, id));

@@ -7,8 +7,8 @@ import { holdsAction, isGroup, isNote, kindOf, portsOf, type WorkflowNode } from
 import { lookOf } from '../../kinds/entries.ts';
 import { cardTitle } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
-import { boundText, middleOf } from '../route.ts';
-import { routeOf, sceneOf } from '../scene.ts';
+import { labelSpotOf } from '../route.ts';
+import { routeOf, sceneOf, wordsOn } from '../scene.ts';
 
 // A picture is opened where our web font is not.
 const FONT = 'system-ui, sans-serif';
@@ -39,22 +39,17 @@ export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNo
         stroke={tokenValue('--wire')}
         strokeWidth={1.5}
       />
-      {scene.links.map((link) => {
-        const { id, maxIterations } = link.wire;
-        return (
-          maxIterations !== undefined && (
-            <Bound key={id} at={middleOf(routeOf(scene, link))} text={boundText(maxIterations)} />
-          )
-        );
-      })}
+      {scene.links.map((link) => (
+        <Words key={link.wire.id} at={labelSpotOf(routeOf(scene, link))} text={wordsOn(link.wire)} />
+      ))}
       {cards((node) => !isGroup(node))}
     </svg>
   );
 }
 
-function Bound({ at, text }: { at?: Point; text: string }): ReactNode {
+function Words({ at, text }: { at: Point; text?: string }): ReactNode {
   return (
-    at && (
+    text && (
       <text x={at.x} y={at.y - 5} fontSize={11} textAnchor="middle" fill={tokenValue('--text-muted')}>
         {text}
       </text>

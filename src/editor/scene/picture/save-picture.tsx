@@ -2,9 +2,9 @@ import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import type { Flow } from '../../../workflow/document.ts';
 import type { Rect } from '../../../workflow/geometry.ts';
+import { grow } from '../../../workflow/geometry.ts';
 import { toName } from '../../../workflow/names.ts';
 import { download } from '../../ui/transfer.ts';
-import { grow } from '../camera.ts';
 import { sceneOf } from '../scene.ts';
 import { FlowPicture } from './FlowPicture.tsx';
 

@@ -1,16 +1,10 @@
-import { editFlow } from '../../../workflow/edits/flow.ts';
-import type { Rect } from '../../../workflow/geometry.ts';
-import { isGroup, type WorkflowNode } from '../../../workflow/node.ts';
-import { applyEdit, useDocument } from '../../store/document.ts';
-import { currentFlow, useView } from '../../store/view.ts';
-import { announce, toast } from '../../ui/notices.ts';
-import { showBeginning } from '../camera.ts';
-
-function laidOut(node: WorkflowNode, rect: Rect | undefined): WorkflowNode {
-  if (!rect) return node;
-  const { x, y, width, height } = rect;
-  return { ...node, position: { x, y }, ...(isGroup(node) && { style: { ...node.style, width, height } }) };
-}
+import { editFlow } from '../../workflow/edits/flow.ts';
+import type { Rect } from '../../workflow/geometry.ts';
+import { withLayout } from '../../workflow/placement.ts';
+import { applyEdit, useDocument } from '../store/document.ts';
+import { currentFlow, useView } from '../store/view.ts';
+import { announce, toast } from '../ui/notices.ts';
+import { showBeginning } from './camera.ts';
 
 /** Lays the open flow out in a worker, and applies the result as one edit. */
 export function tidyFlow(): void {
@@ -21,9 +15,7 @@ export function tidyFlow(): void {
   worker.onmessage = ({ data }: MessageEvent<Map<string, Rect>>): void => {
     worker.terminate();
     if (useDocument.getState().path !== path) return;
-    applyEdit((workflow) =>
-      editFlow(workflow, flowId, (flow) => ({ nodes: flow.nodes.map((node) => laidOut(node, data.get(node.id))) })),
-    );
+    applyEdit((workflow) => editFlow(workflow, flowId, (flow) => ({ nodes: withLayout(flow, data).nodes })));
     showBeginning();
     announce('Laid out');
   };

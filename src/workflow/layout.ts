@@ -1,37 +1,48 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import type { Flow } from '../../../workflow/document.ts';
-import { frameAround } from '../../../workflow/edits/arrange.ts';
-import { groupOf } from '../../../workflow/flows.ts';
-import { boundsOf, CARD, type Rect, type Size, sizeOf } from '../../../workflow/geometry.ts';
-import { buildGraph } from '../../../workflow/graph/graph.ts';
-import { runningOrder } from '../../../workflow/graph/order.ts';
-import type { WorkflowNode } from '../../../workflow/node.ts';
-import { STEP_GAP } from '../../../workflow/placement.ts';
-import { groupBy } from '../../../workflow/values.ts';
+import type { Flow } from './document.ts';
+import { frameAround } from './edits/arrange.ts';
+import { groupOf } from './flows.ts';
+import { boundsOf, CARD, type Rect, type Size, sizeOf } from './geometry.ts';
+import { buildGraph } from './graph/graph.ts';
+import { runningOrder } from './graph/order.ts';
+import { isDecor, type WorkflowNode } from './node.ts';
+import { STEP_GAP } from './placement.ts';
+import { groupBy } from './values.ts';
 
 // Dagre's time grows faster than its input, and one endless row is no use: a long flow is laid out in rows.
 const STEPS_PER_ROW = 60;
 const ROW_GAP = 120;
+const LANE_ROOM = 16;
+const PLAIN_HEIGHT = CARD.head + CARD.gist;
 
 type Edge = readonly [from: string, to: string];
-type Item = Size & { id: string };
+type Item = Size & { id: string; isCard?: boolean };
 
 function layOutRow(items: Item[], edges: Edge[]): Map<string, Rect> {
   const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: STEP_GAP.x, nodesep: 2 * STEP_GAP.y });
   // Dagre keeps nodes in a plain object, so a user's ids are not safe as its keys.
   const keys = new Map(items.map(({ id }, index) => [id, `n${index}`]));
-  // An end is given a card's height, so that its wire runs level.
-  for (const { id, width, height } of items)
-    graph.setNode(keys.get(id) ?? '', { width, height: Math.max(height, CARD.head + CARD.gist) });
+  const fanOut = groupBy(edges, ([from]) => from);
+  const roomOf = ({ id, width, height, isCard }: Item): Size => ({
+    // Each wire that leaves needs a lane of its own.
+    width: width + Math.max(0, (fanOut.get(id)?.length ?? 0) - 2) * LANE_ROOM,
+    // Dagre lines up middles. With as much room above a card as below, it lines up tops, and wires run level.
+    height: isCard ? Math.max(PLAIN_HEIGHT, 2 * height - PLAIN_HEIGHT) : height,
+  });
+  for (const item of items) graph.setNode(keys.get(item.id) ?? '', roomOf(item));
   for (const [from, to] of edges) {
     const [source, target] = [keys.get(from), keys.get(to)];
     if (source && target && source !== target) graph.setEdge(source, target, {});
   }
-  layout(graph);
+  // Dagre's first order follows the edges, and so the ports. Its search for fewer crossings knows nothing of ports.
+  layout(graph, { disableOptimalOrderHeuristic: true });
   return new Map(
-    items.map(({ id, width, height }) => {
-      const { x = 0, y = 0, height: laid } = graph.node(keys.get(id) ?? '');
-      return [id, { x: Math.round(x - width / 2), y: Math.round(y - laid / 2), width, height }];
+    items.map(({ id, width, height, isCard }) => {
+      const { x = 0, y = 0, width: room } = graph.node(keys.get(id) ?? '');
+      return [
+        id,
+        { x: Math.round(x - room / 2), y: Math.round(y - (isCard ? PLAIN_HEIGHT : height) / 2), width, height },
+      ];
     }),
   );
 }
@@ -65,7 +76,7 @@ export function layOutFlow(flow: Flow): Map<string, Rect> {
   const ownerIds = new Map(ordered.map((node) => [node.id, groupOf(flow, node)?.id ?? node.id]));
   const ownerOf = (id: string): string => ownerIds.get(id) ?? id;
   const edgesByOwner = groupBy(edges, ([from]) => ownerOf(from));
-  const itemOf = (node: WorkflowNode): Item => ({ id: node.id, ...sizeOf(node) });
+  const itemOf = (node: WorkflowNode): Item => ({ id: node.id, ...sizeOf(node), isCard: !isDecor(node) });
 
   const result = new Map<string, Rect>();
   const outer = [...groupBy(ordered, ({ id }) => ownerOf(id))].flatMap(([id, nodes]): Item[] => {

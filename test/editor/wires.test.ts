@@ -1,0 +1,109 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { stretchesOf } from '../../src/editor/scene/route.ts';
+import { routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
+import { readWorkflow } from '../../src/import/index.ts';
+import { allFlows } from '../../src/workflow/flows.ts';
+import { CARD, grow, overlaps, portOffset } from '../../src/workflow/geometry.ts';
+import { layOutFlow } from '../../src/workflow/layout.ts';
+import { isDecor, portsOf } from '../../src/workflow/node.ts';
+import { withLayout } from '../../src/workflow/placement.ts';
+import { REPO } from '../support/sandbox.ts';
+import { tangle } from '../support/tangle.ts';
+import { step, workflowOf } from '../support/workflows.ts';
+
+const tidied = (flow) => withLayout(flow, layOutFlow(flow));
+const nameOf = ({ from, port, to }) => `${from.node.name}.${port}>${to.node.name}`;
+const dot = (x, y) => grow({ x, y, width: 0, height: 0 }, 6);
+
+function portsOfBox({ node, rect }) {
+  const outputs = portsOf(node).map(({ id }) => dot(rect.x + rect.width, rect.y + portOffset(node, id)));
+  return [dot(rect.x, rect.y + CARD.head / 2), ...outputs];
+}
+
+/** What would mislead a reader of the picture, and how often wires cross. */
+function inspect(flow) {
+  const scene = sceneOf(flow);
+  const cards = [...scene.boxes.values()].filter(({ node }) => !isDecor(node));
+  const wires = scene.links.map((link) => ({ link, stretches: stretchesOf(routeOf(scene, link)) }));
+  const faults = [];
+  let crossings = 0;
+  for (const [index, { link, stretches }] of wires.entries()) {
+    const ownPorts = [stretches[0], stretches.at(-1)];
+    for (const card of cards) {
+      const isOwn = card === link.from || card === link.to;
+      const parts = isOwn ? stretches.filter((stretch) => !ownPorts.includes(stretch)) : stretches;
+      if (stretches.some((stretch) => overlaps(stretch, card.rect)))
+        faults.push(`${nameOf(link)} passes through ${card.node.name}`);
+      else if (portsOfBox(card).some((port) => parts.some((stretch) => overlaps(stretch, port))))
+        faults.push(`${nameOf(link)} touches a port of ${card.node.name}`);
+    }
+    for (const other of wires.slice(0, index).filter((wire) => wire.link.to !== link.to)) {
+      const sharePort = other.link.from === link.from && other.link.port === link.port;
+      for (const a of stretches) {
+        for (const b of other.stretches) {
+          if (sharePort && (a === stretches[0] || b === other.stretches[0])) continue;
+          if ((a.height === 0) !== (b.height === 0)) crossings += Number(overlaps(a, b));
+          else if (overlaps(a.height === 0 ? grow(a, 0, 4) : grow(a, 4, 0), b))
+            faults.push(`${nameOf(link)} lies on ${nameOf(other.link)}`);
+        }
+      }
+    }
+  }
+  return { faults, crossings };
+}
+
+const flowsIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) =>
+      allFlows(readWorkflow(readFileSync(join(folder, name))).workflow).map(({ flow, flowId }) => [
+        `${name} ${flowId ?? ''}`,
+        flow,
+      ]),
+    );
+
+const crossingsAfterTidy = (flows) => flows.reduce((sum, [, flow]) => sum + inspect(tidied(flow)).crossings, 0);
+
+describe.each([
+  ['the templates', join(REPO, 'public/templates'), 2],
+  ['real workflows', process.env.RUNSHEET_CORPUS, 25],
+])('in %s', (_, folder, mostCrossings) => {
+  it.skipIf(!folder)('no wire passes through a card or a port, or lies on another, before or after Tidy', () => {
+    const faults = flowsIn(folder).flatMap(([name, flow]) => [
+      ...inspect(flow).faults.map((fault) => `${name}: ${fault}`),
+      ...inspect(tidied(flow)).faults.map((fault) => `${name}, tidied: ${fault}`),
+    ]);
+    expect(faults).toEqual([]);
+  });
+
+  it.skipIf(!folder)(`Tidy leaves at most ${mostCrossings} crossings in all`, () => {
+    expect(crossingsAfterTidy(flowsIn(folder))).toBeLessThanOrEqual(mostCrossings);
+  });
+});
+
+it('in any tidy flow no wire misleads, loops included', () => {
+  fc.assert(
+    fc.property(tangle, (workflow) => void expect(inspect(tidied(workflow)).faults).toEqual([])),
+    { seed: 8, numRuns: 100 },
+  );
+});
+
+it('Tidy stacks the steps of a switch in the order of its ports, so that no wires cross', () => {
+  const names = ['a', 'b', 'c', 'd'];
+  const branches = names.map((id) => ({ id, label: id, condition: id }));
+  const wires = names.toReversed().map((name) => `route.${name}>${name} ${name}>end`);
+  const flow = tidied(workflowOf(`start>route ${wires.join(' ')}`, [step('route', 'switch', { branches })]));
+  const stacked = flow.nodes.filter(({ id }) => names.includes(id)).sort((a, b) => a.position.y - b.position.y);
+  expect(stacked.map(({ id }) => id)).toEqual(names);
+  expect(inspect(flow)).toEqual({ faults: [], crossings: 0 });
+});
+
+it('the inspection finds a wire that cannot avoid a card', () => {
+  const at = (name, x) => step(name, 'prompt', {}, { position: { x, y: 0 } });
+  expect(inspect(workflowOf('a>b c>d', [at('a', 0), at('b', 600), at('c', 100), at('d', 900)])).faults).toContain(
+    'a.output>b passes through c',
+  );
+});
