@@ -4,6 +4,7 @@ import { groupNodes } from '../workflow/edits/arrange.ts';
 import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
 import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
+import { placeConnected, tidy } from '../workflow/edits/tidy.ts';
 import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
 import { UserError } from '../workflow/errors.ts';
 import { flowOf } from '../workflow/flows.ts';
@@ -39,7 +40,7 @@ export async function applyEdits(
       throw new UserError(error.kind, `Edit ${index + 1} (${edit.op}) failed, so none was applied. ${error.message}`);
     }
   }
-  return { workflow: result, sideEffects };
+  return { workflow: placeConnected(workflow, result), sideEffects };
 }
 
 async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): Promise<Workflow> {
@@ -56,6 +57,8 @@ async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): P
       return unwire(workflow, edit, flowId);
     case 'remove':
       return removeAndHeal(workflow, [stepNamed(flowOf(workflow, flowId), edit.step).id], flowId);
+    case 'tidy':
+      return tidy(workflow, flowId);
     case 'group':
       return group(workflow, edit, flowId);
   }

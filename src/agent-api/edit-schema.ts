@@ -48,6 +48,9 @@ export const EditSchema = z.discriminatedUnion('op', [
   z.strictObject({ op: z.literal('disconnect'), from: step, port, to: step, flow }),
   z.strictObject({ op: z.literal('remove'), step, flow }).describe('What led to the step then leads to what followed'),
   z.strictObject({ op: z.literal('group'), name: z.string(), steps: z.array(step).min(1), phase, flow }),
+  z
+    .strictObject({ op: z.literal('tidy'), flow })
+    .describe('Lays the whole flow out anew. It moves what the user has placed'),
   z.strictObject({
     op: z.literal('settings'),
     description: z.string().optional(),

@@ -96,8 +96,10 @@ export function routeOf(scene: Scene, link: Link): Route {
   return link.route;
 }
 
-export const wordsOn = ({ maxIterations }: Connection): string | undefined =>
-  maxIterations === undefined ? undefined : `at most ${maxIterations}×`;
+export function wordsOn({ maxIterations, whenExhausted }: Connection): string | undefined {
+  if (whenExhausted) return 'when spent';
+  return maxIterations === undefined ? undefined : `at most ${maxIterations}×`;
+}
 
 const ROOM_FOR_A_WIRE = 32;
 const NARROWEST = 140;

@@ -1,8 +1,9 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
-import { boundsOf, centreOf, contains, GROUP_PADDING, type Point, type Rect, rectOf } from '../geometry.ts';
+import { boundsOf, centreOf, contains, GROUP_PADDING, overlaps, type Point, type Rect, rectOf } from '../geometry.ts';
 import { isGroup, type WorkflowNode } from '../node.ts';
+import { freeSpot, STEP_GAP } from '../placement.ts';
 import { mapKeeping, patched } from '../values.ts';
 import { editFlow } from './flow.ts';
 import { addNodes, createNode } from './nodes.ts';
@@ -84,9 +85,26 @@ export function groupNodes(
   if (members.size === 0) throw new UserError('invalid', 'Groups do not nest. Select the steps to group.');
   const { x, y, ...style } = frameAround(boundsOf([...members].map((node) => rectOf(flow, node))));
   const group = { ...createNode('group', { x, y }), id: groupId, style };
-  return editFlow(addNodes(workflow, [group], flowId), flowId, ({ nodes }) => ({
+  const grouped = editFlow(addNodes(workflow, [group], flowId), flowId, ({ nodes }) => ({
     nodes: nodes.map((node) => (members.has(node) ? placedIn(node, rectOf(flow, node), group) : node)),
   }));
+  return clearFrame(grouped, groupId, flowId);
+}
+
+/** Whatever a group's frame covers seems to belong to it, so others move out: just above it if that is nearer and free. */
+function clearFrame(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
+  return editFlow(workflow, flowId, (flow) => {
+    const frame = rectOf(flow, nodeOf(flow, groupId));
+    let { nodes } = flow;
+    for (const [index, node] of flow.nodes.entries()) {
+      const rect = rectOf(flow, node);
+      if (node.id === groupId || groupOf(flow, node) || !overlaps(rect, frame)) continue;
+      const others = { ...flow, nodes: nodes.filter(({ id, parentId }) => id !== node.id && parentId !== node.id) };
+      const y = centreOf(rect).y < centreOf(frame).y ? frame.y - rect.height - STEP_GAP.y : rect.y;
+      nodes = nodes.with(index, placedIn(node, freeSpot(others, { ...rect, y }, true), undefined));
+    }
+    return { nodes };
+  });
 }
 
 /** Opens a gap: all that starts at or right of `x` moves right, and a group that spans `x` widens. */

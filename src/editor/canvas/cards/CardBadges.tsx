@@ -31,7 +31,11 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
   const isError = problems?.[0]?.severity === 'error';
   return (
     <div className={styles.badges}>
-      {node.phase && <Badge title="Phase">{node.phase}</Badge>}
+      {node.phase && (
+        <Badge title={`Phase: ${node.phase}`} data-phase>
+          <span>{node.phase}</span>
+        </Badge>
+      )}
       {node.disabled && <Badge>Disabled</Badge>}
       {progress && PROGRESS[progress]}
       {hooks.length > 0 && <HookBadge hooks={hooks} />}
@@ -76,9 +80,7 @@ function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {
     >
       <Zap />
       {hooks.length}
-      {outcomes.map((each, index) =>
-        each === 'passed' ? <Check key={hooks[index]?.id} /> : each === 'failed' && <X key={hooks[index]?.id} />,
-      )}
+      {outcome === 'passed' ? <Check /> : outcome === 'failed' && <X />}
     </Badge>
   );
 }

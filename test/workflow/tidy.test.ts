@@ -1,0 +1,47 @@
+import { expect, it } from 'vitest';
+import { applyEdits } from '../../src/agent-api/apply-edits.ts';
+import { groupNodes } from '../../src/workflow/edits/arrange.ts';
+import { tidy } from '../../src/workflow/edits/tidy.ts';
+import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
+import { decision, overlapping, workflowOf } from '../support/workflows.ts';
+
+const edited = async (workflow, ...edits) => (await applyEdits(workflow, edits)).workflow;
+const add = (name) => ({ op: 'add', kind: 'prompt', name, data: { prompt: name } });
+const connect = (from, to) => ({ op: 'connect', from, to });
+const leftToRight = ({ nodes }) => nodes.toSorted((a, b) => a.position.x - b.position.x).map(({ name }) => name);
+const columns = ({ nodes }) => new Set(nodes.map(({ position }) => position.x)).size;
+
+it('steps that an agent adds, and connects in a later call, are laid out in running order', async () => {
+  const added = await edited(tidy(workflowOf('start>end')), add('c'), add('a'), add('b'));
+  const wires = [connect('b', 'c'), connect('start', 'a'), connect('a', 'b'), connect('c', 'end')];
+  const workflow = await edited(added, { op: 'disconnect', from: 'start', to: 'end' }, ...wires);
+  expect(leftToRight(workflow)).toEqual(['start', 'a', 'b', 'c', 'end']);
+  expect(columns(workflow)).toBe(5);
+});
+
+it('among steps that have a place, only those that follow make room', async () => {
+  const before = tidy(workflowOf('start>a a>d d>end'));
+  const wires = [{ op: 'disconnect', from: 'a', to: 'd' }, connect('a', 'b'), connect('b', 'c'), connect('c', 'd')];
+  const workflow = await edited(before, add('b'), add('c'), ...wires);
+  expect(leftToRight(workflow)).toEqual(['start', 'a', 'b', 'c', 'd', 'end']);
+  expect(overlapping(workflow)).toEqual([]);
+  expect(workflow.nodes.slice(0, 2)).toEqual(before.nodes.slice(0, 2));
+});
+
+it('an agent can tidy a flow', async () => {
+  const workflow = workflowOf('b>end start>a a>b');
+  expect(leftToRight(await edited(workflow, { op: 'tidy' }))).toEqual(['start', 'a', 'b', 'end']);
+});
+
+it.each([['a c'], ['yes'], ['no'], ['a yes']])('the frame of a new group of %s covers no other step', (names) => {
+  const members = new Set(names.split(' '));
+  const before = tidy(workflowOf('start>a a>if if.yes>yes if.no>no yes>c no>c c>end', [decision('if')]));
+  const workflow = groupNodes(before, members, 'group');
+  const frame = rectOf(
+    workflow,
+    workflow.nodes.find(({ id }) => id === 'group'),
+  );
+  const framed = workflow.nodes.filter((node) => node.id !== 'group' && overlaps(rectOf(workflow, node), frame));
+  expect(new Set(framed.map(({ id }) => id))).toEqual(members);
+  expect(overlapping(workflow)).toEqual([]);
+});
