@@ -3,6 +3,7 @@ import { messageOf } from '../../workflow/errors.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { timeoutOption } from '../options.ts';
 import { EXIT, example, printable, printJson } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 interface Options {
   args?: Record<string, unknown>;
@@ -36,7 +37,7 @@ function parseArguments(text: string): Record<string, unknown> {
 async function call(server: string, tool: string, { args = {}, json, timeout }: Options): Promise<void> {
   const { callOnce } = await import('../../mcp/call-once.ts');
   const { cutResult, resultText } = await import('../../mcp/result.ts');
-  const result = await callOnce(process.cwd(), { server, tool, arguments: args, timeoutSeconds: timeout });
+  const result = await callOnce(currentProject(), { server, tool, arguments: args, timeoutSeconds: timeout });
   if (json) {
     printJson(result);
   } else {

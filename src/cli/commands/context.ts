@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { compileContext } from '../../operations/context.ts';
 import { writeContext } from '../../project/exports/context.ts';
 import { EXIT, example, printable, printFileText } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 export function register(program: Command): void {
   program
@@ -14,7 +15,7 @@ export function register(program: Command): void {
 }
 
 async function context(files: string[], options: { stdout?: boolean }): Promise<void> {
-  const root = process.cwd();
+  const root = currentProject();
   const { section, skipped } = compileContext(root, files);
   for (const reason of skipped) console.error(printable(`Left out: ${reason}`));
   if (skipped.length > 0) process.exitCode = EXIT.unusable;

@@ -7,6 +7,7 @@ import { UserError } from '../../workflow/errors.ts';
 import { hasErrors } from '../../workflow/problem.ts';
 import { parsePath } from '../options.ts';
 import { EXIT, example, printable, printFileText, problemLine, reportFailure, reportRepairs } from '../output.ts';
+import { currentProject, typedPath } from '../project.ts';
 
 interface ExportFlags {
   target: ExportTarget;
@@ -39,18 +40,23 @@ export function register(program: Command): void {
 
 /** One bad file does not stop the others; the exit code is that of the worst. */
 async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
+  const root = currentProject();
   let worst: number = EXIT.done;
   for (const file of files) {
-    worst = Math.max(worst, await exportFile(file, flags).catch(reportFailure));
+    worst = Math.max(worst, await exportFile(root, file, flags).catch(reportFailure));
   }
   process.exitCode = worst;
 }
 
-async function exportFile(file: string, flags: ExportFlags): Promise<number> {
-  const root = process.cwd();
+async function exportFile(root: string, file: string, flags: ExportFlags): Promise<number> {
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
-  const compiled = await compileExport(root, { workflow: read.workflow, file, target: flags.target, out: flags.out });
+  const compiled = await compileExport(root, {
+    workflow: read.workflow,
+    file: typedPath(root, file),
+    target: flags.target,
+    out: flags.out,
+  });
   const { files, validation, problems, readiness } = compiled;
   const lines = [...validation, ...problems, ...readiness.problems].map((problem) => `${problemLine(file, problem)}\n`);
   if (lines.length > 0) process.stderr.write(lines.join(''));

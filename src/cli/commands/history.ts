@@ -5,6 +5,7 @@ import { triggerInWords } from '../../workflow/hooks.ts';
 import { durationInWords, isLive, lengthOf } from '../../workflow/run-status.ts';
 import { excerpt } from '../../workflow/values.ts';
 import { example, printable, printJson } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 const LISTED_RUNS = 10;
 
@@ -20,7 +21,7 @@ export function register(program: Command): void {
 
 async function history(id: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const { readHistory } = await import('../../runs/history.ts');
-  const runs = readHistory(process.cwd()).filter((run) => id === undefined || run.id === id);
+  const runs = readHistory(currentProject()).filter((run) => id === undefined || run.id === id);
   if (id !== undefined && runs.length === 0) {
     throw new UserError('notFound', `There is no run "${id}" in this project. See runsheet history.`);
   }

@@ -9,6 +9,7 @@ import { pluginHookKey } from '../../workflow/plugin-hook.ts';
 import { hasErrors, printedProblem } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { EXIT, example, printable, printJson, problemLine } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 interface InjectFlags {
   task: string;
@@ -65,7 +66,7 @@ const STATES: Record<ReviewedPluginHook['status'], string> = {
 const tell = (message: string): void => console.error(printable(message));
 
 async function injectFile(path: string, flags: InjectFlags): Promise<void> {
-  const root = process.cwd();
+  const root = currentProject();
   const { task, skipOptional, add, place: steps, addPhases } = flags;
   const editable = flags.write ? openForEditing(root, path) : undefined;
   if (editable && editable.path !== path) tell(`${path} already has a copy, so this works on ${editable.path}.`);

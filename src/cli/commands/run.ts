@@ -5,6 +5,7 @@ import { launchClaude } from '../../runs/launch.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isTracked } from '../../workflow/hooks.ts';
 import { example, printable, problemLine, reportRepairs } from '../output.ts';
+import { currentProject, typedPath } from '../project.ts';
 
 export function register(program: Command): void {
   program
@@ -19,11 +20,11 @@ export function register(program: Command): void {
 }
 
 async function run(file: string, args: string[], { force }: { force?: boolean }): Promise<void> {
-  const root = process.cwd();
+  const root = currentProject();
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
   const { workflow } = read;
-  const compiled = await compileExport(root, { workflow, file, target: 'claude-skill' });
+  const compiled = await compileExport(root, { workflow, file: typedPath(root, file), target: 'claude-skill' });
   const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
   const unready = compiled.readiness.problems;
   // The Claude Code that we start is given this very `runsheet`.

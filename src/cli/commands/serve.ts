@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { projectPath, statsOf } from '../../project/paths.ts';
+import { findProject } from '../../project/root.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { closestName } from '../../workflow/names.ts';
 import { example } from '../output.ts';
@@ -12,7 +13,7 @@ interface Options {
 
 export function register(program: Command): void {
   program
-    .argument('[path]', 'a project folder, or a workflow file to open (default: the current folder)')
+    .argument('[path]', 'a project folder, or a workflow file to open (default: the enclosing project)')
     .option('--port <number>', 'port to listen on (default: 4310, or the next free one)', parsePort)
     .option('--no-open', 'print the URL without opening a browser')
     .helpCommand(true)
@@ -27,7 +28,7 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-/** A workflow file belongs to the project whose workflows folder holds it, else to the current folder. */
+/** A workflow file belongs to the project whose workflows folder holds it, else to the enclosing one. */
 function locate(path: string, program: Command): { root: string; file?: string } {
   const absolute = resolve(path);
   const stats = statsOf(absolute);
@@ -41,12 +42,12 @@ function locate(path: string, program: Command): { root: string; file?: string }
   }
   if (program.args.length > 1) throw new UserError('invalid', 'The editor takes one folder or file. Name only one.');
   if (stats.isDirectory()) return { root: absolute };
-  const root = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/.exec(absolute)?.[1] ?? process.cwd();
+  const root = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/.exec(absolute)?.[1] ?? findProject('.');
   return { root, file: projectPath(root, absolute) };
 }
 
 async function serve(path: string | undefined, options: Options, program: Command): Promise<void> {
-  const { root, file } = locate(path ?? '.', program);
+  const { root, file } = locate(path ?? findProject('.'), program);
   const { startEditor } = await import('../../server/listen.ts');
   const editor = await startEditor({ root, file, port: options.port });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {

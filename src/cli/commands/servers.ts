@@ -3,6 +3,7 @@ import type { McpHub } from '../../mcp/hub.ts';
 import type { ServerInfo, ServerSource } from '../../mcp/types.ts';
 import { timeoutOption } from '../options.ts';
 import { example, printable, printJson } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 interface Options {
   json?: boolean;
@@ -22,7 +23,7 @@ export function register(program: Command): void {
     .addHelpText('after', example('runsheet servers', 'runsheet servers --sign-in linear'))
     .action(async (options: Options) => {
       const { withHub } = await import('../../mcp/hub.ts');
-      await withHub(process.cwd(), (hub) => listServers(hub, options));
+      await withHub(currentProject(), (hub) => listServers(hub, options));
     });
 }
 

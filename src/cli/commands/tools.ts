@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { excerpt } from '../../workflow/values.ts';
 import { timeoutOption } from '../options.ts';
 import { example, printable, printJson } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 export function register(program: Command): void {
   program
@@ -17,7 +18,7 @@ export function register(program: Command): void {
 async function printTools(name: string, { json, timeout }: { json?: boolean; timeout?: number }): Promise<void> {
   const { notAvailable, withHub } = await import('../../mcp/hub.ts');
   const { parameterSignature } = await import('../../workflow/mcp/tools.ts');
-  const { server, tools, skipped } = await withHub(process.cwd(), (hub) => hub.tools(name, timeout));
+  const { server, tools, skipped } = await withHub(currentProject(), (hub) => hub.tools(name, timeout));
   if (server.status !== 'available') throw notAvailable(server);
   for (const sentence of skipped) console.error(printable(sentence));
   if (json) return printJson(tools);

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { trustTargets } from '../../operations/trust.ts';
 import { example, printable } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 export function register(program: Command): void {
   program
@@ -12,5 +13,5 @@ export function register(program: Command): void {
 }
 
 function trust(targets: string[]): void {
-  trustTargets(process.cwd(), targets, (lines) => console.log(printable(lines.join('\n  '))));
+  trustTargets(currentProject(), targets, (lines) => console.log(printable(lines.join('\n  '))));
 }
