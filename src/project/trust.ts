@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Workflow } from '../workflow/document.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
+import { mapStrings } from '../workflow/values.ts';
+import { withoutForeignMarks } from '../workflow/variables.ts';
 import { dataPath, writeData } from './data-folder.ts';
 import { digestOf } from './digest.ts';
 import { realFolder } from './paths.ts';
@@ -35,7 +37,7 @@ export function trustServer(root: string, { name, digest }: Trustable): void {
 }
 
 const callDigest = (folder: string, { event, nodeId, tool }: McpHook['when'], call: HookCall): string =>
-  digestOf('hook', folder, { event, nodeId, tool }, call);
+  digestOf('hook', folder, { event, nodeId, tool }, mapStrings(call, withoutForeignMarks));
 const mcpHookDigest = (folder: string, { when, action }: McpHook): string => callDigest(folder, when, callOf(action));
 
 export function isCallTrusted(root: string, when: McpHook['when'], call: HookCall): boolean {

@@ -39,7 +39,7 @@ const Attachment = Type.Object({
   name: Type.String(),
   /** From the project's root. */
   path: Type.String(),
-  /** Its path beside the exported skill. Default: the file's own name. */
+  /** Its path beside the exported skill. Default: the same as `path`. */
   as: OptionalText,
 });
 

@@ -67,6 +67,14 @@ export function contextVariables(event: HookEvent): string[] {
   ];
 }
 
+/** Whether a free variable has a value in a hook. `result` has one only in `expect`. */
+export function isOffered({ when, expect }: McpHook, path: string): boolean {
+  if (isResult(path)) return expect !== undefined;
+  return contextVariables(when.event).includes(path.replace(/^tool\.input\..+/, 'tool.input'));
+}
+
+export const isResult = (path: string): boolean => path === 'result' || path.startsWith('result.');
+
 export const EVENT_TITLES: Record<HookEvent, string> = {
   workflowStart: 'When the workflow starts',
   workflowEnd: 'When the workflow ends',

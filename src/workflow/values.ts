@@ -74,3 +74,6 @@ export function nestsDeeper(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
 }
+
+/** Whether a path can only mean something below the folder that it starts from. Links are another matter. */
+export const staysInside = (path: string): boolean => !/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(path);

@@ -72,11 +72,8 @@ export function brokenVariable(text: string): string | undefined {
 export const withPath = ({ optional }: Pick<Variable, 'optional'>, path: string): string =>
   `{{${path}${optional ? '?' : ''}}}`;
 
-/** Also follows into fields: renaming `steps.a` changes `{{steps.a.files}}`. */
-export function renameVariable(text: string, fromPath: string, toPath: string): string {
-  return replaceVariables(text, (variable) => {
-    const { path, raw, scope } = variable;
-    const matches = path === fromPath || (scope === 'steps' && path.startsWith(`${fromPath}.`));
-    return matches ? withPath(variable, toPath + path.slice(fromPath.length)) : raw;
-  });
-}
+export const stepPath = (name: string, field?: string): string =>
+  field === undefined ? `steps.${name}` : `steps.${name}.${field}`;
+
+/** A tracked plan marks another tool's `${{…}}` as text, and the workflow does not. Trust is the same for both. */
+export const withoutForeignMarks = (text: string): string => text.replaceAll(`$${LITERAL}`, () => '${{');

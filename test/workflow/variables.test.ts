@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: prompts quote GitHub Actions
 import { expect, test } from 'vitest';
-import { brokenVariable, findVariables, renameVariable, wholeVariable } from '../../src/workflow/variables.ts';
+import { brokenVariable, fillVariables, findVariables, wholeVariable } from '../../src/workflow/variables.ts';
 
 test('variables have a scope and a name', () => {
   const found = findVariables('{{ inputs.city }} {{steps.調査}} {{user name}} ${{inputs.price}}');
@@ -31,6 +31,17 @@ test('only a value that is one variable is a whole variable', () => {
   ]);
 });
 
-test('renaming leaves longer names alone', () => {
-  expect(renameVariable('{{ steps.a }} {{steps.a-2}}', 'steps.a', 'steps.b')).toBe('{{steps.b}} {{steps.a-2}}');
+test('a result has fields, and a use may be optional', () => {
+  const found = findVariables('{{steps.each.item.path}} {{ steps.fix? }} {{files.guide}} {{result.count}} {{really?}}');
+  expect(found.map(({ scope, name, field, optional }) => [scope, name, field, optional])).toEqual([
+    ['steps', 'each', 'item.path', false],
+    ['steps', 'fix', undefined, true],
+    ['files', 'guide', undefined, false],
+    ['free', 'result.count', undefined, false],
+  ]);
+});
+
+test('filling in makes literal braces plain, and leaves those in a value alone', () => {
+  const filled = fillVariables('C:\\{{inputs.a}} {{literal:inputs.a}} {{literal:literal:b}}', () => '{{literal:c}}');
+  expect(filled).toBe('C:\\{{literal:c}} {{inputs.a}} {{literal:b}}');
 });

@@ -5,16 +5,16 @@ import type { VariableOption } from '../ui/VariableInput.tsx';
 
 /** Advice on a variable that names nothing. It does not block, since the input or step may be added afterwards. */
 export function unknownVariable(text: string, variables: () => VariableOption[]): string | undefined {
-  const used = findVariables(text).filter(({ scope }) => scope !== 'free');
+  const used = findVariables(text).filter(({ scope, afterDollar }) => scope !== 'free' && !afterDollar);
   if (used.length === 0) return undefined;
   const known = variables().map(({ path }) => path);
-  const unknown = used.find(({ path }) => !known.includes(path));
+  const unknown = used.find(({ path }) => !known.includes(path.replace(/(?<=^steps\.[^.]+\.item)\..+/, '')));
   if (!unknown) return undefined;
   const prefix = `${unknown.scope}.`;
   const siblings = known.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
-  const closest = closestName(unknown.name, siblings);
+  const closest = closestName(unknown.path.slice(prefix.length), siblings);
   const advice = closest ? `Did you mean {{${prefix}${closest}}}?` : 'Add it before you export.';
-  return `${unknown.raw} names no ${unknown.scope === 'inputs' ? 'input' : 'step'}. ${advice}`;
+  return `${unknown.raw} names no ${unknown.field ? 'field' : unknown.scope.slice(0, -1)}. ${advice}`;
 }
 
 const PAUSE_MS = 300;

@@ -3,6 +3,7 @@ import type { Graph } from '../graph/graph.ts';
 import type { RunningOrder } from '../graph/order.ts';
 import { titleOf, type WorkflowNode } from '../node.ts';
 import { type Finding, type Problem, placed } from '../problem.ts';
+import type { References } from '../references.ts';
 import { excerpt } from '../values.ts';
 
 export interface FlowContext {
@@ -11,6 +12,7 @@ export interface FlowContext {
   flow: Flow;
   graph: Graph;
   order: RunningOrder;
+  references: References;
   /** The steps that a run can reach. */
   reached: ReadonlySet<string>;
 }

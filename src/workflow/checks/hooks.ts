@@ -3,6 +3,9 @@ import { alwaysRunsBefore, canFinishWithout } from '../graph/certainty.ts';
 import {
   contextVariables,
   enabledHooks,
+  isCalledByRunsheet,
+  isOffered,
+  isResult,
   isStepEvent,
   isToolEvent,
   type McpHook,
@@ -10,18 +13,19 @@ import {
   toolExpression,
 } from '../hooks.ts';
 import { checkAction } from '../mcp/check.ts';
-import { startsAgent, type WorkflowNode } from '../node.ts';
+import { startsAgent } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
-import { findVariables, replaceVariables } from '../variables.ts';
+import { replaceVariables, type Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
-import { checkSyntax, type References, referencesIn } from './variables.ts';
+import { checkRule } from './rules.ts';
+import { checkSyntax, nameChecker, precedence, usesIn } from './variables.ts';
 
 export function* checkHooks(context: FlowContext): Iterable<Problem> {
   const hooks = enabledHooks(context.workflow);
   if (hooks.length === 0) return;
-  const references = referencesIn(context.workflow, context.flow);
+  const checkName = nameChecker(context.references);
   const delegates = context.order.steps.some(startsAgent);
-  const checkResults = resultChecker(hooks, context, references);
+  const checkResults = resultChecker(hooks, context);
   const ids = new Set<string>();
   for (const hook of hooks) {
     const isTwin = ids.has(hook.id);
@@ -32,7 +36,8 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkTrigger(hook, context),
       ...checkPattern(hook, delegates),
       ...checkAction(hook.action),
-      ...checkHookVariables(hook, references),
+      ...checkHookVariables(hook, checkName),
+      ...checkExpectation(hook, context),
       ...checkResults(hook),
     ]) {
       yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, ...(nodeId && { nodeId }) });
@@ -55,7 +60,7 @@ function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Itera
   }
 }
 
-function* checkHookVariables(hook: McpHook, references: References): Iterable<Finding> {
+function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => Finding | undefined): Iterable<Finding> {
   const { when } = hook;
   const texts = textsOfHook(hook);
   yield* checkSyntax(texts);
@@ -65,35 +70,38 @@ function* checkHookVariables(hook: McpHook, references: References): Iterable<Fi
   if (broken) yield finding('VARIABLE_SYNTAX.hook', { raw: broken[0] });
 
   const offered = contextVariables(when.event);
-  for (const variable of texts.flatMap(findVariables)) {
-    const unknown = references.checkKnown(variable);
+  const beforeResult = new Set(usesIn(textsOfHook({ ...hook, expect: undefined })).map(({ path }) => path));
+  for (const variable of usesIn(texts)) {
+    const { scope, path, raw } = variable;
+    const unknown = checkName(variable);
     const available =
-      variable.scope === 'free'
-        ? offered.includes(variable.path.replace(/^tool\.input\..+/, 'tool.input'))
-        : variable.scope === 'inputs' || when.event !== 'workflowStart';
+      scope === 'free'
+        ? isOffered(hook, path) && !(isResult(path) && beforeResult.has(path))
+        : scope !== 'steps' || when.event !== 'workflowStart';
     if (unknown) yield unknown;
-    else if (!available) {
-      yield finding('HOOK_VARIABLE_UNAVAILABLE', { raw: variable.raw, offered });
-    }
+    else if (!available) yield finding('HOOK_VARIABLE_UNAVAILABLE', { raw, offered });
   }
 }
 
+function checkExpectation(hook: McpHook, { references }: FlowContext): Finding[] {
+  if (!hook.expect) return [];
+  const found = isCalledByRunsheet(hook) ? checkRule(hook.expect, references) : finding('HOOK_EXPECT_UNCHECKED');
+  return found ? [found] : [];
+}
+
 /** Warns of a step's result that a hook may be fired without. A tool call or a group has no one place to judge that from. */
-function resultChecker(
-  hooks: McpHook[],
-  { graph, order, reached }: FlowContext,
-  references: References,
-): (hook: McpHook) => Finding[] {
-  const sourcesOf = (hook: McpHook): WorkflowNode[] => [
-    ...new Set(
-      textsOfHook(hook)
-        .flatMap(findVariables)
-        .flatMap((variable) => references.stepOf(variable) ?? []),
-    ),
-  ];
-  const sources = new Set(hooks.flatMap(sourcesOf).map(({ id }) => id));
+function resultChecker(hooks: McpHook[], context: FlowContext): (hook: McpHook) => Finding[] {
+  const { graph, order, reached, references } = context;
+  const usesOf = (hook: McpHook): { variable: Variable; source: string }[] =>
+    usesIn(textsOfHook(hook)).flatMap((variable) => {
+      const source =
+        variable.optional || references.fieldOf(variable)?.inBody ? undefined : references.stepOf(variable);
+      return source ? [{ variable, source: source.id }] : [];
+    });
+  const sources = new Set(hooks.flatMap(usesOf).map(({ source }) => source));
   if (sources.size === 0) return () => [];
   const hasRun = alwaysRunsBefore(graph, order, sources);
+  const mayPrecede = precedence(graph, reached);
 
   function mayLack({ event, nodeId = '' }: McpHook['when'], source: string): boolean {
     if (event === 'workflowEnd') return canFinishWithout(graph, new Set([source]));
@@ -102,7 +110,11 @@ function resultChecker(
   }
 
   return (hook) =>
-    sourcesOf(hook)
-      .filter(({ id }) => mayLack(hook.when, id))
-      .map(({ name }) => finding('VARIABLE_NOT_RUN.hook', { step: name }));
+    usesOf(hook)
+      .filter(({ source }) => mayLack(hook.when, source))
+      .map(({ variable: { raw, path }, source }) => {
+        const { event, nodeId = '' } = hook.when;
+        const sometimes = event === 'workflowEnd' ? reached.has(source) : mayPrecede(source, nodeId);
+        return finding('VARIABLE_NOT_RUN.hook', { raw, path, sometimes });
+      });
 }

@@ -1,6 +1,6 @@
 import { findFlow } from '../flows.ts';
 import { isValidName } from '../names.ts';
-import { kindOf, subFlowIdOf, type WorkflowNode } from '../node.ts';
+import { canFail, commandOf, doesWork, kindOf, outputsOf, subFlowIdOf, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
 
@@ -25,4 +25,18 @@ function* checkContent(node: WorkflowNode, { workflow, flowId }: FlowContext): I
   const subFlowId = subFlowIdOf(node);
   if (subFlowId !== undefined && !findFlow(workflow, subFlowId)) yield finding('SUB_FLOW_MISSING');
   if (flowId !== undefined && kind.mainFlowOnly) yield finding('KIND_IN_SUB_FLOW');
+  if (flowId !== undefined && commandOf(node)?.required) yield finding('COMMAND_NOT_ENFORCED');
+  if (node.onFailure && !canFail(node)) yield finding('FIELD_IGNORED', { field: 'onFailure' });
+  if (node.outputs?.length && !doesWork(node)) yield finding('FIELD_IGNORED', { field: 'outputs' });
+  yield* checkOutputs(node);
+}
+
+function* checkOutputs(node: WorkflowNode): Iterable<Finding> {
+  const taken = new Set(kindOf(node).resultFields?.map(({ name }) => name));
+  for (const { name, type, choices = [] } of outputsOf(node)) {
+    if (!isValidName(name)) yield finding('OUTPUT_NAME_INVALID', { name });
+    else if (taken.has(name)) yield finding('OUTPUT_NAME_INVALID.twin', { name });
+    taken.add(name);
+    if (choices.length > 0 && type !== 'string' && type !== 'list') yield finding('OUTPUT_CHOICES', { name, type });
+  }
 }

@@ -1,56 +1,102 @@
-import type { Flow, Workflow } from '../document.ts';
+import { nodesById } from '../flows.ts';
 import { alwaysRunsBefore } from '../graph/certainty.ts';
+import { type Graph, transitionsFrom } from '../graph/graph.ts';
 import { closestName } from '../names.ts';
-import { isStep, textsOf, type WorkflowNode } from '../node.ts';
-import { type Finding, finding, type Problem } from '../problem.ts';
+import { commandOf, resultFieldsOf, textsOf, type WorkflowNode } from '../node.ts';
+import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import type { References } from '../references.ts';
 import { brokenVariable, findVariables, type Variable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 
-export function* checkVariables({ workflow, flow, graph, order, reached }: FlowContext): Iterable<Problem> {
-  const references = referencesIn(workflow, flow);
+/** Each use once. An optional use does not stand in for a plain one. */
+export function usesIn(texts: string[]): Variable[] {
+  return [...new Map(texts.flatMap(findVariables).map((one) => [`${one.path} ${one.optional}`, one])).values()];
+}
+
+export function* checkVariables({ flow, graph, order, reached, references }: FlowContext): Iterable<Problem> {
+  const checkName = nameChecker(references);
   const stepUses = [];
   for (const node of graph.steps.values()) {
     const texts = textsOf(node);
-    for (const found of checkSyntax(texts)) yield onNode(node, found);
-    const variables = new Map(texts.flatMap(findVariables).map((variable) => [variable.path, variable]));
-    for (const variable of variables.values()) {
-      const unknown = references.checkKnown(variable);
+    for (const found of [...checkSyntax(texts), ...checkCommandText(node, references)]) yield onNode(node, found);
+    for (const variable of usesIn(texts)) {
+      const found = checkName(variable) ?? checkDeclared(variable, references);
       const source = references.stepOf(variable);
-      if (unknown) yield onNode(node, unknown);
-      else if (source && reached.has(node.id)) stepUses.push({ node, source, raw: variable.raw });
-      else if (variable.scope === 'free') yield onNode(node, finding('VARIABLE_FREE', { raw: variable.raw }));
+      const isResult = source && nodesById(flow).get(source.id) === source && !references.fieldOf(variable)?.inBody;
+      if (found) yield onNode(node, found);
+      else if (isResult && reached.has(node.id) && !variable.optional) stepUses.push({ node, source, variable });
     }
   }
   if (stepUses.length === 0) return;
   const hasRun = alwaysRunsBefore(graph, order, new Set(stepUses.map(({ source }) => source.id)));
-  for (const { node, source, raw } of stepUses) {
-    if (!hasRun(source.id, node.id)) yield onNode(node, finding('VARIABLE_NOT_RUN', { raw }));
+  const mayPrecede = precedence(graph, reached);
+  for (const { node, source, variable } of stepUses) {
+    if (hasRun(source.id, node.id)) continue;
+    const { raw, path } = variable;
+    yield onNode(node, finding('VARIABLE_NOT_RUN', { raw, path, sometimes: mayPrecede(source.id, node.id) }));
   }
 }
 
-// Each suggestion compares against every name, so a file full of wrong names gets only the first few.
-const MAX_SUGGESTIONS = 20;
-
-export interface References {
-  /** The step that a `steps.*` variable names. */
-  stepOf(variable: Variable): WorkflowNode | undefined;
-  /** An error if an `inputs.*` or `steps.*` variable names nothing. */
-  checkKnown(variable: Variable): Finding | undefined;
+/** They hold for every step, so there is no one place to judge a step's result from. */
+export function* checkInstructions({ workflow: { instructions = '' }, references }: FlowContext): Iterable<Problem> {
+  const checkName = nameChecker(references);
+  const ofUses = usesIn([instructions]).flatMap((one) => checkName(one) ?? checkDeclared(one, references) ?? []);
+  for (const found of [...checkSyntax([instructions]), ...ofUses]) yield placed(found, 'Instructions', {});
 }
 
-export function referencesIn(workflow: Workflow, flow: Flow): References {
-  const inputs = new Set(workflow.inputs?.map(({ name }) => name));
-  const steps = new Map(flow.nodes.filter(isStep).map((node) => [node.name, node]));
-  let suggestions = 0;
-  return {
-    stepOf: ({ scope, name }) => (scope === 'steps' ? steps.get(name) : undefined),
-    checkKnown({ scope, name, raw }) {
-      const known = scope === 'inputs' ? inputs : steps;
-      if (scope === 'free' || scope === 'files' || known.has(name)) return undefined;
-      const meant = suggestions++ < MAX_SUGGESTIONS ? closestName(name, known.keys()) : undefined;
-      return finding('VARIABLE_UNKNOWN', { raw, scope, name, meant });
-    },
+// Each of these looks at every name or every step, so a file full of faults gets the best advice only for the first few.
+const MAX_SUGGESTIONS = 20;
+const MAX_WALKS = 50;
+
+/** Answers "can a run come to `step` after `earlier`?". */
+export function precedence(graph: Graph, reached: ReadonlySet<string>): (earlier: string, step: string) => boolean {
+  const followers = new Map<string, Set<string>>();
+  return (earlier, step) => {
+    if (!followers.has(earlier) && followers.size < MAX_WALKS) {
+      const after = new Set(reached.has(earlier) ? transitionsFrom(graph, earlier).map(({ to }) => to) : []);
+      for (const id of after) for (const { to } of transitionsFrom(graph, id)) after.add(to);
+      followers.set(earlier, after);
+    }
+    return followers.get(earlier)?.has(step) ?? true;
   };
+}
+
+/** Gives an error for an input, a file, a step or a field that does not exist. */
+export function nameChecker({ isOurs, stepOf, namesIn }: References): (variable: Variable) => Finding | undefined {
+  let suggestions = 0;
+  return (variable) => {
+    const { scope, name, raw, field = '' } = variable;
+    if (scope === 'free' || isOurs(variable)) return undefined;
+    const step = stepOf(variable);
+    if (step) {
+      const fields = resultFieldsOf(step).map((one) => one.name);
+      return finding('VARIABLE_UNKNOWN.field', {
+        raw,
+        scope: 'steps',
+        name,
+        fields,
+        meant: closestName(field, fields),
+      });
+    }
+    const meant = suggestions++ < MAX_SUGGESTIONS ? closestName(name, namesIn(scope)) : undefined;
+    return finding('VARIABLE_UNKNOWN', { raw, scope, name, meant });
+  };
+}
+
+/** A `files.*` that is ours and yet no attachment is a free variable of an older file. */
+function checkDeclared({ scope, name, raw }: Variable, { namesIn }: References): Finding | undefined {
+  const isFree = scope === 'free' || (scope === 'files' && ![...namesIn(scope)].includes(name));
+  return isFree ? finding('VARIABLE_FREE', { raw }) : undefined;
+}
+
+/** Other braces are the command's own, as in `docker ps --format '{{json .}}'`. */
+function* checkCommandText(node: WorkflowNode, { isOurs }: References): Iterable<Finding> {
+  const { command = '', cwd = '' } = commandOf(node) ?? {};
+  const [inCommand, inFolder] = [command, cwd].map((text) =>
+    findVariables(text).find((one) => one.scope !== 'free' && (!one.afterDollar || isOurs(one))),
+  );
+  if (inCommand) yield finding('COMMAND_HAS_VARIABLE', { raw: inCommand.raw });
+  if (inFolder) yield finding('COMMAND_HAS_VARIABLE.cwd', { raw: inFolder.raw });
 }
 
 export function* checkSyntax(texts: string[]): Iterable<Finding> {

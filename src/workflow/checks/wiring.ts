@@ -1,6 +1,6 @@
 import { nodesById } from '../flows.ts';
 import { transitionsByPort } from '../graph/graph.ts';
-import { isChoice, isEnd, isKnown, isStart, portsOf, takesInput } from '../node.ts';
+import { isChoice, isEnd, isFailure, isKnown, isStart, portsOf, takesInput } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
 
@@ -35,7 +35,14 @@ export function* checkPaths({ flow, graph, order, reached }: FlowContext): Itera
       continue;
     }
     const wired = transitionsByPort(graph, node.id);
-    for (const port of portsOf(node).filter(({ id }) => !wired.has(id))) {
+    for (const wires of wired.values()) {
+      const isBounded = wires.some(({ maxIterations, connection }) => maxIterations && !connection.whenExhausted);
+      if (!isBounded && wires.some(({ connection }) => connection.whenExhausted))
+        yield onNode(node, finding('WIRE_NEVER_TAKEN'));
+    }
+    for (const port of portsOf(node)) {
+      // An unwired failure port fails the run, and a for-each has a check of its own for its body.
+      if (wired.has(port.id) || isFailure(port) || port.role === 'each') continue;
       yield onNode(
         node,
         isChoice(port) ? finding('BRANCH_UNWIRED', { label: port.label ?? port.id }) : finding('DEAD_END'),

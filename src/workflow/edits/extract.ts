@@ -4,9 +4,21 @@ import { groupOf, nodeOf } from '../flows.ts';
 import { boundsOf, CARD, rectOf } from '../geometry.ts';
 import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { isEnd, isStart, isStep, kindOf, mapNodeText, textsOf, titleOf, type WorkflowNode } from '../node.ts';
+import {
+  commandOf,
+  isEnd,
+  isStart,
+  isStep,
+  kindOf,
+  mapNodeText,
+  portsOf,
+  textsOf,
+  titleOf,
+  type WorkflowNode,
+} from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
-import { findVariables, replaceVariables } from '../variables.ts';
+import { referencesIn } from '../references.ts';
+import { findVariables, replaceVariables, stepPath, type Variable, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
 import { addSubFlow, editFlow } from './flow.ts';
 import { copyFragment, type Fragment } from './fragments.ts';
@@ -19,15 +31,24 @@ function refuse(message: string): never {
 
 function assertMovable(workflow: Workflow, { nodes }: Fragment): void {
   const names = new Set(nodes.map(({ name }) => name));
+  const { fieldOf, isOurs } = referencesIn(workflow, workflow);
+  const stepUses = (texts: string[]): Variable[] =>
+    texts.flatMap(findVariables).filter((one) => one.scope === 'steps' && (!one.afterDollar || isOurs(one)));
+  const staying = workflow.nodes.filter(({ name }) => !names.has(name)).flatMap(textsOf);
+  const field = stepUses(staying).find((one) => names.has(one.name) && one.field !== undefined);
+  if (field)
+    refuse(`A step outside the selection uses ${field.raw}, which it could no longer see. Select that step too.`);
   for (const node of nodes) {
     const { mainFlowOnly, title } = kindOf(node);
     if (isStart(node) || isEnd(node) || mainFlowOnly)
       refuse(`"${titleOf(node)}" (${title}) cannot move into a sub-flow. Leave it out of the selection.`);
     if (workflow.mcpHooks?.some(({ when }) => when.nodeId === node.id))
       refuse(`"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`);
-    const outside = textsOf(node)
-      .flatMap(findVariables)
-      .find(({ scope, name }) => scope === 'steps' && !names.has(name));
+    if (commandOf(node)?.required)
+      refuse(
+        `"${titleOf(node)}" is required, which Runsheet cannot enforce in a sub-flow. Leave it out of the selection.`,
+      );
+    const outside = stepUses(textsOf(node)).find((one) => !names.has(one.name) && !fieldOf(one)?.inBody);
     if (outside) refuse(`"${titleOf(node)}" uses ${outside.raw}, which a sub-flow cannot see. Select that step too.`);
   }
 }
@@ -61,6 +82,12 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
     refuse('A sub-flow has one way in, and wires enter this selection at several steps. Select steps with one entry.');
   if (new Set(exits.map(({ to }) => to)).size > 1)
     refuse('A sub-flow has one way out, and this selection leads to several steps. Select up to where its paths meet.');
+  const roles = new Set(
+    exits.map(({ from, fromPort }) => portsOf(nodeOf(workflow, from)).find(({ id }) => id === fromPort)?.role),
+  );
+  if (roles.has('each')) refuse('A for-each cannot be parted from its body. Select the body too.');
+  if (roles.has('failure') && roles.size === 1)
+    refuse('This selection is left only when a step fails, and a sub-flow would always go on. Select that path too.');
   const steps = fragment.nodes.filter(isStep);
   const isEntry = ({ id }: WorkflowNode): boolean =>
     entries[0] ? entries[0].to === id : !fragment.connections.some(({ to }) => to === id);
@@ -78,8 +105,9 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const added = addNodes(rest, [{ ...caller, name: `${entry.name}-flow` }]);
 
   const moved = new Set(steps.map(({ name }) => `steps.${name}`));
-  const result = `{{steps.${nodeOf(added, caller.id).name}}}`;
-  const follow = (text: string): string => replaceVariables(text, ({ path, raw }) => (moved.has(path) ? result : raw));
+  const result = stepPath(nodeOf(added, caller.id).name);
+  const follow = (text: string): string =>
+    replaceVariables(text, (one) => (moved.has(one.path) ? withPath(one, result) : one.raw));
   return editFlow(added, undefined, ({ nodes, connections }) => ({
     nodes: nodes.map((node) => mapNodeText(node, follow, true)),
     connections: [

@@ -4,7 +4,8 @@ import { boundsOf, type Point, rectOf } from '../geometry.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { isStart, mapNodeText, subFlowIdOf } from '../node.ts';
 import { freeSpot } from '../placement.ts';
-import { replaceVariables } from '../variables.ts';
+import { referencesIn } from '../references.ts';
+import { replaceVariables, stepPath, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
 import { editFlow } from './flow.ts';
 import { addNodes } from './nodes.ts';
@@ -44,8 +45,14 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   const claim = nameClaimer(flow.nodes.map(({ name }) => name));
   const copies = sources.map((source) => ({ source, id: newId(source.type), name: claim(source.name) }));
   const ids = new Map(copies.map(({ source, id }) => [source.id, id]));
-  const paths = new Map(copies.map(({ source, name }) => [`steps.${source.name}`, `{{steps.${name}}}`]));
-  const follow = (text: string): string => replaceVariables(text, ({ path, raw }) => paths.get(path) ?? raw);
+  const byName = new Map(copies.map((copy) => [copy.source.name, copy]));
+  const { isOurs } = referencesIn(workflow, fragment);
+  const follow = (text: string): string =>
+    replaceVariables(text, (variable) => {
+      const copy =
+        variable.scope === 'steps' && (!variable.afterDollar || isOurs(variable)) && byName.get(variable.name);
+      return copy ? withPath(variable, stepPath(copy.name, variable.field)) : variable.raw;
+    });
   const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
   const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, true);
 

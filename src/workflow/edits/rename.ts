@@ -1,11 +1,12 @@
 import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
-import { allFlows, flowOf, nodeOf } from '../flows.ts';
-import { type McpAction, mapActionText } from '../mcp/action.ts';
+import { flowOf, nodeOf } from '../flows.ts';
+import type { McpAction } from '../mcp/action.ts';
 import { isValidName, nameClaimer, toName } from '../names.ts';
-import { holdsAction, kindOf, mapNodeText, type WorkflowNode } from '../node.ts';
-import { type MapText, mapKeeping } from '../values.ts';
-import { renameVariable } from '../variables.ts';
+import { type Envelope, holdsAction, kindOf, resultFieldsOf, type WorkflowNode } from '../node.ts';
+import { mapVariables, type References } from '../references.ts';
+import { mapKeeping } from '../values.ts';
+import { stepPath, type Variable, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
 
 /** Why a step or an input cannot take this name, if it cannot. */
@@ -19,17 +20,23 @@ function assertName(name: string, others: readonly { name: string }[]): void {
   if (refusal) throw new UserError('invalid', refusal);
 }
 
-/** Hooks see the main flow's variables, so they change with it. */
-function mapFlowText(workflow: Workflow, flowId: FlowId, change: MapText): Workflow {
-  const result = editFlow(workflow, flowId, ({ nodes }) => ({
-    nodes: mapKeeping(nodes, (node) => mapNodeText(node, change, true)),
+/** Renames what `isMeant` variables refer to. Another tool's `${{…}}` that only looks like one of them stays. */
+function following(
+  workflow: Workflow,
+  isMeant: (variable: Variable, references: References) => boolean,
+  pathOf: (variable: Variable) => string,
+): Workflow {
+  return mapVariables(workflow, (variable, references) =>
+    isMeant(variable, references) && (!variable.afterDollar || references.isOurs(variable))
+      ? withPath(variable, pathOf(variable))
+      : variable.raw,
+  );
+}
+
+function withNode(workflow: Workflow, nodeId: string, patch: Partial<Envelope>, flowId: FlowId): Workflow {
+  return editFlow(workflow, flowId, ({ nodes }) => ({
+    nodes: mapKeeping(nodes, (node) => (node.id === nodeId ? { ...node, ...patch } : node)),
   }));
-  if (flowId !== undefined || !result.mcpHooks) return result;
-  const mcpHooks = mapKeeping(result.mcpHooks, (hook) => {
-    const action = mapActionText(hook.action, change, true);
-    return action === hook.action ? hook : { ...hook, action };
-  });
-  return { ...result, mcpHooks };
 }
 
 /** Renames a step, and every `{{steps.NAME}}` that refers to it. */
@@ -38,10 +45,31 @@ export function renameNode(workflow: Workflow, nodeId: string, name: string, flo
   const node = nodeOf(flow, nodeId);
   if (node.name === name) return workflow;
   assertName(name, flow.nodes);
-  const renamed = editFlow(workflow, flowId, ({ nodes }) => ({
-    nodes: nodes.with(nodes.indexOf(node), { ...node, name }),
-  }));
-  return mapFlowText(renamed, flowId, (text) => renameVariable(text, `steps.${node.name}`, `steps.${name}`));
+  const followed = following(
+    workflow,
+    (variable, { stepOf }) => stepOf(variable) === node,
+    ({ field }) => stepPath(name, field),
+  );
+  return withNode(followed, nodeId, { name }, flowId);
+}
+
+/** Renames a field of a step's result, and every `{{steps.NAME.FIELD}}` that refers to it. */
+export function renameOutput(
+  workflow: Workflow,
+  nodeId: string,
+  from: string,
+  name: string,
+  flowId?: FlowId,
+): Workflow {
+  if (from === name) return workflow;
+  const node = nodeOf(flowOf(workflow, flowId), nodeId);
+  assertName(name, resultFieldsOf(node));
+  const followed = following(
+    workflow,
+    (variable, { stepOf }) => stepOf(variable) === node && variable.field === from,
+    () => stepPath(node.name, name),
+  );
+  return withNode(followed, nodeId, { outputs: renamed(node.outputs, from, name) }, flowId);
 }
 
 /** What an MCP step is called until it has a title. */
@@ -58,15 +86,28 @@ export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: st
   return renameNode(workflow, node.id, nameClaimer(others.map(({ name }) => name))(wanted), flowId);
 }
 
+function renamed<Item extends { name: string }>(items: Item[] = [], from: string, name: string): Item[] {
+  return items.map((item) => (item.name === from ? { ...item, name } : item));
+}
+
+function followingPath(workflow: Workflow, scope: 'inputs' | 'files', from: string, name: string): Workflow {
+  return following(
+    workflow,
+    ({ path }) => path === `${scope}.${from}`,
+    () => `${scope}.${name}`,
+  );
+}
+
 /** Renames an input, and every `{{inputs.NAME}}` that refers to it. */
 export function renameInput(workflow: Workflow, from: string, name: string): Workflow {
   if (from === name) return workflow;
-  const inputs = workflow.inputs ?? [];
-  assertName(name, inputs);
-  const renamed: Workflow = {
-    ...workflow,
-    inputs: inputs.map((input) => (input.name === from ? { ...input, name } : input)),
-  };
-  const follow: MapText = (text) => renameVariable(text, `inputs.${from}`, `inputs.${name}`);
-  return allFlows(renamed).reduce((result, { flowId }) => mapFlowText(result, flowId, follow), renamed);
+  assertName(name, workflow.inputs ?? []);
+  return { ...followingPath(workflow, 'inputs', from, name), inputs: renamed(workflow.inputs, from, name) };
+}
+
+/** Renames an attached file, and every `{{files.NAME}}` that refers to it. */
+export function renameAttachment(workflow: Workflow, from: string, name: string): Workflow {
+  if (from === name) return workflow;
+  assertName(name, workflow.attachments ?? []);
+  return { ...followingPath(workflow, 'files', from, name), attachments: renamed(workflow.attachments, from, name) };
 }

@@ -72,6 +72,7 @@ export const ifElse = defineKind(Decision, {
   }),
   *check({ branches }) {
     if (branches.length !== 2) yield finding('BRANCH_COUNT.ifElse');
+    if (branches[1]?.rule && !branches[0]?.rule) yield finding('RULES_MIXED.ifElse');
     // The second branch is "otherwise", so it needs no condition.
     yield* checkConditions(branches.slice(0, 1));
   },
@@ -93,6 +94,7 @@ export const switchKind = defineKind(Decision, {
     const cases = branches.filter(({ isDefault }) => !isDefault);
     if (branches.length < 2) yield finding('BRANCH_COUNT.switch');
     if (branches.length - cases.length > 1) yield finding('DEFAULT_BRANCH_COUNT');
+    if (cases.some(({ rule }) => rule) && !cases.every(({ rule }) => rule)) yield finding('RULES_MIXED');
     yield* checkConditions(cases);
   },
 });

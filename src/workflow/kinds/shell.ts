@@ -1,8 +1,7 @@
 import * as Type from '@sinclair/typebox';
 import { finding } from '../problem.ts';
 import { OptionalFlag, OptionalText } from '../schema-parts.ts';
-import { isBlank, mapFields } from '../values.ts';
-import { findVariables } from '../variables.ts';
+import { isBlank, mapFields, staysInside } from '../values.ts';
 import { defineKind, FAILURE, OUTPUT_PORT } from './kind.ts';
 
 export const DEFAULT_COMMAND_TIMEOUT_SECONDS = 600;
@@ -39,13 +38,7 @@ export const shell = defineKind(schema, {
   mapText: (data, change) => mapFields(data, ['env'], change),
   *check({ command, env = {}, cwd = '' }) {
     if (isBlank(command)) yield finding('COMMAND_EMPTY');
-    // Other braces are the command's own, as in `docker ps --format '{{json .}}'`.
-    const [inCommand, inFolder] = [command, cwd].map((text) =>
-      findVariables(text).find(({ scope }) => scope !== 'free'),
-    );
-    if (inCommand) yield finding('COMMAND_HAS_VARIABLE', { raw: inCommand.raw });
-    if (inFolder) yield finding('COMMAND_HAS_VARIABLE.cwd', { raw: inFolder.raw });
-    if (/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(cwd)) yield finding('COMMAND_FOLDER_OUTSIDE', { cwd });
+    if (!staysInside(cwd)) yield finding('COMMAND_FOLDER_OUTSIDE', { cwd });
     for (const name of Object.keys(env)) if (!isEnvName(name)) yield finding('ENV_NAME_INVALID', { name });
   },
 });

@@ -8,6 +8,26 @@ export const FLOW_PROBLEMS = {
     ({ name }) => `"${name}" cannot name an input. Use letters, digits, _ and -.`,
   ),
   INPUT_NAME_DUPLICATE: error<{ name: string }>(({ name }) => `Two inputs are named "${name}". Rename one.`),
+  ATTACHMENT_NAME_INVALID: error<{ name: string }>(
+    ({ name }) => `"${name}" cannot name an attached file. Use letters, digits, _ and -.`,
+  ),
+  'ATTACHMENT_NAME_INVALID.twin': error<{ name: string }>(
+    ({ name }) => `Two attached files are named "${name}". Rename one.`,
+  ),
+  ATTACHMENT_PATH_INVALID: error<{ name: string; path: string }>(
+    ({ name, path }) =>
+      `The attached file "${name}" cannot have the path ${JSON.stringify(path)}. Give one from the project's root, without "..".`,
+  ),
+  'ATTACHMENT_PATH_INVALID.empty': error<{ name: string }>(
+    ({ name }) => `The attached file "${name}" has no path. Give one from the project's root.`,
+  ),
+  'ATTACHMENT_PATH_INVALID.taken': error<{ name: string; path: string }>(
+    ({ name, path }) =>
+      `The attached file "${name}" would take the place of ${path}, which the export also holds. Give it another place with "as".`,
+  ),
+  ATTACHMENT_UNREADABLE: error<{ name: string; cause: string }>(
+    ({ name, cause }) => `The attached file "${name}" cannot be read. ${cause}`,
+  ),
   NODE_ID_DUPLICATE: error<{ id: string }>(
     ({ id }) => `Two steps have the id "${id}". Run runsheet migrate to repair it.`,
   ),
@@ -20,6 +40,9 @@ export const FLOW_PROBLEMS = {
   DEAD_END: warning('Nothing follows, so the path stops here. Connect it to a step or an end.'),
   BRANCH_UNWIRED: warning<{ label: string }>(
     ({ label }) => `"${label}" leads nowhere, so the path stops there. Connect it.`,
+  ),
+  WIRE_NEVER_TAKEN: warning(
+    'A wire is for when a loop is spent, but no wire from the same port has a limit. Give the loop one.',
   ),
   WIRE_DANGLING: warning<{ id: string }>(
     ({ id }) =>

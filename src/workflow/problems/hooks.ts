@@ -15,6 +15,9 @@ export const HOOK_PROBLEMS = {
   HOOK_VARIABLE_UNAVAILABLE: error<{ raw: string; offered: string[] }>(
     ({ raw, offered }) => `${raw} has no value on this trigger. Use an input or one of ${offered.join(', ')}.`,
   ),
+  HOOK_EXPECT_UNCHECKED: error(
+    'Runsheet sees the result only of a detailed hook, so it cannot test this one. Make it detailed, or remove what it expects.',
+  ),
   HOOK_NEVER_FIRES: warning('Its step never runs. Connect or enable the step.'),
   HOOK_ID_DUPLICATE: error('Another hook has its id. Give it an id of its own in the file.'),
   HOOK_MISSES_SUB_AGENTS: warning(

@@ -27,7 +27,44 @@ export const STEP_PROBLEMS = {
   ENV_NAME_INVALID: error<{ name: string }>(
     ({ name }) => `"${name}" cannot name an environment variable. Use A to Z, digits and _, and no digit first.`,
   ),
+  COMMAND_NOT_ENFORCED: warning(
+    'Runsheet does not follow the steps of a sub-flow, so it cannot require this command. Move it to the main flow.',
+  ),
+  FIELD_IGNORED: warning<{ field: string }>(
+    ({ field }) => `"${field}" means something only on a step that does work, and is ignored. Remove it.`,
+  ),
+  OUTPUT_NAME_INVALID: error<{ name: string }>(
+    ({ name }) => `"${name}" cannot name a field of the result. Use letters, digits, _ and -.`,
+  ),
+  'OUTPUT_NAME_INVALID.twin': error<{ name: string }>(
+    ({ name }) => `The result already has a field "${name}". Rename this one.`,
+  ),
+  OUTPUT_CHOICES: error<{ name: string; type: string }>(
+    ({ name, type }) => `The field "${name}" is a ${type}, and only a string or a list has choices. Remove them.`,
+  ),
+  RULES_MIXED: warning(
+    'Only some branches have a rule, so the agent decides. Give each a rule to have Runsheet decide.',
+  ),
+  'RULES_MIXED.ifElse': warning(
+    'The second branch is taken whenever the first is not, so its rule decides nothing. Put the rule on the first.',
+  ),
   ITEMS_EMPTY: error('There is no list. Choose a variable that holds one, or describe the items.'),
+  ITEMS_NOT_A_LIST: error<{ raw: string; type: string }>(
+    ({ raw, type }) => `${raw} is a ${type}, not a list. Change that field's type, or describe the items in words.`,
+  ),
+  BODY_UNWIRED: error('"Each item" leads nowhere. Connect it to the first step to repeat.'),
+  'BODY_UNWIRED.back': error(
+    'No step of the body leads back here. Connect its last step to this one, and let no wire enter the body from outside.',
+  ),
+  'BODY_UNWIRED.shared': error(
+    '"Each item" leads to a step that a run can also reach without an item. Remove the other wire into it.',
+  ),
+  BODY_NOT_PARALLEL: error(
+    'Items run in parallel only where the body is one sub-agent or one sub-flow. Move its steps into a sub-flow, or run them one at a time.',
+  ),
+  ITEM_OUTSIDE_BODY: error<{ raw: string }>(
+    ({ raw }) => `${raw} has a value only in the body of that for-each. Move this step into the body.`,
+  ),
   QUESTION_EMPTY: error('The question is empty. Write what to ask.'),
   OPTION_COUNT: error('A question needs at least two options. Add one, or let the agent suggest them.'),
   OPTION_EMPTY: error('An option has no label. Name it or remove it.'),

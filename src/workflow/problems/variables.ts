@@ -3,6 +3,15 @@ import { error, warning } from './definition.ts';
 /** `raw` is a variable as it was written. */
 type Written = { raw: string };
 
+/** `sometimes`: on other paths the step has run. */
+type Lacking = Written & { path: string; sometimes: boolean };
+
+const SCOPES = {
+  inputs: ['input', "Add it in the workflow's settings."],
+  files: ['attached file', "Attach it in the workflow's settings."],
+  steps: ['step', 'Use the name of a step in this flow.'],
+};
+
 export const VARIABLE_PROBLEMS = {
   VARIABLE_SYNTAX: error<Written>(
     ({ raw }) => `"${raw}" is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`,
@@ -10,22 +19,42 @@ export const VARIABLE_PROBLEMS = {
   'VARIABLE_SYNTAX.hook': error<Written>(
     ({ raw }) => `"${raw}" is not a whole variable. Write it as {{git.branch}} is.`,
   ),
-  VARIABLE_UNKNOWN: error<Written & { scope: 'inputs' | 'steps' | 'files'; name: string; meant?: string }>(
+  VARIABLE_UNKNOWN: error<Written & { scope: keyof typeof SCOPES; name: string; meant?: string }>(
     ({ raw, scope, meant }) => {
-      const remedy = scope === 'inputs' ? "Add it in the workflow's settings." : 'Use the name of a step in this flow.';
-      const advice = meant ? `Did you mean {{${scope}.${meant}}}?` : remedy;
-      return `${raw} names no ${scope === 'inputs' ? 'input' : 'step'}. ${advice}`;
+      const [what, remedy] = SCOPES[scope];
+      return `${raw} names no ${what}. ${meant ? `Did you mean {{${scope}.${meant}}}?` : remedy}`;
     },
   ),
-  VARIABLE_NOT_RUN: warning<Written>(
-    ({ raw }) => `${raw} has no value on some path to here, because that step has not run. Move this step after it.`,
+  'VARIABLE_UNKNOWN.field': error<Written & { scope: 'steps'; name: string; fields: string[]; meant?: string }>(
+    ({ raw, name, fields, meant }) => {
+      const remedy = fields.length > 0 ? `It has: ${fields.join(', ')}.` : "Add the field to that step's result.";
+      return `${raw} names no field of "${name}". ${meant ? `Did you mean {{steps.${name}.${meant}}}?` : remedy}`;
+    },
   ),
-  'VARIABLE_NOT_RUN.hook': warning<{ step: string }>(
-    ({ step }) =>
-      `{{steps.${step}}} has no value on some path, and the hook then fails. Move the hook after that step.`,
+  VARIABLE_NOT_RUN: warning<Lacking>(({ raw, path, sometimes }) =>
+    sometimes
+      ? `${raw} has no value on some path to here, because that step has not run. If it may be empty, mark it as optional: {{${path}?}}.`
+      : `${raw} has no value here, because no path leads from that step to this one. Move this step after it.`,
   ),
+  'VARIABLE_NOT_RUN.hook': warning<Lacking>(({ raw, path, sometimes }) => {
+    const remedy = sometimes
+      ? `If it may be empty, mark it as optional: {{${path}?}}.`
+      : 'Move the hook after that step.';
+    return `${raw} has no value on some path, and the hook then fails. ${remedy}`;
+  }),
   VARIABLE_FREE: warning<Written>(
     ({ raw }) =>
-      `${raw} is not declared, so the agent must find or ask for it. Make it an input and write {{inputs.name}}.`,
+      `${raw} is not declared, so the agent must find or ask for it. Make it an input and write {{inputs.name}}, or keep it as text: {{literal:${raw.slice(2)}.`,
+  ),
+  'RULE_INCOMPLETE.value': error('The rule tests no variable, so it would always come out the same. Choose one.'),
+  'RULE_INCOMPLETE.to': error('The rule has nothing to compare with. Give a value, or test whether it is empty.'),
+  'RULE_INCOMPLETE.free': error<Written>(
+    ({ raw }) => `A rule cannot look for ${raw}. Use an input or a step's result.`,
+  ),
+  RULE_TYPE: error<{ value: string; type: string; comparison: string }>(
+    ({ value, type, comparison }) => `${value} is a ${type}, so "${comparison}" does not apply. Choose another test.`,
+  ),
+  'RULE_TYPE.to': error<{ to: string; expected: string }>(
+    ({ to, expected }) => `The rule compares with ${to}. That must be ${expected}.`,
   ),
 };

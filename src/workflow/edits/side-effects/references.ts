@@ -16,16 +16,20 @@ interface Holder {
 /** What a variable stands for, as a key that a rename leaves alone. */
 type Meaning = (variable: Variable) => string | undefined;
 
-function meaningIn({ inputs = [] }: Workflow, flow: Flow): Meaning {
+function meaningIn({ inputs = [], attachments = [] }: Workflow, flow: Flow): Meaning {
   const steps = new Map(flow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
-  const inputNames = new Set(inputs.map(({ name }) => name));
-  return ({ scope, name }) => (scope === 'steps' ? steps.get(name) : inputNames.has(name) ? name : undefined);
+  const paths = new Set([
+    ...inputs.map(({ name }) => `inputs.${name}`),
+    ...attachments.map(({ name }) => `files.${name}`),
+  ]);
+  return ({ scope, name, path }) => (scope === 'steps' ? steps.get(name) : paths.has(path) ? path : undefined);
 }
 
 /** Most edits are typing, and must not read every text of a large workflow. */
 function keepsNames({ before, after }: Comparison, { was, now }: FlowPair): boolean {
   return (
     before.inputs === after.inputs &&
+    before.attachments === after.attachments &&
     was.nodes.length === now.nodes.length &&
     was.nodes.every(({ id, name }, index) => now.nodes[index]?.id === id && now.nodes[index].name === name)
   );

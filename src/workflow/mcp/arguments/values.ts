@@ -1,5 +1,5 @@
 import { isRecord } from '../../values.ts';
-import { replaceVariables, wholeVariable } from '../../variables.ts';
+import { fillVariables, wholeVariable } from '../../variables.ts';
 import {
   argumentsSchema,
   isSameJson,
@@ -85,7 +85,7 @@ export function fillSamples(root: Schema, values: Schema, sampleOf: (path: strin
   function fill(schema: unknown, value: unknown): unknown {
     const shapes = shapesOf(schema, root);
     if (typeof value === 'string') {
-      const text = replaceVariables(value, ({ path }) => sampleOf(path));
+      const text = fillVariables(value, ({ path }) => sampleOf(path));
       const takesText = shapes.some((shape) => shape.kind !== 'json' && affinity(shape, text, root) > 0);
       return wholeVariable(value) && !takesText ? parseJson(text, text) : text;
     }

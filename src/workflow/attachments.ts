@@ -1,0 +1,15 @@
+import type { Attachment } from './document.ts';
+
+/** One spelling for a path as people type it: forward slashes, and no `./`. */
+const tidy = (path: string): string =>
+  path
+    .trim()
+    .split(/[\\/]/)
+    .filter((part, index) => part !== '.' && (part !== '' || index === 0))
+    .join('/');
+
+/** Where the file is, from the project's root. */
+export const sourceOf = ({ path }: Attachment): string => tidy(path);
+
+/** Where its copy goes, from the exported skill's folder. */
+export const destinationOf = ({ path, as }: Attachment): string => tidy(as?.trim() || path);

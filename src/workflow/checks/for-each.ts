@@ -1,0 +1,70 @@
+import { nodesById } from '../flows.ts';
+import { bodyOf } from '../graph/for-each.ts';
+import { type Graph, transitionsByPort, transitionsFrom } from '../graph/graph.ts';
+import { textsOfHook } from '../hooks.ts';
+import { EACH_PORT } from '../kinds/kind.ts';
+import { isStep, loopOf, startsAgent, subFlowIdOf, textsOf, type WorkflowNode } from '../node.ts';
+import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import { referencesIn } from '../references.ts';
+import { wholeVariable } from '../variables.ts';
+import { type FlowContext, onNode } from './context.ts';
+import { usesIn } from './variables.ts';
+
+type Bodies = ReadonlyMap<WorkflowNode, ReadonlySet<string>>;
+
+export function* checkForEach(context: FlowContext): Iterable<Problem> {
+  const { graph, references, reached } = context;
+  if (!context.flow.nodes.some(loopOf)) return;
+  const loops = [...graph.steps.values()].filter(loopOf);
+  const bodies = new Map(loops.map((node) => [node, bodyOf(graph, node.id)]));
+  for (const [node, body] of bodies) {
+    const items = wholeVariable(loopOf(node)?.items.trim());
+    const type = items && references.fieldOf(items)?.type;
+    if (type && type !== 'list') yield onNode(node, finding('ITEMS_NOT_A_LIST', { raw: items.raw, type }));
+    const fault = reached.has(node.id) && bodyFault(context, node, body);
+    if (fault) yield onNode(node, fault);
+  }
+  yield* checkItemUses(context, bodies);
+}
+
+const leadsTo = (graph: Graph, from: string, to: string): boolean =>
+  transitionsFrom(graph, from).some((transition) => transition.to === to);
+
+function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet<string>): Finding | undefined {
+  const entries = (transitionsByPort(graph, node.id).get(EACH_PORT) ?? []).filter(({ to }) => to !== node.id);
+  if (entries.length === 0) return finding('BODY_UNWIRED');
+  if (!entries.every(({ to }) => body.has(to))) return finding('BODY_UNWIRED.shared');
+  if (![...body].some((id) => leadsTo(graph, id, node.id))) return finding('BODY_UNWIRED.back');
+  const [only, ...others] = [...body].flatMap((id) => graph.steps.get(id) ?? []).filter(isStep);
+  const isOneAgent = only && startsAgent(only) && others.length === 0 && entries.length === 1;
+  return loopOf(node)?.parallel && !isOneAgent ? finding('BODY_NOT_PARALLEL') : undefined;
+}
+
+/** An item has a value in the body, in the hooks on its steps, and in a sub-flow that only the body runs. */
+function* checkItemUses(
+  { workflow, flow, flowId, reached, references, order }: FlowContext,
+  bodies: Bodies,
+): Iterable<Problem> {
+  function* outside(texts: string[], places: string[], { stepOf, fieldOf } = references): Iterable<Finding> {
+    for (const variable of usesIn(texts)) {
+      const loop = stepOf(variable);
+      if (!loop || !fieldOf(variable)?.inBody || variable.optional || nodesById(flow).get(loop.id) !== loop) continue;
+      if (!places.every((id) => bodies.get(loop)?.has(id))) yield finding('ITEM_OUTSIDE_BODY', { raw: variable.raw });
+    }
+  }
+  for (const node of order.steps) for (const found of outside(textsOf(node), [node.id])) yield onNode(node, found);
+  if (flowId !== undefined) return;
+  for (const hook of workflow.mcpHooks ?? []) {
+    const { nodeId = '' } = hook.when;
+    if (!hook.enabled || !reached.has(nodeId)) continue;
+    for (const found of outside(textsOfHook(hook), [nodeId])) {
+      yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
+    }
+  }
+  for (const subFlow of workflow.subAgentFlows ?? []) {
+    const inSubFlow = referencesIn(workflow, subFlow);
+    for (const caller of order.steps.filter((node) => subFlowIdOf(node) === subFlow.id)) {
+      for (const found of outside(subFlow.nodes.flatMap(textsOf), [caller.id], inSubFlow)) yield onNode(caller, found);
+    }
+  }
+}

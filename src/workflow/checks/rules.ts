@@ -1,0 +1,52 @@
+import { choicesOf } from '../node.ts';
+import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import type { References } from '../references.ts';
+import type { ResultField } from '../results.ts';
+import { COMPARISON_WORDS, type Rule, takesOperand } from '../rules.ts';
+import { findVariables, wholeVariable } from '../variables.ts';
+import { type FlowContext, onNode } from './context.ts';
+
+export function* checkBranchRules({ graph, references }: FlowContext): Iterable<Problem> {
+  for (const node of graph.steps.values()) {
+    for (const { label, rule } of choicesOf(node)) {
+      if (!rule) continue;
+      const free = findVariables(`${rule.value} ${rule.to}`).find(({ scope }) => scope === 'free');
+      const found = free ? finding('RULE_INCOMPLETE.free', { raw: free.raw }) : checkRule(rule, references);
+      if (found) yield onNode(node, placed(found, `Branch "${label}"`, {}));
+    }
+  }
+}
+
+export function checkRule(rule: Rule, { fieldOf }: References): Finding | undefined {
+  const { value, is, to } = rule;
+  if (findVariables(value).length === 0) return finding('RULE_INCOMPLETE.value');
+  if (takesOperand(is) && (to === undefined || to === '')) return finding('RULE_INCOMPLETE.to');
+  const whole = wholeVariable(value);
+  const field = whole && fieldOf(whole);
+  const cannot = field?.type && !COMPARABLE[is].includes(field.type);
+  if (cannot) return finding('RULE_TYPE', { value, type: field.type ?? '', comparison: COMPARISON_WORDS[is] });
+  if (!takesOperand(is) || findVariables(String(to)).length > 0) return undefined;
+  const expected = operandFault(rule, field);
+  return expected ? finding('RULE_TYPE.to', { to: JSON.stringify(to), expected }) : undefined;
+}
+
+const COMPARABLE: Record<Rule['is'], ResultField['type'][]> = {
+  equals: ['string', 'number', 'boolean'],
+  differs: ['string', 'number', 'boolean'],
+  contains: ['string', 'list'],
+  above: ['number'],
+  below: ['number'],
+  empty: ['string', 'list'],
+  filled: ['string', 'list'],
+};
+
+/** What a fixed operand would have to be, if it is not. A menu stores `3` and `true` as text, which will do. */
+function operandFault({ is, to }: Rule, field: ResultField | undefined): string | undefined {
+  const text = String(to).trim();
+  if (is === 'above' || is === 'below' || field?.type === 'number') {
+    return text && Number.isFinite(Number(text)) ? undefined : 'a number';
+  }
+  if (field?.type === 'boolean') return text === 'true' || text === 'false' ? undefined : 'true or false';
+  const choices = field?.type === 'string' && is === 'contains' ? [] : (field?.choices ?? []);
+  return choices.length === 0 || choices.includes(String(to)) ? undefined : `one of ${choices.join(', ')}`;
+}

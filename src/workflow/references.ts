@@ -1,0 +1,107 @@
+// What the variables in a workflow's texts refer to.
+import type { Flow, Workflow } from './document.ts';
+import { isOffered, type McpHook, mapHookText } from './hooks.ts';
+import { declaredVariablesOf, isStep, loopOf, mapNodeText, resultFieldsOf, type WorkflowNode } from './node.ts';
+import type { ResultField } from './results.ts';
+import { type MapText, mapFields, mapKeeping } from './values.ts';
+import { asLiteral, replaceVariables, type Variable } from './variables.ts';
+
+export interface References {
+  /** The names that a scope has. */
+  namesIn(scope: Variable['scope']): Iterable<string>;
+  /** The step that a `steps.*` variable names. In a sub-flow that may be a for-each of the main flow, for its item. */
+  stepOf(variable: Variable): WorkflowNode | undefined;
+  /** The field that it names, or that it reaches into. */
+  fieldOf(variable: Variable): ResultField | undefined;
+  /** Whether it names an input, a file, a step's result, or a free variable that is declared. */
+  isOurs(variable: Variable): boolean;
+}
+
+function fieldIn(node: WorkflowNode | undefined, { field }: Variable): ResultField | undefined {
+  if (!node || field === undefined) return undefined;
+  return resultFieldsOf(node).find(({ name, type }) => field === name || (!type && field.startsWith(`${name}.`)));
+}
+
+export function referencesIn(workflow: Workflow, flow: Flow): References {
+  const byName = (nodes: WorkflowNode[]): Map<string, WorkflowNode> => new Map(nodes.map((node) => [node.name, node]));
+  const steps = byName(flow.nodes.filter(isStep));
+  const outer = flow === workflow ? undefined : loopsByName(workflow.nodes);
+  const names = {
+    steps,
+    inputs: new Set(workflow.inputs?.map(({ name }) => name)),
+    files: new Set(workflow.attachments?.map(({ name }) => name)),
+    free: new Set([
+      ...(workflow.freeVariables ?? []),
+      ...flow.nodes.flatMap((node) => Object.keys(declaredVariablesOf(node))),
+    ]),
+  };
+  function stepOf(variable: Variable): WorkflowNode | undefined {
+    if (variable.scope !== 'steps') return undefined;
+    const loop = outer?.get(variable.name);
+    return steps.get(variable.name) ?? (fieldIn(loop, variable) && loop);
+  }
+  const fieldOf = (variable: Variable): ResultField | undefined => fieldIn(stepOf(variable), variable);
+  return {
+    namesIn: (scope) => names[scope].keys(),
+    stepOf,
+    fieldOf,
+    isOurs(variable) {
+      const { scope, name, path, field } = variable;
+      if (scope === 'steps') return (field === undefined ? stepOf(variable) : fieldOf(variable)) !== undefined;
+      return names[scope].has(name) || names.free.has(path);
+    },
+  };
+}
+
+const loopIndexes = new WeakMap<WorkflowNode[], Map<string, WorkflowNode>>();
+
+/** Cached, since every sub-flow asks. */
+function loopsByName(nodes: WorkflowNode[]): Map<string, WorkflowNode> {
+  const index = loopIndexes.get(nodes) ?? new Map(nodes.filter(loopOf).map((node) => [node.name, node]));
+  loopIndexes.set(nodes, index);
+  return index;
+}
+
+/** A change of variables that may ask what they refer to where they stand. */
+export type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;
+
+/** Rewrites variables in every step, hook and the instructions. What does not change keeps its identity. */
+export function mapVariables(
+  workflow: Workflow,
+  change: MapVariable,
+  concerns: (text: string) => boolean = () => true,
+): Workflow {
+  function changerIn(flow: Flow): (hook?: McpHook) => MapText {
+    let references: References | undefined;
+    return (hook) => (text) => {
+      if (!concerns(text)) return text;
+      return replaceVariables(text, (variable) => {
+        references ??= referencesIn(workflow, flow);
+        return change(variable, references, hook);
+      });
+    };
+  }
+  function mapFlow<Part extends Flow>(flow: Part, mapText: MapText): Part {
+    const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, mapText, true));
+    return nodes === flow.nodes ? flow : { ...flow, nodes };
+  }
+  const inMain = changerIn(workflow);
+  let result = mapFields(mapFlow(workflow, inMain()), ['instructions'], inMain());
+  const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, inMain(hook), true));
+  if (mcpHooks !== workflow.mcpHooks) result = { ...result, mcpHooks };
+  const subAgentFlows =
+    workflow.subAgentFlows && mapKeeping(workflow.subAgentFlows, (flow) => mapFlow(flow, changerIn(flow)()));
+  return subAgentFlows === workflow.subAgentFlows ? result : { ...result, subAgentFlows };
+}
+
+/**
+ * A `${{…}}` that names nothing of ours is quoted from somewhere else, such as a CI file. Checks and exports start from
+ * this copy, in which it is marked as text, so that nothing after them needs to know the difference.
+ */
+export function withForeignAsText(workflow: Workflow): Workflow {
+  const marked: MapVariable = (variable, { isOurs }, hook) =>
+    !variable.afterDollar || isOurs(variable) || (hook && isOffered(hook, variable.path))
+      ? variable.raw
+      : asLiteral(variable.raw);
+  return mapVariables(workflow, marked, (text) => text.includes('${{'));
+}
