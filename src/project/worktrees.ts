@@ -1,0 +1,25 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { realFolder } from './paths.ts';
+
+/** The repository that a linked worktree belongs to. It must name the worktree in turn: anyone can ship a `.git` file. */
+function repositoryOf(top: string): string | undefined {
+  const read = (path: string): string => readFileSync(path, 'utf8').trim();
+  try {
+    const own = realFolder(resolve(top, read(join(top, '.git')).replace(/^gitdir: /, '')));
+    const isListed = dirname(realFolder(resolve(own, read(join(own, 'gitdir'))))) === top;
+    return isListed && basename(dirname(own)) === 'worktrees' ? dirname(dirname(own)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The same project in its repository's main worktree, so that all worktrees share trust and history. */
+export function sharedRoot(root: string): string {
+  const real = realFolder(root);
+  let top = real;
+  while (!existsSync(join(top, '.git')) && top !== dirname(top)) top = dirname(top);
+  const repository = repositoryOf(top);
+  if (!repository) return real;
+  return join(basename(repository) === '.git' ? dirname(repository) : repository, relative(top, real));
+}
