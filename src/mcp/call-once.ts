@@ -7,7 +7,7 @@ import type { ToolResult } from './types.ts';
 
 type JsonObject = Record<string, unknown>;
 
-export interface OneCall extends Pick<HubCallOptions, 'timeoutSeconds' | 'signal' | 'onProgress'> {
+export interface OneCall extends Pick<HubCallOptions, 'timeoutSeconds' | 'signal' | 'onProgress' | 'exact'> {
   server: string;
   tool: string;
   /** Or a function that makes them from the tool's current schema. */

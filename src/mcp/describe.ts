@@ -1,7 +1,10 @@
 import { homedir } from 'node:os';
+import { unicodeEscape } from '../export/markdown/escape.ts';
+import { revealHidden } from '../workflow/mcp/server-text.ts';
 import type { ServerSpec } from './config/spec.ts';
 import { replaceVariables, type Variable } from './config/variables.ts';
 import { discoverServers, type ServerDefinition } from './discover.ts';
+import { readsAsSetting, screenCommand, screenUrl } from './harmless.ts';
 import { MASK, masker, type Secret, secretsInArguments, secretsInText, secretsInValues } from './secrets.ts';
 import type { ServerEntry } from './types.ts';
 
@@ -18,10 +21,16 @@ function writtenSecrets(spec: ServerSpec): Secret[] {
   ];
 }
 
-const quoted = (word: string): string => (/^[^\s"'\p{C}]+$/u.test(word) ? word : JSON.stringify(word));
+const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word));
 
-/** What a person needs to see before trusting a server, without its secrets. */
-export function describeServer({ spec, dialect }: ServerDefinition): { command: string; details: string[] } {
+/** Nothing in the line can hide, or pass for a line of its own. */
+const plainLine = (line: string): string => revealHidden(line).replace(/[\n\r\u2028\u2029]/g, unicodeEscape);
+
+/**
+ * A server without its secrets. One from the project shows all else, since the user must see what they trust. One
+ * from the user's own files shows only what looks harmless.
+ */
+export function describeServer({ spec, dialect, source }: ServerDefinition): { command: string; details: string[] } {
   if (!spec) return { command: '', details: [] };
   const mask = masker(writtenSecrets(spec));
   const shown = (name: string, value: string): string => {
@@ -43,16 +52,22 @@ export function describeServer({ spec, dialect }: ServerDefinition): { command: 
     spec.bearerVariable && `Header: Authorization: Bearer \${${spec.bearerVariable}}`,
     spec.headersHelper && `Runs, to get headers: ${quoted(mask(spec.headersHelper))}`,
   ];
+  const isShownWhole = source.scope === 'project';
+  const [words, url] = [[spec.command, ...spec.args].map(mask), mask(spec.url)];
   const command =
-    spec.transport === 'stdio' ? [spec.command, ...spec.args].map(mask).map(quoted).join(' ') : mask(spec.url);
-  return { command, details: details.filter((line): line is string => Boolean(line)) };
+    spec.transport === 'stdio'
+      ? (isShownWhole ? words : screenCommand(words, () => MASK, readsAsSetting)).map(quoted).join(' ')
+      : isShownWhole
+        ? url
+        : screenUrl(url, () => MASK, readsAsSetting);
+  return { command: plainLine(command), details: details.flatMap((line) => (line ? [plainLine(line)] : [])) };
 }
 
 /** Each of the project's servers, by name, as an entry that is safe to commit. */
 export const shareableEntries = (root: string): Map<string, ServerEntry | undefined> =>
   new Map(discoverServers(root).servers.map((server) => [server.name, shareableEntry(server)]));
 
-/** The server as an entry of `.mcp.json` that is safe to commit: each secret and env value is a `${PLACEHOLDER}`. */
+/** The server as an entry of `.mcp.json` that is safe to commit: all that is not known to be harmless is a `${PLACEHOLDER}`. */
 export function shareableEntry({ name, spec, dialect }: ServerDefinition): ServerEntry | undefined {
   if (!spec) return undefined;
   const placeholder = (...words: string[]): string =>
@@ -71,21 +86,21 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
         ? '/'
         : placeholder(variable);
   };
-  const secrets = [...new Set(writtenSecrets(spec).map(({ value }) => value))].sort((a, b) => b.length - a.length);
-  const used: string[] = [];
+  const secrets = writtenSecrets(spec);
+  const hidden: string[] = [];
+  const hide = (text: string): string => {
+    if (!hidden.includes(text)) hidden.push(text);
+    const number = hidden.indexOf(text) + 1;
+    return placeholder(name, number > 1 ? `secret_${number}` : 'secret');
+  };
   const clean = (text: string): string => {
-    let result = replaceVariables(text, dialect, portable);
-    for (const secret of secrets.filter((value) => text.includes(value))) {
-      if (!result.includes(secret)) continue;
-      if (!used.includes(secret)) used.push(secret);
-      const number = used.indexOf(secret) + 1;
-      result = result.split(secret).join(placeholder(name, number > 1 ? `secret_${number}` : 'secret'));
-    }
+    const result = masker(secrets, hide)(replaceVariables(text, dialect, portable));
     return result.startsWith(`${homedir()}/`) ? placeholder('home') + result.slice(homedir().length) : result;
   };
   const referenceOr = (value: string, fallback: string): string => {
     const converted = replaceVariables(value, dialect, portable);
-    if (/^(\w+ )?\$\{\w+\}$/.test(converted) && replaceVariables(value, dialect, () => '') !== value) return converted;
+    if (/^((Bearer|Basic|token) )?\$\{\w+\}$/i.test(converted) && replaceVariables(value, dialect, () => '') !== value)
+      return converted;
     return (/^(Bearer|Basic) /i.exec(value)?.[0] ?? '') + fallback;
   };
 
@@ -93,9 +108,10 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
     const env = Object.entries(spec.env).flatMap(([key, value]) =>
       value === null ? [] : [[key, referenceOr(value, `\${${key}}`)]],
     );
+    const [command = '', ...args] = screenCommand([spec.command, ...spec.args].map(clean), hide);
     return {
-      command: clean(spec.command),
-      args: spec.args.map(clean),
+      command,
+      args,
       ...(env.length > 0 && { env: Object.fromEntries(env) }),
     };
   }
@@ -106,7 +122,7 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
   ];
   return {
     type: spec.transport,
-    url: clean(spec.url),
+    url: screenUrl(clean(spec.url), hide),
     ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
   };
 }

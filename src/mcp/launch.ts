@@ -8,6 +8,7 @@ import { readText } from './config/read.ts';
 import type { ServerSpec } from './config/spec.ts';
 import { replaceVariables, type Variable } from './config/variables.ts';
 import type { ServerDefinition } from './discover.ts';
+import { readsAsSetting, screenCommand, screenUrl } from './harmless.ts';
 import { type Secret, secretsInArguments, secretsInText, secretsInValues } from './secrets.ts';
 
 export type InputValues = Record<string, string>;
@@ -92,6 +93,15 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     ...secretsInArguments([expanded.command, ...expanded.args]),
     ...secretsInText(`${expanded.url} ${headersHelper ?? ''}`),
   );
+  if (source.scope !== 'project') {
+    // What the list of servers hides must not come back in the server's own words.
+    const note = (value: string): string => {
+      if (value.length >= 6) secrets.push({ value, certain: false });
+      return value;
+    };
+    screenCommand([expanded.command, ...expanded.args], note, readsAsSetting);
+    screenUrl(expanded.url, note, readsAsSetting);
+  }
   const cwd = resolve(root, expanded.cwd ?? '.');
   return { ...expanded, env, headers, headersHelper, root, cwd, secrets, problems: [...problems] };
 }

@@ -1,4 +1,6 @@
-/** `certain` is false for a value that merely stands in `env` or `headers`, and may be as harmless as a region. */
+import { isPath, looksRandom, readsAsSetting } from './harmless.ts';
+
+/** `certain` is false for a value that nothing marks as a secret, but that does not read as a setting either. */
 export interface Secret {
   value: string;
   certain: boolean;
@@ -7,13 +9,15 @@ export interface Secret {
 export const MASK = '••••';
 
 const SECRET_WORDS = /token|secret|passw|passphrase|credential|api.?key|authorization|cookie|signature/i;
-const SECRET_PARTS = /(^|[^a-z])(key|pass|pat|auth|sig|dsn|jwt|bearer)$/i;
+const SECRET_PARTS = /(^|[^a-z])(key|pass|pwd?|pat|auth|sig|dsn|jwt|bearer)$/i;
 const ABOUT_A_SECRET = /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens)$/i;
 const HARMLESS_NAMES =
   /^(NODE_ENV|LANG|LC_\w+|TZ|TERM|USER|\w*LOG_?LEVEL|\w*ENCODING|accept|content-type|user-agent)$/i;
 const TOKEN_SHAPES =
   /\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|sbp_|ntn_|npm_|hf_|AKIA|AIza|eyJ)[\w.-]{12,}/g;
-const PATH = /^(\/|~[\\/]|\.\.?[\\/]|[A-Za-z]:[\\/]|\\\\)/;
+/** Default passwords and the like. Masking one wherever it occurs would hide ordinary words, and give it away. */
+const COMMON_WORDS =
+  /^(true|false|none|null|bearer|basic|postgres|mysql|redis|mongo|neo4j|root|admin|user|guest|test|demo|local|default|example|password|secret)$/i;
 const PLACEHOLDER = /^(\$\{[^{}]*\}|\$\w+|%\w+%)$/;
 
 function isSecretName(name: string): boolean {
@@ -21,14 +25,13 @@ function isSecretName(name: string): boolean {
   return (SECRET_WORDS.test(name) || SECRET_PARTS.test(parted)) && !ABOUT_A_SECRET.test(name);
 }
 
-const looksRandom = (word: string): boolean =>
-  /[A-Za-z0-9]{20}|^[0-9a-f-]{32,}$/.test(word) && /\d/.test(word) && /[a-z]/i.test(word);
+/** `Pwd` is a password in a connection string, and the working folder in an environment. */
+const namesSecret = (name: string, value: string): boolean =>
+  isSecretName(name) && !(/pwd$/i.test(name) && isPath(value));
 
 function certainly(values: (string | undefined)[]): Secret[] {
   return values.flatMap((value = '') =>
-    value.length < 4 || /^(true|false|none|null|bearer|basic)$/i.test(value) || PLACEHOLDER.test(value)
-      ? []
-      : [{ value, certain: true }],
+    value.length < 4 || COMMON_WORDS.test(value) || PLACEHOLDER.test(value) ? [] : [{ value, certain: true }],
   );
 }
 
@@ -40,9 +43,13 @@ export function secretsInText(text: string): Secret[] {
     ...text.matchAll(/(?<!\S)(--?[\w-]+) +(?=["']?([^\s"';|-][^\s"';|]*))/g),
   ];
   const urlWords = captured(/:\/\/[^/\s?]*([^\s"']*)/g).flatMap((rest = '') => rest.split(/[/?&=#]/));
+  const logins = [...text.matchAll(/:\/\/(([^\s/:@]*):([^\s/]+))@/g)];
   return certainly([
-    ...named.filter(([, name = '']) => isSecretName(name)).map((match) => match[2]),
-    ...captured(/:\/\/[^\s/:@]*:([^\s/]+)@/g),
+    ...named.filter(([, name = '', value = '']) => namesSecret(name, value)).map((match) => match[2]),
+    // A password that is an ordinary word is masked only beside its user.
+    ...logins.map(([, login, user, password = '']) =>
+      password === user || COMMON_WORDS.test(password) ? login : password,
+    ),
     ...captured(/:\/\/([^\s/:@]{16,})@/g),
     ...captured(/\b(?:Bearer|Basic) ([^\s"']{8,})/g),
     ...captured(/\$\{\w*(?:TOKEN|SECRET|PASSWORD|KEY):-([^{}]+)\}/g),
@@ -60,13 +67,14 @@ export function secretsInArguments(args: string[]): Secret[] {
   });
 }
 
-/** In `env`, `headers` or answers to inputs. Paths and very short values are not taken for secrets. */
+/** In `env`, `headers` or answers to inputs. Paths, settings and very short values are not taken for secrets. */
 export function secretsInValues(values: Record<string, string | null | undefined>): Secret[] {
   return Object.entries(values).flatMap(([name, value]) => {
     if (!value) return [];
     const inner = secretsInText(value);
-    if (isSecretName(name)) return [...certainly([value, value.replace(/^(Bearer|Basic|token) /i, '')]), ...inner];
-    const isHarmless = value.length < 6 || PATH.test(value) || HARMLESS_NAMES.test(name);
+    if (namesSecret(name, value))
+      return [...certainly([value, value.replace(/^(Bearer|Basic|token) /i, '')]), ...inner];
+    const isHarmless = value.length < 6 || readsAsSetting(value) || HARMLESS_NAMES.test(name);
     return isHarmless ? inner : [{ value, certain: looksRandom(value) && !value.includes('/') }, ...inner];
   });
 }
@@ -75,7 +83,7 @@ export function secretsInValues(values: Record<string, string | null | undefined
 export const inheritedSecrets = (): Secret[] => secretsInValues(process.env).filter(({ certain }) => certain);
 
 /** Also finds a secret that was written into JSON or a URL, or spread over lines. */
-export function masker(secrets: Secret[]): (text: string) => string {
+export function masker(secrets: Secret[], hide: (secret: string) => string = () => MASK): (text: string) => string {
   const spellings = secrets.flatMap(({ value }) => [
     value,
     JSON.stringify(value).slice(1, -1),
@@ -85,5 +93,5 @@ export function masker(secrets: Secret[]): (text: string) => string {
   if (spellings.length === 0) return (text) => text;
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
-  return (text) => text.replace(pattern, MASK);
+  return (text) => text.replace(pattern, (secret) => hide(secret));
 }

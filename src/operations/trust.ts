@@ -8,6 +8,7 @@ import { trustHooks, trustServer } from '../project/trust.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { McpHook } from '../workflow/hooks.ts';
 import { intentOf } from '../workflow/mcp/action.ts';
+import { revealHidden } from '../workflow/mcp/server-text.ts';
 
 interface Grant {
   /** What is allowed, for the user to read. */
@@ -43,7 +44,7 @@ export function trustTargets(root: string, targets: string[], onGranted: (lines:
   });
   for (const { lines, apply } of grants) {
     apply();
-    onGranted(lines);
+    onGranted(lines.map(revealHidden));
   }
 }
 

@@ -69,7 +69,13 @@ async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect
       import('../mcp/call-once.ts'),
       import('../mcp/result.ts'),
     ]);
-    const reply = await callOnce(run.root, { server, tool, arguments: fit, timeoutSeconds: hook.timeoutSeconds });
+    const reply = await callOnce(run.root, {
+      server,
+      tool,
+      arguments: fit,
+      timeoutSeconds: hook.timeoutSeconds,
+      exact: true,
+    });
     const result = resultText(reply);
     if (!reply.isError) return { type: 'callEnded', execution, sent, outcome: { status: 'passed', result } };
     const said = JSON.stringify(run.redact.text(result).slice(0, 1500));

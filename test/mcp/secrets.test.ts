@@ -1,8 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write their variables this way
 import { expect, it, vi } from 'vitest';
 import { describeServer, shareableEntry } from '../../src/mcp/describe.ts';
+import { resultText } from '../../src/mcp/result.ts';
 import { secretMasker } from '../../src/mcp/vault.ts';
-import { useProject } from './support/project.ts';
+import { faultyServer, PATIENCE, useProject } from './support/project.ts';
 
 const project = useProject();
 const SECRET = 'hunter2-hunter2';
@@ -17,6 +18,7 @@ it.each([
   ['a docker variable', run('-e', `DB_PASSWORD=${SECRET}`)],
   ['a header argument', run('--header', `Authorization: Bearer ${SECRET}`)],
   ['a connection string', run(`postgres://me:${SECRET}@db/app`)],
+  ['a SQL Server connection string', run(`Server=db;User Id=sa;Pwd=${SECRET};`)],
   ['a shell line', run('-c', `serve --token '${SECRET}' --quiet`)],
   ['JSON in an argument', run('--config', `{"apiKey":"${SECRET}"}`)],
   ['a query', at(`https://example.test/mcp?team=a&key=${SECRET}`)],
@@ -43,7 +45,14 @@ it('masks secrets from the environment, also once JSON or a URL has escaped them
 });
 
 it('leaves paths, settings and package names readable', () => {
-  const env = { MEMORY_FILE_PATH: '/data/memory.json', NODE_ENV: 'production', MAX_TOKENS: '4096' };
+  const env = {
+    MEMORY_FILE_PATH: '/data/memory.json',
+    APP_STAGE: 'production',
+    REGION: 'us-east-1',
+    API: 'https://example.test:8443/v2',
+    PWD: '/srv/app',
+    MAX_TOKENS: '4096',
+  };
   project.write('.mcp.json', {
     mcpServers: { one: { ...run('-y', '@scope/server-auth@1.2.3', '--key-file', 'my key.pem'), env } },
   });
@@ -77,4 +86,76 @@ it('turns another client’s entry into one for .mcp.json', () => {
   expect(shareableEntry(project.server('web'))).toEqual(
     at('https://example.test', { headers: { Authorization: 'Bearer ${WEB_AUTHORIZATION}' } }),
   );
+});
+
+const ofUser = (entry) => project.writeHome('.claude.json', { mcpServers: { one: entry } });
+
+it.each([
+  ['a connection string', run('mssql-mcp', 'Server=db;User Id=sa;Pwd=hunter2 x;')],
+  ['a key that no list knows', run('db-mcp', 'Server=db;Kennwort=hunter2')],
+  ['a bare argument', run('db-mcp', 'db', 'sa', 'hunter2')],
+  ['a joined short flag', run('db-mcp', '-phunter2')],
+  ['a flag that no list knows', run('db-mcp', '--login=sa/hunter2@db')],
+  ['a login with no scheme', run('db-mcp', 'sa:hunter2@tcp(db)/app')],
+  ['a command line in one string', { command: 'serve -x hunter2' }],
+  ['a URL’s path', at('https://example.test/hunter2/mcp')],
+  ['a URL’s query', at('https://example.test/mcp?k=hunter2')],
+  ['a password with a slash', run('db-mcp', 'mysql://sa:a/hunter2@db/app')],
+  ['a default', run('db-mcp', '${LOGIN:-hunter2}')],
+])('shows and shares nothing of %s in the user’s own config', (_place, entry) => {
+  ofUser(entry);
+  expect(JSON.stringify([project.hub.list(), shareableEntry(project.server('one'))])).not.toContain('hunter2');
+});
+
+it('shares only what is known to be harmless, though it shows plain words', () => {
+  const harmless = [
+    'run',
+    '-i',
+    '--rm',
+    '-e',
+    'GITHUB_TOKEN',
+    'ghcr.io/github/github-mcp-server',
+    '--port',
+    '8080',
+    './data',
+  ];
+  ofUser({ command: 'docker', args: [...harmless, '-w', 'swordfish', 'postgresql://app:app@db/app'] });
+  expect(project.info('one').command).toBe(`docker ${harmless.join(' ')} -w swordfish postgresql://••••@db/app`);
+  expect(shareableEntry(project.server('one')).args).toEqual([
+    ...harmless,
+    '-w',
+    '${ONE_SECRET_2}',
+    'postgresql://${ONE_SECRET}@db/${ONE_SECRET_3}',
+  ]);
+});
+
+it('masks a default password only where it is one', () => {
+  const env = { DATABASE_URL: 'postgresql://postgres:postgres@localhost/app', POSTGRES_PASSWORD: 'postgres' };
+  ofUser({ ...run(), env });
+  expect(secretMasker(project.root)('postgres at postgresql://postgres:postgres@db')).toBe(
+    'postgres at postgresql://••••@db',
+  );
+});
+
+it('never masks a schema, a value that is sent, or a result that a program reads', async () => {
+  project.define({
+    one: { ...faultyServer('engines'), env: { URL: 'postgresql://postgres:postgres@db', DB_PASSWORD: 'sqlite' } },
+  });
+  const [{ inputSchema }] = (await project.hub.tools('one', PATIENCE)).tools;
+  expect(inputSchema.properties.engine.enum).toEqual(['postgres', 'sqlite']);
+  const call = async (engine, options) => resultText(await project.hub.call('one', 'use', { engine }, options));
+  expect([await call('postgres'), await call('sqlite'), await call('sqlite', { exact: true })]).toEqual([
+    'postgres',
+    '••••',
+    'sqlite',
+  ]);
+});
+
+it('spells out what the trust prompt would hide', () => {
+  const entry = { ...run('safe\u202Esj.live', 'a\u{E0041}'), env: { 'A\nB\u200B': '' }, cwd: 'x\u2060' };
+  project.write('.mcp.json', { mcpServers: { one: entry } });
+  expect(project.info('one')).toMatchObject({
+    command: 'npx safe[U+202E]sj.live a[U+E0041]',
+    details: ['Environment: A\\u000aB[U+200B]=', 'Folder: x[U+2060]'],
+  });
 });

@@ -1,5 +1,4 @@
 import type { ServerSource } from '../../server/contract.ts';
-import { replaceHidden } from '../../workflow/mcp/server-text.ts';
 import type { ActionUse } from '../../workflow/mcp/uses.ts';
 import { counted } from '../ui/format.ts';
 
@@ -15,7 +14,4 @@ export function usesText(uses: ActionUse[]): string {
 /** A server's address becomes a link only if following it cannot run a script. */
 export const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
 
-/** Spells out the characters that a reader would not see. */
-export function revealHidden(text: string): string {
-  return replaceHidden(text, (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`);
-}
+export { revealHidden } from '../../workflow/mcp/server-text.ts';

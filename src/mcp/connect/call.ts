@@ -1,7 +1,6 @@
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { UserError } from '../../workflow/errors.ts';
-import { mapStrings } from '../../workflow/values.ts';
 import { toToolResult } from '../result.ts';
 import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../types.ts';
 import type { Connection } from './connection.ts';
@@ -15,6 +14,8 @@ export interface CallOptions {
   /** When the timeout began to run, as `Date.now()` gives it. */
   startedAt: number;
   signal?: AbortSignal;
+  /** The result is data for a program, which masks what it shows or logs of it. */
+  exact?: boolean;
   onProgress?(progress: CallProgress): void;
   /** Without it, a request for input fails the call. */
   onElicitation?(request: Elicitation): Promise<ElicitationAnswer>;
@@ -23,7 +24,7 @@ export interface CallOptions {
 /** The tool did not run, so it is safe to call it again in a new session. */
 export class SessionForgotten extends UserError {}
 
-/** The result is masked but not cut. Anything but a result throws a `UserError`. */
+/** The result is not cut, and is masked unless `exact`. Anything but a result throws a `UserError`. */
 export async function callTool(
   { session, list }: Connection,
   name: string,
@@ -48,7 +49,7 @@ export async function callTool(
       return { action: 'cancel' };
     }
     clock.pause();
-    return onElicitation(mapStrings(request, session.masker(true))).finally(clock.resume);
+    return onElicitation({ ...request, message: mask(request.message) }).finally(clock.resume);
   }
 
   session.askers.add(ask);
@@ -66,7 +67,7 @@ export async function callTool(
       ? await runAsTask(session, request, settings)
       : await session.client.request(request, ResultSchema, settings);
     // Asked for anew, since a token may have been renewed during the call.
-    return toToolResult(raw, session.masker());
+    return toToolResult(raw, options.exact ? session.helperMasker() : session.masker());
   } catch (error) {
     if (stop.signal.aborted) throw new UserError('failed', String(stop.signal.reason));
     const stderr = session.client.transport ? undefined : session.stderr();

@@ -6,7 +6,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { isRecord } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
-import { secretsInValues } from '../secrets.ts';
+import { type Secret, secretsInValues } from '../secrets.ts';
 import { type Challenge, renewingProvider } from './oauth.ts';
 import { endTree, startTree } from './processes.ts';
 
@@ -16,6 +16,7 @@ const HELPER_SECONDS = 10;
 export class Remote {
   /** Set while the server's last word was that it wants a sign-in. */
   challenge?: Challenge;
+  helperSecrets: Secret[] = [];
   readonly #launch: Launch;
   readonly #url: URL;
   readonly #headers = new Headers();
@@ -30,6 +31,7 @@ export class Remote {
     if (username || password) {
       // `fetch` refuses a URL with credentials in it.
       const basic = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+      launch.secrets.push({ value: basic, certain: true });
       this.#addHeaders({ Authorization: `Basic ${basic}` });
       Object.assign(this.#url, { username: '', password: '' });
     }
@@ -50,7 +52,9 @@ export class Remote {
       const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'exit', { signal })]);
       const headers: unknown = code === 0 && JSON.parse(output);
       if (!isRecord(headers)) throw new Error();
-      this.#addHeaders(Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)])));
+      const printed = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
+      this.helperSecrets = secretsInValues(printed);
+      this.#addHeaders(printed);
     } catch {
       throw new Error(
         `Its "headersHelper" must print a JSON object of headers within ${HELPER_SECONDS} s, and did not. Run it yourself to see why.`,
@@ -72,7 +76,6 @@ export class Remote {
   }
 
   #addHeaders(headers: Record<string, string>): void {
-    this.#launch.secrets.push(...secretsInValues(headers));
     for (const [name, value] of Object.entries(headers)) {
       try {
         this.#headers.set(name, value);

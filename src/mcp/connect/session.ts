@@ -107,10 +107,20 @@ export class Session {
     await Promise.all([this.client.close(), this.#stdio?.close()]);
   }
 
-  /** `certainOnly` spares values that may be harmless, for text such as a schema, which masking would break. */
+  /** `certainOnly` spares values that may be harmless, for text that a workflow stores. */
   masker(certainOnly = false): (text: string) => string {
-    const secrets = [...this.launch.secrets, ...signInSecrets(this.launch), ...inheritedSecrets()];
+    const secrets = [
+      ...this.launch.secrets,
+      ...signInSecrets(this.launch),
+      ...(this.#remote?.helperSecrets ?? []),
+      ...inheritedSecrets(),
+    ];
     return masker(secrets.filter(({ certain }) => certain || !certainOnly));
+  }
+
+  /** Masks what only this session knows, and so no later reader could. */
+  helperMasker(): (text: string) => string {
+    return masker(this.#remote?.helperSecrets ?? []);
   }
 
   stderr(): string | undefined {

@@ -1,7 +1,7 @@
 import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MAX_NESTING } from '../../workflow/limits.ts';
 import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { excerpt, isRecord, mapStrings, nestsDeeper, recordOf } from '../../workflow/values.ts';
+import { excerpt, isRecord, nestsDeeper, recordOf } from '../../workflow/values.ts';
 import type { Session } from './session.ts';
 
 const MAX_PAGES = 1000;
@@ -35,7 +35,7 @@ export async function listTools(session: Session): Promise<ToolList> {
       continue;
     }
     names.add(name);
-    list.tools.push({ name, ...mapStrings(snapshotFields(tool), mask) });
+    list.tools.push({ name, ...snapshotFields(tool, mask) });
     if (recordOf(tool.execution).taskSupport === 'required') list.taskOnly.add(name);
   }
   return list;
@@ -73,12 +73,13 @@ function faultOf(name: string, inputSchema: unknown): string | undefined {
   return nestsDeeper(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
 }
 
-function snapshotFields(tool: Record<string, unknown>): Omit<ToolSnapshot, 'name'> {
+/** The schema decides what can be sent, so it is never masked. */
+function snapshotFields(tool: Record<string, unknown>, mask: (text: string) => string): Omit<ToolSnapshot, 'name'> {
   const annotations = Object.entries(recordOf(tool.annotations)).filter(([key, value]) =>
     key === 'title' ? typeof value === 'string' : HINTS.includes(key) && typeof value === 'boolean',
   );
   return {
-    description: typeof tool.description === 'string' ? tool.description : '',
+    description: typeof tool.description === 'string' ? mask(tool.description) : '',
     inputSchema: { type: 'object', ...recordOf(tool.inputSchema) },
     ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) }),
   };

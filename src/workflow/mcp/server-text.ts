@@ -24,6 +24,11 @@ export function replaceHidden(text: string, replace: MapText): string {
 
 export const withoutHidden = (text: string): string => replaceHidden(text, () => '');
 
+/** Spells out the characters that a reader would not see. */
+export function revealHidden(text: string): string {
+  return replaceHidden(text, (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`);
+}
+
 /** Why a server's text should not reach an agent unseen. A net for common cases, not a proof of safety. */
 export function suspicionOf(text: string): string | undefined {
   if (withoutHidden(text) !== text) return 'It holds hidden characters.';

@@ -28,6 +28,8 @@ if (fault === 'slow') {
 function list(cursor) {
   if (fault === 'stuck') return { tools, nextCursor: 'again' };
   if (fault === 'pages') return { tools: [tool(`after-${cursor}`)], nextCursor: { undefined: '', '': 'two' }[cursor] };
+  const engine = { enum: ['postgres', 'sqlite'] };
+  if (fault === 'engines') return { tools: [{ name: 'use', inputSchema: { type: 'object', properties: { engine } } }] };
   if (fault !== 'malformed') return { tools };
   const odd = { name: 'odd', description: 7, inputSchema: {}, annotations: { readOnlyHint: 'yes', title: 'Odd' } };
   const brokenOutput = { ...tool('good'), outputSchema: { type: 'object', $ref: '#/nowhere' } };
@@ -36,6 +38,7 @@ function list(cursor) {
 
 function call({ name, arguments: args }, id) {
   if (fault === 'rooted') return text(roots.map((root) => root.name).join());
+  if (name === 'use') return text(args.engine);
   if (name === 'pid') return text(String(process.pid));
   if (name === 'large') return text('x'.repeat(args.megabytes * 1024 * 1024));
   if (name === 'odd') return { content: [{ type: 'hologram', depth: 3 }] };

@@ -1,0 +1,78 @@
+// A list of what secrets look like always misses one, so this says what is known to be none.
+
+/** Gives what stands in place of a text that may be a secret. */
+type Hide = (text: string) => string;
+/** Whether a value may stay, beyond those that are harmless anywhere. */
+type Allows = (value: string) => boolean;
+
+const WORD = /^(?:[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{2,20}){0,3}|[A-Z]{1,20}|\d{1,5}|[a-z\d]{0,4})$/;
+const PATH = /^(?:\/|~[\\/]|\.\.?(?:[\\/]|$)|[A-Za-z]:[\\/]|\\\\)[^=;&?"']*$/;
+const FILE = /^[\w./\\-]+\.(?:[cm]?[jt]s|py|rb|sh|jar|dll|exe|jsonl?|toml|ya?ml|db|sqlite3?)$/;
+const PACKAGE = /^(?:@[a-z][\w.-]*\/)?[a-z][\w./-]*(?:(?:@|==|:)(?:latest|next|v?\d+(?:\.\d+)*))?$/;
+const FLAG = /^(?:--|--[a-z][a-zA-Z.-]*|-[a-zA-Z]{1,2})$/;
+const KEYWORD = /^(?:true|false|run|exec|dlx|tool|serve|server|start|stdio|http|sse|mcp|api|v\d{1,2}|)$/;
+const RUNNER = /(?:^|[\\/])(?:npx|bunx|uvx|pipx|pnpm|yarn|uv|deno|python3?|docker|podman)(?:\.\w+)?$/;
+/** Variables, and what has been hidden already. */
+const STAND_IN = /\$\{[\w:.-]+?(?<!:-.*)\}|••••/g;
+
+export const looksRandom = (word: string): boolean =>
+  /[A-Za-z0-9]{20}|^[0-9a-f-]{32,}$/.test(word) && /\d/.test(word) && /[a-z]/i.test(word);
+
+export const isPath = (value: string): boolean => PATH.test(value) && !value.split(/[\\/]/).some(looksRandom);
+
+/** Words and small numbers, as in `production`, `us-east-1` or `https://example.com/api`. */
+export const readsAsSetting = (value: string): boolean =>
+  isPath(value) ||
+  value
+    .replace(/^\w+:\/\/|:\d+(?=\/|$)/g, '')
+    .split(/[-_./@, ]/)
+    .every((word) => WORD.test(word));
+
+const isPackage = (value: string): boolean => PACKAGE.test(value) && readsAsSetting(value.replace(/==|:/, '@'));
+
+export function screenUrl(url: string, hide: Hide, allows?: Allows): string {
+  const [, scheme, user, host = '', path = '', query] =
+    /^([\w+:]+:\/\/)(?:(.*)@)?([^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
+  const part = (text: string): string => {
+    const own = text.replace(STAND_IN, '');
+    return KEYWORD.test(own) || allows?.(own) ? text : hide(text);
+  };
+  if (!scheme) return part(url);
+  const login = user?.replace(/^([^:]*)(?::(.*))?$/s, (_, name, password) =>
+    password === undefined ? part(name) : `${part(name)}:${password.replace(STAND_IN, '') ? hide(password) : password}`,
+  );
+  const isHost = /^(?:[\w.-]*|\[[\da-f:]+\])(?::\d*)?$/i.test(host.replace(STAND_IN, ''));
+  return [
+    scheme,
+    login === undefined ? '' : `${login}@`,
+    isHost ? host.replace(/[\w-]+/g, (label) => (looksRandom(label) ? hide(label) : label)) : hide(host),
+    path.split('/').map(part).join('/'),
+    query?.replace(/([?#&](?:[A-Za-z_-]{1,30}=)?)([^&#]*)/g, (_, name, value) => name + part(value)),
+  ].join('');
+}
+
+/** Keeps the program, flags, paths, packages, variables and the plain parts of a URL, and hides the rest. */
+export function screenCommand([program = '', ...args]: string[], hide: Hide, allows?: Allows): string[] {
+  function value(text: string): string {
+    if (/^[\w+:]+:\/\//.test(text)) return screenUrl(text, hide, allows);
+    const own = text.replace(STAND_IN, '');
+    const isHeader = own !== text && /^(?:[\w-]+: ?)?(?:Bearer |Basic )?$/.test(own);
+    const isKnown = KEYWORD.test(own) || isPath(own) || FILE.test(own) || (isPackage(own) && /^@|mcp/.test(own));
+    return isHeader || isKnown || allows?.(own) ? text : hide(text);
+  }
+
+  let awaitsPackage = RUNNER.test(program);
+  const screened = args.map((arg, index) => {
+    const before = args[index - 1] ?? '';
+    if (FLAG.test(arg) || KEYWORD.test(arg)) return arg;
+    if (/^(?:-e|--env)$/.test(before) && /^[A-Z][A-Z_]*$/.test(arg)) return arg;
+    if (/^--[\w-]*(?:port|timeout)$/.test(before) && /^\d{1,6}$/.test(arg)) return arg;
+    const [, name, assigned = ''] = /^(--[a-z][a-zA-Z.-]*=|[A-Z][A-Z_]*=)(.*)$/s.exec(arg) ?? [];
+    if (name) return name + value(assigned);
+    const isOperand = !before.startsWith('-') || /^(?:-y|--yes|-i|--rm|-m|--from|--package)$/.test(before);
+    const isWhatRuns = awaitsPackage && isOperand && isPackage(arg);
+    if (isOperand) awaitsPackage = false;
+    return isWhatRuns ? arg : value(arg);
+  });
+  return [/^[\w.-]+$/.test(program) ? program : value(program), ...screened];
+}
