@@ -3,6 +3,7 @@ import { UserError } from '../workflow/errors.ts';
 import type { DataOf } from '../workflow/kinds/index.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import type { NodeOf } from '../workflow/node.ts';
+import { findVariables } from '../workflow/variables.ts';
 import { agentPrefix, slugOf } from './file-names.ts';
 import { printFrontmatter } from './markdown/frontmatter.ts';
 import { splitRules } from './permissions.ts';
@@ -40,12 +41,20 @@ export function createAgents(workflow: Workflow): Agents {
     const flow = subFlows.get(data.subAgentFlowId);
     if (!flow) throw new UserError('failed', `The step "${name}" names no existing sub-flow. Choose one.`);
     const plan = planFlow(flow, flow.id);
+    const own = new Set(flow.nodes.map((node) => node.name));
+    const isOwnResult = (placeholder: string): boolean =>
+      findVariables(placeholder).some((one) => one.scope === 'steps' && own.has(one.name));
     return {
       name: claimName(flow.name, 'flow'),
       description: flow.description?.trim() || data.description?.trim() || `Runs the ${flow.name} sub-flow.`,
       options: data,
       plan,
-      placeholders: placeholdersIn(textsOfPlan(plan)).filter((one) => !one.startsWith('{{steps.')),
+      placeholders: [
+        ...new Set([
+          ...placeholdersIn(textsOfPlan(plan)).filter((one) => !isOwnResult(one)),
+          ...placeholdersIn([workflow.instructions ?? '']),
+        ]),
+      ],
     };
   }
 

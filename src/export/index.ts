@@ -2,16 +2,18 @@ import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { actionOf } from '../workflow/node.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
+import { withForeignAsText } from '../workflow/references.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
+import { type AttachedFiles, shipAttachments, takenPlaces, unreadable } from './attachments.ts';
 import { diagramBlocks } from './diagram.ts';
 import { slugOf } from './file-names.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
+import { instructionBlocks } from './instructions.ts';
 import { printFrontmatter } from './markdown/frontmatter.ts';
-import { usesArguments } from './markdown/preprocessing.ts';
 import { type ExportFile, printMarkdown } from './markdown/print.ts';
-import { type Block, code, heading, paragraph, quote, text } from './markdown/tree.ts';
+import { type Block, code, heading, paragraph, quote, text, withAllLive } from './markdown/tree.ts';
 import { layOut, sideFile } from './outline.ts';
 import { permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
@@ -21,12 +23,14 @@ import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, entryPath, TARGETS, 
 import { valueBlocks } from './values.ts';
 import { exportWarnings } from './warnings.ts';
 
-export type { ExportFile };
+export type { AttachedFiles, ExportFile };
 
 export interface ExportOptions {
   target?: ExportTarget;
   /** Include `slashCommandOptions.hooks`, which run shell commands. */
   trustShellHooks?: boolean;
+  /** The workflow's attachments, as they were read. One that is not given is left out, with a warning. */
+  attached?: AttachedFiles;
 }
 
 export interface ExportResult {
@@ -41,25 +45,30 @@ export interface ExportResult {
 }
 
 /** Graph, then plan, then markdown tree, then files. The same workflow always gives the same bytes. */
-export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}): ExportResult {
-  const { target: targetName = DEFAULT_TARGET, trustShellHooks = false } = options;
+export function exportWorkflow(written: Workflow, options: ExportOptions = {}): ExportResult {
+  const { target: targetName = DEFAULT_TARGET, trustShellHooks = false, attached = {} } = options;
   if (!EXPORT_TARGETS.includes(targetName)) {
     throw new UserError('invalid', `There is no target "${targetName}". Use one of: ${EXPORT_TARGETS.join(', ')}.`);
   }
   const target = TARGETS[targetName];
+  const workflow = withForeignAsText(written);
   const name = slugOf(workflow.name, 'workflow');
-  const validation = validateWorkflow(workflow);
+  const validation = [...unreadable(attached), ...validateWorkflow(workflow)];
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 
   const path = entryPath(target, name);
   const plan = planFlow(workflow, undefined);
   const agents = createAgents(workflow);
   const tracking = target.tracksRuns ? trackingOf(workflow, plan, name) : writtenMcpHooks(workflow, plan, target);
-  const main = renderFlow({ target, plan, agents }, tracking?.notes);
+  const isTracked = Boolean(target.tracksRuns && tracking);
+  const main = renderFlow({ workflow, target, plan, agents, isTracked }, tracking?.notes);
   const subFlows = renderSubFlows(workflow, target, agents, path);
   const flows = [main, ...subFlows.flows];
   const steps = flows.flatMap(({ sections }) => sections);
-  const passesArguments = steps.some(({ passes }) => passes?.some(usesArguments));
+  const passes = [...new Set(steps.flatMap((section) => section.passes ?? []))];
+  const shipped = shipAttachments(workflow, attached, target, name);
+  const asMeant = (blocks: Block[]): Block[] =>
+    workflow.slashCommandOptions?.keepSubstitutions ? blocks.map(withAllLive) : blocks;
   const actions = steps.flatMap(({ node }) => actionOf(node) ?? []);
   const permissions = permissionsOf(workflow, [...actions, ...(tracking?.actions ?? [])]);
   const claudeHooks = tracking?.claudeHooks;
@@ -71,21 +80,27 @@ export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}):
     head: [
       heading(1, text(workflow.name)),
       ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description)] : []),
-      ...valueBlocks(workflow, plan, target, passesArguments),
+      ...valueBlocks(workflow, plan, target, passes),
+      ...asMeant(instructionBlocks(workflow)),
       ...(tracking?.blocks ?? []),
       heading(2, 'Steps'),
       ...guideBlocks(plan),
     ],
-    sections: main.sections,
-    tail: [...subFlows.inline, ...diagramBlocks(plan)],
+    sections: main.sections.map((section) => ({ ...section, body: asMeant(section.body) })),
+    tail: [...subFlows.inline, ...shipped.inline, ...diagramBlocks(plan)],
   });
+  const agentFiles = steps.flatMap((step) => step.files ?? []);
+  const files = [...entry.files, ...subFlows.files, ...agentFiles, ...(tracking?.files ?? []), ...shipped.files];
+  const clashes = takenPlaces(files);
+  if (clashes.length > 0) return { name, files: [], problems: [], validation: [...clashes, ...validation] };
   return {
     name,
-    files: [...entry.files, ...subFlows.files, ...steps.flatMap(({ files = [] }) => files), ...(tracking?.files ?? [])],
+    files,
     problems: [
       ...exportWarnings(workflow, flows, target, trustShellHooks),
       ...(target.takesSettings ? permissions.problems : []),
       ...(tracking?.problems ?? []),
+      ...shipped.warnings,
       ...entry.problems,
     ],
     validation,
@@ -104,14 +119,15 @@ function renderSubFlows(workflow: Workflow, target: Target, agents: Agents, entr
   const subFlows: SubFlows = { flows: [], files: [], inline: [] };
   // Rendering a sub-flow may add another to the map, and the loop then reaches it too.
   for (const { name, description, options, plan, placeholders } of agents.flows.values()) {
-    const flow = renderFlow({ target, plan, agents });
+    const flow = renderFlow({ workflow, target, plan, agents, isTracked: false });
     const blocks = [
       heading(agentsFolder || sideFiles ? 1 : 2, 'Sub-flow ', code(name)),
       ...(agentsFolder ? [] : [paragraph('Follow this only when a step says so. Its step numbers are its own.')]),
       ...(agentsFolder && placeholders.length > 0 ? [paragraph('Your task gives the values of placeholders.')] : []),
       ...guideBlocks(plan),
       ...flow.sections.flatMap(wholeSection),
-      ...valueBlocks(workflow, plan, target, false),
+      ...(agentsFolder ? instructionBlocks(workflow) : []),
+      ...valueBlocks(workflow, plan, target),
     ];
     subFlows.flows.push(flow);
     if (agentsFolder) {

@@ -1,5 +1,5 @@
 import { finding, type Problem } from '../workflow/problem.ts';
-import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
+import { attachesFile, usesArguments, usesSubstitutions } from './markdown/preprocessing.ts';
 import { type ExportFile, printMarkdown } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
 import { type Section, wholeSection } from './sections.ts';
@@ -51,7 +51,10 @@ interface Outline {
 
 /** `$ARGUMENTS` and `@path` work only in the entry file. */
 function needsPreprocessing(block: Block): boolean {
-  return block.type === 'fence' && block.live === true && (usesArguments(block.text) || attachesFile(block.text));
+  if (block.type !== 'fence' || !block.live) return false;
+  return (
+    usesArguments(block.text) || attachesFile(block.text) || (block.live === 'all' && usesSubstitutions(block.text))
+  );
 }
 
 function outlineOf(sections: Section[], target: Target): Outline {

@@ -1,9 +1,13 @@
-import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
-import { isEnd, type KnownNode, startsAgent } from '../workflow/node.ts';
+import type { FlowId } from '../workflow/document.ts';
+import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
+import { isEnd, isFailure, type KnownNode, mapNodeText, portsOf, startsAgent, textsOf } from '../workflow/node.ts';
+import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, paragraph, text } from './markdown/tree.ts';
 import type { Jump, Plan, PlannedStep } from './plan.ts';
 import { renderStep } from './steps/index.ts';
 import type { Choice, RenderContext, RenderedStep } from './steps/renderer.ts';
+import { resultBlocks } from './steps/results.ts';
+import { literalNote } from './values.ts';
 
 /** A numbered step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
 export interface Section extends RenderedStep {
@@ -29,14 +33,16 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
   const { plan } = context;
   const sections = plan.steps.slice(1).map((step): Section => {
     const { node, number, title } = step;
-    const rendered = renderStep(node, context);
-    const content = [`${number}. `, text(title)];
+    const literals = literalNote(textsOf(node));
+    const rendered = renderStep(literals.keepsMarks ? node : mapNodeText(node, withPlainBraces), { ...context, step });
+    const content = [`${number}. `, text(withPlainBraces(title))];
     return {
       ...rendered,
+      body: [...rendered.body, ...resultBlocks(node)],
       node,
       heading: { type: 'heading', depth: 3, content, step: { nodeId: node.id, flowId: plan.flowId } },
-      before: [...waitBlocks(step), ...(notes?.before(step) ?? [])],
-      after: [...(notes?.after(step) ?? []), ...exitBlocks(step, rendered.choices, notes)],
+      before: [...waitBlocks(step), ...literals.blocks, ...(notes?.before(step) ?? [])],
+      after: [...(notes?.after(step) ?? []), ...exitBlocks(plan, step, rendered.choices, notes)],
     };
   });
   return { plan, sections };
@@ -50,11 +56,12 @@ export const wholeSection = (section: Section): Block[] => [
 ];
 
 /** How to read the steps, and where to begin. */
-export function guideBlocks({ steps }: Plan): Block[] {
+export function guideBlocks(plan: Plan): Block[] {
+  const { steps, flowId } = plan;
   const [start] = steps;
   const rules = [
-    'Carry out each step, then go where it says. A `text` block is an instruction from the author.',
-    'If a step asks the user something, wait for the answer.',
+    "Do each step, then go where it says. A `text` block is the author's instruction. If you ask the user, wait.",
+    `If a step fails${steps.some(hasFailurePath) ? ' and does not say where to go then' : ''}, ${stopIn(flowId)}.`,
   ];
   if (steps.some(({ node }) => startsAgent(node))) {
     rules.push('A sub-agent knows only what you tell it, and its step is done when it has returned.');
@@ -62,33 +69,54 @@ export function guideBlocks({ steps }: Plan): Block[] {
   if (steps.some(({ waitsFor }) => waitsFor.length > 0)) {
     rules.push('A step that waits runs once, and does not wait for a path that never started or went elsewhere.');
   }
-  return [paragraph(rules.join(' ')), ...(start ? [paragraph(`Start: ${exitInWords(start, OUTPUT_PORT)}.`)] : [])];
+  return [
+    paragraph(rules.join(' ')),
+    ...(start ? [paragraph(`Start: ${exitInWords(plan, start, OUTPUT_PORT)}.`)] : []),
+  ];
 }
 
 const nameOf = (number: number): string => (number === 0 ? 'the start' : `step ${number}`);
 
-function jumpInWords({ to, loops, maxIterations }: Jump): string {
-  const target = loops ? `back to ${nameOf(to)}` : nameOf(to);
-  if (maxIterations === undefined) return target;
-  const times = maxIterations === 1 ? 'once' : `${maxIterations} times`;
-  return `${target} (at most ${times}; after that, stop and tell the user)`;
-}
+const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
+  portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
 
-function exitInWords(step: PlannedStep, port: string): string {
-  const jumps = step.exits.get(port)?.map(jumpInWords);
-  if (!jumps) return 'stop, this path ends here';
-  return jumps.length === 1 ? jumps.join('') : `${jumps.join(' and ')}, in parallel`;
+const stopIn = (flowId: FlowId): string => (flowId === undefined ? 'stop and tell the user' : 'stop and report that');
+
+const together = (targets: string[]): string =>
+  targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
+
+function exitInWords({ steps, flowId }: Plan, step: PlannedStep, port: string): string {
+  function targetOf({ to, loops }: Jump): string {
+    const endsRound = steps[to]?.body?.has(step.node.id);
+    return (loops ? `back to ${nameOf(to)}` : nameOf(to)) + (endsRound ? ', done with this item' : '');
+  }
+  const jumps = step.exits.get(port) ?? [];
+  const spent = jumps.filter(({ whenExhausted }) => whenExhausted);
+  function bounded(jump: Jump, then: string): string {
+    const { maxIterations } = jump;
+    if (maxIterations === undefined) return targetOf(jump);
+    return `${targetOf(jump)} (at most ${maxIterations === 1 ? 'once' : `${maxIterations} times`}; after that, ${then})`;
+  }
+  const stop = 'stop and tell the user';
+  const afterwards = spent.length > 0 ? together(spent.map((jump) => bounded(jump, stop))) : stop;
+  const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => bounded(jump, afterwards));
+  if (usual.length > 0) return together(usual);
+  const fails = portsOf(step.node).some((one) => one.id === port && isFailure(one));
+  return fails ? stopIn(flowId) : 'stop, this path ends here';
 }
 
 /** Where to go from a step: its one way on, or each choice with its target. */
-function exitBlocks(step: PlannedStep, choices?: Choice[], notes?: StepNotes): Block[] {
+function exitBlocks(plan: Plan, step: PlannedStep, choices?: Choice[], notes?: StepNotes): Block[] {
   if (isEnd(step.node)) return [];
-  if (!choices) return [paragraph(`Next: ${exitInWords(step, OUTPUT_PORT)}.`)];
+  const exit = (port: string): string => exitInWords(plan, step, port);
   const item = (choice: Choice): Inline[] =>
     'port' in choice
-      ? [...choice.when, ...(notes?.choice?.(step, choice.port) ?? []), ` → ${exitInWords(step, choice.port)}`]
+      ? [...choice.when, ...(notes?.choice?.(step, choice.port) ?? []), ` → ${exit(choice.port)}`]
       : [...choice.when, ` → ${choice.instead}`];
-  return list(choices.map(item));
+  const addsFailure = hasFailurePath(step) && !choices?.some((one) => 'port' in one && one.port === FAILURE_PORT);
+  if (choices)
+    return list([...choices, ...(addsFailure ? [{ when: ['If it fails'], port: FAILURE_PORT }] : [])].map(item));
+  return [paragraph(`Next: ${exit(OUTPUT_PORT)}.`, addsFailure ? ` If it fails: ${exit(FAILURE_PORT)}.` : '')];
 }
 
 function waitBlocks({ waitsFor }: PlannedStep): Block[] {

@@ -32,6 +32,26 @@ function argumentHint({ inputs = [], slashCommandOptions }: Workflow): string | 
   return slashCommandOptions?.argumentHint || fromInputs || undefined;
 }
 
+/** These follow from the workflow. `hooks` and `allowed-tools` would also get past the user's trust. */
+const OWN_KEYS = /^(?:name|description|argument.?hint|allowed.?tools|model|context|disable.?model.?invocation|hooks)$/i;
+const STANDARD_KEYS = ['license', 'compatibility', 'metadata'];
+
+/** The author's further frontmatter: what this target takes, and the keys that it does not. */
+export function furtherKeys(
+  { slashCommandOptions }: Workflow,
+  target: Target,
+): { kept: Frontmatter; leftOut: string[] } {
+  const entries = Object.entries(slashCommandOptions?.frontmatter ?? {});
+  const takes = (key: string): boolean =>
+    target.takesSettings
+      ? !OWN_KEYS.test(key.trim()) && key !== '<<'
+      : Boolean(target.frontmatter) && STANDARD_KEYS.includes(key);
+  return {
+    kept: Object.fromEntries(entries.filter(([key]) => takes(key))),
+    leftOut: entries.map(([key]) => key).filter((key) => !takes(key)),
+  };
+}
+
 interface Entry {
   name: string;
   target: Target;
@@ -52,16 +72,18 @@ export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | u
     name: named ? name : undefined,
     description: [...description].length > maxDescription ? excerpt(description, maxDescription - 1) : description,
   };
-  if (!target.takesSettings) return standard;
+  const { 'disallowed-tools': disallowed = [], ...further } = furtherKeys(workflow, target).kept;
+  if (!target.takesSettings) return { ...standard, ...further };
   return {
     ...standard,
     'argument-hint': argumentHint(workflow),
     'allowed-tools': [...permissions.allowed, ...(claudeHooks ? [REPORT_RULE] : [])].join(', ') || undefined,
-    'disallowed-tools': permissions.disallowed.join(', ') || undefined,
+    'disallowed-tools': [disallowed, permissions.disallowed].flat().join(', ') || undefined,
     model: chosen(options.model),
     // A fork is a sub-agent, which a skill's hooks do not reach.
     context: claudeHooks ? undefined : chosen(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
+    ...further,
     hooks: mergeClaudeHooks(
       trustShellHooks && hasShellHooks(workflow) ? currentShellHooks(options.hooks) : undefined,
       claudeHooks,

@@ -1,14 +1,26 @@
 import { defaultOf, type Workflow, type WorkflowInput } from '../workflow/document.ts';
-import { declaredVariablesOf, holdsAction, textsOf } from '../workflow/node.ts';
+import { commandOf, declaredVariablesOf, holdsAction, loopOf, textsOf } from '../workflow/node.ts';
 import { isRecord } from '../workflow/values.ts';
-import { findVariables, type Variable } from '../workflow/variables.ts';
+import { findVariables, type Variable, withPath, withPlainBraces } from '../workflow/variables.ts';
+import { whereToFind } from './attachments.ts';
 import { usesArguments } from './markdown/preprocessing.ts';
-import { authorPrompt, type Block, code, heading, type Inline, json, list, paragraph, text } from './markdown/tree.ts';
-import type { Plan } from './plan.ts';
+import {
+  authorPrompt,
+  type Block,
+  code,
+  codeList,
+  heading,
+  type Inline,
+  json,
+  list,
+  paragraph,
+  text,
+} from './markdown/tree.ts';
+import type { Plan, PlannedStep } from './plan.ts';
 import type { Target } from './targets.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
-const written = ({ path }: Variable): string => `{{${path}}}`;
+const written = (variable: Variable): string => withPath(variable, variable.path);
 
 export const textsOfPlan = ({ steps }: Plan): string[] => steps.flatMap(({ node }) => textsOf(node));
 
@@ -41,28 +53,76 @@ function declaredMeanings({ steps }: Plan): Map<string, string> {
   return meanings;
 }
 
-function variableItems(plan: Plan, texts: string[]): Inline[][] {
-  const variables = new Map(texts.flatMap(findVariables).map((variable) => [variable.path, variable]));
-  const numbers = new Map(plan.steps.map(({ node, number }) => [node.name, number]));
-  const meanings = declaredMeanings(plan);
-  return [...variables.values()].flatMap((variable) => {
-    const name = code(written(variable));
-    if (variable.scope === 'inputs') return [];
-    if (variable.scope === 'steps') {
-      const number = numbers.get(variable.name);
-      return [[name, number ? `: the result of step ${number}` : ': no value, because that step never runs']];
+/**
+ * Tells the agent which braces in some texts are no placeholder. Where the texts use the same one in both ways, the
+ * marks have to stay.
+ */
+export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Block[] } {
+  const marked = texts.flatMap((one) => one.match(/(?<!\$)\{\{literal:[^{}]*\}\}/g) ?? []);
+  const literals = [...new Set(marked.map(withPlainBraces).flatMap(findVariables).map(written))];
+  if (literals.length === 0) return { keepsMarks: false, blocks: [] };
+  const keepsMarks = placeholdersIn(texts).some((one) => literals.includes(one));
+  const note = keepsMarks
+    ? paragraph('Here `{{literal:NAME}}` stands for the plain text `{{NAME}}`.')
+    : paragraph('Plain text here, to be left as it is: ', ...codeList(literals), '.');
+  return { keepsMarks, blocks: [note] };
+}
+
+function resultInWords({ node, number }: PlannedStep, field: string | undefined): Inline[] {
+  const step = `step ${number}`;
+  if (loopOf(node)) {
+    if (field === undefined) return [`the list of each round's last result in ${step}`];
+    if (field === 'index') return [`the current item's place in the list of ${step}, from 1`];
+    const inner = field.slice('item.'.length);
+    return [...(inner ? [code(inner), ' of '] : []), `the current item of ${step}`];
+  }
+  if (commandOf(node)) {
+    if (field === 'stderr' || field === 'exitCode') {
+      return [`the ${field === 'stderr' ? 'error output' : 'exit code'} of ${step}`];
     }
-    const meaning = meanings.get(variable.name);
-    return [[name, ...(meaning ? [' (', text(meaning), ')'] : []), ': find it in the context, or ask the user']];
+    return [...(field ? [code(field), ' in '] : []), `the standard output of ${step}`];
+  }
+  return [...(field ? [code(field), ' in '] : []), `the result of ${step}`];
+}
+
+function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: string[]): Inline[][] {
+  const variables = new Map(texts.flatMap(findVariables).map((variable) => [written(variable), variable]));
+  const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
+  const files = new Map(workflow.attachments?.map((attachment) => [`files.${attachment.name}`, attachment]));
+  const meanings = declaredMeanings(plan);
+  const isSubFlow = plan.flowId !== undefined;
+
+  function meaningOf({ scope, name, path, field, optional }: Variable): Inline[] | undefined {
+    if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
+    const [step, file] = [steps.get(name), files.get(path)];
+    if (file) return isSubFlow && target.agentsFolder ? undefined : [': ', ...whereToFind(file, target)];
+    if (scope !== 'steps') {
+      const meaning = meanings.get(path);
+      return [...(meaning ? [' (', text(meaning), ')'] : []), ': find it in the context, or ask the user'];
+    }
+    if (step) return [': ', ...resultInWords(step, field), optional ? ', or nothing if it has none' : ''];
+    // The item of a for-each in the main flow, which says what it is.
+    if (isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node)))
+      return undefined;
+    return [': no value, because that step never runs'];
+  }
+
+  return [...variables].flatMap(([placeholder, variable]) => {
+    const meaning = meaningOf(variable);
+    return meaning ? [[code(placeholder), ...meaning]] : [];
   });
 }
 
-/** Says what each placeholder of a flow stands for. `passesArguments`: some agent is to be told `$ARGUMENTS`. */
-export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passesArguments: boolean): Block[] {
-  const texts = textsOfPlan(plan);
+/** Says what each placeholder of a flow stands for. `passes` are those whose values some agent is to be told. */
+export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[] = []): Block[] {
+  const passesArguments = passes.some(usesArguments);
+  // A sub-flow says itself what its free variables mean.
+  const handedOn = passes.filter((one) => findVariables(one).some(({ scope }) => scope !== 'free'));
+  const ofWorkflow = plan.flowId === undefined ? [workflow.instructions ?? '', ...handedOn] : [];
+  const texts = [...textsOfPlan(plan), ...ofWorkflow];
   const isMain = plan.flowId === undefined;
   const inputs = (workflow.inputs ?? []).filter(() => isMain);
-  const items = [...inputs.map(inputItem), ...variableItems(plan, texts)];
+  const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
   const isSubstituted = isMain && target.preprocesses;
   if (isSubstituted ? passesArguments : isMain && (passesArguments || texts.some(usesArguments))) {
     items.push([code(ARGUMENTS), ": the user's request"]);

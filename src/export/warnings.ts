@@ -7,7 +7,7 @@ import { actionOf, asksUser, type KnownNode, textsOf } from '../workflow/node.ts
 import { type Finding, finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
 import type { RenderedFlow } from './sections.ts';
-import { chosen, hasShellHooks } from './settings.ts';
+import { chosen, furtherKeys, hasShellHooks } from './settings.ts';
 import type { Target } from './targets.ts';
 
 /** What the target cannot express, and what was left out. */
@@ -47,6 +47,9 @@ function* settingWarnings(workflow: Workflow, target: Target, trustShellHooks: b
   } else if (hasShellHooks(workflow) && !trustShellHooks) {
     yield finding('EXPORT_HOOKS_UNTRUSTED.shell');
   }
+  const { leftOut } = furtherKeys(workflow, target);
+  if (leftOut.length > 0) yield finding('EXPORT_UNSUPPORTED.frontmatter', { keys: leftOut });
+  if (options.keepSubstitutions && !target.preprocesses) yield finding('EXPORT_UNSUPPORTED.substitutions');
   const max = target.frontmatter?.maxDescription ?? Infinity;
   if ([...(workflow.description ?? '')].length > max) {
     yield finding('EXPORT_UNSUPPORTED.description', { max });

@@ -54,6 +54,9 @@ export function fillVariables(text: string, lookup: (variable: Variable) => stri
     .join('{{');
 }
 
+/** The text with its literal braces plain, and its variables as they are. */
+export const withPlainBraces = (text: string): string => text.replaceAll(LITERAL, '{{');
+
 /** How to write `{{…}}` so that it is text. */
 export const asLiteral = (raw: string): string => LITERAL + raw.slice(2);
 

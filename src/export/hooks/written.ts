@@ -6,16 +6,19 @@ import {
   isStepEvent,
   isTracked,
   type McpHook,
+  mapHookText,
   textsOfHook,
 } from '../../workflow/hooks.ts';
 import { isEnd } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
-import { findVariables } from '../../workflow/variables.ts';
+import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Block, heading, json, paragraph, text } from '../markdown/tree.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
+import { ruleInlines } from '../steps/decisions.ts';
 import { mcpBlocks } from '../steps/mcp.ts';
 import type { Target } from '../targets.ts';
+import { literalNote } from '../values.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 
 /** MCP hooks as instructions, for a target in which nothing can run them. */
@@ -63,14 +66,26 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
   };
 }
 
-function mcpHookBlocks(hook: McpHook, label: string, moment: string, target: Target): Block[] {
-  const { name, required, reason, inputs, outputs, failureCriteria } = hook;
+function mcpHookBlocks(written: McpHook, label: string, moment: string, target: Target): Block[] {
+  const literals = literalNote(textsOfHook(written));
+  const hook = literals.keepsMarks ? written : mapHookText(written, withPlainBraces);
+  const { name, required, reason, inputs, outputs, failureCriteria, expect } = hook;
   return [
     heading(3, `${label}. `, text(name)),
     paragraph(text(moment), required ? '. Required.' : '. Optional.', ...(reason?.trim() ? [' ', text(reason)] : [])),
+    ...literals.blocks,
     ...mcpBlocks(narrowedAction(hook), { target, canAskUser: true }),
     ...(inputs && Object.keys(inputs).length > 0 ? [paragraph('Inputs: ', json(inputs))] : []),
     ...(outputs?.length ? [paragraph('Find out: ', text(outputs.join(', ')))] : []),
+    ...(expect
+      ? [
+          paragraph(
+            'It passes only if ',
+            ...ruleInlines(expect),
+            ', where `{{result}}` is what the tool returned. A missing value fails it.',
+          ),
+        ]
+      : []),
     ...(failureCriteria?.trim() ? [paragraph('It fails if: ', text(failureCriteria))] : []),
   ];
 }

@@ -1,26 +1,34 @@
 // Claude Code rewrites a skill or a command before the model reads it, and a fence or a comment protects nothing.
 import { unicodeEscape } from './escape.ts';
+import type { Liveness } from './tree.ts';
 
 /** May be replaced by nothing, which joins its neighbours. */
 const GAP = String.raw`(?:\$ARGUMENTS(?:\[\d+\])?)*`;
 const INLINE_COMMAND = new RegExp(`!(?=${GAP}\`)`, 'g');
 const FENCED_COMMAND = new RegExp(`!(?<=(?:\`${GAP}){3}!)`, 'g');
+/** The same two, where any substitution may be such a gap. */
+const ANY_GAP = String.raw`(?:\$(?:\w+(?:\[\d+\])?|\{[\w.]*\}))*`;
+const JOINED_COMMAND = new RegExp(`!(?:(?=${ANY_GAP}\`)|(?<=(?:\`${ANY_GAP}){3}!))`, 'g');
 const SESSION_VARIABLE = /\$(?=\{(?:CLAUDE_|user_config\.))/g;
 const ANY_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS)/g;
 const POSITIONAL_ARGUMENT = /(\\?)\$(?=\d)/g;
 const ATTACHMENT = /(?<![\w"'`\\])@(?=\S)/g;
 
-/** Makes markdown inert. In the author's own prompt (`live`), `$ARGUMENTS` and `@path` are left to work. */
-export function defuse(markdown: string, live: boolean): string {
+/** Makes markdown inert, but for what is `live`. A `!` command never is. */
+export function defuse(markdown: string, live?: Liveness): string {
   if (!/[!$@]/.test(markdown)) return markdown;
-  const inert = markdown
-    .replace(INLINE_COMMAND, '! ')
-    .replace(FENCED_COMMAND, ' !')
+  const commandless = markdown.replace(INLINE_COMMAND, '! ').replace(FENCED_COMMAND, ' !');
+  if (live === 'all') return commandless.replace(JOINED_COMMAND, ' ! ');
+  const inert = commandless
     .replace(SESSION_VARIABLE, '$\\')
     // One backslash is the escape, and two escape nothing. After the text's own, a word joiner parts `$` from its name.
     .replace(live ? POSITIONAL_ARGUMENT : ANY_ARGUMENT, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
   return live ? inert : inert.replace(ATTACHMENT, '\\@');
 }
+
+/** Whether the model reads this text to the letter. Claude Code removes the escape before a `$1`, and no other. */
+export const survivesPreprocessing = (text: string): boolean =>
+  defuse(text).replace(/\\\$(?=\d|ARGUMENTS)/g, '$') === text;
 
 /** Makes JSON inert without changing its value. */
 export function defuseJson(json: string): string {
@@ -28,4 +36,5 @@ export function defuseJson(json: string): string {
 }
 
 export const usesArguments = (prompt: string): boolean => prompt.includes('$ARGUMENTS');
+export const usesSubstitutions = (prompt: string): boolean => /\$(?:\w|\{CLAUDE_)/.test(prompt);
 export const attachesFile = (prompt: string): boolean => /(?:^|\s)@[\w./~"]/.test(prompt);

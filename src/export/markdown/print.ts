@@ -11,6 +11,8 @@ export interface Printed {
 export interface ExportFile extends Printed {
   /** Relative to the project, with forward slashes. */
   path: string;
+  /** Set on an attached file. It is written from `bytes`; its `text` is empty if it is `binary`. */
+  copy?: { name: string; source: string; bytes?: Uint8Array; executable: boolean; binary: boolean };
 }
 
 /** `preprocessed` says that Claude Code will load the text as a skill or a command. */
@@ -21,8 +23,8 @@ export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatte
   for (const block of blocks) {
     const markdown = printBlock(block, preprocessed);
     if (block.type === 'heading' && block.step) steps.push({ ...block.step, line });
-    const isLive = block.type === 'fence' && block.live === true;
-    parts.push(preprocessed && block.type !== 'command' ? defuse(markdown, isLive) : markdown);
+    const live = block.type === 'fence' ? block.live : undefined;
+    parts.push(preprocessed && block.type !== 'command' ? defuse(markdown, live) : markdown);
     line += countLines(markdown) + 1;
   }
   return { text: `${parts.join('\n\n')}\n`, steps };

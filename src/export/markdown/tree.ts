@@ -6,14 +6,16 @@ export interface StepRef {
   flowId?: string;
 }
 
+/** In the author's own prompt `$ARGUMENTS` and `@path` keep their meaning. With `all`, so do `$1` and `CLAUDE_` variables. */
+export type Liveness = 'arguments' | 'all';
+
 export type Block =
   | { type: 'heading'; depth: number; content: Inline[]; step?: StepRef }
   | { type: 'paragraph'; content: Inline[] }
   | { type: 'list'; items: Inline[][] }
   | { type: 'table'; header: string[]; rows: Inline[][][] }
   | { type: 'quote'; text: string }
-  /** `live` marks the author's own prompt, in which `$ARGUMENTS` and `@path` keep their meaning. */
-  | { type: 'fence'; language: string; text: string; live?: boolean }
+  | { type: 'fence'; language: string; text: string; live?: Liveness }
   /** Our own command line, in which Claude Code fills in its variables. It holds nobody else's text but valid names. */
   | { type: 'command'; text: string }
   | { type: 'json'; value: unknown }
@@ -30,8 +32,11 @@ export const list = (items: Inline[][]): Block[] => (items.length > 0 ? [{ type:
 
 /** Fenced, so that the author's own headings, lists and fences stay as typed and start nothing of ours. */
 export function authorPrompt(value: string | undefined): Block[] {
-  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: true }] : [];
+  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: 'arguments' }] : [];
 }
+
+export const withAllLive = (block: Block): Block =>
+  block.type === 'fence' && block.live ? { ...block, live: 'all' } : block;
 
 export function codeList(values: readonly string[]): Inline[] {
   return values.flatMap((value, index) => (index > 0 ? [', ', code(value)] : [code(value)]));

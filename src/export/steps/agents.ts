@@ -1,8 +1,13 @@
+import type { Workflow } from '../../workflow/document.ts';
 import { type NodeOf, titleOf } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
+import { isBlank, recordOf } from '../../workflow/values.ts';
 import { agentFrontmatter } from '../agents.ts';
+import { handingOnInstructions, instructionBlocks } from '../instructions.ts';
+import { printMarkdown } from '../markdown/print.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, paragraph, text } from '../markdown/tree.ts';
 import { readableTitle } from '../plan.ts';
+import { chosen } from '../settings.ts';
 import { placeholdersIn } from '../values.ts';
 import type { Renderer } from './renderer.ts';
 
@@ -37,43 +42,63 @@ function briefing(lead: Inline[], role: string | undefined, task: string): Block
 }
 
 /** The body is the agent's system prompt and is not preprocessed, so the author's definition goes in as typed. */
-function agentText(name: string, node: NodeOf<'subAgent'>): string {
+function agentText(name: string, node: NodeOf<'subAgent'>, workflow: Workflow): string {
   const { description, agentDefinition } = node.data;
   const body =
     agentDefinition?.replace(/\r\n?/g, '\n').trim() || 'Do the task that you are given, and report the result.';
-  return `${agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data)}\n\n${body}\n`;
+  const frontmatter = agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data);
+  return printMarkdown(instructionBlocks(workflow), false, `${frontmatter}\n\n${body}`).text;
 }
 
-export const subAgent: Renderer<'subAgent'> = (node, { target, agents }) => {
+/** A file for such an agent would say nothing. */
+function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }: NodeOf<'subAgent'>): boolean {
+  return [agentDefinition, tools, model === 'inherit' ? '' : chosen(model), chosen(color), chosen(memory)].every(
+    isBlank,
+  );
+}
+
+export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents, step }) => {
   const { agentDefinition = '', prompt, model, builtInType, description } = node.data;
   const purpose = description.trim() && description !== readableTitle(node) ? [' ("', text(description), '")'] : [];
   const existing = existingAgent(node);
   if (!target.agentsFolder) {
     const name = existing && !builtInType ? ['the sub-agent ', code(existing)] : ['a sub-agent'];
     const lead = ['Run ', ...name, ...purpose, ', or if you cannot, do the work yourself'];
-    return { body: briefing(lead, agentDefinition, prompt), warnings: [noAgents] };
+    return {
+      body: [...briefing(lead, agentDefinition, prompt), ...handingOnInstructions(workflow)],
+      warnings: [noAgents],
+    };
   }
-  if (existing) {
-    const onModel = model && model !== 'inherit' ? [' on the model ', code(model)] : [];
-    const lead = ['Run the sub-agent ', code(existing), ...purpose, ...onModel];
-    return { body: briefing(lead, builtInType ? agentDefinition : undefined, prompt) };
+  if (existing || hasOnlyTask(node)) {
+    const onModel = existing && model && model !== 'inherit' ? [' on the model ', code(model)] : [];
+    const lead = ['Run the sub-agent ', code(existing ?? 'general-purpose'), ...purpose, ...onModel];
+    return {
+      body: [...briefing(lead, builtInType ? agentDefinition : undefined, prompt), ...handingOnInstructions(workflow)],
+    };
   }
   const name = agents.claimName(node.name, 'agent');
-  const passes = placeholdersIn([agentDefinition]);
+  const passes = placeholdersIn([String(recordOf(step.node.data).agentDefinition ?? ''), workflow.instructions ?? '']);
   const body = [...briefing(['Run the sub-agent ', code(name)], undefined, prompt), ...valuesToPass(passes)];
-  const file = { path: `${target.agentsFolder}/${name}.md`, text: agentText(name, node), steps: [] };
+  const file = { path: `${target.agentsFolder}/${name}.md`, text: agentText(name, node, workflow), steps: [] };
   return { body, passes, files: [file] };
 };
 
-export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { target, agents }) => {
+export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target, agents, plan }) => {
   const { name, placeholders: passes } = agents.flowFor(node);
+  const needsItem = plan.steps.some(({ body }) => body?.has(node.id)) && !passes.some((one) => /\.item\b/.test(one));
+  const item = needsItem ? [paragraph('Tell it the current item.')] : [];
   const purpose = node.data.description?.trim() ? [' Purpose: ', text(node.data.description)] : [];
   if (target.agentsFolder) {
-    return { body: [paragraph('Run the sub-agent ', code(name), '.', ...purpose), ...valuesToPass(passes)], passes };
+    return {
+      body: [paragraph('Run the sub-agent ', code(name), '.', ...purpose), ...valuesToPass(passes), ...item],
+      passes,
+    };
   }
   const place = target.sideFiles ? [`in [${name}.md](${name}.md)`] : [code(name), ' below'];
   const body = [
     paragraph('Follow the sub-flow ', ...place, ', in a sub-agent if you can, then return here.', ...purpose),
+    ...item,
+    ...handingOnInstructions(workflow),
   ];
   return { body, passes, warnings: [noAgents] };
 };

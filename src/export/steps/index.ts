@@ -3,9 +3,11 @@ import type { NodeOf } from '../../workflow/node.ts';
 import { authorPrompt, paragraph } from '../markdown/tree.ts';
 import { subAgent, subAgentFlow } from './agents.ts';
 import { askUserQuestion, ifElse, switchStep } from './decisions.ts';
+import { forEach } from './for-each.ts';
 import { branchSession, codex, skill } from './hand-offs.ts';
 import { mcp } from './mcp.ts';
-import type { RenderContext, RenderedStep, Renderer } from './renderer.ts';
+import type { RenderedStep, Renderer, StepContext } from './renderer.ts';
+import { shell } from './shell.ts';
 
 const nothing = (): RenderedStep => ({ body: [] });
 
@@ -19,10 +21,8 @@ const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
   end,
   prompt: ({ data }) => ({ body: authorPrompt(data.prompt) }),
   mcp,
-  shell: ({ data }) => ({
-    body: [paragraph('Run exactly this:'), { type: 'fence', language: 'sh', text: data.command }],
-  }),
-  forEach: ({ data }) => ({ body: [paragraph('Repeat for each of:'), ...authorPrompt(data.items)] }),
+  shell,
+  forEach,
   subAgent,
   skill,
   subAgentFlow,
@@ -35,7 +35,7 @@ const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
   note: nothing,
 };
 
-export function renderStep<Name extends KindName>(node: NodeOf<Name>, context: RenderContext): RenderedStep {
+export function renderStep<Name extends KindName>(node: NodeOf<Name>, context: StepContext): RenderedStep {
   const render: Renderer<Name> = RENDERERS[node.type];
   return render(node, context);
 }

@@ -1,10 +1,11 @@
+import type { Workflow } from '../../workflow/document.ts';
 import type { KindName } from '../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import type { Finding } from '../../workflow/problem.ts';
 import type { Agents } from '../agents.ts';
 import type { ExportFile } from '../markdown/print.ts';
 import type { Block, Inline } from '../markdown/tree.ts';
-import type { Plan } from '../plan.ts';
+import type { Plan, PlannedStep } from '../plan.ts';
 import type { Target } from '../targets.ts';
 
 /** One line of a decision: it leaves by a port, or says what to do where no port fits. */
@@ -26,9 +27,17 @@ export interface RenderedStep {
 }
 
 export interface RenderContext {
+  workflow: Workflow;
   target: Target;
   plan: Plan;
   agents: Agents;
+  /** Runsheet follows this flow, and so runs its commands and applies its rules. */
+  isTracked: boolean;
 }
 
-export type Renderer<Name extends KindName> = (node: NodeOf<Name>, context: RenderContext) => RenderedStep;
+export interface StepContext extends RenderContext {
+  /** Its node is as the author wrote it. The one that a renderer is given has its literal braces plain. */
+  step: PlannedStep;
+}
+
+export type Renderer<Name extends KindName> = (node: NodeOf<Name>, context: StepContext) => RenderedStep;

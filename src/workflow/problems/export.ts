@@ -10,6 +10,21 @@ export const EXPORT_PROBLEMS = {
   'EXPORT_UNSUPPORTED.description': warning<{ max: number }>(
     ({ max }) => `The description is cut to the standard's ${max} characters. Shorten it.`,
   ),
+  'EXPORT_UNSUPPORTED.frontmatter': warning<{ keys: string[] }>(
+    ({ keys }) =>
+      `These frontmatter keys are left out, because the target has no place for them or sets them itself: ${keys.join(', ')}.`,
+  ),
+  'EXPORT_UNSUPPORTED.substitutions': warning(
+    'Only Claude Code fills in $1 and its own variables. Here they are plain text.',
+  ),
+  EXPORT_ATTACHMENT_LEFT_OUT: warning<{ name: string; source: string }>(
+    ({ name, source }) =>
+      `The attached file "${name}" is a program, binary or long, so a single file cannot hold it. The agent needs ${source} in its project. Export a skill to ship it.`,
+  ),
+  'EXPORT_ATTACHMENT_LEFT_OUT.unread': warning<{ name: string }>(
+    ({ name }) =>
+      `The attached file "${name}" could not be reached from here, and is left out. Run runsheet export in the project.`,
+  ),
   'EXPORT_UNSUPPORTED.agents': warning(
     'This target defines no agents. The work is written out, with no model or tool limits of its own.',
   ),

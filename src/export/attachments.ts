@@ -1,0 +1,76 @@
+import { destinationOf, sourceOf } from '../workflow/attachments.ts';
+import type { Attachment, Workflow } from '../workflow/document.ts';
+import { type Finding, finding } from '../workflow/problem.ts';
+import type { ExportFile } from './markdown/print.ts';
+import { type Block, code, heading, type Inline, paragraph } from './markdown/tree.ts';
+import { entryPath, type Target } from './targets.ts';
+
+/** An attached file as it was read. */
+export interface AttachedFile {
+  /** Absent unless the file is UTF-8 text. */
+  text?: string;
+  /** What a copy is written from. A preview does without. */
+  bytes?: Uint8Array;
+  executable: boolean;
+}
+
+/** By the attachment's name: the file, or why it cannot be read. */
+export type AttachedFiles = Record<string, AttachedFile | { cause: string }>;
+
+/** Past this, a file would crowd the steps out of the agent's context. */
+const MAX_INLINE_CHARACTERS = 20_000;
+
+export function unreadable(attached: AttachedFiles): Finding[] {
+  return Object.entries(attached).flatMap(([name, file]) =>
+    'cause' in file ? finding('ATTACHMENT_UNREADABLE', { name, cause: file.cause }) : [],
+  );
+}
+
+/** From the project's root: the copy beside a skill, or the original where the target has no side files. */
+export function attachmentPath(attachment: Attachment, target: Target, name: string): string {
+  if (!target.sideFiles) return sourceOf(attachment);
+  return entryPath(target, name).replace(/[^/]+$/, () => destinationOf(attachment));
+}
+
+export function whereToFind(attachment: Attachment, target: Target): Inline[] {
+  return target.sideFiles
+    ? ['the full path of ', code(destinationOf(attachment)), " in this skill's folder"]
+    : ['the full path of ', code(sourceOf(attachment)), ' in the project'];
+}
+
+interface Shipped {
+  files: ExportFile[];
+  inline: Block[];
+  warnings: Finding[];
+}
+
+export function shipAttachments(workflow: Workflow, attached: AttachedFiles, target: Target, skill: string): Shipped {
+  const shipped: Shipped = { files: [], inline: [], warnings: [] };
+  for (const attachment of workflow.attachments ?? []) {
+    const { name } = attachment;
+    const source = sourceOf(attachment);
+    const file = Object.hasOwn(attached, name) ? attached[name] : undefined;
+    if (!file || 'cause' in file) {
+      shipped.warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT.unread', { name }));
+    } else if (target.sideFiles) {
+      const { text, bytes, executable } = file;
+      const copy = { name, source, bytes, executable, binary: text === undefined };
+      shipped.files.push({ path: attachmentPath(attachment, target, skill), text: text ?? '', steps: [], copy });
+    } else if (file.text === undefined || file.executable || file.text.length > MAX_INLINE_CHARACTERS) {
+      shipped.warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT', { name, source }));
+    } else {
+      if (shipped.inline.length === 0) shipped.inline.push(heading(2, 'Files'));
+      shipped.inline.push(paragraph(code(source), ' holds:'), { type: 'fence', language: '', text: file.text });
+    }
+  }
+  return shipped;
+}
+
+/** Some file systems ignore letter case, and a file cannot also be a folder. */
+export function takenPlaces(files: ExportFile[]): Finding[] {
+  const overlap = (a: string, b: string): boolean => `${a}/`.toLowerCase().startsWith(`${b}/`.toLowerCase());
+  return files.flatMap(({ path, copy }, index) => {
+    const other = copy && files.slice(0, index).find((one) => overlap(one.path, path) || overlap(path, one.path));
+    return other ? finding('ATTACHMENT_PATH_INVALID.taken', { name: copy.name, path: other.path }) : [];
+  });
+}

@@ -1,0 +1,20 @@
+import type { Workflow } from '../workflow/document.ts';
+import { isBlank } from '../workflow/values.ts';
+import { withPlainBraces } from '../workflow/variables.ts';
+import { authorPrompt, type Block, heading, paragraph } from './markdown/tree.ts';
+import { literalNote } from './values.ts';
+
+export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
+  if (isBlank(instructions)) return [];
+  const { keepsMarks, blocks } = literalNote([instructions]);
+  return [
+    heading(2, 'Instructions'),
+    paragraph('These hold throughout:'),
+    ...authorPrompt(keepsMarks ? instructions : withPlainBraces(instructions)),
+    ...blocks,
+  ];
+}
+
+/** For an agent that has no file of ours to hold them. */
+export const handingOnInstructions = ({ instructions }: Workflow): Block[] =>
+  isBlank(instructions) ? [] : [paragraph('Also give it the Instructions above, word for word.')];
