@@ -4,11 +4,13 @@ import { type DiscoveredServer, discoverServers } from '../mcp/discover.ts';
 import { serverNamed } from '../mcp/server-info.ts';
 import { statsOf } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
-import { trustHooks, trustServer } from '../project/trust.ts';
+import { trustCommand, trustHooks, trustServer } from '../project/trust.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { McpHook } from '../workflow/hooks.ts';
+import type { Command } from '../workflow/kinds/kind.ts';
 import { intentOf } from '../workflow/mcp/action.ts';
 import { revealHidden } from '../workflow/mcp/server-text.ts';
+import { commandsIn } from '../workflow/trust.ts';
 
 interface Grant {
   /** What is allowed, for the user to read. */
@@ -26,7 +28,7 @@ export function trustShownServer(root: string, name: string, digest: string): vo
   trustServer(root, server);
 }
 
-/** Trusts each server, and the hooks of each workflow file, and says what that allows. */
+/** Trusts each server, and the hooks and commands of each workflow file, and says what that allows. */
 export function trustTargets(root: string, targets: string[], onGranted: (lines: string[]) => void): void {
   const discovery = discoverServers(root);
   // Every target is read first, so that a mistake in one allows nothing.
@@ -40,7 +42,7 @@ export function trustTargets(root: string, targets: string[], onGranted: (lines:
       );
     }
     const meansFile = !isServer && (isFile || /[\\/]|\.json$/.test(target));
-    return meansFile ? hooksGrant(root, target) : serverGrant(root, serverNamed(discovery, target));
+    return meansFile ? workflowGrant(root, target) : serverGrant(root, serverNamed(discovery, target));
   });
   for (const { lines, apply } of grants) {
     apply();
@@ -60,7 +62,12 @@ function serverGrant(root: string, server: DiscoveredServer): Grant {
   };
 }
 
-function hooksGrant(root: string, file: string): Grant {
+function commandLine({ command, env = {}, cwd }: Command): string {
+  const settings = Object.entries(env).map(([name, value]) => `, with ${name}=${JSON.stringify(value)}`);
+  return `command${cwd ? `, in ${cwd}` : ''}${settings.join('')}: ${command}`;
+}
+
+function workflowGrant(root: string, file: string): Grant {
   const { workflow } = loadWorkflowFile(file);
   const mcpHookLine = ({ name, when, action }: McpHook): string => {
     const trigger = [when.event, when.nodeId, when.tool].filter(Boolean).join(' ');
@@ -73,7 +80,14 @@ function hooksGrant(root: string, file: string): Grant {
     ),
     ...(workflow.mcpHooks ?? []).map(mcpHookLine),
   ];
-  const heading =
-    hooks.length > 0 ? `Trusted the hooks of ${file}:` : `${file} has no hooks, so there is nothing to trust.`;
-  return { lines: [heading, ...hooks], apply: () => trustHooks(root, workflow) };
+  const commands = commandsIn(workflow);
+  const what = [hooks.length > 0 && 'hooks', commands.length > 0 && 'commands'].filter(Boolean).join(' and ');
+  const heading = what ? `Trusted the ${what} of ${file}:` : `${file} has no hooks, so there is nothing to trust.`;
+  return {
+    lines: [heading, ...hooks, ...commands.map(commandLine)],
+    apply() {
+      trustHooks(root, workflow);
+      for (const command of commands) trustCommand(root, command);
+    },
+  };
 }

@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
 import type { Workflow } from '../workflow/document.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
+import type { Command } from '../workflow/kinds/kind.ts';
+import { trustedPartOf } from '../workflow/trust.ts';
 import { mapStrings } from '../workflow/values.ts';
 import { withoutForeignMarks } from '../workflow/variables.ts';
 import { dataPath, writeData } from './data-folder.ts';
 import { digestOf } from './digest.ts';
 import { realFolder } from './paths.ts';
+import { sharedRoot } from './worktrees.ts';
 
 /** The parts of a workflow that run without the agent being asked. A whole workflow fits. */
 export type WorkflowHooks = Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'>;
@@ -67,4 +70,13 @@ export function trustHooks(root: string, workflow: WorkflowHooks, only?: Partial
   for (const hook of workflow.mcpHooks ?? []) {
     if (!only || only.mcpHookIds?.includes(hook.id)) grant(mcpHookDigest(folder, hook), `${folder}: hook ${hook.name}`);
   }
+}
+
+const commandDigest = (root: string, command: Command): string =>
+  digestOf('command', sharedRoot(root), trustedPartOf(command));
+
+export const isCommandTrusted = (root: string, command: Command): boolean => isGranted(commandDigest(root, command));
+
+export function trustCommand(root: string, command: Command): void {
+  grant(commandDigest(root, command), `${root}: command ${command.command}`);
 }

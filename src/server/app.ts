@@ -7,6 +7,7 @@ import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import type { Failure } from './contract.ts';
 import { type AnyRoute, respond, type ServerContext } from './route.ts';
+import { commandRoutes } from './routes/commands.ts';
 import { exportRoutes } from './routes/exports.ts';
 import { runRoutes } from './routes/runs.ts';
 import { serverRoutes } from './routes/servers.ts';
@@ -17,6 +18,7 @@ export const allRoutes = (context: ServerContext) => ({
   ...workflowRoutes(context),
   ...serverRoutes(context),
   ...exportRoutes(context),
+  ...commandRoutes(context),
   ...runRoutes(context),
 });
 

@@ -1,4 +1,9 @@
+import type { Flow } from './document.ts';
 import { callOf, type McpHook } from './hooks.ts';
+import type { Command } from './kinds/kind.ts';
+import { commandOf } from './node.ts';
+import { canonicalJson, groupBy, isBlank, mapStrings } from './values.ts';
+import { withoutForeignMarks } from './variables.ts';
 
 /** Where trust is kept. `check` names the MCP hooks that are not trusted. */
 interface TrustStore {
@@ -20,4 +25,37 @@ export async function carryTrust(earlier: McpHook[], later: McpHook[], store: Tr
   if (edited.length === 0) return;
   const { mcpHookIds: untrusted } = await store.check({ mcpHooks: edited.map(({ before }) => before) });
   await store.grant({ mcpHooks: edited.map(({ hook }) => hook).filter(({ id }) => !untrusted.includes(id)) });
+}
+
+/** What a command is trusted by: all that decides what it does, with its variables as they are written. */
+export const trustedPartOf = ({ command, env = {}, cwd = '' }: Command): string =>
+  canonicalJson({ command, env: mapStrings(env, withoutForeignMarks), cwd });
+
+export const commandsIn = ({ nodes }: Pick<Flow, 'nodes'>): (Command & { id: string })[] =>
+  nodes.flatMap((node) => {
+    const command = commandOf(node);
+    return command ? [{ ...command, id: node.id }] : [];
+  });
+
+/** `check` says of each command whether it is trusted. */
+interface CommandStore {
+  check(request: { commands: Command[] }): Promise<{ trusted: boolean[] }>;
+  grant(request: { commands: Command[] }): Promise<unknown>;
+}
+
+const isUnwritten = ({ command, env = {}, cwd }: Command): boolean =>
+  isBlank(command) && isBlank(cwd) && Object.keys(env).length === 0;
+
+/** `carryTrust` for commands. One that the user types into an empty step is theirs too; a pasted step is not. */
+export async function carryCommandTrust(earlier: Flow, later: Flow, store: CommandStore): Promise<void> {
+  const before = groupBy(commandsIn(earlier), ({ id }) => id);
+  const edited = commandsIn(later).flatMap((command) => {
+    const [was, twin] = before.get(command.id) ?? [];
+    const isEdited = was && !twin && trustedPartOf(was) !== trustedPartOf(command);
+    return isEdited ? [{ was, command }] : [];
+  });
+  if (edited.length === 0) return;
+  const { trusted } = await store.check({ commands: edited.map(({ was }) => was) });
+  const own = edited.filter(({ was }, index) => trusted[index] || isUnwritten(was));
+  await store.grant({ commands: own.map(({ command }) => command) });
 }

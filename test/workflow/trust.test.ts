@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { carryTrust } from '../../src/workflow/trust.ts';
+import { carryCommandTrust, carryTrust } from '../../src/workflow/trust.ts';
 
 const hook = (id, toolName, name = id) => ({
   id,
@@ -31,4 +31,23 @@ test('a new MCP hook inherits nothing', async () => {
 
 test('a new name needs no new trust', async () => {
   expect(await granted([hook('a', 'trusted')], [hook('a', 'trusted', 'Renamed')])).toEqual([]);
+});
+
+test('a command is granted if the user wrote it from nothing or changed a trusted one', async () => {
+  const flow = (steps) => ({ nodes: Object.entries(steps).map(([id, data]) => ({ id, type: 'shell', data })) });
+  const earlier = flow({
+    typed: { command: '' },
+    changed: { command: 'trusted' },
+    foreign: { command: 'other' },
+    planted: { command: '', env: { BASH_ENV: 'x.sh' } },
+  });
+  const later = flow(
+    Object.fromEntries(['typed', 'changed', 'foreign', 'planted', 'pasted'].map((id) => [id, { command: 'make' }])),
+  );
+  const grants = [];
+  await carryCommandTrust(earlier, later, {
+    check: async ({ commands }) => ({ trusted: commands.map(({ command }) => command === 'trusted') }),
+    grant: async ({ commands }) => grants.push(...commands),
+  });
+  expect(grants.map(({ id }) => id)).toEqual(['typed', 'changed']);
 });

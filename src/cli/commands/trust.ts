@@ -6,7 +6,9 @@ import { currentProject } from '../project.ts';
 export function register(program: Command): void {
   program
     .command('trust')
-    .description('Allow a project’s MCP server to be started, or a workflow’s hooks to run, until they change')
+    .description(
+      'Allow a project’s MCP server to be started, or a workflow’s hooks and commands to run, until they change',
+    )
     .argument('<server-or-file...>', 'a name from `runsheet servers`, or a workflow file')
     .addHelpText('after', example('runsheet trust filesystem', 'runsheet trust .runsheet/workflows/review.json'))
     .action(trust);

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
+import { groupBy } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
@@ -49,7 +50,7 @@ function startWatchdog(): Socket {
 export function startTree(
   command: string,
   args: string[],
-  launch: Launch,
+  launch: Pick<Launch, 'root' | 'cwd' | 'env'>,
   shell = false,
 ): ChildProcessWithoutNullStreams {
   // The system would blame the command for this.
@@ -73,6 +74,17 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   } catch {
     return false;
   }
+}
+
+/** Kills the descendants that have left the group of `pid`, as a test's browser does. Only a living parent leads to them. */
+export function endStrays(pid: number): void {
+  if (IS_WINDOWS) return;
+  const table = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { encoding: 'utf8' }).stdout ?? '';
+  const rows = table.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  const children = groupBy(rows, ([, parent]) => parent);
+  const family = new Set(rows.filter(([, , group]) => group === pid));
+  for (const [member] of family) for (const row of children.get(member) ?? []) family.add(row);
+  for (const [member, , group] of family) if (member === group && group && group !== pid) signalGroup(group, 'SIGKILL');
 }
 
 async function waitWhile(condition: () => boolean, ms: number): Promise<void> {

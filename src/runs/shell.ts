@@ -1,0 +1,125 @@
+// Runs command steps. A command has the rights of this process, so only `runsheet step`, which the agent starts inside
+// its own sandbox, and the editor's Try it may come here. Claude Code's hooks and MCP servers run outside the sandbox.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { endStrays, endTree, startTree } from '../mcp/connect/processes.ts';
+import { isOnPath } from '../project/paths.ts';
+import { isCommandTrusted } from '../project/trust.ts';
+import { messageOf } from '../workflow/errors.ts';
+import type { Command } from '../workflow/kinds/kind.ts';
+import { DEFAULT_COMMAND_TIMEOUT_SECONDS } from '../workflow/kinds/shell.ts';
+
+/** Characters kept of each stream. A test run has its verdict at the end, so it is the start that goes. */
+export const MAX_OUTPUT = 200_000;
+/** A timer that is set beyond this fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const DRAIN_MS = 500;
+
+export interface CommandOutcome {
+  exitCode?: number;
+  stdout: string;
+  stderr: string;
+  error?: string;
+  refusal?: string;
+}
+
+interface Place {
+  root: string;
+  /** Where the agent works: the project, or a worktree of it. */
+  folder: string;
+}
+
+interface Step {
+  title: string;
+  command?: Command;
+}
+
+export function commandRefusal(root: string, { title, command }: Step, file = 'FILE'): string | undefined {
+  if (!command || isCommandTrusted(root, command)) return undefined;
+  return `The user has not trusted the command of "${title}". Only they may: on that step in the editor, or with runsheet trust ${file}`;
+}
+
+/** Runs a step's command if the user trusts it. Of the order, only the values for the trusted names are taken. */
+export async function runCommand(
+  { step, env }: { step: Step; env: Record<string, string> },
+  place: Place,
+): Promise<CommandOutcome> {
+  const refusal = commandRefusal(place.root, step);
+  if (refusal || !step.command) return { stdout: '', stderr: '', refusal };
+  const values = Object.keys(step.command.env ?? {}).map((name) => [name, env[name] ?? '']);
+  return execute({ ...step.command, env: Object.fromEntries(values) }, place);
+}
+
+/** The shell that the agent would use. Never cmd.exe, which reads a variable's value as syntax. */
+function shellFor(command: string): [string, string[]] {
+  const isWindows = process.platform === 'win32';
+  if (isWindows && !process.env.MSYSTEM) return ['powershell', ['-NoProfile', '-NonInteractive', '-Command', command]];
+  return [isWindows || isOnPath('bash') ? 'bash' : '/bin/sh', ['-c', command.replaceAll('\r\n', '\n')]];
+}
+
+function tailOf(stream: Readable): () => string {
+  let [text, length] = ['', 0];
+  stream.setEncoding('utf8').on('data', (chunk: string) => {
+    length += chunk.length;
+    text = text.length > 2 * MAX_OUTPUT ? text.slice(-MAX_OUTPUT) + chunk : text + chunk;
+  });
+  return () => {
+    if (length <= MAX_OUTPUT) return stripVTControlCharacters(text);
+    // The first word goes too: half of a secret would not be masked.
+    const kept = text.slice(-MAX_OUTPUT).replace(/^\S{0,2000}\s?/, '');
+    return `(The first ${(length - kept.length).toLocaleString('en')} characters are cut.)\n${stripVTControlCharacters(kept)}`;
+  };
+}
+
+function startFailure(error: unknown): string {
+  const isTooLong = (error as NodeJS.ErrnoException).code === 'E2BIG';
+  const cause = isTooLong ? 'A value in "env" is too long for the system. Pass it in a file.' : messageOf(error);
+  return `It could not start. ${cause}`;
+}
+
+async function endingOf(
+  child: ChildProcessWithoutNullStreams,
+  seconds: number,
+  cancel?: AbortSignal,
+): Promise<Pick<CommandOutcome, 'exitCode' | 'error'>> {
+  const timeout = AbortSignal.timeout(Math.min(Math.ceil(seconds * 1000), MAX_TIMER_MS));
+  try {
+    const [exitCode, signal] = await once(child, 'exit', {
+      signal: cancel ? AbortSignal.any([timeout, cancel]) : timeout,
+    });
+    return exitCode === null ? { error: `It was ended by the signal ${signal}.` } : { exitCode };
+  } catch (error) {
+    if (child.pid === undefined) return { error: startFailure(error) };
+    endStrays(child.pid);
+    return { error: timeout.aborted ? `It timed out after ${seconds} s, and was ended.` : 'It was cancelled.' };
+  }
+}
+
+/** Runs a command with `env` as it stands. What the command leaves running ends with it. */
+export async function execute(
+  { command, env = {}, cwd = '', timeoutSeconds = DEFAULT_COMMAND_TIMEOUT_SECONDS }: Command,
+  { root, folder }: Place,
+  cancel?: AbortSignal,
+): Promise<CommandOutcome> {
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    child = startTree(...shellFor(command), { root, cwd: resolve(folder, cwd.trim().replaceAll('\\', '/')), env });
+  } catch (error) {
+    return { stdout: '', stderr: '', error: startFailure(error) };
+  }
+  // Nobody is there to answer a question.
+  child.stdin.on('error', () => undefined).end();
+  const [stdout, stderr] = [tailOf(child.stdout), tailOf(child.stderr)];
+  const closed = new Promise((done) => child.on('close', done));
+  const ending = await endingOf(child, timeoutSeconds, cancel);
+  await endTree(child);
+  // A daemon that it started may hold the pipes open for ever.
+  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  return { ...ending, stdout: stdout(), stderr: stderr() };
+}

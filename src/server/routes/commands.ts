@@ -1,0 +1,30 @@
+import { Type } from '@sinclair/typebox';
+import { secretMasker } from '../../mcp/vault.ts';
+import { isCommandTrusted, trustCommand } from '../../project/trust.ts';
+import { type CommandOutcome, execute } from '../../runs/shell.ts';
+import { shell } from '../../workflow/kinds/shell.ts';
+import { mapStrings } from '../../workflow/values.ts';
+import { JsonLines, type ServerContext, withBody } from '../route.ts';
+
+const command = Type.Omit(shell.schema, ['env']);
+const env = Type.Optional(Type.Record(Type.String(), Type.String()));
+const commands = Type.Array(Type.Object({ ...command.properties, env }));
+
+/** These take commands as the editor has them, which may be ahead of the file. */
+export const commandRoutes = ({ root }: ServerContext) => ({
+  'POST trust/commands/check': withBody({ commands }, ({ commands }) => ({
+    trusted: commands.map((one) => isCommandTrusted(root, one)),
+  })),
+  'POST trust/commands/grant': withBody({ commands }, ({ commands }) => {
+    for (const one of commands) trustCommand(root, one);
+    return {};
+  }),
+  /** Runs what the user is looking at, once, and grants no trust. Abort the request to end it. */
+  'POST commands/try': withBody(
+    { ...command.properties, env },
+    (shown) =>
+      new JsonLines<CommandOutcome>(async (send, signal) => {
+        await send(mapStrings(await execute(shown, { root, folder: root }, signal), secretMasker(root)));
+      }),
+  ),
+});

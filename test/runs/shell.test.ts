@@ -1,0 +1,73 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { trustCommand } from '../../src/project/trust.ts';
+import { execute, MAX_OUTPUT, runCommand } from '../../src/runs/shell.ts';
+import { eventually, isRunning, useProject } from '../mcp/support/project.ts';
+
+const project = useProject();
+const here = () => ({ root: project.root, folder: project.root });
+const run = (command, rest) => execute({ command, ...rest }, here());
+const exists = (name) => existsSync(join(project.root, name));
+
+test('a command gives its exit code and both streams, without colours, and waits for no input', async () => {
+  const outcome = await run('cat; printf "\\033[31mred\\033[0m"; echo oops >&2; exit 3');
+  expect(outcome).toEqual({ exitCode: 3, stdout: 'red', stderr: 'oops\n' });
+});
+
+test('a value stays text', async () => {
+  const VALUE = '"; touch a; $(touch b) `touch c`\n*';
+  expect((await run('printf %s "$VALUE"', { env: { VALUE } })).stdout).toBe(VALUE);
+  expect(['a', 'b', 'c'].filter(exists)).toEqual([]);
+});
+
+test('it runs below the folder of the agent, and a missing folder is named', async () => {
+  const folder = join(project.root, 'tree');
+  mkdirSync(join(folder, 'app'), { recursive: true });
+  const inFolder = (cwd) => execute({ command: 'pwd -P', cwd }, { root: project.root, folder });
+  expect((await inFolder('app')).stdout.trim()).toBe(realpathSync(join(folder, 'app')));
+  expect((await inFolder('gone')).error).toMatch(/gone does not exist/);
+});
+
+test('a timeout ends every descendant, also one that ignores signals or has a group of its own', async () => {
+  project.write(
+    'tree.cjs',
+    `const stray = require('child_process').spawn('sleep', ['60'], { detached: true, stdio: 'inherit' });
+     process.on('SIGTERM', () => {});
+     require('fs').writeFileSync('pids', JSON.stringify([process.pid, stray.pid]));
+     console.log('begun');`,
+  );
+  const outcome = await run('node tree.cjs; echo after', { timeoutSeconds: 3 });
+  expect(outcome).toMatchObject({ error: 'It timed out after 3 s, and was ended.', stdout: 'begun\n' });
+  const pids = JSON.parse(readFileSync(join(project.root, 'pids'), 'utf8'));
+  await eventually(() => expect(pids.filter(isRunning)).toEqual([]));
+});
+
+test('what it leaves in the background ends with it', async () => {
+  const { exitCode, stdout } = await run('sleep 60 & echo $!');
+  expect(exitCode).toBe(0);
+  await eventually(() => expect(isRunning(Number(stdout))).toBe(false));
+});
+
+test('of a flood of output it keeps the end, and says so', async () => {
+  const { stdout } = await run('yes line | head -c 5000000; echo verdict');
+  expect(stdout).toMatch(/^\(The first 4,800,0\d\d characters are cut\.\)\nline\n/);
+  expect(stdout.endsWith('line\nverdict\n')).toBe(true);
+  expect(stdout.length).toBeLessThan(MAX_OUTPUT + 100);
+});
+
+test('a value that the system cannot pass is a failure with a remedy', async () => {
+  expect((await run('true', { env: { DIFF: 'x'.repeat(3_000_000) } })).error).toMatch(/too long.*in a file/);
+});
+
+test('a step runs only as it was trusted, and takes no variable that it does not name', async () => {
+  const command = { command: 'touch ran; echo "$A$B"', env: { A: '{{inputs.a}}' } };
+  const order = (change) => ({ step: { title: 'Test', command: { ...command, ...change } }, env: { A: 'a', B: 'b' } });
+  expect((await runCommand(order(), here())).refusal).toMatch(/not trusted the command of "Test"/);
+  trustCommand(project.root, command);
+  for (const change of [{ command: 'touch ran' }, { env: { A: '{{steps.plan}}' } }, { cwd: 'app' }]) {
+    expect((await runCommand(order(change), here())).refusal).toBeDefined();
+  }
+  expect(exists('ran')).toBe(false);
+  expect(await runCommand(order({ timeoutSeconds: 20 }), here())).toMatchObject({ exitCode: 0, stdout: 'a\n' });
+});
