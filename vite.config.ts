@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import react from '@vitejs/plugin-react';
-import type { UserConfig } from 'vite';
+import type { Plugin, UserConfig } from 'vite';
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 import { devApi } from './scripts/vite-dev-api.ts';
@@ -33,6 +33,13 @@ const CHUNKS = [
   { name: 'compiler', test: /src.(import|export)[\\/]/ },
 ];
 
+const markAsCommonJs: Plugin = {
+  name: 'mark-as-commonjs',
+  generateBundle() {
+    this.emitFile({ type: 'asset', fileName: 'package.json', source: '{ "type": "commonjs" }\n' });
+  },
+};
+
 // Most of a command's time goes to loading code, so there is little of it, in few files.
 const NODE: UserConfig = {
   resolve: {
@@ -52,6 +59,10 @@ const NODE: UserConfig = {
     rolldownOptions: {
       input: { cli: here('src/cli/main.ts'), index: here('src/index.ts') },
       output: {
+        // Node loads CommonJS in about a sixth less time, and `import` still finds its exports by name.
+        format: 'cjs',
+        entryFileNames: '[name].js',
+        plugins: [markAsCommonJs],
         chunkFileNames: '[name]-[hash].js',
         codeSplitting: { groups: CHUNKS },
         // Functions keep their names, for stack traces.

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
@@ -101,8 +102,9 @@ it('depends on exactly the packages that its code and its types import', () => {
     readdirSync(join(REPO, folder), { recursive: true })
       .filter((file) => /\.(js|ts)$/.test(file))
       .map((file) => readFileSync(join(REPO, folder, file), 'utf8'));
-  const imports = /\bimport(?:[\w$*{}, ]+from ?|\()["'`]((?:@[\w-]+\/)?\w[\w-]*)[/"'`]/g;
+  // Ajv holds `require` calls as text, for the code that it generates.
+  const imports = /(?:\bimport[\w$*{}, ]+from ?|\bimport\(|(?<!['`])\brequire\()["'`]((?:@[\w-]+\/)?\w[\w-]*)[/"'`]/g;
   const code = [...textsIn('dist/node'), ...textsIn('dist/types')].join('\n').replace(/^\s*(\/\*)?\*.*/gm, '');
   const imported = new Set([...code.matchAll(imports)].map(([, name]) => name));
-  expect([...imported].sort()).toEqual(Object.keys(manifest.dependencies));
+  expect([...imported].filter((name) => !isBuiltin(name)).sort()).toEqual(Object.keys(manifest.dependencies));
 });
