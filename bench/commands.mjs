@@ -17,15 +17,31 @@ const WRITE_HOOK = {
   action: { serverId: 'everything', mode: 'detailed', toolName: 'echo', parameterValues: { message: 'Written' } },
 };
 
-export function measureCommands(project, record) {
-  function node(args, input) {
+function timedNode(project) {
+  return (args, input) => {
     const started = performance.now();
     const options = { cwd: project.root, env: project.env, input, encoding: 'utf8', maxBuffer: 2 ** 30 };
     const { status, stdout, stderr } = spawnSync(process.execPath, args, options);
     if (status !== 0) throw new Error(`node ${args.join(' ')} failed: ${stderr.slice(-2000)}`);
     return { ms: performance.now() - started, stdout };
-  }
+  };
+}
 
+/** Two projects of small workflows, each exported. */
+export function measureManyWorkflows(project, record) {
+  const checks = [100, 1000].map((count) => {
+    const files = Array.from({ length: count }, (_, n) => `.runsheet/workflows/w${n}.json`);
+    for (const [n, file] of files.entries())
+      project.write(`many-${count}/${file}`, { ...workloadOf(6), name: `w${n}` });
+    const node = timedNode({ ...project, root: join(project.root, `many-${count}`) });
+    node([CLI, 'export', ...files]);
+    return () => record(`check ${count}`, { ms: node([CLI, 'export', ...files, '--check']).ms });
+  });
+  for (let round = 0; round < SCALE_ROUNDS; round++) for (const check of checks) check();
+}
+
+export function measureCommands(project, record) {
+  const node = timedNode(project);
   for (const count of [100, 1000, 10_000]) project.write(`${count}.json`, workloadOf(count));
   project.write('tracked.json', { ...workloadOf(10_000), mcpHooks: [WRITE_HOOK] });
   node([CLI, 'export', 'tracked.json']);

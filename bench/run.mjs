@@ -1,9 +1,9 @@
-// Prints the table of docs/performance.md. `npm run bench -- browser` or `-- commands` measures one half.
+// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands` or `-- many` measures one part.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { runnerImport } from 'vite';
 import { measureBrowser } from './browser.mjs';
-import { measureCommands } from './commands.mjs';
+import { measureCommands, measureManyWorkflows } from './commands.mjs';
 
 /** What is measured, the samples above and below the line, the unit, and the target. */
 const ROWS = [
@@ -23,6 +23,7 @@ const ROWS = [
   ['`hook` with nothing to do, at 10,000 nodes, against `node -e 0`', 'start-up.hook', 'start-up.node', 'ms', 1.5],
   ['Import, validate and export: time, 10,000 against 1,000', 'pipeline 10000.ms', 'pipeline 1000.ms', 'ms', 12],
   ['The same: memory', 'pipeline 10000.memoryMb', 'pipeline 1000.memoryMb', 'MB', 12],
+  ['`export --check`: 1,000 workflows against 100', 'check 1000.ms', 'check 100.ms', 'ms', 12],
   ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
   ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
   ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],
@@ -47,13 +48,15 @@ function tableRow([title, above, below, unit, target]) {
   return `| ${title} | ${result.toFixed(below ? 2 : 0)}${scale} | ${verdict} | ${medians} |`;
 }
 
-const [half] = process.argv.slice(2);
+const [part] = process.argv.slice(2);
+const isWanted = (name) => part === undefined || part === name;
 const { module: sandbox } = await runnerImport(join(import.meta.dirname, '../test/support/sandbox.ts'));
 const project = sandbox.createSandbox();
 const machine = [`${cpus().length} cores of ${cpus()[0]?.model}`, `Node ${process.versions.node}`];
 try {
-  if (half !== 'browser') measureCommands(project, record);
-  if (half !== 'commands') machine.push(await measureBrowser(project, record));
+  if (isWanted('commands')) measureCommands(project, record);
+  if (isWanted('many')) measureManyWorkflows(project, record);
+  if (isWanted('browser')) machine.push(await measureBrowser(project, record));
 } finally {
   project.remove();
 }

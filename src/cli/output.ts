@@ -43,6 +43,20 @@ export function reportRepairs(file: string, { repairs, migrated }: ReadResult): 
   }
 }
 
+const PROGRESS_MS = 1000;
+
+/** Gives each file in turn, and tells a terminal once a second how far the work is. Whole lines mix well with results. */
+export function* withProgress(files: string[]): Generator<string> {
+  let toldAt = Date.now();
+  for (const [done, file] of files.entries()) {
+    if (process.stderr.isTTY && Date.now() - toldAt >= PROGRESS_MS) {
+      console.error(`${done} of ${files.length} files done…`);
+      toldAt = Date.now();
+    }
+    yield file;
+  }
+}
+
 export function example(...lines: string[]): string {
   return `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }

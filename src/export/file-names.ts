@@ -21,6 +21,9 @@ export function slugOf(name: string, fallback: string, maxLength = MAX_LENGTH): 
   return `${(slug || fallback).slice(0, maxLength - 8).replace(/-$/, '')}-${shortHash(name.normalize())}`;
 }
 
+/** The command that starts a workflow. No two of a project may share one. */
+export const commandName = (workflowName: string): string => slugOf(workflowName, 'workflow');
+
 /** All of a project's agents share one folder, so each is named after its workflow too. */
 export const agentPrefix = (workflowName: string): string => `${slugOf(workflowName, 'workflow', 30)}-`;
 

@@ -7,7 +7,7 @@ import { validateWorkflow } from '../workflow/validate.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
 import { type AttachedFiles, shipAttachments, takenPlaces, unreadable } from './attachments.ts';
 import { diagramBlocks } from './diagram.ts';
-import { slugOf } from './file-names.ts';
+import { commandName } from './file-names.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
 import { instructionBlocks } from './instructions.ts';
@@ -52,7 +52,7 @@ export function exportWorkflow(written: Workflow, options: ExportOptions = {}): 
   }
   const target = TARGETS[targetName];
   const workflow = withForeignAsText(written);
-  const name = slugOf(workflow.name, 'workflow');
+  const name = commandName(workflow.name);
   const validation = [...unreadable(attached), ...validateWorkflow(workflow)];
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 

@@ -31,9 +31,9 @@ export function compileContext(
   return { section: contextSection(workflows, shareableEntries(root)), skipped };
 }
 
-export async function updateContext(root: string, unsaved: OpenDocument): Promise<ContextReply> {
+export async function updateContext(root: string, unsaved: OpenDocument, force?: boolean): Promise<ContextReply> {
   const { section, skipped } = compileContext(root, [], unsaved);
-  return { ...(await writeContext(root, section)), skipped };
+  return { ...(await writeContext(root, section, force)), skipped };
 }
 
 /** The project's workflows, and why any could not be read. An older file gives way to its imported copy. */

@@ -2,7 +2,7 @@ import { type ExportResult, exportWorkflow } from '../export/index.ts';
 import { needsOf } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
 import type { ExportTarget } from '../export/targets.ts';
-import type { Decide, ExportPlan } from '../project/exports/write.ts';
+import type { Decide, ExportBatch, ExportPlan } from '../project/exports/write.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Readiness } from './readiness.ts';
 
@@ -15,6 +15,8 @@ export interface ExportRequest {
   target: ExportTarget;
   /** The folder to write under. Default: the project. */
   out?: string;
+  /** Pass the same object, at first empty, with each of many exports to one folder. */
+  batch?: ExportBatch;
 }
 
 export interface CompiledExport extends ExportRequest, ExportResult {
@@ -66,7 +68,7 @@ export async function checkExport(root: string, compiled: CompiledExport): Promi
 /** Gives the changes for the user to review, and makes them if they are the ones that were `reviewed`. */
 export async function reviewExport(
   root: string,
-  { workflow, file, target, reviewed }: Omit<ExportRequest, 'out'> & { reviewed?: string },
+  { workflow, file, target, reviewed }: Omit<ExportRequest, 'out' | 'batch'> & { reviewed?: string },
 ): Promise<ExportReview> {
   const { shortDigest } = await import('../project/digest.ts');
   const review = { fingerprint: '', written: false };

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { addProjectServer } from '../mcp/add-server.ts';
 import { allDefinitions } from '../mcp/discover.ts';
 import type { ServerEntry } from '../mcp/types.ts';
+import { withFolderLock } from '../project/lock.ts';
 import { isOnPath } from '../project/paths.ts';
 import { trustServer } from '../project/trust.ts';
 
@@ -12,8 +13,8 @@ export const AGENT_SERVER = 'runsheet';
 const IN_PROJECT = 'node_modules/runsheet/dist/node/cli.js';
 
 /** Adds a server to `.mcp.json`. With `trust`, that definition is allowed, and no other of its name. */
-export function addServer(root: string, name: string, entry: ServerEntry, trust = false): void {
-  addProjectServer(root, name, entry);
+export async function addServer(root: string, name: string, entry: ServerEntry, trust = false): Promise<void> {
+  await withFolderLock(root, '.mcp.json', async () => addProjectServer(root, name, entry));
   const added = trust && allDefinitions(root).find((one) => one.name === name && one.source.path === '.mcp.json');
   if (added) trustServer(root, added);
 }
@@ -42,7 +43,7 @@ export function agentSetUp(root: string): AgentSetUp {
   };
 }
 
-export function addAgentServer(root: string): AgentSetUp {
-  addServer(root, AGENT_SERVER, agentSetUp(root).entry);
+export async function addAgentServer(root: string): Promise<AgentSetUp> {
+  await addServer(root, AGENT_SERVER, agentSetUp(root).entry);
   return agentSetUp(root);
 }

@@ -42,14 +42,14 @@ export const templateSummaries = (root: string): TemplateSummary[] =>
   listTemplates().map((template) => summarize(root, template));
 
 /** Creates the template's workflow, and adds the servers that it needs. */
-export function createFromTemplate(
+export async function createFromTemplate(
   root: string,
   id: string,
   onServerAdded: (name: string) => void,
 ): Promise<CreatedWorkflow> {
   const template = findTemplate(id);
   for (const [name, entry] of missingServers(root, template)) {
-    addServer(root, name, entry);
+    await addServer(root, name, entry);
     onServerAdded(name);
   }
   return createWorkflow(root, workflowFrom(template));

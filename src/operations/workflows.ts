@@ -1,15 +1,10 @@
 import { readFile, stat } from 'node:fs/promises';
 import { type ReadResult, readWorkflow } from '../import/index.ts';
 import { shortDigest } from '../project/digest.ts';
-import { freeFile } from '../project/workflows/folder.ts';
-import { locateWorkflow, openWorkflow } from '../project/workflows/open.ts';
-import {
-  type CreatedWorkflow,
-  createWorkflow,
-  type FileVersion,
-  moveWorkflow,
-  saveWorkflow,
-} from '../project/workflows/save.ts';
+import { copyAmong, listWorkflows, numberedCopyId } from '../project/workflows/list.ts';
+import { assertNameIsFree } from '../project/workflows/names.ts';
+import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
+import { type CreatedWorkflow, createWorkflow, type FileVersion, saveWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { stamped } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -26,12 +21,11 @@ export interface SaveRequest {
 
 export type ImportedWorkflow = ReadResult & CreatedWorkflow;
 
-export async function saveDocument(
+export function saveDocument(
   root: string,
   { file, workflow, baseRevision, rename }: SaveRequest,
 ): Promise<FileVersion> {
-  const saved = await saveWorkflow(root, file, workflow, baseRevision);
-  return rename ? { ...saved, file: moveWorkflow(root, file, workflow.name) } : saved;
+  return saveWorkflow(root, file, workflow, baseRevision, rename);
 }
 
 export async function importWorkflow(root: string, bytes: Uint8Array, fileName?: string): Promise<ImportedWorkflow> {
@@ -51,17 +45,20 @@ export async function revisionOf(root: string, file: string, launchFile?: string
 /** Changes the workflow's name and its file's name together. */
 export async function renameWorkflow(root: string, file: string, name: string): Promise<FileVersion> {
   const { workflow, revision } = openWorkflow(root, file);
-  assertNameIsFree(root, name, file);
+  if (!name.trim()) throw new UserError('invalid', 'A workflow needs a name. Type one.');
+  assertNameIsFree(root, name, file, 'conflict');
   return saveDocument(root, { file, workflow: stamped({ ...workflow, name }), baseRevision: revision, rename: true });
 }
 
-function assertNameIsFree(root: string, name: string, own: string): void {
-  if (!name.trim()) throw new UserError('invalid', 'A workflow needs a name. Type one.');
-  const { file, suffix } = freeFile(root, name, own);
-  // A name with no letter or digit falls back to a numbered file, which is no clash of names.
-  if (suffix && file !== own && /[\p{L}\p{N}]/u.test(name)) {
-    throw new UserError('conflict', `Another workflow is already called "${name}". Choose a different name.`);
-  }
+/** Adds a workflow. One that is `copyOf` an original is known again as its copy, even if it gets a number. */
+export function createDocument(root: string, workflow: Workflow, copyOf?: string): Promise<CreatedWorkflow> {
+  return createWorkflow(root, workflow, copyOf && numberedCopyId(copyOf));
+}
+
+/** An original comes with the file of its `copy`, if it has one, so that editing goes on there. */
+export function openDocument(root: string, file: string, launchFile?: string): StoredWorkflow {
+  const stored = openWorkflow(root, file, launchFile);
+  return stored.savable ? stored : { ...stored, copy: copyAmong(listWorkflows(root), file, stored.workflow) };
 }
 
 export function duplicateWorkflow(root: string, file: string, launchFile?: string): Promise<CreatedWorkflow> {

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type LockOptions, lock } from 'proper-lockfile';
+import { explainWriteFailure } from './write.ts';
 
 const OPTIONS: LockOptions = {
   realpath: false,
@@ -12,6 +14,9 @@ const OPTIONS: LockOptions = {
   // The library's lock is a folder. Earlier versions of Runsheet made a file there, which is as stale when left behind.
   fs: { ...fs, rmdir: (path: string, done: fs.NoParamCallback) => fs.rm(path, { recursive: true, force: true }, done) },
 };
+
+// The library would end the process on this signal, which Node ignores. The write that raised it fails by itself.
+process.on('SIGXFSZ', () => undefined);
 
 type Release = () => Promise<void>;
 
@@ -33,5 +38,22 @@ export async function withLock<Result>(path: string, work: () => Promise<Result>
     const release = endTurn && (await tryLock(path).finally(endTurn));
     if (release) return work().finally(release);
     await sleep(10 + Math.random() * 20);
+  }
+}
+
+/**
+ * For a check and the write that rests on it: no other Runsheet does either in `folder` meanwhile. It makes the folder.
+ * A failure names `subject`.
+ */
+export async function withFolderLock<Result>(
+  folder: string,
+  subject: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    fs.mkdirSync(folder, { recursive: true });
+    return await withLock(join(folder, '.runsheet-writing'), work);
+  } catch (error) {
+    throw explainWriteFailure(error, subject);
   }
 }

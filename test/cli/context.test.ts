@@ -38,7 +38,12 @@ test('replaces only its own section, and keeps the line ends', async () => {
   project.write('CONTEXT.md', above);
   await project.run(['context']);
   const whole = `${project.read('CONTEXT.md')}\r\nA remark.\r\n\r\n## Later\r\n`;
-  project.write('CONTEXT.md', whole.replace('Adds two numbers', 'Old'));
+  project.write('CONTEXT.md', whole);
+  const workflow = project.read('.runsheet/workflows/w.json');
+  project.write('.runsheet/workflows/w.json', workflow.replaceAll('Adds two numbers', 'Old'));
+  await project.run(['context']);
+  expect(project.read('CONTEXT.md')).toContain('| Old |');
+  project.write('.runsheet/workflows/w.json', workflow);
   expect((await project.run(['context'])).stdout).toBe('updated CONTEXT.md\n');
   expect(project.read('CONTEXT.md')).toBe(whole);
   expect(whole.startsWith(above) && !/[^\r]\n/.test(whole)).toBe(true);
@@ -50,6 +55,32 @@ test('keeps a copy of a hand-written section that it replaces', async () => {
   project.write('CONTEXT.md', before);
   await project.run(['context']);
   expect(project.read('CONTEXT.md')).toMatch(/^## MCP Server Integration\n\n### Configuration.*-->\n\n## Later\n$/s);
+  expect(project.read('.runsheet/context-before.md')).toBe(before);
+});
+
+test.each(['My note.', '## My heading\n\nMy note.'])('stops at %j inside its section, until --force', async (note) => {
+  await project.run(['context']);
+  const written = project.read('CONTEXT.md');
+  for (const backup of ['context-before.md', 'context-before-2.md']) {
+    const edited = written.replace('### Write tools', `${note} ${backup}\n\n### Write tools`);
+    project.write('CONTEXT.md', edited);
+    expect(await project.run(['context'])).toMatchObject({ code: 1, stderr: expect.stringContaining('by hand') });
+    expect(project.read('CONTEXT.md')).toBe(edited);
+    expect((await project.run(['context', '--force'])).stderr).toContain(backup);
+    expect([project.read('CONTEXT.md'), project.read(`.runsheet/${backup}`)]).toEqual([written, edited]);
+  }
+});
+
+test('keeps a copy where an earlier release’s mark cannot tell of hand edits', async () => {
+  const mark = '<!-- End of the section that runsheet context writes. Edits inside it are overwritten. -->';
+  const before = `## MCP Server Integration\n\n## Mine\n\n${mark}\n\nBelow.\n`;
+  project.write('CONTEXT.md', before);
+  expect((await project.run(['context'])).code).toBe(0);
+  expect(project.read('CONTEXT.md').match(/^## .*|<!-- End|Below/gm)).toEqual([
+    '## MCP Server Integration',
+    '<!-- End',
+    'Below',
+  ]);
   expect(project.read('.runsheet/context-before.md')).toBe(before);
 });
 

@@ -141,3 +141,35 @@ test('a new file has no diff, and a long diff is cut', async () => {
   expect(stderr).toMatch(/^-old$.*^\d+ more lines of the diff are left out/ms);
   expect(stderr.trimEnd().split('\n')).toHaveLength(201);
 });
+
+test.each([
+  ['w.json', 'twin.json'],
+  ['twin.json', 'w.json'],
+])('--force of %s and %s, which share a name, keeps the export that is there', async (...files) => {
+  await run();
+  const before = project.read(SKILL);
+  project.write('twin.json', chain([], { id: 'twin', name: 'Sample' }));
+  const result = await project.run(['export', ...files, '--force']);
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('Rename one of the workflows') });
+  expect(project.read(SKILL)).toBe(before);
+});
+
+test('a first export that stopped halfway knows its own files, even once the workflow has changed', async () => {
+  // The agent's file is written first. A file in the place of the skill's folder then stops the export.
+  project.write('.claude/skills', '');
+  expect([(await run()).code, project.exists(AGENT)]).toEqual([1, true]);
+  rmSync(join(project.root, '.claude/skills'));
+  project.write('w.json', chain([step('helper', 'subAgent', { description: 'Helps more', prompt: 'Help.' })]));
+  expect(await run()).toMatchObject({ code: 0, stdout: `created ${SKILL}\nupdated ${AGENT}\n` });
+  expect(readdirSync(join(project.root, '.runsheet/exports'))).toEqual(['sample.claude-skill.json']);
+});
+
+test('from a subfolder, it exports into the enclosing project', async () => {
+  await run();
+  mkdirSync(join(project.root, 'sub'));
+  project.write('w.json', chain([helper], { description: 'New' }));
+  expect((await project.run(['export', '../w.json'], { folder: 'sub' })).code).toBe(0);
+  expect(readdirSync(join(project.root, 'sub'))).toEqual([]);
+  expect(project.read(SKILL)).toContain('description: New');
+  expect(project.readJson('.runsheet/exports/sample.claude-skill.json').source).toBe('w.json');
+});

@@ -2,12 +2,13 @@ import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { duplicateWorkflow, renameWorkflow } from '../../src/operations/workflows.ts';
+import { createDocument, duplicateWorkflow, openDocument, renameWorkflow } from '../../src/operations/workflows.ts';
 import { watchWorkflows } from '../../src/project/watch.ts';
 import { listWorkflows } from '../../src/project/workflows/list.ts';
+import { writeMigrated } from '../../src/project/workflows/migrated.ts';
 import { openWorkflow } from '../../src/project/workflows/open.ts';
 import { createWorkflow, saveWorkflow } from '../../src/project/workflows/save.ts';
-import { deleteWorkflow, restoreWorkflow } from '../../src/project/workflows/trash.ts';
+import { deleteWorkflow, listTrash, restoreWorkflow } from '../../src/project/workflows/trash.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 
@@ -116,6 +117,60 @@ describe('file names', () => {
     expect([first.workflow.name, second.workflow.name]).toEqual(['sample-copy', 'sample-copy-2']);
     expect(new Set(['sample', first.workflow.id, second.workflow.id]).size).toBe(3);
   });
+});
+
+describe('no two workflows get one name', () => {
+  const OTHER = '.runsheet/workflows/other.json';
+  const names = () =>
+    listWorkflows(root)
+      .map(({ name }) => name)
+      .sort();
+  // Its file does not tell its name, and the name differs from "ship-it" only in what an export drops.
+  beforeEach(() => project.write(OTHER, sample({ id: 'other', name: 'Ship_it' })));
+
+  it.each([true, false])('by a save, with rename %s', async (rename) => {
+    const { revision } = await createWorkflow(root, sample());
+    await expect(saveWorkflow(root, FILE, sample({ name: 'ship-it' }), revision, rename)).rejects.toThrow(
+      /other.json is already/,
+    );
+    expect(names()).toEqual(['Ship_it', 'sample']);
+  });
+
+  it('by creating one, and migrate names the other', async () => {
+    await createWorkflow(root, sample({ name: 'ship-it' }));
+    expect(names()).toEqual(['Ship_it', 'ship-it-2']);
+    expect((await writeMigrated(join(root, FILE), sample({ name: 'ship-it' }))).namesake).toBe(OTHER);
+  });
+
+  it('by undoing a delete', async () => {
+    await deleteWorkflow(root, OTHER);
+    await createWorkflow(root, sample({ name: 'ship-it' }));
+    const trash = listTrash(root);
+    expect(trash).toMatchObject([{ file: OTHER, name: 'Ship_it', replaced: false }]);
+    await restoreWorkflow(root, trash[0]);
+    expect([names(), listTrash(root)]).toEqual([['Ship_it-2', 'ship-it'], []]);
+  });
+
+  it('but two that came with one name can be edited', async () => {
+    project.write(FILE, sample({ name: 'Ship_it' }));
+    const { workflow, revision } = openWorkflow(root, FILE);
+    await saveWorkflow(root, FILE, { ...workflow, description: 'New' }, revision);
+    expect(project.readJson(FILE).description).toBe('New');
+  });
+});
+
+it.each([
+  ['free', 'sample'],
+  ['taken', 'old'],
+])('an older file whose name is %s knows its copy, also after a rename', async (_, name) => {
+  await createWorkflow(root, sample({ id: 'another', name }));
+  project.write(OLDER, sample({ name: 'old' }));
+  const original = openDocument(root, OLDER);
+  expect(original.copy).toBeUndefined();
+  const copy = await createDocument(root, original.workflow, OLDER);
+  expect(openDocument(root, OLDER).copy).toBe(copy.file);
+  const renamed = await renameWorkflow(root, copy.file, 'new');
+  expect(listWorkflows(root).find(({ older }) => older).copy).toBe(renamed.file);
 });
 
 it('undoes a delete byte for byte, without replacing a newer file of that name', async () => {

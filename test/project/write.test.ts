@@ -1,4 +1,5 @@
-import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { resolveInside } from '../../src/project/paths.ts';
@@ -53,6 +54,16 @@ describe('writeInside', () => {
     await expect(writeInside(project.root, 'a.txt', 'new', refuse)).rejects.toThrow('no');
     expect(project.read('a.txt')).toBe('old');
     expect(readdirSync(project.root)).toEqual(['a.txt']);
+  });
+
+  it('clears what killed writers left, and spares the files of a live one and of the user', async () => {
+    const temporaryOf = (pid) => `.${pid}-0123456789ab.tmp`;
+    const [killed, old] = [temporaryOf(spawnSync(process.execPath, ['--version']).pid), '.0123456789ab.tmp'];
+    const spared = [temporaryOf(process.ppid), '.notes.tmp'];
+    for (const name of [killed, old, ...spared]) project.write(name, 'half');
+    for (const name of [old, '.notes.tmp']) utimesSync(join(project.root, name), 0, 0);
+    await writeInside(project.root, 'a.txt', '');
+    expect(readdirSync(project.root).sort()).toEqual([...spared, 'a.txt']);
   });
 
   it('says so when a file stands in the way of a folder', async () => {

@@ -53,7 +53,7 @@ export function createSandbox() {
   const home = join(base, 'home');
   mkdirSync(root);
   const env = isolatedEnv(home);
-  const start = (args) => spawn(process.execPath, [CLI, ...args], { cwd: root, env });
+  const start = (args, folder = '') => spawn(process.execPath, [CLI, ...args], { cwd: join(root, folder), env });
   return {
     root,
     home,
@@ -67,8 +67,8 @@ export function createSandbox() {
       mkdirSync(dirname(join(root, path)), { recursive: true });
       writeFileSync(join(root, path), isRaw ? content : `${JSON.stringify(content, null, 2)}\n`);
     },
-    run(args, { input = '' } = {}) {
-      const child = start(args);
+    run(args, { input = '', folder = '' } = {}) {
+      const child = start(args, folder);
       const output = { stdout: '', stderr: '' };
       for (const stream of ['stdout', 'stderr']) {
         child[stream].setEncoding('utf8').on('data', (chunk) => {

@@ -10,17 +10,18 @@ export function register(program: Command): void {
     .description('Write the MCP section of CONTEXT.md')
     .argument('[files...]', "workflow files (default: the project's workflows)")
     .option('--stdout', 'print the section, and write nothing')
+    .option('--force', 'replace the section even if it was edited by hand, and keep a copy of the file')
     .addHelpText('after', example('runsheet context', 'runsheet context .runsheet/workflows/review.json --stdout'))
     .action(context);
 }
 
-async function context(files: string[], options: { stdout?: boolean }): Promise<void> {
+async function context(files: string[], options: { stdout?: boolean; force?: boolean }): Promise<void> {
   const root = currentProject();
   const { section, skipped } = compileContext(root, files);
   for (const reason of skipped) console.error(printable(`Left out: ${reason}`));
   if (skipped.length > 0) process.exitCode = EXIT.unusable;
   if (options.stdout) return printFileText(section);
-  const { path, action, backup } = await writeContext(root, section);
-  if (backup) console.error(`${path} had a section of this name that Runsheet did not write. It is kept in ${backup}.`);
+  const { path, action, backup } = await writeContext(root, section, options.force);
+  if (backup) console.error(`That section of ${path} may have held your own words. They are kept in ${backup}.`);
   console.log(`${action} ${path}`);
 }

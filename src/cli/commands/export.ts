@@ -1,12 +1,24 @@
+import { resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget } from '../../export/targets.ts';
 import { type CompiledExport, checkExport, compileExport, isCurrent, writeExport } from '../../operations/export.ts';
 import type { FileChange } from '../../project/exports/changes.ts';
+import type { ExportBatch } from '../../project/exports/write.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { hasErrors } from '../../workflow/problem.ts';
 import { parsePath } from '../options.ts';
-import { EXIT, example, printable, printFileText, problemLine, reportFailure, reportRepairs } from '../output.ts';
+import {
+  EXIT,
+  example,
+  printable,
+  printFileText,
+  problemLine,
+  reportFailure,
+  reportRepairs,
+  withProgress,
+} from '../output.ts';
 import { currentProject, typedPath } from '../project.ts';
 
 interface ExportFlags {
@@ -15,6 +27,14 @@ interface ExportFlags {
   stdout?: boolean;
   check?: boolean;
   force?: boolean;
+}
+
+/** One use of the command. */
+interface Job extends ExportFlags {
+  root: string;
+  batch: ExportBatch;
+  /** The workflow files that it names, as absolute paths. */
+  sources: Set<string>;
 }
 
 const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
@@ -40,28 +60,32 @@ export function register(program: Command): void {
 
 /** One bad file does not stop the others; the exit code is that of the worst. */
 async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
-  const root = currentProject();
+  const job = { ...flags, root: currentProject(), batch: {}, sources: new Set(files.map((file) => resolve(file))) };
   let worst: number = EXIT.done;
-  for (const file of files) {
-    worst = Math.max(worst, await exportFile(root, file, flags).catch(reportFailure));
+  for (const file of withProgress(files)) {
+    worst = Math.max(worst, await exportFile(file, job).catch(reportFailure));
+    // The lock's library takes Ctrl+C as an event, which needs a turn of the event loop.
+    await setImmediate();
   }
   process.exitCode = worst;
 }
 
-async function exportFile(root: string, file: string, flags: ExportFlags): Promise<number> {
+async function exportFile(file: string, job: Job): Promise<number> {
+  const { root, target, out, batch } = job;
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
   const compiled = await compileExport(root, {
     workflow: read.workflow,
     file: typedPath(root, file),
-    target: flags.target,
-    out: flags.out,
+    target,
+    out,
+    batch,
   });
   const { files, validation, problems, readiness } = compiled;
   const lines = [...validation, ...problems, ...readiness.problems].map((problem) => `${problemLine(file, problem)}\n`);
   if (lines.length > 0) process.stderr.write(lines.join(''));
   if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
-  if (!flags.stdout) return writeOrCheck(root, compiled, flags);
+  if (!job.stdout) return writeOrCheck(compiled, job);
   printFileText(files[0]?.text ?? '');
   return EXIT.done;
 }
@@ -92,14 +116,31 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
+async function consents(file: string, changes: FileChange[], { root, sources, force }: Job): Promise<boolean> {
+  const clash = changes.find(({ exportOf }) => exportOf && sources.has(resolve(root, exportOf)));
+  if (clash) {
+    const cause = `${file} was not exported: ${clash.path} is the export of ${clash.exportOf}.`;
+    throw new UserError(
+      'conflict',
+      `${cause} One file cannot hold both, even with --force. Rename one of the workflows.`,
+    );
+  }
+  showDiffs(changes);
+  const conflicts = changes.filter(({ conflict }) => conflict);
+  if (!force) return confirmsOverwriting(conflicts);
+  for (const { path, exportOf } of conflicts)
+    if (exportOf) console.error(printable(`${path} was the export of ${exportOf}.`));
+  return true;
+}
+
 /** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
-async function writeOrCheck(root: string, compiled: CompiledExport, { check, force }: ExportFlags): Promise<number> {
+async function writeOrCheck(compiled: CompiledExport, job: Job): Promise<number> {
+  const { root, check } = job;
   const plan = check
     ? await checkExport(root, compiled)
-    : await writeExport(root, compiled, async ({ changes }) => {
-        showDiffs(changes);
-        return force || (await confirmsOverwriting(changes.filter(({ conflict }) => conflict))) ? 'force' : 'write';
-      });
+    : await writeExport(root, compiled, async ({ changes }) =>
+        (await consents(compiled.file, changes, job)) ? 'force' : 'write',
+      );
   if (check) showDiffs(plan.changes);
   for (const { path, action } of plan.changes) console.log(`${(check ? FOUND : DONE)[action]} ${path}`);
   if (!check || isCurrent(plan)) return EXIT.done;

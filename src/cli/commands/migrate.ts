@@ -17,13 +17,13 @@ export function register(program: Command): void {
 
 async function migrate(file: string, { out }: { out?: string }): Promise<void> {
   const { workflow, repairs, migrated, shellHooks } = loadWorkflowFile(file);
-  const text = serializeWorkflow(workflow);
-  if (out === undefined) process.stdout.write(text);
-  const backup = out === undefined ? undefined : await writeMigrated(out, text);
+  if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
+  const { backup, namesake } = out === undefined ? {} : await writeMigrated(out, workflow);
 
   const lines = [
     ...(migrated ? [`Converted to format ${SCHEMA_VERSION}.`] : []),
     ...repairs.map(({ code, message }) => `${code}: ${message}`),
+    ...(namesake ? [`${namesake} has the same name. Rename one of the two before you export them.`] : []),
     ...shellHooks.map(
       ({ event, matcher, type, command }) =>
         `SHELL_HOOK: Left out of exports until you trust the workflow: on ${event}${matcher ? ` (${matcher})` : ''}, the ${type} ${JSON.stringify(command)}`,

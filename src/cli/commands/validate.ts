@@ -3,7 +3,7 @@ import { loadWorkflowFile } from '../../project/read.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { finding, hasErrors, type Problem, printedProblem } from '../../workflow/problem.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
-import { EXIT, example, printable, printJson, problemLine, reportRepairs } from '../output.ts';
+import { EXIT, example, printable, printJson, problemLine, reportRepairs, withProgress } from '../output.ts';
 
 export function register(program: Command): void {
   program
@@ -18,7 +18,7 @@ export function register(program: Command): void {
 function validate(files: string[], options: { json?: boolean }): void {
   const results: { file: string; problems: Problem[] }[] = [];
   let exitCode: number = EXIT.done;
-  for (const file of files) {
+  for (const file of withProgress(files)) {
     try {
       const read = loadWorkflowFile(file);
       reportRepairs(file, read);

@@ -16,6 +16,7 @@ export const projectRoutes = {
     rename: json('POST workflows/rename'),
     duplicate: json('POST workflows/duplicate'),
     delete: json('POST workflows/delete'),
+    trash: json('GET workflows/trash'),
     restore: json('POST workflows/restore'),
   },
   templates: { list: json('GET templates'), use: json('POST templates/use') },

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
-import { posix, resolve } from 'node:path';
 import { createPatch } from 'diff';
 import type { ExportFile } from '../../export/index.ts';
 import { shortDigest } from '../digest.ts';
-import { type ExportRecord, readExported, readRecords } from './records.ts';
+import type { RecordIndex } from './record-index.ts';
+import { type ExportRecord, readExported } from './records.ts';
 
 // Comparing takes time in proportion to the square of this.
 const MAX_COMPARED_EDITS = 2000;
@@ -15,6 +14,8 @@ export interface FileChange {
   diff: string;
   /** Why the change needs the user's consent. */
   conflict?: string;
+  /** The file of the other workflow, where that is the conflict. */
+  exportOf?: string;
 }
 
 export interface Changes {
@@ -29,43 +30,34 @@ function diffOf(before: string, after: string): string {
   return patch ? patch.slice(patch.indexOf('\n@@') + 1) : prefixed('-', before) + prefixed('+', after);
 }
 
-/** A workflow may have been renamed, moved or migrated since. A copy, whose original is still there, is another one. */
-function isSameWorkflow(root: string, old: ExportRecord, current: ExportRecord): boolean {
-  if (old.source === current.source) return true;
-  if (old.workflow.id !== current.workflow.id) return false;
-  const isMigration =
-    old.workflow.name === current.workflow.name && posix.dirname(old.source) !== posix.dirname(current.source);
-  return isMigration || !existsSync(resolve(root, old.source));
-}
+/** Compares the export that `record` describes with the files that are there. */
+export function compareExport(records: RecordIndex, record: ExportRecord, files: ExportFile[]): Changes {
+  const own = records.ownOf(record);
+  const replaced = new Map([...own].filter(([, old]) => old.target === record.target));
 
-/** Compares an export with what is under `out`. `record` describes the export; its source is relative to `root`. */
-export function compareExport(root: string, out: string, record: ExportRecord, files: ExportFile[]): Changes {
-  const records = [...readRecords(out)].map(([path, old]) => ({ path, old, own: isSameWorkflow(root, old, record) }));
-  const replaced = records.filter(({ old, own }) => own && old.target === record.target);
-
-  function conflictOf(path: string, text: string): string | undefined {
-    const writers = records.filter(({ old }) => Object.hasOwn(old.files, path));
-    if (writers.length === 0) return 'Runsheet did not write it';
-    const unedited = writers.filter(({ old }) => old.files[path] === shortDigest(text));
-    if (unedited.length === 0) return 'it was edited by hand';
-    if (unedited.some(({ own }) => own)) return undefined;
-    const other = unedited.find(({ old }) => existsSync(resolve(root, old.source)));
-    return other && `it is the export of ${other.old.source}`;
+  function conflictOf(path: string, text: string): Pick<FileChange, 'conflict' | 'exportOf'> {
+    const writers = [...records.writersOf(path)];
+    if (writers.length === 0) return { conflict: 'Runsheet did not write it' };
+    const unedited = writers.filter(([, old]) => old.files[path] === shortDigest(text));
+    if (unedited.length === 0) return { conflict: 'it was edited by hand' };
+    if (unedited.some(([at]) => own.has(at))) return {};
+    const exportOf = unedited.find(([, old]) => records.hasSource(old))?.[1].source;
+    return exportOf ? { conflict: `it is the export of ${exportOf}`, exportOf } : {};
   }
 
   const changes = files.map(({ path, text }): FileChange => {
-    const before = readExported(out, path);
+    const before = readExported(records.out, path);
     if (before === undefined) return { path, action: 'create', diff: diffOf('', text) };
     if (before === text) return { path, action: 'keep', diff: '' };
-    return { path, action: 'update', diff: diffOf(before, text), conflict: conflictOf(path, before) };
+    return { path, action: 'update', diff: diffOf(before, text), ...conflictOf(path, before) };
   });
-  // A skill and a command share their agents, so a file is stale only when no other export lists it.
-  const inUse = [record, ...records.filter((entry) => !replaced.includes(entry)).map(({ old }) => old)];
-  for (const path of new Set(replaced.flatMap(({ old }) => Object.keys(old.files)))) {
-    const before = inUse.some((used) => Object.hasOwn(used.files, path)) ? undefined : readExported(out, path);
-    if (before !== undefined) {
-      changes.push({ path, action: 'remove', diff: diffOf(before, ''), conflict: conflictOf(path, before) });
-    }
+  for (const path of new Set([...replaced.values()].flatMap((old) => Object.keys(old.files)))) {
+    // A skill and a command share their agents, so a file is stale only when no other export lists it.
+    const isInUse =
+      Object.hasOwn(record.files, path) || [...records.writersOf(path).keys()].some((at) => !replaced.has(at));
+    const before = isInUse ? undefined : readExported(records.out, path);
+    if (before !== undefined)
+      changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflictOf(path, before) });
   }
-  return { changes, replacedRecords: replaced.map(({ path }) => path) };
+  return { changes, replacedRecords: [...replaced.keys()] };
 }

@@ -1,43 +1,75 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { CONTEXT_HEADING } from '../../export/context.ts';
 import { UserError } from '../../workflow/errors.ts';
+import { shortDigest } from '../digest.ts';
+import { withFolderLock } from '../lock.ts';
 import { resolveInside } from '../paths.ts';
 import { writeInside } from '../write.ts';
 import { readIfPresent } from './records.ts';
 
 const CONTEXT_FILE = 'CONTEXT.md';
-const BACKUP_FILE = '.runsheet/context-before.md';
-const END_MARK = '<!-- End of the section that runsheet context writes. Edits inside it are overwritten. -->';
+// Release 1.3.0 wrote the mark without a digest.
+const END_MARK = /^<!-- End of the section that runsheet context writes\. (?:.*\b([0-9a-f]{16})|.*) -->$/;
 
 export interface ContextOutcome {
   path: string;
   action: 'created' | 'updated' | 'unchanged';
-  /** Where the earlier file was kept, if it had a section of this name that Runsheet did not write. */
+  /** Where the earlier file was kept, if its section may have held somebody's own words. */
   backup?: string;
 }
 
-/** From our heading to our end mark, or else to the next heading of its rank. A heading in a fence does not count. */
-function findSection(markdown: string): { start: number; end: number; marked: boolean } | undefined {
-  let start: number | undefined;
-  let end = 0;
-  for (const node of fromMarkdown(markdown).children) {
-    const [from = 0, to = 0] = [node.position?.start.offset, node.position?.end.offset];
-    if (start === undefined) {
-      if (node.type === 'heading' && markdown.slice(from, to).trim() === `## ${CONTEXT_HEADING}`) start = from;
-    } else if (node.type === 'html' && node.value.trim() === END_MARK) {
-      return { start, end: to, marked: true };
-    } else if (node.type === 'heading' && node.depth <= 2) {
-      break;
-    }
-    end = to;
-  }
-  return start === undefined ? undefined : { start, end, marked: false };
+interface Section {
+  start: number;
+  /** Where the end mark starts. Without one, this is `end`. */
+  markStart: number;
+  end: number;
+  digest?: string;
 }
 
-/** Puts the section into CONTEXT.md, and leaves every other byte as it is. */
-export async function writeContext(root: string, section: string): Promise<ContextOutcome> {
+/** Spacing and the width of a table do not count, since formatters change those. */
+const digestOfSection = (text: string): string => shortDigest(text.replace(/\s/g, '').replace(/-+/g, '-'));
+
+const endMark = (section: string): string =>
+  `<!-- End of the section that runsheet context writes. Put your own notes outside it. ${digestOfSection(section)} -->`;
+
+/** From our heading to our end mark, or with no mark to the next heading of its rank. One in a fence does not count. */
+function findSection(markdown: string): Section | undefined {
+  let found: Section | undefined;
+  let isOpen = false;
+  for (const node of fromMarkdown(markdown).children) {
+    const [from = 0, to = 0] = [node.position?.start.offset, node.position?.end.offset];
+    const mark = node.type === 'html' && END_MARK.exec(node.value.trim());
+    if (found && mark) return { ...found, markStart: from, end: to, digest: mark[1] };
+    if (node.type === 'heading' && node.depth <= 2) {
+      isOpen = markdown.slice(from, to).trim() === `## ${CONTEXT_HEADING}`;
+      if (isOpen) found = { start: from, markStart: to, end: to };
+    }
+    if (found && isOpen) found = { ...found, markStart: to, end: to };
+  }
+  return found;
+}
+
+/** Never replaces an earlier backup. */
+async function keepBackup(root: string, text: string): Promise<string> {
+  for (let number = 1; ; number++) {
+    const path = `.runsheet/context-before${number > 1 ? `-${number}` : ''}.md`;
+    if (existsSync(resolveInside(root, path))) continue;
+    await writeInside(root, path, text);
+    return path;
+  }
+}
+
+/**
+ * Puts the section into CONTEXT.md, and leaves every other byte as it is. A hand edit inside the section is a conflict,
+ * and `force` is the user's consent to replace it.
+ */
+export function writeContext(root: string, section: string, force = false): Promise<ContextOutcome> {
+  return withFolderLock(root, CONTEXT_FILE, () => replaceSection(root, section, force));
+}
+
+async function replaceSection(root: string, section: string, force: boolean): Promise<ContextOutcome> {
   const before = readIfPresent(root, CONTEXT_FILE);
   const encoding = before === undefined ? null : getBOMEncoding(readFileSync(resolveInside(root, CONTEXT_FILE)));
   // Writing it back would change the encoding of the user's text.
@@ -47,18 +79,25 @@ export async function writeContext(root: string, section: string): Promise<Conte
   const byteOrderMark = encoding ? '\ufeff' : '';
   const existing = before ?? '';
   const newline = existing.includes('\r\n') ? '\r\n' : '\n';
-  const ours = `${section}\n${END_MARK}`.replaceAll('\n', newline);
+  const ours = `${section}\n${endMark(section)}`.replaceAll('\n', newline);
   const found = findSection(existing);
   const gap = existing === '' || existing.endsWith(newline + newline) ? 0 : existing.endsWith(newline) ? 1 : 2;
   const after = found
     ? existing.slice(0, found.start) + ours + existing.slice(found.end)
     : existing + newline.repeat(gap) + ours + newline;
-  if (after === existing) return { path: CONTEXT_FILE, action: 'unchanged' };
-  if (!findSection(after)?.marked) {
+  const digest = found && digestOfSection(existing.slice(found.start, found.markStart));
+  const isMarked = found !== undefined && found.markStart < found.end;
+  if (isMarked && digest === digestOfSection(section)) return { path: CONTEXT_FILE, action: 'unchanged' };
+  if (found?.digest && found.digest !== digest && !force) {
+    throw new UserError(
+      'conflict',
+      `The section "${CONTEXT_HEADING}" of ${CONTEXT_FILE} was edited by hand, and was left as it is. Move your words out of it, or run runsheet context --force, which keeps a copy.`,
+    );
+  }
+  if (!findSection(after)?.digest) {
     throw new UserError('failed', `${CONTEXT_FILE} ends inside a code fence or a comment. Close it, and try again.`);
   }
-  const backup = found && !found.marked ? BACKUP_FILE : undefined;
-  if (backup) await writeInside(root, backup, existing);
+  const backup = found && found.digest !== digest ? await keepBackup(root, existing) : undefined;
   await writeInside(root, CONTEXT_FILE, byteOrderMark + after);
   return { path: CONTEXT_FILE, action: before === undefined ? 'created' : 'updated', backup };
 }

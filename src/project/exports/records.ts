@@ -20,6 +20,10 @@ export interface ExportRecord {
 
 export const recordPath = (name: string, target: ExportTarget): string => `${RECORDS_FOLDER}/${name}.${target}.json`;
 
+/** Where a record stands while its files are being written. Each content has its own, in case several are killed. */
+export const earlyRecordPath = (name: string, target: ExportTarget, digest: string): string =>
+  `${RECORDS_FOLDER}/${name}.${target}.${digest}.json`;
+
 /** A file's text, if it exists. */
 export function readIfPresent(root: string, path: string): string | undefined {
   const location = resolveInside(root, path);
@@ -64,11 +68,15 @@ function parseRecord(text: string): ExportRecord | undefined {
   };
 }
 
-/** By path. A damaged record counts as none, so its files are treated as somebody else's. */
+/** A damaged record counts as none, so its files are treated as somebody else's. */
+export const readRecord = (root: string, path: string): ExportRecord | undefined =>
+  parseRecord(readIfPresent(root, path) ?? '');
+
+/** By path. */
 export function readRecords(root: string): Map<string, ExportRecord> {
   const records = new Map<string, ExportRecord>();
   for (const path of filesIn(root, RECORDS_FOLDER)) {
-    const record = parseRecord(readIfPresent(root, path) ?? '');
+    const record = readRecord(root, path);
     if (record) records.set(path, record);
   }
   return records;

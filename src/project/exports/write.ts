@@ -1,21 +1,30 @@
 import { rm, rmdir } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
-import type { ExportResult } from '../../export/index.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { ExportFile, ExportResult } from '../../export/index.ts';
 import { type ExportTarget, TARGETS } from '../../export/targets.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { hasErrors, type Problem } from '../../workflow/problem.ts';
 import { shortDigest } from '../digest.ts';
+import { withFolderLock } from '../lock.ts';
 import { projectPath, resolveInside } from '../paths.ts';
 import { explainWriteFailure, writeInside } from '../write.ts';
-import { compareExport, type FileChange } from './changes.ts';
-import { type ExportRecord, readExported, recordPath } from './records.ts';
+import { type Changes, compareExport, type FileChange } from './changes.ts';
+import { RecordIndex } from './record-index.ts';
+import { type ExportRecord, earlyRecordPath, readExported, recordPath } from './records.ts';
 
 interface ExportToPlace extends ExportResult {
   workflow: Workflow;
   file: string;
   target: ExportTarget;
   out?: string;
+  batch?: ExportBatch;
+}
+
+/** Shared by the exports of one command, which all go to one folder, so that its records are read only once. */
+export interface ExportBatch {
+  records?: RecordIndex;
 }
 
 export interface ExportPlan {
@@ -34,7 +43,7 @@ export type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecisi
 
 /** Compares an export with the files that are there, shows that to `decide`, and writes it with its record. */
 export async function placeExport(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
-  const { workflow, file, target, out = root, name, files, problems, validation } = compiled;
+  const { workflow, file, target, out = root, batch = {}, name, files, problems, validation } = compiled;
   if (hasErrors(validation)) {
     const errors = validation.filter(({ severity }) => severity === 'error');
     const lines = errors.map(({ code, message }) => `${code}: ${message}`);
@@ -46,23 +55,61 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
     target,
     files: Object.fromEntries(files.map(({ path, text }) => [path, shortDigest(text)])),
   };
-  const { changes, replacedRecords } = compareExport(root, out, record, files);
-  const plan = { name, changes, problems: [...validation, ...problems] };
-  const decision = await decide(plan);
-  if (decision === 'skip') return plan;
-  if (decision === 'write') refuseConflicts(changes);
+  batch.records ??= new RecordIndex(root, out);
+  const { records } = batch;
+  function compare(): Changes {
+    records.refresh(recordPath(name, target));
+    return compareExport(records, record, files);
+  }
 
+  for (;;) {
+    const shown = compare();
+    const plan = { name, changes: shown.changes, problems: [...validation, ...problems] };
+    // Not under the lock, since it may wait for the user. Where the files change meanwhile, it is asked again.
+    const decision = await decide(plan);
+    if (decision === 'skip' || isInPlace(out, name, record, shown)) return plan;
+    const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
+      if (!isDeepStrictEqual(compare(), shown)) return false;
+      if (decision === 'write') refuseConflicts(shown.changes);
+      await makeChanges(records, name, record, files, shown);
+      return true;
+    });
+    if (isWritten) return plan;
+  }
+}
+
+const textOf = (record: ExportRecord): string => `${JSON.stringify(record, null, 2)}\n`;
+
+function isInPlace(out: string, name: string, record: ExportRecord, { changes, replacedRecords }: Changes): boolean {
+  const own = recordPath(name, record.target);
+  return (
+    changes.every(({ action }) => action === 'keep') &&
+    replacedRecords.every((path) => path === own) &&
+    readExported(out, own) === textOf(record)
+  );
+}
+
+async function makeChanges(
+  records: RecordIndex,
+  name: string,
+  record: ExportRecord,
+  files: ExportFile[],
+  { changes, replacedRecords }: Changes,
+): Promise<void> {
+  const { out } = records;
+  const own = recordPath(name, record.target);
+  // The new record stands beside the old ones meanwhile, so that a killed export leaves only files that one of them lists.
+  const early = earlyRecordPath(name, record.target, shortDigest(textOf(record)));
+  await writeInside(out, early, textOf(record));
   const texts = new Map(files.map(({ path, text }) => [path, text]));
   // The entry file goes last, so that it never names a file that is not there yet.
   for (const { path, action } of changes.toReversed()) {
     if (action === 'remove') await removeStale(out, path, TARGETS[record.target].folder);
     else if (action !== 'keep') await writeInside(out, path, texts.get(path) ?? '');
   }
-  const ownRecord = recordPath(name, record.target);
-  const recordText = `${JSON.stringify(record, null, 2)}\n`;
-  if (readExported(out, ownRecord) !== recordText) await writeInside(out, ownRecord, recordText);
-  for (const path of replacedRecords) if (path !== ownRecord) await remove(out, path);
-  return plan;
+  if (readExported(out, own) !== textOf(record)) await writeInside(out, own, textOf(record));
+  for (const path of [...replacedRecords, early]) if (path !== own) await remove(out, path);
+  for (const path of [...replacedRecords, own]) records.refresh(path);
 }
 
 function refuseConflicts(changes: FileChange[]): void {

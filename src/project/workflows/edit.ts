@@ -5,7 +5,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { shortDigest } from '../digest.ts';
 import { projectPath } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
-import { listWorkflows } from './list.ts';
+import { copyAmong, listWorkflows, numberedCopyId } from './list.ts';
 import { isAmongOriginals } from './migrated.ts';
 import { createWorkflow, replaceWorkflow } from './save.ts';
 
@@ -23,15 +23,10 @@ export interface EditableFile extends ReadResult {
 export function openForEditing(root: string, path: string): EditableFile {
   const original = openInPlace(path, path);
   if (!isAmongOriginals(path) && !original.repairs.some(({ code }) => code === 'NEXUS_CONVERTED')) return original;
-  const { id, name } = original.workflow;
-  // Where another workflow has the name, the copy gets a number, and is known again by this id.
-  const idIfNumbered = `workflow-${shortDigest(projectPath(root, resolve(path)))}`;
-  const copy = listWorkflows(root).find(
-    ({ older, name: other, outline }) =>
-      !older && (outline?.id === idIfNumbered || (outline?.id === id && other === name)),
-  );
-  if (copy) return openInPlace(join(root, copy.file), copy.file);
-  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow, idIfNumbered)).file };
+  const file = projectPath(root, resolve(path));
+  const copy = copyAmong(listWorkflows(root), file, original.workflow);
+  if (copy) return openInPlace(join(root, copy), copy);
+  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow, numberedCopyId(file))).file };
 }
 
 function openInPlace(path: string, shownAs: string): EditableFile {

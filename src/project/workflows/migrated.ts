@@ -1,8 +1,12 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
+import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
+import { withFolderLock } from '../lock.ts';
+import { projectPath } from '../paths.ts';
 import { writeInside } from '../write.ts';
 import { WORKFLOWS_FOLDER } from './folder.ts';
+import { namesakeOf } from './names.ts';
 import { keepInTrash } from './trash.ts';
 
 const IN_OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
@@ -11,11 +15,18 @@ export function isAmongOriginals(path: string): boolean {
   return IN_OLDER_FOLDER.test(resolve(path)) || IN_OLDER_FOLDER.test(throughLinks(resolve(path)));
 }
 
+interface Migrated {
+  /** Where the file that it replaced is kept. */
+  backup?: string;
+  /** The file of another of the project's workflows that has its name. */
+  namesake?: string;
+}
+
 /**
  * Writes a converted workflow, anywhere but among the originals. An earlier conversion may have been edited since, so
- * a project's workflow that this replaces is kept in its trash. Gives that copy's path.
+ * a project's workflow that this replaces is kept in its trash.
  */
-export async function writeMigrated(path: string, text: string): Promise<string | undefined> {
+export async function writeMigrated(path: string, workflow: Workflow): Promise<Migrated> {
   const target = throughLinks(resolve(path));
   if (isAmongOriginals(path)) {
     throw new UserError(
@@ -30,10 +41,14 @@ export async function writeMigrated(path: string, text: string): Promise<string 
     );
   }
   const root = resolve(target, '../../..');
-  const before = dirname(target) === join(root, WORKFLOWS_FOLDER) && existsSync(target) && readFileSync(target);
-  const backup = before && before.toString() !== text ? await keepInTrash(root, basename(target), before) : undefined;
-  await writeInside(parse(target).root, target, text);
-  return backup;
+  const isInProject = dirname(target) === join(root, WORKFLOWS_FOLDER);
+  const text = serializeWorkflow(workflow);
+  return withFolderLock(dirname(target), path, async () => {
+    const before = isInProject && existsSync(target) && readFileSync(target);
+    const backup = before && before.toString() !== text ? await keepInTrash(root, basename(target), before) : undefined;
+    await writeInside(parse(target).root, target, text);
+    return { backup, namesake: isInProject ? namesakeOf(root, workflow.name, projectPath(root, target)) : undefined };
+  });
 }
 
 function throughLinks(path: string): string {

@@ -10,6 +10,8 @@ import type { FileVersion } from './save.ts';
 export interface StoredWorkflow extends ReadResult, FileVersion {
   /** False for a file outside the workflows folder, which can only be saved as a copy. */
   savable: boolean;
+  /** The file of that copy, once there is one. */
+  copy?: string;
 }
 
 /** Where a readable workflow is. `launchFile` alone may be outside the two workflow folders. */

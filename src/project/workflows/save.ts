@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { commandName } from '../../export/file-names.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { countNodes } from '../../workflow/flows.ts';
@@ -8,9 +9,11 @@ import { newId } from '../../workflow/names.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { nestsDeeper } from '../../workflow/values.ts';
 import { shortDigest } from '../digest.ts';
+import { withFolderLock } from '../lock.ts';
 import { resolveInside } from '../paths.ts';
-import { explainWriteFailure, writeInside } from '../write.ts';
-import { assertSavable, freeFile, WORKFLOWS_FOLDER, withSuffix } from './folder.ts';
+import { writeInside } from '../write.ts';
+import { assertSavable, WORKFLOWS_FOLDER } from './folder.ts';
+import { assertNameIsFree, freeFile, nameIn, withSuffix } from './names.ts';
 
 export interface FileVersion {
   file: string;
@@ -22,15 +25,32 @@ export interface CreatedWorkflow extends FileVersion {
   workflow: Workflow;
 }
 
-/** Replaces a workflow, unless the file is no longer the `baseRevision` that the caller read: that is a conflict. */
+/** Names are unique in the whole folder, so one lock covers all of its workflows. A failure names `subject`. */
+export function withWorkflowsLock<Result>(root: string, subject: string, work: () => Promise<Result>): Promise<Result> {
+  return withFolderLock(resolveInside(root, WORKFLOWS_FOLDER), subject, work);
+}
+
+/**
+ * Replaces a workflow, unless the file is no longer the `baseRevision` that the caller read: that is a conflict.
+ * A new name must be free. With `rename`, the file then takes that name too.
+ */
 export async function saveWorkflow(
   root: string,
   file: string,
   workflow: Workflow,
   baseRevision: string,
+  rename = false,
 ): Promise<FileVersion> {
   assertSavable(file);
-  return replaceWorkflow(root, file, workflow, baseRevision);
+  assertWorkflow(workflow);
+  return withWorkflowsLock(root, file, async () => {
+    const saved = await writeIfUnchanged(root, file, workflow, baseRevision, () => {
+      // Two that git has given one name can still be edited.
+      const isNewName = commandName(nameIn(join(root, file))) !== commandName(workflow.name);
+      if (isNewName) assertNameIsFree(root, workflow.name, file, 'failed');
+    });
+    return rename ? { ...saved, file: moveWorkflow(root, file, workflow.name) } : saved;
+  });
 }
 
 /** `saveWorkflow` for a file that the user named, in any folder under `root`. */
@@ -40,6 +60,18 @@ export async function replaceWorkflow(
   workflow: Workflow,
   baseRevision: string,
 ): Promise<FileVersion> {
+  assertWorkflow(workflow);
+  const folder = dirname(resolveInside(root, file));
+  return withFolderLock(folder, file, () => writeIfUnchanged(root, file, workflow, baseRevision));
+}
+
+async function writeIfUnchanged(
+  root: string,
+  file: string,
+  workflow: Workflow,
+  baseRevision: string,
+  check?: () => void,
+): Promise<FileVersion> {
   const path = resolveInside(root, file);
   function readUnchanged(): Buffer {
     const bytes = existsSync(path) ? readFileSync(path) : undefined;
@@ -47,55 +79,41 @@ export async function replaceWorkflow(
     const change = bytes ? 'has changed' : 'was moved or deleted';
     throw new UserError('conflict', `${file} ${change} since it was read, so nothing was written. Read it again.`);
   }
-  let lineEnd: string;
-  try {
-    lineEnd = readUnchanged().includes('\r\n') ? '\r\n' : '\n';
-  } catch (error) {
-    throw explainWriteFailure(error, file);
-  }
-  const text = fileText(workflow, lineEnd);
+  const text = fileText(workflow, readUnchanged().includes('\r\n') ? '\r\n' : '\n');
+  check?.();
+  // Git and text editors do not take our lock, so the file is read once more at the last moment.
   await writeInside(root, file, text, readUnchanged);
   return { file, revision: shortDigest(text) };
 }
 
 /** Adds a workflow to the project. Where its name is taken it gets a number, and an id of its own. */
-export async function createWorkflow(
+export async function createWorkflow(root: string, wanted: Workflow, idIfNumbered?: string): Promise<CreatedWorkflow> {
+  assertWorkflow(wanted);
+  return withWorkflowsLock(root, WORKFLOWS_FOLDER, () => addWorkflow(root, wanted, idIfNumbered));
+}
+
+/** `createWorkflow` for a caller that holds the lock. */
+export async function addWorkflow(
   root: string,
   wanted: Workflow,
   idIfNumbered = newId('workflow'),
 ): Promise<CreatedWorkflow> {
-  assertWorkflow(wanted);
   const { file, suffix } = freeFile(root, wanted.name);
   const workflow = suffix ? { ...wanted, id: idIfNumbered, name: withSuffix(wanted.name, suffix) } : wanted;
   const text = fileText(workflow, '\n');
-  const taken = new Error('Another writer took the name meanwhile.');
-  try {
-    await writeInside(root, file, text, () => {
-      if (freeFile(root, wanted.name).file !== file) throw taken;
-    });
-  } catch (error) {
-    if (error === taken) return createWorkflow(root, wanted, idIfNumbered);
-    throw error;
-  }
+  await writeInside(root, file, text);
   return { file, revision: shortDigest(text), workflow };
 }
 
 /** Moves a workflow's file to the one that suits `name`, and returns that. The content is not touched. */
-export function moveWorkflow(root: string, file: string, name: string): string {
-  assertSavable(file);
-  resolveInside(root, WORKFLOWS_FOLDER);
+function moveWorkflow(root: string, file: string, name: string): string {
   const target = freeFile(root, name, file).file;
-  try {
-    renameSync(join(root, file), join(root, target));
-  } catch (error) {
-    throw explainWriteFailure(error, target);
-  }
+  renameSync(join(root, file), join(root, target));
   return target;
 }
 
 /** Refuses what could not be opened again. */
 function fileText(workflow: Workflow, lineEnd: string): string {
-  assertWorkflow(workflow);
   if (countNodes(workflow) > MAX_NODES) throw overLimit('10,000 nodes', 'Split it into smaller ones');
   if (nestsDeeper(workflow, MAX_NESTING)) throw overLimit('100 levels of nesting', 'Flatten its deepest value');
   const text = serializeWorkflow(workflow).replaceAll('\n', lineEnd);

@@ -1,11 +1,15 @@
-import { existsSync, lstatSync, renameSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { existsSync, lstatSync, readdirSync, renameSync } from 'node:fs';
+import { mkdir, rm, rmdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
-import { resolveInside } from '../paths.ts';
-import { explainWriteFailure, writeInside } from '../write.ts';
-import { assertSavable, freeFile, stemOf, WORKFLOWS_FOLDER } from './folder.ts';
+import { resolveInside, statsOf } from '../paths.ts';
+import { loadWorkflowFile } from '../read.ts';
+import { writeInside } from '../write.ts';
+import { assertSavable, filesIn, stemOf, WORKFLOWS_FOLDER } from './folder.ts';
+import { freeFile, nameIn, namesakeOf } from './names.ts';
+import { addWorkflow, withWorkflowsLock } from './save.ts';
 
 const TRASH_FOLDER = '.runsheet/trash';
 
@@ -13,6 +17,14 @@ const TRASH_FOLDER = '.runsheet/trash';
 export interface DeletedWorkflow {
   file: string;
   trashId: string;
+}
+
+export interface TrashedWorkflow extends DeletedWorkflow {
+  name: string;
+  /** When it went to the trash, in milliseconds since 1970. */
+  at: number;
+  /** It was not deleted: `migrate` wrote over it. */
+  replaced: boolean;
 }
 
 const prepareTrash = (root: string): Promise<void> => writeInside(root, `${TRASH_FOLDER}/.gitignore`, '*\n');
@@ -28,35 +40,68 @@ export async function keepInTrash(root: string, name: string, content: Uint8Arra
 /** Moves the file, readable or not, to a folder that git ignores. */
 export async function deleteWorkflow(root: string, file: string): Promise<DeletedWorkflow> {
   assertSavable(file);
-  const path = join(resolveInside(root, WORKFLOWS_FOLDER), basename(file));
-  if (!lstatSync(path, { throwIfNoEntry: false })) {
-    throw new UserError('notFound', `${file} is already gone. Reload the list.`);
-  }
-  const trashId = newId('deleted');
-  const trash = resolveInside(root, `${TRASH_FOLDER}/${trashId}`);
-  await prepareTrash(root);
-  try {
+  return withWorkflowsLock(root, file, async () => {
+    const path = join(resolveInside(root, WORKFLOWS_FOLDER), basename(file));
+    if (!lstatSync(path, { throwIfNoEntry: false })) {
+      throw new UserError('notFound', `${file} is already gone. Reload the list.`);
+    }
+    const trashId = newId('deleted');
+    const trash = resolveInside(root, `${TRASH_FOLDER}/${trashId}`);
+    await prepareTrash(root);
     await mkdir(trash);
     renameSync(path, join(trash, basename(file)));
-  } catch (error) {
-    throw explainWriteFailure(error, file);
-  }
-  return { file, trashId };
+    return { file, trashId };
+  });
 }
 
-/** Puts the same bytes back, under a new name if another file has taken the old one. Returns the file. */
+/** What can be restored, the latest first. */
+export function listTrash(root: string): TrashedWorkflow[] {
+  const trash = resolveInside(root, TRASH_FOLDER);
+  const entries = statsOf(trash)?.isDirectory() ? readdirSync(trash, { withFileTypes: true }) : [];
+  return entries
+    .filter((entry) => entry.isDirectory())
+    .flatMap(({ name: trashId }) =>
+      filesIn(trash, trashId).map((kept) => ({
+        file: `${WORKFLOWS_FOLDER}/${basename(kept)}`,
+        trashId,
+        name: nameIn(join(trash, kept)).trim() || stemOf(kept),
+        at: statsOf(join(trash, trashId))?.mtimeMs ?? 0,
+        replaced: trashId.startsWith('replaced'),
+      })),
+    )
+    .sort((a, b) => b.at - a.at);
+}
+
+/** Puts the same bytes back, or a numbered workflow if another has taken the name meanwhile. Returns the file. */
 export async function restoreWorkflow(root: string, { file, trashId }: DeletedWorkflow): Promise<string> {
   assertSavable(file);
-  const trashed = join(resolveInside(root, `${TRASH_FOLDER}/${trashId}`), basename(file));
-  if (!/^[\w-]+$/.test(trashId) || !lstatSync(trashed, { throwIfNoEntry: false })) {
-    throw new UserError('notFound', `${file} is no longer in ${TRASH_FOLDER}/. Restore it from git.`);
+  return withWorkflowsLock(root, file, async () => {
+    const trashed = join(resolveInside(root, `${TRASH_FOLDER}/${trashId}`), basename(file));
+    if (!/^[\w-]+$/.test(trashId) || !lstatSync(trashed, { throwIfNoEntry: false })) {
+      throw new UserError('notFound', `${file} is no longer in ${TRASH_FOLDER}/. Restore it from git.`);
+    }
+    const restored = await moveBack(root, trashed, file);
+    await rmdir(dirname(trashed)).catch(() => undefined);
+    return restored;
+  });
+}
+
+async function moveBack(root: string, trashed: string, file: string): Promise<string> {
+  const workflow = namesakeOf(root, nameIn(trashed)) && ifReadable(trashed);
+  if (workflow) {
+    const numbered = await addWorkflow(root, workflow);
+    await rm(trashed);
+    return numbered.file;
   }
+  const target = existsSync(join(root, file)) ? freeFile(root, stemOf(file)).file : file;
+  renameSync(trashed, join(root, target));
+  return target;
+}
+
+function ifReadable(path: string): Workflow | undefined {
   try {
-    await mkdir(resolveInside(root, WORKFLOWS_FOLDER), { recursive: true });
-    const target = existsSync(join(root, file)) ? freeFile(root, stemOf(file)).file : file;
-    renameSync(trashed, join(root, target));
-    return target;
+    return loadWorkflowFile(path).workflow;
   } catch (error) {
-    throw explainWriteFailure(error, file);
+    if (!(error instanceof UserError)) throw error;
   }
 }

@@ -38,7 +38,10 @@ export const exportRoutes = ({ root }: ServerContext) => ({
     { ...HOOKS, target, file, serverIds: Type.Array(Type.String()), tracked: Type.Boolean() },
     ({ target, file, ...needs }) => readinessOf(root, needs, target, file),
   ),
-  'POST exports/context': withBody({ workflow, file }, (unsaved) => updateContext(root, unsaved)),
+  /** A conflict if the section was edited by hand, unless `force` is set. */
+  'POST exports/context': withBody({ workflow, file, force: Type.Optional(Type.Boolean()) }, ({ force, ...unsaved }) =>
+    updateContext(root, unsaved, force),
+  ),
   /** Both answer with what is not trusted. */
   'POST trust/hooks/check': withBody(HOOKS, (hooks) => untrustedHooks(root, hooks)),
   'POST trust/hooks/grant': withBody({ ...HOOKS, only }, ({ only, ...hooks }) => {

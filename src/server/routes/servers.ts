@@ -36,11 +36,14 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     'POST servers/connect': withBody({ names }, ({ names }) => listAfter((hub) => hub.connect(names))),
     'POST servers/refresh': withBody({ names }, ({ names }) => listAfter((hub) => hub.refresh(names))),
     /** Set `trust` when the user typed or saw this very entry. */
-    'POST servers/add': withBody({ name, entry, trust: Type.Optional(Type.Boolean()) }, ({ name, entry, trust }) => {
-      addServer(root, name, entry, trust);
-      publish('servers', name);
-      return listAfter((hub) => hub.connect(trust ? [name] : []));
-    }),
+    'POST servers/add': withBody(
+      { name, entry, trust: Type.Optional(Type.Boolean()) },
+      async ({ name, entry, trust }) => {
+        await addServer(root, name, entry, trust);
+        publish('servers', name);
+        return listAfter((hub) => hub.connect(trust ? [name] : []));
+      },
+    ),
     /** `values` go by input id. `remember` keeps them in the user's data folder, for MCP hooks and the command line. */
     'POST servers/inputs': withBody(
       { name, values: Type.Record(Type.String(), Type.String()), remember: Type.Boolean() },
@@ -57,8 +60,8 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
       return listAfter((hub) => hub.connect([name]));
     }),
     'GET agent': () => agentSetUp(root),
-    'POST agent': () => {
-      const setUp = addAgentServer(root);
+    'POST agent': async () => {
+      const setUp = await addAgentServer(root);
       publish('servers', AGENT_SERVER);
       return setUp;
     },

@@ -1,9 +1,11 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { createFromTemplate, templateSummaries } from '../../operations/templates.ts';
 import {
+  createDocument,
   duplicateWorkflow,
   importWorkflow,
+  openDocument,
   renameWorkflow,
   revisionOf,
   saveDocument,
@@ -11,21 +13,22 @@ import {
 import { readLibrary } from '../../project/library.ts';
 import { loadRules } from '../../project/policy-rules.ts';
 import { watchWorkflows } from '../../project/watch.ts';
+import { WORKFLOWS_FOLDER } from '../../project/workflows/folder.ts';
 import { listWorkflows } from '../../project/workflows/list.ts';
-import { openWorkflow } from '../../project/workflows/open.ts';
-import { createWorkflow } from '../../project/workflows/save.ts';
-import { deleteWorkflow, restoreWorkflow } from '../../project/workflows/trash.ts';
+import { deleteWorkflow, listTrash, restoreWorkflow } from '../../project/workflows/trash.ts';
+import { clearLeftovers } from '../../project/write.ts';
 import { type ServerContext, withBody, withQuery, workflow } from '../route.ts';
 
 /** Relative to the project, with forward slashes. */
 const file = Type.String();
 
 export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext) {
+  clearLeftovers(join(root, WORKFLOWS_FOLDER));
   onClose(watchWorkflows(root, (file) => publish('workflows', file), launchFile));
   return {
     'GET workflows': () => listWorkflows(root),
     'GET workflows/project': () => ({ root, name: basename(root) }),
-    'GET workflows/open': withQuery(['file'], ({ file }) => openWorkflow(root, file, launchFile)),
+    'GET workflows/open': withQuery(['file'], ({ file }) => openDocument(root, file, launchFile)),
     /** An unreadable file has no revision. */
     'GET workflows/revision': withQuery(['file'], async ({ file }) => ({
       root,
@@ -36,7 +39,9 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
       { file, workflow, baseRevision: Type.String(), rename: Type.Optional(Type.Boolean()) },
       (request) => saveDocument(root, request),
     ),
-    'POST workflows/create': withBody({ workflow }, ({ workflow }) => createWorkflow(root, workflow)),
+    'POST workflows/create': withBody({ workflow, copyOf: Type.Optional(file) }, ({ workflow, copyOf }) =>
+      createDocument(root, workflow, copyOf),
+    ),
     /** It takes bytes, so that the reader sees their encoding. */
     'POST workflows/import': withBody(
       { base64: Type.String(), fileName: Type.Optional(Type.String()) },
@@ -47,6 +52,7 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
     ),
     'POST workflows/duplicate': withBody({ file }, ({ file }) => duplicateWorkflow(root, file, launchFile)),
     'POST workflows/delete': withBody({ file }, ({ file }) => deleteWorkflow(root, file)),
+    'GET workflows/trash': () => listTrash(root),
     'POST workflows/restore': withBody({ file, trashId: Type.String() }, async (deleted) => ({
       file: await restoreWorkflow(root, deleted),
     })),
