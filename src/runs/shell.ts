@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { endStrays, endTree, startTree } from '../mcp/connect/processes.ts';
+import { endTree, endTreeAndStrays, startTree } from '../mcp/connect/processes.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted } from '../project/trust.ts';
 import { messageOf } from '../workflow/errors.ts';
@@ -94,7 +94,7 @@ async function endingOf(
     return exitCode === null ? { error: `It was ended by the signal ${signal}.` } : { exitCode };
   } catch (error) {
     if (child.pid === undefined) return { error: startFailure(error) };
-    endStrays(child.pid);
+    await endTreeAndStrays(child);
     return { error: timeout.aborted ? `It timed out after ${seconds} s, and was ended.` : 'It was cancelled.' };
   }
 }

@@ -11,12 +11,12 @@ const run = (command, rest) => execute({ command, ...rest }, here());
 const exists = (name) => existsSync(join(project.root, name));
 
 test('a command gives its exit code and both streams, without colours, and waits for no input', async () => {
-  const outcome = await run('cat; printf "\\033[31mred\\033[0m"; echo oops >&2; exit 3');
+  const outcome = await run('read answer; printf "\\033[31mred\\033[0m"; echo oops >&2; exit 3');
   expect(outcome).toEqual({ exitCode: 3, stdout: 'red', stderr: 'oops\n' });
 });
 
 test('a value stays text', async () => {
-  const VALUE = '"; touch a; $(touch b) `touch c`\n*';
+  const VALUE = '"; echo >a; $(echo >b) `echo >c`\n*';
   expect((await run('printf %s "$VALUE"', { env: { VALUE } })).stdout).toBe(VALUE);
   expect(['a', 'b', 'c'].filter(exists)).toEqual([]);
 });
@@ -32,7 +32,7 @@ test('it runs below the folder of the agent, and a missing folder is named', asy
 test('a timeout ends every descendant, also one that ignores signals or has a group of its own', async () => {
   project.write(
     'tree.cjs',
-    `const stray = require('child_process').spawn('sleep', ['60'], { detached: true, stdio: 'inherit' });
+    `const stray = require('child_process').spawn('node', ['-e', 'setTimeout(() => {}, 60_000)'], { detached: true, stdio: 'inherit' });
      process.on('SIGTERM', () => {});
      require('fs').writeFileSync('pids', JSON.stringify([process.pid, stray.pid]));
      console.log('begun');`,
@@ -44,13 +44,13 @@ test('a timeout ends every descendant, also one that ignores signals or has a gr
 });
 
 test('what it leaves in the background ends with it', async () => {
-  const { exitCode, stdout } = await run('sleep 60 & echo $!');
+  const { exitCode, stdout } = await run('node -e "setTimeout(() => {}, 60_000)" & echo $!');
   expect(exitCode).toBe(0);
   await eventually(() => expect(isRunning(Number(stdout))).toBe(false));
 });
 
 test('of a flood of output it keeps the end, and says so', async () => {
-  const { stdout } = await run('yes line | head -c 5000000; echo verdict');
+  const { stdout } = await run(`node -e "process.stdout.write('line\\n'.repeat(1e6))"; echo verdict`);
   expect(stdout).toMatch(/^\(The first 4,800,0\d\d characters are cut\.\)\nline\n/);
   expect(stdout.endsWith('line\nverdict\n')).toBe(true);
   expect(stdout.length).toBeLessThan(MAX_OUTPUT + 100);
@@ -61,11 +61,11 @@ test('a value that the system cannot pass is a failure with a remedy', async () 
 });
 
 test('a step runs only as it was trusted, and takes no variable that it does not name', async () => {
-  const command = { command: 'touch ran; echo "$A$B"', env: { A: '{{inputs.a}}' } };
+  const command = { command: 'echo >ran; echo "$A$B"', env: { A: '{{inputs.a}}' } };
   const order = (change) => ({ step: { title: 'Test', command: { ...command, ...change } }, env: { A: 'a', B: 'b' } });
   expect((await runCommand(order(), here())).refusal).toMatch(/not trusted the command of "Test"/);
   trustCommand(project.root, command);
-  for (const change of [{ command: 'touch ran' }, { env: { A: '{{steps.plan}}' } }, { cwd: 'app' }]) {
+  for (const change of [{ command: 'echo >ran' }, { env: { A: '{{steps.plan}}' } }, { cwd: 'app' }]) {
     expect((await runCommand(order(change), here())).refusal).toBeDefined();
   }
   expect(exists('ran')).toBe(false);

@@ -76,17 +76,6 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** Kills the descendants that have left the group of `pid`, as a test's browser does. Only a living parent leads to them. */
-export function endStrays(pid: number): void {
-  if (IS_WINDOWS) return;
-  const table = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { encoding: 'utf8' }).stdout ?? '';
-  const rows = table.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-  const children = groupBy(rows, ([, parent]) => parent);
-  const family = new Set(rows.filter(([, , group]) => group === pid));
-  for (const [member] of family) for (const row of children.get(member) ?? []) family.add(row);
-  for (const [member, , group] of family) if (member === group && group && group !== pid) signalGroup(group, 'SIGKILL');
-}
-
 async function waitWhile(condition: () => boolean, ms: number): Promise<void> {
   const end = Date.now() + ms;
   while (condition() && Date.now() < end) await sleep(10);
@@ -112,4 +101,21 @@ export async function endTree(child: ChildProcessWithoutNullStreams): Promise<vo
     watchdog?.end();
     watchdog = undefined;
   }
+}
+
+/** The groups that descendants of `pid` have made for themselves. Only living parents lead to them. */
+function groupsBelow(pid: number | undefined): Set<number> {
+  const table = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { encoding: 'utf8' }).stdout ?? '';
+  const rows = [...table.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, id, parent, group]) => ({ id, parent, group }));
+  const children = groupBy(rows, ({ parent }) => parent);
+  const family = new Set(rows.filter(({ group }) => group === String(pid)));
+  for (const { id } of family) for (const child of children.get(id) ?? []) family.add(child);
+  return new Set([...family].filter(({ id, group }) => id === group).map(({ id }) => Number(id)));
+}
+
+/** `endTree`, and also the descendants that have left the group, as the browser of a test does. */
+export async function endTreeAndStrays(child: ChildProcessWithoutNullStreams): Promise<void> {
+  const groups = IS_WINDOWS ? [] : groupsBelow(child.pid);
+  await endTree(child);
+  for (const group of groups) signalGroup(group, 'SIGKILL');
 }
