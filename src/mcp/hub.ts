@@ -17,6 +17,9 @@ export interface HubCallOptions extends Partial<Omit<CallOptions, 'startedAt'>> 
   beforeCall?(tool: ToolSnapshot): void;
 }
 
+/** A server that forgets sessions faster than this would be asked for new ones without end. */
+const MIN_SESSION_MS = 5000;
+
 /** A project's connections. Each method reads the config anew, so a changed definition never keeps its connection. */
 export class McpHub {
   readonly #root: string;
@@ -52,11 +55,19 @@ export class McpHub {
     }
   }
 
+  /** Ends the server and starts it again, as one whose code has changed needs. */
+  restart(name: string): void {
+    this.#reconnect(serverNamed(this.#discover(), name));
+  }
+
   /** Connects if need be. Gives up on a silent server within 5 s, or after `waitSeconds`. */
   async tools(name: string, waitSeconds?: number): Promise<ServerTools> {
     const server = serverNamed(this.#discover(), name);
     const connection = this.#connectionTo(server);
     await connection?.settled(waitSeconds);
+    // It has been renewed or restarted meanwhile.
+    if (connection && this.#connections.get(server.digest) !== connection && !this.#isClosed)
+      return this.tools(name, waitSeconds);
     const list = connection?.state.status === 'available' ? connection.list : undefined;
     return {
       server: { ...this.#assess(server).info, ...connection?.state },
@@ -181,11 +192,15 @@ export class McpHub {
     return this.#connections.get(server.digest) ?? this.#reconnect(server);
   }
 
-  #reconnect(server: DiscoveredServer): Connection | undefined {
+  #reconnect(server: DiscoveredServer, renewableAt = 0): Connection | undefined {
     this.#drop(server.digest);
     const { launch } = this.#assess(server);
     if (!launch || this.#isClosed) return undefined;
-    const connection = new Connection(launch, () => this.#onChange(server.name));
+    const renew = (): void => {
+      const isCurrent = this.#connections.get(server.digest) === connection;
+      if (isCurrent && Date.now() >= renewableAt) this.#reconnect(server, Date.now() + MIN_SESSION_MS);
+    };
+    const connection = new Connection(launch, () => this.#onChange(server.name), renew);
     this.#connections.set(server.digest, connection);
     this.#onChange(server.name);
     return connection;

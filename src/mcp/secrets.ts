@@ -20,7 +20,7 @@ const COMMON_WORDS =
   /^(true|false|none|null|bearer|basic|postgres|mysql|redis|mongo|neo4j|root|admin|user|guest|test|demo|local|default|example|password|secret)$/i;
 const PLACEHOLDER = /^(\$\{[^{}]*\}|\$\w+|%\w+%)$/;
 
-function isSecretName(name: string): boolean {
+export function isSecretName(name: string): boolean {
   const parted = name.replace(/([a-z])([A-Z])/g, '$1_$2');
   return (SECRET_WORDS.test(name) || SECRET_PARTS.test(parted)) && !ABOUT_A_SECRET.test(name);
 }

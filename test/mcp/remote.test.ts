@@ -84,12 +84,32 @@ it('takes headers from a helper', async () => {
   expect((await status()).reason).toContain('"headersHelper" must print');
 });
 
-it('starts a new session after the server has forgotten the old one', async () => {
-  const { origin, sessions } = await remoteEverything(onTestFinished);
+it.each([404, 400, 401])('starts a new session after the server answers the old one with %i', async (forgotten) => {
+  const { origin, sessions } = await remoteEverything(onTestFinished, { forgotten });
   project.define({ web: { type: 'http', url: `${origin}/mcp` } });
   await echo('one');
   sessions.clear();
   expect(await echo('two')).toBe('Echo: two');
+  sessions.clear();
+  project.hub.refresh();
+  expect((await status()).status).toBe('available');
+});
+
+it('registers as a native application, and takes a code only from the issuer that it asked', async () => {
+  const signIn = await signInService(onTestFinished);
+  const { origin } = await remoteEverything(onTestFinished, { signIn });
+  project.define({ web: { type: 'http', url: `${origin}/mcp` } });
+  async function answerFrom(iss) {
+    const { url, done } = await project.hub.signIn('web');
+    const { headers } = await fetch(url, { redirect: 'manual' });
+    await fetch(`${headers.get('location')}&${new URLSearchParams({ iss })}`);
+    await done;
+  }
+  await expect(answerFrom('https://other.test')).rejects.toThrow('as its issuer');
+  expect(signIn.requests.find(({ path }) => path === '/register').body.application_type).toBe('native');
+  expect(signIn.accessTokens.size).toBe(0);
+  await answerFrom(`${signIn.origin}/`);
+  expect(await echo('in')).toBe('Echo: in');
 });
 
 it('reports a sign-in that the user denied', async () => {

@@ -17,15 +17,19 @@ export class Connection {
   isPending = true;
   readonly session: Session;
   readonly #onChange: () => void;
+  readonly #onForgotten: () => void;
   readonly #waiters = new Set<() => void>();
   #silence?: NodeJS.Timeout;
   #relist?: NodeJS.Timeout;
   #listings = 0;
   /** The tools changed while they were being listed. */
   #isStale = false;
+  #hasWorked = false;
   #isOver = false;
 
-  constructor(launch: Launch, onChange: () => void) {
+  /** `onForgotten` follows the failure, if the server had worked and has since lost the session. */
+  constructor(launch: Launch, onChange: () => void, onForgotten: () => void) {
+    this.#onForgotten = onForgotten;
     this.#onChange = onChange;
     this.session = new Session(launch, {
       onLost: (failure) => this.#fail(failure),
@@ -92,7 +96,7 @@ export class Connection {
   }
 
   #markSilent(seconds: number): void {
-    const reason = `The server has not answered within ${seconds} s. It may be slow to start, or not be an MCP server.`;
+    const reason = `The server has not answered within ${seconds} s. It may be slow to start, or not be an MCP server. Wait, or check its definition.`;
     this.#set({ status: 'unavailable', reason, stderr: this.session.stderr() });
   }
 
@@ -103,6 +107,7 @@ export class Connection {
       const list = await listTools(this.session);
       await this.session.letRootSettle();
       if (this.#isOver || listing !== this.#listings) return;
+      this.#hasWorked = true;
       this.#conclude({ status: 'available', toolCount: list.tools.length }, list);
       if (this.#isStale) void this.#load();
     } catch (error) {
@@ -110,11 +115,12 @@ export class Connection {
     }
   }
 
-  #fail(failure: Failure): void {
+  #fail({ isForgotten, ...failure }: Failure): void {
     if (this.#isOver) return;
     this.#isOver = true;
     this.#conclude({ ...failure, stderr: this.session.stderr() }, noTools());
     void this.session.close();
+    if (isForgotten && this.#hasWorked) this.#onForgotten();
   }
 
   #conclude(state: ConnectionState, list: ToolList): void {

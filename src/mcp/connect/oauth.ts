@@ -2,9 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { auth, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
+import {
+  auth,
+  discoverOAuthServerInfo,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+} from '@modelcontextprotocol/sdk/client/auth.js';
 import type { OAuthClientInformationMixed, OAuthClientMetadata } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { recordOf } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
 import { storedSignIn, storeSignIn } from '../vault.ts';
 
@@ -25,7 +31,27 @@ export interface SignIn {
   cancel(): void;
 }
 
-const clientMetadata = (redirectUrl: string): OAuthClientMetadata => ({
+const fetchFn: FetchLike = (target, init) => fetch(target, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
+
+/** A server that takes only a key answers 401 too, but says nothing of OAuth. */
+export async function offersSignIn(launch: Launch, { resourceMetadataUrl }: Challenge): Promise<boolean> {
+  if (resourceMetadataUrl || launch.oauth.clientId || storedSignIn(launch).tokens) return true;
+  const found = await discoverOAuthServerInfo(launch.url, { fetchFn }).catch(() => undefined);
+  return Boolean(found?.resourceMetadata ?? found?.authorizationServerMetadata);
+}
+
+/** RFC 9207: an answer from another service than the one that was asked must not be used, nor its error shown. */
+function checkIssuer(named: string | null, discovery: OAuthDiscoveryState | undefined): void {
+  const metadata = recordOf(discovery?.authorizationServerMetadata);
+  const expected = metadata.issuer ?? discovery?.authorizationServerUrl.replace(/\/$/, '');
+  if (named === null ? metadata.authorization_response_iss_parameter_supported === true : named !== expected) {
+    throw new Error(`The answer does not name ${expected} as its issuer, so it was not used.`);
+  }
+}
+
+const clientMetadata = (redirectUrl: string): OAuthClientMetadata & { application_type: string } => ({
+  // The default, a web application, may not be sent back to this computer.
+  application_type: 'native',
   client_name: 'Runsheet',
   redirect_uris: [redirectUrl],
   grant_types: ['authorization_code', 'refresh_token'],
@@ -65,10 +91,15 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
     : undefined;
   let verifier = '';
   let url = '';
+  let discovery: OAuthDiscoveryState | undefined;
   const provider: OAuthClientProvider = {
     redirectUrl,
     clientMetadata: clientMetadata(redirectUrl),
     state: () => state,
+    discoveryState: () => discovery,
+    saveDiscoveryState(found) {
+      discovery = found;
+    },
     clientInformation: () => client,
     saveClientInformation(information) {
       client = information;
@@ -83,7 +114,6 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
     },
     codeVerifier: () => verifier,
   };
-  const fetchFn: FetchLike = (target, init) => fetch(target, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
   const options = {
     serverUrl: launch.url,
     resourceMetadataUrl: challenge.resourceMetadataUrl,
@@ -99,6 +129,7 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
   }
 
   async function finish(query: URLSearchParams): Promise<void> {
+    checkIssuer(query.get('iss'), discovery);
     const authorizationCode = query.get('code');
     if (!authorizationCode)
       throw new Error(`The service answered "${query.get('error_description') ?? query.get('error')}".`);

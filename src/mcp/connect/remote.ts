@@ -6,9 +6,10 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { isRecord } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
-import { type Secret, secretsInValues } from '../secrets.ts';
-import { type Challenge, renewingProvider } from './oauth.ts';
+import { isSecretName, type Secret, secretsInValues } from '../secrets.ts';
+import { type Challenge, offersSignIn, renewingProvider } from './oauth.ts';
 import { endTree, startTree } from './processes.ts';
+import type { ReplyWatcher } from './replies.ts';
 
 const HELPER_SECONDS = 10;
 
@@ -16,12 +17,16 @@ const HELPER_SECONDS = 10;
 export class Remote {
   /** Set while the server's last word was that it wants a sign-in. */
   challenge?: Challenge;
+  /** Whether signing in could meet that challenge. */
+  offersSignIn = false;
   helperSecrets: Secret[] = [];
   readonly #launch: Launch;
   readonly #url: URL;
   readonly #headers = new Headers();
+  readonly #replies: ReplyWatcher;
 
-  constructor(launch: Launch) {
+  constructor(launch: Launch, replies: ReplyWatcher) {
+    this.#replies = replies;
     if (!/^https?:\/\//i.test(launch.url) || !URL.canParse(launch.url)) {
       throw new Error('Its "url" is not a web address. Runsheet can reach only https:// and http:// URLs.');
     }
@@ -38,7 +43,15 @@ export class Remote {
     this.#addHeaders(launch.headers);
   }
 
-  get hasOwnCredentials(): boolean {
+  /** The names of the headers that may hold a key. */
+  get credentialHeaders(): string[] {
+    const written = Object.keys(this.#launch.headers);
+    const names = [...this.#headers.keys()].map((name) => written.find((one) => one.toLowerCase() === name) ?? name);
+    const likely = names.filter(isSecretName);
+    return likely.length > 0 ? likely : names;
+  }
+
+  get #hasOwnCredentials(): boolean {
     return this.#headers.has('authorization');
   }
 
@@ -66,9 +79,11 @@ export class Remote {
   }
 
   transport(kind: 'http' | 'sse'): Transport {
+    // On the older transport, answers do not come in the reply.
+    const watched: FetchLike = async (url, init) => this.#replies.watch(init, await this.#fetch(url, init));
     const options = {
-      fetch: this.#fetch,
-      authProvider: this.hasOwnCredentials ? undefined : renewingProvider(this.#launch),
+      fetch: kind === 'sse' ? this.#fetch : watched,
+      authProvider: this.#hasOwnCredentials ? undefined : renewingProvider(this.#launch),
     };
     return kind === 'sse'
       ? new SSEClientTransport(this.#url, options)
@@ -94,8 +109,10 @@ export class Remote {
     });
     const response = await fetch(url, { ...init, headers });
     const asked = extractWWWAuthenticateParams(response);
-    if (response.status === 401 || asked.error === 'insufficient_scope') this.challenge = asked;
-    else if (response.ok && headers.has('authorization')) this.challenge = undefined;
+    if (response.status === 401 || asked.error === 'insufficient_scope') {
+      this.offersSignIn ||= !this.#hasOwnCredentials && (await offersSignIn(this.#launch, asked));
+      this.challenge = asked;
+    } else if (response.ok && headers.has('authorization')) this.challenge = undefined;
     return response;
   };
 }

@@ -11,27 +11,33 @@ import {
   type ElicitResult,
   ListRootsRequestSchema,
   McpError,
+  type RequestId,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
-import { messageOf } from '../../workflow/errors.ts';
 import { excerpt } from '../../workflow/values.ts';
 import { type Launch, namesFolder } from '../launch.ts';
 import { inheritedSecrets, masker } from '../secrets.ts';
 import type { Elicitation, ElicitationAnswer } from '../types.ts';
 import { signInSecrets } from '../vault.ts';
+import { causeOf, revisionsOffered, saidIn } from './causes.ts';
 import type { Challenge } from './oauth.ts';
+import { PendingRequests } from './pending.ts';
 import { Remote } from './remote.ts';
+import { ReplyWatcher } from './replies.ts';
 import { StdioTransport } from './stdio.ts';
 
 /** Long enough for `npx` or `docker` to download a server. */
 const START_MS = 180_000;
 const ROOT_GRACE_MS = 100;
 const SHOWN_STDERR = 2000;
+const CLOSED = 'The server closed the connection. Check that it is running, then try again.';
 
 export interface Failure {
   status: 'unavailable' | 'needsSignIn';
   reason: string;
+  /** The server no longer knows this session, and may well grant another. */
+  isForgotten?: boolean;
 }
 
 interface Listeners {
@@ -50,10 +56,11 @@ export class Session {
   readonly launch: Launch;
   readonly #listeners: Listeners;
   readonly #closed = new AbortController();
+  readonly #pending = new PendingRequests();
   #stdio?: StdioTransport;
   #remote?: Remote;
   #lost?: Failure;
-  #isProbing = false;
+  #probing?: Promise<unknown>;
   #hasSessionId = false;
   #hasAskedForRoot = false;
 
@@ -72,16 +79,21 @@ export class Session {
   async open(): Promise<void> {
     const { transport } = this.launch;
     if (transport === 'stdio') {
-      this.#stdio = new StdioTransport(this.launch);
+      this.#stdio = new StdioTransport(this.launch, this.#pending);
       return this.#connect(this.#stdio);
     }
-    const remote = new Remote(this.launch);
+    const replies = new ReplyWatcher(
+      (id) => this.#pending.has(id),
+      (id) => void this.#replyEnded(id),
+    );
+    const remote = new Remote(this.launch, replies);
     this.#remote = remote;
     await remote.runHeadersHelper(this.#closed.signal);
     try {
       await this.#connect(remote.transport(transport));
     } catch (error) {
       if (!(error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0))) throw error;
+      if (revisionsOffered(error)) throw error;
       // That is how a server of the older SSE kind answers.
       this.client = newClient(this.launch);
       await this.#connect(remote.transport('sse')).catch(() => Promise.reject(error));
@@ -129,25 +141,34 @@ export class Session {
     return text.length > SHOWN_STDERR ? `…${text.slice(-SHOWN_STDERR)}` : text || undefined;
   }
 
-  /** Whether the server turned a request away unread, as it does once it has restarted. Many say 400 for the 404. */
+  /** Whether the server turned a request away unread, as it does once it has restarted. Many say 400 or 401 for the 404. */
   isForgotten(error: unknown): boolean {
-    return this.#hasSessionId && error instanceof StreamableHTTPError && [400, 404].includes(error.code ?? 0);
+    return this.#hasSessionId && error instanceof StreamableHTTPError && [400, 401, 404].includes(error.code ?? 0);
   }
 
   explain(error: unknown): Failure {
     if (this.#lost) return this.#lost;
-    if (this.challenge && !this.#remote?.hasOwnCredentials) {
-      return { status: 'needsSignIn', reason: 'The server asks you to sign in.' };
+    const quote = (text: string): string => excerpt(this.masker()(text), 400);
+    const isForgotten = this.isForgotten(error);
+    if (this.challenge && this.#remote?.offersSignIn) {
+      return { status: 'needsSignIn', reason: 'The server asks you to sign in.', isForgotten };
     }
-    const cause = this.challenge
-      ? 'The server refused the credentials in its Authorization header. Renew them.'
-      : (this.#stdio?.failure ?? describe(error));
-    return { status: 'unavailable', reason: excerpt(this.masker()(cause), 600) };
+    if (this.challenge) return { status: 'unavailable', reason: this.#refusal(saidIn(error, quote)), isForgotten };
+    const reason = this.#stdio?.failure ? quote(this.#stdio.failure) : causeOf(error, quote);
+    return { status: 'unavailable', reason, isForgotten };
+  }
+
+  #refusal(said: string): string {
+    const headers = this.#remote?.credentialHeaders ?? [];
+    return headers.length > 0
+      ? `The server refused the credentials in its ${headers.join(' or ')} header${said}. Correct or renew them.`
+      : `The server wants credentials, and offers no sign-in${said}. Put its key in "headers", or correct the one in its URL.`;
   }
 
   async #connect(transport: Transport): Promise<void> {
     this.#closed.signal.throwIfAborted();
     const { client } = this;
+    this.#pending.watch(transport);
     client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#listeners.onToolsChanged());
     client.setRequestHandler(ElicitRequestSchema, async ({ params }) => {
       const ask = [...this.askers].at(-1);
@@ -167,17 +188,32 @@ export class Session {
       throw error;
     }
     this.#hasSessionId = transport.sessionId !== undefined;
-    client.onclose = () => this.#lose(new Error('The server closed the connection.'));
-    if (this.#remote) client.onerror = (error) => void this.#probe(error);
+    client.onclose = () => this.#lose(new Error(CLOSED));
+    if (this.#remote) client.onerror = (error) => this.#probe(error);
   }
 
   /** HTTP has no connection to see closing, so after an error we ask whether the server is still there. */
-  async #probe(error: Error): Promise<void> {
-    if (error instanceof SseError) return this.#lose(new Error('The server closed the connection.'));
-    if (this.#isProbing || this.#closed.signal.aborted) return;
-    this.#isProbing = true;
-    await this.client.ping().catch((cause) => cause instanceof McpError || this.#lose(cause));
-    this.#isProbing = false;
+  #probe(error: Error): void {
+    if (error instanceof SseError) this.#lose(new Error(CLOSED));
+    if (this.#closed.signal.aborted) return;
+    this.#probing ??= this.client
+      .ping()
+      .catch((cause) => cause instanceof McpError || this.#lose(cause))
+      .finally(() => {
+        this.#probing = undefined;
+      });
+  }
+
+  async #replyEnded(id: RequestId): Promise<void> {
+    // The SDK has yet to read the reply's last bytes.
+    await sleep(20, undefined, { ref: false });
+    if (!this.#pending.has(id)) return;
+    // If the whole server has gone, that is the better cause.
+    await Promise.race([this.#probing, sleep(1000, undefined, { ref: false })]);
+    this.#pending.fail(
+      id,
+      'The server closed its reply without an answer. It may have acted all the same. Look at its log, and at any proxy before it.',
+    );
   }
 
   #lose(error: unknown): void {
@@ -204,16 +240,4 @@ function newClient(launch: Launch, onAskedForRoot?: () => void): Client {
       return { roots };
     });
   return client;
-}
-
-function describe(error: unknown): string {
-  if (error instanceof McpError)
-    return `The server answered with an error: ${error.message.replace(/^(MCP error -?\d+: )+/, '')} (${error.code})`;
-  const status = error instanceof StreamableHTTPError || error instanceof SseError ? (error.code ?? 0) : 0;
-  if (status >= 300) return `The server answered HTTP ${status}. Check its URL and headers.`;
-  if (error instanceof SseError || (error instanceof TypeError && error.cause)) {
-    const cause = error.cause as NodeJS.ErrnoException | undefined;
-    return `The server cannot be reached (${cause?.code ?? messageOf(cause ?? error)}). Check its URL, and that it is running.`;
-  }
-  return messageOf(error);
 }

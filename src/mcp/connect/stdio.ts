@@ -1,10 +1,12 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Launch } from '../launch.ts';
+import { NOT_MCP } from './causes.ts';
+import type { PendingRequests } from './pending.ts';
 import { endTree, startTree } from './processes.ts';
 
 const MAX_MESSAGE_MB = 64;
@@ -24,12 +26,14 @@ export class StdioTransport implements Transport {
   failure?: string;
 
   readonly #launch: Launch;
+  readonly #pending: PendingRequests;
   #child?: ChildProcessWithoutNullStreams;
   #closing?: Promise<void>;
   #line: Buffer[] = [];
   #lineBytes = 0;
 
-  constructor(launch: Launch) {
+  constructor(launch: Launch, pending: PendingRequests) {
+    this.#pending = pending;
     this.#launch = launch;
   }
 
@@ -37,7 +41,13 @@ export class StdioTransport implements Transport {
     const { command, args } = this.#launch;
     const child = startTree(command, args, this.#launch);
     this.#child = child;
-    child.stdin.on('error', () => undefined);
+    // Usually it is about to exit, which says more.
+    const onDeaf = async (): Promise<void> => {
+      await sleep(1000, undefined, { ref: false });
+      this.#fail(`The server closed its input or output. ${this.#nextStep()}`);
+    };
+    child.stdin.on('error', onDeaf);
+    child.stdout.on('end', onDeaf);
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
@@ -53,7 +63,8 @@ export class StdioTransport implements Transport {
     child.on('exit', async (code, signal) => {
       // Its last words may still be in the pipes, and a grandchild may hold those open for good.
       await Promise.race([new Promise((closed) => child.once('close', closed)), sleep(200, undefined, { ref: false })]);
-      this.#fail(signal ? `The server was ended by ${signal}.` : `The server exited with code ${code}.`);
+      const end = signal ? `was ended by ${signal}` : `exited with code ${code}`;
+      this.#fail(`The server ${end}. ${this.#nextStep()}`);
     });
     await once(child, 'spawn');
   }
@@ -72,6 +83,12 @@ export class StdioTransport implements Transport {
     if (!this.#child) return;
     await endTree(this.#child);
     for (const stream of this.#child.stdio) stream?.destroy();
+  }
+
+  #nextStep(): string {
+    return this.stderr.trim()
+      ? 'Mend what its stderr reports, then try again.'
+      : 'It gave no reason. Run its command in a terminal, and check that it starts an MCP server on stdio.';
   }
 
   #fail(failure: string): void {
@@ -99,10 +116,23 @@ export class StdioTransport implements Transport {
 
   #deliver(line: string): void {
     if (!line.startsWith('{')) return;
-    try {
-      this.onmessage?.(deserializeMessage(line));
-    } catch {
-      // Many servers log to stdout too.
-    }
+    const message = parseLoosely(line);
+    // The SDK knows an error without an id, but not the standard's null.
+    if (message.id === null) delete message.id;
+    const { data } = JSONRPCMessageSchema.safeParse(message);
+    if (data) this.onmessage?.(data);
+    // Many servers log to stdout too, so only what is clearly meant as an answer counts as a bad one.
+    else if (message.jsonrpc && !message.method && typeof message.id === 'number')
+      this.#pending.fail(message.id, NOT_MCP);
+  }
+}
+
+/** Of a line that is not JSON, as with a `NaN` in it, just what tells whose answer it was meant to be. */
+function parseLoosely(line: string): Record<string, unknown> {
+  try {
+    return JSON.parse(line);
+  } catch {
+    const id = /^\{\s*"jsonrpc":\s*"2\.0",\s*"id":\s*(\d+),\s*"(?:result|error)"/.exec(line)?.[1];
+    return id ? { jsonrpc: '2.0', id: Number(id) } : {};
   }
 }

@@ -1,5 +1,5 @@
 // A stdio server for the faults that no real one shows. Its first argument names the fault of its start or tool list.
-import { existsSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const fault = process.argv[2];
@@ -39,6 +39,11 @@ function list(cursor) {
 function call({ name, arguments: args }, id) {
   if (fault === 'rooted') return text(roots.map((root) => root.name).join());
   if (name === 'use') return text(args.engine);
+  if (fault === 'nameless') return send({ id: null, error: { code: -32700, message: 'Parse error' } }) && undefined;
+  if (fault === 'nan') return console.log(`{"jsonrpc": "2.0", "id": ${id}, "result": {"content": NaN}}`);
+  if (fault === 'null') return send({ id, result: null }) && undefined;
+  if (fault === 'mute') return closeSync(1);
+  if (fault === 'quits') process.exit(0);
   if (name === 'pid') return text(String(process.pid));
   if (name === 'large') return text('x'.repeat(args.megabytes * 1024 * 1024));
   if (name === 'odd') return { content: [{ type: 'hologram', depth: 3 }] };
@@ -58,6 +63,10 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (method === 'notifications/initialized' && fault === 'rooted') send({ id: 'root', method: 'roots/list' });
   if (id === 'root') setTimeout(() => roots.push(...answer.roots), 50);
   if (method === 'notifications/cancelled') writeFileSync('cancelled', '');
+  if (fault === 'modern') {
+    send({ id, error: { code: -32022, message: 'Unsupported protocol version', data: { supported: ['2026-07-28'] } } });
+    continue;
+  }
   if (method === 'tools/list' && fault === 'toolless') {
     send({ id, error: { code: -32601, message: 'Method not found' } });
     continue;

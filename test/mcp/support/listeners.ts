@@ -9,11 +9,11 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js';
 
 /** A listener on loopback that records its requests and ends with the test. */
-async function listen(onTestFinished) {
+export async function listen(onTestFinished) {
   const app = createMcpExpressApp();
   const requests = [];
   app.use((request, _response, next) => {
-    requests.push({ path: request.path, headers: request.headers });
+    requests.push({ path: request.path, headers: request.headers, body: request.body });
     next();
   });
   const listener = app.listen(0, '127.0.0.1');
@@ -44,7 +44,7 @@ export async function signInService(onTestFinished) {
 }
 
 /** The real everything server at `/mcp` and `/sse`. Its own HTTP modes would listen on every interface. */
-export async function remoteEverything(onTestFinished, { signIn, authorization } = {}) {
+export async function remoteEverything(onTestFinished, { signIn, authorization, forgotten = 404 } = {}) {
   const remote = await listen(onTestFinished);
   const { app, origin } = remote;
   const sessions = new Map();
@@ -67,7 +67,7 @@ export async function remoteEverything(onTestFinished, { signIn, authorization }
   });
   app.all('/mcp', async (request, response) => {
     const id = request.headers['mcp-session-id'];
-    if (id && !sessions.has(id)) return response.status(404).end();
+    if (id && !sessions.has(id)) return response.status(forgotten).end();
     const transport =
       sessions.get(id) ??
       (await serve(

@@ -1,0 +1,82 @@
+// Why a request failed, and what to do next.
+import { SseError } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ErrorCode, LATEST_PROTOCOL_VERSION, McpError } from '@modelcontextprotocol/sdk/types.js';
+import { messageOf } from '../../workflow/errors.ts';
+import { listOf, recordOf } from '../../workflow/values.ts';
+
+export const NOT_MCP =
+  'The server’s answer is not valid MCP. Check that it is an MCP server, or report that to its authors.';
+
+const CHECK_ADDRESS = 'Check its URL and headers.';
+const HTTP_REMEDIES: Record<number, string> = {
+  403: 'Check that your key or account may use it.',
+  413: 'Send it less.',
+  429: 'Wait a while, then try again.',
+};
+
+const onlySpeaks = (revisions: string): string =>
+  `The server speaks only MCP revision ${revisions}, and Runsheet those up to ${LATEST_PROTOCOL_VERSION}. Claude Code may still call it. To use it here, let it accept an earlier revision too.`;
+
+/** What the body of an HTTP refusal says: a JSON-RPC error, a field of its JSON, or plain text. A page says nothing. */
+function refusalOf(error: unknown): { text: string; data?: unknown } {
+  const body = /Error POSTing to endpoint[^:]*: (.*)/s.exec(messageOf(error))?.[1]?.trim() ?? '';
+  try {
+    const json = recordOf(JSON.parse(body));
+    const { message = json.error_description ?? json.message ?? json.detail ?? json.error, data } = recordOf(
+      json.error,
+    );
+    return { text: typeof message === 'string' ? message : '', data };
+  } catch {
+    return { text: body.startsWith('<') ? '' : body };
+  }
+}
+
+/** The revisions that a server offers, if it refused ours. */
+export function revisionsOffered(error: unknown): string | undefined {
+  const { data } = error instanceof McpError ? error : refusalOf(error);
+  const offered = listOf(recordOf(data).supported).filter((one) => /^\d{4}-\d\d-\d\d$/.test(String(one)));
+  return offered.join(', ') || /protocol version is not supported: (.+)/.exec(messageOf(error))?.[1];
+}
+
+/** `quote` masks and shortens the server's own words, so that the remedy after them is never cut off. */
+export function causeOf(error: unknown, quote: (text: string) => string): string {
+  const revisions = revisionsOffered(error);
+  if (revisions) return onlySpeaks(quote(revisions));
+  if (error instanceof McpError) return causeOfAnswer(error, quote);
+  if (error instanceof Error && /^(\$?Zod|Syntax)Error$/.test(error.name)) return NOT_MCP;
+  const isHttp = error instanceof StreamableHTTPError || error instanceof SseError;
+  const status = Number(isHttp ? error.code : /^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(messageOf(error))?.[1]);
+  if (status >= 300) {
+    const remedy = HTTP_REMEDIES[status] ?? (status >= 500 ? 'Try again later, or look at its log.' : CHECK_ADDRESS);
+    return `The server answered HTTP ${status}${saidIn(error, quote)}. ${remedy}`;
+  }
+  if (isHttp && status) return `The address answers, but not as an MCP server does. ${CHECK_ADDRESS}`;
+  if (isHttp || (error instanceof TypeError && error.cause)) {
+    const cause = error.cause as NodeJS.ErrnoException | undefined;
+    const remedy = /CERT|SELF_SIGNED|SIGNATURE/.test(cause?.code ?? '')
+      ? 'If you trust its certificate, name that in NODE_EXTRA_CA_CERTS and start Runsheet again.'
+      : 'Check its URL, and that it is running.';
+    return `The server cannot be reached (${quote(cause?.code ?? messageOf(cause ?? error))}). ${remedy}`;
+  }
+  return quote(messageOf(error));
+}
+
+/** The words of an HTTP refusal, to follow its status. */
+export function saidIn(error: unknown, quote: (text: string) => string): string {
+  const { text } = refusalOf(error);
+  return text && `: "${quote(text)}"`;
+}
+
+function causeOfAnswer({ code, message, data }: McpError, quote: (text: string) => string): string {
+  if (data instanceof Error) return data.message;
+  if (code === ErrorCode.RequestTimeout && 'timeout' in recordOf(data))
+    return 'The server stopped answering. Check that it is an MCP server, then try again.';
+  const remedy =
+    code === ErrorCode.InvalidParams
+      ? 'Correct what it names, or refresh its tools.'
+      : code === ErrorCode.MethodNotFound
+        ? 'It may speak only MCP revision 2026-07-28 or later, which Runsheet does not, or not be an MCP server.'
+        : 'Mend what it names, or check its settings and its log, then try again.';
+  return `The server answered with an error: ${quote(message.replace(/^(MCP error -?\d+: )+/, ''))} (${code}). ${remedy}`;
+}

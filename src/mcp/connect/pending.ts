@@ -1,0 +1,44 @@
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { ErrorCode, type RequestId } from '@modelcontextprotocol/sdk/types.js';
+
+/** The requests that await an answer. The SDK lets one run into its timeout even when no answer can come any more. */
+export class PendingRequests {
+  readonly #ids = new Set<RequestId>();
+  #transport?: Transport;
+
+  /** Call it before the client connects. */
+  watch(transport: Transport): void {
+    this.#transport = transport;
+    const send = transport.send.bind(transport);
+    transport.send = async (message, options) => {
+      if (!('method' in message)) return send(message, options);
+      if (message.method === 'notifications/cancelled') this.#ids.delete(message.params?.requestId as RequestId);
+      if (!('id' in message)) return send(message, options);
+      this.#ids.add(message.id);
+      await send(message, options).catch((error) => {
+        this.#ids.delete(message.id);
+        throw error;
+      });
+    };
+    transport.onmessage = (message) => {
+      if ('method' in message) return;
+      if (message.id !== undefined) this.#ids.delete(message.id);
+      else if ('error' in message) this.#answer(undefined, message.error);
+    };
+  }
+
+  has(id: RequestId): boolean {
+    return this.#ids.has(id);
+  }
+
+  /** The request fails with an `McpError` whose `data` is an `Error` with this reason. */
+  fail(id: RequestId | undefined, reason: string): void {
+    this.#answer(id, { code: ErrorCode.InternalError, message: reason, data: new Error(reason) });
+  }
+
+  /** A server that cannot read a request cannot name it either, so its error goes to the newest. */
+  #answer(named: RequestId | undefined, error: { code: number; message: string; data?: unknown }): void {
+    const id = named ?? [...this.#ids].at(-1);
+    if (id !== undefined && this.#ids.delete(id)) this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error });
+  }
+}
