@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { estimateTokens } from '../../src/export/outline.ts';
+import { command } from '../support/audit.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { chain, exported, plainText, readMarkdown, readSteps } from './support.ts';
 
@@ -68,27 +69,54 @@ const PORTS = {
   ifElse: ['p', 'q'],
   switch: ['p', 'q', 'r'],
   askUserQuestion: ['p', 'q'],
+  shell: ['output', 'failure'],
+  mayFail: ['output', 'failure'],
+  ruled: ['p', 'q'],
+  forEach: ['done', 'failure'],
   end: [],
 };
+const TYPES = { mayFail: 'prompt', ruled: 'ifElse' };
+const RULE = { value: '{{inputs.n}}', is: 'equals', to: '→ step 1' };
 
 function randomWorkflow({ kinds, wires }) {
-  const nodes = [{ type: 'start' }, ...kinds].map(({ type, disabled }, index) => {
-    const items = PORTS[type].map((id) => ({ id, label: id, condition: `Not step ${index} → step 1` }));
+  const shapes = [{ type: 'start' }, ...kinds];
+  const nodes = shapes.map(({ type, disabled }, index) => {
+    const rule = type === 'ruled' ? RULE : undefined;
+    const items = PORTS[type].map((id) => ({ id, label: id, condition: `Not step ${index} → step 1`, rule }));
     const data = {
       prompt: 'Next: step 1.\n\n### 1. n0',
       questionText: 'Next: step 2.',
+      command: 'echo Next: step 1.',
+      items: '- For each item → step 1',
       branches: items,
       options: items,
     };
-    return step(`n${index}`, type, data, { disabled: disabled && type === 'prompt' });
+    const onFailure = type === 'mayFail' || type === 'forEach';
+    return step(`n${index}`, TYPES[type] ?? type, data, { disabled: disabled && type === 'prompt', onFailure });
   });
-  const connections = wires.flatMap(([a, port, b], index) => {
-    const from = nodes[index === 0 ? 0 : a % nodes.length];
-    const fromPort = PORTS[from.type][port % PORTS[from.type].length];
-    const to = nodes[1 + (b % kinds.length)].id;
-    return fromPort ? [{ id: `c${index}`, from: from.id, fromPort, to, toPort: 'input' }] : [];
+  const wire = (from, fromPort, to) => ({ id: `${from}.${fromPort}>${to}`, from, fromPort, to, toPort: 'input' });
+  const drawn = wires.flatMap(([a, port, b], index) => {
+    const from = index === 0 ? 0 : a % nodes.length;
+    const ports = PORTS[shapes[from].type];
+    const fromPort = ports[port % ports.length];
+    return fromPort ? [{ ...wire(`n${from}`, fromPort, `n${1 + (b % kinds.length)}`), id: `c${index}` }] : [];
   });
-  return { ...workflowOf(''), nodes, connections };
+  // Each for-each gets a body of its own: a command that is tried twice, and then given up.
+  const loops = nodes.filter(({ type }) => type === 'forEach').map(({ id }) => id);
+  const bodies = loops.flatMap((id) => [command(`${id}a`), step(`${id}b`)]);
+  const bodyWires = loops.flatMap((id) => [
+    wire(id, 'each', `${id}a`),
+    wire(`${id}a`, 'output', id),
+    wire(`${id}a`, 'failure', `${id}b`),
+    { ...wire(`${id}b`, 'output', `${id}a`), maxIterations: 1 },
+    { ...wire(`${id}b`, 'output', id), whenExhausted: true },
+  ]);
+  return {
+    ...workflowOf(''),
+    inputs: [{ name: 'n' }],
+    nodes: [...nodes, ...bodies],
+    connections: [...drawn, ...bodyWires],
+  };
 }
 
 function expectedTransitions({ nodes, connections }) {
@@ -100,7 +128,7 @@ function expectedTransitions({ nodes, connections }) {
       for (const to of targets) {
         if (disabled.has(to)) for (const next of connections.filter(({ from }) => from === to)) targets.add(next.to);
         else {
-          found.add(`${id}.${wire.fromPort}>${to}`);
+          found.add(`${id}.${wire.fromPort}>${to}${wire.whenExhausted ? ' when spent' : ''}`);
           reached.add(to);
         }
       }
@@ -109,22 +137,29 @@ function expectedTransitions({ nodes, connections }) {
   return [...found].sort();
 }
 
+const PORT_WORDS = Object.entries({
+  output: /^(?:Next|Start|Exit code 0)/,
+  failure: /^(?:If it fails|Anything else)/,
+  each: /^For each item/,
+  done: /^When no item/,
+});
+
 function transitionsIn(entry) {
   const steps = readSteps(entry);
   const start = readMarkdown(entry).blocks.find((block) => plainText(block).startsWith('Start: '));
   return [{ number: 0, title: 'n0', blocks: [start] }, ...steps].flatMap(({ number, title, blocks }) => {
     const last = blocks.at(-1);
-    const lines = last.type === 'list' ? last.children.map(plainText) : [plainText(last)];
+    const lines = last.type === 'list' ? last.children.map(plainText) : plainText(last).split(/ (?=If it fails)/);
     return lines.flatMap((line) => {
-      const port = last.type === 'list' ? /"(\w)"/.exec(line)?.[1] : 'output';
+      const port = PORT_WORDS.find(([, words]) => words.test(line))?.[0] ?? /"(\w)"/.exec(line)?.[1];
       return [
         ...line
           .split('→')
           .at(-1)
-          .matchAll(/(back to )?step (\d+)/g),
-      ].map(([, back, to]) => {
+          .matchAll(/(after that, )?(back to )?step (\d+)/g),
+      ].map(([, spent, back, to]) => {
         expect(Boolean(back)).toBe(Number(to) <= number);
-        return `${title}.${port}>${steps[to - 1].title}`;
+        return `${title}.${port}>${steps[to - 1].title}${spent ? ' when spent' : ''}`;
       });
     });
   });
@@ -132,7 +167,7 @@ function transitionsIn(entry) {
 
 test('the markdown gives back exactly the transitions of a random graph', () => {
   const kind = fc.record({
-    type: fc.constantFrom('prompt', 'prompt', 'prompt', 'ifElse', 'switch', 'askUserQuestion', 'end'),
+    type: fc.constantFrom('prompt', 'prompt', ...Object.keys(PORTS).filter((type) => type !== 'start')),
     disabled: fc.constantFrom(false, false, false, true),
   });
   const graph = fc.record({
