@@ -1,5 +1,6 @@
 import type { Connection, Flow } from '../document.ts';
 import { isDisabled, nodeOf, nodesById } from '../flows.ts';
+import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { isDecor, isFailure, isStart, isStep, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { groupBy } from '../values.ts';
 
@@ -25,7 +26,24 @@ type Hop = Pick<Connection, 'to' | 'maxIterations'>;
 /** Two hops as one. The later bound wins. */
 const joined = (first: Hop, { to, maxIterations = first.maxIterations }: Hop): Hop => ({ to, maxIterations });
 
+/** Bridging a disabled step joins each way in to each way out. Past this many pairs, it stays as a junction instead. */
+const MAX_PAIRS_BRIDGED = 100;
+
+/** An idle step with an id of its own, so that the disabled step's hooks and phase do not come back with it. */
+function junctionFor({ id, name, position }: WorkflowNode): WorkflowNode {
+  const data = { label: `${name} (disabled)`, prompt: 'Do nothing in this step.' };
+  return { id: `${id}~junction`, type: 'prompt', name: `${name}-disabled`, position, data };
+}
+
 export function buildGraph(flow: Flow): Graph {
+  const junctions = new Map<string, WorkflowNode>();
+  const graph = graphWith(flow, junctions);
+  // The paths that were walked before a junction was found have bridged it.
+  return junctions.size > 0 ? graphWith(flow, junctions) : graph;
+}
+
+/** Adds to `junctions`, which are by the id of their disabled step. */
+function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
   const nodes = nodesById(flow);
   const steps = new Map<string, WorkflowNode>();
   for (const node of nodes.values()) {
@@ -65,7 +83,18 @@ export function buildGraph(flow: Flow): Graph {
     return joined(entry, end);
   }
 
-  function transitionsOf(portWires: Connection[]): Transition[] {
+  const arrivals = new Map<string, number>();
+
+  function junctionAt(id: string): WorkflowNode | undefined {
+    const waysIn = (arrivals.get(id) ?? 0) + 1;
+    arrivals.set(id, waysIn);
+    if (junctions.has(id) || waysIn < 3) return junctions.get(id);
+    const waysOut = wiresPast(id).length;
+    if (waysOut > 1 && waysIn * waysOut > MAX_PAIRS_BRIDGED) junctions.set(id, junctionFor(nodeOf(flow, id)));
+    return junctions.get(id);
+  }
+
+  function transitionsOf(portWires: Connection[], junction?: WorkflowNode): Transition[] {
     const transitions: Transition[] = [];
     const seen = new Set<string>();
     for (const connection of portWires) {
@@ -74,8 +103,9 @@ export function buildGraph(flow: Flow): Graph {
         const { to, maxIterations } = hop;
         if (seen.has(to)) continue;
         seen.add(to);
-        if (steps.has(to))
-          transitions.push({ from: connection.from, port: connection.fromPort, to, maxIterations, connection });
+        const target = steps.get(to) ?? junctionAt(to);
+        const [from, port] = junction ? [junction.id, OUTPUT_PORT] : [connection.from, connection.fromPort];
+        if (target) transitions.push({ from, port, to: target.id, maxIterations, connection });
         else for (const wire of wiresPast(to)) pending.push(pastChain(joined(hop, wire)));
       }
     }
@@ -83,7 +113,15 @@ export function buildGraph(flow: Flow): Graph {
   }
 
   const outgoing = new Map<string, Transition[]>();
-  for (const node of steps.values()) outgoing.set(node.id, wiresByPort(node).flatMap(transitionsOf));
+  for (const node of steps.values())
+    outgoing.set(
+      node.id,
+      wiresByPort(node).flatMap((wires) => transitionsOf(wires)),
+    );
+  for (const [id, junction] of junctions) {
+    steps.set(junction.id, junction);
+    outgoing.set(junction.id, transitionsOf(wiresPast(id), junction));
+  }
   return { start: flow.nodes.find(isStart), steps, outgoing };
 }
 
