@@ -1,6 +1,7 @@
 import type { FlowId, Workflow } from '../workflow/document.ts';
 import { addAfter, addBefore, addStep } from '../workflow/edits/add-step.ts';
 import { groupNodes } from '../workflow/edits/arrange.ts';
+import { removeSubFlow } from '../workflow/edits/flow.ts';
 import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
 import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
@@ -59,6 +60,8 @@ async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): P
       return removeAndHeal(workflow, [stepNamed(flowOf(workflow, flowId), edit.step).id], flowId);
     case 'tidy':
       return tidy(workflow, flowId);
+    case 'remove_flow':
+      return removeSubFlow(workflow, flowId ?? '');
     case 'group':
       return group(workflow, edit, flowId);
   }
@@ -135,8 +138,7 @@ function unwire(workflow: Workflow, edit: EditOf<'disconnect'>, flowId: FlowId):
 function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flowId: FlowId): Workflow {
   const members = new Set(steps.map((step) => stepNamed(flowOf(workflow, flowId), step).id));
   const id = newId('group');
-  const grouped = renameNode(groupNodes(workflow, members, id, flowId), id, name, flowId);
-  return updateNode(grouped, id, { phase: phase || undefined }, flowId);
+  return renameNode(groupNodes(workflow, members, id, flowId, phase), id, name, flowId);
 }
 
 function withSettings(workflow: Workflow, { op, model, argumentHint, ...settings }: EditOf<'settings'>): Workflow {

@@ -47,6 +47,7 @@ export const EditSchema = z.discriminatedUnion('op', [
   }),
   z.strictObject({ op: z.literal('disconnect'), from: step, port, to: step, flow }),
   z.strictObject({ op: z.literal('remove'), step, flow }).describe('What led to the step then leads to what followed'),
+  z.strictObject({ op: z.literal('remove_flow'), flow: z.string() }).describe('Deletes a sub-flow that no step runs'),
   z.strictObject({ op: z.literal('group'), name: z.string(), steps: z.array(step).min(1), phase, flow }),
   z
     .strictObject({ op: z.literal('tidy'), flow })

@@ -1,5 +1,5 @@
 import type { Workflow } from '../workflow/document.ts';
-import { allFlows } from '../workflow/flows.ts';
+import { flowsInUse } from '../workflow/flows.ts';
 import { buildGraph } from '../workflow/graph/graph.ts';
 import { enabledHooks } from '../workflow/hooks.ts';
 import { intentOf, type McpAction, type ToolSnapshot } from '../workflow/mcp/action.ts';
@@ -43,7 +43,7 @@ function idMaker(): (...names: string[]) => string {
 function usesIn(workflows: Workflow[]): Use[] {
   const idFor = idMaker();
   return workflows.flatMap((workflow) => {
-    const steps = allFlows(workflow).flatMap(({ flow }) => [...buildGraph(flow).steps.values()]);
+    const steps = [...flowsInUse(workflow)].flatMap((flow) => [...buildGraph(flow).steps.values()]);
     return [...steps.map((node) => ({ name: node.name, action: actionOf(node) })), ...enabledHooks(workflow)].flatMap(
       ({ name, action }) => (action && !isBlank(action.serverId) ? [{ id: idFor(workflow.name, name), action }] : []),
     );

@@ -1,5 +1,5 @@
 import type { Workflow } from '../workflow/document.ts';
-import { allFlows, isDisabled } from '../workflow/flows.ts';
+import { flowsInUse, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
 import { actionOf } from '../workflow/node.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
@@ -20,7 +20,7 @@ export const needsOf = (workflow: Workflow): Needs => ({
 
 /** The servers that the agent itself will call. */
 function serversUsedBy(workflow: Workflow): string[] {
-  const names = allFlows(workflow).flatMap(({ flow }) =>
+  const names = [...flowsInUse(workflow)].flatMap((flow) =>
     flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (actionOf(node)?.serverId ?? []))),
   );
   const ofHooks = enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [hook.action.serverId]));

@@ -1,11 +1,11 @@
+import { isMisplaced } from '../workflow/checks/hook-places.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { coveredNodeIds, nodesById, phaseOf } from '../workflow/flows.ts';
-import { depthsOf } from '../workflow/graph/depths.ts';
+import { nodesById, phaseOf } from '../workflow/flows.ts';
 import type { McpHook } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { pluginHookId, pluginHookKey, toMcpHook } from '../workflow/plugin-hook.ts';
-import { groupBy } from '../workflow/values.ts';
-import { type PhasedFlow, reachOf } from './phases.ts';
+import { canonicalJson } from '../workflow/values.ts';
+import { isOutOfTurn, stepsLeftUnfollowed } from './order.ts';
 import type { Placed } from './placement.ts';
 import type { FollowRule } from './policies.ts';
 import type { ReviewedPluginHook } from './review.ts';
@@ -29,13 +29,14 @@ export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, ha
   });
 }
 
-/** Brings one hook into the draft: adds what is lacking, and switches back on what is required. */
+/** Brings one hook into the draft: adds what is lacking, and puts back and switches on what is required. */
 export function putInDraft(
   draft: Draft,
   hook: SelectedPluginHook,
   existing: McpHook[],
   placed: Placed,
   rules: FollowRule[],
+  typedInputs: string[] | undefined,
 ): Outcome {
   const [first] = existing;
   const nodeIds = existing.flatMap(({ when }) => when.nodeId ?? []);
@@ -43,16 +44,33 @@ export function putInDraft(
     status,
     nodeIds,
     server: first?.action.serverId ?? hook.server,
-    inputs: Array.isArray(first?.inputs) ? first.inputs : hook.inputs,
+    inputs: typedInputs ?? (Array.isArray(first?.inputs) ? first.inputs : hook.inputs),
   });
+  /** Changes those of the existing hooks that `need` it, and says whether there were any. */
+  function mend(need: (one: McpHook) => boolean, patch: Partial<McpHook>): boolean {
+    const ids = new Set(existing.filter(need).map(({ id }) => id));
+    if (ids.size > 0) draft.hooks = draft.hooks.map((other) => (ids.has(other.id) ? { ...other, ...patch } : other));
+    return ids.size > 0;
+  }
+  const isChanged =
+    typedInputs && mend(({ inputs }) => canonicalJson(inputs) !== canonicalJson(typedInputs), { inputs: typedInputs });
+  const standing = isChanged ? 'change' : 'present';
   const anchors = placed.anchorsOf(hook.phase);
-  if (first && !hook.required) return outcome('present');
+  if (first && !hook.required) return outcome(standing);
   if (hook.skipped || hook.leftOut) return outcome(hook.skipped ? 'skipped' : 'leftOut');
   if (!first && anchors.length === 0) return outcome('unplaced');
 
-  const lapsed = existing.filter(({ enabled, required }) => !(enabled && required));
-  const restored = { enabled: true, required: true, failureMode: hook.failureMode ?? 'fail_workflow' };
-  draft.hooks = draft.hooks.map((other) => (lapsed.includes(other) ? { ...other, ...restored } : other));
+  const isRestored = mend(({ enabled, required }) => !(enabled && required), {
+    enabled: true,
+    required: true,
+    failureMode: hook.failureMode ?? 'fail_workflow',
+  });
+  const [home] = anchors;
+  const isMoved = home !== undefined && isMisplaced(placed.phased, hook.phase, existing);
+  if (isMoved) {
+    mend((one) => one === first, { when: { event: 'afterStep', nodeId: home } });
+    nodeIds.splice(0, first?.when.nodeId === undefined ? 0 : 1, home);
+  }
 
   const claim = nameClaimer(draft.hooks.map(({ id }) => id));
   const addedBefore = draft.added.length;
@@ -63,41 +81,12 @@ export function putInDraft(
     draft.added = [...draft.added, ...hooks];
     nodeIds.push(...steps);
   }
-  // A phase that ends on several branches needs the hook on each, unless the user has moved it.
-  const isUnmoved = existing.every(({ when }) => anchors.includes(when.nodeId ?? ''));
-  if (isUnmoved) addAfter(anchors.filter((id) => !nodeIds.includes(id)));
+  // A phase that ends on several branches needs the hook on each, unless the user has moved it within bounds.
+  const [ends, served] = [new Set(anchors), new Set(nodeIds)];
+  const isUnmoved = existing.every(({ when }) => ends.has(when.nodeId ?? ''));
+  if (isUnmoved || isMoved) addAfter(anchors.filter((id) => !served.has(id)));
   addAfter(stepsLeftUnfollowed(placed.phased, draft.hooks, hook.key, rules));
-  return outcome(draft.added.length > addedBefore ? 'add' : lapsed.length > 0 ? 'restore' : 'present');
-}
-
-const keyOf = ({ origin }: McpHook): string => (origin ? pluginHookKey(origin) : '');
-
-/** The steps at which a hook that `key` must follow runs with no `key` to come, as when `validate` precedes `execute`. */
-function stepsLeftUnfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
-  const leaders = new Set(
-    rules.filter(({ later, required }) => required && later === key).map(({ earlier }) => earlier),
-  );
-  const enabled = hooks.filter((hook) => hook.enabled);
-  const own = enabled.filter((hook) => keyOf(hook) === key);
-  if (leaders.size === 0 || own.length === 0 || own.some(({ when }) => when.event === 'workflowEnd')) return [];
-  const followed = reachOf(
-    phased,
-    own.flatMap(({ when }) => when.nodeId ?? []),
-    'before',
-  );
-  const steps = enabled.flatMap((hook) => (leaders.has(keyOf(hook)) && hook.when.nodeId) || []);
-  return [...new Set(steps)].filter((id) => !coveredNodeIds(phased.flow, id).some((step) => followed.has(step)));
-}
-
-/** Hooks on one trigger run in list order. Those that a rule names trade places to obey it; the others stay. */
-export function inRuleOrder(hooks: McpHook[], rules: FollowRule[]): McpHook[] {
-  const { depths } = depthsOf(rules);
-  const depthOf = (hook: McpHook): number => depths.get(keyOf(hook)) ?? 0;
-  const triggerOf = ({ when }: McpHook): string => `${when.event} ${when.nodeId} ${when.tool}`;
-  const ruled = hooks.filter((hook) => depths.has(keyOf(hook)));
-  const queues = groupBy(
-    ruled.toSorted((a, b) => depthOf(a) - depthOf(b)),
-    triggerOf,
-  );
-  return hooks.map((hook) => (depths.has(keyOf(hook)) && queues.get(triggerOf(hook))?.shift()) || hook);
+  if (draft.added.length > addedBefore) return outcome('add');
+  if (isMoved || isOutOfTurn(placed.phased, draft.hooks, hook.key, rules)) return outcome('move');
+  return outcome(isRestored ? 'restore' : standing);
 }

@@ -1,9 +1,10 @@
 import type { Workflow } from '../workflow/document.ts';
 import type { McpHook, RequiredCheck } from '../workflow/hooks.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
-import { groupBy } from '../workflow/values.ts';
+import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
 import { analyseTask } from './analysis.ts';
-import { type Draft, existingHooks, inRuleOrder, putInDraft } from './draft.ts';
+import { type Draft, existingHooks, putInDraft } from './draft.ts';
+import { inRuleOrder, leadersOf } from './order.ts';
 import { type PhasedFlow, phasedFlowOf } from './phases.ts';
 import { placePhases } from './placement.ts';
 import {
@@ -41,23 +42,32 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
 
   const draft: Draft = { hooks: workflow.mcpHooks ?? [], added: [] };
   const hooks = wanted.flatMap(({ hook: source, existing }): ReviewedPluginHook[] => {
-    const outcome = putInDraft(draft, source, existing, placed, rules.followRules);
+    const outcome = putInDraft(
+      draft,
+      source,
+      existing,
+      placed,
+      rules.followRules,
+      choiceFor(options.inputs, source.key),
+    );
     if (source.standing && outcome.status === 'present') return [];
     const { phase, plugin, hook, required, reason, tools, outputs } = source;
     return [{ phase, plugin, hook, required, reason, ...outcome, tools: tools.map(({ name }) => name), outputs }];
   });
 
-  const checks = newChecks(
+  const checks = checksFor(
     workflow,
     taken.map(({ hook }) => hook),
+    rules,
   );
+  const recordsChecks = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
   const isSettled = placed.questions.every(({ answered }) => answered);
   const result =
-    isSettled && (checks.length > 0 || hooks.some(changesWorkflow))
+    isSettled && (recordsChecks || hooks.some(changesWorkflow))
       ? {
           ...placed.workflow,
           mcpHooks: inRuleOrder(draft.hooks, rules.followRules),
-          ...(checks.length > 0 && { requiredChecks: [...(workflow.requiredChecks ?? []), ...checks] }),
+          ...(recordsChecks && { requiredChecks: checks }),
         }
       : workflow;
   const review = {
@@ -81,11 +91,16 @@ function customised(hook: SelectedPluginHook, { inputs, servers }: InjectOptions
   };
 }
 
-function newChecks({ requiredChecks = [] }: Workflow, taken: SelectedPluginHook[]): RequiredCheck[] {
+/** The checks on record and the new ones, each with what it must follow, so that validation needs no policy file. */
+function checksFor({ requiredChecks = [] }: Workflow, taken: SelectedPluginHook[], rules: Rules): RequiredCheck[] {
   const recorded = new Set(requiredChecks.map((check) => `${pluginHookKey(check)} ${check.phase}`));
-  return taken
+  const fresh = taken
     .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
     .map(({ plugin, hook, phase, reason }) => ({ plugin, hook, phase, reason }));
+  return [...requiredChecks, ...fresh].map((check) => {
+    const after = leadersOf(pluginHookKey(check), rules.followRules);
+    return patched<RequiredCheck>(check, { after: after.length > 0 ? after : undefined });
+  });
 }
 
 /** A phase that has no place yet comes first if a hook of another must follow it, and otherwise last. */

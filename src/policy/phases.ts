@@ -47,16 +47,6 @@ export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: s
   return [...new Set((ends.length > 0 ? ends : members.slice(-1)).map(anchorOf))];
 }
 
-/** The steps among `ids` that a run can reach without passing another of them. */
-export function firstAmong({ order }: PhasedFlow, ids: ReadonlySet<string>): WorkflowNode[] {
-  const before = new Set<string>();
-  return order.steps.filter(({ id }) => {
-    const isFirst = order.incoming.get(id)?.some(({ from }) => before.has(from)) ?? true;
-    if (isFirst && !ids.has(id)) before.add(id);
-    return isFirst && ids.has(id);
-  });
-}
-
 /** The given steps or groups' members, with all that comes after them or before them. Loops do not count. */
 export function reachOf({ flow, graph, order }: PhasedFlow, nodeIds: string[], way: 'after' | 'before'): Set<string> {
   const reached = new Set(nodeIds.flatMap((id) => coveredNodeIds(flow, id)));

@@ -24,9 +24,10 @@ export interface ReviewedPluginHook {
   reason: string;
   /**
    * `restore`: it is there, but disabled or optional. `unplaced`: it waits for an answer about its phase.
+   * `move`: it is there, but outside its phase or order. `change`: it is there, with other inputs.
    * `leftOut`: it is optional, and the workflow has none of its phases.
    */
-  status: 'add' | 'present' | 'restore' | 'unplaced' | 'skipped' | 'leftOut';
+  status: 'add' | 'present' | 'restore' | 'move' | 'change' | 'unplaced' | 'skipped' | 'leftOut';
   server: string;
   tools: string[];
   inputs: string[];
@@ -45,12 +46,13 @@ export interface PhaseQuestion {
   answered: boolean;
 }
 
-export const changesWorkflow = ({ status }: ReviewedPluginHook): boolean => status === 'add' || status === 'restore';
+export const changesWorkflow = ({ status }: ReviewedPluginHook): boolean =>
+  ['add', 'restore', 'move', 'change'].includes(status);
 export const isDropped = ({ status }: ReviewedPluginHook): boolean => status === 'skipped' || status === 'leftOut';
 
 /** What the validator will say of the required checks, once the hooks are in. */
-export const avoidedChecks = (workflow: Workflow, { graph }: PhasedFlow): Problem[] => [
-  ...checkRequiredChecks({ workflow, flow: workflow, graph }),
+export const avoidedChecks = (workflow: Workflow, { graph, order }: PhasedFlow): Problem[] => [
+  ...checkRequiredChecks({ workflow, flow: workflow, graph, order }),
 ];
 
 /** The plugins whose hooks would call a server that the project lacks, each with that server. */

@@ -71,3 +71,16 @@ export function callersBySubFlow(workflow: Workflow): Map<string | undefined, Wo
   const callers = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => subFlowIdOf(node)));
   return groupBy(callers, subFlowIdOf);
 }
+
+/** The main flow, and the sub-flows that an enabled step runs, directly or through another. */
+export function flowsInUse(workflow: Workflow): Set<Flow> {
+  const byId = new Map(workflow.subAgentFlows?.map((flow): [string | undefined, Flow] => [flow.id, flow]));
+  const used = new Set<Flow>([workflow]);
+  for (const flow of byId.size > 0 ? used : []) {
+    for (const node of flow.nodes) {
+      const called = byId.get(subFlowIdOf(node));
+      if (called && !isDisabled(flow, node)) used.add(called);
+    }
+  }
+  return used;
+}

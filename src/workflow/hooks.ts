@@ -46,6 +46,8 @@ export const RequiredCheckSchema = Type.Object({
   hook: Type.String(),
   phase: Type.String(),
   reason: Type.String(),
+  /** The hooks that it must follow, each as `PLUGIN/HOOK`. */
+  after: OptionalTextList,
 });
 
 export type McpHook = Static<typeof McpHookSchema>;

@@ -7,7 +7,7 @@ import { removeHook } from '../../src/workflow/edits/hooks.ts';
 import { buildGraph } from '../../src/workflow/graph/graph.ts';
 import { runningOrder } from '../../src/workflow/graph/order.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { decision, step, workflowOf } from '../support/workflows.ts';
+import { decision, overlapping, step, wiresOf, workflowOf } from '../support/workflows.ts';
 import { BROWSER_CHECKS, codesOf, DATABASE_TASK, inPhase, phased, placed, projectWith, UI_TASK } from './support.ts';
 
 const TYPES = 'mcp-supabase/type-generation';
@@ -167,6 +167,44 @@ describe('a missing phase', () => {
     expect(codesOf(validateWorkflow(workflow))).toEqual(['DEAD_END']);
   });
 
+  it.each([
+    ['parallel checks', 'start>v1 start>v2 start>v3', 'execute>v1 execute>v2 execute>v3 start>execute'],
+    ['parallel work', 'start>a start>b a>v1 b>v2', 'a>execute b>execute execute>v1 execute>v2 start>a start>b'],
+    [
+      'a decision in one of them',
+      'start>if start>v3 if.yes>v1 if.no>v2',
+      'execute>if execute>v3 if.no>v2 if.yes>v1 start>execute',
+    ],
+    [
+      'branches, once on each',
+      'start>if if.yes>v1 if.no>v2',
+      'execute-2>v2 execute>v1 if.no>execute-2 if.yes>execute start>if',
+    ],
+    ['a body, before its for-each', 'start>for for.each>v1 v1>for', 'execute>for for.each>v1 start>execute v1>for'],
+  ])('is passed once by a run: %s', (_, wires, expected) => {
+    const nodes = [decision('if'), step('for', 'forEach'), ...['v1', 'v2', 'v3'].map((id) => inPhase(id, 'validate'))];
+    const { workflow } = run(workflowOf(wires, nodes), DATABASE_TASK, { addPhases: true });
+    expect(wiresOf(workflow)).toBe(expected);
+  });
+
+  it('is one step where parallel paths finish, and none on a failure that fails the run', () => {
+    const { workflow } = run(workflowOf('start>a start>b a>end', [step('b', 'shell')]), UI_TASK, { addPhases: true });
+    expect(wiresOf(workflow)).toBe('a>validate b>validate start>a start>b validate>end');
+  });
+
+  it('is added on any number of branches, with no step on top of another', () => {
+    const ids = Array.from({ length: 30 }, (_, index) => `v${index}`);
+    const nodes = [
+      step('pick', 'switch', { branches: ids.map((id) => ({ id, label: id, condition: id })) }),
+      ...ids.map((id) => inPhase(id, 'validate')),
+    ];
+    const original = workflowOf(`start>pick ${ids.map((id) => `pick.${id}>${id} ${id}>end`).join(' ')}`, nodes);
+    const { workflow } = run(original, DATABASE_TASK, { addPhases: true });
+    expect(workflow.nodes.filter(({ phase }) => phase === 'execute')).toHaveLength(30);
+    expect(validateWorkflow(workflow)).toEqual([]);
+    expect(overlapping(workflow)).toEqual([]);
+  });
+
   it('brings the optional hooks of an added phase too', () => {
     const { review } = run(withoutExecute(), DATABASE_TASK, { addPhases: ['execute'] });
     expect(statusesOf(review)['type-generation']).toBe('add');
@@ -213,6 +251,36 @@ describe('after an injection', () => {
     expect(codesOf(validateWorkflow(workflow))).toEqual(avoidable);
   });
 
+  it.each([
+    [{ event: 'workflowStart' }],
+    [{ event: 'afterStep', nodeId: 'build' }],
+    [{ event: 'beforeTool', tool: 'Edit' }],
+  ])('a mandatory hook moved to %j is an error, and an injection moves it back', (when) => {
+    const moved = changed(injected(), 'console-check', { when });
+    expect(codesOf(validateWorkflow(moved))).toEqual(['REQUIRED_CHECK_MISPLACED']);
+    const { review, workflow } = run(moved, '');
+    expect(review.hooks).toMatchObject([{ hook: 'console-check', status: 'move', nodeIds: ['check'] }]);
+    expect(workflow).toEqual(injected());
+  });
+
+  it('an audit before its migration is an error, and an injection mends it', () => {
+    const original = workflowOf('start>check check>end', [inPhase('check', 'validate')]);
+    const { workflow } = run(original, DATABASE_TASK, { ...REQUIRED_ONLY, steps: { execute: 'check' } });
+    const swapped = { ...workflow, mcpHooks: workflow.mcpHooks.toReversed() };
+    expect(codesOf(validateWorkflow(swapped))).toEqual(['REQUIRED_CHECK_OUT_OF_ORDER']);
+    expect(run(swapped, '').workflow).toEqual(workflow);
+    const last = changed(workflow, 'database-migration', { when: { event: 'workflowEnd' } });
+    expect(codesOf(validateWorkflow(last))).toEqual(['REQUIRED_CHECK_OUT_OF_ORDER', 'REQUIRED_CHECK_LATE']);
+  });
+
+  it('a hook takes other inputs', () => {
+    const options = { inputs: { [AUDIT]: ['project_id: abc'] } };
+    const { workflow, review } = run(run(phased(), DATABASE_TASK).workflow, DATABASE_TASK, options);
+    expect(statusesOf(review)['security-audit']).toBe('change');
+    expect(hookOf(workflow, 'security-audit').inputs).toEqual(['project_id: abc']);
+    expect(run(workflow, DATABASE_TASK, options).workflow).toBe(workflow);
+  });
+
   it('a hook that the user moved or edited stays as it is', () => {
     const moved = changed(injected(), 'console-check', { when: { event: 'workflowEnd' }, name: 'Mine' });
     expect(run(moved, UI_TASK).workflow).toBe(moved);
@@ -245,7 +313,7 @@ it('on any graph, adds every required hook, and nothing the second time', () => 
     if (review.questions.some(({ answered }) => !answered)) return workflow === original;
     settled++;
     expect(workflow.requiredChecks).toHaveLength(5);
-    expect(codesOf(validateWorkflow(workflow))).not.toContain('REQUIRED_CHECK_MISSING');
+    expect(codesOf(validateWorkflow(workflow)).filter((code) => /^REQUIRED_CHECK_(?!AVOID)/.test(code))).toEqual([]);
     expect(new Set(workflow.mcpHooks.map(({ id }) => id)).size).toBe(workflow.mcpHooks.length);
     expect(inject(workflow, task, rules, { addPhases: true }).workflow).toBe(workflow);
   });

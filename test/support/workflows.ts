@@ -64,3 +64,14 @@ export function overlapping(flow) {
   const rects = flow.nodes.filter(({ type }) => type !== 'group').map((node) => rectOf(flow, node));
   return rects.filter((rect) => rects.some((other) => other !== rect && overlaps(rect, other)));
 }
+
+/** A required hook after a step or group. Its id is its name. */
+export function hookOn(nodeId, name, message = 'Done') {
+  const action = { serverId: 'everything', mode: 'detailed', toolName: 'echo', parameterValues: { message } };
+  return { id: name, name, enabled: true, required: true, when: { event: 'afterStep', nodeId }, action };
+}
+
+/** The workflow with more fields on some wires, by their ids. */
+export function marked(workflow, fields) {
+  return { ...workflow, connections: workflow.connections.map((wire) => ({ ...wire, ...fields[wire.id] })) };
+}

@@ -39,6 +39,10 @@ const origin = { plugin: 'p', hook: 'lint' };
 const requiredChecks = [{ ...origin, phase: 'validate', reason: 'Policy' }];
 const forked = (nodes, rest) => workflowOf('start>d d.yes>a d.no>b a>b b>end', [decision('d'), ...nodes], rest);
 const withNodes = (change, workflow = plain()) => ({ ...workflow, nodes: change(workflow.nodes) });
+const calling = (inner, prompt = 'Go.') => {
+  const nodes = [step('a', 'prompt', { prompt }), step('call', 'subAgentFlow', { subAgentFlowId: 'f' })];
+  return workflowOf('start>a a>call call>end', nodes, subFlow(inner));
+};
 const subFlow = (workflow) => ({
   subAgentFlows: [{ id: 'f', name: 'Inner', nodes: workflow.nodes, connections: workflow.connections }],
 });
@@ -93,7 +97,8 @@ const WARNINGS = {
   DEAD_END: workflowOf('start>end start>a'),
   END_UNREACHABLE: workflowOf('start>a a>b b>a'),
   HOOK_NEVER_FIRES: one('prompt', {}, { disabled: true }, { mcpHooks: [hook({ event: 'afterStep', nodeId: 'a' })] }),
-  KIND_IN_SUB_FLOW: plain(subFlow(one('branchSession'))),
+  KIND_IN_SUB_FLOW: calling(one('branchSession')),
+  SUB_FLOW_UNUSED: plain(subFlow(one('skill'))),
   MCP_PARAM_TYPE: one('mcp', { ...tool, parameters: [{ name: 'a', type: 'integer' }], parameterValues: { a: 1.5 } }),
   MCP_PARAM_UNKNOWN: one('mcp', {
     ...tool,
@@ -162,7 +167,7 @@ test('a misspelt input in an argument suggests the right one', () => {
 });
 
 test('errors come first, and a problem in a sub-flow names it', () => {
-  expect(validateWorkflow(saying('{{who}}', subFlow(one('skill'))))).toMatchObject([
+  expect(validateWorkflow(calling(one('skill'), '{{who}}'))).toMatchObject([
     { code: 'SKILL_MISSING', flowId: 'f', nodeId: 'a', message: expect.stringMatching(/^In sub-flow "Inner": a: /) },
     { code: 'VARIABLE_FREE' },
   ]);

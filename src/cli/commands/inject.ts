@@ -58,6 +58,8 @@ const STATES: Record<ReviewedPluginHook['status'], string> = {
   add: '',
   present: ', already there',
   restore: ', to be switched back on',
+  move: ', to be moved back to its place',
+  change: ', to get other inputs',
   unplaced: ', has no step yet',
   skipped: ', skipped',
   leftOut: ', left out',

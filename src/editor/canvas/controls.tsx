@@ -1,12 +1,15 @@
-import { ChevronRight } from 'lucide-react';
+import { ChevronRight, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'reactflow';
+import { removeSubFlow } from '../../workflow/edits/flow.ts';
+import { callersBySubFlow } from '../../workflow/flows.ts';
 import { isEnd, isStart } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { resetZoom } from '../scene/camera.ts';
-import { useDocument } from '../store/document.ts';
+import { applyAndTell, useDocument } from '../store/document.ts';
 import { openFlow, useFlow, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
+import { Badge } from '../ui/Feedback.tsx';
 import styles from './Canvas.module.css';
 
 export function ZoomControls(): ReactNode {
@@ -34,16 +37,35 @@ export function ZoomControls(): ReactNode {
 export function FlowHeader(): ReactNode {
   const flowId = useView((view) => view.flowId);
   const subFlowName = useDocument(({ workflow }) => workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name);
+  const callers = useDocument(({ workflow }) =>
+    flowId === undefined ? 0 : (callersBySubFlow(workflow).get(flowId)?.length ?? 0),
+  );
   const isEmpty = useFlow(({ nodes }) => nodes.every((node) => isStart(node) || isEnd(node)));
   return (
     <>
-      {subFlowName !== undefined && (
+      {flowId !== undefined && (
         <nav className={styles.breadcrumb} aria-label="Breadcrumb">
           <Button variant="ghost" size="small" onClick={() => openFlow(undefined)}>
             Main flow
           </Button>
           <ChevronRight />
           <span aria-current="page">{subFlowName}</span>
+          {callers > 1 && <Badge>Run by {callers} steps</Badge>}
+          {callers === 0 && (
+            <>
+              <Badge tone="warning">No step runs it</Badge>
+              <Button
+                variant="ghost"
+                size="small"
+                icon={Trash2}
+                onClick={() =>
+                  applyAndTell(`Deleted the sub-flow “${subFlowName}”`, (workflow) => removeSubFlow(workflow, flowId))
+                }
+              >
+                Delete sub-flow
+              </Button>
+            </>
+          )}
         </nav>
       )}
       {isEmpty && (

@@ -1,8 +1,8 @@
-import { SCHEMA_VERSION } from '../../workflow/document.ts';
+import { SCHEMA_VERSION, type Workflow } from '../../workflow/document.ts';
 import { copyFragment, type Fragment, pasteFragment } from '../../workflow/edits/fragments.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
-import { isRecord } from '../../workflow/values.ts';
+import { recordOf } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { currentFlow, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
@@ -16,6 +16,9 @@ function selectedFragment(): Fragment {
   return copyFragment(currentWorkflow(), selectedNodes, flowId);
 }
 
+/** What this tab last put on the clipboard. Pasting that needs no check, and so no code from the server. */
+let taken: { text: string; fragment: Fragment } | undefined;
+
 /** The selection as clipboard text. Cutting also removes it. */
 export function takeSelection(action: 'copy' | 'cut'): string {
   const fragment = selectedFragment();
@@ -23,12 +26,14 @@ export function takeSelection(action: 'copy' | 'cut'): string {
   const steps = counted(ids.length, 'step');
   if (action === 'copy') announce(`Copied ${steps}`);
   else editOnCanvas(`Cut ${steps}`, (workflow) => removeNodes(workflow, ids, useView.getState().flowId));
-  return JSON.stringify({ clipboard: MARK, ...fragment });
+  taken = { text: JSON.stringify({ clipboard: MARK, ...fragment }), fragment };
+  return taken.text;
 }
 
 function place(fragment: Fragment, at: Point): void {
   const countBefore = currentFlow().nodes.length;
-  if (!applyEdit((workflow) => pasteFragment(workflow, fragment, at, useView.getState().flowId))) return;
+  const paste = (workflow: Workflow): Workflow => pasteFragment(workflow, fragment, at, useView.getState().flowId);
+  if (!applyEdit(paste)) return;
   const added = currentFlow()
     .nodes.slice(countBefore)
     .map(({ id }) => id);
@@ -43,25 +48,25 @@ function place(fragment: Fragment, at: Point): void {
 
 export const holdsSteps = (text: string): boolean => text.startsWith(`{"clipboard":"${MARK}"`);
 
-export async function pasteSteps(text: string, at: Point = middleOfView()): Promise<void> {
-  const shape: typeof import('../../workflow/shape.ts') = await import('../../workflow/shape.ts');
-  let fragment: Fragment;
+async function fragmentIn(text: string): Promise<Fragment | string> {
+  if (text === taken?.text) return taken.fragment;
+  const shape = await import('../../workflow/shape.ts').catch(() => undefined);
+  if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and reload.';
+  const assertWorkflow: (value: unknown) => asserts value is Workflow = shape.assertWorkflow;
   try {
-    const parsed: unknown = JSON.parse(text);
-    const asWorkflow = {
-      schemaVersion: SCHEMA_VERSION,
-      id: '',
-      name: '',
-      version: '',
-      ...(isRecord(parsed) && parsed),
-    };
-    shape.assertWorkflow(asWorkflow);
-    fragment = asWorkflow;
+    const fragment = { schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', ...recordOf(JSON.parse(text)) };
+    if ('origin' in fragment) assertWorkflow({ ...fragment, nodes: recordOf(fragment.origin).steps });
+    assertWorkflow(fragment);
+    return fragment;
   } catch {
-    toast('The clipboard holds no steps. Copy some from a Runsheet canvas first.', { tone: 'warning' });
-    return;
+    return 'The clipboard holds no steps. Copy some from a Runsheet canvas first.';
   }
-  place(fragment, at);
+}
+
+export async function pasteSteps(text: string, at: Point = middleOfView()): Promise<void> {
+  const fragment = await fragmentIn(text);
+  if (typeof fragment === 'string') toast(fragment, { tone: 'warning' });
+  else place(fragment, at);
 }
 
 export function duplicateSelection(): void {

@@ -6,10 +6,17 @@ import { COMMANDS } from './registry.ts';
 
 const inside = (event: Event, selector: string): boolean =>
   event.target instanceof Element && event.target.closest(selector) !== null;
+
+/** Whether the latest click or focus was on the canvas. */
+let wasOnCanvas = true;
+
+/** The focus falls to the page when its control vanishes. What is typed next was not meant for the canvas. */
+const isAstray = (): boolean => !wasOnCanvas && document.activeElement === document.body;
 const isTyping = (event: Event): boolean =>
-  inside(event, 'input:not([type=checkbox]), textarea, select, [contenteditable]');
+  isAstray() || inside(event, 'input:not([type=checkbox]), textarea, select, [contenteditable], [data-step-form]');
 const isCovered = (): boolean => document.querySelector('[role=dialog], [role=alertdialog], [role=menu]') !== null;
-const isOnCanvas = (event: Event): boolean => event.target === document.body || inside(event, '[data-canvas]');
+const isOnCanvas = (event: Event): boolean =>
+  (wasOnCanvas && event.target === document.body) || inside(event, '[data-canvas]');
 
 /** The focused field, once it has typing of its own to undo. */
 let typedIn: EventTarget | null = null;
@@ -22,6 +29,10 @@ function isInScope({ keyScope }: Command, event: KeyboardEvent): boolean {
 
 function noteTyping(event: Event): void {
   typedIn = event instanceof InputEvent ? event.target : null;
+}
+
+function notePlace(event: Event): void {
+  wasOnCanvas = inside(event, '[data-canvas]');
 }
 
 function onKeyDown(event: KeyboardEvent): void {
@@ -60,6 +71,8 @@ function onClipboard(event: ClipboardEvent): void {
 export function listenForKeys(): () => void {
   const listening = new AbortController();
   const { signal } = listening;
+  wasOnCanvas = true;
+  for (const type of ['pointerdown', 'focusin']) window.addEventListener(type, notePlace, { signal, capture: true });
   window.addEventListener('keydown', onKeyDown, { signal });
   for (const type of ['input', 'focusin']) window.addEventListener(type, noteTyping, { signal });
   for (const type of ['copy', 'cut', 'paste'] as const)

@@ -73,6 +73,7 @@ export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target 
     ...(data.multiSelect ? ['allowing several answers'] : []),
   ];
   const body: Block[] = [paragraph(`${how.join(', ')}:`), quote(data.questionText)];
+  if (data.useAiSuggestions) return { body };
   const options = data.options.map(({ id, label, description }) => ({ when: labelled(label, description), port: id }));
   if (!routesByAnswer(data)) return { body: [...body, ...list(options.map(({ when }) => when))] };
   const other = { when: ['Any other answer'], instead: 'take the option that it clearly means, or ask again' };

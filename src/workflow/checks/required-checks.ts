@@ -1,14 +1,17 @@
-import { coveredNodeIds, nodesById, phaseOf } from '../flows.ts';
+import { nodesById, phaseOf } from '../flows.ts';
 import { canFinishWithout } from '../graph/certainty.ts';
-import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
+import { enabledHooks, type McpHook, type RequiredCheck } from '../hooks.ts';
 import { pluginHookKey } from '../plugin-hook.ts';
-import { finding, type Problem, type ProblemCode } from '../problem.ts';
+import { type Finding, finding, type Problem } from '../problem.ts';
 import { groupBy } from '../values.ts';
 import type { FlowContext } from './context.ts';
+import { leftUnfollowed, standingIn, stepsOfHook } from './hook-places.ts';
 
-type Context = Pick<FlowContext, 'workflow' | 'flow' | 'graph'>;
+type Context = Pick<FlowContext, 'workflow' | 'flow' | 'graph' | 'order'>;
 
-/** What policy demands must be there, be required, and lie on every path. */
+const isEnforced = ({ enabled, required }: McpHook): boolean => enabled && required;
+
+/** What policy demands must be there, be required, stand in its phase and order, and lie on every path. */
 export function* checkRequiredChecks(context: Context): Iterable<Problem> {
   const { workflow, flow } = context;
   const hooksByKey = groupBy(workflow.mcpHooks ?? [], ({ origin }) => origin && pluginHookKey(origin));
@@ -17,29 +20,41 @@ export function* checkRequiredChecks(context: Context): Iterable<Problem> {
     return step && phaseOf(flow, step);
   };
   for (const [key, checks] of groupBy(workflow.requiredChecks ?? [], pluginHookKey)) {
-    for (const { hook, phase, reason } of checks) {
+    const own = hooksByKey.get(key) ?? [];
+    for (const check of checks) {
       // Where a check is required in two phases, the hook of one does not stand in for the other.
       const elsewhere = new Set<string | undefined>(
-        checks.map((other) => other.phase).filter((other) => other !== phase),
+        checks.map((other) => other.phase).filter((other) => other !== check.phase),
       );
-      const hooks = (hooksByKey.get(key) ?? []).filter((one) => !elsewhere.has(phaseAt(one)));
-      const fault = faultOf(hooks, context);
-      if (fault) yield { ...finding(fault, { hook, phase, reason }), ...(hooks[0] && { hookId: hooks[0].id }) };
+      const hooks = own.filter((one) => !elsewhere.has(phaseAt(one)));
+      const misfit = faultOf(check, hooks, context);
+      const fault =
+        misfit?.severity === 'error' ? misfit : (orderFaultOf(check, own.filter(isEnforced), context) ?? misfit);
+      if (fault) yield { ...fault, ...(hooks[0] && { hookId: hooks[0].id }) };
     }
   }
 }
 
-function faultOf(
-  hooks: McpHook[],
-  { flow, graph }: Context,
-): Extract<ProblemCode, `REQUIRED_CHECK_${string}`> | undefined {
-  if (hooks.length === 0) return 'REQUIRED_CHECK_MISSING';
-  const enforced = hooks.filter(({ enabled, required }) => enabled && required);
-  if (enforced.length === 0) return 'REQUIRED_CHECK_DISABLED';
-  if (!enforced.every(({ when }) => isStepEvent(when.event) || isToolEvent(when.event))) return undefined;
-  const steps = enforced.flatMap(({ when }) =>
-    isStepEvent(when.event) && when.nodeId ? coveredNodeIds(flow, when.nodeId) : [],
-  );
-  if (!canFinishWithout(graph, new Set(steps))) return undefined;
-  return 'REQUIRED_CHECK_AVOIDABLE';
+function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], context: Context): Finding | undefined {
+  const check = { hook, phase, reason };
+  if (hooks.length === 0) return finding('REQUIRED_CHECK_MISSING', check);
+  const enforced = hooks.filter(isEnforced);
+  if (enforced.length === 0) return finding('REQUIRED_CHECK_DISABLED', check);
+  const { within = [], after = [] } = Object.fromEntries(groupBy(enforced, standingIn(context, phase)));
+  const isAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
+  if (within.length === 0) return finding(isAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
+  const steps = [...within, ...after].flatMap((one) => stepsOfHook(context.flow, one));
+  if (isAtEnd || !canFinishWithout(context.graph, new Set(steps))) return undefined;
+  return finding('REQUIRED_CHECK_AVOIDABLE', check);
+}
+
+function orderFaultOf(
+  { hook, phase, reason, after = [] }: RequiredCheck,
+  own: McpHook[],
+  context: Context,
+): Finding | undefined {
+  const hooks = enabledHooks(context.workflow);
+  const leaders = hooks.filter(({ origin }) => origin && after.includes(pluginHookKey(origin)));
+  const [leader] = leaders.length > 0 ? leftUnfollowed(context, hooks, leaders, own) : [];
+  return leader && finding('REQUIRED_CHECK_OUT_OF_ORDER', { hook, phase, reason, leader: leader.name });
 }

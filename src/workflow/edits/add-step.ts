@@ -2,11 +2,14 @@ import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
 import { boundsOf, centreOf, overlaps, type Point, type Rect, rectOf, sizeOf } from '../geometry.ts';
-import { isEnd, isGroup, kindOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
+import { buildGraph } from '../graph/graph.ts';
+import { runningOrder } from '../graph/order.ts';
+import { isEnd, isFailure, isGroup, kindOf, loopOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
 import { frameAround, groupAt, moveNodesTo, openGap, placedIn, resizeNode } from './arrange.ts';
+import { editFlow } from './flow.ts';
 import { addNodes } from './nodes.ts';
-import { connect, insertOnWire, updateWire, type WireEnds, wireOf } from './wires.ts';
+import { connect, insertOnWire, onwardPort, type WireEnds, wireOf } from './wires.ts';
 
 export type Placement =
   /** Unconnected, at or below a point. */
@@ -19,7 +22,10 @@ export type Placement =
 /** Adds one node so that it covers no other. */
 export function addStep(workflow: Workflow, node: WorkflowNode, placement: Placement, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  if ('wireId' in placement) return addOnWire(workflow, node, placement.wireId, flowId);
+  if ('wireId' in placement) {
+    const placed = placeOnWire(workflow, node, wireOf(flow, placement.wireId), flowId);
+    return insertOnWire(placed, placement.wireId, node.id, flowId);
+  }
   if (!('from' in placement)) return addAt(workflow, node, placement.at, flowId);
   const { from, fromPort, at = spotAfter(flow, nodeOf(flow, from), fromPort) } = placement;
   const roomy =
@@ -46,37 +52,53 @@ function addAt(workflow: Workflow, node: WorkflowNode, wanted: Point, flowId: Fl
   return group ? resizeNode(added, group.id, boundsOf([rectOf(flow, group), frameAround(rect)]), flowId) : added;
 }
 
-function addOnWire(workflow: Workflow, node: WorkflowNode, wireId: string, flowId: FlowId): Workflow {
+/** Adds a node between a wire's ends, and leaves the wiring to the caller. */
+export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connection, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const wire = wireOf(flow, wireId);
   const [from, to] = [nodeOf(flow, wire.from), nodeOf(flow, wire.to)];
   const spot = spotAfter(flow, from, wire.fromPort);
   const leavesGroup = groupOf(flow, to) !== groupOf(flow, from);
   const nextX = rectOf(flow, (leavesGroup && groupOf(flow, to)) || to).x;
   const isAhead = nextX >= spot.x - STEP_GAP.x;
   const roomy = isAhead ? openGap(workflow, nextX, spot.x + sizeOf(node).width + STEP_GAP.x - nextX, flowId) : workflow;
-  return insertOnWire(addAt(roomy, node, spot, flowId), wireId, node.id, flowId);
+  return addAt(roomy, node, spot, flowId);
 }
 
 export const fitsOnWire = (node: WorkflowNode): boolean => takesInput(node) && portsOf(node).length > 0;
 
 /** What "after this step" means: on its first free port, else between it and the one step that follows. */
 export function placementAfter(flow: Flow, previous: WorkflowNode, node: WorkflowNode): Placement | undefined {
-  const ports = portsOf(previous);
+  const ports = portsOf(previous).filter((port) => !isFailure(port));
   const wires = flow.connections.filter(({ from }) => from === previous.id);
   const free = ports.find(({ id }) => !wires.some(({ fromPort }) => fromPort === id));
   if (!takesInput(node)) return undefined;
   if (free) return { from: previous.id, fromPort: free.id };
-  const first = wires.find(({ fromPort }) => fromPort === ports[0]?.id);
+  const first = wires.find(({ fromPort, whenExhausted }) => fromPort === ports[0]?.id && !whenExhausted);
   return first && fitsOnWire(node) ? { wireId: first.id } : undefined;
 }
 
-function addOnFirst(workflow: Workflow, node: WorkflowNode, wire: Connection, flowId: FlowId): Workflow {
-  if (fitsOnWire(node)) return addStep(workflow, node, { wireId: wire.id }, flowId);
-  throw new UserError(
-    'invalid',
-    `A step of the kind "${kindOf(node).title}" cannot stand between two others. Disconnect them first.`,
-  );
+/** Puts a node on the first of some wires, and moves one end of each of them to it. They keep their bounds. */
+function takeOver(
+  workflow: Workflow,
+  node: WorkflowNode,
+  wires: [Connection, ...Connection[]],
+  end: 'from' | 'to',
+  flowId: FlowId,
+): Workflow {
+  const fromPort = onwardPort(node);
+  if (!fromPort || !takesInput(node)) {
+    throw new UserError(
+      'invalid',
+      `A step of the kind "${kindOf(node).title}" cannot stand between two others. Disconnect them first.`,
+    );
+  }
+  const [leaving, arriving] = [{ from: node.id, fromPort }, { to: node.id }];
+  const [moved, added] = end === 'from' ? [leaving, arriving] : [arriving, leaving];
+  const taken = new Set(wires);
+  const rewired = editFlow(placeOnWire(workflow, node, wires[0], flowId), flowId, ({ connections }) => ({
+    connections: connections.map((wire) => (taken.has(wire) ? { ...wire, ...moved } : wire)),
+  }));
+  return connect(rewired, { ...wires[0], ...added }, flowId);
 }
 
 /** Adds a step after a port. Whatever followed the port now follows the new step. */
@@ -89,19 +111,15 @@ export function addAfter(
   const { connections } = flowOf(workflow, flowId);
   const [first, ...others] = connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
   if (!first) return addStep(workflow, node, { from, fromPort }, flowId);
-  const onward = { from: node.id, fromPort: portsOf(node)[0]?.id };
-  return others.reduce(
-    (result, { id }) => updateWire(result, id, onward, flowId),
-    addOnFirst(workflow, node, first, flowId),
-  );
+  return takeOver(workflow, node, [first, ...others], 'from', flowId);
 }
 
-/** Adds a step before another. Whatever led there now leads to the new step. */
+/** Adds a step before another. Whatever led there now leads to the new step, except the body of a for-each. */
 export function addBefore(workflow: Workflow, node: WorkflowNode, to: WorkflowNode, flowId?: FlowId): Workflow {
-  const [first, ...others] = flowOf(workflow, flowId).connections.filter((wire) => wire.to === to.id);
+  const flow = flowOf(workflow, flowId);
+  const loops = loopOf(to) ? [...runningOrder(buildGraph(flow)).loops] : [];
+  const fromBody = new Set(loops.map(({ connection }) => connection));
+  const [first, ...others] = flow.connections.filter((wire) => wire.to === to.id && !fromBody.has(wire));
   if (!first) throw new UserError('invalid', `Nothing leads to "${to.name}". Add the step after another one instead.`);
-  return others.reduce(
-    (result, { id }) => updateWire(result, id, { to: node.id }, flowId),
-    addOnFirst(workflow, node, first, flowId),
-  );
+  return takeOver(workflow, node, [first, ...others], 'to', flowId);
 }

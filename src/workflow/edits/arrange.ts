@@ -4,9 +4,10 @@ import { flowOf, groupOf, nodeOf } from '../flows.ts';
 import { boundsOf, centreOf, contains, GROUP_PADDING, overlaps, type Point, type Rect, rectOf } from '../geometry.ts';
 import { isGroup, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
-import { mapKeeping, patched } from '../values.ts';
+import { groupBy, mapKeeping, patched } from '../values.ts';
 import { editFlow } from './flow.ts';
-import { addNodes, createNode } from './nodes.ts';
+import { movedTo } from './hooks.ts';
+import { addNodes, createNode, removeNodes, withInherited } from './nodes.ts';
 
 const translate = ({ x, y }: Point, by: Point): Point => ({ x: x + by.x, y: y + by.y });
 
@@ -74,21 +75,46 @@ export function frameAround(content: Rect): Rect {
   };
 }
 
+/** Frames steps, which keep their phase unless `phase` gives one. The group replaces those that it empties, hooks and all. */
 export function groupNodes(
   workflow: Workflow,
   nodeIds: ReadonlySet<string>,
   groupId: string,
   flowId?: FlowId,
+  phase?: string,
 ): Workflow {
   const flow = flowOf(workflow, flowId);
   const members = new Set(flow.nodes.filter((node) => nodeIds.has(node.id) && !isGroup(node)));
   if (members.size === 0) throw new UserError('invalid', 'Groups do not nest. Select the steps to group.');
   const { x, y, ...style } = frameAround(boundsOf([...members].map((node) => rectOf(flow, node))));
-  const group = { ...createNode('group', { x, y }), id: groupId, style };
+  const former = new Set([...members].map((node) => groupOf(flow, node)));
+  const [shared] = former.size === 1 ? former : [];
+  const group = patched<WorkflowNode>(createNode('group', { x, y }), {
+    id: groupId,
+    style,
+    phase: phase || shared?.phase,
+    disabled: shared?.disabled,
+  });
+  const joined = (node: WorkflowNode): WorkflowNode => {
+    const kept = shared ? node : patched(withInherited(flow, node), phase ? { phase: node.phase } : {});
+    return placedIn(kept, rectOf(flow, node), group);
+  };
   const grouped = editFlow(addNodes(workflow, [group], flowId), flowId, ({ nodes }) => ({
-    nodes: nodes.map((node) => (members.has(node) ? placedIn(node, rectOf(flow, node), group) : node)),
+    nodes: nodes.map((node) => (members.has(node) ? joined(node) : node)),
   }));
-  return clearFrame(grouped, groupId, flowId);
+  const emptied = emptiedGroups(flow, nodeIds);
+  const mcpHooks = grouped.mcpHooks?.map((hook) =>
+    flowId === undefined && emptied.has(hook.when.nodeId ?? '') ? movedTo(hook, groupId) : hook,
+  );
+  return clearFrame(removeNodes(patched(grouped, { mcpHooks }), emptied, flowId), groupId, flowId);
+}
+
+/** The groups that have no member besides these. */
+function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
+  const byGroup = groupBy(flow.nodes, (node) => groupOf(flow, node)?.id);
+  return new Set(
+    [...byGroup].flatMap(([id, members]) => (id && members.every((node) => nodeIds.has(node.id)) ? id : [])),
+  );
 }
 
 /** Whatever a group's frame covers seems to belong to it, so others move out: just above it if that is nearer and free. */

@@ -1,7 +1,8 @@
-import type { Connection, Workflow } from '../document.ts';
+import type { Connection, Flow, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
-import { groupOf, nodeOf } from '../flows.ts';
+import { groupOf, isDisabled, nodeOf, phaseOf } from '../flows.ts';
 import { boundsOf, CARD, rectOf } from '../geometry.ts';
+import { mapHookText, textsOfHook } from '../hooks.ts';
 import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
 import {
@@ -17,11 +18,12 @@ import {
   type WorkflowNode,
 } from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
-import { referencesIn } from '../references.ts';
+import { type References, referencesIn } from '../references.ts';
+import { type MapText, mapKeeping, patched } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, type Variable, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
 import { addSubFlow, editFlow } from './flow.ts';
-import { copyFragment, type Fragment } from './fragments.ts';
+import { copyFragment, type Fragment, hookRefusal } from './fragments.ts';
 import { addNodes, createNode, removeNodes } from './nodes.ts';
 import { createWire } from './wires.ts';
 
@@ -29,32 +31,87 @@ function refuse(message: string): never {
   throw new UserError('invalid', message);
 }
 
-function assertMovable(workflow: Workflow, { nodes }: Fragment): void {
-  const names = new Set(nodes.map(({ name }) => name));
-  const { fieldOf, isOurs } = referencesIn(workflow, workflow);
-  const stepUses = (texts: string[]): Variable[] =>
-    texts.flatMap(findVariables).filter((one) => one.scope === 'steps' && (!one.afterDollar || isOurs(one)));
-  const staying = workflow.nodes.filter(({ name }) => !names.has(name)).flatMap(textsOf);
-  const field = stepUses(staying).find((one) => names.has(one.name) && one.field !== undefined);
-  if (field)
-    refuse(`A step outside the selection uses ${field.raw}, which it could no longer see. Select that step too.`);
-  for (const node of nodes) {
+const differ = <Item>(items: Item[], keyOf: (item: Item) => unknown): boolean => new Set(items.map(keyOf)).size > 1;
+
+const stepUses = (texts: string[], { isOurs }: References): Variable[] =>
+  texts.flatMap(findVariables).filter((one) => one.scope === 'steps' && (!one.afterDollar || isOurs(one)));
+
+function assertMovable(workflow: Workflow, fragment: Fragment): void {
+  const names = new Set(fragment.nodes.map(({ name }) => name));
+  const references = referencesIn(workflow, workflow);
+  for (const node of fragment.nodes) {
     const { mainFlowOnly, title } = kindOf(node);
     if (isStart(node) || isEnd(node) || mainFlowOnly)
       refuse(`"${titleOf(node)}" (${title}) cannot move into a sub-flow. Leave it out of the selection.`);
-    if (workflow.mcpHooks?.some(({ when }) => when.nodeId === node.id))
-      refuse(`"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`);
     if (commandOf(node)?.required)
       refuse(
         `"${titleOf(node)}" is required, which Runsheet cannot enforce in a sub-flow. Leave it out of the selection.`,
       );
-    const outside = stepUses(textsOf(node)).find((one) => !names.has(one.name) && !fieldOf(one)?.inBody);
+    const outside = stepUses(textsOf(node), references).find(
+      (one) => !names.has(one.name) && !references.fieldOf(one)?.inBody,
+    );
     if (outside) refuse(`"${titleOf(node)}" uses ${outside.raw}, which a sub-flow cannot see. Select that step too.`);
+  }
+  const refusal = hookRefusal(fragment);
+  if (refusal) refuse(refusal);
+}
+
+/** One step will stand for them all, and it has one phase and one group. */
+function assertAlike(workflow: Workflow, steps: WorkflowNode[]): void {
+  if (
+    differ(
+      steps.flatMap((node) => phaseOf(workflow, node) || []),
+      (phase) => phase,
+    )
+  )
+    refuse('These steps are in several phases, and a sub-flow is in one. Select the steps of one phase.');
+  const hooked = new Set(workflow.mcpHooks?.flatMap(({ when }) => when.nodeId ?? []));
+  if (differ(steps, ({ parentId = '' }) => hooked.has(parentId) && parentId))
+    refuse('Only some of these steps are in a group that has a hook. Select steps on one side of its edge.');
+}
+
+function assertOneWayThrough(workflow: Workflow, entries: Connection[], exits: Connection[]): void {
+  if (differ(entries, ({ to }) => to))
+    refuse('A sub-flow has one way in, and wires enter this selection at several steps. Select steps with one entry.');
+  if (differ(exits, ({ to }) => to))
+    refuse('A sub-flow has one way out, and this selection leads to several steps. Select up to where its paths meet.');
+  const roles = new Set(
+    exits.map(({ from, fromPort }) => portsOf(nodeOf(workflow, from)).find(({ id }) => id === fromPort)?.role),
+  );
+  if (roles.has('each')) refuse('A for-each cannot be parted from its body. Select the body too.');
+  if (roles.has('failure') && roles.size === 1)
+    refuse('This selection is left only when a step fails, and a sub-flow would always go on. Select that path too.');
+  const bounded = exits.find(({ maxIterations }) => maxIterations);
+  if (
+    bounded &&
+    (exits.length > 1 || workflow.connections.some(({ from, whenExhausted }) => whenExhausted && from === bounded.from))
+  )
+    refuse(
+      'This selection holds part of a bounded loop, and a sub-flow cannot keep its count. Select all of the loop.',
+    );
+}
+
+/** A sub-flow gives back one result, that of its last step. No other can be used outside it. */
+function assertResultsKept(workflow: Workflow, steps: WorkflowNode[], last: WorkflowNode | undefined): void {
+  const names = new Set(steps.map(({ name }) => name));
+  const references = referencesIn(workflow, workflow);
+  const users = [
+    ...workflow.nodes.filter(({ name }) => !names.has(name)).map((node) => [titleOf(node), textsOf(node)] as const),
+    ...(workflow.mcpHooks ?? []).map((hook) => [hook.name, textsOfHook(hook)] as const),
+  ];
+  for (const [user, texts] of users) {
+    const lost = stepUses(texts, references).find(
+      ({ name, field }) => names.has(name) && (name !== last?.name || field),
+    );
+    if (lost)
+      refuse(
+        `"${user}" uses ${lost.raw}, but a sub-flow gives back only the whole result of its last step. Select fewer steps, or that one too.`,
+      );
   }
 }
 
 /** The fragment with a start and an end of its own. */
-function closed(fragment: Fragment, entry: WorkflowNode, exits: Connection[]): Fragment {
+function closed(fragment: Flow, entry: WorkflowNode, exits: Connection[]): Flow {
   const bounds = boundsOf(fragment.nodes.map((node) => rectOf(fragment, node)));
   const { y } = rectOf(fragment, entry);
   const claim = nameClaimer(fragment.nodes.map(({ name }) => name));
@@ -67,7 +124,7 @@ function closed(fragment: Fragment, entry: WorkflowNode, exits: Connection[]): F
     name: claim('end'),
   };
   const first = createWire({ from: start.id, fromPort: OUTPUT_PORT, to: entry.id });
-  const last = exits.map(({ from, fromPort }) => createWire({ from, fromPort, to: end.id }));
+  const last = exits.map((wire) => patched(wire, { id: newId('wire'), to: end.id, maxIterations: undefined }));
   return { nodes: [start, ...fragment.nodes, end], connections: [first, ...fragment.connections, ...last] };
 }
 
@@ -78,42 +135,48 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const ids = new Set(fragment.nodes.map(({ id }) => id));
   const entries = workflow.connections.filter(({ from, to }) => !ids.has(from) && ids.has(to));
   const exits = workflow.connections.filter(({ from, to }) => ids.has(from) && !ids.has(to));
-  if (new Set(entries.map(({ to }) => to)).size > 1)
-    refuse('A sub-flow has one way in, and wires enter this selection at several steps. Select steps with one entry.');
-  if (new Set(exits.map(({ to }) => to)).size > 1)
-    refuse('A sub-flow has one way out, and this selection leads to several steps. Select up to where its paths meet.');
-  const roles = new Set(
-    exits.map(({ from, fromPort }) => portsOf(nodeOf(workflow, from)).find(({ id }) => id === fromPort)?.role),
-  );
-  if (roles.has('each')) refuse('A for-each cannot be parted from its body. Select the body too.');
-  if (roles.has('failure') && roles.size === 1)
-    refuse('This selection is left only when a step fails, and a sub-flow would always go on. Select that path too.');
-  const steps = fragment.nodes.filter(isStep);
-  const isEntry = ({ id }: WorkflowNode): boolean =>
-    entries[0] ? entries[0].to === id : !fragment.connections.some(({ to }) => to === id);
+  assertOneWayThrough(workflow, entries, exits);
+  const steps = fragment.nodes.filter(isStep).map(({ id }) => nodeOf(workflow, id));
+  const [entered, left] = [
+    new Set(fragment.connections.map(({ to }) => to)),
+    new Set(fragment.connections.map(({ from }) => from)),
+  ];
+  const isEntry = ({ id }: WorkflowNode): boolean => (entries[0] ? entries[0].to === id : !entered.has(id));
   const entry = steps.find(isEntry) ?? steps[0] ?? refuse('Select at least one step to move into a sub-flow.');
+  const exiting = new Set(exits.map(({ from }) => from));
+  const finals = steps.filter(({ id }) => exiting.has(id) || !left.has(id));
+  const last = finals.length === 1 ? finals[0] : undefined;
+  assertAlike(workflow, steps);
+  assertResultsKept(workflow, steps, last);
 
   const flowId = newId('flow');
-  const rest = removeNodes(addSubFlow(workflow, flowId, entry.name, closed(fragment, entry, exits)), ids);
-  const group = groupOf(workflow, nodeOf(workflow, entry.id));
-  const spot = freeSpot(rest, rectOf(fragment, entry));
-  const caller = placedIn(
-    createNode('subAgentFlow', spot, { subAgentFlowId: flowId }),
-    spot,
-    group && !ids.has(group.id) ? group : undefined,
+  const rest = removeNodes(
+    addSubFlow(workflow, flowId, entry.name, closed(fragment, nodeOf(fragment, entry.id), exits)),
+    ids,
   );
-  const added = addNodes(rest, [{ ...caller, name: `${entry.name}-flow` }]);
+  const spot = freeSpot(rest, rectOf(workflow, entry));
+  const group = groupOf(workflow, entry);
+  const staysIn =
+    group && !ids.has(group.id) && steps.every(({ parentId }) => parentId === group.id) ? group : undefined;
+  const phase = steps.map((node) => node.phase || groupOf(workflow, node)?.phase).find(Boolean);
+  const caller = patched(placedIn(createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), spot, staysIn), {
+    name: `${entry.name}-flow`,
+    phase: phase === staysIn?.phase ? undefined : phase,
+    disabled: (!staysIn?.disabled && steps.every((node) => isDisabled(workflow, node))) || undefined,
+  });
+  const added = addNodes(rest, [caller]);
 
-  const moved = new Set(steps.map(({ name }) => `steps.${name}`));
   const result = stepPath(nodeOf(added, caller.id).name);
-  const follow = (text: string): string =>
-    replaceVariables(text, (one) => (moved.has(one.path) ? withPath(one, result) : one.raw));
-  return editFlow(added, undefined, ({ nodes, connections }) => ({
+  const follow: MapText = (text) =>
+    replaceVariables(text, (one) => (last && one.path === stepPath(last.name) ? withPath(one, result) : one.raw));
+  const mcpHooks = added.mcpHooks && mapKeeping(added.mcpHooks, (hook) => mapHookText(hook, follow, true));
+  const onward = { from: caller.id, fromPort: OUTPUT_PORT, whenExhausted: undefined };
+  return editFlow(patched(added, { mcpHooks }), undefined, ({ nodes, connections }) => ({
     nodes: nodes.map((node) => mapNodeText(node, follow, true)),
     connections: [
       ...connections,
       ...entries.map((wire) => ({ ...wire, to: caller.id })),
-      ...exits.slice(0, 1).map((wire) => ({ ...wire, from: caller.id, fromPort: OUTPUT_PORT })),
+      ...exits.slice(0, 1).map((wire) => patched(wire, onward)),
     ],
   }));
 }

@@ -1,7 +1,9 @@
 import { type Flow, type FlowId, SCHEMA_VERSION, type Workflow } from '../document.ts';
-import { flowOf } from '../flows.ts';
+import { UserError } from '../errors.ts';
+import { callersBySubFlow, flowOf } from '../flows.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
+import { patched } from '../values.ts';
 
 /** Replaces a flow's nodes or wires. Every edit is pure, and what it leaves alone keeps its identity. */
 export function editFlow(workflow: Workflow, flowId: FlowId, change: (flow: Flow) => Partial<Flow>): Workflow {
@@ -44,6 +46,18 @@ export function addSubFlow(workflow: Workflow, id: string, name: string, flow: F
 export function updateSubFlow(workflow: Workflow, flowId: string, patch: { name: string }): Workflow {
   const subAgentFlows = workflow.subAgentFlows?.map((flow) => (flow.id === flowId ? { ...flow, ...patch } : flow));
   return { ...workflow, subAgentFlows };
+}
+
+/** For a sub-flow that no step runs. */
+export function removeSubFlow(workflow: Workflow, flowId: string): Workflow {
+  const [caller] = callersBySubFlow(workflow).get(flowId) ?? [];
+  if (caller) throw new UserError('invalid', `"${caller.name}" runs this sub-flow. Delete that step, and both go.`);
+  return withoutSubFlows(workflow, new Set([flowId]));
+}
+
+export function withoutSubFlows(workflow: Workflow, flowIds: ReadonlySet<string>): Workflow {
+  const others = workflow.subAgentFlows?.filter(({ id }) => !flowIds.has(id));
+  return patched(workflow, { subAgentFlows: others?.length ? others : undefined });
 }
 
 /** Adds a required input, under a free name like `wanted`. */

@@ -1,18 +1,23 @@
 import type { Flow, FlowId, SubFlow, Workflow } from '../document.ts';
-import { findFlow, flowOf, groupOf } from '../flows.ts';
+import { UserError } from '../errors.ts';
+import { findFlow, flowOf, groupOf, nodesById } from '../flows.ts';
 import { boundsOf, type Point, rectOf } from '../geometry.ts';
+import { type McpHook, mapHookText, textsOfHook } from '../hooks.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { isStart, mapNodeText, subFlowIdOf } from '../node.ts';
+import { isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
 import { freeSpot } from '../placement.ts';
 import { referencesIn } from '../references.ts';
-import { replaceVariables, stepPath, withPath } from '../variables.ts';
+import { canonicalJson, type MapText, mapKeeping } from '../values.ts';
+import { findVariables, replaceVariables, stepPath, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
-import { editFlow } from './flow.ts';
-import { addNodes } from './nodes.ts';
+import { addSubFlow, editFlow } from './flow.ts';
+import { movedTo } from './hooks.ts';
+import { addNodes, outOfGroup } from './nodes.ts';
 
-/** Part of a flow, complete enough to paste into another workflow. */
-export interface Fragment extends Flow {
-  subAgentFlows?: SubFlow[];
+/** Part of a flow, with all that it needs to mean the same in another workflow. */
+export interface Fragment extends Flow, Pick<Workflow, 'subAgentFlows' | 'mcpHooks' | 'inputs' | 'attachments'> {
+  /** Where it was copied from, and the steps that it refers to there. */
+  origin?: { workflowId: string; flowId: FlowId; steps: WorkflowNode[] };
 }
 
 /** The ids, and the members of any groups among them. */
@@ -22,59 +27,189 @@ export function withMembers(flow: Flow, nodeIds: ReadonlySet<string>): Set<strin
   );
 }
 
+function subFlowsRunBy(workflow: Workflow, nodes: WorkflowNode[]): SubFlow[] {
+  const byId = new Map(workflow.subAgentFlows?.map((flow): [string | undefined, SubFlow] => [flow.id, flow]));
+  const runBy = (callers: WorkflowNode[]): SubFlow[] => callers.flatMap((node) => byId.get(subFlowIdOf(node)) ?? []);
+  const found = new Set(runBy(nodes));
+  for (const flow of found) for (const inner of runBy(flow.nodes)) found.add(inner);
+  return [...found];
+}
+
 export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, flowId?: FlowId): Fragment {
   const flow = flowOf(workflow, flowId);
   const ids = withMembers(flow, nodeIds);
   const nodes = flow.nodes
     .filter(({ id }) => ids.has(id))
-    .map((node) => (node.parentId && ids.has(node.parentId) ? node : placedIn(node, rectOf(flow, node), undefined)));
-  const usedFlows = new Set(nodes.map(subFlowIdOf));
+    .map((node) => (ids.has(node.parentId ?? '') ? node : outOfGroup(flow, node)));
+  const subAgentFlows = subFlowsRunBy(workflow, nodes);
+  const mcpHooks = workflow.mcpHooks?.filter(({ when }) => flowId === undefined && ids.has(when.nodeId ?? '')) ?? [];
+  const texts = [...nodes, ...subAgentFlows.flatMap((sub) => sub.nodes)].flatMap((node) => textsOf(node));
+  const used = new Set(
+    [...texts, ...mcpHooks.flatMap(textsOfHook)].flatMap(findVariables).map(({ scope, name }) => `${scope}.${name}`),
+  );
+  const steps = flow.nodes.filter(({ id, name }) => !ids.has(id) && used.has(`steps.${name}`));
   return {
     nodes,
     connections: flow.connections.filter(({ from, to }) => ids.has(from) && ids.has(to)),
-    subAgentFlows: workflow.subAgentFlows?.filter(({ id }) => usedFlows.has(id)),
+    subAgentFlows,
+    mcpHooks,
+    inputs: workflow.inputs?.filter(({ name }) => used.has(`inputs.${name}`)),
+    attachments: workflow.attachments?.filter(({ name }) => used.has(`files.${name}`)),
+    origin: { workflowId: workflow.id, flowId, steps },
   };
 }
 
-/** Adds copies with ids and names of their own, last in the flow, at or below `at`. References among them follow. */
+/** New names by old path, such as `steps.plan`. */
+type Renames = Map<string, string>;
+
+/** Renames in the texts of the fragment's own flow, or of one of its sub-flows. Another tool's `${{…}}` stays. */
+function following(workflow: Workflow, fragment: Fragment, renames: Renames, subFlow?: Flow): MapText {
+  const { inputs, attachments, nodes, origin } = fragment;
+  const source = { ...workflow, inputs, attachments, nodes: [...nodes, ...(origin?.steps ?? [])] };
+  const { isOurs } = referencesIn(source, subFlow ?? source);
+  const shadowed = new Set(subFlow?.nodes.map(({ name }) => stepPath(name)));
+  return (text) =>
+    replaceVariables(text, (variable) => {
+      const old = `${variable.scope}.${variable.name}`;
+      const name = renames.get(old) ?? variable.name;
+      if (name === variable.name || shadowed.has(old) || (variable.afterDollar && !isOurs(variable)))
+        return variable.raw;
+      return withPath(variable, `${variable.scope}.${name}${variable.path.slice(old.length)}`);
+    });
+}
+
+/** An id stays where it is free, so that a step that was cut comes back as the same step. */
+function idClaimer(taken: readonly { id: string }[] = []): (id: string, prefix: string) => string {
+  const used = new Set(taken.map(({ id }) => id));
+  return (id, prefix) => (used.has(id) ? newId(prefix) : id);
+}
+
+/** Brings along the inputs or files that are lacking. One of the same name is the same only if it `matches`. */
+function withBrought<Item extends { name: string }>(
+  present: Item[],
+  wanted: Item[],
+  matches: (a: Item, b: Item) => boolean,
+  rename: (from: string, to: string) => void,
+): Item[] {
+  const claim = nameClaimer(present.map(({ name }) => name));
+  const lacking = wanted.filter((item) => !present.some((other) => other.name === item.name && matches(item, other)));
+  const brought = lacking.map((item) => {
+    const name = claim(item.name);
+    rename(item.name, name);
+    return { ...item, name };
+  });
+  return [...present, ...brought];
+}
+
+function bringValues(workflow: Workflow, { inputs, attachments, origin }: Fragment, renames: Renames): Workflow {
+  const matches = (a: object, b: object): boolean =>
+    origin?.workflowId === workflow.id || canonicalJson(a) === canonicalJson(b);
+  const renameIn = (scope: string) => (from: string, to: string) => renames.set(`${scope}.${from}`, to);
+  return {
+    ...workflow,
+    ...(inputs?.length && { inputs: withBrought(workflow.inputs ?? [], inputs, matches, renameIn('inputs')) }),
+    ...(attachments?.length && {
+      attachments: withBrought(workflow.attachments ?? [], attachments, matches, renameIn('files')),
+    }),
+  };
+}
+
+/** A step that was left behind is followed if it is here. Otherwise the reference must not fall to a namesake. */
+function renameLeftBehind(
+  workflow: Workflow,
+  { origin }: Fragment,
+  flowId: FlowId,
+  names: string[],
+  renames: Renames,
+): void {
+  const isHome = origin?.workflowId === workflow.id && origin.flowId === flowId;
+  const nodes = nodesById(flowOf(workflow, flowId));
+  const taken = new Set(names);
+  const claim = nameClaimer(names);
+  for (const { id, name, data } of origin?.steps ?? []) {
+    const here = nodes.get(id);
+    if (here && (isHome || canonicalJson(here.data) === canonicalJson(data))) renames.set(`steps.${name}`, here.name);
+    else if (taken.has(name)) renames.set(`steps.${name}`, claim(`${name}-not-copied`));
+  }
+}
+
+/** A copy of a step gets a copy of its sub-flow. Only a step that was cut goes back to the one that it shared. */
+function bringSubFlows(
+  workflow: Workflow,
+  fragment: Fragment,
+  renames: Renames,
+): [Workflow, (node: WorkflowNode) => WorkflowNode] {
+  const { subAgentFlows = [], nodes, origin } = fragment;
+  const home = origin?.workflowId === workflow.id ? findFlow(workflow, origin.flowId) : undefined;
+  const wasCut = home !== undefined && !nodes.some(({ id }) => nodesById(home).has(id));
+  const copied = subAgentFlows.filter(({ id }) => !(wasCut && findFlow(workflow, id)));
+  const claimId = idClaimer(workflow.subAgentFlows);
+  const ids = new Map(copied.map(({ id }): [string | undefined, string] => [id, claimId(id, 'flow')]));
+  function redirect(node: WorkflowNode): WorkflowNode {
+    const subAgentFlowId = ids.get(subFlowIdOf(node));
+    return subAgentFlowId ? ({ ...node, data: { ...node.data, subAgentFlowId } } as WorkflowNode) : node;
+  }
+  const result = copied.reduce<Workflow>((earlier, { id, name, ...flow }) => {
+    const follow = following(workflow, fragment, renames, flow);
+    const own = mapKeeping(flow.nodes, (node) => redirect(mapNodeText(node, follow, true)));
+    return addSubFlow(earlier, ids.get(id) ?? id, name, { ...flow, nodes: own });
+  }, workflow);
+  return [result, redirect];
+}
+
+/** Why steps with these hooks cannot go into a sub-flow, if they cannot. */
+export function hookRefusal({ nodes, mcpHooks: [hook] = [] }: Fragment): string | undefined {
+  const node = nodes.find(({ id }) => id === hook?.when.nodeId);
+  return node && `"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`;
+}
+
+/** Adds copies with names of their own, last in the flow, at or below `at`. Every reference keeps its meaning. */
 export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const hasStart = flow.nodes.some(isStart);
   const sources = fragment.nodes.filter((node) => !(hasStart && isStart(node)));
   if (sources.length === 0) return workflow;
-  const claim = nameClaimer(flow.nodes.map(({ name }) => name));
-  const copies = sources.map((source) => ({ source, id: newId(source.type), name: claim(source.name) }));
-  const ids = new Map(copies.map(({ source, id }) => [source.id, id]));
-  const byName = new Map(copies.map((copy) => [copy.source.name, copy]));
-  const { isOurs } = referencesIn(workflow, fragment);
-  const follow = (text: string): string =>
-    replaceVariables(text, (variable) => {
-      const copy =
-        variable.scope === 'steps' && (!variable.afterDollar || isOurs(variable)) && byName.get(variable.name);
-      return copy ? withPath(variable, stepPath(copy.name, variable.field)) : variable.raw;
-    });
+  const refusal = flowId !== undefined && hookRefusal(fragment);
+  if (refusal) throw new UserError('invalid', refusal);
+
+  const [claimName, claimId] = [nameClaimer(flow.nodes.map(({ name }) => name)), idClaimer(flow.nodes)];
+  const copies = sources.map((source) => ({
+    source,
+    id: claimId(source.id, source.type),
+    name: claimName(source.name),
+  }));
+  const ids = new Map(copies.map(({ source, id }): [string | undefined, string] => [source.id, id]));
+  const renames: Renames = new Map(copies.map(({ source, name }) => [`steps.${source.name}`, name]));
+  renameLeftBehind(
+    workflow,
+    fragment,
+    flowId,
+    [...flow.nodes, ...copies].map(({ name }) => name),
+    renames,
+  );
+  const [prepared, redirect] = bringSubFlows(bringValues(workflow, fragment, renames), fragment, renames);
+  const follow = following(workflow, fragment, renames);
+
   const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
   const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, true);
-
   const nodes = copies.map(({ source, id, name }) => {
-    const copy = { ...mapNodeText(source, follow, true), id, name };
+    const copy = { ...redirect(mapNodeText(source, follow, true)), id, name };
     const group = groupOf(fragment, source);
     if (group) return { ...copy, parentId: ids.get(group.id) };
-    return placedIn(
-      copy,
-      { x: copy.position.x + spot.x - bounds.x, y: copy.position.y + spot.y - bounds.y },
-      undefined,
-    );
+    const { x, y } = copy.position;
+    return placedIn(copy, { x: x + spot.x - bounds.x, y: y + spot.y - bounds.y }, undefined);
   });
   const wires = fragment.connections.flatMap((wire) => {
     const [from, to] = [ids.get(wire.from), ids.get(wire.to)];
     return from && to ? [{ ...wire, id: newId('wire'), from, to }] : [];
   });
-  const missingFlows = fragment.subAgentFlows?.filter(({ id }) => !findFlow(workflow, id)) ?? [];
-  const withFlows = missingFlows.length
-    ? { ...workflow, subAgentFlows: [...(workflow.subAgentFlows ?? []), ...missingFlows] }
-    : workflow;
-  return editFlow(addNodes(withFlows, nodes, flowId), flowId, ({ connections }) => ({
+  const claimHookId = idClaimer(workflow.mcpHooks);
+  const hooks = (fragment.mcpHooks ?? []).flatMap((hook): McpHook[] => {
+    const nodeId = ids.get(hook.when.nodeId);
+    return nodeId ? [{ ...movedTo(mapHookText(hook, follow, true), nodeId), id: claimHookId(hook.id, 'hook') }] : [];
+  });
+  const hooked = hooks.length ? { ...prepared, mcpHooks: [...(prepared.mcpHooks ?? []), ...hooks] } : prepared;
+  return editFlow(addNodes(hooked, nodes, flowId), flowId, ({ connections }) => ({
     connections: [...connections, ...wires],
   }));
 }

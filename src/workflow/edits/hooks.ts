@@ -1,5 +1,7 @@
 import type { Workflow } from '../document.ts';
+import { coveredNodeIds, nodeOf } from '../flows.ts';
 import { isStepEvent, type McpHook } from '../hooks.ts';
+import { isDecor, isGroup } from '../node.ts';
 
 /** Replaces the hook with the same id, or adds it last. Hooks on one trigger run in list order. */
 export function putHook(workflow: Workflow, hook: McpHook): Workflow {
@@ -25,4 +27,33 @@ export function moveHook(workflow: Workflow, hookId: string, direction: -1 | 1):
   const neighbour = siblings[siblings.indexOf(hook) + direction];
   if (!neighbour) return workflow;
   return { ...workflow, mcpHooks: hooks.with(hooks.indexOf(hook), neighbour).with(hooks.indexOf(neighbour), hook) };
+}
+
+export const movedTo = (hook: McpHook, nodeId: string): McpHook => ({ ...hook, when: { ...hook.when, nodeId } });
+
+/** The member at which a group's hook would fire at the same moments: the one way in, or the one way out. */
+function standInFor(workflow: Workflow, { event, nodeId = '' }: McpHook['when']): string | undefined {
+  if (!isGroup(nodeOf(workflow, nodeId))) return undefined;
+  const members = new Set(coveredNodeIds(workflow, nodeId).filter((id) => !isDecor(nodeOf(workflow, id))));
+  const [near, far] = event === 'beforeStep' ? (['to', 'from'] as const) : (['from', 'to'] as const);
+  const inner = new Set(workflow.connections.filter((wire) => members.has(wire[far])).map((wire) => wire[near]));
+  const outer = new Set(workflow.connections.filter((wire) => !members.has(wire[far])).map((wire) => wire[near]));
+  const [edge, another] = [...members].filter((id) => outer.has(id) || !inner.has(id));
+  return another === undefined ? edge : undefined;
+}
+
+/** Takes the hooks off nodes that are about to go. A group's pass to a member, around its own, where one can stand in. */
+export function releaseHooks(workflow: Workflow, removed: ReadonlySet<string>): Workflow {
+  const isLeaving = ({ when }: McpHook): boolean => removed.has(when.nodeId ?? '');
+  if (!workflow.mcpHooks?.some(isLeaving)) return workflow;
+  const passedOn = workflow.mcpHooks.filter(isLeaving).flatMap((hook) => {
+    const member = standInFor(workflow, hook.when);
+    return member === undefined || removed.has(member) ? [] : movedTo(hook, member);
+  });
+  const mcpHooks = [
+    ...passedOn.filter(({ when }) => when.event === 'beforeStep'),
+    ...workflow.mcpHooks.filter((hook) => !isLeaving(hook)),
+    ...passedOn.filter(({ when }) => when.event !== 'beforeStep'),
+  ];
+  return { ...workflow, mcpHooks };
 }

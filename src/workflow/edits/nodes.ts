@@ -1,13 +1,25 @@
-import type { FlowId, Workflow } from '../document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
-import { countNodes, flowOf, nodeOf } from '../flows.ts';
-import type { Point } from '../geometry.ts';
+import { callersBySubFlow, countNodes, flowOf, groupOf, nodeOf } from '../flows.ts';
+import { type Point, rectOf } from '../geometry.ts';
 import { type DataOf, KINDS, type KindName } from '../kinds/index.ts';
+import type { Port } from '../kinds/kind.ts';
 import { MAX_NODES } from '../limits.ts';
 import { nameClaimer, newId, toName } from '../names.ts';
-import { type Envelope, isStart, type NodeOf, portsOf, subFlowIdOf, type WorkflowNode } from '../node.ts';
+import {
+  type Envelope,
+  isDecision,
+  isFailure,
+  isStart,
+  isStep,
+  type NodeOf,
+  portsOf,
+  subFlowIdOf,
+  type WorkflowNode,
+} from '../node.ts';
 import { patched } from '../values.ts';
-import { addSubFlow, editFlow } from './flow.ts';
+import { addSubFlow, editFlow, withoutSubFlows } from './flow.ts';
+import { releaseHooks } from './hooks.ts';
 
 export function createNode<Name extends KindName>(
   type: Name,
@@ -42,11 +54,11 @@ export function updateNode(
 ): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     const node = nodeOf(flow, nodeId);
-    return { nodes: flow.nodes.with(flow.nodes.indexOf(node), patched<WorkflowNode>(node, patch)) };
+    return replaced(flow, node, patched<WorkflowNode>(node, patch));
   });
 }
 
-/** Changes the data; `undefined` removes a key. A wire stays with its option or branch, and goes when that goes. */
+/** Changes the data; `undefined` removes a key. */
 export function updateNodeData(
   workflow: Workflow,
   nodeId: string,
@@ -56,16 +68,30 @@ export function updateNodeData(
   return editFlow(workflow, flowId, (flow) => {
     const before = nodeOf(flow, nodeId);
     const after = { ...before, data: patched<Record<string, unknown>>(before.data, patch) } as WorkflowNode;
-    const [oldPorts, newPorts] = [portsOf(before), portsOf(after)];
-    if (oldPorts.length !== newPorts.length) Object.assign(after.data, { outputPorts: newPorts.length });
-    const gone = new Set(oldPorts.map(({ id }) => id).filter((id) => !newPorts.some((port) => port.id === id)));
-    return {
-      nodes: flow.nodes.with(flow.nodes.indexOf(before), after),
-      connections: gone.size
-        ? flow.connections.filter(({ from, fromPort }) => from !== nodeId || !gone.has(fromPort))
-        : flow.connections,
-    };
+    const { length } = portsOf(after);
+    if (portsOf(before).length !== length) Object.assign(after.data, { outputPorts: length });
+    return replaced(flow, before, after);
   });
+}
+
+/**
+ * A wire stays with its port, and goes when that goes. A step that starts to decide leads on from every choice; one that
+ * stops keeps the wires of its first wired choice, since those of the others would run in parallel.
+ */
+function replaced(flow: Flow, before: WorkflowNode, after: WorkflowNode): Partial<Flow> {
+  const nodes = flow.nodes.with(flow.nodes.indexOf(before), after);
+  const ports = portsOf(after);
+  const gone = portsOf(before).filter(({ id }) => !ports.some((port) => port.id === id));
+  if (gone.length === 0) return { nodes };
+  const leavesBy = (wire: Connection, { id }: Port): boolean => wire.from === before.id && wire.fromPort === id;
+  const source = gone.find((port) => !isFailure(port) && flow.connections.some((wire) => leavesBy(wire, port)));
+  const heirs = isDecision(before) === isDecision(after) ? [] : ports.filter((port) => !isFailure(port));
+  const connections = flow.connections.flatMap((wire) => {
+    if (source && leavesBy(wire, source))
+      return heirs.map((port, index) => ({ ...wire, id: index ? newId('wire') : wire.id, fromPort: port.id }));
+    return gone.some((port) => leavesBy(wire, port)) ? [] : wire;
+  });
+  return { nodes, connections };
 }
 
 /** Gives a step that runs a sub-flow, and names none yet, a blank one. Any other step is left as it is. */
@@ -75,22 +101,44 @@ export function ensureSubFlow(workflow: Workflow, nodeId: string, flowId: FlowId
   return updateNodeData(addSubFlow(workflow, subAgentFlowId, name), nodeId, { subAgentFlowId }, flowId);
 }
 
-/** Removes nodes with their wires and hooks. The members of a removed group stay where they are. */
+/** A member with what its group gave it, a phase or being disabled, as its own. */
+export function withInherited(flow: Flow, node: WorkflowNode): WorkflowNode {
+  const group = groupOf(flow, node);
+  if (!(group?.phase || group?.disabled) || !isStep(node)) return node;
+  return patched(node, { phase: node.phase || group.phase, disabled: node.disabled || group.disabled });
+}
+
+/** A member on its own: it stays where it is on the canvas, and runs as it did. */
+export function outOfGroup(flow: Flow, node: WorkflowNode): WorkflowNode {
+  if (node.parentId === undefined) return node;
+  const { x, y } = rectOf(flow, node);
+  return patched(withInherited(flow, node), { parentId: undefined, position: { x, y } });
+}
+
+/** Removes nodes with their wires, their hooks, and the sub-flows that only they run. A removed group's members stay. */
 export function removeNodes(workflow: Workflow, nodeIds: Iterable<string>, flowId?: FlowId): Workflow {
-  const removed = new Map([...nodeIds].map((id) => [id, nodeOf(flowOf(workflow, flowId), id)]));
+  const flow = flowOf(workflow, flowId);
+  const removed = new Set([...nodeIds].map((id) => nodeOf(flow, id).id));
   if (removed.size === 0) return workflow;
-  const release = (node: WorkflowNode): WorkflowNode => {
-    const origin = node.parentId === undefined ? undefined : removed.get(node.parentId)?.position;
-    if (!origin) return node;
-    return patched(node, {
-      parentId: undefined,
-      position: { x: node.position.x + origin.x, y: node.position.y + origin.y },
-    });
-  };
-  const result = editFlow(workflow, flowId, ({ nodes, connections }) => ({
-    nodes: nodes.filter(({ id }) => !removed.has(id)).map(release),
-    connections: connections.filter(({ from, to }) => !removed.has(from) && !removed.has(to)),
-  }));
-  if (flowId !== undefined || !result.mcpHooks) return result;
-  return { ...result, mcpHooks: result.mcpHooks.filter(({ when }) => !when.nodeId || !removed.has(when.nodeId)) };
+  const nodes = flow.nodes
+    .filter(({ id }) => !removed.has(id))
+    .map((node) => (removed.has(node.parentId ?? '') ? outOfGroup(flow, node) : node));
+  const connections = flow.connections.filter(({ from, to }) => !removed.has(from) && !removed.has(to));
+  const unhooked = flowId === undefined ? releaseHooks(workflow, removed) : workflow;
+  const result = editFlow(unhooked, flowId, () => ({ nodes, connections }));
+  return withoutUncalled(
+    result,
+    flow.nodes.filter(({ id }) => removed.has(id)),
+  );
+}
+
+function withoutUncalled(workflow: Workflow, formerCallers: WorkflowNode[]): Workflow {
+  const called = new Set(formerCallers.map(subFlowIdOf));
+  const callers = callersBySubFlow(workflow);
+  const uncalled = workflow.subAgentFlows?.filter(({ id }) => called.has(id) && !callers.has(id)) ?? [];
+  if (uncalled.length === 0) return workflow;
+  return withoutUncalled(
+    withoutSubFlows(workflow, new Set(uncalled.map(({ id }) => id))),
+    uncalled.flatMap(({ nodes }) => nodes),
+  );
 }

@@ -3,8 +3,8 @@ import { UserError } from '../errors.ts';
 import { flowOf, nodeOf } from '../flows.ts';
 import { INPUT_PORT } from '../kinds/kind.ts';
 import { newId } from '../names.ts';
-import { isStart, kindOf, portsOf, takesInput, titleOf } from '../node.ts';
-import { patched } from '../values.ts';
+import { isStart, kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../node.ts';
+import { groupBy, patched } from '../values.ts';
 import { editFlow } from './flow.ts';
 import { removeNodes } from './nodes.ts';
 
@@ -76,46 +76,85 @@ export function removeWires(workflow: Workflow, wireIds: Iterable<string>, flowI
   }));
 }
 
-/** Leads a wire through a step, which goes on by its first port. */
+/** The port by which a step goes on when it is put between two others. */
+export function onwardPort(node: WorkflowNode): string | undefined {
+  const ports = portsOf(node);
+  return (ports.find(({ role }) => role === 'next') ?? ports[0])?.id;
+}
+
+/** Leads a wire through a step. Its bound passes to the second half, unless another wire waits for it to be spent. */
 export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const { to, maxIterations } = wireOf(flow, wireId);
-  const [port] = portsOf(nodeOf(flow, nodeId));
-  const diverted = updateWire(workflow, wireId, { to: nodeId, maxIterations: undefined }, flowId);
+  const { from, fromPort, to, maxIterations } = wireOf(flow, wireId);
+  const port = onwardPort(nodeOf(flow, nodeId));
+  const keepsBound =
+    !port || flow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);
+  const diverted = updateWire(
+    workflow,
+    wireId,
+    { to: nodeId, ...(!keepsBound && { maxIterations: undefined }) },
+    flowId,
+  );
   if (!port) return diverted;
-  const onward = patched(createWire({ from: nodeId, fromPort: port.id, to }), { maxIterations });
+  const onward = patched(createWire({ from: nodeId, fromPort: port, to }), keepsBound ? {} : { maxIterations });
   return editFlow(diverted, flowId, ({ connections }) => ({ connections: [...connections, onward] }));
+}
+
+/** Joining each of many ways in to each of many ways out would bury the drawing in wires. */
+const MAX_BRIDGES = 100;
+
+/** Two wires as one. The tighter bound holds, and its wire's id goes with it. */
+function joined(first: Connection, second: Connection): Connection {
+  const { id, maxIterations } = (second.maxIterations ?? Infinity) < (first.maxIterations ?? Infinity) ? second : first;
+  return patched(first, {
+    id,
+    to: second.to,
+    maxIterations,
+    whenExhausted: first.whenExhausted || second.whenExhausted,
+  });
+}
+
+/** The wires that a run is sure to take past a step that is gone. There are none where it chose among targets. */
+function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
+  const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
+  const isBody = ({ fromPort }: Connection): boolean => roles.get(fromPort) === 'each';
+  if (wires.some((wire) => isBody(wire) && !removed.has(wire.to))) return [];
+  const onward = wires.filter((wire) => !isBody(wire) && roles.get(wire.fromPort) !== 'failure');
+  const agree = (key: 'fromPort' | 'to'): boolean => onward.every((wire) => wire[key] === onward[0]?.[key]);
+  return agree('fromPort') || agree('to') ? onward : [];
 }
 
 /** Removes nodes, and joins what led into them to what followed. A decision with several targets leaves a gap. */
 export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flowId?: FlowId): Workflow {
   const removed = new Set(nodeIds);
-  const { connections } = flowOf(workflow, flowId);
-  const leaving = new Map([...removed].map((id): [string, Connection[]] => [id, []]));
-  for (const wire of connections) leaving.get(wire.from)?.push(wire);
+  const flow = flowOf(workflow, flowId);
+  const leaving = groupBy(flow.connections, ({ from }) => from);
 
-  function survivorsAfter(nodeId: string): string[] {
-    const visited = new Set([nodeId]);
-    for (const id of visited) {
-      const wires = leaving.get(id) ?? [];
-      const isOneWay =
-        wires.every(({ fromPort }) => fromPort === wires[0]?.fromPort) || wires.every(({ to }) => to === wires[0]?.to);
-      if (isOneWay) for (const { to } of wires) visited.add(to);
+  /** Each way from a removed step to one that stays, as a single wire. */
+  function waysOut(nodeId: string): Connection[] {
+    const past = (id: string): Connection[] => wiresPast(nodeOf(flow, id), leaving.get(id) ?? [], removed);
+    const ways = new Map(past(nodeId).map((wire) => [wire.to, wire]));
+    for (const [id, way] of ways) {
+      for (const next of removed.has(id) ? past(id) : []) if (!ways.has(next.to)) ways.set(next.to, joined(way, next));
     }
-    return [...visited].filter((id) => !removed.has(id));
+    return [...ways.values()].filter(({ to }) => !removed.has(to));
   }
 
   const keyOf = ({ from, fromPort, to }: WireEnds): string => JSON.stringify([from, fromPort, to]);
-  const present = new Set(connections.map(keyOf));
-  const bridges: Connection[] = [];
-  for (const wire of connections.filter(({ from, to }) => !removed.has(from) && removed.has(to))) {
-    for (const to of survivorsAfter(wire.to)) {
-      const ends = { ...wire, to };
-      if (to !== wire.from && !present.has(keyOf(ends))) bridges.push(createWire(ends));
-      present.add(keyOf(ends));
+  const present = new Set(flow.connections.map(keyOf));
+  const bridges = new Map<string, Connection>();
+  const entries = flow.connections.filter(({ from, to }) => !removed.has(from) && removed.has(to));
+  for (const [nodeId, wires] of groupBy(entries, ({ to }) => to)) {
+    const ways = waysOut(nodeId);
+    if (wires.length > 1 && ways.length > 1 && wires.length * ways.length > MAX_BRIDGES) continue;
+    for (const bridge of wires.flatMap((wire) => ways.map((way) => joined(wire, way)))) {
+      if (bridge.to === bridge.from || present.has(keyOf(bridge))) continue;
+      present.add(keyOf(bridge));
+      const id = bridges.has(bridge.id) ? newId('wire') : bridge.id;
+      bridges.set(id, { ...bridge, id });
     }
   }
-  return editFlow(removeNodes(workflow, removed, flowId), flowId, (flow) =>
-    bridges.length ? { connections: [...flow.connections, ...bridges] } : {},
+  return editFlow(removeNodes(workflow, removed, flowId), flowId, ({ connections }) =>
+    bridges.size ? { connections: [...connections, ...bridges.values()] } : {},
   );
 }

@@ -38,7 +38,8 @@ export const askUserQuestion = defineKind(schema, {
   choices: (data) => data.options,
   subject: (data) => data.questionText,
   gist: (data) => data.questionText,
-  mapText(data, change) {
+  mapText(data, change, inactive) {
+    if (data.useAiSuggestions && !inactive) return mapFields(data, ['questionText'], change);
     const options = mapKeeping(data.options, (option) => mapFields(option, ['label', 'description'], change));
     return mapFields(options === data.options ? data : { ...data, options }, ['questionText'], change);
   },

@@ -33,6 +33,7 @@ export const FLOW_PROBLEMS = {
   ),
   NODE_NAME_INVALID: error('The name may hold only letters, digits, _ and -. Rename the step.'),
   NODE_NAME_DUPLICATE: error<{ name: string }>(({ name }) => `Another step is also named "${name}". Rename one.`),
+  SUB_FLOW_UNUSED: warning('No step runs it, so it is neither checked nor exported. Open it to delete it.'),
   START_MISSING: error('There is no start. Add a Start step.'),
   START_DUPLICATE: error('A flow has one start. Delete this one.'),
   END_UNREACHABLE: warning('No path leads to an end. Connect the last step to an End step.'),

@@ -29,6 +29,15 @@ export const HOOK_PROBLEMS = {
   REQUIRED_CHECK_DISABLED: error<Check>((check) =>
     ofCheck(check, 'is disabled or optional. Enable its hook and make it required.'),
   ),
+  REQUIRED_CHECK_MISPLACED: error<Check>((check) =>
+    ofCheck(check, `stands outside the "${check.phase}" phase. Move its hook back, or inject the policy again.`),
+  ),
+  REQUIRED_CHECK_LATE: warning<Check>((check) =>
+    ofCheck(check, `runs only when the workflow ends. Move its hook to the "${check.phase}" phase.`),
+  ),
+  REQUIRED_CHECK_OUT_OF_ORDER: error<Check & { leader: string }>((check) =>
+    ofCheck(check, `must run after "${check.leader}". Move one of the two hooks, or inject the policy again.`),
+  ),
   REQUIRED_CHECK_AVOIDABLE: error<Check>((check) =>
     ofCheck(check, `is avoided by a path to the end. Lead every path through the "${check.phase}" phase.`),
   ),

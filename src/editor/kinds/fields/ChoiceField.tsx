@@ -3,6 +3,7 @@ import { Field, Select } from '../../ui/Field.tsx';
 
 interface ChoiceFieldProps {
   label: string;
+  hint?: string;
   /** Values and what to call them. The empty value means unset. */
   choices: Record<string, string>;
   value: string | undefined;
@@ -10,10 +11,10 @@ interface ChoiceFieldProps {
 }
 
 /** A value from a file that is not among the choices is offered too, so that it is never lost. */
-export function ChoiceField({ label, choices, value = '', onChange }: ChoiceFieldProps): ReactNode {
+export function ChoiceField({ label, hint, choices, value = '', onChange }: ChoiceFieldProps): ReactNode {
   const all = Object.hasOwn(choices, value) ? choices : { ...choices, [value]: value || 'Choose…' };
   return (
-    <Field label={label}>
+    <Field label={label} hint={hint}>
       <Select value={value} onChange={({ target }) => onChange(target.value || undefined)}>
         {Object.entries(all).map(([choice, title]) => (
           <option key={choice} value={choice}>

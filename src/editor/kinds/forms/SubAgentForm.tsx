@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { AgentOptions } from '../fields/AgentOptions.tsx';
 import { ChoiceField } from '../fields/ChoiceField.tsx';
+import { ModelField } from '../fields/ModelField.tsx';
 import { StepText } from '../fields/StepText.tsx';
 import { useLibrary } from '../use-library.ts';
 import type { FormProps } from './form.ts';
@@ -21,6 +22,10 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
     ...Object.fromEntries(agents.map(({ path, name, scope }) => [path, `${name} (${scope})`])),
   };
 
+  let roleHint = 'Who the agent is. This becomes its file in .claude/agents.';
+  if (data.builtInType) roleHint = 'A built-in agent gets this with its task. Empty it to send the task alone.';
+  else if (existing) roleHint = 'Exported only for targets that do not have this agent.';
+
   function pick(choice: string | undefined): void {
     const agent = agents.find(({ path }) => path === choice);
     const builtInType = agent ? undefined : choice;
@@ -33,6 +38,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
         agentName: agent?.name,
         commandScope: agent?.scope,
         pluginName: undefined,
+        agentDefinition: data.agentDefinition || undefined,
         description: (hasOwnDescription ? data.description : agent?.description) ?? '',
       },
       false,
@@ -56,16 +62,18 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
           onChange={({ target }) => set({ description: target.value })}
         />
       </Field>
-      {!existing && (
-        <>
-          <StepText
-            label="System prompt"
-            hint="Who the agent is. This becomes its file in .claude/agents."
-            value={data.agentDefinition}
-            onChange={(agentDefinition) => set({ agentDefinition })}
-          />
-          <AgentOptions data={data} set={set} />
-        </>
+      {(!existing || data.agentDefinition !== undefined) && (
+        <StepText
+          label="System prompt"
+          hint={roleHint}
+          value={data.agentDefinition}
+          onChange={(agentDefinition) => set({ agentDefinition })}
+        />
+      )}
+      {existing ? (
+        <ModelField value={data.model} onChange={(model) => set({ model })} />
+      ) : (
+        <AgentOptions data={data} set={set} />
       )}
     </>
   );

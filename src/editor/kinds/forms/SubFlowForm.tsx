@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 import { updateSubFlow } from '../../../workflow/edits/flow.ts';
 import { ensureSubFlow, updateNodeData } from '../../../workflow/edits/nodes.ts';
 import { nameRefusal } from '../../../workflow/edits/rename.ts';
+import { callersBySubFlow } from '../../../workflow/flows.ts';
+import { titleOf } from '../../../workflow/node.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';
 import { openFlow, useView } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -17,6 +19,12 @@ const NEW_FLOW = 'a new sub-flow';
 export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow'>): ReactNode {
   const flows = useDocument(({ workflow }) => workflow.subAgentFlows) ?? [];
   const chosen = flows.find((flow) => flow.id === data.subAgentFlowId);
+  const sharers = useDocument(({ workflow }) =>
+    callersBySubFlow(workflow)
+      .get(data.subAgentFlowId)
+      ?.flatMap((node) => (node.id === id ? [] : `“${titleOf(node)}”`))
+      .join(', '),
+  );
 
   function choose(choice = ''): void {
     const { flowId } = useView.getState();
@@ -31,6 +39,7 @@ export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow
     <>
       <ChoiceField
         label="Sub-flow"
+        hint={sharers && `Also run by ${sharers}. A change to it reaches every step that runs it.`}
         choices={{ ...Object.fromEntries(flows.map((flow) => [flow.id, flow.name])), [NEW_FLOW]: 'New sub-flow…' }}
         value={data.subAgentFlowId}
         onChange={choose}

@@ -12,6 +12,7 @@ import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.t
 import { announce } from '../../ui/notices.ts';
 import { McpWizard } from '../../wizard/McpWizard.tsx';
 import { ActionSummary } from './HookCard.tsx';
+import { HookParameters } from './HookParameters.tsx';
 import styles from './Hooks.module.css';
 import { settledTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
 import { callTitle, triggerTitle, variablesOn } from './triggers.ts';
@@ -112,6 +113,9 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
             onChange={({ target }) => change({ failureCriteria: target.value || undefined })}
           />
         </Field>
+      )}
+      {!isCalledByRunsheet(draft) && Array.isArray(draft.inputs) && (
+        <HookParameters lines={draft.inputs} onChange={(inputs) => change({ inputs })} />
       )}
       {!isNew && (
         <section className={styles.card} aria-label="Action">

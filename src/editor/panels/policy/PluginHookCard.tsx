@@ -3,7 +3,8 @@ import type { ReactNode } from 'react';
 import { choiceFor, isDropped, type ReviewedPluginHook } from '../../../policy/review.ts';
 import { pluginHookKey } from '../../../workflow/plugin-hook.ts';
 import { Badge } from '../../ui/Feedback.tsx';
-import { Checkbox, Disclosure, Field, TextInput } from '../../ui/Field.tsx';
+import { Checkbox, Disclosure } from '../../ui/Field.tsx';
+import { HookParameters } from '../hooks/HookParameters.tsx';
 import { toggled, useChoices } from './choices.ts';
 import { Facts } from './Facts.tsx';
 import styles from './Policy.module.css';
@@ -12,7 +13,8 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
   const { required, status, server, tools, outputs } = hook;
   const key = pluginHookKey(hook);
   const isSkipped = useChoices(({ skip }) => skip.includes(key));
-  const isInWorkflow = status === 'present' || status === 'restore';
+  const inputs = useChoices((choices) => choiceFor(choices.inputs, key)) ?? hook.inputs;
+  const isInWorkflow = ['present', 'restore', 'move', 'change'].includes(status);
   const isFixed = required || isInWorkflow;
 
   /** Ticking a hook that has no phase picks it, so that the review asks for one. */
@@ -34,6 +36,8 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
         />
         {status === 'present' && <Badge tone="success">In the workflow</Badge>}
         {status === 'restore' && <Badge tone="warning">Switched off</Badge>}
+        {status === 'move' && <Badge tone="warning">Out of place</Badge>}
+        {status === 'change' && <Badge tone="warning">Changed</Badge>}
         {status === 'leftOut' && <Badge tone="warning">No such phase</Badge>}
         <Badge tone={required ? 'accent' : 'neutral'}>
           {required && <Lock />}
@@ -47,34 +51,14 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
             Plugin: hook.plugin,
             Server: server,
             Tools: tools.join(', '),
-            ...((isInWorkflow || hook.inputs.length === 0) && { Inputs: hook.inputs.join(', ') }),
             Outputs: outputs.join(', '),
           }}
         />
-        {!isInWorkflow && <Parameters name={key} given={hook.inputs} />}
+        <HookParameters
+          lines={inputs}
+          onChange={(lines) => useChoices.setState((choices) => ({ inputs: { ...choices.inputs, [key]: lines } }))}
+        />
       </Disclosure>
     </li>
   );
-}
-
-/** An input is a line: `name`, or `name: value`. */
-function Parameters({ name: key, given }: { name: string; given: string[] }): ReactNode {
-  const lines = useChoices(({ inputs }) => choiceFor(inputs, key)) ?? given;
-  return lines.map((line, index) => {
-    const [, name = line, value = ''] = /^(.+?): (.*)$/s.exec(line) ?? [];
-    const change = (typed: string): void =>
-      useChoices.setState(({ inputs }) => ({
-        inputs: { ...inputs, [key]: lines.with(index, typed ? `${name}: ${typed}` : name) },
-      }));
-    return (
-      <Field key={name} label={name}>
-        <TextInput
-          mono
-          value={value}
-          placeholder="The agent works it out"
-          onChange={({ target }) => change(target.value)}
-        />
-      </Field>
-    );
-  });
 }

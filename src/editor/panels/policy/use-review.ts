@@ -79,6 +79,8 @@ export function applyReview(rules: Rules): void {
     }
     return injection.workflow;
   });
+  // The hooks hold them now. Kept here, they would undo a later edit of a hook.
+  useChoices.setState({ inputs: {} });
 }
 
 /** The project's plugins and policies. They are edited in another window, so they are read again on return. */

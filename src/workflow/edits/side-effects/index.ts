@@ -1,11 +1,11 @@
 import type { Workflow } from '../../document.ts';
 import { comparisonOf, type SideEffect } from './comparison.ts';
-import { changedReferences } from './references.ts';
+import { broughtValues, changedReferences } from './references.ts';
 import { changedHooks, changedInheritance, changedSubFlows, changedWires } from './structure.ts';
 
 export type { SideEffect };
 
-const FINDERS = [changedHooks, changedWires, changedSubFlows, changedInheritance, changedReferences];
+const FINDERS = [changedHooks, changedWires, changedSubFlows, changedInheritance, changedReferences, broughtValues];
 
 /**
  * What an edit dropped or rewrote besides what was asked. It is read from the two documents, so no edit can forget to

@@ -1,9 +1,11 @@
 import type { Flow, Workflow } from '../../document.ts';
+import { countNodes } from '../../flows.ts';
 import { textsOfHook } from '../../hooks.ts';
-import { isStep, textsOf } from '../../node.ts';
+import { textsOf, type WorkflowNode } from '../../node.ts';
+import { referencesIn } from '../../references.ts';
 import { groupBy } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
-import { type Comparison, type FlowPair, findNode, idsOf, namesOf, type SideEffect } from './comparison.ts';
+import { type Comparison, type FlowPair, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
 /** A step or a hook, with its texts after the edit and, unless it is new, before it. */
 interface Holder {
@@ -16,29 +18,36 @@ interface Holder {
 /** What a variable stands for, as a key that a rename leaves alone. */
 type Meaning = (variable: Variable) => string | undefined;
 
-function meaningIn({ inputs = [], attachments = [] }: Workflow, flow: Flow): Meaning {
-  const steps = new Map(flow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
-  const paths = new Set([
-    ...inputs.map(({ name }) => `inputs.${name}`),
-    ...attachments.map(({ name }) => `files.${name}`),
-  ]);
-  return ({ scope, name, path }) => (scope === 'steps' ? steps.get(name) : paths.has(path) ? path : undefined);
+function meaningIn(workflow: Workflow, flow: Flow): Meaning {
+  const { isOurs, stepOf } = referencesIn(workflow, flow);
+  return (variable) => (isOurs(variable) ? (stepOf(variable)?.id ?? variable.path) : undefined);
 }
 
 /** Most edits are typing, and must not read every text of a large workflow. */
-function keepsNames({ before, after }: Comparison, { was, now }: FlowPair): boolean {
+function keepsNames({ before, after, flows }: Comparison): boolean {
+  const keepsName = (node: WorkflowNode, other: WorkflowNode | undefined): boolean =>
+    node.id === other?.id && node.name === other.name && node.outputs === other.outputs;
   return (
     before.inputs === after.inputs &&
     before.attachments === after.attachments &&
-    was.nodes.length === now.nodes.length &&
-    was.nodes.every(({ id, name }, index) => now.nodes[index]?.id === id && now.nodes[index].name === name)
+    flows.every(
+      ({ was, now }) =>
+        was.nodes.length === now.nodes.length && was.nodes.every((node, index) => keepsName(node, now.nodes[index])),
+    )
   );
 }
 
 function holdersIn({ before, after }: Comparison, { was, now }: FlowPair): Holder[] {
   const oldHooks = new Map(before.mcpHooks?.map((hook) => [hook.id, textsOfHook(hook)]));
   const hooks = now === after ? (after.mcpHooks ?? []) : [];
+  const instructions = {
+    id: 'instructions',
+    name: 'Instructions',
+    texts: [after.instructions ?? ''],
+    oldTexts: [before.instructions ?? ''],
+  };
   return [
+    ...(now === after ? [instructions] : []),
     ...now.nodes.map((node) => {
       const earlier = findNode(was, node.id);
       const texts = textsOf(node);
@@ -63,7 +72,7 @@ function* changesIn({ texts, oldTexts }: Holder, meant: Meaning, means: Meaning)
   for (const [index, variable] of variables.entries()) {
     const earlier = old.length === variables.length ? old[index] : variable;
     if (!oldTexts || !earlier) {
-      if (!means(variable)) yield [variable.raw, 'names nothing here'];
+      if (!means(variable) && !variable.afterDollar) yield [variable.raw, 'names nothing here'];
     } else if (means(earlier) !== meant(earlier)) {
       if (earlier.path !== variable.path) yield [earlier.raw, `is now ${variable.raw}`];
       else if (!means(variable)) yield [variable.raw, 'names nothing now'];
@@ -73,8 +82,8 @@ function* changesIn({ texts, oldTexts }: Holder, meant: Meaning, means: Meaning)
 }
 
 export function* changedReferences(comparison: Comparison): Iterable<SideEffect> {
+  if (keepsNames(comparison)) return;
   for (const pair of comparison.flows) {
-    if (keepsNames(comparison, pair)) continue;
     const [meant, means] = [meaningIn(comparison.before, pair.was), meaningIn(comparison.after, pair.now)];
     const changes = holdersIn(comparison, pair).flatMap((holder) =>
       Array.from(changesIn(holder, meant, means), ([raw, outcome]) => ({ holder, words: `${raw} ${outcome}` })),
@@ -83,5 +92,17 @@ export function* changedReferences(comparison: Comparison): Iterable<SideEffect>
       const holders = [...new Set(group.map(({ holder }) => holder))];
       yield { message: `In ${namesOf(holders)}, ${words}.`, ids: idsOf(holders) };
     }
+  }
+}
+
+/** Pasted steps bring the inputs and files that they use. */
+export function* broughtValues({ before, after }: Comparison): Iterable<SideEffect> {
+  if (countNodes(after) <= countNodes(before)) return;
+  for (const [key, noun] of [
+    ['inputs', 'input'],
+    ['attachments', 'attached file'],
+  ] as const) {
+    for (const { name } of after[key]?.slice(before[key]?.length) ?? [])
+      yield { message: `The ${noun} ${quoted(name)} was added with the steps that use it.`, ids: [] };
   }
 }

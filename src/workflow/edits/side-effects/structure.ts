@@ -1,11 +1,15 @@
 import type { Connection, Flow } from '../../document.ts';
 import { callersBySubFlow, groupOf, isDisabled, phaseOf } from '../../flows.ts';
 import type { McpHook } from '../../hooks.ts';
-import { isStep, portsOf, type WorkflowNode } from '../../node.ts';
+import type { Port } from '../../kinds/kind.ts';
+import { isFailure, isStep, portsOf, type WorkflowNode } from '../../node.ts';
 import { groupBy } from '../../values.ts';
 import { type Comparison, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
 const theHook = ({ required, name }: McpHook): string => `The ${required ? 'required ' : ''}hook ${quoted(name)}`;
+
+const groupsInUse = ({ nodes }: Flow): Set<string | undefined> =>
+  new Set(nodes.filter(isStep).map(({ parentId }) => parentId));
 
 export function* changedHooks({ before, after }: Comparison): Iterable<SideEffect> {
   if (before.nodes === after.nodes || !(before.mcpHooks?.length || after.mcpHooks?.length)) return;
@@ -16,6 +20,7 @@ export function* changedHooks({ before, after }: Comparison): Iterable<SideEffec
   });
   const joined = groupBy(regrouped, ({ parentId }) => parentId);
   const left = groupBy(regrouped, ({ id }) => findNode(before, id)?.parentId);
+  const [hadMembers, hasMembers] = [groupsInUse(before), groupsInUse(after)];
 
   for (const hook of before.mcpHooks ?? []) {
     const step = findNode(before, hook.when.nodeId);
@@ -29,6 +34,7 @@ export function* changedHooks({ before, after }: Comparison): Iterable<SideEffec
       const [more, fewer] = [joined.get(step.id), left.get(step.id)];
       if (more) yield told(`now covers ${namesOf(more)}`);
       if (fewer) yield told(`no longer covers ${namesOf(fewer)}`);
+      else if (hadMembers.has(step.id) && !hasMembers.has(step.id)) yield told('is left on an empty group');
     }
   }
   for (const hook of after.mcpHooks ?? []) {
@@ -41,35 +47,45 @@ export function* changedHooks({ before, after }: Comparison): Iterable<SideEffec
 const inWords = (flow: Flow, { from, to }: Connection): string =>
   `from ${quoted(findNode(flow, from)?.name)} to ${quoted(findNode(flow, to)?.name)}`;
 
-const hasPort = (flow: Flow, { from, fromPort }: Connection): boolean => {
+function portOf(flow: Flow, { from, fromPort }: Connection): Port | undefined {
   const node = findNode(flow, from);
-  return node !== undefined && portsOf(node).some(({ id }) => id === fromPort);
-};
+  return node && portsOf(node).find(({ id }) => id === fromPort);
+}
 
 export function* changedWires({ before, after, flows }: Comparison): Iterable<SideEffect> {
   const newFlows = flows.filter(({ was, now }) => was === before && now !== after).map(({ now }) => now);
   for (const { was, now } of flows) {
     if (was.connections === now.connections || newFlows.includes(now)) continue;
-    const wires = [now, ...(now === after ? newFlows : [])].flatMap(({ connections }) => connections);
-    const byId = new Map(wires.map((wire) => [wire.id, wire]));
+    const homes = [now, ...(now === after ? newFlows : [])];
+    const byId = new Map(homes.flatMap(({ connections }) => connections).map((wire) => [wire.id, wire]));
     const oldIds = new Set(idsOf(was.connections));
-    const newBounds = groupBy(
-      wires.filter(({ id }) => !oldIds.has(id)),
-      ({ maxIterations }) => maxIterations,
+    const newBounds = new Set(
+      now.connections.flatMap(({ id, maxIterations }) => (oldIds.has(id) ? [] : maxIterations)),
     );
+    const linked = new Set(now.connections.flatMap((wire) => (wire.whenExhausted ? [] : `${wire.from} ${wire.to}`)));
+    const givingUp = new Set(now.connections.flatMap(({ to, whenExhausted }) => (whenExhausted ? to : [])));
+    const exists = (id: string): boolean => homes.some((flow) => findNode(flow, id));
     for (const wire of was.connections) {
       const later = byId.get(wire.id);
       if (later === wire) continue;
-      const told = (message: string): SideEffect => ({ message, ids: [wire.id] });
+      const told = (subject: string, outcome: string): SideEffect => ({
+        message: `${subject} ${inWords(was, wire)} ${outcome}.`,
+        ids: [wire.id],
+      });
+      const port = portOf(was, wire);
       const keepsEnds = findNode(now, wire.from) && findNode(now, wire.to);
-      if (keepsEnds && hasPort(was, wire) && !hasPort(now, wire)) {
-        const outcome = later ? 'now leaves by another port' : 'was removed with its port';
-        yield told(`The wire ${inWords(was, wire)} ${outcome}.`);
-      } else if (wire.maxIterations !== undefined && !keepsEnds) {
-        const limit = `The limit of ${wire.maxIterations} on the wire ${inWords(was, wire)}`;
-        if (later?.maxIterations !== wire.maxIterations) yield told(`${limit} was removed.`);
-        else if (newBounds.has(wire.maxIterations)) yield told(`${limit} is now on several wires, each counted apart.`);
+      const losesPort = keepsEnds && port && !portOf(now, wire);
+      if (losesPort && !later && !linked.has(`${wire.from} ${wire.to}`))
+        yield told('The wire', 'was removed with its port');
+      if (!exists(wire.from) && exists(wire.to)) {
+        if (port && isFailure(port)) yield told('The failure path', 'was removed');
+        else if (wire.whenExhausted && !givingUp.has(wire.to))
+          yield told('The way out of the spent loop', 'was removed');
       }
+      if (wire.maxIterations === undefined || (keepsEnds && !losesPort)) continue;
+      const limit = `The limit of ${wire.maxIterations} on the wire`;
+      if (later?.maxIterations !== wire.maxIterations) yield told(limit, 'was removed');
+      else if (newBounds.has(wire.maxIterations)) yield told(limit, 'is now on several wires, each counted apart');
     }
   }
 }

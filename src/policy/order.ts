@@ -1,0 +1,45 @@
+import { leftUnfollowed } from '../workflow/checks/hook-places.ts';
+import { depthsOf } from '../workflow/graph/depths.ts';
+import type { McpHook } from '../workflow/hooks.ts';
+import { pluginHookKey } from '../workflow/plugin-hook.ts';
+import { groupBy, mapKeeping } from '../workflow/values.ts';
+import type { PhasedFlow } from './phases.ts';
+import type { FollowRule } from './policies.ts';
+
+const keyOf = ({ origin }: McpHook): string => (origin ? pluginHookKey(origin) : '');
+
+/** The hooks that `key` must follow. */
+export const leadersOf = (key: string, rules: FollowRule[]): string[] => [
+  ...new Set(rules.filter(({ later, required }) => required && later === key).map(({ earlier }) => earlier)),
+];
+
+function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
+  const keys = leadersOf(key, rules);
+  const enabled = hooks.filter((hook) => hook.enabled);
+  const own = enabled.filter((hook) => keyOf(hook) === key);
+  const leaders = enabled.filter((hook) => keys.includes(keyOf(hook)));
+  return leaders.length > 0 && own.length > 0 ? leftUnfollowed(phased, enabled, leaders, own) : [];
+}
+
+/** The steps at which a hook that `key` must follow runs with no `key` to come, as when `validate` precedes `execute`. */
+export function stepsLeftUnfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
+  const left = unfollowed(phased, inRuleOrder(hooks, rules), key, rules);
+  return [...new Set(left.flatMap(({ when }) => when.nodeId ?? []))];
+}
+
+/** Whether `key` stands before a hook that it must follow on the same trigger. */
+export const isOutOfTurn = (phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean =>
+  unfollowed(phased, hooks, key, rules).length > unfollowed(phased, inRuleOrder(hooks, rules), key, rules).length;
+
+/** Hooks on one trigger run in list order. Those that a rule names trade places to obey it; the others stay. */
+export function inRuleOrder(hooks: McpHook[], rules: FollowRule[]): McpHook[] {
+  const { depths } = depthsOf(rules);
+  const depthOf = (hook: McpHook): number => depths.get(keyOf(hook)) ?? 0;
+  const triggerOf = ({ when }: McpHook): string => `${when.event} ${when.nodeId} ${when.tool}`;
+  const ruled = hooks.filter((hook) => depths.has(keyOf(hook)));
+  const queues = groupBy(
+    ruled.toSorted((a, b) => depthOf(a) - depthOf(b)),
+    triggerOf,
+  );
+  return mapKeeping(hooks, (hook) => (depths.has(keyOf(hook)) && queues.get(triggerOf(hook))?.shift()) || hook);
+}

@@ -1,0 +1,75 @@
+// Where a policy's hooks stand: in which phase, and in which order.
+import type { Flow } from '../document.ts';
+import { coveredNodeIds, nodesById, phaseOf } from '../flows.ts';
+import type { RunningOrder } from '../graph/order.ts';
+import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
+import { isGroup } from '../node.ts';
+
+export interface OrderedFlow {
+  flow: Flow;
+  order: RunningOrder;
+}
+
+/** The steps at which a hook fires. */
+export const stepsOfHook = (flow: Flow, { when }: McpHook): string[] =>
+  isStepEvent(when.event) && when.nodeId !== undefined ? coveredNodeIds(flow, when.nodeId) : [];
+
+/** The steps that lead to one of these. Loops do not count. */
+export function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): Set<string> {
+  const before = new Set([...ids].flatMap((id) => incoming.get(id)?.map(({ from }) => from) ?? []));
+  for (const id of before) for (const { from } of incoming.get(id) ?? []) before.add(from);
+  return before;
+}
+
+export type Standing = 'within' | 'after' | 'elsewhere';
+
+/** Says where a hook fires, seen from a phase. If no step has the phase, any step may be chosen for it. */
+export function standingIn({ flow, order }: OrderedFlow, phase: string): (hook: McpHook) => Standing {
+  const members = new Set(order.steps.filter((node) => phaseOf(flow, node) === phase).map(({ id }) => id));
+  const earlier = stepsBefore(order, members);
+  return (hook) => {
+    const steps = stepsOfHook(flow, hook);
+    const node = nodesById(flow).get(hook.when.nodeId ?? '');
+    if (!isStepEvent(hook.when.event)) return hook.when.event === 'workflowEnd' ? 'after' : 'elsewhere';
+    if (members.size === 0 || (node && phaseOf(flow, node) === phase) || steps.some((id) => members.has(id)))
+      return 'within';
+    return steps.some((id) => earlier.has(id)) ? 'elsewhere' : 'after';
+  };
+}
+
+/** Whether there are hooks, and none of them is in the phase or at the workflow's end. */
+export function isMisplaced(ordered: OrderedFlow, phase: string, hooks: McpHook[]): boolean {
+  if (hooks.length === 0) return false;
+  const standingOf = standingIn(ordered, phase);
+  return !hooks.some((hook) => standingOf(hook) === 'within' || hook.when.event === 'workflowEnd');
+}
+
+/** The `leaders` that fire with none of the `followers` to come. Both are part of `hooks`, whose order counts. */
+export function leftUnfollowed(
+  { flow, order }: OrderedFlow,
+  hooks: McpHook[],
+  leaders: McpHook[],
+  followers: McpHook[],
+): McpHook[] {
+  const indexes = new Map(hooks.map((hook, index) => [hook, index]));
+  /** Orders the hooks of one step, or of the end: a group's stand around the step's own. */
+  function momentOf(hook: McpHook): number {
+    const distance = isGroup(nodesById(flow).get(hook.when.nodeId ?? '')) ? 2 : 1;
+    return (hook.when.event === 'beforeStep' ? -distance : distance) * hooks.length + (indexes.get(hook) ?? 0);
+  }
+  const latest = new Map<string, number>();
+  for (const hook of followers) {
+    for (const id of stepsOfHook(flow, hook)) latest.set(id, Math.max(momentOf(hook), latest.get(id) ?? -Infinity));
+  }
+  const earlier = stepsBefore(order, latest.keys());
+  const atEnd = followers.findLast(({ when }) => when.event === 'workflowEnd');
+  const reached = new Set(order.steps.map(({ id }) => id));
+  return leaders.filter((hook) => {
+    if (hook.when.event === 'workflowEnd') return !atEnd || momentOf(atEnd) < momentOf(hook);
+    if (atEnd || isToolEvent(hook.when.event)) return false;
+    const isFollowed = (id: string): boolean =>
+      !reached.has(id) || earlier.has(id) || (latest.get(id) ?? -Infinity) > momentOf(hook);
+    const steps = stepsOfHook(flow, hook);
+    return hook.when.event === 'beforeStep' ? !steps.some(isFollowed) : !steps.every(isFollowed);
+  });
+}
