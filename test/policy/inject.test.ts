@@ -267,10 +267,10 @@ describe('after an injection', () => {
     const original = workflowOf('start>check check>end', [inPhase('check', 'validate')]);
     const { workflow } = run(original, DATABASE_TASK, { ...REQUIRED_ONLY, steps: { execute: 'check' } });
     const swapped = { ...workflow, mcpHooks: workflow.mcpHooks.toReversed() };
-    expect(codesOf(validateWorkflow(swapped))).toEqual(['REQUIRED_CHECK_OUT_OF_ORDER']);
+    expect(codesOf(validateWorkflow(swapped))).toEqual(['REQUIRED_CHECK_UNORDERED']);
     expect(run(swapped, '').workflow).toEqual(workflow);
     const last = changed(workflow, 'database-migration', { when: { event: 'workflowEnd' } });
-    expect(codesOf(validateWorkflow(last))).toEqual(['REQUIRED_CHECK_OUT_OF_ORDER', 'REQUIRED_CHECK_LATE']);
+    expect(codesOf(validateWorkflow(last))).toEqual(['REQUIRED_CHECK_UNORDERED', 'REQUIRED_CHECK_LATE']);
   });
 
   it('a hook takes other inputs', () => {

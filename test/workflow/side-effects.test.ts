@@ -131,6 +131,13 @@ describe('commands and for-each', () => {
     expect(wiresOf(addBefore(before, step('x'), named(before, 'for')))).toContain('b>for');
   });
 
+  it('is bridged by its way on when disabled', () => {
+    const workflow = workflowOf('start>for for.each>a a>for for.done>test test.failure>fix', nodes);
+    const off = (...ids) => ids.reduce((result, id) => updateNode(result, id, { disabled: true }), workflow);
+    expect(buildGraph(off('for')).outgoing.get('start')).toMatchObject([{ to: 'test' }]);
+    expect(buildGraph(off('for', 'test')).outgoing.get('start')).toEqual([]);
+  });
+
   it('goes on by "done" when put on a wire', () => {
     expect(wiresOf(addStep(workflowOf('start>end'), nodes[1], { wireId: 'c0' }))).toBe('for.done>end start>for');
   });

@@ -56,5 +56,5 @@ function orderFaultOf(
   const hooks = enabledHooks(context.workflow);
   const leaders = hooks.filter(({ origin }) => origin && after.includes(pluginHookKey(origin)));
   const [leader] = leaders.length > 0 ? leftUnfollowed(context, hooks, leaders, own) : [];
-  return leader && finding('REQUIRED_CHECK_OUT_OF_ORDER', { hook, phase, reason, leader: leader.name });
+  return leader && finding('REQUIRED_CHECK_UNORDERED', { hook, phase, reason, leader: leader.name });
 }

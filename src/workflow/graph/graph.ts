@@ -59,8 +59,13 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
     return portsOf(node).map(({ id }) => byPort.get(id) ?? []);
   };
 
-  /** A disabled decision decides nothing, so the bridge takes its first wired port. */
-  const wiresPast = (id: string): Connection[] => wiresByPort(nodeOf(flow, id)).find((wires) => wires.length > 0) ?? [];
+  /** A disabled step neither decides, fails nor repeats, so the bridge takes its first ordinary way on. */
+  function wiresPast(id: string): Connection[] {
+    const node = nodeOf(flow, id);
+    const roles = portsOf(node).map(({ role }) => role);
+    const ways = wiresByPort(node).filter((_, index) => roles[index] === 'next' || roles[index] === 'choice');
+    return ways.find((wires) => wires.length > 0)?.filter(({ whenExhausted }) => !whenExhausted) ?? [];
+  }
 
   const chainEnds = new Map<string, Hop>();
 

@@ -35,7 +35,7 @@ export const HOOK_PROBLEMS = {
   REQUIRED_CHECK_LATE: warning<Check>((check) =>
     ofCheck(check, `runs only when the workflow ends. Move its hook to the "${check.phase}" phase.`),
   ),
-  REQUIRED_CHECK_OUT_OF_ORDER: error<Check & { leader: string }>((check) =>
+  REQUIRED_CHECK_UNORDERED: error<Check & { leader: string }>((check) =>
     ofCheck(check, `must run after "${check.leader}". Move one of the two hooks, or inject the policy again.`),
   ),
   REQUIRED_CHECK_AVOIDABLE: error<Check>((check) =>
