@@ -1,5 +1,11 @@
 /** The package's entry point for programs. It touches no file, server or setting. */
-export { type ExportFile, type ExportOptions, type ExportResult, exportWorkflow } from './export/index.ts';
+export {
+  type AttachedFiles,
+  type ExportFile,
+  type ExportOptions,
+  type ExportResult,
+  exportWorkflow,
+} from './export/index.ts';
 export type { ExportTarget } from './export/targets.ts';
 export { type ReadResult, type Repair, readWorkflow } from './import/index.ts';
 export { serializeWorkflow, type Workflow } from './workflow/document.ts';

@@ -9,7 +9,7 @@ import { entryPath, type Target } from './targets.ts';
 export interface AttachedFile {
   /** Absent unless the file is UTF-8 text. */
   text?: string;
-  /** What a copy is written from. A preview does without. */
+  /** What a copy is written from, in place of its text. */
   bytes?: Uint8Array;
   executable: boolean;
 }

@@ -1,4 +1,4 @@
-import { type ExportResult, exportWorkflow } from '../export/index.ts';
+import { type AttachedFiles, type ExportResult, exportWorkflow } from '../export/index.ts';
 import { needsOf } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
 import type { ExportTarget } from '../export/targets.ts';
@@ -21,6 +21,7 @@ export interface ExportRequest {
 
 export interface CompiledExport extends ExportRequest, ExportResult {
   readiness: Readiness;
+  attached: AttachedFiles;
 }
 
 export interface ExportReview extends ExportPlan {
@@ -40,7 +41,11 @@ export async function compileExport(root: string, request: ExportRequest): Promi
     needs.tracked || needs.serverIds.length > 0 || hasShellHooks(workflow)
       ? (await import('./readiness.ts')).readinessOf(root, needs, target, file)
       : { trustShellHooks: false, problems: [] };
-  return { ...request, ...exportWorkflow(workflow, { target, trustShellHooks: readiness.trustShellHooks }), readiness };
+  const attached = workflow.attachments?.length
+    ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
+    : {};
+  const { trustShellHooks } = readiness;
+  return { ...request, ...exportWorkflow(workflow, { target, trustShellHooks, attached }), readiness, attached };
 }
 
 /** Shows the changes to `decide`, and makes them. Throws if the workflow has errors. */
@@ -55,10 +60,10 @@ export async function writeExport(
 
 /** The changes that writing would make. */
 export async function checkExport(root: string, compiled: CompiledExport): Promise<ExportPlan> {
-  const { workflow, target, readiness } = compiled;
+  const { workflow, target, readiness, attached } = compiled;
   // CI has nobody's trust, yet the export of an author who trusted the shell hooks is not out of date.
   if (!readiness.trustShellHooks && hasShellHooks(workflow)) {
-    const trusted = { ...compiled, ...exportWorkflow(workflow, { target, trustShellHooks: true }) };
+    const trusted = { ...compiled, ...exportWorkflow(workflow, { target, trustShellHooks: true, attached }) };
     const plan = await writeExport(root, trusted, () => 'skip');
     if (isCurrent(plan)) return plan;
   }

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { validateInProject } from '../../operations/validate.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
+import { findProject } from '../../project/root.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { finding, hasErrors, type Problem, printedProblem } from '../../workflow/problem.ts';
-import { validateWorkflow } from '../../workflow/validate.ts';
 import { EXIT, example, printable, printJson, problemLine, reportRepairs, withProgress } from '../output.ts';
 
 export function register(program: Command): void {
@@ -17,12 +18,13 @@ export function register(program: Command): void {
 
 function validate(files: string[], options: { json?: boolean }): void {
   const results: { file: string; problems: Problem[] }[] = [];
+  const root = findProject(process.cwd());
   let exitCode: number = EXIT.done;
   for (const file of withProgress(files)) {
     try {
       const read = loadWorkflowFile(file);
       reportRepairs(file, read);
-      const problems = validateWorkflow(read.workflow);
+      const problems = validateInProject(root, read.workflow);
       results.push({ file, problems });
       if (hasErrors(problems)) exitCode = Math.max(exitCode, EXIT.failed);
       if (!options.json)

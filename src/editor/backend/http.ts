@@ -41,6 +41,7 @@ export const localRoutes = {
   exports: {
     write: json('POST exports'),
     readiness: json('POST exports/readiness'),
+    attachments: json('POST exports/attachments'),
     writeContext: json('POST exports/context'),
   },
   agent: { setUp: json('GET agent'), add: json('POST agent') },

@@ -1,6 +1,8 @@
 import { createPatch } from 'diff';
 import type { ExportFile } from '../../export/index.ts';
+import { readAttachment, textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
+import { resolveInside, statsOf } from '../paths.ts';
 import type { RecordIndex } from './record-index.ts';
 import { type ExportRecord, readExported } from './records.ts';
 
@@ -30,6 +32,12 @@ function diffOf(before: string, after: string): string {
   return patch ? patch.slice(patch.indexOf('\n@@') + 1) : prefixed('-', before) + prefixed('+', after);
 }
 
+/** What is recorded and shown of a copy. Git may check a text out with CRLF, which is no edit. */
+const copyAsText = (bytes: Uint8Array): string =>
+  textIn(bytes)?.replaceAll('\r\n', '\n') ?? `A binary file of ${bytes.length} bytes (${shortDigest(bytes)})\n`;
+
+export const recordedText = ({ text, copy }: ExportFile): string => (copy?.bytes ? copyAsText(copy.bytes) : text);
+
 /** Compares the export that `record` describes with the files that are there. */
 export function compareExport(records: RecordIndex, record: ExportRecord, files: ExportFile[]): Changes {
   const own = records.ownOf(record);
@@ -45,17 +53,35 @@ export function compareExport(records: RecordIndex, record: ExportRecord, files:
     return exportOf ? { conflict: `it is the export of ${exportOf}`, exportOf } : {};
   }
 
-  const changes = files.map(({ path, text }): FileChange => {
+  const readCopy = (path: string): ReturnType<typeof readAttachment> | undefined =>
+    statsOf(resolveInside(records.out, path)) && readAttachment(records.out, path);
+
+  function compareCopy(path: string, bytes: Uint8Array, executable: boolean): FileChange {
+    const [found, text] = [readCopy(path), copyAsText(bytes)];
+    if (!found) return { path, action: 'create', diff: diffOf('', text) };
+    const isSame = Buffer.compare(found.bytes, bytes) === 0;
+    if (isSame && found.executable === executable) return { path, action: 'keep', diff: '' };
+    const before = copyAsText(found.bytes);
+    if (before !== text) return { path, action: 'update', diff: diffOf(before, text), ...conflictOf(path, before) };
+    const what = isSame
+      ? `It becomes ${executable ? 'executable' : 'not executable'}`
+      : 'Its line ends or encoding change';
+    return { path, action: 'update', diff: `@@ ${what} @@\n` };
+  }
+
+  const changes = files.map(({ path, text, copy }): FileChange => {
+    if (copy?.bytes) return compareCopy(path, copy.bytes, copy.executable);
     const before = readExported(records.out, path);
     if (before === undefined) return { path, action: 'create', diff: diffOf('', text) };
     if (before === text) return { path, action: 'keep', diff: '' };
     return { path, action: 'update', diff: diffOf(before, text), ...conflictOf(path, before) };
   });
+  const current = new Set(files.map(({ path }) => path));
   for (const path of new Set([...replaced.values()].flatMap((old) => Object.keys(old.files)))) {
     // A skill and a command share their agents, so a file is stale only when no other export lists it.
-    const isInUse =
-      Object.hasOwn(record.files, path) || [...records.writersOf(path).keys()].some((at) => !replaced.has(at));
-    const before = isInUse ? undefined : readExported(records.out, path);
+    const isInUse = current.has(path) || [...records.writersOf(path).keys()].some((at) => !replaced.has(at));
+    const stale = isInUse ? undefined : readCopy(path);
+    const before = stale && copyAsText(stale.bytes);
     if (before !== undefined)
       changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflictOf(path, before) });
   }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../../export/targets.ts';
 import { decodeText } from '../../import/decode.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
-import { isRecord } from '../../workflow/values.ts';
+import { isRecord, staysInside } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
 import { filesIn } from '../workflows/folder.ts';
 
@@ -45,8 +45,12 @@ export const readExported = (root: string, path: string): string | undefined =>
 /** A record comes with the repository, so it may name only what an export could have written. */
 function isExportPath(path: string, target: ExportTarget): boolean {
   if (path.startsWith(TRACKED_FOLDER)) return /^\/[a-z0-9-]+\.json$/.test(path.slice(TRACKED_FOLDER.length));
-  const folder = [TARGETS[target].folder, AGENTS_FOLDER].find((known) => path.startsWith(`${known}/`));
-  return folder !== undefined && /^(?:[a-z0-9-]+\/)?(?:[a-z0-9-]+|SKILL)\.md$/.test(path.slice(folder.length + 1));
+  const { folder: own, sideFiles } = TARGETS[target];
+  // An attached file may have any name inside its skill's folder.
+  if (sideFiles && path.startsWith(`${own}/`))
+    return /^[a-z0-9-]+\/./.test(path.slice(own.length + 1)) && staysInside(path);
+  const folder = [own, AGENTS_FOLDER].find((known) => path.startsWith(`${known}/`));
+  return folder !== undefined && /^[a-z0-9-]+\.md$/.test(path.slice(folder.length + 1));
 }
 
 function parseRecord(text: string): ExportRecord | undefined {

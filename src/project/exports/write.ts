@@ -1,4 +1,4 @@
-import { rm, rmdir } from 'node:fs/promises';
+import { chmod, rm, rmdir, stat } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ExportFile, ExportResult } from '../../export/index.ts';
@@ -10,7 +10,7 @@ import { shortDigest } from '../digest.ts';
 import { withFolderLock } from '../lock.ts';
 import { projectPath, resolveInside } from '../paths.ts';
 import { explainWriteFailure, writeInside } from '../write.ts';
-import { type Changes, compareExport, type FileChange } from './changes.ts';
+import { type Changes, compareExport, type FileChange, recordedText } from './changes.ts';
 import { RecordIndex } from './record-index.ts';
 import { type ExportRecord, earlyRecordPath, readExported, recordPath } from './records.ts';
 
@@ -49,11 +49,15 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
     const lines = errors.map(({ code, message }) => `${code}: ${message}`);
     throw new UserError('failed', ['The workflow has errors, so it was not exported.', ...lines].join('\n'));
   }
+  // An attached file that already lies in its place is the user's original, which no later export may remove.
+  const written = files.filter(
+    ({ path, copy }) => !copy || resolveInside(out, path) !== resolveInside(root, copy.source),
+  );
   const record: ExportRecord = {
     workflow: { id: workflow.id, name: workflow.name },
     source: projectPath(root, file),
     target,
-    files: Object.fromEntries(files.map(({ path, text }) => [path, shortDigest(text)])),
+    files: Object.fromEntries(written.map((one) => [one.path, shortDigest(recordedText(one))])),
   };
   batch.records ??= new RecordIndex(root, out);
   const { records } = batch;
@@ -101,15 +105,25 @@ async function makeChanges(
   // The new record stands beside the old ones meanwhile, so that a killed export leaves only files that one of them lists.
   const early = earlyRecordPath(name, record.target, shortDigest(textOf(record)));
   await writeInside(out, early, textOf(record));
-  const texts = new Map(files.map(({ path, text }) => [path, text]));
+  const byPath = new Map(files.map((file) => [file.path, file]));
   // The entry file goes last, so that it never names a file that is not there yet.
   for (const { path, action } of changes.toReversed()) {
-    if (action === 'remove') await removeStale(out, path, TARGETS[record.target].folder);
-    else if (action !== 'keep') await writeInside(out, path, texts.get(path) ?? '');
+    const file = byPath.get(path);
+    if (!file) await removeStale(out, path, TARGETS[record.target].folder);
+    else if (action !== 'keep') await writeFile(out, file);
   }
   if (readExported(out, own) !== textOf(record)) await writeInside(out, own, textOf(record));
   for (const path of [...replacedRecords, early]) if (path !== own) await remove(out, path);
   for (const path of [...replacedRecords, own]) records.refresh(path);
+}
+
+async function writeFile(out: string, { path, text, copy }: ExportFile): Promise<void> {
+  await writeInside(out, path, copy?.bytes ?? text);
+  if (!copy) return;
+  const location = resolveInside(out, path);
+  const mode = (await stat(location)).mode & 0o666;
+  // Whoever may read it may run it.
+  await chmod(location, copy.executable ? mode | ((mode & 0o444) >> 2) : mode);
 }
 
 function refuseConflicts(changes: FileChange[]): void {
@@ -130,7 +144,8 @@ async function remove(out: string, path: string): Promise<void> {
 
 async function removeStale(out: string, path: string, skillsFolder: string): Promise<void> {
   await remove(out, path);
-  const folder = posix.dirname(path);
-  // This fails, as it should, while the skill's folder holds anything else.
-  if (posix.dirname(folder) === skillsFolder) await rmdir(resolveInside(out, folder)).catch(() => undefined);
+  for (let folder = posix.dirname(path); folder.startsWith(`${skillsFolder}/`); folder = posix.dirname(folder)) {
+    // This fails, as it should, while the folder holds anything else.
+    await rmdir(resolveInside(out, folder)).catch(() => undefined);
+  }
 }

@@ -3,6 +3,7 @@ import { EXPORT_TARGETS } from '../../export/targets.ts';
 import { updateContext } from '../../operations/context.ts';
 import { reviewExport } from '../../operations/export.ts';
 import { readinessOf } from '../../operations/readiness.ts';
+import { readAttachments } from '../../project/attachments.ts';
 import { trustHooks, untrustedHooks } from '../../project/trust.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
@@ -37,6 +38,16 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   'POST exports/readiness': withBody(
     { ...HOOKS, target, file, serverIds: Type.Array(Type.String()), tracked: Type.Boolean() },
     ({ target, file, ...needs }) => readinessOf(root, needs, target, file),
+  ),
+  /** The attached files, for the preview and its downloads. Their bytes come as base64. */
+  'POST exports/attachments': withBody(
+    { attachments: Type.Array(Type.Object({ name: Type.String(), path: Type.String() })) },
+    ({ attachments }) =>
+      Object.entries(readAttachments(root, attachments)).map(([name, file]) =>
+        'cause' in file
+          ? { name, ...file }
+          : { name, ...file, bytes: Buffer.from(file.bytes ?? []).toString('base64') },
+      ),
   ),
   /** A conflict if the section was edited by hand, unless `force` is set. */
   'POST exports/context': withBody({ workflow, file, force: Type.Optional(Type.Boolean()) }, ({ force, ...unsaved }) =>

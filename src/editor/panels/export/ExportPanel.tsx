@@ -72,13 +72,21 @@ export default function ExportPanel(): ReactNode {
   );
   const footer = (
     <div className={styles.actions}>
-      <Button icon={Copy} disabled={!shown} onClick={() => shown && copyText(shown.text)}>
+      <Button icon={Copy} disabled={!shown || shown.copy?.binary} onClick={() => shown && copyText(shown.text)}>
         Copy
       </Button>
       <Button
         icon={Download}
         disabled={!shown}
-        onClick={() => shown && download(fileName(shown.path), new Blob([shown.text], { type: 'text/markdown' }))}
+        onClick={() =>
+          shown &&
+          download(
+            fileName(shown.path),
+            shown.copy?.bytes
+              ? new Blob([shown.copy.bytes.slice()])
+              : new Blob([shown.text], { type: 'text/markdown' }),
+          )
+        }
       >
         Download
       </Button>

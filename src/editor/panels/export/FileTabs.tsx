@@ -54,7 +54,11 @@ export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
       </Tabs.Content>
       <p className={styles.status}>
         <span title={shown.path}>{shown.path}</span>
-        <span>about {shown.tokens.toLocaleString('en')} tokens</span>
+        <span>
+          {shown.copy
+            ? `${shown.copy.executable ? 'executable ' : ''}copy of ${shown.copy.source}`
+            : `about ${shown.tokens.toLocaleString('en')} tokens`}
+        </span>
       </p>
     </Tabs.Root>
   );

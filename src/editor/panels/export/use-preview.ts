@@ -1,4 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
+import type { AttachedFiles } from '../../../export/attachments.ts';
 import { needsOf } from '../../../export/servers.ts';
 import type { ExportTarget } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
@@ -13,30 +14,55 @@ type Readiness = Reply<'POST exports/readiness'>;
 
 const UNASKED: Readiness = { trustShellHooks: false, problems: [] };
 
-/** What only the Node side knows. It is asked again on return to the window, since trust is also given in a terminal. */
-function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
-  const file = useDocument(({ path }) => path);
-  // Only what the answer depends on, so that other edits ask nothing.
-  const question = useMemo(
-    () => JSON.stringify({ ...needsOf(workflow), target, file } satisfies Input<'POST exports/readiness'>),
-    [workflow, target, file],
-  );
-  const [answer, setAnswer] = useState({ question: '', readiness: UNASKED });
+/**
+ * What only the Node side knows. It is asked again on return to the window, since trust is also given in a terminal,
+ * and files are edited elsewhere. `question` is JSON of only what the answer depends on, so that other edits ask nothing.
+ */
+function useAnswer<Answer>(
+  question: string,
+  ask: (question: string) => Promise<Answer> | undefined,
+): Answer | undefined {
+  const [last, setLast] = useState<{ question: string; answer: Answer }>();
   useEffect(() => {
     let current = true;
-    const ask = (): void =>
-      void backend.local?.exports.readiness(JSON.parse(question)).then(
-        (readiness) => current && setAnswer({ question, readiness }),
-        // The preview, Copy and Download work without the server.
-        () => undefined,
-      );
-    const stop = nowAndOnFocus(ask);
+    const stop = nowAndOnFocus(
+      () =>
+        void ask(question)?.then(
+          (answer) => current && setLast({ question, answer }),
+          // The preview, Copy and Download work without the server.
+          () => undefined,
+        ),
+    );
     return () => {
       current = false;
       stop();
     };
-  }, [question]);
-  return answer.question === question ? answer.readiness : UNASKED;
+  }, [question, ask]);
+  return last?.question === question ? last.answer : undefined;
+}
+
+const askReadiness = (question: string): Promise<Readiness> | undefined =>
+  backend.local?.exports.readiness(JSON.parse(question));
+
+function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
+  const file = useDocument(({ path }) => path);
+  const question = useMemo(
+    () => JSON.stringify({ ...needsOf(workflow), target, file } satisfies Input<'POST exports/readiness'>),
+    [workflow, target, file],
+  );
+  return useAnswer(question, askReadiness) ?? UNASKED;
+}
+
+function askAttached(question: string): Promise<AttachedFiles> | undefined {
+  if (question === '[]') return undefined;
+  const decoded = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+  return backend.local?.exports
+    .attachments({ attachments: JSON.parse(question) })
+    .then((files) =>
+      Object.fromEntries(
+        files.map((file) => [file.name, 'cause' in file ? file : { ...file, bytes: decoded(file.bytes) }]),
+      ),
+    );
 }
 
 /** Works on one request at a time, and skips any that a later one has overtaken. */
@@ -74,6 +100,7 @@ interface Compiler {
 export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed' {
   const workflow = useSettledWorkflow();
   const { trustShellHooks, problems } = useReadiness(workflow, target);
+  const attached = useAnswer(JSON.stringify(workflow.attachments ?? []), askAttached);
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
   const compiler = useRef<Compiler>(undefined);
   useEffect(() => {
@@ -81,8 +108,8 @@ export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed'
     return compiler.current.stop;
   }, []);
   useEffect(
-    () => compiler.current?.compile({ workflow, target, trustShellHooks }),
-    [workflow, target, trustShellHooks],
+    () => compiler.current?.compile({ workflow, target, trustShellHooks, attached }),
+    [workflow, target, trustShellHooks, attached],
   );
   return typeof preview === 'string' ? preview : { ...preview, warnings: [...problems, ...preview.warnings] };
 }

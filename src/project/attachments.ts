@@ -1,0 +1,48 @@
+import type { AttachedFile, AttachedFiles } from '../export/attachments.ts';
+import { decodeText } from '../import/decode.ts';
+import { sourceOf } from '../workflow/attachments.ts';
+import type { Attachment } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { MAX_FILE_BYTES } from '../workflow/limits.ts';
+import { staysInside } from '../workflow/values.ts';
+import { resolveInside, statsOf } from './paths.ts';
+import { readBytes } from './read.ts';
+
+export function textIn(bytes: Uint8Array): string | undefined {
+  try {
+    return decodeText(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Throws for a file that is missing, too large, or outside the project, also by way of a link. */
+export function readAttachment(root: string, path: string): AttachedFile & { bytes: Uint8Array } {
+  const location = resolveInside(root, path);
+  const stats = statsOf(location);
+  if (!stats) throw new UserError('notFound', `${path} does not exist. Restore it, or correct the path.`);
+  if (!stats.isFile()) throw new UserError('invalid', `${path} is not a file. Attach each file of a folder by itself.`);
+  if (stats.size > MAX_FILE_BYTES) {
+    throw new UserError('invalid', `${path} is over ${MAX_FILE_BYTES / 2 ** 20} MB. Name it in a prompt instead.`);
+  }
+  const bytes = readBytes(location);
+  return { bytes, text: textIn(bytes), executable: (stats.mode & 0o100) !== 0 };
+}
+
+/** A path that the validator refuses is not read, so that it is reported once. */
+export function readAttachments(root: string, attachments: Attachment[] = []): AttachedFiles {
+  function read(path: string): AttachedFiles[string] {
+    try {
+      return readAttachment(root, path);
+    } catch (error) {
+      if (error instanceof UserError) return { cause: error.message };
+      throw error;
+    }
+  }
+  return Object.fromEntries(
+    attachments.flatMap((attachment) => {
+      const path = sourceOf(attachment);
+      return path && staysInside(path) ? [[attachment.name, read(path)]] : [];
+    }),
+  );
+}
