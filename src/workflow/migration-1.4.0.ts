@@ -1,6 +1,6 @@
 // Format 1.4.0 gives a meaning to names and to text that a 1.3.0 file was free to use for something else.
 import { isRecord, listOf, type MapText, mapStrings, recordOf } from './values.ts';
-import { findVariables } from './variables.ts';
+import { asLiteral, findVariables, wholeVariable } from './variables.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -54,6 +54,7 @@ export function to140(document: Fields, setAside: SetAside): void {
   const keepText: MapText = (text) =>
     text
       .replaceAll('{{literal:', '{{literal:literal:')
+      .replace(/\{\{[^{}]*\}\}/g, (braces) => (wholeVariable(braces)?.type ? asLiteral(braces) : braces))
       .replace(/(?<=\$\{\{)(?=(?:inputs|steps)\.[^{}]*\? *\}\})/g, 'literal:');
   const keepStepText: MapText = (text) => {
     for (const { scope, path, afterDollar } of findVariables(text)) {
@@ -65,12 +66,14 @@ export function to140(document: Fields, setAside: SetAside): void {
   vacate(document, 'instructions', 'attachments', 'freeVariables');
   vacate(document.slashCommandOptions, 'frontmatter', 'keepSubstitutions');
   vacate(document.mcpHooks, 'expect');
+  for (const { action } of recordsOf(document.mcpHooks)) vacate(action, 'staleTools');
   for (const path of ACTION_TEXTS) rewrite(document.mcpHooks, ['action', ...path.split('.')], keepText);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     vacate(flow.connections ?? flow.edges, 'whenExhausted');
     for (const node of listOf(flow.nodes).filter(isRecord)) {
       const { type, data } = node;
       vacate(node, 'outputs', 'onFailure');
+      if (type === 'mcp') vacate(data, 'staleTools');
       if (TEXTS.get(type) === DECISION_TEXTS) vacate(recordOf(data).branches, 'rule');
       for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), keepStepText);
       if (type !== 'shell' && type !== 'forEach') continue;

@@ -1,3 +1,6 @@
+export const VARIABLE_TYPES = ['string', 'number', 'boolean', 'list', 'object'] as const;
+export type VariableType = (typeof VARIABLE_TYPES)[number];
+
 export interface Variable {
   /** As written, braces included. */
   raw: string;
@@ -11,6 +14,8 @@ export interface Variable {
   field?: string;
   /** Written `{{steps.NAME?}}`: it is empty where it has no value. */
   optional: boolean;
+  /** Written `{{inputs.NAME:number}}`: what it is sent as where it is a whole argument of a tool. */
+  type?: VariableType;
   /** It follows a `$`, as the expressions of CI files do. See `withForeignAsText`. */
   afterDollar: boolean;
 }
@@ -20,29 +25,38 @@ const LITERAL = '{{literal:';
 
 // `${{ x }}` is GitHub Actions and `{{a: 1}}` is JSX; prompts quote both, and neither is ours.
 const VARIABLE =
-  /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})((?<=\{\{ {0,4}(?:inputs|steps)\.[^{}]+)\? {0,4})?\}\}/gu;
+  /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})(?:(?<=\{\{ {0,4}(?:inputs|steps|tool)\.[^{}]+):(string|number|boolean|list|object) {0,4})?((?<=\{\{ {0,4}(?:inputs|steps)\.[^{}]+)\? {0,4})?\}\}/gu;
 
-function toVariable(raw: string, inner: string, mark: string | undefined, afterDollar: boolean): Variable {
+function toVariable([raw = '', inner = '', named, mark]: (string | undefined)[], afterDollar: boolean): Variable {
   const path = inner.trim();
   const [head, ...rest] = path.split('.');
   const scope = rest.length > 0 && (head === 'inputs' || head === 'steps' || head === 'files') ? head : 'free';
   const field = scope === 'steps' && rest.length > 1 ? rest.splice(1).join('.') : undefined;
   const name = scope === 'free' ? path : rest.join('.');
-  return { raw, path, scope, name, field, optional: mark !== undefined, afterDollar };
+  return {
+    raw,
+    path,
+    scope,
+    name,
+    field,
+    optional: mark !== undefined,
+    type: named as VariableType | undefined,
+    afterDollar,
+  };
 }
 
 export function findVariables(text: string): Variable[] {
   if (!text.includes('{{')) return [];
-  return Array.from(text.matchAll(VARIABLE), ({ 0: raw, 1: inner = '', 2: mark, index }) =>
-    toVariable(raw, inner, mark, text[index - 1] === '$'),
-  );
+  return Array.from(text.matchAll(VARIABLE), (match) => toVariable(match, text[match.index - 1] === '$'));
 }
 
 /** For edits: the result is still the author's text. To give variables their values, use `fillVariables`. */
 export function replaceVariables(text: string, replace: (variable: Variable) => string): string {
   if (!text.includes('{{')) return text;
-  return text.replace(VARIABLE, (raw, inner: string, mark: string | undefined, index: number) =>
-    replace(toVariable(raw, inner, mark, text[index - 1] === '$')),
+  return text.replace(
+    VARIABLE,
+    (raw, inner: string, type: string | undefined, mark: string | undefined, index: number) =>
+      replace(toVariable([raw, inner, type, mark], text[index - 1] === '$')),
   );
 }
 
@@ -60,7 +74,7 @@ export const withPlainBraces = (text: string): string => text.replaceAll(LITERAL
 /** How to write `{{…}}` so that it is text. */
 export const asLiteral = (raw: string): string => LITERAL + raw.slice(2);
 
-/** The variable that is the whole of `value`. Such a field takes the variable's own type. */
+/** The variable that is the whole of `value`. Such a field need not become text. */
 export function wholeVariable(value: unknown): Variable | undefined {
   return typeof value === 'string' ? findVariables(value).find(({ raw }) => raw === value) : undefined;
 }
@@ -71,9 +85,15 @@ export function brokenVariable(text: string): string | undefined {
   return /(?<!\$)\{\{ {0,4}(?:inputs|steps)\.[^\s{}]{0,60}\}{0,2}/.exec(withoutVariables)?.[0];
 }
 
-/** The same use of another value: it stays optional if it was. */
-export const withPath = ({ optional }: Pick<Variable, 'optional'>, path: string): string =>
-  `{{${path}${optional ? '?' : ''}}}`;
+/** The same use of another value: it keeps its type, and stays optional if it was. */
+export const withPath = ({ optional, type }: Pick<Variable, 'optional' | 'type'>, path: string): string =>
+  `{{${path}${type ? `:${type}` : ''}${optional ? '?' : ''}}}`;
+
+/** The variable as it was written, with another type or none. One that is always text cannot name a type. */
+export function withType({ raw }: Variable, type: VariableType | undefined): string {
+  const written = raw.replace(/(?::\w+ *)?(?=(?:\? *)?\}\}$)/, type ? `:${type}` : '');
+  return wholeVariable(written) ? written : raw;
+}
 
 export const stepPath = (name: string, field?: string): string =>
   field === undefined ? `steps.${name}` : `steps.${name}.${field}`;

@@ -100,6 +100,11 @@ const WARNINGS = {
   KIND_IN_SUB_FLOW: calling(one('branchSession')),
   SUB_FLOW_UNUSED: plain(subFlow(one('skill'))),
   MCP_PARAM_TYPE: one('mcp', { ...tool, parameters: [{ name: 'a', type: 'integer' }], parameterValues: { a: 1.5 } }),
+  MCP_PARAM_INVALID: one('mcp', {
+    ...tool,
+    inputSchema: { properties: { issue: { type: 'object', required: ['project'] } } },
+    parameterValues: { issue: {} },
+  }),
   MCP_PARAM_UNKNOWN: one('mcp', {
     ...tool,
     inputSchema: { properties: { depth: {} } },

@@ -17,7 +17,7 @@ function dialogFor(request: DialogRequest): ReactNode {
     case 'commands':
       return <CommandPalette />;
     case 'mcpStep':
-      return <McpStepWizard nodeId={request.nodeId} />;
+      return <McpStepWizard nodeId={request.nodeId} mode={request.mode} />;
     case 'agent':
       return <AgentDialog />;
     case 'settings':

@@ -1,14 +1,15 @@
 import { diffWords } from 'diff';
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import type { McpAction } from '../../workflow/mcp/action.ts';
-import { acceptDrift, type Change } from '../../workflow/mcp/drift.ts';
+import { acceptDrift, type Change, remainingFault } from '../../workflow/mcp/drift.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Feedback.tsx';
-import { toast, toastError } from '../ui/notices.ts';
+import { toast } from '../ui/notices.ts';
+import { DroppedValues } from './DroppedValues.tsx';
 import { revealHidden } from './display.ts';
 import { liveDrift } from './health.ts';
 import styles from './servers.module.css';
-import { useServers } from './store.ts';
+import { useServers, useToolList } from './store.ts';
 
 interface DriftNoticeProps {
   action: McpAction;
@@ -19,19 +20,10 @@ interface DriftNoticeProps {
   onChooseTool(): void;
 }
 
-/** The actions with their servers' live snapshots. Tells the user which values no longer fitted. */
-export async function acceptLive(actions: McpAction[]): Promise<McpAction[]> {
-  const { findMisfits } = await import('../../workflow/mcp/arguments/check.ts');
-  const { toolLists } = useServers.getState();
-  const outcomes = actions.map((action) => {
-    const tools = toolLists.get(action.serverId)?.tools;
-    if (!tools) throw new Error(`${action.serverId} is no longer available, so nothing was updated.`);
-    return acceptDrift(action, tools, findMisfits);
-  });
-  const dropped = [...new Set(outcomes.flatMap((outcome) => outcome.dropped))];
-  if (dropped.length > 0) toast(`Updated. Removed what no longer fits: ${dropped.join(', ')}.`, { tone: 'warning' });
-  else toast('Updated. Every value still fits.', { tone: 'success' });
-  return outcomes.map(({ action }) => action);
+/** Says how an update went. What it removes was shown beforehand. */
+export function tellOfUpdate(updated: McpAction[]): void {
+  const fault = updated.map(remainingFault).find(Boolean);
+  toast(fault ? `Updated, but not valid yet. ${fault}` : 'Updated.', { tone: fault ? 'warning' : 'success' });
 }
 
 /** How the live server differs from an action's snapshot. Nothing when they agree, or the server is away. */
@@ -42,7 +34,12 @@ export default function DriftNotice({
   onChooseTool,
 }: DriftNoticeProps): ReactNode {
   const drift = useServers((state) => liveDrift(state, action));
-  if (!drift?.changes.length) return null;
+  const tools = useToolList(action.serverId)?.tools;
+  const update = useMemo(
+    () => (tools && drift?.changes.length ? acceptDrift(action, tools) : undefined),
+    [action, tools, drift],
+  );
+  if (!drift || !update) return null;
 
   return (
     <Callout tone={drift.changes.every(({ weight }) => weight === 'minor') ? 'neutral' : 'warning'}>
@@ -57,6 +54,7 @@ export default function DriftNotice({
             </li>
           ))}
         </ul>
+        <DroppedValues heading="Updating removes" dropped={update.dropped} />
         <div>
           {drift.status === 'missing' ? (
             <Button size="small" onClick={onChooseTool}>
@@ -65,7 +63,10 @@ export default function DriftNotice({
           ) : (
             <Button
               size="small"
-              onClick={() => acceptLive([action]).then(([next = action]) => onUpdate(next), toastError)}
+              onClick={() => {
+                onUpdate(update.action);
+                tellOfUpdate([update.action]);
+              }}
             >
               Update to match
             </Button>

@@ -11,7 +11,7 @@ import { useConnection, useServers } from './store.ts';
 /** Moves every step and hook from one server to another. */
 export default function RebindDialog({ from, onClose }: { from: string; onClose(): void }): ReactNode {
   useConnection();
-  const { servers, toolLists } = useServers();
+  const { servers, toolLists, driftOf } = useServers();
   const [uses] = useState(() => actionUses(currentWorkflow()).filter(({ action }) => action.serverId === from));
   const [chosen, setChosen] = useState<string>();
   const needed = [...new Set(uses.flatMap(({ action }) => toolsOf(action).map(({ name }) => name)))];
@@ -20,6 +20,12 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
   const others = [...(servers?.keys() ?? [])].filter((name) => name !== from);
   const to = chosen ?? others.find((name) => toolLists.has(name) && lackedBy(name).length === 0) ?? '';
   const lacked = lackedBy(to);
+  const tools = toolLists.get(to)?.tools;
+  const misfits = uses.flatMap(({ action, title }) => {
+    const drift = tools && driftOf?.(action, tools);
+    const change = drift?.changes.find(({ weight }) => weight === 'breaking');
+    return change ? [`${title}: ${change.message}`] : [];
+  });
 
   function rebind(): void {
     onClose();
@@ -44,8 +50,11 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
       </Field>
       {to && !toolLists.has(to) && <Callout>{to} is not connected, so its tools cannot be compared yet.</Callout>}
       {toolLists.has(to) && (
-        <Callout tone={lacked.length > 0 ? 'warning' : 'success'}>
+        <Callout tone={misfits.length > 0 ? 'warning' : 'success'}>
           {lacked.length > 0 ? `${to} does not have ${lacked.join(', ')}.` : `${to} has every tool in use.`}
+          {misfits.map((misfit, index) => (
+            <p key={index}>{misfit}</p>
+          ))}
         </Callout>
       )}
     </Dialog>

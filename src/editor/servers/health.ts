@@ -1,7 +1,6 @@
 import type { ServerInfo, ServerStatus } from '../../server/contract.ts';
 import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { fitsSnapshot } from '../../workflow/mcp/check.ts';
-import { type Drift, driftOf } from '../../workflow/mcp/drift.ts';
+import type { Drift } from '../../workflow/mcp/drift.ts';
 import type { Tone } from '../ui/notices.ts';
 import type { ServersState } from './store.ts';
 
@@ -38,9 +37,9 @@ export function serverHealth(server: ServerInfo | undefined): Health {
 const drifts = new WeakMap<McpAction, { tools: ToolSnapshot[]; drift: Drift }>();
 
 /** Absent while the server cannot be asked. Cached, so it is cheap and stable enough for a selector. */
-export function liveDrift({ toolLists }: ServersState, action: McpAction): Drift | undefined {
+export function liveDrift({ toolLists, driftOf }: ServersState, action: McpAction): Drift | undefined {
   const tools = toolLists.get(action.serverId)?.tools;
-  if (!tools) return undefined;
+  if (!tools || !driftOf) return undefined;
   if (drifts.get(action)?.tools !== tools) drifts.set(action, { tools, drift: driftOf(action, tools) });
   return drifts.get(action)?.drift;
 }
@@ -52,7 +51,6 @@ export function healthOf(state: ServersState, action: McpAction): Health {
   const server = state.servers.get(action.serverId);
   const drift = liveDrift(state, action);
   if (!drift) return server?.status === 'available' ? SERVER_HEALTH.connecting : serverHealth(server);
-  if (drift.status === 'valid' && !fitsSnapshot(action)) return DRIFT_HEALTH.invalid;
   const isChanged = drift.status === 'valid' && drift.changes.some(({ weight }) => weight !== 'minor');
   return isChanged ? CHANGED : DRIFT_HEALTH[drift.status];
 }

@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import type { ConfigProblem, ServerInfo, ServerTools } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
+import type { driftOf } from '../../workflow/mcp/drift.ts';
 import { backend, type LocalApp, localApp } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 
@@ -14,6 +15,8 @@ export interface ServersState {
   problems: ConfigProblem[];
   /** Only of the servers that are available. */
   toolLists: ReadonlyMap<string, ToolList>;
+  /** It needs Ajv, so it is loaded with the first tool list. */
+  driftOf?: typeof driftOf;
   /** Why the list could not be read. */
   failure?: string;
 }
@@ -54,10 +57,13 @@ async function read(): Promise<void> {
 }
 
 async function readTools(name: string): Promise<void> {
-  const { server, tools, skipped } = await localApp().servers.tools({ name });
+  const [{ server, tools, skipped }, { driftOf }] = await Promise.all([
+    localApp().servers.tools({ name }),
+    import('../../workflow/mcp/drift.ts'),
+  ]);
   const { toolLists } = useServers.getState();
   if (server.status !== 'available' || isSame(toolLists.get(name), { tools, skipped })) return;
-  useServers.setState({ toolLists: new Map(toolLists).set(name, { tools, skipped }) });
+  useServers.setState({ driftOf, toolLists: new Map(toolLists).set(name, { tools, skipped }) });
 }
 
 function onChange(name?: string): void {

@@ -53,11 +53,19 @@ export function TextInput({ className, mono, ...rest }: Control<'input'>): React
 }
 
 /** Grows with its text. */
-export function TextArea({ className, mono, ...rest }: Control<'textarea'>): ReactNode {
+/** With `rows={1}` it looks like one line, so its first line break takes Shift+Enter. */
+export function TextArea({ className, mono, onKeyDown, ...rest }: Control<'textarea'>): ReactNode {
+  const isOneLine = rest.rows === 1 && !String(rest.value).includes('\n');
   return (
     <textarea
       spellCheck={!mono}
       className={classes(styles.control, styles.area, mono && styles.mono, className)}
+      title={isOneLine ? 'Shift+Enter starts a new line' : undefined}
+      onKeyDown={(event) => {
+        onKeyDown?.(event);
+        if (isOneLine && event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing)
+          event.preventDefault();
+      }}
       {...use(FieldContext)}
       {...rest}
     />

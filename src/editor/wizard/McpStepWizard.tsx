@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { nodesById } from '../../workflow/flows.ts';
-import type { McpAction } from '../../workflow/mcp/action.ts';
+import type { McpAction, McpMode } from '../../workflow/mcp/action.ts';
 import { setStepAction } from '../../workflow/mcp/uses.ts';
 import { holdsAction, titleOf } from '../../workflow/node.ts';
 import { liveDrift } from '../servers/health.ts';
@@ -10,7 +10,7 @@ import { variableOptions } from '../store/variables.ts';
 import { closeDialog, currentFlow, useView } from '../store/view.ts';
 import { McpWizard } from './McpWizard.tsx';
 
-export default function McpStepWizard({ nodeId }: { nodeId: string }): ReactNode {
+export default function McpStepWizard({ nodeId, mode }: { nodeId: string; mode?: McpMode }): ReactNode {
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
   const isMcp = holdsAction(node);
   useEffect(() => {
@@ -20,14 +20,15 @@ export default function McpStepWizard({ nodeId }: { nodeId: string }): ReactNode
 
   function finish(action: McpAction): void {
     const place = { nodeId, flowId: useView.getState().flowId };
-    const isVerified = liveDrift(useServers.getState(), action)?.status === 'valid';
-    if (applyEdit((workflow) => setStepAction(workflow, place, action, isVerified))) closeDialog();
+    const drift = liveDrift(useServers.getState(), action);
+    if (applyEdit((workflow) => setStepAction(workflow, place, action, drift))) closeDialog();
   }
 
   return (
     <McpWizard
       title={node.data.serverId ? `Edit ${titleOf(node)}` : 'Set up an MCP step'}
       value={node.data}
+      mode={mode}
       variables={() => variableOptions(currentWorkflow(), currentFlow(), nodeId)}
       onFinish={finish}
       onCancel={closeDialog}

@@ -1,11 +1,14 @@
 import { ArrowLeft, Play } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useState } from 'react';
 import { intentOf, type McpAction, type McpMode } from '../../workflow/mcp/action.ts';
+import { isSameJson } from '../../workflow/mcp/arguments/shapes.ts';
 import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
 import { inputSchemaOf } from '../../workflow/mcp/tools.ts';
+import { DroppedValues } from '../servers/DroppedValues.tsx';
 import { useConnection, useServers } from '../servers/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
+import { Callout } from '../ui/Feedback.tsx';
 import { confirm } from '../ui/notices.ts';
 import type { VariableOption } from '../ui/VariableInput.tsx';
 import { useForm } from './form/use-form.ts';
@@ -15,7 +18,7 @@ import { ServerPage } from './pages/ServerPage.tsx';
 import { ToolPage } from './pages/ToolPage.tsx';
 import { confirmModeChange, firstPage, obstaclesOf, pagesOf } from './progress.ts';
 import { Stepper } from './Stepper.tsx';
-import TryItDialog from './try/TryItDialog.tsx';
+import TryItDialog, { type HookContext } from './try/TryItDialog.tsx';
 import { useDraft } from './use-draft.ts';
 import styles from './wizard.module.css';
 
@@ -23,6 +26,10 @@ interface McpWizardProps {
   title: string;
   /** Read once, when the wizard opens. */
   value: McpAction;
+  /** The mode to start in, if not that of `value`. */
+  mode?: McpMode;
+  /** Given for a hook's action. */
+  hook?: HookContext;
   variables(): VariableOption[];
   /** The caller closes the wizard, here and in `onCancel`. */
   onFinish(action: McpAction): void;
@@ -48,15 +55,24 @@ function focusPage(page: HTMLElement | null): void {
 }
 
 /** Sets up the MCP action of a step or a hook. Nothing leaves it before Finish. */
-export function McpWizard({ title, value, variables: listVariables, onFinish, onCancel }: McpWizardProps): ReactNode {
+export function McpWizard({
+  title,
+  value,
+  mode,
+  hook,
+  variables: listVariables,
+  onFinish,
+  onCancel,
+}: McpWizardProps): ReactNode {
   const [saved] = useState(value);
   const [variables] = useState(() => {
     const options = listVariables();
     return () => options;
   });
-  const draft = useDraft(saved);
+  const draft = useDraft(saved, mode);
+  const [start] = useState(draft.action);
   const state = useServers();
-  const [page, setPage] = useState(() => firstPage(saved, state));
+  const [page, setPage] = useState(() => firstPage(start, state));
   const [isTrying, setTrying] = useState(false);
   useConnection(page === 'Server' ? undefined : draft.action.serverId);
 
@@ -76,21 +92,29 @@ export function McpWizard({ title, value, variables: listVariables, onFinish, on
   const obstacle = blocked && pages.indexOf(blocked) <= position ? obstacles[blocked] : undefined;
   const [previous, next] = [pages[position - 1], pages[position + 1]];
 
+  const isEdited = form.isHeld || !isSameJson(draft.action, start);
+  const hasWork = isEdited && (Boolean(saved.serverId) || page === 'Configure' || draft.hasTyped);
+  useEffect(() => {
+    if (!hasWork) return;
+    const warn = (event: Event): void => event.preventDefault();
+    addEventListener('beforeunload', warn);
+    return () => removeEventListener('beforeunload', warn);
+  }, [hasWork]);
+
   function advance(): void {
     if (obstacle) return;
     if (next) setPage(next);
     else onFinish(action);
   }
 
-  async function chooseMode(mode: McpMode): Promise<void> {
+  async function chooseMode(chosen: McpMode): Promise<void> {
     // A mode that is only being passed over holds nothing to warn about.
     const holdsWork = action.mode === saved.mode || hasOwnText(action);
-    if (saved.serverId && holdsWork && !(await confirmModeChange(action.mode, mode))) return;
-    draft.chooseMode(mode);
+    if (saved.serverId && holdsWork && !(await confirmModeChange(action.mode, chosen))) return;
+    draft.chooseMode(chosen);
   }
 
   async function dismiss(): Promise<void> {
-    const hasWork = draft.action !== saved && (page === 'Configure' || hasOwnText(action));
     const question = { title: 'Discard your changes?', message: 'They are kept only when you press Finish.' };
     if (!hasWork || (await confirm({ ...question, confirmLabel: 'Discard', danger: true }))) onCancel();
   }
@@ -103,6 +127,12 @@ export function McpWizard({ title, value, variables: listVariables, onFinish, on
     advance();
   }
 
+  const leftBehind = draft.dropped.length > 0 && (
+    <Callout tone="warning">
+      <DroppedValues heading={`Not taken over by ${action.toolName}`} dropped={draft.dropped} />
+    </Callout>
+  );
+
   return (
     <Dialog
       title={title}
@@ -110,7 +140,7 @@ export function McpWizard({ title, value, variables: listVariables, onFinish, on
       onClose={dismiss}
       footer={
         <>
-          <Button variant="ghost" onClick={onCancel}>
+          <Button variant="ghost" onClick={dismiss}>
             Cancel
           </Button>
           <p className={styles.obstacle}>{obstacle}</p>
@@ -135,19 +165,26 @@ export function McpWizard({ title, value, variables: listVariables, onFinish, on
           <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />
         )}
         {page === 'Tool' && (
-          <ToolPage action={action} onChoose={draft.chooseTool} onDone={() => setPage('Configure')} />
+          <ToolPage
+            action={action}
+            notice={leftBehind}
+            onChoose={draft.chooseTool}
+            onDone={() => setPage('Configure')}
+          />
         )}
         {page === 'Configure' && (
           <ConfigurePage
             action={action}
             form={form}
+            notice={leftBehind}
+            isHook={hook !== undefined}
             variables={variables}
             onChange={draft.change}
             onChooseTool={() => setPage('Tool')}
           />
         )}
       </section>
-      {isTrying && <TryItDialog action={action} onClose={() => setTrying(false)} />}
+      {isTrying && <TryItDialog action={action} hook={hook} onClose={() => setTrying(false)} />}
     </Dialog>
   );
 }

@@ -1,6 +1,7 @@
 import { Pencil, Play, WandSparkles } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { intentOf, MCP_MODES, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
+import { checkValues } from '../../workflow/mcp/arguments/problems.ts';
 import { checkAction } from '../../workflow/mcp/check.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
 import { unreviewedTexts } from '../../workflow/mcp/server-text.ts';
@@ -9,7 +10,7 @@ import { setStepAction } from '../../workflow/mcp/uses.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import { hasErrors } from '../../workflow/problem.ts';
 import DriftNotice from '../servers/DriftNotice.tsx';
-import { healthOf } from '../servers/health.ts';
+import { healthOf, liveDrift } from '../servers/health.ts';
 import RebindDialog from '../servers/RebindDialog.tsx';
 import { ServerRemedy } from '../servers/ServerRemedy.tsx';
 import shared from '../servers/servers.module.css';
@@ -34,15 +35,17 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
   const edit = (): void => openDialog({ name: 'mcpStep', nodeId });
   const close = (): void => setDialog(undefined);
 
-  function save(next: McpAction, isVerified: boolean): void {
-    applyEdit((workflow) => setStepAction(workflow, { nodeId, flowId: useView.getState().flowId }, next, isVerified));
+  function save(next: McpAction): void {
+    const drift = liveDrift(useServers.getState(), next);
+    applyEdit((workflow) => setStepAction(workflow, { nodeId, flowId: useView.getState().flowId }, next, drift));
   }
 
   async function changeMode(mode: McpMode): Promise<void> {
     if (!(await confirmModeChange(action.mode, mode))) return;
     const next = switchMode(action, mode, new Date().toISOString());
-    save(next, false);
-    if (hasErrors([...checkAction(next)])) edit();
+    // A mode that still needs work is taken only at the wizard's Finish.
+    if (hasErrors([...checkAction(next), ...checkValues(next)])) openDialog({ name: 'mcpStep', nodeId, mode });
+    else save(next);
   }
 
   if (!action.serverId) {
@@ -76,7 +79,7 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
           Try it
         </Button>
       </div>
-      <DriftNotice action={action} onUpdate={(next) => save(next, true)} onChooseTool={edit} />
+      <DriftNotice action={action} onUpdate={save} onChooseTool={edit} />
       {leftOut > 0 && (
         <Callout tone="warning">
           The export leaves out {counted(leftOut, 'flagged description')} from the server. Edit the step to review.

@@ -1,16 +1,18 @@
 import { useState } from 'react';
 import type { McpAction, McpMode, ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { findMisfits } from '../../workflow/mcp/arguments/check.ts';
+import type { Dropped } from '../../workflow/mcp/arguments/refit.ts';
 import { startingArguments } from '../../workflow/mcp/arguments/values.ts';
-import { acceptDrift } from '../../workflow/mcp/drift.ts';
+import { moveToTool } from '../../workflow/mcp/drift.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
-import { toolsOf, withAvailableTools, withTool } from '../../workflow/mcp/tools.ts';
+import { toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
 import { patched } from '../../workflow/values.ts';
-import { liveDrift } from '../servers/health.ts';
-import { useServers } from '../servers/store.ts';
 
 export interface Draft {
   action: McpAction;
+  /** The values that the chosen tool did not take over. */
+  dropped: Dropped[];
+  /** The author has entered something, beyond choosing a mode, a server and a tool. */
+  hasTyped: boolean;
   change(action: McpAction): void;
   chooseMode(mode: McpMode): void;
   chooseServer(name: string): void;
@@ -22,45 +24,62 @@ function withChoiceOf(action: McpAction, source: McpAction): McpAction {
   const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools } = source;
   const chosen = patched(action, {
     ...{ serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools },
+    staleTools: source.staleTools,
     parameterValues: action.mode === 'detailed' ? (source.parameterValues ?? {}) : undefined,
   });
   return action.mode === 'fullNaturalLanguage' ? withAvailableTools(chosen, toolsOf(source)) : chosen;
 }
 
-/** A tool that replaces one that is gone has often only been renamed, so it takes the saved values that fit it. */
-function inheritedValues(saved: McpAction, { serverId }: McpAction, tool: ToolSnapshot): McpAction['parameterValues'] {
-  const isGone = saved.serverId === serverId && liveDrift(useServers.getState(), saved)?.status === 'missing';
-  return isGone ? acceptDrift({ ...saved, toolName: tool.name }, [tool], findMisfits).action.parameterValues : {};
+interface State {
+  action: McpAction;
+  /** Modes are tried from here, so that passing over one leaves no trace in the file. */
+  base: McpAction;
+  /** Other tools take their values from here, so that passing over one loses none. */
+  source: McpAction;
+  dropped: Dropped[];
 }
 
-/** The action being edited. Looking at another mode, server or tool loses nothing: going back brings it all back. */
-export function useDraft(initial: McpAction): Draft {
-  // Modes are tried from `base`, so that passing over one leaves no trace in the file.
-  const [{ action, base }, setState] = useState({ action: initial, base: initial });
-  const [earlier] = useState<McpAction[]>([]);
-  const change = (next: McpAction): void => setState({ action: next, base: next });
+const inMode = (action: McpAction, mode: McpMode): McpAction => switchMode(action, mode, new Date().toISOString());
 
-  function recall(serverId: string, toolName?: string): McpAction | undefined {
-    earlier.push(action);
-    return earlier.findLast(
-      (one) => one.mode === action.mode && one.serverId === serverId && (!toolName || one.toolName === toolName),
+/** The action being edited. Looking at another mode, server or tool loses nothing: going back brings it all back. */
+export function useDraft(initial: McpAction, mode = initial.mode): Draft {
+  const withMode = (base: McpAction, next: McpMode): State => {
+    const action = inMode(base, next);
+    return { action, base, source: action, dropped: [] };
+  };
+  const [{ action, base, source, dropped }, setState] = useState(() => withMode(initial, mode));
+  const [hasTyped, setTyped] = useState(false);
+  const [earlier] = useState<State[]>([]);
+
+  function choose(serverId: string, toolName: string | undefined, fresh: Pick<State, 'action' | 'dropped'>): void {
+    earlier.push({ action, base, source, dropped });
+    const known = earlier.findLast(
+      ({ action: one }) =>
+        one.mode === action.mode && one.serverId === serverId && (!toolName || one.toolName === toolName),
     );
+    const chosen = withChoiceOf(action, (known ?? fresh).action);
+    setState({ action: chosen, base: chosen, source: known?.source ?? source, dropped: (known ?? fresh).dropped });
   }
 
   return {
     action,
-    change,
-    chooseMode: (mode) => setState({ action: switchMode(base, mode, new Date().toISOString()), base }),
+    dropped,
+    hasTyped,
+    change(next) {
+      setTyped(true);
+      setState({ action: next, base: next, source: next, dropped });
+    },
+    chooseMode: (next) => setState(withMode(base, next)),
     chooseServer(serverId) {
-      change(withChoiceOf(action, recall(serverId) ?? { serverId, mode: action.mode, toolName: '' }));
+      // It may be the same server under another name, so a tool that has been set up comes along.
+      const isSetUp = action.mode !== 'fullNaturalLanguage' && source.toolName;
+      const kept = isSetUp ? action : { mode: action.mode, toolName: '' };
+      choose(serverId, undefined, { action: { ...kept, serverId, preApprovedTools: undefined }, dropped });
     },
     chooseTool(tool) {
-      const parameterValues = {
-        ...startingArguments(tool.inputSchema ?? {}),
-        ...inheritedValues(initial, action, tool),
-      };
-      const known = recall(action.serverId, tool.name);
-      change(withChoiceOf(action, known ?? { ...withTool(action, tool), parameterValues }));
+      const moved = moveToTool({ ...source, serverId: action.serverId, preApprovedTools: undefined }, tool);
+      const parameterValues = { ...startingArguments(tool.inputSchema ?? {}), ...moved.action.parameterValues };
+      choose(action.serverId, tool.name, { ...moved, action: { ...moved.action, parameterValues } });
     },
   };
 }

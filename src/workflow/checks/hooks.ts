@@ -12,6 +12,7 @@ import {
   textsOfHook,
   toolExpression,
 } from '../hooks.ts';
+import { checkValues } from '../mcp/arguments/problems.ts';
 import { checkAction } from '../mcp/check.ts';
 import { startsAgent } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
@@ -36,6 +37,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkTrigger(hook, context),
       ...checkPattern(hook, delegates),
       ...checkAction(hook.action),
+      ...checkValues(hook.action),
       ...checkHookVariables(hook, checkName),
       ...checkExpectation(hook, context),
       ...checkResults(hook),

@@ -1,6 +1,7 @@
 import { findFlow } from '../flows.ts';
+import { checkValues } from '../mcp/arguments/problems.ts';
 import { isValidName } from '../names.ts';
-import { canFail, commandOf, doesWork, kindOf, outputsOf, subFlowIdOf, type WorkflowNode } from '../node.ts';
+import { actionOf, canFail, commandOf, doesWork, kindOf, outputsOf, subFlowIdOf, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
 
@@ -22,6 +23,7 @@ export function* checkNodes(context: FlowContext): Iterable<Problem> {
 function* checkContent(node: WorkflowNode, { workflow, flowId }: FlowContext): Iterable<Finding> {
   const kind = kindOf(node);
   yield* kind.check?.(node.data) ?? [];
+  yield* checkValues(actionOf(node));
   const subFlowId = subFlowIdOf(node);
   if (subFlowId !== undefined && !findFlow(workflow, subFlowId)) yield finding('SUB_FLOW_MISSING');
   if (flowId !== undefined && kind.mainFlowOnly) yield finding('KIND_IN_SUB_FLOW');

@@ -47,6 +47,6 @@ export const canMarkOptional = (problem: Problem): boolean => paramsOf(problem, 
 export function markOptional(workflow: Workflow, problem: Problem): Workflow {
   const path = paramsOf(problem, 'VARIABLE_NOT_RUN')?.path;
   return mapTextAt(workflow, problem, (text) =>
-    replaceVariables(text, (one) => (one.path === path ? withPath({ optional: true }, path) : one.raw)),
+    replaceVariables(text, (one) => (one.path === path ? withPath({ ...one, optional: true }, path) : one.raw)),
   );
 }

@@ -71,6 +71,8 @@ export const actionFields = {
   preservedFullNaturalLanguageConfig: Type.Optional(Type.Object({ ...preservedFields, ...fullConfig })),
   /** Tools that may write, and that the author still lets run without a permission prompt. */
   preApprovedTools: OptionalTextList,
+  /** Tools that were last seen to be gone, or no longer read-only. The export does not pre-approve them. */
+  staleTools: OptionalTextList,
   /** Flagged server text that the author accepted (`text` equals `original`) or rewrote. */
   reviewedDescriptions: Type.Optional(Type.Array(Type.Object({ original: Type.String(), text: Type.String() }))),
 };

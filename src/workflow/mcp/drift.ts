@@ -1,8 +1,13 @@
-import { canonicalJson, isRecord } from '../values.ts';
+import { canonicalJson, isRecord, patched } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
+import { checkArguments, summarize } from './arguments/check.ts';
+import { fitsSnapshot } from './arguments/problems.ts';
+import { type Dropped, refit } from './arguments/refit.ts';
+import { argumentsSchema, propertiesOf } from './arguments/shapes.ts';
 import { stringsIn } from './server-text.ts';
 import {
   allowsType,
+  inputSchemaOf,
   isReadOnly,
   localReference,
   parametersOf,
@@ -26,6 +31,8 @@ export interface Drift {
   /** The `validationStatus` that the action has against this server. */
   status: 'valid' | 'missing' | 'invalid';
   changes: Change[];
+  /** Its tools that are gone, or no longer read-only. */
+  staleTools: string[];
 }
 
 export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
@@ -38,12 +45,32 @@ export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
     const found = [...toolChanges(before, after, action)];
     return isFull ? found.map((change) => ({ ...change, message: `${before.name}: ${change.message}` })) : found;
   });
-  if (isFull) {
-    const known = new Set(saved.map(({ name }) => name));
-    const added = liveTools.map(({ name }) => name).filter((name) => !known.has(name));
-    if (added.length > 0) changes.push({ weight: 'minor', message: `New on the server: ${added.join(', ')}.` });
-  } else if (action.toolName && !live.has(action.toolName)) return { status: 'missing', changes };
-  return { status: changes.some(({ weight }) => weight === 'breaking') ? 'invalid' : 'valid', changes };
+  const staleTools = saved
+    .filter((before) => !live.has(before.name) || (isReadOnly(before) && !isReadOnly(live.get(before.name) ?? {})))
+    .map(({ name }) => name);
+  const tool = isFull ? undefined : live.get(action.toolName ?? '');
+  if (!isFull && action.toolName && !tool) return { status: 'missing', changes, staleTools };
+  if (isFull) changes.push(...newTools(saved, liveTools));
+  const isBroken = changes.some(({ weight }) => weight === 'breaking');
+  const updated = tool ? withTool(action, tool) : action;
+  const fits = fitsSnapshot(updated);
+  const fault = !fits && !isBroken && fitsSnapshot(action) && remainingFault(updated);
+  if (fault) changes.unshift({ weight: 'breaking', message: `Your values no longer fit. ${fault}` });
+  return { status: isBroken || !fits ? 'invalid' : 'valid', changes, staleTools };
+}
+
+function newTools(saved: ToolSnapshot[], liveTools: ToolSnapshot[]): Change[] {
+  const known = new Set(saved.map(({ name }) => name));
+  const added = liveTools
+    .filter(({ name }) => !known.has(name))
+    .map((tool) => `${tool.name} (${isReadOnly(tool) ? 'read-only' : 'may write'})`);
+  return added.length > 0 ? [{ weight: 'minor', message: `New on the server: ${added.join(', ')}.` }] : [];
+}
+
+/** What the author must still do to a detailed action's values. */
+export function remainingFault(action: McpAction): string | undefined {
+  if (action.mode !== 'detailed') return undefined;
+  return summarize(checkArguments(inputSchemaOf(action), action.parameterValues ?? {}));
 }
 
 function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpAction): Iterable<Change> {
@@ -116,37 +143,48 @@ function* descriptionChange(subject: string, before?: string | null, after?: str
 }
 
 /**
- * What an author who is looking at an action may take from the live server unasked: the tools of full mode,
- * and the whole schema of an unchanged tool of which an older file kept only the outline.
+ * What an author who is looking at an action may take from the live server unasked: the first tools of full mode,
+ * and the whole schema of unchanged tools of which an older file kept only the outline.
  */
 export function withLiveSnapshot(action: McpAction, liveTools: ToolSnapshot[] | undefined): McpAction {
   if (!liveTools) return action;
-  if (action.mode === 'fullNaturalLanguage') return { ...withAvailableTools(action, liveTools), toolName: '' };
-  const tool = action.inputSchema ? undefined : liveTools.find(({ name }) => name === action.toolName);
-  return tool && driftOf(action, liveTools).changes.length === 0 ? withTool(action, tool) : action;
+  const saved = toolsOf(action);
+  const isOutline = saved.some(({ inputSchema }) => !inputSchema) && driftOf(action, liveTools).changes.length === 0;
+  if (action.mode !== 'fullNaturalLanguage') {
+    const tool = isOutline && liveTools.find(({ name }) => name === action.toolName);
+    return tool ? withTool(action, tool) : action;
+  }
+  return { ...(isOutline || saved.length === 0 ? withAvailableTools(action, liveTools) : action), toolName: '' };
 }
 
-/** The names of the values that a schema rejects. */
-export type FindMisfits = (schema: Schema, values: Record<string, unknown>) => string[];
+export interface Update {
+  action: McpAction;
+  dropped: Dropped[];
+}
 
-/** Takes the live server's snapshot, and keeps the values that still fit. A tool that is gone changes nothing. */
-export function acceptDrift(
-  action: McpAction,
-  liveTools: ToolSnapshot[],
-  findMisfits: FindMisfits,
-): { action: McpAction; dropped: string[] } {
-  if (action.mode === 'fullNaturalLanguage') return { action: withAvailableTools(action, liveTools), dropped: [] };
-  const tool = liveTools.find(({ name }) => name === action.toolName);
-  if (!tool) return { action, dropped: [] };
+const parameterNames = (action: McpAction): string[] =>
+  Object.keys(propertiesOf(argumentsSchema(inputSchemaOf(action))));
+
+/** Points an action at a tool, which may be a later version of its own, and keeps all the values that fit it. */
+export function moveToTool(action: McpAction, tool: ToolSnapshot): Update {
   const updated = withTool(action, tool);
   if (action.mode !== 'detailed') return { action: updated, dropped: [] };
-  const values = action.parameterValues ?? {};
-  const declares = ({ parameters = [] }: McpAction, name: string): boolean =>
-    parameters.some((parameter) => parameter.name === name);
-  const misfits = findMisfits(tool.inputSchema ?? {}, values);
-  const dropped = Object.keys(values).filter(
-    (name) => misfits.includes(name) || (declares(action, name) && !declares(updated, name)),
-  );
-  const parameterValues = Object.fromEntries(Object.entries(values).filter(([name]) => !dropped.includes(name)));
-  return { action: { ...updated, parameterValues }, dropped };
+  const written = action.parameterValues ?? {};
+  // A key that the author added unnamed stays with its own tool only.
+  const suspects = tool.name === action.toolName ? parameterNames(action) : Object.keys(written);
+  const declared = new Set(parameterNames(updated));
+  const gone = suspects.filter((name) => !declared.has(name));
+  const { values, dropped } = refit(tool.inputSchema ?? {}, written, gone);
+  return { action: { ...updated, parameterValues: values }, dropped };
+}
+
+/** Takes the live server's snapshot. A tool that is gone changes nothing. */
+export function acceptDrift(action: McpAction, liveTools: ToolSnapshot[]): Update {
+  if (action.mode === 'fullNaturalLanguage') {
+    const ticked = action.preApprovedTools?.filter((name) => liveTools.some((tool) => tool.name === name));
+    const preApprovedTools = ticked?.length ? ticked : undefined;
+    return { action: patched(withAvailableTools(action, liveTools), { preApprovedTools }), dropped: [] };
+  }
+  const tool = liveTools.find(({ name }) => name === action.toolName);
+  return tool ? moveToTool(action, tool) : { action, dropped: [] };
 }

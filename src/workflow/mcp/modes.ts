@@ -14,6 +14,7 @@ export function switchMode<Action extends McpAction>(action: Action, mode: McpMo
     parameterValues: undefined,
     naturalLanguageParamConfig: undefined,
     fullNaturalLanguageConfig: undefined,
+    staleTools: undefined,
   };
   return patched<McpAction>(action, {
     ...emptied,

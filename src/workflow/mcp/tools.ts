@@ -29,6 +29,7 @@ export function withTool<Action extends McpAction>(action: Action, tool: ToolSna
     parameters: parametersOf(tool.inputSchema ?? {}),
     inputSchema: tool.inputSchema,
     annotations: tool.annotations,
+    staleTools: undefined,
   }) as Action;
 }
 
@@ -112,5 +113,5 @@ function schemaOf({ type, description, validation, items, properties, ...rest }:
 /** Stores the tools from which the agent chooses in full natural-language mode. */
 export function withAvailableTools(action: McpAction, availableTools: ToolSnapshot[]): McpAction {
   const config = { taskDescription: '', ...action.fullNaturalLanguageConfig, availableTools };
-  return { ...action, fullNaturalLanguageConfig: config };
+  return patched(action, { fullNaturalLanguageConfig: config, staleTools: undefined });
 }

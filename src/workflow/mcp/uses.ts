@@ -5,9 +5,9 @@ import { nameAfterAction, nameIfUnnamed } from '../edits/rename.ts';
 import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
 import { holdsAction, titleOf } from '../node.ts';
 import type { Place } from '../problem.ts';
-import { mapKeeping } from '../values.ts';
+import { mapKeeping, patched } from '../values.ts';
 import { actionFields, type McpAction } from './action.ts';
-import { fitsSnapshot } from './check.ts';
+import type { Drift } from './drift.ts';
 
 export interface ActionUse {
   action: McpAction;
@@ -41,53 +41,81 @@ const PRESERVED = [
   'preservedFullNaturalLanguageConfig',
 ] as const;
 
-/** Points every step and hook on one server at another, with what their other modes hold. Nothing else changes. */
+type ChangeAction = <Action extends McpAction>(action: Action, isStep: boolean) => Action;
+
+/** What does not change keeps its identity. */
+function mapActions(workflow: Workflow, change: ChangeAction): Workflow {
+  const changed = allFlows(workflow).reduce((result, { flowId, flow }) => {
+    const nodes = mapKeeping(flow.nodes, (node) => {
+      if (!holdsAction(node)) return node;
+      const data = change(node.data, true);
+      return data === node.data ? node : { ...node, data };
+    });
+    return nodes === flow.nodes ? result : editFlow(result, flowId, () => ({ nodes }));
+  }, workflow);
+  const mcpHooks =
+    changed.mcpHooks &&
+    mapKeeping(changed.mcpHooks, (hook) => {
+      const action = change(hook.action, false);
+      return action === hook.action ? hook : { ...hook, action };
+    });
+  return mcpHooks === changed.mcpHooks ? changed : { ...changed, mcpHooks };
+}
+
+/** Points every step and hook on one server at another, with what their other modes hold. Their values stay. */
 export function rebindServer(workflow: Workflow, from: string, to: string): Workflow {
-  function rebind<Action extends McpAction>(action: Action): Action {
-    let result = action.serverId === from ? { ...action, serverId: to } : action;
+  return mapActions(workflow, (action) => {
+    let result =
+      action.serverId === from ? patched(action, { ...action, serverId: to, staleTools: undefined }) : action;
     for (const key of PRESERVED) {
       if (action[key]?.serverId === from) result = { ...result, [key]: { ...action[key], serverId: to } };
     }
     return result;
-  }
-  const rebound = allFlows(workflow).reduce(
-    (result, { flowId }) =>
-      editFlow(result, flowId, ({ nodes }) => ({
-        nodes: mapKeeping(nodes, (node) => {
-          if (!holdsAction(node)) return node;
-          const data = rebind(node.data);
-          return data === node.data ? node : { ...node, data };
-        }),
-      })),
-    workflow,
-  );
-  const mcpHooks = rebound.mcpHooks?.map((hook) => ({ ...hook, action: rebind(hook.action) }));
-  return mcpHooks ? { ...rebound, mcpHooks } : rebound;
+  });
+}
+
+/** What the file keeps of a comparison with the live server. Only a step has a `validationStatus`. */
+const recordOfDrift = ({ status, staleTools }: Drift, isStep: boolean): object => ({
+  ...(isStep && { validationStatus: status }),
+  staleTools: staleTools.length > 0 ? staleTools : undefined,
+});
+
+/** Records what is known of the live servers, so that an export says no more than is true. Snapshots and values stay. */
+export function recordDrift(workflow: Workflow, driftFor: (action: McpAction) => Drift | undefined): Workflow {
+  return mapActions(workflow, (action, isStep) => {
+    const drift = driftFor(action);
+    const recorded = drift ? patched(action, recordOfDrift(drift, isStep)) : action;
+    return JSON.stringify(recorded) === JSON.stringify(action) ? action : recorded;
+  });
 }
 
 /**
  * Replaces a step's action, and names a step that nobody has named after its tool.
- * Pass `isVerified` when the action agrees with the live server.
+ * Pass its `drift` if the server can be asked.
  */
 export function setStepAction(
   workflow: Workflow,
   { nodeId, flowId }: { nodeId: string; flowId: FlowId },
   action: McpAction,
-  isVerified: boolean,
+  drift: Drift | undefined,
 ): Workflow {
   const flow = flowOf(workflow, flowId);
   const node = nodeOf(flow, nodeId);
   const fields = Object.fromEntries(Object.keys(actionFields).map((key) => [key, action[key as keyof McpAction]]));
-  const validationStatus = fitsSnapshot(action) ? 'valid' : 'invalid';
-  const patch = { ...fields, ...(isVerified && { validationStatus }) };
+  const patch = { ...fields, ...(drift && recordOfDrift(drift, true)) };
   const isSame = JSON.stringify({ ...node.data, ...patch }) === JSON.stringify(node.data);
   const updated = isSame ? workflow : updateNodeData(workflow, nodeId, patch, flowId);
   return nameIfUnnamed(updated, node, nameAfterAction(action), flowId);
 }
 
 /** Gives a step or a hook an action that was just made to agree with the live server. */
-export function updateUse(workflow: Workflow, { nodeId, flowId, hookId }: Place, action: McpAction): Workflow {
-  if (nodeId !== undefined) return setStepAction(workflow, { nodeId, flowId }, action, true);
+export function updateUse(
+  workflow: Workflow,
+  { nodeId, flowId, hookId }: Place,
+  action: McpAction,
+  drift: Drift | undefined,
+): Workflow {
+  if (nodeId !== undefined) return setStepAction(workflow, { nodeId, flowId }, action, drift);
   const mcpHooks = workflow.mcpHooks?.map((hook) => (hook.id === hookId ? { ...hook, action } : hook));
   return { ...workflow, mcpHooks };
 }

@@ -9,8 +9,11 @@ export const MCP_PROBLEMS = {
   MCP_PARAM_REQUIRED: error<{ name: string }>(
     ({ name }) => `The required parameter "${name}" has no value. Fill it in.`,
   ),
-  MCP_PARAM_TYPE: warning<{ name: string; type: string }>(
-    ({ name, type }) => `The value of "${name}" is not of the type ${type}. Correct it in the MCP wizard.`,
+  MCP_PARAM_TYPE: warning<{ name: string; fault: string }>(
+    ({ name, fault }) => `The value of "${name}" does not fit. ${fault} Correct it in the MCP wizard.`,
+  ),
+  MCP_PARAM_INVALID: warning<{ fault: string }>(
+    ({ fault }) => `The tool would refuse these arguments. ${fault} Use the MCP wizard.`,
   ),
   MCP_PARAM_UNKNOWN: warning<{ name: string; meant: string }>(
     ({ name, meant }) => `The tool has no parameter "${name}". Did you mean "${meant}"?`,

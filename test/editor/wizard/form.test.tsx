@@ -1,7 +1,6 @@
 // @vitest-environment jsdom
 import { fireEvent, screen, within } from '@testing-library/react';
 import { describe, expect, test } from 'vitest';
-import { fillSamples } from '../../../src/workflow/mcp/arguments/values.ts';
 import { enter, showForm, useStillTime, wait } from './support.tsx';
 
 useStillTime();
@@ -88,12 +87,13 @@ test.each([
 });
 
 test.each([
-  [{ type: 'number' }, '1,5', 'Must be a number, or one {{variable}}.'],
+  [{ type: 'number' }, '1,5', 'Must be a number.'],
   [{ type: 'number' }, '1{{inputs.city}}', 'Must be a number, or one {{variable}}.'],
-  [{ type: 'integer' }, '9007199254740993', 'Must be a whole number, or one {{variable}}.'],
+  [{ type: 'integer' }, '9007199254740993', 'more digits than a JavaScript number can hold'],
+  [{ type: 'number' }, '0.12345678901234567890123', 'would be rounded'],
+  [{ type: 'object' }, '{"snowflake": 1234567890123456789}', '1234567890123456789 has more digits'],
   [{ type: 'integer' }, '1.5', 'Must be a whole number.'],
   [{ type: 'number', maximum: 10 }, '11', 'Must be at most 10.'],
-  [{ type: 'string', format: 'date' }, '31.1.2026', 'Write it like 2026-01-31.'],
   [{ type: 'string' }, '{{inputs.city}', 'is not a whole variable'],
   [{ type: 'object' }, '{a: 1}', 'This is not JSON yet.'],
 ])('%j refuses %j, and says so after a pause', (schema, typed, message) => {
@@ -187,12 +187,6 @@ describe('variables', () => {
     only({ type: 'string' });
     enter(field(), '{{inputs.citty}}');
     screen.getByText(/Did you mean \{\{inputs.city\}\}/);
-  });
-
-  test('a sample takes the type of the field that it fills', () => {
-    const root = object({ count: { type: 'number' }, text: { type: 'string' }, list: { items: { type: 'integer' } } });
-    const values = { count: '{{inputs.n}}', text: '{{inputs.n}}', list: ['{{inputs.n}}'] };
-    expect(fillSamples(root, values, () => '12')).toEqual({ count: 12, text: '12', list: [12] });
   });
 });
 

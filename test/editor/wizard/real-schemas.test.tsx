@@ -6,7 +6,7 @@ import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { describe, expect, test } from 'vitest';
-import { FORMAT_EXAMPLES } from '../../../src/workflow/mcp/arguments/check.ts';
+import { FORMAT_EXAMPLES } from '../../../src/editor/wizard/form/advice.ts';
 import { enter, showForm, useStillTime, wait } from './support.tsx';
 
 useStillTime();

@@ -7,6 +7,7 @@ import { useServers } from '../../../src/editor/servers/store.ts';
 import { useNotices } from '../../../src/editor/ui/notices.ts';
 import { McpWizard } from '../../../src/editor/wizard/McpWizard.tsx';
 import { emptyAction, MODE_TITLES } from '../../../src/workflow/mcp/action.ts';
+import { driftOf } from '../../../src/workflow/mcp/drift.ts';
 import { switchMode } from '../../../src/workflow/mcp/modes.ts';
 import { withTool } from '../../../src/workflow/mcp/tools.ts';
 import { step } from '../../support/workflows.ts';
@@ -30,6 +31,7 @@ beforeEach(() => {
   const never = () => new Promise(() => {});
   setBackend({ onChange: () => () => {}, local: { servers: { list: never } } });
   useServers.setState({
+    driftOf,
     servers: new Map([
       server('notes', 'available'),
       server('dead', 'unavailable', { reason: 'It ended.', stderr: 'Oops' }),

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { emptyAction } from '../../../src/workflow/mcp/action.ts';
-import { findMisfits } from '../../../src/workflow/mcp/arguments/check.ts';
 import { acceptDrift, driftOf, withLiveSnapshot } from '../../../src/workflow/mcp/drift.ts';
 import { switchMode } from '../../../src/workflow/mcp/modes.ts';
-import { withAvailableTools, withTool } from '../../../src/workflow/mcp/tools.ts';
+import { withTool } from '../../../src/workflow/mcp/tools.ts';
 
 const properties = {
   query: { type: 'string', description: 'What to find' },
@@ -15,13 +14,17 @@ const inputSchema = { type: 'object', properties, required: ['query'], $defs: { 
 const search = { name: 'search', description: 'Finds notes', inputSchema, annotations: { readOnlyHint: true } };
 const parameterValues = { query: 'tides', limit: 5, order: 'old' };
 const detailed = { ...withTool({ ...emptyAction(), serverId: 's' }, search), parameterValues };
-const full = withAvailableTools(switchMode(detailed, 'fullNaturalLanguage', 'now'), [search]);
+const full = {
+  ...switchMode(detailed, 'fullNaturalLanguage', 'now'),
+  fullNaturalLanguageConfig: { taskDescription: 'Find my notes about the tides', availableTools: [search] },
+};
 const older = { ...detailed, inputSchema: undefined, annotations: undefined };
 
 const withSchema = (patch) => ({ ...search, inputSchema: { ...inputSchema, ...patch } });
 const withFields = (fields, patch) => withSchema({ properties: { ...properties, ...fields }, ...patch });
 const withoutLimit = withSchema({ properties: { query: properties.query, order: properties.order } });
-const narrowed = { $defs: { order: { ...order, enum: ['new'] } } };
+const choices = (...values) => ({ $defs: { order: { ...order, enum: values } } });
+const narrowed = choices('old');
 const said = ({ status, changes }) => [status, ...changes.map(({ weight, message }) => `${weight}: ${message}`)];
 
 describe('comparing', () => {
@@ -67,27 +70,27 @@ describe('comparing', () => {
     expect(said(driftOf(full, [{ ...search, description: 'Other' }, { name: 'erase' }]))).toEqual([
       'valid',
       'notable: search: The description changed.',
-      'minor: New on the server: erase.',
+      'minor: New on the server: erase (may write).',
     ]);
     expect(driftOf(full, []).status).toBe('invalid');
   });
 });
 
 describe('updating', () => {
-  const accept = (action, live) => acceptDrift(action, [live], findMisfits);
+  const accept = (action, live) => acceptDrift(action, [live]);
 
   test.each([
     [[], withFields({ id: {} }, { required: ['query', 'id'] })],
     [['limit'], withFields({ limit: { type: 'string' } })],
     [['limit'], withFields({ limit: { type: 'integer', maximum: 3 } })],
     [['limit'], withoutLimit],
-    [['order'], withSchema(narrowed)],
+    [['order'], withSchema(choices('new'))],
   ])('drops %j and keeps the rest', (names, live) => {
     const { action, dropped } = accept(detailed, live);
-    expect(dropped).toEqual(names);
+    expect(dropped.map(({ place }) => place)).toEqual(names);
     const kept = Object.entries(parameterValues).filter(([name]) => !names.includes(name));
     expect(action.parameterValues).toEqual(Object.fromEntries(kept));
-    expect(said(driftOf(action, [live]))).toEqual(['valid']);
+    expect(driftOf(action, [live]).changes).toEqual([]);
   });
 
   test('a variable fits any type', () => {

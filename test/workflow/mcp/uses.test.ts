@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { emptyAction } from '../../../src/workflow/mcp/action.ts';
+import { driftOf } from '../../../src/workflow/mcp/drift.ts';
 import { switchMode } from '../../../src/workflow/mcp/modes.ts';
-import { withTool } from '../../../src/workflow/mcp/tools.ts';
+import { toolsOf, withTool } from '../../../src/workflow/mcp/tools.ts';
 import { actionUses, rebindServer, setStepAction, updateUse } from '../../../src/workflow/mcp/uses.ts';
 import { step, workflowOf } from '../../support/workflows.ts';
 
@@ -43,15 +44,15 @@ test('rebinding changes that server’s name everywhere, and nothing else', () =
 });
 
 test('a new step is named after its tool, and is valid only if verified and whole', () => {
-  const set = (action, isVerified) =>
-    nodeOf(setStepAction(workflow, { nodeId: 'mcp-tool' }, action, isVerified), 'mcp-tool');
-  expect(set(on('s'), true)).toMatchObject({ name: 'echo', data: { validationStatus: 'valid' } });
-  expect(set(on('s'), false).data.validationStatus).toBe('missing');
-  expect(set({ ...on('s'), parameterValues: {} }, true).data.validationStatus).toBe('invalid');
+  const set = (action, drift) => nodeOf(setStepAction(workflow, { nodeId: 'mcp-tool' }, action, drift), 'mcp-tool');
+  const compared = (action) => set(action, driftOf(action, toolsOf(action)));
+  expect(compared(on('s'))).toMatchObject({ name: 'echo', data: { validationStatus: 'valid' } });
+  expect(set(on('s')).data.validationStatus).toBe('missing');
+  expect(compared({ ...on('s'), parameterValues: {} }).data.validationStatus).toBe('invalid');
 });
 
 test('finishing without a change leaves the workflow as it is', () => {
-  expect(setStepAction(workflow, { nodeId: 'b' }, nodeOf(workflow, 'b').data, false)).toBe(workflow);
+  expect(setStepAction(workflow, { nodeId: 'b' }, nodeOf(workflow, 'b').data)).toBe(workflow);
 });
 
 test('a hook is updated in place', () => {

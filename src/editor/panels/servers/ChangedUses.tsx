@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/shallow';
-import type { McpAction } from '../../../workflow/mcp/action.ts';
+import { acceptDrift } from '../../../workflow/mcp/drift.ts';
 import { type ActionUse, updateUse } from '../../../workflow/mcp/uses.ts';
-import DriftNotice, { acceptLive } from '../../servers/DriftNotice.tsx';
+import DriftNotice, { tellOfUpdate } from '../../servers/DriftNotice.tsx';
+import { DroppedValues } from '../../servers/DroppedValues.tsx';
 import { usesText } from '../../servers/display.ts';
 import { liveDrift } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
@@ -10,14 +11,33 @@ import { applyEdit } from '../../store/document.ts';
 import { openDialog, revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
-import { toastError } from '../../ui/notices.ts';
+import { confirm } from '../../ui/notices.ts';
 
 const MAX_LISTED = 20;
 
-function update(uses: ActionUse[], actions: McpAction[]): void {
-  applyEdit((workflow) =>
-    uses.reduce((result, { place, action }, index) => updateUse(result, place, actions[index] ?? action), workflow),
+function update(updates: Pick<ActionUse, 'place' | 'action'>[]): boolean {
+  const state = useServers.getState();
+  return applyEdit((workflow) =>
+    updates.reduce((result, { place, action }) => updateUse(result, place, action, liveDrift(state, action)), workflow),
   );
+}
+
+async function updateAll(uses: ActionUse[]): Promise<void> {
+  const { toolLists } = useServers.getState();
+  const updates = uses.map((use) => ({
+    ...use,
+    ...acceptDrift(use.action, toolLists.get(use.action.serverId)?.tools ?? []),
+  }));
+  const message = (
+    <div className="stack">
+      {updates.map(({ place, title, dropped }) => (
+        <DroppedValues key={JSON.stringify(place)} heading={title} dropped={dropped} />
+      ))}
+    </div>
+  );
+  const question = { title: 'Remove the values that no longer fit?', message, confirmLabel: 'Update', danger: true };
+  if (updates.some(({ dropped }) => dropped.length > 0) && !(await confirm(question))) return;
+  if (update(updates)) tellOfUpdate(updates.map(({ action }) => action));
 }
 
 function edit({ place: { nodeId, flowId } }: ActionUse): void {
@@ -37,10 +57,6 @@ export function ChangedUses({ uses }: { uses: ActionUse[] }): ReactNode {
   const updatable = changed.filter(({ action }) => liveDrift(useServers.getState(), action)?.status !== 'missing');
   if (changed.length === 0) return null;
 
-  function updateAll(): void {
-    acceptLive(updatable.map(({ action }) => action)).then((actions) => update(updatable, actions), toastError);
-  }
-
   return (
     <Disclosure open title={`The server has changed for ${usesText(changed)}`}>
       {changed.slice(0, MAX_LISTED).map((use) => (
@@ -48,12 +64,12 @@ export function ChangedUses({ uses }: { uses: ActionUse[] }): ReactNode {
           key={JSON.stringify(use.place)}
           heading={use.title}
           action={use.action}
-          onUpdate={(action) => update([use], [action])}
+          onUpdate={(action) => update([{ ...use, action }])}
           onChooseTool={() => edit(use)}
         />
       ))}
       {changed.length > MAX_LISTED && <p>And {usesText(changed.slice(MAX_LISTED))} more.</p>}
-      {updatable.length > 1 && <Button onClick={updateAll}>Update {usesText(updatable)}</Button>}
+      {updatable.length > 1 && <Button onClick={() => updateAll(updatable)}>Update {usesText(updatable)}</Button>}
     </Disclosure>
   );
 }

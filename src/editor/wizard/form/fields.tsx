@@ -1,7 +1,6 @@
 import { Braces, Plus, X } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { FORMAT_EXAMPLES } from '../../../workflow/mcp/arguments/check.ts';
 import {
   isSameJson,
   memberSchema,
@@ -11,15 +10,18 @@ import {
   type Shape,
   shapesOf,
 } from '../../../workflow/mcp/arguments/shapes.ts';
-import { affinity, matchShape, ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
+import { affinity, ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
 import { excerpt, isRecord, patched } from '../../../workflow/values.ts';
+import { wholeVariable } from '../../../workflow/variables.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Field, FieldNote } from '../../ui/Field.tsx';
-import { unknownVariable } from '../typing.ts';
+import { unknownVariable, useSettledValue } from '../typing.ts';
+import { FORMAT_EXAMPLES, textAdvice } from './advice.ts';
 import styles from './form.module.css';
 import { ChoiceValue, JsonValue, NumberValue, TextValue } from './inputs.tsx';
 import { fieldLabel, useEnclosingForm } from './use-form.ts';
+import { useShape } from './use-shape.ts';
 
 interface ValueFieldProps {
   name: string;
@@ -27,6 +29,8 @@ interface ValueFieldProps {
   schema: unknown;
   value: unknown;
   required: boolean;
+  /** It lies within a field that has several shapes. */
+  isInUnion?: boolean;
   /** `undefined` unsets the value. */
   onChange(value: unknown): void;
   /** Given for a list's item. */
@@ -51,21 +55,28 @@ function rangeOf({ schema: { minimum, maximum } }: Shape): string {
 }
 
 /** One value of any schema. It is unset, null, a variable, or of one of the schema's shapes. */
-function ValueField({ name, path, schema, value, required, onChange, onRemove }: ValueFieldProps): ReactNode {
+function ValueField({
+  name,
+  path,
+  schema,
+  value,
+  required,
+  isInUnion = false,
+  onChange,
+  onRemove,
+}: ValueFieldProps): ReactNode {
   const { root, shown, variables } = useEnclosingForm();
   const element = useRef<HTMLDivElement>(null);
-  const [picked, setPicked] = useState<number>();
   const [wantsVariable, setWantsVariable] = useState(false);
-  const all = shapesOf(schema, root);
-  const shapes = all.length > 1 ? all.filter(({ kind }) => kind !== 'null') : all;
-  const kept = shapes[picked ?? -1];
-  const isBeingTyped = kept?.kind === 'number' && typeof value === 'string';
-  const suits = kept && (value === undefined || isBeingTyped || affinity(kept, value, root) > 0.1);
-  const shape = (suits ? kept : matchShape(shapes, value, root)) ?? kept ?? shapes[0];
+  const { shapes, shape, fault, ...choice } = useShape(schema, value, isInUnion, onChange);
+  const isSettled = useSettledValue(value) === value;
   if (!shape) return null;
 
   const isInline = shape.kind === 'text' || shape.kind === 'number';
-  const holdsVariable = typeof value === 'string' && value.includes('{{') && shape.kind !== 'json';
+  const holdsVariable =
+    shape.kind === 'json'
+      ? shape.schema.type === 'object' && wholeVariable(value) !== undefined
+      : typeof value === 'string' && value.includes('{{');
   const isVariable =
     !isInline && (holdsVariable || (wantsVariable && (value === undefined || typeof value === 'string')));
   const isGroup = !isVariable && (shape.kind === 'object' || shape.kind === 'array');
@@ -75,10 +86,8 @@ function ValueField({ name, path, schema, value, required, onChange, onRemove }:
   const label = revealHidden(fieldLabel(name, shape, variables !== undefined));
 
   function change(next: unknown): void {
-    // The field must not jump to another shape while it is being typed in.
-    if (shape && shapes.length > 1) setPicked(shapes.indexOf(shape));
     if (isVariable) setWantsVariable(true);
-    onChange(next);
+    choice.change(next);
   }
 
   /** For a button that may vanish when it is pressed. */
@@ -93,24 +102,22 @@ function ValueField({ name, path, schema, value, required, onChange, onRemove }:
   function set(next: unknown): void {
     thenFocus(() => {
       setWantsVariable(false);
-      onChange(next);
+      choice.change(next);
     });
   }
 
   function toggleVariable(): void {
     thenFocus(() => {
       setWantsVariable(!isInline && !isVariable);
-      if (shape?.kind !== 'text') onChange(undefined);
+      if (shape?.kind !== 'text') choice.change(undefined);
     });
     // Typing the braces opens the completion list, and keeps the browser's own undo.
     if (!isVariable) document.execCommand?.('insertText', false, '{{');
   }
 
   function pickShape(index: number): void {
-    const next = shapes[index];
-    setPicked(index);
     setWantsVariable(false);
-    onChange(next?.kind === 'object' ? prefilled(next.schema, root) : undefined);
+    choice.pick(index);
   }
 
   const tool = (text: ReactNode, purpose: string, act: () => void, pressed?: boolean): ReactNode => (
@@ -146,7 +153,7 @@ function ValueField({ name, path, schema, value, required, onChange, onRemove }:
         empty !== undefined &&
         !isVariable &&
         tool('Set to empty', 'Set to empty', () => set(empty))}
-      {all.some(({ kind }) => kind === 'null') &&
+      {shapesOf(schema, root).some(({ kind }) => kind === 'null') &&
         tool(
           value === null ? 'Null' : 'Set to null',
           'Set to null',
@@ -170,12 +177,17 @@ function ValueField({ name, path, schema, value, required, onChange, onRemove }:
   // JSON has no fields of its own, so it shows the faults within it.
   const depth = isGroup ? undefined : path.length;
   const issue = shown.find((one) => isSameJson(one.path.slice(0, depth), path));
-  const error = issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': ');
-  const advice = variables && typeof value === 'string' && unknownVariable(value, variables);
+  const error =
+    (isSettled && fault) ||
+    (issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': '));
+  const advice =
+    typeof value === 'string' &&
+    ((variables && unknownVariable(value, variables)) || (isSettled && textAdvice(shape, value)));
   const about = typeof description === 'string' && excerpt(revealHidden(description), MAX_HINT);
   const hint = advice ? <span className={styles.advice}>{advice}</span> : about;
   const placeholder = placeholderOf(shape, value, required);
-  const input = { value, onChange: change, placeholder, 'aria-required': required };
+  const inner = { path, isInUnion: isInUnion || shapes.length > 1 };
+  const input = { value: choice.shown, onChange: change, placeholder, 'aria-required': required };
 
   if (isGroup && !isMisfit) {
     return (
@@ -185,14 +197,14 @@ function ValueField({ name, path, schema, value, required, onChange, onRemove }:
           <FieldNote hint={hint} error={error} />
           {shape.kind === 'array' ? (
             <ListItems
-              {...{ name: label, path, placeholder }}
+              {...{ ...inner, name: label, placeholder }}
               schema={shape.schema}
               items={Array.isArray(value) ? value : undefined}
               onChange={change}
             />
           ) : isRecord(value) ? (
             <div className={styles.members}>
-              <ObjectFields schema={shape.schema} path={path} values={value} onChange={change} />
+              <ObjectFields {...inner} schema={shape.schema} values={value} onChange={change} />
             </div>
           ) : (
             <div className={styles.add}>
@@ -232,6 +244,7 @@ interface ObjectFieldsProps {
   path: string[];
   values: Schema;
   onChange(values: Schema): void;
+  isInUnion?: boolean;
   /** Default: all of them. */
   names?: string[];
 }
@@ -246,7 +259,7 @@ export function fieldNames(schema: Schema, values: Schema): { required: string[]
   };
 }
 
-export function ObjectFields({ schema, path, values, onChange, names }: ObjectFieldsProps): ReactNode {
+export function ObjectFields({ schema, path, values, isInUnion, onChange, names }: ObjectFieldsProps): ReactNode {
   const { required, optional } = fieldNames(schema, values);
   return (names ?? [...required, ...optional]).map((name) => (
     <ValueField
@@ -256,6 +269,7 @@ export function ObjectFields({ schema, path, values, onChange, names }: ObjectFi
       schema={memberSchema(schema, name)}
       value={ownValue(values, name)}
       required={required.includes(name)}
+      isInUnion={isInUnion}
       onChange={(value) => onChange(patched(values, { [name]: value }))}
     />
   ));
@@ -267,10 +281,11 @@ interface ListItemsProps {
   path: string[];
   items?: unknown[];
   placeholder: string;
+  isInUnion: boolean;
   onChange(items: unknown[] | undefined): void;
 }
 
-function ListItems({ name, schema, path, items, placeholder, onChange }: ListItemsProps): ReactNode {
+function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange }: ListItemsProps): ReactNode {
   const { root } = useEnclosingForm();
   const element = useRef<HTMLDivElement>(null);
   // Items are keyed by position, so a removal starts their fields afresh.
@@ -302,6 +317,7 @@ function ListItems({ name, schema, path, items, placeholder, onChange }: ListIte
           schema={memberSchema(schema, index)}
           value={item}
           required
+          isInUnion={isInUnion}
           onChange={(value) => onChange(list.with(index, value))}
           onRemove={() => remove(index)}
         />

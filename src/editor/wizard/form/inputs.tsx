@@ -1,6 +1,7 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
 import { isSameJson, type Shape } from '../../../workflow/mcp/arguments/shapes.ts';
 import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
+import { exactNumber, roundingIn, tooLong } from '../../../workflow/numbers.ts';
 import { isRecord } from '../../../workflow/values.ts';
 import { FieldNote, Select } from '../../ui/Field.tsx';
 import { VariableInput } from '../../ui/VariableInput.tsx';
@@ -36,10 +37,7 @@ export function TextValue({ value, onChange, ...rest }: InputProps): ReactNode {
 /** Text that is not a number, or that a number would round, stays text for the check to name. */
 function toNumber(typed: string): unknown {
   const text = typed.trim();
-  if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text)) return text || undefined;
-  const number = Number(text);
-  const isExact = /^[-+]?\d+$/.test(text) ? Number.isSafeInteger(number) : Number.isFinite(number);
-  return isExact ? number : text;
+  return exactNumber(text) ?? (text || undefined);
 }
 
 export function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode {
@@ -97,12 +95,13 @@ export function JsonValue({
   const current = draft && isSameJson(draft.value, value) ? draft : undefined;
   if (draft && !current) setDraft(undefined);
   const isBroken = current?.isBroken ?? false;
+  const numeral = current && roundingIn(current.text);
   const showsError = useSettledValue(isBroken) && isBroken;
-  useEffect(() => (isBroken ? hold() : undefined), [isBroken, hold]);
+  useEffect(() => (isBroken ? hold('Correct the JSON.') : undefined), [isBroken, hold]);
 
   function read(text: string): void {
     const parsed = text.trim() ? parseJson(text, UNPARSED) : needsObject ? {} : undefined;
-    const fails = parsed === UNPARSED || Boolean(needsObject && !isRecord(parsed));
+    const fails = parsed === UNPARSED || roundingIn(text) !== undefined || Boolean(needsObject && !isRecord(parsed));
     setDraft({ text, value: fails ? value : parsed, isBroken: fails });
     if (!fails) onChange(parsed);
   }
@@ -120,7 +119,11 @@ export function JsonValue({
       {showsError && (
         <FieldNote
           id={errorId}
-          error={`This is not ${needsObject ? 'a JSON object' : 'JSON'} yet. Names, text and variables go in double quotes.`}
+          error={
+            numeral
+              ? `${tooLong(numeral)} Put it in quotes, if the tool takes text.`
+              : `This is not ${needsObject ? 'a JSON object' : 'JSON'} yet. Names, text and variables go in double quotes.`
+          }
         />
       )}
     </div>

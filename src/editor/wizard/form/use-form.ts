@@ -21,8 +21,9 @@ export interface Form {
   obstacle?: string;
   /** The faults to show: those that outlasted a pause in typing. */
   shown: Issue[];
-  /** Blocks the form until the returned function is called, for JSON that does not parse yet. */
-  hold(): () => void;
+  /** Blocks the form until the returned function is called, for typing that is no value yet. */
+  hold(reason: string): () => void;
+  isHeld: boolean;
 }
 
 /** An author sees the names that are exported. Someone who only answers sees the titles. */
@@ -37,13 +38,14 @@ export function useForm({
   onChange,
   variables,
 }: Pick<Form, 'root' | 'values' | 'onChange' | 'variables'>): Form {
-  const [holds, setHolds] = useState(0);
+  const [holds, setHolds] = useState<{ reason: string }[]>([]);
   const allowsVariables = variables !== undefined;
   const issues = useMemo(() => checkArguments(root, values, allowsVariables), [root, values, allowsVariables]);
   const settled = useSettledValue(issues);
-  const hold = useCallback(() => {
-    setHolds((count) => count + 1);
-    return () => setHolds((count) => count - 1);
+  const hold = useCallback((reason: string) => {
+    const own = { reason };
+    setHolds((all) => [...all, own]);
+    return () => setHolds((all) => all.filter((other) => other !== own));
   }, []);
   const labelOf = (name: string): string =>
     fieldLabel(name, shapesOf(memberSchema(argumentsSchema(root), name), root)[0], allowsVariables);
@@ -53,7 +55,8 @@ export function useForm({
     onChange,
     variables,
     hold,
-    obstacle: holds > 0 ? 'Correct the JSON.' : summarize(issues, labelOf),
+    isHeld: holds.length > 0,
+    obstacle: holds[0]?.reason ?? summarize(issues, labelOf),
     shown: settled.filter(
       ({ path, message }) => message && issues.some((now) => now.message && isSameJson(now.path, path)),
     ),

@@ -18,17 +18,28 @@ import { ServerTextReview } from './ServerTextReview.tsx';
 interface ConfigurePageProps {
   action: McpAction;
   form: Form;
+  notice: ReactNode;
+  isHook: boolean;
   variables(): VariableOption[];
   onChange(action: McpAction): void;
   onChooseTool(): void;
 }
 
-export function ConfigurePage({ action, form, variables, onChange, onChooseTool }: ConfigurePageProps): ReactNode {
+export function ConfigurePage({
+  action,
+  form,
+  notice,
+  isHook,
+  variables,
+  onChange,
+  onChooseTool,
+}: ConfigurePageProps): ReactNode {
   const server = useServer(action.serverId);
   const tools = readOnlyFirst(toolsOf(action));
   return (
     <div className={styles.split}>
       <div className={styles.main} data-fields>
+        {notice}
         <DriftNotice action={action} onUpdate={onChange} onChooseTool={onChooseTool} />
         {action.mode === 'detailed' ? (
           <SchemaForm form={form} />
@@ -36,7 +47,11 @@ export function ConfigurePage({ action, form, variables, onChange, onChooseTool 
           <IntentField action={action} variables={variables} onChange={onChange} />
         )}
         <ServerTextReview action={action} onChange={onChange} />
-        <PreApproval action={action} onChange={onChange} />
+        {isHook && action.mode === 'detailed' ? (
+          <p className="note">Runsheet makes this call itself, with no permission prompt. Finish trusts it to.</p>
+        ) : (
+          <PreApproval action={action} onChange={onChange} />
+        )}
       </div>
       <Aside label="Reference">
         {server && <ServerRemedy server={server} />}

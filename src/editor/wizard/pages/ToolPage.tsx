@@ -14,6 +14,7 @@ import styles from './pages.module.css';
 
 interface ToolPageProps {
   action: McpAction;
+  notice: ReactNode;
   onChoose(tool: ToolSnapshot): void;
   onDone(): void;
 }
@@ -32,7 +33,7 @@ function revealChecked(list: HTMLElement | null): void {
   list?.querySelector(':checked')?.parentElement?.scrollIntoView?.({ block: 'nearest' });
 }
 
-export function ToolPage({ action, onChoose, onDone }: ToolPageProps): ReactNode {
+export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): ReactNode {
   const id = useId();
   const column = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState('');
@@ -95,8 +96,9 @@ export function ToolPage({ action, onChoose, onDone }: ToolPageProps): ReactNode
             <>
               <h3>{action.annotations?.title ?? action.toolName}</h3>
               {live && !tools.some(({ name }) => name === action.toolName) && (
-                <Callout tone="warning">The server no longer has this tool. Choose another.</Callout>
+                <Callout tone="warning">{action.serverId} does not have this tool. Choose another.</Callout>
               )}
+              {notice}
               <p className={styles.prose}>{revealHidden(action.toolDescription ?? '')}</p>
               <h3>Parameters</h3>
               <ParameterList parameters={action.parameters ?? []} />

@@ -2,14 +2,11 @@ import { Play, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
 import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
 import type { Schema } from '../../../workflow/mcp/arguments/shapes.ts';
-import { fillSamples, startingArguments } from '../../../workflow/mcp/arguments/values.ts';
+import { startingArguments } from '../../../workflow/mcp/arguments/values.ts';
 import { isReadOnly, readOnlyFirst } from '../../../workflow/mcp/tools.ts';
-import { mapStrings } from '../../../workflow/values.ts';
-import { findVariables } from '../../../workflow/variables.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useConnection, useServer, useToolList } from '../../servers/store.ts';
-import { currentWorkflow } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Callout, CodeBlock } from '../../ui/Feedback.tsx';
@@ -21,28 +18,26 @@ import { Aside } from '../pages/Aside.tsx';
 import pages from '../pages/pages.module.css';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
+import { useSamples } from './samples.ts';
 import styles from './try.module.css';
 import { useCall } from './use-call.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const MAX_TIMEOUT_SECONDS = 86_400;
-const NO_SCHEMA = {};
+const NOTHING = {};
+const NO_HOOK: HookContext = { known: new Map() };
 
-/** Samples last as long as the page, and are never saved. */
-let lastSamples: ReadonlyMap<string, string> = new Map();
-
-function variablesIn(values: unknown): string[] {
-  const paths = new Set<string>();
-  mapStrings(values, (text) => {
-    for (const { path } of findVariables(text)) paths.add(path);
-    return text;
-  });
-  return [...paths];
+/** What a hook adds to its action. */
+export interface HookContext {
+  timeoutSeconds?: number;
+  /** The values that Runsheet gives it, by variable. */
+  known: ReadonlyMap<string, string>;
 }
 
-function defaultOf(path: string): string {
-  const preset = currentWorkflow().inputs?.find(({ name }) => `inputs.${name}` === path)?.default ?? '';
-  return typeof preset === 'string' ? preset : JSON.stringify(preset);
+interface TryItProps {
+  action: McpAction;
+  hook?: HookContext;
+  onClose(): void;
 }
 
 function confirmWrite({ name }: ToolSnapshot, server: string, request: string): Promise<boolean> {
@@ -60,38 +55,30 @@ function confirmWrite({ name }: ToolSnapshot, server: string, request: string): 
 }
 
 /** Calls an action's tool for real. Where the agent would choose the tool or the arguments, the user does. */
-export default function TryItDialog({ action, onClose }: { action: McpAction; onClose(): void }): ReactNode {
+export default function TryItDialog({ action, hook = NO_HOOK, onClose }: TryItProps): ReactNode {
   const { serverId, mode } = action;
   useConnection(serverId);
   const server = useServer(serverId);
   const tools = useToolList(serverId)?.tools;
   const [toolName, setToolName] = useState(action.toolName ?? '');
   const [typed, setTyped] = useState<Schema>();
-  const [samples, setSamples] = useState(lastSamples);
-  const [seconds, setSeconds] = useState(String(DEFAULT_TIMEOUT_SECONDS));
+  const [seconds, setSeconds] = useState(String(hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS));
   const { call, start, cancel, answer } = useCall();
 
   // The live tool, so that a stale snapshot cannot waive the confirmation.
   const tool = tools?.find(({ name }) => name === toolName);
-  const root = tool?.inputSchema ?? NO_SCHEMA;
-  const sampleOf = (path: string): string => samples.get(path) ?? defaultOf(path);
-  const paths = mode === 'detailed' ? variablesIn(action.parameterValues) : [];
-  const values = useMemo(
-    () =>
-      mode === 'detailed'
-        ? fillSamples(root, action.parameterValues ?? {}, (path) => samples.get(path) ?? defaultOf(path))
-        : (typed ?? startingArguments(root)),
-    [mode, root, action.parameterValues, samples, typed],
-  );
+  const root = tool?.inputSchema ?? NOTHING;
+  const samples = useSamples(root, action.parameterValues ?? NOTHING, hook.known);
+  const entered = useMemo(() => typed ?? startingArguments(root), [typed, root]);
+  const values = mode === 'detailed' ? samples.filled : entered;
   const form = useForm({ root, values, onChange: setTyped });
   const request = JSON.stringify({ name: toolName, arguments: values }, null, 2);
   const isRunning = call !== undefined && !call.outcome;
   const timeoutSeconds = Number(seconds);
-  const unsampled = paths.find((path) => !samples.has(path) && !defaultOf(path));
   const obstacle =
     (!tools && `${serverId} is not available.`) ||
     (!tool && 'Choose a tool.') ||
-    (unsampled && `Give a sample for {{${unsampled}}}.`) ||
+    samples.obstacle ||
     (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS) &&
       'The timeout must be over 0 seconds, and at most a day.') ||
     form.obstacle;
@@ -105,11 +92,6 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
     if (!obstacle && !isRunning) void run();
-  }
-
-  function setSample(path: string, text: string): void {
-    lastSamples = new Map(samples).set(path, text);
-    setSamples(lastSamples);
   }
 
   return (
@@ -168,12 +150,12 @@ export default function TryItDialog({ action, onClose }: { action: McpAction; on
           )}
           {tool && <ToolSummary tool={tool} />}
           {tools && toolName && !tool && <Callout tone="warning">The server no longer has {toolName}.</Callout>}
-          {paths.map((path) => (
+          {samples.fields.map(({ path, text }) => (
             <Field key={path} label={`Sample for {{${path}}}`}>
               <TextArea
                 rows={1}
-                value={sampleOf(path)}
-                onChange={({ target }) => setSample(path, target.value)}
+                value={text}
+                onChange={({ target }) => samples.set(path, target.value)}
                 onKeyDown={runOnEnter}
               />
             </Field>

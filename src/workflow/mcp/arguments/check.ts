@@ -1,41 +1,34 @@
 import type { ErrorObject } from 'ajv';
+import { tooLong, wouldRound } from '../../numbers.ts';
 import { isRecord } from '../../values.ts';
-import { brokenVariable, findVariables, wholeVariable } from '../../variables.ts';
-import type { FindMisfits } from '../drift.ts';
-import { argumentsSchema, isSameJson, memberSchema, requiredOf, type Schema, type Shape, shapesOf } from './shapes.ts';
+import { brokenVariable, fillVariables, findVariables, wholeVariable } from '../../variables.ts';
+import { argumentsSchema, memberSchema, requiredOf, type Schema, type Shape, shapesOf } from './shapes.ts';
 import { limitError, schemaErrors } from './validators.ts';
-import { matchShape, ownValue } from './values.ts';
+import { affinity, matchShape, ownValue, placeName } from './values.ts';
 
 export interface Issue {
   path: string[];
+  /** A fault of `type` or `value` lies in this value alone. A `rule` is about several, such as a list's length. */
+  cause: 'unfilled' | 'type' | 'value' | 'rule' | 'variable';
   /** Absent when the field is only unfilled. */
   message?: string;
 }
 
 const COMPARISONS: Record<string, string> = { '>=': 'at least', '<=': 'at most', '>': 'more than', '<': 'less than' };
-
-export const FORMAT_EXAMPLES: Record<string, string> = {
-  uri: 'https://example.com',
-  url: 'https://example.com',
-  email: 'name@example.com',
-  date: '2026-01-31',
-  time: '09:30:00Z',
-  'date-time': '2026-01-31T09:30:00Z',
-  duration: 'PT15M',
-  uuid: '123e4567-e89b-42d3-a456-426614174000',
-};
+const COMBINATORS = new Set(['anyOf', 'oneOf', 'if', 'not', 'contains', 'const', 'enum', 'unevaluatedProperties']);
+const MAX_CHOICES_NAMED = 12;
 
 function sentence({ keyword, params, message = 'is not valid' }: ErrorObject): string {
   if (params.comparison in COMPARISONS) return `Must be ${COMPARISONS[params.comparison]} ${params.limit}.`;
   if (keyword === 'type' && params.type === 'integer') return 'Must be a whole number.';
-  if (keyword === 'format' && FORMAT_EXAMPLES[params.format]) return `Write it like ${FORMAT_EXAMPLES[params.format]}.`;
-  return `${message.charAt(0).toUpperCase()}${message.slice(1).replace('NOT', 'not')}.`;
+  const extra = params.additionalProperty ?? params.unevaluatedProperty;
+  return `${message.charAt(0).toUpperCase()}${message.slice(1).replace('NOT', 'not')}${extra ? ` (${extra})` : ''}.`;
 }
 
 function expectation(shapes: Shape[]): string {
   const nouns = shapes.map(({ kind, label, options }) => {
     if (kind === 'choice')
-      return options.length > 6 ? 'one of the choices' : options.map((one) => one.label).join(' or ');
+      return options.length > MAX_CHOICES_NAMED ? 'one of the choices' : options.map((one) => one.label).join(' or ');
     return (
       { text: 'text', null: 'null', number: `a ${label.replace('integer', 'whole number')}`, array: 'a list' }[
         kind as string
@@ -45,6 +38,31 @@ function expectation(shapes: Shape[]): string {
   return [...new Set(nouns)].join(' or ');
 }
 
+const pathOf = ({ instancePath }: ErrorObject): string[] =>
+  instancePath
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+
+const isWithin = (path: string[], outer: string[]): boolean => outer.every((key, depth) => path[depth] === key);
+
+/** An unfinished object that holds only what several shapes share does not tell which of them the form is showing. */
+function isUndecided(shapes: Shape[], best: Shape, value: unknown, root: Schema): boolean {
+  if (!isRecord(value) || requiredOf(best.schema).every((name) => Object.hasOwn(value, name))) return false;
+  const score = (shape: Shape): number => Math.ceil(affinity(shape, value, root));
+  return shapes.some((shape) => shape !== best && shape.kind === 'object' && score(shape) === score(best));
+}
+
+/** Leaves out what may come right once the variables at these places have their values. */
+function certainErrors(errors: ErrorObject[], open: string[][]): ErrorObject[] {
+  const undecided = errors
+    .filter(({ keyword }) => COMBINATORS.has(keyword))
+    .map(pathOf)
+    .filter((outer) => open.some((path) => isWithin(path, outer)));
+  const unknown = [...open, ...undecided];
+  return errors.filter((error) => !unknown.some((outer) => isWithin(pathOf(error), outer)));
+}
+
 /**
  * What is wrong with a tool's arguments. Ajv cannot judge a value that holds a variable, and for a union it lists
  * the faults of every branch. So each field is checked against the branch it suits, and Ajv has the last word
@@ -52,7 +70,8 @@ function expectation(shapes: Shape[]): string {
  */
 export function checkArguments(root: Schema, values: Schema, allowsVariables = true): Issue[] {
   const issues: Issue[] = [];
-  let isLiteral = true;
+  /** The places whose values are not known yet. */
+  const open: string[][] = [];
 
   function visitMembers(schema: Schema, value: Schema | unknown[], path: string[]): void {
     if (Array.isArray(value)) {
@@ -61,61 +80,54 @@ export function checkArguments(root: Schema, values: Schema, allowsVariables = t
     }
     for (const name of new Set([...requiredOf(schema), ...Object.keys(value)])) {
       const member = ownValue(value, name);
-      if (member === undefined) issues.push({ path: [...path, name] });
+      if (member === undefined) issues.push({ path: [...path, name], cause: 'unfilled' });
       else visit(memberSchema(schema, name), member, [...path, name]);
     }
   }
 
-  function faultOf(schema: unknown, value: unknown, path: string[]): string | undefined {
-    if (schema === false) return 'The tool does not take this. Remove it.';
+  function faultOf(schema: unknown, written: unknown, path: string[]): Omit<Issue, 'path'> | undefined {
+    const isTemplate = allowsVariables && typeof written === 'string' && written.includes('{{');
+    if (isTemplate || written === undefined) open.push(path);
+    if (written === undefined) return { cause: 'unfilled' };
+    if (schema === false) return { cause: 'value', message: 'The tool does not take this.' };
+    const broken = isTemplate && brokenVariable(written);
+    if (broken) {
+      const message = `“${broken}” is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`;
+      return { cause: 'variable', message };
+    }
+    const hasVariables = isTemplate && findVariables(written).length > 0;
+    const value = isTemplate && !hasVariables ? fillVariables(written, () => '') : written;
     const shapes = shapesOf(schema, root);
     const shape = matchShape(shapes, value, root);
-    if (allowsVariables && typeof value === 'string') {
-      const broken = brokenVariable(value);
-      const hasVariables = findVariables(value).length > 0;
-      if (broken || hasVariables) isLiteral = false;
-      if (broken) return `“${broken}” is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`;
-      if (wholeVariable(value) || (hasVariables && shape)) return undefined;
+    const whole = hasVariables ? wholeVariable(value) : undefined;
+    if (hasVariables && (shape || (whole && !whole.type))) return undefined;
+    if (!shape) {
+      const isLong = typeof value === 'string' && wouldRound(value) && shapes.some(({ kind }) => kind === 'number');
+      const variable = isTemplate && !whole ? ', or one {{variable}}' : '';
+      return { cause: 'type', message: isLong ? tooLong(value) : `Must be ${expectation(shapes)}${variable}.` };
     }
-    if (!shape) return `Must be ${expectation(shapes)}${allowsVariables ? ', or one {{variable}}' : ''}.`;
-    // An empty object does not tell which of a union's objects the form is showing.
-    const isUndecided = isSameJson(value, {}) && shapes.filter(({ kind }) => kind === 'object').length > 1;
-    if (isUndecided && requiredOf(shape.schema).length > 0) issues.push({ path });
-    else if (Array.isArray(value) || isRecord(value)) visitMembers(shape.schema, value, path);
+    const hasMembers = Array.isArray(value) || isRecord(value);
+    if (isUndecided(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
+    else if (hasMembers) visitMembers(shape.schema, value, path);
     const error = shape.kind === 'choice' ? undefined : limitError(shape.schema, value);
-    return error && sentence(error);
+    if (!error) return undefined;
+    return { cause: hasMembers ? 'rule' : error.keyword === 'type' ? 'type' : 'value', message: sentence(error) };
   }
 
   function visit(schema: unknown, value: unknown, path: string[]): void {
-    if (value === undefined) {
-      isLiteral = false;
-      issues.push({ path });
-      return;
-    }
-    const message = faultOf(schema, value, path);
-    if (message) issues.push({ path, message });
+    const fault = faultOf(schema, value, path);
+    if (fault) issues.push({ path, ...fault });
   }
 
   visitMembers(argumentsSchema(root), values, []);
-  const errors = isLiteral ? schemaErrors(root, values) : undefined;
-  if (errors?.length === 0) return [];
-  const [first] = errors ?? [];
-  if (!first || issues.length > 0) return issues;
-  return [{ path: first.instancePath.split('/').slice(1), message: sentence(first) }];
-}
-
-/** A value that only lacks a new inner field is kept, for the author to complete. */
-export const findMisfits: FindMisfits = (schema, values) =>
-  checkArguments(schema, values).flatMap(({ path, message }) => (message ? path.slice(0, 1) : []));
-
-/** A place in a value, with items counted from 1 as their fields are: `edits 1 › newText`. */
-function placeName(path: string[]): string {
-  const parts = path.map((key, depth) => (depth > 0 && /^\d+$/.test(key) ? ` ${Number(key) + 1}` : ` › ${key}`));
-  return parts.join('').slice(' › '.length);
+  const errors = schemaErrors(root, values);
+  if (errors?.length === 0 && open.length === 0) return [];
+  const [first] = issues.length > 0 ? [] : certainErrors(errors ?? [], open);
+  return first ? [{ path: pathOf(first), cause: 'rule', message: sentence(first) }] : issues;
 }
 
 /** One sentence on what stands in the way. */
-export function summarize(issues: Issue[], labelOf: (name: string) => string): string | undefined {
+export function summarize(issues: Issue[], labelOf = (name: string): string => name): string | undefined {
   const name = ({ path: [first, ...rest] }: Issue): string =>
     first === undefined ? 'The arguments' : placeName([labelOf(first), ...rest]);
   const unfilled = issues.filter(({ message }) => !message).map(name);

@@ -1,12 +1,13 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import addFormats from 'ajv-formats';
 import type { Schema } from './shapes.ts';
 
-// Servers write loose patterns and keywords of their own.
+// Servers write loose patterns and keywords of their own, and take more than their formats say.
 const OPTIONS = {
   strict: false,
+  allErrors: true,
+  validateFormats: false,
   validateSchema: false,
   meta: false,
   unicodeRegExp: false,
@@ -14,23 +15,28 @@ const OPTIONS = {
   logger: false,
 } as const;
 
+const MAX_KEPT = 2000;
+
 function compile({ $schema, $async, ...schema }: Schema): ValidateFunction | undefined {
   const dialect = String($schema);
   // MCP reads a schema that names no dialect as 2020-12. One instance each, since two schemas may share an `$id`.
   const Dialect = /draft-0\d/.test(dialect) ? Ajv : dialect.includes('2019-09') ? Ajv2019 : Ajv2020;
   try {
-    return addFormats(new Dialect(OPTIONS)).compile(schema);
+    return new Dialect(OPTIONS).compile(schema);
   } catch {
     return undefined;
   }
 }
 
-const validators = new WeakMap<Schema, ValidateFunction | undefined>();
+/** By the schema's text, since every step of a tool holds a copy of its own. */
+const validators = new Map<string, ValidateFunction | undefined>();
 
 /** What Ajv finds wrong. Absent if the schema itself is broken or refers to another document. */
 export function schemaErrors(schema: Schema, value: unknown): ErrorObject[] | undefined {
-  if (!validators.has(schema)) validators.set(schema, compile(schema));
-  const validate = validators.get(schema);
+  const key = JSON.stringify(schema);
+  if (validators.size > MAX_KEPT) validators.clear();
+  if (!validators.has(key)) validators.set(key, compile(schema));
+  const validate = validators.get(key);
   try {
     return validate && (validate(value) ? [] : (validate.errors ?? []));
   } catch {
@@ -39,12 +45,9 @@ export function schemaErrors(schema: Schema, value: unknown): ErrorObject[] | un
   }
 }
 
-const LIMIT = /^(type|format|pattern|multipleOf|uniqueItems|(min|max)(imum|Length|Items|Properties)|exclusiveM..imum)$/;
-const limits = new WeakMap<Schema, Schema>();
+const LIMIT = /^(type|pattern|multipleOf|uniqueItems|(min|max)(imum|Length|Items|Properties)|exclusiveM..imum)$/;
 
 /** Checks a value against the rules of its own level, leaving its members alone. */
 export function limitError(schema: Schema, value: unknown): ErrorObject | undefined {
-  const own = limits.get(schema) ?? Object.fromEntries(Object.entries(schema).filter(([key]) => LIMIT.test(key)));
-  limits.set(schema, own);
-  return schemaErrors(own, value)?.[0];
+  return schemaErrors(Object.fromEntries(Object.entries(schema).filter(([key]) => LIMIT.test(key))), value)?.[0];
 }

@@ -1,5 +1,5 @@
-import { isRecord } from '../../values.ts';
-import { fillVariables, wholeVariable } from '../../variables.ts';
+import { isRecord, recordOf } from '../../values.ts';
+import { type VariableType, wholeVariable } from '../../variables.ts';
 import {
   argumentsSchema,
   isSameJson,
@@ -16,8 +16,39 @@ const MAX_PREFILL_DEPTH = 4;
 export const ownValue = (values: Schema, name: string): unknown =>
   Object.hasOwn(values, name) ? values[name] : undefined;
 
+/** A place in a value, with items counted from 1 as their fields are: `edits 1 › newText`. */
+export function placeName(path: string[]): string {
+  const parts = path.map((key, depth) => (depth > 0 && /^\d+$/.test(key) ? ` ${Number(key) + 1}` : ` › ${key}`));
+  return parts.join('').slice(' › '.length);
+}
+
+export const TYPE_NOUNS: Record<VariableType, string> = {
+  string: 'text',
+  number: 'a number',
+  boolean: 'true or false',
+  list: 'a list',
+  object: 'an object',
+};
+
+export function typeOfValue(value: unknown): VariableType | undefined {
+  if (value === null || value === undefined) return undefined;
+  return Array.isArray(value) ? 'list' : (typeof value as VariableType);
+}
+
+/** The types of the values that have this shape. None for null, and for any JSON. */
+export function typesOfShape({ kind, schema, options }: Shape): VariableType[] {
+  if (kind === 'choice') return [...new Set(options.flatMap(({ value }) => typeOfValue(value) ?? []))];
+  if (kind === 'json') return schema.type === 'object' ? ['object'] : [];
+  return kind === 'null'
+    ? []
+    : [({ text: 'string', number: 'number', array: 'list', object: 'object' } as const)[kind]];
+}
+
 /** How well a value suits a shape: 0 if it cannot be of that shape, and more for a closer match. */
 export function affinity(shape: Shape, value: unknown, root: Schema): number {
+  const type = wholeVariable(value)?.type;
+  if (type && typesOfShape(shape).includes(type)) return 2;
+  if (type) return shape.kind === 'json' && shape.schema.type !== 'object' ? 1 : 0;
   switch (shape.kind) {
     case 'text':
       return typeof value === 'string' ? 2 : 0;
@@ -41,8 +72,11 @@ function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
   const keys = Object.keys(value);
   let score = keys.length === 0 ? 2 : 0.5;
   for (const name of keys.filter((key) => Object.hasOwn(propertiesOf(schema), key))) {
-    const tag = fixedValue(shapesOf(memberSchema(schema, name), root));
-    score += tag === undefined ? 2 : isSameJson(tag, value[name]) ? 100 : -100;
+    const [member, shapes] = [value[name], shapesOf(memberSchema(schema, name), root)];
+    const tag = fixedValue(shapes);
+    if (tag !== undefined && !wholeVariable(member)) score += isSameJson(tag, member) ? 100 : -100;
+    // Looking deeper would take exponential time in a recursive union.
+    else score += typeof member !== 'object' && matchShape(shapes, member, root) ? 2.5 : 2;
   }
   const lacking = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
   return Math.max(0.1, score - lacking.length / 100);
@@ -73,28 +107,21 @@ export function startingValue(schema: unknown, root: Schema, depth = 0): unknown
   return fixedValue(shapes);
 }
 
-export const startingArguments = (root: Schema): Schema => prefilled(argumentsSchema(root), root);
-
-/** The arguments with a sample for each variable. A variable that fills a field takes that field's type. */
-export function fillSamples(root: Schema, values: Schema, sampleOf: (path: string) => string): Schema {
-  function fillMembers(schema: Schema, members: Schema): Schema {
-    return Object.fromEntries(
-      Object.entries(members).map(([key, item]) => [key, fill(memberSchema(schema, key), item)]),
-    );
+/** What a field holds once it is given another shape: what it held in that shape `earlier`, and all that both share. */
+export function inShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
+  if (shape.kind !== 'object') {
+    const isShared = shape.kind === 'array' ? affinity(shape, value, root) === 3 : affinity(shape, value, root) > 0;
+    return isShared ? value : earlier;
   }
-  function fill(schema: unknown, value: unknown): unknown {
-    const shapes = shapesOf(schema, root);
-    if (typeof value === 'string') {
-      const text = fillVariables(value, ({ path }) => sampleOf(path));
-      const takesText = shapes.some((shape) => shape.kind !== 'json' && affinity(shape, text, root) > 0);
-      return wholeVariable(value) && !takesText ? parseJson(text, text) : text;
-    }
-    const inner = matchShape(shapes, value, root)?.schema ?? {};
-    if (Array.isArray(value)) return value.map((item, index) => fill(memberSchema(inner, index), item));
-    return isRecord(value) ? fillMembers(inner, value) : value;
-  }
-  return fillMembers(argumentsSchema(root), values);
+  const shared = Object.entries(recordOf(value)).filter(
+    ([name, member]) =>
+      Object.hasOwn(propertiesOf(shape.schema), name) &&
+      (wholeVariable(member) ?? matchShape(shapesOf(memberSchema(shape.schema, name), root), member, root)),
+  );
+  return { ...prefilled(shape.schema, root), ...recordOf(earlier), ...Object.fromEntries(shared) };
 }
+
+export const startingArguments = (root: Schema): Schema => prefilled(argumentsSchema(root), root);
 
 export function parseJson(text: string, fallback: unknown): unknown {
   try {

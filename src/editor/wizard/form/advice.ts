@@ -1,0 +1,31 @@
+import { Ajv } from 'ajv';
+import addFormats from 'ajv-formats';
+import type { Shape } from '../../../workflow/mcp/arguments/shapes.ts';
+
+export const FORMAT_EXAMPLES: Record<string, string> = {
+  uri: 'https://example.com',
+  url: 'https://example.com',
+  email: 'name@example.com',
+  date: '2026-01-31',
+  time: '09:30:00Z',
+  'date-time': '2026-01-31T09:30:00Z',
+  duration: 'PT15M',
+  uuid: '123e4567-e89b-42d3-a456-426614174000',
+};
+
+const ajv = addFormats(new Ajv({ strict: false, meta: false, validateSchema: false, logger: false }));
+
+function hasFormat(format: string, text: string): boolean {
+  if (!Object.hasOwn(ajv.formats, format)) return true;
+  if (!ajv.getSchema(format)) ajv.addSchema({ format }, format);
+  return ajv.validate(format, text);
+}
+
+/** On text that looks like a slip. It blocks nothing: a server often takes more than its formats say. */
+export function textAdvice({ kind, schema: { format } }: Shape, text: string): string | undefined {
+  if (kind !== 'text') return undefined;
+  if (/^[^\n]+\n$/.test(text)) return 'It ends in a line break, which is sent too.';
+  if (typeof format !== 'string' || text.includes('{{') || hasFormat(format, text)) return undefined;
+  const example = FORMAT_EXAMPLES[format];
+  return `The tool asks for the format ${format}${example ? `, like ${example}` : ''}. This is sent as it is.`;
+}

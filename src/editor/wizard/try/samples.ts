@@ -1,0 +1,69 @@
+import { useMemo, useState } from 'react';
+import { defaultOf, type Workflow } from '../../../workflow/document.ts';
+import { messageOf } from '../../../workflow/errors.ts';
+import { allFlows } from '../../../workflow/flows.ts';
+import { asText, fillArguments } from '../../../workflow/mcp/arguments/fill.ts';
+import type { Schema } from '../../../workflow/mcp/arguments/shapes.ts';
+import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
+import { stringsIn } from '../../../workflow/mcp/server-text.ts';
+import { outputsOf } from '../../../workflow/node.ts';
+import { keepingDigits } from '../../../workflow/numbers.ts';
+import { findVariables, type Variable } from '../../../workflow/variables.ts';
+import { currentWorkflow } from '../../store/document.ts';
+
+/** Samples last as long as the page, and are never saved. */
+let lastSamples: ReadonlyMap<string, string> = new Map();
+
+function presetOf({ inputs }: Workflow, { scope, name }: Variable): unknown {
+  const input = scope === 'inputs' ? inputs?.find((one) => one.name === name) : undefined;
+  return input && defaultOf(input);
+}
+
+/** Whether a run gives this variable more than text, so that its sample is JSON. */
+function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): boolean {
+  if (scope !== 'steps') return /^tool\.(?:in|out)put$/.test(path);
+  const step = allFlows(workflow)
+    .flatMap(({ flow }) => flow.nodes)
+    .find((node) => node.name === name);
+  const outputs = step ? outputsOf(step) : [];
+  return outputs.some((output) => field === undefined || (output.name === field && output.type !== 'string'));
+}
+
+interface Samples {
+  /** One for each variable whose value is not known. */
+  fields: { path: string; text: string }[];
+  set(path: string, text: string): void;
+  /** The arguments as a run would send them. */
+  filled: Schema;
+  obstacle?: string;
+}
+
+export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<string, string>): Samples {
+  const [samples, setSamples] = useState(lastSamples);
+  return useMemo(() => {
+    const workflow = currentWorkflow();
+    const used = stringsIn(Object.values(written)).flatMap(findVariables);
+    const asked = used.filter(({ path }) => !known.has(path));
+
+    function lookup(variable: Variable): unknown {
+      const text = known.get(variable.path) ?? samples.get(variable.path);
+      if (text === undefined) return presetOf(workflow, variable) ?? '';
+      return holdsJson(workflow, variable) ? parseJson(keepingDigits(text), text) : text;
+    }
+
+    function set(path: string, text: string): void {
+      lastSamples = new Map(samples).set(path, text);
+      setSamples(lastSamples);
+    }
+
+    const texts = new Map(asked.map((one) => [one.path, samples.get(one.path) ?? asText(lookup(one))]));
+    const fields = Array.from(texts, ([path, text]) => ({ path, text }));
+    const unsampled = asked.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
+    const obstacle = unsampled && `Give a sample for {{${unsampled.path}}}.`;
+    try {
+      return { fields, set, obstacle, filled: fillArguments(written, lookup, root) };
+    } catch (error) {
+      return { fields, set, obstacle: obstacle ?? messageOf(error), filled: written };
+    }
+  }, [root, written, known, samples]);
+}

@@ -1,0 +1,44 @@
+import { closestName } from '../../names.ts';
+import { type Finding, finding } from '../../problem.ts';
+import type { McpAction } from '../action.ts';
+import { checkAction } from '../check.ts';
+import { inputSchemaOf } from '../tools.ts';
+import { checkArguments, summarize } from './check.ts';
+import { argumentsSchema, propertiesOf, type Schema } from './shapes.ts';
+import { ownValue, placeName } from './values.ts';
+
+// Each key is compared with every parameter.
+const MAX_KEYS_COMPARED = 20;
+
+/** A detailed action's values against its stored schema. Apart from `checkAction`, because this loads Ajv. */
+export function* checkValues(action: McpAction | undefined): Iterable<Finding> {
+  if (action?.mode !== 'detailed') return;
+  const [root, values] = [inputSchemaOf(action), action.parameterValues ?? {}];
+  yield* checkMisspelledKeys(root, values);
+  for (const issue of checkArguments(root, values)) {
+    const { path, cause, message = '' } = issue;
+    const name = placeName(path);
+    // An older file names one type even where the schema allows null too.
+    if (cause === 'variable' || (!action.inputSchema && ownValue(values, name) === null)) continue;
+    if (cause === 'unfilled' && path.length === 1 && ownValue(values, name) === undefined)
+      yield finding('MCP_PARAM_REQUIRED', { name });
+    else if (cause === 'type') yield finding('MCP_PARAM_TYPE', { name, fault: message });
+    else yield finding('MCP_PARAM_INVALID', { fault: summarize([issue]) ?? '' });
+  }
+}
+
+/** A schema may allow other keys, but a server silently ignores one that was meant as a parameter. */
+function* checkMisspelledKeys(root: Schema, values: Schema): Iterable<Finding> {
+  const declared = propertiesOf(argumentsSchema(root));
+  const unset = Object.keys(declared).filter((name) => !Object.hasOwn(values, name));
+  const unknown = Object.keys(values).filter((key) => !Object.hasOwn(declared, key));
+  for (const key of unknown.slice(0, MAX_KEYS_COMPARED)) {
+    const meant = closestName(key, unset);
+    if (meant) yield finding('MCP_PARAM_UNKNOWN', { name: key, meant });
+  }
+}
+
+/** Whether the author's part is whole, and suits the tool as it was stored. */
+export function fitsSnapshot(action: McpAction): boolean {
+  return [...checkAction(action), ...checkValues(action)].every(({ code }) => code === 'MCP_FULL_NL_NO_TOOLS');
+}

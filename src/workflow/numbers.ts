@@ -1,0 +1,52 @@
+// JSON can write numbers that JavaScript rounds, such as the id 1234567890123456789. None may be rounded unseen.
+import { excerpt } from './values.ts';
+
+const NUMERAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
+const MAY_ROUND = /\d[\d.]{15}|\de[-+]?\d{3}/i;
+const MAX_FRACTION_DIGITS = 17;
+
+const digitsOf = (numeral: string): string => /[1-9](?:\d*[1-9])?/.exec(numeral.replace(/e.*|\./gi, ''))?.[0] ?? '';
+
+/** The number that `text` writes. Absent if it writes none, or one that JavaScript would change. */
+export function exactNumber(text: string): number | undefined {
+  const number = Number(text);
+  if (!NUMERAL.test(text) || !Number.isFinite(number)) return undefined;
+  const digits = digitsOf(text);
+  // C prints 0.1 as 0.10000000000000001, and means the same.
+  const isFraction = !Number.isInteger(number) && digits.length <= MAX_FRACTION_DIGITS;
+  const spellings = [String(number), ...(isFraction ? [number.toPrecision(digits.length)] : [])];
+  return spellings.some((spelling) => digitsOf(spelling) === digits) ? number : undefined;
+}
+
+export const wouldRound = (text: string): boolean => NUMERAL.test(text) && exactNumber(text) === undefined;
+
+export const tooLong = (numeral: string): string =>
+  `${excerpt(numeral, 60)} has more digits than a JavaScript number can hold, and would be rounded.`;
+
+/** Whether a number that arrived already parsed has the look of a rounded one. */
+export const looksRounded = (value: number): boolean =>
+  Math.abs(value) > Number.MAX_SAFE_INTEGER && (!Number.isFinite(value) || digitsOf(String(value)).length > 14);
+
+function replaceRounding(json: string, replace: (numeral: string) => string): string {
+  if (!MAY_ROUND.test(json)) return json;
+  let isInText = false;
+  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') isInText = !isInText;
+    return !isInText && wouldRound(token) ? replace(token) : token;
+  });
+}
+
+/** The first number in JSON text that parsing would round. */
+export function roundingIn(json: string): string | undefined {
+  let first: string | undefined;
+  replaceRounding(json, (numeral) => {
+    first ??= numeral;
+    return '';
+  });
+  return first;
+}
+
+/** JSON text with quotes around each number that parsing would round. */
+export const keepingDigits = (json: string): string => replaceRounding(json, (numeral) => `"${numeral}"`);
+
+export const parseKeepingDigits = (json: string): unknown => JSON.parse(keepingDigits(json));
