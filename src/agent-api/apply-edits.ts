@@ -3,7 +3,7 @@ import { addAfter, addBefore, addStep } from '../workflow/edits/add-step.ts';
 import { groupNodes } from '../workflow/edits/arrange.ts';
 import { removeSubFlow } from '../workflow/edits/flow.ts';
 import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
-import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
+import { nameRefusal, renameAttachment, renameInput, renameNode, renameOutput } from '../workflow/edits/rename.ts';
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
 import { placeConnected, tidy } from '../workflow/edits/tidy.ts';
 import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
@@ -11,11 +11,21 @@ import { UserError } from '../workflow/errors.ts';
 import { flowOf } from '../workflow/flows.ts';
 import { boundsOf, rectOf } from '../workflow/geometry.ts';
 import { newId } from '../workflow/names.ts';
-import { holdsAction, isKnown, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import {
+  canFail,
+  doesWork,
+  type Envelope,
+  holdsAction,
+  isKnown,
+  kindOf,
+  outputsOf,
+  portsOf,
+  type WorkflowNode,
+} from '../workflow/node.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { patched } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
-import { flowIdNamed, portNamed, stepNamed } from './lookup.ts';
+import { flowIdNamed, named, portNamed, stepNamed } from './lookup.ts';
 import { mcpPatch, type ToolSource } from './mcp-step.ts';
 import { dataPatch } from './step-fields.ts';
 
@@ -46,6 +56,7 @@ export async function applyEdits(
 
 async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): Promise<Workflow> {
   if (edit.op === 'settings') return withSettings(workflow, edit);
+  if (edit.op === 'expect') return withExpectation(workflow, edit);
   const flowId = flowIdNamed(workflow, edit.flow);
   switch (edit.op) {
     case 'add':
@@ -62,6 +73,8 @@ async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): P
       return tidy(workflow, flowId);
     case 'remove_flow':
       return removeSubFlow(workflow, flowId ?? '');
+    case 'rename':
+      return rename(workflow, edit, flowId);
     case 'group':
       return group(workflow, edit, flowId);
   }
@@ -76,6 +89,17 @@ async function patchFor(
   return holdsAction(node) ? mcpPatch(node.data, given, toolsOn) : dataPatch(node, given);
 }
 
+/** An empty value removes its field. */
+function envelopePatch(node: WorkflowNode, { phase, outputs, onFailure }: EditOf<'add' | 'change'>): Partial<Envelope> {
+  if (outputs?.length && !doesWork(node)) refuse(`A ${node.type} step has no result that outputs could describe.`);
+  if (onFailure && !canFail(node)) refuse(`A ${node.type} step cannot have a failure path.`);
+  return {
+    ...(phase !== undefined && { phase: phase || undefined }),
+    ...(outputs && { outputs: outputs.length > 0 ? outputs : undefined }),
+    ...(onFailure !== undefined && { onFailure: onFailure || undefined }),
+  };
+}
+
 async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, toolsOn: ToolSource): Promise<Workflow> {
   const { kind, name, after, before } = edit;
   const refusal = nameRefusal(name, flowOf(workflow, flowId).nodes);
@@ -85,7 +109,7 @@ async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, tool
   if (flowId !== undefined && kindOf(blank).mainFlowOnly) refuse(`A ${kind} step can stand only in the main flow.`);
 
   const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, toolsOn));
-  const node = patched(blank, { name, data, phase: edit.phase || undefined } as Partial<WorkflowNode>);
+  const node = patched(blank, { name, data, ...envelopePatch(blank, edit) } as Partial<WorkflowNode>);
   if ('outputPorts' in data) data.outputPorts = portsOf(node).length;
   return ensureSubFlow(place(workflow, node, edit, flowId), node.id, flowId, name);
 }
@@ -104,13 +128,15 @@ function place(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'>, flow
 
 async function change(
   workflow: Workflow,
-  { step, name, data, phase, disabled }: EditOf<'change'>,
+  edit: EditOf<'change'>,
   flowId: FlowId,
   toolsOn: ToolSource,
 ): Promise<Workflow> {
+  const { step, name, data, disabled } = edit;
   const node = stepNamed(flowOf(workflow, flowId), step);
   let result = data ? updateNodeData(workflow, node.id, await patchFor(node, data, toolsOn), flowId) : workflow;
-  if (phase !== undefined) result = updateNode(result, node.id, { phase: phase || undefined }, flowId);
+  const patch = envelopePatch(node, edit);
+  if (Object.keys(patch).length > 0) result = updateNode(result, node.id, patch, flowId);
   if (disabled !== undefined) result = updateNode(result, node.id, { disabled: disabled || undefined }, flowId);
   return name === undefined ? result : renameNode(result, node.id, name, flowId);
 }
@@ -121,7 +147,14 @@ function wire(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Work
   const ends = { from: from.id, fromPort: portNamed(from, edit.port), to: stepNamed(flow, edit.to).id };
   const connected = connect(workflow, ends, flowId);
   const added = flowOf(connected, flowId).connections.at(-1);
-  return added ? updateWire(connected, added.id, { maxIterations: edit.maxIterations }, flowId) : connected;
+  return added
+    ? updateWire(
+        connected,
+        added.id,
+        { maxIterations: edit.maxIterations, whenExhausted: edit.whenExhausted || undefined },
+        flowId,
+      )
+    : connected;
 }
 
 function unwire(workflow: Workflow, edit: EditOf<'disconnect'>, flowId: FlowId): Workflow {
@@ -139,6 +172,24 @@ function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flow
   const members = new Set(steps.map((step) => stepNamed(flowOf(workflow, flowId), step).id));
   const id = newId('group');
   return renameNode(groupNodes(workflow, members, id, flowId, phase), id, name, flowId);
+}
+
+function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId: FlowId): Workflow {
+  const [scope, owner = '', field = ''] = variable.split('.');
+  if (scope === 'inputs') return renameInput(workflow, named('input', owner, workflow.inputs ?? []).name, name);
+  if (scope === 'files') return renameAttachment(workflow, named('file', owner, workflow.attachments ?? []).name, name);
+  if (scope !== 'steps' || !field)
+    refuse('Give inputs.NAME, files.NAME or steps.NAME.FIELD. To rename a step, use change.');
+  const node = stepNamed(flowOf(workflow, flowId), owner);
+  return renameOutput(workflow, node.id, named('field', field, outputsOf(node)).name, name, flowId);
+}
+
+function withExpectation(workflow: Workflow, { hook, rule }: EditOf<'expect'>): Workflow {
+  const hooks = workflow.mcpHooks ?? [];
+  const found = named('hook', hook, hooks);
+  if (hooks.filter(({ name }) => name === hook).length > 1)
+    refuse(`Several hooks are named "${hook}". Rename one in the editor.`);
+  return { ...workflow, mcpHooks: hooks.with(hooks.indexOf(found), patched(found, { expect: rule ?? undefined })) };
 }
 
 function withSettings(workflow: Workflow, { op, model, argumentHint, ...settings }: EditOf<'settings'>): Workflow {

@@ -1,11 +1,38 @@
 import { z } from 'zod';
 import { KIND_NAMES } from '../workflow/kinds/index.ts';
+import { FIELD_TYPES } from '../workflow/results.ts';
+import { COMPARISONS } from '../workflow/rules.ts';
 
 const step = z.string().describe("A step's name");
 const flow = z.string().optional().describe("A sub-flow's name. Default: the main flow");
 const port = z.string().optional().describe("A branch's or option's label. Needed where a step has several");
 const data = z.record(z.string(), z.unknown()).optional().describe('Fields from describe_step_kinds; null removes one');
 const phase = z.string().optional().describe('Such as "execute" or "validate"; "" for none');
+
+const onFailure = z.boolean().optional().describe('Adds the port "Failed"');
+const outputs = z
+  .array(
+    z.strictObject({
+      name: z.string(),
+      type: z.enum(FIELD_TYPES),
+      description: z.string().optional(),
+      choices: z.array(z.string()).optional(),
+    }),
+  )
+  .optional()
+  .describe("The fields of the step's result. Replaces all");
+
+const Attachment = z.strictObject({
+  name: z.string(),
+  path: z.string().describe("From the project's root"),
+  as: z.string().optional().describe('Its path beside the skill. Default: the same'),
+});
+
+const Rule = z.strictObject({
+  value: z.string().describe('Such as {{result}} or {{result.count}}'),
+  is: z.enum(COMPARISONS),
+  to: z.union([z.string(), z.number(), z.boolean()]).optional(),
+});
 
 const Input = z.strictObject({
   name: z.string(),
@@ -22,6 +49,8 @@ export const EditSchema = z.discriminatedUnion('op', [
       name: z.string().describe('Unique in its flow: letters, digits, _ and -'),
       data,
       phase,
+      outputs,
+      onFailure,
       after: step.optional(),
       port,
       before: step.optional(),
@@ -34,6 +63,8 @@ export const EditSchema = z.discriminatedUnion('op', [
     name: z.string().optional().describe('A new name; references follow'),
     data,
     phase,
+    outputs,
+    onFailure,
     disabled: z.boolean().optional(),
     flow,
   }),
@@ -43,6 +74,10 @@ export const EditSchema = z.discriminatedUnion('op', [
     port,
     to: step,
     maxIterations: z.number().int().min(1).optional().describe('Bounds a wire that loops back'),
+    whenExhausted: z
+      .boolean()
+      .optional()
+      .describe('Taken in place of the bounded wire from this port, once that is spent'),
     flow,
   }),
   z.strictObject({ op: z.literal('disconnect'), from: step, port, to: step, flow }),
@@ -52,8 +87,21 @@ export const EditSchema = z.discriminatedUnion('op', [
   z
     .strictObject({ op: z.literal('tidy'), flow })
     .describe('Lays the whole flow out anew. It moves what the user has placed'),
+  z
+    .strictObject({
+      op: z.literal('rename'),
+      variable: z.string().describe('inputs.NAME, files.NAME or steps.NAME.FIELD'),
+      name: z.string().describe('Its new last part'),
+      flow,
+    })
+    .describe('References follow'),
+  z
+    .strictObject({ op: z.literal('expect'), hook: z.string().describe("A hook's name"), rule: Rule.nullable() })
+    .describe("What a detailed hook's result must satisfy; null for anything"),
   z.strictObject({
     op: z.literal('settings'),
+    instructions: z.string().optional().describe('Text that holds for every step and agent'),
+    attachments: z.array(Attachment).optional().describe('Replaces all files that ship with the export'),
     description: z.string().optional(),
     inputs: z.array(Input).optional().describe('Replaces all inputs'),
     model: z.string().optional(),

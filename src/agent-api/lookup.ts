@@ -1,7 +1,7 @@
 import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { closestName } from '../workflow/names.ts';
-import { portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { isFailure, portsOf, type WorkflowNode } from '../workflow/node.ts';
 
 const MAX_LISTED = 30;
 
@@ -13,7 +13,7 @@ export function notAmong(what: string, wanted: string, names: string[]): UserErr
   return new UserError('notFound', `There is no ${what} "${wanted}". ${hint}`);
 }
 
-function named<Item extends { id: string; name: string }>(what: string, wanted: string, items: Item[]): Item {
+export function named<Item extends { id?: string; name: string }>(what: string, wanted: string, items: Item[]): Item {
   const found = items.find(({ name }) => name === wanted) ?? items.find(({ id }) => id === wanted);
   if (found) return found;
   throw notAmong(
@@ -36,7 +36,8 @@ export function portNamed(node: WorkflowNode, wanted: string | undefined): strin
     if (sameLabel.length < 2) return (sameLabel[0] ?? named(`port of "${node.name}" called`, wanted, ports)).id;
     throw new UserError('invalid', `Several ports are labelled "${wanted}". Give the port's id instead.`);
   }
-  const [first, second] = ports;
+  // A failure port is never the one that is meant without a word.
+  const [first, second] = portsOf(node).filter((port) => !isFailure(port));
   if (!first) throw new UserError('invalid', `Nothing can follow "${node.name}". Choose a step before it.`);
   if (!second) return first.id;
   throw new UserError('invalid', `"${node.name}" branches. Give a port: ${ports.map(({ name }) => name).join(', ')}.`);

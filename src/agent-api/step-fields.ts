@@ -23,7 +23,8 @@ function signature(fields: [string, unknown][]): string {
     if (Array.isArray(schema.enum)) return `${name}: ${schema.enum.join('|')}`;
     const members = isRecord(schema.items) && schema.items.properties;
     if (isRecord(members)) return `${name}: [{${signature(Object.entries(members))}}]`;
-    return schema.type === 'string' ? name : `${name}: ${schema.type}`;
+    if (isRecord(schema.properties)) return `${name}: {${signature(Object.entries(schema.properties))}}`;
+    return schema.type === 'string' || schema.anyOf ? name : `${name}: ${schema.type}`;
   });
   return parts.filter(Boolean).join(', ');
 }
@@ -38,7 +39,9 @@ export function describeKinds(): string {
   return [
     ...lines,
     '',
-    'A field without a type is text. Text may use {{inputs.NAME}} and {{steps.STEP_NAME}}.',
+    'A field without a type is text. Text may use {{inputs.NAME}}, {{files.NAME}}, {{steps.NAME}} and {{steps.NAME.FIELD}}. {{steps.NAME?}} may be empty; {{literal:x}} is the text {{x}}.',
+    'A shell step takes variables only in env, and has the fields stderr and exitCode.',
+    'Wire a forEach body from its port "each" back to it; there it has the fields item and index. A parallel body is one subAgent or subAgentFlow.',
     'Each branch or option is a port. It keeps its wires for as long as it keeps its label or id.',
     'Several wires from one port run in parallel. A wire to an earlier step is a loop.',
     'Adding a subAgentFlow step makes a sub-flow of the same name, with a start and an end.',
@@ -54,7 +57,7 @@ function withIds(items: unknown[], before: unknown, field: string): unknown[] {
     const match = item.id === undefined ? unclaimed.findIndex(({ label }) => label === item.label) : -1;
     const old = match < 0 ? undefined : unclaimed.splice(match, 1)[0];
     const blank = field === 'branches' ? { id: newId('branch'), label: '', condition: '' } : { id: newId('option') };
-    return { ...(old ?? blank), ...item };
+    return patched<Record<string, unknown>>(old ?? blank, { ...item, ...(item.rule === null && { rule: undefined }) });
   });
 }
 

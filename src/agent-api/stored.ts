@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { validateInProject } from '../operations/validate.ts';
 import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { saveWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { stamped } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
 import { notAmong } from './lookup.ts';
 import { problemsView } from './views.ts';
 
@@ -35,5 +35,5 @@ export function openForChange(root: string, wanted: string, revision: string): S
 export async function saveChange(root: string, stored: StoredWorkflow, changed: Workflow): Promise<object> {
   const { file, revision } =
     changed === stored.workflow ? stored : await saveWorkflow(root, stored.file, stamped(changed), stored.revision);
-  return { file, revision, ...problemsView(changed, validateWorkflow(changed)) };
+  return { file, revision, ...problemsView(changed, validateInProject(root, changed)) };
 }

@@ -28,12 +28,15 @@ function stepViewer(workflow: Workflow, flow: Flow): (node: WorkflowNode) => obj
     kind: node.type,
     phase: node.phase,
     disabled: node.disabled,
+    outputs: node.outputs,
+    onFailure: node.onFailure,
     group: groupOf(flow, node)?.name,
     data: dataView(workflow, node),
-    next: leaving.get(node.id)?.map(({ fromPort, to, maxIterations }) => ({
+    next: leaving.get(node.id)?.map(({ fromPort, to, maxIterations, whenExhausted }) => ({
       port: portsOf(node).find(({ id }) => id === fromPort)?.label,
       to: nodesById(flow).get(to)?.name ?? to,
       maxIterations,
+      whenExhausted,
     })),
   });
 }
@@ -59,18 +62,21 @@ export function stepsView(
 
 export function settingsView(workflow: Workflow): object {
   const { name, description, inputs, tracking, slashCommandOptions: options, subAgentFlows, mcpHooks } = workflow;
-  const hooks = mcpHooks?.map(({ name, enabled, required, when: { event, nodeId, tool }, action }) => ({
+  const hooks = mcpHooks?.map(({ name, enabled, required, when: { event, nodeId, tool }, action, expect }) => ({
     name,
     enabled,
     required,
     when: { event, tool, step: nodesById(workflow).get(nodeId ?? '')?.name },
     action: mcpFieldsOf(action),
+    expect,
   }));
   const subFlows = subAgentFlows?.map((flow) => flow.name);
   return {
     name,
     description,
     inputs,
+    instructions: workflow.instructions,
+    attachments: workflow.attachments,
     model: options?.model,
     argumentHint: options?.argumentHint,
     tracking,

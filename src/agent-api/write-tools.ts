@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { DEFAULT_TARGET, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
 import { compileExport, writeExport } from '../operations/export.ts';
+import { validateInProject } from '../operations/validate.ts';
 import { createWorkflow } from '../project/workflows/save.ts';
 import { blankWorkflow } from '../workflow/edits/flow.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
 import { applyEdits } from './apply-edits.ts';
 import { EditSchema } from './edit-schema.ts';
 import { trustedTools } from './server-tools.ts';
@@ -32,7 +32,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
       const content = copyOf === undefined ? blank : openListed(root, copyOf).workflow;
       const wanted = { ...content, id, name, description: description ?? content.description, createdAt, updatedAt };
       const { file, revision, workflow } = await createWorkflow(root, wanted);
-      return reply({ file, revision, ...problemsView(workflow, validateWorkflow(workflow)) });
+      return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });
     },
   );
 

@@ -31,8 +31,53 @@ it('marks each tool as reading or writing, and describes every kind briefly', as
   expect(writing).toEqual(['create_workflow', 'edit_workflow', 'export_workflow', 'inject_policies']);
   const kinds = await agent.call('describe_step_kinds');
   for (const kind of KIND_NAMES) expect(kinds).toMatch(new RegExp(`^${kind}: `, 'm'));
-  expect(kinds).toContain('branches: [{label, condition, isDefault: boolean}]');
+  expect(kinds).toContain('branches: [{label, condition, rule: {value, is: equals|differs|');
   expect(kinds.length).toBeLessThan(3000);
+});
+
+it('builds commands, fields, rules, a for-each and failure paths, and renames what they use', async () => {
+  project.write('docs/style.md', 'Short names.');
+  const { file, revision } = await agent.call('create_workflow', { name: 'gate' });
+  const outputs = [{ name: 'files', type: 'list' }];
+  const branches = [{ label: 'None', rule: { value: '{{steps.plan.files}}', is: 'empty' } }, { label: 'Some' }];
+  const edits = [
+    {
+      op: 'settings',
+      instructions: 'Keep to {{files.style}}.',
+      attachments: [{ name: 'style', path: 'docs/style.md' }],
+    },
+    prompt('plan', { after: 'start', outputs, onFailure: true }),
+    { op: 'add', kind: 'shell', name: 'tests', data: { command: 'npm test', required: true }, after: 'plan' },
+    { op: 'add', kind: 'ifElse', name: 'any', data: { branches }, before: 'tests' },
+    { op: 'add', kind: 'forEach', name: 'each', data: { items: '{{steps.plan.files}}' }, after: 'any', port: 'Some' },
+    { ...prompt('mend', { after: 'each', port: 'each' }), data: { prompt: 'Mend {{steps.each.item}}.' } },
+    { op: 'connect', from: 'mend', to: 'each' },
+    { op: 'connect', from: 'each', port: 'done', to: 'tests' },
+    { op: 'connect', from: 'tests', port: 'failure', to: 'plan', maxIterations: 2 },
+    { op: 'connect', from: 'tests', port: 'Failed', to: 'end', whenExhausted: true },
+    { op: 'rename', variable: 'steps.plan.files', name: 'paths' },
+    { op: 'rename', variable: 'files.style', name: 'guide' },
+  ];
+  expect((await agent.call('edit_workflow', { file, revision, edits })).problems).toEqual([]);
+  const { instructions, steps } = await agent.call('read_workflow', { file });
+  const stepCalled = (name) => steps.find((one) => one.name === name);
+  expect(instructions).toBe('Keep to {{files.guide}}.');
+  expect(stepCalled('plan')).toMatchObject({ outputs: [{ name: 'paths' }], onFailure: true });
+  expect(stepCalled('each').data.items).toBe('{{steps.plan.paths}}');
+  expect(stepCalled('tests').next).toContainEqual({ port: 'Failed', to: 'end', whenExhausted: true });
+  await agent.call('export_workflow', { file });
+  expect(project.read('.claude/skills/gate/docs/style.md')).toBe('Short names.');
+});
+
+it('sets and clears what a hook expects', async () => {
+  const action = { serverId: 'everything', mode: 'detailed', toolName: 'echo', parameterValues: { message: 'hi' } };
+  const mcpHooks = [{ id: 'h', name: 'echo', enabled: true, required: true, when: { event: 'workflowEnd' }, action }];
+  project.write(FILE, { ...saved(), mcpHooks });
+  const rule = { value: '{{result}}', is: 'contains', to: 'hi' };
+  await edit({ op: 'expect', hook: 'echo', rule });
+  expect((await agent.call('read_workflow', { file: FILE })).hooks[0].expect).toEqual(rule);
+  await edit({ op: 'expect', hook: 'echo', rule: null });
+  expect(saved().mcpHooks).toEqual(mcpHooks);
 });
 
 it('builds a workflow from nothing, with no step on another, and exports it', async () => {
