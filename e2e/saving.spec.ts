@@ -1,6 +1,7 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { step, workflowOf } from '../test/support/workflows.ts';
+import { inspector } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 
 const FILE = '.runsheet/workflows/sample.json';
@@ -65,6 +66,64 @@ test('a change on disk appears live, and is not written back', async ({ page, pr
   await page.getByRole('link', { name: 'All workflows' }).click();
   await page.getByRole('link', { name: 'sample' }).waitFor();
   expect(project.read(FILE)).toBe(compact);
+});
+
+test('a change on disk is told, and Ctrl+Z asks before it takes that back', async ({ page, project }) => {
+  await project.open(sample());
+  await move(page);
+  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+  project.write(FILE, sample('From git'));
+  await expect(page.getByText('The file changed on disk')).toBeVisible();
+  const question = page.getByRole('alertdialog');
+  for (let press = 0; press < 3; press++) await page.keyboard.press('ControlOrMeta+z');
+  await question.getByRole('button', { name: 'Cancel' }).click();
+  await expect(card(page)).toContainText('From git');
+  expect(project.readJson(FILE)).toEqual(sample('From git'));
+
+  await page.keyboard.press('ControlOrMeta+z');
+  await question.getByRole('button', { name: 'Undo it' }).click();
+  await expect.poll(() => stepIn(project).data.prompt).toBe('As it was');
+});
+
+test('restoring another tab’s draft keeps this tab’s own unsaved text', async ({ page, context, project }) => {
+  const { url, stop, port } = await project.open(sample());
+  const other = await openTab(context, url);
+  await stop('SIGKILL');
+  for (const [tab, text] of [
+    [other, 'From B'],
+    [page, 'From A'],
+  ]) {
+    await card(tab).click();
+    await inspector(tab).getByLabel('Title').fill(text);
+    await expect(saveState(tab)).toHaveText('Not saved');
+  }
+  project.write(FILE, sample('Theirs'));
+  await (await openTab(context, (await project.serve({ port, file: FILE })).url)).close();
+  await choose(page, 'Restore');
+  await expect(card(page)).toContainText('From B');
+  await choose(page, 'Overwrite with mine');
+  await expect.poll(() => stepIn(project).data.label).toBe('From B');
+
+  await page.reload();
+  await choose(page, 'Save as a copy');
+  const copy = '.runsheet/workflows/sample-mine.json';
+  await expect.poll(() => project.exists(copy) && stepIn(project, copy).data.label).toBe('From A');
+});
+
+test('a browser that blocks IndexedDB opens, and still keeps a draft', async ({ page, project }) => {
+  await page.addInitScript(() => {
+    indexedDB.open = () => {
+      throw new DOMException('Blocked', 'SecurityError');
+    };
+  });
+  await project.open(sample());
+  await page.route('**/api/workflows/save', (route) => route.abort());
+  await move(page);
+  await expect(saveState(page)).toHaveText('Not saved');
+  await page.reload();
+  await page.unrouteAll();
+  await choose(page, 'Restore');
+  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
 });
 
 test('two tabs follow each other, through a rename too', async ({ page, context, project }) => {
@@ -233,16 +292,25 @@ test('a deleted file comes back only when asked', async ({ page, project }) => {
   expect(project.readJson(FILE).nodes).toEqual(sample().nodes);
 });
 
-test('an older file is edited as a copy', async ({ page, project }) => {
+test('an older file is edited as a copy, and only one', async ({ page, context, project }) => {
   const original = JSON.stringify({ ...sample(), schemaVersion: '1.2.0' });
   project.write('.vscode/workflows/sample.json', original);
   await page.goto((await project.serve()).url);
   await page.getByRole('region', { name: 'Older workflows' }).getByRole('link').click();
   await expect(notices(page)).toContainText('is never changed');
   expect(project.exists('.runsheet')).toBe(false);
+  const address = page.url();
+  const other = await openTab(context, address);
 
   await move(page);
   await expect(page).toHaveURL(/\.runsheet\/workflows\/sample\.json$/);
   expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.4.0', unknown: { kept: true } });
   expect(project.read('.vscode/workflows/sample.json')).toBe(original);
+
+  await move(other);
+  await expect(notices(other)).toContainText('changed while you were editing');
+  await page.goto(address);
+  await expect(page.getByText('already has a copy')).toBeVisible();
+  await expect(page).toHaveURL(/\.runsheet\/workflows\/sample\.json$/);
+  expect(readdirSync(join(project.root, '.runsheet/workflows'))).toEqual(['sample.json']);
 });

@@ -9,10 +9,12 @@ import { showAddress, useScreen } from './files/navigation.ts';
 import { Unopened } from './files/Unopened.tsx';
 import { Home } from './home/Home.tsx';
 import { CrashBoundary } from './ui/CrashBoundary.tsx';
+import { finishTyping } from './ui/typing.ts';
 
 function saveOnShortcut(event: KeyboardEvent): void {
-  if (!(event.metaKey || event.ctrlKey) || event.shiftKey || event.altKey || event.key !== 's') return;
+  if (!(event.metaKey || event.ctrlKey) || event.shiftKey || event.altKey || event.key?.toLowerCase() !== 's') return;
   event.preventDefault();
+  finishTyping();
   void saveNow();
 }
 

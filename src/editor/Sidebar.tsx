@@ -1,9 +1,10 @@
 import { SlidersHorizontal } from 'lucide-react';
-import { type ComponentType, lazy, type MouseEvent, type ReactNode, Suspense, useRef } from 'react';
+import { type ComponentType, type MouseEvent, type ReactNode, useRef } from 'react';
 import { useGesture } from './canvas/gesture-state.ts';
 import { COMMANDS } from './commands/registry.ts';
 import styles from './Editor.module.css';
 import { Inspector } from './inspector/Inspector.tsx';
+import { panelOnDemand } from './store/on-demand.tsx';
 import { type PanelName, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
 import { CrashBoundary } from './ui/CrashBoundary.tsx';
@@ -74,21 +75,19 @@ function InspectorPane(): ReactNode {
 }
 
 const PANELS: Record<PanelName, ComponentType> = {
-  export: lazy(() => import('./panels/export/ExportPanel.tsx')),
-  problems: lazy(() => import('./panels/problems/ProblemsPanel.tsx')),
-  servers: lazy(() => import('./panels/servers/ServersPanel.tsx')),
-  hooks: lazy(() => import('./panels/hooks/HooksPanel.tsx')),
-  runs: lazy(() => import('./panels/runs/RunsPanel.tsx')),
-  policy: lazy(() => import('./panels/policy/PolicyPanel.tsx')),
+  export: panelOnDemand(() => import('./panels/export/ExportPanel.tsx')),
+  problems: panelOnDemand(() => import('./panels/problems/ProblemsPanel.tsx')),
+  servers: panelOnDemand(() => import('./panels/servers/ServersPanel.tsx')),
+  hooks: panelOnDemand(() => import('./panels/hooks/HooksPanel.tsx')),
+  runs: panelOnDemand(() => import('./panels/runs/RunsPanel.tsx')),
+  policy: panelOnDemand(() => import('./panels/policy/PolicyPanel.tsx')),
 };
 
 function SidePanel({ name }: { name: PanelName }): ReactNode {
   const Content = PANELS[name];
   return (
     <CrashBoundary key={name}>
-      <Suspense>
-        <Content />
-      </Suspense>
+      <Content />
     </CrashBoundary>
   );
 }

@@ -25,7 +25,13 @@ export function CommandButton({
 }): ReactNode {
   const command = COMMANDS[id];
   const enabled = useSyncExternalStore(subscribe, () => isEnabled(command));
-  const common = { icon: command.icon, size, disabled: !enabled, onClick: () => command.run() };
+  const common = {
+    icon: command.icon,
+    size,
+    disabled: !enabled,
+    'data-repeats': command.repeats,
+    onClick: () => command.run(),
+  };
   return labelled ? (
     <Button {...common}>{command.title}</Button>
   ) : (

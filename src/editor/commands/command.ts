@@ -14,6 +14,8 @@ export interface Command {
   keyScope?: 'anywhere' | 'untyped' | 'canvas' | 'browser';
   /** Has a meaning only as a key. */
   keyOnly?: boolean;
+  /** Quick clicks on its button each count. On others, a double click is one. */
+  repeats?: boolean;
   enabled?(): boolean;
   /** `at` is the place on the canvas where a context menu was opened. */
   run(at?: Point): unknown;

@@ -23,14 +23,14 @@ import { removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
 import { newId } from '../../workflow/names.ts';
 import { isGroup, isStep, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { patched } from '../../workflow/values.ts';
-import { applyEdit, currentWorkflow, redo, undo, useDocument } from '../store/document.ts';
+import { applyEdit, currentWorkflow, useDocument } from '../store/document.ts';
 import { currentFlow, openDialog, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { copyText } from '../ui/transfer.ts';
 import { duplicateSelection, pasteSteps, takeSelection } from './clipboard.ts';
 import type { Command } from './command.ts';
-import { undoOrRedoInSight } from './history.ts';
+import { redoInSight, undoInSight } from './history.ts';
 import { editOnCanvas, editStep, onlySelectedNode, selectedNodes } from './steps.ts';
 
 const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
@@ -95,17 +95,19 @@ export const EDIT_COMMANDS = {
     title: 'Undo',
     icon: Undo2,
     keys: ['mod+z'],
+    repeats: true,
     keyScope: 'untyped',
     enabled: () => useDocument.getState().past.length > 0,
-    run: () => undoOrRedoInSight(undo, 'Undone'),
+    run: undoInSight,
   },
   redo: {
     title: 'Redo',
     icon: Redo2,
     keys: ['mod+shift+z', 'mod+y'],
+    repeats: true,
     keyScope: 'untyped',
     enabled: () => useDocument.getState().future.length > 0,
-    run: () => undoOrRedoInSight(redo, 'Redone'),
+    run: redoInSight,
   },
   add: {
     title: 'Add a step',

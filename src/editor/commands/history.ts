@@ -3,9 +3,9 @@ import { allFlows, findFlow, nodesById } from '../../workflow/flows.ts';
 import { overlaps, rectOf } from '../../workflow/geometry.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { changedSteps } from '../store/changed-steps.ts';
-import { currentWorkflow } from '../store/document.ts';
+import { currentWorkflow, isFromOutside, redo, undo } from '../store/document.ts';
 import { revealNode, useView } from '../store/view.ts';
-import { announce } from '../ui/notices.ts';
+import { announce, confirm } from '../ui/notices.ts';
 
 /** Goes to a step that changed, unless the change can be seen from here. */
 function showChange(before: Workflow): void {
@@ -22,9 +22,26 @@ function showChange(before: Workflow): void {
 }
 
 /** A change made off screen, or in another flow, would look like no change at all. */
-export function undoOrRedoInSight(move: () => void, message: string): void {
+function moveInSight(move: () => void, message: string): void {
   const before = currentWorkflow();
   move();
   showChange(before);
   announce(message);
 }
+
+/** Whoever undoes their own edits must not take back a checkout with them unawares. */
+export async function undoInSight(): Promise<void> {
+  const latest = currentWorkflow();
+  if (isFromOutside(latest)) {
+    const confirmed = await confirm({
+      title: 'Undo a change from disk?',
+      message:
+        'The next step to undo came from git, an agent or another tab. Undoing it writes the earlier version back into the file.',
+      confirmLabel: 'Undo it',
+    });
+    if (!confirmed || currentWorkflow() !== latest) return;
+  }
+  moveInSight(undo, 'Undone');
+}
+
+export const redoInSight = (): void => moveInSight(redo, 'Redone');

@@ -19,6 +19,7 @@ import {
 } from 'lucide-react';
 import { fitAll, zoomBy } from '../scene/camera.ts';
 import { currentWorkflow } from '../store/document.ts';
+import { loadPart } from '../store/on-demand.tsx';
 import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView } from '../store/view.ts';
 import { toastError } from '../ui/notices.ts';
 import { toggleTheme } from '../ui/theme.ts';
@@ -45,7 +46,7 @@ function pictureCommand(format: 'png' | 'svg'): Command {
     title: `Save as ${format.toUpperCase()}`,
     icon: Image,
     run: () =>
-      import('../scene/picture/save-picture.tsx')
+      loadPart(() => import('../scene/picture/save-picture.tsx'))
         .then(({ savePicture }) => savePicture(currentFlow(), currentWorkflow().name, format))
         .catch(toastError),
   };
@@ -75,8 +76,8 @@ export const VIEW_COMMANDS = {
     enabled: () => useView.getState().flowId !== undefined,
     run: () => openFlow(undefined),
   },
-  zoomIn: { title: 'Zoom in', icon: Plus, keys: ['+', '='], run: () => zoomBy(ZOOM_STEP) },
-  zoomOut: { title: 'Zoom out', icon: Minus, keys: ['-'], run: () => zoomBy(1 / ZOOM_STEP) },
+  zoomIn: { title: 'Zoom in', icon: Plus, keys: ['+', '='], repeats: true, run: () => zoomBy(ZOOM_STEP) },
+  zoomOut: { title: 'Zoom out', icon: Minus, keys: ['-'], repeats: true, run: () => zoomBy(1 / ZOOM_STEP) },
   fit: { title: 'Show everything', icon: Maximize, keys: ['f'], run: fitAll },
   exportPng: pictureCommand('png'),
   exportSvg: pictureCommand('svg'),

@@ -4,6 +4,7 @@ import type { Workflow, WorkflowInput } from '../../workflow/document.ts';
 import { addInput } from '../../workflow/edits/flow.ts';
 import { nameRefusal, renameInput } from '../../workflow/edits/rename.ts';
 import { patched } from '../../workflow/values.ts';
+import { WorkflowNameField } from '../files/WorkflowNameField.tsx';
 import { ModelField } from '../kinds/fields/ModelField.tsx';
 import { NameField } from '../kinds/fields/NameField.tsx';
 import { applyEdit, useDocument } from '../store/document.ts';
@@ -33,13 +34,7 @@ export default function SettingsDialog(): ReactNode {
         </Button>
       }
     >
-      <NameField
-        label="Name"
-        hint="Also the command that starts it in Claude Code."
-        value={workflow.name}
-        refusal={(name) => (name ? undefined : 'A workflow needs a name.')}
-        onCommit={(name) => change({ name })}
-      />
+      <WorkflowNameField />
       <Field label="Description" hint="Claude reads this to decide when the workflow applies.">
         <TextArea
           rows={1}

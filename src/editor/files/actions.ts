@@ -1,11 +1,12 @@
 import { create } from 'zustand';
-import type { FileVersion } from '../../server/contract.ts';
+import type { FileVersion, Input } from '../../server/contract.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { backend } from '../backend/backend.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { flush, inTurn } from './autosave.ts';
 import { navigate } from './navigation.ts';
+import { takeFromDisk } from './reconcile.ts';
 import { currentSession, hasUnsavedEdits, type Report, reportOf, updateSession, useSession } from './session.ts';
 
 export interface SourceReport {
@@ -38,7 +39,7 @@ export function renameWorkflow(listed: string, name: string): Promise<void> {
     const renamed = await backend.workflows.rename({ file, name });
     if (currentSession()?.file !== file) return;
     updateSession({ file: renamed.file });
-    await flush();
+    takeFromDisk(await backend.workflows.open({ file: renamed.file }));
   });
 }
 
@@ -58,12 +59,16 @@ export async function deleteWorkflow(listed: string, name: string): Promise<void
       return result;
     });
     if (wasOpen) await navigate();
-    const run = (): unknown =>
-      backend.workflows.restore(deleted).then(({ file }) => toast(`Restored ${file}`), toastError);
-    toast(`Deleted "${name}"`, { action: { label: 'Undo', run } });
+    toast(`Deleted "${name}"`, { action: { label: 'Undo', run: () => restoreWorkflow(deleted) } });
   } catch (error) {
     toastError(error);
   }
+}
+
+export async function restoreWorkflow({ file, trashId }: Input<'POST workflows/restore'>): Promise<void> {
+  await backend.workflows.restore({ file, trashId }).then((restored) => {
+    toast(restored.file === file ? `Restored ${file}` : `Restored as ${restored.file}, since its name was taken`);
+  }, toastError);
 }
 
 /** Adds files or pasted text to the project. One is opened; each gets its report, and each refusal its reason. */

@@ -1,8 +1,10 @@
 import type { Workflow } from '../../workflow/document.ts';
+import { newId } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { takingTurns } from '../backend/timing.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
+import { finishTyping } from '../ui/typing.ts';
 import { type Draft, dropDraft, keepDraft, stashDraft } from './drafts.ts';
 import { reconcile, saveRequest } from './reconcile.ts';
 import { currentSession, hasUnsavedEdits, type Session } from './session.ts';
@@ -41,6 +43,11 @@ function draftOf({ id, root, file, revision }: Session): Draft {
   return { id, root, file, baseRevision: revision, workflow: drafted, at: Date.now() };
 }
 
+/** Keeps the unsaved edits as a draft that this visit does not own, and so will not replace. False if there is no room. */
+export function setEditsAside(session: Session): Promise<boolean> {
+  return keepDraft({ ...draftOf(session), id: newId('aside') });
+}
+
 /** Keeps a draft for as long as saving fails, and no longer. */
 async function settleDraft(): Promise<void> {
   const session = currentSession();
@@ -67,11 +74,13 @@ function checkFile(subject?: string): void {
 }
 
 function warnIfNotKept(event: BeforeUnloadEvent): void {
+  finishTyping();
   const session = currentSession();
   if (session && hasUnsavedEdits() && !stashDraft(draftOf(session))) event.preventDefault();
 }
 
 function saveWhileClosing(): void {
+  finishTyping();
   const session = currentSession();
   if (!session || !hasUnsavedEdits()) return;
   stashDraft(draftOf(session));

@@ -3,14 +3,14 @@ import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { stamped } from '../../workflow/edits/flow.ts';
 import { newId, toName } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
-import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { applyAndTell, currentWorkflow } from '../store/document.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
-import { flush, inTurn } from './autosave.ts';
+import { flush, inTurn, setEditsAside } from './autosave.ts';
 import { type Draft, dropDraft, keepDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
-import { refreshOffer, saveAsNewFile, takeFromDisk } from './reconcile.ts';
-import { updateSession } from './session.ts';
+import { refreshOffer, saveAsNewFile, saveUnstored, takeFromDisk } from './reconcile.ts';
+import { currentSession, hasUnsavedEdits, sameContent, updateSession } from './session.ts';
 
 /** Carries out the user's answer, then saves whatever that has made savable. */
 function settle(choice: () => unknown): Promise<void> {
@@ -33,11 +33,21 @@ export function keepMine({ revision, workflow }: StoredWorkflow): Promise<void> 
 
 export const keepTheirs = (theirs: StoredWorkflow): Promise<void> => settle(() => takeFromDisk(theirs));
 export const keepBoth = (): Promise<void> => settle(() => saveAsNewFile(separateIdentity(currentWorkflow())));
-export const saveIntoProject = (): Promise<void> => settle(saveAsNewFile);
+export const saveIntoProject = (): Promise<void> => settle(saveUnstored);
 
 export function restoreDraft({ id, workflow }: Draft): Promise<void> {
   return settle(async () => {
-    applyEdit(() => workflow);
+    const session = currentSession();
+    if (session && hasUnsavedEdits() && !sameContent(workflow, currentWorkflow())) {
+      if (!(await setEditsAside(session))) {
+        throw new Error(
+          'This browser has no room to keep this tab’s own edits, so nothing was restored. Save them first.',
+        );
+      }
+      applyAndTell('Restored. This tab’s own unsaved edits are now offered at the top', () => workflow);
+    } else {
+      applyAndTell('Restored the unsaved edits', () => workflow);
+    }
     // The old draft goes only once its edits are in the file, or in this visit's own draft.
     await flush();
     await dropDraft(id);

@@ -47,18 +47,31 @@ export function stashDraft(draft: Draft): boolean {
   }
 }
 
+/** A browser that blocks a kind of storage throws as soon as it is touched. It then holds nothing. */
+async function ifAllowed<Result>(use: () => Result | Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await use();
+  } catch {
+    return undefined;
+  }
+}
+
 export async function dropDraft(id: string): Promise<void> {
-  localStorage.removeItem(STASH_PREFIX + id);
-  await del(id, database()).catch(() => undefined);
+  await ifAllowed(() => localStorage.removeItem(STASH_PREFIX + id));
+  await ifAllowed(() => del(id, database()));
   noteChange();
+}
+
+function stashedDrafts(): Draft[] {
+  return Object.keys(localStorage)
+    .filter((key) => key.startsWith(STASH_PREFIX))
+    .flatMap((key): Draft[] => JSON.parse(`[${localStorage.getItem(key) ?? ''}]`));
 }
 
 /** The project's drafts, newest first. */
 export async function draftsOf(root: string): Promise<Draft[]> {
-  const kept = await values<Draft>(database()).catch(() => []);
-  const stashed = Object.keys(localStorage)
-    .filter((key) => key.startsWith(STASH_PREFIX))
-    .flatMap((key): Draft[] => JSON.parse(`[${localStorage.getItem(key) ?? ''}]`));
+  const kept = (await ifAllowed(() => values<Draft>(database()))) ?? [];
+  const stashed = (await ifAllowed(stashedDrafts)) ?? [];
   const oldestFirst = [...kept, ...stashed].filter((draft) => draft.root === root).sort((a, b) => a.at - b.at);
   return [...new Map(oldestFirst.map((draft) => [draft.id, draft])).values()].sort((a, b) => b.at - a.at);
 }

@@ -1,11 +1,14 @@
 import { create } from 'zustand';
+import type { StoredWorkflow } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { openDocument } from '../store/document.ts';
+import { toast } from '../ui/notices.ts';
+import { finishTyping } from '../ui/typing.ts';
 import { flush, inTurn } from './autosave.ts';
-import { refreshOffer } from './reconcile.ts';
-import { addressOf, hasUnsavedEdits, reportOf, useSession } from './session.ts';
+import { findWorkflow, refreshOffer } from './reconcile.ts';
+import { addressOf, hasUnsavedEdits, reportOf, showInAddress, useSession } from './session.ts';
 
 export type Screen = { name: 'loading' | 'home' | 'editor' } | { name: 'unopened'; file: string; message: string };
 
@@ -21,31 +24,50 @@ export function navigate(file?: string): Promise<void> {
 /** Shows what the address bar names. */
 export function showAddress(): Promise<void> {
   const file = new URLSearchParams(location.search).get('file') || undefined;
-  return show(file, () => history.replaceState(null, '', addressOf(file)));
+  const entry: { workflowId?: string } | null = history.state;
+  return show(file, () => history.replaceState(entry, '', addressOf(file)), entry?.workflowId);
 }
 
 /** The address is set after the last save, which may rename the file that is being left. */
-function show(file: string | undefined, setAddress: () => void): Promise<void> {
+function show(file: string | undefined, setAddress: () => void, workflowId?: string): Promise<void> {
+  finishTyping();
   return inTurn(async () => {
     if (useScreen.getState().screen.name !== 'unopened') useScreen.setState({ screen: { name: 'loading' } });
     if (hasUnsavedEdits()) await flush();
     useSession.setState({ session: undefined });
     setAddress();
-    useScreen.setState({ screen: file ? await open(file) : { name: 'home' } });
+    useScreen.setState({ screen: file ? await open(file, workflowId) : { name: 'home' } });
   });
 }
 
-async function open(file: string): Promise<Screen> {
+/** The workflow that was in `file` when it was last shown, wherever it is now. */
+async function readRenamed(file: string, workflowId?: string): Promise<StoredWorkflow> {
+  const reading = backend.workflows.open({ file });
+  const stored = await reading.catch(() => undefined);
+  const moved = workflowId && stored?.workflow.id !== workflowId && (await findWorkflow(workflowId));
+  return moved ? backend.workflows.open({ file: moved }) : reading;
+}
+
+/** An original that has been copied opens as that copy, where its earlier edits are. */
+async function read(file: string, workflowId?: string): Promise<StoredWorkflow> {
+  const stored = await readRenamed(file, workflowId);
+  if (!stored.copy) return stored;
+  toast(`${file} already has a copy, so this is ${stored.copy}`);
+  return backend.workflows.open({ file: stored.copy });
+}
+
+async function open(wanted: string, workflowId?: string): Promise<Screen> {
   try {
-    const [{ root }, stored] = await Promise.all([backend.workflows.project(), backend.workflows.open({ file })]);
-    const { workflow: saved, revision, savable } = stored;
+    const [{ root }, stored] = await Promise.all([backend.workflows.project(), read(wanted, workflowId)]);
+    const { file, workflow: saved, revision, savable } = stored;
     openDocument(saved, file);
+    showInAddress(file);
     useSession.setState({
       session: { id: newId('visit'), root, file, revision, savable, saved, report: reportOf(stored) },
     });
     await refreshOffer();
     return { name: 'editor' };
   } catch (error) {
-    return { name: 'unopened', file, message: messageOf(error) };
+    return { name: 'unopened', file: wanted, message: messageOf(error) };
   }
 }

@@ -4,8 +4,8 @@ import { stamped } from '../../workflow/edits/flow.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
-import { currentWorkflow, replaceDocument, useDocument } from '../store/document.ts';
-import { announce, toast } from '../ui/notices.ts';
+import { currentWorkflow, replaceDocument, takeOutsideChange, useDocument } from '../store/document.ts';
+import { toast } from '../ui/notices.ts';
 import { draftsOf, dropDraft } from './drafts.ts';
 import { currentSession, hasUnsavedEdits, reportOf, type Session, sameContent, updateSession } from './session.ts';
 
@@ -24,7 +24,7 @@ export async function reconcile(maySave: boolean): Promise<void> {
     else if (!hasUnsavedEdits() || session.trouble?.kind !== 'unsaved') updateSession({ trouble: undefined });
     const now = currentSession();
     if (!maySave || !now || !hasUnsavedEdits() || (now.trouble && now.trouble.kind !== 'unsaved')) return;
-    await (now.savable ? save(now) : saveAsNewFile());
+    await (now.savable ? save(now) : saveUnstored());
   } catch (error) {
     if (kindOf(error) === 'conflict') return reconcile(false);
     updateSession({ trouble: { kind: 'unsaved', message: explain(error) } });
@@ -49,14 +49,28 @@ async function save(session: Session): Promise<void> {
   updateSession({ file, revision, saved, trouble: undefined });
 }
 
+/** Saves a workflow that has no file in the project: it was deleted, or is an original. An original gets only one copy. */
+export async function saveUnstored(): Promise<void> {
+  const session = currentSession();
+  if (!session || session.savable) return saveAsNewFile();
+  const original = await backend.workflows.open({ file: session.file }).catch(() => undefined);
+  if (!original?.copy) return saveAsNewFile({}, session.file);
+  const inCopy = { file: original.copy, savable: true, revision: '' };
+  updateSession(inCopy);
+  await followDisk({ ...session, ...inCopy });
+}
+
 /** Carries on in a new file, with the undo history. */
-export async function saveAsNewFile(identity: Partial<Pick<Workflow, 'id' | 'name'>> = {}): Promise<void> {
+export async function saveAsNewFile(
+  identity: Partial<Pick<Workflow, 'id' | 'name'>> = {},
+  copyOf?: string,
+): Promise<void> {
   const sent = currentWorkflow();
   const {
     file,
     revision,
     workflow: created,
-  } = await backend.workflows.create({ workflow: stamped({ ...sent, ...identity }) });
+  } = await backend.workflows.create({ workflow: stamped({ ...sent, ...identity }), copyOf });
   const relabel = (version: Workflow): Workflow =>
     version.name === sent.name ? { ...version, id: created.id, name: created.name } : { ...version, id: created.id };
   const saved = relabel(sent);
@@ -84,24 +98,31 @@ async function followDisk(session: Session): Promise<void> {
   );
   if (known) updateSession({ revision: theirs.revision, saved: known, trouble: undefined });
   else if (hasUnsavedEdits()) updateSession({ trouble: { kind: 'changed', theirs } });
-  else takeFromDisk(theirs);
+  else takeFromDisk(theirs, 'The file changed on disk. This is its new version');
   await refreshOffer();
 }
 
-async function followRename({ file, saved, savable }: Session): Promise<void> {
-  const listed = savable ? await backend.workflows.list() : [];
-  const [moved, ...others] = listed.filter(({ older, outline }) => !older && outline?.id === saved.id);
-  const theirs = moved && others.length === 0 ? await backend.workflows.open({ file: moved.file }) : undefined;
-  if (!theirs || hasUnsavedEdits()) return updateSession({ trouble: { kind: 'gone' } });
-  takeFromDisk(theirs);
-  if (theirs.file !== file) toast(`This workflow is now ${theirs.file}`);
+/** The file that now holds the workflow of this id, if exactly one does. */
+export async function findWorkflow(id: string): Promise<string | undefined> {
+  const [found, ...others] = (await backend.workflows.list()).filter(
+    ({ older, outline }) => !older && outline?.id === id,
+  );
+  return others.length === 0 ? found?.file : undefined;
 }
 
-export function takeFromDisk(theirs: StoredWorkflow): void {
+async function followRename({ saved, savable }: Session): Promise<void> {
+  const file = savable && (await findWorkflow(saved.id));
+  const theirs = file && (await backend.workflows.open({ file }));
+  if (!theirs || hasUnsavedEdits()) return updateSession({ trouble: { kind: 'gone' } });
+  takeFromDisk(theirs, `This workflow is now ${file}`);
+}
+
+/** Give `news` where the user did not ask for this version. */
+export function takeFromDisk(theirs: StoredWorkflow, news?: string): void {
   const { file, revision, workflow } = theirs;
-  replaceDocument(workflow);
+  if (news) takeOutsideChange(workflow, news);
+  else replaceDocument(workflow);
   updateSession({ file, revision, saved: currentWorkflow(), report: reportOf(theirs), trouble: undefined });
-  announce('The workflow was updated from its file.');
 }
 
 /** Offers the newest draft that holds something the file does not. */

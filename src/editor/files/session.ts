@@ -45,7 +45,12 @@ export function updateSession(patch: Partial<Session>): void {
   const { file } = patch;
   if (file === undefined || file === useDocument.getState().path) return;
   useDocument.setState({ path: file });
-  history.replaceState(null, '', addressOf(file));
+  showInAddress(file);
+}
+
+/** The history entry also keeps the workflow's id, by which Back finds it after a rename. */
+export function showInAddress(file: string): void {
+  history.replaceState({ workflowId: currentWorkflow().id }, '', addressOf(file));
 }
 
 export function hasUnsavedEdits(): boolean {

@@ -15,6 +15,7 @@ import { toggleTheme, useTheme } from '../ui/theme.ts';
 import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
 import styles from './Home.module.css';
 import { Templates } from './Templates.tsx';
+import { Trash } from './Trash.tsx';
 import { useOverview } from './use-overview.ts';
 import { Workflows } from './Workflows.tsx';
 
@@ -69,6 +70,7 @@ export function Home(): ReactNode {
           <>
             <Drafts drafts={overview.drafts} workflows={overview.workflows} />
             <Workflows workflows={overview.workflows} />
+            <Trash trash={overview.trash} />
             <Templates templates={overview.templates} />
           </>
         )}
@@ -87,7 +89,7 @@ function Drafts({ drafts, workflows }: DraftsProps): ReactNode {
   return (
     <section className={styles.drafts} aria-label="Unsaved edits">
       {drafts.map((draft) => {
-        const canOpen = workflows.some(({ file, outline }) => file === draft.file && outline);
+        const canOpen = workflows.some(({ file, outline, copy }) => file === draft.file && outline && !copy);
         return (
           <Notice
             key={draft.id}

@@ -1,6 +1,8 @@
 import { Ellipsis, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { commandName } from '../../export/file-names.ts';
 import type { WorkflowSummary } from '../../server/contract.ts';
+import { groupBy } from '../../workflow/values.ts';
 import { FileMenuItems } from '../files/FileMenuItems.tsx';
 import { PageLink } from '../files/PageLink.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -20,7 +22,11 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
   const shown = workflows.filter(({ name, file, outline }) =>
     [name, file.slice(file.lastIndexOf('/') + 1), outline?.description].join('\n').toLowerCase().includes(wanted),
   );
-  const copied = new Set(workflows.filter(({ older }) => !older).map(({ outline }) => outline?.id));
+  // Git or a file manager can still give two workflows one name.
+  const byCommand = groupBy(
+    workflows.filter(({ older }) => !older),
+    ({ name }) => commandName(name),
+  );
   const [own, older] = [shown.filter(({ older }) => !older), shown.filter(({ older }) => older)];
   return (
     <>
@@ -41,7 +47,11 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
         {own.length > 0 ? (
           <ul className={styles.list}>
             {own.map((workflow) => (
-              <Row key={workflow.file} workflow={workflow} />
+              <Row
+                key={workflow.file}
+                workflow={workflow}
+                sharesName={byCommand.get(commandName(workflow.name))?.length !== 1}
+              />
             ))}
           </ul>
         ) : (
@@ -62,11 +72,7 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
           </header>
           <ul className={styles.list}>
             {older.map((workflow) => (
-              <Row
-                key={workflow.file}
-                workflow={workflow}
-                copied={workflow.outline && copied.has(workflow.outline.id)}
-              />
+              <Row key={workflow.file} workflow={workflow} />
             ))}
           </ul>
         </section>
@@ -75,8 +81,8 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
   );
 }
 
-function Row({ workflow, copied }: { workflow: WorkflowSummary; copied?: boolean }): ReactNode {
-  const { file, name, older, modified, outline, failure } = workflow;
+function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?: boolean }): ReactNode {
+  const { file, name, older, copy, modified, outline, failure } = workflow;
   return (
     <li className={styles.row}>
       <div className={styles.picture}>{outline ? <Thumbnail sketch={outline.sketch} /> : <FileWarning />}</div>
@@ -85,11 +91,12 @@ function Row({ workflow, copied }: { workflow: WorkflowSummary; copied?: boolean
           <PageLink file={file} className={styles.link}>
             {name}
           </PageLink>
-          {copied && <Badge>Copied</Badge>}
+          {copy && <Badge>Copied</Badge>}
+          {sharesName && <Badge tone="warning">Same name as another</Badge>}
           {failure && <Badge tone="danger">Cannot be read</Badge>}
           {outline && outline.errorCount > 0 && <Badge tone="warning">{counted(outline.errorCount, 'error')}</Badge>}
         </h3>
-        <p className={outline && styles.oneLine}>{failure ?? (outline?.description || file)}</p>
+        <p className={outline && styles.oneLine}>{failure ?? ((!sharesName && outline?.description) || file)}</p>
       </div>
       <p className={styles.facts}>
         {outline && <span>{counted(outline.stepCount, 'step')}</span>}

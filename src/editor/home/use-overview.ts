@@ -9,6 +9,7 @@ interface Overview {
   project: Reply<'GET workflows/project'>;
   workflows: WorkflowSummary[];
   templates: Reply<'GET templates'>;
+  trash: Reply<'GET workflows/trash'>;
   drafts: Draft[];
 }
 
@@ -21,12 +22,14 @@ interface Loaded {
 const GATHER_MS = 30;
 
 async function load(): Promise<Overview> {
-  const [project, workflows, templates] = await Promise.all([
+  const [project, workflows, templates, trash] = await Promise.all([
     backend.workflows.project(),
     backend.workflows.list(),
     backend.templates.list(),
+    // A trash that cannot be read must not hide the workflows.
+    backend.workflows.trash().catch(() => []),
   ]);
-  return { project, workflows, templates, drafts: await unsavedDrafts(project.root) };
+  return { project, workflows, templates, trash, drafts: await unsavedDrafts(project.root) };
 }
 
 /** A closing tab leaves a draft and also tries to save. Where that worked, there is nothing to offer. */

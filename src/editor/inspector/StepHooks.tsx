@@ -1,16 +1,17 @@
 import { Plus, Zap } from 'lucide-react';
-import { lazy, memo, type ReactNode, Suspense, useState } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import { nodesById } from '../../workflow/flows.ts';
 import { type HookEvent, isHookOn } from '../../workflow/hooks.ts';
 import { isEnd, isNote, isStart } from '../../workflow/node.ts';
 import type { HookRequest } from '../panels/hooks/HookDialog.tsx';
 import styles from '../panels/hooks/Hooks.module.css';
 import { currentWorkflow, useDocument } from '../store/document.ts';
+import { dialogOnDemand } from '../store/on-demand.tsx';
 import { useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 
-const HookDialog = lazy(() => import('../panels/hooks/HookDialog.tsx'));
+const HookDialog = dialogOnDemand(() => import('../panels/hooks/HookDialog.tsx'));
 
 const MOMENTS: Record<HookEvent, string> = {
   workflowStart: 'At the start',
@@ -60,7 +61,7 @@ export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string })
           </li>
         ))}
       </ul>
-      <Suspense>{request && <HookDialog request={request} onClose={() => setRequest(undefined)} />}</Suspense>
+      {request && <HookDialog request={request} onClose={() => setRequest(undefined)} />}
     </div>
   );
 });

@@ -121,6 +121,18 @@ export function replaceDocument(workflow: Workflow): void {
   commit(shareUnchanged(currentWorkflow(), workflow), 'outside');
 }
 
+const outsideVersions = new WeakSet<Workflow>();
+export const isFromOutside = (version: Workflow): boolean => outsideVersions.has(version);
+
+/** `replaceDocument` for a version that the user did not ask for here, and so is told of. */
+export function takeOutsideChange(workflow: Workflow, message: string): void {
+  const earlier = currentWorkflow();
+  replaceDocument(workflow);
+  if (currentWorkflow() === earlier) return void toast(message);
+  outsideVersions.add(currentWorkflow());
+  offerUndo(message);
+}
+
 export function undo(): void {
   const { workflow, past, future } = useDocument.getState();
   const previous = past.at(-1);

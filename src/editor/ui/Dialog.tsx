@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { Button, type ButtonProps } from './Button.tsx';
 import { classes } from './classes.ts';
 import styles from './Dialog.module.css';
+import { finishTyping } from './typing.ts';
 
 interface DialogProps {
   title: string;
@@ -43,6 +44,7 @@ export function Dialog({
     // Escape first ends a composition or closes an open completion list.
     const completing = event.target instanceof Element && event.target.hasAttribute('data-completing');
     if (event.isComposing || completing) event.preventDefault();
+    else finishTyping();
   }
 
   return (

@@ -1,6 +1,6 @@
 import { useRef } from 'react';
 
-/** Ignores calls while one is running, so that a double click does not make two files. */
+/** Ignores calls while one is running, so that a second press on a slow button does not make two files. */
 export function useOneAtATime<Args extends unknown[]>(
   run: (...args: Args) => unknown,
 ): (...args: Args) => Promise<void> {

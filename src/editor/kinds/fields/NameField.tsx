@@ -1,5 +1,7 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Field, TextInput } from '../../ui/Field.tsx';
+import { toast } from '../../ui/notices.ts';
+import { whileTyping } from '../../ui/typing.ts';
 
 interface NameFieldProps {
   label: string;
@@ -9,17 +11,38 @@ interface NameFieldProps {
   onCommit(name: string): void;
 }
 
-/** Takes effect on Enter or on leaving, since each rename rewrites the references to the name. */
+function tellUnapplied(wanted: string, kept: string, reason = ''): void {
+  toast(`"${kept}" was not renamed${wanted && ` to "${wanted}"`}. ${reason}`.trim(), { tone: 'warning' });
+}
+
+/** Takes effect on Enter, on leaving and on saving, since each rename rewrites the references to the name. */
 export function NameField({ label, hint, value, refusal, onCommit }: NameFieldProps): ReactNode {
   const [draft, setDraft] = useState<string>();
   const wanted = draft?.trim() ?? value;
   const error = wanted === value ? undefined : refusal(wanted);
+  const unapplied = useRef<{ wanted: string; error?: string }>(undefined);
 
   function commit(): void {
     if (error) return;
-    if (wanted !== value) onCommit(wanted);
+    const isPending = unapplied.current !== undefined;
+    unapplied.current = undefined;
+    if (isPending) onCommit(wanted);
     setDraft(undefined);
   }
+
+  useEffect(() => {
+    unapplied.current = wanted === value ? undefined : { wanted, error };
+    if (unapplied.current) return whileTyping(() => (error ? tellUnapplied(wanted, value, error) : commit()));
+  });
+
+  // A draft belongs to the name that it was typed over. It ends when the field goes, or passes to another row.
+  useEffect(
+    () => () => {
+      if (unapplied.current) tellUnapplied(unapplied.current.wanted, value, unapplied.current.error);
+      setDraft(undefined);
+    },
+    [value],
+  );
 
   return (
     <Field label={label} hint={hint} error={error}>

@@ -1,12 +1,9 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import type { NodeOf } from '../../../workflow/node.ts';
+import { panelOnDemand } from '../../store/on-demand.tsx';
 
-const StepSummary = lazy(() => import('../../wizard/StepSummary.tsx'));
+const StepSummary = panelOnDemand(() => import('../../wizard/StepSummary.tsx'));
 
 export function McpForm({ node }: { node: NodeOf<'mcp'> }): ReactNode {
-  return (
-    <Suspense>
-      <StepSummary key={node.id} node={node} />
-    </Suspense>
-  );
+  return <StepSummary key={node.id} node={node} />;
 }

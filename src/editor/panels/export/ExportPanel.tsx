@@ -3,14 +3,14 @@ import { type ReactNode, useState } from 'react';
 import { fileName } from '../../../export/file-names.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Problem } from '../../../workflow/problem.ts';
-import { localApp } from '../../backend/backend.ts';
+import { BackendError, localApp } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout, EmptyState, Spinner, ToneIcon } from '../../ui/Feedback.tsx';
 import { Field, Select } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
-import { toast, toastError } from '../../ui/notices.ts';
+import { confirm, toast, toastError } from '../../ui/notices.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import { toneOf } from '../../ui/severity.ts';
 import { Tooltip } from '../../ui/Tooltip.tsx';
@@ -26,12 +26,23 @@ const TARGET_KEY = 'runsheet.exportTarget';
 const asTarget = (name: string | null): ExportTarget =>
   EXPORT_TARGETS.find((known) => known === name) ?? DEFAULT_TARGET;
 
-async function writeContext(): Promise<void> {
+async function writeContext(force = false): Promise<void> {
   const { workflow, path: file } = useDocument.getState();
-  const { path, action, backup, skipped } = await localApp().exports.writeContext({ workflow, file });
+  const { path, action, backup, skipped } = await localApp().exports.writeContext({ workflow, file, force });
   const kept = backup ? ` Its earlier text is kept in ${backup}.` : '';
   toast(action === 'unchanged' ? `${path} is up to date.` : `${path} was ${action}.${kept}`, { tone: 'success' });
   if (skipped.length > 0) toast(`Left out of ${path}: ${skipped[0]}`, { tone: 'warning' });
+}
+
+async function askOverHandEdit(error: unknown): Promise<void> {
+  if (!(error instanceof BackendError && error.kind === 'conflict')) throw error;
+  const confirmed = await confirm({
+    title: 'CONTEXT.md was edited by hand',
+    message: 'Updating it replaces the edits inside its MCP section. A copy of the file is kept in .runsheet.',
+    confirmLabel: 'Replace the section',
+    danger: true,
+  });
+  if (confirmed) await writeContext(true);
 }
 
 function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
@@ -65,7 +76,12 @@ export default function ExportPanel(): ReactNode {
 
   const contextButton = (
     <Tooltip text="Describe the MCP servers of all your workflows in CONTEXT.md">
-      <Button variant="ghost" size="small" icon={BookText} onClick={() => writeContext().catch(toastError)}>
+      <Button
+        variant="ghost"
+        size="small"
+        icon={BookText}
+        onClick={() => writeContext().catch(askOverHandEdit).catch(toastError)}
+      >
         Update CONTEXT.md
       </Button>
     </Tooltip>

@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp, Pencil, Play, Trash2 } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { moveHook, putHook, removeHook } from '../../../workflow/edits/hooks.ts';
 import { isCalledByRunsheet, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { intentOf, type McpAction } from '../../../workflow/mcp/action.ts';
@@ -7,6 +7,7 @@ import { revealHidden } from '../../servers/display.ts';
 import { healthOf } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
 import { applyAndTell, applyEdit } from '../../store/document.ts';
+import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { useProblems } from '../../store/problems.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
@@ -15,7 +16,7 @@ import styles from './Hooks.module.css';
 import { callTitle } from './triggers.ts';
 import { trustHook } from './trust.ts';
 
-const TryItDialog = lazy(() => import('../../wizard/try/TryItDialog.tsx'));
+const TryItDialog = dialogOnDemand(() => import('../../wizard/try/TryItDialog.tsx'));
 
 interface HookCardProps {
   hook: McpHook;
@@ -86,7 +87,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
         {siblings.length > 1 && mover(1)}
         <IconButton icon={Trash2} label="Delete hook" size="small" onClick={remove} />
       </div>
-      <Suspense>{isFiring && <TryItDialog action={action} onClose={() => setFiring(false)} />}</Suspense>
+      {isFiring && <TryItDialog action={action} onClose={() => setFiring(false)} />}
     </li>
   );
 }

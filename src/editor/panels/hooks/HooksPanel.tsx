@@ -1,10 +1,11 @@
 import { Plus, Zap } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Workflow } from '../../../workflow/document.ts';
 import { triggerKey } from '../../../workflow/edits/hooks.ts';
 import { EVENT_TITLES, type HookEvent, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { groupBy } from '../../../workflow/values.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
+import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { showPanel, useView } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -18,7 +19,7 @@ import { takesStepHooks } from './TriggerFields.tsx';
 import { triggerTitle } from './triggers.ts';
 import { useUntrusted } from './trust.ts';
 
-const HookDialog = lazy(() => import('./HookDialog.tsx'));
+const HookDialog = dialogOnDemand(() => import('./HookDialog.tsx'));
 
 const AS_THEY_HAPPEN: HookEvent[] = [
   'workflowStart',
@@ -90,7 +91,7 @@ export default function HooksPanel(): ReactNode {
           </ol>
         </section>
       ))}
-      <Suspense>{request && <HookDialog request={request} onClose={() => setRequest(undefined)} />}</Suspense>
+      {request && <HookDialog request={request} onClose={() => setRequest(undefined)} />}
     </Panel>
   );
 }

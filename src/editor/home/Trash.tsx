@@ -1,0 +1,43 @@
+import { ArchiveRestore } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Reply } from '../../server/contract.ts';
+import { restoreWorkflow } from '../files/actions.ts';
+import { Button } from '../ui/Button.tsx';
+import { Disclosure } from '../ui/Field.tsx';
+import { timeAgo } from '../ui/format.ts';
+import styles from './Workflows.module.css';
+
+export function Trash({ trash }: { trash: Reply<'GET workflows/trash'> }): ReactNode {
+  if (trash.length === 0) return null;
+  return (
+    <section aria-label="Trash" className={styles.trash}>
+      <Disclosure title={`Trash (${trash.length})`}>
+        <ul className={styles.list}>
+          {trash.map((kept) => (
+            <li key={`${kept.trashId} ${kept.file}`} className={styles.row}>
+              <div className={styles.text}>
+                <h3>
+                  <span className={styles.oneLine}>{kept.name}</span>
+                </h3>
+              </div>
+              <p className={styles.facts}>
+                {kept.replaced ? 'Replaced' : 'Deleted'} {timeAgo(kept.at)}
+              </p>
+              <Button
+                size="small"
+                icon={ArchiveRestore}
+                aria-label={`Restore ${kept.name}`}
+                onClick={() => restoreWorkflow(kept)}
+              >
+                Restore
+              </Button>
+            </li>
+          ))}
+        </ul>
+        <p className="note">
+          These stay in <code>.runsheet/trash</code>, which git ignores, until you delete that folder.
+        </p>
+      </Disclosure>
+    </section>
+  );
+}
