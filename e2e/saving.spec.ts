@@ -307,7 +307,8 @@ test('an older file is edited as a copy, and only one', async ({ page, context, 
   expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.4.0', unknown: { kept: true } });
   expect(project.read('.vscode/workflows/sample.json')).toBe(original);
 
-  await move(other);
+  await card(other).click();
+  await other.keyboard.press('Delete');
   await expect(notices(other)).toContainText('changed while you were editing');
   await page.goto(address);
   await expect(page.getByText('already has a copy')).toBeVisible();

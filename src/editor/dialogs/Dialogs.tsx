@@ -1,12 +1,13 @@
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
+import { dialogOnDemand } from '../store/on-demand.tsx';
 import { type DialogRequest, useView } from '../store/view.ts';
 import { AddStepPicker, CommandPalette, ConnectPicker } from './pickers.tsx';
+import { SettingsDialog } from './SettingsDialog.tsx';
 
-// The pickers are not lazy: keys typed straight after the shortcut must reach their field.
-const AgentDialog = lazy(() => import('../agent/AgentDialog.tsx'));
-const McpStepWizard = lazy(() => import('../wizard/McpStepWizard.tsx'));
-const SettingsDialog = lazy(() => import('./SettingsDialog.tsx'));
-const ShortcutSheet = lazy(() => import('./ShortcutSheet.tsx'));
+// In the first load: the pickers, whose field must get the very next key, and the settings, which work with the server down.
+const AgentDialog = dialogOnDemand(() => import('../agent/AgentDialog.tsx'));
+const McpStepWizard = dialogOnDemand(() => import('../wizard/McpStepWizard.tsx'));
+const ShortcutSheet = dialogOnDemand(() => import('./ShortcutSheet.tsx'));
 
 function dialogFor(request: DialogRequest): ReactNode {
   switch (request.name) {
@@ -29,5 +30,5 @@ function dialogFor(request: DialogRequest): ReactNode {
 
 export function Dialogs(): ReactNode {
   const request = useView(({ dialog }) => dialog);
-  return request && <Suspense>{dialogFor(request)}</Suspense>;
+  return request && dialogFor(request);
 }

@@ -1,5 +1,5 @@
 import { Pencil, Play, WandSparkles } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { intentOf, MCP_MODES, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
 import { checkValues } from '../../workflow/mcp/arguments/problems.ts';
 import { checkAction } from '../../workflow/mcp/check.ts';
@@ -16,6 +16,7 @@ import { ServerRemedy } from '../servers/ServerRemedy.tsx';
 import shared from '../servers/servers.module.css';
 import { useServer, useServers } from '../servers/store.ts';
 import { applyEdit } from '../store/document.ts';
+import { dialogOnDemand } from '../store/on-demand.tsx';
 import { openDialog, showPanel, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../ui/Feedback.tsx';
@@ -25,7 +26,7 @@ import { confirmModeChange } from './progress.ts';
 import { AccessBadge } from './ToolSummary.tsx';
 import styles from './wizard.module.css';
 
-const TryItDialog = lazy(() => import('./try/TryItDialog.tsx'));
+const TryItDialog = dialogOnDemand(() => import('./try/TryItDialog.tsx'));
 
 /** The MCP part of the inspector. */
 export default function StepSummary({ node: { id: nodeId, data: action } }: { node: NodeOf<'mcp'> }): ReactNode {
@@ -96,7 +97,7 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
         </div>
       )}
       {dialog === 'rebind' && <RebindDialog from={action.serverId} onClose={close} />}
-      <Suspense>{dialog === 'try' && <TryItDialog action={action} onClose={close} />}</Suspense>
+      {dialog === 'try' && <TryItDialog action={action} onClose={close} />}
     </div>
   );
 }
