@@ -181,8 +181,9 @@ test('drift is shown for steps and hooks, and changes the file only when accepte
   await expect(page.getByText('changed from string to number')).toHaveText('"b" changed from string to number.');
   await expectAccessibleInBothThemes(page);
   expect(project.read(file)).toBe(before);
+  await expect(page.getByRole('list', { name: 'Updating removes' })).toHaveText('b = "two". Must be a number.');
   await button(page, 'Update to match').click();
-  await expect(page.getByText('Removed what no longer fits: b.')).toBeVisible();
+  await expect(page.getByText('Updated, but not valid yet. Fill in b.')).toBeVisible();
   await expect.poll(() => saved().nodes[1].data.parameterValues).toEqual({ a: 1 });
   expect(saved().nodes[1].data).toMatchObject({ inputSchema: sum.inputSchema, validationStatus: 'invalid' });
 

@@ -22,15 +22,23 @@ import {
   portsOf,
   type WorkflowNode,
 } from '../workflow/node.ts';
+import { roundedIn } from '../workflow/numbers.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { patched } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
 import { flowIdNamed, named, portNamed, stepNamed } from './lookup.ts';
-import { mcpPatch, type ToolSource } from './mcp-step.ts';
+import { type McpContext, mcpPatch, type ToolSource } from './mcp-step.ts';
 import { dataPatch } from './step-fields.ts';
 
 function refuse(message: string): never {
   throw new UserError('invalid', message);
+}
+
+/** The client or the transport has parsed the edit, so the digits that were meant are already lost. */
+function refuseRounded(edit: Edit): void {
+  const rounded = roundedIn(edit);
+  if (rounded === undefined) return;
+  refuse(`A number arrived as ${rounded}: it has more digits than JavaScript can hold. Give it in quotes.`);
 }
 
 /** All or nothing: the first edit that fails is named, and the workflow given is never changed. */
@@ -44,8 +52,10 @@ export async function applyEdits(
   for (const [index, edit] of edits.entries()) {
     try {
       const before = result;
-      result = await applyEdit(before, edit, toolsOn);
-      for (const { message } of sideEffectsOf(before, result)) sideEffects.push(`Edit ${index + 1}: ${message}`);
+      const tell = (message: string): void => void sideEffects.push(`Edit ${index + 1}: ${message}`);
+      refuseRounded(edit);
+      result = await applyEdit(before, edit, { toolsOn, tell });
+      for (const { message } of sideEffectsOf(before, result)) tell(message);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       throw new UserError(error.kind, `Edit ${index + 1} (${edit.op}) failed, so none was applied. ${error.message}`);
@@ -54,15 +64,15 @@ export async function applyEdits(
   return { workflow: placeConnected(workflow, result), sideEffects };
 }
 
-async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): Promise<Workflow> {
+async function applyEdit(workflow: Workflow, edit: Edit, context: McpContext): Promise<Workflow> {
   if (edit.op === 'settings') return withSettings(workflow, edit);
   if (edit.op === 'expect') return withExpectation(workflow, edit);
   const flowId = flowIdNamed(workflow, edit.flow);
   switch (edit.op) {
     case 'add':
-      return add(workflow, edit, flowId, toolsOn);
+      return add(workflow, edit, flowId, context);
     case 'change':
-      return change(workflow, edit, flowId, toolsOn);
+      return change(workflow, edit, flowId, context);
     case 'connect':
       return wire(workflow, edit, flowId);
     case 'disconnect':
@@ -83,10 +93,10 @@ async function applyEdit(workflow: Workflow, edit: Edit, toolsOn: ToolSource): P
 async function patchFor(
   node: WorkflowNode,
   given: Record<string, unknown>,
-  toolsOn: ToolSource,
+  context: McpContext,
 ): Promise<Record<string, unknown>> {
   if (!isKnown(node)) refuse(`The kind "${node.type}" is unknown, so its data cannot be changed. Replace the step.`);
-  return holdsAction(node) ? mcpPatch(node.data, given, toolsOn) : dataPatch(node, given);
+  return holdsAction(node) ? mcpPatch(node.data, given, context) : dataPatch(node, given);
 }
 
 /** An empty value removes its field. */
@@ -100,7 +110,7 @@ function envelopePatch(node: WorkflowNode, { phase, outputs, onFailure }: EditOf
   };
 }
 
-async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, toolsOn: ToolSource): Promise<Workflow> {
+async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, context: McpContext): Promise<Workflow> {
   const { kind, name, after, before } = edit;
   const refusal = nameRefusal(name, flowOf(workflow, flowId).nodes);
   if (refusal) refuse(refusal);
@@ -108,7 +118,7 @@ async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, tool
   const blank = createNode(kind, { x: 0, y: 0 }) as WorkflowNode;
   if (flowId !== undefined && kindOf(blank).mainFlowOnly) refuse(`A ${kind} step can stand only in the main flow.`);
 
-  const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, toolsOn));
+  const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, context));
   const node = patched(blank, { name, data, ...envelopePatch(blank, edit) } as Partial<WorkflowNode>);
   if ('outputPorts' in data) data.outputPorts = portsOf(node).length;
   return ensureSubFlow(place(workflow, node, edit, flowId), node.id, flowId, name);
@@ -130,11 +140,11 @@ async function change(
   workflow: Workflow,
   edit: EditOf<'change'>,
   flowId: FlowId,
-  toolsOn: ToolSource,
+  context: McpContext,
 ): Promise<Workflow> {
   const { step, name, data, disabled } = edit;
   const node = stepNamed(flowOf(workflow, flowId), step);
-  let result = data ? updateNodeData(workflow, node.id, await patchFor(node, data, toolsOn), flowId) : workflow;
+  let result = data ? updateNodeData(workflow, node.id, await patchFor(node, data, context), flowId) : workflow;
   const patch = envelopePatch(node, edit);
   if (Object.keys(patch).length > 0) result = updateNode(result, node.id, patch, flowId);
   if (disabled !== undefined) result = updateNode(result, node.id, { disabled: disabled || undefined }, flowId);

@@ -1,14 +1,22 @@
 import { z } from 'zod';
 import { UserError } from '../workflow/errors.ts';
 import { intentOf, type McpAction, type McpMode, type ToolSnapshot } from '../workflow/mcp/action.ts';
+import { droppedInWords } from '../workflow/mcp/arguments/refit.ts';
+import { moveToTool } from '../workflow/mcp/drift.ts';
 import { switchMode } from '../workflow/mcp/modes.ts';
-import { withAvailableTools, withTool } from '../workflow/mcp/tools.ts';
+import { withAvailableTools } from '../workflow/mcp/tools.ts';
 import type { ActionNode } from '../workflow/node.ts';
 import { patched } from '../workflow/values.ts';
 import { notAmong } from './lookup.ts';
 
 /** The tools of a trusted server, as it lists them now. */
 export type ToolSource = (server: string) => Promise<ToolSnapshot[]>;
+
+export interface McpContext {
+  toolsOn: ToolSource;
+  /** Reports a side effect. */
+  tell(message: string): void;
+}
 
 /** An agent sets only these. Snapshots come from the server, and approvals from the author alone. */
 const McpFields = z.strictObject({
@@ -41,16 +49,8 @@ function modeAskedFor({ tool, arguments: values, intent, task }: McpFields, curr
   return values || (tool && current === 'fullNaturalLanguage') ? 'detailed' : current;
 }
 
-/** What was meant for another tool must not be sent to this one. */
-function withOwnArguments(action: McpAction): McpAction {
-  const { parameters = [], parameterValues } = action;
-  if (!parameterValues) return action;
-  const own = Object.entries(parameterValues).filter(([key]) => parameters.some(({ name }) => name === key));
-  return { ...action, parameterValues: Object.fromEntries(own) };
-}
-
 /** Asks the server only when the step is pointed somewhere new, so that other changes work while it is down. */
-async function pointedAt(action: McpAction, fields: McpFields, toolsOn: ToolSource): Promise<McpAction> {
+async function pointedAt(action: McpAction, fields: McpFields, { toolsOn, tell }: McpContext): Promise<McpAction> {
   const { server: serverId = action.serverId, tool: toolName = action.toolName } = fields;
   const isFull = action.mode === 'fullNaturalLanguage';
   const lacksTools = isFull && !action.fullNaturalLanguageConfig?.availableTools.length;
@@ -60,7 +60,11 @@ async function pointedAt(action: McpAction, fields: McpFields, toolsOn: ToolSour
   const moved = patched(action, { serverId, ...(serverId !== action.serverId && { preApprovedTools: undefined }) });
   if (isFull) return withAvailableTools(moved, tools);
   const tool = tools.find(({ name }) => name === toolName);
-  if (tool) return toolName === action.toolName ? withTool(moved, tool) : withOwnArguments(withTool(moved, tool));
+  if (tool) {
+    const { action: pointed, dropped } = moveToTool(moved, tool);
+    if (!fields.arguments) for (const one of dropped) tell(`Removed the argument ${droppedInWords(one)}`);
+    return pointed;
+  }
   throw notAmong(
     `tool on "${serverId}" called`,
     toolName ?? '',
@@ -72,7 +76,7 @@ async function pointedAt(action: McpAction, fields: McpFields, toolsOn: ToolSour
 export async function mcpPatch(
   data: ActionNode['data'],
   given: Record<string, unknown>,
-  toolsOn: ToolSource,
+  context: McpContext,
 ): Promise<Record<string, unknown>> {
   const parsed = McpFields.safeParse(given);
   if (!parsed.success) {
@@ -81,12 +85,14 @@ export async function mcpPatch(
   }
   const fields = parsed.data;
   const timestamp = new Date().toISOString();
-  const action = await pointedAt(switchMode(data, modeAskedFor(fields, data.mode), timestamp), fields, toolsOn);
+  const switched = switchMode(data, modeAskedFor(fields, data.mode), timestamp);
+  const action = await pointedAt(switched, fields, context);
   const { label, arguments: values, intent, task } = fields;
   return {
     ...Object.fromEntries(Object.keys(data).map((key) => [key, undefined])),
     ...action,
-    ...(action.serverId && !data.serverId && { validationStatus: 'valid' }),
+    // The snapshot is fresh. Whether the values fit it is checked on export.
+    ...(action !== switched && { validationStatus: 'valid' }),
     ...(label !== undefined && { label: label ?? undefined }),
     ...(values && { parameterValues: values }),
     ...(intent !== undefined && { naturalLanguageParamConfig: { description: intent, timestamp } }),

@@ -1,6 +1,7 @@
 import { defaultOf, type Workflow, type WorkflowInput } from '../workflow/document.ts';
+import { storedValueOf } from '../workflow/kinds/prompt.ts';
 import { commandOf, declaredVariablesOf, holdsAction, loopOf, textsOf } from '../workflow/node.ts';
-import { isRecord } from '../workflow/values.ts';
+import { groupBy, recordOf } from '../workflow/values.ts';
 import { findVariables, type Variable, withPath, withPlainBraces } from '../workflow/variables.ts';
 import { whereToFind } from './attachments.ts';
 import { usesArguments } from './markdown/preprocessing.ts';
@@ -20,7 +21,7 @@ import type { Plan, PlannedStep } from './plan.ts';
 import type { Target } from './targets.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
-const written = (variable: Variable): string => withPath(variable, variable.path);
+const written = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
 
 export const textsOfPlan = ({ steps }: Plan): string[] => steps.flatMap(({ node }) => textsOf(node));
 
@@ -41,16 +42,29 @@ function inputItem(input: WorkflowInput): Inline[] {
   ];
 }
 
-/** An older prompt step may say what its free variables mean. */
-function declaredMeanings({ steps }: Plan): Map<string, string> {
-  const meanings = new Map<string, string>();
-  for (const { node } of steps) {
-    for (const [name, declared] of Object.entries(declaredVariablesOf(node))) {
-      const meaning = isRecord(declared) ? declared.description : declared;
-      if (typeof meaning === 'string' && meaning.trim()) meanings.set(name, meaning);
-    }
-  }
-  return meanings;
+/** An older prompt step may say what its free variables mean, and store their values. */
+function declarationsOf({ steps }: Plan): (name: string) => Inline[] {
+  const all = steps.flatMap(({ node, number }) =>
+    Object.entries(declaredVariablesOf(node)).map(([name, declared]) => {
+      return { name, number, value: storedValueOf(declared), about: recordOf(declared).description };
+    }),
+  );
+  const byName = groupBy(all, ({ name }) => name);
+  return (name) => {
+    const declared = byName.get(name) ?? [];
+    const about = declared.findLast((one) => typeof one.about === 'string' && one.about.trim())?.about;
+    const meaning = about ? [' (', text(String(about)), ')'] : [];
+    const stored = declared.filter(({ value }) => value !== undefined);
+    if (stored[0] && new Set(declared.map(({ value }) => JSON.stringify(value))).size === 1)
+      return [...meaning, ': ', json(stored[0].value)];
+    const bySteps = stored.flatMap(({ number, value }) => [json(value), ` in step ${number}; `]);
+    return [
+      ...meaning,
+      ': ',
+      ...bySteps,
+      `${stored.length > 0 ? 'elsewhere ' : ''}find it in the context, or ask the user`,
+    ];
+  };
 }
 
 /**
@@ -89,17 +103,14 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   const variables = new Map(texts.flatMap(findVariables).map((variable) => [written(variable), variable]));
   const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
   const files = new Map(workflow.attachments?.map((attachment) => [`files.${attachment.name}`, attachment]));
-  const meanings = declaredMeanings(plan);
+  const declarationOf = declarationsOf(plan);
   const isSubFlow = plan.flowId !== undefined;
 
   function meaningOf({ scope, name, path, field, optional }: Variable): Inline[] | undefined {
     if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
     const [step, file] = [steps.get(name), files.get(path)];
     if (file) return isSubFlow && target.agentsFolder ? undefined : [': ', ...whereToFind(file, target)];
-    if (scope !== 'steps') {
-      const meaning = meanings.get(path);
-      return [...(meaning ? [' (', text(meaning), ')'] : []), ': find it in the context, or ask the user'];
-    }
+    if (scope !== 'steps') return declarationOf(path);
     if (step) return [': ', ...resultInWords(step, field), optional ? ', or nothing if it has none' : ''];
     // The item of a for-each in the main flow, which says what it is.
     if (isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node)))

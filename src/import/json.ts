@@ -1,11 +1,11 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser';
 import { MAX_NESTING } from '../workflow/limits.ts';
+import { roundingIn, wouldRound } from '../workflow/numbers.ts';
 import { excerpt } from '../workflow/values.ts';
 import { placeOf, refusal, refuseForeignText, TOO_DEEP } from './refusal.ts';
 import { type Log, type NotedCode, quoted } from './report.ts';
 
 const STARTS_AS_JSON = /^\s*(?:[{["]|\/[/*])/;
-const LONG_INTEGER = /[:,[]\s{0,200}-?\d{16,}\s*[,}\]]/;
 
 /** JSON as people save and paste it: with comments, trailing commas or a markdown fence. */
 export function parseJson(source: string, log: Log): unknown {
@@ -14,7 +14,7 @@ export function parseJson(source: string, log: Log): unknown {
   const keys = surveyKeys(text);
   try {
     const value: unknown = JSON.parse(text);
-    if (countKeys(value) === keys && !LONG_INTEGER.test(text)) return value;
+    if (countKeys(value) === keys && roundingIn(text) === undefined) return value;
   } catch {
     refuseMergeMarkers(text);
   }
@@ -58,7 +58,7 @@ const MAX_PARSER_NOTES = 20;
 
 /** The library finds the faults; `JSON.parse` still builds the value, as only it keeps a `__proto__` key as data. */
 function parseCarefully(text: string, log: Log): unknown {
-  const cuts: { offset: number; length: number }[] = [];
+  const cuts: { offset: number; length: number; text?: string }[] = [];
   const openObjects: Set<string>[] = [];
   let lastComma: number | undefined;
   let [comments, notes] = [0, 0];
@@ -92,14 +92,10 @@ function parseCarefully(text: string, log: Log): unknown {
       },
       onLiteralValue(value, offset, length) {
         onValue();
-        if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return;
-        const written = text.slice(offset, offset + length);
-        if (!/^-?\d+$/.test(written) || written === String(value)) return;
-        note(
-          'NUMBER_ROUNDED',
-          offset,
-          `${excerpt(written, 60)} is too long for a number. Put it in quotes to keep it.`,
-        );
+        const written = typeof value === 'number' ? text.slice(offset, offset + length) : '';
+        if (!wouldRound(written)) return;
+        cuts.push({ offset, length, text: `"${written}"` });
+        note('NUMBER_ROUNDED', offset, `${excerpt(written, 60)} would be rounded as a number, so it is kept as text.`);
       },
       onSeparator(character, offset) {
         if (character === ',') lastComma = offset;
@@ -117,8 +113,8 @@ function parseCarefully(text: string, log: Log): unknown {
   );
   if (comments > 0) log.note('COMMENTS_IGNORED', 'The file has comments, which a save does not keep. Use note steps.');
   let [clean, from] = ['', 0];
-  for (const { offset, length } of cuts.sort((a, b) => a.offset - b.offset)) {
-    clean += text.slice(from, offset);
+  for (const { offset, length, text: replacement = '' } of cuts.sort((a, b) => a.offset - b.offset)) {
+    clean += text.slice(from, offset) + replacement;
     from = offset + length;
   }
   return JSON.parse(clean + text.slice(from));

@@ -1,11 +1,12 @@
-import { Ajv } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
 import { UserError } from '../workflow/errors.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
+import { checkArguments, summarize } from '../workflow/mcp/arguments/check.ts';
 import { type HubCallOptions, withHub } from './hub.ts';
 import type { ToolResult } from './types.ts';
 
 type JsonObject = Record<string, unknown>;
+
+const MAX_FAULTS_NAMED = 5;
 
 export interface OneCall extends Pick<HubCallOptions, 'timeoutSeconds' | 'signal' | 'onProgress' | 'exact'> {
   server: string;
@@ -24,35 +25,18 @@ export function callOnce(root: string, { server, tool, arguments: given, ...opti
   const args: JsonObject = Object.create(null);
   function beforeCall(live: ToolSnapshot): void {
     Object.assign(args, typeof given === 'function' ? given(live.inputSchema) : given);
-    checkArguments(live, { ...args });
+    refuseMisfits(live, { ...args });
   }
   return withHub(root, (hub) => hub.call(server, tool, args, { ...options, beforeCall }));
 }
 
-function checkArguments({ name, inputSchema = {} }: ToolSnapshot, args: Record<string, unknown>): void {
-  const { $schema, ...schema } = inputSchema;
-  const Validator = /draft-0[467]/.test(String($schema)) ? Ajv : Ajv2020;
-  const ajv = new Validator({
-    strict: false,
-    allErrors: true,
-    validateFormats: false,
-    validateSchema: false,
-    unicodeRegExp: false,
-    ownProperties: true,
-    logger: false,
-  });
-  try {
-    if (ajv.validate(schema, args)) return;
-  } catch {
-    // The server is the judge of a schema that we cannot compile.
-    return;
-  }
-  const faults = (ajv.errors ?? []).slice(0, 5).map(({ instancePath, message, params }) => {
-    const detail = params.additionalProperty ?? params.allowedValues?.join(', ');
-    return `${instancePath ? `"${instancePath.slice(1)}"` : 'they'} ${message}${detail ? ` (${detail})` : ''}`;
-  });
+function refuseMisfits({ name, inputSchema = {} }: ToolSnapshot, args: JsonObject): void {
+  const faults = checkArguments(inputSchema, args, false)
+    .slice(0, MAX_FAULTS_NAMED)
+    .map((issue) => summarize([issue]));
+  if (faults.length === 0) return;
   throw new UserError(
     'failed',
-    `"${name}" was not called, as the arguments do not fit its schema: ${faults.join('; ')}.`,
+    `"${name}" was not called, as the arguments do not fit its schema. ${faults.join(' ')}`,
   );
 }

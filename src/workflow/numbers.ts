@@ -3,6 +3,7 @@ import { excerpt } from './values.ts';
 
 const NUMERAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 const MAY_ROUND = /\d[\d.]{15}|\de[-+]?\d{3}/i;
+const SAFE_DIGITS = 14;
 const MAX_FRACTION_DIGITS = 17;
 
 const digitsOf = (numeral: string): string => /[1-9](?:\d*[1-9])?/.exec(numeral.replace(/e.*|\./gi, ''))?.[0] ?? '';
@@ -23,9 +24,12 @@ export const wouldRound = (text: string): boolean => NUMERAL.test(text) && exact
 export const tooLong = (numeral: string): string =>
   `${excerpt(numeral, 60)} has more digits than a JavaScript number can hold, and would be rounded.`;
 
-/** Whether a number that arrived already parsed has the look of a rounded one. */
-export const looksRounded = (value: number): boolean =>
-  Math.abs(value) > Number.MAX_SAFE_INTEGER && (!Number.isFinite(value) || digitsOf(String(value)).length > 14);
+/** The first number in a value that arrived already parsed, and has the look of a rounded one. */
+export function roundedIn(value: unknown): number | undefined {
+  if (typeof value === 'object' && value !== null) return Object.values(value).map(roundedIn).find(Boolean);
+  const isUnsafe = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return isUnsafe && (!Number.isFinite(value) || digitsOf(String(value)).length > SAFE_DIGITS) ? value : undefined;
+}
 
 function replaceRounding(json: string, replace: (numeral: string) => string): string {
   if (!MAY_ROUND.test(json)) return json;

@@ -209,7 +209,9 @@ describe('servers', () => {
     expect(action().fullNaturalLanguageConfig.availableTools.length).toBeGreaterThan(5);
     await change({ tool: 'get-sum' });
     expect(action()).toMatchObject({ mode: 'detailed', parameterValues: sum.arguments });
-    await change({ tool: 'get-tiny-image' });
+    await expect(change({ arguments: JSON.parse('{"a": 1234567890123456789}') })).rejects.toThrow('more digits');
+    const { sideEffects } = await edit({ op: 'change', step: 'sum', data: { tool: 'get-tiny-image' } });
+    expect(sideEffects).toEqual([expect.stringContaining('argument a = 1'), expect.stringContaining('argument b = 2')]);
     expect(action().parameterValues).toEqual({});
   });
 

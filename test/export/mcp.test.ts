@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { contextSection } from '../../src/export/context.ts';
+import { validateWorkflow } from '../../src/workflow/validate.ts';
+import { step } from '../support/workflows.ts';
 import { chain, delegated, described, detailed, exported, READER, readMarkdown, WRITER } from './support.ts';
 
 const TASK = 'Add up the figures in the report';
@@ -16,7 +18,7 @@ test('detailed mode gives the call, its exact arguments and the reference', () =
       '- Server: `my.calc`',
       '- Tool: `get-sum`',
       '- Description: "Adds two numbers"',
-      '- Validation status: valid',
+      '- Validation status: valid (when last checked)',
       '- Parameter `a` (number, required): "First"',
       '- Parameter `b` (number, optional)',
     ].join('\n'),
@@ -120,4 +122,22 @@ test('a tool whose parameters are not stored is not said to take none', () => {
   const workflow = chain([bare(detailed('a', READER, { a: 1 })), bare(described('b', READER, TASK))]);
   expect(exported(workflow).entry).toMatch(/Parameters: not given.*Parameter Schema: \{"type":"object"\} -->/s);
   expect(contextSection([workflow], new Map())).toContain('| Adds two numbers | Not given |');
+});
+
+test('the status is not valid if the values do not fit, whatever the file says', () => {
+  expect(exported(chain([detailed('m', READER, { a: 'one' })])).entry).toContain('Validation status: invalid');
+});
+
+test('an older prompt’s stored values are used, each in its own step', () => {
+  const prompt = (name, variables) =>
+    step(name, 'prompt', { prompt: 'Open {{repo}} at {{tag}} for {{who}}', variables });
+  const workflow = chain([
+    prompt('a', { repo: 'D:/work/app', tag: 'v1', who: '' }),
+    prompt('b', { repo: 'D:/work/app', tag: { description: 'The release', default: 'v2' } }),
+  ]);
+  const { entry } = exported(workflow);
+  expect(entry).toContain('- `{{repo}}`: `"D:/work/app"`\n');
+  expect(entry).toContain('- `{{tag}}` (The release): `"v1"` in step 1; `"v2"` in step 2;');
+  expect(entry).toContain('- `{{who}}`: find it in the context, or ask the user');
+  expect(validateWorkflow(workflow).map(({ params }) => params.raw)).toEqual(['{{who}}', '{{who}}']);
 });

@@ -45,8 +45,9 @@ describe('files as people save them read like the clean one', () => {
     expect(readWorkflow(Buffer.from(serializeWorkflow(written))).workflow).toEqual(written);
   });
 
-  test('an integer too long for a number is reported with its digits', () => {
-    const { repairs } = readWorkflow(text.replace('{', '{"channel": 1234567890123456789,'));
+  test('an integer too long for a number keeps its digits as text, and is reported', () => {
+    const { workflow, repairs } = readWorkflow(text.replace('{', '{"channel": 1234567890123456789,'));
+    expect(serializeWorkflow(workflow)).toContain('"channel": "1234567890123456789"');
     expect(repairs).toEqual([{ code: 'NUMBER_ROUNDED', message: expect.stringContaining('1234567890123456789') }]);
   });
 

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../workflow/errors.ts';
+import { roundingIn, tooLong } from '../../workflow/numbers.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { timeoutOption } from '../options.ts';
 import { EXIT, example, printable, printJson } from '../output.ts';
@@ -25,6 +26,8 @@ export function register(program: Command): void {
 }
 
 function parseArguments(text: string): Record<string, unknown> {
+  const numeral = roundingIn(text);
+  if (numeral) throw new InvalidArgumentError(`${tooLong(numeral)} Put it in quotes, if the tool takes text.`);
   try {
     const value: unknown = JSON.parse(text);
     if (isRecord(value)) return value;

@@ -1,6 +1,8 @@
 import type { ServerInfo, ServerStatus } from '../../server/contract.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import type { Drift } from '../../workflow/mcp/drift.ts';
+import { recordDrift } from '../../workflow/mcp/uses.ts';
 import type { Tone } from '../ui/notices.ts';
 import type { ServersState } from './store.ts';
 
@@ -43,6 +45,10 @@ export function liveDrift({ toolLists, driftOf }: ServersState, action: McpActio
   if (drifts.get(action)?.tools !== tools) drifts.set(action, { tools, drift: driftOf(action, tools) });
   return drifts.get(action)?.drift;
 }
+
+/** The workflow with the status that its cards show, as the editor exports it. */
+export const withLiveStatus = (state: ServersState, workflow: Workflow): Workflow =>
+  recordDrift(workflow, (action) => liveDrift(state, action));
 
 /** One word for a step or hook. It is always one of a few constants, so it can be selected. */
 export function healthOf(state: ServersState, action: McpAction): Health {

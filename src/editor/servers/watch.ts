@@ -1,6 +1,7 @@
+import type { Workflow } from '../../workflow/document.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import { type ActionUse, actionUses } from '../../workflow/mcp/uses.ts';
-import { type Finding, finding } from '../../workflow/problem.ts';
+import { type Finding, finding, type Problem, placed } from '../../workflow/problem.ts';
 import { SERVER_PROBLEMS } from '../../workflow/problems/mcp.ts';
 import { reportProblems } from '../store/problems.ts';
 import { useSettled } from '../store/settled.ts';
@@ -27,6 +28,14 @@ function findingOf(state: ServersState, action: McpAction): Finding | undefined 
   if (!first) return undefined;
   if (drift?.status === 'missing') return finding('MCP_TOOL_GONE', { change: first.message });
   return finding('MCP_TOOL_CHANGED', { server, change: first.message, more: others.length });
+}
+
+/** What is known to be wrong with the workflow's tools, with the step or hook named. */
+export function driftProblems(state: ServersState, workflow: Workflow): Problem[] {
+  return actionUses(workflow).flatMap(({ action, place, title, enabled }) => {
+    const found = enabled && liveDrift(state, action) && findingOf(state, action);
+    return found ? [placed(found, title, place)] : [];
+  });
 }
 
 /** Follows the servers that the open workflow uses, until the returned function is called. */

@@ -7,6 +7,7 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import { isRecord } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
 import { isSecretName, type Secret, secretsInValues } from '../secrets.ts';
+import { withExactResults } from './digits.ts';
 import { type Challenge, offersSignIn, renewingProvider } from './oauth.ts';
 import { endTree, startTree } from './processes.ts';
 import type { ReplyWatcher } from './replies.ts';
@@ -79,10 +80,11 @@ export class Remote {
   }
 
   transport(kind: 'http' | 'sse'): Transport {
+    const exact: FetchLike = async (url, init) => withExactResults(await this.#fetch(url, init));
     // On the older transport, answers do not come in the reply.
-    const watched: FetchLike = async (url, init) => this.#replies.watch(init, await this.#fetch(url, init));
+    const watched: FetchLike = async (url, init) => this.#replies.watch(init, await exact(url, init));
     const options = {
-      fetch: kind === 'sse' ? this.#fetch : watched,
+      fetch: kind === 'sse' ? exact : watched,
       authProvider: this.#hasOwnCredentials ? undefined : renewingProvider(this.#launch),
     };
     return kind === 'sse'

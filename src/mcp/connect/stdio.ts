@@ -6,6 +6,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Launch } from '../launch.ts';
 import { NOT_MCP } from './causes.ts';
+import { withExactResult } from './digits.ts';
 import type { PendingRequests } from './pending.ts';
 import { endTree, startTree } from './processes.ts';
 
@@ -130,7 +131,7 @@ export class StdioTransport implements Transport {
 /** Of a line that is not JSON, as with a `NaN` in it, just what tells whose answer it was meant to be. */
 function parseLoosely(line: string): Record<string, unknown> {
   try {
-    return JSON.parse(line);
+    return JSON.parse(withExactResult(line));
   } catch {
     const id = /^\{\s*"jsonrpc":\s*"2\.0",\s*"id":\s*(\d+),\s*"(?:result|error)"/.exec(line)?.[1];
     return id ? { jsonrpc: '2.0', id: Number(id) } : {};

@@ -1,8 +1,10 @@
 import { nodesById } from '../flows.ts';
 import { alwaysRunsBefore } from '../graph/certainty.ts';
 import { type Graph, transitionsFrom } from '../graph/graph.ts';
+import { storedValueOf } from '../kinds/prompt.ts';
+import { ownValue } from '../mcp/arguments/values.ts';
 import { closestName } from '../names.ts';
-import { commandOf, resultFieldsOf, textsOf, type WorkflowNode } from '../node.ts';
+import { commandOf, declaredVariablesOf, resultFieldsOf, textsOf, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import type { References } from '../references.ts';
 import { brokenVariable, findVariables, type Variable } from '../variables.ts';
@@ -20,7 +22,8 @@ export function* checkVariables({ flow, graph, order, reached, references }: Flo
     const texts = textsOf(node);
     for (const found of [...checkSyntax(texts), ...checkCommandText(node, references)]) yield onNode(node, found);
     for (const variable of usesIn(texts)) {
-      const found = checkName(variable) ?? checkDeclared(variable, references);
+      const isStored = storedValueOf(ownValue(declaredVariablesOf(node), variable.path)) !== undefined;
+      const found = checkName(variable) ?? (isStored ? undefined : checkDeclared(variable, references));
       const source = references.stepOf(variable);
       const isResult = source && nodesById(flow).get(source.id) === source && !references.fieldOf(variable)?.inBody;
       if (found) yield onNode(node, found);

@@ -1,7 +1,7 @@
 import * as Type from '@sinclair/typebox';
 import { finding } from '../problem.ts';
 import { JsonObject, OptionalText } from '../schema-parts.ts';
-import { isBlank, mapFields } from '../values.ts';
+import { isBlank, isRecord, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
 
 const schema = Type.Object({
@@ -10,6 +10,12 @@ const schema = Type.Object({
   /** An older file's declarations of its free `{{name}}` variables. */
   variables: Type.Optional(JsonObject),
 });
+
+/** The value that one of `variables` stores: the entry itself, or its `value` or `default`. Empty text is none. */
+export function storedValueOf(declared: unknown): unknown {
+  const value = isRecord(declared) ? (declared.value ?? declared.default) : declared;
+  return value === null || (typeof value === 'string' && isBlank(value)) ? undefined : value;
+}
 
 export const prompt = defineKind(schema, {
   title: 'Prompt',

@@ -42,6 +42,10 @@ it('exits 1 for a tool’s error and 2 for bad usage', async () => {
   project.define({ files: realServer('filesystem', '.') });
   const failed = await patiently('call', 'files', 'read_text_file', '--args', '{"path": "missing"}', '--json');
   expect([failed.code, JSON.parse(failed.stdout).isError]).toEqual([1, true]);
+  expect(await project.run(['call', 'files', 'x', '--args', '{"id": 9007199254740993}'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('9007199254740993 has more digits'),
+  });
   expect(await project.run(['call', 'files', 'x', '--args', '[]'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('JSON object'),

@@ -1,5 +1,5 @@
 // @vitest-environment jsdom
-import { fireEvent, screen, within } from '@testing-library/react';
+import { cleanup, fireEvent, screen, within } from '@testing-library/react';
 import { describe, expect, test } from 'vitest';
 import { enter, showForm, useStillTime, wait } from './support.tsx';
 
@@ -201,4 +201,67 @@ test('the JSON view and the form follow each other, and broken JSON loses nothin
   expect([form.obstacle, form.values.x, json.value]).toEqual(['Correct the JSON.', 2, '{"x": 3,']);
   enter(field(), '4');
   expect([form.obstacle, JSON.parse(json.value)]).toEqual([undefined, { x: 4, extra: true }]);
+});
+
+describe('a union', () => {
+  test('writes the chosen type into a variable, and shows it again after a reload', () => {
+    const root = object({ x: { type: ['string', 'number'] } });
+    const form = showForm(root);
+    select('Kind of x', 'number');
+    enter(field(), '{{inputs.city}}');
+    expect([form.values, field().value]).toEqual([{ x: '{{inputs.city:number}}' }, '{{inputs.city}}']);
+    cleanup();
+    const reloaded = showForm(root, form.values);
+    expect(screen.getByRole('combobox', { name: 'Kind of x' }).selectedOptions[0].text).toBe('number');
+    select('Kind of x', 'text');
+    expect(reloaded.values).toEqual({ x: '{{inputs.city:string}}' });
+  });
+
+  test('stays an object while a variable is typed', () => {
+    const form = only({ anyOf: [{ type: 'string' }, object({ page_id: { type: 'string' } })] });
+    select('Kind of x', 'object');
+    press('Use a variable: x');
+    for (const typed of ['{{', '{{inputs.ci', '{{inputs.city}}']) enter(field(), typed);
+    expect([form.obstacle, form.values]).toEqual([undefined, { x: '{{inputs.city:object}}' }]);
+  });
+
+  test.each([
+    ['seven', 'Must be a number'],
+    ['9007199254740993', 'would be rounded'],
+  ])('set to number does not pass %s on as text', (typed, reason) => {
+    const form = only({ type: ['string', 'number'] });
+    select('Kind of x', 'number');
+    enter(field(), typed);
+    expect(form.obstacle).toContain(reason);
+    select('Kind of x', 'text');
+    expect([form.obstacle, form.values]).toEqual([undefined, { x: typed }]);
+  });
+
+  test('keeps what its forms share, and brings the rest back', () => {
+    const variant = (type, name) =>
+      object({ type: { const: type }, title: { type: 'string' }, [name]: { type: 'string' } }, ['type']);
+    const x = { type: 'page', title: 'Plan', pageId: 'p' };
+    const form = showForm(object({ x: { oneOf: [variant('page', 'pageId'), variant('base', 'baseId')] } }), { x });
+    select('Kind of x', 'object: base');
+    expect(form.values).toEqual({ x: { type: 'base', title: 'Plan' } });
+    select('Kind of x', 'object: page');
+    expect(form.values).toEqual({ x });
+  });
+});
+
+test('a format is advice, and can be overridden', () => {
+  const form = only({ type: 'string', format: 'uuid' });
+  enter(field(), 'a'.repeat(32));
+  wait();
+  screen.getByText(/asks for the format uuid/);
+  expect([form.obstacle, alerts()]).toEqual([undefined, []]);
+});
+
+test('Enter starts a line only with Shift, or in text that has several', () => {
+  only({ type: 'string' });
+  const isTaken = (keys) => fireEvent.keyDown(field(), { key: 'Enter', ...keys });
+  enter(field(), 'a/path');
+  expect([isTaken(), isTaken({ shiftKey: true })]).toEqual([false, true]);
+  enter(field(), 'two\nlines');
+  expect(isTaken()).toBe(true);
 });

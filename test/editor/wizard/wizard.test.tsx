@@ -232,3 +232,74 @@ describe('the card', () => {
     expect(screen.getByText('NL params').title).toBe(`Natural-language parameters: ${'x'.repeat(50)}…`);
   });
 });
+
+describe('against a server that has changed', () => {
+  const offer = (...tools) => useServers.setState({ toolLists: new Map([['notes', { tools, skipped: [] }]]) });
+  const withQuery = (query) => ({ ...search, inputSchema: { ...inputSchema, properties: { query } } });
+
+  test('an inner field that is now required makes the card Invalid, before and after the update', () => {
+    const live = withQuery({ type: 'object', required: ['project'] });
+    const before = { ...withTool(detailed, withQuery({ type: 'object' })), parameterValues: { query: {} } };
+    offer(live);
+    for (const action of [before, withTool(before, live)]) {
+      expect(render(<McpDetails node={step('a', 'mcp', action)} />).container.textContent).toMatch(/Invalid$/);
+    }
+  });
+
+  test('an update first shows the item that it drops', async () => {
+    const listOf = (...choices) => withQuery({ type: 'array', items: { enum: choices } });
+    offer(listOf('a'));
+    const finish = open({ ...withTool(detailed, listOf('a', 'b')), parameterValues: { query: ['a', 'b'] } });
+    expect(screen.getByRole('list', { name: 'Updating removes' }).textContent).toBe('query 2 = "b". Must be a.');
+    await click(button('Update to match'));
+    expect((await finish()).parameterValues).toEqual({ query: ['a'] });
+  });
+
+  test('another tool takes what fits, also after a look at one that takes nothing', async () => {
+    offer(erase, search, { ...search, name: 'find' });
+    const finish = open(detailed);
+    await click(button('Back'));
+    await click(radio('erase'));
+    expect(screen.getByRole('list', { name: 'Not taken over by erase' }).textContent).toContain('query = "tides"');
+    await choose('find');
+    expect(await finish()).toEqual({ ...detailed, toolName: 'find' });
+  });
+
+  test('the renamed server takes the tool and its values', async () => {
+    const finish = open({ ...detailed, serverId: 'old-name' });
+    await click(button(/^Server/));
+    await choose('notes');
+    await click(button('Next'));
+    expect(await finish()).toEqual(detailed);
+  });
+
+  test('Finish takes no new tool unasked', async () => {
+    const fullNaturalLanguageConfig = { taskDescription: 'Find my notes about the tides', availableTools: [search] };
+    const full = { serverId: 'notes', mode: 'fullNaturalLanguage', toolName: '', fullNaturalLanguageConfig };
+    const finish = open(full);
+    screen.getByText('New on the server: erase (may write).');
+    expect(await finish()).toEqual(full);
+  });
+});
+
+test('Cancel and a reload ask only once something is edited', async () => {
+  const onCancel = vi.fn();
+  render(<McpWizard title="Step" value={detailed} {...{ variables, onCancel }} onFinish={vi.fn()} />);
+  const mayReload = () => dispatchEvent(new Event('beforeunload', { cancelable: true }));
+  expect(mayReload()).toBe(true);
+  enter(field('Arguments as JSON'), '{"query": "half typed');
+  expect(mayReload()).toBe(false);
+  await click(button('Cancel'));
+  await answer(false);
+  expect(onCancel).not.toHaveBeenCalled();
+  enter(field('Arguments as JSON'), '{"query": "tides"}');
+  await click(button('Cancel'));
+  expect(onCancel).toHaveBeenCalled();
+});
+
+test('a detailed hook offers no pre-approval', () => {
+  const value = withTool({ ...emptyAction(), serverId: 'notes' }, erase);
+  render(<McpWizard title="Hook" hook={{ known: new Map() }} {...{ value, variables }} />);
+  screen.getByText(/with no permission prompt/);
+  expect(screen.queryByRole('checkbox')).toBeNull();
+});

@@ -3,7 +3,9 @@ import { type ReactNode, useState } from 'react';
 import { type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Reply } from '../../../server/contract.ts';
 import { localApp } from '../../backend/backend.ts';
-import { useDocument } from '../../store/document.ts';
+import { withLiveStatus } from '../../servers/health.ts';
+import { useServers } from '../../servers/store.ts';
+import { applyEdit, useDocument } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';
 import { toast, toastError } from '../../ui/notices.ts';
 import { WriteDialog } from './WriteDialog.tsx';
@@ -17,8 +19,12 @@ export function WriteButton({ target, disabled }: { target: ExportTarget; disabl
     if (busy) return;
     setBusy(true);
     try {
-      const { workflow, path: file } = useDocument.getState();
+      const { workflow: current, path: file } = useDocument.getState();
+      const servers = useServers.getState();
+      const workflow = withLiveStatus(servers, current);
       const reply = await localApp().exports.write({ workflow, file, target, reviewed });
+      // The file must say what the export does, or `export --check` would find the export out of date.
+      if (reply.written && workflow !== current) applyEdit((latest) => withLiveStatus(servers, latest));
       setReview(reply.written ? undefined : reply);
       const next = TARGETS[target].howToRun(reply.name, reply.changes[0]?.path ?? '');
       if (reply.written) toast(`${reviewed ? 'Exported' : 'Already up to date'}. ${next}`, { tone: 'success' });

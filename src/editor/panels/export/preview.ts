@@ -57,6 +57,6 @@ export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
       return { ...file, label, tokens: estimateTokens(file.text), chunks };
     }),
     errors: validation.filter(({ severity }) => severity === 'error'),
-    warnings: problems,
+    warnings: [...validation.filter(({ code }) => code.startsWith('MCP_PARAM_')), ...problems],
   };
 }

@@ -1,0 +1,35 @@
+import type { McpAction } from '../workflow/mcp/action.ts';
+import { argumentsSchema, memberSchema, type Schema, shapesOf } from '../workflow/mcp/arguments/shapes.ts';
+import { matchShape, placeName, TYPE_NOUNS, typesOfShape } from '../workflow/mcp/arguments/values.ts';
+import { inputSchemaOf } from '../workflow/mcp/tools.ts';
+import { mapStrings } from '../workflow/values.ts';
+import { replaceVariables, wholeVariable, withType } from '../workflow/variables.ts';
+import { type Block, code, type Inline, list, paragraph } from './markdown/tree.ts';
+
+/** A detailed action's arguments. A placeholder always stands in quotes, so its type is given in words. */
+export function argumentBlocks(action: McpAction): Block[] {
+  const [root, values] = [inputSchemaOf(action), action.parameterValues ?? {}];
+
+  function notesOn(value: unknown, schema: unknown, path: string[]): Inline[][] {
+    const shapes = shapesOf(schema, root);
+    if (typeof value === 'object' && value !== null)
+      return notesOnMembers(value, matchShape(shapes, value, root)?.schema ?? {}, path);
+    const variable = wholeVariable(value);
+    const isOpen = shapes.some((shape) => shape.kind === 'json' && typesOfShape(shape).length === 0);
+    const type = variable?.type ?? (isOpen && variable?.scope === 'inputs' ? 'string' : undefined);
+    return type ? [[code(placeName(path)), ` as ${TYPE_NOUNS[type]}`]] : [];
+  }
+
+  function notesOnMembers(value: object, schema: Schema, path: string[]): Inline[][] {
+    return Object.entries(value).flatMap(([key, member], index) =>
+      notesOn(member, memberSchema(schema, Array.isArray(value) ? index : key), [...path, key]),
+    );
+  }
+
+  const notes = notesOnMembers(values, argumentsSchema(root), []);
+  const plain = mapStrings(values, (text) => replaceVariables(text, (variable) => withType(variable, undefined)));
+  return [
+    { type: 'json', value: plain },
+    ...(notes.length > 0 ? [paragraph('Once its placeholder is replaced, pass:'), ...list(notes)] : []),
+  ];
+}

@@ -1,0 +1,22 @@
+import { keepingDigits } from '../../workflow/numbers.ts';
+
+/** A message in which a result's numbers survive parsing. A schema's limits must stay numbers, so others are left alone. */
+export const withExactResult = (message: string): string =>
+  message.includes('"structuredContent"') ? keepingDigits(message) : message;
+
+/** The same for a body, which is one message, or a stream with one on each line. */
+export function withExactResults(response: Response): Response {
+  if (!response.ok || !response.body || response.status === 204) return response;
+  const isStream = response.headers.get('content-type')?.includes('event-stream');
+  let rest = '';
+  const exact = new TransformStream<string, string>({
+    transform(chunk, stream) {
+      const end = isStream ? Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r')) + 1 : 0;
+      if (end > 0) stream.enqueue((rest + chunk.slice(0, end)).replace(/[^\r\n]+/g, withExactResult));
+      rest = end > 0 ? chunk.slice(end) : rest + chunk;
+    },
+    flush: (stream) => stream.enqueue(withExactResult(rest)),
+  });
+  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(exact);
+  return new Response(text.pipeThrough(new TextEncoderStream()), response);
+}
