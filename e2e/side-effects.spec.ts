@@ -89,6 +89,19 @@ test('typing does not run commands when a change on disk removes the step', asyn
   expect(project.read(file)).toBe(onDisk);
 });
 
+test('nor when it closes the wizard that is being typed in', async ({ page, project }) => {
+  const action = { serverId: 'none', mode: 'fullNaturalLanguage', fullNaturalLanguageConfig: { taskDescription: '' } };
+  const { file } = await project.open(workflowOf('start>a a>b b>end', [step('a', 'mcp', action)]));
+  await card(page, 'a').dblclick();
+  await page.getByRole('dialog').getByRole('textbox').first().click();
+  project.write(file, workflowOf('start>b b>end'));
+  const onDisk = project.read(file);
+  await expect(card(page, 'a')).toHaveCount(0);
+  await page.keyboard.type('jjd l');
+  await save(page);
+  expect(project.read(file)).toBe(onDisk);
+});
+
 test('Paste after Cut needs no server, and brings the hooks back', async ({ page, project }) => {
   const { stop } = await project.open(hooked());
   await card(page, 'a').click();

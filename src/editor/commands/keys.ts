@@ -7,16 +7,35 @@ import { COMMANDS } from './registry.ts';
 const inside = (event: Event, selector: string): boolean =>
   event.target instanceof Element && event.target.closest(selector) !== null;
 
-/** Whether the latest click or focus was on the canvas. */
-let wasOnCanvas = true;
+const FIELDS = 'input:not([type=checkbox]), textarea, select, [contenteditable]';
+const POPUPS = '[role=dialog], [role=alertdialog], [role=menu]';
 
-/** The focus falls to the page when its control vanishes. What is typed next was not meant for the canvas. */
-const isAstray = (): boolean => !wasOnCanvas && document.activeElement === document.body;
-const isTyping = (event: Event): boolean =>
-  isAstray() || inside(event, 'input:not([type=checkbox]), textarea, select, [contenteditable], [data-step-form]');
-const isCovered = (): boolean => document.querySelector('[role=dialog], [role=alertdialog], [role=menu]') !== null;
+const isTyping = (event: Event): boolean => isAstray() || inside(event, `${FIELDS}, [data-step-form]`);
+const isCovered = (): boolean => document.querySelector(POPUPS) !== null;
 const isOnCanvas = (event: Event): boolean =>
-  (wasOnCanvas && event.target === document.body) || inside(event, '[data-canvas]');
+  !isAstray() && (event.target === document.body || inside(event, '[data-canvas]'));
+
+/** Whether the latest click or focus, popups aside, was on the canvas. */
+let wasOnCanvas = true;
+/** The field of a popup that the user has not yet left, by a key or a click. */
+let popupField: Element | undefined;
+
+/** Whether the control in use has vanished, so that the keys which follow were not meant for the canvas. */
+function isAstray(): boolean {
+  return popupField?.isConnected === false || (!wasOnCanvas && document.activeElement === document.body);
+}
+
+function notePlace(event: Event): void {
+  const isInPopup = inside(event, POPUPS);
+  if (event instanceof KeyboardEvent) {
+    if (isInPopup && (event.key === 'Enter' || event.key === 'Escape')) popupField = undefined;
+    return;
+  }
+  if (!isInPopup && !(event.type === 'pointerdown' && isCovered())) wasOnCanvas = inside(event, '[data-canvas]');
+  if (isInPopup && inside(event, FIELDS)) popupField = event.target as Element;
+  // A popup that vanishes hands the focus back by itself.
+  else if (event.type === 'pointerdown' || !inside(event, '[data-canvas]')) popupField = undefined;
+}
 
 /** The focused field, once it has typing of its own to undo. */
 let typedIn: EventTarget | null = null;
@@ -31,14 +50,11 @@ function noteTyping(event: Event): void {
   typedIn = event instanceof InputEvent ? event.target : null;
 }
 
-function notePlace(event: Event): void {
-  wasOnCanvas = inside(event, '[data-canvas]');
-}
-
 function onKeyDown(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || !event.key || isCovered()) return;
   const key = keyOf(event);
   if (key === 'escape' && !isOnCanvas(event)) {
+    popupField = undefined;
     focusCanvas();
     return;
   }
@@ -71,8 +87,9 @@ function onClipboard(event: ClipboardEvent): void {
 export function listenForKeys(): () => void {
   const listening = new AbortController();
   const { signal } = listening;
-  wasOnCanvas = true;
-  for (const type of ['pointerdown', 'focusin']) window.addEventListener(type, notePlace, { signal, capture: true });
+  [wasOnCanvas, popupField] = [true, undefined];
+  for (const type of ['pointerdown', 'focusin', 'input', 'keydown'])
+    window.addEventListener(type, notePlace, { signal, capture: true });
   window.addEventListener('keydown', onKeyDown, { signal });
   for (const type of ['input', 'focusin']) window.addEventListener(type, noteTyping, { signal });
   for (const type of ['copy', 'cut', 'paste'] as const)
