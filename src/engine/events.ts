@@ -11,6 +11,13 @@ export interface Report {
   step: RunStep;
   exit?: RunExit;
   output?: string;
+  failed?: boolean;
+  /** Why it failed, or why the agent took its branch. */
+  reason?: string;
+  /** In a for-each, from 1. The items of a parallel one may be reported in any order. */
+  item?: number;
+  /** The decisions that follow the step, which then need no report of their own. */
+  decisions?: { step: RunStep; exit: RunExit }[];
   inputs?: ReadonlyMap<string, unknown>;
   verdicts?: Verdict[];
   /** Nothing is finished: the agent is about to wait for the user. */
@@ -34,26 +41,45 @@ export interface Stop {
 export interface HookOutcome {
   status: 'passed' | 'failed' | 'skipped';
   result?: string;
+  /** The result's structured content, if the tool gave any. */
+  data?: unknown;
   error?: string;
+}
+
+export interface CommandOutcome {
+  exitCode?: number;
+  stdout: string;
+  stderr: string;
+  /** Why it has no exit code, such as a timeout. That takes the failure port. */
+  error?: string;
+  /** Why it may not be run. That fails the run. */
+  refusal?: string;
 }
 
 export type RunEvent =
   | { type: 'report'; report: Report }
   | { type: 'cancel'; reason?: string }
   | { type: 'interrupt'; reason: string }
+  /** Something outside the rules has gone wrong, such as a damaged file. The run cannot be resumed. */
+  | { type: 'fail'; reason: string }
+  /** A failed or interrupted run is to go on. */
+  | { type: 'resume' }
   /** `key` is the same for a second try at the same call. */
   | { type: 'beforeTool'; call: ToolCall; key: string }
   | { type: 'afterTool'; call: ToolCall; id: string }
+  | { type: 'toolFailed'; call: ToolCall; error: string }
   | { type: 'stop'; stop: Stop }
   | { type: 'prompt'; isFromUser: boolean }
   /** Answers a `call` effect. `sent` are the arguments, if they were fitted to the tool's schema. */
-  | { type: 'callEnded'; execution: number; outcome: HookOutcome; sent?: unknown };
+  | { type: 'callEnded'; execution: number; outcome: HookOutcome; sent?: unknown }
+  /** Answers the order of that number, from `commandsInHand`. */
+  | { type: 'commandEnded'; number: number; outcome: CommandOutcome };
 
 /** The engine raises these itself, as the later stages of an event. A call may come between any two. */
 export type InternalEvent =
   | { type: 'drain' }
   | { type: 'skipOptional'; heldCall?: string }
-  | { type: 'sortReport' | 'openStep' | 'takeStep' | 'stepAfterVerdicts'; report: Report }
+  | { type: 'sortReport' | 'openStep' | 'takeStep' | 'stepAfterVerdicts' | 'takeDecision'; report: Report }
   | { type: 'verdict'; verdict: Verdict }
   | { type: 'admitCall'; key: string }
   | { type: 'handOver'; after: number }

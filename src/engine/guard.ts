@@ -4,7 +4,8 @@ import { type Draft, endRun, refuse, stepsInHand, waitingHooks } from './run.ts'
 
 const MAX_REFUSALS = 3;
 
-export const isGuarded = ({ hooks }: RunPlan): boolean => hooks.some(({ required }) => required);
+export const isGuarded = ({ hooks, steps }: RunPlan): boolean =>
+  hooks.some(({ required }) => required) || steps.some(({ command }) => command?.required);
 
 /** The end of a background task arrives as a prompt too, and answers nothing. */
 export function hearPrompt({ record, progress }: Draft, isFromUser: boolean): [] {
@@ -32,10 +33,12 @@ export function judgeStop(run: Draft, isPausing: boolean): [] {
     return [];
   }
   const hooks = waitingHooks(run).map(({ hook }) => `the required hook "${hook.name}" has not passed`);
-  const missing = [...hooks, ...stepsInHand(run).map(({ title }) => `"${title}" is not reported`)].join('; ');
+  const steps = stepsInHand(run).map(({ title, command }) => `"${title}" ${command ? 'has not ended' : 'is not reported'}`);
+  const missing = [...hooks, ...steps].join('; ');
   if (progress.refusals >= MAX_REFUSALS) {
     return endRun(run, 'failed', `The agent stopped early, after ${MAX_REFUSALS} refusals in a row: ${missing}.`);
   }
   progress.refusals++;
-  return refuse(run, `The workflow "${plan.workflow.name}" has required hooks and is not finished: ${missing}.`);
+  const checks = plan.hooks.some(({ required }) => required) ? 'hooks' : 'commands';
+  return refuse(run, `The workflow "${plan.workflow.name}" has required ${checks} and is not finished: ${missing}.`);
 }

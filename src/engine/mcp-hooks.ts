@@ -1,16 +1,19 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
-import { replaceVariables } from '../workflow/variables.ts';
+import { ruleInWords } from '../workflow/rules.ts';
+import { fillVariables } from '../workflow/variables.ts';
 import type { HookOutcome, RunEvent } from './events.ts';
 import type { RunMcpHook } from './plan.ts';
-import { type Draft, endRun, executionOf, stepOf } from './run.ts';
+import { judge } from './rules.ts';
+import { type Draft, endRun, executionOf, itemInWords, mcpHookOf, roundAround, stepOf } from './run.ts';
 import type { HookExecution, HookTask, Queue } from './state.ts';
-import { asText, type Lookup, lookupFor, resolveArguments } from './variables.ts';
+import { asText, type Lookup, lookupIn, resolveArguments } from './variables.ts';
 
 /** Asks for the hook's call, or leaves it waiting for the agent. If neither can be, it fails at once. */
 export function fireHook(run: Draft, queue: Queue, task: HookTask, hook: RunMcpHook): void {
   const { plan, record, environment } = run;
   const { id: hookId, name, required, when, call, agent } = hook;
   const { nodeId = '' } = task;
+  const round = roundAround(run, nodeId);
   const execution: HookExecution = {
     number: ++run.progress.executions,
     hookId,
@@ -22,11 +25,12 @@ export function fireHook(run: Draft, queue: Queue, task: HookTask, hook: RunMcpH
     status: agent ? 'waiting' : 'running',
     server: call.server,
     tool: call.tool,
+    item: round && itemInWords(round),
     startedAt: environment.now,
   };
   record.hooks = [...record.hooks, execution];
   queue.execution = execution.number;
-  const lookup = lookupFor(run, queue, task);
+  const lookup = lookupIn(run, { queue, nodeId });
   try {
     if (agent) execution.instruction = instructionOf(run, hook, lookup);
     else execution.parameters = requestCall(run, hook, execution.number, lookup);
@@ -54,14 +58,27 @@ export function endCall(run: Draft, { execution: number, outcome, sent }: RunEve
   const execution = queue && executionOf(run, queue);
   if (!queue || execution?.status !== 'running') return [];
   const parameters = sent === undefined ? execution.parameters : run.environment.redact.value(sent);
-  settleHook(run, queue, { ...execution, parameters }, outcome);
+  const error = outcome.status === 'passed' ? unmetExpectation(run, queue, execution, outcome) : undefined;
+  settleHook(run, queue, { ...execution, parameters }, error ? { ...outcome, status: 'failed', error } : outcome);
   return [];
+}
+
+function unmetExpectation(run: Draft, queue: Queue, { hookId }: HookExecution, outcome: HookOutcome): string | undefined {
+  const rule = mcpHookOf(run.plan, hookId)?.expect;
+  const [task] = queue.tasks;
+  if (!rule || task?.do !== 'hook') return undefined;
+  try {
+    const { holds, found } = judge(rule, lookupIn(run, { queue, nodeId: task.nodeId, outcome }), run.environment.redact);
+    return holds ? undefined : `It expects that ${ruleInWords(rule)}, but ${found}`;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function instructionOf({ environment: { redact } }: Draft, { call, agent }: RunMcpHook, lookup: Lookup): string {
   const { tools = [], toConfirm = [], reason, inputs, outputs, failureCriteria } = agent ?? {};
   // What a tool or a step produced is data, and quotes keep it from reading as a part of the task.
-  const task = replaceVariables(call.intent ?? '', (variable) =>
+  const task = fillVariables(call.intent ?? '', (variable) =>
     /^(?:steps\.|tool\.(?:in|out)put)/.test(variable.path)
       ? JSON.stringify(redact.value(lookup(variable)))
       : asText(redact.value(lookup(variable))),
@@ -77,7 +94,7 @@ function instructionOf({ environment: { redact } }: Draft, { call, agent }: RunM
   return lines.filter(Boolean).join('\n');
 }
 
-/** Records how the queue's hook ended, and moves the queue past it. A required hook that fails ends the run. */
+/** Records how the queue's hook ended, and moves the queue past it. A required hook that fails ends the run, and stays first. */
 export function settleHook(
   run: Draft,
   queue: Queue,
@@ -94,8 +111,9 @@ export function settleHook(
   };
   run.record.hooks = run.record.hooks.map((other) => (other.number === begun.number ? execution : other));
   run.effects.push({ type: 'announce', execution });
-  Object.assign(queue, { tasks: queue.tasks.slice(1), execution: undefined, calls: [] });
-  if (status !== 'failed' || !execution.required) return;
+  const halts = status === 'failed' && execution.required;
+  Object.assign(queue, { tasks: halts ? queue.tasks : queue.tasks.slice(1), execution: undefined, calls: [] });
+  if (!halts) return;
   endRun(run, 'failed', `The required hook "${execution.name}" failed. ${execution.error}`);
   run.progress.halted = true;
 }

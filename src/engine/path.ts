@@ -1,96 +1,141 @@
-import type { HookEvent } from '../workflow/hooks.ts';
-import type { RunStep } from './plan.ts';
-import { type Draft, endRun, numberOf, stepOf } from './run.ts';
+import { messageOf } from '../workflow/errors.ts';
+import { failIfUnpassed, orderCommand } from './commands.ts';
+import { beginForEach, endIdleRound, hooksBefore, showItem } from './for-each.ts';
+import { count, forgetCounts, limitAhead, targetsOf } from './loops.ts';
+import { exitsOf, isRuled, loopKey, type RunExit, type RunStep } from './plan.ts';
+import { judge } from './rules.ts';
+import { type Draft, endRun, numberOf, roundAround, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
+import { completeStep, failRunAt, finishStep, holdStep, hooksOn, including } from './steps.ts';
+import { lookupIn } from './variables.ts';
 
-function hooksOn({ plan }: Draft, event: HookEvent, nodeId?: string): Task[] {
-  return plan.hooks
-    .filter(({ when }) => when.event === event && (nodeId === undefined || when.nodeId === nodeId))
-    .map(({ id }) => ({ do: 'hook', hookId: id, nodeId }));
-}
+/** Rules and commands need no agent, so a loop of them with no bound could go round for ever. */
+const MAX_UNATTENDED_ROUNDS = 1000;
 
-const including = (list: string[], item: string): string[] => (list.includes(item) ? list : [...list, item]);
-
-/** Marks a step as done, and gives the work that follows from that. */
-export function completeStep(run: Draft, { id }: RunStep, port?: string): Task[] {
-  const { record, plan } = run;
-  record.current = record.current.filter((other) => other !== id);
-  record.done = including(record.done, id);
-  const opening = id === plan.steps[0]?.id ? [...hooksOn(run, 'workflowStart'), ...hooksOn(run, 'beforeStep', id)] : [];
-  return [...opening, ...hooksOn(run, 'afterStep', id), { do: 'leave', nodeId: id, port }];
-}
-
-/** Does one move along the workflow, and gives the tasks that are then left. `later` are those behind it. */
+/**
+ * Does one move along the workflow, and gives the tasks that are then left. `later` are those behind it.
+ * A move that fails the run leaves the task with which a resumed run tries again.
+ */
 export function move(run: Draft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
   if (task.do === 'finish') return endRun(run, 'completed');
   const step = 'nodeId' in task ? stepOf(run.plan, task.nodeId) : undefined;
   if (!step) return task.do === 'advance' && later.length === 0 ? advance(run) : later;
-  if (task.do === 'leave') {
-    leave(run, step, task.port);
-    return [...later, { do: 'advance' }];
-  }
+  if (task.do === 'leave') return leave(run, step, task.port) ? [...later, { do: 'advance' }] : [task, ...later];
+  return [...(task.do === 'item' ? showItem(run, step, task.item) : begin(run, step)), ...later];
+}
+
+function begin(run: Draft, step: RunStep): Task[] {
   // An end has no work, so it needs no report.
-  if (step.exits.length === 0) return [...completeStep(run, step), ...later];
-  run.record.current = including(run.record.current, step.id);
+  if (step.exits.length === 0) return completeStep(run, step);
+  if (step.command) return orderCommand(run, step, step.command);
+  if (step.forEach) return beginForEach(run, step, step.forEach);
+  if (isRuled(step)) return decide(run, step);
   if (step.asksUser) run.progress.mayWait = true;
-  return later;
+  return holdStep(run, step);
 }
 
-function leave(run: Draft, { id, title, exits }: RunStep, port: string | undefined): void {
-  const { record, progress } = run;
-  for (const { step, wire, maxIterations } of exits.find((exit) => exit.port === port)?.to ?? []) {
-    if (maxIterations !== undefined) {
-      const loop = `${wire}>${step}`;
-      const rounds = (progress.loops[loop] ?? 0) + 1;
-      progress.loops = { ...progress.loops, [loop]: rounds };
-      if (rounds > maxIterations) {
-        endRun(run, 'failed', `The loop from "${title}" has reached its limit of ${maxIterations}.`);
-        return;
-      }
-    }
-    record.wires = including(record.wires, wire);
-    progress.arrivals = [...progress.arrivals, { from: id, to: step }];
+/** Takes the first branch whose rule holds, or else the one that has none. */
+function decide(run: Draft, step: RunStep): Task[] {
+  const lookup = lookupIn(run);
+  const facts = new Set<string>();
+  function holds({ rule }: RunExit): boolean {
+    const judgement = rule && judge(rule, lookup, run.environment.redact);
+    if (judgement) facts.add(judgement.found);
+    return judgement?.holds ?? false;
   }
+  let exit: RunExit | undefined;
+  try {
+    exit = step.exits.find(holds) ?? step.exits.find(({ rule }) => !rule);
+    if (!exit) facts.add('No rule holds for that, and no branch is the default.');
+  } catch (error) {
+    facts.add(messageOf(error));
+  }
+  const ending = { by: 'runsheet', branch: exit?.label, reason: [...facts].join(' ') } as const;
+  return exit ? finishStep(run, step, exit, ending) : failRunAt(run, step, ending);
 }
 
-/** Closes the groups that have been left, then begins the steps that are ready. With none left, the run finishes. */
+/** Follows a port's wires. Gives false if a limit has failed the run. */
+function leave(run: Draft, step: RunStep, port: string | undefined): boolean {
+  const { record, progress } = run;
+  const exit = exitsOf(step).find((one) => one.port === port);
+  if (!exit) return true;
+  const limit = limitAhead(run, step, exit);
+  if (limit) {
+    const { from, target } = limit;
+    progress.spent = loopKey(target);
+    endRun(run, 'failed', `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`);
+    return false;
+  }
+  const targets = targetsOf(run, exit);
+  if (targets.some(({ loops, maxIterations }) => loops && maxIterations === undefined)) {
+    progress.unattended = (progress.unattended ?? 0) + 1;
+    if (progress.unattended > MAX_UNATTENDED_ROUNDS) {
+      const rounds = `${MAX_UNATTENDED_ROUNDS} times with no step of the agent's`;
+      endRun(run, 'failed', `The loop from "${step.title}" has gone round ${rounds}. Give it a bound, or a way out.`);
+      return false;
+    }
+  }
+  for (const target of targets) {
+    forgetCounts(run, target.resets ?? []);
+    if (target.loops || target.maxIterations !== undefined) count(run, loopKey(target));
+    record.wires = including(record.wires, target.wire);
+    const hasRun = stepOf(run.plan, target.step)?.runsOnce && progress.loops[target.step] === 1;
+    if (!hasRun) progress.arrivals = [...progress.arrivals, { from: step.id, to: target.step }];
+  }
+  return true;
+}
+
+/** Closes the groups and rounds that have been left, then begins the steps that are ready. With none left, the run finishes. */
 function advance(run: Draft): Task[] {
   const { record, progress, plan } = run;
-  const active = [...record.current, ...progress.arrivals.map(({ to }) => to)];
+  const repeating = progress.rounds?.map(({ step }) => step) ?? [];
+  const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...repeating];
   const left = progress.openGroups.find((group) => !active.some((id) => stepOf(plan, id)?.group === group));
   if (left !== undefined) {
     progress.openGroups = progress.openGroups.filter((group) => group !== left);
     return [...hooksOn(run, 'afterStep', left), { do: 'advance' }];
   }
-  if (active.length === 0) return [...hooksOn(run, 'workflowEnd'), { do: 'finish' }];
+  if (active.length === 0) return failIfUnpassed(run) ?? [...hooksOn(run, 'workflowEnd'), { do: 'finish' }];
+  return endIdleRound(run, active) ?? beginReady(run, active, repeating);
+}
 
+function beginReady(run: Draft, active: string[], repeating: string[]): Task[] {
+  const { record, progress, plan } = run;
   const numbers = [...new Set(progress.arrivals.map(({ to }) => numberOf(plan, to)))].sort((a, b) => a - b);
-  const reached = numbers.map((number) => plan.steps[number]).filter((step) => step !== undefined);
+  const reached = numbers
+    .map((number) => plan.steps[number])
+    .filter((step): step is RunStep => step !== undefined && !repeating.includes(step.id));
   const unblocked = reached.filter((step) => !mustWait(run, step, active));
   // Joins that wait only for each other would wait for ever, so the earliest goes first.
   const ready = unblocked.length === 0 && record.current.length === 0 ? reached.slice(0, 1) : unblocked;
   progress.arrivals = progress.arrivals.filter(({ to }) => !ready.some(({ id }) => id === to));
   const tasks: Task[] = [];
-  for (const { id, group } of ready) {
+  for (const step of ready) {
+    const { id, group } = step;
     if (record.current.includes(id)) continue;
+    if (step.runsOnce) progress.loops = { ...progress.loops, [id]: 1 };
     if (group !== undefined && !progress.openGroups.includes(group)) {
       progress.openGroups = [...progress.openGroups, group];
       tasks.push(...hooksOn(run, 'beforeStep', group));
     }
-    tasks.push(...hooksOn(run, 'beforeStep', id), { do: 'begin', nodeId: id });
+    tasks.push(...hooksBefore(run, step, roundAround(run, id)), { do: 'begin', nodeId: id });
   }
   return tasks;
 }
 
-/** A join waits for each parallel path that has not arrived and still can. */
-function mustWait({ plan, progress }: Draft, { id, waitsFor }: RunStep, active: string[]): boolean {
+/** A join waits for each parallel path that has not arrived and still can. In a body, that means for this item. */
+function mustWait(run: Draft, { id, waitsFor }: RunStep, active: string[]): boolean {
   if (!waitsFor) return false;
+  const { plan, progress } = run;
   const arrivedFrom = new Set(progress.arrivals.filter(({ to }) => to === id).map(({ from }) => from));
   const missing = waitsFor.filter((path) => !path.some((last) => arrivedFrom.has(last))).flat();
   if (missing.length === 0) return false;
-  const ahead = new Set(active.filter((other) => other !== id));
+  const body = stepOf(plan, roundAround(run, id)?.step)?.forEach?.body;
+  const leadsOn = (other: string): boolean => other !== id && (body?.includes(other) ?? true);
+  const ahead = new Set(active.filter(leadsOn));
   for (const other of ahead) {
-    for (const { step } of stepOf(plan, other)?.exits.flatMap(({ to }) => to) ?? []) if (step !== id) ahead.add(step);
+    const step = stepOf(plan, other);
+    for (const { step: next } of step ? exitsOf(step).flatMap(({ to }) => to) : []) if (leadsOn(next)) ahead.add(next);
   }
   return missing.some((last) => ahead.has(last));
 }

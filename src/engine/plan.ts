@@ -1,22 +1,55 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { HOOK_EVENTS } from '../workflow/hooks.ts';
+import { OutputSchema } from '../workflow/results.ts';
+import { RuleSchema } from '../workflow/rules.ts';
 import { OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
 
 /** Exports embed the `step` and `hook` commands, so what protocol 1 means never changes. */
 export const PROTOCOL = 1;
+/** Marks a plan with steps that an earlier Runsheet would leave to the agent's word, so that it refuses the plan. */
+export const GATED_PROTOCOL = 2;
 
 const Texts = Type.Array(Type.String());
 const Values = Type.Record(Type.String(), Type.Unknown());
+
+const OptionalNumber = Type.Optional(Type.Number());
+
+const Target = Type.Object({
+  step: Type.String(),
+  wire: Type.String(),
+  maxIterations: OptionalNumber,
+  whenExhausted: OptionalFlag,
+  /** It goes back to an earlier step, and not to a for-each for its next item. */
+  loops: OptionalFlag,
+  /** The counts that start afresh when it is taken: those of inner loops, and of joins that are then to run again. */
+  resets: Type.Optional(Texts),
+});
 
 const Exit = Type.Object({
   port: Type.String(),
   /** What `--branch` takes. */
   word: Type.String(),
   label: OptionalText,
+  rule: Type.Optional(RuleSchema),
   /** Several run in parallel. */
-  to: Type.Array(
-    Type.Object({ step: Type.String(), wire: Type.String(), maxIterations: Type.Optional(Type.Number()) }),
-  ),
+  to: Type.Array(Target),
+});
+
+/** As the author wrote it. */
+const Command = Type.Object({
+  command: Type.String(),
+  env: Type.Optional(Type.Record(Type.String(), Type.String())),
+  cwd: OptionalText,
+  timeoutSeconds: OptionalNumber,
+  required: OptionalFlag,
+});
+
+const ForEach = Type.Object({
+  /** The variable that holds the items. Without one, the agent reports them. */
+  list: OptionalText,
+  parallel: Type.Boolean(),
+  maxItems: Type.Number(),
+  body: Texts,
 });
 
 const Step = Type.Object({
@@ -27,12 +60,22 @@ const Step = Type.Object({
   title: Type.String(),
   group: OptionalText,
   asksUser: OptionalFlag,
-  /** A hook uses its result. */
+  /** Runsheet uses or checks its result. */
   needsOutput: OptionalFlag,
+  /** Only a later step uses its result, which a resumed run would lack. */
+  wantsOutput: OptionalFlag,
+  outputs: Type.Optional(Type.Array(OutputSchema)),
+  command: Type.Optional(Command),
+  forEach: Type.Optional(ForEach),
+  /** The ways back of the loop that it is in, and the most attempts that the loop's bound allows it. */
+  loop: Type.Optional(Type.Object({ wires: Texts, attempts: OptionalNumber })),
   /** The parallel paths that meet here, each as the steps by which it may arrive. */
   waitsFor: Type.Optional(Type.Array(Texts)),
+  /** A join that a loop may feed again after it has run. */
+  runsOnce: OptionalFlag,
   /** An end has none. */
   exits: Type.Array(Exit),
+  failure: Type.Optional(Exit),
 });
 
 const McpHook = Type.Object({
@@ -55,6 +98,7 @@ const McpHook = Type.Object({
     arguments: Type.Optional(Values),
     intent: OptionalText,
   }),
+  expect: Type.Optional(RuleSchema),
   /** Present when the agent makes the call. */
   agent: Type.Optional(
     Type.Object({
@@ -72,11 +116,11 @@ const McpHook = Type.Object({
 
 /** What Runsheet needs to follow a run. It is written with the export, so later edits to the workflow do not reach it. */
 export const RunPlanSchema = Type.Object({
-  protocol: Type.Literal(PROTOCOL),
+  protocol: Type.Union([Type.Literal(PROTOCOL), Type.Literal(GATED_PROTOCOL)]),
   /** Of the skill or command. */
   name: Type.String(),
   workflow: Type.Object({ id: Type.String(), name: Type.String() }),
-  /** `needed`: a hook uses it, and it is required and has no default. */
+  /** `needed`: Runsheet uses it, and it is required and has no default. */
   inputs: Type.Array(
     Type.Object({ name: Type.String(), default: Type.Optional(Type.Unknown()), needed: OptionalFlag }),
   ),
@@ -85,9 +129,30 @@ export const RunPlanSchema = Type.Object({
   /** Titles by id. */
   groups: Type.Record(Type.String(), Type.String()),
   hooks: Type.Array(McpHook),
+  /** The MCP tools that steps call, as Claude Code names them. One that ends in `*` stands for a whole server. */
+  tools: Type.Optional(Texts),
+  /** The attached files by name, as paths from the project's root. */
+  files: Type.Optional(Type.Record(Type.String(), Type.String())),
 });
 
 export type RunPlan = Static<typeof RunPlanSchema>;
 export type RunStep = Static<typeof Step>;
 export type RunExit = Static<typeof Exit>;
+export type RunTarget = Static<typeof Target>;
+export type RunCommand = Static<typeof Command>;
+export type RunForEach = Static<typeof ForEach>;
 export type RunMcpHook = Static<typeof McpHook>;
+
+/** Under this, a run counts how often it has taken a wire. Past a disabled step, one wire may have several targets. */
+export const loopKey = ({ wire, step }: Pick<RunTarget, 'wire' | 'step'>): string => `${wire}>${step}`;
+
+export const exitsOf = ({ exits, failure }: RunStep): RunExit[] => (failure ? [...exits, failure] : exits);
+
+export const isRuled = ({ exits }: RunStep): boolean => exits.some(({ rule }) => rule);
+
+/** Runsheet does the step itself, so no report is taken for it. */
+export const isAutomatic = (step: RunStep): boolean =>
+  step.command !== undefined || step.forEach?.list !== undefined || isRuled(step);
+
+/** Its report names a branch. */
+export const needsBranch = (step: RunStep): boolean => step.exits.length > 1 && !step.forEach && !isRuled(step);

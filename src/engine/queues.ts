@@ -4,10 +4,18 @@ import type { InternalEvent } from './events.ts';
 import { fireHook, settleHook } from './mcp-hooks.ts';
 import { move } from './path.ts';
 import { type Draft, executionOf, mcpHookOf, waitingHooks } from './run.ts';
-import type { Queue } from './state.ts';
+import type { Queue, Task } from './state.ts';
 
-export const STEP_QUEUE = 'steps';
+const STEP_QUEUE = 'steps';
 const MAX_RELEASED = 20;
+
+/** Adds to the queue of the steps. A command may end while that waits for a hook. */
+export function queueTasks({ progress }: Draft, tasks: Task[]): InternalEvent[] {
+  const queue = progress.queues.find(({ id }) => id === STEP_QUEUE);
+  if (queue) queue.tasks = [...queue.tasks, ...tasks];
+  else progress.queues.push({ id: STEP_QUEUE, tasks, calls: [] });
+  return [{ type: 'drain' }];
+}
 
 /** Works through every queue, until each is empty or waits for the agent. After a call, it is to begin again. */
 export function drain(run: Draft): InternalEvent[] {
@@ -41,6 +49,7 @@ function drainQueue(run: Draft, queue: Queue): 'calling' | 'waiting' | 'done' {
       queue.tasks = move(run, task, queue.tasks.slice(1));
     }
   }
+  if (!isLive(record)) return 'waiting';
   progress.queues = progress.queues.filter((other) => other !== queue);
   if (queue.id in run.values) run.values = patched(run.values, { [queue.id]: undefined });
   if (queue.heldCall) progress.released = [...progress.released, queue.heldCall].slice(-MAX_RELEASED);

@@ -1,22 +1,24 @@
+import { messageOf, UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
+import { listOf } from '../workflow/values.ts';
 import type { InternalEvent, Report, Verdict } from './events.ts';
+import { openForEach, turnToItem } from './for-each.ts';
 import { settleHook } from './mcp-hooks.ts';
-import { completeStep } from './path.ts';
-import { STEP_QUEUE } from './queues.ts';
-import { type Draft, hasStarted, refuse, waitingHooks } from './run.ts';
-import { usesVariable } from './variables.ts';
+import { isAutomatic, needsBranch } from './plan.ts';
+import { queueTasks } from './queues.ts';
+import { itemsIn, resultWith } from './results.ts';
+import { type Draft, hasStarted, refuse, roundAround, waitingHooks } from './run.ts';
+import { type Ending, failStep, finishStep } from './steps.ts';
 
 export function openReport(run: Draft, report: Report): InternalEvent[] {
   run.record.status = 'running';
-  for (const [name, value] of report.inputs ?? []) {
-    if (usesVariable(run.plan.hooks, `inputs.${name}`)) run.values = { ...run.values, [`inputs.${name}`]: value };
-  }
-  return [{ type: 'drain' }, { type: 'sortReport', report }];
+  for (const [name, value] of report.inputs ?? []) run.values = { ...run.values, [`inputs.${name}`]: value };
+  return [{ type: 'drain' }, { type: 'sortReport', report }, { type: 'takeDecision', report }];
 }
 
 /** A verdict on a waiting hook does not say that its step is done: the hook may be one that comes before it. */
 export function sortReport(run: Draft, report: Report): InternalEvent[] {
-  const { verdicts = [], exit, output, wait } = report;
+  const { verdicts = [], exit, output, failed, wait } = report;
   if (wait) {
     run.progress.mayWait = true;
     return [];
@@ -24,7 +26,8 @@ export function sortReport(run: Draft, report: Report): InternalEvent[] {
   const judging = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
   const isAnswer = verdicts.some(({ hook }) => waitingHooks(run).some((waiting) => waiting.hook.id === hook.id));
   if (!isAnswer) return [{ type: 'openStep', report }, ...judging];
-  return exit !== undefined || output !== undefined ? [...judging, { type: 'stepAfterVerdicts', report }] : judging;
+  const endsStep = exit !== undefined || output !== undefined || failed;
+  return endsStep ? [...judging, { type: 'stepAfterVerdicts', report }] : judging;
 }
 
 export function openStep(run: Draft, report: Report): InternalEvent[] {
@@ -32,6 +35,11 @@ export function openStep(run: Draft, report: Report): InternalEvent[] {
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
   if (step.exits.length === 0 && record.done.includes(step.id)) return [];
+  if (isAutomatic(step)) {
+    // Of a command that is due, the report only asks how far it is.
+    if (record.current.includes(step.id)) return [];
+    return refuse(run, `Runsheet does "${step.title}" itself, and takes no report of it.`);
+  }
   // After its context is compacted, an agent may read the opening instruction again.
   if (step === plan.steps[0] && hasStarted(run)) {
     const remedy = 'Only if the user wants it begun anew, report --cancel and then the start.';
@@ -41,29 +49,57 @@ export function openStep(run: Draft, report: Report): InternalEvent[] {
   return isUpcoming ? [{ type: 'skipOptional' }, { type: 'takeStep', report }] : takeStep(run, report);
 }
 
-export function takeStep(run: Draft, { step, exit: chosen, output }: Report): InternalEvent[] {
-  const { record, progress, environment } = run;
-  const { id, title, exits, needsOutput } = step;
+export function takeStep(run: Draft, report: Report): InternalEvent[] {
+  const { record, progress } = run;
+  const { step, item } = report;
+  const { id, title } = step;
   if (hasStarted(run) && waitingHooks(run).length > 0) {
     return refuse(run, `The report of "${title}" was not taken: a hook comes first.`);
   }
   if (!record.current.includes(id)) {
     return refuse(run, `"${title}" ${record.done.includes(id) ? 'is already reported' : 'is not the next step'}.`);
   }
-  const exit = exits.length > 1 ? chosen : exits[0];
-  if (!exit) return refuse(run, `The report of "${title}" needs --branch.`);
-  if (needsOutput && output === undefined) {
-    return refuse(run, `The report of "${title}" needs --output, which a hook uses.`);
+  let ending: Ending;
+  try {
+    ending = endingOf(report);
+  } catch (error) {
+    return refuse(run, `The report of "${title}" ${messageOf(error)}`);
   }
+  if (item !== undefined && !turnToItem(run, roundAround(run, id), item - 1)) {
+    return refuse(run, `No report of "${title}" is awaited for item ${item}.`);
+  }
+  Object.assign(progress, { refusals: 0, unattended: 0, mayWait: undefined });
+  if (report.failed) return queueTasks(run, failStep(run, step, ending));
+  if (step.forEach) return queueTasks(run, openForEach(run, step, listOf(ending.value)));
+  return queueTasks(run, finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], ending));
+}
 
-  if (needsOutput) run.values = { ...run.values, [`steps.${step.name}`]: output };
-  const [at, branch] = [environment.now, exits.length > 1 ? exit.label : undefined];
-  const listed = { nodeId: id, title, at, branch, output: output && environment.redact.text(output) };
-  record.steps = [...record.steps, listed];
-  progress.refusals = 0;
-  progress.mayWait = undefined;
-  progress.queues.push({ id: STEP_QUEUE, tasks: completeStep(run, step, exit.port), calls: [] });
-  return [{ type: 'drain' }];
+/** Throws the rest of a sentence that says why the report does not fit its step. */
+function endingOf({ step, exit, output, failed, reason, decisions = [] }: Report): Ending {
+  const { outputs, forEach } = step;
+  if (failed) return { output, reason, value: output ?? reason ?? '' };
+  if (needsBranch(step) && !exit) throw new UserError('invalid', 'needs --branch.');
+  if (step.needsOutput && output === undefined) {
+    throw new UserError('invalid', `needs --output, ${forEach ? 'with the list' : 'which the run uses'}.`);
+  }
+  let value: unknown = output;
+  try {
+    if (outputs) value = resultWith(outputs, output ?? '');
+    if (forEach) value = itemsIn(output);
+  } catch (error) {
+    throw new UserError('invalid', `has an --output that does not fit. ${messageOf(error)}`);
+  }
+  // With several branches in one report, the reason is for the last.
+  const branch = needsBranch(step) ? exit?.label : undefined;
+  return { output, value, branch, reason: decisions.length === 0 ? reason : undefined };
+}
+
+/** A decision that a report carries is left for later if it is not yet due, as when a hook has come between. */
+export function takeDecision(run: Draft, { decisions: [first, ...decisions] = [], reason }: Report): InternalEvent[] {
+  if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return [];
+  if (first.step.needsOutput) return [];
+  const report = { ...first, decisions, reason };
+  return [...takeStep(run, report), { type: 'takeDecision', report }];
 }
 
 export function takeVerdict(run: Draft, { hook, passes, reason = '' }: Verdict): InternalEvent[] {
@@ -78,7 +114,7 @@ export function takeVerdict(run: Draft, { hook, passes, reason = '' }: Verdict):
     return refuse(run, `The hook "${hook.name}" cannot pass: ${cause}. ${limit}`);
   }
   for (const other of run.progress.queues) other.calls = other.calls.filter(({ id }) => id !== call?.id);
-  const error = `The agent's verdict is fail${reason && `: ${JSON.stringify(reason)}`}. Mend that, and run the workflow again.`;
+  const error = `The agent's verdict is fail${reason && `: ${JSON.stringify(reason)}`}.`;
   const seen = call ? { ...execution, tool: withoutServer(call.tool), parameters: call.parameters } : execution;
   settleHook(run, queue, seen, {
     result: call?.result,

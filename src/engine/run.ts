@@ -1,9 +1,10 @@
-import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
-import type { HookExecution, Queue, RunRecord, RunState, RunStatus } from './state.ts';
+import { needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from './plan.ts';
+import type { HookExecution, Queue, Round, RunRecord, RunState, RunStatus } from './state.ts';
 
 /** Makes values fit for history: no secrets, and a bounded size. */
 export interface Redactor {
-  text(text: string): string;
+  /** A text that is too long keeps its start, unless told otherwise. */
+  text(text: string, keep?: 'end'): string;
   /** A value that is too large becomes the start of its JSON. */
   value(value: unknown): unknown;
 }
@@ -13,6 +14,8 @@ export interface Environment {
   /** As an ISO 8601 time. */
   now: string;
   redact: Redactor;
+  /** The project's folder, to which the paths of attached files are joined. */
+  root?: string;
   git(fact: 'branch' | 'user'): string | undefined;
   /** Why Runsheet may not make a hook's call, if it may not. */
   trustRefusal(hook: RunMcpHook): string | undefined;
@@ -77,6 +80,21 @@ export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | unde
 export const stepsInHand = ({ plan, record }: PlannedRun): RunStep[] =>
   record.current.flatMap((id) => stepOf(plan, id) ?? []);
 
+/** The decision of the agent's to which an exit leads straight on, so that one report can carry both. */
+export function decisionAfter(plan: RunPlan, exit: RunExit | undefined): RunStep | undefined {
+  const [only, ...others] = exit?.to ?? [];
+  const next = others.length === 0 ? stepOf(plan, only?.step) : undefined;
+  return next && needsBranch(next) && !next.asksUser ? next : undefined;
+}
+
+/** The for-each steps under way whose bodies hold a step, the outermost first. */
+export const roundsAround = ({ plan, progress }: PlannedRun, id: string): Round[] =>
+  progress.rounds?.filter(({ step }) => stepOf(plan, step)?.forEach?.body.includes(id)) ?? [];
+
+export const roundAround = (run: PlannedRun, id: string): Round | undefined => roundsAround(run, id).at(-1);
+
+export const itemInWords = ({ item, count }: Round): string => `${item + 1} of ${count}`;
+
 export const hasStarted = ({ record }: RunState): boolean => record.done.length > 0;
 
 /** The execution of the hook that is first in the queue, once it has begun. */
@@ -116,9 +134,22 @@ export function closedRecord(record: RunRecord, status: RunStatus, reason?: stri
   return { ...record, status, reason, hooks };
 }
 
-export function endRun(run: Draft, status: RunStatus, reason?: string): [] {
+const canGoOn = (status: RunStatus): boolean => status === 'failed' || status === 'interrupted';
+
+/** A run that has failed or was interrupted keeps its queues and values, so that it can go on. */
+export function endRun(run: Draft, status: RunStatus, reason?: string, resumable = canGoOn(status)): [] {
+  for (const queue of run.progress.queues) {
+    // An optional hook is not worth the risk of a second call.
+    const { status: was, required } = executionOf(run, queue) ?? {};
+    const tasks = was === 'running' && !required ? queue.tasks.slice(1) : queue.tasks;
+    Object.assign(queue, { tasks, execution: undefined, calls: [] });
+  }
   Object.assign(run.record, closedRecord(run.record, status, reason), { updatedAt: run.environment.now });
-  run.progress.queues = [];
-  run.values = {};
+  run.progress.resumable = resumable || undefined;
+  if (!resumable) {
+    run.progress.queues = [];
+    run.progress.begun = undefined;
+    run.values = {};
+  }
   return [];
 }

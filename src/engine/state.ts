@@ -8,6 +8,17 @@ const Time = Type.String({ pattern: String.raw`^\d{4}-(0\d|1[012])-[0-3]\dT[0-2]
 const oneOf = <const Word extends string>(words: readonly Word[]): TUnion<TLiteral<Word>[]> =>
   Type.Union(words.map((word) => Type.Literal(word))) as TUnion<TLiteral<Word>[]>;
 
+const OptionalNumber = Type.Optional(Type.Number());
+
+/** A tool call that the agent made. */
+const AgentCall = Type.Object({
+  tool: Type.String(),
+  parameters: Type.Unknown(),
+  result: OptionalText,
+  error: OptionalText,
+  at: Time,
+});
+
 const HookExecution = Type.Object({
   /** Counts from 1 within the run. */
   number: Type.Number(),
@@ -27,17 +38,35 @@ const HookExecution = Type.Object({
   instruction: OptionalText,
   result: OptionalText,
   error: OptionalText,
+  /** Every call that the agent made to the hook's tools while it waited. `tool` and `result` are of the one that counted. */
+  calls: Type.Optional(Type.Array(AgentCall)),
+  /** In the body of a for-each, such as "3 of 7". */
+  item: OptionalText,
   startedAt: Time,
-  durationMs: Type.Optional(Type.Number()),
+  durationMs: OptionalNumber,
 });
 
 const StepReport = Type.Object({
+  /** Grows from one entry to the next. */
+  number: OptionalNumber,
   nodeId: Type.String(),
   title: Type.String(),
   at: Time,
-  /** The label of the branch that it took. */
+  durationMs: OptionalNumber,
+  /** Absent where it is the agent's word. */
+  by: Type.Optional(Type.Literal('runsheet')),
+  failed: OptionalFlag,
+  /** The label of the branch that it took, or the length of a for-each's list. */
   branch: OptionalText,
+  /** Why it took that branch, or why it failed. */
+  reason: OptionalText,
+  /** Of a command, this is the end of what it printed. */
   output: OptionalText,
+  exitCode: OptionalNumber,
+  /** From the second round of its loop. */
+  attempt: OptionalNumber,
+  /** In the body of a for-each, such as "3 of 7". */
+  item: OptionalText,
 });
 
 /** A run as history shows it. Secrets are masked, and long texts and lists are cut. */
@@ -55,6 +84,12 @@ export const RunRecordSchema = Type.Object({
   wires: Texts,
   steps: Type.Array(StepReport),
   hooks: Type.Array(HookExecution),
+  /** By the id of a for-each: how far it has come. */
+  items: Type.Optional(Type.Record(Type.String(), Type.Object({ number: Type.Number(), count: Type.Number() }))),
+  /** The agent's latest calls to the workflow's tools that failed, but for those that a hook lists. */
+  failedCalls: Type.Optional(Type.Array(AgentCall)),
+  /** Each time that it went on after it had stopped, with the reason why it had. */
+  resumed: Type.Optional(Type.Array(Type.Object({ at: Time, after: OptionalText }))),
   /** How many of the earliest step reports and hook executions were dropped. */
   dropped: Type.Number(),
 });
@@ -65,6 +100,7 @@ const Task = Type.Union([
   HookTask,
   Type.Object({ do: Type.Literal('leave'), nodeId: Type.String(), port: OptionalText }),
   Type.Object({ do: Type.Literal('begin'), nodeId: Type.String() }),
+  Type.Object({ do: Type.Literal('item'), nodeId: Type.String(), item: Type.Number() }),
   Type.Object({ do: oneOf(['advance', 'finish']) }),
 ]);
 
@@ -89,13 +125,25 @@ const Queue = Type.Object({
   heldCall: OptionalText,
 });
 
+/** A for-each that is under way. Items go by their place in the list, from 0. */
+const Round = Type.Object({
+  step: Type.String(),
+  item: Type.Number(),
+  count: Type.Number(),
+  left: Type.Array(Type.Number()),
+  /** When a parallel one began. */
+  began: Type.Optional(Time),
+  /** In a parallel one, the next report may be of any item that is left. */
+  isOpen: OptionalFlag,
+});
+
 /** Where the run stands, beyond what history shows. */
 export const ProgressSchema = Type.Object({
   queues: Type.Array(Queue),
   /** Paths that have reached a step which has not begun. */
   arrivals: Type.Array(Type.Object({ from: Type.String(), to: Type.String() })),
   openGroups: Texts,
-  /** How often each bounded loop was taken. */
+  /** How often each loop was taken, and each join that runs once was begun, in this round of what is around it. */
   loops: Type.Record(Type.String(), Type.Number()),
   /** Held tool calls that may now go ahead, once each. */
   released: Texts,
@@ -105,12 +153,28 @@ export const ProgressSchema = Type.Object({
   mayWait: OptionalFlag,
   /** A required hook failed in this turn, so the tool calls that it guards stay refused. */
   halted: OptionalFlag,
+  /** Since when each step has been in hand, and the number of its order if it is a command. */
+  begun: Type.Optional(Type.Array(Type.Object({ step: Type.String(), at: Time, command: OptionalNumber }))),
+  commands: OptionalNumber,
+  /** An outer one stands before those inside it. */
+  rounds: Type.Optional(Type.Array(Round)),
+  /** The required commands that have failed and not passed since. `item` is empty outside a for-each. */
+  unpassed: Type.Optional(Type.Array(Type.Object({ step: Type.String(), item: Type.String() }))),
+  /** How often loops with no bound have gone round since the last report. */
+  unattended: OptionalNumber,
+  /** The run is over, but has kept all that it needs to go on. */
+  resumable: OptionalFlag,
+  /** The loop whose bound has failed the run. */
+  spent: OptionalText,
 });
 
 export interface RunState {
   record: RunRecord;
   progress: Static<typeof ProgressSchema>;
-  /** The exact values that hooks use: `inputs.NAME`, `steps.NAME`, and a tool call under the id of its queue. */
+  /**
+   * Exact values, which may be secret: variables by their paths, a tool call under the id of its queue, and under
+   * `WHAT-ID` a command's `env` and a for-each's `items`, `results` and `last` result.
+   */
   values: Record<string, unknown>;
   /** While a call is out: the rest of the event that led to it. Any event but the call's end drops it. */
   agenda?: InternalEvent[];
@@ -120,6 +184,8 @@ export type RunRecord = Static<typeof RunRecordSchema>;
 export type RunStatus = RunRecord['status'];
 export type HookExecution = Static<typeof HookExecution>;
 export type StepReport = Static<typeof StepReport>;
+export type AgentCall = Static<typeof AgentCall>;
+export type Round = Static<typeof Round>;
 export type Queue = Static<typeof Queue>;
 export type Task = Static<typeof Task>;
 export type HookTask = Static<typeof HookTask>;

@@ -2,10 +2,16 @@ import type { InternalEvent, ToolCall } from './events.ts';
 import { hearPrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
 import { type Draft, refuse, type WaitingHook, waitingHooks } from './run.ts';
-import { hooksOnTool, isToolOf } from './tool-patterns.ts';
-import { asText, usesVariable } from './variables.ts';
+import type { AgentCall } from './state.ts';
+import { hooksOnTool, isAmong, isToolOf } from './tool-patterns.ts';
+import { asText } from './variables.ts';
 
 const MAX_SEEN_CALLS = 20;
+const MAX_LISTED_CALLS = 50;
+
+/** A call can be large, so a run keeps it only if a hook uses it. */
+const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
+  hooks.some(({ call, expect }) => JSON.stringify([call, expect]).includes(path));
 
 /** A call that the agent makes for a hook hands it no further hook, or one hook would trigger the next for ever. */
 function hooksFor(run: Draft, trigger: 'beforeTool' | 'afterTool', tool: string): RunMcpHook[] {
@@ -47,15 +53,35 @@ export function afterToolCall(run: Draft, call: ToolCall, id: string): InternalE
   const { redact } = run.environment;
   run.record.status = 'running';
   if (tool === 'AskUserQuestion') hearPrompt(run, true);
-  for (const { queue, hook } of waitingHooks(run)) {
-    if (!isToolOf(hook, tool) || queue.calls.length >= MAX_SEEN_CALLS) continue;
-    const seen = { id, tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
-    queue.calls = [...queue.calls, seen];
+  for (const { queue, execution } of waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool))) {
+    const seen = { tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
+    if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id, ...seen }];
+    listCall(run, execution.number, seen);
   }
   return [
     ...enqueue(run, hooksFor(run, 'afterTool', tool), call),
     { type: 'handOver', after: run.progress.executions },
   ];
+}
+
+/** A failed call satisfies no hook and triggers none, but history shows it. */
+export function toolCallFailed(run: Draft, { tool, input }: ToolCall, error: string): [] {
+  const { record, environment, plan } = run;
+  const served = waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool));
+  if (served.length === 0 && !isAmong(plan.tools, tool) && !plan.hooks.some((hook) => isToolOf(hook, tool))) return [];
+  const call = { tool, parameters: environment.redact.value(input), error: environment.redact.text(error) };
+  for (const { execution } of served) listCall(run, execution.number, call);
+  if (served.length === 0) record.failedCalls = withCall(run, record.failedCalls, call);
+  return [];
+}
+
+const withCall = ({ environment }: Draft, calls: AgentCall[] | undefined, call: Omit<AgentCall, 'at'>): AgentCall[] =>
+  [...(calls ?? []), { ...call, at: environment.now }].slice(-MAX_LISTED_CALLS);
+
+function listCall(run: Draft, number: number, call: Omit<AgentCall, 'at'>): void {
+  run.record.hooks = run.record.hooks.map((execution) =>
+    execution.number === number ? { ...execution, calls: withCall(run, execution.calls, call) } : execution,
+  );
 }
 
 export function handOver(run: Draft, among: (waiting: WaitingHook) => boolean): [] {

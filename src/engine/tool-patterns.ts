@@ -5,7 +5,8 @@ export function hooksOnTool(hooks: RunMcpHook[], trigger: 'beforeTool' | 'afterT
   return hooks.filter(({ when, matches }) => when.event === trigger && matches && new RegExp(matches).test(tool));
 }
 
+export const isAmong = (tools: string[] | undefined, tool: string): boolean =>
+  tools?.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;
+
 /** Whether the agent may do the hook with this tool. */
-export function isToolOf({ agent }: RunMcpHook, tool: string): boolean {
-  return agent?.tools.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;
-}
+export const isToolOf = ({ agent }: RunMcpHook, tool: string): boolean => isAmong(agent?.tools, tool);

@@ -1,13 +1,15 @@
 import { isLive } from '../workflow/run-status.ts';
+import { endCommand } from './commands.ts';
 import type { InternalEvent, RunEvent } from './events.ts';
 import { hearPrompt, judgeStop, weighStop } from './guard.ts';
 import { endCall } from './mcp-hooks.ts';
 import type { RunPlan } from './plan.ts';
-import { drain, skipOptional } from './queues.ts';
-import { openReport, openStep, sortReport, takeStep, takeVerdict } from './reports.ts';
+import { drain, queueTasks, skipOptional } from './queues.ts';
+import { resume } from './recovery.ts';
+import { openReport, openStep, sortReport, takeDecision, takeStep, takeVerdict } from './reports.ts';
 import { type Draft, type Effect, type Environment, endRun } from './run.ts';
 import type { RunState } from './state.ts';
-import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted } from './tool-calls.ts';
+import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, toolCallFailed } from './tool-calls.ts';
 
 export interface Transition {
   state: RunState;
@@ -23,7 +25,7 @@ export function transition(plan: RunPlan, state: RunState, event: RunEvent, envi
   const agenda: (RunEvent | InternalEvent)[] = event.type === 'callEnded' ? [event, ...(state.agenda ?? [])] : [event];
   let last: Effect['type'] | undefined;
   for (let next = agenda.shift(); next; next = agenda.shift()) {
-    if (isLive(record)) agenda.unshift(...handle(run, next));
+    if (isLive(record) || next.type === 'resume') agenda.unshift(...handle(run, next));
     else handleAfterEnd(run, next);
     last = run.effects.at(-1)?.type;
     if (last === 'call' || last === 'refuse') break;
@@ -47,6 +49,14 @@ function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
       return openStep(run, event.report);
     case 'takeStep':
       return takeStep(run, event.report);
+    case 'takeDecision':
+      return takeDecision(run, event.report);
+    case 'commandEnded':
+      return queueTasks(run, endCommand(run, event.number, event.outcome));
+    case 'resume':
+      return resume(run);
+    case 'fail':
+      return endRun(run, 'failed', event.reason, false);
     case 'cancel':
       return endRun(run, 'cancelled', run.environment.redact.text(event.reason || 'The agent gave no reason.'));
     case 'interrupt':
@@ -57,6 +67,8 @@ function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
       return admitCall(run, event.key);
     case 'afterTool':
       return afterToolCall(run, event.call, event.id);
+    case 'toolFailed':
+      return toolCallFailed(run, event.call, event.error);
     case 'handOver':
       return handOver(run, ({ execution }) => execution.number > event.after);
     case 'prompt':

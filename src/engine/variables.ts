@@ -1,52 +1,96 @@
 import { UserError } from '../workflow/errors.ts';
 import { localReference } from '../workflow/mcp/tools.ts';
 import { isRecord } from '../workflow/values.ts';
-import { replaceVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
-import type { RunMcpHook } from './plan.ts';
-import { type Draft, stepOf } from './run.ts';
-import type { HookTask, Queue } from './state.ts';
+import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
+import type { HookOutcome } from './events.ts';
+import { type Environment, type PlannedRun, stepOf } from './run.ts';
+import type { Queue } from './state.ts';
 
 export type Lookup = (variable: Variable) => unknown;
 
-/** A run keeps only the values that its hooks use. */
-export const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
-  hooks.some(({ call }) => JSON.stringify(call).includes(path));
+/** Text that holds a JSON object or list, as that. Anything else stays as it is. */
+export function parsed(value: unknown): unknown {
+  try {
+    return typeof value === 'string' && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
 
 const member = (parent: unknown, key: string): unknown =>
   typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined;
 
-function remedyFor({ scope, name }: Variable, tool: string | undefined): string {
-  if (scope === 'inputs') return 'Give that input when you start the workflow, or give it a default.';
-  if (scope === 'steps') return 'That step has not run on this path. Move the hook after it.';
-  if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
-  if (name === 'git.user') return 'Set one with git config user.name.';
-  return `This call to ${tool} has no such field. Narrow the hook's tool pattern.`;
+const fieldOf = (value: unknown, keys: string[]): unknown =>
+  keys.reduce((parent, key) => member(parsed(parent), key), value);
+
+/** What a hook's variables may use besides the run. `outcome` is that of its own call. */
+interface Firing {
+  queue?: Queue;
+  nodeId?: string;
+  outcome?: HookOutcome;
 }
 
-/** The variables of one firing. One with no value is an error, never an empty string. */
-export function lookupFor({ plan, values, environment }: Draft, queue: Queue, { nodeId = '' }: HookTask): Lookup {
-  function find({ scope, name, path }: Variable): unknown {
-    if (scope !== 'free') {
-      const fallback = scope === 'inputs' ? plan.inputs.find((input) => input.name === name)?.default : undefined;
-      return values[path] ?? fallback;
+/** The variables of a run as it stands. One with no value is an error, and is empty only if it is marked as optional. */
+export function lookupIn(run: PlannedRun & { environment: Environment }, firing: Firing = {}): Lookup {
+  const { plan, values, environment } = run;
+  const { queue, nodeId = '', outcome } = firing;
+
+  function find({ scope, name, field, path }: Variable): unknown {
+    if (scope === 'inputs') return values[path] ?? plan.inputs.find((input) => input.name === name)?.default;
+    if (scope === 'steps') {
+      const [first = '', ...deeper] = field?.split('.') ?? [];
+      const own = values[`steps.${name}.${first}`];
+      if (values[path] !== undefined || field === undefined) return values[path];
+      return own === undefined ? fieldOf(values[`steps.${name}`], [first, ...deeper]) : fieldOf(own, deeper);
+    }
+    if (scope === 'files') {
+      const file = member(plan.files, name);
+      return file && environment.root ? `${environment.root}/${file}` : file;
     }
     if (path === 'workflow.name') return plan.workflow.name;
     if (path === 'step.name') return stepOf(plan, nodeId)?.name ?? plan.groups[nodeId];
     if (path === 'timestamp') return environment.now;
     if (path === 'git.user') return environment.git('user');
     if (path === 'git.branch') return environment.git('branch');
-    if (path === 'tool.name') return queue.tool;
-    return path.split('.').reduce(member, { tool: values[queue.id] });
+    if (path === 'tool.name') return queue?.tool;
+    if (path === 'result') return outcome?.result;
+    const [head, ...keys] = path.split('.');
+    if (head === 'result') return fieldOf(outcome?.data, keys) ?? fieldOf(outcome?.result, keys);
+    return head === 'tool' && queue ? keys.reduce(member, values[queue.id]) : undefined;
+  }
+
+  function remedyFor({ scope, name, path }: Variable): string {
+    if (scope === 'inputs') return 'Give that input when you start the workflow, or give it a default.';
+    if (scope === 'files') return 'Attach that file, and export again.';
+    if (scope === 'steps' && (values[`steps.${name}`] ?? values[`steps.${name}.item`]) !== undefined) {
+      return 'That result has no such field.';
+    }
+    if (scope === 'steps') return `That step has not run on this path, or gave no result. If that may be, write {{${path}?}}.`;
+    if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
+    if (name === 'git.user') return 'Set one with git config user.name.';
+    if (/^result\b/.test(name)) return "The tool's result has no such field.";
+    if (!queue?.tool) return 'Runsheet knows no such variable here.';
+    return `This call to ${queue.tool} has no such field. Narrow the hook's tool pattern.`;
   }
 
   return (variable) => {
     const value = find(variable);
     if (value !== undefined) return value;
-    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(variable, queue.tool)}`);
+    if (variable.optional) return '';
+    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(variable)}`);
   };
 }
 
 export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export const filledIn = (text: string, lookup: Lookup): string =>
+  fillVariables(text, (variable) => asText(lookup(variable)));
+
+/** A variable that is the whole text keeps its type. */
+export function valueOfText(text: string, lookup: Lookup): unknown {
+  const whole = wholeVariable(text.trim());
+  return whole ? lookup(whole) : filledIn(text, lookup);
+}
 
 type Schema = Record<string, unknown>;
 
@@ -85,7 +129,7 @@ export function resolveArguments(args: Schema, lookup: Lookup, root: Schema = {}
     const shapes = shapesOf(schemas, root);
     const whole = wholeVariable(value);
     if (whole) return fitted(lookup(whole), shapes);
-    if (typeof value === 'string') return replaceVariables(value, (variable) => asText(lookup(variable)));
+    if (typeof value === 'string') return filledIn(value, lookup);
     if (!Array.isArray(value)) return isRecord(value) ? fillMembers(value, shapes) : value;
     const schemasAt = (index: number): unknown[] =>
       shapes.map(({ prefixItems, items }) => member(prefixItems, `${index}`) ?? member(items, `${index}`) ?? items);

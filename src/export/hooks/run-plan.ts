@@ -1,6 +1,11 @@
-import { PROTOCOL, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import {
+  GATED_PROTOCOL,
+  isAutomatic,
+  PROTOCOL,
+  type RunMcpHook,
+  type RunPlan,
+} from '../../engine/plan.ts';
 import { defaultOf, type Workflow } from '../../workflow/document.ts';
-import { groupOf } from '../../workflow/flows.ts';
 import {
   callOf,
   DEFAULT_HOOK_TIMEOUT_SECONDS,
@@ -8,72 +13,58 @@ import {
   isCalledByRunsheet,
   isToolEvent,
   type McpHook,
-  textsOfHook,
   toolExpression,
 } from '../../workflow/hooks.ts';
-import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
+import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../../workflow/mcp/tools.ts';
-import { asksUser, isGroup, portsOf, titleOf } from '../../workflow/node.ts';
-import { findVariables } from '../../workflow/variables.ts';
-import type { Plan, PlannedStep } from '../plan.ts';
+import { actionUses } from '../../workflow/mcp/uses.ts';
+import { isGroup, titleOf } from '../../workflow/node.ts';
+import type { Plan } from '../plan.ts';
 import { narrowedAction } from './parts.ts';
+import { runStepsOf, variablesOfRunsheet, wordFor } from './run-steps.ts';
 
-/** The agent types these into a shell, so anything but a plain word gives way to its number. */
-const wordFor = (name: string, number: number): string =>
-  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
-
-export function runPlanOf(workflow: Workflow, { steps }: Plan, name: string): RunPlan {
-  const hooks = enabledHooks(workflow);
-  const used = new Set(
-    hooks
-      .flatMap(textsOfHook)
-      .flatMap(findVariables)
-      .map(({ path }) => path),
+/** Any workflow has one, tracked or not. `files` are the paths of its attached files, by name. */
+export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {
+  const used = variablesOfRunsheet(workflow, plan);
+  const steps = runStepsOf(workflow, plan, used);
+  const hooks = enabledHooks(workflow).map(hookOf);
+  const isGated =
+    hooks.some(({ expect }) => expect) ||
+    steps.some(
+      (step) =>
+        isAutomatic(step) ||
+        step.forEach ||
+        step.failure ||
+        step.outputs ||
+        step.exits.some(({ to }) => to.some(({ whenExhausted }) => whenExhausted)),
+    );
+  const tools = actionUses(workflow).flatMap(({ action, place, enabled }) =>
+    enabled && place.nodeId !== undefined ? toolNames(action, toolsOf(action)) : [],
   );
-  const idOf = (number: number): string => steps[number]?.node.id ?? '';
-
-  const exitsOf = ({ node, exits }: PlannedStep): RunExit[] =>
-    portsOf(node).map(({ id, label }, index) => ({
-      port: id,
-      word: wordFor(id, index + 1),
-      label,
-      to: (exits.get(id) ?? []).map(({ to, transition, maxIterations }) => ({
-        step: idOf(to),
-        wire: transition.connection.id,
-        maxIterations,
-      })),
-    }));
-
-  function stepOf(step: PlannedStep): RunStep {
-    const { node, number, title, waitsFor } = step;
-    return {
-      id: node.id,
-      name: node.name,
-      word: number === 0 ? 'start' : wordFor(node.name === 'start' ? '' : node.name, number),
-      title,
-      group: groupOf(workflow, node)?.id,
-      asksUser: asksUser(node) || undefined,
-      needsOutput: used.has(`steps.${node.name}`) || undefined,
-      waitsFor: waitsFor.length > 0 ? waitsFor.map((path) => path.map(idOf)) : undefined,
-      exits: exitsOf(step),
-    };
-  }
-
   return {
-    protocol: PROTOCOL,
+    protocol: isGated ? GATED_PROTOCOL : PROTOCOL,
     name,
     workflow: { id: workflow.id, name: workflow.name },
     inputs: (workflow.inputs ?? []).map((input) => {
       const fallback = defaultOf(input);
-      const needed = (input.required && fallback === undefined && used.has(`inputs.${input.name}`)) || undefined;
+      const isUsed = used.some(({ path, optional }) => path === `inputs.${input.name}` && !optional);
+      const needed = (input.required && fallback === undefined && isUsed) || undefined;
       return { name: input.name, default: fallback, needed };
     }),
-    hooks: hooks.map(hookOf),
-    // An idle `runsheet hook` reads the file only as far as this key, so the hooks come first.
-    steps: steps.map(stepOf),
+    hooks,
+    tools: tools.length > 0 ? [...new Set(tools)] : undefined,
+    // An idle `runsheet hook` reads the file only as far as this key, so the hooks and tools come first.
+    steps,
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
+    files,
   };
 }
+
+/** As Claude Code names them. An action that lists no tools may use any of its server's. */
+const toolNames = (action: McpAction, tools: ToolSnapshot[]): string[] =>
+  toolsOf(action).length > 0
+    ? tools.map(({ name }) => callableName(action.serverId, name))
+    : [`${callableName(action.serverId, '')}*`];
 
 function hookOf(hook: McpHook, index: number): RunMcpHook {
   const { id, name, required, when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS } = hook;
@@ -86,6 +77,7 @@ function hookOf(hook: McpHook, index: number): RunMcpHook {
     matches: isToolEvent(when.event) ? toolExpression(when.tool ?? '') : undefined,
     timeoutSeconds,
     call: callOf(hook.action),
+    expect: isCalledByRunsheet(hook) ? hook.expect : undefined,
     agent: isCalledByRunsheet(hook) ? undefined : agentPartOf(hook),
   };
 }
@@ -94,11 +86,7 @@ function agentPartOf(hook: McpHook): RunMcpHook['agent'] {
   const { reason, inputs, outputs, failureCriteria } = hook;
   const action = narrowedAction(hook);
   const listed = toolsOf(action);
-  const names = (tools: ToolSnapshot[]): string[] =>
-    listed.length > 0
-      ? tools.map(({ name }) => callableName(action.serverId, name))
-      : [`${callableName(action.serverId, '')}*`];
   const writers = listed.filter((tool) => !isReadOnly(tool) && !action.preApprovedTools?.includes(tool.name));
-  const toConfirm = action.mode === 'fullNaturalLanguage' ? names(writers) : [];
-  return { tools: names(listed), toConfirm, reason, inputs, outputs, failureCriteria };
+  const toConfirm = action.mode === 'fullNaturalLanguage' ? toolNames(action, writers) : [];
+  return { tools: toolNames(action, listed), toConfirm, reason, inputs, outputs, failureCriteria };
 }

@@ -1,0 +1,122 @@
+import { messageOf } from '../workflow/errors.ts';
+import { DONE_PORT, EACH_PORT } from '../workflow/kinds/kind.ts';
+import { listOf } from '../workflow/values.ts';
+import { forgetCounts } from './loops.ts';
+import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
+import { itemsIn } from './results.ts';
+import { type Draft, type PlannedRun, stepOf } from './run.ts';
+import type { Round, Task } from './state.ts';
+import { completeStep, type Ending, failStep, holdStep, hooksOn, keepResult, listStep } from './steps.ts';
+import { lookupIn, valueOfText } from './variables.ts';
+
+export const itemsOf = ({ values }: PlannedRun, { step }: Round): unknown[] => listOf(values[`items-${step}`]);
+
+/** A list that a variable holds needs no report. */
+export function beginForEach(run: Draft, step: RunStep, { list }: RunForEach): Task[] {
+  if (list === undefined) return holdStep(run, step);
+  let items: unknown[];
+  try {
+    items = itemsIn(valueOfText(list, lookupIn(run)));
+  } catch (error) {
+    return failStep(run, step, { by: 'runsheet', reason: `${list} gives no list. ${messageOf(error)}` });
+  }
+  return openForEach(run, step, items, 'runsheet');
+}
+
+export function openForEach(run: Draft, step: RunStep, items: unknown[], by?: Ending['by']): Task[] {
+  const { id, forEach } = step;
+  if (forEach && items.length > forEach.maxItems) {
+    const reason = `It has ${items.length} items, and may take at most ${forEach.maxItems}. None was begun. Narrow the list, or raise the step's limit.`;
+    return failStep(run, step, { by, reason });
+  }
+  listStep(run, step, { by, branch: items.length === 1 ? '1 item' : `${items.length} items`, output: JSON.stringify(items) });
+  run.values = { ...run.values, [`items-${id}`]: items, [`results-${id}`]: [] };
+  const began = forEach?.parallel ? run.environment.now : undefined;
+  return nextRound(run, step, { step: id, item: 0, count: items.length, left: [...items.keys()], began });
+}
+
+function setRound({ progress }: Draft, round: Round): void {
+  const rounds = progress.rounds ?? [];
+  progress.rounds = [...rounds.filter(({ step }) => step !== round.step), round];
+}
+
+/** Begins the body for the first item that is left, or else goes on past the for-each. */
+function nextRound(run: Draft, step: RunStep, round: Round): Task[] {
+  const { record } = run;
+  const [item, ...left] = round.left;
+  record.items = { ...record.items, [step.id]: { number: round.count - left.length, count: round.count } };
+  if (item === undefined) {
+    closeForEach(run, step);
+    return completeStep(run, step, DONE_PORT);
+  }
+  forgetBody(run, step);
+  setRound(run, { ...round, item, left, isOpen: round.began !== undefined });
+  showItem(run, step, item);
+  return [{ do: 'leave', nodeId: step.id, port: EACH_PORT }];
+}
+
+/** Each item begins with fresh loop bounds, and with none of the last one's results. */
+function forgetBody(run: Draft, { id, forEach }: RunStep): void {
+  const body = forEach?.body.flatMap((member) => stepOf(run.plan, member) ?? []) ?? [];
+  forgetCounts(
+    run,
+    body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
+  );
+  const paths = body.flatMap(({ name }) => ['', '.stderr', '.exitCode'].map((field) => `steps.${name}${field}`));
+  run.values = { ...run.values };
+  for (const path of [...paths, `last-${id}`]) if (path in run.values) run.values[path] = undefined;
+}
+
+/** Gives `{{steps.NAME.item}}` and `.index` their values. */
+export function showItem(run: Draft, { id, name }: RunStep, item: number): [] {
+  const value = listOf(run.values[`items-${id}`])[item];
+  run.values = { ...run.values, [`steps.${name}.item`]: value, [`steps.${name}.index`]: item + 1 };
+  run.progress.rounds = run.progress.rounds?.map((round) => (round.step === id ? { ...round, item } : round));
+  return [];
+}
+
+function closeForEach(run: Draft, step: RunStep): void {
+  const { id, name } = step;
+  run.progress.rounds = run.progress.rounds?.filter((round) => round.step !== id);
+  keepResult(run, step, run.values[`results-${id}`]);
+  run.values = { ...run.values, [`steps.${name}.item`]: undefined, [`steps.${name}.index`]: undefined };
+}
+
+/** Ends the round of a for-each whose body has nothing left to do. If no path has come back, the for-each ends there. */
+export function endIdleRound(run: Draft, active: string[]): Task[] | undefined {
+  const { progress, plan } = run;
+  for (const round of progress.rounds ?? []) {
+    const step = stepOf(plan, round.step);
+    const body = step?.forEach?.body ?? [];
+    if (!step || active.some((id) => body.includes(id))) continue;
+    const others = progress.arrivals.filter(({ from, to }) => to !== step.id || !(from === to || body.includes(from)));
+    const hasReturned = others.length < progress.arrivals.length;
+    progress.arrivals = others;
+    const results = [...listOf(run.values[`results-${step.id}`])];
+    results[round.item] = run.values[`last-${step.id}`];
+    run.values = { ...run.values, [`results-${step.id}`]: Array.from(results, (result) => result ?? null) };
+    if (hasReturned) return nextRound(run, step, round);
+    closeForEach(run, step);
+    return completeStep(run, step);
+  }
+}
+
+/** The hooks before a step. The items of a parallel for-each begin together, so all of theirs fire before the first. */
+export function hooksBefore(run: Draft, { id }: RunStep, round: Round | undefined): Task[] {
+  const hooks = hooksOn(run, 'beforeStep', id);
+  if (!round?.isOpen || hooks.length === 0) return hooks;
+  if (round.left.length < round.count - 1) return [];
+  const show = (item: number): Task => ({ do: 'item', nodeId: round.step, item });
+  return [...[round.item, ...round.left].flatMap((item) => [show(item), ...hooks]), show(round.item)];
+}
+
+/** Lets the items of a parallel for-each be reported in any order. Gives false if that one is not awaited. */
+export function turnToItem(run: Draft, round: Round | undefined, item: number): boolean {
+  if (round?.item === item) return true;
+  const step = round && stepOf(run.plan, round.step);
+  if (!step || !round.isOpen || !round.left.includes(item)) return false;
+  const left = [round.item, ...round.left].filter((other) => other !== item).sort((a, b) => a - b);
+  setRound(run, { ...round, left });
+  showItem(run, step, item);
+  return true;
+}

@@ -1,0 +1,47 @@
+import { loopKey, type RunExit, type RunStep, type RunTarget } from './plan.ts';
+import { type Draft, type PlannedRun, stepOf } from './run.ts';
+
+/** A bounded wire that has been taken as often as it may, and has no other to take its place. */
+export interface Limit {
+  from: RunStep;
+  target: RunTarget;
+}
+
+const isSpent = ({ progress }: PlannedRun, target: RunTarget): boolean =>
+  target.maxIterations !== undefined && (progress.loops[loopKey(target)] ?? 0) >= target.maxIterations;
+
+/** Where an exit leads now. */
+export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
+  const usual = to.filter(({ whenExhausted }) => !whenExhausted);
+  if (usual.length === to.length || !usual.some((target) => isSpent(run, target))) return usual;
+  return to.filter((target) => target.whenExhausted || !isSpent(run, target));
+}
+
+/** The limit that an exit runs into. After a choice, that includes one past steps that have no other way on. */
+export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Limit | undefined {
+  const isChoice = step.exits.length > 1 || step.failure !== undefined;
+  const ways = new Map([[step, exit]]);
+  for (const [from, way] of ways) {
+    for (const target of targetsOf(run, way)) {
+      if (isSpent(run, target)) return { from, target };
+      const next = isChoice && !target.resets ? stepOf(run.plan, target.step) : undefined;
+      const [only, ...others] = next?.exits ?? [];
+      // What a command's exit code will be is not known, and it costs the agent nothing.
+      if (next && only && others.length === 0 && !next.command && !ways.has(next)) ways.set(next, only);
+    }
+  }
+}
+
+export function forgetCounts({ progress }: Draft, keys: readonly string[]): void {
+  if (!keys.some((key) => Object.hasOwn(progress.loops, key))) return;
+  const forgotten = new Set(keys);
+  progress.loops = Object.fromEntries(Object.entries(progress.loops).filter(([key]) => !forgotten.has(key)));
+}
+
+export function count({ progress }: Draft, key: string): void {
+  progress.loops = { ...progress.loops, [key]: (progress.loops[key] ?? 0) + 1 };
+}
+
+/** Which round of its own loop a step is in, from 1. */
+export const attemptOf = ({ progress }: PlannedRun, { loop }: RunStep): number =>
+  loop?.wires.reduce((sum, key) => sum + (progress.loops[key] ?? 0), 1) ?? 1;

@@ -1,0 +1,53 @@
+import { UserError } from '../workflow/errors.ts';
+import type { FieldType, Output } from '../workflow/results.ts';
+import { excerpt, isRecord } from '../workflow/values.ts';
+import { parsed } from './variables.ts';
+
+const TYPE_WORDS: Record<FieldType, string> = {
+  string: 'text',
+  number: 'a number',
+  boolean: 'true or false',
+  list: 'a list',
+};
+
+const shown = (value: unknown): string => excerpt(JSON.stringify(value), 80);
+
+/** A result to copy and fill in, such as `{"files": [...], "risk": "low"|"high"}`. */
+export function shapeOf(outputs: Output[]): string {
+  const sample = ({ type, choices = [] }: Output): string => {
+    const choice = choices.map((one) => JSON.stringify(one)).join('|');
+    return { string: choice || '"..."', number: 'NUMBER', boolean: 'true|false', list: `[${choice || '...'}]` }[type];
+  };
+  return `{${outputs.map((output) => `${JSON.stringify(output.name)}: ${sample(output)}`).join(', ')}}`;
+}
+
+function faultOf({ name, type, choices = [] }: Output, result: Record<string, unknown>): string[] {
+  if (!Object.hasOwn(result, name)) return [`"${name}" is missing`];
+  const value = result[name];
+  if (type === 'list' ? !Array.isArray(value) : typeof value !== type) {
+    return [`"${name}" must be ${TYPE_WORDS[type]}, not ${shown(value)}`];
+  }
+  const isLimited = choices.length > 0 && (type === 'string' || type === 'list');
+  const strays = isLimited ? [value].flat().filter((item) => !choices.includes(item as string)) : [];
+  return strays.length > 0 ? [`"${name}" must be one of ${choices.map(shown).join(', ')}, not ${shown(strays[0])}`] : [];
+}
+
+/** The object in `text`. Throws with every way in which it does not fit. Further fields do no harm. */
+export function resultWith(outputs: Output[], text: string): Record<string, unknown> {
+  const result = parsed(text);
+  if (!isRecord(result)) throw new UserError('invalid', `It must be a JSON object: ${shapeOf(outputs)}`);
+  const faults = outputs.flatMap((output) => faultOf(output, result));
+  if (faults.length > 0) throw new UserError('invalid', `${faults.join('; ')}.`);
+  return result;
+}
+
+/** A list, or text that holds one: as JSON, or else with one item on each line. */
+export function itemsIn(value: unknown): unknown[] {
+  const list = parsed(value);
+  if (Array.isArray(list)) return list;
+  // Broken JSON, read as lines, would give items that nobody meant.
+  if (typeof list === 'string' && !/^\s*\[\s*(?:["'{]|$)/.test(list)) {
+    return list.split('\n').flatMap((line) => line.trim() || []);
+  }
+  throw new UserError('invalid', `It must be a JSON list, or have one item on each line, but is ${shown(value)}.`);
+}

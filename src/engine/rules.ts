@@ -1,0 +1,57 @@
+import { UserError } from '../workflow/errors.ts';
+import { COMPARISON_WORDS, type Rule, takesOperand } from '../workflow/rules.ts';
+import { excerpt, isRecord } from '../workflow/values.ts';
+import type { Redactor } from './run.ts';
+import { asText, type Lookup, parsed, valueOfText } from './variables.ts';
+
+interface Judgement {
+  holds: boolean;
+  /** What the rule's `value` came to, as a sentence that is fit for history. */
+  found: string;
+}
+
+/** A value that is missing, or that the comparison cannot take, throws: it is never a silent false. */
+export function judge({ value: written, is, to = '' }: Rule, lookup: Lookup, redact: Redactor): Judgement {
+  const shown = (side: unknown): string => excerpt(JSON.stringify(redact.value(side)), 200);
+  const value = valueOfText(written, lookup);
+  const operand = typeof to === 'string' && takesOperand(is) ? valueOfText(to, lookup) : to;
+  const numberOf = (side: unknown, source: unknown): number => {
+    const number = asNumber(side);
+    if (number !== undefined) return number;
+    throw new UserError('failed', `"${COMPARISON_WORDS[is]}" compares numbers, but ${source} is ${shown(side)}.`);
+  };
+  const tests = {
+    equals: () => isSame(value, operand),
+    differs: () => !isSame(value, operand),
+    contains: () => contains(value, operand),
+    above: () => numberOf(value, written) > numberOf(operand, to),
+    below: () => numberOf(value, written) < numberOf(operand, to),
+    empty: () => isEmpty(value),
+    filled: () => !isEmpty(value),
+  };
+  return { holds: tests[is](), found: `${written} is ${shown(value)}.` };
+}
+
+function asNumber(value: unknown): number | undefined {
+  if (typeof value === 'number') return value;
+  return typeof value === 'string' && /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i.test(value)
+    ? Number(value)
+    : undefined;
+}
+
+/** Agents and commands give text, so `3` equals "3". Two texts are compared as text, since "1.10" is not "1.1". */
+function isSame(a: unknown, b: unknown): boolean {
+  if (typeof a === 'number' || typeof b === 'number') return asNumber(a) === asNumber(b);
+  return asText(a).trim() === asText(b).trim();
+}
+
+function contains(value: unknown, part: unknown): boolean {
+  const list = parsed(value);
+  return Array.isArray(list) ? list.some((item) => isSame(item, part)) : asText(value).includes(asText(part));
+}
+
+function isEmpty(text: unknown): boolean {
+  const value = parsed(text);
+  if (Array.isArray(value) || isRecord(value)) return Object.keys(value).length === 0;
+  return value === null || asText(value).trim() === '';
+}

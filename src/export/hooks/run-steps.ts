@@ -1,0 +1,159 @@
+import { loopKey, type RunExit, type RunStep, type RunTarget } from '../../engine/plan.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { allFlows, groupOf } from '../../workflow/flows.ts';
+import type { Transition } from '../../workflow/graph/graph.ts';
+import { enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
+import type { Port } from '../../workflow/kinds/kind.ts';
+import {
+  asksUser,
+  choicesOf,
+  commandOf,
+  isDecision,
+  isFailure,
+  isStep,
+  loopOf,
+  outputsOf,
+  portsOf,
+  textsOf,
+  type WorkflowNode,
+} from '../../workflow/node.ts';
+import type { Rule } from '../../workflow/rules.ts';
+import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
+import type { Jump, Plan, PlannedStep } from '../plan.ts';
+
+/** The agent types these into a shell, so anything but a plain word gives way to its number. */
+export const wordFor = (name: string, number: number): string =>
+  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
+
+/** A branch goes by its label, less what a shell would not take in quotes. Where that leaves doubt, by its number. */
+function branchWords(ports: Port[]): string[] {
+  const words = ports.map(({ id, label = id }) => label.match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*/gu)?.slice(0, 8).join(' ') ?? '');
+  const isClear = (word: string, index: number): boolean =>
+    !/^\d*$/.test(word) &&
+    ports.every(({ id }, other) => other === index || (id !== word && words[other]?.toLowerCase() !== word.toLowerCase()));
+  return words.map((word, index) => (isClear(word, index) ? word : String(index + 1)));
+}
+
+/** By port. The default branch has none, and it is the second of an if/else. */
+function rulesOf(node: WorkflowNode): Map<string, Rule | undefined> {
+  const cases = casesOf(node);
+  return new Map(cases.every(({ rule }) => rule) ? cases.map(({ id, rule }) => [id, rule]) : []);
+}
+
+const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariable(loopOf(node)?.items.trim());
+
+/** The variables that Runsheet itself must fill in: those of hooks, commands, rules and lists. */
+export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {
+  const ofSteps = steps.flatMap(({ node }) =>
+    commandOf(node) || listVariableOf(node)
+      ? textsOf(node)
+      : [...rulesOf(node).values()].flatMap((rule) => [rule?.value ?? '', String(rule?.to ?? '')]),
+  );
+  return [...enabledHooks(workflow).flatMap(textsOfHook), ...ofSteps].flatMap(findVariables);
+}
+
+/** The ids of the steps whose results the variables come to. A for-each's is the last of each round. */
+function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
+  const names = new Set(
+    variables.flatMap(({ scope, name, field = '', path }) =>
+      scope === 'steps' && !/^(?:item|index)\b/.test(field) ? [name, path.slice('steps.'.length)] : [],
+    ),
+  );
+  const sources = new Set(steps.filter(({ node }) => isStep(node) && names.has(node.name)));
+  for (const forEach of sources) {
+    const { body } = forEach;
+    if (!body) continue;
+    const leadingBack = new Set([forEach.number]);
+    for (const step of steps.filter(({ node }) => body.has(node.id)).reverse()) {
+      if (![...step.exits.values()].flat().some(({ to }) => leadingBack.has(to))) continue;
+      if (isDecision(step.node)) leadingBack.add(step.number);
+      else sources.add(step);
+    }
+  }
+  return new Set([...sources].map(({ node }) => node.id));
+}
+
+const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });
+
+export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): RunStep[] {
+  const { steps } = plan;
+  const loops = plan.loops();
+  const needed = sourcesOf(used, plan);
+  const wanted = sourcesOf(
+    allFlows(workflow).flatMap(({ flow }) => flow.nodes.flatMap(textsOf).flatMap(findVariables)),
+    plan,
+  );
+  const idOf = (number: number): string => steps[number]?.node.id ?? '';
+  const numbers = new Map(steps.map(({ node, number }) => [node.id, number]));
+
+  function targetOf({ to, transition, maxIterations, whenExhausted, loops: goesBack }: Jump): RunTarget {
+    const { transitions = [], joins = [] } = loops.rounds.get(transition) ?? {};
+    const resets = [...transitions.map(keyOf), ...joins];
+    const isNextItem = steps[to]?.body?.has(transition.from) || (steps[to]?.body && transition.from === transition.to);
+    return {
+      step: idOf(to),
+      wire: transition.connection.id,
+      maxIterations,
+      whenExhausted: whenExhausted || undefined,
+      loops: (goesBack && !isNextItem) || undefined,
+      resets: resets.length > 0 ? resets : undefined,
+    };
+  }
+
+  /** A step past the loop's last way out runs once for each round that the bound allows, and any other once more. */
+  function loopAround({ node }: PlannedStep): RunStep['loop'] {
+    const around = loops.around(node.id);
+    const [only] = around;
+    if (!only) return undefined;
+    const { members, tail, back } = only;
+    const jumps = tail.flatMap((id) => [...(steps[numbers.get(id) ?? 0]?.exits.values() ?? [])].flat());
+    const bounded = jumps.find(
+      ({ transition, maxIterations }) =>
+        maxIterations !== undefined && (transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0)),
+    );
+    const wires = around.map((loop) => keyOf(loop.back));
+    if (around.length > 1 || !bounded?.maxIterations) return { wires };
+    const place = tail.indexOf(node.id);
+    const { from } = bounded.transition;
+    const goesOn = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
+    const runsLess = place > 0 && (!goesOn || place > tail.indexOf(from));
+    return { wires, attempts: bounded.maxIterations + (runsLess ? 0 : 1) };
+  }
+
+  return steps.map((step): RunStep => {
+    const { node, number, title, waitsFor, body = [] } = step;
+    const [ports, rules, loop, outputs] = [portsOf(node), rulesOf(node), loopOf(node), outputsOf(node)];
+    const words = isDecision(node) ? branchWords(ports) : [];
+    const exitOf = ({ id, label }: Port, index: number): RunExit => ({
+      port: id,
+      word: words[index] ?? id,
+      label,
+      rule: rules.get(id),
+      to: (step.exits.get(id) ?? []).map(targetOf),
+    });
+    const exits = ports.map(exitOf);
+    const failure = exits[ports.findIndex(isFailure)];
+    const { command, env, cwd, timeoutSeconds, required } = commandOf(node) ?? {};
+    const list = listVariableOf(node)?.raw;
+    const isReported = command === undefined && list === undefined && rules.size === 0;
+    const needsOutput = isReported && (loop !== undefined || outputs.length > 0 || needed.has(node.id));
+    return {
+      id: node.id,
+      name: node.name,
+      word: number === 0 ? 'start' : wordFor(node.name === 'start' ? '' : node.name, number),
+      title,
+      group: groupOf(workflow, node)?.id,
+      asksUser: asksUser(node) || undefined,
+      needsOutput: needsOutput || undefined,
+      wantsOutput: (isReported && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
+      outputs: outputs.length > 0 ? outputs : undefined,
+      command: command === undefined ? undefined : { command, env, cwd, timeoutSeconds, required },
+      forEach: loop && { list, parallel: loop.parallel, maxItems: loop.maxItems, body: [...body] },
+      loop: loopAround(step),
+      waitsFor: waitsFor.length > 0 ? waitsFor.map((path) => path.map(idOf)) : undefined,
+      runsOnce: loops.runOnce.has(node.id) || undefined,
+      exits: exits.filter((exit) => exit !== failure),
+      failure,
+    };
+  });
+}
