@@ -29,7 +29,11 @@ export function openForEach(run: Draft, step: RunStep, items: unknown[], by?: En
     const reason = `It has ${items.length} items, and may take at most ${forEach.maxItems}. None was begun. Narrow the list, or raise the step's limit.`;
     return failStep(run, step, { by, reason });
   }
-  listStep(run, step, { by, branch: items.length === 1 ? '1 item' : `${items.length} items`, output: JSON.stringify(items) });
+  listStep(run, step, {
+    by,
+    branch: items.length === 1 ? '1 item' : `${items.length} items`,
+    output: JSON.stringify(items),
+  });
   run.values = { ...run.values, [`items-${id}`]: items, [`results-${id}`]: [] };
   const began = forEach?.parallel ? run.environment.now : undefined;
   return nextRound(run, step, { step: id, item: 0, count: items.length, left: [...items.keys()], began });

@@ -33,7 +33,9 @@ export function judgeStop(run: Draft, isPausing: boolean): [] {
     return [];
   }
   const hooks = waitingHooks(run).map(({ hook }) => `the required hook "${hook.name}" has not passed`);
-  const steps = stepsInHand(run).map(({ title, command }) => `"${title}" ${command ? 'has not ended' : 'is not reported'}`);
+  const steps = stepsInHand(run).map(
+    ({ title, command }) => `"${title}" ${command ? 'has not ended' : 'is not reported'}`,
+  );
   const missing = [...hooks, ...steps].join('; ');
   if (progress.refusals >= MAX_REFUSALS) {
     return endRun(run, 'failed', `The agent stopped early, after ${MAX_REFUSALS} refusals in a row: ${missing}.`);

@@ -1,11 +1,21 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { ruleInWords } from '../workflow/rules.ts';
+import { patched } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { HookOutcome, RunEvent } from './events.ts';
 import type { RunMcpHook } from './plan.ts';
 import { judge } from './rules.ts';
-import { type Draft, endRun, executionOf, itemInWords, mcpHookOf, roundAround, stepOf } from './run.ts';
-import type { HookExecution, HookTask, Queue } from './state.ts';
+import {
+  type Draft,
+  endRun,
+  executionOf,
+  itemInWords,
+  mcpHookOf,
+  roundAround,
+  stepOf,
+  type WaitingHook,
+} from './run.ts';
+import type { HookExecution, HookTask, Queue, RunState } from './state.ts';
 import { asText, type Lookup, lookupIn, resolveArguments } from './variables.ts';
 
 /** Asks for the hook's call, or leaves it waiting for the agent. If neither can be, it fails at once. */
@@ -32,7 +42,7 @@ export function fireHook(run: Draft, queue: Queue, task: HookTask, hook: RunMcpH
   queue.execution = execution.number;
   const lookup = lookupIn(run, { queue, nodeId });
   try {
-    if (agent) execution.instruction = instructionOf(run, hook, lookup);
+    if (agent) instruct(run, queue, execution, instructionOf(hook, lookup));
     else execution.parameters = requestCall(run, hook, execution.number, lookup);
   } catch (error) {
     settleHook(run, queue, execution, { status: 'failed', error: messageOf(error) });
@@ -63,25 +73,44 @@ export function endCall(run: Draft, { execution: number, outcome, sent }: RunEve
   return [];
 }
 
-function unmetExpectation(run: Draft, queue: Queue, { hookId }: HookExecution, outcome: HookOutcome): string | undefined {
+function unmetExpectation(
+  run: Draft,
+  queue: Queue,
+  { hookId }: HookExecution,
+  outcome: HookOutcome,
+): string | undefined {
   const rule = mcpHookOf(run.plan, hookId)?.expect;
   const [task] = queue.tasks;
   if (!rule || task?.do !== 'hook') return undefined;
   try {
-    const { holds, found } = judge(rule, lookupIn(run, { queue, nodeId: task.nodeId, outcome }), run.environment.redact);
+    const { holds, found } = judge(
+      rule,
+      lookupIn(run, { queue, nodeId: task.nodeId, outcome }),
+      run.environment.redact,
+    );
     return holds ? undefined : `It expects that ${ruleInWords(rule)}, but ${found}`;
   } catch (error) {
     return messageOf(error);
   }
 }
 
-function instructionOf({ environment: { redact } }: Draft, { call, agent }: RunMcpHook, lookup: Lookup): string {
+/** The agent is told the exact text, and history keeps a masked one. */
+function instruct(run: Draft, queue: Queue, execution: HookExecution, instruction: string): void {
+  execution.instruction = run.environment.redact.text(instruction);
+  const exact = execution.instruction === instruction ? undefined : instruction;
+  run.values = patched(run.values, { [`task-${queue.id}`]: exact });
+}
+
+export const instructionFor = ({ values }: RunState, { queue, execution }: WaitingHook): string =>
+  asText(values[`task-${queue.id}`] ?? execution.instruction);
+
+function instructionOf({ call, agent }: RunMcpHook, lookup: Lookup): string {
   const { tools = [], toConfirm = [], reason, inputs, outputs, failureCriteria } = agent ?? {};
   // What a tool or a step produced is data, and quotes keep it from reading as a part of the task.
   const task = fillVariables(call.intent ?? '', (variable) =>
     /^(?:steps\.|tool\.(?:in|out)put)/.test(variable.path)
-      ? JSON.stringify(redact.value(lookup(variable)))
-      : asText(redact.value(lookup(variable))),
+      ? JSON.stringify(lookup(variable))
+      : asText(lookup(variable)),
   );
   const lines = [
     `Call ${tools.length > 1 ? 'what you need of ' : ''}${tools.join(', ')} yourself, not in a sub-agent, for this task: ${task}`,

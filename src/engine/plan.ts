@@ -65,6 +65,8 @@ const Step = Type.Object({
   /** Only a later step uses its result, which a resumed run would lack. */
   wantsOutput: OptionalFlag,
   outputs: Type.Optional(Type.Array(OutputSchema)),
+  /** Its report is to carry the decision that follows it. */
+  carries: OptionalFlag,
   command: Type.Optional(Command),
   forEach: Type.Optional(ForEach),
   /** The ways back of the loop that it is in, and the most attempts that the loop's bound allows it. */
@@ -156,3 +158,6 @@ export const isAutomatic = (step: RunStep): boolean =>
 
 /** Its report names a branch. */
 export const needsBranch = (step: RunStep): boolean => step.exits.length > 1 && !step.forEach && !isRuled(step);
+
+/** A decision that the report of the step before it may carry. A question is work of its own. */
+export const isCarriable = (step: RunStep): boolean => needsBranch(step) && !step.asksUser && !step.needsOutput;

@@ -19,7 +19,11 @@ export function resume(run: Draft): InternalEvent[] {
   if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot go on. Start the workflow again.`);
   if (isLive(record)) endRun(run, 'interrupted');
   const resumed = { at: run.environment.now, after: record.reason };
-  Object.assign(record, { status: 'running', reason: undefined, resumed: [...(record.resumed ?? []).slice(-19), resumed] });
+  Object.assign(record, {
+    status: 'running',
+    reason: undefined,
+    resumed: [...(record.resumed ?? []).slice(-19), resumed],
+  });
   if (progress.spent) forgetCounts(run, [progress.spent]);
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = stepsInHand(run).some(({ asksUser }) => asksUser) || undefined;

@@ -97,7 +97,6 @@ function endingOf({ step, exit, output, failed, reason, decisions = [] }: Report
 /** A decision that a report carries is left for later if it is not yet due, as when a hook has come between. */
 export function takeDecision(run: Draft, { decisions: [first, ...decisions] = [], reason }: Report): InternalEvent[] {
   if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return [];
-  if (first.step.needsOutput) return [];
   const report = { ...first, decisions, reason };
   return [...takeStep(run, report), { type: 'takeDecision', report }];
 }

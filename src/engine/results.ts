@@ -29,7 +29,9 @@ function faultOf({ name, type, choices = [] }: Output, result: Record<string, un
   }
   const isLimited = choices.length > 0 && (type === 'string' || type === 'list');
   const strays = isLimited ? [value].flat().filter((item) => !choices.includes(item as string)) : [];
-  return strays.length > 0 ? [`"${name}" must be one of ${choices.map(shown).join(', ')}, not ${shown(strays[0])}`] : [];
+  return strays.length > 0
+    ? [`"${name}" must be one of ${choices.map(shown).join(', ')}, not ${shown(strays[0])}`]
+    : [];
 }
 
 /** The object in `text`. Throws with every way in which it does not fit. Further fields do no harm. */

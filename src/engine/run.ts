@@ -1,4 +1,4 @@
-import { needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from './plan.ts';
+import { isCarriable, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from './plan.ts';
 import type { HookExecution, Queue, Round, RunRecord, RunState, RunStatus } from './state.ts';
 
 /** Makes values fit for history: no secrets, and a bounded size. */
@@ -84,7 +84,7 @@ export const stepsInHand = ({ plan, record }: PlannedRun): RunStep[] =>
 export function decisionAfter(plan: RunPlan, exit: RunExit | undefined): RunStep | undefined {
   const [only, ...others] = exit?.to ?? [];
   const next = others.length === 0 ? stepOf(plan, only?.step) : undefined;
-  return next && needsBranch(next) && !next.asksUser ? next : undefined;
+  return next && isCarriable(next) ? next : undefined;
 }
 
 /** The for-each steps under way whose bodies hold a step, the outermost first. */

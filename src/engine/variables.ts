@@ -65,7 +65,8 @@ export function lookupIn(run: PlannedRun & { environment: Environment }, firing:
     if (scope === 'steps' && (values[`steps.${name}`] ?? values[`steps.${name}.item`]) !== undefined) {
       return 'That result has no such field.';
     }
-    if (scope === 'steps') return `That step has not run on this path, or gave no result. If that may be, write {{${path}?}}.`;
+    if (scope === 'steps')
+      return `That step has not run on this path, or gave no result. If that may be, write {{${path}?}}.`;
     if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
     if (name === 'git.user') return 'Set one with git config user.name.';
     if (/^result\b/.test(name)) return "The tool's result has no such field.";

@@ -26,6 +26,8 @@ export interface RenderedFlow {
 export interface StepNotes {
   before(step: PlannedStep): Block[];
   after(step: PlannedStep): Block[];
+  /** It follows the branches, or the way on. */
+  last?(step: PlannedStep): Block[];
   choice?(step: PlannedStep, port: string): Inline[];
 }
 
@@ -42,7 +44,11 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
       node,
       heading: { type: 'heading', depth: 3, content, step: { nodeId: node.id, flowId: plan.flowId } },
       before: [...waitBlocks(step), ...literals.blocks, ...(notes?.before(step) ?? [])],
-      after: [...(notes?.after(step) ?? []), ...exitBlocks(plan, step, rendered.choices, notes)],
+      after: [
+        ...(notes?.after(step) ?? []),
+        ...exitBlocks(plan, step, rendered.choices, notes),
+        ...(notes?.last?.(step) ?? []),
+      ],
     };
   });
   return { plan, sections };
@@ -85,7 +91,8 @@ const stopIn = (flowId: FlowId): string => (flowId === undefined ? 'stop and tel
 const together = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
 
-function exitInWords({ steps, flowId }: Plan, step: PlannedStep, port: string): string {
+function exitInWords(plan: Plan, step: PlannedStep, port: string): string {
+  const { steps, flowId } = plan;
   function targetOf({ to, loops }: Jump): string {
     const endsRound = steps[to]?.body?.has(step.node.id);
     return (loops ? `back to ${nameOf(to)}` : nameOf(to)) + (endsRound ? ', done with this item' : '');
@@ -95,7 +102,9 @@ function exitInWords({ steps, flowId }: Plan, step: PlannedStep, port: string): 
   function bounded(jump: Jump, then: string): string {
     const { maxIterations } = jump;
     if (maxIterations === undefined) return targetOf(jump);
-    return `${targetOf(jump)} (at most ${maxIterations === 1 ? 'once' : `${maxIterations} times`}; after that, ${then})`;
+    const times = maxIterations === 1 ? 'once' : `${maxIterations} times`;
+    const per = plan.loops().inner.has(jump.transition) ? ' in each round of the outer loop' : '';
+    return `${targetOf(jump)} (at most ${times}${per}; after that, ${then})`;
   }
   const stop = 'stop and tell the user';
   const afterwards = spent.length > 0 ? together(spent.map((jump) => bounded(jump, stop))) : stop;

@@ -35,6 +35,7 @@ function environmentOf(run: OpenRun): Environment {
   return {
     now: new Date().toISOString(),
     redact: run.redact,
+    root: run.root,
     git: (fact) =>
       fact === 'user'
         ? git('config', 'user.name')
@@ -77,7 +78,8 @@ async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect
       exact: true,
     });
     const result = resultText(reply);
-    if (!reply.isError) return { type: 'callEnded', execution, sent, outcome: { status: 'passed', result } };
+    const outcome = { status: 'passed', result, data: reply.structuredContent } as const;
+    if (!reply.isError) return { type: 'callEnded', execution, sent, outcome };
     const said = JSON.stringify(run.redact.text(result).slice(0, 1500));
     return failure(`"${tool}" reported an error: ${said}. Mend its cause, or the hook's arguments.`);
   } catch (error) {

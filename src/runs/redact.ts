@@ -15,8 +15,14 @@ export function redactorFor(root: string): Redactor {
   let maskKnown: ((text: string) => string) | undefined;
 
   /** Cut only after masking, so that no half of a secret is left. */
-  function text(full: string): string {
+  function text(full: string, keep?: 'end'): string {
     maskKnown ??= secretMasker(root);
+    if (keep === 'end' && full.length > MAX_TEXT) {
+      const end = maskKnown(full).slice(-2 * MAX_TEXT);
+      return `…${masker(secretsInText(end))(end)
+        .slice(-MAX_TEXT)
+        .replace(/^[\udc00-\udfff]/, '')}`;
+    }
     const start = maskKnown(full).slice(0, 2 * MAX_TEXT);
     return cut(masker(secretsInText(start))(start), full.length);
   }
@@ -26,7 +32,7 @@ export function redactorFor(root: string): Redactor {
       if (typeof item !== 'string' || item.length > MAX_TEXT) return item;
       return masker(secretsInValues({ [key]: item }).filter(({ certain }) => certain))(item);
     };
-    const masked = mapStrings(JSON.parse(JSON.stringify(full ?? null, byName)), text);
+    const masked = mapStrings(JSON.parse(JSON.stringify(full ?? null, byName)), (item) => text(item));
     const json = JSON.stringify(masked);
     return json.length > 2 * MAX_TEXT ? cut(json, json.length) : masked;
   }

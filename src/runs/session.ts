@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunPlan } from '../engine/plan.ts';
+import { exitsOf, type RunPlan } from '../engine/plan.ts';
 import { newRun } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
 import { withLock } from '../project/lock.ts';
@@ -33,7 +33,7 @@ export interface Session {
 }
 
 const graphDigest = ({ steps }: RunPlan): string =>
-  digestOf(steps.map(({ id, exits }) => [id, exits.map(({ port, to }) => [port, to.map(({ step }) => step)])]));
+  digestOf(steps.map((step) => [step.id, exitsOf(step).map(({ port, to }) => [port, to.map(({ step }) => step)])]));
 
 async function interrupt(run: OpenRun, reason: string): Promise<void> {
   await dispatch(run, { type: 'interrupt', reason });

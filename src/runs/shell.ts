@@ -6,6 +6,7 @@ import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import type { CommandOutcome } from '../engine/events.ts';
 import { endTree, endTreeAndStrays, startTree } from '../mcp/connect/processes.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted } from '../project/trust.ts';
@@ -18,14 +19,6 @@ export const MAX_OUTPUT = 200_000;
 /** A timer that is set beyond this fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 500;
-
-export interface CommandOutcome {
-  exitCode?: number;
-  stdout: string;
-  stderr: string;
-  error?: string;
-  refusal?: string;
-}
 
 interface Place {
   root: string;

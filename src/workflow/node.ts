@@ -74,6 +74,7 @@ export const isStep = (node: WorkflowNode): boolean => kindOf(node).role === 'st
 export const asksUser = (node: WorkflowNode): boolean => kindOf(node).asksUser === true;
 export const startsAgent = (node: WorkflowNode): boolean => kindOf(node).startsAgent === true;
 export const choicesOf = (node: WorkflowNode): Choice[] => kindOf(node).choices?.(node.data) ?? [];
+export const casesOf = (node: WorkflowNode): Choice[] => kindOf(node).cases?.(node.data) ?? [];
 export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
 export const doesWork = (node: WorkflowNode): boolean => kindOf(node).doesWork === true;
 export const commandOf = (node: WorkflowNode): Command | undefined => kindOf(node).command?.(node.data);

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { StepArguments } from '../../runs/report.ts';
+import type { StepArguments } from '../../runs/report-arguments.ts';
 import { EXIT, example, printable } from '../output.ts';
 
 const repeatable = (flags: string, description: string): Option =>
@@ -11,14 +11,25 @@ export function register(program: Command): void {
     .description('Report a finished step, or a verdict on a hook. The agent calls this in a tracked run')
     .argument('<run>', 'NAME.SESSION, as the export gives it')
     .argument('<node>', 'the step’s name, id or number; start begins a run')
-    .option('--branch <id>', 'the branch or option that the step took')
-    .option('--output <text>', 'the step’s result, for {{steps.NAME}}')
+    .addOption(repeatable('--branch <label>', 'the branch that the step took, or that the decision after it takes'))
+    .option('--output <text>', 'the step’s result, for {{steps.NAME}}; JSON if it has fields')
+    .addOption(new Option('--failed', 'the step has failed').conflicts(['wait', 'cancel', 'branch']))
+    .option('--item <number>', 'in a parallel for-each, the item that is reported, from 1')
     .addOption(repeatable('--input <name=value>', 'the value of {{inputs.NAME}}'))
     .addOption(repeatable('--pass <hook>', 'a natural-language hook has passed'))
     .addOption(repeatable('--fail <hook>', 'a natural-language hook has failed'))
     .addOption(new Option('--wait', 'the agent is about to wait for the user').conflicts(['cancel', 'pass', 'fail']))
     .addOption(new Option('--cancel', 'end the run unfinished').conflicts(['pass', 'fail']))
-    .option('--reason <text>', 'why, with --fail or --cancel')
+    .addOption(
+      new Option('--retry', 'try again the hook or step that failed the run').conflicts([
+        'wait',
+        'cancel',
+        'pass',
+        'fail',
+        'failed',
+      ]),
+    )
+    .option('--reason <text>', 'why, with --branch, --failed, --fail or --cancel')
     .addHelpText(
       'after',
       example('runsheet step review.demo start --input base=main', 'runsheet step review.demo has-issues --branch yes'),

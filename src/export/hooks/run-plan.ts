@@ -1,9 +1,11 @@
 import {
   GATED_PROTOCOL,
   isAutomatic,
+  isCarriable,
   PROTOCOL,
   type RunMcpHook,
   type RunPlan,
+  type RunStep,
 } from '../../engine/plan.ts';
 import { defaultOf, type Workflow } from '../../workflow/document.ts';
 import {
@@ -26,8 +28,8 @@ import { runStepsOf, variablesOfRunsheet, wordFor } from './run-steps.ts';
 /** Any workflow has one, tracked or not. `files` are the paths of its attached files, by name. */
 export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {
   const used = variablesOfRunsheet(workflow, plan);
-  const steps = runStepsOf(workflow, plan, used);
   const hooks = enabledHooks(workflow).map(hookOf);
+  const steps = withCarriedDecisions(runStepsOf(workflow, plan, used), hooks);
   const isGated =
     hooks.some(({ expect }) => expect) ||
     steps.some(
@@ -58,6 +60,25 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
     files,
   };
+}
+
+/** A report is a turn of the model, so a decision shares that of the step before it, unless something must come between. */
+function withCarriedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] {
+  const byId = new Map(steps.map((step) => [step.id, step]));
+  return steps.map((step, number) => {
+    const [exit, ...otherExits] = step.exits;
+    const [target, ...otherTargets] = exit?.to ?? [];
+    const next = otherExits.length + otherTargets.length === 0 ? byId.get(target?.step ?? '') : undefined;
+    if (!next || !isCarriable(next) || next.waitsFor || isAutomatic(step)) return step;
+    const comesBetween = ({ when: { event, nodeId }, agent }: RunMcpHook): boolean => {
+      const changesGroup = step.group !== next.group;
+      if (event === 'beforeStep') return nodeId === next.id || (changesGroup && nodeId === next.group);
+      if (event === 'afterStep')
+        return Boolean(agent) && (nodeId === step.id || (changesGroup && nodeId === step.group));
+      return event === 'workflowStart' && number === 0 && Boolean(agent);
+    };
+    return hooks.some(comesBetween) ? step : { ...step, carries: true };
+  });
 }
 
 /** As Claude Code names them. An action that lists no tools may use any of its server's. */

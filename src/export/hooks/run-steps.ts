@@ -6,7 +6,7 @@ import { enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import {
   asksUser,
-  choicesOf,
+  casesOf,
   commandOf,
   isDecision,
   isFailure,
@@ -27,10 +27,18 @@ export const wordFor = (name: string, number: number): string =>
 
 /** A branch goes by its label, less what a shell would not take in quotes. Where that leaves doubt, by its number. */
 function branchWords(ports: Port[]): string[] {
-  const words = ports.map(({ id, label = id }) => label.match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*/gu)?.slice(0, 8).join(' ') ?? '');
+  const words = ports.map(
+    ({ id, label = id }) =>
+      label
+        .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*/gu)
+        ?.slice(0, 8)
+        .join(' ') ?? '',
+  );
   const isClear = (word: string, index: number): boolean =>
     !/^\d*$/.test(word) &&
-    ports.every(({ id }, other) => other === index || (id !== word && words[other]?.toLowerCase() !== word.toLowerCase()));
+    ports.every(
+      ({ id }, other) => other === index || (id !== word && words[other]?.toLowerCase() !== word.toLowerCase()),
+    );
   return words.map((word, index) => (isClear(word, index) ? word : String(index + 1)));
 }
 
@@ -109,7 +117,8 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const jumps = tail.flatMap((id) => [...(steps[numbers.get(id) ?? 0]?.exits.values() ?? [])].flat());
     const bounded = jumps.find(
       ({ transition, maxIterations }) =>
-        maxIterations !== undefined && (transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0)),
+        maxIterations !== undefined &&
+        (transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0)),
     );
     const wires = around.map((loop) => keyOf(loop.back));
     if (around.length > 1 || !bounded?.maxIterations) return { wires };

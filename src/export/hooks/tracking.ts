@@ -1,25 +1,28 @@
-import type { RunPlan } from '../../engine/plan.ts';
+import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
-import { isDecision, isEnd } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
-import { visibleJson } from '../markdown/escape.ts';
+import { groupBy } from '../../workflow/values.ts';
+import { attachmentPath } from '../attachments.ts';
+import { shellWord, visibleJson } from '../markdown/escape.ts';
 import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
-import { TRACKED_FOLDER } from '../targets.ts';
+import { type Target, TRACKED_FOLDER } from '../targets.ts';
 import { claudeHooksOf } from './claude-hooks.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
+import { outputFlag } from './report-words.ts';
 import { runPlanOf } from './run-plan.ts';
 
 /** Claude Code's Bash tool gives up after two minutes, unless the agent asks for more. */
 const SAFE_SECONDS = 100;
 
 /** Step reports and Claude Code's hooks, for a workflow that has hooks or tracking. */
-export function trackingOf(workflow: Workflow, plan: Plan, name: string): TrackingParts | undefined {
+export function trackingOf(workflow: Workflow, plan: Plan, name: string, target?: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
-  const runPlan = runPlanOf(workflow, plan, name);
+  const files = target && workflow.attachments?.map((file) => [file.name, attachmentPath(file, target, name)]);
+  const runPlan = runPlanOf(workflow, plan, name, files && Object.fromEntries(files));
   return {
     blocks: [...reportingBlocks(runPlan), ...mcpHookList(workflow, plan)],
     notes: reportNotes(runPlan),
@@ -30,7 +33,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string): Tracki
   };
 }
 
-function reportingBlocks({ name, inputs, hooks }: RunPlan): Block[] {
+function reportingBlocks({ name, inputs, hooks, steps }: RunPlan): Block[] {
   const command = (rest: string): Block => ({
     type: 'command',
     text: `runsheet step ${name}.\${CLAUDE_SESSION_ID} ${rest}`,
@@ -41,6 +44,7 @@ function reportingBlocks({ name, inputs, hooks }: RunPlan): Block[] {
   const rules: (Inline[] | false)[] = [
     ['Run each report by itself with Bash, never in a sub-agent. Put values in single quotes.'],
     seconds > SAFE_SECONDS && [`Hooks may be slow, so give Bash a timeout of ${seconds + 30} seconds.`],
+    ["If a step fails, report it with `--failed --reason 'WHY'`."],
     ['To end your turn with a question for the user, first report the step in hand with `--wait`.'],
     ["If the user calls the workflow off, report that step with `--cancel --reason 'WHY'`."],
   ];
@@ -48,6 +52,7 @@ function reportingBlocks({ name, inputs, hooks }: RunPlan): Block[] {
     heading(2, 'Reports'),
     paragraph(`Before anything else, run this${given && ', leaving out any input that has no value'}:`),
     command(`start${given}`),
+    ...(steps[0]?.carries ? [paragraph('If you can decide step 1 at once, add its branch.')] : []),
     paragraph(
       'If `runsheet` is not found, stop, and tell the user that this workflow needs Runsheet on the PATH. ',
       'Otherwise report each step as soon as you have finished it, by the name that the step gives:',
@@ -69,22 +74,34 @@ function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
 }
 
 function reportNotes({ steps }: RunPlan): StepNotes {
-  function report({ node, number }: PlannedStep, decides: boolean): Block[] {
+  const ledToBy = groupBy(
+    steps.flatMap((from) => exitsOf(from).flatMap((exit) => exit.to.map(({ step }) => ({ from, exit, step })))),
+    ({ step }) => step,
+  );
+  const isCarried = ({ id }: RunStep): boolean =>
+    ledToBy.get(id)?.every(({ from, exit }) => from.carries && from !== steps[0] && exit !== from.failure) ?? false;
+  const parallel = new Set(steps.flatMap(({ forEach, exits }) => (forEach?.parallel && exits[0]?.to[0]?.step) || []));
+
+  function report({ number }: PlannedStep, isLast: boolean): Block[] {
     const step = steps[number];
-    if (!step || isEnd(node) || isDecision(node) !== decides) return [];
-    const words = code(`${step.word}${step.needsOutput ? " --output 'RESULT'" : ''}`);
-    return [
-      decides ? paragraph('Once decided, report ', words, ' with its branch.') : paragraph('Report ', words, '.'),
-    ];
+    if (!step || step.exits.length === 0 || isAutomatic(step) || isCarried(step)) return [];
+    // A report that names a branch follows the choice.
+    if (isLast !== Boolean(needsBranch(step) || step.carries)) return [];
+    const isParallel = parallel.has(step.id);
+    const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
+    if (needsBranch(step)) return [paragraph('Then report ', words, ' with its branch.')];
+    if (step.carries) return [paragraph('Make that decision at once, then report ', words, ' with its branch.')];
+    return [paragraph(isParallel ? 'As each returns, report ' : 'Report ', words, '.')];
   }
 
   return {
-    // A decision's text leads straight into its list of branches.
-    before: (step) => report(step, true),
+    before: () => [],
     after: (step) => report(step, false),
+    last: (step) => report(step, true),
     choice({ number }, port) {
-      const exit = steps[number]?.exits.find((one) => one.port === port);
-      return exit ? [' (', code(`--branch ${exit.word}`), ')'] : [];
+      const step = steps[number];
+      const exit = step && needsBranch(step) ? step.exits.find((one) => one.port === port) : undefined;
+      return exit ? [' (', code(`--branch ${shellWord(exit.word)}`), ')'] : [];
     },
   };
 }

@@ -23,6 +23,8 @@ export interface Round {
 export interface Loops {
   /** By a loop's way back. */
   rounds: ReadonlyMap<Transition, Round>;
+  /** The transitions that count anew for each round of an outer loop, a for-each aside. */
+  inner: ReadonlySet<Transition>;
   /** The joins that a loop may feed again without their running again. */
   runOnce: ReadonlySet<string>;
   /** The innermost loops that a step is in, a for-each aside. */
@@ -73,7 +75,8 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
     runOnce.add(id);
     for (const { back } of repeating) rounds.get(back)?.joins.push(id);
   }
-  return { rounds, runOnce, around: (id) => innermost(holding(id)).filter((loop) => !isForEach(loop)) };
+  const inner = new Set(loops.flatMap((loop) => (isForEach(loop) ? [] : (rounds.get(loop.back)?.transitions ?? []))));
+  return { rounds, inner, runOnce, around: (id) => innermost(holding(id)).filter((loop) => !isForEach(loop)) };
 }
 
 const onward = (graph: Graph, order: RunningOrder, id: string): Transition[] =>

@@ -63,6 +63,7 @@ export const ifElse = defineKind(Decision, {
   title: 'If / else',
   summary: 'Takes one of two paths',
   ...decisionBehaviour,
+  cases: ({ branches }) => branches.slice(0, 1),
   defaults: () => ({
     branches: [
       { id: newId('branch'), label: 'Yes', condition: '' },
@@ -82,6 +83,7 @@ export const switchKind = defineKind(Decision, {
   title: 'Switch',
   summary: 'Takes one of several paths',
   ...decisionBehaviour,
+  cases: ({ branches }) => branches.filter(({ isDefault }) => !isDefault),
   defaults: () => ({
     branches: [
       { id: newId('branch'), label: 'Case 1', condition: '' },

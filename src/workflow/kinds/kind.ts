@@ -71,6 +71,8 @@ export interface KindBehaviour<Data> {
   ports?(data: Data): Port[];
   /** The stored options or branches, whether or not each has a port. */
   choices?(data: Data): Choice[];
+  /** The branches that are tested, in order: all but the one that is taken otherwise. */
+  cases?(data: Data): Choice[];
   action?(data: Data): McpAction;
   /** The shell command that it runs. */
   command?(data: Data): Command;

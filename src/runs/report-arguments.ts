@@ -1,0 +1,100 @@
+import type { Report } from '../engine/events.ts';
+import { isAutomatic, needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { decisionAfter } from '../engine/run.ts';
+import { UserError } from '../workflow/errors.ts';
+import { closestName } from '../workflow/names.ts';
+
+/** A report as the agent types it. */
+export interface StepArguments {
+  /** The step's name, id or number. */
+  node: string;
+  /** The step's own, then those of the decisions that follow it. */
+  branch?: string[];
+  output?: string;
+  failed?: boolean;
+  item?: string;
+  /** As `NAME=VALUE`. */
+  input: string[];
+  pass: string[];
+  fail: string[];
+  reason?: string;
+  wait?: boolean;
+  cancel?: boolean;
+  retry?: boolean;
+}
+
+/** The first way of naming that fits wins, so that one item's name never hides behind another's id. */
+function choose<Item extends { word: string }>(items: Item[], typed: string, kind: string, keys: (keyof Item)[]): Item {
+  for (const key of ['word' as const, ...keys]) {
+    const item = items.find((one) => one[key] === typed);
+    if (item) return item;
+  }
+  const words = items.map(({ word }) => word);
+  const closest = closestName(typed, words);
+  const hint = closest ? `Did you mean ${closest}?` : `Use one of: ${words.slice(0, 30).join(', ') || '(none)'}.`;
+  throw new UserError('invalid', `There is no ${kind} "${typed}". ${hint}`);
+}
+
+function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, string> {
+  const known = inputs.map(({ name }) => ({ word: name }));
+  return new Map(
+    pairs.map((pair) => {
+      const [name = '', value] = pair.split(/=(.*)/s);
+      if (value === undefined) throw new UserError('invalid', `Write an input as --input ${name}='VALUE'.`);
+      return [choose(known, name, 'input', []).word, value];
+    }),
+  );
+}
+
+function exitOf({ exits }: RunStep, typed: string): RunExit {
+  const isExact = exits.some(({ word, port, label }) => [word, port, label].includes(typed));
+  const loosely = isExact ? undefined : exits.find(({ word }) => word.toLowerCase() === typed.toLowerCase());
+  return loosely ?? choose(exits, typed, 'branch', ['port', 'label']);
+}
+
+function branchesOf(plan: RunPlan, step: RunStep, words: string[]): Pick<Report, 'exit' | 'decisions'> {
+  const [only] = step.exits;
+  const isOwn = needsBranch(step) || !decisionAfter(plan, only) || words[0] === only?.port;
+  const exit = isOwn && words[0] !== undefined ? exitOf(step, words[0]) : undefined;
+  const decisions: Report['decisions'] = [];
+  for (const word of words.slice(isOwn ? 1 : 0)) {
+    const decision = decisionAfter(plan, decisions.at(-1)?.exit ?? exit ?? only);
+    if (!decision)
+      throw new UserError('invalid', `No decision follows that --branch ${word} could be for. Leave it out.`);
+    decisions.push({ step: decision, exit: exitOf(decision, word) });
+  }
+  return { exit, decisions };
+}
+
+/** Finds what the agent's words name in the plan. A word that names nothing throws. */
+export function reportOf(plan: RunPlan, typed: StepArguments): Report {
+  const { node, branch = [], output, failed, item, reason, wait } = typed;
+  const step = (/^\d+$/.test(node) && plan.steps[Number(node)]) || choose(plan.steps, node, 'step', ['name', 'id']);
+  const hookOf = (word: string): RunMcpHook => choose(plan.hooks, word, 'hook', ['id', 'name']);
+  const verdicts = [
+    ...typed.fail.map((word) => ({ hook: hookOf(word), passes: false, reason })),
+    ...typed.pass.map((word) => ({ hook: hookOf(word), passes: true })),
+  ];
+  if (item !== undefined && !/^\d+$/.test(item)) {
+    throw new UserError('invalid', `--item takes the item's number, from 1, and not "${item}".`);
+  }
+  return {
+    step,
+    // Runsheet takes the port of such a step, whatever the agent says.
+    ...(isAutomatic(step) ? {} : branchesOf(plan, step, branch)),
+    inputs: inputsOf(plan, typed.input),
+    item: item === undefined ? undefined : Number(item),
+    reason: typed.fail.length > 0 ? undefined : reason,
+    ...{ output, failed, verdicts, wait },
+  };
+}
+
+export function assertInputs({ inputs }: RunPlan, { inputs: given }: Report): void {
+  const missing = inputs.filter(({ name, needed }) => needed && !given?.has(name));
+  if (missing.length === 0) return;
+  const flags = missing.map(({ name }) => `--input ${name}='VALUE'`).join(' ');
+  throw new UserError(
+    'invalid',
+    `The run needs an input. Report the start again with ${flags}; ask the user if need be.`,
+  );
+}
