@@ -66,7 +66,7 @@ export function lookupIn(run: PlannedRun & { environment: Environment }, firing:
       return 'That result has no such field.';
     }
     if (scope === 'steps')
-      return `That step has not run on this path, or gave no result. If that may be, write {{${path}?}}.`;
+      return `That step has not run on this path, or gave no result. ${queue ? 'Move the hook after it' : 'Use it later'}, or write {{${path}?}}.`;
     if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
     if (name === 'git.user') return 'Set one with git config user.name.';
     if (/^result\b/.test(name)) return "The tool's result has no such field.";

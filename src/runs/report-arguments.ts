@@ -9,7 +9,7 @@ export interface StepArguments {
   /** The step's name, id or number. */
   node: string;
   /** The step's own, then those of the decisions that follow it. */
-  branch?: string[];
+  branch?: string | string[];
   output?: string;
   failed?: boolean;
   item?: string;
@@ -81,7 +81,7 @@ export function reportOf(plan: RunPlan, typed: StepArguments): Report {
   return {
     step,
     // Runsheet takes the port of such a step, whatever the agent says.
-    ...(isAutomatic(step) ? {} : branchesOf(plan, step, branch)),
+    ...(isAutomatic(step) ? {} : branchesOf(plan, step, [branch].flat())),
     inputs: inputsOf(plan, typed.input),
     item: item === undefined ? undefined : Number(item),
     reason: typed.fail.length > 0 ? undefined : reason,

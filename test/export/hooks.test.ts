@@ -37,7 +37,7 @@ it.each(['claude-skill', 'claude-command'])(
       );
     expect([matched('PreToolUse'), matched('PostToolUse')]).toEqual([['Edit'], ['mcp__everything__get-sum']]);
     expect(result.files[0].text).toMatch(
-      /\nrunsheet step sample\.\$\{CLAUDE_SESSION_ID\} start\n.*ends: sum \(required\).*Report `a --output 'RESULT'`.*\(`--branch no`\) → back to step 1/s,
+      /\nrunsheet step sample\.\$\{CLAUDE_SESSION_ID\} start\n.*ends: sum \(required\).*then report `a --output 'RESULT'` with its branch.*\(`--branch no`\) → back to step 1/s,
     );
   },
 );
@@ -47,7 +47,12 @@ it('puts only plain words into what the agent types', () => {
   const workflow = hooked([agentHook('a;b', END)], 'start>-x -x>end', [step('-x', 'ifElse', { branches })]);
   workflow.connections[1].fromPort = '$(id)';
   const plan = JSON.parse(exportWorkflow(workflow).files.at(-1).text);
-  expect([plan.steps[1], ...plan.steps[1].exits, plan.hooks[0]].map(({ word }) => word)).toEqual(['1', '1', '2', '1']);
+  expect([plan.steps[1], ...plan.steps[1].exits, plan.hooks[0]].map(({ word }) => word)).toEqual([
+    '1',
+    'id',
+    'b c',
+    '1',
+  ]);
 });
 
 it("keeps the author's trusted shell hooks, and leaves out a fork, which hooks do not reach", () => {

@@ -44,7 +44,9 @@ function reportingBlocks({ name, inputs, hooks, steps }: RunPlan): Block[] {
   const rules: (Inline[] | false)[] = [
     ['Run each report by itself with Bash, never in a sub-agent. Put values in single quotes.'],
     seconds > SAFE_SECONDS && [`Hooks may be slow, so give Bash a timeout of ${seconds + 30} seconds.`],
-    ["If a step fails, report it with `--failed --reason 'WHY'`."],
+    steps.some((step) => step.failure && !isAutomatic(step)) && [
+      "If a step fails, report it with `--failed --reason 'WHY'`.",
+    ],
     ['To end your turn with a question for the user, first report the step in hand with `--wait`.'],
     ["If the user calls the workflow off, report that step with `--cancel --reason 'WHY'`."],
   ];

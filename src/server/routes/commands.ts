@@ -1,7 +1,8 @@
 import { Type } from '@sinclair/typebox';
+import type { CommandOutcome } from '../../engine/events.ts';
 import { secretMasker } from '../../mcp/vault.ts';
 import { isCommandTrusted, trustCommand } from '../../project/trust.ts';
-import { type CommandOutcome, execute } from '../../runs/shell.ts';
+import { execute } from '../../runs/shell.ts';
 import { shell } from '../../workflow/kinds/shell.ts';
 import { mapStrings } from '../../workflow/values.ts';
 import { JsonLines, type ServerContext, withBody } from '../route.ts';
