@@ -64,7 +64,7 @@ test('goes from a task, through the review, to an export that holds the required
   await expect(page.getByText('proposed')).toHaveCount(0);
 
   await button(page, 'Undo').click();
-  await expect.poll(() => ({ ...saved(), updatedAt: before.updatedAt })).toEqual(before);
+  await expect.poll(saved).toEqual(before);
   await button(page, 'Redo').click();
 
   await button(page, 'Export').click();

@@ -40,8 +40,8 @@ async function changeBothSides(page, project) {
   expect(project.readJson(FILE)).toEqual(sample('Theirs'));
 }
 
-test('opening changes nothing, and a move changes only the position and the time', async ({ page, project }) => {
-  const { saved } = await project.open(sample());
+test('opening changes nothing, and a move changes only the position', async ({ page, project }) => {
+  await project.open(sample());
   const before = project.read(FILE);
   await card(page).click();
   await page.keyboard.press('ControlOrMeta+s');
@@ -52,10 +52,9 @@ test('opening changes nothing, and a move changes only the position and the time
   await move(page);
   await expect.poll(() => stepIn(project).position.y).not.toBe(0);
   await expect(saveState(page)).toHaveText('Saved');
-  const expected = { ...sample(), updatedAt: saved().updatedAt };
+  const expected = sample();
   expected.nodes[1].position = stepIn(project).position;
   expect(project.read(FILE)).toBe(`${JSON.stringify(expected, null, 2)}\n`);
-  expect(saved().updatedAt).not.toBe(sample().updatedAt);
 });
 
 test('a change on disk appears live, and is not written back', async ({ page, project }) => {

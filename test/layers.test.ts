@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { expect, test } from 'vitest';
 
-const PURE = ['workflow', 'import', 'engine', 'export', 'policy'];
+const PURE = ['workflow', 'import', 'engine', 'export', 'policy', 'changes'];
 const NODE = [...PURE, 'node:', 'project', 'mcp', 'runs', 'operations'];
 
 /** What each folder of src/ may import besides itself. A folder that is not listed may import nothing. */
@@ -12,6 +12,7 @@ const MAY_IMPORT = {
   engine: ['workflow'],
   export: ['workflow', 'engine'],
   policy: ['workflow', 'import'],
+  changes: ['workflow', 'export'],
   project: [...PURE, 'node:'],
   mcp: [...PURE, 'node:', 'project', '@modelcontextprotocol'],
   runs: [...PURE, 'node:', 'project', 'mcp'],

@@ -156,7 +156,9 @@ function wire(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Work
   const from = stepNamed(flow, edit.from);
   const ends = { from: from.id, fromPort: portNamed(from, edit.port), to: stepNamed(flow, edit.to).id };
   const connected = connect(workflow, ends, flowId);
-  const added = flowOf(connected, flowId).connections.at(-1);
+  const added = flowOf(connected, flowId).connections.find(
+    (other) => other.from === from.id && !flow.connections.includes(other),
+  );
   return added
     ? updateWire(
         connected,

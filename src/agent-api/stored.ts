@@ -4,7 +4,6 @@ import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/work
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { saveWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { stamped } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
 import { notAmong } from './lookup.ts';
 import { problemsView } from './views.ts';
@@ -34,6 +33,6 @@ export function openForChange(root: string, wanted: string, revision: string): S
 /** Saves a change, and gives what the next one needs: the new revision, and the problems that remain. */
 export async function saveChange(root: string, stored: StoredWorkflow, changed: Workflow): Promise<object> {
   const { file, revision } =
-    changed === stored.workflow ? stored : await saveWorkflow(root, stored.file, stamped(changed), stored.revision);
+    changed === stored.workflow ? stored : await saveWorkflow(root, stored.file, changed, stored.revision);
   return { file, revision, ...problemsView(changed, validateInProject(root, changed)) };
 }

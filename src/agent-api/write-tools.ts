@@ -28,9 +28,16 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     },
     async ({ name, description, copyOf }) => {
       const blank = blankWorkflow(name, new Date().toISOString());
-      const { id, createdAt, updatedAt } = blank;
+      const { id, createdAt } = blank;
       const content = copyOf === undefined ? blank : openListed(root, copyOf).workflow;
-      const wanted = { ...content, id, name, description: description ?? content.description, createdAt, updatedAt };
+      const wanted = {
+        ...content,
+        id,
+        name,
+        description: description ?? content.description,
+        createdAt,
+        updatedAt: undefined,
+      };
       const { file, revision, workflow } = await createWorkflow(root, wanted);
       return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });
     },

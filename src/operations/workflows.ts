@@ -6,7 +6,6 @@ import { assertNameIsFree } from '../project/workflows/names.ts';
 import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { type CreatedWorkflow, createWorkflow, type FileVersion, saveWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { stamped } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import { newId } from '../workflow/names.ts';
@@ -47,7 +46,7 @@ export async function renameWorkflow(root: string, file: string, name: string): 
   const { workflow, revision } = openWorkflow(root, file);
   if (!name.trim()) throw new UserError('invalid', 'A workflow needs a name. Type one.');
   assertNameIsFree(root, name, file, 'conflict');
-  return saveDocument(root, { file, workflow: stamped({ ...workflow, name }), baseRevision: revision, rename: true });
+  return saveDocument(root, { file, workflow: { ...workflow, name }, baseRevision: revision, rename: true });
 }
 
 /** Adds a workflow. One that is `copyOf` an original is known again as its copy, even if it gets a number. */
@@ -65,5 +64,5 @@ export function duplicateWorkflow(root: string, file: string, launchFile?: strin
   const { workflow } = openWorkflow(root, file, launchFile);
   const now = new Date().toISOString();
   const name = `${workflow.name.replace(/-copy(-\d+)?$/, '')}-copy`;
-  return createWorkflow(root, { ...workflow, id: newId('workflow'), name, createdAt: now, updatedAt: now });
+  return createWorkflow(root, { ...workflow, id: newId('workflow'), name, createdAt: now, updatedAt: undefined });
 }

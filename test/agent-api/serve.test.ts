@@ -133,7 +133,7 @@ describe('a batch', () => {
     };
     await edit({ op: 'change', step: 'check', data }, { op: 'change', step: 'tests', name: 'unit' });
     expect(wiresOf(saved())).toBe('check.no>unit check.yes>end start>unit unit>check');
-    expect(saved().nodes[2].data).toMatchObject({
+    expect(saved().nodes.find(({ name }) => name === 'check').data).toMatchObject({
       evaluationTarget: '{{steps.unit}}',
       branches: [{ condition: 'The answer is no' }, { condition: 'Fine' }],
     });
@@ -180,7 +180,7 @@ describe('a batch', () => {
 describe('servers', () => {
   const sum = { server: 'everything', tool: 'get-sum', arguments: { a: 1, b: 2 } };
   const addSum = (data = sum) => edit({ op: 'add', kind: 'mcp', name: 'sum', data, after: 'tests' });
-  const action = () => saved().nodes.at(-1).data;
+  const action = () => saved().nodes.find(({ type }) => type === 'mcp').data;
 
   it('uses none that the user has not trusted, and approves nothing', async () => {
     expect(await agent.call('list_servers')).toEqual({ trusted: [], awaitingTheUsersTrust: ['everything'] });

@@ -16,10 +16,13 @@ const forAll = (check) => fc.assert(fc.property(tangle, check), { seed: 8, numRu
 it('a layout overlaps nothing, and a group frames its members and no others', () => {
   forAll((workflow) => {
     const flow = tidied(groupNodes(workflow, new Set(['s0', 's1']), 'group'));
-    const frame = rectOf(flow, flow.nodes.at(-1));
+    const frame = rectOf(
+      flow,
+      flow.nodes.find(({ id }) => id === 'group'),
+    );
     expect(overlapping(flow)).toEqual([]);
     const framed = flow.nodes.filter((node) => overlaps(rectOf(flow, node), frame));
-    expect(framed.map(({ id }) => id)).toEqual(['s0', 's1', 'group']);
+    expect(framed.map(({ id }) => id).sort()).toEqual(['group', 's0', 's1']);
   });
 });
 

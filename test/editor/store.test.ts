@@ -53,7 +53,7 @@ it('shows a refused edit, and makes no undo step of it', () => {
 });
 
 it.each([
-  ['a new step, not those that it pushed aside', (flow) => addBefore(flow, step('x'), flow.nodes[2]), ['x']],
+  ['a new step', (flow) => addBefore(flow, step('x'), flow.nodes[2]), ['x']],
   ['the ends of a new wire', (flow) => connect(flow, { from: 'a', fromPort: 'output', to: 'end' }), ['a', 'end']],
   ['a moved step', (flow) => moveNodesBy(flow, ['b'], { x: 0, y: 8 }), ['b']],
 ])('a change from outside highlights %s', (_title, change, highlighted) => {

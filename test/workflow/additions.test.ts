@@ -230,7 +230,7 @@ describe('braces that are not ours', () => {
     expect(codesOf(workflow)).toEqual([]);
     expect(promptOf(renameNode(workflow, 'build', 'make'), 'a')).toBe(`${text} \${{steps.make}}`);
     const pasted = pasteFragment(workflow, copyFragment(workflow, new Set(['build', 'a'])), { x: 0, y: 400 });
-    expect(pasted.nodes.at(-1).data.prompt).toBe(`${text} \${{steps.build-2}}`);
+    expect(promptOf(pasted, pasted.nodes.find(({ name }) => name === 'a-2').id)).toBe(`${text} \${{steps.build-2}}`);
   });
 });
 

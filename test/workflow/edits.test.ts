@@ -8,7 +8,7 @@ import { copyFragment, pasteFragment } from '../../src/workflow/edits/fragments.
 import { addNodes, createNode, ensureSubFlow, removeNodes } from '../../src/workflow/edits/nodes.ts';
 import { connect, removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { UserError } from '../../src/workflow/errors.ts';
-import { allFlows } from '../../src/workflow/flows.ts';
+import { allFlows, nodeOf } from '../../src/workflow/flows.ts';
 import { rectOf } from '../../src/workflow/geometry.ts';
 import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
 import { portsOf, takesInput } from '../../src/workflow/node.ts';
@@ -41,7 +41,7 @@ it('a loop keeps its bound when a step is put on its wire', () => {
 it('the end moves ahead of a new branch', () => {
   const workflow = workflowOf('start>if if.yes>end', [decision('if')]);
   const added = addStep(workflow, step('fix'), { from: 'if', fromPort: 'no' });
-  const [end, fix] = added.nodes.slice(2).map((node) => rectOf(added, node));
+  const [end, fix] = ['end', 'fix'].map((id) => rectOf(added, nodeOf(added, id)));
   expect(end.x).toBeGreaterThan(fix.x + fix.width);
 });
 
@@ -58,7 +58,7 @@ it.each([
 it('pasted steps refer to each other, and the originals keep their references', () => {
   const workflow = workflowOf('start>a a>b', [step('b', 'prompt', { prompt: '{{steps.a}} {{steps.start}}' })]);
   const { nodes } = pasteFragment(workflow, copyFragment(workflow, new Set(['a', 'b'])), { x: 0, y: 0 });
-  expect(nodes.map(({ data }) => data.prompt).filter((prompt) => prompt?.includes('{{'))).toEqual([
+  expect(['b', 'b-2'].map((step) => nodes.find(({ name }) => name === step).data.prompt)).toEqual([
     '{{steps.a}} {{steps.start}}',
     '{{steps.a-2}} {{steps.start}}',
   ]);
@@ -67,7 +67,7 @@ it('pasted steps refer to each other, and the originals keep their references', 
 describe('extracting a sub-flow', () => {
   it('hands later references to the step that runs it', () => {
     const workflow = workflowOf('start>a a>b b>end', [step('b', 'prompt', { prompt: '{{steps.a}}' })]);
-    expect(extractSubFlow(workflow, new Set(['a'])).nodes[1].data.prompt).toBe('{{steps.a-flow}}');
+    expect(nodeOf(extractSubFlow(workflow, new Set(['a'])), 'b').data.prompt).toBe('{{steps.a-flow}}');
   });
 
   it.each([

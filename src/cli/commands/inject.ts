@@ -4,7 +4,6 @@ import type { Injection } from '../../policy/inject.ts';
 import { isDropped, type Review, type ReviewedPluginHook } from '../../policy/review.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { type EditableFile, openForEditing } from '../../project/workflows/edit.ts';
-import { stamped } from '../../workflow/edits/flow.ts';
 import { pluginHookKey } from '../../workflow/plugin-hook.ts';
 import { hasErrors, printedProblem } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
@@ -89,7 +88,7 @@ async function injectFile(path: string, flags: InjectFlags): Promise<void> {
 
 async function write(file: EditableFile, { workflow, added }: Injection, named: string): Promise<void> {
   if (workflow === file.workflow) return tell(`${file.path} needs no change.`);
-  const written = await file.save(stamped(workflow));
+  const written = await file.save(workflow);
   for (const { code, message } of file.repairs) tell(`${file.path}: ${code}: ${message}`);
   const original = written === named ? '' : ` ${named} is unchanged.`;
   tell(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);

@@ -20,6 +20,7 @@ import { extractSubFlow } from '../../workflow/edits/extract.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
+import { nodesById } from '../../workflow/flows.ts';
 import { newId } from '../../workflow/names.ts';
 import { isGroup, isStep, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { patched } from '../../workflow/values.ts';
@@ -74,12 +75,9 @@ function ungroupSelection(): void {
 }
 
 function extractSelection(): void {
+  const earlier = nodesById(currentWorkflow());
   if (!applyEdit((workflow) => extractSubFlow(workflow, useView.getState().selectedNodes))) return;
-  select(
-    currentWorkflow()
-      .nodes.slice(-1)
-      .map(({ id }) => id),
-  );
+  select(currentWorkflow().nodes.flatMap(({ id }) => (earlier.has(id) ? [] : id)));
   announce('Moved into a sub-flow');
 }
 

@@ -1,6 +1,5 @@
 import type { StoredWorkflow } from '../../server/contract.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
-import { stamped } from '../../workflow/edits/flow.ts';
 import { newId, toName } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { applyAndTell, currentWorkflow } from '../store/document.ts';
@@ -63,7 +62,7 @@ export async function discardDraft(draft: Draft): Promise<void> {
 export function saveDraftAsCopy({ id, workflow }: Draft): Promise<void> {
   return settle(async () => {
     const { file } = await backend.workflows.create({
-      workflow: stamped({ ...workflow, ...separateIdentity(workflow) }),
+      workflow: { ...workflow, ...separateIdentity(workflow) },
     });
     await dropDraft(id);
     toast(`Saved as ${file}`, { tone: 'success', action: { label: 'Open', run: () => navigate(file) } });

@@ -1,6 +1,5 @@
 import type { Input, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
-import { stamped } from '../../workflow/edits/flow.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
@@ -38,7 +37,7 @@ function explain(error: unknown): string {
 }
 
 export function saveRequest({ file, revision, saved }: Session): Input<'POST workflows/save'> {
-  const workflow = stamped(currentWorkflow());
+  const workflow = currentWorkflow();
   return { file, workflow, baseRevision: revision, rename: workflow.name !== saved.name && !isBlank(workflow.name) };
 }
 
@@ -70,7 +69,7 @@ export async function saveAsNewFile(
     file,
     revision,
     workflow: created,
-  } = await backend.workflows.create({ workflow: stamped({ ...sent, ...identity }), copyOf });
+  } = await backend.workflows.create({ workflow: { ...sent, ...identity }, copyOf });
   const relabel = (version: Workflow): Workflow =>
     version.name === sent.name ? { ...version, id: created.id, name: created.name } : { ...version, id: created.id };
   const saved = relabel(sent);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { commandName } from '../../export/file-names.ts';
+import { decodeText } from '../../import/decode.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { countNodes } from '../../workflow/flows.ts';
@@ -79,7 +80,7 @@ async function writeIfUnchanged(
     const change = bytes ? 'has changed' : 'was moved or deleted';
     throw new UserError('conflict', `${file} ${change} since it was read, so nothing was written. Read it again.`);
   }
-  const text = fileText(workflow, readUnchanged().includes('\r\n') ? '\r\n' : '\n');
+  const text = fileText(workflow, readUnchanged());
   check?.();
   // Git and text editors do not take our lock, so the file is read once more at the last moment.
   await writeInside(root, file, text, readUnchanged);
@@ -100,7 +101,7 @@ export async function addWorkflow(
 ): Promise<CreatedWorkflow> {
   const { file, suffix } = freeFile(root, wanted.name);
   const workflow = suffix ? { ...wanted, id: idIfNumbered, name: withSuffix(wanted.name, suffix) } : wanted;
-  const text = fileText(workflow, '\n');
+  const text = fileText(workflow);
   await writeInside(root, file, text);
   return { file, revision: shortDigest(text), workflow };
 }
@@ -112,11 +113,14 @@ function moveWorkflow(root: string, file: string, name: string): string {
   return target;
 }
 
-/** Refuses what could not be opened again. */
-function fileText(workflow: Workflow, lineEnd: string): string {
+/** With the indentation and line ends of the file that it replaces. It refuses what could not be opened again. */
+export function fileText(workflow: Workflow, replaced?: Buffer): string {
   if (countNodes(workflow) > MAX_NODES) throw overLimit('10,000 nodes', 'Split it into smaller ones');
   if (nestsDeeper(workflow, MAX_NESTING)) throw overLimit('100 levels of nesting', 'Flatten its deepest value');
-  const text = serializeWorkflow(workflow).replaceAll('\n', lineEnd);
+  const old = replaced ? decodeText(replaced) : '';
+  const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
+  const lines = serializeWorkflow(workflow).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
+  const text = old.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw overLimit('20 MB a file', 'Split it into smaller ones');
   return text;
 }

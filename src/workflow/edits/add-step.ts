@@ -6,7 +6,7 @@ import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { isEnd, isFailure, isGroup, kindOf, loopOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
-import { frameAround, groupAt, moveNodesTo, openGap, placedIn, resizeNode } from './arrange.ts';
+import { clearFrame, frameAround, groupAt, moveNodesTo, placedIn, resizeNode } from './arrange.ts';
 import { editFlow } from './flow.ts';
 import { addNodes } from './nodes.ts';
 import { connect, insertOnWire, onwardPort, type WireEnds, wireOf } from './wires.ts';
@@ -16,7 +16,7 @@ export type Placement =
   | { at: Point }
   /** Connected to a port; beside it, unless `at` says where. */
   | { from: string; fromPort: string; at?: Point }
-  /** In the middle of a wire, pushing later steps aside to make room. */
+  /** In the middle of a wire: in line if there is room, else below it. */
   | { wireId: string };
 
 /** Adds one node so that it covers no other. */
@@ -44,23 +44,44 @@ function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow
   return moveNodesTo(workflow, new Map([[end.id, spot]]), flowId);
 }
 
-function addAt(workflow: Workflow, node: WorkflowNode, wanted: Point, flowId: FlowId): Workflow {
+function addAt(
+  workflow: Workflow,
+  node: WorkflowNode,
+  wanted: Point,
+  flowId: FlowId,
+  inGroup?: WorkflowNode,
+): Workflow {
   const flow = flowOf(workflow, flowId);
   const rect = { ...sizeOf(node), ...freeSpot(flow, { ...sizeOf(node), x: wanted.x, y: wanted.y }, isGroup(node)) };
-  const group = isGroup(node) ? undefined : groupAt(flow, centreOf(rect));
+  const group = isGroup(node) ? undefined : (inGroup ?? groupAt(flow, centreOf(rect)));
   const added = addNodes(workflow, [placedIn(node, rect, group)], flowId);
-  return group ? resizeNode(added, group.id, boundsOf([rectOf(flow, group), frameAround(rect)]), flowId) : added;
+  if (!group) return added;
+  return clearFrame(
+    resizeNode(added, group.id, boundsOf([rectOf(flow, group), frameAround(rect)]), flowId),
+    group.id,
+    flowId,
+  );
 }
 
-/** Adds a node between a wire's ends, and leaves the wiring to the caller. */
+/**
+ * Adds a node between a wire's ends, and leaves the wiring to the caller. Only an end makes way for it: each step that
+ * moves is a change in the file, which can clash with a change on another branch.
+ */
 export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connection, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const [from, to] = [nodeOf(flow, wire.from), nodeOf(flow, wire.to)];
   const spot = spotAfter(flow, from, wire.fromPort);
-  const leavesGroup = groupOf(flow, to) !== groupOf(flow, from);
-  const nextX = rectOf(flow, (leavesGroup && groupOf(flow, to)) || to).x;
-  const isAhead = nextX >= spot.x - STEP_GAP.x;
-  const roomy = isAhead ? openGap(workflow, nextX, spot.x + sizeOf(node).width + STEP_GAP.x - nextX, flowId) : workflow;
+  const [previous, next] = [rectOf(flow, from), rectOf(flow, to)];
+  const clearX = spot.x + sizeOf(node).width + STEP_GAP.x;
+  const isInTheWay = next.x > previous.x && next.x < clearX - STEP_GAP.x / 2;
+  const group = groupOf(flow, from) === groupOf(flow, to) ? groupOf(flow, from) : undefined;
+  if (!isInTheWay) return addAt(workflow, node, spot, flowId, group);
+  if (!isEnd(to) || groupOf(flow, to)) {
+    const below = { x: (previous.x + next.x) / 2, y: Math.max(previous.y + previous.height, spot.y) + 2 * STEP_GAP.y };
+    return addAt(workflow, node, below, flowId, group);
+  }
+  const others = { ...flow, nodes: flow.nodes.filter((other) => other !== to) };
+  const roomy = moveNodesTo(workflow, new Map([[to.id, freeSpot(others, { ...next, x: clearX }, true)]]), flowId);
   return addAt(roomy, node, spot, flowId);
 }
 

@@ -118,7 +118,7 @@ function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
 }
 
 /** Whatever a group's frame covers seems to belong to it, so others move out: just above it if that is nearer and free. */
-function clearFrame(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
+export function clearFrame(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     const frame = rectOf(flow, nodeOf(flow, groupId));
     let { nodes } = flow;

@@ -22,6 +22,7 @@ import { type References, referencesIn } from '../references.ts';
 import { type MapText, mapKeeping, patched } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, type Variable, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
+import { amongWires } from './file-order.ts';
 import { addSubFlow, editFlow } from './flow.ts';
 import { copyFragment, type Fragment, hookRefusal } from './fragments.ts';
 import { addNodes, createNode, removeNodes } from './nodes.ts';
@@ -173,10 +174,9 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const onward = { from: caller.id, fromPort: OUTPUT_PORT, whenExhausted: undefined };
   return editFlow(patched(added, { mcpHooks }), undefined, ({ nodes, connections }) => ({
     nodes: nodes.map((node) => mapNodeText(node, follow, true)),
-    connections: [
-      ...connections,
+    connections: amongWires(connections, [
       ...entries.map((wire) => ({ ...wire, to: caller.id })),
       ...exits.slice(0, 1).map((wire) => patched(wire, onward)),
-    ],
+    ]),
   }));
 }

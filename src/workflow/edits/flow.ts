@@ -34,7 +34,7 @@ export function blankWorkflow(name: string, now: string): Workflow {
     description: '',
     version: '1.0.0',
   } as const;
-  return { ...header, ...blankFlow(), createdAt: now, updatedAt: now };
+  return { ...header, ...blankFlow(), createdAt: now };
 }
 
 export function addSubFlow(workflow: Workflow, id: string, name: string, flow: Flow = blankFlow()): Workflow {
@@ -66,6 +66,3 @@ export function addInput(workflow: Workflow, wanted: string): Workflow {
   const name = nameClaimer(inputs.map((input) => input.name))(wanted);
   return { ...workflow, inputs: [...inputs, { name, required: true }] };
 }
-
-/** Marks a workflow as changed just now. */
-export const stamped = (workflow: Workflow): Workflow => ({ ...workflow, updatedAt: new Date().toISOString() });

@@ -10,6 +10,7 @@ import { referencesIn } from '../references.ts';
 import { canonicalJson, type MapText, mapKeeping } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
+import { amongWires } from './file-order.ts';
 import { addSubFlow, editFlow } from './flow.ts';
 import { movedTo } from './hooks.ts';
 import { addNodes, outOfGroup } from './nodes.ts';
@@ -210,6 +211,6 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   });
   const hooked = hooks.length ? { ...prepared, mcpHooks: [...(prepared.mcpHooks ?? []), ...hooks] } : prepared;
   return editFlow(addNodes(hooked, nodes, flowId), flowId, ({ connections }) => ({
-    connections: [...connections, ...wires],
+    connections: amongWires(connections, wires),
   }));
 }

@@ -18,6 +18,7 @@ import {
   type WorkflowNode,
 } from '../node.ts';
 import { patched } from '../values.ts';
+import { amongNodes } from './file-order.ts';
 import { addSubFlow, editFlow, withoutSubFlows } from './flow.ts';
 import { releaseHooks } from './hooks.ts';
 
@@ -41,7 +42,12 @@ export function addNodes(workflow: Workflow, added: WorkflowNode[], flowId?: Flo
       throw new UserError('invalid', 'This flow already has a start. Connect steps to that one.');
     }
     const claim = nameClaimer(nodes.map(({ name }) => name));
-    return { nodes: [...nodes, ...added.map((node) => ({ ...node, name: claim(node.name) }))] };
+    return {
+      nodes: amongNodes(
+        nodes,
+        added.map((node) => ({ ...node, name: claim(node.name) })),
+      ),
+    };
   });
 }
 

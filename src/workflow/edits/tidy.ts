@@ -7,6 +7,7 @@ import { layOutFlow } from '../layout.ts';
 import { isStart, isStep } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter, withLayout } from '../placement.ts';
 import { moveNodesTo, openGap } from './arrange.ts';
+import { amongNodes } from './file-order.ts';
 import { editFlow } from './flow.ts';
 
 export function tidy(workflow: Workflow, flowId?: FlowId): Workflow {
@@ -48,12 +49,17 @@ function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId):
     const spots = (incoming.get(id) ?? []).map(({ from, port }) => spotAfter(now, nodeOf(now, from), port));
     const wanted = { ...rectOf(now, nodeOf(now, id)), ...spots.reduce((a, b) => (b.x > a.x ? b : a)) };
     const nextX = Math.min(...placedAfter(id).map((next) => rectOf(now, nodeOf(now, next)).x));
-    const roomy = openGap(
-      result,
-      Math.max(nextX, wanted.x - STEP_GAP.x),
-      wanted.x + wanted.width + STEP_GAP.x - nextX,
-      flowId,
-    );
-    return moveNodesTo(roomy, new Map([[id, freeSpot(flowOf(roomy, flowId), wanted)]]), flowId);
+    // One step finds room below the others, which then need not move.
+    const roomy =
+      waiting.size === 1
+        ? result
+        : openGap(result, Math.max(nextX, wanted.x - STEP_GAP.x), wanted.x + wanted.width + STEP_GAP.x - nextX, flowId);
+    const placed = moveNodesTo(roomy, new Map([[id, freeSpot(flowOf(roomy, flowId), wanted)]]), flowId);
+    return editFlow(placed, flowId, (next) => ({
+      nodes: amongNodes(
+        next.nodes.filter((node) => node.id !== id),
+        [nodeOf(next, id)],
+      ),
+    }));
   }, workflow);
 }

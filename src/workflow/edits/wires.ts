@@ -5,6 +5,7 @@ import { INPUT_PORT } from '../kinds/kind.ts';
 import { newId } from '../names.ts';
 import { isStart, kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../node.ts';
 import { groupBy, patched } from '../values.ts';
+import { amongWires } from './file-order.ts';
 import { editFlow } from './flow.ts';
 import { removeNodes } from './nodes.ts';
 
@@ -43,7 +44,7 @@ function assertLegal(flow: Flow, ends: WireEnds): void {
 export function connect(workflow: Workflow, ends: WireEnds, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     assertLegal(flow, ends);
-    return { connections: [...flow.connections, createWire(ends)] };
+    return { connections: amongWires(flow.connections, [createWire(ends)]) };
   });
 }
 
@@ -97,7 +98,7 @@ export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string,
   );
   if (!port) return diverted;
   const onward = patched(createWire({ from: nodeId, fromPort: port, to }), keepsBound ? {} : { maxIterations });
-  return editFlow(diverted, flowId, ({ connections }) => ({ connections: [...connections, onward] }));
+  return editFlow(diverted, flowId, ({ connections }) => ({ connections: amongWires(connections, [onward]) }));
 }
 
 /** Joining each of many ways in to each of many ways out would bury the drawing in wires. */
@@ -155,6 +156,6 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
     }
   }
   return editFlow(removeNodes(workflow, removed, flowId), flowId, ({ connections }) =>
-    bridges.size ? { connections: [...connections, ...bridges.values()] } : {},
+    bridges.size ? { connections: amongWires(connections, [...bridges.values()]) } : {},
   );
 }

@@ -1,0 +1,62 @@
+import { execFileSync } from 'node:child_process';
+import { basename, dirname } from 'node:path';
+import { UserError } from '../workflow/errors.ts';
+import { MAX_FILE_BYTES } from '../workflow/limits.ts';
+
+/** What git prints, or nothing if it fails. */
+export function git(folder: string, ...args: string[]): Buffer | undefined {
+  try {
+    return execFileSync('git', ['--literal-pathspecs', ...args], {
+      cwd: folder,
+      stdio: 'pipe',
+      maxBuffer: 2 * MAX_FILE_BYTES,
+      timeout: 30_000,
+    });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') return undefined;
+    throw new UserError('invalid', 'git is not on the PATH. Install it to compare or merge versions.');
+  }
+}
+
+export function assertRepository(folder: string): void {
+  if (!git(folder, 'rev-parse', '--git-dir')) {
+    throw new UserError(
+      'invalid',
+      `${folder} is not in a git repository. Run git init there, and commit the workflow.`,
+    );
+  }
+}
+
+/** The commit that a revision names. */
+export function commitOf(folder: string, revision: string): string {
+  assertRepository(folder);
+  const commit = git(folder, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`)
+    ?.toString()
+    .trim();
+  if (commit) return commit;
+  throw new UserError(
+    'notFound',
+    revision === 'HEAD'
+      ? 'The repository has no commit yet. Commit the workflow first.'
+      : `git knows no revision "${revision}". Give a branch, a tag or a commit.`,
+  );
+}
+
+/** A file as it is in a commit, or with `:1` in the base of the merge that is under way. */
+export const fileAt = (path: string, commit: string): Buffer | undefined =>
+  git(dirname(path), 'cat-file', 'blob', `${commit}:./${basename(path)}`);
+
+/** The names of the files in a folder as it is in a commit. */
+export const namesAt = (folder: string, commit: string): string[] =>
+  git(folder, 'ls-tree', '-z', '--name-only', commit)?.toString().split('\0').filter(Boolean) ?? [];
+
+export interface Commit {
+  id: string;
+  subject: string;
+}
+
+/** The latest commits that changed a file. */
+export function commitsOf(path: string): Commit[] {
+  const log = git(dirname(path), 'log', '-20', '--follow', '--format=%h %s', '--', basename(path))?.toString() ?? '';
+  return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
+}

@@ -1,0 +1,155 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { markConflicts, splitConflict } from '../../src/changes/markers.ts';
+import { mergeWorkflows } from '../../src/changes/merge.ts';
+import { moveNodesBy } from '../../src/workflow/edits/arrange.ts';
+import { addInput } from '../../src/workflow/edits/flow.ts';
+import { updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
+import { renameNode } from '../../src/workflow/edits/rename.ts';
+import { connect, removeAndHeal } from '../../src/workflow/edits/wires.ts';
+import { nodeOf } from '../../src/workflow/flows.ts';
+import { nodesInOrder } from '../../src/workflow/graph/order.ts';
+import { assertWorkflow } from '../../src/workflow/shape.ts';
+import { validateWorkflow } from '../../src/workflow/validate.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
+import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from './support.ts';
+
+const merge = (ours, theirs, side = 'ours', base = CHAIN) => mergeWorkflows({ base, ours, theirs }, () => side);
+const order = (workflow) =>
+  nodesInOrder(workflow)
+    .map(({ name }) => name)
+    .join(' ');
+const places = ({ clashes }) => clashes.map(({ place }) => place);
+const errors = (workflow) => validateWorkflow(workflow).filter(({ severity }) => severity === 'error');
+
+/** Each takes the step that it is about and a number, and gives the edit and what must hold after a merge. */
+const EDITS = [
+  (id, n) => [
+    (w) => prompted(w, id, `Text ${n} {{steps.${nodeOf(w, 'a').name}}}`),
+    (w) => nodeOf(w, id).data.prompt === `Text ${n} {{steps.${nodeOf(w, 'a').name}}}`,
+  ],
+  (id, n) => [
+    (w) => inserted(w, id, 'new', `New ${n}`),
+    (w) =>
+      nodesInOrder(w)
+        .slice(0, -1)
+        .some(({ data }) => data.prompt === `New ${n}`),
+  ],
+  (id, n) => [(w) => renameNode(w, id, `name-${n}`), (w) => nodeOf(w, id).name === `name-${n}`],
+  (id, n) => [(w) => hooked(w, hookOn(id, `hook-${n}`)), (w) => w.mcpHooks.some((hook) => hook.id === `hook-${n}`)],
+  (id, n) => [(w) => updateNode(w, id, { phase: `phase-${n}` }), (w) => nodeOf(w, id).phase === `phase-${n}`],
+  (_, n) => [(w) => addInput(w, `input${n}`), (w) => w.inputs.some(({ name }) => name === `input${n}`)],
+  (_, n) => [
+    (w) => moveNodesBy(w, ['a', 'end'], { x: 0, y: n }),
+    (w) => nodeOf(w, 'a').position.y !== nodeOf(CHAIN, 'a').position.y,
+  ],
+];
+
+it('independent edits merge both ways round to the same valid workflow, which has them all', () => {
+  const edit = fc.tuple(fc.nat(EDITS.length - 1), fc.constantFrom(...STEPS), fc.boolean());
+  const edits = fc.uniqueArray(edit, { selector: ([kind, id]) => `${kind} ${id}`, minLength: 2, maxLength: 12 });
+  const property = fc.property(edits, (list) => {
+    const made = list.map(([kind, id], index) => EDITS[kind](id, index + 1));
+    const [ours, theirs] = [true, false].map((side) =>
+      made.reduce((w, [apply], index) => (list[index][2] === side ? apply(w) : w), CHAIN),
+    );
+    const [one, other] = [merge(ours, theirs), merge(theirs, ours)];
+    expect(one.clashes).toEqual([]);
+    expect(one.workflow).toEqual(other.workflow);
+    assertWorkflow(one.workflow);
+    expect(errors(one.workflow)).toEqual([]);
+    expect(made.map(([, holds]) => holds(one.workflow))).not.toContain(false);
+  });
+  fc.assert(property, { seed: 19, numRuns: 200 });
+});
+
+it('one field changed on both sides is a clash, and the rest is merged whichever is chosen', () => {
+  const [ours, theirs] = [prompted(CHAIN, 'b', 'Ours'), prompted(prompted(CHAIN, 'b', 'Theirs'), 'c', 'Also')];
+  expect(merge(ours, theirs).clashes).toMatchObject([{ place: 'step "b", prompt', ours: 'Ours', theirs: 'Theirs' }]);
+  expect(merge(ours, theirs).workflow).toEqual(prompted(ours, 'c', 'Also'));
+  expect(merge(ours, theirs, 'theirs').workflow).toEqual(theirs);
+});
+
+it('two steps inserted on one wire clash, and the clash names them', () => {
+  expect(merge(inserted(CHAIN, 'a', 'x'), inserted(CHAIN, 'a', 'y')).clashes).toMatchObject([
+    { place: 'wire from "a", to', ours: 'x', theirs: 'y' },
+  ]);
+});
+
+it('two new steps with one name are kept apart, and each is still meant where it was', () => {
+  const side = (after, user) => prompted(inserted(CHAIN, after, 'new', `After ${after}`), user, '{{steps.new}}');
+  const { workflow, notes } = merge(side('a', 'b'), side('d', 'e'));
+  const meant = (id) =>
+    workflow.nodes.find(({ name }) => nodeOf(workflow, id).data.prompt === `{{steps.${name}}}`).data.prompt;
+  expect([meant('b'), meant('e')]).toEqual(['After a', 'After d']);
+  expect(notes).toEqual(['Both sides have a new step named "new". One is now "new-2".']);
+});
+
+it.each([
+  ['changed', (w) => prompted(w, 'c', 'Changed')],
+  ['given a hook', (w) => hooked(w, hookOn('c'))],
+  ['wired to', (w) => connect(w, { from: 'a', fromPort: 'output', to: 'c' })],
+  ['referred to', (w) => prompted(w, 'e', 'Use {{steps.c}}')],
+])('removing a step that the other side has %s is a clash, and keeping it keeps its wires', (_, edit) => {
+  const [ours, theirs] = [removeAndHeal(CHAIN, ['c']), edit(CHAIN)];
+  expect(places(merge(ours, theirs))).toEqual(['step "c"']);
+  expect(order(merge(ours, theirs).workflow)).toBe('start a b d e f end');
+  expect(validateWorkflow(merge(ours, theirs).workflow).map(({ code }) => code)).not.toContain('WIRE_DANGLING');
+  const kept = merge(ours, theirs, 'theirs').workflow;
+  const wiring = ({ connections }) => connections.map(({ from, to }) => from + to).sort();
+  expect(wiring(kept)).toEqual(wiring(theirs));
+});
+
+it('a step that was only moved may be removed', () => {
+  const { workflow, clashes } = merge(removeAndHeal(CHAIN, ['c']), moveNodesBy(CHAIN, ['c'], { x: 8, y: 8 }));
+  expect([order(workflow), clashes]).toEqual(['start a b d e f end', []]);
+});
+
+it('removing a branch that the other side has wired is a clash', () => {
+  const base = workflowOf('start>if if.yes>end', [decision('if')]);
+  const ours = updateNodeData(base, 'if', { branches: nodeOf(base, 'if').data.branches.slice(0, 1) });
+  const theirs = connect(base, { from: 'if', fromPort: 'no', to: 'end' });
+  expect(places(merge(ours, theirs, 'ours', base))).toEqual([expect.stringMatching(/^step "if", branch "no"$/i)]);
+});
+
+it("arguments merge one by one, whatever they are called, but never into another tool's call", () => {
+  const data = { serverId: 's', toolName: 'one', mode: 'detailed', parameterValues: { position: 1, style: 'a' } };
+  const base = workflowOf('start>call call>end', [step('call', 'mcp', data)]);
+  const call = (patch) => updateNodeData(base, 'call', patch);
+  const values = (patch) => call({ parameterValues: { ...data.parameterValues, ...patch } });
+  expect(merge(values({ position: 2 }), values({ style: 'b' }), 'ours', base).workflow).toEqual(
+    values({ position: 2, style: 'b' }),
+  );
+  expect(places(merge(values({ position: 2 }), values({ position: 3 }), 'ours', base))).toEqual([
+    'step "call", parameterValues, position',
+  ]);
+  expect(places(merge(values({ position: 2 }), call({ toolName: 'two' }), 'ours', base))).toEqual(['step "call"']);
+});
+
+it('hooks put in two different orders clash', () => {
+  const [x, y, z] = ['x', 'y', 'z'].map((id) => hookOn('a', id));
+  const base = hooked(CHAIN, x, y, z);
+  expect(places(merge(hooked(CHAIN, y, x, z), hooked(CHAIN, x, z, y), 'ours', base))).toEqual([
+    'the order of mcpHooks',
+  ]);
+  expect(merge(hooked(CHAIN, y, x, z), base, 'ours', base).workflow.mcpHooks).toEqual([y, x, z]);
+});
+
+it('without a base, whatever either side has is kept', () => {
+  const { workflow } = mergeWorkflows({ ours: hooked(CHAIN, hookOn('a')), theirs: hooked(CHAIN, hookOn('b')) });
+  expect(workflow.mcpHooks.map(({ id }) => id)).toEqual(['on-a', 'on-b']);
+});
+
+it.each(['\n', '\r\n'])('marked texts split into the same two, with %j between lines', (end) => {
+  const [ours, theirs] = ['a $1 b c', 'a x b c d'].map((text) => `${text.replaceAll(' ', end)}${end}`);
+  expect(splitConflict(markConflicts(ours, theirs))).toEqual({ ours, theirs });
+});
+
+it('reads the base that git can write, and nothing from broken markers', () => {
+  expect(splitConflict('<<<<<<< HEAD\na\n||||||| old\nb\n=======\nc\n>>>>>>> other\n')).toEqual({
+    ours: 'a\n',
+    base: 'b\n',
+    theirs: 'c\n',
+  });
+  expect(splitConflict('<<<<<<< HEAD\na\n=======\nc\n')).toBeUndefined();
+});

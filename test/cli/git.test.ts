@@ -1,0 +1,168 @@
+import { spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, it } from 'vitest';
+import { conflictIn } from '../../src/operations/versions.ts';
+import { openWorkflow } from '../../src/project/workflows/open.ts';
+import { saveWorkflow } from '../../src/project/workflows/save.ts';
+import { serializeWorkflow } from '../../src/workflow/document.ts';
+import { nodeOf } from '../../src/workflow/flows.ts';
+import { nodesInOrder } from '../../src/workflow/graph/order.ts';
+import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from '../changes/support.ts';
+import { CLI, createSandbox } from '../support/sandbox.ts';
+import { overlapping } from '../support/workflows.ts';
+
+const FILE = '.runsheet/workflows/sample.json';
+
+let project: ReturnType<typeof createSandbox>;
+beforeEach(() => {
+  project = createSandbox();
+  symlinkSync(CLI, join(project.env.PATH, 'runsheet'));
+  git('init', '--initial-branch=main');
+  project.write(FILE, CHAIN);
+  commit();
+});
+afterEach(() => project.remove());
+
+function git(...args) {
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.test'];
+  return spawnSync('git', [...identity, ...args], { cwd: project.root, env: project.env, encoding: 'utf8' });
+}
+
+function commit() {
+  git('add', '--all');
+  git('commit', '--message', 'Change');
+}
+
+async function save(edit) {
+  const { workflow, revision } = openWorkflow(project.root, FILE);
+  await saveWorkflow(project.root, FILE, edit(workflow), revision);
+}
+
+async function mergeBranches(ours, theirs) {
+  git('checkout', '-b', 'theirs');
+  await save(theirs);
+  commit();
+  git('checkout', 'main');
+  await save(ours);
+  commit();
+  return git('merge', 'theirs');
+}
+
+it('plain git merges changes to two prompts', async () => {
+  expect(
+    (
+      await mergeBranches(
+        (w) => prompted(w, 'a', 'One'),
+        (w) => prompted(w, 'b', 'Two'),
+      )
+    ).status,
+  ).toBe(0);
+  expect(project.readJson(FILE)).toEqual(prompted(prompted(CHAIN, 'a', 'One'), 'b', 'Two'));
+});
+
+it('plain git merges two steps that are inserted in any two places', () => {
+  const places = ['start', ...STEPS];
+  project.write('base', serializeWorkflow(CHAIN));
+  for (const [index, first] of places.entries()) {
+    for (const second of places.slice(index + 1)) {
+      project.write('ours', serializeWorkflow(inserted(CHAIN, first, 'x')));
+      project.write('theirs', serializeWorkflow(inserted(CHAIN, second, 'y')));
+      expect(git('merge-file', 'ours', 'base', 'theirs').status, `${first} and ${second}`).toBe(0);
+      const merged = project.readJson('ours');
+      const expected = places.flatMap((name) => [name, ...(name === first ? ['x'] : name === second ? ['y'] : [])]);
+      expect(nodesInOrder(merged).map(({ name }) => name)).toEqual([...expected, 'end']);
+      expect(overlapping(merged)).toEqual([]);
+    }
+  }
+});
+
+it('inserting a step moves no other, unless that is the end', () => {
+  const moved = (after) =>
+    inserted(CHAIN, after, 'x').nodes.filter((node) => node.name !== 'x' && !CHAIN.nodes.includes(node));
+  expect(moved('b')).toEqual([]);
+  expect(moved('f').map(({ name }) => name)).toEqual(['end']);
+});
+
+it.each(['\t', '    '])('saving keeps an indentation of %j', async (indent) => {
+  project.write(FILE, `${JSON.stringify(CHAIN, null, indent)}\n`);
+  await save((workflow) => prompted(workflow, 'a', '  Two\n  lines'));
+  expect(project.read(FILE)).toBe(`${JSON.stringify(prompted(CHAIN, 'a', '  Two\n  lines'), null, indent)}\n`);
+});
+
+it('the installed driver merges what plain git cannot', async () => {
+  await project.run(['merge', '--install']);
+  await project.run(['merge', '--install']);
+  expect(project.read('.gitattributes')).toBe('.runsheet/workflows/*.json merge=runsheet\n');
+  commit();
+  expect(
+    (
+      await mergeBranches(
+        (w) => hooked(w, hookOn('a')),
+        (w) => hooked(w, hookOn('b')),
+      )
+    ).status,
+  ).toBe(0);
+  expect(project.readJson(FILE).mcpHooks).toEqual([hookOn('a'), hookOn('b')]);
+});
+
+it.each([true, false])(
+  'a real clash is left between markers, and both sides can be read (driver: %s)',
+  async (hasDriver) => {
+    if (hasDriver) await project.run(['merge', '--install']);
+    commit();
+    const { status, stderr } = await mergeBranches(
+      (w) => prompted(w, 'a', 'Ours'),
+      (w) => prompted(prompted(w, 'a', 'Theirs'), 'e', 'Also'),
+    );
+    expect(status).toBe(1);
+    expect(stderr.includes('Clash in step "a", prompt')).toBe(hasDriver);
+    expect(project.read(FILE).match(/^<{7}/gm)).toHaveLength(1);
+    const { base, ours, theirs } = conflictIn(join(project.root, FILE));
+    expect(base).toEqual(CHAIN);
+    expect([ours, theirs].map((side) => nodeOf(side, 'a').data.prompt + nodeOf(side, 'e').data.prompt)).toEqual([
+      'OursAlso',
+      'TheirsAlso',
+    ]);
+  },
+);
+
+it('the driver leaves our file alone if a side cannot be read', async () => {
+  project.write('broken.json', '{');
+  const { code, stderr } = await project.run(['merge', FILE, FILE, 'broken.json']);
+  expect([code, project.readJson(FILE)]).toEqual([2, CHAIN]);
+  expect(stderr).toContain('The version on their side');
+});
+
+it('diff tells the changes since a revision, also after a rename', async () => {
+  expect((await project.run(['diff', FILE])).stdout).toBe('No changes since HEAD.\n');
+  await save((workflow) => prompted(inserted(workflow, 'f', 'x'), 'a', 'Do\nmore.'));
+  git('mv', FILE, '.runsheet/workflows/other.json');
+  commit();
+  const args = ['diff', '.runsheet/workflows/other.json', '--from', 'HEAD~1'];
+  expect((await project.run(args)).stdout).toBe(
+    [
+      '  changed step a',
+      '      prompt: Do[- a-]{+↵more+}.',
+      '  rewired step f',
+      '      leads to: [-end-]{+x+}',
+      '  added step x',
+      '      Prompt: Do x.',
+      '      leads to: end',
+      '1 step moved.',
+      '',
+    ].join('\n'),
+  );
+  expect(JSON.parse((await project.run([...args, '--json'])).stdout)).toMatchObject({
+    isNew: false,
+    moved: 1,
+    changes: { length: 3 },
+  });
+});
+
+it('diff names a revision that git does not know, and takes none for an option', async () => {
+  for (const revision of ['nowhere', '--output=file']) {
+    const { code, stderr } = await project.run(['diff', FILE, `--from=${revision}`]);
+    expect([code, stderr]).toEqual([2, `git knows no revision "${revision}". Give a branch, a tag or a commit.\n`]);
+  }
+});
