@@ -1,4 +1,5 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
+import { asText, fillArguments } from '../workflow/mcp/arguments/fill.ts';
 import { ruleInWords } from '../workflow/rules.ts';
 import { patched } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
@@ -16,7 +17,7 @@ import {
   type WaitingHook,
 } from './run.ts';
 import type { HookExecution, HookTask, Queue, RunState } from './state.ts';
-import { asText, type Lookup, lookupIn, resolveArguments } from './variables.ts';
+import { type Lookup, lookupIn } from './variables.ts';
 
 /** Asks for the hook's call, or leaves it waiting for the agent. If neither can be, it fails at once. */
 export function fireHook(run: Draft, queue: Queue, task: HookTask, hook: RunMcpHook): void {
@@ -54,7 +55,7 @@ function requestCall({ environment, effects }: Draft, hook: RunMcpHook, executio
   const refusal = environment.trustRefusal(hook);
   if (refusal) throw new UserError('failed', refusal);
   const variables: Record<string, unknown> = {};
-  const resolved = resolveArguments(hook.call.arguments ?? {}, (variable) => {
+  const resolved = fillArguments(hook.call.arguments ?? {}, (variable) => {
     variables[variable.path] ??= lookup(variable);
     return variables[variable.path];
   });

@@ -1,4 +1,5 @@
 import { UserError } from '../workflow/errors.ts';
+import { wouldRound } from '../workflow/numbers.ts';
 import type { FieldType, Output } from '../workflow/results.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 import { parsed } from './variables.ts';
@@ -24,6 +25,8 @@ export function shapeOf(outputs: Output[]): string {
 function faultOf({ name, type, choices = [] }: Output, result: Record<string, unknown>): string[] {
   if (!Object.hasOwn(result, name)) return [`"${name}" is missing`];
   const value = result[name];
+  if (type === 'number' && typeof value === 'string' && wouldRound(value))
+    return [`"${name}" has more digits than a JavaScript number can hold, so its type must be string`];
   if (type === 'list' ? !Array.isArray(value) : typeof value !== type) {
     return [`"${name}" must be ${TYPE_WORDS[type]}, not ${shown(value)}`];
   }

@@ -1,8 +1,10 @@
 import { UserError } from '../workflow/errors.ts';
+import { asText } from '../workflow/mcp/arguments/fill.ts';
+import { tooLong, wouldRound } from '../workflow/numbers.ts';
 import { COMPARISON_WORDS, type Rule, takesOperand } from '../workflow/rules.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 import type { Redactor } from './run.ts';
-import { asText, type Lookup, parsed, valueOfText } from './variables.ts';
+import { type Lookup, parsed, valueOfText } from './variables.ts';
 
 interface Judgement {
   holds: boolean;
@@ -17,6 +19,9 @@ export function judge({ value: written, is, to = '' }: Rule, lookup: Lookup, red
   const operand = typeof to === 'string' && takesOperand(is) ? valueOfText(to, lookup) : to;
   const numberOf = (side: unknown, source: unknown): number => {
     const number = asNumber(side);
+    // Rounding can change the outcome only where it makes both sides the same.
+    const text = asText(side).trim();
+    if (wouldRound(text) && asNumber(value) === asNumber(operand)) throw new UserError('failed', tooLong(text));
     if (number !== undefined) return number;
     throw new UserError('failed', `"${COMPARISON_WORDS[is]}" compares numbers, but ${source} is ${shown(side)}.`);
   };
@@ -41,8 +46,9 @@ function asNumber(value: unknown): number | undefined {
 
 /** Agents and commands give text, so `3` equals "3". Two texts are compared as text, since "1.10" is not "1.1". */
 function isSame(a: unknown, b: unknown): boolean {
-  if (typeof a === 'number' || typeof b === 'number') return asNumber(a) === asNumber(b);
-  return asText(a).trim() === asText(b).trim();
+  const texts = [a, b].map((side) => asText(side).trim());
+  const isNumeric = (typeof a === 'number' || typeof b === 'number') && !texts.some(wouldRound);
+  return isNumeric ? asNumber(a) === asNumber(b) : texts[0] === texts[1];
 }
 
 function contains(value: unknown, part: unknown): boolean {

@@ -1,10 +1,10 @@
+import { asText } from '../workflow/mcp/arguments/fill.ts';
 import type { InternalEvent, ToolCall } from './events.ts';
 import { hearPrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
 import { type Draft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import type { AgentCall } from './state.ts';
 import { hooksOnTool, isAmong, isToolOf } from './tool-patterns.ts';
-import { asText } from './variables.ts';
 
 const MAX_SEEN_CALLS = 20;
 const MAX_LISTED_CALLS = 50;

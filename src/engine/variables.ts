@@ -1,6 +1,6 @@
 import { UserError } from '../workflow/errors.ts';
-import { localReference } from '../workflow/mcp/tools.ts';
-import { isRecord } from '../workflow/values.ts';
+import { asText } from '../workflow/mcp/arguments/fill.ts';
+import { parseKeepingDigits } from '../workflow/numbers.ts';
 import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
 import type { HookOutcome } from './events.ts';
 import { type Environment, type PlannedRun, stepOf } from './run.ts';
@@ -11,7 +11,7 @@ export type Lookup = (variable: Variable) => unknown;
 /** Text that holds a JSON object or list, as that. Anything else stays as it is. */
 export function parsed(value: unknown): unknown {
   try {
-    return typeof value === 'string' && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
+    return typeof value === 'string' && /^\s*[[{]/.test(value) ? parseKeepingDigits(value) : value;
   } catch {
     return value;
   }
@@ -82,8 +82,6 @@ export function lookupIn(run: PlannedRun & { environment: Environment }, firing:
   };
 }
 
-export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
-
 export const filledIn = (text: string, lookup: Lookup): string =>
   fillVariables(text, (variable) => asText(lookup(variable)));
 
@@ -93,49 +91,4 @@ export function valueOfText(text: string, lookup: Lookup): unknown {
   return whole ? lookup(whole) : filledIn(text, lookup);
 }
 
-type Schema = Record<string, unknown>;
-
-/** A schema and every alternative or reference in it. */
-function shapesOf(schemas: unknown[], root: Schema): Schema[] {
-  const shapes = new Set(schemas.filter(isRecord));
-  for (const { anyOf, oneOf, allOf, $ref } of shapes) {
-    const referred = typeof $ref === 'string' ? localReference($ref, root) : undefined;
-    for (const shape of [anyOf, oneOf, allOf, referred].flat().filter(isRecord)) shapes.add(shape);
-  }
-  return [...shapes];
-}
-
-/** A value keeps its type. But the agent reports only text, and a parameter that takes only text gets any value as that. */
-function fitted(value: unknown, shapes: Schema[]): unknown {
-  const types = shapes.flatMap(({ type }) => type ?? []).filter((type) => type !== 'null');
-  if (types.length === 0 || value === null) return value;
-  if (types.every((type) => type === 'string')) return asText(value);
-  if (typeof value !== 'string' || types.includes('string')) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
-}
-
-/** Fills in variables once: one that stands in a value is data, and stays as it is. */
-export function resolveArguments(args: Schema, lookup: Lookup, root: Schema = {}): Schema {
-  function fillMembers(members: Schema, shapes: Schema[]): Schema {
-    const schemasOf = (key: string): unknown[] =>
-      shapes.map(({ properties, additionalProperties }) => member(properties, key) ?? additionalProperties);
-    return Object.fromEntries(Object.entries(members).map(([key, item]) => [key, fill(item, schemasOf(key))]));
-  }
-
-  function fill(value: unknown, schemas: unknown[]): unknown {
-    const shapes = shapesOf(schemas, root);
-    const whole = wholeVariable(value);
-    if (whole) return fitted(lookup(whole), shapes);
-    if (typeof value === 'string') return filledIn(value, lookup);
-    if (!Array.isArray(value)) return isRecord(value) ? fillMembers(value, shapes) : value;
-    const schemasAt = (index: number): unknown[] =>
-      shapes.map(({ prefixItems, items }) => member(prefixItems, `${index}`) ?? member(items, `${index}`) ?? items);
-    return value.map((item, index) => fill(item, schemasAt(index)));
-  }
-
-  return fillMembers(args, shapesOf([root], root));
-}
+export { fillArguments as resolveArguments } from '../workflow/mcp/arguments/fill.ts';

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { resultWith } from '../../src/engine/results.ts';
+import { judge } from '../../src/engine/rules.ts';
 import { withExactResults } from '../../src/mcp/connect/digits.ts';
 import { exactNumber, parseKeepingDigits, roundedIn, roundingIn } from '../../src/workflow/numbers.ts';
 
@@ -30,6 +32,18 @@ test('digits inside text are left alone', () => {
 test('a number that was parsed elsewhere is suspect by its look', () => {
   expect(roundedIn({ a: [2 ** 53 - 1, 1e30, 0.1] })).toBeUndefined();
   expect(roundedIn({ a: [JSON.parse('1234567890123456789')] })).toBe(1234567890123456800);
+});
+
+test('a report keeps the digits as text, and cannot give them as a number', () => {
+  const report = (type) => resultWith([{ name: 'id', type }], '{"id": 1234567890123456789}');
+  expect(report('string')).toEqual({ id: '1234567890123456789' });
+  expect(() => report('number')).toThrow('more digits');
+});
+
+test('a rule is never decided by rounding', () => {
+  const holds = (is, to) => judge({ value: '9007199254740993', is, to }, undefined, { value: (one) => one }).holds;
+  expect([holds('equals', 2 ** 53), holds('above', 3)]).toEqual([false, true]);
+  expect(() => holds('above', 2 ** 53)).toThrow('would be rounded');
 });
 
 const RESULT = '{"result": {"structuredContent":\t{"id": 1234567890123456789}}}';

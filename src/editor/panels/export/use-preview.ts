@@ -6,6 +6,9 @@ import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { backend } from '../../backend/backend.ts';
 import { nowAndOnFocus } from '../../backend/timing.ts';
+import { withLiveStatus } from '../../servers/health.ts';
+import { useServers } from '../../servers/store.ts';
+import { driftProblems } from '../../servers/watch.ts';
 import { useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
@@ -98,7 +101,10 @@ interface Compiler {
 }
 
 export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed' {
-  const workflow = useSettledWorkflow();
+  const settled = useSettledWorkflow();
+  const servers = useServers();
+  const workflow = useMemo(() => withLiveStatus(servers, settled), [servers, settled]);
+  const drifted = useMemo(() => driftProblems(servers, settled), [servers, settled]);
   const { trustShellHooks, problems } = useReadiness(workflow, target);
   const attached = useAnswer(JSON.stringify(workflow.attachments ?? []), askAttached);
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
@@ -111,5 +117,7 @@ export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed'
     () => compiler.current?.compile({ workflow, target, trustShellHooks, attached }),
     [workflow, target, trustShellHooks, attached],
   );
-  return typeof preview === 'string' ? preview : { ...preview, warnings: [...problems, ...preview.warnings] };
+  return typeof preview === 'string'
+    ? preview
+    : { ...preview, warnings: [...drifted, ...problems, ...preview.warnings] };
 }

@@ -47,11 +47,10 @@ export function useShape(
   }
 
   const variable = wholeVariable(value);
-  const [wanted] = shape && shape.kind !== 'json' ? typesOfShape(shape) : [];
-  const isStray =
-    typeof value === 'string' && !variable && shape && !affinity(shape, value, root) && matchShape(shapes, value, root);
+  const [wanted] = shape ? typesOfShape(shape) : [];
+  const isStray = !variable && shape && !affinity(shape, value, root) && matchShape(shapes, value, root);
   const mismatch = wanted && `Must be ${TYPE_NOUNS[wanted]}, or one {{variable}}.`;
-  const fault = isStray ? (wouldRound(value) ? tooLong(value) : mismatch) : undefined;
+  const fault = isStray ? (typeof value === 'string' && wouldRound(value) ? tooLong(value) : mismatch) : undefined;
   useEffect(() => (fault ? hold(`${fault} Or choose another kind for the field.`) : undefined), [fault, hold]);
 
   return {
