@@ -86,3 +86,17 @@ test('a button writes the MCP section of CONTEXT.md, without secrets', async ({ 
     .toMatch(/^# Mine\n+## MCP Server Integration.*mcp__calc__get-sum/s);
   expect(project.read('CONTEXT.md')).not.toContain('hunter2');
 });
+
+test('Update CONTEXT.md asks before it replaces a hand edit, and keeps a copy', async ({ page, project }) => {
+  await project.open(workflowOf('start>a a>end'));
+  await project.run(['context']);
+  const edited = project.read('CONTEXT.md').replace('<!--', 'My note.\n\n<!--');
+  project.write('CONTEXT.md', edited);
+  await page.getByRole('banner').getByRole('button', { name: 'Export' }).click();
+  await page.getByRole('button', { name: 'Update CONTEXT.md' }).click();
+  await expect(page.getByRole('alertdialog')).toContainText('edited by hand');
+  expect(project.read('CONTEXT.md')).toBe(edited);
+  await page.getByRole('button', { name: 'Replace the section' }).click();
+  await expect(page.getByText('context-before.md')).toBeVisible();
+  expect(project.read('.runsheet/context-before.md')).toBe(edited);
+});

@@ -4,6 +4,7 @@ import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
 import { recordOf } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { loadPart } from '../store/on-demand.tsx';
 import { currentFlow, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
@@ -50,8 +51,8 @@ export const holdsSteps = (text: string): boolean => text.startsWith(`{"clipboar
 
 async function fragmentIn(text: string): Promise<Fragment | string> {
   if (text === taken?.text) return taken.fragment;
-  const shape = await import('../../workflow/shape.ts').catch(() => undefined);
-  if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and reload.';
+  const shape = await loadPart(() => import('../../workflow/shape.ts')).catch(() => undefined);
+  if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and paste again.';
   const assertWorkflow: (value: unknown) => asserts value is Workflow = shape.assertWorkflow;
   try {
     const fragment = { schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', ...recordOf(JSON.parse(text)) };
