@@ -292,7 +292,7 @@ it('a disabled step between many paths costs their sum, not their product', () =
   const wires = Array.from({ length: 499 }, (_, n) => `start>in${n} in${n}>hub hub>out${n} out${n}>end`).join(' ');
   const workflow = workflowOf(wires, [saying('hub', 'Switched off.', { disabled: true })]);
   expect([...buildGraph(workflow).outgoing.values()].flat()).toHaveLength(4 * 499);
-  const text = exported(workflow);
+  const text = exported({ ...workflow, tracking: true });
   expect([text.includes('Do out498.'), text.includes('Switched off.')]).toEqual([true, false]);
   expect(removeAndHeal(workflow, ['hub']).connections).toHaveLength(2 * 499);
 });

@@ -1,6 +1,6 @@
 import type { Flow, Workflow } from '../../document.ts';
 import { allFlows, findFlow, nodesById } from '../../flows.ts';
-import type { WorkflowNode } from '../../node.ts';
+import { subFlowIdOf, type WorkflowNode } from '../../node.ts';
 import { excerpt } from '../../values.ts';
 
 export interface SideEffect {
@@ -26,6 +26,26 @@ export interface Comparison {
 export function comparisonOf(before: Workflow, after: Workflow): Comparison {
   const flows = allFlows(after).map(({ flowId, flow }) => ({ was: findFlow(before, flowId) ?? before, now: flow }));
   return { before, after, flows };
+}
+
+const standsAlike = (node: WorkflowNode, other: WorkflowNode | undefined): boolean =>
+  node === other ||
+  (node.id === other?.id &&
+    node.name === other.name &&
+    node.parentId === other.parentId &&
+    node.outputs === other.outputs &&
+    subFlowIdOf(node) === subFlowIdOf(other));
+
+/** Whether all that can be referred to is as it was. Most edits are typing, and must not read a whole large workflow. */
+export function keepsNodes({ before, after, flows }: Comparison): boolean {
+  return (
+    before.inputs === after.inputs &&
+    before.attachments === after.attachments &&
+    flows.every(
+      ({ was, now }) =>
+        was.nodes.length === now.nodes.length && was.nodes.every((node, index) => standsAlike(node, now.nodes[index])),
+    )
+  );
 }
 
 export const findNode = (flow: Flow, id: string | undefined): WorkflowNode | undefined =>

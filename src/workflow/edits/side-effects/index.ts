@@ -1,5 +1,5 @@
 import type { Workflow } from '../../document.ts';
-import { comparisonOf, type SideEffect } from './comparison.ts';
+import { comparisonOf, keepsNodes, type SideEffect } from './comparison.ts';
 import { broughtValues, changedReferences } from './references.ts';
 import { changedHooks, changedInheritance, changedSubFlows, changedWires } from './structure.ts';
 
@@ -12,7 +12,6 @@ const FINDERS = [changedHooks, changedWires, changedSubFlows, changedInheritance
  * tell: a change is a side effect when it follows from another, as a hook's removal does from its step's.
  */
 export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
-  if (before === after) return [];
   const comparison = comparisonOf(before, after);
-  return FINDERS.flatMap((find) => [...find(comparison)]);
+  return (keepsNodes(comparison) ? [changedWires] : FINDERS).flatMap((find) => [...find(comparison)]);
 }

@@ -1,7 +1,7 @@
 import type { Flow, Workflow } from '../../document.ts';
 import { countNodes } from '../../flows.ts';
 import { textsOfHook } from '../../hooks.ts';
-import { textsOf, type WorkflowNode } from '../../node.ts';
+import { textsOf } from '../../node.ts';
 import { referencesIn } from '../../references.ts';
 import { groupBy } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
@@ -21,20 +21,6 @@ type Meaning = (variable: Variable) => string | undefined;
 function meaningIn(workflow: Workflow, flow: Flow): Meaning {
   const { isOurs, stepOf } = referencesIn(workflow, flow);
   return (variable) => (isOurs(variable) ? (stepOf(variable)?.id ?? variable.path) : undefined);
-}
-
-/** Most edits are typing, and must not read every text of a large workflow. */
-function keepsNames({ before, after, flows }: Comparison): boolean {
-  const keepsName = (node: WorkflowNode, other: WorkflowNode | undefined): boolean =>
-    node.id === other?.id && node.name === other.name && node.outputs === other.outputs;
-  return (
-    before.inputs === after.inputs &&
-    before.attachments === after.attachments &&
-    flows.every(
-      ({ was, now }) =>
-        was.nodes.length === now.nodes.length && was.nodes.every((node, index) => keepsName(node, now.nodes[index])),
-    )
-  );
 }
 
 function holdersIn({ before, after }: Comparison, { was, now }: FlowPair): Holder[] {
@@ -82,7 +68,6 @@ function* changesIn({ texts, oldTexts }: Holder, meant: Meaning, means: Meaning)
 }
 
 export function* changedReferences(comparison: Comparison): Iterable<SideEffect> {
-  if (keepsNames(comparison)) return;
   for (const pair of comparison.flows) {
     const [meant, means] = [meaningIn(comparison.before, pair.was), meaningIn(comparison.after, pair.now)];
     const changes = holdersIn(comparison, pair).flatMap((holder) =>
