@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { strFromU8, unzipSync } from 'fflate';
 import { chain, detailed, READER } from '../test/export/support.ts';
 import { echoHook, hooked, START } from '../test/runs/support.ts';
 import { realServer } from '../test/support/sandbox.ts';
@@ -99,4 +100,22 @@ test('Update CONTEXT.md asks before it replaces a hand edit, and keeps a copy', 
   await page.getByRole('button', { name: 'Replace the section' }).click();
   await expect(page.getByText('context-before.md')).toBeVisible();
   expect(project.read('.runsheet/context-before.md')).toBe(edited);
+});
+
+test('Download gives a skill of several files as an archive, and a user-only skill is a problem', async ({
+  page,
+  project,
+}) => {
+  project.write('.claude/skills/manual/SKILL.md', '---\ndisable-model-invocation: true\n---\n');
+  const steps = [step('a', 'subAgent', { prompt: 'Go' }), step('b', 'skill', { name: 'manual' })];
+  const { file } = await project.open(workflowOf('start>a a>b b>end', steps));
+  await openPanel(page);
+  await expect(panel(page).getByText(/will not let the model run the skill "manual"/)).toBeVisible();
+  const [download] = await Promise.all([page.waitForEvent('download'), button(panel(page), 'Download').click()]);
+  expect(download.suggestedFilename()).toBe('sample.zip');
+  expect((await project.run(['validate', file])).stdout).toContain('LIBRARY_REFUSED');
+  await project.run(['export', file]);
+  const files = Object.entries(unzipSync(readFileSync(await download.path())));
+  expect(files).toHaveLength(2);
+  for (const [path, bytes] of files) expect(strFromU8(bytes)).toBe(project.read(path));
 });

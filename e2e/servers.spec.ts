@@ -239,3 +239,38 @@ test('a server that is down neither changes nor blocks a saved step', async ({ p
   expect(saved().connections).toEqual(workflow.connections);
   expect((await project.run(['export', file])).code).toBe(0);
 });
+
+test('a server of .mcp.json is restarted, edited and removed', async ({ page, project }) => {
+  await defineTrusted(project, { one: { ...faultyServer(), cwd: '.', env: { API_KEY: 'hunter2-hunter2' } } });
+  await openServers(page, project);
+  await expectStatus(page, 'one', 'Available');
+  await expect(server(page, 'one')).toContainText('Claude Code ignores "cwd"');
+  const act = async (name) => {
+    await button(page, 'Actions for one').click();
+    await page.getByRole('menuitem', { name }).click();
+  };
+  for (const restart of [
+    () => act('Restart'),
+    () =>
+      button(page, 'Refresh')
+        .click()
+        .then(() => button(page, 'Restart').click()),
+  ]) {
+    const pid = project.read('plain.pid');
+    await restart();
+    await expect.poll(() => project.read('plain.pid')).not.toBe(pid);
+    await expectStatus(page, 'one', 'Available');
+  }
+
+  await act('Edit…');
+  await expect(textbox(page, 'Environment (optional)')).toHaveValue(/^API_KEY=••\d••$/);
+  await textbox(page, 'Command').fill((await textbox(page, 'Command').inputValue()).replace(/plain$/, 'pages'));
+  await expectAccessibleInBothThemes(page);
+  await button(page, 'Save').click();
+  await expect(server(page, 'one')).toContainText('3 tools');
+  expect(project.readJson('.mcp.json').mcpServers.one.env).toEqual({ API_KEY: 'hunter2-hunter2' });
+
+  await act('Remove…');
+  await button(page, 'Remove').click();
+  await expect(page.getByText('No MCP servers yet')).toBeVisible();
+});

@@ -1,7 +1,8 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
+import { libraryChecker } from '../operations/library.ts';
+import { validateInProject } from '../operations/validate.ts';
 import { listWorkflows } from '../project/workflows/list.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
 import { flowIdNamed } from './lookup.ts';
 import { describeKinds } from './step-fields.ts';
 import { FileArgument, openListed } from './stored.ts';
@@ -52,9 +53,10 @@ export function registerReadTools(server: McpServer, root: string): void {
       inputSchema: { file: FileArgument },
       annotations: READS,
     },
-    ({ file: wanted }) => {
+    async ({ file: wanted }) => {
       const { file, revision, workflow } = openListed(root, wanted);
-      return reply({ file, revision, ...problemsView(workflow, validateWorkflow(workflow)) });
+      const problems = [...validateInProject(root, workflow), ...(await libraryChecker(root)(workflow))];
+      return reply({ file, revision, ...problemsView(workflow, problems) });
     },
   );
 }

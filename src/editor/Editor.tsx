@@ -3,6 +3,7 @@ import { Canvas } from './canvas/Canvas.tsx';
 import { listenForKeys } from './commands/keys.ts';
 import { Dialogs } from './dialogs/Dialogs.tsx';
 import styles from './Editor.module.css';
+import { watchLibrary } from './kinds/use-library.ts';
 import { Palette } from './Palette.tsx';
 import { carryHookTrust } from './panels/hooks/trust.ts';
 import { watchRuns } from './panels/runs/watch.ts';
@@ -14,6 +15,7 @@ import { TopBar } from './TopBar.tsx';
 export function Editor(): ReactNode {
   useEffect(keepValidating, []);
   useEffect(watchServers, []);
+  useEffect(watchLibrary, []);
   useEffect(watchRuns, []);
   useEffect(carryHookTrust, []);
   useEffect(listenForKeys, []);

@@ -107,6 +107,7 @@ export function contextSection(workflows: Workflow[], entries: ReadonlyMap<strin
   const title = heading(2, CONTEXT_HEADING);
   if (uses.length === 0) return printMarkdown([title, paragraph('No workflow uses an MCP server.')], false).text;
   const servers = [...new Set(uses.map(({ action }) => action.serverId))].sort();
+  const ofPlugins = servers.filter((id) => id.startsWith('plugin:'));
   const tools = distinctTools(uses);
   const blocks: Block[] = [
     title,
@@ -114,8 +115,15 @@ export function contextSection(workflows: Workflow[], entries: ReadonlyMap<strin
     paragraph('An example `.mcp.json` for the servers that the workflows use. Supply a value for each placeholder.'),
     {
       type: 'json',
-      value: { mcpServers: Object.fromEntries(servers.map((id) => [id, entries.get(id) ?? UNKNOWN_SERVER])) },
+      value: {
+        mcpServers: Object.fromEntries(
+          servers.filter((id) => !ofPlugins.includes(id)).map((id) => [id, entries.get(id) ?? UNKNOWN_SERVER]),
+        ),
+      },
     },
+    ...(ofPlugins.length > 0
+      ? [paragraph('These come with a Claude Code plugin, and need no entry: ', ...codeList(ofPlugins), '.')]
+      : []),
     ...toolSection(
       'Read-only tools',
       'Prefer these.',

@@ -2,8 +2,6 @@ import type { Workflow } from '../workflow/document.ts';
 import { flowsInUse, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
 import { actionOf } from '../workflow/node.ts';
-import { finding, type Problem } from '../workflow/problem.ts';
-import { type ExportTarget, TARGETS } from './targets.ts';
 
 /** The little of a workflow that says what its export needs of the machine. */
 export interface Needs extends Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'> {
@@ -25,8 +23,4 @@ function serversUsedBy(workflow: Workflow): string[] {
   );
   const ofHooks = enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [hook.action.serverId]));
   return [...new Set([...names, ...ofHooks])];
-}
-
-export function unknownServerWarnings(target: ExportTarget, unknown: string[]): Problem[] {
-  return unknown.map((server) => finding(TARGETS[target].unknownServer, { server }));
 }

@@ -20,7 +20,7 @@ interface Host {
   tracksRuns?: boolean;
   /** It knows a tool as `mcp__server__tool`. */
   qualifiesTools?: boolean;
-  /** It finds only the servers in Claude Code's own config. Otherwise any client's definition will do. */
+  /** It finds servers, skills and agents by Claude Code's rules. Otherwise any client's server will do. */
   readsClaudeConfig?: boolean;
   /** Where it finds the agents that an export defines. Without one, their work is written out. */
   agentsFolder?: string;
@@ -28,8 +28,6 @@ interface Host {
   questionTool?: string;
   /** How the user branches a session. */
   sideSession?: string;
-  /** How to say that it would not find a server. */
-  unknownServer: 'EXPORT_SERVER_UNKNOWN' | 'EXPORT_SERVER_UNKNOWN.claude';
   /** What to tell the user once the export is written. */
   howToRun(name: string, entryPath: string): string;
 }
@@ -56,11 +54,10 @@ const CLAUDE_CODE: Host = {
   skillTool: 'Skill',
   questionTool: 'AskUserQuestion',
   sideSession: 'a side session (`/branch`, then `/resume` to return)',
-  unknownServer: 'EXPORT_SERVER_UNKNOWN.claude',
   howToRun: (name) => `Run /${name} in Claude Code.`,
 };
 
-const ANY_AGENT: Host = { unknownServer: 'EXPORT_SERVER_UNKNOWN', howToRun: (_, path) => `See ${path}.` };
+const ANY_AGENT: Host = { howToRun: (_, path) => `See ${path}.` };
 
 export const TARGETS: Record<ExportTarget, Target> = {
   'claude-skill': {

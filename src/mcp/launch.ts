@@ -29,16 +29,25 @@ function editorValue(name: string, root: string): string | undefined {
   return name.endsWith('Basename') ? basename(root) : root;
 }
 
-function lookUp({ kind, name }: Variable, root: string, inputs: InputValues): string | undefined {
+function lookUp(
+  { kind, name }: Variable,
+  { root, clientEnv }: ServerDefinition,
+  inputs: InputValues,
+): string | undefined {
   if (kind === 'editor') return editorValue(name, root);
-  const value = (kind === 'input' ? inputs : process.env)[name];
+  const value = kind === 'input' ? inputs[name] : (clientEnv[name] ?? process.env[name]);
   return typeof value === 'string' ? value : undefined;
 }
 
 /** `undefined` if the definition names an env file that does not exist. */
-export function readEnvFile({ spec, dialect, root }: ServerDefinition): Record<string, string> | undefined {
+export function readEnvFile(definition: ServerDefinition): Record<string, string> | undefined {
+  const { spec, dialect, root } = definition;
   if (!spec?.envFile) return {};
-  const path = replaceVariables(spec.envFile, dialect, (variable) => lookUp(variable, root, {}) ?? variable.written);
+  const path = replaceVariables(
+    spec.envFile,
+    dialect,
+    (variable) => lookUp(variable, definition, {}) ?? variable.written,
+  );
   try {
     const text = readText(resolve(root, path));
     return text === undefined ? undefined : (parseEnv(text) as Record<string, string>);
@@ -57,8 +66,9 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
   const expand = (text: string, isEnvValue = false): string =>
     replaceVariables(text, dialect, (variable) => {
       const { kind, name, fallback, written } = variable;
-      const found = lookUp(variable, root, inputs);
-      const value = fallback === undefined ? found : found || fallback;
+      const found = lookUp(variable, definition, inputs);
+      // Unlike a shell, Claude Code keeps an empty value.
+      const value = fallback === undefined || definition.inClaudeCode ? (found ?? fallback) : found || fallback;
       if (value !== undefined) {
         const isPassword = kind === 'input' && definition.inputs.some((input) => input.id === name && input.password);
         if (kind !== 'editor') secrets.push(...secretsInValues({ [isPassword ? 'password' : name]: value }));
@@ -75,7 +85,7 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
   const expanded = mapStrings(rest, expand);
   const fromFile = readEnvFile(definition);
   if (!fromFile) problems.add(`Its env file ${spec.envFile} does not exist. Create it, or remove "envFile".`);
-  const env = { ...fromFile, ...mapStrings(ownEnv, (text) => expand(text, true)) };
+  const env = { ...definition.clientEnv, ...fromFile, ...mapStrings(ownEnv, (text) => expand(text, true)) };
   const headers = { ...expanded.headers };
   for (const [header, name] of Object.entries(spec.optionalHeaders)) {
     const value = process.env[name];

@@ -1,5 +1,6 @@
 import { isServerTrusted } from '../project/trust.ts';
 import { UserError } from '../workflow/errors.ts';
+import { revealHidden } from '../workflow/mcp/server-text.ts';
 import { closestName } from '../workflow/names.ts';
 import { describeServer } from './describe.ts';
 import type { DiscoveredServer, Discovery } from './discover.ts';
@@ -27,12 +28,17 @@ export function serverNamed({ servers, problems }: Discovery, name: string): Dis
 /** What can be said of a server without starting it. There is a `launch` only if nothing forbids starting it. */
 export function assess(server: DiscoveredServer, answers: InputValues): { info: ServerInfo; launch?: Launch } {
   const { name, source, spec, digest, problem } = server;
+  const { refusal, differences = [] } = server.inClaudeCode ?? {};
   const info: ServerInfo = {
     name,
     source,
     shadowed: server.shadowed.map((other) => other.source),
     transport: spec?.transport ?? 'stdio',
     ...describeServer(server),
+    inClaudeCode: [refusal ?? [], differences]
+      .flat()
+      .filter((line) => line !== problem)
+      .map(revealHidden),
     digest,
     status: 'idle',
     inputs: [],

@@ -35,6 +35,8 @@ export interface ServerInfo {
   command: string;
   /** The rest of what trust covers, a line each, with secrets masked: environment, headers, folder, helper. */
   details: string[];
+  /** Why Claude Code will not load this definition, or how it runs it otherwise. */
+  inClaudeCode: string[];
   /** Send it back to trust exactly what was shown. */
   digest: string;
   status: ServerStatus;

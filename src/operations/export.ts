@@ -1,9 +1,11 @@
+import { commandName } from '../export/file-names.ts';
 import { type AttachedFiles, type ExportResult, exportWorkflow } from '../export/index.ts';
 import { needsOf } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
-import type { ExportTarget } from '../export/targets.ts';
+import { type ExportTarget, TARGETS } from '../export/targets.ts';
 import type { Decide, ExportBatch, ExportPlan } from '../project/exports/write.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { hiddenExport, libraryChecker } from './library.ts';
 import type { Readiness } from './readiness.ts';
 
 // Printing an export needs neither this machine's config nor the code that writes files, so both load on use.
@@ -37,10 +39,12 @@ export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ 
 export async function compileExport(root: string, request: ExportRequest): Promise<CompiledExport> {
   const { workflow, target, file } = request;
   const needs = needsOf(workflow);
-  const readiness =
+  const readiness: Readiness =
     needs.tracked || needs.serverIds.length > 0 || hasShellHooks(workflow)
       ? (await import('./readiness.ts')).readinessOf(root, needs, target, file)
       : { trustShellHooks: false, problems: [] };
+  if (TARGETS[target].readsClaudeConfig) readiness.problems.push(...(await libraryChecker(root)(workflow)));
+  if (request.out === undefined) readiness.problems.push(...hiddenExport(root, commandName(workflow.name), target));
   const attached = workflow.attachments?.length
     ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
     : {};

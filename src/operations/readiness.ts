@@ -1,7 +1,8 @@
 import { shellWord } from '../export/markdown/escape.ts';
-import { type Needs, unknownServerWarnings } from '../export/servers.ts';
+import type { Needs } from '../export/servers.ts';
 import { type ExportTarget, TARGETS } from '../export/targets.ts';
-import { discoverServers, serversUnknownTo } from '../mcp/discover.ts';
+import { allDefinitions, discoverServers } from '../mcp/discover.ts';
+import { claudeCodeFindings } from '../mcp/in-claude-code.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isServerTrusted, untrustedHooks } from '../project/trust.ts';
 import { enabledHooks, isCalledByRunsheet, type McpHook } from '../workflow/hooks.ts';
@@ -16,8 +17,7 @@ export interface Readiness {
 
 export function readinessOf(root: string, needs: Needs, target: ExportTarget, file = 'FILE'): Readiness {
   const { shell, mcpHookIds } = untrustedHooks(root, needs);
-  const problems =
-    needs.serverIds.length > 0 ? unknownServerWarnings(target, serversUnknownTo(target, root, needs.serverIds)) : [];
+  const problems = agentServerProblems(root, needs.serverIds, target);
   if (TARGETS[target].tracksRuns && needs.tracked) {
     if (!isOnPath('runsheet')) problems.push(finding('EXPORT_RUNSHEET_NOT_FOUND'));
     const called = enabledHooks(needs).filter(isCalledByRunsheet);
@@ -28,6 +28,16 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
     }
   }
   return { trustShellHooks: !shell, problems };
+}
+
+/** Of the servers that the agent calls itself. */
+function agentServerProblems(root: string, names: string[], target: ExportTarget): Problem[] {
+  const definitions = names.length > 0 ? allDefinitions(root) : [];
+  return names.filter(Boolean).flatMap((server) => {
+    if (TARGETS[target].readsClaudeConfig) return claudeCodeFindings(server, definitions);
+    const isKnown = definitions.some(({ name, isOff }) => name === server && !isOff);
+    return isKnown ? [] : [finding('EXPORT_SERVER_UNKNOWN', { server })];
+  });
 }
 
 /** Runsheet makes these calls itself, so any client's definition will do, once it is trusted. */

@@ -1,23 +1,39 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { addProjectServer } from '../mcp/add-server.ts';
-import { allDefinitions } from '../mcp/discover.ts';
+import { allDefinitions, type ServerDefinition } from '../mcp/discover.ts';
+import { addProjectServer, PROJECT_FILE, removeProjectServer, updateProjectServer } from '../mcp/project-file.ts';
 import type { ServerEntry } from '../mcp/types.ts';
 import { withFolderLock } from '../project/lock.ts';
 import { isOnPath } from '../project/paths.ts';
-import { trustServer } from '../project/trust.ts';
+import { isServerTrusted, trustServer } from '../project/trust.ts';
 
 /** The name under which an agent knows `runsheet mcp`. */
 export const AGENT_SERVER = 'runsheet';
 const IN_PROJECT = 'node_modules/runsheet/dist/node/cli.js';
 
+const inProjectFile = (root: string, name: string): ServerDefinition | undefined =>
+  allDefinitions(root).find((one) => one.name === name && one.source.path === PROJECT_FILE);
+
 /** Adds a server to `.mcp.json`. With `trust`, that definition is allowed, and no other of its name. */
 export async function addServer(root: string, name: string, entry: ServerEntry, trust = false): Promise<void> {
-  await withFolderLock(root, '.mcp.json', async () => addProjectServer(root, name, entry));
-  const added = trust && allDefinitions(root).find((one) => one.name === name && one.source.path === '.mcp.json');
+  await withFolderLock(root, PROJECT_FILE, async () => addProjectServer(root, name, entry));
+  const added = trust && inProjectFile(root, name);
   if (added) trustServer(root, added);
 }
+
+/** Trust follows the user's edit. It does not start with one, since the form does not show the whole definition. */
+export function updateServer(root: string, name: string, entry: ServerEntry, revision: string): Promise<void> {
+  return withFolderLock(root, PROJECT_FILE, async () => {
+    const before = inProjectFile(root, name);
+    updateProjectServer(root, name, entry, revision);
+    const after = inProjectFile(root, name);
+    if (before?.digest && after && isServerTrusted(before)) trustServer(root, after);
+  });
+}
+
+export const removeServer = (root: string, name: string): Promise<void> =>
+  withFolderLock(root, PROJECT_FILE, async () => removeProjectServer(root, name));
 
 /** How an agent reaches `runsheet mcp`. */
 export interface AgentSetUp {
@@ -30,9 +46,8 @@ export interface AgentSetUp {
 }
 
 export function agentSetUp(root: string): AgentSetUp {
-  const definedIn = allDefinitions(root).find(
-    ({ name, source }) => name === AGENT_SERVER && source.client === 'Claude Code',
-  )?.source.path;
+  const definedIn = allDefinitions(root).find(({ name, inClaudeCode }) => name === AGENT_SERVER && inClaudeCode)?.source
+    .path;
   const byNode = (script: string): AgentSetUp['entry'] => ({ command: 'node', args: [script, 'mcp'] });
   if (existsSync(join(root, IN_PROJECT))) return { entry: byNode(IN_PROJECT), local: false, definedIn };
   if (isOnPath(AGENT_SERVER)) return { entry: { command: AGENT_SERVER, args: ['mcp'] }, local: false, definedIn };

@@ -1,85 +1,174 @@
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
+// The skills and agents that Claude Code finds, by its own rules.
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { parse } from 'yaml';
 import { decodeText } from '../import/decode.ts';
 import { UserError } from '../workflow/errors.ts';
-import { isRecord } from '../workflow/values.ts';
+import type { Library, LibraryItem } from '../workflow/library.ts';
+import { isRecord, listOf, recordOf } from '../workflow/values.ts';
+import { declaredPaths, namesIn, type Plugin, readPlugins, shownPath } from './claude-code/plugins.ts';
+import {
+  foldersUpToRepository,
+  mergedSetting,
+  readSettings,
+  type SettingsFile,
+  userFolder,
+} from './claude-code/settings.ts';
+import { realFolder, statsOf } from './paths.ts';
 
-export interface LibraryItem {
-  name: string;
-  description: string;
-  scope: 'project' | 'user';
-  /** With forward slashes: relative to the project, or starting with `~`, so it is fit to commit. */
-  path: string;
-}
-
-/** The skills and sub-agents that already exist, the project's first. */
-export interface Library {
-  skills: LibraryItem[];
-  agents: LibraryItem[];
-}
-
-const MAX_AGENT_DEPTH = 6;
+const MAX_DEPTH = 6;
 const MAX_FILE_BYTES = 1024 * 1024;
 
-export async function readLibrary(root: string): Promise<Library> {
-  const project = join(root, '.claude');
-  const user = process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
-  const places = [
-    { scope: 'project' as const, folder: project, label: '.claude' },
-    ...(user === project ? [] : [{ scope: 'user' as const, folder: user, label: '~/.claude' }]),
-  ];
-  const library: Library = { skills: [], agents: [] };
-  for (const { scope, folder, label } of places) {
-    const add = async (items: LibraryItem[], file: string, fallbackName: string): Promise<void> => {
-      const fields = await readFrontmatter(file);
-      if (!fields) return;
-      const path = [label, ...relative(folder, file).split(sep)].join('/');
-      items.push({ name: fields.name || fallbackName, description: fields.description, scope, path });
-    };
-    for (const name of await namesIn(join(folder, 'skills'))) {
-      const file = join(folder, 'skills', name, 'SKILL.md');
-      await add(library.skills, file, basename(dirname(file)));
-    }
-    for (const file of await markdownUnder(join(folder, 'agents'), new Set())) {
-      await add(library.agents, file, basename(file, '.md'));
-    }
-  }
-  return library;
+/** A `.claude` folder, or a plugin's. */
+interface Place {
+  folder: string;
+  isProject: boolean;
+  plugin?: Plugin;
 }
 
-async function namesIn(folder: string): Promise<string[]> {
-  return (await readdir(folder).catch(() => [])).sort();
+interface Found {
+  kind: 'skill' | 'command' | 'agent';
+  file: string;
+  /** The names of the folders that it is in, and last its own. */
+  parts: string[];
+  place: Place;
+}
+
+export function readLibrary(root: string): Library {
+  const settings = readSettings(root);
+  const user: Place = { folder: userFolder(), isProject: false };
+  const project = foldersUpToRepository(root)
+    .map((folder) => ({ folder: join(folder, '.claude'), isProject: true }))
+    .filter(({ folder }) => folder !== user.folder);
+  const plugins = readPlugins(root, settings).map((plugin) => ({ ...plugin, plugin }));
+  const read = (found: Found[]): LibraryItem[] => found.flatMap((one) => itemOf(root, one, settings) ?? []);
+  // Strongest first: a personal skill hides the project's, while the project's agent hides a personal one.
+  const forSkills = [user, ...project, ...plugins];
+  const skills = withHidden(
+    read([...forSkills.flatMap(skillsIn), ...forSkills.flatMap((place) => filesIn(place, 'command'))]),
+  );
+  const agents = withHidden(read([...project, user, ...plugins].flatMap((place) => filesIn(place, 'agent'))));
+  const offered = (items: LibraryItem[]): LibraryItem[] =>
+    ['project', 'user', 'plugin'].flatMap((wanted) =>
+      items.filter(({ scope, refusal }) => scope === wanted && !refusal),
+    );
+  const refused = (items: LibraryItem[]): LibraryItem[] => items.filter(({ refusal }) => refusal);
+  return {
+    skills: offered(skills),
+    agents: offered(agents),
+    refused: { skills: refused(skills), agents: refused(agents) },
+  };
+}
+
+function withHidden(items: LibraryItem[]): LibraryItem[] {
+  const winners = new Map<string, LibraryItem>();
+  return items.map((item) => {
+    const winner = winners.get(item.name);
+    if (winner) return { ...item, refusal: `${winner.path} has the same name, and hides it. Rename one of them.` };
+    if (!item.isSkipped) winners.set(item.name, item);
+    return item;
+  });
+}
+
+/** A plugin's manifest adds to its `skills` folder: one skill, or a folder of them. */
+function skillsIn(place: Place): Found[] {
+  const declared = place.plugin ? declaredPaths(place.plugin, 'skills') : [];
+  const folders = [join(place.folder, 'skills'), ...declared].flatMap((folder) =>
+    declared.includes(folder) && existsSync(join(folder, 'SKILL.md'))
+      ? [folder]
+      : namesIn(folder).map((name) => join(folder, name)),
+  );
+  return [...new Set(folders)].map((folder) => ({
+    kind: 'skill',
+    file: join(folder, 'SKILL.md'),
+    parts: [basename(folder)],
+    place,
+  }));
+}
+
+/** For commands and agents, what a plugin's manifest names replaces the usual folder. */
+function filesIn(place: Place, kind: 'command' | 'agent'): Found[] {
+  const declared = place.plugin ? declaredPaths(place.plugin, `${kind}s`) : [];
+  return (declared.length > 0 ? declared : [join(place.folder, `${kind}s`)]).flatMap((path) =>
+    markdownAt(path, new Set()).map((file) => {
+      const parts = relative(file === path ? dirname(path) : path, file)
+        .slice(0, -'.md'.length)
+        .split(sep);
+      return { kind, file, parts, place };
+    }),
+  );
 }
 
 /** Follows links, as people keep shared agents that way, but enters no folder twice. */
-async function markdownUnder(folder: string, seen: Set<string>, depth = 0): Promise<string[]> {
-  const real = await realpath(folder).catch(() => undefined);
-  if (!real || seen.has(real) || depth > MAX_AGENT_DEPTH) return [];
+function markdownAt(path: string, seen: Set<string>, depth = 0): string[] {
+  if (path.endsWith('.md')) return [path];
+  const real = realFolder(path);
+  if (seen.has(real) || depth > MAX_DEPTH) return [];
   seen.add(real);
-  const files: string[] = [];
-  for (const name of await namesIn(folder)) {
-    const path = join(folder, name);
-    files.push(...(name.endsWith('.md') ? [path] : await markdownUnder(path, seen, depth + 1)));
-  }
-  return files;
+  return namesIn(path).flatMap((name) => markdownAt(join(path, name), seen, depth + 1));
 }
 
-async function readFrontmatter(file: string): Promise<{ name: string; description: string } | undefined> {
-  const stats = await stat(file).catch(() => undefined);
+function itemOf(root: string, { kind, file, parts, place }: Found, settings: SettingsFile[]): LibraryItem | undefined {
+  const fields = readFrontmatter(file);
+  if (!fields) return undefined;
+  const { plugin, isProject } = place;
+  const prefixed = (...words: string[]): string => [...(plugin ? [plugin.name] : []), ...words].join(':');
+  const ownName = fields.name || parts.at(-1) || '';
+  const name = kind === 'agent' ? prefixed(...(plugin ? parts.slice(0, -1) : []), ownName) : prefixed(...parts);
+  const path = shownPath(root, file, isProject);
+  const fault = fields.unreadable ?? (kind === 'agent' && !plugin ? agentFault(fields) : undefined);
+  const refusal = fault
+    ? `${path} is not loaded. ${fault}`
+    : (deniedBy(settings, kind === 'agent' ? ['Agent', 'Task'] : ['Skill'], name) ??
+      (kind === 'agent' ? undefined : userOnly(fields, path, mergedSetting(settings, 'skillOverrides')[name])));
+  return {
+    name,
+    description: fields.description ?? '',
+    scope: plugin ? 'plugin' : isProject ? 'project' : 'user',
+    path,
+    ...(kind === 'skill' && prefixed(ownName) !== name && { alias: prefixed(ownName) }),
+    ...(refusal && { refusal }),
+    ...(fault && { isSkipped: true }),
+  };
+}
+
+function agentFault({ name, description }: Fields): string | undefined {
+  if (!name || !description) return 'Start it with frontmatter that has a "name" and a "description".';
+  return /^-|:/.test(name) ? 'Give it a name with no ":" and no "-" first.' : undefined;
+}
+
+function userOnly(fields: Fields, path: string, override: unknown): string | undefined {
+  if (/^(true|yes|on|1)$/i.test(fields['disable-model-invocation'] ?? ''))
+    return `${path} has disable-model-invocation, so only the user can start it. Remove that line, or choose another.`;
+  return override === 'off' || override === 'user-invocable-only'
+    ? `"skillOverrides" in its settings says "${override}". Remove that entry, or choose another.`
+    : undefined;
+}
+
+function deniedBy(settings: SettingsFile[], tools: string[], name: string): string | undefined {
+  const rules = tools.flatMap((tool) => [tool, `${tool}(${name})`, `${tool}(${name} *)`, `${tool}(${name}:*)`]);
+  for (const { path, values } of settings) {
+    const rule = listOf(recordOf(values.permissions).deny).find((one) => rules.includes(String(one)));
+    if (rule) return `${path} denies ${rule}. Remove that rule, or choose another.`;
+  }
+  return undefined;
+}
+
+type Fields = Record<string, string | undefined>;
+
+/** Its plain values as text; or, as `unreadable`, why there are none. */
+function readFrontmatter(file: string): Fields | undefined {
+  const stats = statsOf(file);
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
   let text: string;
   try {
-    text = decodeText(await readFile(file));
+    text = decodeText(readFileSync(file));
   } catch (error) {
-    return error instanceof UserError ? { name: '', description: error.message } : undefined;
+    return error instanceof UserError ? { unreadable: error.message } : undefined;
   }
-  const block = /^---[ \t]*\n(.*?)\n---/s.exec(text.trimStart().replace(/\r\n?/g, '\n'))?.[1] ?? '';
-  const fields = parseLeniently(block);
-  const field = (key: string): string =>
-    typeof fields[key] === 'string' || typeof fields[key] === 'number' ? String(fields[key]).trim() : '';
-  return { name: field('name'), description: field('description') };
+  const block = /^---[ \t]*\n(.*?)\n---/s.exec(text.replace(/\r\n?/g, '\n'))?.[1] ?? '';
+  const plain = Object.entries(parseLeniently(block)).filter(([, value]) => typeof value !== 'object');
+  return { ...Object.fromEntries(plain.map(([key, value]) => [key, String(value).trim()])), unreadable: undefined };
 }
 
 /** Frontmatter is often not YAML (`description: Use when: ...`), and agents load it all the same. */
@@ -88,7 +177,7 @@ function parseLeniently(block: string): Record<string, unknown> {
     const fields: unknown = parse(block, { logLevel: 'error' });
     return isRecord(fields) ? fields : {};
   } catch {
-    const lines = [...block.matchAll(/^(\w+):(.*)$/gm)];
+    const lines = [...block.matchAll(/^([\w-]+):(.*)$/gm)];
     return Object.fromEntries(lines.map(([, key, value = '']) => [key, value.trim().replace(/^(["'])(.*)\1$/, '$2')]));
   }
 }

@@ -23,6 +23,7 @@ interface Trustable {
   name: string;
   source: { scope: string };
   digest: string;
+  sharedDigest?: string;
 }
 
 const isGranted = (digest: string): boolean => existsSync(dataPath('trust', digest));
@@ -31,12 +32,12 @@ const isGranted = (digest: string): boolean => existsSync(dataPath('trust', dige
 const grant = (digest: string, note: string): void => writeData(dataPath('trust', digest), `${note}\n`);
 
 /** What the user's own files define needs no consent. */
-export function isServerTrusted({ source, digest }: Trustable): boolean {
-  return source.scope !== 'project' || isGranted(digest);
+export function isServerTrusted({ source, digest, sharedDigest = digest }: Trustable): boolean {
+  return source.scope !== 'project' || isGranted(sharedDigest) || isGranted(digest);
 }
 
-export function trustServer(root: string, { name, digest }: Trustable): void {
-  grant(digest, `${root}: server ${name}`);
+export function trustServer(root: string, { name, digest, sharedDigest = digest }: Trustable): void {
+  grant(sharedDigest, `${root}: server ${name}`);
 }
 
 const callDigest = (folder: string, { event, nodeId, tool }: McpHook['when'], call: HookCall): string =>

@@ -1,7 +1,16 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { type DataOf, isKindName, KIND_NAMES, KINDS, type KindName } from './kinds/index.ts';
-import { type Choice, type Command, FAILURE, type Kind, type Loop, ONE_OUTPUT, type Port } from './kinds/kind.ts';
+import {
+  type Borrowed,
+  type Choice,
+  type Command,
+  FAILURE,
+  type Kind,
+  type Loop,
+  ONE_OUTPUT,
+  type Port,
+} from './kinds/kind.ts';
 import type { McpAction } from './mcp/action.ts';
 import { finding } from './problem.ts';
 import { type Output, OutputSchema, type ResultField } from './results.ts';
@@ -86,6 +95,7 @@ export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
   ...outputsOf(node),
   ...(kindOf(node).resultFields ?? []),
 ];
+export const borrowedBy = (node: WorkflowNode): Borrowed | undefined => kindOf(node).borrows?.(node.data, node.name);
 export const subFlowIdOf = (node: WorkflowNode): string | undefined => kindOf(node).subFlowId?.(node.data);
 export const subjectOf = (node: WorkflowNode): string | undefined => kindOf(node).subject?.(node.data);
 export const declaredVariablesOf = (node: WorkflowNode): Record<string, unknown> =>

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { configFiles } from '../../src/mcp/config/locations.ts';
 import { replaceVariables } from '../../src/mcp/config/variables.ts';
-import { discoverServers, serversUnknownTo } from '../../src/mcp/discover.ts';
+import { discoverServers } from '../../src/mcp/discover.ts';
 import { launchOf } from '../../src/mcp/launch.ts';
 import { useProject } from './support/project.ts';
 
@@ -77,13 +77,15 @@ describe('finding', () => {
     );
   });
 
-  it('looks in parent folders as far as the git root', () => {
+  it('looks for .mcp.json in every parent folder, and for Copilot’s file as far as the git root', () => {
     project.write('.git/HEAD', '');
     project.write('.mcp.json', under('mcpServers', 'top'));
+    project.write('../.github/mcp.json', under('mcpServers', 'beyond'));
     project.write('../.mcp.json', under('mcpServers', 'outside'));
     const { servers } = discoverServers(join(project.root, 'packages/app'));
     expect(servers.map(({ name, source }) => [name, source.path, source.scope])).toEqual([
       ['top', '../../.mcp.json', 'project'],
+      ['outside', '../../../.mcp.json', 'project'],
     ]);
   });
 
@@ -164,22 +166,4 @@ describe('variables', () => {
     expect(launch('code').env).toEqual({ A: 'one two', B: '2', C: null });
     expect(launch('web').headers).toEqual({ Authorization: 'Bearer abc', X: 'abc' });
   });
-});
-
-it('names the servers that an export target does not know', () => {
-  project.write('.mcp.json', {
-    mcpServers: { plain: entry, untyped: { url: 'http://127.0.0.1/' }, asks: { ...entry, args: ['${input:x}'] } },
-  });
-  project.write('.cursor/mcp.json', under('mcpServers', 'cursor'));
-  const names = ['plain', 'untyped', 'asks', 'cursor', 'nowhere', 'nowhere', ''];
-  expect(serversUnknownTo('claude-skill', project.root, names)).toEqual(['untyped', 'asks', 'cursor', 'nowhere']);
-  expect(serversUnknownTo('agent-skill', project.root, names)).toEqual(['nowhere']);
-});
-
-it('leaves a server off that the user switched off for this project in Claude Code', () => {
-  project.write('.mcp.json', { mcpServers: { a: entry, b: entry } });
-  const projects = { [project.root]: { disabledMcpServers: ['a', 'c'] }, '/other': { disabledMcpServers: ['b'] } };
-  project.writeHome('.claude.json', { ...under('mcpServers', 'c'), projects });
-  expect(serversUnknownTo('claude-skill', project.root, ['a', 'b', 'c'])).toEqual(['a', 'c']);
-  expect(project.info('c')).toMatchObject({ status: 'unavailable', reason: expect.stringContaining('/mcp') });
 });

@@ -46,7 +46,7 @@ async function listServers(hub: McpHub, { json, timeout, signIn, forget }: Optio
   else for (const server of servers) console.log(printable(toText(server)));
 }
 
-function toJson({ name, source, shadowed, status, toolCount, reason, stderr }: ServerInfo): object {
+function toJson({ name, source, shadowed, status, toolCount, reason, stderr, inClaudeCode }: ServerInfo): object {
   const error = reason && [reason, stderr].filter(Boolean).join('\n');
   return {
     name,
@@ -56,11 +56,22 @@ function toJson({ name, source, shadowed, status, toolCount, reason, stderr }: S
     status,
     toolCount,
     error,
+    ...(inClaudeCode.length > 0 && { inClaudeCode }),
     shadowed: shadowed.map(({ path }) => path),
   };
 }
 
-function toText({ name, source, shadowed, status, toolCount, command, reason, stderr }: ServerInfo): string {
+function toText({
+  name,
+  source,
+  shadowed,
+  status,
+  toolCount,
+  command,
+  reason,
+  stderr,
+  inClaudeCode,
+}: ServerInfo): string {
   const place = ({ path, client, scope }: ServerSource): string => `${path} (${client}, ${scope})`;
   const count = toolCount === undefined ? '' : `, ${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}`;
   const lines = [
@@ -68,6 +79,7 @@ function toText({ name, source, shadowed, status, toolCount, command, reason, st
     ...shadowed.map((other) => `wins over ${place(other)}`),
     command,
     reason,
+    ...inClaudeCode,
     ...(stderr
       ?.split('\n')
       .slice(-10)

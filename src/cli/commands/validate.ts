@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { libraryChecker } from '../../operations/library.ts';
 import { validateInProject } from '../../operations/validate.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { findProject } from '../../project/root.ts';
@@ -16,15 +17,16 @@ export function register(program: Command): void {
     .action(validate);
 }
 
-function validate(files: string[], options: { json?: boolean }): void {
+async function validate(files: string[], options: { json?: boolean }): Promise<void> {
   const results: { file: string; problems: Problem[] }[] = [];
   const root = findProject(process.cwd());
+  const checkLibrary = libraryChecker(root);
   let exitCode: number = EXIT.done;
   for (const file of withProgress(files)) {
     try {
       const read = loadWorkflowFile(file);
       reportRepairs(file, read);
-      const problems = validateInProject(root, read.workflow);
+      const problems = [...validateInProject(root, read.workflow), ...(await checkLibrary(read.workflow))];
       results.push({ file, problems });
       if (hasErrors(problems)) exitCode = Math.max(exitCode, EXIT.failed);
       if (!options.json)

@@ -1,12 +1,45 @@
-import { useEffect, useState } from 'react';
-import type { Reply } from '../../server/contract.ts';
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import { type Library, libraryProblems, usesLibrary } from '../../workflow/library.ts';
 import { backend } from '../backend/backend.ts';
+import { nowAndOnFocus } from '../backend/timing.ts';
+import { reportProblems } from '../store/problems.ts';
+import { useSettled } from '../store/settled.ts';
 
-/** The project's and the user's skills and agents. Without the server there are none to offer, and names can be typed. */
-export function useLibrary(): Reply<'GET library'> {
-  const [library, setLibrary] = useState<Reply<'GET library'>>({ skills: [], agents: [] });
-  useEffect(() => {
-    backend.local?.library().then(setLibrary, () => undefined);
-  }, []);
-  return library;
+const NOTHING = { skills: [], agents: [] };
+
+const useStored = create<{ library?: Library }>(() => ({}));
+
+function load(): void {
+  backend.local?.library().then(
+    (library) => useStored.setState({ library }),
+    () => undefined,
+  );
+}
+
+/** The skills and agents that the model may run. Without the server there are none to offer, and names can be typed. */
+export function useLibrary(): Pick<Library, 'skills' | 'agents'> {
+  useEffect(load, []);
+  return useStored(({ library }) => library ?? NOTHING);
+}
+
+/** Reports the steps that Claude Code would not run, until the returned function is called. */
+export function watchLibrary(): () => void {
+  let isUsed = false;
+
+  function report(): void {
+    const { workflow } = useSettled.getState();
+    const { library } = useStored.getState();
+    const wasUsed = isUsed;
+    isUsed = usesLibrary(workflow);
+    if (isUsed && !wasUsed) load();
+    reportProblems('library', library && isUsed ? libraryProblems(workflow, library) : []);
+  }
+
+  const stops = [useStored.subscribe(report), useSettled.subscribe(report), nowAndOnFocus(() => isUsed && load())];
+  report();
+  return () => {
+    for (const stop of stops) stop();
+    reportProblems('library', []);
+  };
 }

@@ -1,11 +1,12 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: `${NAME}` is the syntax of .mcp.json
 import { Plug, Plus } from 'lucide-react';
 import { type ClipboardEvent, type FormEvent, type ReactNode, useId, useState } from 'react';
+import type { Reply } from '../../server/contract.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
-import { type EntryForm, fromSnippet, toEntry } from './server-entry.ts';
+import { type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
 import { changeServers, useRequest } from './store.ts';
 
@@ -24,18 +25,21 @@ const REMOTE = {
 
 interface AddServerProps {
   initialName?: string;
+  /** The entry of `initialName`, to change it instead. */
+  editing?: Reply<'GET servers/entry'>;
   onAdded?(name: string): void;
   onClose(): void;
 }
 
-export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServerProps): ReactNode {
+export function AddServerDialog({ initialName = '', editing, onAdded, onClose }: AddServerProps): ReactNode {
   const formId = useId();
   const [typedName, setName] = useState(initialName);
-  const [form, setForm] = useState<EntryForm>({ type: 'stdio', target: '', pairs: '' });
+  const [form, setForm] = useState(() => toForm(editing?.entry ?? {}));
   const [wasTried, setTried] = useState(false);
   const { send, failure } = useRequest();
   const name = typedName.trim();
-  const nameError = /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
+  const nameError =
+    editing || /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
   const { entry, errors } = toEntry(form);
   const words = form.type === 'stdio' ? LOCAL : REMOTE;
 
@@ -44,7 +48,11 @@ export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServe
     setTried(true);
     if (!entry || nameError) return;
     send(async () => {
-      await changeServers((servers) => servers.add({ name, entry, trust: true }));
+      await changeServers((servers) =>
+        editing
+          ? servers.update({ name: initialName, entry, revision: editing.revision })
+          : servers.add({ name, entry, trust: true }),
+      );
       onAdded?.(name);
       onClose();
     });
@@ -60,15 +68,29 @@ export function AddServerDialog({ initialName = '', onAdded, onClose }: AddServe
 
   return (
     <Dialog
-      title="Add a server"
-      description="It goes into this project’s .mcp.json, where Claude Code finds it too. Paste a README’s JSON into any field to fill in the form."
+      title={editing ? `Edit ${name}` : 'Add a server'}
+      description={
+        editing
+          ? 'This changes the project’s .mcp.json. A mark such as ••1•• stands for a hidden value: leave it to keep that value.'
+          : 'It goes into this project’s .mcp.json, where Claude Code finds it too. Paste a README’s JSON into any field to fill in the form.'
+      }
       onClose={onClose}
-      action={{ label: form.type === 'stdio' ? 'Add and start' : 'Add and connect', type: 'submit', form: formId }}
+      action={{
+        label: editing ? 'Save' : form.type === 'stdio' ? 'Add and start' : 'Add and connect',
+        type: 'submit',
+        form: formId,
+      }}
     >
       <form id={formId} className={styles.stack} onSubmit={submit} onPaste={paste}>
         <FieldRow>
           <Field label="Name" error={wasTried ? nameError : undefined}>
-            <TextInput mono value={typedName} placeholder="memory" onChange={({ target }) => setName(target.value)} />
+            <TextInput
+              mono
+              value={typedName}
+              disabled={Boolean(editing)}
+              placeholder="memory"
+              onChange={({ target }) => setName(target.value)}
+            />
           </Field>
           <Field label="Connection">
             <Select

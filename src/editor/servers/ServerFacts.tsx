@@ -29,6 +29,7 @@ export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
         )}
         {server.holds && <Held name={server.name} {...HELD[server.holds]} />}
       </dl>
+      {server.inClaudeCode.length > 0 && <Callout tone="warning">{server.inClaudeCode.join(' ')}</Callout>}
       {skipped.length > 0 && <Callout tone="warning">{skipped.join(' ')}</Callout>}
     </>
   );

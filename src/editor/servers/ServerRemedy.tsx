@@ -7,7 +7,7 @@ import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
 import { toast, toastError } from '../ui/notices.ts';
 import { isWebAddress } from './display.ts';
 import styles from './servers.module.css';
-import { changeServers, useRequest } from './store.ts';
+import { changeServers, useRequest, useServers } from './store.ts';
 
 interface Props {
   server: ServerInfo;
@@ -152,11 +152,28 @@ function Failure({ server: { name, reason, stderr } }: Props): ReactNode {
   );
 }
 
+/** A local server keeps running its old code, however often its tools are listed. */
+export const canRestart = (server: ServerInfo | undefined): boolean =>
+  server?.transport === 'stdio' && server.status === 'available';
+
+export function restartServer(...names: string[]): void {
+  changeServers((servers) => Promise.all(names.map((name) => servers.restart({ name })))).then(
+    () => toast(`Restarted ${names.join(', ')}`),
+    toastError,
+  );
+}
+
 /** Reads the config again, and asks the named server, or all of them, for tools anew. */
 export function RefreshButton({ name }: { name?: string }): ReactNode {
   function refresh(): void {
+    const all = [...(useServers.getState().servers?.values() ?? [])];
+    const running = all.filter((server) => canRestart(server) && (!name || server.name === name));
+    const action = { label: 'Restart', run: () => restartServer(...running.map((server) => server.name)) };
     changeServers((servers) => servers.refresh({ names: name ? [name] : undefined })).then(
-      () => toast('Refreshed'),
+      () =>
+        running.length > 0
+          ? toast('Refreshed. A local server whose code has changed needs a restart.', { action })
+          : toast('Refreshed'),
       toastError,
     );
   }

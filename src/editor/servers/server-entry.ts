@@ -64,14 +64,15 @@ function findEntry(value: unknown, name = ''): { name: string; entry: Record<str
 export function fromSnippet(text: string): { name: string; form: EntryForm } | undefined {
   const errors: ParseError[] = [];
   const found = findEntry(parse(/^\s*"/.test(text) ? `{${text}}` : text, errors, { allowTrailingComma: true }));
-  if (!found || errors.length > 0) return undefined;
-  const { command, args = [], env, url, headers, type } = found.entry;
+  return found && errors.length === 0 ? { name: found.name, form: toForm(found.entry) } : undefined;
+}
+
+export function toForm({ command, args = [], env, url, headers, type }: Record<string, unknown>): EntryForm {
   const lines = (pairs: unknown, separator: string): string =>
     Object.entries(isRecord(pairs) ? pairs : {})
       .map((pair) => pair.join(separator))
       .join('\n');
-  const form: EntryForm = command
-    ? { type: 'stdio', target: [command, args].flat().map(quoted).join(' '), pairs: lines(env, '=') }
+  return command || !url
+    ? { type: 'stdio', target: [command ?? [], args].flat().map(quoted).join(' '), pairs: lines(env, '=') }
     : { type: type === 'sse' ? 'sse' : 'http', target: String(url), pairs: lines(headers, ': ') };
-  return { name: found.name, form };
 }

@@ -1,9 +1,16 @@
+import type { ArchivedFile } from './archive.ts';
 import { toast } from './notices.ts';
 
 export function download(fileName: string, content: Blob): void {
   const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(content), download: fileName });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** Gives `NAME.zip`, which holds each file under its path. */
+export async function downloadArchive(name: string, files: ArchivedFile[]): Promise<void> {
+  const { zipOf } = await import('./archive.ts');
+  download(`${name}.zip`, new Blob([zipOf(files)], { type: 'application/zip' }));
 }
 
 export async function copyText(text: string): Promise<void> {

@@ -11,7 +11,8 @@ const ANY_GAP = String.raw`(?:\$(?:\w+(?:\[\d+\])?|\{[\w.]*\}))*`;
 const JOINED_COMMAND = new RegExp(`!(?:(?=${ANY_GAP}\`)|(?<=(?:\`${ANY_GAP}){3}!))`, 'g');
 const SESSION_VARIABLE = /\$(?=\{(?:CLAUDE_|user_config\.))/g;
 const ANY_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS)/g;
-const POSITIONAL_ARGUMENT = /(\\?)\$(?=\d)/g;
+/** Claude Code would also fill in the start of a longer name, such as `$ARGUMENTS_FILE`. */
+const UNMEANT_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS\w)/g;
 const ATTACHMENT = /(?<![\w"'`\\])@(?=\S)/g;
 
 /** Makes markdown inert, but for what is `live`. A `!` command never is. */
@@ -22,7 +23,7 @@ export function defuse(markdown: string, live?: Liveness): string {
   const inert = commandless
     .replace(SESSION_VARIABLE, '$\\')
     // One backslash is the escape, and two escape nothing. After the text's own, a word joiner parts `$` from its name.
-    .replace(live ? POSITIONAL_ARGUMENT : ANY_ARGUMENT, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
+    .replace(live ? UNMEANT_ARGUMENT : ANY_ARGUMENT, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
   return live ? inert : inert.replace(ATTACHMENT, '\\@');
 }
 
@@ -35,6 +36,6 @@ export function defuseJson(json: string): string {
   return json.replace(/!(?=`)|(?<=`)!|\$(?=\d|ARGUMENTS|\{)/g, unicodeEscape).replace(ATTACHMENT, unicodeEscape);
 }
 
-export const usesArguments = (prompt: string): boolean => prompt.includes('$ARGUMENTS');
+export const usesArguments = (prompt: string): boolean => /\$ARGUMENTS\b/.test(prompt);
 export const usesSubstitutions = (prompt: string): boolean => /\$(?:\w|\{CLAUDE_)/.test(prompt);
 export const attachesFile = (prompt: string): boolean => /(?:^|\s)@[\w./~"]/.test(prompt);

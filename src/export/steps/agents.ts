@@ -1,5 +1,5 @@
 import type { Workflow } from '../../workflow/document.ts';
-import { type NodeOf, titleOf } from '../../workflow/node.ts';
+import { borrowedBy, type NodeOf, titleOf } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { isBlank, recordOf } from '../../workflow/values.ts';
 import { agentFrontmatter } from '../agents.ts';
@@ -19,12 +19,9 @@ const BUILT_IN_AGENTS = new Map([
 ]);
 
 /** The name of an agent that Claude Code already has. */
-function existingAgent({ name, data }: NodeOf<'subAgent'>): string | undefined {
-  if (data.builtInType) return BUILT_IN_AGENTS.get(data.builtInType) ?? data.builtInType;
-  // Claude Code knows an agent by the name in its frontmatter, which older files did not store.
-  const fromFile =
-    data.commandFilePath && (data.agentName || data.commandFilePath.split(/[\\/]/).at(-1)?.replace(/\.md$/i, ''));
-  return data.pluginName ? `${data.pluginName}:${fromFile || name}` : fromFile || undefined;
+function existingAgent(node: NodeOf<'subAgent'>): string | undefined {
+  const { builtInType } = node.data;
+  return builtInType ? (BUILT_IN_AGENTS.get(builtInType) ?? builtInType) : borrowedBy(node)?.name;
 }
 
 /** An agent sees neither the conversation nor the skill's arguments. */

@@ -1,11 +1,13 @@
+import { borrowedBy } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
 import type { Renderer } from './renderer.ts';
 
-export const skill: Renderer<'skill'> = ({ data }, { target }) => {
+export const skill: Renderer<'skill'> = (node, { target }) => {
+  const { data } = node;
   const { skillTool } = target;
-  const name = code(data.pluginName ? `${data.pluginName}:${data.name}` : data.name);
+  const name = code(borrowedBy(node)?.name ?? data.name);
   const task = authorPrompt(data.executionPrompt);
   const end = task.length > 0 ? ', for this task:' : '.';
   const instruction =
@@ -33,7 +35,10 @@ export const codex: Renderer<'codex'> = ({ data }) => {
   const guidance = prompt.length > 0 ? ', following this guidance:' : '.';
   const input =
     data.promptMode === 'ai-generated' ? `a prompt that you write from the context${guidance}` : 'this prompt:';
-  return { body: [paragraph('Run ', command, ` and pass it on standard input, unexpanded, ${input}`), ...prompt] };
+  return {
+    body: [paragraph('Run ', command, ` and pass it on standard input, unexpanded, ${input}`), ...prompt],
+    tools: ['Bash'],
+  };
 };
 
 export const branchSession: Renderer<'branchSession'> = ({ data }, { target }) => {

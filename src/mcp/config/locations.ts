@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { posix, win32 } from 'node:path';
+import { namesIn, type Plugin } from '../../project/claude-code/plugins.ts';
+import { foldersAbove, foldersUpToRepository, managedFolder } from '../../project/claude-code/settings.ts';
 import type { ServerSource } from '../types.ts';
 
 export interface Machine {
@@ -17,6 +18,9 @@ export interface ConfigFile {
   file: string;
   dialect: Dialect;
   source: ServerSource;
+  plugin?: Plugin;
+  /** Stands for the file's content, where a plugin's manifest holds the entries. */
+  inline?: Record<string, unknown>;
 }
 
 export const CLAUDE_CODE = 'Claude Code';
@@ -34,12 +38,12 @@ export function configFiles(root: string, { platform, home, env }: Machine): Con
     return { file, dialect, source: { client, scope, path: scope === 'project' ? slashed(root, file) : fromHome } };
   };
 
-  const [apps, managed] =
+  const apps =
     platform === 'win32'
-      ? [env.APPDATA || join(home, 'AppData', 'Roaming'), join(env.ProgramFiles || 'C:\\Program Files', 'ClaudeCode')]
+      ? env.APPDATA || join(home, 'AppData', 'Roaming')
       : platform === 'darwin'
-        ? [join(home, 'Library', 'Application Support'), '/Library/Application Support/ClaudeCode']
-        : [env.XDG_CONFIG_HOME || join(home, '.config'), '/etc/claude-code'];
+        ? join(home, 'Library', 'Application Support')
+        : env.XDG_CONFIG_HOME || join(home, '.config');
   const claudeJson = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
   const editorFolders = [
     join(apps, 'Code', 'User'),
@@ -48,16 +52,15 @@ export function configFiles(root: string, { platform, home, env }: Machine): Con
   ].flatMap((user) => [user, ...namesIn(join(user, 'profiles')).map((id) => join(user, 'profiles', id))]);
 
   const files = [
-    at('managed', CLAUDE_CODE, 'claude', managed, 'managed-mcp.json'),
+    at('managed', CLAUDE_CODE, 'claude', managedFolder(platform, env), 'managed-mcp.json'),
     at('local', CLAUDE_CODE, 'claude', claudeJson),
-    at('project', CLAUDE_CODE, 'shared', root, '.mcp.json'),
+    ...foldersAbove(root, path).map((folder) => at('project', CLAUDE_CODE, 'shared', folder, '.mcp.json')),
     at('user', CLAUDE_CODE, 'claude', claudeJson),
     at('project', 'VS Code', 'vscode', root, '.vscode', 'mcp.json'),
     at('project', 'VS Code', 'vscodeSettings', root, '.vscode', 'settings.json'),
-    ...foldersUpToRepository(root, path).flatMap((folder) => [
-      ...(folder === root ? [] : [at('project', 'Copilot CLI', 'shared', folder, '.mcp.json')]),
+    ...foldersUpToRepository(root, path).map((folder) =>
       at('project', 'Copilot CLI', 'shared', folder, '.github', 'mcp.json'),
-    ]),
+    ),
     at('project', 'Cursor', 'cursor', root, '.cursor', 'mcp.json'),
     at('project', 'Codex', 'codex', root, '.codex', 'config.toml'),
     at('project', 'Gemini CLI', 'gemini', root, '.gemini', 'settings.json'),
@@ -75,22 +78,4 @@ export function configFiles(root: string, { platform, home, env }: Machine): Con
   // With the home folder as the project, `.cursor/mcp.json` is the user's own file and counts once.
   const own = new Set(files.filter(({ source }) => source.scope === 'user').map(({ file }) => file));
   return files.filter(({ file, source }) => source.scope !== 'project' || !own.has(file));
-}
-
-/** The project's folder and its parents as far as the git root; just the folder, outside a repository. */
-export function foldersUpToRepository(root: string, path = process.platform === 'win32' ? win32 : posix): string[] {
-  const folders: string[] = [];
-  for (let folder = root; folder !== folders.at(-1); folder = path.dirname(folder)) {
-    folders.push(folder);
-    if (existsSync(path.join(folder, '.git'))) return folders;
-  }
-  return [root];
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
 }

@@ -1,8 +1,9 @@
+import { foldersUpToRepository } from '../../project/claude-code/settings.ts';
 import { realFolder } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import type { InputRequest } from '../types.ts';
-import { type ConfigFile, foldersUpToRepository } from './locations.ts';
+import type { ConfigFile } from './locations.ts';
 
 type Json = Record<string, unknown>;
 
@@ -14,13 +15,13 @@ export interface Section {
   isOff(name: string): boolean;
 }
 
-/** Copilot CLI lets a project's file be just the map of servers. */
+/** Copilot CLI lets a project's file, and Claude Code a plugin's, be just the map of servers. */
 export function isBareMap(document: Json): boolean {
   if ('mcpServers' in document || 'servers' in document) return false;
   return Object.values(document).some((entry) => isRecord(entry) && ('command' in entry || 'url' in entry));
 }
 
-export function sectionOf(document: Json, { dialect, source }: ConfigFile, root: string): Section {
+export function sectionOf(document: Json, { dialect, source, plugin }: ConfigFile, root: string): Section {
   let holder = document;
   let keys = ['mcpServers'];
   if (source.scope === 'local') {
@@ -34,7 +35,7 @@ export function sectionOf(document: Json, { dialect, source }: ConfigFile, root:
     keys = ['servers'];
   }
   const entries =
-    dialect === 'shared' && isBareMap(document)
+    (dialect === 'shared' || plugin) && isBareMap(document)
       ? Object.entries(document).filter(([, entry]) => isRecord(entry))
       : keys.flatMap((key) => entriesUnder(holder, key));
   const { allowed, excluded } = dialect === 'gemini' ? recordOf(document.mcp) : ({} as Json);
@@ -52,7 +53,7 @@ function entriesUnder(holder: Json, key: string): [string, unknown][] {
 }
 
 /** `~/.claude.json` files a project under its folder or its git root, with either kind of slash. */
-function claudeProjectRecords(document: Json, root: string): Json[] {
+export function claudeProjectRecords(document: Json, root: string): Json[] {
   const spell = (path: string): string =>
     path
       .replaceAll('\\', '/')
@@ -61,11 +62,6 @@ function claudeProjectRecords(document: Json, root: string): Json[] {
   const projects = new Map(Object.entries(recordOf(document.projects)).map(([path, record]) => [spell(path), record]));
   const folders = [root, realFolder(root), foldersUpToRepository(root).at(-1) ?? root];
   return folders.map((folder) => recordOf(projects.get(spell(folder))));
-}
-
-/** The servers that the user has switched off for this project, under `/mcp` in Claude Code. */
-export function switchedOffInClaudeCode(claudeJson: Json, root: string): unknown[] {
-  return claudeProjectRecords(claudeJson, root).flatMap(({ disabledMcpServers }) => listOf(disabledMcpServers));
 }
 
 function toInput(input: unknown): InputRequest[] {

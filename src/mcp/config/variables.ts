@@ -33,6 +33,7 @@ function parse(body: string, dialect: Dialect): Omit<Variable, 'written'> | unde
     if (kind === 'env' || kind === 'input') return { kind, name };
     if (EDITOR_NAMES.test(body) || /^(config|command):(?!-)/.test(body)) return { kind: 'editor', name: body };
   }
+  if (dialect === 'claude' && body.startsWith('user_config.')) return { kind: 'input', name: body };
   // An editor leaves `${NAME}` for the server's own shell.
   const [, name, fallback] = (!isEditor && /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(body)) || [];
   return name ? { kind: 'env', name, fallback } : undefined;

@@ -1,7 +1,9 @@
 import { Type } from '@sinclair/typebox';
+import { commandName } from '../../export/file-names.ts';
 import { EXPORT_TARGETS } from '../../export/targets.ts';
 import { updateContext } from '../../operations/context.ts';
 import { reviewExport } from '../../operations/export.ts';
+import { hiddenExport } from '../../operations/library.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { readAttachments } from '../../project/attachments.ts';
 import { trustHooks, untrustedHooks } from '../../project/trust.ts';
@@ -36,8 +38,19 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   ),
   /** What the preview cannot work out in the browser. */
   'POST exports/readiness': withBody(
-    { ...HOOKS, target, file, serverIds: Type.Array(Type.String()), tracked: Type.Boolean() },
-    ({ target, file, ...needs }) => readinessOf(root, needs, target, file),
+    {
+      ...HOOKS,
+      target,
+      file,
+      serverIds: Type.Array(Type.String()),
+      tracked: Type.Boolean(),
+      name: Type.Optional(Type.String()),
+    },
+    ({ target, file, name, ...needs }) => {
+      const readiness = readinessOf(root, needs, target, file);
+      if (name !== undefined) readiness.problems.push(...hiddenExport(root, commandName(name), target));
+      return readiness;
+    },
   ),
   /** The attached files, for the preview and its downloads. Their bytes come as base64. */
   'POST exports/attachments': withBody(

@@ -1,7 +1,15 @@
 import { Type } from '@sinclair/typebox';
 import type { McpHub } from '../../mcp/hub.ts';
+import { editableEntry } from '../../mcp/project-file.ts';
 import type { ServerEntry, ServerList } from '../../mcp/types.ts';
-import { AGENT_SERVER, addAgentServer, addServer, agentSetUp } from '../../operations/servers.ts';
+import {
+  AGENT_SERVER,
+  addAgentServer,
+  addServer,
+  agentSetUp,
+  removeServer,
+  updateServer,
+} from '../../operations/servers.ts';
 import { trustShownServer } from '../../operations/trust.ts';
 import { type ServerContext, withBody, withQuery } from '../route.ts';
 import { callRoutes } from './calls.ts';
@@ -35,6 +43,7 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     'GET servers/tools': withQuery(['name'], async ({ name }) => (await hub()).tools(name)),
     'POST servers/connect': withBody({ names }, ({ names }) => listAfter((hub) => hub.connect(names))),
     'POST servers/refresh': withBody({ names }, ({ names }) => listAfter((hub) => hub.refresh(names))),
+    'POST servers/restart': withBody({ name }, ({ name }) => listAfter((hub) => hub.restart(name))),
     /** Set `trust` when the user typed or saw this very entry. */
     'POST servers/add': withBody(
       { name, entry, trust: Type.Optional(Type.Boolean()) },
@@ -44,6 +53,18 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
         return listAfter((hub) => hub.connect(trust ? [name] : []));
       },
     ),
+    /** These three are for a server in the project's `.mcp.json`. */
+    'GET servers/entry': withQuery(['name'], ({ name }) => editableEntry(root, name)),
+    'POST servers/update': withBody({ name, entry, revision: Type.String() }, async ({ name, entry, revision }) => {
+      await updateServer(root, name, entry, revision);
+      publish('servers', name);
+      return listAfter((hub) => hub.connect([name]));
+    }),
+    'POST servers/remove': withBody({ name }, async ({ name }) => {
+      await removeServer(root, name);
+      publish('servers', name);
+      return (await hub()).list();
+    }),
     /** `values` go by input id. `remember` keeps them in the user's data folder, for MCP hooks and the command line. */
     'POST servers/inputs': withBody(
       { name, values: Type.Record(Type.String(), Type.String()), remember: Type.Boolean() },

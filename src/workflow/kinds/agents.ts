@@ -39,6 +39,12 @@ export const subAgent = defineKind(SubAgent, {
   doesWork: true,
   startsAgent: true,
   defaults: () => ({ description: '', agentDefinition: '', prompt: '', outputPorts: 1 }),
+  borrows({ builtInType, commandFilePath: path, agentName, pluginName }, stepName) {
+    // Claude Code knows an agent by the name in its frontmatter, which older files did not store.
+    const fromFile = path && (agentName || path.split(/[\\/]/).at(-1)?.replace(/\.md$/i, ''));
+    const name = pluginName ? `${pluginName}:${fromFile || stepName}` : fromFile;
+    return name && !builtInType ? { kind: 'agent', name, path } : undefined;
+  },
   subject: (data) => data.description,
   gist: (data) => data.description || data.prompt || data.agentDefinition,
   mapText: (data, change) => mapFields(data, ['agentDefinition', 'prompt'], change),

@@ -38,6 +38,15 @@ export interface Loop {
   maxItems: number;
 }
 
+/** A skill or an agent that is defined outside the workflow. */
+export interface Borrowed {
+  kind: 'skill' | 'agent';
+  /** As Claude Code knows it. */
+  name: string;
+  /** The file that the author picked. */
+  path?: string;
+}
+
 export const INPUT_PORT = 'input';
 export const OUTPUT_PORT = 'output';
 export const FAILURE_PORT = 'failure';
@@ -78,6 +87,7 @@ export interface KindBehaviour<Data> {
   command?(data: Data): Command;
   /** The list over which it repeats its body. */
   loop?(data: Data): Loop;
+  borrows?(data: Data, stepName: string): Borrowed | undefined;
   /** The sub-flow that it runs. */
   subFlowId?(data: Data): string;
   /** What it says of its free `{{name}}` variables, by name. */

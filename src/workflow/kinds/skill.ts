@@ -26,6 +26,11 @@ export const skill = defineKind(schema, {
   role: 'step',
   doesWork: true,
   defaults: () => ({ name: '', executionMode: 'execute' as const, outputPorts: 1 }),
+  borrows: ({ name, pluginName, skillPath }) => ({
+    kind: 'skill',
+    name: pluginName ? `${pluginName}:${name}` : name,
+    path: skillPath,
+  }),
   subject: (data) => data.name,
   gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),
   mapText: (data, change) => mapFields(data, ['executionPrompt'], change),

@@ -56,12 +56,25 @@ export const EXPORT_PROBLEMS = {
   'EXPORT_SERVER_UNKNOWN.claude': warning<{ server: string }>(
     ({ server }) => `Claude Code does not know the server "${server}". Add it to .mcp.json.`,
   ),
+  'EXPORT_SERVER_UNKNOWN.refused': warning<{ server: string; cause: string }>(
+    ({ server, cause }) => `The server "${server}" will not work in Claude Code. ${cause}`,
+  ),
+  EXPORT_SERVER_DIFFERS: warning<{ server: string; difference: string }>(
+    ({ server, difference }) => `The server "${server}" may not work as it does here. ${difference}`,
+  ),
   'EXPORT_SERVER_UNKNOWN.hook': warning<OfHook>(
     ({ hook, server }) => `The hook "${hook}" fails until you add the server "${server}" to .mcp.json.`,
   ),
   EXPORT_SERVER_UNTRUSTED: warning<OfHook & { shellWord: string }>(
     ({ hook, server, shellWord }) =>
       `The hook "${hook}" fails until you trust the server "${server}": runsheet trust ${shellWord}`,
+  ),
+  EXPORT_HIDDEN: warning<{ name: string; path: string }>(
+    ({ name, path }) => `/${name} runs ${path}, which hides this export. Remove that, or rename one of them.`,
+  ),
+  'EXPORT_HIDDEN.own': warning<{ name: string; path: string }>(
+    ({ name, path }) =>
+      `/${name} runs ${path}, an earlier export as a skill, which hides this command. Delete its folder, or export as a skill.`,
   ),
   EXPORT_DESCRIPTION_LEFT_OUT: warning<{ tools: string[] }>(
     ({ tools }) =>

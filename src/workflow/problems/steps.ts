@@ -9,6 +9,13 @@ export const STEP_PROBLEMS = {
   'PROMPT_EMPTY.codex': error('The prompt is empty. Write what Codex should do.'),
   AGENT_EMPTY: error('The sub-agent has nothing to do. Write its task.'),
   SKILL_MISSING: error('No skill is chosen. Pick one or type its name.'),
+  LIBRARY_REFUSED: warning<{ kind: string; name: string; cause: string }>(
+    ({ kind, name, cause }) => `Claude Code will not let the model run the ${kind} "${name}". ${cause}`,
+  ),
+  LIBRARY_UNKNOWN: warning<{ kind: string; name: string; closest?: string }>(
+    ({ kind, name, closest }) =>
+      `No ${kind} "${name}" was found for Claude Code on this computer. ${closest ? `Did you mean "${closest}"?` : 'Install it, or choose another.'}`,
+  ),
   SUB_FLOW_MISSING: error('It names no existing sub-flow. Choose one or create one.'),
   KIND_IN_SUB_FLOW: warning(
     'A sub-flow runs inside a sub-agent, which cannot ask the user and may not be able to start another agent. Move this step to the main flow.',

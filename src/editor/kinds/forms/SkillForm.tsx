@@ -29,7 +29,7 @@ export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNod
           data.description ||
           (skills.length
             ? undefined
-            : 'Skills in .claude/skills, here or in your home folder, are offered for picking.')
+            : 'Skills in .claude/skills, here or in your home folder, and those of your plugins, are offered for picking.')
         }
       >
         <TextInput

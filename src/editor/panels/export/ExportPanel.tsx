@@ -1,6 +1,6 @@
 import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { fileName } from '../../../export/file-names.ts';
+import { commandName, fileName } from '../../../export/file-names.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, localApp } from '../../backend/backend.ts';
@@ -14,10 +14,10 @@ import { confirm, toast, toastError } from '../../ui/notices.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import { toneOf } from '../../ui/severity.ts';
 import { Tooltip } from '../../ui/Tooltip.tsx';
-import { copyText, download } from '../../ui/transfer.ts';
+import { copyText, download, downloadArchive } from '../../ui/transfer.ts';
 import styles from './ExportPanel.module.css';
 import { FileTabs } from './FileTabs.tsx';
-import type { Preview } from './preview.ts';
+import type { Preview, PreviewFile } from './preview.ts';
 import { usePreview } from './use-preview.ts';
 import { WriteButton } from './WriteButton.tsx';
 
@@ -43,6 +43,19 @@ async function askOverHandEdit(error: unknown): Promise<void> {
     danger: true,
   });
   if (confirmed) await writeContext(true);
+}
+
+/** One file as it is; several as an archive to unpack in a project's folder. */
+async function downloadExport(files: PreviewFile[]): Promise<void> {
+  const [only] = files;
+  if (only && files.length === 1)
+    return download(fileName(only.path), new Blob([only.text], { type: 'text/markdown' }));
+  const archived = files.map(({ path, text, copy }) => ({
+    path,
+    content: copy?.bytes ?? text,
+    executable: copy?.executable,
+  }));
+  await downloadArchive(commandName(useDocument.getState().workflow.name), archived);
 }
 
 function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
@@ -91,19 +104,7 @@ export default function ExportPanel(): ReactNode {
       <Button icon={Copy} disabled={!shown || shown.copy?.binary} onClick={() => shown && copyText(shown.text)}>
         Copy
       </Button>
-      <Button
-        icon={Download}
-        disabled={!shown}
-        onClick={() =>
-          shown &&
-          download(
-            fileName(shown.path),
-            shown.copy?.bytes
-              ? new Blob([shown.copy.bytes.slice()])
-              : new Blob([shown.text], { type: 'text/markdown' }),
-          )
-        }
-      >
+      <Button icon={Download} disabled={!shown} onClick={() => downloadExport(files).catch(toastError)}>
         Download
       </Button>
       <WriteButton target={target} disabled={!shown} />

@@ -1,15 +1,17 @@
 import { useEffect, useMemo, useRef, useState } from 'react';
 import type { AttachedFiles } from '../../../export/attachments.ts';
 import { needsOf } from '../../../export/servers.ts';
-import type { ExportTarget } from '../../../export/targets.ts';
+import { type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
+import { isLibraryProblem } from '../../../workflow/library.ts';
 import { backend } from '../../backend/backend.ts';
 import { nowAndOnFocus } from '../../backend/timing.ts';
 import { withLiveStatus } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
 import { driftProblems } from '../../servers/watch.ts';
 import { useDocument } from '../../store/document.ts';
+import { useProblems } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
 
@@ -50,7 +52,13 @@ const askReadiness = (question: string): Promise<Readiness> | undefined =>
 function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
   const file = useDocument(({ path }) => path);
   const question = useMemo(
-    () => JSON.stringify({ ...needsOf(workflow), target, file } satisfies Input<'POST exports/readiness'>),
+    () =>
+      JSON.stringify({
+        ...needsOf(workflow),
+        target,
+        file,
+        name: workflow.name,
+      } satisfies Input<'POST exports/readiness'>),
     [workflow, target, file],
   );
   return useAnswer(question, askReadiness) ?? UNASKED;
@@ -107,6 +115,8 @@ export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed'
   const drifted = useMemo(() => driftProblems(servers, settled), [servers, settled]);
   const { trustShellHooks, problems } = useReadiness(workflow, target);
   const attached = useAnswer(JSON.stringify(workflow.attachments ?? []), askAttached);
+  const reported = useProblems(({ all }) => all);
+  const ofLibrary = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
   const compiler = useRef<Compiler>(undefined);
   useEffect(() => {
@@ -119,5 +129,5 @@ export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed'
   );
   return typeof preview === 'string'
     ? preview
-    : { ...preview, warnings: [...drifted, ...problems, ...preview.warnings] };
+    : { ...preview, warnings: [...drifted, ...problems, ...ofLibrary, ...preview.warnings] };
 }

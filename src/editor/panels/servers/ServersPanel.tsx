@@ -3,7 +3,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { type ActionUse, actionUses } from '../../../workflow/mcp/uses.ts';
 import { groupBy } from '../../../workflow/values.ts';
 import { AddServerDialog, NoServers } from '../../servers/AddServerDialog.tsx';
-import { usesText } from '../../servers/display.ts';
+import { revealHidden, usesText } from '../../servers/display.ts';
 import RebindDialog from '../../servers/RebindDialog.tsx';
 import { ConfigProblems, ServerBadge, ServerFacts } from '../../servers/ServerFacts.tsx';
 import { RefreshButton, ServerRemedy } from '../../servers/ServerRemedy.tsx';
@@ -17,6 +17,7 @@ import { counted } from '../../ui/format.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import { ToolSummary } from '../../wizard/ToolSummary.tsx';
 import { ChangedUses } from './ChangedUses.tsx';
+import { ServerMenu } from './ServerMenu.tsx';
 import styles from './ServersPanel.module.css';
 
 export default function ServersPanel(): ReactNode {
@@ -71,8 +72,9 @@ function ServerCard({ name, uses, onAdd, onRebind }: ServerCardProps): ReactNode
   return (
     <section className={styles.card} aria-label={`Server ${name}`}>
       <div className={styles.line} aria-live="polite">
-        <h3>{name}</h3>
+        <h3>{revealHidden(name)}</h3>
         <ServerBadge server={server} />
+        {server && <ServerMenu server={server} uses={uses} />}
       </div>
       {server ? (
         <>

@@ -1,0 +1,62 @@
+import { Ellipsis, Pencil, RotateCcw, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Reply, ServerInfo } from '../../../server/contract.ts';
+import type { ActionUse } from '../../../workflow/mcp/uses.ts';
+import { localApp } from '../../backend/backend.ts';
+import { AddServerDialog } from '../../servers/AddServerDialog.tsx';
+import { usesText } from '../../servers/display.ts';
+import { canRestart, restartServer } from '../../servers/ServerRemedy.tsx';
+import { changeServers } from '../../servers/store.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Menu, MenuItem } from '../../ui/Menu.tsx';
+import { confirm, toastError } from '../../ui/notices.ts';
+
+interface Props {
+  server: ServerInfo;
+  uses?: ActionUse[];
+}
+
+/** What can be done to a server. Only the project's `.mcp.json` is ours to change. */
+export function ServerMenu({ server, uses }: Props): ReactNode {
+  const { name, source } = server;
+  const [editing, setEditing] = useState<Reply<'GET servers/entry'>>();
+  const isOurs = source.path === '.mcp.json';
+  if (!isOurs && !canRestart(server)) return null;
+  return (
+    <>
+      <Menu trigger={<Button variant="ghost" size="small" icon={Ellipsis} aria-label={`Actions for ${name}`} />}>
+        {canRestart(server) && (
+          <MenuItem icon={RotateCcw} onSelect={() => restartServer(name)}>
+            Restart
+          </MenuItem>
+        )}
+        {isOurs && (
+          <>
+            <MenuItem icon={Pencil} onSelect={() => localApp().servers.entry({ name }).then(setEditing, toastError)}>
+              Edit…
+            </MenuItem>
+            <MenuItem icon={Trash2} danger onSelect={() => remove(server, uses).catch(toastError)}>
+              Remove…
+            </MenuItem>
+          </>
+        )}
+      </Menu>
+      {editing && <AddServerDialog initialName={name} editing={editing} onClose={() => setEditing(undefined)} />}
+    </>
+  );
+}
+
+async function remove({ name, shadowed: [next] }: ServerInfo, uses: ActionUse[] | undefined): Promise<void> {
+  const message = [
+    'Its entry is deleted from .mcp.json, for your agents too.',
+    next && `The one in ${next.path} takes its place.`,
+    uses && `This workflow uses it in ${usesText(uses)}, whose settings are kept.`,
+  ];
+  const question = {
+    title: `Remove ${name}?`,
+    message: message.filter(Boolean).join(' '),
+    confirmLabel: 'Remove',
+    danger: true,
+  };
+  if (await confirm(question)) await changeServers((servers) => servers.remove({ name }));
+}

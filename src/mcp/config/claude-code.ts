@@ -1,0 +1,111 @@
+// What Claude Code makes of the files that it shares with other clients, and of its plugins.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { declaredPaths, type Plugin, shownPath } from '../../project/claude-code/plugins.ts';
+import { mergedSetting, type SettingsFile, userFolder } from '../../project/claude-code/settings.ts';
+import { isRecord, listOf, mapStrings, recordOf } from '../../workflow/values.ts';
+import { CLAUDE_CODE, type ConfigFile } from './locations.ts';
+import { claudeProjectRecords } from './sections.ts';
+
+type Json = Record<string, unknown>;
+
+/** Why Claude Code takes no server from a file that Runsheet has read. */
+export function fileFault({ file, source }: ConfigFile): string | undefined {
+  try {
+    JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
+    return undefined;
+  } catch {
+    return `Claude Code loads nothing from ${source.path}. Save it as plain JSON in UTF-8, with no comment and no trailing comma.`;
+  }
+}
+
+/** Why it passes over an entry that other clients take. */
+export function entryFault({ type, command, args, env, headers }: Json): string | undefined {
+  const values = [...listOf(args), ...Object.values(recordOf(env)), ...Object.values(recordOf(headers))];
+  if (type === undefined && command === undefined)
+    return 'Claude Code skips a "url" with no "type". Add "type": "http".';
+  if (type === 'local' || type === 'streamableHttp')
+    return `Claude Code does not know the type "${type}". Write "${type === 'local' ? 'stdio' : 'http'}".`;
+  return values.some((value) => typeof value !== 'string')
+    ? 'Claude Code skips an entry whose "args", "env" or "headers" hold anything but strings. Put quotes around each value.'
+    : undefined;
+}
+
+/** The fields of other clients that Runsheet obeys, and Claude Code does not. */
+export function ignoredFields(entry: Json): string[] {
+  return [
+    (entry.disabled === true || entry.enabled === false) &&
+      `Claude Code ignores "${entry.disabled ? 'disabled' : 'enabled'}", and starts it. Remove that field, and switch it off with /mcp if you mean to.`,
+    entry.cwd && 'Claude Code ignores "cwd", and starts it in the project’s folder. Give paths that work from there.',
+    entry.envFile && 'Claude Code ignores "envFile". Name those variables in "env".',
+  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+}
+
+/** Why a server is off, if one of Claude Code's lists says so. */
+export function switchedOff(name: string, { source, dialect }: ConfigFile, lists: SettingsFile[]): string | undefined {
+  for (const { path, values } of lists) {
+    if (listOf(values.disabledMcpServers).includes(name))
+      return 'It is switched off for this project in Claude Code. Switch it on there, with /mcp.';
+    const key =
+      dialect === 'shared' && listOf(values.disabledMcpjsonServers).includes(name)
+        ? 'disabledMcpjsonServers'
+        : listOf(values.deniedMcpServers).some((one) => recordOf(one).serverName === name) && 'deniedMcpServers';
+    if (key) return `"${key}" in ${path} switches off the one in ${source.path}. Take its name out of that list.`;
+  }
+  return undefined;
+}
+
+/** `~/.claude.json` holds such lists too, for each project. */
+export const listsIn = (claudeJson: Json, { source }: ConfigFile, root: string): SettingsFile[] =>
+  claudeProjectRecords(claudeJson, root).map((values) => ({ path: source.path, isProject: false, values }));
+
+/** The variables of the user's settings, which beat the environment. Claude Code expands none of a project's. */
+export function settingsEnv(settings: SettingsFile[]): Record<string, string> {
+  const env = mergedSetting(
+    settings.filter(({ isProject }) => !isProject),
+    'env',
+  );
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
+}
+
+/** A plugin's `.mcp.json`, and the files and entries that its manifest names. The last of a name wins. */
+export function pluginConfigs(root: string, plugin: Plugin): ConfigFile[] {
+  const at = (file: string, inline?: Json): ConfigFile => ({
+    file,
+    dialect: 'claude',
+    source: {
+      client: CLAUDE_CODE,
+      scope: plugin.isProject ? 'project' : 'user',
+      path: shownPath(root, file, plugin.isProject),
+    },
+    plugin,
+    inline,
+  });
+  const files = new Set([
+    join(plugin.folder, '.mcp.json'),
+    ...declaredPaths(plugin, 'mcpServers').filter((file) => file.endsWith('.json')),
+  ]);
+  const inline = [plugin.manifest.mcpServers].flat().filter(isRecord);
+  return [
+    ...[...files].map((file) => at(file)),
+    ...inline.map((mcpServers) => at(join(plugin.folder, '.claude-plugin/plugin.json'), { mcpServers })),
+  ].reverse();
+}
+
+/** The variables that only a plugin's servers have. */
+export function pluginEnv(root: string, { folder, id }: Plugin): Record<string, string> {
+  const data = join(userFolder(), 'plugins', 'data', id.replace(/[^\w-]/g, '-'));
+  return { CLAUDE_PLUGIN_ROOT: folder, CLAUDE_PLUGIN_DATA: data, CLAUDE_PROJECT_DIR: root };
+}
+
+/** Fills in the options that the user gave the plugin. Sensitive ones are in Claude Code's own store, and are asked for. */
+export function withPluginOptions(entry: unknown, { id }: Plugin, settings: SettingsFile[]): unknown {
+  const configs = mergedSetting(
+    settings.filter(({ isProject }) => !isProject),
+    'pluginConfigs',
+  );
+  const options = recordOf(recordOf(configs[id]).options);
+  return mapStrings(entry, (text) =>
+    text.replace(/\$\{user_config\.(\w+)\}/g, (written, key) => String(options[key] ?? written)),
+  );
+}

@@ -1,0 +1,171 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, modify } from 'jsonc-parser';
+import { digestOf } from '../project/digest.ts';
+import { realFolder } from '../project/paths.ts';
+import { replaceFile } from '../project/write.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { isRecord, listOf, mapStrings, recordOf } from '../workflow/values.ts';
+import { parseConfig, readText } from './config/read.ts';
+import { isBareMap } from './config/sections.ts';
+import { specOf } from './config/spec.ts';
+import { masker, secretsInArguments, secretsInValues } from './secrets.ts';
+import type { ServerEntry } from './types.ts';
+
+type Json = Record<string, unknown>;
+
+export const PROJECT_FILE = '.mcp.json';
+
+/** What the editor's form holds. An entry's other fields are left as they are. */
+const FORM_FIELDS = ['type', 'command', 'args', 'env', 'url', 'headers'];
+const STAND_IN = /••(\d+)••/g;
+
+/** An entry to edit. Each secret in it is a numbered stand-in, which keeps its value when it is sent back. */
+export interface EditableEntry {
+  entry: Json;
+  /** Of the entry as it stands in the file. */
+  revision: string;
+}
+
+/**
+ * Adds a server to the project's `.mcp.json`, keeping the rest of the file, comments included. It grants no trust.
+ * Adding the very same entry again changes nothing; another entry of that name is a conflict.
+ */
+export function addProjectServer(root: string, name: string, entry: ServerEntry): void {
+  if (!/^[A-Za-z0-9][\w-]*$/.test(name)) {
+    throw new UserError(
+      'invalid',
+      'Name the server with letters, digits, "_" and "-", starting with a letter or digit.',
+    );
+  }
+  checkEntry(entry);
+  const file = openFile(root, name);
+  if (file.entry === undefined) file.write([[file.path, entry]]);
+  else if (!isDeepStrictEqual(file.entry, entry))
+    throw new UserError('conflict', `.mcp.json already has a server named "${name}". Choose another name.`);
+}
+
+export function editableEntry(root: string, name: string): EditableEntry {
+  const { entry } = openEntry(root, name);
+  return { entry: withStandIns(entry).shown, revision: digestOf(entry) };
+}
+
+/** Changes only the fields that differ. */
+export function updateProjectServer(root: string, name: string, edited: ServerEntry, revision: string): void {
+  const { entry, path, write } = openEntry(root, name);
+  if (digestOf(entry) !== revision)
+    throw new UserError('conflict', `"${name}" has changed in .mcp.json since you opened it. Open it again.`);
+  const { hidden } = withStandIns(entry);
+  const next: Json = mapStrings({ ...edited }, (text) =>
+    text.replace(STAND_IN, (mark, number) => hidden[number - 1] ?? mark),
+  );
+  checkEntry(next);
+  const unset = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
+  if (next.command && unset.length > 0) next.env = { ...Object.fromEntries(unset), ...recordOf(next.env) };
+  if (next.command && entry.command) next.type ??= entry.type;
+  if (entry.args === undefined && listOf(next.args).length === 0) next.args = undefined;
+  const changed = FORM_FIELDS.filter((field) => !isDeepStrictEqual(entry[field], next[field]));
+  write(changed.map((field) => [[...path, field], next[field]]));
+}
+
+export function removeProjectServer(root: string, name: string): void {
+  const { entry, path, write } = openFile(root, name);
+  if (entry !== undefined) write([[path, undefined]]);
+}
+
+function checkEntry(entry: unknown): void {
+  const { transport, url } = specOf(entry, 'claude');
+  if (transport !== 'stdio' && !/^(https?:\/\/\S|\$\{)/i.test(url)) {
+    throw new UserError('invalid', 'The URL must start with https:// or http://.');
+  }
+}
+
+function withStandIns(entry: Json): { shown: Json; hidden: string[] } {
+  const hidden: string[] = [];
+  const hide = (text: string): string => `••${hidden.push(text)}••`;
+  const texts = (map: unknown): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(recordOf(map)).flatMap(([key, value]) => (value === null ? [] : [[key, String(value)]])),
+    );
+  const { type, command, args, url } = entry;
+  const [env, headers] = [texts(entry.env), texts(entry.headers)];
+  const secrets = [
+    ...secretsInArguments([command, args, url].flat().map(String)),
+    ...secretsInValues(env),
+    ...secretsInValues(headers),
+  ];
+  const mask = masker(
+    secrets.filter(({ value }) => !/\$\{\w+\}/.test(value)),
+    hide,
+  );
+  // The form could not give back line breaks or outer spaces.
+  const shown = mapStrings({ type, command, args, env, url, headers }, (text) =>
+    /^\s|\s$|[\r\n]/.test(text) ? hide(text) : mask(text),
+  );
+  return { shown, hidden };
+}
+
+interface OpenFile<Entry> {
+  /** Where the server's entry stands, or would. */
+  path: string[];
+  entry: Entry;
+  /** A value of `undefined` removes what stands at its path. */
+  write(changes: [path: string[], value: unknown][]): void;
+}
+
+function openEntry(root: string, name: string): OpenFile<Json> {
+  const { entry, ...file } = openFile(root, name);
+  if (isRecord(entry)) return { ...file, entry };
+  throw new UserError('notFound', `.mcp.json has no entry "${name}" that can be edited. Add the server anew.`);
+}
+
+function openFile(root: string, name: string): OpenFile<unknown> {
+  const file = realFolder(join(root, PROJECT_FILE));
+  const steps = relative(realFolder(root), file);
+  if (existsSync(file) && (steps.split(sep)[0] === '..' || isAbsolute(steps))) {
+    throw new UserError(
+      'invalid',
+      '.mcp.json is a link out of the project, where Runsheet never writes. Change it by hand.',
+    );
+  }
+  const { text, document } = readProjectFile(file);
+  const key = ['mcpServers', 'servers'].find((one) => Object.hasOwn(recordOf(document[one]), name)) ?? 'mcpServers';
+  const holder = isBareMap(document) ? document : recordOf(document[key]);
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = {
+    insertSpaces: indent[0] === ' ',
+    tabSize: indent.length,
+    eol: text.includes('\r\n') ? '\r\n' : '\n',
+  };
+  return {
+    path: holder === document ? [name] : [key, name],
+    entry: Object.hasOwn(holder, name) ? holder[name] : undefined,
+    write(changes) {
+      const changed = changes.reduce(
+        (so, [path, value]) => applyEdits(so, modify(so, path, value, { formattingOptions })),
+        text,
+      );
+      try {
+        if (changed !== text) replaceFile(file, changed);
+      } catch (error) {
+        throw new UserError(
+          'failed',
+          `.mcp.json could not be written (${messageOf(error)}). Check the folder's permissions and free space.`,
+        );
+      }
+    },
+  };
+}
+
+function readProjectFile(file: string): { text: string; document: Record<string, unknown> } {
+  try {
+    const found = readText(file);
+    const text = found?.trim() ? found : '{}\n';
+    const document = parseConfig(text, 'json');
+    if ('mcpServers' in document && !isRecord(document.mcpServers)) throw new Error('"mcpServers" must be an object.');
+    return { text, document };
+  } catch (error) {
+    throw new UserError('invalid', `.mcp.json was left as it is. ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type ExportTarget, entryPath, TARGETS } from '../export/targets.ts';
+import { shownPath } from '../project/claude-code/plugins.ts';
+import { foldersUpToRepository, userFolder } from '../project/claude-code/settings.ts';
+import { recordPath } from '../project/exports/records.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { type Library, libraryProblems, usesLibrary } from '../workflow/library.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
+
+/** Checks workflows against the skills and agents on this computer, which it reads once, and only if one uses any. */
+export function libraryChecker(root: string): (workflow: Workflow) => Promise<Problem[]> {
+  let library: Library | undefined;
+  return async (workflow) => {
+    if (!usesLibrary(workflow)) return [];
+    library ??= (await import('../project/library.ts')).readLibrary(root);
+    return libraryProblems(workflow, library);
+  };
+}
+
+/** Of several files for one `/name`, Claude Code runs a skill before a command, and the user's before the project's. */
+export function hiddenExport(root: string, name: string, target: ExportTarget): Problem[] {
+  if (!TARGETS[target].readsClaudeConfig) return [];
+  const folders = [userFolder(), ...foldersUpToRepository(root).map((folder) => join(folder, '.claude'))];
+  const strongestFirst = [
+    ...folders.map((folder) => join(folder, 'skills', name, 'SKILL.md')),
+    ...folders.map((folder) => join(folder, 'commands', `${name}.md`)),
+  ];
+  const place = strongestFirst.indexOf(join(root, entryPath(TARGETS[target], name)));
+  const winner = strongestFirst.slice(0, Math.max(place, 0)).find(existsSync);
+  if (!winner) return [];
+  const path = shownPath(root, winner, !winner.startsWith(userFolder()));
+  const isOurs =
+    path === entryPath(TARGETS['claude-skill'], name) && existsSync(join(root, recordPath(name, 'claude-skill')));
+  return [finding(isOurs ? 'EXPORT_HIDDEN.own' : 'EXPORT_HIDDEN', { name, path })];
+}

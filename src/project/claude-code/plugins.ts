@@ -1,0 +1,88 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, relative, resolve, sep } from 'node:path';
+import { listOf, recordOf } from '../../workflow/values.ts';
+import { realFolder } from '../paths.ts';
+import { foldersUpToRepository, mergedSetting, readOwnJson, type SettingsFile, userFolder } from './settings.ts';
+
+type Json = Record<string, unknown>;
+
+/** A plugin that Claude Code loads in a project. */
+export interface Plugin {
+  /** What its servers, skills and agents are prefixed with. */
+  name: string;
+  /** `NAME@MARKETPLACE`, as settings know it. */
+  id: string;
+  folder: string;
+  /** Its `plugin.json`, over what its marketplace declares for it. */
+  manifest: Json;
+  /** It comes with the project, and not from the user. */
+  isProject: boolean;
+}
+
+const MANIFEST = '.claude-plugin/plugin.json';
+
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** With forward slashes, and relative to the project or starting with `~`, so that it is fit to commit. */
+export function shownPath(root: string, file: string, isProject: boolean): string {
+  const slashed = (from: string): string => relative(from, file).replaceAll(sep, '/');
+  if (isProject) return slashed(root);
+  if (file.startsWith(userFolder() + sep)) return `~/.claude/${slashed(userFolder())}`;
+  return file.startsWith(homedir() + sep) ? `~/${slashed(homedir())}` : file;
+}
+
+/** The paths that a field of the manifest names, as one or as a list. */
+export const declaredPaths = ({ folder, manifest }: Plugin, field: string): string[] =>
+  [manifest[field]].flat().flatMap((path) => (typeof path === 'string' ? [resolve(folder, path)] : []));
+
+export function readPlugins(root: string, settings: SettingsFile[]): Plugin[] {
+  const enabled = mergedSetting(settings, 'enabledPlugins');
+  return [...installedPlugins(root, enabled), ...pluginsAmongSkills(root).filter(({ id }) => enabled[id] !== false)];
+}
+
+function pluginAt(folder: string, id: string, isProject: boolean, declared: Json = {}): Plugin {
+  const manifest = { ...declared, ...readOwnJson(join(folder, MANIFEST)) };
+  return { name: String(manifest.name ?? id.split('@')[0]), id, folder, manifest, isProject };
+}
+
+function installedPlugins(root: string, enabled: Json): Plugin[] {
+  const store = join(userFolder(), 'plugins');
+  const installed = recordOf(readOwnJson(join(store, 'installed_plugins.json')).plugins);
+  const marketplaces = readOwnJson(join(store, 'known_marketplaces.json'));
+  const here = foldersUpToRepository(root).map(realFolder);
+  return Object.entries(installed).flatMap(([id, records]) => {
+    const installs = listOf([records].flat()).map(recordOf);
+    const install =
+      installs.find(({ projectPath }) => typeof projectPath === 'string' && here.includes(realFolder(projectPath))) ??
+      installs.find(({ projectPath }) => projectPath === undefined);
+    if (!enabled[id] || typeof install?.installPath !== 'string') return [];
+    const declared = recordOf(install.entryDeclarations);
+    const { source, installLocation } = recordOf(marketplaces[id.slice(id.lastIndexOf('@') + 1)]);
+    // One from a marketplace on this computer runs from its source, and not from the copy.
+    const folder =
+      recordOf(source).source === 'directory' && typeof declared.relativeSource === 'string'
+        ? resolve(String(installLocation), declared.relativeSource)
+        : install.installPath;
+    const isProject = folder.startsWith(root + sep) && !folder.startsWith(store + sep);
+    return [pluginAt(folder, id, isProject, declared)];
+  });
+}
+
+/** A skill's folder with a manifest in it is a plugin, with no install. */
+function pluginsAmongSkills(root: string): Plugin[] {
+  return [...new Set([userFolder(), join(root, '.claude')])].flatMap((owner) =>
+    namesIn(join(owner, 'skills')).flatMap((name) => {
+      const folder = join(owner, 'skills', name);
+      if (!existsSync(join(folder, MANIFEST))) return [];
+      const plugin = pluginAt(folder, name, owner !== userFolder());
+      return [{ ...plugin, id: `${plugin.name}@skills-dir` }];
+    }),
+  );
+}

@@ -1,0 +1,60 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import nativePath, { join } from 'node:path';
+import { decodeText } from '../../import/decode.ts';
+import { recordOf } from '../../workflow/values.ts';
+
+type Json = Record<string, unknown>;
+
+export interface SettingsFile {
+  /** For display: relative to the project, or starting with `~`. */
+  path: string;
+  isProject: boolean;
+  values: Json;
+}
+
+/** The user's own `.claude`. */
+export const userFolder = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+
+export function managedFolder(platform = process.platform, env = process.env): string {
+  if (platform === 'win32') return nativePath.win32.join(env.ProgramFiles || 'C:\\Program Files', 'ClaudeCode');
+  return platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+}
+
+/** A folder and all its parents, nearest first. */
+export function foldersAbove(folder: string, path = nativePath): string[] {
+  return path.dirname(folder) === folder ? [folder] : [folder, ...foldersAbove(path.dirname(folder), path)];
+}
+
+/** The project's folder and its parents as far as the git root; just the folder, outside a repository. */
+export function foldersUpToRepository(root: string, path = nativePath): string[] {
+  const folders = foldersAbove(root, path);
+  return folders.slice(0, folders.findIndex((folder) => existsSync(path.join(folder, '.git'))) + 1 || 1);
+}
+
+/** One of Claude Code's own files. It passes over one that it cannot read, and so do we. */
+export function readOwnJson(file: string): Json {
+  try {
+    return recordOf(JSON.parse(decodeText(readFileSync(file))));
+  } catch {
+    return {};
+  }
+}
+
+/** Claude Code's settings for a project, weakest first. */
+export function readSettings(root: string): SettingsFile[] {
+  const managed = join(managedFolder(), 'managed-settings.json');
+  return [
+    { path: '~/.claude/settings.json', isProject: false, values: readOwnJson(join(userFolder(), 'settings.json')) },
+    ...['.claude/settings.json', '.claude/settings.local.json'].map((path) => ({
+      path,
+      isProject: true,
+      values: readOwnJson(join(root, path)),
+    })),
+    { path: managed, isProject: false, values: readOwnJson(managed) },
+  ];
+}
+
+/** A setting that maps names to values, where the strongest file decides for each name. */
+export const mergedSetting = (settings: SettingsFile[], key: string): Json =>
+  Object.assign({}, ...settings.map(({ values }) => recordOf(values[key])));

@@ -1,0 +1,76 @@
+import { onNode } from './checks/context.ts';
+import type { Workflow } from './document.ts';
+import { allFlows, isDisabled } from './flows.ts';
+import type { Borrowed } from './kinds/kind.ts';
+import { closestName } from './names.ts';
+import { borrowedBy } from './node.ts';
+import { type Finding, finding, type Problem } from './problem.ts';
+
+export interface LibraryItem {
+  /** What Claude Code calls it: a skill's folder or an agent's `name`, after `PLUGIN:` if it has one. */
+  name: string;
+  /** A skill's `name`, where that differs. It runs the skill too, unless another has such a folder. */
+  alias?: string;
+  description: string;
+  scope: 'project' | 'user' | 'plugin';
+  /** With forward slashes: relative to the project, or starting with `~`. */
+  path: string;
+  /** Why Claude Code will not let the model run it, with the remedy. */
+  refusal?: string;
+  /** Claude Code does not load it, so it hides nothing. */
+  isSkipped?: boolean;
+}
+
+interface Shelves {
+  skills: LibraryItem[];
+  agents: LibraryItem[];
+}
+
+/** The skills and sub-agents that the model may run, the project's first; and those that it may not. */
+export interface Library extends Shelves {
+  refused: Shelves;
+}
+
+/** These come with Claude Code, and have no file. */
+const BUNDLED_SKILLS =
+  'batch claude-api code-review dataviz debug deep-research init loop review run security-review simplify update-config verify'.split(
+    ' ',
+  );
+
+const stepsThatBorrow = (workflow: Workflow) =>
+  allFlows(workflow).flatMap(({ flowId, flow }) =>
+    flow.nodes.flatMap((node) => {
+      const borrowed = borrowedBy(node);
+      return borrowed?.name.trim() && !isDisabled(flow, node) ? [{ flowId, node, borrowed }] : [];
+    }),
+  );
+
+export const usesLibrary = (workflow: Workflow): boolean => stepsThatBorrow(workflow).length > 0;
+
+export const isLibraryProblem = ({ code }: Finding): boolean =>
+  code === 'LIBRARY_REFUSED' || code === 'LIBRARY_UNKNOWN';
+
+/** The steps whose skill or agent Claude Code would not run on this computer. */
+export function libraryProblems(workflow: Workflow, library: Library): Problem[] {
+  return stepsThatBorrow(workflow).flatMap(({ flowId, node, borrowed }) => {
+    const found = findingOf(borrowed, library);
+    return found ? [{ ...onNode(node, found), ...(flowId !== undefined && { flowId }) }] : [];
+  });
+}
+
+function findingOf({ kind, name, path }: Borrowed, library: Library): Finding | undefined {
+  const [offered, refused] = [library[`${kind}s`], library.refused[`${kind}s`]];
+  const all = [...offered, ...refused];
+  const named = (item: LibraryItem): boolean => item.name === name || item.alias === name;
+  const item =
+    all.find((one) => one.path === path && named(one)) ?? all.find((one) => one.name === name) ?? all.find(named);
+  if (item) return item.refusal ? finding('LIBRARY_REFUSED', { kind, name, cause: item.refusal }) : undefined;
+  if (kind === 'skill' && BUNDLED_SKILLS.includes(name)) return undefined;
+  const closest =
+    offered.find((one) => one.path === path || one.name.endsWith(`:${name}`))?.name ??
+    closestName(
+      name,
+      offered.map((one) => one.name),
+    );
+  return finding('LIBRARY_UNKNOWN', { kind, name, closest });
+}
