@@ -1,7 +1,9 @@
+import { commandsInHand } from '../../src/engine/commands.ts';
 import { newRun } from '../../src/engine/run.ts';
 import { transition } from '../../src/engine/transition.ts';
 import { runPlanOf } from '../../src/export/hooks/run-plan.ts';
 import { planFlow } from '../../src/export/plan.ts';
+import { step, workflowOf } from '../support/workflows.ts';
 
 export const ENVIRONMENT = {
   now: '2026-01-01T00:00:00.000Z',
@@ -17,10 +19,34 @@ function frozen(value) {
   return value;
 }
 
+export const command = (name, data = {}, envelope = {}) => step(name, 'shell', { command: name, ...data }, envelope);
+export const forEach = (name, items, data = {}, envelope = {}) => step(name, 'forEach', { items, ...data }, envelope);
+
+/** An if/else whose port `yes` is taken by a rule. */
+export function ruled(name, value, is, to) {
+  const branches = [
+    { id: 'yes', label: 'yes', rule: { value, is, to } },
+    { id: 'no', label: 'no', condition: '' },
+  ];
+  return step(name, 'ifElse', { branches });
+}
+
+/** `workflowOf`, in which `a>b*2` has a bound, and `a>b!` is taken once that is spent. */
+export function boundedWorkflow(wires, nodes, rest) {
+  const workflow = workflowOf(wires.replace(/\*\d+|!/g, ''), nodes, rest);
+  wires.match(/\S+/g).forEach((wire, index) => {
+    const [, bound] = wire.split('*');
+    if (bound) workflow.connections[index].maxIterations = Number(bound);
+    if (wire.endsWith('!')) workflow.connections[index].whenExhausted = true;
+  });
+  return workflow;
+}
+
 /** A run in memory. Every state is frozen, so a rule that changes an earlier one throws. */
 export function runOf(workflow) {
   const plan = frozen(runPlanOf(workflow, planFlow(workflow, undefined), 'sample'));
   const run = {
+    plan,
     state: newRun(plan, 'run', ENVIRONMENT.now),
     /** One transition. Gives its effects. */
     apply(event) {
@@ -52,6 +78,13 @@ export function runOf(workflow) {
         return run.state.record.current.join('+');
       });
       return inHand.join(' ').trim();
+    },
+    commands: () => commandsInHand({ ...run.state, plan }),
+    /** Ends the first command that is due, and gives the steps then in hand. */
+    exit(exitCode, stdout = '', rest = {}) {
+      const [{ number }] = run.commands();
+      run.send({ type: 'commandEnded', number, outcome: { exitCode, stdout, stderr: '', ...rest } });
+      return run.state.record.current.join('+');
     },
     agentCalls: (tool) => run.send({ type: 'afterTool', call: { tool: `mcp__everything__${tool}` }, id: tool }),
   };

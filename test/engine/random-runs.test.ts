@@ -1,0 +1,154 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { after, echoHook } from '../runs/support.ts';
+import { decision, step } from '../support/workflows.ts';
+import { boundedWorkflow, command, forEach, ruled, runOf } from './support.ts';
+
+/** Workflows are built from nested blocks, so a plain recursive walk says what a run must do. */
+const { block } = fc.letrec((tie) => {
+  const inner = tie('block');
+  const kind = (type, parts = {}) => fc.record({ type: fc.constant(type), ...parts });
+  return {
+    block: fc.oneof(
+      { maxDepth: 4, depthSize: 'medium' },
+      kind('work'),
+      kind('pair', { a: inner, b: inner }),
+      kind('fork', { a: inner, b: inner }),
+      kind('rule', { a: inner, b: inner }),
+      kind('rescue', { a: inner }),
+      kind('retry', { a: inner, bound: fc.integer({ min: 1, max: 2 }), goesOn: fc.boolean() }),
+      kind('gate', { a: inner, required: fc.boolean() }),
+      kind('each', { a: inner }),
+      kind('together'),
+    ),
+  };
+});
+
+/** Every block begins with the step `id` and ends with `id-z`. */
+function build(part, id, wires, nodes) {
+  const [z, own] = [`${id}-z`, `${id}-x`];
+  const through = (key, from, to) => {
+    build(part[key], id + key, wires, nodes);
+    wires.push(`${from}>${id}${key}`, `${id}${key}-z>${to}`);
+  };
+  const { type } = part;
+  if (type === 'work') wires.push(`${id}>${z}`);
+  if (type === 'pair') through('a', id, own);
+  if (type === 'pair') through('b', own, z);
+  if (type === 'fork') for (const key of 'ab') through(key, id, z);
+  if (!['work', 'pair', 'fork', 'retry'].includes(type)) wires.push(`${id}>${own}`);
+  if (type === 'rule') {
+    nodes.push(ruled(own, `{{steps.${id}}}`, 'above', 0));
+    through('a', `${own}.yes`, z);
+    through('b', `${own}.no`, z);
+  }
+  if (type === 'rescue' || type === 'gate') {
+    nodes.push(
+      type === 'gate' ? command(own, { required: part.required }) : step(own, 'prompt', {}, { onFailure: true }),
+    );
+    wires.push(`${own}>${z}`);
+    through('a', `${own}.failure`, z);
+  }
+  if (type === 'retry') {
+    nodes.push(decision(own));
+    through('a', id, own);
+    wires.push(`${own}.yes>${z}`, `${own}.no>${id}a*${part.bound}`, ...(part.goesOn ? [`${own}.no>${z}!`] : []));
+  }
+  if (type === 'each' || type === 'together') {
+    nodes.push(forEach(own, 'Some items', { parallel: type === 'together' }));
+    wires.push(`${own}.done>${z}`);
+    if (type === 'each') through('a', `${own}.each`, own);
+    else wires.push(`${own}.each>${id}a`, `${id}a>${own}`);
+  }
+}
+
+/** What each step answers depends only on which visit it is, so it does not matter how parallel paths interleave. */
+function answersFrom(numbers) {
+  const visits = {};
+  const next = (id) => {
+    visits[id] = (visits[id] ?? 0) + 1;
+    return numbers[[...id].reduce((sum, letter) => sum * 3 + letter.charCodeAt(0), visits[id]) % numbers.length];
+  };
+  return { visits, next };
+}
+
+/** Counts the visits that a run must make. Gives false if it must stop at a spent loop. */
+function walk(part, id, answers) {
+  const inner = (key) => walk(part[key], id + key, answers);
+  const own = () => answers.next(`${id}-x`);
+  const first = answers.next(id);
+  const repeat = (times, work) => Array.from({ length: times }).every(work);
+  const walks = {
+    work: () => true,
+    pair: () => inner('a') && own() >= 0 && inner('b'),
+    fork: () => inner('a') && inner('b'),
+    rule: () => inner(first > 0 ? 'a' : 'b'),
+    rescue: () => own() > 0 || inner('a'),
+    gate() {
+      const passes = own() > 0;
+      if (part.required) answers.gates.push(passes);
+      return passes || inner('a');
+    },
+    retry() {
+      for (let round = 0; round <= part.bound; round++) {
+        if (!inner('a')) return false;
+        if (own() > 0) return true;
+      }
+      return part.goesOn;
+    },
+    each: () => repeat(own(), () => inner('a')),
+    together: () => repeat(own(), () => answers.next(`${id}a`) >= 0),
+  };
+  return walks[part.type]() && answers.next(`${id}-z`) >= 0;
+}
+
+function obey(run, answers, pick) {
+  const { current } = run.state.record;
+  const id = current[pick() % current.length];
+  const { command: isCommand, forEach: isList, failure, exits } = run.plan.steps.find((one) => one.id === id);
+  const answer = answers.next(id);
+  if (isCommand) {
+    const { number } = run.commands().find((order) => order.step.id === id);
+    run.send({ type: 'commandEnded', number, outcome: { exitCode: answer > 0 ? 0 : 1, stdout: '', stderr: '' } });
+    return undefined;
+  }
+  if (isList) return run.report(id, { output: JSON.stringify(Array(answer).fill('same')) });
+  if (exits.length > 1) return run.report(`${id}.${answer > 0 ? 'yes' : 'no'}`);
+  const round = run.state.progress.rounds?.find(({ step: owner, isOpen }) => isOpen && `${owner.slice(0, -2)}a` === id);
+  const item = round && [round.item, ...round.left][pick() % (round.left.length + 1)] + 1;
+  return run.report(id, { output: String(answer), failed: Boolean(failure) && answer === 0, item });
+}
+
+it('a run of any nesting of the kinds visits what a plain walk does, in any order and however it is interrupted', () => {
+  const seen = new Set();
+  const numbers = fc.array(fc.nat(2), { minLength: 7, maxLength: 7 });
+  const agrees = fc.property(block, numbers, fc.infiniteStream(fc.nat(999)), (part, values, picks) => {
+    const [wires, nodes] = [['start>n', 'n-z>end'], []];
+    build(part, 'n', wires, nodes);
+    const mcpHooks = [echoHook('log', after('na'), 'log', { required: true })];
+    const run = runOf(boundedWorkflow(wires.join(' '), nodes, { mcpHooks }));
+    const expected = { ...answersFrom(values), gates: [] };
+    const reachesEnd = walk(part, 'n', expected);
+
+    const answers = answersFrom(values);
+    const pick = () => picks.next().value;
+    run.walk('start');
+    while (run.state.record.status === 'running') {
+      if (pick() % 10 === 0) {
+        run.send({ type: 'interrupt', reason: 'Killed' });
+        run.state = JSON.parse(JSON.stringify(run.state));
+        run.send({ type: 'resume' });
+      }
+      expect(obey(run, answers, pick)).toBeUndefined();
+    }
+    const { status, reason = '', hooks } = run.state.record;
+    seen.add(reason.match(/limit|required command/)?.[0] ?? status);
+    if (!reachesEnd) return void expect(reason).toContain('has reached its limit');
+    expect(answers.visits).toEqual(expected.visits);
+    expect(hooks).toHaveLength(expected.visits.na ?? 0);
+    if (expected.gates.every(Boolean)) expect(status).toBe('completed');
+    if (expected.gates.at(-1) === false) expect(reason).toContain('has not passed since');
+  });
+  fc.assert(agrees, { seed: 16, numRuns: 200 });
+  expect([...seen].sort()).toEqual(['completed', 'limit', 'required command']);
+});
