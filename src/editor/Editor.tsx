@@ -9,6 +9,7 @@ import { carryHookTrust } from './panels/hooks/trust.ts';
 import { watchRuns } from './panels/runs/watch.ts';
 import { Sidebar } from './Sidebar.tsx';
 import { watchServers } from './servers/watch.ts';
+import { carryCommandsTrust } from './store/command-trust.ts';
 import { keepValidating } from './store/problems.ts';
 import { TopBar } from './TopBar.tsx';
 
@@ -18,6 +19,7 @@ export function Editor(): ReactNode {
   useEffect(watchLibrary, []);
   useEffect(watchRuns, []);
   useEffect(carryHookTrust, []);
+  useEffect(carryCommandsTrust, []);
   useEffect(listenForKeys, []);
   return (
     <div className={styles.editor}>

@@ -73,6 +73,7 @@ export class McpHub {
       server: { ...this.#assess(server).info, ...connection?.state },
       tools: list?.tools ?? [],
       skipped: list?.skipped ?? [],
+      outputs: Object.fromEntries(list?.outputs ?? []),
     };
   }
 

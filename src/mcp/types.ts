@@ -1,4 +1,5 @@
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
+import type { Output } from '../workflow/results.ts';
 
 /** Where a definition stands. */
 export interface ServerSource {
@@ -68,6 +69,8 @@ export interface ServerTools {
   tools: ToolSnapshot[];
   /** A sentence for each tool that was left out because it is malformed. */
   skipped: string[];
+  /** By tool, the fields that its output schema promises. */
+  outputs: Record<string, Output[]>;
 }
 
 /** An entry of `.mcp.json`. */

@@ -1,5 +1,6 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
+import type { FieldType } from './results.ts';
 import { Choice } from './schema-parts.ts';
 import { type MapText, mapFields } from './values.ts';
 
@@ -14,6 +15,17 @@ export const COMPARISON_WORDS: Record<Comparison, string> = {
   below: 'is below',
   empty: 'is empty',
   filled: 'is not empty',
+};
+
+/** The types of field to which each comparison applies. */
+export const COMPARABLE: Record<Comparison, FieldType[]> = {
+  equals: ['string', 'number', 'boolean'],
+  differs: ['string', 'number', 'boolean'],
+  contains: ['string', 'list'],
+  above: ['number'],
+  below: ['number'],
+  empty: ['string', 'list'],
+  filled: ['string', 'list'],
 };
 
 /** A test that needs no model: a branch's `rule`, or a hook's `expect`. `value` and `to` may hold variables. */

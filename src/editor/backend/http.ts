@@ -42,6 +42,11 @@ export const localRoutes = {
     answer: json('POST servers/answer'),
   },
   trust: { check: json('POST trust/hooks/check'), grant: json('POST trust/hooks/grant') },
+  commands: {
+    check: json('POST trust/commands/check'),
+    grant: json('POST trust/commands/grant'),
+    try: jsonLines('POST commands/try'),
+  },
   exports: {
     write: json('POST exports'),
     readiness: json('POST exports/readiness'),

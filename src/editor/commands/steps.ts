@@ -1,11 +1,21 @@
 import type { Flow, Workflow } from '../../workflow/document.ts';
 import { addStep, fitsOnWire, type Placement, placementAfter } from '../../workflow/edits/add-step.ts';
 import { createNode, ensureSubFlow } from '../../workflow/edits/nodes.ts';
-import { connect, type WireEnds } from '../../workflow/edits/wires.ts';
+import { connect, onwardPort, type WireEnds } from '../../workflow/edits/wires.ts';
 import { findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { CARD, centreOf, type Point } from '../../workflow/geometry.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts';
-import { holdsAction, isEnd, isStart, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { EACH_PORT } from '../../workflow/kinds/kind.ts';
+import {
+  holdsAction,
+  isDecision,
+  isEnd,
+  isStart,
+  loopOf,
+  subFlowIdOf,
+  titleOf,
+  type WorkflowNode,
+} from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { toGrid } from '../scene/snap.ts';
 import { applyAndTell, applyEdit, currentWorkflow } from '../store/document.ts';
@@ -43,11 +53,20 @@ function naturalPlacement(node: WorkflowNode): Placement {
   return (previous && placementAfter(flow, previous, node)) ?? { at: middleOfView() };
 }
 
+/** The first step of a for-each's body leads back to it. Later ones are added on that wire. */
+function closeBody(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
+  const fromPort = !isDecision(node) && onwardPort(node);
+  if (!fromPort || !('from' in place) || place.fromPort !== EACH_PORT) return workflow;
+  if (!loopOf(nodeOf(currentFlow(), place.from))) return workflow;
+  return connect(workflow, { from: node.id, fromPort, to: place.from }, useView.getState().flowId);
+}
+
 export function addKind(kind: KindName, placement?: Placement): void {
   const { flowId } = useView.getState();
   const { role, title } = KINDS[kind];
   const node = createNode(kind, { x: 0, y: 0 }, role === 'start' || role === 'end' ? { label: title } : {});
-  const add = (workflow: Workflow): Workflow => addStep(workflow, node, placement ?? naturalPlacement(node), flowId);
+  const place = placement ?? naturalPlacement(node);
+  const add = (workflow: Workflow): Workflow => closeBody(addStep(workflow, node, place, flowId), node, place);
   if (!applyEdit((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);

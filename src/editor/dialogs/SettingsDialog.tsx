@@ -8,11 +8,14 @@ import { WorkflowNameField } from '../files/WorkflowNameField.tsx';
 import { ModelField } from '../kinds/fields/ModelField.tsx';
 import { NameField } from '../kinds/fields/NameField.tsx';
 import { applyEdit, useDocument } from '../store/document.ts';
+import { startOptions } from '../store/variables.ts';
 import { closeDialog } from '../store/view.ts';
 import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../ui/Field.tsx';
+import { VariableInput } from '../ui/VariableInput.tsx';
+import { AttachedFiles } from './AttachedFiles.tsx';
 import styles from './SettingsDialog.module.css';
 
 function change(patch: Partial<Workflow>, mergeKey?: string): void {
@@ -42,7 +45,17 @@ export function SettingsDialog(): ReactNode {
           onChange={({ target }) => change({ description: target.value }, 'description')}
         />
       </Field>
+      <Field label="Instructions" hint="They hold for every step, and for each agent that the workflow defines.">
+        <VariableInput
+          rows={1}
+          placeholder="Never push to main."
+          value={workflow.instructions ?? ''}
+          variables={() => startOptions(workflow)}
+          onChange={(text) => change({ instructions: text || undefined }, 'instructions')}
+        />
+      </Field>
       <Inputs inputs={workflow.inputs ?? []} />
+      <AttachedFiles files={workflow.attachments ?? []} />
       <FieldRow>
         <ModelField
           value={options.model === 'default' ? undefined : options.model}
@@ -78,7 +91,7 @@ export function SettingsDialog(): ReactNode {
       />
       <Checkbox
         label="Track runs"
-        hint="The agent reports each step to Runsheet, and runs show on the canvas. A workflow with hooks is always tracked."
+        hint="The agent reports each step to Runsheet, and runs show on the canvas. Hooks and required commands turn this on."
         checked={Boolean(workflow.tracking)}
         onChange={({ target }) => change({ tracking: target.checked || undefined })}
       />

@@ -1,30 +1,27 @@
-import { Plus } from 'lucide-react';
 import { type ReactNode, useId, useRef } from 'react';
-import { addInput } from '../../workflow/edits/flow.ts';
 import { updateNode } from '../../workflow/edits/nodes.ts';
 import { nameIfUnnamed, nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { isValidName, toName } from '../../workflow/names.ts';
+import { toName } from '../../workflow/names.ts';
 import { isKnown, kindOf, type WorkflowNode } from '../../workflow/node.ts';
-import { paramsOf } from '../../workflow/problem.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { canBeDisabled } from '../commands/edit-commands.ts';
 import { NameField } from '../kinds/fields/NameField.tsx';
 import { KindIcon } from '../kinds/KindIcon.tsx';
 import { StepForm, setStepData } from '../kinds/StepForm.tsx';
+import { ProblemFixes } from '../panels/problems/ProblemFixes.tsx';
 import { isServerFinding } from '../servers/watch.ts';
 import { applyEdit } from '../store/document.ts';
 import { problemsOfNode, useProblems } from '../store/problems.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
-import { Button } from '../ui/Button.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, TextInput } from '../ui/Field.tsx';
-import { announce } from '../ui/notices.ts';
 import { Panel } from '../ui/Panel.tsx';
 import { distinctFindings, toneOf } from '../ui/severity.ts';
 import styles from './Inspector.module.css';
 import { NextSteps } from './NextSteps.tsx';
 import { StepHooks } from './StepHooks.tsx';
+import { StepResult } from './StepResult.tsx';
 
 const COMMON_PHASES = ['plan', 'execute', 'validate', 'review'];
 
@@ -79,6 +76,7 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
       <TitleField node={node} />
       <div className={styles.form} data-step-form>
         {isKnown(node) ? <StepForm node={node} /> : <CodeBlock>{JSON.stringify(node.data, null, 2)}</CodeBlock>}
+        <StepResult node={node} />
       </div>
       <StepProblems node={node} />
       <NextSteps nodeId={nodeId} />
@@ -124,28 +122,17 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
   );
 }
 
-function declareInput(name: string): void {
-  applyEdit((workflow) => addInput(workflow, name));
-  announce(`Added the input ${name}`);
-}
-
 function StepProblems({ node }: { node: WorkflowNode }): ReactNode {
   const flowId = useView((view) => view.flowId);
   const problems = useProblems((state) => problemsOfNode(state, node.id, flowId));
   const distinct = distinctFindings(problems?.filter((problem) => !isServerFinding(problem)) ?? []);
   return distinct.map((problem) => {
     const { message, detail, severity, hookId } = problem;
-    const unknown = paramsOf(problem, 'VARIABLE_UNKNOWN');
-    const input = unknown?.scope === 'inputs' && isValidName(unknown.name) && unknown.name;
     return (
       <Callout key={message} tone={toneOf(severity)}>
         {/* The step's title is on screen already, but a hook's name is not. */}
         <p>{(hookId === undefined && detail) || message}</p>
-        {input && (
-          <Button size="small" icon={Plus} className={styles.remedy} onClick={() => declareInput(input)}>
-            Add the input {input}
-          </Button>
-        )}
+        <ProblemFixes problem={problem} />
       </Callout>
     );
   });

@@ -1,13 +1,14 @@
 import { type ReactNode, useMemo } from 'react';
-import { updateWire } from '../../workflow/edits/wires.ts';
+import type { Connection } from '../../workflow/document.ts';
+import { connect, removeWires, updateWire } from '../../workflow/edits/wires.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { buildGraph } from '../../workflow/graph/graph.ts';
 import { runningOrder } from '../../workflow/graph/order.ts';
-import { titleOf } from '../../workflow/node.ts';
+import { takesInput, titleOf } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { applyEdit } from '../store/document.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
-import { Field, TextInput } from '../ui/Field.tsx';
+import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
 
 export function WireInspector({ wireId }: { wireId: string }): ReactNode {
@@ -47,7 +48,54 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
           />
         </Field>
       )}
+      <WhenSpent wire={wire} />
       <CommandButton id="add" labelled />
     </Panel>
+  );
+}
+
+/** On a bounded wire, where the run goes once it is spent. On another from the same port, whether it is that way. */
+function WhenSpent({ wire }: { wire: Connection }): ReactNode {
+  const flow = useFlow((shown) => shown);
+  const { flowId } = useView.getState();
+  const others = flow.connections.filter(
+    (other) => other !== wire && other.from === wire.from && other.fromPort === wire.fromPort,
+  );
+  if (wire.whenExhausted || (!wire.maxIterations && others.some(({ maxIterations }) => maxIterations))) {
+    return (
+      <Checkbox
+        label="Only once the loop is spent"
+        hint="It is then taken in place of the loop from the same port."
+        checked={Boolean(wire.whenExhausted)}
+        onChange={({ target }) =>
+          applyEdit((workflow) => updateWire(workflow, wire.id, { whenExhausted: target.checked || undefined }, flowId))
+        }
+      />
+    );
+  }
+  if (!wire.maxIterations) return null;
+  const way = others.find(({ whenExhausted }) => whenExhausted);
+
+  function leadTo(to: string): void {
+    const ends = { from: wire.from, fromPort: wire.fromPort, to };
+    applyEdit((workflow) => {
+      if (!way) return connect(workflow, ends, flowId, { whenExhausted: true });
+      return to ? updateWire(workflow, way.id, { to }, flowId) : removeWires(workflow, [way.id], flowId);
+    });
+  }
+
+  return (
+    <Field label="Once it is spent">
+      <Select value={way?.to ?? ''} onChange={({ target }) => leadTo(target.value)}>
+        <option value="">No other way</option>
+        {flow.nodes
+          .filter((node) => takesInput(node) && node.id !== wire.from && node.id !== wire.to)
+          .map((node) => (
+            <option key={node.id} value={node.id}>
+              Go to {titleOf(node)}
+            </option>
+          ))}
+      </Select>
+    </Field>
   );
 }

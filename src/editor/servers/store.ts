@@ -2,11 +2,13 @@ import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import type { ConfigProblem, ServerInfo, ServerTools } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
+import type { McpAction } from '../../workflow/mcp/action.ts';
 import type { driftOf } from '../../workflow/mcp/drift.ts';
+import type { Output } from '../../workflow/results.ts';
 import { backend, type LocalApp, localApp } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 
-export type ToolList = Pick<ServerTools, 'tools' | 'skipped'>;
+export type ToolList = Pick<ServerTools, 'tools' | 'skipped' | 'outputs'>;
 
 /** What the Node side last said. None of it is saved or undone. */
 export interface ServersState {
@@ -57,13 +59,20 @@ async function read(): Promise<void> {
 }
 
 async function readTools(name: string): Promise<void> {
-  const [{ server, tools, skipped }, { driftOf }] = await Promise.all([
+  const [{ server, ...list }, { driftOf }] = await Promise.all([
     localApp().servers.tools({ name }),
     import('../../workflow/mcp/drift.ts'),
   ]);
   const { toolLists } = useServers.getState();
-  if (server.status !== 'available' || isSame(toolLists.get(name), { tools, skipped })) return;
-  useServers.setState({ driftOf, toolLists: new Map(toolLists).set(name, { tools, skipped }) });
+  if (server.status !== 'available' || isSame(toolLists.get(name), list)) return;
+  useServers.setState({ driftOf, toolLists: new Map(toolLists).set(name, list) });
+}
+
+/** The fields of what an action's tool returns, once its server has listed them. */
+export function useToolOutputs(action: McpAction | undefined): Output[] {
+  const { serverId = '', toolName = '' } = action ?? {};
+  const outputs = useToolList(serverId)?.outputs ?? {};
+  return (Object.hasOwn(outputs, toolName) && outputs[toolName]) || [];
 }
 
 function onChange(name?: string): void {

@@ -1,13 +1,58 @@
+import { sourceOf } from '../../workflow/attachments.ts';
 import type { Flow, Workflow } from '../../workflow/document.ts';
-import { kindOf, titleOf } from '../../workflow/node.ts';
+import { allFlows } from '../../workflow/flows.ts';
+import { bodyOf } from '../../workflow/graph/for-each.ts';
+import { buildGraph } from '../../workflow/graph/graph.ts';
+import { isStep, loopOf, resultFieldsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import type { ResultField } from '../../workflow/results.ts';
+import { stepPath } from '../../workflow/variables.ts';
 import type { VariableOption } from '../ui/VariableInput.tsx';
 
-/** The inputs and step results that text in `flow` can refer to. */
-export function variableOptions(workflow: Workflow, flow: Flow, exceptNodeId?: string): VariableOption[] {
-  const inputs = (workflow.inputs ?? []).map(({ name, description }) => ({
-    path: `inputs.${name}`,
-    detail: description || 'Input',
-  }));
-  const steps = flow.nodes.filter((node) => kindOf(node).role === 'step' && node.id !== exceptNodeId);
-  return [...inputs, ...steps.map((node) => ({ path: `steps.${node.name}`, detail: `Result of ${titleOf(node)}` }))];
+export interface TypedOption extends VariableOption {
+  field?: ResultField;
+}
+
+function fieldOptions(node: WorkflowNode, inBody: boolean): TypedOption[] {
+  return resultFieldsOf(node)
+    .filter((field) => Boolean(field.inBody) === inBody)
+    .map((field) => ({
+      path: stepPath(node.name, field.name),
+      detail: field.description || `From ${titleOf(node)}`,
+      field,
+    }));
+}
+
+function loopsAround(flow: Flow, nodeIds: string[]): WorkflowNode[] {
+  const loops = nodeIds.length > 0 ? flow.nodes.filter(loopOf) : [];
+  if (loops.length === 0) return [];
+  const graph = buildGraph(flow);
+  return loops.filter((loop) => {
+    const body = bodyOf(graph, loop.id);
+    return nodeIds.some((id) => body.has(id));
+  });
+}
+
+/** The item and index of each for-each that repeats this step, or the sub-flow that it is in. */
+export function itemOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
+  const flowId = allFlows(workflow).find((one) => one.flow === flow)?.flowId;
+  const callers = flowId ? workflow.nodes.filter((node) => subFlowIdOf(node) === flowId).map(({ id }) => id) : [];
+  const loops = [...loopsAround(flow, nodeId ? [nodeId] : []), ...loopsAround(workflow, callers)];
+  return loops.flatMap((loop) => fieldOptions(loop, true));
+}
+
+/** What has a value from the start of a run. */
+export const startOptions = ({ inputs = [], attachments = [] }: Workflow): TypedOption[] => [
+  ...inputs.map(({ name, description }) => ({ path: `inputs.${name}`, detail: description || 'Input' })),
+  ...attachments.map((file) => ({ path: `files.${file.name}`, detail: sourceOf(file) })),
+];
+
+/** What the text of a step in `flow` can refer to. */
+export function variableOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
+  const results = flow.nodes
+    .filter((node) => isStep(node) && node.id !== nodeId)
+    .flatMap((node) => [
+      { path: stepPath(node.name), detail: `Result of ${titleOf(node)}` },
+      ...fieldOptions(node, false),
+    ]);
+  return [...itemOptions(workflow, flow, nodeId), ...startOptions(workflow), ...results];
 }

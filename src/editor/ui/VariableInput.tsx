@@ -53,7 +53,9 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
       setCompletion(undefined);
       onChange(head + tail);
     });
-    field.setSelectionRange(head.length, head.length);
+    // The owner may have put something else in the variable's place.
+    const caret = field.value.length - tail.length;
+    field.setSelectionRange(caret, caret);
   }
 
   function onKeyDown(event: KeyboardEvent): void {

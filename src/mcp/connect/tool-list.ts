@@ -1,6 +1,8 @@
 import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MAX_NESTING } from '../../workflow/limits.ts';
 import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
+import { outputsIn } from '../../workflow/mcp/outputs.ts';
+import type { Output } from '../../workflow/results.ts';
 import { excerpt, isRecord, nestsDeeper, recordOf } from '../../workflow/values.ts';
 import type { Session } from './session.ts';
 
@@ -14,9 +16,10 @@ export interface ToolList {
   skipped: string[];
   /** The names of tools that can only be run as a task. */
   taskOnly: Set<string>;
+  outputs: Map<string, Output[]>;
 }
 
-export const noTools = (): ToolList => ({ tools: [], skipped: [], taskOnly: new Set() });
+export const noTools = (): ToolList => ({ tools: [], skipped: [], taskOnly: new Set(), outputs: new Map() });
 
 /** Not the SDK's `listTools`, which reads one page and refuses all of it for one malformed tool. */
 export async function listTools(session: Session): Promise<ToolList> {
@@ -36,6 +39,7 @@ export async function listTools(session: Session): Promise<ToolList> {
     }
     names.add(name);
     list.tools.push({ name, ...snapshotFields(tool, mask) });
+    if (!nestsDeeper(tool.outputSchema, MAX_SCHEMA_DEPTH)) list.outputs.set(name, outputsIn(tool.outputSchema));
     if (recordOf(tool.execution).taskSupport === 'required') list.taskOnly.add(name);
   }
   return list;

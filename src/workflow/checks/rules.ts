@@ -2,7 +2,7 @@ import { choicesOf } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import type { References } from '../references.ts';
 import type { ResultField } from '../results.ts';
-import { COMPARISON_WORDS, type Rule, takesOperand } from '../rules.ts';
+import { COMPARABLE, COMPARISON_WORDS, type Rule, takesOperand } from '../rules.ts';
 import { findVariables, wholeVariable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 
@@ -29,16 +29,6 @@ export function checkRule(rule: Rule, { fieldOf }: References): Finding | undefi
   const expected = operandFault(rule, field);
   return expected ? finding('RULE_TYPE.to', { to: JSON.stringify(to), expected }) : undefined;
 }
-
-const COMPARABLE: Record<Rule['is'], ResultField['type'][]> = {
-  equals: ['string', 'number', 'boolean'],
-  differs: ['string', 'number', 'boolean'],
-  contains: ['string', 'list'],
-  above: ['number'],
-  below: ['number'],
-  empty: ['string', 'list'],
-  filled: ['string', 'list'],
-};
 
 /** What a fixed operand would have to be, if it is not. A menu stores `3` and `true` as text, which will do. */
 function operandFault({ is, to }: Rule, field: ResultField | undefined): string | undefined {

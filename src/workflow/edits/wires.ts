@@ -41,10 +41,15 @@ function assertLegal(flow: Flow, ends: WireEnds): void {
   if (refusal) throw new UserError('invalid', refusal);
 }
 
-export function connect(workflow: Workflow, ends: WireEnds, flowId?: FlowId): Workflow {
+export function connect(
+  workflow: Workflow,
+  ends: WireEnds,
+  flowId?: FlowId,
+  marks?: Pick<Connection, 'whenExhausted'>,
+): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     assertLegal(flow, ends);
-    return { connections: amongWires(flow.connections, [createWire(ends)]) };
+    return { connections: amongWires(flow.connections, [{ ...createWire(ends), ...marks }]) };
   });
 }
 

@@ -1,9 +1,18 @@
+import { Rows3, ShieldCheck } from 'lucide-react';
 import { type CSSProperties, memo, type ReactNode, useEffect, useRef } from 'react';
 import { Handle, type NodeProps, Position, useUpdateNodeInternals } from 'reactflow';
 import { isDisabled, nodesById } from '../../../workflow/flows.ts';
 import { sizeOf } from '../../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../../workflow/kinds/kind.ts';
-import { holdsAction, kindOf, portsOf, takesInput, type WorkflowNode } from '../../../workflow/node.ts';
+import {
+  commandOf,
+  holdsAction,
+  kindOf,
+  loopOf,
+  portsOf,
+  takesInput,
+  type WorkflowNode,
+} from '../../../workflow/node.ts';
 import { excerpt } from '../../../workflow/values.ts';
 import { lookOf } from '../../kinds/entries.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
@@ -56,16 +65,22 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
       <div className={styles.head}>
         <KindIcon type={node.type} />
         <span className={styles.title}>{cardTitle(node)}</span>
+        {commandOf(node)?.required && <ShieldCheck className={styles.trait} role="img" aria-label="Required" />}
+        {loopOf(node)?.parallel && <Rows3 className={styles.trait} role="img" aria-label="All items at once" />}
       </div>
-      {kind.role === 'step' && <p className={classes(styles.gist, !gist && styles.empty)}>{gist || kind.summary}</p>}
+      {kind.role === 'step' && (
+        <p className={classes(styles.gist, gist ? commandOf(node) && styles.code : styles.empty)}>
+          {gist || kind.summary}
+        </p>
+      )}
       {holdsAction(node) && <McpDetails node={node} />}
       {takesInput(node) && <Handle id={INPUT_PORT} type="target" position={Position.Left} className={styles.handle} />}
-      {portsOf(node).map(({ id, label }) => {
+      {portsOf(node).map(({ id, label, role }) => {
         const handle = <Handle key={id} id={id} type="source" position={Position.Right} className={styles.handle} />;
         return label === undefined ? (
           handle
         ) : (
-          <div key={id} className={styles.port}>
+          <div key={id} className={styles.port} data-role={role}>
             <span>{label}</span>
             {handle}
           </div>

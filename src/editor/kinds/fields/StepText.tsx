@@ -5,8 +5,9 @@ import { currentFlow, useView } from '../../store/view.ts';
 import { Field } from '../../ui/Field.tsx';
 import { VariableInput, type VariableOption } from '../../ui/VariableInput.tsx';
 
-interface StepTextProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'rows' | 'className'> {
+interface StepTextProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'rows' | 'className' | 'ref'> {
   label: string;
+  mono?: boolean;
   hint?: string;
   value: string | undefined;
   onChange(value: string): void;

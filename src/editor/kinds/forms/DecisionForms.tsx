@@ -1,29 +1,63 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
+import { findFlow } from '../../../workflow/flows.ts';
 import type { Branch } from '../../../workflow/kinds/branches.ts';
 import { newId } from '../../../workflow/names.ts';
+import type { Rule } from '../../../workflow/rules.ts';
+import { patched } from '../../../workflow/values.ts';
+import { offerUndo } from '../../store/document.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { variableOptions } from '../../store/variables.ts';
+import { useView } from '../../store/view.ts';
 import { Checkbox } from '../../ui/Field.tsx';
+import { ChoiceField } from '../fields/ChoiceField.tsx';
 import { PortList } from '../fields/PortList.tsx';
+import { emptyRule, RuleFields } from '../fields/RuleFields.tsx';
 import { StepText } from '../fields/StepText.tsx';
 import type { FormProps } from './form.ts';
 
 export const IfElseForm = (props: FormProps<'ifElse'>): ReactNode => <DecisionForm {...props} isSwitch={false} />;
 export const SwitchForm = (props: FormProps<'switch'>): ReactNode => <DecisionForm {...props} isSwitch />;
 
+const DECIDERS = { '': 'The agent’s judgement', rules: 'A rule on a value' };
+
 function DecisionForm({
-  node: { data },
+  node: { id, data },
   set,
   isSwitch,
 }: FormProps<'ifElse' | 'switch'> & { isSwitch: boolean }): ReactNode {
-  const create = (): Branch => ({ id: newId('branch'), label: `Case ${data.branches.length}`, condition: '' });
+  const rules = data.branches.flatMap(({ rule }) => rule ?? []);
+  const hasRules = rules.length > 0;
+  const isOtherwise = ({ isDefault }: Branch, index: number): boolean => (isSwitch ? Boolean(isDefault) : index === 1);
+  const create = (): Branch => ({
+    id: newId('branch'),
+    label: `Case ${data.branches.length}`,
+    condition: '',
+    ...(hasRules && { rule: emptyRule(rules.at(-1)?.value) }),
+  });
+
+  function decideBy(decider: string | undefined): void {
+    const branches = data.branches.map((branch, index) =>
+      patched(branch, {
+        condition: branch.condition ?? '',
+        rule: decider && !isOtherwise(branch, index) ? emptyRule() : undefined,
+      }),
+    );
+    set({ branches }, false);
+    if (rules.some(({ value }) => value)) offerUndo('Removed the rules');
+  }
+
   return (
     <>
-      <StepText
-        label="What to look at"
-        rows={1}
-        placeholder="The test results"
-        value={data.evaluationTarget}
-        onChange={(evaluationTarget) => set({ evaluationTarget })}
-      />
+      <ChoiceField label="Decided by" choices={DECIDERS} value={hasRules ? 'rules' : ''} onChange={decideBy} />
+      {(!hasRules || data.evaluationTarget) && (
+        <StepText
+          label="What to look at"
+          rows={1}
+          placeholder="The test results"
+          value={data.evaluationTarget}
+          onChange={(evaluationTarget) => set({ evaluationTarget })}
+        />
+      )}
       <PortList
         noun="branch"
         items={data.branches}
@@ -32,12 +66,13 @@ function DecisionForm({
         onChange={(branches, typed) => set({ branches }, typed)}
       >
         {(branch, setBranch, index) => {
-          const isOtherwise = isSwitch ? branch.isDefault : index === 1;
+          if (hasRules && !branch.rule && isOtherwise(branch, index)) return <p className="note">Otherwise</p>;
+          if (hasRules) return <BranchRule nodeId={id} rule={branch.rule} onChange={(rule) => setBranch({ rule })} />;
           return (
             <StepText
               label="Condition"
               rows={1}
-              placeholder={isOtherwise ? 'Otherwise' : 'Taken when…'}
+              placeholder={isOtherwise(branch, index) ? 'Otherwise' : 'Taken when…'}
               value={branch.condition}
               onChange={(condition) => setBranch({ condition })}
             />
@@ -46,6 +81,22 @@ function DecisionForm({
       </PortList>
     </>
   );
+}
+
+interface BranchRuleProps {
+  nodeId: string;
+  rule?: Rule;
+  onChange(rule: Rule): void;
+}
+
+function BranchRule({ nodeId, rule = emptyRule(), onChange }: BranchRuleProps): ReactNode {
+  const workflow = useSettledWorkflow();
+  const flowId = useView((view) => view.flowId);
+  const variables = useMemo(
+    () => variableOptions(workflow, findFlow(workflow, flowId) ?? workflow, nodeId),
+    [workflow, flowId, nodeId],
+  );
+  return <RuleFields rule={rule} variables={variables} onChange={onChange} />;
 }
 
 export function AskUserForm({ node: { data }, set }: FormProps<'askUserQuestion'>): ReactNode {

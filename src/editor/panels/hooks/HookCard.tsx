@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { moveHook, putHook, removeHook } from '../../../workflow/edits/hooks.ts';
 import { isCalledByRunsheet, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { intentOf, type McpAction } from '../../../workflow/mcp/action.ts';
+import { ruleInWords } from '../../../workflow/rules.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { healthOf } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
@@ -12,6 +13,7 @@ import { useProblems } from '../../store/problems.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { distinctFindings, toneOf } from '../../ui/severity.ts';
+import { ProblemFixes } from '../problems/ProblemFixes.tsx';
 import styles from './Hooks.module.css';
 import { callTitle } from './triggers.ts';
 import { trustHook } from './trust.ts';
@@ -101,6 +103,7 @@ function HookFacts({ hook }: { hook: McpHook }): ReactNode {
         ? `${action.serverId} · ${tools.join(', ')}`
         : callTitle(action),
     Why: reason,
+    'Passes if': hook.expect && ruleInWords(hook.expect),
     'Fails if': !isCalledByRunsheet(hook) && failureCriteria,
     From: origin && `The ${origin.plugin} plugin${origin.policy ? `, by the policy ${origin.policy}` : ''}`,
   };
@@ -121,9 +124,10 @@ function HookFacts({ hook }: { hook: McpHook }): ReactNode {
 
 function HookProblems({ hookId }: { hookId: string }): ReactNode {
   const problems = useProblems(({ all }) => all).filter((problem) => problem.hookId === hookId);
-  return distinctFindings(problems).map(({ message, detail, severity }) => (
-    <Callout key={message} tone={toneOf(severity)}>
-      {detail ?? message}
+  return distinctFindings(problems).map((problem) => (
+    <Callout key={problem.message} tone={toneOf(problem.severity)}>
+      {problem.detail ?? problem.message}
+      <ProblemFixes problem={problem} />
     </Callout>
   ));
 }

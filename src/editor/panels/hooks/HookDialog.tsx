@@ -12,6 +12,7 @@ import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.t
 import { announce } from '../../ui/notices.ts';
 import { McpWizard } from '../../wizard/McpWizard.tsx';
 import { ActionSummary } from './HookCard.tsx';
+import { HookExpectation } from './HookExpectation.tsx';
 import { HookParameters } from './HookParameters.tsx';
 import styles from './Hooks.module.css';
 import { settledTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
@@ -105,6 +106,9 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
         checked={draft.required}
         onChange={({ target }) => change({ required: target.checked })}
       />
+      {!isNew && (isCalledByRunsheet(draft) || draft.expect) && (
+        <HookExpectation hook={draft} onChange={(expect) => change({ expect })} />
+      )}
       {!isCalledByRunsheet(draft) && (
         <Field label="It fails if" hint="The agent judges the result by this.">
           <TextArea

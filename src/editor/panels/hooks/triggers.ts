@@ -9,8 +9,7 @@ import {
 } from '../../../workflow/hooks.ts';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
 import { titleOf } from '../../../workflow/node.ts';
-import { variableOptions } from '../../store/variables.ts';
-import type { VariableOption } from '../../ui/VariableInput.tsx';
+import { itemOptions, startOptions, type TypedOption, variableOptions } from '../../store/variables.ts';
 
 type Trigger = McpHook['when'];
 
@@ -33,7 +32,7 @@ const TOOL_FIELDS = {
   query: ['WebSearch'],
 };
 
-export function variablesOn(workflow: Workflow, { event, tool = '' }: Trigger): VariableOption[] {
+export function variablesOn(workflow: Workflow, { event, nodeId, tool = '' }: Trigger): TypedOption[] {
   const expression = toolExpression(tool);
   const fields = Object.entries(TOOL_FIELDS).flatMap(([field, owners]) => {
     const matched = owners.filter((owner) => expression && new RegExp(expression).test(owner));
@@ -43,8 +42,8 @@ export function variablesOn(workflow: Workflow, { event, tool = '' }: Trigger): 
     { path, detail: MEANINGS[path] ?? '' },
     ...(path === 'tool.input' ? fields : []),
   ]);
-  const others = variableOptions(workflow, workflow);
-  return [...own, ...others.filter(({ path }) => event !== 'workflowStart' || path.startsWith('inputs.'))];
+  const others = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, workflow);
+  return [...own, ...itemOptions(workflow, workflow, nodeId), ...others];
 }
 
 export function triggerTitle(workflow: Workflow, { event, nodeId = '', tool }: Trigger): string {

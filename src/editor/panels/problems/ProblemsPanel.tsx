@@ -7,13 +7,15 @@ import { Button } from '../../ui/Button.tsx';
 import { EmptyState, ToneIcon } from '../../ui/Feedback.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { toneOf } from '../../ui/severity.ts';
+import { ProblemFixes } from './ProblemFixes.tsx';
 import styles from './ProblemsPanel.module.css';
 
 const PAGE = 100;
 
 function goTo({ nodeId, flowId, hookId, code }: Problem): void {
   if (nodeId !== undefined) revealNode(nodeId, flowId);
-  else if (/^(WORKFLOW|INPUT)_/.test(code)) openDialog({ name: 'settings' });
+  else if (hookId === undefined && /^(WORKFLOW|INPUT|ATTACHMENT|VARIABLE)_/.test(code))
+    openDialog({ name: 'settings' });
   else openFlow(flowId);
   if (code === 'REQUIRED_CHECK_MISSING') showPanel('policy');
   else if (hookId !== undefined) showPanel('hooks');
@@ -40,6 +42,7 @@ export default function ProblemsPanel(): ReactNode {
                   {problem.severity} · {problem.code}
                 </code>
               </button>
+              <ProblemFixes problem={problem} />
             </li>
           ))}
         </ul>

@@ -1,0 +1,131 @@
+import { Plus, Trash2, WandSparkles } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { updateNode } from '../../workflow/edits/nodes.ts';
+import { nameRefusal, renameOutput } from '../../workflow/edits/rename.ts';
+import { nameClaimer } from '../../workflow/names.ts';
+import { actionOf, canFail, commandOf, doesWork, resultFieldsOf, type WorkflowNode } from '../../workflow/node.ts';
+import { FIELD_TYPES, type FieldType, type Output } from '../../workflow/results.ts';
+import { patched } from '../../workflow/values.ts';
+import { NameField } from '../kinds/fields/NameField.tsx';
+import styles from '../kinds/forms.module.css';
+import { useToolOutputs } from '../servers/store.ts';
+import { applyEdit } from '../store/document.ts';
+import { useView } from '../store/view.ts';
+import { addAndSelect } from '../ui/add-and-select.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Checkbox, Disclosure, Field, Select, TextInput } from '../ui/Field.tsx';
+
+const TYPE_TITLES: Record<FieldType, string> = { string: 'Text', number: 'Number', boolean: 'Yes or no', list: 'List' };
+
+function change({ id }: WorkflowNode, patch: Parameters<typeof updateNode>[2], mergeKey?: string): void {
+  applyEdit((workflow) => updateNode(workflow, id, patch, useView.getState().flowId), mergeKey && `${id} ${mergeKey}`);
+}
+
+/** The fields of a step's result, and its failure port. Folded away until the step uses one of them. */
+export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
+  const [startsOpen] = useState(Boolean(node.outputs?.length || node.onFailure));
+  // What a file sets where it means nothing is shown too, so that it can be taken off.
+  const hasFields = doesWork(node) || Boolean(node.outputs?.length);
+  const hasChoice = (canFail(node) && !commandOf(node)) || Boolean(node.onFailure);
+  if (!hasFields && !hasChoice) return null;
+  const title = hasFields ? `Result fields${hasChoice ? ' and failure' : ''}` : 'Failure';
+  return (
+    <Disclosure title={title} open={startsOpen}>
+      {hasFields && <Outputs node={node} />}
+      {hasChoice && (
+        <Checkbox
+          label="Go another way if it fails"
+          hint="Adds the port “Failed”. Without it, a failure stops the run."
+          checked={Boolean(node.onFailure)}
+          onChange={({ target }) => change(node, { onFailure: target.checked || undefined })}
+        />
+      )}
+    </Disclosure>
+  );
+}
+
+function Outputs({ node }: { node: WorkflowNode }): ReactNode {
+  const { outputs = [] } = node;
+  const list = useRef<HTMLDivElement>(null);
+  const offered = useToolOutputs(actionOf(node)).filter(({ name }) => !outputs.some((own) => own.name === name));
+  const append = (added: Output[]): void => change(node, { outputs: [...outputs, ...added] });
+  const add = (): void =>
+    addAndSelect(
+      () => append([{ name: nameClaimer(outputs.map(({ name }) => name))('field'), type: 'string' }]),
+      () => list.current?.querySelectorAll('fieldset')[outputs.length],
+    );
+  return (
+    <div className={styles.ports} ref={list}>
+      <p className="note">
+        {commandOf(node) && 'With fields, the command must print a JSON object. '}
+        Later steps and rules use a field as <code>{`{{steps.${node.name}.${outputs[0]?.name ?? 'FIELD'}}}`}</code>.
+      </p>
+      {outputs.map((output, index) => (
+        <OutputFields key={index} node={node} output={output} index={index} />
+      ))}
+      <Button size="small" icon={Plus} onClick={add}>
+        Add field
+      </Button>
+      {offered.length > 0 && (
+        <Button size="small" icon={WandSparkles} onClick={() => append(offered)}>
+          Add the tool’s own fields
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function OutputFields({ node, output, index }: { node: WorkflowNode; output: Output; index: number }): ReactNode {
+  const { outputs = [] } = node;
+  const { name, type, description = '', choices } = output;
+  const [typedChoices, setTypedChoices] = useState<string>();
+  const set = (patch: Partial<Output>): void =>
+    change(node, { outputs: outputs.with(index, patched(output, patch)) }, `output ${index} ${Object.keys(patch)}`);
+  const remove = (): void => change(node, { outputs: outputs.length > 1 ? outputs.toSpliced(index, 1) : undefined });
+
+  function setChoices(text: string): void {
+    const listed = text.split(',').flatMap((choice) => choice.trim() || []);
+    setTypedChoices(text);
+    set({ choices: listed.length > 0 ? listed : undefined });
+  }
+
+  return (
+    <fieldset aria-label={`Field ${name}`}>
+      <div className={styles.named}>
+        <NameField
+          label="Field"
+          value={name}
+          refusal={(wanted) => nameRefusal(wanted, resultFieldsOf(node))}
+          onCommit={(wanted) =>
+            applyEdit((workflow) => renameOutput(workflow, node.id, name, wanted, useView.getState().flowId))
+          }
+        />
+        <Field label="Type">
+          <Select value={type} onChange={({ target }) => set({ type: target.value as FieldType })}>
+            {FIELD_TYPES.map((one) => (
+              <option key={one} value={one}>
+                {TYPE_TITLES[one]}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <IconButton size="small" icon={Trash2} label={`Remove field ${name}`} onClick={remove} />
+      </div>
+      <TextInput
+        aria-label="What it holds"
+        placeholder="What it holds"
+        value={description}
+        onChange={({ target }) => set({ description: target.value || undefined })}
+      />
+      {(type === 'string' || type === 'list' || choices) && (
+        <TextInput
+          aria-label="Allowed values"
+          placeholder="Any value, or only: low, high"
+          value={typedChoices ?? choices?.join(', ') ?? ''}
+          onChange={({ target }) => setChoices(target.value)}
+          onBlur={() => setTypedChoices(undefined)}
+        />
+      )}
+    </fieldset>
+  );
+}

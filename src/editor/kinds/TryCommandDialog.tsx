@@ -1,0 +1,144 @@
+import { Play, Square } from 'lucide-react';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { resultWith } from '../../engine/results.ts';
+import type { Line } from '../../server/contract.ts';
+import { sourceOf } from '../../workflow/attachments.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { asText } from '../../workflow/mcp/arguments/fill.ts';
+import { type NodeOf, outputsOf } from '../../workflow/node.ts';
+import { durationInWords } from '../../workflow/run-status.ts';
+import { localApp } from '../backend/backend.ts';
+import { currentWorkflow } from '../store/document.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../ui/Feedback.tsx';
+import { Field, TextArea } from '../ui/Field.tsx';
+import { Aside } from '../wizard/pages/Aside.tsx';
+import pages from '../wizard/pages/pages.module.css';
+import { useSamples } from '../wizard/try/samples.ts';
+import styles from '../wizard/try/try.module.css';
+import { CommandText } from './CommandText.tsx';
+
+type Outcome = Line<'POST commands/try'>;
+type Trial = 'running' | (Outcome & { durationMs: number });
+
+const NONE = {};
+
+function attachedFiles(): Map<string, string> {
+  return new Map(currentWorkflow().attachments?.map((file) => [`files.${file.name}`, sourceOf(file)]));
+}
+
+export default function TryCommandDialog({ node, onClose }: { node: NodeOf<'shell'>; onClose(): void }): ReactNode {
+  const samples = useSamples(NONE, node.data.env ?? NONE, useMemo(attachedFiles, []));
+  const env = Object.fromEntries(Object.entries(samples.filled).map(([name, value]) => [name, asText(value)]));
+  const command = { ...node.data, env };
+  const [trial, setTrial] = useState<Trial>();
+  const running = useRef<AbortController>(undefined);
+  useEffect(() => () => running.current?.abort(), []);
+  const isRunning = trial === 'running';
+
+  async function outcomeOf(signal: AbortSignal): Promise<Outcome> {
+    for await (const outcome of localApp().commands.try(command, { signal })) return outcome;
+    throw new Error('Runsheet stopped before the command ended. Start it again in the terminal.');
+  }
+
+  async function run(): Promise<void> {
+    running.current = new AbortController();
+    const { signal } = running.current;
+    const startedAt = performance.now();
+    setTrial('running');
+    const outcome = await outcomeOf(signal).catch((error) => ({
+      stdout: '',
+      stderr: '',
+      error: signal.aborted ? 'You stopped it. What it had already done is not undone.' : messageOf(error),
+    }));
+    setTrial({ ...outcome, durationMs: performance.now() - startedAt });
+  }
+
+  return (
+    <Dialog
+      title="Try the command"
+      description="It really runs in this project, with your rights and no sandbox."
+      size="large"
+      onClose={onClose}
+      footer={
+        <>
+          <p className={styles.obstacle}>{samples.obstacle}</p>
+          <Button onClick={onClose}>Done</Button>
+          <Button
+            variant={isRunning ? 'secondary' : 'primary'}
+            icon={isRunning ? Square : Play}
+            disabled={!isRunning && Boolean(samples.obstacle)}
+            onClick={() => (isRunning ? running.current?.abort() : run())}
+          >
+            {isRunning ? 'Stop' : 'Run'}
+          </Button>
+        </>
+      }
+    >
+      <div className={styles.split}>
+        <div className={pages.main}>
+          {samples.fields.map(({ path, text }) => (
+            <Field key={path} label={`Sample for {{${path}}}`}>
+              <TextArea rows={1} value={text} onChange={({ target }) => samples.set(path, target.value)} />
+            </Field>
+          ))}
+          <section className={pages.block} aria-label="What runs">
+            <h3>What runs</h3>
+            <CommandText command={command} />
+          </section>
+        </div>
+        <Aside label="Result">
+          {trial ? (
+            <TrialView trial={trial} node={node} />
+          ) : (
+            <EmptyState icon={Play} title="Not run yet">
+              Press Run to see which way a run would go.
+            </EmptyState>
+          )}
+        </Aside>
+      </div>
+    </Dialog>
+  );
+}
+
+function misfitOf(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string | undefined {
+  try {
+    if (exitCode === 0 && outputsOf(node).length > 0) resultWith(outputsOf(node), stdout);
+  } catch (error) {
+    return `Its output does not fit the result’s fields. ${messageOf(error)}`;
+  }
+}
+
+function TrialView({ trial, node }: { trial: Trial; node: NodeOf<'shell'> }): ReactNode {
+  if (trial === 'running') {
+    return (
+      <div className={styles.verdict} role="status">
+        <Spinner label="Running" />
+        <b>Running…</b>
+        <span />
+      </div>
+    );
+  }
+  const { exitCode, stdout, stderr, durationMs } = trial;
+  const fault = trial.error ?? misfitOf(node, trial);
+  return (
+    <>
+      <div className={styles.verdict} role="status">
+        {exitCode === 0 && !fault ? <Badge tone="success">Passed</Badge> : <Badge tone="danger">Failed</Badge>}
+        {exitCode !== undefined && <span>Exit code {exitCode}</span>}
+        <span>{durationInWords(durationMs)}</span>
+      </div>
+      {fault && <Callout tone="danger">{fault}</Callout>}
+      {Object.entries({ Output: stdout, 'Error output': stderr }).map(
+        ([title, text]) =>
+          text && (
+            <section key={title} className={pages.block} aria-label={title}>
+              <h3>{title}</h3>
+              <CodeBlock>{text.trimEnd()}</CodeBlock>
+            </section>
+          ),
+      )}
+    </>
+  );
+}

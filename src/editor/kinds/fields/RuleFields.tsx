@@ -1,0 +1,119 @@
+import { type ReactNode, useState } from 'react';
+import {
+  COMPARABLE,
+  COMPARISON_WORDS,
+  COMPARISONS,
+  type Comparison,
+  type Rule,
+  takesOperand,
+} from '../../../workflow/rules.ts';
+import { patched } from '../../../workflow/values.ts';
+import { wholeVariable } from '../../../workflow/variables.ts';
+import type { TypedOption } from '../../store/variables.ts';
+import { Select } from '../../ui/Field.tsx';
+import { VariableInput } from '../../ui/VariableInput.tsx';
+import styles from '../forms.module.css';
+
+interface RuleFieldsProps {
+  rule: Rule;
+  variables: TypedOption[];
+  onChange(rule: Rule): void;
+}
+
+const TYPE_IT = '(typed)';
+
+export const emptyRule = (value = ''): Rule => ({ value, is: 'equals', to: '' });
+
+function comparisonsFor(option: TypedOption | undefined): Comparison[] {
+  const type = option?.field?.type;
+  return COMPARISONS.filter((comparison) => !type || COMPARABLE[comparison].includes(type));
+}
+
+const operandsFor = (option: TypedOption | undefined): string[] =>
+  option?.field?.type === 'boolean' ? ['true', 'false'] : (option?.field?.choices ?? []);
+
+/** A value, a test and what to compare with. Each menu offers only what suits the one before it. */
+export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): ReactNode {
+  const optionFor = (value: string): TypedOption | undefined => {
+    const path = wholeVariable(value)?.path;
+    return variables.find((one) => one.path === path);
+  };
+  const [isTyping, setTyping] = useState(false);
+  const option = optionFor(rule.value);
+  const to = String(rule.to ?? '');
+  const operands = operandsFor(option);
+
+  function compare(value: string, is: Comparison): void {
+    const [first] = operandsFor(optionFor(value));
+    onChange(patched(rule, { value, is, to: takesOperand(is) ? (to ? rule.to : (first ?? '')) : undefined }));
+  }
+
+  function choose(value: string): void {
+    const allowed = comparisonsFor(optionFor(value));
+    if (value === TYPE_IT) setTyping(true);
+    else compare(value, allowed.includes(rule.is) ? rule.is : (allowed[0] ?? rule.is));
+  }
+
+  return (
+    <div className={styles.rule}>
+      {isTyping ? (
+        <VariableInput
+          mono
+          autoFocus
+          rows={1}
+          aria-label="Value to test"
+          value={rule.value}
+          variables={() => variables}
+          onChange={(value) => onChange({ ...rule, value })}
+          onBlur={() => setTyping(false)}
+        />
+      ) : (
+        <Select aria-label="Value to test" value={rule.value} onChange={({ target }) => choose(target.value)}>
+          {rule.value !== `{{${option?.path}}}` && (
+            <option value={rule.value}>{rule.value || 'Choose a value…'}</option>
+          )}
+          {variables.map(({ path }) => (
+            <option key={path} value={`{{${path}}}`}>
+              {path}
+            </option>
+          ))}
+          <option value={TYPE_IT}>Type it…</option>
+        </Select>
+      )}
+      <Select
+        aria-label="Test"
+        value={rule.is}
+        onChange={({ target }) => compare(rule.value, target.value as Comparison)}
+      >
+        {[...new Set([...comparisonsFor(option), rule.is])].map((comparison) => (
+          <option key={comparison} value={comparison}>
+            {COMPARISON_WORDS[comparison]}
+          </option>
+        ))}
+      </Select>
+      {takesOperand(rule.is) &&
+        (operands.length > 0 ? (
+          <Select
+            aria-label="Compared with"
+            value={to}
+            onChange={({ target }) => onChange({ ...rule, to: target.value })}
+          >
+            {[...new Set([...operands, to])].map((operand) => (
+              <option key={operand} value={operand}>
+                {operand || 'Choose…'}
+              </option>
+            ))}
+          </Select>
+        ) : (
+          <VariableInput
+            rows={1}
+            aria-label="Compared with"
+            placeholder="A value"
+            value={to}
+            variables={() => variables}
+            onChange={(next) => onChange({ ...rule, to: next })}
+          />
+        ))}
+    </div>
+  );
+}

@@ -1,0 +1,154 @@
+import { Play, Plus, Trash2 } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { freeEnvName, withEnvRenamed, withVariablesInEnv } from '../../../workflow/edits/command-env.ts';
+import { isTracked } from '../../../workflow/hooks.ts';
+import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../../../workflow/kinds/shell.ts';
+import { referencesIn } from '../../../workflow/references.ts';
+import { isBlank, patched } from '../../../workflow/values.ts';
+import { backend } from '../../backend/backend.ts';
+import { trustCommand, useNeedsTrust } from '../../store/command-trust.ts';
+import { currentWorkflow, useDocument } from '../../store/document.ts';
+import { dialogOnDemand } from '../../store/on-demand.tsx';
+import { currentFlow, useView } from '../../store/view.ts';
+import { addAndSelect } from '../../ui/add-and-select.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Callout } from '../../ui/Feedback.tsx';
+import { Checkbox, Disclosure, Field, FieldRow, TextInput } from '../../ui/Field.tsx';
+import { CommandText } from '../CommandText.tsx';
+import { NameField } from '../fields/NameField.tsx';
+import { NumberField } from '../fields/NumberField.tsx';
+import { StepText } from '../fields/StepText.tsx';
+import styles from '../forms.module.css';
+import type { FormProps } from './form.ts';
+
+const TryCommandDialog = dialogOnDemand(() => import('../TryCommandDialog.tsx'));
+
+export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
+  const { data } = node;
+  const inMainFlow = useView(({ flowId }) => flowId === undefined);
+  const isRunByRunsheet = useDocument(({ workflow }) => inMainFlow && isTracked(workflow));
+  const needsTrust = useNeedsTrust(node.id);
+  const [isTrying, setTrying] = useState(false);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const list = useRef<HTMLDivElement>(null);
+
+  function setCommand(command: string): void {
+    const script = withVariablesInEnv({ ...data, command }, (variable) =>
+      referencesIn(currentWorkflow(), currentFlow()).isOurs(variable),
+    );
+    if (script.command === command || !field.current) {
+      set({ command });
+      return;
+    }
+    const caret = script.command.length - (field.current.value.length - field.current.selectionEnd);
+    flushSync(() => set(script));
+    field.current.setSelectionRange(caret, caret);
+  }
+
+  const addVariable = (): void =>
+    addAndSelect(
+      () => set({ env: { ...data.env, [freeEnvName('NAME', data.env)]: '' } }, false),
+      () => list.current?.lastElementChild,
+    );
+
+  return (
+    <>
+      <StepText
+        mono
+        ref={field}
+        label="Command"
+        hint={`${isRunByRunsheet ? 'Runsheet runs it' : 'The agent runs it'}, and exit code 0 passes. Type {{ to hand it a value.`}
+        placeholder="npm test"
+        value={data.command}
+        onChange={setCommand}
+      />
+      <div className={styles.ports} ref={list}>
+        {Object.keys(data.env ?? {}).map((name, index) => (
+          <EnvVariable key={index} node={node} set={set} name={name} />
+        ))}
+      </div>
+      {isRunByRunsheet && needsTrust && (
+        <Callout tone="warning">
+          <div className={styles.ports}>
+            <p>Runsheet would run this with no permission prompt. A run cannot start until you trust it.</p>
+            <CommandText command={data} />
+            <Button size="small" onClick={() => trustCommand(data)}>
+              Trust this command
+            </Button>
+          </div>
+        </Callout>
+      )}
+      {(inMainFlow || data.required) && (
+        <Checkbox
+          label="Required"
+          hint="A run that comes this way cannot finish until it has passed."
+          checked={Boolean(data.required)}
+          onChange={({ target }) => set({ required: target.checked || undefined }, false)}
+        />
+      )}
+      {backend.local && (
+        <Button icon={Play} className={styles.alone} disabled={isBlank(data.command)} onClick={() => setTrying(true)}>
+          Try it
+        </Button>
+      )}
+      <Disclosure title="Folder, timeout and environment">
+        <FieldRow>
+          <Field label="Folder">
+            <TextInput
+              mono
+              placeholder="The agent’s"
+              value={data.cwd ?? ''}
+              onChange={({ target }) => set({ cwd: target.value || undefined })}
+            />
+          </Field>
+          <NumberField
+            label="Timeout in seconds"
+            fallback={DEFAULT_COMMAND_TIMEOUT_SECONDS}
+            value={data.timeoutSeconds}
+            onChange={(timeoutSeconds) => set({ timeoutSeconds })}
+          />
+        </FieldRow>
+        <Button size="small" icon={Plus} className={styles.alone} onClick={addVariable}>
+          Add environment variable
+        </Button>
+      </Disclosure>
+      {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
+    </>
+  );
+}
+
+function EnvVariable({ node: { data }, set, name }: FormProps<'shell'> & { name: string }): ReactNode {
+  const { env = {} } = data;
+
+  function refusal(wanted: string): string | undefined {
+    if (!isEnvName(wanted)) return 'Use A to Z, digits and _, and no digit first.';
+    return Object.hasOwn(env, wanted) ? `${wanted} is set already.` : undefined;
+  }
+
+  function remove(): void {
+    const others = patched(env, { [name]: undefined });
+    set({ env: Object.keys(others).length > 0 ? others : undefined }, false);
+  }
+
+  return (
+    <fieldset aria-label={`Environment variable ${name}`}>
+      <div className={styles.named}>
+        <NameField
+          label="Environment variable"
+          value={name}
+          refusal={refusal}
+          onCommit={(wanted) => set(withEnvRenamed(data, name, wanted), false)}
+        />
+        <IconButton size="small" icon={Trash2} label={`Remove ${name}`} onClick={remove} />
+      </div>
+      <StepText
+        mono
+        label="Value"
+        rows={1}
+        value={env[name]}
+        onChange={(value) => set({ env: { ...env, [name]: value } })}
+      />
+    </fieldset>
+  );
+}

@@ -1,0 +1,38 @@
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Workflow } from '../../../workflow/document.ts';
+import { addInput } from '../../../workflow/edits/flow.ts';
+import { canKeepAsText, canMarkOptional, keepAsText, markOptional } from '../../../workflow/edits/variable-fixes.ts';
+import { isValidName } from '../../../workflow/names.ts';
+import { type Problem, paramsOf } from '../../../workflow/problem.ts';
+import { applyAndTell } from '../../store/document.ts';
+import { Button } from '../../ui/Button.tsx';
+import styles from './ProblemFixes.module.css';
+
+const fix = (message: string, edit: (workflow: Workflow) => Workflow) => (): boolean =>
+  applyAndTell(message, edit, { inSight: true });
+
+/** The edits that settle a problem in one click. */
+export function ProblemFixes({ problem }: { problem: Problem }): ReactNode {
+  const unknown = paramsOf(problem, 'VARIABLE_UNKNOWN');
+  const input = unknown?.scope === 'inputs' && isValidName(unknown.name) && unknown.name;
+  return (
+    <div className={styles.fixes}>
+      {input && (
+        <Button size="small" icon={Plus} onClick={fix(`Added the input ${input}`, (now) => addInput(now, input))}>
+          Add the input {input}
+        </Button>
+      )}
+      {canKeepAsText(problem) && (
+        <Button size="small" onClick={fix('Kept as text', (now) => keepAsText(now, problem))}>
+          Keep as text
+        </Button>
+      )}
+      {canMarkOptional(problem) && (
+        <Button size="small" onClick={fix('Marked as optional', (now) => markOptional(now, problem))}>
+          Mark as optional
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+// Values reach a command only through its environment. These edits keep the two in step.
+import type { Command } from '../kinds/kind.ts';
+import { findVariables, type Variable } from '../variables.ts';
+
+type Script = Pick<Command, 'command' | 'env'>;
+
+const PREFIXES = { inputs: 'INPUT', steps: 'STEP', files: 'FILE', free: 'VALUE' };
+
+export function freeEnvName(wanted: string, env: Script['env'] = {}): string {
+  let name = wanted;
+  for (let number = 2; Object.hasOwn(env, name); number++) name = `${wanted}_${number}`;
+  return name;
+}
+
+/** With a prefix, so that a field called `path` does not replace PATH. */
+function envNameFor({ scope, name, field = '' }: Variable): string {
+  const words = `${PREFIXES[scope]} ${name} ${field}`.toUpperCase().match(/[A-Z\d]+/g) ?? [];
+  return words.join('_');
+}
+
+/** How to say `$name` after `before` so that the value stays one word. */
+function referenceAfter(before: string, name: string): string {
+  const open = /["']/.exec(before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["']).*|(?<!\S)#[^\n]*/gs, '$1'))?.[0];
+  if (open === '"') return `\${${name}}`;
+  return open ? `'"$${name}"'` : `"$${name}"`;
+}
+
+/** Moves our variables out of the command and into `env`. Other braces, as in `--format {{.Id}}`, stay. */
+export function withVariablesInEnv(script: Script, isOurs: (variable: Variable) => boolean): Script {
+  let { command, env } = script;
+  for (const variable of findVariables(command).filter(isOurs)) {
+    const { raw } = variable;
+    const name = Object.keys(env ?? {}).find((key) => env?.[key] === raw) ?? freeEnvName(envNameFor(variable), env);
+    const at = command.indexOf(raw);
+    const before = command.slice(0, variable.afterDollar ? at - 1 : at);
+    command = before + referenceAfter(before, name) + command.slice(at + raw.length);
+    env = { ...env, [name]: raw };
+  }
+  return { command, env };
+}
+
+/** Renames an environment variable, also where the command uses it. */
+export function withEnvRenamed({ command, env = {} }: Script, from: string, name: string): Script {
+  return {
+    command: command.replace(/(?<=\$\{?)\w+/g, (used) => (used === from ? name : used)),
+    env: Object.fromEntries(Object.entries(env).map(([key, value]) => [key === from ? name : key, value])),
+  };
+}

@@ -1,0 +1,27 @@
+import { isValidName } from '../names.ts';
+import type { FieldType, Output } from '../results.ts';
+import { recordOf } from '../values.ts';
+import { propertiesOf, requiredOf, type Shape, shapesOf } from './arguments/shapes.ts';
+
+const TYPES: Partial<Record<Shape['kind'], FieldType>> = { text: 'string', number: 'number', array: 'list' };
+
+function typeOf({ kind, options }: Shape): FieldType | undefined {
+  const [type, other] = new Set(options.map(({ value }) => typeof value));
+  return !other && (type === 'string' || type === 'number' || type === 'boolean') ? type : TYPES[kind];
+}
+
+/**
+ * The fields that a tool's output schema promises in every result. Its descriptions are left behind, since a server's
+ * text reaches an export only after review.
+ */
+export function outputsIn(outputSchema: unknown): Output[] {
+  const root = recordOf(outputSchema);
+  const schema = shapesOf(root, root)[0]?.schema ?? {};
+  return Object.entries(propertiesOf(schema)).flatMap(([name, property]) => {
+    const [shape, other] = shapesOf(property, root);
+    const type = shape && !other && typeOf(shape);
+    if (!type || !isValidName(name) || !requiredOf(schema).includes(name)) return [];
+    const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];
+    return [{ name, type, ...(choices.length > 0 && choices.every(isValidName) && { choices }) }];
+  });
+}
