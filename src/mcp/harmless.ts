@@ -64,14 +64,14 @@ export function screenCommand([program = '', ...args]: string[], hide: Hide, all
   let awaitsPackage = RUNNER.test(program);
   const screened = args.map((arg, index) => {
     const before = args[index - 1] ?? '';
-    if (FLAG.test(arg) || KEYWORD.test(arg)) return arg;
+    if (FLAG.test(arg) || /^(?:run|exec|dlx|tool)$/.test(arg)) return arg;
     if (/^(?:-e|--env)$/.test(before) && /^[A-Z][A-Z_]*$/.test(arg)) return arg;
     if (/^--[\w-]*(?:port|timeout)$/.test(before) && /^\d{1,6}$/.test(arg)) return arg;
     const [, name, assigned = ''] = /^(--[a-z][a-zA-Z.-]*=|[A-Z][A-Z_]*=)(.*)$/s.exec(arg) ?? [];
     if (name) return name + value(assigned);
-    const isOperand = !before.startsWith('-') || /^(?:-y|--yes|-i|--rm|-m|--from|--package)$/.test(before);
+    const isOperand = !before.startsWith('-') || /^(?:-y|--yes|-it?|--rm|-m|--from|--package)$/.test(before);
     const isWhatRuns = awaitsPackage && isOperand && isPackage(arg);
-    if (isOperand) awaitsPackage = false;
+    if (isOperand || isPackage(arg)) awaitsPackage = false;
     return isWhatRuns ? arg : value(arg);
   });
   return [/^[\w.-]+$/.test(program) ? program : value(program), ...screened];

@@ -129,6 +129,16 @@ it('shares only what is known to be harmless, though it shows plain words', () =
   ]);
 });
 
+it.each([
+  [['-y', 'db-tools', 'swordfish']],
+  [['--quiet', 'db-tools', 'swordfish']],
+  [['run', 'server', 'swordfish']],
+  [['--login', 'swordfish']],
+])('takes no plain word in %j for the package', (args) => {
+  ofUser(run(...args));
+  expect(shareableEntry(project.server('one')).args.at(-1)).toMatch(/^\$\{ONE_SECRET/);
+});
+
 it('masks a default password only where it is one', () => {
   const env = { DATABASE_URL: 'postgresql://postgres:postgres@localhost/app', POSTGRES_PASSWORD: 'postgres' };
   ofUser({ ...run(), env });

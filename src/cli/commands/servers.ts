@@ -16,7 +16,7 @@ export function register(program: Command): void {
   program
     .command('servers')
     .description('List the MCP servers in your agents’ config, and whether each one answers')
-    .option('--json', 'print [{name, source, status, toolCount?, error?}]')
+    .option('--json', 'print [{name, source, status, toolCount?, error?, inClaudeCode?}]')
     .addOption(timeoutOption('how long to wait for a slow server (default: 4)'))
     .option('--sign-in <server>', 'first sign in to this server, in a browser')
     .option('--forget <server>', 'first drop this server’s sign-in and remembered inputs')
