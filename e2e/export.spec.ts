@@ -107,7 +107,7 @@ test('Download gives a skill of several files as an archive, and a user-only ski
   project,
 }) => {
   project.write('.claude/skills/manual/SKILL.md', '---\ndisable-model-invocation: true\n---\n');
-  const steps = [step('a', 'subAgent', { prompt: 'Go' }), step('b', 'skill', { name: 'manual' })];
+  const steps = [step('a', 'subAgent', { agentDefinition: 'You review.' }), step('b', 'skill', { name: 'manual' })];
   const { file } = await project.open(workflowOf('start>a a>b b>end', steps));
   await openPanel(page);
   await expect(panel(page).getByText(/will not let the model run the skill "manual"/)).toBeVisible();
