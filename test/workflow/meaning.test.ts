@@ -1,4 +1,5 @@
 // After any edit, each reference, hook, loop bound and phase means what it did, or the edit's side effects name it.
+import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { addAfter, addBefore, addStep } from '../../src/workflow/edits/add-step.ts';
@@ -117,6 +118,7 @@ function hasEndlessLoop({ connections }) {
   return open.length > 0;
 }
 
+// These run many thousand times, where `assert` costs far less than `expect`.
 function check(before, after, isCopy) {
   const reported = new Set(sideEffectsOf(before, after).flatMap(({ ids }) => ids));
   const unreported = (id) => !reported.has(id);
@@ -124,13 +126,13 @@ function check(before, after, isCopy) {
   const earlier = referencesOf(before);
   for (const { key, id, meant, target, isRight } of referencesOf(after).filter(({ id }) => unreported(id))) {
     const old = earlier.find((other) => other.key === key);
-    if (old) expect(target, key).toBe(old.target);
-    else if (earlier.every((other) => other.meant !== meant || other.isRight)) expect(isRight, id).toBe(true);
+    if (old) assert.equal(target, old.target, key);
+    else if (earlier.every((other) => other.meant !== meant || other.isRight)) assert.ok(isRight, id);
   }
 
   const [oldSettings, settings] = [new Map(settingsOf(before)), new Map(settingsOf(after))];
   for (const [id, value] of settings)
-    if (oldSettings.has(id) && unreported(id)) expect(value, id).toBe(oldSettings.get(id));
+    if (oldSettings.has(id) && unreported(id)) assert.equal(value, oldSettings.get(id), id);
 
   const staying = new Set(before.nodes.map(({ id }) => id).filter((id) => after.nodes.some((node) => node.id === id)));
   for (const hook of before.mcpHooks.filter(({ id }) => unreported(id))) {
@@ -173,7 +175,7 @@ it('any sequence of edits keeps or reports each meaning, and can be taken back',
       }
       applied.add(name);
       check(before, workflow, name === 'duplicate' || name === 'pasteEarlier');
-      expect(revertEdit({ ...workflow, name: 'later' }, before, workflow)).toEqual({ ...before, name: 'later' });
+      assert.deepEqual(revertEdit({ ...workflow, name: 'later' }, before, workflow), { ...before, name: 'later' });
     }
     assertWorkflow(workflow);
   });
