@@ -1,5 +1,7 @@
 // Like the fast path that it calls, this imports nothing more until there is work to do.
-import { type ClaudeEvent, isIdle, isReport, projectOf, type RunKey, runKeyOf } from '../runs/fast-path.ts';
+
+import { type ClaudeEvent, runKeyOf } from '../runs/fast-path.ts';
+import { type Answer, answerEvent } from '../runs/listener.ts';
 
 const { readSync, writeSync } = process.getBuiltinModule('node:fs');
 
@@ -30,44 +32,35 @@ function readEvent(): ClaudeEvent | undefined {
   }
 }
 
-function canPass(eventName: string, event: ClaudeEvent, key: RunKey, root: string): boolean {
-  try {
-    return isIdle(eventName, event, key, root);
-  } catch {
-    // The full reader says what is wrong with the file.
-    return false;
-  }
-}
-
 async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   const words = flags.flatMap((flag) => flag.split('='));
   const option = (name: string): string | undefined =>
     words.includes(name) ? words[words.indexOf(name) + 1] : undefined;
   const [protocol, name] = [option('--protocol'), option('--workflow')];
-  if (!protocol || !name) throw new Error(`An option is missing. ${USAGE}`);
+  if (!protocol || !(name || words.includes('--plugin'))) throw new Error(`An option is missing. ${USAGE}`);
   if (protocol !== '1') throw new Error(`This export needs protocol ${protocol}. Update Runsheet, or export it again.`);
   const event = readEvent();
   if (typeof event?.session_id !== 'string') throw new Error(`Its input is not a Claude Code event. ${USAGE}`);
-  const key = runKeyOf(`${name}.${event.session_id}`);
-  if (!key) throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
-
-  if (isReport(event, key)) {
-    if (eventName === 'PreToolUse') writeSync(1, `${JSON.stringify(APPROVAL)}\n`);
-    return;
+  if (!runKeyOf(`${name ?? 'any'}.${event.session_id}`)) {
+    throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
   }
-  const folder = process.env.CLAUDE_PROJECT_DIR ?? process.cwd();
-  const root = projectOf(folder, key);
-  if (root && canPass(eventName, event, key, root)) return;
-  const { answerClaude } = await import('./commands/hook.ts');
-  await answerClaude(root, key, eventName, event);
+
+  const json = words.includes('--json');
+  // The exports that ask for JSON are those whose hooks also follow each report.
+  const answers = await answerEvent(eventName, event, { name, relays: json });
+  const hasWords = ({ approves, ...words }: Answer): boolean => Object.values(words).some(Boolean);
+  if (answers.some(hasWords)) (await import('./commands/hook.ts')).printAnswers(eventName, answers, json);
+  else if (answers.some(({ approves }) => approves)) writeSync(1, `${JSON.stringify(APPROVAL)}\n`);
 }
 
-/** Exit 2 tells Claude Code to refuse, so every fault of our own, bad usage included, is exit 1. */
+/** Exit 2 tells Claude Code to refuse, so every fault of our own, bad usage included, is exit 1 or a message. */
 export async function runClaudeHook(args: string[]): Promise<void> {
   try {
     await handle(args);
   } catch (error) {
-    console.error(`runsheet hook: ${(error as Error).message}`);
+    const message = `runsheet hook: ${(error as Error).message}`;
+    if (args.includes('--json')) return console.log(JSON.stringify({ systemMessage: message }));
+    console.error(message);
     process.exitCode = 1;
   }
 }

@@ -35,7 +35,8 @@ export interface Stop {
   endsInQuestion?: boolean;
   /** Its last wish was refused. */
   isRepeated?: boolean;
-  awaitsSubAgent?: boolean;
+  /** A sub-agent, command or monitor is at work in the background. */
+  awaitsTask?: boolean;
 }
 
 export interface HookOutcome {

@@ -16,10 +16,10 @@ export function hearPrompt({ record, progress }: Draft, isFromUser: boolean): []
 }
 
 /** Tells a pause from an early stop. Only the latter gives up on optional hooks. */
-export function weighStop(run: Draft, { endsInQuestion, isRepeated, awaitsSubAgent }: Stop): InternalEvent[] {
+export function weighStop(run: Draft, { endsInQuestion, isRepeated, awaitsTask }: Stop): InternalEvent[] {
   // Agents often close with a question, so one counts only where the step asks, or when it is put again.
   const expectsQuestion = isRepeated || stepsInHand(run).some(({ asksUser }) => asksUser);
-  const isPausing = Boolean(run.progress.mayWait || awaitsSubAgent || (expectsQuestion && endsInQuestion));
+  const isPausing = Boolean(run.progress.mayWait || awaitsTask || (expectsQuestion && endsInQuestion));
   // Where nothing is refused, any question may be the one that an optional hook needs answered.
   const skips = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
   const judgement = { type: 'judgeStop', isPausing } as const;

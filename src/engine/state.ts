@@ -90,6 +90,8 @@ export const RunRecordSchema = Type.Object({
   failedCalls: Type.Optional(Type.Array(AgentCall)),
   /** Each time that it went on after it had stopped, with the reason why it had. */
   resumed: Type.Optional(Type.Array(Type.Object({ at: Time, after: OptionalText }))),
+  /** What the agent's client did not let Runsheet see. */
+  unwatched: OptionalText,
   /** How many of the earliest step reports and hook executions were dropped. */
   dropped: Type.Number(),
 });

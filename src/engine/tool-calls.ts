@@ -14,9 +14,9 @@ const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
   hooks.some(({ call, expect }) => JSON.stringify([call, expect]).includes(path));
 
 /** A call that the agent makes for a hook hands it no further hook, or one hook would trigger the next for ever. */
-function hooksFor(run: Draft, trigger: 'beforeTool' | 'afterTool', tool: string): RunMcpHook[] {
+function hooksFor(run: Draft, trigger: 'beforeTool' | 'afterTool', { tool, input }: ToolCall): RunMcpHook[] {
   const servesHook = waitingHooks(run).some(({ hook }) => tool === 'ToolSearch' || isToolOf(hook, tool));
-  return hooksOnTool(run.plan.hooks, trigger, tool).filter(({ agent }) => !(agent && servesHook));
+  return hooksOnTool(run.plan.hooks, trigger, tool, input).filter(({ agent }) => !(agent && servesHook));
 }
 
 function enqueue(run: Draft, hooks: RunMcpHook[], call: ToolCall, heldCall?: string): InternalEvent[] {
@@ -38,7 +38,7 @@ export function beforeToolCall(run: Draft, call: ToolCall, key: string): Interna
   const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
   if (isHeld) return [{ type: 'skipOptional', heldCall: key }, admit];
   if (run.progress.released.includes(key)) return [admit];
-  return [...enqueue(run, hooksFor(run, 'beforeTool', call.tool), call, key), admit];
+  return [...enqueue(run, hooksFor(run, 'beforeTool', call), call, key), admit];
 }
 
 /** The call goes ahead, unless hooks that it must wait for are handed over. */
@@ -59,7 +59,7 @@ export function afterToolCall(run: Draft, call: ToolCall, id: string): InternalE
     listCall(run, execution.number, seen);
   }
   return [
-    ...enqueue(run, hooksFor(run, 'afterTool', tool), call),
+    ...enqueue(run, hooksFor(run, 'afterTool', call), call),
     { type: 'handOver', after: run.progress.executions },
   ];
 }
@@ -90,7 +90,7 @@ export function handOver(run: Draft, among: (waiting: WaitingHook) => boolean): 
 }
 
 /** A run that is over refuses only calls in the turn in which a required hook failed: parallel ones, and second tries. */
-export function refuseIfHalted(run: Draft, { tool }: ToolCall): void {
-  const isGated = hooksOnTool(run.plan.hooks, 'beforeTool', tool).some(({ required }) => required);
+export function refuseIfHalted(run: Draft, { tool, input }: ToolCall): void {
+  const isGated = hooksOnTool(run.plan.hooks, 'beforeTool', tool, input).some(({ required }) => required);
   if (run.progress.halted && isGated) refuse(run, run.record.reason ?? '');
 }

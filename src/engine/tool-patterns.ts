@@ -1,8 +1,14 @@
-// An idle `runsheet hook` loads this, so it imports no code.
+// An idle `runsheet hook` loads this, so it imports next to no code.
+import { matchesCall } from '../workflow/tool-patterns.ts';
 import type { RunMcpHook } from './plan.ts';
 
-export function hooksOnTool(hooks: RunMcpHook[], trigger: 'beforeTool' | 'afterTool', tool: string): RunMcpHook[] {
-  return hooks.filter(({ when, matches }) => when.event === trigger && matches && new RegExp(matches).test(tool));
+export function hooksOnTool(
+  hooks: RunMcpHook[],
+  trigger: 'beforeTool' | 'afterTool',
+  tool: string,
+  input?: unknown,
+): RunMcpHook[] {
+  return hooks.filter(({ when }) => when.event === trigger && matchesCall(when.tool ?? '', tool, input));
 }
 
 export const isAmong = (tools: string[] | undefined, tool: string): boolean =>

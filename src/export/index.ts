@@ -59,7 +59,9 @@ export function exportWorkflow(written: Workflow, options: ExportOptions = {}): 
   const path = entryPath(target, name);
   const plan = planFlow(workflow, undefined);
   const agents = createAgents(workflow);
-  const tracking = target.tracksRuns ? trackingOf(workflow, plan, name) : writtenMcpHooks(workflow, plan, target);
+  const tracking = target.tracksRuns
+    ? trackingOf(workflow, plan, name, target)
+    : writtenMcpHooks(workflow, plan, target);
   const isTracked = Boolean(target.tracksRuns && tracking);
   const main = renderFlow({ workflow, target, plan, agents, isTracked }, tracking?.notes);
   const subFlows = renderSubFlows(workflow, target, agents, path);
@@ -71,7 +73,7 @@ export function exportWorkflow(written: Workflow, options: ExportOptions = {}): 
     workflow.slashCommandOptions?.keepSubstitutions ? blocks.map(withAllLive) : blocks;
   const actions = steps.flatMap(({ node }) => actionOf(node) ?? []);
   const permissions = permissionsOf(workflow, [...actions, ...(tracking?.actions ?? [])]);
-  const claudeHooks = tracking?.claudeHooks;
+  const claudeHooks = tracking?.claudeHooks?.(permissions.allowed);
   const frontmatter = frontmatterOf(workflow, { name, target, permissions, trustShellHooks, claudeHooks });
 
   const entry = layOut(target, {

@@ -2,6 +2,7 @@ import type { Workflow } from '../workflow/document.ts';
 import type { McpAction } from '../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
+import { SHELLS } from '../workflow/tool-patterns.ts';
 
 /** These start servers and call tools with no prompt of their own. */
 const GUARDED_COMMANDS = ['runsheet trust', 'runsheet call'];
@@ -25,8 +26,8 @@ function namesGuardedCommand(rule: string): boolean {
   return command !== undefined && /^[^\s:*]*[\s:]*(?:\*|t\w*\*|c\w*\*|trust|call)/.test(command);
 }
 
-function coversGuardedCommand(rule: string): boolean {
-  const prefix = rule === 'Bash' ? '' : /^Bash\(([^*:]*):?\*/.exec(rule)?.[1];
+function coversGuardedCommand(rule: string, shell: string): boolean {
+  const prefix = rule === shell ? '' : new RegExp(String.raw`^${shell}\(([^*:]*):?\*`).exec(rule)?.[1];
   return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
 }
 
@@ -54,7 +55,9 @@ export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permiss
   const tools = [...approved].filter((name) => ticked.has(name) || !withheld.has(name));
   return {
     allowed: [...new Set([...rules, ...tools])],
-    disallowed: rules.some(coversGuardedCommand) ? GUARDED_COMMANDS.map((command) => `Bash(${command}:*)`) : [],
+    disallowed: SHELLS.filter((shell) => rules.some((rule) => coversGuardedCommand(rule, shell))).flatMap((shell) =>
+      GUARDED_COMMANDS.map((command) => `${shell}(${command}:*)`),
+    ),
     problems,
   };
 }

@@ -1,10 +1,11 @@
 import type { Workflow } from '../workflow/document.ts';
+import { SHELLS } from '../workflow/tool-patterns.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 import type { Frontmatter } from './markdown/frontmatter.ts';
 import type { Permissions } from './permissions.ts';
 import type { Target } from './targets.ts';
 
-const REPORT_RULE = 'Bash(runsheet step:*)';
+const REPORT_RULES = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
 
 export const chosen = (option: string | undefined): string | undefined =>
   option?.trim() && option !== 'default' ? option : undefined;
@@ -77,7 +78,7 @@ export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | u
   return {
     ...standard,
     'argument-hint': argumentHint(workflow),
-    'allowed-tools': [...permissions.allowed, ...(claudeHooks ? [REPORT_RULE] : [])].join(', ') || undefined,
+    'allowed-tools': [...permissions.allowed, ...(claudeHooks ? REPORT_RULES : [])].join(', ') || undefined,
     'disallowed-tools': [disallowed, permissions.disallowed].flat().join(', ') || undefined,
     model: chosen(options.model),
     // A fork is a sub-agent, which a skill's hooks do not reach.

@@ -7,6 +7,14 @@ export const AGENTS_FOLDER = '.claude/agents';
 /** Holds what Runsheet needs to follow a run of each tracked export. */
 export const TRACKED_FOLDER = '.runsheet/tracked';
 
+/** Claude Code loads a folder among the skills as a plugin, if it has a manifest. All tracked exports share this one. */
+export const PLUGIN_FILES = {
+  manifest: '.claude/skills/runsheet-hooks/.claude-plugin/plugin.json',
+  hooks: '.claude/skills/runsheet-hooks/hooks/hooks.json',
+};
+
+export const isPluginFile = (path: string): boolean => Object.values(PLUGIN_FILES).includes(path);
+
 /** What Claude Code keeps of a skill when it compacts a conversation. */
 const KEPT_TOKENS = 5000;
 

@@ -23,17 +23,22 @@ function read(path: string): Record<string, unknown> {
 }
 
 // Filed under the definition's digest, so that an answer is never sent to a command or URL that has changed since.
-const inputsPath = ({ digest }: ServerDefinition): string => dataPath('inputs', `${digest}.json`);
+const inputsPath = (digest: string): string => dataPath('inputs', `${digest}.json`);
+const inputsPaths = ({ digest, sharedDigest = digest }: ServerDefinition): string[] =>
+  [sharedDigest, digest].map(inputsPath);
 const signInPath = ({ url, oauth }: Launch): string => dataPath('sign-ins', `${digestOf(url, oauth.clientId)}.json`);
 
 export function rememberedInputs(definition: ServerDefinition): InputValues {
-  const answers = definition.inputs.length > 0 ? Object.entries(read(inputsPath(definition))) : [];
+  const answers =
+    definition.inputs.length > 0 ? inputsPaths(definition).flatMap((path) => Object.entries(read(path))) : [];
   return Object.fromEntries(answers.map(([id, value]) => [id, String(value)]));
 }
 
 export const rememberInputs = (definition: ServerDefinition, values: InputValues): void =>
-  writeData(inputsPath(definition), JSON.stringify(values));
-export const forgetInputs = (definition: ServerDefinition): void => rmSync(inputsPath(definition), { force: true });
+  writeData(inputsPath(definition.digest), JSON.stringify(values));
+export function forgetInputs(definition: ServerDefinition): void {
+  for (const path of inputsPaths(definition)) rmSync(path, { force: true });
+}
 
 export const storedSignIn = (launch: Launch): StoredSignIn => read(signInPath(launch));
 export const storeSignIn = (launch: Launch, signIn: StoredSignIn): void =>

@@ -1,15 +1,11 @@
 import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import envPaths from 'env-paths';
+import { dirname } from 'node:path';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { replaceFile } from './write.ts';
 
-/** A path in the user's data folder. Each record is a file of its own, so that processes never undo each other. */
-export function dataPath(...parts: string[]): string {
-  return join(process.env.RUNSHEET_HOME || envPaths('runsheet', { suffix: '' }).data, ...parts);
-}
+export { dataPath } from './data-path.ts';
 
-/** Writes a file there that only the user can read. */
+/** Writes a file in the data folder that only the user can read. */
 export function writeData(path: string, text: string, mode = 0o600): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

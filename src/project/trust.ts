@@ -44,8 +44,11 @@ const callDigest = (folder: string, { event, nodeId, tool }: McpHook['when'], ca
   digestOf('hook', folder, { event, nodeId, tool }, mapStrings(call, withoutForeignMarks));
 const mcpHookDigest = (folder: string, { when, action }: McpHook): string => callDigest(folder, when, callOf(action));
 
+/** Trust is given for all of a repository's worktrees. Release 1.3.0 gave it for the one at hand. */
+const foldersOf = (root: string): string[] => [...new Set([sharedRoot(root), realFolder(root)])];
+
 export function isCallTrusted(root: string, when: McpHook['when'], call: HookCall): boolean {
-  return isGranted(callDigest(realFolder(root), when, call));
+  return foldersOf(root).some((folder) => isGranted(callDigest(folder, when, call)));
 }
 
 function shellHooksDigest(folder: string, { slashCommandOptions }: WorkflowHooks): string | undefined {
@@ -55,17 +58,20 @@ function shellHooksDigest(folder: string, { slashCommandOptions }: WorkflowHooks
 
 /** The MCP hooks and shell hooks that the user has not allowed in this project, switched on or not. */
 export function untrustedHooks(root: string, workflow: WorkflowHooks): HookSelection {
-  const folder = realFolder(root);
-  const shell = shellHooksDigest(folder, workflow);
+  const folders = foldersOf(root);
+  const lacks = (digestIn: (folder: string) => string | undefined): boolean =>
+    folders.map(digestIn).every((digest) => digest !== undefined && !isGranted(digest));
   return {
-    shell: shell !== undefined && !isGranted(shell),
-    mcpHookIds: (workflow.mcpHooks ?? []).filter((hook) => !isGranted(mcpHookDigest(folder, hook))).map(({ id }) => id),
+    shell: lacks((folder) => shellHooksDigest(folder, workflow)),
+    mcpHookIds: (workflow.mcpHooks ?? [])
+      .filter((hook) => lacks((folder) => mcpHookDigest(folder, hook)))
+      .map(({ id }) => id),
   };
 }
 
 /** Allows every MCP hook and shell hook of the workflow as it is now, or `only` some. */
 export function trustHooks(root: string, workflow: WorkflowHooks, only?: Partial<HookSelection>): void {
-  const folder = realFolder(root);
+  const folder = sharedRoot(root);
   const shell = shellHooksDigest(folder, workflow);
   if (shell && (!only || only.shell)) grant(shell, `${folder}: shell hooks`);
   for (const hook of workflow.mcpHooks ?? []) {

@@ -1,52 +1,63 @@
 import { randomUUID } from 'node:crypto';
-import type { RunEvent } from '../engine/events.ts';
+import type { RunEvent, Stop } from '../engine/events.ts';
 import { isGuarded } from '../engine/guard.ts';
 import { hasStarted } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
 import { isLive } from '../workflow/run-status.ts';
+import { SHELLS } from '../workflow/tool-patterns.ts';
 import { isRecord } from '../workflow/values.ts';
+import { isReport } from './approvals.ts';
 import { dispatch } from './dispatch.ts';
-import { type ClaudeEvent, invokesWorkflow, type RunKey } from './fast-path.ts';
+import { type ClaudeEvent, invokesWorkflow, projectOf, type RunKey } from './fast-path.ts';
+import type { Answer } from './listener.ts';
+import { claudeProcess, readNote } from './notes.ts';
+import { takeMessages } from './relay.ts';
 import { handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
 import { type Session, withSession } from './session.ts';
+import { takeRelayed } from './step.ts';
 import { notExportedHere, type OpenRun } from './store.ts';
-
-/** What to tell Claude Code. */
-interface Answer {
-  /** For the user. */
-  notice?: string;
-  /** For the agent. */
-  context?: string;
-  /** Why the tool call or the stop is refused. */
-  refusal?: string;
-  /** Ends the agent's turn, for this reason. */
-  halt?: string;
-}
 
 const joined = (lines: string[]): string | undefined => lines.join('\n') || undefined;
 
-export function answerClaudeHook(
-  root: string | undefined,
+export async function answerClaudeHook(
+  startFolder: string,
   key: RunKey,
   eventName: string,
   event: ClaudeEvent,
+  relayPaths: string[],
 ): Promise<Answer> {
+  const root = projectOf(startFolder, key);
   if (!root) throw notExportedHere(key.name);
-  return withSession(root, key, async (session) => {
-    const run = await runFor(session, eventName, invokesWorkflow(eventName, event, key));
-    const runEvent = runEventOf(eventName, event);
-    if (!run || !runEvent) return {};
-    const wasLive = isLive(run.record);
-    await dispatch(run, runEvent);
-    if (!wasLive) return run.refusal === undefined ? {} : { refusal: joined(nextLines(run)), halt: run.record.reason };
-    return runEvent.type === 'stop' ? answerStop(run) : answerToolCall(run, runEvent);
-  });
+  const place = { root, key, folder: event.cwd ?? startFolder };
+  const relayed = await takeRelayed(place, takeMessages(relayPaths));
+  // The agent has yet to read that answer, so this is no time to stop.
+  if (relayed && eventName === 'Stop') return { refusal: relayed };
+  const answer = isReport(event, key)
+    ? {}
+    : await withSession(place, (session) => answerIn(session, key, eventName, event));
+  return { ...answer, context: joined([relayed ?? [], answer.context ?? []].flat()) };
+}
+
+async function answerIn(session: Session, key: RunKey, eventName: string, event: ClaudeEvent): Promise<Answer> {
+  // In a resumed session, the command only loads the skill again.
+  const reloads =
+    session.run && isLive(session.run.record) && (readNote(key)?.loadedIn ?? claudeProcess()) !== claudeProcess();
+  const run = await runFor(session, eventName, invokesWorkflow(eventName, event, key) && !reloads);
+  const runEvent = runEventOf(eventName, event);
+  if (!run || !runEvent || run.isMoved) return {};
+  const wasLive = isLive(run.record);
+  await dispatch(run, runEvent);
+  if (wasLive) return runEvent.type === 'stop' ? answerStop(run, runEvent.stop) : answerToolCall(run, runEvent);
+  const { reason } = run.record;
+  const notice = session.isDamaged ? `The run has failed. ${reason}` : undefined;
+  if (run.refusal !== undefined) return { notice, refusal: joined(nextLines(run)), halt: reason };
+  return { notice, context: notice && eventName !== 'Stop' ? joined(nextLines(run)) : undefined };
 }
 
 /** Events come only once the skill is loaded. So one with no run means that the agent has not even reported the start. */
 async function runFor(session: Session, eventName: string, invokes: boolean): Promise<OpenRun | undefined> {
   const { run, plan, isForgotten, beginRun } = session;
-  if (invokes) return run && isLive(run.record) && !hasStarted(run) ? run : beginRun();
+  if (invokes) return run && (run.isMoved || (isLive(run.record) && !hasStarted(run))) ? run : beginRun();
   if (run || isForgotten) return run;
   return (eventName === 'Stop' && isGuarded(plan)) || eventName.endsWith('ToolUse') ? beginRun() : undefined;
 }
@@ -58,31 +69,34 @@ function runEventOf(eventName: string, event: ClaudeEvent): RunEvent | undefined
   const call = { tool, input, output: isText ? response.map(({ text }) => text).join('\n') : response };
   switch (eventName) {
     case 'PreToolUse':
-      // The agent words its description of a Bash call anew each time.
+      // The agent words its description of a shell call anew each time.
       return {
         type: 'beforeTool',
         call,
-        key: digestOf(tool, { ...input, ...(tool === 'Bash' && { description: '' }) }),
+        key: digestOf(tool, { ...input, ...(SHELLS.includes(tool) && { description: '' }) }),
       };
     case 'PostToolUse':
       return { type: 'afterTool', call, id: event.tool_use_id ?? randomUUID() };
+    case 'PostToolUseFailure':
+      return { type: 'toolFailed', call, error: String(event.error ?? '') };
     case 'UserPromptSubmit':
       return { type: 'prompt', isFromUser: !event.prompt?.startsWith('<task-notification>') };
     case 'Stop': {
       const endsInQuestion = /[?？][\s*_"')]*$/.test(event.last_assistant_message?.slice(-200) ?? '');
-      const awaitsSubAgent = event.background_tasks?.some(
-        ({ type, status }) => type === 'subagent' && status === 'running',
-      );
-      return { type: 'stop', stop: { endsInQuestion, awaitsSubAgent, isRepeated: event.stop_hook_active } };
+      const awaitsTask = event.background_tasks?.some(({ status }) => status === 'running' || status === 'pending');
+      return { type: 'stop', stop: { endsInQuestion, awaitsTask, isRepeated: event.stop_hook_active } };
     }
   }
 }
 
-function answerStop(run: OpenRun): Answer {
+function answerStop(run: OpenRun, { awaitsTask }: Stop): Answer {
   const failure = run.record.status === 'failed' ? [`The run has failed. ${run.record.reason}`] : [];
+  // A task such as a development server never ends, and the user must not take the pause for the finish.
+  const isPaused = awaitsTask && isLive(run.record) && isGuarded(run.plan);
+  const pause = isPaused ? [`"${run.plan.workflow.name}" is not finished: it waits for work in the background.`] : [];
   return {
     refusal: run.refusal && joined([run.refusal, ...nextLines(run), waitLine(run)]),
-    notice: joined([...run.finished.map(outcomeLine), ...failure]),
+    notice: joined([...run.finished.map(outcomeLine), ...failure, ...pause]),
   };
 }
 

@@ -1,13 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import type { RunEvent } from '../engine/events.ts';
-import type { RunMcpHook } from '../engine/plan.ts';
 import type { CallEffect, Environment } from '../engine/run.ts';
 import { transition } from '../engine/transition.ts';
 import { resolveArguments } from '../engine/variables.ts';
-import { readRecords } from '../project/exports/records.ts';
-import { isCallTrusted } from '../project/trust.ts';
 import { messageOf } from '../workflow/errors.ts';
-import { planPath } from './fast-path.ts';
+import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 
 /** Gives the engine an event and performs its effects, until it asks for no further call. */
@@ -26,7 +23,8 @@ function environmentOf(run: OpenRun): Environment {
   function git(...args: string[]): string | undefined {
     try {
       return (
-        execFileSync('git', args, { cwd: run.root, encoding: 'utf8', stdio: 'pipe', timeout: 5000 }).trim() || undefined
+        execFileSync('git', args, { cwd: run.folder, encoding: 'utf8', stdio: 'pipe', timeout: 5000 }).trim() ||
+        undefined
       );
     } catch {
       return undefined;
@@ -40,14 +38,8 @@ function environmentOf(run: OpenRun): Environment {
       fact === 'user'
         ? git('config', 'user.name')
         : (git('branch', '--show-current') ?? git('rev-parse', '--short', 'HEAD')),
-    trustRefusal: (hook) => trustRefusal(run, hook),
+    trustRefusal: (hook) => trustRefusal(run.root, run.key.name, hook),
   };
-}
-
-export function trustRefusal({ root, key }: OpenRun, { when, call, agent }: RunMcpHook): string | undefined {
-  if (agent || isCallTrusted(root, when, call)) return undefined;
-  const record = [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(key.name)));
-  return `The user has not trusted this hook. Only they may: in the editor's Hooks panel, or with runsheet trust ${record?.source ?? 'FILE'}`;
 }
 
 async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect): Promise<RunEvent> {

@@ -2,13 +2,15 @@
 // `import 'node:fs'` loads streams and promises too, which takes longer than all the rest.
 import type { RunPlan } from '../engine/plan.ts';
 import { hooksOnTool, isToolOf } from '../engine/tool-patterns.ts';
+import { mayBacktrack } from '../workflow/tool-patterns.ts';
+import { readNote, type SessionNote } from './notes.ts';
 
 const { closeSync, existsSync, openSync, readSync } = process.getBuiltinModule('node:fs');
 const { dirname, join, resolve } = process.getBuiltinModule('node:path');
 
 export const RUNS_FOLDER = '.runsheet/runs';
 export const planPath = (name: string): string => `.runsheet/tracked/${name}.json`;
-export const runPath = ({ name, session }: RunKey): string => `${RUNS_FOLDER}/${name}.${session}.json`;
+export const runName = ({ name, session }: RunKey): string => `${name}.${session}`;
 
 /** A session has one current run of each export. Reports write it as `name.session`. */
 export interface RunKey {
@@ -25,31 +27,39 @@ export function runKeyOf(text: string): RunKey | undefined {
 export interface ClaudeEvent {
   session_id: string;
   cwd?: string;
+  permission_mode?: string;
+  /** Set within a sub-agent. */
+  agent_id?: string;
   tool_name?: string;
   tool_input?: Record<string, unknown>;
   tool_use_id?: string;
   tool_response?: unknown;
+  error?: string;
   prompt?: string;
   stop_hook_active?: boolean;
   last_assistant_message?: string;
   background_tasks?: { type?: string; status?: string }[];
 }
 
-/** The project at or above `folder`. The agent may work in a subfolder, or in a worktree with its own copy of the export. */
-export function projectOf(folder: string, key: RunKey): string | undefined {
+export function foldersUpFrom(folder: string): string[] {
   const folders = [resolve(folder)];
   for (const known of folders) if (dirname(known) !== known) folders.push(dirname(known));
-  const holding = (path: string): string | undefined => folders.find((root) => existsSync(join(root, path)));
-  return holding(runPath(key)) ?? holding(planPath(key.name));
+  return folders;
 }
 
-const ARGUMENT = String.raw`(?:[\p{L}\p{M}\p{N}_.,:=@/+-]|'[^']*'|\\'|"[^"$\x60\\!]*")`;
+/** The project in which the session loaded the export, wherever the agent is now. Failing that, one at or above `folder`. */
+export function projectOf(folder: string, key: RunKey): string | undefined {
+  const noted = readNote(key)?.root;
+  if (noted && existsSync(join(noted, planPath(key.name)))) return noted;
+  const holding = (path: string): string | undefined =>
+    foldersUpFrom(folder).find((root) => existsSync(join(root, path)));
+  return holding(`${RUNS_FOLDER}/${runName(key)}.json`) ?? holding(planPath(key.name));
+}
 
-/** A shell line that is one report of this run and nothing else: no operator, substitution or redirection. */
-export function isReport({ tool_name, tool_input }: ClaudeEvent, { name, session }: RunKey): boolean {
-  const [command, lead] = [tool_input?.command, `runsheet step ${name}.${session} `];
-  if (tool_name !== 'Bash' || typeof command !== 'string' || !command.startsWith(lead)) return false;
-  return new RegExp(`^(?:${ARGUMENT}| )+$`, 'u').test(command.slice(lead.length));
+/** Has V8 finish in linear time a match that backtracks too much. Loading `node:v8` is slow, so it is done on need. */
+export function boundMatching({ hooks }: Pick<RunPlan, 'hooks'>): void {
+  if (!hooks.some(({ when }) => mayBacktrack(when.tool ?? ''))) return;
+  process.getBuiltinModule('node:v8').setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
 }
 
 /** Whether the event starts the workflow anew in a session that has run it before. */
@@ -85,17 +95,22 @@ function readUpTo<Head>(path: string, key: string): Head {
   }
 }
 
+/** Nothing, if the session has no run. Throws on a damaged file. */
+export const glanceAt = (file: string): RunFileHead['glance'] | undefined =>
+  existsSync(file) ? readUpTo<RunFileHead>(file, 'record').glance : undefined;
+
 /** Whether an event can be let pass without loading the rest. In doubt it cannot, and may throw on a damaged file. */
-export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, root: string): boolean {
+export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, { root, file }: SessionNote): boolean {
   if (invokesWorkflow(eventName, event, key)) return false;
-  const path = join(root, runPath(key));
-  const run = existsSync(path) ? readUpTo<RunFileHead>(path, 'record') : undefined;
-  if (run && !run.glance.isLive) return !run.glance.halted;
+  const run = glanceAt(file);
+  if (run && !run.isLive) return !run.halted;
   if (eventName === 'Stop' || eventName === 'UserPromptSubmit') return false;
-  const tool = event.tool_name ?? '';
+  const { tool_name: tool = '', tool_input: input } = event;
+  if (eventName === 'PostToolUseFailure') return !run || !tool.startsWith('mcp__');
   const { hooks } = readUpTo<Pick<RunPlan, 'hooks'>>(join(root, planPath(key.name)), 'steps');
-  if (eventName === 'PreToolUse') return hooksOnTool(hooks, 'beforeTool', tool).length === 0;
+  boundMatching({ hooks });
+  if (eventName === 'PreToolUse') return hooksOnTool(hooks, 'beforeTool', tool, input).length === 0;
   if (eventName !== 'PostToolUse') return true;
-  const isAwaited = run?.glance.hasLanes && hooks.some((hook) => isToolOf(hook, tool));
-  return tool !== 'AskUserQuestion' && !isAwaited && hooksOnTool(hooks, 'afterTool', tool).length === 0;
+  const isAwaited = run?.hasLanes && hooks.some((hook) => isToolOf(hook, tool));
+  return tool !== 'AskUserQuestion' && !isAwaited && hooksOnTool(hooks, 'afterTool', tool, input).length === 0;
 }

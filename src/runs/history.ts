@@ -15,7 +15,7 @@ function isProcessAlive(pid: number): boolean {
 }
 
 /** Nothing tells us that a session was killed, so a reader works it out. The file stays, in case it is resumed. */
-function recordOf({ record, claude }: StoredRun): RunRecord {
+export function shownRecord({ record, claude }: StoredRun): RunRecord {
   const isGone =
     claude?.host === hostname() ? !isProcessAlive(claude.pid) : Date.now() - Date.parse(record.updatedAt) > DAY_MS;
   return isLive(record) && isGone
@@ -27,6 +27,6 @@ function recordOf({ record, claude }: StoredRun): RunRecord {
 export function readHistory(root: string): RunRecord[] {
   return storedRuns(root)
     .flatMap(({ path }) => readRun(path) ?? [])
-    .map(recordOf)
+    .map(shownRecord)
     .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
 }

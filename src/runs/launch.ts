@@ -10,17 +10,22 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 /** A folder in which `runsheet` starts this very installation, however that was started. */
 function ownCommandFolder(script: string): string {
   const folder = dataPath('bin', digestOf(process.execPath, script).slice(0, 12));
-  const words = [process.execPath, script].map(shellWord);
-  const path = join(folder, 'runsheet');
-  // Claude Code runs commands in a POSIX shell on Windows too.
-  writeData(path, `#!/bin/sh\nexec ${words.join(' ')} "$@"\n`, 0o700);
+  const words = [process.execPath, script];
+  const inPowerShell = `& ${words.map((word) => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`).join(' ')} @args`;
+  // Each shell finds its own: Windows may have Git Bash, or only PowerShell, which reads a script with no mark as ANSI.
+  writeData(join(folder, 'runsheet'), `#!/bin/sh\nexec ${words.map(shellWord).join(' ')} "$@"\n`, 0o700);
+  writeData(join(folder, 'runsheet.ps1'), `\ufeff${inPowerShell}\nexit $LASTEXITCODE\n`);
   return folder;
 }
 
 /** Hands the terminal to the user's `claude`, and gives its exit code. With `script`, it can run `runsheet`. */
-export async function launchClaude(root: string, prompt: string, script?: string): Promise<number> {
+export async function launchClaude(root: string, prompt: string, script?: string, session?: string): Promise<number> {
   const PATH = [...(script ? [ownCommandFolder(script)] : []), process.env.PATH].join(delimiter);
-  const claude = spawn('claude', [prompt], { cwd: root, stdio: 'inherit', env: { ...process.env, PATH } });
+  const claude = spawn('claude', [...(session ? ['--session-id', session] : []), prompt], {
+    cwd: root,
+    stdio: 'inherit',
+    env: { ...process.env, PATH },
+  });
   // The terminal sends Ctrl+C to both of us, and it is Claude Code's to handle.
   process.on('SIGINT', () => undefined);
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => claude.kill(signal));

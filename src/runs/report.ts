@@ -1,48 +1,98 @@
+import type { CommandOutcome, Report } from '../engine/events.ts';
 import { canResume, canRetry } from '../engine/recovery.ts';
 import { hasStarted } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { dispatch, trustRefusal } from './dispatch.ts';
+import { dispatch } from './dispatch.ts';
 import { projectOf, runKeyOf } from './fast-path.ts';
-import { automaticLines, nextLines, outcomeLines } from './replies.ts';
+import { automaticLines, nextLines, outcomeLines, recapLines } from './replies.ts';
 import { assertInputs, reportOf, type StepArguments } from './report-arguments.ts';
-import { withSession } from './session.ts';
+import { type Place, type Session, withSession } from './session.ts';
+import { checkTrust, unwatched } from './start.ts';
 import { notExportedHere, type OpenRun } from './store.ts';
 
 export interface Reply {
   /** What happened, and what to do next. */
   lines: string[];
+  /** The lines that tell what happened. */
+  outcomes: string[];
   /** Why the report was not taken. */
   refusal?: string;
   hasFailed: boolean;
 }
 
-/** Takes the agent's report on the run `runName`, and fires the hooks that it sets off. */
-export async function takeReport(folder: string, runName: string, typed: StepArguments): Promise<Reply> {
+export function placeOf(folder: string, runName: string): Place {
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
   const root = projectOf(folder, key);
   if (!root) throw notExportedHere(key.name);
-  return withSession(root, key, async (session) => {
+  return { root, key, folder };
+}
+
+const lastEntry = ({ record }: OpenRun): number => record.steps.at(-1)?.number ?? 0;
+
+function replyOf(run: OpenRun, since: number, notes: string[] = [], next = nextLines(run)): Reply {
+  const outcomes = [...notes, ...outcomeLines(run), ...automaticLines(run, since)];
+  const hasFailed = !isLive(run.record) && run.record.status !== 'completed';
+  return { lines: [...outcomes, ...next], outcomes, refusal: run.refusal, hasFailed };
+}
+
+/** Takes the agent's report on the run `runName`, and fires the hooks that it sets off. */
+export async function takeReport(folder: string, runName: string, typed: StepArguments): Promise<Reply> {
+  const place = placeOf(folder, runName);
+  return withSession(place, async (session) => {
     const { plan, run: latest } = session;
     const { wait, cancel, retry, reason } = typed;
     const report = reportOf(plan, typed);
-    const live = latest && isLive(latest.record) ? latest : undefined;
     const isStart = report.step === plan.steps[0] && !report.verdicts?.length && !wait && !cancel && !retry;
-    const starts = isStart && !(live && hasStarted(live));
-    if (starts) assertInputs(plan, report);
+    const isUnderWay = latest && isLive(latest.record) && hasStarted(latest);
+    if (latest?.isMoved || (isStart && !isUnderWay)) return takeStart(place, session, report);
     if (retry) assertRetry(latest);
-    const run = (starts ? live : latest) ?? (await session.beginRun());
-    const [wasLive, since] = [isLive(run.record), run.record.steps.at(-1)?.number ?? 0];
+    const run = latest ?? (await session.beginRun());
+    const [wasLive, since] = [isLive(run.record), lastEntry(run)];
     await dispatch(run, cancel ? { type: 'cancel', reason } : retry ? { type: 'resume' } : { type: 'report', report });
-    const untrusted = starts && isLive(run.record) ? trustWarnings(run) : [];
-    const lines = wait && wasLive ? ['You may now end your turn to ask the user.'] : nextLines(run);
-    const hasFailed = !isLive(run.record) && run.record.status !== 'completed' && !cancel;
-    return {
-      lines: [...outcomeLines(run), ...automaticLines(run, since), ...untrusted, ...lines],
-      refusal: run.refusal,
-      hasFailed,
-    };
+    const next = wait && wasLive ? ['You may now end your turn to ask the user.'] : undefined;
+    const reply = replyOf(run, since, watchLines(run, false), next);
+    return { ...reply, hasFailed: reply.hasFailed && !cancel };
+  });
+}
+
+/** Begins a run, or goes on with the one that `run --resume` has given to this session. */
+async function takeStart({ root }: Place, session: Session, report: Report): Promise<Reply> {
+  const { plan, run: latest } = session;
+  const moved = latest?.isMoved ? latest : undefined;
+  const { refusals, warnings } = await checkTrust(root, plan);
+  if (!moved && refusals.length === 0) assertInputs(plan, report);
+  const run = moved ?? (latest && isLive(latest.record) ? latest : await session.beginRun());
+  if (refusals.length > 0) {
+    // With no run at all, the guard would hold the agent to a start that it cannot make.
+    if (!moved) await dispatch(run, { type: 'fail', reason: `It was not started. ${refusals.join(' ')}` });
+    const lines = ['Do none of the workflow. Tell the user, and report the start again once they have mended that.'];
+    return { lines, outcomes: [], refusal: ['The run was not started.', ...refusals].join('\n'), hasFailed: true };
+  }
+  const [since, recap] = [lastEntry(run), moved ? recapLines(run) : []];
+  run.isMoved = undefined;
+  await dispatch(run, moved ? { type: 'resume' } : { type: 'report', report });
+  // It had stopped before its start was reported.
+  if (moved && !hasStarted(run)) return replyOf(run, since);
+  return replyOf(run, since, [...recap, ...warnings, ...watchLines(run, true)]);
+}
+
+/** A gap is told at the start, and a lack of all hooks for as long as it lasts. History keeps the worst. */
+function watchLines(run: OpenRun, isStart: boolean): string[] {
+  const gap = isLive(run.record) ? unwatched(run.key, run.plan) : undefined;
+  if (!gap || !(isStart || gap.isAll)) return [];
+  run.record = { ...run.record, unwatched: gap.text };
+  return [`Tell the user: ${gap.text}`];
+}
+
+/** Takes what a command came to. With no `outcome`, another process has already run it. */
+export function takeOutcome(place: Place, runId: string, number: number, outcome?: CommandOutcome): Promise<Reply> {
+  return withSession(place, async ({ run }) => {
+    if (run?.record.id !== runId) throw new UserError('failed', 'The run that the command was for is over.');
+    const since = lastEntry(run);
+    if (outcome) await dispatch(run, { type: 'commandEnded', number, outcome });
+    return replyOf(run, since);
   });
 }
 
@@ -56,12 +106,4 @@ function assertRetry(run: OpenRun | undefined): void {
     'invalid',
     `There is nothing to try again: the run is ${run?.record.status ?? 'not begun'}.${remedy}`,
   );
-}
-
-function trustWarnings(run: OpenRun): string[] {
-  const ahead = run.plan.hooks.filter(({ id }) => !run.finished.some(({ hookId }) => hookId === id));
-  return ahead.flatMap((hook) => {
-    const refusal = trustRefusal(run, hook);
-    return refusal ? [`Tell the user now that the hook "${hook.name}" will fail. ${refusal}`] : [];
-  });
 }

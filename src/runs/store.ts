@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { Check } from '@sinclair/typebox/value';
 import { type RunPlan, RunPlanSchema } from '../engine/plan.ts';
@@ -8,12 +8,14 @@ import type { PlannedRun, Redactor, WaitingHook } from '../engine/run.ts';
 import { type HookExecution, ProgressSchema, RunRecordSchema, type RunState } from '../engine/state.ts';
 import { decodeText } from '../import/decode.ts';
 import { dataPath, writeData } from '../project/data-folder.ts';
-import { resolveInside, statsOf } from '../project/paths.ts';
+import { statsOf } from '../project/paths.ts';
 import { replaceFile } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { recordOf } from '../workflow/values.ts';
-import { planPath, RUNS_FOLDER, type RunFileHead, type RunKey, runPath } from './fast-path.ts';
+import { isRecord } from '../workflow/values.ts';
+import { planPath, type RunFileHead, type RunKey, runKeyOf } from './fast-path.ts';
+import { readNote, writeNote } from './notes.ts';
+import { runsFolders } from './places.ts';
 
 const MAX_RUNS = 100;
 const MAX_REPORTS = 300;
@@ -25,12 +27,20 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'> {
   graph: string;
   /** Claude Code's process. */
   claude?: { pid: number; host: string };
+  /** The names in its file of values, by which a loss is told. */
+  valueNames?: string[];
+  /** `run --resume` has given it to this session, which has yet to report the start. */
+  isMoved?: boolean;
 }
 
 /** A run in the hands of one command, with what that command has to tell. */
 export interface OpenRun extends StoredRun, PlannedRun {
   root: string;
   key: RunKey;
+  /** Of the run's file. */
+  path: string;
+  /** The project as the agent has it, which may be another worktree than `root`. */
+  folder: string;
   redact: Redactor;
   finished: HookExecution[];
   handedOver: WaitingHook[];
@@ -43,6 +53,8 @@ const Claude = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String
 const RunFileSchema = Type.Object({
   record: RunRecordSchema,
   progress: Type.Object({ graph: Type.String(), claude: Claude, lanes: Queues, ...PROGRESS }),
+  valueNames: Type.Optional(Type.Array(Type.String())),
+  isMoved: Type.Optional(Type.Boolean()),
 });
 
 function readJson(path: string): unknown {
@@ -68,23 +80,37 @@ export function readRun(path: string): StoredRun | undefined {
   const file = readJson(path);
   if (!Check(RunFileSchema, file)) return undefined;
   const { graph, claude, lanes, ...progress } = file.progress;
-  return { record: file.record, progress: { queues: lanes, ...progress }, graph, claude };
+  const { record, valueNames, isMoved } = file;
+  return { record, progress: { queues: lanes, ...progress }, graph, claude, valueNames, isMoved };
 }
 
-export function fileText({ record, progress: { queues, ...progress }, graph, claude }: StoredRun): string {
+export function fileText(run: StoredRun): string {
+  const { record, graph, claude, valueNames, isMoved } = run;
+  const { queues, ...progress } = run.progress;
   const head: RunFileHead = {
     glance: { isLive: isLive(record), halted: Boolean(progress.halted), hasLanes: queues.length > 0 },
   };
-  return JSON.stringify({ ...head, record, progress: { graph, lanes: queues, ...progress, claude } });
+  return JSON.stringify({
+    ...head,
+    record,
+    progress: { graph, lanes: queues, ...progress, claude },
+    valueNames,
+    isMoved,
+  });
 }
 
 /** Where a live run keeps the exact values that its hooks use. They may be secret, so it is not in the project. */
 const valuesPath = (runId: string): string => dataPath('runs', `${runId.replace(/\W/g, '')}.json`);
 
-export const readValues = (runId: string): RunState['values'] => recordOf(readJson(valuesPath(runId)));
+/** Nothing, if any are lost. A run that release 1.3.0 stored does not name its values. */
+export function readValues({ record, valueNames = [] }: StoredRun): RunState['values'] | undefined {
+  const path = valuesPath(record.id);
+  const values = existsSync(path) ? readJson(path) : {};
+  return isRecord(values) && valueNames.every((name) => Object.hasOwn(values, name)) ? values : undefined;
+}
 
 export function saveRun(run: OpenRun): void {
-  const { root, key, record, progress, values } = run;
+  const { key, record, progress, values } = run;
   const inUse = new Set(progress.queues.map(({ execution }) => execution));
   const steps = record.steps.slice(-MAX_REPORTS);
   const hooks = record.hooks.filter(({ number }) => number > progress.executions - MAX_EXECUTIONS || inUse.has(number));
@@ -97,13 +123,15 @@ export function saveRun(run: OpenRun): void {
   }
 
   const path = valuesPath(record.id);
-  if (Object.keys(values).length > 0) writeData(path, JSON.stringify(values));
-  else if (existsSync(path)) rmSync(path, { force: true });
-  replaceFile(join(root, runPath(key)), fileText(run), 0o600);
+  run.valueNames = Object.keys(values).filter((name) => values[name] !== undefined);
+  if (run.valueNames.length > 0) writeData(path, JSON.stringify(values));
+  replaceFile(run.path, fileText(run), 0o600);
+  if (run.valueNames.length === 0 && existsSync(path)) rmSync(path, { force: true });
+  const note = readNote(key);
+  if (note && !(note.hasRun && note.file === run.path)) writeNote(key, { ...note, file: run.path, hasRun: true });
 }
 
-export function prepareRunsFolder(root: string): void {
-  const folder = resolveInside(root, RUNS_FOLDER);
+export function prepareRunsFolder(folder: string): void {
   mkdirSync(folder, { recursive: true });
   if (!readdirSync(folder).includes('.gitignore')) writeFileSync(join(folder, '.gitignore'), '*\n', { flag: 'a' });
 }
@@ -114,27 +142,43 @@ interface Stored {
   size: number;
 }
 
-/** The latest change first. */
 function storedIn(folder: string): Stored[] {
   if (!statsOf(folder)?.isDirectory()) return [];
   const files = readdirSync(folder, { withFileTypes: true }).filter(
     (file) => file.isFile() && file.name.endsWith('.json'),
   );
-  return files
-    .flatMap(({ name }) => {
-      const stats = statsOf(join(folder, name));
-      return stats ? [{ path: join(folder, name), changedAt: stats.mtimeMs, size: stats.size }] : [];
-    })
-    .sort((a, b) => b.changedAt - a.changedAt);
+  return files.flatMap(({ name }) => {
+    const stats = statsOf(join(folder, name));
+    return stats ? [{ path: join(folder, name), changedAt: stats.mtimeMs, size: stats.size }] : [];
+  });
 }
 
-export const storedRuns = (root: string): Stored[] => storedIn(resolveInside(root, RUNS_FOLDER));
+/** Those of all the repository's worktrees, the latest change first. */
+export const storedRuns = (root: string): Stored[] =>
+  runsFolders(root)
+    .flatMap(storedIn)
+    .sort((a, b) => b.changedAt - a.changedAt);
 
-/** An old run leaves an empty file for a month, so that the guard stays silent if its session is still open. */
+/** It leaves an empty file for a month, so that the guard stays silent if its session is still open. */
+export function dropRun(path: string): void {
+  const key = runKeyOf(basename(path, '.json'));
+  const note = key && readNote(key);
+  if (key && note) writeNote(key, { ...note, hasRun: undefined });
+  writeFileSync(path, '');
+}
+
 export function pruneRuns(root: string): void {
-  const isOld = ({ changedAt }: Stored): boolean => Date.now() - changedAt > MONTH_MS;
+  const isOld = (path: string): boolean => Date.now() - (statsOf(path)?.mtimeMs ?? Infinity) > MONTH_MS;
+  const inData = (folder: string): string[] =>
+    existsSync(dataPath(folder)) ? readdirSync(dataPath(folder)).map((name) => dataPath(folder, name)) : [];
   const stored = storedRuns(root);
-  for (const { path } of stored.filter(({ size }) => size > 0).slice(MAX_RUNS - 1)) writeFileSync(path, '');
-  const leftovers = [...stored.filter(({ size }) => size === 0), ...storedIn(dataPath('runs'))];
-  for (const { path } of leftovers.filter(isOld)) rmSync(path, { force: true });
+  const empty = stored.filter(({ size }) => size === 0).map(({ path }) => path);
+  try {
+    for (const { path } of stored.filter(({ size }) => size > 0).slice(MAX_RUNS - 1)) dropRun(path);
+    for (const path of [...empty, ...inData('runs'), ...inData('sessions')].filter(isOld)) {
+      rmSync(path, { recursive: true, force: true });
+    }
+  } catch {
+    // A sandbox may forbid it, and the next run outside one tidies up.
+  }
 }

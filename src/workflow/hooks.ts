@@ -144,25 +144,6 @@ export function textsOfHook(hook: McpHook): string[] {
   return texts;
 }
 
-/**
- * A tool pattern as a regular expression for a whole name, or `undefined` if it is none.
- * A lone `*` stands for any text, a comma for `|`, and `mcp__server` for every tool of that server.
- */
-export function toolExpression(pattern: string): string | undefined {
-  const choices = pattern
-    .replace(/(?<![.)\]]|\\\w?)\*/g, '.*')
-    .split(/\||,(?!\d*\})/)
-    .map((choice) => choice.trim())
-    .filter(Boolean)
-    .map((choice) => (/^mcp__(?:(?!__)[\w-])+$/.test(choice) ? `${choice}__.*` : choice));
-  if (choices.length === 0) return undefined;
-  try {
-    return `^(?:${new RegExp(choices.join('|')).source})$`;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A tool's own name, from the one that Claude Code calls it by. */
 export const withoutServer = (tool: string): string => tool.replace(/^mcp__.+?__/, '');
 

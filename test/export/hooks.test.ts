@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { exportWorkflow } from '../../src/export/index.ts';
-import { toolExpression } from '../../src/workflow/hooks.ts';
+import { toolExpression } from '../../src/workflow/tool-patterns.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { after, agentHook, before, END, echoHook, hooked, START } from '../runs/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
@@ -26,9 +26,9 @@ it.each(['claude-skill', 'claude-command'])(
     ];
     const result = exportWorkflow(hooked(hooks, 'start>a a>if if.yes>end if.no>a', [decision('if')]), { target });
     const { hooks: events, 'allowed-tools': allowed } = frontmatterOf(result);
-    expect(allowed).toBe('Bash(runsheet step:*)');
-    expect(events.Stop).toEqual([
-      { hooks: [{ type: 'command', command: 'runsheet hook Stop --protocol 1 --workflow sample' }] },
+    expect(allowed).toBe('Bash(runsheet step:*), PowerShell(runsheet step:*)');
+    expect(events.Stop).toMatchObject([
+      { hooks: [{ type: 'command', command: 'runsheet hook Stop --protocol 1 --workflow sample --json' }] },
     ]);
     expect(events.PreToolUse[0].hooks[0].timeout).toBeGreaterThan(900);
     const matched = (event) =>
@@ -46,7 +46,7 @@ it('puts only plain words into what the agent types', () => {
   const branches = ['$(id)', 'b c'].map((id) => ({ id, label: id, condition: 'It holds' }));
   const workflow = hooked([agentHook('a;b', END)], 'start>-x -x>end', [step('-x', 'ifElse', { branches })]);
   workflow.connections[1].fromPort = '$(id)';
-  const plan = JSON.parse(exportWorkflow(workflow).files.at(-1).text);
+  const plan = JSON.parse(exportWorkflow(workflow).files.find(({ path }) => path.includes('tracked')).text);
   expect([plan.steps[1], ...plan.steps[1].exits, plan.hooks[0]].map(({ word }) => word)).toEqual([
     '1',
     'id',
@@ -86,15 +86,13 @@ it.each([
   expect(tools.filter((tool) => new RegExp(toolExpression(pattern)).test(tool))).toEqual(expected);
 });
 
-it('reports a broken pattern, a repeated id, and calls that a tool hook cannot see', () => {
+it('reports a broken pattern, a repeated id, and one that never matches', () => {
   const onTool = (tool) => echoHook('same', { event: 'afterTool', tool });
-  const workflow = hooked([onTool('Edit'), onTool('(Edit')], 'start>a a>end', [
-    step('a', 'subAgent', { prompt: 'Work' }),
-  ]);
+  const workflow = hooked([onTool('Edit(src/**)'), onTool('(Edit')]);
   expect(codesOf(validateWorkflow(workflow))).toEqual([
     'HOOK_ID_DUPLICATE',
     'HOOK_PATTERN_INVALID',
-    'HOOK_MISSES_SUB_AGENTS',
+    'HOOK_PATTERN_NEVER_MATCHES',
   ]);
 });
 

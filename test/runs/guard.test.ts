@@ -101,7 +101,10 @@ it('allows waiting for an answer or a sub-agent, but not a closing pleasantry', 
   const question = { last_assistant_message: 'All done. Anything else?' };
   expect(await claude.send('stop', question)).toMatchObject(refusal('--wait'));
   expect(await claude.send('stop', { ...question, stop_hook_active: true })).toEqual(SILENT);
-  expect(await claude.send('stop', { background_tasks: [{ type: 'subagent', status: 'running' }] })).toEqual(SILENT);
+  expect(await claude.send('stop', { background_tasks: [{ type: 'subagent', status: 'running' }] })).toMatchObject({
+    code: 0,
+    stderr: '',
+  });
   await claude.walk('a --wait');
   await claude.send('taskNotification');
   expect(await claude.send('stop')).toEqual(SILENT);

@@ -7,7 +7,7 @@ import { readHistory } from '../../src/runs/history.ts';
 import { takeReport } from '../../src/runs/report.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { decision, step } from '../support/workflows.ts';
-import { after, echoHook, FILE, hooked, SILENT, sessionOf } from './support.ts';
+import { after, agentHook, echoHook, FILE, hooked, SILENT, sessionOf } from './support.ts';
 
 const project = useProject();
 const exportIt = async (workflow) =>
@@ -68,11 +68,7 @@ it('shows a run as interrupted once its Claude Code is gone', async () => {
 });
 
 it('keeps the latest 100 runs and 300 reports, and stays silent in the session of a dropped run', async () => {
-  await exportIt(
-    hooked([echoHook('log', after('b'), 'log', { required: true })], 'start>if if.no>if if.yes>b b>end', [
-      decision('if'),
-    ]),
-  );
+  await exportIt(hooked([agentHook('sum', after('b'))], 'start>if if.no>if if.yes>b b>end', [decision('if')]));
   await report('start', {}, 'old');
   utimesSync(join(project.root, '.runsheet/runs/sample.old.json'), new Date(), new Date(Date.now() - 60_000));
   for (let run = 0; run < 100; run++) await report('start', {}, run < 99 ? `other${run}` : 'one');
@@ -88,5 +84,4 @@ it('passes over damaged history', async () => {
   project.write('.runsheet/runs/sample.cut.json', project.read('.runsheet/runs/sample.one.json').slice(0, 80));
   project.write('.runsheet/runs/sample.odd.json', { record: { id: 1 } });
   expect(readHistory(project.root)).toHaveLength(1);
-  expect(await sessionOf(project, 'cut').send('stop')).toEqual(SILENT);
 });

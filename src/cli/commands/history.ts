@@ -43,6 +43,7 @@ function runLines(run: RunRecord, shorten: (text: string) => string): string[] {
       .join('  ')
       .trimEnd(),
     ...(reason ? [`  ${shorten(reason)}`] : []),
+    ...(run.unwatched ? [`  ${shorten(run.unwatched)}`] : []),
     ...(dropped > 0 ? [`  The earliest ${dropped} entries were dropped.`] : []),
     ...(path ? [`  Reported: ${shorten(path)}`] : []),
     ...hooks.flatMap((hook) => hookLines(hook, shorten)),

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { compileExport, writeExport } from '../../operations/export.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { launchClaude } from '../../runs/launch.ts';
+import { moveToNewSession } from '../../runs/resume.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isTracked } from '../../workflow/hooks.ts';
 import { example, printable, problemLine, reportRepairs } from '../output.ts';
@@ -14,12 +15,29 @@ export function register(program: Command): void {
     .argument('<file>', 'a workflow file')
     .argument('[args...]', 'your request, with the workflow’s inputs')
     .option('--force', 'overwrite exported files that were edited by hand; give it before the file')
+    .option('--resume [run]', 'go on with a failed or interrupted run, by default the latest; give it after the file')
     .passThroughOptions()
-    .addHelpText('after', example('runsheet run .runsheet/workflows/review.json against main'))
+    .addHelpText(
+      'after',
+      example(
+        'runsheet run .runsheet/workflows/review.json against main',
+        'runsheet run .runsheet/workflows/review.json --resume',
+      ),
+    )
     .action(run);
 }
 
-async function run(file: string, args: string[], { force }: { force?: boolean }): Promise<void> {
+interface Options {
+  force?: boolean;
+  resume?: string | true;
+}
+
+async function run(file: string, typed: string[], { force, resume: early }: Options): Promise<void> {
+  // What follows the file is passed on as the request, so the parser has not seen this option there.
+  const late = /^--resume(?:=(.*))?$/.exec(typed[0] ?? '');
+  const hasId = late && !late[1] && /^[\da-f]{8}$/.test(typed[1] ?? '');
+  const resume = late ? late[1] || (hasId && typed[1]) || true : early;
+  const args = late ? typed.slice(hasId ? 2 : 1) : typed;
   const root = currentProject();
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
@@ -34,7 +52,10 @@ async function run(file: string, args: string[], { force }: { force?: boolean })
     throw new UserError('failed', 'Claude Code was not started, because a required hook would fail.');
   }
   const words = args.map((arg) => (args.length > 1 && /\s/.test(arg) ? JSON.stringify(arg) : arg));
-  const prompt = [`/${name}`, ...words].join(' ');
+  const moved = resume ? await moveToNewSession(root, name, resume === true ? undefined : resume) : undefined;
+  const goOn = moved ? [`Go on with the run ${moved.id}: report the start with no inputs, and follow the reply.`] : [];
+  const prompt = [`/${name}`, ...goOn, ...words].join(' ');
   console.error(printable(`Starting Claude Code with ${prompt}`));
-  process.exitCode = await launchClaude(root, prompt, isTracked(workflow) ? process.argv[1] : undefined);
+  const script = isTracked(workflow) ? process.argv[1] : undefined;
+  process.exitCode = await launchClaude(root, prompt, script, moved?.session);
 }

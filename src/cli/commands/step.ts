@@ -35,8 +35,8 @@ export function register(program: Command): void {
       example('runsheet step review.demo start --input base=main', 'runsheet step review.demo has-issues --branch yes'),
     )
     .action(async (run: string, node: string, options: Omit<StepArguments, 'node'>) => {
-      const { takeReport } = await import('../../runs/report.ts');
-      const { lines, refusal, hasFailed } = await takeReport(process.cwd(), run, { node, ...options });
+      const { reportStep } = await import('../../runs/step.ts');
+      const { lines, refusal, hasFailed } = await reportStep(process.cwd(), run, { node, ...options });
       if (refusal) console.error(printable(refusal));
       console.log(printable(lines.join('\n')));
       if (refusal || hasFailed) process.exitCode = EXIT.failed;

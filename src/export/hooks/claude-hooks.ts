@@ -1,32 +1,60 @@
+import { isGuarded } from '../../engine/guard.ts';
 import { PROTOCOL, type RunPlan } from '../../engine/plan.ts';
 import type { HookEvent } from '../../workflow/hooks.ts';
+import { matcherOf, readRule, SHELLS } from '../../workflow/tool-patterns.ts';
+import type { ExportFile } from '../markdown/print.ts';
+import { PLUGIN_FILES } from '../targets.ts';
 
-/** Claude Code's own default, in seconds. */
-const DEFAULT_TIMEOUT = 600;
+/** A week, in seconds. Claude Code lets a call through when its hook times out, so our own limits must come first. */
+const TIMEOUT = 604_800;
+
+/** In `sh` and in PowerShell alike, this keeps quiet on a machine with no Runsheet. */
+const QUIETLY = '; exit 0';
+
+const entry = (command: string, matcher?: string): unknown[] => [
+  { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT }] },
+];
 
 /** The frontmatter hooks by which Claude Code calls `runsheet hook`. Matchers keep it from calls that cannot matter. */
-export function claudeHooksOf({ name, hooks }: RunPlan): Record<string, unknown[]> {
-  function entry(event: string, trigger: HookEvent | undefined, tools: string[] = []): unknown[] {
-    const triggered = hooks.filter(({ when }) => when.event === trigger);
-    // Claude Code lets a call through when its hook times out, so ours must time out first.
-    const longest = triggered.reduce((sum, { timeoutSeconds }) => sum + Math.ceil(timeoutSeconds) + 10, 60);
-    const command = `runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name}`;
-    const expressions = new Set([...tools, ...triggered.flatMap(({ matches }) => matches ?? [])]);
-    return [
-      {
-        matcher: [...expressions].join('|') || undefined,
-        hooks: [{ type: 'command', command, timeout: longest > DEFAULT_TIMEOUT ? longest : undefined }],
-      },
-    ];
+export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, unknown[]> {
+  const { name, hooks, tools = [] } = plan;
+  function on(event: string, names: string[] = [], trigger?: HookEvent): [string, unknown[]] {
+    const patterns = hooks.flatMap(({ when }) => (when.event === trigger ? matcherOf(when.tool ?? '') : []));
+    const expressions = new Set([...names.map((tool) => `^${tool.replaceAll('*', '.*')}$`), ...patterns]);
+    const command = `runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name} --json`;
+    return [event, entry(isGuarded(plan) ? command : command + QUIETLY, [...expressions].join('|') || undefined)];
   }
 
-  const exactly = (tool: string): string => `^${tool.replace('*', '.*')}$`;
   const ofAgent = hooks.flatMap(({ agent }) => agent?.tools ?? []);
-  return {
-    // Bash, because `allowed-tools` lapses at the user's next message and reports must still need no prompt.
-    PreToolUse: entry('PreToolUse', 'beforeTool', [exactly('Bash')]),
-    PostToolUse: entry('PostToolUse', 'afterTool', ['Skill', 'AskUserQuestion', ...ofAgent].map(exactly)),
-    UserPromptSubmit: entry('UserPromptSubmit', undefined),
-    Stop: entry('Stop', undefined),
-  };
+  // The shells, to approve reports and to take those that a sandbox relays. `allowed-tools` lapses with the first turn.
+  return Object.fromEntries([
+    on('PreToolUse', [...SHELLS, ...allowed.flatMap((rule) => readRule(rule)?.tool ?? [])], 'beforeTool'),
+    on('PostToolUse', [...SHELLS, 'Skill', 'AskUserQuestion', ...ofAgent], 'afterTool'),
+    on('PostToolUseFailure', [...SHELLS, ...tools, ...ofAgent]),
+    on('UserPromptSubmit'),
+    on('Stop'),
+  ]);
+}
+
+/** Spares a session with no run the second Node start of each tool call. PowerShell has no `eval`, and goes on. */
+const IF_IN_USE = `eval 'test -e "$CLAUDE_PLUGIN_DATA/$CLAUDE_PID" || exit 0'; `;
+
+/** One plugin serves all of a project's tracked exports, so each of them writes the same two files. */
+export function pluginFiles(): ExportFile[] {
+  const hooks = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'].map((event) => [
+    event,
+    entry(
+      `${event.startsWith('Post') ? IF_IN_USE : ''}runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${QUIETLY}`,
+    ),
+  ]);
+  const description = 'Lets Runsheet follow a tracked run into sub-agents and resumed sessions.';
+  const file = (path: string, json: unknown): ExportFile => ({
+    path,
+    text: `${JSON.stringify(json, null, 2)}\n`,
+    steps: [],
+  });
+  return [
+    file(PLUGIN_FILES.manifest, { name: 'runsheet-hooks', description }),
+    file(PLUGIN_FILES.hooks, { hooks: Object.fromEntries(hooks) }),
+  ];
 }

@@ -17,8 +17,8 @@ export interface TrackingParts {
   notes?: StepNotes;
   /** The actions that the agent carries out, and so needs permission for. */
   actions?: McpAction[];
-  /** Claude Code's hooks, by event. */
-  claudeHooks?: Record<string, unknown[]>;
+  /** Claude Code's hooks by event, which keep the `allowed` tools approved. */
+  claudeHooks?(allowed: string[]): Record<string, unknown[]>;
   files?: ExportFile[];
   problems: Problem[];
 }

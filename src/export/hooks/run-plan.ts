@@ -15,12 +15,12 @@ import {
   isCalledByRunsheet,
   isToolEvent,
   type McpHook,
-  toolExpression,
 } from '../../workflow/hooks.ts';
 import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../../workflow/mcp/tools.ts';
 import { actionUses } from '../../workflow/mcp/uses.ts';
 import { isGroup, titleOf } from '../../workflow/node.ts';
+import { toolExpression } from '../../workflow/tool-patterns.ts';
 import type { Plan } from '../plan.ts';
 import { narrowedAction } from './parts.ts';
 import { runStepsOf, variablesOfRunsheet, wordFor } from './run-steps.ts';

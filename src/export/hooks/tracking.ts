@@ -1,22 +1,23 @@
+import { isGuarded } from '../../engine/guard.ts';
 import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
-import { finding } from '../../workflow/problem.ts';
+import { asksUser, startsAgent } from '../../workflow/node.ts';
+import { type Finding, finding } from '../../workflow/problem.ts';
+import { readRule } from '../../workflow/tool-patterns.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { attachmentPath } from '../attachments.ts';
 import { shellWord, visibleJson } from '../markdown/escape.ts';
 import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
+import { splitRules } from '../permissions.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
 import { type Target, TRACKED_FOLDER } from '../targets.ts';
-import { claudeHooksOf } from './claude-hooks.ts';
+import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 import { outputFlag } from './report-words.ts';
 import { runPlanOf } from './run-plan.ts';
-
-/** Claude Code's Bash tool gives up after two minutes, unless the agent asks for more. */
-const SAFE_SECONDS = 100;
 
 /** Step reports and Claude Code's hooks, for a workflow that has hooks or tracking. */
 export function trackingOf(workflow: Workflow, plan: Plan, name: string, target?: Target): TrackingParts | undefined {
@@ -27,23 +28,35 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target?
     blocks: [...reportingBlocks(runPlan), ...mcpHookList(workflow, plan)],
     notes: reportNotes(runPlan),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
-    claudeHooks: claudeHooksOf(runPlan),
-    files: [{ path: `${TRACKED_FOLDER}/${name}.json`, text: `${visibleJson(runPlan, 2)}\n`, steps: [] }],
-    problems: chosen(workflow.slashCommandOptions?.context) ? [finding('EXPORT_UNSUPPORTED.trackedFork')] : [],
+    claudeHooks: (allowed) => claudeHooksOf(runPlan, allowed),
+    files: [
+      { path: `${TRACKED_FOLDER}/${name}.json`, text: `${visibleJson(runPlan, 2)}\n`, steps: [] },
+      ...pluginFiles(),
+    ],
+    problems: [...settingWarnings(workflow, plan)],
   };
 }
 
-function reportingBlocks({ name, inputs, hooks, steps }: RunPlan): Block[] {
+function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { steps }: Plan): Iterable<Finding> {
+  if (chosen(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');
+  // Claude Code drops a skill's settings when a turn ends, and our hooks can stand in for only some.
+  const pause = steps.find(({ node }) => asksUser(node) || startsAgent(node));
+  const model = chosen(options.model) && options.model !== 'inherit' ? [`the model ${options.model}`] : [];
+  const rules = splitRules(options.allowedTools).filter((rule) => !readRule(rule));
+  const settings = [...model, ...rules.map((rule) => `the allowed tool ${rule}`)];
+  if (pause && settings.length > 0) yield finding('EXPORT_SETTING_LAPSES', { settings, step: pause.title });
+}
+
+function reportingBlocks(plan: RunPlan): Block[] {
+  const { name, inputs, steps } = plan;
   const command = (rest: string): Block => ({
     type: 'command',
     text: `runsheet step ${name}.\${CLAUDE_SESSION_ID} ${rest}`,
   });
   const given = inputs.map((input) => ` --input ${input.name}='VALUE'`).join('');
-  const inReports = hooks.filter(({ agent, matches }) => !agent && !matches);
-  const seconds = Math.ceil(inReports.reduce((sum, { timeoutSeconds }) => sum + timeoutSeconds, 0));
   const rules: (Inline[] | false)[] = [
-    ['Run each report by itself with Bash, never in a sub-agent. Put values in single quotes.'],
-    seconds > SAFE_SECONDS && [`Hooks may be slow, so give Bash a timeout of ${seconds + 30} seconds.`],
+    ['Run each report by itself in your shell, never in a sub-agent. If it goes to the background, wait for it.'],
+    ["Put values in single quotes. For a quote inside one, write `'\\''` in Bash and `''` in PowerShell."],
     steps.some((step) => step.failure && !isAutomatic(step)) && [
       "If a step fails, report it with `--failed --reason 'WHY'`.",
     ],
@@ -56,7 +69,9 @@ function reportingBlocks({ name, inputs, hooks, steps }: RunPlan): Block[] {
     command(`start${given}`),
     ...(steps[0]?.carries ? [paragraph('If you can decide step 1 at once, add its branch.')] : []),
     paragraph(
-      'If `runsheet` is not found, stop, and tell the user that this workflow needs Runsheet on the PATH. ',
+      isGuarded(plan)
+        ? 'If `runsheet` is not found, stop, and tell the user that this workflow needs Runsheet on the PATH. '
+        : 'If `runsheet` is not found, tell the user that this run is not tracked and fires no hooks. Then do the steps with no reports, and do yourself what they leave to Runsheet. ',
       'Otherwise report each step as soon as you have finished it, by the name that the step gives:',
     ),
     command('NAME'),

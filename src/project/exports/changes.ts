@@ -1,5 +1,6 @@
 import { createPatch } from 'diff';
 import type { ExportFile } from '../../export/index.ts';
+import { isPluginFile } from '../../export/targets.ts';
 import { readAttachment, textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside, statsOf } from '../paths.ts';
@@ -48,7 +49,7 @@ export function compareExport(records: RecordIndex, record: ExportRecord, files:
     if (writers.length === 0) return { conflict: 'Runsheet did not write it' };
     const unedited = writers.filter(([, old]) => old.files[path] === shortDigest(text));
     if (unedited.length === 0) return { conflict: 'it was edited by hand' };
-    if (unedited.some(([at]) => own.has(at))) return {};
+    if (isPluginFile(path) || unedited.some(([at]) => own.has(at))) return {};
     const exportOf = unedited.find(([, old]) => records.hasSource(old))?.[1].source;
     return exportOf ? { conflict: `it is the export of ${exportOf}`, exportOf } : {};
   }

@@ -1,5 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { AGENTS_FOLDER, EXPORT_TARGETS, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../../export/targets.ts';
+import {
+  AGENTS_FOLDER,
+  EXPORT_TARGETS,
+  type ExportTarget,
+  isPluginFile,
+  TARGETS,
+  TRACKED_FOLDER,
+} from '../../export/targets.ts';
 import { decodeText } from '../../import/decode.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { isRecord, staysInside } from '../../workflow/values.ts';
@@ -44,6 +51,7 @@ export const readExported = (root: string, path: string): string | undefined =>
 
 /** A record comes with the repository, so it may name only what an export could have written. */
 function isExportPath(path: string, target: ExportTarget): boolean {
+  if (isPluginFile(path)) return true;
   if (path.startsWith(TRACKED_FOLDER)) return /^\/[a-z0-9-]+\.json$/.test(path.slice(TRACKED_FOLDER.length));
   const { folder: own, sideFiles } = TARGETS[target];
   // An attached file may have any name inside its skill's folder.

@@ -10,12 +10,11 @@ import {
   isToolEvent,
   type McpHook,
   textsOfHook,
-  toolExpression,
 } from '../hooks.ts';
 import { checkValues } from '../mcp/arguments/problems.ts';
 import { checkAction } from '../mcp/check.ts';
-import { startsAgent } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import { cannotBeBounded, deadChoice, toolExpression } from '../tool-patterns.ts';
 import { replaceVariables, type Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
 import { checkRule } from './rules.ts';
@@ -25,7 +24,6 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
   const hooks = enabledHooks(context.workflow);
   if (hooks.length === 0) return;
   const checkName = nameChecker(context.references);
-  const delegates = context.order.steps.some(startsAgent);
   const checkResults = resultChecker(hooks, context);
   const ids = new Set<string>();
   for (const hook of hooks) {
@@ -35,7 +33,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
     for (const found of [
       ...(isTwin ? [finding('HOOK_ID_DUPLICATE')] : []),
       ...checkTrigger(hook, context),
-      ...checkPattern(hook, delegates),
+      ...checkPattern(hook),
       ...checkAction(hook.action),
       ...checkValues(hook.action),
       ...checkHookVariables(hook, checkName),
@@ -47,10 +45,12 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
   }
 }
 
-function* checkPattern({ when: { event, tool = '' } }: McpHook, delegates: boolean): Iterable<Finding> {
+function* checkPattern({ when: { event, tool = '' } }: McpHook): Iterable<Finding> {
   if (!isToolEvent(event)) return;
   if (!toolExpression(tool)) yield finding('HOOK_PATTERN_INVALID', { pattern: tool });
-  else if (delegates) yield finding('HOOK_MISSES_SUB_AGENTS');
+  else if (cannotBeBounded(tool)) yield finding('HOOK_PATTERN_INVALID.slow', { pattern: tool });
+  const choice = deadChoice(tool);
+  if (choice) yield finding('HOOK_PATTERN_NEVER_MATCHES', { choice });
 }
 
 function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Iterable<Finding> {

@@ -88,6 +88,10 @@ export const EXPORT_PROBLEMS = {
     ({ rule, tool }) =>
       `The allowed tool "${rule}" is left out, because ${tool} may write. To pre-approve that tool, tick it in its step.`,
   ),
+  EXPORT_SETTING_LAPSES: warning<{ settings: string[]; step: string }>(
+    ({ settings, step }) =>
+      `Claude Code drops ${settings.join(', ')} when its turn ends, as it may at "${step}". To keep that for a whole run, set it in Claude Code's own settings.`,
+  ),
   EXPORT_LONG: warning<{ tokens: number; sideFiles: boolean }>(({ tokens, sideFiles }) => {
     const remedy = sideFiles ? 'Move some steps into sub-flows.' : 'Export it as a skill, which has side files.';
     return `The entry file passes ${tokens} tokens, which is all that an agent may keep of it in a long conversation. ${remedy}`;

@@ -20,8 +20,13 @@ export const HOOK_PROBLEMS = {
   ),
   HOOK_NEVER_FIRES: warning('Its step never runs. Connect or enable the step.'),
   HOOK_ID_DUPLICATE: error('Another hook has its id. Give it an id of its own in the file.'),
-  HOOK_MISSES_SUB_AGENTS: warning(
-    'Tool calls made inside a sub-agent do not fire it. To cover those, add a hook after the sub-agent step.',
+  'HOOK_PATTERN_INVALID.slow': error<{ pattern: string }>(
+    ({ pattern }) =>
+      `"${pattern}" could take too long to match. Take out its repeated group, or its lookaround, count or back reference.`,
+  ),
+  HOOK_PATTERN_NEVER_MATCHES: warning<{ choice: string }>(
+    ({ choice }) =>
+      `No tool call fits "${choice}". Name a tool as Claude Code does, such as Edit. Only Bash(…) and PowerShell(…) take an argument.`,
   ),
   REQUIRED_CHECK_MISSING: error<Check>((check) =>
     ofCheck(check, 'has no hook. Undo its deletion, or inject the policy again.'),

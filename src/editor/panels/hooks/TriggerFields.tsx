@@ -6,9 +6,9 @@ import {
   isStepEvent,
   isToolEvent,
   type McpHook,
-  toolExpression,
 } from '../../../workflow/hooks.ts';
 import { isGroup, isStep, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { toolExpression } from '../../../workflow/tool-patterns.ts';
 import { useDocument } from '../../store/document.ts';
 import { Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
 

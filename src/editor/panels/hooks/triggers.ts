@@ -1,14 +1,9 @@
 import type { Workflow } from '../../../workflow/document.ts';
 import { nodesById } from '../../../workflow/flows.ts';
-import {
-  contextVariables,
-  isStepEvent,
-  type McpHook,
-  toolExpression,
-  triggerInWords,
-} from '../../../workflow/hooks.ts';
+import { contextVariables, isStepEvent, type McpHook, triggerInWords } from '../../../workflow/hooks.ts';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
 import { titleOf } from '../../../workflow/node.ts';
+import { toolExpression } from '../../../workflow/tool-patterns.ts';
 import { itemOptions, startOptions, type TypedOption, variableOptions } from '../../store/variables.ts';
 
 type Trigger = McpHook['when'];

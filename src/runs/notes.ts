@@ -1,0 +1,79 @@
+// What Claude hooks know of a session. It is in the data folder, so it is found from any folder, and a sandboxed command
+// can read it but not change it. An idle `runsheet hook` loads this, so it imports next to no code.
+import { dataPath } from '../project/data-path.ts';
+import type { RunKey } from './fast-path.ts';
+
+const { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } =
+  process.getBuiltinModule('node:fs');
+const { dirname, join } = process.getBuiltinModule('node:path');
+
+/** Hooks last as long as Claude Code's process, and a resumed session has another. */
+export const claudeProcess = (): string => (process.env.CLAUDE_PID ?? '').replace(/\D/g, '');
+
+/** A session has one for each tracked export that it has loaded. */
+export interface SessionNote {
+  /** The project that holds the plan. */
+  root: string;
+  /** The run's file, which need not exist yet. */
+  file: string;
+  /** That file has been written, so an empty one is damaged. */
+  hasRun?: boolean;
+  /** The export's `allowed-tools`, as they were when it was loaded. */
+  allowed: string[];
+  /** The process that loaded the export, and with it the export's own Claude hooks. */
+  loadedIn: string;
+  /** The process in which the plugin has taken over from those. */
+  keptIn?: string;
+  /** The process in which a hook has seen a report in this turn. `relays`: a hook will also follow the report. */
+  heard?: { in: string; relays: boolean };
+}
+
+const notePath = ({ name, session }: RunKey): string => dataPath('sessions', session, `${name}.json`);
+
+export function readNote(key: RunKey): SessionNote | undefined {
+  try {
+    const note = JSON.parse(readFileSync(notePath(key), 'utf8'));
+    return typeof note.root === 'string' && typeof note.file === 'string' && note.allowed.map ? note : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeNote(key: RunKey, note: SessionNote): void {
+  const path = notePath(key);
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(`${path}.${process.pid}`, JSON.stringify(note));
+    renameSync(`${path}.${process.pid}`, path);
+  } catch {
+    // The guard works without it, and the next report says that the run is not fully watched.
+  }
+}
+
+export function notedRuns(session: string): RunKey[] {
+  const folder = dataPath('sessions', session);
+  const files = existsSync(folder) ? readdirSync(folder) : [];
+  return files.filter((file) => file.endsWith('.json')).map((file) => ({ name: file.slice(0, -5), session }));
+}
+
+const claimPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
+
+export const hasPlugin = (session: string): boolean => existsSync(claimPath(session));
+
+/** Several copies of the plugin may be loaded. The first to ask serves the session. */
+export function claimForPlugin(session: string): boolean {
+  const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: own } = process.env;
+  const path = claimPath(session);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(path, plugin, { flag: 'wx' });
+  } catch {
+    return readFileSync(path, 'utf8') === plugin;
+  }
+  // Until this file exists, the plugin's hooks that follow a tool call do not even start Node.
+  if (own) {
+    mkdirSync(own, { recursive: true });
+    writeFileSync(join(own, claudeProcess()), '');
+  }
+  return true;
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { basename, dirname, join } from 'node:path';
+import { canResume } from '../engine/recovery.ts';
+import { withLock } from '../project/lock.ts';
+import { replaceFile } from '../project/write.ts';
+import { UserError } from '../workflow/errors.ts';
+import { isLive } from '../workflow/run-status.ts';
+import { runName } from './fast-path.ts';
+import { shownRecord } from './history.ts';
+import { graphDigest } from './session.ts';
+import { dropRun, fileText, readPlan, readRun, readValues, type StoredRun, storedRuns } from './store.ts';
+
+function refusalOf(run: StoredRun, graph: string): string | undefined {
+  const { status } = shownRecord(run);
+  if (isLive({ status }) && !run.isMoved)
+    return 'is still open in Claude Code. Go on with it there, or end that session';
+  if (!canResume(run))
+    return `${status === 'failed' ? 'has failed for good' : `is ${status}`}. Start the workflow again`;
+  if (run.graph !== graph) return 'began when the workflow had other steps. Start the workflow again';
+  return readValues(run) ? undefined : 'has lost its inputs and results. Start the workflow again';
+}
+
+/**
+ * Hands a run of the export to a new session, whose first report goes on with it. With no `id`, it is the latest run that
+ * stopped short.
+ */
+export async function moveToNewSession(
+  root: string,
+  name: string,
+  id?: string,
+): Promise<{ id: string; session: string }> {
+  const runs = storedRuns(root)
+    .filter(({ path }) => basename(path).startsWith(`${name}.`))
+    .map(({ path }) => ({ path, run: readRun(path) }));
+  const hasStopped = (run: StoredRun): boolean => run.isMoved || (canResume(run) && !isLive(shownRecord(run)));
+  const { path } = runs.find(({ run }) => run && (id ? run.record.id === id : hasStopped(run))) ?? {};
+  const missing = new UserError(
+    'notFound',
+    `There is no ${id ? `run ${id}` : 'failed or interrupted run'} of /${name} to go on with. runsheet history lists the runs.`,
+  );
+  if (!path) throw missing;
+  return withLock(path, async () => {
+    const run = readRun(path);
+    if (!run) throw missing;
+    const refusal = refusalOf(run, graphDigest(readPlan(root, name)));
+    if (refusal) throw new UserError('failed', `The run ${run.record.id} ${refusal}.`);
+    const session = randomUUID();
+    replaceFile(join(dirname(path), `${runName({ name, session })}.json`), fileText({ ...run, isMoved: true }), 0o600);
+    dropRun(path);
+    return { id: run.record.id, session };
+  });
+}

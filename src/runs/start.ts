@@ -1,0 +1,62 @@
+// What a run needs from this machine and this session, checked before any work is done.
+import { isGuarded } from '../engine/guard.ts';
+import type { RunMcpHook, RunPlan } from '../engine/plan.ts';
+import { shellWord } from '../export/markdown/escape.ts';
+import { discoverServers } from '../mcp/discover.ts';
+import { readRecords } from '../project/exports/records.ts';
+import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
+import { planPath, type RunKey } from './fast-path.ts';
+import { claudeProcess, hasPlugin, readNote } from './notes.ts';
+
+function sourceOf(root: string, name: string): string {
+  const record = [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(name)));
+  return record ? shellWord(record.source) : 'FILE';
+}
+
+export function trustRefusal(root: string, name: string, { when, call, agent }: RunMcpHook): string | undefined {
+  if (agent || isCallTrusted(root, when, call)) return undefined;
+  return `The user has not trusted this hook. Only they may: in the editor's Hooks panel, or with runsheet trust ${sourceOf(root, name)}`;
+}
+
+/** Why a required hook or a command would fail the run, and a warning for each optional hook that will fail. */
+export async function checkTrust(
+  root: string,
+  { name, hooks, steps }: RunPlan,
+): Promise<{ refusals: string[]; warnings: string[] }> {
+  const called = hooks.filter(({ agent }) => !agent);
+  const servers = called.length > 0 ? discoverServers(root).servers : [];
+  function serverRefusal({ call }: RunMcpHook): string | undefined {
+    const server = servers.find((one) => one.name === call.server);
+    if (!server) return `No config defines its server "${call.server}". Add that to .mcp.json.`;
+    if (isServerTrusted(server)) return undefined;
+    return `The user has not trusted its server. Only they may: in the editor's Servers panel, or with runsheet trust ${shellWord(server.name)}`;
+  }
+  const linesFor = (required: boolean, lead: (hook: string) => string): string[] =>
+    called
+      .filter((hook) => hook.required === required)
+      .flatMap((hook) =>
+        [trustRefusal(root, name, hook), serverRefusal(hook)].flatMap((why) =>
+          why ? `${lead(hook.name)} ${why}` : [],
+        ),
+      );
+
+  const refusals = linesFor(true, (hook) => `The required hook "${hook}" would fail.`);
+  if (steps.some(({ command }) => command)) {
+    const [{ commandRefusal }, file] = [await import('./shell.ts'), sourceOf(root, name)];
+    refusals.push(...steps.flatMap((step) => commandRefusal(root, step, file) ?? []));
+  }
+  return { refusals, warnings: linesFor(false, (hook) => `Tell the user now that the hook "${hook}" will fail.`) };
+}
+
+/** What Claude Code is not telling us, where that matters to this plan. Outside Claude Code nothing is expected. */
+export function unwatched(key: RunKey, plan: RunPlan): { text: string; isAll: boolean } | undefined {
+  const seesCalls = plan.hooks.some(({ agent, when }) => agent || when.tool);
+  if (!claudeProcess() || !(seesCalls || isGuarded(plan))) return undefined;
+  if (readNote(key)?.heard?.in !== claudeProcess()) {
+    const text = `Claude Code's hooks are not reaching Runsheet, so the guard is off and no tool call is seen. After a resume, type /${key.name} to turn them on again; the run goes on where it is.`;
+    return { text, isAll: true };
+  }
+  if (hasPlugin(key.session)) return undefined;
+  const text = `${seesCalls ? 'Tool calls inside sub-agents are not seen, and the' : 'The'} guard would not outlast a resume, since Claude Code has not loaded the runsheet-hooks plugin. It does that when it starts at the top of a project that you have trusted.`;
+  return { text, isAll: false };
+}

@@ -1,0 +1,104 @@
+// `runsheet step`: hands a report to the run, and runs the commands that are then due. Commands run only here, with the
+// agent's own rights, and never while the run is locked.
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type CommandOrder, commandsInHand } from '../engine/commands.ts';
+import type { CommandOutcome } from '../engine/events.ts';
+import type { RunPlan } from '../engine/plan.ts';
+import { withLock } from '../project/lock.ts';
+import { messageOf } from '../workflow/errors.ts';
+import { runName } from './fast-path.ts';
+import { claudeProcess, readNote } from './notes.ts';
+import { runFile, workingCopy } from './places.ts';
+import { leaveMessage, relayPaths } from './relay.ts';
+import { placeOf, type Reply, takeOutcome, takeReport } from './report.ts';
+import { reportOf, type StepArguments } from './report-arguments.ts';
+import type { Place } from './session.ts';
+import { readPlan, readRun, readValues } from './store.ts';
+
+/** Claude Code moves a command to the background after two minutes. */
+const SLOW_HOOK_SECONDS = 60;
+
+interface Order extends CommandOrder {
+  runId: string;
+}
+
+type Message = { report: StepArguments } | { runId: string; number: number; outcome: CommandOutcome };
+
+function ordersOf({ root, key }: Place, plan: RunPlan): Order[] {
+  const run = readRun(runFile(root, key));
+  const values = run && readValues(run);
+  return run && values ? commandsInHand({ ...run, values, plan }).map((one) => ({ ...one, runId: run.record.id })) : [];
+}
+
+/** A second process that comes for the same order waits for the first, and then finds it done. */
+function carryOut<Result>(
+  place: Place,
+  plan: RunPlan,
+  order: Order,
+  deliver: (outcome?: CommandOutcome) => Promise<Result> | Result,
+): Promise<Result> {
+  const { root, key, folder } = place;
+  return withLock(join(tmpdir(), `runsheet-${runName(key)}-${order.number}`), async () => {
+    if (!ordersOf(place, plan).some(({ runId, number }) => runId === order.runId && number === order.number)) {
+      return deliver();
+    }
+    const { runCommand } = await import('./shell.ts');
+    return deliver(await runCommand(order, { root, folder: workingCopy(root, folder, key) }));
+  });
+}
+
+/** Only where it is needed, since an answer is best read as the command's own output. */
+function mustRelay({ key }: Place, { hooks }: RunPlan): boolean {
+  const heard = readNote(key)?.heard;
+  const isSlow = hooks.some(
+    ({ agent, when, timeoutSeconds }) => !agent && !when.tool && timeoutSeconds > SLOW_HOOK_SECONDS,
+  );
+  return heard?.in === claudeProcess() && heard.relays && (isSlow || Boolean(process.env.SANDBOX_RUNTIME));
+}
+
+/** False if there is nowhere to leave it. */
+async function relay(place: Place, plan: RunPlan, report: StepArguments): Promise<boolean> {
+  const paths = relayPaths(place.key, runFile(place.root, place.key), place.folder);
+  const leave = (message: Message): boolean => leaveMessage(paths, message);
+  const { step, verdicts, wait } = reportOf(plan, report);
+  const isBare = !wait && !report.cancel && !report.retry && !verdicts?.length;
+  const order = isBare && ordersOf(place, plan).find((one) => one.step === step);
+  if (!order) return leave({ report });
+  const { runId, number } = order;
+  return carryOut(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));
+}
+
+export async function reportStep(folder: string, name: string, report: StepArguments): Promise<Reply> {
+  const place = placeOf(folder, name);
+  const plan = readPlan(place.root, place.key.name);
+  if (mustRelay(place, plan) && (await relay(place, plan, report))) {
+    return { outcomes: [], lines: ["Runsheet's answer follows this output. Do as it says."], hasFailed: false };
+  }
+  let reply = await takeReport(folder, name, report);
+  const earlier: string[] = [];
+  while (!reply.refusal && !report.wait) {
+    const [order] = ordersOf(place, plan);
+    if (!order) break;
+    earlier.push(...reply.outcomes);
+    reply = await carryOut(place, plan, order, (outcome) => takeOutcome(place, order.runId, order.number, outcome));
+  }
+  return { ...reply, lines: [...earlier, ...reply.lines] };
+}
+
+/** In a Claude hook: takes what `step` has relayed, and gives the answer for the agent. It runs no command. */
+export async function takeRelayed(place: Place, messages: string[]): Promise<string | undefined> {
+  const lines: string[] = [];
+  for (const text of messages) {
+    try {
+      const message: Message = JSON.parse(text);
+      const reply = await ('report' in message
+        ? takeReport(place.folder, runName(place.key), message.report)
+        : takeOutcome(place, message.runId, message.number, message.outcome));
+      lines.push(...(reply.refusal ? [reply.refusal] : []), ...reply.lines);
+    } catch (error) {
+      lines.push(`The report was not taken. ${messageOf(error)}`);
+    }
+  }
+  return lines.length > 0 ? ["Runsheet's answer:", ...lines].join('\n') : undefined;
+}
