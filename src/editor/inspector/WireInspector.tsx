@@ -2,21 +2,29 @@ import { type ReactNode, useMemo } from 'react';
 import type { Connection } from '../../workflow/document.ts';
 import { connect, removeWires, updateWire } from '../../workflow/edits/wires.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { buildGraph } from '../../workflow/graph/graph.ts';
+import { buildGraph, transitionsFrom } from '../../workflow/graph/graph.ts';
 import { runningOrder } from '../../workflow/graph/order.ts';
-import { takesInput, titleOf } from '../../workflow/node.ts';
+import { EACH_PORT } from '../../workflow/kinds/kind.ts';
+import { portsOf, takesInput, titleOf } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { applyEdit } from '../store/document.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
 import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
 
+/** A bound suits a loop's way back, and a branch that leads into another round. A for-each ends with its items. */
+function roleOf(wire: Connection | undefined): { isLoop: boolean; takesBound: boolean } {
+  const graph = buildGraph(currentFlow());
+  const isLoop = [...runningOrder(graph).loops].some(({ connection }) => connection === wire);
+  const from = wire && graph.steps.get(wire.from);
+  const ahead = new Set(from && (isLoop || portsOf(from).length > 1) ? [wire.to] : []);
+  for (const id of ahead) for (const { to, port } of transitionsFrom(graph, id)) if (port !== EACH_PORT) ahead.add(to);
+  return { isLoop, takesBound: wire !== undefined && wire.fromPort !== EACH_PORT && ahead.has(wire.from) };
+}
+
 export function WireInspector({ wireId }: { wireId: string }): ReactNode {
   const wire = useFlow(({ connections }) => connections.find(({ id }) => id === wireId));
-  const isLoop = useMemo(
-    () => [...runningOrder(buildGraph(currentFlow())).loops].some(({ connection }) => connection === wire),
-    [wire],
-  );
+  const { isLoop, takesBound } = useMemo(() => roleOf(wire), [wire]);
   if (!wire) return null;
   const [from, to] = [wire.from, wire.to].map((id) => {
     const node = nodesById(currentFlow()).get(id);
@@ -38,7 +46,7 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
       <p>
         From <strong>{from}</strong> {isLoop ? 'back to' : 'to'} <strong>{to}</strong>. Drag either end to reconnect it.
       </p>
-      {(isLoop || wire.maxIterations !== undefined) && (
+      {(takesBound || wire.maxIterations !== undefined) && (
         <Field label="Repeat at most" hint="Empty: as often as needed.">
           <TextInput
             type="number"
