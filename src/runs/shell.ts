@@ -12,7 +12,7 @@ import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted } from '../project/trust.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
-import { DEFAULT_COMMAND_TIMEOUT_SECONDS } from '../workflow/kinds/shell.ts';
+import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../workflow/kinds/shell.ts';
 
 /** Characters kept of each stream. A test run has its verdict at the end, so it is the start that goes. */
 export const MAX_OUTPUT = 200_000;
@@ -48,9 +48,13 @@ export async function runCommand(
 }
 
 /** The shell that the agent would use. Never cmd.exe, which reads a variable's value as syntax. */
-function shellFor(command: string): [string, string[]] {
+function shellFor(command: string, env: Record<string, string>): [string, string[]] {
   const isWindows = process.platform === 'win32';
-  if (isWindows && !process.env.MSYSTEM) return ['powershell', ['-NoProfile', '-NonInteractive', '-Command', command]];
+  if (isWindows && !process.env.MSYSTEM) {
+    // So that "$NAME" means the same as in bash.
+    const bindings = Object.keys(env).flatMap((name) => (isEnvName(name) ? `$${name} = $env:${name};` : []));
+    return ['powershell', ['-NoProfile', '-NonInteractive', '-Command', [...bindings, command].join(' ')]];
+  }
   return [isWindows || isOnPath('bash') ? 'bash' : '/bin/sh', ['-c', command.replaceAll('\r\n', '\n')]];
 }
 
@@ -100,7 +104,7 @@ export async function execute(
 ): Promise<CommandOutcome> {
   let child: ChildProcessWithoutNullStreams;
   try {
-    child = startTree(...shellFor(command), { root, cwd: resolve(folder, cwd.trim().replaceAll('\\', '/')), env });
+    child = startTree(...shellFor(command, env), { root, cwd: resolve(folder, cwd.trim().replaceAll('\\', '/')), env });
   } catch (error) {
     return { stdout: '', stderr: '', error: startFailure(error) };
   }

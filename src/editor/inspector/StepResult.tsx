@@ -13,7 +13,7 @@ import { applyEdit } from '../store/document.ts';
 import { useView } from '../store/view.ts';
 import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Checkbox, Disclosure, Field, Select, TextInput } from '../ui/Field.tsx';
+import { Checkbox, Disclosure, Field, Select, TextArea, TextInput } from '../ui/Field.tsx';
 
 const TYPE_TITLES: Record<FieldType, string> = { string: 'Text', number: 'Number', boolean: 'Yes or no', list: 'List' };
 
@@ -111,7 +111,8 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         </Field>
         <IconButton size="small" icon={Trash2} label={`Remove field ${name}`} onClick={remove} />
       </div>
-      <TextInput
+      <TextArea
+        rows={1}
         aria-label="What it holds"
         placeholder="What it holds"
         value={description}

@@ -110,6 +110,12 @@ function misfitOf(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string 
   }
 }
 
+/** A test run has its verdict at the end. */
+function showEnd(section: HTMLElement | null): void {
+  const output = section?.querySelector('pre');
+  output?.scrollTo({ top: output.scrollHeight });
+}
+
 function TrialView({ trial, node }: { trial: Trial; node: NodeOf<'shell'> }): ReactNode {
   if (trial === 'running') {
     return (
@@ -133,7 +139,7 @@ function TrialView({ trial, node }: { trial: Trial; node: NodeOf<'shell'> }): Re
       {Object.entries({ Output: stdout, 'Error output': stderr }).map(
         ([title, text]) =>
           text && (
-            <section key={title} className={pages.block} aria-label={title}>
+            <section key={title} className={pages.block} aria-label={title} ref={showEnd}>
               <h3>{title}</h3>
               <CodeBlock>{text.trimEnd()}</CodeBlock>
             </section>

@@ -44,8 +44,9 @@ export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): Reac
   const operands = operandsFor(option);
 
   function compare(value: string, is: Comparison): void {
-    const [first] = operandsFor(optionFor(value));
-    onChange(patched(rule, { value, is, to: takesOperand(is) ? (to ? rule.to : (first ?? '')) : undefined }));
+    const offered = operandsFor(optionFor(value));
+    const kept = offered.length === 0 || offered.includes(to) ? (rule.to ?? '') : offered[0];
+    onChange(patched(rule, { value, is, to: takesOperand(is) ? kept : undefined }));
   }
 
   function choose(value: string): void {

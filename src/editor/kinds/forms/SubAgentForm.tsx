@@ -22,7 +22,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
     ...Object.fromEntries(agents.map(({ path, name, scope }) => [path, `${name} (${scope})`])),
   };
 
-  let roleHint = 'Who the agent is. This becomes its file in .claude/agents.';
+  let roleHint = 'Who the agent is. It becomes a file in .claude/agents. A task alone needs none.';
   if (data.builtInType) roleHint = 'A built-in agent gets this with its task. Empty it to send the task alone.';
   else if (existing) roleHint = 'Exported only for targets that do not have this agent.';
 
