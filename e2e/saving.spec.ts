@@ -8,6 +8,17 @@ const FILE = '.runsheet/workflows/sample.json';
 const sample = (prompt = 'As it was') =>
   workflowOf('start>a a>end', [step('a', 'prompt', { prompt, unknown: [1] })], { unknown: { kept: true } });
 
+/** A version that clashes with an edit to the step's title. */
+const retitled = () => {
+  const workflow = sample('Theirs');
+  workflow.nodes[1].data.label = 'Theirs';
+  return workflow;
+};
+
+const retitle = (page, text) =>
+  card(page)
+    .click()
+    .then(() => inspector(page).getByLabel('Title').fill(text));
 const card = (page) => page.locator('.react-flow__node[data-id="a"]');
 const saveState = (page) => page.getByLabel('Save state');
 const notices = (page) => page.getByRole('region', { name: 'File notices' });
@@ -29,15 +40,16 @@ async function openTab(context, url) {
   return tab;
 }
 
-/** Leaves the page with an unsaved move while the file's prompt becomes "Theirs". */
+/** Leaves the page with an unsaved move and title, while the file's prompt and title become "Theirs". */
 async function changeBothSides(page, project) {
   await page.route('**/api/workflows/revision*', (route) => route.abort());
   await move(page);
+  await retitle(page, 'Mine');
   await expect(saveState(page)).toHaveText('Not saved');
-  project.write(FILE, sample('Theirs'));
+  project.write(FILE, retitled());
   await page.unrouteAll();
   await expect(notices(page)).toContainText('changed while you were editing');
-  expect(project.readJson(FILE)).toEqual(sample('Theirs'));
+  expect(project.readJson(FILE)).toEqual(retitled());
 }
 
 test('opening changes nothing, and a move changes only the position', async ({ page, project }) => {
@@ -96,7 +108,7 @@ test('restoring another tab’s draft keeps this tab’s own unsaved text', asyn
     await inspector(tab).getByLabel('Title').fill(text);
     await expect(saveState(tab)).toHaveText('Not saved');
   }
-  project.write(FILE, sample('Theirs'));
+  project.write(FILE, retitled());
   await (await openTab(context, (await project.serve({ port, file: FILE })).url)).close();
   await choose(page, 'Restore');
   await expect(card(page)).toContainText('From B');
@@ -143,8 +155,8 @@ test('two tabs follow each other, through a rename too', async ({ page, context,
 test('a stale tab never overwrites newer work', async ({ page, context, project }) => {
   await page.route('**/api/events', (route) => route.abort());
   const { url } = await project.open(sample());
-  await move(await openTab(context, url));
-  await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+  await retitle(await openTab(context, url), 'Newer');
+  await expect.poll(() => stepIn(project).data.label).toBe('Newer');
   const newer = project.read(FILE);
 
   await card(page).click();
@@ -160,8 +172,18 @@ test('when both sides changed, both can be kept', async ({ page, project }) => {
   await choose(page, 'Keep both');
   await expect(page).toHaveURL(/sample-mine\.json$/);
   await expect(saveState(page)).toHaveText('Saved');
-  expect(project.readJson(FILE)).toEqual(sample('Theirs'));
+  expect(project.readJson(FILE)).toEqual(retitled());
   expect(stepIn(project, '.runsheet/workflows/sample-mine.json').position.y).not.toBe(0);
+});
+
+test('when both sides changed, each clash gets a choice and the rest is merged', async ({ page, project }) => {
+  await project.open(sample());
+  await changeBothSides(page, project);
+  await choose(page, 'Merge…');
+  await page.getByRole('radio', { name: /^Mine/ }).check();
+  await page.getByRole('button', { name: 'Save the merge' }).click();
+  await expect.poll(() => stepIn(project).data).toMatchObject({ label: 'Mine', prompt: 'Theirs' });
+  expect(stepIn(project).position.y).not.toBe(0);
 });
 
 test('when both sides changed, mine can win', async ({ page, project }) => {
@@ -306,9 +328,9 @@ test('an older file is edited as a copy, and only one', async ({ page, context, 
   expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.4.0', unknown: { kept: true } });
   expect(project.read('.vscode/workflows/sample.json')).toBe(original);
 
-  await card(other).click();
-  await other.keyboard.press('Delete');
-  await expect(notices(other)).toContainText('changed while you were editing');
+  await retitle(other, 'From the other tab');
+  await expect.poll(() => stepIn(project).data.label).toBe('From the other tab');
+  expect(stepIn(project).position.y).not.toBe(0);
   await page.goto(address);
   await expect(page.getByText('already has a copy')).toBeVisible();
   await expect(page).toHaveURL(/\.runsheet\/workflows\/sample\.json$/);

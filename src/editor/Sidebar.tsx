@@ -80,6 +80,7 @@ const PANELS: Record<PanelName, ComponentType> = {
   servers: panelOnDemand(() => import('./panels/servers/ServersPanel.tsx')),
   hooks: panelOnDemand(() => import('./panels/hooks/HooksPanel.tsx')),
   runs: panelOnDemand(() => import('./panels/runs/RunsPanel.tsx')),
+  changes: panelOnDemand(() => import('./panels/changes/ChangesPanel.tsx')),
   policy: panelOnDemand(() => import('./panels/policy/PolicyPanel.tsx')),
 };
 

@@ -29,7 +29,13 @@ export function TopBar(): ReactNode {
       <span className={styles.divider} />
       <CommandButton id="settings" />
       <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label="More" className={styles.more} />}>
-        <CommandItems sections={[['agent'], ['exportPng', 'exportSvg'], ['theme', 'shortcuts']]} />
+        <CommandItems
+          sections={[
+            ['changes', 'agent'],
+            ['exportPng', 'exportSvg'],
+            ['theme', 'shortcuts'],
+          ]}
+        />
       </Menu>
       <PanelButton name="export" />
     </header>

@@ -26,7 +26,7 @@ export function refuseMergeMarkers(text: string): void {
   const marker = /^(?:<{7}|>{7})(?: |$)|^={7}$/m.exec(text);
   if (!marker) return;
   throw refusal(
-    `The file has git merge conflict markers, the first at ${placeOf(text, marker.index)}. Resolve the conflict, then open it again.`,
+    `The file has git merge conflict markers, the first at ${placeOf(text, marker.index)}. Choose between the sides in the editor, or resolve the conflict by hand.`,
   );
 }
 

@@ -11,6 +11,7 @@ import { commandRoutes } from './routes/commands.ts';
 import { exportRoutes } from './routes/exports.ts';
 import { runRoutes } from './routes/runs.ts';
 import { serverRoutes } from './routes/servers.ts';
+import { versionRoutes } from './routes/versions.ts';
 import { workflowRoutes } from './routes/workflows.ts';
 
 /** The type of this table is the contract with the editor, so it and its parts leave their types to be inferred. */
@@ -20,6 +21,7 @@ export const allRoutes = (context: ServerContext) => ({
   ...exportRoutes(context),
   ...commandRoutes(context),
   ...runRoutes(context),
+  ...versionRoutes(context),
 });
 
 const STATUS = { invalid: 400, notFound: 404, conflict: 409, failed: 422 } as const;

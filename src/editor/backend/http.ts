@@ -53,6 +53,7 @@ export const localRoutes = {
     attachments: json('POST exports/attachments'),
     writeContext: json('POST exports/context'),
   },
+  versions: { at: json('GET versions'), conflict: json('GET versions/conflict') },
   agent: { setUp: json('GET agent'), add: json('POST agent') },
   runs: json('GET runs'),
   library: json('GET library'),

@@ -1,3 +1,4 @@
+import { ChangeMarks } from './ChangeMarks.tsx';
 import 'reactflow/dist/base.css';
 import { type ReactNode, useEffect, useId } from 'react';
 import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactflow';
@@ -65,6 +66,7 @@ export function Canvas(): ReactNode {
             >
               <Overview />
               <Guides />
+              <ChangeMarks />
               <Synchronise />
               <ViewMarks />
             </ReactFlow>

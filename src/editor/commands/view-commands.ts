@@ -2,6 +2,7 @@ import {
   Bot,
   CornerLeftUp,
   FileOutput,
+  GitCompareArrows,
   History,
   Image,
   Keyboard,
@@ -67,6 +68,7 @@ export const VIEW_COMMANDS = {
   hooks: panelCommand('hooks', 'Hooks', Zap, 'h'),
   policy: panelCommand('policy', 'Policy', ShieldCheck, 'y'),
   runs: panelCommand('runs', 'Runs', History, 'r'),
+  changes: panelCommand('changes', 'Changes', GitCompareArrows, 'g'),
   agent: { title: 'Edit with an agent', icon: Bot, run: () => openDialog({ name: 'agent' }) },
   settings: { title: 'Workflow settings', icon: Settings2, keys: [','], run: () => openDialog({ name: 'settings' }) },
   mainFlow: {

@@ -1,10 +1,13 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { StoredWorkflow } from '../../server/contract.ts';
+import { useDocument } from '../store/document.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { counted, timeAgo } from '../ui/format.ts';
 import { showFileDialog } from './actions.ts';
 import * as choices from './choices.ts';
 import type { Draft } from './drafts.ts';
+import { ConflictButton, MergeButton } from './MergeButton.tsx';
 import { Choice, Notice } from './Notice.tsx';
 import { type Report, type Session, type Trouble, useSession } from './session.ts';
 
@@ -30,9 +33,8 @@ function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): R
           title="The file changed while you were editing."
           text="Nothing is saved until you choose."
         >
-          <Choice run={choices.keepBoth} primary>
-            Keep both
-          </Choice>
+          <MergeEdits theirs={trouble.theirs} />
+          <Choice run={choices.keepBoth}>Keep both</Choice>
           <Choice run={() => choices.keepMine(trouble.theirs)}>Overwrite with mine</Choice>
           <Choice run={() => choices.keepTheirs(trouble.theirs)}>Use the file’s version</Choice>
         </Notice>
@@ -48,6 +50,7 @@ function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): R
     case 'unreadable':
       return (
         <Notice tone="warning" title="The file is left alone until it can be read." text={trouble.message}>
+          <ConflictButton file={file} />
           <Choice run={choices.keepBoth}>Save mine as a copy</Choice>
         </Notice>
       );
@@ -62,6 +65,18 @@ function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): R
         </Notice>
       );
   }
+}
+
+function MergeEdits({ theirs }: { theirs: StoredWorkflow }): ReactNode {
+  const base = useSession(({ session }) => session?.saved);
+  const ours = useDocument(({ workflow }) => workflow);
+  return (
+    <MergeButton
+      sides={{ base, ours, theirs: theirs.workflow }}
+      titles={{ ours: 'Mine', theirs: 'In the file' }}
+      onMerged={(merged) => choices.keepMerged(merged, theirs)}
+    />
+  );
 }
 
 function DraftNotice({ draft, outdated }: { draft: Draft; outdated: boolean }): ReactNode {

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect } from 'react';
 import { backend } from '../backend/backend.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/Feedback.tsx';
+import { ConflictButton } from './MergeButton.tsx';
 import { navigate, showAddress } from './navigation.ts';
 
 /** Stands in for a workflow that cannot be opened, and opens it as soon as it can be. */
@@ -14,7 +15,12 @@ export function Unopened({ file, message }: { file: string; message: string }): 
       <EmptyState
         icon={FileWarning}
         title="This workflow cannot be opened"
-        action={<Button onClick={() => navigate()}>All workflows</Button>}
+        action={
+          <>
+            <ConflictButton file={file} startsOpen />
+            <Button onClick={() => navigate()}>All workflows</Button>
+          </>
+        }
       >
         {message}
       </EmptyState>

@@ -8,7 +8,7 @@ import { download } from '../ui/transfer.ts';
 import { flush, inTurn, setEditsAside } from './autosave.ts';
 import { type Draft, dropDraft, keepDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
-import { refreshOffer, saveAsNewFile, saveUnstored, takeFromDisk } from './reconcile.ts';
+import { refreshOffer, saveAsNewFile, saveUnstored, takeFromDisk, takeMerged } from './reconcile.ts';
 import { currentSession, hasUnsavedEdits, sameContent, updateSession } from './session.ts';
 
 /** Carries out the user's answer, then saves whatever that has made savable. */
@@ -31,6 +31,8 @@ export function keepMine({ revision, workflow }: StoredWorkflow): Promise<void> 
 }
 
 export const keepTheirs = (theirs: StoredWorkflow): Promise<void> => settle(() => takeFromDisk(theirs));
+export const keepMerged = (merged: Workflow, theirs: StoredWorkflow): Promise<void> =>
+  settle(() => takeMerged(merged, theirs, 'Merged'));
 export const keepBoth = (): Promise<void> => settle(() => saveAsNewFile(separateIdentity(currentWorkflow())));
 export const saveIntoProject = (): Promise<void> => settle(saveUnstored);
 

@@ -96,9 +96,28 @@ async function followDisk(session: Session): Promise<void> {
     (version) => version && sameContent(version, theirs.workflow),
   );
   if (known) updateSession({ revision: theirs.revision, saved: known, trouble: undefined });
-  else if (hasUnsavedEdits()) updateSession({ trouble: { kind: 'changed', theirs } });
+  else if (hasUnsavedEdits()) await joinUnsaved(session.saved, theirs);
   else takeFromDisk(theirs, 'The file changed on disk. This is its new version');
   await refreshOffer();
+}
+
+/** The user is asked only if the file's change clashes with the unsaved edits. */
+async function joinUnsaved(base: Workflow, theirs: StoredWorkflow): Promise<void> {
+  const { mergeWorkflows } = await import('../../changes/merge.ts');
+  const { workflow, clashes, notes } = mergeWorkflows({ base, ours: currentWorkflow(), theirs: theirs.workflow });
+  if (clashes.length > 0 || theirs.workflow.id !== base.id)
+    return updateSession({ trouble: { kind: 'changed', theirs } });
+  takeMerged(
+    workflow,
+    theirs,
+    ['The file changed on disk. Your edits are merged with that change.', ...notes].join('\n'),
+  );
+}
+
+export function takeMerged(merged: Workflow, theirs: StoredWorkflow, news: string): void {
+  takeOutsideChange(merged, news);
+  const saved = sameContent(merged, theirs.workflow) ? currentWorkflow() : theirs.workflow;
+  updateSession({ revision: theirs.revision, saved, trouble: undefined });
 }
 
 /** The file that now holds the workflow of this id, if exactly one does. */

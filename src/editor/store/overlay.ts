@@ -1,4 +1,6 @@
 import { create } from 'zustand';
+import type { Change } from '../../changes/compare.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 
 export type StepProgress = 'current' | 'done' | 'skipped';
@@ -12,6 +14,8 @@ export interface Overlay {
     wires: ReadonlySet<string>;
     hooks: ReadonlyMap<string, HookProgress>;
   };
+  /** What has changed since an earlier version, in any flow. */
+  comparison?: { earlier: Workflow; changes: Change[] };
   /** Hooks that a policy review would add. */
   proposedHooks?: McpHook[];
 }

@@ -105,6 +105,14 @@ describe('a file that changes outside', () => {
     expect([project.description(), currentWorkflow().description]).toEqual(['Theirs', 'Mine']);
   });
 
+  it('is merged with unsaved edits to something else, and that is saved', async () => {
+    project.write(FILE, THEIRS);
+    change({ version: '2' });
+    await reconcile(true);
+    expect([trouble(), hasUnsavedEdits(), project.description()]).toEqual([undefined, false, 'Theirs']);
+    expect(project.save.mock.calls.at(-1)[0].workflow).toMatchObject({ description: 'Theirs', version: '2' });
+  });
+
   it('is no conflict if only its time has changed', async () => {
     project.write(FILE, { ...ORIGINAL, updatedAt: '2026-02-02T00:00:00.000Z' });
     editHere();

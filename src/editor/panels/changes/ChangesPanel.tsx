@@ -1,0 +1,162 @@
+import { GitCompareArrows, Undo2 } from 'lucide-react';
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type Change, compareWorkflows, nothingOf, type Words } from '../../../changes/compare.ts';
+import { revertStep } from '../../../changes/revert-step.ts';
+import type { Reply } from '../../../server/contract.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { messageOf } from '../../../workflow/errors.ts';
+import { localApp } from '../../backend/backend.ts';
+import { applyAndTell, useDocument } from '../../store/document.ts';
+import { useOverlay } from '../../store/overlay.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { revealNode, showPanel } from '../../store/view.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Badge, Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
+import { Field, TextInput } from '../../ui/Field.tsx';
+import { counted } from '../../ui/format.ts';
+import { Panel } from '../../ui/Panel.tsx';
+import styles from './Changes.module.css';
+
+const PAGE = 100;
+const TYPING_PAUSE_MS = 250;
+const TONES = { added: 'success', removed: 'danger', changed: 'warning', rewired: 'warning' } as const;
+
+type Version = Partial<Reply<'GET versions'>> & { failure?: string };
+
+/** Asked again on return to the window, since commits are made in a terminal. */
+function useVersion(from: string): Version | undefined {
+  const file = useDocument(({ path }) => path);
+  const id = useDocument(({ workflow }) => workflow.id);
+  const [version, setVersion] = useState<Version>();
+  useEffect(() => {
+    const asking = new AbortController();
+    const { signal } = asking;
+    const ask = (): unknown =>
+      localApp()
+        .versions.at({ file, id, from }, { signal })
+        .then(setVersion, (error) => {
+          if (!signal.aborted) setVersion((earlier) => ({ commits: earlier?.commits, failure: messageOf(error) }));
+        });
+    const timer = setTimeout(ask, TYPING_PAUSE_MS);
+    addEventListener('focus', ask, { signal });
+    return () => {
+      clearTimeout(timer);
+      asking.abort();
+    };
+  }, [file, id, from]);
+  return version;
+}
+
+export default function ChangesPanel(): ReactNode {
+  const [from, setFrom] = useState('');
+  const version = useVersion(from.trim() || 'HEAD');
+  return (
+    <Panel title="Changes" onClose={() => showPanel(undefined)}>
+      <Field label="Since" hint="A branch, a tag or a commit.">
+        <TextInput
+          list="revisions"
+          placeholder="The last commit"
+          value={from}
+          onChange={({ target }) => setFrom(target.value)}
+        />
+      </Field>
+      <datalist id="revisions">
+        {version?.commits?.map(({ id, subject }) => (
+          <option key={id} value={id} label={subject} />
+        ))}
+      </datalist>
+      {!version ? (
+        <Spinner label="Asking git" />
+      ) : version.failure ? (
+        <Callout tone="warning">{version.failure}</Callout>
+      ) : (
+        <ChangeList earlier={version.workflow} />
+      )}
+    </Panel>
+  );
+}
+
+function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
+  const workflow = useSettledWorkflow();
+  const { changes, moved } = useMemo(
+    () => compareWorkflows(earlier ?? nothingOf(workflow), workflow),
+    [earlier, workflow],
+  );
+  const [shown, setShown] = useState(PAGE);
+  useEffect(() => {
+    useOverlay.setState({ comparison: earlier && { earlier, changes } });
+    return () => useOverlay.setState({ comparison: undefined });
+  }, [earlier, changes]);
+
+  const moves = moved > 0 && `${counted(moved, 'step')} moved.`;
+  if (changes.length === 0)
+    return (
+      <EmptyState icon={GitCompareArrows} title="No changes">
+        {moves || 'The workflow is as it was then.'}
+      </EmptyState>
+    );
+  return (
+    <>
+      {!earlier && <Callout>The workflow did not exist then, so all of it is new.</Callout>}
+      <ul className={styles.list}>
+        {changes.slice(0, shown).map((change) => (
+          <Row
+            key={[change.subject, change.flowId, change.nodeId ?? change.name, change.change, change.sensitive].join()}
+            change={change}
+            earlier={earlier}
+          />
+        ))}
+      </ul>
+      {changes.length > shown && (
+        <Button onClick={() => setShown(shown + PAGE)}>Show more ({changes.length - shown} left)</Button>
+      )}
+      {moves && <p className="note">{moves}</p>}
+    </>
+  );
+}
+
+function Row({
+  change: { change, subject, name, sensitive, details, nodeId, flowId },
+  earlier,
+}: {
+  change: Change;
+  earlier?: Workflow;
+}): ReactNode {
+  const title = subject === 'step' ? name : subject === 'settings' ? 'Settings' : `${subject} ${name}`;
+  return (
+    <li data-sensitive={sensitive || undefined}>
+      <div className={styles.head}>
+        <Badge tone={TONES[change]}>{change}</Badge>
+        {nodeId === undefined || change === 'removed' ? (
+          <strong>{title}</strong>
+        ) : (
+          <button type="button" onClick={() => revealNode(nodeId, flowId)}>
+            {title}
+          </button>
+        )}
+        {sensitive && <Badge title="This changes what may run">Sensitive</Badge>}
+        {earlier && nodeId !== undefined && (
+          <IconButton
+            icon={Undo2}
+            size="small"
+            label={`Revert ${name}`}
+            onClick={() => applyAndTell(`Reverted ${name}`, (now) => revertStep(now, earlier, nodeId, flowId))}
+          />
+        )}
+      </div>
+      {details.map(({ field, words }) => (
+        <p key={field}>
+          <span>{field}</span> {marked(words)}
+        </p>
+      ))}
+    </li>
+  );
+}
+
+function marked(words: Words[]): ReactNode {
+  let offset = 0;
+  return words.map(({ text, change }) => {
+    offset += text.length;
+    return change === 'added' ? <ins key={offset}>{text}</ins> : change ? <del key={offset}>{text}</del> : text;
+  });
+}
