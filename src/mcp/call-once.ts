@@ -1,6 +1,7 @@
 import { UserError } from '../workflow/errors.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
-import { checkArguments, summarize } from '../workflow/mcp/arguments/check.ts';
+import { checkArguments } from '../workflow/mcp/arguments/check.ts';
+import { summarize } from '../workflow/mcp/arguments/fields.ts';
 import { type HubCallOptions, withHub } from './hub.ts';
 import type { ToolResult } from './types.ts';
 

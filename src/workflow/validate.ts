@@ -1,42 +1,7 @@
-import { checkForEach } from './checks/for-each.ts';
-import { checkHooks } from './checks/hooks.ts';
-import { checkNodes } from './checks/nodes.ts';
-import { checkRequiredChecks } from './checks/required-checks.ts';
-import { checkBranchRules } from './checks/rules.ts';
-import { checkSettings } from './checks/settings.ts';
-import { checkInstructions, checkVariables } from './checks/variables.ts';
-import { checkPaths, checkWires } from './checks/wiring.ts';
+import { runChecks } from './checks/index.ts';
 import type { Workflow } from './document.ts';
-import { allFlows, callersBySubFlow, flowsInUse } from './flows.ts';
-import { buildGraph } from './graph/graph.ts';
-import { runningOrder } from './graph/order.ts';
-import { finding, type Problem, placed } from './problem.ts';
-import { referencesIn, withForeignAsText } from './references.ts';
-
-const FLOW_CHECKS = [checkNodes, checkWires, checkPaths, checkVariables, checkBranchRules, checkForEach];
-const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkHooks, checkRequiredChecks];
+import { checkArguments } from './mcp/arguments/check.ts';
+import type { Problem } from './problem.ts';
 
 /** The one validator of the editor, the command line and the agent API. Errors come first. */
-export function validateWorkflow(written: Workflow): Problem[] {
-  const workflow = withForeignAsText(written);
-  const problems = [...checkSettings(workflow)];
-  const [used, callers] = [flowsInUse(workflow), callersBySubFlow(workflow)];
-  for (const { flowId, flow } of allFlows(workflow)) {
-    const place = 'name' in flow && flowId !== undefined ? `In sub-flow "${flow.name}"` : '';
-    // What is not exported blocks nothing.
-    if (!used.has(flow)) {
-      if (!callers.has(flowId)) problems.push(placed(finding('SUB_FLOW_UNUSED'), place, { flowId }));
-      continue;
-    }
-    const graph = buildGraph(flow);
-    const order = runningOrder(graph);
-    const reached = new Set(order.steps.map(({ id }) => id));
-    const context = { workflow, flowId, flow, graph, order, reached, references: referencesIn(workflow, flow) };
-    for (const check of flowId === undefined ? MAIN_FLOW_CHECKS : FLOW_CHECKS) {
-      for (const problem of check(context)) {
-        problems.push(flowId === undefined ? problem : placed(problem, place, { flowId }));
-      }
-    }
-  }
-  return problems.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
-}
+export const validateWorkflow = (workflow: Workflow): Problem[] => runChecks(workflow, checkArguments);

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { contextSection } from '../../src/export/context.ts';
-import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { step } from '../support/workflows.ts';
 import { chain, delegated, described, detailed, exported, READER, readMarkdown, WRITER } from './support.ts';
 
@@ -139,5 +138,4 @@ test('an older prompt’s stored values are used, each in its own step', () => {
   expect(entry).toContain('- `{{repo}}`: `"D:/work/app"`\n');
   expect(entry).toContain('- `{{tag}}` (The release): `"v1"` in step 1; `"v2"` in step 2;');
   expect(entry).toContain('- `{{who}}`: find it in the context, or ask the user');
-  expect(validateWorkflow(workflow).map(({ params }) => params.raw)).toEqual(['{{who}}', '{{who}}']);
 });

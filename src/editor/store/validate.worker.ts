@@ -1,4 +1,13 @@
+import { runChecks } from '../../workflow/checks/index.ts';
 import type { Workflow } from '../../workflow/document.ts';
-import { validateWorkflow } from '../../workflow/validate.ts';
+import { checkFields, hasJointRules } from '../../workflow/mcp/arguments/fields.ts';
+import { actionUses } from '../../workflow/mcp/uses.ts';
 
-self.onmessage = ({ data }: MessageEvent<Workflow>): void => self.postMessage(validateWorkflow(data));
+let loading: Promise<typeof import('../../workflow/mcp/arguments/check.ts') | undefined> | undefined;
+
+self.onmessage = async ({ data }: MessageEvent<Workflow>): Promise<void> => {
+  // Ajv is five times the size of all other checks, so it waits for a schema that needs it.
+  if (!loading && actionUses(data).some(({ action }) => hasJointRules(action.inputSchema)))
+    loading = import('../../workflow/mcp/arguments/check.ts').catch(() => undefined);
+  self.postMessage(runChecks(data, (await loading)?.checkArguments ?? checkFields));
+};

@@ -1,5 +1,5 @@
 import { intentOf, type McpAction, type ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { fitsSnapshot } from '../../workflow/mcp/arguments/problems.ts';
+import { fitsSnapshot } from '../../workflow/mcp/drift.ts';
 import { suspicionOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
 import { argumentBlocks } from '../argument-types.ts';

@@ -1,5 +1,6 @@
 import type { RunSummary } from '../../engine/state.ts';
 import { watchChanges } from '../../project/watch.ts';
+import { gitFact } from '../../runs/git.ts';
 import { readHistory } from '../../runs/history.ts';
 import { storedRuns } from '../../runs/store.ts';
 import { type ServerContext, withQuery } from '../route.ts';
@@ -13,6 +14,8 @@ export function runRoutes({ root, publish, onClose }: ServerContext) {
     ),
   );
   return {
+    /** What a hook's `git` variables would be now. */
+    'GET git': withQuery([], () => ({ user: gitFact(root, 'user'), branch: gitFact(root, 'branch') })),
     /** Takes two ids. Gives the workflow's runs, the newest first, and the one that was asked for in full. */
     'GET runs': withQuery(['workflow', 'run'], (asked) => {
       const runs = readHistory(root).filter(({ workflow }) => workflow.id === asked.workflow);

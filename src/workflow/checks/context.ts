@@ -1,6 +1,7 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { RunningOrder } from '../graph/order.ts';
+import type { CheckArguments } from '../mcp/arguments/fields.ts';
 import { titleOf, type WorkflowNode } from '../node.ts';
 import { type Finding, type Problem, placed } from '../problem.ts';
 import type { References } from '../references.ts';
@@ -11,6 +12,7 @@ export interface FlowContext {
   flowId: FlowId;
   flow: Flow;
   graph: Graph;
+  checkArguments: CheckArguments;
   order: RunningOrder;
   references: References;
   /** The steps that a run can reach. */

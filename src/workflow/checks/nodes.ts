@@ -20,10 +20,10 @@ export function* checkNodes(context: FlowContext): Iterable<Problem> {
   }
 }
 
-function* checkContent(node: WorkflowNode, { workflow, flowId }: FlowContext): Iterable<Finding> {
+function* checkContent(node: WorkflowNode, { workflow, flowId, checkArguments }: FlowContext): Iterable<Finding> {
   const kind = kindOf(node);
   yield* kind.check?.(node.data) ?? [];
-  yield* checkValues(actionOf(node));
+  yield* checkValues(actionOf(node), checkArguments);
   const subFlowId = subFlowIdOf(node);
   if (subFlowId !== undefined && !findFlow(workflow, subFlowId)) yield finding('SUB_FLOW_MISSING');
   if (flowId !== undefined && kind.mainFlowOnly) yield finding('KIND_IN_SUB_FLOW');

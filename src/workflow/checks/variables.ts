@@ -2,7 +2,6 @@ import { nodesById } from '../flows.ts';
 import { alwaysRunsBefore } from '../graph/certainty.ts';
 import { type Graph, transitionsFrom } from '../graph/graph.ts';
 import { storedValueOf } from '../kinds/prompt.ts';
-import { ownValue } from '../mcp/arguments/values.ts';
 import { closestName } from '../names.ts';
 import { commandOf, declaredVariablesOf, resultFieldsOf, textsOf, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
@@ -22,8 +21,7 @@ export function* checkVariables({ flow, graph, order, reached, references }: Flo
     const texts = textsOf(node);
     for (const found of [...checkSyntax(texts), ...checkCommandText(node, references)]) yield onNode(node, found);
     for (const variable of usesIn(texts)) {
-      const isStored = storedValueOf(ownValue(declaredVariablesOf(node), variable.path)) !== undefined;
-      const found = checkName(variable) ?? (isStored ? undefined : checkDeclared(variable, references));
+      const found = checkName(variable) ?? checkDeclared(variable, references, declaredVariablesOf(node));
       const source = references.stepOf(variable);
       const isResult = source && nodesById(flow).get(source.id) === source && !references.fieldOf(variable)?.inBody;
       if (found) yield onNode(node, found);
@@ -87,9 +85,14 @@ export function nameChecker({ isOurs, stepOf, namesIn }: References): (variable:
 }
 
 /** A `files.*` that is ours and yet no attachment is a free variable of an older file. */
-function checkDeclared({ scope, name, raw }: Variable, { namesIn }: References): Finding | undefined {
+function checkDeclared(
+  { scope, name, raw, path }: Variable,
+  { namesIn }: References,
+  declared: Record<string, unknown> = {},
+): Finding | undefined {
   const isFree = scope === 'free' || (scope === 'files' && ![...namesIn(scope)].includes(name));
-  return isFree ? finding('VARIABLE_FREE', { raw }) : undefined;
+  const isStored = Object.hasOwn(declared, path) && storedValueOf(declared[path]) !== undefined;
+  return isFree ? finding(isStored ? 'VARIABLE_FREE.stored' : 'VARIABLE_FREE', { raw }) : undefined;
 }
 
 /** Other braces are the command's own, as in `docker ps --format '{{json .}}'`. */

@@ -1,9 +1,11 @@
 import { canonicalJson, isRecord, patched } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
-import { checkArguments, summarize } from './arguments/check.ts';
-import { fitsSnapshot } from './arguments/problems.ts';
+import { checkArguments } from './arguments/check.ts';
+import { summarize } from './arguments/fields.ts';
+import { checkValues } from './arguments/problems.ts';
 import { type Dropped, refit } from './arguments/refit.ts';
 import { argumentsSchema, propertiesOf } from './arguments/shapes.ts';
+import { checkAction } from './check.ts';
 import { stringsIn } from './server-text.ts';
 import {
   allowsType,
@@ -65,6 +67,13 @@ function newTools(saved: ToolSnapshot[], liveTools: ToolSnapshot[]): Change[] {
     .filter(({ name }) => !known.has(name))
     .map((tool) => `${tool.name} (${isReadOnly(tool) ? 'read-only' : 'may write'})`);
   return added.length > 0 ? [{ weight: 'minor', message: `New on the server: ${added.join(', ')}.` }] : [];
+}
+
+/** Whether the author's part is whole, and suits the tool as it was stored. */
+export function fitsSnapshot(action: McpAction): boolean {
+  return [...checkAction(action), ...checkValues(action, checkArguments)].every(
+    ({ code }) => code === 'MCP_FULL_NL_NO_TOOLS',
+  );
 }
 
 /** What the author must still do to a detailed action's values. */

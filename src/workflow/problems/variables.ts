@@ -42,6 +42,9 @@ export const VARIABLE_PROBLEMS = {
       : 'Move the hook after that step.';
     return `${raw} has no value on some path, and the hook then fails. ${remedy}`;
   }),
+  'VARIABLE_FREE.stored': warning<Written>(
+    ({ raw }) => `${raw} takes the value that an older file stored. To change it, make it an input with a default.`,
+  ),
   VARIABLE_FREE: warning<Written>(
     ({ raw }) =>
       `${raw} is not declared, so the agent must find or ask for it. Make it an input and write {{inputs.name}}, or keep it as text: {{literal:${raw.slice(2)}.`,

@@ -2,9 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { readWorkflow } from '../../../src/import/index.ts';
 import { serializeWorkflow } from '../../../src/workflow/document.ts';
 import { renameNode } from '../../../src/workflow/edits/rename.ts';
-import { checkArguments, summarize } from '../../../src/workflow/mcp/arguments/check.ts';
+import { checkArguments } from '../../../src/workflow/mcp/arguments/check.ts';
+import { summarize } from '../../../src/workflow/mcp/arguments/fields.ts';
 import { fillArguments } from '../../../src/workflow/mcp/arguments/fill.ts';
 import { droppedInWords, refit } from '../../../src/workflow/mcp/arguments/refit.ts';
+import { schemaErrors } from '../../../src/workflow/mcp/arguments/validators.ts';
 import { findVariables } from '../../../src/workflow/variables.ts';
 import { chain, detailed, exported } from '../../export/support.ts';
 import { step } from '../../support/workflows.ts';
@@ -80,6 +82,36 @@ describe('checking', () => {
 
   test('a variable’s type must be one that the field takes', () => {
     expect(fault(object({ a: TEXT }), { a: '{{inputs.n:list}}' })).toBe('a: Must be text.');
+  });
+
+  test.each([
+    ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'].map((key) => ({ [key]: 2 })),
+    ...['Length', 'Items', 'Properties'].flatMap((size) => [{ [`min${size}`]: 2 }, { [`max${size}`]: 2 }]),
+    { pattern: '^a+$' },
+    { uniqueItems: true },
+    { type: 'integer' },
+    { type: 'object', additionalProperties: false },
+    { type: 'object', additionalProperties: TEXT, required: ['a'] },
+    { type: 'string', enum: ['a', 'abc'] },
+  ])('%j is judged as Ajv judges it', (x) => {
+    const values = [
+      1,
+      2,
+      2.5,
+      3,
+      'a',
+      '😀😀',
+      'abc',
+      [],
+      [1, 1],
+      [1, 2, 3],
+      {},
+      { a: 1, b: 2 },
+      { a: '', b: '', c: '' },
+      null,
+    ];
+    const passes = (check) => values.map((value) => check(object({ x }), { x: value }).length === 0);
+    expect(passes(checkArguments)).toEqual(passes(schemaErrors));
   });
 
   test('a format is not enforced', () => {

@@ -17,6 +17,7 @@ import { ProblemFixes } from '../problems/ProblemFixes.tsx';
 import styles from './Hooks.module.css';
 import { callTitle } from './triggers.ts';
 import { trustHook } from './trust.ts';
+import { useHookContext } from './use-hook-context.ts';
 
 const TryItDialog = dialogOnDemand(() => import('../../wizard/try/TryItDialog.tsx'));
 
@@ -32,6 +33,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
   const { id, name, enabled, required, action } = hook;
   const health = useServers((state) => healthOf(state, action));
   const [isFiring, setFiring] = useState(false);
+  const context = useHookContext(hook, isFiring);
 
   function remove(): void {
     applyAndTell(`Deleted the hook “${name}”`, (workflow) => removeHook(workflow, id));
@@ -89,7 +91,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
         {siblings.length > 1 && mover(1)}
         <IconButton icon={Trash2} label="Delete hook" size="small" onClick={remove} />
       </div>
-      {isFiring && <TryItDialog action={action} onClose={() => setFiring(false)} />}
+      {isFiring && <TryItDialog action={action} hook={context} onClose={() => setFiring(false)} />}
     </li>
   );
 }

@@ -18,6 +18,7 @@ import styles from './Hooks.module.css';
 import { settledTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
 import { callTitle, triggerTitle, variablesOn } from './triggers.ts';
 import { trustHook } from './trust.ts';
+import { useHookContext } from './use-hook-context.ts';
 
 /** A hook to edit, or the trigger that a new one starts with. */
 export type HookRequest = McpHook | Pick<McpHook, 'when'>;
@@ -37,6 +38,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const change = (patch: Partial<McpHook>): void => setDraft(patched(draft, patch));
   const when = settledTrigger(draft.when);
   const isTimeoutValid = seconds === '' || (Number(seconds) > 0 && Number(seconds) <= MAX_TIMEOUT_SECONDS);
+  const context = useHookContext({ ...draft, when, timeoutSeconds: Number(seconds) || undefined }, inWizard);
   const obstacle =
     triggerObstacle(when, currentWorkflow().nodes) ??
     (isTimeoutValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`);
@@ -60,6 +62,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
       <McpWizard
         title={`Hook: ${triggerTitle(currentWorkflow(), when)}`}
         value={draft.action}
+        hook={context}
         variables={() => variablesOn(currentWorkflow(), when)}
         onFinish={save}
         onCancel={() => setInWizard(false)}

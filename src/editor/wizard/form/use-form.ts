@@ -1,5 +1,6 @@
 import { createContext, use, useCallback, useMemo, useState } from 'react';
-import { checkArguments, type Issue, summarize } from '../../../workflow/mcp/arguments/check.ts';
+import { checkArguments } from '../../../workflow/mcp/arguments/check.ts';
+import { type Issue, summarize } from '../../../workflow/mcp/arguments/fields.ts';
 import {
   argumentsSchema,
   isSameJson,

@@ -48,7 +48,8 @@ export function useShape(
 
   const variable = wholeVariable(value);
   const [wanted] = shape ? typesOfShape(shape) : [];
-  const isStray = !variable && shape && !affinity(shape, value, root) && matchShape(shapes, value, root);
+  const isMisfit = !variable && value !== undefined && value !== null && shape && !affinity(shape, value, root);
+  const isStray = isMisfit && ((isInUnion && isTypedHere) || matchShape(shapes, value, root));
   const mismatch = wanted && `Must be ${TYPE_NOUNS[wanted]}, or one {{variable}}.`;
   const fault = isStray ? (typeof value === 'string' && wouldRound(value) ? tooLong(value) : mismatch) : undefined;
   useEffect(() => (fault ? hold(`${fault} Or choose another kind for the field.`) : undefined), [fault, hold]);

@@ -1,17 +1,19 @@
 import { closestName } from '../../names.ts';
 import { type Finding, finding } from '../../problem.ts';
 import type { McpAction } from '../action.ts';
-import { checkAction } from '../check.ts';
 import { inputSchemaOf } from '../tools.ts';
-import { checkArguments, summarize } from './check.ts';
+import { type CheckArguments, checkFields, summarize } from './fields.ts';
 import { argumentsSchema, propertiesOf, type Schema } from './shapes.ts';
 import { ownValue, placeName } from './values.ts';
 
 // Each key is compared with every parameter.
 const MAX_KEYS_COMPARED = 20;
 
-/** A detailed action's values against its stored schema. Apart from `checkAction`, because this loads Ajv. */
-export function* checkValues(action: McpAction | undefined): Iterable<Finding> {
+/** A detailed action's values against its stored schema. */
+export function* checkValues(
+  action: McpAction | undefined,
+  checkArguments: CheckArguments = checkFields,
+): Iterable<Finding> {
   if (action?.mode !== 'detailed') return;
   const [root, values] = [inputSchemaOf(action), action.parameterValues ?? {}];
   yield* checkMisspelledKeys(root, values);
@@ -36,9 +38,4 @@ function* checkMisspelledKeys(root: Schema, values: Schema): Iterable<Finding> {
     const meant = closestName(key, unset);
     if (meant) yield finding('MCP_PARAM_UNKNOWN', { name: key, meant });
   }
-}
-
-/** Whether the author's part is whole, and suits the tool as it was stored. */
-export function fitsSnapshot(action: McpAction): boolean {
-  return [...checkAction(action), ...checkValues(action)].every(({ code }) => code === 'MCP_FULL_NL_NO_TOOLS');
 }

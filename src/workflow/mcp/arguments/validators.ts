@@ -44,10 +44,3 @@ export function schemaErrors(schema: Schema, value: unknown): ErrorObject[] | un
     return undefined;
   }
 }
-
-const LIMIT = /^(type|pattern|multipleOf|uniqueItems|(min|max)(imum|Length|Items|Properties)|exclusiveM..imum)$/;
-
-/** Checks a value against the rules of its own level, leaving its members alone. */
-export function limitError(schema: Schema, value: unknown): ErrorObject | undefined {
-  return schemaErrors(Object.fromEntries(Object.entries(schema).filter(([key]) => LIMIT.test(key))), value)?.[0];
-}

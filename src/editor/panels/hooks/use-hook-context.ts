@@ -1,0 +1,31 @@
+import { useEffect, useMemo, useState } from 'react';
+import { nodesById } from '../../../workflow/flows.ts';
+import { DEFAULT_HOOK_TIMEOUT_SECONDS, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
+import { backend } from '../../backend/backend.ts';
+import { currentWorkflow } from '../../store/document.ts';
+import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
+
+/** What a hook would have if it fired now. Nothing is asked until it `isWanted`. */
+export function useHookContext(
+  { when: { event, nodeId = '', tool = '' }, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS }: McpHook,
+  isWanted: boolean,
+): HookContext {
+  const [git, setGit] = useState<{ user?: string; branch?: string }>();
+  useEffect(() => {
+    // Without an answer, the user is asked for samples.
+    if (isWanted) backend.local?.git().then(setGit, () => undefined);
+  }, [isWanted]);
+  return useMemo(() => {
+    const workflow = currentWorkflow();
+    const values = {
+      'workflow.name': workflow.name,
+      'step.name': nodesById(workflow).get(nodeId)?.name,
+      'tool.name': isToolEvent(event) && /^(?:[A-Z]\w*|mcp__[\w-]+__[\w-]+)$/.test(tool) && tool,
+      'git.user': git?.user,
+      'git.branch': git?.branch,
+      timestamp: new Date().toISOString(),
+    };
+    const known = new Map(Object.entries(values).flatMap(([path, value]) => (value ? [[path, value] as const] : [])));
+    return { timeoutSeconds, known };
+  }, [event, nodeId, tool, timeoutSeconds, git]);
+}
