@@ -90,5 +90,3 @@ export function valueOfText(text: string, lookup: Lookup): unknown {
   const whole = wholeVariable(text.trim());
   return whole ? lookup(whole) : filledIn(text, lookup);
 }
-
-export { fillArguments as resolveArguments } from '../workflow/mcp/arguments/fill.ts';

@@ -39,6 +39,7 @@ export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permiss
   for (const action of actions) {
     for (const tool of toolsOf(action)) {
       const name = callableName(action.serverId, tool.name);
+      if (action.staleTools?.includes(tool.name)) continue;
       if (action.preApprovedTools?.includes(tool.name)) ticked.add(name);
       (isReadOnly(tool) || ticked.has(name) ? approved : withheld).add(name);
     }

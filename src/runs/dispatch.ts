@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import type { RunEvent } from '../engine/events.ts';
 import type { CallEffect, Environment } from '../engine/run.ts';
 import { transition } from '../engine/transition.ts';
-import { resolveArguments } from '../engine/variables.ts';
 import { messageOf } from '../workflow/errors.ts';
+import { fillArguments } from '../workflow/mcp/arguments/fill.ts';
+import { gitFact } from './git.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 
@@ -20,24 +20,11 @@ export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
 }
 
 function environmentOf(run: OpenRun): Environment {
-  function git(...args: string[]): string | undefined {
-    try {
-      return (
-        execFileSync('git', args, { cwd: run.folder, encoding: 'utf8', stdio: 'pipe', timeout: 5000 }).trim() ||
-        undefined
-      );
-    } catch {
-      return undefined;
-    }
-  }
   return {
     now: new Date().toISOString(),
     redact: run.redact,
     root: run.root,
-    git: (fact) =>
-      fact === 'user'
-        ? git('config', 'user.name')
-        : (git('branch', '--show-current') ?? git('rev-parse', '--short', 'HEAD')),
+    git: (fact) => gitFact(run.folder, fact),
     trustRefusal: (hook) => trustRefusal(run.root, run.key.name, hook),
   };
 }
@@ -46,7 +33,7 @@ async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect
   const { server, tool = '', arguments: written = {} } = hook.call;
   let sent: Record<string, unknown> | undefined;
   const fit = (schema?: Record<string, unknown>): Record<string, unknown> => {
-    sent = resolveArguments(written, ({ path }) => variables[path], schema);
+    sent = fillArguments(written, ({ path }) => variables[path], schema);
     return sent;
   };
   const failure = (error: string): RunEvent => ({

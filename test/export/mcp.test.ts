@@ -139,3 +139,9 @@ test('an older prompt’s stored values are used, each in its own step', () => {
   expect(entry).toContain('- `{{tag}}` (The release): `"v1"` in step 1; `"v2"` in step 2;');
   expect(entry).toContain('- `{{who}}`: find it in the context, or ask the user');
 });
+
+test('a tool that was last seen to be gone is not pre-approved', () => {
+  const stale = { preApprovedTools: ['save'], staleTools: ['save'] };
+  const { entry } = exported(chain([delegated('m', [WRITER, READER], TASK, stale)]));
+  expect(/^allowed-tools:.*/m.exec(entry)[0]).toBe('allowed-tools: mcp__calc__get-sum');
+});

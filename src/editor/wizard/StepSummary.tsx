@@ -1,6 +1,7 @@
 import { Pencil, Play, WandSparkles } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { intentOf, MCP_MODES, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
+import { checkFields } from '../../workflow/mcp/arguments/fields.ts';
 import { checkValues } from '../../workflow/mcp/arguments/problems.ts';
 import { checkAction } from '../../workflow/mcp/check.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
@@ -45,7 +46,8 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
     if (!(await confirmModeChange(action.mode, mode))) return;
     const next = switchMode(action, mode, new Date().toISOString());
     // A mode that still needs work is taken only at the wizard's Finish.
-    if (hasErrors([...checkAction(next), ...checkValues(next)])) openDialog({ name: 'mcpStep', nodeId, mode });
+    if (hasErrors([...checkAction(next), ...checkValues(next, checkFields)]))
+      openDialog({ name: 'mcpStep', nodeId, mode });
     else save(next);
   }
 

@@ -35,7 +35,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkTrigger(hook, context),
       ...checkPattern(hook),
       ...checkAction(hook.action),
-      ...checkValues(hook.action),
+      ...checkValues(hook.action, context.checkArguments),
       ...checkHookVariables(hook, checkName),
       ...checkExpectation(hook, context),
       ...checkResults(hook),

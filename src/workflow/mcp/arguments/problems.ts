@@ -2,7 +2,7 @@ import { closestName } from '../../names.ts';
 import { type Finding, finding } from '../../problem.ts';
 import type { McpAction } from '../action.ts';
 import { inputSchemaOf } from '../tools.ts';
-import { type CheckArguments, checkFields, summarize } from './fields.ts';
+import { type CheckArguments, summarize } from './fields.ts';
 import { argumentsSchema, propertiesOf, type Schema } from './shapes.ts';
 import { ownValue, placeName } from './values.ts';
 
@@ -10,10 +10,7 @@ import { ownValue, placeName } from './values.ts';
 const MAX_KEYS_COMPARED = 20;
 
 /** A detailed action's values against its stored schema. */
-export function* checkValues(
-  action: McpAction | undefined,
-  checkArguments: CheckArguments = checkFields,
-): Iterable<Finding> {
+export function* checkValues(action: McpAction | undefined, checkArguments: CheckArguments): Iterable<Finding> {
   if (action?.mode !== 'detailed') return;
   const [root, values] = [inputSchemaOf(action), action.parameterValues ?? {}];
   yield* checkMisspelledKeys(root, values);
