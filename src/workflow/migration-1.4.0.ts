@@ -37,7 +37,10 @@ const TEXTS = new Map<unknown, string[]>([
 /** Taking `${{github.sha}}` for a variable was a fault, so these are not kept as variables. */
 const CI_CONTEXT = /^(?:github|env|vars|secrets|matrix|needs|jobs?|runner|strategy)\./;
 
-const recordsOf = (value: unknown): Fields[] => [value].flat().filter(isRecord);
+/** Nearly every text has none of these, and need not be parsed. */
+const MAY_CHANGE = /\$\{\{|\{\{(?: *files\.|[^{}]*:)/;
+
+const recordsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value : [value]).filter(isRecord);
 
 function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText): void {
   for (const record of recordsOf(owner)) {
@@ -57,6 +60,7 @@ export function to140(document: Fields, setAside: SetAside): void {
       .replace(/\{\{[^{}]*\}\}/g, (braces) => (wholeVariable(braces)?.type ? asLiteral(braces) : braces))
       .replace(/(?<=\$\{\{)(?=(?:inputs|steps)\.[^{}]*\? *\}\})/g, 'literal:');
   const keepStepText: MapText = (text) => {
+    if (!MAY_CHANGE.test(text)) return text;
     for (const { scope, path, afterDollar } of findVariables(text)) {
       if (scope === 'files' || (scope === 'free' && afterDollar && !CI_CONTEXT.test(path))) free.add(path);
     }

@@ -42,6 +42,7 @@ test("another tool's kind called shell does not start to run commands", () => {
 test.each([
   ['{{literal:x}} and {{literal:literal:y}}', []],
   ['{{really?}} ${{steps.a?}}', []],
+  ['${{inputs.price:number}} {{tool.name:string}}', []],
   ['${{github.sha}}', []],
   ['It costs ${{amount}}, or ${{inputs.price}}', ['amount']],
   ['Read {{files.readme}} for {{result}}', ['files.readme', 'result']],
