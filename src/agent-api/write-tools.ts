@@ -28,7 +28,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     },
     async ({ name, description, copyOf }) => {
       const blank = blankWorkflow(name, new Date().toISOString());
-      const { id, createdAt } = blank;
+      const { id, createdAt, updatedAt } = blank;
       const content = copyOf === undefined ? blank : openListed(root, copyOf).workflow;
       const wanted = {
         ...content,
@@ -36,7 +36,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
         name,
         description: description ?? content.description,
         createdAt,
-        updatedAt: undefined,
+        updatedAt,
       };
       const { file, revision, workflow } = await createWorkflow(root, wanted);
       return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });

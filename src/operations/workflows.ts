@@ -64,5 +64,5 @@ export function duplicateWorkflow(root: string, file: string, launchFile?: strin
   const { workflow } = openWorkflow(root, file, launchFile);
   const now = new Date().toISOString();
   const name = `${workflow.name.replace(/-copy(-\d+)?$/, '')}-copy`;
-  return createWorkflow(root, { ...workflow, id: newId('workflow'), name, createdAt: now, updatedAt: undefined });
+  return createWorkflow(root, { ...workflow, id: newId('workflow'), name, createdAt: now, updatedAt: now });
 }

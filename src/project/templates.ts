@@ -46,5 +46,5 @@ export function findTemplate(id: string): Template {
 
 export function workflowFrom({ workflow }: Template): Workflow {
   const now = new Date().toISOString();
-  return { ...workflow, id: newId('workflow'), createdAt: now };
+  return { ...workflow, id: newId('workflow'), createdAt: now, updatedAt: now };
 }

@@ -82,7 +82,7 @@ export const WorkflowSchema = Type.Object(
     mcpHooks: Type.Optional(Type.Array(McpHookSchema)),
     requiredChecks: Type.Optional(Type.Array(RequiredCheckSchema)),
     createdAt: OptionalText,
-    /** Kept from older files, and never written: it would clash in every merge. */
+    /** A save leaves it as it is, or it would clash in every merge. */
     updatedAt: OptionalText,
   },
   {

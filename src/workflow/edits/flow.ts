@@ -34,7 +34,7 @@ export function blankWorkflow(name: string, now: string): Workflow {
     description: '',
     version: '1.0.0',
   } as const;
-  return { ...header, ...blankFlow(), createdAt: now };
+  return { ...header, ...blankFlow(), createdAt: now, updatedAt: now };
 }
 
 export function addSubFlow(workflow: Workflow, id: string, name: string, flow: Flow = blankFlow()): Workflow {
