@@ -1,5 +1,16 @@
-import { after, agentHook, callHook, END, echoHook, FILE, hooked, install, sessionOf } from '../test/runs/support.ts';
-import { decision, workflowOf } from '../test/support/workflows.ts';
+import {
+  after,
+  agentHook,
+  before,
+  callHook,
+  END,
+  echoHook,
+  FILE,
+  hooked,
+  install,
+  sessionOf,
+} from '../test/runs/support.ts';
+import { decision, step, workflowOf } from '../test/support/workflows.ts';
 import { card } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 import { button } from './support/mcp.ts';
@@ -101,4 +112,65 @@ test('a run also shows on a flow that is painted from afar', async ({ page, proj
   const before = await picture();
   await sessionOf(project).walk('start');
   await expect.poll(picture).not.toBe(before);
+});
+
+test('the canvas and the panel tell failed, interrupted and skipped steps apart, and count items', async ({
+  page,
+  project,
+}) => {
+  const nodes = [
+    step('all', 'forEach', { items: 'The changed files' }),
+    step('do', 'prompt', {}, { onFailure: true }),
+    step('lint', 'shell', { command: 'echo "2 problems in $FILE"; exit 1', env: { FILE: '{{steps.all.item}}' } }),
+  ];
+  const wires = 'start>all all.each>do do>lint do.failure>all lint>all lint.failure>fix fix>all all.done>end';
+  const workflow = hooked([], wires, nodes);
+  await install(project, workflow);
+  await project.open(workflow);
+  await openPanel(page);
+  const claude = sessionOf(project);
+  await claude.walk('start', 'all --output ["a.ts","b.ts","c.ts"]', 'do --failed --reason Locked', 'do');
+  await expect(card(page, 'all')).toContainText('Running, 2 of 3');
+  await expectProgress(page, 'lint', 'failed');
+  await expect(panel(page)).toContainText(/item 1 of 3.*Locked.*exited with code 1.*2 problems in b\.ts/s);
+  await claude.walk('fix --cancel');
+  await expectProgress(page, 'fix', 'interrupted');
+  await expectProgress(page, 'end', 'skipped');
+  await expectAccessible(page);
+});
+
+test('a hook that fails and is tried again shows both, with every call of the agent', async ({ page, project }) => {
+  const workflow = hooked([agentHook('sum', after('a'))], 'start>a a>end');
+  await install(project, workflow);
+  await project.open(workflow);
+  await openPanel(page);
+  const claude = sessionOf(project);
+  await claude.walk('start', 'a');
+  await claude.step('a', '--fail', 'sum');
+  await expectHooks(page, 'a', 'failed');
+  await claude.walk('a --retry');
+  for (let call = 0; call < 2; call++) await claude.send('afterSum');
+  await claude.walk('a --pass sum');
+  await expectHooks(page, 'a', 'recovered');
+  await expect(panel(page)).toContainText(/Completed.*Failed.*Resumed.*Passed/s);
+  await panel(page).getByRole('listitem', { name: 'Hook sum' }).last().locator('summary').first().click();
+  await expect(panel(page).getByRole('listitem', { name: 'Call get-sum' })).toHaveCount(2);
+  await expectAccessible(page);
+});
+
+test('the Hooks panel is in running order, and says when the written export is out of date', async ({
+  page,
+  project,
+}) => {
+  const triggers = [END, before('b'), after('a'), before('a')];
+  const workflow = hooked(triggers.map((when, index) => echoHook(`hook${index}`, when)));
+  await install(project, workflow);
+  await project.open(workflow);
+  const checked = page.waitForResponse(/exports\/outdated/);
+  await button(page.getByRole('banner'), /^Hooks/).click();
+  const hooks = page.getByRole('complementary', { name: 'Hooks' });
+  await expect(hooks.getByRole('heading', { level: 3 })).toHaveText(['Before a', 'After a', 'Before b', /ends/]);
+  expect(await (await checked).json()).toEqual({ isOutdated: false });
+  await hooks.getByRole('switch').first().click();
+  await expect(hooks).toContainText('The written export is out of date');
 });

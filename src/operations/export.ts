@@ -74,6 +74,19 @@ export async function checkExport(root: string, compiled: CompiledExport): Promi
   return writeExport(root, compiled, () => 'skip');
 }
 
+/** Whether the project holds a Claude Code export of the workflow that no longer agrees with it. */
+export async function isExportOutdated(
+  root: string,
+  request: Pick<ExportRequest, 'workflow' | 'file'>,
+): Promise<boolean> {
+  for (const target of EXPORT_TARGETS.filter((name) => TARGETS[name].tracksRuns)) {
+    const plan = await checkExport(root, await compileExport(root, { ...request, target }));
+    const [entry] = plan.changes;
+    if (entry && entry.action !== 'create' && !entry.exportOf && !isCurrent(plan)) return true;
+  }
+  return false;
+}
+
 /** Gives the changes for the user to review, and makes them if they are the ones that were `reviewed`. */
 export async function reviewExport(
   root: string,

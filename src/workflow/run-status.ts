@@ -12,3 +12,8 @@ export function durationInWords(ms: number): string {
 
 export const lengthOf = ({ startedAt, updatedAt }: { startedAt: string; updatedAt: string }): string =>
   durationInWords(Date.parse(updatedAt) - Date.parse(startedAt));
+
+/** What tells one visit of a step from another, and whether it is more than the agent's word. */
+export function stepFacts({ item, attempt, by }: { item?: string; attempt?: number; by?: string }): string[] {
+  return [item && `item ${item}`, attempt && `attempt ${attempt}`, by && 'by Runsheet'].flatMap((fact) => fact || []);
+}

@@ -49,6 +49,7 @@ export const localRoutes = {
   },
   exports: {
     write: json('POST exports'),
+    outdated: json('POST exports/outdated'),
     readiness: json('POST exports/readiness'),
     attachments: json('POST exports/attachments'),
     writeContext: json('POST exports/context'),

@@ -65,11 +65,16 @@ export function paintRun(
   const context = canvas.getContext('2d');
   if (!context) return;
   context.globalAlpha = 1;
-  const [done, current] = [tokenValue('--success'), tokenValue('--accent')];
+  const colours = {
+    done: tokenValue('--success'),
+    current: tokenValue('--accent'),
+    failed: tokenValue('--danger'),
+    interrupted: tokenValue('--warning'),
+  };
   for (const [id, progress] of steps) {
     const rect = scene.boxes.get(id)?.rect;
     if (!rect || progress === 'skipped') continue;
-    context.strokeStyle = progress === 'done' ? done : current;
+    context.strokeStyle = colours[progress];
     context.lineWidth = (progress === 'done' ? 2 : 4) / scale;
     const { x, y, width, height } = grow(rect, context.lineWidth);
     context.strokeRect(x, y, width, height);

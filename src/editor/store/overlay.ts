@@ -3,14 +3,17 @@ import type { Change } from '../../changes/compare.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 
-export type StepProgress = 'current' | 'done' | 'skipped';
-export type HookProgress = 'pending' | 'passed' | 'failed';
+export type StepProgress = 'current' | 'done' | 'failed' | 'interrupted' | 'skipped';
+/** `recovered`: it has failed, and passed since. */
+export type HookProgress = 'pending' | 'passed' | 'failed' | 'recovered';
 
 /** What is drawn over the main flow without being part of it. */
 export interface Overlay {
   /** The run being shown, by node, wire and hook id. */
   run?: {
     steps: ReadonlyMap<string, StepProgress>;
+    /** How far a step has come, such as "3 of 7". */
+    counts?: ReadonlyMap<string, string>;
     wires: ReadonlySet<string>;
     hooks: ReadonlyMap<string, HookProgress>;
   };

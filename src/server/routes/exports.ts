@@ -2,7 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { commandName } from '../../export/file-names.ts';
 import { EXPORT_TARGETS } from '../../export/targets.ts';
 import { updateContext } from '../../operations/context.ts';
-import { reviewExport } from '../../operations/export.ts';
+import { isExportOutdated, reviewExport } from '../../operations/export.ts';
 import { hiddenExport } from '../../operations/library.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { readAttachments } from '../../project/attachments.ts';
@@ -36,6 +36,9 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   'POST exports': withBody({ workflow, file, target, reviewed: Type.Optional(Type.String()) }, (request) =>
     reviewExport(root, request),
   ),
+  'POST exports/outdated': withBody({ workflow, file }, async (request) => ({
+    isOutdated: await isExportOutdated(root, request),
+  })),
   /** What the preview cannot work out in the browser. */
   'POST exports/readiness': withBody(
     {

@@ -4,18 +4,39 @@ import { useShallow } from 'zustand/shallow';
 import { isHookOn, type McpHook } from '../../../workflow/hooks.ts';
 import type { WorkflowNode } from '../../../workflow/node.ts';
 import { useDocument } from '../../store/document.ts';
-import { type StepProgress, useOverlay } from '../../store/overlay.ts';
+import { type HookProgress, type StepProgress, useOverlay } from '../../store/overlay.ts';
 import { problemsOfNode, useProblems } from '../../store/problems.ts';
 import { useView } from '../../store/view.ts';
 import { Badge } from '../../ui/Feedback.tsx';
 import { counted } from '../../ui/format.ts';
+import type { Tone } from '../../ui/notices.ts';
 import styles from './Card.module.css';
 
-const PROGRESS = {
-  current: <Badge tone="accent">Running</Badge>,
-  done: <Badge tone="success">Done</Badge>,
-  skipped: <Badge>Skipped</Badge>,
+const PROGRESS: Record<StepProgress, { label: string; tone: Tone }> = {
+  current: { label: 'Running', tone: 'accent' },
+  done: { label: 'Done', tone: 'success' },
+  failed: { label: 'Failed', tone: 'danger' },
+  interrupted: { label: 'Interrupted', tone: 'warning' },
+  skipped: { label: 'Skipped', tone: 'neutral' },
 };
+
+/** The first that any of a card's hooks has come to marks the card. */
+const OUTCOMES: { outcome: HookProgress; words: string; tone: Tone; icon?: ReactNode }[] = [
+  { outcome: 'failed', words: 'failed', tone: 'danger', icon: <X /> },
+  { outcome: 'pending', words: 'pending', tone: 'accent' },
+  {
+    outcome: 'recovered',
+    words: 'failed, then passed',
+    tone: 'warning',
+    icon: (
+      <>
+        <X />
+        <Check />
+      </>
+    ),
+  },
+  { outcome: 'passed', words: 'passed', tone: 'success', icon: <Check /> },
+];
 
 const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] => hooks.filter((hook) => isHookOn(hook, node));
 
@@ -37,7 +58,7 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
         </Badge>
       )}
       {node.disabled && <Badge>Disabled</Badge>}
-      {progress && PROGRESS[progress]}
+      {progress && <ProgressBadge nodeId={node.id} progress={progress} />}
       {hooks.length > 0 && <HookBadge hooks={hooks} />}
       {proposed > 0 && (
         <Badge tone="accent" data-proposed>
@@ -59,20 +80,22 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
   );
 }
 
+function ProgressBadge({ nodeId, progress }: { nodeId: string; progress: StepProgress }): ReactNode {
+  const count = useOverlay(({ run }) => run?.counts?.get(nodeId));
+  const { label, tone } = PROGRESS[progress];
+  return <Badge tone={tone}>{count ? `${label}, ${count}` : label}</Badge>;
+}
+
 function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {
   const outcomes = useOverlay(useShallow(({ run }) => hooks.map(({ id }) => run?.hooks.get(id))));
-  const lines = hooks.map(
-    ({ name, enabled }, index) =>
-      `${name}${enabled ? '' : ' (disabled)'}${outcomes[index] ? `: ${outcomes[index]}` : ''}`,
-  );
-  const outcome = outcomes.includes('failed')
-    ? 'failed'
-    : outcomes.includes('pending')
-      ? 'pending'
-      : outcomes.find(Boolean);
+  const lines = hooks.map(({ name, enabled }, index) => {
+    const words = OUTCOMES.find(({ outcome }) => outcome === outcomes[index])?.words;
+    return `${name}${enabled ? '' : ' (disabled)'}${words ? `: ${words}` : ''}`;
+  });
+  const { outcome, tone = 'accent', icon } = OUTCOMES.find((one) => outcomes.includes(one.outcome)) ?? {};
   return (
     <Badge
-      tone={outcome === 'failed' ? 'danger' : outcome === 'passed' ? 'success' : 'accent'}
+      tone={tone}
       role="img"
       aria-label={`Hooks: ${lines.join(', ')}`}
       title={lines.join('\n')}
@@ -80,7 +103,7 @@ function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {
     >
       <Zap />
       {hooks.length}
-      {outcome === 'passed' ? <Check /> : outcome === 'failed' && <X />}
+      {icon}
     </Badge>
   );
 }

@@ -1,8 +1,8 @@
 import { Plus, Zap } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Workflow } from '../../../workflow/document.ts';
 import { triggerKey } from '../../../workflow/edits/hooks.ts';
-import { EVENT_TITLES, type HookEvent, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
+import { EVENT_TITLES, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { groupBy } from '../../../workflow/values.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
@@ -15,20 +15,13 @@ import { RunCommand } from '../RunCommand.tsx';
 import { HookCard } from './HookCard.tsx';
 import type { HookRequest } from './HookDialog.tsx';
 import styles from './Hooks.module.css';
+import { OutdatedExport } from './OutdatedExport.tsx';
+import { inRunningOrder } from './running-order.ts';
 import { takesStepHooks } from './TriggerFields.tsx';
 import { triggerTitle } from './triggers.ts';
 import { useUntrusted } from './trust.ts';
 
 const HookDialog = dialogOnDemand(() => import('./HookDialog.tsx'));
-
-const AS_THEY_HAPPEN: HookEvent[] = [
-  'workflowStart',
-  'beforeStep',
-  'afterStep',
-  'beforeTool',
-  'afterTool',
-  'workflowEnd',
-];
 
 /** After the selected step, if there is one. */
 function firstTrigger(): McpHook['when'] {
@@ -47,8 +40,8 @@ export default function HooksPanel(): ReactNode {
   const untrusted = useUntrusted(hooks);
   const [request, setRequest] = useState<HookRequest>();
   const add = (): void => setRequest({ when: firstTrigger() });
-  const rank = ({ when }: McpHook): number => AS_THEY_HAPPEN.indexOf(when.event);
-  const groups = groupBy(hooks?.toSorted((a, b) => rank(a) - rank(b)) ?? [], triggerKey);
+  const ordered = useMemo(() => inRunningOrder(workflow, hooks ?? []), [workflow, hooks]);
+  const groups = groupBy(ordered, triggerKey);
 
   return (
     <Panel
@@ -61,6 +54,7 @@ export default function HooksPanel(): ReactNode {
         </Button>
       }
     >
+      <OutdatedExport />
       {groups.size === 0 && (
         <EmptyState
           icon={Zap}

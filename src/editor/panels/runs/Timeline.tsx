@@ -1,10 +1,10 @@
-import { Check, ChevronDown, CircleDot, Minus, Zap } from 'lucide-react';
+import { Check, ChevronDown, CircleDot, Minus, RotateCw, Wrench, X, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { HookExecution, RunRecord, StepReport } from '../../../server/contract.ts';
+import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../../server/contract.ts';
 import { nodesById } from '../../../workflow/flows.ts';
-import { triggerInWords } from '../../../workflow/hooks.ts';
+import { triggerInWords, withoutServer } from '../../../workflow/hooks.ts';
 import { titleOf } from '../../../workflow/node.ts';
-import { durationInWords, isLive } from '../../../workflow/run-status.ts';
+import { durationInWords, isLive, stepFacts } from '../../../workflow/run-status.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { revealNode } from '../../store/view.ts';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
@@ -15,7 +15,15 @@ import { OUTCOMES, STATUSES } from './statuses.ts';
 export function Timeline({ run }: { run: RunRecord }): ReactNode {
   const nodes = nodesById(currentWorkflow());
   const entries = [
-    ...run.steps.map((step) => ({ at: step.at, row: <StepRow key={`${step.at} ${step.nodeId}`} step={step} /> })),
+    ...(run.resumed ?? []).map(({ at, after }) => ({ at, row: <ResumedRow key={at} after={after} /> })),
+    ...(run.failedCalls ?? []).map((call) => ({
+      at: call.at,
+      row: <CallRow key={`${call.at} ${call.tool}`} call={call} />,
+    })),
+    ...run.steps.map((step) => ({
+      at: step.at,
+      row: <StepRow key={`${step.at} ${step.nodeId} ${step.number}`} step={step} />,
+    })),
     ...run.hooks.map((hook) => ({ at: hook.startedAt, row: <HookRow key={hook.number} hook={hook} /> })),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   return (
@@ -35,8 +43,20 @@ export function Timeline({ run }: { run: RunRecord }): ReactNode {
           );
         })}
       </ol>
-      <p className={styles.note}>Tool calls were observed. Step reports and verdicts are the agent’s word.</p>
+      <p className={styles.note}>
+        Tool calls, commands and rules were observed. Step reports and verdicts are the agent’s word.
+      </p>
     </div>
+  );
+}
+
+function ResumedRow({ after }: { after?: string }): ReactNode {
+  return (
+    <li className={styles.row}>
+      <RotateCw className={styles.accent} />
+      <span className={styles.title}>Resumed</span>
+      {after && <p className={styles.output}>It had stopped: {after}</p>}
+    </li>
   );
 }
 
@@ -50,28 +70,67 @@ function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>): Reac
 }
 
 function StepRow({ step }: { step: StepReport }): ReactNode {
+  const { at, by, failed, branch, reason, output, durationMs } = step;
+  const isCommand = by === 'runsheet' && branch === undefined;
+  const facts = stepFacts(step).join(' · ');
   return (
     <li className={styles.row}>
-      <Check className={styles.success} />
+      {failed ? <X className={styles.danger} /> : <Check className={styles.success} />}
       <StepLink {...step} />
-      {step.branch && <Badge>{step.branch}</Badge>}
-      <time className={styles.note} dateTime={step.at}>
-        {new Date(step.at).toLocaleTimeString()}
+      {failed && <Badge tone="danger">Failed</Badge>}
+      {branch && <Badge>{branch}</Badge>}
+      <time className={styles.note} dateTime={at} title={new Date(at).toLocaleString()}>
+        {durationMs === undefined ? by === undefined && new Date(at).toLocaleTimeString() : durationInWords(durationMs)}
       </time>
-      {step.output && <p className={styles.output}>{step.output}</p>}
+      {facts && <p className={styles.output}>{facts}</p>}
+      {reason && <p className={styles.output}>{reason}</p>}
+      {output && !isCommand && <p className={styles.output}>{output}</p>}
+      {output && isCommand && (
+        <details className={styles.output} open={failed}>
+          <summary>Output</summary>
+          <CodeBlock>{output}</CodeBlock>
+        </details>
+      )}
+    </li>
+  );
+}
+
+/** Blocks of text, each under its caption. A value that is not text shows as JSON. */
+function Captioned({ texts }: { texts: Record<string, unknown> }): ReactNode {
+  return Object.entries(texts).map(
+    ([caption, text]) =>
+      text !== undefined &&
+      text !== '' && (
+        <div key={caption}>
+          <p className={styles.note}>{caption}</p>
+          <CodeBlock>{typeof text === 'string' ? text : JSON.stringify(text, null, 2)}</CodeBlock>
+        </div>
+      ),
+  );
+}
+
+function CallRow({ call: { tool, parameters, result, error } }: { call: AgentCall }): ReactNode {
+  return (
+    <li aria-label={`Call ${withoutServer(tool)}`}>
+      <details>
+        <summary className={styles.row}>
+          <Wrench className={error === undefined ? undefined : styles.danger} />
+          <span className={styles.title} title={tool}>
+            <code>{withoutServer(tool)}</code> <ChevronDown className={styles.more} />
+          </span>
+          {error !== undefined && <Badge tone="danger">Call failed</Badge>}
+        </summary>
+        <div className={styles.execution}>
+          <Captioned texts={{ Error: error, Parameters: parameters, Result: result }} />
+        </div>
+      </details>
     </li>
   );
 }
 
 function HookRow({ hook }: { hook: HookExecution }): ReactNode {
-  const { name, status, required, by, server, tool, parameters, instruction, result, error, durationMs } = hook;
+  const { name, status, required, by, server, tool, parameters, instruction, result, error, durationMs, calls } = hook;
   const { label, tone } = OUTCOMES[status];
-  const texts = {
-    Error: error,
-    Instruction: instruction,
-    Parameters: typeof parameters === 'string' ? parameters : JSON.stringify(parameters, null, 2),
-    Result: result,
-  };
   return (
     <li aria-label={`Hook ${name}`}>
       <details open={status === 'failed'}>
@@ -86,18 +145,20 @@ function HookRow({ hook }: { hook: HookExecution }): ReactNode {
         <div className={styles.execution}>
           <p className={styles.note}>
             {triggerInWords(hook.event, hook.subject)} · {required ? 'required' : 'optional'}
+            {hook.item && ` · item ${hook.item}`}
           </p>
           <p>
             <code>{tool ? `${server} · ${tool}` : server}</code>, by {by === 'agent' ? 'the agent' : 'Runsheet'}
           </p>
-          {Object.entries(texts).map(
-            ([caption, text]) =>
-              text && (
-                <div key={caption}>
-                  <p className={styles.note}>{caption}</p>
-                  <CodeBlock>{text}</CodeBlock>
-                </div>
-              ),
+          <Captioned texts={{ Error: error, Instruction: instruction }} />
+          {calls ? (
+            <ol aria-label="The agent’s calls">
+              {calls.map((call) => (
+                <CallRow key={`${call.at} ${call.tool}`} call={call} />
+              ))}
+            </ol>
+          ) : (
+            <Captioned texts={{ Parameters: parameters, Result: result }} />
           )}
         </div>
       </details>

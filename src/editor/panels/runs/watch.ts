@@ -1,14 +1,13 @@
 import { create } from 'zustand';
 import type { RunRecord, RunSummary } from '../../../server/contract.ts';
-import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
-import { buildGraph } from '../../../workflow/graph/graph.ts';
 import { isLive } from '../../../workflow/run-status.ts';
 import { backend, localApp } from '../../backend/backend.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
-import { type HookProgress, type Overlay, type StepProgress, useOverlay } from '../../store/overlay.ts';
+import { useOverlay } from '../../store/overlay.ts';
 import { showPanel, useView } from '../../store/view.ts';
 import { announce, toast } from '../../ui/notices.ts';
+import { overlayOf } from './overlay-of.ts';
 import { STATUSES } from './statuses.ts';
 
 /** A killed session changes no file, so live runs are also asked after now and then. */
@@ -100,19 +99,4 @@ export function watchRuns(): () => void {
     for (const stop of stops) stop();
     reset();
   };
-}
-
-/** A step counts as skipped once the run is over without its report. One failure marks a hook, however often it passed. */
-function overlayOf(run: RunRecord, workflow: Workflow): Overlay['run'] {
-  const steps = new Map<string, StepProgress>();
-  if (!isLive(run)) for (const id of buildGraph(workflow).steps.keys()) steps.set(id, 'skipped');
-  for (const id of run.done) steps.set(id, 'done');
-  if (isLive(run)) for (const id of run.current) steps.set(id, 'current');
-
-  const hooks = new Map<string, HookProgress>();
-  for (const { hookId, status } of run.hooks) {
-    if (status === 'skipped' || hooks.get(hookId) === 'failed') continue;
-    hooks.set(hookId, status === 'passed' || status === 'failed' ? status : 'pending');
-  }
-  return { steps, wires: new Set(run.wires), hooks };
 }

@@ -1,0 +1,41 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { backend } from '../../backend/backend.ts';
+import { nowAndOnFocus } from '../../backend/timing.ts';
+import { useDocument } from '../../store/document.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { showPanel } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Callout } from '../../ui/Feedback.tsx';
+
+/** Runs follow the written export, so a hook that was changed since does nothing yet. */
+export function OutdatedExport(): ReactNode {
+  const workflow = useSettledWorkflow();
+  const file = useDocument(({ path }) => path);
+  const [isOutdated, setOutdated] = useState(false);
+  useEffect(() => {
+    let isLatest = true;
+    async function ask(): Promise<void> {
+      // The editor says by itself when the server is away, or the workflow has errors.
+      const reply = await backend.local?.exports.outdated({ workflow, file }).catch(() => undefined);
+      if (isLatest && reply) setOutdated(reply.isOutdated);
+    }
+    const stop = nowAndOnFocus(ask);
+    return () => {
+      isLatest = false;
+      stop();
+    };
+  }, [workflow, file]);
+  if (!isOutdated) return null;
+  return (
+    <Callout tone="warning">
+      <div className="stack">
+        <p>The written export is out of date. Claude Code follows it, hooks included, until you export again.</p>
+        <div>
+          <Button size="small" onClick={() => showPanel('export')}>
+            Open Export
+          </Button>
+        </div>
+      </div>
+    </Callout>
+  );
+}
