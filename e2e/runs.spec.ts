@@ -85,6 +85,7 @@ test('a past run is shown when it is chosen, and leaves with the panel', async (
   await panel(page)
     .getByRole('button', { name: /Cancelled/ })
     .click();
+  await expectProgress(page, 'check', 'interrupted');
   await expectProgress(page, 'fix', 'skipped');
   await expect(panel(page)).toContainText(/Enough.*Never reported/);
   await button(panel(page), 'Close runs').click();
@@ -171,6 +172,6 @@ test('the Hooks panel is in running order, and says when the written export is o
   const hooks = page.getByRole('complementary', { name: 'Hooks' });
   await expect(hooks.getByRole('heading', { level: 3 })).toHaveText(['Before a', 'After a', 'Before b', /ends/]);
   expect(await (await checked).json()).toEqual({ isOutdated: false });
-  await hooks.getByRole('switch').first().click();
+  await hooks.getByRole('checkbox').first().click();
   await expect(hooks).toContainText('The written export is out of date');
 });

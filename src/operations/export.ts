@@ -2,7 +2,7 @@ import { commandName } from '../export/file-names.ts';
 import { type AttachedFiles, type ExportResult, exportWorkflow } from '../export/index.ts';
 import { needsOf } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
-import { type ExportTarget, TARGETS } from '../export/targets.ts';
+import { EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
 import type { Decide, ExportBatch, ExportPlan } from '../project/exports/write.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { hiddenExport, libraryChecker } from './library.ts';
