@@ -170,7 +170,7 @@ test('the Hooks panel is in running order, and says when the written export is o
   const checked = page.waitForResponse(/exports\/outdated/);
   await button(page.getByRole('banner'), /^Hooks/).click();
   const hooks = page.getByRole('complementary', { name: 'Hooks' });
-  await expect(hooks.getByRole('heading', { level: 3 })).toHaveText(['Before a', 'After a', 'Before b', /ends/]);
+  await expect(hooks.getByRole('heading', { level: 3 })).toHaveText(['Before “a”', 'After “a”', 'Before “b”', /ends/]);
   expect(await (await checked).json()).toEqual({ isOutdated: false });
   await hooks.getByRole('checkbox').first().click();
   await expect(hooks).toContainText('The written export is out of date');

@@ -1,10 +1,11 @@
 import { hostname } from 'node:os';
 import { closedRecord } from '../engine/run.ts';
 import type { RunRecord } from '../engine/state.ts';
-import { isLive } from '../workflow/run-status.ts';
 import { readRun, type StoredRun, storedRuns } from './store.ts';
 
-const DAY_MS = 86_400_000;
+const HOUR_MS = 3_600_000;
+/** Claude Code says nothing when the user breaks off a turn, so silence is the only sign of that. */
+const SILENT_HOURS = { running: 2, waiting: 24 };
 
 function isProcessAlive(pid: number): boolean {
   try {
@@ -16,11 +17,13 @@ function isProcessAlive(pid: number): boolean {
 
 /** Nothing tells us that a session was killed, so a reader works it out. The file stays, in case it is resumed. */
 export function shownRecord({ record, claude }: StoredRun): RunRecord {
-  const isGone =
-    claude?.host === hostname() ? !isProcessAlive(claude.pid) : Date.now() - Date.parse(record.updatedAt) > DAY_MS;
-  return isLive(record) && isGone
-    ? closedRecord(record, 'interrupted', 'Claude Code ended before the workflow did.')
-    : record;
+  if (record.status !== 'running' && record.status !== 'waiting') return record;
+  if (claude?.host === hostname() && !isProcessAlive(claude.pid)) {
+    return closedRecord(record, 'interrupted', 'Claude Code ended before the workflow did.');
+  }
+  const hours = SILENT_HOURS[record.status];
+  const isSilent = Date.now() - Date.parse(record.updatedAt) > hours * HOUR_MS;
+  return isSilent ? closedRecord(record, 'interrupted', `Nothing has been heard of it for ${hours} hours.`) : record;
 }
 
 /** The newest first. A damaged file is passed over. */

@@ -12,7 +12,7 @@ const MAX_TOLD = 10;
 const lastWord = ({ record, plan }: OpenRun): string => stepOf(plan, record.steps.at(-1)?.nodeId)?.word ?? 'start';
 
 export const waitLine = (run: OpenRun): string =>
-  `If you need the user's answer first, run this and then ask: ${reportCommand(run, `${lastWord(run)} --wait`)}`;
+  `If you need the user's answer first, run this and then ask: ${reportCommand(run, `${lastWord(run)} --wait`)}\nIf a step cannot be done, report it with --failed --reason 'WHY'.`;
 
 /** For the user. */
 export function outcomeLine({ name, required, status, error, durationMs = 0 }: HookExecution): string {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { HookExecution, RunRecord } from '../../engine/state.ts';
+import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../engine/state.ts';
 import { UserError } from '../../workflow/errors.ts';
-import { triggerInWords } from '../../workflow/hooks.ts';
-import { durationInWords, isLive, lengthOf } from '../../workflow/run-status.ts';
+import { triggerInWords, withoutServer } from '../../workflow/hooks.ts';
+import { durationInWords, isLive, lengthOf, stepFacts } from '../../workflow/run-status.ts';
 import { excerpt } from '../../workflow/values.ts';
 import { example, printable, printJson } from '../output.ts';
 import { currentProject } from '../project.ts';
@@ -29,15 +29,19 @@ async function history(id: string | undefined, { json }: { json?: boolean }): Pr
   if (runs.length === 0)
     return console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
   const shorten = (text: string): string => (id === undefined ? excerpt(text, 160) : text.replaceAll('\n', '\n      '));
-  const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, shorten).join('\n'));
+  const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, shorten, id !== undefined).join('\n'));
   console.log(printable(texts.join('\n\n')));
   if (runs.length > LISTED_RUNS)
     console.error(`\n${runs.length - LISTED_RUNS} older runs are not shown. --json has all.`);
 }
 
-function runLines(run: RunRecord, shorten: (text: string) => string): string[] {
-  const { id, workflow, status, reason, startedAt, steps, hooks, dropped } = run;
-  const path = steps.map(({ title, branch }) => (branch ? `${title} (${branch})` : title)).join(' → ');
+type Shorten = (text: string) => string;
+
+function runLines(run: RunRecord, shorten: Shorten, inFull: boolean): string[] {
+  const { id, workflow, status, reason, startedAt, steps, hooks, dropped, failedCalls = [], resumed = [] } = run;
+  const path = steps
+    .map(({ title, branch, failed }) => (branch || failed ? `${title} (${branch ?? 'failed'})` : title))
+    .join(' → ');
   return [
     [id, workflow.name, status, new Date(startedAt).toLocaleString('sv'), isLive(run) ? '' : lengthOf(run)]
       .join('  ')
@@ -46,22 +50,44 @@ function runLines(run: RunRecord, shorten: (text: string) => string): string[] {
     ...(run.unwatched ? [`  ${shorten(run.unwatched)}`] : []),
     ...(dropped > 0 ? [`  The earliest ${dropped} entries were dropped.`] : []),
     ...(path ? [`  Reported: ${shorten(path)}`] : []),
+    ...(inFull ? steps.flatMap((step) => stepLines(step, shorten)) : []),
     ...hooks.flatMap((hook) => hookLines(hook, shorten)),
+    ...failedCalls.flatMap((call) => [`  failed: a call by the agent`, ...callLines(call, shorten)]),
+    ...resumed.map(
+      ({ at, after }) => `  Resumed ${new Date(at).toLocaleString('sv')}${after ? `, after: ${shorten(after)}` : ''}`,
+    ),
   ];
 }
 
-function hookLines(hook: HookExecution, shorten: (text: string) => string): string[] {
-  const { name, status, event, subject, server, tool, parameters, result, error, durationMs, by } = hook;
+const labelled = (texts: Record<string, string | undefined>, shorten: Shorten): string[] =>
+  Object.entries(texts).flatMap(([label, text]) => (text ? [`    ${label}: ${shorten(text)}`] : []));
+
+function stepLines(step: StepReport, shorten: Shorten): string[] {
+  const { title, failed, branch, reason, output, durationMs } = step;
+  const facts = [...stepFacts(step), ...(durationMs === undefined ? [] : [durationInWords(durationMs)])];
+  return [
+    `  ${failed ? 'failed' : 'done'}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`,
+    ...labelled({ took: branch, reason, output }, shorten),
+  ];
+}
+
+const callLines = ({ tool, parameters, result, error }: AgentCall, shorten: Shorten, server?: string): string[] => {
+  const name = server ? `${server} ${withoutServer(tool)}` : tool;
+  return labelled({ call: `${name} ${JSON.stringify(parameters)}`, result, error }, shorten);
+};
+
+function hookLines(hook: HookExecution, shorten: Shorten): string[] {
+  const { name, status, event, subject, item, server, tool, parameters, result, error, durationMs, by, calls } = hook;
   const facts = [
     triggerInWords(event, subject),
+    item && `item ${item}`,
     by === 'agent' && 'by the agent',
     durationMs !== undefined && durationInWords(durationMs),
   ];
   const call = [server, tool, JSON.stringify(parameters)].filter(Boolean).join(' ');
   return [
     `  ${status}: ${name} (${facts.filter(Boolean).join(', ')})`,
-    ...Object.entries({ call, result, error }).flatMap(([label, text]) =>
-      text ? [`    ${label}: ${shorten(text)}`] : [],
-    ),
+    ...(calls?.flatMap((one) => callLines(one, shorten, server)) ?? labelled({ call, result }, shorten)),
+    ...labelled({ error }, shorten),
   ];
 }

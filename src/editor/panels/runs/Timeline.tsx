@@ -29,6 +29,7 @@ export function Timeline({ run }: { run: RunRecord }): ReactNode {
   return (
     <div className={styles.detail}>
       {run.reason && <Callout tone={STATUSES[run.status].tone}>{run.reason}</Callout>}
+      {run.unwatched && <Callout tone="warning">{run.unwatched}</Callout>}
       {run.dropped > 0 && <p className={styles.note}>The earliest {run.dropped} entries were dropped.</p>}
       <ol aria-label="What happened">
         {entries.map(({ row }) => row)}
