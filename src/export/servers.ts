@@ -2,16 +2,20 @@ import type { Workflow } from '../workflow/document.ts';
 import { flowsInUse, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
 import { actionOf } from '../workflow/node.ts';
+import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 
 /** The little of a workflow that says what its export needs of the machine. */
 export interface Needs extends Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'> {
   serverIds: string[];
   tracked: boolean;
+  /** Those that Runsheet runs, if the export is tracked. */
+  commands?: StepCommand[];
 }
 
 export const needsOf = (workflow: Workflow): Needs => ({
   serverIds: serversUsedBy(workflow),
   tracked: isTracked(workflow),
+  commands: commandsIn({ nodes: workflow.nodes.filter((node) => !isDisabled(workflow, node)) }),
   mcpHooks: workflow.mcpHooks,
   slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
 });

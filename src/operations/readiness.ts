@@ -4,7 +4,7 @@ import { type ExportTarget, TARGETS } from '../export/targets.ts';
 import { allDefinitions, discoverServers } from '../mcp/discover.ts';
 import { claudeCodeFindings } from '../mcp/in-claude-code.ts';
 import { isOnPath } from '../project/paths.ts';
-import { isServerTrusted, untrustedHooks } from '../project/trust.ts';
+import { isCommandTrusted, isServerTrusted, untrustedHooks } from '../project/trust.ts';
 import { enabledHooks, isCalledByRunsheet, type McpHook } from '../workflow/hooks.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 
@@ -25,6 +25,10 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
     for (const { id, name } of called) {
       if (mcpHookIds.includes(id))
         problems.push({ ...finding('EXPORT_HOOKS_UNTRUSTED.mcp', { hook: name, file }), hookId: id });
+    }
+    for (const command of needs.commands ?? []) {
+      if (!isCommandTrusted(root, command))
+        problems.push({ ...finding('EXPORT_COMMAND_UNTRUSTED', { step: command.title, file }), nodeId: command.id });
     }
   }
   return { trustShellHooks: !shell, problems };

@@ -1,7 +1,7 @@
 import type { Flow } from './document.ts';
 import { callOf, type McpHook } from './hooks.ts';
 import type { Command } from './kinds/kind.ts';
-import { commandOf } from './node.ts';
+import { commandOf, titleOf } from './node.ts';
 import { canonicalJson, groupBy, isBlank, mapStrings } from './values.ts';
 import { withoutForeignMarks } from './variables.ts';
 
@@ -31,10 +31,13 @@ export async function carryTrust(earlier: McpHook[], later: McpHook[], store: Tr
 export const trustedPartOf = ({ command, env = {}, cwd = '' }: Command): string =>
   canonicalJson({ command, env: mapStrings(env, withoutForeignMarks), cwd });
 
-export const commandsIn = ({ nodes }: Pick<Flow, 'nodes'>): (Command & { id: string })[] =>
+/** A command, with the id and the title of its step. */
+export type StepCommand = Command & { id: string; title: string };
+
+export const commandsIn = ({ nodes }: Pick<Flow, 'nodes'>): StepCommand[] =>
   nodes.flatMap((node) => {
     const command = commandOf(node);
-    return command ? [{ ...command, id: node.id }] : [];
+    return command ? [{ ...command, id: node.id, title: titleOf(node) }] : [];
   });
 
 /** `check` says of each command whether it is trusted. */

@@ -7,9 +7,8 @@ import { shell } from '../../workflow/kinds/shell.ts';
 import { mapStrings } from '../../workflow/values.ts';
 import { JsonLines, type ServerContext, withBody } from '../route.ts';
 
-const command = Type.Omit(shell.schema, ['env']);
-const env = Type.Optional(Type.Record(Type.String(), Type.String()));
-const commands = Type.Array(Type.Object({ ...command.properties, env }));
+export const COMMAND = { ...shell.schema.properties, env: Type.Optional(Type.Record(Type.String(), Type.String())) };
+const commands = Type.Array(Type.Object(COMMAND));
 
 /** These take commands as the editor has them, which may be ahead of the file. */
 export const commandRoutes = ({ root }: ServerContext) => ({
@@ -22,7 +21,7 @@ export const commandRoutes = ({ root }: ServerContext) => ({
   }),
   /** Runs what the user is looking at, once, and grants no trust. Abort the request to end it. */
   'POST commands/try': withBody(
-    { ...command.properties, env },
+    COMMAND,
     (shown) =>
       new JsonLines<CommandOutcome>(async (send, signal) => {
         await send(mapStrings(await execute(shown, { root, folder: root }, signal), secretMasker(root)));

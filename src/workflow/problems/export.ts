@@ -96,6 +96,10 @@ export const EXPORT_PROBLEMS = {
     const remedy = sideFiles ? 'Move some steps into sub-flows.' : 'Export it as a skill, which has side files.';
     return `The entry file passes ${tokens} tokens, which is all that an agent may keep of it in a long conversation. ${remedy}`;
   }),
+  EXPORT_COMMAND_UNTRUSTED: warning<{ step: string; file: string }>(
+    ({ step, file }) =>
+      `No run starts until you trust the command of "${step}". Read it, then allow it on that step or with runsheet trust ${file}`,
+  ),
   'EXPORT_HOOKS_UNTRUSTED.shell': warning(
     "The workflow's shell hooks are left out. Read them, then allow them with runsheet trust FILE.",
   ),

@@ -10,6 +10,7 @@ import { nowAndOnFocus } from '../../backend/timing.ts';
 import { withLiveStatus } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
 import { driftProblems } from '../../servers/watch.ts';
+import { useCommandTrust } from '../../store/command-trust.ts';
 import { useDocument } from '../../store/document.ts';
 import { useProblems } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -28,6 +29,7 @@ function useAnswer<Answer>(
   ask: (question: string) => Promise<Answer> | undefined,
 ): Answer | undefined {
   const [last, setLast] = useState<{ question: string; answer: Answer }>();
+  const grants = useCommandTrust((state) => state.grants);
   useEffect(() => {
     let current = true;
     const stop = nowAndOnFocus(
@@ -42,7 +44,7 @@ function useAnswer<Answer>(
       current = false;
       stop();
     };
-  }, [question, ask]);
+  }, [question, ask, grants]);
   return last?.question === question ? last.answer : undefined;
 }
 
