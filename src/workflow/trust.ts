@@ -49,13 +49,25 @@ interface CommandStore {
 const isUnwritten = ({ command, env = {}, cwd }: Command): boolean =>
   isBlank(command) && isBlank(cwd) && Object.keys(env).length === 0;
 
-/** `carryTrust` for commands. One that the user types into an empty step is theirs too; a pasted step is not. */
-export async function carryCommandTrust(earlier: Flow, later: Flow, store: CommandStore): Promise<void> {
+const withoutVariables = (command: Command): string =>
+  trustedPartOf({ ...command, env: mapStrings(command.env, (text) => text.replace(/\{\{[^{}]*\}\}/g, '{{}}')) });
+
+/**
+ * `carryTrust` for commands. `written` names the steps in whose form the user has typed, and one that was empty is then
+ * theirs too. Any other may only follow a rename, since a merge or a revert brings text that nobody has read.
+ */
+export async function carryCommandTrust(
+  earlier: Flow,
+  later: Flow,
+  written: ReadonlySet<string>,
+  store: CommandStore,
+): Promise<void> {
   const before = groupBy(commandsIn(earlier), ({ id }) => id);
   const edited = commandsIn(later).flatMap((command) => {
     const [was, twin] = before.get(command.id) ?? [];
     const isEdited = was && !twin && trustedPartOf(was) !== trustedPartOf(command);
-    return isEdited ? [{ was, command }] : [];
+    const isOwn = isEdited && (written.has(command.id) || withoutVariables(was) === withoutVariables(command));
+    return isOwn ? [{ was, command }] : [];
   });
   if (edited.length === 0) return;
   const { trusted } = await store.check({ commands: edited.map(({ was }) => was) });

@@ -33,21 +33,24 @@ test('a new name needs no new trust', async () => {
   expect(await granted([hook('a', 'trusted')], [hook('a', 'trusted', 'Renamed')])).toEqual([]);
 });
 
-test('a command is granted if the user wrote it from nothing or changed a trusted one', async () => {
-  const flow = (steps) => ({ nodes: Object.entries(steps).map(([id, data]) => ({ id, type: 'shell', data })) });
-  const earlier = flow({
-    typed: { command: '' },
-    changed: { command: 'trusted' },
-    foreign: { command: 'other' },
-    planted: { command: '', env: { BASH_ENV: 'x.sh' } },
+test('a command is granted if the user wrote it from nothing, changed a trusted one, or renamed what it uses', async () => {
+  const make = { command: 'make' };
+  const steps = {
+    typed: [{ command: '' }, make],
+    changed: [{ command: 'trusted' }, make],
+    foreign: [{ command: 'other' }, make],
+    planted: [{ command: '', env: { BASH_ENV: 'x.sh' } }, make],
+    pasted: [undefined, make],
+    merged: [{ command: 'trusted' }, make],
+    renamed: ['a', 'b'].map((name) => ({ command: 'trusted', env: { A: `{{inputs.${name}}}` } })),
+  };
+  const flow = (side) => ({
+    nodes: Object.entries(steps).flatMap(([id, pair]) => (pair[side] ? { id, type: 'shell', data: pair[side] } : [])),
   });
-  const later = flow(
-    Object.fromEntries(['typed', 'changed', 'foreign', 'planted', 'pasted'].map((id) => [id, { command: 'make' }])),
-  );
   const grants = [];
-  await carryCommandTrust(earlier, later, {
+  await carryCommandTrust(flow(0), flow(1), new Set(['typed', 'changed', 'foreign', 'planted', 'pasted']), {
     check: async ({ commands }) => ({ trusted: commands.map(({ command }) => command === 'trusted') }),
     grant: async ({ commands }) => grants.push(...commands),
   });
-  expect(grants.map(({ id }) => id)).toEqual(['typed', 'changed']);
+  expect(grants.map(({ id }) => id)).toEqual(['typed', 'changed', 'renamed']);
 });

@@ -15,6 +15,11 @@ export const useCommandTrust = create<{ grants: number; typedOver?: Workflow }>(
 
 const inTurn = takingTurns();
 
+let written = new Set<string>();
+
+/** Says that the next edit of this step's command is the user's own writing. */
+export const noteWriting = (nodeId: string): void => void written.add(nodeId);
+
 async function grant(request: { commands: Command[] }): Promise<void> {
   await localApp().commands.grant(request);
   useCommandTrust.setState(({ grants }) => ({ grants: grants + 1 }));
@@ -52,8 +57,10 @@ export function carryCommandsTrust(): () => void {
   function settle(later: Workflow): void {
     const { typedOver } = useCommandTrust.getState();
     const store = backend.local && { check: backend.local.commands.check, grant };
+    const ids = written;
+    written = new Set();
     if (!typedOver) return;
-    if (store) inTurn(() => carryCommandTrust(typedOver, later, store)).catch(toastError);
+    if (store) inTurn(() => carryCommandTrust(typedOver, later, ids, store)).catch(toastError);
     typed = new WeakSet();
     useCommandTrust.setState({ typedOver: undefined });
   }

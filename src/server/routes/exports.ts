@@ -10,6 +10,7 @@ import { trustHooks, untrustedHooks } from '../../project/trust.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 import { type ServerContext, withBody, workflow } from '../route.ts';
+import { COMMAND } from './commands.ts';
 
 const file = Type.String();
 const target = Type.Union(EXPORT_TARGETS.map((name) => Type.Literal(name)));
@@ -47,6 +48,7 @@ export const exportRoutes = ({ root }: ServerContext) => ({
       file,
       serverIds: Type.Array(Type.String()),
       tracked: Type.Boolean(),
+      commands: Type.Optional(Type.Array(Type.Object({ ...COMMAND, id: Type.String(), title: Type.String() }))),
       name: Type.Optional(Type.String()),
     },
     ({ target, file, name, ...needs }) => {

@@ -7,7 +7,7 @@ import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../../../workflow/ki
 import { referencesIn } from '../../../workflow/references.ts';
 import { isBlank, patched } from '../../../workflow/values.ts';
 import { backend } from '../../backend/backend.ts';
-import { trustCommand, useNeedsTrust } from '../../store/command-trust.ts';
+import { noteWriting, trustCommand, useNeedsTrust } from '../../store/command-trust.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { currentFlow, useView } from '../../store/view.ts';
@@ -24,7 +24,7 @@ import type { FormProps } from './form.ts';
 
 const TryCommandDialog = dialogOnDemand(() => import('../TryCommandDialog.tsx'));
 
-export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
+export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNode {
   const { data } = node;
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
   const isRunByRunsheet = useDocument(({ workflow }) => inMainFlow && isTracked(workflow));
@@ -32,6 +32,11 @@ export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
   const [isTrying, setTrying] = useState(false);
   const field = useRef<HTMLTextAreaElement>(null);
   const list = useRef<HTMLDivElement>(null);
+
+  const set: typeof setData = (patch, typed) => {
+    noteWriting(node.id);
+    setData(patch, typed);
+  };
 
   function setCommand(command: string): void {
     const script = withVariablesInEnv({ ...data, command }, (variable) =>
