@@ -86,3 +86,18 @@ it('does not take a second try at a held call for the call that its hook needs',
   const sum = (key) => run.send({ type: 'beforeTool', call, key }).map(({ type }) => type);
   expect([sum('9'), sum('9'), sum('1')]).toEqual([['handOver'], ['handOver'], []]);
 });
+
+it('lists every call that the agent made for a hook, and its failed calls to the tools of the workflow', () => {
+  const run = runOf(hooked([agentHook('sum', after('a'))]));
+  const fails = (tool) => run.send({ type: 'toolFailed', call: { tool, input: {} }, error: 'Down' });
+  run.walk('start');
+  for (const tool of ['mcp__everything__get-sum', 'Bash']) fails(tool);
+  run.walk('a');
+  fails('mcp__everything__get-sum');
+  expect(run.report('a', { pass: ['sum'] })).toContain('no successful call');
+  for (let call = 0; call < 2; call++) run.agentCalls('get-sum');
+  run.report('a', { pass: ['sum'] });
+  const { hooks, failedCalls } = run.state.record;
+  expect(hooks[0].calls.map(({ error }) => error)).toEqual(['Down', undefined, undefined]);
+  expect(failedCalls).toMatchObject([{ tool: 'mcp__everything__get-sum', error: 'Down' }]);
+});

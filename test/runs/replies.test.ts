@@ -1,0 +1,104 @@
+import { afterEach, expect, it, vi } from 'vitest';
+import { compileExport, writeExport } from '../../src/operations/export.ts';
+import { readHistory } from '../../src/runs/history.ts';
+import { takeReport } from '../../src/runs/report.ts';
+import { boundedWorkflow, forEach } from '../engine/support.ts';
+import { useProject } from '../mcp/support/project.ts';
+import { step } from '../support/workflows.ts';
+import { after, agentHook, FILE } from './support.ts';
+
+const project = useProject();
+const latest = () => readHistory(project.root)[0];
+const report = (node, rest = {}) =>
+  takeReport(project.root, 'sample.one', { node, input: [], pass: [], fail: [], ...rest });
+const told = async (node, rest) => (await report(node, rest)).lines.join('\n');
+
+async function exportIt(wires, nodes, rest) {
+  const workflow = boundedWorkflow(wires, nodes, { tracking: true, ...rest });
+  const compiled = await compileExport(project.root, { workflow, file: FILE, target: 'claude-skill' });
+  await writeExport(project.root, compiled);
+  return compiled.files[0].text;
+}
+
+/** As the editor makes one: the ports' ids say nothing. */
+const choice = (name) =>
+  step(name, 'ifElse', {
+    branches: [
+      { id: 'branch-a8a0', label: 'All good', condition: 'It is right' },
+      { id: 'branch-44d5', label: 'No', condition: '' },
+    ],
+  });
+const LOOP = 'start>do do>ok ok.branch-44d5>fix fix>do*2 ok.branch-a8a0>end';
+
+afterEach(() => vi.useRealTimers());
+
+it('asks for one report for each step that does work, and one more', async () => {
+  const wires = 'start>a a>b b>ok ok.branch-44d5>fix fix>b*2 ok.branch-a8a0>c c>d d>big big.branch-44d5>end';
+  const text = await exportIt(`${wires} big.branch-a8a0>e e>f f>g g>end`, [choice('ok'), choice('big')]);
+  expect(text).not.toMatch(/branch-\w{4}|report `(ok|big)`/i);
+  const branches = ['No', 'All good', 'All good'];
+  let [reply, reports] = [await told('start'), 1];
+  for (; latest().status === 'running'; reports++) {
+    const [, node, flags] = /runsheet step \S+ (\S+)(.*)/.exec(reply);
+    reply = await told(node, { branch: flags.includes('--branch') ? [branches.shift()] : [] });
+  }
+  expect([latest().status, reports, latest().steps.length]).toEqual(['completed', 9 + 1, 13]);
+});
+
+it('takes decisions in a row, keeps the reason, and refuses the whole report for a wrong branch', async () => {
+  await exportIt(
+    'start>a a>x x.branch-a8a0>y x.branch-44d5>end y.branch-a8a0>end y.branch-44d5>b',
+    ['x', 'y'].map(choice),
+  );
+  await report('start');
+  await expect(report('a', { branch: ['all good', 'Maybe'] })).rejects.toThrow('There is no branch "Maybe"');
+  expect(await told('a', { branch: ['all good', 'branch-44d5'], reason: 'Too big' })).toContain('Next: step');
+  expect(latest().steps.slice(1)).toMatchObject([
+    { nodeId: 'a', durationMs: expect.any(Number) },
+    { branch: 'All good' },
+    { branch: 'No', reason: 'Too big' },
+  ]);
+});
+
+it('names the attempt, and lets only the user give a spent loop more', async () => {
+  await exportIt(LOOP, [choice('ok')]);
+  expect(await told('start')).toMatch(/"do" \(attempt 1 of 3\).*one of: 'All good', No\./s);
+  expect(await told('do', { branch: ['No'] })).toContain('"fix" (attempt 1 of 2)');
+  await report('fix');
+  await report('do', { branch: ['No'] });
+  expect(await told('fix')).toMatch(/attempt 3 of 3.*No \(its loop has no attempt left/s);
+  expect(await told('do', { branch: ['No'] })).not.toContain('--retry');
+  await expect(report('do', { retry: true })).rejects.toThrow('--resume');
+});
+
+it('hands over a failed required hook again, and goes on only once it has passed', async () => {
+  await exportIt('start>a a>b b>end', [], { mcpHooks: [agentHook('sum', after('a'))] });
+  await report('start');
+  await expect(report('start', { retry: true })).rejects.toThrow('nothing to try again');
+  await report('a');
+  expect(await told('a', { fail: ['sum'] })).toContain('runsheet step sample.one a --retry');
+  expect((await report('b')).hasFailed).toBe(true);
+  expect(await told('a', { retry: true })).toContain('Do the required hook "sum" now');
+  expect((await report('b')).refusal).toContain('a hook comes first');
+});
+
+it('lists the items of a parallel for-each once, and then those that are still out', async () => {
+  const nodes = [
+    forEach('all', 'The files', { parallel: true }),
+    step('do', 'subAgent', { prompt: 'Review it', description: 'Reviews' }),
+  ];
+  await exportIt('start>all all.each>do do>all all.done>end', nodes);
+  await report('start');
+  expect(await told('all', { output: '["a", "b", "c"]' })).toMatch(/at once.*--item NUMBER.*Item 3 of 3.*"c"/s);
+  expect(await told('do', { item: '2' })).toContain('not yet reported: 1, 3.');
+});
+
+it('does not show a run as running once it has long been silent', async () => {
+  await exportIt('start>a a>b b>end');
+  vi.stubEnv('CLAUDE_PID', String(process.pid));
+  await report('start');
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3 * 3_600_000 });
+  expect(latest().status).toBe('interrupted');
+  await report('a');
+  expect(latest().status).toBe('running');
+});
