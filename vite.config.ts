@@ -25,6 +25,8 @@ const EDITOR: UserConfig = {
 
 /** A chunk also takes what its modules import, unless an earlier one has it. A run must not need `compiler`. */
 const CHUNKS = [
+  // All that an idle `runsheet hook` loads.
+  { name: 'idle', test: /src.(runs.(listener|fast-path)|workflow.tool-patterns|project.data-path)\.ts/ },
   {
     name: 'workflow',
     test: /src.(workflow.(?!shape\.ts)|import.decode|export.(targets|markdown)|engine.plan)|jsonc-parser|ajv.dist.runtime.equal/,

@@ -1,9 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { takeReport } from '../../src/runs/report.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { EVENTS, echoHook, FILE, hooked, install, latestRun, SILENT, START, sessionOf } from '../runs/support.ts';
+import { CLI } from '../support/sandbox.ts';
 
 const project = useProject();
 
@@ -117,4 +119,15 @@ it.each([
   cutAfter('.runsheet/runs/sample.one.json', '"record":');
   expect(await claude.send('afterSum')).toEqual(SILENT);
   expect((await claude.send('afterSum', { tool_name: 'Write' })).stderr).toContain('is damaged');
+});
+
+it('an idle hook loads one small file besides the entry', async () => {
+  await install(project, hooked([]));
+  await sessionOf(project).walk('start');
+  await sessionOf(project).send('beforeBash');
+  project.write('list.cjs', "process.on('exit', () => console.log(Object.keys(require.cache).join('\\n')));");
+  const args = ['-r', './list.cjs', CLI, 'hook', 'PreToolUse', '--protocol', '1', '--workflow', 'sample'];
+  const input = JSON.stringify({ ...EVENTS.beforeRead, session_id: 'one' });
+  const loaded = execFileSync(process.execPath, args, { cwd: project.root, env: project.env, input, encoding: 'utf8' });
+  expect(loaded.match(/dist.node.[a-z]+/g).map((path) => path.slice(10))).toEqual(['cli', 'idle']);
 });
