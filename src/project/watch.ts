@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { statsOf } from './paths.ts';
+import { scenarioPaths } from './scenarios.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const INTERVAL_MS = 250;
@@ -26,7 +27,7 @@ export function watchChanges<State>(
 /** Reports each workflow file that appears, changes or goes. */
 export function watchWorkflows(root: string, onChange: (file: string) => void, launchFile?: string): () => void {
   return watchChanges(
-    () => stamps(root, launchFile),
+    () => stamps(root, workflowFiles(root, launchFile)),
     (now = new Map(), before = new Map()) => {
       for (const file of new Set([...before.keys(), ...now.keys()])) {
         if (before.get(file) !== now.get(file)) onChange(file);
@@ -35,9 +36,15 @@ export function watchWorkflows(root: string, onChange: (file: string) => void, l
   );
 }
 
-function stamps(root: string, launchFile: string | undefined): Map<string, string | undefined> {
+export const watchScenarios = (root: string, onChange: () => void): (() => void) =>
+  watchChanges(() => stamps(root, scenarioPaths(root)), onChange);
+
+function workflowFiles(root: string, launchFile: string | undefined): string[] {
   const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => ifReadable(() => filesIn(root, folder)) ?? []);
-  if (launchFile) files.push(launchFile);
+  return launchFile ? [...files, launchFile] : files;
+}
+
+function stamps(root: string, files: string[]): Map<string, string | undefined> {
   return new Map(
     files.map((file) => {
       const stats = statsOf(resolve(root, file));

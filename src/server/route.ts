@@ -7,7 +7,7 @@ import { UserError } from '../workflow/errors.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 
 /** What a change concerns. Its subject, where it has one, is a workflow's file or a server's name. */
-export type Topic = 'workflows' | 'servers' | 'runs';
+export type Topic = 'workflows' | 'scenarios' | 'servers' | 'runs';
 
 /** What every group of routes is given. */
 export interface ServerContext {

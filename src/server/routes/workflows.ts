@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
+import { saveScenarios } from '../../operations/scenarios.ts';
 import { createFromTemplate, templateSummaries } from '../../operations/templates.ts';
 import {
   createDocument,
@@ -12,7 +13,8 @@ import {
 } from '../../operations/workflows.ts';
 import { readLibrary } from '../../project/library.ts';
 import { loadRules } from '../../project/policy-rules.ts';
-import { watchWorkflows } from '../../project/watch.ts';
+import { readScenarioFile } from '../../project/scenarios.ts';
+import { watchScenarios, watchWorkflows } from '../../project/watch.ts';
 import { WORKFLOWS_FOLDER } from '../../project/workflows/folder.ts';
 import { listWorkflows } from '../../project/workflows/list.ts';
 import { deleteWorkflow, listTrash, restoreWorkflow } from '../../project/workflows/trash.ts';
@@ -25,6 +27,7 @@ const file = Type.String();
 export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext) {
   clearLeftovers(join(root, WORKFLOWS_FOLDER));
   onClose(watchWorkflows(root, (file) => publish('workflows', file), launchFile));
+  onClose(watchScenarios(root, () => publish('scenarios')));
   return {
     'GET workflows': () => listWorkflows(root),
     'GET workflows/project': () => ({ root, name: basename(root) }),
@@ -56,6 +59,11 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
     'POST workflows/restore': withBody({ file, trashId: Type.String() }, async (deleted) => ({
       file: await restoreWorkflow(root, deleted),
     })),
+    /** `file` is the workflow's. */
+    'GET scenarios': withQuery(['file'], ({ file }) => readScenarioFile(root, file)),
+    'POST scenarios/save': withBody({ file, text: Type.String(), baseRevision: Type.String() }, (request) =>
+      saveScenarios(root, request),
+    ),
     'GET templates': () => templateSummaries(root),
     'POST templates/use': withBody({ id: Type.String() }, ({ id }) =>
       createFromTemplate(root, id, (name) => publish('servers', name)),

@@ -1,0 +1,182 @@
+// This loads the YAML library, so load it on demand.
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { refusal } from '../import/refusal.ts';
+import { parseYaml } from '../import/yaml.ts';
+import { canonicalJson, isRecord, recordOf } from '../workflow/values.ts';
+import { noSuch, type Place, type Scenario, type Visit } from './scenario.ts';
+
+const ENDINGS = ['completed', 'failed'] as const;
+const HOOK_KEYS = ['output', 'failed', 'reason'];
+const STEP_KEYS = [...HOOK_KEYS, 'branch', 'exitCode', 'stderr', 'calls', 'stops'];
+
+/** Gives the line of a place in the file, or of the nearest thing around it. Parsing waits for the first question. */
+export function lineFinder(text: string): (place: Place) => number {
+  const lineCounter = new LineCounter();
+  let document: Document | undefined;
+  return (place) => {
+    document ??= parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, uniqueKeys: false });
+    let node: unknown = document.contents;
+    let offset = document.contents?.range?.[0] ?? 0;
+    for (const key of place) {
+      const pair = isMap(node) ? node.items.find((one) => String(one.key) === key) : undefined;
+      node = isSeq(node) ? node.items[Number(key)] : (pair?.value ?? (key === 0 ? node : undefined));
+      const start = pair?.key ?? node;
+      offset = (isNode(start) ? start.range?.[0] : undefined) ?? offset;
+    }
+    return lineCounter.linePos(offset).line;
+  };
+}
+
+/** Reads a scenario file. Anything that does not fit the format throws, with its line. */
+export function readScenarios(text: string): Scenario[] {
+  function fail(place: Place, message: string): never {
+    throw refusal(`Line ${lineFinder(text)(place)}: ${message}`);
+  }
+  const must = (place: Place, what: string): never =>
+    fail(place, `"${place.findLast((key) => typeof key === 'string') ?? 'The file'}" must be ${what}.`);
+
+  /** A key with nothing after it counts as left out. */
+  function fieldsAt(place: Place, value: unknown, keys?: string[]): Record<string, unknown> {
+    if (!isRecord(value ?? {}))
+      must(place, keys ? `made of the keys ${keys.join(', ')}` : 'made of "name: value" pairs');
+    const entries = Object.entries(recordOf(value));
+    for (const [key] of entries) if (keys && !keys.includes(key)) fail([...place, key], noSuch('key', key, keys));
+    return Object.fromEntries(keys ? entries.filter(([, item]) => item !== null) : entries);
+  }
+  const textAt = (place: Place, value: unknown): string =>
+    typeof value === 'object' || value === undefined ? must(place, 'text') : String(value);
+  const listAt = (place: Place, value: unknown): unknown[] => (Array.isArray(value) ? value : must(place, 'a list'));
+
+  function visitAt(place: Place, value: unknown, keys: string[]): Visit {
+    const fields = fieldsAt(place, value, keys);
+    for (const [key, item] of Object.entries(fields)) {
+      const here = [...place, key];
+      if (key === 'branch' || key === 'reason' || key === 'stderr') fields[key] = textAt(here, item);
+      if (key === 'failed' && typeof item !== 'boolean') must(here, 'true or false');
+      const isCount = Number.isInteger(item) && Number(item) >= 0;
+      if ((key === 'exitCode' || key === 'stops') && !isCount) must(here, 'a whole number, 0 or more');
+      if (key !== 'calls') continue;
+      fields.calls = listAt(here, item).map((one, index) => {
+        const call = fieldsAt([...here, index], one, ['tool', 'input', 'output']);
+        return { ...call, tool: textAt([...here, index, 'tool'], call.tool) };
+      });
+    }
+    return fields;
+  }
+
+  function visitsAt(place: Place, value: unknown, keys: string[]): Record<string, Visit[]> {
+    const entries = Object.entries(fieldsAt(place, value)).map(([name, visits]) => [
+      name,
+      [visits].flat().map((one, index) => visitAt([...place, name, index], one, keys)),
+    ]);
+    return Object.fromEntries(entries);
+  }
+
+  function expectAt(place: Place, value: unknown): Scenario['expect'] {
+    const { status, path } = fieldsAt(place, value, ['status', 'path']);
+    const here = [...place, 'path'];
+    return {
+      ...(status !== undefined && {
+        status: ENDINGS.find((one) => one === status) ?? must([...place, 'status'], ENDINGS.join(' or ')),
+      }),
+      ...(path !== undefined && {
+        path: listAt(here, path).map((name, index) =>
+          typeof name === 'string' ? name : textAt([...here, index], name),
+        ),
+      }),
+    };
+  }
+
+  const names = new Set<string>();
+  const { scenarios = [] } = fieldsAt([], parseYaml(text), ['scenarios']);
+  return listAt(['scenarios'], scenarios).map((value, index): Scenario => {
+    const at = (key: string): Place => ['scenarios', index, key];
+    const fields = fieldsAt(['scenarios', index], value, ['name', 'inputs', 'steps', 'hooks', 'expect']);
+    const name = textAt(at('name'), fields.name ?? '');
+    if (!name.trim()) fail(at('name'), 'This scenario has no name. Give it one.');
+    if (names.has(name)) fail(at('name'), `Another scenario is named "${name}". Give this one a name of its own.`);
+    names.add(name);
+    const inputs = Object.entries(fieldsAt(at('inputs'), fields.inputs)).filter(([, item]) => item !== null);
+    return {
+      name,
+      ...('inputs' in fields && { inputs: Object.fromEntries(inputs) }),
+      ...('steps' in fields && { steps: visitsAt(at('steps'), fields.steps, STEP_KEYS) }),
+      ...('hooks' in fields && { hooks: visitsAt(at('hooks'), fields.hooks, HOOK_KEYS) }),
+      ...('expect' in fields && { expect: expectAt(at('expect'), fields.expect) }),
+    };
+  });
+}
+
+/** Changes a file's document, which keeps its comments. A file that cannot be read throws. */
+export function editScenarios(text: string, edit: (document: Document, scenarios: Scenario[]) => void): string {
+  const scenarios = readScenarios(text);
+  const document: Document = parseDocument(text.replace(/\r\n?/g, '\n'), { merge: true, uniqueKeys: false });
+  if (document.errors.length > 0)
+    throw refusal('The file is not plain YAML. Remove its fence, and indent with spaces.');
+  edit(document, scenarios);
+  const indentSeq = !/^scenarios:.*\n(?:\s*#.*\n|\s*\n)*-/m.test(text);
+  try {
+    const written = document.toString({ lineWidth: 0, flowCollectionPadding: false, indentSeq });
+    return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
+  } catch {
+    throw refusal('Another scenario uses an anchor (&) in this one. Change the file in a text editor.');
+  }
+}
+
+/** Each step's entries, and the path, take one line. */
+function nodeOf(document: Document, value: unknown, depth: number): unknown {
+  const node = document.createNode(value, { aliasDuplicateObjects: false });
+  visit(node, {
+    Collection(_, collection, ancestors) {
+      collection.flow = ancestors.length / 2 + depth >= 2;
+    },
+  });
+  return node;
+}
+
+/** Changes only what differs, so that comments on the rest stay. */
+function update(document: Document, place: Place, before: unknown, after: unknown): void {
+  if (canonicalJson(before) === canonicalJson(after)) return;
+  const old = document.getIn(place, true);
+  if (after === undefined) document.deleteIn(place);
+  else if (isMap(old) && isRecord(before) && isRecord(after) && place.length < 4) {
+    for (const key of Object.keys({ ...before, ...after })) update(document, [...place, key], before[key], after[key]);
+  } else if (isScalar(old) && typeof after === 'string') old.value = after;
+  else {
+    const { comment, commentBefore } = isNode(old) ? old : { comment: undefined, commentBefore: undefined };
+    document.setIn(
+      place,
+      Object.assign(nodeOf(document, after, place.length - 2) as object, { comment, commentBefore }),
+    );
+  }
+}
+
+/** Adds scenarios. One with the name of another takes its place. */
+export function withScenarios(text: string, added: Scenario[]): string {
+  return editScenarios(text, (document, scenarios) => {
+    if (scenarios.length === 0) document.set('scenarios', document.createNode([]));
+    for (const scenario of added) {
+      const index = scenarios.findIndex(({ name }) => name === scenario.name);
+      if (index >= 0) update(document, ['scenarios', index], scenarios[index], scenario);
+      else
+        document.addIn(
+          ['scenarios'],
+          Object.assign(nodeOf(document, scenario, 0) as object, { spaceBefore: text !== '' || scenario !== added[0] }),
+        );
+    }
+  });
+}
+
+export function withScenarioRenamed(text: string, name: string, newName: string): string {
+  return editScenarios(text, (document, scenarios) => {
+    const index = scenarios.findIndex((one) => one.name === name);
+    if (index >= 0) update(document, ['scenarios', index, 'name'], name, newName);
+  });
+}
+
+export function withoutScenario(text: string, name: string): string {
+  return editScenarios(text, (document, scenarios) => {
+    const index = scenarios.findIndex((one) => one.name === name);
+    if (index >= 0) document.deleteIn(['scenarios', index]);
+  });
+}
