@@ -57,6 +57,7 @@ export const localRoutes = {
   versions: { at: json('GET versions'), conflict: json('GET versions/conflict') },
   agent: { setUp: json('GET agent'), add: json('POST agent') },
   runs: json('GET runs'),
+  git: json('GET git'),
   library: json('GET library'),
 };
 

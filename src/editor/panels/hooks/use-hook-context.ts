@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from 'react';
 import { nodesById } from '../../../workflow/flows.ts';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
+import { backend } from '../../backend/backend.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
 
@@ -12,7 +13,7 @@ export function useHookContext(
   const [git, setGit] = useState<{ user?: string; branch?: string }>();
   useEffect(() => {
     // Without an answer, the user is asked for samples.
-    if (isWanted) setGit({});
+    if (isWanted) backend.local?.git({}).then(setGit, () => undefined);
   }, [isWanted]);
   return useMemo(() => {
     const workflow = currentWorkflow();
