@@ -35,6 +35,8 @@ export function openForEach(run: Draft, step: RunStep, items: unknown[], by?: En
     output: JSON.stringify(items),
   });
   run.values = { ...run.values, [`items-${id}`]: items, [`results-${id}`]: [] };
+  // In an outer loop it may have been done before, and is now under way again.
+  run.record.done = run.record.done.filter((other) => other !== id);
   const began = forEach?.parallel ? run.environment.now : undefined;
   return nextRound(run, step, { step: id, item: 0, count: items.length, left: [...items.keys()], began });
 }

@@ -128,7 +128,9 @@ describe('a for-each', () => {
       forEach('inner', '{{steps.all.item.of}}'),
       sum,
     ]);
-    for (const output of 'xyz') run.report('do', { output });
+    for (const output of 'xy') run.report('do', { output });
+    expect(run.state.record.done).not.toContain('inner');
+    run.report('do', { output: 'z' });
     expect(run.commands()[0].env.ALL).toBe('[["x","y"],[],["z"]]');
   });
 
