@@ -129,7 +129,5 @@ test('a tool’s output schema gives a step its fields, and a hook something to 
   await page.getByLabel('Compared with').fill('30');
   await expectAccessibleInBothThemes(page);
   await button(page, 'Save').click();
-  await expect
-    .poll(() => saved().mcpHooks[0].expect)
-    .toEqual({ value: '{{result.temperature}}', is: 'below', to: '30' });
+  await expect.poll(() => saved().mcpHooks[0].expect).toEqual({ value: '{{result.temperature}}', is: 'below', to: 30 });
 });

@@ -32,6 +32,13 @@ function comparisonsFor(option: TypedOption | undefined): Comparison[] {
 const operandsFor = (option: TypedOption | undefined): string[] =>
   option?.field?.type === 'boolean' ? ['true', 'false'] : (option?.field?.choices ?? []);
 
+/** In the field's own type where it has one, so that an export says `true` and not `"true"`. */
+function operandOf(text: string, option: TypedOption | undefined): Rule['to'] {
+  const type = option?.field?.type;
+  if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true';
+  return type === 'number' && Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
+}
+
 /** A value, a test and what to compare with. Each menu offers only what suits the one before it. */
 export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): ReactNode {
   const optionFor = (value: string): TypedOption | undefined => {
@@ -45,8 +52,8 @@ export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): Reac
 
   function compare(value: string, is: Comparison): void {
     const offered = operandsFor(optionFor(value));
-    const kept = offered.length === 0 || offered.includes(to) ? (rule.to ?? '') : offered[0];
-    onChange(patched(rule, { value, is, to: takesOperand(is) ? kept : undefined }));
+    const kept = offered.length === 0 || offered.includes(to) ? to : (offered[0] ?? '');
+    onChange(patched(rule, { value, is, to: takesOperand(is) ? operandOf(kept, optionFor(value)) : undefined }));
   }
 
   function choose(value: string): void {
@@ -97,7 +104,7 @@ export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): Reac
           <Select
             aria-label="Compared with"
             value={to}
-            onChange={({ target }) => onChange({ ...rule, to: target.value })}
+            onChange={({ target }) => onChange({ ...rule, to: operandOf(target.value, option) })}
           >
             {[...new Set([...operands, to])].map((operand) => (
               <option key={operand} value={operand}>
@@ -112,7 +119,7 @@ export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): Reac
             placeholder="A value"
             value={to}
             variables={() => variables}
-            onChange={(next) => onChange({ ...rule, to: next })}
+            onChange={(next) => onChange({ ...rule, to: operandOf(next, option) })}
           />
         ))}
     </div>
