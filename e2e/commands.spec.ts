@@ -1,0 +1,81 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { step, workflowOf } from '../test/support/workflows.ts';
+import { card, inspector } from './support/canvas.ts';
+import { expect, test } from './support/fixtures.ts';
+import { button, expectAccessibleInBothThemes, textbox } from './support/mcp.ts';
+
+const flow = (data, envelope?) =>
+  workflowOf('start>tests tests>end', [step('tests', 'shell', data, envelope)], {
+    tracking: true,
+    inputs: [{ name: 'who' }],
+  });
+const trustButton = (page) => button(inspector(page), 'Trust this command');
+const grants = (project) => readdirSync(join(project.home, 'runsheet/trust'));
+
+test('a variable goes into the environment, and what the user typed is trusted once, whole', async ({
+  page,
+  project,
+}) => {
+  const { saved, file } = await project.open(flow({}));
+  await card(page, 'tests').click();
+  await textbox(page, 'Command').pressSequentially('echo {{wh');
+  await page.keyboard.press('Enter');
+  await page.keyboard.type(' "and {{inputs.who}}"');
+  await expect
+    .poll(() => saved().nodes[1].data)
+    .toEqual({ command: 'echo "$INPUT_WHO" "and ${INPUT_WHO}"', env: { INPUT_WHO: '{{inputs.who}}' } });
+
+  await button(page, 'Try it').click();
+  const dialog = page.getByRole('dialog');
+  await expect(button(dialog, 'Run')).toBeDisabled();
+  await dialog.getByLabel('Sample for {{inputs.who}}').fill('$(exit 3)');
+  await button(dialog, 'Run').click();
+  await expect(dialog.getByRole('region', { name: 'Output' })).toContainText('$(exit 3) and $(exit 3)');
+  await expect(dialog.getByRole('status')).toContainText('Passed');
+  await expectAccessibleInBothThemes(page);
+  await button(dialog, 'Done').click();
+
+  await expect(trustButton(page)).toBeHidden();
+  expect(grants(project)).toHaveLength(1);
+  expect((await project.run(['export', file])).stderr).not.toContain('trust');
+  await expectAccessibleInBothThemes(page);
+});
+
+test('a command from outside needs trust, which an edit does not give', async ({ page, project }) => {
+  const { saved, file } = await project.open(flow({ command: 'echo one' }));
+  await card(page, 'tests').click();
+  await expect(trustButton(page)).toBeVisible();
+  await textbox(page, 'Command').fill('echo two');
+  await inspector(page).getByLabel('Required').check();
+  await expect.poll(() => saved().nodes[1].data).toEqual({ command: 'echo two', required: true });
+  await expect(card(page, 'tests').getByRole('img', { name: 'Required' })).toBeVisible();
+  expect((await project.run(['export', file])).stderr).toContain('until you trust');
+
+  await trustButton(page).click();
+  await expect(trustButton(page)).toBeHidden();
+  await textbox(page, 'Command').focus();
+  project.write(file, flow({ command: 'echo three' }));
+  await expect(textbox(page, 'Command')).toHaveValue('echo three');
+  await textbox(page, 'Title').focus();
+  await expect(trustButton(page)).toBeVisible();
+  expect(grants(project)).toHaveLength(1);
+});
+
+test('Try it says why a command fails, and can stop one', async ({ page, project }) => {
+  await project.open(flow({ command: 'echo {}' }, { outputs: [{ name: 'count', type: 'number' }] }));
+  await card(page, 'tests').click();
+  const dialog = page.getByRole('dialog');
+  await button(page, 'Try it').click();
+  await button(dialog, 'Run').click();
+  await expect(dialog.getByRole('alert')).toContainText('"count" is missing');
+  await button(dialog, 'Done').click();
+
+  await textbox(page, 'Command').fill(`node -e "fs.writeFileSync('pid', '' + process.pid); setInterval(() => {}, 99)"`);
+  await button(page, 'Try it').click();
+  await button(dialog, 'Run').click();
+  await expect.poll(() => project.exists('pid') && project.read('pid')).toBeTruthy();
+  await button(dialog, 'Stop').click();
+  await expect(dialog.getByRole('alert')).toContainText('You stopped it');
+  await expect(() => expect(() => process.kill(Number(project.read('pid')), 0)).toThrow()).toPass();
+});
