@@ -32,7 +32,8 @@ const CHUNKS = [
     test: /src.(workflow.(?!shape\.ts)|import.decode|export.(targets|markdown)|engine.plan)|jsonc-parser|ajv.dist.runtime.equal/,
   },
   { name: 'project', test: /src.project.(trust|write)\.ts/ },
-  { name: 'compiler', test: /src.(import|export)[\\/]/ },
+  // The markdown reader and its parser load only for markdown.
+  { name: 'compiler', test: /src.(import[\\/](?!markdown)|export[\\/])/ },
 ];
 
 const markAsCommonJs: Plugin = {

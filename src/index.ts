@@ -7,7 +7,8 @@ export {
   exportWorkflow,
 } from './export/index.ts';
 export type { ExportTarget } from './export/targets.ts';
-export { type ReadResult, type Repair, readWorkflow } from './import/index.ts';
+export type { ReadResult, Repair } from './import/index.ts';
+export { type ReadOptions, readWorkflowOrSkill as readWorkflow } from './import/markdown/index.ts';
 export { serializeWorkflow, type Workflow } from './workflow/document.ts';
 export { UserError } from './workflow/errors.ts';
 export type { WorkflowNode } from './workflow/node.ts';

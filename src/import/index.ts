@@ -20,7 +20,7 @@ export type { Repair, ShellHook };
 export interface ReadResult {
   workflow: Workflow;
   repairs: Repair[];
-  /** The file was written for another program: CC Workflow Studio or Nexus. */
+  /** The file was written for another program: CC Workflow Studio, Nexus, or the agent that follows a skill. */
   migrated: boolean;
   shellHooks: ShellHook[];
 }
@@ -30,8 +30,12 @@ export interface ReadResult {
  * What cannot be read is a `UserError` that says why, after the `fileName` if there is one.
  */
 export function readWorkflow(source: Uint8Array | string, { fileName }: { fileName?: string } = {}): ReadResult {
+  return namingFile(fileName, () => read(source, fileName));
+}
+
+export function namingFile<Result>(fileName: string | undefined, work: () => Result): Result {
   try {
-    return read(source, fileName);
+    return work();
   } catch (error) {
     throw error instanceof UserError && fileName ? refusal(`${fileName}: ${error.message}`) : error;
   }
@@ -51,7 +55,7 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
   return { workflow, repairs, migrated: isStudio || isNexus, shellHooks: shellHooksOf(workflow) };
 }
 
-function fromOwnFormat(document: Fields, fileName: string | undefined, log: Log): Workflow {
+export function fromOwnFormat(document: Fields, fileName: string | undefined, log: Log): Workflow {
   document.schemaVersion = versionOf(document);
   migrate(document, vacating(log));
   const unplaced = shapeDocument(document, fileName, log, { upgradeNode: renameNode });

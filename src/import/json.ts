@@ -5,7 +5,7 @@ import { excerpt } from '../workflow/values.ts';
 import { placeOf, refusal, refuseForeignText, TOO_DEEP } from './refusal.ts';
 import { type Log, type NotedCode, quoted } from './report.ts';
 
-const STARTS_AS_JSON = /^\s*(?:[{["]|\/[/*])/;
+export const STARTS_AS_JSON = /^\s*(?:[{["]|\/[/*])/;
 
 /** JSON as people save and paste it: with comments, trailing commas or a markdown fence. */
 export function parseJson(source: string, log: Log): unknown {
@@ -31,8 +31,7 @@ export function refuseMergeMarkers(text: string): void {
 }
 
 /** The workflow in a pasted answer. What comes before it is blanked, so that errors keep their line numbers. */
-function fencedPart(source: string): string {
-  refuseMergeMarkers(source);
+export function fencedWorkflow(source: string): string | undefined {
   const opening = /^[ \t]*(?:`{3,}|~{3,})(?:[ \t]*json\w*)?\s{0,200}(?=[{/])/gim;
   // A JSON string cannot hold a line break, so a fence at the start of a line is never inside one.
   const closing = /^[ \t]*(?:```|~~~)|(?<=\}) ?```[ \t]*$/gm;
@@ -44,6 +43,13 @@ function fencedPart(source: string): string {
     if (block.includes('"nodes"')) return blanked(source.slice(0, start)) + block;
     opening.lastIndex = end + 1;
   }
+  return undefined;
+}
+
+function fencedPart(source: string): string {
+  refuseMergeMarkers(source);
+  const fenced = fencedWorkflow(source);
+  if (fenced !== undefined) return fenced;
   refuseForeignText(source);
   throw refusal(
     `This is not JSON: at ${placeOf(source, source.search(/\S/))} it starts with ${quoted(source)}. A workflow file starts with "{".`,

@@ -30,17 +30,25 @@ export function placeOf(text: string, offset: number): string {
   return `line ${line}, column ${offset - lineStart + 1}`;
 }
 
+export const MARKDOWN = 'markdown';
+
 const TEXTS: [whatItIs: string, ...signs: RegExp[]][] = [
   ['a web page (HTML)', /^\s*<(?:!doctype html|html)/i],
-  ['a skill or command in markdown, such as an export', /^---\r?\n/, /^description:/m, /\n---\r?\n/],
+  [MARKDOWN, /^---\r?\n/, /^description:/m, /\n---\r?\n/],
   ['a Runsheet policy file', /^(?:policies|required_after):/m],
   ['a Nexus plugin manifest (YAML)', /^name:/m, /^(?:hooks|mcp_server|mcp_tools):/m],
   ['a GitHub Actions workflow (YAML)', /^jobs:/m],
   ['a Dify app (YAML)', /^app:/m, /^kind: app/m],
   ['a Mermaid diagram', /^\s*(?:flowchart|graph) (?:TD|TB|LR|RL|BT)/],
   ['YAML', /^[a-z_]\w*:(?: |$)/m, /^ +(?:- )?\w+: /m, /^(?!\s*\{)/],
-  ['a markdown document', /^#{1,3} \S/],
+  [MARKDOWN, /^#{1,3} \S/],
 ];
+
+/** What a text is, where that can be told. */
+export function foreignText(text: string): string | undefined {
+  const head = text.slice(0, 50_000);
+  return TEXTS.find(([, ...signs]) => signs.every((sign) => sign.test(head)))?.[0];
+}
 
 /** Refuses text that is plainly something other than JSON, by name. */
 export function refuseForeignText(text: string): void {
@@ -48,9 +56,13 @@ export function refuseForeignText(text: string): void {
     throw refusal('This is a Git LFS pointer, not the workflow itself. Run git lfs pull.');
   }
   if (/^\s*[{[]/.test(text)) return;
-  const head = text.slice(0, 50_000);
-  const match = TEXTS.find(([, ...signs]) => signs.every((sign) => sign.test(head)));
-  if (match) throw wrongFile(match[0]);
+  const whatItIs = foreignText(text);
+  if (whatItIs === MARKDOWN) {
+    throw refusal(
+      'This is markdown, such as a skill or command, not a workflow file. Under a name that ends in .md, import it in the editor or convert it with runsheet migrate.',
+    );
+  }
+  if (whatItIs) throw wrongFile(whatItIs);
 }
 
 const someRecord = (list: unknown, test: (item: Fields) => boolean): boolean =>

@@ -1,0 +1,42 @@
+import { isRecord } from '../../workflow/values.ts';
+import type { Fields } from '../report.ts';
+
+/** A value that YAML may have read as a list or a number, as the text that the author meant. */
+export function asText(value: unknown): string | undefined {
+  if (value == null) return undefined;
+  if (Array.isArray(value)) return value.map(asText).join(', ');
+  return isRecord(value)
+    ? Object.entries(value)
+        .map(([key, item]) => (item === null ? key : `${key}: ${asText(item)}`))
+        .join(', ')
+    : String(value);
+}
+
+export const withoutUnset = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+
+/** The workflow's fields that an entry file's frontmatter gives. Keys that we do not know are kept for the export. */
+export function settingsOf(frontmatter: Fields): { name?: string; description?: string; options: Fields } {
+  const {
+    name,
+    description,
+    model,
+    context,
+    hooks,
+    'allowed-tools': allowedTools,
+    'argument-hint': hint,
+    'disable-model-invocation': disabled,
+    ...further
+  } = frontmatter;
+  const options = withoutUnset({
+    model: asText(model),
+    context: asText(context),
+    allowedTools: asText(allowedTools),
+    // YAML reads the usual `[file]` as a list.
+    argumentHint: Array.isArray(hint) ? `[${asText(hint)}]` : asText(hint),
+    disableModelInvocation: disabled == null ? undefined : String(disabled) === 'true',
+    hooks: hooks ?? undefined,
+    frontmatter: Object.keys(further).length > 0 ? further : undefined,
+  });
+  return { name: asText(name), description: asText(description), options };
+}
