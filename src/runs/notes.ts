@@ -16,7 +16,7 @@ export interface SessionNote {
   root: string;
   /** The run's file, which need not exist yet. */
   file: string;
-  /** That file has been written, so an empty one is damaged. */
+  /** That file has been written, so an empty or missing one is damaged. */
   hasRun?: boolean;
   /** The export's `allowed-tools`, as they were when it was loaded. */
   allowed: string[];

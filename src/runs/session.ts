@@ -95,10 +95,11 @@ export async function withSession<Result>(
       },
     };
     // A run that was dropped on purpose leaves an empty file, and a note that does not know of the run.
-    if (session.isForgotten && (statsOf(path)?.size || readNote(key)?.hasRun)) {
-      renameSync(path, `${path}.damaged`);
-      Object.assign(session, { run: fresh(), isDamaged: true });
-      if (session.run) await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
+    if (!stored && (statsOf(path)?.size || readNote(key)?.hasRun)) {
+      if (existsSync(path)) renameSync(path, `${path}.damaged`);
+      session.run = fresh();
+      session.isDamaged = true;
+      await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
     } else if (session.run && !values && canResume(session.run)) {
       session.isDamaged = true;
       await failForDamage(session.run, 'The file of its inputs and results, in the Runsheet data folder,');

@@ -25,8 +25,9 @@ function allowedTools(root: string, name: string): string[] {
 export function noteLoading(folder: string, key: RunKey): SessionNote | undefined {
   const root = projectOf(folder, key);
   if (!root) return undefined;
-  const allowed = allowedTools(root, key.name);
-  const note = { ...readNote(key), root, file: runFile(root, key), allowed, loadedIn: claudeProcess() };
+  const [earlier, file] = [readNote(key), runFile(root, key)];
+  const hasRun = earlier?.file === file ? earlier.hasRun : undefined;
+  const note = { ...earlier, root, file, hasRun, allowed: allowedTools(root, key.name), loadedIn: claudeProcess() };
   writeNote(key, note);
   return note;
 }

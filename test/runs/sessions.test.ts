@@ -189,6 +189,7 @@ it('starts Node once for a tool call in a session with no run, and is silent wit
 it.each([
   ['a cut run file', () => project.write(RUN_FILE, project.read(RUN_FILE).slice(0, 200))],
   ['an emptied run file', () => project.write(RUN_FILE, '')],
+  ['a deleted run file', () => rmSync(join(project.root, RUN_FILE))],
   ['a cut values file', (values) => writeFileSync(values, '{"inp')],
   ['a deleted values file', (values) => rmSync(values)],
 ])('fails the run for %s, and says why', async (_, damage) => {
