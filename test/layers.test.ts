@@ -28,7 +28,9 @@ const MAY_IMPORT = {
 
 /** The editor's folders, lowest first. Each may import those before it, and the files beside them may import all. */
 const EDITOR =
-  'ui backend store servers wizard kinds scene commands canvas files home agent panels inspector dialogs'.split(' ');
+  'ui backend store text servers wizard kinds scene commands canvas files home agent panels inspector dialogs'.split(
+    ' ',
+  );
 
 /** Any other package may be imported anywhere. */
 const CONFINED = /^(node:|(@modelcontextprotocol|react|react-dom|reactflow|zustand)(?=\/|$))/;

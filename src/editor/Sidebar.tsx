@@ -1,9 +1,10 @@
 import { SlidersHorizontal } from 'lucide-react';
-import { type ComponentType, type MouseEvent, type ReactNode, useRef } from 'react';
+import { type ComponentType, type CSSProperties, type MouseEvent, type ReactNode, useRef } from 'react';
 import { useGesture } from './canvas/gesture-state.ts';
 import { COMMANDS } from './commands/registry.ts';
 import styles from './Editor.module.css';
 import { Inspector } from './inspector/Inspector.tsx';
+import { useInspectorWidth, WidthHandle } from './inspector/WidthHandle.tsx';
 import { panelOnDemand } from './store/on-demand.tsx';
 import { type PanelName, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
@@ -22,7 +23,7 @@ export function Sidebar(): ReactNode {
       {inspects && panel && <Switcher panel={panel} />}
       {inspects && <InspectorPane />}
       {panel && (
-        <div className={styles.panel} tabIndex={-1} data-side-panel>
+        <div className={styles.panel} tabIndex={-1} data-side-panel={panel}>
           <SidePanel name={panel} />
         </div>
       )}
@@ -55,6 +56,7 @@ function Switcher({ panel }: { panel: PanelName }): ReactNode {
 
 function InspectorPane(): ReactNode {
   const wasPressed = useRef(false);
+  const { width } = useInspectorWidth();
 
   // The first click of a double click on a card can open the inspector over it. The second must not press what is there.
   function keepDoubleClickOnCard(event: MouseEvent): void {
@@ -66,10 +68,18 @@ function InspectorPane(): ReactNode {
   }
 
   return (
-    <div className={styles.inspector} onMouseDownCapture={keepDoubleClickOnCard} onClickCapture={keepDoubleClickOnCard}>
+    <div
+      className={styles.inspector}
+      style={{ '--width': `${width}px` } as CSSProperties}
+      onMouseDownCapture={keepDoubleClickOnCard}
+      onClickCapture={keepDoubleClickOnCard}
+    >
       <CrashBoundary>
         <Inspector />
       </CrashBoundary>
+      <section aria-label="Inspector edge">
+        <WidthHandle />
+      </section>
     </div>
   );
 }
@@ -81,6 +91,7 @@ const PANELS: Record<PanelName, ComponentType> = {
   hooks: panelOnDemand(() => import('./panels/hooks/HooksPanel.tsx')),
   runs: panelOnDemand(() => import('./panels/runs/RunsPanel.tsx')),
   changes: panelOnDemand(() => import('./panels/changes/ChangesPanel.tsx')),
+  outline: panelOnDemand(() => import('./panels/outline/OutlinePanel.tsx')),
   policy: panelOnDemand(() => import('./panels/policy/PolicyPanel.tsx')),
 };
 

@@ -31,7 +31,7 @@ export function TopBar(): ReactNode {
       <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label="More" className={styles.more} />}>
         <CommandItems
           sections={[
-            ['changes', 'agent'],
+            ['outline', 'changes', 'agent'],
             ['exportPng', 'exportSvg'],
             ['theme', 'shortcuts'],
           ]}

@@ -24,3 +24,8 @@ export const isPanelInSight = (): boolean => Boolean(sidePanel()?.offsetParent);
 export function focusPanel(): void {
   requestAnimationFrame(() => sidePanel()?.focus());
 }
+
+/** For an outline that is open already. A new one puts the focus there by itself. */
+export function focusFind(): void {
+  requestAnimationFrame(() => sidePanel()?.querySelector<HTMLInputElement>('[type=search]')?.select());
+}

@@ -11,6 +11,8 @@ import {
   Maximize,
   Minus,
   Plus,
+  Replace,
+  ScrollText,
   Search,
   Server,
   Settings2,
@@ -25,7 +27,7 @@ import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView }
 import { toastError } from '../ui/notices.ts';
 import { toggleTheme } from '../ui/theme.ts';
 import type { Command } from './command.ts';
-import { focusPanel, isPanelInSight } from './focus.ts';
+import { focusFind, focusPanel, isPanelInSight } from './focus.ts';
 
 const ZOOM_STEP = 1.25;
 
@@ -69,6 +71,17 @@ export const VIEW_COMMANDS = {
   policy: panelCommand('policy', 'Policy', ShieldCheck, 'y'),
   runs: panelCommand('runs', 'Runs', History, 'r'),
   changes: panelCommand('changes', 'Changes', GitCompareArrows, 'g'),
+  outline: panelCommand('outline', 'Outline', ScrollText, 'o'),
+  replace: {
+    title: 'Find and replace',
+    icon: Replace,
+    keys: ['mod+shift+f'],
+    keyScope: 'anywhere',
+    run: () => {
+      showPanel('outline');
+      focusFind();
+    },
+  },
   agent: { title: 'Edit with an agent', icon: Bot, run: () => openDialog({ name: 'agent' }) },
   settings: { title: 'Workflow settings', icon: Settings2, keys: [','], run: () => openDialog({ name: 'settings' }) },
   mainFlow: {

@@ -10,11 +10,11 @@ import { NameField } from '../kinds/fields/NameField.tsx';
 import { applyEdit, useDocument } from '../store/document.ts';
 import { startOptions } from '../store/variables.ts';
 import { closeDialog } from '../store/view.ts';
+import { VariableInput } from '../text/VariableInput.tsx';
 import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../ui/Field.tsx';
-import { VariableInput } from '../ui/VariableInput.tsx';
 import { AttachedFiles } from './AttachedFiles.tsx';
 import styles from './SettingsDialog.module.css';
 

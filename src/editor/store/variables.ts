@@ -6,7 +6,11 @@ import { buildGraph } from '../../workflow/graph/graph.ts';
 import { isStep, loopOf, resultFieldsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import type { ResultField } from '../../workflow/results.ts';
 import { stepPath } from '../../workflow/variables.ts';
-import type { VariableOption } from '../ui/VariableInput.tsx';
+
+export interface VariableOption {
+  path: string;
+  detail: string;
+}
 
 export interface TypedOption extends VariableOption {
   field?: ResultField;

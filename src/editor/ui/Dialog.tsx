@@ -15,6 +15,8 @@ interface DialogProps {
   footer?: ReactNode;
   /** The button that does the dialog's job. It ends the footer, after Cancel. */
   action?: ButtonProps & { label: string };
+  /** Says whether Escape has closed something inside the dialog, which then stays open. */
+  onEscape?(): boolean;
   onClose(): void;
   children?: ReactNode;
 }
@@ -27,6 +29,7 @@ export function Dialog({
   role = 'dialog',
   footer,
   action,
+  onEscape,
   onClose,
   children,
 }: DialogProps): ReactNode {
@@ -43,7 +46,7 @@ export function Dialog({
   function closeOnEscape(event: KeyboardEvent): void {
     // Escape first ends a composition or closes an open completion list.
     const completing = event.target instanceof Element && event.target.hasAttribute('data-completing');
-    if (event.isComposing || completing) event.preventDefault();
+    if (event.isComposing || completing || onEscape?.()) event.preventDefault();
     else finishTyping();
   }
 

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { closestName } from '../../workflow/names.ts';
 import { findVariables } from '../../workflow/variables.ts';
-import type { VariableOption } from '../ui/VariableInput.tsx';
+import type { VariableOption } from '../store/variables.ts';
 
 /** Advice on a variable that names nothing. It does not block, since the input or step may be added afterwards. */
 export function unknownVariable(text: string, variables: () => VariableOption[]): string | undefined {

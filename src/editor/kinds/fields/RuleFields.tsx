@@ -10,8 +10,8 @@ import {
 import { patched } from '../../../workflow/values.ts';
 import { wholeVariable } from '../../../workflow/variables.ts';
 import type { TypedOption } from '../../store/variables.ts';
+import { VariableInput } from '../../text/VariableInput.tsx';
 import { Select } from '../../ui/Field.tsx';
-import { VariableInput } from '../../ui/VariableInput.tsx';
 import styles from '../forms.module.css';
 
 interface RuleFieldsProps {

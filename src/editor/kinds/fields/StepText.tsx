@@ -1,9 +1,10 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { currentWorkflow } from '../../store/document.ts';
+import type { VariableOption } from '../../store/variables.ts';
 import { variableOptions } from '../../store/variables.ts';
 import { currentFlow, useView } from '../../store/view.ts';
+import { VariableInput } from '../../text/VariableInput.tsx';
 import { Field } from '../../ui/Field.tsx';
-import { VariableInput, type VariableOption } from '../../ui/VariableInput.tsx';
 
 interface StepTextProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'rows' | 'className' | 'ref'> {
   label: string;

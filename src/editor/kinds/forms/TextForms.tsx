@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import { openDialog, useView } from '../../store/view.ts';
+import { ExpandButton } from '../../text/ExpandButton.tsx';
+import text from '../../text/VariableInput.module.css';
 import { Button } from '../../ui/Button.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { StepText } from '../fields/StepText.tsx';
@@ -34,11 +36,14 @@ export function BranchSessionForm({ node, set }: FormProps<'branchSession'>): Re
 export function NoteForm({ node, set }: FormProps<'note'>): ReactNode {
   return (
     <Field label="Note" hint="Notes are never exported.">
-      <TextArea
-        className={styles.tall}
-        value={node.data.text ?? ''}
-        onChange={({ target }) => set({ text: target.value })}
-      />
+      <div className={text.anchor}>
+        <TextArea
+          className={styles.tall}
+          value={node.data.text ?? ''}
+          onChange={({ target }) => set({ text: target.value })}
+        />
+        <ExpandButton value={node.data.text ?? ''} onChange={(typed) => set({ text: typed })} />
+      </div>
     </Field>
   );
 }

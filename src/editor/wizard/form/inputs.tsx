@@ -3,8 +3,8 @@ import { isSameJson, type Shape } from '../../../workflow/mcp/arguments/shapes.t
 import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
 import { exactNumber, roundingIn, tooLong } from '../../../workflow/numbers.ts';
 import { isRecord } from '../../../workflow/values.ts';
+import { VariableInput } from '../../text/VariableInput.tsx';
 import { FieldNote, Select } from '../../ui/Field.tsx';
-import { VariableInput } from '../../ui/VariableInput.tsx';
 import { useSettledValue } from '../typing.ts';
 import styles from './form.module.css';
 import { useEnclosingForm } from './use-form.ts';

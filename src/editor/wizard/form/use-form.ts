@@ -9,7 +9,7 @@ import {
   type Shape,
   shapesOf,
 } from '../../../workflow/mcp/arguments/shapes.ts';
-import type { VariableOption } from '../../ui/VariableInput.tsx';
+import type { VariableOption } from '../../store/variables.ts';
 import { useSettledValue } from '../typing.ts';
 
 export interface Form {

@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { intentOf, type McpAction } from '../../../workflow/mcp/action.ts';
 import { trimmedLength } from '../../../workflow/mcp/check.ts';
+import type { VariableOption } from '../../store/variables.ts';
+import { VariableInput } from '../../text/VariableInput.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
 import { Field } from '../../ui/Field.tsx';
-import { VariableInput, type VariableOption } from '../../ui/VariableInput.tsx';
 import { intentError, minimumLength } from '../progress.ts';
 import { unknownVariable, useSettledValue } from '../typing.ts';
 import styles from './pages.module.css';

@@ -1,12 +1,9 @@
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { TextArea } from './Field.tsx';
+import type { VariableOption } from '../store/variables.ts';
+import { TextArea } from '../ui/Field.tsx';
+import { ExpandButton } from './ExpandButton.tsx';
 import styles from './VariableInput.module.css';
-
-export interface VariableOption {
-  path: string;
-  detail: string;
-}
 
 interface VariableInputProps extends Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> {
   value: string;
@@ -25,6 +22,7 @@ interface Completion {
 }
 
 const MAX_OPTIONS = 8;
+const LONG_LINE = 80;
 
 /** Text that offers variables after `{{`. With `rows={1}` it starts as a single line. */
 export function VariableInput({ value, onChange, variables, onBlur, ...rest }: VariableInputProps): ReactNode {
@@ -96,6 +94,11 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
           setHasNothingToOffer(false);
           onBlur?.(event);
         }}
+      />
+      <ExpandButton
+        {...{ value, onChange, variables }}
+        mono={rest.mono}
+        isOffered={rest.rows !== 1 || value.length > LONG_LINE}
       />
       {hasNothingToOffer && (
         <p className={styles.none} role="status">

@@ -1,0 +1,44 @@
+import type { KeyboardEvent, PointerEvent, ReactNode } from 'react';
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import styles from './Inspector.module.css';
+
+const WIDTH = { least: 280, usual: 320, most: 900, step: 40 };
+
+export const useInspectorWidth = create(persist(() => ({ width: WIDTH.usual }), { name: 'runsheet.inspector' }));
+
+function setWidth(width: number): void {
+  useInspectorWidth.setState({ width: Math.round(Math.max(WIDTH.least, Math.min(WIDTH.most, innerWidth / 2, width))) });
+}
+
+/** The inspector's left edge, which is dragged or moved with the arrow keys. */
+export function WidthHandle(): ReactNode {
+  const { width } = useInspectorWidth();
+
+  function drag({ currentTarget, pointerId, clientX }: PointerEvent<HTMLElement>): void {
+    const right = currentTarget.offsetParent?.getBoundingClientRect().right;
+    if (right !== undefined && currentTarget.hasPointerCapture(pointerId)) setWidth(right - clientX);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const by = { ArrowLeft: WIDTH.step, ArrowRight: -WIDTH.step }[event.key];
+    if (by === undefined) return;
+    event.preventDefault();
+    setWidth(width + by);
+  }
+
+  return (
+    <hr
+      className={styles.edge}
+      tabIndex={0}
+      aria-label="Width of the inspector"
+      aria-orientation="vertical"
+      aria-valuenow={width}
+      aria-valuemin={WIDTH.least}
+      aria-valuemax={WIDTH.most}
+      onPointerDown={({ currentTarget, pointerId }) => currentTarget.setPointerCapture(pointerId)}
+      onPointerMove={drag}
+      onKeyDown={onKeyDown}
+    />
+  );
+}

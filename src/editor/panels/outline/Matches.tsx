@@ -1,0 +1,131 @@
+import { type ReactNode, useState } from 'react';
+import type { Workflow } from '../../../workflow/document.ts';
+import {
+  matchesIn,
+  replaced,
+  replaceEverywhere,
+  type Search,
+  setText,
+  textFieldsOf,
+} from '../../../workflow/edits/text.ts';
+import { allFlows } from '../../../workflow/flows.ts';
+import { nodesInOrder } from '../../../workflow/graph/order.ts';
+import { titleOf } from '../../../workflow/node.ts';
+import { applyAndTell, useDocument } from '../../store/document.ts';
+import { openDialog, revealNode } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Checkbox, TextInput } from '../../ui/Field.tsx';
+import { labelOf } from './fields.ts';
+import styles from './Outline.module.css';
+
+const MAX_TEXTS = 100;
+const MAX_IN_TEXT = 5;
+const CONTEXT = 40;
+
+interface Found {
+  key: string;
+  title: string;
+  text: string;
+  places: [number, number][];
+  show(): void;
+  set(workflow: Workflow, text: string): Workflow;
+}
+
+function findAll(workflow: Workflow, search: Search): Found[] {
+  const instructions = {
+    key: '',
+    title: 'Instructions',
+    text: workflow.instructions ?? '',
+    show: () => openDialog({ name: 'settings' }),
+    set: (now: Workflow, text: string) => ({ ...now, instructions: text }),
+  };
+  const ofSteps = allFlows(workflow).flatMap(({ flow, flowId }) =>
+    nodesInOrder(flow).flatMap((node) =>
+      textFieldsOf(node).map((field) => ({
+        key: [flowId, node.id, field.path].join(),
+        title: `${titleOf(node)} · ${labelOf(node, field)}`,
+        text: field.text,
+        show: () => revealNode(node.id, flowId),
+        set: (now: Workflow, text: string) => setText(now, node.id, { ...field, text }, flowId),
+      })),
+    ),
+  );
+  return [instructions, ...ofSteps]
+    .map((one) => ({ ...one, places: matchesIn(one.text, search) }))
+    .filter(({ places }) => places.length > 0);
+}
+
+const inWords = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;
+
+export function Matches({ search, onChange }: { search: Search; onChange(search: Search): void }): ReactNode {
+  const [by, setBy] = useState('');
+  const found = findAll(
+    useDocument(({ workflow }) => workflow),
+    search,
+  );
+  const count = found.reduce((sum, { places }) => sum + places.length, 0);
+  return (
+    <>
+      <div className={styles.replace}>
+        <TextInput
+          aria-label="Replace with"
+          placeholder="Replace with"
+          value={by}
+          onChange={({ target }) => setBy(target.value)}
+        />
+        <Button
+          disabled={count === 0}
+          onClick={() =>
+            applyAndTell(`Replaced ${inWords(count)}`, (workflow) => replaceEverywhere(workflow, search, by))
+          }
+        >
+          Replace all
+        </Button>
+        <Checkbox
+          label="Match case"
+          checked={search.matchCase}
+          onChange={({ target }) => onChange({ ...search, matchCase: target.checked })}
+        />
+        <p className="note" role="status">
+          {inWords(count)}
+        </p>
+      </div>
+      <div className={styles.document}>
+        {found.slice(0, MAX_TEXTS).map(({ key, title, text, places, show, set }) => (
+          <div key={key} className={styles.found}>
+            <button type="button" onClick={show}>
+              {title}
+            </button>
+            <Button
+              size="small"
+              aria-label={`Replace in ${title}`}
+              onClick={() =>
+                applyAndTell(`Replaced ${inWords(places.length)}`, (workflow) =>
+                  set(workflow, replaced(text, search, by)),
+                )
+              }
+            >
+              Replace
+            </Button>
+            {places.slice(0, MAX_IN_TEXT).map(([from, to]) => (
+              <p key={from}>
+                {from > CONTEXT && '…'}
+                {text.slice(Math.max(0, from - CONTEXT), from)}
+                <mark>{text.slice(from, to)}</mark>
+                {text.slice(to, to + CONTEXT)}
+                {to + CONTEXT < text.length && '…'}
+              </p>
+            ))}
+            {places.length > MAX_IN_TEXT && <p>And {places.length - MAX_IN_TEXT} more.</p>}
+          </div>
+        ))}
+        {found.length > MAX_TEXTS && (
+          <p className="note">Only the first {MAX_TEXTS} texts are shown. Replace all covers the rest too.</p>
+        )}
+        <p className="note">
+          Names inside {'{{variables}}'} are left out. Rename the step or the input, and they follow.
+        </p>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,168 @@
+import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import type { FlowId, Workflow } from '../../../workflow/document.ts';
+import { setText, type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
+import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
+import { nodesInOrder } from '../../../workflow/graph/order.ts';
+import { isEnd, isStep, portsOf, titleOf } from '../../../workflow/node.ts';
+import { groupBy, patched } from '../../../workflow/values.ts';
+import { KindIcon } from '../../kinds/KindIcon.tsx';
+import { wordsOn } from '../../scene/scene.ts';
+import { applyEdit, currentWorkflow, useDocument } from '../../store/document.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { startOptions, variableOptions } from '../../store/variables.ts';
+import { openFlow, useView } from '../../store/view.ts';
+import { VariableInput } from '../../text/VariableInput.tsx';
+import { Button } from '../../ui/Button.tsx';
+import { Badge } from '../../ui/Feedback.tsx';
+import { Field } from '../../ui/Field.tsx';
+import { labelOf } from './fields.ts';
+import styles from './Outline.module.css';
+
+const PAGE = 100;
+
+interface Entry {
+  nodeId: string;
+  flowId: FlowId;
+  number: number;
+  /** The name of the sub-flow that begins here. */
+  heading?: string;
+  /** Where it leads, unless that is simply the next step. */
+  next: string;
+}
+
+function entriesOf(workflow: Workflow): Entry[] {
+  return allFlows(workflow).flatMap(({ flow, flowId }) => {
+    const steps = nodesInOrder(flow).filter(isStep);
+    const numbers = new Map(steps.map(({ id }, index) => [id, index + 1]));
+    const leaving = groupBy(flow.connections, ({ from }) => from);
+    return steps.map((node, index) => {
+      const wires = leaving.get(node.id) ?? [];
+      const exits = portsOf(node).flatMap(({ id, label }) =>
+        wires
+          .filter(({ fromPort }) => fromPort === id)
+          .map((wire) => {
+            const target = isEnd(nodesById(flow).get(wire.to)) ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
+            return [label, '→', target, wordsOn(wire) && `(${wordsOn(wire)})`].filter(Boolean).join(' ');
+          }),
+      );
+      const next = exits.join(' · ');
+      const heading = index === 0 ? workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name : undefined;
+      return { nodeId: node.id, flowId, number: index + 1, heading, next: next === `→ step ${index + 2}` ? '' : next };
+    });
+  });
+}
+
+/** The whole workflow as one document, in running order. */
+export function Sections(): ReactNode {
+  const workflow = useSettledWorkflow();
+  const entries = useMemo(() => entriesOf(workflow), [workflow]);
+  const selected = useView(({ selectedNodes, flowId }) =>
+    entries.findIndex((entry) => entry.flowId === flowId && selectedNodes.has(entry.nodeId)),
+  );
+  const [first, setFirst] = useState(0);
+  useEffect(() => {
+    if (selected >= 0) setFirst(selected - (selected % PAGE));
+  }, [selected]);
+  return (
+    <div className={styles.document}>
+      {first === 0 ? <Instructions /> : <Button onClick={() => setFirst(first - PAGE)}>Earlier steps</Button>}
+      {entries.slice(first, first + PAGE).map((entry, index) => (
+        <Section key={`${entry.flowId} ${entry.nodeId}`} {...entry} isSelected={first + index === selected} />
+      ))}
+      {first + PAGE < entries.length && <Button onClick={() => setFirst(first + PAGE)}>Later steps</Button>}
+    </div>
+  );
+}
+
+function Instructions(): ReactNode {
+  const text = useDocument(({ workflow }) => workflow.instructions ?? '');
+  return (
+    <Field label="Instructions for every step">
+      <VariableInput
+        placeholder="None"
+        value={text}
+        variables={() => startOptions(currentWorkflow())}
+        onChange={(typed) =>
+          applyEdit((workflow) => patched(workflow, { instructions: typed || undefined }), 'instructions')
+        }
+      />
+    </Field>
+  );
+}
+
+/** It is lit and not selected, since the inspector would open and move the text that is being typed in. */
+function showOnCanvas(nodeId: string, flowId: FlowId): void {
+  openFlow(flowId);
+  useView.setState({ highlighted: new Set([nodeId]), reveal: { nodeId } });
+}
+
+const Section = memo(function Section({
+  nodeId,
+  flowId,
+  number,
+  heading,
+  next,
+  isSelected,
+}: Entry & { isSelected: boolean }): ReactNode {
+  const node = useDocument(({ workflow }) => nodesById(findFlow(workflow, flowId) ?? workflow).get(nodeId));
+  const section = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (isSelected) section.current?.scrollIntoView({ block: 'nearest' });
+  }, [isSelected]);
+  if (!node) return null;
+  const set = (field: TextField): boolean =>
+    applyEdit((workflow) => setText(workflow, nodeId, field, flowId), `${nodeId} ${field.path}`);
+  const fields = textFieldsOf(node).filter(({ path }) => path.join() !== 'label');
+  return (
+    <>
+      {heading !== undefined && <h3>Sub-flow {heading}</h3>}
+      {/* biome-ignore lint/a11y/useSemanticElements: a fieldset would not shrink to the panel */}
+      <div
+        ref={section}
+        role="group"
+        aria-label={`${number}. ${titleOf(node)}`}
+        aria-current={isSelected || undefined}
+        className={styles.section}
+        onFocus={() => showOnCanvas(nodeId, flowId)}
+        onBlur={() => useView.setState({ highlighted: new Set() })}
+      >
+        <div className={styles.title}>
+          <KindIcon type={node.type} />
+          {number}.
+          <input
+            aria-label="Title"
+            placeholder={node.name}
+            value={typeof node.data.label === 'string' ? node.data.label : ''}
+            onChange={({ target }) => set({ path: ['label'], text: target.value })}
+          />
+          {node.disabled && <Badge>Disabled</Badge>}
+        </div>
+        {fields.map((field) => {
+          const label = labelOf(node, field);
+          const isCommand = field.path.join() === 'command';
+          const input = (
+            <VariableInput
+              key={field.path.join()}
+              aria-label={label}
+              placeholder={fields.length === 1 ? label : undefined}
+              mono={isCommand}
+              value={field.text}
+              variables={() =>
+                isCommand ? [] : variableOptions(currentWorkflow(), flowOf(currentWorkflow(), flowId), nodeId)
+              }
+              onChange={(text) => set({ ...field, text })}
+            />
+          );
+          return fields.length === 1 ? (
+            input
+          ) : (
+            <Field key={field.path.join()} label={label}>
+              {input}
+            </Field>
+          );
+        })}
+        {next && <p className="note">{next}</p>}
+      </div>
+    </>
+  );
+});

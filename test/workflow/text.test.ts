@@ -1,0 +1,64 @@
+import { expect, it } from 'vitest';
+import { addSubFlow } from '../../src/workflow/edits/flow.ts';
+import { replaced, replaceEverywhere, setText, textFieldsOf } from '../../src/workflow/edits/text.ts';
+import { nodeOf } from '../../src/workflow/flows.ts';
+import { step, workflowOf } from '../support/workflows.ts';
+
+const branches = [
+  { id: 'yes', label: 'Yes', condition: 'The build passed' },
+  { id: 'no', label: 'No', condition: '' },
+];
+const call = {
+  serverId: 'build',
+  toolName: 'build',
+  mode: 'detailed',
+  parameterValues: { list: ['a build'], count: 1 },
+};
+const WORKFLOW = addSubFlow(
+  workflowOf(
+    'start>build build>if if.yes>call call>end',
+    [
+      step('build', 'shell', { label: 'Build it', command: 'npm run build' }),
+      step('if', 'ifElse', { branches }),
+      step('call', 'mcp', call),
+    ],
+    { instructions: 'Never skip the build.' },
+  ),
+  'sub',
+  'sub',
+  { nodes: [step('inner', 'prompt', { prompt: 'Build again.' })], connections: [] },
+);
+
+it("a step's texts are its author's, and not its ids or its tool's name", () => {
+  const paths = (id) => textFieldsOf(nodeOf(WORKFLOW, id)).map(({ path }) => path.join('.'));
+  expect(['build', 'if', 'call'].map((id) => paths(id).sort())).toEqual([
+    ['command', 'label'],
+    ['branches.0.condition', 'branches.1.condition'],
+    ['parameterValues.list.0'],
+  ]);
+});
+
+it('setting a text keeps the rest of the step and its wires', () => {
+  const workflow = setText(WORKFLOW, 'if', { path: ['branches', '1', 'condition'], text: 'It failed' });
+  expect(nodeOf(workflow, 'if').data.branches).toEqual([branches[0], { ...branches[1], condition: 'It failed' }]);
+  expect(workflow.connections).toEqual(WORKFLOW.connections);
+});
+
+it('replaces in every flow and in the instructions, and in nothing that names something', () => {
+  const workflow = replaceEverywhere(WORKFLOW, { find: 'build', matchCase: false }, 'test');
+  expect(workflow.instructions).toBe('Never skip the test.');
+  expect(nodeOf(workflow, 'build')).toMatchObject({
+    name: 'build',
+    data: { label: 'test it', command: 'npm run test' },
+  });
+  expect(nodeOf(workflow, 'call').data).toMatchObject({ toolName: 'build', parameterValues: { list: ['a test'] } });
+  expect(workflow.subAgentFlows[0].nodes[0].data.prompt).toBe('test again.');
+});
+
+it.each([
+  ['build', '$& x', true, 'Build $& x {{steps.build}} a.b'],
+  ['.', '!', false, 'Build build {{steps.build}} a!b'],
+  ['{{steps.build}}', 'it', false, 'Build build it a.b'],
+])('%j and %j are plain text, and a variable is kept whole', (find, by, matchCase, expected) => {
+  expect(replaced('Build build {{steps.build}} a.b', { find, matchCase }, by)).toBe(expected);
+});
