@@ -2,10 +2,15 @@ export function focusCanvas(): void {
   document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
 }
 
-/** Moves to the step's first text field, or its title, once the inspector has been drawn and any menu has closed. */
+/**
+ * Moves to the step's first text field, or its title, once the inspector has been drawn and any menu has closed.
+ * It passes over what is `data-preset`: a choice that most people leave as it is.
+ */
 export function focusInspector(): void {
   requestAnimationFrame(() => {
-    const field = document.querySelector<HTMLElement>('[data-step-form] :is(textarea, input, select)');
+    const field = document.querySelector<HTMLElement>(
+      '[data-step-form] :is(textarea, input, select):not([data-preset] *)',
+    );
     const title = document.querySelector<HTMLInputElement>('[data-step-title]');
     // Letters typed into a list would choose from it.
     if (field && !field.matches('select')) field.focus();

@@ -48,7 +48,9 @@ function DecisionForm({
 
   return (
     <>
-      <ChoiceField label="Decided by" choices={DECIDERS} value={hasRules ? 'rules' : ''} onChange={decideBy} />
+      <div data-preset>
+        <ChoiceField label="Decided by" choices={DECIDERS} value={hasRules ? 'rules' : ''} onChange={decideBy} />
+      </div>
       {(!hasRules || data.evaluationTarget) && (
         <StepText
           label="What to look at"
