@@ -60,3 +60,14 @@ export function commitsOf(path: string): Commit[] {
   const log = git(dirname(path), 'log', '-20', '--follow', '--format=%h %s', '--', basename(path))?.toString() ?? '';
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
 }
+
+/** The commits that git is joining, as in a merge or a rebase. None, if it is at rest. */
+export function commitsBeingMerged(folder: string): string[] {
+  const exists = (name: string): boolean => git(folder, 'rev-parse', '--verify', '--quiet', name) !== undefined;
+  const theirs = ['MERGE_HEAD', 'REBASE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].find(exists);
+  return theirs ? ['HEAD', theirs] : [];
+}
+
+/** The latest merge commit, followed by its parents. */
+export const latestMerge = (folder: string): string[] =>
+  git(folder, 'rev-list', '--merges', '--parents', '-1', 'HEAD')?.toString().match(/\w+/g) ?? [];

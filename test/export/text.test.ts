@@ -1,9 +1,11 @@
 // @vitest-environment jsdom
 import fc from 'fast-check';
 import mermaid from 'mermaid';
+import { format } from 'prettier';
 import { expect, test } from 'vitest';
 import { contextSection } from '../../src/export/context.ts';
 import { EXPORT_TARGETS, TARGETS } from '../../src/export/targets.ts';
+import { isSameButForFormatting } from '../../src/project/exports/formatting.ts';
 import { after, agentHook, END, echoHook, hooked } from '../runs/support.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 import {
@@ -129,7 +131,9 @@ test.each(EXPORT_TARGETS)('awkward text in a hook starts nothing in %s', (target
     if (!TARGETS[target].preprocesses) return;
     const others = body.replace(/^runsheet step sample\.\$\{CLAUDE_SESSION_ID\} \w+$/gm, '');
     expect([...triggersIn(others), ...authorOnlyTriggersIn(others)]).toEqual([]);
-    expect(JSON.parse(files.at(-1).text).hooks[0].call.arguments).toEqual({ message: text });
+    expect(
+      JSON.parse(files.find(({ path }) => path.startsWith('.runsheet/tracked')).text).hooks[0].call.arguments,
+    ).toEqual({ message: text });
   });
   fc.assert(staysText, { seed: 7, numRuns: 100 });
 });
@@ -181,4 +185,14 @@ test('the diagram parses whatever steps are called', async () => {
   const { db } = await mermaid.mermaidAPI.getDiagramFromText(diagram);
   expect([...db.getVertices().keys()]).toEqual(['s0', 's1', 's2', 's3', 's4']);
   expect(db.getVertices().get('s2').text).toMatch(/^2\. direction.+TB$/);
+});
+
+test.each(['claude-skill', 'prompt'])('Prettier changes nothing that a %s with awkward text means', async (target) => {
+  const survives = fc.asyncProperty(awkward, async (awkwardText) => {
+    for (const { path, text } of exported(everyField(awkwardText, awkwardText), { target }).files) {
+      const formatted = await format(text, { filepath: path });
+      if (!isSameButForFormatting(path, text, formatted)) expect(formatted).toBe(text);
+    }
+  });
+  await fc.assert(survives, { seed: 7, numRuns: 20, endOnFailure: true });
 });

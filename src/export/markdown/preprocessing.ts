@@ -39,3 +39,7 @@ export function defuseJson(json: string): string {
 export const usesArguments = (prompt: string): boolean => /\$ARGUMENTS\b/.test(prompt);
 export const usesSubstitutions = (prompt: string): boolean => /\$(?:\w|\{CLAUDE_)/.test(prompt);
 export const attachesFile = (prompt: string): boolean => /(?:^|\s)@[\w./~"]/.test(prompt);
+
+/** Each place where Claude Code acts on a text, or would but for an escape. */
+export const preprocessedIn = (markdown: string): string[] =>
+  markdown.match(/!`|```!|\\*\$(?:\d|ARGUMENTS|\\?\{(?:CLAUDE|user))|(?<![\w"'`])\\*@(?=\S)/g) ?? [];

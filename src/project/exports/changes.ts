@@ -4,11 +4,16 @@ import { isPluginFile } from '../../export/targets.ts';
 import { readAttachment, textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside, statsOf } from '../paths.ts';
+import { isAsWritten, isEditedByHand, isSameContent } from './edits.ts';
 import type { RecordIndex } from './record-index.ts';
-import { type ExportRecord, readExported } from './records.ts';
+import { type ExportRecord, readExported, type Written } from './records.ts';
 
 // Comparing takes time in proportion to the square of this.
 const MAX_COMPARED_EDITS = 2000;
+/** Characters of an attachment, past which its record holds only a digest. */
+const MAX_RECORDED_COPY = 50_000;
+
+export const EDITED_BY_HAND = 'it was edited by hand';
 
 export interface FileChange {
   path: string;
@@ -37,46 +42,63 @@ function diffOf(before: string, after: string): string {
 const copyAsText = (bytes: Uint8Array): string =>
   textIn(bytes)?.replaceAll('\r\n', '\n') ?? `A binary file of ${bytes.length} bytes (${shortDigest(bytes)})\n`;
 
-export const recordedText = ({ text, copy }: ExportFile): string => (copy?.bytes ? copyAsText(copy.bytes) : text);
+export function writtenOf({ text, copy }: ExportFile): Written {
+  if (!copy?.bytes) return { text };
+  const shown = copyAsText(copy.bytes);
+  return copy.binary || shown.length > MAX_RECORDED_COPY ? { digest: shortDigest(shown) } : { text: shown };
+}
+
+type Conflict = Pick<FileChange, 'conflict' | 'exportOf'>;
 
 /** Compares the export that `record` describes with the files that are there. */
-export function compareExport(records: RecordIndex, record: ExportRecord, files: ExportFile[]): Changes {
+export async function compareExport(records: RecordIndex, record: ExportRecord, files: ExportFile[]): Promise<Changes> {
   const own = records.ownOf(record);
   const replaced = new Map([...own].filter(([, old]) => old.target === record.target));
 
-  function conflictOf(path: string, text: string): Pick<FileChange, 'conflict' | 'exportOf'> {
-    const writers = [...records.writersOf(path)];
-    if (writers.length === 0) return { conflict: 'Runsheet did not write it' };
-    const unedited = writers.filter(([, old]) => old.files[path] === shortDigest(text));
-    if (unedited.length === 0) return { conflict: 'it was edited by hand' };
-    if (isPluginFile(path) || unedited.some(([at]) => own.has(at))) return {};
-    const exportOf = unedited.find(([, old]) => records.hasSource(old))?.[1].source;
+  const writersAs = (path: string, text: string): [string, ExportRecord][] =>
+    [...records.writersOf(path)].filter(([, old]) => isAsWritten(text, old.files[path]));
+
+  async function conflictOf(path: string, text: string, fresh?: string): Promise<Conflict> {
+    const [listed, exact] = [[...records.writersOf(path)], writersAs(path, text)];
+    if (listed.length === 0) return { conflict: 'Runsheet did not write it' };
+    if (exact.length === 0 && (await isEditedByHand(records.out, listed, { path, text, fresh })))
+      return { conflict: EDITED_BY_HAND };
+    const writers = exact.length > 0 ? exact : listed;
+    if (isPluginFile(path) || writers.some(([at]) => own.has(at))) return {};
+    const exportOf = writers.find(([, old]) => records.hasSource(old))?.[1].source;
     return exportOf ? { conflict: `it is the export of ${exportOf}`, exportOf } : {};
+  }
+
+  /** A formatted file stays as it is, or the formatter and the export would undo each other for ever. */
+  async function compareText(path: string, before: string, text: string): Promise<FileChange> {
+    const mayBeFormatted = writersAs(path, text).length > 0 || records.writersOf(path).size === 0;
+    if (before === text || (mayBeFormatted && (await isSameContent(path, before, text))))
+      return { path, action: 'keep', diff: '' };
+    return { path, action: 'update', diff: diffOf(before, text), ...(await conflictOf(path, before, text)) };
   }
 
   const readCopy = (path: string): ReturnType<typeof readAttachment> | undefined =>
     statsOf(resolveInside(records.out, path)) && readAttachment(records.out, path);
 
-  function compareCopy(path: string, bytes: Uint8Array, executable: boolean): FileChange {
+  async function compareCopy(path: string, bytes: Uint8Array, executable: boolean): Promise<FileChange> {
     const [found, text] = [readCopy(path), copyAsText(bytes)];
     if (!found) return { path, action: 'create', diff: diffOf('', text) };
-    const isSame = Buffer.compare(found.bytes, bytes) === 0;
-    if (isSame && found.executable === executable) return { path, action: 'keep', diff: '' };
     const before = copyAsText(found.bytes);
-    if (before !== text) return { path, action: 'update', diff: diffOf(before, text), ...conflictOf(path, before) };
-    const what = isSame
-      ? `It becomes ${executable ? 'executable' : 'not executable'}`
-      : 'Its line ends or encoding change';
-    return { path, action: 'update', diff: `@@ ${what} @@\n` };
+    const change = await compareText(path, before, text);
+    if (change.action === 'update') return change;
+    if (before === text && Buffer.compare(found.bytes, bytes) !== 0)
+      return { path, action: 'update', diff: '@@ Its line ends or encoding change @@\n' };
+    if (found.executable === executable) return change;
+    return { path, action: 'update', diff: `@@ It becomes ${executable ? 'executable' : 'not executable'} @@\n` };
   }
 
-  const changes = files.map(({ path, text, copy }): FileChange => {
+  async function compareFile({ path, text, copy }: ExportFile): Promise<FileChange> {
     if (copy?.bytes) return compareCopy(path, copy.bytes, copy.executable);
     const before = readExported(records.out, path);
-    if (before === undefined) return { path, action: 'create', diff: diffOf('', text) };
-    if (before === text) return { path, action: 'keep', diff: '' };
-    return { path, action: 'update', diff: diffOf(before, text), ...conflictOf(path, before) };
-  });
+    return before === undefined ? { path, action: 'create', diff: diffOf('', text) } : compareText(path, before, text);
+  }
+
+  const changes = await Promise.all(files.map(compareFile));
   const current = new Set(files.map(({ path }) => path));
   for (const path of new Set([...replaced.values()].flatMap((old) => Object.keys(old.files)))) {
     // A skill and a command share their agents, so a file is stale only when no other export lists it.
@@ -84,7 +106,9 @@ export function compareExport(records: RecordIndex, record: ExportRecord, files:
     const stale = isInUse ? undefined : readCopy(path);
     const before = stale && copyAsText(stale.bytes);
     if (before !== undefined)
-      changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflictOf(path, before) });
+      changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...(await conflictOf(path, before)) });
   }
+  for (const [path, { theirs }] of replaced)
+    if (theirs) changes.push({ path, action: 'update', diff: '@@ Its conflict markers go @@\n' });
   return { changes, replacedRecords: [...replaced.keys()] };
 }

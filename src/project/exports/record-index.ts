@@ -27,6 +27,10 @@ export class RecordIndex {
     if (record) this.#add(path, record);
   }
 
+  at(path: string): ExportRecord | undefined {
+    return this.#records.get(path);
+  }
+
   hasSource({ source }: ExportRecord): boolean {
     return existsSync(resolve(this.root, source));
   }

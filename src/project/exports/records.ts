@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { splitConflict } from '../../changes/markers.ts';
 import {
   AGENTS_FOLDER,
   EXPORT_TARGETS,
@@ -15,14 +16,19 @@ import { filesIn } from '../workflows/folder.ts';
 
 const RECORDS_FOLDER = '.runsheet/exports';
 
+/** A binary or very long attachment has only a digest, as every file has in a record of release 1.3.0. */
+export type Written = { text: string } | { digest: string };
+
 /** What one export wrote. It is kept beside the files, so that a teammate's clone knows them too. */
 export interface ExportRecord {
   workflow: { id: string; name: string };
   /** The workflow's file, relative to the project. */
   source: string;
   target: ExportTarget;
-  /** A digest by path. */
-  files: Record<string, string>;
+  /** By path. */
+  files: Record<string, Written>;
+  /** Where the record holds conflict markers: `files` as the other side has them. */
+  theirs?: Record<string, Written>;
 }
 
 export const recordPath = (name: string, target: ExportTarget): string => `${RECORDS_FOLDER}/${name}.${target}.json`;
@@ -61,7 +67,22 @@ function isExportPath(path: string, target: ExportTarget): boolean {
   return folder !== undefined && /^[a-z0-9-]+\.md$/.test(path.slice(folder.length + 1));
 }
 
-function parseRecord(text: string): ExportRecord | undefined {
+/**
+ * A text is stored line by line, so that git merges a record exactly as it merges the exported files. One that an earlier
+ * file has too is stored as `{sameAs: path}`.
+ */
+export function printRecord({ files, ...record }: ExportRecord): string {
+  const firstWith = new Map<string, string>();
+  const stored = Object.entries(files).map(([path, written]) => {
+    if ('digest' in written) return [path, written.digest];
+    const sameAs = firstWith.get(written.text);
+    if (!sameAs) firstWith.set(written.text, path);
+    return [path, sameAs ? { sameAs } : written.text.split('\n')];
+  });
+  return `${JSON.stringify({ ...record, files: Object.fromEntries(stored) }, null, 2)}\n`;
+}
+
+function parseSide(text: string): ExportRecord | undefined {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -71,13 +92,27 @@ function parseRecord(text: string): ExportRecord | undefined {
   if (!isRecord(value) || !isRecord(value.workflow) || !isRecord(value.files)) return undefined;
   const target = EXPORT_TARGETS.find((known) => known === value.target);
   if (!target) return undefined;
-  const files = Object.entries(value.files).filter(([path]) => isExportPath(path, target));
+  const stored = value.files;
+  function written(entry: unknown): Written {
+    const lines = isRecord(entry) ? stored[String(entry.sameAs)] : entry;
+    return Array.isArray(lines) ? { text: lines.join('\n') } : { digest: String(entry) };
+  }
+  const files = Object.entries(stored).filter(([path]) => isExportPath(path, target));
   return {
     workflow: { id: String(value.workflow.id), name: String(value.workflow.name) },
     source: String(value.source),
     target,
-    files: Object.fromEntries(files.map(([path, digest]) => [path, String(digest)])),
+    files: Object.fromEntries(files.map(([path, entry]) => [path, written(entry)])),
   };
+}
+
+export function parseRecord(text: string): ExportRecord | undefined {
+  const whole = parseSide(text);
+  const split = whole ? undefined : splitConflict(text);
+  if (!split) return whole;
+  const [ours, theirs] = [parseSide(split.ours), parseSide(split.theirs)];
+  const either = ours ?? theirs;
+  return either && { ...either, files: { ...theirs?.files, ...ours?.files }, theirs: theirs?.files ?? {} };
 }
 
 /** A damaged record counts as none, so its files are treated as somebody else's. */

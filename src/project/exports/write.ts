@@ -10,9 +10,9 @@ import { shortDigest } from '../digest.ts';
 import { withFolderLock } from '../lock.ts';
 import { projectPath, resolveInside } from '../paths.ts';
 import { explainWriteFailure, writeInside } from '../write.ts';
-import { type Changes, compareExport, type FileChange, recordedText } from './changes.ts';
+import { type Changes, compareExport, type FileChange, writtenOf } from './changes.ts';
 import { RecordIndex } from './record-index.ts';
-import { type ExportRecord, earlyRecordPath, readExported, recordPath } from './records.ts';
+import { type ExportRecord, earlyRecordPath, printRecord, recordPath } from './records.ts';
 
 interface ExportToPlace extends ExportResult {
   workflow: Workflow;
@@ -57,23 +57,23 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
     workflow: { id: workflow.id, name: workflow.name },
     source: projectPath(root, file),
     target,
-    files: Object.fromEntries(written.map((one) => [one.path, shortDigest(recordedText(one))])),
+    files: Object.fromEntries(written.map((one) => [one.path, writtenOf(one)])),
   };
   batch.records ??= new RecordIndex(root, out);
   const { records } = batch;
-  function compare(): Changes {
+  function compare(): Promise<Changes> {
     records.refresh(recordPath(name, target));
     return compareExport(records, record, files);
   }
 
   for (;;) {
-    const shown = compare();
+    const shown = await compare();
     const plan = { name, changes: shown.changes, problems: [...validation, ...problems] };
     // Not under the lock, since it may wait for the user. Where the files change meanwhile, it is asked again.
     const decision = await decide(plan);
-    if (decision === 'skip' || isInPlace(out, name, record, shown)) return plan;
+    if (decision === 'skip' || isInPlace(records, name, record, shown)) return plan;
     const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
-      if (!isDeepStrictEqual(compare(), shown)) return false;
+      if (!isDeepStrictEqual(await compare(), shown)) return false;
       if (decision === 'write') refuseConflicts(shown.changes);
       await makeChanges(records, name, record, files, shown);
       return true;
@@ -82,14 +82,17 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
   }
 }
 
-const textOf = (record: ExportRecord): string => `${JSON.stringify(record, null, 2)}\n`;
-
-function isInPlace(out: string, name: string, record: ExportRecord, { changes, replacedRecords }: Changes): boolean {
+function isInPlace(
+  records: RecordIndex,
+  name: string,
+  record: ExportRecord,
+  { changes, replacedRecords }: Changes,
+): boolean {
   const own = recordPath(name, record.target);
   return (
     changes.every(({ action }) => action === 'keep') &&
     replacedRecords.every((path) => path === own) &&
-    readExported(out, own) === textOf(record)
+    isDeepStrictEqual(records.at(own), record)
   );
 }
 
@@ -101,18 +104,19 @@ async function makeChanges(
   { changes, replacedRecords }: Changes,
 ): Promise<void> {
   const { out } = records;
+  const text = printRecord(record);
   const own = recordPath(name, record.target);
   // The new record stands beside the old ones meanwhile, so that a killed export leaves only files that one of them lists.
-  const early = earlyRecordPath(name, record.target, shortDigest(textOf(record)));
-  await writeInside(out, early, textOf(record));
+  const early = earlyRecordPath(name, record.target, shortDigest(text));
+  await writeInside(out, early, text);
   const byPath = new Map(files.map((file) => [file.path, file]));
   // The entry file goes last, so that it never names a file that is not there yet.
   for (const { path, action } of changes.toReversed()) {
     const file = byPath.get(path);
-    if (!file) await removeStale(out, path, TARGETS[record.target].folder);
-    else if (action !== 'keep') await writeFile(out, file);
+    if (action === 'remove') await removeStale(out, path, TARGETS[record.target].folder);
+    else if (file && action !== 'keep') await writeFile(out, file);
   }
-  if (readExported(out, own) !== textOf(record)) await writeInside(out, own, textOf(record));
+  if (!isDeepStrictEqual(records.at(own), record)) await writeInside(out, own, text);
   for (const path of [...replacedRecords, early]) if (path !== own) await remove(out, path);
   for (const path of [...replacedRecords, own]) records.refresh(path);
 }
