@@ -1,0 +1,58 @@
+import { step, workflowOf } from '../test/support/workflows.ts';
+import { inspector } from './support/canvas.ts';
+import { expect, expectAccessible, test } from './support/fixtures.ts';
+
+const LONG = '# Review\r\n\r\nRead **all** of {{steps.plan}}, and run `npm test`.';
+const sample = () => workflowOf('review>end plan>review start>plan', [step('review', 'prompt', { prompt: LONG })]);
+const card = (page, id) => page.locator(`.react-flow__node[data-id="${id}"]`);
+const promptOf = (workflow, id) => workflow.nodes.find((node) => node.id === id).data.prompt;
+
+test('the inspector is resized, and a prompt is edited in the large editor', async ({ page, project }) => {
+  const { saved } = await project.open(sample());
+  await card(page, 'review').click();
+  await page.getByRole('separator', { name: 'Width of the inspector' }).hover();
+  await page.mouse.down();
+  await page.mouse.move(940, 400, { steps: 2 });
+  await page.mouse.up();
+  await expect.poll(async () => Math.round((await inspector(page).boundingBox()).x)).toBe(941);
+
+  await inspector(page).getByRole('button', { name: 'Enlarge' }).click();
+  const dialog = page.getByRole('dialog', { name: 'Prompt' });
+  await expect(dialog.locator('.cm-variable')).toHaveText('{{steps.plan}}');
+  await expect(dialog).toContainText(/About \d+ tokens/);
+  await page.keyboard.press('ControlOrMeta+End');
+  await page.keyboard.type(' See {{pl');
+  await page.getByRole('option', { name: /steps\.plan/ }).click();
+  await expect.poll(() => promptOf(saved(), 'review')).toBe(`${LONG} See {{steps.plan}}`);
+
+  await page.keyboard.press('ControlOrMeta+f');
+  await page.keyboard.type('all');
+  await expect(dialog.locator('.cm-searchMatch')).toHaveText('all');
+  await expectAccessible(page);
+  await page.keyboard.press('Escape');
+  await expect(dialog.locator('.cm-search')).toHaveCount(0);
+  await page.keyboard.press('Escape');
+  await expect(dialog).toHaveCount(0);
+});
+
+test('the outline is edited in step with the canvas, and replaces in all steps', async ({ page, project }) => {
+  const { saved } = await project.open(sample());
+  await page.keyboard.press('o');
+  const outline = page.getByRole('complementary', { name: 'Outline' });
+  await expect(outline.getByRole('group').first()).toHaveAccessibleName('1. plan');
+  await outline.getByRole('group', { name: '1. plan' }).getByLabel('Prompt').fill('Make a plan.');
+  await expect(card(page, 'plan').locator('[data-highlighted]')).toContainText('Make a plan.');
+  await expect(page.locator('[data-lit]')).toHaveCount(0);
+  await card(page, 'plan').click();
+  await expect(page.locator('[data-lit]')).toHaveCount(2);
+  await expect(outline.getByRole('group', { name: '1. plan' })).toHaveAttribute('aria-current', 'true');
+  await expectAccessible(page);
+
+  await page.keyboard.press('ControlOrMeta+Shift+f');
+  await expect(outline.getByRole('searchbox')).toBeFocused();
+  await page.keyboard.type('plan');
+  await expect(outline.getByRole('status')).toHaveText('1 match');
+  await outline.getByLabel('Replace with').fill('list');
+  await outline.getByRole('button', { name: 'Replace all' }).click();
+  await expect.poll(() => ['plan', 'review'].map((id) => promptOf(saved(), id))).toEqual(['Make a list.', LONG]);
+});
