@@ -2,7 +2,7 @@ import { step, workflowOf } from '../test/support/workflows.ts';
 import { inspector } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 
-const LONG = '# Review\r\n\r\nRead **all** of {{steps.plan}}, and run `npm test`.';
+const LONG = '# Review\n\nRead **all** of {{steps.plan}}, and run `npm test`.';
 const sample = () => workflowOf('review>end plan>review start>plan', [step('review', 'prompt', { prompt: LONG })]);
 const card = (page, id) => page.locator(`.react-flow__node[data-id="${id}"]`);
 const promptOf = (workflow, id) => workflow.nodes.find((node) => node.id === id).data.prompt;

@@ -22,6 +22,7 @@ const STUB = 10;
 const CLEARANCE = 18;
 const LANE = 8;
 const CORNER = 10;
+const LABEL_WIDTH = 72;
 /** How far around its ends a wire looks for a way, tried in turn. */
 const REACHES = [120, 600];
 
@@ -110,10 +111,10 @@ function drawn(points: Point[]): Route {
   return { path: commands.join(''), corners };
 }
 
-/** Where a wire's words go: on its longest level stretch. */
+/** Where a wire's words go: on its longest level stretch, or above the cards if that is too short for them. */
 export function labelSpotOf(route: Route): Point {
   const { x, y, width } = stretchesOf(route).reduce((longest, other) =>
     other.width > longest.width ? other : longest,
   );
-  return { x: x + width / 2, y };
+  return { x: x + width / 2, y: width < LABEL_WIDTH ? y - CARD.head / 2 - CLEARANCE : y };
 }

@@ -23,7 +23,16 @@ export interface LargeEditorProps {
 }
 
 /** Each keystroke reaches the document as it does from the small field, so closing has nothing to save or to lose. */
-export default function LargeEditor({ label, value, mono, variables, onChange, onClose }: LargeEditorProps): ReactNode {
+export default function LargeEditor({
+  label,
+  value: stored,
+  mono,
+  variables,
+  onChange,
+  onClose,
+}: LargeEditorProps): ReactNode {
+  // As in any text area, lines end in LF. Opening alone must not count as an edit.
+  const value = stored.replace(/\r\n?/g, '\n');
   const [parent, setParent] = useState<HTMLElement | null>(null);
   const editor = useRef<EditorView>(undefined);
   const typed = useEffectEvent((text: string) => text !== value && onChange(text));

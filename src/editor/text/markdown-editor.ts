@@ -3,7 +3,7 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { markdownLanguage } from '@codemirror/lang-markdown';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { search, searchKeymap } from '@codemirror/search';
-import { EditorState, type Extension } from '@codemirror/state';
+import type { Extension } from '@codemirror/state';
 import { Decoration, EditorView, keymap, MatchDecorator, ViewPlugin } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { findVariables } from '../../workflow/variables.ts';
@@ -69,8 +69,6 @@ function completeVariable(context: CompletionContext, variables: () => VariableO
 
 export function editorExtensions(label: string, isMarkdown: boolean, variables?: () => VariableOption[]): Extension {
   return [
-    // Otherwise the first keystroke would turn every CRLF into LF.
-    EditorState.lineSeparator.of('\n'),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ 'aria-label': label, spellcheck: String(isMarkdown), tabindex: '0' }),
     LOOK,
