@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { expect, test } from 'vitest';
 
-const PURE = ['workflow', 'import', 'engine', 'export', 'policy', 'changes', 'rehearsal'];
+const PURE = ['workflow', 'import', 'engine', 'export', 'policy', 'changes', 'rehearsal', 'storage'];
 const NODE = [...PURE, 'node:', 'project', 'mcp', 'runs', 'operations'];
 
 /** What each folder of src/ may import besides itself. A folder that is not listed may import nothing. */
@@ -14,6 +14,7 @@ const MAY_IMPORT = {
   policy: ['workflow', 'import'],
   changes: ['workflow', 'export'],
   rehearsal: ['workflow', 'import', 'engine', 'export'],
+  storage: ['workflow', 'import', 'export', 'policy'],
   project: [...PURE, 'node:'],
   mcp: [...PURE, 'node:', 'project', '@modelcontextprotocol'],
   runs: [...PURE, 'node:', 'project', 'mcp'],

@@ -1,21 +1,16 @@
 import { discoverServers } from '../mcp/discover.ts';
-import { phasedFlowOf } from '../policy/phases.ts';
-import { findTemplate, listTemplates, type ServerCommand, type Template, workflowFrom } from '../project/templates.ts';
-import { outlineOf, type WorkflowOutline } from '../project/workflows/list.ts';
 import { type CreatedWorkflow, createWorkflow } from '../project/workflows/save.ts';
+import { asNew } from '../storage/names.ts';
+import {
+  findTemplate,
+  listTemplates,
+  type ServerCommand,
+  summaryOf,
+  type Template,
+  type TemplateSummary,
+} from '../storage/templates.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
 import { addServer } from './servers.ts';
-
-export interface TemplateSummary {
-  id: string;
-  title: string;
-  summary: string;
-  outline: WorkflowOutline;
-  bringsServer: boolean;
-  /** In running order. Policies attach their hooks to these. */
-  phases: string[];
-  /** What using the template adds to `.mcp.json`. It grants no trust. */
-  missingServers: { name: string; command: string }[];
-}
 
 /** A server that the user already has under that name stays as it is. */
 function missingServers(root: string, { servers = {} }: Template): [string, ServerCommand][] {
@@ -23,14 +18,8 @@ function missingServers(root: string, { servers = {} }: Template): [string, Serv
 }
 
 function summarize(root: string, template: Template): TemplateSummary {
-  const { id, title, summary, servers, workflow } = template;
   return {
-    id,
-    title,
-    summary,
-    outline: outlineOf(workflow),
-    phases: [...phasedFlowOf(workflow).phases.keys()],
-    bringsServer: servers !== undefined,
+    ...summaryOf(template, validateWorkflow(template.workflow)),
     missingServers: missingServers(root, template).map(([name, { command, args }]) => ({
       name,
       command: [command, ...args].join(' '),
@@ -52,5 +41,5 @@ export async function createFromTemplate(
     await addServer(root, name, entry);
     onServerAdded(name);
   }
-  return createWorkflow(root, workflowFrom(template));
+  return createWorkflow(root, asNew(template.workflow));
 }

@@ -5,10 +5,10 @@ import { copyAmong, listWorkflows, numberedCopyId } from '../project/workflows/l
 import { assertNameIsFree } from '../project/workflows/names.ts';
 import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { type CreatedWorkflow, createWorkflow, type FileVersion, saveWorkflow } from '../project/workflows/save.ts';
+import { duplicateOf } from '../storage/names.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
-import { newId } from '../workflow/names.ts';
 
 export interface SaveRequest {
   file: string;
@@ -61,8 +61,5 @@ export function openDocument(root: string, file: string, launchFile?: string): S
 }
 
 export function duplicateWorkflow(root: string, file: string, launchFile?: string): Promise<CreatedWorkflow> {
-  const { workflow } = openWorkflow(root, file, launchFile);
-  const now = new Date().toISOString();
-  const name = `${workflow.name.replace(/-copy(-\d+)?$/, '')}-copy`;
-  return createWorkflow(root, { ...workflow, id: newId('workflow'), name, createdAt: now, updatedAt: now });
+  return createWorkflow(root, duplicateOf(openWorkflow(root, file, launchFile).workflow));
 }

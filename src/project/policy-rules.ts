@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readYaml } from '../import/yaml.ts';
-import DEFAULT_POLICIES from '../policy/default-policies.yml?raw';
+import { builtInManifests, defaultPolicies } from '../policy/built-in.ts';
 import { type Plugin, readManifest } from '../policy/manifest.ts';
 import { type PolicySet, readPolicies } from '../policy/policies.ts';
 import { combineRules, type Rules } from '../policy/rules.ts';
@@ -10,15 +10,10 @@ import { resolveInside } from './paths.ts';
 import { readBytes } from './read.ts';
 
 const PLUGINS_FOLDER = '.runsheet/plugins';
-const BUILT_IN = import.meta.glob<string>('../policy/built-in/*.yml', {
-  eager: true,
-  query: '?raw',
-  import: 'default',
-});
 
 /** The built-in plugins and default policies, as the project's files change them. Every error names its file. */
 export function loadRules(root: string): Rules {
-  const builtIn = Object.values(BUILT_IN).map(readYaml);
+  const builtIn = builtInManifests();
   const plugins = new Map<string, Plugin>(builtIn.map((value) => readManifest(value)).map((one) => [one.name, one]));
   for (const file of manifestFiles(root)) {
     const plugin = { ...readFile(root, file, (value) => readManifest(value, builtIn)), file };
@@ -32,7 +27,7 @@ export function loadRules(root: string): Rules {
 function loadPolicies(root: string): PolicySet {
   const [file, rival] = yamlFilesAt(root, '.runsheet/policies');
   if (rival) throw new UserError('invalid', `${file} and ${rival} both hold policies. Keep one of them.`);
-  return file ? { ...readFile(root, file, readPolicies), file } : readPolicies(readYaml(DEFAULT_POLICIES));
+  return file ? { ...readFile(root, file, readPolicies), file } : defaultPolicies();
 }
 
 const yamlFilesAt = (root: string, stem: string): string[] =>

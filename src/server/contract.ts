@@ -6,7 +6,7 @@ import type { JsonLines } from './route.ts';
 export type { AgentCall, HookExecution, RunRecord, RunStatus, RunSummary, StepReport } from '../engine/state.ts';
 export type { Repair, ShellHook } from '../import/index.ts';
 export type * from '../mcp/types.ts';
-export type { Sketch, WorkflowSummary } from '../project/workflows/list.ts';
+export type { WorkflowSummary } from '../project/workflows/list.ts';
 export type { StoredWorkflow } from '../project/workflows/open.ts';
 export type { FileVersion } from '../project/workflows/save.ts';
 export type { Topic } from './route.ts';

@@ -25,7 +25,9 @@ export function nameClaimer(taken: Iterable<string> = []): (wanted: string) => s
 
 /** Random rather than counted, so that steps added on two git branches do not collide. */
 export function newId(prefix: string): string {
-  return `${prefix}-${crypto.randomUUID().replace('-', '').slice(0, 10)}`;
+  // A page served over plain HTTP has no `randomUUID`.
+  const digits = [...crypto.getRandomValues(new Uint8Array(5))].map((byte) => byte.toString(16).padStart(2, '0'));
+  return `${prefix}-${digits.join('')}`;
 }
 
 /** The candidate that `typed` is most likely a misspelling of. */

@@ -4,7 +4,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { readWorkflow } from '../../src/import/index.ts';
 import { inject } from '../../src/policy/inject.ts';
 import { loadRules } from '../../src/project/policy-rules.ts';
-import { findTemplate, listTemplates, workflowFrom } from '../../src/project/templates.ts';
+import { asNew } from '../../src/storage/names.ts';
+import { findTemplate, listTemplates } from '../../src/storage/templates.ts';
 import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
 import { toolsOf, withTool } from '../../src/workflow/mcp/tools.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
@@ -23,7 +24,7 @@ it('has distinct ids', () => {
 });
 
 describe.each(templates)('$id', (template) => {
-  const workflow = workflowFrom(template);
+  const workflow = asNew(template.workflow);
 
   it('needs no repair and has no problem', () => {
     expect(readWorkflow(JSON.stringify(workflow))).toMatchObject({ repairs: [], migrated: false });

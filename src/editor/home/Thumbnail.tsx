@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Sketch } from '../../server/contract.ts';
+import type { Sketch } from '../../storage/outline.ts';
 import { boundsOf, centreOf } from '../../workflow/geometry.ts';
 import { lookOf } from '../kinds/entries.ts';
 import styles from './Thumbnail.module.css';

@@ -1,7 +1,8 @@
+import { noTools, type ToolList } from '../../workflow/mcp/tool-list.ts';
 import type { Launch } from '../launch.ts';
 import type { ServerInfo } from '../types.ts';
 import { type Failure, Session } from './session.ts';
-import { listTools, noTools, type ToolList } from './tool-list.ts';
+import { listTools } from './tool-list.ts';
 
 /** Short of 5 s, so that the verdict is on the screen by then. */
 const SILENCE_SECONDS = 4;

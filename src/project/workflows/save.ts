@@ -2,19 +2,17 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { commandName } from '../../export/file-names.ts';
 import { decodeText } from '../../import/decode.ts';
-import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
+import { textToStore, withinFileSize } from '../../storage/limits.ts';
+import { numbered } from '../../storage/names.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
-import { countNodes } from '../../workflow/flows.ts';
-import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../../workflow/limits.ts';
-import { newId } from '../../workflow/names.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
-import { nestsDeeper } from '../../workflow/values.ts';
 import { shortDigest } from '../digest.ts';
 import { withFolderLock } from '../lock.ts';
 import { resolveInside } from '../paths.ts';
 import { writeInside } from '../write.ts';
 import { assertSavable, WORKFLOWS_FOLDER } from './folder.ts';
-import { assertNameIsFree, freeFile, nameIn, withSuffix } from './names.ts';
+import { assertNameIsFree, freeFile, nameIn } from './names.ts';
 
 export interface FileVersion {
   file: string;
@@ -94,13 +92,9 @@ export async function createWorkflow(root: string, wanted: Workflow, idIfNumbere
 }
 
 /** `createWorkflow` for a caller that holds the lock. */
-export async function addWorkflow(
-  root: string,
-  wanted: Workflow,
-  idIfNumbered = newId('workflow'),
-): Promise<CreatedWorkflow> {
+export async function addWorkflow(root: string, wanted: Workflow, idIfNumbered?: string): Promise<CreatedWorkflow> {
   const { file, suffix } = freeFile(root, wanted.name);
-  const workflow = suffix ? { ...wanted, id: idIfNumbered, name: withSuffix(wanted.name, suffix) } : wanted;
+  const workflow = numbered(wanted, suffix, idIfNumbered);
   const text = fileText(workflow);
   await writeInside(root, file, text);
   return { file, revision: shortDigest(text), workflow };
@@ -115,16 +109,9 @@ function moveWorkflow(root: string, file: string, name: string): string {
 
 /** With the indentation and line ends of the file that it replaces. It refuses what could not be opened again. */
 export function fileText(workflow: Workflow, replaced?: Buffer): string {
-  if (countNodes(workflow) > MAX_NODES) throw overLimit('10,000 nodes', 'Split it into smaller ones');
-  if (nestsDeeper(workflow, MAX_NESTING)) throw overLimit('100 levels of nesting', 'Flatten its deepest value');
   const old = replaced ? decodeText(replaced) : '';
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
-  const lines = serializeWorkflow(workflow).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
+  const lines = textToStore(workflow).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
   const text = old.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
-  if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw overLimit('20 MB a file', 'Split it into smaller ones');
-  return text;
-}
-
-function overLimit(limit: string, remedy: string): UserError {
-  return new UserError('invalid', `The workflow is over the limit of ${limit}, so it was not saved. ${remedy}.`);
+  return withinFileSize(text);
 }

@@ -1,7 +1,8 @@
+import { phasedFlowOf } from '../policy/phases.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { newId } from '../workflow/names.ts';
-import { assertWorkflow } from '../workflow/shape.ts';
+import type { Problem } from '../workflow/problem.ts';
+import { outlineOf, type WorkflowOutline } from './outline.ts';
 
 export interface ServerCommand {
   command: string;
@@ -31,8 +32,7 @@ const FILES = import.meta.glob<string>('../../public/templates/*.json', {
 
 export function listTemplates(): Template[] {
   const templates = Object.values(FILES).map((text): Template => {
-    const { template, ...workflow }: { template: TemplateHeader } = JSON.parse(text);
-    assertWorkflow(workflow);
+    const { template, ...workflow }: Workflow & { template: TemplateHeader } = JSON.parse(text);
     return { ...template, id: workflow.id, workflow };
   });
   return templates.sort((a, b) => (a.order ?? templates.length) - (b.order ?? templates.length));
@@ -44,7 +44,26 @@ export function findTemplate(id: string): Template {
   return template;
 }
 
-export function workflowFrom({ workflow }: Template): Workflow {
-  const now = new Date().toISOString();
-  return { ...workflow, id: newId('workflow'), createdAt: now, updatedAt: now };
+export interface TemplateSummary {
+  id: string;
+  title: string;
+  summary: string;
+  outline: WorkflowOutline;
+  bringsServer: boolean;
+  /** In running order. Policies attach their hooks to these. */
+  phases: string[];
+  /** What using the template adds to `.mcp.json`. It grants no trust. */
+  missingServers: { name: string; command: string }[];
+}
+
+export function summaryOf({ id, title, summary, servers, workflow }: Template, problems: Problem[]): TemplateSummary {
+  return {
+    id,
+    title,
+    summary,
+    outline: outlineOf(workflow, problems),
+    phases: [...phasedFlowOf(workflow).phases.keys()],
+    bringsServer: servers !== undefined,
+    missingServers: [],
+  };
 }

@@ -1,0 +1,64 @@
+import { MAX_NESTING } from '../limits.ts';
+import type { Output } from '../results.ts';
+import { excerpt, isRecord, nestsDeeper, recordOf } from '../values.ts';
+import type { ToolSnapshot } from './action.ts';
+import { outputsIn } from './outputs.ts';
+
+/** A snapshot stands some levels deep in a workflow, which must stay within the format's limit. */
+const MAX_SCHEMA_DEPTH = MAX_NESTING - 20;
+const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
+
+export interface ToolList {
+  tools: ToolSnapshot[];
+  skipped: string[];
+  /** The names of tools that can only be run as a task. */
+  taskOnly: Set<string>;
+  outputs: Map<string, Output[]>;
+}
+
+export const noTools = (): ToolList => ({ tools: [], skipped: [], taskOnly: new Set(), outputs: new Map() });
+
+/** Reads the `tools` of a `tools/list` reply. A malformed tool is left out, and the rest are kept. */
+export function toolListOf(
+  listed: unknown[],
+  mask = (text: string): string => text,
+  isLeftOut?: (name: string) => boolean,
+): ToolList {
+  const list = noTools();
+  const names = new Set<string>();
+  for (const [index, item] of listed.entries()) {
+    const tool = recordOf(item);
+    const name = typeof tool.name === 'string' ? tool.name : '';
+    if (isLeftOut?.(name)) continue;
+    const fault = names.has(name) ? 'another tool has the same name' : faultOf(name, tool.inputSchema);
+    if (fault) {
+      list.skipped.push(`${name ? `"${excerpt(mask(name), 80)}"` : `Tool ${index + 1}`} was left out: ${fault}.`);
+      continue;
+    }
+    names.add(name);
+    list.tools.push({ name, ...snapshotFields(tool, mask) });
+    if (!nestsDeeper(tool.outputSchema, MAX_SCHEMA_DEPTH)) list.outputs.set(name, outputsIn(tool.outputSchema));
+    if (recordOf(tool.execution).taskSupport === 'required') list.taskOnly.add(name);
+  }
+  return list;
+}
+
+function faultOf(name: string, inputSchema: unknown): string | undefined {
+  if (!name) return 'it has no name';
+  const schema = inputSchema ?? {};
+  if (!isRecord(schema) || ![schema.type ?? 'object'].flat().includes('object'))
+    return 'its input schema does not describe an object';
+  return nestsDeeper(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
+}
+
+/** The schema decides what can be sent, so it is never masked. */
+function snapshotFields(tool: Record<string, unknown>, mask: (text: string) => string): Omit<ToolSnapshot, 'name'> {
+  const annotations = Object.entries(recordOf(tool.annotations)).filter(([key, value]) =>
+    key === 'title' ? typeof value === 'string' : HINTS.includes(key) && typeof value === 'boolean',
+  );
+  return {
+    description: typeof tool.description === 'string' ? mask(tool.description) : '',
+    inputSchema: { type: 'object', ...recordOf(tool.inputSchema) },
+    ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) }),
+  };
+}
