@@ -2,10 +2,10 @@ import { afterEach, expect, it, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { takeReport } from '../../src/runs/report.ts';
-import { boundedWorkflow, forEach } from '../engine/support.ts';
+import { boundedWorkflow, forEach, ruled } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
-import { after, agentHook, FILE } from './support.ts';
+import { after, agentHook, END, echoHook, FILE } from './support.ts';
 
 const project = useProject();
 const latest = () => readHistory(project.root)[0];
@@ -91,6 +91,18 @@ it('lists the items of a parallel for-each once, and then those that are still o
   await report('start');
   expect(await told('all', { output: '["a", "b", "c"]' })).toMatch(/at once.*--item NUMBER.*Item 3 of 3.*"c"/s);
   expect(await told('do', { item: '2' })).toContain('not yet reported: 1, 3.');
+});
+
+it('follows a written plan that has fields, a rule and an expectation', async () => {
+  const nodes = [
+    step('a', 'prompt', { prompt: 'Count' }, { outputs: [{ name: 'count', type: 'number' }] }),
+    ruled('many', '{{steps.a.count}}', 'above', 2),
+  ];
+  const mcpHooks = [echoHook('echo', END, 'x', { expect: { value: '{{result}}', is: 'filled' } })];
+  await exportIt('start>a a>many many.yes>b many.no>end b>end', nodes, { mcpHooks });
+  await report('start');
+  expect((await report('a', { output: '{"count": "3"}' })).refusal).toContain('"count" must be a number');
+  expect(await told('a', { output: '{"count": 3}' })).toMatch(/Runsheet decided.*"yes".*Next: step 3, "b"/s);
 });
 
 it('does not show a run as running once it has long been silent', async () => {
