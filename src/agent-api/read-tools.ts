@@ -2,11 +2,16 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { libraryChecker } from '../operations/library.ts';
 import { validateInProject } from '../operations/validate.ts';
+import { readScenarioFile } from '../project/scenarios.ts';
 import { listWorkflows } from '../project/workflows/list.ts';
 import { flowIdNamed } from './lookup.ts';
 import { describeKinds } from './step-fields.ts';
 import { FileArgument, openListed } from './stored.ts';
 import { problemsView, READS, reply, settingsView, stepsView } from './views.ts';
+
+const MAX_LISTED = 20;
+const SAMPLE_SCENARIO =
+  'scenarios: [{name: x, inputs: {}, steps: {STEP: [{failed: true}, {output: ok, branch: Yes}]}, expect: {status: completed, path: [STEP]}}]';
 
 export function registerReadTools(server: McpServer, root: string): void {
   server.registerTool('list_workflows', { description: "Lists the project's workflows.", annotations: READS }, () =>
@@ -57,6 +62,39 @@ export function registerReadTools(server: McpServer, root: string): void {
       const { file, revision, workflow } = openListed(root, wanted);
       const problems = [...validateInProject(root, workflow), ...(await libraryChecker(root)(workflow))];
       return reply({ file, revision, ...problemsView(workflow, problems) });
+    },
+  );
+
+  server.registerTool(
+    'run_scenarios',
+    {
+      description:
+        "Runs a workflow's scenarios on the engine, with no model, server or side effect. Call it after an edit. Gives those that fail, and what none takes.",
+      inputSchema: {
+        file: FileArgument,
+        yaml: z
+          .string()
+          .optional()
+          .describe(`Scenarios to run in place of the saved ones, such as: ${SAMPLE_SCENARIO}`),
+      },
+      annotations: READS,
+    },
+    async ({ file: wanted, yaml }) => {
+      const { file, revision, workflow } = openListed(root, wanted);
+      const { path, text } = yaml === undefined ? readScenarioFile(root, file) : { path: 'yaml', text: yaml };
+      const { testWorkflow } = await import('../operations/test.ts');
+      const { scenarios, coverage } = testWorkflow(workflow, text, { file: path, workflow: file });
+      const failures = scenarios.filter(({ passed }) => !passed);
+      return reply({
+        file,
+        revision,
+        passed: scenarios.length - failures.length,
+        failed: failures.length,
+        failures: failures
+          .slice(0, MAX_LISTED)
+          .map(({ name, message, status, path, expected }) => ({ name, message, status, path, expected })),
+        notTaken: coverage.missed.slice(0, MAX_LISTED).map(({ text }) => text),
+      });
     },
   );
 }

@@ -4,6 +4,7 @@ import { DEFAULT_TARGET, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
 import { compileExport, writeExport } from '../operations/export.ts';
 import { validateInProject } from '../operations/validate.ts';
+import { copyScenarios } from '../project/scenarios.ts';
 import { createWorkflow } from '../project/workflows/save.ts';
 import { blankWorkflow } from '../workflow/edits/flow.ts';
 import { applyEdits } from './apply-edits.ts';
@@ -29,7 +30,8 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     async ({ name, description, copyOf }) => {
       const blank = blankWorkflow(name, new Date().toISOString());
       const { id, createdAt, updatedAt } = blank;
-      const content = copyOf === undefined ? blank : openListed(root, copyOf).workflow;
+      const original = copyOf === undefined ? undefined : openListed(root, copyOf);
+      const content = original?.workflow ?? blank;
       const wanted = {
         ...content,
         id,
@@ -39,6 +41,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
         updatedAt,
       };
       const { file, revision, workflow } = await createWorkflow(root, wanted);
+      if (original) await copyScenarios(root, original.file, file);
       return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });
     },
   );

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
-import { listOf } from '../workflow/values.ts';
+import { listOf, recordOf } from '../workflow/values.ts';
 import type { InternalEvent, Report, Verdict } from './events.ts';
 import { openForEach, turnToItem } from './for-each.ts';
 import { settleHook } from './mcp-hooks.ts';
@@ -12,7 +12,11 @@ import { type Ending, failStep, finishStep } from './steps.ts';
 
 export function openReport(run: Draft, report: Report): InternalEvent[] {
   run.record.status = 'running';
-  for (const [name, value] of report.inputs ?? []) run.values = { ...run.values, [`inputs.${name}`]: value };
+  for (const [name, value] of report.inputs ?? []) {
+    run.values = { ...run.values, [`inputs.${name}`]: value };
+    // With its name, since that may say that it is a secret.
+    run.record.inputs = { ...run.record.inputs, ...recordOf(run.environment.redact.value({ [name]: value })) };
+  }
   return [{ type: 'drain' }, { type: 'sortReport', report }, { type: 'takeDecision', report }];
 }
 

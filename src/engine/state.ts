@@ -78,6 +78,7 @@ export const RunRecordSchema = Type.Object({
   reason: OptionalText,
   startedAt: Time,
   updatedAt: Time,
+  inputs: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
   /** By node and wire id: the steps in hand, those reported, and the wires followed. */
   current: Texts,
   done: Texts,

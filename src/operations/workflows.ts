@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { type ReadResult, readWorkflow } from '../import/index.ts';
 import { shortDigest } from '../project/digest.ts';
+import { copyScenarios } from '../project/scenarios.ts';
 import { copyAmong, listWorkflows, numberedCopyId } from '../project/workflows/list.ts';
 import { assertNameIsFree } from '../project/workflows/names.ts';
 import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
@@ -60,6 +61,8 @@ export function openDocument(root: string, file: string, launchFile?: string): S
   return stored.savable ? stored : { ...stored, copy: copyAmong(listWorkflows(root), file, stored.workflow) };
 }
 
-export function duplicateWorkflow(root: string, file: string, launchFile?: string): Promise<CreatedWorkflow> {
-  return createWorkflow(root, duplicateOf(openWorkflow(root, file, launchFile).workflow));
+export async function duplicateWorkflow(root: string, file: string, launchFile?: string): Promise<CreatedWorkflow> {
+  const copy = await createWorkflow(root, duplicateOf(openWorkflow(root, file, launchFile).workflow));
+  await copyScenarios(root, file, copy.file);
+  return copy;
 }

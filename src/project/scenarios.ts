@@ -1,9 +1,12 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { decodeText } from '../import/decode.ts';
+import { renamesBetween } from '../rehearsal/renames.ts';
+import type { Workflow } from '../workflow/document.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { shortDigest } from './digest.ts';
 import { resolveInside, statsOf } from './paths.ts';
-import { readBytes } from './read.ts';
+import { loadWorkflowFile, readBytes } from './read.ts';
 import { stemOf } from './workflows/folder.ts';
 import { writeInside } from './write.ts';
 
@@ -57,4 +60,67 @@ export async function writeScenarioFile(
     throw new UserError('conflict', `${path} has changed since it was read, so nothing was written. Read it again.`);
   });
   return { path, text, revision: shortDigest(text) };
+}
+
+/** The real path of a workflow's scenario file, if it has one. */
+export function scenariosAt(root: string, workflowFile: string): string | undefined {
+  const path = resolveInside(root, scenarioPathOf(root, workflowFile));
+  return statsOf(path) && path;
+}
+
+/** Where a workflow's scenarios are to go. A file that an earlier workflow of that name left there is kept beside it. */
+function clearedPlace(root: string, workflowFile: string, spared?: string): string {
+  const left = scenariosAt(root, workflowFile);
+  // Where names do not differ by case, the file that is to move may be the one that is found.
+  if (left && (!spared || statsOf(left)?.ino !== statsOf(spared)?.ino)) renameSync(left, `${left}.${Date.now()}.old`);
+  const path = resolveInside(root, `${TESTS_FOLDER}/${stemOf(workflowFile)}.yml`);
+  mkdirSync(dirname(path), { recursive: true });
+  return path;
+}
+
+/** Makes the scenario file at the real path `from`, if there is one, that of a workflow. */
+export function moveScenarios(root: string, from: string | undefined, workflowFile: string): void {
+  if (from && statsOf(from)) renameSync(from, clearedPlace(root, workflowFile, from));
+}
+
+/** Gives a new workflow its scenarios. */
+export async function addScenarios(root: string, workflowFile: string, content: string | Uint8Array): Promise<void> {
+  await writeInside(root, clearedPlace(root, workflowFile), content);
+}
+
+export async function copyScenarios(root: string, from: string, to: string): Promise<void> {
+  const path = scenariosAt(root, from);
+  if (path && stemOf(from) !== stemOf(to)) await addScenarios(root, to, readBytes(path));
+}
+
+/**
+ * Saves a workflow as `after` by `save`, and gives its scenarios the new names. A scenario file that is broken or cannot
+ * be written does not hold the workflow up: its next run names the line.
+ */
+export async function carryingRenames<Saved>(
+  root: string,
+  workflowFile: string,
+  after: Workflow,
+  save: () => Promise<Saved>,
+): Promise<Saved> {
+  const before = await unlessRefused(async () =>
+    scenariosAt(root, workflowFile) ? loadWorkflowFile(resolveInside(root, workflowFile)).workflow : undefined,
+  );
+  const saved = await save();
+  const renames = before && renamesBetween(before, after);
+  if (!renames) return saved;
+  await unlessRefused(async () => {
+    const { withRenames } = await import('../rehearsal/scenario-file.ts');
+    const { text, revision } = readScenarioFile(root, workflowFile);
+    const renamed = withRenames(text, renames);
+    if (renamed !== text) await writeScenarioFile(root, workflowFile, renamed, revision);
+  });
+  return saved;
+}
+
+function unlessRefused<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+  return work().catch((error) => {
+    if (!(error instanceof UserError)) throw error;
+    return undefined;
+  });
 }

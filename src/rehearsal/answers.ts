@@ -6,7 +6,7 @@ import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { exactNumber } from '../workflow/numbers.ts';
 import type { Output } from '../workflow/results.ts';
 import { isRecord } from '../workflow/values.ts';
-import { branchName, branchNamed } from './stage.ts';
+import { branchName, branchNamed } from './names.ts';
 
 /** What one visit to a step or a hook comes to. With nothing set, it succeeds. */
 export interface Answer {

@@ -1,7 +1,8 @@
 import { exitsOf, isRuled, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import { isStep } from '../workflow/node.ts';
-import { branchName, type Stage } from './stage.ts';
+import { branchName } from './names.ts';
+import type { Stage } from './stage.ts';
 import type { Walk } from './walk.ts';
 
 /** A part of the main flow that a scenario can take. */

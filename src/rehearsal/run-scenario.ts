@@ -3,9 +3,10 @@ import { stepOf } from '../engine/run.ts';
 import type { RunState, RunStatus } from '../engine/state.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Ask } from './answers.ts';
+import { hookNamed } from './names.ts';
 import { type Move, play, type Rehearsal } from './rehearse.ts';
 import { type Mistake, mistakeIn, type Scenario, type Visit } from './scenario.ts';
-import { hookNamed, type Stage } from './stage.ts';
+import type { Stage } from './stage.ts';
 import { Walk } from './walk.ts';
 
 /** Bounded loops in one another can outlast any patience without being endless. */

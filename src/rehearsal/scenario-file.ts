@@ -1,36 +1,77 @@
 // This loads the YAML library, so load it on demand.
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  type Scalar,
+  stringify,
+  visit,
+} from 'yaml';
 import { refusal } from '../import/refusal.ts';
 import { parseYaml } from '../import/yaml.ts';
+import { isValidName } from '../workflow/names.ts';
 import { canonicalJson, isRecord, recordOf } from '../workflow/values.ts';
+import { type Renames, renamingsIn } from './renames.ts';
 import { noSuch, type Place, type Scenario, type Visit } from './scenario.ts';
 
 const ENDINGS = ['completed', 'failed'] as const;
 const HOOK_KEYS = ['output', 'failed', 'reason'];
 const STEP_KEYS = [...HOOK_KEYS, 'branch', 'exitCode', 'stderr', 'calls', 'stops'];
 
+interface Located {
+  key?: unknown;
+  value?: unknown;
+}
+
+/** What stands at each key of a place, for as far as the document has it. A lone entry counts as a list of one. */
+function trailTo(document: Document, place: Place): Located[] {
+  const resolved = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
+  function within(parent: unknown, key: string | number): Located | undefined {
+    const node = resolved(parent);
+    if (typeof key === 'number') return { value: resolved(isSeq(node) ? node.items[key] : node) };
+    if (isSeq(node)) return node.items.map((merged) => within(merged, key)).find(Boolean);
+    if (!isMap(node)) return undefined;
+    const pairOf = (name: string) => node.items.find((pair) => isScalar(pair.key) && pair.key.source === name);
+    const pair = pairOf(key);
+    return pair ? { key: pair.key, value: resolved(pair.value) } : within(pairOf('<<')?.value, key);
+  }
+  const trail: Located[] = [{ value: document.contents }];
+  for (const key of place) {
+    const next = within(trail.at(-1)?.value, key);
+    if (!next) break;
+    trail.push(next);
+  }
+  return trail;
+}
+
+const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
+const withLineEndsOf = (old: string, text: string): string =>
+  old.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
+
+const documentOf = (text: string, lineCounter?: LineCounter): Document =>
+  parseDocument(withLineFeeds(text), { compat: 'yaml-1.1', merge: true, uniqueKeys: false, lineCounter });
+
 /** Gives the line of a place in the file, or of the nearest thing around it. Parsing waits for the first question. */
 export function lineFinder(text: string): (place: Place) => number {
   const lineCounter = new LineCounter();
   let document: Document | undefined;
   return (place) => {
-    document ??= parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, uniqueKeys: false });
-    let node: unknown = document.contents;
-    let offset = document.contents?.range?.[0] ?? 0;
-    for (const key of place) {
-      const pair = isMap(node) ? node.items.find((one) => String(one.key) === key) : undefined;
-      node = isSeq(node) ? node.items[Number(key)] : (pair?.value ?? (key === 0 ? node : undefined));
-      const start = pair?.key ?? node;
-      offset = (isNode(start) ? start.range?.[0] : undefined) ?? offset;
-    }
-    return lineCounter.linePos(offset).line;
+    document ??= documentOf(text, lineCounter);
+    const starts = trailTo(document, place).map(({ key, value }) => key ?? value);
+    return lineCounter.linePos(starts.findLast(isNode)?.range?.[0] ?? 0).line;
   };
 }
 
 /** Reads a scenario file. Anything that does not fit the format throws, with its line. */
 export function readScenarios(text: string): Scenario[] {
   function fail(place: Place, message: string): never {
-    throw refusal(`Line ${lineFinder(text)(place)}: ${message}`);
+    throw refusal(`At line ${lineFinder(text)(place)}: ${message}`);
   }
   const must = (place: Place, what: string): never =>
     fail(place, `"${place.findLast((key) => typeof key === 'string') ?? 'The file'}" must be ${what}.`);
@@ -108,30 +149,32 @@ export function readScenarios(text: string): Scenario[] {
 }
 
 /** Changes a file's document, which keeps its comments. A file that cannot be read throws. */
-export function editScenarios(text: string, edit: (document: Document, scenarios: Scenario[]) => void): string {
+function editScenarios(text: string, edit: (document: Document, scenarios: Scenario[]) => void): string {
   const scenarios = readScenarios(text);
-  const document: Document = parseDocument(text.replace(/\r\n?/g, '\n'), { merge: true, uniqueKeys: false });
+  const document = documentOf(text);
   if (document.errors.length > 0)
     throw refusal('The file is not plain YAML. Remove its fence, and indent with spaces.');
   edit(document, scenarios);
   const indentSeq = !/^scenarios:.*\n(?:\s*#.*\n|\s*\n)*-/m.test(text);
   try {
-    const written = document.toString({ lineWidth: 0, flowCollectionPadding: false, indentSeq });
-    return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
+    return withLineEndsOf(
+      text,
+      document.toString({ lineWidth: 0, flowCollectionPadding: text.includes('{ '), indentSeq }),
+    );
   } catch {
     throw refusal('Another scenario uses an anchor (&) in this one. Change the file in a text editor.');
   }
 }
 
-/** Each step's entries, and the path, take one line. */
-function nodeOf(document: Document, value: unknown, depth: number): unknown {
-  const node = document.createNode(value, { aliasDuplicateObjects: false });
+/** Each step's entries, and the path, take one line. `depth` is that of the value within its scenario. */
+function nodeOf(document: Document, value: unknown, depth: number, old?: unknown): Node {
+  const node: Node = document.createNode(value, { aliasDuplicateObjects: false });
   visit(node, {
     Collection(_, collection, ancestors) {
       collection.flow = ancestors.length / 2 + depth >= 2;
     },
   });
-  return node;
+  return isNode(old) ? Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore }) : node;
 }
 
 /** Changes only what differs, so that comments on the rest stay. */
@@ -142,27 +185,19 @@ function update(document: Document, place: Place, before: unknown, after: unknow
   else if (isMap(old) && isRecord(before) && isRecord(after) && place.length < 4) {
     for (const key of Object.keys({ ...before, ...after })) update(document, [...place, key], before[key], after[key]);
   } else if (isScalar(old) && typeof after === 'string') old.value = after;
-  else {
-    const { comment, commentBefore } = isNode(old) ? old : { comment: undefined, commentBefore: undefined };
-    document.setIn(
-      place,
-      Object.assign(nodeOf(document, after, place.length - 2) as object, { comment, commentBefore }),
-    );
-  }
+  else document.setIn(place, nodeOf(document, after, place.length - 2, old));
 }
 
 /** Adds scenarios. One with the name of another takes its place. */
 export function withScenarios(text: string, added: Scenario[]): string {
   return editScenarios(text, (document, scenarios) => {
-    if (scenarios.length === 0) document.set('scenarios', document.createNode([]));
+    if (!isMap(document.contents)) document.contents = nodeOf(document, {}, 0, document.contents);
+    if (scenarios.length === 0) document.set('scenarios', nodeOf(document, [], 0, document.get('scenarios', true)));
     for (const scenario of added) {
       const index = scenarios.findIndex(({ name }) => name === scenario.name);
+      const spaceBefore = scenarios.length > 0 || scenario !== added[0];
       if (index >= 0) update(document, ['scenarios', index], scenarios[index], scenario);
-      else
-        document.addIn(
-          ['scenarios'],
-          Object.assign(nodeOf(document, scenario, 0) as object, { spaceBefore: text !== '' || scenario !== added[0] }),
-        );
+      else document.addIn(['scenarios'], Object.assign(nodeOf(document, scenario, 0), { spaceBefore }));
     }
   });
 }
@@ -179,4 +214,34 @@ export function withoutScenario(text: string, name: string): string {
     const index = scenarios.findIndex((one) => one.name === name);
     if (index >= 0) document.deleteIn(['scenarios', index]);
   });
+}
+
+/** Carries the scenarios along with their workflow's renames. A file that uses none of the old names stays as it is. */
+export function withRenames(text: string, renames: Renames | undefined): string {
+  if (!renames) return text;
+  const renamings = readScenarios(text).flatMap((scenario, index) =>
+    renamingsIn(scenario, renames).map((one) => ({ ...one, place: ['scenarios', index, ...one.place] })),
+  );
+  if (renamings.length === 0) return text;
+  // Nobody asked for this change, so it touches nothing but the names.
+  const document = documentOf(text);
+  const names = new Map<Scalar, string>();
+  for (const { place, isKey, name } of renamings) {
+    const { key, value } = trailTo(document, place)[place.length] ?? {};
+    const node = isKey ? key : value;
+    if (isScalar(node)) names.set(node, name);
+  }
+  const source = withLineFeeds(text);
+  let [written, done] = ['', 0];
+  for (const [{ range, type }, name] of [...names].sort(([a], [b]) => (a.range?.[0] ?? 0) - (b.range?.[0] ?? 0))) {
+    const [start = done, end = done] = range ?? [];
+    const isPlain =
+      (type === 'PLAIN' || source.startsWith(': ', end)) &&
+      isValidName(name) &&
+      stringify(name, { version: '1.1' }) === `${name}\n`;
+    written +=
+      source.slice(done, start) + (isPlain ? name : JSON.stringify(name)) + (type?.startsWith('BLOCK') ? '\n' : '');
+    done = end;
+  }
+  return withLineEndsOf(text, written + source.slice(done));
 }

@@ -7,8 +7,9 @@ import { isStep } from '../workflow/node.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
 import type { Answer } from './answers.ts';
+import { branchName, branchNamed, hookName, hookNamed } from './names.ts';
 import type { Rehearsal, Taken } from './rehearse.ts';
-import { branchName, branchNamed, hookName, hookNamed, type Stage } from './stage.ts';
+import type { Stage } from './stage.ts';
 import type { Inputs } from './walk.ts';
 
 export interface Visit extends Answer {
@@ -84,7 +85,7 @@ function misfitOf(step: RunStep, visit: Visit): string | undefined {
 }
 
 /** The fewest entries that say the same, by name. */
-function shortened(visits: [name: string, visit: Visit][]): Record<string, Visit[]> | undefined {
+export function shortened(visits: [name: string, visit: Visit][]): Record<string, Visit[]> | undefined {
   const entries = [...groupBy(visits, ([name]) => name)].flatMap(([name, all]) => {
     const texts = all.map(([, visit]) => canonicalJson(visit));
     const kept = all.slice(0, texts.findLastIndex((text) => text !== texts.at(-1)) + 2).map(([, visit]) => visit);

@@ -151,7 +151,7 @@ test('a wire for a spent loop needs a bounded one beside it', () => {
   const workflow = withWire(workflowOf('start>a a>d d.yes>end d.no>a d.no>b b>end', [decision('d')]), 'd>b', {
     whenExhausted: true,
   });
-  expect(codesOf(workflow)).toEqual(['WIRE_NEVER_TAKEN']);
+  expect(codesOf(workflow)).toEqual(['WIRE_NEVER_TAKEN', 'LOOP_UNBOUNDED']);
   expect(codesOf(withWire(workflow, 'd>a', { maxIterations: 2 }))).toEqual([]);
 });
 

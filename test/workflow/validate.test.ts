@@ -2,11 +2,12 @@ import { expect, test } from 'vitest';
 import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
 import { assertWorkflow } from '../../src/workflow/shape.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { decision, step, workflowOf } from '../support/workflows.ts';
+import { decision, marked, step, workflowOf } from '../support/workflows.ts';
 
 const one = (type, data, envelope, rest) => workflowOf('start>a a>end', [step('a', type, data, envelope)], rest);
 const plain = (rest) => one('prompt', {}, {}, rest);
 const saying = (prompt, rest) => one('prompt', { prompt }, {}, rest);
+const LOOP = workflowOf('start>a a>d d.no>a d.yes>end', [decision('d')]);
 const tool = { serverId: 's', toolName: 't' };
 const described = (description) => ({
   ...tool,
@@ -95,7 +96,8 @@ const ERRORS = {
 const WARNINGS = {
   BRANCH_UNWIRED: workflowOf('start>d d.yes>end', [decision('d')]),
   DEAD_END: workflowOf('start>end start>a'),
-  END_UNREACHABLE: workflowOf('start>a a>b b>a'),
+  LOOP_UNBOUNDED: LOOP,
+  LOOP_NO_WAY_OUT: workflowOf('start>d d.yes>end d.no>a a>b b>a', [decision('d')]),
   HOOK_NEVER_FIRES: one('prompt', {}, { disabled: true }, { mcpHooks: [hook({ event: 'afterStep', nodeId: 'a' })] }),
   KIND_IN_SUB_FLOW: calling(one('branchSession')),
   SUB_FLOW_UNUSED: plain(subFlow(one('skill'))),
@@ -131,6 +133,11 @@ test.each(CASES)('%s is the one %s of a draft that still fits the schema', (code
   expect(validateWorkflow(workflow)).toMatchObject([{ code, severity }]);
 });
 
+test('a flow that only goes round has no end, and no way out', () => {
+  const codes = validateWorkflow(workflowOf('start>a a>b b>a')).map(({ code }) => code);
+  expect(codes).toEqual(['END_UNREACHABLE', 'LOOP_NO_WAY_OUT']);
+});
+
 test.each([
   ['a description of 10 characters', one('mcp', described('x'.repeat(10)))],
   ['a task of 20 characters', one('mcp', task('x'.repeat(20)))],
@@ -146,7 +153,7 @@ test.each([
   ],
   ['a prompt that Codex is to write', one('codex', { promptMode: 'ai-generated' })],
   ['a name in another script', one('prompt', {}, { name: '調査_1' })],
-  ['a loop with a way out', workflowOf('start>a a>d d.no>a d.yes>end', [decision('d')])],
+  ['a loop with a bound and a way out', marked(LOOP, { c2: { maxIterations: 2 } })],
   [
     'the result of a parallel step, after the join',
     workflowOf('start>a start>b a>c b>c c>end', [step('c', 'prompt', { prompt: '{{steps.a}}' })]),

@@ -10,6 +10,7 @@ import { assertWorkflow } from '../../workflow/shape.ts';
 import { shortDigest } from '../digest.ts';
 import { withFolderLock } from '../lock.ts';
 import { resolveInside } from '../paths.ts';
+import { carryingRenames, moveScenarios, scenariosAt } from '../scenarios.ts';
 import { writeInside } from '../write.ts';
 import { assertSavable, WORKFLOWS_FOLDER } from './folder.ts';
 import { assertNameIsFree, freeFile, nameIn } from './names.ts';
@@ -43,11 +44,13 @@ export async function saveWorkflow(
   assertSavable(file);
   assertWorkflow(workflow);
   return withWorkflowsLock(root, file, async () => {
-    const saved = await writeIfUnchanged(root, file, workflow, baseRevision, () => {
-      // Two that git has given one name can still be edited.
-      const isNewName = commandName(nameIn(join(root, file))) !== commandName(workflow.name);
-      if (isNewName) assertNameIsFree(root, workflow.name, file, 'failed');
-    });
+    const write = (): Promise<FileVersion> =>
+      writeIfUnchanged(root, file, workflow, baseRevision, () => {
+        // Two that git has given one name can still be edited.
+        const isNewName = commandName(nameIn(join(root, file))) !== commandName(workflow.name);
+        if (isNewName) assertNameIsFree(root, workflow.name, file, 'failed');
+      });
+    const saved = await carryingRenames(root, file, workflow, write);
     return rename ? { ...saved, file: moveWorkflow(root, file, workflow.name) } : saved;
   });
 }
@@ -100,10 +103,12 @@ export async function addWorkflow(root: string, wanted: Workflow, idIfNumbered?:
   return { file, revision: shortDigest(text), workflow };
 }
 
-/** Moves a workflow's file to the one that suits `name`, and returns that. The content is not touched. */
+/** Moves a workflow's file to the one that suits `name`, with its scenarios, and returns that. The content is not touched. */
 function moveWorkflow(root: string, file: string, name: string): string {
   const target = freeFile(root, name, file).file;
+  const scenarios = target === file ? undefined : scenariosAt(root, file);
   renameSync(join(root, file), join(root, target));
+  moveScenarios(root, scenarios, target);
   return target;
 }
 

@@ -6,12 +6,14 @@ import { UserError } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
 import { resolveInside, statsOf } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
+import { moveScenarios, scenariosAt } from '../scenarios.ts';
 import { writeInside } from '../write.ts';
 import { assertSavable, filesIn, stemOf, WORKFLOWS_FOLDER } from './folder.ts';
 import { freeFile, nameIn, namesakeOf } from './names.ts';
 import { addWorkflow, withWorkflowsLock } from './save.ts';
 
 const TRASH_FOLDER = '.runsheet/trash';
+const TRASHED_SCENARIOS = 'scenarios.yml';
 
 /** Enough to undo a delete. */
 export interface DeletedWorkflow {
@@ -37,7 +39,7 @@ export async function keepInTrash(root: string, name: string, content: Uint8Arra
   return path;
 }
 
-/** Moves the file, readable or not, to a folder that git ignores. */
+/** Moves the file, readable or not, and its scenarios to a folder that git ignores. */
 export async function deleteWorkflow(root: string, file: string): Promise<DeletedWorkflow> {
   assertSavable(file);
   return withWorkflowsLock(root, file, async () => {
@@ -49,7 +51,9 @@ export async function deleteWorkflow(root: string, file: string): Promise<Delete
     const trash = resolveInside(root, `${TRASH_FOLDER}/${trashId}`);
     await prepareTrash(root);
     await mkdir(trash);
+    const scenarios = scenariosAt(root, file);
     renameSync(path, join(trash, basename(file)));
+    if (scenarios) renameSync(scenarios, join(trash, TRASHED_SCENARIOS));
     return { file, trashId };
   });
 }
@@ -81,6 +85,7 @@ export async function restoreWorkflow(root: string, { file, trashId }: DeletedWo
       throw new UserError('notFound', `${file} is no longer in ${TRASH_FOLDER}/. Restore it from git.`);
     }
     const restored = await moveBack(root, trashed, file);
+    moveScenarios(root, join(dirname(trashed), TRASHED_SCENARIOS), restored);
     await rmdir(dirname(trashed)).catch(() => undefined);
     return restored;
   });

@@ -7,6 +7,7 @@ import { finding, type Problem, placed } from '../problem.ts';
 import { referencesIn, withForeignAsText } from '../references.ts';
 import { checkForEach } from './for-each.ts';
 import { checkHooks } from './hooks.ts';
+import { checkLoops } from './loops.ts';
 import { checkNodes } from './nodes.ts';
 import { checkRequiredChecks } from './required-checks.ts';
 import { checkBranchRules } from './rules.ts';
@@ -14,7 +15,7 @@ import { checkSettings } from './settings.ts';
 import { checkInstructions, checkVariables } from './variables.ts';
 import { checkPaths, checkWires } from './wiring.ts';
 
-const FLOW_CHECKS = [checkNodes, checkWires, checkPaths, checkVariables, checkBranchRules, checkForEach];
+const FLOW_CHECKS = [checkNodes, checkWires, checkPaths, checkLoops, checkVariables, checkBranchRules, checkForEach];
 const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkHooks, checkRequiredChecks];
 
 /** `validateWorkflow` without its heaviest import, Ajv: the caller brings the check of a tool's arguments. */

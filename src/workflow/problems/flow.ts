@@ -42,6 +42,13 @@ export const FLOW_PROBLEMS = {
   BRANCH_UNWIRED: warning<{ label: string }>(
     ({ label }) => `"${label}" leads nowhere, so the path stops there. Connect it.`,
   ),
+  LOOP_UNBOUNDED: warning<{ head: string }>(
+    ({ head }) => `The loop back to "${head}" has no bound, so it could go on for ever. Give its wire a limit.`,
+  ),
+  LOOP_NO_WAY_OUT: warning<{ head: string }>(
+    ({ head }) =>
+      `The loop back to "${head}" has no way out, so no run that enters it can complete. Add a branch that leaves it.`,
+  ),
   WIRE_NEVER_TAKEN: warning(
     'A wire is for when a loop is spent, but no wire from the same port has a limit. Give the loop one.',
   ),

@@ -2,6 +2,7 @@ import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { commandName, fileName } from '../../../export/file-names.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
+import type { Extent, Range } from '../../../rehearsal/extent.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, localApp } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
@@ -56,6 +57,19 @@ async function downloadExport(files: PreviewFile[]): Promise<void> {
     executable: copy?.executable,
   }));
   await downloadArchive(commandName(useDocument.getState().workflow.name), archived);
+}
+
+function rangeInWords({ fewest, most }: Range, noun: string): string {
+  if (most === Infinity) return `${fewest.toLocaleString('en')} or more ${noun}s`;
+  return fewest === most ? counted(most, noun) : `${fewest.toLocaleString('en')} to ${counted(most, noun)}`;
+}
+
+function extentInWords(extent: Extent | undefined): string {
+  if (!extent) return 'A run can go too many ways to count its steps.';
+  const { steps, subAgents } = extent;
+  if (steps.fewest === Infinity) return 'No run can complete: a loop has no way out.';
+  const agents = subAgents.most === 0 ? 'no sub-agent' : rangeInWords(subAgents, 'sub-agent');
+  return `A run takes ${rangeInWords(steps, 'step')} and ${agents}.${steps.most === Infinity ? ' A loop has no bound.' : ''}`;
 }
 
 function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
@@ -122,6 +136,7 @@ export default function ExportPanel(): ReactNode {
             ))}
           </Select>
         </Field>
+        {shown && typeof preview === 'object' && <p className="note">{extentInWords(preview.extent)}</p>}
       </div>
       {shown && warnings.length > 0 && (
         <details className={styles.warnings} open>

@@ -1,0 +1,185 @@
+import { describe, expect, it } from 'vitest';
+import { coverageOf, partInWords } from '../../src/rehearsal/coverage.ts';
+import { scenarioOfRun } from '../../src/rehearsal/past-run.ts';
+import { renamesBetween } from '../../src/rehearsal/renames.ts';
+import { runScenario } from '../../src/rehearsal/run-scenario.ts';
+import {
+  lineFinder,
+  readScenarios,
+  withoutScenario,
+  withRenames,
+  withScenarioRenamed,
+  withScenarios,
+} from '../../src/rehearsal/scenario-file.ts';
+import { stageOf } from '../../src/rehearsal/stage.ts';
+import { boundedWorkflow, forEach, ruled } from '../engine/support.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
+import { FILE_TEXT, fixing } from './support.ts';
+
+const [sample] = readScenarios(FILE_TEXT);
+const run = (workflow, scenario) => runScenario(stageOf(workflow), { name: 'x', ...scenario });
+const branches = (...names) => names.map((branch) => ({ branch }));
+
+describe('running', () => {
+  it('passes the sample, and says what it does not take', () => {
+    const { passed, rehearsal } = run(fixing(), sample);
+    expect(passed).toBe(true);
+    expect(rehearsal.walk.record.hooks.map(({ status }) => status)).toEqual(['failed', 'passed']);
+    expect(coverageOf(rehearsal.walk.stage, [rehearsal.walk]).missed.map(partInWords)).toEqual([
+      'the branch "no" of "ship"',
+      'the step "explain"',
+    ]);
+  });
+
+  it('says where a run departs, and which moves lead there', () => {
+    const { message, departure } = run(fixing(), { ...sample, steps: { ship: branches('yes') } });
+    expect(message).toBe('After "tests" the run goes to "ship", not to "fix".');
+    expect(departure).toEqual({ at: 2, moves: 1, nodeId: 'tests' });
+  });
+
+  it('repeats the last entry, up to the bound of the loop', () => {
+    const { status, path, message } = run(fixing(), { steps: { tests: [{ failed: true }] }, expect: sample.expect });
+    expect([status, path.join(' ')]).toEqual(['failed', 'plan tests fix tests fix tests']);
+    expect(message).toContain('has reached its limit of 2');
+  });
+
+  it('does not guess a decision', () => {
+    expect(run(fixing(), {})).toMatchObject({ message: '"ship" needs a branch: "yes" or "no".', status: 'running' });
+  });
+
+  it('stops an endless scenario and names its loop, but lets a long one end', () => {
+    const workflow = workflowOf('start>a a>ok ok.no>a ok.yes>end', [decision('ok')]);
+    const endless = run(workflow, { steps: { ok: branches('no') } });
+    expect(endless.message).toContain('the loop from "ok" back to "a" goes round for ever');
+    expect(endless.path.length).toBeLessThan(10);
+    expect(run(workflow, { steps: { ok: branches(...Array(200).fill('no'), 'yes') } }).status).toBe('completed');
+    const bounded = boundedWorkflow('start>a a>b*300 a>end! b>a');
+    expect(run(bounded, {})).toMatchObject({ passed: true, status: 'completed' });
+  });
+
+  it('takes parallel paths in any order that a run could', () => {
+    const workflow = workflowOf('start>a start>b a>c c>d b>d d>end');
+    const passes = (path) => run(workflow, { expect: { path: [...path] } }).passed;
+    expect(['abcd', 'acbd', 'bacd', 'cabd', 'acdb'].map(passes)).toEqual([true, true, true, false, false]);
+  });
+
+  it('reads 0.50 as a number where the field is one', () => {
+    const nodes = [
+      step('a', 'prompt', {}, { outputs: [{ name: 'n', type: 'number' }] }),
+      ruled('r', '{{steps.a.n}}', 'above', 0),
+    ];
+    const [scenario] = readScenarios('scenarios: [{name: x, steps: {a: {output: {n: 0.50}}}}]');
+    expect(run(workflowOf('start>a a>r r.yes>b r.no>end', nodes), scenario).path).toEqual(['a', 'r', 'b']);
+  });
+
+  it.each([
+    ['tests:', 'test:', 7, 'There is no step "test". Did you mean "tests"?'],
+    ['"yes"', 'maybe', 8, 'There is no branch "maybe". Use one of: yes, no.'],
+    ['audit', 'constructor', 10, 'There is no hook "constructor"'],
+    ['issue', 'ticket', 4, 'There is no input "ticket"'],
+    ['ship]', 'ship, end]', 13, '"end" does no work'],
+    ['failed: true', 'branch: failure', 7, '"tests" has no branches'],
+  ])('finds the line when %s becomes %s', (from, to, line, words) => {
+    const text = FILE_TEXT.replace(from, to);
+    const { mistake } = run(fixing(), readScenarios(text)[0]);
+    expect(mistake.message).toContain(words);
+    expect(lineFinder(text)(['scenarios', 0, ...mistake.place])).toBe(line);
+  });
+});
+
+describe('the file', () => {
+  it.each([
+    ['expect:', 'expects:', /line 11: There is no key "expects". Did you mean "expect"/],
+    ['failed: true', 'failed: yes', /line 7: "failed" must be true or false/],
+    ['completed', 'done', /line 12: "status" must be completed or failed/],
+    ['name: The tests fail once', 'name:', /line 3: This scenario has no name/],
+    ['[plan, tests, fix, tests, ship]', 'plan', /line 13: "path" must be a list/],
+    ['    hooks', '\thooks', /line 9/],
+    [/$/, '  - name: The tests fail once', /line 14: Another scenario is named/],
+  ])('is refused when %s becomes %s', (from, to, message) => {
+    expect(() => readScenarios(FILE_TEXT.replace(from, to))).toThrow(message);
+  });
+
+  it('keeps comments and other scenarios through every change', () => {
+    // The library moves a comment that follows a key to the next line.
+    const text = FILE_TEXT.replace(' # any', '\n      # any');
+    const other = { name: 'No: "quoted"', steps: { ship: branches('No', 'true') }, expect: { path: ['007'] } };
+    const added = withScenarios(text, [other]);
+    expect(added.startsWith(text)).toBe(true);
+    expect(readScenarios(added)).toEqual([sample, other]);
+    expect(withoutScenario(added, other.name)).toBe(text);
+    const changed = { ...sample, steps: { ...sample.steps, plan: [{ failed: true }] } };
+    expect(withScenarios(text, [changed])).toBe(text.replace('output: {files: [a.ts]}', 'failed: true'));
+    expect(withScenarioRenamed(text, sample.name, 'Once')).toBe(text.replace(sample.name, 'Once'));
+    expect(withScenarios(text.replaceAll('\n', '\r\n'), [other])).toBe(added.replaceAll('\n', '\r\n'));
+  });
+
+  it.each(['', '# Soon\n', 'scenarios:\n', 'scenarios: [] # Soon\n', '---\n'])('can begin as %j', (text) => {
+    const written = withScenarios(text, [sample]);
+    expect(readScenarios(written)).toEqual([sample]);
+    expect(written).toContain(
+      '  - name: The tests fail once\n    inputs:\n      issue: "12"\n    steps:\n      plan: [{',
+    );
+    expect(written.includes('# Soon')).toBe(text.includes('# Soon'));
+  });
+});
+
+describe('renames', () => {
+  const renamed = (change) => {
+    const after = fixing();
+    change((id) => after.nodes.find((node) => node.id === id), after);
+    return after;
+  };
+
+  it('are carried, for steps, branches, hooks, inputs and outputs, and back again', () => {
+    const after = renamed((node, { mcpHooks, inputs }) => {
+      [node('tests').name, node('plan').name, node('ship').name] = ['plan', 'tests', 'release'];
+      node('ship').data.branches[0].label = 'Go: now';
+      node('plan').outputs[0].name = 'paths';
+      mcpHooks[0].name = 'Log it';
+      inputs[0].name = 'ticket';
+    });
+    const text = withRenames(FILE_TEXT, renamesBetween(fixing(), after));
+    expect(text).toContain('tests: [{output: {paths: [a.ts]}}] # one file is enough');
+    expect(run(after, readScenarios(text)[0]).passed).toBe(true);
+    expect(withRenames(text, renamesBetween(after, fixing()))).toBe(FILE_TEXT);
+  });
+
+  it('survive a label that is for a while the same as another', () => {
+    const [twin, last] = ['no', 'not yet'].map((label) =>
+      renamed((node) => Object.assign(node('ship').data.branches[0], { label })),
+    );
+    const text = withRenames(withRenames(FILE_TEXT, renamesBetween(fixing(), twin)), renamesBetween(twin, last));
+    expect(text).toContain('branch: "not yet"');
+  });
+
+  it('reach through anchors', () => {
+    const text = 'scenarios:\n  - {name: a, steps: &s {ship: {branch: yes}}}\n  - {name: b, steps: {<<: *s}}\n';
+    const after = renamed((node) => Object.assign(node('ship'), { name: 'go' }));
+    expect(withRenames(text, renamesBetween(fixing(), after))).toBe(text.replace('ship', 'go'));
+  });
+});
+
+describe('a past run', () => {
+  it('becomes a scenario that goes the same way', () => {
+    const workflow = workflowOf(
+      'start>all all.each>a a>all all.done>r r.yes>b r.no>end',
+      [forEach('all', 'The files'), ruled('r', '{{inputs.n}}', 'above', 3)],
+      { inputs: [{ name: 'n' }] },
+    );
+    for (const [flow, scenario] of [
+      [workflow, { inputs: { n: 4 }, steps: { all: [{ output: ['x', 'y'] }] } }],
+      [fixing(), sample],
+    ]) {
+      const { rehearsal, path } = run(flow, scenario);
+      const made = scenarioOfRun(stageOf(flow), rehearsal.walk.record, 'Again');
+      expect(run(flow, made)).toMatchObject({ passed: true, path, status: 'completed' });
+    }
+  });
+
+  it('is refused if it has no end, or took a step that is gone', () => {
+    const { record } = run(fixing(), sample).rehearsal.walk;
+    expect(() => scenarioOfRun(stageOf(fixing()), { ...record, status: 'cancelled' }, 'x')).toThrow('no end to expect');
+    expect(() => scenarioOfRun(stageOf(workflowOf('start>plan')), record, 'x')).toThrow('"tests", which the workflow');
+  });
+});

@@ -1,0 +1,74 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { coverageOf, partInWords } from '../../src/rehearsal/coverage.ts';
+import { runScenario } from '../../src/rehearsal/run-scenario.ts';
+import { readScenarios, withScenarios } from '../../src/rehearsal/scenario-file.ts';
+import { stageOf } from '../../src/rehearsal/stage.ts';
+import { scenariosForTheRest } from '../../src/rehearsal/the-rest.ts';
+import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { audit } from '../support/audit.ts';
+import { tangle } from '../support/tangle.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
+import { FILE_TEXT, fixing } from './support.ts';
+
+/** Checks the claim by running what was written, after a trip through the file. */
+function rest(workflow, had = []) {
+  const stage = stageOf(workflow);
+  const { scenarios, unreachable } = scenariosForTheRest(stage, had);
+  const results = readScenarios(withScenarios('', [...had, ...scenarios])).map((one) => runScenario(stage, one));
+  expect(results.flatMap(({ message }) => message ?? [])).toEqual([]);
+  const walks = results.map(({ rehearsal }) => rehearsal.walk);
+  expect(coverageOf(stage, walks).missed).toEqual(unreachable);
+  return { count: scenarios.length, unreachable: unreachable.map(partInWords), scenarios };
+}
+
+it('adds only what is missing', () => {
+  const had = readScenarios(FILE_TEXT);
+  const { scenarios } = rest(fixing(), had);
+  expect(scenarios.map(({ name }) => name)).toEqual(['Takes the branch "no" of "ship"']);
+  expect(rest(fixing(), [...had, ...scenarios]).count).toBe(0);
+});
+
+it.each([false, true])('covers rules, lists, failure paths and a spent loop (required: %s)', (required) => {
+  const { count, unreachable } = rest(audit({ required }));
+  expect(unreachable).toEqual([]);
+  expect(count).toBeLessThanOrEqual(5);
+});
+
+it('needs two for a chain of twenty rules, each on a value of its own', () => {
+  const ids = [...Array(20).keys()];
+  const wires = ids.map((n) => `a${n}>r${n} r${n}.yes>b${n} r${n}.no>a${n + 1} b${n}>a${n + 1}`);
+  const rules = ids.map((n) => ruled(`r${n}`, `{{steps.a${n}}}`, ['above', 'equals', 'contains', 'empty'][n % 4], n));
+  expect(rest(workflowOf(`start>a0 ${wires.join(' ')}`, rules))).toMatchObject({ count: 2, unreachable: [] });
+});
+
+it.each([
+  ['a loop that a rule ends', 'start>a a>r r.no>b b>a r.yes>end', [ruled('r', '{{steps.a}}', 'equals', 'ok')]],
+  [
+    'a rule on an item',
+    'start>a a>all all.each>r r.yes>b r.no>all b>all all.done>end',
+    [forEach('all', '{{steps.a}}'), ruled('r', '{{steps.all.item.kind}}', 'equals', 'bug')],
+  ],
+  [
+    'an exit code',
+    'start>c c>end c.failure>r r.yes>a r.no>b',
+    [command('c'), ruled('r', '{{steps.c.exitCode}}', 'equals', 3)],
+  ],
+  ['an input', 'start>r r.yes>a r.no>b', [ruled('r', '{{inputs.n}}', 'below', 0)]],
+  ['a spent loop', 'start>a a>ok ok.no>a*3 ok.no>b! ok.yes>end', [decision('ok')]],
+])('finds its way through %s', (_, wires, nodes) => {
+  expect(rest(boundedWorkflow(wires, nodes, { inputs: [{ name: 'n' }] })).unreachable).toEqual([]);
+});
+
+it('names what no run can take', () => {
+  const nodes = [ruled('big', '{{steps.a}}', 'above', 5), ruled('small', '{{steps.a}}', 'below', 2), step('stray')];
+  const { unreachable } = rest(
+    workflowOf('start>a a>big big.yes>small big.no>end small.yes>never small.no>end', nodes),
+  );
+  expect(unreachable).toEqual(['the branch "yes" of "small"', 'the step "never"', 'the step "stray"']);
+});
+
+it('covers any tangle of decisions', () => {
+  const isCovered = fc.property(tangle, (workflow) => void expect(rest(workflow).unreachable).toEqual([]));
+  fc.assert(isCovered, { seed: 17, numRuns: 40 });
+});
