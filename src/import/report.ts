@@ -40,6 +40,7 @@ export type NotedCode =
   | 'FIELD_ADDED'
   | 'FILE_ATTACHED'
   | 'FILE_MISSING'
+  | 'FILE_NOT_ATTACHED'
   | 'FRONTMATTER_REPAIRED'
   | 'GROUP_MISSING'
   | 'HOOKS_MOVED'

@@ -1,5 +1,4 @@
 import { readFile, stat } from 'node:fs/promises';
-import { type ReadResult, readWorkflow } from '../import/index.ts';
 import { shortDigest } from '../project/digest.ts';
 import { copyScenarios } from '../project/scenarios.ts';
 import { copyAmong, listWorkflows, numberedCopyId } from '../project/workflows/list.ts';
@@ -19,18 +18,11 @@ export interface SaveRequest {
   rename?: boolean;
 }
 
-export type ImportedWorkflow = ReadResult & CreatedWorkflow;
-
 export function saveDocument(
   root: string,
   { file, workflow, baseRevision, rename }: SaveRequest,
 ): Promise<FileVersion> {
   return saveWorkflow(root, file, workflow, baseRevision, rename);
-}
-
-export async function importWorkflow(root: string, bytes: Uint8Array, fileName?: string): Promise<ImportedWorkflow> {
-  const read = readWorkflow(bytes, { fileName });
-  return { ...read, ...(await createWorkflow(root, read.workflow)) };
 }
 
 /** A file that cannot be read has none. */

@@ -34,12 +34,28 @@ interface Found {
   place: Place;
 }
 
-export function readLibrary(root: string): Library {
-  const settings = readSettings(root);
+function claudeFolders(root: string): { user: Place; project: Place[] } {
   const user: Place = { folder: userFolder(), isProject: false };
   const project = foldersUpToRepository(root)
     .map((folder) => ({ folder: join(folder, '.claude'), isProject: true }))
     .filter(({ folder }) => folder !== user.folder);
+  return { user, project };
+}
+
+/** The skills and commands in the project's folders and the user's, each with its file. A plugin's are not theirs. */
+export function ownSkills(root: string): (LibraryItem & { file: string })[] {
+  const { user, project } = claudeFolders(root);
+  return [...project, user]
+    .flatMap((place) => [...skillsIn(place), ...filesIn(place, 'command')])
+    .flatMap((found) => {
+      const item = itemOf(root, found, []);
+      return item ? [{ ...item, file: found.file }] : [];
+    });
+}
+
+export function readLibrary(root: string): Library {
+  const settings = readSettings(root);
+  const { user, project } = claudeFolders(root);
   const plugins = readPlugins(root, settings).map((plugin) => ({ ...plugin, plugin }));
   const read = (found: Found[]): LibraryItem[] => found.flatMap((one) => itemOf(root, one, settings) ?? []);
   // Strongest first: a personal skill hides the project's, while the project's agent hides a personal one.

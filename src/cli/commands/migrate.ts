@@ -1,28 +1,36 @@
 import type { Command } from 'commander';
-import { loadWorkflowFile } from '../../project/read.ts';
+import { copyAttachments, readToConvert, sourceOnDisk } from '../../project/skills.ts';
 import { writeMigrated } from '../../project/workflows/migrated.ts';
 import { SCHEMA_VERSION, serializeWorkflow } from '../../workflow/document.ts';
 import { parsePath } from '../options.ts';
 import { example, printable } from '../output.ts';
+import { currentProject } from '../project.ts';
 
 export function register(program: Command): void {
   program
     .command('migrate')
     .description('Print a workflow in the current format, and list what was repaired')
-    .argument('<file>', 'a workflow file of any age, or a Nexus phase workflow')
+    .argument('<file>', 'a workflow file of any age, a Nexus phase workflow, or a skill or command in markdown')
     .option('-o, --out <file>', 'write to this file instead of printing', parsePath)
     .addHelpText('after', example('runsheet migrate .vscode/workflows/review.json -o .runsheet/workflows/review.json'))
     .action(migrate);
 }
 
 async function migrate(file: string, { out }: { out?: string }): Promise<void> {
-  const { workflow, repairs, migrated, shellHooks } = loadWorkflowFile(file);
+  const root = currentProject();
+  const { workflow, repairs, migrated, shellHooks, copies } = await readToConvert(root, sourceOnDisk(file));
   if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
   const { backup, namesake } = out === undefined ? {} : await writeMigrated(out, workflow);
+  if (out !== undefined) await copyAttachments(root, copies);
 
   const lines = [
     ...(migrated ? [`Converted to format ${SCHEMA_VERSION}.`] : []),
     ...repairs.map(({ code, message }) => `${code}: ${message}`),
+    ...copies.map(({ path }) =>
+      out === undefined
+        ? `An attachment lies outside the project. Copy it to ${path}, or give -o, which does so.`
+        : `An attachment lay outside the project, and was copied to ${path}.`,
+    ),
     ...(namesake ? [`${namesake} has the same name. Rename one of the two before you export them.`] : []),
     ...shellHooks.map(
       ({ event, matcher, type, command }) =>

@@ -7,10 +7,11 @@ import { fromOwnFormat, namingFile, type ReadResult, readWorkflow } from '../ind
 import { isMarkdown } from '../is-markdown.ts';
 import { createReport, type Fields, type Log } from '../report.ts';
 import { shellHooksOf } from '../shell-hooks.ts';
-import { fromHandWritten } from './hand-written.ts';
+import { fromHandWritten } from './hand-written/index.ts';
 import { parseMarkdown } from './parse.ts';
 import { withoutUnset } from './settings.ts';
 import type { Reader, ReadFile, Skill } from './skill.ts';
+import { fromStudioExport } from './studio/index.ts';
 
 export interface ReadOptions {
   fileName?: string;
@@ -18,10 +19,12 @@ export interface ReadOptions {
   readFile?: ReadFile;
   /** For markdown: its folder from the project's root, where its attachments are. Default: that of `fileName`. */
   folder?: string;
+  /** For a skill: the paths of the other files in its folder. */
+  sideFiles?: string[];
 }
 
 /** Markdown that none of these knows as an export is hand-written. */
-const EXPORT_READERS: Reader[] = [];
+const EXPORT_READERS: Reader[] = [fromStudioExport];
 
 /** Reads all that `readWorkflow` does, and a skill or command in markdown. Importing it loads the markdown parser. */
 export function readWorkflowOrSkill(source: Uint8Array | string, options: ReadOptions = {}): ReadResult {
@@ -30,14 +33,17 @@ export function readWorkflowOrSkill(source: Uint8Array | string, options: ReadOp
   return isMarkdown(text, fileName) ? readSkill(text, options) : readWorkflow(text, { fileName });
 }
 
-export function readSkill(text: string, { fileName, readFile, folder }: ReadOptions = {}): ReadResult {
+export function readSkill(text: string, { fileName, readFile, folder, sideFiles = [] }: ReadOptions = {}): ReadResult {
   return namingFile(fileName, () => {
     const { log, repairs } = createReport();
     const folders = fileName?.split(/[\\/]/) ?? [];
     const stem = folders.pop()?.replace(/\.\w+$/, '');
+    const hasOwnFolder = stem?.toUpperCase() === 'SKILL';
     const skill: Skill = {
       ...parseMarkdown(text, log),
-      name: stem?.toUpperCase() === 'SKILL' ? folders.findLast((part) => !/^\.*$/.test(part)) : stem,
+      hasOwnFolder,
+      sideFiles,
+      name: hasOwnFolder ? folders.findLast((part) => !/^\.*$/.test(part)) : stem,
       folder: folder ?? (staysInside(fileName ?? '') ? folders.join('/') : ''),
       readFile: readFile ?? (() => undefined),
     };

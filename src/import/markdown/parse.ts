@@ -28,13 +28,16 @@ export function parseMarkdown(source: string, log: Log): Markdown {
   const { frontmatter, bodyStart } = splitFrontmatter(text, log);
   const body = text.slice(0, bodyStart).replace(/./g, ' ') + text.slice(bodyStart);
   const blocks = fromMarkdown(body, { extensions: [{ disable: { null: UNPARSED } }] }).children;
-  const markdown = { text, frontmatter, bodyStart, blocks };
+  return { text, frontmatter, bodyStart, blocks };
+}
+
+export function noteUnclosedFence(markdown: Markdown, log: Log): void {
+  const { text, blocks } = markdown;
   const last = blocks.at(-1);
   if (last && isUnclosedFence(sourceOf(markdown, last))) {
     const place = placeOf(text, startOf(last));
     log.note('FENCE_UNCLOSED', `The code fence at ${place} is never closed, so all that follows was read as its text.`);
   }
-  return markdown;
 }
 
 function isUnclosedFence(source: string): boolean {
@@ -54,3 +57,6 @@ export function wordsOf(block: Block): string {
   if ('value' in block) return block.value;
   return 'children' in block ? block.children.map(wordsOf).join('') : '\n';
 }
+
+/** The first line keeps its indentation. */
+export const withoutBlankEdges = (text: string): string => text.replace(/^\s*\n/, '').trimEnd();

@@ -1,3 +1,4 @@
+import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { textOf } from '../decode.ts';
 import { namingFile } from '../index.ts';
 import type { Fields, Log } from '../report.ts';
@@ -12,6 +13,10 @@ export interface Skill extends Markdown {
   name: string | undefined;
   /** The folder of the entry file, from the project's root. An attachment's `path` starts with it. */
   folder: string;
+  /** A skill has; a command shares its folder with others. */
+  hasOwnFolder: boolean;
+  /** The other files in a skill's folder, where they can be listed. */
+  sideFiles: string[];
   readFile: ReadFile;
 }
 
@@ -37,3 +42,10 @@ export function readAgentFile(skill: Skill, name: string, log: Log): Markdown | 
 }
 
 export const pathInProject = ({ folder }: Skill, path: string): string => (folder ? `${folder}/${path}` : path);
+
+export const wire = (from: string, to: string, fromPort = OUTPUT_PORT): Fields => ({
+  from,
+  to,
+  fromPort,
+  toPort: INPUT_PORT,
+});

@@ -34,6 +34,12 @@ export async function writeMigrated(path: string, workflow: Workflow): Promise<M
       `${path} is in .vscode/workflows, which Runsheet never writes. Use -o .runsheet/workflows/${basename(path)}.`,
     );
   }
+  if (/\.(?:md|markdown)$/i.test(target)) {
+    throw new UserError(
+      'invalid',
+      `${path} is markdown, which migrate never writes. Give -o a name that ends in .json.`,
+    );
+  }
   if (existsSync(path) && !statSync(path).isFile()) {
     throw new UserError(
       'invalid',

@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
+import { importSkill, importWorkflow, listSkills } from '../../operations/import.ts';
 import { saveScenarios } from '../../operations/scenarios.ts';
 import { createFromTemplate, templateSummaries } from '../../operations/templates.ts';
 import {
   createDocument,
   duplicateWorkflow,
-  importWorkflow,
   openDocument,
   renameWorkflow,
   revisionOf,
@@ -23,6 +23,8 @@ import { type ServerContext, withBody, withQuery, workflow } from '../route.ts';
 
 /** Relative to the project, with forward slashes. */
 const file = Type.String();
+
+const bytesOf = (base64: string): Buffer => Buffer.from(base64, 'base64');
 
 export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext) {
   clearLeftovers(join(root, WORKFLOWS_FOLDER));
@@ -45,11 +47,18 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
     'POST workflows/create': withBody({ workflow, copyOf: Type.Optional(file) }, ({ workflow, copyOf }) =>
       createDocument(root, workflow, copyOf),
     ),
-    /** It takes bytes, so that the reader sees their encoding. */
+    /** It takes bytes, so that the reader sees their encoding. `others` may be a skill's side files and agent files. */
     'POST workflows/import': withBody(
-      { base64: Type.String(), fileName: Type.Optional(Type.String()) },
-      ({ base64, fileName }) => importWorkflow(root, Buffer.from(base64, 'base64'), fileName),
+      {
+        base64: Type.String(),
+        fileName: Type.Optional(Type.String()),
+        others: Type.Optional(Type.Array(Type.Object({ path: Type.String(), base64: Type.String() }))),
+      },
+      ({ base64, fileName, others = [] }) =>
+        importWorkflow(root, bytesOf(base64), fileName, new Map(others.map((one) => [one.path, bytesOf(one.base64)]))),
     ),
+    'GET skills': () => listSkills(root),
+    'POST skills/import': withBody({ path: Type.String() }, ({ path }) => importSkill(root, path)),
     'POST workflows/rename': withBody({ file, name: Type.String() }, ({ file, name }) =>
       renameWorkflow(root, file, name.trim()),
     ),

@@ -1,0 +1,121 @@
+// The guide below a Studio chart. It is read by lines: Studio wraps a prompt in three backticks even if the prompt
+// holds a fence, so a markdown parser would lose its place.
+import { withoutBlankEdges } from '../parse.ts';
+
+/** What the guide says about one node. Reading a field takes it out, so what remains was added by hand. */
+export class Details {
+  constructor(
+    readonly title: string,
+    private lines: string[],
+  ) {}
+
+  /** The first line that matches, with its groups. */
+  take(pattern: RegExp): string[] | undefined {
+    const index = this.lines.findIndex((line) => pattern.test(line));
+    return index < 0 ? undefined : (pattern.exec(this.lines.splice(index, 1)[0] ?? '') ?? undefined);
+  }
+
+  takeAll(pattern: RegExp): string[][] {
+    const found = this.lines.map((line) => pattern.exec(line));
+    this.lines = this.lines.filter((_, index) => !found[index]);
+    return found.filter((match) => match !== null);
+  }
+
+  field(name: string): string | undefined {
+    return this.take(new RegExp(String.raw`^\*\*${name}(?:\*\*:|:\*\*) ?(.*)$`))?.[1];
+  }
+
+  /** From a line that matches `start` up to the next that matches `end`, or to the end. */
+  takeRange(start: RegExp, end: RegExp): string | undefined {
+    const from = this.lines.findIndex((line) => start.test(line));
+    if (from < 0) return undefined;
+    const to = this.lines.findIndex((line, index) => index > from && end.test(line));
+    const taken = this.lines.splice(from, (to < 0 ? this.lines.length : to) - from);
+    return withoutBlankEdges(taken.join('\n').replace(start, '').trimStart());
+  }
+
+  /** The text of the fence that opens the section, or that follows a label. */
+  fenced(label?: RegExp): string | undefined {
+    const { lines } = this;
+    const at = label ? lines.findIndex((line) => label.test(line)) : -1;
+    const open = lines.findIndex((line, index) => index > at && line.trim());
+    if ((label && at < 0) || !/^```\w*$/.test(lines[open] ?? '')) return undefined;
+    const close = closingFence(lines, open);
+    this.lines = [...lines.slice(0, Math.max(0, at)), ...lines.slice(close + 1)];
+    return withoutBlankEdges(lines.slice(open + 1, close).join('\n'));
+  }
+
+  /** What is left: the text that belongs to the step, and any further sections. */
+  rest(): { own: string; sections: string } {
+    const at = this.lines.findIndex((line, index) => /^#{1,4} /.test(line) && !this.lines[index - 1]?.trim());
+    const [own, sections] = at < 0 ? [this.lines, []] : [this.lines.slice(0, at), this.lines.slice(at)];
+    this.lines = [];
+    return { own: withoutBlankEdges(own.join('\n')), sections: withoutBlankEdges(sections.join('\n')) };
+  }
+}
+
+/** The first bare fence that pairs with none of the prompt's own and is followed by a field or a heading; else the last. */
+function closingFence(lines: string[], open: number): number {
+  let [isInside, last] = [false, lines.length];
+  for (let at = open + 1; at < lines.length; at++) {
+    if (!lines[at]?.startsWith('```')) continue;
+    if (lines[at]?.trimEnd() === '```') last = at;
+    if (last === at && !isInside && !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '')) break;
+    isInside = !isInside;
+  }
+  return last;
+}
+
+const NODE_HEADING = /^#### ([^\s(]+)\((.*)\)(?: - .* Mode)?\s*$/;
+const KIND_HEADING = /^#{2,3} .*(?:Nodes|Node Details|(?:ノード|노드|节点|節點).{0,8})\s*$/;
+/** The one sentence that may follow such a heading, in any of Studio's languages. */
+const KIND_LEAD = /^Ask the user .* their choice\.$|^\P{ASCII}.{0,60}[。.]$/u;
+const LEGEND =
+  /^- \*\*(?:Rectangle|Diamond) nodes.*\*\*: |^- \*\*(?:四角形|ひし形|사각형|다이아몬드|마름모|矩形|菱形).*\*\*[:：]/;
+
+/** How to follow a chart, and how to light up Studio's canvas. Our export has its own words for the first. */
+const SCAFFOLDING = [
+  /^## (?:Workflow (?:Diagram|Execution Guide)|Execution Instructions|ワークフロー実行ガイド|워크플로우? 실행 가이드|工作流程?[执執]行指南)$/,
+  /^### (?:Execution Methods by Node Type|Group Node Execution Tracking|ノードタイプ別実行方法|노드 유형별 실행 방법|按?[节節][点點][类類]型.{0,2}[执執]行方[法式])$/,
+  /^Follow the Mermaid .* described below\.$|^\P{ASCII}.{0,20}Mermaid.{0,80}[。.]$/u,
+  LEGEND,
+  /`highlight_group_node/,
+];
+
+export interface Guide {
+  details: Map<string, Details>;
+  /** Text outside the sections of nodes that Studio did not write. */
+  added: string;
+}
+
+export function withoutScaffolding(text: string): string {
+  const lines = text.replace(/^\| Group ID \| Label \|(?:\n\|.*)*/m, '').split('\n');
+  const kept = lines.filter((line) => !SCAFFOLDING.some((pattern) => pattern.test(line.trimEnd())));
+  return withoutBlankEdges(kept.join('\n').replace(/\n{3,}/g, '\n\n'));
+}
+
+export function parseGuide(text: string, isNode: (id: string) => boolean): Guide {
+  const opening: string[] = [];
+  const sections = new Map<string, { title: string; lines: string[] }>();
+  let lines = opening;
+  for (const line of text.split('\n')) {
+    const [, id = '', title = ''] = NODE_HEADING.exec(line) ?? [];
+    if (!isNode(id) || sections.has(id)) {
+      lines.push(line);
+      continue;
+    }
+    dropKindHeading(lines);
+    lines = [];
+    sections.set(id, { title, lines });
+  }
+  return {
+    details: new Map(Array.from(sections, ([id, { title, lines }]) => [id, new Details(title, lines)])),
+    added: withoutScaffolding(opening.join('\n')),
+  };
+}
+
+function dropKindHeading(lines: string[]): void {
+  const last = lines.findLastIndex((line) => line.trim());
+  const at = KIND_LEAD.test(lines[last] ?? '') ? last - 2 : last;
+  if (KIND_HEADING.test(lines[at] ?? '')) lines.length = at;
+}

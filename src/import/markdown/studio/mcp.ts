@@ -1,0 +1,54 @@
+import { parseKeepingDigits } from '../../../workflow/numbers.ts';
+import { recordOf } from '../../../workflow/values.ts';
+import type { Fields } from '../../report.ts';
+import type { Details } from './guide.ts';
+
+const PARAMETER = /^- `([^`]+)` \((\w+)\)(?: \((required|optional)\))?(?:: ?(.*))?$/s;
+const AFTER_LIST = /^\*\*(?:Available Parameters|Execution Method)\*\*|^This node invokes |^#{1,4} /;
+
+function parsed(text: string): unknown {
+  try {
+    return parseKeepingDigits(text);
+  } catch {
+    return text;
+  }
+}
+
+/** A value or a description may run over several lines. */
+function parametersIn(list = ''): string[][] {
+  return list.split(/\n(?=- `[^`\n]+` \()/).flatMap((item) => {
+    const match = PARAMETER.exec(item);
+    return match ? [match] : [];
+  });
+}
+
+/** The data of an MCP step. The two natural-language modes also state theirs as JSON, in a comment. */
+export function mcpData(details: Details, tool: string): Fields {
+  const stated = recordOf(parsed(details.take(/^<!-- MCP_NODE_METADATA: (.*) -->$/)?.[1] ?? ''));
+  const toolDescription = details.takeRange(/^\*\*Description\*\*:/, /^\*\*MCP Server\*\*/) ?? '';
+  // Where the text and the comment differ, someone has edited the text.
+  const intent = details.fenced(/^\*\*User Intent/) ?? stated.userIntent;
+  const serverId = details.field('MCP Server') ?? stated.serverId ?? '';
+  const toolName = details.field('Tool Name') ?? stated.toolName ?? tool;
+  const values = parametersIn(details.takeRange(/^\*\*Configured Parameters\*\*:/, AFTER_LIST));
+  const listed = parametersIn(details.takeRange(/^\*\*(?:Available Parameters|Parameter Schema)\*\*.*/, AFTER_LIST));
+  details.takeRange(/^\*\*Available Tools\*\*/, AFTER_LIST);
+  details.takeAll(/^\*\*(?:Validation Status\*\*: \w+|Execution Method\*\*:)$/);
+  details.take(
+    /^This node invokes an MCP .* MCP server\.$|should (?:interpret|analyze) the .* (?:constraints|requirements)\.$/,
+  );
+
+  if (stated.mode === 'aiToolSelection') {
+    const fullNaturalLanguageConfig = { taskDescription: intent ?? '', availableTools: [] };
+    return { serverId, mode: 'fullNaturalLanguage', fullNaturalLanguageConfig };
+  }
+  const parameters =
+    stated.parameterSchema ??
+    listed.map(([, name, type, need, description]) => ({ name, type, required: need === 'required', description }));
+  const common = { serverId, toolName, toolDescription, parameters };
+  if (intent !== undefined) {
+    return { ...common, mode: 'naturalLanguageParam', naturalLanguageParamConfig: { description: intent } };
+  }
+  const entries = values.map(([, name, type, , value = '']) => [name, type === 'string' ? value : parsed(value)]);
+  return { ...common, mode: 'detailed', parameterValues: Object.fromEntries(entries) };
+}

@@ -1,0 +1,61 @@
+import { posix } from 'node:path';
+import type { ReadResult } from '../import/index.ts';
+import { RecordIndex } from '../project/exports/record-index.ts';
+import { ownSkills } from '../project/library.ts';
+import { copyAttachments, readToConvert, type Source, sourceOnDisk } from '../project/skills.ts';
+import { type CreatedWorkflow, createWorkflow } from '../project/workflows/save.ts';
+import { UserError } from '../workflow/errors.ts';
+import type { LibraryItem } from '../workflow/library.ts';
+import { excerpt } from '../workflow/values.ts';
+
+export type ImportedWorkflow = ReadResult & CreatedWorkflow;
+
+async function importSource(root: string, source: Source): Promise<ImportedWorkflow> {
+  const { copies, ...read } = await readToConvert(root, source);
+  await copyAttachments(root, copies);
+  const notes = copies.map(({ path }) => ({
+    code: 'FILE_ATTACHED' as const,
+    message: `An attachment must lie in the project, so a copy is in ${path}.`,
+  }));
+  return { ...read, repairs: [...read.repairs, ...notes], ...(await createWorkflow(root, read.workflow)) };
+}
+
+/** `others` came with the file, under paths that start from the same place as `fileName`. */
+export function importWorkflow(
+  root: string,
+  bytes: Uint8Array,
+  fileName?: string,
+  others = new Map<string, Uint8Array>(),
+): Promise<ImportedWorkflow> {
+  const folder = posix.dirname(fileName ?? '');
+  return importSource(root, {
+    bytes,
+    fileName,
+    sideFiles: () =>
+      posix.basename(fileName ?? '') === 'SKILL.md'
+        ? [...others.keys()].map((path) => posix.relative(folder, path)).filter((path) => !path.startsWith('../'))
+        : [],
+    fileAt(path) {
+      // Files that are chosen one by one have no folders.
+      const found =
+        others.get(posix.join(folder, path)) ?? (folder === '.' ? others.get(posix.basename(path)) : undefined);
+      // A browser does not say whether a file is executable.
+      return found && { bytes: found, executable: Buffer.from(found.subarray(0, 2)).toString() === '#!' };
+    },
+  });
+}
+
+/** The skills and commands that could become workflows: all but the exports of those that the project has. */
+export function listSkills(root: string): Pick<LibraryItem, 'name' | 'description' | 'path'>[] {
+  const records = new RecordIndex(root, root);
+  return ownSkills(root)
+    .filter(({ path }) => ![...records.writersOf(path).values()].some((record) => records.hasSource(record)))
+    .map(({ name, description, path }) => ({ name, description: excerpt(description, 300), path }));
+}
+
+/** Takes only a path that is listed, so that no request can read another file. */
+export function importSkill(root: string, path: string): Promise<ImportedWorkflow> {
+  const skill = ownSkills(root).find((one) => one.path === path);
+  if (!skill) throw new UserError('notFound', `${path} is not among the skills and commands. Reload the page.`);
+  return importSource(root, { ...sourceOnDisk(skill.file), fileName: path });
+}
