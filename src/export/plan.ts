@@ -1,10 +1,10 @@
 import type { Flow, FlowId } from '../workflow/document.ts';
-import { bodyOf } from '../workflow/graph/for-each.ts';
+import { bodiesOf } from '../workflow/graph/for-each.ts';
 import { buildGraph, isWhenExhausted, type Transition, transitionsByPort, waysOn } from '../workflow/graph/graph.ts';
 import { findJoins } from '../workflow/graph/joins.ts';
 import { findLoops, type Loops } from '../workflow/graph/loops.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
-import { isKnown, type KnownNode, loopOf, subjectOf, titleOf } from '../workflow/node.ts';
+import { isKnown, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
 import { excerpt } from '../workflow/values.ts';
 
 export interface Jump {
@@ -43,6 +43,7 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
   const graph = buildGraph(flow);
   const order = runningOrder(graph);
   const joins = findJoins(graph, order);
+  const bodies = bodiesOf(graph);
   const numbers = new Map(order.steps.map(({ id }, index) => [id, index]));
   const numberOf = (id: string): number => numbers.get(id) ?? 0;
   const hasParallelPaths = order.steps.some(({ id }) => waysOn(graph, id).some((way) => way.length > 1));
@@ -63,7 +64,7 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
     const waitsFor = (joins.get(node.id)?.paths ?? [])
       .map((path) => [...new Set(path.map(({ from }) => numberOf(from)))].sort((a, b) => a - b))
       .sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
-    const body = loopOf(node) && bodyOf(graph, node.id);
+    const body = bodies.get(node.id);
     return { node, number: numberOf(node.id), title: excerpt(readableTitle(node), 100), exits, waitsFor, body };
   });
   return { flowId, steps, hasParallelPaths, loops: () => (loops ??= findLoops(graph, order, joins)) };

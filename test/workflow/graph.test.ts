@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { alwaysRunsBefore, canFinishWithout } from '../../src/workflow/graph/certainty.ts';
+import { bodiesOf } from '../../src/workflow/graph/for-each.ts';
 import { buildGraph, transitionsFrom } from '../../src/workflow/graph/graph.ts';
 import { findJoins } from '../../src/workflow/graph/joins.ts';
 import { runningOrder } from '../../src/workflow/graph/order.ts';
+import { kindOf } from '../../src/workflow/node.ts';
+import { boundedWorkflow, command, forEach } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 
 /** `d` and `e` are decisions, and `off` is disabled. */
@@ -62,6 +65,62 @@ test.each([
   ['start>d d.no>d d.yes>a a>end', false],
 ])('%s can finish without `a`: %s', (wires, expected) => {
   expect(canFinishWithout(graphOf(wires), new Set(['a']))).toBe(expected);
+});
+
+describe('with a command `c`, a step `a` that may fail, and the for-each steps `f` and `g`', () => {
+  const nodes = [command('c'), step('a', 'prompt', {}, { onFailure: true }), forEach('f', 'x'), forEach('g', 'y')];
+  const graphWith = (wires) => buildGraph(boundedWorkflow(wires, nodes));
+
+  test.each([
+    ['start>c c>a a>z', true],
+    ['start>c c>a c.failure>z a>z', false],
+    ['start>a a>end a.failure>z', true],
+    ['start>f f.each>a a>f f.done>z', false],
+    ['start>c c>a c.failure>c*2 a>z', true],
+    ['start>c c>a c.failure>c*2 c.failure>z! a>z', false],
+  ])('%s has run `a` before `z`: %s', (wires, expected) => {
+    const graph = graphWith(wires);
+    expect(alwaysRunsBefore(graph, runningOrder(graph), new Set(['a']))('a', 'z')).toBe(expected);
+  });
+
+  test.each([
+    ['start>c c>a a>end', false],
+    ['start>c c>a c.failure>end a>end', true],
+    ['start>f f.each>a a>f f.done>end', true],
+    ['start>c c>a c.failure>c*2 a>end', false],
+    ['start>c c>a c.failure>c*2 c.failure>end! a>end', true],
+  ])('%s can finish without `a`: %s', (wires, expected) => {
+    expect(canFinishWithout(graphWith(wires), new Set(['a']))).toBe(expected);
+  });
+
+  test.each([
+    ['start>c c>x c.failure>y x>j y>j', []],
+    ['start>c c>x*1 c>y! x>j y>j', []],
+    ['start>f f.each>x f.each>y x>j y>j j>f f.done>end', ['j']],
+  ])('%s joins at %s', (wires, expected) => {
+    const graph = graphWith(wires);
+    expect([...findJoins(graph, runningOrder(graph)).keys()]).toEqual(expected);
+  });
+
+  test.each([
+    ['start>f f.each>g g.each>x x>g g.done>y y>f f.done>end', 'g x y', 'x'],
+    ['start>f f.each>a a>f a.failure>g f.done>p p>q q>g g.each>x x>g', 'a', 'x'],
+    ['start>f f.each>a a>f a.failure>x x>end f.done>end', 'a x', ''],
+    ['start>f f.each>x x>f g.each>y y>g y>x', 'x', 'y'],
+  ])('%s has the bodies "%s" and "%s"', (wires, ...expected) => {
+    const bodies = bodiesOf(graphWith(wires));
+    expect(['f', 'g'].map((id) => [...(bodies.get(id) ?? [])].sort().join(' '))).toEqual(expected);
+  });
+});
+
+test('the gist of a switch has each of its rules', () => {
+  const rules = [
+    { value: '{{inputs.risk}}', is: 'equals', to: 'low' },
+    { value: '{{inputs.risk}}', is: 'equals', to: 'high' },
+    { value: '{{inputs.files}}', is: 'empty' },
+  ];
+  const node = step('s', 'switch', { branches: rules.map((rule, id) => ({ id: `b${id}`, label: '', rule })) });
+  expect(kindOf(node).gist(node.data)).toBe('{{inputs.risk}} is "low"; is "high"; {{inputs.files}} is empty');
 });
 
 test('many wires into one chain of disabled steps walk it once, and keep its bound', () => {

@@ -1,7 +1,7 @@
 import { sourceOf } from '../../workflow/attachments.ts';
 import type { Flow, Workflow } from '../../workflow/document.ts';
 import { allFlows } from '../../workflow/flows.ts';
-import { bodyOf } from '../../workflow/graph/for-each.ts';
+import { bodiesOf } from '../../workflow/graph/for-each.ts';
 import { buildGraph } from '../../workflow/graph/graph.ts';
 import { isStep, loopOf, resultFieldsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import type { ResultField } from '../../workflow/results.ts';
@@ -29,11 +29,8 @@ function fieldOptions(node: WorkflowNode, inBody: boolean): TypedOption[] {
 function loopsAround(flow: Flow, nodeIds: string[]): WorkflowNode[] {
   const loops = nodeIds.length > 0 ? flow.nodes.filter(loopOf) : [];
   if (loops.length === 0) return [];
-  const graph = buildGraph(flow);
-  return loops.filter((loop) => {
-    const body = bodyOf(graph, loop.id);
-    return nodeIds.some((id) => body.has(id));
-  });
+  const bodies = bodiesOf(buildGraph(flow));
+  return loops.filter((loop) => nodeIds.some((id) => bodies.get(loop.id)?.has(id)));
 }
 
 /** The item and index of each for-each that repeats this step, or the sub-flow that it is in. */

@@ -1,5 +1,5 @@
 import { nodesById } from '../flows.ts';
-import { bodyOf } from '../graph/for-each.ts';
+import { bodiesOf } from '../graph/for-each.ts';
 import { type Graph, transitionsByPort, transitionsFrom } from '../graph/graph.ts';
 import { textsOfHook } from '../hooks.ts';
 import { EACH_PORT } from '../kinds/kind.ts';
@@ -10,14 +10,15 @@ import { wholeVariable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 import { usesIn } from './variables.ts';
 
-type Bodies = ReadonlyMap<WorkflowNode, ReadonlySet<string>>;
+type Bodies = ReadonlyMap<string, ReadonlySet<string>>;
 
 export function* checkForEach(context: FlowContext): Iterable<Problem> {
   const { graph, references, reached } = context;
   if (!context.flow.nodes.some(loopOf)) return;
-  const loops = [...graph.steps.values()].filter(loopOf);
-  const bodies = new Map(loops.map((node) => [node, bodyOf(graph, node.id)]));
-  for (const [node, body] of bodies) {
+  const bodies = bodiesOf(graph);
+  for (const node of graph.steps.values()) {
+    const body = bodies.get(node.id);
+    if (!body) continue;
     const items = wholeVariable(loopOf(node)?.items.trim());
     const type = items && references.fieldOf(items)?.type;
     if (type && type !== 'list') yield onNode(node, finding('ITEMS_NOT_A_LIST', { raw: items.raw, type }));
@@ -49,7 +50,8 @@ function* checkItemUses(
     for (const variable of usesIn(texts)) {
       const loop = stepOf(variable);
       if (!loop || !fieldOf(variable)?.inBody || variable.optional || nodesById(flow).get(loop.id) !== loop) continue;
-      if (!places.every((id) => bodies.get(loop)?.has(id))) yield finding('ITEM_OUTSIDE_BODY', { raw: variable.raw });
+      if (!places.every((id) => bodies.get(loop.id)?.has(id)))
+        yield finding('ITEM_OUTSIDE_BODY', { raw: variable.raw });
     }
   }
   for (const node of order.steps) for (const found of outside(textsOf(node), [node.id])) yield onNode(node, found);

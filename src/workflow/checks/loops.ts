@@ -1,7 +1,7 @@
-import { bodyOf } from '../graph/for-each.ts';
+import { bodiesOf } from '../graph/for-each.ts';
 import { canStopAt, type Transition, transitionsFrom, waysOn } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
-import { loopOf, titleOf } from '../node.ts';
+import { titleOf } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { excerpt, groupBy } from '../values.ts';
 import { type FlowContext, onNode } from './context.ts';
@@ -50,7 +50,7 @@ function findTraps({ graph, order }: FlowContext): { traps: Transition[]; trappe
 
 /** The ways back of the circles that are left without bounded wires, and without those that fetch a next item. */
 function findUnbounded({ graph, order }: FlowContext): Transition[] {
-  const bodies = new Map(order.steps.filter(loopOf).map(({ id }) => [id, bodyOf(graph, id)]));
+  const bodies = bodiesOf(graph);
   const isFree = ({ from, to, maxIterations }: Transition): boolean =>
     maxIterations === undefined && !(bodies.has(to) && (from === to || bodies.get(to)?.has(from)));
   const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isFree)]));

@@ -45,13 +45,23 @@ const decisionBehaviour = {
   ports: (data: Decision): Port[] => choicePorts(data.branches),
   choices: (data: Decision): Choice[] => data.branches,
   subject: (data: Decision): string | undefined => data.evaluationTarget,
-  gist: ({ evaluationTarget, branches: [first] }: Decision): string | undefined =>
-    first?.rule ? ruleInWords(first.rule) : evaluationTarget || first?.condition,
   mapText(data: Decision, change: MapText, inactive: boolean): Decision {
     const branches = mapKeeping(data.branches, (branch) => mapBranchText(branch, change, inactive));
     return mapFields(branches === data.branches ? data : { ...data, branches }, ['evaluationTarget'], change);
   },
 } as const;
+
+/** A value that several rules in a row test is named once. */
+function gistOf({ evaluationTarget, branches }: Decision, cases: Branch[]): string | undefined {
+  const rules = cases.flatMap(({ rule }) => rule ?? []);
+  const words = rules.map((rule, index) =>
+    rule.value === rules[index - 1]?.value ? ruleInWords({ ...rule, value: '' }).trim() : ruleInWords(rule),
+  );
+  return words.join('; ') || evaluationTarget || branches[0]?.condition;
+}
+
+const firstBranch = ({ branches }: Decision): Branch[] => branches.slice(0, 1);
+const allButDefault = ({ branches }: Decision): Branch[] => branches.filter(({ isDefault }) => !isDefault);
 
 function* checkConditions(branches: Branch[]): Iterable<Finding> {
   for (const { label, condition, rule } of branches) {
@@ -63,7 +73,8 @@ export const ifElse = defineKind(Decision, {
   title: 'If / else',
   summary: 'Takes one of two paths',
   ...decisionBehaviour,
-  cases: ({ branches }) => branches.slice(0, 1),
+  cases: firstBranch,
+  gist: (data) => gistOf(data, firstBranch(data)),
   defaults: () => ({
     branches: [
       { id: newId('branch'), label: 'Yes', condition: '' },
@@ -83,7 +94,8 @@ export const switchKind = defineKind(Decision, {
   title: 'Switch',
   summary: 'Takes one of several paths',
   ...decisionBehaviour,
-  cases: ({ branches }) => branches.filter(({ isDefault }) => !isDefault),
+  cases: allButDefault,
+  gist: (data) => gistOf(data, allButDefault(data)),
   defaults: () => ({
     branches: [
       { id: newId('branch'), label: 'Case 1', condition: '' },
