@@ -1,6 +1,8 @@
 import { messageOf } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
+import { groupBy } from '../workflow/values.ts';
 import type { CommandOutcome } from './events.ts';
+import { itemNames, redoItems } from './for-each.ts';
 import type { RunCommand, RunStep } from './plan.ts';
 import { resultWith } from './results.ts';
 import { type Draft, endRun, type PlannedRun, roundsAround, stepOf } from './run.ts';
@@ -62,11 +64,14 @@ export function endCommand(run: Draft, number: number, outcome: CommandOutcome):
   return ending.reason === undefined ? finishStep(run, step, step.exits[0], ending) : failStep(run, step, ending);
 }
 
+/** Between the item of an outer for-each and that of an inner one. */
+const WITHIN = ' > ';
+
 /** A pass makes up only for a failure on the same item. */
 function noteRequired(run: Draft, { id }: RunStep, passed: boolean): void {
   const item = roundsAround(run, id)
-    .map((round) => round.item + 1)
-    .join('.');
+    .map((round) => itemNames(run, round.step)[round.item])
+    .join(WITHIN);
   const others = run.progress.unpassed?.filter((one) => one.step !== id || one.item !== item) ?? [];
   run.progress.unpassed = passed ? others : [...others, { step: id, item }];
 }
@@ -76,10 +81,17 @@ export function failIfUnpassed(run: Draft): Task[] | undefined {
   const { unpassed = [] } = run.progress;
   const [first] = unpassed;
   if (!first) return undefined;
+  const outermost = (id: string): string => run.plan.steps.find(({ forEach }) => forEach?.body.includes(id))?.id ?? id;
+  const tasks = [...groupBy(unpassed, ({ step }) => outermost(step))].map(([id, failures]): Task | undefined => {
+    if (failures[0]?.step === id) return { do: 'begin', nodeId: id };
+    const names = itemNames(run, id);
+    const places = failures.map(({ item }) => names.findIndex((name) => (item + WITHIN).startsWith(name + WITHIN)));
+    // The for-each may have gone through another list since.
+    return places.includes(-1) ? undefined : redoItems(run, id, [...new Set(places)]);
+  });
   const title = stepOf(run.plan, first.step)?.title;
   const item = first.item && ` on item ${first.item}`;
-  // A for-each that is over has no item to go back to.
-  const resumable = unpassed.every((one) => !one.item);
-  endRun(run, 'failed', `The required command "${title}" failed${item}, and has not passed since.`, resumable);
-  return unpassed.map(({ step }) => ({ do: 'begin', nodeId: step }));
+  const reason = `The required command "${title}" failed${item}, and has not passed since.`;
+  endRun(run, 'failed', reason, !tasks.includes(undefined));
+  return tasks.filter((task) => task !== undefined);
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../workflow/errors.ts';
 import { DONE_PORT, EACH_PORT } from '../workflow/kinds/kind.ts';
-import { listOf } from '../workflow/values.ts';
+import { excerpt, listOf, patched } from '../workflow/values.ts';
 import { forgetCounts } from './loops.ts';
 import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
 import { itemsIn } from './results.ts';
@@ -9,10 +9,33 @@ import type { Round, Task } from './state.ts';
 import { completeStep, type Ending, failStep, holdStep, hooksOn, keepResult, listStep } from './steps.ts';
 import { lookupIn, valueOfText } from './variables.ts';
 
-export const itemsOf = ({ values }: PlannedRun, { step }: Round): unknown[] => listOf(values[`items-${step}`]);
+export const itemsOf = ({ values }: PlannedRun, { step }: Pick<Round, 'step'>): unknown[] =>
+  listOf(values[`items-${step}`]);
+
+/** Names that tell the items of a for-each apart, fit for history. Unlike its place, an item keeps its name in another list. */
+export function itemNames(run: Draft, step: string): string[] {
+  const seen = new Map<string, number>();
+  return itemsOf(run, { step }).map((item) => {
+    const name = excerpt(JSON.stringify(run.environment.redact.value(item)), 200);
+    const count = (seen.get(name) ?? 0) + 1;
+    seen.set(name, count);
+    return count > 1 ? `${name} (${count})` : name;
+  });
+}
+
+/** Gives the task that does these items of a finished for-each again. The results of the others stand. */
+export function redoItems(run: Draft, step: string, items: number[]): Task {
+  run.values = { ...run.values, [`redo-${step}`]: items };
+  return { do: 'begin', nodeId: step };
+}
 
 /** A list that a variable holds needs no report. */
 export function beginForEach(run: Draft, step: RunStep, { list }: RunForEach): Task[] {
+  const redo = listOf(run.values[`redo-${step.id}`]).map(Number);
+  if (redo.length > 0) {
+    run.values = patched(run.values, { [`redo-${step.id}`]: undefined });
+    return firstRound(run, step, redo);
+  }
   if (list === undefined) return holdStep(run, step);
   let items: unknown[];
   try {
@@ -35,10 +58,15 @@ export function openForEach(run: Draft, step: RunStep, items: unknown[], by?: En
     output: JSON.stringify(items),
   });
   run.values = { ...run.values, [`items-${id}`]: items, [`results-${id}`]: [] };
+  return firstRound(run, step, [...items.keys()]);
+}
+
+function firstRound(run: Draft, step: RunStep, left: number[]): Task[] {
+  const { id, forEach } = step;
   // In an outer loop it may have been done before, and is now under way again.
   run.record.done = run.record.done.filter((other) => other !== id);
   const began = forEach?.parallel ? run.environment.now : undefined;
-  return nextRound(run, step, { step: id, item: 0, count: items.length, left: [...items.keys()], began });
+  return nextRound(run, step, { step: id, item: 0, count: itemsOf(run, { step: id }).length, left, began });
 }
 
 function setRound({ progress }: Draft, round: Round): void {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { judge } from '../../src/engine/rules.ts';
 import { after, echoHook } from '../runs/support.ts';
-import { step } from '../support/workflows.ts';
-import { boundedWorkflow, command, ENVIRONMENT, ruled, runOf } from './support.ts';
+import { decision, step } from '../support/workflows.ts';
+import { boundedWorkflow, command, ENVIRONMENT, forEach, ruled, runOf } from './support.ts';
 
 const started = (...parts) => {
   const run = runOf(boundedWorkflow(...parts));
@@ -59,6 +59,38 @@ describe('a command', () => {
     run.send({ type: 'resume' });
     run.exit(0);
     expect(run.state.record).toMatchObject({ status: 'completed', hooks: [{ name: 'bye' }] });
+  });
+
+  it('that is required and has failed on some items is tried again on those alone', () => {
+    const nodes = [forEach('all', 'The files'), command('check', { required: true })];
+    const run = started('start>all all.each>fix fix>check check>all check.failure>all all.done>end', nodes);
+    run.report('all', { output: '["a", "b", "b"]' });
+    for (const code of [0, 1, 0]) {
+      run.walk('fix');
+      run.exit(code, `first ${code}`);
+    }
+    expect(run.state.record).toMatchObject({ status: 'failed', reason: expect.stringContaining('on item "b",') });
+    run.send({ type: 'resume' });
+    expect(run.state.values).toMatchObject({ 'steps.all.index': 2, 'results-all': ['first 0', 'first 1', 'first 0'] });
+    run.walk('fix');
+    run.exit(0);
+    expect(run.state.record.status).toBe('completed');
+  });
+
+  it.each([
+    ['["b"]', 'completed'],
+    ['["a", "c"]', 'failed'],
+  ])('that is required and has failed on "b", and then passes on all of %s, leaves the run %s', (output, status) => {
+    const nodes = [forEach('all', 'The files'), command('check', { required: true }), decision('again')];
+    const wires = 'start>all all.each>check check>all check.failure>all all.done>again again.yes>all again.no>end';
+    const run = started(wires, nodes);
+    run.report('all', { output: '["a", "b"]' });
+    for (const code of [0, 1]) run.exit(code);
+    run.walk('again.yes');
+    run.report('all', { output });
+    while (run.commands().length > 0) run.exit(0);
+    run.walk('again.no');
+    expect(run.state.record.status).toBe(status);
   });
 
   it.each([
