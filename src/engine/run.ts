@@ -14,7 +14,7 @@ export interface Environment {
   /** As an ISO 8601 time. */
   now: string;
   redact: Redactor;
-  /** The project's folder, to which the paths of attached files are joined. */
+  /** The folder to which the paths of attached files are joined. */
   root?: string;
   git(fact: 'branch' | 'user'): string | undefined;
   /** Why Runsheet may not make a hook's call, if it may not. */

@@ -17,9 +17,10 @@ import { type Block, code, heading, paragraph, quote, text, withAllLive } from '
 import { layOut, sideFile } from './outline.ts';
 import { permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
+import { pluginOf } from './plugin.ts';
 import { guideBlocks, type RenderedFlow, renderFlow, wholeSection } from './sections.ts';
 import { frontmatterOf } from './settings.ts';
-import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, entryPath, TARGETS, type Target } from './targets.ts';
+import { ALL_TARGETS, DEFAULT_TARGET, type ExportTarget, entryPath, TARGETS, type Target } from './targets.ts';
 import { valueBlocks } from './values.ts';
 import { exportWarnings } from './warnings.ts';
 
@@ -31,6 +32,8 @@ export interface ExportOptions {
   trustShellHooks?: boolean;
   /** The workflow's attachments, as they were read. One that is not given is left out, with a warning. */
   attached?: AttachedFiles;
+  /** For the target `claude-plugin`. Default: the name of the workflow's command. */
+  pluginName?: string;
 }
 
 export interface ExportResult {
@@ -44,15 +47,23 @@ export interface ExportResult {
   validation: Problem[];
 }
 
-/** Graph, then plan, then markdown tree, then files. The same workflow always gives the same bytes. */
-export function exportWorkflow(written: Workflow, options: ExportOptions = {}): ExportResult {
+/** The same workflow always gives the same bytes. As a plugin, it is that plugin's only workflow. */
+export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}): ExportResult {
+  const result = exportOwnFiles(workflow, options);
+  if (options.target !== 'claude-plugin' || result.files.length === 0) return result;
+  return { ...result, files: pluginOf(options.pluginName ?? result.name, [{ workflow, files: result.files }]) };
+}
+
+/** Graph, then plan, then markdown tree, then files. */
+export function exportOwnFiles(written: Workflow, options: ExportOptions): ExportResult {
   const { target: targetName = DEFAULT_TARGET, trustShellHooks = false, attached = {} } = options;
-  if (!EXPORT_TARGETS.includes(targetName)) {
-    throw new UserError('invalid', `There is no target "${targetName}". Use one of: ${EXPORT_TARGETS.join(', ')}.`);
+  if (!ALL_TARGETS.includes(targetName)) {
+    throw new UserError('invalid', `There is no target "${targetName}". Use one of: ${ALL_TARGETS.join(', ')}.`);
   }
-  const target = TARGETS[targetName];
   const workflow = withForeignAsText(written);
   const name = commandName(workflow.name);
+  const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? name) : undefined;
+  const target = { ...TARGETS[targetName], plugin };
   const validation = [...unreadable(attached), ...validateWorkflow(workflow)];
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 

@@ -1,7 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { flowsInUse, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
-import { actionOf } from '../workflow/node.ts';
+import { actionOf, borrowedBy } from '../workflow/node.ts';
 import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 
 /** The little of a workflow that says what its export needs of the machine. */
@@ -19,6 +19,12 @@ export const needsOf = (workflow: Workflow): Needs => ({
   mcpHooks: workflow.mcpHooks,
   slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
 });
+
+/** The skills and agents that its steps run, and that no export includes. */
+export const borrowedNames = (workflow: Workflow): string[] =>
+  [...flowsInUse(workflow)].flatMap((flow) =>
+    flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (borrowedBy(node)?.name ?? []))),
+  );
 
 /** The servers that the agent itself will call. */
 function serversUsedBy(workflow: Workflow): string[] {

@@ -1,19 +1,28 @@
+/** These write into the project. */
 export const EXPORT_TARGETS = ['claude-skill', 'claude-command', 'agent-skill', 'prompt'] as const;
-export type ExportTarget = (typeof EXPORT_TARGETS)[number];
+export const ALL_TARGETS = [...EXPORT_TARGETS, 'claude-user', 'claude-plugin'] as const;
+export type ExportTarget = (typeof ALL_TARGETS)[number];
 
-export const DEFAULT_TARGET: ExportTarget = 'claude-skill';
+export const DEFAULT_TARGET = 'claude-skill' satisfies ExportTarget;
 export const AGENTS_FOLDER = '.claude/agents';
 
 /** Holds what Runsheet needs to follow a run of each tracked export. */
 export const TRACKED_FOLDER = '.runsheet/tracked';
+/** The same, in a skill's own folder, so that the skill works in any project. */
+export const CARRIED_PLAN = 'runsheet-plan.json';
 
-/** Claude Code loads a folder among the skills as a plugin, if it has a manifest. All tracked exports share this one. */
+/** From a plugin's root. */
 export const PLUGIN_FILES = {
-  manifest: '.claude/skills/runsheet-hooks/.claude-plugin/plugin.json',
-  hooks: '.claude/skills/runsheet-hooks/hooks/hooks.json',
+  manifest: '.claude-plugin/plugin.json',
+  marketplace: '.claude-plugin/marketplace.json',
+  hooks: 'hooks/hooks.json',
+  readme: 'README.md',
 };
 
-export const isPluginFile = (path: string): boolean => Object.values(PLUGIN_FILES).includes(path);
+export const pluginNameError = (name: string): string | undefined =>
+  /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)
+    ? undefined
+    : 'A plugin needs a name of up to 64 small letters, digits and single hyphens, such as team-tools.';
 
 /** What Claude Code keeps of a skill when it compacts a conversation. */
 const KEPT_TOKENS = 5000;
@@ -26,6 +35,8 @@ interface Host {
   takesSettings?: boolean;
   /** It tells Runsheet what happens, so that a run is tracked and its MCP hooks are enforced. */
   tracksRuns?: boolean;
+  /** Claude Code loads a folder among the skills as a plugin. All tracked exports share this one, for its hooks. */
+  hooksPlugin?: string;
   /** It knows a tool as `mcp__server__tool`. */
   qualifiesTools?: boolean;
   /** It finds servers, skills and agents by Claude Code's rules. Otherwise any client's server will do. */
@@ -50,6 +61,10 @@ export interface Target extends Host {
   frontmatter?: { named: boolean; maxDescription?: number };
   /** An entry file that passes this is laid out as an outline. */
   keptTokens: number;
+  /** It runs in other projects than the workflow's. */
+  travels?: boolean;
+  /** The name of the plugin, which goes before those of its skills and agents. */
+  plugin?: string;
 }
 
 const CLAUDE_CODE: Host = {
@@ -59,10 +74,22 @@ const CLAUDE_CODE: Host = {
   qualifiesTools: true,
   readsClaudeConfig: true,
   agentsFolder: AGENTS_FOLDER,
+  hooksPlugin: '.claude/skills/runsheet-hooks',
   skillTool: 'Skill',
   questionTool: 'AskUserQuestion',
   sideSession: 'a side session (`/branch`, then `/resume` to return)',
   howToRun: (name) => `Run /${name} in Claude Code.`,
+};
+
+/** Its paths start at the user's own `.claude`, or at a plugin's root. */
+const TRAVELLING_SKILL = {
+  ...CLAUDE_CODE,
+  folder: 'skills',
+  agentsFolder: 'agents',
+  sideFiles: true,
+  frontmatter: { named: true },
+  keptTokens: KEPT_TOKENS,
+  travels: true,
 };
 
 const ANY_AGENT: Host = { howToRun: (_, path) => `See ${path}.` };
@@ -101,8 +128,28 @@ export const TARGETS: Record<ExportTarget, Target> = {
     folder: '.runsheet/prompts',
     keptTokens: Infinity,
   },
+  'claude-user': {
+    ...TRAVELLING_SKILL,
+    title: 'Claude Code skill, for all my projects',
+    summary: 'Goes into your own Claude Code folder, outside this project.',
+    hooksPlugin: 'skills/runsheet-hooks',
+    howToRun: (name) => `Run /${name} in Claude Code, in any project.`,
+  },
+  'claude-plugin': {
+    ...TRAVELLING_SKILL,
+    title: 'Claude Code plugin',
+    summary: 'A folder that others can install. Workflows that are already in it stay.',
+    hooksPlugin: undefined,
+    howToRun: () => 'Its README says how to install it.',
+  },
 };
 
 export function entryPath({ folder, sideFiles }: Target, name: string): string {
   return sideFiles ? `${folder}/${name}/SKILL.md` : `${folder}/${name}.md`;
+}
+
+/** The files that do not belong to one workflow. */
+export function commonFiles({ tracksRuns, hooksPlugin }: Target): string[] {
+  if (hooksPlugin) return [PLUGIN_FILES.manifest, PLUGIN_FILES.hooks].map((path) => `${hooksPlugin}/${path}`);
+  return tracksRuns ? Object.values(PLUGIN_FILES) : [];
 }

@@ -1,10 +1,14 @@
 import { commandName } from '../export/file-names.ts';
-import { type AttachedFiles, type ExportResult, exportWorkflow } from '../export/index.ts';
+import { type AttachedFiles, type ExportResult, exportOwnFiles } from '../export/index.ts';
 import { needsOf } from '../export/servers.ts';
 import { hasShellHooks } from '../export/settings.ts';
 import { EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
-import type { Decide, ExportBatch, ExportPlan } from '../project/exports/write.ts';
+import { userFolder } from '../project/claude-code/settings.ts';
+import type { Decide, ExportBatch, ExportPlan, ExportToPlace } from '../project/exports/write.ts';
+import { resolveInside } from '../project/paths.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { hasErrors } from '../workflow/problem.ts';
 import { hiddenExport, libraryChecker } from './library.ts';
 import type { Readiness } from './readiness.ts';
 
@@ -15,8 +19,10 @@ export interface ExportRequest {
   /** The workflow's file: absolute, or relative to the project. It tells whose the exported files are. */
   file: string;
   target: ExportTarget;
-  /** The folder to write under. Default: the project. */
+  /** The folder to write under. Default: the project, or for `claude-user` the user's own `.claude`. */
   out?: string;
+  /** Of the plugin that the workflow goes into. */
+  pluginName?: string;
   /** Pass the same object, at first empty, with each of many exports to one folder. */
   batch?: ExportBatch;
 }
@@ -29,7 +35,9 @@ export interface CompiledExport extends ExportRequest, ExportResult {
 export interface ExportReview extends ExportPlan {
   /** Send it back as `reviewed` to write exactly these changes, conflicts included. */
   fingerprint: string;
-  /** The project now holds the export. */
+  /** What the paths start at, where that is not the project. */
+  folder?: string;
+  /** The export is now in its place. */
   written: boolean;
 }
 
@@ -37,41 +45,55 @@ export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ 
 
 /** Makes the files of an export, with the workflow's shell hooks only if the user trusts them. Writes nothing. */
 export async function compileExport(root: string, request: ExportRequest): Promise<CompiledExport> {
-  const { workflow, target, file } = request;
+  const { workflow, target, file, pluginName } = request;
+  const out = target === 'claude-user' ? userFolder() : request.out;
   const needs = needsOf(workflow);
   const readiness: Readiness =
     needs.tracked || needs.serverIds.length > 0 || hasShellHooks(workflow)
       ? (await import('./readiness.ts')).readinessOf(root, needs, target, file)
       : { trustShellHooks: false, problems: [] };
   if (TARGETS[target].readsClaudeConfig) readiness.problems.push(...(await libraryChecker(root)(workflow)));
-  if (request.out === undefined) readiness.problems.push(...hiddenExport(root, commandName(workflow.name), target));
+  if (out === undefined) readiness.problems.push(...hiddenExport(root, commandName(workflow.name), target));
   const attached = workflow.attachments?.length
     ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
     : {};
   const { trustShellHooks } = readiness;
-  return { ...request, ...exportWorkflow(workflow, { target, trustShellHooks, attached }), readiness, attached };
+  const result = exportOwnFiles(workflow, { target, trustShellHooks, attached, pluginName });
+  return { ...request, ...result, out, readiness, attached };
 }
 
 /** Shows the changes to `decide`, and makes them. Throws if the workflow has errors. */
 export async function writeExport(
   root: string,
-  compiled: CompiledExport,
+  compiled: ExportToPlace,
   decide: Decide = () => 'write',
 ): Promise<ExportPlan> {
   const { placeExport } = await import('../project/exports/write.ts');
   return placeExport(root, compiled, decide);
 }
 
+/** What is written as one: a workflow's export, or those of a plugin's workflows. */
+export type ExportUnit = [CompiledExport, ...CompiledExport[]];
+
+export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportToPlace> {
+  const [{ target, name, pluginName = name, out = root }] = unit;
+  return target === 'claude-plugin' ? (await import('./plugin.ts')).joinPlugin(root, pluginName, out, unit) : unit[0];
+}
+
 /** The changes that writing would make. */
-export async function checkExport(root: string, compiled: CompiledExport): Promise<ExportPlan> {
-  const { workflow, target, readiness, attached } = compiled;
+export async function checkExport(root: string, ...unit: ExportUnit): Promise<ExportPlan> {
+  const planOf = async (members: ExportUnit): Promise<ExportPlan> =>
+    writeExport(root, await joinUnit(root, members), () => 'skip');
   // CI has nobody's trust, yet the export of an author who trusted the shell hooks is not out of date.
-  if (!readiness.trustShellHooks && hasShellHooks(workflow)) {
-    const trusted = { ...compiled, ...exportWorkflow(workflow, { target, trustShellHooks: true, attached }) };
-    const plan = await writeExport(root, trusted, () => 'skip');
+  if (unit.some(({ workflow, readiness }) => !readiness.trustShellHooks && hasShellHooks(workflow))) {
+    const trusted = (one: CompiledExport): CompiledExport => ({
+      ...one,
+      ...exportOwnFiles(one.workflow, { ...one, trustShellHooks: true }),
+    });
+    const plan = await planOf([trusted(unit[0]), ...unit.slice(1).map(trusted)]);
     if (isCurrent(plan)) return plan;
   }
-  return writeExport(root, compiled, () => 'skip');
+  return planOf(unit);
 }
 
 /** Whether the project holds a Claude Code export of the workflow that no longer agrees with it. */
@@ -87,17 +109,34 @@ export async function isExportOutdated(
   return false;
 }
 
+interface ReviewRequest extends Pick<ExportRequest, 'workflow' | 'file' | 'target'> {
+  /** For `claude-plugin`. The folder is in the project, and the workflows that it holds stay in it. */
+  plugin?: { name: string; folder: string };
+  reviewed?: string;
+}
+
+async function unitOf(root: string, { workflow, file, target, plugin }: ReviewRequest): Promise<ExportUnit> {
+  if (target !== 'claude-plugin') return [await compileExport(root, { workflow, file, target })];
+  if (!plugin?.folder.trim()) throw new UserError('invalid', 'A plugin needs a folder. Name one in the project.');
+  const place = { target, pluginName: plugin.name, out: resolveInside(root, plugin.folder.trim()) };
+  const others = (await import('./plugin.ts')).otherMembers(root, place.out, file);
+  const compile = (member: { workflow: Workflow; file: string }): Promise<CompiledExport> =>
+    compileExport(root, { ...member, ...place });
+  const unit: ExportUnit = [await compile({ workflow, file }), ...(await Promise.all(others.map(compile)))];
+  const broken = unit.slice(1).find(({ validation }) => hasErrors(validation));
+  if (broken) throw new UserError('failed', `The plugin also holds ${broken.file}, which has errors. Fix those first.`);
+  return unit;
+}
+
 /** Gives the changes for the user to review, and makes them if they are the ones that were `reviewed`. */
-export async function reviewExport(
-  root: string,
-  { workflow, file, target, reviewed }: Omit<ExportRequest, 'out' | 'batch'> & { reviewed?: string },
-): Promise<ExportReview> {
+export async function reviewExport(root: string, request: ReviewRequest): Promise<ExportReview> {
   const { shortDigest } = await import('../project/digest.ts');
   const review = { fingerprint: '', written: false };
-  const plan = await writeExport(root, await compileExport(root, { workflow, file, target }), (planned) => {
-    review.fingerprint = shortDigest(JSON.stringify(planned.changes));
-    review.written = review.fingerprint === reviewed || isCurrent(planned);
+  const joined = await joinUnit(root, await unitOf(root, request));
+  const plan = await writeExport(root, joined, (planned) => {
+    review.fingerprint = shortDigest(JSON.stringify([joined.out, planned.changes]));
+    review.written = review.fingerprint === request.reviewed || isCurrent(planned);
     return review.written ? 'force' : 'skip';
   });
-  return { ...plan, ...review };
+  return { ...plan, ...review, folder: joined.out };
 }

@@ -20,7 +20,7 @@ export function libraryChecker(root: string): (workflow: Workflow) => Promise<Pr
 
 /** Of several files for one `/name`, Claude Code runs a skill before a command, and the user's before the project's. */
 export function hiddenExport(root: string, name: string, target: ExportTarget): Problem[] {
-  if (!TARGETS[target].readsClaudeConfig) return [];
+  if (!TARGETS[target].readsClaudeConfig || TARGETS[target].travels) return [];
   const folders = [userFolder(), ...foldersUpToRepository(root).map((folder) => join(folder, '.claude'))];
   const strongestFirst = [
     ...folders.map((folder) => join(folder, 'skills', name, 'SKILL.md')),

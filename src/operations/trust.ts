@@ -4,11 +4,12 @@ import { type DiscoveredServer, discoverServers } from '../mcp/discover.ts';
 import { serverNamed } from '../mcp/server-info.ts';
 import { statsOf } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
-import { trustCommand, trustHooks, trustServer } from '../project/trust.ts';
+import { trustCall, trustCommand, trustHooks, trustServer } from '../project/trust.ts';
+import { carriedPlan } from '../runs/fast-path.ts';
+import { planAt } from '../runs/store.ts';
 import { UserError } from '../workflow/errors.ts';
-import type { McpHook } from '../workflow/hooks.ts';
+import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
-import { intentOf } from '../workflow/mcp/action.ts';
 import { revealHidden } from '../workflow/mcp/server-text.ts';
 import { commandsIn } from '../workflow/trust.ts';
 
@@ -28,7 +29,7 @@ export function trustShownServer(root: string, name: string, digest: string): vo
   trustServer(root, server);
 }
 
-/** Trusts each server, and the hooks and commands of each workflow file, and says what that allows. */
+/** Trusts each server, and the hooks and commands of each workflow file or exported skill, and says what that allows. */
 export function trustTargets(root: string, targets: string[], onGranted: (lines: string[]) => void): void {
   const discovery = discoverServers(root);
   // Every target is read first, so that a mistake in one allows nothing.
@@ -41,6 +42,7 @@ export function trustTargets(root: string, targets: string[], onGranted: (lines:
         `"${target}" names both a server and a file. Write the file's path another way, or trust the server in the editor.`,
       );
     }
+    if (!isServer && statsOf(target)?.isDirectory()) return skillGrant(root, target);
     const meansFile = !isServer && (isFile || /[\\/]|\.json$/.test(target));
     return meansFile ? workflowGrant(root, target) : serverGrant(root, serverNamed(discovery, target));
   });
@@ -67,18 +69,40 @@ function commandLine({ command, env = {}, cwd }: Command): string {
   return `command${cwd ? `, in ${cwd}` : ''}${settings.join('')}: ${command}`;
 }
 
+function hookLine(name: string, when: McpHook['when'], call: HookCall): string {
+  const trigger = [when.event, when.nodeId, when.tool].filter(Boolean).join(' ');
+  const parts = [call.server, call.tool, JSON.stringify(call.intent ?? call.arguments ?? {})];
+  return `"${name}", on ${trigger}: ${parts.filter(Boolean).join(' ')}`;
+}
+
+/** Whoever was given a skill has no workflow file, only the plan that the skill carries. */
+function skillGrant(root: string, folder: string): Grant {
+  const plan = planAt(carriedPlan(folder));
+  if (!plan) {
+    throw new UserError(
+      'invalid',
+      `${folder} is not a tracked skill that this Runsheet can read. Name a workflow file, or the folder that the refused run gave you.`,
+    );
+  }
+  const hooks = plan.hooks.filter(({ agent }) => !agent);
+  const commands = plan.steps.flatMap(({ command }) => command ?? []);
+  const lines = [...hooks.map(({ name, when, call }) => hookLine(name, when, call)), ...commands.map(commandLine)];
+  return {
+    lines: [lines.length > 0 ? `Trusted /${plan.name} in ${root}:` : `/${plan.name} has nothing to trust.`, ...lines],
+    apply() {
+      for (const { name, when, call } of hooks) trustCall(root, name, when, call);
+      for (const command of commands) trustCommand(root, command);
+    },
+  };
+}
+
 function workflowGrant(root: string, file: string): Grant {
   const { workflow } = loadWorkflowFile(file);
-  const mcpHookLine = ({ name, when, action }: McpHook): string => {
-    const trigger = [when.event, when.nodeId, when.tool].filter(Boolean).join(' ');
-    const call = [action.serverId, action.toolName, JSON.stringify(intentOf(action) ?? action.parameterValues ?? {})];
-    return `"${name}", on ${trigger}: ${call.filter(Boolean).join(' ')}`;
-  };
   const hooks = [
     ...shellHooksOf(workflow).map(
       ({ event, matcher, type, command }) => `${type}, on ${event}${matcher ? ` ${matcher}` : ''}: ${command}`,
     ),
-    ...(workflow.mcpHooks ?? []).map(mcpHookLine),
+    ...(workflow.mcpHooks ?? []).map(({ name, when, action }) => hookLine(name, when, callOf(action))),
   ];
   const commands = commandsIn(workflow);
   const what = [hooks.length > 0 && 'hooks', commands.length > 0 && 'commands'].filter(Boolean).join(' and ');

@@ -51,6 +51,10 @@ export function isCallTrusted(root: string, when: McpHook['when'], call: HookCal
   return foldersOf(root).some((folder) => isGranted(callDigest(folder, when, call)));
 }
 
+export function trustCall(root: string, name: string, when: McpHook['when'], call: HookCall): void {
+  grant(callDigest(sharedRoot(root), when, call), `${root}: hook ${name}`);
+}
+
 function shellHooksDigest(folder: string, { slashCommandOptions }: WorkflowHooks): string | undefined {
   const hooks = slashCommandOptions?.hooks ?? {};
   return Object.keys(hooks).length > 0 ? digestOf('shell', folder, hooks) : undefined;

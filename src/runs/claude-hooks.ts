@@ -8,9 +8,10 @@ import { SHELLS } from '../workflow/tool-patterns.ts';
 import { isRecord } from '../workflow/values.ts';
 import { isReport } from './approvals.ts';
 import { dispatch } from './dispatch.ts';
-import { type ClaudeEvent, invokesWorkflow, projectOf, type RunKey } from './fast-path.ts';
+import { type ClaudeEvent, invokesWorkflow, type RunKey } from './fast-path.ts';
 import type { Answer } from './listener.ts';
 import { claudeProcess, readNote } from './notes.ts';
+import { homeOf } from './places.ts';
 import { takeMessages } from './relay.ts';
 import { handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
 import { type Session, withSession } from './session.ts';
@@ -26,9 +27,9 @@ export async function answerClaudeHook(
   event: ClaudeEvent,
   relayPaths: string[],
 ): Promise<Answer> {
-  const root = projectOf(startFolder, key);
-  if (!root) throw notExportedHere(key.name);
-  const place = { root, key, folder: event.cwd ?? startFolder };
+  const home = homeOf(startFolder, key);
+  if (!home) throw notExportedHere(key.name);
+  const place = { ...home, key, folder: event.cwd ?? startFolder };
   const relayed = await takeRelayed(place, takeMessages(relayPaths));
   // The agent has yet to read that answer, so this is no time to stop.
   if (relayed && eventName === 'Stop') return { refusal: relayed };

@@ -23,9 +23,9 @@ function environmentOf(run: OpenRun): Environment {
   return {
     now: new Date().toISOString(),
     redact: run.redact,
-    root: run.root,
+    root: run.skill ?? run.root,
     git: (fact) => gitFact(run.folder, fact),
-    trustRefusal: (hook) => trustRefusal(run.root, run.key.name, hook),
+    trustRefusal: (hook) => trustRefusal(run, run.key.name, hook),
   };
 }
 

@@ -3,7 +3,7 @@
 import type { RunPlan } from '../engine/plan.ts';
 import { hooksOnTool, isToolOf } from '../engine/tool-patterns.ts';
 import { mayBacktrack } from '../workflow/tool-patterns.ts';
-import { readNote, type SessionNote } from './notes.ts';
+import type { SessionNote } from './notes.ts';
 
 const { closeSync, existsSync, openSync, readSync } = process.getBuiltinModule('node:fs');
 const { dirname, join, resolve } = process.getBuiltinModule('node:path');
@@ -47,14 +47,17 @@ export function foldersUpFrom(folder: string): string[] {
   return folders;
 }
 
-/** The project in which the session loaded the export, wherever the agent is now. Failing that, one at or above `folder`. */
-export function projectOf(folder: string, key: RunKey): string | undefined {
-  const noted = readNote(key)?.root;
-  if (noted && existsSync(join(noted, planPath(key.name)))) return noted;
-  const holding = (path: string): string | undefined =>
-    foldersUpFrom(folder).find((root) => existsSync(join(root, path)));
-  return holding(`${RUNS_FOLDER}/${runName(key)}.json`) ?? holding(planPath(key.name));
+/** Where a run belongs. */
+export interface RunHome {
+  /** The project that it runs in. */
+  root: string;
+  /** The folder of the skill that carries its plan, unless the project has that. */
+  skill?: string;
 }
+
+export const carriedPlan = (skill: string): string => join(skill, 'runsheet-plan.json');
+export const planFile = ({ root, skill }: RunHome, name: string): string =>
+  skill ? carriedPlan(skill) : join(root, planPath(name));
 
 /** Has V8 finish in linear time a match that backtracks too much. Loading `node:v8` is slow, so it is done on need. */
 export function boundMatching({ hooks }: Pick<RunPlan, 'hooks'>): void {
@@ -64,8 +67,10 @@ export function boundMatching({ hooks }: Pick<RunPlan, 'hooks'>): void {
 
 /** Whether the event starts the workflow anew in a session that has run it before. */
 export function invokesWorkflow(eventName: string, event: ClaudeEvent, { name }: RunKey): boolean {
-  if (eventName === 'UserPromptSubmit') return event.prompt?.trim().split(/\s/, 1)[0] === `/${name}`;
-  return eventName === 'PostToolUse' && event.tool_name === 'Skill' && event.tool_input?.skill === name;
+  // A plugin's name may go first.
+  const isNamed = (command = ''): boolean => command.replace(/^\/[\w-]+:/, '/') === `/${name}`;
+  if (eventName === 'UserPromptSubmit') return isNamed(event.prompt?.trim().split(/\s/, 1)[0]);
+  return eventName === 'PostToolUse' && event.tool_name === 'Skill' && isNamed(`/${event.tool_input?.skill}`);
 }
 
 /** What stands first in a run's file, under the released names. `hasLanes`: a queue holds work. */
@@ -100,14 +105,14 @@ export const glanceAt = (file: string): RunFileHead['glance'] | undefined =>
   existsSync(file) ? readUpTo<RunFileHead>(file, 'record').glance : undefined;
 
 /** Whether an event can be let pass without loading the rest. In doubt it cannot, and may throw on a damaged file. */
-export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, { root, file }: SessionNote): boolean {
+export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, note: SessionNote): boolean {
   if (invokesWorkflow(eventName, event, key)) return false;
-  const run = glanceAt(file);
+  const run = glanceAt(note.file);
   if (run && !run.isLive) return !run.halted;
   if (eventName === 'Stop' || eventName === 'UserPromptSubmit') return false;
   const { tool_name: tool = '', tool_input: input } = event;
   if (eventName === 'PostToolUseFailure') return !run || !tool.startsWith('mcp__');
-  const { hooks } = readUpTo<Pick<RunPlan, 'hooks'>>(join(root, planPath(key.name)), 'steps');
+  const { hooks } = readUpTo<Pick<RunPlan, 'hooks'>>(planFile(note, key.name), 'steps');
   boundMatching({ hooks });
   if (eventName === 'PreToolUse') return hooksOnTool(hooks, 'beforeTool', tool, input).length === 0;
   if (eventName !== 'PostToolUse') return true;

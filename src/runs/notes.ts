@@ -1,7 +1,7 @@
 // What Claude hooks know of a session. It is in the data folder, so it is found from any folder, and a sandboxed command
 // can read it but not change it. An idle `runsheet hook` loads this, so it imports next to no code.
 import { dataPath } from '../project/data-path.ts';
-import type { RunKey } from './fast-path.ts';
+import type { RunHome, RunKey } from './fast-path.ts';
 
 const { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } =
   process.getBuiltinModule('node:fs');
@@ -11,9 +11,7 @@ const { dirname, join } = process.getBuiltinModule('node:path');
 export const claudeProcess = (): string => (process.env.CLAUDE_PID ?? '').replace(/\D/g, '');
 
 /** A session has one for each tracked export that it has loaded. */
-export interface SessionNote {
-  /** The project that holds the plan. */
-  root: string;
+export interface SessionNote extends RunHome {
   /** The run's file, which need not exist yet. */
   file: string;
   /** That file has been written, so an empty or missing one is damaged. */

@@ -1,8 +1,37 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { resolveInside } from '../project/paths.ts';
+import { userFolder } from '../project/claude-code/settings.ts';
+import { realFolder, resolveInside } from '../project/paths.ts';
+import { findProject } from '../project/root.ts';
 import { sharedRoot } from '../project/worktrees.ts';
-import { foldersUpFrom, planPath, RUNS_FOLDER, type RunKey, runName } from './fast-path.ts';
+import {
+  carriedPlan,
+  foldersUpFrom,
+  planFile,
+  planPath,
+  RUNS_FOLDER,
+  type RunHome,
+  type RunKey,
+  runName,
+} from './fast-path.ts';
+import { readNote } from './notes.ts';
+
+/**
+ * The project in which the session loaded the export, wherever the agent is now. Failing that, one at or above `folder`.
+ * `loaded` is the skill's folder, where the caller knows it.
+ */
+export function homeOf(folder: string, key: RunKey, loaded?: string): RunHome | undefined {
+  const [note, above] = [readNote(key), foldersUpFrom(folder)];
+  const holding = (path: string): string | undefined => above.find((root) => existsSync(join(root, path)));
+  const isNoted = note && existsSync(note.root) && existsSync(planFile(note, key.name));
+  const root = isNoted ? note.root : (holding(`${RUNS_FOLDER}/${runName(key)}.json`) ?? holding(planPath(key.name)));
+  const skillIn = (project: string): string => join(project, '.claude/skills', key.name);
+  const hasPlan = root !== undefined && existsSync(join(root, planPath(key.name)));
+  const guesses = hasPlan ? [] : [join(userFolder(), 'skills', key.name), ...above.map(skillIn)];
+  const skill = [loaded, note?.skill, ...guesses].find((one) => one && existsSync(carriedPlan(one)));
+  if (!skill || (hasPlan && realFolder(skill) === realFolder(skillIn(root)))) return root ? { root } : undefined;
+  return { root: root ?? findProject(folder), skill };
+}
 
 /** The main worktree's comes first. */
 export const runsFolders = (root: string): string[] => [

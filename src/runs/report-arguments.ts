@@ -21,6 +21,8 @@ export interface StepArguments {
   wait?: boolean;
   cancel?: boolean;
   retry?: boolean;
+  /** The folder of the skill that carries the plan. */
+  skill?: string;
 }
 
 /** The first way of naming that fits wins, so that one item's name never hides behind another's id. */

@@ -4,7 +4,9 @@ import { hasStarted } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
-import { projectOf, runKeyOf } from './fast-path.ts';
+import { runKeyOf } from './fast-path.ts';
+import { readNote, writeNote } from './notes.ts';
+import { homeOf, runFile } from './places.ts';
 import { automaticLines, nextLines, outcomeLines, recapLines } from './replies.ts';
 import { assertInputs, reportOf, type StepArguments } from './report-arguments.ts';
 import { type Place, type Session, withSession } from './session.ts';
@@ -21,12 +23,15 @@ export interface Reply {
   hasFailed: boolean;
 }
 
-export function placeOf(folder: string, runName: string): Place {
+/** `skill` is the folder that a first report names. It is noted for the later ones, if no Claude hook has done that. */
+export function placeOf(folder: string, runName: string, skill?: string): Place {
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
-  const root = projectOf(folder, key);
-  if (!root) throw notExportedHere(key.name);
-  return { root, key, folder };
+  const home = homeOf(folder, key, skill);
+  if (!home) throw notExportedHere(key.name);
+  if (skill && !readNote(key))
+    writeNote(key, { ...home, file: runFile(home.root, key), allowed: [], loadedIn: 'none' });
+  return { ...home, key, folder };
 }
 
 const lastEntry = ({ record }: OpenRun): number => record.steps.at(-1)?.number ?? 0;
@@ -39,7 +44,7 @@ function replyOf(run: OpenRun, since: number, notes: string[] = [], next = nextL
 
 /** Takes the agent's report on the run `runName`, and fires the hooks that it sets off. */
 export async function takeReport(folder: string, runName: string, typed: StepArguments): Promise<Reply> {
-  const place = placeOf(folder, runName);
+  const place = placeOf(folder, runName, typed.skill);
   return withSession(place, async (session) => {
     const { plan, run: latest } = session;
     const { wait, cancel, retry, reason } = typed;
@@ -58,10 +63,10 @@ export async function takeReport(folder: string, runName: string, typed: StepArg
 }
 
 /** Begins a run, or goes on with the one that `run --resume` has given to this session. */
-async function takeStart({ root }: Place, session: Session, report: Report): Promise<Reply> {
+async function takeStart(place: Place, session: Session, report: Report): Promise<Reply> {
   const { plan, run: latest } = session;
   const moved = latest?.isMoved ? latest : undefined;
-  const { refusals, warnings } = await checkTrust(root, plan);
+  const { refusals, warnings } = await checkTrust(place, plan);
   if (!moved && refusals.length === 0) assertInputs(plan, report);
   const run = moved ?? (latest && isLive(latest.record) ? latest : await session.beginRun());
   if (refusals.length > 0) {

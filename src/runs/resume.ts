@@ -42,7 +42,7 @@ export async function moveToNewSession(
   return withLock(path, async () => {
     const run = readRun(path);
     if (!run) throw missing;
-    const refusal = refusalOf(run, graphDigest(readPlan(root, name)));
+    const refusal = refusalOf(run, graphDigest(readPlan({ root }, name)));
     if (refusal) throw new UserError('failed', `The run ${run.record.id} ${refusal}.`);
     const session = randomUUID();
     replaceFile(join(dirname(path), `${runName({ name, session })}.json`), fileText({ ...run, isMoved: true }), 0o600);

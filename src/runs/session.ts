@@ -10,7 +10,7 @@ import { statsOf } from '../project/paths.ts';
 import { explainWriteFailure } from '../project/write.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
-import { boundMatching, RUNS_FOLDER, type RunKey } from './fast-path.ts';
+import { boundMatching, RUNS_FOLDER, type RunHome, type RunKey } from './fast-path.ts';
 import { readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
 import { redactorFor } from './redact.ts';
@@ -39,8 +39,7 @@ export interface Session {
 }
 
 /** `folder` is where the agent is. */
-export interface Place {
-  root: string;
+export interface Place extends RunHome {
   key: RunKey;
   folder: string;
 }
@@ -63,15 +62,15 @@ async function failForDamage(run: OpenRun, file: string): Promise<void> {
 
 /** Gives `work` the session's run, to itself, and saves what it leaves. */
 export async function withSession<Result>(
-  { root, key, folder }: Place,
+  { root, skill, key, folder }: Place,
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
-  const plan = readPlan(root, key.name);
+  const plan = readPlan({ root, skill }, key.name);
   boundMatching(plan);
   const [path, graph] = [runFile(root, key), graphDigest(plan)];
   const open = (stored: StoredRun, values: OpenRun['values'] = {}): OpenRun => ({
     ...stored,
-    ...{ root, key, path, folder: workingCopy(root, folder, key), plan, values, redact: redactorFor(root) },
+    ...{ root, skill, key, path, folder: workingCopy(root, folder, key), plan, values, redact: redactorFor(root) },
     ...{ finished: [], handedOver: [] },
   });
   const fresh = (): OpenRun =>

@@ -13,6 +13,7 @@ import { isCommandTrusted } from '../project/trust.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
 import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../workflow/kinds/shell.ts';
+import type { RunHome } from './fast-path.ts';
 
 /** Characters kept of each stream. A test run has its verdict at the end, so it is the start that goes. */
 export const MAX_OUTPUT = 200_000;
@@ -31,9 +32,9 @@ interface Step {
   command?: Command;
 }
 
-export function commandRefusal(root: string, { title, command }: Step, file = 'FILE'): string | undefined {
+export function commandRefusal({ root, skill }: RunHome, { title, command }: Step, file = 'FILE'): string | undefined {
   if (!command || isCommandTrusted(root, command)) return undefined;
-  return `The user has not trusted the command of "${title}". Only they may: on that step in the editor, or with runsheet trust ${file}`;
+  return `The user has not trusted the command of "${title}". Only they may: ${skill ? '' : 'on that step in the editor, or '}with runsheet trust ${file}`;
 }
 
 /** Runs a step's command if the user trusts it. Of the order, only the values for the trusted names are taken. */
@@ -41,7 +42,7 @@ export async function runCommand(
   { step, env }: { step: Step; env: Record<string, string> },
   place: Place,
 ): Promise<CommandOutcome> {
-  const refusal = commandRefusal(place.root, step);
+  const refusal = commandRefusal(place, step);
   if (refusal || !step.command) return { stdout: '', stderr: '', refusal };
   const values = Object.keys(step.command.env ?? {}).map((name) => [name, env[name] ?? '']);
   return execute({ ...step.command, env: Object.fromEntries(values) }, place);

@@ -5,24 +5,28 @@ import { shellWord } from '../export/markdown/escape.ts';
 import { discoverServers } from '../mcp/discover.ts';
 import { readRecords } from '../project/exports/records.ts';
 import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
-import { planPath, type RunKey } from './fast-path.ts';
+import { planPath, type RunHome, type RunKey } from './fast-path.ts';
 import { claudeProcess, hasPlugin, readNote } from './notes.ts';
 
-function sourceOf(root: string, name: string): string {
+/** What `runsheet trust` takes. */
+function sourceOf({ root, skill }: RunHome, name: string): string {
+  if (skill) return shellWord(skill);
   const record = [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(name)));
   return record ? shellWord(record.source) : 'FILE';
 }
 
-export function trustRefusal(root: string, name: string, { when, call, agent }: RunMcpHook): string | undefined {
-  if (agent || isCallTrusted(root, when, call)) return undefined;
-  return `The user has not trusted this hook. Only they may: in the editor's Hooks panel, or with runsheet trust ${sourceOf(root, name)}`;
+export function trustRefusal(home: RunHome, name: string, { when, call, agent }: RunMcpHook): string | undefined {
+  if (agent || isCallTrusted(home.root, when, call)) return undefined;
+  const inEditor = home.skill ? '' : "in the editor's Hooks panel, or ";
+  return `The user has not trusted this hook. Only they may: ${inEditor}with runsheet trust ${sourceOf(home, name)}`;
 }
 
 /** Why a required hook or a command would fail the run, and a warning for each optional hook that will fail. */
 export async function checkTrust(
-  root: string,
+  home: RunHome,
   { name, hooks, steps }: RunPlan,
 ): Promise<{ refusals: string[]; warnings: string[] }> {
+  const { root } = home;
   const called = hooks.filter(({ agent }) => !agent);
   const servers = called.length > 0 ? discoverServers(root).servers : [];
   function serverRefusal({ call }: RunMcpHook): string | undefined {
@@ -35,15 +39,15 @@ export async function checkTrust(
     called
       .filter((hook) => hook.required === required)
       .flatMap((hook) =>
-        [trustRefusal(root, name, hook), serverRefusal(hook)].flatMap((why) =>
+        [trustRefusal(home, name, hook), serverRefusal(hook)].flatMap((why) =>
           why ? `${lead(hook.name)} ${why}` : [],
         ),
       );
 
   const refusals = linesFor(true, (hook) => `The required hook "${hook}" would fail.`);
   if (steps.some(({ command }) => command)) {
-    const [{ commandRefusal }, file] = [await import('./shell.ts'), sourceOf(root, name)];
-    refusals.push(...steps.flatMap((step) => commandRefusal(root, step, file) ?? []));
+    const [{ commandRefusal }, file] = [await import('./shell.ts'), sourceOf(home, name)];
+    refusals.push(...steps.flatMap((step) => commandRefusal(home, step, file) ?? []));
   }
   return { refusals, warnings: linesFor(false, (hook) => `Tell the user now that the hook "${hook}" will fail.`) };
 }

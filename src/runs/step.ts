@@ -70,8 +70,8 @@ async function relay(place: Place, plan: RunPlan, report: StepArguments): Promis
 }
 
 export async function reportStep(folder: string, name: string, report: StepArguments): Promise<Reply> {
-  const place = placeOf(folder, name);
-  const plan = readPlan(place.root, place.key.name);
+  const place = placeOf(folder, name, report.skill);
+  const plan = readPlan(place, place.key.name);
   if (mustRelay(place, plan) && (await relay(place, plan, report))) {
     return { outcomes: [], lines: ["Runsheet's answer follows this output. Do as it says."], hasFailed: false };
   }

@@ -13,7 +13,7 @@ import { replaceFile } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { isRecord } from '../workflow/values.ts';
-import { planPath, type RunFileHead, type RunKey, runKeyOf } from './fast-path.ts';
+import { planFile, planPath, type RunFileHead, type RunHome, type RunKey, runKeyOf } from './fast-path.ts';
 import { readNote, writeNote } from './notes.ts';
 import { runsFolders } from './places.ts';
 
@@ -34,8 +34,7 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'> {
 }
 
 /** A run in the hands of one command, with what that command has to tell. */
-export interface OpenRun extends StoredRun, PlannedRun {
-  root: string;
+export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   key: RunKey;
   /** Of the run's file. */
   path: string;
@@ -65,11 +64,17 @@ function readJson(path: string): unknown {
   }
 }
 
-export function readPlan(root: string, name: string): RunPlan {
-  const path = join(root, planPath(name));
+export function planAt(path: string): RunPlan | undefined {
   const plan = readJson(path);
-  if (Check(RunPlanSchema, plan)) return plan;
+  return Check(RunPlanSchema, plan) ? plan : undefined;
+}
+
+export function readPlan(home: RunHome, name: string): RunPlan {
+  const path = planFile(home, name);
+  const plan = planAt(path);
+  if (plan) return plan;
   const cause = existsSync(path) ? 'is damaged, or is from a newer Runsheet' : 'is missing';
+  if (home.skill) throw new UserError('notFound', `${path} ${cause}. Update Runsheet, or get the skill again.`);
   throw new UserError('notFound', `${planPath(name)} ${cause}. Export the workflow into this project again.`);
 }
 

@@ -4,15 +4,20 @@ import { parse } from 'yaml';
 import { splitRules } from '../export/permissions.ts';
 import { entryPath, TARGETS } from '../export/targets.ts';
 import { decodeText } from '../import/decode.ts';
-import { projectOf, type RunKey } from './fast-path.ts';
+import type { RunKey } from './fast-path.ts';
 import { claudeProcess, readNote, type SessionNote, writeNote } from './notes.ts';
-import { runFile } from './places.ts';
+import { homeOf, runFile } from './places.ts';
+
+/** In a skill's hook, Claude Code names the skill's own folder, or the root of the plugin that holds it. */
+function loadedSkill(name: string): string | undefined {
+  const named = process.env.CLAUDE_PLUGIN_ROOT;
+  return (named ? [join(named, 'skills', name), named] : []).find((folder) => existsSync(join(folder, 'SKILL.md')));
+}
 
 /** From the file that Claude Code loaded. The plan would not do: the agent may edit that with no prompt. */
-function allowedTools(root: string, name: string): string[] {
-  const skillFolder = process.env.CLAUDE_PLUGIN_ROOT;
+function allowedTools(root: string, name: string, skill?: string): string[] {
   const entries = (['claude-skill', 'claude-command'] as const).map((id) => join(root, entryPath(TARGETS[id], name)));
-  const entry = [...(skillFolder ? [join(skillFolder, 'SKILL.md')] : []), ...entries].find(existsSync);
+  const entry = skill ? join(skill, 'SKILL.md') : entries.find(existsSync);
   try {
     const [, frontmatter = ''] = decodeText(readFileSync(entry ?? '')).split(/^---\r?$/m);
     return splitRules([parse(frontmatter)['allowed-tools']].flat().join());
@@ -23,11 +28,14 @@ function allowedTools(root: string, name: string): string[] {
 
 /** Notes that the session has loaded the export, which one of the export's own hooks proves by firing. */
 export function noteLoading(folder: string, key: RunKey): SessionNote | undefined {
-  const root = projectOf(folder, key);
-  if (!root) return undefined;
+  const loaded = loadedSkill(key.name);
+  const home = homeOf(folder, key, loaded);
+  if (!home) return undefined;
+  const { root, skill } = home;
   const [earlier, file] = [readNote(key), runFile(root, key)];
   const hasRun = earlier?.file === file ? earlier.hasRun : undefined;
-  const note = { ...earlier, root, file, hasRun, allowed: allowedTools(root, key.name), loadedIn: claudeProcess() };
+  const allowed = allowedTools(root, key.name, loaded);
+  const note = { ...earlier, root, skill, file, hasRun, allowed, loadedIn: claudeProcess() };
   writeNote(key, note);
   return note;
 }

@@ -4,7 +4,6 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } 
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { PLUGIN_FILES } from '../../src/export/targets.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { faultyServer, useProject } from '../mcp/support/project.ts';
 import { CLI } from '../support/sandbox.ts';
@@ -33,7 +32,7 @@ async function prepare(...workflow) {
 function claudeCode({ loaded = ['skill', 'plugin'], pid = process.pid, root = project.root, id = 'one' } = {}) {
   const hooksOf = {
     skill: () => parse(project.read('.claude/skills/sample/SKILL.md').split(/^---$/m)[1]).hooks,
-    plugin: () => project.readJson(PLUGIN_FILES.hooks).hooks,
+    plugin: () => project.readJson('.claude/skills/runsheet-hooks/hooks/hooks.json').hooks,
   };
   const sh = (line, env, input?) =>
     spawnSync('sh', ['-c', line], {

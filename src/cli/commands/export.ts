@@ -1,8 +1,16 @@
 import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget } from '../../export/targets.ts';
-import { type CompiledExport, checkExport, compileExport, isCurrent, writeExport } from '../../operations/export.ts';
+import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, pluginNameError } from '../../export/targets.ts';
+import {
+  type CompiledExport,
+  checkExport,
+  compileExport,
+  type ExportUnit,
+  isCurrent,
+  joinUnit,
+  writeExport,
+} from '../../operations/export.ts';
 import type { FileChange } from '../../project/exports/changes.ts';
 import type { ExportBatch } from '../../project/exports/write.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
@@ -24,6 +32,8 @@ import { currentProject, typedPath } from '../project.ts';
 interface ExportFlags {
   target: ExportTarget;
   out?: string;
+  pluginName?: string;
+  user?: boolean;
   stdout?: boolean;
   check?: boolean;
   force?: boolean;
@@ -46,48 +56,77 @@ export function register(program: Command): void {
     .command('export')
     .description('Write workflows as markdown that an agent follows')
     .argument('<files...>', 'workflow files, of any age')
-    .addOption(new Option('--target <target>', 'what to export as').choices(EXPORT_TARGETS).default(DEFAULT_TARGET))
-    .option('--out <dir>', 'folder to write under (default: the project)', parsePath)
+    .addOption(
+      new Option('--target <target>', 'what to export as')
+        .choices([...EXPORT_TARGETS, 'claude-plugin'])
+        .default(DEFAULT_TARGET),
+    )
+    .option('--out <dir>', 'folder to write under (default: the project); a plugin’s root', parsePath)
+    .option('--plugin-name <name>', 'the name of the plugin, with --target claude-plugin')
+    .addOption(new Option('--user', 'write to your own skills and agents, for all projects').conflicts('out'))
     .addOption(new Option('--stdout', 'print the entry file, and write nothing').conflicts(['check', 'force', 'out']))
     .addOption(new Option('--check', 'write nothing, and fail if the export is out of date').conflicts('force'))
     .option('--force', 'overwrite files that Runsheet did not write, or that were edited by hand')
     .addHelpText(
       'after',
-      example('runsheet export .runsheet/workflows/review.json', 'runsheet export .runsheet/workflows/*.json --check'),
+      example(
+        'runsheet export .runsheet/workflows/review.json',
+        'runsheet export .runsheet/workflows/*.json --check',
+        'runsheet export .runsheet/workflows/*.json --target claude-plugin --plugin-name team --out plugins/team',
+      ),
     )
     .action(exportFiles);
 }
 
-/** One bad file does not stop the others; the exit code is that of the worst. */
+function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): ExportTarget {
+  const refuse = (message: string): never => {
+    throw new UserError('invalid', message);
+  };
+  if (user && target !== DEFAULT_TARGET) refuse('--user writes a Claude Code skill. Leave --target out.');
+  if (target !== 'claude-plugin' && pluginName !== undefined) refuse('--plugin-name needs --target claude-plugin.');
+  if (target === 'claude-plugin') {
+    const error = pluginNameError(pluginName ?? '');
+    if (error) refuse(`${error} Give it with --plugin-name.`);
+    if (!out && !stdout) refuse('A plugin needs a folder as its root. Give it with --out.');
+  }
+  return user ? 'claude-user' : target;
+}
+
+/** One bad file does not stop the others, unless they make one plugin. The exit code is that of the worst. */
 async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
-  const job = { ...flags, root: currentProject(), batch: {}, sources: new Set(files.map((file) => resolve(file))) };
+  const target = targetOf(flags);
+  const named = new Map(files.map((file) => [resolve(file), file]));
+  const job = { ...flags, target, root: currentProject(), batch: {}, sources: new Set(named.keys()) };
+  const members: CompiledExport[] = [];
   let worst: number = EXIT.done;
-  for (const file of withProgress(files)) {
-    worst = Math.max(worst, await exportFile(file, job).catch(reportFailure));
+  async function take(file: string): Promise<number> {
+    const compiled = await compileFile(file, job);
+    if (job.stdout) printFileText(compiled.files[0]?.text ?? '');
+    else if (target === 'claude-plugin') members.push(compiled);
+    else return writeOrCheck([compiled], job);
+    return EXIT.done;
+  }
+  for (const file of withProgress(target === 'claude-plugin' ? [...named.values()] : files)) {
+    worst = Math.max(worst, await take(file).catch(reportFailure));
     // The lock's library takes Ctrl+C as an event, which needs a turn of the event loop.
     await setImmediate();
   }
+  const [first, ...others] = members;
+  if (first && worst === EXIT.done) worst = await writeOrCheck([first, ...others], job);
+  else if (first) console.error('The plugin was left as it is.');
   process.exitCode = worst;
 }
 
-async function exportFile(file: string, job: Job): Promise<number> {
-  const { root, target, out, batch } = job;
+async function compileFile(file: string, { root, target, out, pluginName, batch }: Job): Promise<CompiledExport> {
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
-  const compiled = await compileExport(root, {
-    workflow: read.workflow,
-    file: typedPath(root, file),
-    target,
-    out,
-    batch,
-  });
-  const { files, validation, problems, readiness } = compiled;
+  const request = { workflow: read.workflow, file: typedPath(root, file), target, out, pluginName, batch };
+  const compiled = await compileExport(root, request);
+  const { validation, problems, readiness } = compiled;
   const lines = [...validation, ...problems, ...readiness.problems].map((problem) => `${problemLine(file, problem)}\n`);
   if (lines.length > 0) process.stderr.write(lines.join(''));
   if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
-  if (!job.stdout) return writeOrCheck(compiled, job);
-  printFileText(files[0]?.text ?? '');
-  return EXIT.done;
+  return compiled;
 }
 
 function diffLines({ path, action, diff }: FileChange): string[] {
@@ -134,16 +173,18 @@ async function consents(file: string, changes: FileChange[], { root, sources, fo
 }
 
 /** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
-async function writeOrCheck(compiled: CompiledExport, job: Job): Promise<number> {
-  const { root, check } = job;
+async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
+  const { root, check, user, pluginName } = job;
+  const [{ file, out = root }] = unit;
   const plan = check
-    ? await checkExport(root, compiled)
-    : await writeExport(root, compiled, async ({ changes }) =>
-        (await consents(compiled.file, changes, job)) ? 'force' : 'write',
+    ? await checkExport(root, ...unit)
+    : await writeExport(root, await joinUnit(root, unit), async ({ changes }) =>
+        (await consents(file, changes, job)) ? 'force' : 'write',
       );
   if (check) showDiffs(plan.changes);
-  for (const { path, action } of plan.changes) console.log(`${(check ? FOUND : DONE)[action]} ${path}`);
+  for (const { path, action } of plan.changes)
+    console.log(`${(check ? FOUND : DONE)[action]} ${user ? resolve(out, path) : path}`);
   if (!check || isCurrent(plan)) return EXIT.done;
-  console.error(printable(`The export of ${compiled.file} is out of date. Run this command without --check.`));
+  console.error(printable(`The export of ${pluginName ?? file} is out of date. Run this command without --check.`));
   return EXIT.failed;
 }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { StepArguments } from '../../runs/report-arguments.ts';
 import { EXIT, example, printable } from '../output.ts';
@@ -29,6 +30,7 @@ export function register(program: Command): void {
         'failed',
       ]),
     )
+    .option('--skill <folder>', 'with start: the skill that carries the plan', (folder) => resolve(folder))
     .option('--reason <text>', 'why, with --branch, --failed, --fail or --cancel')
     .addHelpText(
       'after',

@@ -9,7 +9,10 @@ export function register(program: Command): void {
     .description(
       'Allow a project’s MCP server to be started, or a workflow’s hooks and commands to run, until they change',
     )
-    .argument('<server-or-file...>', 'a name from `runsheet servers`, or a workflow file')
+    .argument(
+      '<server-or-file...>',
+      'a name from `runsheet servers`, a workflow file, or the folder of a tracked skill',
+    )
     .addHelpText('after', example('runsheet trust filesystem', 'runsheet trust .runsheet/workflows/review.json'))
     .action(trust);
 }

@@ -2,8 +2,8 @@ import { isGuarded } from '../../engine/guard.ts';
 import { PROTOCOL, type RunPlan } from '../../engine/plan.ts';
 import type { HookEvent } from '../../workflow/hooks.ts';
 import { matcherOf, readRule, SHELLS } from '../../workflow/tool-patterns.ts';
-import type { ExportFile } from '../markdown/print.ts';
-import { PLUGIN_FILES } from '../targets.ts';
+import { type ExportFile, jsonFile } from '../markdown/print.ts';
+import { PLUGIN_FILES, type Target } from '../targets.ts';
 
 /** A week, in seconds. Claude Code lets a call through when its hook times out, so our own limits must come first. */
 const TIMEOUT = 604_800;
@@ -39,22 +39,19 @@ export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, 
 /** Spares a session with no run the second Node start of each tool call. PowerShell has no `eval`, and goes on. */
 const IF_IN_USE = `eval 'test -e "$CLAUDE_PLUGIN_DATA/$CLAUDE_PID" || exit 0'; `;
 
-/** One plugin serves all of a project's tracked exports, so each of them writes the same two files. */
-export function pluginFiles(): ExportFile[] {
+/** One plugin serves all tracked exports, so each of them writes the same files. An exported plugin is its own. */
+export function pluginFiles({ hooksPlugin }: Target): ExportFile[] {
   const hooks = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'].map((event) => [
     event,
     entry(
       `${event.startsWith('Post') ? IF_IN_USE : ''}runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${QUIETLY}`,
     ),
   ]);
+  const json = { hooks: Object.fromEntries(hooks) };
+  if (!hooksPlugin) return [jsonFile(PLUGIN_FILES.hooks, json)];
   const description = 'Lets Runsheet follow a tracked run into sub-agents and resumed sessions.';
-  const file = (path: string, json: unknown): ExportFile => ({
-    path,
-    text: `${JSON.stringify(json, null, 2)}\n`,
-    steps: [],
-  });
   return [
-    file(PLUGIN_FILES.manifest, { name: 'runsheet-hooks', description }),
-    file(PLUGIN_FILES.hooks, { hooks: Object.fromEntries(hooks) }),
+    jsonFile(`${hooksPlugin}/${PLUGIN_FILES.manifest}`, { name: 'runsheet-hooks', description }),
+    jsonFile(`${hooksPlugin}/${PLUGIN_FILES.hooks}`, json),
   ];
 }

@@ -1,37 +1,45 @@
 import { isGuarded } from '../../engine/guard.ts';
 import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
-import type { Workflow } from '../../workflow/document.ts';
+import { destinationOf } from '../../workflow/attachments.ts';
+import type { Attachment, Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
 import { asksUser, startsAgent } from '../../workflow/node.ts';
 import { type Finding, finding } from '../../workflow/problem.ts';
 import { readRule } from '../../workflow/tool-patterns.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { attachmentPath } from '../attachments.ts';
-import { shellWord, visibleJson } from '../markdown/escape.ts';
+import { shellWord } from '../markdown/escape.ts';
+import { type ExportFile, jsonFile } from '../markdown/print.ts';
 import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
 import { splitRules } from '../permissions.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
-import { type Target, TRACKED_FOLDER } from '../targets.ts';
+import { CARRIED_PLAN, type Target, TRACKED_FOLDER } from '../targets.ts';
 import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 import { outputFlag } from './report-words.ts';
 import { runPlanOf } from './run-plan.ts';
 
 /** Step reports and Claude Code's hooks, for a workflow that has hooks or tracking. */
-export function trackingOf(workflow: Workflow, plan: Plan, name: string, target?: Target): TrackingParts | undefined {
+export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
-  const files = target && workflow.attachments?.map((file) => [file.name, attachmentPath(file, target, name)]);
-  const runPlan = runPlanOf(workflow, plan, name, files && Object.fromEntries(files));
+  const runPlan = runPlanOf(workflow, plan, name);
+  function planFile(path: string, pathOf: (file: Attachment) => string): ExportFile {
+    const files = workflow.attachments?.map((file) => [file.name, pathOf(file)]);
+    return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });
+  }
   return {
-    blocks: [...reportingBlocks(runPlan), ...mcpHookList(workflow, plan)],
+    blocks: [...reportingBlocks(runPlan, target), ...mcpHookList(workflow, plan)],
     notes: reportNotes(runPlan),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
     claudeHooks: (allowed) => claudeHooksOf(runPlan, allowed),
     files: [
-      { path: `${TRACKED_FOLDER}/${name}.json`, text: `${visibleJson(runPlan, 2)}\n`, steps: [] },
-      ...pluginFiles(),
+      ...(target.travels
+        ? []
+        : [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))]),
+      ...(target.sideFiles ? [planFile(`${target.folder}/${name}/${CARRIED_PLAN}`, destinationOf)] : []),
+      ...pluginFiles(target),
     ],
     problems: [...settingWarnings(workflow, plan)],
   };
@@ -47,7 +55,7 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
   if (pause && settings.length > 0) yield finding('EXPORT_SETTING_LAPSES', { settings, step: pause.title });
 }
 
-function reportingBlocks(plan: RunPlan): Block[] {
+function reportingBlocks(plan: RunPlan, { plugin }: Target): Block[] {
   const { name, inputs, steps } = plan;
   const command = (rest: string): Block => ({
     type: 'command',
@@ -66,7 +74,8 @@ function reportingBlocks(plan: RunPlan): Block[] {
   return [
     heading(2, 'Reports'),
     paragraph(`Before anything else, run this${given && ', leaving out any input that has no value'}:`),
-    command(`start${given}`),
+    // Claude Code's hooks also tell where a plugin lies, but they may be switched off.
+    command(`start${plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : ''}${given}`),
     ...(steps[0]?.carries ? [paragraph('If you can decide step 1 at once, add its branch.')] : []),
     paragraph(
       isGuarded(plan)

@@ -15,6 +15,12 @@ export interface ExportFile extends Printed {
   copy?: { name: string; source: string; bytes?: Uint8Array; executable: boolean; binary: boolean };
 }
 
+export const jsonFile = (path: string, value: unknown): ExportFile => ({
+  path,
+  text: `${visibleJson(value, 2)}\n`,
+  steps: [],
+});
+
 /** `preprocessed` says that Claude Code will load the text as a skill or a command. */
 export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatter = ''): Printed {
   const steps: Printed['steps'] = [];

@@ -8,6 +8,7 @@ import { printMarkdown } from '../markdown/print.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, paragraph, text } from '../markdown/tree.ts';
 import { readableTitle } from '../plan.ts';
 import { chosen } from '../settings.ts';
+import type { Target } from '../targets.ts';
 import { placeholdersIn } from '../values.ts';
 import type { Renderer } from './renderer.ts';
 
@@ -23,6 +24,9 @@ function existingAgent(node: NodeOf<'subAgent'>): string | undefined {
   const { builtInType } = node.data;
   return builtInType ? (BUILT_IN_AGENTS.get(builtInType) ?? builtInType) : borrowedBy(node)?.name;
 }
+
+/** Claude Code finds a plugin's agent only by its full name. */
+const ownAgent = (name: string, { plugin }: Target): Inline => code(plugin ? `${plugin}:${name}` : name);
 
 /** An agent sees neither the conversation nor the skill's arguments. */
 function valuesToPass(placeholders: string[]): Block[] {
@@ -75,7 +79,10 @@ export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents,
   }
   const name = agents.claimName(node.name, 'agent');
   const passes = placeholdersIn([String(recordOf(step.node.data).agentDefinition ?? ''), workflow.instructions ?? '']);
-  const body = [...briefing(['Run the sub-agent ', code(name)], undefined, prompt), ...valuesToPass(passes)];
+  const body = [
+    ...briefing(['Run the sub-agent ', ownAgent(name, target)], undefined, prompt),
+    ...valuesToPass(passes),
+  ];
   const file = { path: `${target.agentsFolder}/${name}.md`, text: agentText(name, node, workflow), steps: [] };
   return { body, passes, files: [file] };
 };
@@ -87,7 +94,11 @@ export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target,
   const purpose = node.data.description?.trim() ? [' Purpose: ', text(node.data.description)] : [];
   if (target.agentsFolder) {
     return {
-      body: [paragraph('Run the sub-agent ', code(name), '.', ...purpose), ...valuesToPass(passes), ...item],
+      body: [
+        paragraph('Run the sub-agent ', ownAgent(name, target), '.', ...purpose),
+        ...valuesToPass(passes),
+        ...item,
+      ],
       passes,
     };
   }

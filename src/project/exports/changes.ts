@@ -1,6 +1,6 @@
 import { createPatch } from 'diff';
 import type { ExportFile } from '../../export/index.ts';
-import { isPluginFile } from '../../export/targets.ts';
+import { commonFiles, TARGETS } from '../../export/targets.ts';
 import { readAttachment, textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside, statsOf } from '../paths.ts';
@@ -64,7 +64,7 @@ export async function compareExport(records: RecordIndex, record: ExportRecord, 
     if (exact.length === 0 && (await isEditedByHand(records.out, listed, { path, text, fresh })))
       return { conflict: EDITED_BY_HAND };
     const writers = exact.length > 0 ? exact : listed;
-    if (isPluginFile(path) || writers.some(([at]) => own.has(at))) return {};
+    if (commonFiles(TARGETS[record.target]).includes(path) || writers.some(([at]) => own.has(at))) return {};
     const exportOf = writers.find(([, old]) => records.hasSource(old))?.[1].source;
     return exportOf ? { conflict: `it is the export of ${exportOf}`, exportOf } : {};
   }

@@ -1,13 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { splitConflict } from '../../changes/markers.ts';
-import {
-  AGENTS_FOLDER,
-  EXPORT_TARGETS,
-  type ExportTarget,
-  isPluginFile,
-  TARGETS,
-  TRACKED_FOLDER,
-} from '../../export/targets.ts';
+import { ALL_TARGETS, commonFiles, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../../export/targets.ts';
 import { decodeText } from '../../import/decode.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { isRecord, staysInside } from '../../workflow/values.ts';
@@ -22,8 +15,10 @@ export type Written = { text: string } | { digest: string };
 /** What one export wrote. It is kept beside the files, so that a teammate's clone knows them too. */
 export interface ExportRecord {
   workflow: { id: string; name: string };
-  /** The workflow's file, relative to the project. */
+  /** The workflow's file, relative to the project. In the user's own folder it is absolute. */
   source: string;
+  /** The files of a plugin's workflows. */
+  members?: string[];
   target: ExportTarget;
   /** By path. */
   files: Record<string, Written>;
@@ -57,13 +52,13 @@ export const readExported = (root: string, path: string): string | undefined =>
 
 /** A record comes with the repository, so it may name only what an export could have written. */
 function isExportPath(path: string, target: ExportTarget): boolean {
-  if (isPluginFile(path)) return true;
+  if (commonFiles(TARGETS[target]).includes(path)) return true;
   if (path.startsWith(TRACKED_FOLDER)) return /^\/[a-z0-9-]+\.json$/.test(path.slice(TRACKED_FOLDER.length));
-  const { folder: own, sideFiles } = TARGETS[target];
+  const { folder: own, agentsFolder = own, sideFiles } = TARGETS[target];
   // An attached file may have any name inside its skill's folder.
   if (sideFiles && path.startsWith(`${own}/`))
     return /^[a-z0-9-]+\/./.test(path.slice(own.length + 1)) && staysInside(path);
-  const folder = [own, AGENTS_FOLDER].find((known) => path.startsWith(`${known}/`));
+  const folder = [own, agentsFolder].find((known) => path.startsWith(`${known}/`));
   return folder !== undefined && /^[a-z0-9-]+\.md$/.test(path.slice(folder.length + 1));
 }
 
@@ -90,7 +85,7 @@ function parseSide(text: string): ExportRecord | undefined {
     return undefined;
   }
   if (!isRecord(value) || !isRecord(value.workflow) || !isRecord(value.files)) return undefined;
-  const target = EXPORT_TARGETS.find((known) => known === value.target);
+  const target = ALL_TARGETS.find((known) => known === value.target);
   if (!target) return undefined;
   const stored = value.files;
   function written(entry: unknown): Written {
@@ -101,6 +96,7 @@ function parseSide(text: string): ExportRecord | undefined {
   return {
     workflow: { id: String(value.workflow.id), name: String(value.workflow.name) },
     source: String(value.source),
+    ...(Array.isArray(value.members) && { members: value.members.map(String) }),
     target,
     files: Object.fromEntries(files.map(([path, entry]) => [path, written(entry)])),
   };

@@ -14,9 +14,10 @@ import { type Changes, compareExport, type FileChange, writtenOf } from './chang
 import { RecordIndex } from './record-index.ts';
 import { type ExportRecord, earlyRecordPath, printRecord, recordPath } from './records.ts';
 
-interface ExportToPlace extends ExportResult {
-  workflow: Workflow;
+export interface ExportToPlace extends ExportResult {
+  workflow: Pick<Workflow, 'id' | 'name'>;
   file: string;
+  members?: string[];
   target: ExportTarget;
   out?: string;
   batch?: ExportBatch;
@@ -43,7 +44,7 @@ export type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecisi
 
 /** Compares an export with the files that are there, shows that to `decide`, and writes it with its record. */
 export async function placeExport(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
-  const { workflow, file, target, out = root, batch = {}, name, files, problems, validation } = compiled;
+  const { workflow, file, members, target, out = root, batch = {}, name, files, problems, validation } = compiled;
   if (hasErrors(validation)) {
     const errors = validation.filter(({ severity }) => severity === 'error');
     const lines = errors.map(({ code, message }) => `${code}: ${message}`);
@@ -55,7 +56,8 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
   );
   const record: ExportRecord = {
     workflow: { id: workflow.id, name: workflow.name },
-    source: projectPath(root, file),
+    source: target === 'claude-user' ? resolve(root, file) : projectPath(root, file),
+    ...(members && { members }),
     target,
     files: Object.fromEntries(written.map((one) => [one.path, writtenOf(one)])),
   };

@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { commandName } from '../../export/file-names.ts';
-import { EXPORT_TARGETS } from '../../export/targets.ts';
+import { ALL_TARGETS } from '../../export/targets.ts';
 import { updateContext } from '../../operations/context.ts';
 import { isExportOutdated, reviewExport } from '../../operations/export.ts';
 import { hiddenExport } from '../../operations/library.ts';
@@ -13,7 +13,8 @@ import { type ServerContext, withBody, workflow } from '../route.ts';
 import { COMMAND } from './commands.ts';
 
 const file = Type.String();
-const target = Type.Union(EXPORT_TARGETS.map((name) => Type.Literal(name)));
+const target = Type.Union(ALL_TARGETS.map((name) => Type.Literal(name)));
+const plugin = Type.Optional(Type.Object({ name: Type.String(), folder: Type.String() }));
 
 /** The two fields of a workflow that hold MCP hooks and shell hooks. */
 const HOOKS = {
@@ -34,7 +35,7 @@ const only = Type.Optional(
 /** These take the workflow as the editor has it, which may be ahead of its file. */
 export const exportRoutes = ({ root }: ServerContext) => ({
   /** Send the reply's `fingerprint` back as `reviewed` to write exactly those changes, conflicts included. */
-  'POST exports': withBody({ workflow, file, target, reviewed: Type.Optional(Type.String()) }, (request) =>
+  'POST exports': withBody({ workflow, file, target, plugin, reviewed: Type.Optional(Type.String()) }, (request) =>
     reviewExport(root, request),
   ),
   'POST exports/outdated': withBody({ workflow, file }, async (request) => ({

@@ -34,6 +34,9 @@ export const EXPORT_PROBLEMS = {
   'EXPORT_UNSUPPORTED.skill': warning<{ skill: string }>(
     ({ skill }) => `The skill "${skill}" is not included. Install it for the agent that runs this.`,
   ),
+  'EXPORT_UNSUPPORTED.borrowed': warning<{ kind: string; name: string }>(
+    ({ kind, name }) => `The ${kind} "${name}" is not included. It must be there wherever this runs.`,
+  ),
   'EXPORT_UNSUPPORTED.preApproval': warning(
     'This target cannot pre-approve tools, so the agent may ask for permission.',
   ),

@@ -1,7 +1,7 @@
 import { FolderInput } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type ExportTarget, TARGETS } from '../../../export/targets.ts';
-import type { Reply } from '../../../server/contract.ts';
+import { TARGETS } from '../../../export/targets.ts';
+import type { Input, Reply } from '../../../server/contract.ts';
 import { localApp } from '../../backend/backend.ts';
 import { withLiveStatus } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
@@ -10,7 +10,12 @@ import { Button } from '../../ui/Button.tsx';
 import { toast, toastError } from '../../ui/notices.ts';
 import { WriteDialog } from './WriteDialog.tsx';
 
-export function WriteButton({ target, disabled }: { target: ExportTarget; disabled: boolean }): ReactNode {
+interface WriteButtonProps extends Pick<Input<'POST exports'>, 'target' | 'plugin'> {
+  disabled: boolean;
+}
+
+export function WriteButton({ target, plugin, disabled }: WriteButtonProps): ReactNode {
+  const label = target === 'claude-user' ? 'Write to my skills' : 'Write to project';
   const [review, setReview] = useState<Reply<'POST exports'>>();
   const [busy, setBusy] = useState(false);
 
@@ -22,7 +27,7 @@ export function WriteButton({ target, disabled }: { target: ExportTarget; disabl
       const { workflow: current, path: file } = useDocument.getState();
       const servers = useServers.getState();
       const workflow = withLiveStatus(servers, current);
-      const reply = await localApp().exports.write({ workflow, file, target, reviewed });
+      const reply = await localApp().exports.write({ workflow, file, target, plugin, reviewed });
       // The file must say what the export does, or `export --check` would find the export out of date.
       if (reply.written && workflow !== current) applyEdit((latest) => withLiveStatus(servers, latest));
       setReview(reply.written ? undefined : reply);
@@ -39,11 +44,12 @@ export function WriteButton({ target, disabled }: { target: ExportTarget; disabl
   return (
     <>
       <Button variant="primary" icon={FolderInput} disabled={disabled} onClick={() => send()}>
-        Write to project
+        {label}
       </Button>
       {review && (
         <WriteDialog
           key={review.fingerprint}
+          title={label}
           review={review}
           busy={busy}
           onWrite={() => send(review.fingerprint)}

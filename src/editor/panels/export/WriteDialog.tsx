@@ -46,21 +46,22 @@ function Change({ change, openAtFirst }: { change: FileChange; openAtFirst: bool
 }
 
 interface WriteDialogProps {
+  title: string;
   review: Reply<'POST exports'>;
   busy: boolean;
   onWrite(): void;
   onClose(): void;
 }
 
-export function WriteDialog({ review, busy, onWrite, onClose }: WriteDialogProps): ReactNode {
+export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDialogProps): ReactNode {
   const [agreed, setAgreed] = useState(false);
   const changes = review.changes.filter(({ action }) => action !== 'keep');
   const conflicts = changes.filter(({ conflict }) => conflict);
   const count = counted(changes.length, 'file');
   return (
     <Dialog
-      title="Write to project"
-      description={`This changes ${count}.`}
+      title={title}
+      description={`This changes ${count}${review.folder ? ` in ${review.folder}` : ''}.`}
       size="large"
       action={{
         label: `${conflicts.length > 0 ? 'Overwrite' : 'Write'} ${count}`,

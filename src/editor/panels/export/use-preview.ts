@@ -110,7 +110,7 @@ interface Compiler {
   stop(): void;
 }
 
-export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed' {
+export function usePreview(target: ExportTarget, pluginName?: string): Preview | 'loading' | 'failed' {
   const settled = useSettledWorkflow();
   const servers = useServers();
   const workflow = useMemo(() => withLiveStatus(servers, settled), [servers, settled]);
@@ -126,8 +126,8 @@ export function usePreview(target: ExportTarget): Preview | 'loading' | 'failed'
     return compiler.current.stop;
   }, []);
   useEffect(
-    () => compiler.current?.compile({ workflow, target, trustShellHooks, attached }),
-    [workflow, target, trustShellHooks, attached],
+    () => compiler.current?.compile({ workflow, target, pluginName, trustShellHooks, attached }),
+    [workflow, target, pluginName, trustShellHooks, attached],
   );
   return typeof preview === 'string'
     ? preview

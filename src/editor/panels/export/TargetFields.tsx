@@ -1,0 +1,71 @@
+import { type ReactNode, useState } from 'react';
+import { commandName } from '../../../export/file-names.ts';
+import { ALL_TARGETS, DEFAULT_TARGET, type ExportTarget, pluginNameError, TARGETS } from '../../../export/targets.ts';
+import { useDocument } from '../../store/document.ts';
+import { Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
+
+type Setting = 'exportTarget' | 'pluginName' | 'pluginFolder';
+
+/** Where an export goes. The browser remembers it, so that the next workflow can join the same plugin. */
+export interface Destination {
+  target: ExportTarget;
+  plugin?: { name: string; folder: string };
+  /** Why nothing can be written there. */
+  error?: string;
+  typed: Record<Setting, string>;
+  set(setting: Setting, value: string): void;
+}
+
+export function useDestination(): Destination {
+  const ownName = useDocument(({ workflow }) => commandName(workflow.name));
+  const [typed, setTyped] = useState(() => {
+    const read = (setting: Setting): string => localStorage.getItem(`runsheet.${setting}`) ?? '';
+    return { exportTarget: read('exportTarget'), pluginName: read('pluginName'), pluginFolder: read('pluginFolder') };
+  });
+  function set(setting: Setting, value: string): void {
+    localStorage.setItem(`runsheet.${setting}`, value);
+    setTyped({ ...typed, [setting]: value });
+  }
+  const target = ALL_TARGETS.find((known) => known === typed.exportTarget) ?? DEFAULT_TARGET;
+  if (target !== 'claude-plugin') return { target, typed, set };
+  const error = pluginNameError(typed.pluginName.trim() || ownName);
+  const name = (!error && typed.pluginName.trim()) || ownName;
+  return { target, typed, set, error, plugin: { name, folder: typed.pluginFolder.trim() || `plugins/${name}` } };
+}
+
+export function TargetFields({ destination }: { destination: Destination }): ReactNode {
+  const { target, plugin, error, typed, set } = destination;
+  return (
+    <div className="stack">
+      <Field label="Target" hint={TARGETS[target].summary}>
+        <Select value={target} onChange={(event) => set('exportTarget', event.target.value)}>
+          {ALL_TARGETS.map((name) => (
+            <option key={name} value={name}>
+              {TARGETS[name].title}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {plugin && (
+        <FieldRow>
+          <Field label="Plugin name" error={error}>
+            <TextInput
+              mono
+              value={typed.pluginName}
+              placeholder={plugin.name}
+              onChange={(event) => set('pluginName', event.target.value)}
+            />
+          </Field>
+          <Field label="Folder">
+            <TextInput
+              mono
+              value={typed.pluginFolder}
+              placeholder={plugin.folder}
+              onChange={(event) => set('pluginFolder', event.target.value)}
+            />
+          </Field>
+        </FieldRow>
+      )}
+    </div>
+  );
+}

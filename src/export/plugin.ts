@@ -1,0 +1,77 @@
+// What a Claude Code plugin has besides its workflows' own exports.
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { enabledHooks, isTracked } from '../workflow/hooks.ts';
+import { groupBy } from '../workflow/values.ts';
+import { commandName } from './file-names.ts';
+import { type ExportFile, jsonFile, printMarkdown } from './markdown/print.ts';
+import { type Block, code, codeList, heading, type Inline, list, paragraph, text } from './markdown/tree.ts';
+import { borrowedNames, needsOf } from './servers.ts';
+import { PLUGIN_FILES, pluginNameError } from './targets.ts';
+
+export interface PluginMember {
+  workflow: Workflow;
+  files: ExportFile[];
+}
+
+function needsList(workflows: Workflow[]): Block[] {
+  const named = (lead: string, namesOf: (workflow: Workflow) => string[]): Inline[][] => {
+    const names = [...new Set(workflows.flatMap(namesOf))].filter(Boolean).sort();
+    return names.length > 0 ? [[lead, ...codeList(names), '.']] : [];
+  };
+  const tracked = [
+    'The `runsheet` command on your PATH. It runs no command and calls no hook until you trust it: the first run in a project stops, and gives you the line that does so.',
+  ];
+  const items = [
+    ...named('MCP servers, set up under these names: ', (workflow) => [
+      ...needsOf(workflow).serverIds,
+      ...enabledHooks(workflow).map(({ action }) => action.serverId),
+    ]),
+    ...named('Skills and agents that are not included: ', borrowedNames),
+    ...(workflows.some(isTracked) ? [tracked] : []),
+  ];
+  return items.length > 0 ? [heading(2, 'What it needs'), ...list(items)] : [];
+}
+
+function readme(name: string, workflows: Workflow[]): ExportFile {
+  const itemOf = (workflow: Workflow): Inline[] => [
+    code(`/${name}:${commandName(workflow.name)}`),
+    ...(workflow.description?.trim() ? [': ', text(workflow.description)] : []),
+  ];
+  const blocks: Block[] = [
+    heading(1, name),
+    paragraph('A Claude Code plugin with these workflows:'),
+    ...list(workflows.map(itemOf)),
+    heading(2, 'Installing'),
+    paragraph('`SOURCE` is this folder, or a git repository that has it as its root.'),
+    { type: 'command', text: `claude plugin marketplace add SOURCE\nclaude plugin install ${name}@${name}` },
+    ...needsList(workflows),
+  ];
+  return { path: PLUGIN_FILES.readme, ...printMarkdown(blocks, false) };
+}
+
+/** All the files of a plugin, whatever the order of its members. */
+export function pluginOf(name: string, members: PluginMember[]): ExportFile[] {
+  const error = pluginNameError(name);
+  if (error) throw new UserError('invalid', error);
+  const keyOf = ({ workflow }: PluginMember): string => commandName(workflow.name);
+  const sorted = members.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  const written = sorted.flatMap(({ workflow, files }) => files.map((file) => ({ workflow, file })));
+  const own = [...groupBy(written, ({ file }) => file.path)].flatMap(([path, [first, second]]) => {
+    if (first && second && path !== PLUGIN_FILES.hooks) {
+      const both = `"${first.workflow.name}" and "${second.workflow.name}"`;
+      throw new UserError('conflict', `The workflows ${both} would both write ${path}. Rename one of them.`);
+    }
+    return first?.file ?? [];
+  });
+  const description = `The ${name} workflows.`;
+  return [
+    ...own,
+    jsonFile(PLUGIN_FILES.manifest, { name, description }),
+    jsonFile(PLUGIN_FILES.marketplace, { name, description, owner: { name }, plugins: [{ name, source: './' }] }),
+    readme(
+      name,
+      sorted.map(({ workflow }) => workflow),
+    ),
+  ];
+}

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { ExportFile } from '../export/index.ts';
+import { pluginOf } from '../export/plugin.ts';
+import { PLUGIN_FILES } from '../export/targets.ts';
+import { readExported, readRecords } from '../project/exports/records.ts';
+import type { ExportToPlace } from '../project/exports/write.ts';
+import { projectPath, resolveInside } from '../project/paths.ts';
+import { loadWorkflowFile } from '../project/read.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { hasErrors } from '../workflow/problem.ts';
+import { recordOf } from '../workflow/values.ts';
+import type { CompiledExport } from './export.ts';
+
+/** A manifest that already names the plugin is its author's, who adds a version, an owner or other plugins there. */
+function asAuthorHasIt(out: string, name: string, file: ExportFile): ExportFile {
+  if (file.path !== PLUGIN_FILES.manifest && file.path !== PLUGIN_FILES.marketplace) return file;
+  const text = readExported(out, file.path) ?? '';
+  try {
+    const manifest = JSON.parse(text);
+    const entries = file.path === PLUGIN_FILES.manifest ? [manifest] : manifest.plugins;
+    return entries.some((entry: unknown) => recordOf(entry).name === name) ? { ...file, text } : file;
+  } catch {
+    return file;
+  }
+}
+
+/** One export, which holds exactly these members. A folder is one plugin, so it is its own source. */
+export function joinPlugin(root: string, name: string, out: string, members: CompiledExport[]): ExportToPlace {
+  const validation = members.flatMap((member) => member.validation);
+  return {
+    name,
+    target: 'claude-plugin',
+    out,
+    workflow: { id: 'plugin', name },
+    file: '.',
+    members: members.map(({ file }) => projectPath(root, file)).sort(),
+    files: hasErrors(validation) ? [] : pluginOf(name, members).map((file) => asAuthorHasIt(out, name, file)),
+    problems: members.flatMap(({ problems }) => problems),
+    validation,
+  };
+}
+
+/** The workflows that the plugin in `out` holds, other than the one in `file`. */
+export function otherMembers(root: string, out: string, file: string): { workflow: Workflow; file: string }[] {
+  const members = new Set([...readRecords(out).values()].flatMap((record) => record.members ?? []));
+  return [...members]
+    .filter((member) => member !== projectPath(root, file) && existsSync(resolve(root, member)))
+    .map((member) => ({ workflow: loadWorkflowFile(resolveInside(root, member)).workflow, file: member }));
+}
