@@ -42,7 +42,7 @@ function contentOf(language: string, text: string): unknown {
     return text;
   }
   if (/^(?:md|markdown)$/.test(language)) return markdownContent(text);
-  return CODE.test(language) ? codeContent(text) : text.replace(/[ \t]+$/gm, '').trimEnd();
+  return CODE.test(language) ? codeContent(text) : text.replace(/(?<![ \t])[ \t]+$/gm, '').trimEnd();
 }
 
 export function isSameButForFormatting(path: string, one: string, other: string): boolean {
