@@ -1,11 +1,13 @@
 import type { KeyboardEvent, PointerEvent, ReactNode } from 'react';
 import { create } from 'zustand';
-import { persist } from 'zustand/middleware';
+import { preference, setPreference } from '../ui/preferences.ts';
 import styles from './Inspector.module.css';
 
+const KEY = 'runsheet.inspectorWidth';
 const WIDTH = { least: 280, usual: 320, most: 900, step: 40 };
 
-export const useInspectorWidth = create(persist(() => ({ width: WIDTH.usual }), { name: 'runsheet.inspector' }));
+export const useInspectorWidth = create(() => ({ width: Number(preference(KEY)) || WIDTH.usual }));
+useInspectorWidth.subscribe(({ width }) => setPreference(KEY, String(width)));
 
 function setWidth(width: number): void {
   useInspectorWidth.setState({ width: Math.round(Math.max(WIDTH.least, Math.min(WIDTH.most, innerWidth / 2, width))) });

@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { preference, setPreference } from './preferences.ts';
 
 export type Theme = 'light' | 'dark';
 
@@ -9,7 +10,7 @@ const systemTheme = (): Theme => (systemIsDark.matches ? 'dark' : 'light');
 export const useTheme = create<Theme>(systemTheme);
 
 function applyTheme(): void {
-  const chosen = localStorage.getItem(KEY);
+  const chosen = preference(KEY);
   const theme = chosen === 'light' || chosen === 'dark' ? chosen : systemTheme();
   document.documentElement.dataset.theme = theme;
   useTheme.setState(theme, true);
@@ -18,8 +19,7 @@ function applyTheme(): void {
 /** Choosing the system's own theme goes back to following the system. */
 export function toggleTheme(): void {
   const theme = useTheme.getState() === 'dark' ? 'light' : 'dark';
-  if (theme === systemTheme()) localStorage.removeItem(KEY);
-  else localStorage.setItem(KEY, theme);
+  setPreference(KEY, theme === systemTheme() ? undefined : theme);
   applyTheme();
 }
 

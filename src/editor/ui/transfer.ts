@@ -13,13 +13,16 @@ export async function downloadArchive(name: string, files: ArchivedFile[]): Prom
   download(`${name}.zip`, new Blob([zipOf(files)], { type: 'application/zip' }));
 }
 
-export async function copyText(text: string): Promise<void> {
+/** False if the browser refused. */
+export async function copyText(text: string): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(text);
     toast('Copied', { tone: 'success' });
+    return true;
   } catch {
     toast('The browser refused the clipboard. Allow it for this page, or select the text and copy it.', {
       tone: 'danger',
     });
+    return false;
   }
 }

@@ -4,7 +4,7 @@ import { commandName, fileName } from '../../../export/file-names.ts';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Extent, Range } from '../../../rehearsal/extent.ts';
 import type { Problem } from '../../../workflow/problem.ts';
-import { BackendError, localApp } from '../../backend/backend.ts';
+import { BackendError, backend, localApp } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -13,6 +13,7 @@ import { Field, Select } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { confirm, toast, toastError } from '../../ui/notices.ts';
 import { Panel } from '../../ui/Panel.tsx';
+import { preference, setPreference } from '../../ui/preferences.ts';
 import { toneOf } from '../../ui/severity.ts';
 import { Tooltip } from '../../ui/Tooltip.tsx';
 import { copyText, download, downloadArchive } from '../../ui/transfer.ts';
@@ -24,7 +25,7 @@ import { WriteButton } from './WriteButton.tsx';
 
 const TARGET_KEY = 'runsheet.exportTarget';
 
-const asTarget = (name: string | null): ExportTarget =>
+const asTarget = (name: string | undefined): ExportTarget =>
   EXPORT_TARGETS.find((known) => known === name) ?? DEFAULT_TARGET;
 
 async function writeContext(force = false): Promise<void> {
@@ -90,14 +91,14 @@ function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): Re
 }
 
 export default function ExportPanel(): ReactNode {
-  const [target, setTarget] = useState(() => asTarget(localStorage.getItem(TARGET_KEY)));
+  const [target, setTarget] = useState(() => asTarget(preference(TARGET_KEY)));
   const [shownPath, setShownPath] = useState<string>();
   const preview = usePreview(target);
   const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
   const shown = files.find(({ path }) => path === shownPath) ?? files[0];
 
   function chooseTarget(name: string): void {
-    localStorage.setItem(TARGET_KEY, name);
+    setPreference(TARGET_KEY, name);
     setTarget(asTarget(name));
   }
 
@@ -121,11 +122,17 @@ export default function ExportPanel(): ReactNode {
       <Button icon={Download} disabled={!shown} onClick={() => downloadExport(files).catch(toastError)}>
         Download
       </Button>
-      <WriteButton target={target} disabled={!shown} />
+      {backend.local && <WriteButton target={target} disabled={!shown} />}
     </div>
   );
   return (
-    <Panel title="Export" flush actions={contextButton} footer={footer} onClose={() => showPanel(undefined)}>
+    <Panel
+      title="Export"
+      flush
+      actions={backend.local && contextButton}
+      footer={footer}
+      onClose={() => showPanel(undefined)}
+    >
       <div className={styles.target}>
         <Field label="Target" hint={TARGETS[target].summary}>
           <Select value={target} onChange={(event) => chooseTarget(event.target.value)}>
