@@ -48,6 +48,24 @@ test('the steps of docs/first-workflow.md give a sound skill', async ({ page, pr
   await dragFromPalette(page, 'Sub-agent', await onWire(page, connections.find((wire) => wire.fromPort === yes).id));
   await field('Task').fill('Find the code behind {{steps.read-report}}, and name the likely cause.');
 
+  await press('Rehearse');
+  const rehearsal = page.getByRole('complementary', { name: 'Rehearse' });
+  await field('report').fill('bugs/crash.md');
+  await press('Begin');
+  await expect(rehearsal).toContainText('bugs/crash.md');
+  await textbox(rehearsal, 'Result').fill('It crashes');
+  await press('Succeed');
+  await button(rehearsal, 'Yes').click();
+  await expect(rehearsal).toContainText('Find the code behind It crashes');
+  for (const name of ['Step back', 'No', 'Succeed', 'Save as scenario']) await button(rehearsal, name).click();
+  await textbox(page.getByRole('dialog'), 'Name').fill('A vague report');
+  await press('Save');
+  await press('Scenarios');
+  await expect(ofKind('subAgent')).toContainText('Not covered');
+  await press('Add scenarios for the rest');
+  await expect(rehearsal).toContainText('2 of 2 pass');
+  expect((await project.run(['test'])).code).toBe(0);
+
   await press('Export');
   await press('Write to project');
   await page

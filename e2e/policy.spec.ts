@@ -22,6 +22,7 @@ const phased = () =>
   ]);
 
 async function review(page, task) {
+  await button(page, 'Hooks').click();
   await button(page, 'Policy').click();
   await expect(panel(page).getByLabel('Task')).toBeFocused();
   await panel(page).getByLabel('Task').fill(task);

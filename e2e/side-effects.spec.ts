@@ -143,7 +143,8 @@ test('a built-in agent shows the system prompt and model that are exported with 
 
 test('an applied hook’s parameters can be changed', async ({ page, project }) => {
   const { saved } = await project.open(workflowOf('start>a a>end', [step('a', 'prompt', {}, { phase: 'validate' })]));
-  await openPanel(page, 'Policy');
+  await openPanel(page, 'More');
+  await page.getByRole('menuitem', { name: 'Policy' }).click();
   await page.getByLabel('Task').fill('review the RLS');
   await page.getByRole('button', { name: /^Apply/ }).click();
   await page.getByText('Tools and parameters').click();

@@ -89,6 +89,7 @@ const PANELS: Record<PanelName, ComponentType> = {
   problems: panelOnDemand(() => import('./panels/problems/ProblemsPanel.tsx')),
   servers: panelOnDemand(() => import('./panels/servers/ServersPanel.tsx')),
   hooks: panelOnDemand(() => import('./panels/hooks/HooksPanel.tsx')),
+  rehearse: panelOnDemand(() => import('./panels/rehearsal/RehearsalPanel.tsx')),
   runs: panelOnDemand(() => import('./panels/runs/RunsPanel.tsx')),
   changes: panelOnDemand(() => import('./panels/changes/ChangesPanel.tsx')),
   outline: panelOnDemand(() => import('./panels/outline/OutlinePanel.tsx')),

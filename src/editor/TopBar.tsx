@@ -24,14 +24,14 @@ export function TopBar(): ReactNode {
       <ProblemsButton />
       <PanelButton name="servers" />
       <PanelButton name="hooks" />
-      <PanelButton name="policy" />
+      <PanelButton name="rehearse" />
       <PanelButton name="runs" />
       <span className={styles.divider} />
       <CommandButton id="settings" />
       <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label="More" className={styles.more} />}>
         <CommandItems
           sections={[
-            ['outline', 'changes', 'agent'],
+            ['outline', 'changes', 'policy', 'agent'],
             ['exportPng', 'exportSvg'],
             ['theme', 'shortcuts'],
           ]}

@@ -11,6 +11,18 @@ function cut(text: string, fullLength: number): string {
   return `${kept}… (cut from ${fullLength.toLocaleString('en')} characters)`;
 }
 
+/** For `JSON.stringify`: masks a value that its key marks as a secret. */
+function byName(key: string, item: unknown): unknown {
+  if (typeof item !== 'string' || item.length > MAX_TEXT) return item;
+  return masker(secretsInValues({ [key]: item }).filter(({ certain }) => certain))(item);
+}
+
+/** Masks what history would, but cuts nothing, since a rehearsal goes on from this value. */
+export function maskedSample(root: string, sample: unknown): unknown {
+  const known = mapStrings(JSON.parse(JSON.stringify(sample ?? null, byName)), secretMasker(root));
+  return mapStrings(known, (text) => masker(secretsInText(text))(text));
+}
+
 export function redactorFor(root: string): Redactor {
   let maskKnown: ((text: string) => string) | undefined;
 
@@ -28,10 +40,6 @@ export function redactorFor(root: string): Redactor {
   }
 
   function value(full: unknown): unknown {
-    const byName = (key: string, item: unknown): unknown => {
-      if (typeof item !== 'string' || item.length > MAX_TEXT) return item;
-      return masker(secretsInValues({ [key]: item }).filter(({ certain }) => certain))(item);
-    };
     const masked = mapStrings(JSON.parse(JSON.stringify(full ?? null, byName)), (item) => text(item));
     const json = JSON.stringify(masked);
     return json.length > 2 * MAX_TEXT ? cut(json, json.length) : masked;

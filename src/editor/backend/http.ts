@@ -19,6 +19,7 @@ export const projectRoutes = {
     trash: json('GET workflows/trash'),
     restore: json('POST workflows/restore'),
   },
+  scenarios: { read: json('GET scenarios'), save: json('POST scenarios/save') },
   templates: { list: json('GET templates'), use: json('POST templates/use') },
   policyRules: json('GET policy'),
 };
@@ -58,6 +59,7 @@ export const localRoutes = {
   agent: { setUp: json('GET agent'), add: json('POST agent') },
   runs: json('GET runs'),
   git: json('GET git'),
+  maskSample: json('POST samples/mask'),
   library: json('GET library'),
 };
 

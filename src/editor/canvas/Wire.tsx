@@ -16,6 +16,7 @@ export interface WireData {
 export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>): ReactNode {
   const isDropTarget = useGesture(({ dropWireId }) => dropWireId === id);
   const taken = useOverlay(({ run }) => run?.wires.has(id));
+  const missed = useOverlay(({ run }) => run?.missedWires?.has(id));
   const ends = [source, target];
   const isPointedAt = usePointer(({ nodeId }) => nodeId !== undefined && ends.includes(nodeId));
   const isOfSelection = useView(({ selectedNodes }) => ends.some((end) => selectedNodes.has(end)));
@@ -34,9 +35,11 @@ export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>
           isLit && styles.lit,
           (selected || isDropTarget) && styles.active,
           taken && styles.taken,
+          missed && styles.missed,
           port !== wire.fromPort && styles.broken,
         )}
         data-taken={taken || undefined}
+        data-missed={missed || undefined}
         data-lit={isLit || undefined}
       />
       {middle && (

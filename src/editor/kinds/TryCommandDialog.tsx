@@ -28,8 +28,18 @@ function attachedFiles(): Map<string, string> {
   return new Map(currentWorkflow().attachments?.map((file) => [`files.${file.name}`, sourceOf(file)]));
 }
 
-export default function TryCommandDialog({ node, onClose }: { node: NodeOf<'shell'>; onClose(): void }): ReactNode {
-  const samples = useSamples(NONE, node.data.env ?? NONE, useMemo(attachedFiles, []));
+interface TryCommandProps {
+  node: NodeOf<'shell'>;
+  /** A rehearsal's values, by variable. */
+  known?: ReadonlyMap<string, unknown>;
+  /** Keeps the outcome as a rehearsal's sample. */
+  onOutcome?(outcome: Outcome): void;
+  onClose(): void;
+}
+
+export default function TryCommandDialog({ node, known, onOutcome, onClose }: TryCommandProps): ReactNode {
+  const files = useMemo(attachedFiles, []);
+  const samples = useSamples(NONE, node.data.env ?? NONE, known ?? files);
   const env = Object.fromEntries(Object.entries(samples.filled).map(([name, value]) => [name, asText(value)]));
   const command = { ...node.data, env };
   const [trial, setTrial] = useState<Trial>();
@@ -53,12 +63,13 @@ export default function TryCommandDialog({ node, onClose }: { node: NodeOf<'shel
       error: signal.aborted ? 'You stopped it. What it had already done is not undone.' : messageOf(error),
     }));
     setTrial({ ...outcome, durationMs: performance.now() - startedAt });
+    if (!signal.aborted) onOutcome?.(outcome);
   }
 
   return (
     <Dialog
       title="Try the command"
-      description="It really runs in this project, with your rights and no sandbox."
+      description={`It really runs in this project, with your rights and no sandbox.${onOutcome ? ' Its result is kept as the sample.' : ''}`}
       size="large"
       onClose={onClose}
       footer={

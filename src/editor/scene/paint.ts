@@ -67,7 +67,11 @@ export function paintRun(
   context.globalAlpha = 1;
   const colours = {
     done: tokenValue('--success'),
+    covered: tokenValue('--success'),
     current: tokenValue('--accent'),
+    asked: tokenValue('--accent'),
+    partly: tokenValue('--warning'),
+    missed: tokenValue('--warning'),
     failed: tokenValue('--danger'),
     interrupted: tokenValue('--warning'),
   };
@@ -75,7 +79,7 @@ export function paintRun(
     const rect = scene.boxes.get(id)?.rect;
     if (!rect || progress === 'skipped') continue;
     context.strokeStyle = colours[progress];
-    context.lineWidth = (progress === 'done' ? 2 : 4) / scale;
+    context.lineWidth = (colours[progress] === colours.done ? 2 : 4) / scale;
     const { x, y, width, height } = grow(rect, context.lineWidth);
     context.strokeRect(x, y, width, height);
   }

@@ -6,7 +6,8 @@ import type { McpMode } from '../../workflow/mcp/action.ts';
 import { changedSteps } from './changed-steps.ts';
 import { currentWorkflow, useDocument } from './document.ts';
 
-export type PanelName = 'export' | 'problems' | 'hooks' | 'runs' | 'servers' | 'policy' | 'changes' | 'outline';
+export type PanelName =
+  'export' | 'problems' | 'hooks' | 'rehearse' | 'runs' | 'servers' | 'policy' | 'changes' | 'outline';
 
 export type DialogRequest =
   | { name: 'settings' | 'commands' | 'shortcuts' | 'agent' }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Static, type TObject, Type } from '@sinclair/typebox';
 import type { McpHub } from '../../mcp/hub.ts';
-import { cutResult } from '../../mcp/result.ts';
+import { cutResult, resultText } from '../../mcp/result.ts';
 import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../../mcp/types.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { JsonLines, withBody } from '../route.ts';
@@ -28,7 +28,7 @@ const ANSWER = {
 type CallEvent =
   | ({ type: 'progress' } & CallProgress)
   | ({ type: 'elicitation'; id: string } & Elicitation)
-  | { type: 'result'; result: ToolResult; durationMs: number }
+  | { type: 'result'; result: ToolResult; text: string; durationMs: number }
   | { type: 'error'; message: string; durationMs: number };
 
 /** Requests for input that wait for the browser, by id. */
@@ -76,7 +76,8 @@ function streamCall(
             void send({ type: 'elicitation', id, ...elicitation });
           }),
       });
-      await send({ type: 'result', durationMs: duration(), result: cutResult(result) });
+      const shown = cutResult(result);
+      await send({ type: 'result', durationMs: duration(), result: shown, text: resultText(shown) });
     } catch (error) {
       await send({ type: 'error', durationMs: duration(), message: messageOf(error) });
     } finally {

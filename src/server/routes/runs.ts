@@ -1,9 +1,11 @@
+import { Type } from '@sinclair/typebox';
 import type { RunSummary } from '../../engine/state.ts';
 import { watchChanges } from '../../project/watch.ts';
 import { gitFact } from '../../runs/git.ts';
 import { readHistory } from '../../runs/history.ts';
+import { maskedSample } from '../../runs/redact.ts';
 import { storedRuns } from '../../runs/store.ts';
-import { type ServerContext, withQuery } from '../route.ts';
+import { type ServerContext, withBody, withQuery } from '../route.ts';
 
 export function runRoutes({ root, publish, onClose }: ServerContext) {
   // Other processes write the runs.
@@ -16,6 +18,8 @@ export function runRoutes({ root, publish, onClose }: ServerContext) {
   return {
     /** What a hook's `git` variables would be now. */
     'GET git': withQuery([], () => ({ user: gitFact(root, 'user'), branch: gitFact(root, 'branch') })),
+    /** Masks the secrets in a real result, before a scenario may keep it. */
+    'POST samples/mask': withBody({ sample: Type.Unknown() }, ({ sample }) => ({ sample: maskedSample(root, sample) })),
     /** Takes two ids. Gives the workflow's runs, the newest first, and the one that was asked for in full. */
     'GET runs': withQuery(['workflow', 'run'], (asked) => {
       const runs = readHistory(root).filter(({ workflow }) => workflow.id === asked.workflow);

@@ -14,10 +14,14 @@ import styles from './Card.module.css';
 
 const PROGRESS: Record<StepProgress, { label: string; tone: Tone }> = {
   current: { label: 'Running', tone: 'accent' },
+  asked: { label: 'Up next', tone: 'accent' },
   done: { label: 'Done', tone: 'success' },
   failed: { label: 'Failed', tone: 'danger' },
   interrupted: { label: 'Interrupted', tone: 'warning' },
   skipped: { label: 'Skipped', tone: 'neutral' },
+  covered: { label: 'Covered', tone: 'success' },
+  partly: { label: 'Partly covered', tone: 'warning' },
+  missed: { label: 'Not covered', tone: 'warning' },
 };
 
 /** The first that any of a card's hooks has come to marks the card. */

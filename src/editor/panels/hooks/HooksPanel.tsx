@@ -4,6 +4,7 @@ import type { Workflow } from '../../../workflow/document.ts';
 import { triggerKey } from '../../../workflow/edits/hooks.ts';
 import { EVENT_TITLES, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { groupBy } from '../../../workflow/values.ts';
+import { COMMANDS } from '../../commands/registry.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -49,9 +50,14 @@ export default function HooksPanel(): ReactNode {
       onClose={() => showPanel(undefined)}
       footer={groups.size > 0 && <RunCommand />}
       actions={
-        <Button variant="ghost" size="small" icon={Plus} onClick={add}>
-          Add
-        </Button>
+        <>
+          <Button variant="ghost" size="small" icon={COMMANDS.policy.icon} onClick={() => COMMANDS.policy.run()}>
+            Policy
+          </Button>
+          <Button variant="ghost" size="small" icon={Plus} onClick={add}>
+            Add
+          </Button>
+        </>
       }
     >
       <OutdatedExport />

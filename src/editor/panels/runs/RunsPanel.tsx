@@ -1,9 +1,10 @@
-import { ChevronRight, History } from 'lucide-react';
-import type { ReactNode } from 'react';
-import type { RunSummary } from '../../../server/contract.ts';
+import { ChevronRight, History, Save } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { RunRecord, RunSummary } from '../../../server/contract.ts';
 import { isTracked } from '../../../workflow/hooks.ts';
 import { isLive, lengthOf } from '../../../workflow/run-status.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';
+import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Badge, Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
@@ -13,6 +14,8 @@ import styles from './Runs.module.css';
 import { STATUSES } from './statuses.ts';
 import { Timeline } from './Timeline.tsx';
 import { chooseRun, useRuns } from './watch.ts';
+
+const SaveRunDialog = dialogOnDemand(() => import('../rehearsal/SaveRunDialog.tsx'));
 
 const STARTED = new Intl.DateTimeFormat(undefined, {
   month: 'short',
@@ -51,11 +54,28 @@ export default function RunsPanel(): ReactNode {
         {runs?.map((run) => (
           <li key={run.id} aria-label={`Run ${run.id}`}>
             <RunButton run={run} isChosen={run.id === chosenId} />
-            {run.id === chosenId && shown?.id === run.id && <Timeline run={shown} />}
+            {run.id === chosenId && shown?.id === run.id && (
+              <>
+                <Timeline run={shown} />
+                {(shown.status === 'completed' || shown.status === 'failed') && <SaveAsScenario run={shown} />}
+              </>
+            )}
           </li>
         ))}
       </ul>
     </Panel>
+  );
+}
+
+function SaveAsScenario({ run }: { run: RunRecord }): ReactNode {
+  const [isSaving, setSaving] = useState(false);
+  return (
+    <div className={styles.save}>
+      <Button size="small" icon={Save} onClick={() => setSaving(true)}>
+        Save as scenario
+      </Button>
+      {isSaving && <SaveRunDialog run={run} onClose={() => setSaving(false)} />}
+    </div>
   );
 }
 

@@ -5,7 +5,7 @@ import { isLive } from '../../../workflow/run-status.ts';
 import type { HookProgress, Overlay, StepProgress } from '../../store/overlay.ts';
 
 /** A step goes by its last visit, and counts as skipped once the run is over without one. */
-export function overlayOf(run: RunRecord, workflow: Workflow): Overlay['run'] {
+export function overlayOf(run: RunRecord, workflow: Workflow, inHand: StepProgress = 'current'): Overlay['run'] {
   const steps = new Map<string, StepProgress>();
   const counts = new Map<string, string>();
   const unfinished = isLive(run) ? 'current' : 'interrupted';
@@ -20,7 +20,7 @@ export function overlayOf(run: RunRecord, workflow: Workflow): Overlay['run'] {
     if (failed) steps.set(id, 'failed');
     if (attempt && !run.current.includes(id)) counts.set(id, `attempt ${attempt}`);
   }
-  for (const id of run.current) steps.set(id, unfinished);
+  for (const id of run.current) steps.set(id, isLive(run) ? inHand : unfinished);
   return { steps, counts, wires: new Set(run.wires), hooks: hooksOf(run) };
 }
 

@@ -4,7 +4,7 @@ import { messageOf } from '../../../workflow/errors.ts';
 import { isLive } from '../../../workflow/run-status.ts';
 import { backend, localApp } from '../../backend/backend.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
-import { useOverlay } from '../../store/overlay.ts';
+import { drawRun } from '../../store/overlay.ts';
 import { showPanel, useView } from '../../store/view.ts';
 import { announce, toast } from '../../ui/notices.ts';
 import { overlayOf } from './overlay-of.ts';
@@ -33,7 +33,7 @@ function draw(shown: RunRecord | undefined): void {
   const hasMoved = nodeId !== undefined && nodeId !== useRuns.getState().shown?.current[0];
   if (hasMoved && panel === 'runs' && flowId === undefined) useView.setState({ reveal: { nodeId } });
   useRuns.setState({ shown });
-  useOverlay.setState({ run: shown && overlayOf(shown, currentWorkflow()) });
+  drawRun('real', shown && overlayOf(shown, currentWorkflow()));
 }
 
 /** Shows a run on the canvas, or none. */

@@ -20,23 +20,25 @@ import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
 import { useSamples } from './samples.ts';
 import styles from './try.module.css';
-import { useCall } from './use-call.ts';
+import { type Call, useCall } from './use-call.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const MAX_TIMEOUT_SECONDS = 86_400;
 const NOTHING = {};
 const NO_HOOK: HookContext = { known: new Map() };
 
-/** What a hook adds to its action. */
+/** What a hook or a rehearsal adds to an action. */
 export interface HookContext {
   timeoutSeconds?: number;
   /** The values that Runsheet gives it, by variable. */
-  known: ReadonlyMap<string, string>;
+  known: ReadonlyMap<string, unknown>;
 }
 
 interface TryItProps {
   action: McpAction;
   hook?: HookContext;
+  /** Keeps the outcome as a rehearsal's sample. */
+  onOutcome?(outcome: Call['outcome']): void;
   onClose(): void;
 }
 
@@ -55,7 +57,7 @@ function confirmWrite({ name }: ToolSnapshot, server: string, request: string): 
 }
 
 /** Calls an action's tool for real. Where the agent would choose the tool or the arguments, the user does. */
-export default function TryItDialog({ action, hook = NO_HOOK, onClose }: TryItProps): ReactNode {
+export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose }: TryItProps): ReactNode {
   const { serverId, mode } = action;
   useConnection(serverId);
   const server = useServer(serverId);
@@ -85,7 +87,8 @@ export default function TryItDialog({ action, hook = NO_HOOK, onClose }: TryItPr
 
   async function run(): Promise<void> {
     if (!tool || !(isReadOnly(tool) || (await confirmWrite(tool, serverId, request)))) return;
-    await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds });
+    const outcome = await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds });
+    onOutcome?.(outcome);
   }
 
   function runOnEnter(event: KeyboardEvent): void {
@@ -97,7 +100,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, onClose }: TryItPr
   return (
     <Dialog
       title={`Try ${action.toolName || serverId}`}
-      description="A real call to the server. Nothing here is saved."
+      description={`A real call to the server. ${onOutcome ? 'Its result is kept as the sample.' : 'Nothing here is saved.'}`}
       size="large"
       onClose={onClose}
       footer={

@@ -38,7 +38,7 @@ interface Samples {
   obstacle?: string;
 }
 
-export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<string, string>): Samples {
+export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<string, unknown>): Samples {
   const [samples, setSamples] = useState(lastSamples);
   return useMemo(() => {
     const workflow = currentWorkflow();
@@ -48,7 +48,7 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
     function lookup(variable: Variable): unknown {
       const text = known.get(variable.path) ?? samples.get(variable.path);
       if (text === undefined) return presetOf(workflow, variable) ?? '';
-      return holdsJson(workflow, variable) ? parseJson(keepingDigits(text), text) : text;
+      return typeof text === 'string' && holdsJson(workflow, variable) ? parseJson(keepingDigits(text), text) : text;
     }
 
     function set(path: string, text: string): void {

@@ -19,7 +19,7 @@ export interface Call {
 
 interface Caller {
   call?: Call;
-  start(request: CallRequest): Promise<void>;
+  start(request: CallRequest): Promise<Call['outcome']>;
   cancel(): void;
   answer(id: string, answer: ElicitationAnswer): void;
 }
@@ -41,7 +41,7 @@ export function useCall(): Caller {
     throw new Error('Runsheet stopped before the tool answered. Start it again in the terminal.');
   }
 
-  async function start(body: CallRequest): Promise<void> {
+  async function start(body: CallRequest): Promise<Call['outcome']> {
     running.current = new AbortController();
     const { signal } = running.current;
     const startedAt = performance.now();
@@ -53,6 +53,7 @@ export function useCall(): Caller {
         : { type: 'error', message: messageOf(error), durationMs };
     });
     update(() => ({ outcome, questions: [] }));
+    return outcome;
   }
 
   function answer(id: string, reply: ElicitationAnswer): void {

@@ -1,0 +1,79 @@
+import { type ReactNode, type SyntheticEvent, useId, useState } from 'react';
+import type { Scenario } from '../../../rehearsal/scenario.ts';
+import { readScenarios, withScenarios } from '../../../rehearsal/scenario-file.ts';
+import { messageOf } from '../../../workflow/errors.ts';
+import { showPanel } from '../../store/view.ts';
+import { Dialog } from '../../ui/Dialog.tsx';
+import { Field, TextInput } from '../../ui/Field.tsx';
+import { toast } from '../../ui/notices.ts';
+import { useOneAtATime } from '../../ui/use-one-at-a-time.ts';
+import { changeScenarioFile } from './scenario-file.ts';
+import { useRehearsal } from './session.ts';
+
+interface SaveScenarioProps {
+  /** The name of the scenario that it was opened from. */
+  replaces?: string;
+  scenarioNamed(name: string): Scenario;
+  onSaved?(name: string): void;
+  onClose(): void;
+}
+
+function showScenarios(): void {
+  useRehearsal.setState({ tab: 'scenarios' });
+  showPanel('rehearse');
+}
+
+export function SaveScenarioDialog({ replaces, scenarioNamed, onSaved, onClose }: SaveScenarioProps): ReactNode {
+  const formId = useId();
+  const [typed, setTyped] = useState(replaces ?? '');
+  const [replaceable, setReplaceable] = useState(replaces);
+  const [error, setError] = useState<string>();
+  const name = typed.trim();
+
+  function added(text: string): string {
+    if (name !== replaceable && readScenarios(text).some((other) => other.name === name)) {
+      setReplaceable(name);
+      throw new Error('Another scenario has this name. Replace it, or change the name.');
+    }
+    return withScenarios(text, [scenarioNamed(name)]);
+  }
+
+  const save = useOneAtATime(async () => {
+    try {
+      await changeScenarioFile(added);
+      toast(`Saved the scenario “${name}”.`, { tone: 'success', action: { label: 'Show', run: showScenarios } });
+      onSaved?.(name);
+      onClose();
+    } catch (failure) {
+      setError(messageOf(failure));
+    }
+  });
+
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    if (name) void save();
+    else setError('Give it a name.');
+  }
+
+  return (
+    <Dialog
+      title="Save as scenario"
+      description="It will expect the same path and ending, here and in runsheet test."
+      size="small"
+      onClose={onClose}
+      action={{ label: name === replaceable ? 'Replace' : 'Save', type: 'submit', form: formId }}
+    >
+      <form id={formId} onSubmit={submit}>
+        <Field label="Name" hint="Say what happens, such as “The tests fail once”." error={error}>
+          <TextInput
+            value={typed}
+            onChange={({ target }) => {
+              setTyped(target.value);
+              setError(undefined);
+            }}
+          />
+        </Field>
+      </form>
+    </Dialog>
+  );
+}
