@@ -4,7 +4,7 @@ import { revealHidden } from '../workflow/mcp/server-text.ts';
 import type { ServerSpec } from './config/spec.ts';
 import { replaceVariables, type Variable } from './config/variables.ts';
 import { discoverServers, type ServerDefinition } from './discover.ts';
-import { readsAsSetting, screenCommand, screenUrl } from './harmless.ts';
+import { isNamedSetting, screenCommand, screenUrl } from './harmless.ts';
 import { MASK, masker, type Secret, secretsInArguments, secretsInText, secretsInValues } from './secrets.ts';
 import type { ServerEntry } from './types.ts';
 
@@ -56,10 +56,10 @@ export function describeServer({ spec, dialect, source }: ServerDefinition): { c
   const [words, url] = [[spec.command, ...spec.args].map(mask), mask(spec.url)];
   const command =
     spec.transport === 'stdio'
-      ? (isShownWhole ? words : screenCommand(words, () => MASK, readsAsSetting)).map(quoted).join(' ')
+      ? (isShownWhole ? words : screenCommand(words, () => MASK, isNamedSetting)).map(quoted).join(' ')
       : isShownWhole
         ? url
-        : screenUrl(url, () => MASK, readsAsSetting);
+        : screenUrl(url, () => MASK, isNamedSetting);
   return { command: plainLine(command), details: details.flatMap((line) => (line ? [plainLine(line)] : [])) };
 }
 

@@ -2,8 +2,8 @@
 
 /** Gives what stands in place of a text that may be a secret. */
 type Hide = (text: string) => string;
-/** Whether a value may stay, beyond those that are harmless anywhere. */
-type Allows = (value: string) => boolean;
+/** Whether a value may stay, beyond those that are harmless anywhere. `name` is its flag or key, if it has one. */
+type Allows = (value: string, name: string) => boolean;
 
 const WORD = /^(?:[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{2,20}){0,3}|[A-Z]{1,20}|\d{1,5}|[a-z\d]{0,4})$/;
 const PATH = /^(?:\/|~[\\/]|\.\.?(?:[\\/]|$)|[A-Za-z]:[\\/]|\\\\)[^=;&?"']*$/;
@@ -12,6 +12,8 @@ const PACKAGE = /^(?:@[a-z][\w.-]*\/)?[a-z][\w./-]*(?:(?:@|==|:)(?:latest|next|v
 const FLAG = /^(?:--|--[a-z][a-zA-Z.-]*|-[a-zA-Z]{1,2})$/;
 const KEYWORD = /^(?:true|false|run|exec|dlx|tool|serve|server|start|stdio|http|sse|mcp|api|v\d{1,2}|)$/;
 const RUNNER = /(?:^|[\\/])(?:npx|bunx|uvx|pipx|pnpm|yarn|uv|deno|python3?|docker|podman)(?:\.\w+)?$/;
+const SETTING_NAME =
+  /(?:^|[-_.?&])(?:stage|env|environment|mode|region|level|profile|host|port|format|browser|channel|transport|tools|toolsets|features|caps|locale|timezone|version|database|schema|path|dir|read-?only)=?$/i;
 /** Variables, and what has been hidden already. */
 const STAND_IN = /\$\{[\w:.-]+?(?<!:-.*)\}|••••/g;
 
@@ -28,14 +30,17 @@ export const readsAsSetting = (value: string): boolean =>
     .split(/[-_./@, ]/)
     .every((word) => WORD.test(word));
 
+/** A plain word may be a password, unless its name says that it is a setting. */
+export const isNamedSetting: Allows = (value, name) => SETTING_NAME.test(name) && readsAsSetting(value);
+
 const isPackage = (value: string): boolean => PACKAGE.test(value) && readsAsSetting(value.replace(/==|:/, '@'));
 
 export function screenUrl(url: string, hide: Hide, allows?: Allows): string {
   const [, scheme, user, host = '', path = '', query] =
     /^([\w+:]+:\/\/)(?:(.*)@)?([^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
-  const part = (text: string): string => {
+  const part = (text: string, name = ''): string => {
     const own = text.replace(STAND_IN, '');
-    return KEYWORD.test(own) || allows?.(own) ? text : hide(text);
+    return KEYWORD.test(own) || allows?.(own, name) ? text : hide(text);
   };
   if (!scheme) return part(url);
   const login = user?.replace(/^([^:]*)(?::(.*))?$/s, (_, name, password) =>
@@ -46,19 +51,19 @@ export function screenUrl(url: string, hide: Hide, allows?: Allows): string {
     scheme,
     login === undefined ? '' : `${login}@`,
     isHost ? host.replace(/[\w-]+/g, (label) => (looksRandom(label) ? hide(label) : label)) : hide(host),
-    path.split('/').map(part).join('/'),
-    query?.replace(/([?#&](?:[A-Za-z_-]{1,30}=)?)([^&#]*)/g, (_, name, value) => name + part(value)),
+    path.replace(/[^/]+/g, (folder) => part(folder, 'path')),
+    query?.replace(/([?#&](?:[A-Za-z_-]{1,30}=)?)([^&#]*)/g, (_, name, value) => name + part(value, name)),
   ].join('');
 }
 
 /** Keeps the program, flags, paths, packages, variables and the plain parts of a URL, and hides the rest. */
 export function screenCommand([program = '', ...args]: string[], hide: Hide, allows?: Allows): string[] {
-  function value(text: string): string {
+  function value(text: string, name = ''): string {
     if (/^[\w+:]+:\/\//.test(text)) return screenUrl(text, hide, allows);
     const own = text.replace(STAND_IN, '');
     const isHeader = own !== text && /^(?:[\w-]+: ?)?(?:Bearer |Basic )?$/.test(own);
     const isKnown = KEYWORD.test(own) || isPath(own) || FILE.test(own) || (isPackage(own) && /^@|mcp/.test(own));
-    return isHeader || isKnown || allows?.(own) ? text : hide(text);
+    return isHeader || isKnown || allows?.(own, name) ? text : hide(text);
   }
 
   let awaitsPackage = RUNNER.test(program);
@@ -68,11 +73,11 @@ export function screenCommand([program = '', ...args]: string[], hide: Hide, all
     if (/^(?:-e|--env)$/.test(before) && /^[A-Z][A-Z_]*$/.test(arg)) return arg;
     if (/^--[\w-]*(?:port|timeout)$/.test(before) && /^\d{1,6}$/.test(arg)) return arg;
     const [, name, assigned = ''] = /^(--[a-z][a-zA-Z.-]*=|[A-Z][A-Z_]*=)(.*)$/s.exec(arg) ?? [];
-    if (name) return name + value(assigned);
+    if (name) return name + value(assigned, name);
     const isOperand = !before.startsWith('-') || /^(?:-y|--yes|-it?|--rm|-m|--from|--package)$/.test(before);
     const isWhatRuns = awaitsPackage && isOperand && isPackage(arg);
     if (isOperand || isPackage(arg)) awaitsPackage = false;
-    return isWhatRuns ? arg : value(arg);
+    return isWhatRuns ? arg : value(arg, FLAG.test(before) ? before : '');
   });
   return [/^[\w.-]+$/.test(program) ? program : value(program), ...screened];
 }

@@ -107,7 +107,18 @@ it.each([
   expect(JSON.stringify([project.hub.list(), shareableEntry(project.server('one'))])).not.toContain('hunter2');
 });
 
-it('shares only what is known to be harmless, though it shows plain words', () => {
+it.each([
+  run('db-mcp', 'db', 'sa', 'swordfish'),
+  run('db-mcp', '--login', 'swordfish'),
+  run('db-mcp', '--mode=read', 'swordfish'),
+  run('db-mcp', 'KENNWORT=swordfish'),
+  at('https://swordfish@example.test/mcp?k=swordfish'),
+])('shows no plain word that nothing names as a setting, in %j', (entry) => {
+  ofUser(entry);
+  expect(JSON.stringify(project.hub.list())).not.toContain('swordfish');
+});
+
+it('shares only what is known to be harmless, though it shows named settings', () => {
   const harmless = [
     'run',
     '-i',
@@ -119,11 +130,11 @@ it('shares only what is known to be harmless, though it shows plain words', () =
     '8080',
     './data',
   ];
-  ofUser({ command: 'docker', args: [...harmless, '-w', 'swordfish', 'postgresql://app:app@db/app'] });
-  expect(project.info('one').command).toBe(`docker ${harmless.join(' ')} -w swordfish postgresql://••••@db/app`);
+  ofUser({ command: 'docker', args: [...harmless, '--stage', 'production', 'postgresql://app:app@db/app'] });
+  expect(project.info('one').command).toBe(`docker ${harmless.join(' ')} --stage production postgresql://••••@db/app`);
   expect(shareableEntry(project.server('one')).args).toEqual([
     ...harmless,
-    '-w',
+    '--stage',
     '${ONE_SECRET_2}',
     'postgresql://${ONE_SECRET}@db/${ONE_SECRET_3}',
   ]);
