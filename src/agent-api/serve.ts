@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { version } from '../../package.json';
 import { withHub } from '../mcp/hub.ts';
 import { registerPolicyTool } from './policy-tool.ts';
 import { registerReadTools } from './read-tools.ts';
 import { registerServerTools } from './server-tools.ts';
+import { exactTransport } from './transport.ts';
 import { registerWriteTools } from './write-tools.ts';
 
 const instructions =
@@ -21,7 +21,7 @@ export function serveAgentApi(root: string): Promise<void> {
     registerServerTools(server, hub);
     registerWriteTools(server, root, hub);
     registerPolicyTool(server, root);
-    await server.connect(new StdioServerTransport());
+    await server.connect(exactTransport());
     await once(process.stdin, 'end');
   });
 }

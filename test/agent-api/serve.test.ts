@@ -25,6 +25,22 @@ afterEach(async () => {
   project.remove();
 });
 
+it.each(['0.12345678901234567891', '9007199254740993', '1e-999'])(
+  'refuses %s, which it would round',
+  async (numeral) => {
+    const { revision } = await agent.call('read_workflow', { file: 'sample' });
+    const edits = [{ op: 'settings', inputs: [{ name: 'rate', default: 'NUMERAL' }] }];
+    const params = { name: 'edit_workflow', arguments: { file: 'sample', revision, edits } };
+    const line = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }).replace('"NUMERAL"', numeral);
+    const { stdout } = await project.run(['mcp'], { input: `${line}\n` });
+    expect(JSON.parse(stdout).result).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining(`${numeral} has more digits`) }],
+    });
+    expect(saved().inputs).toBeUndefined();
+  },
+);
+
 it('marks each tool as reading or writing, and describes every kind briefly', async () => {
   const { tools } = await agent.client.listTools();
   const writing = tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name);

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { resultWith } from '../../src/engine/results.ts';
 import { judge } from '../../src/engine/rules.ts';
-import { withExactResults } from '../../src/mcp/connect/digits.ts';
+import { withExactResult, withExactResults } from '../../src/mcp/connect/digits.ts';
+import { checkArguments } from '../../src/workflow/mcp/arguments/check.ts';
 import { exactNumber, parseKeepingDigits, roundedIn, roundingIn } from '../../src/workflow/numbers.ts';
 
 test.each(['0', '-0.0', '1.50', '1e3', '.5', '9007199254740992', '1234567890123456800', '1e21', '0.10000000000000001'])(
@@ -58,4 +59,11 @@ test.each([
   const chunks = body.match(/.{1,7}/gs).map((part) => Buffer.from(part));
   const response = new Response(ReadableStream.from(chunks), { headers: { 'content-type': type } });
   expect(await withExactResults(response).text()).toBe(exact);
+});
+
+test('a schema keeps the digits of its choices, and such a choice is refused as a number', () => {
+  const id = '{"type": "number", "enum": [1, 1234567890123456789], "maximum": 9223372036854775807}';
+  const { inputSchema } = JSON.parse(withExactResult(`{"inputSchema": {"properties": {"id": ${id}}}}`));
+  expect(inputSchema.properties.id).toEqual({ type: 'number', enum: [1, '1234567890123456789'], maximum: 2 ** 63 });
+  expect(checkArguments(inputSchema, { id: '1234567890123456789' })[0].message).toContain('more digits');
 });

@@ -1,8 +1,13 @@
 import { keepingDigits } from '../../workflow/numbers.ts';
 
-/** A message in which a result's numbers survive parsing. A schema's limits must stay numbers, so others are left alone. */
-export const withExactResult = (message: string): string =>
-  message.includes('"structuredContent"') ? keepingDigits(message) : message;
+const LIMIT = /("(?:exclusiveM|m)(?:in|ax|ultiple)[A-Za-z]*"\s*:\s*)(-?\d[\d.eE+-]*)/g;
+
+/** A message in which the numbers of a result or a schema survive parsing. A schema's limits must stay numbers. */
+export function withExactResult(message: string): string {
+  if (message.includes('"structuredContent"')) return keepingDigits(message);
+  if (!message.includes('"inputSchema"')) return message;
+  return keepingDigits(message.replace(LIMIT, (_, key, limit) => key + JSON.stringify(Number(limit))));
+}
 
 /** The same for a body, which is one message, or a stream with one on each line. */
 export function withExactResults(response: Response): Response {

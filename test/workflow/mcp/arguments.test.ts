@@ -136,3 +136,13 @@ test('another schema costs only the items and fields that it rejects', () => {
     'old = 1. The tool has no such parameter.',
   ]);
 });
+
+test.each([
+  [{ type: 'number', multipleOf: 0.01 }, 19.99, 19.995],
+  [{ type: 'string', pattern: '^\\p{L}+$' }, 'Zoë', 'p{L}'],
+  [{ type: 'string', pattern: '\\A[[:alpha:]]+\\z', maxLength: 3 }, 'abc', 'abcd'],
+])('%j takes %j, as a server does, and not %j', (x, good, bad) => {
+  const root = object({ x });
+  expect([checkArguments(root, { x: good }), schemaErrors(root, { x: good })]).toEqual([[], []]);
+  expect([checkArguments(root, { x: bad }).length, schemaErrors(root, { x: bad }).length]).toEqual([1, 1]);
+});

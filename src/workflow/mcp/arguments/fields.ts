@@ -83,6 +83,8 @@ export function checkFields(root: Schema, values: Schema, allowsVariables = true
     const hasMembers = Array.isArray(value) || isRecord(value);
     if (isUndecided(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
     else if (hasMembers) visitMembers(shape.schema, value, path);
+    if (/^(integer|number)$/.test(String(shape.schema.type)) && typeof value === 'string' && wouldRound(value))
+      return { cause: 'type', message: tooLong(value) };
     if (shape.schema.type === 'integer' && !Number.isInteger(value))
       return { cause: 'type', message: 'Must be a whole number.' };
     const message = shape.kind === 'choice' ? undefined : limitFault(shape.schema, value);

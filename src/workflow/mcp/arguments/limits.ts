@@ -1,14 +1,22 @@
 import { canonicalJson, isRecord } from '../../values.ts';
 import type { Schema } from './shapes.ts';
 
-function matches(pattern: string, text: string): boolean {
+/** Anchors and classes of other languages, which JavaScript would read as plain letters. */
+const FOREIGN = /(?<!\\)\\[AZzh]|\[:[a-z]+:\]/;
+const ANYTHING = /(?:)/;
+/** In binary, 19.99 / 0.01 is not quite whole. */
+export const MULTIPLE_PRECISION = 6;
+
+/** A schema's pattern. The server is the judge of one in another language's syntax. */
+export function expressionOf(pattern: string): RegExp {
   try {
-    return new RegExp(pattern).test(text);
+    return FOREIGN.test(pattern) ? ANYTHING : new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? 'u' : '');
   } catch {
-    // The server is the judge of a pattern in another language's syntax.
-    return true;
+    return ANYTHING;
   }
 }
+
+const isWhole = (number: number): boolean => Math.abs(Math.round(number) - number) <= 10 ** -MULTIPLE_PRECISION;
 
 /** Checks a value against the rules of its own level, leaving its members alone. */
 export function limitFault(schema: Schema, value: unknown): string | undefined {
@@ -31,12 +39,12 @@ export function limitFault(schema: Schema, value: unknown): string | undefined {
       breaks('maximum', (limit) => value > limit, 'be at most') ??
       breaks('exclusiveMinimum', (limit) => value <= limit, 'be more than') ??
       breaks('exclusiveMaximum', (limit) => value >= limit, 'be less than') ??
-      breaks('multipleOf', (limit) => !Number.isInteger(value / limit), 'be a multiple of')
+      breaks('multipleOf', (limit) => !isWhole(value / limit), 'be a multiple of')
     );
   }
   if (typeof value === 'string') {
     const { pattern } = schema;
-    if (typeof pattern === 'string' && !matches(pattern, value)) return `Must match the pattern ${pattern}`;
+    if (typeof pattern === 'string' && !expressionOf(pattern).test(value)) return `Must match the pattern ${pattern}`;
     return sizeFault([...value].length, 'Length', ' characters');
   }
   if (!Array.isArray(value))

@@ -1,6 +1,7 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { expressionOf, MULTIPLE_PRECISION } from './limits.ts';
 import type { Schema } from './shapes.ts';
 
 // Servers write loose patterns and keywords of their own, and take more than their formats say.
@@ -10,7 +11,8 @@ const OPTIONS = {
   validateFormats: false,
   validateSchema: false,
   meta: false,
-  unicodeRegExp: false,
+  code: { regExp: Object.assign((pattern: string) => expressionOf(pattern), { code: 'expressionOf' }) },
+  multipleOfPrecision: MULTIPLE_PRECISION,
   ownProperties: true,
   logger: false,
 } as const;
