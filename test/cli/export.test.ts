@@ -142,17 +142,17 @@ test('a new file has no diff, and a long diff is cut', async () => {
   expect(stderr.trimEnd().split('\n')).toHaveLength(201);
 });
 
-test.each([
-  ['w.json', 'twin.json'],
-  ['twin.json', 'w.json'],
-])('--force of %s and %s, which share a name, keeps the export that is there', async (...files) => {
-  await run();
-  const before = project.read(SKILL);
-  project.write('twin.json', chain([], { id: 'twin', name: 'Sample' }));
-  const result = await project.run(['export', ...files, '--force']);
-  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('Rename one of the workflows') });
-  expect(project.read(SKILL)).toBe(before);
-});
+test.each(['w.json twin.json', 'twin.json w.json', 'twin.json'])(
+  '--force of %s keeps the export of a namesake',
+  async (files) => {
+    await run();
+    const before = project.read(SKILL);
+    project.write('twin.json', chain([], { id: 'twin', name: 'Sample' }));
+    const result = await project.run(['export', ...files.split(' '), '--force']);
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('Rename one of the workflows') });
+    expect(project.read(SKILL)).toBe(before);
+  },
+);
 
 test('a first export that stopped halfway knows its own files, even once the workflow has changed', async () => {
   // The agent's file is written first. A file in the place of the skill's folder then stops the export.

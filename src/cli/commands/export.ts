@@ -43,8 +43,6 @@ interface ExportFlags {
 interface Job extends ExportFlags {
   root: string;
   batch: ExportBatch;
-  /** The workflow files that it names, as absolute paths. */
-  sources: Set<string>;
 }
 
 const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
@@ -96,7 +94,7 @@ function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): Expor
 async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
   const target = targetOf(flags);
   const named = new Map(files.map((file) => [resolve(file), file]));
-  const job = { ...flags, target, root: currentProject(), batch: {}, sources: new Set(named.keys()) };
+  const job = { ...flags, target, root: currentProject(), batch: {} };
   const members: CompiledExport[] = [];
   let worst: number = EXIT.done;
   async function take(file: string): Promise<number> {
@@ -155,21 +153,17 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
-async function consents(file: string, changes: FileChange[], { root, sources, force }: Job): Promise<boolean> {
-  const clash = changes.find(({ exportOf }) => exportOf && sources.has(resolve(root, exportOf)));
+async function consents(file: string, changes: FileChange[], { force }: Job): Promise<boolean> {
+  const clash = changes.find(({ exportOf }) => exportOf);
   if (clash) {
-    const cause = `${file} was not exported: ${clash.path} is the export of ${clash.exportOf}.`;
     throw new UserError(
       'conflict',
-      `${cause} One file cannot hold both, even with --force. Rename one of the workflows.`,
+      `${file} was not exported. ${clash.path} is in the way: ${clash.conflict}. One file cannot hold both, even with ` +
+        '--force. Rename one of the workflows and export it, or delete that file.',
     );
   }
   showDiffs(changes);
-  const conflicts = changes.filter(({ conflict }) => conflict);
-  if (!force) return confirmsOverwriting(conflicts);
-  for (const { path, exportOf } of conflicts)
-    if (exportOf) console.error(printable(`${path} was the export of ${exportOf}.`));
-  return true;
+  return force || confirmsOverwriting(changes.filter(({ conflict }) => conflict));
 }
 
 /** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
