@@ -16,6 +16,8 @@ test('attached files are previewed, downloaded and written, and a missing one bl
   ];
   project.write('docs/style.md', 'Short names.');
   await project.open(chain([step('a', 'prompt', { prompt: 'Keep to {{files.style}}.' })], { attachments }));
+  await page.getByRole('button', { name: /^Problems/ }).click();
+  await expect(page.getByRole('complementary', { name: 'Problems' })).toContainText('logo.png does not exist');
   const panel = page.getByRole('complementary', { name: 'Export' });
   await button(page.getByRole('banner'), 'Export').click();
   await expect(panel).toContainText('logo.png does not exist');

@@ -9,6 +9,7 @@ import { carryHookTrust } from './panels/hooks/trust.ts';
 import { watchRuns } from './panels/runs/watch.ts';
 import { Sidebar } from './Sidebar.tsx';
 import { watchServers } from './servers/watch.ts';
+import { watchAttachments } from './store/attachments.ts';
 import { carryCommandsTrust } from './store/command-trust.ts';
 import { keepValidating } from './store/problems.ts';
 import { TopBar } from './TopBar.tsx';
@@ -17,6 +18,7 @@ export function Editor(): ReactNode {
   useEffect(keepValidating, []);
   useEffect(watchServers, []);
   useEffect(watchLibrary, []);
+  useEffect(watchAttachments, []);
   useEffect(watchRuns, []);
   useEffect(carryHookTrust, []);
   useEffect(carryCommandsTrust, []);

@@ -1,0 +1,31 @@
+import { finding } from '../../workflow/problem.ts';
+import { backend } from '../backend/backend.ts';
+import { nowAndOnFocus } from '../backend/timing.ts';
+import { reportProblems } from './problems.ts';
+import { useSettled } from './settled.ts';
+
+/** Reports the attached files that cannot be read, until the returned function is called. */
+export function watchAttachments(): () => void {
+  let latest: object | undefined;
+
+  async function check(): Promise<void> {
+    const question = { attachments: useSettled.getState().workflow.attachments ?? [] };
+    latest = question;
+    // Without the server, nothing is known of the project's files.
+    const files =
+      question.attachments.length > 0 && (await backend.local?.exports.attachments(question).catch(() => []));
+    if (latest !== question) return;
+    const unread = (files || []).flatMap((file) => ('cause' in file ? finding('ATTACHMENT_UNREADABLE', file) : []));
+    reportProblems('attachments', unread);
+  }
+
+  const stops = [
+    useSettled.subscribe((now, before) => now.workflow.attachments !== before.workflow.attachments && void check()),
+    nowAndOnFocus(check),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+    latest = undefined;
+    reportProblems('attachments', []);
+  };
+}
