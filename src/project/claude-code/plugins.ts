@@ -49,7 +49,7 @@ export function readPlugins(root: string, settings: SettingsFile[]): Plugin[] {
 
 function pluginAt(folder: string, id: string, isProject: boolean, declared: Json = {}): Plugin {
   const manifest = { ...declared, ...readOwnJson(join(folder, MANIFEST)) };
-  return { name: String(manifest.name ?? id.split('@')[0]), id, folder, manifest, isProject };
+  return { name: String(manifest.name || id.split('@')[0]), id, folder, manifest, isProject };
 }
 
 function installedPlugins(root: string, enabled: Json): Plugin[] {
