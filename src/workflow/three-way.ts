@@ -1,4 +1,4 @@
-import { canonicalJson, groupBy, isRecord } from './values.ts';
+import { groupBy, isRecord } from './values.ts';
 
 export interface Sides<Value = unknown> {
   base: Value;
@@ -20,7 +20,16 @@ export interface MergeRules {
   isNeeded?(path: PathPart[], by: 'ours' | 'theirs'): boolean;
 }
 
-export const isSame = (a: unknown, b: unknown): boolean => a === b || canonicalJson(a) === canonicalJson(b);
+/** As JSON, in any order of keys. It stops at the first difference, and skips what both sides share. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSame(item, b[at]));
+  if (!isRecord(a) || !isRecord(b)) return false;
+  return (
+    Object.keys(a).every((key) => isSame(a[key], Object.hasOwn(b, key) ? b[key] : undefined)) &&
+    Object.keys(b).every((key) => Object.hasOwn(a, key) || b[key] === undefined)
+  );
+}
 
 const mapSides = <From, To>({ base, ours, theirs }: Sides<From>, change: (side: From) => To): Sides<To> => ({
   base: change(base),

@@ -47,6 +47,7 @@ function sample() {
   });
 }
 
+const SAMPLE = sample();
 const flowsOf = (workflow) => [workflow, ...(workflow.subAgentFlows ?? [])];
 const at = (items, n) => items[n % items.length];
 const paste = (workflow, fragment) => pasteFragment(workflow, fragment, { x: 0, y: 0 });
@@ -56,7 +57,7 @@ const EDITS = {
   delete: (workflow, { a, b, n }) => removeAndHeal(workflow, n % 2 ? [a.id] : [a.id, b.id]),
   cut: (workflow, { a }) => removeNodes(workflow, [a.id]),
   duplicate: (workflow, { a, b }) => paste(workflow, copyFragment(workflow, new Set([a.id, b.id]))),
-  pasteEarlier: (workflow, { n }) => paste(workflow, copyFragment(sample(), new Set([at(sample().nodes, n).id]))),
+  pasteEarlier: (workflow, { n }) => paste(workflow, copyFragment(SAMPLE, new Set([at(SAMPLE.nodes, n).id]))),
   extract: (workflow, { a, n }) => {
     const next = workflow.connections.find(({ from }) => from === a.id)?.to;
     return extractSubFlow(workflow, new Set(n % 2 && next ? [a.id, next] : [a.id]));
@@ -73,13 +74,20 @@ const EDITS = {
       : updateNode(workflow, a.id, { onFailure: undefined, outputs: undefined }),
 };
 
+const knownUses = new WeakMap();
+
+function usesIn(data) {
+  if (!knownUses.has(data))
+    knownUses.set(data, [...JSON.stringify(data).matchAll(/(\w+)=\{\{steps\.([\w-]+)\.?(\w*)\}\}/g)]);
+  return knownUses.get(data);
+}
+
 /** For each step and hook with references: the step that each one finds, and whether that is the one that it means. */
 function referencesOf(workflow) {
   return flowsOf(workflow).flatMap((flow) => {
     const visible = [...flow.nodes, ...workflow.nodes.filter(({ type }) => type === 'forEach')];
     return [...flow.nodes, ...(flow.mcpHooks ?? [])].flatMap((holder) => {
-      const uses = JSON.stringify(holder.data ?? holder.action).matchAll(/(\w+)=\{\{steps\.([\w-]+)\.?(\w*)\}\}/g);
-      return Array.from(uses, ([, meant, name, field]) => {
+      return usesIn(holder.data ?? holder.action).map(([, meant, name, field]) => {
         const found = visible.find((node) => node.name === name && !/group|start|end/.test(node.type));
         const target = field === 'files' && !found?.outputs ? undefined : found;
         const key = `${holder.id} ${meant}`;
@@ -137,7 +145,7 @@ function check(before, after, isCopy) {
   const staying = new Set(before.nodes.map(({ id }) => id).filter((id) => after.nodes.some((node) => node.id === id)));
   for (const hook of before.mcpHooks.filter(({ id }) => unreported(id))) {
     const later = after.mcpHooks.find(({ id }) => id === hook.id);
-    expect(later && coverageOf(after, later, staying), hook.id).toEqual(coverageOf(before, hook, staying));
+    assert.deepEqual(later && coverageOf(after, later, staying), coverageOf(before, hook, staying), hook.id);
   }
 
   const wiresOf = (workflow, bound) =>
@@ -145,14 +153,13 @@ function check(before, after, isCopy) {
       .filter(({ id }) => unreported(id))
       .flatMap(({ connections }) => connections.filter(({ maxIterations }) => maxIterations === bound));
   const untold = [3, 4, 5].filter((bound) => wiresOf(before, bound).every(({ id }) => unreported(id)));
-  for (const bound of isCopy ? [] : untold) expect(wiresOf(after, bound)).toHaveLength(wiresOf(before, bound).length);
-  if (untold.length === 3 && !flowsOf(before).some(hasEndlessLoop))
-    expect(flowsOf(after).some(hasEndlessLoop)).toBe(false);
+  for (const bound of isCopy ? [] : untold) assert.equal(wiresOf(after, bound).length, wiresOf(before, bound).length);
+  if (untold.length === 3 && !flowsOf(before).some(hasEndlessLoop)) assert.ok(!flowsOf(after).some(hasEndlessLoop));
 
   for (const { nodes, connections } of flowsOf(after)) {
     const ports = new Set(nodes.flatMap((node) => portsOf(node).map(({ id }) => `${node.id} ${id}`)));
-    expect(connections.filter(({ from, fromPort }) => !ports.has(`${from} ${fromPort}`))).toEqual([]);
-    for (const items of [nodes, connections]) expect(new Set(items.map(({ id }) => id)).size).toBe(items.length);
+    for (const { id, from, fromPort } of connections) assert.ok(ports.has(`${from} ${fromPort}`), id);
+    for (const items of [nodes, connections]) assert.equal(new Set(items.map(({ id }) => id)).size, items.length);
   }
 }
 
@@ -161,7 +168,7 @@ it('any sequence of edits keeps or reports each meaning, and can be taken back',
   const kind = fc.constantFrom('prompt', 'shell', 'forEach', 'ifElse');
   const move = fc.tuple(fc.constantFrom(...Object.keys(EDITS)), kind, fc.nat(999), fc.nat(999), fc.nat(999));
   const property = fc.property(fc.array(move, { maxLength: 10, size: 'max' }), (moves) => {
-    let workflow = sample();
+    let workflow = SAMPLE;
     for (const [index, [name, type, first, second, n]] of moves.entries()) {
       const before = workflow;
       const [a, b] = [at(before.nodes, first), at(before.nodes, second)];
@@ -180,5 +187,6 @@ it('any sequence of edits keeps or reports each meaning, and can be taken back',
     assertWorkflow(workflow);
   });
   fc.assert(property, { seed: 13, numRuns: 400 });
+  expect(SAMPLE).toEqual(sample());
   expect([...applied].sort()).toEqual(Object.keys(EDITS).sort());
 });

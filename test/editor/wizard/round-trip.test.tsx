@@ -4,9 +4,9 @@ import { cleanup, fireEvent } from '@testing-library/react';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { readWorkflow } from '../../../src/import/index.ts';
-import { callOnce } from '../../../src/mcp/call-once.ts';
 import { serializeWorkflow } from '../../../src/workflow/document.ts';
 import { callOf } from '../../../src/workflow/hooks.ts';
+import { checkArguments } from '../../../src/workflow/mcp/arguments/check.ts';
 import { asText, fillArguments } from '../../../src/workflow/mcp/arguments/fill.ts';
 import { checkValues } from '../../../src/workflow/mcp/arguments/problems.ts';
 import { chain, detailed } from '../../export/support.ts';
@@ -91,15 +91,13 @@ test('what the form holds is what a server receives, also after save and reload'
     cleanup();
 
     const action = readWorkflow(file).workflow.nodes.find(({ name }) => name === 'call').data;
-    expect([...checkValues(action)], tool.name).toEqual([]);
+    expect([...checkValues(action, checkArguments)], tool.name).toEqual([]);
     expect(showForm(action.inputSchema, action.parameterValues).obstacle, tool.name).toBeUndefined();
     cleanup();
     vi.useRealTimers();
-    const { content, structuredContent } = await callOnce(project.root, {
-      server: 'mirror',
-      tool: tool.name,
-      arguments: (schema) => fillArguments(callOf(action).arguments, ({ name }) => asText(inputs[name]), schema),
-    });
+    const sent = fillArguments(callOf(action).arguments, ({ name }) => asText(inputs[name]), tool.inputSchema);
+    expect(checkArguments(tool.inputSchema, sent, false), tool.name).toEqual([]);
+    const { content, structuredContent } = await project.hub.call('mirror', tool.name, sent, PATIENCE);
     expect(JSON.parse(content[0].text).params.arguments, tool.name).toStrictEqual(meant);
     expect(structuredContent).toEqual({ id: '1234567890123456789' });
   }
