@@ -8,7 +8,7 @@ import { step } from '../support/workflows.ts';
 
 const SKILL = '.claude/skills/sample/SKILL.md';
 const AGENT = '.claude/agents/sample-helper.md';
-const helper = step('helper', 'subAgent', { description: 'Helps', prompt: 'Help.' });
+const helper = step('helper', 'subAgent', { description: 'Helps', prompt: 'Help.', agentDefinition: 'Be brief.' });
 let project: ReturnType<typeof createSandbox>;
 const run = (...args) => project.run(['export', 'w.json', ...args]);
 
@@ -159,7 +159,10 @@ test('a first export that stopped halfway knows its own files, even once the wor
   project.write('.claude/skills', '');
   expect([(await run()).code, project.exists(AGENT)]).toEqual([1, true]);
   rmSync(join(project.root, '.claude/skills'));
-  project.write('w.json', chain([step('helper', 'subAgent', { description: 'Helps more', prompt: 'Help.' })]));
+  project.write(
+    'w.json',
+    chain([step('helper', 'subAgent', { description: 'Helps more', prompt: 'Help.', agentDefinition: 'Be brief.' })]),
+  );
   expect(await run()).toMatchObject({ code: 0, stdout: `created ${SKILL}\nupdated ${AGENT}\n` });
   expect(readdirSync(join(project.root, '.runsheet/exports'))).toEqual(['sample.claude-skill.json']);
 });

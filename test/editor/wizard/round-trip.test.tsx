@@ -14,6 +14,12 @@ import { PATIENCE, useProject } from '../../mcp/support/project.ts';
 import { realServer } from '../../support/sandbox.ts';
 import { enter, fillEverything, recordedTools, showForm, useStillTime } from './support.tsx';
 
+// The form is drawn thousands of times, and its icons and React's stack for each element were much of the cost.
+vi.mock('lucide-react', async (original) =>
+  Object.fromEntries(Object.keys(await original()).map((name) => [name, () => null])),
+);
+Error.stackTraceLimit = 3;
+
 useStillTime();
 const project = useProject();
 
