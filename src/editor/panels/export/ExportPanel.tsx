@@ -1,7 +1,6 @@
 import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { commandName, fileName } from '../../../export/file-names.ts';
-import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Extent, Range } from '../../../rehearsal/extent.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, backend, localApp } from '../../backend/backend.ts';
@@ -9,24 +8,18 @@ import { useDocument } from '../../store/document.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout, EmptyState, Spinner, ToneIcon } from '../../ui/Feedback.tsx';
-import { Field, Select } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { confirm, toast, toastError } from '../../ui/notices.ts';
 import { Panel } from '../../ui/Panel.tsx';
-import { preference, setPreference } from '../../ui/preferences.ts';
 import { toneOf } from '../../ui/severity.ts';
 import { Tooltip } from '../../ui/Tooltip.tsx';
 import { copyText, download, downloadArchive } from '../../ui/transfer.ts';
 import styles from './ExportPanel.module.css';
 import { FileTabs } from './FileTabs.tsx';
 import type { Preview, PreviewFile } from './preview.ts';
+import { TargetFields, useDestination } from './TargetFields.tsx';
 import { usePreview } from './use-preview.ts';
 import { WriteButton } from './WriteButton.tsx';
-
-const TARGET_KEY = 'runsheet.exportTarget';
-
-const asTarget = (name: string | undefined): ExportTarget =>
-  EXPORT_TARGETS.find((known) => known === name) ?? DEFAULT_TARGET;
 
 async function writeContext(force = false): Promise<void> {
   const { workflow, path: file } = useDocument.getState();
@@ -91,16 +84,12 @@ function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): Re
 }
 
 export default function ExportPanel(): ReactNode {
-  const [target, setTarget] = useState(() => asTarget(preference(TARGET_KEY)));
+  const destination = useDestination();
+  const { target, plugin, error } = destination;
   const [shownPath, setShownPath] = useState<string>();
-  const preview = usePreview(target);
+  const preview = usePreview(target, plugin?.name);
   const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
   const shown = files.find(({ path }) => path === shownPath) ?? files[0];
-
-  function chooseTarget(name: string): void {
-    setPreference(TARGET_KEY, name);
-    setTarget(asTarget(name));
-  }
 
   const contextButton = (
     <Tooltip text="Describe the MCP servers of all your workflows in CONTEXT.md">
@@ -122,7 +111,7 @@ export default function ExportPanel(): ReactNode {
       <Button icon={Download} disabled={!shown} onClick={() => downloadExport(files).catch(toastError)}>
         Download
       </Button>
-      {backend.local && <WriteButton target={target} disabled={!shown} />}
+      {backend.local && <WriteButton target={target} plugin={plugin} disabled={!shown || Boolean(error)} />}
     </div>
   );
   return (
@@ -134,15 +123,7 @@ export default function ExportPanel(): ReactNode {
       onClose={() => showPanel(undefined)}
     >
       <div className={styles.target}>
-        <Field label="Target" hint={TARGETS[target].summary}>
-          <Select value={target} onChange={(event) => chooseTarget(event.target.value)}>
-            {EXPORT_TARGETS.map((name) => (
-              <option key={name} value={name}>
-                {TARGETS[name].title}
-              </option>
-            ))}
-          </Select>
-        </Field>
+        <TargetFields destination={destination} />
         {shown && typeof preview === 'object' && <p className="note">{extentInWords(preview.extent)}</p>}
       </div>
       {shown && warnings.length > 0 && (

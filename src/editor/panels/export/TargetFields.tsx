@@ -1,8 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { commandName } from '../../../export/file-names.ts';
 import { ALL_TARGETS, DEFAULT_TARGET, type ExportTarget, pluginNameError, TARGETS } from '../../../export/targets.ts';
+import { backend } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
 import { Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
+import { preference, setPreference } from '../../ui/preferences.ts';
 
 type Setting = 'exportTarget' | 'pluginName' | 'pluginFolder';
 
@@ -19,11 +21,11 @@ export interface Destination {
 export function useDestination(): Destination {
   const ownName = useDocument(({ workflow }) => commandName(workflow.name));
   const [typed, setTyped] = useState(() => {
-    const read = (setting: Setting): string => localStorage.getItem(`runsheet.${setting}`) ?? '';
+    const read = (setting: Setting): string => preference(`runsheet.${setting}`) ?? '';
     return { exportTarget: read('exportTarget'), pluginName: read('pluginName'), pluginFolder: read('pluginFolder') };
   });
   function set(setting: Setting, value: string): void {
-    localStorage.setItem(`runsheet.${setting}`, value);
+    setPreference(`runsheet.${setting}`, value);
     setTyped({ ...typed, [setting]: value });
   }
   const target = ALL_TARGETS.find((known) => known === typed.exportTarget) ?? DEFAULT_TARGET;
@@ -56,14 +58,16 @@ export function TargetFields({ destination }: { destination: Destination }): Rea
               onChange={(event) => set('pluginName', event.target.value)}
             />
           </Field>
-          <Field label="Folder">
-            <TextInput
-              mono
-              value={typed.pluginFolder}
-              placeholder={plugin.folder}
-              onChange={(event) => set('pluginFolder', event.target.value)}
-            />
-          </Field>
+          {backend.local && (
+            <Field label="Folder">
+              <TextInput
+                mono
+                value={typed.pluginFolder}
+                placeholder={plugin.folder}
+                onChange={(event) => set('pluginFolder', event.target.value)}
+              />
+            </Field>
+          )}
         </FieldRow>
       )}
     </div>
