@@ -61,6 +61,7 @@ export const localRoutes = {
   git: json('GET git'),
   maskSample: json('POST samples/mask'),
   library: json('GET library'),
+  skills: { list: json('GET skills'), import: json('POST skills/import') },
 };
 
 /** The backend of a page that Runsheet itself serves. */

@@ -1,7 +1,9 @@
 import { FileUp } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { toastError } from '../ui/notices.ts';
 import { importWorkflows } from './actions.ts';
 import styles from './DropTarget.module.css';
+import { filesIn } from './dropped.ts';
 
 /** Imports files that are dropped anywhere on the page. Other drags, such as the palette's, pass by. */
 export function DropTarget(): ReactNode {
@@ -9,21 +11,24 @@ export function DropTarget(): ReactNode {
 
   useEffect(() => {
     const stopped = new AbortController();
-    function onFileDrag(type: 'dragenter' | 'dragover' | 'dragleave' | 'drop', handle?: (files: File[]) => void): void {
+    function onFileDrag(
+      type: 'dragenter' | 'dragover' | 'dragleave' | 'drop',
+      handle?: (dropped: DataTransfer) => void,
+    ): void {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes('Files')) return;
         event.preventDefault();
         event.stopPropagation();
-        handle?.([...event.dataTransfer.files]);
+        handle?.(event.dataTransfer);
       };
       addEventListener(type, listener, { capture: true, signal: stopped.signal });
     }
     onFileDrag('dragover');
     onFileDrag('dragenter', () => setDepth((count) => count + 1));
     onFileDrag('dragleave', () => setDepth((count) => Math.max(0, count - 1)));
-    onFileDrag('drop', (files) => {
+    onFileDrag('drop', (dropped) => {
       setDepth(0);
-      void importWorkflows(files);
+      filesIn(dropped).then(importWorkflows, toastError);
     });
     return () => stopped.abort();
   }, []);

@@ -21,7 +21,7 @@ export function ImportDialog({ failure, onClose }: { failure?: string; onClose()
   return (
     <Dialog
       title="Import a workflow"
-      description="From Runsheet, Nexus or any release of CC Workflow Studio. Your original is not changed."
+      description="A skill or command in markdown, or a file from Runsheet, Nexus or CC Workflow Studio. Your original is not changed."
       onClose={onClose}
       action={{ label: 'Import text', disabled: !text.trim(), onClick: () => run([new Blob([text])]) }}
     >
@@ -33,7 +33,7 @@ export function ImportDialog({ failure, onClose }: { failure?: string; onClose()
       <button type="button" className={styles.picker} onClick={() => picker.current?.click()}>
         <FileUp />
         <strong>{busy ? 'Importing…' : 'Choose files'}</strong>
-        or drop them anywhere
+        or drop them, or a skill’s folder, anywhere
       </button>
       <input
         ref={picker}

@@ -2,9 +2,10 @@ import { create } from 'zustand';
 import type { FileVersion, Input } from '../../server/contract.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
-import { backend } from '../backend/backend.ts';
+import { backend, localApp } from '../backend/backend.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { flush, inTurn } from './autosave.ts';
+import { sortOut } from './dropped.ts';
 import { navigate } from './navigation.ts';
 import { takeFromDisk } from './reconcile.ts';
 import { currentSession, hasUnsavedEdits, type Report, reportOf, updateSession, useSession } from './session.ts';
@@ -74,20 +75,34 @@ export async function restoreWorkflow({ file, trashId }: Input<'POST workflows/r
 /** Adds files or pasted text to the project. One is opened; each gets its report, and each refusal its reason. */
 export async function importWorkflows(contents: Blob[]): Promise<void> {
   const reports: SourceReport[] = [];
-  const failures: string[] = [];
-  for (const content of contents) {
+  const { entries, companions } = sortOut(contents);
+  const failures = entries.length > 0 ? [] : ['There is no skill, command or workflow in that folder.'];
+  for (const content of entries) {
     const fileName = content instanceof File ? content.name : undefined;
     const source = fileName ?? 'The pasted text';
     try {
-      const imported = await backend.workflows.import({ base64: await toBase64(content, source), fileName });
+      const others = await Promise.all(
+        companions.map(async (file) => ({ path: file.name, base64: await toBase64(file, file.name) })),
+      );
+      const imported = await backend.workflows.import({ base64: await toBase64(content, source), fileName, others });
       reports.push({ source, report: reportOf(imported) });
-      await navigate(contents.length === 1 ? imported.file : undefined);
+      await navigate(entries.length === 1 ? imported.file : undefined);
     } catch (error) {
       failures.push(messageOf(error));
     }
   }
   const failure = failures.join('\n') || undefined;
   showFileDialog(reports.length > 0 ? { name: 'report', reports, failure } : { name: 'import', failure });
+}
+
+export async function openSkill(path: string): Promise<void> {
+  try {
+    const imported = await localApp().skills.import({ path });
+    await navigate(imported.file);
+    showFileDialog({ name: 'report', reports: [{ source: path, report: reportOf(imported) }] });
+  } catch (error) {
+    toastError(error);
+  }
 }
 
 function toBase64(content: Blob, source: string): Promise<string> {

@@ -14,6 +14,7 @@ import { timeAgo } from '../ui/format.ts';
 import { toggleTheme, useTheme } from '../ui/theme.ts';
 import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
 import styles from './Home.module.css';
+import { Skills } from './Skills.tsx';
 import { Templates } from './Templates.tsx';
 import { Trash } from './Trash.tsx';
 import { useOverview } from './use-overview.ts';
@@ -23,7 +24,7 @@ function importPasted({ clipboardData, target }: ClipboardEvent): void {
   if (!clipboardData || (target instanceof Element && target.closest('input, textarea, [role="dialog"]'))) return;
   const text = clipboardData.getData('text/plain');
   if (clipboardData.files.length > 0) void importWorkflows([...clipboardData.files]);
-  else if (/\{|^phases:/m.test(text)) void importWorkflows([new Blob([text])]);
+  else if (/\{|^(?:phases:|description:|#{1,3} |1\. )/m.test(text)) void importWorkflows([new Blob([text])]);
 }
 
 const createBlank = (): Promise<void> =>
@@ -71,6 +72,7 @@ export function Home(): ReactNode {
             <Drafts drafts={overview.drafts} workflows={overview.workflows} />
             <Workflows workflows={overview.workflows} />
             <Trash trash={overview.trash} />
+            <Skills />
             <Templates templates={overview.templates} />
           </>
         )}

@@ -1,4 +1,7 @@
-import type { ReactNode } from 'react';
+import { Scissors } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
+import { splitPrompt } from '../../../workflow/edits/split.ts';
+import { applyAndTell } from '../../store/document.ts';
 import { openDialog, useView } from '../../store/view.ts';
 import { ExpandButton } from '../../text/ExpandButton.tsx';
 import text from '../../text/VariableInput.module.css';
@@ -9,15 +12,38 @@ import styles from '../forms.module.css';
 import type { FormProps } from './form.ts';
 
 export function PromptForm({ node, set }: FormProps<'prompt'>): ReactNode {
+  const field = useRef<HTMLTextAreaElement>(null);
+
+  function split(): void {
+    const offset = field.current?.selectionStart ?? 0;
+    applyAndTell('Split the prompt into two steps', (workflow) =>
+      splitPrompt(workflow, node, offset, useView.getState().flowId),
+    );
+  }
+
   return (
-    <StepText
-      label="Prompt"
-      hint="Type {{ to use an input or an earlier step’s result."
-      placeholder="What should the agent do here?"
-      className={styles.tall}
-      value={node.data.prompt}
-      onChange={(prompt) => set({ prompt })}
-    />
+    <>
+      <StepText
+        ref={field}
+        label="Prompt"
+        hint="Type {{ to use an input or an earlier step’s result."
+        placeholder="What should the agent do here?"
+        className={styles.tall}
+        value={node.data.prompt}
+        onChange={(prompt) => set({ prompt })}
+      />
+      {node.data.prompt.trim() && (
+        <Button
+          size="small"
+          icon={Scissors}
+          className={styles.split}
+          title="The text after the cursor becomes the next step"
+          onClick={split}
+        >
+          Split here
+        </Button>
+      )}
+    </>
   );
 }
 

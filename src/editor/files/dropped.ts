@@ -1,0 +1,46 @@
+import { UserError } from '../../workflow/errors.ts';
+
+const MAX_FILES = 1000;
+
+async function entriesIn(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
+  const reader = folder.createReader();
+  const entries: FileSystemEntry[] = [];
+  // They come in batches, the last of which is empty.
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (batch.length === 0) return entries.filter(({ name }) => !/^\.|^(?:node_modules|__pycache__)$/.test(name));
+    entries.push(...batch);
+  }
+}
+
+/** The dropped files. One from inside a folder has its path for a name. */
+export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
+  const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (!entries.some(({ isDirectory }) => isDirectory)) return [...files];
+  const found: File[] = [];
+  for (const entry of entries) {
+    if (entries.length > MAX_FILES)
+      throw new UserError('invalid', 'That is over 1,000 files. Drop the folder of one skill.');
+    if (entry.isDirectory) entries.push(...(await entriesIn(entry as FileSystemDirectoryEntry)));
+    else {
+      const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+      found.push(new File([file], entry.fullPath.slice(1)));
+    }
+  }
+  return found;
+}
+
+/** Parts what is to become a workflow from the side files and agent files that came with it. */
+export function sortOut(contents: Blob[]): { entries: Blob[]; companions: File[] } {
+  const files = contents.filter((content) => content instanceof File);
+  const skills = files.flatMap(({ name }) => /^(.*\/|)SKILL\.md$/.exec(name)?.slice(1) ?? []);
+  function isEntry({ name }: File): boolean {
+    if (skills.some((folder) => name.startsWith(folder))) return /(?:^|\/)SKILL\.md$/.test(name);
+    return !name.includes('/') || /(?:^|\/)(?:commands\/.*\.md|workflows\/[^/]*\.json)$/.test(name);
+  }
+  const companions = new Set<Blob>(files.filter((file) => !isEntry(file)));
+  return {
+    entries: contents.filter((content) => !companions.has(content)),
+    companions: files.filter((file) => companions.has(file)),
+  };
+}

@@ -1,0 +1,61 @@
+import type { FlowId, Workflow } from '../document.ts';
+import { UserError } from '../errors.ts';
+import { flowOf, nodeOf } from '../flows.ts';
+import { FAILURE_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
+import { newId } from '../names.ts';
+import type { NodeOf } from '../node.ts';
+import { mapVariables } from '../references.ts';
+import { excerpt, patched } from '../values.ts';
+import { stepPath, withPath } from '../variables.ts';
+import { addAfter } from './add-step.ts';
+import { editFlow } from './flow.ts';
+import { updateNode, updateNodeData } from './nodes.ts';
+
+function halvesOf(text: string, offset: number): [string, string] {
+  const [head, tail] = [text.slice(0, offset).trimEnd(), text.slice(offset).replace(/^\s*\n|^ /, '')];
+  if (!head || !tail.trim()) throw new UserError('invalid', 'Put the cursor where the second step should begin.');
+  if (/\{\{[^{}\n]*$|\{$/.test(head.slice(-300)) && /^[^}\n]*\}/.test(tail)) {
+    throw new UserError('invalid', 'The cursor is inside a variable. Put it before or after.');
+  }
+  return [head, tail];
+}
+
+/**
+ * Divides a prompt into two steps, one after the other. The work now ends with the second, so that one gives the result
+ * that later steps use, and the hooks that ran after the step follow it. Either may fail.
+ */
+export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: number, flowId?: FlowId): Workflow {
+  const id = newId('prompt');
+  const { name, outputs, onFailure, phase, disabled, position, data } = node;
+  // A text field counts a CRLF as one character.
+  const [head, tail] = halvesOf(data.prompt.replace(/\r\n?/g, '\n'), offset);
+  const heading = /^#{1,6} +(.+)/.exec(tail)?.[1];
+  const label = heading
+    ? excerpt(heading, 80)
+    : data.label && `${data.label.replace(/ \(continued\)$/, '')} (continued)`;
+  const second = patched<NodeOf<'prompt'>>(
+    { id, type: 'prompt', name, position, data: patched(data, { label, prompt: tail }) },
+    { outputs, onFailure, phase, disabled },
+  );
+  const shortened = updateNode(
+    updateNodeData(workflow, node.id, { prompt: head }, flowId),
+    node.id,
+    { outputs: undefined },
+    flowId,
+  );
+  const chained = addAfter(shortened, second, { from: node.id, fromPort: OUTPUT_PORT }, flowId);
+  const joined = editFlow(chained, flowId, ({ connections }) => ({
+    connections: connections.flatMap((wire) =>
+      wire.from === node.id && wire.fromPort === FAILURE_PORT ? [wire, { ...wire, id: newId('wire'), from: id }] : wire,
+    ),
+  }));
+  const added = nodeOf(flowOf(joined, flowId), id);
+  const mcpHooks = joined.mcpHooks?.map((hook) =>
+    hook.when.event === 'afterStep' && hook.when.nodeId === node.id
+      ? { ...hook, when: { ...hook.when, nodeId: id } }
+      : hook,
+  );
+  return mapVariables(flowId === undefined ? patched(joined, { mcpHooks }) : joined, (variable, { stepOf }) =>
+    stepOf(variable)?.id === node.id ? withPath(variable, stepPath(added.name, variable.field)) : variable.raw,
+  );
+}
