@@ -1,6 +1,6 @@
 import { after, echoHook } from '../test/runs/support.ts';
 import { realServer } from '../test/support/sandbox.ts';
-import { workflowOf } from '../test/support/workflows.ts';
+import { hookOn, workflowOf } from '../test/support/workflows.ts';
 import { card, inspector } from './support/canvas.ts';
 import { expect, test } from './support/fixtures.ts';
 import { actionOf, button, chainOf, defineTrusted, liveTools, textbox } from './support/mcp.ts';
@@ -54,4 +54,23 @@ test('with the server down, Settings works, and other parts say why not and load
   await button(page, 'Try again').click();
   await expect(page.getByRole('complementary', { name: 'Hooks' })).toBeVisible();
   await expect.poll(() => saved().description).toBe('Typed meanwhile');
+});
+
+test('Esc asks before it discards what was typed for a hook or a server', async ({ page, project }) => {
+  await project.open(workflowOf('start>a a>end', [], { mcpHooks: [hookOn('a', 'audit')] }));
+  for (const [panel, opener, field] of [
+    ['Hooks', 'Edit', 'Name'],
+    ['Servers', 'Add a server', 'Command'],
+  ]) {
+    await inBar(page, panel).click();
+    await button(page, opener).first().click();
+    const typed = page.getByRole('dialog').getByRole('textbox', { name: field, exact: true });
+    await typed.fill('typed');
+    await page.keyboard.press('Escape');
+    await button(page.getByRole('alertdialog'), 'Cancel').click();
+    await expect(typed).toHaveValue('typed');
+    await page.keyboard.press('Escape');
+    await button(page, 'Discard').click();
+    await expect(typed).toBeHidden();
+  }
 });

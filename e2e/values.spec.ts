@@ -47,13 +47,26 @@ test('cancelling a change of mode leaves the step as it was', async ({ page, pro
   await expect(card(page, 'say')).toContainText(/Detailed.*Valid/);
 });
 
-test('Fire once has the hook’s timeout, and asks only for what Runsheet cannot know', async ({ page, project }) => {
+test('Fire once has the hook’s timeout and rule, and asks only for what Runsheet cannot know', async ({
+  page,
+  project,
+}) => {
   const { echo } = await everything(project);
   execFileSync('git', ['init', '--initial-branch=trunk'], { cwd: project.root, env: project.env });
   const message = '{{workflow.name}} {{step.name}} {{git.branch}} {{steps.say}}';
   const action = actionOf('everything', echo, { message });
   const when = { event: 'afterStep', nodeId: 'say' };
-  const hook = { id: 'h', name: 'Announce', enabled: true, required: false, when, action, timeoutSeconds: 90 };
+  const rule = { value: '{{result}}', is: 'contains', to: 'trunk done' };
+  const hook = {
+    id: 'h',
+    name: 'Announce',
+    enabled: true,
+    required: false,
+    when,
+    action,
+    timeoutSeconds: 90,
+    expect: rule,
+  };
   const { saved } = await project.open(
     chainOf({ say: actionOf('everything', echo, { message: 'hi' }) }, { mcpHooks: [hook] }),
   );
@@ -64,4 +77,8 @@ test('Fire once has the hook’s timeout, and asks only for what Runsheet cannot
   await textbox(page, 'Sample for {{steps.say}}').fill('done');
   await button(page, 'Run').click();
   await expect(page.getByText(`Echo: ${saved().name} say trunk done`)).toBeVisible();
+  await expect(page.getByText('The hook would pass')).toBeVisible();
+  await textbox(page, 'Sample for {{steps.say}}').fill('broken');
+  await button(page, 'Run').click();
+  await expect(page.getByText(/^The hook would fail.*trunk broken/)).toBeVisible();
 });

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { asText, fillArguments } from '../workflow/mcp/arguments/fill.ts';
-import { ruleInWords } from '../workflow/rules.ts';
+import { type Rule, ruleInWords } from '../workflow/rules.ts';
 import { patched } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { HookOutcome, RunEvent } from './events.ts';
@@ -12,6 +12,7 @@ import {
   executionOf,
   itemInWords,
   mcpHookOf,
+  type Redactor,
   roundAround,
   stepOf,
   type WaitingHook,
@@ -83,12 +84,13 @@ function unmetExpectation(
   const rule = mcpHookOf(run.plan, hookId)?.expect;
   const [task] = queue.tasks;
   if (!rule || task?.do !== 'hook') return undefined;
+  return whyUnmet(rule, lookupIn(run, { queue, nodeId: task.nodeId, outcome }), run.environment.redact);
+}
+
+/** Why a hook with this `expect` fails, if it does. */
+export function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefined {
   try {
-    const { holds, found } = judge(
-      rule,
-      lookupIn(run, { queue, nodeId: task.nodeId, outcome }),
-      run.environment.redact,
-    );
+    const { holds, found } = judge(rule, lookup, redact);
     return holds ? undefined : `It expects that ${ruleInWords(rule)}, but ${found}`;
   } catch (error) {
     return messageOf(error);

@@ -23,6 +23,10 @@ const member = (parent: unknown, key: string): unknown =>
 const fieldOf = (value: unknown, keys: string[]): unknown =>
   keys.reduce((parent, key) => member(parsed(parent), key), value);
 
+/** `{{result}}`, or the field of it that `keys` lead to. */
+export const resultAt = (outcome: Pick<HookOutcome, 'result' | 'data'> | undefined, keys: string[]): unknown =>
+  keys.length === 0 ? outcome?.result : (fieldOf(outcome?.data, keys) ?? fieldOf(outcome?.result, keys));
+
 /** What a hook's variables may use besides the run. `outcome` is that of its own call. */
 interface Firing {
   queue?: Queue;
@@ -53,9 +57,8 @@ export function lookupIn(run: PlannedRun & { environment: Environment }, firing:
     if (path === 'git.user') return environment.git('user');
     if (path === 'git.branch') return environment.git('branch');
     if (path === 'tool.name') return queue?.tool;
-    if (path === 'result') return outcome?.result;
     const [head, ...keys] = path.split('.');
-    if (head === 'result') return fieldOf(outcome?.data, keys) ?? fieldOf(outcome?.result, keys);
+    if (head === 'result') return resultAt(outcome, keys);
     return head === 'tool' && queue ? keys.reduce(member, values[queue.id]) : undefined;
   }
 

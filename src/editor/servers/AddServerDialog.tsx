@@ -6,6 +6,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
+import { useDismissal } from '../ui/use-dismissal.ts';
 import { type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
 import { changeServers, useRequest } from './store.ts';
@@ -34,7 +35,8 @@ interface AddServerProps {
 export function AddServerDialog({ initialName = '', editing, onAdded, onClose }: AddServerProps): ReactNode {
   const formId = useId();
   const [typedName, setName] = useState(initialName);
-  const [form, setForm] = useState(() => toForm(editing?.entry ?? {}));
+  const [start] = useState(() => toForm(editing?.entry ?? {}));
+  const [form, setForm] = useState(start);
   const [wasTried, setTried] = useState(false);
   const { send, failure } = useRequest();
   const name = typedName.trim();
@@ -42,6 +44,8 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
     editing || /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
   const { entry, errors } = toEntry(form);
   const words = form.type === 'stdio' ? LOCAL : REMOTE;
+  const label = editing ? 'Save' : form.type === 'stdio' ? 'Add and start' : 'Add and connect';
+  const dismiss = useDismissal(form.target !== start.target || form.pairs !== start.pairs, label, onClose);
 
   function submit(event: FormEvent): void {
     event.preventDefault();
@@ -74,9 +78,9 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
           ? 'This changes the project’s .mcp.json. A mark such as ••1•• stands for a hidden value: leave it to keep that value.'
           : 'It goes into this project’s .mcp.json, where Claude Code finds it too. Paste a README’s JSON into any field to fill in the form.'
       }
-      onClose={onClose}
+      onClose={dismiss}
       action={{
-        label: editing ? 'Save' : form.type === 'stdio' ? 'Add and start' : 'Add and connect',
+        label,
         type: 'submit',
         form: formId,
       }}

@@ -10,6 +10,7 @@ import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.tsx';
 import { announce } from '../../ui/notices.ts';
+import { useDismissal } from '../../ui/use-dismissal.ts';
 import { McpWizard } from '../../wizard/McpWizard.tsx';
 import { ActionSummary } from './HookCard.tsx';
 import { HookExpectation } from './HookExpectation.tsx';
@@ -42,6 +43,10 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const obstacle =
     triggerObstacle(when, currentWorkflow().nodes) ??
     (isTimeoutValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`);
+  const hasWork = isNew
+    ? Boolean(draft.name || draft.failureCriteria)
+    : JSON.stringify(draft) !== JSON.stringify(request) || seconds !== String(request.timeoutSeconds ?? '');
+  const dismiss = useDismissal(hasWork, isNew ? 'Finish' : 'Save', onClose);
 
   function save(written?: McpAction): void {
     const action = written ?? draft.action;
@@ -80,7 +85,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
         disabled: Boolean(obstacle),
         onClick: () => (isNew ? setInWizard(true) : save()),
       }}
-      onClose={onClose}
+      onClose={dismiss}
     >
       <TriggerFields when={draft.when} onChange={(next) => change({ when: next })} />
       <FieldRow>

@@ -7,7 +7,7 @@ import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
 
 /** What a hook would have if it fired now. Nothing is asked until it `isWanted`. */
 export function useHookContext(
-  { when: { event, nodeId = '', tool = '' }, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS }: McpHook,
+  { when: { event, nodeId = '', tool = '' }, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, expect, action }: McpHook,
   isWanted: boolean,
 ): HookContext {
   const [git, setGit] = useState<{ user?: string; branch?: string }>();
@@ -26,6 +26,6 @@ export function useHookContext(
       timestamp: new Date().toISOString(),
     };
     const known = new Map(Object.entries(values).flatMap(([path, value]) => (value ? [[path, value] as const] : [])));
-    return { timeoutSeconds, known };
-  }, [event, nodeId, tool, timeoutSeconds, git]);
+    return { timeoutSeconds, known, expect: action.mode === 'detailed' ? expect : undefined };
+  }, [event, nodeId, tool, timeoutSeconds, expect, action.mode, git]);
 }

@@ -4,6 +4,7 @@ import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
 import type { Schema } from '../../../workflow/mcp/arguments/shapes.ts';
 import { startingArguments } from '../../../workflow/mcp/arguments/values.ts';
 import { isReadOnly, readOnlyFirst } from '../../../workflow/mcp/tools.ts';
+import type { Rule } from '../../../workflow/rules.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useConnection, useServer, useToolList } from '../../servers/store.ts';
@@ -18,6 +19,7 @@ import { Aside } from '../pages/Aside.tsx';
 import pages from '../pages/pages.module.css';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
+import { RuleVerdict } from './RuleVerdict.tsx';
 import { useSamples } from './samples.ts';
 import styles from './try.module.css';
 import { type Call, useCall } from './use-call.ts';
@@ -30,6 +32,7 @@ const NO_HOOK: HookContext = { known: new Map() };
 /** What a hook or a rehearsal adds to an action. */
 export interface HookContext {
   timeoutSeconds?: number;
+  expect?: Rule;
   /** The values that Runsheet gives it, by variable. */
   known: ReadonlyMap<string, unknown>;
 }
@@ -70,7 +73,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
   // The live tool, so that a stale snapshot cannot waive the confirmation.
   const tool = tools?.find(({ name }) => name === toolName);
   const root = tool?.inputSchema ?? NOTHING;
-  const samples = useSamples(root, action.parameterValues ?? NOTHING, hook.known);
+  const samples = useSamples(root, action.parameterValues ?? NOTHING, hook.known, hook.expect);
   const entered = useMemo(() => typed ?? startingArguments(root), [typed, root]);
   const values = mode === 'detailed' ? samples.filled : entered;
   const form = useForm({ root, values, onChange: setTyped });
@@ -172,6 +175,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
           )}
         </div>
         <Aside label="Result">
+          {hook.expect && <RuleVerdict rule={hook.expect} call={call} sampleOf={samples.lookup} />}
           <CallView call={call?.request.tool === toolName ? call : undefined} onAnswer={answer} />
         </Aside>
       </div>

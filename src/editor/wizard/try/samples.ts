@@ -8,6 +8,7 @@ import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
 import { stringsIn } from '../../../workflow/mcp/server-text.ts';
 import { outputsOf } from '../../../workflow/node.ts';
 import { keepingDigits } from '../../../workflow/numbers.ts';
+import type { Rule } from '../../../workflow/rules.ts';
 import { findVariables, type Variable } from '../../../workflow/variables.ts';
 import { currentWorkflow } from '../../store/document.ts';
 
@@ -29,21 +30,27 @@ function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): 
   return outputs.some((output) => field === undefined || (output.name === field && output.type !== 'string'));
 }
 
+export const isResult = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
+
 interface Samples {
   /** One for each variable whose value is not known. */
   fields: { path: string; text: string }[];
   set(path: string, text: string): void;
   /** The arguments as a run would send them. */
   filled: Schema;
+  lookup(variable: Variable): unknown;
   obstacle?: string;
 }
 
-export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<string, unknown>): Samples {
+export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<string, unknown>, rule?: Rule): Samples {
   const [samples, setSamples] = useState(lastSamples);
   return useMemo(() => {
     const workflow = currentWorkflow();
     const used = stringsIn(Object.values(written)).flatMap(findVariables);
-    const asked = used.filter(({ path }) => !known.has(path));
+    const judged = stringsIn([rule?.value, rule?.to])
+      .flatMap(findVariables)
+      .filter((one) => !isResult(one));
+    const asked = [...used, ...judged].filter(({ path }) => !known.has(path));
 
     function lookup(variable: Variable): unknown {
       const text = known.get(variable.path) ?? samples.get(variable.path);
@@ -61,9 +68,9 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
     const unsampled = asked.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
     const obstacle = unsampled && `Give a sample for {{${unsampled.path}}}.`;
     try {
-      return { fields, set, obstacle, filled: fillArguments(written, lookup, root) };
+      return { fields, set, lookup, obstacle, filled: fillArguments(written, lookup, root) };
     } catch (error) {
-      return { fields, set, obstacle: obstacle ?? messageOf(error), filled: written };
+      return { fields, set, lookup, obstacle: obstacle ?? messageOf(error), filled: written };
     }
-  }, [root, written, known, samples]);
+  }, [root, written, known, rule, samples]);
 }
