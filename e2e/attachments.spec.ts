@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { unzipSync } from 'fflate';
 import { chain } from '../test/export/support.ts';
 import { step } from '../test/support/workflows.ts';
 import { expect, test } from './support/fixtures.ts';
@@ -28,7 +29,7 @@ test('attached files are previewed, downloaded and written, and a missing one bl
   await expect(panel.getByRole('tabpanel')).toContainText('Short names.');
   await panel.getByRole('tab', { name: 'logo.png' }).click();
   const [download] = await Promise.all([page.waitForEvent('download'), button(panel, 'Download').click()]);
-  expect(readFileSync(await download.path())).toEqual(logo);
+  expect(Buffer.from(unzipSync(readFileSync(await download.path()))['.claude/skills/sample/logo.png'])).toEqual(logo);
 
   await button(panel, 'Write to project').click();
   const dialog = page.getByRole('dialog', { name: 'Write to project' });

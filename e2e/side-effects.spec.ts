@@ -38,6 +38,25 @@ test('a deletion says what went with it, and its Undo keeps a later edit', async
   expect(saved().nodes[2].data.label).toBe('Later');
 });
 
+test('the copy is selected after Duplicate, so that Delete takes no other step', async ({ page, project }) => {
+  const { saved } = await project.open(workflowOf('start>a a>b b>end'));
+  await card(page, 'a').click();
+  await page.keyboard.press('ControlOrMeta+d');
+  await expect(textbox(inspector(page), 'Name')).toHaveValue('a-2');
+  await page.keyboard.press('Delete');
+  await save(page);
+  expect(saved().nodes.map(({ name }) => name)).toEqual(['start', 'a', 'b', 'end']);
+});
+
+test('Undo on a notice works while a dialog is open', async ({ page, project }) => {
+  const user = step('a', 'prompt', { prompt: 'Use {{inputs.x}}' });
+  await project.open(workflowOf('start>a a>end', [user], { inputs: [{ name: 'x' }] }));
+  await openPanel(page, 'Workflow settings');
+  await button(page, 'Remove input x').click();
+  await page.locator('p', { hasText: 'names nothing now' }).locator('..').getByText('Undo').click();
+  await expect(textbox(page, 'Input name')).toHaveValue('x');
+});
+
 test('Undo on a notice takes back the hook or the rebinding that it names', async ({ page, project }) => {
   project.write('.mcp.json', { mcpServers: { other: realServer('everything') } });
   const { saved } = await project.open(hooked());

@@ -1,6 +1,7 @@
 import { SCHEMA_VERSION, type Workflow } from '../../workflow/document.ts';
 import { copyFragment, type Fragment, pasteFragment } from '../../workflow/edits/fragments.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
+import { nodesById } from '../../workflow/flows.ts';
 import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
 import { recordOf } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
@@ -32,12 +33,10 @@ export function takeSelection(action: 'copy' | 'cut'): string {
 }
 
 function place(fragment: Fragment, at: Point): void {
-  const countBefore = currentFlow().nodes.length;
+  const earlier = nodesById(currentFlow());
   const paste = (workflow: Workflow): Workflow => pasteFragment(workflow, fragment, at, useView.getState().flowId);
   if (!applyEdit(paste)) return;
-  const added = currentFlow()
-    .nodes.slice(countBefore)
-    .map(({ id }) => id);
+  const added = currentFlow().nodes.flatMap(({ id }) => (earlier.has(id) ? [] : id));
   if (added[0] === undefined) {
     toast('A flow has one start, so it was not copied.');
     return;
