@@ -129,7 +129,7 @@ function closed(fragment: Flow, entry: WorkflowNode, exits: Connection[]): Flow 
   return { nodes: [start, ...fragment.nodes, end], connections: [first, ...fragment.connections, ...last] };
 }
 
-/** Moves steps of the main flow into a new sub-flow, and leaves one step, added last, that runs it. */
+/** Moves steps of the main flow into a new sub-flow, and leaves one step that runs it. */
 export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>): Workflow {
   const fragment = copyFragment(workflow, nodeIds);
   assertMovable(workflow, fragment);

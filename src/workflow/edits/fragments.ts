@@ -164,7 +164,7 @@ export function hookRefusal({ nodes, mcpHooks: [hook] = [] }: Fragment): string 
   return node && `"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`;
 }
 
-/** Adds copies with names of their own, last in the flow, at or below `at`. Every reference keeps its meaning. */
+/** Adds copies with names of their own, at or below `at`. Every reference keeps its meaning. */
 export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const hasStart = flow.nodes.some(isStart);
