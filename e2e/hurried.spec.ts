@@ -60,7 +60,7 @@ test('Esc asks before it discards what was typed for a hook or a server', async 
   await project.open(workflowOf('start>a a>end', [], { mcpHooks: [hookOn('a', 'audit')] }));
   for (const [panel, opener, field] of [
     ['Hooks', 'Edit', 'Name'],
-    ['Servers', 'Add a server', 'Command'],
+    ['Servers', 'Add', 'Command'],
   ]) {
     await inBar(page, panel).click();
     await button(page, opener).first().click();
