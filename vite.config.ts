@@ -80,7 +80,7 @@ const NODE: UserConfig = {
 };
 
 // These leave no state in a module, so they share a process. Loading the source anew takes longer than most of them.
-const PURE_TESTS = 'test/{changes,engine,export,golden,import,policy,workflow}/**/*.test.ts';
+const PURE_TESTS = 'test/{changes,engine,export,golden,import,policy,rehearsal,workflow}/**/*.test.ts';
 
 export default defineConfig(({ mode }) => ({
   plugins: [react(), precompiledSchema(here('schemas/workflow.schema.json')), devApi()],

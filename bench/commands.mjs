@@ -40,6 +40,35 @@ export function measureManyWorkflows(project, record) {
   for (let round = 0; round < SCALE_ROUNDS; round++) for (const check of checks) check();
 }
 
+/** Scenario `n` takes, at each decision, the branch that one bit of `n` names, and expects the whole path. */
+function scenarioText({ nodes, connections }, n) {
+  const [steps, path] = [[], []];
+  const next = (from, port) => connections.find((wire) => wire.from === from.id && wire.fromPort === port).to;
+  for (let id = next(nodes[0], 'output'); id !== nodes.at(-1).id; ) {
+    const node = nodes.find((one) => one.id === id);
+    const choice = (node.data.branches ?? node.data.options)?.[(n >> (steps.length % 10)) & 1];
+    if (choice) steps.push(`      ${id}: [{branch: "${choice.label}"}]\n`);
+    path.push(id);
+    id = next(node, choice?.id ?? 'output');
+  }
+  const expected = `    expect:\n      status: completed\n      path: [${path.join(', ')}]\n`;
+  return `  - name: Way ${n}\n    steps:\n${steps.join('')}${expected}`;
+}
+
+export function measureScenarios(project, record) {
+  const [node, workflow] = [timedNode(project), workloadOf(102)];
+  for (const count of [1, 1000]) {
+    const scenarios = Array.from({ length: count }, (_, n) => scenarioText(workflow, n));
+    project.write(`.runsheet/workflows/tested-${count}.json`, workflow);
+    project.write(`.runsheet/tests/tested-${count}.yml`, `scenarios:\n${scenarios.join('')}`);
+  }
+  for (let round = 0; round < SCALE_ROUNDS; round++) {
+    for (const count of [1, 1000]) {
+      record(`test ${count}`, { ms: node([CLI, 'test', `.runsheet/tests/tested-${count}.yml`]).ms });
+    }
+  }
+}
+
 export function measureCommands(project, record) {
   const node = timedNode(project);
   for (const count of [100, 1000, 10_000]) project.write(`${count}.json`, workloadOf(count));

@@ -1,9 +1,9 @@
-// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands` or `-- many` measures one part.
+// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- many` or `-- scenarios` measures one part.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { runnerImport } from 'vite';
 import { measureBrowser } from './browser.mjs';
-import { measureCommands, measureManyWorkflows } from './commands.mjs';
+import { measureCommands, measureManyWorkflows, measureScenarios } from './commands.mjs';
 
 /** What is measured, the samples above and below the line, the unit, and the target. */
 const ROWS = [
@@ -24,6 +24,7 @@ const ROWS = [
   ['Import, validate and export: time, 10,000 against 1,000', 'pipeline 10000.ms', 'pipeline 1000.ms', 'ms', 12],
   ['The same: memory', 'pipeline 10000.memoryMb', 'pipeline 1000.memoryMb', 'MB', 12],
   ['`export --check`: 1,000 workflows against 100', 'check 1000.ms', 'check 100.ms', 'ms', 12],
+  ['`test`: 1,000 scenarios against one, on 100 steps', 'test 1000.ms', 'test 1.ms', 'ms', 10],
   ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
   ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
   ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],
@@ -56,6 +57,7 @@ const machine = [`${cpus().length} cores of ${cpus()[0]?.model}`, `Node ${proces
 try {
   if (isWanted('commands')) measureCommands(project, record);
   if (isWanted('many')) measureManyWorkflows(project, record);
+  if (isWanted('scenarios')) measureScenarios(project, record);
   if (isWanted('browser')) machine.push(await measureBrowser(project, record));
 } finally {
   project.remove();

@@ -8,7 +8,7 @@ import { placeOf, refusal, TOO_DEEP } from './refusal.ts';
 import { quoted } from './report.ts';
 
 // YAML is far slower to parse than JSON, and each alias is a search.
-const MAX_YAML_CHARACTERS = 2 ** 20;
+const MAX_MEGABYTES = 1;
 const MAX_ALIASES = 1000;
 
 const ADVICE: Partial<Record<YAMLError['code'], string>> = {
@@ -22,8 +22,9 @@ export function readYaml(source: Uint8Array | string): unknown {
 }
 
 /** The one document of a YAML text, as plain JSON data. A text with none gives `null`. */
-export function parseYaml(source: string): unknown {
-  if (source.length > MAX_YAML_CHARACTERS) throw refusal('The file is over the limit of 1 MB for YAML. Split it.');
+export function parseYaml(source: string, megabytes = MAX_MEGABYTES): unknown {
+  if (source.length > megabytes * 2 ** 20)
+    throw refusal(`The file is over the limit of ${megabytes} MB for YAML. Split it.`);
   refuseMergeMarkers(source);
   const text = withoutWrapping(source.replace(/\r\n?/g, '\n'));
   // The library's own check for repeated keys takes quadratic time.

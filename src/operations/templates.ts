@@ -1,4 +1,5 @@
 import { discoverServers } from '../mcp/discover.ts';
+import { addScenarios } from '../project/scenarios.ts';
 import { type CreatedWorkflow, createWorkflow } from '../project/workflows/save.ts';
 import { asNew } from '../storage/names.ts';
 import {
@@ -30,7 +31,7 @@ function summarize(root: string, template: Template): TemplateSummary {
 export const templateSummaries = (root: string): TemplateSummary[] =>
   listTemplates().map((template) => summarize(root, template));
 
-/** Creates the template's workflow, and adds the servers that it needs. */
+/** Creates the template's workflow with its scenarios, and adds the servers that it needs. */
 export async function createFromTemplate(
   root: string,
   id: string,
@@ -41,5 +42,7 @@ export async function createFromTemplate(
     await addServer(root, name, entry);
     onServerAdded(name);
   }
-  return createWorkflow(root, asNew(template.workflow));
+  const created = await createWorkflow(root, asNew(template.workflow));
+  await addScenarios(root, created.file, template.scenarios);
+  return created;
 }

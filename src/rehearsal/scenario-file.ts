@@ -20,6 +20,7 @@ import { canonicalJson, isRecord, recordOf } from '../workflow/values.ts';
 import { type Renames, renamingsIn } from './renames.ts';
 import { noSuch, type Place, type Scenario, type Visit } from './scenario.ts';
 
+const MAX_MEGABYTES = 5;
 const ENDINGS = ['completed', 'failed'] as const;
 const HOOK_KEYS = ['output', 'failed', 'reason'];
 const STEP_KEYS = [...HOOK_KEYS, 'branch', 'exitCode', 'stderr', 'calls', 'stops'];
@@ -129,7 +130,7 @@ export function readScenarios(text: string): Scenario[] {
   }
 
   const names = new Set<string>();
-  const { scenarios = [] } = fieldsAt([], parseYaml(text), ['scenarios']);
+  const { scenarios = [] } = fieldsAt([], parseYaml(text, MAX_MEGABYTES), ['scenarios']);
   return listAt(['scenarios'], scenarios).map((value, index): Scenario => {
     const at = (key: string): Place => ['scenarios', index, key];
     const fields = fieldsAt(['scenarios', index], value, ['name', 'inputs', 'steps', 'hooks', 'expect']);

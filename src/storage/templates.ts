@@ -22,19 +22,23 @@ interface TemplateHeader {
 export interface Template extends TemplateHeader {
   id: string;
   workflow: Workflow;
+  /** The text of the scenario file beside it. */
+  scenarios: string;
 }
 
-const FILES = import.meta.glob<string>('../../public/templates/*.json', {
+const FILES = import.meta.glob<string>('../../public/templates/*.{json,yml}', {
   eager: true,
   query: '?raw',
   import: 'default',
 });
 
 export function listTemplates(): Template[] {
-  const templates = Object.values(FILES).map((text): Template => {
-    const { template, ...workflow }: Workflow & { template: TemplateHeader } = JSON.parse(text);
-    return { ...template, id: workflow.id, workflow };
-  });
+  const templates = Object.entries(FILES)
+    .filter(([path]) => path.endsWith('.json'))
+    .map(([path, text]): Template => {
+      const { template, ...workflow }: Workflow & { template: TemplateHeader } = JSON.parse(text);
+      return { ...template, id: workflow.id, workflow, scenarios: FILES[path.replace(/json$/, 'yml')] ?? '' };
+    });
   return templates.sort((a, b) => (a.order ?? templates.length) - (b.order ?? templates.length));
 }
 

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readWorkflow } from '../../src/import/index.ts';
+import { createFromTemplate } from '../../src/operations/templates.ts';
+import { testFile } from '../../src/operations/test.ts';
 import { inject } from '../../src/policy/inject.ts';
 import { loadRules } from '../../src/project/policy-rules.ts';
 import { asNew } from '../../src/storage/names.ts';
@@ -38,6 +40,14 @@ describe.each(templates)('$id', (template) => {
       cards.some((b) => a !== b && overlaps(rectOf(workflow, a), rectOf(workflow, b), 24)),
     );
     expect(crowded.map(({ name }) => name)).toEqual([]);
+  });
+
+  it('brings scenarios that pass and cover it', async () => {
+    const { root } = sandbox();
+    const { file } = await createFromTemplate(root, template.id, () => undefined);
+    const { scenarios, coverage } = testFile(root, file);
+    expect(scenarios.filter(({ passed }) => !passed)).toEqual([]);
+    expect(coverage.missed).toEqual([]);
   });
 
   it('exports', async () => {

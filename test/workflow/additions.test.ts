@@ -113,7 +113,7 @@ describe('a for-each', () => {
     ],
     ['start>each each.done>end', [forEach('each')], ['BODY_UNWIRED']],
     ['start>each each.each>a a>end each.done>end', [forEach('each')], ['BODY_UNWIRED']],
-    [`${LOOP} start>a`, [forEach('each')], ['BODY_UNWIRED']],
+    [`${LOOP} start>a`, [forEach('each')], ['BODY_UNWIRED', 'LOOP_UNBOUNDED']],
     [
       'start>each each.each>a a>each each.done>b b>end',
       [forEach('each'), says('b', '{{steps.each.index}}')],

@@ -1,0 +1,65 @@
+import { readdirSync } from 'node:fs';
+import { expect, it, onTestFinished } from 'vitest';
+import { FILE_TEXT, fixing } from '../rehearsal/support.ts';
+import { createSandbox } from '../support/sandbox.ts';
+
+const [WORKFLOW, SCENARIOS] = ['.runsheet/workflows/sample.json', '.runsheet/tests/sample.yml'];
+
+function projectWith(text) {
+  const project = createSandbox();
+  onTestFinished(project.remove);
+  project.write(WORKFLOW, fixing());
+  project.write(SCENARIOS, text);
+  return project;
+}
+
+it('runs every scenario with no trust, lists what none takes, and writes nothing', async () => {
+  const project = projectWith(FILE_TEXT);
+  const files = () => [project.root, project.home].flatMap((folder) => readdirSync(folder, { recursive: true }));
+  const before = files();
+  expect(await project.run(['test', '--coverage'])).toEqual({
+    code: 0,
+    stderr: '',
+    stdout: `${SCENARIOS}
+  pass  The tests fail once
+  Coverage: 4 of 5 steps, 1 of 2 branches, 1 of 1 failure paths
+    Not taken: the branch "no" of "ship"
+    Not taken: the step "explain"
+1 passed, 0 failed
+`,
+  });
+  expect(files()).toEqual(before);
+});
+
+it('exits 1 on a failure, with both paths, whichever file is named', async () => {
+  const project = projectWith(FILE_TEXT.replace('"yes"', '"no"'));
+  const { code, stdout } = await project.run(['test', WORKFLOW, SCENARIOS]);
+  expect(code).toBe(1);
+  expect(stdout).toContain(`
+        expected: plan → tests → fix → tests → ship (completed)
+        actual:   plan → tests → fix → tests → ship → explain (completed)
+0 passed, 1 failed`);
+  expect(JSON.parse((await project.run(['test', '--json'])).stdout)).toMatchObject([
+    {
+      file: SCENARIOS,
+      name: 'The tests fail once',
+      passed: false,
+      status: 'completed',
+      path: ['plan', 'tests', 'fix', 'tests', 'ship', 'explain'],
+      message: 'After "ship" the run goes to "explain", and does not end.',
+    },
+  ]);
+});
+
+it('names the line of an unknown name and of broken YAML, and a file with no workflow, and runs the rest', async () => {
+  const project = projectWith(`${FILE_TEXT}  - name: Stale\n    steps:\n      shipp: [{}]\n`);
+  project.write('.runsheet/workflows/broken.json', fixing());
+  project.write('.runsheet/tests/broken.yaml', 'scenarios:\n  - name: a\n   steps: {}\n');
+  project.write('.runsheet/tests/gone.yml', FILE_TEXT);
+  const { code, stdout, stderr } = await project.run(['test']);
+  expect(code).toBe(2);
+  expect(stderr).toContain(`${SCENARIOS}: At line 16: There is no step "shipp". Did you mean "ship"?`);
+  expect(stderr).toContain('broken.yaml: The YAML is broken at line 3');
+  expect(stderr).toContain('gone.yml: There is no .runsheet/workflows/gone.json');
+  expect(stdout).toContain('1 passed, 1 failed, and some files could not be run');
+});
