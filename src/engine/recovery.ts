@@ -1,7 +1,8 @@
 import { isLive } from '../workflow/run-status.ts';
 import { commandsInHand, holdCommand } from './commands.ts';
-import type { InternalEvent } from './events.ts';
+import type { InternalEvent, Report } from './events.ts';
 import { forgetCounts } from './loops.ts';
+import { takeInputs } from './reports.ts';
 import { type Draft, endRun, refuse, stepsInHand } from './run.ts';
 import type { RunState } from './state.ts';
 
@@ -14,7 +15,7 @@ export const canRetry = (run: RunState): boolean =>
   run.record.status === 'failed' && canResume(run) && run.progress.spent === undefined;
 
 /** Goes on from where the run stopped. The hook, step or command that stopped it is done again, never passed over. */
-export function resume(run: Draft): InternalEvent[] {
+export function resume(run: Draft, inputs: Report['inputs']): InternalEvent[] {
   const { record, progress } = run;
   if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot go on. Start the workflow again.`);
   if (isLive(record)) endRun(run, 'interrupted');
@@ -24,6 +25,7 @@ export function resume(run: Draft): InternalEvent[] {
     reason: undefined,
     resumed: [...(record.resumed ?? []).slice(-19), resumed],
   });
+  takeInputs(run, inputs);
   if (progress.spent) forgetCounts(run, [progress.spent]);
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = stepsInHand(run).some(({ asksUser }) => asksUser) || undefined;

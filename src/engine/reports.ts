@@ -10,13 +10,17 @@ import { itemsIn, resultWith } from './results.ts';
 import { type Draft, hasStarted, refuse, roundAround, waitingHooks } from './run.ts';
 import { type Ending, failStep, finishStep } from './steps.ts';
 
-export function openReport(run: Draft, report: Report): InternalEvent[] {
-  run.record.status = 'running';
-  for (const [name, value] of report.inputs ?? []) {
+export function takeInputs(run: Draft, inputs: Report['inputs']): void {
+  for (const [name, value] of inputs ?? []) {
     run.values = { ...run.values, [`inputs.${name}`]: value };
     // With its name, since that may say that it is a secret.
     run.record.inputs = { ...run.record.inputs, ...recordOf(run.environment.redact.value({ [name]: value })) };
   }
+}
+
+export function openReport(run: Draft, report: Report): InternalEvent[] {
+  run.record.status = 'running';
+  takeInputs(run, report.inputs);
   return [{ type: 'drain' }, { type: 'sortReport', report }, { type: 'takeDecision', report }];
 }
 
@@ -99,9 +103,12 @@ function endingOf({ step, exit, output, failed, reason, decisions = [] }: Report
 }
 
 /** A decision that a report carries is left for later if it is not yet due, as when a hook has come between. */
-export function takeDecision(run: Draft, { decisions: [first, ...decisions] = [], reason }: Report): InternalEvent[] {
+export function takeDecision(
+  run: Draft,
+  { decisions: [first, ...decisions] = [], reason, failed }: Report,
+): InternalEvent[] {
   if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return [];
-  const report = { ...first, decisions, reason };
+  const report = { ...first, decisions, reason: failed ? undefined : reason };
   return [...takeStep(run, report), { type: 'takeDecision', report }];
 }
 

@@ -13,6 +13,16 @@ const TYPE_WORDS: Record<FieldType, string> = {
 
 const shown = (value: unknown): string => excerpt(JSON.stringify(value), 80);
 
+/** Stands before the end of a command's output, where that is all that is kept. */
+export const cutNote = (characters: number): string =>
+  `(The first ${characters.toLocaleString('en')} characters are cut.)\n`;
+
+/** What is missing from such an output cannot be told from what was cut. */
+export function assertWhole(value: unknown): void {
+  if (typeof value !== 'string' || !/^\(The first [\d,]+ characters are cut\.\)\n/.test(value)) return;
+  throw new UserError('invalid', "The command's output was too long to keep whole. Have it print less.");
+}
+
 /** A result to copy and fill in, such as `{"files": [...], "risk": "low"|"high"}`. */
 export function shapeOf(outputs: Output[]): string {
   const sample = ({ type, choices = [] }: Output): string => {
@@ -39,6 +49,7 @@ function faultOf({ name, type, choices = [] }: Output, result: Record<string, un
 
 /** The object in `text`. Throws with every way in which it does not fit. Further fields do no harm. */
 export function resultWith(outputs: Output[], text: string): Record<string, unknown> {
+  assertWhole(text);
   const result = parsed(text);
   if (!isRecord(result)) throw new UserError('invalid', `It must be a JSON object: ${shapeOf(outputs)}`);
   const faults = outputs.flatMap((output) => faultOf(output, result));
@@ -48,6 +59,7 @@ export function resultWith(outputs: Output[], text: string): Record<string, unkn
 
 /** A list, or text that holds one: as JSON, or else with one item on each line. */
 export function itemsIn(value: unknown): unknown[] {
+  assertWhole(value);
   const list = parsed(value);
   if (Array.isArray(list)) return list;
   // Broken JSON, read as lines, would give items that nobody meant.

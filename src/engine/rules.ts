@@ -3,6 +3,7 @@ import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { tooLong, wouldRound } from '../workflow/numbers.ts';
 import { COMPARISON_WORDS, type Rule, takesOperand } from '../workflow/rules.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
+import { assertWhole } from './results.ts';
 import type { Redactor } from './run.ts';
 import { type Lookup, parsed, valueOfText } from './variables.ts';
 
@@ -53,7 +54,10 @@ function isSame(a: unknown, b: unknown): boolean {
 
 function contains(value: unknown, part: unknown): boolean {
   const list = parsed(value);
-  return Array.isArray(list) ? list.some((item) => isSame(item, part)) : asText(value).includes(asText(part));
+  if (Array.isArray(list)) return list.some((item) => isSame(item, part));
+  const isFound = asText(value).includes(asText(part));
+  if (!isFound) assertWhole(value);
+  return isFound;
 }
 
 function isEmpty(text: unknown): boolean {

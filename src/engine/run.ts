@@ -1,4 +1,4 @@
-import { isCarriable, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from './plan.ts';
+import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import type { HookExecution, Queue, Round, RunRecord, RunState, RunStatus } from './state.ts';
 
 /** Makes values fit for history: no secrets, and a bounded size. */
@@ -79,13 +79,6 @@ export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | unde
 
 export const stepsInHand = ({ plan, record }: PlannedRun): RunStep[] =>
   record.current.flatMap((id) => stepOf(plan, id) ?? []);
-
-/** The decision of the agent's to which an exit leads straight on, so that one report can carry both. */
-export function decisionAfter(plan: RunPlan, exit: RunExit | undefined): RunStep | undefined {
-  const [only, ...others] = exit?.to ?? [];
-  const next = others.length === 0 ? stepOf(plan, only?.step) : undefined;
-  return next && isCarriable(next) ? next : undefined;
-}
 
 /** The for-each steps under way whose bodies hold a step, the outermost first. */
 export const roundsAround = ({ plan, progress }: PlannedRun, id: string): Round[] =>

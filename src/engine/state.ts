@@ -161,7 +161,7 @@ export const ProgressSchema = Type.Object({
   commands: OptionalNumber,
   /** An outer one stands before those inside it. */
   rounds: Type.Optional(Type.Array(Round)),
-  /** The required commands that have failed and not passed since. `item` is empty outside a for-each. */
+  /** The required commands that have failed and not passed since. `item` names it in a for-each, and is empty outside one. */
   unpassed: Type.Optional(Type.Array(Type.Object({ step: Type.String(), item: Type.String() }))),
   /** How often loops with no bound have gone round since the last report. */
   unattended: OptionalNumber,
@@ -176,7 +176,7 @@ export interface RunState {
   progress: Static<typeof ProgressSchema>;
   /**
    * Exact values, which may be secret: variables by their paths, a tool call under the id of its queue, and under
-   * `WHAT-ID` a command's `env` and a for-each's `items`, `results` and `last` result.
+   * `WHAT-ID` a command's `env` and a for-each's `items`, `results`, `last` result and items to `redo`.
    */
   values: Record<string, unknown>;
   /** While a call is out: the rest of the event that led to it. Any event but the call's end drops it. */

@@ -54,7 +54,7 @@ function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
     case 'commandEnded':
       return queueTasks(run, endCommand(run, event.number, event.outcome));
     case 'resume':
-      return resume(run);
+      return resume(run, event.inputs);
     case 'fail':
       return endRun(run, 'failed', event.reason, false);
     case 'cancel':

@@ -1,11 +1,14 @@
+import { decisionDue } from '../engine/decisions.ts';
 import { itemsOf } from '../engine/for-each.ts';
 import { attemptOf, limitAhead } from '../engine/loops.ts';
 import { needsBranch, type RunStep } from '../engine/plan.ts';
-import { decisionAfter, hasStarted, itemInWords, numberOf, roundAround, stepOf } from '../engine/run.ts';
+import { hasStarted, itemInWords, numberOf, roundAround, stepOf } from '../engine/run.ts';
 import type { Round } from '../engine/state.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import type { OpenRun } from './store.ts';
+
+const MAX_DECISIONS = 6;
 
 export const reportCommand = ({ key }: OpenRun, rest: string): string =>
   `runsheet step ${key.name}.${key.session} ${rest}`;
@@ -14,25 +17,54 @@ export const reportCommand = ({ key }: OpenRun, rest: string): string =>
 export const stepInWords = ({ plan }: OpenRun, { id, title }: RunStep): string =>
   `step ${numberOf(plan, id)}, ${JSON.stringify(title)}`;
 
-function branchLine(run: OpenRun, decision: RunStep): string {
+function branchesInWords(run: OpenRun, decision: RunStep): string {
   const branches = decision.exits.map((exit) => {
     const label = exit.label === undefined || exit.label === exit.word ? '' : ` for ${JSON.stringify(exit.label)}`;
     const isSpent = limitAhead(run, decision, exit) !== undefined;
     return `${shellWord(exit.word)}${label}${isSpent ? ' (its loop has no attempt left, so the run then fails)' : ''}`;
   });
-  return `  BRANCH is one of: ${branches.join(', ')}.`;
+  return branches.join(', ');
+}
+
+/** A decision's branches, and those of each decision that follows straight on. */
+function branchLines(run: OpenRun, first: RunStep): string[] {
+  const lines = [`  BRANCH is one of: ${branchesInWords(run, first)}.`];
+  const ways = new Map([[first, '']]);
+  for (const [decision, way] of ways) {
+    for (const exit of decision.exits) {
+      const next = decisionDue(run, decision, exit);
+      if (!next || ways.has(next) || ways.size === MAX_DECISIONS) continue;
+      const flags = `${way} --branch ${shellWord(exit.word)}`;
+      ways.set(next, flags);
+      lines.push(`  After${flags}, add a --branch for ${stepInWords(run, next)}: ${branchesInWords(run, next)}.`);
+    }
+  }
+  return lines;
+}
+
+export const carriedLines = (run: OpenRun, decision: RunStep | undefined): string[] =>
+  decision
+    ? [`  That report carries ${stepInWords(run, decision)}, so decide it first.`, ...branchLines(run, decision)]
+    : [];
+
+function failureLines(run: OpenRun, step: RunStep): string[] {
+  if (!step.failure?.to.length) return [];
+  const decision = decisionDue(run, step, step.failure);
+  const branch = decision
+    ? ` Then add a --branch for ${stepInWords(run, decision)}: ${branchesInWords(run, decision)}.`
+    : '';
+  return [`  If it fails, report it with --failed --reason 'WHY' instead.${branch}`];
 }
 
 function reportLines(run: OpenRun, step: RunStep, item = ''): string[] {
   const { plan } = run;
   const inputs = step === plan.steps[0] ? plan.inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
-  const carried = step.carries ? decisionAfter(plan, step.exits[0]) : undefined;
-  const decision = needsBranch(step) ? step : carried;
+  const carried = step.exits.length === 1 ? decisionDue(run, step, step.exits[0]) : undefined;
+  const branch = carried || needsBranch(step) ? ' --branch BRANCH' : '';
   return [
-    reportCommand(run, `${step.word}${inputs}${item}${decision ? ' --branch BRANCH' : ''}${outputFlag(step)}`),
-    ...(carried ? [`  That report carries ${stepInWords(run, carried)}, so decide it first.`] : []),
-    ...(decision ? [branchLine(run, decision)] : []),
-    ...(step.failure?.to.length ? ["  If it fails, report it with --failed --reason 'WHY' instead."] : []),
+    reportCommand(run, `${step.word}${inputs}${item}${branch}${outputFlag(step)}`),
+    ...(needsBranch(step) ? branchLines(run, step) : carriedLines(run, carried)),
+    ...failureLines(run, step),
   ];
 }
 

@@ -1,9 +1,10 @@
+import { decisionDueAfter } from '../engine/decisions.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
 import { canRetry } from '../engine/recovery.ts';
 import { stepOf, stepsInHand, type WaitingHook, waitingHooks } from '../engine/run.ts';
 import type { HookExecution } from '../engine/state.ts';
 import { durationInWords, isLive } from '../workflow/run-status.ts';
-import { reportCommand, stepInWords, stepLines } from './next-steps.ts';
+import { carriedLines, reportCommand, stepInWords, stepLines } from './next-steps.ts';
 import type { OpenRun } from './store.ts';
 
 const MAX_TOLD = 10;
@@ -32,11 +33,13 @@ export function outcomeLines({ finished }: OpenRun): string[] {
 
 export function handOverText(run: OpenRun, waiting: WaitingHook): string {
   const { hook } = waiting;
-  const verdict = reportCommand(run, `${lastWord(run)} --pass ${hook.word}`);
+  const decision = decisionDueAfter(run, waiting);
+  const verdict = reportCommand(run, `${lastWord(run)} --pass ${hook.word}${decision ? ' --branch BRANCH' : ''}`);
   return [
     `Do the ${hook.required ? 'required' : 'optional'} hook "${hook.name}" now.`,
     instructionFor(run, waiting),
     `Then give your verdict: ${verdict}`,
+    ...carriedLines(run, decision),
     `If it does not pass, or you cannot do it, use --fail ${hook.word} --reason 'WHY' instead.`,
   ].join('\n');
 }

@@ -1,6 +1,6 @@
+import { decisionAfter } from '../engine/decisions.ts';
 import type { Report } from '../engine/events.ts';
 import { isAutomatic, needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../engine/plan.ts';
-import { decisionAfter } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { closestName } from '../workflow/names.ts';
 
@@ -54,13 +54,14 @@ function exitOf({ exits }: RunStep, typed: string): RunExit {
   return loosely ?? choose(exits, typed, 'branch', ['port', 'label']);
 }
 
-function branchesOf(plan: RunPlan, step: RunStep, words: string[]): Pick<Report, 'exit' | 'decisions'> {
-  const [only] = step.exits;
-  const isOwn = needsBranch(step) || !decisionAfter(plan, only) || words[0] === only?.port;
+function branchesOf(plan: RunPlan, step: RunStep, words: string[], failed = false): Pick<Report, 'exit' | 'decisions'> {
+  const only = failed ? step.failure : step.exits[0];
+  const isOwn = !failed && (needsBranch(step) || !decisionAfter(plan, step, only) || words[0] === only?.port);
   const exit = isOwn && words[0] !== undefined ? exitOf(step, words[0]) : undefined;
   const decisions: Report['decisions'] = [];
   for (const word of words.slice(isOwn ? 1 : 0)) {
-    const decision = decisionAfter(plan, decisions.at(-1)?.exit ?? exit ?? only);
+    const last = decisions.at(-1) ?? { step, exit: exit ?? only };
+    const decision = decisionAfter(plan, last.step, last.exit);
     if (!decision)
       throw new UserError('invalid', `No decision follows that --branch ${word} could be for. Leave it out.`);
     decisions.push({ step: decision, exit: exitOf(decision, word) });
@@ -83,7 +84,7 @@ export function reportOf(plan: RunPlan, typed: StepArguments): Report {
   return {
     step,
     // Runsheet takes the port of such a step, whatever the agent says.
-    ...(isAutomatic(step) ? {} : branchesOf(plan, step, [branch].flat())),
+    ...(isAutomatic(step) ? {} : branchesOf(plan, step, [branch].flat(), failed)),
     inputs: inputsOf(plan, typed.input),
     item: item === undefined ? undefined : Number(item),
     reason: typed.fail.length > 0 ? undefined : reason,

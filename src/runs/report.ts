@@ -55,7 +55,14 @@ export async function takeReport(folder: string, runName: string, typed: StepArg
     if (retry) assertRetry(latest);
     const run = latest ?? (await session.beginRun());
     const [wasLive, since] = [isLive(run.record), lastEntry(run)];
-    await dispatch(run, cancel ? { type: 'cancel', reason } : retry ? { type: 'resume' } : { type: 'report', report });
+    await dispatch(
+      run,
+      cancel
+        ? { type: 'cancel', reason }
+        : retry
+          ? { type: 'resume', inputs: report.inputs }
+          : { type: 'report', report },
+    );
     const next = wait && wasLive ? ['You may now end your turn to ask the user.'] : undefined;
     const reply = replyOf(run, since, watchLines(run, false), next);
     return { ...reply, hasFailed: reply.hasFailed && !cancel };

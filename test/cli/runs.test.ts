@@ -3,9 +3,11 @@ import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { takeReport } from '../../src/runs/report.ts';
+import { boundedWorkflow, forEach } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { EVENTS, echoHook, FILE, hooked, install, latestRun, SILENT, START, sessionOf } from '../runs/support.ts';
 import { CLI } from '../support/sandbox.ts';
+import { step } from '../support/workflows.ts';
 
 const project = useProject();
 
@@ -32,6 +34,27 @@ it.each([
   project.write('.runsheet/tracked/sample.json', '<<<<<<< HEAD');
   const result = await project.run(['hook', ...args.split(' ')], { input: JSON.stringify(event) });
   expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+it('history shows one run in full, with its items, attempts, reasons and second tries', async () => {
+  const nodes = [forEach('all', 'The files'), step('a', 'prompt', { prompt: 'Try' }, { onFailure: true })];
+  await install(
+    project,
+    boundedWorkflow('start>all all.each>a a>all a.failure>a*1 all.done>b', nodes, { tracking: true }),
+  );
+  const report = (node, rest) =>
+    takeReport(project.root, 'sample.one', { node, input: [], pass: [], fail: [], ...rest });
+  await report('start');
+  await report('all', { output: 'x' });
+  await report('a', { failed: true, reason: 'Offline' });
+  await report('a', { output: 'one\ntwo' });
+  await report('b', { failed: true, reason: 'No room' });
+  await report('b', { retry: true });
+  const { stdout } = await project.run(['history', (await latestRun(project)).id]);
+  expect(stdout).toContain('Reported: start → all (1 item) → a (failed) → a → b (failed)');
+  expect(stdout).toMatch(/failed: a \(item 1 of 1, [\d.]+ m?s\)\n {4}reason: Offline\n/);
+  expect(stdout).toMatch(/done: a \(item 1 of 1, attempt 2, [\d.]+ m?s\)\n {4}output: one\n {6}two\n/);
+  expect(stdout).toMatch(/Resumed .*, after: "b" failed. No room/);
 });
 
 it('hook approves a plain report of its own run, and no other command', async () => {

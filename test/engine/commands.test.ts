@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { cutNote } from '../../src/engine/results.ts';
 import { judge } from '../../src/engine/rules.ts';
 import { after, echoHook } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
@@ -100,6 +101,18 @@ describe('a command', () => {
   ])('%s', (_, outcome, status, inHand) => {
     const run = started('start>c c>end c.failure>fix fix>end', [command('c', {}, { outputs })]);
     expect([run.exit(...outcome), run.state.record.status]).toEqual([inHand, status]);
+  });
+
+  it.each([
+    ['a rule that finds its text', 'c>r r.yes>a r.no>a', 'passed', 'running'],
+    ['a rule that does not', 'c>r r.yes>a r.no>a', 'other', 'failed'],
+    ['a for-each', 'c>all all.each>a a>all', 'passed', 'failed'],
+  ])('gives an output that was cut to %s', (_, wires, end, status) => {
+    const users = [ruled('r', '{{steps.c}}', 'contains', 'passed'), forEach('all', '{{steps.c}}')];
+    const run = started(`start>c ${wires}`, [command('c'), ...users]);
+    run.exit(0, cutNote(1234) + end);
+    expect(run.state.record.status).toBe(status);
+    expect(/too long to keep whole/.test(run.state.record.reason)).toBe(status === 'failed');
   });
 
   it('gets values through its environment, filled in once', () => {

@@ -45,12 +45,47 @@ it('asks for one report for each step that does work, and one more', async () =>
   expect([latest().status, reports, latest().steps.length]).toEqual(['completed', 9 + 1, 13]);
 });
 
+const YES = '.branch-a8a0';
+const NO = '.branch-44d5';
+
+it.each([
+  ['a join', 'start>a start>b a>ok b>ok', ['a', 'b --branch BRANCH']],
+  ['a for-each', 'start>all all.each>a a>all all.done>ok', ['all', 'a', 'a --branch BRANCH']],
+  ['a hook', 'start>hooked hooked>ok', ['hooked', 'hooked --pass sum --branch BRANCH']],
+])('asks for the decision after %s with the last report before it', async (_, wires, expected) => {
+  const mcpHooks = wires.includes('hooked') ? [agentHook('sum', after('hooked'), { required: false })] : [];
+  const nodes = [choice('ok'), ...(wires.includes('all') ? [forEach('all', 'The files')] : [])];
+  await exportIt(`${wires} ok${YES}>end ok${NO}>end`, nodes, { mcpHooks });
+  const asked = [];
+  for (let reply = await told('start'); latest().status === 'running' && asked.length < 5; ) {
+    const [, words, node] = /runsheet step \S+ ((\S+)(?: --(?:pass|branch) \S+)*)/.exec(reply);
+    asked.push(words);
+    const [branch, fail] = [words.includes('--branch') ? ['No'] : [], words.includes('--pass') ? ['sum'] : []];
+    reply = await told(node, { branch, fail, output: node === 'all' ? 'x\ny' : undefined });
+  }
+  expect([asked, latest().status]).toEqual([expected, 'completed']);
+});
+
+it('takes the decisions on a failure path with the report of the failure', async () => {
+  const nodes = [step('a', 'prompt', { prompt: 'Try' }, { onFailure: true }), choice('x'), choice('y')];
+  await exportIt(`start>a a>end a.failure>x x${YES}>y x${NO}>end y${YES}>end y${NO}>end`, nodes);
+  expect(await told('start')).toMatch(/--failed.*add a --branch for step 2, "x": 'All good', No/);
+  await report('a', { failed: true, reason: 'Offline', branch: ['All good', 'No'] });
+  expect(latest().steps.map(({ branch, reason }) => branch ?? reason)).toEqual([
+    undefined,
+    'Offline',
+    'All good',
+    'No',
+  ]);
+  expect(latest().steps.filter(({ reason }) => reason)).toHaveLength(1);
+});
+
 it('takes decisions in a row, keeps the reason, and refuses the whole report for a wrong branch', async () => {
   await exportIt(
     'start>a a>x x.branch-a8a0>y x.branch-44d5>end y.branch-a8a0>end y.branch-44d5>b',
     ['x', 'y'].map(choice),
   );
-  await report('start');
+  expect(await told('start')).toContain(`After --branch 'All good', add a --branch for step 3, "y"`);
   await expect(report('a', { branch: ['all good', 'Maybe'] })).rejects.toThrow('There is no branch "Maybe"');
   expect(await told('a', { branch: ['all good', 'branch-44d5'], reason: 'Too big' })).toContain('Next: step');
   expect(latest().steps.slice(1)).toMatchObject([
@@ -103,6 +138,14 @@ it('follows a written plan that has fields, a rule and an expectation', async ()
   await report('start');
   expect((await report('a', { output: '{"count": "3"}' })).refusal).toContain('"count" must be a number');
   expect(await told('a', { output: '{"count": 3}' })).toMatch(/Runsheet decided.*"yes".*Next: step 3, "b"/s);
+});
+
+it('takes an input that was missing with the second try', async () => {
+  await exportIt('start>r r.yes>a r.no>end a>end', [ruled('r', '{{inputs.n}}', 'above', 2)], {
+    inputs: [{ name: 'n' }],
+  });
+  expect(await told('start')).toContain('{{inputs.n}} has no value');
+  expect(await told('r', { retry: true, input: ['n=3'] })).toContain('Next: step 2, "a"');
 });
 
 it('does not show a run as running once it has long been silent', async () => {

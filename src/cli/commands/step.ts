@@ -14,7 +14,7 @@ export function register(program: Command): void {
     .argument('<node>', 'the step’s name, id or number; start begins a run')
     .addOption(repeatable('--branch <label>', 'the branch that the step took, or that the decision after it takes'))
     .option('--output <text>', 'the step’s result, for {{steps.NAME}}; JSON if it has fields')
-    .addOption(new Option('--failed', 'the step has failed').conflicts(['wait', 'cancel', 'branch']))
+    .addOption(new Option('--failed', 'the step has failed').conflicts(['wait', 'cancel']))
     .option('--item <number>', 'in a parallel for-each, the item that is reported, from 1')
     .addOption(repeatable('--input <name=value>', 'the value of {{inputs.NAME}}'))
     .addOption(repeatable('--pass <hook>', 'a natural-language hook has passed'))

@@ -1,3 +1,4 @@
+import { hasHookBetween } from '../../engine/decisions.ts';
 import {
   GATED_PROTOCOL,
   isAutomatic,
@@ -65,19 +66,12 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
 /** A report is a turn of the model, so a decision shares that of the step before it, unless something must come between. */
 function withCarriedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] {
   const byId = new Map(steps.map((step) => [step.id, step]));
-  return steps.map((step, number) => {
+  return steps.map((step) => {
     const [exit, ...otherExits] = step.exits;
     const [target, ...otherTargets] = exit?.to ?? [];
     const next = otherExits.length + otherTargets.length === 0 ? byId.get(target?.step ?? '') : undefined;
     if (!next || !isCarriable(next) || next.waitsFor || isAutomatic(step)) return step;
-    const comesBetween = ({ when: { event, nodeId }, agent }: RunMcpHook): boolean => {
-      const changesGroup = step.group !== next.group;
-      if (event === 'beforeStep') return nodeId === next.id || (changesGroup && nodeId === next.group);
-      if (event === 'afterStep')
-        return Boolean(agent) && (nodeId === step.id || (changesGroup && nodeId === step.group));
-      return event === 'workflowStart' && number === 0 && Boolean(agent);
-    };
-    return hooks.some(comesBetween) ? step : { ...step, carries: true };
+    return hasHookBetween(hooks, step, next) ? step : { ...step, carries: true };
   });
 }
 

@@ -68,11 +68,12 @@ function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
     ),
   );
   const sources = new Set(steps.filter(({ node }) => isStep(node) && names.has(node.name)));
+  const byId = new Map(steps.map((step) => [step.node.id, step]));
   for (const forEach of sources) {
     const { body } = forEach;
     if (!body) continue;
     const leadingBack = new Set([forEach.number]);
-    for (const step of steps.filter(({ node }) => body.has(node.id)).reverse()) {
+    for (const step of [...body].flatMap((id) => byId.get(id) ?? []).sort((a, b) => b.number - a.number)) {
       if (![...step.exits.values()].flat().some(({ to }) => leadingBack.has(to))) continue;
       if (isDecision(step.node)) leadingBack.add(step.number);
       else sources.add(step);
