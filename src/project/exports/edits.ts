@@ -1,11 +1,11 @@
 // Whether an exported file holds somebody's own work. What git's merges and formatters do to it is none.
 import { splitConflict } from '../../changes/markers.ts';
 import { visibleJson } from '../../export/markdown/escape.ts';
-import { textIn } from '../attachments.ts';
+import { readAttachment, textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
 import { commitsBeingMerged, commitsOf, fileAt, latestMerge } from '../git.ts';
-import { isOnPath, resolveInside } from '../paths.ts';
-import { type ExportRecord, parseRecord, readExported, type Written } from './records.ts';
+import { isOnPath, resolveInside, statsOf } from '../paths.ts';
+import { type ExportRecord, parseRecord, type Written } from './records.ts';
 
 export async function isSameContent(path: string, one: string, other: string): Promise<boolean> {
   return one === other || (await import('./formatting.ts')).isSameButForFormatting(path, one, other);
@@ -14,10 +14,10 @@ export async function isSameContent(path: string, one: string, other: string): P
 export const isAsWritten = (text: string, written: Written | undefined): boolean =>
   written !== undefined && ('text' in written ? written.text === text : written.digest === shortDigest(text));
 
-function textAt(out: string, path: string, commit: string): string | undefined {
-  const bytes = fileAt(resolveInside(out, path), commit);
-  return bytes && textIn(bytes)?.replaceAll('\r\n', '\n');
-}
+const lfText = (bytes: Uint8Array | undefined): string | undefined => bytes && textIn(bytes)?.replaceAll('\r\n', '\n');
+
+const textAt = (out: string, path: string, commit: string): string | undefined =>
+  lfText(fileAt(resolveInside(out, path), commit));
 
 /** A plan as an export prints it. */
 function reprinted(json: string): string | undefined {
@@ -31,7 +31,7 @@ function reprinted(json: string): string | undefined {
 function textOf(out: string, path: string, written: Written | undefined): string | undefined {
   if (!written || 'text' in written) return written?.text;
   const fits = (text: string | undefined): boolean => text !== undefined && isAsWritten(text, written);
-  const now = readExported(out, path);
+  const now = statsOf(resolveInside(out, path))?.isFile() ? lfText(readAttachment(out, path).bytes) : undefined;
   const atHand = [now, reprinted(now ?? '')].find(fits);
   if (atHand !== undefined || !isOnPath('git')) return atHand;
   for (const { id } of commitsOf(resolveInside(out, path))) {
