@@ -64,6 +64,9 @@ test.each([[['validate']], [['export', '--stdout']]])(
     const text = JSON.stringify(oldFile('start.out>end.in', [], { ticket: 0 }));
     sandbox.write('long.json', text.replace('"ticket":0', '"ticket":12345678901234567891'));
     const { code, stderr } = await sandbox.run([...args, 'long.json']);
-    expect([code, stderr]).toEqual([0, expect.stringMatching(/^long\.json: repaired: .*too long for a number.*\n$/)]);
+    expect([code, stderr]).toEqual([
+      0,
+      expect.stringMatching(/^long\.json: repaired: .*would be rounded as a number, so it is kept as text.*\n$/),
+    ]);
   },
 );

@@ -63,7 +63,7 @@ describe('real servers', () => {
 
   it('checks a one-shot call’s arguments, and refuses its requests for input', async () => {
     project.define({ everything: realServer('everything') });
-    await expect(once('everything', 'get-sum', { a: '1' })).rejects.toThrow(/property 'b'.*"a" must be number/);
+    await expect(once('everything', 'get-sum', { a: '1' })).rejects.toThrow('a: Must be a number. Fill in b.');
     await expect(once('everything', 'trigger-elicitation-request')).rejects.toThrow('nobody can answer here');
   });
 

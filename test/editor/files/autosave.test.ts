@@ -59,6 +59,8 @@ it('keeps a draft while saving fails, tries again, and then drops it', async () 
 it('keeps a draft in a conflict, and leaves the next move to the user', async () => {
   project.write(FILE, { ...ORIGINAL, description: 'Theirs' });
   type('Mine');
+  await wait(1000);
+  await vi.dynamicImportSettled();
   await wait(60_000);
   expect([project.description(), await drafts()]).toEqual(['Theirs', ['Mine']]);
   expect(project.revision).toHaveBeenCalledOnce();
