@@ -1,5 +1,3 @@
-import { diffLines } from 'diff';
-
 const CONFLICT =
   /^<{7}(?: .*)?\r?\n([\s\S]*?)(?:^\|{7}(?: .*)?\r?\n([\s\S]*?))?^={7}\r?\n([\s\S]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
 
@@ -17,19 +15,4 @@ export function splitConflict(text: string): { ours: string; theirs: string; bas
     theirs: text.replace(CONFLICT, '$3'),
     base: hasBase ? text.replace(CONFLICT, '$2') : undefined,
   };
-}
-
-/** One text, with markers around each place where the two differ. */
-export function markConflicts(ours: string, theirs: string): string {
-  const end = ours.includes('\r\n') ? '\r\n' : '\n';
-  let [text, removed, added] = ['', '', ''];
-  for (const part of [...diffLines(ours, theirs), { value: '', added: false, removed: false }]) {
-    if (part.removed) removed += part.value;
-    else if (part.added) added += part.value;
-    else {
-      if (removed || added) text += `<<<<<<< ours${end}${removed}=======${end}${added}>>>>>>> theirs${end}`;
-      [text, removed, added] = [text + part.value, '', ''];
-    }
-  }
-  return text;
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { markConflicts, splitConflict } from '../changes/markers.ts';
+import { markConflicts } from '../changes/mark-conflicts.ts';
+import { splitConflict } from '../changes/markers.ts';
 import { type Merge, mergeWorkflows } from '../changes/merge.ts';
 import { decodeText } from '../import/decode.ts';
 import { readWorkflow } from '../import/index.ts';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { markConflicts, splitConflict } from '../../src/changes/markers.ts';
+import { markConflicts } from '../../src/changes/mark-conflicts.ts';
+import { splitConflict } from '../../src/changes/markers.ts';
 import { mergeWorkflows } from '../../src/changes/merge.ts';
 import { moveNodesBy } from '../../src/workflow/edits/arrange.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
