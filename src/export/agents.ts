@@ -10,6 +10,7 @@ import { splitRules } from './permissions.ts';
 import { type Plan, planFlow } from './plan.ts';
 import { chosen } from './settings.ts';
 import { placeholdersIn, textsOfPlan } from './values.ts';
+import { AGENT, words } from './wording.ts';
 
 type AgentOptions = Pick<DataOf<'subAgent'>, 'model' | 'tools' | 'color' | 'memory'>;
 
@@ -46,7 +47,7 @@ export function createAgents(workflow: Workflow): Agents {
       findVariables(placeholder).some((one) => one.scope === 'steps' && own.has(one.name));
     return {
       name: claimName(flow.name, 'flow'),
-      description: flow.description?.trim() || data.description?.trim() || `Runs the ${flow.name} sub-flow.`,
+      description: flow.description?.trim() || data.description?.trim() || words(AGENT.flowDescription, flow.name),
       options: data,
       plan,
       placeholders: [

@@ -5,6 +5,7 @@ import { inputSchemaOf } from '../workflow/mcp/tools.ts';
 import { mapStrings } from '../workflow/values.ts';
 import { replaceVariables, wholeVariable, withType } from '../workflow/variables.ts';
 import { type Block, code, type Inline, list, paragraph } from './markdown/tree.ts';
+import { MCP, say } from './wording.ts';
 
 /** A detailed action's arguments. A placeholder always stands in quotes, so its type is given in words. */
 export function argumentBlocks(action: McpAction): Block[] {
@@ -17,7 +18,7 @@ export function argumentBlocks(action: McpAction): Block[] {
     const variable = wholeVariable(value);
     const isOpen = shapes.some((shape) => shape.kind === 'json' && typesOfShape(shape).length === 0);
     const type = variable?.type ?? (isOpen && variable?.scope === 'inputs' ? 'string' : undefined);
-    return type ? [[code(placeName(path)), ` as ${TYPE_NOUNS[type]}`]] : [];
+    return type ? [say(MCP.type, code(placeName(path)), TYPE_NOUNS[type])] : [];
   }
 
   function notesOnMembers(value: object, schema: Schema, path: string[]): Inline[][] {
@@ -28,8 +29,5 @@ export function argumentBlocks(action: McpAction): Block[] {
 
   const notes = notesOnMembers(values, argumentsSchema(root), []);
   const plain = mapStrings(values, (text) => replaceVariables(text, (variable) => withType(variable, undefined)));
-  return [
-    { type: 'json', value: plain },
-    ...(notes.length > 0 ? [paragraph('Once its placeholder is replaced, pass:'), ...list(notes)] : []),
-  ];
+  return [{ type: 'json', value: plain }, ...(notes.length > 0 ? [paragraph(MCP.types), ...list(notes)] : [])];
 }

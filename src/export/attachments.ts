@@ -4,6 +4,7 @@ import { type Finding, finding } from '../workflow/problem.ts';
 import type { ExportFile } from './markdown/print.ts';
 import { type Block, code, heading, type Inline, paragraph } from './markdown/tree.ts';
 import { entryPath, type Target } from './targets.ts';
+import { FRAME, HEADINGS, say, VALUES } from './wording.ts';
 
 /** An attached file as it was read. */
 export interface AttachedFile {
@@ -34,8 +35,8 @@ export function attachmentPath(attachment: Attachment, target: Target, name: str
 
 export function whereToFind(attachment: Attachment, target: Target): Inline[] {
   return target.sideFiles
-    ? ['the full path of ', code(destinationOf(attachment)), " in this skill's folder"]
-    : ['the full path of ', code(sourceOf(attachment)), ' in the project'];
+    ? say(VALUES.beside, code(destinationOf(attachment)))
+    : say(VALUES.inProject, code(sourceOf(attachment)));
 }
 
 interface Shipped {
@@ -59,8 +60,12 @@ export function shipAttachments(workflow: Workflow, attached: AttachedFiles, tar
     } else if (file.text === undefined || file.executable || file.text.length > MAX_INLINE_CHARACTERS) {
       shipped.warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT', { name, source }));
     } else {
-      if (shipped.inline.length === 0) shipped.inline.push(heading(2, 'Files'));
-      shipped.inline.push(paragraph(code(source), ' holds:'), { type: 'fence', language: '', text: file.text });
+      if (shipped.inline.length === 0) shipped.inline.push(heading(2, HEADINGS.files));
+      shipped.inline.push(paragraph(...say(FRAME.file, code(source))), {
+        type: 'fence',
+        language: '',
+        text: file.text,
+      });
     }
   }
   return shipped;

@@ -3,6 +3,7 @@ import { excerpt } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, heading } from './markdown/tree.ts';
 import type { Plan, PlannedStep } from './plan.ts';
+import { HEADINGS } from './wording.ts';
 
 // Past these a diagram is no overview, and Mermaid itself refuses 500 edges.
 const MAX_STEPS = 120;
@@ -37,5 +38,5 @@ export function diagramBlocks({ steps }: Plan): Block[] {
   const lines = steps.flatMap(edges);
   if (lines.length > MAX_EDGES) return [];
   const text = ['flowchart TD', ...steps.map(shape), ...lines].join('\n');
-  return [heading(2, 'Overview'), { type: 'fence', language: 'mermaid', text }];
+  return [heading(2, HEADINGS.overview), { type: 'fence', language: 'mermaid', text }];
 }

@@ -3,13 +3,14 @@ import { isBlank } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { authorPrompt, type Block, heading, paragraph } from './markdown/tree.ts';
 import { literalNote } from './values.ts';
+import { AGENT, FRAME, HEADINGS } from './wording.ts';
 
 export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
   if (isBlank(instructions)) return [];
   const { keepsMarks, blocks } = literalNote([instructions]);
   return [
-    heading(2, 'Instructions'),
-    paragraph('These hold throughout:'),
+    heading(2, HEADINGS.instructions),
+    paragraph(FRAME.instructions),
     ...authorPrompt(keepsMarks ? instructions : withPlainBraces(instructions)),
     ...blocks,
   ];
@@ -17,4 +18,4 @@ export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
 
 /** For an agent that has no file of ours to hold them. */
 export const handingOnInstructions = ({ instructions }: Workflow): Block[] =>
-  isBlank(instructions) ? [] : [paragraph('Also give it the Instructions above, word for word.')];
+  isBlank(instructions) ? [] : [paragraph(AGENT.instructions)];

@@ -4,6 +4,7 @@ import { type ExportFile, printMarkdown } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
 import { type Section, wholeSection } from './sections.ts';
 import type { Target } from './targets.ts';
+import { FRAME, HEADINGS, words } from './wording.ts';
 
 const SIDE_FILE_TOKENS = 4000;
 /** A body this short costs no more than a pointer to it. */
@@ -23,7 +24,7 @@ export function layOut(target: Target, parts: EntryParts): { files: ExportFile[]
   const { preprocesses = false, keptTokens } = target;
   const print = (blocks: Block[]): ExportFile => ({ path, ...printMarkdown(blocks, preprocesses, frontmatter) });
   const fits = ({ text }: ExportFile): boolean => {
-    const end = text.lastIndexOf('\n## Overview\n');
+    const end = text.lastIndexOf(`\n## ${HEADINGS.overview}\n`);
     return estimateTokens(end < 0 ? text : text.slice(0, end)) <= keptTokens;
   };
   const whole = print([...head, ...sections.flatMap(wholeSection), ...tail]);
@@ -67,7 +68,7 @@ function outlineOf(sections: Section[], target: Target): Outline {
     if (tokens <= POINTER_TOKENS) return section.body;
     if (!target.sideFiles || (target.preprocesses && section.body.some(needsPreprocessing))) {
       details.push(section.heading, ...section.body);
-      return [paragraph('See Details below.')];
+      return [paragraph(FRAME.inDetails)];
     }
     let file = sideFiles.at(-1);
     if (!file || tokens > room) {
@@ -77,16 +78,16 @@ function outlineOf(sections: Section[], target: Target): Outline {
     }
     room -= tokens;
     file.blocks.push(section.heading, ...section.body);
-    return [paragraph(`See ${file.name}.`)];
+    return [paragraph(words(FRAME.inFile, file.name))];
   }
 
   const steps = sections.flatMap((section) => wholeSection({ ...section, body: moveBody(section) }));
   const links = sideFiles.map(({ name }) => `[${name}](${name})`);
   const files = links.length > 3 ? `${links[0]} to ${links.at(-1)}` : links.join(', ');
-  const note = `Where a step names a file, read that step there before you act, then return here. Beside this file: ${files}.`;
+  const note = words(FRAME.sideFiles, files);
   return {
     steps: sideFiles.length > 0 ? [paragraph(note), ...steps] : steps,
-    details: details.length > 0 ? [heading(2, 'Details'), ...details] : [],
+    details: details.length > 0 ? [heading(2, HEADINGS.details), ...details] : [],
     sideFiles,
   };
 }

@@ -8,6 +8,7 @@ import { renderStep } from './steps/index.ts';
 import type { Choice, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
 import { literalNote } from './values.ts';
+import { FRAME, HEADINGS, say, WAYS, words } from './wording.ts';
 
 /** A numbered step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
 export interface Section extends RenderedStep {
@@ -37,7 +38,7 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
     const { node, number, title } = step;
     const literals = literalNote(textsOf(node));
     const rendered = renderStep(literals.keepsMarks ? node : mapNodeText(node, withPlainBraces), { ...context, step });
-    const content = [`${number}. `, text(withPlainBraces(title))];
+    const content = say(HEADINGS.step, String(number), text(withPlainBraces(title)));
     return {
       ...rendered,
       body: [...rendered.body, ...resultBlocks(node)],
@@ -66,7 +67,7 @@ export function guideBlocks(plan: Plan): Block[] {
   const { steps, flowId } = plan;
   const [start] = steps;
   const rules = [
-    "Do each step, then go where it says. A `text` block is the author's instruction. If you ask the user, wait.",
+    FRAME.guide,
     `If a step fails${steps.some(hasFailurePath) ? ' and does not say where to go then' : ''}, ${stopIn(flowId)}.`,
   ];
   if (steps.some(({ node }) => startsAgent(node))) {
@@ -77,11 +78,11 @@ export function guideBlocks(plan: Plan): Block[] {
   }
   return [
     paragraph(rules.join(' ')),
-    ...(start ? [paragraph(`Start: ${exitInWords(plan, start, OUTPUT_PORT)}.`)] : []),
+    ...(start ? [paragraph(words(WAYS.start, exitInWords(plan, start, OUTPUT_PORT)))] : []),
   ];
 }
 
-const nameOf = (number: number): string => (number === 0 ? 'the start' : `step ${number}`);
+const nameOf = (number: number): string => (number === 0 ? 'the start' : words(WAYS.step, number));
 
 const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
   portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
@@ -102,9 +103,9 @@ function exitInWords(plan: Plan, step: PlannedStep, port: string): string {
   function bounded(jump: Jump, then: string): string {
     const { maxIterations } = jump;
     if (maxIterations === undefined) return targetOf(jump);
-    const times = maxIterations === 1 ? 'once' : `${maxIterations} times`;
+    const times = maxIterations === 1 ? WAYS.once : words(WAYS.times, maxIterations);
     const per = plan.loops().inner.has(jump.transition) ? ' in each round of the outer loop' : '';
-    return `${targetOf(jump)} (at most ${times}${per}; after that, ${then})`;
+    return targetOf(jump) + words(WAYS.bound, times + per, then);
   }
   const stop = 'stop and tell the user';
   const afterwards = spent.length > 0 ? together(spent.map((jump) => bounded(jump, stop))) : stop;
@@ -120,16 +121,16 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: Choice[], notes?: S
   const exit = (port: string): string => exitInWords(plan, step, port);
   const item = (choice: Choice): Inline[] =>
     'port' in choice
-      ? [...choice.when, ...(notes?.choice?.(step, choice.port) ?? []), ` → ${exit(choice.port)}`]
-      : [...choice.when, ` → ${choice.instead}`];
+      ? [...choice.when, ...(notes?.choice?.(step, choice.port) ?? []), words(WAYS.choice, exit(choice.port))]
+      : [...choice.when, words(WAYS.choice, choice.instead)];
   const addsFailure = hasFailurePath(step) && !choices?.some((one) => 'port' in one && one.port === FAILURE_PORT);
   if (choices)
-    return list([...choices, ...(addsFailure ? [{ when: ['If it fails'], port: FAILURE_PORT }] : [])].map(item));
-  return [paragraph(`Next: ${exit(OUTPUT_PORT)}.`, addsFailure ? ` If it fails: ${exit(FAILURE_PORT)}.` : '')];
+    return list([...choices, ...(addsFailure ? [{ when: [WAYS.failure], port: FAILURE_PORT }] : [])].map(item));
+  return [paragraph(words(WAYS.next, exit(OUTPUT_PORT)), addsFailure ? words(WAYS.orFailure, exit(FAILURE_PORT)) : '')];
 }
 
 function waitBlocks({ waitsFor }: PlannedStep): Block[] {
   if (waitsFor.length === 0) return [];
   const paths = waitsFor.map((path) => (path.length > 1 ? 'either ' : '') + path.map(nameOf).join(' or '));
-  return [paragraph(`First wait for ${paths.join(' and for ')}.`)];
+  return [paragraph(words(WAYS.wait, paths.join(' and for ')))];
 }

@@ -4,8 +4,9 @@ import { excerpt, isRecord } from '../workflow/values.ts';
 import type { Frontmatter } from './markdown/frontmatter.ts';
 import type { Permissions } from './permissions.ts';
 import type { Target } from './targets.ts';
+import { FRAME, words } from './wording.ts';
 
-const REPORT_RULES = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
+export const REPORT_RULES = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
 
 export const chosen = (option: string | undefined): string | undefined =>
   option?.trim() && option !== 'default' ? option : undefined;
@@ -28,7 +29,10 @@ function mergeClaudeHooks(shellHooks: unknown, events: Entry['claudeHooks']): un
   return { ...shellHooks, ...Object.fromEntries(merged) };
 }
 
-function argumentHint({ inputs = [], slashCommandOptions }: Workflow): string | undefined {
+export function argumentHint({
+  inputs = [],
+  slashCommandOptions,
+}: Pick<Workflow, 'inputs' | 'slashCommandOptions'>): string | undefined {
   const fromInputs = inputs.map(({ name, required }) => (required ? `<${name}>` : `[${name}]`)).join(' ');
   return slashCommandOptions?.argumentHint || fromInputs || undefined;
 }
@@ -66,7 +70,7 @@ interface Entry {
 export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | undefined {
   const { name, target, permissions, trustShellHooks, claudeHooks } = entry;
   const options = workflow.slashCommandOptions ?? {};
-  const description = workflow.description?.trim() ? workflow.description : `Runs the ${workflow.name} workflow.`;
+  const description = workflow.description?.trim() ? workflow.description : words(FRAME.description, workflow.name);
   if (!target.frontmatter) return undefined;
   const { named, maxDescription = Infinity } = target.frontmatter;
   const standard = {

@@ -19,6 +19,7 @@ import {
 } from './markdown/tree.ts';
 import type { Plan, PlannedStep } from './plan.ts';
 import type { Target } from './targets.ts';
+import { HEADINGS, say, VALUES, WAYS, words } from './wording.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
 const written = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
@@ -34,11 +35,11 @@ export function placeholdersIn(texts: string[]): string[] {
 function inputItem(input: WorkflowInput): Inline[] {
   const { name, description, required } = input;
   const fallback = defaultOf(input);
-  const need = required ? 'required; ask if it is not given' : 'optional';
+  const need = required ? VALUES.required : VALUES.optional;
   return [
     code(`{{inputs.${name}}}`),
-    ...(fallback !== undefined ? [' (default ', json(fallback), ')'] : [` (${need})`]),
-    ...(description?.trim() ? [': ', text(description)] : []),
+    ...(fallback !== undefined ? say(VALUES.default, json(fallback)) : [need]),
+    ...(description?.trim() ? say(VALUES.meaning, text(description)) : []),
   ];
 }
 
@@ -53,17 +54,12 @@ function declarationsOf({ steps }: Plan): (name: string) => Inline[] {
   return (name) => {
     const declared = byName.get(name) ?? [];
     const about = declared.findLast((one) => typeof one.about === 'string' && one.about.trim())?.about;
-    const meaning = about ? [' (', text(String(about)), ')'] : [];
+    const meaning = about ? say(VALUES.about, text(String(about))) : [];
     const stored = declared.filter(({ value }) => value !== undefined);
     if (stored[0] && new Set(declared.map(({ value }) => JSON.stringify(value))).size === 1)
       return [...meaning, ': ', json(stored[0].value)];
-    const bySteps = stored.flatMap(({ number, value }) => [json(value), ` in step ${number}; `]);
-    return [
-      ...meaning,
-      ': ',
-      ...bySteps,
-      `${stored.length > 0 ? 'elsewhere ' : ''}find it in the context, or ask the user`,
-    ];
+    const bySteps = stored.flatMap(({ number, value }) => say(VALUES.inStep, json(value), String(number)));
+    return [...meaning, ': ', ...bySteps, `${stored.length > 0 ? 'elsewhere ' : ''}${VALUES.ask}`];
   };
 }
 
@@ -76,14 +72,12 @@ export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Blo
   const literals = [...new Set(marked.map(withPlainBraces).flatMap(findVariables).map(written))];
   if (literals.length === 0) return { keepsMarks: false, blocks: [] };
   const keepsMarks = placeholdersIn(texts).some((one) => literals.includes(one));
-  const note = keepsMarks
-    ? paragraph('Here `{{literal:NAME}}` stands for the plain text `{{NAME}}`.')
-    : paragraph('Plain text here, to be left as it is: ', ...codeList(literals), '.');
+  const note = keepsMarks ? paragraph(VALUES.marks) : paragraph(...say(VALUES.literals, codeList(literals)));
   return { keepsMarks, blocks: [note] };
 }
 
 function resultInWords({ node, number }: PlannedStep, field: string | undefined): Inline[] {
-  const step = `step ${number}`;
+  const step = words(WAYS.step, number);
   if (loopOf(node)) {
     if (field === undefined) return [`the list of each round's last result in ${step}`];
     if (field === 'index') return [`the current item's place in the list of ${step}, from 1`];
@@ -145,9 +139,9 @@ export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, pass
     ? ' An argument that is only a placeholder takes the type of its parameter.'
     : '';
   return [
-    heading(2, 'Values'),
-    paragraph(`Replace these placeholders wherever they appear.${source}${typed}`),
+    heading(2, HEADINGS.values),
+    paragraph(VALUES.lead, source, typed),
     ...list(items),
-    ...(showsRequest ? [paragraph("The user's request:"), ...authorPrompt(ARGUMENTS)] : []),
+    ...(showsRequest ? [paragraph(VALUES.request), ...authorPrompt(ARGUMENTS)] : []),
   ];
 }

@@ -9,6 +9,7 @@ import type { ExportFile } from '../markdown/print.ts';
 import type { Block } from '../markdown/tree.ts';
 import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
+import { HOOK, WAYS, words } from '../wording.ts';
 
 /** What MCP hooks and tracking add to an export. */
 export interface TrackingParts {
@@ -42,8 +43,8 @@ function subjectOf({ when }: McpHook, workflow: Workflow, { steps }: Plan): stri
     .filter((step) => step.node === node || step.node.parentId === node.id)
     .map(({ number }) => number);
   if (numbers.length === 0) return 'a step that never runs';
-  if (isGroup(node)) return `the group ${titleOf(node)} (step ${numbers.join(', ')})`;
-  return isStart(node) ? 'the start' : `step ${numbers.join()}`;
+  if (isGroup(node)) return words(HOOK.group, titleOf(node), numbers.join(', '));
+  return isStart(node) ? 'the start' : words(WAYS.step, numbers.join());
 }
 
 /** When a hook fires, with steps by their numbers. */

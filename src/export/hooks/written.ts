@@ -19,6 +19,7 @@ import { ruleInlines } from '../steps/decisions.ts';
 import { mcpBlocks } from '../steps/mcp.ts';
 import type { Target } from '../targets.ts';
 import { literalNote } from '../values.ts';
+import { HEADINGS, HOOK, REMINDERS, say, words } from '../wording.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 
 /** MCP hooks as instructions, for a target in which nothing can run them. */
@@ -33,33 +34,33 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
     ({ hook: { when } }) => `${when.event} ${isStepEvent(when.event) ? when.nodeId : ''}`,
   );
 
-  function reminder(event: HookEvent, nodeId: string | undefined, lead: string): Block[] {
+  function reminder(event: HookEvent, nodeId: string | undefined, phrase: string): Block[] {
     const labels = nodeId === undefined ? undefined : byTrigger.get(`${event} ${nodeId}`)?.map(({ label }) => label);
-    return labels ? [paragraph(`${lead} hook ${labels.join(', then ')}.`)] : [];
+    return labels ? [paragraph(words(phrase, labels.join(', then ')))] : [];
   }
   const groupId = ({ node }: PlannedStep): string | undefined => groupOf(workflow, node)?.id;
 
   const usesVariables = hooks.some(({ hook }) => findVariables(textsOfHook(hook).join()).length > 0);
   const rules = [
-    'Run each hook at its moment, in this order.',
+    HOOK.lead,
     'If a required hook fails, stop and tell the user why. If an optional one fails, say so and go on.',
     ...(usesVariables ? ['Replace each placeholder with its value at that moment.'] : []),
   ];
   return {
     blocks: [
-      heading(2, 'Hooks'),
+      heading(2, HEADINGS.hooks),
       paragraph(rules.join(' ')),
       ...hooks.flatMap(({ hook, label }) => mcpHookBlocks(hook, label, momentOf(hook, workflow, plan), target)),
     ],
     notes: {
       before: (step) => [
-        ...reminder('beforeStep', groupId(step), 'If you come from outside this group, first run'),
-        ...reminder('beforeStep', step.node.id, 'First run'),
-        ...(isEnd(step.node) ? reminder('workflowEnd', '', 'Before you finish, run') : []),
+        ...reminder('beforeStep', groupId(step), REMINDERS.enterGroup),
+        ...reminder('beforeStep', step.node.id, REMINDERS.before),
+        ...(isEnd(step.node) ? reminder('workflowEnd', '', REMINDERS.finish) : []),
       ],
       after: (step) => [
-        ...reminder('afterStep', step.node.id, 'Then run'),
-        ...reminder('afterStep', groupId(step), 'If you now leave this group, run'),
+        ...reminder('afterStep', step.node.id, REMINDERS.after),
+        ...reminder('afterStep', groupId(step), REMINDERS.leaveGroup),
       ],
     },
     problems: [finding('EXPORT_HOOKS_NOT_ENFORCED')],
@@ -71,21 +72,13 @@ function mcpHookBlocks(written: McpHook, label: string, moment: string, target: 
   const hook = literals.keepsMarks ? written : mapHookText(written, withPlainBraces);
   const { name, required, reason, inputs, outputs, failureCriteria, expect } = hook;
   return [
-    heading(3, `${label}. `, text(name)),
-    paragraph(text(moment), required ? '. Required.' : '. Optional.', ...(reason?.trim() ? [' ', text(reason)] : [])),
+    heading(3, ...say(HEADINGS.step, label, text(name))),
+    paragraph(text(moment), required ? HOOK.required : HOOK.optional, ...(reason?.trim() ? [' ', text(reason)] : [])),
     ...literals.blocks,
     ...mcpBlocks(narrowedAction(hook), { target, canAskUser: true }),
-    ...(inputs && Object.keys(inputs).length > 0 ? [paragraph('Inputs: ', json(inputs))] : []),
-    ...(outputs?.length ? [paragraph('Find out: ', text(outputs.join(', ')))] : []),
-    ...(expect
-      ? [
-          paragraph(
-            'It passes only if ',
-            ...ruleInlines(expect),
-            ', where `{{result}}` is what the tool returned. A missing value fails it.',
-          ),
-        ]
-      : []),
-    ...(failureCriteria?.trim() ? [paragraph('It fails if: ', text(failureCriteria))] : []),
+    ...(inputs && Object.keys(inputs).length > 0 ? [paragraph(...say(HOOK.inputs, json(inputs)))] : []),
+    ...(outputs?.length ? [paragraph(...say(HOOK.outputs, text(outputs.join(', '))))] : []),
+    ...(expect ? [paragraph(...say(HOOK.expect, ruleInlines(expect)))] : []),
+    ...(failureCriteria?.trim() ? [paragraph(...say(HOOK.criteria, text(failureCriteria)))] : []),
   ];
 }

@@ -1,5 +1,5 @@
 /** A bare string is our own markdown. Anybody else's words go in as `text`, `code` or `json`, and are escaped. */
-export type Inline = string | { text: string } | { code: string } | { json: unknown };
+export type Inline = string | { text: string; inQuotes?: boolean } | { code: string } | { json: unknown };
 
 export interface StepRef {
   nodeId: string;

@@ -2,12 +2,18 @@ import { MAX_OPTIONS_IN_CLAUDE_CODE, routesByAnswer } from '../../workflow/kinds
 import type { Branch } from '../../workflow/kinds/branches.ts';
 import { COMPARISON_WORDS, type Rule, takesOperand } from '../../workflow/rules.ts';
 import { isBlank } from '../../workflow/values.ts';
+import { oneLine } from '../markdown/escape.ts';
 import { type Block, code, type Inline, json, list, paragraph, quote, text } from '../markdown/tree.ts';
+import { CHOICE, say, WAYS, words } from '../wording.ts';
 import type { Choice, RenderedStep, Renderer, StepContext } from './renderer.ts';
 
+/** A condition that begins like one of these needs its empty label, or it would be read back as something else. */
+const RESERVED = ['"', CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, WAYS.failure];
+
 function labelled(label: string, detail = ''): Inline[] {
-  if (isBlank(label)) return [text(detail)];
-  return isBlank(detail) ? ['"', text(label), '"'] : ['"', text(label), '": ', text(detail)];
+  if (isBlank(label) && !RESERVED.some((start) => oneLine(detail).startsWith(start))) return [text(detail)];
+  const inQuotes = { text: label, inQuotes: true };
+  return isBlank(detail) ? say(CHOICE.label, inQuotes) : say(CHOICE.detailed, inQuotes, text(detail));
 }
 
 export const ruleInlines = ({ value, is, to = '' }: Rule): Inline[] => [
@@ -38,19 +44,15 @@ function decision(
     const label = /^(?:otherwise|default|else)$/i.test(fallback.label) ? '' : fallback.label;
     const condition = (!fallback.rule && fallback.condition) || '';
     const detail = isBlank(label + condition) ? [] : [', ', ...labelled(label, condition)];
-    choices.push({ when: ['Otherwise', ...detail], port: fallback.id });
+    choices.push({ when: [CHOICE.otherwise, ...detail], port: fallback.id });
   } else {
-    choices.push({ when: ['None of these'], instead: isRuled ? 'this step fails' : 'ask the user which to take' });
+    choices.push({ when: [CHOICE.none], instead: isRuled ? 'this step fails' : 'ask the user which to take' });
   }
   if (isRuled) {
-    const lead = isTracked
-      ? 'Runsheet takes the first branch that holds, and says where to go:'
-      : 'Take the first branch that holds. If a value is missing, this step fails; do not guess.';
+    const lead = isTracked ? CHOICE.byRunsheet : CHOICE.byRule;
     return { body: [paragraph(lead)], choices };
   }
-  const body = subject?.trim()
-    ? [paragraph('Evaluate this, and take the first branch that holds:'), quote(subject)]
-    : [paragraph('Take the first branch that holds:')];
+  const body = subject?.trim() ? [paragraph(CHOICE.evaluate), quote(subject)] : [paragraph(CHOICE.take)];
   return { body, choices };
 }
 
@@ -68,14 +70,14 @@ export const switchStep: Renderer<'switch'> = ({ data: { evaluationTarget, branc
 export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target }) => {
   const fits = data.useAiSuggestions || data.options.length <= MAX_OPTIONS_IN_CLAUDE_CODE;
   const how = [
-    target.questionTool && fits ? `Ask with ${target.questionTool}` : 'Ask the user and wait for the answer',
-    ...(data.useAiSuggestions ? ['offering two to four options that fit the context'] : []),
-    ...(data.multiSelect ? ['allowing several answers'] : []),
+    target.questionTool && fits ? words(CHOICE.askWith, target.questionTool) : CHOICE.ask,
+    ...(data.useAiSuggestions ? [CHOICE.suggesting] : []),
+    ...(data.multiSelect ? [CHOICE.several] : []),
   ];
   const body: Block[] = [paragraph(`${how.join(', ')}:`), quote(data.questionText)];
   if (data.useAiSuggestions) return { body };
   const options = data.options.map(({ id, label, description }) => ({ when: labelled(label, description), port: id }));
   if (!routesByAnswer(data)) return { body: [...body, ...list(options.map(({ when }) => when))] };
-  const other = { when: ['Any other answer'], instead: 'take the option that it clearly means, or ask again' };
+  const other = { when: [CHOICE.otherAnswer], instead: 'take the option that it clearly means, or ask again' };
   return { body, choices: [...options, other] };
 };

@@ -2,6 +2,7 @@ import { DEFAULT_MAX_ITEMS } from '../../workflow/kinds/for-each.ts';
 import { DONE_PORT, EACH_PORT } from '../../workflow/kinds/kind.ts';
 import { wholeVariable } from '../../workflow/variables.ts';
 import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
+import { LOOP, say, words } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
 export const forEach: Renderer<'forEach'> = ({ data }, { plan, step }) => {
@@ -10,17 +11,14 @@ export const forEach: Renderer<'forEach'> = ({ data }, { plan, step }) => {
   const isBounded = plan.steps.some(
     ({ node, exits }) => step.body?.has(node.id) && [...exits.values()].flat().some((jump) => jump.maxIterations),
   );
-  const rules = [
-    `Leave none out, not even a repeated one. With more than ${maxItems}, this step fails.`,
-    ...(isBounded ? ['Limits on loops count anew for each item.'] : []),
-  ].join(' ');
+  const rules = [words(LOOP.limit, maxItems), ...(isBounded ? [LOOP.anew] : [])].join(' ');
   return {
     body: variable
-      ? [paragraph('The items are those of ', code(variable.raw), `. ${rules}`)]
-      : [paragraph('List these items, once, before the first round:'), ...authorPrompt(items), paragraph(rules)],
+      ? [paragraph(...say(LOOP.variable, code(variable.raw)), rules)]
+      : [paragraph(LOOP.described), ...authorPrompt(items), paragraph(rules)],
     choices: [
-      { when: [parallel ? 'For all items at once, one sub-agent each' : 'For each item, in turn'], port: EACH_PORT },
-      { when: [parallel ? 'When all have returned, or there are none' : 'When no item is left'], port: DONE_PORT },
+      { when: [parallel ? LOOP.eachAtOnce : LOOP.each], port: EACH_PORT },
+      { when: [parallel ? LOOP.doneAtOnce : LOOP.done], port: DONE_PORT },
     ],
   };
 };

@@ -2,6 +2,7 @@ import { borrowedBy } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
+import { HAND_OFF, say, words } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
 export const skill: Renderer<'skill'> = (node, { target }) => {
@@ -9,11 +10,11 @@ export const skill: Renderer<'skill'> = (node, { target }) => {
   const { skillTool } = target;
   const name = code(borrowedBy(node)?.name ?? data.name);
   const task = authorPrompt(data.executionPrompt);
-  const end = task.length > 0 ? ', for this task:' : '.';
+  const end = task.length > 0 ? HAND_OFF.task : '.';
   const instruction =
     data.executionMode === 'load'
-      ? paragraph('Load the skill ', name, ` as background knowledge, without carrying it out${end}`)
-      : paragraph('Run the skill ', name, `${skillTool ? ` with the ${skillTool} tool` : ''}${end}`);
+      ? paragraph(...say(HAND_OFF.load, name), end)
+      : paragraph(...say(HAND_OFF.run, name), skillTool ? words(HAND_OFF.withTool, skillTool) : '', end);
   const body = [instruction, ...task];
   return skillTool
     ? { body, tools: [skillTool] }
@@ -33,10 +34,9 @@ export const codex: Renderer<'codex'> = ({ data }) => {
   const command = code(['codex exec', ...options.filter(Boolean), '-'].join(' '));
   const prompt = authorPrompt(data.prompt);
   const guidance = prompt.length > 0 ? ', following this guidance:' : '.';
-  const input =
-    data.promptMode === 'ai-generated' ? `a prompt that you write from the context${guidance}` : 'this prompt:';
+  const input = data.promptMode === 'ai-generated' ? HAND_OFF.generated + guidance : HAND_OFF.fixed;
   return {
-    body: [paragraph('Run ', command, ` and pass it on standard input, unexpanded, ${input}`), ...prompt],
+    body: [paragraph(...say(HAND_OFF.codex, command, input)), ...prompt],
     tools: ['Bash'],
   };
 };
@@ -46,7 +46,7 @@ export const branchSession: Renderer<'branchSession'> = ({ data }, { target }) =
   const place = target.sideSession ?? 'a separate session';
   const task = work.length > 0 ? 'do this work' : 'work';
   return {
-    body: [paragraph(`Pause. Ask the user to ${task} in ${place}, and wait until they report the outcome.`), ...work],
+    body: [paragraph(words(HAND_OFF.pause, task, place)), ...work],
     warnings: target.sideSession ? [] : [finding('EXPORT_UNSUPPORTED.sideSession')],
   };
 };

@@ -1,6 +1,7 @@
 import type { KindName } from '../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import { authorPrompt, paragraph } from '../markdown/tree.ts';
+import { WAYS } from '../wording.ts';
 import { subAgent, subAgentFlow } from './agents.ts';
 import { askUserQuestion, ifElse, switchStep } from './decisions.ts';
 import { forEach } from './for-each.ts';
@@ -12,8 +13,8 @@ import { shell } from './shell.ts';
 const nothing = (): RenderedStep => ({ body: [] });
 
 const end: Renderer<'end'> = (_, { plan }) => {
-  const finish = plan.flowId === undefined ? 'The workflow is finished' : 'Report the result';
-  return { body: [paragraph(plan.hasParallelPaths ? `${finish} once every running path has ended.` : `${finish}.`)] };
+  const finish = plan.flowId === undefined ? WAYS.finished : WAYS.returns;
+  return { body: [paragraph(finish, plan.hasParallelPaths ? WAYS.whenAllEnded : '', '.')] };
 };
 
 const RENDERERS: { [Name in KindName]: Renderer<Name> } = {

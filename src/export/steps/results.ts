@@ -1,16 +1,17 @@
 import { commandOf, outputsOf, startsAgent, type WorkflowNode } from '../../workflow/node.ts';
 import { type Block, code, type Inline, json, list, paragraph, text } from '../markdown/tree.ts';
+import { RESULT, say, VALUES, words } from '../wording.ts';
 
 /** The fields that a step's result must have. */
 export function resultBlocks(node: WorkflowNode): Block[] {
   const fields = outputsOf(node).map(({ name, type, choices = [], description }): Inline[] => [
-    code(name),
-    ` (${type}`,
-    ...(choices.length > 0 ? [type === 'list' ? ', each one of ' : ', one of ', json(choices)] : []),
-    ')',
-    ...(description?.trim() ? [': ', text(description)] : []),
+    ...say(RESULT.field, code(name), [
+      type,
+      ...(choices.length > 0 ? say(type === 'list' ? RESULT.eachOneOf : RESULT.oneOf, json(choices)) : []),
+    ]),
+    ...(description?.trim() ? say(VALUES.meaning, text(description)) : []),
   ]);
   if (fields.length === 0) return [];
   const lead = commandOf(node) ? 'It fails unless it prints' : startsAgent(node) ? 'Have it return' : 'The result is';
-  return [paragraph(`${lead} a JSON object with these fields:`), ...list(fields)];
+  return [paragraph(words(RESULT.fields, lead)), ...list(fields)];
 }
