@@ -139,7 +139,7 @@ export const COMMAND = {
   run: 'Run exactly this command{}, and go by its exit code alone.',
   folder: ' in the folder {code}',
   timeout: ', for at most {} seconds',
-  byRunsheet: 'Runsheet runs this when the run gets here, and says where to go. Do not run it yourself.',
+  byRunsheet: 'Runsheet runs this when the run gets here{}, and says where to go. Do not run it yourself.',
   asJson: 'The command is the value of this JSON string:',
   environment:
     "Before it, in the same shell, set each of these with `export NAME='VALUE'`. Write a `'` inside a value as `'\\''`, and never put a value into the command itself.",

@@ -22,14 +22,13 @@ export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) 
     { when: [COMMAND.passed], port: OUTPUT_PORT },
     { when: [COMMAND.failed], port: FAILURE_PORT },
   ];
-  if (isTracked) {
-    const lead = paragraph(COMMAND.byRunsheet);
-    return { body: [lead, ...command], choices };
-  }
   const how: Inline[] = [
     ...(cwd.trim() ? say(COMMAND.folder, code(cwd)) : []),
     ...(timeoutSeconds ? say(COMMAND.timeout, String(timeoutSeconds)) : []),
   ];
+  // An agent that finds no Runsheet may have to run it after all.
+  if (isTracked)
+    return { body: [paragraph(...say(COMMAND.byRunsheet, how)), ...command, ...environmentBlocks(env)], choices };
   const body = [
     paragraph(...say(COMMAND.run, how)),
     ...command,

@@ -1,6 +1,5 @@
 import { agentPrefix } from '../../../export/file-names.ts';
 import type { Liveness } from '../../../export/markdown/tree.ts';
-import { argumentHint } from '../../../export/settings.ts';
 import { AGENT, EARLIER, FRAME, HEADINGS, WAYS, words } from '../../../export/wording.ts';
 import { SCHEMA_VERSION, type SubFlow, type Workflow } from '../../../workflow/document.ts';
 import { toName } from '../../../workflow/names.ts';
@@ -70,7 +69,7 @@ function withBodies(passages: Passage[], reading: Reading): Passage[] {
 }
 
 /** Nothing for markdown that is not laid out as our export. `live` is for `passagesOf`. */
-export function readExport(skill: Skill, log: Log, live?: Liveness): ReadExport | undefined {
+export function readExport(skill: Skill, log: Log, live?: Liveness, knownName?: string): ReadExport | undefined {
   const all = passagesOf(skill, live);
   const isSubFlow = (passage: Passage): boolean => subFlowNameOf(passage) !== undefined;
   const main = all.slice(0, all.some(isSubFlow) ? all.findIndex(isSubFlow) : undefined);
@@ -80,7 +79,7 @@ export function readExport(skill: Skill, log: Log, live?: Liveness): ReadExport 
 
   const title = main.find(({ depth }) => depth === 1);
   const settings = settingsOf(skill.frontmatter);
-  const name = new Line(title?.heading).text || settings.name || skill.name || 'workflow';
+  const name = knownName || new Line(title?.heading).text || settings.name || skill.name || 'workflow';
   const subAgentFlows: ReadDocument['subAgentFlows'] = [];
   const callers = new Map<string, Fields | undefined>();
   const reading: Reading = { skill, log, prefix: agentPrefix(name), passages: [...all], subFlow };
@@ -137,8 +136,6 @@ export function readExport(skill: Skill, log: Log, live?: Liveness): ReadExport 
     ...readFlow(guide, withBodies(main.slice(main.indexOf(guide)), reading), values, reading),
     subAgentFlows,
   };
-  const hint = argumentHint({ inputs: values.inputs });
-  if (settings.options.argumentHint === hint) settings.options.argumentHint = undefined;
   // The copy has no `undefined`, which a merge would take for a value.
   return { document: JSON.parse(JSON.stringify(document)), main, passages: reading.passages };
 }

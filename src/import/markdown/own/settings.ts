@@ -1,5 +1,5 @@
 import { permissionsOf, splitRules } from '../../../export/permissions.ts';
-import { REPORT_RULES } from '../../../export/settings.ts';
+import { argumentHint, REPORT_RULES } from '../../../export/settings.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { allFlows } from '../../../workflow/flows.ts';
 import { isCalledByRunsheet } from '../../../workflow/hooks.ts';
@@ -14,6 +14,7 @@ const isOurEntry = (entry: unknown): boolean =>
 /** Takes from the settings what an export adds to the frontmatter by itself. It works in place. */
 export function removeDerivedSettings(workflow: Workflow, isTracked: boolean): void {
   const options = workflow.slashCommandOptions ?? {};
+  if (options.argumentHint === argumentHint({ inputs: workflow.inputs })) options.argumentHint = undefined;
   const allowed = splitRules(options.allowedTools).filter((rule) => !isTracked || !REPORT_RULES.includes(rule));
   const actions = [
     ...allFlows(workflow).flatMap(({ flow }) => flow.nodes.flatMap((node) => actionOf(node) ?? [])),

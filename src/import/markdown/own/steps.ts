@@ -22,9 +22,9 @@ const mcp: StepReader = (passage) => {
 };
 
 const shell: StepReader = (passage, ways) => {
-  const [how] = passage.take(COMMAND.run) ?? [];
+  const [how] = passage.take(COMMAND.run) ?? passage.take(COMMAND.byRunsheet) ?? [];
   const ports = portsFor(ways, { [COMMAND.passed]: OUTPUT_PORT, [COMMAND.failed]: FAILURE_PORT });
-  if (!how && !passage.take(COMMAND.byRunsheet) && !ports.includes(OUTPUT_PORT)) return undefined;
+  if (!how && !ports.includes(OUTPUT_PORT)) return undefined;
   const json = (): unknown => jsonIn(passage.takeFence('json') ?? '{}');
   const data = {
     command: passage.take(COMMAND.asJson) ? json() : (passage.takeFence('sh') ?? ''),
