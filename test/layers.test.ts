@@ -8,11 +8,11 @@ const NODE = [...PURE, 'node:', 'project', 'mcp', 'runs', 'operations'];
 /** What each folder of src/ may import besides itself. A folder that is not listed may import nothing. */
 const MAY_IMPORT = {
   workflow: [],
-  import: ['workflow'],
   engine: ['workflow'],
   export: ['workflow', 'engine'],
+  import: ['workflow', 'engine', 'export'],
   policy: ['workflow', 'import'],
-  changes: ['workflow', 'export'],
+  changes: ['workflow', 'import', 'export'],
   rehearsal: ['workflow', 'import', 'engine', 'export'],
   storage: ['workflow', 'import', 'export', 'policy'],
   project: [...PURE, 'node:'],

@@ -4,10 +4,11 @@ import { actionOf } from '../workflow/node.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { withForeignAsText } from '../workflow/references.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
+import { staysInside } from '../workflow/values.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
 import { type AttachedFiles, shipAttachments, takenPlaces, unreadable } from './attachments.ts';
 import { diagramBlocks } from './diagram.ts';
-import { commandName } from './file-names.ts';
+import { commandName, fileName } from './file-names.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
 import { instructionBlocks } from './instructions.ts';
@@ -23,6 +24,7 @@ import { frontmatterOf } from './settings.ts';
 import { ALL_TARGETS, DEFAULT_TARGET, type ExportTarget, entryPath, TARGETS, type Target } from './targets.ts';
 import { valueBlocks } from './values.ts';
 import { exportWarnings } from './warnings.ts';
+import { FRAME, HEADINGS, say } from './wording.ts';
 
 export type { AttachedFiles, ExportFile };
 
@@ -34,6 +36,8 @@ export interface ExportOptions {
   attached?: AttachedFiles;
   /** For the target `claude-plugin`. Default: the name of the workflow's command. */
   pluginName?: string;
+  /** The workflow's file, from the project's root. The entry file names it. */
+  source?: string;
 }
 
 export interface ExportResult {
@@ -92,11 +96,12 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
     frontmatter: frontmatter && printFrontmatter(frontmatter),
     head: [
       heading(1, text(workflow.name)),
+      ...sourceBlocks(options.source),
       ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description)] : []),
       ...valueBlocks(workflow, plan, target, passes),
       ...asMeant(instructionBlocks(workflow)),
       ...(tracking?.blocks ?? []),
-      heading(2, 'Steps'),
+      heading(2, HEADINGS.steps),
       ...guideBlocks(plan),
     ],
     sections: main.sections.map((section) => ({ ...section, body: asMeant(section.body) })),
@@ -120,6 +125,12 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   };
 }
 
+/** A path outside the project differs from machine to machine, so only the file's name is given. */
+const sourceBlocks = (source: string | undefined): Block[] =>
+  source
+    ? [{ type: 'comments', lines: [say(FRAME.source, text(staysInside(source) ? source : fileName(source)))] }]
+    : [];
+
 interface SubFlows {
   flows: RenderedFlow[];
   files: ExportFile[];
@@ -134,9 +145,9 @@ function renderSubFlows(workflow: Workflow, target: Target, agents: Agents, entr
   for (const { name, description, options, plan, placeholders } of agents.flows.values()) {
     const flow = renderFlow({ workflow, target, plan, agents, isTracked: false });
     const blocks = [
-      heading(agentsFolder || sideFiles ? 1 : 2, 'Sub-flow ', code(name)),
-      ...(agentsFolder ? [] : [paragraph('Follow this only when a step says so. Its step numbers are its own.')]),
-      ...(agentsFolder && placeholders.length > 0 ? [paragraph('Your task gives the values of placeholders.')] : []),
+      heading(agentsFolder || sideFiles ? 1 : 2, ...say(HEADINGS.subFlow, code(name))),
+      ...(agentsFolder ? [] : [paragraph(FRAME.subFlow)]),
+      ...(agentsFolder && placeholders.length > 0 ? [paragraph(FRAME.subFlowValues)] : []),
       ...guideBlocks(plan),
       ...flow.sections.flatMap(wholeSection),
       ...(agentsFolder ? instructionBlocks(workflow) : []),

@@ -5,7 +5,7 @@ import { hasShellHooks } from '../export/settings.ts';
 import { EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import type { Decide, ExportBatch, ExportPlan, ExportToPlace } from '../project/exports/write.ts';
-import { resolveInside } from '../project/paths.ts';
+import { projectPath, resolveInside } from '../project/paths.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors } from '../workflow/problem.ts';
@@ -28,6 +28,8 @@ export interface ExportRequest {
 }
 
 export interface CompiledExport extends ExportRequest, ExportResult {
+  /** Its file, from the project's root. */
+  source: string;
   readiness: Readiness;
   attached: AttachedFiles;
 }
@@ -58,8 +60,9 @@ export async function compileExport(root: string, request: ExportRequest): Promi
     ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
     : {};
   const { trustShellHooks } = readiness;
-  const result = exportOwnFiles(workflow, { target, trustShellHooks, attached, pluginName });
-  return { ...request, ...result, out, readiness, attached };
+  const source = projectPath(root, file);
+  const result = exportOwnFiles(workflow, { target, trustShellHooks, attached, pluginName, source });
+  return { ...request, ...result, source, out, readiness, attached };
 }
 
 /** Shows the changes to `decide`, and makes them. Throws if the workflow has errors. */

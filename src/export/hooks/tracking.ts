@@ -16,6 +16,7 @@ import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
 import { CARRIED_PLAN, type Target, TRACKED_FOLDER } from '../targets.ts';
+import { HEADINGS, REPORTS, say } from '../wording.ts';
 import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
 import { outputFlag } from './report-words.ts';
@@ -72,7 +73,7 @@ function reportingBlocks(plan: RunPlan, { plugin }: Target): Block[] {
     ["If the user calls the workflow off, report that step with `--cancel --reason 'WHY'`."],
   ];
   return [
-    heading(2, 'Reports'),
+    heading(2, HEADINGS.reports),
     paragraph(`Before anything else, run this${given && ', leaving out any input that has no value'}:`),
     // Claude Code's hooks also tell where a plugin lies, but they may be switched off.
     command(`start${plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : ''}${given}`),
@@ -115,9 +116,9 @@ function reportNotes({ steps }: RunPlan): StepNotes {
     if (isLast !== Boolean(needsBranch(step) || step.carries)) return [];
     const isParallel = parallel.has(step.id);
     const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
-    if (needsBranch(step)) return [paragraph('Then report ', words, ' with its branch.')];
-    if (step.carries) return [paragraph('Make that decision at once, then report ', words, ' with its branch.')];
-    return [paragraph(isParallel ? 'As each returns, report ' : 'Report ', words, '.')];
+    if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
+    if (step.carries) return [paragraph(...say(REPORTS.carried, words))];
+    return [paragraph(...say(isParallel ? REPORTS.each : REPORTS.plain, words))];
   }
 
   return {
@@ -127,7 +128,7 @@ function reportNotes({ steps }: RunPlan): StepNotes {
     choice({ number }, port) {
       const step = steps[number];
       const exit = step && needsBranch(step) ? step.exits.find((one) => one.port === port) : undefined;
-      return exit ? [' (', code(`--branch ${shellWord(exit.word)}`), ')'] : [];
+      return exit ? say(REPORTS.choice, code(`--branch ${shellWord(exit.word)}`)) : [];
     },
   };
 }

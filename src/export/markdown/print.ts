@@ -85,6 +85,8 @@ function printJson(value: unknown, preprocessed: boolean, indent?: number): stri
 function printLine(content: Inline[], preprocessed: boolean): string {
   const parts = content.map((inline, index) => {
     if (typeof inline === 'string') return inline;
+    // A label ends at the first bare `":`.
+    if ('text' in inline && inline.inQuotes) return escapeInline(inline.text).replaceAll('":', '\\":');
     if ('text' in inline) return index === 0 ? escapeLine(inline.text) : escapeInline(inline.text);
     return codeSpan('code' in inline ? inline.code : printJson(inline.json, preprocessed));
   });

@@ -10,11 +10,14 @@ import { readableTitle } from '../plan.ts';
 import { chosen } from '../settings.ts';
 import type { Target } from '../targets.ts';
 import { placeholdersIn } from '../values.ts';
+import { AGENT, say } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
 const noAgents = finding('EXPORT_UNSUPPORTED.agents');
 
-const BUILT_IN_AGENTS = new Map([
+export const GENERAL_AGENT = 'general-purpose';
+
+export const BUILT_IN_AGENTS = new Map([
   ['explore', 'Explore'],
   ['plan', 'Plan'],
 ]);
@@ -30,23 +33,22 @@ const ownAgent = (name: string, { plugin }: Target): Inline => code(plugin ? `${
 
 /** An agent sees neither the conversation nor the skill's arguments. */
 function valuesToPass(placeholders: string[]): Block[] {
-  return placeholders.length > 0 ? [paragraph('Tell it the value of ', ...codeList(placeholders), '.')] : [];
+  return placeholders.length > 0 ? [paragraph(...say(AGENT.values, codeList(placeholders)))] : [];
 }
 
 function briefing(lead: Inline[], role: string | undefined, task: string): Block[] {
   const [roleBlocks, taskBlocks] = [authorPrompt(role), authorPrompt(task)];
   if (roleBlocks.length === 0) {
-    return [paragraph(...lead, taskBlocks.length > 0 ? ', with this task:' : '.'), ...taskBlocks];
+    return [paragraph(...lead, taskBlocks.length > 0 ? AGENT.task : '.'), ...taskBlocks];
   }
-  const parts = taskBlocks.length > 0 ? ', with this role and task:' : ', with these instructions:';
+  const parts = taskBlocks.length > 0 ? AGENT.roleAndTask : AGENT.role;
   return [paragraph(...lead, parts), ...roleBlocks, ...taskBlocks];
 }
 
 /** The body is the agent's system prompt and is not preprocessed, so the author's definition goes in as typed. */
 function agentText(name: string, node: NodeOf<'subAgent'>, workflow: Workflow): string {
   const { description, agentDefinition } = node.data;
-  const body =
-    agentDefinition?.replace(/\r\n?/g, '\n').trim() || 'Do the task that you are given, and report the result.';
+  const body = agentDefinition?.replace(/\r\n?/g, '\n').trim() || AGENT.noRole;
   const frontmatter = agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data);
   return printMarkdown(instructionBlocks(workflow), false, `${frontmatter}\n\n${body}`).text;
 }
@@ -60,29 +62,27 @@ function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }:
 
 export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents, step }) => {
   const { agentDefinition = '', prompt, model, builtInType, description } = node.data;
-  const purpose = description.trim() && description !== readableTitle(node) ? [' ("', text(description), '")'] : [];
+  const purpose =
+    description.trim() && description !== readableTitle(node) ? say(AGENT.purpose, text(description)) : [];
   const existing = existingAgent(node);
   if (!target.agentsFolder) {
-    const name = existing && !builtInType ? ['the sub-agent ', code(existing)] : ['a sub-agent'];
-    const lead = ['Run ', ...name, ...purpose, ', or if you cannot, do the work yourself'];
+    const name = existing && !builtInType ? say(AGENT.named, code(existing)) : [AGENT.unnamed];
+    const lead = [...name, ...purpose, AGENT.orYourself];
     return {
       body: [...briefing(lead, agentDefinition, prompt), ...handingOnInstructions(workflow)],
       warnings: [noAgents],
     };
   }
   if (existing || hasOnlyTask(node)) {
-    const onModel = existing && model && model !== 'inherit' ? [' on the model ', code(model)] : [];
-    const lead = ['Run the sub-agent ', code(existing ?? 'general-purpose'), ...purpose, ...onModel];
+    const onModel = existing && model && model !== 'inherit' ? say(AGENT.model, code(model)) : [];
+    const lead = [...say(AGENT.named, code(existing ?? GENERAL_AGENT)), ...purpose, ...onModel];
     return {
       body: [...briefing(lead, builtInType ? agentDefinition : undefined, prompt), ...handingOnInstructions(workflow)],
     };
   }
   const name = agents.claimName(node.name, 'agent');
   const passes = placeholdersIn([String(recordOf(step.node.data).agentDefinition ?? ''), workflow.instructions ?? '']);
-  const body = [
-    ...briefing(['Run the sub-agent ', ownAgent(name, target)], undefined, prompt),
-    ...valuesToPass(passes),
-  ];
+  const body = [...briefing(say(AGENT.named, ownAgent(name, target)), undefined, prompt), ...valuesToPass(passes)];
   const file = { path: `${target.agentsFolder}/${name}.md`, text: agentText(name, node, workflow), steps: [] };
   return { body, passes, files: [file] };
 };
@@ -90,23 +90,15 @@ export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents,
 export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target, agents, plan }) => {
   const { name, placeholders: passes } = agents.flowFor(node);
   const needsItem = plan.steps.some(({ body }) => body?.has(node.id)) && !passes.some((one) => /\.item\b/.test(one));
-  const item = needsItem ? [paragraph('Tell it the current item.')] : [];
-  const purpose = node.data.description?.trim() ? [' Purpose: ', text(node.data.description)] : [];
+  const item = needsItem ? [paragraph(AGENT.item)] : [];
+  const purpose = node.data.description?.trim() ? say(AGENT.flowPurpose, text(node.data.description)) : [];
   if (target.agentsFolder) {
     return {
-      body: [
-        paragraph('Run the sub-agent ', ownAgent(name, target), '.', ...purpose),
-        ...valuesToPass(passes),
-        ...item,
-      ],
+      body: [paragraph(...say(AGENT.named, ownAgent(name, target)), '.', ...purpose), ...valuesToPass(passes), ...item],
       passes,
     };
   }
-  const place = target.sideFiles ? [`in [${name}.md](${name}.md)`] : [code(name), ' below'];
-  const body = [
-    paragraph('Follow the sub-flow ', ...place, ', in a sub-agent if you can, then return here.', ...purpose),
-    ...item,
-    ...handingOnInstructions(workflow),
-  ];
+  const place = target.sideFiles ? say(AGENT.inFile, name, name) : say(AGENT.below, code(name));
+  const body = [paragraph(...say(AGENT.follow, place), ...purpose), ...item, ...handingOnInstructions(workflow)];
   return { body, passes, warnings: [noAgents] };
 };

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { splitConflict } from '../../changes/markers.ts';
+import type { Kept } from '../../changes/pull/units.ts';
 import { ALL_TARGETS, commonFiles, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../../export/targets.ts';
 import { decodeText } from '../../import/decode.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
-import { isRecord, staysInside } from '../../workflow/values.ts';
+import { isRecord, listOf, recordOf, staysInside } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
 import { filesIn } from '../workflows/folder.ts';
 
@@ -22,6 +23,8 @@ export interface ExportRecord {
   target: ExportTarget;
   /** By path. */
   files: Record<string, Written>;
+  /** By path: the hand edits that a pull left in a file, which later exports carry along. */
+  kept?: Record<string, Kept>;
   /** Where the record holds conflict markers: `files` as the other side has them. */
   theirs?: Record<string, Written>;
 }
@@ -99,7 +102,13 @@ function parseSide(text: string): ExportRecord | undefined {
     ...(Array.isArray(value.members) && { members: value.members.map(String) }),
     target,
     files: Object.fromEntries(files.map(([path, entry]) => [path, written(entry)])),
+    ...(isRecord(value.kept) && { kept: Object.fromEntries(Object.entries(value.kept).map(keptEntry)) }),
   };
+}
+
+function keptEntry([path, value]: [string, unknown]): [string, Kept] {
+  const { added, removed } = recordOf(value);
+  return [path, { added: listOf(added).map(String), removed: listOf(removed).map(String) }];
 }
 
 export function parseRecord(text: string): ExportRecord | undefined {

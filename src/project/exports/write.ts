@@ -2,6 +2,7 @@ import { chmod, rm, rmdir, stat } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ExportFile, ExportResult } from '../../export/index.ts';
+import { shellWord } from '../../export/markdown/escape.ts';
 import { type ExportTarget, TARGETS } from '../../export/targets.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
@@ -10,7 +11,8 @@ import { shortDigest } from '../digest.ts';
 import { withFolderLock } from '../lock.ts';
 import { projectPath, resolveInside } from '../paths.ts';
 import { explainWriteFailure, writeInside } from '../write.ts';
-import { type Changes, compareExport, type FileChange, writtenOf } from './changes.ts';
+import { type Changes, compareExport, EDITED_BY_HAND, type FileChange, writtenOf } from './changes.ts';
+import { withKeptEdits } from './kept.ts';
 import { RecordIndex } from './record-index.ts';
 import { type ExportRecord, earlyRecordPath, printRecord, recordPath } from './records.ts';
 
@@ -44,12 +46,15 @@ export type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecisi
 
 /** Compares an export with the files that are there, shows that to `decide`, and writes it with its record. */
 export async function placeExport(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
-  const { workflow, file, members, target, out = root, batch = {}, name, files, problems, validation } = compiled;
+  const { workflow, file, members, target, out = root, batch = {}, name, problems, validation } = compiled;
   if (hasErrors(validation)) {
     const errors = validation.filter(({ severity }) => severity === 'error');
     const lines = errors.map(({ code, message }) => `${code}: ${message}`);
     throw new UserError('failed', ['The workflow has errors, so it was not exported.', ...lines].join('\n'));
   }
+  batch.records ??= new RecordIndex(root, out);
+  const { records } = batch;
+  const { files, kept } = withKeptEdits(records, compiled.files);
   // An attached file that already lies in its place is the user's original, which no later export may remove.
   const written = files.filter(
     ({ path, copy }) => !copy || resolveInside(out, path) !== resolveInside(root, copy.source),
@@ -60,9 +65,8 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
     ...(members && { members }),
     target,
     files: Object.fromEntries(written.map((one) => [one.path, writtenOf(one)])),
+    ...(kept && { kept }),
   };
-  batch.records ??= new RecordIndex(root, out);
-  const { records } = batch;
   function compare(): Promise<Changes> {
     records.refresh(recordPath(name, target));
     return compareExport(records, record, files);
@@ -76,7 +80,7 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
     if (decision === 'skip' || isInPlace(records, name, record, shown)) return plan;
     const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
       if (!isDeepStrictEqual(await compare(), shown)) return false;
-      if (decision === 'write') refuseConflicts(shown.changes);
+      if (decision === 'write') refuseConflicts(shown.changes, file);
       await makeChanges(records, name, record, files, shown);
       return true;
     });
@@ -132,11 +136,14 @@ async function writeFile(out: string, { path, text, copy }: ExportFile): Promise
   await chmod(location, copy.executable ? mode | ((mode & 0o444) >> 2) : mode);
 }
 
-function refuseConflicts(changes: FileChange[]): void {
+function refuseConflicts(changes: FileChange[], file: string): void {
   const lines = changes.flatMap(({ path, conflict }) => (conflict ? [`${path} is in the way: ${conflict}.`] : []));
   if (lines.length === 0) return;
   const remedy = 'Nothing was written. Move the file away, rename the workflow, or run runsheet export with --force.';
-  throw new UserError('conflict', [...lines, remedy].join('\n'));
+  const pull = changes.some(({ conflict }) => conflict === EDITED_BY_HAND)
+    ? [`To take the edits into the workflow, run runsheet pull ${shellWord(file)}`]
+    : [];
+  throw new UserError('conflict', [...lines, remedy, ...pull].join('\n'));
 }
 
 /** Takes away the name itself, never what a link there points to. */
