@@ -56,7 +56,7 @@ function read(texts: Texts, name: string, { workflow, target }: EditedExport): R
     texts.get(new URL(other, `file:///${path}`).pathname.slice(1));
   const live = workflow.slashCommandOptions?.keepSubstitutions ? 'all' : 'arguments';
   const document = namingFile(path, () => {
-    const skill = { ...parseMarkdown(text, log), name, folder: '', readFile };
+    const skill = { ...parseMarkdown(text, log), name, folder: '', readFile, hasOwnFolder: false, sideFiles: [] };
     const found = readExport(skill, log, target.preprocesses ? live : undefined, name);
     if (found) return found.document;
     throw new UserError('failed', 'It has lost its "Steps" heading or its "Start" line. Put those back.');

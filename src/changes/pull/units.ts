@@ -20,7 +20,7 @@ export interface Kept {
 export const FRONTMATTER = 'Frontmatter';
 
 const UNIT =
-  /((?:[ \t]*\n)*)( {0,3}(`{3,}(?![^\n]*`)|~{3,})[^\n]*\n(?:[^]*?\n)?? {0,3}\3[`~]*[ \t]*(?=\n|$)|[^\n]+)\n?/gy;
+  /((?:[ \t]*\n)*)( {0,3}(`{3,}(?![^\n]*`)|~{3,})[^\n]*\n(?:[\s\S]*?\n)?? {0,3}\3[`~]*[ \t]*(?=\n|$)|[^\n]+)\n?/gy;
 const HEADING = /^#{1,3} +(?:\d+\. )?(.*)/;
 
 const keyOf = (text: string): string => text.replace(/^\s*[*+] /, '-').replace(/[\s\\"']/g, '');

@@ -4,7 +4,7 @@ import type { Liveness } from './tree.ts';
 
 /** May be replaced by nothing, which joins its neighbours. */
 const GAP = String.raw`(?:\$ARGUMENTS(?:\[\d+\])?)*`;
-const INLINE_COMMAND = new RegExp(`(?<=([^])|^)!( *)(?=${GAP}\`)`, 'g');
+const INLINE_COMMAND = new RegExp(`(?<=([\\s\\S])|^)!( *)(?=${GAP}\`)`, 'g');
 const FENCED_COMMAND = new RegExp(`(?=[ !])(?<=(?:\`${GAP}){3})( *)!`, 'g');
 /** The same two, where any substitution may be such a gap. */
 const ANY_GAP = String.raw`(?:\$(?:\w+(?:\[\d+\])?|\{[\w.]*\}))*`;

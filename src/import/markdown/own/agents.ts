@@ -49,7 +49,7 @@ export const agent: StepReader = (passage, _, reading) => {
   if (flow ?? lead.take('.')) {
     const description = lead.take(AGENT.flowPurpose)?.[0]?.text;
     const called = (flow ?? own) ? reading.subFlow(flow ?? own ?? '', description) : undefined;
-    if (called) return { type: 'subAgentFlow', data: { ...called, description } };
+    if (called) return { type: 'subAgentFlow', data: { description, ...called } };
   }
   const hasRole = lead.takeLast(AGENT.roleAndTask) ?? lead.takeLast(AGENT.role);
   if (!lead.takeLast(AGENT.task)) lead.takeLast('.');

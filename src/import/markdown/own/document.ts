@@ -1,4 +1,5 @@
 import { agentPrefix } from '../../../export/file-names.ts';
+import { oneLine } from '../../../export/markdown/escape.ts';
 import type { Liveness } from '../../../export/markdown/tree.ts';
 import { AGENT, EARLIER, FRAME, HEADINGS, WAYS, words } from '../../../export/wording.ts';
 import { SCHEMA_VERSION, type SubFlow, type Workflow } from '../../../workflow/document.ts';
@@ -114,10 +115,12 @@ export function readExport(skill: Skill, log: Log, live?: Liveness, knownName?: 
       ({ id, nodes, connections }) => id === first && isSame([nodes, connections], [flow.nodes, flow.connections]),
     );
     const isTwin = twin && !isSame(callers.get(first), { subAgentFlowId: first, ...options });
-    const description = named || about === purpose ? undefined : about;
-    if (!isTwin) subAgentFlows.push({ id: agent, name: named ?? slug, description, ...flow });
+    const isPurpose = oneLine(about ?? '') === purpose;
+    const description = named || isPurpose ? undefined : about;
+    if (isTwin) twin.name = named ?? twin.name;
+    else subAgentFlows.push({ id: agent, name: named ?? slug, description, ...flow });
     callers.set(agent, { subAgentFlowId: isTwin ? first : agent, ...options });
-    return callers.get(agent);
+    return { ...callers.get(agent), ...(isPurpose && { description: about }) };
   }
 
   for (const comment of title?.comments ?? []) comment.takeWhole(FRAME.source);

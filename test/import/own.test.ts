@@ -7,7 +7,7 @@ import { defuse, undefuse } from '../../src/export/markdown/preprocessing.ts';
 import { ALL_TARGETS } from '../../src/export/targets.ts';
 import { readWorkflow } from '../../src/import/index.ts';
 import { readSkill } from '../../src/import/markdown/index.ts';
-import { listTemplates } from '../../src/project/templates.ts';
+import { listTemplates } from '../../src/storage/templates.ts';
 import { portsOf } from '../../src/workflow/node.ts';
 import { chain, delegated, described, detailed, READER, WRITER } from '../export/support.ts';
 import { SHIP, STORED, TARGETS, TOUR } from '../released/project.ts';
@@ -85,7 +85,12 @@ test('the additions of format 1.4.0 are fields again', () => {
   for (const name of ['plan', 'findings', 'reviews', 'tests', 'notes']) {
     const { type, outputs, onFailure, data } = named(original, name);
     const node = named(workflow, name);
-    expect([node.type, node.outputs, node.onFailure, node.data]).toEqual([type, outputs, onFailure, data]);
+    expect([node.type, node.outputs, node.onFailure, node.data]).toEqual([
+      type,
+      outputs,
+      onFailure,
+      { ...data, required: undefined },
+    ]);
   }
   expect(named(workflow, 'risky').data.branches[0].rule).toEqual(named(original, 'risky').data.branches[0].rule);
   expect(workflow.connections.filter(({ whenExhausted }) => whenExhausted)).toHaveLength(1);
