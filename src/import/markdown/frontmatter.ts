@@ -5,7 +5,6 @@ import type { Fields, Log } from '../report.ts';
 import { parseYaml } from '../yaml.ts';
 
 const OPENING = /^\s*---[ \t]*\n/;
-const KEY = /^([\w-]+):(?:[ \t]+|$)/;
 
 export function splitFrontmatter(text: string, log: Log): { frontmatter: Fields; bodyStart: number } {
   const none = { frontmatter: {}, bodyStart: 0 };
@@ -41,10 +40,12 @@ function mappingIn(header: string): Fields {
 
 /** Claude Code also takes `description: Use when: …` and `argument-hint: [a] [b]`, so such files are common. */
 function withLooseValuesQuoted(header: string): string {
-  return header.replace(/^.+$/gm, (line) => {
-    const [lead = '', key] = KEY.exec(line) ?? [];
-    const value = line.slice(lead.length).trim();
-    const isLoose = key && /[:[\]{}*&!@`%#"']/.test(value) && !/^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')$/.test(value);
-    return isLoose ? `${key}: ${JSON.stringify(value)}` : line;
+  return header.replace(/^([\w-]+):[ \t]+(\S.*)$/gm, (line, key: string, value: string) => {
+    try {
+      parseYaml(line);
+      return line;
+    } catch {
+      return `${key}: ${JSON.stringify(value.trim())}`;
+    }
   });
 }

@@ -1,5 +1,6 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { placeOf, refusal } from '../refusal.ts';
+import { MAX_NESTING } from '../../workflow/limits.ts';
+import { placeOf, refusal, TOO_DEEP } from '../refusal.ts';
 import type { Fields, Log } from '../report.ts';
 import { splitFrontmatter } from './frontmatter.ts';
 
@@ -21,14 +22,57 @@ const MAX_MARKDOWN_CHARACTERS = 2 * 2 ** 20;
 /** No reader needs emphasis or links, and matching their brackets takes quadratic time. They stay as text. */
 const UNPARSED = ['attention', 'labelStartImage', 'labelStartLink', 'labelEnd', 'autolink', 'htmlText', 'definition'];
 
+const TOO_MANY_CONTAINERS = new RegExp(String.raw`^(?: {0,4}(?:>|[-+*] |\d+[.)] )){${MAX_NESTING + 1}}`, 'm');
+
 export function parseMarkdown(source: string, log: Log): Markdown {
   if (source.length > MAX_MARKDOWN_CHARACTERS)
     throw refusal('The file is over the limit of 2 MB for markdown. Split it.');
   const text = source.replace(/\r\n?/g, '\n');
+  const deep = TOO_MANY_CONTAINERS.exec(text);
+  if (deep) throw refusal(`${TOO_DEEP}, at ${placeOf(text, deep.index)}. Flatten that list or quote.`);
   const { frontmatter, bodyStart } = splitFrontmatter(text, log);
-  const body = text.slice(0, bodyStart).replace(/./g, ' ') + text.slice(bodyStart);
-  const blocks = fromMarkdown(body, { extensions: [{ disable: { null: UNPARSED } }] }).children;
-  return { text, frontmatter, bodyStart, blocks };
+  const blocks = blocksOf(text, bodyStart);
+  const markdown = { text, frontmatter, bodyStart, blocks };
+  // In a fence they are an example.
+  const clash =
+    /^>{7} /m.test(text) && blocks.find((one) => one.type !== 'code' && /^<{7} /m.test(sourceOf(markdown, one)));
+  if (!clash) return markdown;
+  throw refusal(`The file has git merge conflict markers near ${placeOf(text, startOf(clash))}. Resolve the conflict.`);
+}
+
+const WINDOW = 4000;
+
+/**
+ * The parser's time grows with the square of the number of lists and quotes, so it gets a window at a time. A window's
+ * last block may be cut short, and is read again as the first of the next.
+ */
+function blocksOf(text: string, bodyStart: number): Block[] {
+  const blocks: Block[] = [];
+  let [from, size, linesBefore] = [bodyStart, WINDOW, text.slice(0, bodyStart).split('\n').length - 1];
+  while (from < text.length) {
+    const to = text.indexOf('\n', from + size) + 1 || text.length;
+    const found = fromMarkdown(text.slice(from, to), { extensions: [{ disable: { null: UNPARSED } }] }).children;
+    const next = to < text.length ? found.pop()?.position?.start : undefined;
+    if (to < text.length && found.length === 0) {
+      size *= 4;
+      continue;
+    }
+    for (const block of found) blocks.push(moved(block, from, linesBefore));
+    from = next ? from + (next.offset ?? 0) - next.column + 1 : text.length;
+    linesBefore += (next?.line ?? 1) - 1;
+    size = WINDOW;
+  }
+  return blocks;
+}
+
+function moved(block: Block, characters: number, lines: number): Block {
+  const { position } = block;
+  for (const edge of ['start', 'end'] as const) {
+    const point = position?.[edge];
+    if (point) position[edge] = { ...point, line: point.line + lines, offset: (point.offset ?? 0) + characters };
+  }
+  if ('children' in block) for (const child of block.children) moved(child, characters, lines);
+  return block;
 }
 
 export function noteUnclosedFence(markdown: Markdown, log: Log): void {

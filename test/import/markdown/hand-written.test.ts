@@ -1,0 +1,233 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: they are shell variables
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { readWorkflow, serializeWorkflow, validateWorkflow } from '../../../src/index.ts';
+import { chain } from '../../export/support.ts';
+import { overlapping, step, wiresOf } from '../../support/workflows.ts';
+import { exportedText, notes, ofType, readAmong } from './support.ts';
+
+const labels = (text) => ofType(readAmong(text).workflow, 'prompt').map(({ data }) => data.label);
+
+const RELEASE = `---
+name: release
+description: Cuts a release
+argument-hint: [version]
+allowed-tools: [Read, Grep]
+license: MIT
+# ask the team first
+metadata:
+  owner: tools
+---
+
+# Release
+
+Release $ARGUMENTS with care.
+
+## Phase 1: Prepare
+
+Work on a clean tree.
+
+### Step 1: Bump
+
+Set the version to $1.
+
+\`\`\`sh
+## Step 9: not a heading
+\`\`\`
+
+### Step 2: Describe
+
+Fill in {{title}} and {{inputs.a|b}}.
+
+## Checkpoint
+
+Ask before you go on.
+
+---
+
+## Phase 2: Publish
+
+Tag it. If that fails, go back to Step 1.
+
+## Rules
+
+Never force a push.
+`;
+
+describe('headings', () => {
+  const read = readAmong(RELEASE);
+  const { workflow } = read;
+
+  test('become a chain of steps, and a phase that holds steps becomes a group', () => {
+    expect(wiresOf(workflow)).toBe(
+      'checkpoint>phase-2-publish phase-2-publish>end start>step-1-bump step-1-bump>step-2-describe step-2-describe>checkpoint',
+    );
+    const [group] = ofType(workflow, 'group');
+    expect(group.data.label).toBe('Phase 1: Prepare');
+    expect(ofType(workflow, 'prompt').map(({ data, parentId }) => [data.label, parentId])).toEqual([
+      ['Step 1: Bump', group.id],
+      ['Step 2: Describe', group.id],
+      ['Checkpoint', undefined],
+      ['Phase 2: Publish', undefined],
+    ]);
+    expect(workflow.instructions).toBe('# Release\n\nRelease $ARGUMENTS with care.\n\n## Rules\n\nNever force a push.');
+    expect(overlapping(workflow)).toEqual([]);
+    expect(validateWorkflow(workflow)).toEqual([]);
+  });
+
+  test('the report says where each went', () => {
+    expect(notes(read, 'SECTION_PLACED')).toEqual(
+      expect.arrayContaining([
+        'Checkpoint: Lines 32 to 36 became this step.',
+        '"Rules": Lines 42 to 44 went to the instructions.',
+      ]),
+    );
+    expect(ofType(workflow, 'note')[0].data.text).toBe('# ask the team first');
+  });
+
+  test('settings, unknown keys, substitutions and braces reach the export as they were', () => {
+    const text = exportedText(workflow);
+    expect(text).toContain(
+      'argument-hint: "[version]"\nallowed-tools: Read, Grep\nlicense: MIT\nmetadata:\n  owner: tools',
+    );
+    for (const line of RELEASE.split('\n').slice(11)) expect(text).toContain(line.replace(/^#+ /, ''));
+  });
+
+  test.each([
+    ['CRLF', RELEASE.replaceAll('\n', '\r\n')],
+    ['a byte-order mark', Buffer.from(`\uFEFF${RELEASE}`)],
+    ['UTF-16', Buffer.from(`\uFEFF${RELEASE}`, 'utf16le')],
+  ])('%s makes no difference', (_, source) => {
+    expect(readAmong(source)).toEqual(read);
+  });
+});
+
+test.each([
+  ['numbered headings', '## 1. Look\nx\n## 2. Fix\ny\n## 3. Notes\nz', ['1. Look', '2. Fix']],
+  ['numbered rules', '## Step 1\nx\n## Step 2\ny\n## Rules\n### 1. Be kind\n### 2. Be brief', ['Step 1', 'Step 2']],
+  ['bold paragraphs', '**Step 1: Look**\nx\n\n**Step 2: Fix** it\ny', ['Step 1: Look', 'Step 2: Fix']],
+  ['underlined headings', 'Step 1: a\n---\nx\n\nStep 2: b\n---\ny', ['Step 1: a', 'Step 2: b']],
+  ['another language', '## ステップ1: 調査\nx\n## ステップ2: 修正\ny', ['ステップ1: 調査', 'ステップ2: 修正']],
+  ['a list that a fence interrupts', '1. Build\n\n```\nmake\n```\n\n2. Test\n3. Ship', ['Build', 'Test', 'Ship']],
+  ['the list of the process', '## Tips\n1. a\n2. b\n3. c\n## Process\n1. Look\n2. Fix', ['Look', 'Fix']],
+  ['a minor list', `${'Prose.\n\n'.repeat(9)}1. a\n2. b`, [undefined]],
+  ['no structure', 'Explain $ARGUMENTS.', [undefined]],
+])('the steps of %s', (_, text, expected) => {
+  expect(labels(text)).toEqual(expected);
+});
+
+test('every line of any text is in the workflow once', () => {
+  const starts = [
+    '',
+    '# ',
+    '## Phase 1: ',
+    '### Step 2 ',
+    '## Rules ',
+    '### 3. ',
+    '## Setup ',
+    '1. ',
+    '2. ',
+    '   - ',
+    '> ',
+    '**Step 4** ',
+  ];
+  const line = fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...starts) }, fc.constantFrom('\n', '```\n', '---\n'));
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 25 }), (lines) => {
+      const text = ['', ...lines].map((start, index) => `${start}word${index}x`).join('\n');
+      const { instructions = '', nodes } = readAmong(text).workflow;
+      const texts = ofType({ nodes }, 'prompt').map(({ data: { label = '', prompt } }) =>
+        prompt.includes(/word\d+x/.exec(label)?.[0]) ? prompt : label + prompt,
+      );
+      expect(
+        [instructions, ...texts]
+          .join()
+          .match(/word\d+x/g)
+          .sort(),
+      ).toEqual(text.match(/word\d+x/g).sort());
+    }),
+    { seed: 18, numRuns: 150 },
+  );
+});
+
+test('a "!" command becomes a command step, and its values reach it through the environment', () => {
+  const text = [
+    'State: !`git status` and again !`git status`, but not this!`one`',
+    "Issue: !`gh issue view $0 | awk '{print $1}'`",
+    '```!\n${CLAUDE_SKILL_DIR}/scripts/scan.sh "$ARGUMENTS"\n```',
+  ].join('\n');
+  const { workflow } = readAmong(text, { 'scripts/scan.sh': 'ls' });
+  expect(ofType(workflow, 'shell').map(({ data }) => data)).toEqual([
+    { command: 'git status' },
+    { command: "gh issue view ${ARGUMENT_0} | awk '{print $1}'", env: { ARGUMENT_0: '{{inputs.argument-0?}}' } },
+    { command: '${FILE_SCAN} "$ARGUMENTS"', env: { FILE_SCAN: '{{files.scan}}', ARGUMENTS: '{{inputs.arguments?}}' } },
+  ]);
+  expect(ofType(workflow, 'prompt')[0].data.prompt).toMatch(
+    /^State: \{\{steps.git-status\}\} and again \{\{steps.git-status\}\}, but not this!`one`\nIssue: \{\{steps.gh-issue\}\}\n/,
+  );
+  expect(validateWorkflow(workflow)).toEqual([]);
+});
+
+test('files that the text refers to become attachments', () => {
+  const files = {
+    'guide.md': 'See references/deep.md.',
+    'references/deep.md': 'Back to guide.md',
+    'scripts/run.py': 'import helper',
+    'scripts/helper.py': '',
+    'templates/a.html': '',
+    'unused.txt': '',
+    '../secret.md': '',
+  };
+  const read = readAmong(
+    'Read [it](./guide.md#top), run `scripts/run.py`, use templates/, [a](gone.md), [b](../secret.md).',
+    files,
+  );
+  expect(read.workflow.attachments.map(({ as }) => as).sort()).toEqual(Object.keys(files).slice(0, 5).sort());
+  expect(read.workflow.attachments[0]).toEqual({ name: 'guide', path: '.claude/skills/demo/guide.md', as: 'guide.md' });
+  expect(notes(read, 'FILE_MISSING').join()).toMatch(/gone\.md.*not found.*secret\.md.*outside/);
+  expect(notes(read, 'FILE_NOT_ATTACHED').join()).toContain('unused.txt');
+});
+
+test('a command attaches only what it links to', () => {
+  const { workflow } = readAmong(
+    'Update README.md as in [this](style.md).',
+    { 'README.md': '', 'style.md': '' },
+    'a.md',
+  );
+  expect(workflow.attachments.map(({ path }) => path)).toEqual(['style.md']);
+});
+
+describe('faults', () => {
+  test('frontmatter that only Claude Code takes is read as it would be', () => {
+    const read = readAmong('---\ndescription: Use when: asked\nargument-hint: [a] [b]\ntags: [x, y]\n---\nGo.');
+    expect(read.workflow).toMatchObject({
+      description: 'Use when: asked',
+      slashCommandOptions: { argumentHint: '[a] [b]', frontmatter: { tags: ['x', 'y'] } },
+    });
+    expect(notes(read, 'FRONTMATTER_REPAIRED')).toHaveLength(1);
+  });
+
+  test('an unclosed fence opens, and is named', () => {
+    expect(notes(readAmong('Run:\n\n```sh\nmake\n## Step 1'), 'FENCE_UNCLOSED').join()).toContain('line 3');
+  });
+
+  test.each([
+    ['---\nname: a\nGo.', /SKILL\.md: The frontmatter .* never ends/],
+    ['---\nname: a\nname: b\n---\nGo.', /line 3.*set twice/],
+    ['---\nname: a\n---\n', /no text after the frontmatter/],
+    ['---\nname: a\n---\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n', /merge conflict/],
+    ['x'.repeat(3_000_000), /limit of .* MB/],
+    [`${'> '.repeat(5000)}x`, /levels of nesting/],
+    ['## Step 1\n'.repeat(10_001), /over the limit of 10,000/],
+  ])('%#: what cannot be read gets its cause', (text, cause) => {
+    expect(() => readAmong(text)).toThrow(cause);
+  });
+});
+
+test('an answer that holds a workflow is that workflow, and a skill that quotes one is not', () => {
+  const workflow = chain([step('a', 'prompt', { prompt: 'Hi' })]);
+  const answer = `## Here it is\n\n\`\`\`json\n${serializeWorkflow(workflow)}\`\`\`\n`;
+  expect(readWorkflow(answer).workflow).toEqual(workflow);
+  expect(readWorkflow(answer, { fileName: 'answer.md' }).workflow).toEqual(workflow);
+  expect(readWorkflow(`---\nname: quoting\n---\n${answer}`).workflow.name).toBe('quoting');
+});
