@@ -55,6 +55,7 @@ test('a loop is rehearsed by keyboard and saved, and fails once the workflow bre
   await enter(textbox(panel(page), 'topic'), 'owls');
   await expect(turn(page, 'write')).toContainText('Write about owls.');
   await enter(result('write'), 'a draft');
+  await expect(turn(page, 'check')).toContainText('The answer is yes');
   await enter(button(panel(page), 'yes'), '');
   await expect(panel(page)).toContainText('The run would complete.');
 
@@ -112,7 +113,7 @@ test('coverage shows on the canvas, the rest is added, and the list follows the 
   await openScenarios(page);
   await expect(panel(page)).toContainText('No scenarios yet');
   project.write(scenarios, 'scenarios:\n  - name: At once\n    step: {}\n');
-  await expect(panel(page).getByRole('alert')).toContainText(`${scenarios}: Line 3`);
+  await expect(panel(page).getByRole('alert')).toContainText(`${scenarios}: At line 3`);
   const text =
     '# Ours\nscenarios:\n  - name: At once\n    inputs: { topic: owls }\n    steps:\n      check: [{ branch: "yes" }]\n';
   project.write(scenarios, text);

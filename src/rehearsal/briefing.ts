@@ -1,14 +1,14 @@
 import { numberOf } from '../engine/run.ts';
-import type { Lookup } from '../engine/variables.ts';
 import { createAgents } from '../export/agents.ts';
 import { printMarkdown } from '../export/markdown/print.ts';
+import { list } from '../export/markdown/tree.ts';
 import { renderStep } from '../export/steps/index.ts';
 import { resultBlocks } from '../export/steps/results.ts';
 import { DEFAULT_TARGET, TARGETS } from '../export/targets.ts';
 import { isTracked } from '../workflow/hooks.ts';
 import { storedValueOf } from '../workflow/kinds/prompt.ts';
 import { asText, fillArguments } from '../workflow/mcp/arguments/fill.ts';
-import { actionOf, declaredVariablesOf, mapNodeText } from '../workflow/node.ts';
+import { declaredVariablesOf, mapNodeText } from '../workflow/node.ts';
 import { fillVariables, type Variable } from '../workflow/variables.ts';
 import type { Ask, HookAsk, StepAsk } from './answers.ts';
 import type { Walk } from './walk.ts';
@@ -18,23 +18,20 @@ export interface Briefing {
   text: string;
   /** The variables that have no value, and so stand as they were written. */
   missing: string[];
-  /** Of a detailed MCP step or hook. `fill` gives its arguments, fitted to the tool's input schema, or throws. */
-  call?: { server: string; tool: string; fill(schema?: Record<string, unknown>): Record<string, unknown> };
 }
 
 export const briefingOf = (walk: Walk, ask: Ask): Briefing =>
   ask.kind === 'hook' ? hookBriefing(ask) : stepBriefing(walk, ask);
 
-function callOf(server: string, tool: string, written: Record<string, unknown>, lookup: Lookup): Briefing['call'] {
-  return { server, tool, fill: (schema) => fillArguments(written, lookup, schema) };
-}
-
 function hookBriefing({ hook, instruction, variables = {} }: HookAsk): Briefing {
   if (instruction !== undefined) return { text: instruction, missing: [] };
   const { server, tool = '', arguments: written = {} } = hook.call;
-  const call = callOf(server, tool, written, ({ path }) => variables[path]);
-  const sent = JSON.stringify(call?.fill(), null, 2);
-  return { text: `Runsheet calls ${tool} on ${server}, with:\n\n${sent}`, missing: [], call };
+  const sent = JSON.stringify(
+    fillArguments(written, ({ path }) => variables[path]),
+    null,
+    2,
+  );
+  return { text: `Runsheet calls ${tool} on ${server}, with:\n\n${sent}`, missing: [] };
 }
 
 function stepBriefing({ stage, lookup }: Walk, { id }: StepAsk): Briefing {
@@ -53,11 +50,12 @@ function stepBriefing({ stage, lookup }: Walk, { id }: StepAsk): Briefing {
   }
   const node = mapNodeText(step.node, (text) => fillVariables(text, shown));
   const context = { workflow, plan, step, target: TARGETS[DEFAULT_TARGET], agents: createAgents(workflow) };
-  const { body } = renderStep(node, { ...context, isTracked: isTracked(workflow) });
-  const { mode, serverId = '', toolName = '', parameterValues = {} } = actionOf(step.node) ?? {};
+  const { body, choices = [] } = renderStep(node, { ...context, isTracked: isTracked(workflow) });
   return {
-    text: printMarkdown([...body, ...resultBlocks(node)], false).text.trimEnd(),
+    text: printMarkdown(
+      [...body, ...list(choices.map(({ when }) => when)), ...resultBlocks(node)],
+      false,
+    ).text.trimEnd(),
     missing: [...missing],
-    call: mode === 'detailed' ? callOf(serverId, toolName, parameterValues, lookup) : undefined,
   };
 }

@@ -1,5 +1,5 @@
 import type { Redactor } from '../engine/run.ts';
-import { masker, secretsInText, secretsInValues } from '../mcp/secrets.ts';
+import { isSecretName, masker, secretsInText, secretsInValues } from '../mcp/secrets.ts';
 import { secretMasker } from '../mcp/vault.ts';
 import { mapStrings } from '../workflow/values.ts';
 
@@ -19,7 +19,9 @@ function byName(key: string, item: unknown): unknown {
 
 /** Masks what history would, but cuts nothing, since a rehearsal goes on from this value. */
 export function maskedSample(root: string, sample: unknown): unknown {
-  const known = mapStrings(JSON.parse(JSON.stringify(sample ?? null, byName)), secretMasker(root));
+  // Under any other name, a text with one secret in it may look random as a whole, and would be lost.
+  const json = JSON.stringify(sample ?? null, (key, item) => (isSecretName(key) ? byName(key, item) : item));
+  const known = mapStrings(JSON.parse(json), secretMasker(root));
   return mapStrings(known, (text) => masker(secretsInText(text))(text));
 }
 

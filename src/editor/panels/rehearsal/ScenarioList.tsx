@@ -68,7 +68,7 @@ export function ScenarioList({ results: { file, all } }: { results: Results }): 
               />
               {message && (
                 <p className={styles.detail}>
-                  {mistake && `Line ${lineOf(['scenarios', index, ...mistake.place])}: `}
+                  {mistake && `At line ${lineOf(['scenarios', index, ...mistake.place])}: `}
                   {message}
                 </p>
               )}

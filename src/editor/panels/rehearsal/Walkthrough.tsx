@@ -152,7 +152,8 @@ export function Controls({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
   const { steps, inputs } = walk.stage.plan;
   const asks = walk.asks();
   const canGoBack = taken.length + inputs.length > 0;
-  const canReplay = movesAhead(rehearsal).some((move) => asks.some((ask) => isMoveFor(ask, move)));
+  const canReplay =
+    !rehearsal.refusal && movesAhead(rehearsal).some((move) => asks.some((ask) => isMoveFor(ask, move)));
   const back = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     const panel = back.current?.closest<HTMLElement>('[data-side-panel]');
