@@ -1,4 +1,4 @@
-import { exitsOf, needsBranch, type RunExit, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { exitsOf, isAutomatic, needsBranch, type RunExit, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import { groupBy } from '../workflow/values.ts';
 import type { Answer, Ask } from './answers.ts';
@@ -56,6 +56,8 @@ export function runTo(
     return answers.find((answer) => distanceOf(answer) < Infinity) ?? plain;
   }
 
+  const goal = stepOf(stage.plan, target);
+  const isUnasked = goal && isAutomatic(goal) && !goal.command;
   const walk = new Walk(stage, environment);
   let [count, stepsBefore, rest, isReached] = [0, 0, earlier, false];
   const further = play(walk, inputs, (asks) => {
@@ -64,11 +66,10 @@ export function runTo(
     if (same) return { ask: same, move: replayed.move };
     if (count === taken.length + 1) stepsBefore = walk.steps.length;
     else {
-      const isEnd = stepOf(stage.plan, target)?.exits.length === 0;
       isReached =
         asks.some(({ id, kind }) => id === target && kind !== 'hook') ||
-        walk.steps.slice(stepsBefore).some(({ nodeId }) => nodeId === target) ||
-        (isEnd && walk.state.record.done.includes(target));
+        (isUnasked && walk.steps.slice(stepsBefore).some(({ nodeId }) => nodeId === target)) ||
+        (goal?.exits.length === 0 && walk.state.record.done.includes(target));
     }
     const ask = asks.find((one) => one.kind === 'hook' || distanceBy(exitsOf(one.step)) < Infinity);
     if (isReached || !ask || count > taken.length + MAX_MOVES) return undefined;
