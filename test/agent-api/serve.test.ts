@@ -4,7 +4,7 @@ import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
 import { connectAgent } from '../support/agent.ts';
 import { createSandbox, realServer } from '../support/sandbox.ts';
-import { decision, overlapping, step, wiresOf, workflowOf } from '../support/workflows.ts';
+import { decision, marked, overlapping, step, wiresOf, workflowOf } from '../support/workflows.ts';
 
 const FILE = '.runsheet/workflows/sample.json';
 let project = {};
@@ -15,7 +15,8 @@ const prompt = (name, place) => ({ op: 'add', kind: 'prompt', name, data: { prom
 
 beforeEach(async () => {
   project = createSandbox();
-  project.write(FILE, workflowOf('start>tests tests>check check.yes>end check.no>tests', [decision('check')]));
+  const loop = workflowOf('start>tests tests>check check.yes>end check.no>tests', [decision('check')]);
+  project.write(FILE, marked(loop, { c3: { maxIterations: 3 } }));
   project.write('.mcp.json', { mcpServers: { everything: realServer('everything') } });
   agent = await connectAgent(project);
 });
