@@ -5,6 +5,8 @@ import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 import { devApi } from './scripts/vite-dev-api.ts';
 import { precompiledSchema } from './scripts/vite-precompiled-schema.ts';
+import { sharedWorker } from './scripts/vite-shared-worker.ts';
+import { staticPage } from './scripts/vite-static-page.ts';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -22,6 +24,9 @@ const EDITOR: UserConfig = {
   ssr: { noExternal: ['jsonc-parser'] },
   build: { outDir: 'dist/editor', license, chunkSizeWarningLimit: FIRST_LOAD_KB },
 };
+
+// Relative paths, so that it works in any subfolder.
+const WEB: UserConfig = { ...EDITOR, base: './', build: { ...EDITOR.build, outDir: 'dist/web' } };
 
 /** A chunk also takes what its modules import, unless an earlier one has it. A run must not need `compiler`. */
 const CHUNKS = [
@@ -80,12 +85,17 @@ const NODE: UserConfig = {
 };
 
 // These leave no state in a module, so they share a process. Loading the source anew takes longer than most of them.
-const PURE_TESTS = 'test/{changes,engine,export,golden,import,policy,rehearsal,workflow}/**/*.test.ts';
+const PURE_TESTS = 'test/{changes,engine,export,golden,import,policy,rehearsal,storage,workflow}/**/*.test.ts';
 
 export default defineConfig(({ mode }) => ({
-  plugins: [react(), precompiledSchema(here('schemas/workflow.schema.json')), devApi()],
+  plugins: [
+    react(),
+    precompiledSchema(here('schemas/workflow.schema.json')),
+    sharedWorker(here('src/editor/store/validate.worker.ts')),
+    mode === 'web' ? staticPage : devApi(),
+  ],
   resolve: { alias },
-  ...(mode === 'node' ? NODE : EDITOR),
+  ...({ node: NODE, web: WEB }[mode] ?? EDITOR),
   server: { host: '127.0.0.1' },
   worker: { format: 'es' },
   test: {

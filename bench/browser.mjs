@@ -18,17 +18,35 @@ async function serveBarePage(outDir) {
   return preview({ ...config, preview: { host: '127.0.0.1', port: 0 } });
 }
 
-/** Every script that opening a workflow loads, workers included. */
-async function firstLoadKb(browser, url) {
-  const page = await browser.newPage();
+/** Every script that opening a page loads, workers included. */
+async function firstLoadKb(context, url, ready = '.react-flow__node') {
+  const page = await context.newPage();
   const scripts = new Set();
   page.on('request', (request) => request.url().endsWith('.js') && scripts.add(request.url()));
   await page.goto(url);
-  await page.locator('.react-flow__node').first().waitFor();
+  await page.locator(ready).first().waitFor();
   await page.waitForTimeout(1500);
   await page.close();
   const bodies = await Promise.all([...scripts].map(async (script) => (await fetch(script)).arrayBuffer()));
   return bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
+}
+
+/** The larger of the static build's two first loads: its first screen, and a stored workflow. */
+async function staticFirstLoadKb(browser) {
+  const server = await preview({ mode: 'web', logLevel: 'error', preview: { host: '127.0.0.1', port: 0 } });
+  const context = await browser.newContext();
+  try {
+    const [url] = server.resolvedUrls.local;
+    const firstScreen = await firstLoadKb(context, url, '#templates');
+    const page = await context.newPage();
+    await page.goto(url);
+    await page.getByRole('button', { name: 'Build a feature' }).click();
+    await page.waitForURL(/file=/);
+    return Math.max(firstScreen, await firstLoadKb(context, page.url()));
+  } finally {
+    await context.close();
+    await server.close();
+  }
 }
 
 export async function measureBrowser(project, record) {
@@ -69,7 +87,7 @@ export async function measureBrowser(project, record) {
   }
 
   try {
-    record('first load', { kB: await firstLoadKb(browser, ourUrl(100)) });
+    record('first load', { kB: await firstLoadKb(browser, ourUrl(100)), staticKb: await staticFirstLoadKb(browser) });
     // Each round takes every page in turn, so that a slow spell weighs on both sides of a ratio.
     for (let round = 1; round <= ROUNDS; round++) {
       console.error(`Browser round ${round} of ${ROUNDS}`);

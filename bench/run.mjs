@@ -19,6 +19,7 @@ const ROWS = [
   ['Open 1,000, against the bare page drawing all', 'ours 1000.open', 'bare 1000 fit.open', 'ms', 1.5],
   ['Keystroke with the preview open: 1,000 against 100', 'ours 1000.key', 'ours 100.key', 'ms', 1.5],
   ['JavaScript on first load, gzipped', 'first load.kB', undefined, 'kB', 250],
+  ['The same for the static build', 'first load.staticKb', undefined, 'kB', 250],
   ['`export --stdout` of 100 nodes, against `node -e 0`', 'start-up.export', 'start-up.node', 'ms', 6],
   ['`hook` with nothing to do, at 10,000 nodes, against `node -e 0`', 'start-up.hook', 'start-up.node', 'ms', 1.5],
   ['Import, validate and export: time, 10,000 against 1,000', 'pipeline 10000.ms', 'pipeline 1000.ms', 'ms', 12],

@@ -7,9 +7,12 @@ import { FileDialogs } from './files/FileDialogs.tsx';
 import { FileNotices } from './files/FileNotices.tsx';
 import { showAddress, useScreen } from './files/navigation.ts';
 import { Unopened } from './files/Unopened.tsx';
-import { Home } from './home/Home.tsx';
+import { loadEarlyParts, panelOnDemand } from './store/on-demand.tsx';
 import { CrashBoundary } from './ui/CrashBoundary.tsx';
 import { finishTyping } from './ui/typing.ts';
+
+const Home = panelOnDemand(() => import('./home/Home.tsx'), { early: true });
+const Reader = panelOnDemand(() => import('./Reader.tsx'));
 
 function saveOnShortcut(event: KeyboardEvent): void {
   if (!(event.metaKey || event.ctrlKey) || event.shiftKey || event.altKey || event.key?.toLowerCase() !== 's') return;
@@ -21,6 +24,7 @@ function saveOnShortcut(event: KeyboardEvent): void {
 export function App(): ReactNode {
   const { screen } = useScreen();
 
+  useEffect(loadEarlyParts, []);
   useEffect(() => {
     const stopAutosave = startAutosave();
     addEventListener('popstate', showAddress);
@@ -37,6 +41,7 @@ export function App(): ReactNode {
   return (
     <>
       {screen.name === 'home' && <Home />}
+      {screen.name === 'link' && <Reader key={screen.link} link={screen.link} />}
       {screen.name === 'unopened' && (
         <div className={styles.centred}>
           <Unopened file={screen.file} message={screen.message} />

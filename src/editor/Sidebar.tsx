@@ -3,12 +3,13 @@ import { type ComponentType, type CSSProperties, type MouseEvent, type ReactNode
 import { useGesture } from './canvas/gesture-state.ts';
 import { COMMANDS } from './commands/registry.ts';
 import styles from './Editor.module.css';
-import { Inspector } from './inspector/Inspector.tsx';
 import { useInspectorWidth, WidthHandle } from './inspector/WidthHandle.tsx';
 import { panelOnDemand } from './store/on-demand.tsx';
 import { type PanelName, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
 import { CrashBoundary } from './ui/CrashBoundary.tsx';
+
+const Inspector = panelOnDemand(() => import('./inspector/Inspector.tsx'), { early: true });
 
 /** The inspector and a panel: side by side, or in a narrow window one in front of the other. */
 export function Sidebar(): ReactNode {

@@ -1,8 +1,11 @@
-import { CircleAlert, CircleCheck, Ellipsis, type LucideIcon, TriangleAlert } from 'lucide-react';
+import { CircleAlert, CircleCheck, Ellipsis, Laptop, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { backend } from './backend/backend.ts';
 import { CommandButton, CommandItems } from './commands/CommandControls.tsx';
+import { isOffered } from './commands/command.ts';
 import { COMMANDS } from './commands/registry.ts';
 import styles from './Editor.module.css';
+import { showFileDialog } from './files/actions.ts';
 import { DocumentBar } from './files/DocumentBar.tsx';
 import { useProblems } from './store/problems.ts';
 import { type PanelName, useView } from './store/view.ts';
@@ -26,13 +29,23 @@ export function TopBar(): ReactNode {
       <PanelButton name="hooks" />
       <PanelButton name="rehearse" />
       <PanelButton name="runs" />
+      {backend.browser && (
+        <Button
+          variant="ghost"
+          className={styles.tab}
+          icon={Laptop}
+          onClick={() => showFileDialog({ name: 'localApp' })}
+        >
+          Run locally…
+        </Button>
+      )}
       <span className={styles.divider} />
       <CommandButton id="settings" />
       <Menu trigger={<Button variant="ghost" icon={Ellipsis} aria-label="More" className={styles.more} />}>
         <CommandItems
           sections={[
             ['outline', 'changes', 'policy', 'agent'],
-            ['exportPng', 'exportSvg'],
+            ['link', 'exportPng', 'exportSvg'],
             ['theme', 'shortcuts'],
           ]}
         />
@@ -53,6 +66,7 @@ function PanelButton({
 }): ReactNode {
   const isOpen = useView(({ panel }) => panel === name);
   const command = COMMANDS[name];
+  if (!isOffered(command)) return null;
   return (
     <Button
       variant={name === 'export' ? 'primary' : 'ghost'}

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { companionsOf } from '../import/companions.ts';
 import type { ReadResult } from '../import/index.ts';
 import { RecordIndex } from '../project/exports/record-index.ts';
 import { ownSkills } from '../project/library.ts';
@@ -27,18 +27,13 @@ export function importWorkflow(
   fileName?: string,
   others = new Map<string, Uint8Array>(),
 ): Promise<ImportedWorkflow> {
-  const folder = posix.dirname(fileName ?? '');
+  const { sideFiles, readFile } = companionsOf(others, fileName);
   return importSource(root, {
     bytes,
     fileName,
-    sideFiles: () =>
-      posix.basename(fileName ?? '') === 'SKILL.md'
-        ? [...others.keys()].map((path) => posix.relative(folder, path)).filter((path) => !path.startsWith('../'))
-        : [],
+    sideFiles: () => sideFiles,
     fileAt(path) {
-      // Files that are chosen one by one have no folders.
-      const found =
-        others.get(posix.join(folder, path)) ?? (folder === '.' ? others.get(posix.basename(path)) : undefined);
+      const found = readFile(path);
       // A browser does not say whether a file is executable.
       return found && { bytes: found, executable: Buffer.from(found.subarray(0, 2)).toString() === '#!' };
     },

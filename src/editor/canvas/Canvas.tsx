@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useId } from 'react';
 import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactflow';
 import { attachCamera, bringIntoView, keepSelectionInView, showBeginning, ZOOM } from '../scene/camera.ts';
 import { sceneOf } from '../scene/scene.ts';
-import { useDocument } from '../store/document.ts';
+import { useDocument, useIsReadOnly } from '../store/document.ts';
 import { currentFlow, useView } from '../store/view.ts';
 import styles from './Canvas.module.css';
 import { CanvasMenu } from './CanvasMenu.tsx';
@@ -24,9 +24,11 @@ import { Wire } from './Wire.tsx';
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
+const LOCKED = { nodesDraggable: false, nodesConnectable: false };
 
 export function Canvas(): ReactNode {
   const helpId = useId();
+  const isReadOnly = useIsReadOnly();
   return (
     <ReactFlowProvider>
       <div className={styles.frame}>
@@ -43,9 +45,7 @@ export function Canvas(): ReactNode {
           >
             <ReactFlow
               {...selecting}
-              {...dragging}
-              {...wiring}
-              {...dropping}
+              {...(isReadOnly ? LOCKED : { ...dragging, ...wiring, ...dropping })}
               nodeTypes={NODE_TYPES}
               edgeTypes={EDGE_TYPES}
               minZoom={ZOOM.min}
@@ -73,7 +73,8 @@ export function Canvas(): ReactNode {
           </div>
         </CanvasMenu>
         <p id={helpId} className={styles.keys}>
-          J and K walk the steps. A adds, C connects, Enter edits, ? lists every key.
+          J and K walk the steps.{' '}
+          {isReadOnly ? 'Enter opens a sub-flow.' : 'A adds, C connects, Enter edits, ? lists every key.'}
         </p>
         <FlowHeader />
         <ZoomControls />

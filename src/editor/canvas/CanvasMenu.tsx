@@ -5,6 +5,7 @@ import { CommandItems } from '../commands/CommandControls.tsx';
 import { focusCanvas } from '../commands/focus.ts';
 import type { CommandId } from '../commands/registry.ts';
 import { toFlowPoint } from '../scene/camera.ts';
+import { useDocument } from '../store/document.ts';
 import { select, useView } from '../store/view.ts';
 import { Menu } from '../ui/Menu.tsx';
 import { floatingLayer } from '../ui/Tooltip.tsx';
@@ -41,7 +42,8 @@ export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
     }
     const { selectedNodes, selectedWires } = useView.getState();
     const subject = selectedNodes.size ? 'nodes' : selectedWires.size ? 'wires' : 'pane';
-    setMenu({ left: event.clientX, top: event.clientY, at: toFlowPoint(event), sections: SECTIONS[subject] });
+    const sections = SECTIONS[useDocument.getState().isReadOnly ? 'pane' : subject];
+    setMenu({ left: event.clientX, top: event.clientY, at: toFlowPoint(event), sections });
   }
 
   function close(): void {

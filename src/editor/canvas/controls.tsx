@@ -6,13 +6,14 @@ import { callersBySubFlow } from '../../workflow/flows.ts';
 import { isEnd, isStart } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { resetZoom } from '../scene/camera.ts';
-import { applyAndTell, useDocument } from '../store/document.ts';
+import { applyAndTell, useDocument, useIsReadOnly } from '../store/document.ts';
 import { openFlow, useFlow, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './Canvas.module.css';
 
 export function ZoomControls(): ReactNode {
+  const isReadOnly = useIsReadOnly();
   const percent = useStore(({ transform }) => Math.round(transform[2] * 100));
   return (
     <div className={styles.zoom}>
@@ -28,7 +29,7 @@ export function ZoomControls(): ReactNode {
       </Button>
       <CommandButton id="zoomIn" />
       <CommandButton id="fit" />
-      <CommandButton id="layout" />
+      {!isReadOnly && <CommandButton id="layout" />}
     </div>
   );
 }
@@ -40,6 +41,7 @@ export function FlowHeader(): ReactNode {
   const callers = useDocument(({ workflow }) =>
     flowId === undefined ? 0 : (callersBySubFlow(workflow).get(flowId)?.length ?? 0),
   );
+  const isReadOnly = useIsReadOnly();
   const isEmpty = useFlow(({ nodes }) => nodes.every((node) => isStart(node) || isEnd(node)));
   return (
     <>
@@ -68,7 +70,7 @@ export function FlowHeader(): ReactNode {
           )}
         </nav>
       )}
-      {isEmpty && (
+      {isEmpty && !isReadOnly && (
         <p className={styles.hint}>
           <strong>Add the first step</strong>
           Click a step on the left, drag one onto the wire, or press A.

@@ -90,8 +90,14 @@ function selectAll(): void {
 }
 
 export const ARRANGE_COMMANDS = {
-  next: { title: 'Select the next step', icon: StepForward, keys: ['j'], run: () => walk(1, false) },
-  previous: { title: 'Select the previous step', icon: StepBack, keys: ['k'], run: () => walk(-1, false) },
+  next: { title: 'Select the next step', icon: StepForward, keys: ['j'], forReading: true, run: () => walk(1, false) },
+  previous: {
+    title: 'Select the previous step',
+    icon: StepBack,
+    keys: ['k'],
+    forReading: true,
+    run: () => walk(-1, false),
+  },
   extend: {
     title: 'Also select the next step',
     icon: StepForward,
@@ -110,6 +116,7 @@ export const ARRANGE_COMMANDS = {
     title: 'Select nothing',
     icon: SquareDashed,
     keys: ['escape'],
+    forReading: true,
     keyScope: 'canvas',
     keyOnly: true,
     run: () => select([]),

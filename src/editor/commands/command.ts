@@ -1,5 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import type { Point } from '../../workflow/geometry.ts';
+import { backend } from '../backend/backend.ts';
+import { useDocument } from '../store/document.ts';
 
 /** One definition feeds the keys, the menus, the palette and the shortcut sheet. */
 export interface Command {
@@ -16,12 +18,20 @@ export interface Command {
   keyOnly?: boolean;
   /** Quick clicks on its button each count. On others, a double click is one. */
   repeats?: boolean;
+  /** The static build leaves it out. */
+  needsLocalApp?: boolean;
+  /** Also works in a workflow that is open for reading. */
+  forReading?: boolean;
   enabled?(): boolean;
   /** `at` is the place on the canvas where a context menu was opened. */
   run(at?: Point): unknown;
 }
 
-export const isEnabled = (command: Command): boolean => command.enabled?.() ?? true;
+/** Whether this page has the command at all. */
+export const isOffered = ({ needsLocalApp, forReading }: Command): boolean =>
+  !(needsLocalApp && backend.browser) && (forReading || !useDocument.getState().isReadOnly);
+
+export const isEnabled = (command: Command): boolean => isOffered(command) && (command.enabled?.() ?? true);
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 const KEY_NAMES: Record<string, string> = {

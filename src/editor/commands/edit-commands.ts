@@ -117,6 +117,8 @@ export const EDIT_COMMANDS = {
     title: 'Edit',
     icon: Pencil,
     keys: ['enter'],
+    // It also opens a sub-flow.
+    forReading: true,
     keyScope: 'canvas',
     enabled: () => Boolean(onlySelectedNode()),
     run: withOnlyNode(editStep),

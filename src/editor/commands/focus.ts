@@ -2,12 +2,20 @@ export function focusCanvas(): void {
   document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
 }
 
+/** The inspector loads on demand, so the first time it may be some frames late. */
+function whenInspectorIsDrawn(then: () => void, framesLeft = 120): void {
+  requestAnimationFrame(() => {
+    if (document.querySelector('[data-step-title]')) then();
+    else if (framesLeft > 0) whenInspectorIsDrawn(then, framesLeft - 1);
+  });
+}
+
 /**
  * Moves to the step's first text field, or its title, once the inspector has been drawn and any menu has closed.
  * It passes over what is `data-preset`: a choice that most people leave as it is.
  */
 export function focusInspector(): void {
-  requestAnimationFrame(() => {
+  whenInspectorIsDrawn(() => {
     const field = document.querySelector<HTMLElement>(
       '[data-step-form] :is(textarea, input, select):not([data-preset] *)',
     );

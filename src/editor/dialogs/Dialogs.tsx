@@ -2,11 +2,12 @@ import type { ReactNode } from 'react';
 import { dialogOnDemand } from '../store/on-demand.tsx';
 import { type DialogRequest, useView } from '../store/view.ts';
 import { AddStepPicker, CommandPalette, ConnectPicker } from './pickers.tsx';
-import { SettingsDialog } from './SettingsDialog.tsx';
 
-// In the first load: the pickers, whose field must get the very next key, and the settings, which work with the server down.
+// The pickers are in the first load, since their field must get the very next key.
 const AgentDialog = dialogOnDemand(() => import('../agent/AgentDialog.tsx'));
+const LinkDialog = dialogOnDemand(() => import('./LinkDialog.tsx'));
 const McpStepWizard = dialogOnDemand(() => import('../wizard/McpStepWizard.tsx'));
+const SettingsDialog = dialogOnDemand(() => import('./SettingsDialog.tsx'), { early: true });
 const ShortcutSheet = dialogOnDemand(() => import('./ShortcutSheet.tsx'));
 
 function dialogFor(request: DialogRequest): ReactNode {
@@ -21,6 +22,8 @@ function dialogFor(request: DialogRequest): ReactNode {
       return <McpStepWizard nodeId={request.nodeId} mode={request.mode} />;
     case 'agent':
       return <AgentDialog />;
+    case 'link':
+      return <LinkDialog />;
     case 'settings':
       return <SettingsDialog />;
     case 'shortcuts':

@@ -22,7 +22,7 @@ function change(patch: Partial<Workflow>, mergeKey?: string): void {
   applyEdit((workflow) => patched(workflow, patch), mergeKey);
 }
 
-export function SettingsDialog(): ReactNode {
+export default function SettingsDialog(): ReactNode {
   const workflow = useDocument((state) => state.workflow);
   const options = workflow.slashCommandOptions ?? {};
   const setOption = (patch: typeof options): void =>

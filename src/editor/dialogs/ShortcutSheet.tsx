@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { shortcutOf } from '../commands/command.ts';
+import { isOffered, shortcutOf } from '../commands/command.ts';
 import { COMMAND_SECTIONS } from '../commands/registry.ts';
 import { closeDialog } from '../store/view.ts';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -18,7 +18,7 @@ export default function ShortcutSheet(): ReactNode {
   const sections = Object.entries(COMMAND_SECTIONS).map(([heading, commands]) => ({
     heading,
     rows: Object.values(commands)
-      .filter(({ keys }) => keys)
+      .filter((command) => command.keys && isOffered(command))
       .map((command) => [command.title, shortcutOf(command)]),
   }));
   return (

@@ -1,6 +1,8 @@
-import { Check, ChevronDown, ClipboardList, Download, Lock, TriangleAlert, Upload } from 'lucide-react';
+import { Check, ChevronDown, ClipboardList, Download, Link2, Lock, TriangleAlert, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
+import { openDialog } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
 import { Menu, MenuItem } from '../ui/Menu.tsx';
@@ -21,11 +23,7 @@ export function DocumentBar(): ReactNode {
   return (
     <div className={styles.bar}>
       <title>{`${name} – Runsheet`}</title>
-      <Tooltip text="All workflows">
-        <PageLink className={styles.home} aria-label="All workflows">
-          <img src="/icon.svg" alt="" />
-        </PageLink>
-      </Tooltip>
+      <HomeLink />
       <h1 className={styles.heading}>
         <Menu
           align="start"
@@ -37,6 +35,9 @@ export function DocumentBar(): ReactNode {
           }
         >
           <FileMenuItems file={file} name={name} savable={savable} readable>
+            <MenuItem icon={Link2} onSelect={() => openDialog({ name: 'link' })}>
+              Copy a link…
+            </MenuItem>
             <MenuItem icon={Download} onSelect={downloadWorkflow}>
               Download as JSON
             </MenuItem>
@@ -59,15 +60,26 @@ export function DocumentBar(): ReactNode {
   );
 }
 
+export function HomeLink(): ReactNode {
+  return (
+    <Tooltip text="All workflows">
+      <PageLink className={styles.home} aria-label="All workflows">
+        <img src="icon.svg" alt="" />
+      </PageLink>
+    </Tooltip>
+  );
+}
+
 function SaveState({ session: { saved, savable, trouble } }: { session: Session }): ReactNode {
   const edited = useDocument(({ workflow }) => workflow !== saved);
-  const failing = trouble !== undefined && (edited || trouble.kind !== 'unsaved');
+  const failing =
+    backend.browser?.isLasting === false || (trouble !== undefined && (edited || trouble.kind !== 'unsaved'));
   const [Icon, text] = failing
     ? [TriangleAlert, 'Not saved']
     : edited
       ? [undefined, 'Saving…']
       : savable
-        ? [Check, 'Saved']
+        ? [Check, backend.browser ? 'Saved in this browser' : 'Saved']
         : [Lock, 'Original'];
   return (
     // Not announced: it changes with every edit, and a failure has its own alert.

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { StoredWorkflow } from '../../server/contract.ts';
+import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { counted, timeAgo } from '../ui/format.ts';
@@ -9,6 +10,7 @@ import * as choices from './choices.ts';
 import type { Draft } from './drafts.ts';
 import { ConflictButton, MergeButton } from './MergeButton.tsx';
 import { Choice, Notice } from './Notice.tsx';
+import { StorageNotice } from './StorageNotice.tsx';
 import { type Report, type Session, type Trouble, useSession } from './session.ts';
 
 /** Whatever the user must know or decide about the open workflow's file. */
@@ -18,6 +20,7 @@ export function FileNotices(): ReactNode {
   const { trouble, offer, file, revision } = session;
   return (
     <section aria-label="File notices">
+      {backend.browser?.isLasting === false && <StorageNotice />}
       {trouble ? <TroubleNotice trouble={trouble} file={file} /> : <OriginNotice session={session} />}
       {offer && <DraftNotice draft={offer} outdated={offer.baseRevision !== revision} />}
     </section>
@@ -41,7 +44,7 @@ function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): R
       );
     case 'gone':
       return (
-        <Notice tone="warning" title={`${file} was moved or deleted.`} text="What you see here is not on disk.">
+        <Notice tone="warning" title={`${file} was moved or deleted.`} text="What you see here is not saved.">
           <Choice run={choices.saveIntoProject} primary>
             Save it again
           </Choice>
@@ -59,7 +62,7 @@ function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): R
         <Notice
           tone="danger"
           title="Cannot save."
-          text={`${trouble.message} Your edits are kept in this browser, and are saved as soon as they can be.`}
+          text={`${trouble.message} Your edits are kept in this ${backend.browser ? 'tab' : 'browser'}, and are saved as soon as they can be.`}
         >
           <Choice run={choices.downloadWorkflow}>Download a copy</Choice>
         </Notice>

@@ -6,7 +6,7 @@ import { Field, TextArea } from '../ui/Field.tsx';
 import { importWorkflows } from './actions.ts';
 import styles from './Import.module.css';
 
-export function ImportDialog({ failure, onClose }: { failure?: string; onClose(): void }): ReactNode {
+export default function ImportDialog({ failure, onClose }: { failure?: string; onClose(): void }): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   const [text, setText] = useState('');
   const [busy, setBusy] = useState(false);
@@ -46,7 +46,7 @@ export function ImportDialog({ failure, onClose }: { failure?: string; onClose()
           target.value = '';
         }}
       />
-      <Field label="Or paste its text">
+      <Field label="Or paste its text" hint="A link from “Copy a link” works too.">
         <TextArea mono className={styles.paste} value={text} onChange={(event) => setText(event.target.value)} />
       </Field>
     </Dialog>

@@ -11,7 +11,7 @@ interface RenameDialogProps {
   onClose(): void;
 }
 
-export function RenameDialog({ file, currentName, onClose }: RenameDialogProps): ReactNode {
+export default function RenameDialog({ file, currentName, onClose }: RenameDialogProps): ReactNode {
   const formId = useId();
   const [name, setName] = useState(currentName);
   const [error, setError] = useState<string>();

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Reply, ShellHook } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
-import { localApp } from '../backend/backend.ts';
+import { backend, localApp } from '../backend/backend.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
@@ -17,7 +17,7 @@ interface ReportDialogProps {
   onClose(): void;
 }
 
-export function ReportDialog({ reports, failure, onClose }: ReportDialogProps): ReactNode {
+export default function ReportDialog({ reports, failure, onClose }: ReportDialogProps): ReactNode {
   return (
     <Dialog
       title="Import report"
@@ -76,7 +76,7 @@ function ShellHooks({
 }: { hooks: ShellHook[] } & Pick<Workflow, 'slashCommandOptions'>): ReactNode {
   const [untrusted, setUntrusted] = useState<Reply<'POST trust/hooks/check'>>();
   useEffect(() => {
-    localApp().trust.check({ slashCommandOptions }).then(setUntrusted, toastError);
+    backend.local?.trust.check({ slashCommandOptions }).then(setUntrusted, toastError);
   }, [slashCommandOptions]);
 
   function trust(): void {
@@ -102,9 +102,13 @@ function ShellHooks({
         <Callout tone="warning">
           <div className={styles.consent}>
             Claude Code would run these on your machine without asking. Exports leave them out until you trust them.
-            <Button size="small" onClick={trust}>
-              Trust these hooks
-            </Button>
+            {backend.browser ? (
+              ' Only the local app keeps trust.'
+            ) : (
+              <Button size="small" onClick={trust}>
+                Trust these hooks
+              </Button>
+            )}
           </div>
         </Callout>
       )}

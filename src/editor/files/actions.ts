@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { FileVersion, Input } from '../../server/contract.ts';
+import { isLink, unpackLink } from '../../storage/link.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { backend, localApp } from '../backend/backend.ts';
@@ -17,6 +18,7 @@ export interface SourceReport {
 
 export type FileDialog =
   | { name: 'rename'; file: string; currentName: string }
+  | { name: 'localApp' }
   | { name: 'import'; failure?: string }
   | { name: 'report'; reports: SourceReport[]; failure?: string };
 
@@ -84,7 +86,11 @@ export async function importWorkflows(contents: Blob[]): Promise<void> {
       const others = await Promise.all(
         companions.map(async (file) => ({ path: file.name, base64: await toBase64(file, file.name) })),
       );
-      const imported = await backend.workflows.import({ base64: await toBase64(content, source), fileName, others });
+      const imported = await backend.workflows.import({
+        base64: await toBase64(fileName ? content : await unpackIfLink(content), source),
+        fileName,
+        others,
+      });
       reports.push({ source, report: reportOf(imported) });
       await navigate(entries.length === 1 ? imported.file : undefined);
     } catch (error) {
@@ -103,6 +109,11 @@ export async function openSkill(path: string): Promise<void> {
   } catch (error) {
     toastError(error);
   }
+}
+
+async function unpackIfLink(pasted: Blob): Promise<Blob> {
+  const text = await pasted.text();
+  return isLink(text) ? unpackLink(text) : pasted;
 }
 
 function toBase64(content: Blob, source: string): Promise<string> {

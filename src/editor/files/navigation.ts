@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { StoredWorkflow } from '../../server/contract.ts';
+import { LINK_MARK } from '../../storage/link.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
@@ -10,33 +11,42 @@ import { flush, inTurn } from './autosave.ts';
 import { findWorkflow, refreshOffer } from './reconcile.ts';
 import { addressOf, hasUnsavedEdits, reportOf, showInAddress, useSession } from './session.ts';
 
-export type Screen = { name: 'loading' | 'home' | 'editor' } | { name: 'unopened'; file: string; message: string };
+export type Screen =
+  | { name: 'link'; link: string }
+  | { name: 'loading' | 'home' | 'editor' }
+  | { name: 'unopened'; file: string; message: string };
 
 export const useScreen = create<{ screen: Screen }>(() => ({ screen: { name: 'loading' } }));
 
 /** Opens a workflow, or with none the first screen. */
 export function navigate(file?: string): Promise<void> {
-  return show(file, () => {
-    if (location.pathname + location.search !== addressOf(file)) history.pushState(null, '', addressOf(file));
+  return show(() => {
+    if (location.pathname + location.search + location.hash !== addressOf(file))
+      history.pushState(null, '', addressOf(file));
+    return open(file);
   });
 }
 
 /** Shows what the address bar names. */
 export function showAddress(): Promise<void> {
+  const { hash: link } = location;
+  if (backend.browser && link.startsWith(LINK_MARK)) return show(async () => ({ name: 'link', link }));
   const file = new URLSearchParams(location.search).get('file') || undefined;
   const entry: { workflowId?: string } | null = history.state;
-  return show(file, () => history.replaceState(entry, '', addressOf(file)), entry?.workflowId);
+  return show(() => {
+    history.replaceState(entry, '', addressOf(file));
+    return open(file, entry?.workflowId);
+  });
 }
 
-/** The address is set after the last save, which may rename the file that is being left. */
-function show(file: string | undefined, setAddress: () => void, workflowId?: string): Promise<void> {
+/** `next` sets the address after the last save, which may rename the file that is being left. */
+function show(next: () => Promise<Screen>): Promise<void> {
   finishTyping();
   return inTurn(async () => {
     if (useScreen.getState().screen.name !== 'unopened') useScreen.setState({ screen: { name: 'loading' } });
     if (hasUnsavedEdits()) await flush();
     useSession.setState({ session: undefined });
-    setAddress();
-    useScreen.setState({ screen: file ? await open(file, workflowId) : { name: 'home' } });
+    useScreen.setState({ screen: await next() });
   });
 }
 
@@ -56,7 +66,8 @@ async function read(file: string, workflowId?: string): Promise<StoredWorkflow> 
   return backend.workflows.open({ file: stored.copy });
 }
 
-async function open(wanted: string, workflowId?: string): Promise<Screen> {
+async function open(wanted: string | undefined, workflowId?: string): Promise<Screen> {
+  if (!wanted) return { name: 'home' };
   try {
     const [{ root }, stored] = await Promise.all([backend.workflows.project(), read(wanted, workflowId)]);
     const { file, workflow: saved, revision, savable } = stored;

@@ -11,6 +11,9 @@ import { currentSession, hasUnsavedEdits, reportOf, type Session, sameContent, u
 const kindOf = (error: unknown): BackendError['kind'] | undefined =>
   error instanceof BackendError ? error.kind : undefined;
 
+const outsideChange = (): string =>
+  backend.browser ? 'Another tab changed this workflow.' : 'The file changed on disk.';
+
 /** Brings editor and file together, or records why that cannot be done without the user. */
 export async function reconcile(maySave: boolean): Promise<void> {
   const session = currentSession();
@@ -97,7 +100,7 @@ async function followDisk(session: Session): Promise<void> {
   );
   if (known) updateSession({ revision: theirs.revision, saved: known, trouble: undefined });
   else if (hasUnsavedEdits()) await joinUnsaved(session.saved, theirs);
-  else takeFromDisk(theirs, 'The file changed on disk. This is its new version');
+  else takeFromDisk(theirs, `${outsideChange()} This is its new version`);
   await refreshOffer();
 }
 
@@ -107,11 +110,7 @@ async function joinUnsaved(base: Workflow, theirs: StoredWorkflow): Promise<void
   const { workflow, clashes, notes } = mergeWorkflows({ base, ours: currentWorkflow(), theirs: theirs.workflow });
   if (clashes.length > 0 || theirs.workflow.id !== base.id)
     return updateSession({ trouble: { kind: 'changed', theirs } });
-  takeMerged(
-    workflow,
-    theirs,
-    ['The file changed on disk. Your edits are merged with that change.', ...notes].join('\n'),
-  );
+  takeMerged(workflow, theirs, [`${outsideChange()} Your edits are merged with that change.`, ...notes].join('\n'));
 }
 
 export function takeMerged(merged: Workflow, theirs: StoredWorkflow, news: string): void {

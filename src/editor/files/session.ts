@@ -1,5 +1,6 @@
 import { create } from 'zustand';
-import type { Repair, Reply, ShellHook, StoredWorkflow } from '../../server/contract.ts';
+import type { ReadResult } from '../../import/index.ts';
+import type { Repair, ShellHook, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import type { Draft } from './drafts.ts';
@@ -60,14 +61,9 @@ export function hasUnsavedEdits(): boolean {
 
 /** The page's address for a workflow, or for the first screen. */
 export const addressOf = (file?: string): string =>
-  file ? `/?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '/';
+  location.pathname + (file ? `?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '');
 
-export function reportOf({
-  migrated,
-  repairs,
-  shellHooks,
-  workflow,
-}: Reply<'POST workflows/import'> | StoredWorkflow): Report {
+export function reportOf({ migrated, repairs, shellHooks, workflow }: ReadResult): Report {
   return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions };
 }
 

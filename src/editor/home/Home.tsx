@@ -1,6 +1,7 @@
 import { FolderOpen, Moon, Plus, Sun, Upload } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { WorkflowSummary } from '../../server/contract.ts';
+import { isLink } from '../../storage/link.ts';
 import { blankWorkflow } from '../../workflow/edits/flow.ts';
 import { backend } from '../backend/backend.ts';
 import { importWorkflows, openCreated, showFileDialog } from '../files/actions.ts';
@@ -8,6 +9,7 @@ import { discardDraft, saveDraftAsCopy } from '../files/choices.ts';
 import type { Draft } from '../files/drafts.ts';
 import { Choice, Notice } from '../files/Notice.tsx';
 import { navigate } from '../files/navigation.ts';
+import { StorageNotice } from '../files/StorageNotice.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { timeAgo } from '../ui/format.ts';
@@ -24,13 +26,14 @@ function importPasted({ clipboardData, target }: ClipboardEvent): void {
   if (!clipboardData || (target instanceof Element && target.closest('input, textarea, [role="dialog"]'))) return;
   const text = clipboardData.getData('text/plain');
   if (clipboardData.files.length > 0) void importWorkflows([...clipboardData.files]);
-  else if (/\{|^(?:phases:|description:|#{1,3} |1\. )/m.test(text)) void importWorkflows([new Blob([text])]);
+  else if (isLink(text) || /\{|^(?:phases:|description:|#{1,3} |1\. )/m.test(text))
+    void importWorkflows([new Blob([text])]);
 }
 
 const createBlank = (): Promise<void> =>
   openCreated(backend.workflows.create({ workflow: blankWorkflow('untitled', new Date().toISOString()) }));
 
-export function Home(): ReactNode {
+export default function Home(): ReactNode {
   const { overview, failure } = useOverview();
   const isDark = useTheme() === 'dark';
   const startBlank = useOneAtATime(createBlank);
@@ -43,9 +46,9 @@ export function Home(): ReactNode {
   return (
     <div className={styles.page}>
       <header className={styles.top}>
-        <img src="/icon.svg" alt="" />
+        <img src="icon.svg" alt="" />
         <strong>Runsheet</strong>
-        {overview && (
+        {overview && backend.local && (
           <span className={styles.project} title={overview.project.root}>
             <FolderOpen />
             <span>{overview.project.name}</span>
@@ -66,6 +69,11 @@ export function Home(): ReactNode {
             Blank workflow
           </Button>
         </div>
+        {backend.browser && (
+          <section className={styles.drafts} aria-label="Storage">
+            <StorageNotice />
+          </section>
+        )}
         {failure && <Callout tone="danger">{failure}</Callout>}
         {overview && (
           <>

@@ -1,11 +1,22 @@
 import { ArchiveRestore } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Reply } from '../../server/contract.ts';
+import { backend } from '../backend/backend.ts';
 import { restoreWorkflow } from '../files/actions.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Field.tsx';
 import { timeAgo } from '../ui/format.ts';
+import { confirm, toastError } from '../ui/notices.ts';
 import styles from './Workflows.module.css';
+
+async function emptyTrash(): Promise<void> {
+  const question = {
+    title: 'Empty the trash?',
+    message: 'The workflows in it, and their scenarios, are deleted for good.',
+  };
+  if (await confirm({ ...question, confirmLabel: 'Empty it', danger: true }))
+    await backend.browser?.emptyTrash().catch(toastError);
+}
 
 export function Trash({ trash }: { trash: Reply<'GET workflows/trash'> }): ReactNode {
   if (trash.length === 0) return null;
@@ -34,9 +45,17 @@ export function Trash({ trash }: { trash: Reply<'GET workflows/trash'> }): React
             </li>
           ))}
         </ul>
-        <p className="note">
-          These stay in <code>.runsheet/trash</code>, which git ignores, until you delete that folder.
-        </p>
+        {backend.browser ? (
+          <div>
+            <Button size="small" onClick={emptyTrash}>
+              Empty the trash
+            </Button>
+          </div>
+        ) : (
+          <p className="note">
+            These stay in <code>.runsheet/trash</code>, which git ignores, until you delete that folder.
+          </p>
+        )}
       </Disclosure>
     </section>
   );

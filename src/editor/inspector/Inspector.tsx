@@ -12,7 +12,7 @@ import { WireInspector } from './WireInspector.tsx';
 const BULK_COMMANDS: CommandId[] = ['group', 'extract', 'duplicate', 'disable', 'delete'];
 const ALIGNMENTS = Object.keys(ALIGN_COMMANDS) as CommandId[];
 
-export function Inspector(): ReactNode {
+export default function Inspector(): ReactNode {
   const nodes = useView(({ selectedNodes }) => selectedNodes);
   const wires = useView(({ selectedWires }) => selectedWires);
   const [[nodeId], [wireId]] = [nodes, wires];

@@ -1,10 +1,38 @@
-import type { ReactNode } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import { updateNodeData } from '../../workflow/edits/nodes.ts';
 import type { KindName } from '../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import { applyEdit } from '../store/document.ts';
 import { useView } from '../store/view.ts';
-import { ENTRIES } from './entries.ts';
+import { CodexForm } from './forms/CodexForm.tsx';
+import { CommandForm } from './forms/CommandForm.tsx';
+import { AskUserForm, IfElseForm, SwitchForm } from './forms/DecisionForms.tsx';
+import { ForEachForm } from './forms/ForEachForm.tsx';
+import type { FormProps } from './forms/form.ts';
+import { McpForm } from './forms/McpForm.tsx';
+import { SkillForm } from './forms/SkillForm.tsx';
+import { SubAgentForm } from './forms/SubAgentForm.tsx';
+import { SubFlowForm } from './forms/SubFlowForm.tsx';
+import { BranchSessionForm, NoteForm, PromptForm, StartForm } from './forms/TextForms.tsx';
+
+const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } = {
+  prompt: PromptForm,
+  mcp: McpForm,
+  shell: CommandForm,
+  subAgent: SubAgentForm,
+  skill: SkillForm,
+  subAgentFlow: SubFlowForm,
+  codex: CodexForm,
+  ifElse: IfElseForm,
+  switch: SwitchForm,
+  forEach: ForEachForm,
+  askUserQuestion: AskUserForm,
+  branchSession: BranchSessionForm,
+  start: StartForm,
+  end: undefined,
+  group: undefined,
+  note: NoteForm,
+};
 
 export function setStepData(nodeId: string, patch: Record<string, unknown>, typed = true): void {
   const mergeKey = typed ? `${nodeId} ${Object.keys(patch)}` : undefined;
@@ -12,6 +40,6 @@ export function setStepData(nodeId: string, patch: Record<string, unknown>, type
 }
 
 export function StepForm<Name extends KindName>({ node }: { node: NodeOf<Name> }): ReactNode {
-  const { Form } = ENTRIES[node.type];
+  const Form: ComponentType<FormProps<Name>> | undefined = FORMS[node.type];
   return Form && <Form node={node} set={(patch, typed) => setStepData(node.id, patch, typed)} />;
 }

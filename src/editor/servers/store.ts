@@ -1,21 +1,19 @@
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
-import type { ConfigProblem, ServerInfo, ServerTools } from '../../server/contract.ts';
+import type { ConfigProblem, ServerInfo } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import type { driftOf } from '../../workflow/mcp/drift.ts';
 import type { Output } from '../../workflow/results.ts';
-import { backend, type LocalApp, localApp } from '../backend/backend.ts';
+import { backend, type LocalApp, localApp, type PastedLists, type ToolList } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
-
-export type ToolList = Pick<ServerTools, 'tools' | 'skipped' | 'outputs'>;
 
 /** What the Node side last said. None of it is saved or undone. */
 export interface ServersState {
-  /** Absent until the first reply. */
+  /** Absent until the first reply, and always in the static build. */
   servers?: ReadonlyMap<string, ServerInfo>;
   problems: ConfigProblem[];
-  /** Only of the servers that are available. */
+  /** Only of the servers that are available. In the static build, the lists that the user has pasted. */
   toolLists: ReadonlyMap<string, ToolList>;
   /** It needs Ajv, so it is loaded with the first tool list. */
   driftOf?: typeof driftOf;
@@ -46,6 +44,7 @@ function reload(): Promise<void> {
 }
 
 async function read(): Promise<void> {
+  if (backend.browser) return takePasted(await backend.browser.toolLists());
   const { servers, problems } = await localApp().servers.list();
   const available = servers.filter(({ status }) => status === 'available').map(({ name }) => name);
   useServers.setState(({ toolLists }) => ({
@@ -56,6 +55,18 @@ async function read(): Promise<void> {
   }));
   const unread = available.filter((name) => stale.delete(name) || !useServers.getState().toolLists.has(name));
   await Promise.all(unread.map(readTools));
+}
+
+async function takePasted(toolLists: PastedLists): Promise<void> {
+  if (isSame([...toolLists], [...useServers.getState().toolLists])) return;
+  const { driftOf } = await import('../../workflow/mcp/drift.ts');
+  useServers.setState({ driftOf, toolLists });
+}
+
+/** Keeps a pasted list, or with none forgets it. */
+export async function setPastedTools(name: string, list: ToolList | undefined): Promise<void> {
+  await backend.browser?.setToolList(name, list);
+  await reload();
 }
 
 async function readTools(name: string): Promise<void> {

@@ -3,6 +3,7 @@ import type { McpAction } from '../../workflow/mcp/action.ts';
 import { type ActionUse, actionUses } from '../../workflow/mcp/uses.ts';
 import { type Finding, finding, type Problem, placed } from '../../workflow/problem.ts';
 import { SERVER_PROBLEMS } from '../../workflow/problems/mcp.ts';
+import { backend } from '../backend/backend.ts';
 import { reportProblems } from '../store/problems.ts';
 import { useSettled } from '../store/settled.ts';
 import { liveDrift } from './health.ts';
@@ -15,6 +16,7 @@ function findingOf(state: ServersState, action: McpAction): Finding | undefined 
   const server = action.serverId;
   switch (state.servers?.get(server)?.status) {
     case undefined:
+      if (backend.browser) break;
       return finding('MCP_SERVER_UNKNOWN', { server });
     case 'untrusted':
       return finding('MCP_SERVER_UNTRUSTED', { server });
@@ -44,7 +46,7 @@ export function watchServers(): () => void {
 
   function report(): void {
     const state = useServers.getState();
-    if (!state.servers) return;
+    if (!state.servers && !backend.browser) return;
     connectIdle(new Set(uses.map(({ action }) => action.serverId)));
     const problems = uses.flatMap(({ action, place }) => {
       const found = findingOf(state, action);

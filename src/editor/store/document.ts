@@ -16,6 +16,8 @@ export interface DocumentState {
   workflow: Workflow;
   /** Its file, relative to the project. */
   path: string;
+  /** It came from a link, and has no file yet. */
+  isReadOnly: boolean;
   /** What made the latest change. */
   cause: 'open' | 'edit' | 'history' | 'outside';
   past: Workflow[];
@@ -25,12 +27,14 @@ export interface DocumentState {
 export const useDocument = create<DocumentState>(() => ({
   workflow: blankWorkflow('', ''),
   path: '',
+  isReadOnly: false,
   cause: 'open',
   past: [],
   future: [],
 }));
 
 export const currentWorkflow = (): Workflow => useDocument.getState().workflow;
+export const useIsReadOnly = (): boolean => useDocument(({ isReadOnly }) => isReadOnly);
 
 let lastMerge: { key: string; at: number } | undefined;
 
@@ -46,10 +50,10 @@ function dismissUndoNotices(isStale: (before: Workflow) => boolean): void {
   }
 }
 
-export function openDocument(workflow: Workflow, path: string): void {
+export function openDocument(workflow: Workflow, path: string, isReadOnly = false): void {
   dismissUndoNotices(() => true);
   lastMerge = undefined;
-  useDocument.setState({ workflow, path, cause: 'open', past: [], future: [] });
+  useDocument.setState({ workflow, path, isReadOnly, cause: 'open', past: [], future: [] });
 }
 
 function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string): void {
@@ -82,6 +86,7 @@ type Edit = (workflow: Workflow) => Workflow;
 function perform(edit: Edit, mergeKey: string | undefined, tell: (sideEffects: string) => void): boolean {
   const earlier = currentWorkflow();
   try {
+    if (useDocument.getState().isReadOnly) throw new UserError('failed', 'Save a copy to edit this workflow.');
     commit(edit(earlier), 'edit', mergeKey);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

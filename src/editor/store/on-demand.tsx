@@ -22,31 +22,51 @@ export async function loadPart<Module>(load: () => Promise<Module>): Promise<Mod
 
 type Load<Props> = () => Promise<{ default: ComponentType<Props> }>;
 
+/** An `early` part is one that people expect at once, and that must still work if the server stops later. */
+interface Options {
+  early?: boolean;
+}
+
+const earlyLoads: (() => Promise<void>)[] = [];
+
+/** Loads the early parts when the user first points or types, until the returned function is called. */
+export function loadEarlyParts(): () => void {
+  const listening = new AbortController();
+  function load(): void {
+    listening.abort();
+    // A part that fails here is tried again, and says why, when it is shown.
+    void Promise.allSettled(earlyLoads.map((one) => one()));
+  }
+  for (const type of ['pointermove', 'pointerdown', 'keydown'])
+    addEventListener(type, load, { signal: listening.signal, capture: true });
+  return () => listening.abort();
+}
+
 const TITLE = 'This part could not be loaded';
 
 /** In place of React's `lazy`, whose failure takes the editor with it and cannot be tried again. */
 function onDemand<Props extends object>(
   load: Load<Props>,
+  { early }: Options,
   showFailure: (message: string, retry: () => void, props: Props) => ReactNode,
 ): ComponentType<Props> {
   const useLoaded = create<{ Part?: ComponentType<Props> }>(() => ({}));
+  const fetchPart = async (): Promise<void> => useLoaded.setState({ Part: (await loadPart(load)).default });
+  if (early) earlyLoads.push(fetchPart);
   return function OnDemand(props) {
     const { Part } = useLoaded();
     const [failure, setFailure] = useState<string>();
     useEffect(() => {
       if (Part || failure) return;
-      loadPart(load).then(
-        (module) => useLoaded.setState({ Part: module.default }),
-        (error: unknown) => setFailure(messageOf(error)),
-      );
-    }, [Part, failure, load]);
+      fetchPart().catch((error: unknown) => setFailure(messageOf(error)));
+    }, [Part, failure]);
     if (Part) return <Part {...props} />;
     return failure && showFailure(failure, () => setFailure(undefined), props);
   };
 }
 
-export function panelOnDemand<Props extends object>(load: Load<Props>): ComponentType<Props> {
-  return onDemand(load, (message, retry) => (
+export function panelOnDemand<Props extends object>(load: Load<Props>, options: Options = {}): ComponentType<Props> {
+  return onDemand(load, options, (message, retry) => (
     <EmptyState icon={Unplug} title={TITLE} action={<Button onClick={retry}>Try again</Button>}>
       {message}
     </EmptyState>
@@ -54,8 +74,11 @@ export function panelOnDemand<Props extends object>(load: Load<Props>): Componen
 }
 
 /** For a dialog that takes `onClose`, or that `openDialog` shows. */
-export function dialogOnDemand<Props extends object & { onClose?(): void }>(load: Load<Props>): ComponentType<Props> {
-  return onDemand(load, (message, retry, { onClose = closeDialog }) => (
+export function dialogOnDemand<Props extends object & { onClose?(): void }>(
+  load: Load<Props>,
+  options: Options = {},
+): ComponentType<Props> {
+  return onDemand(load, options, (message, retry, { onClose = closeDialog }) => (
     <Dialog title={TITLE} size="small" onClose={onClose} action={{ label: 'Try again', onClick: retry }}>
       <p>{message}</p>
     </Dialog>

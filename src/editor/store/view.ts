@@ -10,7 +10,7 @@ export type PanelName =
   'export' | 'problems' | 'hooks' | 'rehearse' | 'runs' | 'servers' | 'policy' | 'changes' | 'outline';
 
 export type DialogRequest =
-  | { name: 'settings' | 'commands' | 'shortcuts' | 'agent' }
+  | { name: 'settings' | 'commands' | 'shortcuts' | 'agent' | 'link' }
   | { name: 'addStep'; placement?: Placement }
   | { name: 'connect'; from: string; fromPort?: string }
   | { name: 'mcpStep'; nodeId: string; mode?: McpMode };

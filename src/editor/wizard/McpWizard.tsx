@@ -4,6 +4,7 @@ import { intentOf, type McpAction, type McpMode } from '../../workflow/mcp/actio
 import { isSameJson } from '../../workflow/mcp/arguments/shapes.ts';
 import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
 import { inputSchemaOf } from '../../workflow/mcp/tools.ts';
+import { backend } from '../backend/backend.ts';
 import { DroppedValues } from '../servers/DroppedValues.tsx';
 import { useConnection, useServers } from '../servers/store.ts';
 import type { VariableOption } from '../store/variables.ts';
@@ -14,6 +15,7 @@ import { confirm } from '../ui/notices.ts';
 import { useForm } from './form/use-form.ts';
 import { ConfigurePage } from './pages/ConfigurePage.tsx';
 import { ModePage } from './pages/ModePage.tsx';
+import { PastedServerPage } from './pages/PastedServerPage.tsx';
 import { ServerPage } from './pages/ServerPage.tsx';
 import { ToolPage } from './pages/ToolPage.tsx';
 import { confirmModeChange, firstPage, obstaclesOf, pagesOf } from './progress.ts';
@@ -144,7 +146,7 @@ export function McpWizard({
             Cancel
           </Button>
           <p className={styles.obstacle}>{obstacle}</p>
-          {page === 'Configure' && (
+          {page === 'Configure' && !backend.browser && (
             <Button icon={Play} disabled={!liveTools} onClick={() => setTrying(true)}>
               Try it
             </Button>
@@ -161,9 +163,12 @@ export function McpWizard({
       <Stepper action={action} page={page} furthest={blocked ?? 'Configure'} onOpen={setPage} />
       <section key={page} ref={focusPage} className={styles.page} aria-label={page} tabIndex={-1} onKeyDown={onKeyDown}>
         {page === 'Mode' && <ModePage mode={action.mode} onChoose={chooseMode} />}
-        {page === 'Server' && (
-          <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />
-        )}
+        {page === 'Server' &&
+          (backend.browser ? (
+            <PastedServerPage name={action.serverId} onChoose={draft.chooseServer} />
+          ) : (
+            <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />
+          ))}
         {page === 'Tool' && (
           <ToolPage
             action={action}

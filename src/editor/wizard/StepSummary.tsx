@@ -10,6 +10,7 @@ import { toolsOf } from '../../workflow/mcp/tools.ts';
 import { setStepAction } from '../../workflow/mcp/uses.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import { hasErrors } from '../../workflow/problem.ts';
+import { backend } from '../backend/backend.ts';
 import DriftNotice from '../servers/DriftNotice.tsx';
 import { healthOf, liveDrift } from '../servers/health.ts';
 import RebindDialog from '../servers/RebindDialog.tsx';
@@ -78,9 +79,11 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
         <Button variant="primary" icon={Pencil} onClick={edit}>
           Edit
         </Button>
-        <Button icon={Play} disabled={server?.status !== 'available'} onClick={() => setDialog('try')}>
-          Try it
-        </Button>
+        {!backend.browser && (
+          <Button icon={Play} disabled={server?.status !== 'available'} onClick={() => setDialog('try')}>
+            Try it
+          </Button>
+        )}
       </div>
       <DriftNotice action={action} onUpdate={save} onChooseTool={edit} />
       {leftOut > 0 && (

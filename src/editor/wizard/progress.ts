@@ -1,6 +1,7 @@
 import { intentOf, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
 import { MIN_DESCRIPTION_LENGTH, MIN_TASK_LENGTH, trimmedLength } from '../../workflow/mcp/check.ts';
 import { brokenVariable } from '../../workflow/variables.ts';
+import { backend } from '../backend/backend.ts';
 import { liveDrift } from '../servers/health.ts';
 import type { ServersState } from '../servers/store.ts';
 import { confirm } from '../ui/notices.ts';
@@ -27,7 +28,7 @@ export function intentError(text: string, minimum: number): string | undefined {
   return broken && `“${broken}” is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`;
 }
 
-function serverObstacle(action: McpAction, saved: McpAction, { servers }: ServersState): string | undefined {
+function serverObstacle(action: McpAction, saved: McpAction, { servers, toolLists }: ServersState): string | undefined {
   if (!action.serverId) return 'Choose a server.';
   const { status, inputs = [] } = servers?.get(action.serverId) ?? {};
   // A server that is away never blocks what was set up with it.
@@ -38,6 +39,11 @@ function serverObstacle(action: McpAction, saved: McpAction, { servers }: Server
     saved.preservedFullNaturalLanguageConfig,
   ].some((config) => config?.serverId === action.serverId);
   if (status === 'available' || wasSaved) return undefined;
+  if (backend.browser) {
+    // An agent that chooses its own tool needs them all, not only those that other steps use.
+    const needsList = action.mode === 'fullNaturalLanguage' && !toolLists.has(action.serverId);
+    return needsList ? `Paste the tool list of ${action.serverId}.` : undefined;
+  }
   if (status === 'untrusted') return `Trust ${action.serverId} to see its tools.`;
   if (status === 'needsSignIn') return `Sign in to ${action.serverId} to see its tools.`;
   if (inputs.length > 0) return `Give ${action.serverId} the value that it asks for.`;

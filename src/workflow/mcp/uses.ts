@@ -5,9 +5,11 @@ import { nameAfterAction, nameIfUnnamed } from '../edits/rename.ts';
 import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
 import { holdsAction, titleOf } from '../node.ts';
 import type { Place } from '../problem.ts';
-import { mapKeeping, patched } from '../values.ts';
+import { groupBy, mapKeeping, patched } from '../values.ts';
+import type { ToolSnapshot } from './action.ts';
 import { actionFields, type McpAction } from './action.ts';
 import type { Drift } from './drift.ts';
+import { inputSchemaOf, toolsOf } from './tools.ts';
 
 export interface ActionUse {
   action: McpAction;
@@ -118,4 +120,17 @@ export function updateUse(
   if (nodeId !== undefined) return setStepAction(workflow, { nodeId, flowId }, action, drift);
   const mcpHooks = workflow.mcpHooks?.map((hook) => (hook.id === hookId ? { ...hook, action } : hook));
   return { ...workflow, mcpHooks };
+}
+
+/** By server, the tools that the workflow's steps and hooks have stored. */
+export function storedTools(workflow: Workflow): Map<string, ToolSnapshot[]> {
+  const byServer = groupBy(actionUses(workflow), ({ action }) => action.serverId);
+  return new Map(
+    [...byServer].map(([server, uses]) => {
+      const tools = uses.flatMap(({ action }) =>
+        toolsOf(action).map((tool) => ({ ...tool, inputSchema: tool.inputSchema ?? inputSchemaOf(action) })),
+      );
+      return [server, [...new Map(tools.map((tool) => [tool.name, tool])).values()]];
+    }),
+  );
 }

@@ -4,7 +4,7 @@ import { resizeNode } from '../../../workflow/edits/arrange.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { type Rect, sizeOf } from '../../../workflow/geometry.ts';
 import { type NodeOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
-import { applyEdit } from '../../store/document.ts';
+import { applyEdit, useIsReadOnly } from '../../store/document.ts';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
@@ -37,6 +37,7 @@ function Resizable({
   children: ReactNode;
 }): ReactNode {
   const live = useGesture(({ resize }) => (resize?.id === node.id ? resize.rect : undefined));
+  const isReadOnly = useIsReadOnly();
   const isOnlySelection = useView(({ selectedNodes }) => selectedNodes.size === 1 && selectedNodes.has(node.id));
   const { width, height } = live ?? sizeOf(node);
   return (
@@ -44,7 +45,7 @@ function Resizable({
       <div className={className} style={{ width, height }} data-kind={node.type}>
         {children}
       </div>
-      {isOnlySelection && (
+      {isOnlySelection && !isReadOnly && (
         <NodeResizer
           minWidth={120}
           minHeight={60}

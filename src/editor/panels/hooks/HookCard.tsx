@@ -4,6 +4,7 @@ import { moveHook, putHook, removeHook } from '../../../workflow/edits/hooks.ts'
 import { isCalledByRunsheet, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { intentOf, type McpAction } from '../../../workflow/mcp/action.ts';
 import { ruleInWords } from '../../../workflow/rules.ts';
+import { backend } from '../../backend/backend.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { healthOf } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
@@ -83,9 +84,11 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
         <Button size="small" icon={Pencil} onClick={onEdit}>
           Edit
         </Button>
-        <Button size="small" icon={Play} onClick={() => setFiring(true)}>
-          Fire once
-        </Button>
+        {!backend.browser && (
+          <Button size="small" icon={Play} onClick={() => setFiring(true)}>
+            Fire once
+          </Button>
+        )}
         <span />
         {siblings.length > 1 && mover(-1)}
         {siblings.length > 1 && mover(1)}

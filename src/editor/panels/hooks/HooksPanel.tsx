@@ -4,6 +4,7 @@ import type { Workflow } from '../../../workflow/document.ts';
 import { triggerKey } from '../../../workflow/edits/hooks.ts';
 import { EVENT_TITLES, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { groupBy } from '../../../workflow/values.ts';
+import { backend } from '../../backend/backend.ts';
 import { COMMANDS } from '../../commands/registry.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
@@ -48,7 +49,7 @@ export default function HooksPanel(): ReactNode {
     <Panel
       title="Hooks"
       onClose={() => showPanel(undefined)}
-      footer={groups.size > 0 && <RunCommand />}
+      footer={groups.size > 0 && backend.local && <RunCommand />}
       actions={
         <>
           <Button variant="ghost" size="small" icon={COMMANDS.policy.icon} onClick={() => COMMANDS.policy.run()}>

@@ -13,7 +13,7 @@ const useGrants = create(() => ({ count: 0 }));
 const inTurn = takingTurns();
 
 async function grant(request: { mcpHooks: McpHook[] }): Promise<void> {
-  await localApp().trust.grant(request);
+  await backend.local?.trust.grant(request);
   useGrants.setState(({ count }) => ({ count: count + 1 }));
 }
 
@@ -24,7 +24,7 @@ export function useUntrusted(mcpHooks: McpHook[] | undefined): string[] {
   const grants = useGrants(({ count }) => count);
   const [untrusted, setUntrusted] = useState<string[]>([]);
   useEffect(() => {
-    if (!mcpHooks?.length) return;
+    if (!mcpHooks?.length || !backend.local) return;
     const ask = async (): Promise<void> => setUntrusted((await localApp().trust.check({ mcpHooks })).mcpHookIds);
     // The editor says by itself when the server is away.
     return nowAndOnFocus(() => inTurn(ask).catch(() => undefined));

@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { RunRecord, RunSummary } from '../../../server/contract.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { isLive } from '../../../workflow/run-status.ts';
-import { backend, localApp } from '../../backend/backend.ts';
+import { backend } from '../../backend/backend.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { drawRun } from '../../store/overlay.ts';
 import { showPanel, useView } from '../../store/view.ts';
@@ -49,9 +49,10 @@ function tell(message: string, { status }: RunSummary): void {
 }
 
 async function refresh(): Promise<void> {
+  if (!backend.local) return;
   const request = ++latestRequest;
   const query = { workflow: currentWorkflow().id, run: useRuns.getState().chosenId ?? '' };
-  const reply = await localApp().runs(query).catch(messageOf);
+  const reply = await backend.local.runs(query).catch(messageOf);
   if (request !== latestRequest) return;
   if (typeof reply === 'string') return useRuns.setState({ failure: reply });
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
 import { readOnlyFirst, toolsOf } from '../../../workflow/mcp/tools.ts';
+import { backend } from '../../backend/backend.ts';
 import DriftNotice from '../../servers/DriftNotice.tsx';
 import { ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useServer } from '../../servers/store.ts';
@@ -48,7 +49,10 @@ export function ConfigurePage({
         )}
         <ServerTextReview action={action} onChange={onChange} />
         {isHook && action.mode === 'detailed' ? (
-          <p className="note">Runsheet makes this call itself, with no permission prompt. Finish trusts it to.</p>
+          <p className="note">
+            Runsheet makes this call itself, with no permission prompt
+            {backend.browser ? ', once you trust it on your machine.' : '. Finish trusts it to.'}
+          </p>
         ) : (
           <PreApproval action={action} onChange={onChange} />
         )}

@@ -2,9 +2,12 @@ import { Wrench } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
 import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
 import { readOnlyFirst, toolsOf } from '../../../workflow/mcp/tools.ts';
+import { storedTools } from '../../../workflow/mcp/uses.ts';
+import { backend } from '../../backend/backend.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { RefreshButton, ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useServer, useToolList } from '../../servers/store.ts';
+import { currentWorkflow } from '../../store/document.ts';
 import { Callout, EmptyState } from '../../ui/Feedback.tsx';
 import { TextInput } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
@@ -39,7 +42,8 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
   const [query, setQuery] = useState('');
   const server = useServer(action.serverId);
   const live = useToolList(action.serverId);
-  const tools = readOnlyFirst(live?.tools ?? toolsOf(action));
+  const stored = backend.browser && storedTools(currentWorkflow()).get(action.serverId);
+  const tools = readOnlyFirst(live?.tools ?? stored ?? toolsOf(action));
   const found = search(tools, query);
 
   function onSearchKey(event: KeyboardEvent): void {
@@ -63,11 +67,17 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
           onChange={({ target }) => setQuery(target.value)}
           onKeyDown={onSearchKey}
         />
-        <RefreshButton name={action.serverId} />
+        {!backend.browser && <RefreshButton name={action.serverId} />}
       </div>
       <div className={styles.split}>
         <div ref={column} className={styles.main}>
-          {!live && <Callout>Other tools can be picked once {action.serverId} is available.</Callout>}
+          {!live && (
+            <Callout>
+              {backend.browser
+                ? `For other tools, go back and paste the list of ${action.serverId}.`
+                : `Other tools can be picked once ${action.serverId} is available.`}
+            </Callout>
+          )}
           {server && <ServerRemedy server={server} />}
           <div ref={revealChecked} className={styles.options} role="radiogroup" aria-label="Tool">
             {found.map((tool, index) => (

@@ -3,14 +3,13 @@ import './ui/tokens.css';
 import './ui/base.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
-import { setBackend } from './backend/backend.ts';
-import { httpBackend } from './backend/http.ts';
+import { type Backend, setBackend } from './backend/backend.ts';
 import { Chrome } from './ui/Chrome.tsx';
 
-setBackend(httpBackend());
-
-const root = document.getElementById('root');
-if (root) {
+export function start(backend: Backend): void {
+  setBackend(backend);
+  const root = document.getElementById('root');
+  if (!root) return;
   createRoot(root).render(
     <Chrome>
       <App />

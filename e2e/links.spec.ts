@@ -1,0 +1,88 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { step, workflowOf } from '../test/support/workflows.ts';
+import { card, dragBy, inspector } from './support/canvas.ts';
+import { expect } from './support/fixtures.ts';
+import { button, expectAccessibleInBothThemes, textbox } from './support/mcp.ts';
+import { clipboard, test } from './support/static-host.ts';
+
+const SHELL_HOOK = 'echo stopped';
+const FLOW = workflowOf('start>write write>end', [step('write', 'prompt', { prompt: 'Write about owls.' })], {
+  name: 'notes',
+  conversationHistory: { messages: [{ content: 'A private chat' }] },
+  slashCommandOptions: { hooks: { Stop: [{ hooks: [{ type: 'command', command: SHELL_HOOK }] }] } },
+});
+
+const exported = (page) => page.getByRole('complementary', { name: 'Export' }).getByRole('tabpanel');
+const fragmentOf = (content) => `#workflow=${gzipSync(content).toString('base64url')}`;
+
+async function copyLink(page, host?) {
+  await button(page, 'More').click();
+  await page.getByRole('menuitem', { name: 'Copy a link' }).click();
+  if (host) await textbox(page, 'Opens at').fill(host);
+  await expect(textbox(page, 'Link')).toBeVisible();
+  await expectAccessibleInBothThemes(page);
+  await button(page.getByRole('dialog'), 'Copy').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  return clipboard(page);
+}
+
+test('a link from the app opens for reading, and a copy of it can be edited and sent back', async ({
+  page,
+  context,
+  project,
+  site,
+}) => {
+  const { file } = await project.open(FLOW);
+  await project.run(['trust', file]);
+  await button(page, 'Export').click();
+  await expect(exported(page)).toContainText(SHELL_HOOK);
+  const link = await copyLink(page, site.slice(0, -1));
+  expect(link.startsWith(`${site}#workflow=`)).toBe(true);
+  expect(String(gunzipSync(Buffer.from(link.split('=')[1], 'base64url')))).not.toContain('private');
+
+  const reader = await context.newPage();
+  await reader.goto(link);
+  await expect(exported(reader)).toContainText('Write about owls.');
+  await expect(exported(reader)).not.toContainText(SHELL_HOOK);
+  await expectAccessibleInBothThemes(reader);
+  const place = await card(reader, 'write').getAttribute('style');
+  await dragBy(reader, card(reader, 'write'), 0, 80);
+  expect(await card(reader, 'write').getAttribute('style')).toBe(place);
+  await card(reader, 'write').click();
+  await expect(exported(reader).locator('[aria-current=step]').first()).toBeVisible();
+  await reader.keyboard.press('Delete');
+  await reader.keyboard.press('ControlOrMeta+x');
+  await expect(reader.getByText('Save a copy to edit this workflow.')).toBeVisible();
+  await reader.getByRole('link', { name: 'All workflows' }).click();
+  await expect(reader.getByText('None yet.')).toBeVisible();
+
+  await reader.goBack();
+  await button(reader, 'Save a copy').dblclick();
+  await expect(reader).toHaveURL(`${site}?file=notes.json`);
+  await card(reader, 'write').click();
+  await textbox(inspector(reader), 'Prompt').fill('Write about larks.');
+  const answer = await copyLink(reader);
+
+  await page.getByRole('link', { name: 'All workflows' }).click();
+  await button(page, 'Import').click();
+  await page.getByLabel('Or paste its text').fill(answer);
+  await button(page, 'Import text').click();
+  await button(page, 'Done').click();
+  expect(project.read('.runsheet/workflows/notes-2.json')).toContain('Write about larks.');
+});
+
+test('a bad link is refused with its cause', async ({ page, site }) => {
+  const refusals = [
+    [fragmentOf(JSON.stringify(FLOW)).slice(0, -20), 'cut short or damaged'],
+    [`#workflow=${'A'.repeat(500_001)}`, 'too large'],
+    [fragmentOf('{"name": "no workflow"}'), 'nodes'],
+    [fragmentOf(Buffer.alloc(300_000_000, ' ')), 'too large'],
+  ];
+  for (const [fragment, cause] of refusals) {
+    await page.goto(site + fragment);
+    await expect(page.getByRole('main')).toContainText(new RegExp(`This link cannot be opened.*${cause}`));
+  }
+  await expectAccessibleInBothThemes(page);
+  await button(page, 'All workflows').click();
+  await expect(page).toHaveURL(site);
+});

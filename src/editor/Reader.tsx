@@ -1,0 +1,106 @@
+import { FileOutput, Link2Off, Save } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { type ReadResult, readWorkflow } from '../import/index.ts';
+import { unpackLink, withoutChat } from '../storage/link.ts';
+import { asNew } from '../storage/names.ts';
+import { messageOf } from '../workflow/errors.ts';
+import app from './App.module.css';
+import { backend } from './backend/backend.ts';
+import { Canvas } from './canvas/Canvas.tsx';
+import { listenForKeys } from './commands/keys.ts';
+import { COMMANDS } from './commands/registry.ts';
+import editor from './Editor.module.css';
+import { openCreated, showFileDialog } from './files/actions.ts';
+import { downloadWorkflow } from './files/choices.ts';
+import { HomeLink } from './files/DocumentBar.tsx';
+import { navigate } from './files/navigation.ts';
+import { reportOf } from './files/session.ts';
+import ExportPanel from './panels/export/ExportPanel.tsx';
+import styles from './Reader.module.css';
+import { openDocument } from './store/document.ts';
+import { keepValidating } from './store/problems.ts';
+import { showPanel, useView } from './store/view.ts';
+import { Button } from './ui/Button.tsx';
+import { Badge, EmptyState } from './ui/Feedback.tsx';
+import { useOneAtATime } from './ui/use-one-at-a-time.ts';
+
+async function readLink(link: string): Promise<ReadResult> {
+  const read = readWorkflow(await (await unpackLink(link)).text());
+  return { ...read, workflow: withoutChat(read.workflow) };
+}
+
+/** Shows the workflow that a link holds. Nothing is stored until the user saves a copy. */
+export default function Reader({ link }: { link: string }): ReactNode {
+  const [{ read, failure }, setOutcome] = useState<{ read?: ReadResult; failure?: string }>({});
+  useEffect(() => {
+    let isShown = true;
+    readLink(link).then(
+      (read) => {
+        if (!isShown) return;
+        openDocument(read.workflow, '', true);
+        showPanel('export');
+        setOutcome({ read });
+      },
+      (error: unknown) => setOutcome({ failure: messageOf(error) }),
+    );
+    return () => {
+      isShown = false;
+    };
+  }, [link]);
+  if (!failure) return read && <SharedWorkflow read={read} />;
+  return (
+    <main className={app.centred}>
+      <h1 className="visually-hidden">Runsheet</h1>
+      <EmptyState
+        icon={Link2Off}
+        title="This link cannot be opened"
+        action={<Button onClick={() => navigate()}>All workflows</Button>}
+      >
+        {failure}
+      </EmptyState>
+    </main>
+  );
+}
+
+function SharedWorkflow({ read }: { read: ReadResult }): ReactNode {
+  useEffect(keepValidating, []);
+  useEffect(listenForKeys, []);
+  const { workflow, repairs, shellHooks } = read;
+  const showsExport = useView(({ panel }) => panel === 'export');
+  const saveCopy = useOneAtATime(() => openCreated(backend.workflows.create({ workflow: asNew(workflow) })));
+  const showReport = (): void =>
+    showFileDialog({ name: 'report', reports: [{ report: reportOf(read), source: 'The link' }] });
+  return (
+    <div className={styles.reader}>
+      <title>{`${workflow.name} – Runsheet`}</title>
+      <header className={styles.bar}>
+        <HomeLink />
+        <h1>{workflow.name}</h1>
+        <Badge>Read only</Badge>
+        <p title={workflow.description}>{workflow.description}</p>
+        {repairs.length + shellHooks.length > 0 && (
+          <Button variant="ghost" onClick={showReport}>
+            Import report
+          </Button>
+        )}
+        <Button variant="ghost" onClick={downloadWorkflow}>
+          Download as JSON
+        </Button>
+        <Button variant="ghost" icon={FileOutput} aria-pressed={showsExport} onClick={() => COMMANDS.export.run()}>
+          Export
+        </Button>
+        <Button variant="primary" icon={Save} onClick={saveCopy}>
+          Save a copy
+        </Button>
+      </header>
+      <main className={editor.canvas}>
+        <Canvas />
+      </main>
+      {showsExport && (
+        <div className={editor.panel} tabIndex={-1} data-side-panel="export">
+          <ExportPanel />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,14 @@
+import { outlineOf, type WorkflowOutline } from '../../../storage/outline.ts';
+import { listTemplates, summaryOf, type TemplateSummary } from '../../../storage/templates.ts';
+import { runChecks } from '../../../workflow/checks/index.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { checkFields } from '../../../workflow/mcp/arguments/fields.ts';
+
+export { findTemplate } from '../../../storage/templates.ts';
+
+/** The first screen does not load Ajv, so its count of errors leaves out the rules that join a tool's arguments. */
+export const quickOutline = (workflow: Workflow): WorkflowOutline =>
+  outlineOf(workflow, runChecks(workflow, checkFields));
+
+export const templateSummaries = (): TemplateSummary[] =>
+  listTemplates().map((template) => ({ ...summaryOf(template, []), bringsServer: false }));

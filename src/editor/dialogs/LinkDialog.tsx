@@ -1,0 +1,74 @@
+import { Copy } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { linkHost, packWorkflow } from '../../storage/link.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { backend } from '../backend/backend.ts';
+import { useDocument } from '../store/document.ts';
+import { useProblems } from '../store/problems.ts';
+import { closeDialog } from '../store/view.ts';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Callout } from '../ui/Feedback.tsx';
+import { Field, TextInput } from '../ui/Field.tsx';
+import { preference, setPreference } from '../ui/preferences.ts';
+import { copyText } from '../ui/transfer.ts';
+
+const HOST_KEY = 'runsheet.linkHost';
+/** Many chat programs cut a message near here. */
+const SAFE_CHARACTERS = 4000;
+
+export default function LinkDialog(): ReactNode {
+  const workflow = useDocument((state) => state.workflow);
+  const hasErrors = useProblems(({ all }) => all.some(({ severity }) => severity === 'error'));
+  const ownAddress = backend.browser ? location.origin + location.pathname : '';
+  const [typed, setTyped] = useState(preference(HOST_KEY) ?? ownAddress);
+  const [{ fragment, failure }, setPacked] = useState<{ fragment?: string; failure?: string }>({});
+  useEffect(() => {
+    packWorkflow(workflow).then(
+      (fragment) => setPacked({ fragment }),
+      (error: unknown) => setPacked({ failure: messageOf(error) }),
+    );
+  }, [workflow]);
+  const host = linkHost(typed);
+  const link = host && fragment && host + fragment;
+
+  async function copy(): Promise<void> {
+    if (!link) return;
+    setPreference(HOST_KEY, host === ownAddress ? undefined : host);
+    if (await copyText(link)) closeDialog();
+  }
+
+  return (
+    <Dialog
+      title="Copy a link"
+      description="The link holds the workflow as it is now, so whoever has it can read every prompt and value. Nothing is uploaded."
+      onClose={closeDialog}
+      action={{ label: 'Copy', icon: Copy, disabled: !link, onClick: copy }}
+    >
+      <Field
+        label="Opens at"
+        hint="The address where you or your team host Runsheet’s dist/web folder."
+        error={typed.trim() && !host ? 'Give a web address, such as https://example.com/runsheet/.' : undefined}
+      >
+        <TextInput
+          mono
+          placeholder="https://example.com/runsheet/"
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+          onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && copy()}
+        />
+      </Field>
+      {failure && <Callout tone="danger">{failure}</Callout>}
+      {link && (
+        <Field
+          label="Link"
+          hint={`${link.length.toLocaleString('en')} characters${link.length > SAFE_CHARACTERS ? ', which some chat programs cut' : ''}. Attached files, scenarios, trust and chat history stay behind.`}
+        >
+          <TextInput mono readOnly value={link} onFocus={({ target }) => target.select()} />
+        </Field>
+      )}
+      {link && hasErrors && (
+        <Callout tone="warning">The workflow has errors, so its readers will see those in place of its export.</Callout>
+      )}
+    </Dialog>
+  );
+}

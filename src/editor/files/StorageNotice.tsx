@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import { backend } from '../backend/backend.ts';
+import { toast, toastError } from '../ui/notices.ts';
+import { downloadArchive } from '../ui/transfer.ts';
+import { showFileDialog } from './actions.ts';
+import { saveNow } from './autosave.ts';
+import { downloadWorkflow } from './choices.ts';
+import { Choice, Notice } from './Notice.tsx';
+import { hasUnsavedEdits } from './session.ts';
+
+/** Every workflow of this browser with its scenarios, as an archive to unpack in a project. */
+export async function downloadAll(): Promise<void> {
+  try {
+    await saveNow();
+    if (hasUnsavedEdits()) downloadWorkflow();
+    const files = (await backend.browser?.projectFiles()) ?? [];
+    if (files.length > 0) await downloadArchive('runsheet-workflows', files);
+    else toast('There is no workflow to download yet.');
+  } catch (error) {
+    toastError(error);
+  }
+}
+
+/** Where the static build keeps workflows, or that it cannot. */
+export function StorageNotice(): ReactNode {
+  const download = <Choice run={downloadAll}>Download all</Choice>;
+  return backend.browser?.isLasting ? (
+    <Notice tone="accent" title="Workflows stay in this browser." text="Clearing this site’s data deletes them.">
+      {download}
+      <Choice run={() => showFileDialog({ name: 'localApp' })}>Run locally…</Choice>
+    </Notice>
+  ) : (
+    <Notice
+      tone="warning"
+      title="This browser blocks storage, so workflows last only until you close or reload this tab."
+      text="Download them, or allow this site to keep data."
+    >
+      {download}
+    </Notice>
+  );
+}

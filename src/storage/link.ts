@@ -1,0 +1,87 @@
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { patched } from '../workflow/values.ts';
+
+/** A link is a host's address, this mark, and the workflow's JSON as gzip in base64url. */
+export const LINK_MARK = '#workflow=';
+
+export const isLink = (text: string): boolean => /^\s*https?:\/\/[^\s#]+#workflow=/i.test(text);
+
+/** Half of the longest address that Firefox takes. */
+const MAX_PACKED_CHARACTERS = 500_000;
+const MAX_UNPACKED_BYTES = 5 * 1024 * 1024;
+/** Gzip inflates about a thousand times at most, so one slice cannot go far past the limit. */
+const SLICE_BYTES = 1024;
+
+const TOO_LARGE = 'A link holds at most 5 MB of workflow, in 500,000 characters.';
+
+/** CC Workflow Studio keeps its author's chat in the workflow and in each sub-flow. */
+export function withoutChat(workflow: Workflow): Workflow {
+  const strip = <Part extends object>({
+    conversationHistory,
+    ...rest
+  }: Part & { conversationHistory?: unknown }): Part => rest as Part;
+  return patched(strip(workflow), { subAgentFlows: workflow.subAgentFlows?.map(strip) });
+}
+
+/** The fragment of a link to `workflow`. */
+export async function packWorkflow(workflow: Workflow): Promise<string> {
+  const json = new Blob([JSON.stringify(withoutChat(workflow))]);
+  const refusal = new UserError('invalid', `This workflow is too large. ${TOO_LARGE} Send its file instead.`);
+  if (json.size > MAX_UNPACKED_BYTES) throw refusal;
+  const packed = await new Response(json.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();
+  const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(''));
+  const text = base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+  if (text.length > MAX_PACKED_CHARACTERS) throw refusal;
+  return LINK_MARK + text;
+}
+
+/** The file that a link holds, for the reader that any other file goes through. */
+export async function unpackLink(link: string): Promise<Blob> {
+  const tooLarge = new UserError(
+    'invalid',
+    `This link is too large. ${TOO_LARGE} Ask for the workflow’s file instead.`,
+  );
+  // Mail wraps a long link, and a sentence may leave its full stop or bracket on the end.
+  const unwrapped = link.slice(link.indexOf(LINK_MARK) + LINK_MARK.length).replace(/\s|%20|%0[AD]/gi, '');
+  const text = /^[\w-]*/.exec(unwrapped)?.[0] ?? '';
+  if (text.length > MAX_PACKED_CHARACTERS) throw tooLarge;
+  const parts: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  function write(part: Uint8Array<ArrayBuffer>): void {
+    size += part.length;
+    if (size > MAX_UNPACKED_BYTES) throw tooLarge;
+    parts.push(part);
+  }
+  try {
+    await slicesOf(text).pipeThrough(new DecompressionStream('gzip')).pipeTo(new WritableStream({ write }));
+  } catch (error) {
+    if (error === tooLarge) throw error;
+    throw new UserError(
+      'invalid',
+      'This link is cut short or damaged. Chat and mail programs cut long links, so ask for it again, or for the workflow’s file.',
+    );
+  }
+  return new Blob(parts);
+}
+
+function slicesOf(base64url: string): ReadableStream<BufferSource> {
+  const binary = atob(base64url.replaceAll('-', '+').replaceAll('_', '/'));
+  const bytes = Uint8Array.from(binary, (byte) => byte.charCodeAt(0));
+  return new ReadableStream({
+    start(controller) {
+      for (let at = 0; at < bytes.length; at += SLICE_BYTES) controller.enqueue(bytes.subarray(at, at + SLICE_BYTES));
+      controller.close();
+    },
+  });
+}
+
+/** What a link starts with, from an address as it was typed or copied. Nothing if that is no web address. */
+export function linkHost(typed: string): string | undefined {
+  const text = typed.trim();
+  const address = text.includes('://') ? text : `https://${text}`;
+  if (!/^https?:\/\/\S+$/i.test(address) || !URL.canParse(address)) return undefined;
+  const { origin, pathname } = new URL(address);
+  // Without the slash, a host that does not redirect would look for the page's files one folder up.
+  return origin + (/\/$|\.html?$/i.test(pathname) ? pathname : `${pathname}/`);
+}
