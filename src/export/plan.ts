@@ -1,6 +1,13 @@
 import type { Flow, FlowId } from '../workflow/document.ts';
 import { bodiesOf } from '../workflow/graph/for-each.ts';
-import { buildGraph, isWhenExhausted, type Transition, transitionsByPort, waysOn } from '../workflow/graph/graph.ts';
+import {
+  buildGraph,
+  isWhenExhausted,
+  type Transition,
+  transitionsByPort,
+  transitionsFrom,
+  waysOn,
+} from '../workflow/graph/graph.ts';
 import { findJoins } from '../workflow/graph/joins.ts';
 import { findLoops, type Loops } from '../workflow/graph/loops.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
@@ -28,6 +35,7 @@ export interface PlannedStep {
   waitsFor: number[][];
   /** Of a for-each: the ids of the steps that run for each item. */
   body?: ReadonlySet<string>;
+  hasBoundedBody?: boolean;
 }
 
 /** A flow's steps in running order. */
@@ -65,7 +73,16 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
       .map((path) => [...new Set(path.map(({ from }) => numberOf(from)))].sort((a, b) => a - b))
       .sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
     const body = bodies.get(node.id);
-    return { node, number: numberOf(node.id), title: excerpt(readableTitle(node), 100), exits, waitsFor, body };
+    const hasBoundedBody = body && [...body].some((id) => transitionsFrom(graph, id).some((one) => one.maxIterations));
+    return {
+      node,
+      number: numberOf(node.id),
+      title: excerpt(readableTitle(node), 100),
+      exits,
+      waitsFor,
+      body,
+      hasBoundedBody,
+    };
   });
   return { flowId, steps, hasParallelPaths, loops: () => (loops ??= findLoops(graph, order, joins)) };
 }

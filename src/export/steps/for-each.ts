@@ -5,13 +5,10 @@ import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
 import { LOOP, say, words } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
-export const forEach: Renderer<'forEach'> = ({ data }, { plan, step }) => {
+export const forEach: Renderer<'forEach'> = ({ data }, { step }) => {
   const { items, parallel, maxItems = DEFAULT_MAX_ITEMS } = data;
   const variable = wholeVariable(items.trim());
-  const isBounded = plan.steps.some(
-    ({ node, exits }) => step.body?.has(node.id) && [...exits.values()].flat().some((jump) => jump.maxIterations),
-  );
-  const rules = [words(LOOP.limit, maxItems), ...(isBounded ? [LOOP.anew] : [])].join(' ');
+  const rules = [words(LOOP.limit, maxItems), ...(step.hasBoundedBody ? [LOOP.anew] : [])].join(' ');
   return {
     body: variable
       ? [paragraph(...say(LOOP.variable, code(variable.raw)), rules)]
