@@ -133,7 +133,7 @@ test('coverage shows on the canvas, the rest is added, and the list follows the 
   expect(project.read(scenarios)).toBe(whole);
 
   await card(page, 'check').click();
-  await textbox(inspector(page), 'Title').fill('Judge');
+  await textbox(inspector(page), 'Name').fill('judge');
   await page.keyboard.press('Tab');
   await expect.poll(() => project.read(scenarios)).toContain('judge: [');
   await expect(panel(page).getByRole('img', { name: 'Fails' })).toHaveCount(0);
