@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { type Change, compareWorkflows, nothingOf, type Words } from '../../changes/compare.ts';
+import { compareWorkflows, nothingOf } from '../../changes/compare.ts';
 import { workflowAt } from '../../operations/versions.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
-import type { Workflow } from '../../workflow/document.ts';
+import { linesOfChange } from '../changes.ts';
 import { example, printable, printJson } from '../output.ts';
 
 export function register(program: Command): void {
@@ -26,25 +26,8 @@ function diff(file: string, { from, json }: { from: string; json?: boolean }): v
   }
   const lines = [
     ...(earlier ? [] : [`The workflow is new since ${from}.`]),
-    ...changes.map((change) => linesOf(change, workflow)),
+    ...changes.map((change) => linesOfChange(change, workflow)),
     ...(moved > 0 ? [`${moved} ${moved === 1 ? 'step' : 'steps'} moved.`] : []),
   ];
   console.log(printable(lines.join('\n') || `No changes since ${from}.`));
-}
-
-/** A line break in a text must not pass for a line of the report. */
-const oneLine = (text: string): string => text.replace(/\r?\n/g, '↵');
-
-function marked(words: Words[]): string {
-  return words.map(({ text, change }) => (change === 'added' ? `{+${text}+}` : change ? `[-${text}-]` : text)).join('');
-}
-
-function linesOf({ change, subject, name, sensitive, details, flowId }: Change, { subAgentFlows }: Workflow): string {
-  const flow = subject === 'step' && subAgentFlows?.find(({ id }) => id === flowId);
-  const head = `${sensitive ? '! ' : '  '}${change} ${subject}${subject === 'settings' ? '' : ` ${name}`}${flow ? ` in ${flow.name}` : ''}`;
-  const body = details.map(
-    ({ field, words }) =>
-      `      ${field}: ${change === 'added' ? words.map(({ text }) => text).join('') : marked(words)}`,
-  );
-  return [head, ...body].map(oneLine).join('\n');
 }

@@ -50,6 +50,9 @@ export const localRoutes = {
   },
   exports: {
     write: json('POST exports'),
+    edited: json('POST exports/edited'),
+    edits: json('POST exports/edits'),
+    settle: json('POST exports/settle'),
     outdated: json('POST exports/outdated'),
     readiness: json('POST exports/readiness'),
     attachments: json('POST exports/attachments'),

@@ -58,7 +58,7 @@ export default function ClashDialog({ sides, titles, onMerged, onClose }: ClashD
   );
 }
 
-function Choices({
+export function Choices({
   clash,
   titles,
   chosen,

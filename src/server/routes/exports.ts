@@ -4,8 +4,10 @@ import { ALL_TARGETS } from '../../export/targets.ts';
 import { updateContext } from '../../operations/context.ts';
 import { isExportOutdated, reviewExport } from '../../operations/export.ts';
 import { hiddenExport } from '../../operations/library.ts';
+import { editedFiles, findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { readAttachments } from '../../project/attachments.ts';
+import { resolveInside } from '../../project/paths.ts';
 import { trustHooks, untrustedHooks } from '../../project/trust.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
@@ -32,12 +34,32 @@ const only = Type.Optional(
   Type.Object({ shell: Type.Optional(Type.Boolean()), mcpHookIds: Type.Optional(Type.Array(Type.String())) }),
 );
 
+const EXPORT = { workflow, file, target, plugin };
+
+const placed = (root: string, request: PullRequest & { plugin?: { folder: string } }): PullRequest => ({
+  workflow: request.workflow,
+  file: request.file,
+  target: request.target,
+  out: request.plugin && resolveInside(root, request.plugin.folder.trim()),
+});
+
 /** These take the workflow as the editor has it, which may be ahead of its file. */
 export const exportRoutes = ({ root }: ServerContext) => ({
   /** Send the reply's `fingerprint` back as `reviewed` to write exactly those changes, conflicts included. */
-  'POST exports': withBody({ workflow, file, target, plugin, reviewed: Type.Optional(Type.String()) }, (request) =>
+  'POST exports': withBody({ ...EXPORT, reviewed: Type.Optional(Type.String()) }, (request) =>
     reviewExport(root, request),
   ),
+  'POST exports/edited': withBody(EXPORT, async (request) => ({
+    paths: await editedFiles(root, placed(root, request)),
+  })),
+  'POST exports/edits': withBody(EXPORT, async (request) => ({
+    edits: await findHandEdits(root, placed(root, request)),
+  })),
+  /** For when the edits are saved in the workflow. It takes the request that gave them, and their `fingerprint`. */
+  'POST exports/settle': withBody({ ...EXPORT, reviewed: Type.String() }, async (request) => {
+    await settleHandEdits(root, placed(root, request), request.reviewed);
+    return {};
+  }),
   'POST exports/outdated': withBody({ workflow, file }, async (request) => ({
     isOutdated: await isExportOutdated(root, request),
   })),

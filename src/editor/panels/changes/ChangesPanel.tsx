@@ -100,11 +100,7 @@ function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
       {!earlier && <Callout>The workflow did not exist then, so all of it is new.</Callout>}
       <ul className={styles.list}>
         {changes.slice(0, shown).map((change) => (
-          <Row
-            key={[change.subject, change.flowId, change.nodeId ?? change.name, change.change, change.sensitive].join()}
-            change={change}
-            earlier={earlier}
-          />
+          <ChangeRow key={keyOf(change)} change={change} earlier={earlier} />
         ))}
       </ul>
       {changes.length > shown && (
@@ -115,7 +111,10 @@ function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
   );
 }
 
-function Row({
+export const keyOf = ({ subject, flowId, nodeId, name, change, sensitive }: Change): string =>
+  [subject, flowId, nodeId ?? name, change, sensitive].join();
+
+export function ChangeRow({
   change: { change, subject, name, sensitive, details, nodeId, flowId },
   earlier,
 }: {

@@ -16,6 +16,7 @@ import { Tooltip } from '../../ui/Tooltip.tsx';
 import { copyText, download, downloadArchive } from '../../ui/transfer.ts';
 import styles from './ExportPanel.module.css';
 import { FileTabs } from './FileTabs.tsx';
+import { HandEdits } from './HandEdits.tsx';
 import type { Preview, PreviewFile } from './preview.ts';
 import { TargetFields, useDestination } from './TargetFields.tsx';
 import { usePreview } from './use-preview.ts';
@@ -87,6 +88,7 @@ export default function ExportPanel(): ReactNode {
   const destination = useDestination();
   const { target, plugin, error } = destination;
   const [shownPath, setShownPath] = useState<string>();
+  const [writes, setWrites] = useState(0);
   const preview = usePreview(target, plugin?.name);
   const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
   const shown = files.find(({ path }) => path === shownPath) ?? files[0];
@@ -111,7 +113,14 @@ export default function ExportPanel(): ReactNode {
       <Button icon={Download} disabled={!shown} onClick={() => downloadExport(files).catch(toastError)}>
         Download
       </Button>
-      {backend.local && <WriteButton target={target} plugin={plugin} disabled={!shown || Boolean(error)} />}
+      {backend.local && (
+        <WriteButton
+          onReviewed={() => setWrites(writes + 1)}
+          target={target}
+          plugin={plugin}
+          disabled={!shown || Boolean(error)}
+        />
+      )}
     </div>
   );
   return (
@@ -124,6 +133,7 @@ export default function ExportPanel(): ReactNode {
     >
       <div className={styles.target}>
         <TargetFields destination={destination} />
+        {backend.local && <HandEdits key={writes} target={target} plugin={plugin} />}
         {shown && typeof preview === 'object' && <p className="note">{extentInWords(preview.extent)}</p>}
       </div>
       {shown && warnings.length > 0 && (

@@ -12,9 +12,11 @@ import { WriteDialog } from './WriteDialog.tsx';
 
 interface WriteButtonProps extends Pick<Input<'POST exports'>, 'target' | 'plugin'> {
   disabled: boolean;
+  /** The server has looked at the files, and may have written them. */
+  onReviewed(): void;
 }
 
-export function WriteButton({ target, plugin, disabled }: WriteButtonProps): ReactNode {
+export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButtonProps): ReactNode {
   const label = target === 'claude-user' ? 'Write to my skills' : 'Write to project';
   const [review, setReview] = useState<Reply<'POST exports'>>();
   const [busy, setBusy] = useState(false);
@@ -30,6 +32,7 @@ export function WriteButton({ target, plugin, disabled }: WriteButtonProps): Rea
       const reply = await localApp().exports.write({ workflow, file, target, plugin, reviewed });
       // The file must say what the export does, or `export --check` would find the export out of date.
       if (reply.written && workflow !== current) applyEdit((latest) => withLiveStatus(servers, latest));
+      onReviewed();
       setReview(reply.written ? undefined : reply);
       const next = TARGETS[target].howToRun(reply.name, reply.changes[0]?.path ?? '');
       if (reply.written) toast(`${reviewed ? 'Exported' : 'Already up to date'}. ${next}`, { tone: 'success' });

@@ -80,6 +80,9 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
                 <code>{path}</code> is in the way: {conflict}.
               </p>
             ))}
+            {conflicts.some(({ conflict }) => conflict?.endsWith('by hand')) && (
+              <p>To keep the edits, cancel and choose Review edits, or run runsheet pull.</p>
+            )}
             <Checkbox
               label="Discard the lines marked in red"
               checked={agreed}

@@ -120,14 +120,15 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
   const reported = useProblems(({ all }) => all);
   const ofLibrary = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
+  const source = useDocument(({ path }) => backend.local && path);
   const compiler = useRef<Compiler>(undefined);
   useEffect(() => {
     compiler.current = startWorker(setPreview, () => setPreview('failed'));
     return compiler.current.stop;
   }, []);
   useEffect(
-    () => compiler.current?.compile({ workflow, target, pluginName, trustShellHooks, attached }),
-    [workflow, target, pluginName, trustShellHooks, attached],
+    () => compiler.current?.compile({ workflow, target, pluginName, trustShellHooks, attached, source }),
+    [workflow, target, pluginName, trustShellHooks, attached, source],
   );
   return typeof preview === 'string'
     ? preview

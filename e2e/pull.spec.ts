@@ -1,0 +1,47 @@
+import { command } from '../test/support/audit.ts';
+import { workflowOf } from '../test/support/workflows.ts';
+import { expect, expectAccessible, test } from './support/fixtures.ts';
+import { button } from './support/mcp.ts';
+
+const SKILL = '.claude/skills/sample/SKILL.md';
+
+test('hand edits are shown by step and pulled, a clash is chosen, and a changed command loses its trust', async ({
+  page,
+  project,
+}) => {
+  const workflow = workflowOf('start>a a>b b>check check>end', [command('check', { command: 'npm test' })], {
+    tracking: true,
+  });
+  const file = '.runsheet/workflows/sample.json';
+  project.write(file, workflow);
+  await project.run(['trust', file]);
+  await project.run(['export', file]);
+  const edited = project
+    .read(SKILL)
+    .replace('Do a.', 'Do a by hand.')
+    .replace('Do b.', 'Do b twice.')
+    .replace('npm test', 'npm run other');
+  project.write(SKILL, `${edited}\n## Notes\n\nAsk the team.\n`);
+  const { saved } = await project.open(JSON.parse(JSON.stringify(workflow).replace('Do a.', 'Do a here.')));
+
+  await button(page.getByRole('banner'), 'Export').click();
+  await expect(page.getByText('SKILL.md was edited by hand.')).toBeVisible();
+  await page.screenshot({ path: '/tmp/scratch/pull/panel.png' });
+  await button(page, 'Review edits').click();
+  const dialog = page.getByRole('dialog', { name: 'Hand edits' });
+  await expect(dialog).toContainText(/Do b twice\..*stays in the file.*Ask the team\./s);
+  await expect(button(dialog, '1 choice left')).toBeDisabled();
+  await dialog.getByRole('radio', { name: /The export/ }).check();
+  await expectAccessible(page);
+  await page.screenshot({ path: '/tmp/scratch/pull/light.png' });
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await page.screenshot({ path: '/tmp/scratch/pull/dark.png' });
+  await button(dialog, 'Pull 3 changes').click();
+  await expect(dialog).toBeHidden();
+  await expect(page.getByText('SKILL.md was edited by hand.')).toBeHidden();
+  expect(JSON.stringify(saved())).toMatch(/Do a by hand\..*Do b twice\./);
+
+  const { code, stderr } = await project.run(['export', file]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('UNTRUSTED')]);
+  expect(project.read(SKILL)).toContain('Ask the team.');
+});
