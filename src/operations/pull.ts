@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { splitConflict } from '../changes/markers.ts';
 import type { Pull } from '../changes/pull/index.ts';
+import { recoverExported } from '../changes/pull/recover.ts';
 import { commandName } from '../export/file-names.ts';
 import { exportOwnFiles } from '../export/index.ts';
 import { commonFiles, entryPath, TARGETS } from '../export/targets.ts';
@@ -69,15 +70,19 @@ async function editsIn(root: string, request: PullRequest, { records, record, te
   const { workflow, target } = request;
   const name = record.members ? workflow.name : record.workflow.name;
   const pluginName = record.members && record.workflow.name;
-  const { attached, source, readiness } = await compileExport(root, { ...request, pluginName });
+  const { files, attached, source, readiness } = await compileExport(root, { ...request, pluginName });
   const [exported, edited] = [new Map<string, string>(), new Map<string, string>()];
   const markdown = Object.keys(record.files).filter((path) => path.endsWith('.md'));
   for (const path of new Set([entryPath(TARGETS[target], commandName(name)), ...markdown, ...texts.keys()])) {
     const text = texts.get(path);
     if (text !== undefined && (splitConflict(text)?.ours ?? text) !== text)
       throw new UserError('conflict', `${path} has conflict markers. Resolve them, then pull again.`);
+    const current = files.find((one) => one.path === path)?.text ?? '';
     const before =
-      lastExported(records.out, record, path) ?? (text === undefined ? readExported(records.out, path) : undefined);
+      lastExported(records.out, record, path) ??
+      (text === undefined
+        ? readExported(records.out, path)
+        : recoverExported(current, text, (guess) => isAsWritten(guess, record.files[path])));
     if (before !== undefined) exported.set(path, before);
     if ((text ?? before) !== undefined) edited.set(path, text ?? before ?? '');
   }

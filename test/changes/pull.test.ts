@@ -52,10 +52,11 @@ describe.each(['claude-skill', 'agent-skill', 'prompt'])('from %s', (target) => 
 test('a step that is written in is wired and placed, and one that is cut out goes', () => {
   const workflow = chain([step('a'), step('b'), step('c')]);
   const result = pulled(workflow, [
-    ['Next: step 2.', 'Next: step 9.\n\n### 9. Check it\n\nLook twice.\n\nNext: step 3.'],
+    ['Next: step 2.', 'Next: step 3.'],
+    ['Next: step 4.', 'Next: step 9.\n\n### 9. Check it\n\nLook twice.\n\nNext: step 4.'],
     [/### 2\. b[^#]*/, ''],
   ]);
-  expect(wiresOf(result.workflow)).toBe('Check-it>c a>Check-it c>end start>a');
+  expect(wiresOf(result.workflow)).toBe('Check-it>end a>c c>Check-it start>a');
   const added = result.workflow.nodes.find(({ name }) => name === 'Check-it');
   expect(added.data).toEqual({ label: 'Check it', prompt: 'Look twice.' });
   expect(added.position).not.toEqual({ x: 0, y: 0 });
@@ -92,7 +93,7 @@ test('what has no place is kept where it stood, through later changes of the wor
   const { workflow, leftovers, edited } = pulled(ship, [
     ['> Ship it?', '> Ship it?\n\nBe polite.'],
     [/Next: step 5\./, 'Next: step 5, with luck.'],
-    [/\n## Overview[^]*/, '\n## Notes\n\nAsk the team.\n'],
+    [/\n## Overview[\s\S]*/, '\n## Notes\n\nAsk the team.\n'],
   ]);
   expect(workflow).toEqual(ship);
   const kept = {

@@ -20,20 +20,31 @@ it('takes an edit, and later exports need no force and keep what had no place', 
 
   const { code, stdout, stderr } = await project.run(['pull', SKILL]);
   expect(code, stderr).toBe(0);
-  expect(stdout).toMatch(/changed step code\n.*\{\+tidy\+\}[^]*not placed[^]*\+ Ask the team\./);
+  expect(stdout).toMatch(/changed step code\n.*\{\+tidy\+\}[\s\S]*not placed[\s\S]*\+ Ask the team\./);
   edit(SHIP, 'Write the docs.', 'Write few docs.');
   expect((await project.run(['export', SHIP])).code).toBe(0);
-  expect(project.read(SKILL)).toMatch(/Ask the team\.\n\n## Steps[^]*Write tidy code[^]*Write few docs/);
+  expect(project.read(SKILL)).toMatch(/Ask the team\.\n\n## Steps[\s\S]*Write tidy code[\s\S]*Write few docs/);
   expect((await project.run(['export', SHIP, '--check'])).code).toBe(0);
 }, 60_000);
 
-it('asks about each difference from an export whose earlier text is not known', async () => {
+it('takes an edit of an export by release 1.3.0, whose record has only digests', async () => {
+  edit(SKILL, 'Write the code.', 'Write tidy code.');
+  const { code, stdout } = await project.run(['pull', SHIP]);
+  expect([code, stdout]).toEqual([0, expect.not.stringContaining('not placed')]);
+  expect(project.read(SHIP)).toContain('Write tidy code.');
+}, 60_000);
+
+it('asks where both sides changed one text', async () => {
+  edit(SHIP, 'Write the code.', 'Write more code.');
   edit(SKILL, 'Write the code.', 'Write tidy code.');
   const before = project.read(SHIP);
   const refused = await project.run(['pull', SHIP]);
   expect([refused.code, project.read(SHIP)]).toEqual([1, before]);
-  expect(refused.stderr).toMatch(/Write the code\.[^]*Write tidy code\.[^]*--keep/);
+  expect(refused.stderr).toMatch(/Write more code\.[\s\S]*Write tidy code\.[\s\S]*--keep/);
   const { stdout } = await project.run(['pull', SHIP, '--keep', 'export']);
-  expect(stdout.split('\n').slice(1, -1)).toEqual(['  changed step code', '      prompt: Write [-the-]{+tidy+} code.']);
+  expect(stdout.split('\n').slice(1, -1)).toEqual([
+    '  changed step code',
+    '      prompt: Write [-more-]{+tidy+} code.',
+  ]);
   expect((await project.run(['export', SHIP])).code).toBe(0);
 }, 60_000);

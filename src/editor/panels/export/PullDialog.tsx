@@ -76,7 +76,6 @@ export default function PullDialog({ request, edits, onClose }: PullDialogProps)
           <ChangeRow key={keyOf(change)} change={change} />
         ))}
         {leftovers.map(({ path, section, added, removed }, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: the list never changes, and two lines may be alike
           <li key={index}>
             <div className={styles.head}>
               <Badge tone="neutral">stays in the file</Badge>
