@@ -26,16 +26,12 @@ test('hand edits are shown by step and pulled, a clash is chosen, and a changed 
 
   await button(page.getByRole('banner'), 'Export').click();
   await expect(page.getByText('SKILL.md was edited by hand.')).toBeVisible();
-  await page.screenshot({ path: '/tmp/scratch/pull/panel.png' });
   await button(page, 'Review edits').click();
   const dialog = page.getByRole('dialog', { name: 'Hand edits' });
   await expect(dialog).toContainText(/Do b twice\..*stays in the file.*Ask the team\./s);
   await expect(button(dialog, '1 choice left')).toBeDisabled();
   await dialog.getByRole('radio', { name: /The export/ }).check();
   await expectAccessible(page);
-  await page.screenshot({ path: '/tmp/scratch/pull/light.png' });
-  await page.emulateMedia({ colorScheme: 'dark' });
-  await page.screenshot({ path: '/tmp/scratch/pull/dark.png' });
   await button(dialog, 'Pull 3 changes').click();
   await expect(dialog).toBeHidden();
   await expect(page.getByText('SKILL.md was edited by hand.')).toBeHidden();

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { splitConflict } from '../changes/markers.ts';
 import type { Pull } from '../changes/pull/index.ts';
 import { recoverExported } from '../changes/pull/recover.ts';
+import { keptOf } from '../changes/pull/units.ts';
 import { commandName } from '../export/file-names.ts';
 import { exportOwnFiles } from '../export/index.ts';
 import { commonFiles, entryPath, TARGETS } from '../export/targets.ts';
@@ -120,11 +121,8 @@ export async function settleHandEdits(root: string, request: PullRequest, review
     const { records, recordPath, record, texts } = edited;
     const [files, kept] = [{ ...record.files }, { ...record.kept }];
     for (const [path, text] of texts) {
-      const own = keptIn(records, path);
-      for (const { added, removed } of leftovers.filter((one) => one.path === path)) {
-        if (added) own.added.push(added);
-        if (removed) own.removed.push(removed);
-      }
+      const [earlier, now] = [keptIn(records, path), keptOf(leftovers.filter((one) => one.path === path))];
+      const own = { added: [...earlier.added, ...now.added], removed: [...earlier.removed, ...now.removed] };
       files[path] = { text };
       if (!isEmpty(own)) kept[path] = own;
     }

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { compareWorkflows } from '../../src/changes/compare.ts';
 import { mergeWorkflows } from '../../src/changes/merge.ts';
 import { pullEdits } from '../../src/changes/pull/index.ts';
-import { withKept } from '../../src/changes/pull/units.ts';
+import { keptOf, withKept } from '../../src/changes/pull/units.ts';
 import { exportWorkflow } from '../../src/export/index.ts';
 import { TARGETS } from '../../src/export/targets.ts';
 import { readWorkflow } from '../../src/import/index.ts';
@@ -96,11 +96,14 @@ test('what has no place is kept where it stood, through later changes of the wor
     [/\n## Overview[\s\S]*/, '\n## Notes\n\nAsk the team.\n'],
   ]);
   expect(workflow).toEqual(ship);
-  const kept = {
-    added: leftovers.flatMap(({ added }) => added ?? []),
-    removed: leftovers.flatMap(({ removed }) => removed ?? []),
-  };
+  const kept = keptOf(leftovers);
   expect(kept.added).toEqual(['Next: step 5, with luck.', 'Be polite.', '## Notes', 'Ask the team.']);
   const later = exportWorkflow(changed(ship, 'Ship it?', 'Release it?')).files[0].text;
   expect(withKept(later, edited, kept).text).toBe(edited.replace('Ship it?', 'Release it?'));
+});
+
+test('a line that was taken out of one step is not taken out of another that comes to say the same', () => {
+  const { leftovers, edited } = pulled(chain([step('a'), step('b')]), [['Next: step 3.', 'Next: step 3, I hope.']]);
+  const later = exportWorkflow(chain([step('first'), step('a'), step('b')])).files[0].text;
+  expect(withKept(later, edited, keptOf(leftovers)).text).toMatch(/Do a\.\n```\n\nNext: step 3\.[\s\S]*I hope/);
 });

@@ -14,8 +14,16 @@ export interface Unit {
 /** The lines of one file that a pull could not place: those that somebody added, and those of ours that they took out. */
 export interface Kept {
   added: string[];
+  /** Each with its section's title as a first line, since other steps may say the same. */
   removed: string[];
 }
+
+const inSection = ({ section, text }: Pick<Unit, 'section' | 'text'>): string => `${section}\n${text}`;
+
+export const keptOf = (edits: { section: string; added?: string; removed?: string }[]): Kept => ({
+  added: edits.flatMap(({ added }) => added ?? []),
+  removed: edits.flatMap(({ section, removed }) => (removed ? inSection({ section, text: removed }) : [])),
+});
 
 export const FRONTMATTER = 'Frontmatter';
 
@@ -61,21 +69,22 @@ const settingOf = ({ section, text }: Unit): string | undefined =>
 /** A new export with the `kept` edits that the file in its `place` still has, and which of them those are. */
 export function withKept(fresh: string, place: string, kept: Kept): { text: string; kept: Kept } {
   const [added, removed] = [new Set(kept.added.map(keyOf)), new Set(kept.removed.map(keyOf))];
+  const isRemoved = (unit: Unit): boolean => removed.has(keyOf(inSection(unit)));
   const left: Kept = { added: [], removed: [] };
   // New step numbers must not move a line into another step.
   const key = (unit: Unit): string =>
-    added.has(unit.key) || removed.has(unit.key) ? unit.key : unit.key.replace(/\d+/g, '');
+    added.has(unit.key) || isRemoved(unit) ? unit.key : unit.key.replace(/\d+/g, '');
   const hunks = hunksOf(unitsOf(fresh), unitsOf(place), key);
   const settings = new Set(
     hunks.flatMap((hunk) => hunk.added.flatMap((unit) => (added.has(unit.key) && settingOf(unit)) || [])),
   );
-  const isGone = (unit: Unit): boolean => removed.has(unit.key) || settings.has(settingOf(unit) ?? '');
+  const isGone = (unit: Unit): boolean => isRemoved(unit) || settings.has(settingOf(unit) ?? '');
   const isHeading = ({ text }: Unit): boolean => HEADING.test(text);
   const units = hunks.flatMap((hunk) => {
     const own = hunk.added.filter((unit) => added.has(unit.key));
     const ours = hunk.removed.filter((unit) => !isGone(unit));
     left.added.push(...own.map(({ text }) => text));
-    left.removed.push(...hunk.removed.filter(isGone).map(({ text }) => text));
+    left.removed.push(...hunk.removed.filter(isGone).map(inSection));
     const isBelowHeading = own[0] && hunk.added.slice(0, hunk.added.indexOf(own[0])).some(isHeading);
     const at = isBelowHeading || !ours.some(isHeading) ? ours.length : ours.findIndex(isHeading);
     return [...hunk.same, ...ours.slice(0, at), ...own, ...ours.slice(at)];

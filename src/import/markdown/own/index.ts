@@ -14,6 +14,7 @@ import type { Reader, Skill } from '../skill.ts';
 import { readExport, titled } from './document.ts';
 import { idOfStep, numberedHeading } from './flow.ts';
 import { applyPlan, findPlan, readWrittenHooks } from './hooks.ts';
+import { Line } from './line.ts';
 import type { Passage } from './passage.ts';
 import { removeDerivedSettings } from './settings.ts';
 
@@ -49,11 +50,10 @@ function applyChart(chart: string, { nodes, connections }: Workflow): void {
 function takeFiles(passage: Passage | undefined, workflow: Workflow): void {
   const attachments = workflow.attachments ?? [];
   const claim = nameClaimer(attachments.map(({ name }) => name));
-  while (passage) {
-    const path = passage.lead.takeWhole(FRAME.file)?.[0]?.code;
-    if (path === undefined) return;
-    passage.takeFence('');
-    if (!attachments.some((file) => file.path === path)) attachments.push({ name: claim(toName(path, 'file')), path });
+  const known = new Set(attachments.map(({ path }) => path));
+  for (const text of passage?.takeRest() ?? []) {
+    const path = new Line(text).takeWhole(FRAME.file)?.[0]?.code;
+    if (path !== undefined && !known.has(path)) attachments.push({ name: claim(toName(path, 'file')), path });
   }
 }
 

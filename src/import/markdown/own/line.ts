@@ -19,9 +19,13 @@ function expressionOf(before: string, phrase: string, after: string): RegExp {
   const key = before + phrase + after;
   const known = expressions.get(key);
   if (known) return known;
-  const parts = phrase.split(SLOT).map((part, index) => {
-    if (index % 2 === 0) return masked(part).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-    return part === '{}' ? '(.*?)' : `(${CODE}+)`;
+  const pieces = phrase.split(SLOT);
+  const literal = (index: number): string => masked(pieces[index] ?? '').replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const parts = pieces.map((piece, index) => {
+    if (index % 2 === 0) return literal(index);
+    if (piece !== '{}') return `(${CODE}+)`;
+    // Only the last slot may reach past the words after it, or a long line would take quadratic time.
+    return pieces.lastIndexOf('{}') > index ? `((?:(?!${literal(index + 1)}).)*)` : '(.*?)';
   });
   const expression = new RegExp(`^${before}${parts.join('')}${phrase.endsWith('{}') ? '$' : after}`, 'ds');
   expressions.set(key, expression);
