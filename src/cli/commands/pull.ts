@@ -10,6 +10,7 @@ import { projectPath } from '../../project/paths.ts';
 import { openForEditing } from '../../project/workflows/edit.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
+import { groupBy } from '../../workflow/values.ts';
 import { linesOfChange } from '../changes.ts';
 import { parsePath } from '../options.ts';
 import { example, printable, problemLine } from '../output.ts';
@@ -66,7 +67,7 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
       ...changes.map((change) => linesOfChange(change, pulled)),
       ...notes,
     ];
-    console.log(printable([...lines, ...edits.leftovers.map(linesOfLeftover)].join('\n')));
+    console.log(printable([...lines, ...linesOfLeftovers(edits.leftovers)].join('\n')));
     if (flags.dryRun) continue;
     const saved = changes.length > 0 ? await save(pulled) : undefined;
     await settleHandEdits(root, request, edits.fingerprint);
@@ -83,9 +84,13 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
 
 const indented = (text: string, mark: string): string => text.replace(/^/gm, `      ${mark}`);
 
-function linesOfLeftover({ path, section, added, removed }: Leftover): string {
-  const texts = [...(removed ? [indented(removed, '- ')] : []), ...(added ? [indented(added, '+ ')] : [])];
-  return [`  not placed, and left in ${path}${section && ` (${section})`}`, ...texts].join('\n');
+function linesOfLeftovers(leftovers: Leftover[]): string[] {
+  const byPlace = groupBy(leftovers, ({ path, section }) => `${path}${section && ` (${section})`}`);
+  return [...byPlace].flatMap(([place, lines]) => [
+    `  not placed, and left in ${place}`,
+    ...lines.flatMap(({ removed }) => (removed ? indented(removed, '- ') : [])),
+    ...lines.flatMap(({ added }) => (added ? indented(added, '+ ') : [])),
+  ]);
 }
 
 function linesOfClash({ place, ours, theirs }: Clash): string {

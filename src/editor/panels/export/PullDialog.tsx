@@ -1,7 +1,9 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { compareWorkflows } from '../../../changes/compare.ts';
 import { mergeWorkflows, type Side } from '../../../changes/merge.ts';
+import { fileName } from '../../../export/file-names.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
+import { groupBy } from '../../../workflow/values.ts';
 import { localApp } from '../../backend/backend.ts';
 import { saveNow } from '../../files/autosave.ts';
 import { Choices } from '../../files/ClashDialog.tsx';
@@ -75,22 +77,18 @@ export default function PullDialog({ request, edits, onClose }: PullDialogProps)
         {changes.map((change) => (
           <ChangeRow key={keyOf(change)} change={change} />
         ))}
-        {leftovers.map(({ path, section, added, removed }, index) => (
-          <li key={index}>
+        {[...groupBy(leftovers, ({ path, section }) => `${section} in ${fileName(path)}`)].map(([place, lines]) => (
+          <li key={place}>
             <div className={styles.head}>
               <Badge tone="neutral">stays in the file</Badge>
-              <strong title={path}>{section || path}</strong>
+              <strong>{place.replace(/^ in /, '')}</strong>
             </div>
-            {removed && (
-              <p>
-                <del>{removed}</del>
-              </p>
-            )}
-            {added && (
-              <p>
-                <ins>{added}</ins>
-              </p>
-            )}
+            <p>
+              <del>{lines.flatMap(({ removed }) => removed ?? []).join('\n')}</del>
+            </p>
+            <p>
+              <ins>{lines.flatMap(({ added }) => added ?? []).join('\n')}</ins>
+            </p>
           </li>
         ))}
       </ul>
