@@ -34,7 +34,7 @@ const CHUNKS = [
   { name: 'idle', test: /src.(runs.(listener|fast-path)|workflow.tool-patterns|project.data-path)\.ts/ },
   {
     name: 'workflow',
-    test: /src.(workflow.(?!shape\.ts)|import.decode|export.(targets|markdown)|engine.plan)|jsonc-parser|ajv.dist.runtime.equal/,
+    test: /src.(workflow.(?!shape|layout|three-way|edits)|import.decode|export.(targets|markdown)|engine.plan)|jsonc-parser/,
   },
   { name: 'project', test: /src.project.(trust|write)\.ts/ },
   // The markdown reader and its parser load only for markdown.
@@ -53,6 +53,8 @@ const NODE: UserConfig = {
   resolve: {
     alias: {
       ...alias,
+      'ajv/dist/runtime/equal.js': here('node_modules/ajv/dist/runtime/equal.js'),
+      './dialects.ts': here('src/workflow/mcp/arguments/dialects.node.ts'),
       // Its Node entry is CommonJS, of which the bundler can drop nothing.
       yaml: here('node_modules/yaml/browser/index.js'),
     },

@@ -32,3 +32,6 @@ function isTooLarge(source: Uint8Array | string): boolean {
   if (typeof source !== 'string' || source.length * 3 <= MAX_FILE_BYTES) return false;
   return new TextEncoder().encode(source).length > MAX_FILE_BYTES;
 }
+
+/** Gives the file at a path from the entry file's folder, such as `references/a.md` or `../../agents/b.md`. */
+export type ReadFile = (path: string) => Uint8Array | string | undefined;

@@ -2,7 +2,7 @@ import { SCHEMA_VERSION } from '../../workflow/document.ts';
 import { toName } from '../../workflow/names.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { staysInside } from '../../workflow/values.ts';
-import { textOf } from '../decode.ts';
+import { type ReadFile, textOf } from '../decode.ts';
 import { fromOwnFormat, namingFile, type ReadResult, readWorkflow } from '../index.ts';
 import { isMarkdown } from '../is-markdown.ts';
 import { createReport, type Fields, type Log } from '../report.ts';
@@ -11,7 +11,7 @@ import { fromHandWritten } from './hand-written/index.ts';
 import { fromOwnExport } from './own/index.ts';
 import { parseMarkdown } from './parse.ts';
 import { withoutUnset } from './settings.ts';
-import type { Reader, ReadFile, Skill } from './skill.ts';
+import type { Reader, Skill } from './skill.ts';
 import { fromStudioExport } from './studio/index.ts';
 
 export interface ReadOptions {

@@ -1,11 +1,9 @@
 import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
+import type { ReadFile } from '../decode.ts';
 import { textOf } from '../decode.ts';
 import { namingFile } from '../index.ts';
 import type { Fields, Log } from '../report.ts';
 import { type Markdown, parseMarkdown } from './parse.ts';
-
-/** Gives the file at a path from the entry file's folder, such as `references/a.md` or `../../agents/b.md`. */
-export type ReadFile = (path: string) => Uint8Array | string | undefined;
 
 /** An entry file, and what lies around it. */
 export interface Skill extends Markdown {

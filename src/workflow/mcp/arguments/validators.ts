@@ -1,6 +1,5 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
-import { Ajv2019 } from 'ajv/dist/2019.js';
-import { Ajv2020 } from 'ajv/dist/2020.js';
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { DIALECTS } from './dialects.ts';
 import { expressionOf, MULTIPLE_PRECISION } from './limits.ts';
 import type { Schema } from './shapes.ts';
 
@@ -22,7 +21,7 @@ const MAX_KEPT = 2000;
 function compile({ $schema, $async, ...schema }: Schema): ValidateFunction | undefined {
   const dialect = String($schema);
   // MCP reads a schema that names no dialect as 2020-12. One instance each, since two schemas may share an `$id`.
-  const Dialect = /draft-0\d/.test(dialect) ? Ajv : dialect.includes('2019-09') ? Ajv2019 : Ajv2020;
+  const Dialect = DIALECTS[/draft-0\d/.test(dialect) ? 'draft' : dialect.includes('2019-09') ? 2019 : 2020]();
   try {
     return new Dialect(OPTIONS).compile(schema);
   } catch {
