@@ -29,6 +29,9 @@ export interface EditedFile {
 export const wordsIn = (text: string): string[] => text.toLowerCase().match(/\p{L}+/gu) ?? [];
 
 const placeOf = ({ section, key }: Unit): string => `${section}\n${key}`;
+const unnumbered = (unit: Unit): string => placeOf(unit).replace(/\d+/g, '');
+/** Lines whose second word, too, varies between releases. */
+const VARYING = /^(?:Report `.*`\.$| +- matcher: "\^)/;
 const isChart = (unit: Unit | undefined): boolean => unit?.text.startsWith('```mermaid') ?? false;
 const openingOf = (text: string): string => wordsIn(text).slice(0, 2).join();
 
@@ -37,15 +40,15 @@ export function leftoversOf({ path, exported, current, edited, pulled, words, me
   const [before, after] = [unitsOf(exported ?? current), unitsOf(edited)];
   const inPulled = new Set(unitsOf(pulled ?? '').map(placeOf));
   const openings = new Set([...before.map(({ text }) => text), ...Object.values(EARLIER)].map(openingOf));
-  const moved = new Set(after.map(placeOf));
+  const moved = new Set(after.map(unnumbered));
   let trials = 0;
 
   function isPlaced(unit: Unit, old: Unit | undefined): boolean {
     if (inPulled.has(placeOf(unit))) return true;
     // The chart is drawn again from the steps.
-    if (old && isChart(old) && !inPulled.has(placeOf(old))) return true;
+    if (old && isChart(old) && isChart(unit) && !inPulled.has(placeOf(old))) return true;
     // With nothing to compare, a line that begins like one of ours is taken for an earlier release's wording.
-    if (exported === undefined && openings.has(openingOf(unit.text))) return true;
+    if (exported === undefined && (openings.has(openingOf(unit.text)) || VARYING.test(unit.text))) return true;
     const known = new Set(wordsIn(old?.text ?? ''));
     if (!wordsIn(unit.text).every((word) => words.has(word) || known.has(word)) || trials++ >= MAX_TRIALS) return false;
     return !meansTheSame(
@@ -59,8 +62,8 @@ export function leftoversOf({ path, exported, current, edited, pulled, words, me
       section === FRONTMATTER ? (wordsIn(text)[0] ?? '') : openingOf(text);
     const additions = added.flatMap((unit, index) => {
       const old =
-        [...unpaired].find((one) => likeness(one) === likeness(unit)) ??
-        (removed.length === added.length ? removed[index] : undefined);
+        [...unpaired].find((one) => likeness(one) === likeness(unit) && one.section === unit.section) ??
+        (removed.length === added.length && removed[index]?.section === unit.section ? removed[index] : undefined);
       if (old) unpaired.delete(old);
       if (isPlaced(unit, old)) return [];
       const replaced = old && (pulled === undefined || inPulled.has(placeOf(old))) ? old.text : undefined;
@@ -70,7 +73,7 @@ export function leftoversOf({ path, exported, current, edited, pulled, words, me
     return [
       ...additions,
       ...deletions.flatMap((unit) =>
-        moved.has(placeOf(unit)) ? [] : { path, section: unit.section, removed: unit.text },
+        moved.has(unnumbered(unit)) ? [] : { path, section: unit.section, removed: unit.text },
       ),
     ];
   });
