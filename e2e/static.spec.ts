@@ -44,6 +44,7 @@ test('draws a workflow with a pasted tool, reloads, and exports it', async ({ pa
   await expectAccessibleInBothThemes(page);
   await button(page, 'Blank workflow').click();
   await addFromPalette(page, 'Prompt');
+  await expect(page.getByRole('button', { name: /^Problems \d/ })).toBeVisible();
   await textbox(inspector(page), 'Prompt').fill('Greet the owls.');
 
   await addFromPalette(page, 'MCP tool');
@@ -91,7 +92,7 @@ test('injects the built-in policies, exports an archive, and offers nothing that
 }) => {
   await page.goto(site);
   await button(page, 'Build a feature').click();
-  await button(page, 'Policy').click();
+  await canvas(page).press('y');
   await panel(page, 'Policy').getByLabel('Task').fill('Implement product listing UI with Supabase database');
   await page.getByRole('button', { name: /^Apply \d+ hooks/ }).click();
   const needsApp = page.getByRole('button', {
@@ -135,7 +136,7 @@ test('imports markdown, and keeps scenarios through renames, the trash and a dow
   await expect(page.getByRole('dialog')).toBeHidden();
 
   await card(page, 'write').click();
-  await page.locator('[data-step-title]').fill('draft');
+  await textbox(inspector(page), 'Name').fill('draft');
   await page.keyboard.press('Enter');
   await fromFileMenu(page, 'Rename…');
   await textbox(page.getByRole('dialog'), 'Name').fill('tidy');

@@ -1,5 +1,4 @@
 import { type ReactNode, useEffect } from 'react';
-import { Canvas } from './canvas/Canvas.tsx';
 import { listenForKeys } from './commands/keys.ts';
 import { Dialogs } from './dialogs/Dialogs.tsx';
 import styles from './Editor.module.css';
@@ -11,8 +10,12 @@ import { Sidebar } from './Sidebar.tsx';
 import { watchServers } from './servers/watch.ts';
 import { watchAttachments } from './store/attachments.ts';
 import { carryCommandsTrust } from './store/command-trust.ts';
+import { panelOnDemand } from './store/on-demand.tsx';
 import { keepValidating } from './store/problems.ts';
 import { TopBar } from './TopBar.tsx';
+
+// The first screen does without React Flow.
+const Canvas = panelOnDemand(() => import('./canvas/Canvas.tsx'), { early: true });
 
 export function Editor(): ReactNode {
   useEffect(keepValidating, []);

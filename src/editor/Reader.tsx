@@ -6,7 +6,7 @@ import { asNew } from '../storage/names.ts';
 import { messageOf } from '../workflow/errors.ts';
 import app from './App.module.css';
 import { backend } from './backend/backend.ts';
-import { Canvas } from './canvas/Canvas.tsx';
+import Canvas from './canvas/Canvas.tsx';
 import { listenForKeys } from './commands/keys.ts';
 import { COMMANDS } from './commands/registry.ts';
 import editor from './Editor.module.css';

@@ -26,7 +26,7 @@ const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
 const LOCKED = { nodesDraggable: false, nodesConnectable: false };
 
-export function Canvas(): ReactNode {
+export default function Canvas(): ReactNode {
   const helpId = useId();
   const isReadOnly = useIsReadOnly();
   return (

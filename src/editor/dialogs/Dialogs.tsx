@@ -1,9 +1,16 @@
 import type { ReactNode } from 'react';
 import { dialogOnDemand } from '../store/on-demand.tsx';
 import { type DialogRequest, useView } from '../store/view.ts';
-import { AddStepPicker, CommandPalette, ConnectPicker } from './pickers.tsx';
 
-// The pickers are in the first load, since their field must get the very next key.
+const AddStepPicker = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).AddStepPicker }), {
+  early: true,
+});
+const CommandPalette = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).CommandPalette }), {
+  early: true,
+});
+const ConnectPicker = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).ConnectPicker }), {
+  early: true,
+});
 const AgentDialog = dialogOnDemand(() => import('../agent/AgentDialog.tsx'));
 const LinkDialog = dialogOnDemand(() => import('./LinkDialog.tsx'));
 const McpStepWizard = dialogOnDemand(() => import('../wizard/McpStepWizard.tsx'));

@@ -27,18 +27,17 @@ interface Options {
   early?: boolean;
 }
 
-const earlyLoads: (() => Promise<void>)[] = [];
+const useHasInput = create(() => false);
 
-/** Loads the early parts when the user first points or types, until the returned function is called. */
+/** Lets the early parts load when the user first points or types, until the returned function is called. */
 export function loadEarlyParts(): () => void {
   const listening = new AbortController();
-  function load(): void {
+  function note(): void {
     listening.abort();
-    // A part that fails here is tried again, and says why, when it is shown.
-    void Promise.allSettled(earlyLoads.map((one) => one()));
+    useHasInput.setState(true);
   }
   for (const type of ['pointermove', 'pointerdown', 'keydown'])
-    addEventListener(type, load, { signal: listening.signal, capture: true });
+    addEventListener(type, note, { signal: listening.signal, capture: true });
   return () => listening.abort();
 }
 
@@ -52,7 +51,10 @@ function onDemand<Props extends object>(
 ): ComponentType<Props> {
   const useLoaded = create<{ Part?: ComponentType<Props> }>(() => ({}));
   const fetchPart = async (): Promise<void> => useLoaded.setState({ Part: (await loadPart(load)).default });
-  if (early) earlyLoads.push(fetchPart);
+  // A part that fails here is tried again, and says why, when it is shown.
+  const prefetch = (): void => void fetchPart().catch(() => undefined);
+  if (early && useHasInput.getState()) prefetch();
+  else if (early) useHasInput.subscribe(prefetch);
   return function OnDemand(props) {
     const { Part } = useLoaded();
     const [failure, setFailure] = useState<string>();

@@ -61,7 +61,10 @@ export function revealNode(nodeId: string, flowId: FlowId): void {
 }
 
 export const showPanel = (panel: PanelName | undefined): void => useView.setState({ panel, front: 'panel' });
-export const openDialog = (dialog: DialogRequest): void => useView.setState({ dialog });
+/** Every dialog edits, so a workflow that is open for reading has none. */
+export function openDialog(dialog: DialogRequest): void {
+  if (!useDocument.getState().isReadOnly) useView.setState({ dialog });
+}
 export const closeDialog = (): void => useView.setState({ dialog: undefined });
 
 function dropVanishedSelection(flow: Flow): void {
