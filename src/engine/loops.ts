@@ -19,6 +19,7 @@ export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
 
 /** The limit that an exit runs into. After a choice, that includes one past steps that have no other way on. */
 export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Limit | undefined {
+  if (Object.keys(run.progress.loops).length === 0) return undefined;
   const isChoice = step.exits.length > 1 || step.failure !== undefined;
   const ways = new Map([[step, exit]]);
   for (const [from, way] of ways) {

@@ -10,7 +10,7 @@ import { completeStep, failRunAt, finishStep, holdStep, hooksOn, including } fro
 import { lookupIn } from './variables.ts';
 
 /** Rules and commands need no agent, so a loop of them with no bound could go round for ever. */
-const MAX_UNATTENDED_ROUNDS = 1000;
+export const MAX_UNATTENDED_ROUNDS = 1000;
 
 /**
  * Does one move along the workflow, and gives the tasks that are then left. `later` are those behind it.

@@ -78,7 +78,7 @@ export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | unde
   hooks.find(({ id }) => id === hookId);
 
 export const stepsInHand = ({ plan, record }: PlannedRun): RunStep[] =>
-  record.current.flatMap((id) => stepOf(plan, id) ?? []);
+  record.current.map((id) => stepOf(plan, id)).filter((step) => step !== undefined);
 
 /** The for-each steps under way whose bodies hold a step, the outermost first. */
 export const roundsAround = ({ plan, progress }: PlannedRun, id: string): Round[] =>

@@ -26,6 +26,8 @@ export function holdStep({ record, progress, environment }: Draft, { id }: RunSt
   return [];
 }
 
+const msBetween = (from: string, to: string): number => (from === to ? 0 : Date.parse(to) - Date.parse(from));
+
 /** Takes a step out of hand, and adds it to history. */
 export function listStep(run: Draft, step: RunStep, ending: Ending, failed?: true): void {
   const { record, progress, environment } = run;
@@ -39,7 +41,7 @@ export function listStep(run: Draft, step: RunStep, ending: Ending, failed?: tru
     nodeId: id,
     title,
     at: environment.now,
-    durationMs: began === undefined ? undefined : Date.parse(environment.now) - Date.parse(began),
+    durationMs: began === undefined ? undefined : msBetween(began, environment.now),
     by: ending.by,
     failed,
     branch: ending.branch,

@@ -1,6 +1,7 @@
-import { exitsOf, loopKey } from '../engine/plan.ts';
+import { MAX_UNATTENDED_ROUNDS } from '../engine/path.ts';
+import { exitsOf, loopKey, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
-import type { RunState, RunStatus } from '../engine/state.ts';
+import type { RunStatus } from '../engine/state.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Ask } from './answers.ts';
 import { hookNamed } from './names.ts';
@@ -39,8 +40,11 @@ export function runScenario(stage: Stage, scenario: Scenario): ScenarioResult {
   const wanted = expected.path ?? path;
   const differs = path.findIndex((step, index) => step !== wanted[index]);
   const at = differs < 0 ? path.length : differs;
+  // A loop of rules asks for no answer, so it is the engine that stops it.
+  const isEndless = (walk.state.progress.unattended ?? 0) > MAX_UNATTENDED_ROUNDS;
   const faults = [
     rehearsal.refusal,
+    isEndless && expected.status === undefined && 'It never ends.',
     !rehearsal.refusal && at < Math.max(path.length, wanted.length) && departureInWords(path, wanted, at),
     !rehearsal.refusal && (expected.status ?? status) !== status && `The run is ${status}, not ${expected.status}.`,
   ].filter(Boolean);
@@ -61,9 +65,10 @@ function departureInWords(path: string[], wanted: string[], at: number): string 
 }
 
 function movesOf({ id, kind }: Ask, { calls = [], stops = 0, ...answer }: Visit): Move[] {
-  const isHook = kind === 'hook';
+  const last = { id, isHook: kind === 'hook', answer };
+  if (calls.length + stops === 0) return [last];
   const stopping = Array<Move>(Math.min(stops, MAX_MOVES)).fill({ id, stop: true });
-  return [...calls.map((call) => ({ id, call })), ...stopping, { id, isHook, answer }];
+  return [...calls.map((call) => ({ id, call })), ...stopping, last];
 }
 
 /** Gives a scenario's moves as they are asked for. */
@@ -74,7 +79,7 @@ function scriptOf(walk: Walk, scenario: Scenario): Parameters<typeof play>[2] {
     Object.entries(scenario.hooks ?? {}).map(([name, all]) => [hookNamed(workflow, name)?.id, all]),
   );
   const places = new Map<Visit[], number>();
-  const begun = new Map<string, Move[]>();
+  const begun = new Map<RunStep | string, Move[]>();
   const checkForEnd = endlessWatch(walk);
   let [progress, count] = [0, 0];
 
@@ -94,9 +99,10 @@ function scriptOf(walk: Walk, scenario: Scenario): Parameters<typeof play>[2] {
     const ask = asks.find((one) => one.kind !== 'hook' && one.step.name === expected) ?? asks[0];
     if (!ask) return undefined;
     checkForEnd(progress, ++count);
-    const key = `${ask.kind} ${ask.id}`;
-    const [move, ...later] = begun.get(key) ?? movesOf(ask, nextVisit(ask));
-    if (later.length > 0) begun.set(key, later);
+    const key = ask.kind === 'hook' ? `hook ${ask.id}` : ask.step;
+    const moves = begun.get(key) ?? movesOf(ask, nextVisit(ask));
+    const move = moves.shift();
+    if (moves.length > 0) begun.set(key, moves);
     else begun.delete(key);
     return move && { ask, move };
   };
@@ -106,7 +112,7 @@ function scriptOf(walk: Walk, scenario: Scenario): Parameters<typeof play>[2] {
 function endlessWatch(walk: Walk): (progress: number, moves: number) => void {
   const { plan } = walk.stage;
   const seen = new Set<string>();
-  let before: RunState['progress']['loops'] = {};
+  let before = walk.state.progress.loops;
 
   return (progress, moves) => {
     const { record, values, progress: now } = walk.state;

@@ -17,6 +17,7 @@ import { refusal } from '../import/refusal.ts';
 import { parseYaml } from '../import/yaml.ts';
 import { isValidName } from '../workflow/names.ts';
 import { canonicalJson, isRecord, recordOf } from '../workflow/values.ts';
+import { quickYaml } from './quick-yaml.ts';
 import { type Renames, renamingsIn } from './renames.ts';
 import { noSuch, type Place, type Scenario, type Visit } from './scenario.ts';
 
@@ -81,9 +82,13 @@ export function readScenarios(text: string): Scenario[] {
   function fieldsAt(place: Place, value: unknown, keys?: string[]): Record<string, unknown> {
     if (!isRecord(value ?? {}))
       must(place, keys ? `made of the keys ${keys.join(', ')}` : 'made of "name: value" pairs');
-    const entries = Object.entries(recordOf(value));
-    for (const [key] of entries) if (keys && !keys.includes(key)) fail([...place, key], noSuch('key', key, keys));
-    return Object.fromEntries(keys ? entries.filter(([, item]) => item !== null) : entries);
+    if (!keys) return recordOf(value);
+    const fields: Record<string, unknown> = {};
+    for (const [key, item] of Object.entries(recordOf(value))) {
+      if (!keys.includes(key)) fail([...place, key], noSuch('key', key, keys));
+      if (item !== null) fields[key] = item;
+    }
+    return fields;
   }
   const textAt = (place: Place, value: unknown): string =>
     typeof value === 'object' || value === undefined ? must(place, 'text') : String(value);
@@ -109,7 +114,7 @@ export function readScenarios(text: string): Scenario[] {
   function visitsAt(place: Place, value: unknown, keys: string[]): Record<string, Visit[]> {
     const entries = Object.entries(fieldsAt(place, value)).map(([name, visits]) => [
       name,
-      [visits].flat().map((one, index) => visitAt([...place, name, index], one, keys)),
+      (Array.isArray(visits) ? visits : [visits]).map((one, index) => visitAt([...place, name, index], one, keys)),
     ]);
     return Object.fromEntries(entries);
   }
@@ -130,7 +135,7 @@ export function readScenarios(text: string): Scenario[] {
   }
 
   const names = new Set<string>();
-  const { scenarios = [] } = fieldsAt([], parseYaml(text, MAX_MEGABYTES), ['scenarios']);
+  const { scenarios = [] } = fieldsAt([], parseYaml(text, MAX_MEGABYTES, quickYaml), ['scenarios']);
   return listAt(['scenarios'], scenarios).map((value, index): Scenario => {
     const at = (key: string): Place => ['scenarios', index, key];
     const fields = fieldsAt(['scenarios', index], value, ['name', 'inputs', 'steps', 'hooks', 'expect']);

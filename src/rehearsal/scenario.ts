@@ -5,7 +5,7 @@ import type { RunStatus } from '../engine/state.ts';
 import { closestName } from '../workflow/names.ts';
 import { isStep } from '../workflow/node.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
+import { canonicalJson, groupBy, isRecord, patched } from '../workflow/values.ts';
 import type { Answer } from './answers.ts';
 import { branchName, branchNamed, hookName, hookNamed } from './names.ts';
 import type { Rehearsal, Taken } from './rehearse.ts';
@@ -73,15 +73,22 @@ export function mistakeIn({ workflow, plan }: Stage, scenario: Scenario): Mistak
 
 function misfitOf(step: RunStep, visit: Visit): string | undefined {
   const { name, exits, command } = step;
-  const { branch, exitCode, stderr } = visit;
+  const { branch, exitCode, stderr, output, failed } = visit;
   if (isAutomatic(step) && !command && Object.keys(visit).length > 0) {
     return `Runsheet does "${name}" itself, from the values that it reads. Give those in place of this entry.`;
   }
   if (!command && (exitCode ?? stderr) !== undefined) return `"${name}" is no command. Use "failed" and "output".`;
+  const fields = step.outputs?.map((field) => field.name) ?? [];
+  const given = !command && !failed && isRecord(output) ? Object.keys(output) : [];
+  // A run lets a further field pass, but not one in place of its own.
+  const stray = given.find((key) => !fields.includes(key));
+  const missing = fields.filter((field) => !given.includes(field));
+  if (stray !== undefined && missing.length > 0) return noSuch('result field', stray, missing);
   if (branch === undefined) return undefined;
   if (!needsBranch(step)) return `"${name}" has no branches. Remove "branch", or use "failed" for its failure path.`;
+  if (branchNamed(step, branch)) return undefined;
   const known = exits.map((exit) => branchName(exits, exit));
-  return branchNamed(step, branch) ? undefined : noSuch('branch', branch, known);
+  return noSuch('branch', branch, known);
 }
 
 /** The fewest entries that say the same, by name. */

@@ -62,4 +62,6 @@ it('names the line of an unknown name and of broken YAML, and a file with no wor
   expect(stderr).toContain('broken.yaml: The YAML is broken at line 3');
   expect(stderr).toContain('gone.yml: There is no .runsheet/workflows/gone.json');
   expect(stdout).toContain('1 passed, 1 failed, and some files could not be run');
+  const gone = await project.run(['test', '.runsheet/tests/gone.yml', '--json']);
+  expect(JSON.parse(gone.stdout)).toMatchObject([{ file: '.runsheet/tests/gone.yml', status: 'unreadable' }]);
 });

@@ -57,6 +57,13 @@ describe('running', () => {
     expect(run(bounded, {})).toMatchObject({ passed: true, status: 'completed' });
   });
 
+  it('fails a loop of rules that asks for no answer, unless that is expected', () => {
+    const rules = ['a', 'b'].map((name) => ruled(name, '{{git.branch}}', 'empty'));
+    const workflow = workflowOf('start>a a.no>b b.no>a a.yes>end b.yes>end', rules);
+    expect(run(workflow, {}).message).toMatch(/^It never ends. The loop from "b"/);
+    expect(run(workflow, { expect: { status: 'failed' } }).passed).toBe(true);
+  });
+
   it('takes parallel paths in any order that a run could', () => {
     const workflow = workflowOf('start>a start>b a>c c>d b>d d>end');
     const passes = (path) => run(workflow, { expect: { path: [...path] } }).passed;
@@ -75,6 +82,7 @@ describe('running', () => {
   it.each([
     ['tests:', 'test:', 7, 'There is no step "test". Did you mean "tests"?'],
     ['"yes"', 'maybe', 8, 'There is no branch "maybe". Use one of: yes, no.'],
+    ['files:', 'file:', 6, 'There is no result field "file". Did you mean "files"?'],
     ['audit', 'constructor', 10, 'There is no hook "constructor"'],
     ['issue', 'ticket', 4, 'There is no input "ticket"'],
     ['ship]', 'ship, end]', 13, '"end" does no work'],

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { TestedScenario, TestedWorkflow } from '../../operations/test.ts';
+import { projectPath } from '../../project/paths.ts';
 import { findProject } from '../../project/root.ts';
 import { scenarioPaths, TESTS_FOLDER } from '../../project/scenarios.ts';
 import { UserError } from '../../workflow/errors.ts';
@@ -50,7 +51,10 @@ async function test(typed: string[], flags: Flags): Promise<void> {
     } catch (failure) {
       if (!(failure instanceof UserError)) throw failure;
       console.error(printable(failure.message));
-      entries.push([{ file, name: '', passed: false, status: 'unreadable', path: [], message: failure.message }]);
+      const shown = file && projectPath(root, resolve(root, file));
+      entries.push([
+        { file: shown, name: '', passed: false, status: 'unreadable', path: [], message: failure.message },
+      ]);
       isPartial = true;
       exitCode = EXIT.unusable;
     }
