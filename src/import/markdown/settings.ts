@@ -34,7 +34,7 @@ export function settingsOf(frontmatter: Fields): { name?: string; description?: 
     allowedTools: asText(allowedTools),
     // YAML reads the usual `[file]` as a list.
     argumentHint: Array.isArray(hint) ? `[${asText(hint)}]` : asText(hint),
-    disableModelInvocation: disabled == null ? undefined : String(disabled) === 'true',
+    disableModelInvocation: disabled == null ? undefined : /^(?:true|yes|on|1)$/i.test(String(disabled)),
     hooks: hooks ?? undefined,
     frontmatter: Object.keys(further).length > 0 ? further : undefined,
   });

@@ -116,6 +116,35 @@ test.each([
   expect(labels(text)).toEqual(expected);
 });
 
+test('the steps of an inner phase join the outer group', () => {
+  const { workflow } = readAmong('## Phase 1\n### Stage A\n#### Step 1\nx\n#### Step 2\ny\n### Stage B\nz');
+  expect(ofType(workflow, 'prompt').map(({ data, parentId }) => [data.prompt, parentId])).toEqual([
+    ['## Phase 1\n### Stage A\n#### Step 1\nx', 'phase-1'],
+    ['y', 'phase-1'],
+    ['z', 'phase-1'],
+  ]);
+});
+
+test.each(['2. Publish\n\n```\nnpm publish\n```', '2. Report:\n\n- what changed'])(
+  'the last item is all of %j',
+  (item) => {
+    const { workflow } = readAmong(`## Steps\n1. Build\n${item}\n\nBe brief.`);
+    expect(ofType(workflow, 'prompt')[1].data.prompt).toBe(item);
+    expect(workflow.instructions).toBe('## Steps\n\nBe brief.');
+  },
+);
+
+test.each(['True', 'yes', 'on'])('"disable-model-invocation: %s" keeps a skill for the user alone', (value) => {
+  const { workflow } = readAmong(`---\ndisable-model-invocation: ${value}\n---\nDeploy.`);
+  expect(exportedText(workflow)).toContain('disable-model-invocation: true');
+});
+
+test('a comment anywhere in the frontmatter is kept, and a "#" in a value is none', () => {
+  const header = 'description: Fix issue #12\ntitle: "No #1"\nmetadata:\n  # ours\n  body: |\n    # Title\n    C#';
+  const { workflow } = readAmong(`---\n${header}\n---\nGo.`);
+  expect(ofType(workflow, 'note')[0].data.text).toBe('description: Fix issue #12\n  # ours');
+});
+
 test('every line of any text is in the workflow once', () => {
   const starts = [
     '',

@@ -1,3 +1,4 @@
+import { stringsIn } from '../../../workflow/mcp/server-text.ts';
 import { nameClaimer, toName } from '../../../workflow/names.ts';
 import { assertNodeCount, refusal } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
@@ -95,10 +96,17 @@ function placeOf(start: number, lines: string[]): string {
   return first === last ? `Line ${start + first + 1}` : `Lines ${start + first + 1} to ${start + last + 1}`;
 }
 
+/** What may be a comment, as far as a quotation mark that could close a value. */
+const AFTER_HASH = /(?<!\S)#[^"'\\\n]*/g;
+
 /** No agent reads them, and settings have no place for them. */
-function commentsAsNote({ text, bodyStart }: Skill, claim: (name: string) => string, log: Log): Fields[] {
-  const comments = text.slice(0, bodyStart).match(/^#.*/gm);
-  if (!comments) return [];
+function commentsAsNote({ text, bodyStart, frontmatter }: Skill, claim: (name: string) => string, log: Log): Fields[] {
+  const inValues = new Set(stringsIn(frontmatter).flatMap((value) => value.match(AFTER_HASH) ?? []));
+  const comments = text
+    .slice(0, bodyStart)
+    .split('\n')
+    .filter((line) => line.startsWith('#') || line.match(AFTER_HASH)?.some((words) => !inValues.has(words)));
+  if (comments.length === 0) return [];
   log.note('SECTION_PLACED', 'The comments in the frontmatter went to a note, which is not exported.');
   return [node('note', claim('comments'), { label: 'From the frontmatter', text: comments.join('\n') })];
 }

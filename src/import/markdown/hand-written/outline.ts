@@ -124,7 +124,10 @@ function partsByHeadings(parent: Section): Part[] {
 
 const isPhase = ({ title }: Section): boolean => PHASE.test(title);
 
-/** One step, or a group if it is a phase that holds steps. The phase's own text then opens its first step. */
+/**
+ * One step, or a group if it is a phase that holds steps. The phase's own text then opens its first step.
+ * Groups do not nest, so the steps of an inner phase join the outer one.
+ */
 function stepsOf(section: Section): Part[] {
   const inner = section.sections.filter(isNumbered);
   const holdsNamed = inner.some(({ title }) => isNamed(title));
@@ -132,8 +135,8 @@ function stepsOf(section: Section): Part[] {
     return [partOf(section, true)];
   }
   const group = { title: section.title };
-  return inner.map((one, index) => ({
-    ...partOf(one, true),
+  return inner.flatMap(stepsOf).map((part, index) => ({
+    ...part,
     group,
     ...(index === 0 && { line: section.line, isTitleLine: false }),
   }));
@@ -166,7 +169,7 @@ function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
         const [from, to] = [lineOf(items[0] as Block), lineAfter(items.at(-1) as Block)];
         const lead = index === 0 ? section.blocks.findLast((block) => lineOf(block) < from) : undefined;
         const isAnnounced = PROCEDURE.test(section.title) || (lead && /\bsteps\b/i.test(sourceOf(markdown, lead)));
-        return { section, items, to, weight: (to - from) / allLines + (isAnnounced ? 1 : 0) };
+        return { section, items, weight: (to - from) / allLines + (isAnnounced ? 1 : 0) };
       }),
     )
     .filter(({ weight }) => weight >= MAIN_LIST_SHARE)
@@ -179,6 +182,20 @@ function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
   const others = sections
     .filter(({ depth }) => depth <= Math.max(2, main.section.depth))
     .map((section) => partOf(section, section !== main.section && section.depth > 1 && ACTION.test(section.title)));
-  const rest = { line: main.to, title: main.section.title, isStep: false };
+  const rest = {
+    line: lineAfterLastItem(markdown, main.section, main.items.at(-1) as Block),
+    title: main.section.title,
+    isStep: false,
+  };
   return [...others, ...steps, rest].sort((a, b) => a.line - b.line);
+}
+
+/** An item owns the fences that follow it, indented or not, and whatever its closing colon announces. */
+function lineAfterLastItem(markdown: Markdown, { blocks }: Section, item: Block): number {
+  let last = item;
+  for (const block of blocks.filter((one) => lineOf(one) >= lineAfter(item))) {
+    if (block.type !== 'code' && !/[:：]\**\s*$/.test(sourceOf(markdown, last).slice(-10))) break;
+    last = block;
+  }
+  return lineAfter(last);
 }
