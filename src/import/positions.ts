@@ -3,7 +3,7 @@ import { groupOf, nodesById } from '../workflow/flows.ts';
 import { boundsOf, GROUP_PADDING, type Point, type Rect, rectOf, sizeOf } from '../workflow/geometry.ts';
 import { buildGraph } from '../workflow/graph/graph.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
-import type { WorkflowNode } from '../workflow/node.ts';
+import { isGroup, type WorkflowNode } from '../workflow/node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../workflow/placement.ts';
 import { groupBy } from '../workflow/values.ts';
 
@@ -71,13 +71,16 @@ function arrangeBelowPlaced(
     columns,
   );
   const stacks = [...groupBy(nodes, ({ id }) => columns.get(id)).values()];
-  // A long flow wraps into bands, like lines of text.
+  // A long flow wraps into bands, like lines of text, but its last column gets no band of its own.
   const shape = stacks.length === nodes.length ? 'chain' : 'branching';
   const perBand = Math.max(MIN_COLUMNS_IN_A_BAND[shape], Math.ceil(Math.sqrt(stacks.length)));
+  // Steps stand level with those in a group beside them, so that wires run straight.
+  const inset = nodes.some(isGroup) ? GROUP_PADDING.top : 0;
   let [left, top, bottom] = [origin.x, origin.y, origin.y];
   for (const [index, stack] of stacks.entries()) {
-    if (index > 0 && index % perBand === 0) [left, top] = [origin.x, bottom + BAND_GAP];
-    let [y, width] = [top, 0];
+    const isLast = index === stacks.length - 1;
+    if (index > 0 && index % perBand === 0 && !isLast) [left, top] = [origin.x, bottom + BAND_GAP];
+    let [y, width] = [stack.some(isGroup) ? top : top + inset, 0];
     for (const node of stack) {
       const size = sizeOf(node);
       node.position = { x: left, y };

@@ -63,6 +63,15 @@ test('a step that is written in is wired and placed, and one that is cut out goe
   expect(result.leftovers).toEqual([]);
 });
 
+test('a fence that would swallow the next step is named, and a longer one around it is pulled', () => {
+  const workflow = chain([step('a'), step('b')]);
+  const prompt = 'Run:\n```sh\nls\n```';
+  expect(() => pulled(workflow, [['Do a.', prompt]])).toThrow(/SKILL\.md: The fence on line \d+ holds another/);
+  expect(() => pulled(workflow, [['Do a.\n```', 'Do a.']])).toThrow(/holds another/);
+  const result = pulled(workflow, [['```text\nDo a.\n```', `\`\`\`\`text\n${prompt}\n\`\`\`\``]]);
+  expect(result.workflow.nodes.flatMap(({ data }) => data.prompt ?? [])).toEqual([prompt, 'Do b.']);
+});
+
 test('an edit finds its step after the workflow gained one, and a clash is for the user', () => {
   const then = chain([step('a'), step('b')]);
   const now = chain([step('first'), step('a', 'prompt', { prompt: 'Mine.' }), step('b')]);

@@ -75,6 +75,14 @@ describe('headings', () => {
     expect(validateWorkflow(workflow)).toEqual([]);
   });
 
+  test('stand in one row, inside a group or not', () => {
+    const [group] = ofType(workflow, 'group');
+    const tops = ['start', 'prompt', 'end']
+      .flatMap((type) => ofType(workflow, type))
+      .map(({ position, parentId }) => position.y + (parentId ? group.position.y : 0));
+    expect(new Set(tops).size).toBe(1);
+  });
+
   test('the report says where each went', () => {
     expect(notes(read, 'SECTION_PLACED')).toEqual(
       expect.arrayContaining([
@@ -114,6 +122,11 @@ test.each([
   ['no structure', 'Explain $ARGUMENTS.', [undefined]],
 ])('the steps of %s', (_, text, expected) => {
   expect(labels(text)).toEqual(expected);
+});
+
+test('End is not left alone in a row', () => {
+  const { nodes } = readAmong('1. a\n2. b\n3. c\n4. d').workflow;
+  expect(nodes.map(({ position }) => position.y)).toEqual([0, 0, 0, 0, 0, 0]);
 });
 
 test('the steps of an inner phase join the outer group', () => {

@@ -142,6 +142,12 @@ test('the sections give the steps', () => {
   expect(dataOf('style')).toMatchObject({ name: 'style', pluginName: 'house', executionPrompt: 'Say "we"' });
 });
 
+test('a skill step is named after its skill, and an empty description stays empty', () => {
+  const section = '## Skill Nodes\n\n#### skill_1(tidy)\n\n**Description**: |';
+  const text = `${chart('start_1([Start]) --> skill_1[[Skill: tidy]] --> end_1([End])')}\n\n${section}`;
+  expect(ofType(readAmong(text).workflow, 'skill')).toMatchObject([{ name: 'tidy', data: { description: '' } }]);
+});
+
 test('agent files give agents and sub-flows, and a missing one is named', () => {
   expect(dataOf('agent_1')).toMatchObject({
     description: 'Reads: closely',

@@ -126,7 +126,8 @@ function skill(details: Details, label: string): Step {
   const data = {
     name,
     pluginName,
-    description: details.field('Description'),
+    // Of a description in several lines, Studio writes only the mark that opens it in YAML.
+    description: details.field('Description')?.replace(/^[|>][+-]?$/, ''),
     scope: details.field('Scope')?.replace('personal', 'user'),
     allowedTools: details.field('Allowed Tools'),
     skillPath: details.field('Skill Path')?.replaceAll('`', ''),
@@ -135,7 +136,7 @@ function skill(details: Details, label: string): Step {
   };
   details.field('Validation Status');
   details.take(/^This node executes .* shown above\.$/);
-  return { type: 'skill', data: withoutUnset(data), textField: 'executionPrompt' };
+  return { type: 'skill', name, data: withoutUnset(data), textField: 'executionPrompt' };
 }
 
 /** A section of another form stays whole, as a prompt. */
