@@ -1,12 +1,13 @@
-import { diffWordsWithSpace } from 'diff';
+import { diffArrays, diffWordsWithSpace } from 'diff';
 import { permissionsOf } from '../export/permissions.ts';
 import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
-import { allFlows, findFlow, groupOf, isDisabled, nodesById } from '../workflow/flows.ts';
+import { allFlows, findFlow, flowsInUse, groupOf, isDisabled, nodesById } from '../workflow/flows.ts';
 import { rectOf } from '../workflow/geometry.ts';
 import { callOf, enabledHooks, isCalledByRunsheet, type McpHook, triggerInWords } from '../workflow/hooks.ts';
+import type { McpAction } from '../workflow/mcp/action.ts';
 import { actionOf, commandOf, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
-import { excerpt, groupBy, isRecord } from '../workflow/values.ts';
+import { excerpt, groupBy, isRecord, recordOf } from '../workflow/values.ts';
 import { withoutIncidental } from './fields.ts';
 
 /** A piece of a changed text. Long unchanged stretches are cut to the words beside a change. */
@@ -74,15 +75,23 @@ function byName(value: unknown): unknown {
   return Object.keys(named).length === value.length && entries.every(([name]) => name) ? named : value;
 }
 
+const ARGUMENTS = /^(?:arguments|parameterValues)\./;
+
 function detailsOf(before: unknown, after: unknown, field = ''): Detail[] {
   if (isSame(before, after)) return [];
-  const [was, now] = [byName(before ?? {}), byName(after ?? {})];
+  // In a tool's arguments an id, a null and an empty object all say something.
+  const isExact = ARGUMENTS.test(field);
+  const [was, now] = [before, after].map((value) => (isExact ? value : byName(value ?? {})));
   if (isRecord(was) && isRecord(now)) {
     const inner = Object.keys({ ...was, ...now }).flatMap((key) =>
       detailsOf(was[key], now[key], [field, key].filter(Boolean).join('.')),
     );
-    if (inner.length > 0 || !Array.isArray(before) || !Array.isArray(after)) return inner;
-    return detailsOf(Object.keys(was).join(', '), Object.keys(now).join(', '), `order of ${field}`);
+    if (!Array.isArray(before) || !Array.isArray(after)) return inner;
+    const order = (one: object, other: object): string =>
+      Object.keys(one)
+        .filter((key) => key in other)
+        .join(', ');
+    return [...inner, ...detailsOf(order(was, now), order(now, was), `order of ${field}`)];
   }
   // Quotes show the difference between "7" and 7.
   const [a, b] =
@@ -92,21 +101,24 @@ function detailsOf(before: unknown, after: unknown, field = ''): Detail[] {
   return [{ field, words: wordsOf(a ?? '', b ?? '') }];
 }
 
-/** What a server said of its tools, and what a step keeps for its other modes, are noted but not spelt out. */
+/** What a step keeps for its other modes has no effect. What a server said of its tools has, since the agent reads it. */
 function fieldsOfAction(action: Record<string, unknown>): Record<string, unknown> {
-  const {
-    parameters,
-    preservedDetailedConfig,
-    preservedNaturalLanguageParamConfig,
-    preservedFullNaturalLanguageConfig,
-    ...rest
-  } = action;
-  return {
-    ...rest,
-    parameters: Array.isArray(parameters)
-      ? parameters.map((one) => (isRecord(one) ? `${one.name}: ${one.type}` : one)).join(', ')
-      : undefined,
-  };
+  const { preservedDetailedConfig, preservedNaturalLanguageParamConfig, preservedFullNaturalLanguageConfig, ...rest } =
+    action;
+  return rest;
+}
+
+/** Enough to tell what a new step does, and all of what it may run. */
+function gistOf(node: WorkflowNode): Record<string, unknown> {
+  const [action, command] = [actionOf(node), commandOf(node)];
+  if (command) return { ...command, label: undefined, outputPorts: undefined };
+  const { title, gist } = kindOf(node);
+  if (action) {
+    const { server, tool = '', ...call } = callOf(action);
+    return { [title]: `${server} ${tool}`, ...call };
+  }
+  const { tools, sandbox } = recordOf(node.data);
+  return { [title]: excerpt(gist?.(node.data) ?? '', 100) || undefined, tools: tools || undefined, sandbox };
 }
 
 function fieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {
@@ -143,6 +155,18 @@ function exitsOf(flow: Flow, name: (id: string) => string): Map<string, string> 
   );
 }
 
+/** A step's name is one word, whatever hyphens it has. */
+function detailsOfExits(before = '', after = ''): Detail[] {
+  if (before === after) return [];
+  const words = diffArrays(before.split(/(,? )/), after.split(/(,? )/)).map(
+    ({ value, added, removed }): Words => ({
+      text: value.join(''),
+      change: added ? 'added' : removed ? 'removed' : undefined,
+    }),
+  );
+  return [{ field: 'leads to', words: words.filter(({ text }) => text) }];
+}
+
 function changesInFlow(before: Flow, after: Flow, flowId: FlowId): Change[] {
   const [was, now] = [nodesById(before), nodesById(after)];
   // A target goes by its newest name on both sides, so that a rename does not look like a new wire.
@@ -153,7 +177,7 @@ function changesInFlow(before: Flow, after: Flow, flowId: FlowId): Change[] {
 
   return [...new Set([...now.keys(), ...was.keys()])].flatMap((id): Change[] => {
     const [old, node] = [was.get(id), now.get(id)];
-    const leads = detailsOf(oldExits.get(id), newExits.get(id), 'leads to');
+    const leads = detailsOfExits(oldExits.get(id), newExits.get(id));
     const common = {
       subject: 'step',
       name: name(id),
@@ -162,18 +186,7 @@ function changesInFlow(before: Flow, after: Flow, flowId: FlowId): Change[] {
       sensitive: !isSame(runs(before, old), runs(after, node)),
     } as const;
     if (!node) return [{ ...common, change: 'removed', details: [] }];
-    if (!old) {
-      const action = actionOf(node);
-      const command = commandOf(node);
-      const gist = command
-        ? { ...command, label: undefined, outputPorts: undefined }
-        : {
-            [kindOf(node).title]: action
-              ? `${action.serverId} ${action.toolName ?? ''}`
-              : excerpt(kindOf(node).gist?.(node.data) ?? '', 100) || undefined,
-          };
-      return [{ ...common, change: 'added', details: [...detailsOf({}, gist), ...leads] }];
-    }
+    if (!old) return [{ ...common, change: 'added', details: [...detailsOf({}, gistOf(node)), ...leads] }];
     const details = old === node && !common.sensitive ? [] : detailsOf(fieldsOf(before, old), fieldsOf(after, node));
     if (details.length > 0 || common.sensitive)
       return [{ ...common, change: 'changed', details: [...details, ...leads] }];
@@ -188,6 +201,7 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
     ...callOf(action),
     ...rest,
   });
+  const ofAction = (action: McpAction): unknown => fieldsOfAction(recordOf(withoutIncidental(action)));
   const [was, now] = [before, after].map(({ mcpHooks = [] }) => new Map(mcpHooks.map((hook) => [hook.id, hook])));
   if (!was || !now) return [];
   const changes = [...new Map([...was, ...now])].flatMap(([id, hook]): Change[] => {
@@ -195,7 +209,9 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
     const common = { subject: 'hook', name: hook.name, sensitive: true } as const;
     if (!current) return [{ ...common, change: 'removed', details: [] }];
     const details = old
-      ? detailsOf(fields(old), fields(hook))
+      ? detailsOf(fields(old), fields(hook)).concat(
+          isSame(callOf(old.action), callOf(hook.action)) ? detailsOf(ofAction(old.action), ofAction(hook.action)) : [],
+        )
       : detailsOf({}, { ...(fields(hook) as object), name: undefined, enabled: hook.enabled && undefined });
     return details.length > 0 ? [{ ...common, change: old ? 'changed' : 'added', details }] : [];
   });
@@ -208,7 +224,7 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
 }
 
 function preApprovalsOf(workflow: Workflow): Set<string> {
-  const ofSteps = allFlows(workflow).flatMap(({ flow }) =>
+  const ofSteps = [...flowsInUse(workflow)].flatMap((flow) =>
     flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (actionOf(node) ?? []))),
   );
   const ofHooks = enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : hook.action));
@@ -243,7 +259,9 @@ function changesInSettings(before: Workflow, after: Workflow): Change[] {
       ...rest
     } = withoutIncidental(workflow) as Workflow;
     const { hooks, frontmatter, allowedTools, ...options } = slashCommandOptions;
-    const checks = requiredChecks?.map(({ hook, phase }) => `${hook} in ${phase}`).join(', ');
+    const checks = requiredChecks
+      ?.map(({ plugin, hook, phase, after = [] }) => [`${plugin}/${hook} in ${phase}`, ...after].join(' after '))
+      .join(', ');
     return [
       { 'shell hooks': hooks, frontmatter, 'required checks': checks, attachments, tracking },
       { ...rest, ...options },

@@ -19,7 +19,12 @@ const INCIDENTAL = new Set<unknown>([
 export const isInArguments = (path: PathPart[]): boolean =>
   path.includes('parameterValues') || path.includes('default');
 
-export const isIncidental = (path: PathPart[]): boolean => INCIDENTAL.has(path.at(-1)) && !isInArguments(path);
+/** Deeper down, as in `env` or the frontmatter, the same names are the author's own. */
+export function isIncidental(path: PathPart[]): boolean {
+  const holder = path.at(-2);
+  const isOurs = typeof holder !== 'string' || holder === 'data' || holder === 'action';
+  return isOurs && INCIDENTAL.has(path.at(-1)) && !isInArguments(path);
+}
 
 export function withoutIncidental(value: unknown): unknown {
   if (!isRecord(value)) return value;

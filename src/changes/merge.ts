@@ -1,4 +1,4 @@
-import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { editFlow } from '../workflow/edits/flow.ts';
 import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../workflow/flows.ts';
@@ -6,7 +6,7 @@ import { textsOfHook } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { portsOf, subFlowIdOf, textsOf } from '../workflow/node.ts';
 import { isSame, type MergeRules, mergeValues, type PathPart, type Sides } from '../workflow/three-way.ts';
-import { canonicalJson, isRecord, patched, recordOf } from '../workflow/values.ts';
+import { canonicalJson, groupBy, isRecord, patched, recordOf } from '../workflow/values.ts';
 import { findVariables } from '../workflow/variables.ts';
 import { isInArguments, isIncidental, placeInWords, withoutIncidental } from './fields.ts';
 import { wiresRestored } from './revert-step.ts';
@@ -81,7 +81,34 @@ export function mergeWorkflows(
     },
   };
   const merged = withWiresOfKept(mergeValues(sides, rules) as Workflow, sides);
-  return { workflow: withoutStrays(merged, sides, notes), clashes, notes };
+  const workflow = withoutForks(withoutStrays(merged, sides, notes), sides, ask);
+  return { workflow, clashes, notes };
+}
+
+/** Where each side drew its own wire from a port, keeping both would run two steps side by side, which neither meant. */
+function withoutForks(
+  merged: Workflow,
+  sides: Omit<Sides<Workflow>, 'base'>,
+  ask: (path: PathPart[], targets: Sides<string>) => string,
+): Workflow {
+  const byPort = (flow: Flow | undefined): Map<string, Connection[]> =>
+    groupBy(flow?.connections ?? [], ({ from, fromPort }) => `${from} ${fromPort}`);
+  return allFlows(merged).reduce((workflow, { flowId, flow }) => {
+    const drawn = [sides.ours, sides.theirs].map((side) => byPort(findFlow(side, flowId)));
+    const dropped = [...byPort(flow)].flatMap(([port, wires]) => {
+      const [ours, theirs] = drawn.map((side) => {
+        const [only, other] = side.get(port) ?? [];
+        return other ? undefined : wires.find(({ id }) => id === only?.id);
+      });
+      if (!ours || !theirs || ours.to === theirs.to) return [];
+      const path = ['connections', { key: `${flowId} ${port}`, item: ours }, 'to'];
+      return ask(path, { base: '', ours: ours.to, theirs: theirs.to }) === ours.to ? theirs : ours;
+    });
+    if (dropped.length === 0) return workflow;
+    return editFlow(workflow, flowId, () => ({
+      connections: flow.connections.filter((wire) => !dropped.includes(wire)),
+    }));
+  }, merged);
 }
 
 /** A step's data belongs to its kind, and a call's arguments to its tool. */

@@ -13,6 +13,8 @@ import { fileText } from '../project/workflows/save.ts';
 import { replaceFile, writeInside } from '../project/write.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import type { Problem } from '../workflow/problem.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
 
 /** A workflow as it was at a git revision, also under another file name. There is none if it is newer than that. */
 export function workflowAt(path: string, id: string, revision: string): Workflow | undefined {
@@ -55,8 +57,15 @@ export function conflictIn(path: string): Conflict | undefined {
   return ours && theirs && { revision: shortDigest(bytes), base: staged(1) ?? workflowIn(texts.base), ours, theirs };
 }
 
+/** The errors that only the two sides together make, as where one removed an input that the other began to use. */
+function errorsOfMerge(merged: Workflow, sides: Workflow[]): Problem[] {
+  const keyOf = ({ code, flowId, nodeId, hookId }: Problem): string => JSON.stringify([code, flowId, nodeId, hookId]);
+  const known = new Set(sides.flatMap((side) => validateWorkflow(side).map(keyOf)));
+  return validateWorkflow(merged).filter((problem) => problem.severity === 'error' && !known.has(keyOf(problem)));
+}
+
 /** Merges into `ours`, as git asks of a driver. Each clash is left there between conflict markers. */
-export function mergeFiles(basePath: string, ourPath: string, theirPath: string): Merge {
+export function mergeFiles(basePath: string, ourPath: string, theirPath: string): Merge & { errors: Problem[] } {
   const [base, ours, theirs] = [basePath, ourPath, theirPath].map(readBytes) as [Buffer, Buffer, Buffer];
   const read = (bytes: Buffer, side: string): Workflow => readWorkflow(bytes, { fileName: `The ${side}` }).workflow;
   const sides = {
@@ -69,7 +78,7 @@ export function mergeFiles(basePath: string, ourPath: string, theirPath: string)
   const text = fileText(merge.workflow, ours);
   const other = merge.clashes.length > 0 && fileText(mergeWorkflows(sides, () => 'theirs').workflow, ours);
   replaceFile(ourPath, other ? markConflicts(text, other) : text);
-  return merge;
+  return { ...merge, errors: other ? [] : errorsOfMerge(merge.workflow, [sides.ours, sides.theirs]) };
 }
 
 const ATTRIBUTE = `${WORKFLOWS_FOLDER}/*.json merge=runsheet`;

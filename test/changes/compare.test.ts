@@ -39,6 +39,13 @@ it('shows the changed words of a long prompt, and little else', () => {
   expect(line.length).toBeLessThan(130);
 });
 
+it('keeps the name of a target whole', () => {
+  const before = inserted(CHAIN, 'a', 'run-tests');
+  expect(summary(before, inserted(before, 'a', 'run-lint'))[0]).toBe(
+    'rewired step a | leads to: -(run-tests)+(run-lint)',
+  );
+});
+
 it('a rename is no new wire', () => {
   expect(summary(CHAIN, renameNode(CHAIN, 'b', 'build'))).toEqual(['changed step build | step name: -(b)+(build)']);
 });
@@ -56,6 +63,50 @@ it('puts commands, hooks and pre-approvals first', () => {
   expect(summary(updateNode(before, 'run', { disabled: true }), before)).toEqual([
     '! changed step run | disabled: -(true)',
   ]);
+});
+
+const CALL = { serverId: 's', toolName: 'drop', mode: 'detailed' };
+const calling = (data) => workflowOf('start>call call>end', [step('call', 'mcp', { ...CALL, ...data })]);
+
+it.each([
+  ['an id in an argument', (id) => calling({ parameterValues: { users: [{ id, name: 'x' }] } })],
+  ['an argument that is null', (word) => calling({ parameterValues: { [word]: null } })],
+  [
+    'what a parameter is said to be',
+    (description) => calling({ parameters: [{ name: 'p', type: 'string', description }] }),
+  ],
+  [
+    "what a hook's tool is said to be",
+    (toolDescription) => hooked(CHAIN, { ...hookOn('a'), action: { ...CALL, toolDescription } }),
+  ],
+  [
+    'what a check must follow',
+    (word) => ({ ...CHAIN, requiredChecks: [{ plugin: 'p', hook: 'h', phase: 'x', reason: '', after: [word] }] }),
+  ],
+])('shows a change to %s', (_, made) => {
+  expect(summary(made('old'), made('new')).join()).toContain('new');
+});
+
+it('shows a new order of branches beside another change to them', () => {
+  const [yes, no] = ['yes', 'no'].map((id) => ({ id, label: id, condition: id }));
+  const made = (...branches) => workflowOf('start>if if.yes>end', [step('if', 'switch', { branches })]);
+  expect(summary(made(yes, no), made({ ...no, condition: 'never' }, yes)).join()).toContain('order of branches');
+});
+
+it('says what a new step calls a tool with, and how free Codex is', () => {
+  const empty = workflowOf('start>end');
+  expect(summary(empty, calling({ parameterValues: { table: 'users' } })).join()).toContain(
+    'arguments.table: +(users)',
+  );
+  const codex = workflowOf('start>x x>end', [step('x', 'codex', { prompt: 'Go', sandbox: 'danger-full-access' })]);
+  expect(summary(empty, codex).join()).toContain('sandbox: +(danger-full-access)');
+});
+
+it('a sub-flow that nothing calls does not hide a pre-approval', () => {
+  const { nodes, connections } = calling({});
+  const before = { ...CHAIN, subAgentFlows: [{ id: 'idle', name: 'idle', nodes, connections }] };
+  const after = { ...before, slashCommandOptions: { allowedTools: 'mcp__s' } };
+  expect(summary(before, after)).toEqual(['! added pre-approval mcp__s']);
 });
 
 const WITH_HOOK = hooked(CHAIN, hookOn('c'));

@@ -77,6 +77,23 @@ it('two steps inserted on one wire clash, and the clash names them', () => {
   ]);
 });
 
+it('a port that each side wired to another step is a clash, not a fork', () => {
+  const base = { ...CHAIN, connections: CHAIN.connections.filter(({ from }) => from !== 'a') };
+  const [ours, theirs] = ['b', 'c'].map((to) => connect(base, { from: 'a', fromPort: 'output', to }));
+  expect(merge(ours, theirs, 'ours', base)).toMatchObject({
+    workflow: ours,
+    clashes: [{ place: 'wire from "a", to', ours: 'b', theirs: 'c' }],
+  });
+  expect(merge(ours, theirs, 'theirs', base).workflow).toEqual(theirs);
+});
+
+it("a variable of a command clashes even if it has the name of a step's layout", () => {
+  const [base, ours, theirs] = ['a', 'b', 'c'].map((style) =>
+    workflowOf('start>run run>end', [step('run', 'shell', { command: 'lint', env: { style } })]),
+  );
+  expect(places(merge(ours, theirs, 'ours', base))).toEqual(['step "run", env, style']);
+});
+
 it('two new steps with one name are kept apart, and each is still meant where it was', () => {
   const side = (after, user) => prompted(inserted(CHAIN, after, 'new', `After ${after}`), user, '{{steps.new}}');
   const { workflow, notes } = merge(side('a', 'b'), side('d', 'e'));

@@ -1,8 +1,10 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { shortDigest } from '../../src/project/digest.ts';
 import { chain } from '../export/support.ts';
+import { connectAgent } from '../support/agent.ts';
 import { createSandbox, REPO } from '../support/sandbox.ts';
 import { step } from '../support/workflows.ts';
 
@@ -124,11 +126,47 @@ describe('merges', { timeout: 60_000 }, () => {
     expect(project.read(SKILL)).toBe(before);
   });
 
+  test('one export mends steps that an agent added on two branches of a project of release 1.3.0', async () => {
+    const file = '.runsheet/workflows/ship.json';
+    const others = [
+      '.runsheet/exports/ship.claude-skill.json',
+      '.runsheet/tracked/ship.json',
+      '.claude/skills/ship/SKILL.md',
+    ];
+    for (const path of [file, ...others])
+      project.write(path, readFileSync(join(REPO, 'test/released/fixtures/project', path.replace('.', 'dot-'))));
+    commit();
+    git('branch', 'theirs');
+    const agent = await connectAgent(project);
+    for (const [branch, after] of Object.entries({ theirs: 'merge', main: 'plan' })) {
+      git('checkout', branch);
+      await agent.edit(file, {
+        op: 'add',
+        kind: 'prompt',
+        name: `after-${after}`,
+        after,
+        data: { prompt: `After ${after}` },
+      });
+      await project.run(['export', file]);
+      commit();
+    }
+    await agent.client.close();
+    expect(git('merge', 'theirs').status).toBe(1);
+    expect((await project.run(['export', file])).code).toBe(0);
+    expect((await project.run(['export', file, '--check'])).code).toBe(0);
+  });
+
   test('--check fails while only the record holds markers', async () => {
     await clash();
     project.write(SKILL, (await run('--stdout')).stdout);
     expect(await run('--check')).toMatchObject({ code: 1, stdout: expect.stringContaining(`out of date ${RECORD}`) });
   });
+});
+
+test('a damaged record is named as the cause', async () => {
+  edit('w.json', 'First.', 'Later');
+  edit(RECORD, '{', '');
+  expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining(`its record, ${RECORD}, is damaged`) });
 });
 
 describe('after Prettier', { timeout: 60_000 }, () => {

@@ -127,6 +127,15 @@ it.each([true, false])(
   },
 );
 
+it('the driver stops at an error that only the two sides together make', async () => {
+  const base = { ...CHAIN, inputs: [{ name: 'issue' }] };
+  project.write('base.json', base);
+  project.write('theirs.json', prompted(base, 'a', 'Read {{inputs.issue}}'));
+  const { code, stderr } = await project.run(['merge', 'base.json', FILE, 'theirs.json']);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/neither side had.*issue/)]);
+  expect(project.readJson(FILE)).toEqual(prompted(CHAIN, 'a', 'Read {{inputs.issue}}'));
+});
+
 it('the driver leaves our file alone if a side cannot be read', async () => {
   project.write('broken.json', '{');
   const { code, stderr } = await project.run(['merge', FILE, FILE, 'broken.json']);

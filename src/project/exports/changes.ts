@@ -6,7 +6,7 @@ import { shortDigest } from '../digest.ts';
 import { resolveInside, statsOf } from '../paths.ts';
 import { isAsWritten, isEditedByHand, isSameContent } from './edits.ts';
 import type { RecordIndex } from './record-index.ts';
-import { type ExportRecord, readExported, type Written } from './records.ts';
+import { type ExportRecord, readExported, recordPath, type Written } from './records.ts';
 
 // Comparing takes time in proportion to the square of this.
 const MAX_COMPARED_EDITS = 2000;
@@ -51,7 +51,14 @@ export function writtenOf({ text, copy }: ExportFile): Written {
 type Conflict = Pick<FileChange, 'conflict' | 'exportOf'>;
 
 /** Compares the export that `record` describes with the files that are there. */
-export async function compareExport(records: RecordIndex, record: ExportRecord, files: ExportFile[]): Promise<Changes> {
+export async function compareExport(
+  records: RecordIndex,
+  name: string,
+  record: ExportRecord,
+  files: ExportFile[],
+): Promise<Changes> {
+  const place = recordPath(name, record.target);
+  const isDamaged = !records.at(place) && statsOf(resolveInside(records.out, place)) !== undefined;
   const own = records.ownOf(record);
   const replaced = new Map([...own].filter(([, old]) => old.target === record.target));
 
@@ -60,6 +67,10 @@ export async function compareExport(records: RecordIndex, record: ExportRecord, 
 
   async function conflictOf(path: string, text: string, fresh?: string): Promise<Conflict> {
     const [listed, exact] = [[...records.writersOf(path)], writersAs(path, text)];
+    if (listed.length === 0 && isDamaged)
+      return {
+        conflict: `its record, ${place}, is damaged, so a hand edit would go unnoticed. Restore the record from git`,
+      };
     if (listed.length === 0) return { conflict: 'Runsheet did not write it' };
     if (exact.length === 0 && (await isEditedByHand(records.out, listed, { path, text, fresh })))
       return { conflict: EDITED_BY_HAND };

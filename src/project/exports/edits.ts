@@ -86,10 +86,17 @@ export async function isEditedByHand(
   // Whoever resolved a conflict may have taken the file from one side and its record from the other.
   const merging = commitsBeingMerged(out);
   const [merge, ...parents] = merging.length > 0 ? [] : latestMerge(out);
+  const unedited = new Set<string>();
   for (const commit of merge && textAt(out, path, merge) === text ? parents : merging) {
-    for (const [at] of records) versions.push(...(await exportedAt(out, at, path, commit)));
+    for (const [at] of records) {
+      const exported = await exportedAt(out, at, path, commit);
+      versions.push(...exported);
+      if (exported.includes(textAt(out, path, commit) ?? '')) unedited.add(commit);
+    }
   }
   if (await areVersions()) return false;
+  // AUTO_MERGE is what git itself wrote, markers included.
+  if (merging.length > 0 && unedited.size === merging.length && textAt(out, path, 'AUTO_MERGE') === text) return false;
   const isUnresolved = isMarked || merging.length > 0 || records.some(([, { theirs }]) => theirs);
   return !(isUnresolved && versions.length > 2 && sides.every((side) => isBlendOf(side, versions)));
 }

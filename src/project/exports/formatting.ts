@@ -6,13 +6,31 @@ import { preprocessedIn } from '../../export/markdown/preprocessing.ts';
 
 const FRONTMATTER = /^---\n([\s\S]*?)\n---\n/;
 const CODE = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]|css|scss|less|graphql|gql|html|vue)$/;
-const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S/g;
+const TOKEN =
+  /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|\$\{(?:[^{}]|\{[^{}]*\})*\}|\$(?!\{)|[^`\\$])*`|[\w$]+|\S/gs;
+const PLACEHOLDER = /\$\{((?:[^{}]|\{[^{}]*\})*)\}/g;
+
+/** A text in any kind of quotes. Only a key, or an attribute's value, means the same without them. */
+function quotedContent(token: string, isName: boolean): string {
+  const text = token.slice(1, -1).replace(/\\(.)/gs, (escaped, char) => (`'"`.includes(char) ? char : escaped));
+  return isName && /^[\w$]+$/.test(text) ? text : `"${text}"`;
+}
 
 /** Without white space, semicolons, trailing commas, the kind of quotes, and the brackets of a lone parameter. */
-function codeContent(code: string): string {
-  const plain = code.replace(/\(([\w$]+)\)(?=\s*=>)/g, '$1').replace(/,(?=\s*[)\]}])/g, '');
-  const tokens = (plain.match(TOKEN) ?? []).filter((token) => token !== ';');
-  return tokens.map((token) => token.replace(/\\?['"]/g, '"').replace(/^"([\w$]+)"$/, '$1')).join(' ');
+function codeContent(language: string, code: string): string {
+  const isStyle = /^(?:s?css|less)$/.test(language);
+  // The selectors `a .b` and `a.b` differ.
+  const spaced = isStyle ? code.replace(/(?<=[\w\])])\s+(?=[.#[])/g, ' ␣') : code;
+  const tokens = (spaced.replace(/\(([\w$]+)\)(?=\s*=>)/g, '$1').match(TOKEN) ?? []).filter((token) => token !== ';');
+  const contents = tokens.flatMap((token, index) => {
+    const [before = '', after = ''] = [tokens[index - 1], tokens[index + 1]];
+    if (token === ',' && /^[)\]}]$/.test(after)) return [];
+    if (/^`./s.test(token)) return token.replace(PLACEHOLDER, (_, inner) => `\${${codeContent(language, inner)}}`);
+    if (!/^['"]./s.test(token)) return token;
+    const isKey = after === ':' && before !== '?' && before !== 'case';
+    return quotedContent(token, isKey || (before === '=' && (isStyle || /^(?:html|vue)$/.test(language))));
+  });
+  return contents.join(' ');
 }
 
 /** The parser knows no tables, so they arrive as text, whose cells a formatter pads. */
@@ -42,7 +60,7 @@ function contentOf(language: string, text: string): unknown {
     return text;
   }
   if (/^(?:md|markdown)$/.test(language)) return markdownContent(text);
-  return CODE.test(language) ? codeContent(text) : text.replace(/(?<![ \t])[ \t]+$/gm, '').trimEnd();
+  return CODE.test(language) ? codeContent(language, text) : text.replace(/(?<![ \t])[ \t]+$/gm, '').trimEnd();
 }
 
 export function isSameButForFormatting(path: string, one: string, other: string): boolean {

@@ -69,7 +69,7 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
   };
   function compare(): Promise<Changes> {
     records.refresh(recordPath(name, target));
-    return compareExport(records, record, files);
+    return compareExport(records, name, record, files);
   }
 
   for (;;) {
