@@ -2,7 +2,7 @@ import { after, echoHook } from '../test/runs/support.ts';
 import { realServer } from '../test/support/sandbox.ts';
 import { hookOn, workflowOf } from '../test/support/workflows.ts';
 import { card, inspector } from './support/canvas.ts';
-import { expect, test } from './support/fixtures.ts';
+import { expect, pointAt, test } from './support/fixtures.ts';
 import { actionOf, button, chainOf, defineTrusted, liveTools, textbox } from './support/mcp.ts';
 
 const inBar = (page, name) => button(page.getByRole('banner'), name);
@@ -39,6 +39,7 @@ test('with the server down, Settings works, and other parts say why not and load
   project,
 }) => {
   const { stop, port, saved } = await project.open(workflowOf('start>a a>end'));
+  await pointAt(page);
   await stop('SIGKILL');
   await inBar(page, 'Workflow settings').click();
   await textbox(page.getByRole('dialog'), 'Description').fill('Typed meanwhile');

@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { step, workflowOf } from '../test/support/workflows.ts';
 import { inspector } from './support/canvas.ts';
-import { expect, expectAccessible, test } from './support/fixtures.ts';
+import { expect, expectAccessible, pointAt, test } from './support/fixtures.ts';
 
 const FILE = '.runsheet/workflows/sample.json';
 const sample = (prompt = 'As it was') =>
@@ -99,6 +99,7 @@ test('a change on disk is told, and Ctrl+Z asks before it takes that back', asyn
 test('restoring another tab’s draft keeps this tab’s own unsaved text', async ({ page, context, project }) => {
   const { url, stop, port } = await project.open(sample());
   const other = await openTab(context, url);
+  for (const tab of [other, page]) await pointAt(tab);
   await stop('SIGKILL');
   for (const [tab, text] of [
     [other, 'From B'],

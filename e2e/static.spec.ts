@@ -170,18 +170,35 @@ test('two tabs follow each other', async ({ page, context, site }) => {
   await expect(other.getByRole('link', { name: 'notes' })).toBeVisible();
 });
 
-test('a full store is reported, and the edit is saved once there is room', async ({ page, context, site }) => {
-  const { origin } = new URL(site);
+test('a full store refuses a new workflow with the remedy', async ({ page, context, site }) => {
   await page.goto(`${site}icon.svg`);
   const devTools = await context.newCDPSession(page);
-  await devTools.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 100_000 });
+  await devTools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site).origin, quotaSize: 100_000 });
+  await page.goto(site);
+  await button(page, 'Import').click();
+  await page
+    .getByLabel('Or paste its text')
+    .fill(JSON.stringify({ ...FLOW, notes: randomBytes(150_000).toString('base64') }));
+  await button(page, 'Import text').click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('storage is full. Delete workflows');
+});
+
+test('an edit that finds the store full is saved once there is room', async ({ page, site }) => {
   await page.goto(site);
   await importText(page, FLOW);
-  await setPrompt(page, randomBytes(150_000).toString('base64'));
+  // Chromium remembers how much room it had, so a smaller quota would not count at once.
+  await page.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    window.makeRoom = () => Object.assign(IDBObjectStore.prototype, { put });
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException('The quota has been exceeded.', 'QuotaExceededError');
+    };
+  });
+  await setPrompt(page, 'Waiting for room.');
   await expect(page.getByRole('alert')).toContainText('This browser’s storage is full');
   await expect(page.getByLabel('Save state')).toHaveText('Not saved');
-  expect((await downloaded(page, button(page, 'Download a copy'))).length).toBeGreaterThan(200_000);
-  await devTools.send('Storage.overrideQuotaForOrigin', { origin });
+  expect(String(await downloaded(page, button(page, 'Download a copy')))).toContain('Waiting for room.');
+  await page.evaluate(() => void window.makeRoom());
   await expectSaved(page);
 
   await fromFileMenu(page, 'Delete');

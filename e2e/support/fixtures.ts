@@ -53,3 +53,16 @@ export async function expectAccessible(page) {
   const { violations } = await axe.analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join('\n')}`)).toEqual([]);
 }
+
+/** Moves the pointer, as any user has by the time that a server stops, and waits for the parts that this loads. */
+export async function pointAt(page) {
+  await page.mouse.move(1, 1);
+  await page.waitForFunction(() => {
+    const loaded = new Set(performance.getEntriesByType('resource').map(({ name }) => name));
+    const wanted = [...document.querySelectorAll('link[rel=modulepreload], link[rel=stylesheet]')].map(
+      ({ href }) => href,
+    );
+    const hasBegun = ['/Inspector-', '/SettingsDialog-'].every((part) => wanted.some((href) => href.includes(part)));
+    return hasBegun && wanted.every((href) => loaded.has(href));
+  });
+}

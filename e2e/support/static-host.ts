@@ -20,7 +20,9 @@ export const test = base.extend({
       const isOwnFile = request.url().startsWith(url) && request.method() === 'GET';
       if (!isOwnFile && !request.isNavigationRequest() && isOfSite(request)) faults.push(`asked for ${request.url()}`);
     });
-    context.on('response', (reply) => reply.status() === 404 && faults.push(`missed ${reply.url()}`));
+    context.on('response', (reply) => {
+      if (reply.status() === 404 && reply.url().startsWith(url)) faults.push(`missed ${reply.url()}`);
+    });
     context.on('weberror', (error) => faults.push(error.error().message));
     context.on('console', (line) => line.text().includes('Content Security Policy') && faults.push(line.text()));
     await context.grantPermissions(['clipboard-read', 'clipboard-write']);
