@@ -201,7 +201,7 @@ test('when both sides changed, the file can win, and Undo brings mine back', asy
   await changeBothSides(page, project);
   await choose(page, 'Use the file’s version');
   await expect(card(page)).toContainText('Theirs');
-  expect(project.readJson(FILE)).toEqual(sample('Theirs'));
+  expect(project.readJson(FILE)).toEqual(retitled());
   await page.keyboard.press('ControlOrMeta+z');
   await expect.poll(() => stepIn(project).position.y).not.toBe(0);
 });
