@@ -74,7 +74,9 @@ describe.each([
     const headers = { authorization: `Bearer ${url.searchParams.get('token')}` };
     const get = (path) => fetch(new URL(path, url), { headers });
     const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await get('/')).text());
-    expect(await (await get(script)).text()).toContain('Blank workflow');
+    expect((await get(script)).headers.get('content-type')).toContain('javascript');
+    const firstScreen = readdirSync(join(installed, 'dist/editor/assets')).find((file) => /^Home-.*\.js$/.test(file));
+    expect(await (await get(`/assets/${firstScreen}`)).text()).toContain('Blank workflow');
     expect((await (await get('/api/templates')).json()).length).toBeGreaterThanOrEqual(3);
     expect(await (await get('/api/servers')).json()).toEqual({ servers: [], problems: [] });
   });

@@ -1,12 +1,15 @@
+import { useView } from '../store/view.ts';
+
 export function focusCanvas(): void {
   document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
 }
 
 /** The inspector loads on demand, so the first time it may be some frames late. */
-function whenInspectorIsDrawn(then: () => void, framesLeft = 120): void {
+function whenInspectorIsDrawn(then: () => void, selection = useView.getState().selectedNodes): void {
   requestAnimationFrame(() => {
     if (document.querySelector('[data-step-title]')) then();
-    else if (framesLeft > 0) whenInspectorIsDrawn(then, framesLeft - 1);
+    else if (selection.size === 1 && useView.getState().selectedNodes === selection)
+      whenInspectorIsDrawn(then, selection);
   });
 }
 

@@ -45,8 +45,7 @@ function FileReport({ source, report }: SourceReport): ReactNode {
   return (
     <div className={styles.report}>
       <p>
-        <strong>{source}</strong>{' '}
-        {migrated ? 'was converted to the current format.' : 'is already in the current format.'}
+        <strong>{source}</strong> {migrated ? 'was read into the current format.' : 'is already in the current format.'}
       </p>
       {shellHooks.length > 0 && <ShellHooks hooks={shellHooks} slashCommandOptions={slashCommandOptions} />}
       {repairs.length === 0 ? (

@@ -22,7 +22,7 @@ const erase = { name: 'erase', description: ORDER, inputSchema: { type: 'object'
 const source = { client: 'Claude Code', scope: 'project', path: '.mcp.json' };
 const server = (name, status, rest) => [
   name,
-  { name, status, source, shadowed: [], inputs: [], transport: 'stdio', ...rest },
+  { name, status, source, shadowed: [], inClaudeCode: [], inputs: [], transport: 'stdio', ...rest },
 ];
 const detailed = { ...withTool({ ...emptyAction(), serverId: 'notes' }, search), parameterValues: { query: 'tides' } };
 
