@@ -108,7 +108,8 @@ export default defineConfig(({ mode }) => ({
       { extends: true, test: { name: 'isolated', include: ['test/**/*.test.{ts,tsx}'], exclude: [PURE_TESTS] } },
     ],
     setupFiles: ['test/support/setup.ts'],
-    testTimeout: 30_000,
-    hookTimeout: 30_000,
+    // Many tests start processes, and two files run at once.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
   },
 }));
