@@ -12,7 +12,7 @@ const WRITE_HOOK = {
   id: 'log',
   name: 'Log writes',
   enabled: true,
-  required: true,
+  required: false,
   when: { event: 'afterTool', tool: 'Write' },
   action: { serverId: 'everything', mode: 'detailed', toolName: 'echo', parameterValues: { message: 'Written' } },
 };
