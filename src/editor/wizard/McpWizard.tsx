@@ -1,5 +1,5 @@
 import { ArrowLeft, Play } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
 import { intentOf, type McpAction, type McpMode } from '../../workflow/mcp/action.ts';
 import { isSameJson } from '../../workflow/mcp/arguments/shapes.ts';
 import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
@@ -11,7 +11,7 @@ import type { VariableOption } from '../store/variables.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
-import { confirm } from '../ui/notices.ts';
+import { useDismissal } from '../ui/use-dismissal.ts';
 import { useForm } from './form/use-form.ts';
 import { ConfigurePage } from './pages/ConfigurePage.tsx';
 import { ModePage } from './pages/ModePage.tsx';
@@ -96,12 +96,7 @@ export function McpWizard({
 
   const isEdited = form.isHeld || !isSameJson(draft.action, start);
   const hasWork = isEdited && (Boolean(saved.serverId) || page === 'Configure' || draft.hasTyped);
-  useEffect(() => {
-    if (!hasWork) return;
-    const warn = (event: Event): void => event.preventDefault();
-    addEventListener('beforeunload', warn);
-    return () => removeEventListener('beforeunload', warn);
-  }, [hasWork]);
+  const dismiss = useDismissal(hasWork, 'Finish', onCancel);
 
   function advance(): void {
     if (obstacle) return;
@@ -114,11 +109,6 @@ export function McpWizard({
     const holdsWork = action.mode === saved.mode || hasOwnText(action);
     if (saved.serverId && holdsWork && !(await confirmModeChange(action.mode, chosen))) return;
     draft.chooseMode(chosen);
-  }
-
-  async function dismiss(): Promise<void> {
-    const question = { title: 'Discard your changes?', message: 'They are kept only when you press Finish.' };
-    if (!hasWork || (await confirm({ ...question, confirmLabel: 'Discard', danger: true }))) onCancel();
   }
 
   function onKeyDown({ key, target, currentTarget, ctrlKey, metaKey, nativeEvent }: KeyboardEvent): void {
