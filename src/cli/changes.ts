@@ -1,4 +1,5 @@
-import type { Change, Words } from '../changes/compare.ts';
+import type { Change } from '../changes/compare.ts';
+import type { Words } from '../changes/details.ts';
 import type { Workflow } from '../workflow/document.ts';
 
 /** A line break in a text must not pass for a line of the report. */

@@ -1,6 +1,7 @@
 import { GitCompareArrows, Undo2 } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
-import { type Change, compareWorkflows, nothingOf, type Words } from '../../../changes/compare.ts';
+import { type Change, compareWorkflows, nothingOf } from '../../../changes/compare.ts';
+import type { Words } from '../../../changes/details.ts';
 import { revertStep } from '../../../changes/revert-step.ts';
 import type { Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
