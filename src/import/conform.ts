@@ -10,7 +10,6 @@ export interface Shape {
   required?: string[];
   properties?: Record<string, Shape>;
   items?: Shape;
-  anyOf?: Shape[];
 }
 
 /** Left empty here without a word: the passes that give them a value report it. */
@@ -23,12 +22,7 @@ export type Coerce = (owner: Fields, key: string, shape: Shape, log: Log) => voi
  * Brings an object's known fields into their shape, in place. What is missing is filled in.
  * Without `coerce`, a value of the wrong type stays, for the schema to refuse.
  */
-export function conform(
-  owner: Fields,
-  { properties = {}, required = [], anyOf }: Shape,
-  log: Log,
-  coerce?: Coerce,
-): void {
+export function conform(owner: Fields, { properties = {}, required = [] }: Shape, log: Log, coerce?: Coerce): void {
   for (const key in properties) {
     const shape = properties[key] as Shape;
     if (owner[key] === null && !fits(null, shape)) {
@@ -42,9 +36,6 @@ export function conform(
     if (!shape.items?.properties) continue;
     for (const item of recordsIn(owner, key, log, coerce)) conform(item, shape.items, log, coerce);
   }
-  // Where one of several fields will do and none is there, the first is filled in.
-  const [first, ...others] = anyOf?.flatMap((one) => one.required ?? []) ?? [];
-  if (first && [first, ...others].every((key) => owner[key] === undefined)) fill(owner, first, { type: 'string' }, log);
 }
 
 export function recordsIn(owner: Fields, key: string, log: Log, coerce?: Coerce): Fields[] {

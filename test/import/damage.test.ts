@@ -73,6 +73,23 @@ describe('a current file', () => {
     expect(open(file)).toMatchObject({ workflow: file, repairs: [] });
   });
 
+  test.each([
+    ['ifElse', {}],
+    ['switch', { isDefault: true }],
+  ])('needs no condition on the otherwise branch of a %s, and is told of one that another lacks', (type, otherwise) => {
+    const fileWith = (first) => {
+      const branches = [
+        { id: 'y', label: 'Yes', ...first },
+        { id: 'n', label: 'No', ...otherwise },
+      ];
+      return workflowOf('start>a a>s s.y>end s.n>end', [step('s', type, { branches })]);
+    };
+    const file = fileWith({ rule: { value: '{{steps.a}}', is: 'filled' } });
+    expect(open(file)).toMatchObject({ workflow: file, repairs: [] });
+    expect(validateWorkflow(file)).toEqual([]);
+    expect(validateWorkflow(open(fileWith({})).workflow)).toMatchObject([{ code: 'CONDITION_EMPTY' }]);
+  });
+
   test('with a value of the wrong type is refused, with the place', () => {
     expect(() => open(workflowOf('start>a', [step('a', 'prompt', { prompt: 5 })]))).toThrow(
       '/nodes/1/data/prompt must be string',

@@ -7,17 +7,14 @@ import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
 import { type Choice, defineKind, type Port } from './kind.ts';
 
-const Branch = Type.Object(
-  {
-    id: Type.String(),
-    label: Type.String(),
-    condition: OptionalText,
-    /** Decides in place of `condition`. */
-    rule: Type.Optional(RuleSchema),
-    isDefault: OptionalFlag,
-  },
-  { anyOf: [{ required: ['condition'] }, { required: ['rule'] }] },
-);
+const Branch = Type.Object({
+  id: Type.String(),
+  label: Type.String(),
+  condition: OptionalText,
+  /** Decides in place of `condition`. */
+  rule: Type.Optional(RuleSchema),
+  isDefault: OptionalFlag,
+});
 
 /** The data of an if/else and of a switch. */
 const Decision = Type.Object({
