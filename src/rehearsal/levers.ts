@@ -2,6 +2,7 @@ import type { RunStep } from '../engine/plan.ts';
 import { variablesOfRunsheet } from '../export/hooks/run-steps.ts';
 import type { Output } from '../workflow/results.ts';
 import type { Rule } from '../workflow/rules.ts';
+import { groupBy } from '../workflow/values.ts';
 import { findVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
 import type { Stage } from './stage.ts';
 
@@ -21,12 +22,24 @@ export const SAMPLE = 'example';
 
 const listOfLength = (length: number): string[] => Array.from({ length }, (_, index) => `item ${index + 1}`);
 
-/** Values on each side of a rule. */
-function around({ is, to = '' }: Rule): unknown[] {
-  const operand = findVariables(String(to)).length > 0 ? 1 : to;
-  const number = operand === '' || typeof operand === 'boolean' ? Number.NaN : Number(operand);
+const variablesOf = ({ value, to }: Rule): Variable[] => findVariables(`${value} ${to}`);
+const hasFixedOperand = ({ to }: Rule): boolean => findVariables(String(to)).length === 0;
+const numbersIn = ({ to = '' }: Rule): number[] =>
+  to === '' || typeof to === 'boolean' ? [] : [Number(to)].filter(Number.isFinite);
+
+/** Values on each side of a rule. `related` are the rules that read any of the same variables. */
+function around(rule: Rule, related: Rule[]): unknown[] {
+  const { is, to = '' } = rule;
   if (is === 'empty' || is === 'filled') return [SAMPLE, ''];
-  return Number.isNaN(number) ? [operand, SAMPLE] : [operand, number + 1, number - 1];
+  const marks = related.flatMap(numbersIn).sort((a, b) => a - b);
+  if (!hasFixedOperand(rule)) {
+    const near = [1, ...marks].flatMap((mark) => [0, 1, -1, 2, -2].map((step) => mark + step));
+    return [...near, ...related.filter(hasFixedOperand).flatMap((other) => other.to ?? [])];
+  }
+  const [number] = numbersIn(rule);
+  if (number === undefined) return [to, SAMPLE];
+  const next = marks.find((mark) => mark > number) ?? Infinity;
+  return [to, number + 1, number - 1, ...(next <= number + 1 ? [(number + next) / 2] : [])];
 }
 
 function ofType({ type, choices = [] }: Output, values: unknown[]): unknown[] {
@@ -34,7 +47,9 @@ function ofType({ type, choices = [] }: Output, values: unknown[]): unknown[] {
   if (type === 'number') return [...values.map(Number).filter(Number.isFinite), 0];
   if (type === 'string') return choices.length > 0 ? choices : values.map(String);
   const items = choices.length > 0 ? choices : values.flat().filter((value) => value !== '');
-  const lists = values.filter(Array.isArray).map((list) => list.map((item) => choices[0] ?? item));
+  const lists = values
+    .filter(Array.isArray)
+    .map((list) => list.map((item) => (choices.includes(item) ? item : (choices[0] ?? item))));
   return [...(lists.length > 0 && choices.length === 0 ? [] : items.map((item) => [item])), ...lists, []];
 }
 
@@ -69,13 +84,22 @@ export function leversOf({ workflow, flow, plan }: Stage): Lever[] {
     if (!(source?.outputs && keys.join() === 'output')) levers.set(key, lever);
   }
 
+  const uses = plan.steps
+    .flatMap(({ exits }) => exits.flatMap(({ rule }) => rule ?? []))
+    .flatMap((rule) => variablesOf(rule).map(({ path }) => ({ path, rule })));
+  const usesOf = groupBy(uses, ({ path }) => path);
   for (const step of plan.steps) {
     const { forEach, failure, exits } = step;
     const lengths = forEach ? [1, 0, 2, ...(failure && forEach.list ? [forEach.maxItems + 1] : [])] : [];
     if (forEach) add(listOf(step), lengths.map(listOfLength), step);
     for (const { rule } of exits) {
       if (!rule) continue;
-      for (const variable of findVariables(`${rule.value} ${rule.to}`)) add(placeOf(variable), around(rule), step);
+      const related = variablesOf(rule).flatMap(({ path }) => usesOf.get(path)?.map((use) => use.rule) ?? []);
+      const parts = related.filter((other) => other.is === 'contains' && hasFixedOperand(other)).map(({ to }) => to);
+      for (const place of variablesOf(rule).map((variable) => placeOf(variable))) {
+        add(place, around(rule, related), step);
+        if (rule.is === 'contains' && parts.length > 1) add(place, [parts]);
+      }
     }
   }
   // Hooks and commands need values too, though they choose nothing by them.

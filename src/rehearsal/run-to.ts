@@ -1,9 +1,9 @@
-import { exitsOf, isAutomatic, needsBranch, type RunExit, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { exitsOf, isAutomatic, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
-import { groupBy } from '../workflow/values.ts';
 import type { Answer, Ask } from './answers.ts';
 import { branchNamed } from './names.ts';
 import { isMoveFor, type Move, play, type Rehearsal } from './rehearse.ts';
+import { distancesTo } from './stage.ts';
 import { Walk } from './walk.ts';
 
 /** A rule may keep a loop going whatever is answered. */
@@ -15,17 +15,6 @@ export function nextVisitIn(moves: Move[], ask: Ask): { answer?: Answer; rest: M
   const move = moves[end];
   const rest = moves.filter((other, index) => index > end || !isMoveFor(ask, other));
   return { answer: move && 'answer' in move ? move.answer : undefined, rest };
-}
-
-/** How many wires lie between each step and the target, for those that lead to it. */
-function distancesTo({ steps }: RunPlan, target: string): Map<string, number> {
-  const wires = steps.flatMap((from) => exitsOf(from).flatMap(({ to }) => to.map(({ step }) => ({ from, step }))));
-  const into = groupBy(wires, ({ step }) => step);
-  const distances = new Map([[target, 0]]);
-  for (const [id, distance] of distances) {
-    for (const { from } of into.get(id) ?? []) if (!distances.has(from.id)) distances.set(from.id, distance + 1);
-  }
-  return distances;
 }
 
 function exitsTakenBy(step: RunStep, { failed, exitCode, branch }: Answer): (RunExit | undefined)[] {
@@ -42,7 +31,7 @@ export function runTo(
   target: string,
   earlier: Move[],
 ): { moves: Move[]; rest: Move[]; isReached: boolean } {
-  const distances = distancesTo(stage.plan, target);
+  const distances = distancesTo(stage.plan, [target]);
   const distanceBy = (exits: (RunExit | undefined)[]): number =>
     Math.min(...exits.flatMap((exit) => exit?.to.map(({ step }) => distances.get(step) ?? Infinity) ?? []));
 

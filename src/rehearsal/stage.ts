@@ -1,10 +1,11 @@
-import type { RunPlan } from '../engine/plan.ts';
+import { exitsOf, type RunPlan } from '../engine/plan.ts';
 import { runPlanOf } from '../export/hooks/run-plan.ts';
 import { type Plan, planFlow } from '../export/plan.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isKnown, isStart, titleOf } from '../workflow/node.ts';
 import { withForeignAsText } from '../workflow/references.ts';
+import { groupBy } from '../workflow/values.ts';
 
 /** A workflow made ready to be walked, any number of times. */
 export interface Stage {
@@ -24,4 +25,15 @@ export function stageOf(written: Workflow): Stage {
   const flow = planFlow(workflow, undefined);
   const files = Object.fromEntries(workflow.attachments?.map(({ name, path }) => [name, path]) ?? []);
   return { workflow, flow, plan: runPlanOf(workflow, flow, workflow.name, files) };
+}
+
+/** By step: the fewest wires from it to one of `goals`. */
+export function distancesTo({ steps }: RunPlan, goals: string[]): Map<string, number> {
+  const wires = steps.flatMap((from) => exitsOf(from).flatMap(({ to }) => to.map(({ step }) => ({ from, step }))));
+  const into = groupBy(wires, ({ step }) => step);
+  const distances = new Map(goals.map((id) => [id, 0]));
+  for (const [id, distance] of distances) {
+    for (const { from } of into.get(id) ?? []) if (!distances.has(from.id)) distances.set(from.id, distance + 1);
+  }
+  return distances;
 }

@@ -1,4 +1,6 @@
-import { exitsOf, needsBranch, type RunExit, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { isRuled, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
+import { stepOf } from '../engine/run.ts';
+import type { StepReport } from '../engine/state.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { groupBy, patched } from '../workflow/values.ts';
@@ -8,11 +10,13 @@ import { type Lever, leversOf, SAMPLE, withValue } from './levers.ts';
 import { play, type Rehearsal } from './rehearse.ts';
 import { runScenario } from './run-scenario.ts';
 import { type Scenario, scenarioOf } from './scenario.ts';
-import type { Stage } from './stage.ts';
+import { distancesTo, type Stage } from './stage.ts';
 import { type Inputs, Walk } from './walk.ts';
 
 /** A try that takes longer is given up as endless. */
 const MAX_VISITS_PER_STEP = 50;
+/** Of the values of several levers, at one decision that no single change gets past. */
+const MAX_COMBINATIONS = 400;
 
 /** How to play one try: the levers' values until the target is taken and after it, and whether to take more on the way. */
 interface Tactic {
@@ -25,19 +29,10 @@ interface Try {
   tactic: Tactic;
   rehearsal: Rehearsal;
   isHit: boolean;
+  /** The steps at which it came nearest to the target. */
+  nearestSteps: string[];
   /** Compared in order; higher is better. */
   score: number[];
-}
-
-/** By step: the fewest wires from it to one of `goals`. */
-function distancesTo({ steps }: RunPlan, goals: string[]): Map<string, number> {
-  const wires = steps.flatMap((from) => exitsOf(from).flatMap(({ to }) => to.map(({ step }) => ({ from, step }))));
-  const into = groupBy(wires, ({ step }) => step);
-  const distances = new Map(goals.map((id) => [id, 0]));
-  for (const [id, distance] of distances) {
-    for (const { from } of into.get(id) ?? []) if (!distances.has(from.id)) distances.set(from.id, distance + 1);
-  }
-  return distances;
 }
 
 /** The ports that an answer can choose. */
@@ -61,9 +56,14 @@ function answerOf(step: RunStep, exit: RunExit | undefined, values: [Lever, unkn
   return patched(given, {
     branch: needsBranch(step) && !failed ? exit?.port : undefined,
     failed,
-    exitCode: (failed && Number(given.exitCode) > 1 && Number(given.exitCode)) || undefined,
+    exitCode: (failed && Number(given.exitCode) > 1 && Math.ceil(Number(given.exitCode))) || undefined,
     stderr: given.stderr === undefined ? undefined : String(given.stderr),
   });
+}
+
+function* combinations([lever, ...others]: Lever[]): Generator<[Lever, unknown][]> {
+  if (!lever) return yield [];
+  for (const rest of combinations(others)) for (const value of lever.values) yield [[lever, value], ...rest];
 }
 
 /** Looks for a run that takes `target`, ends, and takes as much else of `missed` as it can. */
@@ -78,11 +78,22 @@ function search(stage: Stage, levers: Lever[], target: Part, missed: Part[]): Re
   const missedAt = groupBy(missed, ({ nodeId }) => nodeId);
   const toMissed = distancesTo(plan, [...missedAt.keys()]);
 
+  const aimAt = (step: RunStep, options: RunExit[]): RunExit | undefined =>
+    step.id === target.nodeId ? options.find(({ port }) => port === target.port) : nearest(options, toTarget, Infinity);
+
+  /** Rules are tried in order, so a later branch is a step towards one that lies later still. */
+  function rulesAstray({ nodeId, branch }: StepReport): number {
+    const step = stepOf(plan, nodeId);
+    if (!step || !isRuled(step)) return 0;
+    const exits = step.exits.toSorted((a, b) => Number(!a.rule) - Number(!b.rule));
+    const aimed = aimAt(step, exits);
+    return aimed ? Math.abs(exits.indexOf(aimed) - exits.findIndex(({ label }) => label === branch)) : 0;
+  }
+
   function exitFor(step: RunStep, walk: Walk, isHit: boolean, isGreedy: boolean): RunExit | undefined {
     const options = optionsOf(step);
     if (options.length === 1) return options[0];
-    const isAt = step.id === target.nodeId;
-    const aimed = isAt ? options.find(({ port }) => port === target.port) : nearest(options, toTarget, Infinity);
+    const aimed = aimAt(step, options);
     if (!isHit && aimed) return aimed;
     const home = nearest(options, toEnd, 0) ?? options[0];
     if (!isGreedy) return home;
@@ -111,8 +122,10 @@ function search(stage: Stage, levers: Lever[], target: Part, missed: Part[]): Re
     const { record } = walk.state;
     const closest = walk.steps.reduce((least, { nodeId }) => Math.min(least, toTarget.get(nodeId) ?? least), Infinity);
     const outcome = [isHit, !isLive(record), record.status === 'completed'].map(Number);
-    const score = [-closest, ...outcome, -missedBy(walk, missed).length, -walk.steps.length];
-    return { tactic, rehearsal, isHit, score };
+    const there = isHit ? [] : walk.steps.filter(({ nodeId }) => toTarget.get(nodeId) === closest);
+    const astray = isHit ? 0 : Math.min(...there.map(rulesAstray));
+    const score = [-closest, -astray, ...outcome, -missedBy(walk, missed).length, -walk.steps.length];
+    return { tactic, rehearsal, isHit, nearestSteps: there.map(({ nodeId }) => nodeId), score };
   }
 
   let best = attempt({ before: new Map(levers.map((one) => [one, one.values[0]])), after: new Map(), isGreedy: true });
@@ -120,6 +133,18 @@ function search(stage: Stage, levers: Lever[], target: Part, missed: Part[]): Re
     const next = attempt({ ...best.tactic, ...change });
     const index = next.score.findIndex((value, place) => value !== best.score[place]);
     if ((next.score[index] ?? 0) > (best.score[index] ?? 0)) best = next;
+  }
+  /** A value that the run is stuck on may have to move with those that other rules compare it to. */
+  function changeTogether(): void {
+    const stuck = best;
+    const readBy = (ids: string[]): Lever[] => levers.filter(({ readers }) => readers.some((id) => ids.includes(id)));
+    const own = readBy(stuck.nearestSteps);
+    const tied = [...new Set([...own, ...readBy(own.flatMap(({ readers }) => readers))])];
+    let left = tied.length > 1 ? MAX_COMBINATIONS : 0;
+    for (const values of combinations(tied)) {
+      if (best !== stuck || left-- === 0) return;
+      consider({ before: new Map([...stuck.tactic.before, ...values]) });
+    }
   }
   // Changes one thing at a time, for as long as that helps.
   for (let last: Try | undefined; last !== best; ) {
@@ -132,6 +157,7 @@ function search(stage: Stage, levers: Lever[], target: Part, missed: Part[]): Re
         if (best.isHit && lever.source) consider({ after: new Map(best.tactic.after).set(lever, value) });
       }
     }
+    if (last === best) changeTogether();
   }
   return best.isHit && !isLive(best.rehearsal.walk.state.record) ? best.rehearsal : undefined;
 }

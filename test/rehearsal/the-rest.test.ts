@@ -60,6 +60,31 @@ it.each([
   expect(rest(boundedWorkflow(wires, nodes, { inputs: [{ name: 'n' }] })).unreachable).toEqual([]);
 });
 
+it('reaches the last branch of a switch whose rules each read another value', () => {
+  const names = [...'abcdefghijkl'];
+  const cases = names.map((id) => ({ id, label: id, rule: { value: `{{inputs.${id}}}`, is: 'equals', to: 'on' } }));
+  const branches = [{ id: 'other', label: 'Other', isDefault: true }, ...cases];
+  const wires = `start>pick ${names.map((id) => `pick.${id}>end`).join(' ')} pick.other>last`;
+  const workflow = workflowOf(wires, [step('pick', 'switch', { branches })], {
+    inputs: names.map((name) => ({ name })),
+  });
+  expect(rest(workflow)).toMatchObject({ count: 13, unreachable: [] });
+});
+
+it.each([
+  ['two numbers that must move together', 'number', ['x', 'above', '{{steps.a.y}}'], ['y', 'above', 10]],
+  ['two texts that must be the same', 'string', ['x', 'equals', '{{steps.a.y}}'], ['y', 'equals', 'main']],
+  ['a narrow range', 'number', ['x', 'above', 0.5], ['x', 'below', 0.8]],
+  ['a list with two items', 'list', ['x', 'contains', 'ui'], ['x', 'contains', 'api']],
+  ['a text with two words', 'string', ['x', 'contains', 'ui'], ['x', 'contains', 'api']],
+])('meets two rules that need %s', (_, type, ...rules) => {
+  const nodes = [
+    step('a', 'prompt', {}, { outputs: ['x', 'y'].map((name) => ({ name, type })) }),
+    ...rules.map(([field, is, to], index) => ruled(`r${index}`, `{{steps.a.${field}}}`, is, to)),
+  ];
+  expect(rest(workflowOf('start>a a>r0 r0.yes>r1 r0.no>end r1.yes>both r1.no>end', nodes)).unreachable).toEqual([]);
+});
+
 it('names what no run can take', () => {
   const nodes = [ruled('big', '{{steps.a}}', 'above', 5), ruled('small', '{{steps.a}}', 'below', 2), step('stray')];
   const { unreachable } = rest(

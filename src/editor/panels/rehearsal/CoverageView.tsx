@@ -49,7 +49,7 @@ export function CoverageView({ results: { stage, all } }: { results: Results }):
       setSearch({ stage, unreachable: rest.unreachable });
       return count > 0 ? withScenarios(text, rest.scenarios) : text;
     });
-    toast(count > 0 ? `Added ${counted(count, 'scenario')}.` : 'Nothing else can be reached.');
+    toast(count > 0 ? `Added ${counted(count, 'scenario')}.` : 'No way was found to the rest.');
   });
 
   if (parts.length === 0) return null;
