@@ -107,6 +107,38 @@ test('an earlier answer is changed, later ones are replayed, and a bound ends th
   await expect(panel(page)).toContainText('The run would fail.');
 });
 
+test('parallel paths, a question, and nested and parallel lists are rehearsed', async ({ page, project }) => {
+  const options = ['web', 'api'].map((label) => ({ id: label, label }));
+  const nodes = [
+    step('read', 'prompt', { prompt: 'Read $ARGUMENTS.' }),
+    step('areas', 'askUserQuestion', { questionText: 'Which areas?', multiSelect: true, options }),
+    step('outer', 'forEach', { items: '{{steps.areas}}' }),
+    step('files', 'forEach', { items: 'The files of {{steps.outer.item}}', parallel: true }),
+    step('review', 'subAgent', { prompt: 'Review {{steps.outer.item}}/{{steps.files.item}}.' }),
+  ];
+  const wires = `start>read start>areas read>outer areas>outer outer.each>files files.each>review review>files
+    files.done>outer outer.done>end`;
+  const { scenarios } = await rehearse(page, project, workflowOf(wires, nodes));
+  await textbox(panel(page), '$ARGUMENTS').fill('the $& notes');
+  await expect(turn(page, 'read').locator('pre')).toHaveText('Read the $& notes.');
+  await expectAccessibleInBothThemes(page);
+  await press(page, 'areas');
+  await textbox(panel(page), 'Answer').fill('web\napi');
+  await press(page, 'Succeed');
+  await button(turn(page, 'read'), 'Succeed').click();
+  await textbox(panel(page), 'Items').fill('a.ts\nb.ts');
+  await press(page, 'Succeed');
+  await press(page, 'Succeed');
+  await expect(turn(page, 'review')).toContainText(/In parallel.*Item 2 of 2.*Review web\/b\.ts\./s);
+  await press(page, 'Succeed');
+  await expect(turn(page, 'files')).toContainText('The files of api');
+  await press(page, 'Succeed');
+  await press(page, 'Save as scenario');
+  await saveAs(page, 'Two areas');
+  await expect(panel(page)).toContainText('The saved scenario “Two areas” passes.');
+  expect(project.read(scenarios)).toContain('path: [areas, read, outer, files, review, review, files]');
+});
+
 test('coverage shows on the canvas, the rest is added, and the list follows the file', async ({ page, project }) => {
   const workflow = { ...LOOP, nodes: [...LOOP.nodes, step('stray', 'prompt', {}, { position: { x: 0, y: 400 } })] };
   const { scenarios } = await rehearse(page, project, workflow);

@@ -1,7 +1,6 @@
 import { numberOf } from '../engine/run.ts';
 import { createAgents } from '../export/agents.ts';
-import { printMarkdown } from '../export/markdown/print.ts';
-import { list } from '../export/markdown/tree.ts';
+import { type Block, type Inline, list } from '../export/markdown/tree.ts';
 import { renderStep } from '../export/steps/index.ts';
 import { resultBlocks } from '../export/steps/results.ts';
 import { DEFAULT_TARGET, TARGETS } from '../export/targets.ts';
@@ -14,8 +13,10 @@ import type { Ask, HookAsk, StepAsk } from './answers.ts';
 import type { Walk } from './walk.ts';
 
 export interface Briefing {
-  /** What the agent would be told, in the export's markdown, with the values filled in. */
+  /** What the agent would be told, in the export's words but without its markup, with the values filled in. */
   text: string;
+  /** The workflow's instructions, which hold for this step too. */
+  instructions?: string;
   /** The variables that have no value, and so stand as they were written. */
   missing: string[];
 }
@@ -51,11 +52,25 @@ function stepBriefing({ stage, lookup }: Walk, { id }: StepAsk): Briefing {
   const node = mapNodeText(step.node, (text) => fillVariables(text, shown));
   const context = { workflow, plan, step, target: TARGETS[DEFAULT_TARGET], agents: createAgents(workflow) };
   const { body, choices = [] } = renderStep(node, { ...context, isTracked: isTracked(workflow) });
+  const blocks = [...body, ...list(choices.map(({ when }) => when)), ...resultBlocks(node)];
   return {
-    text: printMarkdown(
-      [...body, ...list(choices.map(({ when }) => when)), ...resultBlocks(node)],
-      false,
-    ).text.trimEnd(),
+    text: blocks.map(plainBlock).join('\n\n'),
+    instructions: fillVariables(workflow.instructions?.trim() ?? '', shown) || undefined,
     missing: [...missing],
   };
+}
+
+function plainInline(inline: Inline): string {
+  if (typeof inline === 'string') return inline;
+  if ('json' in inline) return JSON.stringify(inline.json);
+  return 'code' in inline ? inline.code : inline.text;
+}
+
+function plainBlock(block: Block): string {
+  const line = (content: Inline[]): string => content.map(plainInline).join('');
+  if ('text' in block) return block.text.trimEnd();
+  if ('content' in block) return line(block.content);
+  if (block.type === 'json') return JSON.stringify(block.value, null, 2);
+  if (block.type === 'table') return block.rows.map((row) => row.map(line).join(' · ')).join('\n');
+  return (block.type === 'list' ? block.items : block.lines).map((item) => `- ${line(item)}`).join('\n');
 }

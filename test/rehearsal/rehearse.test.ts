@@ -42,6 +42,17 @@ it('names the values that a prompt lacks, and refuses a result that does not fit
   expect(missing).toEqual(['{{inputs.repo}}']);
 });
 
+it('tells a step without markup, and with the instructions for every step', () => {
+  const prompt = 'Fix *this*:\n```js\n{{inputs.issue}}\n```';
+  const options = ['Yes', 'No'].map((label) => ({ id: label, label, description: `*${label}* <now>` }));
+  const nodes = [step('a', 'prompt', { prompt }), step('b', 'askUserQuestion', { questionText: '# Ship?', options })];
+  const rest = { inputs: [{ name: 'issue' }], instructions: 'Keep to {{inputs.issue}}.' };
+  const { walk } = rehearse(stageOf(workflowOf('start>a start>b', nodes, rest)), { issue: 12 }, []);
+  const [first, second] = walk.asks().map((ask) => briefingOf(walk, ask));
+  expect(first).toEqual({ text: 'Fix *this*:\n```js\n12\n```', instructions: 'Keep to 12.', missing: [] });
+  expect(second.text).toContain('\n\n# Ship?\n\n- "Yes": *Yes* <now>\n');
+});
+
 it('keeps the later answers when a step is put in before them', () => {
   const moves = [at('a'), at('b')];
   const longer = stageOf(workflowOf('start>a a>new new>b b>end'));

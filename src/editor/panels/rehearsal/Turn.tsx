@@ -3,6 +3,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { isGuarded } from '../../../engine/guard.ts';
 import { itemInWords, roundAround } from '../../../engine/run.ts';
 import { parsed } from '../../../engine/variables.ts';
+import { usesArguments } from '../../../export/markdown/preprocessing.ts';
 import type { Ask, StepAsk } from '../../../rehearsal/answers.ts';
 import { briefingOf } from '../../../rehearsal/briefing.ts';
 import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
@@ -27,11 +28,13 @@ export const titleOfAsk = (ask: Ask): string => (ask.kind === 'hook' ? ask.hook.
 /** One step or hook that the run waits for: what would be done, and the form that says how it went. */
 export function Turn({ rehearsal, ask }: { rehearsal: Rehearsal; ask: Ask }): ReactNode {
   const { walk } = rehearsal;
-  const { text, missing } = useMemo(() => briefingOf(walk, ask), [walk, ask]);
+  const { text, instructions, missing } = useMemo(() => briefingOf(walk, ask), [walk, ask]);
   const typed = useRehearsal(({ drafts }) => drafts[keyOf(ask)]);
   const draft: Draft = typed ?? nextVisitIn(movesAhead(rehearsal), ask).answer ?? {};
   const setDraft = (next: Draft): void =>
     useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [keyOf(ask)]: next } }));
+  const request = useRehearsal((session) => session.request);
+  const told = (words: string): string => (request ? words.replace(/\$ARGUMENTS\b(?!\[)/g, () => request) : words);
   const isHook = ask.kind === 'hook';
   const order = isHook ? undefined : ask.order;
   const isAgents = isHook ? ask.instruction !== undefined : !order;
@@ -42,7 +45,17 @@ export function Turn({ rehearsal, ask }: { rehearsal: Rehearsal; ask: Ask }): Re
       <TurnHeading rehearsal={rehearsal} ask={ask} />
       <div className="stack">
         <p className="note">{isAgents ? 'The agent would be told' : 'Runsheet would do this itself'}</p>
-        {order ? <CommandText command={order} /> : <CodeBlock>{text}</CodeBlock>}
+        {order ? <CommandText command={order} /> : <CodeBlock>{told(text)}</CodeBlock>}
+        {instructions && !order && (
+          <Disclosure title="Instructions for every step">
+            <CodeBlock>{told(instructions)}</CodeBlock>
+          </Disclosure>
+        )}
+        {!isHook && isAgents && usesArguments(`${text} ${instructions}`) && (
+          <Field label="$ARGUMENTS" hint="What the user types after the workflow’s name.">
+            <TextInput value={request} onChange={({ target }) => useRehearsal.setState({ request: target.value })} />
+          </Field>
+        )}
         {missing.length > 0 && !order && <Callout tone="warning">No value yet: {missing.join(', ')}</Callout>}
       </div>
       <AnswerForm
@@ -83,6 +96,7 @@ function TurnHeading({ rehearsal: { walk }, ask }: { rehearsal: Rehearsal; ask: 
     <div className={styles.row}>
       {node && <KindIcon type={node.type} />}
       <h3 className={styles.title}>{ask.step.title}</h3>
+      {round?.isOpen && <Badge>In parallel</Badge>}
       {round ? <Badge>Item {itemInWords(round)}</Badge> : visits > 0 && <Badge>Visit {visits + 1}</Badge>}
       <IconButton icon={Pencil} label="Edit this step" size="small" onClick={edit} />
     </div>

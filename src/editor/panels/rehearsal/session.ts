@@ -12,6 +12,8 @@ import type { Draft } from './draft.ts';
 interface Session {
   tab: 'rehearsal' | 'scenarios';
   inputs: Inputs;
+  /** Stands for `$ARGUMENTS`. Only the agent reads that, so it is no part of a scenario. */
+  request: string;
   /** The inputs are given. */
   hasBegun: boolean;
   moves: Move[];
@@ -30,7 +32,7 @@ interface Session {
 const BLANK = { inputs: {}, hasBegun: false, moves: [], ahead: [], drafts: {}, scenario: undefined };
 
 /** It outlasts the panel, and ends with the workflow. */
-export const useRehearsal = create<Session>(() => ({ ...BLANK, tab: 'rehearsal', turns: 0 }));
+export const useRehearsal = create<Session>(() => ({ ...BLANK, request: '', tab: 'rehearsal', turns: 0 }));
 
 useDocument.subscribe(({ workflow }, before) => {
   if (workflow.id !== before.workflow.id) useRehearsal.setState(useRehearsal.getInitialState(), true);
