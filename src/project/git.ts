@@ -18,6 +18,20 @@ export function git(folder: string, ...args: string[]): Buffer | undefined {
   }
 }
 
+/** The value of `{{git.user}}` or `{{git.branch}}`. Absent if git cannot say. */
+export function gitFact(folder: string, fact: 'user' | 'branch'): string | undefined {
+  const said = (...args: string[]): string | undefined =>
+    git(folder, ...args)
+      ?.toString()
+      .trim() || undefined;
+  try {
+    if (fact === 'user') return said('config', 'user.name');
+    return said('branch', '--show-current') ?? said('rev-parse', '--short', 'HEAD');
+  } catch {
+    return undefined;
+  }
+}
+
 export function assertRepository(folder: string): void {
   if (!git(folder, 'rev-parse', '--git-dir')) {
     throw new UserError(

@@ -1,9 +1,9 @@
 import type { RunEvent } from '../engine/events.ts';
 import type { CallEffect, Environment } from '../engine/run.ts';
 import { transition } from '../engine/transition.ts';
+import { gitFact } from '../project/git.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { fillArguments } from '../workflow/mcp/arguments/fill.ts';
-import { gitFact } from './git.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 

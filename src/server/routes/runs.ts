@@ -1,7 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import type { RunSummary } from '../../engine/state.ts';
+import { gitFact } from '../../project/git.ts';
 import { watchChanges } from '../../project/watch.ts';
-import { gitFact } from '../../runs/git.ts';
 import { readHistory } from '../../runs/history.ts';
 import { maskedSample } from '../../runs/redact.ts';
 import { storedRuns } from '../../runs/store.ts';
