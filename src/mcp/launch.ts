@@ -9,7 +9,7 @@ import type { ServerSpec } from './config/spec.ts';
 import { replaceVariables, type Variable } from './config/variables.ts';
 import type { ServerDefinition } from './discover.ts';
 import { readsAsSetting, screenCommand, screenUrl } from './harmless.ts';
-import { type Secret, secretsInArguments, secretsInText, secretsInValues } from './secrets.ts';
+import { type Secret, secretsInArguments, secretsInConnection, secretsInText, secretsInValues } from './secrets.ts';
 
 export type InputValues = Record<string, string>;
 
@@ -101,6 +101,7 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     ...secretsInValues(headers),
     ...secretsInValues({ secret: expanded.oauth.clientSecret }),
     ...secretsInArguments([expanded.command, ...expanded.args]),
+    ...[...expanded.args, ...Object.values(env), expanded.url].flatMap((value) => secretsInConnection(value ?? '')),
     ...secretsInText(`${expanded.url} ${headersHelper ?? ''}`),
   );
   if (source.scope !== 'project') {

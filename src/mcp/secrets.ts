@@ -1,3 +1,4 @@
+import { unescape as unescaped } from 'node:querystring';
 import { isPath, looksRandom, readsAsSetting } from './harmless.ts';
 
 /** `certain` is false for a value that nothing marks as a secret, but that does not read as a setting either. */
@@ -10,7 +11,8 @@ export const MASK = '••••';
 
 const SECRET_WORDS = /token|secret|passw|passphrase|credential|api.?key|authorization|cookie|signature/i;
 const SECRET_PARTS = /(^|[^a-z])(key|pass|pwd?|pat|auth|sig|dsn|jwt|bearer)$/i;
-const ABOUT_A_SECRET = /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens)$/i;
+const ABOUT_A_SECRET =
+  /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens|(issue|project|space|sort|cache|partition|object).?key)$/i;
 const HARMLESS_NAMES =
   /^(NODE_ENV|LANG|LC_\w+|TZ|TERM|USER|\w*LOG_?LEVEL|\w*ENCODING|accept|content-type|user-agent)$/i;
 const TOKEN_SHAPES =
@@ -56,6 +58,25 @@ export function secretsInText(text: string): Secret[] {
     ...(text.match(TOKEN_SHAPES) ?? []),
     ...urlWords.filter(looksRandom),
   ]);
+}
+
+/**
+ * The password within a connection string, which a driver may quote by itself. Dialects end a value at `;`, `,` or a
+ * space, so each reading counts. That is too much to hide of free text, or of a command that is shown for trust.
+ */
+export function secretsInConnection(text: string): Secret[] {
+  const pairs = text.matchAll(/(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)'|([^;]*))/g);
+  const named = [...pairs].flatMap(([, name = '', braced, double, single, bare = '']): Secret[] => {
+    const value = braced?.replaceAll('}}', '}') ?? double ?? single ?? bare.trim();
+    if (namesSecret(name, value)) return certainly([value, ...bare.split(',', 1), ...bare.split(' ', 1)]);
+    return text.includes(';') && value.length >= 6 && !readsAsSetting(value) ? [{ value, certain: false }] : [];
+  });
+  // As in mysql://sa:PASSWORD@db, sa:PASSWORD@tcp(db) and jdbc:oracle:thin:sa/PASSWORD@db.
+  const [, user, password = ''] =
+    /(?:^|=|:\/\/)(?!npm:|jsr:)([\w.-]*):(?!\d*\/)([^\s:]+)@(?!sha256:)/.exec(text) ??
+    /:thin:(\w+)\/(\S+)@/.exec(text) ??
+    [];
+  return [...named, ...certainly(password === user ? [] : [password, unescaped(password)])];
 }
 
 export function secretsInArguments(args: string[]): Secret[] {

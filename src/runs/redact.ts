@@ -1,4 +1,5 @@
 import type { Redactor } from '../engine/run.ts';
+import { readsAsSetting } from '../mcp/harmless.ts';
 import { isSecretName, masker, secretsInText, secretsInValues } from '../mcp/secrets.ts';
 import { secretMasker } from '../mcp/vault.ts';
 import { mapStrings } from '../workflow/values.ts';
@@ -13,15 +14,15 @@ function cut(text: string, fullLength: number): string {
 
 /** For `JSON.stringify`: masks a value that its key marks as a secret. */
 function byName(key: string, item: unknown): unknown {
-  if (typeof item !== 'string' || item.length > MAX_TEXT) return item;
+  if (typeof item !== 'string' || item.length > MAX_TEXT || !isSecretName(key)) return item;
+  // A tool's plain `key` is far more often such as Enter or PROJ-12.
+  if (key === 'key' && readsAsSetting(item)) return item;
   return masker(secretsInValues({ [key]: item }).filter(({ certain }) => certain))(item);
 }
 
 /** Masks what history would, but cuts nothing, since a rehearsal goes on from this value. */
 export function maskedSample(root: string, sample: unknown): unknown {
-  // Under any other name, a text with one secret in it may look random as a whole, and would be lost.
-  const json = JSON.stringify(sample ?? null, (key, item) => (isSecretName(key) ? byName(key, item) : item));
-  const known = mapStrings(JSON.parse(json), secretMasker(root));
+  const known = mapStrings(JSON.parse(JSON.stringify(sample ?? null, byName)), secretMasker(root));
   return mapStrings(known, (text) => masker(secretsInText(text))(text));
 }
 

@@ -3,6 +3,7 @@ import { expect, it, vi } from 'vitest';
 import { describeServer, shareableEntry } from '../../src/mcp/describe.ts';
 import { resultText } from '../../src/mcp/result.ts';
 import { secretMasker } from '../../src/mcp/vault.ts';
+import { redactorFor } from '../../src/runs/redact.ts';
 import { faultyServer, PATIENCE, useProject } from './support/project.ts';
 
 const project = useProject();
@@ -148,6 +149,42 @@ it.each([
 ])('takes no plain word in %j for the package', (args) => {
   ofUser(run(...args));
   expect(shareableEntry(project.server('one')).args.at(-1)).toMatch(/^\$\{ONE_SECRET/);
+});
+
+it.each([
+  ['Server=db;User Id=sa;Pwd=open sesame;', 'open sesame'],
+  ['Server=db; Password = swordfish ;', 'swordfish'],
+  ['Driver={SQL Server};PWD={a;b}}c&d}', 'a;b}c&d'],
+  ['Server=db;Kennwort=hunter2!', 'hunter2!'],
+  ["host=db password='open sesame' dbname=app", 'open sesame'],
+  ['host=db password=a&b|cd dbname=app', 'a&b|cd'],
+  ['cache:6379,password=swordfish,ssl=true', 'swordfish'],
+  ['postgres://sa:p%40ss%2Fword@db/app', 'p@ss/word'],
+  ['mysql://sa:a/hunter2@10.0.0.5/app', 'a/hunter2'],
+  ['redis://:p%40ssword@cache', 'p@ssword'],
+  ['--dsn=sa:swordfish@tcp(db)/app', 'swordfish'],
+  ['jdbc:oracle:thin:scott/swordfish@db:1521', 'swordfish'],
+])('masks the password of %s where it is quoted alone', (connection, password) => {
+  for (const entry of [run('db-mcp', connection), { ...run(), env: { DB: connection } }]) {
+    project.write('.mcp.json', { mcpServers: { one: entry } });
+    expect(secretMasker(project.root)(`sa may not use "${password}" on db`)).toBe('sa may not use "••••" on db');
+  }
+});
+
+it('takes no part of a package, an image or an address for a password', () => {
+  const args = ['npm:tools@1.2.3', 'acme/tools@latest', 'acme/tools@sha256:ab', 'git+https://example.test/tools@main'];
+  project.write('.mcp.json', { mcpServers: { one: run(...args) } });
+  expect(secretMasker(project.root)(args.join(' '))).toBe(args.join(' '));
+});
+
+it('keeps harmless parameters whole in history', () => {
+  const commit = '3f786850e387550fdab836ed7e6dc881de23001b';
+  const harmless = { commit, message: `Revert ${commit}`, issueKey: 'PROJ-12', key: 'Enter' };
+  const secret = { apiKey: 'swordfish', nested: { key: SECRET }, note: 'Use ghp_notARealTokenAtAll here' };
+  expect(redactorFor(project.root).value({ ...harmless, ...secret })).toEqual({
+    ...harmless,
+    ...{ apiKey: '••••', nested: { key: '••••' }, note: 'Use •••• here' },
+  });
 });
 
 it('masks a default password only where it is one', () => {
