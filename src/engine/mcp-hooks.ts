@@ -1,7 +1,7 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { asText, fillArguments } from '../workflow/mcp/arguments/fill.ts';
 import { type Rule, ruleInWords } from '../workflow/rules.ts';
-import { patched } from '../workflow/values.ts';
+import { mapStrings, patched } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { HookOutcome, RunEvent } from './events.ts';
 import type { RunMcpHook } from './plan.ts';
@@ -18,7 +18,7 @@ import {
   type WaitingHook,
 } from './run.ts';
 import type { HookExecution, HookTask, Queue, RunState } from './state.ts';
-import { type Lookup, lookupIn } from './variables.ts';
+import { type Lookup, lookupIn, resultAt } from './variables.ts';
 
 /** Asks for the hook's call, or leaves it waiting for the agent. If neither can be, it fails at once. */
 export function fireHook(run: Draft, queue: Queue, task: HookTask, hook: RunMcpHook): void {
@@ -87,8 +87,23 @@ function unmetExpectation(
   return whyUnmet(rule, lookupIn(run, { queue, nodeId: task.nodeId, outcome }), run.environment.redact);
 }
 
+/** Why a hook would fail on a call made outside a run, where `samples` stand in for its variables, by path. */
+export function whyUnmetOnSamples(
+  { rule, samples }: { rule: Rule; samples: Record<string, unknown> },
+  outcome: Pick<HookOutcome, 'result' | 'data'>,
+  mask: (text: string) => string,
+): string | undefined {
+  const lookup: Lookup = ({ path, optional, raw }) => {
+    const [head, ...keys] = path.split('.');
+    const value = head === 'result' ? resultAt(outcome, keys) : samples[path];
+    if (value === undefined && !optional) throw new UserError('failed', `The tool's result has no field ${raw}.`);
+    return value === undefined ? '' : value;
+  };
+  return whyUnmet(rule, lookup, { text: mask, value: (value) => mapStrings(value, mask) });
+}
+
 /** Why a hook with this `expect` fails, if it does. */
-export function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefined {
+function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefined {
   try {
     const { holds, found } = judge(rule, lookup, redact);
     return holds ? undefined : `It expects that ${ruleInWords(rule)}, but ${found}`;

@@ -18,7 +18,7 @@ const OptionalNumber = Type.Optional(Type.Number());
 const oneOf = <Word extends string>(words: readonly Word[]): TUnion<TLiteral<Word>[]> =>
   Type.Union(words.map((word) => Type.Literal(word))) as TUnion<TLiteral<Word>[]>;
 const OutputSchema = Type.Object({ ...WrittenOutput.properties, type: oneOf(FIELD_TYPES) });
-const RuleSchema = Type.Object({ ...WrittenRule.properties, is: oneOf(COMPARISONS) });
+export const RuleSchema = Type.Object({ ...WrittenRule.properties, is: oneOf(COMPARISONS) });
 
 const Target = Type.Object({
   step: Type.String(),

@@ -16,6 +16,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** The result is data for a program, which masks what it shows or logs of it. */
   exact?: boolean;
+  /** Sees the result as a program would, and gets the mask for whatever it shows of that. */
+  onExact?(result: ToolResult, mask: (text: string) => string): void;
   onProgress?(progress: CallProgress): void;
   /** Without it, a request for input fails the call. */
   onElicitation?(request: Elicitation): Promise<ElicitationAnswer>;
@@ -67,7 +69,9 @@ export async function callTool(
       ? await runAsTask(session, request, settings)
       : await session.client.request(request, ResultSchema, settings);
     // Asked for anew, since a token may have been renewed during the call.
-    return toToolResult(raw, options.exact ? session.helperMasker() : session.masker());
+    const [forShow, forProgram] = [session.masker(), session.helperMasker()];
+    options.onExact?.(toToolResult(raw, forProgram), forShow);
+    return toToolResult(raw, options.exact ? forProgram : forShow);
   } catch (error) {
     if (stop.signal.aborted) throw new UserError('failed', String(stop.signal.reason));
     const stderr = session.client.transport ? undefined : session.stderr();

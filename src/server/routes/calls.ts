@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Static, type TObject, Type } from '@sinclair/typebox';
+import { whyUnmetOnSamples } from '../../engine/mcp-hooks.ts';
+import { RuleSchema } from '../../engine/plan.ts';
 import type { McpHub } from '../../mcp/hub.ts';
 import { cutResult, resultText } from '../../mcp/result.ts';
 import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../../mcp/types.ts';
@@ -16,6 +18,8 @@ const CALL = {
   arguments: values,
   /** Default 30. The clock stops while an elicitation waits for the user. */
   timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0, maximum: 86_400 })),
+  /** A hook's rule, with a sample of each variable in it by path. It is judged here, before the result is masked or cut. */
+  expect: Type.Optional(Type.Object({ rule: RuleSchema, samples: values })),
 };
 const ANSWER = {
   /** From the `elicitation` event. */
@@ -24,11 +28,11 @@ const ANSWER = {
   content: Type.Optional(values),
 };
 
-/** The stream ends with one `result` or one `error`. */
+/** The stream ends with one `result` or one `error`. `unmet` says why a hook with that `expect` would fail. */
 type CallEvent =
   | ({ type: 'progress' } & CallProgress)
   | ({ type: 'elicitation'; id: string } & Elicitation)
-  | { type: 'result'; result: ToolResult; text: string; durationMs: number }
+  | { type: 'result'; result: ToolResult; text: string; unmet?: string; durationMs: number }
   | { type: 'error'; message: string; durationMs: number };
 
 /** Requests for input that wait for the browser, by id. */
@@ -59,10 +63,15 @@ function streamCall(
     const started = performance.now();
     const duration = (): number => Math.round(performance.now() - started);
     let lastProgress = -PROGRESS_INTERVAL_MS;
+    let unmet: string | undefined;
     try {
       const result = await hub.call(request.name, request.tool, request.arguments, {
         timeoutSeconds: request.timeoutSeconds,
         signal,
+        onExact(exact, mask) {
+          const outcome = { result: resultText(exact), data: exact.structuredContent };
+          unmet = request.expect && whyUnmetOnSamples(request.expect, outcome, mask);
+        },
         onProgress(progress) {
           if (duration() - lastProgress < PROGRESS_INTERVAL_MS) return;
           lastProgress = duration();
@@ -77,7 +86,7 @@ function streamCall(
           }),
       });
       const shown = cutResult(result);
-      await send({ type: 'result', durationMs: duration(), result: shown, text: resultText(shown) });
+      await send({ type: 'result', durationMs: duration(), result: shown, text: resultText(shown), unmet });
     } catch (error) {
       await send({ type: 'error', durationMs: duration(), message: messageOf(error) });
     } finally {

@@ -79,6 +79,19 @@ it('cancels the call when the browser aborts, and ends a failed one with an erro
   expect(value).toMatchObject({ type: 'error', message: expect.stringContaining('exited with code 7') });
 });
 
+it('judges a hook’s rule on the exact result, and shows only the masked one', async () => {
+  project.define({ one: { ...realServer('everything'), env: { DB_PASSWORD: 'swordfish' } } });
+  const api = await startApi();
+  async function fire(is) {
+    const rule = { value: '{{result}}', is, to: 'Echo: {{inputs.word}}' };
+    const request = { name: 'one', tool: 'echo', arguments: { message: 'swordfish' } };
+    const { value } = await api.call({ ...request, expect: { rule, samples: { 'inputs.word': 'swordfish' } } }).next();
+    return [value.text, value.unmet];
+  }
+  expect(await fire('equals')).toEqual(['Echo: ••••', undefined]);
+  expect(await fire('differs')).toEqual(['Echo: ••••', expect.stringMatching(/but {{result}} is "Echo: ••••"\.$/)]);
+});
+
 it('checks and grants hooks', async () => {
   const api = await startApi();
   const mcpHooks = [{ id: 'a', name: 'A', when: { event: 'workflowEnd' }, action: { serverId: 's' } }];

@@ -1,6 +1,7 @@
 import { Play } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { ElicitationAnswer } from '../../../server/contract.ts';
+import { ruleInWords } from '../../../workflow/rules.ts';
 import { durationInWords } from '../../../workflow/run-status.ts';
 import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../../ui/Feedback.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
@@ -43,6 +44,13 @@ function Verdict({ call: { outcome, questions, startedAt } }: { call: Call }): R
   );
 }
 
+/** Whether the hook that is being tried would pass on this result. */
+function RuleVerdict({ call: { request, outcome } }: { call: Call }): ReactNode {
+  if (!request.expect || outcome?.type !== 'result' || outcome.result.isError) return null;
+  if (outcome.unmet) return <Callout tone="danger">The hook would fail. {outcome.unmet}</Callout>;
+  return <Callout tone="success">The hook would pass: {ruleInWords(request.expect.rule)}.</Callout>;
+}
+
 /** The first line is ours. What follows is the server's own output. */
 function Failure({ message }: { message: string }): ReactNode {
   const [cause, ...output] = message.split('\n');
@@ -74,6 +82,7 @@ export function CallView({ call, onAnswer }: CallViewProps): ReactNode {
       <div className={styles.verdict} role="status">
         <Verdict call={call} />
       </div>
+      <RuleVerdict call={call} />
       {!outcome && progress && (
         <div className={styles.progress}>
           {progress.total ? <progress aria-label="Progress" value={progress.progress} max={progress.total} /> : null}

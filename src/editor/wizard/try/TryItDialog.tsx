@@ -19,7 +19,6 @@ import { Aside } from '../pages/Aside.tsx';
 import pages from '../pages/pages.module.css';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
-import { RuleVerdict } from './RuleVerdict.tsx';
 import { useSamples } from './samples.ts';
 import styles from './try.module.css';
 import { type Call, useCall } from './use-call.ts';
@@ -90,7 +89,8 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
 
   async function run(): Promise<void> {
     if (!tool || !(isReadOnly(tool) || (await confirmWrite(tool, serverId, request)))) return;
-    const outcome = await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds });
+    const expect = hook.expect && { rule: hook.expect, samples: samples.ofRule };
+    const outcome = await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds, expect });
     onOutcome?.(outcome);
   }
 
@@ -175,7 +175,6 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
           )}
         </div>
         <Aside label="Result">
-          {hook.expect && <RuleVerdict rule={hook.expect} call={call} sampleOf={samples.lookup} />}
           <CallView call={call?.request.tool === toolName ? call : undefined} onAnswer={answer} />
         </Aside>
       </div>

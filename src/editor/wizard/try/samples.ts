@@ -30,7 +30,7 @@ function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): 
   return outputs.some((output) => field === undefined || (output.name === field && output.type !== 'string'));
 }
 
-export const isResult = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
+const isResult = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
 
 interface Samples {
   /** One for each variable whose value is not known. */
@@ -38,7 +38,8 @@ interface Samples {
   set(path: string, text: string): void;
   /** The arguments as a run would send them. */
   filled: Schema;
-  lookup(variable: Variable): unknown;
+  /** The values that the rule uses besides the result, by path. */
+  ofRule: Schema;
   obstacle?: string;
 }
 
@@ -67,10 +68,11 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
     const fields = Array.from(texts, ([path, text]) => ({ path, text }));
     const unsampled = asked.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
     const obstacle = unsampled && `Give a sample for {{${unsampled.path}}}.`;
+    const ofRule = Object.fromEntries(judged.map((one) => [one.path, lookup(one)]));
     try {
-      return { fields, set, lookup, obstacle, filled: fillArguments(written, lookup, root) };
+      return { fields, set, ofRule, obstacle, filled: fillArguments(written, lookup, root) };
     } catch (error) {
-      return { fields, set, lookup, obstacle: obstacle ?? messageOf(error), filled: written };
+      return { fields, set, ofRule, obstacle: obstacle ?? messageOf(error), filled: written };
     }
   }, [root, written, known, rule, samples]);
 }
