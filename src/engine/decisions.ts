@@ -1,22 +1,39 @@
 // A report is a turn of the model, so a decision shares the report before it wherever nothing must come between.
 import { DONE_PORT } from '../workflow/kinds/kind.ts';
 import { limitAhead } from './loops.ts';
-import { isCarriable, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from './plan.ts';
-import { type PlannedRun, stepOf, type WaitingHook, waitingHooks } from './run.ts';
+import { isCarriable, isRuled, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from './plan.ts';
+import { mcpHookOf, type PlannedRun, stepOf, type WaitingHook, waitingHooks } from './run.ts';
+
+const doneExit = ({ exits }: RunStep): RunExit | undefined => exits.find(({ port }) => port === DONE_PORT);
+
+/** The exit for whose decision a report may name a branch. Of a for-each, that is for when its list is empty. */
+export const carryingExit = (step: RunStep): RunExit | undefined => (step.forEach ? doneExit(step) : step.exits[0]);
 
 /** The one step to which an exit leads. If that is the for-each around it, also what follows once that is done. */
 function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
   const [only, ...others] = exit?.to ?? [];
   const next = others.length === 0 ? stepOf(plan, only?.step) : undefined;
   if (!next?.forEach?.body.includes(from.id)) return next ? [next] : [];
-  const done = next.exits.find(({ port }) => port === DONE_PORT);
-  return [next, ...stepsAhead(plan, next, done)];
+  return [next, ...stepsAhead(plan, next, doneExit(next))];
+}
+
+/** The ways by which Runsheet may pass a step at once: by a rule, or with an empty list. */
+const waysPast = (step: RunStep): (RunExit | undefined)[] =>
+  isRuled(step) ? step.exits : step.forEach?.list === undefined ? [] : [doneExit(step)];
+
+/** The steps that the run may come to from an exit before anything more is asked of the agent. */
+function stepsInReach(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
+  const reached = new Set(stepsAhead(plan, from, exit).slice(-1));
+  for (const step of reached) {
+    for (const next of waysPast(step).flatMap((way) => stepsAhead(plan, step, way).slice(-1))) reached.add(next);
+  }
+  return [...reached];
 }
 
 /** The decision of the agent's for which a report that leaves by this exit may name a branch. */
 export function decisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
-  const last = stepsAhead(plan, from, exit).at(-1);
-  return last && isCarriable(last) ? last : undefined;
+  const [only, ...others] = stepsInReach(plan, from, exit).filter(isCarriable);
+  return others.length === 0 ? only : undefined;
 }
 
 /** Whether a hook is due on the way from a step to a decision, which the agent must do or hear of before it decides. */
@@ -29,8 +46,15 @@ export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: Run
   });
 }
 
-/** The decision that falls due with the next report, if that leaves by this exit: at a join or a for-each, only the last does. */
-export function decisionDue(run: PlannedRun, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
+/**
+ * The decision that may fall due with the next report, if that leaves by this exit: at a join or a for-each, only the last
+ * does. `past` are the rules and lists on which that depends.
+ */
+export function decisionAhead(
+  run: PlannedRun,
+  from: RunStep,
+  exit: RunExit | undefined,
+): { decision: RunStep; past: RunStep[] } | undefined {
   const { plan, record, progress } = run;
   const decision = decisionAfter(plan, from, exit);
   if (!exit || !decision || limitAhead(run, from, exit)) return undefined;
@@ -39,8 +63,16 @@ export function decisionDue(run: PlannedRun, from: RunStep, exit: RunExit | unde
     ({ step, left }) => left.length > 0 && ending.some(({ id }) => id === step),
   );
   const mustWait = (decision.waitsFor !== undefined || ending.length > 0) && record.current.length > 1;
-  const isHooked = [from, ...ending].some((step) => hasHookBetween(plan.hooks, step, decision));
-  return hasItemsLeft || mustWait || isHooked ? undefined : decision;
+  const automatic = stepsInReach(plan, from, exit).filter((step) => waysPast(step).length > 0);
+  const isHooked = [from, ...ending, ...automatic].some((step) => hasHookBetween(plan.hooks, step, decision));
+  const past = from.forEach ? [from, ...automatic] : automatic;
+  return hasItemsLeft || mustWait || isHooked ? undefined : { decision, past };
+}
+
+/** The decision that is sure to fall due with that report. */
+export function decisionDue(run: PlannedRun, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
+  const ahead = decisionAhead(run, from, exit);
+  return ahead?.past.length === 0 ? ahead.decision : undefined;
 }
 
 /** The decision that falls due with the verdict on this hook, as the one that follows the step last reported. */
@@ -50,10 +82,12 @@ export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunSt
   const last = stepOf(plan, nodeId);
   const rest = queue.tasks.slice(1);
   const isAllThatWaits = record.current.length === 0 && waitingHooks(run).length === 1 && !queue.tool;
-  if (!last || failed || last.exits.length !== 1 || !isAllThatWaits || rest.some((task) => task.do === 'hook')) {
-    return undefined;
-  }
-  const decision = decisionAfter(plan, last, last.exits[0]);
+  const hookFollows = rest.some((task) => {
+    const hook = task.do === 'hook' ? mcpHookOf(plan, task.hookId) : undefined;
+    return hook?.agent || hook?.when.event === 'beforeStep';
+  });
+  if (!last || failed || last.exits.length !== 1 || !isAllThatWaits || hookFollows) return undefined;
+  const decision = stepsAhead(plan, last, last.exits[0]).find(isCarriable);
   if (rest.some((task) => task.do === 'begin' && task.nodeId === decision?.id)) return decision;
   // The step's own hooks are through with this one.
   const hooks = plan.hooks.filter(({ when }) => when.nodeId !== last.id && when.event !== 'workflowStart');

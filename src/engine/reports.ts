@@ -73,7 +73,11 @@ export function takeStep(run: Draft, report: Report): InternalEvent[] {
   } catch (error) {
     return refuse(run, `The report of "${title}" ${messageOf(error)}`);
   }
-  if (item !== undefined && !turnToItem(run, roundAround(run, id), item - 1)) {
+  const round = roundAround(run, id);
+  if (item === undefined && round?.isOpen && round.left.length > 0) {
+    return refuse(run, `The report of "${title}" needs --item, with the number of the item that it is for.`);
+  }
+  if (item !== undefined && !turnToItem(run, round, item - 1)) {
     return refuse(run, `No report of "${title}" is awaited for item ${item}.`);
   }
   Object.assign(progress, { refusals: 0, unattended: 0, mayWait: undefined });

@@ -86,6 +86,12 @@ export const roundsAround = ({ plan, progress }: PlannedRun, id: string): Round[
 
 export const roundAround = (run: PlannedRun, id: string): Round | undefined => roundsAround(run, id).at(-1);
 
+/** The item that a step is at, as a report numbers it. */
+export function itemInTurn(run: PlannedRun, id: string): number | undefined {
+  const round = roundAround(run, id);
+  return round && round.item + 1;
+}
+
 export const itemInWords = ({ item, count }: Round): string => `${item + 1} of ${count}`;
 
 export const hasStarted = ({ record }: RunState): boolean => record.done.length > 0;

@@ -74,7 +74,7 @@ function withNumbers(output: unknown, { outputs = [] }: RunStep): unknown {
 const REHEARSED = 'The rehearsal has it fail.';
 
 /** The event by which a real run would learn of this answer. */
-export function stepEvent({ step, order }: StepAsk, answer: Answer): RunEvent {
+export function stepEvent({ step, order }: StepAsk, answer: Answer, item?: number): RunEvent {
   const { failed, branch, reason, exitCode = failed ? 1 : 0, stderr = '' } = answer;
   const given = withNumbers(answer.output, step) ?? (exitCode === 0 ? blankOutput(step) : undefined);
   const output = given === undefined ? undefined : asText(given);
@@ -87,7 +87,7 @@ export function stepEvent({ step, order }: StepAsk, answer: Answer): RunEvent {
     const names = step.exits.map((one) => JSON.stringify(branchName(step.exits, one)));
     throw new UserError('invalid', `"${step.name}" needs a branch: ${names.join(' or ')}.`);
   }
-  return { type: 'report', report: { step, exit, output, failed, reason } };
+  return { type: 'report', report: { step, exit, output, failed, reason, item } };
 }
 
 export const callEvents = (call: ToolCall, key: string, failed?: boolean): RunEvent[] => [

@@ -1,6 +1,6 @@
 import type { Report } from '../engine/events.ts';
 import { exitsOf, loopKey, needsBranch, type RunPlan, type RunStep } from '../engine/plan.ts';
-import { newRun, numberOf, roundsAround, stepOf } from '../engine/run.ts';
+import { itemInTurn, newRun, numberOf, roundsAround, stepOf } from '../engine/run.ts';
 import type { RunState } from '../engine/state.ts';
 import { transition } from '../engine/transition.ts';
 import { startsAgent } from '../workflow/node.ts';
@@ -113,8 +113,9 @@ function explore(plan: RunPlan): Position | undefined {
       repeated.every(
         ({ step }) => record.status === 'running' && progress.rounds?.some((round) => round.step === step),
       );
+    const item = itemInTurn({ ...state, plan }, position.step.id);
     position.next = reportsOf(position.step)
-      .map((report) => transition(plan, state, { type: 'report', report }, NOWHERE).state)
+      .map((report) => transition(plan, state, { type: 'report', report: { ...report, item } }, NOWHERE).state)
       .filter(goesOn)
       .map(positionOf);
   }

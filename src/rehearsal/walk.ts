@@ -2,7 +2,15 @@ import { commandsInHand } from '../engine/commands.ts';
 import type { RunEvent, ToolCall } from '../engine/events.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
 import type { RunPlan } from '../engine/plan.ts';
-import { type CallEffect, type Environment, newRun, numberOf, stepsInHand, waitingHooks } from '../engine/run.ts';
+import {
+  type CallEffect,
+  type Environment,
+  itemInTurn,
+  newRun,
+  numberOf,
+  stepsInHand,
+  waitingHooks,
+} from '../engine/run.ts';
 import type { HookExecution, RunRecord, RunState, StepReport } from '../engine/state.ts';
 import { type Transition, transition } from '../engine/transition.ts';
 import { filledIn, type Lookup, lookupIn } from '../engine/variables.ts';
@@ -97,7 +105,7 @@ export class Walk {
     if (ask.kind === 'hook') {
       if (plan.steps[0]) this.due.hook.unshift(...hookEvents(ask, answer, plan.steps[0]));
     } else {
-      const event = stepEvent(ask, answer);
+      const event = stepEvent(ask, answer, itemInTurn({ ...this.state, plan }, ask.id));
       const next = transition(plan, this.state, event, this.environment);
       const refusal = refusalIn(next);
       if (refusal) throw new UserError('invalid', refusal.replace('--output', 'output'));

@@ -1,4 +1,4 @@
-import { decisionDue } from '../engine/decisions.ts';
+import { carryingExit, decisionAhead, decisionDue } from '../engine/decisions.ts';
 import { itemsOf } from '../engine/for-each.ts';
 import { attemptOf, limitAhead } from '../engine/loops.ts';
 import { needsBranch, type RunStep } from '../engine/plan.ts';
@@ -47,6 +47,16 @@ export const carriedLines = (run: OpenRun, decision: RunStep | undefined): strin
     ? [`  That report carries ${stepInWords(run, decision)}, so decide it first.`, ...branchLines(run, decision)]
     : [];
 
+/** The decision that a step's report can carry only if rules, or an empty list, lead there. */
+function possibleLines(run: OpenRun, step: RunStep): string[] {
+  const ahead = decisionAhead(run, step, carryingExit(step));
+  if (!ahead) return [];
+  const lists = ahead.past.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
+  const cause = lists.length > 0 ? `If ${lists.join(' and ')} will have no items,` : 'A rule decides whether';
+  const line = `  ${cause} ${stepInWords(run, ahead.decision)} comes next. To save its report, decide it now and add --branch BRANCH.`;
+  return [line, ...branchLines(run, ahead.decision)];
+}
+
 function failureLines(run: OpenRun, step: RunStep): string[] {
   if (!step.failure?.to.length) return [];
   const decision = decisionDue(run, step, step.failure);
@@ -59,11 +69,11 @@ function failureLines(run: OpenRun, step: RunStep): string[] {
 function reportLines(run: OpenRun, step: RunStep, item = ''): string[] {
   const { plan } = run;
   const inputs = step === plan.steps[0] ? plan.inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
-  const carried = step.exits.length === 1 ? decisionDue(run, step, step.exits[0]) : undefined;
+  const carried = needsBranch(step) ? undefined : decisionDue(run, step, carryingExit(step));
   const branch = carried || needsBranch(step) ? ' --branch BRANCH' : '';
   return [
     reportCommand(run, `${step.word}${inputs}${item}${branch}${outputFlag(step)}`),
-    ...(needsBranch(step) ? branchLines(run, step) : carriedLines(run, carried)),
+    ...(needsBranch(step) ? branchLines(run, step) : carried ? carriedLines(run, carried) : possibleLines(run, step)),
     ...failureLines(run, step),
   ];
 }

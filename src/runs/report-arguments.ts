@@ -1,4 +1,4 @@
-import { decisionAfter } from '../engine/decisions.ts';
+import { carryingExit, decisionAfter } from '../engine/decisions.ts';
 import type { Report } from '../engine/events.ts';
 import { isAutomatic, needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -55,8 +55,8 @@ function exitOf({ exits }: RunStep, typed: string): RunExit {
 }
 
 function branchesOf(plan: RunPlan, step: RunStep, words: string[], failed = false): Pick<Report, 'exit' | 'decisions'> {
-  const only = failed ? step.failure : step.exits[0];
-  const isOwn = !failed && (needsBranch(step) || !decisionAfter(plan, step, only) || words[0] === only?.port);
+  const only = failed ? step.failure : carryingExit(step);
+  const isOwn = !failed && (needsBranch(step) || !decisionAfter(plan, step, only) || words[0] === step.exits[0]?.port);
   const exit = isOwn && words[0] !== undefined ? exitOf(step, words[0]) : undefined;
   const decisions: Report['decisions'] = [];
   for (const word of words.slice(isOwn ? 1 : 0)) {

@@ -5,7 +5,7 @@ import { takeReport } from '../../src/runs/report.ts';
 import { boundedWorkflow, forEach, ruled } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
-import { after, agentHook, END, echoHook, FILE } from './support.ts';
+import { after, agentHook, before, END, echoHook, FILE } from './support.ts';
 
 const project = useProject();
 const latest = () => readHistory(project.root)[0];
@@ -64,6 +64,33 @@ it.each([
     reply = await told(node, { branch, fail, output: node === 'all' ? 'x\ny' : undefined });
   }
   expect([asked, latest().status]).toEqual([expected, 'completed']);
+});
+
+it.each([
+  ['a rule', 'start>a a>r r.yes>ok r.no>b b>ok', 'a', '3', '0', 'A rule decides whether step 4, "ok" comes next'],
+  ['an empty list', 'start>a a>of of.each>b b>of of.done>ok', 'a', '[]', '[1]', 'If "of" will have no items, step 4'],
+  ['a reported list', 'start>all all.each>b b>all all.done>ok', 'all', '[]', '[1]', 'If "all" will have no items'],
+])('takes the decision after %s with the report before, only if it is then due', async (_, wires, node, ...rest) => {
+  const [due, notDue, offer] = rest;
+  const nodes = [ruled('r', '{{steps.a}}', 'above', 2), forEach('of', '{{steps.a}}'), forEach('all', 'The files')];
+  const used = nodes.filter(({ id }) => wires.includes(`>${id} `));
+  await exportIt(`${wires} ok${YES}>end ok${NO}>end`, [choice('ok'), ...used]);
+  expect(await told('start')).toContain(offer);
+  expect(await told(node, { output: due, branch: ['No'] })).toContain('The run is complete');
+  await report('start');
+  await report(node, { output: notDue, branch: ['No'] });
+  await report('b');
+  expect(latest().current).toEqual(['ok']);
+});
+
+it('takes the decision with a verdict that a detailed hook follows, unless that hook is on the decision', async () => {
+  for (const when of [after('a'), before('ok')]) {
+    const mcpHooks = [agentHook('sum', after('a')), echoHook('log', when)];
+    await exportIt(`start>a a>ok ok${YES}>end ok${NO}>end`, [choice('ok')], { mcpHooks });
+    await report('start');
+    expect((await told('a')).includes('--pass sum --branch BRANCH')).toBe(when.event === 'afterStep');
+    await report('a', { cancel: true });
+  }
 });
 
 it('takes the decisions on a failure path with the report of the failure', async () => {
