@@ -1,4 +1,4 @@
-import { Braces, Plus, X } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import {
@@ -12,16 +12,17 @@ import {
 } from '../../../workflow/mcp/arguments/shapes.ts';
 import { affinity, ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
 import { excerpt, isRecord, patched } from '../../../workflow/values.ts';
-import { wholeVariable } from '../../../workflow/variables.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Field, FieldNote } from '../../ui/Field.tsx';
 import { unknownVariable, useSettledValue } from '../typing.ts';
 import { FORMAT_EXAMPLES, textAdvice } from './advice.ts';
+import { FieldTools } from './FieldTools.tsx';
 import styles from './form.module.css';
-import { ChoiceValue, JsonValue, NumberValue, TextValue } from './inputs.tsx';
+import { ShapeValue, TextValue } from './inputs.tsx';
+import { useField } from './use-field.ts';
 import { fieldLabel, useEnclosingForm } from './use-form.ts';
-import { useShape } from './use-shape.ts';
+import type { ShapeChoice } from './use-shape.ts';
 
 interface ValueFieldProps {
   name: string;
@@ -54,117 +55,39 @@ function rangeOf({ schema: { minimum, maximum } }: Shape): string {
   return from && to ? `, ${minimum} to ${maximum}` : from ? `, from ${minimum}` : to ? `, up to ${maximum}` : '';
 }
 
-/** One value of any schema. It is unset, null, a variable, or of one of the schema's shapes. */
-function ValueField({
-  name,
-  path,
-  schema,
-  value,
-  required,
-  isInUnion = false,
-  onChange,
-  onRemove,
-}: ValueFieldProps): ReactNode {
-  const { root, shown, variables } = useEnclosingForm();
-  const element = useRef<HTMLDivElement>(null);
-  const [wantsVariable, setWantsVariable] = useState(false);
-  const { shapes, shape, fault, ...choice } = useShape(schema, value, isInUnion, onChange);
+/** What stands under a field's name. Faults and advice wait until typing has paused. */
+function useNotes(
+  { path, value }: ValueFieldProps,
+  { shape, fault }: ShapeChoice,
+  isGroup: boolean,
+): { hint: ReactNode; error?: string } {
+  const { shown, variables } = useEnclosingForm();
   const isSettled = useSettledValue(value) === value;
+  // JSON has no fields of its own, so it shows the faults within it.
+  const issue = shown.find((one) => isSameJson(one.path.slice(0, isGroup ? undefined : path.length), path));
+  const error =
+    (isSettled && fault) ||
+    (issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': '));
+  const advice =
+    typeof value === 'string' &&
+    ((variables && unknownVariable(value, variables)) || (isSettled && shape && textAdvice(shape, value)));
+  const description = shape?.schema.description;
+  const about = typeof description === 'string' && excerpt(revealHidden(description), MAX_HINT);
+  return { hint: advice ? <span className={styles.advice}>{advice}</span> : about, error };
+}
+
+/** One value of any schema. It is unset, null, a variable, or of one of the schema's shapes. */
+function ValueField(props: ValueFieldProps): ReactNode {
+  const { name, path, schema, value, required, isInUnion = false, onChange, onRemove } = props;
+  const { root, variables } = useEnclosingForm();
+  const field = useField(schema, value, isInUnion, onChange);
+  const { shapes, shape, isVariable, change, set } = field;
+  const isGroup = !isVariable && (shape?.kind === 'object' || shape?.kind === 'array');
+  const notes = useNotes(props, field, isGroup);
   if (!shape) return null;
 
-  const isInline = shape.kind === 'text' || shape.kind === 'number';
-  const holdsVariable =
-    shape.kind === 'json'
-      ? shape.schema.type === 'object' && wholeVariable(value) !== undefined
-      : typeof value === 'string' && value.includes('{{');
-  const isVariable =
-    !isInline && (holdsVariable || (wantsVariable && (value === undefined || typeof value === 'string')));
-  const isGroup = !isVariable && (shape.kind === 'object' || shape.kind === 'array');
   const isMisfit = value !== undefined && value !== null && affinity(shape, value, root) === 0;
-  const empty = { text: '', array: [], json: {} }[shape.kind as string];
-  const { description } = shape.schema;
   const label = revealHidden(fieldLabel(name, shape, variables !== undefined));
-
-  function change(next: unknown): void {
-    if (isVariable) setWantsVariable(true);
-    choice.change(next);
-  }
-
-  /** For a button that may vanish when it is pressed. */
-  function thenFocus(act: () => void): void {
-    flushSync(act);
-    const field = element.current;
-    (
-      field?.querySelector<HTMLElement>('textarea, select:not([data-shape])') ?? field?.querySelector('button')
-    )?.focus();
-  }
-
-  function set(next: unknown): void {
-    thenFocus(() => {
-      setWantsVariable(false);
-      choice.change(next);
-    });
-  }
-
-  function toggleVariable(): void {
-    thenFocus(() => {
-      setWantsVariable(!isInline && !isVariable);
-      if (shape?.kind !== 'text') choice.change(undefined);
-    });
-    // Typing the braces opens the completion list, and keeps the browser's own undo.
-    if (!isVariable) document.execCommand?.('insertText', false, '{{');
-  }
-
-  function pickShape(index: number): void {
-    setWantsVariable(false);
-    choice.pick(index);
-  }
-
-  const tool = (text: ReactNode, purpose: string, act: () => void, pressed?: boolean): ReactNode => (
-    <Button
-      variant="ghost"
-      size="small"
-      title={purpose}
-      className={typeof text === 'string' && !pressed ? styles.occasional : undefined}
-      aria-label={`${purpose}: ${label}`}
-      aria-pressed={pressed}
-      onClick={act}
-    >
-      {text}
-    </Button>
-  );
-  const tools = (
-    <div className={styles.tools}>
-      {shapes.length > 1 && (
-        <select
-          data-shape
-          aria-label={`Kind of ${label}`}
-          value={shapes.indexOf(shape)}
-          onChange={({ target }) => pickShape(Number(target.value))}
-        >
-          {shapes.map((option, index) => (
-            <option key={index} value={index}>
-              {option.label}
-            </option>
-          ))}
-        </select>
-      )}
-      {value === undefined &&
-        empty !== undefined &&
-        !isVariable &&
-        tool('Set to empty', 'Set to empty', () => set(empty))}
-      {shapesOf(schema, root).some(({ kind }) => kind === 'null') &&
-        tool(
-          value === null ? 'Null' : 'Set to null',
-          'Set to null',
-          () => set(value === null ? undefined : null),
-          value === null,
-        )}
-      {value !== undefined && !onRemove && (!required || value === '') && tool('Unset', 'Unset', () => set(undefined))}
-      {variables && tool(<Braces />, 'Use a variable', toggleVariable, isInline ? undefined : isVariable)}
-      {onRemove && tool(<X />, 'Remove', onRemove)}
-    </div>
-  );
   const heading = (
     <>
       <span className={variables && styles.name}>{label}</span>
@@ -174,37 +97,26 @@ function ValueField({
       </span>
     </>
   );
-  // JSON has no fields of its own, so it shows the faults within it.
-  const depth = isGroup ? undefined : path.length;
-  const issue = shown.find((one) => isSameJson(one.path.slice(0, depth), path));
-  const error =
-    (isSettled && fault) ||
-    (issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': '));
-  const advice =
-    typeof value === 'string' &&
-    ((variables && unknownVariable(value, variables)) || (isSettled && textAdvice(shape, value)));
-  const about = typeof description === 'string' && excerpt(revealHidden(description), MAX_HINT);
-  const hint = advice ? <span className={styles.advice}>{advice}</span> : about;
   const placeholder = placeholderOf(shape, value, required);
-  const inner = { path, isInUnion: isInUnion || shapes.length > 1 };
-  const input = { value: choice.shown, onChange: change, placeholder, 'aria-required': required };
+  const inner = { path, schema: shape.schema, isInUnion: isInUnion || shapes.length > 1, onChange: change };
+  const input = { value: field.shown, onChange: change, placeholder, 'aria-required': required };
 
-  if (isGroup && !isMisfit) {
-    return (
-      <div ref={element} className={styles.field}>
+  return (
+    <div ref={field.element} className={styles.field}>
+      {isGroup && !isMisfit ? (
         <fieldset className={styles.group}>
           <legend>{heading}</legend>
-          <FieldNote hint={hint} error={error} />
+          <FieldNote {...notes} />
           {shape.kind === 'array' ? (
             <ListItems
-              {...{ ...inner, name: label, placeholder }}
-              schema={shape.schema}
+              {...inner}
+              name={label}
+              placeholder={placeholder}
               items={Array.isArray(value) ? value : undefined}
-              onChange={change}
             />
           ) : isRecord(value) ? (
             <div className={styles.members}>
-              <ObjectFields {...inner} schema={shape.schema} values={value} onChange={change} />
+              <ObjectFields {...inner} values={value} />
             </div>
           ) : (
             <div className={styles.add}>
@@ -215,26 +127,22 @@ function ValueField({
             </div>
           )}
         </fieldset>
-        {tools}
-      </div>
-    );
-  }
-  return (
-    <div ref={element} className={styles.field}>
-      <Field label={heading} hint={hint} error={error}>
-        {isVariable ? (
-          <TextValue {...input} placeholder="{{inputs.name}}" />
-        ) : shape.kind === 'text' ? (
-          <TextValue {...input} />
-        ) : shape.kind === 'number' ? (
-          <NumberValue {...input} />
-        ) : shape.kind === 'choice' ? (
-          <ChoiceValue {...input} shape={shape} />
-        ) : (
-          <JsonValue {...input} />
-        )}
-      </Field>
-      {tools}
+      ) : (
+        <Field label={heading} {...notes}>
+          {isVariable ? (
+            <TextValue {...input} placeholder="{{inputs.name}}" />
+          ) : (
+            <ShapeValue {...input} shape={shape} />
+          )}
+        </Field>
+      )}
+      <FieldTools
+        {...{ label, value, shapes, shape, required, isVariable, onRemove }}
+        isNullable={shapesOf(schema, root).some(({ kind }) => kind === 'null')}
+        onSet={set}
+        onPickShape={field.pick}
+        onToggleVariable={variables && field.toggleVariable}
+      />
     </div>
   );
 }

@@ -40,7 +40,7 @@ function toNumber(typed: string): unknown {
   return exactNumber(text) ?? (text || undefined);
 }
 
-export function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode {
+function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode {
   const [typed, setTyped] = useState('');
   return (
     <TextValue
@@ -55,13 +55,7 @@ export function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode
   );
 }
 
-export function ChoiceValue({
-  shape,
-  value,
-  onChange,
-  placeholder,
-  ...rest
-}: InputProps & { shape: Shape }): ReactNode {
+function ChoiceValue({ shape, value, onChange, placeholder, ...rest }: InputProps & { shape: Shape }): ReactNode {
   const index = shape.options.findIndex((option) => isSameJson(option.value, value));
   return (
     <Select
@@ -128,4 +122,11 @@ export function JsonValue({
       )}
     </div>
   );
+}
+
+/** The control for a shape. An object or a list comes here only as JSON that does not fit it. */
+export function ShapeValue({ shape, ...input }: InputProps & { shape: Shape }): ReactNode {
+  if (shape.kind === 'text') return <TextValue {...input} />;
+  if (shape.kind === 'number') return <NumberValue {...input} />;
+  return shape.kind === 'choice' ? <ChoiceValue {...input} shape={shape} /> : <JsonValue {...input} />;
 }

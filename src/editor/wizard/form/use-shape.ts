@@ -5,7 +5,7 @@ import { tooLong, wouldRound } from '../../../workflow/numbers.ts';
 import { type VariableType, wholeVariable, withType } from '../../../workflow/variables.ts';
 import { useEnclosingForm } from './use-form.ts';
 
-interface ShapeChoice {
+export interface ShapeChoice {
   /** Those to choose from. Null has a button of its own. */
   shapes: Shape[];
   shape: Shape | undefined;
