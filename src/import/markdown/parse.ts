@@ -46,7 +46,7 @@ const WINDOW = 4000;
  * The parser's time grows with the square of the number of lists and quotes, so it gets a window at a time. A window's
  * last block may be cut short, and is read again as the first of the next.
  */
-function blocksOf(text: string, bodyStart: number): Block[] {
+export function blocksOf(text: string, bodyStart: number): Block[] {
   const blocks: Block[] = [];
   let [from, size, linesBefore] = [bodyStart, WINDOW, text.slice(0, bodyStart).split('\n').length - 1];
   while (from < text.length) {

@@ -111,17 +111,49 @@ describe('headings', () => {
 });
 
 test.each([
-  ['numbered headings', '## 1. Look\nx\n## 2. Fix\ny\n## 3. Notes\nz', ['1. Look', '2. Fix']],
+  ['numbered headings', '## 1. Look\nx\n## 2. Fix\ny\n## 3. Notes\nz', ['Look', 'Fix']],
   ['numbered rules', '## Step 1\nx\n## Step 2\ny\n## Rules\n### 1. Be kind\n### 2. Be brief', ['Step 1', 'Step 2']],
   ['bold paragraphs', '**Step 1: Look**\nx\n\n**Step 2: Fix** it\ny', ['Step 1: Look', 'Step 2: Fix']],
   ['underlined headings', 'Step 1: a\n---\nx\n\nStep 2: b\n---\ny', ['Step 1: a', 'Step 2: b']],
   ['another language', '## ステップ1: 調査\nx\n## ステップ2: 修正\ny', ['ステップ1: 調査', 'ステップ2: 修正']],
   ['a list that a fence interrupts', '1. Build\n\n```\nmake\n```\n\n2. Test\n3. Ship', ['Build', 'Test', 'Ship']],
   ['the list of the process', '## Tips\n1. a\n2. b\n3. c\n## Process\n1. Look\n2. Fix', ['Look', 'Fix']],
+  ['bold numbers', '**1. Look**\nx\n\n**2. Fix**\ny', ['Look', 'Fix']],
+  ['bullets that name steps', '- **Step 1:** Look\n- **Step 2:** Fix', ['Step 1: Look', 'Step 2: Fix']],
+  ['headings in a tag', '<task>\n## Step 1\nx\n## Step 2\ny\n</task>', ['Step 1', 'Step 2']],
+  ['step tags', '<step name="load_state">\nx\n</step>\n<step_2>\ny\n</step_2>', ['Load state', 'Step 2']],
+  ['a tag between items', '1. Look\n<example>\n1. a\n2. b\n</example>\n2. Fix', ['Look', 'Fix']],
+  ['a tag that never closes', '## Step 1\n<name>\n## Step 2\ny', ['Step 1', 'Step 2']],
+  ['a title alone', '# Explain\nExplain $ARGUMENTS.', ['Explain']],
   ['a minor list', `${'Prose.\n\n'.repeat(9)}1. a\n2. b`, [undefined]],
   ['no structure', 'Explain $ARGUMENTS.', [undefined]],
 ])('the steps of %s', (_, text, expected) => {
   expect(labels(text)).toEqual(expected);
+});
+
+test.each([
+  ['**Reproduce.** Run the test.', 'Reproduce'],
+  ['**Locate**: find it, e.g. with grep', 'Locate'],
+  ['*Commit* — with a good message', 'Commit'],
+  ['**Never** push', 'Never push'],
+  ['Fix it. Then test it.', 'Fix it'],
+  ['[ ] Read the [guide](https://example.com/a.md) for Node.js', 'Read the guide for Node.js'],
+  ['Use `gh issue view` to get the details of the issue that is named', 'Use gh issue view to get the details…'],
+])('the item %j has the title %j', (item, title) => {
+  expect(labels(`1. ${item}\n2. Stop`)).toEqual([title, 'Stop']);
+});
+
+test("a prompt keeps the author's number only if the text points to steps by number", () => {
+  const prompts = (text) => ofType(readAmong(text).workflow, 'prompt').map(({ data }) => data.prompt);
+  expect(prompts('1. Look in:\n   - src\n2. Fix.')).toEqual(['Look in:\n- src', 'Fix.']);
+  expect(prompts('1. Look.\n2. Go back to step 1.')).toEqual(['1. Look.', '2. Go back to step 1.']);
+  expect(prompts('## 1. Look\nx\n## 2. Fix\nAs in #1.')).toEqual(['## 1. Look\nx', '## 2. Fix\nAs in #1.']);
+});
+
+test('a list directly inside a tag gives the steps, and the tags stay in the instructions', () => {
+  const { workflow } = readAmong('<steps>\n1. Look\n2. Fix\n</steps>\n<rules>\n1. a\n2. b\n3. c\n</rules>');
+  expect(ofType(workflow, 'prompt').map(({ data }) => data.prompt)).toEqual(['Look', 'Fix']);
+  expect(workflow.instructions).toBe('<steps>\n\n</steps>\n\n<rules>\n1. a\n2. b\n3. c\n</rules>');
 });
 
 test('End is not left alone in a row', () => {
@@ -138,14 +170,11 @@ test('the steps of an inner phase join the outer group', () => {
   ]);
 });
 
-test.each(['2. Publish\n\n```\nnpm publish\n```', '2. Report:\n\n- what changed'])(
-  'the last item is all of %j',
-  (item) => {
-    const { workflow } = readAmong(`## Steps\n1. Build\n${item}\n\nBe brief.`);
-    expect(ofType(workflow, 'prompt')[1].data.prompt).toBe(item);
-    expect(workflow.instructions).toBe('## Steps\n\nBe brief.');
-  },
-);
+test.each(['Publish\n\n```\nnpm publish\n```', 'Report:\n\n- what changed'])('the last item is all of %j', (item) => {
+  const { workflow } = readAmong(`## Steps\n1. Build\n2. ${item}\n\nBe brief.`);
+  expect(ofType(workflow, 'prompt')[1].data.prompt).toBe(item);
+  expect(workflow.instructions).toBe('## Steps\n\nBe brief.');
+});
 
 test.each(['True', 'yes', 'on'])('"disable-model-invocation: %s" keeps a skill for the user alone', (value) => {
   const { workflow } = readAmong(`---\ndisable-model-invocation: ${value}\n---\nDeploy.`);
@@ -173,7 +202,10 @@ test('every line of any text is in the workflow once', () => {
     '> ',
     '**Step 4** ',
   ];
-  const line = fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...starts) }, fc.constantFrom('\n', '```\n', '---\n'));
+  const line = fc.oneof(
+    { weight: 4, arbitrary: fc.constantFrom(...starts) },
+    fc.constantFrom('\n', '```\n', '---\n', '<steps>\n', '</steps>\n', '<step>\n', '</step>\n'),
+  );
   fc.assert(
     fc.property(fc.array(line, { maxLength: 25 }), (lines) => {
       const text = ['', ...lines].map((start, index) => `${start}word${index}x`).join('\n');
