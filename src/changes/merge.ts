@@ -1,6 +1,6 @@
 import type { Connection, Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { editFlow } from '../workflow/edits/flow.ts';
-import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
+import { renameNodes } from '../workflow/edits/rename.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../workflow/flows.ts';
 import { textsOfHook } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
@@ -169,10 +169,6 @@ function withNamesAgreed(
   const sides = { base: given.base, ours: given.ours, theirs: given.theirs };
   const nodesOn = (side: keyof Sides, flowId: FlowId): Flow['nodes'] =>
     (sides[side] && findFlow(sides[side], flowId)?.nodes) ?? [];
-  function rename(side: keyof Sides, id: string, name: string, flowId: FlowId): void {
-    const workflow = sides[side];
-    if (workflow && !nameRefusal(name, nodesOn(side, flowId))) sides[side] = renameNode(workflow, id, name, flowId);
-  }
 
   for (const { flowId } of allFlows(given.ours)) {
     const [base, ours, theirs] = (['base', 'ours', 'theirs'] as const).map(
@@ -184,20 +180,19 @@ function withNamesAgreed(
     for (const [id, name] of ours) {
       const twin = theirIds.get(name);
       if (twin === undefined || twin === id || base.get(id) === name || base.get(twin) === name) continue;
-      const [side, names, loser] = id > twin ? (['ours', ours, id] as const) : (['theirs', theirs, twin] as const);
+      const [names, loser] = id > twin ? [ours, id] : [theirs, twin];
       const numbered = claim(name);
-      rename(side, loser, numbered, flowId);
       names.set(loser, numbered);
       notes.push(`Both sides have a new step named "${name}". One is now "${numbered}".`);
     }
     for (const [id, was] of base) {
       const [ourName, theirName] = [ours.get(id), theirs.get(id)];
-      const [name, behind] =
-        ourName === was ? [theirName, 'ours' as const] : theirName === was ? [ourName, 'theirs' as const] : [];
-      if (name === undefined || name === was || !behind) continue;
-      rename('base', id, name, flowId);
-      rename(behind, id, name, flowId);
+      const name = ourName === was ? theirName : theirName === was ? ourName : undefined;
+      if (name !== undefined) for (const names of [base, ours, theirs]) names.set(id, name);
     }
+    sides.base &&= renameNodes(sides.base, base, flowId);
+    sides.ours = renameNodes(sides.ours, ours, flowId);
+    sides.theirs = renameNodes(sides.theirs, theirs, flowId);
   }
   return sides;
 }

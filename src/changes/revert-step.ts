@@ -3,7 +3,7 @@ import { placedIn } from '../workflow/edits/arrange.ts';
 import { amongWires } from '../workflow/edits/file-order.ts';
 import { editFlow } from '../workflow/edits/flow.ts';
 import { addNodes } from '../workflow/edits/nodes.ts';
-import { nameRefusal, renameNode } from '../workflow/edits/rename.ts';
+import { renameNode, renameNodes } from '../workflow/edits/rename.ts';
 import { removeAndHeal } from '../workflow/edits/wires.ts';
 import { allFlows, findFlow, flowOf, groupOf, nodeOf, nodesById } from '../workflow/flows.ts';
 import { rectOf } from '../workflow/geometry.ts';
@@ -72,14 +72,8 @@ export function wiresRestored(flow: Flow, was: Flow, nodeId: string, wasRemoved:
 
 /** The old text refers to other steps by the names that they had then. */
 function withCurrentNames(earlier: Workflow, workflow: Workflow, exceptId: string): Workflow {
-  let result = earlier;
-  for (const { flowId, flow } of allFlows(earlier)) {
-    const now = nodesById(findFlow(workflow, flowId) ?? flow);
-    for (const { id, name: old } of flow.nodes) {
-      const name = now.get(id)?.name ?? old;
-      if (id !== exceptId && name !== old && !nameRefusal(name, flowOf(result, flowId).nodes))
-        result = renameNode(result, id, name, flowId);
-    }
-  }
-  return result;
+  return allFlows(workflow).reduce((result, { flowId, flow }) => {
+    const others = flow.nodes.filter(({ id }) => id !== exceptId);
+    return renameNodes(result, new Map(others.map(({ id, name }) => [id, name])), flowId);
+  }, earlier);
 }

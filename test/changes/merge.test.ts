@@ -171,3 +171,9 @@ it('reads the base that git can write, and nothing from broken markers', () => {
   });
   expect(splitConflict('<<<<<<< HEAD\na\n=======\nc\n')).toBeUndefined();
 });
+
+it('new references follow two steps that swapped their names', () => {
+  const swapped = renameNode(renameNode(renameNode(CHAIN, 'a', 'spare'), 'b', 'a'), 'a', 'b');
+  const { workflow, clashes } = merge(swapped, prompted(CHAIN, 'c', '{{steps.a}} then {{steps.b}}'));
+  expect([nodeOf(workflow, 'c').data.prompt, clashes]).toEqual(['{{steps.b}} then {{steps.a}}', []]);
+});

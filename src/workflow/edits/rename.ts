@@ -1,6 +1,6 @@
 import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
-import { flowOf, nodeOf } from '../flows.ts';
+import { findFlow, flowOf, nodeOf } from '../flows.ts';
 import type { McpAction } from '../mcp/action.ts';
 import { isValidName, nameClaimer, toName } from '../names.ts';
 import { type Envelope, holdsAction, kindOf, resultFieldsOf, type WorkflowNode } from '../node.ts';
@@ -24,11 +24,11 @@ function assertName(name: string, others: readonly { name: string }[]): void {
 function following(
   workflow: Workflow,
   isMeant: (variable: Variable, references: References) => boolean,
-  pathOf: (variable: Variable) => string,
+  pathOf: (variable: Variable, references: References) => string,
 ): Workflow {
   return mapVariables(workflow, (variable, references) =>
     isMeant(variable, references) && (!variable.afterDollar || references.isOurs(variable))
-      ? withPath(variable, pathOf(variable))
+      ? withPath(variable, pathOf(variable, references))
       : variable.raw,
   );
 }
@@ -45,12 +45,34 @@ export function renameNode(workflow: Workflow, nodeId: string, name: string, flo
   const node = nodeOf(flow, nodeId);
   if (node.name === name) return workflow;
   assertName(name, flow.nodes);
+  return renameNodes(workflow, new Map([[nodeId, name]]), flowId);
+}
+
+/** Gives steps the `names` by id, all at once, so that two can swap. A step whose new name stays taken keeps its own. */
+export function renameNodes(workflow: Workflow, names: Map<string, string>, flowId?: FlowId): Workflow {
+  const nodes = findFlow(workflow, flowId)?.nodes ?? [];
+  const holders = new Map(nodes.map((node) => [node.name, node]));
+  const renames = new Map<WorkflowNode | undefined, string>();
+  for (const node of nodes) {
+    const name = names.get(node.id) ?? node.name;
+    if (name !== node.name && isValidName(name)) renames.set(node, name);
+  }
+  for (let size = 0; size !== renames.size; ) {
+    size = renames.size;
+    for (const [node, name] of renames) if (holders.has(name) && !renames.has(holders.get(name))) renames.delete(node);
+  }
+  if (renames.size === 0) return workflow;
   const followed = following(
     workflow,
-    (variable, { stepOf }) => stepOf(variable) === node,
-    ({ field }) => stepPath(name, field),
+    (variable, { stepOf }) => renames.has(stepOf(variable)),
+    (variable, { stepOf }) => stepPath(renames.get(stepOf(variable)) ?? '', variable.field),
   );
-  return withNode(followed, nodeId, { name }, flowId);
+  return editFlow(followed, flowId, (flow) => ({
+    nodes: flow.nodes.map((node, index) => {
+      const name = renames.get(nodes[index]);
+      return name ? { ...node, name } : node;
+    }),
+  }));
 }
 
 /** Renames a field of a step's result, and every `{{steps.NAME.FIELD}}` that refers to it. */
