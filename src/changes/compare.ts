@@ -101,7 +101,9 @@ function changesInFlow(before: Flow, after: Flow, flowId: FlowId): Change[] {
   const name = (id: string): string => (now.get(id) ?? was.get(id))?.name ?? id;
   const [oldExits, newExits] = [exitsOf(before, name), exitsOf(after, name)];
   const runs = (flow: Flow, node: WorkflowNode | undefined): unknown =>
-    node && !isDisabled(flow, node) ? withoutIncidental({ ...commandOf(node), label: undefined }) : {};
+    node && !isDisabled(flow, node)
+      ? withoutIncidental({ ...commandOf(node), ...kindOf(node).permits?.(node.data), label: undefined })
+      : {};
 
   return [...new Set([...now.keys(), ...was.keys()])].flatMap((id): Change[] => {
     const [old, node] = [was.get(id), now.get(id)];

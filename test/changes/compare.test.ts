@@ -132,3 +132,10 @@ it('reverted text refers to a renamed step by its new name', () => {
   const workflow = renameNode(prompted(before, 'c', 'Nothing'), 'a', 'first');
   expect(nodeOf(revertStep(workflow, before, 'c'), 'c').data.prompt).toBe('Use {{steps.first}}');
 });
+
+it('marks a new Codex step and a change of its sandbox, but not of its prompt', () => {
+  const codex = (data) => ({ ...CHAIN, nodes: [...CHAIN.nodes, step('x', 'codex', { prompt: 'Go', ...data })] });
+  expect(summary(CHAIN, codex())[0]).toMatch(/^! added step x/);
+  expect(summary(codex(), codex({ sandbox: 'danger-full-access' }))[0]).toMatch(/^! changed step x/);
+  expect(summary(codex(), codex({ prompt: 'Stop' }))[0]).toMatch(/^changed step x/);
+});

@@ -22,6 +22,7 @@ export const codex = defineKind(schema, {
   role: 'step',
   doesWork: true,
   defaults: () => ({ promptMode: 'fixed' as const, prompt: '', outputPorts: 1 }),
+  permits: ({ sandbox, skipGitRepoCheck }) => ({ sandbox: sandbox || '', skipGitRepoCheck: Boolean(skipGitRepoCheck) }),
   gist: (data) => data.prompt,
   mapText: (data, change) => mapFields(data, ['prompt'], change),
   *check(data) {

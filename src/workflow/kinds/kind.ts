@@ -85,6 +85,8 @@ export interface KindBehaviour<Data> {
   action?(data: Data): McpAction;
   /** The shell command that it runs. */
   command?(data: Data): Command;
+  /** What another agent's program, which it starts, is allowed to do. */
+  permits?(data: Data): Record<string, unknown>;
   /** The list over which it repeats its body. */
   loop?(data: Data): Loop;
   borrows?(data: Data, stepName: string): Borrowed | undefined;
