@@ -175,3 +175,14 @@ it('diff names a revision that git does not know, and takes none for an option',
     expect([code, stderr]).toEqual([2, `git knows no revision "${revision}". Give a branch, a tag or a commit.\n`]);
   }
 });
+
+it('a save and the merge driver keep a byte-order mark', async () => {
+  project.write(FILE, `\uFEFF${serializeWorkflow(CHAIN)}`);
+  await project.run(['merge', '--install']);
+  commit();
+  await mergeBranches(
+    (w) => prompted(w, 'a', 'One'),
+    (w) => prompted(w, 'b', 'Two'),
+  );
+  expect(project.read(FILE)).toBe(`\uFEFF${serializeWorkflow(prompted(prompted(CHAIN, 'a', 'One'), 'b', 'Two'))}`);
+}, 60_000);

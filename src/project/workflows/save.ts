@@ -112,11 +112,11 @@ function moveWorkflow(root: string, file: string, name: string): string {
   return target;
 }
 
-/** With the indentation and line ends of the file that it replaces. It refuses what could not be opened again. */
+/** With the indentation, line ends and byte-order mark of the file that it replaces. It refuses what could not be opened again. */
 export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
   const lines = textToStore(workflow).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
   const text = old.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
-  return withinFileSize(text);
+  return withinFileSize(replaced?.toString('utf8', 0, 3) === '\uFEFF' ? `\uFEFF${text}` : text);
 }
