@@ -65,14 +65,25 @@ export async function compileExport(root: string, request: ExportRequest): Promi
   return { ...request, ...result, source, out, readiness, attached };
 }
 
-/** Shows the changes to `decide`, and makes them. Throws if the workflow has errors. */
+async function place(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
+  return (await import('../project/exports/write.ts')).placeExport(root, compiled, decide);
+}
+
+/** Shows the changes to `decide`, and makes them. Throws if the workflow has errors, or a namesake's export is there. */
 export async function writeExport(
   root: string,
   compiled: ExportToPlace,
   decide: Decide = () => 'write',
 ): Promise<ExportPlan> {
-  const { placeExport } = await import('../project/exports/write.ts');
-  return placeExport(root, compiled, decide);
+  return place(root, compiled, (plan) => {
+    const clash = plan.changes.find(({ exportOf }) => exportOf);
+    if (!clash) return decide(plan);
+    throw new UserError(
+      'conflict',
+      `${compiled.file} was not exported. ${clash.path} is in the way: ${clash.conflict}. One file cannot hold both, ` +
+        'even with --force. Rename one of the workflows and export it, or delete that file.',
+    );
+  });
 }
 
 /** What is written as one: a workflow's export, or those of a plugin's workflows. */
@@ -86,7 +97,7 @@ export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportTo
 /** The changes that writing would make. */
 export async function checkExport(root: string, ...unit: ExportUnit): Promise<ExportPlan> {
   const planOf = async (members: ExportUnit): Promise<ExportPlan> =>
-    writeExport(root, await joinUnit(root, members), () => 'skip');
+    place(root, await joinUnit(root, members), () => 'skip');
   // CI has nobody's trust, yet the export of an author who trusted the shell hooks is not out of date.
   if (unit.some(({ workflow, readiness }) => !readiness.trustShellHooks && hasShellHooks(workflow))) {
     const trusted = (one: CompiledExport): CompiledExport => ({
@@ -121,10 +132,10 @@ interface ReviewRequest extends Pick<ExportRequest, 'workflow' | 'file' | 'targe
 async function unitOf(root: string, { workflow, file, target, plugin }: ReviewRequest): Promise<ExportUnit> {
   if (target !== 'claude-plugin') return [await compileExport(root, { workflow, file, target })];
   if (!plugin?.folder.trim()) throw new UserError('invalid', 'A plugin needs a folder. Name one in the project.');
-  const place = { target, pluginName: plugin.name, out: resolveInside(root, plugin.folder.trim()) };
-  const others = (await import('./plugin.ts')).otherMembers(root, place.out, file);
+  const where = { target, pluginName: plugin.name, out: resolveInside(root, plugin.folder.trim()) };
+  const others = (await import('./plugin.ts')).otherMembers(root, where.out, file);
   const compile = (member: { workflow: Workflow; file: string }): Promise<CompiledExport> =>
-    compileExport(root, { ...member, ...place });
+    compileExport(root, { ...member, ...where });
   const unit: ExportUnit = [await compile({ workflow, file }), ...(await Promise.all(others.map(compile)))];
   const broken = unit.slice(1).find(({ validation }) => hasErrors(validation));
   if (broken) throw new UserError('failed', `The plugin also holds ${broken.file}, which has errors. Fix those first.`);

@@ -153,15 +153,7 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
-async function consents(file: string, changes: FileChange[], { force }: Job): Promise<boolean> {
-  const clash = changes.find(({ exportOf }) => exportOf);
-  if (clash) {
-    throw new UserError(
-      'conflict',
-      `${file} was not exported. ${clash.path} is in the way: ${clash.conflict}. One file cannot hold both, even with ` +
-        '--force. Rename one of the workflows and export it, or delete that file.',
-    );
-  }
+async function consents(changes: FileChange[], { force }: Job): Promise<boolean> {
   showDiffs(changes);
   return force || confirmsOverwriting(changes.filter(({ conflict }) => conflict));
 }
@@ -173,7 +165,7 @@ async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
   const plan = check
     ? await checkExport(root, ...unit)
     : await writeExport(root, await joinUnit(root, unit), async ({ changes }) =>
-        (await consents(file, changes, job)) ? 'force' : 'write',
+        (await consents(changes, job)) ? 'force' : 'write',
       );
   if (check) showDiffs(plan.changes);
   for (const { path, action } of plan.changes)
