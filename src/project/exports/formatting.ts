@@ -5,9 +5,13 @@ import { parse as parseYaml } from 'yaml';
 import { preprocessedIn } from '../../export/markdown/preprocessing.ts';
 
 const FRONTMATTER = /^---\n([\s\S]*?)\n---\n/;
-const CODE = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]|css|scss|less|graphql|gql|html|vue)$/;
-const TOKEN =
-  /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|\$\{(?:[^{}]|\{[^{}]*\})*\}|\$(?!\{)|[^`\\$])*`|[\w$]+|\S/gs;
+const CODE = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]|css|scss|less|graphql|gql)$/;
+const COMMENT = /(?<!:)\/\/[^\n]*|\/\*.*?(?:\*\/|$)/;
+const STRING = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|\$\{(?:[^{}]|\{[^{}]*\})*\}|\$(?!\{)|[^`\\$])*`/;
+const PATTERN = /\/(?<=(?:[(,=:[!&|?{;>]|\breturn)\s*\/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//;
+const tokenOf = (...kinds: RegExp[]): RegExp => new RegExp(kinds.map(({ source }) => source).join('|'), 'gs');
+const SCRIPT_TOKEN = tokenOf(COMMENT, STRING, PATTERN, /[\w$]+|\+\+|--|\S/);
+const STYLE_TOKEN = tokenOf(COMMENT, STRING, /[\w$-]+|\S/);
 const PLACEHOLDER = /\$\{((?:[^{}]|\{[^{}]*\})*)\}/g;
 
 /** A text in any kind of quotes. Only a key, or an attribute's value, means the same without them. */
@@ -16,21 +20,37 @@ function quotedContent(token: string, isName: boolean): string {
   return isName && /^[\w$]+$/.test(text) ? text : `"${text}"`;
 }
 
-/** Without white space, semicolons, trailing commas, the kind of quotes, and the brackets of a lone parameter. */
+const isComment = (token: string): boolean => /^\/[/*]/.test(token);
+
+/** Without white space, the kind of quotes, the brackets of a lone parameter, and commas and semicolons that are optional. */
 function codeContent(language: string, code: string): string {
   const isStyle = /^(?:s?css|less)$/.test(language);
-  // The selectors `a .b` and `a.b` differ.
-  const spaced = isStyle ? code.replace(/(?<=[\w\])])\s+(?=[.#[])/g, ' ␣') : code;
-  const tokens = (spaced.replace(/\(([\w$]+)\)(?=\s*=>)/g, '$1').match(TOKEN) ?? []).filter((token) => token !== ';');
+  // The selectors `a .b` and `a.b` differ, and so does a `return` whose value begins on the next line.
+  const spaced = isStyle
+    ? code.replace(/(?<=[\w\])&*])\s+(?=[.#[]|:[:a-z])/g, ' ␣')
+    : code.replace(/\(([\w$]+)\)(?=\s*=>)/g, '$1').replace(/\breturn(?=[ \t]*[;\n}])/g, '$& ␣');
+  const tokens = spaced.match(isStyle ? STYLE_TOKEN : SCRIPT_TOKEN) ?? [];
+  /** Each open bracket, after the token before it. */
+  const open: string[] = [];
+  let closed = '';
   const contents = tokens.flatMap((token, index) => {
-    const [before = '', after = ''] = [tokens[index - 1], tokens[index + 1]];
+    const [before = '', next = '', second = ''] = [tokens[index - 1], tokens[index + 1], tokens[index + 2]];
+    const after = isComment(next) ? second : next;
+    if (/^[([{]$/.test(token)) open.push(before + token);
+    if (/^[)\]}]$/.test(token)) closed = open.pop() ?? '';
     if (token === ',' && /^[)\]}]$/.test(after)) return [];
+    if (token === ';') {
+      const isInHead = open.at(-1) === 'for(' || (before === ')' && /^(?:if|for)\($/.test(closed));
+      const parts = isStyle ? /^[^}]/.test(after) : /^[([`]/.test(after) && /[^{};]$/.test(before);
+      return isInHead || parts ? token : [];
+    }
+    if (isComment(token)) return token.replace(/\s+/g, ' ').trim();
     if (/^`./s.test(token)) return token.replace(PLACEHOLDER, (_, inner) => `\${${codeContent(language, inner)}}`);
     if (!/^['"]./s.test(token)) return token;
     const isKey = after === ':' && before !== '?' && before !== 'case';
-    return quotedContent(token, isKey || (before === '=' && (isStyle || /^(?:html|vue)$/.test(language))));
+    return quotedContent(token, isKey || (before === '=' && isStyle));
   });
-  return contents.join(' ');
+  return contents.join('\n');
 }
 
 /** The parser knows no tables, so they arrive as text, whose cells a formatter pads. */
