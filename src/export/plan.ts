@@ -11,7 +11,7 @@ import {
 import { findJoins } from '../workflow/graph/joins.ts';
 import { findLoops, type Loops } from '../workflow/graph/loops.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
-import { isKnown, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
+import { commandOf, isKnown, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
 import { excerpt } from '../workflow/values.ts';
 
 export interface Jump {
@@ -87,9 +87,10 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
   return { flowId, steps, hasParallelPaths, loops: () => (loops ??= findLoops(graph, order, joins)) };
 }
 
-/** Older files name a step after its id, such as `agent-1763412`, which tells a reader nothing. */
+/** Older files name a step after its id, such as `agent-1763412`, and a new command is `command`. Neither tells anything. */
 export function readableTitle(node: KnownNode): string {
   const title = titleOf(node);
-  if (!(title === node.id ? /[-_]\d+$/ : /-\d{10,}$/).test(title)) return title;
+  const isNewCommand = commandOf(node) && title === node.name && /^command(?:-\d+)?$/.test(title);
+  if (!isNewCommand && !(title === node.id ? /[-_]\d+$/ : /-\d{10,}$/).test(title)) return title;
   return excerpt(subjectOf(node) ?? '', 50) || title;
 }

@@ -1,3 +1,5 @@
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { releasedProject, SHIP } from '../released/project.ts';
 
@@ -32,6 +34,17 @@ it('takes an edit of an export by release 1.3.0, whose record has only digests',
   const { code, stdout } = await project.run(['pull', SHIP]);
   expect([code, stdout]).toEqual([0, expect.not.stringContaining('not placed')]);
   expect(project.read(SHIP)).toContain('Write tidy code.');
+}, 60_000);
+
+it('follows a workflow whose file was renamed', async () => {
+  await project.run(['export', SHIP]);
+  const moved = SHIP.replace('.json', '-2.json');
+  renameSync(join(project.root, SHIP), join(project.root, moved));
+  edit(SKILL, 'Write the code.', 'Write tidy code.');
+  expect((await project.run(['pull', SKILL])).stderr).toContain('If that was moved or renamed, name its new file');
+  expect((await project.run(['pull', moved])).stdout).not.toContain('not placed');
+  expect((await project.run(['export', moved])).code).toBe(0);
+  expect(project.read(SKILL)).toMatch(/<!-- From .*-2\.json[\s\S]*Write tidy code/);
 }, 60_000);
 
 it('asks where both sides changed one text', async () => {

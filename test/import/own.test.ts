@@ -308,3 +308,19 @@ test.runIf(corpus.length > 0)(
   },
   120_000,
 );
+
+test.each([
+  ['lost its end', 'Do a.\n```\n', 'Do a.\n', /line \d+ holds another/],
+  ['lost its start', '```text\nDo a.', 'Do a.', /line \d+ holds another/],
+  ['starts longer than it ends', '```text\nDo a.', '````text\nDo a.', /line \d+ is never closed/],
+  ['hides the steps', 'Be brief.\n```\n', 'Be brief.\n', /line \d+ holds another/],
+])('a fence that %s is named, and no steps are merged', (_, from, to, cause) => {
+  const steps = ['a', 'b'].map((id) => step(id, 'prompt', { prompt: `Do ${id}.` }));
+  const [{ text }] = exportWorkflow(chain(steps, { instructions: 'Be brief.' }), { source: 'a.json' }).files;
+  expect(() => readSkill(text.replace(from, to))).toThrow(cause);
+});
+
+test('a command with no title is headed by what it runs, and comes back so', () => {
+  const { first } = roundTrip(chain([step('command', 'shell', { command: 'npm test' })]), 'claude-skill');
+  expect(Object.values(first)[0]).toContain('### 1. npm test\n');
+});

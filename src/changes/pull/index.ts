@@ -4,7 +4,7 @@ import { permissionsOf, splitRules } from '../../export/permissions.ts';
 import type { Target } from '../../export/targets.ts';
 import { namingFile } from '../../import/index.ts';
 import { type ReadDocument, readExport } from '../../import/markdown/own/document.ts';
-import { type Markdown, parseMarkdown, sourceOf } from '../../import/markdown/parse.ts';
+import { parseMarkdown } from '../../import/markdown/parse.ts';
 import { placeNodes } from '../../import/positions.ts';
 import { createReport } from '../../import/report.ts';
 import type { Workflow } from '../../workflow/document.ts';
@@ -48,18 +48,6 @@ function forgetTools(action: McpAction): void {
   if (action.fullNaturalLanguageConfig) action.fullNaturalLanguageConfig.availableTools = [];
 }
 
-/** An export's fence is longer than any inside it. Where an edit broke that, the steps below would be read as text. */
-function assertFencesPair(markdown: Markdown): void {
-  for (const block of markdown.blocks) {
-    const fence = /^`{3,}/.exec(sourceOf(markdown, block))?.[0];
-    if (block.type !== 'code' || !fence || !new RegExp(`^ {0,3}${fence}\`*[^\`\\n]+$`, 'm').test(block.value)) continue;
-    throw new UserError(
-      'failed',
-      `The fence on line ${block.position?.start.line} holds another. Close it first, or give both of its ends one more backtick.`,
-    );
-  }
-}
-
 /** All that a pull may change. Hooks, attachments and the lists of allowed tools are not among it. */
 function read(texts: Texts, name: string, { workflow, target }: EditedExport): ReadDocument {
   const [path = '', text = ''] = [...texts][0] ?? [];
@@ -69,7 +57,6 @@ function read(texts: Texts, name: string, { workflow, target }: EditedExport): R
   const live = workflow.slashCommandOptions?.keepSubstitutions ? 'all' : 'arguments';
   const document = namingFile(path, () => {
     const skill = { ...parseMarkdown(text, log), name, folder: '', readFile, hasOwnFolder: false, sideFiles: [] };
-    assertFencesPair(skill);
     const found = readExport(skill, log, target.preprocesses ? live : undefined, name);
     if (found) return found.document;
     throw new UserError('failed', 'It has lost its "Steps" heading or its "Start" line. Put those back.');

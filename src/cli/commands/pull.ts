@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { compareWorkflows } from '../../changes/compare.ts';
@@ -42,6 +43,12 @@ function workflowFileOf(root: string, file: string, out = root): string {
   if (!/\.md$/i.test(file)) return typedPath(root, file);
   const path = projectPath(out, resolve(file));
   const record = [...readRecords(out).values()].find(({ files }) => Object.hasOwn(files, path));
+  if (record && !existsSync(resolve(root, record.source))) {
+    throw new UserError(
+      'notFound',
+      `${file} is the export of ${record.source}, which is gone. If that was moved or renamed, name its new file instead.`,
+    );
+  }
   if (record) return typedPath(root, projectPath(process.cwd(), resolve(root, record.source)));
   throw new UserError(
     'notFound',

@@ -84,6 +84,18 @@ export function noteUnclosedFence(markdown: Markdown, log: Log): void {
   }
 }
 
+/** Our export's fence is longer than any inside it. Where an edit broke that, the steps below would be read as text. */
+export function assertFencesPair(markdown: Markdown): void {
+  for (const block of markdown.blocks) {
+    const source = block.type === 'code' ? sourceOf(markdown, block) : '';
+    const fence = /^`{3,}/.exec(source)?.[0];
+    const named = `The fence on line ${block.position?.start.line}`;
+    if (fence && new RegExp(`\\n {0,3}${fence}\`*[^\`\\s]`).test(source))
+      throw refusal(`${named} holds another. Close it first, or give both of its ends one more backtick.`);
+    if (isUnclosedFence(source)) throw refusal(`${named} is never closed. Close it with a line like its first.`);
+  }
+}
+
 function isUnclosedFence(source: string): boolean {
   const fence = /^(?:`{3,}(?!.*`)|~{3,})/.exec(source)?.[0];
   const lines = source.trimEnd().split('\n');

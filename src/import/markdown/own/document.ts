@@ -5,7 +5,9 @@ import { AGENT, EARLIER, FRAME, HEADINGS, WAYS, words } from '../../../export/wo
 import { SCHEMA_VERSION, type SubFlow, type Workflow } from '../../../workflow/document.ts';
 import { toName } from '../../../workflow/names.ts';
 import { isSame } from '../../../workflow/three-way.ts';
+import { namingFile } from '../../index.ts';
 import type { Fields, Log } from '../../report.ts';
+import { assertFencesPair } from '../parse.ts';
 import { asText, settingsOf } from '../settings.ts';
 import { readAgentFile, readSideFile, type Skill } from '../skill.ts';
 import { agentOptionsIn } from './agents.ts';
@@ -59,6 +61,7 @@ function withBodies(passages: Passage[], reading: Reading): Passage[] {
           'FILE_MISSING',
           `${name} was not found beside the skill, so its steps hold only a pointer to it. Open the skill in its folder.`,
         );
+      if (file) namingFile(name, () => assertFencesPair(file));
       const found = file ? passagesOf(file) : [];
       reading.passages.push(...found);
       sources.set(name, byHeading(found));
@@ -76,9 +79,12 @@ export function readExport(skill: Skill, log: Log, live?: Liveness, knownName?: 
   const main = all.slice(0, all.some(isSubFlow) ? all.findIndex(isSubFlow) : undefined);
   const guide = titled(main, HEADINGS.steps);
   const hasGuide = guide?.find(FRAME.guide) ?? guide?.find(EARLIER.guide);
-  if (!guide || !(hasGuide || guide.find(words(WAYS.start, WAYS.step)))) return undefined;
-
+  const isLaidOut = guide && (hasGuide || guide.find(words(WAYS.start, WAYS.step)));
   const title = main.find(({ depth }) => depth === 1);
+  const namesSource = title?.comments.some((comment) => comment.takeWhole(FRAME.source));
+  if (isLaidOut || namesSource) assertFencesPair(skill);
+  if (!isLaidOut) return undefined;
+
   const settings = settingsOf(skill.frontmatter);
   const name = knownName || new Line(title?.heading).text || settings.name || skill.name || 'workflow';
   const subAgentFlows: ReadDocument['subAgentFlows'] = [];
@@ -93,6 +99,7 @@ export function readExport(skill: Skill, log: Log, live?: Liveness, knownName?: 
       /^[\w-]+$/.test(agent) && (readSideFile(skill, `${agent}.md`, log) ?? readAgentFile(skill, agent, log));
     const passages = file ? passagesOf(file) : [];
     if (!file || !passages.some(isSubFlow)) return undefined;
+    namingFile(`${agent}.md`, () => assertFencesPair(file));
     reading.passages.push(...passages);
     return { passages, frontmatter: file.frontmatter };
   }
@@ -123,7 +130,6 @@ export function readExport(skill: Skill, log: Log, live?: Liveness, knownName?: 
     return { ...callers.get(agent), ...(isPurpose && { description: about }) };
   }
 
-  for (const comment of title?.comments ?? []) comment.takeWhole(FRAME.source);
   const description = settings.description ?? title?.takeQuote();
   const values = readValues(titled(main, HEADINGS.values), skill);
   const document: ReadDocument = {
