@@ -61,14 +61,21 @@ export function commandFits(rule: string, command: string): boolean {
   return text.endsWith(last) && text.length - last.length >= from;
 }
 
+const WRAPPERS = 'if|elif|then|else|while|until|do|time|timeout|nice|env|sudo|nohup|command|exec|xargs';
+/** What may stand before a program's name: a variable, a wrapper with its flags and numbers, or a folder. */
+const LEAD = new RegExp(String.raw`^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|!|${WRAPPERS}|-\S+|\d\S*) |[^ ]*[\\/])`);
+const GIT_OPTION = /^git (?:-[Cc] (?:"[^"]*"|'[^']*'|\S+)|--\S+) /;
+const MAX_LEADS = 20;
+
+/** A command as it is written, and then without each lead in turn. Git's own options come before its subcommand. */
+function formsOf(command: string, depth = 0): string[] {
+  const bare = LEAD.test(command) ? command.replace(LEAD, '') : command.replace(GIT_OPTION, 'git ');
+  return bare === command || depth === MAX_LEADS ? [command] : [command, ...formsOf(bare, depth + 1)];
+}
+
 /** Each command of a line. Quotes are not heeded, since a check had better fire once too often. */
 const commandsIn = (line: string): string[] =>
-  line.split(/[;&|\n(){}`]/).map((part) =>
-    part
-      .replace(/\s+/g, ' ')
-      .trim()
-      .replace(/^(?:(?:\w+=\S*|!|if|then|else|do|time|env|sudo|nohup|command|exec) )+/, ''),
-  );
+  line.split(/[;&|\n(){}`]/).flatMap((part) => formsOf(part.replace(/\s+/g, ' ').trim()));
 
 export function commandIn(input: unknown): string {
   const command = (input as { command?: unknown } | null | undefined)?.command;

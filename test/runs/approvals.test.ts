@@ -56,12 +56,22 @@ it('warns of the settings that a question would end', () => {
 it.each([
   ['git push', true],
   ['cd x && CI=1 git  push origin', true],
+  ['timeout -k 5 30s git push', true],
+  ['NOTE="a b" /usr/bin/git push', true],
+  ['git -C "my app" --no-pager push', true],
+  ['until git push; do sleep 1; done', true],
+  ['git -C push status', false],
+  ['echo git push', false],
   ['git pushy', false],
   ['git status', false],
 ])('Bash(git push:*) on %j: %s', (command, expected) => {
   for (const tool of ['Bash', 'PowerShell']) {
     expect(matchesCall('Edit|Bash(git push:*)', tool, { command })).toBe(expected);
   }
+});
+
+it.each(['sudo', 'timeout 30', './bin/deploy'])('Bash(%s:*) matches what a longer pattern would look past', (lead) => {
+  expect(matchesCall(`Bash(${lead}:*)`, 'Bash', { command: 'CI=1 sudo timeout 30 ./bin/deploy now' })).toBe(true);
 });
 
 it('tells the patterns that never match, or that no matcher could bound', () => {
