@@ -53,6 +53,28 @@ describe('an HTTP server that refuses', () => {
     expect(await status()).toMatchObject({ status: 'unavailable', reason: expect.stringMatching(reason) });
   });
 
+  it.each([
+    [
+      (reply) => reply.status(401).set('WWW-Authenticate', 'Bearer error_description="Expired"').end(),
+      /header: "Expired"/,
+    ],
+    [(reply) => reply.destroy(), /It closed the connection/],
+    [
+      (reply) =>
+        reply.json({ jsonrpc: '2.0', id: 0, error: { code: -32603, message: 'Error', data: 'No wrong-key1' } }),
+      /Error: No •••• \(-32603\)/,
+    ],
+  ])('outside the body’s message is quoted too: %#', async (refuse, reason) => {
+    await serve((_, response) => refuse(response), { headers: { 'X-API-Key': 'wrong-key1' } });
+    expect((await status()).reason).toMatch(reason);
+  });
+
+  it('to speak TLS is told from one that is down', async () => {
+    const { origin } = await listen(onTestFinished);
+    project.define({ one: { type: 'http', url: origin.replace('http', 'https') } });
+    expect((await status()).reason).toContain('should begin with http://');
+  });
+
   it('needs a sign-in only if it has OAuth metadata', async () => {
     const { app, origin } = await serve((_, response) => response.status(401).end());
     expect((await status()).reason).toContain('offers no sign-in');

@@ -3,6 +3,7 @@ import { SseError } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ErrorCode, LATEST_PROTOCOL_VERSION, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../workflow/errors.ts';
+import { asText } from '../../workflow/mcp/arguments/fill.ts';
 import { listOf, recordOf } from '../../workflow/values.ts';
 
 export const NOT_MCP =
@@ -14,6 +15,21 @@ const HTTP_REMEDIES: Record<number, string> = {
   413: 'Send it less.',
   429: 'Wait a while, then try again.',
 };
+
+const CHECK_RUNNING = 'Check its URL, and that it is running.';
+/** By the system's code for a connection that failed. */
+const NETWORK_REMEDIES: [RegExp, string][] = [
+  [
+    /CERT|SELF_SIGNED|SIGNATURE/,
+    'If you trust its certificate, name that in NODE_EXTRA_CA_CERTS and start Runsheet again.',
+  ],
+  [
+    /SSL_(WRONG_VERSION|PACKET_LENGTH)/,
+    'It does not speak TLS there. Check the port, and whether its URL should begin with http://.',
+  ],
+  [/ENOTFOUND|EAI_AGAIN/, 'Its host name is not known. Check its URL, and your network or VPN.'],
+  [/UND_ERR_SOCKET|ECONNRESET/, 'It closed the connection. Look at its log, and at any proxy before it.'],
+];
 
 const onlySpeaks = (revisions: string): string =>
   `The server speaks only MCP revision ${revisions}, and Runsheet those up to ${LATEST_PROTOCOL_VERSION}. Claude Code may still call it. To use it here, let it accept an earlier revision too.`;
@@ -54,17 +70,15 @@ export function causeOf(error: unknown, quote: (text: string) => string): string
   if (isHttp && status) return `The address answers, but not as an MCP server does. ${CHECK_ADDRESS}`;
   if (isHttp || (error instanceof TypeError && error.cause)) {
     const cause = error.cause as NodeJS.ErrnoException | undefined;
-    const remedy = /CERT|SELF_SIGNED|SIGNATURE/.test(cause?.code ?? '')
-      ? 'If you trust its certificate, name that in NODE_EXTRA_CA_CERTS and start Runsheet again.'
-      : 'Check its URL, and that it is running.';
+    const remedy = NETWORK_REMEDIES.find(([codes]) => codes.test(cause?.code ?? ''))?.[1] ?? CHECK_RUNNING;
     return `The server cannot be reached (${quote(cause?.code ?? messageOf(cause ?? error))}). ${remedy}`;
   }
   return quote(messageOf(error));
 }
 
 /** The words of an HTTP refusal, to follow its status. */
-export function saidIn(error: unknown, quote: (text: string) => string): string {
-  const { text } = refusalOf(error);
+export function saidIn(error: unknown, quote: (text: string) => string, inHeader = ''): string {
+  const text = refusalOf(error).text || inHeader;
   return text && `: "${quote(text)}"`;
 }
 
@@ -78,5 +92,7 @@ function causeOfAnswer({ code, message, data }: McpError, quote: (text: string) 
       : code === ErrorCode.MethodNotFound
         ? 'It may speak only MCP revision 2026-07-28 or later, which Runsheet does not, or not be an MCP server.'
         : 'Mend what it names, or check its settings and its log, then try again.';
-  return `The server answered with an error: ${quote(message.replace(/^(MCP error -?\d+: )+/, ''))} (${code}). ${remedy}`;
+  // Many servers keep the standard's message, such as "Internal error", and put the cause in `data`.
+  const said = [message.replace(/^(MCP error -?\d+: )+/, ''), asText(data ?? '')].filter(Boolean).join(': ');
+  return `The server answered with an error: ${quote(said)} (${code}). ${remedy}`;
 }

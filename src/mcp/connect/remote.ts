@@ -18,6 +18,8 @@ const HELPER_SECONDS = 10;
 export class Remote {
   /** Set while the server's last word was that it wants a sign-in. */
   challenge?: Challenge;
+  /** The `error_description` of that challenge. */
+  challengeReason?: string;
   /** Whether signing in could meet that challenge. */
   offersSignIn = false;
   helperSecrets: Secret[] = [];
@@ -114,6 +116,7 @@ export class Remote {
     if (response.status === 401 || asked.error === 'insufficient_scope') {
       this.offersSignIn ||= !this.#hasOwnCredentials && (await offersSignIn(this.#launch, asked));
       this.challenge = asked;
+      this.challengeReason = /error_description="([^"]+)"/.exec(response.headers.get('www-authenticate') ?? '')?.[1];
     } else if (response.ok && headers.has('authorization')) this.challenge = undefined;
     return response;
   };

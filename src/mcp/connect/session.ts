@@ -153,7 +153,10 @@ export class Session {
     if (this.challenge && this.#remote?.offersSignIn) {
       return { status: 'needsSignIn', reason: 'The server asks you to sign in.', isForgotten };
     }
-    if (this.challenge) return { status: 'unavailable', reason: this.#refusal(saidIn(error, quote)), isForgotten };
+    if (this.challenge) {
+      const said = saidIn(error, quote, this.#remote?.challengeReason);
+      return { status: 'unavailable', reason: this.#refusal(said), isForgotten };
+    }
     const reason = this.#stdio?.failure ? quote(this.#stdio.failure) : causeOf(error, quote);
     return { status: 'unavailable', reason, isForgotten };
   }
