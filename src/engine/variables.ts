@@ -65,6 +65,9 @@ export function lookupIn(run: PlannedRun & { environment: Environment }, firing:
   function remedyFor({ scope, name, path }: Variable): string {
     if (scope === 'inputs') return 'Give that input when you start the workflow, or give it a default.';
     if (scope === 'files') return 'Attach that file, and export again.';
+    if (path === `steps.${name}.exitCode` && values[`steps.${name}.stderr`] !== undefined) {
+      return `That command timed out, was killed or could not start. To allow for that, write {{${path}?}}.`;
+    }
     if (scope === 'steps' && (values[`steps.${name}`] ?? values[`steps.${name}.item`]) !== undefined) {
       return 'That result has no such field.';
     }

@@ -106,6 +106,9 @@ export async function execute(
 ): Promise<CommandOutcome> {
   let child: ChildProcessWithoutNullStreams;
   try {
+    // Node's own error would quote the value.
+    const [binary] = Object.entries(env).find(([, value]) => value.includes('\0')) ?? [];
+    if (binary) throw new Error(`The value of ${binary} holds a NUL character, which "env" cannot. Pass it in a file.`);
     child = startTree(...shellFor(command, env), { root, cwd: resolve(folder, cwd.trim().replaceAll('\\', '/')), env });
   } catch (error) {
     return { stdout: '', stderr: '', error: startFailure(error) };

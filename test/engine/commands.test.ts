@@ -31,6 +31,13 @@ describe('a command', () => {
     expect(run.state.record.status).toBe('completed');
   });
 
+  it('that timed out says why it has no exit code', () => {
+    const nodes = [command('slow'), ruled('r', '{{steps.slow.exitCode}}', 'equals', 2)];
+    const run = started('start>slow slow>end slow.failure>r r.yes>end r.no>end', nodes);
+    run.exit(undefined, '', { error: 'It timed out.' });
+    expect(run.state.record.reason).toMatch(/has no value\. That command timed out.*exitCode\?/);
+  });
+
   it('turns the guard on when it is required', () => {
     expect(gated().send({ type: 'stop', stop: {} })).toMatchObject([
       { reason: expect.stringContaining('has not ended') },

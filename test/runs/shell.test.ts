@@ -58,6 +58,7 @@ test('of a flood of output it keeps the end, and says so', async () => {
 
 test('a value that the system cannot pass is a failure with a remedy', async () => {
   expect((await run('true', { env: { DIFF: 'x'.repeat(3_000_000) } })).error).toMatch(/too long.*in a file/);
+  expect((await run('true', { env: { FILES: 'a\0b' } })).error).toMatch(/FILES holds a NUL.*in a file/);
 });
 
 test('a step runs only as it was trusted, and takes no variable that it does not name', async () => {
