@@ -68,8 +68,8 @@ const flowsIn = (folder) =>
 const crossingsAfterTidy = (flows) => flows.reduce((sum, [, flow]) => sum + inspect(tidied(flow)).crossings, 0);
 
 describe.each([
-  ['the templates', join(REPO, 'public/templates'), 2],
-  ['real workflows', process.env.RUNSHEET_CORPUS, 25],
+  ['the templates', join(REPO, 'public/templates'), 0],
+  ['real workflows', process.env.RUNSHEET_CORPUS, 16],
 ])('in %s', (_, folder, mostCrossings) => {
   it.skipIf(!folder)('no wire passes through a card or a port, or lies on another, before or after Tidy', () => {
     const faults = flowsIn(folder).flatMap(([name, flow]) => [
@@ -99,6 +99,30 @@ it('Tidy stacks the steps of a switch in the order of its ports, so that no wire
   const stacked = flow.nodes.filter(({ id }) => names.includes(id)).sort((a, b) => a.position.y - b.position.y);
   expect(stacked.map(({ id }) => id)).toEqual(names);
   expect(inspect(flow)).toEqual({ faults: [], crossings: 0 });
+});
+
+it('Tidy folds a long flow into rows that can be read, and not inside a loop', () => {
+  const names = ['start', ...'abcdefghijklmn', 'end'];
+  const chain = names.slice(1).map((name, index) => `${names[index]}>${name}`);
+  const flow = tidied(workflowOf(`${chain.join(' ')} g>d f>e`));
+  const rowOf = (name) => flow.nodes.find(({ id }) => id === name).position.y;
+  expect(sceneOf(flow).bounds.width).toBeLessThan(2000);
+  expect(names.map(rowOf)).toEqual(names.map(rowOf).sort((a, b) => a - b));
+  expect(new Set([...'defg'].map(rowOf)).size).toBe(1);
+  expect(inspect(flow)).toEqual({ faults: [], crossings: 0 });
+});
+
+it('Tidy puts an end that is not wired yet after the last step', () => {
+  const { nodes } = tidied(workflowOf('start>a a>b', [step('end', 'end')]));
+  expect(nodes.toSorted((a, b) => a.position.x - b.position.x).map(({ id }) => id)).toEqual(['start', 'a', 'b', 'end']);
+});
+
+it('a wire that passes over a group keeps off its title', () => {
+  const at = (name, x, y) => step(name, 'prompt', {}, { position: { x, y } });
+  const frame = { position: { x: 300, y: 0 }, style: { width: 400, height: 200 } };
+  const scene = sceneOf(workflowOf('a>b', [at('a', 0, 0), at('b', 800, 0), step('group', 'group', {}, frame)]));
+  const title = { x: 316, y: 10, width: 368, height: 20 };
+  expect(stretchesOf(routeOf(scene, scene.links[0])).filter((stretch) => overlaps(stretch, title))).toEqual([]);
 });
 
 it('the inspection finds a wire that cannot avoid a card', () => {

@@ -1,4 +1,4 @@
-import { boundsOf, CARD, grow, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
+import { boundsOf, CARD, GROUP_PADDING, grow, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
 import { cheapestPath, costOf, type Zone } from './cheapest-path.ts';
 import type { RectIndex } from './rect-index.ts';
 
@@ -12,6 +12,7 @@ export interface Route {
 /** What a wire must keep clear of. */
 export interface Surroundings {
   cards: RectIndex;
+  groups?: RectIndex;
   /** The wires so far that it must not lie on. */
   wires: Route[];
 }
@@ -27,7 +28,7 @@ const LABEL_WIDTH = 72;
 const REACHES = [120, 600];
 
 /** What a pixel of wire costs in each place, on top of its length. */
-const COST = { card: 1000, nearCard: 2, beforePort: 20, onWire: 100, acrossWire: 3 };
+const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, alongTitle: 2 };
 
 const between = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 const at = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
@@ -55,13 +56,26 @@ function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
   ];
 }
 
+const zoneOfTitle = (group: Rect): Zone => ({
+  ...group,
+  y: group.y - LANE,
+  height: GROUP_PADDING.top - CLEARANCE + LANE,
+  level: COST.alongTitle,
+  upright: 0,
+});
+
 function zoneOfStretch(stretch: Rect): Zone {
   const [level, upright] = stretch.height === 0 ? [COST.onWire, COST.acrossWire] : [COST.acrossWire, COST.onWire];
   return { ...grow(stretch, LANE), level, upright };
 }
 
 /** The shortest way with few turns that passes through no card and lies on no other wire, as far as there is one. */
-export function routeWire(source: Rect, portOffset: number, target: Rect, { cards, wires }: Surroundings): Route {
+export function routeWire(
+  source: Rect,
+  portOffset: number,
+  target: Rect,
+  { cards, groups, wires }: Surroundings,
+): Route {
   const from = { x: source.x + source.width, y: source.y + portOffset };
   const to = { x: target.x, y: target.y + CARD.head / 2 };
   const [start, end] = [
@@ -81,7 +95,7 @@ export function routeWire(source: Rect, portOffset: number, target: Rect, { card
       return all.filter((stretch) => overlaps(stretch, area));
     });
     const zones = [...new Set(cards(area))].flatMap((card) => zonesOfCard(card, card === target));
-    zones.push(...stretches.map(zoneOfStretch));
+    zones.push(...stretches.map(zoneOfStretch), ...[...new Set(groups?.(area))].map(zoneOfTitle));
     // Leaving and entering its own cards' clearance is the least that any wire pays.
     if (
       attempt === 0 &&

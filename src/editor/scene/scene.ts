@@ -1,6 +1,6 @@
 import type { Connection, Flow } from '../../workflow/document.ts';
 import { boundsOf, CARD, overlaps, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
-import { isDecor, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
+import { isDecor, isGroup, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { indexRects, type RectIndex } from './rect-index.ts';
 import { type Route, routeWire } from './route.ts';
 
@@ -26,6 +26,7 @@ export interface Scene {
   links: Link[];
   bounds: Rect;
   cards: RectIndex;
+  groups: RectIndex;
   /** The links that have a route so far. */
   routed: Link[];
 }
@@ -49,6 +50,7 @@ function buildScene(flow: Flow): Scene {
     links,
     bounds: boundsOf(all.map(({ rect }) => rect)),
     cards: indexRects(cardRects),
+    groups: indexRects(all.filter(({ node }) => isGroup(node)).map(({ rect }) => rect)),
     routed: [],
   };
 }
@@ -88,10 +90,7 @@ export function routeOf(scene: Scene, link: Link): Route {
   // Wires to one step may merge, unless one of them bears words, which would then seem to hold for both.
   const mayMerge = (other: Link): boolean => other.to === link.to && !wordsOn(other.wire) && !wordsOn(link.wire);
   const wires = scene.routed.flatMap((other) => (mayMerge(other) ? [] : (other.route ?? [])));
-  link.route = routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, {
-    cards: scene.cards,
-    wires,
-  });
+  link.route = routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, { ...scene, wires });
   scene.routed.push(link);
   return link.route;
 }
