@@ -152,6 +152,15 @@ test('tidying puts a heap of steps in running order, despite a loop', async ({ p
   expect(overlapping(saved())).toEqual([]);
 });
 
+test('a flow that is all in view stays so when a panel opens', async ({ page, project }) => {
+  await project.open(workflowOf('start>a a>b b>c c>d d>end'));
+  await page.keyboard.press('l');
+  await expect(page.getByText('Laid out')).toBeAttached();
+  await page.keyboard.press('e');
+  await expect(page.getByRole('complementary', { name: 'Export' })).toBeVisible();
+  for (const id of ['start', 'end']) await expect(card(page, id)).toBeInViewport({ ratio: 0.99 });
+});
+
 test('the canvas is saved as SVG and PNG, with its text kept as text', async ({ page, project }) => {
   await project.open(workflowOf('start>a a>end', [step('a', 'prompt', { prompt: '<script>&' })]));
   const download = async (name) => {

@@ -35,6 +35,23 @@ test('the inspector is resized, and a prompt is edited in the large editor', asy
   await expect(dialog).toHaveCount(0);
 });
 
+test('the outline gives a rule in words, and a card leaves out the marks of markdown', async ({ page, project }) => {
+  const branches = [
+    { id: 'yes', label: 'Bug', rule: { value: '{{steps.read}}', is: 'equals', to: 'bug' } },
+    { id: 'no', label: 'Other', condition: '' },
+  ];
+  const steps = [
+    step('read', 'prompt', { prompt: '## Read\nSay **what** is in src/**.' }),
+    step('if', 'ifElse', { branches }),
+  ];
+  await project.open(workflowOf('start>read read>if if.yes>fix fix>end if.no>end', steps));
+  await expect(card(page, 'read')).toContainText('Read Say what is in src/**.');
+  await page.keyboard.press('o');
+  const section = page.getByRole('group', { name: '2. if' });
+  await expect(section).toContainText('Bug ({{steps.read}} is "bug") → step 3');
+  await expect(section.getByRole('textbox')).toHaveCount(1);
+});
+
 test('the outline is edited in step with the canvas, and replaces in all steps', async ({ page, project }) => {
   const { saved } = await project.open(sample());
   await page.keyboard.press('o');

@@ -1,13 +1,13 @@
-import { ChangeMarks } from './ChangeMarks.tsx';
 import 'reactflow/dist/base.css';
 import { type ReactNode, useEffect, useId } from 'react';
 import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactflow';
-import { attachCamera, bringIntoView, keepSelectionInView, showBeginning, ZOOM } from '../scene/camera.ts';
+import { attachCamera, bringIntoView, keepInView, showBeginning, ZOOM } from '../scene/camera.ts';
 import { sceneOf } from '../scene/scene.ts';
 import { useDocument, useIsReadOnly } from '../store/document.ts';
 import { currentFlow, useView } from '../store/view.ts';
 import styles from './Canvas.module.css';
 import { CanvasMenu } from './CanvasMenu.tsx';
+import { ChangeMarks } from './ChangeMarks.tsx';
 import { GroupCard, NoteCard } from './cards/FrameCards.tsx';
 import { StepCard } from './cards/StepCard.tsx';
 import { FlowHeader, ZoomControls } from './controls.tsx';
@@ -101,7 +101,7 @@ function Synchronise(): ReactNode {
       detach,
       mirrorDocument(store),
       followSelectionBox(store),
-      keepSelectionInView(store),
+      keepInView(store),
       useDocument.subscribe(
         ({ cause, workflow }, before) => cause === 'open' && workflow !== before.workflow && showBeginning(),
       ),

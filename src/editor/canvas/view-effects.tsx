@@ -1,5 +1,6 @@
 import { type ReactNode, useCallback, useEffect, useRef } from 'react';
 import { type Transform, useStoreApi } from 'reactflow';
+import { ZOOM } from '../scene/camera.ts';
 import styles from './Canvas.module.css';
 
 /** Follows the view without rendering: what moves on every frame of a pan is moved by hand. */
@@ -31,8 +32,6 @@ export function Backdrop(): ReactNode {
   return <div ref={dots} className={styles.dots} />;
 }
 
-/** Below this, a card's small text cannot be read. */
-const FAR_ZOOM = 0.45;
 const REST_MS = 250;
 
 /**
@@ -46,7 +45,7 @@ export function ViewMarks(): ReactNode {
     useCallback(
       ([, , zoom]) => {
         const flow = store.getState().domNode;
-        flow?.toggleAttribute('data-far', zoom < FAR_ZOOM);
+        flow?.toggleAttribute('data-far', zoom < ZOOM.far);
         flow?.toggleAttribute('data-moving', true);
         clearTimeout(timer.current);
         timer.current = setTimeout(() => flow?.toggleAttribute('data-moving', false), REST_MS);

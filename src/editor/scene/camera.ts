@@ -14,8 +14,11 @@ interface ViewportControls {
   setViewport(viewport: Point & { zoom: number }): void;
 }
 
-export const ZOOM = { min: 0.01, max: 2, readable: 0.6, working: 0.9 } as const;
+/** Below `far`, a card's small text cannot be read. */
+export const ZOOM = { min: 0.01, max: 2, far: 0.45, readable: 0.6, working: 0.9 } as const;
 const MARGIN = 48;
+/** The minimap, the zoom buttons and the notices float over this much of the canvas's foot. */
+const FOOT = 120;
 const STEPS_SHOWN_WHOLE = 25;
 const DOUBLE_CLICK_MS = 350;
 
@@ -89,24 +92,28 @@ export function bringIntoView(rect: Rect): void {
 
 function panTo(rect: Rect): void {
   const area = visibleArea();
-  const wanted = grow(rect, MARGIN / 2);
+  const wanted = grow({ ...rect, height: rect.height + FOOT / currentZoom() }, MARGIN / 2);
   const overshoot = (start: 'x' | 'y', size: 'width' | 'height'): number =>
     Math.min(wanted[start] - area[start], Math.max(0, wanted[start] + wanted[size] - area[start] - area[size]));
   const [dx, dy] = [overshoot('x', 'width'), overshoot('y', 'height')];
   if (dx || dy) lookAt({ x: centreOf(area).x + dx, y: centreOf(area).y + dy });
 }
 
-/** When the inspector or a panel opens over the selected step, moves it back into view. */
-export function keepSelectionInView(store: ViewportStore): () => void {
+/** When the inspector or a panel opens over the selected step, or over a flow that was all in view, shows it again. */
+export function keepInView(store: ViewportStore): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   return store.subscribe(({ width, transform }, before) => {
     if (transform !== before.transform) clearTimeout(timer);
     if (width >= before.width) return;
-    const { selectedNodes } = useView.getState();
+    const { selectedNodes, selectedWires } = useView.getState();
     const [id = ''] = selectedNodes;
-    const rect = selectedNodes.size === 1 ? sceneOf(currentFlow()).boxes.get(id)?.rect : undefined;
+    const { boxes, bounds } = sceneOf(currentFlow());
+    const rect = selectedNodes.size === 1 ? boxes.get(id)?.rect : undefined;
     const area = visibleArea();
     const covered = { ...area, x: area.x + area.width, width: (before.width - width) / transform[2] };
+    const isCut =
+      contains(area, bounds) && contains(covered, { x: bounds.x + bounds.width, y: bounds.y + bounds.height });
+    if (isCut && selectedNodes.size + selectedWires.size === 0 && zoomToFit(bounds) >= ZOOM.far) fitAll();
     if (!rect || !contains(covered, centreOf(rect))) return;
     // Not at once: the card must stay under the pointer for the rest of a double click.
     timer = setTimeout(() => useView.getState().selectedNodes.has(id) && panTo(rect), DOUBLE_CLICK_MS);

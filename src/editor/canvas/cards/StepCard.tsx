@@ -26,6 +26,8 @@ import { CardBadges } from './CardBadges.tsx';
 import { McpDetails } from './McpDetails.tsx';
 
 const GIST_LENGTH = 120;
+/** Marks of headings, bold text and fences take a card's little room and say nothing there. */
+const MARKDOWN_MARKS = /^#+ |^```.*|\*\*(\w[^*\n]*)\*\*/gm;
 
 /** Reads its own step from the store, so that moving it or editing another draws nothing again. */
 export const StepCard = memo(
@@ -53,7 +55,8 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
   const progress = useOverlay(({ run }) => (inMainFlow ? run?.steps.get(node.id) : undefined));
   useRemeasuredPorts(node);
   const kind = kindOf(node);
-  const gist = excerpt(kind.gist?.(node.data) ?? '', GIST_LENGTH);
+  const text = kind.gist?.(node.data) ?? '';
+  const gist = excerpt(commandOf(node) ? text : text.replace(MARKDOWN_MARKS, '$1'), GIST_LENGTH);
   return (
     <div
       className={classes(styles.card, kind.role !== 'step' && styles.terminal, disabled && styles.disabled)}

@@ -1,9 +1,10 @@
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { FlowId, Workflow } from '../../../workflow/document.ts';
-import { setText, type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
+import { setText, type TextField } from '../../../workflow/edits/text.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
-import { isEnd, isStep, portsOf, titleOf } from '../../../workflow/node.ts';
+import { casesOf, isEnd, isStep, portsOf, titleOf } from '../../../workflow/node.ts';
+import { ruleInWords } from '../../../workflow/rules.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
 import { wordsOn } from '../../scene/scene.ts';
@@ -13,9 +14,10 @@ import { startOptions, variableOptions } from '../../store/variables.ts';
 import { openFlow, useView } from '../../store/view.ts';
 import { VariableInput } from '../../text/VariableInput.tsx';
 import { Button } from '../../ui/Button.tsx';
+import { classes } from '../../ui/classes.ts';
 import { Badge } from '../../ui/Feedback.tsx';
 import { Field } from '../../ui/Field.tsx';
-import { labelOf } from './fields.ts';
+import { labelOf, proseOf } from './fields.ts';
 import styles from './Outline.module.css';
 
 const PAGE = 100;
@@ -42,10 +44,13 @@ function entriesOf(workflow: Workflow): Entry[] {
           .filter(({ fromPort }) => fromPort === id)
           .map((wire) => {
             const target = isEnd(nodesById(flow).get(wire.to)) ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
-            return [label, '→', target, wordsOn(wire) && `(${wordsOn(wire)})`].filter(Boolean).join(' ');
+            const rule = casesOf(node).find((choice) => choice.id === id)?.rule;
+            return [label, rule && `(${ruleInWords(rule)})`, '→', target, wordsOn(wire) && `(${wordsOn(wire)})`]
+              .filter(Boolean)
+              .join(' ');
           }),
       );
-      const next = exits.join(' · ');
+      const next = exits.join('\n');
       const heading = index === 0 ? workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name : undefined;
       return { nodeId: node.id, flowId, number: index + 1, heading, next: next === `→ step ${index + 2}` ? '' : next };
     });
@@ -112,7 +117,7 @@ const Section = memo(function Section({
   if (!node) return null;
   const set = (field: TextField): boolean =>
     applyEdit((workflow) => setText(workflow, nodeId, field, flowId), `${nodeId} ${field.path}`);
-  const fields = textFieldsOf(node).filter(({ path }) => path.join() !== 'label');
+  const fields = proseOf(node);
   return (
     <>
       {heading !== undefined && <h3>Sub-flow {heading}</h3>}
@@ -161,7 +166,7 @@ const Section = memo(function Section({
             </Field>
           );
         })}
-        {next && <p className="note">{next}</p>}
+        {next && <p className={classes('note', styles.exits)}>{next}</p>}
       </div>
     </>
   );

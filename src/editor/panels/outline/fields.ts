@@ -1,9 +1,18 @@
-import type { TextField } from '../../../workflow/edits/text.ts';
-import { choicesOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
+import { casesOf, choicesOf, type WorkflowNode } from '../../../workflow/node.ts';
+
+/** The texts that are read as prose. A rule is built from menus, and "otherwise" needs no condition. */
+export function proseOf(node: WorkflowNode): TextField[] {
+  const cases = casesOf(node);
+  return textFieldsOf(node).filter(({ path, text }) => {
+    if (path.join() === 'label' || path.includes('rule')) return false;
+    return text !== '' || path.at(-1) !== 'condition' || cases.some((one) => one === choicesOf(node)[Number(path[1])]);
+  });
+}
 
 /** What to call a text, from the name of its key: `evaluationTarget` is "Evaluation target". */
 export function labelOf(node: WorkflowNode, { path }: TextField): string {
-  const key = path.at(-1) ?? '';
+  const key = path.includes('rule') ? 'rule' : (path.at(-1) ?? '');
   if (path.join() === 'label') return 'Title';
   const isNamedByAuthor = path[0] === 'parameterValues' || path[0] === 'env';
   if (isNamedByAuthor) return path.slice(1).join('.');
