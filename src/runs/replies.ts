@@ -1,6 +1,6 @@
 import { decisionDueAfter } from '../engine/decisions.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
-import { canRetry } from '../engine/recovery.ts';
+import { canResume, canRetry } from '../engine/recovery.ts';
 import { stepOf, stepsInHand, type WaitingHook, waitingHooks } from '../engine/run.ts';
 import type { HookExecution } from '../engine/state.ts';
 import { durationInWords, isLive } from '../workflow/run-status.ts';
@@ -88,7 +88,7 @@ export function nextLines(run: OpenRun): string[] {
     return [
       `The run ${verb}.${reason}`,
       'Do no more of the workflow, and tell the user why.',
-      ...(canRetry(run) ? [retry] : []),
+      ...(canRetry(run) ? [retry] : canResume(run) ? ['They can go on with it by runsheet run FILE --resume.'] : []),
     ];
   }
   const waiting = waitingHooks(run);

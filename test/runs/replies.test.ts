@@ -129,7 +129,8 @@ it('names the attempt, and lets only the user give a spent loop more', async () 
   await report('fix');
   await report('do', { branch: ['No'] });
   expect(await told('fix')).toMatch(/attempt 3 of 3.*No \(its loop has no attempt left/s);
-  expect(await told('do', { branch: ['No'] })).not.toContain('--retry');
+  const last = await told('do', { branch: ['No'] });
+  expect([last.includes('--retry'), last.includes('run FILE --resume')]).toEqual([false, true]);
   await expect(report('do', { retry: true })).rejects.toThrow('--resume');
 });
 

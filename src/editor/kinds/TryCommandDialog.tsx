@@ -94,7 +94,7 @@ export default function TryCommandDialog({ node, known, onOutcome, onClose }: Tr
               <TextArea rows={1} value={text} onChange={({ target }) => samples.set(path, target.value)} />
             </Field>
           ))}
-          <section className={pages.block} aria-label="What runs">
+          <section className="stack" aria-label="What runs">
             <h3>What runs</h3>
             <CommandText command={command} />
           </section>
@@ -150,7 +150,7 @@ function TrialView({ trial, node }: { trial: Trial; node: NodeOf<'shell'> }): Re
       {Object.entries({ Output: stdout, 'Error output': stderr }).map(
         ([title, text]) =>
           text && (
-            <section key={title} className={pages.block} aria-label={title} ref={showEnd}>
+            <section key={title} className="stack" aria-label={title} ref={showEnd}>
               <h3>{title}</h3>
               <CodeBlock>{text.trimEnd()}</CodeBlock>
             </section>

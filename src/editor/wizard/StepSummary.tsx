@@ -55,7 +55,7 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
   if (!action.serverId) {
     return (
       <div className={shared.stack}>
-        <p className={shared.note}>Choose a server and a tool, and how much to leave to the agent.</p>
+        <p className="note">Choose a server and a tool, and how much to leave to the agent.</p>
         <Button variant="primary" icon={WandSparkles} onClick={edit}>
           Set up the step
         </Button>

@@ -56,7 +56,7 @@ function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: Fl
   const verdicts = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
   const current = isRewriting ? 'Rewrite' : exported === undefined ? 'Leave out' : 'Accept';
   return (
-    <div className={`$"stack" ${styles.flagged}`}>
+    <div className={`stack ${styles.flagged}`}>
       <p id={id}>
         <code>{toolName}</code>: {reason}
       </p>

@@ -48,7 +48,7 @@ function confirmWrite({ name }: ToolSnapshot, server: string, request: string): 
   return confirm({
     title: `Call ${name}?`,
     message: (
-      <div className={pages.block}>
+      <div className="stack">
         <p>This is a real call to {server}. The tool is not marked read-only, so it may change or delete things.</p>
         <CodeBlock>{request}</CodeBlock>
       </div>
@@ -168,7 +168,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
           ))}
           {tool && mode !== 'detailed' && <SchemaForm key={toolName} form={form} />}
           {tool && (
-            <section className={pages.block} aria-label="Request">
+            <section className="stack" aria-label="Request">
               <h3>Request</h3>
               <CodeBlock>{request}</CodeBlock>
             </section>
