@@ -74,7 +74,7 @@ function placeForParallel({ graph, order }: PhasedFlow, ways: Transition[]): Tra
     const leaving = frontier.get(id);
     if (!leaving) continue;
     const [first] = leaving;
-    const partsHere = leaving.every(({ port, connection }) => port === first?.port && !connection.whenExhausted);
+    const partsHere = leaving.every(({ port, whenExhausted }) => port === first?.port && !whenExhausted);
     if (frontier.size === 1 && partsHere) return takesAll ? ways : leaving;
     takesAll &&= waysOn(graph, id).length === 1;
     frontier.delete(id);

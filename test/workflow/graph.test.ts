@@ -17,6 +17,15 @@ test('a disabled step is bridged over, even one that loops to itself', () => {
   expect(transitionsFrom(graph, 'start').map(({ to }) => to)).toEqual(['a', 'b']);
 });
 
+test('a disabled step hands on the bound of its loop, and the way on once that is spent', () => {
+  const nodes = [command('tests'), step('fix', 'prompt', {}, { disabled: true })];
+  const graph = buildGraph(boundedWorkflow('start>tests tests.failure>fix fix>tests*2 fix>explain!', nodes));
+  expect(transitionsFrom(graph, 'tests')).toMatchObject([
+    { port: 'failure', to: 'tests', maxIterations: 2, whenExhausted: undefined },
+    { port: 'failure', to: 'explain', maxIterations: undefined, whenExhausted: true },
+  ]);
+});
+
 test.each([
   ['start>d d.no>b d.yes>a a>a2 a2>j b>j j>end', 'start d a a2 b j end'],
   ['start>a a>d d.yes>b d.no>fix fix>a b>end', 'start a d fix b end'],

@@ -1,5 +1,5 @@
 import { nodesById } from '../flows.ts';
-import { transitionsByPort } from '../graph/graph.ts';
+import { isWhenExhausted, transitionsByPort } from '../graph/graph.ts';
 import { isChoice, isEnd, isFailure, isKnown, isStart, portsOf, takesInput } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
@@ -36,9 +36,8 @@ export function* checkPaths({ flow, graph, order, reached }: FlowContext): Itera
     }
     const wired = transitionsByPort(graph, node.id);
     for (const wires of wired.values()) {
-      const isBounded = wires.some(({ maxIterations, connection }) => maxIterations && !connection.whenExhausted);
-      if (!isBounded && wires.some(({ connection }) => connection.whenExhausted))
-        yield onNode(node, finding('WIRE_NEVER_TAKEN'));
+      const isBounded = wires.some(({ maxIterations, whenExhausted }) => maxIterations && !whenExhausted);
+      if (!isBounded && wires.some(isWhenExhausted)) yield onNode(node, finding('WIRE_NEVER_TAKEN'));
     }
     for (const port of portsOf(node)) {
       // An unwired failure port fails the run, and a for-each has a check of its own for its body.

@@ -9,6 +9,7 @@ export interface Transition {
   port: string;
   to: string;
   maxIterations?: number;
+  whenExhausted?: boolean;
   /** The wire that leaves `from`. Past a disabled step, it does not end at `to`. */
   connection: Connection;
 }
@@ -21,10 +22,14 @@ export interface Graph {
   outgoing: ReadonlyMap<string, Transition[]>;
 }
 
-type Hop = Pick<Connection, 'to' | 'maxIterations'>;
+type Hop = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
 
 /** Two hops as one. The later bound wins. */
-const joined = (first: Hop, { to, maxIterations = first.maxIterations }: Hop): Hop => ({ to, maxIterations });
+const joined = (first: Hop, { to, maxIterations = first.maxIterations, whenExhausted }: Hop): Hop => ({
+  to,
+  maxIterations,
+  whenExhausted: first.whenExhausted || whenExhausted,
+});
 
 /** Bridging a disabled step joins each way in to each way out. Past this many pairs, it stays as a junction instead. */
 const MAX_PAIRS_BRIDGED = 100;
@@ -64,7 +69,7 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
     const node = nodeOf(flow, id);
     const roles = portsOf(node).map(({ role }) => role);
     const ways = wiresByPort(node).filter((_, index) => roles[index] === 'next' || roles[index] === 'choice');
-    return ways.find((wires) => wires.length > 0)?.filter(({ whenExhausted }) => !whenExhausted) ?? [];
+    return ways.find((wires) => wires.length > 0) ?? [];
   }
 
   const chainEnds = new Map<string, Hop>();
@@ -105,13 +110,15 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
     for (const connection of portWires) {
       const pending = [pastChain(connection)];
       for (const hop of pending) {
-        const { to, maxIterations } = hop;
+        const { to, maxIterations, whenExhausted } = hop;
         if (seen.has(to)) continue;
         seen.add(to);
         const target = steps.get(to) ?? junctionAt(to);
         const [from, port] = junction ? [junction.id, OUTPUT_PORT] : [connection.from, connection.fromPort];
-        if (target) transitions.push({ from, port, to: target.id, maxIterations, connection });
-        else for (const wire of wiresPast(to)) pending.push(pastChain(joined(hop, wire)));
+        if (target) transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
+        // A port has only one way for when it is spent.
+        const onward = target ? [] : wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
+        for (const wire of onward) pending.push(pastChain(joined(hop, wire)));
       }
     }
     return transitions;
@@ -138,7 +145,7 @@ export function transitionsByPort(graph: Graph, nodeId: string): Map<string, Tra
 }
 
 /** It is taken only in place of a bounded transition from the same port, once that is spent. */
-export const isWhenExhausted = ({ connection }: Transition): boolean => connection.whenExhausted === true;
+export const isWhenExhausted = ({ whenExhausted }: Transition): boolean => whenExhausted === true;
 
 /** The ways to leave a step, each as the transitions that run in parallel. A port has a second way for when it is spent. */
 export function waysOn(graph: Graph, nodeId: string): Transition[][] {
