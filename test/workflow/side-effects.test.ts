@@ -115,6 +115,28 @@ describe('a loop that repeats at most 3 times', () => {
 describe('commands and for-each', () => {
   const nodes = [step('test', 'shell'), step('for', 'forEach')];
 
+  it('makes the way out of a spent loop the way on, once the loop is gone', () => {
+    const before = marked(workflowOf('start>test test>end test.failure>fix fix>test fix>stop', nodes), {
+      c3: { maxIterations: 2 },
+      c4: { whenExhausted: true },
+    });
+    const after = removeAndHeal(before, ['fix']);
+    expect(wiresOf(after)).toBe('start>test test.failure>stop test>end');
+    expect(after.connections.filter(({ whenExhausted }) => whenExhausted)).toEqual([]);
+    expect(told(before, after)).toEqual([
+      'The limit of 2 on the wire from "fix" to "test" was removed.',
+      'The way out of the spent loop from "fix" to "stop" was removed.',
+    ]);
+  });
+
+  it('tells of an environment variable that is removed while the command uses it', () => {
+    const env = { DIR: 'out', DIR_2: 'old', SPARE: '' };
+    const before = workflowOf('start>clean', [step('clean', 'shell', { command: 'rm -r "$DIR_2"/*', env })]);
+    expect(told(before, updateNodeData(before, 'clean', { env: undefined }))).toEqual([
+      'The command of "clean" still uses $DIR_2, which it no longer sets.',
+    ]);
+  });
+
   it('heals by the way on, and tells of the failure path', () => {
     const before = workflowOf('start>test test>end test.failure>fix', nodes);
     const after = removeAndHeal(before, ['test']);

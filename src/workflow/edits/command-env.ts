@@ -6,6 +6,10 @@ type Script = Pick<Command, 'command' | 'env'>;
 
 const PREFIXES = { inputs: 'INPUT', steps: 'STEP', files: 'FILE', free: 'VALUE' };
 
+const ENV_USE = /(?<=\$\{?)\w+/g;
+
+export const envNamesIn = (command: string): string[] => command.match(ENV_USE) ?? [];
+
 export function freeEnvName(wanted: string, env: Script['env'] = {}): string {
   let name = wanted;
   for (let number = 2; Object.hasOwn(env, name); number++) name = `${wanted}_${number}`;
@@ -42,7 +46,7 @@ export function withVariablesInEnv(script: Script, isOurs: (variable: Variable) 
 /** Renames an environment variable, also where the command uses it. */
 export function withEnvRenamed({ command, env = {} }: Script, from: string, name: string): Script {
   return {
-    command: command.replace(/(?<=\$\{?)\w+/g, (used) => (used === from ? name : used)),
+    command: command.replace(ENV_USE, (used) => (used === from ? name : used)),
     env: Object.fromEntries(Object.entries(env).map(([key, value]) => [key === from ? name : key, value])),
   };
 }

@@ -120,6 +120,13 @@ function joined(first: Connection, second: Connection): Connection {
   });
 }
 
+/** No step may lead to itself. If that ends a loop, its way out for when it was spent becomes the way on. */
+function bridgesFrom(entry: Connection, ways: Connection[]): Connection[] {
+  const others = ways.filter(({ to }) => to !== entry.from);
+  const hasLoop = others.length === ways.length || others.some(({ maxIterations }) => maxIterations);
+  return others.map((way) => joined(entry, hasLoop ? way : { ...way, whenExhausted: undefined }));
+}
+
 /** The wires that a run is sure to take past a step that is gone. There are none where it chose among targets. */
 function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
@@ -153,8 +160,8 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
   for (const [nodeId, wires] of groupBy(entries, ({ to }) => to)) {
     const ways = waysOut(nodeId);
     if (wires.length > 1 && ways.length > 1 && wires.length * ways.length > MAX_BRIDGES) continue;
-    for (const bridge of wires.flatMap((wire) => ways.map((way) => joined(wire, way)))) {
-      if (bridge.to === bridge.from || present.has(keyOf(bridge))) continue;
+    for (const bridge of wires.flatMap((wire) => bridgesFrom(wire, ways))) {
+      if (present.has(keyOf(bridge))) continue;
       present.add(keyOf(bridge));
       const id = bridges.has(bridge.id) ? newId('wire') : bridge.id;
       bridges.set(id, { ...bridge, id });

@@ -1,6 +1,6 @@
 import type { Workflow } from '../../document.ts';
 import { comparisonOf, keepsNodes, type SideEffect } from './comparison.ts';
-import { broughtValues, changedReferences } from './references.ts';
+import { broughtValues, changedReferences, unsetVariables } from './references.ts';
 import { changedHooks, changedInheritance, changedSubFlows, changedWires } from './structure.ts';
 
 export type { SideEffect };
@@ -13,5 +13,6 @@ const FINDERS = [changedHooks, changedWires, changedSubFlows, changedInheritance
  */
 export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
   const comparison = comparisonOf(before, after);
-  return (keepsNodes(comparison) ? [changedWires] : FINDERS).flatMap((find) => [...find(comparison)]);
+  const finders = [...(keepsNodes(comparison) ? [changedWires] : FINDERS), unsetVariables];
+  return finders.flatMap((find) => [...find(comparison)]);
 }

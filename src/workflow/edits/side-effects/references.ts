@@ -1,10 +1,11 @@
 import type { Flow, Workflow } from '../../document.ts';
 import { countNodes } from '../../flows.ts';
 import { textsOfHook } from '../../hooks.ts';
-import { textsOf } from '../../node.ts';
+import { commandOf, textsOf } from '../../node.ts';
 import { referencesIn } from '../../references.ts';
 import { groupBy } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
+import { envNamesIn } from '../command-env.ts';
 import { type Comparison, type FlowPair, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
 /** A step or a hook, with its texts after the edit and, unless it is new, before it. */
@@ -76,6 +77,23 @@ export function* changedReferences(comparison: Comparison): Iterable<SideEffect>
     for (const [words, group] of groupBy(changes, (change) => change.words)) {
       const holders = [...new Set(group.map(({ holder }) => holder))];
       yield { message: `In ${namesOf(holders)}, ${words}.`, ids: idsOf(holders) };
+    }
+  }
+}
+
+/** The shell takes a variable that is not set as empty, so no check would notice. */
+export function* unsetVariables({ flows }: Comparison): Iterable<SideEffect> {
+  for (const { was, now } of flows) {
+    for (const node of now.nodes.filter((one, index) => one !== was.nodes[index])) {
+      const [script, earlier] = [commandOf(node), findNode(was, node.id)];
+      if (!script || !earlier) continue;
+      for (const name of Object.keys(commandOf(earlier)?.env ?? {})) {
+        if (Object.hasOwn(script.env ?? {}, name) || !envNamesIn(script.command).includes(name)) continue;
+        yield {
+          message: `The command of ${quoted(node.name)} still uses $${name}, which it no longer sets.`,
+          ids: [node.id],
+        };
+      }
     }
   }
 }
