@@ -56,6 +56,9 @@ function withIds(items: unknown[], before: unknown, field: string): unknown[] {
     if (!isRecord(item)) return item;
     const match = item.id === undefined ? unclaimed.findIndex(({ label }) => label === item.label) : -1;
     const old = match < 0 ? undefined : unclaimed.splice(match, 1)[0];
+    if (old?.rule && item.rule === undefined && item.condition && item.condition !== old.condition) {
+      throw new UserError('invalid', `A rule decides "${old.label}", so no condition counts. Give rule: null with it.`);
+    }
     const blank = field === 'branches' ? { id: newId('branch'), label: '', condition: '' } : { id: newId('option') };
     return patched<Record<string, unknown>>(old ?? blank, { ...item, ...(item.rule === null && { rule: undefined }) });
   });

@@ -156,6 +156,19 @@ describe('a batch', () => {
     });
   });
 
+  it('refuses a condition that a rule would overrule', async () => {
+    const deciding = (yes) => ({
+      op: 'change',
+      step: 'check',
+      data: { branches: [{ label: 'yes', ...yes }, { label: 'no' }] },
+    });
+    await edit(deciding({ rule: { value: '{{steps.tests}}', is: 'empty' } }));
+    await expect(edit(deciding({ condition: 'Fine' }))).rejects.toThrow('Give rule: null');
+    await edit(deciding({ condition: 'Fine', rule: null }));
+    const [first] = saved().nodes.find(({ name }) => name === 'check').data.branches;
+    expect(first).toEqual({ id: 'yes', label: 'yes', condition: 'Fine' });
+  });
+
   it('is all or nothing, and says how to correct it', async () => {
     const before = project.read(FILE);
     const refusals = [
