@@ -223,6 +223,22 @@ test('a command, a call and a hook run for real only when asked, and are saved m
   await expect(panel(page)).toContainText('The saved scenario “For real” passes.');
 });
 
+test('a scenario that names a deleted step is opened, replayed and saved again', async ({ page, project }) => {
+  const { scenarios } = await rehearse(page, project, workflowOf('start>a a>b b>c c>end'));
+  project.write(
+    scenarios,
+    'scenarios:\n  - name: All\n    steps: {b: {output: x}, c: {output: kept}}\n    expect: {path: [a, b, c]}\n',
+  );
+  await openScenarios(page);
+  await card(page, 'b').click();
+  await page.keyboard.press('Delete');
+  await expect(row(page, 'All')).toContainText('At line 3: There is no step "b".');
+  for (const name of ['All', 'Replay', 'Save as scenario']) await press(page, name);
+  await saveAs(page, 'All');
+  await expect(panel(page)).toContainText('The saved scenario “All” passes.');
+  expect(project.read(scenarios)).toContain('kept');
+});
+
 test('a past run is saved as a scenario', async ({ page, project }) => {
   const workflow = workflowOf('start>check check.yes>end check.no>fix fix>end', [decision('check')], {
     tracking: true,

@@ -28,14 +28,21 @@ export interface ScenarioResult {
 }
 
 export function runScenario(stage: Stage, scenario: Scenario): ScenarioResult {
+  const mistake = mistakeIn(stage, scenario);
+  if (!mistake) return playScenario(stage, scenario);
+  const { name, inputs = {} } = scenario;
+  const rehearsal = { inputs, walk: new Walk(stage), taken: [] };
+  return { name, passed: false, status: 'running', path: [], rehearsal, mistake, message: mistake.message };
+}
+
+/** Passes over what the workflow does not have, so that a scenario can still be opened and put right. */
+export function playScenario(stage: Stage, scenario: Scenario): ScenarioResult {
   const { name, inputs = {}, expect: expected = {} } = scenario;
   const walk = new Walk(stage);
-  const mistake = mistakeIn(stage, scenario);
-  const rehearsal: Rehearsal = mistake ? { inputs, walk, taken: [] } : play(walk, inputs, scriptOf(walk, scenario));
+  const rehearsal = play(walk, inputs, scriptOf(walk, scenario));
   const { path } = walk;
   const { status, reason } = walk.state.record;
   const result = { name, passed: false, status, path, rehearsal };
-  if (mistake) return { ...result, mistake, message: mistake.message };
 
   const wanted = expected.path ?? path;
   const differs = path.findIndex((step, index) => step !== wanted[index]);

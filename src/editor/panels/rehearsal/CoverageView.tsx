@@ -4,6 +4,7 @@ import { coverageOf, type Part, partInWords } from '../../../rehearsal/coverage.
 import { readScenarios, withScenarios } from '../../../rehearsal/scenario-file.ts';
 import { type Stage, stageOf } from '../../../rehearsal/stage.ts';
 import { scenariosForTheRest } from '../../../rehearsal/the-rest.ts';
+import { focusPanel } from '../../commands/focus.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { drawRun, type StepProgress } from '../../store/overlay.ts';
 import { revealNode } from '../../store/view.ts';
@@ -50,6 +51,7 @@ export function CoverageView({ results: { stage, all } }: { results: Results }):
       return count > 0 ? withScenarios(text, rest.scenarios) : text;
     });
     toast(count > 0 ? `Added ${counted(count, 'scenario')}.` : 'No way was found to the rest.');
+    focusPanel();
   });
 
   if (parts.length === 0) return null;

@@ -1,5 +1,6 @@
 import { Check, FlaskConical, Trash2, X } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
+import { playScenario } from '../../../rehearsal/run-scenario.ts';
 import type { Scenario } from '../../../rehearsal/scenario.ts';
 import { lineFinder, withoutScenario, withScenarios } from '../../../rehearsal/scenario-file.ts';
 import { focusPanel } from '../../commands/focus.ts';
@@ -25,7 +26,7 @@ async function remove(scenario: Scenario): Promise<void> {
   focusPanel();
 }
 
-export function ScenarioList({ results: { file, all } }: { results: Results }): ReactNode {
+export function ScenarioList({ results: { stage, file, all } }: { results: Results }): ReactNode {
   const lineOf = useMemo(() => lineFinder(file.text), [file.text]);
   if (all.length === 0) {
     return (
@@ -53,13 +54,14 @@ export function ScenarioList({ results: { file, all } }: { results: Results }): 
                 role="img"
                 aria-label={passed ? 'Passes' : 'Fails'}
               />
-              {mistake ? (
-                <span className={styles.title}>{name}</span>
-              ) : (
-                <button type="button" className={styles.title} title={name} onClick={() => openScenario(result)}>
-                  {name}
-                </button>
-              )}
+              <button
+                type="button"
+                className={styles.title}
+                title={name}
+                onClick={() => openScenario(playScenario(stage, scenario))}
+              >
+                {name}
+              </button>
               <IconButton
                 icon={Trash2}
                 label="Delete scenario"
