@@ -89,7 +89,7 @@ function withoutWrapping(text: string): string {
   return text
     .replace(/^(\s*```\w*\n)(.*\n)```\s*$/s, (_, fence: string, body: string) => blanked(fence) + body)
     .replace(/^(?:[ \t]*(?:#.*|---)?\n)*[ \t]*\/\*[\s\S]*?\*\//, blanked)
-    .replace(/^[ \u00A0]+/gm, blanked)
+    .replace(/^ *\u00A0[ \u00A0]*/gm, blanked)
     .replace(/^( *(?:-|(?:- )?[\w-]+:))\u00A0/gm, '$1 ')
     .replace(/^[ \t]+$/gm, '');
 }
