@@ -86,7 +86,7 @@ function exitsOf(flow: Flow, name: (id: string) => string): Map<string, string> 
 /** A step's name is one word, whatever hyphens it has. */
 function detailsOfExits(before = '', after = ''): Detail[] {
   if (before === after) return [];
-  const words = diffArrays(before.split(/(,? )/), after.split(/(,? )/)).map(
+  const words = diffArrays(before.split(/(,? |\))/), after.split(/(,? |\))/)).map(
     ({ value, added, removed }): Words => ({
       text: value.join(''),
       change: added ? 'added' : removed ? 'removed' : undefined,

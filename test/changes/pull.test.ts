@@ -63,6 +63,27 @@ test('a step that is written in is wired and placed, and one that is cut out goe
   expect(result.leftovers).toEqual([]);
 });
 
+test('a step that is written in under a number in use is refused, as it would cut the other off', () => {
+  const edit = ['### 2. b', '### 2. Check\n\nLook.\n\n### 2. b'];
+  expect(() => pulled(chain([step('a'), step('b')]), [edit])).toThrow(/Two steps have the number 2/);
+});
+
+test('a new answer may have a typed arrow', () => {
+  const { workflow, leftovers } = pulled(ship, [
+    ['- Any other answer', '- "Later": wait -> step 1\n- Any other answer'],
+  ]);
+  const { id, data } = workflow.nodes.find(({ type }) => type === 'askUserQuestion');
+  expect(data.options.at(-1)).toMatchObject({ label: 'Later', description: 'wait' });
+  expect(workflow.connections.filter(({ from }) => from === id).at(-1).fromPort).toBe(data.options.at(-1).id);
+  expect(leftovers).toEqual([]);
+});
+
+test('a first setting comes without those that the export derives', () => {
+  const workflow = chain([step('a')], { inputs: [{ name: 'tag' }] });
+  const result = pulled(workflow, [['argument-hint', 'model: opus\nargument-hint']]);
+  expect(result.workflow).toEqual({ ...workflow, slashCommandOptions: { model: 'opus' } });
+});
+
 test('a fence that would swallow the next step is named, and a longer one around it is pulled', () => {
   const workflow = chain([step('a'), step('b')]);
   const prompt = 'Run:\n```sh\nls\n```';

@@ -48,6 +48,9 @@ function forgetTools(action: McpAction): void {
   if (action.fullNaturalLanguageConfig) action.fullNaturalLanguageConfig.availableTools = [];
 }
 
+/** The id that is read for a step whose number an earlier one has. */
+const SECOND_ID = /^s(\d+)-/;
+
 /** All that a pull may change. Hooks, attachments and the lists of allowed tools are not among it. */
 function read(texts: Texts, name: string, { workflow, target }: EditedExport): ReadDocument {
   const [path = '', text = ''] = [...texts][0] ?? [];
@@ -58,8 +61,15 @@ function read(texts: Texts, name: string, { workflow, target }: EditedExport): R
   const document = namingFile(path, () => {
     const skill = { ...parseMarkdown(text, log), name, folder: '', readFile, hasOwnFolder: false, sideFiles: [] };
     const found = readExport(skill, log, target.preprocesses ? live : undefined, name);
-    if (found) return found.document;
-    throw new UserError('failed', 'It has lost its "Steps" heading or its "Start" line. Put those back.');
+    if (!found) throw new UserError('failed', 'It has lost its "Steps" heading or its "Start" line. Put those back.');
+    const twice = allFlows(found.document).flatMap(({ flow }) =>
+      flow.nodes.flatMap(({ id }) => SECOND_ID.exec(id)?.[1] ?? []),
+    );
+    if (twice.length === 0) return found.document;
+    throw new UserError(
+      'failed',
+      `Two steps have the number ${twice[0]}. Give the new one an unused number, and make a step lead to it.`,
+    );
   });
   const { attachments, slashCommandOptions: { hooks, allowedTools, frontmatter, ...options } = {}, ...rest } = document;
   const { 'disallowed-tools': _, ...further } = frontmatter ?? {};
@@ -76,7 +86,8 @@ function read(texts: Texts, name: string, { workflow, target }: EditedExport): R
 /** Makes in a workflow the changes that lead from one reading to another. What neither has stays as it is. */
 function withChanges(workflow: Workflow, from: Workflow, to: Workflow): Workflow {
   const merged = mergeValues(
-    { base: from, ours: workflow, theirs: to },
+    // Without settings of its own, it would take all of the export's, also those that are derived.
+    { base: from, ours: { ...workflow, slashCommandOptions: workflow.slashCommandOptions ?? {} }, theirs: to },
     {
       isWhole: (_, { base, theirs }) => isSame(base, theirs),
       reordered: (_, { ours }) => ours,
@@ -84,6 +95,7 @@ function withChanges(workflow: Workflow, from: Workflow, to: Workflow): Workflow
     },
   );
   const result: Workflow = JSON.parse(JSON.stringify(merged));
+  if (!workflow.slashCommandOptions && isSame(result.slashCommandOptions, {})) delete result.slashCommandOptions;
   const callOf = ({ serverId, toolName, mode }: Partial<McpAction> = {}): unknown => [serverId, toolName, mode];
   for (const { flow, flowId } of allFlows(result)) {
     const earlier = nodesById(findFlow(workflow, flowId) ?? { nodes: [] });

@@ -9,6 +9,7 @@ import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations
 import { readRecords } from '../../project/exports/records.ts';
 import { projectPath } from '../../project/paths.ts';
 import { openForEditing } from '../../project/workflows/edit.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
 import { groupBy } from '../../workflow/values.ts';
@@ -78,8 +79,9 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
     if (flags.dryRun) continue;
     const saved = changes.length > 0 ? await save(pulled) : undefined;
     await settleHandEdits(root, request, edits.fingerprint);
-    const errors = validateWorkflow(pulled).filter(({ severity }) => severity === 'error');
-    for (const problem of errors) console.error(problemLine(path, problem));
+    const linesOf = (version: Workflow): string[] => validateWorkflow(version).map((one) => problemLine(path, one));
+    const known = new Set(linesOf(workflow));
+    for (const line of linesOf(pulled)) if (!known.has(line)) console.error(line);
     console.error(
       printable(
         `${saved ? `Saved ${saved}` : 'The workflow needed no change'}. Export it to bring all its files up to date.`,
@@ -132,11 +134,15 @@ async function ask(clash: Clash): Promise<Side> {
   console.error(linesOfClash(clash));
   const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question('Keep the [w]orkflow or the [e]xport? ').catch(() => '');
-  terminal.close();
-  const side = Object.entries(SIDES).find(
-    ([name]) => answer.trim() && name.startsWith(answer.trim().toLowerCase()),
-  )?.[1];
-  if (!side) throw new UserError('conflict', 'Nothing was pulled. Answer w or e.');
-  return side;
+  try {
+    for (;;) {
+      const answer = (await terminal.question('Keep the [w]orkflow or the [e]xport? ')).trim().toLowerCase();
+      const side = Object.entries(SIDES).find(([name]) => answer && name.startsWith(answer))?.[1];
+      if (side) return side;
+    }
+  } catch {
+    throw new UserError('conflict', '\nNothing was pulled.');
+  } finally {
+    terminal.close();
+  }
 }

@@ -73,7 +73,9 @@ function takeExits(passage: Passage): { exits: Map<string, string>; ways: Way[] 
   if (next) exits.set(OUTPUT_PORT, next.takeRest().text);
   if (failure) exits.set(FAILURE_PORT, failure);
   const ways = (next ? [] : passage.items).flatMap((when): Way[] => {
-    const exit = when.takeLast(WAYS.choice)?.[0]?.text;
+    // Few keyboards have our arrow.
+    const arrow = /^[^→]* -> (?:back to )?step \d/.test(when.source) ? ' -> {}' : WAYS.choice;
+    const exit = when.takeLast(arrow)?.[0]?.text;
     if (exit === undefined) return [];
     when.takeLast(REPORTS.choice);
     if (!when.takeWhole(WAYS.failure)) return [{ when, exit }];
