@@ -186,3 +186,16 @@ it('a save and the merge driver keep a byte-order mark', async () => {
   );
   expect(project.read(FILE)).toBe(`\uFEFF${serializeWorkflow(prompted(prompted(CHAIN, 'a', 'One'), 'b', 'Two'))}`);
 }, 60_000);
+
+it('a copy that any formatter changed along with its original is no hand edit', async () => {
+  const copy = '.claude/skills/sample/a.py';
+  project.write('a.py', 'a=1\n');
+  await save((w) => ({ ...w, attachments: [{ name: 'a', path: 'a.py' }] }));
+  await project.run(['export', FILE]);
+  for (const path of ['a.py', copy]) project.write(path, 'a = 1\n');
+  commit();
+  project.write('a.py', 'a = 2\n');
+  expect([(await project.run(['export', FILE])).code, project.read(copy)]).toEqual([0, 'a = 2\n']);
+  project.write(copy, 'a = 3\n');
+  expect((await project.run(['export', FILE])).stderr).toContain('edited by hand');
+}, 60_000);

@@ -47,6 +47,13 @@ describe('a plugin', () => {
     expect((await run('a.json', 'b.json', ...PLUGIN, '--check')).code).toBe(0);
   });
 
+  test('names the command that pulls its hand edits', async () => {
+    await run('a.json', ...PLUGIN);
+    project.write('out/agents/sample-helper.md', project.read('out/agents/sample-helper.md').replace('You', 'We'));
+    expect((await run('a.json', ...PLUGIN)).stderr).toContain('run runsheet pull a.json --out out\n');
+    expect((await project.run(['pull', 'a.json', '--out', 'out'])).stdout).toContain('[-You-]{+We+} help.');
+  });
+
   test('holds exactly the named workflows, and keeps what its author adds to the manifest', async () => {
     await run('a.json', 'b.json', ...PLUGIN);
     project.write('out/.claude-plugin/plugin.json', { name: 'team', version: '2.0.0' });

@@ -44,6 +44,12 @@ function workflowFileOf(root: string, file: string, out = root): string {
   if (!/\.md$/i.test(file)) return typedPath(root, file);
   const path = projectPath(out, resolve(file));
   const record = [...readRecords(out).values()].find(({ files }) => Object.hasOwn(files, path));
+  if (record?.members) {
+    throw new UserError(
+      'invalid',
+      `${file} is part of a plugin. Name its workflow instead: ${record.members.join(' or ')}.`,
+    );
+  }
   if (record && !existsSync(resolve(root, record.source))) {
     throw new UserError(
       'notFound',
@@ -53,7 +59,7 @@ function workflowFileOf(root: string, file: string, out = root): string {
   if (record) return typedPath(root, projectPath(process.cwd(), resolve(root, record.source)));
   throw new UserError(
     'notFound',
-    `${file} is no export of this project. To make a workflow of it, use runsheet migrate.`,
+    `${file} is no export of this project. If it was exported with --out, add that. To make a workflow of it, use runsheet migrate.`,
   );
 }
 

@@ -4,7 +4,7 @@ import { commonFiles, TARGETS } from '../../export/targets.ts';
 import { readAttachment, textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside, statsOf } from '../paths.ts';
-import { isAsWritten, isEditedByHand, isSameContent } from './edits.ts';
+import { isAsWritten, isEditedByHand, isSameContent, wasCommittedAs } from './edits.ts';
 import type { RecordIndex } from './record-index.ts';
 import { type ExportRecord, readExported, recordPath, type Written } from './records.ts';
 
@@ -48,6 +48,7 @@ export function writtenOf({ text, copy }: ExportFile): Written {
   return copy.binary || shown.length > MAX_RECORDED_COPY ? { digest: shortDigest(shown) } : { text: shown };
 }
 
+type Copy = NonNullable<ExportFile['copy']>;
 type Conflict = Pick<FileChange, 'conflict' | 'exportOf'>;
 
 /** Compares the export that `record` describes with the files that are there. */
@@ -91,11 +92,13 @@ export async function compareExport(
   const readCopy = (path: string): ReturnType<typeof readAttachment> | undefined =>
     statsOf(resolveInside(records.out, path)) && readAttachment(records.out, path);
 
-  async function compareCopy(path: string, bytes: Uint8Array, executable: boolean): Promise<FileChange> {
+  async function compareCopy(path: string, bytes: Uint8Array, { source, executable }: Copy): Promise<FileChange> {
     const [found, text] = [readCopy(path), copyAsText(bytes)];
     if (!found) return { path, action: 'create', diff: diffOf('', text) };
     const before = copyAsText(found.bytes);
     const change = await compareText(path, before, text);
+    if (change.conflict === EDITED_BY_HAND && wasCommittedAs(records.root, source, before))
+      return { path, action: 'update', diff: change.diff };
     if (change.action === 'update') return change;
     if (before === text && Buffer.compare(found.bytes, bytes) !== 0)
       return { path, action: 'update', diff: '@@ Its line ends or encoding change @@\n' };
@@ -104,7 +107,7 @@ export async function compareExport(
   }
 
   async function compareFile({ path, text, copy }: ExportFile): Promise<FileChange> {
-    if (copy?.bytes) return compareCopy(path, copy.bytes, copy.executable);
+    if (copy?.bytes) return compareCopy(path, copy.bytes, copy);
     const before = readExported(records.out, path);
     return before === undefined ? { path, action: 'create', diff: diffOf('', text) } : compareText(path, before, text);
   }

@@ -19,6 +19,10 @@ const lfText = (bytes: Uint8Array | undefined): string | undefined => bytes && t
 const textAt = (out: string, path: string, commit: string): string | undefined =>
   lfText(fileAt(resolveInside(out, path), commit));
 
+/** Whether git has this text as a version of the file. A copy that has it was formatted along with its original. */
+export const wasCommittedAs = (root: string, path: string, text: string): boolean =>
+  isOnPath('git') && commitsOf(resolveInside(root, path)).some(({ id }) => textAt(root, path, id) === text);
+
 /** A plan as an export prints it. */
 function reprinted(json: string): string | undefined {
   try {

@@ -1,5 +1,5 @@
 import { chmod, rm, rmdir, stat } from 'node:fs/promises';
-import { posix, resolve } from 'node:path';
+import { posix, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ExportFile, ExportResult } from '../../export/index.ts';
 import { shellWord } from '../../export/markdown/escape.ts';
@@ -80,7 +80,7 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
     if (decision === 'skip' || isInPlace(records, name, record, shown)) return plan;
     const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
       if (!isDeepStrictEqual(await compare(), shown)) return false;
-      if (decision === 'write') refuseConflicts(shown.changes, file);
+      if (decision === 'write') refuseConflicts(shown.changes, pullCommand(compiled));
       await makeChanges(records, name, record, files, shown);
       return true;
     });
@@ -136,12 +136,18 @@ async function writeFile(out: string, { path, text, copy }: ExportFile): Promise
   await chmod(location, copy.executable ? mode | ((mode & 0o444) >> 2) : mode);
 }
 
-function refuseConflicts(changes: FileChange[], file: string): void {
+function pullCommand({ file, members, target, out }: ExportToPlace): string {
+  const [only, other] = members ?? [file];
+  const flags = target === 'claude-user' ? ['--target', target] : out ? ['--out', relative('.', out) || '.'] : [];
+  return ['runsheet pull', ...[other ? 'WORKFLOW' : (only ?? file), ...flags].map(shellWord)].join(' ');
+}
+
+function refuseConflicts(changes: FileChange[], command: string): void {
   const lines = changes.flatMap(({ path, conflict }) => (conflict ? [`${path} is in the way: ${conflict}.`] : []));
   if (lines.length === 0) return;
   const remedy = 'Nothing was written. Move the file away, rename the workflow, or run runsheet export with --force.';
   const pull = changes.some(({ conflict }) => conflict === EDITED_BY_HAND)
-    ? [`To take the edits into the workflow, run runsheet pull ${shellWord(file)}`]
+    ? [`To take the edits into the workflow, run ${command}`]
     : [];
   throw new UserError('conflict', [...lines, remedy, ...pull].join('\n'));
 }
