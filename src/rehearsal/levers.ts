@@ -37,7 +37,7 @@ function around(rule: Rule, related: Rule[]): unknown[] {
     return [...near, ...related.filter(hasFixedOperand).flatMap((other) => other.to ?? [])];
   }
   const [number] = numbersIn(rule);
-  if (number === undefined) return [to, SAMPLE];
+  if (number === undefined) return [to, SAMPLE, ...(is === 'contains' ? [`${to} ${SAMPLE}`, ''] : [])];
   const next = marks.find((mark) => mark > number) ?? Infinity;
   return [to, number + 1, number - 1, ...(next <= number + 1 ? [(number + next) / 2] : [])];
 }

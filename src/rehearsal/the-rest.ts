@@ -1,4 +1,12 @@
-import { isRuled, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
+import {
+  exitsOf,
+  isRuled,
+  needsBranch,
+  type RunExit,
+  type RunPlan,
+  type RunStep,
+  type RunTarget,
+} from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import type { StepReport } from '../engine/state.ts';
 import { nameClaimer } from '../workflow/names.ts';
@@ -61,9 +69,13 @@ function answerOf(step: RunStep, exit: RunExit | undefined, values: [Lever, unkn
   });
 }
 
-function* combinations([lever, ...others]: Lever[]): Generator<[Lever, unknown][]> {
-  if (!lever) return yield [];
-  for (const rest of combinations(others)) for (const value of lever.values) yield [[lever, value], ...rest];
+/** Picks at random, but the same each time, so that a workflow always gets the same scenarios. */
+function picker(): <Item>(items: Item[]) => Item | undefined {
+  let seed = 1;
+  return (items) => {
+    seed = (seed * 48_271) % (2 ** 31 - 1);
+    return items[seed % items.length];
+  };
 }
 
 /** Looks for a run that takes `target`, ends, and takes as much else of `missed` as it can. */
@@ -134,15 +146,22 @@ function search(stage: Stage, levers: Lever[], target: Part, missed: Part[]): Re
     const index = next.score.findIndex((value, place) => value !== best.score[place]);
     if ((next.score[index] ?? 0) > (best.score[index] ?? 0)) best = next;
   }
-  /** A value that the run is stuck on may have to move with those that other rules compare it to. */
+  /** The values that the run is stuck on may have to move with those they are compared to, or that lead another way. */
   function changeTogether(): void {
-    const stuck = best;
+    const [stuck, pick] = [best, picker()];
     const readBy = (ids: string[]): Lever[] => levers.filter(({ readers }) => readers.some((id) => ids.includes(id)));
     const own = readBy(stuck.nearestSteps);
-    const tied = [...new Set([...own, ...readBy(own.flatMap(({ readers }) => readers))])];
-    let left = tied.length > 1 ? MAX_COMBINATIONS : 0;
-    for (const values of combinations(tied)) {
-      if (best !== stuck || left-- === 0) return;
+    const tied = readBy(own.flatMap(({ readers }) => readers));
+    const most =
+      own.length > 0
+        ? Math.min(
+            MAX_COMBINATIONS,
+            levers.reduce((all, { values }) => all * values.length, 4),
+          )
+        : 0;
+    for (let count = 0; count < most && best === stuck; count++) {
+      const changed = [own, own, tied, levers, levers].slice(0, 3 + (count % 3)).flatMap((among) => pick(among) ?? []);
+      const values = changed.map((lever) => [lever, pick(lever.values)] as const);
       consider({ before: new Map([...stuck.tactic.before, ...values]) });
     }
   }
@@ -162,6 +181,20 @@ function search(stage: Stage, levers: Lever[], target: Part, missed: Part[]): Re
   return best.isHit && !isLive(best.rehearsal.walk.state.record) ? best.rehearsal : undefined;
 }
 
+/** The steps that wires still lead to, without those of the parts that were given up. */
+function stepsInReach(plan: RunPlan, givenUp: Part[]): Set<string> {
+  const isOpen = (step: RunStep, { wire }: RunTarget): boolean =>
+    !givenUp.some(({ nodeId, wires }) => nodeId === step.id && wires.includes(wire));
+  const reached = new Set(plan.steps.slice(0, 1));
+  for (const step of reached) {
+    for (const target of exitsOf(step).flatMap(({ to }) => to)) {
+      const next = isOpen(step, target) && stepOf(plan, target.step);
+      if (next) reached.add(next);
+    }
+  }
+  return new Set([...reached].map(({ id }) => id));
+}
+
 /** A small set of scenarios that take what `scenarios` do not, and the parts to which it found no run that ends. */
 export function scenariosForTheRest(
   stage: Stage,
@@ -172,12 +205,23 @@ export function scenariosForTheRest(
   const levers = leversOf(stage);
   let found: { target: Part; rehearsal: Rehearsal }[] = [];
   let missed = wanted;
+  const givenUp: Part[] = [];
   // Most steps are taken on the way to a branch.
   for (const target of wanted.toSorted((a, b) => Number(a.kind === 'step') - Number(b.kind === 'step'))) {
-    const rehearsal = missed.includes(target) && search(stage, levers, target, missed);
-    if (!rehearsal) continue;
-    found.push({ target, rehearsal });
-    missed = missedBy(rehearsal.walk, missed);
+    // A search that fails is the longest, so none is begun behind a branch for which one has.
+    if (
+      !missed.includes(target) ||
+      !stepsInReach(
+        stage.plan,
+        givenUp.filter((part) => missed.includes(part)),
+      ).has(target.nodeId)
+    )
+      continue;
+    const rehearsal = search(stage, levers, target, missed);
+    if (rehearsal) {
+      found.push({ target, rehearsal });
+      missed = missedBy(rehearsal.walk, missed);
+    } else givenUp.push(target);
   }
   for (const one of found) {
     const others = found.filter((other) => other !== one);

@@ -75,6 +75,7 @@ it.each([
   ['two numbers that must move together', 'number', ['x', 'above', '{{steps.a.y}}'], ['y', 'above', 10]],
   ['two texts that must be the same', 'string', ['x', 'equals', '{{steps.a.y}}'], ['y', 'equals', 'main']],
   ['a narrow range', 'number', ['x', 'above', 0.5], ['x', 'below', 0.8]],
+  ['more than the word itself', 'string', ['x', 'differs', 'ui'], ['x', 'contains', 'ui']],
   ['a list with two items', 'list', ['x', 'contains', 'ui'], ['x', 'contains', 'api']],
   ['a text with two words', 'string', ['x', 'contains', 'ui'], ['x', 'contains', 'api']],
 ])('meets two rules that need %s', (_, type, ...rules) => {
@@ -83,6 +84,16 @@ it.each([
     ...rules.map(([field, is, to], index) => ruled(`r${index}`, `{{steps.a.${field}}}`, is, to)),
   ];
   expect(rest(workflowOf('start>a a>r0 r0.yes>r1 r0.no>end r1.yes>both r1.no>end', nodes)).unreachable).toEqual([]);
+});
+
+it('takes the longer way to a rule if the shorter one settles it', () => {
+  const nodes = [
+    ruled('big', '{{inputs.n}}', 'above', 4),
+    ruled('named', '{{inputs.t}}', 'differs', 'q'),
+    ruled('some', '{{inputs.n}}', 'above', 2),
+  ];
+  const wires = 'start>big big.yes>some big.no>named named.yes>some named.no>end some.yes>end some.no>few';
+  expect(rest(workflowOf(wires, nodes, { inputs: [{ name: 'n' }, { name: 't' }] })).unreachable).toEqual([]);
 });
 
 it('names what no run can take', () => {
