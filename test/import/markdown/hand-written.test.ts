@@ -119,6 +119,7 @@ test.each([
   ['a list that a fence interrupts', '1. Build\n\n```\nmake\n```\n\n2. Test\n3. Ship', ['Build', 'Test', 'Ship']],
   ['the list of the process', '## Tips\n1. a\n2. b\n3. c\n## Process\n1. Look\n2. Fix', ['Look', 'Fix']],
   ['bold numbers', '**1. Look**\nx\n\n**2. Fix**\ny', ['Look', 'Fix']],
+  ['bold ideas', '## Process\n1. Look\n2. Fix\n## Ideas\n**1. Small**\n\n**2. Fast**', ['Look', 'Fix']],
   ['bullets that name steps', '- **Step 1:** Look\n- **Step 2:** Fix', ['Step 1: Look', 'Step 2: Fix']],
   ['headings in a tag', '<task>\n## Step 1\nx\n## Step 2\ny\n</task>', ['Step 1', 'Step 2']],
   ['step tags', '<step name="load_state">\nx\n</step>\n<step_2>\ny\n</step_2>', ['Load state', 'Step 2']],

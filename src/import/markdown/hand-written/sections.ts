@@ -2,7 +2,7 @@
 import { MAX_NESTING } from '../../../workflow/limits.ts';
 import { excerpt } from '../../../workflow/values.ts';
 import { type Block, blocksOf, type Markdown, sourceOf, wordsOf } from '../parse.ts';
-import { isNamed, leadOf, NUMBERED, withoutMarks } from './titles.ts';
+import { isNamed, leadOf, NUMBERED, PROCEDURE, withoutMarks } from './titles.ts';
 
 interface Heading {
   depth: number;
@@ -50,7 +50,7 @@ export function sectionsOf(markdown: Markdown, line: number): Section {
       open = open.slice(0, open.indexOf(closed));
     }
     const opens = tag && !slash && (lastClosed.get(tag) ?? 0) > index && open.length < MAX_NESTING;
-    const heading = opens ? { depth: LOWEST, title: titleOfTag(source, tag), tag } : headingOf(markdown, block);
+    const heading = opens ? { depth: LOWEST, title: titleOfTag(source, tag), tag } : headingOf(markdown, block, open);
     if (!heading) {
       open.at(-1)?.blocks.push(block);
       continue;
@@ -71,14 +71,18 @@ function titleOfTag(source: string, tag: string): string {
   );
 }
 
-/** A paragraph that begins "**Step 2: …**" or "**2. …**" serves as the lowest heading. */
-function headingOf(markdown: Markdown, block: Block): Heading | undefined {
+/** A paragraph that begins "**Step 2: …**" serves as the lowest heading. So does "**2. …**", unless it is about some topic. */
+function headingOf(markdown: Markdown, block: Block, open: Section[]): Heading | undefined {
   if (block.type !== 'heading' && block.type !== 'paragraph') return undefined;
   const source = sourceOf(markdown, block);
   if (block.type === 'paragraph') {
     const title = leadOf(source);
     const isLabel = source.startsWith('**') || /^\S+ \d+ ?[:.–—-]/.test(source);
-    return isLabel && (isNamed(title) || NUMBERED.test(title)) ? { depth: LOWEST, title } : undefined;
+    const topic = open.findLast((one) => one.tag || (one.depth > 1 && one.depth < LOWEST))?.title;
+    const isInProcedure = topic === undefined || PROCEDURE.test(topic);
+    return isLabel && (isNamed(title) || (isInProcedure && NUMBERED.test(title)))
+      ? { depth: LOWEST, title }
+      : undefined;
   }
   const title = excerpt(withoutMarks(wordsOf(block)), MAX_TITLE);
   // The export escapes markup in a title, and fills in no value there.
