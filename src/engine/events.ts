@@ -63,8 +63,8 @@ export type RunEvent =
   | { type: 'interrupt'; reason: string }
   /** Something outside the rules has gone wrong, such as a damaged file. The run cannot be resumed. */
   | { type: 'fail'; reason: string }
-  /** A failed or interrupted run is to go on. `inputs` take the place of those that it had. */
-  | { type: 'resume'; inputs?: Report['inputs'] }
+  /** A failed or interrupted run is to go on. The inputs and the result in `mended` replace those that it had. */
+  | { type: 'resume'; mended?: Report }
   /** `key` is the same for a second try at the same call. */
   | { type: 'beforeTool'; call: ToolCall; key: string }
   | { type: 'afterTool'; call: ToolCall; id: string }

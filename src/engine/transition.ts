@@ -54,7 +54,7 @@ function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
     case 'commandEnded':
       return queueTasks(run, endCommand(run, event.number, event.outcome));
     case 'resume':
-      return resume(run, event.inputs);
+      return resume(run, event.mended);
     case 'fail':
       return endRun(run, 'failed', event.reason, false);
     case 'cancel':

@@ -85,10 +85,18 @@ export function nextLines(run: OpenRun): string[] {
     const reason = isTold ? '' : ` ${record.reason}`;
     const verb = record.status === 'failed' ? 'has failed' : `was ${record.status}`;
     const retry = `Only if they mend the cause and ask you to go on: ${reportCommand(run, `${lastWord(run)} --retry`)}`;
+    const hasResults = run.plan.steps.some(({ needsOutput, id }) => needsOutput && record.done.includes(id));
+    const mend = hasResults
+      ? ["If a result of yours was the cause, name its step there and add --output 'RESULT'."]
+      : [];
     return [
       `The run ${verb}.${reason}`,
       'Do no more of the workflow, and tell the user why.',
-      ...(canRetry(run) ? [retry] : canResume(run) ? ['They can go on with it by runsheet run FILE --resume.'] : []),
+      ...(canRetry(run)
+        ? [retry, ...mend]
+        : canResume(run)
+          ? ['They can go on with it by runsheet run FILE --resume.']
+          : []),
     ];
   }
   const waiting = waitingHooks(run);

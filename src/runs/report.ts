@@ -57,11 +57,7 @@ export async function takeReport(folder: string, runName: string, typed: StepArg
     const [wasLive, since] = [isLive(run.record), lastEntry(run)];
     await dispatch(
       run,
-      cancel
-        ? { type: 'cancel', reason }
-        : retry
-          ? { type: 'resume', inputs: report.inputs }
-          : { type: 'report', report },
+      cancel ? { type: 'cancel', reason } : retry ? { type: 'resume', mended: report } : { type: 'report', report },
     );
     const next = wait && wasLive ? ['You may now end your turn to ask the user.'] : undefined;
     const reply = replyOf(run, since, watchLines(run, false), next);

@@ -185,6 +185,18 @@ it('takes an input that was missing with the second try', async () => {
   expect(await told('r', { retry: true, input: ['n=3'] })).toContain('Next: step 2, "a"');
 });
 
+it('takes a mended result with the second try, but not for what Runsheet did itself', async () => {
+  const nodes = [forEach('all', '{{inputs.list}}'), ruled('r', '{{steps.a}}', 'above', 2)];
+  const wires = 'start>all all.each>a a>r r.yes>all r.no>all all.done>z z.yes>end z.no>b b>end';
+  await exportIt(wires, [...nodes, ruled('z', '{{steps.all}}', 'contains', 3)], { inputs: [{ name: 'list' }] });
+  await report('start', { input: ['list=x'] });
+  expect(await told('a', { output: 'three' })).toContain("add --output 'RESULT'");
+  expect((await report('all', { retry: true, output: '[]' })).refusal).toContain('was not replaced');
+  expect(latest().status).toBe('failed');
+  expect(await told('a', { retry: true, output: '3' })).toContain('The run is complete');
+  expect(latest().steps.find(({ nodeId }) => nodeId === 'a').output).toBe('3');
+});
+
 it('does not show a run as running once it has long been silent', async () => {
   await exportIt('start>a a>b b>end');
   vi.stubEnv('CLAUDE_PID', String(process.pid));
