@@ -112,6 +112,15 @@ it('runs the commands that a report reaches, and no claim of success gets past o
   expect(latest().status).toBe('failed');
 });
 
+it("gives the agent the whole of a command's result, only where a step of its own uses that", async () => {
+  const print = (name, length) => step(name, 'shell', { command: `node -p '"${name}:".padEnd(${length}, "x ")'` });
+  const review = step('review', 'prompt', { prompt: 'Review {{steps.diff}} and {{steps.huge}}' });
+  const nodes = [print('log', 5000), print('diff', 5000), print('huge', 50_000), review];
+  await prepare([], 'start>log log>diff diff>huge huge>review review>end', nodes);
+  const [reply] = claudeCode({ loaded: ['skill'] }).report('start');
+  expect(reply.match(/"\w+:x|\S+ is too long/g)).toEqual(['"diff:x', '{{steps.huge}} is too long']);
+});
+
 it("calls a slow hook from Claude Code's hook, which the shell's time limit does not reach", async () => {
   await prepare([pidHook('slow', after('start'), { timeoutSeconds: 3600 })]);
   expect(claudeCode().report('start')).toEqual([

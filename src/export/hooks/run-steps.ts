@@ -50,6 +50,9 @@ function rulesOf(node: WorkflowNode): Map<string, Rule | undefined> {
 
 const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariable(loopOf(node)?.items.trim());
 
+const isReported = (node: WorkflowNode): boolean =>
+  !commandOf(node) && !listVariableOf(node) && rulesOf(node).size === 0;
+
 /** The variables that Runsheet itself must fill in: those of hooks, commands, rules and lists. */
 export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {
   const ofSteps = steps.flatMap(({ node }) =>
@@ -88,10 +91,9 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
   const { steps } = plan;
   const loops = plan.loops();
   const needed = sourcesOf(used, plan);
-  const wanted = sourcesOf(
-    allFlows(workflow).flatMap(({ flow }) => flow.nodes.flatMap(textsOf).flatMap(findVariables)),
-    plan,
-  );
+  const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isReported(node)));
+  const ofAgent = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
+  const wanted = sourcesOf(ofAgent.flatMap(textsOf).flatMap(findVariables), plan);
   const idOf = (number: number): string => steps[number]?.node.id ?? '';
   const numbers = new Map(steps.map(({ node, number }) => [node.id, number]));
 
@@ -145,8 +147,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const failure = exits[ports.findIndex(isFailure)];
     const { command, env, cwd, timeoutSeconds, required } = commandOf(node) ?? {};
     const list = listVariableOf(node)?.raw;
-    const isReported = command === undefined && list === undefined && rules.size === 0;
-    const needsOutput = isReported && (loop !== undefined || outputs.length > 0 || needed.has(node.id));
+    const needsOutput = isReported(node) && (loop !== undefined || outputs.length > 0 || needed.has(node.id));
     return {
       id: node.id,
       name: node.name,
@@ -155,7 +156,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       group: groupOf(workflow, node)?.id,
       asksUser: asksUser(node) || undefined,
       needsOutput: needsOutput || undefined,
-      wantsOutput: (isReported && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
+      wantsOutput: (list === undefined && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
       outputs: outputs.length > 0 ? outputs : undefined,
       command: command === undefined ? undefined : { command, env, cwd, timeoutSeconds, required },
       forEach: loop && { list, parallel: loop.parallel, maxItems: loop.maxItems, body: [...body] },
