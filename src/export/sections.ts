@@ -62,6 +62,9 @@ export const wholeSection = (section: Section): Block[] => [
   ...section.after,
 ];
 
+/** As in "Step 2: Fix", which a step inserted before it makes step 3. */
+const AUTHORS_NUMBER = /^(?:step (?=\d)|(?=\d+[.)] ))(\d+)/i;
+
 /** How to read the steps, and where to begin. */
 export function guideBlocks(plan: Plan): Block[] {
   const { steps, flowId } = plan;
@@ -75,6 +78,9 @@ export function guideBlocks(plan: Plan): Block[] {
   }
   if (steps.some(({ waitsFor }) => waitsFor.length > 0)) {
     rules.push('A step that waits runs once, and does not wait for a path that never started or went elsewhere.');
+  }
+  if (steps.some(({ title, number }) => Number(AUTHORS_NUMBER.exec(title)?.[1] ?? number) !== number)) {
+    rules.push("A step's number is the first in its heading. Only the author's text uses the second.");
   }
   return [
     paragraph(rules.join(' ')),

@@ -59,9 +59,7 @@ describe('headings', () => {
   const { workflow } = read;
 
   test('become a chain of steps, and a phase that holds steps becomes a group', () => {
-    expect(wiresOf(workflow)).toBe(
-      'checkpoint>phase-2-publish phase-2-publish>end start>step-1-bump step-1-bump>step-2-describe step-2-describe>checkpoint',
-    );
+    expect(wiresOf(workflow)).toBe('bump>describe checkpoint>publish describe>checkpoint publish>end start>bump');
     const [group] = ofType(workflow, 'group');
     expect(group.data.label).toBe('Phase 1: Prepare');
     expect(ofType(workflow, 'prompt').map(({ data, parentId }) => [data.label, parentId])).toEqual([
@@ -111,14 +109,14 @@ describe('headings', () => {
 });
 
 test.each([
-  ['numbered headings', '## 1. Look\nx\n## 2. Fix\ny\n## 3. Notes\nz', ['Look', 'Fix']],
+  ['numbered headings', '## 1. Look\nx\n## 2. Fix\ny\n## 3. Notes\nz', ['1. Look', '2. Fix']],
   ['numbered rules', '## Step 1\nx\n## Step 2\ny\n## Rules\n### 1. Be kind\n### 2. Be brief', ['Step 1', 'Step 2']],
   ['bold paragraphs', '**Step 1: Look**\nx\n\n**Step 2: Fix** it\ny', ['Step 1: Look', 'Step 2: Fix']],
   ['underlined headings', 'Step 1: a\n---\nx\n\nStep 2: b\n---\ny', ['Step 1: a', 'Step 2: b']],
   ['another language', '## ステップ1: 調査\nx\n## ステップ2: 修正\ny', ['ステップ1: 調査', 'ステップ2: 修正']],
   ['a list that a fence interrupts', '1. Build\n\n```\nmake\n```\n\n2. Test\n3. Ship', ['Build', 'Test', 'Ship']],
   ['the list of the process', '## Tips\n1. a\n2. b\n3. c\n## Process\n1. Look\n2. Fix', ['Look', 'Fix']],
-  ['bold numbers', '**1. Look**\nx\n\n**2. Fix**\ny', ['Look', 'Fix']],
+  ['bold numbers', '**1. Look**\nx\n\n**2. Fix**\ny', ['1. Look', '2. Fix']],
   ['bold ideas', '## Process\n1. Look\n2. Fix\n## Ideas\n**1. Small**\n\n**2. Fast**', ['Look', 'Fix']],
   ['bullets that name steps', '- **Step 1:** Look\n- **Step 2:** Fix', ['Step 1: Look', 'Step 2: Fix']],
   ['headings in a tag', '<task>\n## Step 1\nx\n## Step 2\ny\n</task>', ['Step 1', 'Step 2']],
@@ -144,16 +142,28 @@ test.each([
   expect(labels(`1. ${item}\n2. Stop`)).toEqual([title, 'Stop']);
 });
 
-test("a prompt keeps the author's number only if the text points to steps by number", () => {
-  const prompts = (text) => ofType(readAmong(text).workflow, 'prompt').map(({ data }) => data.prompt);
-  expect(prompts('1. Look in:\n   - src\n2. Fix.')).toEqual(['Look in:\n- src', 'Fix.']);
-  expect(prompts('1. Look.\n2. Go back to step 1.')).toEqual(['1. Look.', '2. Go back to step 1.']);
-  expect(prompts('## 1. Look\nx\n## 2. Fix\nAs in #1.')).toEqual(['## 1. Look\nx', '## 2. Fix\nAs in #1.']);
+test("a prompt keeps the author's number, and a step's name does not", () => {
+  const steps = (text) => ofType(readAmong(text).workflow, 'prompt').map(({ name, data }) => [name, data.prompt]);
+  expect(steps('1. Look in:\n   - src\n2. Fix.')).toEqual([
+    ['look-in', '1. Look in:\n   - src'],
+    ['fix', '2. Fix.'],
+  ]);
+  expect(steps('## Step 1: Check the tree\nx\n## Step 2\ny')).toEqual([
+    ['check-the-tree', 'x'],
+    ['step-2', 'y'],
+  ]);
+});
+
+test("the export says which number counts, where the author's differs from its own", () => {
+  const exported = (first) =>
+    exportedText(readAmong(`## Step ${first}: Look\nx\n## Step ${first + 1}: Fix\ny`).workflow);
+  expect(exported(0)).toContain("A step's number is the first in its heading.");
+  expect(exported(1)).not.toContain("A step's number");
 });
 
 test('a list directly inside a tag gives the steps, and the tags stay in the instructions', () => {
   const { workflow } = readAmong('<steps>\n1. Look\n2. Fix\n</steps>\n<rules>\n1. a\n2. b\n3. c\n</rules>');
-  expect(ofType(workflow, 'prompt').map(({ data }) => data.prompt)).toEqual(['Look', 'Fix']);
+  expect(ofType(workflow, 'prompt').map(({ data }) => data.prompt)).toEqual(['1. Look', '2. Fix']);
   expect(workflow.instructions).toBe('<steps>\n\n</steps>\n\n<rules>\n1. a\n2. b\n3. c\n</rules>');
 });
 
@@ -171,11 +181,14 @@ test('the steps of an inner phase join the outer group', () => {
   ]);
 });
 
-test.each(['Publish\n\n```\nnpm publish\n```', 'Report:\n\n- what changed'])('the last item is all of %j', (item) => {
-  const { workflow } = readAmong(`## Steps\n1. Build\n2. ${item}\n\nBe brief.`);
-  expect(ofType(workflow, 'prompt')[1].data.prompt).toBe(item);
-  expect(workflow.instructions).toBe('## Steps\n\nBe brief.');
-});
+test.each(['2. Publish\n\n```\nnpm publish\n```', '2. Report:\n\n- what changed'])(
+  'the last item is all of %j',
+  (item) => {
+    const { workflow } = readAmong(`## Steps\n1. Build\n${item}\n\nBe brief.`);
+    expect(ofType(workflow, 'prompt')[1].data.prompt).toBe(item);
+    expect(workflow.instructions).toBe('## Steps\n\nBe brief.');
+  },
+);
 
 test.each(['True', 'yes', 'on'])('"disable-model-invocation: %s" keeps a skill for the user alone', (value) => {
   const { workflow } = readAmong(`---\ndisable-model-invocation: ${value}\n---\nDeploy.`);

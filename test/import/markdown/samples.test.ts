@@ -39,13 +39,7 @@ describe.skipIf(!folder)('real skills and commands', () => {
 
     if (!body.includes('Mermaid flowchart above')) {
       const pieces = body.split('\n').flatMap((line) => line.replace(/^ *#+ |^---$/, '').split(/!`([^`]+)`/));
-      // The export gives a step its own number in place of the author's.
-      const heads = workflow.nodes.flatMap(({ data }) => [
-        data.label,
-        data.prompt?.split('\n', 1)[0].replace(/^#+ /, '').trim(),
-      ]);
-      const unnumbered = (piece) => heads.find((head) => head === piece.replace(/^(\*\*)?\d+[.)] +/, '$1')) ?? piece;
-      expect(pieces.filter((piece) => !text.includes(unnumbered(piece.trim())))).toEqual([]);
+      expect(pieces.filter((piece) => !text.includes(piece.trim()))).toEqual([]);
       return;
     }
     const lines = body.replace(/```mermaid.*?```/s, '').split('\n');

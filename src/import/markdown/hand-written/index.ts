@@ -8,7 +8,7 @@ import { settingsOf } from '../settings.ts';
 import { type Skill, wire } from '../skill.ts';
 import { Commands } from './commands.ts';
 import { type Part, partsOf } from './outline.ts';
-import { POINTS_TO_NUMBER } from './titles.ts';
+import { withoutNumber } from './titles.ts';
 
 /** A chain of the author's own steps, word for word. No branch is guessed from prose. */
 export function fromHandWritten(skill: Skill, log: Log): Fields {
@@ -24,10 +24,6 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
   );
   noteUnclosedFence(skill, log);
 
-  const keepsNumbers = POINTS_TO_NUMBER.test(skill.text.slice(skill.bodyStart));
-  if (keepsNumbers && parts.some(({ isStep, headLine = -1 }) => isStep && OWN_NUMBER.test(lines[headLine] ?? ''))) {
-    log.note('MARKDOWN_CONVERTED', 'The text points to steps by number, so each prompt keeps the number that it had.');
-  }
   const attachments = attachmentsOf(skill, log);
   const claim = nameClaimer(['start', 'end']);
   const commands = new Commands({ claim, attachments, folder: skill.folder });
@@ -55,13 +51,10 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
       log.note('SECTION_PLACED', `${part.title ? `${quoted(part.title)}: ` : ''}${place} went to the instructions.`);
       continue;
     }
-    const title = part.title.replace(OWN_NUMBER, '$1');
-    const isInTitle = part.isTitleLine && (title === part.title || !keepsNumbers);
-    const body = keepsNumbers || part.headLine === undefined ? own : withoutNumber(own, part.headLine - part.line);
-    const prompt = commands.takeFrom((isInTitle && textOf(own.slice(1))) || textOf(body));
+    const prompt = commands.takeFrom((part.isTitleLine && textOf(own.slice(1))) || whole);
     const parentId = groupOf(part)?.id;
-    const data = { ...(title && { label: title }), prompt };
-    const step = { ...node('prompt', claim(slugOf(title)), data), ...(parentId !== undefined && { parentId }) };
+    const data = { ...(part.title && { label: part.title }), prompt };
+    const step = { ...node('prompt', claim(slugOf(part.title)), data), ...(parentId !== undefined && { parentId }) };
     steps.push(step);
     log.on(step).note('SECTION_PLACED', `${place} became this step.`);
   }
@@ -90,24 +83,10 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
   };
 }
 
-/** The export numbers the steps itself. The author's numbers stay in the prompts only where the text points to them. */
-const OWN_NUMBER = /^ {0,3}(#+ +|\*\*)?\d+[.)] +(?=\S)/;
-
-function withoutNumber(lines: string[], at: number): string[] {
-  const [head = '', ...below] = lines.slice(at);
-  const indent = /^ *\d+[.)] +/.exec(head)?.[0].replace(/./g, ' ') ?? '';
-  const isIndented = below.every((line) => !line.trim() || line.startsWith(indent));
-  return [
-    ...lines.slice(0, at),
-    head.replace(OWN_NUMBER, '$1'),
-    ...below.map((line) => (isIndented ? line.slice(indent.length) : line)),
-  ];
-}
-
 const node = (type: string, name: string, data: Fields): Fields => ({ id: name, type, name, data });
 
 const slugOf = (title: string): string =>
-  toName(title.toLowerCase().split(/\s+/).slice(0, 4).join(' ').replace(/ - /g, ' '), 'prompt');
+  toName(withoutNumber(title).toLowerCase().split(/\s+/).slice(0, 4).join(' ').replace(/ - /g, ' '), 'prompt');
 
 /** Without the rule that only parted it from the next section. */
 const textOf = (lines: string[]): string =>

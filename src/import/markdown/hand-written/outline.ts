@@ -10,8 +10,6 @@ export interface Part {
   isStep: boolean;
   /** Its first line is a heading that says no more than the title. */
   isTitleLine?: boolean;
-  /** The line of its heading or list mark. */
-  headLine?: number;
   /** The phase that holds it. */
   group?: { title: string };
 }
@@ -41,7 +39,7 @@ function stepsIn({ sections }: Section): number {
 const isReference = ({ title, depth }: Section): boolean => depth > 1 && REFERENCE.test(title);
 
 function partOf({ line, title, isPlainHeading }: Section, isStep: boolean): Part {
-  return { line, headLine: line, title, isStep, isTitleLine: isPlainHeading };
+  return { line, title, isStep, isTitleLine: isPlainHeading };
 }
 
 function partsByHeadings(parent: Section): Part[] {
@@ -122,10 +120,7 @@ function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
     .filter(({ weight }) => weight >= MAIN_LIST_SHARE)
     .sort((a, b) => b.weight - a.weight);
   if (!main) return undefined;
-  const steps = main.items.map((item) => {
-    const line = lineOf(item);
-    return { line, headLine: line, title: titleOfItem(markdown, item), isStep: true };
-  });
+  const steps = main.items.map((item) => ({ line: lineOf(item), title: titleOfItem(markdown, item), isStep: true }));
   const rest = {
     line: lineAfterLastItem(markdown, main.section, main.items.at(-1) as Block),
     title: main.section.title,

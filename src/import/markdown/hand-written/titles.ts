@@ -1,12 +1,14 @@
 // What the title of a section says about it, and a title for text that has none.
 
 const NUMBER = String.raw`\s*#?(?:\d|[０-９一二三四五六七八九十]|(?:[IVX]+|[A-H]|one|two|three|four|five|six|seven|eight|nine|ten)(?=$|\s*[:.)–—-]))`;
-const STEP_WORDS = 'step|schritt|étape|paso|passo|stap|krok|шаг|ステップ|手順|步骤|步驟|단계';
 export const PHASE = new RegExp(
   `^\\P{L}*(?:phase|stage|fase|etapa|этап|фаза|フェーズ|阶段|階段)${NUMBER}|^第.{1,3}(?:阶段|階段|段階)`,
   'iu',
 );
-export const STEP = new RegExp(`^\\P{L}*(?:${STEP_WORDS})${NUMBER}|^第.{1,3}步|^\\d+ ?단계`, 'iu');
+export const STEP = new RegExp(
+  `^\\P{L}*(?:step|schritt|étape|paso|passo|stap|krok|шаг|ステップ|手順|步骤|步驟|단계)${NUMBER}|^第.{1,3}步|^\\d+ ?단계`,
+  'iu',
+);
 export const NUMBERED = /^\d{1,3}(?:\.\d{1,3})*[a-z]?(?:[.):、]|(?<=\.\d+) |\uFE0F?\u20E3)/;
 /** Titles of what is to be known, whatever their place or number. */
 export const REFERENCE =
@@ -15,11 +17,6 @@ export const REFERENCE =
 export const ACTION =
   /^\P{L}*(?:mandatory |required )?(?:pre-\w+|preflight|set ?up|preparation|before you|post-\w+|final|finish|completion\b(?! crit)|wrap.?up|clean ?up)/iu;
 export const PROCEDURE = /step|workflow|process|procedure|instruction|task|outline|how to|手順|步骤/i;
-/** Words that may point to a step by its number, such as "go back to step 2" or "as in #4". */
-export const POINTS_TO_NUMBER = new RegExp(
-  String.raw`(?:${STEP_WORDS}|\b(?:item|point|section|see|repeat|(?:back|go|skip|jump|return) to))\p{L}{0,3} ?[(#]?\d{1,2}\b|#\d{1,2}\b|\d ?(?:步|단계|번|番|[にへ]戻)`,
-  'iu',
-);
 
 const MAX_LEAD = 45;
 /** Bold words, or a shorter label such as `*Commit*:`. */
@@ -28,6 +25,9 @@ const EMPHASISED = /^\*\*(.{10,}?)\*\*|^([*_]{1,2})(.+?)(?:(?<=[.:：])\2|\2(?=$
 const LEAD_END = /(?<!\be\.g|\bi\.e|\bvs)[.!?](?: |$)|[。：]|(?<!\d):(?: |$)|(?<=\D) [–—-] |(?<=.{20})(?:[,;] | \()/;
 
 export const isNamed = (title: string): boolean => PHASE.test(title) || STEP.test(title);
+/** A step's name outlasts its place, so "Step 2: Fix it" gives `fix-it`. */
+export const withoutNumber = (title: string): string =>
+  isNamed(title) || NUMBERED.test(title) ? title.replace(/^\D*\d[\d.]*[a-z]?[ .):–—-]+(?=[A-Za-z])/, '') : title;
 export const withoutMarks = (text: string): string => text.replace(/\*\*|`/g, '').trim();
 
 /** The emphasised words that a text begins with, or else its first clause. */
