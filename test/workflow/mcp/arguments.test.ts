@@ -137,6 +137,11 @@ test('another schema costs only the items and fields that it rejects', () => {
   ]);
 });
 
+test('the items of a tuple keep their places in another schema', () => {
+  const root = object({ range: { type: 'array', prefixItems: [NUMBER, NUMBER], items: false } });
+  expect(refit(root, { range: ['first', 9, 1] }, []).values).toEqual({ range: ['first', 9] });
+});
+
 test.each([
   [{ type: 'number', multipleOf: 0.01 }, 19.99, 19.995],
   [{ type: 'string', pattern: '^\\p{L}+$' }, 'Zoë', 'p{L}'],

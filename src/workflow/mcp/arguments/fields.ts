@@ -11,6 +11,8 @@ export interface Issue {
   cause: 'unfilled' | 'type' | 'value' | 'rule' | 'variable';
   /** Absent when the field is only unfilled. */
   message?: string;
+  /** The value is an item of a tuple, whose meaning lies in its place. */
+  isInTuple?: true;
 }
 
 const MAX_CHOICES_NAMED = 12;
@@ -49,7 +51,10 @@ export function checkFields(root: Schema, values: Schema, allowsVariables = true
 
   function visitMembers(schema: Schema, value: Schema | unknown[], path: string[]): void {
     if (Array.isArray(value)) {
-      for (const [index, item] of value.entries()) visit(memberSchema(schema, index), item, [...path, String(index)]);
+      for (const [index, item] of value.entries()) {
+        const member = memberSchema(schema, index);
+        visit(member, item, [...path, String(index)], member !== memberSchema(schema, Infinity));
+      }
       return;
     }
     for (const name of new Set([...requiredOf(schema), ...Object.keys(value)])) {
@@ -91,9 +96,9 @@ export function checkFields(root: Schema, values: Schema, allowsVariables = true
     return message ? { cause: hasMembers ? 'rule' : 'value', message } : undefined;
   }
 
-  function visit(schema: unknown, value: unknown, path: string[]): void {
+  function visit(schema: unknown, value: unknown, path: string[], isInTuple = false): void {
     const fault = faultOf(schema, value, path);
-    if (fault) issues.push({ path, ...fault });
+    if (fault) issues.push({ path, ...fault, ...(isInTuple && { isInTuple }) });
   }
 
   visitMembers(argumentsSchema(root), values, []);

@@ -15,12 +15,13 @@ export const droppedInWords = ({ place, value, reason }: Dropped): string =>
 
 /**
  * Moves values to another schema. Only the very item or field that it rejects is dropped, and each of `gone`.
- * What breaks a rule about several values is kept, since only the author can say which must go.
+ * What breaks a rule about several values is kept, since only the author can say which must go. So is an item of a
+ * tuple, without which the later ones would move up.
  */
 export function refit(root: Schema, values: Schema, gone: string[]): { values: Schema; dropped: Dropped[] } {
   const reasons = new Map<string, string | undefined>();
-  for (const { path, cause, message } of checkArguments(root, values)) {
-    if (cause === 'type' || cause === 'value') reasons.set(JSON.stringify(path), message);
+  for (const { path, cause, message, isInTuple } of checkArguments(root, values)) {
+    if ((cause === 'type' || cause === 'value') && !isInTuple) reasons.set(JSON.stringify(path), message);
   }
   for (const name of gone) reasons.set(JSON.stringify([name]), 'The tool has no such parameter.');
   const dropped: Dropped[] = [];
