@@ -42,6 +42,22 @@ test('a variable goes into the environment, and what the user typed is trusted o
   await expectAccessibleInBothThemes(page);
 });
 
+test('a command is trusted once, whole, also from the large editor and the outline', async ({ page, project }) => {
+  const { saved } = await project.open(flow({}));
+  await card(page, 'tests').click();
+  await button(inspector(page), 'Enlarge').first().click();
+  await textbox(page.getByRole('dialog'), 'Command').pressSequentially('echo {{inputs.who}} done');
+  await button(page, 'Done').click();
+  await expect.poll(() => saved().nodes[1].data.command).toBe('echo "$INPUT_WHO" done');
+  await expect.poll(() => grants(project)).toHaveLength(1);
+
+  await page.keyboard.press('ControlOrMeta+Shift+f');
+  await textbox(page.getByRole('group', { name: '1. tests' }), 'Command').fill('echo again');
+  await page.keyboard.press('Escape');
+  await expect.poll(() => grants(project)).toHaveLength(2);
+  await expect(trustButton(page)).toBeHidden();
+});
+
 test('a command from outside needs trust, which an edit does not give', async ({ page, project }) => {
   const { saved, file } = await project.open(flow({ command: 'echo one' }));
   await card(page, 'tests').click();

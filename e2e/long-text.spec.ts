@@ -1,4 +1,4 @@
-import { step, workflowOf } from '../test/support/workflows.ts';
+import { decision, step, workflowOf } from '../test/support/workflows.ts';
 import { inspector } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 
@@ -33,6 +33,79 @@ test('the inspector is resized, and a prompt is edited in the large editor', asy
   await expect(dialog.locator('.cm-search')).toHaveCount(0);
   await page.keyboard.press('Escape');
   await expect(dialog).toHaveCount(0);
+});
+
+/** Keeps a part of the editor from loading, until the returned function is called. */
+async function holdBack(page, part) {
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route(`**/${part}-*.js`, (route) => released.then(() => route.continue()));
+  return release;
+}
+
+test('the large editor goes on at the cursor, completes as the small field does, and follows the file', async ({
+  page,
+  project,
+}) => {
+  const { saved, file } = await project.open(sample());
+  const expectPrompt = (text) => expect.poll(() => promptOf(saved(), 'review')).toBe(text);
+  const release = await holdBack(page, 'LargeEditor');
+  await card(page, 'review').click();
+  await inspector(page).getByRole('textbox', { name: 'Prompt' }).fill('See {{ steps.an }}.');
+  for (const _ of 'an }}.') await page.keyboard.press('ArrowLeft');
+  await inspector(page).getByRole('button', { name: 'Enlarge' }).click();
+  await page.keyboard.type('p');
+  release();
+  await expect(page.locator('.cm-content')).toBeFocused();
+  await page.keyboard.type('l');
+  await expect(page.getByRole('dialog').getByRole('option')).toHaveCount(1);
+  await page.keyboard.press('Tab');
+  await expectPrompt('See {{steps.plan}}.');
+
+  project.write(file, JSON.parse(JSON.stringify(saved()).replace('plan}}.', 'plan}}. From disk.')));
+  await expect(page.locator('.cm-content')).toContainText('From disk.');
+  await page.keyboard.type(' now');
+  await expectPrompt('See {{steps.plan}} now. From disk.');
+  await page.keyboard.press('ControlOrMeta+z');
+  await page.keyboard.press('ControlOrMeta+z');
+  await expectPrompt('See {{ steps.plan }}. From disk.');
+});
+
+test('letters typed while the outline loads run no commands', async ({ page, project }) => {
+  const release = await holdBack(page, 'OutlinePanel');
+  await project.open(sample());
+  await page.keyboard.press('ControlOrMeta+Shift+f');
+  await page.keyboard.type('all');
+  release();
+  await expect(page.getByRole('searchbox')).toBeFocused();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+
+  await page.getByRole('button', { name: 'Close outline' }).click();
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('o');
+  await page.keyboard.type('do', { delay: 50 });
+  await expect(page.getByRole('searchbox')).toHaveValue('do');
+});
+
+test('the outline keeps a text that is emptied, and names sub-flows', async ({ page, project }) => {
+  const { nodes, connections } = workflowOf('start>inner inner>end');
+  const steps = [decision('if'), step('sub', 'subAgentFlow', { subAgentFlowId: 'f' })];
+  const subAgentFlows = [{ id: 'f', name: 'counting', nodes, connections }];
+  const { saved } = await project.open(workflowOf('start>if if.yes>sub sub>end if.no>end', steps, { subAgentFlows }));
+  await page.keyboard.press('o');
+  await expect(page.getByRole('group', { name: '2. sub' })).toContainText('Runs the sub-flow counting');
+  await page.getByRole('textbox', { name: 'no: condition' }).fill('');
+  await page.keyboard.type('All else');
+  await expect.poll(() => saved().nodes[1].data.branches[1].condition).toBe('All else');
+
+  await page.getByRole('searchbox').fill('Does');
+  await page.getByLabel('Replace with').fill('Count');
+  await page.getByRole('searchbox').fill('');
+  await page.keyboard.type('Do');
+  await page.getByRole('button', { name: 'Replace in counting · inner · Prompt' }).click();
+  await expect.poll(() => promptOf(saved().subAgentFlows[0], 'inner')).toBe('Count inner.');
 });
 
 test('the outline gives a rule in words, and a card leaves out the marks of markdown', async ({ page, project }) => {

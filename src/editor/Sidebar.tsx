@@ -93,7 +93,7 @@ const PANELS: Record<PanelName, ComponentType> = {
   rehearse: panelOnDemand(() => import('./panels/rehearsal/RehearsalPanel.tsx')),
   runs: panelOnDemand(() => import('./panels/runs/RunsPanel.tsx')),
   changes: panelOnDemand(() => import('./panels/changes/ChangesPanel.tsx')),
-  outline: panelOnDemand(() => import('./panels/outline/OutlinePanel.tsx')),
+  outline: panelOnDemand(() => import('./panels/outline/OutlinePanel.tsx'), { early: true }),
   policy: panelOnDemand(() => import('./panels/policy/PolicyPanel.tsx')),
 };
 

@@ -37,8 +37,9 @@ const sidePanel = (): HTMLElement | null => document.querySelector('[data-side-p
 /** In a narrow window, an open panel may be behind the inspector. */
 export const isPanelInSight = (): boolean => Boolean(sidePanel()?.offsetParent);
 
+/** A panel that has put the focus in one of its fields keeps it there. */
 export function focusPanel(): void {
-  requestAnimationFrame(() => sidePanel()?.focus());
+  requestAnimationFrame(() => sidePanel()?.matches(':focus-within') || sidePanel()?.focus());
 }
 
 /** For an outline that is open already. A new one puts the focus there by itself. */

@@ -11,8 +11,10 @@ const FIELDS = 'input:not([type=checkbox]), textarea, select, [contenteditable]'
 const POPUPS = '[role=dialog], [role=alertdialog], [role=menu]';
 
 const isTyping = (event: Event): boolean => isAstray() || inside(event, `${FIELDS}, [data-step-form]`);
-/** A dialog that is still loading counts, or the letters meant for it would run commands. */
-const isCovered = (): boolean => useView.getState().dialog !== undefined || document.querySelector(POPUPS) !== null;
+/** A dialog or the outline counts while it is still loading, or the letters meant for it would run commands. */
+const isCovered = (): boolean =>
+  useView.getState().dialog !== undefined ||
+  document.querySelector(`${POPUPS}, [data-side-panel=outline]:empty`) !== null;
 const isOnCanvas = (event: Event): boolean =>
   !isAstray() && (event.target === document.body || inside(event, '[data-canvas]'));
 

@@ -70,7 +70,7 @@ export function carryCommandsTrust(): () => void {
     if (cause !== 'edit') return settle(earlier);
     if (!useCommandTrust.getState().typedOver) useCommandTrust.setState({ typedOver: earlier });
     typed.add(workflow);
-    const isTyping = document.activeElement?.matches('textarea, input:not([type=checkbox])');
+    const isTyping = document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]');
     if (!isTyping || workflow.nodes.length !== earlier.nodes.length) settle(workflow);
   });
   const onLeave = (): void => settle(useDocument.getState().workflow);

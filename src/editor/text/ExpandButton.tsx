@@ -7,16 +7,18 @@ import styles from './VariableInput.module.css';
 
 const LargeEditor = dialogOnDemand(() => import('./LargeEditor.tsx'));
 
-/** Stands beside a text area, and opens its text in the large editor under the same name. */
+/** Stands beside a text area, and opens its text in the large editor under the same name, with the same selection. */
 export function ExpandButton({
   isOffered = true,
   ...text
-}: Omit<LargeEditorProps, 'label' | 'onClose'> & { isOffered?: boolean }): ReactNode {
-  const [label, setLabel] = useState<string>();
+}: Omit<LargeEditorProps, 'field' | 'onClose'> & { isOffered?: boolean }): ReactNode {
+  const [field, setField] = useState<HTMLTextAreaElement | null>();
 
   function open({ currentTarget }: MouseEvent): void {
-    const field = currentTarget.parentElement?.querySelector('textarea');
-    setLabel(field?.labels[0]?.textContent || field?.ariaLabel || 'Text');
+    const small = currentTarget.parentElement?.querySelector('textarea');
+    // What is typed while the large editor loads goes to the same place in the same text.
+    small?.focus({ preventScroll: true });
+    setField(small);
   }
 
   return (
@@ -24,7 +26,7 @@ export function ExpandButton({
       {isOffered && (
         <IconButton icon={Maximize2} size="small" label="Enlarge" className={styles.expand} onClick={open} />
       )}
-      {label && <LargeEditor {...text} label={label} onClose={() => setLabel(undefined)} />}
+      {field && <LargeEditor {...text} field={field} onClose={() => setField(undefined)} />}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { closeCompletion } from '@codemirror/autocomplete';
 import { closeSearchPanel, openSearchPanel } from '@codemirror/search';
+import { type ChangeSpec, Transaction } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
 import { Search } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
@@ -13,7 +14,8 @@ import styles from './LargeEditor.module.css';
 import { editorExtensions } from './markdown-editor.ts';
 
 export interface LargeEditorProps {
-  label: string;
+  /** The text area that it stands in for. */
+  field: HTMLTextAreaElement;
   value: string;
   /** Code, and not markdown. */
   mono?: boolean;
@@ -22,15 +24,25 @@ export interface LargeEditorProps {
   onClose(): void;
 }
 
+/** Leaves the common start and end alone, so that the cursor and the undo history keep their places. */
+function changeBetween(before: string, after: string): ChangeSpec {
+  const shorter = Math.min(before.length, after.length);
+  let [from, fromEnd] = [0, 0];
+  while (from < shorter && before[from] === after[from]) from++;
+  while (from + fromEnd < shorter && before.at(-1 - fromEnd) === after.at(-1 - fromEnd)) fromEnd++;
+  return { from, to: before.length - fromEnd, insert: after.slice(from, after.length - fromEnd) };
+}
+
 /** Each keystroke reaches the document as it does from the small field, so closing has nothing to save or to lose. */
 export default function LargeEditor({
-  label,
+  field,
   value: stored,
   mono,
   variables,
   onChange,
   onClose,
 }: LargeEditorProps): ReactNode {
+  const label = field.labels[0]?.textContent || field.ariaLabel || 'Text';
   // As in any text area, lines end in LF. Opening alone must not count as an edit.
   const value = stored.replace(/\r\n?/g, '\n');
   const [parent, setParent] = useState<HTMLElement | null>(null);
@@ -38,9 +50,12 @@ export default function LargeEditor({
   const typed = useEffectEvent((text: string) => text !== value && onChange(text));
   const create = useEffectEvent((element: HTMLElement) => {
     const listener = EditorView.updateListener.of(({ docChanged, state }) => docChanged && typed(state.sliceDoc()));
+    const [anchor = 0, head = 0] = [field.selectionStart, field.selectionEnd].map((at) => Math.min(at, value.length));
     return new EditorView({
       parent: element,
       doc: value,
+      selection: { anchor, head },
+      scrollTo: EditorView.scrollIntoView(head, { y: 'center' }),
       extensions: [editorExtensions(label, !mono, variables), listener],
     });
   });
@@ -50,17 +65,24 @@ export default function LargeEditor({
     const view = create(parent);
     editor.current = view;
     view.focus();
-    return () => view.destroy();
-  }, [parent]);
+    // Laying out pages of text in the covered field would take most of each keystroke's time.
+    const { cssText } = field.style;
+    Object.assign(field.style, { height: `${field.offsetHeight}px`, contentVisibility: 'hidden' });
+    return () => {
+      const { from, to } = view.state.selection.main;
+      field.style.cssText = cssText;
+      field.setSelectionRange(from, to);
+      view.destroy();
+    };
+  }, [parent, field]);
 
   // The text can also change from outside: on disk, or because its owner rewrote what was typed.
   useEffect(() => {
     const view = editor.current;
     if (!view || view.state.sliceDoc() === value) return;
-    const fromEnd = view.state.doc.length - view.state.selection.main.head;
     view.dispatch({
-      changes: { from: 0, to: view.state.doc.length, insert: value },
-      selection: { anchor: Math.max(0, value.length - fromEnd) },
+      changes: changeBetween(view.state.sliceDoc(), value),
+      annotations: Transaction.addToHistory.of(false),
     });
   }, [value]);
 

@@ -2,6 +2,7 @@ import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useStat
 import { flushSync } from 'react-dom';
 import type { VariableOption } from '../store/variables.ts';
 import { TextArea } from '../ui/Field.tsx';
+import { type OpenVariable, openVariableAt } from './completion.ts';
 import { ExpandButton } from './ExpandButton.tsx';
 import styles from './VariableInput.module.css';
 
@@ -9,15 +10,12 @@ interface VariableInputProps extends Omit<ComponentProps<'textarea'>, 'value' | 
   value: string;
   onChange(value: string): void;
   /** Asked only while the user is completing. */
-  variables(): VariableOption[];
+  variables?(): VariableOption[];
   mono?: boolean;
 }
 
-interface Completion {
+interface Completion extends OpenVariable {
   field: HTMLTextAreaElement;
-  /** Where the `{{` stands. */
-  from: number;
-  options: VariableOption[];
   active: number;
 }
 
@@ -32,21 +30,17 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
   const [hasNothingToOffer, setHasNothingToOffer] = useState(false);
 
   function suggest(field: HTMLTextAreaElement): void {
-    const caret = field.selectionStart;
-    const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(field.value.slice(Math.max(0, caret - 200), caret)) ?? [];
-    const known = opening ? variables() : undefined;
-    const options = known?.filter(({ path }) => path.toLowerCase().includes(typed.toLowerCase())) ?? [];
-    setHasNothingToOffer(known?.length === 0);
+    const open = variables && openVariableAt(field.value, field.selectionStart, variables);
+    setHasNothingToOffer(Boolean(open?.hasNothingToOffer));
     setCompletion(
-      opening && options.length
-        ? { field, from: caret - opening.length, options: options.slice(0, MAX_OPTIONS), active: 0 }
-        : undefined,
+      open?.options.length ? { ...open, field, options: open.options.slice(0, MAX_OPTIONS), active: 0 } : undefined,
     );
   }
 
-  function accept({ field, from }: Completion, { path }: VariableOption): void {
-    const head = `${value.slice(0, from)}{{${path}}}`;
-    const tail = value.slice(field.selectionStart).replace(/^[^\s{}]*\}\}/, '');
+  function accept({ field, from, to }: Completion, { path }: VariableOption): void {
+    // The field's text, in which CRLF has become LF, is the one that the places count in.
+    const head = `${field.value.slice(0, from)}{{${path}}}`;
+    const tail = field.value.slice(to);
     flushSync(() => {
       setCompletion(undefined);
       onChange(head + tail);

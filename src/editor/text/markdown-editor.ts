@@ -1,13 +1,19 @@
-import { autocompletion, type CompletionContext, type CompletionResult } from '@codemirror/autocomplete';
+import {
+  acceptCompletion,
+  autocompletion,
+  type CompletionContext,
+  type CompletionResult,
+} from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { markdownLanguage } from '@codemirror/lang-markdown';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { search, searchKeymap } from '@codemirror/search';
-import type { Extension } from '@codemirror/state';
+import { type Extension, Prec } from '@codemirror/state';
 import { Decoration, EditorView, keymap, MatchDecorator, ViewPlugin } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { findVariables } from '../../workflow/variables.ts';
 import type { VariableOption } from '../store/variables.ts';
+import { openVariableAt } from './completion.ts';
 
 const MARKDOWN = HighlightStyle.define([
   { tag: tags.heading, color: 'var(--accent)', fontWeight: '650' },
@@ -24,11 +30,26 @@ const LOOK = EditorView.theme({
   '.cm-scroller': { fontFamily: 'inherit', lineHeight: '1.6' },
   '.cm-content': { padding: '12px 8px', caretColor: 'var(--text)' },
   '.cm-variable': { padding: '1px 2px', borderRadius: '4px', background: 'var(--accent-tint)', color: 'var(--accent)' },
-  '.cm-panels, .cm-tooltip': { border: 'none', background: 'var(--surface-sunken)', color: 'var(--text)' },
-  '.cm-tooltip': { border: '1px solid var(--border-strong)', borderRadius: '6px' },
+  '.cm-panels': { border: 'none', background: 'var(--surface-sunken)', color: 'var(--text)' },
+  '.cm-tooltip': {
+    padding: '4px',
+    border: '1px solid var(--border)',
+    borderRadius: '8px',
+    background: 'var(--surface-raised)',
+    boxShadow: 'var(--shadow)',
+  },
+  '.cm-tooltip.cm-tooltip-autocomplete > ul': { maxHeight: '16em', fontFamily: 'inherit' },
+  '.cm-tooltip.cm-tooltip-autocomplete > ul > li': { padding: '6px 8px', borderRadius: 'var(--radius-sm)' },
   '.cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]': {
-    background: 'var(--accent-solid)',
-    color: 'var(--on-solid)',
+    background: 'var(--accent-tint)',
+    color: 'inherit',
+  },
+  '.cm-completionLabel': { fontFamily: 'var(--mono)', fontSize: 'var(--text-sm)' },
+  '.cm-completionDetail': {
+    marginLeft: '12px',
+    color: 'var(--text-muted)',
+    fontSize: 'var(--text-sm)',
+    fontStyle: 'normal',
   },
   '.cm-textfield, .cm-button': {
     border: '1px solid var(--border-strong)',
@@ -37,7 +58,10 @@ const LOOK = EditorView.theme({
     fontSize: 'var(--text-sm)',
   },
   '.cm-panel.cm-search label': { fontSize: 'var(--text-sm)' },
+  // It selects all matches, and this editor has one selection.
+  '.cm-search [name=select]': { display: 'none' },
   '.cm-searchMatch': { background: 'color-mix(in srgb, var(--warning) 25%, transparent)' },
+  '.cm-searchMatch-selected': { outline: '2px solid var(--warning)' },
 });
 
 const CHIPS = new MatchDecorator({
@@ -57,14 +81,20 @@ const chips = ViewPlugin.define(
   { decorations: ({ decorations }) => decorations },
 );
 
-function completeVariable(context: CompletionContext, variables: () => VariableOption[]): CompletionResult | null {
-  const typed = context.matchBefore(/\{\{[^\s{}]*/);
-  if (!typed) return null;
-  const closing = context.state.sliceDoc(context.pos, context.pos + 2) === '}}' ? '' : '}}';
-  return {
-    from: typed.from + 2,
-    options: variables().map(({ path, detail }) => ({ label: path, detail, apply: path + closing })),
-  };
+function variableExtensions(variables: () => VariableOption[]): Extension {
+  function complete({ state, pos }: CompletionContext): CompletionResult | null {
+    const line = state.doc.lineAt(pos);
+    const open = openVariableAt(line.text, pos - line.from, variables);
+    if (!open) return null;
+    const options = open.options.map(({ path, detail }) => ({ label: path, detail, apply: `{{${path}}}` }));
+    return { from: line.from + open.from, to: line.from + open.to, options, filter: false };
+  }
+  return [
+    // Around a match of the search, which would otherwise cut the chip and be hidden by it.
+    Prec.lowest(chips),
+    autocompletion({ icons: false, override: [complete], activateOnTypingDelay: 0, interactionDelay: 0 }),
+    keymap.of([{ key: 'Tab', run: acceptCompletion }]),
+  ];
 }
 
 export function editorExtensions(label: string, isMarkdown: boolean, variables?: () => VariableOption[]): Extension {
@@ -76,8 +106,6 @@ export function editorExtensions(label: string, isMarkdown: boolean, variables?:
     search({ top: true }),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
     isMarkdown ? [markdownLanguage, syntaxHighlighting(MARKDOWN)] : [],
-    variables
-      ? [chips, autocompletion({ icons: false, override: [(context) => completeVariable(context, variables)] })]
-      : [],
+    variables ? variableExtensions(variables) : [],
   ];
 }

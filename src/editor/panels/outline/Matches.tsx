@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Workflow } from '../../../workflow/document.ts';
 import {
   matchesIn,
@@ -15,7 +15,7 @@ import { applyAndTell, useDocument } from '../../store/document.ts';
 import { openDialog, revealNode } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, TextInput } from '../../ui/Field.tsx';
-import { labelOf } from './fields.ts';
+import { labelOf, subFlowName } from './fields.ts';
 import styles from './Outline.module.css';
 
 const MAX_TEXTS = 100;
@@ -43,7 +43,7 @@ function findAll(workflow: Workflow, search: Search): Found[] {
     nodesInOrder(flow).flatMap((node) =>
       textFieldsOf(node).map((field) => ({
         key: [flowId, node.id, field.path].join(),
-        title: `${titleOf(node)} · ${labelOf(node, field)}`,
+        title: [subFlowName(workflow, flowId), titleOf(node), labelOf(node, field)].filter(Boolean).join(' · '),
         text: field.text,
         show: () => revealNode(node.id, flowId),
         set: (now: Workflow, text: string) => setText(now, node.id, { ...field, text }, flowId),
@@ -57,8 +57,12 @@ function findAll(workflow: Workflow, search: Search): Found[] {
 
 const inWords = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;
 
-export function Matches({ search, onChange }: { search: Search; onChange(search: Search): void }): ReactNode {
-  const [by, setBy] = useState('');
+export interface Replacement extends Search {
+  by: string;
+}
+
+export function Matches({ search, onChange }: { search: Replacement; onChange(search: Replacement): void }): ReactNode {
+  const { by } = search;
   const found = findAll(
     useDocument(({ workflow }) => workflow),
     search,
@@ -71,7 +75,7 @@ export function Matches({ search, onChange }: { search: Search; onChange(search:
           aria-label="Replace with"
           placeholder="Replace with"
           value={by}
-          onChange={({ target }) => setBy(target.value)}
+          onChange={({ target }) => onChange({ ...search, by: target.value })}
         />
         <Button
           disabled={count === 0}

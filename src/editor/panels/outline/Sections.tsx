@@ -3,21 +3,22 @@ import type { FlowId, Workflow } from '../../../workflow/document.ts';
 import { setText, type TextField } from '../../../workflow/edits/text.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
-import { casesOf, isEnd, isStep, portsOf, titleOf } from '../../../workflow/node.ts';
+import { casesOf, isEnd, isStep, portsOf, subFlowIdOf, titleOf } from '../../../workflow/node.ts';
 import { ruleInWords } from '../../../workflow/rules.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
 import { wordsOn } from '../../scene/scene.ts';
+import { noteWriting } from '../../store/command-trust.ts';
 import { applyEdit, currentWorkflow, useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
-import { startOptions, variableOptions } from '../../store/variables.ts';
+import { startOptions, type VariableOption, variableOptions } from '../../store/variables.ts';
 import { openFlow, useView } from '../../store/view.ts';
 import { VariableInput } from '../../text/VariableInput.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { classes } from '../../ui/classes.ts';
 import { Badge } from '../../ui/Feedback.tsx';
 import { Field } from '../../ui/Field.tsx';
-import { labelOf, proseOf } from './fields.ts';
+import { labelOf, proseOf, subFlowName } from './fields.ts';
 import styles from './Outline.module.css';
 
 const PAGE = 100;
@@ -50,9 +51,13 @@ function entriesOf(workflow: Workflow): Entry[] {
               .join(' ');
           }),
       );
-      const next = exits.join('\n');
-      const heading = index === 0 ? workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name : undefined;
-      return { nodeId: node.id, flowId, number: index + 1, heading, next: next === `→ step ${index + 2}` ? '' : next };
+      const runs = subFlowName(workflow, subFlowIdOf(node));
+      const ways = exits.join('\n');
+      const next = [runs && `Runs the sub-flow ${runs}`, ways !== `→ step ${index + 2}` && ways]
+        .filter(Boolean)
+        .join('\n');
+      const heading = index === 0 ? subFlowName(workflow, flowId) : undefined;
+      return { nodeId: node.id, flowId, number: index + 1, heading, next };
     });
   });
 }
@@ -110,14 +115,20 @@ const Section = memo(function Section({
   isSelected,
 }: Entry & { isSelected: boolean }): ReactNode {
   const node = useDocument(({ workflow }) => nodesById(findFlow(workflow, flowId) ?? workflow).get(nodeId));
+  const [typedIn, setTypedIn] = useState<string>();
   const section = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (isSelected) section.current?.scrollIntoView({ block: 'nearest' });
   }, [isSelected]);
   if (!node) return null;
-  const set = (field: TextField): boolean =>
+  function set(field: TextField): void {
+    setTypedIn(field.path.join());
+    noteWriting(nodeId);
     applyEdit((workflow) => setText(workflow, nodeId, field, flowId), `${nodeId} ${field.path}`);
-  const fields = proseOf(node);
+  }
+  const variables = (): VariableOption[] =>
+    variableOptions(currentWorkflow(), flowOf(currentWorkflow(), flowId), nodeId);
+  const fields = proseOf(node, typedIn);
   return (
     <>
       {heading !== undefined && <h3>Sub-flow {heading}</h3>}
@@ -152,9 +163,7 @@ const Section = memo(function Section({
               placeholder={fields.length === 1 ? label : undefined}
               mono={isCommand}
               value={field.text}
-              variables={() =>
-                isCommand ? [] : variableOptions(currentWorkflow(), flowOf(currentWorkflow(), flowId), nodeId)
-              }
+              variables={isCommand ? undefined : variables}
               onChange={(text) => set({ ...field, text })}
             />
           );

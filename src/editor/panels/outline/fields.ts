@@ -1,14 +1,22 @@
+import type { FlowId, Workflow } from '../../../workflow/document.ts';
 import { type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
 import { casesOf, choicesOf, type WorkflowNode } from '../../../workflow/node.ts';
 
-/** The texts that are read as prose. A rule is built from menus, and "otherwise" needs no condition. */
-export function proseOf(node: WorkflowNode): TextField[] {
+/**
+ * The texts that are read as prose. A rule is built from menus, and "otherwise" needs no condition,
+ * though it stays when it is emptied at the path `typedIn`.
+ */
+export function proseOf(node: WorkflowNode, typedIn?: string): TextField[] {
   const cases = casesOf(node);
   return textFieldsOf(node).filter(({ path, text }) => {
     if (path.join() === 'label' || path.includes('rule')) return false;
-    return text !== '' || path.at(-1) !== 'condition' || cases.some((one) => one === choicesOf(node)[Number(path[1])]);
+    if (text !== '' || path.at(-1) !== 'condition' || path.join() === typedIn) return true;
+    return cases.some((one) => one === choicesOf(node)[Number(path[1])]);
   });
 }
+
+export const subFlowName = ({ subAgentFlows }: Workflow, flowId: FlowId): string | undefined =>
+  subAgentFlows?.find(({ id }) => id === flowId)?.name;
 
 /** What to call a text, from the name of its key: `evaluationTarget` is "Evaluation target". */
 export function labelOf(node: WorkflowNode, { path }: TextField): string {
