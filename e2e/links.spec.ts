@@ -71,6 +71,16 @@ test('a link from the app opens for reading, and a copy of it can be edited and 
   expect(project.read('.runsheet/workflows/notes-2.json')).toContain('Write about larks.');
 });
 
+test('a link fits a phone', async ({ page, site }) => {
+  await page.setViewportSize({ width: 400, height: 800 });
+  await page.goto(site + fragmentOf(JSON.stringify(FLOW)));
+  await expect(button(page, 'Save a copy')).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole('heading', { name: 'notes' })).toBeVisible();
+  await button(page, 'Close export').click();
+  await expect(card(page, 'write')).toBeInViewport({ ratio: 1 });
+  expect((await card(page, 'write').boundingBox()).width).toBeGreaterThan(50);
+});
+
 test('a bad link is refused with its cause', async ({ page, site }) => {
   const refusals = [
     [fragmentOf(JSON.stringify(FLOW)).slice(0, -20), 'cut short or damaged'],

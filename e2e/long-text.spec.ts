@@ -1,5 +1,5 @@
 import { decision, step, workflowOf } from '../test/support/workflows.ts';
-import { inspector } from './support/canvas.ts';
+import { canvas, inspector } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 
 const LONG = '# Review\n\nRead **all** of {{steps.plan}}, and run `npm test`.';
@@ -33,6 +33,18 @@ test('the inspector is resized, and a prompt is edited in the large editor', asy
   await expect(dialog.locator('.cm-search')).toHaveCount(0);
   await page.keyboard.press('Escape');
   await expect(dialog).toHaveCount(0);
+});
+
+test('a widened inspector leaves room for the canvas beside a panel', async ({ page, project }) => {
+  await page.addInitScript(() => localStorage.setItem('runsheet.inspectorWidth', '900'));
+  await project.open(sample());
+  await card(page, 'plan').click();
+  await page.keyboard.press('o');
+  await expect(page.getByRole('searchbox')).toBeFocused();
+  expect((await canvas(page).boundingBox()).width).toBeGreaterThan(400);
+  const { width } = await inspector(page).boundingBox();
+  await page.getByRole('separator', { name: 'Width of the inspector' }).press('ArrowRight');
+  expect((await inspector(page).boundingBox()).width).toBeCloseTo(width - 40, 0);
 });
 
 /** Keeps a part of the editor from loading, until the returned function is called. */

@@ -22,11 +22,12 @@ export function WidthHandle(): ReactNode {
     if (right !== undefined && currentTarget.hasPointerCapture(pointerId)) setWidth(right - clientX);
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     const by = { ArrowLeft: WIDTH.step, ArrowRight: -WIDTH.step }[event.key];
     if (by === undefined) return;
     event.preventDefault();
-    setWidth(width + by);
+    // It may be drawn narrower than it was set.
+    setWidth((event.currentTarget.offsetParent?.getBoundingClientRect().width ?? width) + by);
   }
 
   return (
