@@ -19,6 +19,13 @@ it('steps that an agent adds, and connects in a later call, are laid out in runn
   expect(columns(workflow)).toBe(5);
 });
 
+it('the end follows a flow that an agent connects one wire at a time', async () => {
+  let workflow = await edited(tidy(workflowOf('start>end')), { op: 'disconnect', from: 'start', to: 'end' });
+  const wires = [connect('start', 'a'), connect('a', 'b'), connect('b', 'c'), connect('c', 'end')];
+  for (const edit of [add('a'), add('b'), add('c'), ...wires]) workflow = await edited(workflow, edit);
+  expect(leftToRight(workflow)).toEqual(['start', 'a', 'b', 'c', 'end']);
+});
+
 it('among steps that have a place, only those that follow make room', async () => {
   const before = tidy(workflowOf('start>a a>d d>end'));
   const wires = [{ op: 'disconnect', from: 'a', to: 'd' }, connect('a', 'b'), connect('b', 'c'), connect('c', 'd')];

@@ -4,7 +4,7 @@ import { boundsOf, rectOf } from '../geometry.ts';
 import { buildGraph, transitionsFrom } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { layOutFlow } from '../layout.ts';
-import { isStart, isStep } from '../node.ts';
+import { isEnd, isStart, isStep, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter, withLayout } from '../placement.ts';
 import { moveNodesTo, openGap } from './arrange.ts';
 import { amongNodes } from './file-order.ts';
@@ -26,10 +26,13 @@ function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId):
   const { steps, incoming, loops } = runningOrder(graph);
   const settled = new Set(earlier && runningOrder(buildGraph(earlier)).steps.map(({ id }) => id));
   const left = boundsOf(flow.nodes.map((node) => rectOf(flow, node))).x;
+  const xOf = (id: string): number => rectOf(flow, nodeOf(flow, id)).x;
+  // So does an end that the flow has grown past while nothing led to it.
+  const waits = (node: WorkflowNode): boolean =>
+    xOf(node.id) === left ||
+    (isEnd(node) && (incoming.get(node.id) ?? []).some(({ from }) => xOf(from) >= xOf(node.id)));
   const waiting = new Set(
-    steps
-      .filter((node) => !isStart(node) && !settled.has(node.id) && rectOf(flow, node).x === left)
-      .map(({ id }) => id),
+    steps.filter((node) => !isStart(node) && !settled.has(node.id) && waits(node)).map(({ id }) => id),
   );
   if (waiting.size === 0) return workflow;
   // With no step that anybody has placed, there is no arrangement to keep.
