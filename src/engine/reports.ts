@@ -80,7 +80,9 @@ export function takeStep(run: Draft, report: Report): InternalEvent[] {
   if (item !== undefined && !turnToItem(run, round, item - 1)) {
     return refuse(run, `No report of "${title}" is awaited for item ${item}.`);
   }
-  Object.assign(progress, { refusals: 0, unattended: 0, mayWait: undefined });
+  progress.refusals = 0;
+  progress.unattended = 0;
+  progress.mayWait = undefined;
   if (report.failed) return queueTasks(run, failStep(run, step, ending));
   if (step.forEach) return queueTasks(run, openForEach(run, step, listOf(ending.value)));
   return queueTasks(run, finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], ending));

@@ -22,15 +22,17 @@ export function transition(plan: RunPlan, state: RunState, event: RunEvent, envi
   const record = { ...state.record };
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: Draft = { plan, record, progress, values: state.values, environment, effects: [] };
-  const agenda: (RunEvent | InternalEvent)[] = event.type === 'callEnded' ? [event, ...(state.agenda ?? [])] : [event];
+  // A stack, with the next event last.
+  const due: (RunEvent | InternalEvent)[] =
+    event.type === 'callEnded' ? [event, ...(state.agenda ?? [])].reverse() : [event];
   let last: Effect['type'] | undefined;
-  for (let next = agenda.shift(); next; next = agenda.shift()) {
-    if (isLive(record) || next.type === 'resume') agenda.unshift(...handle(run, next));
+  for (let next = due.pop(); next; next = due.pop()) {
+    if (isLive(record) || next.type === 'resume') for (const later of handle(run, next).reverse()) due.push(later);
     else handleAfterEnd(run, next);
     last = run.effects.at(-1)?.type;
     if (last === 'call' || last === 'refuse') break;
   }
-  const rest = last === 'call' ? (agenda as InternalEvent[]) : undefined;
+  const rest = last === 'call' ? (due.reverse() as InternalEvent[]) : undefined;
   return { state: { record, progress, values: run.values, agenda: rest }, effects: run.effects };
 }
 

@@ -71,11 +71,12 @@ function departureInWords(path: string[], wanted: string[], at: number): string 
   return `${after} the run goes to "${path[at]}", ${at === wanted.length ? 'and does not end' : `not to "${wanted[at]}"`}.`;
 }
 
-function movesOf({ id, kind }: Ask, { calls = [], stops = 0, ...answer }: Visit): Move[] {
-  const last = { id, isHook: kind === 'hook', answer };
-  if (calls.length + stops === 0) return [last];
+function movesOf({ id, kind }: Ask, visit: Visit): Move[] {
+  const isHook = kind === 'hook';
+  if (!visit.calls && !visit.stops) return [{ id, isHook, answer: visit }];
+  const { calls = [], stops = 0, ...answer } = visit;
   const stopping = Array<Move>(Math.min(stops, MAX_MOVES)).fill({ id, stop: true });
-  return [...calls.map((call) => ({ id, call })), ...stopping, last];
+  return [...calls.map((call) => ({ id, call })), ...stopping, { id, isHook, answer }];
 }
 
 /** Gives a scenario's moves as they are asked for. */

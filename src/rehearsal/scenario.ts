@@ -3,7 +3,6 @@ import { isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import type { RunStatus } from '../engine/state.ts';
 import { closestName } from '../workflow/names.ts';
-import { isStep } from '../workflow/node.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { canonicalJson, groupBy, isRecord, patched } from '../workflow/values.ts';
 import type { Answer } from './answers.ts';
@@ -43,9 +42,8 @@ export function noSuch(kind: string, name: string, known: string[]): string {
 }
 
 /** The first thing in a scenario that the workflow does not have. A disabled step or hook is still there. */
-export function mistakeIn({ workflow, plan }: Stage, scenario: Scenario): Mistake | undefined {
+export function mistakeIn({ workflow, plan, stepIds: ids }: Stage, scenario: Scenario): Mistake | undefined {
   const { inputs = {}, steps = {}, hooks = {}, expect: { path = [] } = {} } = scenario;
-  const ids = new Map(workflow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
   const noStep = (name: string): string =>
     workflow.nodes.some((node) => node.name === name)
       ? `"${name}" does no work, so a scenario does not name it. Remove it.`

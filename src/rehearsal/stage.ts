@@ -3,7 +3,7 @@ import { runPlanOf } from '../export/hooks/run-plan.ts';
 import { type Plan, planFlow } from '../export/plan.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { isKnown, isStart, titleOf } from '../workflow/node.ts';
+import { isKnown, isStart, isStep, titleOf } from '../workflow/node.ts';
 import { withForeignAsText } from '../workflow/references.ts';
 import { groupBy } from '../workflow/values.ts';
 
@@ -12,6 +12,8 @@ export interface Stage {
   workflow: Workflow;
   flow: Plan;
   plan: RunPlan;
+  /** By the names that a scenario uses. A disabled step is among them. */
+  stepIds: Map<string, string>;
 }
 
 /** Takes a workflow as it stands, errors and all. It throws only if there is nothing that the engine could follow. */
@@ -24,7 +26,8 @@ export function stageOf(written: Workflow): Stage {
   }
   const flow = planFlow(workflow, undefined);
   const files = Object.fromEntries(workflow.attachments?.map(({ name, path }) => [name, path]) ?? []);
-  return { workflow, flow, plan: runPlanOf(workflow, flow, workflow.name, files) };
+  const stepIds = new Map(workflow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
+  return { workflow, flow, plan: runPlanOf(workflow, flow, workflow.name, files), stepIds };
 }
 
 /** By step: the fewest wires from it to one of `goals`. */

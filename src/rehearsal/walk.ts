@@ -8,6 +8,7 @@ import {
   itemInTurn,
   newRun,
   numberOf,
+  type PlannedRun,
   stepsInHand,
   waitingHooks,
 } from '../engine/run.ts';
@@ -65,8 +66,14 @@ export class Walk {
     return this.steps.slice(1).map(({ nodeId }) => plan.steps[numberOf(plan, nodeId)]?.name ?? nodeId);
   }
 
+  /** Field by field: a spread with one more key is slow, and every answer comes here. */
+  get run(): PlannedRun {
+    const { record, progress, values } = this.state;
+    return { plan: this.stage.plan, record, progress, values };
+  }
+
   get lookup(): Lookup {
-    return lookupIn({ ...this.state, plan: this.stage.plan, environment: this.environment });
+    return lookupIn({ ...this.run, environment: this.environment });
   }
 
   start(inputs: Inputs): void {
@@ -85,8 +92,7 @@ export class Walk {
       const { hook, execution, variables } = this.call;
       return [{ kind: 'hook', id: hook.id, hook, execution, variables }];
     }
-    const { record, progress, values } = this.state;
-    const run = { plan: this.stage.plan, record, progress, values };
+    const { run } = this;
     const [waiting] = waitingHooks(run);
     if (waiting) {
       const { hook, execution } = waiting;
@@ -105,7 +111,7 @@ export class Walk {
     if (ask.kind === 'hook') {
       if (plan.steps[0]) this.due.hook.unshift(...hookEvents(ask, answer, plan.steps[0]));
     } else {
-      const event = stepEvent(ask, answer, itemInTurn({ ...this.state, plan }, ask.id));
+      const event = stepEvent(ask, answer, itemInTurn(this.run, ask.id));
       const next = transition(plan, this.state, event, this.environment);
       const refusal = refusalIn(next);
       if (refusal) throw new UserError('invalid', refusal.replace('--output', 'output'));
@@ -161,7 +167,9 @@ export class Walk {
     for (const step of record.steps) this.steps.push(step);
     for (const hook of record.hooks) this.hooks.set(hook.number, hook);
     const open = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
-    Object.assign(record, { steps: [], hooks: open, dropped: this.steps.length + this.hooks.size - open.length });
+    record.steps = [];
+    record.hooks = open;
+    record.dropped = this.steps.length + this.hooks.size - open.length;
     this.state = next.state;
     this.call = next.effects.find((effect) => effect.type === 'call');
     return next;

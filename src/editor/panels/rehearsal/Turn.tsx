@@ -72,7 +72,7 @@ export function Turn({ rehearsal, ask }: { rehearsal: Rehearsal; ask: Ask }): Re
 }
 
 function TurnHeading({ rehearsal: { walk }, ask }: { rehearsal: Rehearsal; ask: Ask }): ReactNode {
-  const { plan, workflow } = walk.stage;
+  const { workflow } = walk.stage;
   if (ask.kind === 'hook') {
     const { name, required, when } = ask.hook;
     const subject = walk.record.hooks.find(({ number }) => number === ask.execution)?.subject;
@@ -86,7 +86,7 @@ function TurnHeading({ rehearsal: { walk }, ask }: { rehearsal: Rehearsal; ask: 
     );
   }
   const node = nodesById(workflow).get(ask.id);
-  const round = roundAround({ ...walk.state, plan }, ask.id);
+  const round = roundAround(walk.run, ask.id);
   const visits = walk.steps.filter(({ nodeId }) => nodeId === ask.id).length;
   function edit(): void {
     revealNode(ask.id, undefined);
