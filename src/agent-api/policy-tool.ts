@@ -1,6 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { injectPolicy } from '../operations/inject.ts';
+import { addedStepsInWords } from '../policy/add-phase.ts';
 import { isDropped } from '../policy/review.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
 import { problemsView, reply, writes } from './views.ts';
@@ -33,9 +34,11 @@ export function registerPolicyTool(server: McpServer, root: string): void {
         .filter(({ answered }) => !answered)
         .map(({ phase, steps }) => ({ phase, possibleSteps: steps.map(({ name }) => name) }));
       const applied = revision !== undefined && workflow !== stored.workflow;
+      const sideEffects = applied ? addedStepsInWords(stored.workflow, workflow) : [];
       return reply({
         ...(await saveChange(root, stored, applied ? workflow : stored.workflow)),
         applied,
+        ...(sideEffects.length > 0 && { sideEffects }),
         analysis: review.analysis,
         hooks,
         missingPhases,

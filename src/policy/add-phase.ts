@@ -1,6 +1,7 @@
 import type { Connection, Workflow } from '../workflow/document.ts';
 import { addStep, placeOnWire } from '../workflow/edits/add-step.ts';
 import { addNodes, createNode } from '../workflow/edits/nodes.ts';
+import { findNode, namesOf, quoted } from '../workflow/edits/side-effects/comparison.ts';
 import { createWire } from '../workflow/edits/wires.ts';
 import { boundsOf, CARD, rectOf } from '../workflow/geometry.ts';
 import { type Graph, type Transition, transitionsByPort, transitionsFrom, waysOn } from '../workflow/graph/graph.ts';
@@ -139,4 +140,18 @@ export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, 
     ...withPlaced(workflow, steps),
     connections: [...workflow.connections.filter((wire) => !taken.has(wire)), ...added],
   };
+}
+
+/** Where each added step stands, since the steps behind it now wait for all that lead to it. */
+export function addedStepsInWords(before: Workflow, after: Workflow): string[] {
+  const [into, outOf] = [groupBy(after.connections, ({ to }) => to), groupBy(after.connections, ({ from }) => from)];
+  const named = (wires: Connection[], end: 'from' | 'to'): string =>
+    namesOf([...new Set(wires.flatMap((wire) => findNode(after, wire[end]) ?? []))]);
+  return after.nodes
+    .filter(({ id }) => !findNode(before, id))
+    .map(({ id, name }) => {
+      const onward = outOf.get(id);
+      const rest = onward ? `, before ${named(onward, 'to')}` : '';
+      return `The step ${quoted(name)} was added after ${named(into.get(id) ?? [], 'from')}${rest}.`;
+    });
 }

@@ -269,6 +269,14 @@ it('shows the hooks for a task, asks where they go, and adds them once', async (
   expect(project.exists('../home/runsheet/trust')).toBe(false);
 });
 
+it('says where it added a step for a phase', async () => {
+  const request = { file: FILE, task: 'add an orders migration', skipOptional: true, addPhases: true };
+  const { revision, sideEffects } = await agent.call('inject_policies', request);
+  expect(sideEffects).toBeUndefined();
+  const reply = await agent.call('inject_policies', { ...request, revision });
+  expect(reply.sideEffects).toContainEqual(expect.stringMatching(/^The step "execute.*" was added after "/));
+});
+
 it('stays inside the project, and never writes an older file', async () => {
   project.write('../outside.json', workflowOf('start>end'));
   symlinkSync(join(project.root, '../outside.json'), join(project.root, '.runsheet/workflows/link.json'));

@@ -58,6 +58,14 @@ it('asks about a missing phase, and writes nothing until it is told', async () =
   expect(placed(project.readJson(FILE))).toEqual(['a database-migration', 'phase-validate security-audit']);
 });
 
+it('says where it added a step, which makes parallel paths wait for each other', async () => {
+  const flow = workflowOf('start>x start>y x>a y>b a>end b>end');
+  const nodes = flow.nodes.map((node) => (['a', 'b'].includes(node.id) ? { ...node, phase: 'validate' } : node));
+  const project = projectWith({ [FILE]: { ...flow, nodes } });
+  const { stderr } = await inject(project, DATABASE_TASK, '--write', '--skip-optional', '--add-phases');
+  expect(stderr).toContain('The step "execute" was added after "x" and "y", before "a" and "b".');
+});
+
 it.each([
   ['ship.yml', NEXUS, 'ship'],
   ['.vscode/workflows/sample.json', JSON.stringify({ ...phased(), schemaVersion: undefined }), 'sample'],

@@ -168,7 +168,7 @@ describe('commands and for-each', () => {
     const envelope = { onFailure: true, outputs: [{ name: 'n', type: 'number' }] };
     const before = workflowOf('start>a a.failure>b', [saying('a', '', envelope), saying('b', '{{steps.a.n}}')]);
     expect(told(before, updateNode(before, 'a', { onFailure: undefined, outputs: undefined }))).toEqual([
-      'The wire from "a" to "b" was removed with its port.',
+      'The wire from "a" to "b" was removed with its port "Failed".',
       'In "b", {{steps.a.n}} names nothing now.',
     ]);
   });
@@ -279,7 +279,9 @@ describe('letting the agent suggest the options', () => {
 
   it('does not run two branches in parallel', () => {
     const before = question('start>q q.yes>a q.no>b');
-    expect(told(before, suggest(before, true))).toEqual(['The wire from "q" to "b" was removed with its port.']);
+    expect(told(before, suggest(before, true))).toEqual([
+      'The wire from "q" to "b" was removed with its port "Old no {{steps.gone}}".',
+    ]);
   });
 });
 

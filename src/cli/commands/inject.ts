@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { injectPolicy } from '../../operations/inject.ts';
+import { addedStepsInWords } from '../../policy/add-phase.ts';
 import type { Injection } from '../../policy/inject.ts';
 import { isDropped, type Review, type ReviewedPluginHook } from '../../policy/review.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
@@ -90,6 +91,7 @@ async function write(file: EditableFile, { workflow, added }: Injection, named: 
   if (workflow === file.workflow) return tell(`${file.path} needs no change.`);
   const written = await file.save(workflow);
   for (const { code, message } of file.repairs) tell(`${file.path}: ${code}: ${message}`);
+  for (const message of addedStepsInWords(file.workflow, workflow)) tell(message);
   const original = written === named ? '' : ` ${named} is unchanged.`;
   tell(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);
 }

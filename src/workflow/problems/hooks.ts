@@ -44,7 +44,7 @@ export const HOOK_PROBLEMS = {
     ofCheck(check, `must run after "${check.leader}". Move one of the two hooks, or inject the policy again.`),
   ),
   REQUIRED_CHECK_AVOIDABLE: error<Check>((check) =>
-    ofCheck(check, `is avoided by a path to the end. Lead every path through the "${check.phase}" phase.`),
+    ofCheck(check, `is avoided by a path on which a run finishes. Lead every path through the "${check.phase}" phase.`),
   ),
 };
 

@@ -76,7 +76,7 @@ export function* changedWires({ before, after, flows }: Comparison): Iterable<Si
       const keepsEnds = findNode(now, wire.from) && findNode(now, wire.to);
       const losesPort = keepsEnds && port && !portOf(now, wire);
       if (losesPort && !later && !linked.has(`${wire.from} ${wire.to}`))
-        yield told('The wire', 'was removed with its port');
+        yield told('The wire', `was removed with its port${port.label ? ` ${quoted(port.label)}` : ''}`);
       if (!exists(wire.from) && exists(wire.to)) {
         if (port && isFailure(port)) yield told('The failure path', 'was removed');
         else if (wire.whenExhausted && !givingUp.has(wire.to))
