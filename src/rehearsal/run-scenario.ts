@@ -68,7 +68,7 @@ export function playScenario(stage: Stage, scenario: Scenario): ScenarioResult {
 function departureInWords(path: string[], wanted: string[], at: number): string {
   const after = at === 0 ? 'After the start' : `After "${path[at - 1]}"`;
   if (at === path.length) return `${after} the run ends, and does not go to "${wanted[at]}".`;
-  return `${after} the run goes to "${path[at]}", ${at === wanted.length ? 'and does not end' : `not to "${wanted[at]}"`}.`;
+  return `${after} the run goes to "${path[at]}", ${at === wanted.length ? 'instead of ending' : `not to "${wanted[at]}"`}.`;
 }
 
 function movesOf({ id, kind }: Ask, visit: Visit): Move[] {

@@ -46,7 +46,7 @@ it('exits 1 on a failure, with both paths, whichever file is named', async () =>
       passed: false,
       status: 'completed',
       path: ['plan', 'tests', 'fix', 'tests', 'ship', 'explain'],
-      message: 'After "ship" the run goes to "explain", and does not end.',
+      message: 'After "ship" the run goes to "explain", instead of ending.',
     },
   ]);
 });
