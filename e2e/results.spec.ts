@@ -86,7 +86,7 @@ test('problems with variables are settled in one click', async ({ page, project 
   await card(page, 'sum').click();
   await button(inspector(page), 'Keep as text').click();
   await page.getByRole('button', { name: /Problems/ }).click();
-  await button(page, 'Mark as optional').click();
+  await button(page.getByRole('complementary', { name: 'Problems' }), 'Mark as optional').click();
   await expect(page.getByText('No problems', { exact: true })).toBeVisible();
   await expect.poll(() => named(saved(), 'sum').data.prompt).toBe('Greet {{literal:first_name}} with {{steps.fix?}}');
 });
