@@ -7,7 +7,7 @@ import type { Workflow } from '../../../workflow/document.ts';
 import { allFlows } from '../../../workflow/flows.ts';
 import { isTracked } from '../../../workflow/hooks.ts';
 import { nameClaimer, toName } from '../../../workflow/names.ts';
-import { canFail, choicesOf, commandOf, isGroup, loopOf, titleOf } from '../../../workflow/node.ts';
+import { asksUser, canFail, choicesOf, commandOf, isGroup, loopOf, titleOf } from '../../../workflow/node.ts';
 import { excerpt, groupBy } from '../../../workflow/values.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
 import type { Reader, Skill } from '../skill.ts';
@@ -41,7 +41,7 @@ function applyChart(chart: string, { nodes, connections }: Workflow): void {
     const last = choicesOf(node).at(-1);
     if (label === undefined) continue;
     if (!last) node.onFailure ||= (canFail(node) && !commandOf(node) && !loopOf(node)) || undefined;
-    else if (node.type === 'askUserQuestion' || !wired.has(`${node.id} ${last.id}`)) continue;
+    else if (asksUser(node) || !wired.has(`${node.id} ${last.id}`)) continue;
     else if (/^(?:otherwise|default|else)$/i.test(label)) last.label = label;
     else if (label === `Choice ${choicesOf(node).length}` && last.label === 'Otherwise') last.label = '';
   }
