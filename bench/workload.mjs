@@ -39,5 +39,5 @@ export function workloadOf(count) {
     }
   }
   const name = `grid-${count}`;
-  return { schemaVersion: '1.4.0', id: name, name, description: 'A grid', version: '1.0.0', nodes, connections };
+  return { schemaVersion: '1.5.0', id: name, name, description: 'A grid', version: '1.0.0', nodes, connections };
 }

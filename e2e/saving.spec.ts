@@ -326,7 +326,7 @@ test('an older file is edited as a copy, and only one', async ({ page, context, 
 
   await move(page);
   await expect(page).toHaveURL(/\.runsheet\/workflows\/sample\.json$/);
-  expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.4.0', unknown: { kept: true } });
+  expect(project.readJson(FILE)).toMatchObject({ schemaVersion: '1.5.0', unknown: { kept: true } });
   expect(project.read('.vscode/workflows/sample.json')).toBe(original);
 
   await retitle(other, 'From the other tab');

@@ -4,7 +4,7 @@ import { McpHookSchema, RequiredCheckSchema } from './hooks.ts';
 import { NodeSchema, type WorkflowNode } from './node.ts';
 import { JsonObject, OptionalFlag, OptionalText, OptionalTextList } from './schema-parts.ts';
 
-export const SCHEMA_VERSION = '1.4.0';
+export const SCHEMA_VERSION = '1.5.0';
 
 const Connection = Type.Object({
   id: Type.String(),

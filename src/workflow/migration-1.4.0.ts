@@ -1,11 +1,7 @@
 // Format 1.4.0 gives a meaning to names and to text that a 1.3.0 file was free to use for something else.
+import { type Fields, recordsOf, reserveNames, type SetAside } from './migration-parts.ts';
 import { isRecord, listOf, type MapText, mapStrings, recordOf } from './values.ts';
 import { asLiteral, findVariables, wholeVariable } from './variables.ts';
-
-type Fields = Record<string, unknown>;
-
-/** Moves a field to where it is kept but means nothing, and tells the user. */
-export type SetAside = (owner: Fields, key: string) => void;
 
 const ACTION_TEXTS = [
   'parameterValues',
@@ -40,8 +36,6 @@ const CI_CONTEXT = /^(?:github|env|vars|secrets|matrix|needs|jobs?|runner|strate
 /** Nearly every text has none of these, and need not be parsed. */
 const MAY_CHANGE = /\$\{\{|\{\{(?: *files\.|[^{}]*:)/;
 
-const recordsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value : [value]).filter(isRecord);
-
 function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText): void {
   for (const record of recordsOf(owner)) {
     if (rest.length > 0) rewrite(record[key], rest, change);
@@ -50,9 +44,7 @@ function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText)
 }
 
 export function to140(document: Fields, setAside: SetAside): void {
-  const vacate = (owners: unknown, ...keys: string[]): void => {
-    for (const owner of recordsOf(owners)) for (const key of keys) if (Object.hasOwn(owner, key)) setAside(owner, key);
-  };
+  const reserve = (owners: unknown, ...names: string[]): void => reserveNames(owners, names, setAside);
   const free = new Set<string>();
   const keepText: MapText = (text) =>
     text
@@ -67,18 +59,18 @@ export function to140(document: Fields, setAside: SetAside): void {
     return keepText(text);
   };
 
-  vacate(document, 'instructions', 'attachments', 'freeVariables');
-  vacate(document.slashCommandOptions, 'frontmatter', 'keepSubstitutions');
-  vacate(document.mcpHooks, 'expect');
-  for (const { action } of recordsOf(document.mcpHooks)) vacate(action, 'staleTools');
+  reserve(document, 'instructions', 'attachments', 'freeVariables');
+  reserve(document.slashCommandOptions, 'frontmatter', 'keepSubstitutions');
+  reserve(document.mcpHooks, 'expect');
+  for (const { action } of recordsOf(document.mcpHooks)) reserve(action, 'staleTools');
   for (const path of ACTION_TEXTS) rewrite(document.mcpHooks, ['action', ...path.split('.')], keepText);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
-    vacate(flow.connections ?? flow.edges, 'whenExhausted');
+    reserve(flow.connections ?? flow.edges, 'whenExhausted');
     for (const node of listOf(flow.nodes).filter(isRecord)) {
       const { type, data } = node;
-      vacate(node, 'outputs', 'onFailure');
-      if (type === 'mcp') vacate(data, 'staleTools');
-      if (TEXTS.get(type) === DECISION_TEXTS) vacate(recordOf(data).branches, 'rule');
+      reserve(node, 'outputs', 'onFailure');
+      if (type === 'mcp') reserve(data, 'staleTools');
+      if (TEXTS.get(type) === DECISION_TEXTS) reserve(recordOf(data).branches, 'rule');
       for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), keepStepText);
       if (type !== 'shell' && type !== 'forEach') continue;
       // It was another tool's kind, and must not start to run commands.

@@ -1,6 +1,8 @@
 import { SCHEMA_VERSION } from './document.ts';
 import { UserError } from './errors.ts';
-import { type SetAside, to140 } from './migration-1.4.0.ts';
+import { to140 } from './migration-1.4.0.ts';
+import { to150 } from './migration-1.5.0.ts';
+import type { SetAside } from './migration-parts.ts';
 
 /** Runsheet's first format. Anything lower was written by CC Workflow Studio. */
 export const FIRST_VERSION = '1.3.0';
@@ -48,4 +50,7 @@ export function defineMigrations(
 }
 
 /** Brings a document in any of Runsheet's formats to the current one, in place. Each new format adds one entry. */
-export const migrate = defineMigrations(SCHEMA_VERSION, [{ from: '1.3.0', to: '1.4.0', up: to140 }]);
+export const migrate = defineMigrations(SCHEMA_VERSION, [
+  { from: '1.3.0', to: '1.4.0', up: to140 },
+  { from: '1.4.0', to: '1.5.0', up: to150 },
+]);

@@ -14,7 +14,7 @@ symlinkSync(join(sandbox.root, '.vscode/workflows'), join(sandbox.root, 'linked'
 test('prints the workflow, with repairs and shell hooks on stderr', async () => {
   const { code, stdout, stderr } = await sandbox.run(['migrate', ORIGINAL]);
   expect(code).toBe(0);
-  expect(JSON.parse(stdout)).toMatchObject({ schemaVersion: '1.4.0', connections: [{ fromPort: 'output' }] });
+  expect(JSON.parse(stdout)).toMatchObject({ schemaVersion: '1.5.0', connections: [{ fromPort: 'output' }] });
   expect(stderr).toMatch(/PORTS_RENAMED.*\n.*SHELL_HOOK.*"make clean"/);
 });
 

@@ -10,7 +10,7 @@ const task = { taskDescription: 'Find out what the server can say', timestamp: '
 
 const fileWith = (data, rest) => oldFile('start>m m>end', [oldNode('m', 'mcp', { serverId: 's', ...data })], rest);
 const actionOf = (data, rest) => open(fileWith(data, rest)).node('m').data;
-const CURRENT = { schemaVersion: '1.4.0' };
+const CURRENT = { schemaVersion: '1.5.0' };
 
 test.each([undefined, '1.2.0', '1.3.0'])(
   'a step with no mode opens as detailed (schemaVersion %s)',

@@ -10,7 +10,7 @@ const problemCodes = ({ workflow }) => validateWorkflow(workflow).map(({ code })
 describe('the document', () => {
   test.each([undefined, '1.0.0', '1.1.0', '1.2.0', 1.2, 'draft'])('schemaVersion %s is older', (schemaVersion) => {
     const { workflow, migrated } = open(oldFile('start>end', [], { schemaVersion }));
-    expect([workflow.schemaVersion, migrated]).toEqual(['1.4.0', true]);
+    expect([workflow.schemaVersion, migrated]).toEqual(['1.5.0', true]);
   });
 
   test("a sample's wrapper is opened, and its meta kept", () => {
@@ -30,7 +30,7 @@ describe('the document', () => {
       slashCommandOptions: { model: 'default', future: true },
     });
     file.connections[0].animated = true;
-    expect(JSON.stringify(open(file).workflow)).toBe(JSON.stringify({ schemaVersion: '1.4.0', ...file }));
+    expect(JSON.stringify(open(file).workflow)).toBe(JSON.stringify({ schemaVersion: '1.5.0', ...file }));
   });
 
   test('a file with no name takes the name of the file', () => {

@@ -56,7 +56,7 @@ describe('files as people save them read like the clean one', () => {
     ['commented', '// note\n'],
   ])('a __proto__ key in a %s file stays data', (_, lead) => {
     const source = lead + text.replace('{', '{"__proto__": {"polluted": 1},');
-    const result = readWorkflow(source.replace('"schemaVersion": "1.4.0",', '')).workflow;
+    const result = readWorkflow(source.replace('"schemaVersion": "1.5.0",', '')).workflow;
     expect(serializeWorkflow(result)).toContain('"__proto__": {\n    "polluted": 1');
     expect(result.polluted).toBeUndefined();
   });

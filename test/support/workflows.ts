@@ -35,7 +35,7 @@ export function workflowOf(wires, nodes = [], rest = {}) {
   });
   const at = '2026-01-01T00:00:00.000Z';
   return {
-    schemaVersion: '1.4.0',
+    schemaVersion: '1.5.0',
     id: 'sample',
     name: 'sample',
     description: 'A sample workflow',
