@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { basename, dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 
@@ -56,9 +57,9 @@ export function commitOf(folder: string, revision: string): string {
   );
 }
 
-/** A file as it is in a commit, or with `:1` in the base of the merge that is under way. */
+/** A file as git would check it out from a commit, or from a stage of the index such as `:1`. */
 export const fileAt = (path: string, commit: string): Buffer | undefined =>
-  git(dirname(path), 'cat-file', 'blob', `${commit}:./${basename(path)}`);
+  git(dirname(path), 'cat-file', '--filters', `${commit}:./${basename(path)}`);
 
 /** The names of the files in a folder as it is in a commit. */
 export const namesAt = (folder: string, commit: string): string[] =>
@@ -71,14 +72,23 @@ export interface Commit {
 
 /** The latest commits that changed a file. */
 export function commitsOf(path: string): Commit[] {
-  const log = git(dirname(path), 'log', '-20', '--follow', '--format=%h %s', '--', basename(path))?.toString() ?? '';
+  // The user's settings can add signatures to the output, or change its encoding.
+  const format = ['--format=%h %s', '--no-show-signature', '--encoding=UTF-8'];
+  const log = git(dirname(path), 'log', '-20', '--follow', ...format, '--', basename(path))?.toString() ?? '';
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
+}
+
+function isRebasing(folder: string): boolean {
+  const paths = git(folder, 'rev-parse', '--git-path', 'rebase-merge', '--git-path', 'rebase-apply')?.toString() ?? '';
+  return paths.split('\n').some((path) => path !== '' && existsSync(resolve(folder, path)));
 }
 
 /** The commits that git is joining, as in a merge or a rebase. None, if it is at rest. */
 export function commitsBeingMerged(folder: string): string[] {
   const exists = (name: string): boolean => git(folder, 'rev-parse', '--verify', '--quiet', name) !== undefined;
-  const theirs = ['MERGE_HEAD', 'REBASE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].find(exists);
+  // Git can leave REBASE_HEAD behind when a rebase ends.
+  const rebase = isRebasing(folder) ? ['REBASE_HEAD'] : [];
+  const theirs = ['MERGE_HEAD', ...rebase, 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].find(exists);
   return theirs ? ['HEAD', theirs] : [];
 }
 

@@ -1,0 +1,116 @@
+import { diffArrays } from 'diff';
+import type { Sides } from '../workflow/three-way.ts';
+
+/** Lines that the two sides changed in different ways. `line` is where they start in the base, counted from 1. */
+export interface LineConflict extends Sides<string[]> {
+  line: number;
+}
+
+/** One side's replacement for the base's lines from `start` up to, but not including, `end`. */
+interface Hunk {
+  side: 'ours' | 'theirs';
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+/** Past this many changed lines a text counts as rewritten, since the search takes the square of their number. */
+const MAX_CHANGED_LINES = 2000;
+
+function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] {
+  const parts = diffArrays(base, changed, { maxEditLength: MAX_CHANGED_LINES });
+  if (!parts) return [{ side, start: 0, end: base.length, lines: changed }];
+  const hunks: Hunk[] = [];
+  let position = 0;
+  for (const { value, added, removed } of parts) {
+    if (!added && !removed) {
+      position += value.length;
+      continue;
+    }
+    let hunk = hunks.at(-1);
+    if (hunk?.end !== position) {
+      hunk = { side, start: position, end: position, lines: [] };
+      hunks.push(hunk);
+    }
+    if (added) hunk.lines = value;
+    else position += value.length;
+    hunk.end = position;
+  }
+  return hunks;
+}
+
+const keepsLineCount = ({ start, end, lines }: Hunk): boolean => lines.length === end - start;
+
+/** Changes that only touch are independent if one of them rewords lines in place, since their order is then clear. */
+function collide(earlier: Hunk, later: Hunk): boolean {
+  if (later.start !== earlier.end) return later.start < earlier.end;
+  return !keepsLineCount(earlier) && !keepsLineCount(later);
+}
+
+interface Region {
+  start: number;
+  end: number;
+  hunks: Hunk[];
+}
+
+/** Groups the hunks that collide, in the order of the text. */
+function regionsOf(hunks: Hunk[]): Region[] {
+  const regions: Region[] = [];
+  for (const hunk of hunks.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    const region = regions.at(-1);
+    if (region?.hunks.some((earlier) => collide(earlier, hunk))) {
+      region.hunks.push(hunk);
+      region.end = Math.max(region.end, hunk.end);
+    } else {
+      regions.push({ start: hunk.start, end: hunk.end, hunks: [hunk] });
+    }
+  }
+  return regions;
+}
+
+function linesOn(side: Hunk['side'], region: Region, base: string[]): string[] {
+  const pieces: string[][] = [];
+  let position = region.start;
+  for (const hunk of region.hunks) {
+    if (hunk.side !== side) continue;
+    pieces.push(base.slice(position, hunk.start), hunk.lines);
+    position = hunk.end;
+  }
+  return [...pieces, base.slice(position, region.end)].flat();
+}
+
+/** Merges two changed copies of a text by line. `resolve` gives the lines to use in place of each conflict. */
+export function mergeText(texts: Sides<string>, resolve: (conflict: LineConflict) => string[]): string {
+  const base = texts.base.split('\n');
+  const hunks = [
+    ...hunksOf('ours', base, texts.ours.split('\n')),
+    ...hunksOf('theirs', base, texts.theirs.split('\n')),
+  ];
+
+  function mergeRegion(region: Region): string[] {
+    const [first, second] = region.hunks;
+    if (first && !second) return first.lines;
+    const ours = linesOn('ours', region, base);
+    const theirs = linesOn('theirs', region, base);
+    if (ours.length === theirs.length && ours.every((line, index) => line === theirs[index])) return ours;
+    return resolve({ base: base.slice(region.start, region.end), ours, theirs, line: region.start + 1 });
+  }
+
+  const pieces: string[][] = [];
+  let position = 0;
+  for (const region of regionsOf(hunks)) {
+    pieces.push(base.slice(position, region.start), mergeRegion(region));
+    position = region.end;
+  }
+  return [...pieces, base.slice(position)].flat().join('\n');
+}
+
+/** The merged text, or undefined if the two sides conflict. */
+export function mergeTextCleanly(texts: Sides<string>): string | undefined {
+  let hasConflict = false;
+  const merged = mergeText(texts, ({ ours }) => {
+    hasConflict = true;
+    return ours;
+  });
+  return hasConflict ? undefined : merged;
+}
