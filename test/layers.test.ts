@@ -10,7 +10,7 @@ const MAY_IMPORT = {
   workflow: [],
   engine: ['workflow'],
   export: ['workflow', 'engine'],
-  import: ['workflow', 'engine', 'export'],
+  import: ['workflow'],
   policy: ['workflow', 'import'],
   changes: ['workflow', 'import', 'export'],
   rehearsal: ['workflow', 'import', 'engine', 'export'],
@@ -77,6 +77,7 @@ test('the table has no circle: a folder imports only those above it', () => {
 test.each([
   ['engine/run.ts', "import { readFileSync } from 'node:fs';"],
   ['workflow/edits/a.ts', "import {\n  a,\n} from '../../export/index.ts';"],
+  ['import/markdown/a.ts', "import { FRAME } from '../../export/wording.ts';"],
   ['unlisted/a.ts', "const a = import('../workflow/node.ts');"],
   ['editor/a.ts', "import { createApp } from '../server/app.ts';"],
   ['editor/servers/a.ts', "import { a } from '../wizard/a.ts';"],

@@ -14,7 +14,7 @@ import { writtenMcpHooks } from './hooks/written.ts';
 import { instructionBlocks } from './instructions.ts';
 import { printFrontmatter } from './markdown/frontmatter.ts';
 import { type ExportFile, printMarkdown } from './markdown/print.ts';
-import { type Block, code, heading, paragraph, quote, text, withAllLive } from './markdown/tree.ts';
+import { type Block, code, heading, ofWorkflow, paragraph, quote, text, withAllLive } from './markdown/tree.ts';
 import { layOut, sideFile } from './outline.ts';
 import { permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
@@ -97,7 +97,7 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
     head: [
       heading(1, text(workflow.name)),
       ...sourceBlocks(options.source),
-      ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description)] : []),
+      ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description, ofWorkflow('description'))] : []),
       ...valueBlocks(workflow, plan, target, passes),
       ...asMeant(instructionBlocks(workflow)),
       ...(tracking?.blocks ?? []),

@@ -1,7 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { isBlank } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
-import { authorPrompt, type Block, heading, paragraph } from './markdown/tree.ts';
+import { authorPrompt, type Block, heading, ofWorkflow, paragraph } from './markdown/tree.ts';
 import { literalNote } from './values.ts';
 import { AGENT, FRAME, HEADINGS } from './wording.ts';
 
@@ -11,7 +11,7 @@ export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
   return [
     heading(2, HEADINGS.instructions),
     paragraph(FRAME.instructions),
-    ...authorPrompt(keepsMarks ? instructions : withPlainBraces(instructions)),
+    ...authorPrompt(keepsMarks ? instructions : withPlainBraces(instructions), ofWorkflow('instructions')),
     ...blocks,
   ];
 }

@@ -1,6 +1,6 @@
 import { finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments, usesSubstitutions } from './markdown/preprocessing.ts';
-import { type ExportFile, printMarkdown } from './markdown/print.ts';
+import { type ExportFile, printMarkdown, withDescriptionOf } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
 import { type Section, wholeSection } from './sections.ts';
 import type { Target } from './targets.ts';
@@ -22,7 +22,8 @@ interface EntryParts {
 export function layOut(target: Target, parts: EntryParts): { files: ExportFile[]; problems: Problem[] } {
   const { path, frontmatter, head, sections, tail } = parts;
   const { preprocesses = false, keptTokens } = target;
-  const print = (blocks: Block[]): ExportFile => ({ path, ...printMarkdown(blocks, preprocesses, frontmatter) });
+  const print = (blocks: Block[]): ExportFile =>
+    withDescriptionOf({ path, ...printMarkdown(blocks, preprocesses, frontmatter) }, { field: ['description'] });
   const fits = ({ text }: ExportFile): boolean => {
     const end = text.lastIndexOf(`\n## ${HEADINGS.overview}\n`);
     return estimateTokens(end < 0 ? text : text.slice(0, end)) <= keptTokens;

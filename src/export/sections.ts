@@ -2,7 +2,7 @@ import type { FlowId } from '../workflow/document.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { isEnd, isFailure, type KnownNode, mapNodeText, portsOf, startsAgent, textsOf } from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
-import { type Block, type Inline, list, paragraph, text } from './markdown/tree.ts';
+import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
 import type { Jump, Plan, PlannedStep } from './plan.ts';
 import { renderStep } from './steps/index.ts';
 import type { Choice, RenderContext, RenderedStep } from './steps/renderer.ts';
@@ -38,7 +38,7 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
     const { node, number, title } = step;
     const literals = literalNote(textsOf(node));
     const rendered = renderStep(literals.keepsMarks ? node : mapNodeText(node, withPlainBraces), { ...context, step });
-    const content = say(HEADINGS.step, String(number), text(withPlainBraces(title)));
+    const content = say(HEADINGS.step, String(number), text(withPlainBraces(title), ofStep('label')));
     return {
       ...rendered,
       body: [...rendered.body, ...resultBlocks(node)],

@@ -14,6 +14,7 @@ import {
   type Inline,
   json,
   list,
+  ofWorkflow,
   paragraph,
   text,
 } from './markdown/tree.ts';
@@ -39,7 +40,7 @@ function inputItem(input: WorkflowInput): Inline[] {
   return [
     code(`{{inputs.${name}}}`),
     ...(fallback !== undefined ? say(VALUES.default, json(fallback)) : [need]),
-    ...(description?.trim() ? say(VALUES.meaning, text(description)) : []),
+    ...(description?.trim() ? say(VALUES.meaning, text(description, ofWorkflow('inputs', name, 'description'))) : []),
   ];
 }
 
@@ -123,8 +124,8 @@ export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, pass
   const passesArguments = passes.some(usesArguments);
   // A sub-flow says itself what its free variables mean.
   const handedOn = passes.filter((one) => findVariables(one).some(({ scope }) => scope !== 'free'));
-  const ofWorkflow = plan.flowId === undefined ? [workflow.instructions ?? '', ...handedOn] : [];
-  const texts = [...textsOfPlan(plan), ...ofWorkflow];
+  const workflowTexts = plan.flowId === undefined ? [workflow.instructions ?? '', ...handedOn] : [];
+  const texts = [...textsOfPlan(plan), ...workflowTexts];
   const isMain = plan.flowId === undefined;
   const inputs = (workflow.inputs ?? []).filter(() => isMain);
   const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];

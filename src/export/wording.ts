@@ -1,8 +1,8 @@
-// The phrases of an export. The writer fills them in, and `import/markdown/own/` matches them to read an export back.
+// The phrases of an export. Nothing reads them back, so they may change freely.
 // `{code}` stands for a code span, and `{}` for anything.
 import type { Inline } from './markdown/tree.ts';
 
-export const SLOT = /(\{(?:code)?\})/;
+const SLOT = /(\{(?:code)?\})/;
 
 export function say(phrase: string, ...slots: (Inline | Inline[])[]): Inline[] {
   return phrase.split(SLOT).flatMap((part, index) => (index % 2 ? (slots[(index - 1) / 2] ?? []) : part || []));
@@ -208,10 +208,4 @@ export const REPORTS = {
   branch: 'Then report {code} with its branch.',
   choice: ' ({code})',
   carried: 'Make that decision at once, then report {code} with its branch.',
-};
-
-/** Release 1.3.0 said these otherwise. */
-export const EARLIER = {
-  guide: 'Carry out each step, then go where it says.',
-  report: 'Once decided, report {code} with its branch.',
 };

@@ -1,10 +1,7 @@
 import { resolve } from 'node:path';
-import { splitConflict } from '../changes/markers.ts';
-import type { Pull } from '../changes/pull/index.ts';
-import { recoverExported } from '../changes/pull/recover.ts';
+import { leftoversOf, type Pull } from '../changes/pull/index.ts';
 import { keptOf } from '../changes/pull/units.ts';
 import { commandName } from '../export/file-names.ts';
-import { exportOwnFiles } from '../export/index.ts';
 import { commonFiles, entryPath, TARGETS } from '../export/targets.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import { shortDigest } from '../project/digest.ts';
@@ -67,37 +64,12 @@ export const editedFiles = async (root: string, request: PullRequest): Promise<s
   ...((await findEdited(root, request))?.texts.keys() ?? []),
 ];
 
-async function editsIn(root: string, request: PullRequest, { records, record, texts }: Edited): Promise<HandEdits> {
-  const { workflow, target } = request;
-  const name = record.members ? workflow.name : record.workflow.name;
-  const pluginName = record.members && record.workflow.name;
-  const { files, attached, source, readiness } = await compileExport(root, { ...request, pluginName });
-  const [exported, edited] = [new Map<string, string>(), new Map<string, string>()];
-  const markdown = Object.keys(record.files).filter((path) => path.endsWith('.md'));
-  for (const path of new Set([entryPath(TARGETS[target], commandName(name)), ...markdown, ...texts.keys()])) {
-    const text = texts.get(path);
-    if (text !== undefined && (splitConflict(text)?.ours ?? text) !== text)
-      throw new UserError('conflict', `${path} has conflict markers. Resolve them, then pull again.`);
-    const current = files.find((one) => one.path === path)?.text ?? '';
-    const before =
-      lastExported(records.out, record, path) ??
-      (text === undefined
-        ? readExported(records.out, path)
-        : recoverExported(current, text, (guess) => isAsWritten(guess, record.files[path])));
-    if (before !== undefined) exported.set(path, before);
-    if ((text ?? before) !== undefined) edited.set(path, text ?? before ?? '');
-  }
-  const options = { target, attached, source, pluginName, trustShellHooks: readiness.trustShellHooks };
-  const { pullEdits } = await import('../changes/pull/index.ts');
-  const pull = pullEdits({
-    workflow,
-    target: TARGETS[target],
-    name,
-    exported,
-    edited,
-    filesOf: (version) => exportOwnFiles(version, options).files,
-  });
-  return { ...pull, paths: [...texts.keys()], fingerprint: shortDigest(JSON.stringify([...texts])) };
+async function editsIn(_: string, { workflow }: PullRequest, { records, record, texts }: Edited): Promise<HandEdits> {
+  const leftovers = [...texts].flatMap(([path, text]) =>
+    leftoversOf(path, lastExported(records.out, record, path) ?? '', text),
+  );
+  const sides = { base: workflow, ours: workflow, theirs: workflow };
+  return { sides, leftovers, paths: [...texts.keys()], fingerprint: shortDigest(JSON.stringify([...texts])) };
 }
 
 /** What the hand edits of one export mean for the workflow, if it has any. Writes nothing. */

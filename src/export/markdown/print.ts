@@ -1,11 +1,31 @@
 import { codeSpan, delimiterFor, escapeComment, escapeInline, escapeLine, oneLine, visibleJson } from './escape.ts';
 import { defuse, defuseJson } from './preprocessing.ts';
-import type { Block, Inline, StepRef } from './tree.ts';
+import type { Block, Inline, Liveness, Origin, StepRef } from './tree.ts';
+
+/** A text field of a step, or without `nodeId` of the workflow. */
+export interface FieldRef extends Partial<StepRef> {
+  field: string[];
+}
+
+/** Says which lines of an exported file came from a field, and how its text was printed there. */
+export interface TextSpan extends FieldRef {
+  /** Counted from 0. */
+  line: number;
+  lines: number;
+  /** The lines of a `fence` include its two marks. `inline` and `yaml` are a part of one line. */
+  form: 'verbatim' | 'fence' | 'quote' | 'inline' | 'yaml';
+  /** Set where the text was escaped for Claude Code. It says what was left live. */
+  live?: Liveness | 'nothing';
+  /** How many characters of the line stand before and after the text. */
+  margins?: [number, number];
+}
 
 export interface Printed {
   text: string;
   /** The line of each step's heading, counted from 0. */
   steps: (StepRef & { line: number })[];
+  /** In the order of their lines. They never overlap. */
+  texts?: TextSpan[];
 }
 
 export interface ExportFile extends Printed {
@@ -24,19 +44,73 @@ export const jsonFile = (path: string, value: unknown): ExportFile => ({
 /** `preprocessed` says that Claude Code will load the text as a skill or a command. */
 export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatter = ''): Printed {
   const steps: Printed['steps'] = [];
+  const texts: TextSpan[] = [];
   const parts = frontmatter ? [frontmatter] : [];
   let line = frontmatter ? countLines(frontmatter) + 1 : 0;
+  let step: StepRef | undefined;
   for (const block of blocks) {
+    if (block.type === 'heading') {
+      step = block.step;
+      if (step) steps.push({ ...step, line });
+    }
     const markdown = printBlock(block, preprocessed);
-    if (block.type === 'heading' && block.step) steps.push({ ...block.step, line });
     const live = block.type === 'fence' ? block.live : undefined;
-    parts.push(preprocessed && block.type !== 'command' ? defuse(markdown, live) : markdown);
+    const printed = preprocessed && block.type !== 'command' ? defuse(markdown, live) : markdown;
+    for (const { from, ...span } of spansOf(block, printed, preprocessed)) {
+      // A hook's call is printed like a step's, but under a heading of its own.
+      if (from.owner === 'step' && !step) continue;
+      const owner = from.owner === 'step' ? step : {};
+      const escapes = preprocessed ? { live: live ?? ('nothing' as const) } : {};
+      texts.push({ ...owner, field: from.field, ...span, ...escapes, line: line + span.line });
+    }
+    parts.push(printed);
     line += countLines(markdown) + 1;
   }
-  return { text: `${parts.join('\n\n')}\n`, steps };
+  return { text: `${parts.join('\n\n')}\n`, steps, texts };
 }
 
-function countLines(text: string): number {
+/** Its line is counted from the start of its block. */
+type SpanInBlock = Pick<TextSpan, 'line' | 'lines' | 'form' | 'margins'> & { from: Origin };
+
+function spansOf(block: Block, printed: string, preprocessed: boolean): SpanInBlock[] {
+  switch (block.type) {
+    case 'fence':
+    case 'quote':
+      return block.from ? [{ from: block.from, form: block.type, line: 0, lines: countLines(printed) }] : [];
+    case 'heading':
+      return inlineSpan(block.content, block.depth + 1, 0, preprocessed);
+    case 'paragraph':
+      return inlineSpan(block.content, 0, 0, preprocessed);
+    case 'list':
+      return block.items.flatMap((item, line) => inlineSpan(item, '- '.length, line, preprocessed));
+    default:
+      return [];
+  }
+}
+
+/** `indent` is the length of the mark that begins the line. */
+function inlineSpan(content: Inline[], indent: number, line: number, preprocessed: boolean): SpanInBlock[] {
+  const origins = content.map((inline) => (typeof inline === 'object' && 'text' in inline ? inline.from : undefined));
+  const index = origins.findIndex(Boolean);
+  const from = origins[index];
+  if (!from) return [];
+  const parts = printInlines(content, preprocessed);
+  const lengthOf = (some: string[]): number => (preprocessed ? defuse(some.join('')) : some.join('')).length;
+  const margins: [number, number] = [indent + lengthOf(parts.slice(0, index)), lengthOf(parts.slice(index + 1))];
+  return [{ from, form: 'inline', line, lines: 1, margins }];
+}
+
+/** Marks the description in a file's frontmatter as the text of a field. */
+export function withDescriptionOf<File extends Printed>(file: File, ref: FieldRef): File {
+  const key = 'description: ';
+  const [frontmatter = ''] = /^---\n[\s\S]*?\n---\n/.exec(file.text) ?? [];
+  const line = frontmatter.split('\n').findIndex((one) => one.startsWith(key));
+  if (line < 0) return file;
+  const span: TextSpan = { ...ref, form: 'yaml', line, lines: 1, margins: [key.length, 0] };
+  return { ...file, texts: [span, ...(file.texts ?? [])] };
+}
+
+export function countLines(text: string): number {
   let lines = 1;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
   return lines;
@@ -82,15 +156,14 @@ function printJson(value: unknown, preprocessed: boolean, indent?: number): stri
   return preprocessed ? defuseJson(json) : json;
 }
 
-function printLine(content: Inline[], preprocessed: boolean): string {
-  const parts = content.map((inline, index) => {
+const printLine = (content: Inline[], preprocessed: boolean): string => printInlines(content, preprocessed).join('');
+
+function printInlines(content: Inline[], preprocessed: boolean): string[] {
+  return content.map((inline, index) => {
     if (typeof inline === 'string') return inline;
-    // A label ends at the first bare `":`.
-    if ('text' in inline && inline.inQuotes) return escapeInline(inline.text).replaceAll('":', '\\":');
     if ('text' in inline) return index === 0 ? escapeLine(inline.text) : escapeInline(inline.text);
     return codeSpan('code' in inline ? inline.code : printJson(inline.json, preprocessed));
   });
-  return parts.join('');
 }
 
 function printComment(content: Inline[], preprocessed: boolean): string {

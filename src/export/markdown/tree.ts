@@ -1,5 +1,16 @@
 /** A bare string is our own markdown. Anybody else's words go in as `text`, `code` or `json`, and are escaped. */
-export type Inline = string | { text: string; inQuotes?: boolean } | { code: string } | { json: unknown };
+export type Inline = string | { text: string; from?: Origin } | { code: string } | { json: unknown };
+
+/** The field that a text comes from. `pull` takes an edit of that text back into the field. */
+export interface Origin {
+  /** `step` means the step under whose heading the text stands. */
+  owner: 'step' | 'workflow';
+  /** The path from the owner. An item of a list is named by its `id`, or else by its `name`. */
+  field: string[];
+}
+
+export const ofStep = (...path: string[]): Origin => ({ owner: 'step', field: ['data', ...path] });
+export const ofWorkflow = (...field: string[]): Origin => ({ owner: 'workflow', field });
 
 export interface StepRef {
   nodeId: string;
@@ -14,25 +25,25 @@ export type Block =
   | { type: 'paragraph'; content: Inline[] }
   | { type: 'list'; items: Inline[][] }
   | { type: 'table'; header: string[]; rows: Inline[][][] }
-  | { type: 'quote'; text: string }
-  | { type: 'fence'; language: string; text: string; live?: Liveness }
+  | { type: 'quote'; text: string; from?: Origin }
+  | { type: 'fence'; language: string; text: string; live?: Liveness; from?: Origin }
   /** Our own command line, in which Claude Code fills in its variables. It holds nobody else's text but valid names. */
   | { type: 'command'; text: string }
   | { type: 'json'; value: unknown }
   | { type: 'comments'; lines: Inline[][] };
 
-export const text = (value: string): Inline => ({ text: value });
+export const text = (value: string, from?: Origin): Inline => ({ text: value, from });
 export const code = (value: string): Inline => ({ code: value });
 export const json = (value: unknown): Inline => ({ json: value });
 
 export const heading = (depth: number, ...content: Inline[]): Block => ({ type: 'heading', depth, content });
 export const paragraph = (...content: Inline[]): Block => ({ type: 'paragraph', content });
-export const quote = (value: string): Block => ({ type: 'quote', text: value });
+export const quote = (value: string, from?: Origin): Block => ({ type: 'quote', text: value, from });
 export const list = (items: Inline[][]): Block[] => (items.length > 0 ? [{ type: 'list', items }] : []);
 
 /** Fenced, so that the author's own headings, lists and fences stay as typed and start nothing of ours. */
-export function authorPrompt(value: string | undefined): Block[] {
-  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: 'arguments' }] : [];
+export function authorPrompt(value: string | undefined, from?: Origin): Block[] {
+  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: 'arguments', from }] : [];
 }
 
 export const withAllLive = (block: Block): Block =>

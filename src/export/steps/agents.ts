@@ -1,11 +1,11 @@
-import type { Workflow } from '../../workflow/document.ts';
+import type { FlowId, Workflow } from '../../workflow/document.ts';
 import { borrowedBy, type NodeOf, titleOf } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { isBlank, recordOf } from '../../workflow/values.ts';
 import { agentFrontmatter } from '../agents.ts';
 import { handingOnInstructions, instructionBlocks } from '../instructions.ts';
-import { printMarkdown } from '../markdown/print.ts';
-import { authorPrompt, type Block, code, codeList, type Inline, paragraph, text } from '../markdown/tree.ts';
+import { countLines, type Printed, printMarkdown, type TextSpan, withDescriptionOf } from '../markdown/print.ts';
+import { authorPrompt, type Block, code, codeList, type Inline, ofStep, paragraph, text } from '../markdown/tree.ts';
 import { readableTitle } from '../plan.ts';
 import { chosen } from '../settings.ts';
 import type { Target } from '../targets.ts';
@@ -37,7 +37,10 @@ function valuesToPass(placeholders: string[]): Block[] {
 }
 
 function briefing(lead: Inline[], role: string | undefined, task: string): Block[] {
-  const [roleBlocks, taskBlocks] = [authorPrompt(role), authorPrompt(task)];
+  const [roleBlocks, taskBlocks] = [
+    authorPrompt(role, ofStep('agentDefinition')),
+    authorPrompt(task, ofStep('prompt')),
+  ];
   if (roleBlocks.length === 0) {
     return [paragraph(...lead, taskBlocks.length > 0 ? AGENT.task : '.'), ...taskBlocks];
   }
@@ -46,11 +49,21 @@ function briefing(lead: Inline[], role: string | undefined, task: string): Block
 }
 
 /** The body is the agent's system prompt and is not preprocessed, so the author's definition goes in as typed. */
-function agentText(name: string, node: NodeOf<'subAgent'>, workflow: Workflow): string {
+function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, flowId: FlowId): Printed {
   const { description, agentDefinition } = node.data;
   const body = agentDefinition?.replace(/\r\n?/g, '\n').trim() || AGENT.noRole;
   const frontmatter = agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data);
-  return printMarkdown(instructionBlocks(workflow), false, `${frontmatter}\n\n${body}`).text;
+  const printed = printMarkdown(instructionBlocks(workflow), false, `${frontmatter}\n\n${body}`);
+  const step = { nodeId: node.id, flowId };
+  const definition: TextSpan = {
+    ...step,
+    field: ['data', 'agentDefinition'],
+    form: 'verbatim',
+    line: countLines(frontmatter) + 1,
+    lines: countLines(body),
+  };
+  const texts = [definition, ...(printed.texts ?? [])];
+  return withDescriptionOf({ ...printed, texts }, { ...step, field: ['data', 'description'] });
 }
 
 /** A file for such an agent would say nothing. */
@@ -60,10 +73,12 @@ function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }:
   );
 }
 
-export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents, step }) => {
+export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents, plan, step }) => {
   const { agentDefinition = '', prompt, model, builtInType, description } = node.data;
   const purpose =
-    description.trim() && description !== readableTitle(node) ? say(AGENT.purpose, text(description)) : [];
+    description.trim() && description !== readableTitle(node)
+      ? say(AGENT.purpose, text(description, ofStep('description')))
+      : [];
   const existing = existingAgent(node);
   if (!target.agentsFolder) {
     const name = existing && !builtInType ? say(AGENT.named, code(existing)) : [AGENT.unnamed];
@@ -83,7 +98,7 @@ export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents,
   const name = agents.claimName(node.name, 'agent');
   const passes = placeholdersIn([String(recordOf(step.node.data).agentDefinition ?? ''), workflow.instructions ?? '']);
   const body = [...briefing(say(AGENT.named, ownAgent(name, target)), undefined, prompt), ...valuesToPass(passes)];
-  const file = { path: `${target.agentsFolder}/${name}.md`, text: agentText(name, node, workflow), steps: [] };
+  const file = { path: `${target.agentsFolder}/${name}.md`, ...printAgent(name, node, workflow, plan.flowId) };
   return { body, passes, files: [file] };
 };
 
@@ -91,7 +106,9 @@ export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target,
   const { name, placeholders: passes } = agents.flowFor(node);
   const needsItem = plan.steps.some(({ body }) => body?.has(node.id)) && !passes.some((one) => /\.item\b/.test(one));
   const item = needsItem ? [paragraph(AGENT.item)] : [];
-  const purpose = node.data.description?.trim() ? say(AGENT.flowPurpose, text(node.data.description)) : [];
+  const purpose = node.data.description?.trim()
+    ? say(AGENT.flowPurpose, text(node.data.description, ofStep('description')))
+    : [];
   if (target.agentsFolder) {
     return {
       body: [paragraph(...say(AGENT.named, ownAgent(name, target)), '.', ...purpose), ...valuesToPass(passes), ...item],

@@ -3,17 +3,27 @@ import type { Branch } from '../../workflow/kinds/branches.ts';
 import { COMPARISON_WORDS, type Rule, takesOperand } from '../../workflow/rules.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { oneLine } from '../markdown/escape.ts';
-import { type Block, code, type Inline, json, list, paragraph, quote, text } from '../markdown/tree.ts';
+import {
+  type Block,
+  code,
+  type Inline,
+  json,
+  list,
+  type Origin,
+  ofStep,
+  paragraph,
+  quote,
+  text,
+} from '../markdown/tree.ts';
 import { CHOICE, say, WAYS, words } from '../wording.ts';
 import type { Choice, RenderedStep, Renderer, StepContext } from './renderer.ts';
 
-/** A condition that begins like one of these needs its empty label, or it would be read back as something else. */
-const RESERVED = ['"', CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, WAYS.failure];
+/** A condition that begins like one of these keeps its empty label, or the agent would take it for our own words. */
+const RESERVED = [CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, WAYS.failure];
 
-function labelled(label: string, detail = ''): Inline[] {
-  if (isBlank(label) && !RESERVED.some((start) => oneLine(detail).startsWith(start))) return [text(detail)];
-  const inQuotes = { text: label, inQuotes: true };
-  return isBlank(detail) ? say(CHOICE.label, inQuotes) : say(CHOICE.detailed, inQuotes, text(detail));
+function labelled(label: string, detail = '', from?: Origin): Inline[] {
+  if (isBlank(label) && !RESERVED.some((start) => oneLine(detail).startsWith(start))) return [text(detail, from)];
+  return isBlank(detail) ? say(CHOICE.label, text(label)) : say(CHOICE.detailed, text(label), text(detail, from));
 }
 
 export const ruleInlines = ({ value, is, to = '' }: Rule): Inline[] => [
@@ -36,14 +46,16 @@ function decision(
   const isRuled = cases.length > 0 && cases.every(({ rule }) => rule);
   const choices = cases.map(
     ({ id, label, condition, rule }): Choice => ({
-      when: rule ? tested(label, rule) : labelled(label, condition),
+      when: rule ? tested(label, rule) : labelled(label, condition, ofStep('branches', id, 'condition')),
       port: id,
     }),
   );
   if (fallback) {
     const label = /^(?:otherwise|default|else)$/i.test(fallback.label) ? '' : fallback.label;
     const condition = (!fallback.rule && fallback.condition) || '';
-    const detail = isBlank(label + condition) ? [] : [', ', ...labelled(label, condition)];
+    const detail = isBlank(label + condition)
+      ? []
+      : [', ', ...labelled(label, condition, ofStep('branches', fallback.id, 'condition'))];
     choices.push({ when: [CHOICE.otherwise, ...detail], port: fallback.id });
   } else {
     choices.push({ when: [CHOICE.none], instead: isRuled ? 'this step fails' : 'ask the user which to take' });
@@ -52,7 +64,9 @@ function decision(
     const lead = isTracked ? CHOICE.byRunsheet : CHOICE.byRule;
     return { body: [paragraph(lead)], choices };
   }
-  const body = subject?.trim() ? [paragraph(CHOICE.evaluate), quote(subject)] : [paragraph(CHOICE.take)];
+  const body = subject?.trim()
+    ? [paragraph(CHOICE.evaluate), quote(subject, ofStep('evaluationTarget'))]
+    : [paragraph(CHOICE.take)];
   return { body, choices };
 }
 
@@ -74,9 +88,12 @@ export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target 
     ...(data.useAiSuggestions ? [CHOICE.suggesting] : []),
     ...(data.multiSelect ? [CHOICE.several] : []),
   ];
-  const body: Block[] = [paragraph(`${how.join(', ')}:`), quote(data.questionText)];
+  const body: Block[] = [paragraph(`${how.join(', ')}:`), quote(data.questionText, ofStep('questionText'))];
   if (data.useAiSuggestions) return { body };
-  const options = data.options.map(({ id, label, description }) => ({ when: labelled(label, description), port: id }));
+  const options = data.options.map(({ id, label, description }) => ({
+    when: labelled(label, description, ofStep('options', id, 'description')),
+    port: id,
+  }));
   if (!routesByAnswer(data)) return { body: [...body, ...list(options.map(({ when }) => when))] };
   const other = { when: [CHOICE.otherAnswer], instead: 'take the option that it clearly means, or ask again' };
   return { body, choices: [...options, other] };

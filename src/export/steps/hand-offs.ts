@@ -1,7 +1,7 @@
 import { borrowedBy } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { shellWord } from '../markdown/escape.ts';
-import { authorPrompt, code, paragraph } from '../markdown/tree.ts';
+import { authorPrompt, code, ofStep, paragraph } from '../markdown/tree.ts';
 import { HAND_OFF, say, words } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
@@ -9,7 +9,7 @@ export const skill: Renderer<'skill'> = (node, { target }) => {
   const { data } = node;
   const { skillTool } = target;
   const name = code(borrowedBy(node)?.name ?? data.name);
-  const task = authorPrompt(data.executionPrompt);
+  const task = authorPrompt(data.executionPrompt, ofStep('executionPrompt'));
   const end = task.length > 0 ? HAND_OFF.task : '.';
   const instruction =
     data.executionMode === 'load'
@@ -32,7 +32,7 @@ export const codex: Renderer<'codex'> = ({ data }) => {
     data.sandbox && `--sandbox=${shellWord(data.sandbox)}`,
   ];
   const command = code(['codex exec', ...options.filter(Boolean), '-'].join(' '));
-  const prompt = authorPrompt(data.prompt);
+  const prompt = authorPrompt(data.prompt, ofStep('prompt'));
   const guidance = prompt.length > 0 ? ', following this guidance:' : '.';
   const input = data.promptMode === 'ai-generated' ? HAND_OFF.generated + guidance : HAND_OFF.fixed;
   return {
@@ -42,7 +42,7 @@ export const codex: Renderer<'codex'> = ({ data }) => {
 };
 
 export const branchSession: Renderer<'branchSession'> = ({ data }, { target }) => {
-  const work = authorPrompt(data.workDescription);
+  const work = authorPrompt(data.workDescription, ofStep('workDescription'));
   const place = target.sideSession ?? 'a separate session';
   const task = work.length > 0 ? 'do this work' : 'work';
   return {

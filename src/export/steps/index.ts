@@ -1,6 +1,6 @@
 import type { KindName } from '../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../workflow/node.ts';
-import { authorPrompt, paragraph } from '../markdown/tree.ts';
+import { authorPrompt, ofStep, paragraph } from '../markdown/tree.ts';
 import { WAYS } from '../wording.ts';
 import { subAgent, subAgentFlow } from './agents.ts';
 import { askUserQuestion, ifElse, switchStep } from './decisions.ts';
@@ -20,7 +20,7 @@ const end: Renderer<'end'> = (_, { plan }) => {
 const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
   start: nothing,
   end,
-  prompt: ({ data }) => ({ body: authorPrompt(data.prompt) }),
+  prompt: ({ data }) => ({ body: authorPrompt(data.prompt, ofStep('prompt')) }),
   mcp,
   shell,
   forEach,

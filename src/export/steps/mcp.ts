@@ -3,7 +3,18 @@ import { fitsSnapshot } from '../../workflow/mcp/drift.ts';
 import { suspicionOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
 import { argumentBlocks } from '../argument-types.ts';
-import { type Block, code, codeList, type Inline, json, list, paragraph, quote, text } from '../markdown/tree.ts';
+import {
+  type Block,
+  code,
+  codeList,
+  type Inline,
+  json,
+  list,
+  ofStep,
+  paragraph,
+  quote,
+  text,
+} from '../markdown/tree.ts';
 import type { Target } from '../targets.ts';
 import { exportedParameters, exportedSchema, shortDescription, storesParameters } from '../tool-snapshot.ts';
 import { MCP, say, words } from '../wording.ts';
@@ -80,7 +91,7 @@ function describedCall(action: McpAction, caller: Caller): Block[] {
   ];
   return [
     paragraph(...callOf(action, caller), MCP.derive),
-    quote(intent),
+    quote(intent, ofStep('naturalLanguageParamConfig', 'description')),
     paragraph(MCP.schemaIsData),
     { type: 'comments', lines },
   ];
@@ -104,7 +115,7 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
   const prefix = caller.target.qualifiesTools ? [' (', code(`${callableName(serverId, '')}*`), ')'] : [];
   return [
     paragraph(...say(MCP.choose, code(serverId), prefix)),
-    quote(task),
+    quote(task, ofStep('fullNaturalLanguageConfig', 'taskDescription')),
     ...list(toolRules(serverId, tools, caller)),
     ...(tools.length > 0 ? [paragraph(MCP.toolsAreData)] : []),
     { type: 'comments', lines },

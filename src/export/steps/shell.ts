@@ -1,12 +1,13 @@
 import { FAILURE_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { survivesPreprocessing } from '../markdown/preprocessing.ts';
-import { type Block, code, type Inline, paragraph } from '../markdown/tree.ts';
+import { type Block, code, type Inline, ofStep, paragraph } from '../markdown/tree.ts';
 import { COMMAND, say } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
 /** A command must reach the shell to the letter, so one that our escapes would change is given as JSON. */
 function commandBlocks(command: string, isPreprocessed: boolean): Block[] {
-  if (!isPreprocessed || survivesPreprocessing(command)) return [{ type: 'fence', language: 'sh', text: command }];
+  if (!isPreprocessed || survivesPreprocessing(command))
+    return [{ type: 'fence', language: 'sh', text: command, from: ofStep('command') }];
   return [paragraph(COMMAND.asJson), { type: 'json', value: command }];
 }
 

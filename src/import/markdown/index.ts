@@ -8,7 +8,6 @@ import { isMarkdown } from '../is-markdown.ts';
 import { createReport, type Fields, type Log } from '../report.ts';
 import { shellHooksOf } from '../shell-hooks.ts';
 import { fromHandWritten } from './hand-written/index.ts';
-import { fromOwnExport } from './own/index.ts';
 import { parseMarkdown } from './parse.ts';
 import { withoutUnset } from './settings.ts';
 import type { Reader, Skill } from './skill.ts';
@@ -25,7 +24,7 @@ export interface ReadOptions {
 }
 
 /** Markdown that none of these knows as an export is hand-written. */
-const EXPORT_READERS: Reader[] = [fromOwnExport, fromStudioExport];
+const EXPORT_READERS: Reader[] = [fromStudioExport];
 
 /** Reads all that `readWorkflow` does, and a skill or command in markdown. Importing it loads the markdown parser. */
 export function readWorkflowOrSkill(source: Uint8Array | string, options: ReadOptions = {}): ReadResult {

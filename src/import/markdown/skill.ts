@@ -24,7 +24,7 @@ export interface Skill extends Markdown {
  */
 export type Reader = (skill: Skill, log: Log) => Fields | undefined;
 
-export function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefined {
+function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefined {
   const source = skill.readFile(path);
   const inFile: Log = { ...log, note: (code, message) => log.note(code, `${path}: ${message}`) };
   return source === undefined ? undefined : namingFile(path, () => parseMarkdown(textOf(source), inFile));
