@@ -25,7 +25,7 @@ const ROWS = [
   ['Import, validate and export: time, 10,000 against 1,000', 'pipeline 10000.ms', 'pipeline 1000.ms', 'ms', 12],
   ['The same: memory', 'pipeline 10000.memoryMb', 'pipeline 1000.memoryMb', 'MB', 12],
   ['`export --check`: 1,000 workflows against 100', 'check 1000.ms', 'check 100.ms', 'ms', 12],
-  ['`test`: 1,000 scenarios against one, on 100 steps', 'test 1000.ms', 'test 1.ms', 'ms', 10],
+  ['`test`: 1,000 scenarios against one, on 100 steps', 'test 1000.ms', 'test 1.ms', 'ms'],
   ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
   ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
   ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],

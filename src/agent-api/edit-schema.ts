@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { KIND_NAMES } from '../workflow/kinds/index.ts';
 import { FIELD_TYPES } from '../workflow/results.ts';
-import { COMPARISONS } from '../workflow/rules.ts';
+import { type Rule, RuleSchema } from '../workflow/rules.ts';
 
 const step = z.string().describe("A step's name");
 const flow = z.string().optional().describe("A sub-flow's name. Default: the main flow");
@@ -28,11 +28,10 @@ const Attachment = z.strictObject({
   as: z.string().optional().describe('Its path beside the skill. Default: the same'),
 });
 
-const Rule = z.strictObject({
-  value: z.string().describe('Such as {{result}} or {{result.count}}'),
-  is: z.enum(COMPARISONS),
-  to: z.union([z.string(), z.number(), z.boolean()]).optional(),
-});
+const strictRule = { ...RuleSchema, additionalProperties: false } as z.core.JSONSchema.JSONSchema;
+const rule = (z.fromJSONSchema(strictRule) as z.ZodType<Rule>).describe(
+  'Its value is a variable, such as {{result}} or {{result.count}}',
+);
 
 const Input = z.strictObject({
   name: z.string(),
@@ -96,7 +95,7 @@ export const EditSchema = z.discriminatedUnion('op', [
     })
     .describe('References follow'),
   z
-    .strictObject({ op: z.literal('expect'), hook: z.string().describe("A hook's name"), rule: Rule.nullable() })
+    .strictObject({ op: z.literal('expect'), hook: z.string().describe("A hook's name"), rule: rule.nullable() })
     .describe("What a detailed hook's result must satisfy; null for anything"),
   z.strictObject({
     op: z.literal('settings'),

@@ -1,8 +1,8 @@
-import { type Static, type TLiteral, type TUnion, Type } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import { HOOK_EVENTS } from '../workflow/hooks.ts';
-import { FIELD_TYPES, OutputSchema as WrittenOutput } from '../workflow/results.ts';
-import { COMPARISONS, RuleSchema as WrittenRule } from '../workflow/rules.ts';
-import { OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
+import { OutputSchema } from '../workflow/results.ts';
+import { RuleSchema } from '../workflow/rules.ts';
+import { Choice, OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
 
 /** Exports embed the `step` and `hook` commands, so what protocol 1 means never changes. */
 export const PROTOCOL = 1;
@@ -13,12 +13,6 @@ const Texts = Type.Array(Type.String());
 const Values = Type.Record(Type.String(), Type.Unknown());
 
 const OptionalNumber = Type.Optional(Type.Number());
-
-// A plan is checked by TypeBox itself, which throws on the `enum` that the workflow's schema has for Ajv.
-const oneOf = <Word extends string>(words: readonly Word[]): TUnion<TLiteral<Word>[]> =>
-  Type.Union(words.map((word) => Type.Literal(word))) as TUnion<TLiteral<Word>[]>;
-const OutputSchema = Type.Object({ ...WrittenOutput.properties, type: oneOf(FIELD_TYPES) });
-export const RuleSchema = Type.Object({ ...WrittenRule.properties, is: oneOf(COMPARISONS) });
 
 const Target = Type.Object({
   step: Type.String(),
@@ -93,7 +87,7 @@ const McpHook = Type.Object({
   name: Type.String(),
   required: Type.Boolean(),
   when: Type.Object({
-    event: oneOf(HOOK_EVENTS),
+    event: Choice(HOOK_EVENTS),
     nodeId: OptionalText,
     tool: OptionalText,
   }),

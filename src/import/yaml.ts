@@ -21,17 +21,12 @@ export function readYaml(source: Uint8Array | string): unknown {
   return parseYaml(textOf(source));
 }
 
-/**
- * The one document of a YAML text, as plain JSON data. A text with none gives `null`.
- * A caller with long files brings a `quick` reader, which is tried first.
- */
-export function parseYaml(source: string, megabytes = MAX_MEGABYTES, quick?: (text: string) => unknown): unknown {
+/** The one document of a YAML text, as plain JSON data. A text with none gives `null`. */
+export function parseYaml(source: string, megabytes = MAX_MEGABYTES): unknown {
   if (source.length > megabytes * 2 ** 20)
     throw refusal(`The file is over the limit of ${megabytes} MB for YAML. Split it.`);
   refuseMergeMarkers(source);
   const text = withoutWrapping(source.replace(/\r\n?/g, '\n'));
-  const read = quick?.(text);
-  if (read !== undefined) return read;
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
   const values = Array.from(composer.compose(tokensOf(text)), (document) => valueIn(document, text));

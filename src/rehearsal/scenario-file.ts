@@ -17,7 +17,6 @@ import { refusal } from '../import/refusal.ts';
 import { parseYaml } from '../import/yaml.ts';
 import { isValidName } from '../workflow/names.ts';
 import { canonicalJson, isRecord, recordOf } from '../workflow/values.ts';
-import { quickYaml } from './quick-yaml.ts';
 import { type Renames, renamingsIn } from './renames.ts';
 import { noSuch, type Place, type Scenario, type Visit } from './scenario.ts';
 
@@ -135,7 +134,7 @@ export function readScenarios(text: string): Scenario[] {
   }
 
   const names = new Set<string>();
-  const { scenarios = [] } = fieldsAt([], parseYaml(text, MAX_MEGABYTES, quickYaml), ['scenarios']);
+  const { scenarios = [] } = fieldsAt([], parseYaml(text, MAX_MEGABYTES), ['scenarios']);
   return listAt(['scenarios'], scenarios).map((value, index): Scenario => {
     const at = (key: string): Place => ['scenarios', index, key];
     const fields = fieldsAt(['scenarios', index], value, ['name', 'inputs', 'steps', 'hooks', 'expect']);

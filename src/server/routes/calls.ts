@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { type Static, type TObject, Type } from '@sinclair/typebox';
 import { whyUnmetOnSamples } from '../../engine/mcp-hooks.ts';
-import { RuleSchema } from '../../engine/plan.ts';
 import type { McpHub } from '../../mcp/hub.ts';
 import { cutResult, resultText } from '../../mcp/result.ts';
 import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../../mcp/types.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
+import { RuleSchema } from '../../workflow/rules.ts';
 import { JsonLines, withBody } from '../route.ts';
 
 const PROGRESS_INTERVAL_MS = 50;

@@ -1,7 +1,6 @@
 import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { commandName, fileName } from '../../../export/file-names.ts';
-import type { Extent, Range } from '../../../rehearsal/extent.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, backend, localApp } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
@@ -52,19 +51,6 @@ async function downloadExport(files: PreviewFile[]): Promise<void> {
     executable: copy?.executable,
   }));
   await downloadArchive(commandName(useDocument.getState().workflow.name), archived);
-}
-
-function rangeInWords({ fewest, most }: Range, noun: string): string {
-  if (most === Infinity) return `${fewest.toLocaleString('en')} or more ${noun}s`;
-  return fewest === most ? counted(most, noun) : `${fewest.toLocaleString('en')} to ${counted(most, noun)}`;
-}
-
-function extentInWords(extent: Extent | undefined): string {
-  if (!extent) return 'A run can go too many ways to count its steps.';
-  const { steps, subAgents } = extent;
-  if (steps.fewest === Infinity) return 'No run can complete: a loop has no way out.';
-  const agents = subAgents.most === 0 ? 'no sub-agent' : rangeInWords(subAgents, 'sub-agent');
-  return `A run takes ${rangeInWords(steps, 'step')} and ${agents}.${steps.most === Infinity ? ' A loop has no bound.' : ''}`;
 }
 
 function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
@@ -134,7 +120,6 @@ export default function ExportPanel(): ReactNode {
       <div className={styles.target}>
         <TargetFields destination={destination} />
         {backend.local && <HandEdits key={writes} target={target} plugin={plugin} />}
-        {shown && typeof preview === 'object' && <p className="note">{extentInWords(preview.extent)}</p>}
       </div>
       {shown && warnings.length > 0 && (
         <details className={styles.warnings} open>

@@ -1,8 +1,6 @@
 import { agentPrefix, fileName } from '../../../export/file-names.ts';
 import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../export/index.ts';
 import { estimateTokens } from '../../../export/outline.ts';
-import { type Extent, extentOf } from '../../../rehearsal/extent.ts';
-import { stageOf } from '../../../rehearsal/stage.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
@@ -25,7 +23,6 @@ export interface Preview {
   files: PreviewFile[];
   errors: Problem[];
   warnings: Problem[];
-  extent?: Extent;
 }
 
 function kindOutsideFence(line: string): LineKind {
@@ -61,6 +58,5 @@ export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
     }),
     errors: validation.filter(({ severity }) => severity === 'error'),
     warnings: [...validation.filter(({ code }) => code.startsWith('MCP_PARAM_')), ...problems],
-    extent: files.length > 0 ? extentOf(stageOf(workflow)) : undefined,
   };
 }
