@@ -8,7 +8,15 @@ import { isRecord, patched } from '../workflow/values.ts';
 import { notAmong } from './lookup.ts';
 
 /** Kept by Runsheet itself, or left from older files. */
-const BOOKKEEPING = ['outputPorts', 'validationStatus', 'subAgentFlowId', 'variables', 'allowedTools', 'agentType'];
+const BOOKKEEPING = [
+  'outputPorts',
+  'validationStatus',
+  'subAgentFlowId',
+  'variables',
+  'allowedTools',
+  'agentType',
+  'recheckUndecided',
+];
 
 const MCP_FIELDS =
   'label, server, and one of: tool + arguments {…} (exact); tool + intent (the agent derives the arguments); task (the agent also picks the tool)';
@@ -41,6 +49,8 @@ export function describeKinds(): string {
     '',
     'A field without a type is text. Text may use {{inputs.NAME}}, {{files.NAME}}, {{steps.NAME}} and {{steps.NAME.FIELD}}. {{steps.NAME?}} may be empty; {{literal:x}} is the text {{x}}.',
     'A shell step takes variables only in env, and has the fields stderr and exitCode.',
+    'A required shell step runs again before a run completes if files have changed. Set recheck: false on an action such as a deploy.',
+    'An end with outcome "failure" fails the run, with its message as the reason.',
     'Wire a forEach body from its port "each" back to it; there it has the fields item and index. A parallel body is one subAgent or subAgentFlow.',
     'Each branch or option is a port. It keeps its wires for as long as it keeps its label or id.',
     'Several wires from one port run in parallel. A wire to an earlier step is a loop.',

@@ -8,6 +8,8 @@ import { Choice, OptionalFlag, OptionalText } from '../workflow/schema-parts.ts'
 export const PROTOCOL = 1;
 /** Marks a plan with steps that an earlier Runsheet would leave to the agent's word, so that it refuses the plan. */
 export const GATED_PROTOCOL = 2;
+/** The same for a plan that Runsheet 0.1 would complete in spite of a stale check, a failing end or a failed skill. */
+export const OUTCOME_PROTOCOL = 3;
 
 const Texts = Type.Array(Type.String());
 const Values = Type.Record(Type.String(), Type.Unknown());
@@ -42,6 +44,8 @@ const Command = Type.Object({
   cwd: OptionalText,
   timeoutSeconds: OptionalNumber,
   required: OptionalFlag,
+  /** True for a check, which runs again if files have changed. False for an action, which never does. */
+  recheck: OptionalFlag,
 });
 
 const ForEach = Type.Object({
@@ -68,6 +72,10 @@ const Step = Type.Object({
   /** Its report is to carry the decision that follows it. */
   carries: OptionalFlag,
   command: Type.Optional(Command),
+  /** The skill that it runs. If that is a tracked workflow, its run must complete. */
+  skill: OptionalText,
+  /** An end that fails the run. The message may hold variables. */
+  fails: Type.Optional(Type.Object({ message: Type.String() })),
   forEach: Type.Optional(ForEach),
   /** The ways back of the loop that it is in, and the most attempts that the loop's bound allows it. */
   loop: Type.Optional(Type.Object({ wires: Texts, attempts: OptionalNumber })),
@@ -118,7 +126,7 @@ const McpHook = Type.Object({
 
 /** What Runsheet needs to follow a run. It is written with the export, so later edits to the workflow do not reach it. */
 export const RunPlanSchema = Type.Object({
-  protocol: Type.Union([Type.Literal(PROTOCOL), Type.Literal(GATED_PROTOCOL)]),
+  protocol: Type.Union([Type.Literal(PROTOCOL), Type.Literal(GATED_PROTOCOL), Type.Literal(OUTCOME_PROTOCOL)]),
   /** Of the skill or command. */
   name: Type.String(),
   workflow: Type.Object({ id: Type.String(), name: Type.String() }),

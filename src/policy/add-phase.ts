@@ -9,7 +9,7 @@ import { findJoins } from '../workflow/graph/joins.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
 import { EACH_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { nameClaimer, toName } from '../workflow/names.ts';
-import { isEnd, isFailure, loopOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { failureOf, isEnd, isFailure, loopOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { groupBy } from '../workflow/values.ts';
 import { type PhasedFlow, reachOf } from './phases.ts';
@@ -44,6 +44,7 @@ function waysInto(phased: PhasedFlow, later: ReadonlySet<string>): Transition[] 
 
 function waysToFinish({ graph, order }: PhasedFlow): Transition[] {
   return order.steps.flatMap((node) => {
+    if (failureOf(node)) return [];
     if (isEnd(node)) return order.incoming.get(node.id) ?? [];
     const wired = transitionsByPort(graph, node.id);
     const open = portsOf(node).filter((port) => !wired.has(port.id) && !isFailure(port) && port.role !== 'each');

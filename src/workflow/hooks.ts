@@ -1,7 +1,7 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/action.ts';
-import { commandOf, isEnd, isStart, type WorkflowNode } from './node.ts';
+import { commandOf, isStart, isSuccessEnd, type WorkflowNode } from './node.ts';
 import { mapRuleText, RuleSchema } from './rules.ts';
 import { Choice, OptionalText, OptionalTextList } from './schema-parts.ts';
 import type { MapText } from './values.ts';
@@ -150,5 +150,5 @@ export const withoutServer = (tool: string): string => tool.replace(/^mcp__.+?__
 /** Whether a hook belongs to a node. The ends have those of the workflow's end, and the start all others without a step. */
 export function isHookOn({ when }: McpHook, node: WorkflowNode): boolean {
   if (isStepEvent(when.event)) return when.nodeId === node.id;
-  return when.event === 'workflowEnd' ? isEnd(node) : isStart(node);
+  return when.event === 'workflowEnd' ? isSuccessEnd(node) : isStart(node);
 }

@@ -1,9 +1,10 @@
 // Format 1.5.0 gives a meaning to names that an older file was free to use for something else.
+import { isPlainlyACheck } from './command-text.ts';
 import { type Fields, recordsOf, reserveNames, type SetAside } from './migration-parts.ts';
 
 /** The new fields of a step's `data`, by kind. */
 const NEW_DATA_FIELDS = new Map<unknown, string[]>([
-  ['shell', ['recheck']],
+  ['shell', ['recheck', 'recheckUndecided']],
   ['end', ['outcome', 'message']],
 ]);
 
@@ -11,6 +12,12 @@ export function to150(document: Fields, setAside: SetAside): void {
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     for (const node of recordsOf(flow.nodes)) {
       reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);
+      if (node.type === 'shell') recordsOf(node.data).forEach(askAboutRecheck);
     }
   }
+}
+
+/** A required command now runs again when files change. Only its author knows whether an older one is safe to repeat. */
+function askAboutRecheck(data: Fields): void {
+  if (data.required && !isPlainlyACheck(String(data.command))) data.recheckUndecided = true;
 }

@@ -87,6 +87,10 @@ export const casesOf = (node: WorkflowNode): Choice[] => kindOf(node).cases?.(no
 export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
 export const doesWork = (node: WorkflowNode): boolean => kindOf(node).doesWork === true;
 export const commandOf = (node: WorkflowNode): Command | undefined => kindOf(node).command?.(node.data);
+export const failureOf = (node: WorkflowNode): { message: string } | undefined => kindOf(node).failure?.(node.data);
+export const skillRunBy = (node: WorkflowNode): string | undefined => kindOf(node).runsSkill?.(node.data);
+/** An end at which a run may complete. */
+export const isSuccessEnd = (node: WorkflowNode): boolean => isEnd(node) && !failureOf(node);
 export const loopOf = (node: WorkflowNode): Loop | undefined => kindOf(node).loop?.(node.data);
 /** Whether `onFailure` means anything on it. */
 export const canFail = (node: WorkflowNode): boolean => doesWork(node) || loopOf(node) !== undefined;

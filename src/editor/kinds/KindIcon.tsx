@@ -1,8 +1,13 @@
+import { X } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 import { lookOf } from './entries.ts';
 import styles from './KindIcon.module.css';
 
-export function KindIcon({ type }: { type: string }): ReactNode {
+const hueStyle = (hue: string): CSSProperties => ({ '--hue': `var(${hue})` }) as CSSProperties;
+
+/** `fails` marks an end that fails the run. */
+export function KindIcon({ type, fails }: { type: string; fails?: boolean }): ReactNode {
+  if (fails) return <X className={styles.chip} style={hueStyle('--danger')} role="img" aria-label="Fails the run" />;
   const { icon: Icon, hue } = lookOf(type);
-  return <Icon className={styles.chip} style={{ '--hue': `var(${hue})` } as CSSProperties} />;
+  return <Icon className={styles.chip} style={hueStyle(hue)} />;
 }

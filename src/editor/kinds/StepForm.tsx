@@ -7,6 +7,7 @@ import { useView } from '../store/view.ts';
 import { CodexForm } from './forms/CodexForm.tsx';
 import { CommandForm } from './forms/CommandForm.tsx';
 import { AskUserForm, IfElseForm, SwitchForm } from './forms/DecisionForms.tsx';
+import { EndForm } from './forms/EndForm.tsx';
 import { ForEachForm } from './forms/ForEachForm.tsx';
 import type { FormProps } from './forms/form.ts';
 import { McpForm } from './forms/McpForm.tsx';
@@ -29,7 +30,7 @@ const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } 
   askUserQuestion: AskUserForm,
   branchSession: BranchSessionForm,
   start: StartForm,
-  end: undefined,
+  end: EndForm,
   group: undefined,
   note: NoteForm,
 };

@@ -3,6 +3,7 @@ import {
   GATED_PROTOCOL,
   isAutomatic,
   isCarriable,
+  OUTCOME_PROTOCOL,
   PROTOCOL,
   type RunMcpHook,
   type RunPlan,
@@ -31,21 +32,11 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
   const used = variablesOfRunsheet(workflow, plan);
   const hooks = enabledHooks(workflow).map(hookOf);
   const steps = withCarriedDecisions(runStepsOf(workflow, plan, used), hooks);
-  const isGated =
-    hooks.some(({ expect }) => expect) ||
-    steps.some(
-      (step) =>
-        isAutomatic(step) ||
-        step.forEach ||
-        step.failure ||
-        step.outputs ||
-        step.exits.some(({ to }) => to.some(({ whenExhausted }) => whenExhausted)),
-    );
   const tools = actionUses(workflow).flatMap(({ action, place, enabled }) =>
     enabled && place.nodeId !== undefined ? toolNames(action, toolsOf(action)) : [],
   );
   return {
-    protocol: isGated ? GATED_PROTOCOL : PROTOCOL,
+    protocol: protocolOf(steps, hooks),
     name,
     workflow: { id: workflow.id, name: workflow.name },
     inputs: (workflow.inputs ?? []).map((input) => {
@@ -61,6 +52,15 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
     files,
   };
+}
+
+/** The lowest protocol whose Runsheet follows the whole plan. */
+function protocolOf(steps: RunStep[], hooks: RunMcpHook[]): RunPlan['protocol'] {
+  if (steps.some(({ command, fails, skill }) => command?.recheck || fails || skill)) return OUTCOME_PROTOCOL;
+  const hasWayOut = ({ exits }: RunStep): boolean => exits.some(({ to }) => to.some((target) => target.whenExhausted));
+  const isGated = (step: RunStep): boolean =>
+    isAutomatic(step) || hasWayOut(step) || Boolean(step.forEach || step.failure || step.outputs);
+  return hooks.some(({ expect }) => expect) || steps.some(isGated) ? GATED_PROTOCOL : PROTOCOL;
 }
 
 /** A report is a turn of the model, so a decision shares that of the step before it, unless something must come between. */

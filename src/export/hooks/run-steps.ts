@@ -1,19 +1,22 @@
-import { loopKey, type RunExit, type RunStep, type RunTarget } from '../../engine/plan.ts';
+import { loopKey, type RunCommand, type RunExit, type RunStep, type RunTarget } from '../../engine/plan.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { allFlows, groupOf } from '../../workflow/flows.ts';
 import type { Transition } from '../../workflow/graph/graph.ts';
 import { enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
+import { recheckOf } from '../../workflow/kinds/shell.ts';
 import {
   asksUser,
   casesOf,
   commandOf,
+  failureOf,
   isDecision,
   isFailure,
   isStep,
   loopOf,
   outputsOf,
   portsOf,
+  skillRunBy,
   textsOf,
   type WorkflowNode,
 } from '../../workflow/node.ts';
@@ -53,10 +56,10 @@ const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariab
 const isReported = (node: WorkflowNode): boolean =>
   !commandOf(node) && !listVariableOf(node) && rulesOf(node).size === 0;
 
-/** The variables that Runsheet itself must fill in: those of hooks, commands, rules and lists. */
+/** The variables that Runsheet itself must fill in: those of hooks, commands, rules, lists and ends. */
 export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {
   const ofSteps = steps.flatMap(({ node }) =>
-    commandOf(node) || listVariableOf(node)
+    commandOf(node) || listVariableOf(node) || failureOf(node)
       ? textsOf(node)
       : [...rulesOf(node).values()].flatMap((rule) => [rule?.value ?? '', String(rule?.to ?? '')]),
   );
@@ -83,6 +86,13 @@ function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
     }
   }
   return new Set([...sources].map(({ node }) => node.id));
+}
+
+function runCommandOf(node: WorkflowNode): RunCommand | undefined {
+  const written = commandOf(node);
+  if (!written) return undefined;
+  const { command, env, cwd, timeoutSeconds, required } = written;
+  return { command, env, cwd, timeoutSeconds, required, recheck: recheckOf(written) };
 }
 
 const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });
@@ -145,7 +155,6 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     });
     const exits = ports.map(exitOf);
     const failure = exits[ports.findIndex(isFailure)];
-    const { command, env, cwd, timeoutSeconds, required } = commandOf(node) ?? {};
     const list = listVariableOf(node)?.raw;
     const needsOutput = isReported(node) && (loop !== undefined || outputs.length > 0 || needed.has(node.id));
     return {
@@ -158,7 +167,9 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       needsOutput: needsOutput || undefined,
       wantsOutput: (list === undefined && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
       outputs: outputs.length > 0 ? outputs : undefined,
-      command: command === undefined ? undefined : { command, env, cwd, timeoutSeconds, required },
+      command: runCommandOf(node),
+      skill: skillRunBy(node),
+      fails: failureOf(node),
       forEach: loop && { list, parallel: loop.parallel, maxItems: loop.maxItems, body: [...body] },
       loop: loopAround(step),
       waitsFor: waitsFor.length > 0 ? waitsFor.map((path) => path.map(idOf)) : undefined,

@@ -9,7 +9,7 @@ import {
   mapHookText,
   textsOfHook,
 } from '../../workflow/hooks.ts';
-import { isEnd } from '../../workflow/node.ts';
+import { isSuccessEnd } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
@@ -56,7 +56,7 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
       before: (step) => [
         ...reminder('beforeStep', groupId(step), REMINDERS.enterGroup),
         ...reminder('beforeStep', step.node.id, REMINDERS.before),
-        ...(isEnd(step.node) ? reminder('workflowEnd', '', REMINDERS.finish) : []),
+        ...(isSuccessEnd(step.node) ? reminder('workflowEnd', '', REMINDERS.finish) : []),
       ],
       after: (step) => [
         ...reminder('afterStep', step.node.id, REMINDERS.after),

@@ -1,3 +1,4 @@
+import { failureOf } from '../node.ts';
 import { canStopAt, type Graph, type Transition, waysOn } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
@@ -55,12 +56,12 @@ function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) 
   return follows;
 }
 
-/** Whether some run finishes without any of the `avoided` steps. A port leads to all of its targets at once. */
+/** Whether some run completes without any of the `avoided` steps. A port leads to all of its targets at once. */
 export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): boolean {
   const portsWaitingOn = new Map<string, { from: string; left: number }[]>();
   const canFinish = new Set<string>();
   for (const node of graph.steps.values()) {
-    if (avoided.has(node.id)) continue;
+    if (avoided.has(node.id) || failureOf(node)) continue;
     if (canStopAt(graph, node)) canFinish.add(node.id);
     for (const transitions of waysOn(graph, node.id)) {
       const port = { from: node.id, left: transitions.length };

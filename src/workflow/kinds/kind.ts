@@ -30,6 +30,8 @@ export interface Command {
   cwd?: string;
   timeoutSeconds?: number;
   required?: boolean;
+  recheck?: boolean;
+  recheckUndecided?: boolean;
 }
 
 export interface Loop {
@@ -87,6 +89,10 @@ export interface KindBehaviour<Data> {
   command?(data: Data): Command;
   /** What another agent's program, which it starts, is allowed to do. */
   permits?(data: Data): Record<string, unknown>;
+  /** Present if a run fails when it comes here. */
+  failure?(data: Data): { message: string } | undefined;
+  /** The skill that it runs, as Claude Code knows it. */
+  runsSkill?(data: Data): string | undefined;
   /** The list over which it repeats its body. */
   loop?(data: Data): Loop;
   borrows?(data: Data, stepName: string): Borrowed | undefined;

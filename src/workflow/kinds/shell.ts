@@ -1,8 +1,9 @@
 import * as Type from '@sinclair/typebox';
+import { earlyReaderIn } from '../command-text.ts';
 import { finding } from '../problem.ts';
 import { OptionalFlag, OptionalText } from '../schema-parts.ts';
 import { isBlank, mapFields, staysInside } from '../values.ts';
-import { defineKind, FAILURE, OUTPUT_PORT } from './kind.ts';
+import { type Command, defineKind, FAILURE, OUTPUT_PORT } from './kind.ts';
 
 export const DEFAULT_COMMAND_TIMEOUT_SECONDS = 600;
 
@@ -17,7 +18,19 @@ const schema = Type.Object({
   timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),
   /** A run cannot complete on a path through this step unless it has since passed. */
   required: OptionalFlag,
+  /** False for an action or a precondition, which never runs again because files have changed. */
+  recheck: OptionalFlag,
+  /** Set on a command from format 1.4.0 that may be a check or an action. It counts only while `recheck` is absent. */
+  recheckUndecided: OptionalFlag,
 });
+
+/** True for a check, which runs again if files change after it passed. False for an action. Otherwise undefined. */
+export function recheckOf({ required, recheck, recheckUndecided }: Command): boolean | undefined {
+  if (recheck === false) return false;
+  if (!required) return undefined;
+  // To repeat a deploy would do more harm than to leave a check as it was before the upgrade.
+  return recheck ?? !recheckUndecided;
+}
 
 export const isEnvName = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name);
 
@@ -36,9 +49,13 @@ export const shell = defineKind(schema, {
   subject: (data) => data.command.trim().split('\n', 1)[0],
   gist: (data) => data.command,
   mapText: (data, change) => mapFields(data, ['env'], change),
-  *check({ command, env = {}, cwd = '' }) {
+  *check({ command, env = {}, cwd = '', required, recheck, recheckUndecided }) {
     if (isBlank(command)) yield finding('COMMAND_EMPTY');
     if (!staysInside(cwd)) yield finding('COMMAND_FOLDER_OUTSIDE', { cwd });
     for (const name of Object.keys(env)) if (!isEnvName(name)) yield finding('ENV_NAME_INVALID', { name });
+    if (!required) return;
+    if (recheckUndecided && recheck === undefined) yield finding('COMMAND_RECHECK_UNDECIDED');
+    const reader = earlyReaderIn(command);
+    if (reader) yield finding('COMMAND_PIPE_CUT', { reader });
   },
 });

@@ -20,17 +20,17 @@ const schema = Type.Object({
   outputPorts: OutputPorts,
 });
 
+const fullName = ({ name, pluginName }: Type.Static<typeof schema>): string =>
+  pluginName ? `${pluginName}:${name}` : name;
+
 export const skill = defineKind(schema, {
   title: 'Skill',
   summary: 'Runs or loads a skill that you have',
   role: 'step',
   doesWork: true,
   defaults: () => ({ name: '', executionMode: 'execute' as const, outputPorts: 1 }),
-  borrows: ({ name, pluginName, skillPath }) => ({
-    kind: 'skill',
-    name: pluginName ? `${pluginName}:${name}` : name,
-    path: skillPath,
-  }),
+  borrows: (data) => ({ kind: 'skill', name: fullName(data), path: data.skillPath }),
+  runsSkill: (data) => (data.executionMode === 'load' ? undefined : fullName(data)),
   subject: (data) => data.name,
   gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),
   mapText: (data, change) => mapFields(data, ['executionPrompt'], change),

@@ -1,6 +1,8 @@
 // The kinds that give a flow its shape, and do nothing themselves.
 import * as Type from '@sinclair/typebox';
-import { OptionalText } from '../schema-parts.ts';
+import { finding } from '../problem.ts';
+import { Choice, OptionalText } from '../schema-parts.ts';
+import { isBlank, mapFields } from '../values.ts';
 import { CARD, defineKind } from './kind.ts';
 
 const Labelled = Type.Object({ label: OptionalText });
@@ -14,13 +16,26 @@ export const start = defineKind(Labelled, {
   defaults: () => ({}),
 });
 
-export const end = defineKind(Labelled, {
+const EndSchema = Type.Object({
+  label: OptionalText,
+  outcome: Type.Optional(Choice(['success', 'failure'])),
+  /** The reason of a run that fails here. It may hold variables. */
+  message: OptionalText,
+});
+
+export const end = defineKind(EndSchema, {
   title: 'End',
   summary: 'Where a path finishes',
   role: 'end',
   size: TERMINAL,
   defaults: () => ({}),
   subject: () => 'End',
+  failure: ({ outcome, message = '' }) => (outcome === 'failure' ? { message } : undefined),
+  mapText: (data, change, inactive) =>
+    inactive || data.outcome === 'failure' ? mapFields(data, ['message'], change) : data,
+  *check({ outcome, message }) {
+    if (outcome !== 'failure' && !isBlank(message)) yield finding('FIELD_IGNORED.message');
+  },
 });
 
 export const group = defineKind(Labelled, {

@@ -34,9 +34,17 @@ export const STEP_PROBLEMS = {
   ENV_NAME_INVALID: error<{ name: string }>(
     ({ name }) => `"${name}" cannot name an environment variable. Use A to Z, digits and _, and no digit first.`,
   ),
-  COMMAND_NOT_ENFORCED: warning(
-    'Runsheet does not follow the steps of a sub-flow, so it cannot require this command. Move it to the main flow.',
+  COMMAND_NOT_ENFORCED: error(
+    'Runsheet does not follow the steps of a sub-flow, so it cannot require this command. Move it to the main flow, or do not require it.',
   ),
+  COMMAND_RECHECK_UNDECIDED: warning(
+    'Is this command a check, which runs again if files change after it passed, or an action such as a deploy? Choose one ("recheck": true or false). Until then it is not repeated.',
+  ),
+  COMMAND_PIPE_CUT: warning<{ reader: string }>(
+    ({ reader }) =>
+      `"${reader}" may cut off the program before it in the pipe, and that fails a required command. Use one that reads all its input, such as tail.`,
+  ),
+  'FIELD_IGNORED.message': warning('Only an end that fails the run has a message. Change its outcome, or remove it.'),
   FIELD_IGNORED: warning<{ field: string }>(
     ({ field }) => `"${field}" means something only on a step that does work, and is ignored. Remove it.`,
   ),

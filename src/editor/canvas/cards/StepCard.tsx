@@ -1,11 +1,13 @@
-import { Rows3, ShieldCheck } from 'lucide-react';
+import { Rows3, Shield, ShieldCheck } from 'lucide-react';
 import { type CSSProperties, memo, type ReactNode, useEffect, useRef } from 'react';
 import { Handle, type NodeProps, Position, useUpdateNodeInternals } from 'reactflow';
 import { isDisabled, nodesById } from '../../../workflow/flows.ts';
 import { sizeOf } from '../../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../../workflow/kinds/kind.ts';
+import { recheckOf } from '../../../workflow/kinds/shell.ts';
 import {
   commandOf,
+  failureOf,
   holdsAction,
   kindOf,
   loopOf,
@@ -48,6 +50,13 @@ function useRemeasuredPorts(node: WorkflowNode): void {
   }, [key, node.id, remeasure]);
 }
 
+function RequiredMark({ node }: { node: WorkflowNode }): ReactNode {
+  const command = commandOf(node);
+  if (!command?.required) return null;
+  if (recheckOf(command)) return <ShieldCheck className={styles.trait} role="img" aria-label="Required" />;
+  return <Shield className={styles.trait} role="img" aria-label="Required, never repeated" />;
+}
+
 function Card({ node }: { node: WorkflowNode }): ReactNode {
   const disabled = useFlow((flow) => isDisabled(flow, node));
   const highlighted = useView((view) => view.highlighted.has(node.id));
@@ -66,9 +75,9 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
       data-highlighted={highlighted || undefined}
     >
       <div className={styles.head}>
-        <KindIcon type={node.type} />
+        <KindIcon type={node.type} fails={failureOf(node) !== undefined} />
         <span className={styles.title}>{cardTitle(node)}</span>
-        {commandOf(node)?.required && <ShieldCheck className={styles.trait} role="img" aria-label="Required" />}
+        <RequiredMark node={node} />
         {loopOf(node)?.parallel && <Rows3 className={styles.trait} role="img" aria-label="All items at once" />}
       </div>
       {kind.role === 'step' && (

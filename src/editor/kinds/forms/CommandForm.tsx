@@ -14,7 +14,7 @@ import { currentFlow, useView } from '../../store/view.ts';
 import { addAndSelect } from '../../ui/add-and-select.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
-import { Checkbox, Disclosure, Field, FieldRow, TextInput } from '../../ui/Field.tsx';
+import { Checkbox, Disclosure, Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
 import { CommandText } from '../CommandText.tsx';
 import { NameField } from '../fields/NameField.tsx';
 import { NumberField } from '../fields/NumberField.tsx';
@@ -92,6 +92,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
           onChange={({ target }) => set({ required: target.checked || undefined }, false)}
         />
       )}
+      {(data.required || data.recheck === false) && <RecheckField node={node} set={setData} />}
       {backend.local && (
         <Button icon={Play} className={styles.alone} disabled={isBlank(data.command)} onClick={() => setTrying(true)}>
           Try it
@@ -120,6 +121,29 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
       </Disclosure>
       {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
     </>
+  );
+}
+
+const RECHECK_HINTS = {
+  check: 'For tests and linters. The run completes only if it passes on the final files.',
+  action: 'For an action such as a deploy, or a precondition such as a clean working tree.',
+  undecided: undefined,
+};
+
+function RecheckField({ node: { data }, set }: FormProps<'shell'>): ReactNode {
+  let choice: keyof typeof RECHECK_HINTS = data.recheck === false ? 'action' : 'check';
+  if (data.recheckUndecided && data.recheck === undefined) choice = 'undecided';
+  return (
+    <Field label="If files change after it passed" hint={RECHECK_HINTS[choice]}>
+      <Select
+        value={choice}
+        onChange={({ target }) => set({ recheck: target.value === 'check', recheckUndecided: undefined }, false)}
+      >
+        {choice === 'undecided' && <option value="undecided">Choose…</option>}
+        <option value="check">Run it again</option>
+        <option value="action">Never repeat it</option>
+      </Select>
+    </Field>
   );
 }
 

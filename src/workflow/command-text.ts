@@ -1,0 +1,48 @@
+// What Runsheet reads from the text of a shell command.
+import type { Command } from './kinds/kind.ts';
+
+const PIPE = /(?<!\|)\|(?!\|)/;
+
+/** Programs that may close a pipe before the program that feeds it has finished. */
+const EARLY_READERS = [
+  /^(?:head|read)\b/,
+  /^(?:[ef]?grep|rg)\b.*\s(?:-[a-zA-Z]*[qml]|--(?:quiet|silent|max-count))/,
+  /^sed\b.*[\d/;{ ]q\b/,
+  /^awk\b.*\bexit\b/,
+];
+
+/** The name of a program such as `head` that the command pipes into, if there is one. */
+export function earlyReaderIn(command: string): string | undefined {
+  const [, ...stages] = command.split(PIPE);
+  const readers = stages.map((stage) => stage.replace(/^&?\s*/, '').slice(0, 200));
+  const reader = readers.find((stage) => EARLY_READERS.some((pattern) => pattern.test(stage)));
+  return reader?.match(/^\w+/)?.[0];
+}
+
+/**
+ * Whether a failure in any stage of a pipe fails the command. A program that `head` cuts off looks like one that failed,
+ * so only a required command, which must not pass in doubt, is held to that.
+ */
+export function checksPipes({ command, required }: Command): boolean {
+  return PIPE.test(command) && (required === true || earlyReaderIn(command) === undefined);
+}
+
+/** The options with which bash stops at the first failure. */
+export const bashOptions = (command: Command): string[] => (checksPipes(command) ? ['-eo', 'pipefail'] : ['-e']);
+
+/** Whether a failure in one part of the command could be hidden by a later part. */
+export const hasSeveralParts = (command: string): boolean => PIPE.test(command) || /[;\n]/.test(command.trim());
+
+const RUNNER = /^(?:npx|(?:npm|pnpm|yarn|bun|uv|poetry)(?: run| exec)?|python3? -m|make|cargo|go|dotnet|mvn) /;
+const CHECK = /^(?:tests?|lint|check|typecheck|vet|clippy|tsc|eslint|vitest|jest|pytest|mypy|(?:ruff|biome) check)$/;
+
+/** Whether the command only calls well-known test runners and linters, which are safe to run again. */
+export function isPlainlyACheck(command: string): boolean {
+  const parts = command.split(/&&|[;\n]/).map((part) => part.trim());
+  return parts.filter(Boolean).every((part) => {
+    const call = part.replace(/(?: 2>&1)?(?: \| tail[\w -]*)?$/, '');
+    const withoutFlags = call.replace(/ (?:--?[\w=-]*|\.|\.\/\.\.\.)(?= |$)/g, '');
+    // The shell's own `test` is as likely to be a precondition.
+    return withoutFlags !== 'test' && CHECK.test(withoutFlags.replace(RUNNER, ''));
+  });
+}
