@@ -27,7 +27,6 @@ const olderFile = {
         parameters: [{ name: 'message', type: 'string', description: 'Message to echo', required: true }],
         parameterValues: { message: 'From an older file' },
         validationStatus: 'valid',
-        outputPorts: 1,
       },
     },
     { id: 'e', type: 'end', name: 'end', position: { x: 640, y: 0 }, data: {} },

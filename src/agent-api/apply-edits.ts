@@ -19,7 +19,6 @@ import {
   isKnown,
   kindOf,
   outputsOf,
-  portsOf,
   type WorkflowNode,
 } from '../workflow/node.ts';
 import { roundedIn } from '../workflow/numbers.ts';
@@ -120,7 +119,6 @@ async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, cont
 
   const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, context));
   const node = patched(blank, { name, data, ...envelopePatch(blank, edit) } as Partial<WorkflowNode>);
-  if ('outputPorts' in data) data.outputPorts = portsOf(node).length;
   return ensureSubFlow(place(workflow, node, edit, flowId), node.id, flowId, name);
 }
 

@@ -9,7 +9,6 @@ import { notAmong } from './lookup.ts';
 
 /** Kept by Runsheet itself, or left from older files. */
 const BOOKKEEPING = [
-  'outputPorts',
   'validationStatus',
   'subAgentFlowId',
   'variables',

@@ -39,7 +39,7 @@ function fieldsOfAction(action: Record<string, unknown>): Record<string, unknown
 /** Enough to tell what a new step does, and all of what it may run. */
 function gistOf(node: WorkflowNode): Record<string, unknown> {
   const [action, command] = [actionOf(node), commandOf(node)];
-  if (command) return { ...command, label: undefined, outputPorts: undefined };
+  if (command) return { ...command, label: undefined };
   const { title, gist } = kindOf(node);
   if (action) {
     const { server, tool = '', ...call } = callOf(action);

@@ -84,7 +84,6 @@ export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } =
     const data = {
       evaluationTarget: `The user's answer to: ${subjectOf(question)}`,
       branches,
-      outputPorts: branches.length,
     };
     return [{ id, type: 'switch' as const, name, position, data }];
   });

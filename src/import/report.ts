@@ -17,7 +17,6 @@ const ROUTINE = {
   CHOICE_IDS_ADDED: ['choice', 'Gave options and branches an id'],
   PORTS_RENAMED: ['wire', 'Renamed older port spellings to "input" and "output"'],
   PORTS_BOUND: ['wire', 'Tied wires to their option or branch instead of its position'],
-  PORT_COUNTS_CORRECTED: ['step', 'Corrected the stored number of ports'],
   WIRE_IDS_ADDED: ['wire', 'Gave wires an id'],
   NAMES_ADDED: ['step', 'Named steps that had no name'],
   POSITIONS_ADDED: ['node', 'Laid out nodes that had no position of their own'],

@@ -15,10 +15,6 @@ export function Choice<const Values extends readonly string[]>(values: Values): 
   return Type.Unsafe<Values[number]>({ [Type.Kind]: 'Choice', type: 'string', enum: values });
 }
 
-export const OutputPorts = Type.Optional(
-  Type.Number({ description: 'A cached count of ports, kept for older readers. Ports come from the data.' }),
-);
-
 export const ValidationStatus: TOptional<TUnsafe<'valid' | 'missing' | 'invalid'>> = Type.Optional(
   Choice(['valid', 'missing', 'invalid']),
 );

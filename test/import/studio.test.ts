@@ -123,7 +123,6 @@ describe('kinds', () => {
     const { data } = result.node('s');
     expect(data.branches.map(({ label }) => label)).toEqual(labels);
     expect(data.branches.filter(({ isDefault }) => isDefault)).toEqual([data.branches.at(-1)]);
-    expect(data.outputPorts).toBe(labels.length);
     expect(result.routes.slice(1)).toEqual([`s.${branches[0].label}>x`, `s.${branches[1].label}>end`]);
   });
 

@@ -2,9 +2,10 @@ import { expect, it, onTestFinished } from 'vitest';
 import { hasKey, SURFACES } from './calls.ts';
 import { fixture, releasedProject } from './project.ts';
 
-it.each(Object.entries(fixture('answers.json')))(
+it.each(Object.keys(SURFACES))(
   'the released %s still answer, with all that they had',
-  async (surface, released) => {
+  async (surface) => {
+    const released = fixture('answers.json')[surface];
     const project = releasedProject();
     onTestFinished(project.remove);
     const now = await SURFACES[surface](project, onTestFinished);

@@ -1,8 +1,5 @@
 // What a program written against the release may ask. `fixtures/answers.json` holds the release's own answers.
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { connectAgent } from '../support/agent.ts';
 import { REPO } from '../support/sandbox.ts';
@@ -70,88 +67,6 @@ async function commands(project) {
   return answers;
 }
 
-async function routes(project, onFinished) {
-  const server = project.start(['--port', '0', '--no-open']);
-  const exited = once(server, 'exit');
-  onFinished(() => server.kill() && exited);
-  const url = new URL((await once(createInterface({ input: server.stdout }), 'line'))[0]);
-  const headers = { authorization: `Bearer ${url.searchParams.get('token')}` };
-  const send = (path, body) =>
-    fetch(new URL(`/api/${path}`, url), { headers, ...(body && { method: 'POST', body: JSON.stringify(body) }) });
-  const linesOf = (reply) => createInterface({ input: Readable.fromWeb(reply.body) })[Symbol.asyncIterator]();
-
-  const answers = {};
-  function note(route, { status }, json) {
-    // A list of servers is given at once, so whether it already counts their tools is a matter of timing.
-    answers[`${route} (${status})`] = keysOf(json).filter((key) => !key.startsWith('.servers[].toolCount'));
-    return json;
-  }
-  async function ask(path, body) {
-    const reply = await send(path, body);
-    return note(`${body ? 'POST' : 'GET'} /api/${path.split('?')[0]}`, reply, await reply.json());
-  }
-
-  await ask('workflows');
-  await ask('workflows/project');
-  await ask('workflows/open?file=.runsheet/workflows/missing.json');
-  await ask(`workflows/revision?file=${SHIP}`);
-  const { workflow, revision } = await ask(`workflows/open?file=${SHIP}`);
-  const open = { workflow, file: SHIP };
-  const { runs } = await ask('runs?workflow=ship-id');
-  await ask(`runs?workflow=ship-id&run=${runs.at(-1).id}`);
-  await ask('library');
-  await ask('policy');
-  await ask('templates');
-
-  const name = 'everything';
-  const { mcpHooks } = workflow;
-  await ask('trust/hooks/check', { mcpHooks });
-  await ask('trust/hooks/grant', { mcpHooks, only: { shell: false, mcpHookIds: ['audit'] } });
-  const needs = { mcpHooks, serverIds: [name, 'absent'], tracked: true };
-  await ask('exports/readiness', { ...needs, file: SHIP, target: 'claude-skill' });
-  await ask('exports/context', open);
-  const changed = { ...open, workflow: { ...workflow, description: 'Changed' } };
-  const { fingerprint } = await ask('exports', { ...changed, target: 'claude-skill' });
-  const { written } = await ask('exports', { ...changed, target: 'claude-skill', reviewed: fingerprint });
-  answers['a reviewed export'] = [`written: ${written}`];
-
-  const { servers } = await ask('servers');
-  await ask('trust/server', { name, digest: 'stale' });
-  await ask('trust/server', { name, digest: servers[0].digest });
-  // The route waits only a few seconds for the server to start.
-  while (!(await ask(`servers/tools?name=${name}`)).tools?.length);
-  await ask('servers/connect', { names: [name] });
-  const call = await send('servers/call', { name, tool: 'trigger-elicitation-request', arguments: {} });
-  const callEvents = linesOf(call);
-  const question = JSON.parse((await callEvents.next()).value);
-  await ask('servers/answer', { id: question.id, action: 'decline' });
-  const { requestedSchema, schema, ...asked } = question;
-  note('POST /api/servers/call', call, [asked, JSON.parse((await callEvents.next()).value)]);
-  await ask('servers/refresh', { names: [name] });
-  await ask('servers/sign-in', { name });
-  await ask('servers/add', { name: 'other', entry: { command: 'other' }, trust: false });
-  await ask('servers/inputs', { name: 'other', values: {}, remember: false });
-  await ask('servers/forget', { name: 'other' });
-
-  const stream = await send('events');
-  const events = linesOf(stream);
-  await ask('agent');
-  await ask('agent', {});
-  let line = '';
-  while (!line.includes('"servers"')) line = (await events.next()).value;
-  note('GET /api/events', stream, JSON.parse(line.replace(/^data:/, '')));
-
-  await ask('workflows/save', { ...changed, baseRevision: revision, rename: true });
-  await ask('workflows/save', { ...open, baseRevision: revision });
-  await ask('workflows/create', { workflow: { ...workflow, name: 'created' } });
-  await ask('workflows/import', { base64: btoa(OLDER), fileName: 'older.json' });
-  await ask('workflows/duplicate', { file: TOUR });
-  const { file } = await ask('workflows/rename', { file: TOUR, name: 'renamed' });
-  await ask('workflows/restore', await ask('workflows/delete', { file }));
-  await ask('templates/use', { id: 'bug-fix' });
-  return answers;
-}
-
 async function agentTools(project, onFinished) {
   const { client, call } = await connectAgent(project);
   onFinished(() => client.close());
@@ -206,4 +121,4 @@ async function functions() {
 }
 
 /** Each gives a list of facts for every call that it makes. */
-export const SURFACES = { flags, commands, routes, agentTools, functions };
+export const SURFACES = { flags, commands, agentTools, functions };

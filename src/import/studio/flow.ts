@@ -80,12 +80,7 @@ function tidyNodes({ nodes }: Flow, log: Log): void {
       setAside(node, 'parentId', node.parentId);
       delete node.parentId;
     }
-    if (!isKnown(node)) continue;
-    tidyKind(node, log);
-    if ('outputPorts' in node.data && node.data.outputPorts !== portsOf(node).length) {
-      node.data.outputPorts = portsOf(node).length;
-      log.count('PORT_COUNTS_CORRECTED');
-    }
+    if (isKnown(node)) tidyKind(node, log);
   }
 }
 

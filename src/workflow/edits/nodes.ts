@@ -74,8 +74,6 @@ export function updateNodeData(
   return editFlow(workflow, flowId, (flow) => {
     const before = nodeOf(flow, nodeId);
     const after = { ...before, data: patched<Record<string, unknown>>(before.data, patch) } as WorkflowNode;
-    const { length } = portsOf(after);
-    if (portsOf(before).length !== length) Object.assign(after.data, { outputPorts: length });
     return replaced(flow, before, after);
   });
 }

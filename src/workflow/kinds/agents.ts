@@ -1,6 +1,6 @@
 import * as Type from '@sinclair/typebox';
 import { finding } from '../problem.ts';
-import { OptionalText, OutputPorts } from '../schema-parts.ts';
+import { OptionalText } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
 
@@ -29,7 +29,6 @@ const SubAgent = Type.Object({
   agentName: OptionalText,
   commandScope: OptionalText,
   agentType: OptionalText,
-  outputPorts: OutputPorts,
 });
 
 export const subAgent = defineKind(SubAgent, {
@@ -38,7 +37,7 @@ export const subAgent = defineKind(SubAgent, {
   role: 'step',
   doesWork: true,
   startsAgent: true,
-  defaults: () => ({ description: '', agentDefinition: '', prompt: '', outputPorts: 1 }),
+  defaults: () => ({ description: '', agentDefinition: '', prompt: '' }),
   borrows({ builtInType, commandFilePath: path, agentName, pluginName }, stepName) {
     // Claude Code knows an agent by the name in its frontmatter, which older files did not store.
     const fromFile = path && (agentName || path.split(/[\\/]/).at(-1)?.replace(/\.md$/i, ''));
@@ -58,7 +57,6 @@ const SubAgentFlow = Type.Object({
   subAgentFlowId: Type.String(),
   description: OptionalText,
   ...agentOptions,
-  outputPorts: OutputPorts,
 });
 
 export const subAgentFlow = defineKind(SubAgentFlow, {
@@ -67,7 +65,7 @@ export const subAgentFlow = defineKind(SubAgentFlow, {
   role: 'step',
   doesWork: true,
   startsAgent: true,
-  defaults: () => ({ subAgentFlowId: '', outputPorts: 1 }),
+  defaults: () => ({ subAgentFlowId: '' }),
   subFlowId: (data) => data.subAgentFlowId,
   gist: (data) => data.description,
 });

@@ -2,7 +2,7 @@ import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { newId } from '../names.ts';
 import { finding } from '../problem.ts';
-import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
+import { OptionalFlag, OptionalText } from '../schema-parts.ts';
 import { isBlank, mapFields, mapKeeping } from '../values.ts';
 import { choicePorts } from './branches.ts';
 import { defineKind, ONE_OUTPUT } from './kind.ts';
@@ -15,7 +15,6 @@ const schema = Type.Object({
   options: Type.Array(Type.Object({ id: Type.String(), label: Type.String(), description: OptionalText })),
   multiSelect: OptionalFlag,
   useAiSuggestions: OptionalFlag,
-  outputPorts: OutputPorts,
 });
 
 /** Only a single choice among fixed options can pick a path. */
@@ -32,7 +31,6 @@ export const askUserQuestion = defineKind(schema, {
       { id: newId('option'), label: 'Yes', description: '' },
       { id: newId('option'), label: 'No', description: '' },
     ],
-    outputPorts: 2,
   }),
   ports: (data) => (routesByAnswer(data) ? choicePorts(data.options) : ONE_OUTPUT),
   choices: (data) => data.options,

@@ -1,9 +1,9 @@
 import * as Type from '@sinclair/typebox';
-import { OptionalText, OutputPorts } from '../schema-parts.ts';
+import { OptionalText } from '../schema-parts.ts';
 import { mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
 
-const schema = Type.Object({ label: OptionalText, workDescription: OptionalText, outputPorts: OutputPorts });
+const schema = Type.Object({ label: OptionalText, workDescription: OptionalText });
 
 export const branchSession = defineKind(schema, {
   title: 'Side session',
@@ -11,7 +11,7 @@ export const branchSession = defineKind(schema, {
   role: 'step',
   doesWork: true,
   asksUser: true,
-  defaults: () => ({ workDescription: '', outputPorts: 1 }),
+  defaults: () => ({ workDescription: '' }),
   gist: (data) => data.workDescription,
   mapText: (data, change) => mapFields(data, ['workDescription'], change),
 });

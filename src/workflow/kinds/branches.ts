@@ -3,7 +3,7 @@ import * as Type from '@sinclair/typebox';
 import { newId } from '../names.ts';
 import { type Finding, finding } from '../problem.ts';
 import { mapRuleText, RuleSchema, ruleInWords } from '../rules.ts';
-import { OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
+import { OptionalFlag, OptionalText } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
 import { type Choice, defineKind, type Port } from './kind.ts';
 
@@ -21,7 +21,6 @@ const Decision = Type.Object({
   label: OptionalText,
   evaluationTarget: OptionalText,
   branches: Type.Array(Branch),
-  outputPorts: OutputPorts,
 });
 
 export type Branch = Static<typeof Branch>;
@@ -77,7 +76,6 @@ export const ifElse = defineKind(Decision, {
       { id: newId('branch'), label: 'Yes', condition: '' },
       { id: newId('branch'), label: 'No', condition: '' },
     ],
-    outputPorts: 2,
   }),
   *check({ branches }) {
     if (branches.length !== 2) yield finding('BRANCH_COUNT.ifElse');
@@ -99,7 +97,6 @@ export const switchKind = defineKind(Decision, {
       { id: newId('branch'), label: 'Case 2', condition: '' },
       { id: newId('branch'), label: 'Otherwise', condition: '', isDefault: true },
     ],
-    outputPorts: 3,
   }),
   *check({ branches }) {
     const cases = branches.filter(({ isDefault }) => !isDefault);

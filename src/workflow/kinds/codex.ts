@@ -1,6 +1,6 @@
 import * as Type from '@sinclair/typebox';
 import { finding } from '../problem.ts';
-import { Choice, OptionalFlag, OptionalText, OutputPorts } from '../schema-parts.ts';
+import { Choice, OptionalFlag, OptionalText } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
 
@@ -13,7 +13,6 @@ const schema = Type.Object({
   reasoningEffort: OptionalText,
   sandbox: OptionalText,
   skipGitRepoCheck: OptionalFlag,
-  outputPorts: OutputPorts,
 });
 
 export const codex = defineKind(schema, {
@@ -21,7 +20,7 @@ export const codex = defineKind(schema, {
   summary: 'Hands a task to the Codex CLI',
   role: 'step',
   doesWork: true,
-  defaults: () => ({ promptMode: 'fixed' as const, prompt: '', outputPorts: 1 }),
+  defaults: () => ({ promptMode: 'fixed' as const, prompt: '' }),
   permits: ({ sandbox, skipGitRepoCheck }) => ({ sandbox: sandbox || '', skipGitRepoCheck: Boolean(skipGitRepoCheck) }),
   gist: (data) => data.prompt,
   mapText: (data, change) => mapFields(data, ['prompt'], change),

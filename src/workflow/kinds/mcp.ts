@@ -1,11 +1,11 @@
 import * as Type from '@sinclair/typebox';
 import { actionFields, emptyAction, intentOf, MODE_EXCLUSION, mapActionText } from '../mcp/action.ts';
 import { checkAction } from '../mcp/check.ts';
-import { OptionalText, OutputPorts, ValidationStatus } from '../schema-parts.ts';
+import { OptionalText, ValidationStatus } from '../schema-parts.ts';
 import { CARD, defineKind } from './kind.ts';
 
 const schema = Type.Object(
-  { label: OptionalText, ...actionFields, validationStatus: ValidationStatus, outputPorts: OutputPorts },
+  { label: OptionalText, ...actionFields, validationStatus: ValidationStatus },
   MODE_EXCLUSION,
 );
 
@@ -15,7 +15,7 @@ export const mcp = defineKind(schema, {
   role: 'step',
   doesWork: true,
   size: { width: CARD.width, height: CARD.head + CARD.gist + CARD.mcpDetails },
-  defaults: () => ({ ...emptyAction(), validationStatus: 'missing' as const, outputPorts: 1 }),
+  defaults: () => ({ ...emptyAction(), validationStatus: 'missing' as const }),
   action: (data) => data,
   subject: (data) => data.toolName || data.serverId,
   gist: (data) => intentOf(data) || data.toolDescription,

@@ -1,6 +1,6 @@
 import * as Type from '@sinclair/typebox';
 import { finding } from '../problem.ts';
-import { Choice, OptionalText, OutputPorts, ValidationStatus } from '../schema-parts.ts';
+import { Choice, OptionalText, ValidationStatus } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
 
@@ -17,7 +17,6 @@ const schema = Type.Object({
   executionMode: Type.Optional(Choice(['execute', 'load'])),
   executionPrompt: OptionalText,
   validationStatus: ValidationStatus,
-  outputPorts: OutputPorts,
 });
 
 const fullName = ({ name, pluginName }: Type.Static<typeof schema>): string =>
@@ -28,7 +27,7 @@ export const skill = defineKind(schema, {
   summary: 'Runs or loads a skill that you have',
   role: 'step',
   doesWork: true,
-  defaults: () => ({ name: '', executionMode: 'execute' as const, outputPorts: 1 }),
+  defaults: () => ({ name: '', executionMode: 'execute' as const }),
   borrows: (data) => ({ kind: 'skill', name: fullName(data), path: data.skillPath }),
   runsSkill: (data) => (data.executionMode === 'load' ? undefined : fullName(data)),
   subject: (data) => data.name,
