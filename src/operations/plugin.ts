@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ExportFile } from '../export/index.ts';
 import { pluginOf } from '../export/plugin.ts';
@@ -7,7 +7,9 @@ import { readExported, readRecords } from '../project/exports/records.ts';
 import type { ExportToPlace } from '../project/exports/write.ts';
 import { projectPath, resolveInside } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
+import { currentFileOf } from '../project/workflows/moves.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
 import { hasErrors } from '../workflow/problem.ts';
 import { recordOf } from '../workflow/values.ts';
 import type { CompiledExport } from './export.ts';
@@ -41,10 +43,28 @@ export function joinPlugin(root: string, name: string, out: string, members: Com
   };
 }
 
+/** The present files of the workflows that the plugin in `out` holds. Those that were moved to the trash are left out. */
+function memberFiles(root: string, out: string): Set<string> {
+  const files = new Set<string>();
+  for (const [path, { members = [] }] of readRecords(out)) {
+    const writtenAt = statSync(resolve(out, path)).mtimeMs;
+    for (const member of members) {
+      const file = currentFileOf(root, member, writtenAt);
+      if (file !== undefined) files.add(file);
+    }
+  }
+  return files;
+}
+
 /** The workflows that the plugin in `out` holds, other than the one in `file`. */
 export function otherMembers(root: string, out: string, file: string): { workflow: Workflow; file: string }[] {
-  const members = new Set([...readRecords(out).values()].flatMap((record) => record.members ?? []));
-  return [...members]
-    .filter((member) => member !== projectPath(root, file) && existsSync(resolve(root, member)))
-    .map((member) => ({ workflow: loadWorkflowFile(resolveInside(root, member)).workflow, file: member }));
+  const others = [...memberFiles(root, out)].filter((member) => member !== projectPath(root, file));
+  const missing = others.find((member) => !existsSync(resolve(root, member)));
+  if (missing) {
+    throw new UserError(
+      'failed',
+      `The plugin also holds ${missing}, which was renamed or deleted elsewhere. To say which workflows it holds now, run runsheet export FILE... --target claude-plugin --out ${projectPath(root, out)}.`,
+    );
+  }
+  return others.map((member) => ({ workflow: loadWorkflowFile(resolveInside(root, member)).workflow, file: member }));
 }

@@ -1,22 +1,24 @@
 import { readFile, stat } from 'node:fs/promises';
 import { shortDigest } from '../project/digest.ts';
-import { copyScenarios } from '../project/scenarios.ts';
-import { copyAmong, listWorkflows, numberedCopyId } from '../project/workflows/list.ts';
-import { assertNameIsFree } from '../project/workflows/names.ts';
+import { assertSavable } from '../project/workflows/folder.ts';
+import { copyAmong, listWorkflows } from '../project/workflows/list.ts';
+import { readMoves, recordMove } from '../project/workflows/moves.ts';
 import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
-import { type CreatedWorkflow, createWorkflow, type FileVersion, saveWorkflow } from '../project/workflows/save.ts';
-import { duplicateOf } from '../storage/names.ts';
+import { createWorkflow, saveWorkflow, withWorkflowsLock } from '../project/workflows/save.ts';
+import { DiskStorage } from '../project/workflows/storage.ts';
+import { type Whereabouts, whereaboutsOf } from '../storage/moves.ts';
+import {
+  type CreatedWorkflow,
+  type DeletedWorkflow,
+  deleteIn,
+  duplicateIn,
+  type FileVersion,
+  renameIn,
+  restoreIn,
+  type SaveRequest,
+} from '../storage/workflows.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
-
-export interface SaveRequest {
-  file: string;
-  workflow: Workflow;
-  baseRevision: string;
-  /** The workflow's name has changed, so give the file that name too. */
-  rename?: boolean;
-}
 
 export function saveDocument(
   root: string,
@@ -25,7 +27,7 @@ export function saveDocument(
   return saveWorkflow(root, file, workflow, baseRevision, rename);
 }
 
-/** A file that cannot be read has none. */
+/** Returns undefined for a file that cannot be read. */
 export async function revisionOf(root: string, file: string, launchFile?: string): Promise<string | undefined> {
   const path = locateWorkflow(root, file, launchFile);
   const bytes = await stat(path)
@@ -34,27 +36,44 @@ export async function revisionOf(root: string, file: string, launchFile?: string
   return bytes && shortDigest(bytes);
 }
 
-/** Changes the workflow's name and its file's name together. */
-export async function renameWorkflow(root: string, file: string, name: string): Promise<FileVersion> {
-  const { workflow, revision } = openWorkflow(root, file);
-  if (!name.trim()) throw new UserError('invalid', 'A workflow needs a name. Type one.');
-  assertNameIsFree(root, name, file, 'conflict');
-  return saveDocument(root, { file, workflow: { ...workflow, name }, baseRevision: revision, rename: true });
+export const findMovedFile = (root: string, file: string, since: string): Whereabouts =>
+  whereaboutsOf(readMoves(root), file, since);
+
+/** Records a rename that the watcher saw, such as one by `git mv`, unless Runsheet made it and has recorded it. */
+export function noteRename(root: string, from: string, to: string): Promise<void> {
+  return withWorkflowsLock(root, to, async () => {
+    const latest = readMoves(root).findLast((move) => move.from === from || move.from === to || move.to === to);
+    if (latest?.from !== from || latest.to !== to) await recordMove(root, from, to);
+  });
 }
 
-/** Adds a workflow. One that is `copyOf` an original is known again as its copy, even if it gets a number. */
+/** Adds a workflow. With `copyOf`, it is the project's copy of that original from now on. */
 export function createDocument(root: string, workflow: Workflow, copyOf?: string): Promise<CreatedWorkflow> {
-  return createWorkflow(root, workflow, copyOf && numberedCopyId(copyOf));
+  return createWorkflow(root, workflow, copyOf);
 }
 
-/** An original comes with the file of its `copy`, if it has one, so that editing goes on there. */
+/** An original comes with the file of its `copy`, if it has one, so that editing continues there. */
 export function openDocument(root: string, file: string, launchFile?: string): StoredWorkflow {
   const stored = openWorkflow(root, file, launchFile);
-  return stored.savable ? stored : { ...stored, copy: copyAmong(listWorkflows(root), file, stored.workflow) };
+  return stored.savable ? stored : { ...stored, copy: copyAmong(listWorkflows(root), file) };
 }
 
-export async function duplicateWorkflow(root: string, file: string, launchFile?: string): Promise<CreatedWorkflow> {
-  const copy = await createWorkflow(root, duplicateOf(openWorkflow(root, file, launchFile).workflow));
-  await copyScenarios(root, file, copy.file);
-  return copy;
+export async function renameWorkflow(root: string, file: string, name: string): Promise<FileVersion> {
+  assertSavable(file);
+  return withWorkflowsLock(root, file, () => renameIn(new DiskStorage(root), file, name));
+}
+
+export function duplicateWorkflow(root: string, file: string, launchFile?: string): Promise<CreatedWorkflow> {
+  return withWorkflowsLock(root, file, () => duplicateIn(new DiskStorage(root, launchFile), file));
+}
+
+export async function deleteWorkflow(root: string, file: string): Promise<DeletedWorkflow> {
+  assertSavable(file);
+  return withWorkflowsLock(root, file, () => deleteIn(new DiskStorage(root), file));
+}
+
+/** Returns the file that the workflow is now in. */
+export async function restoreWorkflow(root: string, deleted: DeletedWorkflow): Promise<string> {
+  assertSavable(deleted.file);
+  return withWorkflowsLock(root, deleted.file, () => restoreIn(new DiskStorage(root), deleted));
 }

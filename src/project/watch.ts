@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { statsOf } from './paths.ts';
 import { scenarioPaths } from './scenarios.ts';
-import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows/folder.ts';
+import { filesIn, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const INTERVAL_MS = 250;
 
@@ -24,13 +24,21 @@ export function watchChanges<State>(
   return () => clearInterval(timer);
 }
 
-/** Reports each workflow file that appears, changes or goes. */
-export function watchWorkflows(root: string, onChange: (file: string) => void, launchFile?: string): () => void {
+/** Reports each workflow file that appears, changes or goes. One that the file system renamed comes with its new path. */
+export function watchWorkflows(
+  root: string,
+  onChange: (file: string, renamedTo?: string) => void,
+  launchFile?: string,
+): () => void {
   return watchChanges(
     () => stamps(root, workflowFiles(root, launchFile)),
     (now = new Map(), before = new Map()) => {
+      const added = [...now.keys()].filter((file) => !before.has(file) && isInFolder(file, WORKFLOWS_FOLDER));
       for (const file of new Set([...before.keys(), ...now.keys()])) {
-        if (before.get(file) !== now.get(file)) onChange(file);
+        const earlier = before.get(file);
+        if (isDeepStrictEqual(earlier, now.get(file))) continue;
+        const isGone = earlier !== undefined && !now.has(file) && isInFolder(file, WORKFLOWS_FOLDER);
+        onChange(file, isGone ? added.find((other) => now.get(other)?.identity === earlier.identity) : undefined);
       }
     },
   );
@@ -44,11 +52,17 @@ function workflowFiles(root: string, launchFile: string | undefined): string[] {
   return launchFile ? [...files, launchFile] : files;
 }
 
-function stamps(root: string, files: string[]): Map<string, string | undefined> {
+interface Stamp {
+  /** A rename keeps these values, and a new file, even one with the same content, does not have them. */
+  identity: string;
+  changedAt: number;
+}
+
+function stamps(root: string, files: string[]): Map<string, Stamp | undefined> {
   return new Map(
     files.map((file) => {
       const stats = statsOf(resolve(root, file));
-      return [file, stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`];
+      return [file, stats && { identity: `${stats.ino} ${stats.size} ${stats.mtimeMs}`, changedAt: stats.ctimeMs }];
     }),
   );
 }

@@ -7,7 +7,6 @@ import { excerpt } from '../workflow/values.ts';
 
 /** What a list shows of a workflow. */
 export interface WorkflowOutline {
-  id: string;
   description: string;
   stepCount: number;
   errorCount: number;
@@ -17,7 +16,6 @@ export interface WorkflowOutline {
 export function outlineOf(workflow: Workflow, problems: Problem[]): WorkflowOutline {
   const nodes = allFlows(workflow).flatMap(({ flow }) => flow.nodes);
   return {
-    id: workflow.id,
     description: excerpt(workflow.description ?? '', 300),
     stepCount: nodes.filter((node) => kindOf(node).role === 'step').length,
     errorCount: problems.filter(({ severity }) => severity === 'error').length,

@@ -81,6 +81,8 @@ export const WorkflowSchema = Type.Object(
     subAgentFlows: Type.Optional(Type.Array(SubFlow)),
     mcpHooks: Type.Optional(Type.Array(McpHookSchema)),
     requiredChecks: Type.Optional(Type.Array(RequiredCheckSchema)),
+    /** The file, relative to the project, that Runsheet never writes and edits this copy of instead. */
+    copiedFrom: OptionalText,
     createdAt: OptionalText,
     /** A save leaves it as it is, or it would clash in every merge. */
     updatedAt: OptionalText,

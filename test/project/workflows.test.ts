@@ -1,14 +1,23 @@
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { createDocument, duplicateWorkflow, openDocument, renameWorkflow } from '../../src/operations/workflows.ts';
+import {
+  createDocument,
+  deleteWorkflow,
+  duplicateWorkflow,
+  findMovedFile,
+  openDocument,
+  renameWorkflow,
+  restoreWorkflow,
+} from '../../src/operations/workflows.ts';
 import { watchWorkflows } from '../../src/project/watch.ts';
+import { openForEditing } from '../../src/project/workflows/edit.ts';
 import { listWorkflows } from '../../src/project/workflows/list.ts';
 import { writeMigrated } from '../../src/project/workflows/migrated.ts';
 import { openWorkflow } from '../../src/project/workflows/open.ts';
 import { createWorkflow, saveWorkflow } from '../../src/project/workflows/save.ts';
-import { deleteWorkflow, listTrash, restoreWorkflow } from '../../src/project/workflows/trash.ts';
+import { listTrash } from '../../src/project/workflows/trash.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 
@@ -171,6 +180,57 @@ it.each([
   expect(openDocument(root, OLDER).copy).toBe(copy.file);
   const renamed = await renameWorkflow(root, copy.file, 'new');
   expect(listWorkflows(root).find(({ older }) => older).copy).toBe(renamed.file);
+});
+
+it('pairs an original with its own copy only, though other originals share its id and name', async () => {
+  const originals = ['en', 'en-2', 'ja'].map((stem) => `.vscode/workflows/${stem}.json`);
+  for (const file of originals) project.write(file, sample());
+  const copy = await createDocument(root, sample(), originals[1]);
+  await duplicateWorkflow(root, copy.file);
+  await createDocument(root, copy.workflow);
+  expect(originals.map((file) => openDocument(root, file).copy)).toEqual([undefined, copy.file, undefined]);
+  expect(listWorkflows(root).filter((listed) => listed.copy)).toMatchObject([{ file: originals[1] }]);
+});
+
+it('refuses to choose between two copies of an original', async () => {
+  project.write(OLDER, sample());
+  const copy = await createDocument(root, sample(), OLDER);
+  project.write('.runsheet/workflows/by-hand.json', project.read(copy.file));
+  expect(openDocument(root, OLDER).copy).toBeUndefined();
+  expect(() => openForEditing(root, join(root, OLDER))).toThrow(/several copies.*by-hand/);
+});
+
+it('keeps the number that a name ends in, when it is restored over a taken name', async () => {
+  const { file } = await createWorkflow(root, sample({ name: 'release-2027' }));
+  const deleted = await deleteWorkflow(root, file);
+  await createWorkflow(root, sample({ name: 'release-2027' }));
+  const restored = await restoreWorkflow(root, deleted);
+  expect([basename(restored), project.readJson(restored).name]).toEqual(['release-2027-2.json', 'release-2027-2']);
+});
+
+it('follows a rename only for a tab that had the file open before it', async () => {
+  await createWorkflow(root, sample());
+  const firstTab = findMovedFile(root, FILE, '').lastMove;
+  const renamed = await renameWorkflow(root, FILE, 'first');
+  await createWorkflow(root, sample());
+  const secondTab = findMovedFile(root, FILE, '').lastMove;
+  await deleteWorkflow(root, FILE);
+  expect(findMovedFile(root, FILE, firstTab).movedTo).toBe(renamed.file);
+  expect(findMovedFile(root, FILE, secondTab).movedTo).toBeUndefined();
+});
+
+it('sees a rename in the file system, and does not take a file with the same content for one', async () => {
+  const [moved, copied] = ['moved', 'copied'].map((stem) => `.runsheet/workflows/${stem}.json`);
+  project.write(FILE, sample());
+  const changes = new Map();
+  const stop = watchWorkflows(root, (file, renamedTo) => changes.set(file, renamedTo));
+  renameSync(join(root, FILE), join(root, moved));
+  await vi.waitFor(() => expect(changes.get(FILE)).toBe(moved), 10_000);
+  project.write(copied, sample());
+  rmSync(join(root, moved));
+  await vi.waitFor(() => expect(changes.has(copied)).toBe(true), 10_000);
+  stop();
+  expect(changes.get(moved)).toBeUndefined();
 });
 
 it('undoes a delete byte for byte, without replacing a newer file of that name', async () => {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { copyAttachments, readToConvert, sourceOnDisk } from '../../project/skills.ts';
-import { writeMigrated } from '../../project/workflows/migrated.ts';
+import { isOriginal, writeMigrated } from '../../project/workflows/migrated.ts';
 import { SCHEMA_VERSION, serializeWorkflow } from '../../workflow/document.ts';
 import { parsePath } from '../options.ts';
 import { example, printable } from '../output.ts';
@@ -20,7 +20,8 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
   const root = currentProject();
   const { workflow, repairs, migrated, shellHooks, copies } = await readToConvert(root, sourceOnDisk(file));
   if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
-  const { backup, namesake } = out === undefined ? {} : await writeMigrated(out, workflow);
+  const original = isOriginal(file, repairs) ? file : undefined;
+  const { backup, namesake } = out === undefined ? {} : await writeMigrated(out, workflow, original);
   if (out !== undefined) await copyAttachments(root, copies);
 
   const lines = [

@@ -8,7 +8,7 @@ import { openDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { finishTyping } from '../ui/typing.ts';
 import { flush, inTurn } from './autosave.ts';
-import { findWorkflow, refreshOffer } from './reconcile.ts';
+import { refreshOffer } from './reconcile.ts';
 import { addressOf, hasUnsavedEdits, reportOf, showInAddress, useSession } from './session.ts';
 
 export type Screen =
@@ -32,10 +32,10 @@ export function showAddress(): Promise<void> {
   const { hash: link } = location;
   if (backend.browser && link.startsWith(LINK_MARK)) return show(async () => ({ name: 'link', link }));
   const file = new URLSearchParams(location.search).get('file') || undefined;
-  const entry: { workflowId?: string } | null = history.state;
+  const entry: { lastMove?: string } | null = history.state;
   return show(() => {
     history.replaceState(entry, '', addressOf(file));
-    return open(file, entry?.workflowId);
+    return open(file, entry?.lastMove);
   });
 }
 
@@ -50,31 +50,28 @@ function show(next: () => Promise<Screen>): Promise<void> {
   });
 }
 
-/** The workflow that was in `file` when it was last shown, wherever it is now. */
-async function readRenamed(file: string, workflowId?: string): Promise<StoredWorkflow> {
-  const reading = backend.workflows.open({ file });
-  const stored = await reading.catch(() => undefined);
-  const moved = workflowId && stored?.workflow.id !== workflowId && (await findWorkflow(workflowId));
-  return moved ? backend.workflows.open({ file: moved }) : reading;
-}
-
 /** An original that has been copied opens as that copy, where its earlier edits are. */
-async function read(file: string, workflowId?: string): Promise<StoredWorkflow> {
-  const stored = await readRenamed(file, workflowId);
+async function read(file: string): Promise<StoredWorkflow> {
+  const stored = await backend.workflows.open({ file });
   if (!stored.copy) return stored;
   toast(`${file} already has a copy, so this is ${stored.copy}`);
   return backend.workflows.open({ file: stored.copy });
 }
 
-async function open(wanted: string | undefined, workflowId?: string): Promise<Screen> {
+/** `since` is set when returning to a history entry, whose file may have been renamed meanwhile. */
+async function open(wanted: string | undefined, since = ''): Promise<Screen> {
   if (!wanted) return { name: 'home' };
   try {
-    const [{ root }, stored] = await Promise.all([backend.workflows.project(), read(wanted, workflowId)]);
+    const reading = read(wanted);
+    // Both requests start at once, since a rename is rare. If there was one, the failure to read does not matter.
+    reading.catch(() => undefined);
+    const { root, lastMove, movedTo } = await backend.workflows.revision({ file: wanted, since });
+    const stored = await (movedTo ? read(movedTo) : reading);
     const { file, workflow: saved, revision, savable } = stored;
     openDocument(saved, file);
-    showInAddress(file);
+    showInAddress({ file, lastMove });
     useSession.setState({
-      session: { id: newId('visit'), root, file, revision, savable, saved, report: reportOf(stored) },
+      session: { id: newId('visit'), root, file, revision, savable, lastMove, saved, report: reportOf(stored) },
     });
     await refreshOffer();
     return { name: 'editor' };

@@ -1,7 +1,7 @@
 import type { Input, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { isBlank } from '../../workflow/values.ts';
+import { isBlank, patched } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
 import { currentWorkflow, replaceDocument, takeOutsideChange, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
@@ -19,10 +19,14 @@ export async function reconcile(maySave: boolean): Promise<void> {
   const session = currentSession();
   if (!session) return;
   try {
-    const { root, revision } = await backend.workflows.revision({ file: session.file });
+    const { file, lastMove: since } = session;
+    const { root, revision, lastMove, movedTo } = await backend.workflows.revision({ file, since });
     if (root !== session.root) throw new Error(`Runsheet now serves another project. Start it in ${session.root}.`);
     const awaitsCopy = !session.savable && hasUnsavedEdits();
-    if (revision !== session.revision && !awaitsCopy) await followDisk(session);
+    updateSession({ lastMove, file: movedTo ?? file });
+    if (movedTo) toast(`This workflow is now ${movedTo}`);
+    if (movedTo || (revision !== session.revision && !awaitsCopy))
+      await followDisk({ ...session, file: movedTo ?? file });
     else if (!hasUnsavedEdits() || session.trouble?.kind !== 'unsaved') updateSession({ trouble: undefined });
     const now = currentSession();
     if (!maySave || !now || !hasUnsavedEdits() || (now.trouble && now.trouble.kind !== 'unsaved')) return;
@@ -73,8 +77,10 @@ export async function saveAsNewFile(
     revision,
     workflow: created,
   } = await backend.workflows.create({ workflow: { ...sent, ...identity }, copyOf });
-  const relabel = (version: Workflow): Workflow =>
-    version.name === sent.name ? { ...version, id: created.id, name: created.name } : { ...version, id: created.id };
+  function relabel(version: Workflow): Workflow {
+    const name = version.name === sent.name ? created.name : version.name;
+    return patched(version, { id: created.id, name, copiedFrom: created.copiedFrom });
+  }
   const saved = relabel(sent);
   useDocument.setState(({ workflow, past, future }) => ({
     workflow: workflow === sent ? saved : relabel(workflow),
@@ -91,7 +97,7 @@ async function followDisk(session: Session): Promise<void> {
   try {
     theirs = await backend.workflows.open({ file: session.file });
   } catch (error) {
-    if (kindOf(error) === 'notFound') return followRename(session);
+    if (kindOf(error) === 'notFound') return updateSession({ trouble: { kind: 'gone' } });
     if (kindOf(error) !== 'invalid') throw error;
     return updateSession({ trouble: { kind: 'unreadable', message: messageOf(error) } });
   }
@@ -117,21 +123,6 @@ export function takeMerged(merged: Workflow, theirs: StoredWorkflow, news: strin
   takeOutsideChange(merged, news);
   const saved = sameContent(merged, theirs.workflow) ? currentWorkflow() : theirs.workflow;
   updateSession({ revision: theirs.revision, saved, trouble: undefined });
-}
-
-/** The file that now holds the workflow of this id, if exactly one does. */
-export async function findWorkflow(id: string): Promise<string | undefined> {
-  const [found, ...others] = (await backend.workflows.list()).filter(
-    ({ older, outline }) => !older && outline?.id === id,
-  );
-  return others.length === 0 ? found?.file : undefined;
-}
-
-async function followRename({ saved, savable }: Session): Promise<void> {
-  const file = savable && (await findWorkflow(saved.id));
-  const theirs = file && (await backend.workflows.open({ file }));
-  if (!theirs || hasUnsavedEdits()) return updateSession({ trouble: { kind: 'gone' } });
-  takeFromDisk(theirs, `This workflow is now ${file}`);
 }
 
 /** Give `news` where the user did not ask for this version. */

@@ -26,6 +26,8 @@ export interface Session {
   file: string;
   revision: string;
   savable: boolean;
+  /** The latest rename or deletion in the project when this tab last looked. Only later ones can concern its file. */
+  lastMove: string;
   /** The document that `revision` holds. Any other object in the editor has unsaved edits. */
   saved: Workflow;
   /** A save that was not confirmed. It may have reached the disk all the same. */
@@ -41,17 +43,19 @@ export const useSession = create<{ session?: Session }>(() => ({}));
 export const currentSession = (): Session | undefined => useSession.getState().session;
 
 export function updateSession(patch: Partial<Session>): void {
+  const before = currentSession();
   const settled = patch.revision && { unanswered: undefined };
   useSession.setState(({ session }) => ({ session: session && { ...session, ...settled, ...patch } }));
-  const { file } = patch;
-  if (file === undefined || file === useDocument.getState().path) return;
-  useDocument.setState({ path: file });
-  showInAddress(file);
+  const session = currentSession();
+  if (!session) return;
+  const isNewFile = session.file !== useDocument.getState().path;
+  if (isNewFile) useDocument.setState({ path: session.file });
+  if (isNewFile || session.lastMove !== before?.lastMove) showInAddress(session);
 }
 
-/** The history entry also keeps the workflow's id, by which Back finds it after a rename. */
-export function showInAddress(file: string): void {
-  history.replaceState({ workflowId: currentWorkflow().id }, '', addressOf(file));
+/** The history entry also keeps `lastMove`, by which Back finds the workflow after a rename. */
+export function showInAddress({ file, lastMove }: Pick<Session, 'file' | 'lastMove'>): void {
+  history.replaceState({ lastMove }, '', addressOf(file));
 }
 
 export function hasUnsavedEdits(): boolean {

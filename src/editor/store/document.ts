@@ -56,6 +56,11 @@ export function openDocument(workflow: Workflow, path: string, isReadOnly = fals
   useDocument.setState({ workflow, path, isReadOnly, cause: 'open', past: [], future: [] });
 }
 
+/** For a subscriber to `useDocument`: whether this change opened a workflow. Ids cannot tell, since files share them. */
+export function wasOpened(state: DocumentState, before: DocumentState): boolean {
+  return state.cause === 'open' && state.workflow !== before.workflow;
+}
+
 function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string): void {
   const { workflow, past } = useDocument.getState();
   if (next === workflow) return;

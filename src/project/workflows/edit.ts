@@ -2,11 +2,12 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { ReadResult } from '../../import/index.ts';
 import type { Workflow } from '../../workflow/document.ts';
+import { UserError } from '../../workflow/errors.ts';
 import { shortDigest } from '../digest.ts';
 import { projectPath } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
-import { copyAmong, listWorkflows, numberedCopyId } from './list.ts';
-import { isAmongOriginals } from './migrated.ts';
+import { copiesAmong, listWorkflows } from './list.ts';
+import { isOriginal } from './migrated.ts';
 import { createWorkflow, replaceWorkflow } from './save.ts';
 
 export interface EditableFile extends ReadResult {
@@ -22,11 +23,17 @@ export interface EditableFile extends ReadResult {
  */
 export function openForEditing(root: string, path: string): EditableFile {
   const original = openInPlace(path, path);
-  if (!isAmongOriginals(path) && !original.repairs.some(({ code }) => code === 'NEXUS_CONVERTED')) return original;
+  if (!isOriginal(path, original.repairs)) return original;
   const file = projectPath(root, resolve(path));
-  const copy = copyAmong(listWorkflows(root), file, original.workflow);
+  const [copy, ...otherCopies] = copiesAmong(listWorkflows(root), file);
+  if (otherCopies.length > 0) {
+    throw new UserError(
+      'invalid',
+      `${path} has several copies: ${[copy, ...otherCopies].join(', ')}. Name one of them.`,
+    );
+  }
   if (copy) return openInPlace(join(root, copy), copy);
-  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow, numberedCopyId(file))).file };
+  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow, file)).file };
 }
 
 function openInPlace(path: string, shownAs: string): EditableFile {

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { basename } from 'node:path';
 import { UserError } from '../../workflow/errors.ts';
 import { resolveInside } from '../paths.ts';
 
 export const WORKFLOWS_FOLDER = '.runsheet/workflows';
+export const TRASH_FOLDER = '.runsheet/trash';
 /** Listed and opened, never written. */
 export const OLDER_FOLDER = '.vscode/workflows';
 
@@ -31,4 +31,4 @@ export function filesIn(root: string, folder: string): string[] {
   }
 }
 
-export const stemOf = (file: string): string => basename(file).replace(/\.json$/i, '');
+export { stemOf } from '../../storage/names.ts';

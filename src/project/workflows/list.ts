@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { outlineOf, type WorkflowOutline } from '../../storage/outline.ts';
-import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
-import { shortDigest } from '../digest.ts';
 import { statsOf } from '../paths.ts';
 import { filesIn, isInFolder, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from './folder.ts';
 import { openWorkflow } from './open.ts';
@@ -15,6 +13,8 @@ export interface WorkflowSummary {
   older: boolean;
   /** The file of that copy, once there is one. */
   copy?: string;
+  /** In such a copy, the original's file. */
+  copiedFrom?: string;
   /** When the file last changed, in milliseconds since 1970. */
   modified: number;
   /** A file has either an outline or the reason that it cannot be read. */
@@ -28,32 +28,18 @@ export function listWorkflows(root: string): WorkflowSummary[] {
     .flatMap((folder) => filesIn(root, folder))
     .map((file) => summarize(root, file))
     .sort((a, b) => b.modified - a.modified);
-  return listed.map((summary) => {
-    const { file, name, older, outline } = summary;
-    return older && outline ? { ...summary, copy: copyAmong(listed, file, { id: outline.id, name }) } : summary;
-  });
+  return listed.map((summary) => (summary.older ? { ...summary, copy: copyAmong(listed, summary.file) } : summary));
 }
 
-/** A copy keeps its original's id, unless its name was taken. Then it has this one. */
-export const numberedCopyId = (original: string): string => `workflow-${shortDigest(original)}`;
+/** The files that say they are the project's copy of `original`. There are several only if one was copied by hand. */
+export function copiesAmong(listed: WorkflowSummary[], original: string): string[] {
+  return listed.filter(({ older, copiedFrom }) => !older && copiedFrom === original).map(({ file }) => file);
+}
 
-/** The file of the project's copy of `original`, which is a workflow that Runsheet never writes. */
-export function copyAmong(
-  listed: WorkflowSummary[],
-  original: string,
-  { id, name }: Pick<Workflow, 'id' | 'name'>,
-): string | undefined {
-  const own = listed.filter(({ older }) => !older);
-  const sameId = own.filter(({ outline }) => outline?.id === id);
-  // A copy may have been renamed since. The id alone tells, unless older files were made from each other and share it.
-  const originals = listed.filter(({ older, outline }) => older && outline?.id === id);
-  const isIdEnough = originals.length === 1 && originals[0]?.file === original;
-  const numberedId = numberedCopyId(original);
-  const copy =
-    own.find(({ outline }) => outline?.id === numberedId) ??
-    sameId.find((other) => other.name === name.trim()) ??
-    (isIdEnough ? sameId[0] : undefined);
-  return copy?.file;
+/** The project's copy of `original`, if it has exactly one. */
+export function copyAmong(listed: WorkflowSummary[], original: string): string | undefined {
+  const copies = copiesAmong(listed, original);
+  return copies.length === 1 ? copies[0] : undefined;
 }
 
 function summarize(root: string, file: string): WorkflowSummary {
@@ -64,6 +50,7 @@ function summarize(root: string, file: string): WorkflowSummary {
     return {
       ...summary,
       name: workflow.name.trim() || summary.name,
+      copiedFrom: workflow.copiedFrom,
       outline: outlineOf(workflow, validateWorkflow(workflow)),
     };
   } catch (error) {

@@ -1,18 +1,25 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
+import type { ReadResult } from '../../import/index.ts';
+import { fileWithSameName } from '../../storage/workflows.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { withFolderLock } from '../lock.ts';
 import { projectPath } from '../paths.ts';
 import { writeInside } from '../write.ts';
 import { WORKFLOWS_FOLDER } from './folder.ts';
-import { namesakeOf } from './names.ts';
+import { DiskStorage } from './storage.ts';
 import { keepInTrash } from './trash.ts';
 
 const IN_OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
 
-export function isAmongOriginals(path: string): boolean {
+function isAmongOriginals(path: string): boolean {
   return IN_OLDER_FOLDER.test(resolve(path)) || IN_OLDER_FOLDER.test(throughLinks(resolve(path)));
+}
+
+/** Runsheet never writes a Nexus file or one in `.vscode/workflows`, and changes the project's copy instead. */
+export function isOriginal(path: string, repairs: ReadResult['repairs']): boolean {
+  return isAmongOriginals(path) || repairs.some(({ code }) => code === 'NEXUS_CONVERTED');
 }
 
 interface Migrated {
@@ -24,9 +31,10 @@ interface Migrated {
 
 /**
  * Writes a converted workflow, anywhere but among the originals. An earlier conversion may have been edited since, so
- * a project's workflow that this replaces is kept in its trash.
+ * a project's workflow that this replaces is kept in its trash. A workflow that is written to a project from an
+ * `original` becomes the project's copy of that file.
  */
-export async function writeMigrated(path: string, workflow: Workflow): Promise<Migrated> {
+export async function writeMigrated(path: string, workflow: Workflow, original?: string): Promise<Migrated> {
   const target = throughLinks(resolve(path));
   if (isAmongOriginals(path)) {
     throw new UserError(
@@ -48,12 +56,14 @@ export async function writeMigrated(path: string, workflow: Workflow): Promise<M
   }
   const root = resolve(target, '../../..');
   const isInProject = dirname(target) === join(root, WORKFLOWS_FOLDER);
-  const text = serializeWorkflow(workflow);
+  const isCopy = isInProject && original !== undefined;
+  const text = serializeWorkflow(isCopy ? { ...workflow, copiedFrom: projectPath(root, resolve(original)) } : workflow);
   return withFolderLock(dirname(target), path, async () => {
     const before = isInProject && existsSync(target) && readFileSync(target);
     const backup = before && before.toString() !== text ? await keepInTrash(root, basename(target), before) : undefined;
     await writeInside(parse(target).root, target, text);
-    return { backup, namesake: isInProject ? namesakeOf(root, workflow.name, projectPath(root, target)) : undefined };
+    if (!isInProject) return {};
+    return { backup, namesake: fileWithSameName(new DiskStorage(root), workflow.name, projectPath(root, target)) };
   });
 }
 

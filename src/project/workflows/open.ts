@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { ReadResult } from '../../import/index.ts';
+import type { FileVersion } from '../../storage/workflows.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
 import { isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
-import type { FileVersion } from './save.ts';
 
 export interface StoredWorkflow extends ReadResult, FileVersion {
   /** False for a file outside the workflows folder, which can only be saved as a copy. */

@@ -5,9 +5,13 @@ import { saveScenarios } from '../../operations/scenarios.ts';
 import { createFromTemplate, templateSummaries } from '../../operations/templates.ts';
 import {
   createDocument,
+  deleteWorkflow,
   duplicateWorkflow,
+  findMovedFile,
+  noteRename,
   openDocument,
   renameWorkflow,
+  restoreWorkflow,
   revisionOf,
   saveDocument,
 } from '../../operations/workflows.ts';
@@ -17,7 +21,7 @@ import { readScenarioFile } from '../../project/scenarios.ts';
 import { watchScenarios, watchWorkflows } from '../../project/watch.ts';
 import { WORKFLOWS_FOLDER } from '../../project/workflows/folder.ts';
 import { listWorkflows } from '../../project/workflows/list.ts';
-import { deleteWorkflow, listTrash, restoreWorkflow } from '../../project/workflows/trash.ts';
+import { listTrash } from '../../project/workflows/trash.ts';
 import { clearLeftovers } from '../../project/write.ts';
 import { type ServerContext, withBody, withQuery, workflow } from '../route.ts';
 
@@ -28,16 +32,22 @@ const bytesOf = (base64: string): Buffer => Buffer.from(base64, 'base64');
 
 export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext) {
   clearLeftovers(join(root, WORKFLOWS_FOLDER));
-  onClose(watchWorkflows(root, (file) => publish('workflows', file), launchFile));
+  async function announce(file: string, renamedTo?: string): Promise<void> {
+    // If the rename cannot be recorded, the editor says that the file is gone, which is still true.
+    if (renamedTo) await noteRename(root, file, renamedTo).catch(() => undefined);
+    publish('workflows', file);
+  }
+  onClose(watchWorkflows(root, announce, launchFile));
   onClose(watchScenarios(root, () => publish('scenarios')));
   return {
     'GET workflows': () => listWorkflows(root),
     'GET workflows/project': () => ({ root, name: basename(root) }),
     'GET workflows/open': withQuery(['file'], ({ file }) => openDocument(root, file, launchFile)),
-    /** An unreadable file has no revision. */
-    'GET workflows/revision': withQuery(['file'], async ({ file }) => ({
+    /** An unreadable file has no revision. `since` is the `lastMove` of an earlier reply, or empty. */
+    'GET workflows/revision': withQuery(['file', 'since'], async ({ file, since }) => ({
       root,
       revision: await revisionOf(root, file, launchFile),
+      ...findMovedFile(root, file, since),
     })),
     /** A conflict if the file has changed. `rename` gives the file the workflow's name too. */
     'POST workflows/save': withBody(
@@ -60,7 +70,7 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
     'GET skills': () => listSkills(root),
     'POST skills/import': withBody({ path: Type.String() }, ({ path }) => importSkill(root, path)),
     'POST workflows/rename': withBody({ file, name: Type.String() }, ({ file, name }) =>
-      renameWorkflow(root, file, name.trim()),
+      renameWorkflow(root, file, name),
     ),
     'POST workflows/duplicate': withBody({ file }, ({ file }) => duplicateWorkflow(root, file, launchFile)),
     'POST workflows/delete': withBody({ file }, ({ file }) => deleteWorkflow(root, file)),

@@ -130,16 +130,23 @@ describe('a file that changes outside', () => {
   });
 
   it('is followed to its new name', async () => {
-    project.files.delete(FILE);
-    project.write(pathOf('moved'), ORIGINAL);
+    project.move(FILE, pathOf('moved'));
     await reconcile(true);
     expect([currentSession().file, toasts()]).toEqual([pathOf('moved'), [`This workflow is now ${pathOf('moved')}`]]);
   });
 
+  it('is followed with the unsaved edits, though a new file has its old name', async () => {
+    editHere();
+    project.move(FILE, pathOf('moved'));
+    project.write(FILE, THEIRS);
+    await reconcile(true);
+    expect([project.description(), project.description(pathOf('moved'))]).toEqual(['Theirs', 'Mine']);
+  });
+
   it.each([
     ['deleted', [], false],
-    ['moved to two places', ['one', 'two'], false],
-    ['moved while there are edits', ['one'], true],
+    ['deleted, though another file has the same id and content', ['one'], false],
+    ['deleted while there are edits', ['one'], true],
   ])('is gone when %s', async (_how, names, isEdited) => {
     project.files.delete(FILE);
     for (const name of names) project.write(pathOf(name), ORIGINAL);

@@ -3,6 +3,7 @@ import { BackendError, setBackend } from '../../../src/editor/backend/backend.ts
 import { reportOf, useSession } from '../../../src/editor/files/session.ts';
 import { applyEdit, openDocument } from '../../../src/editor/store/document.ts';
 import { useNotices } from '../../../src/editor/ui/notices.ts';
+import { whereaboutsOf, withMove } from '../../../src/storage/moves.ts';
 import { workflowOf } from '../../support/workflows.ts';
 
 export const ROOT = '/project';
@@ -17,6 +18,7 @@ export const toasts = () => useNotices.getState().toasts.map(({ message }) => me
 function projectInMemory() {
   const files = new Map();
   const listeners = new Set();
+  let moves = [];
   let revisions = 0;
   function write(file, workflow) {
     const read = { savable: true, migrated: false, repairs: [], shellHooks: [] };
@@ -24,8 +26,11 @@ function projectInMemory() {
     return files.get(file);
   }
   const workflows = {
-    revision: vi.fn(async ({ file }) => ({ root: ROOT, revision: files.get(file)?.revision })),
-    list: vi.fn(async () => [...files.values()].map(({ file, workflow }) => ({ file, outline: { id: workflow.id } }))),
+    revision: vi.fn(async ({ file, since }) => ({
+      root: ROOT,
+      revision: files.get(file)?.revision,
+      ...whereaboutsOf(moves, file, since),
+    })),
     create: vi.fn(async ({ workflow }) => write(pathOf('copy'), { ...workflow, id: 'copy-id', name: 'copy' })),
     open: vi.fn(async ({ file }) => {
       if (!files.has(file)) throw new BackendError('notFound', 'It is gone.');
@@ -46,6 +51,11 @@ function projectInMemory() {
     ...workflows,
     files,
     write,
+    move(from, to) {
+      write(to, files.get(from).workflow);
+      files.delete(from);
+      moves = withMove(moves, from, to);
+    },
     description: (file = FILE) => files.get(file).workflow.description,
     announce(subject) {
       for (const listener of listeners) listener(subject);
@@ -72,7 +82,16 @@ export function useOpenFile() {
     const stored = project.write(FILE, ORIGINAL);
     const { file, revision, savable } = stored;
     openDocument(ORIGINAL, file);
-    const session = { id: 'visit', root: ROOT, file, revision, savable, saved: ORIGINAL, report: reportOf(stored) };
+    const session = {
+      id: 'visit',
+      root: ROOT,
+      file,
+      revision,
+      savable,
+      lastMove: '0',
+      saved: ORIGINAL,
+      report: reportOf(stored),
+    };
     useSession.setState({ session });
   });
   afterEach(() => {

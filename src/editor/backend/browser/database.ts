@@ -10,7 +10,7 @@ export interface Records {
 
 export interface Database {
   isLasting: boolean;
-  /** No other tab comes between the reads and writes of `work`, which may await nothing but `get`, and writes last. */
+  /** No other tab comes between the reads and writes of `work`, which may await nothing but `get`. */
   transact<Result>(mode: IDBTransactionMode, work: (records: Records) => Promise<Result>): Promise<Result>;
 }
 

@@ -1,12 +1,14 @@
 import type { ReadResult } from '../../../import/index.ts';
 import { shellHooksOf } from '../../../import/shell-hooks.ts';
 import type { StoredWorkflow, Topic, WorkflowSummary } from '../../../server/contract.ts';
-import { asNew, duplicateOf } from '../../../storage/names.ts';
+import { whereaboutsOf } from '../../../storage/moves.ts';
+import { asNew } from '../../../storage/names.ts';
+import { addTo, deleteIn, duplicateIn, renameIn, restoreIn, saveIn } from '../../../storage/workflows.ts';
 import { SCHEMA_VERSION, type Workflow } from '../../../workflow/document.ts';
 import { messageOf, UserError } from '../../../workflow/errors.ts';
 import { type Backend, BackendError, type PastedLists } from '../backend.ts';
 import { openDatabase } from './database.ts';
-import { type Entry, fileOf, Shelf } from './shelf.ts';
+import { BrowserStorage, type Entry, fileOf } from './storage.ts';
 
 const PROJECT = { root: 'This browser', name: 'This browser' };
 const TOOL_LISTS = 'tool-lists';
@@ -54,38 +56,38 @@ export async function browserBackend(): Promise<Backend> {
   }
 
   function read<Result>(
-    work: (shelf: Shelf) => Result | Promise<Result>,
+    work: (storage: BrowserStorage) => Result | Promise<Result>,
     mode: IDBTransactionMode = 'readonly',
   ): Promise<Result> {
-    return database.transact(mode, async (records) => work(await Shelf.in(records))).catch(rejectAsBackend);
+    return database.transact(mode, async (records) => work(await BrowserStorage.in(records))).catch(rejectAsBackend);
   }
 
-  async function change<Result>(work: (shelf: Shelf) => Result | Promise<Result>): Promise<Result> {
+  async function change<Result>(work: (storage: BrowserStorage) => Result | Promise<Result>): Promise<Result> {
     const result = await read(work, 'readwrite');
     announce('workflows', 'scenarios');
     return result;
   }
 
   const readAll = (): Promise<{ entry: Entry; text: string; scenarios: string }[]> =>
-    read((shelf) =>
+    read((storage) =>
       Promise.all(
-        shelf.kept.map(async (entry) => ({
+        storage.kept.map(async (entry) => ({
           entry,
-          text: await shelf.textOf(entry),
-          scenarios: (await shelf.scenariosOf(entry)).text,
+          text: await storage.textOf(entry),
+          scenarios: (await storage.scenariosOf(entry)).text,
         })),
       ),
     );
 
   const readScenarios: Backend['scenarios']['read'] = ({ file }) =>
-    read(async (shelf) => {
-      const entry = shelf.entry(file);
-      return { path: `${entry.stem}.yml`, ...(await shelf.scenariosOf(entry)) };
+    read(async (storage) => {
+      const entry = storage.entry(file);
+      return { path: `${entry.stem}.yml`, ...(await storage.scenariosOf(entry)) };
     });
 
   async function open({ file }: { file: string }): Promise<StoredWorkflow> {
-    const [{ revision }, text] = await read((shelf) =>
-      Promise.all([shelf.entry(file), shelf.textOf(shelf.entry(file))]),
+    const [{ revision }, text] = await read((storage) =>
+      Promise.all([storage.entry(file), storage.textOf(storage.entry(file))]),
     );
     return { ...(await readStored(text).catch(rejectAsBackend)), file, revision, savable: true };
   }
@@ -94,11 +96,12 @@ export async function browserBackend(): Promise<Backend> {
     const { text } = await readScenarios(request).catch(() => ({ text: '' }));
     // Nothing can be loaded inside a transaction. A scenario that misses a rename says so when it is run.
     const renames = text ? await import('./renames.ts').catch(() => undefined) : undefined;
-    return change(async (shelf) => {
-      const entry = shelf.find(request.file);
-      const renamed = entry && (await renames?.renamedScenarios(shelf, entry, request.workflow).catch(() => undefined));
-      const version = shelf.save(request);
-      if (entry && renamed) shelf.setScenarios(entry, renamed);
+    return change(async (storage) => {
+      const entry = storage.find(request.file);
+      const renamed =
+        entry && (await renames?.renamedScenarios(storage, entry, request.workflow).catch(() => undefined));
+      const version = await saveIn(storage, request);
+      if (entry && renamed) storage.setScenarios(entry, renamed);
       return version;
     });
   };
@@ -108,30 +111,23 @@ export async function browserBackend(): Promise<Backend> {
       project: async () => PROJECT,
       list: async () => Promise.all((await readAll()).map(({ entry, text }) => summarize(entry, text))),
       open,
-      revision: ({ file }) => read((shelf) => ({ root: PROJECT.root, revision: shelf.find(file)?.revision })),
+      revision: ({ file, since }) =>
+        read(async (storage) => ({
+          root: PROJECT.root,
+          revision: storage.revisionOf(file),
+          ...whereaboutsOf(await storage.moves(), file, since),
+        })),
       save,
-      create: ({ workflow }) => change((shelf) => shelf.add(workflow)),
+      create: ({ workflow }) => change((storage) => addTo(storage, workflow)),
       async import(request) {
         const read = await import('./import.ts')
           .then(({ readImported }) => readImported(request))
           .catch(rejectAsBackend);
-        return { ...read, ...(await change((shelf) => shelf.add(read.workflow))) };
+        return { ...read, ...(await change((storage) => addTo(storage, read.workflow))) };
       },
-      async rename({ file, name }) {
-        if (!name.trim()) throw new BackendError('invalid', 'A workflow needs a name. Type one.');
-        const { workflow, revision } = await open({ file });
-        return save({ file, workflow: { ...workflow, name: name.trim() }, baseRevision: revision, rename: true });
-      },
-      async duplicate({ file }) {
-        const [{ workflow }, scenarios] = await Promise.all([open({ file }), readScenarios({ file })]);
-        return change((shelf) => shelf.add(duplicateOf(workflow), scenarios.text));
-      },
-      delete: ({ file }) =>
-        change((shelf) => {
-          const entry = shelf.entry(file);
-          shelf.moveToTrash(entry);
-          return { file, trashId: entry.key };
-        }),
+      rename: ({ file, name }) => change((storage) => renameIn(storage, file, name)),
+      duplicate: ({ file }) => change((storage) => duplicateIn(storage, file)),
+      delete: ({ file }) => change((storage) => deleteIn(storage, file)),
       trash: () =>
         read(({ trashed }) =>
           trashed.map((entry) => ({
@@ -142,28 +138,27 @@ export async function browserBackend(): Promise<Backend> {
             replaced: false,
           })),
         ),
-      restore: ({ file, trashId }) =>
-        change(async (shelf) => {
-          const entry = shelf.trashed.find(({ key }) => key === trashId);
-          if (!entry) throw new UserError('notFound', `${file} is no longer in the trash.`);
-          return { file: shelf.add(JSON.parse(await shelf.textOf(entry)), undefined, entry.key).file };
-        }),
+      restore: (deleted) => change(async (storage) => ({ file: await restoreIn(storage, deleted) })),
     },
     scenarios: {
       read: readScenarios,
       save: ({ file, text, baseRevision }) =>
-        change(async (shelf) => {
-          const entry = shelf.entry(file);
-          if ((await shelf.scenariosOf(entry)).revision !== baseRevision)
+        change(async (storage) => {
+          const entry = storage.entry(file);
+          if ((await storage.scenariosOf(entry)).revision !== baseRevision)
             throw new UserError('conflict', 'Another tab has changed the scenarios, so nothing was saved. Try again.');
-          return { path: `${entry.stem}.yml`, ...shelf.setScenarios(entry, text) };
+          return { path: `${entry.stem}.yml`, ...storage.setScenarios(entry, text) };
         }),
     },
     templates: {
       list: async () => (await import('./listing.ts')).templateSummaries(),
       async use({ id }) {
         const template = (await import('./listing.ts')).findTemplate(id);
-        return change((shelf) => shelf.add(asNew(template.workflow), template.scenarios));
+        return change(async (storage) => {
+          const created = await addTo(storage, asNew(template.workflow));
+          if (template.scenarios) storage.setScenarios(storage.entry(created.file), template.scenarios);
+          return created;
+        });
       },
     },
     policyRules: async () => (await import('../../../policy/built-in.ts')).builtInRules(),
@@ -174,7 +169,7 @@ export async function browserBackend(): Promise<Backend> {
     },
     browser: {
       isLasting: database.isLasting,
-      emptyTrash: () => change((shelf) => shelf.emptyTrash()),
+      emptyTrash: () => change((storage) => storage.emptyTrash()),
       projectFiles: async () =>
         (await readAll()).flatMap(({ entry, text, scenarios }) => [
           { path: `.runsheet/workflows/${fileOf(entry)}`, content: text },

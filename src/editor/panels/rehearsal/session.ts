@@ -5,7 +5,7 @@ import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
 import type { ScenarioResult } from '../../../rehearsal/run-scenario.ts';
 import { nextVisitIn, runTo } from '../../../rehearsal/run-to.ts';
 import type { Inputs } from '../../../rehearsal/walk.ts';
-import { useDocument } from '../../store/document.ts';
+import { useDocument, wasOpened } from '../../store/document.ts';
 import type { Draft } from './draft.ts';
 
 /** What the user has answered. The run itself is replayed from this, on the workflow as it stands. */
@@ -34,8 +34,8 @@ const BLANK = { inputs: {}, hasBegun: false, moves: [], ahead: [], drafts: {}, s
 /** It outlasts the panel, and ends with the workflow. */
 export const useRehearsal = create<Session>(() => ({ ...BLANK, request: '', tab: 'rehearsal', turns: 0 }));
 
-useDocument.subscribe(({ workflow }, before) => {
-  if (workflow.id !== before.workflow.id) useRehearsal.setState(useRehearsal.getInitialState(), true);
+useDocument.subscribe((state, before) => {
+  if (wasOpened(state, before)) useRehearsal.setState(useRehearsal.getInitialState(), true);
 });
 
 export function takeTurn(change: Partial<Session>): void {

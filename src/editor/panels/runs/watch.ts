@@ -3,7 +3,7 @@ import type { RunRecord, RunSummary } from '../../../server/contract.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { isLive } from '../../../workflow/run-status.ts';
 import { backend } from '../../backend/backend.ts';
-import { currentWorkflow, useDocument } from '../../store/document.ts';
+import { currentWorkflow, useDocument, wasOpened } from '../../store/document.ts';
 import { drawRun } from '../../store/overlay.ts';
 import { showPanel, useView } from '../../store/view.ts';
 import { announce, toast } from '../../ui/notices.ts';
@@ -87,11 +87,11 @@ export function watchRuns(): () => void {
   const stops = [
     backend.onChange('runs', refresh),
     useView.subscribe(({ panel }, before) => before.panel === 'runs' && panel !== 'runs' && leaveEndedRun()),
-    useDocument.subscribe(({ workflow }, before) => {
-      if (workflow.id !== before.workflow.id) {
+    useDocument.subscribe((state, before) => {
+      if (wasOpened(state, before)) {
         reset();
         void refresh();
-      } else if (workflow !== before.workflow) leaveEndedRun();
+      } else if (state.workflow !== before.workflow) leaveEndedRun();
     }),
   ];
   void refresh();

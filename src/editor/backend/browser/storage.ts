@@ -1,0 +1,167 @@
+import { textToStore, withinFileSize } from '../../../storage/limits.ts';
+import { type Move, withMove } from '../../../storage/moves.ts';
+import { stemOf } from '../../../storage/names.ts';
+import type { DeletedWorkflow, FileVersion, WorkflowStorage } from '../../../storage/workflows.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { UserError } from '../../../workflow/errors.ts';
+import { newId } from '../../../workflow/names.ts';
+import type { Records } from './database.ts';
+
+/** A stored workflow. One record lists them all, so that a rename or a delete does not touch its text. */
+export interface Entry {
+  /** The key of its text and its scenarios. It never changes. */
+  key: string;
+  stem: string;
+  name: string;
+  revision: string;
+  modified: number;
+  /** When it went to the trash. */
+  deleted?: number;
+}
+
+export interface Scenarios {
+  text: string;
+  revision: string;
+}
+
+const INDEX = 'index';
+const MOVES = 'moves';
+
+export const fileOf = ({ stem }: Pick<Entry, 'stem'>): string => `${stem}.json`;
+
+/** The browser's workflows, for the length of one transaction. */
+export class BrowserStorage implements WorkflowStorage {
+  private constructor(
+    private readonly records: Records,
+    private entries: Entry[],
+  ) {}
+
+  static async in(records: Records): Promise<BrowserStorage> {
+    return new BrowserStorage(records, (await records.get<Entry[]>(INDEX)) ?? []);
+  }
+
+  get kept(): Entry[] {
+    return this.entries.filter(({ deleted }) => !deleted);
+  }
+
+  get trashed(): Entry[] {
+    return this.entries.filter(({ deleted }) => deleted);
+  }
+
+  find(file: string): Entry | undefined {
+    return this.kept.find((entry) => fileOf(entry) === file);
+  }
+
+  entry(file: string): Entry {
+    const entry = this.find(file);
+    if (entry) return entry;
+    throw new UserError(
+      'notFound',
+      `This browser holds no workflow ${file}. To show one to others, use “Copy a link”.`,
+    );
+  }
+
+  async textOf({ key }: Pick<Entry, 'key'>): Promise<string> {
+    return (await this.records.get<string>(key)) ?? '';
+  }
+
+  async scenariosOf({ key }: Entry): Promise<Scenarios> {
+    return (await this.records.get<Scenarios>(`${key}/scenarios`)) ?? { text: '', revision: '' };
+  }
+
+  setScenarios({ key }: Entry, text: string): Scenarios {
+    const scenarios = { text, revision: newId('revision') };
+    this.records.set(`${key}/scenarios`, scenarios);
+    return scenarios;
+  }
+
+  async moves(): Promise<Move[]> {
+    return (await this.records.get<Move[]>(MOVES)) ?? [];
+  }
+
+  files(): string[] {
+    return this.kept.map(fileOf);
+  }
+
+  fileWithStem(stem: string): string {
+    return fileOf({ stem });
+  }
+
+  nameOf(file: string): string {
+    return this.entry(file).name;
+  }
+
+  revisionOf(file: string): string | undefined {
+    return this.find(file)?.revision;
+  }
+
+  /** A workflow of an earlier format stays in that format, because the reader cannot be loaded inside a transaction. */
+  async read(file: string): Promise<{ workflow: Workflow; revision: string }> {
+    const entry = this.entry(file);
+    return { workflow: JSON.parse(await this.textOf(entry)), revision: entry.revision };
+  }
+
+  async add(file: string, workflow: Workflow): Promise<FileVersion> {
+    return this.write(newId('stored'), file, workflow);
+  }
+
+  async replace(file: string, workflow: Workflow): Promise<FileVersion> {
+    return this.write(this.entry(file).key, file, workflow);
+  }
+
+  async move(from: string, to: string): Promise<void> {
+    this.put({ ...this.entry(from), stem: stemOf(to) });
+    await this.recordMove(from, to);
+  }
+
+  async copyScenarios(from: string, to: string): Promise<void> {
+    const { text } = await this.scenariosOf(this.entry(from));
+    if (text) this.setScenarios(this.entry(to), text);
+  }
+
+  async moveToTrash(file: string): Promise<string> {
+    const entry = this.entry(file);
+    this.put({ ...entry, deleted: Date.now() });
+    await this.recordMove(file);
+    return entry.key;
+  }
+
+  isInTrash({ trashId }: DeletedWorkflow): boolean {
+    return this.trashed.some(({ key }) => key === trashId);
+  }
+
+  async readTrashed({ trashId }: DeletedWorkflow): Promise<Workflow> {
+    return JSON.parse(await this.textOf({ key: trashId }));
+  }
+
+  async takeFromTrash({ trashId }: DeletedWorkflow, file: string, replacement?: Workflow): Promise<void> {
+    const entry = this.trashed.find(({ key }) => key === trashId);
+    if (replacement) this.write(trashId, file, replacement);
+    else if (entry) this.put({ ...entry, stem: stemOf(file), deleted: undefined });
+  }
+
+  emptyTrash(): void {
+    for (const { key } of this.trashed) {
+      this.records.delete(key);
+      this.records.delete(`${key}/scenarios`);
+    }
+    this.records.set(INDEX, this.kept);
+  }
+
+  private async recordMove(from: string, to?: string): Promise<void> {
+    this.records.set(MOVES, withMove(await this.moves(), from, to));
+  }
+
+  private write(key: string, file: string, workflow: Workflow): FileVersion {
+    const revision = newId('revision');
+    this.records.set(key, withinFileSize(textToStore(workflow)));
+    this.put({ key, stem: stemOf(file), name: workflow.name, revision, modified: Date.now() });
+    return { file, revision };
+  }
+
+  /** The entry that changed last comes first. */
+  private put(entry: Entry): void {
+    this.entries = [entry, ...this.entries.filter(({ key }) => key !== entry.key)];
+    this.records.set(INDEX, this.entries);
+  }
+}

@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { decodeText } from '../../import/decode.ts';
+import { textToStore, withinFileSize } from '../../storage/limits.ts';
+import { assertUnchanged, type FileVersion } from '../../storage/workflows.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { shortDigest } from '../digest.ts';
+import { resolveInside } from '../paths.ts';
+import { writeInside } from '../write.ts';
+
+/** Replaces a workflow's file. If it is no longer `baseRevision`, that is a conflict. */
+export async function writeIfUnchanged(
+  root: string,
+  file: string,
+  workflow: Workflow,
+  baseRevision: string,
+): Promise<FileVersion> {
+  const path = resolveInside(root, file);
+  function readUnchanged(): Buffer | undefined {
+    const bytes = existsSync(path) ? readFileSync(path) : undefined;
+    assertUnchanged(file, bytes && shortDigest(bytes), baseRevision);
+    return bytes;
+  }
+  const text = fileText(workflow, readUnchanged());
+  // Git and text editors do not take our lock, so the file is read once more at the last moment.
+  await writeInside(root, file, text, readUnchanged);
+  return { file, revision: shortDigest(text) };
+}
+
+/** With the indentation, line ends and byte-order mark of the file that it replaces. It refuses what could not be opened again. */
+export function fileText(workflow: Workflow, replaced?: Buffer): string {
+  const old = replaced ? decodeText(replaced) : '';
+  const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
+  const lines = textToStore(workflow).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
+  const text = old.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
+  return withinFileSize(replaced?.toString('utf8', 0, 3) === '\uFEFF' ? `\uFEFF${text}` : text);
+}

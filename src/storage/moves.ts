@@ -1,0 +1,42 @@
+// A workflow is its file, so the only way to know where a file went is to have written it down at the time.
+
+/** A rename, or without `to`, a deletion. */
+export interface Move {
+  from: string;
+  to?: string;
+  /** In milliseconds since 1970. Each move's time is later than that of the one before. */
+  at: number;
+}
+
+const MAX_MOVES = 1000;
+
+export const timeOfLastMove = (moves: Move[]): number => moves.at(-1)?.at ?? 0;
+
+export function withMove(moves: Move[], from: string, to: string | undefined): Move[] {
+  const at = Math.max(Date.now(), timeOfLastMove(moves) + 1);
+  return [...moves, { from, to, at }].slice(-MAX_MOVES);
+}
+
+/** Returns the present file of the workflow that was in `file` at the time `since`, or undefined if it was deleted. */
+export function followMoves(moves: Move[], file: string, since: number): string | undefined {
+  let current = file;
+  for (const { from, to, at } of moves) {
+    if (at <= since || from !== current) continue;
+    if (to === undefined) return undefined;
+    current = to;
+  }
+  return current;
+}
+
+/** What an editor needs to follow its file. It passes `lastMove` back as `since` when it next asks. */
+export interface Whereabouts {
+  lastMove: string;
+  /** Set if the file has been renamed since. */
+  movedTo?: string;
+}
+
+/** An empty `since` means that the editor has not seen the file before. */
+export function whereaboutsOf(moves: Move[], file: string, since: string): Whereabouts {
+  const current = since === '' ? file : followMoves(moves, file, Number(since));
+  return { lastMove: String(timeOfLastMove(moves)), movedTo: current === file ? undefined : current };
+}

@@ -1,0 +1,138 @@
+// The rules for adding, renaming, duplicating and trashing workflows, for both the disk and the browser's storage.
+import { commandName } from '../export/file-names.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { duplicateOf, freeStem, numbered, stemOf } from './names.ts';
+
+export interface FileVersion {
+  file: string;
+  /** It changes whenever the file's content does. */
+  revision: string;
+}
+
+export interface CreatedWorkflow extends FileVersion {
+  workflow: Workflow;
+}
+
+/** Enough to undo a delete. */
+export interface DeletedWorkflow {
+  file: string;
+  trashId: string;
+}
+
+/** A place that keeps workflows. Whoever calls the functions below has locked it. */
+export interface WorkflowStorage {
+  files(): string[];
+  /** The file that has this name before `.json`. It need not exist. */
+  fileWithStem(stem: string): string;
+  /** The name of the workflow in a file. */
+  nameOf(file: string): string;
+  revisionOf(file: string): string | undefined;
+  read(file: string): Promise<{ workflow: Workflow; revision: string }>;
+  add(file: string, workflow: Workflow): Promise<FileVersion>;
+  replace(file: string, workflow: Workflow, baseRevision: string): Promise<FileVersion>;
+  /** Moves a workflow and its scenarios, and records the move. */
+  move(from: string, to: string): Promise<void>;
+  copyScenarios(from: string, to: string): Promise<void>;
+  /** Moves a workflow and its scenarios to the trash, records that, and returns its id there. */
+  moveToTrash(file: string): Promise<string>;
+  isInTrash(deleted: DeletedWorkflow): boolean;
+  /** Returns undefined for a file that cannot be read. */
+  readTrashed(deleted: DeletedWorkflow): Promise<Workflow | undefined>;
+  /** Brings a workflow and its scenarios back. The content stays as it is, unless a `replacement` is given. */
+  takeFromTrash(deleted: DeletedWorkflow, file: string, replacement?: Workflow): Promise<void>;
+}
+
+export interface SaveRequest {
+  file: string;
+  workflow: Workflow;
+  /** The revision that the caller read. If the file has changed since, the save is a conflict. */
+  baseRevision: string;
+  /** The workflow's name has changed, so give the file that name too. */
+  rename?: boolean;
+}
+
+/** The file of a workflow, other than `ownFile`, that is exported under the same command as one called `name`. */
+export function fileWithSameName(storage: WorkflowStorage, name: string, ownFile?: string): string | undefined {
+  const command = commandName(name);
+  return storage.files().find((file) => file !== ownFile && commandName(storage.nameOf(file)) === command);
+}
+
+function assertNameIsFree(storage: WorkflowStorage, name: string, ownFile: string): void {
+  const other = fileWithSameName(storage, name, ownFile);
+  if (other) {
+    throw new UserError('failed', `The workflow in ${other} is already called "${name}". Choose a different name.`);
+  }
+}
+
+/** A file for a workflow called `name`, and the number that it needed to be distinct. `ownFile` does not count. */
+function freeFile(storage: WorkflowStorage, name: string, ownFile?: string): { file: string; suffix: string } {
+  const otherFiles = storage.files().filter((file) => file !== ownFile);
+  const others = otherFiles.map((file) => ({ stem: stemOf(file), name: storage.nameOf(file) }));
+  const { stem, suffix } = freeStem(name, others);
+  return { file: storage.fileWithStem(stem), suffix };
+}
+
+/** Adds a workflow. If its name is taken, it gets a number. */
+export async function addTo(storage: WorkflowStorage, wanted: Workflow): Promise<CreatedWorkflow> {
+  const { file, suffix } = freeFile(storage, wanted.name);
+  const workflow = numbered(wanted, suffix);
+  return { ...(await storage.add(file, workflow)), workflow };
+}
+
+export function assertUnchanged(file: string, revision: string | undefined, baseRevision: string): void {
+  if (revision === baseRevision) return;
+  const change = revision === undefined ? 'was moved or deleted' : 'has changed';
+  throw new UserError('conflict', `${file} ${change} since it was read, so nothing was written. Read it again.`);
+}
+
+export async function saveIn(storage: WorkflowStorage, request: SaveRequest): Promise<FileVersion> {
+  const { file, workflow, baseRevision, rename } = request;
+  assertUnchanged(file, storage.revisionOf(file), baseRevision);
+  // Only a new name is checked, so that two workflows that a merge has given one name can still be edited.
+  const isNewName = commandName(storage.nameOf(file)) !== commandName(workflow.name);
+  if (isNewName) assertNameIsFree(storage, workflow.name, file);
+
+  const { revision } = await storage.replace(file, workflow, baseRevision);
+  const target = rename ? freeFile(storage, workflow.name, file).file : file;
+  if (target !== file) await storage.move(file, target);
+  return { file: target, revision };
+}
+
+/** Changes a workflow's name and its file's name together. */
+export async function renameIn(storage: WorkflowStorage, file: string, typedName: string): Promise<FileVersion> {
+  const name = typedName.trim();
+  if (!name) throw new UserError('invalid', 'A workflow needs a name. Type one.');
+  const { workflow, revision } = await storage.read(file);
+  assertNameIsFree(storage, name, file);
+  return saveIn(storage, { file, workflow: { ...workflow, name }, baseRevision: revision, rename: true });
+}
+
+export async function duplicateIn(storage: WorkflowStorage, file: string): Promise<CreatedWorkflow> {
+  const { workflow } = await storage.read(file);
+  const copy = await addTo(storage, duplicateOf(workflow));
+  await storage.copyScenarios(file, copy.file);
+  return copy;
+}
+
+export async function deleteIn(storage: WorkflowStorage, file: string): Promise<DeletedWorkflow> {
+  if (!storage.files().includes(file)) throw new UserError('notFound', `${file} is already gone. Reload the list.`);
+  return { file, trashId: await storage.moveToTrash(file) };
+}
+
+/** Puts a workflow back as it was, or with a number if another has taken its name. Returns its file. */
+export async function restoreIn(storage: WorkflowStorage, deleted: DeletedWorkflow): Promise<string> {
+  if (!storage.isInTrash(deleted)) {
+    throw new UserError('notFound', `${deleted.file} is no longer in the trash. Reload the list.`);
+  }
+  const workflow = await storage.readTrashed(deleted);
+  if (workflow && fileWithSameName(storage, workflow.name)) {
+    const { file, suffix } = freeFile(storage, workflow.name);
+    await storage.takeFromTrash(deleted, file, numbered(workflow, suffix));
+    return file;
+  }
+  const isFileTaken = storage.files().some((file) => file.toLowerCase() === deleted.file.toLowerCase());
+  const file = isFileTaken ? freeFile(storage, stemOf(deleted.file)).file : deleted.file;
+  await storage.takeFromTrash(deleted, file);
+  return file;
+}
