@@ -3,6 +3,8 @@ import type { RunExit, RunMcpHook, RunStep } from './plan.ts';
 export interface Verdict {
   hook: RunMcpHook;
   passes: boolean;
+  /** The execution that it is for. With this, a verdict that is sent twice counts once. */
+  execution?: number;
   reason?: string;
 }
 
@@ -16,6 +18,8 @@ export interface Report {
   reason?: string;
   /** In a for-each, from 1. The items of a parallel one may be reported in any order. */
   item?: number;
+  /** Which visit to the step it is for, from 1. With this, a report that is sent twice counts once. */
+  visit?: number;
   /** The decisions that follow the step, which then need no report of their own. */
   decisions?: { step: RunStep; exit: RunExit }[];
   inputs?: ReadonlyMap<string, unknown>;

@@ -12,6 +12,16 @@ import { lookupIn, valueOfText } from './variables.ts';
 export const itemsOf = ({ values }: PlannedRun, { step }: Pick<Round, 'step'>): unknown[] =>
   listOf(values[`items-${step}`]);
 
+/** Each item's result is a value of its own, so that storing one does not rewrite the others. */
+export const itemResultName = (forEachId: string, item: number): string => `result-${item}-${forEachId}`;
+
+/** The results up to the last finished item. An item that gave none has `null`. */
+export function itemResults(run: PlannedRun, step: string): unknown[] {
+  const results = itemsOf(run, { step }).map((_, item) => run.values[itemResultName(step, item)]);
+  const finished = results.findLastIndex((result) => result !== undefined) + 1;
+  return results.slice(0, finished).map((result) => result ?? null);
+}
+
 /** Names that tell the items of a for-each apart, fit for history. Unlike its place, an item keeps its name in another list. */
 export function itemNames(run: Draft, step: string): string[] {
   const seen = new Map<string, number>();
@@ -57,7 +67,8 @@ export function openForEach(run: Draft, step: RunStep, items: unknown[], by?: En
     branch: items.length === 1 ? '1 item' : `${items.length} items`,
     output: JSON.stringify(items),
   });
-  run.values = { ...run.values, [`items-${id}`]: items, [`results-${id}`]: [] };
+  const earlierResults = itemsOf(run, { step: id }).map((_, item) => [itemResultName(id, item), undefined]);
+  run.values = patched(run.values, { ...Object.fromEntries(earlierResults), [`items-${id}`]: items });
   return firstRound(run, step, [...items.keys()]);
 }
 
@@ -112,7 +123,7 @@ export function showItem(run: Draft, { id, name }: RunStep, item: number): [] {
 function closeForEach(run: Draft, step: RunStep): void {
   const { id, name } = step;
   run.progress.rounds = run.progress.rounds?.filter((round) => round.step !== id);
-  keepResult(run, step, run.values[`results-${id}`]);
+  keepResult(run, step, itemResults(run, id));
   run.values = { ...run.values, [`steps.${name}.item`]: undefined, [`steps.${name}.index`]: undefined };
 }
 
@@ -126,9 +137,7 @@ export function endIdleRound(run: Draft, active: string[]): Task[] | undefined {
     const others = progress.arrivals.filter(({ from, to }) => to !== step.id || !(from === to || body.includes(from)));
     const hasReturned = others.length < progress.arrivals.length;
     progress.arrivals = others;
-    const results = [...listOf(run.values[`results-${step.id}`])];
-    results[round.item] = run.values[`last-${step.id}`];
-    run.values = { ...run.values, [`results-${step.id}`]: Array.from(results, (result) => result ?? null) };
+    run.values = { ...run.values, [itemResultName(step.id, round.item)]: run.values[`last-${step.id}`] ?? null };
     if (hasReturned) return nextRound(run, step, round);
     closeForEach(run, step);
     return completeStep(run, step);

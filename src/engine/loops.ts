@@ -1,4 +1,4 @@
-import { loopKey, type RunExit, type RunStep, type RunTarget } from './plan.ts';
+import { exitsOf, loopKey, type RunExit, type RunStep, type RunTarget } from './plan.ts';
 import { type Draft, type PlannedRun, stepOf } from './run.ts';
 
 /** A bounded wire that has been taken as often as it may, and has no other to take its place. */
@@ -27,10 +27,31 @@ export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Limit
       if (isSpent(run, target)) return { from, target };
       const next = isChoice && !target.resets ? stepOf(run.plan, target.step) : undefined;
       const [only, ...others] = next?.exits ?? [];
-      // What a command's exit code will be is not known, and it costs the agent nothing.
-      if (next && only && others.length === 0 && !next.command && !ways.has(next)) ways.set(next, only);
+      // A command's exit code is not known yet, and its failure path may lead out of the loop.
+      const mayLeave = next?.command && next.failure?.to.length;
+      if (next && only && others.length === 0 && !mayLeave && !ways.has(next)) ways.set(next, only);
     }
   }
+}
+
+/** The step whose way out replaces this target, because its loop has reached its limit. */
+export function wayOutAhead(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
+  const step = wayOutAt === undefined ? undefined : stepOf(run.plan, wayOutAt);
+  const isAtLimit = step?.exits[0]?.to.some((target) => !target.whenExhausted && isSpent(run, target));
+  return isAtLimit ? step : undefined;
+}
+
+/** Whether a path leads from the step back to itself. */
+export function canRecur({ plan }: PlannedRun, step: RunStep): boolean {
+  const reached = new Set([step]);
+  for (const from of reached) {
+    for (const target of exitsOf(from).flatMap(({ to }) => to)) {
+      if (target.step === step.id) return true;
+      const next = stepOf(plan, target.step);
+      if (next) reached.add(next);
+    }
+  }
+  return false;
 }
 
 export function forgetCounts({ progress }: Draft, keys: readonly string[]): void {

@@ -1,7 +1,7 @@
 import { messageOf } from '../workflow/errors.ts';
 import { failIfUnpassed, orderCommand } from './commands.ts';
 import { beginForEach, endIdleRound, hooksBefore, showItem } from './for-each.ts';
-import { count, forgetCounts, limitAhead, targetsOf } from './loops.ts';
+import { count, forgetCounts, limitAhead, targetsOf, wayOutAhead } from './loops.ts';
 import { exitsOf, isRuled, loopKey, type RunExit, type RunStep } from './plan.ts';
 import { judge } from './rules.ts';
 import { type Draft, endRun, numberOf, roundAround, stepOf } from './run.ts';
@@ -79,6 +79,11 @@ function leave(run: Draft, step: RunStep, port: string | undefined): boolean {
     forgetCounts(run, target.resets ?? []);
     if (target.loops || target.maxIterations !== undefined) count(run, loopKey(target));
     record.wires = including(record.wires, target.wire);
+    const skipped = wayOutAhead(run, target);
+    if (skipped) {
+      if (!leave(run, skipped, skipped.exits[0]?.port)) return false;
+      continue;
+    }
     const hasRun = stepOf(run.plan, target.step)?.runsOnce && progress.loops[target.step] === 1;
     if (!hasRun) progress.arrivals = [...progress.arrivals, { from: step.id, to: target.step }];
   }

@@ -21,6 +21,8 @@ const Target = Type.Object({
   wire: Type.String(),
   maxIterations: OptionalNumber,
   whenExhausted: OptionalFlag,
+  /** The step ahead that has this loop's limit and its way out. At the limit, the run takes that way at once. */
+  wayOutAt: OptionalText,
   /** It goes back to an earlier step, and not to a for-each for its next item. */
   loops: OptionalFlag,
   /** The counts that start afresh when it is taken: those of inner loops, and of joins that are then to run again. */

@@ -19,6 +19,8 @@ export function queueTasks({ progress }: Draft, tasks: Task[]): InternalEvent[] 
 
 /** Works through every queue, until each is empty or waits for the agent. After a call, it is to begin again. */
 export function drain(run: Draft): InternalEvent[] {
+  // What failed is tried again only once the earlier command has its new result.
+  if (run.progress.rerun) return [];
   // Hooks on tool calls go first, and hold the finish back: the run is complete only once they are through.
   for (const ofSteps of [false, true]) {
     for (const queue of run.progress.queues) {

@@ -1,14 +1,16 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isSameJson } from '../workflow/mcp/arguments/shapes.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { commandsInHand, holdCommand } from './commands.ts';
-import type { InternalEvent, Report } from './events.ts';
+import { findVariables } from '../workflow/variables.ts';
+import { commandsInHand, endCommand, holdCommand, orderCommand } from './commands.ts';
+import type { CommandOutcome, InternalEvent, Report } from './events.ts';
 import { forgetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
+import { queueTasks } from './queues.ts';
 import { takeInputs } from './reports.ts';
 import { resultWith } from './results.ts';
-import { type Draft, endRun, refuse, roundAround, stepsInHand } from './run.ts';
-import type { RunState } from './state.ts';
+import { type Draft, endRun, mcpHookOf, type PlannedRun, refuse, roundAround, stepOf, stepsInHand } from './run.ts';
+import type { RunState, StepReport } from './state.ts';
 
 /** A live run counts, since nothing tells a run that its session was killed. */
 export const canResume = ({ record, progress }: Pick<RunState, 'record' | 'progress'>): boolean =>
@@ -34,6 +36,73 @@ function replaceResult(run: Draft, step: RunStep, output: string): void {
   );
 }
 
+const lastEntryOf = ({ record }: PlannedRun, { id }: RunStep): StepReport | undefined =>
+  record.steps.findLast(({ nodeId }) => nodeId === id);
+
+/** Whether the step is a command that has ended, and that a retry would not run again unless it is named. */
+function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
+  const { plan, record, progress, values } = run;
+  const hasOutput = values[`steps.${step.name}.stderr`] !== undefined;
+  if (!step.command || !hasOutput || record.current.includes(step.id)) return false;
+  const tasks = progress.queues.flatMap((queue) => queue.tasks);
+  const due = tasks.flatMap((task) => (task.do === 'begin' ? task.nodeId : []));
+  return !due.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
+}
+
+/**
+ * Naming the latest step says only where the run is. So a command, which may be a deploy, is not repeated for a
+ * hook that failed after it without using its result.
+ */
+export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
+  if (!isEarlierCommand(run, step)) return false;
+  const isLatest = run.record.steps.at(-1)?.nodeId === step.id;
+  const failedHook = run.record.hooks.findLast(({ required }) => required);
+  const hook = failedHook?.status === 'failed' ? mcpHookOf(run.plan, failedHook.hookId) : undefined;
+  if (!isLatest || !hook) return true;
+  const used = findVariables(JSON.stringify([hook.call, hook.expect]));
+  return used.some(({ scope, name }) => scope === 'steps' && name === step.name);
+}
+
+const finishedForEachAround = ({ plan, progress }: PlannedRun, { id }: RunStep): RunStep | undefined =>
+  plan.steps.find((one) => one.forEach?.body.includes(id) && !progress.rounds?.some(({ step }) => step === one.id));
+
+export const canRerun = (run: PlannedRun, step: RunStep): boolean =>
+  rerunsWhenNamed(run, step) && !finishedForEachAround(run, step);
+
+/** Returns why the command cannot be run again, if it cannot. */
+function planRerun(run: Draft, step: RunStep): string | undefined {
+  const { plan, progress } = run;
+  if (progress.rerun?.step === step.id) return undefined;
+  const pending = stepOf(plan, progress.rerun?.step);
+  if (pending) return `"${pending.title}" failed when it was run again, and must pass first. Name that step.`;
+  const forEach = finishedForEachAround(run, step);
+  if (forEach) return `It belongs to the for-each "${forEach.title}", which has finished. Start the workflow again.`;
+  progress.rerun = { step: step.id, mayFail: lastEntryOf(run, step)?.failed };
+}
+
+/** Takes a command's outcome. One that was run again for a retry only replaces its result: the run stays where it is. */
+export function takeCommandOutcome(run: Draft, number: number, outcome: CommandOutcome): InternalEvent[] {
+  const { rerun } = run.progress;
+  const step = commandsInHand(run).find((order) => order.number === number)?.step;
+  if (!step || step.id !== rerun?.step) return queueTasks(run, endCommand(run, number, outcome));
+
+  const round = roundAround(run, step.id);
+  const lastName = `last-${round?.step}`;
+  const last = run.values[lastName];
+  const wasLast = isSameJson(last, run.values[`steps.${step.name}`]);
+  endCommand(run, number, outcome);
+  // The item's result stays that of its latest step.
+  if (round && !wasLast) run.values = { ...run.values, [lastName]: last };
+
+  const entry = lastEntryOf(run, step);
+  if (!isLive(run.record)) return [];
+  if (entry?.failed && !rerun.mayFail) {
+    return endRun(run, 'failed', `"${step.title}" failed when it was run again. ${entry.reason}`);
+  }
+  run.progress.rerun = undefined;
+  return [{ type: 'drain' }];
+}
+
 /** Goes on from where the run stopped. The hook, step or command that stopped it is done again, never passed over. */
 export function resume(run: Draft, mended?: Report): InternalEvent[] {
   const { record, progress } = run;
@@ -43,6 +112,8 @@ export function resume(run: Draft, mended?: Report): InternalEvent[] {
   } catch (error) {
     return refuse(run, `The result of "${mended?.step.title}" was not replaced. ${messageOf(error)}`);
   }
+  const refusal = mended && rerunsWhenNamed(run, mended.step) && planRerun(run, mended.step);
+  if (refusal) return refuse(run, `"${mended.step.title}" cannot be run again. ${refusal}`);
   if (isLive(record)) endRun(run, 'interrupted');
   const resumed = { at: run.environment.now, after: record.reason };
   Object.assign(record, {
@@ -56,5 +127,7 @@ export function resume(run: Draft, mended?: Report): InternalEvent[] {
   progress.mayWait = stepsInHand(run).some(({ asksUser }) => asksUser) || undefined;
   // The user may have changed anything since, so what an earlier order came to no longer counts.
   for (const { step } of commandsInHand(run)) holdCommand(run, step);
+  const rerun = stepOf(run.plan, progress.rerun?.step);
+  if (rerun?.command) orderCommand(run, rerun, rerun.command);
   return [{ type: 'drain' }];
 }

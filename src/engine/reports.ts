@@ -4,10 +4,11 @@ import { listOf, recordOf } from '../workflow/values.ts';
 import type { InternalEvent, Report, Verdict } from './events.ts';
 import { openForEach, turnToItem } from './for-each.ts';
 import { settleHook } from './mcp-hooks.ts';
-import { isAutomatic, needsBranch } from './plan.ts';
+import { isAutomatic, needsBranch, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { itemsIn, resultWith } from './results.ts';
-import { type Draft, hasStarted, refuse, roundAround, waitingHooks } from './run.ts';
+import { type Draft, hasStarted, refuse, roundAround, type WaitingHook, waitingHooks } from './run.ts';
+import type { RunState } from './state.ts';
 import { type Ending, failStep, finishStep } from './steps.ts';
 
 export function takeInputs(run: Draft, inputs: Report['inputs']): void {
@@ -18,10 +19,19 @@ export function takeInputs(run: Draft, inputs: Report['inputs']): void {
   }
 }
 
+/** The number of the visit to a step that is reported next. All items of a parallel for-each share one visit. */
+export const visitOf = ({ progress }: RunState, { id }: RunStep): number => (progress.visits?.[id] ?? 0) + 1;
+
 export function openReport(run: Draft, report: Report): InternalEvent[] {
   run.record.status = 'running';
   takeInputs(run, report.inputs);
   return [{ type: 'drain' }, { type: 'sortReport', report }, { type: 'takeDecision', report }];
+}
+
+function hookAwaiting(run: Draft, verdict: Verdict): WaitingHook | undefined {
+  const ofHook = waitingHooks(run).filter(({ hook }) => hook.id === verdict.hook.id);
+  if (verdict.execution === undefined) return ofHook[0];
+  return ofHook.find(({ execution }) => execution.number === verdict.execution);
 }
 
 /** A verdict on a waiting hook does not say that its step is done: the hook may be one that comes before it. */
@@ -32,7 +42,7 @@ export function sortReport(run: Draft, report: Report): InternalEvent[] {
     return [];
   }
   const judging = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
-  const isAnswer = verdicts.some(({ hook }) => waitingHooks(run).some((waiting) => waiting.hook.id === hook.id));
+  const isAnswer = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
   if (!isAnswer) return [{ type: 'openStep', report }, ...judging];
   const endsStep = exit !== undefined || output !== undefined || failed;
   return endsStep ? [...judging, { type: 'stepAfterVerdicts', report }] : judging;
@@ -47,6 +57,11 @@ export function openStep(run: Draft, report: Report): InternalEvent[] {
     // Of a command that is due, the report only asks how far it is.
     if (record.current.includes(step.id)) return [];
     return refuse(run, `Runsheet does "${step.title}" itself, and takes no report of it.`);
+  }
+  const visit = visitOf(run, step);
+  if (report.visit !== undefined && report.visit !== visit) {
+    const state = report.visit < visit ? 'is already reported' : 'has not begun';
+    return refuse(run, `Visit ${report.visit} to "${step.title}" ${state}, so this report changed nothing.`);
   }
   // After its context is compacted, an agent may read the opening instruction again.
   if (step === plan.steps[0] && hasStarted(run)) {
@@ -74,12 +89,14 @@ export function takeStep(run: Draft, report: Report): InternalEvent[] {
     return refuse(run, `The report of "${title}" ${messageOf(error)}`);
   }
   const round = roundAround(run, id);
-  if (item === undefined && round?.isOpen && round.left.length > 0) {
+  const hasOtherItems = round?.isOpen && round.left.length > 0;
+  if (item === undefined && hasOtherItems) {
     return refuse(run, `The report of "${title}" needs --item, with the number of the item that it is for.`);
   }
   if (item !== undefined && !turnToItem(run, round, item - 1)) {
     return refuse(run, `No report of "${title}" is awaited for item ${item}.`);
   }
+  if (!hasOtherItems) progress.visits = { ...progress.visits, [id]: visitOf(run, step) };
   progress.refusals = 0;
   progress.unattended = 0;
   progress.mayWait = undefined;
@@ -118,9 +135,13 @@ export function takeDecision(
   return [...takeStep(run, report), { type: 'takeDecision', report }];
 }
 
-export function takeVerdict(run: Draft, { hook, passes, reason = '' }: Verdict): InternalEvent[] {
-  const waiting = waitingHooks(run).find((one) => one.hook.id === hook.id);
-  if (!waiting) return refuse(run, `The hook "${hook.name}" awaits no verdict.`);
+export function takeVerdict(run: Draft, verdict: Verdict): InternalEvent[] {
+  const { hook, passes, reason = '' } = verdict;
+  const waiting = hookAwaiting(run, verdict);
+  if (!waiting) {
+    const subject = verdict.execution === undefined ? 'The hook' : `Execution ${verdict.execution} of the hook`;
+    return refuse(run, `${subject} "${hook.name}" awaits no verdict.`);
+  }
   const { queue, execution } = waiting;
   // The earliest, since any later call could also serve a hook that was triggered later.
   const [call] = queue.calls;

@@ -57,14 +57,28 @@ export function resultWith(outputs: Output[], text: string): Record<string, unkn
   return result;
 }
 
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The start of a JSON list or object that does not parse. Read as lines, it would give items that nobody meant. */
+const BROKEN_JSON = /^\s*(?:\[\s*(?:["'{]|$)|\{\s*\n)/;
+
 /** A list, or text that holds one: as JSON, or else with one item on each line. */
 export function itemsIn(value: unknown): unknown[] {
   assertWhole(value);
   const list = parsed(value);
   if (Array.isArray(list)) return list;
-  // Broken JSON, read as lines, would give items that nobody meant.
-  if (typeof list === 'string' && !/^\s*\[\s*(?:["'{]|$)/.test(list)) {
-    return list.split('\n').flatMap((line) => line.trim() || []);
+  if (typeof list !== 'string' || isJson(list)) {
+    throw new UserError('invalid', `It must be a JSON list, but is ${shown(list)}. Put a single item in [brackets].`);
   }
-  throw new UserError('invalid', `It must be a JSON list, or have one item on each line, but is ${shown(value)}.`);
+  if (BROKEN_JSON.test(list)) {
+    throw new UserError('invalid', `It must be a JSON list, or have one item on each line, but is ${shown(value)}.`);
+  }
+  return list.split('\n').flatMap((line) => line.trim() || []);
 }

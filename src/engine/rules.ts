@@ -5,7 +5,7 @@ import { COMPARISON_WORDS, type Rule, takesOperand } from '../workflow/rules.ts'
 import { excerpt, isRecord } from '../workflow/values.ts';
 import { assertWhole } from './results.ts';
 import type { Redactor } from './run.ts';
-import { type Lookup, parsed, valueOfText } from './variables.ts';
+import { type Lookup, valueOfText } from './variables.ts';
 
 interface Judgement {
   holds: boolean;
@@ -52,16 +52,15 @@ function isSame(a: unknown, b: unknown): boolean {
   return isNumeric ? asNumber(a) === asNumber(b) : texts[0] === texts[1];
 }
 
+/** Text stays text even if it looks like JSON. Only a real list, such as a list field, is searched item by item. */
 function contains(value: unknown, part: unknown): boolean {
-  const list = parsed(value);
-  if (Array.isArray(list)) return list.some((item) => isSame(item, part));
+  if (Array.isArray(value)) return value.some((item) => isSame(item, part));
   const isFound = asText(value).includes(asText(part));
   if (!isFound) assertWhole(value);
   return isFound;
 }
 
-function isEmpty(text: unknown): boolean {
-  const value = parsed(text);
+function isEmpty(value: unknown): boolean {
   if (Array.isArray(value) || isRecord(value)) return Object.keys(value).length === 0;
   return value === null || asText(value).trim() === '';
 }

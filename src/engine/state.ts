@@ -159,6 +159,10 @@ export const ProgressSchema = Type.Object({
   /** Since when each step has been in hand, and the number of its order if it is a command. */
   begun: Type.Optional(Type.Array(Type.Object({ step: Type.String(), at: Time, command: OptionalNumber }))),
   commands: OptionalNumber,
+  /** By step id: how many of its visits the agent has reported. */
+  visits: Type.Optional(Type.Record(Type.String(), Type.Number())),
+  /** An earlier command that a retry runs again first. `mayFail`: it had failed before, and the run took that path. */
+  rerun: Type.Optional(Type.Object({ step: Type.String(), mayFail: OptionalFlag })),
   /** An outer one stands before those inside it. */
   rounds: Type.Optional(Type.Array(Round)),
   /** The required commands that have failed and not passed since. `item` names it in a for-each, and is empty outside one. */
@@ -176,7 +180,7 @@ export interface RunState {
   progress: Static<typeof ProgressSchema>;
   /**
    * Exact values, which may be secret: variables by their paths, a tool call under the id of its queue, and under
-   * `WHAT-ID` a command's `env` and a for-each's `items`, `results`, `last` result and items to `redo`.
+   * `WHAT-ID` a command's `env` and a for-each's `items`, each item's `result`, `last` result and items to `redo`.
    */
   values: Record<string, unknown>;
   /** While a call is out: the rest of the event that led to it. Any event but the call's end drops it. */

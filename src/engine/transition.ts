@@ -1,11 +1,10 @@
 import { isLive } from '../workflow/run-status.ts';
-import { endCommand } from './commands.ts';
 import type { InternalEvent, RunEvent } from './events.ts';
 import { hearPrompt, judgeStop, weighStop } from './guard.ts';
 import { endCall } from './mcp-hooks.ts';
 import type { RunPlan } from './plan.ts';
-import { drain, queueTasks, skipOptional } from './queues.ts';
-import { resume } from './recovery.ts';
+import { drain, skipOptional } from './queues.ts';
+import { resume, takeCommandOutcome } from './recovery.ts';
 import { openReport, openStep, sortReport, takeDecision, takeStep, takeVerdict } from './reports.ts';
 import { type Draft, type Effect, type Environment, endRun } from './run.ts';
 import type { RunState } from './state.ts';
@@ -54,7 +53,7 @@ function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
     case 'takeDecision':
       return takeDecision(run, event.report);
     case 'commandEnded':
-      return queueTasks(run, endCommand(run, event.number, event.outcome));
+      return takeCommandOutcome(run, event.number, event.outcome);
     case 'resume':
       return resume(run, event.mended);
     case 'fail':

@@ -43,8 +43,17 @@ export interface Plan {
   flowId: FlowId;
   steps: PlannedStep[];
   hasParallelPaths: boolean;
+  /** Some wire is taken only when a loop has reached its limit. */
+  hasWayOut: boolean;
   /** How its loops nest. Only bounds and tracked runs need that, so it is worked out when first asked for. */
   loops(): Loops;
+}
+
+export interface WayOut {
+  limit: Transition;
+  /** The step that the limited wire leaves. */
+  step: PlannedStep;
+  jumps: Jump[];
 }
 
 export function planFlow(flow: Flow, flowId: FlowId): Plan {
@@ -84,7 +93,17 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
       hasBoundedBody,
     };
   });
-  return { flowId, steps, hasParallelPaths, loops: () => (loops ??= findLoops(graph, order, joins)) };
+  const hasWayOut = flow.connections.some(({ whenExhausted }) => whenExhausted);
+  return { flowId, steps, hasParallelPaths, hasWayOut, loops: () => (loops ??= findLoops(graph, order, joins)) };
+}
+
+/** The limit that a jump runs into, and where the workflow continues once that is reached, if it has such a way. */
+export function wayOutOf(plan: Plan, { transition }: Jump): WayOut | undefined {
+  if (!plan.hasWayOut) return undefined;
+  const limit = plan.loops().limitsAhead.get(transition)?.limit;
+  const step = limit && plan.steps.find(({ node }) => node.id === limit.from);
+  const jumps = (limit && step?.exits.get(limit.port)?.filter(({ whenExhausted }) => whenExhausted)) ?? [];
+  return limit && step && jumps.length > 0 ? { limit, step, jumps } : undefined;
 }
 
 /** Older files name a step after its id, such as `agent-1763412`, and a new command is `command`. Neither tells anything. */

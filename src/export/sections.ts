@@ -1,9 +1,10 @@
 import type { FlowId } from '../workflow/document.ts';
+import type { Transition } from '../workflow/graph/graph.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { isEnd, isFailure, type KnownNode, mapNodeText, portsOf, startsAgent, textsOf } from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
-import type { Jump, Plan, PlannedStep } from './plan.ts';
+import { type Jump, type Plan, type PlannedStep, wayOutOf } from './plan.ts';
 import { renderStep } from './steps/index.ts';
 import type { Choice, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
@@ -106,14 +107,22 @@ function exitInWords(plan: Plan, step: PlannedStep, port: string): string {
   }
   const jumps = step.exits.get(port) ?? [];
   const spent = jumps.filter(({ whenExhausted }) => whenExhausted);
-  function bounded(jump: Jump, then: string): string {
-    const { maxIterations } = jump;
-    if (maxIterations === undefined) return targetOf(jump);
-    const times = maxIterations === 1 ? WAYS.once : words(WAYS.times, maxIterations);
-    const per = plan.loops().inner.has(jump.transition) ? ' in each round of the outer loop' : '';
-    return targetOf(jump) + words(WAYS.bound, times + per, then);
-  }
   const stop = 'stop and tell the user';
+  function howOften(limit: Transition): string {
+    const times = limit.maxIterations === 1 ? WAYS.once : words(WAYS.times, limit.maxIterations ?? 0);
+    return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
+  }
+  function bounded(jump: Jump, then: string): string {
+    const ownLimit = jump.maxIterations === undefined ? '' : words(WAYS.bound, howOften(jump.transition), then);
+    return targetOf(jump) + ownLimit + limitAhead(jump);
+  }
+  /** Said here too, so that the agent does not make one more attempt that nothing checks. */
+  function limitAhead(jump: Jump): string {
+    const wayOut = wayOutOf(plan, jump);
+    if (!wayOut) return '';
+    const instead = together(wayOut.jumps.map(targetOf));
+    return ` (do ${nameOf(wayOut.step.number)} at most ${howOften(wayOut.limit)}; after that, ${instead} instead)`;
+  }
   const afterwards = spent.length > 0 ? together(spent.map((jump) => bounded(jump, stop))) : stop;
   const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => bounded(jump, afterwards));
   if (usual.length > 0) return together(usual);

@@ -58,7 +58,8 @@ async function answerIn(session: Session, key: RunKey, eventName: string, event:
 /** Events come only once the skill is loaded. So one with no run means that the agent has not even reported the start. */
 async function runFor(session: Session, eventName: string, invokes: boolean): Promise<OpenRun | undefined> {
   const { run, plan, isForgotten, beginRun } = session;
-  if (invokes) return run && (run.isMoved || (isLive(run.record) && !hasStarted(run))) ? run : beginRun();
+  if (invokes)
+    return run && ((run.isMoved && !run.isOutdated) || (isLive(run.record) && !hasStarted(run))) ? run : beginRun();
   if (run || isForgotten) return run;
   return (eventName === 'Stop' && isGuarded(plan)) || eventName.endsWith('ToolUse') ? beginRun() : undefined;
 }

@@ -42,9 +42,9 @@ async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect
     sent,
     outcome: { status: 'failed', error },
   });
+  // If this process is killed, history still shows the call. A failed save is not the hook's failure.
+  saveRun(run);
   try {
-    // If this process is killed, history still shows the call.
-    saveRun(run);
     const [{ callOnce }, { resultText }] = await Promise.all([
       import('../mcp/call-once.ts'),
       import('../mcp/result.ts'),

@@ -1,7 +1,8 @@
 import { carryingExit, decisionAhead, decisionDue } from '../engine/decisions.ts';
 import { itemsOf } from '../engine/for-each.ts';
-import { attemptOf, limitAhead } from '../engine/loops.ts';
+import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
 import { needsBranch, type RunStep } from '../engine/plan.ts';
+import { visitOf } from '../engine/reports.ts';
 import { hasStarted, itemInWords, numberOf, roundAround, stepOf } from '../engine/run.ts';
 import type { Round } from '../engine/state.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
@@ -71,8 +72,10 @@ function reportLines(run: OpenRun, step: RunStep, item = ''): string[] {
   const inputs = step === plan.steps[0] ? plan.inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
   const carried = needsBranch(step) ? undefined : decisionDue(run, step, carryingExit(step));
   const branch = carried || needsBranch(step) ? ' --branch BRANCH' : '';
+  // Without the number, a report that is sent twice would also count for the step's next visit.
+  const visit = canRecur(run, step) ? ` --visit ${visitOf(run, step)}` : '';
   return [
-    reportCommand(run, `${step.word}${inputs}${item}${branch}${outputFlag(step)}`),
+    reportCommand(run, `${step.word}${inputs}${item}${branch}${outputFlag(step)}${visit}`),
     ...(needsBranch(step) ? branchLines(run, step) : carried ? carriedLines(run, carried) : possibleLines(run, step)),
     ...failureLines(run, step),
   ];

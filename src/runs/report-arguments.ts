@@ -13,6 +13,8 @@ export interface StepArguments {
   output?: string;
   failed?: boolean;
   item?: string;
+  visit?: string;
+  execution?: string;
   /** As `NAME=VALUE`. */
   input: string[];
   pass: string[];
@@ -69,24 +71,29 @@ function branchesOf(plan: RunPlan, step: RunStep, words: string[], failed = fals
   return { exit, decisions };
 }
 
+function numberIn(flag: string, typed: string | undefined): number | undefined {
+  if (typed === undefined) return undefined;
+  if (/^\d+$/.test(typed)) return Number(typed);
+  throw new UserError('invalid', `${flag} takes the number from Runsheet's last reply, and not "${typed}".`);
+}
+
 /** Finds what the agent's words name in the plan. A word that names nothing throws. */
 export function reportOf(plan: RunPlan, typed: StepArguments): Report {
-  const { node, branch = [], output, failed, item, reason, wait } = typed;
+  const { node, branch = [], output, failed, reason, wait } = typed;
   const step = (/^\d+$/.test(node) && plan.steps[Number(node)]) || choose(plan.steps, node, 'step', ['name', 'id']);
   const hookOf = (word: string): RunMcpHook => choose(plan.hooks, word, 'hook', ['id', 'name']);
+  const execution = numberIn('--execution', typed.execution);
   const verdicts = [
-    ...typed.fail.map((word) => ({ hook: hookOf(word), passes: false, reason })),
-    ...typed.pass.map((word) => ({ hook: hookOf(word), passes: true })),
+    ...typed.fail.map((word) => ({ hook: hookOf(word), passes: false, execution, reason })),
+    ...typed.pass.map((word) => ({ hook: hookOf(word), passes: true, execution })),
   ];
-  if (item !== undefined && !/^\d+$/.test(item)) {
-    throw new UserError('invalid', `--item takes the item's number, from 1, and not "${item}".`);
-  }
   return {
     step,
     // Runsheet takes the port of such a step, whatever the agent says.
     ...(isAutomatic(step) ? {} : branchesOf(plan, step, [branch].flat(), failed)),
     inputs: inputsOf(plan, typed.input),
-    item: item === undefined ? undefined : Number(item),
+    item: numberIn('--item', typed.item),
+    visit: numberIn('--visit', typed.visit),
     reason: typed.fail.length > 0 ? undefined : reason,
     ...{ output, failed, verdicts, wait },
   };

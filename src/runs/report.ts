@@ -7,7 +7,8 @@ import { dispatch } from './dispatch.ts';
 import { runKeyOf } from './fast-path.ts';
 import { readNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
-import { automaticLines, nextLines, outcomeLines, recapLines } from './replies.ts';
+import { recapLines } from './recap.ts';
+import { automaticLines, nextLines, outcomeLines } from './replies.ts';
 import { assertInputs, reportOf, type StepArguments } from './report-arguments.ts';
 import { type Place, type Session, withSession } from './session.ts';
 import { checkTrust, unwatched } from './start.ts';
@@ -48,21 +49,43 @@ export async function takeReport(folder: string, runName: string, typed: StepArg
   return withSession(place, async (session) => {
     const { plan, run: latest } = session;
     const { wait, cancel, retry, reason } = typed;
+    // The report may name a step that a later export has removed, so this comes first.
+    if (latest && (retry || latest.isMoved)) assertSameSteps(latest);
     const report = reportOf(plan, typed);
     const isStart = report.step === plan.steps[0] && !report.verdicts?.length && !wait && !cancel && !retry;
     const isUnderWay = latest && isLive(latest.record) && hasStarted(latest);
     if (latest?.isMoved || (isStart && !isUnderWay)) return takeStart(place, session, report);
-    if (retry) assertRetry(latest);
+    if (retry) return takeRetry(latest, report);
+
     const run = latest ?? (await session.beginRun());
-    const [wasLive, since] = [isLive(run.record), lastEntry(run)];
-    await dispatch(
-      run,
-      cancel ? { type: 'cancel', reason } : retry ? { type: 'resume', mended: report } : { type: 'report', report },
-    );
+    const wasLive = isLive(run.record);
+    const since = lastEntry(run);
+    await dispatch(run, cancel ? { type: 'cancel', reason } : { type: 'report', report });
     const next = wait && wasLive ? ['You may now end your turn to ask the user.'] : undefined;
     const reply = replyOf(run, since, watchLines(run, false), next);
     return { ...reply, hasFailed: reply.hasFailed && !cancel };
   });
+}
+
+async function takeRetry(run: OpenRun | undefined, report: Report): Promise<Reply> {
+  if (!run || !canRetry(run)) {
+    const isResumable = run && !isLive(run.record) && canResume(run);
+    const remedy = isResumable ? ' Only the user can continue it, with runsheet run FILE --resume.' : '';
+    const status = run?.record.status ?? 'not begun';
+    throw new UserError('invalid', `There is nothing to try again: the run is ${status}.${remedy}`);
+  }
+  // This loads the workflow reader, which no other report needs.
+  const { unexportedEdits } = await import('./unexported.ts');
+  const warning = unexportedEdits(run);
+  const since = lastEntry(run);
+  await dispatch(run, { type: 'resume', mended: report });
+  return replyOf(run, since, [...(warning ? [warning] : []), ...watchLines(run, false)]);
+}
+
+function assertSameSteps(run: OpenRun): void {
+  if (!run.isOutdated || !canResume(run)) return;
+  const cause = 'the workflow has been exported with other steps since it began';
+  throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);
 }
 
 /** Begins a run, or goes on with the one that `run --resume` has given to this session. */
@@ -102,16 +125,4 @@ export function takeOutcome(place: Place, runId: string, number: number, outcome
     if (outcome) await dispatch(run, { type: 'commandEnded', number, outcome });
     return replyOf(run, since);
   });
-}
-
-function assertRetry(run: OpenRun | undefined): void {
-  if (run && canRetry(run)) return;
-  const remedy =
-    run && !isLive(run.record) && canResume(run)
-      ? ' Only the user can go on with it, by runsheet run FILE --resume.'
-      : '';
-  throw new UserError(
-    'invalid',
-    `There is nothing to try again: the run is ${run?.record.status ?? 'not begun'}.${remedy}`,
-  );
 }

@@ -8,7 +8,7 @@ import { isLive } from '../workflow/run-status.ts';
 import { runName } from './fast-path.ts';
 import { shownRecord } from './history.ts';
 import { graphDigest } from './session.ts';
-import { dropRun, fileText, readPlan, readRun, readValues, type StoredRun, storedRuns } from './store.ts';
+import { dropRun, fileText, moveRunFile, readPlan, readRun, readValues, type StoredRun, storedRuns } from './store.ts';
 
 function refusalOf(run: StoredRun, graph: string): string | undefined {
   const { status } = shownRecord(run);
@@ -45,7 +45,8 @@ export async function moveToNewSession(
     const refusal = refusalOf(run, graphDigest(readPlan({ root }, name)));
     if (refusal) throw new UserError('failed', `The run ${run.record.id} ${refusal}.`);
     const session = randomUUID();
-    replaceFile(join(dirname(path), `${runName({ name, session })}.json`), fileText({ ...run, isMoved: true }), 0o600);
+    replaceFile(path, fileText({ ...run, isMoved: true }), 0o600);
+    moveRunFile(path, join(dirname(path), `${runName({ name, session })}.json`));
     dropRun(path);
     return { id: run.record.id, session };
   });

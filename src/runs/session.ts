@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, renameSync } from 'node:fs';
+import { copyFileSync, existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { exitsOf, type RunPlan } from '../engine/plan.ts';
 import { canResume } from '../engine/recovery.ts';
@@ -16,6 +16,7 @@ import { runFile, workingCopy } from './places.ts';
 import { redactorFor } from './redact.ts';
 import {
   fileText,
+  moveRunFile,
   type OpenRun,
   prepareRunsFolder,
   pruneRuns,
@@ -52,69 +53,93 @@ async function interrupt(run: OpenRun, reason: string): Promise<void> {
   saveRun(run);
 }
 
-/** To go on would be to call hooks with defaults in place of what was lost, or to let go of the guard. */
+/** Ends the run if it is live, and frees its file for the session's next one. */
+async function archive(run: OpenRun): Promise<void> {
+  await interrupt(run, 'The workflow was started again in the same session.');
+  moveRunFile(run.path, run.path.replace(/json$/, `${run.record.id.replace(/\W/g, '')}.json`));
+}
+
+/** Continuing would call hooks with defaults in place of the lost values, or would switch the guard off. */
 async function failForDamage(run: OpenRun, file: string): Promise<void> {
-  const reason = `${file} is damaged or missing, so the run cannot go on. Start the workflow again.`;
+  const reason = `${file} is damaged or missing, so the run cannot continue. Start the workflow again.`;
   run.record = { ...run.record, status: 'running' };
   await dispatch(run, { type: 'fail', reason });
   run.progress = { ...run.progress, halted: true };
+  saveRun(run);
 }
 
-/** Gives `work` the session's run, to itself, and saves what it leaves. */
-export async function withSession<Result>(
-  { root, skill, key, folder }: Place,
-  work: (session: Session) => Promise<Result>,
-): Promise<Result> {
-  const plan = readPlan({ root, skill }, key.name);
-  boundMatching(plan);
-  const [path, graph] = [runFile(root, key), graphDigest(plan)];
-  const open = (stored: StoredRun, values: OpenRun['values'] = {}): OpenRun => ({
-    ...stored,
-    ...{ root, skill, key, path, folder: workingCopy(root, folder, key), plan, values, redact: redactorFor(root) },
-    ...{ finished: [], handedOver: [] },
-  });
-  const fresh = (): OpenRun =>
-    open({ ...newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString()), graph });
+/** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */
+async function openSession(place: Place, plan: RunPlan, path: string): Promise<Session> {
+  const { root, skill, key } = place;
+  const graph = graphDigest(plan);
 
-  async function locked(): Promise<Result> {
-    const stored = readRun(path);
-    const values = stored && readValues(stored);
-    const session: Session = {
+  function open(stored: StoredRun, values: OpenRun['values'] = {}): OpenRun {
+    return {
+      ...stored,
+      root,
+      skill,
+      key,
+      path,
       plan,
-      run: stored && open(stored, values),
-      isForgotten: !stored && existsSync(path),
-      async beginRun() {
-        if (session.run) {
-          await interrupt(session.run, 'The workflow was started again in the same session.');
-          renameSync(path, path.replace(/json$/, `${session.run.record.id.replace(/\W/g, '')}.json`));
-        }
-        pruneRuns(root);
-        session.run = fresh();
-        return session.run;
-      },
+      folder: workingCopy(root, place.folder, key),
+      values,
+      savedValues: values,
+      redact: redactorFor(root),
+      finished: [],
+      handedOver: [],
+      isOutdated: stored.graph !== graph,
     };
-    // A run that was dropped on purpose leaves an empty file, and a note that does not know of the run.
-    if (!stored && (statsOf(path)?.size || readNote(key)?.hasRun)) {
-      if (existsSync(path)) renameSync(path, `${path}.damaged`);
-      session.run = fresh();
-      session.isDamaged = true;
-      await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
-    } else if (session.run && !values && canResume(session.run)) {
-      session.isDamaged = true;
-      await failForDamage(session.run, 'The file of its inputs and results, in the Runsheet data folder,');
-    } else if (session.run && isLive(session.run.record) && session.run.graph !== graph) {
-      await interrupt(session.run, 'The workflow was exported with other steps during the run. Start it again.');
-    }
-    try {
-      return await work(session);
-    } finally {
-      if (session.run && !(stored && fileText(stored) === fileText(session.run))) saveRun(session.run);
-    }
   }
 
+  function openNew(): OpenRun {
+    return open({ ...newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString()), graph });
+  }
+
+  const stored = readRun(path);
+  const values = stored && readValues(stored);
+  const session: Session = {
+    plan,
+    run: stored && open(stored, values),
+    isForgotten: !stored && existsSync(path),
+    async beginRun() {
+      if (session.run) await archive(session.run);
+      pruneRuns(root);
+      session.run = openNew();
+      return session.run;
+    },
+  };
+
+  const { run } = session;
+  // A run that was dropped on purpose leaves an empty file, and a note that does not know of the run.
+  if (!run && (statsOf(path)?.size || readNote(key)?.hasRun)) {
+    if (existsSync(path)) copyFileSync(path, `${path}.damaged`);
+    session.run = openNew();
+    session.isDamaged = true;
+    await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
+  } else if (run && !values && canResume(run)) {
+    session.isDamaged = true;
+    await failForDamage(run, 'A file of its inputs and results, in the Runsheet data folder,');
+  } else if (run?.isOutdated && isLive(run.record)) {
+    await interrupt(run, 'The workflow was exported with other steps during the run. Start it again.');
+  }
+  return session;
+}
+
+/** Locks the session's run, calls `work`, then saves. Nothing is saved if `work` throws. */
+export async function withSession<Result>(place: Place, work: (session: Session) => Promise<Result>): Promise<Result> {
+  const plan = readPlan(place, place.key.name);
+  boundMatching(plan);
+  const path = runFile(place.root, place.key);
   try {
     prepareRunsFolder(dirname(path));
-    return await withLock(path, locked);
+    return await withLock(path, async () => {
+      const session = await openSession(place, plan, path);
+      const before = session.run && fileText(session.run);
+      const result = await work(session);
+      const { run } = session;
+      if (run && (run.values !== run.savedValues || fileText(run) !== before)) saveRun(run);
+      return result;
+    });
   } catch (error) {
     throw explainWriteFailure(error, RUNS_FOLDER);
   }

@@ -8,11 +8,16 @@ import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
 import { planPath, type RunHome, type RunKey } from './fast-path.ts';
 import { claudeProcess, hasPlugin, readNote } from './notes.ts';
 
+/** The workflow from which the project's tracked export of that name was made. */
+export function workflowFileOf(root: string, name: string): string | undefined {
+  return [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(name)))?.source;
+}
+
 /** What `runsheet trust` takes. */
 function sourceOf({ root, skill }: RunHome, name: string): string {
   if (skill) return shellWord(skill);
-  const record = [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(name)));
-  return record ? shellWord(record.source) : 'FILE';
+  const file = workflowFileOf(root, name);
+  return file ? shellWord(file) : 'FILE';
 }
 
 export function trustRefusal(home: RunHome, name: string, { when, call, agent }: RunMcpHook): string | undefined {

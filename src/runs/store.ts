@@ -1,34 +1,34 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { Check } from '@sinclair/typebox/value';
 import { type RunPlan, RunPlanSchema } from '../engine/plan.ts';
 import type { PlannedRun, Redactor, WaitingHook } from '../engine/run.ts';
-import { type HookExecution, ProgressSchema, RunRecordSchema, type RunState } from '../engine/state.ts';
-import { decodeText } from '../import/decode.ts';
-import { dataPath, writeData } from '../project/data-folder.ts';
+import { type HookExecution, ProgressSchema, type RunRecord, RunRecordSchema, type RunState } from '../engine/state.ts';
+import { dataPath } from '../project/data-folder.ts';
 import { statsOf } from '../project/paths.ts';
 import { replaceFile } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { isRecord } from '../workflow/values.ts';
 import { planFile, planPath, type RunFileHead, type RunHome, type RunKey, runKeyOf } from './fast-path.ts';
 import { readNote, writeNote } from './notes.ts';
 import { runsFolders } from './places.ts';
+import { readJson } from './read-json.ts';
+import { removeUnusedValues, type ValueIndex, writeChangedValues } from './values.ts';
+
+export { readValues } from './values.ts';
 
 const MAX_RUNS = 100;
 const MAX_REPORTS = 300;
 const MAX_EXECUTIONS = 200;
 const MONTH_MS = 30 * 86_400_000;
 
-export interface StoredRun extends Pick<RunState, 'record' | 'progress'> {
+export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<ValueIndex, 'record'> {
   /** A digest of the steps and wires that the run began with. */
   graph: string;
   /** Claude Code's process. */
   claude?: { pid: number; host: string };
-  /** The names in its file of values, by which a loss is told. */
-  valueNames?: string[];
   /** `run --resume` has given it to this session, which has yet to report the start. */
   isMoved?: boolean;
 }
@@ -40,10 +40,14 @@ export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   path: string;
   /** The project as the agent has it, which may be another worktree than `root`. */
   folder: string;
+  /** The values as they are on disk. */
+  savedValues: RunState['values'];
   redact: Redactor;
   finished: HookExecution[];
   handedOver: WaitingHook[];
   refusal?: string;
+  /** The workflow has been exported with other steps or wires since the run began, so the run cannot continue. */
+  isOutdated: boolean;
 }
 
 // The released format, in which the queues are `lanes`.
@@ -52,17 +56,10 @@ const Claude = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String
 const RunFileSchema = Type.Object({
   record: RunRecordSchema,
   progress: Type.Object({ graph: Type.String(), claude: Claude, lanes: Queues, ...PROGRESS }),
+  valueFiles: Type.Optional(Type.Record(Type.String(), Type.String({ pattern: String.raw`^\w+\.json$` }))),
   valueNames: Type.Optional(Type.Array(Type.String())),
   isMoved: Type.Optional(Type.Boolean()),
 });
-
-function readJson(path: string): unknown {
-  try {
-    return JSON.parse(decodeText(readFileSync(path)));
-  } catch {
-    return undefined;
-  }
-}
 
 export function planAt(path: string): RunPlan | undefined {
   const plan = readJson(path);
@@ -85,12 +82,12 @@ export function readRun(path: string): StoredRun | undefined {
   const file = readJson(path);
   if (!Check(RunFileSchema, file)) return undefined;
   const { graph, claude, lanes, ...progress } = file.progress;
-  const { record, valueNames, isMoved } = file;
-  return { record, progress: { queues: lanes, ...progress }, graph, claude, valueNames, isMoved };
+  const { record, valueFiles, valueNames, isMoved } = file;
+  return { record, progress: { queues: lanes, ...progress }, graph, claude, valueFiles, valueNames, isMoved };
 }
 
 export function fileText(run: StoredRun): string {
-  const { record, graph, claude, valueNames, isMoved } = run;
+  const { record, graph, claude, valueFiles, valueNames, isMoved } = run;
   const { queues, ...progress } = run.progress;
   const head: RunFileHead = {
     glance: { isLive: isLive(record), halted: Boolean(progress.halted), hasLanes: queues.length > 0 },
@@ -99,41 +96,38 @@ export function fileText(run: StoredRun): string {
     ...head,
     record,
     progress: { graph, lanes: queues, ...progress, claude },
+    valueFiles,
     valueNames,
     isMoved,
   });
 }
 
-/** Where a live run keeps the exact values that its hooks use. They may be secret, so it is not in the project. */
-const valuesPath = (runId: string): string => dataPath('runs', `${runId.replace(/\W/g, '')}.json`);
-
-/** Nothing, if any are lost. A run that release 1.3.0 stored does not name its values. */
-export function readValues({ record, valueNames = [] }: StoredRun): RunState['values'] | undefined {
-  const path = valuesPath(record.id);
-  const values = existsSync(path) ? readJson(path) : {};
-  return isRecord(values) && valueNames.every((name) => Object.hasOwn(values, name)) ? values : undefined;
-}
-
-export function saveRun(run: OpenRun): void {
-  const { key, record, progress, values } = run;
+/** Drops the earliest entries of a long run, except hook executions that are still under way. */
+function trimmedRecord({ record, progress }: StoredRun): RunRecord {
   const inUse = new Set(progress.queues.map(({ execution }) => execution));
   const steps = record.steps.slice(-MAX_REPORTS);
   const hooks = record.hooks.filter(({ number }) => number > progress.executions - MAX_EXECUTIONS || inUse.has(number));
   const dropped = record.dropped + record.steps.length - steps.length + record.hooks.length - hooks.length;
-  run.record = { ...record, steps, hooks, dropped };
-  if (isLive(record)) {
+  return { ...record, steps, hooks, dropped };
+}
+
+/** Stores the run whole or not at all: nothing counts until the run's file is replaced. */
+export function saveRun(run: OpenRun): void {
+  run.record = trimmedRecord(run);
+  if (isLive(run.record)) {
     run.record.updatedAt = new Date().toISOString();
     const pid = Number(process.env.CLAUDE_PID);
     if (pid) run.claude = { pid, host: hostname() };
   }
 
-  const path = valuesPath(record.id);
-  run.valueNames = Object.keys(values).filter((name) => values[name] !== undefined);
-  if (run.valueNames.length > 0) writeData(path, JSON.stringify(values));
-  replaceFile(run.path, fileText(run), 0o600);
-  if (run.valueNames.length === 0 && existsSync(path)) rmSync(path, { force: true });
-  const note = readNote(key);
-  if (note && !(note.hasRun && note.file === run.path)) writeNote(key, { ...note, file: run.path, hasRun: true });
+  const index = { valueFiles: writeChangedValues(run, run.savedValues, run.values), valueNames: undefined };
+  replaceFile(run.path, fileText({ ...run, ...index }), 0o600);
+  Object.assign(run, index, { savedValues: run.values });
+  removeUnusedValues(run);
+
+  const note = readNote(run.key);
+  const isNoted = note?.hasRun && note.file === run.path;
+  if (note && !isNoted) writeNote(run.key, { ...note, file: run.path, hasRun: true });
 }
 
 export function prepareRunsFolder(folder: string): void {
@@ -164,11 +158,22 @@ export const storedRuns = (root: string): Stored[] =>
     .flatMap(storedIn)
     .sort((a, b) => b.changedAt - a.changedAt);
 
-/** It leaves an empty file for a month, so that the guard stays silent if its session is still open. */
-export function dropRun(path: string): void {
+/** Tells the file's session not to expect a run there, so that a missing file does not count as damage. */
+function forgetRunFile(path: string): void {
   const key = runKeyOf(basename(path, '.json'));
   const note = key && readNote(key);
   if (key && note) writeNote(key, { ...note, hasRun: undefined });
+}
+
+/** A crash leaves the run at one of the two paths, and never at both. */
+export function moveRunFile(from: string, to: string): void {
+  forgetRunFile(from);
+  renameSync(from, to);
+}
+
+/** It leaves an empty file for a month, so that the guard stays silent if its session is still open. */
+export function dropRun(path: string): void {
+  forgetRunFile(path);
   writeFileSync(path, '');
 }
 

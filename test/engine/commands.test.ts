@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { itemResults } from '../../src/engine/for-each.ts';
 import { cutNote } from '../../src/engine/results.ts';
 import { judge } from '../../src/engine/rules.ts';
 import { after, echoHook } from '../runs/support.ts';
@@ -79,7 +80,8 @@ describe('a command', () => {
     }
     expect(run.state.record).toMatchObject({ status: 'failed', reason: expect.stringContaining('on item "b",') });
     run.send({ type: 'resume' });
-    expect(run.state.values).toMatchObject({ 'steps.all.index': 2, 'results-all': ['first 0', 'first 1', 'first 0'] });
+    expect(run.state.values['steps.all.index']).toBe(2);
+    expect(itemResults(run.state, 'all')).toEqual(['first 0', 'first 1', 'first 0']);
     run.walk('fix');
     run.exit(0);
     expect(run.state.record.status).toBe('completed');
@@ -166,7 +168,11 @@ describe('a rule', () => {
     ['ab', 'contains', 'a', true],
     ['10', 'above', '9', true],
     [9, 'below', 9, false],
-    ['[]', 'empty', undefined, true],
+    ['[{"severity":"critical"}]', 'contains', 'critical', true],
+    ['["ab"]', 'contains', 'a', true],
+    [[], 'empty', undefined, true],
+    ['[]', 'empty', undefined, false],
+    ['{}', 'filled', undefined, true],
     [' ', 'empty', undefined, true],
     [0, 'filled', undefined, true],
     [false, 'filled', undefined, true],

@@ -37,6 +37,34 @@ describe('a bound', () => {
     expect(run.state.record.status).toBe('completed');
   });
 
+  it.each([
+    ['a way out', 'test.failure>fix fix>test*3 fix>help!', 'help'],
+    ['a way out after two steps', 'test.failure>fix fix>tidy tidy>test*3 tidy>help!', 'help'],
+    ['no way out', 'test.failure>fix fix>tidy tidy>test*3', ''],
+  ])('of 3 with %s allows three fixes, each of them tested', (_, loop, next) => {
+    const workflow = boundedWorkflow(`start>test test>end ${loop}`, [command('test'), command('tidy')]);
+    const run = runOf(workflow);
+    run.walk('start');
+    let fixes = 0;
+    for (; run.exit(1) === 'fix'; fixes++) if (run.walk('fix') === 'tidy') run.exit(0);
+    expect([fixes, run.state.record.current.join()]).toEqual([3, next]);
+    expect(run.plan.steps.find(({ id }) => id === 'fix').loop.attempts).toBe(3);
+    expect(/at most 3 times; after that, step \d instead/.test(exportWorkflow(workflow).files[0].text)).toBe(!!next);
+  });
+
+  it('with a way out counts the fixes for two checks together', () => {
+    const wires = 'start>lint lint>test test>end lint.failure>fix test.failure>fix fix>lint*2 fix>help!';
+    const run = runOf(boundedWorkflow(wires, [command('lint'), command('test')]));
+    run.walk('start');
+    const path = [run.exit(1), run.walk('fix'), run.exit(0), run.exit(1), run.walk('fix'), run.exit(1)];
+    expect(path.join(' ')).toBe('fix lint test fix lint help');
+  });
+
+  it('with a way out keeps the last round of a loop that checks nothing', () => {
+    const run = runOf(boundedWorkflow('start>ok ok.yes>a ok.no>a a>ok*1 a>end!', decisions));
+    expect(run.walk('start ok.yes a ok.no a')).toBe('ok a ok a');
+  });
+
   it('that has failed the run is renewed when the run is resumed', () => {
     const run = runOf(boundedWorkflow('start>do do>ok ok.no>do*1 ok.yes>end', decisions));
     run.walk('start do ok.no do ok.no');
@@ -93,6 +121,7 @@ describe('a for-each', () => {
   it.each([
     [[1, 2, 3], 'It has 3 items, and may take at most 2'],
     ['["a", "b"', 'It must be a JSON list'],
+    ...['{"a": 1}', '{\n"a": 1', 'null', 'true', '42', '"a"'].map((output) => [output, 'It must be a JSON list']),
   ])('begins nothing of %j, and takes its failure path if it has one', (items, reason) => {
     expect(over(items, simple, [all({ maxItems: 2 })]).state.record.reason).toContain(reason);
     const run = over(items, `${simple} all.failure>narrow`, [all({ maxItems: 2 }, { onFailure: true })]);

@@ -204,7 +204,8 @@ it.each([
   await prepare([guard], undefined, [], { inputs: [{ name: 'x', default: 'other' }] });
   const claude = claudeCode({ loaded: ['skill'] });
   claude.report('start --input x=1');
-  damage(join(project.env.RUNSHEET_HOME, 'runs', `${latest().id}.json`));
+  const folder = join(project.env.RUNSHEET_HOME, 'runs', latest().id);
+  damage(join(folder, readdirSync(folder)[0]));
   expect(JSON.parse(claude.send('stop')).systemMessage).toMatch(/has failed.*damaged or missing/);
   expect(claude.report('a --retry')[0]).toContain('nothing to try again');
 });

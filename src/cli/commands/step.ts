@@ -16,19 +16,18 @@ export function register(program: Command): void {
     .option('--output <text>', 'the step’s result, for {{steps.NAME}}; JSON if it has fields')
     .addOption(new Option('--failed', 'the step has failed').conflicts(['wait', 'cancel']))
     .option('--item <number>', 'in a parallel for-each, the item that is reported, from 1')
+    .option('--visit <number>', 'which visit to a repeated step is reported, so that it counts only once')
+    .option('--execution <number>', 'which execution of a hook the verdict is for, so that it counts only once')
     .addOption(repeatable('--input <name=value>', 'the value of {{inputs.NAME}}'))
     .addOption(repeatable('--pass <hook>', 'a natural-language hook has passed'))
     .addOption(repeatable('--fail <hook>', 'a natural-language hook has failed'))
     .addOption(new Option('--wait', 'the agent is about to wait for the user').conflicts(['cancel', 'pass', 'fail']))
     .addOption(new Option('--cancel', 'end the run unfinished').conflicts(['pass', 'fail']))
     .addOption(
-      new Option('--retry', 'try again the hook or step that failed the run').conflicts([
-        'wait',
-        'cancel',
-        'pass',
-        'fail',
-        'failed',
-      ]),
+      new Option(
+        '--retry',
+        'try again what failed the run; an earlier command that you name runs again first',
+      ).conflicts(['wait', 'cancel', 'pass', 'fail', 'failed']),
     )
     .option('--skill <folder>', 'with start: the skill that carries the plan', (folder) => resolve(folder))
     .option('--reason <text>', 'why, with --branch, --failed, --fail or --cancel')

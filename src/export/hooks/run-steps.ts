@@ -22,7 +22,7 @@ import {
 } from '../../workflow/node.ts';
 import type { Rule } from '../../workflow/rules.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
-import type { Jump, Plan, PlannedStep } from '../plan.ts';
+import { type Jump, type Plan, type PlannedStep, wayOutOf } from '../plan.ts';
 
 /** The agent types these into a shell, so anything but a plain word gives way to its number. */
 export const wordFor = (name: string, number: number): string =>
@@ -106,8 +106,10 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
   const wanted = sourcesOf(ofAgent.flatMap(textsOf).flatMap(findVariables), plan);
   const idOf = (number: number): string => steps[number]?.node.id ?? '';
   const numbers = new Map(steps.map(({ node, number }) => [node.id, number]));
+  const skippedAtLimit = new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps));
 
-  function targetOf({ to, transition, maxIterations, whenExhausted, loops: goesBack }: Jump): RunTarget {
+  function targetOf(jump: Jump): RunTarget {
+    const { to, transition, maxIterations, whenExhausted, loops: goesBack } = jump;
     const { transitions = [], joins = [] } = loops.rounds.get(transition) ?? {};
     const resets = [...transitions.map(keyOf), ...joins];
     const isNextItem = steps[to]?.body?.has(transition.from) || (steps[to]?.body && transition.from === transition.to);
@@ -116,6 +118,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       wire: transition.connection.id,
       maxIterations,
       whenExhausted: whenExhausted || undefined,
+      wayOutAt: wayOutOf(plan, jump)?.step.node.id,
       loops: (goesBack && !isNextItem) || undefined,
       resets: resets.length > 0 ? resets : undefined,
     };
@@ -138,7 +141,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const place = tail.indexOf(node.id);
     const { from } = bounded.transition;
     const goesOn = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
-    const runsLess = place > 0 && (!goesOn || place > tail.indexOf(from));
+    const runsLess = skippedAtLimit.has(node.id) || (place > 0 && (!goesOn || place > tail.indexOf(from)));
     return { wires, attempts: bounded.maxIterations + (runsLess ? 0 : 1) };
   }
 

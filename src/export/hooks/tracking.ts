@@ -69,6 +69,9 @@ function reportingBlocks(plan: RunPlan, { plugin }: Target): Block[] {
     steps.some((step) => step.failure && !isAutomatic(step)) && [
       "If a step fails, report it with `--failed --reason 'WHY'`.",
     ],
+    steps.some(({ loop, forEach }) => loop || forEach) && [
+      "When Runsheet's reply gives a report with `--visit`, include that flag, so that the report counts only once.",
+    ],
     ['To end your turn with a question for the user, first report the step in hand with `--wait`.'],
     ["If the user calls the workflow off, report that step with `--cancel --reason 'WHY'`."],
   ];

@@ -1,4 +1,4 @@
-import { loopOf } from '../node.ts';
+import { isFailure, loopOf, portsOf } from '../node.ts';
 import { groupBy } from '../values.ts';
 import { type Graph, type Transition, transitionsByPort, transitionsFrom } from './graph.ts';
 import type { Join } from './joins.ts';
@@ -20,6 +20,12 @@ export interface Round {
   joins: string[];
 }
 
+/** Once `limit` is reached, the steps that lead to it are skipped, since nothing would check their work. */
+export interface LimitAhead {
+  limit: Transition;
+  steps: string[];
+}
+
 export interface Loops {
   /** By a loop's way back. */
   rounds: ReadonlyMap<Transition, Round>;
@@ -27,6 +33,8 @@ export interface Loops {
   inner: ReadonlySet<Transition>;
   /** The joins that a loop may feed again without their running again. */
   runOnce: ReadonlySet<string>;
+  /** By a wire that leaves a check and only leads to another attempt: the wire ahead that limits those attempts. */
+  limitsAhead: ReadonlyMap<Transition, LimitAhead>;
   /** The innermost loops that a step is in, a for-each aside. */
   around(id: string): Loop[];
 }
@@ -76,7 +84,42 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
     for (const { back } of repeating) rounds.get(back)?.joins.push(id);
   }
   const inner = new Set(loops.flatMap((loop) => (isForEach(loop) ? [] : (rounds.get(loop.back)?.transitions ?? []))));
-  return { rounds, inner, runOnce, around: (id) => innermost(holding(id)).filter((loop) => !isForEach(loop)) };
+  const around = (id: string): Loop[] => innermost(holding(id)).filter((loop) => !isForEach(loop));
+  return { rounds, inner, runOnce, limitsAhead: findLimitsAhead(graph, order, joins), around };
+}
+
+function findLimitsAhead(
+  graph: Graph,
+  order: RunningOrder,
+  joins: ReadonlyMap<string, Join>,
+): Map<Transition, LimitAhead> {
+  /** Follows steps that have one way to continue, up to a wire with a limit. */
+  function follow(entry: Transition): LimitAhead | undefined {
+    const steps = new Set([entry.to]);
+    for (const id of steps) {
+      const node = graph.steps.get(id);
+      const [port, ...otherPorts] = node ? portsOf(node).filter((one) => !isFailure(one)) : [];
+      const leaving = transitionsFrom(graph, id);
+      if (otherPorts.length > 0 || joins.has(id) || leaving.some((one) => one.port !== port?.id)) return undefined;
+      const [next, ...parallel] = leaving.filter(({ whenExhausted }) => !whenExhausted);
+      if (!next || parallel.length > 0) return undefined;
+      if (next.maxIterations !== undefined) return { limit: next, steps: [...steps] };
+      steps.add(next.to);
+    }
+  }
+
+  const limitsAhead = new Map<Transition, LimitAhead>();
+  if (order.loops.size === 0) return limitsAhead;
+  for (const { id } of order.steps) {
+    if (transitionsByPort(graph, id).size < 2) continue;
+    const ways = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: follow(entry) }));
+    for (const { entry, ahead } of ways) {
+      // If every way leads to the limit, the step is no check, and the loop's last round is as useful as the others.
+      const hasOtherWay = ways.some((other) => other.ahead?.limit !== ahead?.limit);
+      if (ahead && hasOtherWay) limitsAhead.set(entry, ahead);
+    }
+  }
+  return limitsAhead;
 }
 
 const onward = (graph: Graph, order: RunningOrder, id: string): Transition[] =>

@@ -1,0 +1,48 @@
+// A run follows its plan, so a user who fixes the workflow and asks for a retry must hear that the fix is not in use.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { RunPlan } from '../engine/plan.ts';
+import { runPlanOf } from '../export/hooks/run-plan.ts';
+import { shellWord } from '../export/markdown/escape.ts';
+import { planFlow } from '../export/plan.ts';
+import { loadWorkflowFile } from '../project/read.ts';
+import { UserError } from '../workflow/errors.ts';
+import { graphDigest } from './session.ts';
+import { workflowFileOf } from './start.ts';
+import type { OpenRun } from './store.ts';
+
+/** The parts of a plan that Runsheet carries out itself. */
+function workOf({ hooks, steps }: RunPlan): string {
+  const ofHooks = hooks.map(({ id, required, when, call, expect, timeoutSeconds, agent }) => {
+    return [id, required, when, call, expect, timeoutSeconds, agent?.failureCriteria];
+  });
+  const ofSteps = steps.map(({ command, outputs, forEach, exits }) => {
+    const { command: line, env, cwd, timeoutSeconds, required } = command ?? {};
+    const rules = exits.map(({ rule }) => rule);
+    return [line, env, cwd, timeoutSeconds, required, outputs, forEach?.list, forEach?.maxItems, rules];
+  });
+  return JSON.stringify([ofHooks, ofSteps]);
+}
+
+function currentPlanOf(path: string, name: string): RunPlan | undefined {
+  try {
+    const { workflow } = loadWorkflowFile(path);
+    return runPlanOf(workflow, planFlow(workflow, undefined), name);
+  } catch (error) {
+    // The run does not need the workflow's file, so one that cannot be read must not stop it.
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+/** Returns a message if the workflow's hooks, commands, rules or steps have been edited since its export. */
+export function unexportedEdits(run: OpenRun): string | undefined {
+  const file = workflowFileOf(run.root, run.key.name);
+  if (!file || !existsSync(resolve(run.root, file))) return undefined;
+  const current = currentPlanOf(resolve(run.root, file), run.key.name);
+  if (!current) return undefined;
+  const lead = 'Tell the user: the workflow was edited after its export, and this retry uses the exported version.';
+  const command = `runsheet export ${shellWord(file)}`;
+  if (graphDigest(current) !== run.graph) return `${lead} To use the edits, run ${command} and start again.`;
+  if (workOf(current) !== workOf(run.plan)) return `${lead} To use the edits, run ${command} before a retry.`;
+}

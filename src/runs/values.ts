@@ -1,0 +1,90 @@
+// A run's exact inputs and results may be secret, so they are kept in the data folder and not in the project.
+//
+// Each save writes the values that changed to a new file. The run's own file lists which file holds each value, so
+// replacing that one file stores the whole transition. Until then, the files that it lists are left alone.
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { itemResultName } from '../engine/for-each.ts';
+import type { RunState } from '../engine/state.ts';
+import { dataPath, writeData } from '../project/data-folder.ts';
+import { groupBy, isRecord, listOf } from '../workflow/values.ts';
+import { readJson } from './read-json.ts';
+
+type Values = RunState['values'];
+
+/** What a run's file says about where its values are. */
+export interface ValueIndex {
+  record: { id: string };
+  /** The name of the file that holds each value, by the value's name. */
+  valueFiles?: Record<string, string>;
+  /** A run of format 1.4.0 has all its values in one file, and lists their names. One of 1.3.0 lists nothing. */
+  valueNames?: string[];
+}
+
+const folderOf = ({ record }: ValueIndex): string => dataPath('runs', record.id.replace(/\W/g, ''));
+const singleFileOf = (run: ValueIndex): string => `${folderOf(run)}.json`;
+
+/** Returns undefined if a stored value is missing. */
+export function readValues(run: ValueIndex): Values | undefined {
+  if (!run.valueFiles) return readSingleFile(run);
+  const folder = folderOf(run);
+  const values: Values = {};
+  for (const [file, entries] of groupBy(Object.entries(run.valueFiles), ([, file]) => file)) {
+    const stored = readJson(join(folder, file));
+    for (const [name] of entries) {
+      if (!isRecord(stored) || !Object.hasOwn(stored, name)) return undefined;
+      values[name] = stored[name];
+    }
+  }
+  return values;
+}
+
+/** Reads the values of a run that was stored with format 1.3.0 or 1.4.0. */
+function readSingleFile(run: ValueIndex): Values | undefined {
+  const path = singleFileOf(run);
+  const stored = existsSync(path) ? readJson(path) : {};
+  if (!isRecord(stored) || run.valueNames?.some((name) => !Object.hasOwn(stored, name))) return undefined;
+  const values: Values = {};
+  for (const [name, value] of Object.entries(stored)) {
+    // That format kept the results of a for-each's items in one list.
+    const forEachId = /^results-(.*)$/s.exec(name)?.[1];
+    if (forEachId === undefined) values[name] = value;
+    else for (const [item, result] of listOf(value).entries()) values[itemResultName(forEachId, item)] = result;
+  }
+  return values;
+}
+
+/** Writes the values that differ from `saved`, and returns the `valueFiles` for the run's file. */
+export function writeChangedValues(run: ValueIndex, saved: Values, values: Values): Record<string, string> {
+  const newFile = `${randomBytes(4).toString('hex')}.json`;
+  const valueFiles: Record<string, string> = {};
+  const changed: Values = {};
+  for (const [name, value] of Object.entries(values)) {
+    if (value === undefined) continue;
+    // The engine replaces a value and never changes it, so identity tells what is new.
+    const oldFile = value === saved[name] ? run.valueFiles?.[name] : undefined;
+    valueFiles[name] = oldFile ?? newFile;
+    if (!oldFile) changed[name] = value;
+  }
+  if (Object.keys(changed).length > 0) writeData(join(folderOf(run), newFile), JSON.stringify(changed));
+  return valueFiles;
+}
+
+/** Call this only once the run's file is saved. */
+export function removeUnusedValues(run: ValueIndex): void {
+  const folder = folderOf(run);
+  const used = new Set(Object.values(run.valueFiles ?? {}));
+  try {
+    rmSync(singleFileOf(run), { force: true });
+    if (used.size === 0) {
+      rmSync(folder, { recursive: true, force: true });
+      return;
+    }
+    for (const file of readdirSync(folder)) {
+      if (!used.has(file)) rmSync(join(folder, file));
+    }
+  } catch {
+    // The transition is already stored, so it must not be reported as failed. `pruneRuns` removes what is left.
+  }
+}
