@@ -2,12 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { expect, test } from 'vitest';
 
-const PURE = ['workflow', 'import', 'engine', 'export', 'policy', 'changes', 'rehearsal', 'storage'];
+const PURE = ['secrets', 'workflow', 'import', 'engine', 'export', 'policy', 'changes', 'rehearsal', 'storage'];
 const NODE = [...PURE, 'node:', 'project', 'mcp', 'runs', 'operations'];
 
 /** What each folder of src/ may import besides itself. A folder that is not listed may import nothing. */
 const MAY_IMPORT = {
-  workflow: [],
+  secrets: [],
+  workflow: ['secrets'],
   engine: ['workflow'],
   export: ['workflow', 'engine'],
   import: ['workflow'],

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { validateInProject } from '../operations/validate.ts';
+import { saveDocument } from '../operations/workflows.ts';
 import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
-import { saveWorkflow } from '../project/workflows/save.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { notAmong } from './lookup.ts';
@@ -33,6 +33,8 @@ export function openForChange(root: string, wanted: string, revision: string): S
 /** Saves a change, and gives what the next one needs: the new revision, and the problems that remain. */
 export async function saveChange(root: string, stored: StoredWorkflow, changed: Workflow): Promise<object> {
   const { file, revision } =
-    changed === stored.workflow ? stored : await saveWorkflow(root, stored.file, changed, stored.revision);
+    changed === stored.workflow
+      ? stored
+      : await saveDocument(root, { file: stored.file, workflow: changed, baseRevision: stored.revision });
   return { file, revision, ...problemsView(changed, validateInProject(root, changed)) };
 }

@@ -4,8 +4,8 @@ import { DEFAULT_TARGET, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
 import { compileExport, writeExport } from '../operations/export.ts';
 import { validateInProject } from '../operations/validate.ts';
+import { createDocument } from '../operations/workflows.ts';
 import { copyScenarios } from '../project/scenarios.ts';
-import { createWorkflow } from '../project/workflows/save.ts';
 import { blankWorkflow } from '../workflow/edits/flow.ts';
 import { applyEdits } from './apply-edits.ts';
 import { EditSchema } from './edit-schema.ts';
@@ -40,7 +40,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
         createdAt,
         updatedAt,
       };
-      const { file, revision, workflow } = await createWorkflow(root, wanted);
+      const { file, revision, workflow } = await createDocument(root, wanted);
       if (original) await copyScenarios(root, original.file, file);
       return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });
     },

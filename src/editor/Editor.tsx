@@ -12,6 +12,7 @@ import { watchAttachments } from './store/attachments.ts';
 import { carryCommandsTrust } from './store/command-trust.ts';
 import { panelOnDemand } from './store/on-demand.tsx';
 import { keepValidating } from './store/problems.ts';
+import { watchSecrets } from './store/secrets.ts';
 import { TopBar } from './TopBar.tsx';
 
 // The first screen does without React Flow.
@@ -22,6 +23,7 @@ export function Editor(): ReactNode {
   useEffect(watchServers, []);
   useEffect(watchLibrary, []);
   useEffect(watchAttachments, []);
+  useEffect(watchSecrets, []);
   useEffect(watchRuns, []);
   useEffect(carryHookTrust, []);
   useEffect(carryCommandsTrust, []);

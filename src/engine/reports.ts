@@ -12,6 +12,8 @@ import type { RunState } from './state.ts';
 import { type Ending, failStep, finishStep } from './steps.ts';
 
 export function takeInputs(run: Draft, inputs: Report['inputs']): void {
+  // One input may repeat the secret of another.
+  for (const [name, value] of inputs ?? []) run.environment.redact.learn?.({ [`inputs.${name}`]: value });
   for (const [name, value] of inputs ?? []) {
     run.values = { ...run.values, [`inputs.${name}`]: value };
     // With its name, since that may say that it is a secret.

@@ -7,6 +7,8 @@ export interface Redactor {
   text(text: string, keep?: 'end'): string;
   /** A value that is too large becomes the start of its JSON. */
   value(value: unknown): unknown;
+  /** Takes note of the secrets among a run's values, by path, so that they are masked wherever they occur later. */
+  learn?(values: Record<string, unknown>): void;
 }
 
 /** All that the rules may ask of the world. Asking changes nothing. */

@@ -3,6 +3,7 @@ import { UserError } from '../workflow/errors.ts';
 import { actionOf } from '../workflow/node.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { withForeignAsText } from '../workflow/references.ts';
+import { projectSecretProblems } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { staysInside } from '../workflow/values.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
@@ -38,6 +39,8 @@ export interface ExportOptions {
   pluginName?: string;
   /** The workflow's file, from the project's root. The entry file names it. */
   source?: string;
+  /** Values that are secret whatever they look like. One in the workflow or an attached file is an error. */
+  knownSecrets?: readonly string[];
 }
 
 export interface ExportResult {
@@ -68,7 +71,8 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const name = commandName(workflow.name);
   const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? name) : undefined;
   const target = { ...TARGETS[targetName], plugin };
-  const validation = [...unreadable(attached), ...validateWorkflow(workflow)];
+  const secrets = projectSecretProblems(written, attached, options.knownSecrets ?? []);
+  const validation = [...unreadable(attached), ...secrets, ...validateWorkflow(workflow)];
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 
   const path = entryPath(target, name);

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { unicodeEscape } from '../export/markdown/escape.ts';
+import { isNamedSetting, screenCommand, screenUrl } from '../secrets/harmless.ts';
+import { MASK, masker, type Secret, secretsInArguments, secretsInText, secretsInValues } from '../secrets/mask.ts';
 import { revealHidden } from '../workflow/mcp/server-text.ts';
 import type { ServerSpec } from './config/spec.ts';
 import { replaceVariables, type Variable } from './config/variables.ts';
 import { discoverServers, type ServerDefinition } from './discover.ts';
-import { isNamedSetting, screenCommand, screenUrl } from './harmless.ts';
-import { MASK, masker, type Secret, secretsInArguments, secretsInText, secretsInValues } from './secrets.ts';
 import type { ServerEntry } from './types.ts';
 
 /** These decide what code runs, so whoever is asked for trust must see their values. */

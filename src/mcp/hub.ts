@@ -60,6 +60,12 @@ export class McpHub {
     this.#reconnect(serverNamed(this.#discover(), name));
   }
 
+  /** The server's state once it has started again, has failed, or has been silent for too long. */
+  async restartAndWait(name: string): Promise<ServerInfo> {
+    this.restart(name);
+    return (await this.tools(name, DEFAULT_HOOK_TIMEOUT_SECONDS)).server;
+  }
+
   /** Connects if need be. Gives up on a silent server within 5 s, or after `waitSeconds`. */
   async tools(name: string, waitSeconds?: number): Promise<ServerTools> {
     const server = serverNamed(this.#discover(), name);

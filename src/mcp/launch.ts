@@ -2,16 +2,25 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
+import { readsAsSetting, screenCommand, screenUrl } from '../secrets/harmless.ts';
+import {
+  type Secret,
+  secretsInArguments,
+  secretsInConnection,
+  secretsInText,
+  secretsInValues,
+} from '../secrets/mask.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { mapStrings } from '../workflow/values.ts';
 import { readText } from './config/read.ts';
 import type { ServerSpec } from './config/spec.ts';
 import { replaceVariables, type Variable } from './config/variables.ts';
 import type { ServerDefinition } from './discover.ts';
-import { readsAsSetting, screenCommand, screenUrl } from './harmless.ts';
-import { type Secret, secretsInArguments, secretsInConnection, secretsInText, secretsInValues } from './secrets.ts';
 
 export type InputValues = Record<string, string>;
+
+/** A secret that was moved out of `.mcp.json` is remembered as an input of this id, for when its variable is not set. */
+export const variableInputId = (variable: string): string => `env:${variable}`;
 
 /** A definition with its variables filled in. */
 export interface Launch extends ServerSpec {
@@ -35,7 +44,8 @@ function lookUp(
   inputs: InputValues,
 ): string | undefined {
   if (kind === 'editor') return editorValue(name, root);
-  const value = kind === 'input' ? inputs[name] : (clientEnv[name] ?? process.env[name]);
+  const value =
+    kind === 'input' ? inputs[name] : (clientEnv[name] ?? process.env[name] ?? inputs[variableInputId(name)]);
   return typeof value === 'string' ? value : undefined;
 }
 

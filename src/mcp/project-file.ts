@@ -5,12 +5,12 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { digestOf } from '../project/digest.ts';
 import { realFolder } from '../project/paths.ts';
 import { replaceFile } from '../project/write.ts';
+import { masker, secretsInArguments, secretsInValues } from '../secrets/mask.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isRecord, listOf, mapStrings, recordOf } from '../workflow/values.ts';
 import { parseConfig, readText } from './config/read.ts';
 import { isBareMap } from './config/sections.ts';
 import { specOf } from './config/spec.ts';
-import { masker, secretsInArguments, secretsInValues } from './secrets.ts';
 import type { ServerEntry } from './types.ts';
 
 type Json = Record<string, unknown>;
@@ -18,7 +18,7 @@ type Json = Record<string, unknown>;
 export const PROJECT_FILE = '.mcp.json';
 
 /** What the editor's form holds. An entry's other fields are left as they are. */
-const FORM_FIELDS = ['type', 'command', 'args', 'env', 'url', 'headers'];
+const FORM_FIELDS = ['type', 'command', 'args', 'env', 'cwd', 'url', 'headers'];
 const STAND_IN = /••(\d+)••/g;
 
 /** An entry to edit. Each secret in it is a numbered stand-in, which keeps its value when it is sent back. */
@@ -74,7 +74,7 @@ export function removeProjectServer(root: string, name: string): void {
   if (entry !== undefined) write([[path, undefined]]);
 }
 
-function checkEntry(entry: unknown): void {
+export function checkEntry(entry: unknown): void {
   const { transport, url } = specOf(entry, 'claude');
   if (transport !== 'stdio' && !/^(https?:\/\/\S|\$\{)/i.test(url)) {
     throw new UserError('invalid', 'The URL must start with https:// or http://.');
@@ -88,7 +88,7 @@ function withStandIns(entry: Json): { shown: Json; hidden: string[] } {
     Object.fromEntries(
       Object.entries(recordOf(map)).flatMap(([key, value]) => (value === null ? [] : [[key, String(value)]])),
     );
-  const { type, command, args, url } = entry;
+  const { type, command, args, cwd, url } = entry;
   const [env, headers] = [texts(entry.env), texts(entry.headers)];
   const secrets = [
     ...secretsInArguments([command, args, url].flat().map(String)),
@@ -100,7 +100,7 @@ function withStandIns(entry: Json): { shown: Json; hidden: string[] } {
     hide,
   );
   // The form could not give back line breaks or outer spaces.
-  const shown = mapStrings({ type, command, args, env, url, headers }, (text) =>
+  const shown = mapStrings({ type, command, args, env, cwd, url, headers }, (text) =>
     /^\s|\s$|[\r\n]/.test(text) ? hide(text) : mask(text),
   );
   return { shown, hidden };

@@ -60,7 +60,7 @@ export function assess(server: DiscoveredServer, answers: InputValues): { info: 
   info.inputs = server.inputs
     .filter(({ id }) => !Object.hasOwn(answers, id))
     .map((input) => (input.password ? { ...input, default: undefined } : input));
-  if (info.inputs.length < server.inputs.length) info.holds = 'inputs';
+  if (Object.keys(answers).length > 0) info.holds = 'inputs';
   if (launch.url && storedSignIn(launch).tokens) info.holds = 'signIn';
   if (launch.problems.length > 0) return blocked('unavailable', ...launch.problems);
   if (info.inputs.length > 0) {

@@ -75,7 +75,7 @@ export interface ServerTools {
 
 /** An entry of `.mcp.json`. */
 export type ServerEntry =
-  | { type?: 'stdio'; command: string; args?: string[]; env?: Record<string, string> }
+  | { type?: 'stdio'; command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
   | { type: 'http' | 'sse'; url: string; headers?: Record<string, string> };
 
 /** `data` is base64. Content of an unknown kind arrives as `text` holding its JSON. */

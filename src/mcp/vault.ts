@@ -3,10 +3,10 @@ import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprot
 import { decodeText } from '../import/decode.ts';
 import { dataPath, writeData } from '../project/data-folder.ts';
 import { digestOf } from '../project/digest.ts';
+import { masker, type Secret, secretsInValues } from '../secrets/mask.ts';
 import { recordOf } from '../workflow/values.ts';
 import { allDefinitions, type ServerDefinition } from './discover.ts';
 import { type InputValues, type Launch, launchOf } from './launch.ts';
-import { inheritedSecrets, masker, type Secret } from './secrets.ts';
 
 export interface StoredSignIn {
   client?: OAuthClientInformationMixed;
@@ -29,8 +29,7 @@ const inputsPaths = ({ digest, sharedDigest = digest }: ServerDefinition): strin
 const signInPath = ({ url, oauth }: Launch): string => dataPath('sign-ins', `${digestOf(url, oauth.clientId)}.json`);
 
 export function rememberedInputs(definition: ServerDefinition): InputValues {
-  const answers =
-    definition.inputs.length > 0 ? inputsPaths(definition).flatMap((path) => Object.entries(read(path))) : [];
+  const answers = inputsPaths(definition).flatMap((path) => Object.entries(read(path)));
   return Object.fromEntries(answers.map(([id, value]) => [id, String(value)]));
 }
 
@@ -51,16 +50,18 @@ export function signInSecrets(launch: Launch): Secret[] {
   return values.flatMap((value) => (value ? [{ value, certain: true }] : []));
 }
 
-/**
- * A function that masks every secret that Runsheet knows for this project: those of each server's definition,
- * remembered inputs, sign-in tokens and the environment's. It reads the config once, so keep it for a batch of texts.
- */
-export function secretMasker(root: string): (text: string) => string {
-  const definitions = allDefinitions(root);
-  const secrets = definitions.flatMap((definition) => {
+/** Servers inherit Runsheet's environment, so they can echo what is in it. */
+export const inheritedSecrets = (): Secret[] => secretsInValues(process.env).filter(({ certain }) => certain);
+
+/** The secrets of each server's definition, remembered inputs, sign-in tokens and the environment. */
+export function configuredSecrets(root: string): Secret[] {
+  const ofServers = allDefinitions(root).flatMap((definition) => {
     if (!definition.spec || !definition.digest) return [];
     const launch = launchOf(definition, definition.spec, rememberedInputs(definition));
     return [...launch.secrets, ...signInSecrets(launch)];
   });
-  return masker([...secrets, ...inheritedSecrets()]);
+  return [...ofServers, ...inheritedSecrets()];
 }
+
+/** Reads the config once, so keep the function for a batch of texts. */
+export const secretMasker = (root: string): ((text: string) => string) => masker(configuredSecrets(root));

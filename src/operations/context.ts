@@ -4,8 +4,11 @@ import { type ContextOutcome, writeContext } from '../project/exports/context.ts
 import { resolveInside } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { spellingsOf } from '../secrets/mask.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { assertNoSecrets, secretsIn } from '../workflow/secrets.ts';
+import { knownSecrets } from './secrets.ts';
 
 export interface ContextReply extends ContextOutcome {
   /** Why a workflow could not be read, for each that could not. */
@@ -28,7 +31,14 @@ export function compileContext(
     files.length > 0
       ? { workflows: files.map((file) => loadWorkflowFile(file).workflow), skipped: [] }
       : projectWorkflows(root, unsaved);
-  return { section: contextSection(workflows, shareableEntries(root)), skipped };
+  const section = contextSection(workflows, shareableEntries(root));
+  const known = knownSecrets(root);
+  // The section quotes only parts of a workflow, so a secret elsewhere in it is no obstacle.
+  const isQuoted = (workflow: Workflow): boolean =>
+    secretsIn(workflow, known).some(({ value }) => spellingsOf(value).some((text) => section.includes(text)));
+  const leaking = workflows.find(isQuoted);
+  if (leaking) assertNoSecrets(leaking, known, `CONTEXT.md would get a secret from "${leaking.name}".`);
+  return { section, skipped };
 }
 
 export async function updateContext(root: string, unsaved: OpenDocument, force?: boolean): Promise<ContextReply> {

@@ -11,8 +11,9 @@ import { UserError } from '../workflow/errors.ts';
 import { hasErrors } from '../workflow/problem.ts';
 import { hiddenExport, libraryChecker } from './library.ts';
 import type { Readiness } from './readiness.ts';
+import { knownSecrets } from './secrets.ts';
 
-// Printing an export needs neither this machine's config nor the code that writes files, so both load on use.
+// Printing an export does not need the code that writes files, so that loads on use.
 
 export interface ExportRequest {
   workflow: Workflow;
@@ -61,7 +62,8 @@ export async function compileExport(root: string, request: ExportRequest): Promi
     : {};
   const { trustShellHooks } = readiness;
   const source = projectPath(root, file);
-  const result = exportOwnFiles(workflow, { target, trustShellHooks, attached, pluginName, source });
+  const options = { target, trustShellHooks, attached, pluginName, source, knownSecrets: knownSecrets(root) };
+  const result = exportOwnFiles(workflow, options);
   return { ...request, ...result, source, out, readiness, attached };
 }
 

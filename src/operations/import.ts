@@ -7,17 +7,20 @@ import { type CreatedWorkflow, createWorkflow } from '../project/workflows/save.
 import { UserError } from '../workflow/errors.ts';
 import type { LibraryItem } from '../workflow/library.ts';
 import { excerpt } from '../workflow/values.ts';
+import { separateSecretFiles, withholdSecrets } from './secrets.ts';
 
 export type ImportedWorkflow = ReadResult & CreatedWorkflow;
 
 async function importSource(root: string, source: Source): Promise<ImportedWorkflow> {
-  const { copies, ...read } = await readToConvert(root, source);
+  const { copies: found, ...read } = await readToConvert(root, source);
+  const { copies, leftOut } = separateSecretFiles(root, found);
   await copyAttachments(root, copies);
   const notes = copies.map(({ path }) => ({
     code: 'FILE_ATTACHED' as const,
     message: `An attachment must lie in the project, so a copy is in ${path}.`,
   }));
-  return { ...read, repairs: [...read.repairs, ...notes], ...(await createWorkflow(root, read.workflow)) };
+  const created = await createWorkflow(root, withholdSecrets(root, read.workflow));
+  return { ...read, repairs: [...read.repairs, ...notes, ...leftOut], ...created };
 }
 
 /** `others` came with the file, under paths that start from the same place as `fileName`. */

@@ -2,11 +2,21 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { allDefinitions, type ServerDefinition } from '../mcp/discover.ts';
-import { addProjectServer, PROJECT_FILE, removeProjectServer, updateProjectServer } from '../mcp/project-file.ts';
+import { type InputValues, variableInputId } from '../mcp/launch.ts';
+import {
+  addProjectServer,
+  checkEntry,
+  PROJECT_FILE,
+  removeProjectServer,
+  updateProjectServer,
+} from '../mcp/project-file.ts';
 import type { ServerEntry } from '../mcp/types.ts';
+import { rememberedInputs, rememberInputs } from '../mcp/vault.ts';
 import { withFolderLock } from '../project/lock.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isServerTrusted, trustServer } from '../project/trust.ts';
+import { moveSecretsToVariables } from '../secrets/server-entry.ts';
+import { knownSecrets } from './secrets.ts';
 
 /** The name under which an agent knows `runsheet mcp`. */
 export const AGENT_SERVER = 'runsheet';
@@ -15,20 +25,62 @@ const IN_PROJECT = 'node_modules/runsheet/dist/node/cli.js';
 const inProjectFile = (root: string, name: string): ServerDefinition | undefined =>
   allDefinitions(root).find((one) => one.name === name && one.source.path === PROJECT_FILE);
 
-/** Adds a server to `.mcp.json`. With `trust`, that definition is allowed, and no other of its name. */
-export async function addServer(root: string, name: string, entry: ServerEntry, trust = false): Promise<void> {
-  await withFolderLock(root, PROJECT_FILE, async () => addProjectServer(root, name, entry));
-  const added = trust && inProjectFile(root, name);
-  if (added) trustServer(root, added);
+export interface EntryRequest {
+  name: string;
+  entry: ServerEntry;
+  /** The user says that the entry holds no secret. */
+  asTyped?: boolean;
 }
 
-/** Trust follows the user's edit. It does not start with one, since the form does not show the whole definition. */
-export function updateServer(root: string, name: string, entry: ServerEntry, revision: string): Promise<void> {
+/** The entry to write, and the values that were taken out of it, by variable. */
+function withoutSecrets(
+  root: string,
+  { name, entry, asTyped }: EntryRequest,
+): { entry: ServerEntry; values: InputValues } {
+  checkEntry(entry);
+  if (asTyped) return { entry, values: {} };
+  const isTaken = (variable: string, value: string): boolean => (process.env[variable] ?? value) !== value;
+  return moveSecretsToVariables(name, entry, { known: knownSecrets(root), isTaken });
+}
+
+/** Keeps the values on this computer, so that the server starts although their variables are not set. */
+function rememberVariables(server: ServerDefinition, values: InputValues, earlier: InputValues = {}): void {
+  const added = Object.entries(values).map(([variable, value]) => [variableInputId(variable), value]);
+  const all = { ...earlier, ...Object.fromEntries(added) };
+  if (Object.keys(all).length > 0) rememberInputs(server, all);
+}
+
+/**
+ * Adds a server to `.mcp.json`, and returns the variables that stand there in place of its secrets. With `trust`, that
+ * definition is allowed, and no other of its name.
+ */
+export async function addServer(root: string, request: EntryRequest & { trust?: boolean }): Promise<string[]> {
+  const { name, trust } = request;
+  const { entry, values } = withoutSecrets(root, request);
+  await withFolderLock(root, PROJECT_FILE, async () => addProjectServer(root, name, entry));
+  const added = inProjectFile(root, name);
+  if (added) rememberVariables(added, values, rememberedInputs(added));
+  if (added && trust) trustServer(root, added);
+  return Object.keys(values);
+}
+
+/**
+ * Trust and remembered values follow the user's edit. Trust does not start with one, since the form does not show the
+ * whole definition. Returns what `addServer` does.
+ */
+export function updateServer(root: string, request: EntryRequest & { revision: string }): Promise<string[]> {
+  const { name, revision } = request;
   return withFolderLock(root, PROJECT_FILE, async () => {
+    const { entry, values } = withoutSecrets(root, request);
     const before = inProjectFile(root, name);
     updateProjectServer(root, name, entry, revision);
     const after = inProjectFile(root, name);
+    // The answers to prompted inputs are asked for again, as after any change of the definition.
+    const remembered = Object.entries(before ? rememberedInputs(before) : {});
+    const variables = Object.fromEntries(remembered.filter(([id]) => id.startsWith(variableInputId(''))));
+    if (after) rememberVariables(after, values, variables);
     if (before?.digest && after && isServerTrusted(before)) trustServer(root, after);
+    return Object.keys(values);
   });
 }
 
@@ -59,6 +111,6 @@ export function agentSetUp(root: string): AgentSetUp {
 }
 
 export async function addAgentServer(root: string): Promise<AgentSetUp> {
-  await addServer(root, AGENT_SERVER, agentSetUp(root).entry);
+  await addServer(root, { name: AGENT_SERVER, entry: agentSetUp(root).entry, asTyped: true });
   return agentSetUp(root);
 }

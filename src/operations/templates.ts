@@ -39,7 +39,7 @@ export async function createFromTemplate(
 ): Promise<CreatedWorkflow> {
   const template = findTemplate(id);
   for (const [name, entry] of missingServers(root, template)) {
-    await addServer(root, name, entry);
+    await addServer(root, { name, entry });
     onServerAdded(name);
   }
   const created = await createWorkflow(root, asNew(template.workflow));

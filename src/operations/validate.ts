@@ -2,9 +2,13 @@ import { unreadable } from '../export/attachments.ts';
 import { readAttachments } from '../project/attachments.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
+import { projectSecretProblems } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
+import { knownSecrets } from './secrets.ts';
 
 /** The validator's problems, and those that take the project's files to see. */
 export function validateInProject(root: string, workflow: Workflow): Problem[] {
-  return [...unreadable(readAttachments(root, workflow.attachments)), ...validateWorkflow(workflow)];
+  const attached = readAttachments(root, workflow.attachments);
+  const secrets = projectSecretProblems(workflow, attached, knownSecrets(root));
+  return [...unreadable(attached), ...secrets, ...validateWorkflow(workflow)];
 }

@@ -1,5 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { shortDigest } from '../project/digest.ts';
+import { restoreWithheld } from '../project/withheld.ts';
+import { type EditableFile, openForEditing } from '../project/workflows/edit.ts';
 import { assertSavable } from '../project/workflows/folder.ts';
 import { copyAmong, listWorkflows } from '../project/workflows/list.ts';
 import { readMoves, recordMove } from '../project/workflows/moves.ts';
@@ -19,12 +21,13 @@ import {
 } from '../storage/workflows.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
+import { withholdSecrets } from './secrets.ts';
 
 export function saveDocument(
   root: string,
   { file, workflow, baseRevision, rename }: SaveRequest,
 ): Promise<FileVersion> {
-  return saveWorkflow(root, file, workflow, baseRevision, rename);
+  return saveWorkflow(root, file, withholdSecrets(root, workflow), baseRevision, rename);
 }
 
 /** Returns undefined for a file that cannot be read. */
@@ -49,12 +52,14 @@ export function noteRename(root: string, from: string, to: string): Promise<void
 
 /** Adds a workflow. With `copyOf`, it is the project's copy of that original from now on. */
 export function createDocument(root: string, workflow: Workflow, copyOf?: string): Promise<CreatedWorkflow> {
-  return createWorkflow(root, workflow, copyOf);
+  return createWorkflow(root, withholdSecrets(root, workflow), copyOf);
 }
 
 /** An original comes with the file of its `copy`, if it has one, so that editing continues there. */
 export function openDocument(root: string, file: string, launchFile?: string): StoredWorkflow {
-  const stored = openWorkflow(root, file, launchFile);
+  const inFile = openWorkflow(root, file, launchFile);
+  // Only the editor shows a secret that was kept out of the file, so that its author can deal with it.
+  const stored = { ...inFile, workflow: restoreWithheld(inFile.workflow) };
   return stored.savable ? stored : { ...stored, copy: copyAmong(listWorkflows(root), file) };
 }
 
@@ -76,4 +81,10 @@ export async function deleteWorkflow(root: string, file: string): Promise<Delete
 export async function restoreWorkflow(root: string, deleted: DeletedWorkflow): Promise<string> {
   assertSavable(deleted.file);
   return withWorkflowsLock(root, deleted.file, () => restoreIn(new DiskStorage(root), deleted));
+}
+
+/** Opens a workflow that the user named on the command line. What is saved holds no secret. */
+export function openToChange(root: string, path: string): EditableFile {
+  const editable = openForEditing(root, path);
+  return { ...editable, save: (workflow) => editable.save(withholdSecrets(root, workflow)) };
 }

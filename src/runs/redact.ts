@@ -1,8 +1,10 @@
 import type { Redactor } from '../engine/run.ts';
-import { readsAsSetting } from '../mcp/harmless.ts';
-import { isSecretName, masker, secretsInText, secretsInValues } from '../mcp/secrets.ts';
-import { secretMasker } from '../mcp/vault.ts';
-import { mapStrings } from '../workflow/values.ts';
+import { configuredSecrets } from '../mcp/vault.ts';
+import { isDistinctive } from '../secrets/find.ts';
+import { readsAsSetting } from '../secrets/harmless.ts';
+import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
+import { masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
+import { isSecretName } from '../secrets/names.ts';
 
 const MAX_TEXT = 2000;
 
@@ -12,41 +14,72 @@ function cut(text: string, fullLength: number): string {
   return `${kept}… (cut from ${fullLength.toLocaleString('en')} characters)`;
 }
 
-/** For `JSON.stringify`: masks a value that its key marks as a secret. */
-function byName(key: string, item: unknown): unknown {
-  if (typeof item !== 'string' || item.length > MAX_TEXT || !isSecretName(key)) return item;
+/** The secrets in a value that its name marks as one. */
+function namedSecrets(name: string | undefined, value: string): Secret[] {
+  if (!name || value.length > 10 * MAX_TEXT || !isSecretName(name)) return [];
   // A tool's plain `key` is far more often such as Enter or PROJ-12.
-  if (key === 'key' && readsAsSetting(item)) return item;
-  return masker(secretsInValues({ [key]: item }).filter(({ certain }) => certain))(item);
+  if (name === 'key' && readsAsSetting(value)) return [];
+  return secretsInValues({ [name]: value }).filter(({ certain }) => certain);
+}
+
+const maskByShape = (text: string): string => masker(secretsInText(text))(text);
+
+/** Masks a value's texts and keys with `mask`, after each value that its name marks as a secret. */
+function maskJson(full: unknown, mask: (text: string) => string): unknown {
+  const plain: unknown = JSON.parse(JSON.stringify(full ?? null));
+  return mapTexts(plain, (text, { field }) => mask(masker(namedSecrets(field, text))(text)));
+}
+
+/** The secrets among a run's values: inputs whose names say so, and what earlier results have given away. */
+function secretsOfRun(values: Record<string, unknown>): Secret[] {
+  const ofInputs = Object.entries(values).flatMap(([path, value]) => {
+    const isScalar = typeof value === 'string' || typeof value === 'number';
+    return path.startsWith('inputs.') && isScalar ? namedSecrets(path.slice('inputs.'.length), String(value)) : [];
+  });
+  const revealed = findSecretsInJson(values).filter(({ value }) => isDistinctive(value));
+  return [...ofInputs, ...revealed.map(({ value }) => ({ value, certain: true }))];
 }
 
 /** Masks what history would, but cuts nothing, since a rehearsal goes on from this value. */
 export function maskedSample(root: string, sample: unknown): unknown {
-  const known = mapStrings(JSON.parse(JSON.stringify(sample ?? null, byName)), secretMasker(root));
-  return mapStrings(known, (text) => masker(secretsInText(text))(text));
+  const maskKnown = masker([...configuredSecrets(root), ...secretsOfRun({ sample })]);
+  return maskJson(sample, (text) => maskByShape(maskKnown(text)));
 }
 
-export function redactorFor(root: string): Redactor {
+/** `stored` are the exact values that the run has kept so far, by their paths. */
+export function redactorFor(root: string, stored: Record<string, unknown> = {}): Redactor {
+  let known: Secret[] | undefined;
   let maskKnown: ((text: string) => string) | undefined;
 
-  /** Cut only after masking, so that no half of a secret is left. */
+  // Most calls of `runsheet hook` record nothing, so the config is read on first use.
+  function knownSoFar(): Secret[] {
+    known ??= [...configuredSecrets(root), ...secretsOfRun(stored)];
+    return known;
+  }
+
+  function learn(values: Record<string, unknown>): void {
+    const secrets = secretsOfRun(values);
+    if (secrets.length === 0) return;
+    known = [...knownSoFar(), ...secrets];
+    maskKnown = undefined;
+  }
+
+  /** Cuts only after masking, so that no half of a secret is left. */
   function text(full: string, keep?: 'end'): string {
-    maskKnown ??= secretMasker(root);
+    maskKnown ??= masker(knownSoFar());
+    const masked = maskKnown(full);
     if (keep === 'end' && full.length > MAX_TEXT) {
-      const end = maskKnown(full).slice(-2 * MAX_TEXT);
-      return `…${masker(secretsInText(end))(end)
-        .slice(-MAX_TEXT)
-        .replace(/^[\udc00-\udfff]/, '')}`;
+      const end = maskByShape(masked.slice(-2 * MAX_TEXT)).slice(-MAX_TEXT);
+      return `…${end.replace(/^[\udc00-\udfff]/, '')}`;
     }
-    const start = maskKnown(full).slice(0, 2 * MAX_TEXT);
-    return cut(masker(secretsInText(start))(start), full.length);
+    return cut(maskByShape(masked.slice(0, 2 * MAX_TEXT)), full.length);
   }
 
   function value(full: unknown): unknown {
-    const masked = mapStrings(JSON.parse(JSON.stringify(full ?? null, byName)), (item) => text(item));
+    const masked = maskJson(full, text);
     const json = JSON.stringify(masked);
     return json.length > 2 * MAX_TEXT ? cut(json, json.length) : masked;
   }
 
-  return { text, value };
+  return { text, value, learn };
 }

@@ -84,7 +84,7 @@ async function openSession(place: Place, plan: RunPlan, path: string): Promise<S
       folder: workingCopy(root, place.folder, key),
       values,
       savedValues: values,
-      redact: redactorFor(root),
+      redact: redactorFor(root, values),
       finished: [],
       handedOver: [],
       isOutdated: stored.graph !== graph,

@@ -1,5 +1,6 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { assertNoSecrets } from '../workflow/secrets.ts';
 import { patched } from '../workflow/values.ts';
 
 /** A link is a host's address, this mark, and the workflow's JSON as gzip in base64url. */
@@ -24,9 +25,11 @@ export function withoutChat(workflow: Workflow): Workflow {
   return patched(strip(workflow), { subAgentFlows: workflow.subAgentFlows?.map(strip) });
 }
 
-/** The fragment of a link to `workflow`. */
-export async function packWorkflow(workflow: Workflow): Promise<string> {
-  const json = new Blob([JSON.stringify(withoutChat(workflow))]);
+/** The fragment of a link to `workflow`. Throws if it holds a secret, or one of the `knownSecrets`. */
+export async function packWorkflow(workflow: Workflow, knownSecrets: readonly string[] = []): Promise<string> {
+  const shared = withoutChat(workflow);
+  assertNoSecrets(shared, knownSecrets, 'There is no link while the workflow holds a secret.');
+  const json = new Blob([JSON.stringify(shared)]);
   const refusal = new UserError('invalid', `This workflow is too large. ${TOO_LARGE} Send its file instead.`);
   if (json.size > MAX_UNPACKED_BYTES) throw refusal;
   const packed = await new Response(json.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();

@@ -83,6 +83,8 @@ export const WorkflowSchema = Type.Object(
     requiredChecks: Type.Optional(Type.Array(RequiredCheckSchema)),
     /** The file, relative to the project, that Runsheet never writes and edits this copy of instead. */
     copiedFrom: OptionalText,
+    /** The fingerprints of values that look like secrets, and that the author says are none. */
+    notSecrets: OptionalTextList,
     createdAt: OptionalText,
     /** A save leaves it as it is, or it would clash in every merge. */
     updatedAt: OptionalText,

@@ -9,7 +9,7 @@ const NEW_DATA_FIELDS = new Map<unknown, string[]>([
 ]);
 
 export function to150(document: Fields, setAside: SetAside): void {
-  reserveNames(document, ['copiedFrom'], setAside);
+  reserveNames(document, ['copiedFrom', 'notSecrets'], setAside);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     for (const node of recordsOf(flow.nodes)) {
       reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);

@@ -3,6 +3,7 @@ import { EXPORT_PROBLEMS } from './problems/export.ts';
 import { FLOW_PROBLEMS } from './problems/flow.ts';
 import { HOOK_PROBLEMS, POLICY_PROBLEMS } from './problems/hooks.ts';
 import { MCP_PROBLEMS, SERVER_PROBLEMS } from './problems/mcp.ts';
+import { SECRET_PROBLEMS } from './problems/secrets.ts';
 import { STEP_PROBLEMS } from './problems/steps.ts';
 import { VARIABLE_PROBLEMS } from './problems/variables.ts';
 
@@ -15,6 +16,7 @@ export const PROBLEMS = {
   ...VARIABLE_PROBLEMS,
   ...HOOK_PROBLEMS,
   ...POLICY_PROBLEMS,
+  ...SECRET_PROBLEMS,
   ...EXPORT_PROBLEMS,
 };
 

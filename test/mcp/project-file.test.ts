@@ -87,7 +87,9 @@ it('grants no trust by an edit, and refuses one of an entry that has changed sin
   await edit('one', () => ({ type: 'http', target: 'https://example.test', pairs: '' }));
   expect(project.readJson('.mcp.json').mcpServers.one).toEqual({ type: 'http', url: 'https://example.test' });
   expect(project.info('one').status).toBe('untrusted');
-  await expect(updateServer(project.root, 'one', entry, revision)).rejects.toThrow('has changed');
+  await expect(updateServer(project.root, { name: 'one', entry: entry, revision: revision })).rejects.toThrow(
+    'has changed',
+  );
 });
 
 it('removes one entry, also twice', async () => {

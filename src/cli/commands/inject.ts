@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { injectPolicy } from '../../operations/inject.ts';
+import { openToChange } from '../../operations/workflows.ts';
 import { addedStepsInWords } from '../../policy/add-phase.ts';
 import type { Injection } from '../../policy/inject.ts';
 import { isDropped, type Review, type ReviewedPluginHook } from '../../policy/review.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
-import { type EditableFile, openForEditing } from '../../project/workflows/edit.ts';
+import type { EditableFile } from '../../project/workflows/edit.ts';
 import { pluginHookKey } from '../../workflow/plugin-hook.ts';
 import { hasErrors, printedProblem } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
@@ -70,7 +71,7 @@ const tell = (message: string): void => console.error(printable(message));
 async function injectFile(path: string, flags: InjectFlags): Promise<void> {
   const root = currentProject();
   const { task, skipOptional, add, place: steps, addPhases } = flags;
-  const editable = flags.write ? openForEditing(root, path) : undefined;
+  const editable = flags.write ? openToChange(root, path) : undefined;
   if (editable && editable.path !== path) tell(`${path} already has a copy, so this works on ${editable.path}.`);
   const { workflow } = editable ?? loadWorkflowFile(path);
   const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps, addPhases });

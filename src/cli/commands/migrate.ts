@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { separateSecretFiles, withholdSecrets } from '../../operations/secrets.ts';
 import { copyAttachments, readToConvert, sourceOnDisk } from '../../project/skills.ts';
 import { isOriginal, writeMigrated } from '../../project/workflows/migrated.ts';
 import { SCHEMA_VERSION, serializeWorkflow } from '../../workflow/document.ts';
@@ -18,15 +19,17 @@ export function register(program: Command): void {
 
 async function migrate(file: string, { out }: { out?: string }): Promise<void> {
   const root = currentProject();
-  const { workflow, repairs, migrated, shellHooks, copies } = await readToConvert(root, sourceOnDisk(file));
+  const { workflow, repairs, migrated, shellHooks, copies: found } = await readToConvert(root, sourceOnDisk(file));
+  const { copies, leftOut } = separateSecretFiles(root, found);
   if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
   const original = isOriginal(file, repairs) ? file : undefined;
-  const { backup, namesake } = out === undefined ? {} : await writeMigrated(out, workflow, original);
+  const { backup, namesake } =
+    out === undefined ? {} : await writeMigrated(out, withholdSecrets(root, workflow), original);
   if (out !== undefined) await copyAttachments(root, copies);
 
   const lines = [
     ...(migrated ? [`Converted to format ${SCHEMA_VERSION}.`] : []),
-    ...repairs.map(({ code, message }) => `${code}: ${message}`),
+    ...[...repairs, ...leftOut].map(({ code, message }) => `${code}: ${message}`),
     ...copies.map(({ path }) =>
       out === undefined
         ? `An attachment lies outside the project. Copy it to ${path}, or give -o, which does so.`

@@ -6,9 +6,10 @@ import { type Clash, mergeWorkflows, type Side } from '../../changes/merge.ts';
 import type { Leftover } from '../../changes/pull/index.ts';
 import { ALL_TARGETS, EXPORT_TARGETS, type ExportTarget } from '../../export/targets.ts';
 import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations/pull.ts';
+import { openToChange } from '../../operations/workflows.ts';
 import { readRecords } from '../../project/exports/records.ts';
 import { projectPath } from '../../project/paths.ts';
-import { openForEditing } from '../../project/workflows/edit.ts';
+
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
@@ -69,7 +70,7 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
   const inFolder = flags.out === undefined ? EXPORT_TARGETS : [...EXPORT_TARGETS, 'claude-plugin' as const];
   let isEdited = false;
   for (const target of flags.target ? [flags.target] : inFolder) {
-    const { workflow, path, save } = openForEditing(root, file);
+    const { workflow, path, save } = openToChange(root, file);
     const request = { workflow, file: path, target, out: flags.out };
     const edits = await findHandEdits(root, request);
     if (!edits) continue;

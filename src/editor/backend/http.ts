@@ -62,6 +62,7 @@ export const localRoutes = {
   agent: { setUp: json('GET agent'), add: json('POST agent') },
   runs: json('GET runs'),
   git: json('GET git'),
+  findSecrets: json('POST secrets/find'),
   maskSample: json('POST samples/mask'),
   library: json('GET library'),
   skills: { list: json('GET skills'), import: json('POST skills/import') },

@@ -11,6 +11,8 @@ export function takingTurns(): <Result>(task: () => Promise<Result>) => Promise<
 /** For what changes in other windows and is not announced, such as trust and config files. Returns a function that stops it. */
 export function nowAndOnFocus(ask: () => unknown): () => void {
   ask();
-  window.addEventListener('focus', ask);
-  return () => window.removeEventListener('focus', ask);
+  // One function is added only once, so two callers that shared `ask` would both stop when either does.
+  const listener = (): unknown => ask();
+  window.addEventListener('focus', listener);
+  return () => window.removeEventListener('focus', listener);
 }

@@ -1,7 +1,9 @@
 import { Copy } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { linkHost, packWorkflow } from '../../storage/link.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
+import { secretOf } from '../../workflow/secrets.ts';
 import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
 import { useProblems } from '../store/problems.ts';
@@ -16,6 +18,15 @@ const HOST_KEY = 'runsheet.linkHost';
 /** Many chat programs cut a message near here. */
 const SAFE_CHARACTERS = 4000;
 
+/** Only the Node side knows the secrets of the user's configs. */
+async function packChecked(workflow: Workflow): Promise<string> {
+  const problems = (await backend.local?.findSecrets({ workflow })) ?? [];
+  return packWorkflow(
+    workflow,
+    problems.flatMap((problem) => secretOf(problem) ?? []),
+  );
+}
+
 export default function LinkDialog(): ReactNode {
   const workflow = useDocument((state) => state.workflow);
   const hasErrors = useProblems(({ all }) => all.some(({ severity }) => severity === 'error'));
@@ -23,7 +34,7 @@ export default function LinkDialog(): ReactNode {
   const [typed, setTyped] = useState(preference(HOST_KEY) ?? ownAddress);
   const [{ fragment, failure }, setPacked] = useState<{ fragment?: string; failure?: string }>({});
   useEffect(() => {
-    packWorkflow(workflow).then(
+    packChecked(workflow).then(
       (fragment) => setPacked({ fragment }),
       (error: unknown) => setPacked({ failure: messageOf(error) }),
     );

@@ -1,11 +1,14 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: `${NAME}` is the syntax of .mcp.json
+
 import { Plug, Plus } from 'lucide-react';
 import { type ClipboardEvent, type FormEvent, type ReactNode, useId, useState } from 'react';
+import { moveSecretsToVariables } from '../../secrets/server-entry.ts';
 import type { Reply } from '../../server/contract.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
-import { Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
+import { Checkbox, Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
+import { toast } from '../ui/notices.ts';
 import { useDismissal } from '../ui/use-dismissal.ts';
 import { type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
@@ -38,25 +41,31 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const [start] = useState(() => toForm(editing?.entry ?? {}));
   const [form, setForm] = useState(start);
   const [wasTried, setTried] = useState(false);
+  const [asTyped, setAsTyped] = useState(false);
   const { send, failure } = useRequest();
   const name = typedName.trim();
   const nameError =
     editing || /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
   const { entry, errors } = toEntry(form);
+  const moved = entry && moveSecretsToVariables(name, entry);
+  const secretVariables = Object.keys(moved?.values ?? {});
   const words = form.type === 'stdio' ? LOCAL : REMOTE;
   const label = editing ? 'Save' : form.type === 'stdio' ? 'Add and start' : 'Add and connect';
-  const dismiss = useDismissal(form.target !== start.target || form.pairs !== start.pairs, label, onClose);
+  const isChanged = form.target !== start.target || form.pairs !== start.pairs || form.cwd !== start.cwd;
+  const dismiss = useDismissal(isChanged, label, onClose);
 
   function submit(event: FormEvent): void {
     event.preventDefault();
     setTried(true);
     if (!entry || nameError) return;
     send(async () => {
-      await changeServers((servers) =>
+      const { variables } = await changeServers((servers) =>
         editing
-          ? servers.update({ name: initialName, entry, revision: editing.revision })
-          : servers.add({ name, entry, trust: true }),
+          ? servers.update({ name: initialName, entry, asTyped, revision: editing.revision })
+          : servers.add({ name, entry, asTyped, trust: true }),
       );
+      if (variables.length > 0)
+        toast(`Set ${variables.join(' and ')} in your environment, so that your agent can use ${name} too`);
       onAdded?.(name);
       onClose();
     });
@@ -117,7 +126,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
         </Field>
         <Field
           label={`${words.pairs} (optional)`}
-          hint="One a line. This file is usually in git, so write a secret as ${NAME}: it is read from your environment."
+          hint="One a line. ${NAME} is read from your environment."
           error={wasTried ? errors.pairs : undefined}
         >
           <TextArea
@@ -127,7 +136,33 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
             onChange={({ target }) => setForm({ ...form, pairs: target.value })}
           />
         </Field>
-        {entry && !nameError && <CodeBlock>{`"${name}": ${JSON.stringify(entry, null, 2)}`}</CodeBlock>}
+        {secretVariables.length > 0 && (
+          <Callout tone="warning">
+            <p>
+              This holds a secret, and <code>.mcp.json</code> is usually in git. The file gets{' '}
+              <code>{secretVariables.map((variable) => `\${${variable}}`).join(', ')}</code> in its place. Runsheet
+              keeps the value on this computer. Your agent reads it from your environment, so set it there too.
+            </p>
+            <Checkbox
+              label="It is not a secret: write it as it is"
+              checked={asTyped}
+              onChange={({ target }) => setAsTyped(target.checked)}
+            />
+          </Callout>
+        )}
+        {form.type === 'stdio' && (
+          <Field label="Folder (optional)">
+            <TextInput
+              mono
+              value={form.cwd ?? ''}
+              placeholder="The project’s folder"
+              onChange={({ target }) => setForm({ ...form, cwd: target.value })}
+            />
+          </Field>
+        )}
+        {moved && !nameError && (
+          <CodeBlock>{`"${name}": ${JSON.stringify(asTyped ? entry : moved.entry, null, 2)}`}</CodeBlock>
+        )}
         {failure && <Callout tone="danger">{failure}</Callout>}
       </form>
     </Dialog>

@@ -158,9 +158,17 @@ export const canRestart = (server: ServerInfo | undefined): boolean =>
 
 export function restartServer(...names: string[]): void {
   changeServers((servers) => Promise.all(names.map((name) => servers.restart({ name })))).then(
-    () => toast(`Restarted ${names.join(', ')}`),
+    tellRestarts,
     toastError,
   );
+}
+
+function tellRestarts(servers: ServerInfo[]): void {
+  const started = servers.filter(({ status }) => status === 'available');
+  if (started.length > 0) toast(`Restarted ${started.map(({ name }) => name).join(', ')}`);
+  for (const { name, status, reason = 'It has not answered yet.' } of servers) {
+    if (status !== 'available') toast(`${name} did not restart. ${reason}`, { tone: 'danger' });
+  }
 }
 
 /** Reads the config again, and asks the named server, or all of them, for tools anew. */

@@ -8,48 +8,87 @@ export interface EntryForm {
   target: string;
   /** `NAME=value` for the environment, or `Name: value` for headers, one a line. */
   pairs: string;
+  /** Where a local program starts. */
+  cwd?: string;
+  /** Fields of a pasted entry that the form has no place for. They are written as they came. */
+  others?: Record<string, unknown>;
 }
 
 export type EntryErrors = Partial<Record<'target' | 'pairs', string>>;
 
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
+const WHOLLY_QUOTED = /^(["'])(.*)\1$/;
+const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const SHELL_OPERATOR = /(?:^|\s)(&&|\|\|?|2?>>?|<)(?=\s|$)/;
 
 /** Splits at spaces outside quotes. A backslash is itself, as in a Windows path. */
 function splitCommand(line: string): string[] {
   return (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(QUOTED, '$1$2'));
 }
 
+/** As in a shell, `NAME=value` before the program sets a variable. */
+function parseCommand(line: string): { variables: string[][]; words: string[] } {
+  const words = splitCommand(line);
+  const program = words.findIndex((word) => !ASSIGNMENT.test(word));
+  const assignments = words.splice(0, program < 0 ? words.length : program);
+  return { variables: assignments.map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []), words };
+}
+
 function targetError({ type, target }: EntryForm): string | undefined {
   if (type !== 'stdio') {
-    return /^(https?:\/\/|\$\{)\S+$/i.test(target.trim())
-      ? undefined
-      : 'Enter a URL that starts with https:// or http://.';
+    const isUrl = /^(https?:\/\/|\$\{)\S+$/i.test(target.trim());
+    return isUrl ? undefined : 'Enter a URL that starts with https:// or http://.';
   }
-  if (/["']/.test(target.replace(QUOTED, ''))) return 'A quotation mark is not closed.';
-  return splitCommand(target)[0] ? undefined : 'Enter the command that starts the server.';
+  const outsideQuotes = target.replace(QUOTED, '_');
+  if (/["']/.test(outsideQuotes)) return 'A quotation mark is not closed.';
+  const operator = SHELL_OPERATOR.exec(outsideQuotes)?.[1];
+  if (operator) return `No shell runs this command, so ${operator} does not work. Give one program, or use sh -c "…".`;
+  return parseCommand(target).words[0] ? undefined : 'Enter the command that starts the server.';
 }
+
+const unquoted = (text: string): string => text.replace(WHOLLY_QUOTED, '$2');
+
+/** Reads lines as a shell or a `.env` file has them. Returns undefined if one is not a name with a value. */
+function parsePairs({ type, pairs }: EntryForm): string[][] | undefined {
+  const pattern = type === 'stdio' ? /^(?:export\s+)?([^\s=]+)\s*=\s*(.*)$/ : /^([^\s:]+)\s*:\s*(.*)$/;
+  const lines = pairs.split('\n').map((line) => line.trim());
+  const matches = lines.filter((line) => line && !line.startsWith('#')).map((line) => pattern.exec(line));
+  if (matches.includes(null)) return undefined;
+  return matches.map((match) => (match ?? []).slice(1).map(unquoted));
+}
+
+const toRecord = (pairs: string[][]): Record<string, string> | undefined =>
+  pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 
 /** The `.mcp.json` entry that a filled form stands for. */
 export function toEntry(form: EntryForm): { entry?: ServerEntry; errors: EntryErrors } {
-  const pattern = form.type === 'stdio' ? /^([^\s=]+)\s*=\s*(.*)$/ : /^([^\s:]+)\s*:\s*(.*)$/;
-  const lines = form.pairs.split('\n').filter((line) => line.trim());
-  const matches = lines.map((line) => pattern.exec(line.trim()));
+  const { type, target, others } = form;
+  const pairs = parsePairs(form);
   const errors = {
     target: targetError(form),
-    pairs: matches.includes(null)
-      ? `Write each line as ${form.type === 'stdio' ? 'NAME=value' : 'Name: value'}.`
-      : undefined,
+    pairs: pairs ? undefined : `Write each line as ${type === 'stdio' ? 'NAME=value' : 'Name: value'}.`,
   };
-  if (errors.target || errors.pairs) return { errors };
-  const pairs = lines.length > 0 ? Object.fromEntries(matches.map((match) => [match?.[1], match?.[2]])) : undefined;
-  if (form.type !== 'stdio') return { errors, entry: { type: form.type, url: form.target.trim(), headers: pairs } };
-  const [command = '', ...args] = splitCommand(form.target);
-  return { errors, entry: { command, args, env: pairs } };
+  if (errors.target || !pairs) return { errors };
+  if (type !== 'stdio') return { errors, entry: { type, url: target.trim(), headers: toRecord(pairs), ...others } };
+  const { variables, words } = parseCommand(target);
+  const [command = '', ...args] = words;
+  const cwd = unquoted(form.cwd?.trim() ?? '') || undefined;
+  return { errors, entry: { command, args, env: toRecord([...pairs, ...variables]), cwd, ...others } };
 }
 
-function quoted(word: unknown): string {
+function quotedWord(word: unknown): string {
   const text = String(word);
-  return /^[^\s"']+$/.test(text) ? text : `"${text.replaceAll('"', `"'"'"`)}"`;
+  const isPlain = /^[^\s"']+$/.test(text) && !SHELL_OPERATOR.test(text);
+  return isPlain ? text : `"${text.replaceAll('"', `"'"'"`)}"`;
+}
+
+function pairLines(pairs: unknown, separator: string): string {
+  const lines = Object.entries(isRecord(pairs) ? pairs : {}).map(([name, value]) => {
+    const text = String(value ?? '');
+    // Reading a line takes one pair of quotes off.
+    return name + separator + (WHOLLY_QUOTED.test(text) ? `'${text}'` : text);
+  });
+  return lines.join('\n');
 }
 
 function findEntry(value: unknown, name = ''): { name: string; entry: Record<string, unknown> } | undefined {
@@ -67,12 +106,12 @@ export function fromSnippet(text: string): { name: string; form: EntryForm } | u
   return found && errors.length === 0 ? { name: found.name, form: toForm(found.entry) } : undefined;
 }
 
-export function toForm({ command, args = [], env, url, headers, type }: Record<string, unknown>): EntryForm {
-  const lines = (pairs: unknown, separator: string): string =>
-    Object.entries(isRecord(pairs) ? pairs : {})
-      .map((pair) => pair.join(separator))
-      .join('\n');
-  return command || !url
-    ? { type: 'stdio', target: [command ?? [], args].flat().map(quoted).join(' '), pairs: lines(env, '=') }
-    : { type: type === 'sse' ? 'sse' : 'http', target: String(url), pairs: lines(headers, ': ') };
+export function toForm(entry: Record<string, unknown>): EntryForm {
+  const { command, args = [], env, cwd, url, headers, type, ...rest } = entry;
+  const others = Object.keys(rest).length > 0 ? rest : undefined;
+  if (url && !command) {
+    return { type: type === 'sse' ? 'sse' : 'http', target: String(url), pairs: pairLines(headers, ': '), others };
+  }
+  const target = [command ?? [], args].flat().map(quotedWord).join(' ');
+  return { type: 'stdio', target, pairs: pairLines(env, '='), cwd: typeof cwd === 'string' ? cwd : undefined, others };
 }

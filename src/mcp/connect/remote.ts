@@ -4,9 +4,10 @@ import { extractWWWAuthenticateParams } from '@modelcontextprotocol/sdk/client/a
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { type Secret, secretsInValues } from '../../secrets/mask.ts';
+import { isSecretName } from '../../secrets/names.ts';
 import { isRecord } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
-import { isSecretName, type Secret, secretsInValues } from '../secrets.ts';
 import { withExactResults } from './digits.ts';
 import { type Challenge, offersSignIn, renewingProvider } from './oauth.ts';
 import { endTree, startTree } from './processes.ts';

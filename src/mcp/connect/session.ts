@@ -15,11 +15,11 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
+import { masker } from '../../secrets/mask.ts';
 import { excerpt } from '../../workflow/values.ts';
 import { type Launch, namesFolder } from '../launch.ts';
-import { inheritedSecrets, masker } from '../secrets.ts';
 import type { Elicitation, ElicitationAnswer } from '../types.ts';
-import { signInSecrets } from '../vault.ts';
+import { inheritedSecrets, signInSecrets } from '../vault.ts';
 import { causeOf, revisionsOffered, saidIn } from './causes.ts';
 import type { Challenge } from './oauth.ts';
 import { PendingRequests } from './pending.ts';

@@ -6,6 +6,7 @@ import { isExportOutdated, reviewExport } from '../../operations/export.ts';
 import { hiddenExport } from '../../operations/library.ts';
 import { editedFiles, findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
 import { readinessOf } from '../../operations/readiness.ts';
+import { findProjectSecrets } from '../../operations/secrets.ts';
 import { readAttachments } from '../../project/attachments.ts';
 import { resolveInside } from '../../project/paths.ts';
 import { trustHooks, untrustedHooks } from '../../project/trust.ts';
@@ -90,6 +91,8 @@ export const exportRoutes = ({ root }: ServerContext) => ({
           : { name, ...file, bytes: Buffer.from(file.bytes ?? []).toString('base64') },
       ),
   ),
+  /** The reply repeats only values that are in the workflow or its attached files. */
+  'POST secrets/find': withBody({ workflow }, ({ workflow }) => findProjectSecrets(root, workflow)),
   /** A conflict if the section was edited by hand, unless `force` is set. */
   'POST exports/context': withBody({ workflow, file, force: Type.Optional(Type.Boolean()) }, ({ force, ...unsaved }) =>
     updateContext(root, unsaved, force),

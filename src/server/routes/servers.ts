@@ -17,6 +17,7 @@ import { callRoutes } from './calls.ts';
 const name = Type.String();
 /** Default: every server. Unknown names are ignored. */
 const names = Type.Optional(Type.Array(name));
+const flag = Type.Optional(Type.Boolean());
 const entry = Type.Unsafe<ServerEntry>(Type.Record(Type.String(), Type.Unknown()));
 
 /** Every change of a server's status or tools is published. No reply holds a secret. */
@@ -43,22 +44,23 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     'GET servers/tools': withQuery(['name'], async ({ name }) => (await hub()).tools(name)),
     'POST servers/connect': withBody({ names }, ({ names }) => listAfter((hub) => hub.connect(names))),
     'POST servers/refresh': withBody({ names }, ({ names }) => listAfter((hub) => hub.refresh(names))),
-    'POST servers/restart': withBody({ name }, ({ name }) => listAfter((hub) => hub.restart(name))),
-    /** Set `trust` when the user typed or saw this very entry. */
-    'POST servers/add': withBody(
-      { name, entry, trust: Type.Optional(Type.Boolean()) },
-      async ({ name, entry, trust }) => {
-        await addServer(root, name, entry, trust);
-        publish('servers', name);
-        return listAfter((hub) => hub.connect(trust ? [name] : []));
-      },
-    ),
+    /** Answers once the server has started or failed. */
+    'POST servers/restart': withBody({ name }, async ({ name }) => (await hub()).restartAndWait(name)),
+    /** Set `trust` when the user typed or saw this very entry. `variables` stand in the file in place of its secrets. */
+    'POST servers/add': withBody({ name, entry, asTyped: flag, trust: flag }, async (request) => {
+      const variables = await addServer(root, request);
+      publish('servers', request.name);
+      return { ...(await listAfter((hub) => hub.connect(request.trust ? [request.name] : []))), variables };
+    }),
     /** These three are for a server in the project's `.mcp.json`. */
     'GET servers/entry': withQuery(['name'], ({ name }) => editableEntry(root, name)),
-    'POST servers/update': withBody({ name, entry, revision: Type.String() }, async ({ name, entry, revision }) => {
-      await updateServer(root, name, entry, revision);
-      publish('servers', name);
-      return listAfter((hub) => hub.connect([name]));
+    'POST servers/update': withBody({ name, entry, asTyped: flag, revision: Type.String() }, async (request) => {
+      const variables = await updateServer(root, request);
+      publish('servers', request.name);
+      // A new value for the same variable leaves the entry as it was, and the running server has the old one.
+      const start = (hub: McpHub): void =>
+        variables.length > 0 ? hub.restart(request.name) : hub.connect([request.name]);
+      return { ...(await listAfter(start)), variables };
     }),
     'POST servers/remove': withBody({ name }, async ({ name }) => {
       await removeServer(root, name);

@@ -23,7 +23,7 @@ function envNameFor({ scope, name, field = '' }: Variable): string {
 }
 
 /** How to say `$name` after `before` so that the value stays one word. */
-function referenceAfter(before: string, name: string): string {
+export function referenceAfter(before: string, name: string): string {
   const open = /["']/.exec(before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["']).*|(?<!\S)#[^\n]*/gs, '$1'))?.[0];
   if (open === '"') return `\${${name}}`;
   return open ? `'"$${name}"'` : `"$${name}"`;

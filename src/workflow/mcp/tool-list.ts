@@ -1,6 +1,8 @@
+import { findSecrets } from '../../secrets/find.ts';
+import { MASK } from '../../secrets/mask.ts';
 import { MAX_NESTING } from '../limits.ts';
 import type { Output } from '../results.ts';
-import { excerpt, isRecord, nestsDeeper, recordOf } from '../values.ts';
+import { excerpt, isRecord, listOf, type MapText, mapStrings, nestsDeeper, recordOf } from '../values.ts';
 import type { ToolSnapshot } from './action.ts';
 import { outputsIn } from './outputs.ts';
 
@@ -21,9 +23,10 @@ export const noTools = (): ToolList => ({ tools: [], skipped: [], taskOnly: new 
 /** Reads the `tools` of a `tools/list` reply. A malformed tool is left out, and the rest are kept. */
 export function toolListOf(
   listed: unknown[],
-  mask = (text: string): string => text,
+  maskKnown = (text: string): string => text,
   isLeftOut?: (name: string) => boolean,
 ): ToolList {
+  const mask = (text: string): string => maskTokens(maskKnown(text));
   const list = noTools();
   const names = new Set<string>();
   for (const [index, item] of listed.entries()) {
@@ -37,7 +40,8 @@ export function toolListOf(
     }
     names.add(name);
     list.tools.push({ name, ...snapshotFields(tool, mask) });
-    if (!nestsDeeper(tool.outputSchema, MAX_SCHEMA_DEPTH)) list.outputs.set(name, outputsIn(tool.outputSchema));
+    if (!nestsDeeper(tool.outputSchema, MAX_SCHEMA_DEPTH))
+      list.outputs.set(name, outputsIn(maskSchema(tool.outputSchema, mask)));
     if (recordOf(tool.execution).taskSupport === 'required') list.taskOnly.add(name);
   }
   return list;
@@ -51,14 +55,41 @@ function faultOf(name: string, inputSchema: unknown): string | undefined {
   return nestsDeeper(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
 }
 
-/** The schema decides what can be sent, so it is never masked. */
-function snapshotFields(tool: Record<string, unknown>, mask: (text: string) => string): Omit<ToolSnapshot, 'name'> {
+const maskTokens = (text: string): string =>
+  findSecrets(text).reduce((masked, { value }) => masked.replaceAll(value, MASK), text);
+
+const SCHEMA_MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'definitions', '$defs'];
+const SAMPLES = ['default', 'example', 'examples'];
+const PROSE = ['title', 'description', 'markdownDescription', '$comment'];
+
+/**
+ * Masks a schema's prose, and drops a default or an example that holds a secret: the server uses its own default
+ * anyway. What decides which values can be sent, such as an enum, is never changed.
+ */
+function maskSchema(schema: unknown, mask: MapText): unknown {
+  if (Array.isArray(schema)) return schema.map((item) => maskSchema(item, mask));
+  if (!isRecord(schema)) return schema;
+  const entries = Object.entries(schema).flatMap(([key, value]) => {
+    if (key === 'enum' || key === 'const') return [[key, value]];
+    if (SAMPLES.includes(key)) {
+      const isChoice = listOf(schema.enum).includes(value);
+      return isChoice || mapStrings(value, mask) === value ? [[key, value]] : [];
+    }
+    if (PROSE.includes(key)) return [[key, mapStrings(value, mask)]];
+    if (!SCHEMA_MAPS.includes(key) || !isRecord(value)) return [[key, maskSchema(value, mask)]];
+    const members = Object.entries(value).map(([name, member]) => [name, maskSchema(member, mask)]);
+    return [[key, Object.fromEntries(members)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function snapshotFields(tool: Record<string, unknown>, mask: MapText): Omit<ToolSnapshot, 'name'> {
   const annotations = Object.entries(recordOf(tool.annotations)).filter(([key, value]) =>
     key === 'title' ? typeof value === 'string' : HINTS.includes(key) && typeof value === 'boolean',
   );
   return {
     description: typeof tool.description === 'string' ? mask(tool.description) : '',
-    inputSchema: { type: 'object', ...recordOf(tool.inputSchema) },
-    ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) }),
+    inputSchema: { type: 'object', ...recordOf(maskSchema(tool.inputSchema, mask)) },
+    ...(annotations.length > 0 && { annotations: mapStrings(Object.fromEntries(annotations), mask) }),
   };
 }

@@ -5,6 +5,7 @@ import { type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { isLibraryProblem } from '../../../workflow/library.ts';
+import { secretOf } from '../../../workflow/secrets.ts';
 import { backend } from '../../backend/backend.ts';
 import { nowAndOnFocus } from '../../backend/timing.ts';
 import { withLiveStatus } from '../../servers/health.ts';
@@ -119,6 +120,7 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
   const attached = useAnswer(JSON.stringify(workflow.attachments ?? []), askAttached);
   const reported = useProblems(({ all }) => all);
   const ofLibrary = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
+  const knownSecrets = useMemo(() => reported.flatMap((problem) => secretOf(problem) ?? []), [reported]);
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
   const source = useDocument(({ path }) => backend.local && path);
   const compiler = useRef<Compiler>(undefined);
@@ -127,8 +129,8 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
     return compiler.current.stop;
   }, []);
   useEffect(
-    () => compiler.current?.compile({ workflow, target, pluginName, trustShellHooks, attached, source }),
-    [workflow, target, pluginName, trustShellHooks, attached, source],
+    () => compiler.current?.compile({ workflow, target, pluginName, trustShellHooks, attached, source, knownSecrets }),
+    [workflow, target, pluginName, trustShellHooks, attached, source, knownSecrets],
   );
   return typeof preview === 'string'
     ? preview

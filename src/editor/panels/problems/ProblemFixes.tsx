@@ -8,6 +8,7 @@ import { type Problem, paramsOf } from '../../../workflow/problem.ts';
 import { applyAndTell } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';
 import styles from './ProblemFixes.module.css';
+import { SecretFixes } from './SecretFixes.tsx';
 
 const fix = (message: string, edit: (workflow: Workflow) => Workflow) => (): boolean =>
   applyAndTell(message, edit, { inSight: true });
@@ -18,6 +19,7 @@ export function ProblemFixes({ problem }: { problem: Problem }): ReactNode {
   const input = unknown?.scope === 'inputs' && isValidName(unknown.name) && unknown.name;
   return (
     <div className={styles.fixes}>
+      <SecretFixes problem={problem} />
       {input && (
         <Button size="small" icon={Plus} onClick={fix(`Added the input ${input}`, (now) => addInput(now, input))}>
           Add the input {input}

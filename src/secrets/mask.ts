@@ -1,5 +1,8 @@
-import { unescape as unescaped } from 'node:querystring';
-import { isPath, looksRandom, readsAsSetting } from './harmless.ts';
+// Masking is for what is shown or logged. A wrong mask costs little, so it hides all that may be a secret.
+import { patternOf } from './find.ts';
+import { looksRandom, readsAsSetting } from './harmless.ts';
+import { COMMON_WORDS, isSecretName, namesSecret } from './names.ts';
+import { bearerTokensIn, loginsIn, secretAssignmentsIn, tokensIn } from './shapes.ts';
 
 /** `certain` is false for a value that nothing marks as a secret, but that does not read as a setting either. */
 export interface Secret {
@@ -9,27 +12,11 @@ export interface Secret {
 
 export const MASK = '••••';
 
-const SECRET_WORDS = /token|secret|passw|passphrase|credential|api.?key|authorization|cookie|signature/i;
-const SECRET_PARTS = /(^|[^a-z])(key|pass|pwd?|pat|auth|sig|dsn|jwt|bearer)$/i;
-const ABOUT_A_SECRET =
-  /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens|(issue|project|space|sort|cache|partition|object).?key)$/i;
 const HARMLESS_NAMES =
   /^(NODE_ENV|LANG|LC_\w+|TZ|TERM|USER|\w*LOG_?LEVEL|\w*ENCODING|accept|content-type|user-agent)$/i;
-const TOKEN_SHAPES =
-  /\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|sbp_|ntn_|npm_|hf_|AKIA|AIza|eyJ)[\w.-]{12,}/g;
-/** Default passwords and the like. Masking one wherever it occurs would hide ordinary words, and give it away. */
-const COMMON_WORDS =
-  /^(true|false|none|null|bearer|basic|postgres|mysql|redis|mongo|neo4j|root|admin|user|guest|test|demo|local|default|example|password|secret)$/i;
+/** The start of a token that was cut short, and so no longer has its full shape. */
+const TOKEN_STARTS = /\b(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[a-z]-|sbp_|ntn_|npm_|hf_|AKIA|AIza|eyJ)[\w.-]{12,}/g;
 const PLACEHOLDER = /^(\$\{[^{}]*\}|\$\w+|%\w+%)$/;
-
-export function isSecretName(name: string): boolean {
-  const parted = name.replace(/([a-z])([A-Z])/g, '$1_$2');
-  return (SECRET_WORDS.test(name) || SECRET_PARTS.test(parted)) && !ABOUT_A_SECRET.test(name);
-}
-
-/** `Pwd` is a password in a connection string, and the working folder in an environment. */
-const namesSecret = (name: string, value: string): boolean =>
-  isSecretName(name) && !(/pwd$/i.test(name) && isPath(value));
 
 function certainly(values: (string | undefined)[]): Secret[] {
   return values.flatMap((value = '') =>
@@ -40,24 +27,29 @@ function certainly(values: (string | undefined)[]): Secret[] {
 /** In free text such as a URL or a shell line: passwords, named values, and words shaped like a token. */
 export function secretsInText(text: string): Secret[] {
   const captured = (pattern: RegExp): (string | undefined)[] => [...text.matchAll(pattern)].map((match) => match[1]);
-  const named = [
-    ...text.matchAll(/(?<![\w-])(?=([\w-]+)(?:=|"?: ?)["']?(?:(?:Bearer|Basic|token) )?([^\s"'&;|]+))/g),
-    ...text.matchAll(/(?<!\S)(--?[\w-]+) +(?=["']?([^\s"';|-][^\s"';|]*))/g),
-  ];
+  const named = secretAssignmentsIn(text).filter(({ name, value }) => namesSecret(name, value));
   const urlWords = captured(/:\/\/[^/\s?]*([^\s"']*)/g).flatMap((rest = '') => rest.split(/[/?&=#]/));
-  const logins = [...text.matchAll(/:\/\/(([^\s/:@]*):([^\s/]+))@/g)];
   return certainly([
-    ...named.filter(([, name = '', value = '']) => namesSecret(name, value)).map((match) => match[2]),
+    ...named.map(({ value }) => value),
     // A password that is an ordinary word is masked only beside its user.
-    ...logins.map(([, login, user, password = '']) =>
-      password === user || COMMON_WORDS.test(password) ? login : password,
+    ...loginsIn(text).map(({ whole, user, password }) =>
+      password === user || COMMON_WORDS.test(password) ? whole : password,
     ),
     ...captured(/:\/\/([^\s/:@]{16,})@/g),
-    ...captured(/\b(?:Bearer|Basic) ([^\s"']{8,})/g),
+    ...bearerTokensIn(text),
     ...captured(/\$\{\w*(?:TOKEN|SECRET|PASSWORD|KEY):-([^{}]+)\}/g),
-    ...(text.match(TOKEN_SHAPES) ?? []),
+    ...tokensIn(text).map(({ value }) => value),
+    ...(text.match(TOKEN_STARTS) ?? []),
     ...urlWords.filter(looksRandom),
   ]);
+}
+
+function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }
 
 /**
@@ -76,7 +68,7 @@ export function secretsInConnection(text: string): Secret[] {
     /(?:^|=|:\/\/)(?!npm:|jsr:)([\w.-]*):(?!\d*\/)([^\s:]+)@(?!sha256:)/.exec(text) ??
     /:thin:(\w+)\/(\S+)@/.exec(text) ??
     [];
-  return [...named, ...certainly(password === user ? [] : [password, unescaped(password)])];
+  return [...named, ...certainly(password === user ? [] : [password, percentDecoded(password)])];
 }
 
 export function secretsInArguments(args: string[]): Secret[] {
@@ -100,19 +92,16 @@ export function secretsInValues(values: Record<string, string | null | undefined
   });
 }
 
-/** Servers inherit Runsheet's environment, so they can echo what is in it. */
-export const inheritedSecrets = (): Secret[] => secretsInValues(process.env).filter(({ certain }) => certain);
+/** A secret as it is, written into JSON or a URL, and spread over lines. */
+export function spellingsOf(value: string): string[] {
+  // The round trip replaces half a surrogate pair, on which `encodeURIComponent` would throw.
+  const wellFormed = new TextDecoder().decode(new TextEncoder().encode(value));
+  const longLines = value.split(/\r?\n/).filter((line) => line.length >= 16 && !line.startsWith('-----'));
+  return [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(wellFormed), ...longLines];
+}
 
-/** Also finds a secret that was written into JSON or a URL, or spread over lines. */
 export function masker(secrets: Secret[], hide: (secret: string) => string = () => MASK): (text: string) => string {
-  const spellings = secrets.flatMap(({ value }) => [
-    value,
-    JSON.stringify(value).slice(1, -1),
-    encodeURIComponent(Buffer.from(value).toString()),
-    ...value.split(/\r?\n/).filter((line) => line.length >= 16),
-  ]);
-  if (spellings.length === 0) return (text) => text;
-  const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  if (secrets.length === 0) return (text) => text;
+  const pattern = patternOf(secrets.flatMap(({ value }) => spellingsOf(value)));
   return (text) => text.replace(pattern, (secret) => hide(secret));
 }

@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import { markNotSecret, replacementAt, replaceSecret } from '../../../workflow/edits/secrets.ts';
+import { type Problem, paramsOf } from '../../../workflow/problem.ts';
+import { secretOf } from '../../../workflow/secrets.ts';
+import { noteWriting } from '../../store/command-trust.ts';
+import { applyAndTell } from '../../store/document.ts';
+import { Button } from '../../ui/Button.tsx';
+
+/** The ways to settle a problem with a secret. Nothing for any other problem. */
+export function SecretFixes({ problem }: { problem: Problem }): ReactNode {
+  const value = secretOf(problem);
+  if (value === undefined) return null;
+  const mark = (): boolean => applyAndTell('Marked as not secret', (workflow) => markNotSecret(workflow, value));
+  return (
+    <>
+      <ReplaceButton problem={problem} />
+      <Button size="small" onClick={mark}>
+        Not a secret
+      </Button>
+    </>
+  );
+}
+
+function ReplaceButton({ problem }: { problem: Problem }): ReactNode {
+  const secret = paramsOf(problem, 'SECRET_FOUND');
+  if (!secret) return null;
+  const { path, variable } = secret;
+  const { label, message } = {
+    environment: { label: `Use $${variable}`, message: `Replaced the secret. Set ${variable} where the agent starts` },
+    input: { label: 'Use an input', message: 'Replaced the secret with an input, which each run asks for' },
+    nothing: { label: 'Remove it', message: 'Removed the secret' },
+  }[replacementAt(path)];
+
+  function replace(): void {
+    // The user has asked for this change, so a trusted command stays trusted.
+    if (problem.nodeId !== undefined) noteWriting(problem.nodeId);
+    applyAndTell(message, (workflow) => replaceSecret(workflow, problem));
+  }
+
+  return (
+    <Button size="small" onClick={replace}>
+      {label}
+    </Button>
+  );
+}

@@ -1,0 +1,27 @@
+import { backend } from '../backend/backend.ts';
+import { nowAndOnFocus } from '../backend/timing.ts';
+import { reportProblems } from './problems.ts';
+import { useSettled } from './settled.ts';
+
+/**
+ * Reports the secrets that only the Node side can find: values from the user's configs, and those in attached files.
+ * It does so until the returned function is called.
+ */
+export function watchSecrets(): () => void {
+  let latest: object | undefined;
+
+  async function check(): Promise<void> {
+    const question = { workflow: useSettled.getState().workflow };
+    latest = question;
+    // The editor says by itself when the server is away. What was found before then still stands.
+    const problems = await backend.local?.findSecrets(question).catch(() => undefined);
+    if (problems && latest === question) reportProblems('secrets', problems);
+  }
+
+  const stops = [useSettled.subscribe(check), nowAndOnFocus(check)];
+  return () => {
+    for (const stop of stops) stop();
+    latest = undefined;
+    reportProblems('secrets', []);
+  };
+}

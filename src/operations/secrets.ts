@@ -1,0 +1,43 @@
+// The check for secrets, with the values that this computer knows.
+import type { Repair } from '../import/index.ts';
+import { configuredSecrets } from '../mcp/vault.ts';
+import { readAttachments, textIn } from '../project/attachments.ts';
+import { withheldValues, withhold } from '../project/withheld.ts';
+import { findSecrets, isDistinctive } from '../secrets/find.ts';
+import { spellingsOf } from '../secrets/mask.ts';
+import type { Workflow } from '../workflow/document.ts';
+import type { Problem } from '../workflow/problem.ts';
+import { projectSecretProblems } from '../workflow/secrets.ts';
+
+/** The secrets of the user's configs, sign-ins and environment, and those that were kept out of a workflow before. */
+export function knownSecrets(root: string): string[] {
+  const configured = configuredSecrets(root).filter(({ certain }) => certain);
+  const values = [...configured.map(({ value }) => value), ...withheldValues().values()];
+  return [...new Set(values.filter(isDistinctive).flatMap(spellingsOf))];
+}
+
+/** Call this on each workflow that is about to be written into the project. */
+export const withholdSecrets = (root: string, workflow: Workflow): Workflow => withhold(workflow, knownSecrets(root));
+
+/** The secrets that the validator cannot see: known values, and those in attached files. */
+export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {
+  return projectSecretProblems(workflow, readAttachments(root, workflow.attachments), knownSecrets(root));
+}
+
+/** Of files from outside that are to be copied into the project, leaves out those that hold a secret, and says so. */
+export function separateSecretFiles<Copy extends { path: string; bytes: Uint8Array }>(
+  root: string,
+  files: Copy[],
+): { copies: Copy[]; leftOut: Repair[] } {
+  const known = files.length > 0 ? knownSecrets(root) : [];
+  const copies: Copy[] = [];
+  const leftOut: Repair[] = [];
+  for (const file of files) {
+    const [secret] = findSecrets(textIn(file.bytes) ?? '', { known });
+    if (secret) {
+      const message = `${file.path} was not copied into the project, because it seems to hold ${secret.kind}. Copy it there without the secret, or detach it.`;
+      leftOut.push({ code: 'FILE_ATTACHED', message });
+    } else copies.push(file);
+  }
+  return { copies, leftOut };
+}

@@ -1,0 +1,42 @@
+// Secrets that were typed into a workflow. The workflow's file holds a mark for each, and the data folder its value.
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
+import { mapTexts, replaceSecrets } from '../secrets/json.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { secretsIn } from '../workflow/secrets.ts';
+import { dataPath, writeData } from './data-folder.ts';
+import { statsOf } from './paths.ts';
+
+const FOLDER = 'withheld';
+
+/** The values, by their marks. */
+export function withheldValues(): Map<string, string> {
+  const names = statsOf(dataPath(FOLDER))?.isDirectory() ? readdirSync(dataPath(FOLDER)) : [];
+  const marks = names.filter((name) => name.match(WITHHELD_MARK)?.[0] === name);
+  return new Map(marks.map((mark) => [mark, readFileSync(dataPath(FOLDER, mark), 'utf8')]));
+}
+
+/** The workflow with a mark for each secret. A value is stored before its mark is used, so nothing typed is lost. */
+export function withhold(workflow: Workflow, known: readonly string[]): Workflow {
+  const secrets = secretsIn(workflow, known);
+  if (secrets.length === 0) return workflow;
+  const marks = new Map(Array.from(withheldValues(), ([mark, value]) => [value, mark]));
+  return replaceSecrets(workflow, secrets, (value) => {
+    let mark = marks.get(value);
+    if (!mark) {
+      // A digest would let whoever reads the file test guesses of a password.
+      mark = WITHHELD_PREFIX + randomBytes(6).toString('hex');
+      writeData(dataPath(FOLDER, mark), value);
+      marks.set(value, mark);
+    }
+    return mark;
+  });
+}
+
+/** The workflow as it was typed. A mark from another computer stays. */
+export function restoreWithheld(workflow: Workflow): Workflow {
+  const values = withheldValues();
+  if (values.size === 0) return workflow;
+  return mapTexts(workflow, (text) => text.replace(WITHHELD_MARK, (mark) => values.get(mark) ?? mark));
+}

@@ -1,0 +1,119 @@
+// The check for all that goes to git or to other people. What it finds stops the user, so it needs more evidence
+// than masking does.
+import { isPath, looksRandom, readsAsSetting } from './harmless.ts';
+import { COMMON_WORDS, isSecretName, toVariableName } from './names.ts';
+import { bearerTokensIn, loginsIn, secretAssignmentsIn, type Token, tokensIn } from './shapes.ts';
+
+export type FoundSecret = Token;
+
+/** What a workflow's file holds in place of a secret. It is valid in a name, a key and any text. */
+export const WITHHELD_PREFIX = 'runsheet-withheld-';
+export const WITHHELD_MARK = /runsheet-withheld-[\da-f]{12}/g;
+
+const SAMPLE = /x{5}|0{8}|\.\.\.|…|••|\*\*|example|placeholder|redacted|changeme|dummy|your[-_]|[-_]here$/i;
+const VARIABLE = /^[$%<[{]|\$[{(]|\{\{/;
+/** A call, an index, a member such as `config.oauth2Token`, or the name of a constant. */
+const CODE = /^[\w.]+[([<]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
+const PASSWORD_NAME = /(?:passw(?:or)?d|passphrase|secret)$/i;
+/** Names that are as often about something else. */
+const VAGUE_NAME =
+  /^-*(?:key|pass|auth|sig)$|signature|(?:page|next|cursor|continuation|sync|public|idempotency).?(?:token|key)$/i;
+const MAY_NAME_SECRET = /token|secret|p(?:ass|w|at\b)|credential|key|auth|cookie|sig|dsn|jwt|bearer/i;
+
+/** A sample, a variable, a mask or a default password. */
+export const isStandIn = (value: string): boolean =>
+  SAMPLE.test(value) || VARIABLE.test(value) || COMMON_WORDS.test(value) || value.includes(WITHHELD_PREFIX);
+
+const hasLetterAndDigit = (value: string): boolean => /\d/.test(value) && /[a-z]/i.test(value);
+
+/** Whether a value is unlikely to occur in a text by chance. */
+export const isDistinctive = (value: string): boolean =>
+  value.length >= 8 || (value.length >= 6 && hasLetterAndDigit(value));
+
+function looksLikeCredential(value: string): boolean {
+  if (!/^[!-~]{8,}$/.test(value) || isStandIn(value) || isPath(value) || value.includes('://')) return false;
+  if (looksRandom(value) && !/[([]/.test(value)) return true;
+  return hasLetterAndDigit(value) && !CODE.test(value) && !readsAsSetting(value);
+}
+
+function isNamedSecret(name: string, value: string): boolean {
+  if (!isSecretName(name) || !looksLikeCredential(value)) return false;
+  if (!VAGUE_NAME.test(name)) return true;
+  return /^-*(?:key|pass|auth|sig)$/i.test(name) && /[A-Za-z\d]{24}/.test(value);
+}
+
+const named = (name: string, value: string): FoundSecret => ({
+  value,
+  kind: `the value of ${name}`,
+  variable: toVariableName(name),
+});
+
+/** The punctuation of a sentence is not part of a value. */
+const withoutPunctuation = (value: string): string => value.replace(/[.,:)\]}]{1,5}$/, '');
+
+function namedSecretsIn(text: string): FoundSecret[] {
+  if (!MAY_NAME_SECRET.test(text) && !text.includes('Basic ')) return [];
+  const bearers = bearerTokensIn(text).map(withoutPunctuation).filter(looksLikeCredential);
+  const assigned = secretAssignmentsIn(text).map(({ name, value }) => named(name, withoutPunctuation(value)));
+  return [
+    ...bearers.map((value) => ({ value, kind: 'an access token', variable: 'AUTH_TOKEN' })),
+    ...assigned.filter(({ variable, value }) => isNamedSecret(variable, value)),
+  ];
+}
+
+function passwordsIn(text: string): FoundSecret[] {
+  return loginsIn(text)
+    .filter(({ user, password }) => password.length >= 4 && password !== user && !isStandIn(password))
+    .filter(({ password }) => !/^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_]+$/.test(password))
+    .map(({ password }) => ({ value: password, kind: 'a password', variable: 'PASSWORD' }));
+}
+
+/** A field that is called a password needs no digits to hold one. */
+function isSecretField(name: string, value: string): boolean {
+  if (isNamedSecret(name, value.replace(/^(?:Bearer|Basic|token) /, ''))) return true;
+  return (
+    PASSWORD_NAME.test(name) && /^[!-~]{6,}$/.test(value) && !isStandIn(value) && !isPath(value) && !CODE.test(value)
+  );
+}
+
+export interface SearchOptions {
+  /** Values that are known to be secret, such as those of the user's configs. */
+  known?: readonly string[];
+  /** The name of the field whose value the text is. */
+  field?: string;
+}
+
+/** The secrets in a text. One that lies only inside a longer one is not listed. */
+export function findSecrets(text: string, { known = [], field }: SearchOptions = {}): FoundSecret[] {
+  if (text.length < 6) return [];
+  const found = [
+    ...tokensIn(text).filter(({ value }) => !SAMPLE.test(value.slice(0, 80))),
+    ...passwordsIn(text),
+    ...namedSecretsIn(text),
+  ];
+  if (found.length === 0 && field && isSecretField(field, text)) found.push(named(field, text));
+  for (const value of known) {
+    if (text.includes(value))
+      found.push({ value, kind: 'a secret that is stored on this computer', variable: 'SECRET' });
+  }
+  if (found.length < 2) return found;
+  const byValue = new Map(found.toReversed().map((secret) => [secret.value, secret]));
+  const outermost = new Set(text.match(patternOf(byValue.keys())));
+  return [...outermost].flatMap((value) => byValue.get(value) ?? []);
+}
+
+/** Matches any of the texts, and prefers the longest. */
+export function patternOf(texts: Iterable<string>): RegExp {
+  const longestFirst = [...new Set(texts)].sort((a, b) => b.length - a.length);
+  return new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+}
+
+/** Tells one value from another. At 32 bits (FNV-1a), it is too short to give a token away. */
+export function fingerprintOf(value: string): string {
+  let hash = 0x811c9dc5;
+  for (const byte of new TextEncoder().encode(value)) hash = Math.imul(hash ^ byte, 0x01000193);
+  return (hash >>> 0).toString(16).padStart(8, '0');
+}
+
+/** Enough of a secret for its owner to find it in a text. */
+export const hintOf = (value: string): string => `${value.slice(0, Math.min(6, Math.floor(value.length / 4)))}…`;

@@ -1,0 +1,89 @@
+import { type FoundSecret, findSecrets, isDistinctive, patternOf } from './find.ts';
+import { looksRandom } from './harmless.ts';
+
+export type JsonPath = (string | number)[];
+
+export interface PlacedSecret extends FoundSecret {
+  /** Leads to the text that holds it, or to the member whose key does. */
+  path: JsonPath;
+}
+
+interface Place {
+  /** Valid only during the visit. */
+  path: JsonPath;
+  /** What the text is the value of. Absent for a key. */
+  field?: string;
+}
+
+/** Changes each text of a JSON value, keys included. What does not change keeps its identity. */
+export function mapTexts<Value>(whole: Value, change: (text: string, place: Place) => string): Value {
+  const path: JsonPath = [];
+  function visit(value: unknown, field: string): unknown {
+    if (typeof value === 'string') return change(value, { path, field });
+    if (typeof value !== 'object' || value === null) return value;
+    const isList = Array.isArray(value);
+    let hasChanged = false;
+    const entries = Object.entries(value).map(([key, item]) => {
+      path.push(isList ? Number(key) : key);
+      const newKey = isList ? key : change(key, { path });
+      const newItem = visit(item, isList ? field : fieldOf(value, key, field));
+      path.pop();
+      hasChanged ||= newKey !== key || newItem !== item;
+      return [newKey, newItem];
+    });
+    if (!hasChanged) return value;
+    return isList ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+  }
+  return visit(whole, '') as Value;
+}
+
+/** A default is named by the input, parameter or schema property that it belongs to. */
+function fieldOf(holder: object, key: string, holderField: string): string {
+  if (key !== 'default') return key;
+  return 'name' in holder && typeof holder.name === 'string' ? holder.name : holderField;
+}
+
+const STRUCTURE = /^(?:type|mode|id|from|to|fromPort|toPort|event|is)$/;
+
+/** A password may be an ordinary word, but the same word in the document's own structure is not that password. */
+const isStructure = (text: string, { field }: Place): boolean =>
+  (field === undefined || STRUCTURE.test(field)) && /^[A-Za-z]+$/.test(text);
+
+/** The secrets in a JSON value. One that a name gives away is also found wherever else it occurs. */
+export function findSecretsInJson(whole: unknown, known: readonly string[] = []): PlacedSecret[] {
+  const choices = new Set<string>();
+  function search(values: readonly string[]): PlacedSecret[] {
+    const found: PlacedSecret[] = [];
+    mapTexts(whole, (text, place) => {
+      const { path, field } = place;
+      if (field === 'enum' || field === 'const') choices.add(text);
+      if (isStructure(text, place)) return text;
+      for (const secret of findSecrets(text, { known: values, field })) found.push({ ...secret, path: [...path] });
+      return text;
+    });
+    return found;
+  }
+  const first = search(known);
+  if (first.length === 0) return first;
+  const described = new Map(first.toReversed().map(({ path, ...secret }) => [secret.value, secret]));
+  // A config often selects one of a tool's own choices, which does not make that choice a secret.
+  const isChoice = (value: string): boolean => choices.has(value) && !looksRandom(value);
+  return search([...described.keys()].filter((value) => isDistinctive(value) || known.includes(value)))
+    .filter(({ value }) => !isChoice(value))
+    .map((secret) => ({ ...secret, ...described.get(secret.value) }));
+}
+
+/** Replaces each of the secrets in the texts where it was found. */
+export function replaceSecrets<Value>(
+  whole: Value,
+  secrets: PlacedSecret[],
+  replace: (value: string, path: JsonPath, textBefore: string) => string,
+): Value {
+  if (secrets.length === 0) return whole;
+  const places = new Set(secrets.map(({ path }) => path.join('\n')));
+  const pattern = patternOf(secrets.map(({ value }) => value));
+  return mapTexts(whole, (text, { path }) => {
+    if (!places.has(path.join('\n'))) return text;
+    return text.replace(pattern, (value, at: number) => replace(value, path, text.slice(0, at)));
+  });
+}

@@ -1,0 +1,68 @@
+// `.mcp.json` is usually in git, so a secret that is typed into a server's entry becomes a variable.
+import { isDistinctive, isStandIn, patternOf } from './find.ts';
+import { findSecretsInJson, mapTexts } from './json.ts';
+import { secretsInArguments, secretsInConnection, secretsInValues } from './mask.ts';
+import { toVariableName } from './names.ts';
+
+interface Entry {
+  command?: string;
+  args?: string[];
+  url?: string;
+  env?: Record<string, string>;
+  headers?: Record<string, string>;
+}
+
+interface Options {
+  known?: readonly string[];
+  /** Whether a variable already has some other value. */
+  isTaken?(variable: string, value: string): boolean;
+}
+
+function secretsOf(entry: Entry, known: readonly string[]): string[] {
+  const { command = '', args = [], url = '', env = {}, headers = {} } = entry;
+  const texts = [command, ...args, url, ...Object.values(env), ...Object.values(headers)];
+  const likely = [
+    ...secretsInArguments([command, ...args, url]),
+    ...secretsInValues(env),
+    ...secretsInValues(headers),
+    ...texts.flatMap(secretsInConnection),
+  ];
+  const isWorthMoving = (value: string): boolean =>
+    isDistinctive(value) && !isStandIn(value.replace(/^\w+:/, '')) && !/^(?:Bearer|Basic|token) /i.test(value);
+  return [
+    ...likely.filter(({ value, certain }) => certain && isWorthMoving(value)).map(({ value }) => value),
+    ...findSecretsInJson(entry, known).map(({ value }) => value),
+  ].filter((value) => !value.includes('••') && !value.includes('${'));
+}
+
+/** The entry with `${NAME}` in place of each secret, and the value of each such variable. */
+export function moveSecretsToVariables<Typed extends Entry>(
+  server: string,
+  entry: Typed,
+  { known = [], isTaken }: Options = {},
+): { entry: Typed; values: Record<string, string> } {
+  const secrets = secretsOf(entry, known);
+  const values = new Map<string, string>();
+  if (secrets.length === 0) return { entry, values: {} };
+  const written = JSON.stringify(entry);
+
+  function variableFor(value: string, wanted: string): string {
+    for (const [variable, held] of values) if (held === value) return variable;
+    const isFree = (name: string): boolean =>
+      !values.has(name) && !written.includes(`\${${name}}`) && !isTaken?.(name, value);
+    let variable = wanted;
+    for (let number = 2; !isFree(variable); number++) variable = `${wanted}_${number}`;
+    values.set(variable, value);
+    return variable;
+  }
+
+  const pattern = patternOf(secrets);
+  const moved = mapTexts(entry, (text, { path, field }) => {
+    if (field === undefined) return text;
+    return text.replace(pattern, (value) => {
+      const isWholeVariable = path[0] === 'env' && value === text;
+      return `\${${variableFor(value, toVariableName(isWholeVariable ? field : `${server} secret`))}}`;
+    });
+  });
+  return { entry: moved, values: Object.fromEntries(values) };
+}

@@ -1,0 +1,113 @@
+// The forms in which secrets are usually written. Masking and the check for git both use them.
+import { isSecretName } from './names.ts';
+
+interface Shape {
+  /** What a message calls it. */
+  kind: string;
+  /** The environment variable that usually holds it. */
+  variable: string;
+  pattern: RegExp;
+}
+
+const shape = (kind: string, variable: string, pattern: RegExp): Shape => ({ kind, variable, pattern });
+
+/** The first that fits names the token. No pattern may have a capturing group. */
+const SHAPES = [
+  shape('a GitHub token', 'GITHUB_TOKEN', /gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{22,}/),
+  shape('a GitLab token', 'GITLAB_TOKEN', /gl(?:pat|dt|rt|ptt)-[\w-]{20,}(?:\.\w{2}\.\w+)?/),
+  shape('an Anthropic key', 'ANTHROPIC_API_KEY', /sk-ant-[\w-]{20,}/),
+  shape('an OpenAI key', 'OPENAI_API_KEY', /sk-(?:proj|svcacct|admin)-[\w-]{20,}/),
+  shape('an API key', 'API_KEY', /sk-(?:[a-z\d]{1,8}-){0,2}[A-Za-z\d]{20}[\w-]*/),
+  shape('a Stripe key', 'STRIPE_API_KEY', /[sr]k_(?:live|test)_[A-Za-z\d]{16,}|whsec_[A-Za-z\d]{24,}/),
+  shape('a Slack token', 'SLACK_TOKEN', /(?:xox[a-z]|xapp)-\d[A-Za-z\d-]{14,}/),
+  shape('a Slack webhook', 'SLACK_WEBHOOK_URL', /https:\/\/hooks\.slack\.com\/[a-z]+\/T\w+\/[\w/]{20,}/),
+  shape('a Discord webhook', 'DISCORD_WEBHOOK_URL', /https:\/\/discord(?:app)?\.com\/api\/webhooks\/\d+\/[\w-]{30,}/),
+  shape('an AWS access key', 'AWS_ACCESS_KEY_ID', /(?:AKIA|ASIA)[A-Z\d]{16}\b/),
+  shape('a Google key', 'GOOGLE_API_KEY', /AIza[\w-]{30,}|GOCSPX-[\w-]{24,}|ya29\.[\w.-]{30,}/),
+  shape('an npm token', 'NPM_TOKEN', /npm_[A-Za-z\d]{30,}/),
+  shape('a PyPI token', 'PYPI_TOKEN', /pypi-AgE[\w-]{40,}/),
+  shape('a Hugging Face token', 'HF_TOKEN', /hf_[A-Za-z\d]{30,}/),
+  shape('a Supabase key', 'SUPABASE_ACCESS_TOKEN', /sbp_\w{30,}|sb_secret_[\w-]{20,}/),
+  shape('a Notion token', 'NOTION_TOKEN', /(?:ntn|secret)_[A-Za-z\d]{40,}/),
+  shape('a Linear key', 'LINEAR_API_KEY', /lin_(?:api|oauth)_\w{30,}/),
+  shape('a SendGrid key', 'SENDGRID_API_KEY', /SG\.[\w-]{16,64}\.[\w-]{30,}/),
+  shape('a Shopify token', 'SHOPIFY_TOKEN', /shp(?:at|ca|pa|ss)_[A-Za-z\d]{32,}/),
+  shape('an Atlassian token', 'ATLASSIAN_API_TOKEN', /ATATT3[\w=-]{40,}/),
+  shape('a Sentry token', 'SENTRY_AUTH_TOKEN', /sntry[su]_[\w+/=]{40,}/),
+  shape('a Docker token', 'DOCKER_TOKEN', /dckr_(?:pat|oat)_[\w-]{24,}/),
+  shape('a Figma token', 'FIGMA_TOKEN', /figd_[\w-]{30,}/),
+  shape('a Vault token', 'VAULT_TOKEN', /hv[sbr]\.[\w-]{24,}/),
+  shape('a 1Password token', 'OP_SERVICE_ACCOUNT_TOKEN', /ops_ey[\w+/=]{60,}/),
+  shape('an API key', 'API_KEY', /(?:gsk_|xai-|pplx-|r8_|do[por]_v1_|dapi|vc[piark]_|gl(?:sa|c)_)[A-Za-z\d]{30}\w*/),
+  shape('a JSON web token', 'AUTH_TOKEN', /(?<![-_])eyJ[\w-]{10,}\.eyJ[\w-]{5,}\.[\w-]{10,}/),
+  shape(
+    'a private key',
+    'PRIVATE_KEY',
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\w+/=\s\\:,]|-(?!-)){40,20000}(?:-----END [A-Z ]+-----)?/,
+  ),
+];
+
+// A token starts a word. In JSON or a URL, an escape such as \n or %20 may come right before it.
+const ANY_SHAPE = new RegExp(
+  `(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]|%[\\dA-F]{2}))(?:${SHAPES.map(({ pattern }) => `(${pattern.source})`).join('|')})`,
+  'g',
+);
+
+export interface Token extends Omit<Shape, 'pattern'> {
+  value: string;
+}
+
+export function tokensIn(text: string): Token[] {
+  return [...text.matchAll(ANY_SHAPE)].flatMap(([value, ...groups]) => {
+    const found = SHAPES[groups.findIndex(Boolean)];
+    return found ? [{ value, kind: found.kind, variable: found.variable }] : [];
+  });
+}
+
+export interface Login {
+  user: string;
+  password: string;
+  /** The two as they are written, with what separates them. */
+  whole: string;
+}
+
+const LOGINS = [
+  // postgres://app:PASSWORD@db
+  /:\/\/(([^\s/:@]*):([^\s/]+))@/g,
+  // root:PASSWORD@tcp(db)/app and root:PASSWORD@/app
+  /(?<![^\s="'`])(([\w.-]+):(?!\/\/)(\S{1,200}?))@(?:(?:tcp6?|unix)?\(|\/)/g,
+  // root:PASSWORD@db:3306/app, but not a package such as github:owner/name@main
+  /(?<![^\s="'`])(?!npm:|jsr:|mailto:)(([\w.-]+):([^\s/:@]{1,200}))@(?!sha256:)[\w.-]+(?::\d|\/)/g,
+  // jdbc:oracle:thin:app/PASSWORD@db
+  /:thin:((\w+)\/([^\s@]{1,200}))@/g,
+  // curl -u app:PASSWORD
+  /\bcurl\b[^\n|;]{0,300}? (?:-u|--user)[ =]["']?(([\w.@-]+):([^\s"']+))/g,
+];
+
+export function loginsIn(text: string): Login[] {
+  if (!text.includes('@') && !text.includes('curl')) return [];
+  const matches = LOGINS.flatMap((pattern) => [...text.matchAll(pattern)]);
+  return matches.map(([, whole = '', user = '', password = '']) => ({ whole, user, password }));
+}
+
+/** The start of NAME=value, name = "value", name: value, "name": "value" and --name value. */
+const NAME = /(?<![\w-])([\w-]+)(?: ?= ?|\\?["']?: ?)|(?<!\S)(--?[\w-]+) +(?!-)/g;
+const VALUE = /\\?["'`]?(?:(?:Bearer|Basic|token) )?([^\s"'`&;|]+)/y;
+
+/** Each value that the text gives a name which suggests a secret. */
+export function secretAssignmentsIn(text: string): { name: string; value: string }[] {
+  const found: { name: string; value: string }[] = [];
+  let end = 0;
+  for (const { 0: start, 1: assigned, 2: flag, index } of text.matchAll(NAME)) {
+    const name = assigned ?? flag ?? '';
+    if (index < end || !isSecretName(name)) continue;
+    VALUE.lastIndex = index + start.length;
+    const value = VALUE.exec(text)?.[1];
+    if (value === undefined) continue;
+    end = VALUE.lastIndex;
+    found.push({ name, value: value.replace(/\\$/, '') });
+  }
+  return found;
+}
+
+export const bearerTokensIn = (text: string): string[] => text.match(/(?<=\b(?:Bearer|Basic) )[^\s"'`]{8,}/g) ?? [];

@@ -1,0 +1,45 @@
+// The edits that a problem with a secret offers.
+import { fingerprintOf } from '../../secrets/find.ts';
+import { type JsonPath, replaceSecrets } from '../../secrets/json.ts';
+import type { Workflow } from '../document.ts';
+import { nameClaimer } from '../names.ts';
+import { type Problem, paramsOf } from '../problem.ts';
+import { referenceAfter } from './command-env.ts';
+import { addInput } from './flow.ts';
+
+export function markNotSecret(workflow: Workflow, value: string): Workflow {
+  const notSecrets = new Set(workflow.notSecrets).add(fingerprintOf(value));
+  return { ...workflow, notSecrets: [...notSecrets].sort() };
+}
+
+/** A shell or an agent can read an environment variable. A value that Runsheet passes on as it is needs an input. */
+export type Replacement = 'environment' | 'input' | 'nothing';
+
+const NEVER_FILLED_IN = /^(?:inputs|inputSchema|parameters|availableTools|conversationHistory|originalValues|default)$/;
+const LABELS = /^(?:id|name|label|toolDescription)$/;
+
+export function replacementAt(path: JsonPath): Replacement {
+  if (path.includes('parameterValues') || path.includes('env')) return 'input';
+  const isNeverFilledIn = path.some((key) => NEVER_FILLED_IN.test(String(key)));
+  return isNeverFilledIn || LABELS.test(String(path.at(-1))) ? 'nothing' : 'environment';
+}
+
+/** Replaces the secret that a problem is about, in the text that has the problem. */
+export function replaceSecret(workflow: Workflow, problem: Problem): Workflow {
+  const secret = paramsOf(problem, 'SECRET_FOUND');
+  if (!secret) return workflow;
+  const { path, variable } = secret;
+  switch (replacementAt(path)) {
+    case 'nothing':
+      return replaceSecrets(workflow, [secret], () => '');
+    case 'environment':
+      return replaceSecrets(workflow, [secret], (_value, _path, before) =>
+        path.at(-1) === 'command' ? referenceAfter(before, variable) : `$${variable}`,
+      );
+    case 'input': {
+      const name = nameClaimer(workflow.inputs?.map((input) => input.name) ?? [])(variable.toLowerCase());
+      const replaced = replaceSecrets(workflow, [secret], () => `{{inputs.${name}}}`);
+      return replaced === workflow ? workflow : addInput(replaced, name);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+// Finds the secrets in a workflow and its attached files, and reports them as problems.
+import { findSecrets, fingerprintOf, hintOf, patternOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
+import { findSecretsInJson, type JsonPath, mapTexts, type PlacedSecret } from '../secrets/json.ts';
+import type { Flow, Workflow } from './document.ts';
+import { UserError } from './errors.ts';
+import { titleOf } from './node.ts';
+import { type Finding, finding, type Problem, paramsOf, placed } from './problem.ts';
+import { excerpt } from './values.ts';
+
+export const isMarkedNotSecret = ({ notSecrets }: Pick<Workflow, 'notSecrets'>, value: string): boolean =>
+  notSecrets?.includes(fingerprintOf(value)) ?? false;
+
+/** `known` are values that are secret whatever they look like. */
+export function secretsIn(workflow: Workflow, known?: readonly string[]): PlacedSecret[] {
+  return findSecretsInJson(workflow, known).filter(({ value }) => !isMarkedNotSecret(workflow, value));
+}
+
+/** The value that a problem is about, if it is about a secret. */
+export const secretOf = (problem: Finding): string | undefined =>
+  (paramsOf(problem, 'SECRET_FOUND') ?? paramsOf(problem, 'SECRET_IN_ATTACHMENT'))?.value;
+
+/** Reports `found` on the step, hook or input that `path` leads into. */
+function problemAt(workflow: Workflow, path: JsonPath, found: (field: string) => Finding): Problem {
+  const subFlow = path[0] === 'subAgentFlows' ? workflow.subAgentFlows?.[Number(path[1])] : undefined;
+  const flow: Flow = subFlow ?? workflow;
+  const [list, index, ...inItem] = subFlow ? path.slice(2) : path;
+  const inFlow = subFlow && { flowId: subFlow.id };
+  const field = inItem.filter((key) => key !== 'data' && key !== 'action').join('.');
+  const node = list === 'nodes' ? flow.nodes[Number(index)] : undefined;
+  if (node) return placed(found(field), titleOf(node), { nodeId: node.id, ...inFlow });
+  const hook = list === 'mcpHooks' ? workflow.mcpHooks?.[Number(index)] : undefined;
+  if (hook) return placed(found(field), `Hook "${hook.name}"`, { hookId: hook.id });
+  const input = list === 'inputs' ? workflow.inputs?.[Number(index)] : undefined;
+  return { ...found(input ? `the ${field} of the input "${input.name}"` : path.join('.')), ...inFlow };
+}
+
+function problemsOf(workflow: Workflow, secrets: PlacedSecret[]): Problem[] {
+  return secrets.map(({ path, ...secret }) =>
+    problemAt(workflow, path, (field) => finding('SECRET_FOUND', { ...secret, path, field: excerpt(field, 200) })),
+  );
+}
+
+function withheldProblems(workflow: Workflow): Problem[] {
+  const problems: Problem[] = [];
+  mapTexts(workflow, (text, { path }) => {
+    const marks = text.includes(WITHHELD_PREFIX) ? new Set(text.match(WITHHELD_MARK)) : [];
+    for (const mark of marks) {
+      problems.push(problemAt(workflow, path, (field) => finding('SECRET_WITHHELD', { field, mark })));
+    }
+    return text;
+  });
+  return problems;
+}
+
+/** Messages quote titles and other text, and end up in logs. This cuts each secret in them down to a hint. */
+export function withoutSecrets(problems: Problem[]): Problem[] {
+  const values = problems.flatMap((problem) => secretOf(problem) ?? []);
+  if (values.length === 0) return problems;
+  const pattern = patternOf(values);
+  return problems.map((problem) => ({
+    ...problem,
+    message: problem.message.replace(pattern, hintOf),
+    ...(problem.detail && { detail: problem.detail.replace(pattern, hintOf) }),
+  }));
+}
+
+/** What the workflow alone shows. The validator reports these. */
+export const secretProblems = (workflow: Workflow): Problem[] =>
+  withoutSecrets([...problemsOf(workflow, secretsIn(workflow)), ...withheldProblems(workflow)]);
+
+/** By the attachment's name. A file that is binary or unreadable has no text. */
+type AttachedTexts = Record<string, { text?: string } | { cause: string }>;
+
+/** What the validator cannot see: values that are `known` to be secret, and the secrets in attached files. */
+export function projectSecretProblems(
+  workflow: Workflow,
+  attached: AttachedTexts,
+  known: readonly string[],
+): Problem[] {
+  const inFiles = Object.entries(attached).flatMap(([name, file]) => {
+    const text = ('text' in file && file.text) || '';
+    const secrets = findSecrets(text, { known }).filter(({ value }) => !isMarkedNotSecret(workflow, value));
+    // One file may hold thousands, and the remedy is then the same for all.
+    return secrets.slice(0, 10).map(({ value, kind }) => {
+      const line = text.slice(0, text.indexOf(value)).split('\n').length;
+      return finding('SECRET_IN_ATTACHMENT', { value, kind, name, line });
+    });
+  });
+  return withoutSecrets([...problemsOf(workflow, onlyKnown(workflow, known)), ...inFiles]);
+}
+
+function onlyKnown(workflow: Workflow, known: readonly string[]): PlacedSecret[] {
+  const json = known.length > 0 ? JSON.stringify(workflow) : '';
+  const present = known.filter((value) => json.includes(JSON.stringify(value).slice(1, -1)));
+  if (present.length === 0) return [];
+  const keyOf = ({ value, path }: PlacedSecret): string => JSON.stringify([value, path]);
+  const reported = new Set(secretsIn(workflow).map(keyOf));
+  return secretsIn(workflow, present).filter((secret) => !reported.has(keyOf(secret)));
+}
+
+/** Throws if the workflow holds a secret. `refusal` is a sentence that says what was not done. */
+export function assertNoSecrets(workflow: Workflow, known: readonly string[], refusal: string): void {
+  const [first] = withoutSecrets(problemsOf(workflow, secretsIn(workflow, known)));
+  if (first) throw new UserError('failed', `${refusal} ${first.message}`);
+}
