@@ -64,7 +64,7 @@ it('does not write through a link out of the project', () => {
 /** As the editor does it, through its form. */
 function edit(name, change) {
   const { entry: shown, revision } = editableEntry(project.root, name);
-  return updateServer(project.root, name, toEntry(change(toForm(shown))).entry, revision);
+  return updateServer(project.root, { name, entry: toEntry(change(toForm(shown))).entry, revision });
 }
 
 it('edits an entry without showing its secrets or losing anything else, and keeps its trust', async () => {
