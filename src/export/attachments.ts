@@ -27,9 +27,15 @@ export function unreadable(attached: AttachedFiles): Finding[] {
   );
 }
 
+function shipsCopy({ inPluginRoot }: Attachment, target: Target): boolean {
+  if (inPluginRoot) return target.plugin !== undefined;
+  return Boolean(target.sideFiles || target.keepsLinkedFiles);
+}
+
 /** From the project's root: the copy beside a skill, or the original where the target has no side files. */
 export function attachmentPath(attachment: Attachment, target: Target, name: string): string {
-  if (!target.sideFiles) return sourceOf(attachment);
+  if (!shipsCopy(attachment, target)) return sourceOf(attachment);
+  if (attachment.inPluginRoot) return destinationOf(attachment);
   return entryPath(target, name).replace(/[^/]+$/, () => destinationOf(attachment));
 }
 
@@ -48,12 +54,13 @@ interface Shipped {
 export function shipAttachments(workflow: Workflow, attached: AttachedFiles, target: Target, skill: string): Shipped {
   const shipped: Shipped = { files: [], inline: [], warnings: [] };
   for (const attachment of workflow.attachments ?? []) {
+    if (attachment.inPluginRoot && !shipsCopy(attachment, target)) continue;
     const { name } = attachment;
     const source = sourceOf(attachment);
     const file = Object.hasOwn(attached, name) ? attached[name] : undefined;
     if (!file || 'cause' in file) {
       shipped.warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT.unread', { name }));
-    } else if (target.sideFiles) {
+    } else if (shipsCopy(attachment, target)) {
       const { text, bytes, executable } = file;
       const copy = { name, source, bytes, executable, binary: text === undefined };
       shipped.files.push({ path: attachmentPath(attachment, target, skill), text: text ?? '', steps: [], copy });
@@ -73,9 +80,14 @@ export function shipAttachments(workflow: Workflow, attached: AttachedFiles, tar
 
 /** Some file systems ignore letter case, and a file cannot also be a folder. */
 export function takenPlaces(files: ExportFile[]): Finding[] {
-  const overlap = (a: string, b: string): boolean => `${a}/`.toLowerCase().startsWith(`${b}/`.toLowerCase());
-  return files.flatMap(({ path, copy }, index) => {
-    const other = copy && files.slice(0, index).find((one) => overlap(one.path, path) || overlap(path, one.path));
-    return other ? finding('ATTACHMENT_PATH_INVALID.taken', { name: copy.name, path: other.path }) : [];
+  const filesByPath = new Map<string, string>();
+  const filesByFolder = new Map<string, string>();
+  return files.flatMap(({ path, copy }) => {
+    const key = path.toLowerCase();
+    const folders = Array.from(key.matchAll(/\//g), ({ index }) => key.slice(0, index));
+    const other = filesByFolder.get(key) ?? [key, ...folders].map((one) => filesByPath.get(one)).find(Boolean);
+    filesByPath.set(key, path);
+    for (const folder of folders) filesByFolder.set(folder, path);
+    return copy && other ? finding('ATTACHMENT_PATH_INVALID.taken', { name: copy.name, path: other }) : [];
   });
 }

@@ -1,3 +1,6 @@
+import type { Workflow } from '../workflow/document.ts';
+import { staysInside } from '../workflow/values.ts';
+
 // Agent Skills allow 64 characters; the rest is room for a number that tells twins apart.
 const MAX_LENGTH = 58;
 const RESERVED = /^(?:synced|con|prn|aux|nul|com\d|lpt\d)$/;
@@ -23,6 +26,24 @@ export function slugOf(name: string, fallback: string, maxLength = MAX_LENGTH): 
 
 /** The command that starts a workflow. No two of a project may share one. */
 export const commandName = (workflowName: string): string => slugOf(workflowName, 'workflow');
+
+const SKILL_PATH = /^[^/\\\p{Cc}]+\/skill\.md$/iu;
+const COMMAND_PATH = /^[^\\\p{Cc}]+\.md$/u;
+
+/** The file of an opened skill or command, from its target's folder. Undefined once the workflow is renamed. */
+export function openedPathOf({ name, opened }: Pick<Workflow, 'name' | 'opened'>): string | undefined {
+  if (!opened?.path || opened.name !== name || !staysInside(opened.path)) return undefined;
+  const shape = opened.target === 'claude-command' ? COMMAND_PATH : SKILL_PATH;
+  return shape.test(opened.path) ? opened.path : undefined;
+}
+
+/** The export runs as `/name`. */
+export function exportNameOf(workflow: Pick<Workflow, 'name' | 'opened'>): string {
+  const path = openedPathOf(workflow);
+  if (!path) return commandName(workflow.name);
+  const isCommand = workflow.opened?.target === 'claude-command';
+  return isCommand ? path.replace(/\.md$/, '').replaceAll('/', ':') : path.slice(0, path.indexOf('/'));
+}
 
 /** All of a project's agents share one folder, so each is named after its workflow too. */
 export const agentPrefix = (workflowName: string): string => `${slugOf(workflowName, 'workflow', 30)}-`;

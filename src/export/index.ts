@@ -1,37 +1,39 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { actionOf } from '../workflow/node.ts';
+import { isVerbatim } from '../workflow/opened.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { withForeignAsText } from '../workflow/references.ts';
 import { projectSecretProblems } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
-import { staysInside } from '../workflow/values.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
 import { type AttachedFiles, shipAttachments, takenPlaces, unreadable } from './attachments.ts';
-import { diagramBlocks } from './diagram.ts';
-import { commandName, fileName } from './file-names.ts';
+import { commandName, exportNameOf } from './file-names.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
 import { instructionBlocks } from './instructions.ts';
-import { printFrontmatter } from './markdown/frontmatter.ts';
 import { type ExportFile, printMarkdown } from './markdown/print.ts';
-import { type Block, code, heading, ofWorkflow, paragraph, quote, text, withAllLive } from './markdown/tree.ts';
-import { layOut, sideFile } from './outline.ts';
+import { type Block, code, heading, paragraph } from './markdown/tree.ts';
+import { sideFile } from './outline.ts';
+import { type EntryParts, entryInOwnLayout } from './own-layout.ts';
 import { permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
 import { pluginOf } from './plugin.ts';
 import { guideBlocks, type RenderedFlow, renderFlow, wholeSection } from './sections.ts';
 import { frontmatterOf } from './settings.ts';
-import { ALL_TARGETS, DEFAULT_TARGET, type ExportTarget, entryPath, TARGETS, type Target } from './targets.ts';
+import { ALL_TARGETS, defaultTargetOf, type ExportTarget, entryPath, type Target, targetFor } from './targets.ts';
+import { accidentalCommands, missingTrust, needsTrust } from './trust.ts';
 import { valueBlocks } from './values.ts';
+import { verbatimEntry } from './verbatim/index.ts';
 import { exportWarnings } from './warnings.ts';
 import { FRAME, HEADINGS, say } from './wording.ts';
 
 export type { AttachedFiles, ExportFile };
 
 export interface ExportOptions {
+  /** Default: the form that the workflow was opened from, or else `claude-skill`. */
   target?: ExportTarget;
-  /** Include `slashCommandOptions.hooks`, which run shell commands. */
+  /** Allow the shell hooks, and the `!` commands of an opened skill. A workflow that has any is refused without it. */
   trustShellHooks?: boolean;
   /** The workflow's attachments, as they were read. One that is not given is left out, with a warning. */
   attached?: AttachedFiles;
@@ -58,28 +60,34 @@ export interface ExportResult {
 export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}): ExportResult {
   const result = exportOwnFiles(workflow, options);
   if (options.target !== 'claude-plugin' || result.files.length === 0) return result;
-  return { ...result, files: pluginOf(options.pluginName ?? result.name, [{ workflow, files: result.files }]) };
+  return {
+    ...result,
+    files: pluginOf(options.pluginName ?? commandName(result.name), [{ workflow, files: result.files }]),
+  };
 }
 
 /** Graph, then plan, then markdown tree, then files. */
 export function exportOwnFiles(written: Workflow, options: ExportOptions): ExportResult {
-  const { target: targetName = DEFAULT_TARGET, trustShellHooks = false, attached = {} } = options;
+  const { target: targetName = defaultTargetOf(written), trustShellHooks = false, attached = {} } = options;
   if (!ALL_TARGETS.includes(targetName)) {
     throw new UserError('invalid', `There is no target "${targetName}". Use one of: ${ALL_TARGETS.join(', ')}.`);
   }
   const workflow = withForeignAsText(written);
-  const name = commandName(workflow.name);
-  const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? name) : undefined;
-  const target = { ...TARGETS[targetName], plugin };
+  const name = exportNameOf(workflow);
+  // An opened skill may have any name, and this one also goes into command lines.
+  const slug = commandName(name);
+  const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? slug) : undefined;
+  const target = { ...targetFor(workflow, targetName), plugin };
   const secrets = projectSecretProblems(written, attached, options.knownSecrets ?? []);
   const validation = [...unreadable(attached), ...secrets, ...validateWorkflow(workflow)];
+  if (!trustShellHooks && needsTrust(workflow, target)) validation.push(missingTrust(options.source));
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 
   const path = entryPath(target, name);
   const plan = planFlow(workflow, undefined);
   const agents = createAgents(workflow);
   const tracking = target.tracksRuns
-    ? trackingOf(workflow, plan, name, target)
+    ? trackingOf(workflow, plan, slug, target)
     : writtenMcpHooks(workflow, plan, target);
   const isTracked = Boolean(target.tracksRuns && tracking);
   const main = renderFlow({ workflow, target, plan, agents, isTracked }, tracking?.notes);
@@ -88,39 +96,35 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const steps = flows.flatMap(({ sections }) => sections);
   const passes = [...new Set(steps.flatMap((section) => section.passes ?? []))];
   const shipped = shipAttachments(workflow, attached, target, name);
-  const asMeant = (blocks: Block[]): Block[] =>
-    workflow.slashCommandOptions?.keepSubstitutions ? blocks.map(withAllLive) : blocks;
   const actions = steps.flatMap(({ node }) => actionOf(node) ?? []);
   const permissions = permissionsOf(workflow, [...actions, ...(tracking?.actions ?? [])]);
   const claudeHooks = tracking?.claudeHooks?.(permissions.allowed);
-  const frontmatter = frontmatterOf(workflow, { name, target, permissions, trustShellHooks, claudeHooks });
-
-  const entry = layOut(target, {
+  const parts: EntryParts = {
+    workflow,
+    target,
     path,
-    frontmatter: frontmatter && printFrontmatter(frontmatter),
-    head: [
-      heading(1, text(workflow.name)),
-      ...sourceBlocks(options.source),
-      ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description, ofWorkflow('description'))] : []),
-      ...valueBlocks(workflow, plan, target, passes),
-      ...asMeant(instructionBlocks(workflow)),
-      ...(tracking?.blocks ?? []),
-      heading(2, HEADINGS.steps),
-      ...guideBlocks(plan),
-    ],
-    sections: main.sections.map((section) => ({ ...section, body: asMeant(section.body) })),
-    tail: [...subFlows.inline, ...shipped.inline, ...diagramBlocks(plan)],
-  });
+    source: options.source,
+    frontmatter: frontmatterOf(workflow, { name, target, permissions, claudeHooks }),
+    main,
+    passes,
+    trackingBlocks: tracking?.blocks ?? [],
+    appendix: [...subFlows.inline, ...shipped.inline],
+  };
+  const { opened } = workflow;
+  // An opened skill's pre-approvals stay as they are until the user adds something that needs more.
+  const needsPermissions = !isVerbatim(workflow) || isTracked || actions.length > 0;
+  const entry =
+    opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
   const agentFiles = steps.flatMap((step) => step.files ?? []);
   const files = [...entry.files, ...subFlows.files, ...agentFiles, ...(tracking?.files ?? []), ...shipped.files];
-  const clashes = takenPlaces(files);
-  if (clashes.length > 0) return { name, files: [], problems: [], validation: [...clashes, ...validation] };
+  const errors = [...takenPlaces(files), ...accidentalCommands(workflow, target, files[0]?.text ?? '')];
+  if (errors.length > 0) return { name, files: [], problems: [], validation: [...errors, ...validation] };
   return {
     name,
     files,
     problems: [
-      ...exportWarnings(workflow, flows, target, trustShellHooks),
-      ...(target.takesSettings ? permissions.problems : []),
+      ...exportWarnings(workflow, flows, target),
+      ...(target.takesSettings && needsPermissions ? permissions.problems : []),
       ...(tracking?.problems ?? []),
       ...shipped.warnings,
       ...entry.problems,
@@ -128,12 +132,6 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
     validation,
   };
 }
-
-/** A path outside the project differs from machine to machine, so only the file's name is given. */
-const sourceBlocks = (source: string | undefined): Block[] =>
-  source
-    ? [{ type: 'comments', lines: [say(FRAME.source, text(staysInside(source) ? source : fileName(source)))] }]
-    : [];
 
 interface SubFlows {
   flows: RenderedFlow[];

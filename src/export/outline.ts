@@ -1,3 +1,4 @@
+import { bangCommandsIn } from '../workflow/opened-text.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments, usesSubstitutions } from './markdown/preprocessing.ts';
 import { type ExportFile, printMarkdown, withDescriptionOf } from './markdown/print.ts';
@@ -54,9 +55,9 @@ interface Outline {
 /** `$ARGUMENTS` and `@path` work only in the entry file. */
 function needsPreprocessing(block: Block): boolean {
   if (block.type !== 'fence' || !block.live) return false;
-  return (
-    usesArguments(block.text) || attachesFile(block.text) || (block.live === 'all' && usesSubstitutions(block.text))
-  );
+  if (block.live === 'commands' && bangCommandsIn(block.text).length > 0) return true;
+  if (block.live !== 'arguments' && usesSubstitutions(block.text)) return true;
+  return usesArguments(block.text) || attachesFile(block.text);
 }
 
 function outlineOf(sections: Section[], target: Target): Outline {

@@ -1,4 +1,4 @@
-import type { Flow, FlowId } from '../workflow/document.ts';
+import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { bodiesOf } from '../workflow/graph/for-each.ts';
 import {
   buildGraph,
@@ -11,8 +11,12 @@ import {
 import { findJoins } from '../workflow/graph/joins.ts';
 import { findLoops, type Loops } from '../workflow/graph/loops.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
-import { commandOf, isKnown, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
+import { commandOf, isKnown, isSuccessEnd, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
+import { isVerbatim } from '../workflow/opened.ts';
 import { excerpt } from '../workflow/values.ts';
+import { withPlainBraces } from '../workflow/variables.ts';
+import { escapeInline } from './markdown/escape.ts';
+import { WAYS, words } from './wording.ts';
 
 export interface Jump {
   /** A step's number. */
@@ -45,6 +49,8 @@ export interface Plan {
   hasParallelPaths: boolean;
   /** Some wire is taken only when a loop has reached its limit. */
   hasWayOut: boolean;
+  /** The export shows no numbers of ours, because the author's text has its own. */
+  byTitle: boolean;
   /** How its loops nest. Only bounds and tracked runs need that, so it is worked out when first asked for. */
   loops(): Loops;
 }
@@ -56,7 +62,7 @@ export interface WayOut {
   jumps: Jump[];
 }
 
-export function planFlow(flow: Flow, flowId: FlowId): Plan {
+export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId): Plan {
   const graph = buildGraph(flow);
   const order = runningOrder(graph);
   const joins = findJoins(graph, order);
@@ -94,7 +100,14 @@ export function planFlow(flow: Flow, flowId: FlowId): Plan {
     };
   });
   const hasWayOut = flow.connections.some(({ whenExhausted }) => whenExhausted);
-  return { flowId, steps, hasParallelPaths, hasWayOut, loops: () => (loops ??= findLoops(graph, order, joins)) };
+  return {
+    flowId,
+    steps,
+    hasParallelPaths,
+    hasWayOut,
+    byTitle: isVerbatim(flow),
+    loops: () => (loops ??= findLoops(graph, order, joins)),
+  };
 }
 
 /** The limit that a jump runs into, and where the workflow continues once that is reached, if it has such a way. */
@@ -104,6 +117,15 @@ export function wayOutOf(plan: Plan, { transition }: Jump): WayOut | undefined {
   const step = limit && plan.steps.find(({ node }) => node.id === limit.from);
   const jumps = (limit && step?.exits.get(limit.port)?.filter(({ whenExhausted }) => whenExhausted)) ?? [];
   return limit && step && jumps.length > 0 ? { limit, step, jumps } : undefined;
+}
+
+/** What the export's own sentences call a step, as markdown. */
+export function stepName({ steps, byTitle }: Plan, number: number): string {
+  const step = steps[number];
+  if (number === 0) return 'the start';
+  if (!byTitle || !step) return words(WAYS.step, number);
+  if (isSuccessEnd(step.node)) return 'the end of this workflow';
+  return `"${escapeInline(withPlainBraces(step.title))}"`;
 }
 
 /** Older files name a step after its id, such as `agent-1763412`, and a new command is `command`. Neither tells anything. */

@@ -3,7 +3,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { enabledHooks, isTracked } from '../workflow/hooks.ts';
 import { groupBy } from '../workflow/values.ts';
-import { commandName } from './file-names.ts';
+import { commandName, exportNameOf } from './file-names.ts';
 import { type ExportFile, jsonFile, printMarkdown } from './markdown/print.ts';
 import { type Block, code, codeList, heading, type Inline, list, paragraph, text } from './markdown/tree.ts';
 import { borrowedNames, needsOf } from './servers.ts';
@@ -35,7 +35,7 @@ function needsList(workflows: Workflow[]): Block[] {
 
 function readme(name: string, workflows: Workflow[]): ExportFile {
   const itemOf = (workflow: Workflow): Inline[] => [
-    code(`/${name}:${commandName(workflow.name)}`),
+    code(`/${name}:${exportNameOf(workflow)}`),
     ...(workflow.description?.trim() ? [': ', text(workflow.description)] : []),
   ];
   const blocks: Block[] = [
@@ -58,7 +58,9 @@ export function pluginOf(name: string, members: PluginMember[]): ExportFile[] {
   const sorted = members.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   const written = sorted.flatMap(({ workflow, files }) => files.map((file) => ({ workflow, file })));
   const own = [...groupBy(written, ({ file }) => file.path)].flatMap(([path, [first, second]]) => {
-    if (first && second && path !== PLUGIN_FILES.hooks) {
+    // Commands that were opened from one plugin share its scripts.
+    const isSameCopy = first?.file.copy !== undefined && first.file.copy.source === second?.file.copy?.source;
+    if (first && second && !isSameCopy && path !== PLUGIN_FILES.hooks) {
       const both = `"${first.workflow.name}" and "${second.workflow.name}"`;
       throw new UserError('conflict', `The workflows ${both} would both write ${path}. Rename one of them.`);
     }

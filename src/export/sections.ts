@@ -4,7 +4,7 @@ import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { isEnd, isFailure, type KnownNode, mapNodeText, portsOf, startsAgent, textsOf } from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
-import { type Jump, type Plan, type PlannedStep, wayOutOf } from './plan.ts';
+import { type Jump, type Plan, type PlannedStep, stepName, wayOutOf } from './plan.ts';
 import { renderStep } from './steps/index.ts';
 import type { Choice, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
@@ -17,6 +17,10 @@ export interface Section extends RenderedStep {
   heading: Block;
   before: Block[];
   after: Block[];
+  /** Those of `before` that say which braces are text. */
+  literals: Block[];
+  /** Those of `after` that say where to go. */
+  exits: Block[];
 }
 
 export interface RenderedFlow {
@@ -40,17 +44,16 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
     const literals = literalNote(textsOf(node));
     const rendered = renderStep(literals.keepsMarks ? node : mapNodeText(node, withPlainBraces), { ...context, step });
     const content = say(HEADINGS.step, String(number), text(withPlainBraces(title), ofStep('label')));
+    const exits = exitBlocks(plan, step, rendered.choices, notes);
     return {
       ...rendered,
+      exits,
+      literals: literals.blocks,
       body: [...rendered.body, ...resultBlocks(node)],
       node,
       heading: { type: 'heading', depth: 3, content, step: { nodeId: node.id, flowId: plan.flowId } },
-      before: [...waitBlocks(step), ...literals.blocks, ...(notes?.before(step) ?? [])],
-      after: [
-        ...(notes?.after(step) ?? []),
-        ...exitBlocks(plan, step, rendered.choices, notes),
-        ...(notes?.last?.(step) ?? []),
-      ],
+      before: [...waitBlocks(plan, step), ...literals.blocks, ...(notes?.before(step) ?? [])],
+      after: [...(notes?.after(step) ?? []), ...exits, ...(notes?.last?.(step) ?? [])],
     };
   });
   return { plan, sections };
@@ -89,8 +92,6 @@ export function guideBlocks(plan: Plan): Block[] {
   ];
 }
 
-const nameOf = (number: number): string => (number === 0 ? 'the start' : words(WAYS.step, number));
-
 const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
   portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
 
@@ -99,11 +100,11 @@ const stopIn = (flowId: FlowId): string => (flowId === undefined ? 'stop and tel
 const together = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
 
-function exitInWords(plan: Plan, step: PlannedStep, port: string): string {
+export function exitInWords(plan: Plan, step: PlannedStep, port: string): string {
   const { steps, flowId } = plan;
   function targetOf({ to, loops }: Jump): string {
     const endsRound = steps[to]?.body?.has(step.node.id);
-    return (loops ? `back to ${nameOf(to)}` : nameOf(to)) + (endsRound ? ', done with this item' : '');
+    return (loops ? 'back to ' : '') + stepName(plan, to) + (endsRound ? ', done with this item' : '');
   }
   const jumps = step.exits.get(port) ?? [];
   const spent = jumps.filter(({ whenExhausted }) => whenExhausted);
@@ -121,7 +122,7 @@ function exitInWords(plan: Plan, step: PlannedStep, port: string): string {
     const wayOut = wayOutOf(plan, jump);
     if (!wayOut) return '';
     const instead = together(wayOut.jumps.map(targetOf));
-    return ` (do ${nameOf(wayOut.step.number)} at most ${howOften(wayOut.limit)}; after that, ${instead} instead)`;
+    return ` (do ${stepName(plan, wayOut.step.number)} at most ${howOften(wayOut.limit)}; after that, ${instead} instead)`;
   }
   const afterwards = spent.length > 0 ? together(spent.map((jump) => bounded(jump, stop))) : stop;
   const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => bounded(jump, afterwards));
@@ -144,8 +145,10 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: Choice[], notes?: S
   return [paragraph(words(WAYS.next, exit(OUTPUT_PORT)), addsFailure ? words(WAYS.orFailure, exit(FAILURE_PORT)) : '')];
 }
 
-function waitBlocks({ waitsFor }: PlannedStep): Block[] {
+function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {
   if (waitsFor.length === 0) return [];
-  const paths = waitsFor.map((path) => (path.length > 1 ? 'either ' : '') + path.map(nameOf).join(' or '));
+  const paths = waitsFor.map(
+    (path) => (path.length > 1 ? 'either ' : '') + path.map((number) => stepName(plan, number)).join(' or '),
+  );
   return [paragraph(words(WAYS.wait, paths.join(' and for ')))];
 }

@@ -1,7 +1,9 @@
 import type { Workflow } from '../workflow/document.ts';
 import { flowsInUse, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
+import type { Command } from '../workflow/kinds/kind.ts';
 import { actionOf, borrowedBy } from '../workflow/node.ts';
+import { bangCommandsOf } from '../workflow/opened-text.ts';
 import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 
 /** The little of a workflow that says what its export needs of the machine. */
@@ -10,12 +12,15 @@ export interface Needs extends Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'
   tracked: boolean;
   /** Those that Runsheet runs, if the export is tracked. */
   commands?: StepCommand[];
+  /** The `!` commands of an opened skill. */
+  bangCommands?: Command[];
 }
 
 export const needsOf = (workflow: Workflow): Needs => ({
   serverIds: serversUsedBy(workflow),
   tracked: isTracked(workflow),
   commands: commandsIn({ nodes: workflow.nodes.filter((node) => !isDisabled(workflow, node)) }),
+  bangCommands: bangCommandsOf(workflow),
   mcpHooks: workflow.mcpHooks,
   slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
 });

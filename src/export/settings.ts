@@ -43,7 +43,7 @@ const STANDARD_KEYS = ['license', 'compatibility', 'metadata'];
 
 /** The author's further frontmatter: what this target takes, and the keys that it does not. */
 export function furtherKeys(
-  { slashCommandOptions }: Workflow,
+  { slashCommandOptions }: Pick<Workflow, 'slashCommandOptions'>,
   target: Target,
 ): { kept: Frontmatter; leftOut: string[] } {
   const entries = Object.entries(slashCommandOptions?.frontmatter ?? {});
@@ -61,14 +61,13 @@ interface Entry {
   name: string;
   target: Target;
   permissions: Permissions;
-  trustShellHooks: boolean;
   /** The Claude Code hooks of a tracked export, by event. */
   claudeHooks?: Record<string, unknown[]>;
 }
 
 /** The entry file's frontmatter. */
 export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | undefined {
-  const { name, target, permissions, trustShellHooks, claudeHooks } = entry;
+  const { name, target, permissions, claudeHooks } = entry;
   const options = workflow.slashCommandOptions ?? {};
   const description = workflow.description?.trim() ? workflow.description : words(FRAME.description, workflow.name);
   if (!target.frontmatter) return undefined;
@@ -89,9 +88,6 @@ export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | u
     context: claudeHooks ? undefined : chosen(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
     ...further,
-    hooks: mergeClaudeHooks(
-      trustShellHooks && hasShellHooks(workflow) ? currentShellHooks(options.hooks) : undefined,
-      claudeHooks,
-    ),
+    hooks: mergeClaudeHooks(hasShellHooks(workflow) ? currentShellHooks(options.hooks) : undefined, claudeHooks),
   };
 }

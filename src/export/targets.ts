@@ -1,3 +1,6 @@
+import type { Workflow } from '../workflow/document.ts';
+import { commandName, exportNameOf, openedPathOf } from './file-names.ts';
+
 /** These write into the project. */
 export const EXPORT_TARGETS = ['claude-skill', 'claude-command', 'agent-skill', 'prompt'] as const;
 export const ALL_TARGETS = [...EXPORT_TARGETS, 'claude-user', 'claude-plugin'] as const;
@@ -65,6 +68,10 @@ export interface Target extends Host {
   travels?: boolean;
   /** The name of the plugin, which goes before those of its skills and agents. */
   plugin?: string;
+  /** The entry file of an opened skill, from `folder`. It need not be a name that Runsheet would choose. */
+  entry?: string;
+  /** A command that was opened keeps the files that it links to beside it. */
+  keepsLinkedFiles?: boolean;
 }
 
 const CLAUDE_CODE: Host = {
@@ -144,9 +151,31 @@ export const TARGETS: Record<ExportTarget, Target> = {
   },
 };
 
-export function entryPath({ folder, sideFiles }: Target, name: string): string {
+export function entryPath({ folder, sideFiles, entry }: Target, name: string): string {
+  if (entry) return `${folder}/${entry}`;
   return sideFiles ? `${folder}/${name}/SKILL.md` : `${folder}/${name}.md`;
 }
+
+type Named = Pick<Workflow, 'name' | 'opened'>;
+
+/** The form that a workflow was opened from, or else a skill. */
+export const defaultTargetOf = ({ opened }: Named): (typeof EXPORT_TARGETS)[number] => opened?.target ?? DEFAULT_TARGET;
+
+/** A target as it is for one workflow: an opened skill goes back to the file that it came from. */
+export function targetFor(workflow: Named, targetName: ExportTarget): Target {
+  const wasCommand = workflow.opened?.target === 'claude-command';
+  const target = { ...TARGETS[targetName], keepsLinkedFiles: wasCommand && targetName === 'claude-command' };
+  const path = openedPathOf(workflow);
+  if (!path) return target;
+  if (wasCommand !== Boolean(target.sideFiles)) return { ...target, entry: path };
+  // The other form keeps the name too, unless that has a colon, which Windows allows in no file name.
+  const name = exportNameOf(workflow);
+  const stem = name.includes(':') ? commandName(name) : name;
+  return { ...target, entry: target.sideFiles ? `${stem}/SKILL.md` : `${stem}.md` };
+}
+
+export const entryPathOf = (workflow: Named, targetName: ExportTarget): string =>
+  entryPath(targetFor(workflow, targetName), commandName(workflow.name));
 
 /** The files that do not belong to one workflow. */
 export function commonFiles({ tracksRuns, hooksPlugin }: Target): string[] {

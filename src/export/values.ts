@@ -18,9 +18,9 @@ import {
   paragraph,
   text,
 } from './markdown/tree.ts';
-import type { Plan, PlannedStep } from './plan.ts';
+import { type Plan, type PlannedStep, stepName } from './plan.ts';
 import type { Target } from './targets.ts';
-import { HEADINGS, say, VALUES, WAYS, words } from './wording.ts';
+import { HEADINGS, say, VALUES } from './wording.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
 const written = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
@@ -77,8 +77,8 @@ export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Blo
   return { keepsMarks, blocks: [note] };
 }
 
-function resultInWords({ node, number }: PlannedStep, field: string | undefined): Inline[] {
-  const step = words(WAYS.step, number);
+function resultInWords(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
+  const step = stepName(plan, number);
   if (loopOf(node)) {
     if (field === undefined) return [`the list of each round's last result in ${step}`];
     if (field === 'index') return [`the current item's place in the list of ${step}, from 1`];
@@ -106,7 +106,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
     const [step, file] = [steps.get(name), files.get(path)];
     if (file) return isSubFlow && target.agentsFolder ? undefined : [': ', ...whereToFind(file, target)];
     if (scope !== 'steps') return declarationOf(path);
-    if (step) return [': ', ...resultInWords(step, field), optional ? ', or nothing if it has none' : ''];
+    if (step) return [': ', ...resultInWords(plan, step, field), optional ? ', or nothing if it has none' : ''];
     // The item of a for-each in the main flow, which says what it is.
     if (isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node)))
       return undefined;

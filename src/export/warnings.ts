@@ -4,6 +4,7 @@ import { isTracked } from '../workflow/hooks.ts';
 import { unreviewedTexts } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
 import { actionOf, asksUser, borrowedBy, type KnownNode, textsOf } from '../workflow/node.ts';
+import { isVerbatim } from '../workflow/opened.ts';
 import { type Finding, finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
 import type { RenderedFlow } from './sections.ts';
@@ -11,12 +12,7 @@ import { chosen, furtherKeys, hasShellHooks } from './settings.ts';
 import type { Target } from './targets.ts';
 
 /** What the target cannot express, and what was left out. */
-export function exportWarnings(
-  workflow: Workflow,
-  flows: RenderedFlow[],
-  target: Target,
-  trustShellHooks: boolean,
-): Problem[] {
+export function exportWarnings(workflow: Workflow, flows: RenderedFlow[], target: Target): Problem[] {
   const isForked =
     Boolean(target.takesSettings) && workflow.slashCommandOptions?.context === 'fork' && !isTracked(workflow);
   // A sub-flow that is set up in two ways is rendered twice, and counts once.
@@ -29,10 +25,12 @@ export function exportWarnings(
       })),
     ),
   );
-  return [...settingWarnings(workflow, target, trustShellHooks), ...ofSteps];
+  return [...settingWarnings(workflow, target), ...pluginWarnings(workflow, target), ...ofSteps];
 }
 
-function* settingWarnings(workflow: Workflow, target: Target, trustShellHooks: boolean): Iterable<Finding> {
+function* settingWarnings(workflow: Workflow, target: Target): Iterable<Finding> {
+  // An opened skill keeps all of its frontmatter.
+  if (isVerbatim(workflow) && target.frontmatter) return;
   const options = workflow.slashCommandOptions ?? {};
   const settings = Object.entries({
     model: chosen(options.model),
@@ -42,11 +40,7 @@ function* settingWarnings(workflow: Workflow, target: Target, trustShellHooks: b
     'start by the user only': options.disableModelInvocation,
     'shell hooks': hasShellHooks(workflow),
   }).flatMap(([name, value]) => (value ? [name] : []));
-  if (!target.takesSettings && settings.length > 0) {
-    yield finding('EXPORT_UNSUPPORTED.settings', { settings });
-  } else if (hasShellHooks(workflow) && !trustShellHooks) {
-    yield finding('EXPORT_HOOKS_UNTRUSTED.shell');
-  }
+  if (!target.takesSettings && settings.length > 0) yield finding('EXPORT_UNSUPPORTED.settings', { settings });
   const { leftOut } = furtherKeys(workflow, target);
   if (leftOut.length > 0) yield finding('EXPORT_UNSUPPORTED.frontmatter', { keys: leftOut });
   if (options.keepSubstitutions && !target.preprocesses) yield finding('EXPORT_UNSUPPORTED.substitutions');
@@ -54,6 +48,12 @@ function* settingWarnings(workflow: Workflow, target: Target, trustShellHooks: b
   if ([...(workflow.description ?? '')].length > max) {
     yield finding('EXPORT_UNSUPPORTED.description', { max });
   }
+}
+
+function* pluginWarnings({ opened, instructions = '', nodes }: Workflow, target: Target): Iterable<Finding> {
+  if (!opened || target.plugin !== undefined) return;
+  const texts = [instructions, ...nodes.flatMap(textsOf)];
+  if (texts.some((text) => text.includes('CLAUDE_PLUGIN_ROOT'))) yield finding('EXPORT_UNSUPPORTED.pluginRoot');
 }
 
 /** What follows from a step's capabilities, whatever its kind. */

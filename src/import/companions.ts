@@ -4,7 +4,7 @@ export interface Companions {
   readFile(path: string): Uint8Array | undefined;
 }
 
-function withoutDots(path: string): string {
+export function withoutDots(path: string): string {
   const parts: string[] = [];
   for (const part of path.split('/')) {
     if (part === '..' && (parts.at(-1) ?? '..') !== '..') parts.pop();
@@ -18,7 +18,7 @@ export function companionsOf(others: ReadonlyMap<string, Uint8Array>, fileName =
   const folder = fileName.replace(/[^/]*$/, '');
   const inside = [...others.keys()].flatMap((path) => (path.startsWith(folder) ? path.slice(folder.length) : []));
   return {
-    sideFiles: fileName === `${folder}SKILL.md` ? inside : [],
+    sideFiles: /(?:^|\/)skill\.md$/i.test(fileName) ? inside : [],
     // Files that are chosen one by one have no folders.
     readFile: (path) =>
       others.get(withoutDots(folder + path)) ?? (folder ? undefined : others.get(path.replace(/^.*\//, ''))),

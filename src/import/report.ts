@@ -55,6 +55,7 @@ export type NotedCode =
   | 'NOT_IN_MARKDOWN'
   | 'NUMBER_ROUNDED'
   | 'PHASE_MOVED'
+  | 'PLUGIN_ROOT_USED'
   | 'PORT_CHANGED'
   | 'PORT_GUESSED'
   | 'SECTION_PLACED'

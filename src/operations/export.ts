@@ -1,8 +1,8 @@
-import { commandName } from '../export/file-names.ts';
+import { exportNameOf } from '../export/file-names.ts';
 import { type AttachedFiles, type ExportResult, exportOwnFiles } from '../export/index.ts';
 import { needsOf } from '../export/servers.ts';
-import { hasShellHooks } from '../export/settings.ts';
 import { EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
+import { missingTrust, needsTrust } from '../export/trust.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import type { Decide, ExportBatch, ExportPlan, ExportToPlace } from '../project/exports/write.ts';
 import { projectPath, resolveInside } from '../project/paths.ts';
@@ -46,25 +46,31 @@ export interface ExportReview extends ExportPlan {
 
 export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');
 
-/** Makes the files of an export, with the workflow's shell hooks only if the user trusts them. Writes nothing. */
+/** Makes the files of an export, whether or not the user trusts it. Writes nothing. */
 export async function compileExport(root: string, request: ExportRequest): Promise<CompiledExport> {
   const { workflow, target, file, pluginName } = request;
   const out = target === 'claude-user' ? userFolder() : request.out;
   const needs = needsOf(workflow);
   const readiness: Readiness =
-    needs.tracked || needs.serverIds.length > 0 || hasShellHooks(workflow)
+    needs.tracked || needs.serverIds.length > 0 || needsTrust(workflow, TARGETS[target])
       ? (await import('./readiness.ts')).readinessOf(root, needs, target, file)
       : { trustShellHooks: false, problems: [] };
   if (TARGETS[target].readsClaudeConfig) readiness.problems.push(...(await libraryChecker(root)(workflow)));
-  if (out === undefined) readiness.problems.push(...hiddenExport(root, commandName(workflow.name), target));
+  if (out === undefined) readiness.problems.push(...hiddenExport(root, exportNameOf(workflow), target));
   const attached = workflow.attachments?.length
     ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
     : {};
-  const { trustShellHooks } = readiness;
   const source = projectPath(root, file);
-  const options = { target, trustShellHooks, attached, pluginName, source, knownSecrets: knownSecrets(root) };
+  const options = { target, trustShellHooks: true, attached, pluginName, source, knownSecrets: knownSecrets(root) };
   const result = exportOwnFiles(workflow, options);
   return { ...request, ...result, source, out, readiness, attached };
+}
+
+/** Call this before an export is written or printed. Comparing one needs no trust, so that it works in CI. */
+export function assertTrusted({ workflow, target, file, readiness }: CompiledExport): void {
+  if (readiness.trustShellHooks || !needsTrust(workflow, TARGETS[target])) return;
+  const { code, message } = missingTrust(file);
+  throw new UserError('failed', `${file} was not exported. ${code}: ${message}`);
 }
 
 async function place(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
@@ -98,18 +104,7 @@ export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportTo
 
 /** The changes that writing would make. */
 export async function checkExport(root: string, ...unit: ExportUnit): Promise<ExportPlan> {
-  const planOf = async (members: ExportUnit): Promise<ExportPlan> =>
-    place(root, await joinUnit(root, members), () => 'skip');
-  // CI has nobody's trust, yet the export of an author who trusted the shell hooks is not out of date.
-  if (unit.some(({ workflow, readiness }) => !readiness.trustShellHooks && hasShellHooks(workflow))) {
-    const trusted = (one: CompiledExport): CompiledExport => ({
-      ...one,
-      ...exportOwnFiles(one.workflow, { ...one, trustShellHooks: true }),
-    });
-    const plan = await planOf([trusted(unit[0]), ...unit.slice(1).map(trusted)]);
-    if (isCurrent(plan)) return plan;
-  }
-  return planOf(unit);
+  return place(root, await joinUnit(root, unit), () => 'skip');
 }
 
 /** Whether the project holds a Claude Code export of the workflow that no longer agrees with it. */
@@ -148,7 +143,9 @@ async function unitOf(root: string, { workflow, file, target, plugin }: ReviewRe
 export async function reviewExport(root: string, request: ReviewRequest): Promise<ExportReview> {
   const { shortDigest } = await import('../project/digest.ts');
   const review = { fingerprint: '', written: false };
-  const joined = await joinUnit(root, await unitOf(root, request));
+  const unit = await unitOf(root, request);
+  for (const member of unit) assertTrusted(member);
+  const joined = await joinUnit(root, unit);
   const plan = await writeExport(root, joined, (planned) => {
     review.fingerprint = shortDigest(JSON.stringify([joined.out, planned.changes]));
     review.written = review.fingerprint === request.reviewed || isCurrent(planned);

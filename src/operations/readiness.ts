@@ -31,7 +31,8 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
         problems.push({ ...finding('EXPORT_COMMAND_UNTRUSTED', { step: command.title, file }), nodeId: command.id });
     }
   }
-  return { trustShellHooks: !shell, problems };
+  const areCommandsTrusted = (needs.bangCommands ?? []).every((command) => isCommandTrusted(root, command));
+  return { trustShellHooks: !shell && areCommandsTrusted, problems };
 }
 
 /** Of the servers that the agent calls itself. */

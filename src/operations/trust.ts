@@ -11,6 +11,7 @@ import { UserError } from '../workflow/errors.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
 import { revealHidden } from '../workflow/mcp/server-text.ts';
+import { bangCommandsOf } from '../workflow/opened-text.ts';
 import { commandsIn } from '../workflow/trust.ts';
 
 interface Grant {
@@ -104,7 +105,7 @@ function workflowGrant(root: string, file: string): Grant {
     ),
     ...(workflow.mcpHooks ?? []).map(({ name, when, action }) => hookLine(name, when, callOf(action))),
   ];
-  const commands = commandsIn(workflow);
+  const commands = [...bangCommandsOf(workflow), ...commandsIn(workflow)];
   const what = [hooks.length > 0 && 'hooks', commands.length > 0 && 'commands'].filter(Boolean).join(' and ');
   const heading = what ? `Trusted the ${what} of ${file}:` : `${file} has no hooks, so there is nothing to trust.`;
   return {

@@ -7,10 +7,13 @@ import { AGENTS_FOLDER } from '../export/targets.ts';
 import { textOf } from '../import/decode.ts';
 import { namingFile, type ReadResult, readWorkflow } from '../import/index.ts';
 import { isMarkdown } from '../import/is-markdown.ts';
+import { destinationOf } from '../workflow/attachments.ts';
+import type { Attachment } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { staysInside } from '../workflow/values.ts';
 import { readAttachment } from './attachments.ts';
 import { userFolder } from './claude-code/settings.ts';
+import { ignoredByRules, ignoredIn } from './git-ignore.ts';
 import { projectPath, realFolder, resolveInside, statsOf } from './paths.ts';
 import { readBytes } from './read.ts';
 import { writeInside } from './write.ts';
@@ -53,14 +56,25 @@ function readThroughLinks(path: string): FileContent | undefined {
   return readIfThere(dirname(real), basename(real));
 }
 
+/** A folder that git ignores is listed as one entry, with a slash at its end, and is not searched. */
 function filesUnder(folder: string): string[] {
-  const [files, folders] = [[] as string[], ['']];
-  for (const inner of folders) {
-    if (files.length + folders.length > MAX_SIDE_FILES) break;
-    for (const entry of entriesOf(join(folder, inner))) {
-      if (/^\.|^(?:node_modules|__pycache__)$/.test(entry.name)) continue;
-      if (entry.isDirectory()) folders.push(`${inner}${entry.name}/`);
-      else files.push(inner + entry.name);
+  const files: string[] = [];
+  let level = [''];
+  while (level.length > 0) {
+    const entries = level.flatMap((inner) =>
+      entriesOf(join(folder, inner))
+        .filter(({ name }) => name !== '.git')
+        .map((entry) => inner + entry.name + (entry.isDirectory() ? '/' : '')),
+    );
+    const folders = entries.filter((path) => path.endsWith('/'));
+    const ignored = ignoredIn(folder, folders);
+    level = folders.filter((path) => !ignored.has(path));
+    for (const path of entries) if (!path.endsWith('/') || ignored.has(path)) files.push(path);
+    if (files.length + level.length > MAX_SIDE_FILES) {
+      throw new UserError(
+        'invalid',
+        `${folder} holds more than ${MAX_SIDE_FILES} files, which is the limit for a skill. Move some away, or list them in a .gitignore.`,
+      );
     }
   }
   return files.sort();
@@ -82,7 +96,11 @@ export function sourceOnDisk(path: string): Source {
     fileName: path === name && /^skill\.md$/i.test(name) ? resolve(path) : path,
     location,
     sideFiles: () => (/^skill\.md$/i.test(name) ? filesUnder(location).filter((one) => one !== name) : []),
-    fileAt: (one) => (staysInside(one) ? readIfThere(location, one) : readThroughLinks(join(location, one))),
+    fileAt(one) {
+      const [, above = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(one) ?? [];
+      const isAgent = above !== '' && /^agents\/[^/]+\.md$/.test(rest);
+      return isAgent ? readThroughLinks(join(location, one)) : readIfThere(join(location, above), rest);
+    },
   };
 }
 
@@ -99,20 +117,48 @@ export async function readToConvert(root: string, source: Source): Promise<ReadR
   const text = namingFile(fileName, () => textOf(bytes));
   if (!isMarkdown(text, fileName)) return { ...readWorkflow(text, { fileName }), copies: [] };
   const { readSkill } = await import('../import/markdown/index.ts');
-  const sideFiles = source.sideFiles();
-  const readFile = (path: string): Uint8Array | undefined => (source.fileAt(path) ?? installedAgent(root, path))?.bytes;
-  const readIn = (folder: string): ReadResult => readSkill(text, { fileName, readFile, sideFiles, folder });
-
-  const inProject = location && projectPath(realFolder(root), realFolder(location));
-  if (inProject !== undefined && staysInside(inProject)) return { ...readIn(inProject), copies: [] };
-  const first = readIn('');
-  const files = (first.workflow.attachments ?? []).flatMap(({ path }) => {
-    const file = staysInside(path) && source.fileAt(path);
-    return file ? [{ ...file, path }] : [];
+  // With no folder, each attachment's path starts at the entry file.
+  const read = readSkill(bytes, {
+    fileName,
+    folder: '',
+    sideFiles: source.sideFiles(),
+    readFile: (path) => (source.fileAt(path) ?? installedAgent(root, path))?.bytes,
+    listFiles: (folder) => (location ? filesUnder(join(location, folder)) : []),
+    ignoredAmong: (paths) => (location ? ignoredIn(realFolder(location), paths) : ignoredInUpload(root, source, paths)),
   });
-  if (files.length === 0) return { ...first, copies: [] };
-  const folder = freeFolder(root, commandName(first.workflow.name), files);
-  return { ...readIn(folder), copies: files.map((file) => ({ ...file, path: `${folder}/${file.path}` })) };
+  const { attachments } = read.workflow;
+  if (!attachments) return { ...read, copies: [] };
+
+  function pathInProject({ path }: Attachment): string | undefined {
+    const inProject = location && projectPath(realFolder(root), join(realFolder(location), path));
+    return inProject && staysInside(inProject) ? inProject : undefined;
+  }
+  const placeOfCopy = (attachment: Attachment): string =>
+    (attachment.inPluginRoot ? 'plugin-root/' : '') + destinationOf(attachment);
+  const outside = attachments.filter((attachment) => !pathInProject(attachment));
+  const files = outside.flatMap((attachment) => {
+    const file = source.fileAt(attachment.path);
+    return file ? [{ ...file, path: placeOfCopy(attachment) }] : [];
+  });
+  const folder = freeFolder(root, commandName(read.workflow.name), files);
+  const placed = attachments.map((one) => ({ ...one, path: pathInProject(one) ?? `${folder}/${placeOfCopy(one)}` }));
+  return {
+    ...read,
+    workflow: { ...read.workflow, attachments: placed },
+    copies: files.map((file) => ({ ...file, path: `${folder}/${file.path}` })),
+  };
+}
+
+/** Files from a browser have no place on this disk, so the project's rules and their own .gitignore files judge them. */
+function ignoredInUpload(root: string, source: Source, paths: string[]): Set<string> {
+  const inside = paths.filter(staysInside);
+  const rules = inside.filter((path) => basename(path) === '.gitignore');
+  const ruleFiles = new Map(rules.map((path) => [path, source.fileAt(path)?.bytes ?? new Uint8Array()]));
+  // They are judged in a folder, as the copies will lie, so that a rule for the project's root does not apply.
+  const inFolder = (path: string): string => `skill/${path}`;
+  const byProject = ignoredIn(root, inside.map(inFolder));
+  const byOwnRules = ignoredByRules(ruleFiles, inside);
+  return new Set(inside.filter((path) => byProject.has(inFolder(path)) || byOwnRules.has(path)));
 }
 
 /** One that is new, or that already holds these very files. */

@@ -2,6 +2,7 @@ import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { McpHookSchema, RequiredCheckSchema } from './hooks.ts';
 import { NodeSchema, type WorkflowNode } from './node.ts';
+import { OpenedSchema } from './opened.ts';
 import { JsonObject, OptionalFlag, OptionalText, OptionalTextList } from './schema-parts.ts';
 
 export const SCHEMA_VERSION = '1.5.0';
@@ -41,6 +42,8 @@ const Attachment = Type.Object({
   path: Type.String(),
   /** Its path beside the exported skill. Default: the same as `path`. */
   as: OptionalText,
+  /** The text reaches it through `CLAUDE_PLUGIN_ROOT`, so `as` starts at a plugin's root. */
+  inPluginRoot: OptionalFlag,
 });
 
 const SlashCommandOptions = Type.Object({
@@ -75,6 +78,8 @@ export const WorkflowSchema = Type.Object(
     /** Free variables of an older file that would now read as something else: a file, or text after a `$`. */
     freeVariables: OptionalTextList,
     slashCommandOptions: Type.Optional(SlashCommandOptions),
+    /** Set on a workflow that was opened from a skill or command. */
+    opened: Type.Optional(OpenedSchema),
     /** Report steps to Runsheet even when there are no hooks. */
     tracking: OptionalFlag,
     ...flowFields,

@@ -12,6 +12,7 @@ import {
   type Port,
 } from './kinds/kind.ts';
 import type { McpAction } from './mcp/action.ts';
+import { VerbatimSchema } from './opened.ts';
 import { finding } from './problem.ts';
 import { type Output, OutputSchema, type ResultField } from './results.ts';
 import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
@@ -31,6 +32,7 @@ const envelope = {
   outputs: Type.Optional(Type.Array(OutputSchema)),
   /** Adds the port `failure`. */
   onFailure: OptionalFlag,
+  verbatim: Type.Optional(VerbatimSchema),
 };
 
 const EnvelopeSchema = Type.Object(envelope);

@@ -103,7 +103,7 @@ test('warns of a server that Claude Code does not know', async () => {
 test('shell hooks are exported once the file is trusted', async () => {
   const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'make lint' }] }] };
   project.write('w.json', chain([], { slashCommandOptions: { hooks } }));
-  expect((await run('--stdout')).stdout).not.toContain('make lint');
+  expect(await run('--stdout')).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('trust w.json') });
   await project.run(['trust', 'w.json']);
   expect((await run('--stdout')).stdout).toContain('command: make lint');
 });

@@ -5,18 +5,18 @@ import { createSandbox } from '../support/sandbox.ts';
 
 const sandbox = createSandbox();
 afterAll(sandbox.remove);
-const TEXT = '---\ndescription: Tidies\n---\n1. Read notes.md and linked.md\n2. Run scripts/tidy.sh\n';
+const TEXT =
+  '---\ndescription: Tidies\n---\n1. Read notes.md and linked.md\n2. Run ./scripts/tidy.sh and [check](scripts/check.sh)\n';
 
-test('a skill of the project keeps its files where they are, and is replaced only with consent', async () => {
+test('a skill of the project keeps its files where they are', async () => {
   const [skill, out] = ['.claude/skills/tidy/SKILL.md', '.runsheet/workflows/tidy.json'];
   sandbox.write(skill, TEXT);
   sandbox.write('.claude/skills/tidy/notes.md', 'Notes');
   expect((await sandbox.run(['migrate', skill, '-o', skill])).stderr).toContain('never writes');
-  expect((await sandbox.run(['migrate', skill, '-o', out])).stderr).toMatch(/FILE_MISSING.*scripts\/tidy\.sh/);
-  expect((await sandbox.run(['export', out])).stderr).toContain('Runsheet did not write it');
+  expect((await sandbox.run(['migrate', skill, '-o', out])).stderr).toMatch(/FILE_MISSING.*scripts\/check\.sh/);
+  expect((await sandbox.run(['export', out])).code).toBe(0);
   expect(sandbox.read(skill)).toBe(TEXT);
 
-  expect((await sandbox.run(['export', out, '--force'])).code).toBe(0);
   sandbox.write(out, { ...sandbox.readJson(out), name: 'renamed' });
   expect((await sandbox.run(['export', out])).code).toBe(0);
   for (const name of ['tidy', 'renamed']) expect(sandbox.read(`.claude/skills/${name}/notes.md`)).toBe('Notes');
@@ -37,13 +37,24 @@ test("a personal skill's files are copied into the project, but none that a link
   expect(statSync(join(sandbox.root, path)).mode & 0o100).toBe(0o100);
 });
 
-test('an imported command is not trusted', async () => {
-  const out = '.runsheet/workflows/status.json';
-  sandbox.write('status.md', 'Explain !`touch ran`');
+test('a "!" command is exported only with trust, which a check does not need and an edit ends', async () => {
+  const [command, out] = ['.claude/commands/status.md', '.runsheet/workflows/status.json'];
+  const run = (...flags) => sandbox.run(['export', out, '--target', 'claude-command', ...flags]);
+  sandbox.write('status.md', 'Explain !`grep TODO $ARGUMENTS`');
   await sandbox.run(['migrate', 'status.md', '-o', out]);
-  sandbox.write(out, { ...sandbox.readJson(out), tracking: true });
-  await sandbox.run(['export', out]);
-  const { stdout, stderr } = await sandbox.run(['step', 'status.session-1', 'start']);
-  expect(stdout + stderr).toContain('runsheet trust');
-  expect(sandbox.exists('ran')).toBe(false);
+  for (const flags of [[], ['--force'], ['--stdout']]) {
+    expect(await run(...flags)).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining(`runsheet trust ${out}`),
+    });
+  }
+  expect(sandbox.exists(command)).toBe(false);
+
+  sandbox.write(command, 'Explain !`grep TODO $ARGUMENTS`');
+  expect((await run('--check')).code).toBe(0);
+  expect((await sandbox.run(['trust', out])).stdout).toContain('!`grep TODO $ARGUMENTS`');
+  expect((await run()).code).toBe(0);
+  sandbox.write(out, sandbox.read(out).replace('grep TODO', 'rm'));
+  expect((await run()).stderr).toContain('runsheet trust');
 });

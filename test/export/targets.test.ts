@@ -77,7 +77,7 @@ test('file names are valid and distinct whatever the names', () => {
   ]);
 });
 
-test('shell hooks are left out until they are trusted', () => {
+test('a workflow with shell hooks is refused until they are trusted', () => {
   const hooks = {
     Stop: [
       {
@@ -89,10 +89,7 @@ test('shell hooks are left out until they are trusted', () => {
     ],
   };
   const workflow = chain([], { slashCommandOptions: { hooks } });
-  expect(exported(workflow)).toMatchObject({
-    codes: ['EXPORT_HOOKS_UNTRUSTED'],
-    entry: expect.not.stringContaining('make'),
-  });
+  expect(exportWorkflow(workflow)).toMatchObject({ files: [], validation: [{ code: 'EXPORT_HOOKS_UNTRUSTED' }] });
   expect(readMarkdown(exported(workflow, { trustShellHooks: true }).entry).frontmatter.hooks).toEqual({
     Stop: [{ hooks: [hooks.Stop[0].hooks[0], { type: 'prompt', prompt: 'Done?' }] }],
   });

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, pluginNameError } from '../../export/targets.ts';
 import {
+  assertTrusted,
   type CompiledExport,
   checkExport,
   compileExport,
@@ -99,6 +100,7 @@ async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
   let worst: number = EXIT.done;
   async function take(file: string): Promise<number> {
     const compiled = await compileFile(file, job);
+    if (!job.check) assertTrusted(compiled);
     if (job.stdout) printFileText(compiled.files[0]?.text ?? '');
     else if (target === 'claude-plugin') members.push(compiled);
     else return writeOrCheck([compiled], job);

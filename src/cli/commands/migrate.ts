@@ -38,7 +38,7 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
     ...(namesake ? [`${namesake} has the same name. Rename one of the two before you export them.`] : []),
     ...shellHooks.map(
       ({ event, matcher, type, command }) =>
-        `SHELL_HOOK: Left out of exports until you trust the workflow: on ${event}${matcher ? ` (${matcher})` : ''}, the ${type} ${JSON.stringify(command)}`,
+        `SHELL_HOOK: An export needs your trust in this hook: on ${event}${matcher ? ` (${matcher})` : ''}, the ${type} ${JSON.stringify(command)}`,
     ),
   ];
   if (lines.length > 0) console.error(printable(lines.map((line) => `${file}: ${line}`).join('\n')));

@@ -15,7 +15,7 @@ import { splitRules } from '../permissions.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { chosen } from '../settings.ts';
-import { CARRIED_PLAN, type Target, TRACKED_FOLDER } from '../targets.ts';
+import { CARRIED_PLAN, entryPath, type Target, TRACKED_FOLDER } from '../targets.ts';
 import { HEADINGS, REPORTS, say } from '../wording.ts';
 import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
 import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
@@ -39,7 +39,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
       ...(target.travels
         ? []
         : [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))]),
-      ...(target.sideFiles ? [planFile(`${target.folder}/${name}/${CARRIED_PLAN}`, destinationOf)] : []),
+      ...(target.sideFiles ? [planFile(entryPath(target, name).replace(/[^/]+$/, CARRIED_PLAN), destinationOf)] : []),
       ...pluginFiles(target),
     ],
     problems: [...settingWarnings(workflow, plan)],

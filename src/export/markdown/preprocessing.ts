@@ -26,9 +26,9 @@ const parted = (_: string, before = ' ', spaces = ''): string =>
 const rejoined = (_: string, before = ' ', spaces = ''): string =>
   /\S/.test(before) && spaces.length <= 2 ? `!${spaces === ' ' ? ' ' : ''}` : `!${spaces.slice(1)}`;
 
-/** Makes markdown inert, but for what is `live`. A `!` command never is. */
+/** Makes markdown inert, but for what is `live`. */
 export function defuse(markdown: string, live?: Liveness): string {
-  if (!/[!$@]/.test(markdown)) return markdown;
+  if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
   const commandless = markdown.replace(INLINE_COMMAND, parted).replace(FENCED_COMMAND, '$1 !');
   if (live === 'all') return commandless.replace(JOINED_COMMAND, ' ! ');
   const inert = commandless
@@ -40,7 +40,7 @@ export function defuse(markdown: string, live?: Liveness): string {
 
 /** Gives back the text that `defuse` was given. */
 export function undefuse(markdown: string, live?: Liveness): string {
-  if (!/[!$@]/.test(markdown)) return markdown;
+  if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
   const armed =
     live === 'all'
       ? markdown.replace(PARTED_COMMAND, '!')

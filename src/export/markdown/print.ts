@@ -28,9 +28,22 @@ export interface Printed {
   texts?: TextSpan[];
 }
 
+/** Whole lines of an opened skill's file. `added` is what Runsheet wrote for a gate, a branch or another new step. */
+export interface Piece {
+  of: 'frontmatter' | 'instructions' | 'step' | 'added';
+  nodeId?: string;
+  /** Offsets in the file's text. */
+  start: number;
+  end: number;
+}
+
 export interface ExportFile extends Printed {
   /** Relative to the project, with forward slashes. */
   path: string;
+  /** Set on an opened skill in its author's layout. They cover all of its text but a byte-order mark. */
+  pieces?: Piece[];
+  /** Set on an opened skill that is not UTF-8. It is written from these. */
+  bytes?: Uint8Array;
   /** Set on an attached file. It is written from `bytes`; its `text` is empty if it is `binary`. */
   copy?: { name: string; source: string; bytes?: Uint8Array; executable: boolean; binary: boolean };
 }

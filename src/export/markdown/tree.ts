@@ -17,8 +17,11 @@ export interface StepRef {
   flowId?: string;
 }
 
-/** In the author's own prompt `$ARGUMENTS` and `@path` keep their meaning. With `all`, so do `$1` and `CLAUDE_` variables. */
-export type Liveness = 'arguments' | 'all';
+/**
+ * In the author's own prompt `$ARGUMENTS` and `@path` keep their meaning. With `all`, so do `$1` and `CLAUDE_`
+ * variables. With `commands`, the `!` commands of an opened skill do too.
+ */
+export type Liveness = 'arguments' | 'all' | 'commands';
 
 export type Block =
   | { type: 'heading'; depth: number; content: Inline[]; step?: StepRef }
@@ -46,8 +49,8 @@ export function authorPrompt(value: string | undefined, from?: Origin): Block[] 
   return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: 'arguments', from }] : [];
 }
 
-export const withAllLive = (block: Block): Block =>
-  block.type === 'fence' && block.live ? { ...block, live: 'all' } : block;
+export const withLiveness = (blocks: Block[], live: Liveness): Block[] =>
+  blocks.map((block) => (block.type === 'fence' && block.live ? { ...block, live } : block));
 
 export function codeList(values: readonly string[]): Inline[] {
   return values.flatMap((value, index) => (index > 0 ? [', ', code(value)] : [code(value)]));

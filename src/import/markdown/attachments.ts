@@ -1,75 +1,94 @@
 import type { Attachment } from '../../workflow/document.ts';
 import { nameClaimer, toName } from '../../workflow/names.ts';
 import { staysInside } from '../../workflow/values.ts';
+import { withoutDots } from '../companions.ts';
 import { type Log, quoted } from '../report.ts';
-import { pathInProject, type Skill } from './skill.ts';
+import type { Skill } from './skill.ts';
 
-/** A word that may be a path, and what before it says that it is one beside the text. */
-const MENTION = /(\]\(<?|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/)?([\p{L}\p{N}_.%/~:-]+)/gu;
-const USUAL_FOLDERS = /^(?:scripts|references?|assets)\/./;
-const SCRIPT = /\.(?:py|[cm]?[jt]s|sh|rb|pl|ps1)$|^[^.]+$/;
+/** A path that the text marks as one beside it: the target of a link, or one that starts at the skill's folder. */
+const MENTION =
+  /\]\(<([^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/|(?<![\w./])(?=\.\/))([\p{L}\p{N}_.%/~:-]+)/gu;
+const IN_PLUGIN_ROOT = /\$\{?CLAUDE_PLUGIN_ROOT\}?["']?\/([\p{L}\p{N}_./-]+)/gu;
+/** Claude Code loads all that lies in these folders of a plugin, so only a file that is named comes along. */
+const LOADED_FOLDERS = ['commands', 'skills', 'agents', 'hooks', '.claude-plugin'];
 const MAX_PATH = 250;
-const MAX_MISSING_NOTES = 20;
+const MAX_NOTES = 20;
 
-const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
+interface Found {
+  /** From the entry file's folder. */
+  path: string;
+  as: string;
+  inPluginRoot?: true;
+}
 
-/** The files beside a skill that its text refers to, directly or through another. They keep their relative paths. */
+/** Every file in a skill's folder, the files that a command links to, and those that either uses in its plugin. */
 export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
-  const texts = new Map<string, string>([['', skill.text.slice(skill.bodyStart)]]);
-  const tried = new Map<string, boolean>();
   const missing = new Set<string>();
+  const besideEntry = filesBeside(skill, missing).map((path): Found => ({ path, as: path }));
+  const found = [...besideEntry, ...pluginFiles(skill, missing, log)];
 
-  function attach(path: string): boolean {
-    if (tried.has(path)) return tried.get(path) === true;
-    const content = staysInside(path) && path.toUpperCase() !== 'SKILL.MD' ? skill.readFile(path) : undefined;
-    tried.set(path, content !== undefined);
-    if (content === undefined) return false;
-    const text = typeof content === 'string' ? content : new TextDecoder().decode(content);
-    texts.set(path, /\.(?:md|txt)$/i.test(path) ? text : '');
-    // A script may import its neighbours.
-    if (SCRIPT.test(path) && folderOf(path)) attachFolder(folderOf(path));
-    return true;
-  }
-
-  function attachFolder(folder: string): boolean {
-    if (!tried.has(folder)) {
-      const inside = skill.sideFiles.filter((path) => path.startsWith(folder));
-      tried.set(folder, inside.length > 0);
-      inside.forEach(attach);
-    }
-    return tried.get(folder) === true;
-  }
-
-  // Attaching a file adds to the map, and the loop then reaches it too.
-  for (const [from, text] of texts) {
-    for (const [, sign, word = ''] of text.matchAll(MENTION)) {
-      if (word.length > MAX_PATH) continue;
-      const path = word.replace(/^\.\/|[.:]+$/g, '').replaceAll('%20', ' ');
-      if (!path || /^[/~]|:/.test(path) || !(sign || /[./]/.test(path))) continue;
-      // A command shares its folder with other commands, so a bare name there may mean any file.
-      if (!sign && !skill.hasOwnFolder && !word.startsWith('./')) continue;
-      const isFound = path.endsWith('/')
-        ? attachFolder(path)
-        : attach(folderOf(from) + path) || attach(path) || attachFolder(`${path}/`);
-      const isMeant = sign ? /\.\w+$/.test(path) || sign.endsWith('/') : USUAL_FOLDERS.test(path);
-      if (!isFound && isMeant && !from && path !== 'SKILL.md') missing.add(path);
-    }
-  }
+  const ignored = skill.ignoredAmong(found.map(({ path }) => path));
+  const attached = found.filter(({ path }) => !ignored.has(path) && !path.endsWith('/'));
+  noteEach([...ignored], log, 'FILE_NOT_ATTACHED', 'is not attached, because git ignores it.');
+  noteEach([...missing], log, 'FILE_MISSING', 'could not be read. If it is needed, attach it in Settings.');
+  const attachedPaths = attached.map(({ as }) => as);
+  noteEach(attachedPaths, log, 'FILE_ATTACHED', 'became an attachment.');
 
   const claim = nameClaimer();
-  const paths = [...texts.keys()].slice(1);
-  for (const path of paths) log.note('FILE_ATTACHED', `${quoted(path)} became an attachment.`);
-  for (const path of [...missing].slice(0, MAX_MISSING_NOTES)) {
-    const cause = staysInside(path) ? 'was not found beside it' : 'lies outside its folder';
-    log.note('FILE_MISSING', `The text names ${quoted(path)}, which ${cause}. If it is needed, attach it in Settings.`);
-  }
-  const unnamed = skill.sideFiles.filter((path) => !texts.has(path));
-  for (const path of unnamed.slice(0, MAX_MISSING_NOTES)) {
-    log.note('FILE_NOT_ATTACHED', `The text does not name ${quoted(path)}, so that file is not attached.`);
-  }
-  return paths.map((path) => ({
-    name: claim(toName(path.slice(folderOf(path).length).replace(/(?<=.)\.\w+$/, ''), 'file')),
-    path: pathInProject(skill, path),
-    as: path,
+  return attached.map(({ path, ...destination }) => ({
+    name: claim(toName(path.replace(/^.*\//s, '').replace(/(?<=.)\.\w+$/, ''), 'file')),
+    path: withoutDots(`${skill.folder}/${path}`),
+    ...destination,
   }));
+}
+
+function noteEach(paths: string[], log: Log, code: Parameters<Log['note']>[0], what: string): void {
+  for (const path of paths.slice(0, MAX_NOTES)) log.note(code, `${quoted(path)} ${what}`);
+  if (paths.length > MAX_NOTES) log.note(code, `Each of ${paths.length - MAX_NOTES} more files ${what}`);
+}
+
+const bodyOf = ({ text, bodyStart }: Skill): string => text.slice(bodyStart);
+
+function mentionedIn(text: string): string[] {
+  const words = Array.from(text.matchAll(MENTION), ([, bracketed, plain]) => bracketed ?? plain ?? '');
+  const paths = words.map((word) => word.replace(/^\.\/|[.:]+$/g, '').replaceAll('%20', ' '));
+  return paths.filter((path) => path.length <= MAX_PATH && /\.\w+$/.test(path) && !/^[/~]|:/.test(path));
+}
+
+function filesBeside(skill: Skill, missing: Set<string>): string[] {
+  const candidates = new Set([...(skill.hasOwnFolder ? skill.sideFiles : []), ...mentionedIn(bodyOf(skill))]);
+  candidates.delete(skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md');
+  return [...candidates].filter((path) => {
+    // A whole folder is listed only where git ignores it.
+    const isThere = path.endsWith('/') || (staysInside(path) && skill.readFile(path) !== undefined);
+    // A path after "./" often means a file of the project.
+    const isMeant = skill.sideFiles.includes(path) || !bodyOf(skill).includes(` ./${path}`);
+    if (!isThere && isMeant) missing.add(path);
+    return isThere;
+  });
+}
+
+function pluginFiles(skill: Skill, missing: Set<string>, log: Log): Found[] {
+  if (!skill.text.includes('CLAUDE_PLUGIN_ROOT')) return [];
+  log.note(
+    'PLUGIN_ROOT_USED',
+    'The text uses CLAUDE_PLUGIN_ROOT, which is set only inside a plugin. Export it as a plugin, which takes along the files that it uses there.',
+  );
+  const isRoot = (folder: string): boolean => skill.readFile(`${folder}.claude-plugin/plugin.json`) !== undefined;
+  const root = ['../', '../../', '../../../'].find(isRoot) ?? (skill.hasOwnFolder ? '../../' : '../');
+  const named = Array.from(skill.text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) =>
+    withoutDots(path).replace(/\.+$/, ''),
+  );
+  const ownFolder = `skills/${skill.name}/`;
+  const paths = new Set<string>();
+  for (const path of new Set(named.filter((one) => staysInside(one) && !`${one}/`.startsWith(ownFolder)))) {
+    const [top = ''] = path.split('/');
+    // A script may import its neighbours.
+    const folder = LOADED_FOLDERS.includes(top) ? path : top;
+    const files = [path, ...skill.listFiles(root + folder).map((inner) => `${folder}/${inner}`)];
+    const readable = files.filter((file) => skill.readFile(root + file) !== undefined);
+    if (!readable.some((file) => file.startsWith(path))) missing.add(root + path);
+    for (const file of readable) paths.add(file);
+  }
+  return [...paths].map((path) => ({ path: root + path, as: path, inPluginRoot: true }));
 }

@@ -1,16 +1,18 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { SCHEMA_VERSION } from '../../workflow/document.ts';
 import { toName } from '../../workflow/names.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { staysInside } from '../../workflow/values.ts';
-import { type ReadFile, textOf } from '../decode.ts';
+import { decodeText, type ReadFile, textOf } from '../decode.ts';
 import { fromOwnFormat, namingFile, type ReadResult, readWorkflow } from '../index.ts';
 import { isMarkdown } from '../is-markdown.ts';
-import { createReport, type Fields, type Log } from '../report.ts';
+import { createReport, type Log } from '../report.ts';
 import { shellHooksOf } from '../shell-hooks.ts';
 import { fromHandWritten } from './hand-written/index.ts';
 import { parseMarkdown } from './parse.ts';
+import { entryAt } from './place.ts';
 import { withoutUnset } from './settings.ts';
-import type { Reader, Skill } from './skill.ts';
+import type { Skill } from './skill.ts';
 import { fromStudioExport } from './studio/index.ts';
 
 export interface ReadOptions {
@@ -23,31 +25,22 @@ export interface ReadOptions {
   sideFiles?: string[];
 }
 
-/** Markdown that none of these knows as an export is hand-written. */
-const EXPORT_READERS: Reader[] = [fromStudioExport];
+/** What only a reader with a disk knows. */
+type DiskOptions = Partial<Pick<Skill, 'listFiles' | 'ignoredAmong'>>;
 
 /** Reads all that `readWorkflow` does, and a skill or command in markdown. Importing it loads the markdown parser. */
 export function readWorkflowOrSkill(source: Uint8Array | string, options: ReadOptions = {}): ReadResult {
   const { fileName } = options;
   const text = namingFile(fileName, () => textOf(source));
-  return isMarkdown(text, fileName) ? readSkill(text, options) : readWorkflow(text, { fileName });
+  return isMarkdown(text, fileName) ? readSkill(source, options) : readWorkflow(text, { fileName });
 }
 
-export function readSkill(text: string, { fileName, readFile, folder, sideFiles = [] }: ReadOptions = {}): ReadResult {
+export function readSkill(source: Uint8Array | string, options: ReadOptions & DiskOptions = {}): ReadResult {
+  const { fileName } = options;
   return namingFile(fileName, () => {
     const { log, repairs } = createReport();
-    const folders = fileName?.split(/[\\/]/) ?? [];
-    const stem = folders.pop()?.replace(/\.\w+$/, '');
-    const hasOwnFolder = stem?.toUpperCase() === 'SKILL';
-    const skill: Skill = {
-      ...parseMarkdown(text, log),
-      hasOwnFolder,
-      sideFiles,
-      name: hasOwnFolder ? folders.findLast((part) => !/^\.*$/.test(part)) : stem,
-      folder: folder ?? (staysInside(fileName ?? '') ? folders.join('/') : ''),
-      readFile: readFile ?? (() => undefined),
-    };
-    const written = withoutUnset(documentOf(skill, log));
+    const skill = skillOf(source, options, log);
+    const written = withoutUnset(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
     const name = String(written.name || skill.name || 'workflow');
     const document = {
       schemaVersion: SCHEMA_VERSION,
@@ -63,12 +56,27 @@ export function readSkill(text: string, { fileName, readFile, folder, sideFiles 
   });
 }
 
-function documentOf(skill: Skill, log: Log): Fields {
-  for (const read of EXPORT_READERS) {
-    const document = read(skill, log);
-    if (document) return document;
-  }
-  return fromHandWritten(skill, log);
+function skillOf(source: Uint8Array | string, options: ReadOptions & DiskOptions, log: Log): Skill {
+  const { fileName = '', sideFiles = [] } = options;
+  const markdown = parseMarkdown(textOf(source), log);
+  const ownFolder = staysInside(fileName) ? fileName.split(/[\\/]/).slice(0, -1).join('/') : '';
+  return {
+    ...markdown,
+    ...entryAt(fileName),
+    written: typeof source === 'string' ? source.replace(/^\uFEFF/, '') : decodeText(source),
+    encoding: encodingOf(source),
+    sideFiles,
+    folder: options.folder ?? ownFolder,
+    readFile: options.readFile ?? (() => undefined),
+    listFiles: options.listFiles ?? (() => []),
+    ignoredAmong: options.ignoredAmong ?? (() => new Set()),
+  };
+}
+
+function encodingOf(source: Uint8Array | string): Skill['encoding'] {
+  if (typeof source === 'string') return source.startsWith('\uFEFF') ? 'utf-8-bom' : undefined;
+  const marked = getBOMEncoding(source);
+  return marked === 'utf-8' ? 'utf-8-bom' : (marked ?? undefined);
 }
 
 const withoutCounts = (log: Log): Log => ({

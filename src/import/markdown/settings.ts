@@ -1,5 +1,7 @@
-import { isRecord } from '../../workflow/values.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { isRecord, patched } from '../../workflow/values.ts';
 import type { Fields } from '../report.ts';
+import { readFrontmatter } from './frontmatter.ts';
 
 /** A value that YAML may have read as a list or a number, as the text that the author meant. */
 export function asText(value: unknown): string | undefined {
@@ -35,8 +37,18 @@ export function settingsOf(frontmatter: Fields): { name?: string; description?: 
     // YAML reads the usual `[file]` as a list.
     argumentHint: Array.isArray(hint) ? `[${asText(hint)}]` : asText(hint),
     disableModelInvocation: disabled == null ? undefined : /^(?:true|yes|on|1)$/i.test(String(disabled)),
-    hooks: hooks ?? undefined,
+    hooks: isRecord(hooks) ? hooks : undefined,
     frontmatter: Object.keys(further).length > 0 ? further : undefined,
   });
   return { name: asText(name), description: asText(description), options };
+}
+
+/** An opened skill with other frontmatter, and with the settings that it gives. The workflow keeps its name. */
+export function withFrontmatterText(workflow: Workflow, frontmatter: string): Workflow {
+  const { description, options } = settingsOf(readFrontmatter(frontmatter));
+  return patched(workflow, {
+    description,
+    slashCommandOptions: { ...options, keepSubstitutions: true },
+    opened: workflow.opened && { ...workflow.opened, frontmatter },
+  });
 }

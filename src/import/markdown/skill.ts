@@ -1,27 +1,29 @@
 import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
+import type { Opened } from '../../workflow/opened.ts';
 import type { ReadFile } from '../decode.ts';
 import { textOf } from '../decode.ts';
 import { namingFile } from '../index.ts';
 import type { Fields, Log } from '../report.ts';
 import { type Markdown, parseMarkdown } from './parse.ts';
+import type { Entry } from './place.ts';
 
 /** An entry file, and what lies around it. */
-export interface Skill extends Markdown {
-  /** From its path: a skill's folder, or a command's file. */
-  name: string | undefined;
+export interface Skill extends Markdown, Entry {
+  /** The file's text with its own line ends. */
+  written: string;
+  encoding: Opened['encoding'];
   /** The folder of the entry file, from the project's root. An attachment's `path` starts with it. */
   folder: string;
-  /** A skill has; a command shares its folder with others. */
-  hasOwnFolder: boolean;
   /** The other files in a skill's folder, where they can be listed. */
   sideFiles: string[];
   readFile: ReadFile;
+  /** The files under another folder, as paths from that folder. */
+  listFiles(folder: string): string[];
+  /** Those of the paths that git ignores. */
+  ignoredAmong(paths: string[]): Set<string>;
 }
 
-/**
- * Gives a document in the current format, or nothing for markdown that is not of its kind.
- * Positions and the ids of wires may be left out.
- */
+/** Gives a document in the current format, or undefined for markdown that is not of its kind. */
 export type Reader = (skill: Skill, log: Log) => Fields | undefined;
 
 function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefined {
@@ -38,8 +40,6 @@ export function readAgentFile(skill: Skill, name: string, log: Log): Markdown | 
   const path = AGENT_FOLDERS.map((folder) => `${folder}/${name}.md`).find((one) => skill.readFile(one) !== undefined);
   return path === undefined ? undefined : readSideFile(skill, path, log);
 }
-
-export const pathInProject = ({ folder }: Skill, path: string): string => (folder ? `${folder}/${path}` : path);
 
 export const wire = (from: string, to: string, fromPort = OUTPUT_PORT): Fields => ({
   from,

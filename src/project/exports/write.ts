@@ -127,8 +127,8 @@ async function makeChanges(
   for (const path of [...replacedRecords, own]) records.refresh(path);
 }
 
-async function writeFile(out: string, { path, text, copy }: ExportFile): Promise<void> {
-  await writeInside(out, path, copy?.bytes ?? text);
+async function writeFile(out: string, { path, text, bytes, copy }: ExportFile): Promise<void> {
+  await writeInside(out, path, copy?.bytes ?? bytes ?? text);
   if (!copy) return;
   const location = resolveInside(out, path);
   const mode = (await stat(location)).mode & 0o666;

@@ -73,6 +73,7 @@ export const exportRoutes = ({ root }: ServerContext) => ({
       serverIds: Type.Array(Type.String()),
       tracked: Type.Boolean(),
       commands: Type.Optional(Type.Array(Type.Object({ ...COMMAND, id: Type.String(), title: Type.String() }))),
+      bangCommands: Type.Optional(Type.Array(Type.Object(COMMAND))),
       name: Type.Optional(Type.String()),
     },
     ({ target, file, name, ...needs }) => {

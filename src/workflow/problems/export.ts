@@ -1,5 +1,5 @@
 // What a target cannot express, and what would keep an export from working on this machine.
-import { warning } from './definition.ts';
+import { error, warning } from './definition.ts';
 
 type OfHook = { hook: string; server: string };
 
@@ -16,6 +16,9 @@ export const EXPORT_PROBLEMS = {
   ),
   'EXPORT_UNSUPPORTED.substitutions': warning(
     'Only Claude Code fills in $1 and its own variables. Here they are plain text.',
+  ),
+  'EXPORT_UNSUPPORTED.pluginRoot': warning(
+    'The text uses CLAUDE_PLUGIN_ROOT, which is set only inside a plugin, so the files under it are left out. Export it as a plugin.',
   ),
   EXPORT_ATTACHMENT_LEFT_OUT: warning<{ name: string; source: string }>(
     ({ name, source }) =>
@@ -103,8 +106,13 @@ export const EXPORT_PROBLEMS = {
     ({ step, file }) =>
       `No run starts until you trust the command of "${step}". Read it, then allow it on that step or with runsheet trust ${file}`,
   ),
-  'EXPORT_HOOKS_UNTRUSTED.shell': warning(
-    "The workflow's shell hooks are left out. Read them, then allow them with runsheet trust FILE.",
+  'EXPORT_HOOKS_UNTRUSTED.shell': error<{ file: string }>(
+    ({ file }) =>
+      `Claude Code would run this workflow's "!" commands or shell hooks without asking, so an export needs your trust. Read them, then allow them with runsheet trust ${file}`,
+  ),
+  EXPORT_COMMAND_UNCLOSED: error<{ command: string }>(
+    ({ command }) =>
+      `Claude Code would run ${JSON.stringify(command)} as a "!" command, which no single step holds. Close the backticks in the step where they open.`,
   ),
   'EXPORT_HOOKS_UNTRUSTED.mcp': warning<{ hook: string; file: string }>(
     ({ hook, file }) =>

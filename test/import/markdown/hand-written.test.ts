@@ -1,5 +1,3 @@
-// biome-ignore-all lint/suspicious/noTemplateCurlyInString: they are shell variables
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readWorkflow, serializeWorkflow, validateWorkflow } from '../../../src/index.ts';
 import { chain } from '../../export/support.ts';
@@ -59,7 +57,9 @@ describe('headings', () => {
   const { workflow } = read;
 
   test('become a chain of steps, and a phase that holds steps becomes a group', () => {
-    expect(wiresOf(workflow)).toBe('bump>describe checkpoint>publish describe>checkpoint publish>end start>bump');
+    expect(wiresOf(workflow)).toBe(
+      'bump>describe checkpoint>publish describe>checkpoint publish>rules rules>end start>bump',
+    );
     const [group] = ofType(workflow, 'group');
     expect(group.data.label).toBe('Phase 1: Prepare');
     expect(ofType(workflow, 'prompt').map(({ data, parentId }) => [data.label, parentId])).toEqual([
@@ -67,8 +67,9 @@ describe('headings', () => {
       ['Step 2: Describe', group.id],
       ['Checkpoint', undefined],
       ['Phase 2: Publish', undefined],
+      ['Rules', undefined],
     ]);
-    expect(workflow.instructions).toBe('# Release\n\nRelease $ARGUMENTS with care.\n\n## Rules\n\nNever force a push.');
+    expect(workflow.instructions).toBe('# Release\n\nRelease $ARGUMENTS with care.');
     expect(overlapping(workflow)).toEqual([]);
     expect(validateWorkflow(workflow)).toEqual([]);
   });
@@ -85,39 +86,44 @@ describe('headings', () => {
     expect(notes(read, 'SECTION_PLACED')).toEqual(
       expect.arrayContaining([
         'Checkpoint: Lines 32 to 36 became this step.',
-        '"Rules": Lines 42 to 44 went to the instructions.',
+        'Lines 12 to 14 became the instructions.',
       ]),
     );
-    expect(ofType(workflow, 'note')[0].data.text).toBe('# ask the team first');
   });
 
   test('settings, unknown keys, substitutions and braces reach the export as they were', () => {
-    const text = exportedText(workflow);
-    expect(text).toContain(
-      'argument-hint: "[version]"\nallowed-tools: Read, Grep\nlicense: MIT\nmetadata:\n  owner: tools',
-    );
-    for (const line of RELEASE.split('\n').slice(11)) expect(text).toContain(line.replace(/^#+ /, ''));
+    expect(exportedText(workflow)).toBe(RELEASE);
   });
 
   test.each([
     ['CRLF', RELEASE.replaceAll('\n', '\r\n')],
     ['a byte-order mark', Buffer.from(`\uFEFF${RELEASE}`)],
     ['UTF-16', Buffer.from(`\uFEFF${RELEASE}`, 'utf16le')],
-  ])('%s makes no difference', (_, source) => {
-    expect(readAmong(source)).toEqual(read);
+  ])('%s makes no difference to the steps and settings', (_, source) => {
+    expect({ ...readAmong(source).workflow, opened: workflow.opened }).toEqual(workflow);
   });
 });
 
 test.each([
-  ['numbered headings', '## 1. Look\nx\n## 2. Fix\ny\n## 3. Notes\nz', ['1. Look', '2. Fix']],
-  ['numbered rules', '## Step 1\nx\n## Step 2\ny\n## Rules\n### 1. Be kind\n### 2. Be brief', ['Step 1', 'Step 2']],
+  [
+    'numbered headings',
+    '## 1. Gather context\nx\n## 2. Fix\ny\n## 3. Notes\nz',
+    ['1. Gather context', '2. Fix', '3. Notes'],
+  ],
+  ['text after the list', '1. Build\n2. Test\n\nThen promote it.', ['Build', 'Test', 'Then promote it']],
+  ['a heading above the list', '## Setup\nx\n## Process\n1. Look\n2. Fix', ['Setup', 'Look', 'Fix']],
+  [
+    'numbered rules',
+    '## Step 1\nx\n## Step 2\ny\n## Rules\n### 1. Be kind\n### 2. Be brief',
+    ['Step 1', 'Step 2', 'Rules'],
+  ],
   ['bold paragraphs', '**Step 1: Look**\nx\n\n**Step 2: Fix** it\ny', ['Step 1: Look', 'Step 2: Fix']],
   ['underlined headings', 'Step 1: a\n---\nx\n\nStep 2: b\n---\ny', ['Step 1: a', 'Step 2: b']],
   ['another language', '## ステップ1: 調査\nx\n## ステップ2: 修正\ny', ['ステップ1: 調査', 'ステップ2: 修正']],
   ['a list that a fence interrupts', '1. Build\n\n```\nmake\n```\n\n2. Test\n3. Ship', ['Build', 'Test', 'Ship']],
   ['the list of the process', '## Tips\n1. a\n2. b\n3. c\n## Process\n1. Look\n2. Fix', ['Look', 'Fix']],
   ['bold numbers', '**1. Look**\nx\n\n**2. Fix**\ny', ['1. Look', '2. Fix']],
-  ['bold ideas', '## Process\n1. Look\n2. Fix\n## Ideas\n**1. Small**\n\n**2. Fast**', ['Look', 'Fix']],
+  ['bold ideas', '## Process\n1. Look\n2. Fix\n## Ideas\n**1. Small**\n\n**2. Fast**', ['Look', 'Fix', 'Ideas']],
   ['bullets that name steps', '- **Step 1:** Look\n- **Step 2:** Fix', ['Step 1: Look', 'Step 2: Fix']],
   ['headings in a tag', '<task>\n## Step 1\nx\n## Step 2\ny\n</task>', ['Step 1', 'Step 2']],
   ['step tags', '<step name="load_state">\nx\n</step>\n<step_2>\ny\n</step_2>', ['Load state', 'Step 2']],
@@ -154,17 +160,20 @@ test("a prompt keeps the author's number, and a step's name does not", () => {
   ]);
 });
 
-test("the export says which number counts, where the author's differs from its own", () => {
-  const exported = (first) =>
-    exportedText(readAmong(`## Step ${first}: Look\nx\n## Step ${first + 1}: Fix\ny`).workflow);
+test("Runsheet's own layout says which number counts, where the author's differs from its own", () => {
+  function exported(first) {
+    const { workflow } = readAmong(`## Step ${first}: Look\nx\n## Step ${first + 1}: Fix\ny`);
+    return exportedText({ ...workflow, opened: { ...workflow.opened, ownLayout: true } });
+  }
   expect(exported(0)).toContain("A step's number is the first in its heading.");
   expect(exported(1)).not.toContain("A step's number");
 });
 
-test('a list directly inside a tag gives the steps, and the tags stay in the instructions', () => {
+test('a list directly inside a tag gives the steps, and a closing tag stays with the last', () => {
   const { workflow } = readAmong('<steps>\n1. Look\n2. Fix\n</steps>\n<rules>\n1. a\n2. b\n3. c\n</rules>');
-  expect(ofType(workflow, 'prompt').map(({ data }) => data.prompt)).toEqual(['1. Look', '2. Fix']);
-  expect(workflow.instructions).toBe('<steps>\n\n</steps>\n\n<rules>\n1. a\n2. b\n3. c\n</rules>');
+  const prompts = ofType(workflow, 'prompt').map(({ data }) => data.prompt);
+  expect(prompts).toEqual(['1. Look', '2. Fix\n</steps>', '<rules>\n1. a\n2. b\n3. c\n</rules>']);
+  expect(workflow.instructions).toBe('<steps>');
 });
 
 test('End is not left alone in a row', () => {
@@ -186,94 +195,32 @@ test.each(['2. Publish\n\n```\nnpm publish\n```', '2. Report:\n\n- what changed'
   (item) => {
     const { workflow } = readAmong(`## Steps\n1. Build\n${item}\n\nBe brief.`);
     expect(ofType(workflow, 'prompt')[1].data.prompt).toBe(item);
-    expect(workflow.instructions).toBe('## Steps\n\nBe brief.');
+    expect(ofType(workflow, 'prompt')[2].data.prompt).toBe('Be brief.');
   },
 );
 
 test.each(['True', 'yes', 'on'])('"disable-model-invocation: %s" keeps a skill for the user alone', (value) => {
   const { workflow } = readAmong(`---\ndisable-model-invocation: ${value}\n---\nDeploy.`);
-  expect(exportedText(workflow)).toContain('disable-model-invocation: true');
+  expect(workflow.slashCommandOptions.disableModelInvocation).toBe(true);
 });
 
-test('a comment anywhere in the frontmatter is kept, and a "#" in a value is none', () => {
-  const header = 'description: Fix issue #12\ntitle: "No #1"\nmetadata:\n  # ours\n  body: |\n    # Title\n    C#';
-  const { workflow } = readAmong(`---\n${header}\n---\nGo.`);
-  expect(ofType(workflow, 'note')[0].data.text).toBe('description: Fix issue #12\n  # ours');
-});
-
-test('every line of any text is in the workflow once', () => {
-  const starts = [
-    '',
-    '# ',
-    '## Phase 1: ',
-    '### Step 2 ',
-    '## Rules ',
-    '### 3. ',
-    '## Setup ',
-    '1. ',
-    '2. ',
-    '   - ',
-    '> ',
-    '**Step 4** ',
-  ];
-  const line = fc.oneof(
-    { weight: 4, arbitrary: fc.constantFrom(...starts) },
-    fc.constantFrom('\n', '```\n', '---\n', '<steps>\n', '</steps>\n', '<step>\n', '</step>\n'),
-  );
-  fc.assert(
-    fc.property(fc.array(line, { maxLength: 25 }), (lines) => {
-      const text = ['', ...lines].map((start, index) => `${start}word${index}x`).join('\n');
-      const { instructions = '', nodes } = readAmong(text).workflow;
-      const texts = ofType({ nodes }, 'prompt').map(({ data: { label = '', prompt } }) =>
-        prompt.includes(/word\d+x/.exec(label)?.[0]) ? prompt : label + prompt,
-      );
-      expect(
-        [instructions, ...texts]
-          .join()
-          .match(/word\d+x/g)
-          .sort(),
-      ).toEqual(text.match(/word\d+x/g).sort());
-    }),
-    { seed: 18, numRuns: 150 },
-  );
-});
-
-test('a "!" command becomes a command step, and its values reach it through the environment', () => {
-  const text = [
-    'State: !`git status` and again !`git status`, but not this!`one`',
-    "Issue: !`gh issue view $0 | awk '{print $1}'`",
-    '```!\n${CLAUDE_SKILL_DIR}/scripts/scan.sh "$ARGUMENTS"\n```',
-  ].join('\n');
-  const { workflow } = readAmong(text, { 'scripts/scan.sh': 'ls' });
-  expect(ofType(workflow, 'shell').map(({ data }) => data)).toEqual([
-    { command: 'git status' },
-    { command: "gh issue view ${ARGUMENT_0} | awk '{print $1}'", env: { ARGUMENT_0: '{{inputs.argument-0?}}' } },
-    { command: '${FILE_SCAN} "$ARGUMENTS"', env: { FILE_SCAN: '{{files.scan}}', ARGUMENTS: '{{inputs.arguments?}}' } },
-  ]);
-  expect(ofType(workflow, 'prompt')[0].data.prompt).toMatch(
-    /^State: \{\{steps.git-status\}\} and again \{\{steps.git-status\}\}, but not this!`one`\nIssue: \{\{steps.gh-issue\}\}\n/,
-  );
-  expect(validateWorkflow(workflow)).toEqual([]);
-});
-
-test('files that the text refers to become attachments', () => {
+test("every file in a skill's folder becomes an attachment, and a link that leads nowhere is reported", () => {
   const files = {
     'guide.md': 'See references/deep.md.',
     'references/deep.md': 'Back to guide.md',
     'scripts/run.py': 'import helper',
     'scripts/helper.py': '',
     'templates/a.html': '',
-    'unused.txt': '',
+    'not named.txt': '',
     '../secret.md': '',
   };
   const read = readAmong(
     'Read [it](./guide.md#top), run `scripts/run.py`, use templates/, [a](gone.md), [b](../secret.md).',
     files,
   );
-  expect(read.workflow.attachments.map(({ as }) => as).sort()).toEqual(Object.keys(files).slice(0, 5).sort());
+  expect(read.workflow.attachments.map(({ as }) => as).sort()).toEqual(Object.keys(files).slice(0, 6).sort());
   expect(read.workflow.attachments[0]).toEqual({ name: 'guide', path: '.claude/skills/demo/guide.md', as: 'guide.md' });
-  expect(notes(read, 'FILE_MISSING').join()).toMatch(/gone\.md.*not found.*secret\.md.*outside/);
-  expect(notes(read, 'FILE_NOT_ATTACHED').join()).toContain('unused.txt');
+  expect(notes(read, 'FILE_MISSING').join()).toMatch(/gone\.md.*secret\.md/);
 });
 
 test('a command attaches only what it links to', () => {

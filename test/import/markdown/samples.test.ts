@@ -6,7 +6,9 @@ import { readAttachments } from '../../../src/project/attachments.ts';
 import { readToConvert, sourceOnDisk } from '../../../src/project/skills.ts';
 
 const { RUNSHEET_MARKDOWN: folder, RUNSHEET_CORPUS: corpus } = process.env;
-const files = folder ? readdirSync(folder, { recursive: true }).filter((path) => path.endsWith('.md')) : [];
+const isStudioExport = (path) =>
+  path.endsWith('.md') && readFileSync(join(folder, path), 'utf8').includes('Mermaid flowchart above');
+const files = folder ? readdirSync(folder, { recursive: true }).filter(isStudioExport) : [];
 const read = (path) => readToConvert(folder, sourceOnDisk(join(folder, path)));
 
 /** What Studio says of every workflow, and the labels of its fields. */
@@ -22,7 +24,7 @@ const wordsOf = (text) =>
       ?.join(' ') ?? ''
   } `;
 
-describe.skipIf(!folder)('real skills and commands', () => {
+describe.skipIf(!folder)('real exports of CC Workflow Studio', () => {
   test('there are some', () => {
     expect(files).not.toEqual([]);
   });
@@ -37,11 +39,6 @@ describe.skipIf(!folder)('real skills and commands', () => {
     // False is the default, and the name becomes that of a command.
     expect(header.split('\n').filter((line) => !/: false$|^name:/.test(line) && isMissing(line))).toEqual([]);
 
-    if (!body.includes('Mermaid flowchart above')) {
-      const pieces = body.split('\n').flatMap((line) => line.replace(/^ *#+ |^---$/, '').split(/!`([^`]+)`/));
-      expect(pieces.filter((piece) => !text.includes(piece.trim()))).toEqual([]);
-      return;
-    }
     const lines = body.replace(/```mermaid.*?```/s, '').split('\n');
     const values = lines
       .filter((line) => !STUDIO_WORDS.test(line))

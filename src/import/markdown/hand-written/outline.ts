@@ -1,4 +1,4 @@
-// Divides hand-written text into steps and what holds throughout. Every line belongs to exactly one part.
+// Finds where the steps of a hand-written text begin. That decides only what the canvas shows, never what is exported.
 import { type Block, type Markdown, sourceOf } from '../parse.ts';
 import { lineOf, type Section, sectionsOf } from './sections.ts';
 import { ACTION, isNamed, leadOf, NUMBERED, PHASE, PROCEDURE, REFERENCE, STEP } from './titles.ts';
@@ -10,6 +10,8 @@ export interface Part {
   isStep: boolean;
   /** Its first line is a heading that says no more than the title. */
   isTitleLine?: boolean;
+  /** It leads into the steps that follow, as the heading above them does. */
+  isLeadIn?: boolean;
   /** The phase that holds it. */
   group?: { title: string };
 }
@@ -21,9 +23,42 @@ const LIST_MARK = /^(?:\d+[.)]|[-*+])\s*/;
 const lineAfter = (block: Block): number => block.position?.end.line ?? 0;
 const isStepTag = ({ tag = '' }: Section): boolean => /^step[-_]?\d*$/i.test(tag);
 const isNumbered = (section: Section): boolean =>
-  isStepTag(section) || isNamed(section.title) || (NUMBERED.test(section.title) && !REFERENCE.test(section.title));
+  isStepTag(section) || isNamed(section.title) || NUMBERED.test(section.title);
 
-export function partsOf(markdown: Markdown, firstLine: number): Part[] {
+/** A line that only closes or separates, such as `</steps>` or `---`. */
+const FILLER = /^(?:<\/[\w-]+>|[-*_]{3,})?$/;
+
+/**
+ * The steps, each of which ends where the next begins. What lies before the first holds throughout. Any later text
+ * that is no step of the author's opens the next step or becomes one, so that it keeps its place on the canvas too.
+ */
+export function stepPartsOf(markdown: Markdown, firstLine: number): Part[] {
+  const lines = markdown.text.split('\n');
+  const parts = partsOf(markdown, firstLine);
+  const steps: Part[] = [];
+  let leadIn: number | undefined;
+  let isInOtherText = false;
+  for (const [index, part] of parts.entries()) {
+    const own = lines.slice(part.line, parts[index + 1]?.line).map((line) => line.trim());
+    const offset = own.findIndex((line) => (part.isStep ? line !== '' : !FILLER.test(line)));
+    if (offset < 0 || (!part.isStep && steps.length === 0)) continue;
+    const line = part.line + offset;
+    if (part.isStep) {
+      steps.push(leadIn === undefined ? { ...part, line } : { ...part, line: leadIn, isTitleLine: false });
+      leadIn = undefined;
+      isInOtherText = false;
+    } else if (part.isLeadIn || leadIn !== undefined) {
+      leadIn ??= line;
+    } else if (!isInOtherText) {
+      const firstWords = own[offset]?.replace(/^[#>*-]+ /, '') ?? '';
+      steps.push({ ...part, line, title: part.title || leadOf(firstWords) });
+      isInOtherText = true;
+    }
+  }
+  return steps.length > 0 ? steps : [{ line: firstLine, title: '', isStep: true }];
+}
+
+function partsOf(markdown: Markdown, firstLine: number): Part[] {
   const top = sectionsOf(markdown, firstLine);
   const byHeadings = partsByHeadings(top);
   if (stepsIn(top) > 1 || byHeadings.some(({ group }) => group)) return byHeadings;
@@ -55,7 +90,7 @@ function partsByHeadings(parent: Section): Part[] {
     return partsByHeadings(section);
   });
   const closingTag = parent.lastLine === undefined ? [] : [{ line: parent.lastLine, title: '', isStep: false }];
-  return [partOf(parent, false), ...parts, ...closingTag];
+  return [{ ...partOf(parent, false), isLeadIn: true }, ...parts, ...closingTag];
 }
 
 const isPhase = ({ title }: Section): boolean => PHASE.test(title);
@@ -123,13 +158,16 @@ function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
   const steps = main.items.map((item) => ({ line: lineOf(item), title: titleOfItem(markdown, item), isStep: true }));
   const rest = {
     line: lineAfterLastItem(markdown, main.section, main.items.at(-1) as Block),
-    title: main.section.title,
+    title: '',
     isStep: false,
   };
   const others = sections
     .filter(({ depth }) => depth <= Math.max(2, main.section.depth))
     .filter(({ line }) => line <= main.from || line >= rest.line)
-    .map((section) => partOf(section, section !== main.section && section.depth > 1 && ACTION.test(section.title)));
+    .map((section) => ({
+      ...partOf(section, section !== main.section && section.depth > 1 && ACTION.test(section.title)),
+      isLeadIn: section === main.section,
+    }));
   return [rest, ...others, ...steps].sort((a, b) => a.line - b.line);
 }
 

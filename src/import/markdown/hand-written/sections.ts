@@ -85,7 +85,7 @@ function headingOf(markdown: Markdown, block: Block, open: Section[]): Heading |
       : undefined;
   }
   const title = excerpt(withoutMarks(wordsOf(block)), MAX_TITLE);
-  // The export escapes markup in a title, and fills in no value there.
-  const isPlainHeading = source.replace(/^#+ +/, '') === title && !/[$@{*_~<[\\]/.test(title);
+  // A title is plain text: a card shows no markup, and Runsheet's own layout fills in no value there.
+  const isPlainHeading = source.replace(/^#+ +/, '') === title && !/[$@{*~<[\\]/.test(title);
   return { depth: block.depth, title, isPlainHeading };
 }

@@ -1,0 +1,69 @@
+// The entry file in Runsheet's own layout: what holds throughout, then the numbered steps, then a diagram.
+import type { Workflow } from '../workflow/document.ts';
+import { isPrompt } from '../workflow/opened-text.ts';
+import type { Problem } from '../workflow/problem.ts';
+import { staysInside } from '../workflow/values.ts';
+import { diagramBlocks } from './diagram.ts';
+import { fileName } from './file-names.ts';
+import { instructionBlocks } from './instructions.ts';
+import { type Frontmatter, printFrontmatter } from './markdown/frontmatter.ts';
+import type { ExportFile } from './markdown/print.ts';
+import { type Block, heading, ofWorkflow, quote, text, withLiveness } from './markdown/tree.ts';
+import { layOut } from './outline.ts';
+import { guideBlocks, type RenderedFlow } from './sections.ts';
+import type { Target } from './targets.ts';
+import { valueBlocks } from './values.ts';
+import { FRAME, HEADINGS, say } from './wording.ts';
+
+/** What both layouts make an entry file from. */
+export interface EntryParts {
+  workflow: Workflow;
+  target: Target;
+  path: string;
+  /** The workflow's file. */
+  source: string | undefined;
+  frontmatter: Frontmatter | undefined;
+  main: RenderedFlow;
+  /** The placeholders whose values some agent is to be told. */
+  passes: string[];
+  /** What tracking and hooks need said before the first step. */
+  trackingBlocks: Block[];
+  /** The sub-flows and attached files that the target has no other place for. */
+  appendix: Block[];
+}
+
+export interface Entry {
+  /** The entry file first. */
+  files: ExportFile[];
+  problems: Problem[];
+}
+
+export function entryInOwnLayout(parts: EntryParts): Entry {
+  const { workflow, target, path, frontmatter, main } = parts;
+  function asMeant(blocks: Block[], mayRunCommands: boolean): Block[] {
+    if (workflow.opened && mayRunCommands) return withLiveness(blocks, 'commands');
+    return workflow.slashCommandOptions?.keepSubstitutions ? withLiveness(blocks, 'all') : blocks;
+  }
+  return layOut(target, {
+    path,
+    frontmatter: frontmatter && printFrontmatter(frontmatter),
+    head: [
+      heading(1, text(workflow.name)),
+      ...sourceBlocks(parts.source),
+      ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description, ofWorkflow('description'))] : []),
+      ...valueBlocks(workflow, main.plan, target, parts.passes),
+      ...asMeant(instructionBlocks(workflow), true),
+      ...parts.trackingBlocks,
+      heading(2, HEADINGS.steps),
+      ...guideBlocks(main.plan),
+    ],
+    sections: main.sections.map((section) => ({ ...section, body: asMeant(section.body, isPrompt(section.node)) })),
+    tail: [...parts.appendix, ...diagramBlocks(main.plan)],
+  });
+}
+
+/** A path outside the project differs from machine to machine, so only the file's name is given. */
+const sourceBlocks = (source: string | undefined): Block[] =>
+  source
+    ? [{ type: 'comments', lines: [say(FRAME.source, text(staysInside(source) ? source : fileName(source)))] }]
+    : [];

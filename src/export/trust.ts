@@ -1,0 +1,29 @@
+// Trust decides whether an export is given out. It never changes the text.
+import type { Workflow } from '../workflow/document.ts';
+import { isVerbatim } from '../workflow/opened.ts';
+import { bangCommandsIn, bangCommandsOf } from '../workflow/opened-text.ts';
+import { type Finding, finding } from '../workflow/problem.ts';
+import { excerpt } from '../workflow/values.ts';
+import { shellWord } from './markdown/escape.ts';
+import { hasShellHooks } from './settings.ts';
+import type { Target } from './targets.ts';
+
+/** Whether the export holds something that the agent's program would run unasked. */
+export function needsTrust(workflow: Workflow, target: Target): boolean {
+  // An opened skill is the same file in every target that has frontmatter.
+  const isLive = target.takesSettings || (isVerbatim(workflow) && target.frontmatter !== undefined);
+  return Boolean(isLive) && (hasShellHooks(workflow) || bangCommandsOf(workflow).length > 0);
+}
+
+export const missingTrust = (file = 'FILE'): Finding =>
+  finding('EXPORT_HOOKS_UNTRUSTED.shell', { file: shellWord(file) });
+
+/** Finds the `!` commands that only came about by joining texts. The user was never shown those. */
+export function accidentalCommands(workflow: Workflow, target: Target, entryText: string): Finding[] {
+  if (!workflow.opened || !target.frontmatter) return [];
+  const shown = new Set(bangCommandsOf(workflow).map(({ command }) => command));
+  const body = entryText.replace(/^\s*---[ \t]*[\r\n][\s\S]*?^---/m, (found, offset) => (offset === 0 ? '' : found));
+  return bangCommandsIn(body)
+    .filter((command) => !shown.has(command))
+    .map((command) => finding('EXPORT_COMMAND_UNCLOSED', { command: excerpt(command, 60) }));
+}

@@ -1,0 +1,32 @@
+import type { Opened } from '../../workflow/opened.ts';
+
+export interface Entry {
+  /** What Claude Code calls it. */
+  name?: string;
+  /** A skill has a folder of its own, and a command shares one with others. */
+  hasOwnFolder: boolean;
+  place: Pick<Opened, 'target' | 'path'>;
+}
+
+/** What a file's path says about it: whether it is a skill or a command, and where an export puts it back. */
+export function entryAt(fileName = ''): Entry {
+  const folders = fileName.split(/[\\/]/).filter((part) => !/^\.*$/.test(part));
+  const file = folders.pop();
+  const stem = file?.replace(/\.\w+$/, '');
+  if (!stem) return { hasOwnFolder: false, place: { target: 'claude-skill' } };
+
+  if (stem.toUpperCase() === 'SKILL') {
+    const name = folders.at(-1);
+    const target = folders.at(-3) === '.agents' ? 'agent-skill' : 'claude-skill';
+    const path = name && `${name}/${stem}.md`;
+    return { name, hasOwnFolder: true, place: { target, path } };
+  }
+  // Claude Code calls commands/git/commit.md by the name git:commit.
+  const commands = folders.findLastIndex((part, index) => part === 'commands' && folders[index - 1] === '.claude');
+  const parts = [...(commands < 0 ? [] : folders.slice(commands + 1)), stem];
+  return {
+    name: parts.join(':'),
+    hasOwnFolder: false,
+    place: { target: 'claude-command', path: `${parts.join('/')}.md` },
+  };
+}
