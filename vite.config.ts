@@ -31,7 +31,7 @@ const WEB: UserConfig = { ...EDITOR, base: './', build: { ...EDITOR.build, outDi
 /** A chunk also takes what its modules import, unless an earlier one has it. A run must not need `compiler`. */
 const CHUNKS = [
   // All that an idle `runsheet hook` loads.
-  { name: 'idle', test: /src.(runs.(listener|fast-path)|workflow.tool-patterns|project.data-path)\.ts/ },
+  { name: 'idle', test: /src.(runs.listener|workflow.tool-patterns|project.data-path)\.ts/ },
   {
     name: 'workflow',
     test: /src.(workflow.(?!shape|layout|three-way|edits)|import.decode|export.(targets|markdown)|engine.plan)|jsonc-parser/,

@@ -1,9 +1,9 @@
-// Like the fast path that it calls, this imports nothing more until there is work to do.
+// Claude Code waits for this on every matching tool call, so it imports nothing more until there is work to do.
 
-import { type ClaudeEvent, runKeyOf } from '../runs/fast-path.ts';
+import { readSync, writeSync } from 'node:fs';
+import type { ClaudeEvent } from '../runs/claude-event.ts';
 import { type Answer, answerEvent } from '../runs/listener.ts';
-
-const { readSync, writeSync } = process.getBuiltinModule('node:fs');
+import { runKeyOf } from '../runs/run-paths.ts';
 
 const APPROVAL = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
 const USAGE = 'It is called as: runsheet hook EVENT --protocol 1 --workflow NAME, with the event as JSON on stdin.';
@@ -45,22 +45,19 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
     throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
   }
 
-  const json = words.includes('--json');
-  // The exports that ask for JSON are those whose hooks also follow each report.
-  const answers = await answerEvent(eventName, event, { name, relays: json });
+  // An export of format 1.3.0 lacks this flag, and has no hook after a report that could take a relayed one.
+  const relays = words.includes('--json');
+  const answers = await answerEvent(eventName, event, { name, relays });
   const hasWords = ({ approves, ...words }: Answer): boolean => Object.values(words).some(Boolean);
-  if (answers.some(hasWords)) (await import('./commands/hook.ts')).printAnswers(eventName, answers, json);
+  if (answers.some(hasWords)) (await import('./commands/hook.ts')).printAnswers(eventName, answers);
   else if (answers.some(({ approves }) => approves)) writeSync(1, `${JSON.stringify(APPROVAL)}\n`);
 }
 
-/** Exit 2 tells Claude Code to refuse, so every fault of our own, bad usage included, is exit 1 or a message. */
+/** Always exits 0. A fault of our own, bad usage included, is a message for the user and refuses nothing. */
 export async function runClaudeHook(args: string[]): Promise<void> {
   try {
     await handle(args);
   } catch (error) {
-    const message = `runsheet hook: ${(error as Error).message}`;
-    if (args.includes('--json')) return console.log(JSON.stringify({ systemMessage: message }));
-    console.error(message);
-    process.exitCode = 1;
+    console.log(JSON.stringify({ systemMessage: `runsheet hook: ${(error as Error).message}` }));
   }
 }

@@ -6,10 +6,8 @@ import { Choice, OptionalFlag, OptionalText } from '../workflow/schema-parts.ts'
 
 /** Exports embed the `step` and `hook` commands, so what protocol 1 means never changes. */
 export const PROTOCOL = 1;
-/** Marks a plan with steps that an earlier Runsheet would leave to the agent's word, so that it refuses the plan. */
-export const GATED_PROTOCOL = 2;
-/** The same for a plan that Runsheet 0.1 would complete in spite of a stale check, a failing end or a failed skill. */
-export const OUTCOME_PROTOCOL = 3;
+/** What a plan has as its `protocol`. A Runsheet refuses a later plan, whose checks it might not enforce. */
+export const PLAN_VERSION = 3;
 
 const Texts = Type.Array(Type.String());
 const Values = Type.Record(Type.String(), Type.Unknown());
@@ -128,7 +126,7 @@ const McpHook = Type.Object({
 
 /** What Runsheet needs to follow a run. It is written with the export, so later edits to the workflow do not reach it. */
 export const RunPlanSchema = Type.Object({
-  protocol: Type.Union([Type.Literal(PROTOCOL), Type.Literal(GATED_PROTOCOL), Type.Literal(OUTCOME_PROTOCOL)]),
+  protocol: Type.Integer({ minimum: 1, maximum: PLAN_VERSION }),
   /** Of the skill or command. */
   name: Type.String(),
   workflow: Type.Object({ id: Type.String(), name: Type.String() }),

@@ -1,3 +1,4 @@
+import type { NameMatcher } from '../workflow/tool-patterns.ts';
 import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import type { HookExecution, Queue, Round, RunRecord, RunState, RunStatus } from './state.ts';
 
@@ -19,6 +20,8 @@ export interface Environment {
   /** The folder to which the paths of attached files are joined. */
   root?: string;
   git(fact: 'branch' | 'user'): string | undefined;
+  /** Matches a tool pattern that could take JavaScript's own matcher very long. */
+  linearMatcher?: NameMatcher;
   /** Why Runsheet may not make a hook's call, if it may not. */
   trustRefusal(hook: RunMcpHook): string | undefined;
 }

@@ -1,10 +1,13 @@
 import { asText } from '../workflow/mcp/arguments/fill.ts';
+import { matchesCall } from '../workflow/tool-patterns.ts';
 import type { InternalEvent, ToolCall } from './events.ts';
 import { hearPrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
 import { type Draft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import type { AgentCall } from './state.ts';
-import { hooksOnTool, isAmong, isToolOf } from './tool-patterns.ts';
+import { isAmong, isToolOf } from './tool-patterns.ts';
+
+type ToolTrigger = 'beforeTool' | 'afterTool';
 
 const MAX_SEEN_CALLS = 20;
 const MAX_LISTED_CALLS = 50;
@@ -13,10 +16,17 @@ const MAX_LISTED_CALLS = 50;
 const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
   hooks.some(({ call, expect }) => JSON.stringify([call, expect]).includes(path));
 
+function hooksOnTool({ plan, environment }: Draft, trigger: ToolTrigger, { tool, input }: ToolCall): RunMcpHook[] {
+  return plan.hooks.filter(
+    ({ when }) => when.event === trigger && matchesCall(when.tool ?? '', tool, input, environment.linearMatcher),
+  );
+}
+
 /** A call that the agent makes for a hook hands it no further hook, or one hook would trigger the next for ever. */
-function hooksFor(run: Draft, trigger: 'beforeTool' | 'afterTool', { tool, input }: ToolCall): RunMcpHook[] {
+function hooksFor(run: Draft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
+  const { tool } = call;
   const servesHook = waitingHooks(run).some(({ hook }) => tool === 'ToolSearch' || isToolOf(hook, tool));
-  return hooksOnTool(run.plan.hooks, trigger, tool, input).filter(({ agent }) => !(agent && servesHook));
+  return hooksOnTool(run, trigger, call).filter(({ agent }) => !(agent && servesHook));
 }
 
 function enqueue(run: Draft, hooks: RunMcpHook[], call: ToolCall, heldCall?: string): InternalEvent[] {
@@ -91,6 +101,6 @@ export function handOver(run: Draft, among: (waiting: WaitingHook) => boolean): 
 
 /** A run that is over refuses only calls in the turn in which a required hook failed: parallel ones, and second tries. */
 export function refuseIfHalted(run: Draft, { tool, input }: ToolCall): void {
-  const isGated = hooksOnTool(run.plan.hooks, 'beforeTool', tool, input).some(({ required }) => required);
+  const isGated = hooksOnTool(run, 'beforeTool', { tool, input }).some(({ required }) => required);
   if (run.progress.halted && isGated) refuse(run, run.record.reason ?? '');
 }

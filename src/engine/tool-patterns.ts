@@ -1,15 +1,5 @@
-// An idle `runsheet hook` loads this, so it imports next to no code.
-import { matchesCall } from '../workflow/tool-patterns.ts';
+// An idle `runsheet hook` loads this, so it imports no code.
 import type { RunMcpHook } from './plan.ts';
-
-export function hooksOnTool(
-  hooks: RunMcpHook[],
-  trigger: 'beforeTool' | 'afterTool',
-  tool: string,
-  input?: unknown,
-): RunMcpHook[] {
-  return hooks.filter(({ when }) => when.event === trigger && matchesCall(when.tool ?? '', tool, input));
-}
 
 export const isAmong = (tools: string[] | undefined, tool: string): boolean =>
   tools?.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;

@@ -5,7 +5,7 @@ import { serverNamed } from '../mcp/server-info.ts';
 import { statsOf } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { trustCall, trustCommand, trustHooks, trustServer } from '../project/trust.ts';
-import { carriedPlan } from '../runs/fast-path.ts';
+import { carriedPlan } from '../runs/run-paths.ts';
 import { planAt } from '../runs/store.ts';
 import { UserError } from '../workflow/errors.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';

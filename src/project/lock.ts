@@ -1,43 +1,61 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type LockOptions, lock } from 'proper-lockfile';
+import { type LockOptions, lockSync } from 'proper-lockfile';
 import { explainWriteFailure } from './write.ts';
+
+const STALE_MS = 5000;
 
 const OPTIONS: LockOptions = {
   realpath: false,
   // A holder touches its lock every second, so one that was killed holds the others up for about five.
   update: 1000,
-  stale: 5000,
+  stale: STALE_MS,
   // The lock's folder was deleted, or we were suspended. Throwing from a timer would only cut the work short.
   onCompromised: () => undefined,
-  // The library's lock is a folder. Earlier versions of Runsheet made a file there, which is as stale when left behind.
-  fs: { ...fs, rmdir: (path: string, done: fs.NoParamCallback) => fs.rm(path, { recursive: true, force: true }, done) },
 };
 
 // The library would end the process on this signal, which Node ignores. The write that raised it fails by itself.
 process.on('SIGXFSZ', () => undefined);
 
-type Release = () => Promise<void>;
+type Release = () => void;
 
-/** Gives nothing if another holds the lock. */
-async function tryLock(path: string): Promise<Release | undefined> {
+/**
+ * Returns undefined if someone else holds the lock. The synchronous call replaces a stale lock without a pause in which
+ * another caller could find it stale too.
+ */
+function tryLock(path: string): Release | undefined {
   try {
-    const release = await lock(path, OPTIONS);
-    return () => release().catch(() => undefined);
+    return lockSync(path, OPTIONS);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
   }
 }
 
-/** Does `work` while no other process or caller does any for `path`. The file need not exist, but its folder must. */
+/** The library waits for a lock dated in the future until that time. From now on, it ages like any other. */
+function correctFutureDate(path: string): void {
+  const lockPath = `${path}.lock`;
+  const now = new Date();
+  const changedAt = fs.statSync(lockPath, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (changedAt > now.getTime() + STALE_MS) fs.utimesSync(lockPath, now, now);
+}
+
+/** Calls `work` while no other process or caller holds the lock for `path`. The file need not exist, but its folder must. */
 export async function withLock<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
-  for (;;) {
-    // Two who find a lock stale at once would both remove it, and one would remove the other's new one. So they try in turn.
-    const endTurn = await tryLock(`${path}.turn`);
-    const release = endTurn && (await tryLock(path).finally(endTurn));
-    if (release) return work().finally(release);
+  let release = tryLock(path);
+  while (!release) {
+    correctFutureDate(path);
     await sleep(10 + Math.random() * 20);
+    release = tryLock(path);
+  }
+  try {
+    return await work();
+  } finally {
+    try {
+      release();
+    } catch {
+      // The lock is already gone, and the work's own outcome matters more.
+    }
   }
 }
 

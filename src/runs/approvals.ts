@@ -1,8 +1,8 @@
 // Which tool calls a Claude hook approves. An idle `runsheet hook` loads this, so it imports next to no code.
+import { relative } from 'node:path';
 import { commandFits, commandIn, readRule, SHELLS } from '../workflow/tool-patterns.ts';
-import type { ClaudeEvent, RunKey } from './fast-path.ts';
-
-const { relative } = process.getBuiltinModule('node:path');
+import type { ClaudeEvent } from './claude-event.ts';
+import type { RunKey } from './run-paths.ts';
 
 /** One command and its arguments, with no operator, substitution or redirection. PowerShell takes curly quotes as quotes. */
 const PLAIN = new Map([

@@ -4,12 +4,14 @@ import { transition } from '../engine/transition.ts';
 import { gitFact } from '../project/git.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { fillArguments } from '../workflow/mcp/arguments/fill.ts';
+import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 
 /** Gives the engine an event and performs its effects, until it asks for no further call. */
 export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
-  const { state, effects } = transition(run.plan, run, event, environmentOf(run));
+  const environment = { ...environmentOf(run), linearMatcher: await linearMatcherFor(run) };
+  const { state, effects } = transition(run.plan, run, event, environment);
   Object.assign(run, state);
   for (const effect of effects) {
     if (effect.type === 'announce') run.finished.push(effect.execution);
@@ -17,6 +19,13 @@ export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
     else if (effect.type === 'refuse') run.refusal = effect.reason;
     else await dispatch(run, await makeCall(run, effect));
   }
+}
+
+/** Few workflows have a tool pattern that needs RE2, so it loads only for those. */
+async function linearMatcherFor({ plan }: OpenRun): Promise<NameMatcher | undefined> {
+  if (!plan.hooks.some(({ when }) => mayBacktrack(when.tool ?? ''))) return undefined;
+  const { RE2JS } = await import('re2js');
+  return (expression, name) => RE2JS.matches(RE2JS.translateRegExp(expression), name);
 }
 
 function environmentOf(run: OpenRun): Environment {

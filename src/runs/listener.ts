@@ -3,9 +3,11 @@
 // prompt, which is the one event that both may handle without harm.
 // An idle `runsheet hook` ends here, so this imports next to no code.
 import { holdsReport, isPreApproved, isReport, leavesSandbox } from './approvals.ts';
-import { type ClaudeEvent, glanceAt, invokesWorkflow, isIdle, type RunKey } from './fast-path.ts';
+import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
+import { isIdle, readRunStanding } from './idle.ts';
 import { claimForPlugin, claudeProcess, notedRuns, readNote, type SessionNote, writeNote } from './notes.ts';
 import { hasMessages, relayPaths } from './relay.ts';
+import type { RunKey } from './run-paths.ts';
 
 /** What to tell Claude Code. */
 export interface Answer {
@@ -82,7 +84,8 @@ async function answerFor(
   const paths = note && !isCall ? relayPaths(key, note.file, event.cwd ?? startFolder()) : [];
   const isOwnReport = isReport(event, key);
   if (isOwnReport && !hasMessages(paths)) return { approves: isCall && !leavesSandbox(event) };
-  const approves = isCall && holds(() => note && isPreApproved(event, note.allowed) && glanceAt(note.file)?.isLive);
+  const approves =
+    isCall && holds(() => note && isPreApproved(event, note.allowed) && readRunStanding(note.file)?.isLive);
   if (!hasMessages(paths) && holds(() => note && isIdle(eventName, event, key, note))) return { approves };
   const { answerClaudeHook } = await import('./claude-hooks.ts');
   return { ...(await answerClaudeHook(startFolder(), key, eventName, event, paths)), approves };

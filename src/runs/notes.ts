@@ -1,11 +1,10 @@
 // What Claude hooks know of a session. It is in the data folder, so it is found from any folder, and a sandboxed command
 // can read it but not change it. An idle `runsheet hook` loads this, so it imports next to no code.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { dataPath } from '../project/data-path.ts';
-import type { RunHome, RunKey } from './fast-path.ts';
-
-const { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } =
-  process.getBuiltinModule('node:fs');
-const { dirname, join } = process.getBuiltinModule('node:path');
+import { replaceFile } from '../project/replace-file.ts';
+import type { RunHome, RunKey } from './run-paths.ts';
 
 /** Hooks last as long as Claude Code's process, and a resumed session has another. */
 export const claudeProcess = (): string => (process.env.CLAUDE_PID ?? '').replace(/\D/g, '');
@@ -37,16 +36,16 @@ export function readNote(key: RunKey): SessionNote | undefined {
   }
 }
 
-export function writeNote(key: RunKey, note: SessionNote): void {
-  const path = notePath(key);
+export function writeSessionFile(path: string, content: unknown): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(`${path}.${process.pid}`, JSON.stringify(note));
-    renameSync(`${path}.${process.pid}`, path);
+    replaceFile(path, JSON.stringify(content));
   } catch {
-    // The guard works without it, and the next report says that the run is not fully watched.
+    // The guard works without these files, and the next report says if the run is not fully watched.
   }
 }
+
+export const writeNote = (key: RunKey, note: SessionNote): void => writeSessionFile(notePath(key), note);
 
 export function notedRuns(session: string): RunKey[] {
   const folder = dataPath('sessions', session);

@@ -4,6 +4,7 @@ import { userFolder } from '../project/claude-code/settings.ts';
 import { realFolder, resolveInside } from '../project/paths.ts';
 import { findProject } from '../project/root.ts';
 import { sharedRoot } from '../project/worktrees.ts';
+import { readNote } from './notes.ts';
 import {
   carriedPlan,
   foldersUpFrom,
@@ -13,8 +14,7 @@ import {
   type RunHome,
   type RunKey,
   runName,
-} from './fast-path.ts';
-import { readNote } from './notes.ts';
+} from './run-paths.ts';
 
 /**
  * The project in which the session loaded the export, wherever the agent is now. Failing that, one at or above `folder`.

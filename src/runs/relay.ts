@@ -1,10 +1,9 @@
 // A sandboxed `runsheet step` can neither keep a run nor reach a server, and the shell tool cuts a slow one short.
 // So it leaves what it has to say in a file, and the Claude hook that follows it, outside both limits, takes that.
 // An idle `runsheet hook` loads this, so it imports next to no code.
-import { foldersUpFrom, type RunKey, runName } from './fast-path.ts';
-
-const { appendFileSync, existsSync, lstatSync, readFileSync, renameSync, rmSync } = process.getBuiltinModule('node:fs');
-const { dirname, join } = process.getBuiltinModule('node:path');
+import { appendFileSync, existsSync, lstatSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { foldersUpFrom, type RunKey, runName } from './run-paths.ts';
 
 /** Beside the run, or else at the top of what the sandbox lets the agent write: in a worktree, that is all it may. */
 export const relayPaths = (key: RunKey, runFile: string, folder: string): string[] =>

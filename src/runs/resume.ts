@@ -5,8 +5,8 @@ import { withLock } from '../project/lock.ts';
 import { replaceFile } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { runName } from './fast-path.ts';
 import { shownRecord } from './history.ts';
+import { runName } from './run-paths.ts';
 import { graphDigest } from './session.ts';
 import { dropRun, fileText, moveRunFile, readPlan, readRun, readValues, type StoredRun, storedRuns } from './store.ts';
 

@@ -10,10 +10,10 @@ import { statsOf } from '../project/paths.ts';
 import { explainWriteFailure } from '../project/write.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
-import { boundMatching, RUNS_FOLDER, type RunHome, type RunKey } from './fast-path.ts';
 import { readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
 import { redactorFor } from './redact.ts';
+import { RUNS_FOLDER, type RunHome, type RunKey } from './run-paths.ts';
 import {
   fileText,
   moveRunFile,
@@ -128,7 +128,6 @@ async function openSession(place: Place, plan: RunPlan, path: string): Promise<S
 /** Locks the session's run, calls `work`, then saves. Nothing is saved if `work` throws. */
 export async function withSession<Result>(place: Place, work: (session: Session) => Promise<Result>): Promise<Result> {
   const plan = readPlan(place, place.key.name);
-  boundMatching(plan);
   const path = runFile(place.root, place.key);
   try {
     prepareRunsFolder(dirname(path));

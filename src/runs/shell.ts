@@ -14,7 +14,7 @@ import { isCommandTrusted } from '../project/trust.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
 import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../workflow/kinds/shell.ts';
-import type { RunHome } from './fast-path.ts';
+import type { RunHome } from './run-paths.ts';
 
 /** Characters kept of each stream. A test run has its verdict at the end, so it is the start that goes. */
 export const MAX_OUTPUT = 200_000;

@@ -5,8 +5,8 @@ import { shellWord } from '../export/markdown/escape.ts';
 import { discoverServers } from '../mcp/discover.ts';
 import { readRecords } from '../project/exports/records.ts';
 import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
-import { planPath, type RunHome, type RunKey } from './fast-path.ts';
 import { claudeProcess, hasPlugin, readNote } from './notes.ts';
+import { planPath, type RunHome, type RunKey } from './run-paths.ts';
 
 /** The workflow from which the project's tracked export of that name was made. */
 export function workflowFileOf(root: string, name: string): string | undefined {

@@ -7,12 +7,12 @@ import type { CommandOutcome } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import { withLock } from '../project/lock.ts';
 import { messageOf } from '../workflow/errors.ts';
-import { runName } from './fast-path.ts';
 import { claudeProcess, readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
 import { leaveMessage, relayPaths } from './relay.ts';
 import { placeOf, type Reply, takeOutcome, takeReport } from './report.ts';
 import { reportOf, type StepArguments } from './report-arguments.ts';
+import { runName } from './run-paths.ts';
 import type { Place } from './session.ts';
 import { readPlan, readRun, readValues } from './store.ts';
 

@@ -11,10 +11,10 @@ import { statsOf } from '../project/paths.ts';
 import { replaceFile } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { planFile, planPath, type RunFileHead, type RunHome, type RunKey, runKeyOf } from './fast-path.ts';
 import { readNote, writeNote } from './notes.ts';
 import { runsFolders } from './places.ts';
 import { readJson } from './read-json.ts';
+import { planFile, planPath, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
 import { removeUnusedValues, type ValueIndex, writeChangedValues } from './values.ts';
 
 export { readValues } from './values.ts';
@@ -50,7 +50,7 @@ export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   isOutdated: boolean;
 }
 
-// The released format, in which the queues are `lanes`.
+// In a run's file, the queues are called `lanes`.
 const { queues: Queues, ...PROGRESS } = ProgressSchema.properties;
 const Claude = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() }));
 const RunFileSchema = Type.Object({
@@ -89,11 +89,7 @@ export function readRun(path: string): StoredRun | undefined {
 export function fileText(run: StoredRun): string {
   const { record, graph, claude, valueFiles, valueNames, isMoved } = run;
   const { queues, ...progress } = run.progress;
-  const head: RunFileHead = {
-    glance: { isLive: isLive(record), halted: Boolean(progress.halted), hasLanes: queues.length > 0 },
-  };
   return JSON.stringify({
-    ...head,
     record,
     progress: { graph, lanes: queues, ...progress, claude },
     valueFiles,

@@ -4,9 +4,9 @@ import { parse } from 'yaml';
 import { splitRules } from '../export/permissions.ts';
 import { entryPath, TARGETS } from '../export/targets.ts';
 import { decodeText } from '../import/decode.ts';
-import type { RunKey } from './fast-path.ts';
 import { claudeProcess, readNote, type SessionNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
+import type { RunKey } from './run-paths.ts';
 
 /** In a skill's hook, Claude Code names the skill's own folder, or the root of the plugin that holds it. */
 function loadedSkill(name: string): string | undefined {

@@ -37,7 +37,7 @@ export function toolExpression(pattern: string): string | undefined {
 export const mayBacktrack = (pattern: string): boolean =>
   /\)[*+{]/.test(pattern) || choicesOf(pattern).some((choice) => choice.split(/[*+{]/).length > 4);
 
-/** V8 can match the rest in linear time, but not a lookaround, a back reference or a count. */
+/** A run matches such a pattern with RE2, in linear time. That rules out lookarounds, back references and counts. */
 export const cannotBeBounded = (pattern: string): boolean =>
   mayBacktrack(pattern) && /\(\?<?[=!]|\\[1-9k]|\{\d/.test(pattern);
 
@@ -82,14 +82,19 @@ export function commandIn(input: unknown): string {
   return typeof command === 'string' ? command : '';
 }
 
-/** Whether a call sets off a hook with this pattern. */
-export function matchesCall(pattern: string, tool: string, input?: unknown): boolean {
+export type NameMatcher = (expression: string, name: string) => boolean;
+
+const matchesNatively: NameMatcher = (expression, name) => new RegExp(expression).test(name);
+
+/** Whether a call triggers a hook with this pattern. `linearMatcher` is used for a pattern that may backtrack. */
+export function matchesCall(pattern: string, tool: string, input?: unknown, linearMatcher?: NameMatcher): boolean {
   if (cannotBeBounded(pattern)) {
     throw new Error(`The tool pattern ${pattern} could take too long to match. Simplify it, and export again.`);
   }
   const names = [tool, OTHER_NAMES.get(tool) ?? tool];
   const expression = toolExpression(pattern.replace(COMMAND_RULE, ''));
-  if (expression && names.some((name) => new RegExp(expression).test(name))) return true;
+  const matches = linearMatcher && mayBacktrack(pattern) ? linearMatcher : matchesNatively;
+  if (expression && names.some((name) => matches(expression, name))) return true;
   return [...pattern.matchAll(COMMAND_RULE)].some(
     ([, shell = '', rule = '']) =>
       names.includes(shell) && commandsIn(commandIn(input)).some((command) => commandFits(rule, command)),

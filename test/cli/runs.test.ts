@@ -30,10 +30,11 @@ it.each([
   ['Stop --protocol 1 --workflow sample', { session_id: '../../x' }, 'not valid'],
   ['Stop --protocol 1 --workflow other', EVENTS.stop, 'Export the workflow into it again'],
   ['Stop --protocol 1 --workflow sample', EVENTS.stop, 'is damaged'],
-])('hook %s exits 1, never 2, for a fault of its own', async (args, event, message) => {
+])('hook %s tells the user of a fault of its own, and refuses nothing', async (args, event, message) => {
   project.write('.runsheet/tracked/sample.json', '<<<<<<< HEAD');
   const result = await project.run(['hook', ...args.split(' ')], { input: JSON.stringify(event) });
-  expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(message) });
+  expect(result.code).toBe(0);
+  expect(JSON.parse(result.stdout)).toEqual({ systemMessage: expect.stringContaining(message) });
 });
 
 it('history shows one run in full, with its items, attempts, reasons and second tries', async () => {
@@ -121,27 +122,14 @@ it('history is empty at first, and shows one run by its id', async () => {
   expect((await project.run(['history', 'nope'])).code).toBe(2);
 });
 
-it.each([
-  ['as written', (text) => text],
-  ['on one line', (text) => JSON.stringify(JSON.parse(text))],
-  [
-    'with tabs, CRLF and a mark',
-    (text) => `\ufeff${JSON.stringify(JSON.parse(text), null, '\t').replaceAll('\n', '\r\n')}`,
-  ],
-])('an idle hook reads neither the steps nor the history, %s', async (_, format) => {
-  const hook = echoHook('log', { event: 'afterTool', tool: 'Write' }, 'é'.repeat(20_000));
-  hook.action.parameterValues.steps = 'A key that the plan has too';
-  await install(project, hooked([hook]));
+it('a hook that was idle fires once a new export names its tool', async () => {
+  const logOn = (tool) => hooked([echoHook('log', { event: 'afterTool', tool })]);
+  await install(project, logOn('Edit'));
   const claude = sessionOf(project);
   await claude.walk('start');
-  function cutAfter(path, key) {
-    const text = format(project.read(path));
-    project.write(path, text.slice(0, text.lastIndexOf(key) + key.length));
-  }
-  cutAfter('.runsheet/tracked/sample.json', '"steps":');
-  cutAfter('.runsheet/runs/sample.one.json', '"record":');
-  expect(await claude.send('afterSum')).toEqual(SILENT);
-  expect((await claude.send('afterSum', { tool_name: 'Write' })).stderr).toContain('is damaged');
+  expect(await claude.send('afterRead')).toEqual(SILENT);
+  await install(project, logOn('Read'));
+  expect((await claude.send('afterRead')).answer.systemMessage).toContain('"log" passed');
 });
 
 it('an idle hook loads one small file besides the entry', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
@@ -13,12 +13,12 @@ function fileInEmptyFolder() {
 }
 
 it.each([
-  ['a killed process', (path) => mkdirSync(path)],
-  ['an earlier version', (path) => writeFileSync(path, '12345')],
-])('many who find a lock that %s left behind still take turns', async (_, leave) => {
+  ['long ago', 0],
+  ['with a date in the future', Date.now() / 1000 + 86_400],
+])('many who find a lock that a killed process left %s still take turns', async (_, seconds) => {
   const path = fileInEmptyFolder();
-  leave(`${path}.lock`);
-  utimesSync(`${path}.lock`, 0, 0);
+  mkdirSync(`${path}.lock`);
+  utimesSync(`${path}.lock`, seconds, seconds);
   let count = 0;
   async function increment() {
     const read = count;

@@ -58,7 +58,10 @@ describe('writeInside', () => {
 
   it('clears what killed writers left, and spares the files of a live one and of the user', async () => {
     const temporaryOf = (pid) => `.${pid}-0123456789ab.tmp`;
-    const [killed, old] = [temporaryOf(spawnSync(process.execPath, ['--version']).pid), '.0123456789ab.tmp'];
+    const [killed, old] = [
+      temporaryOf(spawnSync(process.execPath, ['--version']).pid),
+      `.${process.ppid}-ba9876543210.tmp`,
+    ];
     const spared = [temporaryOf(process.ppid), '.notes.tmp'];
     for (const name of [killed, old, ...spared]) project.write(name, 'half');
     for (const name of [old, '.notes.tmp']) utimesSync(join(project.root, name), 0, 0);

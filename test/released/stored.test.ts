@@ -90,9 +90,12 @@ describe('the released export', () => {
     const approval = claude.send('PreToolUse', tool('Bash', { command: 'runsheet step ship.new plan' }));
     expect(JSON.parse(approval.stdout).hookSpecificOutput.permissionDecision).toBe('allow');
     claude.report("plan --output 'Add a flag'", 'code');
-    expect(claude.send('Stop')).toMatchObject({ status: 2, stderr: expect.stringContaining('docs') });
+    expect(JSON.parse(claude.send('Stop').stdout)).toMatchObject({
+      decision: 'block',
+      reason: expect.stringContaining('docs'),
+    });
     claude.report('docs --wait');
-    expect(claude.send('Stop').status).toBe(0);
+    expect(claude.send('Stop')).toMatchObject({ status: 0, stdout: '' });
     expect(claude.send('UserPromptSubmit', { prompt: 'Go on' }).status).toBe(0);
     claude.send('PreToolUse', tool('Write', { file_path: 'a.md' }));
     claude.report('docs');
@@ -100,7 +103,7 @@ describe('the released export', () => {
     claude.report('docs --pass audit', 'test', 'passed --branch no', 'test', 'passed --branch yes');
     claude.report('confirm --branch ship', "confirm --fail count --reason 'No lines'");
     expect(claude.report('merge')).toContain('Echo: Issue 10: Add a flag');
-    expect(claude.send('Stop').status).toBe(0);
+    expect(claude.send('Stop')).toMatchObject({ status: 0, stdout: '' });
     const [run] = await history();
     expect([run.status, ...outcomesOf(run)]).toEqual([
       'completed',
@@ -118,7 +121,10 @@ describe('the released export', () => {
   ])('finishes the run that was under way, %s', { timeout: RUNS_MS }, async (_when, exportsAgain) => {
     if (exportsAgain) expect((await project.run(['export', SHIP])).code).toBe(0);
     const claude = sessionOf('live');
-    expect(claude.send('Stop')).toMatchObject({ status: 2, stderr: expect.stringContaining('audit') });
+    expect(JSON.parse(claude.send('Stop').stdout)).toMatchObject({
+      decision: 'block',
+      reason: expect.stringContaining('audit'),
+    });
     // The call that the audit needs, and the values that the last hook echoes, were stored by the release.
     claude.report('docs --pass audit', 'test', 'passed --branch yes');
     expect(claude.report('confirm --branch hold')).toContain('Echo: Issue 9: Mend the parser');

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
+import { blocked, denied } from './refusals.ts';
 import {
   after,
   agentHook,
@@ -18,7 +19,6 @@ import {
 
 const project = useProject();
 const optional = { required: false };
-const refusal = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
 
 async function begin(hooks, ...shape) {
   await install(project, hooked(hooks, ...shape));
@@ -29,15 +29,15 @@ async function begin(hooks, ...shape) {
 
 it('refuses a stop until the path is whole and the required hook has passed, then is silent', async () => {
   const claude = await begin([agentHook('sum', END, { failureCriteria: 'sum != 3' })]);
-  expect(await claude.send('stop')).toMatchObject(refusal('runsheet step sample.one a'));
+  expect(await claude.send('stop')).toMatchObject(blocked('runsheet step sample.one a'));
   expect(await claude.step('b')).toMatchObject({ code: 1, stderr: '"b" is not the next step.\n' });
   await claude.walk('a');
   expect((await claude.step('b')).stdout).toMatch(
     /Call mcp__everything__get-sum yourself.*Add one and two\nIt fails if: sum != 3/,
   );
-  expect(await claude.send('stop')).toMatchObject(refusal('the required hook "sum" has not passed'));
+  expect(await claude.send('stop')).toMatchObject(blocked('the required hook "sum" has not passed'));
   await claude.send('afterSum');
-  expect(await claude.send('stop')).toMatchObject(refusal('--pass sum'));
+  expect(await claude.send('stop')).toMatchObject(blocked('--pass sum'));
   await claude.walk('b --pass sum');
   expect(await claude.send('stop')).toEqual(SILENT);
   expect(await latestRun(project)).toMatchObject({
@@ -57,17 +57,15 @@ it('refuses a stop until the path is whole and the required hook has passed, the
 it('gives up after three refusals in a row, and counts again after progress', async () => {
   const claude = await begin([agentHook('sum', END)]);
   const stops = async (count) => {
-    const codes = [];
-    while (codes.length < count) codes.push((await claude.send('stop', { stop_hook_active: true })).code);
-    return codes;
+    const decisions = [];
+    while (decisions.length < count)
+      decisions.push((await claude.send('stop', { stop_hook_active: true })).answer?.decision);
+    return decisions;
   };
-  expect(await stops(3)).toEqual([2, 2, 2]);
+  expect(await stops(3)).toEqual(['block', 'block', 'block']);
   await claude.walk('a');
-  expect(await stops(3)).toEqual([2, 2, 2]);
-  expect(await claude.send('stop')).toMatchObject({
-    code: 0,
-    answer: { systemMessage: expect.stringContaining('"b" is not reported') },
-  });
+  expect(await stops(3)).toEqual(['block', 'block', 'block']);
+  expect((await claude.send('stop')).answer).toEqual({ systemMessage: expect.stringContaining('"b" is not reported') });
   expect(await claude.send('stop')).toEqual(SILENT);
   expect((await latestRun(project)).status).toBe('failed');
 });
@@ -75,7 +73,7 @@ it('gives up after three refusals in a row, and counts again after progress', as
 it('guards an agent that reports nothing, also when the skill is invoked a second time', async () => {
   await install(project, hooked([echoHook('log', END, 'log', { required: true })], 'start>end'));
   const claude = sessionOf(project);
-  expect(await claude.send('stop')).toMatchObject(refusal('runsheet step sample.one start'));
+  expect(await claude.send('stop')).toMatchObject(blocked('runsheet step sample.one start'));
   for (const invoke of [
     () => claude.prompt('/sample again'),
     () => claude.send('afterSkill', { tool_input: { skill: 'sample' } }),
@@ -84,7 +82,7 @@ it('guards an agent that reports nothing, also when the skill is invoked a secon
     await claude.prompt('/sample-other');
     expect(await claude.send('stop')).toEqual(SILENT);
     await invoke();
-    expect((await claude.send('stop')).code).toBe(2);
+    expect(await claude.send('stop')).toMatchObject(blocked());
   }
   expect((await historyOf(project)).map(({ status }) => status)).toEqual(['running', 'completed', 'completed']);
 });
@@ -95,16 +93,14 @@ it('allows waiting for an answer or a sub-agent, but not a closing pleasantry', 
   expect(await claude.send('stop')).toEqual(SILENT);
   expect((await latestRun(project)).status).toBe('waiting');
   await claude.prompt('The first');
-  expect((await claude.send('stop')).code).toBe(2);
+  expect(await claude.send('stop')).toMatchObject(blocked());
   await claude.walk('ask');
 
   const question = { last_assistant_message: 'All done. Anything else?' };
-  expect(await claude.send('stop', question)).toMatchObject(refusal('--wait'));
+  expect(await claude.send('stop', question)).toMatchObject(blocked('--wait'));
   expect(await claude.send('stop', { ...question, stop_hook_active: true })).toEqual(SILENT);
-  expect(await claude.send('stop', { background_tasks: [{ type: 'subagent', status: 'running' }] })).toMatchObject({
-    code: 0,
-    stderr: '',
-  });
+  const { answer } = await claude.send('stop', { background_tasks: [{ type: 'subagent', status: 'running' }] });
+  expect(answer).toEqual({ systemMessage: expect.stringContaining('is not finished') });
   await claude.walk('a --wait');
   await claude.send('taskNotification');
   expect(await claude.send('stop')).toEqual(SILENT);
@@ -115,7 +111,7 @@ it('never refuses without a required hook, or after a cancellation', async () =>
   const claude = await begin([agentHook('sum', END, optional)]);
   expect(await claude.send('stop')).toEqual(SILENT);
   await install(project, hooked([agentHook('sum', END)]));
-  expect((await claude.send('stop')).code).toBe(2);
+  expect(await claude.send('stop')).toMatchObject(blocked());
   await claude.walk('a --cancel --reason Enough');
   expect(await claude.send('stop')).toEqual(SILENT);
   expect(await latestRun(project)).toMatchObject({ status: 'cancelled', reason: 'Enough' });
@@ -154,11 +150,11 @@ it('holds a tool call until its hook has passed, and then lets that call through
   const claude = await begin([
     agentHook('vet', { event: 'beforeTool', tool: 'Bash' }, {}, 'Vet {{tool.input.command}}'),
   ]);
-  expect(await claude.send('beforeBash')).toMatchObject(refusal('Vet "echo hi"'));
-  expect((await claude.send('beforeBash')).code).toBe(2);
+  expect(await claude.send('beforeBash')).toMatchObject(denied('Vet "echo hi"'));
+  expect(await claude.send('beforeBash')).toMatchObject(denied());
   await claude.send('afterSum');
   await claude.walk('start --pass vet');
-  expect((await claude.send('beforeBash', { tool_input: { command: 'echo other' } })).code).toBe(2);
+  expect(await claude.send('beforeBash', { tool_input: { command: 'echo other' } })).toMatchObject(denied());
   expect(await claude.send('beforeBash')).toEqual(SILENT);
-  expect((await claude.send('beforeBash')).code).toBe(2);
+  expect(await claude.send('beforeBash')).toMatchObject(denied());
 });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { eventually, faultyServer, isRunning, useProject } from '../mcp/support/project.ts';
 import { realServer } from '../support/sandbox.ts';
+import { denied } from './refusals.ts';
 import {
   after,
   before,
@@ -164,7 +165,7 @@ it('refuses a tool call whose required hook fails, until the user speaks again',
   );
   const claude = sessionOf(project);
   await claude.walk('start');
-  const refusal = { code: 2, stderr: expect.stringContaining('ENOENT'), answer: { continue: false } };
+  const refusal = { answer: { ...denied('ENOENT').answer, continue: false } };
   expect(await claude.send('beforeRead')).toMatchObject(refusal);
   expect(await claude.send('beforeRead')).toMatchObject(refusal);
   await claude.prompt('Never mind');

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { realServer } from '../support/sandbox.ts';
 import { workflowOf } from '../support/workflows.ts';
 
@@ -59,11 +60,21 @@ export async function install(project, workflow, mcpServers = realServers(projec
   }
 }
 
+/** The arguments with which the exported skill calls Runsheet for an event. */
+function hookArguments(project, eventName) {
+  const [, frontmatter] = project.read('.claude/skills/sample/SKILL.md').split(/^---$/m);
+  const [{ command }] = parse(frontmatter).hooks[eventName][0].hooks;
+  return command
+    .replace(/; exit 0$/, '')
+    .split(' ')
+    .slice(1);
+}
+
 /** Plays Claude Code's part in one session, through the built command. */
 export function sessionOf(project, session = 'one') {
   async function send(recorded, changes = {}) {
     const event = { ...EVENTS[recorded], session_id: session, cwd: project.root, ...changes };
-    const args = ['hook', event.hook_event_name, '--protocol', '1', '--workflow', 'sample'];
+    const args = hookArguments(project, event.hook_event_name);
     const result = await project.run(args, { input: JSON.stringify(event) });
     return { ...result, answer: result.stdout ? JSON.parse(result.stdout) : undefined };
   }

@@ -2,37 +2,39 @@ import type { Command } from 'commander';
 import type { Answer } from '../../runs/listener.ts';
 import { example, printable } from '../output.ts';
 
-const REFUSE = 2;
-
 /** Only its help: `main.ts` runs the command itself, without loading a parser. */
 export function register(program: Command): void {
   program
     .command('hook')
-    .description('Take a Claude Code event on stdin. A tracked export calls this; exit 2 refuses the call or the stop')
+    .description('Take a Claude Code event on stdin, and answer in JSON. A tracked export calls this')
     .argument('<event>', 'PreToolUse, PostToolUse, PostToolUseFailure, UserPromptSubmit or Stop')
     .requiredOption('--protocol <number>', 'always 1')
     .option('--workflow <name>', 'the name of the exported skill or command')
     .option('--plugin', 'in place of --workflow: serve every run of the session')
-    .option('--json', 'refuse and report faults in JSON, and always exit 0')
+    .option('--json', 'the caller also sends the event that follows each report; answers are JSON either way')
     .addHelpText('after', example(`echo '{"session_id": "demo"}' | runsheet hook Stop --protocol 1 --workflow review`));
 }
 
+function permissionFor(answers: Answer[], refusal: string | undefined): object | undefined {
+  if (refusal) return { permissionDecision: 'deny', permissionDecisionReason: refusal };
+  return answers.some(({ approves }) => approves) ? { permissionDecision: 'allow' } : undefined;
+}
+
 /** Answers in Claude Code's hook protocol, for all of the session's runs at once. */
-export function printAnswers(hookEventName: string, answers: Answer[], json: boolean): void {
-  const all = (part: Exclude<keyof Answer, 'approves'>): string | undefined =>
+export function printAnswers(hookEventName: string, answers: Answer[]): void {
+  const joined = (part: Exclude<keyof Answer, 'approves'>): string | undefined =>
     printable(answers.flatMap((answer) => answer[part] || []).join('\n')) || undefined;
-  const [notice, additionalContext, refusal, halt] = [all('notice'), all('context'), all('refusal'), all('halt')];
+  const notice = joined('notice');
+  const additionalContext = joined('context');
+  const refusal = joined('refusal');
+  const halt = joined('halt');
   const isCall = hookEventName === 'PreToolUse';
-  const denial = json && isCall && { permissionDecision: 'deny', permissionDecisionReason: refusal };
-  const decision = refusal ? denial : answers.some(({ approves }) => approves) && { permissionDecision: 'allow' };
-  const output = JSON.stringify({
-    systemMessage: notice && `Runsheet: ${notice}`,
-    hookSpecificOutput: additionalContext || decision ? { hookEventName, additionalContext, ...decision } : undefined,
-    ...(json && refusal && !isCall && { decision: 'block', reason: refusal }),
-    ...(halt && { continue: false, stopReason: `Runsheet: ${halt}` }),
-  });
-  if (output !== '{}') console.log(output);
-  if (!refusal || json) return;
-  console.error(refusal);
-  process.exitCode = REFUSE;
+  const permission = isCall ? permissionFor(answers, refusal) : undefined;
+
+  const output: Record<string, unknown> = {};
+  if (notice) output.systemMessage = `Runsheet: ${notice}`;
+  if (additionalContext || permission) output.hookSpecificOutput = { hookEventName, additionalContext, ...permission };
+  if (refusal && !isCall) Object.assign(output, { decision: 'block', reason: refusal });
+  if (halt) Object.assign(output, { continue: false, stopReason: `Runsheet: ${halt}` });
+  if (Object.keys(output).length > 0) console.log(JSON.stringify(output));
 }

@@ -1,10 +1,8 @@
 import { hasHookBetween } from '../../engine/decisions.ts';
 import {
-  GATED_PROTOCOL,
   isAutomatic,
   isCarriable,
-  OUTCOME_PROTOCOL,
-  PROTOCOL,
+  PLAN_VERSION,
   type RunMcpHook,
   type RunPlan,
   type RunStep,
@@ -36,7 +34,7 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     enabled && place.nodeId !== undefined ? toolNames(action, toolsOf(action)) : [],
   );
   return {
-    protocol: protocolOf(steps, hooks),
+    protocol: PLAN_VERSION,
     name,
     workflow: { id: workflow.id, name: workflow.name },
     inputs: (workflow.inputs ?? []).map((input) => {
@@ -47,20 +45,10 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     }),
     hooks,
     tools: tools.length > 0 ? [...new Set(tools)] : undefined,
-    // An idle `runsheet hook` reads the file only as far as this key, so the hooks and tools come first.
     steps,
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
     files,
   };
-}
-
-/** The lowest protocol whose Runsheet follows the whole plan. */
-function protocolOf(steps: RunStep[], hooks: RunMcpHook[]): RunPlan['protocol'] {
-  if (steps.some(({ command, fails, skill }) => command?.recheck || fails || skill)) return OUTCOME_PROTOCOL;
-  const hasWayOut = ({ exits }: RunStep): boolean => exits.some(({ to }) => to.some((target) => target.whenExhausted));
-  const isGated = (step: RunStep): boolean =>
-    isAutomatic(step) || hasWayOut(step) || Boolean(step.forEach || step.failure || step.outputs);
-  return hooks.some(({ expect }) => expect) || steps.some(isGated) ? GATED_PROTOCOL : PROTOCOL;
 }
 
 /** A report is a turn of the model, so a decision shares that of the step before it, unless something must come between. */

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { importPackage } from '../calls.ts';
 import { TARGETS } from '../project.ts';
@@ -92,6 +94,13 @@ it.each([
   const run = (await history()).find(({ id }) => id === stored.id);
   expect(run.status).toBe('completed');
   expect(run.steps.slice(0, stored.steps.length)).toMatchObject(stored.steps);
+});
+
+it('the run that failed at its loop limit is resumed, with its results', async () => {
+  const stored = fixture('history.json').find(({ status }) => status === 'failed');
+  const claude = '#!/bin/sh\nrunsheet step "gate.$2" start\n';
+  writeFileSync(join(project.env.PATH, 'claude'), claude, { mode: 0o755 });
+  expect(await succeed('run', GATE, '--resume', stored.id)).toMatch(/steps\.files}}: \[.*Next: step \d+, "fix"/s);
 });
 
 it('trust holds for a command until it changes', async () => {

@@ -1,0 +1,27 @@
+import type { RunKey } from './run-paths.ts';
+
+/** What we read of Claude Code's event. */
+export interface ClaudeEvent {
+  session_id: string;
+  cwd?: string;
+  permission_mode?: string;
+  /** Set within a sub-agent. */
+  agent_id?: string;
+  tool_name?: string;
+  tool_input?: Record<string, unknown>;
+  tool_use_id?: string;
+  tool_response?: unknown;
+  error?: string;
+  prompt?: string;
+  stop_hook_active?: boolean;
+  last_assistant_message?: string;
+  background_tasks?: { type?: string; status?: string }[];
+}
+
+/** Whether the event starts the workflow anew in a session that has run it before. */
+export function invokesWorkflow(eventName: string, event: ClaudeEvent, { name }: RunKey): boolean {
+  // A plugin's name may go first.
+  const isNamed = (command = ''): boolean => command.replace(/^\/[\w-]+:/, '/') === `/${name}`;
+  if (eventName === 'UserPromptSubmit') return isNamed(event.prompt?.trim().split(/\s/, 1)[0]);
+  return eventName === 'PostToolUse' && event.tool_name === 'Skill' && isNamed(`/${event.tool_input?.skill}`);
+}

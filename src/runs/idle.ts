@@ -1,0 +1,88 @@
+// Claude Code waits for `runsheet hook` on every matching tool call, and most of those calls need nothing from us. This
+// file decides that without loading the engine or validating any file.
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import type { RunPlan } from '../engine/plan.ts';
+import type { RunState } from '../engine/state.ts';
+import { isAmong } from '../engine/tool-patterns.ts';
+import { dataPath } from '../project/data-path.ts';
+import { matchesCall, mayBacktrack } from '../workflow/tool-patterns.ts';
+import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
+import { type SessionNote, writeSessionFile } from './notes.ts';
+import { planFile, type RunKey } from './run-paths.ts';
+
+interface RunStanding {
+  isLive: boolean;
+  /** A required hook failed in this turn. */
+  isHalted: boolean;
+  hasQueuedWork: boolean;
+}
+
+/** The fields of a run's file that are read here. `lanes` is the stored name of its queues. */
+interface RunFile {
+  record: Pick<RunState['record'], 'status'>;
+  progress: { halted?: boolean; lanes: unknown[] };
+}
+
+/** The tool calls that matter to a plan's hooks. */
+interface Triggers {
+  /** Identifies the version of the plan's file that they were read from. */
+  stamp: string;
+  beforeTool: string[];
+  afterTool: string[];
+  /** The tools with which the agent does a hook. */
+  agentTools: string[];
+}
+
+/** Trimming also removes a byte-order mark. */
+const parseFile = <Content>(path: string): Content => JSON.parse(readFileSync(path, 'utf8').trim());
+
+/** Returns undefined if the session has no run. Throws if the file is damaged. */
+export function readRunStanding(file: string): RunStanding | undefined {
+  if (!existsSync(file)) return undefined;
+  const { record, progress } = parseFile<RunFile>(file);
+  return {
+    isLive: record.status === 'running' || record.status === 'waiting',
+    isHalted: Boolean(progress.halted),
+    hasQueuedWork: progress.lanes.length > 0,
+  };
+}
+
+/** The plan of a large workflow takes longer to parse than Node takes to start, so each session caches this part. */
+function readTriggers(key: RunKey, note: SessionNote): Triggers {
+  const planPath = planFile(note, key.name);
+  const { ino, size, mtimeMs } = statSync(planPath);
+  const stamp = [planPath, ino, size, mtimeMs].join(' ');
+  const cachePath = dataPath('sessions', key.session, `${key.name}.triggers`);
+  const cached = existsSync(cachePath) ? parseFile<Triggers>(cachePath) : undefined;
+  if (cached?.stamp === stamp) return cached;
+
+  const { hooks } = parseFile<RunPlan>(planPath);
+  const patternsOn = (event: string): string[] =>
+    hooks.filter(({ when }) => when.event === event).map(({ when }) => when.tool ?? '');
+  const triggers = {
+    stamp,
+    beforeTool: patternsOn('beforeTool'),
+    afterTool: patternsOn('afterTool'),
+    agentTools: hooks.flatMap(({ agent }) => agent?.tools ?? []),
+  };
+  writeSessionFile(cachePath, triggers);
+  return triggers;
+}
+
+/** Whether an event needs no answer. Returns false when in doubt, and may throw if a file is damaged. */
+export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, note: SessionNote): boolean {
+  if (invokesWorkflow(eventName, event, key)) return false;
+  const run = readRunStanding(note.file);
+  if (run && !run.isLive) return !run.isHalted;
+  if (eventName === 'Stop' || eventName === 'UserPromptSubmit') return false;
+
+  const { tool_name: tool = '', tool_input: input } = event;
+  if (eventName === 'PostToolUseFailure') return !run || !tool.startsWith('mcp__');
+  const triggers = readTriggers(key, note);
+  // A pattern that may backtrack is left to the full hook, which has a matcher for it.
+  const mayMatch = (pattern: string): boolean => mayBacktrack(pattern) || matchesCall(pattern, tool, input);
+  if (eventName === 'PreToolUse') return !triggers.beforeTool.some(mayMatch);
+  if (eventName !== 'PostToolUse') return true;
+  const isAwaited = run?.hasQueuedWork && isAmong(triggers.agentTools, tool);
+  return tool !== 'AskUserQuestion' && !isAwaited && !triggers.afterTool.some(mayMatch);
+}

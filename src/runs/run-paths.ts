@@ -1,0 +1,35 @@
+// The names and paths of runs and plans. An idle `runsheet hook` loads this, so it imports none of our other code.
+import { dirname, join, resolve } from 'node:path';
+
+export const RUNS_FOLDER = '.runsheet/runs';
+export const planPath = (name: string): string => `.runsheet/tracked/${name}.json`;
+export const runName = ({ name, session }: RunKey): string => `${name}.${session}`;
+
+/** A session has one current run of each export. Reports write it as `name.session`. */
+export interface RunKey {
+  name: string;
+  session: string;
+}
+
+export function runKeyOf(text: string): RunKey | undefined {
+  const [, name, session] = /^([a-z0-9-]{1,64})\.([\w-]{1,100})$/.exec(text) ?? [];
+  return name && session ? { name, session } : undefined;
+}
+
+export function foldersUpFrom(folder: string): string[] {
+  const folders = [resolve(folder)];
+  for (const known of folders) if (dirname(known) !== known) folders.push(dirname(known));
+  return folders;
+}
+
+/** Where a run belongs. */
+export interface RunHome {
+  /** The project that it runs in. */
+  root: string;
+  /** The folder of the skill that carries its plan, unless the project has that. */
+  skill?: string;
+}
+
+export const carriedPlan = (skill: string): string => join(skill, 'runsheet-plan.json');
+export const planFile = ({ root, skill }: RunHome, name: string): string =>
+  skill ? carriedPlan(skill) : join(root, planPath(name));
