@@ -1,3 +1,5 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { workflowOf } from '../test/support/workflows.ts';
 import { card, inspector } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
@@ -84,4 +86,22 @@ test('the trash restores a workflow after a reload, under a number if its name i
     name: 'sample-2',
     description: 'The first',
   });
+});
+
+test('a tab whose file is deleted does not move to another file with the same id', async ({ page, project }) => {
+  const first = '.runsheet/workflows/first.json';
+  project.write(first, workflowOf('start>end', [], { name: 'first' }));
+  const before = project.read(first);
+  const { file } = await project.open(workflowOf('start>a a>end'));
+  rmSync(join(project.root, file));
+  await expect(page.getByRole('button', { name: 'Save it again' })).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+z');
+  await expect(page).toHaveURL(/sample\.json$/);
+  expect(project.read(first)).toBe(before);
+});
+
+test('a tab follows a file that is renamed in a terminal', async ({ page, project }) => {
+  const { file } = await project.open(workflowOf('start>a a>end'));
+  renameSync(join(project.root, file), join(project.root, '.runsheet/workflows/moved.json'));
+  await expect(page).toHaveURL(/moved\.json$/);
 });

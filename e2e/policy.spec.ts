@@ -165,3 +165,18 @@ test('imports a Nexus workflow, whose phases take hooks', async ({ page, project
   await review(page, 'restyle the buttons');
   await expect(card(page, 'validate')).toContainText('+3 proposed');
 });
+
+test('typed parameters are still there after Apply and Undo', async ({ page, project }) => {
+  const { saved } = await project.open(phased());
+  await review(page, BOTH);
+  const hook = hookCard(page, 'database-migration');
+  await hook.getByText('Tools and parameters').click();
+  await hook.getByRole('textbox').first().fill('typed-here');
+  const apply = panel(page).getByRole('button', { name: /^Apply/ });
+  await apply.click();
+  await expect.poll(() => JSON.stringify(saved())).toContain('typed-here');
+  await button(page, 'Undo').first().click();
+  await expect.poll(() => placed(saved())).toEqual([]);
+  await apply.click();
+  await expect.poll(() => JSON.stringify(saved())).toContain('typed-here');
+});

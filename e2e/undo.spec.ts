@@ -48,3 +48,38 @@ test('undo goes to a change that is off screen, or in another flow', async ({ pa
   await page.keyboard.press('ControlOrMeta+z');
   await expect(card(page, 'b')).toBeInViewport();
 });
+
+test('undo in a text field takes back a run of typing, also around a completed variable', async ({ page, project }) => {
+  const steps = [step('a', 'prompt', { prompt: 'Old.' }), step('run', 'shell', { command: '' })];
+  const { saved } = await project.open(workflowOf('start>a a>run run>end', steps, { inputs: [{ name: 'topic' }] }));
+  async function expectSteps(field, key, texts) {
+    for (const text of texts) {
+      await page.keyboard.press(key);
+      await expect(field).toHaveValue(text);
+    }
+  }
+  async function typeWithVariable(id, label) {
+    await card(page, id).click();
+    const field = inspector(page).getByRole('textbox', { name: label, exact: true });
+    await field.press('End');
+    await page.keyboard.type('say {{top');
+    await page.keyboard.press('Enter');
+    await page.keyboard.type(' now');
+    return field;
+  }
+
+  const prompt = await typeWithVariable('a', 'Prompt');
+  await expectSteps(prompt, 'ControlOrMeta+z', ['Old.say {{inputs.topic}}', 'Old.say {{top', 'Old.', 'Old.']);
+  await expectSteps(prompt, 'ControlOrMeta+Shift+z', ['Old.say {{top', 'Old.say {{inputs.topic}}']);
+  await page.keyboard.type('!');
+  await expect.poll(() => saved().nodes.find(({ id }) => id === 'a').data.prompt).toBe('Old.say {{inputs.topic}}!');
+
+  const command = await typeWithVariable('run', 'Command');
+  await expect(command).toHaveValue('say "$INPUT_TOPIC" now');
+  await expectSteps(command, 'ControlOrMeta+z', ['say "$INPUT_TOPIC"', 'say {{top', '']);
+
+  const title = inspector(page).getByRole('textbox', { name: 'Title' });
+  await title.click();
+  await page.keyboard.type('Say it');
+  await expectSteps(title, 'ControlOrMeta+z', ['']);
+});

@@ -2,7 +2,7 @@ import type { McpAction } from '../workflow/mcp/action.ts';
 import { argumentsSchema, memberSchema, type Schema, shapesOf } from '../workflow/mcp/arguments/shapes.ts';
 import { matchShape, placeName, TYPE_NOUNS, typesOfShape } from '../workflow/mcp/arguments/values.ts';
 import { inputSchemaOf } from '../workflow/mcp/tools.ts';
-import { mapStrings } from '../workflow/values.ts';
+import { mapJsonText } from '../workflow/values.ts';
 import { replaceVariables, wholeVariable, withType } from '../workflow/variables.ts';
 import { type Block, code, type Inline, list, paragraph } from './markdown/tree.ts';
 import { MCP, say } from './wording.ts';
@@ -28,6 +28,6 @@ export function argumentBlocks(action: McpAction): Block[] {
   }
 
   const notes = notesOnMembers(values, argumentsSchema(root), []);
-  const plain = mapStrings(values, (text) => replaceVariables(text, (variable) => withType(variable, undefined)));
+  const plain = mapJsonText(values, (text) => replaceVariables(text, (variable) => withType(variable, undefined)));
   return [{ type: 'json', value: plain }, ...(notes.length > 0 ? [paragraph(MCP.types), ...list(notes)] : [])];
 }

@@ -3,7 +3,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
 import { trustedPartOf } from '../workflow/trust.ts';
-import { mapStrings } from '../workflow/values.ts';
+import { mapJsonText } from '../workflow/values.ts';
 import { withoutForeignMarks } from '../workflow/variables.ts';
 import { dataPath, writeData } from './data-folder.ts';
 import { digestOf } from './digest.ts';
@@ -41,7 +41,7 @@ export function trustServer(root: string, { name, digest, sharedDigest = digest 
 }
 
 const callDigest = (folder: string, { event, nodeId, tool }: McpHook['when'], call: HookCall): string =>
-  digestOf('hook', folder, { event, nodeId, tool }, mapStrings(call, withoutForeignMarks));
+  digestOf('hook', folder, { event, nodeId, tool }, mapJsonText(call, withoutForeignMarks));
 const mcpHookDigest = (folder: string, { when, action }: McpHook): string => callDigest(folder, when, callOf(action));
 
 /** Trust is given for all of a repository's worktrees. Release 1.3.0 gave it for the one at hand. */

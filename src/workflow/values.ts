@@ -20,11 +20,30 @@ export function mapStrings<Value>(value: Value, change: MapText): Value {
   return Object.fromEntries(Object.keys(value).map((key, index) => [key, after[index]])) as Value;
 }
 
-/** `mapStrings` over the named fields only. */
+/** `mapStrings` for an author's JSON, such as a tool's arguments, where a key may hold a variable too. Other keys are never changed. */
+export function mapJsonText<Value>(value: Value, change: MapText): Value {
+  if (typeof value === 'string') return change(value) as Value;
+  if (Array.isArray(value)) return mapKeeping(value, (item) => mapJsonText(item, change)) as Value;
+  if (!isRecord(value)) return value;
+  const keys = new Set(Object.keys(value));
+  const before = Object.entries(value);
+  const after = mapKeeping(before, (entry): [string, unknown] => {
+    const [oldKey, oldItem] = entry;
+    const wanted = oldKey.includes('{{') ? change(oldKey) : oldKey;
+    // Two entries under one key would lose a value.
+    const key = keys.has(wanted) ? oldKey : wanted;
+    keys.add(key);
+    const item = mapJsonText(oldItem, change);
+    return key === oldKey && item === oldItem ? entry : [key, item];
+  });
+  return after === before ? value : (Object.fromEntries(after) as Value);
+}
+
+/** `mapJsonText` over the named fields only. */
 export function mapFields<Data extends object>(data: Data, fields: readonly (keyof Data)[], change: MapText): Data {
   let result = data;
   for (const field of fields) {
-    const changed = mapStrings(data[field], change);
+    const changed = mapJsonText(data[field], change);
     if (changed !== data[field]) result = { ...result, [field]: changed };
   }
   return result;

@@ -21,6 +21,7 @@ const saying = (name, prompt, envelope) => step(name, 'prompt', { prompt }, enve
 const named = ({ nodes }, name) => nodes.find((node) => node.name === name);
 const extract = (workflow, ...ids) => extractSubFlow(workflow, new Set(ids));
 const copy = (workflow, ...ids) => JSON.parse(JSON.stringify(copyFragment(workflow, new Set(ids))));
+const elsewhere = (fragment) => ({ ...fragment, origin: { ...fragment.origin, isSameWorkflow: false } });
 const paste = (workflow, fragment, flowId) => pasteFragment(workflow, fragment, { x: 0, y: 900 }, flowId);
 const exported = (workflow) =>
   exportWorkflow(workflow, { target: 'claude-skill' })
@@ -195,19 +196,22 @@ describe('copies', () => {
     expect(() => paste(withFlow, copy(hooked, 'a'), withFlow.subAgentFlows[0].id)).toThrow('has a hook');
   });
 
-  it.each(['sample', 'duplicate'])('a sub-flow step from the workflow "%s" runs its own sub-flow', (id) => {
+  it.each([
+    ['this', (fragment) => fragment],
+    ['another', elsewhere],
+  ])('a sub-flow step from %s workflow runs its own sub-flow', (_, carried) => {
     const original = extract(workflowOf('start>a a>end'), 'a');
-    const changed = { ...updateNodeData(original, 'a', { prompt: 'Changed.' }, original.subAgentFlows[0].id), id };
-    const after = paste(original, copy(changed, named(changed, 'a-flow').id));
+    const changed = updateNodeData(original, 'a', { prompt: 'Changed.' }, original.subAgentFlows[0].id);
+    const after = paste(original, carried(copy(changed, named(changed, 'a-flow').id)));
     const flowOf = (name) => after.subAgentFlows.find((flow) => flow.id === named(after, name).data.subAgentFlowId);
     expect(['a-flow', 'a-flow-2'].map((name) => named(flowOf(name), 'a').data.prompt)).toEqual(['Do a.', 'Changed.']);
   });
 
   it('a reference does not fall to a namesake, and inputs come along', () => {
     const nodes = [saying('prompt', 'Mine'), saying('b', '{{steps.prompt}} {{inputs.city}}')];
-    const source = workflowOf('start>prompt prompt>b', nodes, { id: 'other', inputs: [{ name: 'city' }] });
+    const source = workflowOf('start>prompt prompt>b', nodes, { inputs: [{ name: 'city' }] });
     const target = workflowOf('start>prompt', [], { inputs: [{ name: 'city', default: 'Rome' }] });
-    const after = paste(target, copy(source, 'b'));
+    const after = paste(target, elsewhere(copy(source, 'b')));
     expect(named(after, 'b').data.prompt).toBe('{{steps.prompt-not-copied}} {{inputs.city-2}}');
     expect(told(target, after)).toEqual([
       'In "b", {{steps.prompt-not-copied}} names nothing here.',

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { addSubFlow } from '../../src/workflow/edits/flow.ts';
 import { replaced, replaceEverywhere, setText, textFieldsOf } from '../../src/workflow/edits/text.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
@@ -61,4 +61,29 @@ it.each([
   ['{{steps.build}}', 'it', false, 'Build build it a.b'],
 ])('%j and %j are plain text, and a variable is kept whole', (find, by, matchCase, expected) => {
   expect(replaced('Build build {{steps.build}} a.b', { find, matchCase }, by)).toBe(expected);
+});
+
+describe('replacing in a command that has an environment', () => {
+  const env = { INPUT_TOPIC: '{{inputs.topic}}', INPUT_TOPIC_2: 'topic' };
+  const script = { command: 'topic "$INPUT_TOPIC" $INPUT_TOPIC_2', env };
+  const workflow = workflowOf('start>run run>end', [step('run', 'shell', script)]);
+  const after = (find, by) => nodeOf(replaceEverywhere(workflow, { find, matchCase: false }, by), 'run').data;
+
+  it('leaves a word inside a name alone', () => {
+    expect(after('topic', 'main subject')).toEqual({
+      command: 'main subject "$INPUT_TOPIC" $INPUT_TOPIC_2',
+      env: { ...env, INPUT_TOPIC_2: 'main subject' },
+    });
+  });
+
+  it.each(['', '$'])('renames the variable in both places, when %jNAME is replaced', (dollar) => {
+    expect(after(`${dollar}INPUT_TOPIC`, `${dollar}SUBJECT`)).toEqual({
+      command: 'topic "$SUBJECT" $INPUT_TOPIC_2',
+      env: { SUBJECT: '{{inputs.topic}}', INPUT_TOPIC_2: 'topic' },
+    });
+  });
+
+  it.each(['two words', 'INPUT_TOPIC_2'])('refuses to rename it to %j', (by) => {
+    expect(() => after('INPUT_TOPIC', by)).toThrow('cannot be renamed');
+  });
 });

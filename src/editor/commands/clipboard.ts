@@ -1,10 +1,11 @@
 import { SCHEMA_VERSION, type Workflow } from '../../workflow/document.ts';
 import { copyFragment, type Fragment, pasteFragment } from '../../workflow/edits/fragments.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
+import { groupHooksLeftBy } from '../../workflow/edits/side-effects/structure.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
-import { recordOf } from '../../workflow/values.ts';
-import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { listOf, recordOf } from '../../workflow/values.ts';
+import { applyEdit, currentWorkflow, offerUndo, useDocument } from '../store/document.ts';
 import { loadPart } from '../store/on-demand.tsx';
 import { currentFlow, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
@@ -13,27 +14,40 @@ import { editOnCanvas, middleOfView } from './steps.ts';
 
 const MARK = 'runsheet/steps';
 
-function selectedFragment(): Fragment {
+/** What goes on the clipboard. */
+interface Clipping extends Fragment {
+  /** The workflow that it came from. Its id only tells apart the projects that have a file of that name. */
+  source?: string;
+  /** What the user must be told when it is pasted. */
+  warnings?: string[];
+}
+
+const sourceOfOpenWorkflow = (): string => `${useDocument.getState().path} ${currentWorkflow().id}`;
+
+function selectedClipping(): Clipping {
   const { selectedNodes, flowId } = useView.getState();
-  return copyFragment(currentWorkflow(), selectedNodes, flowId);
+  const workflow = currentWorkflow();
+  const warnings = flowId === undefined ? groupHooksLeftBy(workflow, selectedNodes) : [];
+  return { ...copyFragment(workflow, selectedNodes, flowId), source: sourceOfOpenWorkflow(), warnings };
 }
 
 /** What this tab last put on the clipboard. Pasting that needs no check, and so no code from the server. */
-let taken: { text: string; fragment: Fragment } | undefined;
+let taken: { text: string; clipping: Clipping } | undefined;
 
 /** The selection as clipboard text. Cutting also removes it. */
 export function takeSelection(action: 'copy' | 'cut'): string {
-  const fragment = selectedFragment();
-  const ids = fragment.nodes.map(({ id }) => id);
+  const clipping = selectedClipping();
+  const ids = clipping.nodes.map(({ id }) => id);
   const steps = counted(ids.length, 'step');
   if (action === 'copy') announce(`Copied ${steps}`);
   else editOnCanvas(`Cut ${steps}`, (workflow) => removeNodes(workflow, ids, useView.getState().flowId));
-  taken = { text: JSON.stringify({ clipboard: MARK, ...fragment }), fragment };
+  taken = { text: JSON.stringify({ clipboard: MARK, ...clipping }), clipping };
   return taken.text;
 }
 
-function place(fragment: Fragment, at: Point): void {
+function place({ source, warnings, origin, ...content }: Clipping, at: Point): void {
   const earlier = nodesById(currentFlow());
+  const fragment = { ...content, origin: origin && { ...origin, isSameWorkflow: source === sourceOfOpenWorkflow() } };
   const paste = (workflow: Workflow): Workflow => pasteFragment(workflow, fragment, at, useView.getState().flowId);
   if (!applyEdit(paste)) return;
   const added = currentFlow().nodes.flatMap(({ id }) => (earlier.has(id) ? [] : id));
@@ -41,6 +55,9 @@ function place(fragment: Fragment, at: Point): void {
     toast('A flow has one start, so it was not copied.');
     return;
   }
+  // A clipping from another tab is checked only as a workflow, so its warnings may be anything.
+  const warning = listOf(warnings).join('\n');
+  if (warning) offerUndo(warning, 'warning');
   select(added);
   useView.setState({ reveal: { nodeId: added[0] } });
   announce(`Added ${counted(added.length, 'step')}`);
@@ -48,8 +65,8 @@ function place(fragment: Fragment, at: Point): void {
 
 export const holdsSteps = (text: string): boolean => text.startsWith(`{"clipboard":"${MARK}"`);
 
-async function fragmentIn(text: string): Promise<Fragment | string> {
-  if (text === taken?.text) return taken.fragment;
+async function fragmentIn(text: string): Promise<Clipping | string> {
+  if (text === taken?.text) return taken.clipping;
   const shape = await loadPart(() => import('../../workflow/shape.ts')).catch(() => undefined);
   if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and paste again.';
   const assertWorkflow: (value: unknown) => asserts value is Workflow = shape.assertWorkflow;
@@ -70,6 +87,6 @@ export async function pasteSteps(text: string, at: Point = middleOfView()): Prom
 }
 
 export function duplicateSelection(): void {
-  const fragment = selectedFragment();
+  const fragment = selectedClipping();
   place(fragment, boundsOf(fragment.nodes.map((node) => rectOf(fragment, node))));
 }

@@ -7,32 +7,32 @@ import { runningOrder } from '../../workflow/graph/order.ts';
 import { EACH_PORT } from '../../workflow/kinds/kind.ts';
 import { portsOf, takesInput, titleOf } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
+import { NumberField } from '../kinds/fields/NumberField.tsx';
 import { applyEdit } from '../store/document.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
-import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
+import { Checkbox, Field, Select } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
 
-/** A bound suits a loop's way back, and a branch that leads into another round. A for-each ends with its items. */
-function roleOf(wire: Connection | undefined): { isLoop: boolean; takesBound: boolean } {
+/** A limit suits a loop's way back, and a branch that leads into another round. A for-each ends with its items. */
+function roleOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: boolean } {
   const graph = buildGraph(currentFlow());
   const isLoop = [...runningOrder(graph).loops].some(({ connection }) => connection === wire);
   const from = wire && graph.steps.get(wire.from);
   const ahead = new Set(from && (isLoop || portsOf(from).length > 1) ? [wire.to] : []);
   for (const id of ahead) for (const { to, port } of transitionsFrom(graph, id)) if (port !== EACH_PORT) ahead.add(to);
-  return { isLoop, takesBound: wire !== undefined && wire.fromPort !== EACH_PORT && ahead.has(wire.from) };
+  return { isLoop, takesLimit: wire !== undefined && wire.fromPort !== EACH_PORT && ahead.has(wire.from) };
 }
 
 export function WireInspector({ wireId }: { wireId: string }): ReactNode {
   const wire = useFlow(({ connections }) => connections.find(({ id }) => id === wireId));
-  const { isLoop, takesBound } = useMemo(() => roleOf(wire), [wire]);
+  const { isLoop, takesLimit } = useMemo(() => roleOf(wire), [wire]);
   if (!wire) return null;
   const [from, to] = [wire.from, wire.to].map((id) => {
     const node = nodesById(currentFlow()).get(id);
     return node ? titleOf(node) : id;
   });
 
-  function setBound(count: number): void {
-    const maxIterations = count >= 1 ? Math.floor(count) : undefined;
+  function setLimit(maxIterations: number | undefined): void {
     applyEdit((workflow) => updateWire(workflow, wireId, { maxIterations }, useView.getState().flowId), wireId);
   }
 
@@ -46,15 +46,14 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
       <p>
         From <strong>{from}</strong> {isLoop ? 'back to' : 'to'} <strong>{to}</strong>. Drag either end to reconnect it.
       </p>
-      {(takesBound || wire.maxIterations !== undefined) && (
-        <Field label="Repeat at most" hint="Empty: as often as needed.">
-          <TextInput
-            type="number"
-            min={1}
-            value={wire.maxIterations ?? ''}
-            onChange={({ target }) => setBound(target.valueAsNumber)}
-          />
-        </Field>
+      {(takesLimit || wire.maxIterations !== undefined) && (
+        <NumberField
+          key={wireId}
+          label="Repeat at most"
+          hint="Empty: as often as needed."
+          value={wire.maxIterations}
+          onChange={setLimit}
+        />
       )}
       <WhenSpent wire={wire} />
       <CommandButton id="add" labelled />

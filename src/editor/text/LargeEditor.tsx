@@ -1,6 +1,6 @@
 import { closeCompletion } from '@codemirror/autocomplete';
 import { closeSearchPanel, openSearchPanel } from '@codemirror/search';
-import { type ChangeSpec, Transaction } from '@codemirror/state';
+import { Transaction } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
 import { Search } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
@@ -10,6 +10,7 @@ import { Button } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { counted } from '../ui/format.ts';
+import { changeBetween } from '../ui/text-undo.ts';
 import styles from './LargeEditor.module.css';
 import { editorExtensions } from './markdown-editor.ts';
 
@@ -22,15 +23,6 @@ export interface LargeEditorProps {
   variables?(): VariableOption[];
   onChange(value: string): void;
   onClose(): void;
-}
-
-/** Leaves the common start and end alone, so that the cursor and the undo history keep their places. */
-function changeBetween(before: string, after: string): ChangeSpec {
-  const shorter = Math.min(before.length, after.length);
-  let [from, fromEnd] = [0, 0];
-  while (from < shorter && before[from] === after[from]) from++;
-  while (from + fromEnd < shorter && before.at(-1 - fromEnd) === after.at(-1 - fromEnd)) fromEnd++;
-  return { from, to: before.length - fromEnd, insert: after.slice(from, after.length - fromEnd) };
 }
 
 /** Each keystroke reaches the document as it does from the small field, so closing has nothing to save or to lose. */
@@ -81,6 +73,7 @@ export default function LargeEditor({
     const view = editor.current;
     if (!view || view.state.sliceDoc() === value) return;
     view.dispatch({
+      // Replacing no more than has changed keeps the cursor and the undo history in their places.
       changes: changeBetween(view.state.sliceDoc(), value),
       annotations: Transaction.addToHistory.of(false),
     });

@@ -2,6 +2,7 @@ import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useStat
 import { flushSync } from 'react-dom';
 import type { VariableOption } from '../store/variables.ts';
 import { TextArea } from '../ui/Field.tsx';
+import { replaceText } from '../ui/text-undo.ts';
 import { type OpenVariable, openVariableAt } from './completion.ts';
 import { ExpandButton } from './ExpandButton.tsx';
 import styles from './VariableInput.module.css';
@@ -38,13 +39,8 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
   }
 
   function accept({ field, from, to }: Completion, { path }: VariableOption): void {
-    // The field's text, in which CRLF has become LF, is the one that the places count in.
-    const head = `${field.value.slice(0, from)}{{${path}}}`;
     const tail = field.value.slice(to);
-    flushSync(() => {
-      setCompletion(undefined);
-      onChange(head + tail);
-    });
+    flushSync(() => replaceText(field, from, to, `{{${path}}}`));
     // The owner may have put something else in the variable's place.
     const caret = field.value.length - tail.length;
     field.setSelectionRange(caret, caret);

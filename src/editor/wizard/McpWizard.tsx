@@ -119,6 +119,7 @@ export function McpWizard({
     advance();
   }
 
+  const pageProps = { className: styles.page, tabIndex: -1, onKeyDown };
   const leftBehind = draft.dropped.length > 0 && (
     <Callout tone="warning">
       <DroppedValues heading={`Not taken over by ${action.toolName}`} dropped={draft.dropped} />
@@ -137,7 +138,7 @@ export function McpWizard({
           </Button>
           <p className={styles.obstacle}>{obstacle}</p>
           {page === 'Configure' && !backend.browser && (
-            <Button icon={Play} disabled={!liveTools} onClick={() => setTrying(true)}>
+            <Button icon={Play} disabled={!liveTools || form.isHeld} onClick={() => setTrying(true)}>
               Try it
             </Button>
           )}
@@ -151,23 +152,34 @@ export function McpWizard({
       }
     >
       <Stepper action={action} page={page} furthest={blocked ?? 'Configure'} onOpen={setPage} />
-      <section key={page} ref={focusPage} className={styles.page} aria-label={page} tabIndex={-1} onKeyDown={onKeyDown}>
-        {page === 'Mode' && <ModePage mode={action.mode} onChoose={chooseMode} />}
-        {page === 'Server' &&
-          (backend.browser ? (
-            <PastedServerPage name={action.serverId} onChoose={draft.chooseServer} />
-          ) : (
-            <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />
-          ))}
-        {page === 'Tool' && (
-          <ToolPage
-            action={action}
-            notice={leftBehind}
-            onChoose={draft.chooseTool}
-            onDone={() => setPage('Configure')}
-          />
-        )}
-        {page === 'Configure' && (
+      {page !== 'Configure' && (
+        <section key={page} {...pageProps} aria-label={page} ref={focusPage}>
+          {page === 'Mode' && <ModePage mode={action.mode} onChoose={chooseMode} />}
+          {page === 'Server' &&
+            (backend.browser ? (
+              <PastedServerPage name={action.serverId} onChoose={draft.chooseServer} />
+            ) : (
+              <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />
+            ))}
+          {page === 'Tool' && (
+            <ToolPage
+              action={action}
+              notice={leftBehind}
+              onChoose={draft.chooseTool}
+              onDone={() => setPage('Configure')}
+            />
+          )}
+        </section>
+      )}
+      {/* Text that is not a value yet lives in its field, so the page stays while the user looks at another. */}
+      {(page === 'Configure' || form.isHeld) && (
+        <section
+          key={action.mode}
+          {...pageProps}
+          aria-label="Configure"
+          hidden={page !== 'Configure'}
+          ref={page === 'Configure' ? focusPage : undefined}
+        >
           <ConfigurePage
             action={action}
             form={form}
@@ -177,8 +189,8 @@ export function McpWizard({
             onChange={draft.change}
             onChooseTool={() => setPage('Tool')}
           />
-        )}
-      </section>
+        </section>
+      )}
       {isTrying && <TryItDialog action={action} hook={hook} onClose={() => setTrying(false)} />}
     </Dialog>
   );

@@ -17,8 +17,16 @@ import { addNodes, outOfGroup } from './nodes.ts';
 
 /** Part of a flow, with all that it needs to mean the same in another workflow. */
 export interface Fragment extends Flow, Pick<Workflow, 'subAgentFlows' | 'mcpHooks' | 'inputs' | 'attachments'> {
-  /** Where it was copied from, and the steps that it refers to there. */
-  origin?: { workflowId: string; flowId: FlowId; steps: WorkflowNode[] };
+  origin?: Origin;
+}
+
+/** Where a fragment was copied from. */
+interface Origin {
+  /** Whether that is the workflow that it is pasted into. Whoever carries it to another one says so. */
+  isSameWorkflow: boolean;
+  flowId: FlowId;
+  /** The steps there that it refers to. */
+  steps: WorkflowNode[];
 }
 
 /** The ids, and the members of any groups among them. */
@@ -56,7 +64,7 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
     mcpHooks,
     inputs: workflow.inputs?.filter(({ name }) => used.has(`inputs.${name}`)),
     attachments: workflow.attachments?.filter(({ name }) => used.has(`files.${name}`)),
-    origin: { workflowId: workflow.id, flowId, steps },
+    origin: { isSameWorkflow: true, flowId, steps },
   };
 }
 
@@ -103,8 +111,7 @@ function withBrought<Item extends { name: string }>(
 }
 
 function bringValues(workflow: Workflow, { inputs, attachments, origin }: Fragment, renames: Renames): Workflow {
-  const matches = (a: object, b: object): boolean =>
-    origin?.workflowId === workflow.id || canonicalJson(a) === canonicalJson(b);
+  const matches = (a: object, b: object): boolean => origin?.isSameWorkflow || canonicalJson(a) === canonicalJson(b);
   const renameIn = (scope: string) => (from: string, to: string) => renames.set(`${scope}.${from}`, to);
   return {
     ...workflow,
@@ -123,7 +130,7 @@ function renameLeftBehind(
   names: string[],
   renames: Renames,
 ): void {
-  const isHome = origin?.workflowId === workflow.id && origin.flowId === flowId;
+  const isHome = origin?.isSameWorkflow && origin.flowId === flowId;
   const nodes = nodesById(flowOf(workflow, flowId));
   const taken = new Set(names);
   const claim = nameClaimer(names);
@@ -141,7 +148,7 @@ function bringSubFlows(
   renames: Renames,
 ): [Workflow, (node: WorkflowNode) => WorkflowNode] {
   const { subAgentFlows = [], nodes, origin } = fragment;
-  const home = origin?.workflowId === workflow.id ? findFlow(workflow, origin.flowId) : undefined;
+  const home = origin?.isSameWorkflow ? findFlow(workflow, origin.flowId) : undefined;
   const wasCut = home !== undefined && !nodes.some(({ id }) => nodesById(home).has(id));
   const copied = subAgentFlows.filter(({ id }) => !(wasCut && findFlow(workflow, id)));
   const claimId = idClaimer(workflow.subAgentFlows);

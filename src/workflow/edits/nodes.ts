@@ -18,6 +18,7 @@ import {
   type WorkflowNode,
 } from '../node.ts';
 import { patched } from '../values.ts';
+import { followLabels } from './choice-rules.ts';
 import { amongNodes } from './file-order.ts';
 import { addSubFlow, editFlow, withoutSubFlows } from './flow.ts';
 import { releaseHooks } from './hooks.ts';
@@ -64,18 +65,17 @@ export function updateNode(
   });
 }
 
-/** Changes the data; `undefined` removes a key. */
+/** Changes the data; `undefined` removes a key. Rules follow a choice whose label changes. */
 export function updateNodeData(
   workflow: Workflow,
   nodeId: string,
   patch: Record<string, unknown>,
   flowId?: FlowId,
 ): Workflow {
-  return editFlow(workflow, flowId, (flow) => {
-    const before = nodeOf(flow, nodeId);
-    const after = { ...before, data: patched<Record<string, unknown>>(before.data, patch) } as WorkflowNode;
-    return replaced(flow, before, after);
-  });
+  const before = nodeOf(flowOf(workflow, flowId), nodeId);
+  const after = { ...before, data: patched<Record<string, unknown>>(before.data, patch) } as WorkflowNode;
+  const changed = editFlow(workflow, flowId, (flow) => replaced(flow, before, after));
+  return followLabels(changed, before, after, flowId);
 }
 
 /**

@@ -1,8 +1,12 @@
 import type { FlowId, Workflow } from '../document.ts';
+import { UserError } from '../errors.ts';
 import { allFlows, flowOf, nodeOf } from '../flows.ts';
-import { mapNodeText, type WorkflowNode } from '../node.ts';
+import { isEnvName } from '../kinds/shell.ts';
+import { commandOf, mapNodeText, titleOf, type WorkflowNode } from '../node.ts';
 import { mapKeeping } from '../values.ts';
 import { findVariables } from '../variables.ts';
+import { followLabelsInHooks } from './choice-rules.ts';
+import { envNamesIn, withEnvRenamed } from './command-env.ts';
 import { editFlow } from './flow.ts';
 import { updateNodeData } from './nodes.ts';
 
@@ -44,36 +48,99 @@ export interface Search {
   matchCase: boolean;
 }
 
+const asPattern = (words: string): string => words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
+/** The environment variables that the step sets, if `path` leads to its command. */
+export function envNamesAt(node: WorkflowNode, path: string[]): string[] {
+  return path.join() === 'command' ? Object.keys(commandOf(node)?.env ?? {}) : [];
+}
+
+const withoutDollar = (text: string): string => text.replace(/^\$/, '');
+
 /**
- * Where the words stand in a text. Those inside a variable are left out, unless braces are looked for: replacing them would
- * break the reference, which renaming the step or the input does not.
+ * Where the words occur in a text. A match inside a variable, or inside a command's use of one of `envNames`, is left
+ * out, because replacing it would break the reference. To get those, search for the braces or for the whole name.
  */
-export function matchesIn(text: string, { find, matchCase }: Search): [from: number, to: number][] {
+export function matchesIn(
+  text: string,
+  { find, matchCase }: Search,
+  envNames: string[] = [],
+): [from: number, to: number][] {
   if (!find) return [];
-  const literal = (words: string): string => words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-  const variables = /\{\{|\}\}/.test(find) ? [] : [...new Set(findVariables(text).map(({ raw }) => literal(raw)))];
-  const pattern = new RegExp([...variables, `(${literal(find)})`].join('|'), matchCase ? 'gu' : 'giu');
+  const variables = /\{\{|\}\}/.test(find) ? [] : findVariables(text).map(({ raw }) => asPattern(raw));
+  const envUses = envNames.filter((name) => name !== withoutDollar(find)).map((name) => `\\$\\{?${asPattern(name)}\\b`);
+  const skipped = new Set([...variables, ...envUses]);
+  const pattern = new RegExp([...skipped, `(${asPattern(find)})`].join('|'), matchCase ? 'gu' : 'giu');
   return [...text.matchAll(pattern)].flatMap(({ 1: found, index }) =>
     found ? [[index, index + found.length] as [number, number]] : [],
   );
 }
 
-export function replaced(text: string, search: Search, by: string): string {
-  let [result, from] = ['', 0];
-  for (const [start, end] of matchesIn(text, search)) [result, from] = [result + text.slice(from, start) + by, end];
+export function replaced(text: string, search: Search, by: string, envNames?: string[]): string {
+  let result = '';
+  let from = 0;
+  for (const [start, end] of matchesIn(text, search, envNames)) {
+    result += text.slice(from, start) + by;
+    from = end;
+  }
   return result + text.slice(from);
+}
+
+/** Replacing the name of an environment variable that the step sets renames that variable. */
+function withEnvFollowing(node: WorkflowNode, replacedNode: WorkflowNode, { find }: Search, by: string): WorkflowNode {
+  const script = commandOf(replacedNode);
+  const [from, to] = [withoutDollar(find), withoutDollar(by)];
+  // With `$NAME` replaced by plain text, the command just no longer uses the variable.
+  const staysVariable = !find.startsWith('$') || by.startsWith('$');
+  if (!script?.env || !Object.hasOwn(script.env, from) || !staysVariable || from === to) return replacedNode;
+  if (!envNamesIn(commandOf(node)?.command ?? '').includes(from)) return replacedNode;
+  if (!isEnvName(to) || Object.hasOwn(script.env, to) || find.startsWith('$') !== by.startsWith('$')) {
+    throw new UserError(
+      'invalid',
+      `"${titleOf(node)}" sets the environment variable ${from}, which cannot be renamed to "${by}". Give a free name of letters, digits and _.`,
+    );
+  }
+  return { ...replacedNode, data: { ...replacedNode.data, ...withEnvRenamed(script, from, to) } } as WorkflowNode;
+}
+
+function replacedInField(node: WorkflowNode, { path, text }: TextField, search: Search, by: string): WorkflowNode {
+  const envNames = envNamesAt(node, path);
+  const next = replaced(text, search, by, envNames);
+  if (next === text) return node;
+  const result = withText(node, ['data', ...path], next);
+  return envNames.length > 0 ? withEnvFollowing(node, result, search, by) : result;
+}
+
+/** Replaces in one text of one step. */
+export function replaceInText(
+  workflow: Workflow,
+  place: { nodeId: string; flowId?: FlowId; field: TextField },
+  search: Search,
+  by: string,
+): Workflow {
+  const { nodeId, flowId, field } = place;
+  const { data } = replacedInField(nodeOf(flowOf(workflow, flowId), nodeId), field, search, by);
+  return updateNodeData(workflow, nodeId, { ...data }, flowId);
 }
 
 /** Replaces in the instructions and in every step of every flow. */
 export function replaceEverywhere(workflow: Workflow, search: Search, by: string): Workflow {
-  const inNode = (node: WorkflowNode): WorkflowNode =>
-    textFieldsOf(node).reduce((result, { path, text }) => {
-      const next = replaced(text, search, by);
-      return next === text ? result : withText(result, ['data', ...path], next);
-    }, node);
+  function inNode(node: WorkflowNode): WorkflowNode {
+    // The command comes last, because it may rename the environment variables, whose names are in other paths.
+    const isCommand = ({ path }: TextField): number => Number(path.join() === 'command');
+    const fields = textFieldsOf(node).sort((a, b) => isCommand(a) - isCommand(b));
+    return fields.reduce((result, field) => replacedInField(result, field, search, by), node);
+  }
   const { instructions } = workflow;
-  return allFlows(workflow).reduce(
-    (result, { flowId }) => editFlow(result, flowId, ({ nodes }) => ({ nodes: mapKeeping(nodes, inNode) })),
-    instructions ? { ...workflow, instructions: replaced(instructions, search, by) } : workflow,
-  );
+  let result = instructions ? { ...workflow, instructions: replaced(instructions, search, by) } : workflow;
+  for (const { flow, flowId } of allFlows(workflow)) {
+    const nodes = mapKeeping(flow.nodes, inNode);
+    result = editFlow(result, flowId, () => ({ nodes }));
+  }
+  // The rules in steps have had the same replacement as the labels that they name. The rules in hooks have not.
+  for (const [index, after] of result.nodes.entries()) {
+    const before = workflow.nodes[index];
+    if (before && before !== after) result = followLabelsInHooks(result, before, after);
+  }
+  return result;
 }

@@ -200,6 +200,9 @@ test('the JSON view and the form follow each other, and broken JSON loses nothin
   enter(json, '{"x": 3,');
   expect([form.obstacle, form.values.x, json.value]).toEqual(['Correct the JSON.', 2, '{"x": 3,']);
   enter(field(), '4');
+  expect([form.obstacle, json.value]).toEqual(['Correct the JSON.', '{"x": 3,']);
+  wait();
+  fireEvent.click(screen.getByRole('button', { name: 'Discard this text' }));
   expect([form.obstacle, JSON.parse(json.value)]).toEqual([undefined, { x: 4, extra: true }]);
 });
 

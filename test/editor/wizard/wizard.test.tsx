@@ -302,6 +302,22 @@ test('Cancel and a reload ask only once something is edited', async () => {
   expect(onCancel).toHaveBeenCalled();
 });
 
+test('JSON that cannot be used blocks Try it and Finish, and is still there after Back and Next', async () => {
+  const finish = open(detailed);
+  const tooLong = '{"query": "tides", "id": 1234567890123456789}';
+  enter(field('Arguments as JSON'), tooLong.replace('789}', '}'));
+  for (const text of [tooLong, '{"query": ']) {
+    enter(field('Arguments as JSON'), text);
+    await click(button('Back'));
+    await click(button('Next'));
+    expect(field('Arguments as JSON').value).toBe(text);
+    expect([button('Try it').disabled, button('Finish').disabled]).toEqual([true, true]);
+  }
+  wait();
+  await click(button('Discard this text'));
+  expect((await finish()).parameterValues).toEqual({ query: 'tides', id: '1234567890123456789' });
+});
+
 test('a detailed hook offers no pre-approval', () => {
   const value = withTool({ ...emptyAction(), serverId: 'notes' }, erase);
   render(<McpWizard title="Hook" hook={{ known: new Map() }} {...{ value, variables }} />, {

@@ -1,31 +1,41 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { Field, TextInput } from '../../ui/Field.tsx';
 
 interface NumberFieldProps {
   label: string;
   hint?: string;
   /** What holds while the field is empty. */
-  fallback: number;
+  fallback?: number;
   value: number | undefined;
   onChange(value: number | undefined): void;
 }
 
-/** A whole number from 1. What is not one is shown as a fault, and changes nothing. */
+const WHOLE_NUMBER_OR_EMPTY = /^(?:[1-9]\d{0,8})?$/;
+
+/** A whole number from 1. Other text is shown as an error, and the value is again what it was before the typing. */
 export function NumberField({ label, hint, fallback, value, onChange }: NumberFieldProps): ReactNode {
-  const [wrong, setWrong] = useState<string>();
+  const valueAtFocus = useRef(value);
+  const [refused, setRefused] = useState<{ text: string; value: number | undefined }>();
+  // After an undo or a change on disk, the field shows the new value.
+  if (refused && refused.value !== value) setRefused(undefined);
 
   function change(text: string): void {
-    const isValid = /^(?:[1-9]\d{0,8})?$/.test(text.trim());
-    setWrong(isValid ? undefined : text);
-    if (isValid) onChange(Number(text) || undefined);
+    const isValid = WHOLE_NUMBER_OR_EMPTY.test(text.trim());
+    const next = isValid ? Number(text) || undefined : valueAtFocus.current;
+    setRefused(isValid ? undefined : { text, value: next });
+    if (next !== value) onChange(next);
   }
 
+  const error = refused && `Give a whole number from 1. Until then, it stays ${value ?? 'empty'}.`;
   return (
-    <Field label={label} hint={hint} error={wrong && 'Give a whole number from 1.'}>
+    <Field label={label} hint={hint} error={error}>
       <TextInput
         inputMode="numeric"
-        placeholder={String(fallback)}
-        value={wrong ?? value ?? ''}
+        placeholder={fallback?.toString()}
+        value={refused?.text ?? value ?? ''}
+        onFocus={() => {
+          valueAtFocus.current = value;
+        }}
         onChange={({ target }) => change(target.value)}
       />
     </Field>

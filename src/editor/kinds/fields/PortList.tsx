@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp, Plus, Trash2 } from 'lucide-react';
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { addAndSelect } from '../../ui/add-and-select.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/Field.tsx';
@@ -43,10 +43,11 @@ export function PortList<Item extends { id: string; label: string }>({
         return (
           <fieldset key={item.id} aria-label={name}>
             <div className={styles.portHead}>
-              <TextInput
-                aria-label={`Label of ${name}`}
+              <LabelInput
+                name={name}
                 value={item.label}
-                onChange={({ target }) => onChange(items.with(index, { ...item, label: target.value }), true)}
+                others={items.filter((other) => other !== item)}
+                onChange={(label) => onChange(items.with(index, { ...item, label }), true)}
               />
               {create && !isPinned?.(item) && (
                 <>
@@ -83,5 +84,40 @@ export function PortList<Item extends { id: string; label: string }>({
         </Button>
       )}
     </div>
+  );
+}
+
+interface LabelInputProps {
+  name: string;
+  value: string;
+  others: { label: string }[];
+  onChange(label: string): void;
+}
+
+/**
+ * Rules follow a label as it is typed. They would lose it where it is blank or the same as another, so such a text is
+ * held back until the user types on or leaves the field.
+ */
+function LabelInput({ name, value, others, onChange }: LabelInputProps): ReactNode {
+  const [heldBack, setHeldBack] = useState<string>();
+
+  function change(text: string): void {
+    const isDistinct = text.trim() !== '' && others.every(({ label }) => label.trim() !== text.trim());
+    setHeldBack(isDistinct ? undefined : text);
+    if (isDistinct) onChange(text);
+  }
+
+  function leave(): void {
+    setHeldBack(undefined);
+    if (heldBack !== undefined) onChange(heldBack);
+  }
+
+  return (
+    <TextInput
+      aria-label={`Label of ${name}`}
+      value={heldBack ?? value}
+      onChange={({ target }) => change(target.value)}
+      onBlur={leave}
+    />
   );
 }

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Workflow } from '../../../workflow/document.ts';
 import {
+  envNamesAt,
   matchesIn,
   replaced,
   replaceEverywhere,
+  replaceInText,
   type Search,
-  setText,
   textFieldsOf,
 } from '../../../workflow/edits/text.ts';
 import { allFlows } from '../../../workflow/flows.ts';
@@ -28,7 +29,7 @@ interface Found {
   text: string;
   places: [number, number][];
   show(): void;
-  set(workflow: Workflow, text: string): Workflow;
+  replace(workflow: Workflow, by: string): Workflow;
 }
 
 function findAll(workflow: Workflow, search: Search): Found[] {
@@ -37,7 +38,8 @@ function findAll(workflow: Workflow, search: Search): Found[] {
     title: 'Instructions',
     text: workflow.instructions ?? '',
     show: () => openDialog({ name: 'settings' }),
-    set: (now: Workflow, text: string) => ({ ...now, instructions: text }),
+    places: matchesIn(workflow.instructions ?? '', search),
+    replace: (now: Workflow, by: string) => ({ ...now, instructions: replaced(now.instructions ?? '', search, by) }),
   };
   const ofSteps = allFlows(workflow).flatMap(({ flow, flowId }) =>
     nodesInOrder(flow).flatMap((node) =>
@@ -46,13 +48,12 @@ function findAll(workflow: Workflow, search: Search): Found[] {
         title: [subFlowName(workflow, flowId), titleOf(node), labelOf(node, field)].filter(Boolean).join(' · '),
         text: field.text,
         show: () => revealNode(node.id, flowId),
-        set: (now: Workflow, text: string) => setText(now, node.id, { ...field, text }, flowId),
+        places: matchesIn(field.text, search, envNamesAt(node, field.path)),
+        replace: (now: Workflow, by: string) => replaceInText(now, { nodeId: node.id, flowId, field }, search, by),
       })),
     ),
   );
-  return [instructions, ...ofSteps]
-    .map((one) => ({ ...one, places: matchesIn(one.text, search) }))
-    .filter(({ places }) => places.length > 0);
+  return [instructions, ...ofSteps].filter(({ places }) => places.length > 0);
 }
 
 const inWords = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;
@@ -95,7 +96,7 @@ export function Matches({ search, onChange }: { search: Replacement; onChange(se
         </p>
       </div>
       <div className={styles.document}>
-        {found.slice(0, MAX_TEXTS).map(({ key, title, text, places, show, set }) => (
+        {found.slice(0, MAX_TEXTS).map(({ key, title, text, places, show, replace }) => (
           <div key={key} className={styles.found}>
             <button type="button" onClick={show}>
               {title}
@@ -103,11 +104,7 @@ export function Matches({ search, onChange }: { search: Replacement; onChange(se
             <Button
               size="small"
               aria-label={`Replace in ${title}`}
-              onClick={() =>
-                applyAndTell(`Replaced ${inWords(places.length)}`, (workflow) =>
-                  set(workflow, replaced(text, search, by)),
-                )
-              }
+              onClick={() => applyAndTell(`Replaced ${inWords(places.length)}`, (workflow) => replace(workflow, by))}
             >
               Replace
             </Button>

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { InjectOptions } from '../../../policy/review.ts';
-import { useDocument } from '../../store/document.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { useDocument, wasOpened } from '../../store/document.ts';
 
 export interface Choices extends Required<Pick<InjectOptions, 'skip' | 'add' | 'inputs' | 'servers' | 'steps'>> {
   task: string;
@@ -9,11 +10,24 @@ export interface Choices extends Required<Pick<InjectOptions, 'skip' | 'add' | '
 
 const NONE: Choices = { task: '', skip: [], add: [], inputs: {}, servers: {}, steps: {}, addPhases: [] };
 
-/** The review in hand. It outlives the panel, because a remedy may take the user to another one. */
+/** The current review. It outlives the panel, because a remedy may take the user to another one. */
 export const useChoices = create<Choices>(() => NONE);
 
-useDocument.subscribe(({ cause, workflow }, before) => {
-  if (cause === 'open' && workflow !== before.workflow) useChoices.setState(NONE);
+/** The typed parameters that belong to the workflow just before an Apply, and just after it. */
+const inputsAt = new WeakMap<Workflow, Choices['inputs']>();
+
+/** The hooks now hold the typed parameters. Kept here, they would overwrite a later edit of a hook. Undo brings them back. */
+export function clearAppliedInputs(before: Workflow, after: Workflow): void {
+  inputsAt.set(after, {});
+  inputsAt.set(before, useChoices.getState().inputs);
+  useChoices.setState({ inputs: {} });
+}
+
+useDocument.subscribe((state, before) => {
+  if (wasOpened(state, before)) useChoices.setState(NONE);
+  const inputs = inputsAt.get(state.workflow);
+  const crossesApply = state.cause === 'history' && state.workflow !== before.workflow && inputsAt.has(before.workflow);
+  if (inputs && crossesApply) useChoices.setState({ inputs });
 });
 
 export function toggled(list: string[], item: string, isIn: boolean): string[] {

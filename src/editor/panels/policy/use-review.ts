@@ -8,13 +8,13 @@ import { nodesById } from '../../../workflow/flows.ts';
 import type { McpHook } from '../../../workflow/hooks.ts';
 import { backend } from '../../backend/backend.ts';
 import { nowAndOnFocus } from '../../backend/timing.ts';
-import { applyEdit } from '../../store/document.ts';
+import { applyEdit, currentWorkflow } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { openFlow, useView } from '../../store/view.ts';
 import { counted } from '../../ui/format.ts';
 import { toast } from '../../ui/notices.ts';
-import { type Choices, useChoices } from './choices.ts';
+import { type Choices, clearAppliedInputs, useChoices } from './choices.ts';
 
 function injectChoices(workflow: Workflow, rules: Rules, choices: Choices): Injection {
   const available = availableHooks(rules.plugins);
@@ -71,7 +71,8 @@ export function useReview(rules: Rules | undefined): LiveReview {
 
 /** One undo step. It starts again from the document, which may be newer than the review. */
 export function applyReview(rules: Rules): void {
-  applyEdit((workflow) => {
+  const before = currentWorkflow();
+  const isApplied = applyEdit((workflow) => {
     const injection = injectChoices(workflow, rules, useChoices.getState());
     const count = injection.review.hooks.filter(changesWorkflow).length;
     if (injection.workflow !== workflow) {
@@ -79,8 +80,7 @@ export function applyReview(rules: Rules): void {
     }
     return injection.workflow;
   });
-  // The hooks hold them now. Kept here, they would undo a later edit of a hook.
-  useChoices.setState({ inputs: {} });
+  if (isApplied) clearAppliedInputs(before, currentWorkflow());
 }
 
 /** The project's plugins and policies. They are edited in another window, so they are read again on return. */

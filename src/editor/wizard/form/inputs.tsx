@@ -1,9 +1,10 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
 import { isSameJson, type Shape } from '../../../workflow/mcp/arguments/shapes.ts';
 import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
-import { exactNumber, roundingIn, tooLong } from '../../../workflow/numbers.ts';
+import { exactNumber, keepingDigits, roundingIn, tooLong } from '../../../workflow/numbers.ts';
 import { isRecord } from '../../../workflow/values.ts';
 import { VariableInput } from '../../text/VariableInput.tsx';
+import { Button } from '../../ui/Button.tsx';
 import { FieldNote, Select } from '../../ui/Field.tsx';
 import { useSettledValue } from '../typing.ts';
 import styles from './form.module.css';
@@ -76,28 +77,50 @@ function ChoiceValue({ shape, value, onChange, placeholder, ...rest }: InputProp
   );
 }
 
-/** Follows the value until it is typed in. Text that does not parse stays on screen, and holds the form. */
+interface TypedJson {
+  text: string;
+  /** The field's value while this text is shown. */
+  value: unknown;
+  /** Why the text cannot be used. */
+  error?: string;
+}
+
+/** What `text` means. If it is not JSON, the value stays `current`. */
+function readTyped(text: string, current: unknown, needsObject: boolean): TypedJson {
+  if (!text.trim()) return { text, value: needsObject ? {} : undefined };
+  // A number that is too long becomes text, so that the value never holds just the digits that were typed first.
+  const value = parseJson(keepingDigits(text), UNPARSED);
+  if (value === UNPARSED || (needsObject && !isRecord(value))) {
+    const expected = needsObject ? 'a JSON object' : 'JSON';
+    return {
+      text,
+      value: current,
+      error: `This is not ${expected} yet. Names, text and variables go in double quotes.`,
+    };
+  }
+  const numeral = roundingIn(text);
+  return { text, value, error: numeral && `${tooLong(numeral)} Put it in quotes, if the tool takes text.` };
+}
+
+/** Follows the value until it is typed in. Text that cannot be used blocks the form until it is corrected or discarded. */
 export function JsonValue({
   value,
   onChange,
-  needsObject,
+  needsObject = false,
   ...rest
 }: InputProps & { needsObject?: boolean }): ReactNode {
   const { variables = NO_VARIABLES, hold } = useEnclosingForm();
   const errorId = useId();
-  const [draft, setDraft] = useState<{ text: string; value: unknown; isBroken: boolean }>();
-  const current = draft && isSameJson(draft.value, value) ? draft : undefined;
-  if (draft && !current) setDraft(undefined);
-  const isBroken = current?.isBroken ?? false;
-  const numeral = current && roundingIn(current.text);
+  const [typed, setTyped] = useState<TypedJson>();
+  const isBroken = typed?.error !== undefined;
+  if (typed && !isBroken && !isSameJson(typed.value, value)) setTyped(undefined);
   const showsError = useSettledValue(isBroken) && isBroken;
   useEffect(() => (isBroken ? hold('Correct the JSON.') : undefined), [isBroken, hold]);
 
   function read(text: string): void {
-    const parsed = text.trim() ? parseJson(text, UNPARSED) : needsObject ? {} : undefined;
-    const fails = parsed === UNPARSED || roundingIn(text) !== undefined || Boolean(needsObject && !isRecord(parsed));
-    setDraft({ text, value: fails ? value : parsed, isBroken: fails });
-    if (!fails) onChange(parsed);
+    const next = readTyped(text, value, needsObject);
+    setTyped(next);
+    if (next.value !== value) onChange(next.value);
   }
 
   return (
@@ -106,19 +129,19 @@ export function JsonValue({
         {...rest}
         {...(showsError && { 'aria-invalid': true, 'aria-describedby': errorId })}
         mono
-        value={current?.text ?? JSON.stringify(value, null, 2) ?? ''}
+        value={typed?.text ?? JSON.stringify(value, null, 2) ?? ''}
         variables={variables}
         onChange={read}
       />
       {showsError && (
-        <FieldNote
-          id={errorId}
-          error={
-            numeral
-              ? `${tooLong(numeral)} Put it in quotes, if the tool takes text.`
-              : `This is not ${needsObject ? 'a JSON object' : 'JSON'} yet. Names, text and variables go in double quotes.`
-          }
-        />
+        <>
+          <FieldNote id={errorId} error={typed.error} />
+          <div>
+            <Button size="small" onClick={() => setTyped(undefined)}>
+              Discard this text
+            </Button>
+          </div>
+        </>
       )}
     </div>
   );

@@ -53,7 +53,7 @@ export function useField(...given: Parameters<typeof useShape>): FieldState {
         setWantsVariable(isVariable === false);
         if (kind !== 'text') choice.change(undefined);
       });
-      // Typing the braces opens the completion list, and keeps the browser's own undo.
+      // Typing the braces opens the completion list.
       if (!isVariable) document.execCommand?.('insertText', false, '{{');
     },
     pick(index) {

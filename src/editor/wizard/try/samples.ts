@@ -47,7 +47,7 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
   const [samples, setSamples] = useState(lastSamples);
   return useMemo(() => {
     const workflow = currentWorkflow();
-    const used = stringsIn(Object.values(written)).flatMap(findVariables);
+    const used = stringsIn(written).flatMap(findVariables);
     const judged = stringsIn([rule?.value, rule?.to])
       .flatMap(findVariables)
       .filter((one) => !isResult(one));

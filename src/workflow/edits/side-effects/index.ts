@@ -1,6 +1,7 @@
 import type { Workflow } from '../../document.ts';
 import { comparisonOf, keepsNodes, type SideEffect } from './comparison.ts';
 import { broughtValues, changedReferences, unsetVariables } from './references.ts';
+import { strandedRules } from './rules.ts';
 import { changedHooks, changedInheritance, changedSubFlows, changedWires } from './structure.ts';
 
 export type { SideEffect };
@@ -13,6 +14,6 @@ const FINDERS = [changedHooks, changedWires, changedSubFlows, changedInheritance
  */
 export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
   const comparison = comparisonOf(before, after);
-  const finders = [...(keepsNodes(comparison) ? [changedWires] : FINDERS), unsetVariables];
+  const finders = [...(keepsNodes(comparison) ? [changedWires] : FINDERS), unsetVariables, strandedRules];
   return finders.flatMap((find) => [...find(comparison)]);
 }

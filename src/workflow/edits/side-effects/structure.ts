@@ -1,8 +1,8 @@
-import type { Connection, Flow } from '../../document.ts';
+import type { Connection, Flow, Workflow } from '../../document.ts';
 import { callersBySubFlow, groupOf, isDisabled, phaseOf } from '../../flows.ts';
 import type { McpHook } from '../../hooks.ts';
 import type { Port } from '../../kinds/kind.ts';
-import { isFailure, isStep, portsOf, type WorkflowNode } from '../../node.ts';
+import { isFailure, isStep, portsOf, titleOf, type WorkflowNode } from '../../node.ts';
 import { groupBy } from '../../values.ts';
 import { type Comparison, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
@@ -42,6 +42,17 @@ export function* changedHooks({ before, after }: Comparison): Iterable<SideEffec
     if (step && !was?.has(hook.id) && !findNode(before, step.id))
       yield { message: `${theHook(hook)} was added with ${quoted(step.name)}.`, ids: [hook.id] };
   }
+}
+
+/** Pasted steps land outside their group. This names each hook that then no longer covers them. */
+export function groupHooksLeftBy(workflow: Workflow, nodeIds: ReadonlySet<string>): string[] {
+  const leaving = workflow.nodes.filter((node) => nodeIds.has(node.id) && isStep(node));
+  const byGroup = groupBy(leaving, ({ parentId }) => parentId);
+  return (workflow.mcpHooks ?? []).flatMap((hook) => {
+    const group = findNode(workflow, hook.when.nodeId);
+    if (!group || nodeIds.has(group.id) || !byGroup.has(group.id)) return [];
+    return `${theHook(hook)} stays on the group ${quoted(titleOf(group))}, and does not cover the steps that were added outside it.`;
+  });
 }
 
 const inWords = (flow: Flow, { from, to }: Connection): string =>

@@ -59,7 +59,12 @@ export function checkFields(root: Schema, values: Schema, allowsVariables = true
     }
     for (const name of new Set([...requiredOf(schema), ...Object.keys(value)])) {
       const member = ownValue(value, name);
-      if (member === undefined) issues.push({ path: [...path, name], cause: 'unfilled' });
+      // Which member a key with a variable names is not known yet, so Ajv cannot judge this object.
+      const isKeyOpen = allowsVariables && name.includes('{{');
+      if (isKeyOpen) open.push(path);
+      if (isKeyOpen && brokenVariable(name)) visit(true, name, [...path, name]);
+      else if (member === undefined) issues.push({ path: [...path, name], cause: 'unfilled' });
+      else if (isKeyOpen && memberSchema(schema, name) === false) visit(true, member, [...path, name]);
       else visit(memberSchema(schema, name), member, [...path, name]);
     }
   }

@@ -36,15 +36,31 @@ export function fillArguments(values: Schema, lookup: (variable: Variable) => un
     throw new UserError('failed', `${raw} must be ${TYPE_NOUNS[type]}, but is ${held}. Correct it where it is set.`);
   }
 
+  const fillText = (text: string): string => fillVariables(text, (variable) => asText(lookup(variable)));
+
   function fillMembers(members: Schema, schema: Schema): Schema {
-    const entries = Object.entries(members).map(([key, item]) => [key, fill(item, memberSchema(schema, key))]);
-    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+    const filled = new Map<string, unknown>();
+    for (const [writtenKey, writtenItem] of Object.entries(members)) {
+      const key = fillText(writtenKey);
+      const item = fill(writtenItem, memberSchema(schema, key));
+      const isKeyUnset = key === '' && wholeVariable(writtenKey)?.optional;
+      if (item === undefined || isKeyUnset) continue;
+      if (filled.has(key)) {
+        const shown = JSON.stringify(excerpt(key, 60));
+        throw new UserError(
+          'failed',
+          `Two keys of one object are both ${shown}. Give their variables different values.`,
+        );
+      }
+      filled.set(key, item);
+    }
+    return Object.fromEntries(filled);
   }
 
   function fill(value: unknown, schema: unknown): unknown {
     const whole = wholeVariable(value);
     if (whole) return fillWhole(whole, schema);
-    if (typeof value === 'string') return fillVariables(value, (variable) => asText(lookup(variable)));
+    if (typeof value === 'string') return fillText(value);
     const inner = matchShape(shapesOf(schema, root), value, root)?.schema ?? {};
     if (!Array.isArray(value)) return isRecord(value) ? fillMembers(value, inner) : value;
     return value.map((item, index) => fill(item, memberSchema(inner, index))).filter((item) => item !== undefined);

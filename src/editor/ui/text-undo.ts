@@ -1,0 +1,90 @@
+// The browser's own undo fails in a text area that React controls: it takes back one letter at a time, and loses its
+// place once code has changed the text. So each text area keeps a history of its own.
+import { useLayoutEffect, useState } from 'react';
+
+const MAX_STEPS = 200;
+const TYPING_PAUSE_MS = 1500;
+/** The kinds of input that share an undo step with the same kind just before. */
+const CONTINUOUS = /^(?:insert(?:Text|LineBreak|CompositionText)|deleteContent(?:Backward|Forward))$/;
+
+/** Replaces part of a field's text as typing would, so that its owner and its history both see the change. */
+export function replaceText(field: HTMLTextAreaElement, from: number, to: number, text: string): void {
+  field.setRangeText(text, from, to, 'end');
+  field.dispatchEvent(new InputEvent('input', { bubbles: true, inputType: 'insertReplacementText' }));
+}
+
+/** The smallest replacement that turns `before` into `after`. */
+export function changeBetween(before: string, after: string): { from: number; to: number; insert: string } {
+  const shorter = Math.min(before.length, after.length);
+  let from = 0;
+  let sameAtEnd = 0;
+  while (from < shorter && before[from] === after[from]) from++;
+  while (from + sameAtEnd < shorter && before.at(-1 - sameAtEnd) === after.at(-1 - sameAtEnd)) sameAtEnd++;
+  return { from, to: before.length - sameAtEnd, insert: after.slice(from, after.length - sameAtEnd) };
+}
+
+class TextHistory {
+  private past: string[] = [];
+  private future: string[] = [];
+  private text = '';
+  private lastInput?: { kind: string; at: number };
+  private isRestoring = false;
+  /** The next text comes from the field, though the owner may have rewritten it. */
+  private expectsChange = false;
+
+  /** Takes the text that is now shown. After a change from elsewhere, the earlier texts no longer apply. */
+  show(text: string): void {
+    if (text !== this.text && !this.expectsChange) {
+      this.past = [];
+      this.future = [];
+      this.lastInput = undefined;
+    }
+    this.text = text;
+    this.expectsChange = false;
+  }
+
+  /** Call this before the owner hears of the input. */
+  noteInput(inputType = ''): void {
+    this.expectsChange = true;
+    if (this.isRestoring) return;
+    const kind = inputType.startsWith('delete') ? 'delete' : 'insert';
+    const isContinuous = CONTINUOUS.test(inputType);
+    const continuesStep =
+      isContinuous && this.lastInput?.kind === kind && Date.now() - this.lastInput.at < TYPING_PAUSE_MS;
+    if (!continuesStep) this.past = [...this.past, this.text].slice(-MAX_STEPS);
+    this.future = [];
+    this.lastInput = isContinuous ? { kind, at: Date.now() } : undefined;
+  }
+
+  /** Returns false if there is no such step. */
+  step(field: HTMLTextAreaElement, direction: 'undo' | 'redo'): boolean {
+    const [source, target] = direction === 'undo' ? [this.past, this.future] : [this.future, this.past];
+    const text = source.pop();
+    if (text === undefined) return false;
+    target.push(this.text);
+    this.lastInput = undefined;
+    const { from, to, insert } = changeBetween(field.value, text);
+    this.isRestoring = true;
+    replaceText(field, from, to, insert);
+    this.isRestoring = false;
+    return true;
+  }
+}
+
+export function useTextHistory(text: string): TextHistory {
+  const [history] = useState(() => new TextHistory());
+  useLayoutEffect(() => history.show(text));
+  return history;
+}
+
+export function undoDirectionOf({
+  key,
+  ctrlKey,
+  metaKey,
+  shiftKey,
+  altKey,
+}: KeyboardEvent): 'undo' | 'redo' | undefined {
+  if (!(ctrlKey || metaKey) || altKey) return undefined;
+  if (key.toLowerCase() === 'z') return shiftKey ? 'redo' : 'undo';
+  return key === 'y' ? 'redo' : undefined;
+}

@@ -1,0 +1,71 @@
+// A rule tests a question's answer by an option's label, so the two must change together.
+import type { Flow, FlowId, Workflow } from '../document.ts';
+import { choicesOf, type WorkflowNode } from '../node.ts';
+import { type Rule, takesOperand } from '../rules.ts';
+import { isBlank, mapKeeping } from '../values.ts';
+import { wholeVariable } from '../variables.ts';
+import { editFlow } from './flow.ts';
+
+/** The text that `rule` compares the answer of `step` with, if that is what it does. */
+export function expectedAnswer(rule: Rule | undefined, step: WorkflowNode): string | undefined {
+  if (!rule || !takesOperand(rule.is) || rule.to === undefined) return undefined;
+  const variable = wholeVariable(rule.value);
+  const testsStep = variable?.scope === 'steps' && variable.name === step.name && variable.field === undefined;
+  return testsStep ? String(rule.to).trim() : undefined;
+}
+
+export const labelsOf = (step: WorkflowNode): string[] => choicesOf(step).map(({ label }) => label.trim());
+
+/** New labels by old. A label that is blank or that two choices share identifies no choice, and is left out. */
+function renamedLabels(before: WorkflowNode, after: WorkflowNode): Map<string | undefined, string> {
+  const identifies = (label: string, step: WorkflowNode): boolean =>
+    !isBlank(label) && labelsOf(step).filter((other) => other === label).length === 1;
+  const oldLabels = new Map(choicesOf(before).map(({ id, label }) => [id, label.trim()]));
+  const renamed = new Map<string | undefined, string>();
+  for (const choice of choicesOf(after)) {
+    const label = choice.label.trim();
+    const oldLabel = oldLabels.get(choice.id) ?? label;
+    if (oldLabel !== label && identifies(oldLabel, before) && identifies(label, after)) renamed.set(oldLabel, label);
+  }
+  return renamed;
+}
+
+function mapBranchRules(flow: Flow, change: (rule: Rule) => Rule): WorkflowNode[] {
+  return mapKeeping(flow.nodes, (node) => {
+    const choices = choicesOf(node);
+    const branches = mapKeeping(choices, (choice) => {
+      const rule = choice.rule && change(choice.rule);
+      return rule === choice.rule ? choice : { ...choice, rule };
+    });
+    return branches === choices ? node : ({ ...node, data: { ...node.data, branches } } as WorkflowNode);
+  });
+}
+
+/** Returns a change for rules that name a renamed choice, or undefined if no choice was renamed. */
+function ruleChange(before: WorkflowNode, after: WorkflowNode): ((rule: Rule) => Rule) | undefined {
+  const renamed = renamedLabels(before, after);
+  if (renamed.size === 0) return undefined;
+  return (rule) => {
+    const to = renamed.get(expectedAnswer(rule, after));
+    return to === undefined ? rule : { ...rule, to };
+  };
+}
+
+/** `followLabels` for the hooks alone. The step is one of the main flow. */
+export function followLabelsInHooks(workflow: Workflow, before: WorkflowNode, after: WorkflowNode): Workflow {
+  const change = ruleChange(before, after);
+  if (!change || !workflow.mcpHooks) return workflow;
+  const mcpHooks = mapKeeping(workflow.mcpHooks, (hook) => {
+    const expect = hook.expect && change(hook.expect);
+    return expect === hook.expect ? hook : { ...hook, expect };
+  });
+  return { ...workflow, mcpHooks };
+}
+
+/** Updates the rules that name a choice whose label differs between `before` and `after`. */
+export function followLabels(workflow: Workflow, before: WorkflowNode, after: WorkflowNode, flowId: FlowId): Workflow {
+  const change = ruleChange(before, after);
+  if (!change) return workflow;
+  const result = editFlow(workflow, flowId, (flow) => ({ nodes: mapBranchRules(flow, change) }));
+  return flowId === undefined ? followLabelsInHooks(result, before, after) : result;
+}
