@@ -223,7 +223,7 @@ it('sees a rename in the file system, and does not take a file with the same con
   const [moved, copied] = ['moved', 'copied'].map((stem) => `.runsheet/workflows/${stem}.json`);
   project.write(FILE, sample());
   const changes = new Map();
-  const stop = watchWorkflows(root, (file, renamedTo) => changes.set(file, renamedTo));
+  const stop = watchWorkflows(root, (file, renamedTo) => changes.set(file, renamedTo), FILE);
   renameSync(join(root, FILE), join(root, moved));
   await vi.waitFor(() => expect(changes.get(FILE)).toBe(moved), 10_000);
   project.write(copied, sample());
