@@ -33,7 +33,9 @@ export function watchWorkflows(
   return watchChanges(
     () => stamps(root, workflowFiles(root, launchFile)),
     (now = new Map(), before = new Map()) => {
-      const added = [...now.keys()].filter((file) => before.get(file) === undefined && isInFolder(file, WORKFLOWS_FOLDER));
+      const added = [...now.keys()].filter(
+        (file) => before.get(file) === undefined && isInFolder(file, WORKFLOWS_FOLDER),
+      );
       for (const file of new Set([...before.keys(), ...now.keys()])) {
         const earlier = before.get(file);
         if (isDeepStrictEqual(earlier, now.get(file))) continue;
