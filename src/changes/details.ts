@@ -17,7 +17,7 @@ const CONTEXT = 30;
 /** Past this many changed words a text counts as rewritten, since the search for them takes the square of their number. */
 const MAX_CHANGED_WORDS = 400;
 
-function wordsOf(before: string, after: string): Words[] {
+export function wordsOf(before: string, after: string): Words[] {
   const parts = (before && after && diffWordsWithSpace(before, after, { maxEditLength: MAX_CHANGED_WORDS })) || [
     { value: before, removed: true, added: false },
     { value: after, removed: false, added: true },

@@ -1,10 +1,10 @@
 import type { Workflow } from '../workflow/document.ts';
 import { allFlows } from '../workflow/flows.ts';
-import { portsOf } from '../workflow/node.ts';
+import { portsOf, titleOf } from '../workflow/node.ts';
 import type { PathPart } from '../workflow/three-way.ts';
 import { isRecord } from '../workflow/values.ts';
 
-/** Fields that say nothing of what a workflow does. A difference in them is never a clash, and never listed. */
+/** Fields that say nothing of what a workflow does. A difference in them is never a conflict, and never listed. */
 const INCIDENTAL = new Set<unknown>([
   'position',
   'style',
@@ -48,25 +48,67 @@ const ITEMS: Record<string, string> = {
 /** Holders that a reader does not think of. */
 const UNSPOKEN = new Set(['data', 'action', 'slashCommandOptions']);
 
-/** Names a place in the document, and shows a value there with steps and ports by name in place of their ids. */
+const FIELD_WORDS = new Map([
+  ['label', 'title'],
+  ['mcpHooks', 'hooks'],
+  ['parameterValues', 'arguments'],
+  ['serverId', 'server'],
+  ['toolName', 'tool'],
+]);
+
+const ID_FIELDS = new Set<unknown>(['from', 'to', 'fromPort', 'parentId', 'nodeId']);
+
+/** A value as lines of `field: text`. A tool's arguments are shown exactly, under their own names. */
+function linesOf(value: unknown, path: PathPart[], titleById: (id: string) => string, label = ''): string[] {
+  const isExact = isInArguments(path);
+  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  if (entries.length === 0) {
+    const isId = !isExact && ID_FIELDS.has(path.at(-1)) && path.at(-2) !== 'rule';
+    let text = JSON.stringify(value);
+    if (typeof value === 'string' && value !== '') text = isId ? titleById(value) : value;
+    return [label ? `${label}: ${text}` : text];
+  }
+  return entries.flatMap(([key, inner]) => {
+    const isInternal = key === 'id' || key === 'toPort' || INCIDENTAL.has(key);
+    if (inner === undefined || (isInternal && !isExact)) return [];
+    let word = key;
+    if (Array.isArray(value)) word = String(Number(key) + 1);
+    else if (!isExact) word = UNSPOKEN.has(key) ? '' : (FIELD_WORDS.get(key) ?? key);
+    return linesOf(inner, [...path, key], titleById, `${label} ${word}`.trim());
+  });
+}
+
+/** Names a place in the document, and shows a value there as text. Steps, ports and hooks appear by title. */
 export function placeInWords(
   path: PathPart[],
   versions: Workflow[],
-): { place: string; shown(value: unknown): unknown } {
+): { place: string; shown(value: unknown): string | undefined } {
   const nodes = versions.flatMap(allFlows).flatMap(({ flow }) => flow.nodes);
-  const nameOf = (id: unknown): unknown =>
-    nodes.find((node) => node.id === id)?.name ?? nodes.flatMap(portsOf).find((port) => port.id === id)?.label ?? id;
-  const words = path.flatMap((part, index) => {
-    if (typeof part === 'string') return UNSPOKEN.has(part) || typeof path[index + 1] === 'object' ? [] : part;
+
+  function titleById(id: string): string {
+    const node = nodes.find((candidate) => candidate.id === id);
+    if (node) return titleOf(node);
+    const hook = versions.flatMap(({ mcpHooks = [] }) => mcpHooks).find((candidate) => candidate.id === id);
+    return hook?.name ?? nodes.flatMap(portsOf).find((port) => port.id === id)?.label ?? id;
+  }
+
+  function wordsOf(part: PathPart, index: number): string[] {
+    if (typeof part === 'string') {
+      if (isInArguments(path.slice(0, index))) return [part];
+      return UNSPOKEN.has(part) || typeof path[index + 1] === 'object' ? [] : [FIELD_WORDS.get(part) ?? part];
+    }
+    const list = String(path[index - 1]);
     const { name, label, hook, from } = part.item;
-    const title = from === undefined ? `"${name ?? label ?? hook ?? part.key}"` : `from "${nameOf(from)}"`;
-    return `${ITEMS[String(path[index - 1])] ?? path[index - 1]} ${title}`;
-  });
-  const holdsIds =
-    ['from', 'to', 'fromPort', 'parentId', 'nodeId', 'branches', 'options'].includes(String(path.at(-1))) &&
-    path.at(-2) !== 'rule';
-  return {
-    place: words.join(', '),
-    shown: (value) => (!holdsIds ? withoutIncidental(value) : Array.isArray(value) ? value.map(nameOf) : nameOf(value)),
-  };
+    if (list === 'connections') return [`wire from "${titleById(String(from))}"`];
+    const title = list === 'nodes' ? titleById(part.key) : (name ?? label ?? hook ?? part.key);
+    return [`${ITEMS[list] ?? list} "${title}"`];
+  }
+
+  function shown(value: unknown): string | undefined {
+    if (value === undefined) return undefined;
+    const isOrder = Array.isArray(value) && Object.hasOwn(ITEMS, String(path.at(-1))) && !value.some(isRecord);
+    return (isOrder ? value.map(titleById) : linesOf(value, path, titleById)).join('\n');
+  }
+
+  return { place: path.flatMap(wordsOf).join(', '), shown };
 }

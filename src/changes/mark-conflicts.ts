@@ -1,15 +1,26 @@
 // Apart from markers.ts, which every export loads and which therefore needs no library.
 import { diffLines } from 'diff';
+import { DEFAULT_MARKER_SIZE } from './markers.ts';
+
+/** Past this many changed lines the two texts are marked whole, since the search takes the square of their number. */
+const MAX_CHANGED_LINES = 4000;
 
 /** One text, with markers around each place where the two differ. */
-export function markConflicts(ours: string, theirs: string): string {
+export function markConflicts(ours: string, theirs: string, markerSize = DEFAULT_MARKER_SIZE): string {
   const end = ours.includes('\r\n') ? '\r\n' : '\n';
+  const ended = (lines: string): string => (lines === '' || lines.endsWith('\n') ? lines : lines + end);
+  const [opening, middle, closing] = [...'<=>'].map((character) => character.repeat(markerSize));
+  const marked = (our: string, their: string): string =>
+    `${opening} ours${end}${ended(our)}${middle}${end}${ended(their)}${closing} theirs${end}`;
+
+  const parts = diffLines(ours, theirs, { maxEditLength: MAX_CHANGED_LINES });
+  if (!parts) return marked(ours, theirs);
   let [text, removed, added] = ['', '', ''];
-  for (const part of [...diffLines(ours, theirs), { value: '', added: false, removed: false }]) {
+  for (const part of [...parts, { value: '', added: false, removed: false }]) {
     if (part.removed) removed += part.value;
     else if (part.added) added += part.value;
     else {
-      if (removed || added) text += `<<<<<<< ours${end}${removed}=======${end}${added}>>>>>>> theirs${end}`;
+      if (removed || added) text += marked(removed, added);
       [text, removed, added] = [text + part.value, '', ''];
     }
   }

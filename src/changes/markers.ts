@@ -1,18 +1,30 @@
-const CONFLICT =
-  /^<{7}(?: .*)?\r?\n([\s\S]*?)(?:^\|{7}(?: .*)?\r?\n([\s\S]*?))?^={7}\r?\n([\s\S]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
+export const DEFAULT_MARKER_SIZE = 7;
+
+/** Git's `conflict-marker-size` attribute changes the length, so it is read from the markers that open and close. */
+function markerSizeIn(text: string): number {
+  const sizesOf = (pattern: RegExp): Set<number> => new Set(text.match(pattern)?.map(({ length }) => length));
+  const middles = sizesOf(/^=+(?=\r?$)/gm);
+  const closings = sizesOf(/^>+(?= |\r?$)/gm);
+  const complete = [...sizesOf(/^<+(?= |\r?$)/gm)].filter((size) => middles.has(size) && closings.has(size));
+  return complete.length > 0 ? Math.max(...complete) : DEFAULT_MARKER_SIZE;
+}
 
 /** The texts that git's conflict markers stand for. There is a base only where git wrote it at every conflict. */
 export function splitConflict(text: string): { ours: string; theirs: string; base?: string } | undefined {
+  const size = markerSizeIn(text);
   // Without this, each stray opening marker would be searched on to the end of the file.
   const markers = text
-    .match(/^(?:<{7}|={7}|>{7})(?= |\r?$)/gm)
+    .match(new RegExp(`^(?:<{${size}}|={${size}}|>{${size}})(?= |\\r?$)`, 'gm'))
     ?.map((marker) => marker[0])
     .join('');
   if (markers?.replaceAll('<=>', '') !== '') return undefined;
-  const hasBase = [...text.matchAll(CONFLICT)].every(([, , base]) => base !== undefined);
+  const line = (character: string): string => `^[${character}]{${size}}(?: .*)?(?:\\r?\\n|$)`;
+  const lines = '([\\s\\S]*?)';
+  const conflict = new RegExp(`${line('<')}${lines}(?:${line('|')}${lines})?${line('=')}${lines}${line('>')}`, 'gm');
+  const hasBase = [...text.matchAll(conflict)].every(([, , base]) => base !== undefined);
   return {
-    ours: text.replace(CONFLICT, '$1'),
-    theirs: text.replace(CONFLICT, '$3'),
-    base: hasBase ? text.replace(CONFLICT, '$2') : undefined,
+    ours: text.replace(conflict, '$1'),
+    theirs: text.replace(conflict, '$3'),
+    base: hasBase ? text.replace(conflict, '$2') : undefined,
   };
 }

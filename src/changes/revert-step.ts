@@ -44,7 +44,7 @@ export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string
 }
 
 /** The wires of `flow`, but those that leave one step are as in `was`. So are those that enter it, if it `wasRemoved`. */
-export function wiresRestored(flow: Flow, was: Flow, nodeId: string, wasRemoved: boolean): Connection[] {
+function wiresRestored(flow: Flow, was: Flow, nodeId: string, wasRemoved: boolean): Connection[] {
   const nodes = nodesById(flow);
   const isOwn = ({ from, to }: Connection): boolean => from === nodeId || (wasRemoved && to === nodeId);
   const fits = ({ from, fromPort, to }: Connection): boolean => {

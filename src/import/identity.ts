@@ -3,10 +3,16 @@ import { isValidName, nameClaimer, toName } from '../workflow/names.ts';
 import { asksUser, choicesOf, isKnown, type WorkflowNode } from '../workflow/node.ts';
 import { type Log, quoted, setAside } from './report.ts';
 
+interface Naming {
+  wantedName?(node: WorkflowNode): string;
+  /** A repeated name that something refers to is left for the user, since renaming one step would pick the other. */
+  isReferredTo?(name: string): boolean;
+}
+
 /** Gives every step, choice and wire an id of its own, and every step a valid name. */
-export function repairIdentity(flow: Flow, log: Log, wantedName = (node: WorkflowNode): string => node.name): void {
+export function repairIdentity(flow: Flow, log: Log, naming: Naming = {}): void {
   repairNodeIds(flow, log);
-  repairNames(flow, log, wantedName);
+  repairNames(flow, log, naming);
   for (const node of flow.nodes) repairChoiceIds(node, log);
   repairWireIds(flow, log);
 }
@@ -72,11 +78,12 @@ function repairChoiceIds(node: WorkflowNode, log: Log): void {
   );
 }
 
-function repairNames({ nodes }: Flow, log: Log, wantedName: (node: WorkflowNode) => string): void {
+function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => name, isReferredTo }: Naming): void {
   const taken = new Set<string>();
   const needy = nodes.filter((node) => {
     const wanted = wantedName(node);
-    if (!isValidName(wanted) || taken.has(wanted)) return true;
+    if (!isValidName(wanted)) return true;
+    if (taken.has(wanted)) return !isReferredTo?.(wanted);
     taken.add(wanted);
     if (wanted !== node.name) rename(node, wanted, wanted, log);
     return false;

@@ -23,7 +23,7 @@ export function parseJson(source: string, log: Log): unknown {
 }
 
 export function refuseMergeMarkers(text: string): void {
-  const marker = /^(?:<{7}|>{7})(?: |$)|^={7}$/m.exec(text);
+  const marker = /^(?:<{7,}|>{7,})(?: |$)|^<{2,6} |^={7}$/m.exec(text);
   if (!marker) return;
   throw refusal(
     `The file has git merge conflict markers, the first at ${placeOf(text, marker.index)}. Choose between the sides in the editor, or resolve the conflict by hand.`,

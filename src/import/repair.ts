@@ -1,5 +1,6 @@
 import type { Flow, Workflow } from '../workflow/document.ts';
 import { countNodes } from '../workflow/flows.ts';
+import { mapVariables } from '../workflow/references.ts';
 import { addAnswerSwitches } from './answer-switches.ts';
 import { makeIdsUnique, repairIdentity } from './identity.ts';
 import { repairPorts } from './ports.ts';
@@ -12,7 +13,7 @@ export function repairWorkflow(
   workflow: Workflow,
   unplaced: Set<object>,
   log: Log,
-  repairLinks = repairOwnLinks,
+  repairLinks = (flow: Flow, flowLog: Log): void => repairOwnLinks(workflow, flow, flowLog),
 ): void {
   const { subAgentFlows = [], mcpHooks = [] } = workflow;
   const noteId = ({ id, name }: { id: string; name: string }): void =>
@@ -33,8 +34,23 @@ export function repairWorkflow(
   assertNodeCount(countNodes(workflow));
 }
 
-function repairOwnLinks(flow: Flow, log: Log): void {
-  repairIdentity(flow, log);
+/** The names in all `{{steps.NAME}}` of a workflow. */
+function stepNamesReferredTo(workflow: Workflow): Set<string> {
+  const names = new Set<string>();
+  mapVariables(workflow, ({ scope, name, raw }) => {
+    if (scope === 'steps') names.add(name);
+    return raw;
+  });
+  return names;
+}
+
+function repairOwnLinks(workflow: Workflow, flow: Flow, log: Log): void {
+  let referredTo: Set<string> | undefined;
+  function isReferredTo(name: string): boolean {
+    referredTo ??= stepNamesReferredTo(workflow);
+    return referredTo.has(name);
+  }
+  repairIdentity(flow, log, { isReferredTo });
   addAnswerSwitches(flow, log);
   repairPorts(flow, log);
 }

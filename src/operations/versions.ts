@@ -1,20 +1,15 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { markConflicts } from '../changes/mark-conflicts.ts';
 import { splitConflict } from '../changes/markers.ts';
-import { type Merge, mergeWorkflows } from '../changes/merge.ts';
+import { mergeWorkflows, type Side, type Versions } from '../changes/merge.ts';
 import { decodeText } from '../import/decode.ts';
 import { readWorkflow } from '../import/index.ts';
 import { shortDigest } from '../project/digest.ts';
-import { assertRepository, commitOf, fileAt, git, namesAt } from '../project/git.ts';
+import { commitOf, fileAt, namesAt, namesOfSides } from '../project/git.ts';
+import { isOnPath } from '../project/paths.ts';
 import { readBytes } from '../project/read.ts';
-import { WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
-import { fileText } from '../project/workflows/save.ts';
-import { replaceFile, writeInside } from '../project/write.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import type { Problem } from '../workflow/problem.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
 
 /** A workflow as it was at a git revision, also under another file name. There is none if it is newer than that. */
 export function workflowAt(path: string, id: string, revision: string): Workflow | undefined {
@@ -29,7 +24,8 @@ export function workflowAt(path: string, id: string, revision: string): Workflow
     .find((workflow) => workflow?.id === id);
 }
 
-function workflowIn(source: Uint8Array | string | undefined): Workflow | undefined {
+/** Undefined if there is no source, or it cannot be read. */
+export function workflowIn(source: Uint8Array | string | undefined): Workflow | undefined {
   try {
     return source === undefined ? undefined : readWorkflow(source).workflow;
   } catch (error) {
@@ -38,64 +34,54 @@ function workflowIn(source: Uint8Array | string | undefined): Workflow | undefin
   }
 }
 
-export interface Conflict {
+export interface UnfinishedMerge extends Versions {
   revision: string;
-  base?: Workflow;
-  ours: Workflow;
-  theirs: Workflow;
+  titles: Record<Side, string>;
+  /** The file may have been edited since git wrote it, and those edits could not be added to the sides. */
+  mayLackHandEdits?: boolean;
 }
 
-/** The versions in a file that holds git's conflict markers, if it does and both can be read. */
-export function conflictIn(path: string): Conflict | undefined {
+/** The versions that conflict markers stand for. Each side also holds whatever git merged by itself. */
+function versionsBetweenMarkers(bytes: Buffer | undefined): Versions | undefined {
+  const texts = bytes && splitConflict(decodeText(bytes));
+  const ours = workflowIn(texts?.ours);
+  const theirs = workflowIn(texts?.theirs);
+  return ours && theirs && { base: workflowIn(texts?.base), ours, theirs };
+}
+
+/** Adds to both sides what the user has changed in the marked file, such as a conflict that is already resolved. */
+function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions & { mayLackHandEdits?: boolean } {
+  // AUTO_MERGE is what git itself wrote, markers included.
+  const written = fileAt(path, 'AUTO_MERGE');
+  if (written?.equals(bytes)) return staged;
+  const before = versionsBetweenMarkers(written);
+  const after = versionsBetweenMarkers(bytes);
+  if (!before || !after) return { ...staged, mayLackHandEdits: true };
+  const edited = (side: Side): Workflow =>
+    mergeWorkflows({ base: before[side], ours: after[side], theirs: staged[side] }).workflow;
+  return { base: staged.base, ours: edited('ours'), theirs: edited('theirs') };
+}
+
+/** The two sides of a file that has conflict markers, or that git left as only our side. Both must be readable. */
+export function conflictIn(path: string): UnfinishedMerge | undefined {
   const bytes = readBytes(path);
-  const texts = splitConflict(decodeText(bytes));
-  if (!texts) return undefined;
-  const staged = (stage: number): Workflow | undefined => workflowIn(fileAt(path, `:${stage}`));
-  // The file comes first, since it may be partly settled by hand. But git's lines do not always add up to JSON.
-  const [marked, markedTheirs] = [workflowIn(texts.ours), workflowIn(texts.theirs)];
-  const [ours, theirs] = marked && markedTheirs ? [marked, markedTheirs] : [staged(2), staged(3)];
-  return ours && theirs && { revision: shortDigest(bytes), base: staged(1) ?? workflowIn(texts.base), ours, theirs };
-}
-
-/** The errors that only the two sides together make, as where one removed an input that the other began to use. */
-function errorsOfMerge(merged: Workflow, sides: Workflow[]): Problem[] {
-  const keyOf = ({ code, flowId, nodeId, hookId }: Problem): string => JSON.stringify([code, flowId, nodeId, hookId]);
-  const known = new Set(sides.flatMap((side) => validateWorkflow(side).map(keyOf)));
-  return validateWorkflow(merged).filter((problem) => problem.severity === 'error' && !known.has(keyOf(problem)));
-}
-
-/** Merges into `ours`, as git asks of a driver. Each clash is left there between conflict markers. */
-export function mergeFiles(basePath: string, ourPath: string, theirPath: string): Merge & { errors: Problem[] } {
-  const [base, ours, theirs] = [basePath, ourPath, theirPath].map(readBytes) as [Buffer, Buffer, Buffer];
-  const read = (bytes: Buffer, side: string): Workflow => readWorkflow(bytes, { fileName: `The ${side}` }).workflow;
-  const sides = {
-    // Git gives an empty base for a file that both sides added.
-    base: base.length > 0 ? read(base, 'common version') : undefined,
-    ours: read(ours, 'version on our side'),
-    theirs: read(theirs, 'version on their side'),
-  };
-  const merge = mergeWorkflows(sides);
-  const text = fileText(merge.workflow, ours);
-  const other = merge.clashes.length > 0 && fileText(mergeWorkflows(sides, () => 'theirs').workflow, ours);
-  replaceFile(ourPath, other ? markConflicts(text, other) : text);
-  return { ...merge, errors: other ? [] : errorsOfMerge(merge.workflow, [sides.ours, sides.theirs]) };
-}
-
-const ATTRIBUTE = `${WORKFLOWS_FOLDER}/*.json merge=runsheet`;
-
-/** Registers the driver in this clone, and names it in the project's `.gitattributes`. Says whether that file changed. */
-export async function installMergeDriver(root: string): Promise<boolean> {
-  assertRepository(root);
-  const settings = { name: 'Runsheet workflows', driver: 'runsheet merge %O %A %B' };
-  for (const [key, value] of Object.entries(settings)) {
-    if (!git(root, 'config', '--local', `merge.runsheet.${key}`, value)) {
-      throw new UserError('failed', 'git could not change its settings. Check that you may write .git/config.');
-    }
+  const revision = shortDigest(bytes);
+  const ourBytes = isOnPath('git') ? fileAt(path, ':2') : undefined;
+  const ours = workflowIn(ourBytes);
+  const theirs = ours && workflowIn(fileAt(path, ':3'));
+  if (!ours || !theirs) {
+    // The index no longer has the sides once the markers have been added or committed.
+    const marked = versionsBetweenMarkers(bytes);
+    return marked && { ...marked, revision, titles: { ours: 'Ours', theirs: 'Theirs' } };
   }
-  const path = join(root, '.gitattributes');
-  const text = existsSync(path) ? decodeText(readBytes(path)) : '';
-  if (text.split(/\r?\n/).includes(ATTRIBUTE)) return false;
-  const end = text.includes('\r\n') ? '\r\n' : '\n';
-  await writeInside(root, '.gitattributes', `${text}${text && !text.endsWith('\n') ? end : ''}${ATTRIBUTE}${end}`);
-  return true;
+  const isOnlyOurs = ourBytes?.equals(bytes);
+  const isResolved = !isOnlyOurs && workflowIn(bytes) !== undefined;
+  if (isResolved) return undefined;
+  const staged = { base: workflowIn(fileAt(path, ':1')), ours, theirs };
+  const names = namesOfSides(dirname(path));
+  return {
+    ...(isOnlyOurs ? staged : withHandEdits(staged, path, bytes)),
+    revision,
+    titles: { ours: names.ours ?? 'Ours', theirs: names.theirs ?? 'Theirs' },
+  };
 }

@@ -1,14 +1,17 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 
 /** What git prints, or nothing if it fails. */
-export function git(folder: string, ...args: string[]): Buffer | undefined {
+export const git = (folder: string, ...args: string[]): Buffer | undefined => runGit(folder, args);
+
+function runGit(folder: string, args: string[], input?: Uint8Array | string): Buffer | undefined {
   try {
     return execFileSync('git', ['--literal-pathspecs', ...args], {
       cwd: folder,
+      input,
       stdio: 'pipe',
       maxBuffer: 2 * MAX_FILE_BYTES,
       timeout: 30_000,
@@ -19,15 +22,20 @@ export function git(folder: string, ...args: string[]): Buffer | undefined {
   }
 }
 
-/** The value of `{{git.user}}` or `{{git.branch}}`. Absent if git cannot say. */
-export function gitFact(folder: string, fact: 'user' | 'branch'): string | undefined {
-  const said = (...args: string[]): string | undefined =>
+/** What git prints as one trimmed text. Undefined if it fails or prints nothing. */
+function gitText(folder: string, ...args: string[]): string | undefined {
+  return (
     git(folder, ...args)
       ?.toString()
-      .trim() || undefined;
+      .trim() || undefined
+  );
+}
+
+/** The value of `{{git.user}}` or `{{git.branch}}`. Absent if git cannot say. */
+export function gitFact(folder: string, fact: 'user' | 'branch'): string | undefined {
   try {
-    if (fact === 'user') return said('config', 'user.name');
-    return said('branch', '--show-current') ?? said('rev-parse', '--short', 'HEAD');
+    if (fact === 'user') return gitText(folder, 'config', 'user.name');
+    return gitText(folder, 'branch', '--show-current') ?? gitText(folder, 'rev-parse', '--short', 'HEAD');
   } catch {
     return undefined;
   }
@@ -45,9 +53,7 @@ export function assertRepository(folder: string): void {
 /** The commit that a revision names. */
 export function commitOf(folder: string, revision: string): string {
   assertRepository(folder);
-  const commit = git(folder, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`)
-    ?.toString()
-    .trim();
+  const commit = gitText(folder, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`);
   if (commit) return commit;
   throw new UserError(
     'notFound',
@@ -65,6 +71,9 @@ export const fileAt = (path: string, commit: string): Buffer | undefined =>
 export const namesAt = (folder: string, commit: string): string[] =>
   git(folder, 'ls-tree', '-z', '--name-only', commit)?.toString().split('\0').filter(Boolean) ?? [];
 
+/** The user's settings could add signatures to the output, or change its encoding. */
+const LOG_FORMAT = ['--format=%h %s', '--no-show-signature', '--encoding=UTF-8'];
+
 export interface Commit {
   id: string;
   subject: string;
@@ -72,24 +81,70 @@ export interface Commit {
 
 /** The latest commits that changed a file. */
 export function commitsOf(path: string): Commit[] {
-  // The user's settings can add signatures to the output, or change its encoding.
-  const format = ['--format=%h %s', '--no-show-signature', '--encoding=UTF-8'];
-  const log = git(dirname(path), 'log', '-20', '--follow', ...format, '--', basename(path))?.toString() ?? '';
+  const log = git(dirname(path), 'log', '-20', '--follow', ...LOG_FORMAT, '--', basename(path))?.toString() ?? '';
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
 }
 
-function isRebasing(folder: string): boolean {
-  const paths = git(folder, 'rev-parse', '--git-path', 'rebase-merge', '--git-path', 'rebase-apply')?.toString() ?? '';
-  return paths.split('\n').some((path) => path !== '' && existsSync(resolve(folder, path)));
+/** Converts between a file as git stores it and as it is checked out. */
+export interface Filter {
+  smudge(stored: Uint8Array): Buffer;
+  clean(text: string): Buffer;
+}
+
+/** The filter that `.gitattributes` gives a path, if any. */
+export function filterOf(folder: string, path: string): Filter | undefined {
+  const name = git(folder, 'check-attr', '-z', 'filter', '--', path)?.toString().split('\0')[2];
+  if (name === undefined || name === 'unspecified' || name === 'unset') return undefined;
+
+  function convert(content: Uint8Array | string, storeOption: string, readOptions: string[]): Buffer {
+    const id = runGit(folder, ['hash-object', '-w', '--stdin', storeOption], content)?.toString().trim();
+    const converted = id && git(folder, 'cat-file', ...readOptions, id);
+    if (converted) return converted;
+    throw new UserError('failed', `git's filter "${name}" failed on ${path}. Check that its program is installed.`);
+  }
+  return {
+    smudge: (stored) => convert(stored, '--no-filters', ['--filters', `--path=${path}`]),
+    clean: (text) => convert(text, `--path=${path}`, ['blob']),
+  };
+}
+
+/** Where git keeps the state of the rebase that is under way, if one is. */
+function rebaseFolder(folder: string): string | undefined {
+  const paths = gitText(folder, 'rev-parse', '--git-path', 'rebase-merge', '--git-path', 'rebase-apply');
+  return paths
+    ?.split('\n')
+    .map((path) => resolve(folder, path))
+    .find(existsSync);
 }
 
 /** The commits that git is joining, as in a merge or a rebase. None, if it is at rest. */
 export function commitsBeingMerged(folder: string): string[] {
   const exists = (name: string): boolean => git(folder, 'rev-parse', '--verify', '--quiet', name) !== undefined;
   // Git can leave REBASE_HEAD behind when a rebase ends.
-  const rebase = isRebasing(folder) ? ['REBASE_HEAD'] : [];
+  const rebase = rebaseFolder(folder) ? ['REBASE_HEAD'] : [];
   const theirs = ['MERGE_HEAD', ...rebase, 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].find(exists);
   return theirs ? ['HEAD', theirs] : [];
+}
+
+/** A branch that points at a commit, or else the commit's id and subject. */
+function nameOfCommit(folder: string, commit: string): string | undefined {
+  const branches = ['--count=1', '--format=%(refname:short)', 'refs/heads', 'refs/remotes'];
+  return (
+    gitText(folder, 'for-each-ref', `--points-at=${commit}`, ...branches) ??
+    gitText(folder, 'log', '-1', ...LOG_FORMAT, commit, '--')
+  );
+}
+
+/** What to call the two sides of the merge that is under way. In a rebase, git's "theirs" is the user's own branch. */
+export function namesOfSides(folder: string): { ours?: string; theirs?: string } {
+  const rebase = rebaseFolder(folder);
+  if (rebase && existsSync(resolve(rebase, 'onto'))) {
+    const state = (name: string): string => readFileSync(resolve(rebase, name), 'utf8').trim();
+    return { ours: nameOfCommit(folder, state('onto')), theirs: state('head-name').replace('refs/heads/', '') };
+  }
+  const [, theirs] = commitsBeingMerged(folder);
+  const name = theirs && nameOfCommit(folder, theirs);
+  return { ours: gitFact(folder, 'branch'), theirs: theirs === 'REVERT_HEAD' ? `Revert of ${name}` : name };
 }
 
 /** The latest merge commit, followed by its parents. */

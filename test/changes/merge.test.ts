@@ -3,16 +3,17 @@ import { expect, it } from 'vitest';
 import { markConflicts } from '../../src/changes/mark-conflicts.ts';
 import { splitConflict } from '../../src/changes/markers.ts';
 import { mergeWorkflows } from '../../src/changes/merge.ts';
+import { addAfter, addStep } from '../../src/workflow/edits/add-step.ts';
 import { moveNodesBy } from '../../src/workflow/edits/arrange.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
-import { updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
+import { createNode, removeNodes, updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
-import { connect, removeAndHeal } from '../../src/workflow/edits/wires.ts';
+import { connect, removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { assertWorkflow } from '../../src/workflow/shape.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { decision, step, workflowOf } from '../support/workflows.ts';
+import { decision, overlapping, step, workflowOf } from '../support/workflows.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from './support.ts';
 
 const merge = (ours, theirs, side = 'ours', base = CHAIN) => mergeWorkflows({ base, ours, theirs }, () => side);
@@ -71,10 +72,103 @@ it('one field changed on both sides is a clash, and the rest is merged whichever
   expect(merge(ours, theirs, 'theirs').workflow).toEqual(theirs);
 });
 
-it('two steps inserted on one wire clash, and the clash names them', () => {
-  expect(merge(inserted(CHAIN, 'a', 'x'), inserted(CHAIN, 'a', 'y')).clashes).toMatchObject([
-    { place: 'wire from "a", to', ours: 'x', theirs: 'y' },
+const addedAfter = (workflow, from, name) =>
+  addAfter(
+    workflow,
+    { ...createNode('prompt', { x: 0, y: 0 }, { prompt: `Do ${name}.` }), name },
+    { from, fromPort: 'output' },
+  );
+
+it.each([
+  ['ours', 'x'],
+  ['theirs', 'y z'],
+  ['oursFirst', 'x y z'],
+  ['theirsFirst', 'y z x'],
+])('steps that both sides put on one wire are one conflict, and %s gives %s', (resolution, steps) => {
+  for (const [add, addOther] of [
+    [inserted, inserted],
+    [addedAfter, addedAfter],
+    [inserted, addedAfter],
+  ]) {
+    const { workflow, clashes } = merge(
+      add(CHAIN, 'a', 'x'),
+      addOther(addOther(CHAIN, 'a', 'z'), 'a', 'y'),
+      resolution,
+    );
+    expect(clashes).toMatchObject([
+      { place: 'wire from "a", new steps', ours: 'x: Do x.', theirs: 'y: Do y.\nz: Do z.', canKeepBoth: true },
+    ]);
+    expect(order(workflow)).toBe(`start a ${steps} b c d e f end`);
+    expect(workflow.connections).toHaveLength(workflow.nodes.length - 1);
+    expect([validateWorkflow(workflow), overlapping(workflow)]).toEqual([[], []]);
+  }
+});
+
+it('keeping both steps on a wire that loops back keeps its limit once', () => {
+  const open = workflowOf('start>a a>if if.yes>end if.no>a', [decision('if')]);
+  const back = open.connections.at(-1);
+  const base = updateWire(open, back.id, { maxIterations: 3 });
+  const [ours, theirs] = ['x', 'y'].map((id) => addStep(base, step(id), { wireId: back.id }));
+  const limited = merge(ours, theirs, 'oursFirst', base).workflow.connections.filter((wire) => wire.maxIterations);
+  expect(limited).toMatchObject([{ from: 'y', to: 'a', maxIterations: 3 }]);
+});
+
+it('a long text merges by line, and only the lines in conflict are asked about, under the title of the step', () => {
+  const titled = updateNodeData(CHAIN, 'b', { label: 'Review the diff' });
+  const version = (text) => prompted(titled, 'b', text.replaceAll(' ', '\n'));
+  const base = version('a b c d e');
+  expect(merge(version('A b c d e'), version('a b c d E'), 'ours', base)).toMatchObject({
+    workflow: version('A b c d E'),
+    clashes: [],
+  });
+  expect(merge(version('A b X d e'), version('a b Y d E'), 'theirsFirst', base)).toMatchObject({
+    workflow: version('A b Y X d E'),
+    clashes: [{ place: 'step "Review the diff", prompt, line 3', base: 'c', ours: 'X', theirs: 'Y' }],
+  });
+});
+
+it.each([
+  ['with its neighbours', (w) => removeAndHeal(w, ['b', 'c', 'd']), 'start a c e f end'],
+  ['without joining the gap', (w) => removeNodes(w, ['c']), 'start a b c d e f end'],
+  [
+    'and joined by hand',
+    (w) => connect(removeNodes(w, ['c']), { from: 'b', fromPort: 'output', to: 'd' }),
+    'start a b c d e f end',
+  ],
+])('an edited step that was removed %s comes back with its wires and its hook', (_, remove, expected) => {
+  const base = hooked(CHAIN, hookOn('c'));
+  const { workflow, clashes } = merge(remove(base), prompted(base, 'c', 'Changed'), 'theirs', base);
+  expect(clashes).toMatchObject([
+    { place: 'step "c"', ours: undefined, theirs: expect.stringContaining('prompt: Changed') },
   ]);
+  expect([order(workflow), validateWorkflow(workflow), workflow.mcpHooks]).toEqual([expected, [], base.mcpHooks]);
+  expect(workflow.connections).toHaveLength(workflow.nodes.length - 1);
+});
+
+it('a step that is put next to a removed one stays in line, whichever is chosen', () => {
+  const sides = [removeAndHeal(CHAIN, ['c']), inserted(CHAIN, 'c', 'x')];
+  expect(places(merge(...sides))).toEqual(['step "c"']);
+  expect(order(merge(...sides, 'ours').workflow)).toBe('start a b x d e f end');
+  expect(order(merge(...sides, 'theirs').workflow)).toBe('start a b c x d e f end');
+});
+
+it('each side may remove one of two neighbours', () => {
+  const { workflow, clashes } = merge(removeAndHeal(CHAIN, ['b']), removeAndHeal(CHAIN, ['c']));
+  expect([order(workflow), validateWorkflow(workflow), clashes]).toEqual(['start a d e f end', [], []]);
+});
+
+it('a kept step and the new step that took its name are each still meant where they were', () => {
+  const ours = prompted(inserted(removeAndHeal(CHAIN, ['b']), 'd', 'b', 'New'), 'f', '{{steps.b}}');
+  const { workflow } = merge(ours, prompted(CHAIN, 'c', '{{steps.b}}'), 'theirs');
+  const meant = (id) => workflow.nodes.find(({ name }) => nodeOf(workflow, id).data.prompt === `{{steps.${name}}}`);
+  expect([meant('c').id, meant('f').data.prompt]).toEqual(['b', 'New']);
+});
+
+it('an edited branch that was removed comes back with its wire', () => {
+  const base = workflowOf('start>if if.yes>end if.no>end', [decision('if')]);
+  const [yes, no] = nodeOf(base, 'if').data.branches;
+  const theirs = updateNodeData(base, 'if', { branches: [yes, { ...no, label: 'Never' }] });
+  expect(merge(updateNodeData(base, 'if', { branches: [yes] }), theirs, 'theirs', base).workflow).toEqual(theirs);
 });
 
 it('a port that each side wired to another step is a clash, not a fork', () => {
@@ -139,7 +233,7 @@ it("arguments merge one by one, whatever they are called, but never into another
     values({ position: 2, style: 'b' }),
   );
   expect(places(merge(values({ position: 2 }), values({ position: 3 }), 'ours', base))).toEqual([
-    'step "call", parameterValues, position',
+    'step "call", arguments, position',
   ]);
   expect(places(merge(values({ position: 2 }), call({ toolName: 'two' }), 'ours', base))).toEqual(['step "call"']);
 });
@@ -147,9 +241,7 @@ it("arguments merge one by one, whatever they are called, but never into another
 it('hooks put in two different orders clash', () => {
   const [x, y, z] = ['x', 'y', 'z'].map((id) => hookOn('a', id));
   const base = hooked(CHAIN, x, y, z);
-  expect(places(merge(hooked(CHAIN, y, x, z), hooked(CHAIN, x, z, y), 'ours', base))).toEqual([
-    'the order of mcpHooks',
-  ]);
+  expect(places(merge(hooked(CHAIN, y, x, z), hooked(CHAIN, x, z, y), 'ours', base))).toEqual(['hooks, order']);
   expect(merge(hooked(CHAIN, y, x, z), base, 'ours', base).workflow.mcpHooks).toEqual([y, x, z]);
 });
 
@@ -161,6 +253,11 @@ it('without a base, whatever either side has is kept', () => {
 it.each(['\n', '\r\n'])('marked texts split into the same two, with %j between lines', (end) => {
   const [ours, theirs] = ['a $1 b c', 'a x b c d'].map((text) => `${text.replaceAll(' ', end)}${end}`);
   expect(splitConflict(markConflicts(ours, theirs))).toEqual({ ours, theirs });
+});
+
+it.each([3, 7, 32])('markers of %i characters are read', (size) => {
+  const [ours, theirs] = ['a\nb\n', 'a\nc\n'];
+  expect(splitConflict(markConflicts(ours, theirs, size))).toEqual({ ours, theirs });
 });
 
 it('reads the base that git can write, and nothing from broken markers', () => {

@@ -1,11 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
+import { splitConflict } from '../../src/changes/markers.ts';
+import { mergeWorkflows } from '../../src/changes/merge.ts';
 import { conflictIn } from '../../src/operations/versions.ts';
+import { commitsBeingMerged, commitsOf } from '../../src/project/git.ts';
 import { openWorkflow } from '../../src/project/workflows/open.ts';
 import { saveWorkflow } from '../../src/project/workflows/save.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
+import { removeAndHeal } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from '../changes/support.ts';
@@ -116,14 +120,15 @@ it.each([true, false])(
       (w) => prompted(prompted(w, 'a', 'Theirs'), 'e', 'Also'),
     );
     expect(status).toBe(1);
-    expect(stderr.includes('Clash in step "a", prompt')).toBe(hasDriver);
+    expect(stderr.includes('Conflict in step "a", prompt')).toBe(hasDriver);
     expect(project.read(FILE).match(/^<{7}/gm)).toHaveLength(1);
-    const { base, ours, theirs } = conflictIn(join(project.root, FILE));
+    const { base, ours, theirs, titles } = conflictIn(join(project.root, FILE));
     expect(base).toEqual(CHAIN);
     expect([ours, theirs].map((side) => nodeOf(side, 'a').data.prompt + nodeOf(side, 'e').data.prompt)).toEqual([
-      'OursAlso',
+      'OursDo e.',
       'TheirsAlso',
     ]);
+    expect(titles).toEqual({ ours: 'main', theirs: 'theirs' });
   },
 );
 
@@ -136,10 +141,10 @@ it('the driver stops at an error that only the two sides together make', async (
   expect(project.readJson(FILE)).toEqual(prompted(CHAIN, 'a', 'Read {{inputs.issue}}'));
 });
 
-it('the driver leaves our file alone if a side cannot be read', async () => {
-  project.write('broken.json', '{');
+it('the driver leaves both sides between markers if one cannot be read', async () => {
+  project.write('broken.json', '{\n');
   const { code, stderr } = await project.run(['merge', FILE, FILE, 'broken.json']);
-  expect([code, project.readJson(FILE)]).toEqual([2, CHAIN]);
+  expect([code, splitConflict(project.read(FILE))]).toEqual([2, { ours: serializeWorkflow(CHAIN), theirs: '{\n' }]);
   expect(stderr).toContain('The version on their side');
 });
 
@@ -199,3 +204,148 @@ it('a copy that any formatter changed along with its original is no hand edit', 
   project.write(copy, 'a = 3\n');
   expect((await project.run(['export', FILE])).stderr).toContain('edited by hand');
 }, 60_000);
+
+const conflict = () => conflictIn(join(project.root, FILE));
+const promptsOf = (workflow, ...ids) => ids.map((id) => nodeOf(workflow, id).data.prompt);
+const conflictInA = () =>
+  mergeBranches(
+    (w) => prompted(w, 'a', 'Ours'),
+    (w) => prompted(prompted(w, 'a', 'Theirs'), 'e', 'Also'),
+  );
+
+async function install(attributes = '') {
+  project.write('.gitattributes', attributes && `*.json ${attributes}\n`);
+  await project.run(['merge', '--install']);
+  commit();
+}
+
+function markedPrompts() {
+  const { ours, theirs } = splitConflict(project.read(FILE));
+  return [ours, theirs].flatMap((text) => promptsOf(JSON.parse(text), 'a', 'e'));
+}
+
+it('two new steps with one name fail validate after a plain merge, if something refers to that name', async () => {
+  const { status } = await mergeBranches(
+    (w) => inserted(w, 'a', 'check'),
+    (w) => prompted(inserted(w, 'd', 'check'), 'f', 'Read {{steps.check}}'),
+  );
+  const { code, stdout } = await project.run(['validate', FILE]);
+  expect([status, code, stdout]).toEqual([0, 1, expect.stringContaining('NODE_NAME_DUPLICATE')]);
+  project.write(FILE, prompted(project.readJson(FILE), 'f', 'Read nothing'));
+  expect((await project.run(['validate', FILE])).code).toBe(0);
+});
+
+it('a step that one side removed and the other edited can be kept with its wires', async () => {
+  await mergeBranches(
+    (w) => removeAndHeal(w, ['c']),
+    (w) => prompted(w, 'c', 'Changed'),
+  );
+  const { workflow } = mergeWorkflows(conflict(), () => 'theirs');
+  expect(nodesInOrder(workflow)).toEqual(nodesInOrder(prompted(CHAIN, 'c', 'Changed')));
+  expect(workflow.connections).toHaveLength(CHAIN.connections.length);
+});
+
+it('what was resolved or edited by hand in a marked file stays so', async () => {
+  await mergeBranches(
+    (w) => prompted(prompted(w, 'a', 'Our a'), 'c', 'Our c'),
+    (w) => prompted(prompted(w, 'a', 'Their a'), 'c', 'Their c'),
+  );
+  const resolved = project.read(FILE).replace(/<{7}.*?>{7} theirs/s, '"prompt": "By hand"');
+  project.write(FILE, resolved.replace('Do f.', 'Edited'));
+  const { workflow, clashes } = mergeWorkflows(conflict());
+  expect([promptsOf(workflow, 'a', 'f'), clashes]).toMatchObject([['By hand', 'Edited'], [{ ours: 'Our c' }]]);
+  project.write(FILE, `${resolved}}`);
+  expect(conflict().mayLackHandEdits).toBe(true);
+});
+
+it('markers that were committed still give both sides', async () => {
+  await conflictInA();
+  commit();
+  expect(mergeWorkflows(conflict()).clashes).toMatchObject([{ ours: 'Ours', theirs: 'Theirs' }]);
+});
+
+it('a driver that cannot start leaves both sides in the file', async () => {
+  await install();
+  rmSync(join(project.env.PATH, 'runsheet'));
+  expect((await conflictInA()).status).toBe(1);
+  expect(markedPrompts()).toEqual(['Ours', 'Also', 'Theirs', 'Also']);
+});
+
+it('a file that git left as only our side still gives both sides', async () => {
+  await install();
+  git('config', 'merge.runsheet.driver', 'false');
+  await conflictInA();
+  expect(promptsOf(conflict().theirs, 'a', 'e')).toEqual(['Theirs', 'Also']);
+});
+
+it.each([
+  ['in the same way', 'Settled', 0, ['Settled', 'Later', 'Settled', 'Later']],
+  ['in different ways', 'Theirs', 1, ['Ours', 'Also', 'Theirs', 'Later']],
+])('a criss-cross merge loses no side, after each branch resolved a conflict %s', async (_, text, status, prompts) => {
+  await install();
+  await conflictInA();
+  git('tag', 'before');
+  project.write(FILE, prompted(prompted(CHAIN, 'a', prompts[0]), 'e', 'Also'));
+  commit();
+  git('checkout', 'theirs');
+  git('merge', 'before');
+  project.write(FILE, prompted(prompted(CHAIN, 'a', text), 'e', 'Later'));
+  commit();
+  git('checkout', 'main');
+  await save((w) => prompted(w, 'b', 'Meanwhile'));
+  commit();
+  expect([git('merge', 'theirs').status, markedPrompts()]).toEqual([status, prompts]);
+  expect(project.read(FILE)).toContain('Meanwhile');
+});
+
+it.each([true, false])('conflict-marker-size is followed (driver: %s)', async (hasDriver) => {
+  project.write('.gitattributes', '*.json conflict-marker-size=12\n');
+  if (hasDriver) await project.run(['merge', '--install']);
+  commit();
+  await conflictInA();
+  expect(project.read(FILE)).toMatch(/^<{12} /m);
+  expect(mergeWorkflows(conflict()).clashes).toHaveLength(1);
+  expect((await project.run(['validate', FILE])).stderr).toContain('conflict markers');
+});
+
+it('diff, the driver and the sides of a conflict go through clean and smudge filters', async () => {
+  project.write(
+    'swap.cjs',
+    "process.stdout.write(require('fs').readFileSync(0, 'utf8').replace(/[{@]/g, (c) => (c === '@' ? '{' : '@')));",
+  );
+  for (const direction of ['clean', 'smudge']) git('config', `filter.swap.${direction}`, 'node swap.cjs');
+  await install('filter=swap');
+  git('add', '--renormalize', '.');
+  commit();
+  expect(git('cat-file', 'blob', `HEAD:${FILE}`).stdout).toMatch(/^@/);
+  expect((await project.run(['diff', FILE])).stdout).toBe('No changes since HEAD.\n');
+  expect((await conflictInA()).stderr).toContain('Conflict in step "a"');
+  expect(markedPrompts()).toEqual(['Ours', 'Also', 'Theirs', 'Also']);
+}, 60_000);
+
+it('log.showSignature adds nothing to the list of commits', () => {
+  const [head, message] = git('cat-file', 'commit', 'HEAD').stdout.split('\n\n');
+  project.write(
+    'signed',
+    `${head}\ngpgsig -----BEGIN PGP SIGNATURE-----\n x\n -----END PGP SIGNATURE-----\n\n${message}`,
+  );
+  git('update-ref', 'HEAD', git('hash-object', '-w', '-t', 'commit', 'signed').stdout.trim());
+  project.write('gpg', '#!/bin/sh\necho "Good signature" >&2\n');
+  chmodSync(join(project.root, 'gpg'), 0o755);
+  git('config', 'gpg.program', join(project.root, 'gpg'));
+  git('config', 'log.showSignature', 'true');
+  expect(git('log').stdout).toContain('Good signature');
+  expect(commitsOf(join(project.root, FILE))).toMatchObject([{ subject: 'Change' }]);
+});
+
+it('a rebase names its sides by branch, and is over although REBASE_HEAD stays', async () => {
+  await conflictInA();
+  git('merge', '--abort');
+  git('rebase', 'main', 'theirs');
+  expect(conflict().titles).toEqual({ ours: 'main', theirs: 'theirs' });
+  expect(commitsBeingMerged(project.root)).toEqual(['HEAD', 'REBASE_HEAD']);
+  const leftover = project.read('.git/REBASE_HEAD');
+  git('rebase', '--abort');
+  project.write('.git/REBASE_HEAD', leftover);
+  expect(commitsBeingMerged(project.root)).toEqual([]);
+});

@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
-import { installMergeDriver, mergeFiles } from '../../operations/versions.ts';
+import { type Command, InvalidArgumentError } from 'commander';
+import { type DriverOptions, installMergeDriver, mergeFiles } from '../../operations/merge-driver.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { excerpt } from '../../workflow/values.ts';
 import { EXIT, example, printable } from '../output.ts';
@@ -13,17 +13,24 @@ export function register(program: Command): void {
     .argument('[ours]', 'our version, which the result replaces')
     .argument('[theirs]', 'their version')
     .option('--install', 'have git merge the workflows of this project with it')
+    .option('--marker-size <length>', 'the length of conflict markers', markerSizeOf)
+    .option('--path <file>', "the file's path in the repository, for git's clean and smudge filters")
     .addHelpText('after', example('runsheet merge --install', 'runsheet merge base.json ours.json theirs.json'))
     .action(merge);
 }
 
-const shown = (value: unknown): string => (value === undefined ? 'removed' : excerpt(JSON.stringify(value), 100));
+function markerSizeOf(text: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
+  return Number(text);
+}
+
+const shown = (text: string | undefined): string => (text === undefined ? '(removed)' : excerpt(text, 100));
 
 async function merge(
   base: string | undefined,
   ours: string | undefined,
   theirs: string | undefined,
-  { install }: { install?: boolean },
+  { install, ...options }: DriverOptions & { install?: boolean },
 ): Promise<void> {
   if (install && base === undefined) {
     const isNew = await installMergeDriver(currentProject());
@@ -33,15 +40,15 @@ async function merge(
   if (install || base === undefined || ours === undefined || theirs === undefined) {
     throw new UserError('invalid', 'Give three files (BASE OURS THEIRS), or --install alone.');
   }
-  const { workflow, clashes, notes, errors } = mergeFiles(base, ours, theirs);
+  const { workflow, clashes, notes, errors } = mergeFiles({ base, ours, theirs }, options);
   const lines = [
     ...notes,
     ...clashes.map(
-      (clash) => `Clash in ${clash.place}\n  ours:   ${shown(clash.ours)}\n  theirs: ${shown(clash.theirs)}`,
+      (clash) => `Conflict in ${clash.place}\n  ours:   ${shown(clash.ours)}\n  theirs: ${shown(clash.theirs)}`,
     ),
     ...(clashes.length > 0 ? ['Open it in the editor to choose, or edit the conflict markers in the file.'] : []),
     ...errors.map(({ code, message }) => `The merge has an error that neither side had. ${code}: ${message}`),
-    ...(errors.length > 0 ? ['Both sides are in the file. Mend it in the editor, and then git add it.'] : []),
+    ...(errors.length > 0 ? ['Both sides are in the file. Fix it in the editor, and then git add it.'] : []),
   ];
   for (const line of lines) console.error(printable(`${workflow.name}: ${line}`));
   if (clashes.length + errors.length > 0) process.exitCode = EXIT.failed;

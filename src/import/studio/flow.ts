@@ -25,7 +25,7 @@ const PORTS: PortReading = {
 };
 
 export function repairLinks(flow: Flow, log: Log): void {
-  repairIdentity(flow, log, wantedName);
+  repairIdentity(flow, log, { wantedName });
   addAnswerSwitches(flow, log, { byOptionId: true });
   const nodes = new Map(flow.nodes.map((node) => [node.id, node]));
   for (const wire of flow.connections) noteLooseEnd(wire, nodes, log);

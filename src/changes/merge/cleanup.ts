@@ -1,0 +1,119 @@
+// What a merge of single values cannot see: wires that no longer fit together, and cards that cover each other.
+import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
+import { moveNodesTo } from '../../workflow/edits/arrange.ts';
+import { amongWires } from '../../workflow/edits/file-order.ts';
+import { editFlow } from '../../workflow/edits/flow.ts';
+import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
+import { overlaps, rectOf } from '../../workflow/geometry.ts';
+import { nodesInOrder } from '../../workflow/graph/order.ts';
+import { isGroup, portsOf, type WorkflowNode } from '../../workflow/node.ts';
+import { freeSpot } from '../../workflow/placement.ts';
+import { canonicalJson, groupBy } from '../../workflow/values.ts';
+import type { Ask, Versions } from './conflict.ts';
+
+/** One flow as the merge left it, and as each side has it. */
+interface Flows {
+  merged: Flow;
+  ours: Flow;
+  theirs: Flow;
+}
+
+const EMPTY: Flow = { nodes: [], connections: [] };
+
+const wireIdsOf = (flow: Flow): Set<string> => new Set(flow.connections.map(({ id }) => id));
+
+function hasPort(flow: Flow, { from, fromPort }: Connection): boolean {
+  const source = nodesById(flow).get(from);
+  return source !== undefined && portsOf(source).some(({ id }) => id === fromPort);
+}
+
+/** The wires that went with a branch when one side removed it, if that branch is kept after all. */
+function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {
+  const present = wireIdsOf(merged);
+  const lostBy = (remover: Flow, keeper: Flow): Connection[] =>
+    keeper.connections.filter(
+      (wire) =>
+        !present.has(wire.id) && nodesById(remover).has(wire.from) && !hasPort(remover, wire) && hasPort(merged, wire),
+    );
+  return [...lostBy(ours, theirs), ...lostBy(theirs, ours)];
+}
+
+/** Drops a wire that both sides drew, and one whose step or branch is removed. */
+function withoutStrays({ merged, ours, theirs }: Flows, notes: string[]): Connection[] {
+  const isGone = (id: string): boolean =>
+    !nodesById(merged).has(id) && (nodesById(ours).has(id) || nodesById(theirs).has(id));
+  const [ourIds, theirIds] = [wireIdsOf(ours), wireIdsOf(theirs)];
+  const drawn = new Set<string>();
+  return merged.connections.filter((wire) => {
+    const content = canonicalJson({ ...wire, id: undefined });
+    const isTwin = drawn.has(content);
+    drawn.add(content);
+    const hasLooseEnd = isGone(wire.from) || isGone(wire.to);
+    if (ourIds.has(wire.id) && theirIds.has(wire.id)) return !hasLooseEnd;
+    const lostPort = !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
+    if (!hasLooseEnd && !lostPort) return !isTwin;
+    notes.push('A new wire is left out, because its step or branch is removed.');
+    return false;
+  });
+}
+
+/** Where each side drew its own wire from a port, keeping both would run two steps side by side, which neither meant. */
+function withoutForks(flows: Flows, flowId: FlowId, ask: Ask): Connection[] {
+  const byPort = (flow: Flow): Map<string, Connection[]> =>
+    groupBy(flow.connections, ({ from, fromPort }) => `${from} ${fromPort}`);
+  const drawn = [byPort(flows.ours), byPort(flows.theirs)];
+  const dropped = new Set<Connection>();
+  for (const [port, wires] of byPort(flows.merged)) {
+    const [ours, theirs] = drawn.map((side) => {
+      const [only, another] = side.get(port) ?? [];
+      return another ? undefined : wires.find(({ id }) => id === only?.id);
+    });
+    if (!ours || !theirs || ours.to === theirs.to) continue;
+    const path = ['connections', { key: `${flowId} ${port}`, item: ours }, 'to'];
+    dropped.add(ask({ path, values: { ours: ours.to, theirs: theirs.to } }) === 'ours' ? theirs : ours);
+  }
+  return flows.merged.connections.filter((wire) => !dropped.has(wire));
+}
+
+function coversCard(flow: Flow, node: WorkflowNode): boolean {
+  const rect = rectOf(flow, node);
+  return flow.nodes.some((other) => other.id !== node.id && !isGroup(other) && overlaps(rect, rectOf(flow, other)));
+}
+
+/** Moves a new card down if the merge put it on another. Of two new cards, the later step moves. */
+function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, theirs }: Flows): Workflow {
+  const newlyCovering = merged.nodes.filter((node) => {
+    const [home, another] = [ours, theirs].filter((side) => nodesById(side).has(node.id));
+    const atHome = home && nodesById(home).get(node.id);
+    return atHome && !another && !isGroup(node) && coversCard(merged, node) && !coversCard(home, atHome);
+  });
+  if (newlyCovering.length === 0) return workflow;
+  const ranks = new Map(nodesInOrder(merged).map(({ id }, rank) => [id, rank]));
+  let result = workflow;
+  for (const node of newlyCovering.sort((a, b) => (ranks.get(b.id) ?? 0) - (ranks.get(a.id) ?? 0))) {
+    const flow = flowOf(result, flowId);
+    if (!coversCard(flow, node)) continue;
+    const others = { ...flow, nodes: flow.nodes.filter(({ id }) => id !== node.id) };
+    result = moveNodesTo(result, new Map([[node.id, freeSpot(others, rectOf(flow, node))]]), flowId);
+  }
+  return result;
+}
+
+export function cleanedUp(workflow: Workflow, versions: Versions, ask: Ask, notes: string[]): Workflow {
+  let result = workflow;
+  for (const { flowId, flow } of allFlows(workflow)) {
+    const ours = findFlow(versions.ours, flowId) ?? EMPTY;
+    const theirs = findFlow(versions.theirs, flowId) ?? EMPTY;
+    const wiredAs = (connections: Connection[]): Flows => ({
+      merged: { nodes: flow.nodes, connections },
+      ours,
+      theirs,
+    });
+    const restored = amongWires(flow.connections, wiresOfKeptBranches(wiredAs(flow.connections)));
+    const sound = withoutStrays(wiredAs(restored), notes);
+    const connections = withoutForks(wiredAs(sound), flowId, ask);
+    result = editFlow(result, flowId, () => ({ connections }));
+    result = withCardsApart(result, flowId, wiredAs(connections));
+  }
+  return result;
+}

@@ -1,0 +1,125 @@
+// Both sides put steps on the same wire. The user keeps those of one side, or both in a row.
+import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
+import { editFlow } from '../../workflow/edits/flow.ts';
+import { removeNodes } from '../../workflow/edits/nodes.ts';
+import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/flows.ts';
+import { kindOf, titleOf } from '../../workflow/node.ts';
+import type { Sides } from '../../workflow/three-way.ts';
+import { excerpt, groupBy, patched } from '../../workflow/values.ts';
+import { type Ask, keepsBoth, leadingSide, otherSide, type Side } from './conflict.ts';
+import { referencesOf } from './uses.ts';
+
+/** The new steps that one side has between the ends of a wire, with the wires into and out of them. */
+interface Insertion {
+  entry: Connection;
+  stepIds: Set<string>;
+  exits: Connection[];
+}
+
+const GIST_LENGTH = 160;
+
+function insertionFinder(side: Side, flows: Sides<Flow>): (wire: Connection) => Insertion | undefined {
+  const leaving = groupBy(flows[side].connections, ({ from }) => from);
+  const isNew = (id: string): boolean =>
+    nodesById(flows[side]).has(id) && !nodesById(flows.base).has(id) && !nodesById(flows[otherSide(side)]).has(id);
+  return (wire) => {
+    const fromPort = (leaving.get(wire.from) ?? []).filter(({ fromPort }) => fromPort === wire.fromPort);
+    const entry = fromPort.length === 1 ? fromPort[0] : fromPort.find(({ id }) => id === wire.id);
+    if (!entry || !isNew(entry.to)) return undefined;
+    const stepIds = new Set([entry.to]);
+    const exits: Connection[] = [];
+    for (const id of stepIds) {
+      for (const next of leaving.get(id) ?? []) {
+        if (next.to === wire.to) exits.push(next);
+        else if (isNew(next.to)) stepIds.add(next.to);
+      }
+    }
+    return exits.length > 0 ? { entry, stepIds, exits } : undefined;
+  };
+}
+
+function describe({ stepIds }: Insertion, flow: Flow): string {
+  const lines = [...stepIds].map((id) => {
+    const node = nodeOf(flow, id);
+    const gist = excerpt(kindOf(node).gist?.(node.data) ?? '', GIST_LENGTH);
+    return gist ? `${titleOf(node)}: ${gist}` : titleOf(node);
+  });
+  return lines.join('\n');
+}
+
+/** Puts `restored` in place of the insertion's entry. An exit that had taken over the wire's id gets another. */
+function bypassed(side: Workflow, { entry }: Insertion, restored: Connection, flowId: FlowId): Workflow {
+  return editFlow(side, flowId, ({ connections }) => ({
+    connections: connections.map((wire) => {
+      if (wire.id === entry.id) return restored;
+      return wire.id === restored.id ? { ...wire, id: entry.id } : wire;
+    }),
+  }));
+}
+
+/** Steps that a hook or another step refers to stay, unconnected, so that the reference is not broken. */
+function withoutInsertion(side: Workflow, insertion: Insertion, wire: Connection, flowId: FlowId): Workflow {
+  const { stepIds } = insertion;
+  const rewired = bypassed(side, insertion, wire, flowId);
+  const flow = flowOf(rewired, flowId);
+  const isUsed =
+    referencesOf(rewired, flow).some(({ user, used }) => stepIds.has(used) && !stepIds.has(user)) ||
+    flow.connections.some(({ from, to }) => stepIds.has(to) && !stepIds.has(from));
+  return isUsed ? rewired : removeNodes(rewired, stepIds, flowId);
+}
+
+/** Leads the first insertion into the second. A loop's limit belongs on the last wire only. */
+function leadingInto(side: Workflow, first: Insertion, second: Insertion, flowId: FlowId): Workflow {
+  const exitIds = new Set(first.exits.map(({ id }) => id));
+  const hasLimit = second.exits.some(({ maxIterations }) => maxIterations);
+  const patch = { to: second.entry.to, ...(hasLimit && { maxIterations: undefined }) };
+  return editFlow(side, flowId, ({ connections }) => ({
+    connections: connections.map((wire) => (exitIds.has(wire.id) ? patched(wire, patch) : wire)),
+  }));
+}
+
+function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow>, ask: Ask): Sides<Workflow> {
+  const sides = { ...given };
+  const findOurs = insertionFinder('ours', flows);
+  const findTheirs = insertionFinder('theirs', flows);
+  const resolved = new Set<string>();
+  for (const wire of flows.base.connections) {
+    const ours = findOurs(wire);
+    const theirs = ours && findTheirs(wire);
+    if (!ours || !theirs) continue;
+    // Steps that lie on several wires are asked about once. Their other wires are merged like any other.
+    const stepIds = [...ours.stepIds, ...theirs.stepIds];
+    if (stepIds.some((id) => resolved.has(id))) continue;
+    for (const id of stepIds) resolved.add(id);
+
+    const resolution = ask({
+      path: ['connections', { key: wire.id, item: wire }],
+      part: 'new steps',
+      values: { ours: describe(ours, flows.ours), theirs: describe(theirs, flows.theirs) },
+      canKeepBoth: true,
+    });
+    const insertions = { ours, theirs };
+    const first = leadingSide(resolution);
+    const second = otherSide(first);
+    if (keepsBoth(resolution)) {
+      const { entry } = insertions[second];
+      const restored = entry.id === wire.id ? { ...entry, to: wire.to } : wire;
+      sides[first] = leadingInto(sides[first], insertions[first], insertions[second], flowId);
+      sides[second] = bypassed(sides[second], insertions[second], restored, flowId);
+    } else {
+      sides[second] = withoutInsertion(sides[second], insertions[second], wire, flowId);
+    }
+  }
+  return sides;
+}
+
+/** Rewires the two sides so that only one of them still changes each such wire. */
+export function withInsertionsResolved(given: Sides<Workflow>, ask: Ask): Sides<Workflow> {
+  let sides = given;
+  for (const { flowId, flow: base } of allFlows(given.base)) {
+    const ours = findFlow(sides.ours, flowId);
+    const theirs = findFlow(sides.theirs, flowId);
+    if (ours && theirs) sides = resolveInFlow(sides, flowId, { base, ours, theirs }, ask);
+  }
+  return sides;
+}

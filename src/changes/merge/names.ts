@@ -1,0 +1,53 @@
+import type { FlowId, Workflow } from '../../workflow/document.ts';
+import { renameNodes } from '../../workflow/edits/rename.ts';
+import { allFlows, findFlow } from '../../workflow/flows.ts';
+import { nameClaimer } from '../../workflow/names.ts';
+import type { Sides } from '../../workflow/three-way.ts';
+import type { Versions } from './conflict.ts';
+
+/** The names of a flow's steps, by id. */
+type Names = Map<string, string>;
+
+function namesIn(workflow: Workflow | undefined, flowId: FlowId): Names {
+  const nodes = (workflow && findFlow(workflow, flowId)?.nodes) ?? [];
+  return new Map(nodes.map(({ id, name }) => [id, name]));
+}
+
+/** Where the sides gave one name to two steps, numbers one of them. The ids decide, so both sides get the same result. */
+function numberTwins({ base, ours, theirs }: Sides<Names>, notes: string[]): void {
+  const claim = nameClaimer([...base.values(), ...ours.values(), ...theirs.values()]);
+  const theirIds = new Map([...theirs].map(([id, name]) => [name, id]));
+  for (const [id, name] of ours) {
+    const twin = theirIds.get(name);
+    if (twin === undefined || twin === id || base.get(id) === name || base.get(twin) === name) continue;
+    const numbered = claim(name);
+    if (id > twin) ours.set(id, numbered);
+    else theirs.set(twin, numbered);
+    notes.push(`Both sides have a new step named "${name}". One is now "${numbered}".`);
+  }
+}
+
+function shareRenames({ base, ours, theirs }: Sides<Names>): void {
+  for (const [id, oldName] of base) {
+    const ourName = ours.get(id);
+    const theirName = theirs.get(id);
+    if (ourName === undefined || theirName === undefined) continue;
+    if (ourName !== oldName && theirName !== oldName && ourName !== theirName) continue;
+    const name = ourName === oldName ? theirName : ourName;
+    for (const names of [base, ours, theirs]) names.set(id, name);
+  }
+}
+
+/** Texts refer to steps by name, so the three versions must agree on the names before their texts are compared. */
+export function withNamesAgreed(versions: Versions, notes: string[]): Versions {
+  let { base, ours, theirs } = versions;
+  for (const { flowId } of allFlows(versions.ours)) {
+    const names = { base: namesIn(base, flowId), ours: namesIn(ours, flowId), theirs: namesIn(theirs, flowId) };
+    numberTwins(names, notes);
+    shareRenames(names);
+    base &&= renameNodes(base, names.base, flowId);
+    ours = renameNodes(ours, names.ours, flowId);
+    theirs = renameNodes(theirs, names.theirs, flowId);
+  }
+  return { base, ours, theirs };
+}

@@ -1,0 +1,124 @@
+// Removing a step also changes wires and hooks. So removals are resolved first, and as a whole.
+import type { Connection, FlowId, Workflow } from '../../workflow/document.ts';
+import { editFlow } from '../../workflow/edits/flow.ts';
+import { removeAndHeal } from '../../workflow/edits/wires.ts';
+import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
+import { subFlowIdOf, type WorkflowNode } from '../../workflow/node.ts';
+import { isSame, type Sides } from '../../workflow/three-way.ts';
+import { withoutIncidental } from '../fields.ts';
+import { type Ask, otherSide, type Side } from './conflict.ts';
+import { newlyUsed } from './uses.ts';
+
+const SIDES = ['ours', 'theirs'] as const;
+
+const endsOf = ({ from, fromPort, to }: Connection): string => `${from}-${fromPort}-${to}`;
+
+/** Removes steps and joins their neighbours. Hooks and sub-flows stay, so that changes to them are still merged. */
+function without(workflow: Workflow, nodeIds: string[], flowId: FlowId): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const present = nodeIds.filter((id) => nodesById(flow).has(id));
+  if (present.length === 0) return workflow;
+  const healed = flowOf(removeAndHeal(workflow, present, flowId), flowId);
+  const oldIds = new Set(flow.connections.map(({ id }) => id));
+  // A random id would make the same new wire look different in each version.
+  const connections = healed.connections.map((wire) =>
+    oldIds.has(wire.id) ? wire : { ...wire, id: `wire-${endsOf(wire)}` },
+  );
+  return editFlow(workflow, flowId, () => ({ nodes: healed.nodes, connections }));
+}
+
+function removedBy(side: Side, sides: Sides<Workflow>, flowId: FlowId): WorkflowNode[] {
+  const remaining = nodesById(flowOf(sides[side], flowId));
+  return flowOf(sides.base, flowId).nodes.filter(({ id }) => !remaining.has(id));
+}
+
+const idsOf = (items: { id: string }[] = []): string[] => items.map(({ id }) => id);
+
+/** Asks about each step that the other side removed and that `keeper` changed or began to use. */
+function stepsKeptBy(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): WorkflowNode[] {
+  const removed = removedBy(otherSide(keeper), sides, flowId);
+  if (removed.length === 0) return [];
+  const side = sides[keeper];
+  // A wire that only bridges one of the keeper's own removals is not a new use.
+  const base = without(sides.base, idsOf(removedBy(keeper, sides, flowId)), flowId);
+  const used = newlyUsed(side, base);
+  return removed.filter(({ id }) => {
+    const old = nodesById(flowOf(base, flowId)).get(id);
+    const node = nodesById(flowOf(side, flowId)).get(id);
+    if (!old || !node) return false;
+    const subFlowId = subFlowIdOf(node);
+    const isSubFlowChanged = subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
+    const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
+    if (!isChanged && !isSubFlowChanged && !used.has(id)) return false;
+    const shown = isChanged ? node : 'Keeps the step, and has changed what uses it or what it leads to.';
+    const values = { base: isChanged ? old : undefined, ours: undefined, theirs: undefined, [keeper]: shown };
+    return ask({ path: ['nodes', { key: id, item: node }], values }) === keeper;
+  });
+}
+
+/** Takes out of the base what the remover dropped along with `kept`, so that it counts as the keeper's addition. */
+function withoutBelongings(sides: Sides<Workflow>, remover: Side, kept: WorkflowNode[], flowId: FlowId): Workflow {
+  const { mcpHooks, subAgentFlows } = sides[remover];
+  const { connections } = flowOf(sides[remover], flowId);
+  const remaining = new Set([...idsOf(mcpHooks), ...idsOf(subAgentFlows), ...idsOf(connections)]);
+  const keptIds = new Set<string | undefined>(idsOf(kept));
+  const calledIds = new Set(kept.map(subFlowIdOf));
+  const keeperWires = flowOf(sides[otherSide(remover)], flowId).connections;
+  const wireIds = new Set(idsOf(keeperWires.filter(({ from, to }) => keptIds.has(from) || keptIds.has(to))));
+  const base = editFlow(sides.base, flowId, (flow) => ({
+    connections: flow.connections.filter(({ id }) => remaining.has(id) || !wireIds.has(id)),
+  }));
+  return {
+    ...base,
+    mcpHooks: base.mcpHooks?.filter(({ id, when }) => remaining.has(id) || !keptIds.has(when.nodeId)),
+    subAgentFlows: base.subAgentFlows?.filter(({ id }) => remaining.has(id) || !calledIds.has(id)),
+  };
+}
+
+/** Where a side drew its own wire past a removed step, that wire gets the id that it has in the base. */
+function withBaseWireIds(side: Workflow, base: Workflow, flowId: FlowId): Workflow {
+  const baseWires = flowOf(base, flowId).connections;
+  const baseIds = new Set(idsOf(baseWires));
+  const idsByEnds = new Map(baseWires.map((wire) => [endsOf(wire), wire.id]));
+  return editFlow(side, flowId, ({ connections }) => {
+    const taken = new Set(idsOf(connections));
+    return {
+      connections: connections.map((wire) => {
+        const id = idsByEnds.get(endsOf(wire));
+        if (id === undefined || taken.has(id) || baseIds.has(wire.id)) return wire;
+        taken.add(id);
+        return { ...wire, id };
+      }),
+    };
+  });
+}
+
+function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
+  const removed = SIDES.flatMap((side) => idsOf(removedBy(side, given, flowId)));
+  if (removed.length === 0) return given;
+  const kept = { ours: stepsKeptBy('ours', given, flowId, ask), theirs: stepsKeptBy('theirs', given, flowId, ask) };
+  const keptIds = new Set(idsOf([...kept.ours, ...kept.theirs]));
+  const gone = removed.filter((id) => !keptIds.has(id));
+  const sides = {
+    base: without(given.base, removed, flowId),
+    ours: without(given.ours, gone, flowId),
+    theirs: without(given.theirs, gone, flowId),
+  };
+  for (const keeper of SIDES) {
+    if (kept[keeper].length === 0) continue;
+    const remover = otherSide(keeper);
+    sides[remover] = withBaseWireIds(sides[remover], sides.base, flowId);
+    sides.base = withoutBelongings(sides, remover, kept[keeper], flowId);
+  }
+  return sides;
+}
+
+/** Makes each removal in all three versions. A step that is kept is left on its side, where it then counts as new. */
+export function withRemovalsResolved(given: Sides<Workflow>, ask: Ask): Sides<Workflow> {
+  let sides = given;
+  for (const { flowId } of allFlows(given.base)) {
+    const isShared = Object.values(sides).every((side) => findFlow(side, flowId));
+    if (isShared) sides = resolveInFlow(sides, flowId, ask);
+  }
+  return sides;
+}

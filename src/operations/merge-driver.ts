@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { markConflicts } from '../changes/mark-conflicts.ts';
+import { splitConflict } from '../changes/markers.ts';
+import { type Merge, mergeWorkflows, type Side, type Versions } from '../changes/merge.ts';
+import { decodeText } from '../import/decode.ts';
+import { readWorkflow } from '../import/index.ts';
+import { assertRepository, filterOf, git } from '../project/git.ts';
+import { readBytes } from '../project/read.ts';
+import { WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { fileText } from '../project/workflows/save.ts';
+import { replaceFile, writeInside } from '../project/write.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import type { Problem } from '../workflow/problem.ts';
+import { isSame, type Sides } from '../workflow/three-way.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
+import { workflowIn } from './versions.ts';
+
+export interface DriverOptions {
+  markerSize?: number;
+  /** The file's path in the repository, by which git picks its filter. */
+  path?: string;
+}
+
+/** The errors that only the two sides together make, as where one removed an input that the other began to use. */
+function errorsOfMerge(merged: Workflow, sides: Workflow[]): Problem[] {
+  const keyOf = ({ code, flowId, nodeId, hookId }: Problem): string => JSON.stringify([code, flowId, nodeId, hookId]);
+  const known = new Set(sides.flatMap((side) => validateWorkflow(side).map(keyOf)));
+  return validateWorkflow(merged).filter((problem) => problem.severity === 'error' && !known.has(keyOf(problem)));
+}
+
+/**
+ * In a criss-cross merge git first merges the two common ancestors, so the base can hold markers of its own.
+ * One of those ancestors will do if the other leads to the same result.
+ */
+function ancestorIn(texts: Record<Side, string>, sides: Versions): Workflow {
+  const ancestors = [workflowIn(texts.ours), workflowIn(texts.theirs)];
+  const [one, other] = ancestors.map((base) => base && mergeWorkflows({ ...sides, base }));
+  if (ancestors[0] && isSame(one, other)) return ancestors[0];
+  throw new UserError('conflict', 'The branches have two common versions, and these lead to different results.');
+}
+
+function readVersions(files: Sides<Buffer>): Versions {
+  const read = (bytes: Buffer, side: string): Workflow => readWorkflow(bytes, { fileName: `The ${side}` }).workflow;
+  const sides = { ours: read(files.ours, 'version on our side'), theirs: read(files.theirs, 'version on their side') };
+  // Git gives an empty base for a file that both sides added.
+  if (files.base.length === 0) return sides;
+  const marked = splitConflict(decodeText(files.base));
+  return { ...sides, base: marked ? ancestorIn(marked, sides) : read(files.base, 'common version') };
+}
+
+/** Merges into the file `ours`, as git asks of a driver. Each conflict is left there between markers. */
+export function mergeFiles(paths: Sides<string>, { markerSize, path }: DriverOptions): Merge & { errors: Problem[] } {
+  // Git hands a driver the files as it stores them, and expects the result in that form.
+  const filter = path === undefined ? undefined : filterOf(process.cwd(), path);
+  function read(file: string): Buffer {
+    const bytes = readBytes(file);
+    return filter && bytes.length > 0 ? filter.smudge(bytes) : bytes;
+  }
+  const write = (text: string): void => replaceFile(paths.ours, filter ? filter.clean(text) : text);
+  const files = { base: read(paths.base), ours: read(paths.ours), theirs: read(paths.theirs) };
+
+  try {
+    const versions = readVersions(files);
+    const merge = mergeWorkflows(versions);
+    const text = fileText(merge.workflow, files.ours);
+    if (merge.clashes.length === 0) {
+      write(text);
+      return { ...merge, errors: errorsOfMerge(merge.workflow, [versions.ours, versions.theirs]) };
+    }
+    const theirText = fileText(mergeWorkflows(versions, () => 'theirs').workflow, files.ours);
+    write(markConflicts(text, theirText, markerSize));
+    return { ...merge, errors: [] };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    // Left alone, the file would hold only our side, and `git add` would drop theirs.
+    write(markConflicts(decodeText(files.ours), decodeText(files.theirs), markerSize));
+    throw new UserError(
+      error.kind,
+      `${error.message}\nEvery difference between the two sides is now marked in the file.`,
+    );
+  }
+}
+
+const ATTRIBUTE = `${WORKFLOWS_FOLDER}/*.json merge=runsheet`;
+
+/** If Runsheet fails without writing anything, as when it is not on git's PATH, git merges the file by line instead. */
+const DRIVER = [
+  'before=$(git hash-object %A)',
+  'runsheet merge --marker-size %L --path %P %O %A %B && exit 0',
+  'test "$(git hash-object %A)" = "$before" || exit 1',
+  'git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B',
+].join('; ');
+
+/** Registers the driver in this clone, and names it in the project's `.gitattributes`. Says whether that file changed. */
+export async function installMergeDriver(root: string): Promise<boolean> {
+  assertRepository(root);
+  const settings = { name: 'Runsheet workflows', driver: DRIVER };
+  for (const [key, value] of Object.entries(settings)) {
+    if (!git(root, 'config', '--local', `merge.runsheet.${key}`, value)) {
+      throw new UserError('failed', 'git could not change its settings. Check that you may write .git/config.');
+    }
+  }
+  const path = join(root, '.gitattributes');
+  const text = existsSync(path) ? decodeText(readBytes(path)) : '';
+  if (text.split(/\r?\n/).includes(ATTRIBUTE)) return false;
+  const end = text.includes('\r\n') ? '\r\n' : '\n';
+  await writeInside(root, '.gitattributes', `${text}${text && !text.endsWith('\n') ? end : ''}${ATTRIBUTE}${end}`);
+  return true;
+}
