@@ -1,6 +1,9 @@
 import { spawnSync } from 'node:child_process';
+import { updateNodeData } from '../src/workflow/edits/nodes.ts';
 import { removeAndHeal } from '../src/workflow/edits/wires.ts';
+import { nodesInOrder } from '../src/workflow/graph/order.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted } from '../test/changes/support.ts';
+import { overlapping } from '../test/support/workflows.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 
 const FILE = '.runsheet/workflows/sample.json';
@@ -65,4 +68,65 @@ test('Changes lists and draws what differs from a revision, and reverts one step
   await expect(panel.getByRole('listitem').last()).toContainText('Committed');
   await panel.getByLabel('Since').fill('nowhere');
   await expect(panel).toContainText('git knows no revision "nowhere"');
+});
+
+test('a conflict names its branches and steps, marks the changed words, and can keep both', async ({
+  page,
+  project,
+}) => {
+  const { git, commit } = repository(project);
+  const review = (workflow, ...lines) =>
+    updateNodeData(workflow, 'b', { label: 'Review the diff', prompt: lines.join('\n') });
+  const base = review(CHAIN, 'Read the diff.', 'List every risk that you find.', 'Be brief.');
+  commit(base);
+  git('checkout', '-b', 'feature');
+  const theirs = review(base, 'Read the diff.', 'List every security risk that you find.', 'Be very brief.');
+  commit(prompted(inserted(theirs, 'a', 'lint'), 'e', 'Do e with care.'));
+  git('checkout', 'main');
+  const ours = review(base, 'Read the diff.', 'List every risk that you can prove.', 'Be brief.');
+  commit(removeAndHeal(inserted(ours, 'a', 'format'), ['e']));
+  git('merge', 'feature');
+
+  await page.goto((await project.serve()).url);
+  await page.getByRole('link', { name: /sample/ }).click();
+  const text = page.getByRole('group', { name: 'step "Review the diff", prompt' });
+  await expect(text.locator('mark').filter({ hasText: 'security' })).toBeVisible();
+  await expect(text).not.toContainText('Read the diff');
+  await text.getByRole('radio', { name: /^feature/ }).check();
+  await page
+    .getByRole('group', { name: 'step "e"' })
+    .getByRole('radio', { name: /^feature/ })
+    .check();
+  await page
+    .getByRole('group', { name: 'wire from "a"' })
+    .getByRole('radio', { name: /^Keep both/ })
+    .check();
+  await page.getByRole('button', { name: 'Swap the order' }).click();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Save the merge' }).click();
+  await expect(page.locator('.react-flow__node').first()).toBeVisible();
+  const merged = project.readJson(FILE);
+  expect(
+    nodesInOrder(merged)
+      .map(({ name }) => name)
+      .join(' '),
+  ).toBe('start a lint format b c d e f end');
+  expect(overlapping(merged)).toEqual([]);
+});
+
+test('a file that git left as only our side says so, and can be merged', async ({ page, project }) => {
+  const { git, commit } = repository(project);
+  project.write('.gitattributes', '*.json merge=binary\n');
+  git('checkout', '-b', 'feature');
+  commit(prompted(CHAIN, 'a', 'Theirs'));
+  git('checkout', 'main');
+  commit(prompted(CHAIN, 'c', 'Ours'));
+  git('merge', 'feature');
+
+  await page.goto((await project.serve({ file: FILE })).url);
+  await expect(page.getByText('It holds only the version of main.')).toBeVisible();
+  await page.getByRole('button', { name: 'Merge…' }).click();
+  await page.getByRole('button', { name: 'Save the merge' }).click();
+  await expect(page.getByText('It holds only the version of main.')).toBeHidden();
+  expect(project.readJson(FILE)).toEqual(prompted(prompted(CHAIN, 'a', 'Theirs'), 'c', 'Ours'));
 });

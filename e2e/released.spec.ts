@@ -56,3 +56,14 @@ test('a link opens whole', async ({ page, site }) => {
   const { id, createdAt, updatedAt, ...content } = upgraded('tour');
   expect(await downloadWorkflow(page)).toMatchObject(content);
 });
+
+test('a draft is restored and saved', async ({ page, project }) => {
+  const file = workflowFile('gate');
+  const [draft] = Object.values(fixture('drafts.json'));
+  project.write(file, STORED[file]);
+  await page.goto((await project.serve({ file })).url);
+  await fillStore(page, 'runsheet', 'drafts', { [draft.id]: { ...draft, root: project.root } });
+  await page.reload();
+  await button(page, 'Restore').click();
+  await expect.poll(() => project.readJson(file)).toMatchObject({ ...draft.workflow, schemaVersion: '1.5.0' });
+});

@@ -111,15 +111,11 @@ test('restoring another tab’s draft keeps this tab’s own unsaved text', asyn
   }
   project.write(FILE, retitled());
   await (await openTab(context, (await project.serve({ port, file: FILE })).url)).close();
-  await choose(page, 'Restore');
-  await expect(card(page)).toContainText('From B');
-  await choose(page, 'Overwrite with mine');
-  await expect.poll(() => stepIn(project).data.label).toBe('From B');
-
-  await page.reload();
   await choose(page, 'Save as a copy');
   const copy = '.runsheet/workflows/sample-mine.json';
-  await expect.poll(() => project.exists(copy) && stepIn(project, copy).data.label).toBe('From A');
+  await expect.poll(() => project.exists(copy) && stepIn(project, copy).data.label).toBe('From B');
+  await choose(page, 'Overwrite with mine');
+  await expect.poll(() => stepIn(project).data.label).toBe('From A');
 });
 
 test('a browser that blocks IndexedDB opens, and still keeps a draft', async ({ page, project }) => {
@@ -136,6 +132,24 @@ test('a browser that blocks IndexedDB opens, and still keeps a draft', async ({ 
   await page.unrouteAll();
   await choose(page, 'Restore');
   await expect.poll(() => stepIn(project).position.y).not.toBe(0);
+});
+
+test('a restored draft is merged with later edits, and a conflict gets a choice', async ({ page, project }) => {
+  await project.open(sample());
+  await page.route('**/api/workflows/save', (route) => route.abort());
+  await move(page);
+  await inspector(page).getByLabel('Title').fill('Drafted');
+  await expect(saveState(page)).toHaveText('Not saved');
+  await page.goto('about:blank');
+  project.write(FILE, retitled());
+  await page.unrouteAll();
+  await page.goBack();
+  await choose(page, 'Restore');
+  await page.getByRole('radio', { name: /^Unsaved edits/ }).check();
+  await page.getByRole('button', { name: 'Save the merge' }).click();
+  await expect.poll(() => stepIn(project).data).toMatchObject({ label: 'Drafted', prompt: 'Theirs' });
+  expect(stepIn(project).position.y).not.toBe(0);
+  await expect(notices(page)).toBeEmpty();
 });
 
 test('two tabs follow each other, through a rename too', async ({ page, context, project }) => {

@@ -1,27 +1,43 @@
-import { readdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { splitConflict } from '../changes/markers.ts';
 import { mergeWorkflows, type Side, type Versions } from '../changes/merge.ts';
 import { decodeText } from '../import/decode.ts';
 import { readWorkflow } from '../import/index.ts';
 import { shortDigest } from '../project/digest.ts';
-import { commitOf, fileAt, namesAt, namesOfSides } from '../project/git.ts';
+import { commitOf, fileAt, namesAt, namesInHistory, namesOfSides } from '../project/git.ts';
 import { isOnPath } from '../project/paths.ts';
 import { readBytes } from '../project/read.ts';
+import { findProject } from '../project/root.ts';
+import { earlierFilesOf } from '../project/workflows/moves.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 
-/** A workflow as it was at a git revision, also under another file name. There is none if it is newer than that. */
-export function workflowAt(path: string, id: string, revision: string): Workflow | undefined {
-  const folder = dirname(resolve(path));
+/** A workflow as it was at a git revision, also under an earlier file name. There is none if it is newer than that. */
+export function workflowAt(file: string, revision: string): Workflow | undefined {
+  const path = resolve(file);
+  const folder = dirname(path);
   const commit = commitOf(folder, revision);
-  const bytes = fileAt(resolve(path), commit);
-  if (bytes) return readWorkflow(bytes, { fileName: `${path} at ${revision}` }).workflow;
-  const present = new Set(readdirSync(folder));
-  return namesAt(folder, commit)
-    .filter((name) => name.endsWith('.json') && !present.has(name))
-    .map((name) => workflowIn(fileAt(join(folder, name), commit)))
-    .find((workflow) => workflow?.id === id);
+  const committed = new Set(namesAt(folder, commit));
+  const name = committed.has(basename(path)) ? basename(path) : earlierNamesOf(path).find((old) => committed.has(old));
+  if (name === undefined) return undefined;
+  const bytes = fileAt(join(folder, name), commit);
+  if (!bytes)
+    throw new UserError(
+      'failed',
+      `git could not read ${name} at ${revision}. Check the filter that .gitattributes gives it.`,
+    );
+  return readWorkflow(bytes, { fileName: `${file} at ${revision}` }).workflow;
+}
+
+/** The names from which Runsheet or git has seen a file renamed, the latest first. */
+function earlierNamesOf(path: string): string[] {
+  const folder = dirname(path);
+  const root = findProject(folder);
+  const moved = earlierFilesOf(root, relative(root, path).split(sep).join('/')).map((file) => basename(file));
+  const inGit = [basename(path), ...moved].flatMap((name) => namesInHistory(folder, name));
+  // Git also follows a copy to its original, which is another workflow.
+  return [...moved, ...inGit].filter((name) => !existsSync(join(folder, name)));
 }
 
 /** Undefined if there is no source, or it cannot be read. */

@@ -85,6 +85,19 @@ export function commitsOf(path: string): Commit[] {
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
 }
 
+/** The names that git has known a file of this folder by, through staged and committed renames. */
+export function namesInHistory(folder: string, name: string): string[] {
+  const fieldsOf = (...args: string[]): string[] =>
+    git(folder, ...args)
+      ?.toString()
+      .split('\0') ?? [];
+  // Each rename is three fields: a status, the old name and the new name.
+  const staged = fieldsOf('diff', '--cached', '--relative', '-z', '-M', '--diff-filter=R', '--name-status');
+  const committedName = staged.find((_, index) => index % 3 === 1 && staged[index + 1] === name) ?? name;
+  const log = fieldsOf('log', '--follow', '-z', '--name-only', '--format=', '--no-show-signature', '--', committedName);
+  return [...new Set(log.filter(Boolean).map((path) => basename(path)))];
+}
+
 /** Converts between a file as git stores it and as it is checked out. */
 export interface Filter {
   smudge(stored: Uint8Array): Buffer;

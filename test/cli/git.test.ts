@@ -220,7 +220,8 @@ async function install(attributes = '') {
 }
 
 function markedPrompts() {
-  const { ours, theirs } = splitConflict(project.read(FILE));
+  const text = project.read(FILE);
+  const { ours, theirs } = splitConflict(text) ?? { ours: text, theirs: text };
   return [ours, theirs].flatMap((text) => promptsOf(JSON.parse(text), 'a', 'e'));
 }
 
@@ -273,7 +274,7 @@ it('a driver that cannot start leaves both sides in the file', async () => {
 
 it('a file that git left as only our side still gives both sides', async () => {
   await install();
-  git('config', 'merge.runsheet.driver', 'false');
+  git('config', 'merge.runsheet.driver', 'missing-program %O %A %B');
   await conflictInA();
   expect(promptsOf(conflict().theirs, 'a', 'e')).toEqual(['Theirs', 'Also']);
 });
@@ -348,4 +349,12 @@ it('a rebase names its sides by branch, and is over although REBASE_HEAD stays',
   git('rebase', '--abort');
   project.write('.git/REBASE_HEAD', leftover);
   expect(commitsBeingMerged(project.root)).toEqual([]);
+});
+
+it('diff follows a staged rename, and never takes another file with the same id for the earlier version', async () => {
+  const [renamed, other] = ['renamed', 'other'].map((name) => `.runsheet/workflows/${name}.json`);
+  git('mv', FILE, renamed);
+  project.write(other, prompted(CHAIN, 'a', 'Another workflow'));
+  expect((await project.run(['diff', renamed])).stdout).toBe('No changes since HEAD.\n');
+  expect((await project.run(['diff', other])).stdout).toContain('is new since HEAD');
 });

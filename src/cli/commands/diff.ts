@@ -18,7 +18,7 @@ export function register(program: Command): void {
 
 function diff(file: string, { from, json }: { from: string; json?: boolean }): void {
   const { workflow } = loadWorkflowFile(file);
-  const earlier = workflowAt(file, workflow.id, from);
+  const earlier = workflowAt(file, from);
   const { changes, moved } = compareWorkflows(earlier ?? nothingOf(workflow), workflow);
   if (json) {
     printJson({ file, from, isNew: !earlier, changes, moved });

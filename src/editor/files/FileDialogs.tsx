@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { dialogOnDemand } from '../store/on-demand.tsx';
 import { showFileDialog, useFileDialog } from './actions.ts';
+import { MergeQuestionDialog } from './MergeButton.tsx';
 
 const ImportDialog = dialogOnDemand(() => import('./ImportDialog.tsx'), { early: true });
 const RenameDialog = dialogOnDemand(() => import('./RenameDialog.tsx'), { early: true });
@@ -10,6 +11,15 @@ const LocalAppDialog = dialogOnDemand(() => import('./LocalAppDialog.tsx'));
 const close = (): void => showFileDialog(undefined);
 
 export function FileDialogs(): ReactNode {
+  return (
+    <>
+      <RequestedDialog />
+      <MergeQuestionDialog />
+    </>
+  );
+}
+
+function RequestedDialog(): ReactNode {
   const { dialog } = useFileDialog();
   if (!dialog) return null;
   switch (dialog.name) {

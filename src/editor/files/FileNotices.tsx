@@ -8,7 +8,7 @@ import { counted, timeAgo } from '../ui/format.ts';
 import { showFileDialog } from './actions.ts';
 import * as choices from './choices.ts';
 import type { Draft } from './drafts.ts';
-import { ConflictButton, MergeButton } from './MergeButton.tsx';
+import { ConflictButton, MergeButton, UnfinishedMergeNotice } from './MergeButton.tsx';
 import { Choice, Notice } from './Notice.tsx';
 import { StorageNotice } from './StorageNotice.tsx';
 import { type Report, type Session, type Trouble, useSession } from './session.ts';
@@ -22,6 +22,7 @@ export function FileNotices(): ReactNode {
     <section aria-label="File notices">
       {backend.browser?.isLasting === false && <StorageNotice />}
       {trouble ? <TroubleNotice trouble={trouble} file={file} /> : <OriginNotice session={session} />}
+      {!trouble && <UnfinishedMergeNotice key={file} file={file} />}
       {offer && <DraftNotice draft={offer} outdated={offer.baseRevision !== revision} />}
     </section>
   );
@@ -87,14 +88,12 @@ function DraftNotice({ draft, outdated }: { draft: Draft; outdated: boolean }): 
     <Notice
       tone="warning"
       title={`This browser kept unsaved edits from ${timeAgo(draft.at)}.`}
-      text={outdated ? 'The file has changed since, and restoring them replaces that change.' : ''}
+      text={outdated ? 'The file has changed since, so restoring merges the two.' : ''}
     >
-      <Choice run={() => choices.restoreDraft(draft)} primary={!outdated}>
+      <Choice run={() => choices.restoreDraft(draft)} primary>
         Restore
       </Choice>
-      <Choice run={() => choices.saveDraftAsCopy(draft)} primary={outdated}>
-        Save as a copy
-      </Choice>
+      <Choice run={() => choices.saveDraftAsCopy(draft)}>Save as a copy</Choice>
       <Choice run={() => choices.discardDraft(draft)}>Discard</Choice>
     </Notice>
   );

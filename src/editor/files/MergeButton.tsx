@@ -1,55 +1,109 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Reply } from '../../server/contract.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import { backend } from '../backend/backend.ts';
+import { nowAndOnFocus } from '../backend/timing.ts';
+import { useMergeQuestion } from '../store/merge-edit.ts';
 import { dialogOnDemand } from '../store/on-demand.tsx';
 import { Button } from '../ui/Button.tsx';
 import { toast, toastError } from '../ui/notices.ts';
 import type { ClashDialogProps } from './ClashDialog.tsx';
+import { Notice } from './Notice.tsx';
 
 const ClashDialog = dialogOnDemand(() => import('./ClashDialog.tsx'));
 
 /** Opens the two versions, with a choice for each clash. */
 export function MergeButton({
   startsOpen = false,
+  onMerged,
   ...merge
 }: Omit<ClashDialogProps, 'onClose'> & { startsOpen?: boolean }): ReactNode {
   const [isOpen, setOpen] = useState(startsOpen);
+  async function finish(workflow: Workflow): Promise<void> {
+    await onMerged(workflow);
+    setOpen(false);
+  }
   return (
     <>
       <Button size={startsOpen ? undefined : 'small'} variant="primary" onClick={() => setOpen(true)}>
         Merge…
       </Button>
-      {isOpen && <ClashDialog {...merge} onClose={() => setOpen(false)} />}
+      {isOpen && <ClashDialog {...merge} onMerged={finish} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
-/** The same for a file that holds git's conflict markers. For any other file it is nothing. */
-export function ConflictButton({ file, startsOpen }: { file: string; startsOpen?: boolean }): ReactNode {
-  const [conflict, setConflict] = useState<Reply<'GET versions/conflict'>['conflict']>();
+/** Shows the conflicts of a dialog's or a draft's edit with the present workflow. */
+export function MergeQuestionDialog(): ReactNode {
+  const { question } = useMergeQuestion();
+  if (!question) return null;
+  const { sides, titles, answer } = question;
+  return <ClashDialog sides={sides} titles={titles} onMerged={answer} onClose={() => answer(undefined)} />;
+}
+
+type UnfinishedMerge = NonNullable<Reply<'GET versions/conflict'>['conflict']>;
+
+/** Asked again on return to the window, since git can stop a merge without changing the file. */
+function useUnfinishedMerge(file: string, isUnreadable: boolean): UnfinishedMerge | undefined {
+  const [merge, setMerge] = useState<UnfinishedMerge>();
+  // A sound file is saved often, and git need not be asked each time.
+  const followsFile = isUnreadable || merge !== undefined;
   useEffect(() => {
-    // Why the file cannot be read is already on the screen.
+    // If the file cannot be read, the reason is already on the screen.
     const ask = (): unknown =>
       backend.local?.versions.conflict({ file }).then(
-        (reply) => setConflict(reply.conflict),
-        () => setConflict(undefined),
+        (reply) => setMerge(reply.conflict),
+        () => setMerge(undefined),
       );
-    ask();
-    return backend.onChange('workflows', (subject = file) => subject === file && ask());
-  }, [file]);
+    const stopAsking = nowAndOnFocus(ask);
+    const stopFollowing = backend.onChange('workflows', (subject = file) => followsFile && subject === file && ask());
+    return () => {
+      stopAsking();
+      stopFollowing();
+    };
+  }, [file, followsFile]);
+  return merge;
+}
+
+interface ConflictProps {
+  file: string;
+  startsOpen?: boolean;
+}
+
+function GitMergeButton({ file, startsOpen, merge }: ConflictProps & { merge: UnfinishedMerge }): ReactNode {
+  const save = (workflow: Workflow): Promise<unknown> =>
+    backend.workflows
+      .save({ file, workflow, baseRevision: merge.revision })
+      .then(() => toast(`Merged. Finish with: git add ${file}`, { tone: 'success' }), toastError);
   return (
-    conflict && (
-      <MergeButton
-        key={conflict.revision}
-        sides={conflict}
-        titles={{ ours: 'Ours', theirs: 'Theirs' }}
-        startsOpen={startsOpen}
-        onMerged={(workflow) =>
-          backend.workflows
-            .save({ file, workflow, baseRevision: conflict.revision })
-            .then(() => toast(`Merged. Finish with: git add ${file}`, { tone: 'success' }), toastError)
-        }
-      />
-    )
+    <MergeButton
+      key={merge.revision}
+      sides={merge}
+      titles={merge.titles}
+      mayLackHandEdits={merge.mayLackHandEdits}
+      startsOpen={startsOpen}
+      onMerged={save}
+    />
+  );
+}
+
+/** For a file that cannot be read. It shows nothing unless a git merge is the cause. */
+export function ConflictButton(props: ConflictProps): ReactNode {
+  const merge = useUnfinishedMerge(props.file, true);
+  return merge && <GitMergeButton {...props} merge={merge} />;
+}
+
+/** For a file that looks sound because git left only our side in it. */
+export function UnfinishedMergeNotice({ file }: { file: string }): ReactNode {
+  const merge = useUnfinishedMerge(file, false);
+  if (!merge) return null;
+  return (
+    <Notice
+      tone="warning"
+      title="git has not finished merging this file."
+      text={`It holds only the version of ${merge.titles.ours}.`}
+    >
+      <GitMergeButton file={file} merge={merge} />
+    </Notice>
   );
 }

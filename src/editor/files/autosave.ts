@@ -1,5 +1,4 @@
 import type { Workflow } from '../../workflow/document.ts';
-import { newId } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { takingTurns } from '../backend/timing.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
@@ -38,14 +37,9 @@ export async function flush(): Promise<boolean> {
   return !trouble && !hasUnsavedEdits();
 }
 
-function draftOf({ id, root, file, revision }: Session): Draft {
+function draftOf({ id, root, file, revision, saved }: Session): Draft {
   drafted = currentWorkflow();
-  return { id, root, file, baseRevision: revision, workflow: drafted, at: Date.now() };
-}
-
-/** Keeps the unsaved edits as a draft that this visit does not own, and so will not replace. False if there is no room. */
-export function setEditsAside(session: Session): Promise<boolean> {
-  return keepDraft({ ...draftOf(session), id: newId('aside') });
+  return { id, root, file, baseRevision: revision, base: saved, workflow: drafted, at: Date.now() };
 }
 
 /** Keeps a draft for as long as saving fails, and no longer. */

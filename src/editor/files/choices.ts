@@ -3,13 +3,14 @@ import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { newId, toName } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { applyAndTell, currentWorkflow } from '../store/document.ts';
+import { mergeEdit } from '../store/merge-edit.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
-import { flush, inTurn, setEditsAside } from './autosave.ts';
+import { flush, inTurn } from './autosave.ts';
 import { type Draft, dropDraft, keepDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
 import { refreshOffer, saveAsNewFile, saveUnstored, takeFromDisk, takeMerged } from './reconcile.ts';
-import { currentSession, hasUnsavedEdits, sameContent, updateSession } from './session.ts';
+import { currentSession, updateSession } from './session.ts';
 
 /** Carries out the user's answer, then saves whatever that has made savable. */
 function settle(choice: () => unknown): Promise<void> {
@@ -36,23 +37,19 @@ export const keepMerged = (merged: Workflow, theirs: StoredWorkflow): Promise<vo
 export const keepBoth = (): Promise<void> => settle(() => saveAsNewFile(separateIdentity(currentWorkflow())));
 export const saveIntoProject = (): Promise<void> => settle(saveUnstored);
 
-export function restoreDraft({ id, workflow }: Draft): Promise<void> {
-  return settle(async () => {
-    const session = currentSession();
-    if (session && hasUnsavedEdits() && !sameContent(workflow, currentWorkflow())) {
-      if (!(await setEditsAside(session))) {
-        throw new Error(
-          'This browser has no room to keep this tab’s own edits, so nothing was restored. Save them first.',
-        );
-      }
-      applyAndTell('Restored. This tab’s own unsaved edits are now offered at the top', () => workflow);
-    } else {
-      applyAndTell('Restored the unsaved edits', () => workflow);
-    }
+/** Merges the draft with whatever has changed since. The user's choices are made out of turn, so that saving goes on. */
+export function restoreDraft(draft: Draft): Promise<void> {
+  const session = currentSession();
+  const base = draft.baseRevision === session?.revision ? session.saved : draft.base;
+  const titles = { ours: 'Unsaved edits', theirs: 'Current version' };
+  return mergeEdit({ base, edited: draft.workflow, titles }, (merged) => {
+    if (!applyAndTell('Restored the unsaved edits', () => merged)) return;
     // The old draft goes only once its edits are in the file, or in this visit's own draft.
-    await flush();
-    await dropDraft(id);
-  });
+    return settle(async () => {
+      await flush();
+      await dropDraft(draft.id);
+    });
+  }).catch(toastError);
 }
 
 export async function discardDraft(draft: Draft): Promise<void> {

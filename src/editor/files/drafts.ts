@@ -1,6 +1,6 @@
 import { createStore, del, set, type UseStore, values } from 'idb-keyval';
 import { create } from 'zustand';
-import type { Workflow } from '../../workflow/document.ts';
+import { SCHEMA_VERSION, type Workflow } from '../../workflow/document.ts';
 
 /** Edits that did not reach their file. Each visit has its own, so that tabs never replace each other's. */
 export interface Draft {
@@ -9,6 +9,8 @@ export interface Draft {
   root: string;
   file: string;
   baseRevision: string;
+  /** The workflow that the edits were made to. A draft lacks it if it is from release 0.1, or if there was no room. */
+  base?: Workflow;
   workflow: Workflow;
   at: number;
 }
@@ -43,7 +45,7 @@ export function stashDraft(draft: Draft): boolean {
     localStorage.setItem(STASH_PREFIX + draft.id, JSON.stringify(draft));
     return true;
   } catch {
-    return false;
+    return draft.base !== undefined && stashDraft({ ...draft, base: undefined });
   }
 }
 
@@ -68,10 +70,20 @@ function stashedDrafts(): Draft[] {
     .flatMap((key): Draft[] => JSON.parse(`[${localStorage.getItem(key) ?? ''}]`));
 }
 
+/** A draft that an earlier release kept is read like a file of that release. */
+async function inCurrentFormat(draft: Draft): Promise<Draft> {
+  if (draft.workflow.schemaVersion === SCHEMA_VERSION) return draft;
+  const { readWorkflow } = await import('../../import/index.ts');
+  const read = (workflow: Workflow): Workflow => readWorkflow(JSON.stringify(workflow)).workflow;
+  return { ...draft, workflow: read(draft.workflow), base: draft.base && read(draft.base) };
+}
+
 /** The project's drafts, newest first. */
 export async function draftsOf(root: string): Promise<Draft[]> {
   const kept = (await ifAllowed(() => values<Draft>(database()))) ?? [];
   const stashed = (await ifAllowed(stashedDrafts)) ?? [];
   const oldestFirst = [...kept, ...stashed].filter((draft) => draft.root === root).sort((a, b) => a.at - b.at);
-  return [...new Map(oldestFirst.map((draft) => [draft.id, draft])).values()].sort((a, b) => b.at - a.at);
+  const latest = [...new Map(oldestFirst.map((draft) => [draft.id, draft])).values()].sort((a, b) => b.at - a.at);
+  // One draft that cannot be read must not keep the project from opening.
+  return Promise.all(latest.map((draft) => inCurrentFormat(draft).catch(() => draft)));
 }

@@ -6,11 +6,14 @@ import { holdsAction, titleOf } from '../../workflow/node.ts';
 import { liveDrift } from '../servers/health.ts';
 import { useServers } from '../servers/store.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
+import { mergeEdit } from '../store/merge-edit.ts';
 import { variableOptions } from '../store/variables.ts';
 import { closeDialog, currentFlow, useView } from '../store/view.ts';
+import { toastError } from '../ui/notices.ts';
 import { McpWizard } from './McpWizard.tsx';
 
 export default function McpStepWizard({ nodeId, mode }: { nodeId: string; mode?: McpMode }): ReactNode {
+  const [base] = useState(currentWorkflow);
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
   const isMcp = holdsAction(node);
   useEffect(() => {
@@ -21,7 +24,8 @@ export default function McpStepWizard({ nodeId, mode }: { nodeId: string; mode?:
   function finish(action: McpAction): void {
     const place = { nodeId, flowId: useView.getState().flowId };
     const drift = liveDrift(useServers.getState(), action);
-    if (applyEdit((workflow) => setStepAction(workflow, place, action, drift))) closeDialog();
+    const edited = setStepAction(base, place, action, drift);
+    mergeEdit({ base, edited }, (merged) => applyEdit(() => merged) && closeDialog()).catch(toastError);
   }
 
   return (

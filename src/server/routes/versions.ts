@@ -7,8 +7,8 @@ export function versionRoutes({ root, launchFile }: ServerContext) {
   const pathOf = (file: string): string => locateWorkflow(root, file, launchFile);
   return {
     /** There is no workflow if it is newer than the revision. */
-    'GET versions': withQuery(['file', 'id', 'from'], ({ file, id, from }) => ({
-      workflow: workflowAt(pathOf(file), id, from),
+    'GET versions': withQuery(['file', 'from'], ({ file, from }) => ({
+      workflow: workflowAt(pathOf(file), from),
       commits: commitsOf(pathOf(file)),
     })),
     'GET versions/conflict': withQuery(['file'], ({ file }) => ({ conflict: conflictIn(pathOf(file)) })),

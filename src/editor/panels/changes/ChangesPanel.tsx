@@ -27,14 +27,13 @@ type Version = Partial<Reply<'GET versions'>> & { failure?: string };
 /** Asked again on return to the window, since commits are made in a terminal. */
 function useVersion(from: string): Version | undefined {
   const file = useDocument(({ path }) => path);
-  const id = useDocument(({ workflow }) => workflow.id);
   const [version, setVersion] = useState<Version>();
   useEffect(() => {
     const asking = new AbortController();
     const { signal } = asking;
     const ask = (): unknown =>
       localApp()
-        .versions.at({ file, id, from }, { signal })
+        .versions.at({ file, from }, { signal })
         .then(setVersion, (error) => {
           if (!signal.aborted) setVersion((earlier) => ({ commits: earlier?.commits, failure: messageOf(error) }));
         });
@@ -44,7 +43,7 @@ function useVersion(from: string): Version | undefined {
       clearTimeout(timer);
       asking.abort();
     };
-  }, [file, id, from]);
+  }, [file, from]);
   return version;
 }
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { compareWorkflows } from '../../../changes/compare.ts';
-import { mergeWorkflows, type Side } from '../../../changes/merge.ts';
+import { mergeWorkflows, type Resolution } from '../../../changes/merge.ts';
 import { fileName } from '../../../export/file-names.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import { groupBy } from '../../../workflow/values.ts';
@@ -26,7 +26,7 @@ const TITLES = { ours: 'The workflow', theirs: 'The export' };
 
 export default function PullDialog({ request, edits, onClose }: PullDialogProps): ReactNode {
   const { sides, leftovers, paths, fingerprint } = edits;
-  const [choices, setChoices] = useState<Record<string, Side>>({});
+  const [choices, setChoices] = useState<Record<string, Resolution>>({});
   const { workflow, clashes, notes } = useMemo(
     () => mergeWorkflows(sides, (key) => choices[key] ?? 'ours'),
     [sides, choices],

@@ -4,12 +4,14 @@ import { putHook } from '../../../workflow/edits/hooks.ts';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS, isCalledByRunsheet, type McpHook } from '../../../workflow/hooks.ts';
 import { emptyAction, type McpAction, MODE_TITLES } from '../../../workflow/mcp/action.ts';
 import { newId } from '../../../workflow/names.ts';
+import { isSame } from '../../../workflow/three-way.ts';
 import { patched } from '../../../workflow/values.ts';
 import { applyEdit, currentWorkflow } from '../../store/document.ts';
+import { mergeEdit } from '../../store/merge-edit.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.tsx';
-import { announce } from '../../ui/notices.ts';
+import { announce, toastError } from '../../ui/notices.ts';
 import { useDismissal } from '../../ui/use-dismissal.ts';
 import { McpWizard } from '../../wizard/McpWizard.tsx';
 import { ActionSummary } from './HookCard.tsx';
@@ -29,6 +31,11 @@ const MAX_TIMEOUT_SECONDS = 3600;
 /** The trigger and the options here, and the action in the MCP wizard. Finishing the wizard saves both. */
 export default function HookDialog({ request, onClose }: { request: HookRequest; onClose(): void }): ReactNode {
   const isNew = !('id' in request);
+  const [base] = useState(() => {
+    const workflow = currentWorkflow();
+    // The hook may have changed while this dialog was loading.
+    return isNew || workflow.mcpHooks?.includes(request) ? workflow : putHook(workflow, request);
+  });
   const [draft, setDraft] = useState<McpHook>(() =>
     isNew
       ? { id: newId('hook'), name: '', enabled: true, when: request.when, action: emptyAction(), required: false }
@@ -45,7 +52,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
     (isTimeoutValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`);
   const hasWork = isNew
     ? Boolean(draft.name || draft.failureCriteria)
-    : JSON.stringify(draft) !== JSON.stringify(request) || seconds !== String(request.timeoutSeconds ?? '');
+    : !isSame(draft, request) || seconds !== String(request.timeoutSeconds ?? '');
   const dismiss = useDismissal(hasWork, isNew ? 'Finish' : 'Save', onClose);
 
   function save(written?: McpAction): void {
@@ -54,12 +61,14 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
     // A hook's own list of tools was made for the action that it came with.
     const tools = action.serverId === draft.action.serverId ? draft.tools : undefined;
     const hook = patched(draft, { name, when, action, tools, timeoutSeconds: Number(seconds) || undefined });
-    // Whoever sets an action up has read it, so it needs no further consent.
-    if (written) void trustHook(hook);
-    const isSame = JSON.stringify(hook) === JSON.stringify(request);
-    if (!isSame && !applyEdit((workflow) => putHook(workflow, hook))) return;
-    announce(`${isNew ? 'Added' : 'Saved'} the hook ${name}`);
-    onClose();
+    const edited = isSame(hook, request) ? base : putHook(base, hook);
+    mergeEdit({ base, edited }, (merged) => {
+      // Whoever sets an action up has read it, so it needs no further consent.
+      if (written) void trustHook(hook);
+      if (!applyEdit(() => merged)) return;
+      announce(`${isNew ? 'Added' : 'Saved'} the hook ${name}`);
+      onClose();
+    }).catch(toastError);
   }
 
   if (inWizard) {

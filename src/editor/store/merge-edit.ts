@@ -1,0 +1,55 @@
+// A dialog or a draft edits the workflow as it once was. Meanwhile an agent, git or another tab may have changed it.
+import { create } from 'zustand';
+import type { Side, Versions } from '../../changes/merge.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { currentWorkflow, useDocument } from './document.ts';
+import { shareUnchanged } from './share-unchanged.ts';
+
+export interface EarlierEdit {
+  /** The workflow that the edit was made to, if that is known. */
+  base?: Workflow;
+  edited: Workflow;
+  /** What to call the edit and the present workflow, if the user has to choose between them. */
+  titles?: Record<Side, string>;
+}
+
+interface MergeQuestion {
+  sides: Versions;
+  titles: Record<Side, string>;
+  /** Undefined cancels the merge. */
+  answer(merged: Workflow | undefined): void;
+}
+
+export const useMergeQuestion = create<{ question?: MergeQuestion }>(() => ({}));
+
+const DIALOG_TITLES = { ours: 'Mine', theirs: 'Changed meanwhile' };
+
+function askUser(sides: Versions, titles: Record<Side, string>): Promise<Workflow | undefined> {
+  return new Promise((resolve) => {
+    const stopWatching = useDocument.subscribe(({ cause }) => cause === 'open' && answer(undefined));
+    function answer(merged: Workflow | undefined): void {
+      stopWatching();
+      useMergeQuestion.setState({ question: undefined });
+      resolve(merged);
+    }
+    useMergeQuestion.setState({ question: { sides, titles, answer } });
+  });
+}
+
+/** Merges the edit with the present workflow, and passes the result to `apply`. The user resolves conflicts, or cancels. */
+export async function mergeEdit(
+  { base, edited, titles = DIALOG_TITLES }: EarlierEdit,
+  apply: (merged: Workflow) => unknown,
+): Promise<void> {
+  const theirs = currentWorkflow();
+  if (theirs === base) {
+    await apply(edited);
+    return;
+  }
+  const { mergeWorkflows } = await import('../../changes/merge.ts');
+  const sides = { base, ours: edited, theirs };
+  const { workflow, clashes } = mergeWorkflows(sides);
+  const merged = base && clashes.length === 0 ? shareUnchanged(theirs, workflow) : await askUser(sides, titles);
+  // The workflow may have changed again while we waited.
+  if (merged) await mergeEdit({ base: theirs, edited: merged, titles }, apply);
+}
