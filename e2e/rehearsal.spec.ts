@@ -156,7 +156,9 @@ test('coverage shows on the canvas, the rest is added, and the list follows the 
 
   await press(page, 'Add scenarios for the rest');
   await expectProgress(page, 'fix', 'covered');
-  await expect(panel(page).getByRole('list', { name: 'No way was found to' })).toHaveText('the step "stray"');
+  await expect(panel(page).getByRole('list', { name: 'The search found no run that takes' })).toHaveText(
+    'the step "stray"',
+  );
   const whole = project.read(scenarios);
   await button(row(page, 'At once'), 'Delete scenario').click();
   await expect(row(page, 'At once')).toBeHidden();

@@ -15,7 +15,7 @@ export async function saveScenarios(
   { file, text, baseRevision }: { file: string; text: string; baseRevision: string },
 ): Promise<ScenarioFile> {
   assertSavable(file);
-  const { readScenarios } = await import('../rehearsal/scenario-file.ts');
+  const { readScenarios } = await import('../rehearsal/read-scenarios.ts');
   const scenarios = readScenarios(text);
   return withWorkflowsLock(root, file, async () => {
     if (!statsOf(resolveInside(root, file))) {

@@ -6,13 +6,15 @@ import { projectPath, statsOf } from '../project/paths.ts';
 import { loadWorkflowFile, readBytes } from '../project/read.ts';
 import { readScenarioFile } from '../project/scenarios.ts';
 import { OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
-import { missedBy, type Part, partInWords, partsOf } from '../rehearsal/coverage.ts';
-import { runScenario } from '../rehearsal/run-scenario.ts';
-import type { Scenario } from '../rehearsal/scenario.ts';
-import { lineFinder, readScenarios } from '../rehearsal/scenario-file.ts';
-import { stageOf } from '../rehearsal/stage.ts';
+import { type Coverage, type CoverageItem, countCoverage, coverageOf, describeItem } from '../rehearsal/coverage.ts';
+import { prepareWorkflow } from '../rehearsal/prepare.ts';
+import { readScenarios } from '../rehearsal/read-scenarios.ts';
+import { runScenario, type ScenarioResult } from '../rehearsal/run-scenario.ts';
+import type { KeyPath, Scenario } from '../rehearsal/scenario.ts';
+import { lineFinder } from '../rehearsal/yaml-document.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
 
 export interface TestedScenario {
   name: string;
@@ -20,16 +22,16 @@ export interface TestedScenario {
   status: RunStatus;
   path: string[];
   message?: string;
-  /** Of one that fails: what it expects, and the place in the path where the run departs from that. */
+  /** If it fails: what it expects, and the index at which its path first differs from that. */
   expected?: Scenario['expect'];
   departsAt?: number;
-  /** Where it names what the workflow does not have. */
+  /** If it does not fit the workflow: the line of the error. */
   line?: number;
 }
 
 interface CoverageReport {
-  counts: Record<Part['kind'], { taken: number; all: number }>;
-  missed: (Pick<Part, 'kind' | 'step' | 'branch'> & { text: string })[];
+  counts: Record<CoverageItem['kind'], { taken: number; all: number }>;
+  missed: (Pick<CoverageItem, 'kind' | 'step' | 'branch'> & { text: string })[];
 }
 
 export interface TestedWorkflow {
@@ -48,6 +50,40 @@ function inFile<Result>(file: string, work: () => Result): Result {
   }
 }
 
+/** A workflow with errors cannot be exported or run, so no scenario may pass on it. */
+function assertValid(workflow: Workflow): void {
+  const [first, ...others] = validateWorkflow(workflow).filter(({ severity }) => severity === 'error');
+  if (!first) return;
+  const count = others.length === 0 ? 'an error' : `${others.length + 1} errors`;
+  throw new UserError('invalid', `The workflow has ${count}, so its scenarios were not run. ${first.message}`);
+}
+
+function testedScenario(
+  scenario: Scenario,
+  { name, passed, status, path, message, error, mismatch }: ScenarioResult,
+  lineOf: (keyPath: KeyPath) => number,
+): TestedScenario {
+  const result = { name, passed, status, path };
+  if (passed) return result;
+  if (!error) return { ...result, message, expected: scenario.expect, departsAt: mismatch?.index };
+  const line = lineOf(error.keyPath);
+  return { ...result, message: `At line ${line}: ${message}`, line };
+}
+
+function coverageReport(coverage: Coverage): CoverageReport {
+  return {
+    counts: {
+      step: countCoverage(coverage, 'step'),
+      branch: countCoverage(coverage, 'branch'),
+      failure: countCoverage(coverage, 'failure'),
+    },
+    missed: coverage.uncovered.map((item) => {
+      const { kind, step, branch } = item;
+      return { kind, step, branch, text: describeItem(item) };
+    }),
+  };
+}
+
 /** Runs the scenarios in `text`. It writes nothing, and starts nothing. */
 export function testWorkflow(
   workflow: Workflow,
@@ -55,50 +91,56 @@ export function testWorkflow(
   names: Pick<TestedWorkflow, 'file' | 'workflow'>,
 ): TestedWorkflow {
   const written = inFile(names.file, () => readScenarios(text));
-  const stage = inFile(names.workflow, () => stageOf(workflow));
-  const [lineOf, parts] = [lineFinder(text), partsOf(stage)];
-  let missed = parts;
-  const scenarios = written.map((scenario, index): TestedScenario => {
-    const { name, passed, status, path, message, mistake, departure, rehearsal } = runScenario(stage, scenario);
-    missed = missedBy(rehearsal.walk, missed);
-    const result = { name, passed, status, path };
-    if (passed) return result;
-    if (!mistake) return { ...result, message, expected: scenario.expect, departsAt: departure?.at };
-    const line = lineOf(['scenarios', index, ...mistake.place]);
-    return { ...result, message: `At line ${line}: ${message}`, line };
+  const prepared = inFile(names.workflow, () => {
+    assertValid(workflow);
+    return prepareWorkflow(workflow);
   });
-  function count(kind: Part['kind']): CoverageReport['counts']['step'] {
-    const [all = 0, left = 0] = [parts, missed].map((list) => list.filter((part) => part.kind === kind).length);
-    return { taken: all - left, all };
-  }
-  const coverage = {
-    counts: { step: count('step'), branch: count('branch'), failure: count('failure') },
-    missed: missed.map((part) => ({ kind: part.kind, step: part.step, branch: part.branch, text: partInWords(part) })),
-  };
-  return { ...names, scenarios, coverage };
+  const lineOf = lineFinder(text);
+  const runs = written.map((scenario) => ({ scenario, result: runScenario(prepared, scenario) }));
+  const scenarios = runs.map(({ scenario, result }, index) =>
+    testedScenario(scenario, result, (keyPath) => lineOf(['scenarios', index, ...keyPath])),
+  );
+  const simulations = runs.map(({ result }) => result.rehearsal.simulation);
+  return { ...names, scenarios, coverage: coverageReport(coverageOf(prepared, simulations)) };
 }
 
-/** Takes a workflow's file or its scenario file, and finds the other by its name, in the project that holds it. */
+/** Returns the project that a file is in, if the file is in one of its usual folders. */
+function projectOfFile(file: string): string | undefined {
+  const settingsFolder = dirname(dirname(file));
+  return ['.runsheet', '.vscode'].includes(basename(settingsFolder)) ? dirname(settingsFolder) : undefined;
+}
+
+/** Takes a workflow's file or its scenario file, and finds the other one by its name. */
 export function testFile(root: string, path: string): TestedWorkflow {
-  const real = path && resolve(root, path);
-  const above = dirname(dirname(real));
-  const home = ['.runsheet', '.vscode'].includes(basename(above)) ? dirname(above) : root;
-  const shown = (file: string): string => projectPath(root, resolve(home, file));
-  const [, stem] = /^(.*)\.ya?ml$/i.exec(basename(real)) ?? [];
+  const file = path && resolve(root, path);
+  const project = projectOfFile(file) ?? root;
+  const shown = (target: string): string => projectPath(root, resolve(project, target));
+
+  function test(workflow: Workflow, workflowFile: string, text: string, scenarioFile: string): TestedWorkflow {
+    const tested = testWorkflow(workflow, text, { file: shown(scenarioFile), workflow: shown(workflowFile) });
+    // A file that lost its scenarios, as in a bad merge, must not look like a pass.
+    if (tested.scenarios.length === 0 && statsOf(resolve(project, scenarioFile))) {
+      throw new UserError('invalid', `${tested.file}: The file has no scenarios. Restore them, or delete the file.`);
+    }
+    return tested;
+  }
+
+  const [, stem] = /^(.*)\.ya?ml$/i.exec(basename(file)) ?? [];
   if (stem === undefined) {
-    const { workflow } = loadWorkflowFile(real);
-    const { path: file, text } = readScenarioFile(home, real);
-    return testWorkflow(workflow, text, { file: shown(file), workflow: shown(real) });
+    const { workflow } = loadWorkflowFile(file);
+    const scenarios = readScenarioFile(project, file);
+    return test(workflow, file, scenarios.text, scenarios.path);
   }
-  const bytes = readBytes(real);
-  const places = [WORKFLOWS_FOLDER, OLDER_FOLDER].map((folder) => join(home, folder, `${stem}.json`));
-  const source = places.find(statsOf);
-  if (!source) {
+  const bytes = readBytes(file);
+  const workflowFile = [WORKFLOWS_FOLDER, OLDER_FOLDER]
+    .map((folder) => join(project, folder, `${stem}.json`))
+    .find(statsOf);
+  if (!workflowFile) {
     const remedy = "Give the file its workflow's name, or delete it.";
-    throw new UserError('notFound', `${shown(real)}: There is no ${WORKFLOWS_FOLDER}/${stem}.json. ${remedy}`);
+    throw new UserError('notFound', `${shown(file)}: There is no ${WORKFLOWS_FOLDER}/${stem}.json. ${remedy}`);
   }
-  const text = inFile(shown(real), () => decodeText(bytes));
-  return testWorkflow(loadWorkflowFile(source).workflow, text, { file: shown(real), workflow: shown(source) });
+  const text = inFile(shown(file), () => decodeText(bytes));
+  return test(loadWorkflowFile(workflowFile).workflow, workflowFile, text, file);
 }
 
 /** One entry for each scenario. The first of a file carries its coverage. */

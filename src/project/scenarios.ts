@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { decodeText } from '../import/decode.ts';
 import { renamesBetween } from '../rehearsal/renames.ts';
@@ -47,7 +47,7 @@ export function readScenarioFile(root: string, workflowFile: string): ScenarioFi
   }
 }
 
-/** For a caller that holds the workflows' lock. A file that is no longer `baseRevision` is a conflict. */
+/** The caller must hold the workflows' lock. Empty text deletes the file. Throws if the file has changed since `baseRevision`. */
 export async function writeScenarioFile(
   root: string,
   workflowFile: string,
@@ -55,10 +55,16 @@ export async function writeScenarioFile(
   baseRevision: string,
 ): Promise<ScenarioFile> {
   const path = scenarioPathOf(root, workflowFile);
-  await writeInside(root, path, text, () => {
+  function assertUnchanged(): void {
     if (readScenarioFile(root, workflowFile).revision === baseRevision) return;
     throw new UserError('conflict', `${path} has changed since it was read, so nothing was written. Read it again.`);
-  });
+  }
+  if (text === '') {
+    assertUnchanged();
+    rmSync(resolveInside(root, path), { force: true });
+  } else {
+    await writeInside(root, path, text, assertUnchanged);
+  }
   return { path, text, revision: shortDigest(text) };
 }
 
@@ -110,7 +116,7 @@ export async function carryingRenames<Saved>(
   const renames = before && renamesBetween(before, after);
   if (!renames) return saved;
   await unlessRefused(async () => {
-    const { withRenames } = await import('../rehearsal/scenario-file.ts');
+    const { withRenames } = await import('../rehearsal/edit-scenarios.ts');
     const { text, revision } = readScenarioFile(root, workflowFile);
     const renamed = withRenames(text, renames);
     if (renamed !== text) await writeScenarioFile(root, workflowFile, renamed, revision);

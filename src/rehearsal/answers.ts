@@ -1,114 +1,144 @@
+// Turns the answers of a rehearsal into the events that a real run would send to the engine.
 import type { CommandOrder } from '../engine/commands.ts';
-import type { RunEvent, ToolCall } from '../engine/events.ts';
-import { needsBranch, type RunMcpHook, type RunStep } from '../engine/plan.ts';
+import type { HookOutcome, RunEvent, ToolCall } from '../engine/events.ts';
+import { needsBranch, type RunExit, type RunMcpHook, type RunStep } from '../engine/plan.ts';
 import { UserError } from '../workflow/errors.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { exactNumber } from '../workflow/numbers.ts';
 import type { Output } from '../workflow/results.ts';
 import { isRecord } from '../workflow/values.ts';
-import { branchName, branchNamed } from './names.ts';
+import { branchName, findBranch } from './names.ts';
 
-/** What one visit to a step or a hook comes to. With nothing set, it succeeds. */
+/** The outcome of one visit to a step or a hook. An empty answer means success. */
 export interface Answer {
-  /** A result, the answer to a question, a for-each's list, a command's standard output, or what a hook's tool returns. */
+  /** A step's result, a free-text answer, a for-each's list, a command's standard output, or a hook's tool result. */
   output?: unknown;
   failed?: boolean;
   reason?: string;
-  /** A branch's label or port. */
+  /** The label or id of a branch. At a question, this option is also the answer that later steps read. */
   branch?: string;
-  /** Only of a command. */
+  /** Only for a command. */
   exitCode?: number;
+  /** Only for a command. */
   stderr?: string;
 }
 
-export interface StepAsk {
-  /** `list` is a for-each whose items the agent finds. A question has a branch if `needsBranch` says so. */
+export interface PendingStep {
+  /** `list` is a for-each whose items the agent finds. */
   kind: 'step' | 'decision' | 'question' | 'list' | 'command';
   id: string;
   step: RunStep;
-  /** Of a command, with its environment filled in. */
-  order?: CommandOrder;
+  /** The command to run, with the variables in its environment filled in. */
+  command?: CommandOrder;
 }
 
-export interface HookAsk {
+export interface PendingHook {
   kind: 'hook';
   id: string;
   hook: RunMcpHook;
   execution: number;
-  /** Of a detailed hook: the value of each variable in its arguments. */
+  /** If Runsheet makes the call: the value of each variable in its arguments. */
   variables?: Record<string, unknown>;
-  /** Of any other: what the agent is told. */
+  /** If the agent makes the call: what it is told. */
   instruction?: string;
 }
 
-/** What the run waits for. */
-export type Ask = StepAsk | HookAsk;
+/** A step or a hook that is waiting for an answer. */
+export type Pending = PendingStep | PendingHook;
 
-export function kindOfAsk(step: RunStep): StepAsk['kind'] {
+export function pendingKindOf(step: RunStep): PendingStep['kind'] {
   if (step.command) return 'command';
   if (step.forEach) return 'list';
   if (step.asksUser) return 'question';
   return needsBranch(step) ? 'decision' : 'step';
 }
 
-const blankField = ({ type, choices }: Output): unknown =>
-  ({ string: choices?.[0] ?? '', number: 0, boolean: false, list: [] })[type];
+/** Whether the step is a question with one branch for each option. */
+export const isSingleChoice = (step: RunStep): boolean => step.asksUser === true && needsBranch(step);
 
-/** The result of a step that succeeds with none given, where the run needs one. */
-export function blankOutput({ outputs, forEach, needsOutput }: RunStep): unknown {
-  if (outputs) return Object.fromEntries(outputs.map((output) => [output.name, blankField(output)]));
+/** Returns the branch that an answer takes. At a question, the option may be given as `output` instead. */
+export function chosenBranch(step: RunStep, { branch, output }: Answer): RunExit | undefined {
+  if (!needsBranch(step)) return undefined;
+  if (branch !== undefined) return findBranch(step, branch);
+  return step.asksUser && output !== undefined ? findBranch(step, asText(output)) : undefined;
+}
+
+function emptyValueOf({ type, choices }: Output): unknown {
+  return { string: choices?.[0] ?? '', number: 0, boolean: false, list: [] }[type];
+}
+
+/** Returns the result to use when a step succeeds and the answer gives none. */
+export function defaultOutput({ outputs, forEach, needsOutput }: RunStep): unknown {
+  if (outputs) return Object.fromEntries(outputs.map((field) => [field.name, emptyValueOf(field)]));
   if (forEach) return [];
   return needsOutput ? '' : undefined;
 }
 
-/** The YAML reader keeps `0.50` as text, since it could be a version. The step's fields say when it is not. */
+/** The YAML reader keeps `0.50` as text, since it could be a version. This converts it in a number field. */
 function withNumbers(output: unknown, { outputs = [] }: RunStep): unknown {
   if (!isRecord(output)) return output;
-  const numbers = outputs.flatMap(({ name, type }) => {
-    const number = type === 'number' && typeof output[name] === 'string' ? exactNumber(output[name]) : undefined;
-    return number === undefined || String(number) === output[name] ? [] : [[name, number]];
-  });
-  return { ...output, ...Object.fromEntries(numbers) };
+  const converted = { ...output };
+  for (const { name, type } of outputs) {
+    const value = output[name];
+    if (type !== 'number' || typeof value !== 'string') continue;
+    const number = exactNumber(value);
+    // A text such as "5" was quoted on purpose, so it stays text.
+    if (number !== undefined && String(number) !== value) converted[name] = number;
+  }
+  return converted;
 }
 
-const REHEARSED = 'The rehearsal has it fail.';
+const optionalText = (value: unknown): string | undefined => (value === undefined ? undefined : asText(value));
 
-/** The event by which a real run would learn of this answer. */
-export function stepEvent({ step, order }: StepAsk, answer: Answer, item?: number): RunEvent {
-  const { failed, branch, reason, exitCode = failed ? 1 : 0, stderr = '' } = answer;
-  const given = withNumbers(answer.output, step) ?? (exitCode === 0 ? blankOutput(step) : undefined);
-  const output = given === undefined ? undefined : asText(given);
-  if (order) {
-    const outcome = { exitCode, stdout: output ?? '', stderr, error: failed ? reason : undefined };
-    return { type: 'commandEnded', number: order.number, outcome };
-  }
-  const exit = branch === undefined ? undefined : branchNamed(step, branch);
+function commandEvent(step: RunStep, command: CommandOrder, answer: Answer): RunEvent {
+  const { failed, reason, stderr = '' } = answer;
+  const exitCode = answer.exitCode ?? (failed ? 1 : 0);
+  const output = withNumbers(answer.output, step) ?? (exitCode === 0 ? defaultOutput(step) : undefined);
+  const outcome = { exitCode, stdout: optionalText(output) ?? '', stderr, error: failed ? reason : undefined };
+  return { type: 'commandEnded', number: command.number, outcome };
+}
+
+/** Returns what an agent would pass as `--output`. */
+function reportedOutput(step: RunStep, answer: Answer, branch: RunExit | undefined): unknown {
+  // An agent that reports a failure does not fill in the fields of the result.
+  if (answer.failed) return step.outputs && isRecord(answer.output) ? undefined : answer.output;
+  if (branch && step.asksUser) return branch.label;
+  return withNumbers(answer.output, step) ?? defaultOutput(step);
+}
+
+/** `item` is the number of the current item, for a step inside a for-each. */
+export function stepEvent({ step, command }: PendingStep, answer: Answer, item?: number): RunEvent {
+  if (command) return commandEvent(step, command, answer);
+  const { failed, reason } = answer;
+  const exit = chosenBranch(step, answer);
   if (needsBranch(step) && !exit && !failed) {
-    const names = step.exits.map((one) => JSON.stringify(branchName(step.exits, one)));
+    const names = step.exits.map((branch) => JSON.stringify(branchName(step.exits, branch)));
     throw new UserError('invalid', `"${step.name}" needs a branch: ${names.join(' or ')}.`);
   }
+  const output = optionalText(reportedOutput(step, answer, exit));
   return { type: 'report', report: { step, exit, output, failed, reason, item } };
 }
 
-export const callEvents = (call: ToolCall, key: string, failed?: boolean): RunEvent[] => [
-  { type: 'beforeTool', call, key },
-  failed ? { type: 'toolFailed', call, error: REHEARSED } : { type: 'afterTool', call, id: key },
-];
+const DEFAULT_ERROR = 'It was set to fail in the rehearsal.';
 
-/** The agent makes its own hook's call and gives a verdict, in a report of any `step`. */
-export function hookEvents(
-  { hook, execution }: HookAsk,
-  { output, failed, reason }: Answer,
-  step: RunStep,
-): RunEvent[] {
+export function toolCallEvents(call: ToolCall, key: string, failed?: boolean): RunEvent[] {
+  const before: RunEvent = { type: 'beforeTool', call, key };
+  if (failed) return [before, { type: 'toolFailed', call, error: DEFAULT_ERROR }];
+  return [before, { type: 'afterTool', call, id: key }];
+}
+
+/** The agent's verdict on a hook is part of a report. A report must name a step, and `anyStep` serves for that. */
+export function hookEvents({ hook, execution }: PendingHook, answer: Answer, anyStep: RunStep): RunEvent[] {
+  const { output, failed, reason } = answer;
   if (hook.agent) {
+    // A name that ends in `*` allows any tool of the server.
     const tool = hook.agent.tools[0]?.replace(/\*$/, 'tool') ?? '';
-    const verdicts = [{ hook, passes: !failed, reason }];
-    return [...callEvents({ tool, output }, `hook-${execution}`), { type: 'report', report: { step, verdicts } }];
+    const report = { step: anyStep, verdicts: [{ hook, passes: !failed, reason }] };
+    return [...toolCallEvents({ tool, output }, `hook-${execution}`), { type: 'report', report }];
   }
-  const result = output === undefined ? undefined : asText(output);
-  const outcome = failed
-    ? ({ status: 'failed', error: reason ?? REHEARSED } as const)
-    : ({ status: 'passed' } as const);
-  return [{ type: 'callEnded', execution, outcome: { ...outcome, result } }];
+  const result = optionalText(output);
+  const outcome: HookOutcome = failed
+    ? { status: 'failed', result, error: reason ?? DEFAULT_ERROR }
+    : { status: 'passed', result };
+  return [{ type: 'callEnded', execution, outcome }];
 }

@@ -1,78 +1,130 @@
 import { exitsOf, isRuled, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
+import { isDisabled } from '../workflow/flows.ts';
+import { DONE_PORT } from '../workflow/kinds/kind.ts';
 import { isStep } from '../workflow/node.ts';
 import { branchName } from './names.ts';
-import type { Stage } from './stage.ts';
-import type { Walk } from './walk.ts';
+import type { PreparedWorkflow } from './prepare.ts';
+import type { Simulation } from './simulation.ts';
 
-/** A part of the main flow that a scenario can take. */
-export interface Part {
-  /** A wire for a spent loop counts as a branch. */
+/** A step, branch or failure path of the main flow that a scenario can cover. */
+export interface CoverageItem {
+  /** Passed, Done, Each item and the way out of a loop at its limit all count as branches. */
   kind: 'step' | 'branch' | 'failure';
+  /** A run covers the item if `coveredKeys` returns this for it. */
+  key: string;
   nodeId: string;
   /** The step's name. */
   step: string;
-  port?: string;
   branch?: string;
   /** The wires by which it leaves the step. */
   wires: string[];
-  isExhausted?: boolean;
+  /** It is taken when a loop has reached its limit. */
+  isAtLimit?: boolean;
 }
 
 export interface Coverage {
-  parts: Part[];
-  /** The parts that no scenario takes. */
-  missed: Part[];
+  items: CoverageItem[];
+  uncovered: CoverageItem[];
 }
 
-const wiresOf = ({ to }: RunExit, spent: boolean): string[] =>
-  to.filter(({ whenExhausted = false }) => whenExhausted === spent).map(({ wire }) => wire);
+const KEYS = {
+  wire: (id: string) => `wire ${id}`,
+  visited: (nodeId: string) => `visited ${nodeId}`,
+  succeeded: (nodeId: string) => `succeeded ${nodeId}`,
+  failed: (nodeId: string) => `failed ${nodeId}`,
+  finishedItems: (nodeId: string) => `finished ${nodeId}`,
+  chose: (nodeId: string, label = '') => `chose ${nodeId} ${label}`,
+};
 
-function waysOf(step: RunStep): Part[] {
-  const { id: nodeId, name, exits, failure } = step;
-  const way = (exit: RunExit) => ({ nodeId, step: name, port: exit.port, wires: wiresOf(exit, false) });
-  const branches = needsBranch(step) || isRuled(step) ? exits : [];
-  const spent = exitsOf(step).filter((exit) => wiresOf(exit, true).length > 0);
-  return [
-    ...branches.map((exit): Part => ({ kind: 'branch', ...way(exit), branch: branchName(exits, exit) })),
-    ...(failure?.to.length ? [{ kind: 'failure' as const, ...way(failure) }] : []),
-    ...spent.map((exit): Part => ({ kind: 'branch', ...way(exit), wires: wiresOf(exit, true), isExhausted: true })),
-  ];
+const isDecision = (step: RunStep): boolean => needsBranch(step) || isRuled(step);
+
+/** A step with a single, unnamed port has no branches. */
+const hasBranches = (step: RunStep): boolean => isDecision(step) || step.exits.some(({ label }) => label);
+
+/** A port with no wire can be covered too, since a run may end there. */
+function keyOfUnwired(step: RunStep, exit: RunExit): string {
+  if (exit === step.failure) return KEYS.failed(step.id);
+  if (isDecision(step)) return KEYS.chose(step.id, exit.label);
+  if (step.forEach && exit.port === DONE_PORT) return KEYS.finishedItems(step.id);
+  return KEYS.succeeded(step.id);
 }
 
-/** In running order, and then the steps that no wire leads to. What is disabled does not count. */
-export function partsOf({ workflow, flow, plan }: Stage): Part[] {
-  const disabled = new Set(workflow.nodes.filter((node) => node.disabled).map(({ id }) => id));
-  const nodes = new Set([...flow.steps.map(({ node }) => node), ...workflow.nodes]);
+function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
+  const common = { nodeId: step.id, step: step.name };
+  const wires = exit.to.filter((target) => !target.whenExhausted).map(({ wire }) => wire);
+  const wiresAtLimit = exit.to.filter((target) => target.whenExhausted).map(({ wire }) => wire);
+  const key = wires[0] === undefined ? keyOfUnwired(step, exit) : KEYS.wire(wires[0]);
+
+  const items: CoverageItem[] = [];
+  if (exit === step.failure) {
+    if (exit.to.length > 0) items.push({ ...common, kind: 'failure', key, wires });
+  } else if (hasBranches(step)) {
+    items.push({ ...common, kind: 'branch', key, wires, branch: branchName(step.exits, exit) });
+  }
+  if (wiresAtLimit[0] !== undefined) {
+    items.push({ ...common, kind: 'branch', key: KEYS.wire(wiresAtLimit[0]), wires: wiresAtLimit, isAtLimit: true });
+  }
+  return items;
+}
+
+/** Lists the items in running order, and then the steps that no wire leads to. Disabled steps are left out. */
+export function coverageItemsOf({ workflow, exportPlan, plan }: PreparedWorkflow): CoverageItem[] {
+  const nodes = new Set([...exportPlan.steps.map(({ node }) => node), ...workflow.nodes]);
   return [...nodes].flatMap((node) => {
-    if (!isStep(node) || disabled.has(node.id) || disabled.has(node.parentId ?? '')) return [];
+    if (!isStep(node) || isDisabled(workflow, node)) return [];
     const step = stepOf(plan, node.id);
-    return [{ kind: 'step' as const, nodeId: node.id, step: node.name, wires: [] }, ...(step ? waysOf(step) : [])];
+    // A step without branches has to succeed, or nothing would show that its one port is never taken.
+    const key = step && hasBranches(step) ? KEYS.visited(node.id) : KEYS.succeeded(node.id);
+    const own: CoverageItem = { kind: 'step', key, nodeId: node.id, step: node.name, wires: [] };
+    return step ? [own, ...exitsOf(step).flatMap((exit) => itemsOfExit(step, exit))] : [own];
   });
 }
 
-/** Those of `parts` that a walk has not taken. */
-export function missedBy({ stage, steps, state }: Walk, parts: Part[]): Part[] {
-  const wasFollowed = ({ wires }: Part): boolean => wires.some((wire) => state.record.wires.includes(wire));
-  return parts.filter((part) => {
-    const visits = steps.filter(({ nodeId }) => nodeId === part.nodeId);
-    if (part.kind === 'step') return visits.length === 0;
-    if (part.isExhausted) return !wasFollowed(part);
-    if (part.kind === 'failure') return !visits.some(({ failed }) => failed);
-    // History knows a branch by its label. Where two share one, the wires tell them apart.
-    const { label } = stepOf(stage.plan, part.nodeId)?.exits.find(({ port }) => port === part.port) ?? {};
-    const isChosen = visits.some(({ branch, failed }) => !failed && branch === label);
-    return !isChosen || (part.branch !== label && part.wires.length > 0 && !wasFollowed(part));
-  });
+/** Returns the for-each steps that got through their whole list, and were not left from inside their body. */
+function finishedForEachIds({ prepared: { plan }, state: { record } }: Simulation): string[] {
+  const ids: string[] = [];
+  for (const [id, { number, count }] of Object.entries(record.items ?? {})) {
+    const body = stepOf(plan, id)?.forEach?.body.flatMap((member) => stepOf(plan, member) ?? []) ?? [];
+    const targets = body.flatMap(exitsOf).flatMap((exit) => exit.to);
+    const hasReturned = targets.some(({ step, wire }) => step === id && record.wires.includes(wire));
+    if (record.done.includes(id) && number === count && (count === 0 || hasReturned)) ids.push(id);
+  }
+  return ids;
 }
 
-export function coverageOf(stage: Stage, walks: Walk[]): Coverage {
-  const parts = partsOf(stage);
-  return { parts, missed: walks.reduce((left, walk) => missedBy(walk, left), parts) };
+/** Returns the keys of all that a run has done. */
+export function coveredKeys(simulation: Simulation): string[] {
+  const keys = simulation.state.record.wires.map(KEYS.wire);
+  for (const { nodeId, failed, branch } of simulation.steps) {
+    keys.push(KEYS.visited(nodeId));
+    if (failed) keys.push(KEYS.failed(nodeId));
+    else keys.push(KEYS.succeeded(nodeId), KEYS.chose(nodeId, branch));
+  }
+  return [...keys, ...finishedForEachIds(simulation).map(KEYS.finishedItems)];
 }
 
-export function partInWords({ kind, step, branch, isExhausted }: Part): string {
-  if (isExhausted) return `the way on from "${step}" once its loop is spent`;
+export function coverageOf(prepared: PreparedWorkflow, simulations: Iterable<Simulation>): Coverage {
+  const covered = new Set<string>();
+  for (const simulation of simulations) {
+    for (const key of coveredKeys(simulation)) covered.add(key);
+  }
+  const items = coverageItemsOf(prepared);
+  return { items, uncovered: items.filter(({ key }) => !covered.has(key)) };
+}
+
+export function countCoverage(
+  { items, uncovered }: Coverage,
+  kind: CoverageItem['kind'],
+): { taken: number; all: number } {
+  const all = items.filter((item) => item.kind === kind).length;
+  const notTaken = uncovered.filter((item) => item.kind === kind).length;
+  return { taken: all - notTaken, all };
+}
+
+export function describeItem({ kind, step, branch, isAtLimit }: CoverageItem): string {
+  if (isAtLimit) return `the path from "${step}" when its loop reaches the limit`;
   if (kind === 'branch') return `the branch "${branch}" of "${step}"`;
-  return kind === 'step' ? `the step "${step}"` : `the failure path of "${step}"`;
+  if (kind === 'failure') return `the failure path of "${step}"`;
+  return `the step "${step}"`;
 }

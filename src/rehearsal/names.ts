@@ -1,30 +1,48 @@
-import type { RunExit, RunMcpHook, RunStep } from '../engine/plan.ts';
+// The names by which a scenario refers to branches and hooks.
+import type { RunExit, RunStep } from '../engine/plan.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { McpHook } from '../workflow/hooks.ts';
+import { groupBy } from '../workflow/values.ts';
 
 interface Branch {
   port: string;
   label?: string;
 }
 
-/** What a scenario calls a branch: its label, unless that would leave doubt. */
-export function branchName(branches: Branch[], { port, label }: Branch): string {
-  return label?.trim() && branches.filter((other) => other.label === label).length === 1 ? label : port;
+// A switch may have thousands of branches, so their labels are indexed once.
+const labelIndexes = new WeakMap<Branch[], Map<string | undefined, Branch[]>>();
+
+function branchesWithLabel(branches: Branch[], label: string): Branch[] {
+  let index = labelIndexes.get(branches);
+  if (!index) {
+    index = groupBy(branches, (branch) => branch.label);
+    labelIndexes.set(branches, index);
+  }
+  return index.get(label) ?? [];
 }
 
-export function branchNamed({ exits }: RunStep, name: string): RunExit | undefined {
+/** Returns the branch's label, or its id if the label is blank or not unique. */
+export function branchName(branches: Branch[], { port, label }: Branch): string {
+  if (label?.trim() && branchesWithLabel(branches, label).length === 1) return label;
+  return port;
+}
+
+/** Finds a branch by its name, then by its id or report word, and last by its label in any letter case. */
+export function findBranch({ exits }: RunStep, name: string): RunExit | undefined {
   return (
-    exits.find((exit) => branchName(exits, exit) === name) ??
-    exits.find(({ port, word }) => port === name || word === name) ??
+    exits.find((exit) => exit.label === name && branchName(exits, exit) === name) ??
+    exits.find(({ port }) => port === name) ??
+    exits.find(({ word }) => word === name) ??
     exits.find(({ label }) => label?.toLowerCase() === name.toLowerCase())
   );
 }
 
-/** What a scenario calls a hook: its name, unless that would leave doubt. */
-export function hookName({ mcpHooks = [] }: Pick<Workflow, 'mcpHooks'>, { id, name }: McpHook | RunMcpHook): string {
-  return name.trim() && mcpHooks.filter((other) => other.name === name).length === 1 ? name : id;
+/** Returns the hook's name, or its id if the name is blank or not unique. */
+export function hookName(hooks: McpHook[] | undefined, { id, name }: Pick<McpHook, 'id' | 'name'>): string {
+  const isUnique = hooks?.filter((other) => other.name === name).length === 1;
+  return name.trim() && isUnique ? name : id;
 }
 
-export const hookNamed = (workflow: Workflow, name: string): McpHook | undefined =>
-  workflow.mcpHooks?.find((hook) => hookName(workflow, hook) === name) ??
-  workflow.mcpHooks?.find(({ id }) => id === name);
+export function findHook({ mcpHooks = [] }: Workflow, name: string): McpHook | undefined {
+  return mcpHooks.find((hook) => hookName(mcpHooks, hook) === name) ?? mcpHooks.find(({ id }) => id === name);
+}

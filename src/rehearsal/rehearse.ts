@@ -1,69 +1,85 @@
 import type { ToolCall } from '../engine/events.ts';
 import type { Environment } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
-import type { Answer, Ask } from './answers.ts';
-import type { Stage } from './stage.ts';
-import { type Inputs, Walk } from './walk.ts';
+import type { Answer, Pending } from './answers.ts';
+import type { PreparedWorkflow } from './prepare.ts';
+import { type Inputs, Simulation } from './simulation.ts';
 
-/** One thing that is done at the step or hook with this id. Only an answer ends the visit. */
+/**
+ * One action at the step or hook with this id: an answer, a tool call by the agent, or an attempt to stop early.
+ * Only an answer ends the visit.
+ */
 export type Move = { id: string; isHook?: boolean } & ({ answer: Answer } | { call: ToolCall } | { stop: true });
 
-export interface Taken {
+export interface PlayedMove {
   move: Move;
-  ask: Ask;
-  /** How many steps the path had before it. */
-  at: number;
-  /** What the guard said to a stop. */
-  guard?: string;
+  pending: Pending;
+  /** The length of the path before the move. */
+  pathLength: number;
+  /** Why the guard refused a stop. */
+  guardRefusal?: string;
 }
 
 export interface Rehearsal {
   inputs: Inputs;
-  /** Has the `record`, the `path` and the `asks()`. */
-  walk: Walk;
-  /** The moves that were used, in order. */
-  taken: Taken[];
-  /** Why it could not begin, or why the next move does not fit. */
-  refusal?: string;
+  simulation: Simulation;
+  played: PlayedMove[];
+  /** Why the run could not start, or why the next move was refused. */
+  error?: string;
 }
 
-export const isMoveFor = (ask: Ask, { id, isHook = false }: Move): boolean =>
-  ask.id === id && (ask.kind === 'hook') === isHook;
+/** Chooses a move for one of the pending steps or hooks. Returning undefined ends the rehearsal. */
+export type Player = (pending: Pending[]) => { pending: Pending; move: Move } | undefined;
 
-/** Runs the workflow for as long as `next` has a move for one of the things that are asked. */
-export function play(
-  walk: Walk,
-  inputs: Inputs,
-  next: (asks: Ask[]) => { ask: Ask; move: Move } | undefined,
-): Rehearsal {
-  const taken: Taken[] = [];
+export function isMoveFor(pending: Pending, { id, isHook = false }: Move): boolean {
+  return pending.id === id && (pending.kind === 'hook') === isHook;
+}
+
+export function answerMove({ id, kind }: Pending, answer: Answer): Move {
+  return { id, isHook: kind === 'hook', answer };
+}
+
+function playMove(simulation: Simulation, pending: Pending, move: Move): PlayedMove {
+  const played: PlayedMove = { pending, move, pathLength: simulation.steps.length - 1 };
+  if ('answer' in move) simulation.answer(pending, move.answer);
+  else if ('call' in move) simulation.callTool(move.call);
+  else played.guardRefusal = simulation.stop();
+  return played;
+}
+
+/** Starts the simulation, and plays moves until the player has no more or one is refused. */
+export function play(simulation: Simulation, inputs: Inputs, player: Player): Rehearsal {
+  const played: PlayedMove[] = [];
   try {
-    walk.start(inputs);
-    for (let chosen = next(walk.asks()); chosen; chosen = next(walk.asks())) {
-      const { ask, move } = chosen;
-      const at = walk.steps.length - 1;
-      if ('answer' in move) walk.answer(ask, move.answer);
-      if ('call' in move) walk.callTool(move.call);
-      taken.push({ ask, move, at, guard: 'stop' in move ? walk.stop() : undefined });
+    simulation.start(inputs);
+    for (let next = player(simulation.pending()); next; next = player(simulation.pending())) {
+      played.push(playMove(simulation, next.pending, next.move));
     }
-    return { inputs, walk, taken };
+    return { inputs, simulation, played };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { inputs, walk, taken, refusal: error.message };
+    return { inputs, simulation, played, error: error.message };
   }
 }
 
 /**
- * Replays the moves so far, up to the first thing that none of them answers. Each step and hook takes its own moves in
- * order, so those after a changed answer or an edit still count wherever the run comes to them.
+ * Replays `moves` until the run reaches a step or hook that has no move left. Each step and hook takes its own moves in
+ * order, so later moves still apply after the user changes an earlier answer or edits the workflow.
  */
-export function rehearse(stage: Stage, inputs: Inputs, moves: Move[], environment?: Environment): Rehearsal {
-  const left = new Set(moves.entries());
-  return play(new Walk(stage, environment), inputs, (asks) => {
-    for (const entry of left) {
-      const [, move] = entry;
-      const ask = asks.find((one) => isMoveFor(one, move));
-      if (ask && left.delete(entry)) return { ask, move };
+export function rehearse(
+  prepared: PreparedWorkflow,
+  inputs: Inputs,
+  moves: Move[],
+  environment?: Environment,
+): Rehearsal {
+  const unused = new Map(moves.entries());
+  return play(new Simulation(prepared, environment), inputs, (allPending) => {
+    for (const [index, move] of unused) {
+      const pending = allPending.find((one) => isMoveFor(one, move));
+      if (!pending) continue;
+      unused.delete(index);
+      return { pending, move };
     }
+    return undefined;
   });
 }

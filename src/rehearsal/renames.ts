@@ -1,97 +1,142 @@
+// Finds what was renamed between two versions of a workflow, and where a scenario uses the old names.
 import type { Workflow } from '../workflow/document.ts';
-import { isChoice, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { asksUser, isChoice, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { isRecord } from '../workflow/values.ts';
 import { branchName, hookName } from './names.ts';
-import type { Place, Scenario } from './scenario.ts';
+import type { KeyPath, Scenario, Visit } from './scenario.ts';
 
-/** New names by old ones. */
-type Names = Map<string, string>;
+/** Maps each old name to its new name. */
+export type NameChanges = Map<string, string>;
+
+interface RenamesInStep {
+  id: string;
+  /** The step's name before the change. */
+  name: string;
+  isQuestion: boolean;
+  branches: NameChanges;
+  fields: NameChanges;
+}
 
 export interface Renames {
-  inputs: Names;
-  steps: Names;
-  hooks: Names;
-  /** By a step's old name. */
-  within: Map<string, { branches: Names; outputs: Names }>;
+  inputs: NameChanges;
+  steps: NameChanges;
+  hooks: NameChanges;
+  inSteps: RenamesInStep[];
 }
 
-function byId<Item extends { id: string }>(
-  before: Item[],
-  after: Item[],
-  nameOf: (item: Item, all: Item[]) => string,
-): Names {
-  const now = new Map(after.map((item) => [item.id, nameOf(item, after)]));
-  const pairs = before.map((item) => [nameOf(item, before), now.get(item.id) ?? nameOf(item, before)] as const);
-  return new Map(pairs.filter(([old, name]) => old !== name));
+/** Both arguments map ids to names. */
+function changesById(before: Map<string, string>, after: Map<string, string>): NameChanges {
+  const changes: NameChanges = new Map();
+  for (const [id, oldName] of before) {
+    const newName = after.get(id);
+    if (newName !== undefined && newName !== oldName) changes.set(oldName, newName);
+  }
+  return changes;
 }
 
-/** Inputs and outputs have no ids, so a new name in the place of one that has gone counts as its rename. */
-function byPlace(before: { name: string }[] = [], after: { name: string }[] = []): Names {
-  const [old, now] = [before.map(({ name }) => name), after.map(({ name }) => name)];
-  const pairs = old.length === now.length ? old.map((name, index) => [name, now[index] ?? name] as const) : [];
-  return new Map(pairs.filter(([from, to]) => !now.includes(from) && !old.includes(to)));
+/** Inputs and result fields have no ids. A new name at the position of a name that is gone counts as a rename. */
+function changesByPosition(before: { name: string }[] = [], after: { name: string }[] = []): NameChanges {
+  const changes: NameChanges = new Map();
+  if (before.length !== after.length) return changes;
+  const oldNames = before.map(({ name }) => name);
+  const newNames = after.map(({ name }) => name);
+  for (const [index, oldName] of oldNames.entries()) {
+    const newName = newNames[index] ?? oldName;
+    if (!newNames.includes(oldName) && !oldNames.includes(newName)) changes.set(oldName, newName);
+  }
+  return changes;
 }
 
-const branchesOf = (node: WorkflowNode): { id: string; port: string; label?: string }[] =>
-  portsOf(node)
+function branchNamesById(node: WorkflowNode): Map<string, string> {
+  const branches = portsOf(node)
     .filter(isChoice)
-    .map(({ id, label }) => ({ id, port: id, label }));
+    .map(({ id, label }) => ({ port: id, label }));
+  return new Map(branches.map((branch) => [branch.port, branchName(branches, branch)]));
+}
 
-/** What scenarios must now call by another name, if anything. */
+function stepNamesById({ nodes }: Workflow): Map<string, string> {
+  return new Map(nodes.map(({ id, name }) => [id, name]));
+}
+
+function hookNamesById({ mcpHooks = [] }: Workflow): Map<string, string> {
+  return new Map(mcpHooks.map((hook) => [hook.id, hookName(mcpHooks, hook)]));
+}
+
+/** Returns undefined if nothing that a scenario can name was renamed. */
 export function renamesBetween(before: Workflow, after: Workflow): Renames | undefined {
-  const nodes = new Map(after.nodes.map((node) => [node.id, node]));
-  const within = before.nodes.flatMap((old) => {
-    const node = nodes.get(old.id) ?? old;
-    const branches = byId(branchesOf(old), branchesOf(node), (branch, all) => branchName(all, branch));
-    const outputs = byPlace(old.outputs, node.outputs);
-    return branches.size + outputs.size > 0 ? [[old.name, { branches, outputs }] as const] : [];
-  });
-  const renames = {
-    inputs: byPlace(before.inputs, after.inputs),
-    steps: byId(before.nodes, after.nodes, ({ name }) => name),
-    hooks: byId(before.mcpHooks ?? [], after.mcpHooks ?? [], (hook, mcpHooks) => hookName({ mcpHooks }, hook)),
-    within: new Map(within),
-  };
-  return Object.values(renames).some(({ size }) => size > 0) ? renames : undefined;
+  const newNodes = new Map(after.nodes.map((node) => [node.id, node]));
+  const inSteps: RenamesInStep[] = [];
+  for (const oldNode of before.nodes) {
+    const { id, name } = oldNode;
+    const newNode = newNodes.get(id);
+    if (!newNode || newNode === oldNode) continue;
+    const branches = changesById(branchNamesById(oldNode), branchNamesById(newNode));
+    const fields = changesByPosition(oldNode.outputs, newNode.outputs);
+    if (branches.size + fields.size > 0) inSteps.push({ id, name, isQuestion: asksUser(oldNode), branches, fields });
+  }
+  const inputs = changesByPosition(before.inputs, after.inputs);
+  const steps = changesById(stepNamesById(before), stepNamesById(after));
+  const hooks = changesById(hookNamesById(before), hookNamesById(after));
+  const count = inputs.size + steps.size + hooks.size + inSteps.length;
+  return count > 0 ? { inputs, steps, hooks, inSteps } : undefined;
 }
 
-export interface Renaming {
-  place: Place;
-  /** Whether the name is the last key of the place, or the value there. */
+/** One name to replace in a scenario. */
+export interface NameEdit {
+  keyPath: KeyPath;
+  /** True if the name is the last key of the path, and false if it is the value there. */
   isKey: boolean;
-  name: string;
+  newName: string;
 }
 
-/** A key stays if its new name is that of a leftover entry, since one of the two would be lost. */
-function keysAt(place: Place, record: unknown, names: Names): Renaming[] {
+function keyEdits(keyPath: KeyPath, record: unknown, changes: NameChanges): NameEdit[] {
   const keys = isRecord(record) ? Object.keys(record) : [];
   return keys.flatMap((key) => {
-    const name = names.get(key);
-    const isFree = name !== undefined && (!keys.includes(name) || names.has(name));
-    return isFree ? [{ place: [...place, key], isKey: true, name }] : [];
+    const newName = changes.get(key);
+    if (newName === undefined) return [];
+    // If a leftover entry already has the new name, renaming would lose one of the two.
+    if (keys.includes(newName) && !changes.has(newName)) return [];
+    return [{ keyPath: [...keyPath, key], isKey: true, newName }];
   });
 }
 
-function valueAt(place: Place, name: string | undefined): Renaming[] {
-  return name === undefined ? [] : [{ place, isKey: false, name }];
+function valueEdits(keyPath: KeyPath, newName: string | undefined): NameEdit[] {
+  return newName === undefined ? [] : [{ keyPath, isKey: false, newName }];
 }
 
-export function renamingsIn({ inputs, steps = {}, hooks, expect }: Scenario, renames: Renames): Renaming[] {
-  const inVisits = [...renames.within].flatMap(([step, { branches, outputs }]) =>
-    (Object.hasOwn(steps, step) ? (steps[step] ?? []) : []).flatMap(({ branch, output }, index) => {
-      const isNamed = (old: string): boolean => old.toLowerCase() === branch?.toLowerCase();
-      const name = branches.get(branch ?? '') ?? [...branches].find(([old]) => isNamed(old))?.[1];
-      return [
-        ...valueAt(['steps', step, index, 'branch'], name),
-        ...keysAt(['steps', step, index, 'output'], output, outputs),
-      ];
-    }),
-  );
+/** A scenario may write a branch's label in any letter case. */
+function newBranchName(written: unknown, changes: NameChanges): string | undefined {
+  if (written === undefined) return undefined;
+  const name = String(written);
+  const oldName = changes.has(name)
+    ? name
+    : [...changes.keys()].find((key) => key.toLowerCase() === name.toLowerCase());
+  return oldName === undefined ? undefined : changes.get(oldName);
+}
+
+function visitEdits(keyPath: KeyPath, { branch, output }: Visit, renames: RenamesInStep): NameEdit[] {
+  const { branches, fields, isQuestion } = renames;
+  const edits = [
+    ...valueEdits([...keyPath, 'branch'], newBranchName(branch, branches)),
+    ...keyEdits([...keyPath, 'output'], output, fields),
+  ];
+  // At a question, `output` may name the option too.
+  if (isQuestion) edits.push(...valueEdits([...keyPath, 'output'], newBranchName(output, branches)));
+  return edits;
+}
+
+export function nameEditsFor({ inputs, steps = {}, hooks, expect }: Scenario, renames: Renames): NameEdit[] {
+  const visitsByName = new Map(Object.entries(steps));
+  const inVisits = renames.inSteps.flatMap((inStep) => {
+    const visits = visitsByName.get(inStep.name) ?? [];
+    return visits.flatMap((visit, index) => visitEdits(['steps', inStep.name, index], visit, inStep));
+  });
+  const path = expect?.path ?? [];
   return [
-    ...keysAt(['inputs'], inputs, renames.inputs),
-    ...keysAt(['steps'], steps, renames.steps),
-    ...keysAt(['hooks'], hooks, renames.hooks),
+    ...keyEdits(['inputs'], inputs, renames.inputs),
+    ...keyEdits(['steps'], steps, renames.steps),
+    ...keyEdits(['hooks'], hooks, renames.hooks),
     ...inVisits,
-    ...(expect?.path ?? []).flatMap((step, index) => valueAt(['expect', 'path', index], renames.steps.get(step))),
+    ...path.flatMap((name, index) => valueEdits(['expect', 'path', index], renames.steps.get(name))),
   ];
 }

@@ -1,70 +1,105 @@
 import { exitsOf, isAutomatic, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
-import type { Answer, Ask } from './answers.ts';
-import { branchNamed } from './names.ts';
-import { isMoveFor, type Move, play, type Rehearsal } from './rehearse.ts';
-import { distancesTo } from './stage.ts';
-import { Walk } from './walk.ts';
+import { UserError } from '../workflow/errors.ts';
+import { type Answer, chosenBranch, type Pending } from './answers.ts';
+import { distanceFinder } from './prepare.ts';
+import { answerMove, isMoveFor, type Move, type Rehearsal, rehearse } from './rehearse.ts';
+import type { Simulation } from './simulation.ts';
 
-/** A rule may keep a loop going whatever is answered. */
-const MAX_MOVES = 1000;
+/** A rule may keep a loop going whatever the answers are. */
+const MAX_NEW_MOVES = 1000;
 
-/** The answer that `moves` hold for the next visit, and what is left of them after that visit. */
-export function nextVisitIn(moves: Move[], ask: Ask): { answer?: Answer; rest: Move[] } {
-  const end = moves.findIndex((move) => 'answer' in move && isMoveFor(ask, move));
-  const move = moves[end];
-  const rest = moves.filter((other, index) => index > end || !isMoveFor(ask, other));
-  return { answer: move && 'answer' in move ? move.answer : undefined, rest };
+/** Returns the answer that `moves` hold for the next visit, and the moves that remain after that visit. */
+export function takeNextVisit(moves: Move[], pending: Pending): { answer?: Answer; remaining: Move[] } {
+  const answerIndex = moves.findIndex((move) => 'answer' in move && isMoveFor(pending, move));
+  const move = moves[answerIndex];
+  const remaining = moves.filter((other, index) => index > answerIndex || !isMoveFor(pending, other));
+  return { answer: move && 'answer' in move ? move.answer : undefined, remaining };
 }
 
-function exitsTakenBy(step: RunStep, { failed, exitCode, branch }: Answer): (RunExit | undefined)[] {
-  if (failed || exitCode) return [step.failure];
-  return needsBranch(step) ? [branchNamed(step, branch ?? '')] : step.exits;
+/** The step to run to, with the distance to it from each step that leads there. */
+interface Target {
+  id: string;
+  distances: Map<string, number>;
+}
+
+function distanceThrough(exits: (RunExit | undefined)[], { distances }: Target): number {
+  const nextSteps = exits.flatMap((exit) => exit?.to ?? []);
+  return Math.min(...nextSteps.map(({ step }) => distances.get(step) ?? Infinity));
+}
+
+function exitsTakenBy(step: RunStep, answer: Answer): (RunExit | undefined)[] {
+  if (answer.failed || answer.exitCode) return [step.failure];
+  return needsBranch(step) ? [chosenBranch(step, answer)] : step.exits;
+}
+
+/** Keeps the earlier answer if it can still lead to the target. Otherwise picks the simplest one with the shortest way. */
+function answerTowards(target: Target, pending: Pending, earlier: Answer | undefined): Answer {
+  if (pending.kind === 'hook') {
+    const wouldEndRun = earlier?.failed && pending.hook.required;
+    return earlier && !wouldEndRun ? earlier : {};
+  }
+  const { step } = pending;
+  const distanceOf = (answer: Answer): number => distanceThrough(exitsTakenBy(step, answer), target);
+  const success: Answer = step.forEach?.body.includes(target.id) ? { output: ['item'] } : {};
+
+  const candidates: Answer[] = earlier ? [earlier] : [];
+  if (needsBranch(step)) {
+    const nearestFirst = step.exits.toSorted((a, b) => distanceThrough([a], target) - distanceThrough([b], target));
+    candidates.push(...nearestFirst.map(({ port }) => ({ branch: port })));
+  } else {
+    candidates.push(success);
+  }
+  candidates.push({ failed: true });
+  return candidates.find((answer) => distanceOf(answer) < Infinity) ?? success;
+}
+
+/** `stepsBefore` is how many steps had finished when the search began. */
+function hasReached(simulation: Simulation, targetId: string, stepsBefore: number): boolean {
+  if (simulation.pending().some(({ id, kind }) => id === targetId && kind !== 'hook')) return true;
+  const step = stepOf(simulation.prepared.plan, targetId);
+  if (!step) return false;
+  const isEnd = step.exits.length === 0;
+  if (isEnd) return simulation.state.record.done.includes(targetId);
+  // A run never waits at a rule or at a for-each over a variable, so passing it counts.
+  const needsNoAnswer = isAutomatic(step) && !step.command;
+  return needsNoAnswer && simulation.steps.slice(stepsBefore).some(({ nodeId }) => nodeId === targetId);
 }
 
 /**
- * Goes on until the run next comes to the step `target`. It gives the `earlier` answers wherever they can still lead
- * there, and otherwise the plainest one that takes the shortest way. It makes up no value to steer a rule.
+ * Continues a rehearsal until the run next comes to the step `targetId`. It uses the `earlier` moves where it can, and
+ * returns those that it did not use as `remaining`. It does not make up values to satisfy a rule.
  */
 export function runTo(
-  { walk: { stage, environment }, inputs, taken }: Rehearsal,
-  target: string,
+  rehearsal: Rehearsal,
+  targetId: string,
   earlier: Move[],
-): { moves: Move[]; rest: Move[]; isReached: boolean } {
-  const distances = distancesTo(stage.plan, [target]);
-  const distanceBy = (exits: (RunExit | undefined)[]): number =>
-    Math.min(...exits.flatMap((exit) => exit?.to.map(({ step }) => distances.get(step) ?? Infinity) ?? []));
+): { moves: Move[]; remaining: Move[]; isReached: boolean } {
+  const { prepared, environment } = rehearsal.simulation;
+  const target = { id: targetId, distances: distanceFinder(prepared.plan)([targetId]) };
+  const canLeadToTarget = (pending: Pending): boolean =>
+    pending.kind === 'hook' || distanceThrough(exitsOf(pending.step), target) < Infinity;
 
-  function answerTo(ask: Ask, given: Answer | undefined): Answer {
-    if (ask.kind === 'hook') return given && !(given.failed && ask.hook.required) ? given : {};
-    const { step } = ask;
-    const distanceOf = (answer: Answer): number => distanceBy(exitsTakenBy(step, answer));
-    const plain = step.forEach?.body.includes(target) ? { output: ['item'] } : {};
-    const branches = step.exits.map(({ port }) => ({ branch: port })).sort((a, b) => distanceOf(a) - distanceOf(b));
-    const answers = [given ?? [], needsBranch(step) ? branches : plain, { failed: true }].flat();
-    return answers.find((answer) => distanceOf(answer) < Infinity) ?? plain;
-  }
+  const moves = rehearsal.played.map(({ move }) => move);
+  // The given simulation is still on screen, so this works on a copy.
+  const { simulation } = rehearse(prepared, rehearsal.inputs, moves, environment);
+  const stepsBefore = simulation.steps.length;
+  let remaining = earlier;
 
-  const goal = stepOf(stage.plan, target);
-  const isUnasked = goal && isAutomatic(goal) && !goal.command;
-  const walk = new Walk(stage, environment);
-  let [count, stepsBefore, rest, isReached] = [0, 0, earlier, false];
-  const further = play(walk, inputs, (asks) => {
-    const replayed = taken[count++];
-    const same = replayed && asks.find((ask) => isMoveFor(ask, replayed.move));
-    if (same) return { ask: same, move: replayed.move };
-    if (count === taken.length + 1) stepsBefore = walk.steps.length;
-    else {
-      isReached =
-        asks.some(({ id, kind }) => id === target && kind !== 'hook') ||
-        (isUnasked && walk.steps.slice(stepsBefore).some(({ nodeId }) => nodeId === target)) ||
-        (goal?.exits.length === 0 && walk.state.record.done.includes(target));
+  for (let count = 0; count < MAX_NEW_MOVES; count++) {
+    const pending = simulation.pending().find(canLeadToTarget);
+    if (!pending) break;
+    const visit = takeNextVisit(remaining, pending);
+    const answer = answerTowards(target, pending, visit.answer);
+    try {
+      simulation.answer(pending, answer);
+    } catch (error) {
+      if (error instanceof UserError) break;
+      throw error;
     }
-    const ask = asks.find((one) => one.kind === 'hook' || distanceBy(exitsOf(one.step)) < Infinity);
-    if (isReached || !ask || count > taken.length + MAX_MOVES) return undefined;
-    const visit = nextVisitIn(rest, ask);
-    rest = visit.rest;
-    return { ask, move: { id: ask.id, isHook: ask.kind === 'hook', answer: answerTo(ask, visit.answer) } };
-  });
-  return { moves: further.taken.map(({ move }) => move), rest, isReached };
+    moves.push(answerMove(pending, answer));
+    remaining = visit.remaining;
+    if (hasReached(simulation, targetId, stepsBefore)) return { moves, remaining, isReached: true };
+  }
+  return { moves, remaining, isReached: false };
 }

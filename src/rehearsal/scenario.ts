@@ -1,24 +1,22 @@
 import type { ToolCall } from '../engine/events.ts';
-import { isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
-import { stepOf } from '../engine/run.ts';
+import type { RunStep } from '../engine/plan.ts';
 import type { RunStatus } from '../engine/state.ts';
-import { closestName } from '../workflow/names.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { canonicalJson, groupBy, isRecord, patched } from '../workflow/values.ts';
-import type { Answer } from './answers.ts';
-import { branchName, branchNamed, hookName, hookNamed } from './names.ts';
-import type { Rehearsal, Taken } from './rehearse.ts';
-import type { Stage } from './stage.ts';
-import type { Inputs } from './walk.ts';
+import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
+import { type Answer, chosenBranch } from './answers.ts';
+import { branchName, hookName } from './names.ts';
+import type { PlayedMove, Rehearsal } from './rehearse.ts';
+import type { Inputs } from './simulation.ts';
 
+/** All that happens on one visit to a step. */
 export interface Visit extends Answer {
-  /** The tools that the agent calls during the step, for the hooks on them. */
+  /** The tools that the agent calls during the step. They may trigger hooks. */
   calls?: ToolCall[];
-  /** How often the agent then tries to end its turn, before it finishes the step. */
+  /** How often the agent tries to end its turn before it finishes the step. */
   stops?: number;
 }
 
-/** Steps and hooks go by name. Each has one entry for each visit, and the last repeats. */
+/** Steps and hooks are listed by name, with one entry for each visit. The last entry is used for any further visits. */
 export interface Scenario {
   name: string;
   inputs?: Inputs;
@@ -27,112 +25,76 @@ export interface Scenario {
   expect?: { status?: RunStatus; path?: string[] };
 }
 
-/** The keys that lead to a part of a scenario. */
-export type Place = (string | number)[];
+/** The keys that lead to a value in a scenario or in its file. */
+export type KeyPath = (string | number)[];
 
-export interface Mistake {
-  message: string;
-  place: Place;
-}
+export type NamedVisit = [name: string, visit: Visit];
 
-export function noSuch(kind: string, name: string, known: string[]): string {
-  const closest = closestName(name, known);
-  const some = known.length > 0 ? `Use one of: ${known.slice(0, 30).join(', ')}.` : 'Remove it.';
-  return `There is no ${kind} "${name}". ${closest ? `Did you mean "${closest}"?` : some}`;
-}
-
-/** The first thing in a scenario that the workflow does not have. A disabled step or hook is still there. */
-export function mistakeIn({ workflow, plan, stepIds: ids }: Stage, scenario: Scenario): Mistake | undefined {
-  const { inputs = {}, steps = {}, hooks = {}, expect: { path = [] } = {} } = scenario;
-  const noStep = (name: string): string =>
-    workflow.nodes.some((node) => node.name === name)
-      ? `"${name}" does no work, so a scenario does not name it. Remove it.`
-      : noSuch('step', name, [...ids.keys()]);
-  const inputNames = plan.inputs.map(({ name }) => name);
-  for (const name of Object.keys(inputs)) {
-    if (!inputNames.includes(name)) return { message: noSuch('input', name, inputNames), place: ['inputs', name] };
+/** Groups visits by name, and leaves out the entries that a scenario would assume anyway. */
+export function groupVisits(namedVisits: NamedVisit[]): Record<string, Visit[]> | undefined {
+  const entries: [string, Visit[]][] = [];
+  for (const [name, group] of groupBy(namedVisits, ([name]) => name)) {
+    const visits = group.map(([, visit]) => visit);
+    while (visits.length > 1 && canonicalJson(visits.at(-1)) === canonicalJson(visits.at(-2))) visits.pop();
+    const isPlainSuccess = canonicalJson(visits) === '[{}]';
+    if (!isPlainSuccess) entries.push([name, visits]);
   }
-  for (const [name, visits] of Object.entries(steps)) {
-    if (!ids.has(name)) return { message: noStep(name), place: ['steps', name] };
-    const step = stepOf(plan, ids.get(name));
-    for (const [index, visit] of visits.entries()) {
-      const message = step && misfitOf(step, visit);
-      if (message) return { message, place: ['steps', name, index] };
-    }
-  }
-  for (const name of Object.keys(hooks)) {
-    if (hookNamed(workflow, name)) continue;
-    const known = workflow.mcpHooks?.map((hook) => hookName(workflow, hook)) ?? [];
-    return { message: noSuch('hook', name, known), place: ['hooks', name] };
-  }
-  const stray = path.findIndex((name) => !ids.has(name));
-  return stray < 0 ? undefined : { message: noStep(path[stray] ?? ''), place: ['expect', 'path', stray] };
-}
-
-function misfitOf(step: RunStep, visit: Visit): string | undefined {
-  const { name, exits, command } = step;
-  const { branch, exitCode, stderr, output, failed } = visit;
-  if (isAutomatic(step) && !command && Object.keys(visit).length > 0) {
-    return `Runsheet does "${name}" itself, from the values that it reads. Give those in place of this entry.`;
-  }
-  if (!command && (exitCode ?? stderr) !== undefined) return `"${name}" is no command. Use "failed" and "output".`;
-  const fields = step.outputs?.map((field) => field.name) ?? [];
-  const given = !command && !failed && isRecord(output) ? Object.keys(output) : [];
-  // A run lets a further field pass, but not one in place of its own.
-  const stray = given.find((key) => !fields.includes(key));
-  const missing = fields.filter((field) => !given.includes(field));
-  if (stray !== undefined && missing.length > 0) return noSuch('result field', stray, missing);
-  if (branch === undefined) return undefined;
-  if (!needsBranch(step)) return `"${name}" has no branches. Remove "branch", or use "failed" for its failure path.`;
-  if (branchNamed(step, branch)) return undefined;
-  const known = exits.map((exit) => branchName(exits, exit));
-  return noSuch('branch', branch, known);
-}
-
-/** The fewest entries that say the same, by name. */
-export function shortened(visits: [name: string, visit: Visit][]): Record<string, Visit[]> | undefined {
-  const entries = [...groupBy(visits, ([name]) => name)].flatMap(([name, all]) => {
-    const texts = all.map(([, visit]) => canonicalJson(visit));
-    const kept = all.slice(0, texts.findLastIndex((text) => text !== texts.at(-1)) + 2).map(([, visit]) => visit);
-    return texts.every((text) => text === '{}') ? [] : [[name, kept] as const];
-  });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function stepVisits(taken: Taken[]): [string, Visit][] {
-  const visits: [string, Visit][] = [];
-  const open = new Map<string, Visit>();
-  for (const { ask, move } of taken) {
-    if (ask.kind === 'hook') continue;
-    const { name, exits } = ask.step;
-    const visit = open.get(name) ?? {};
-    if (!open.has(name)) visits.push([name, visit]);
-    open.set(name, visit);
-    if ('call' in move) visit.calls = [...(visit.calls ?? []), move.call];
-    if ('stop' in move) visit.stops = (visit.stops ?? 0) + 1;
-    if (!('answer' in move)) continue;
-    const exit = needsBranch(ask.step) && branchNamed(ask.step, move.answer.branch ?? '');
-    Object.assign(visit, patched(move.answer, { branch: exit ? branchName(exits, exit) : undefined }));
-    open.delete(name);
+/** Names the branch as a scenario does. At a question the branch is the whole answer, so no `output` is stored. */
+function storedAnswer(step: RunStep, answer: Answer): Answer {
+  const branch = chosenBranch(step, answer);
+  return patched(answer, {
+    branch: branch && branchName(step.exits, branch),
+    output: branch && step.asksUser ? undefined : answer.output,
+  });
+}
+
+function stepVisits(played: PlayedMove[]): NamedVisit[] {
+  const visits: NamedVisit[] = [];
+  const unanswered = new Map<string, Visit>();
+  for (const { pending, move } of played) {
+    if (pending.kind === 'hook') continue;
+    const { step } = pending;
+    let visit = unanswered.get(step.id);
+    if (!visit) {
+      visit = {};
+      visits.push([step.name, visit]);
+      unanswered.set(step.id, visit);
+    }
+    if ('call' in move) {
+      visit.calls = [...(visit.calls ?? []), move.call];
+    } else if ('stop' in move) {
+      visit.stops = (visit.stops ?? 0) + 1;
+    } else {
+      Object.assign(visit, storedAnswer(step, move.answer));
+      unanswered.delete(step.id);
+    }
   }
   return visits;
 }
 
-/** A rehearsal as a scenario, which expects the same status and path. One that is not over expects nothing. */
-export function scenarioOf(name: string, { inputs, walk, taken }: Rehearsal): Scenario {
-  const { record } = walk.state;
-  const hooks = taken.flatMap(({ ask, move }): [string, Visit][] =>
-    ask.kind === 'hook' && 'answer' in move
-      ? [[hookName(walk.stage.workflow, ask.hook), patched(move.answer, {})]]
-      : [],
-  );
+function hookVisits({ simulation, played }: Rehearsal): NamedVisit[] {
+  const { mcpHooks } = simulation.prepared.workflow;
+  const visits: NamedVisit[] = [];
+  for (const { pending, move } of played) {
+    if (pending.kind === 'hook' && 'answer' in move) visits.push([hookName(mcpHooks, pending.hook), move.answer]);
+  }
+  return visits;
+}
+
+/** Turns a rehearsal into a scenario that expects the same status and path. One that has not ended expects nothing. */
+export function scenarioOf(name: string, rehearsal: Rehearsal): Scenario {
+  const { inputs, simulation, played } = rehearsal;
+  const { record } = simulation.state;
   return patched<Scenario>(
     { name },
     {
       inputs: Object.keys(inputs).length > 0 ? inputs : undefined,
-      steps: shortened(stepVisits(taken)),
-      hooks: shortened(hooks),
-      expect: isLive(record) ? undefined : { status: record.status, path: walk.path },
+      steps: groupVisits(stepVisits(played)),
+      hooks: groupVisits(hookVisits(rehearsal)),
+      expect: isLive(record) ? undefined : { status: record.status, path: simulation.path },
     },
   );
 }

@@ -22,7 +22,7 @@ it('runs every scenario with no trust, lists what none takes, and writes nothing
     stderr: '',
     stdout: `${SCENARIOS}
   pass  The tests fail once
-  Coverage: 4 of 5 steps, 1 of 2 branches, 1 of 1 failure paths
+  Coverage: 4 of 5 steps, 2 of 3 branches, 1 of 1 failure paths
     Not taken: the branch "no" of "ship"
     Not taken: the step "explain"
 1 passed, 0 failed

@@ -1,16 +1,21 @@
 import { expect, test } from 'vitest';
+import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { rehearse } from '../../src/rehearsal/rehearse.ts';
 import { runTo } from '../../src/rehearsal/run-to.ts';
-import { stageOf } from '../../src/rehearsal/stage.ts';
 import { decision, hookOn, step, workflowOf } from '../support/workflows.ts';
 
 const LOOP = workflowOf('start>a a>check check.no>fix fix>a check.yes>ship ship>end', [decision('check')]);
 
 function ranTo(workflow, target, { moves = [], earlier = [] } = {}) {
-  const stage = stageOf(workflow);
-  const result = runTo(rehearse(stage, {}, moves), target, earlier);
-  const { walk } = rehearse(stage, {}, result.moves);
-  return { ...result, path: walk.path.join(' '), next: walk.asks().map(({ id }) => id), status: walk.record.status };
+  const prepared = prepareWorkflow(workflow);
+  const result = runTo(rehearse(prepared, {}, moves), target, earlier);
+  const { simulation } = rehearse(prepared, {}, result.moves);
+  return {
+    ...result,
+    path: simulation.path.join(' '),
+    next: simulation.pending().map(({ id }) => id),
+    status: simulation.record.status,
+  };
 }
 
 test('takes the branch that leads to the step, and stops before it', () => {
@@ -28,7 +33,7 @@ test('gives earlier answers where they can lead there, and keeps the rest', () =
     { id: 'check', answer: { branch: 'no' } },
     { id: 'ship', answer: { output: 'Shipped' } },
   ];
-  expect(ranTo(LOOP, 'ship', { earlier })).toMatchObject({ path: 'a check fix a check', rest: [earlier[1]] });
+  expect(ranTo(LOOP, 'ship', { earlier })).toMatchObject({ path: 'a check fix a check', remaining: [earlier[1]] });
   expect(ranTo(LOOP, 'fix', { earlier: [{ id: 'check', answer: { branch: 'yes' } }] }).next).toEqual(['fix']);
 });
 

@@ -1,40 +1,35 @@
 import { describe, expect, it } from 'vitest';
-import { coverageOf, partInWords } from '../../src/rehearsal/coverage.ts';
-import { scenarioOfRun } from '../../src/rehearsal/past-run.ts';
+import { coverageOf, describeItem } from '../../src/rehearsal/coverage.ts';
+import { withoutScenario, withRenames, withScenarios } from '../../src/rehearsal/edit-scenarios.ts';
+import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
+import { readScenarios } from '../../src/rehearsal/read-scenarios.ts';
 import { renamesBetween } from '../../src/rehearsal/renames.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
-import {
-  lineFinder,
-  readScenarios,
-  withoutScenario,
-  withRenames,
-  withScenarioRenamed,
-  withScenarios,
-} from '../../src/rehearsal/scenario-file.ts';
-import { stageOf } from '../../src/rehearsal/stage.ts';
+import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
+import { lineFinder } from '../../src/rehearsal/yaml-document.ts';
 import { boundedWorkflow, forEach, ruled } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { FILE_TEXT, fixing } from './support.ts';
 
 const [sample] = readScenarios(FILE_TEXT);
-const run = (workflow, scenario) => runScenario(stageOf(workflow), { name: 'x', ...scenario });
+const run = (workflow, scenario) => runScenario(prepareWorkflow(workflow), { name: 'x', ...scenario });
 const branches = (...names) => names.map((branch) => ({ branch }));
 
 describe('running', () => {
   it('passes the sample, and says what it does not take', () => {
     const { passed, rehearsal } = run(fixing(), sample);
     expect(passed).toBe(true);
-    expect(rehearsal.walk.record.hooks.map(({ status }) => status)).toEqual(['failed', 'passed']);
-    expect(coverageOf(rehearsal.walk.stage, [rehearsal.walk]).missed.map(partInWords)).toEqual([
+    expect(rehearsal.simulation.record.hooks.map(({ status }) => status)).toEqual(['failed', 'passed']);
+    expect(coverageOf(rehearsal.simulation.prepared, [rehearsal.simulation]).uncovered.map(describeItem)).toEqual([
       'the branch "no" of "ship"',
       'the step "explain"',
     ]);
   });
 
   it('says where a run departs, and which moves lead there', () => {
-    const { message, departure } = run(fixing(), { ...sample, steps: { ship: branches('yes') } });
+    const { message, mismatch } = run(fixing(), { ...sample, steps: { ship: branches('yes') } });
     expect(message).toBe('After "tests" the run goes to "ship", not to "fix".');
-    expect(departure).toEqual({ at: 2, moves: 1, nodeId: 'tests' });
+    expect(mismatch).toEqual({ index: 2, movesBefore: 1, nodeId: 'tests' });
   });
 
   it('repeats the last entry, up to the bound of the loop', () => {
@@ -50,7 +45,7 @@ describe('running', () => {
   it('stops an endless scenario and names its loop, but lets a long one end', () => {
     const workflow = workflowOf('start>a a>ok ok.no>a ok.yes>end', [decision('ok')]);
     const endless = run(workflow, { steps: { ok: branches('no') } });
-    expect(endless.message).toContain('the loop from "ok" back to "a" goes round for ever');
+    expect(endless.message).toContain('the loop from "ok" back to "a" repeats forever');
     expect(endless.path.length).toBeLessThan(10);
     expect(run(workflow, { steps: { ok: branches(...Array(200).fill('no'), 'yes') } }).status).toBe('completed');
     const bounded = boundedWorkflow('start>a a>b*300 a>end! b>a');
@@ -89,9 +84,9 @@ describe('running', () => {
     ['failed: true', 'branch: failure', 7, '"tests" has no branches'],
   ])('finds the line when %s becomes %s', (from, to, line, words) => {
     const text = FILE_TEXT.replace(from, to);
-    const { mistake } = run(fixing(), readScenarios(text)[0]);
-    expect(mistake.message).toContain(words);
-    expect(lineFinder(text)(['scenarios', 0, ...mistake.place])).toBe(line);
+    const { error } = run(fixing(), readScenarios(text)[0]);
+    expect(error.message).toContain(words);
+    expect(lineFinder(text)(['scenarios', 0, ...error.keyPath])).toBe(line);
   });
 });
 
@@ -118,7 +113,6 @@ describe('the file', () => {
     expect(withoutScenario(added, other.name)).toBe(text);
     const changed = { ...sample, steps: { ...sample.steps, plan: [{ failed: true }] } };
     expect(withScenarios(text, [changed])).toBe(text.replace('output: {files: [a.ts]}', 'failed: true'));
-    expect(withScenarioRenamed(text, sample.name, 'Once')).toBe(text.replace(sample.name, 'Once'));
     expect(withScenarios(text.replaceAll('\n', '\r\n'), [other])).toBe(added.replaceAll('\n', '\r\n'));
   });
 
@@ -180,14 +174,18 @@ describe('a past run', () => {
       [fixing(), sample],
     ]) {
       const { rehearsal, path } = run(flow, scenario);
-      const made = scenarioOfRun(stageOf(flow), rehearsal.walk.record, 'Again');
+      const made = scenarioOfRun(prepareWorkflow(flow), rehearsal.simulation.record, 'Again');
       expect(run(flow, made)).toMatchObject({ passed: true, path, status: 'completed' });
     }
   });
 
   it('is refused if it has no end, or took a step that is gone', () => {
-    const { record } = run(fixing(), sample).rehearsal.walk;
-    expect(() => scenarioOfRun(stageOf(fixing()), { ...record, status: 'cancelled' }, 'x')).toThrow('no end to expect');
-    expect(() => scenarioOfRun(stageOf(workflowOf('start>plan')), record, 'x')).toThrow('"tests", which the workflow');
+    const { record } = run(fixing(), sample).rehearsal.simulation;
+    expect(() => scenarioOfRun(prepareWorkflow(fixing()), { ...record, status: 'cancelled' }, 'x')).toThrow(
+      'no end to expect',
+    );
+    expect(() => scenarioOfRun(prepareWorkflow(workflowOf('start>plan')), record, 'x')).toThrow(
+      '"tests", which the workflow',
+    );
   });
 });

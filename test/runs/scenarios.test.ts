@@ -4,9 +4,9 @@ import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { trustTargets } from '../../src/operations/trust.ts';
-import { scenarioOfRun } from '../../src/rehearsal/past-run.ts';
+import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
-import { stageOf } from '../../src/rehearsal/stage.ts';
+import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { reportStep } from '../../src/runs/step.ts';
 import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
@@ -83,9 +83,9 @@ it('a scenario gives the path and status of the same reports in a real run, and 
     const { workflow, scenario } = build(chosen);
     const record = await realRun(project, workflow, scenario);
     const real = { status: record.status, path: record.steps.slice(1).map(({ nodeId }) => nodeId) };
-    const stage = stageOf(workflow);
-    expect(runScenario(stage, scenario)).toMatchObject(real);
-    expect(runScenario(stage, scenarioOfRun(stage, record, 'again'))).toMatchObject({ ...real, passed: true });
+    const prepared = prepareWorkflow(workflow);
+    expect(runScenario(prepared, scenario)).toMatchObject(real);
+    expect(runScenario(prepared, scenarioOfRun(prepared, record, 'again'))).toMatchObject({ ...real, passed: true });
     for (const one of [real.status, ...chosen.map(({ kind }) => kind)]) seen.add(one);
   });
   await fc.assert(agrees, { seed: 17, numRuns: 20 });
@@ -101,7 +101,7 @@ it('a real run keeps its secrets out of its scenario', async () => {
     inputs: [{ name: 'password' }, { name: 'issue' }],
   });
   const given = { inputs: { password: 'hunter2-hunter2', issue: '12' }, steps: { a: [{ output: `Used ${token}` }] } };
-  const scenario = scenarioOfRun(stageOf(workflow), await realRun(project, workflow, given), 'masked');
+  const scenario = scenarioOfRun(prepareWorkflow(workflow), await realRun(project, workflow, given), 'masked');
   expect(scenario).toMatchObject({
     inputs: { issue: '12' },
     steps: { a: [{ output: expect.stringContaining('Used') }] },

@@ -24,6 +24,11 @@ export function reportProblems(source: string, problems: Problem[]): void {
   useProblems.setState({ all, byNode: groupBy(all, ({ flowId, nodeId }) => keyOf(flowId, nodeId)) });
 }
 
+/** Leaves out the problems of live servers, which do not make the workflow itself invalid. */
+export function useFirstValidatorError(): Problem | undefined {
+  return useProblems(() => bySource.get('validator')?.find(({ severity }) => severity === 'error'));
+}
+
 export function problemsOfNode(state: ProblemsState, nodeId: string, flowId: FlowId): Problem[] | undefined {
   return state.byNode.get(keyOf(flowId, nodeId));
 }

@@ -1,5 +1,5 @@
+import { withRenames } from '../../../rehearsal/edit-scenarios.ts';
 import { renamesBetween } from '../../../rehearsal/renames.ts';
-import { withRenames } from '../../../rehearsal/scenario-file.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import type { BrowserStorage, Entry } from './storage.ts';
 

@@ -1,15 +1,14 @@
 import { Check, X } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import { needsBranch } from '../../../engine/plan.ts';
-import type { Answer, Ask } from '../../../rehearsal/answers.ts';
-import { branchNamed } from '../../../rehearsal/names.ts';
+import { type Answer, isSingleChoice, type Pending } from '../../../rehearsal/answers.ts';
 import type { Output } from '../../../workflow/results.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Disclosure, Field, Select, TextArea, TextInput } from '../../ui/Field.tsx';
-import { answerOf, type Draft, fieldsOf, fieldValues, textOf } from './draft.ts';
+import { type AnswerDraft, answerOf, fieldText, fieldValues, type Outcome, resultFieldsOf } from './answer-draft.ts';
 import styles from './Rehearsal.module.css';
 
-const LABELS: Record<Ask['kind'], string> = {
+const LABELS: Record<Pending['kind'], string> = {
   step: 'Result',
   decision: 'Result',
   question: 'Answer',
@@ -20,113 +19,147 @@ const LABELS: Record<Ask['kind'], string> = {
 
 const LIST_HINT = 'One on each line, or a JSON list.';
 
-/** Enter in a field presses the form's default button. In a list, that takes Ctrl or ⌘ too. */
+/** Enter in a field presses the form's default button. A field with several lines needs Ctrl+Enter or ⌘+Enter. */
 export function submitOnEnter(event: KeyboardEvent<HTMLFormElement>): void {
   const { key, target, shiftKey, ctrlKey, metaKey, nativeEvent } = event;
   if (key !== 'Enter' || shiftKey || nativeEvent.isComposing) return;
-  if (!(ctrlKey || metaKey || (target instanceof Element && target.matches('textarea[rows="1"], select')))) return;
+  const isOneLine = target instanceof Element && target.matches('textarea[rows="1"], select');
+  if (!isOneLine && !ctrlKey && !metaKey) return;
   event.preventDefault();
   event.currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
 }
 
 interface AnswerFormProps {
-  ask: Ask;
-  draft: Draft;
-  onChange(draft: Draft): void;
+  pending: Pending;
+  draft: AnswerDraft;
+  onChange(draft: AnswerDraft): void;
   onAnswer(answer: Answer): void;
-  /** Further buttons. */
+  /** Extra buttons. */
   children: ReactNode;
 }
 
-export function AnswerForm({ ask, draft, onChange, onAnswer, children }: AnswerFormProps): ReactNode {
-  const set = (change: Draft): void => onChange({ ...draft, ...change });
-  const step = ask.kind === 'hook' ? undefined : ask.step;
-  const branches = step && needsBranch(step) ? step.exits : undefined;
-  const chosen = step && branchNamed(step, draft.branch ?? '');
-  const fails = Boolean(draft.failed || draft.exitCode);
-  const fields = fieldsOf(ask);
-  const values = fieldValues(ask, draft);
-  const hasText = !fields && (!branches || (ask.kind !== 'question' && step?.needsOutput));
-  const isCommand = ask.kind === 'command';
-  const buttonFor = (choice: Pick<Answer, 'branch' | 'failed'>, isDefault: boolean) =>
-    ({
-      type: isDefault ? 'submit' : 'button',
-      variant: isDefault ? 'primary' : 'secondary',
-      'data-default': isDefault || undefined,
-      onClick: () => onAnswer(answerOf(ask, draft, choice)),
-    }) as const;
+/** Whether the form has a free-text field. A branch is the whole answer, unless the run also reads a decision's result. */
+function takesText(pending: Pending): boolean {
+  if (pending.kind === 'hook') return true;
+  const { step } = pending;
+  if (step.outputs || isSingleChoice(step)) return false;
+  return !needsBranch(step) || step.needsOutput === true;
+}
+
+export function AnswerForm({ pending, draft, onChange, onAnswer, children }: AnswerFormProps): ReactNode {
+  const update = (change: AnswerDraft): void => onChange({ ...draft, ...change });
+  const values = fieldValues(pending, draft);
+  const isList = pending.kind === 'list';
+  const isFailure = Boolean(draft.failed || draft.exitCode);
+  const submit = (outcome: Outcome): void => onAnswer(answerOf(pending, draft, outcome));
 
   return (
     <form className={styles.form} noValidate onSubmit={(event) => event.preventDefault()} onKeyDown={submitOnEnter}>
-      {fields?.map((field) => (
+      {resultFieldsOf(pending)?.map((field) => (
         <ResultField
           key={field.name}
           field={field}
           value={values[field.name]}
-          onChange={(value) => set({ output: { ...values, [field.name]: value } })}
+          onChange={(value) => update({ output: { ...values, [field.name]: value } })}
         />
       ))}
-      {hasText && (
-        <Field label={LABELS[ask.kind]} hint={ask.kind === 'list' && LIST_HINT}>
+      {takesText(pending) && (
+        <Field label={LABELS[pending.kind]} hint={isList && LIST_HINT}>
           <TextArea
-            rows={ask.kind === 'list' ? 3 : 1}
+            rows={isList ? 3 : 1}
             className={styles.text}
-            value={textOf(draft.output, ask.kind === 'list')}
-            onChange={({ target }) => set({ output: target.value })}
+            value={fieldText(draft.output, isList)}
+            onChange={({ target }) => update({ output: target.value })}
           />
         </Field>
       )}
       {draft.isReal && <p className="note">This sample is from a real run, with its secrets masked.</p>}
       <div className={styles.buttons}>
-        {branches?.map((exit) => (
-          <Button
-            key={exit.port}
-            className={styles.branch}
-            {...buttonFor({ branch: exit.port }, !fails && exit === chosen)}
-          >
-            {exit.label || exit.word}
-          </Button>
-        )) ?? (
-          <Button icon={Check} {...buttonFor({}, !fails)}>
-            {isCommand || !step ? 'Pass' : 'Succeed'}
-          </Button>
-        )}
-        <Button icon={X} {...buttonFor({ failed: true }, fails)}>
+        <SuccessButtons pending={pending} draft={draft} isFailure={isFailure} onSubmit={submit} />
+        <Button icon={X} {...buttonProps(isFailure)} onClick={() => submit({ failed: true })}>
           Fail
         </Button>
         {children}
       </div>
-      <Disclosure title="If it fails" open={fails}>
-        <Field label="Reason">
-          <TextInput
-            value={draft.reason ?? ''}
-            onChange={({ target }) => set({ reason: target.value, failed: true })}
-          />
-        </Field>
-        {isCommand && (
-          <>
-            <Field label="Exit code">
-              <TextInput
-                type="number"
-                min={1}
-                placeholder="1"
-                value={draft.exitCode ?? ''}
-                onChange={({ target }) => set({ exitCode: target.value, failed: true })}
-              />
-            </Field>
-            <Field label="Error output">
-              <TextArea
-                rows={1}
-                mono
-                className={styles.text}
-                value={draft.stderr ?? ''}
-                onChange={({ target }) => set({ stderr: target.value })}
-              />
-            </Field>
-          </>
-        )}
+      <Disclosure title="If it fails" open={isFailure}>
+        <FailureFields draft={draft} isCommand={pending.kind === 'command'} onChange={update} />
       </Disclosure>
     </form>
+  );
+}
+
+/** The default button is highlighted, and Enter presses it. */
+function buttonProps(isDefault: boolean) {
+  if (isDefault) return { type: 'submit', variant: 'primary', 'data-default': true } as const;
+  return { type: 'button', variant: 'secondary' } as const;
+}
+
+interface SuccessButtonsProps {
+  pending: Pending;
+  draft: AnswerDraft;
+  isFailure: boolean;
+  onSubmit(outcome: Outcome): void;
+}
+
+function SuccessButtons({ pending, draft, isFailure, onSubmit }: SuccessButtonsProps): ReactNode {
+  if (pending.kind === 'hook' || !needsBranch(pending.step)) {
+    const isCheck = pending.kind === 'hook' || pending.kind === 'command';
+    return (
+      <Button icon={Check} {...buttonProps(!isFailure)} onClick={() => onSubmit({})}>
+        {isCheck ? 'Pass' : 'Succeed'}
+      </Button>
+    );
+  }
+  return pending.step.exits.map(({ port, label, word }) => (
+    <Button
+      key={port}
+      className={styles.branch}
+      {...buttonProps(!isFailure && port === draft.branch)}
+      onClick={() => onSubmit({ branch: port })}
+    >
+      {label || word}
+    </Button>
+  ));
+}
+
+interface FailureFieldsProps {
+  draft: AnswerDraft;
+  isCommand: boolean;
+  onChange(change: AnswerDraft): void;
+}
+
+function FailureFields({ draft, isCommand, onChange }: FailureFieldsProps): ReactNode {
+  return (
+    <>
+      <Field label="Reason">
+        <TextInput
+          value={draft.reason ?? ''}
+          onChange={({ target }) => onChange({ reason: target.value, failed: true })}
+        />
+      </Field>
+      {isCommand && (
+        <>
+          <Field label="Exit code">
+            <TextInput
+              type="number"
+              min={1}
+              placeholder="1"
+              value={draft.exitCode ?? ''}
+              onChange={({ target }) => onChange({ exitCode: target.value, failed: true })}
+            />
+          </Field>
+          <Field label="Error output">
+            <TextArea
+              rows={1}
+              mono
+              className={styles.text}
+              value={draft.stderr ?? ''}
+              onChange={({ target }) => onChange({ stderr: target.value })}
+            />
+          </Field>
+        </>
+      )}
+    </>
   );
 }
 
@@ -148,7 +181,7 @@ function ResultField({ field: { name, type, description, choices }, value, onCha
     );
   }
   const isList = type === 'list';
-  const text = textOf(value, isList);
+  const text = fieldText(value, isList);
   return (
     <Field label={name} hint={[description, isList && LIST_HINT].filter(Boolean).join(' ')}>
       {type === 'string' && choices?.length ? (

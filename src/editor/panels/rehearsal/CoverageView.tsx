@@ -1,9 +1,16 @@
 import { ListPlus } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
-import { coverageOf, type Part, partInWords } from '../../../rehearsal/coverage.ts';
-import { readScenarios, withScenarios } from '../../../rehearsal/scenario-file.ts';
-import { type Stage, stageOf } from '../../../rehearsal/stage.ts';
-import { scenariosForTheRest } from '../../../rehearsal/the-rest.ts';
+import {
+  type Coverage,
+  type CoverageItem,
+  countCoverage,
+  coverageOf,
+  describeItem,
+} from '../../../rehearsal/coverage.ts';
+import { withScenarios } from '../../../rehearsal/edit-scenarios.ts';
+import { generateScenarios } from '../../../rehearsal/generate-scenarios.ts';
+import { type PreparedWorkflow, prepareWorkflow } from '../../../rehearsal/prepare.ts';
+import { readScenarios } from '../../../rehearsal/read-scenarios.ts';
 import { focusPanel } from '../../commands/focus.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { drawRun, type StepProgress } from '../../store/overlay.ts';
@@ -15,74 +22,81 @@ import { toast, toastError } from '../../ui/notices.ts';
 import { useOneAtATime } from '../../ui/use-one-at-a-time.ts';
 import styles from './Rehearsal.module.css';
 import { changeScenarioFile } from './scenario-file.ts';
-import type { Results } from './use-results.ts';
+import type { ScenarioResults } from './use-results.ts';
 
 const MAX_LISTED = 50;
-const NOUNS = { step: 'Steps', branch: 'Branches', failure: 'Failure paths' };
+const KINDS = [
+  { kind: 'step', title: 'Steps' },
+  { kind: 'branch', title: 'Branches' },
+  { kind: 'failure', title: 'Failure paths' },
+] as const;
 
-function stepsOf(parts: Part[], missed: Part[]): Map<string, StepProgress> {
-  const steps = new Map<string, StepProgress>(parts.map(({ nodeId }) => [nodeId, 'covered']));
-  for (const { nodeId } of missed) steps.set(nodeId, 'partly');
-  for (const { nodeId, kind } of missed) if (kind === 'step') steps.set(nodeId, 'missed');
+function progressByStep({ items, uncovered }: Coverage): Map<string, StepProgress> {
+  const steps = new Map<string, StepProgress>(items.map(({ nodeId }) => [nodeId, 'covered']));
+  for (const { nodeId, kind } of uncovered) {
+    if (steps.get(nodeId) !== 'missed') steps.set(nodeId, kind === 'step' ? 'missed' : 'partly');
+  }
   return steps;
 }
 
-/** What no scenario takes, in a list and on the canvas. */
-export function CoverageView({ results: { stage, all } }: { results: Results }): ReactNode {
-  const walks = useMemo(() => all.map(({ rehearsal }) => rehearsal.walk), [all]);
-  const { parts, missed } = useMemo(() => coverageOf(stage, walks), [stage, walks]);
-  const [search, setSearch] = useState<{ stage: Stage; unreachable: Part[] }>();
-  const unreachable = search?.stage === stage ? search.unreachable : [];
+/** Shows what no scenario covers, in a list and on the canvas. */
+export function CoverageView({ results: { prepared, all } }: { results: ScenarioResults }): ReactNode {
+  const simulations = useMemo(() => all.map(({ rehearsal }) => rehearsal.simulation), [all]);
+  const coverage = useMemo(() => coverageOf(prepared, simulations), [prepared, simulations]);
+  const { items, uncovered } = coverage;
+
+  // The outcome of a search applies only until the workflow changes.
+  const [search, setSearch] = useState<{ prepared: PreparedWorkflow; notFound: Set<string> }>();
+  const notFound = search?.prepared === prepared ? uncovered.filter(({ key }) => search.notFound.has(key)) : [];
 
   useEffect(() => {
-    if (walks.length === 0) return;
-    const wires = new Set(walks.flatMap(({ state }) => state.record.wires));
-    const missedWires = new Set(missed.flatMap((part) => part.wires));
-    drawRun('rehearsed', { steps: stepsOf(parts, missed), wires, missedWires, hooks: new Map() });
+    if (simulations.length === 0) return;
+    const wires = new Set(simulations.flatMap(({ state }) => state.record.wires));
+    const missedWires = new Set(coverage.uncovered.flatMap((item) => item.wires));
+    drawRun('rehearsed', { steps: progressByStep(coverage), wires, missedWires, hooks: new Map() });
     return () => drawRun('rehearsed', undefined);
-  }, [walks, parts, missed]);
+  }, [simulations, coverage]);
 
-  const addTheRest = useOneAtATime(async () => {
+  const addScenarios = useOneAtATime(async () => {
     let count = 0;
     await changeScenarioFile((text) => {
-      const rest = scenariosForTheRest(stageOf(currentWorkflow()), readScenarios(text));
-      count = rest.scenarios.length;
-      setSearch({ stage, unreachable: rest.unreachable });
-      return count > 0 ? withScenarios(text, rest.scenarios) : text;
+      const generated = generateScenarios(prepareWorkflow(currentWorkflow()), readScenarios(text));
+      count = generated.scenarios.length;
+      setSearch({ prepared, notFound: new Set(generated.uncovered.map(({ key }) => key)) });
+      return count > 0 ? withScenarios(text, generated.scenarios) : text;
     });
-    toast(count > 0 ? `Added ${counted(count, 'scenario')}.` : 'No way was found to the rest.');
+    toast(count > 0 ? `Added ${counted(count, 'scenario')}.` : 'The search found no scenario to add.');
     focusPanel();
   });
 
-  if (parts.length === 0) return null;
-  const countOf = (among: Part[], kind: string): number => among.filter((part) => part.kind === kind).length;
+  if (items.length === 0) return null;
+  const counts = KINDS.map(({ kind, title }) => ({ title, ...countCoverage(coverage, kind) }));
+  const showsUncovered = all.length > 0 && uncovered.length > 0 && notFound.length === 0;
   return (
     <section className={styles.coverage} aria-label="Coverage">
       <h3>Coverage</h3>
       <dl className={styles.figures}>
-        {Object.entries(NOUNS).map(
-          ([kind, noun]) =>
-            countOf(parts, kind) > 0 && (
-              <div key={kind}>
-                <dt>{noun}</dt>
-                <dd>
-                  {countOf(parts, kind) - countOf(missed, kind)} of {countOf(parts, kind)}
-                </dd>
-              </div>
-            ),
-        )}
+        {counts
+          .filter((count) => count.all > 0)
+          .map((count) => (
+            <div key={count.title}>
+              <dt>{count.title}</dt>
+              <dd>
+                {count.taken} of {count.all}
+              </dd>
+            </div>
+          ))}
       </dl>
-      {missed.length === 0 && <p>The scenarios take every part of the workflow.</p>}
-      {unreachable.length > 0 ? (
+      {uncovered.length === 0 && <p>The scenarios cover every part of the workflow.</p>}
+      {showsUncovered && <ItemList title="No scenario takes" items={uncovered} />}
+      {notFound.length > 0 && (
         <Callout tone="warning">
-          <PartList title="No way was found to" parts={unreachable} />
+          <ItemList title="The search found no run that takes" items={notFound} />
         </Callout>
-      ) : (
-        all.length > 0 && missed.length > 0 && <PartList title="No scenario takes" parts={missed} />
       )}
-      {missed.length > unreachable.length && (
+      {uncovered.length > notFound.length && (
         <div>
-          <Button icon={ListPlus} onClick={() => addTheRest().catch(toastError)}>
+          <Button icon={ListPlus} onClick={() => addScenarios().catch(toastError)}>
             Add scenarios for the rest
           </Button>
         </div>
@@ -91,19 +105,19 @@ export function CoverageView({ results: { stage, all } }: { results: Results }):
   );
 }
 
-function PartList({ title, parts }: { title: string; parts: Part[] }): ReactNode {
+function ItemList({ title, items }: { title: string; items: CoverageItem[] }): ReactNode {
   return (
     <div>
       <p>{title}:</p>
-      <ul className={styles.missed} aria-label={title}>
-        {parts.slice(0, MAX_LISTED).map((part) => (
-          <li key={partInWords(part) + part.port}>
-            <button type="button" onClick={() => revealNode(part.nodeId, undefined)}>
-              {partInWords(part)}
+      <ul className={styles.uncovered} aria-label={title}>
+        {items.slice(0, MAX_LISTED).map((item) => (
+          <li key={`${item.key} ${item.branch}`}>
+            <button type="button" onClick={() => revealNode(item.nodeId, undefined)}>
+              {describeItem(item)}
             </button>
           </li>
         ))}
-        {parts.length > MAX_LISTED && <li>and {parts.length - MAX_LISTED} more</li>}
+        {items.length > MAX_LISTED && <li>and {items.length - MAX_LISTED} more</li>}
       </ul>
     </div>
   );

@@ -1,47 +1,57 @@
 import { type ReactNode, useEffect, useMemo } from 'react';
-import { type Stage, stageOf } from '../../../rehearsal/stage.ts';
+import { type PreparedWorkflow, prepareWorkflow } from '../../../rehearsal/prepare.ts';
 import { messageOf } from '../../../workflow/errors.ts';
+import { useFirstValidatorError } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Badge, Callout, Spinner } from '../../ui/Feedback.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { CoverageView } from './CoverageView.tsx';
-import { ScenarioList, Verdict } from './ScenarioList.tsx';
+import { RehearsalControls } from './RehearsalControls.tsx';
+import { RehearsalView } from './RehearsalView.tsx';
+import { ScenarioList } from './ScenarioList.tsx';
+import { ScenarioOutcome } from './ScenarioOutcome.tsx';
 import { useScenarioFile, watchScenarioFile } from './scenario-file.ts';
 import { useRehearsal } from './session.ts';
+import { useCurrentRehearsal } from './use-current-rehearsal.ts';
 import { useResults } from './use-results.ts';
-import { Controls, useReplayed, Walkthrough } from './Walkthrough.tsx';
 
-function useStage(): { stage?: Stage; obstacle?: string } {
+function usePreparedWorkflow(): { prepared?: PreparedWorkflow; prepareError?: string } {
   const workflow = useSettledWorkflow();
   return useMemo(() => {
     try {
-      return { stage: stageOf(workflow) };
+      return { prepared: prepareWorkflow(workflow) };
     } catch (error) {
-      return { obstacle: messageOf(error) };
+      return { prepareError: messageOf(error) };
     }
   }, [workflow]);
 }
 
-export default function RehearsalPanel(): ReactNode {
-  useEffect(watchScenarioFile, []);
-  const { stage, obstacle } = useStage();
-  const { file, failure } = useScenarioFile();
-  const results = useResults(stage, file);
-  const rehearsal = useReplayed(stage);
-  const [tab, scenario] = [useRehearsal((session) => session.tab), useRehearsal((session) => session.scenario)];
-  const opened = results?.all.find(({ name }) => name === scenario);
-  const failing = results?.all.filter(({ passed }) => !passed).length;
-  const tabButton = (name: typeof tab, children: ReactNode): ReactNode => (
-    <Button
-      variant="ghost"
-      size="small"
-      aria-pressed={tab === name}
-      onClick={() => useRehearsal.setState({ tab: name })}
-    >
+function TabButton({ tab, children }: { tab: 'rehearsal' | 'scenarios'; children: ReactNode }): ReactNode {
+  const isSelected = useRehearsal((session) => session.tab === tab);
+  return (
+    <Button variant="ghost" size="small" aria-pressed={isSelected} onClick={() => useRehearsal.setState({ tab })}>
       {children}
     </Button>
+  );
+}
+
+export default function RehearsalPanel(): ReactNode {
+  useEffect(watchScenarioFile, []);
+  const { prepared, prepareError } = usePreparedWorkflow();
+  const { file, readError } = useScenarioFile();
+  const workflowError = useFirstValidatorError();
+  const results = useResults(prepared, file);
+  const rehearsal = useCurrentRehearsal(prepared);
+  const tab = useRehearsal((session) => session.tab);
+  const scenarioName = useRehearsal((session) => session.scenarioName);
+
+  const allResults = results?.all ?? [];
+  const openedResult = allResults.find(({ name }) => name === scenarioName);
+  const failingCount = allResults.filter(({ passed }) => !passed).length;
+  const errorNotice = workflowError && (
+    <Callout tone="warning">No scenario can pass while the workflow has an error. {workflowError.message}</Callout>
   );
 
   return (
@@ -50,30 +60,29 @@ export default function RehearsalPanel(): ReactNode {
       onClose={() => showPanel(undefined)}
       actions={
         <>
-          {tabButton('rehearsal', 'Rehearsal')}
-          {tabButton(
-            'scenarios',
-            <>
-              Scenarios
-              {failure && <Badge tone="danger">Error</Badge>}
-              {Boolean(failing) && <Badge tone="danger">{failing} failing</Badge>}
-            </>,
-          )}
+          <TabButton tab="rehearsal">Rehearsal</TabButton>
+          <TabButton tab="scenarios">
+            Scenarios
+            {readError && <Badge tone="danger">Error</Badge>}
+            {failingCount > 0 && <Badge tone="danger">{failingCount} failing</Badge>}
+          </TabButton>
         </>
       }
-      footer={tab === 'rehearsal' && rehearsal && <Controls rehearsal={rehearsal} />}
+      footer={tab === 'rehearsal' && rehearsal && <RehearsalControls rehearsal={rehearsal} />}
     >
-      {obstacle && <Callout tone="warning">{obstacle}</Callout>}
-      {stage && tab === 'rehearsal' && (
+      {prepareError && <Callout tone="warning">{prepareError}</Callout>}
+      {prepared && tab === 'rehearsal' && (
         <>
-          {opened && <Verdict result={opened} />}
-          <Walkthrough stage={stage} rehearsal={rehearsal} />
+          {openedResult && (errorNotice || <ScenarioOutcome result={openedResult} />)}
+          <RehearsalView prepared={prepared} rehearsal={rehearsal} />
         </>
       )}
-      {stage && tab === 'scenarios' && (
+      {prepared && tab === 'scenarios' && (
         <>
-          {failure ? <Callout tone="danger">{failure}</Callout> : !results && <Spinner label="Running the scenarios" />}
-          {results && <ScenarioList results={results} />}
+          {readError && <Callout tone="danger">{readError}</Callout>}
+          {!readError && !results && <Spinner label="Running the scenarios" />}
+          {allResults.length > 0 && errorNotice}
+          {results && <ScenarioList results={results} hasErrors={workflowError !== undefined} />}
           {results && <CoverageView results={results} />}
         </>
       )}

@@ -2,8 +2,8 @@ import { Play } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { CommandOutcome } from '../../../engine/events.ts';
 import { resultWith } from '../../../engine/results.ts';
-import type { Ask } from '../../../rehearsal/answers.ts';
-import type { Walk } from '../../../rehearsal/walk.ts';
+import type { Pending } from '../../../rehearsal/answers.ts';
+import type { Simulation } from '../../../rehearsal/simulation.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { actionOf, textsOf, type WorkflowNode } from '../../../workflow/node.ts';
@@ -13,74 +13,72 @@ import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { toastError } from '../../ui/notices.ts';
 import type { Call } from '../../wizard/try/use-call.ts';
-import { type Draft, fieldsOf } from './draft.ts';
+import { type AnswerDraft, resultFieldsOf } from './answer-draft.ts';
 
 const TryItDialog = dialogOnDemand(() => import('../../wizard/try/TryItDialog.tsx'));
 const TryCommandDialog = dialogOnDemand(() => import('../../kinds/TryCommandDialog.tsx'));
 
-/** The rehearsal's value for each variable of a step. The dialog asks for those that have none. */
-function valuesFor({ lookup }: Walk, node: WorkflowNode | undefined): Map<string, unknown> {
-  const variables = node ? textsOf(node).flatMap(findVariables) : [];
-  return new Map(
-    variables.flatMap((variable) => {
-      try {
-        return [[variable.path, lookup(variable)] as const];
-      } catch {
-        return [];
-      }
-    }),
-  );
+/** Returns the rehearsal's value for each variable of a step, by path. */
+function knownValues({ lookup }: Simulation, node: WorkflowNode | undefined): Map<string, unknown> {
+  const values = new Map<string, unknown>();
+  for (const variable of node ? textsOf(node).flatMap(findVariables) : []) {
+    try {
+      values.set(variable.path, lookup(variable));
+    } catch {
+      // The dialog asks the user for a variable that has no value yet.
+    }
+  }
+  return values;
 }
 
-function callSample(ask: Ask, outcome: Call['outcome']): Draft | undefined {
+function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | undefined {
   if (outcome?.type === 'error') return { failed: true, reason: outcome.message };
   if (outcome?.type !== 'result') return undefined;
   const { text, result } = outcome;
   if (result.isError) return { failed: true, reason: text };
-  const readsFields = ask.kind === 'hook' ? ask.hook.expect?.value.includes('result.') : fieldsOf(ask);
+  const readsFields =
+    pending.kind === 'hook' ? pending.hook.expect?.value.includes('result.') : resultFieldsOf(pending);
   return { output: (readsFields && result.structuredContent) || text };
 }
 
-function commandSample(ask: Ask, { exitCode, stdout, stderr, error }: CommandOutcome): Draft {
+function draftOfCommand(pending: Pending, { exitCode, stdout, stderr, error }: CommandOutcome): AnswerDraft {
   const streams = { output: stdout.trimEnd(), stderr: stderr.trimEnd() };
   if (exitCode !== 0) return { ...streams, failed: true, exitCode, reason: error };
   try {
-    const fields = fieldsOf(ask);
+    const fields = resultFieldsOf(pending);
     return fields ? { ...streams, output: resultWith(fields, stdout) } : streams;
-  } catch (misfit) {
-    return { ...streams, failed: true, reason: `Its output does not fit. ${messageOf(misfit)}` };
+  } catch (mismatch) {
+    return { ...streams, failed: true, reason: `Its output does not fit. ${messageOf(mismatch)}` };
   }
 }
 
-/** Opens "Try it" with the rehearsal's values, for a command or for a call that leaves the agent no choice. */
-export function RunForReal({
-  walk,
-  ask,
-  onSample,
-}: {
-  walk: Walk;
-  ask: Ask;
-  onSample(sample: Draft): void;
-}): ReactNode {
+interface RunForRealProps {
+  simulation: Simulation;
+  pending: Pending;
+  onResult(draft: AnswerDraft): void;
+}
+
+/** Opens "Try it" with the rehearsal's values. It is offered for a command, and for a call in detailed mode. */
+export function RunForReal({ simulation, pending, onResult }: RunForRealProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
-  const { workflow } = walk.stage;
-  const node = ask.kind === 'hook' ? undefined : nodesById(workflow).get(ask.id);
-  const action = node ? actionOf(node) : workflow.mcpHooks?.find(({ id }) => id === ask.id)?.action;
+  const { workflow } = simulation.prepared;
+  const node = pending.kind === 'hook' ? undefined : nodesById(workflow).get(pending.id);
+  const action = node ? actionOf(node) : workflow.mcpHooks?.find(({ id }) => id === pending.id)?.action;
   const context = useMemo(
     () =>
-      ask.kind === 'hook'
-        ? { known: new Map(Object.entries(ask.variables ?? {})), timeoutSeconds: ask.hook.timeoutSeconds }
-        : { known: valuesFor(walk, node) },
-    [walk, ask, node],
+      pending.kind === 'hook'
+        ? { known: new Map(Object.entries(pending.variables ?? {})), timeoutSeconds: pending.hook.timeoutSeconds }
+        : { known: knownValues(simulation, node) },
+    [simulation, pending, node],
   );
   const command = node?.type === 'shell' ? node : undefined;
   if (!backend.local || !(command || action?.mode === 'detailed')) return null;
 
-  function keep(sample: Draft | undefined): void {
+  function applyMasked(sample: AnswerDraft | undefined): void {
     if (!sample) return;
     localApp()
       .maskSample({ sample })
-      .then((masked) => onSample({ ...(masked.sample as Draft), isReal: true }), toastError);
+      .then((masked) => onResult({ ...(masked.sample as AnswerDraft), isReal: true }), toastError);
   }
   const onClose = (): void => setOpen(false);
   return (
@@ -92,7 +90,7 @@ export function RunForReal({
         <TryItDialog
           action={action}
           hook={context}
-          onOutcome={(outcome) => keep(callSample(ask, outcome))}
+          onOutcome={(outcome) => applyMasked(draftOfCall(pending, outcome))}
           onClose={onClose}
         />
       )}
@@ -100,7 +98,7 @@ export function RunForReal({
         <TryCommandDialog
           node={command}
           known={context.known}
-          onOutcome={(outcome) => keep(commandSample(ask, outcome))}
+          onOutcome={(outcome) => applyMasked(draftOfCommand(pending, outcome))}
           onClose={onClose}
         />
       )}

@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
 import type { RunRecord } from '../../../engine/state.ts';
-import { scenarioOfRun } from '../../../rehearsal/past-run.ts';
-import { stageOf } from '../../../rehearsal/stage.ts';
+import { prepareWorkflow } from '../../../rehearsal/prepare.ts';
+import { scenarioOfRun } from '../../../rehearsal/scenario-from-run.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { SaveScenarioDialog } from './SaveScenarioDialog.tsx';
 
 export default function SaveRunDialog({ run, onClose }: { run: RunRecord; onClose(): void }): ReactNode {
   return (
     <SaveScenarioDialog
-      scenarioNamed={(name) => scenarioOfRun(stageOf(currentWorkflow()), run, name)}
+      createScenario={(name) => scenarioOfRun(prepareWorkflow(currentWorkflow()), run, name)}
       onClose={onClose}
     />
   );

@@ -1,6 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useId, useState } from 'react';
+import { withScenarios } from '../../../rehearsal/edit-scenarios.ts';
+import { readScenarios } from '../../../rehearsal/read-scenarios.ts';
 import type { Scenario } from '../../../rehearsal/scenario.ts';
-import { readScenarios, withScenarios } from '../../../rehearsal/scenario-file.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { showPanel } from '../../store/view.ts';
 import { Dialog } from '../../ui/Dialog.tsx';
@@ -11,9 +12,9 @@ import { changeScenarioFile } from './scenario-file.ts';
 import { useRehearsal } from './session.ts';
 
 interface SaveScenarioProps {
-  /** The name of the scenario that it was opened from. */
+  /** The name of a scenario that may be replaced without asking. */
   replaces?: string;
-  scenarioNamed(name: string): Scenario;
+  createScenario(name: string): Scenario;
   onSaved?(name: string): void;
   onClose(): void;
 }
@@ -23,24 +24,24 @@ function showScenarios(): void {
   showPanel('rehearse');
 }
 
-export function SaveScenarioDialog({ replaces, scenarioNamed, onSaved, onClose }: SaveScenarioProps): ReactNode {
+export function SaveScenarioDialog({ replaces, createScenario, onSaved, onClose }: SaveScenarioProps): ReactNode {
   const formId = useId();
-  const [typed, setTyped] = useState(replaces ?? '');
-  const [replaceable, setReplaceable] = useState(replaces);
+  const [typedName, setTypedName] = useState(replaces ?? '');
+  const [nameToReplace, setNameToReplace] = useState(replaces);
   const [error, setError] = useState<string>();
-  const name = typed.trim();
+  const name = typedName.trim();
 
-  function added(text: string): string {
-    if (name !== replaceable && readScenarios(text).some((other) => other.name === name)) {
-      setReplaceable(name);
+  function addTo(text: string): string {
+    if (name !== nameToReplace && readScenarios(text).some((other) => other.name === name)) {
+      setNameToReplace(name);
       throw new Error('Another scenario has this name. Replace it, or change the name.');
     }
-    return withScenarios(text, [scenarioNamed(name)]);
+    return withScenarios(text, [createScenario(name)]);
   }
 
   const save = useOneAtATime(async () => {
     try {
-      await changeScenarioFile(added);
+      await changeScenarioFile(addTo);
       toast(`Saved the scenario “${name}”.`, { tone: 'success', action: { label: 'Show', run: showScenarios } });
       onSaved?.(name);
       onClose();
@@ -61,14 +62,14 @@ export function SaveScenarioDialog({ replaces, scenarioNamed, onSaved, onClose }
       description="It will expect the same path and ending, here and in runsheet test."
       size="small"
       onClose={onClose}
-      action={{ label: name === replaceable ? 'Replace' : 'Save', type: 'submit', form: formId }}
+      action={{ label: name === nameToReplace ? 'Replace' : 'Save', type: 'submit', form: formId }}
     >
       <form id={formId} onSubmit={submit}>
         <Field label="Name" hint="Say what happens, such as “The tests fail once”." error={error}>
           <TextInput
-            value={typed}
+            value={typedName}
             onChange={({ target }) => {
-              setTyped(target.value);
+              setTypedName(target.value);
               setError(undefined);
             }}
           />

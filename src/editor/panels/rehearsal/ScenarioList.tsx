@@ -1,32 +1,46 @@
-import { Check, FlaskConical, Trash2, X } from 'lucide-react';
+import { Check, FlaskConical, Minus, Trash2, X } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
+import { withoutScenario, withScenarios } from '../../../rehearsal/edit-scenarios.ts';
 import { playScenario } from '../../../rehearsal/run-scenario.ts';
 import type { Scenario } from '../../../rehearsal/scenario.ts';
-import { lineFinder, withoutScenario, withScenarios } from '../../../rehearsal/scenario-file.ts';
+import { lineFinder } from '../../../rehearsal/yaml-document.ts';
 import { focusPanel } from '../../commands/focus.ts';
 import { IconButton } from '../../ui/Button.tsx';
-import { Callout, EmptyState } from '../../ui/Feedback.tsx';
+import { EmptyState } from '../../ui/Feedback.tsx';
 import { toast, toastError } from '../../ui/notices.ts';
 import styles from './Rehearsal.module.css';
 import { changeScenarioFile } from './scenario-file.ts';
 import { openScenario } from './session.ts';
-import type { Results } from './use-results.ts';
+import type { ScenarioResults } from './use-results.ts';
 
-type Result = Results['all'][number];
-
-async function remove(scenario: Scenario): Promise<void> {
-  let [before, after] = ['', ''];
+async function deleteScenario(scenario: Scenario): Promise<void> {
+  let textBefore = '';
+  let textAfter = '';
   await changeScenarioFile((text) => {
-    [before, after] = [text, withoutScenario(text, scenario.name)];
-    return after;
+    textBefore = text;
+    textAfter = withoutScenario(text, scenario.name);
+    return textAfter;
   });
-  const run = (): unknown =>
-    changeScenarioFile((text) => (text === after ? before : withScenarios(text, [scenario]))).catch(toastError);
-  toast(`Deleted the scenario “${scenario.name}”.`, { action: { label: 'Undo', run } });
+  // The old text restores the scenario's place and comments too, but only if nothing else has changed since.
+  const restore = (text: string): string => (text === textAfter ? textBefore : withScenarios(text, [scenario]));
+  const undo = (): unknown => changeScenarioFile(restore).catch(toastError);
+  toast(`Deleted the scenario “${scenario.name}”.`, { action: { label: 'Undo', run: undo } });
   focusPanel();
 }
 
-export function ScenarioList({ results: { stage, file, all } }: { results: Results }): ReactNode {
+function ResultIcon({ passed, hasErrors }: { passed: boolean; hasErrors: boolean }): ReactNode {
+  if (!passed) return <X className={styles.danger} role="img" aria-label="Fails" />;
+  if (hasErrors) return <Minus role="img" aria-label="Cannot pass yet" />;
+  return <Check className={styles.success} role="img" aria-label="Passes" />;
+}
+
+interface ScenarioListProps {
+  results: ScenarioResults;
+  /** No scenario passes while the workflow has errors. */
+  hasErrors: boolean;
+}
+
+export function ScenarioList({ results: { prepared, file, all }, hasErrors }: ScenarioListProps): ReactNode {
   const lineOf = useMemo(() => lineFinder(file.text), [file.text]);
   if (all.length === 0) {
     return (
@@ -36,87 +50,43 @@ export function ScenarioList({ results: { stage, file, all } }: { results: Resul
       </EmptyState>
     );
   }
-  const passing = all.filter(({ passed }) => passed).length;
+  const passCount = hasErrors ? 0 : all.filter(({ passed }) => passed).length;
   const failingFirst = [...all.entries()].sort(([, a], [, b]) => Number(a.passed) - Number(b.passed));
   return (
     <section className="stack" aria-label="Scenarios">
       <h3 aria-live="polite">
-        {passing} of {all.length} {passing === 1 ? 'passes' : 'pass'}
+        {passCount} of {all.length} {passCount === 1 ? 'passes' : 'pass'}
       </h3>
       <ul>
-        {failingFirst.map(([index, result]) => {
-          const { name, passed, message, mistake, scenario } = result;
-          const Icon = passed ? Check : X;
-          return (
-            <li key={name} className={styles.row} aria-label={name}>
-              <Icon
-                className={passed ? styles.success : styles.danger}
-                role="img"
-                aria-label={passed ? 'Passes' : 'Fails'}
-              />
-              <button
-                type="button"
-                className={styles.title}
-                title={name}
-                onClick={() => openScenario(playScenario(stage, scenario))}
-              >
-                {name}
-              </button>
-              <IconButton
-                icon={Trash2}
-                label="Delete scenario"
-                size="small"
-                onClick={() => remove(scenario).catch(toastError)}
-              />
-              {message && (
-                <p className={styles.detail}>
-                  {mistake && `At line ${lineOf(['scenarios', index, ...mistake.place])}: `}
-                  {message}
-                </p>
-              )}
-            </li>
-          );
-        })}
+        {failingFirst.map(([index, { name, passed, message, error, scenario }]) => (
+          <li key={name} className={styles.row} aria-label={name}>
+            <ResultIcon passed={passed} hasErrors={hasErrors} />
+            <button
+              type="button"
+              className={styles.title}
+              title={name}
+              onClick={() => openScenario(playScenario(prepared, scenario), !passed)}
+            >
+              {name}
+            </button>
+            <IconButton
+              icon={Trash2}
+              label="Delete scenario"
+              size="small"
+              onClick={() => deleteScenario(scenario).catch(toastError)}
+            />
+            {message && (
+              <p className={styles.detail}>
+                {error && `At line ${lineOf(['scenarios', index, ...error.keyPath])}: `}
+                {message}
+              </p>
+            )}
+          </li>
+        ))}
       </ul>
       <p className="note">
-        Kept in <code>{file.path}</code>
+        Saved in <code>{file.path}</code>
       </p>
     </section>
-  );
-}
-
-const MAX_STEPS_SHOWN = 8;
-
-/** The part of a path around the place where it departs. */
-function around(path: string[], at: number): string {
-  const from = Math.max(0, at - MAX_STEPS_SHOWN / 2);
-  const to = from + MAX_STEPS_SHOWN;
-  return [from > 0 && '…', ...path.slice(from, to), to < path.length && '…'].filter(Boolean).join(' → ') || 'No steps';
-}
-
-/** How the saved scenario, from which the rehearsal was opened, fares on the workflow as it stands. */
-export function Verdict({
-  result: { name, passed, message, scenario, path, departure },
-}: {
-  result: Result;
-}): ReactNode {
-  const expected = scenario.expect?.path;
-  if (passed) return <p className="note">The saved scenario “{name}” passes.</p>;
-  return (
-    <Callout tone="danger">
-      <div className="stack">
-        <p>
-          <strong>“{name}” fails.</strong> {message}
-        </p>
-        {expected && departure && (
-          <dl className={styles.paths}>
-            <dt>Expected</dt>
-            <dd>{around(expected, departure.at)}</dd>
-            <dt>Actual</dt>
-            <dd>{around(path, departure.at)}</dd>
-          </dl>
-        )}
-      </div>
-    </Callout>
   );
 }

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
+import { readScenarios } from '../../../rehearsal/read-scenarios.ts';
 import type { Scenario } from '../../../rehearsal/scenario.ts';
-import { readScenarios } from '../../../rehearsal/scenario-file.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { backend } from '../../backend/backend.ts';
@@ -9,36 +9,36 @@ import { saveNow } from '../../files/autosave.ts';
 import { currentSession, useSession } from '../../files/session.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 
-export interface ScenarioFile {
+export interface LoadedScenarios {
   path: string;
   text: string;
   scenarios: Scenario[];
   /** The saved workflow, whose names the file uses. */
-  namedAfter: Workflow;
+  savedWorkflow: Workflow;
 }
 
-/** The open workflow's scenarios, or why they cannot be read. Empty until they are first read. */
-export const useScenarioFile = create<{ file?: ScenarioFile; failure?: string }>(() => ({}));
+/** The open workflow's scenarios, or why they cannot be read. Both are undefined until the first read. */
+export const useScenarioFile = create<{ file?: LoadedScenarios; readError?: string }>(() => ({}));
 
-const inTurn = takingTurns();
+const enqueue = takingTurns();
 
 async function read(): Promise<void> {
-  const namedAfter = currentSession()?.saved ?? currentWorkflow();
-  let where = '';
+  const savedWorkflow = currentSession()?.saved ?? currentWorkflow();
+  let errorPrefix = '';
   try {
     const { path, text } = await backend.scenarios.read({ file: useDocument.getState().path });
-    const known = useScenarioFile.getState().file;
-    where = `${path}: `;
-    const scenarios = known?.text === text ? known.scenarios : readScenarios(text);
-    useScenarioFile.setState({ file: { path, text, scenarios, namedAfter } }, true);
+    const previous = useScenarioFile.getState().file;
+    errorPrefix = `${path}: `;
+    const scenarios = previous?.text === text ? previous.scenarios : readScenarios(text);
+    useScenarioFile.setState({ file: { path, text, scenarios, savedWorkflow } }, true);
   } catch (error) {
-    useScenarioFile.setState({ failure: where + messageOf(error) }, true);
+    useScenarioFile.setState({ readError: errorPrefix + messageOf(error) }, true);
   }
 }
 
-/** Follows the file, until the returned function is called. */
+/** Reads the file again whenever it changes, until the returned function is called. */
 export function watchScenarioFile(): () => void {
-  const refresh = (): void => void inTurn(read);
+  const refresh = (): void => void enqueue(read);
   const stops = [
     backend.onChange('scenarios', refresh),
     useSession.subscribe(({ session }, { session: before }) => {
@@ -48,14 +48,14 @@ export function watchScenarioFile(): () => void {
   refresh();
   return () => {
     for (const stop of stops) stop();
-    void inTurn(async () => useScenarioFile.setState({}, true));
+    void enqueue(async () => useScenarioFile.setState({}, true));
   };
 }
 
-/** Changes the file as it is on disk now. The workflow is saved first, since that carries its renames into the file. */
+/** Changes the file as it is on disk now. The workflow is saved first, since saving applies its renames to the file. */
 export function changeScenarioFile(change: (text: string) => string): Promise<void> {
   const { id } = currentWorkflow();
-  return inTurn(async () => {
+  return enqueue(async () => {
     const isSaved = await saveNow();
     if (!isSaved || currentWorkflow().id !== id)
       throw new Error('The workflow is not saved, so its scenarios were not changed. Save it first.');

@@ -1,86 +1,156 @@
 import { create } from 'zustand';
 import type { RunStep } from '../../../engine/plan.ts';
-import type { Ask } from '../../../rehearsal/answers.ts';
+import type { Pending } from '../../../rehearsal/answers.ts';
 import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
+import { type NameChanges, type Renames, renamesBetween } from '../../../rehearsal/renames.ts';
 import type { ScenarioResult } from '../../../rehearsal/run-scenario.ts';
-import { nextVisitIn, runTo } from '../../../rehearsal/run-to.ts';
-import type { Inputs } from '../../../rehearsal/walk.ts';
+import { runTo, takeNextVisit } from '../../../rehearsal/run-to.ts';
+import type { Inputs } from '../../../rehearsal/simulation.ts';
+import { isRecord } from '../../../workflow/values.ts';
 import { useDocument, wasOpened } from '../../store/document.ts';
-import type { Draft } from './draft.ts';
+import { useSettled } from '../../store/settled.ts';
+import type { AnswerDraft } from './answer-draft.ts';
 
-/** What the user has answered. The run itself is replayed from this, on the workflow as it stands. */
-interface Session {
+/** What the user has answered. The run is replayed from this after every change to it or to the workflow. */
+interface RehearsalSession {
   tab: 'rehearsal' | 'scenarios';
   inputs: Inputs;
-  /** Stands for `$ARGUMENTS`. Only the agent reads that, so it is no part of a scenario. */
-  request: string;
-  /** The inputs are given. */
+  /** The value of `$ARGUMENTS`. Only the agent reads it, so it is not saved in a scenario. */
+  argumentsText: string;
+  /** The user has confirmed the inputs. */
   hasBegun: boolean;
   moves: Move[];
-  /** Those that were taken back. They are offered again when the run comes to their steps. */
-  ahead: Move[];
-  /** What is typed and not yet answered, by step or hook. */
-  drafts: Record<string, Draft>;
-  /** The name under which it was opened or saved. */
-  scenario?: string;
-  /** The title of a step that "Run to" did not come to. */
-  unreached?: string;
-  /** Counts the user's turns, after each of which the focus goes to what is asked next. */
-  turns: number;
+  /** The moves that were taken back. They are offered again when the run comes to their steps. */
+  undoneMoves: Move[];
+  /** What is typed but not submitted, by `pendingKey`. */
+  drafts: Record<string, AnswerDraft>;
+  /** The scenario that was opened, or that the rehearsal was saved as. */
+  scenarioName?: string;
+  /** That scenario was failing when it was opened, so saving offers to replace it. */
+  isFixingScenario: boolean;
+  /** The title of a step that "Run to" could not reach. */
+  unreachedStep?: string;
+  /** Counts the user's actions. After each one, the focus moves to the next form. */
+  actionCount: number;
 }
 
-const BLANK = { inputs: {}, hasBegun: false, moves: [], ahead: [], drafts: {}, scenario: undefined };
+const NO_ANSWERS = {
+  inputs: {},
+  hasBegun: false,
+  moves: [],
+  undoneMoves: [],
+  drafts: {},
+  scenarioName: undefined,
+  isFixingScenario: false,
+};
 
-/** It outlasts the panel, and ends with the workflow. */
-export const useRehearsal = create<Session>(() => ({ ...BLANK, request: '', tab: 'rehearsal', turns: 0 }));
+/** It survives closing the panel, and is cleared when another workflow is opened. */
+export const useRehearsal = create<RehearsalSession>(() => ({
+  ...NO_ANSWERS,
+  argumentsText: '',
+  tab: 'rehearsal',
+  actionCount: 0,
+}));
 
 useDocument.subscribe((state, before) => {
   if (wasOpened(state, before)) useRehearsal.setState(useRehearsal.getInitialState(), true);
 });
 
-export function takeTurn(change: Partial<Session>): void {
-  useRehearsal.setState(({ turns }) => ({ unreached: undefined, ...change, turns: turns + 1 }));
+// The panel shows the settled workflow, so the answers are renamed at the same moment as what it shows.
+useSettled.subscribe(({ workflow }, before) => {
+  const renames = renamesBetween(before.workflow, workflow);
+  if (renames) useRehearsal.setState((session) => renamedAnswers(session, renames));
+});
+
+export const pendingKey = ({ kind, id }: Pick<Pending, 'kind' | 'id'>): string =>
+  kind === 'hook' ? `hook ${id}` : `step ${id}`;
+
+function withKeysRenamed(record: Record<string, unknown>, changes: NameChanges): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [changes.get(key) ?? key, value]));
 }
 
-const movesOf = ({ taken }: Rehearsal): Move[] => taken.map(({ move }) => move);
+/** Moves refer to steps, hooks and branches by id. Only inputs and result fields are stored by name. */
+function renamedAnswers(session: RehearsalSession, renames: Renames): Partial<RehearsalSession> {
+  const fieldChanges = new Map(renames.inSteps.map(({ id, fields }) => [pendingKey({ kind: 'step', id }), fields]));
 
-export const keyOf = ({ kind, id }: Ask): string => `${kind} ${id}`;
+  function withFieldsRenamed<Given extends AnswerDraft>(key: string, given: Given): Given {
+    const changes = fieldChanges.get(key);
+    return changes && isRecord(given.output) ? { ...given, output: withKeysRenamed(given.output, changes) } : given;
+  }
+  function renameMove(move: Move): Move {
+    if (move.isHook || !('answer' in move)) return move;
+    return { ...move, answer: withFieldsRenamed(pendingKey({ kind: 'step', id: move.id }), move.answer) };
+  }
 
-/** The moves that the run has not come to, whether they were taken back or an edit has put something before them. */
-export function movesAhead(rehearsal: Rehearsal): Move[] {
-  const { moves, ahead } = useRehearsal.getState();
-  const used = new Set(movesOf(rehearsal));
-  return [...moves.filter((move) => !used.has(move)), ...ahead];
+  const drafts = Object.entries(session.drafts).map(([key, draft]) => [key, withFieldsRenamed(key, draft)]);
+  return {
+    inputs: withKeysRenamed(session.inputs, renames.inputs),
+    moves: session.moves.map(renameMove),
+    undoneMoves: session.undoneMoves.map(renameMove),
+    drafts: Object.fromEntries(drafts),
+  };
 }
 
-export function makeMove(rehearsal: Rehearsal, ask: Ask, move: Move): void {
-  const [ahead, moves] = [movesAhead(rehearsal), [...movesOf(rehearsal), move]];
-  const { [keyOf(ask)]: _answered, ...drafts } = useRehearsal.getState().drafts;
-  takeTurn('answer' in move ? { moves, ahead: nextVisitIn(ahead, ask).rest, drafts } : { moves, ahead });
+function applyAction(change: Partial<RehearsalSession>): void {
+  useRehearsal.setState(({ actionCount }) => ({ unreachedStep: undefined, ...change, actionCount: actionCount + 1 }));
 }
 
-/** Keeps the first `count` moves. Before the first come the inputs. */
-export function goBackTo(rehearsal: Rehearsal, count: number): void {
-  const [moves, kept] = [movesOf(rehearsal), Math.max(0, count)];
-  const ahead = [...moves.slice(kept), ...movesAhead(rehearsal)];
-  takeTurn({ moves: moves.slice(0, kept), ahead, drafts: {}, hasBegun: count >= 0 });
+const playedMoves = ({ played }: Rehearsal): Move[] => played.map(({ move }) => move);
+
+/** Returns the moves that the run has not reached, because they were taken back or an edit put a step before them. */
+export function unplayedMoves(rehearsal: Rehearsal): Move[] {
+  const { moves, undoneMoves } = useRehearsal.getState();
+  const played = new Set(playedMoves(rehearsal));
+  return [...moves.filter((move) => !played.has(move)), ...undoneMoves];
 }
 
-export function replayAhead(rehearsal: Rehearsal): void {
-  takeTurn({ moves: [...movesOf(rehearsal), ...movesAhead(rehearsal)], ahead: [], drafts: {} });
+export const beginRehearsal = (): void => applyAction({ hasBegun: true });
+
+export function makeMove(rehearsal: Rehearsal, pending: Pending, move: Move): void {
+  const moves = [...playedMoves(rehearsal), move];
+  const unplayed = unplayedMoves(rehearsal);
+  if ('answer' in move) {
+    // The new answer replaces its draft, and any earlier answer to the same visit.
+    const { [pendingKey(pending)]: _submitted, ...drafts } = useRehearsal.getState().drafts;
+    applyAction({ moves, undoneMoves: takeNextVisit(unplayed, pending).remaining, drafts });
+  } else {
+    applyAction({ moves, undoneMoves: unplayed });
+  }
 }
 
-export function goOnTo(rehearsal: Rehearsal, { id, title }: RunStep): void {
-  const { moves, rest, isReached } = runTo(rehearsal, id, movesAhead(rehearsal));
-  takeTurn({ moves, ahead: rest, drafts: {}, unreached: isReached ? undefined : title });
+/** Keeps the first `moveCount` moves. A negative count goes back to the inputs. */
+export function goBackTo(rehearsal: Rehearsal, moveCount: number): void {
+  const moves = playedMoves(rehearsal);
+  const undone = moves.splice(Math.max(0, moveCount));
+  applyAction({ moves, undoneMoves: [...undone, ...unplayedMoves(rehearsal)], drafts: {}, hasBegun: moveCount >= 0 });
 }
 
-/** The inputs stay, as they are tedious to type again. */
-export const startOver = (): void => takeTurn({ ...BLANK, inputs: useRehearsal.getState().inputs });
+export function replayUnplayed(rehearsal: Rehearsal): void {
+  applyAction({ moves: [...playedMoves(rehearsal), ...unplayedMoves(rehearsal)], undoneMoves: [], drafts: {} });
+}
 
-/** A scenario that passes opens at its end, and one that fails where it departs. */
-export function openScenario({ name, rehearsal, departure }: ScenarioResult): void {
-  const moves = movesOf(rehearsal);
-  const ahead = moves.splice(departure?.moves ?? moves.length);
-  takeTurn({ ...BLANK, tab: 'rehearsal', scenario: name, inputs: rehearsal.inputs, hasBegun: true, moves, ahead });
+export function runToStep(rehearsal: Rehearsal, { id, title }: RunStep): void {
+  const { moves, remaining, isReached } = runTo(rehearsal, id, unplayedMoves(rehearsal));
+  applyAction({ moves, undoneMoves: remaining, drafts: {}, unreachedStep: isReached ? undefined : title });
+}
+
+/** Keeps the inputs, since they are tedious to type again. */
+export function startOver(): void {
+  applyAction({ ...NO_ANSWERS, inputs: useRehearsal.getState().inputs });
+}
+
+/** Opens a scenario at its end, or at the step where it leaves the expected path. */
+export function openScenario({ name, rehearsal, mismatch }: ScenarioResult, isFailing: boolean): void {
+  const moves = playedMoves(rehearsal);
+  const undoneMoves = moves.splice(mismatch?.movesBefore ?? moves.length);
+  applyAction({
+    tab: 'rehearsal',
+    inputs: rehearsal.inputs,
+    hasBegun: true,
+    moves,
+    undoneMoves,
+    drafts: {},
+    scenarioName: name,
+    isFixingScenario: isFailing,
+  });
 }

@@ -1,51 +1,60 @@
 import { useEffect, useState } from 'react';
+import { withRenames } from '../../../rehearsal/edit-scenarios.ts';
+import type { PreparedWorkflow } from '../../../rehearsal/prepare.ts';
+import { readScenarios } from '../../../rehearsal/read-scenarios.ts';
 import { renamesBetween } from '../../../rehearsal/renames.ts';
 import { runScenario, type ScenarioResult } from '../../../rehearsal/run-scenario.ts';
 import type { Scenario } from '../../../rehearsal/scenario.ts';
-import { readScenarios, withRenames } from '../../../rehearsal/scenario-file.ts';
-import type { Stage } from '../../../rehearsal/stage.ts';
-import type { ScenarioFile } from './scenario-file.ts';
+import type { LoadedScenarios } from './scenario-file.ts';
 
 const SLICE_MS = 12;
 
-export interface Results {
-  stage: Stage;
-  file: ScenarioFile;
-  /** In the order of the file. */
-  all: (ScenarioResult & { scenario: Scenario })[];
+export interface ListedResult extends ScenarioResult {
+  scenario: Scenario;
 }
 
-/** The file learns of a rename only when the workflow is saved. */
-function scenariosFor({ workflow }: Stage, { text, scenarios, namedAfter }: ScenarioFile): Scenario[] {
-  const renames = renamesBetween(namedAfter, workflow);
+export interface ScenarioResults {
+  prepared: PreparedWorkflow;
+  file: LoadedScenarios;
+  /** In the order of the file. */
+  all: ListedResult[];
+}
+
+/** A rename reaches the file only when the workflow is saved. Until then it is applied in memory. */
+function withCurrentNames({ workflow }: PreparedWorkflow, file: LoadedScenarios): Scenario[] {
+  const renames = renamesBetween(file.savedWorkflow, workflow);
+  if (!renames) return file.scenarios;
   try {
-    return renames ? readScenarios(withRenames(text, renames)) : scenarios;
+    return readScenarios(withRenames(file.text, renames));
   } catch {
-    // Each scenario then says which name it misses.
-    return scenarios;
+    // Each scenario then reports the name that it cannot find.
+    return file.scenarios;
   }
 }
 
-/** Runs the scenarios after each change, in slices so that typing goes on. Until then, the last results stand. */
-export function useResults(stage: Stage | undefined, file: ScenarioFile | undefined): Results | undefined {
-  const [results, setResults] = useState<Results>();
+/** Runs the scenarios after each change, in short slices so that typing stays smooth. Meanwhile the old results remain. */
+export function useResults(
+  prepared: PreparedWorkflow | undefined,
+  file: LoadedScenarios | undefined,
+): ScenarioResults | undefined {
+  const [results, setResults] = useState<ScenarioResults>();
   useEffect(() => {
-    if (!stage || !file) return setResults(undefined);
-    const scenarios = scenariosFor(stage, file);
-    const all: Results['all'] = [];
-    const work = (): void => {
-      const until = performance.now() + SLICE_MS;
+    if (!prepared || !file) return setResults(undefined);
+    const scenarios = withCurrentNames(prepared, file);
+    const all: ListedResult[] = [];
+    const runSlice = (): void => {
+      const deadline = performance.now() + SLICE_MS;
       for (const scenario of scenarios.slice(all.length)) {
-        if (performance.now() > until) {
-          timer = setTimeout(work);
+        if (performance.now() > deadline) {
+          timer = setTimeout(runSlice);
           return;
         }
-        all.push({ ...runScenario(stage, scenario), scenario });
+        all.push({ ...runScenario(prepared, scenario), scenario });
       }
-      setResults({ stage, file, all });
+      setResults({ prepared, file, all });
     };
-    let timer = setTimeout(work);
+    let timer = setTimeout(runSlice);
     return () => clearTimeout(timer);
-  }, [stage, file]);
+  }, [prepared, file]);
   return results;
 }

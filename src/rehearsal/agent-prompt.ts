@@ -9,39 +9,37 @@ import { storedValueOf } from '../workflow/kinds/prompt.ts';
 import { asText, fillArguments } from '../workflow/mcp/arguments/fill.ts';
 import { declaredVariablesOf, mapNodeText } from '../workflow/node.ts';
 import { fillVariables, type Variable } from '../workflow/variables.ts';
-import type { Ask, HookAsk, StepAsk } from './answers.ts';
-import type { Walk } from './walk.ts';
+import type { Pending, PendingHook, PendingStep } from './answers.ts';
+import type { Simulation } from './simulation.ts';
 
-export interface Briefing {
-  /** What the agent would be told, in the export's words but without its markup, with the values filled in. */
+export interface AgentPrompt {
+  /** What the export would tell the agent, as plain text with the variables filled in. */
   text: string;
-  /** The workflow's instructions, which hold for this step too. */
+  /** The workflow's instructions, which apply to every step. */
   instructions?: string;
-  /** The variables that have no value, and so stand as they were written. */
+  /** The variables that have no value yet. They appear in the text as they were written. */
   missing: string[];
 }
 
-export const briefingOf = (walk: Walk, ask: Ask): Briefing =>
-  ask.kind === 'hook' ? hookBriefing(ask) : stepBriefing(walk, ask);
-
-function hookBriefing({ hook, instruction, variables = {} }: HookAsk): Briefing {
-  if (instruction !== undefined) return { text: instruction, missing: [] };
-  const { server, tool = '', arguments: written = {} } = hook.call;
-  const sent = JSON.stringify(
-    fillArguments(written, ({ path }) => variables[path]),
-    null,
-    2,
-  );
-  return { text: `Runsheet calls ${tool} on ${server}, with:\n\n${sent}`, missing: [] };
+export function agentPromptOf(simulation: Simulation, pending: Pending): AgentPrompt {
+  return pending.kind === 'hook' ? hookPrompt(pending) : stepPrompt(simulation, pending);
 }
 
-function stepBriefing({ stage, lookup }: Walk, { id }: StepAsk): Briefing {
-  const { workflow, flow: plan } = stage;
-  const step = plan.steps[numberOf(stage.plan, id)];
+function hookPrompt({ hook, instruction, variables = {} }: PendingHook): AgentPrompt {
+  if (instruction !== undefined) return { text: instruction, missing: [] };
+  const { server, tool = '', arguments: written = {} } = hook.call;
+  const filled = fillArguments(written, ({ path }) => variables[path]);
+  return { text: `Runsheet calls ${tool} on ${server}, with:\n\n${JSON.stringify(filled, null, 2)}`, missing: [] };
+}
+
+function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): AgentPrompt {
+  const { workflow, exportPlan: plan } = prepared;
+  const step = plan.steps[numberOf(prepared.plan, id)];
   if (!step) return { text: '', missing: [] };
+
   const declared = declaredVariablesOf(step.node);
   const missing = new Set<string>();
-  function shown(variable: Variable): string {
+  function textOfVariable(variable: Variable): string {
     try {
       return asText(storedValueOf(declared[variable.path]) ?? lookup(variable));
     } catch {
@@ -49,13 +47,14 @@ function stepBriefing({ stage, lookup }: Walk, { id }: StepAsk): Briefing {
       return variable.raw;
     }
   }
-  const node = mapNodeText(step.node, (text) => fillVariables(text, shown));
+
+  const node = mapNodeText(step.node, (text) => fillVariables(text, textOfVariable));
   const context = { workflow, plan, step, target: TARGETS[DEFAULT_TARGET], agents: createAgents(workflow) };
   const { body, choices = [] } = renderStep(node, { ...context, isTracked: isTracked(workflow) });
   const blocks = [...body, ...list(choices.map(({ when }) => when)), ...resultBlocks(node)];
   return {
     text: blocks.map(plainBlock).join('\n\n'),
-    instructions: fillVariables(workflow.instructions?.trim() ?? '', shown) || undefined,
+    instructions: fillVariables(workflow.instructions?.trim() ?? '', textOfVariable) || undefined,
     missing: [...missing],
   };
 }
@@ -66,11 +65,13 @@ function plainInline(inline: Inline): string {
   return 'code' in inline ? inline.code : inline.text;
 }
 
+const plainLine = (content: Inline[]): string => content.map(plainInline).join('');
+
 function plainBlock(block: Block): string {
-  const line = (content: Inline[]): string => content.map(plainInline).join('');
   if ('text' in block) return block.text.trimEnd();
-  if ('content' in block) return line(block.content);
+  if ('content' in block) return plainLine(block.content);
   if (block.type === 'json') return JSON.stringify(block.value, null, 2);
-  if (block.type === 'table') return block.rows.map((row) => row.map(line).join(' · ')).join('\n');
-  return (block.type === 'list' ? block.items : block.lines).map((item) => `- ${line(item)}`).join('\n');
+  if (block.type === 'table') return block.rows.map((row) => row.map(plainLine).join(' · ')).join('\n');
+  const items = block.type === 'list' ? block.items : block.lines;
+  return items.map((item) => `- ${plainLine(item)}`).join('\n');
 }

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { coverageOf, partInWords } from '../../src/rehearsal/coverage.ts';
+import { coverageOf, describeItem } from '../../src/rehearsal/coverage.ts';
+import { withScenarios } from '../../src/rehearsal/edit-scenarios.ts';
+import { generateScenarios } from '../../src/rehearsal/generate-scenarios.ts';
+import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
+import { readScenarios } from '../../src/rehearsal/read-scenarios.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
-import { readScenarios, withScenarios } from '../../src/rehearsal/scenario-file.ts';
-import { stageOf } from '../../src/rehearsal/stage.ts';
-import { scenariosForTheRest } from '../../src/rehearsal/the-rest.ts';
 import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
 import { audit } from '../support/audit.ts';
 import { tangle } from '../support/tangle.ts';
@@ -13,13 +14,13 @@ import { FILE_TEXT, fixing } from './support.ts';
 
 /** Checks the claim by running what was written, after a trip through the file. */
 function rest(workflow, had = []) {
-  const stage = stageOf(workflow);
-  const { scenarios, unreachable } = scenariosForTheRest(stage, had);
-  const results = readScenarios(withScenarios('', [...had, ...scenarios])).map((one) => runScenario(stage, one));
+  const prepared = prepareWorkflow(workflow);
+  const { scenarios, uncovered: unreachable } = generateScenarios(prepared, had);
+  const results = readScenarios(withScenarios('', [...had, ...scenarios])).map((one) => runScenario(prepared, one));
   expect(results.flatMap(({ message }) => message ?? [])).toEqual([]);
-  const walks = results.map(({ rehearsal }) => rehearsal.walk);
-  expect(coverageOf(stage, walks).missed).toEqual(unreachable);
-  return { count: scenarios.length, unreachable: unreachable.map(partInWords), scenarios };
+  const simulations = results.map(({ rehearsal }) => rehearsal.simulation);
+  expect(coverageOf(prepared, simulations).uncovered).toEqual(unreachable);
+  return { count: scenarios.length, unreachable: unreachable.map(describeItem), scenarios };
 }
 
 it('adds only what is missing', () => {

@@ -1,0 +1,142 @@
+import { Pencil, Zap } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { itemInWords, roundAround } from '../../../engine/run.ts';
+import { usesArguments } from '../../../export/markdown/preprocessing.ts';
+import { agentPromptOf } from '../../../rehearsal/agent-prompt.ts';
+import type { Pending, PendingHook, PendingStep } from '../../../rehearsal/answers.ts';
+import { answerMove, type Move, type Rehearsal } from '../../../rehearsal/rehearse.ts';
+import { takeNextVisit } from '../../../rehearsal/run-to.ts';
+import type { Simulation } from '../../../rehearsal/simulation.ts';
+import { nodesById } from '../../../workflow/flows.ts';
+import { triggerInWords } from '../../../workflow/hooks.ts';
+import { focusInspector } from '../../commands/focus.ts';
+import { CommandText } from '../../kinds/CommandText.tsx';
+import { KindIcon } from '../../kinds/KindIcon.tsx';
+import { revealNode } from '../../store/view.ts';
+import { IconButton } from '../../ui/Button.tsx';
+import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
+import { Disclosure, Field, TextInput } from '../../ui/Field.tsx';
+import { AgentActions } from './AgentActions.tsx';
+import { AnswerForm } from './AnswerForm.tsx';
+import type { AnswerDraft } from './answer-draft.ts';
+import styles from './Rehearsal.module.css';
+import { RunForReal } from './RunForReal.tsx';
+import { makeMove, pendingKey, unplayedMoves, useRehearsal } from './session.ts';
+
+export function titleOfPending(pending: Pending): string {
+  return pending.kind === 'hook' ? pending.hook.name : pending.step.title;
+}
+
+/** Shows what a pending step or hook would do, and a form for its outcome. */
+export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pending: Pending }): ReactNode {
+  const { simulation } = rehearsal;
+  const key = pendingKey(pending);
+  const typedDraft = useRehearsal(({ drafts }) => drafts[key]);
+  const draft: AnswerDraft = typedDraft ?? takeNextVisit(unplayedMoves(rehearsal), pending).answer ?? {};
+  const setDraft = (next: AnswerDraft): void =>
+    useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: next } }));
+  const onMove = (move: Move): void => makeMove(rehearsal, pending, move);
+  const isAgentStep = pending.kind !== 'hook' && pending.kind !== 'command';
+
+  return (
+    <section className={styles.card} aria-label={titleOfPending(pending)}>
+      {pending.kind === 'hook' ? (
+        <HookHeading simulation={simulation} pending={pending} />
+      ) : (
+        <StepHeading simulation={simulation} pending={pending} />
+      )}
+      <div className="stack">
+        <WorkPreview simulation={simulation} pending={pending} />
+      </div>
+      <AnswerForm
+        pending={pending}
+        draft={draft}
+        onChange={setDraft}
+        onAnswer={(answer) => onMove(answerMove(pending, answer))}
+      >
+        <RunForReal simulation={simulation} pending={pending} onResult={setDraft} />
+      </AnswerForm>
+      {isAgentStep && <AgentActions plan={simulation.prepared.plan} stepId={pending.id} onMove={onMove} />}
+    </section>
+  );
+}
+
+interface PartProps<Shown extends Pending> {
+  simulation: Simulation;
+  pending: Shown;
+}
+
+const BY_RUNSHEET = 'Runsheet would do this itself';
+
+function WorkPreview({ simulation, pending }: PartProps<Pending>): ReactNode {
+  const { text, instructions, missing } = useMemo(() => agentPromptOf(simulation, pending), [simulation, pending]);
+  const argumentsText = useRehearsal((session) => session.argumentsText);
+
+  if (pending.kind !== 'hook' && pending.command) {
+    return (
+      <>
+        <p className="note">{BY_RUNSHEET}</p>
+        <CommandText command={pending.command} />
+      </>
+    );
+  }
+
+  function withArguments(prompt: string): string {
+    // A function as the replacement keeps `$&` and the like in the user's text as they are.
+    return argumentsText ? prompt.replace(/\$ARGUMENTS\b(?!\[)/g, () => argumentsText) : prompt;
+  }
+  const isRunsheetCall = pending.kind === 'hook' && pending.instruction === undefined;
+  return (
+    <>
+      <p className="note">{isRunsheetCall ? BY_RUNSHEET : 'The agent would be told'}</p>
+      <CodeBlock>{withArguments(text)}</CodeBlock>
+      {instructions && (
+        <Disclosure title="Instructions for every step">
+          <CodeBlock>{withArguments(instructions)}</CodeBlock>
+        </Disclosure>
+      )}
+      {pending.kind !== 'hook' && usesArguments(`${text} ${instructions}`) && (
+        <Field label="$ARGUMENTS" hint="What the user types after the workflow’s name.">
+          <TextInput
+            value={argumentsText}
+            onChange={({ target }) => useRehearsal.setState({ argumentsText: target.value })}
+          />
+        </Field>
+      )}
+      {missing.length > 0 && <Callout tone="warning">No value yet: {missing.join(', ')}</Callout>}
+    </>
+  );
+}
+
+function HookHeading({ simulation, pending }: PartProps<PendingHook>): ReactNode {
+  const { name, required, when } = pending.hook;
+  const execution = simulation.record.hooks.find(({ number }) => number === pending.execution);
+  return (
+    <div className={styles.row}>
+      <Zap className={styles.accent} />
+      <h3 className={styles.title}>{name}</h3>
+      <Badge>{required ? 'Required hook' : 'Optional hook'}</Badge>
+      <p className={styles.detail}>{triggerInWords(when.event, execution?.subject)}</p>
+    </div>
+  );
+}
+
+function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingStep>): ReactNode {
+  const node = nodesById(simulation.prepared.workflow).get(id);
+  const round = roundAround(simulation.run, id);
+  const earlierVisits = simulation.steps.filter(({ nodeId }) => nodeId === id).length;
+  function edit(): void {
+    revealNode(id, undefined);
+    focusInspector();
+  }
+  return (
+    <div className={styles.row}>
+      {node && <KindIcon type={node.type} />}
+      <h3 className={styles.title}>{step.title}</h3>
+      {round?.isOpen && <Badge>In parallel</Badge>}
+      {round && <Badge>Item {itemInWords(round)}</Badge>}
+      {!round && earlierVisits > 0 && <Badge>Visit {earlierVisits + 1}</Badge>}
+      <IconButton icon={Pencil} label="Edit this step" size="small" onClick={edit} />
+    </div>
+  );
+}

@@ -1,0 +1,113 @@
+import { Check, Hand, type LucideIcon, Wrench, X, Zap } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import type { HookExecution, StepReport } from '../../../engine/state.ts';
+import type { Rehearsal } from '../../../rehearsal/rehearse.ts';
+import { stepFacts } from '../../../workflow/run-status.ts';
+import { excerpt, groupBy } from '../../../workflow/values.ts';
+import { Badge } from '../../ui/Feedback.tsx';
+import { counted } from '../../ui/format.ts';
+import styles from './Rehearsal.module.css';
+import { goBackTo } from './session.ts';
+
+const MAX_ROWS = 200;
+const MAX_DETAIL_LENGTH = 240;
+
+interface Row {
+  key: string;
+  icon: LucideIcon;
+  title: string;
+  tone?: 'success' | 'danger';
+  branch?: string;
+  details: (string | undefined)[];
+  /** The index of the move that the row shows. A row for something that Runsheet did by itself has none. */
+  moveIndex?: number;
+}
+
+function stepRow(step: StepReport, moveIndex: number | undefined): Row {
+  const { number, title, failed, branch, reason, output } = step;
+  const details = [...stepFacts({ ...step, by: undefined }), reason, output === branch ? undefined : output];
+  const look = failed ? ({ icon: X, tone: 'danger' } as const) : ({ icon: Check, tone: 'success' } as const);
+  return { key: `step ${number}`, ...look, title, branch, details, moveIndex };
+}
+
+function hookRow({ number, name, status, error, result }: HookExecution, moveIndex?: number): Row {
+  const details = [status === 'skipped' ? 'Skipped' : undefined, error ?? result];
+  const tone = status === 'failed' ? 'danger' : 'success';
+  return { key: `hook ${number}`, icon: Zap, title: name, tone, details, moveIndex };
+}
+
+/** Lists the steps in the order of the path. Each is followed by the hooks, tool calls and stops before the next. */
+function rowsOf({ simulation, played }: Rehearsal): Row[] {
+  const { steps, hooks } = simulation.record;
+  const movesByPathLength = groupBy(played.entries(), ([, { pathLength }]) => Math.max(0, pathLength));
+  const unlistedHooks = new Map(hooks.map((hook) => [hook.number, hook]));
+  const answerIndexes = new Map<string, number>();
+  const rows: Row[] = [];
+
+  function addMovesAt(pathLength: number): void {
+    for (const [moveIndex, { pending, move, guardRefusal }] of movesByPathLength.get(pathLength) ?? []) {
+      const key = `move ${moveIndex}`;
+      if (pending.kind === 'hook') {
+        const hook = unlistedHooks.get(pending.execution);
+        if (hook) rows.push(hookRow(hook, moveIndex));
+        unlistedHooks.delete(pending.execution);
+      } else if ('call' in move) {
+        rows.push({ key, moveIndex, icon: Wrench, title: `Call to ${move.call.tool}`, details: [] });
+      } else if ('stop' in move) {
+        rows.push({ key, moveIndex, icon: Hand, title: 'Tried to stop', details: [guardRefusal] });
+      } else {
+        // An answer has no row of its own. It makes the row of its step clickable.
+        answerIndexes.set(pending.id, moveIndex);
+      }
+    }
+  }
+
+  addMovesAt(0);
+  for (const [index, step] of steps.slice(1).entries()) {
+    rows.push(stepRow(step, answerIndexes.get(step.nodeId)));
+    answerIndexes.delete(step.nodeId);
+    addMovesAt(index + 1);
+  }
+  // A hook whose variable has no value fails before the user is asked about it.
+  for (const hook of unlistedHooks.values()) {
+    if (hook.status === 'failed' || hook.status === 'skipped') rows.push(hookRow(hook));
+  }
+  return rows;
+}
+
+/** Lists what has happened so far. Clicking a row that the user answered goes back to that moment. */
+export function RehearsalHistory({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
+  const rows = useMemo(() => rowsOf(rehearsal), [rehearsal]);
+  if (rows.length === 0) return null;
+  return (
+    <section className="stack" aria-label="So far">
+      <h3>So far</h3>
+      {rows.length > MAX_ROWS && <p className="note">Not shown: {counted(rows.length - MAX_ROWS, 'earlier row')}.</p>}
+      <ol>
+        {rows.slice(-MAX_ROWS).map((row) => (
+          <HistoryRow key={row.key} row={row} onGoBack={(moveIndex) => goBackTo(rehearsal, moveIndex)} />
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function HistoryRow({ row, onGoBack }: { row: Row; onGoBack(moveIndex: number): void }): ReactNode {
+  const { icon: Icon, title, tone, branch, details, moveIndex } = row;
+  const detail = details.filter(Boolean).join(' · ');
+  return (
+    <li className={styles.row}>
+      <Icon className={tone && styles[tone]} />
+      {moveIndex === undefined ? (
+        <span className={styles.title}>{title}</span>
+      ) : (
+        <button type="button" className={styles.title} title="Go back to here" onClick={() => onGoBack(moveIndex)}>
+          {title}
+        </button>
+      )}
+      {tone === 'danger' && <Badge tone="danger">Failed</Badge>}
+      {branch && <Badge>{excerpt(branch, 30)}</Badge>}
+      {detail && <p className={styles.detail}>{excerpt(detail, MAX_DETAIL_LENGTH)}</p>}
+    </li>
+  );
+}

@@ -1,0 +1,76 @@
+import { itemsIn } from '../../../engine/results.ts';
+import { parsed } from '../../../engine/variables.ts';
+import { type Answer, defaultOutput, isSingleChoice, type Pending } from '../../../rehearsal/answers.ts';
+import { asText } from '../../../workflow/mcp/arguments/fill.ts';
+import { exactNumber } from '../../../workflow/numbers.ts';
+import type { Output } from '../../../workflow/results.ts';
+import { isRecord, patched, recordOf } from '../../../workflow/values.ts';
+
+/** An answer that is still being typed. Any value in it may be the raw text of its field. */
+export interface AnswerDraft extends Omit<Answer, 'exitCode'> {
+  exitCode?: number | string;
+  /** It came from "Run for real". */
+  isReal?: boolean;
+}
+
+/** What the button that was pressed adds to a draft. */
+export type Outcome = Pick<Answer, 'branch' | 'failed'>;
+
+export function resultFieldsOf(pending: Pending): Output[] | undefined {
+  return pending.kind === 'hook' ? undefined : pending.step.outputs;
+}
+
+/** Returns the value of each result field. A field that was not filled in has its default. */
+export function fieldValues(pending: Pending, { output }: AnswerDraft): Record<string, unknown> {
+  const defaults = pending.kind === 'hook' ? {} : defaultOutput(pending.step);
+  return { ...recordOf(defaults), ...recordOf(parsed(output)) };
+}
+
+/** Whether an item would be read back unchanged from a line of its own. */
+const fitsOnLine = (item: unknown): boolean => typeof item === 'string' && /^[^\s[](?:.*\S)?$/.test(item);
+
+/** Shows a list with one item on each line if it can, and any other value that is not text as JSON. */
+export function fieldText(value: unknown, isList = false): string {
+  if (isList && Array.isArray(value) && value.every(fitsOnLine)) return value.join('\n');
+  return asText(value ?? '');
+}
+
+/** Text that does not parse stays text, so that the engine refuses it with its own message. */
+function parseField(type: Output['type'], value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  if (type === 'number') return exactNumber(value.trim()) ?? value;
+  if (type !== 'list') return value;
+  try {
+    return itemsIn(value);
+  } catch {
+    return value;
+  }
+}
+
+function outputOf(pending: Pending, draft: AnswerDraft, failed: boolean): unknown {
+  const { output } = draft;
+  if (output === undefined || output === '') return undefined;
+  if (pending.kind === 'hook') return output;
+  if (isSingleChoice(pending.step)) return undefined;
+  if (pending.kind === 'list') return parseField('list', output);
+
+  const fields = pending.step.outputs;
+  if (!fields || (failed && !isRecord(output))) return output;
+  // A command may print its fields and still fail. An agent that fails reports only a reason.
+  if (failed && pending.kind !== 'command') return undefined;
+  const values = fieldValues(pending, draft);
+  for (const { name, type } of fields) values[name] = parseField(type, values[name]);
+  return values;
+}
+
+/** Leaves out the parts of the draft that have no meaning for the outcome. */
+export function answerOf(pending: Pending, draft: AnswerDraft, outcome: Outcome): Answer {
+  const failed = outcome.failed ?? false;
+  const exitCode = Math.trunc(Number(draft.exitCode));
+  return patched<Answer>(outcome, {
+    output: outputOf(pending, draft, failed),
+    reason: failed && draft.reason ? draft.reason : undefined,
+    exitCode: failed && exitCode > 1 ? exitCode : undefined,
+    stderr: draft.stderr || undefined,
+  });
+}

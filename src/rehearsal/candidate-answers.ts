@@ -1,0 +1,81 @@
+// The inputs and answers that the search for scenarios tries.
+import { needsBranch, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { asText } from '../workflow/mcp/arguments/fill.ts';
+import { patched, recordOf } from '../workflow/values.ts';
+import { type Answer, defaultOutput } from './answers.ts';
+import { branchName } from './names.ts';
+import { EVERY_ITEM, SAMPLE_TEXT, type ValueSlot } from './rule-values.ts';
+import type { Inputs } from './simulation.ts';
+
+/** If the values of one answer have more combinations than this, they are varied one at a time. */
+const MAX_COMBINATIONS = 1024;
+
+/** Returns a copy of `container` with `value` at `path`. */
+function withValue(container: unknown, [key, ...rest]: ValueSlot['path'], value: unknown): unknown {
+  if (key === undefined) return value;
+  if (key === EVERY_ITEM) {
+    return Array.isArray(container) ? container.map((item) => withValue(item, rest, value)) : container;
+  }
+  const record = recordOf(container);
+  return { ...record, [key]: withValue(record[key], rest, value) };
+}
+
+function allCombinations(base: unknown, slots: ValueSlot[]): unknown[] {
+  let combinations = [base];
+  for (const { path, candidates } of slots) {
+    combinations = combinations.flatMap((partial) => candidates.map((value) => withValue(partial, path, value)));
+  }
+  return combinations;
+}
+
+/** Sets every slot to its candidate at `index`, and then changes one slot at a time. */
+function singleChanges(base: unknown, slots: ValueSlot[], index: number): unknown[] {
+  const fixed = slots.map((slot) => ({ ...slot, candidates: [slot.candidates.at(index)] }));
+  return slots.flatMap((slot, position) => allCombinations(base, fixed.with(position, slot)));
+}
+
+/** Returns copies of `base` with the slots filled in different ways. */
+function variationsOf<Base>(base: Base, slots: ValueSlot[]): Base[] {
+  const count = slots.reduce((product, { candidates }) => product * candidates.length, 1);
+  if (count <= MAX_COMBINATIONS || slots.length === 1) return allCombinations(base, slots) as Base[];
+  // The first candidates match the rules and the last ones do not, so together they reach both ends of a chain of rules.
+  return [...singleChanges(base, slots, 0), ...singleChanges(base, slots, -1)] as Base[];
+}
+
+/** `slots` are those of the inputs. */
+export function candidateInputs(plan: RunPlan, slots: ValueSlot[]): Inputs[] {
+  const withoutDefault = plan.inputs.filter((input) => input.default === undefined);
+  return variationsOf(Object.fromEntries(withoutDefault.map(({ name }) => [name, SAMPLE_TEXT])), slots);
+}
+
+function branchAnswers(step: RunStep): Answer[] {
+  return step.exits.map((exit) => {
+    const branch = branchName(step.exits, exit);
+    // If a rule reads the result of a decision, the result has to agree with the branch.
+    return step.needsOutput && !step.asksUser ? { branch, output: exit.label } : { branch };
+  });
+}
+
+function successAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
+  const settable = slots.filter(({ path }) => path[0] !== 'exitCode');
+  const setsFields = step.outputs && settable.some(({ path }) => path[0] === 'output');
+  return variationsOf<Answer>(setsFields ? { output: defaultOutput(step) } : {}, settable);
+}
+
+/** A failed step has no result fields. A failed command has an exit code and output, and any other step a reason. */
+function failureAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
+  const withoutFields = slots.filter(({ path }) => path.length === 1);
+  const answers = variationsOf<Answer>({ failed: true }, step.forEach ? [] : withoutFields);
+  if (step.command) {
+    return answers.map((answer) => (answer.exitCode === 1 ? patched(answer, { exitCode: undefined }) : answer));
+  }
+  return answers.map(({ output }) =>
+    output === undefined ? { failed: true } : { failed: true, reason: asText(output) },
+  );
+}
+
+/** `slots` are those whose source is this step. */
+export function candidateAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
+  const successes = needsBranch(step) ? branchAnswers(step) : successAnswers(step, slots);
+  return step.failure?.to.length ? [...successes, ...failureAnswers(step, slots)] : successes;
+}

@@ -1,0 +1,100 @@
+// Checks that a scenario fits its workflow, before it is run.
+import { isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
+import { stepOf } from '../engine/run.ts';
+import { asText } from '../workflow/mcp/arguments/fill.ts';
+import { closestName } from '../workflow/names.ts';
+import { isRecord } from '../workflow/values.ts';
+import { isSingleChoice } from './answers.ts';
+import { branchName, findBranch, findHook, hookName } from './names.ts';
+import type { PreparedWorkflow } from './prepare.ts';
+import type { KeyPath, Scenario, Visit } from './scenario.ts';
+
+const MAX_NAMES_LISTED = 30;
+
+export interface ScenarioError {
+  message: string;
+  keyPath: KeyPath;
+}
+
+export function unknownNameMessage(kind: string, name: string, knownNames: string[]): string {
+  const problem = `There is no ${kind} "${name}".`;
+  const closest = closestName(name, knownNames);
+  if (closest) return `${problem} Did you mean "${closest}"?`;
+  if (knownNames.length === 0) return `${problem} Remove it.`;
+  return `${problem} Use one of: ${knownNames.slice(0, MAX_NAMES_LISTED).join(', ')}.`;
+}
+
+function unknownStepMessage({ workflow, stepIds }: PreparedWorkflow, name: string): string {
+  const isOtherNode = workflow.nodes.some((node) => node.name === name);
+  if (isOtherNode) return `"${name}" does no work, so a scenario does not name it. Remove it.`;
+  return unknownNameMessage('step', name, [...stepIds.keys()]);
+}
+
+/** Returns the first error in a scenario. A disabled step or hook may still be named. */
+export function checkScenario(prepared: PreparedWorkflow, scenario: Scenario): ScenarioError | undefined {
+  const { workflow, plan, stepIds } = prepared;
+  const { inputs = {}, steps = {}, hooks = {}, expect = {} } = scenario;
+
+  const inputNames = plan.inputs.map(({ name }) => name);
+  for (const name of Object.keys(inputs)) {
+    if (inputNames.includes(name)) continue;
+    return { message: unknownNameMessage('input', name, inputNames), keyPath: ['inputs', name] };
+  }
+  for (const [name, visits] of Object.entries(steps)) {
+    if (!stepIds.has(name)) return { message: unknownStepMessage(prepared, name), keyPath: ['steps', name] };
+    const step = stepOf(plan, stepIds.get(name));
+    for (const [index, visit] of visits.entries()) {
+      const message = step && checkVisit(step, visit);
+      if (message) return { message, keyPath: ['steps', name, index] };
+    }
+  }
+  for (const name of Object.keys(hooks)) {
+    if (findHook(workflow, name)) continue;
+    const hookNames = workflow.mcpHooks?.map((hook) => hookName(workflow.mcpHooks, hook)) ?? [];
+    return { message: unknownNameMessage('hook', name, hookNames), keyPath: ['hooks', name] };
+  }
+  for (const [index, name] of (expect.path ?? []).entries()) {
+    if (!stepIds.has(name)) return { message: unknownStepMessage(prepared, name), keyPath: ['expect', 'path', index] };
+  }
+  return undefined;
+}
+
+function checkVisit(step: RunStep, visit: Visit): string | undefined {
+  if (step.command) return checkExitCode(step, visit) ?? checkBranch(step, visit);
+  if (isAutomatic(step) && Object.keys(visit).length > 0) {
+    return `Runsheet does "${step.name}" itself, from the values that it reads. Give those values instead of this entry.`;
+  }
+  if (visit.exitCode !== undefined || visit.stderr !== undefined) {
+    return `"${step.name}" is not a command. Use "failed" and "output".`;
+  }
+  return checkFields(step, visit) ?? checkBranch(step, visit);
+}
+
+function checkExitCode({ name }: RunStep, { failed, exitCode }: Visit): string | undefined {
+  if (failed === undefined || exitCode === undefined || failed === (exitCode !== 0)) return undefined;
+  return `"failed: ${failed}" and "exitCode: ${exitCode}" disagree for "${name}". Remove one of them.`;
+}
+
+/** A run accepts extra fields. An extra field beside a missing one is most likely a misspelling. */
+function checkFields({ outputs = [] }: RunStep, { output, failed }: Visit): string | undefined {
+  if (failed || !isRecord(output)) return undefined;
+  const fieldNames = outputs.map(({ name }) => name);
+  const extra = Object.keys(output).find((key) => !fieldNames.includes(key));
+  const missing = fieldNames.filter((name) => !Object.hasOwn(output, name));
+  return extra !== undefined && missing.length > 0 ? unknownNameMessage('result field', extra, missing) : undefined;
+}
+
+function checkBranch(step: RunStep, { branch, output }: Visit): string | undefined {
+  const { name, exits } = step;
+  if (branch === undefined) return undefined;
+  if (!needsBranch(step)) return `"${name}" has no branches. Remove "branch", or use "failed" for its failure path.`;
+  const exit = findBranch(step, branch);
+  if (!exit) {
+    const branchNames = exits.map((other) => branchName(exits, other));
+    return unknownNameMessage('branch', branch, branchNames);
+  }
+  if (!isSingleChoice(step) || output === undefined) return undefined;
+  const answer = asText(output);
+  if (answer === exit.label || findBranch(step, answer) === exit) return undefined;
+  return `The answer to "${name}" is the branch "${branch}", but "output" says "${answer}". Remove "output".`;
+}

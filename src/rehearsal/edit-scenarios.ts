@@ -1,0 +1,140 @@
+// Changes the text of a scenario file, and keeps its comments. This loads the YAML library, so import it on demand.
+import { type Document, isMap, isNode, isScalar, type Node, type Scalar, stringify, visit } from 'yaml';
+import { refusal } from '../import/refusal.ts';
+import { isValidName } from '../workflow/names.ts';
+import { canonicalJson, isRecord } from '../workflow/values.ts';
+import { readScenarios } from './read-scenarios.ts';
+import { nameEditsFor, type Renames } from './renames.ts';
+import type { KeyPath, Scenario } from './scenario.ts';
+import { documentOf, entriesAlong, withLineFeeds } from './yaml-document.ts';
+
+/** The path of a scenario, `['scenarios', index]`, has this many keys. */
+const SCENARIO_PATH_LENGTH = 2;
+/** From this depth within a scenario, a value takes one line. That holds for a step's entries, and for the path. */
+const ONE_LINE_DEPTH = 2;
+
+function withLineEndsOf(original: string, text: string): string {
+  return original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
+}
+
+function editableDocumentOf(text: string): Document {
+  const document = documentOf(text);
+  if (document.errors.length > 0) {
+    throw refusal('The file is not plain YAML. Remove its code fence, and indent with spaces.');
+  }
+  return document;
+}
+
+/** Prints a document in the style of the text that it was parsed from. */
+function print(document: Document, original: string): string {
+  const hasUnindentedList = /^scenarios:.*\n(?:\s*#.*\n|\s*\n)*-/m.test(original);
+  const style = { lineWidth: 0, flowCollectionPadding: original.includes('{ '), indentSeq: !hasUnindentedList };
+  try {
+    return withLineEndsOf(original, document.toString(style));
+  } catch {
+    throw refusal('Another scenario uses an anchor (&) in this one. Change the file in a text editor.');
+  }
+}
+
+/** `depth` is the depth of the value within its scenario. The new node takes the comments of the one that it replaces. */
+function createNode(document: Document, value: unknown, depth: number, replaced?: unknown): Node {
+  const node: Node = document.createNode(value, { aliasDuplicateObjects: false });
+  visit(node, {
+    Collection(_, collection, ancestors) {
+      // Each level of a map adds two ancestors: the map and the pair.
+      collection.flow = depth + ancestors.length / 2 >= ONE_LINE_DEPTH;
+    },
+  });
+  if (isNode(replaced)) {
+    node.comment = replaced.comment;
+    node.commentBefore = replaced.commentBefore;
+  }
+  return node;
+}
+
+/** Changes only what differs, so that comments on the rest stay. */
+function update(document: Document, keyPath: KeyPath, before: unknown, after: unknown): void {
+  if (canonicalJson(before) === canonicalJson(after)) return;
+  const node = document.getIn(keyPath, true);
+  const depth = keyPath.length - SCENARIO_PATH_LENGTH;
+  if (after === undefined) {
+    document.deleteIn(keyPath);
+  } else if (isMap(node) && isRecord(before) && isRecord(after) && depth < ONE_LINE_DEPTH) {
+    for (const key of Object.keys({ ...before, ...after }))
+      update(document, [...keyPath, key], before[key], after[key]);
+  } else if (isScalar(node) && typeof after === 'string') {
+    node.value = after;
+  } else {
+    document.setIn(keyPath, createNode(document, after, depth, node));
+  }
+}
+
+/** Adds scenarios. One that has the name of an existing scenario replaces it. */
+export function withScenarios(text: string, added: Scenario[]): string {
+  const existing = readScenarios(text);
+  const document = editableDocumentOf(text);
+  if (!isMap(document.contents)) document.contents = createNode(document, {}, 0, document.contents);
+  if (existing.length === 0) document.set('scenarios', createNode(document, [], 0, document.get('scenarios', true)));
+
+  for (const scenario of added) {
+    const index = existing.findIndex(({ name }) => name === scenario.name);
+    if (index >= 0) {
+      update(document, ['scenarios', index], existing[index], scenario);
+    } else {
+      const node = createNode(document, scenario, 0);
+      node.spaceBefore = existing.length > 0 || scenario !== added[0];
+      document.addIn(['scenarios'], node);
+    }
+  }
+  return print(document, text);
+}
+
+/** Removing the last scenario returns no text, which deletes the file. A file with no scenarios would fail the tests. */
+export function withoutScenario(text: string, name: string): string {
+  const existing = readScenarios(text);
+  const index = existing.findIndex((scenario) => scenario.name === name);
+  if (index < 0) return text;
+  if (existing.length === 1) return '';
+  const document = editableDocumentOf(text);
+  document.deleteIn(['scenarios', index]);
+  return print(document, text);
+}
+
+/** Returns the YAML for a name that replaces `scalar`. `isBeforeColon` says that the scalar is a key. */
+function yamlOfName(name: string, scalar: Scalar, isBeforeColon: boolean): string {
+  const needsNoQuotes = isValidName(name) && stringify(name, { version: '1.1' }) === `${name}\n`;
+  const keepsQuotes = scalar.type !== 'PLAIN' && !isBeforeColon;
+  const yaml = needsNoQuotes && !keepsQuotes ? name : JSON.stringify(name);
+  // The range of a block scalar includes its last line break.
+  return scalar.type?.startsWith('BLOCK') ? `${yaml}\n` : yaml;
+}
+
+/** Applies a workflow's renames. The user did not ask for this edit, so it changes no character outside the names. */
+export function withRenames(text: string, renames: Renames | undefined): string {
+  if (!renames) return text;
+  const edits = readScenarios(text).flatMap((scenario, index) =>
+    nameEditsFor(scenario, renames).map((edit) => ({ ...edit, keyPath: ['scenarios', index, ...edit.keyPath] })),
+  );
+  if (edits.length === 0) return text;
+
+  // Through aliases, several edits may lead to the same scalar.
+  const document = documentOf(text);
+  const newNames = new Map<Scalar, string>();
+  for (const { keyPath, isKey, newName } of edits) {
+    const entry = entriesAlong(document, keyPath)[keyPath.length];
+    const node = isKey ? entry?.key : entry?.value;
+    if (isScalar(node)) newNames.set(node, newName);
+  }
+
+  const source = withLineFeeds(text);
+  const inTextOrder = [...newNames].sort(([a], [b]) => (a.range?.[0] ?? 0) - (b.range?.[0] ?? 0));
+  let result = '';
+  let copiedUpTo = 0;
+  for (const [scalar, name] of inTextOrder) {
+    if (!scalar.range) continue;
+    const [start, end] = scalar.range;
+    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, source.startsWith(': ', end));
+    copiedUpTo = end;
+  }
+  return withLineEndsOf(text, result + source.slice(copiedUpTo));
+}

@@ -1,0 +1,71 @@
+import { exitsOf, loopKey, type RunPlan } from '../engine/plan.ts';
+import { stepOf } from '../engine/run.ts';
+import { UserError } from '../workflow/errors.ts';
+import type { Simulation } from './simulation.ts';
+
+/** Nested loops with limits do end, but may take far too long. */
+export const MAX_MOVES = 100_000;
+
+interface Loop {
+  /** The key of its count in the run's progress. */
+  key: string;
+  hasLimit: boolean;
+  description: string;
+}
+
+function loopsOf(plan: RunPlan): Loop[] {
+  return plan.steps.flatMap((from) => {
+    const targets = exitsOf(from).flatMap((exit) => exit.to.filter((target) => target.loops));
+    return targets.map((target) => ({
+      key: loopKey(target),
+      hasLimit: target.maxIterations !== undefined,
+      description: `loop from "${from.name}" back to "${stepOf(plan, target.step)?.name}"`,
+    }));
+  });
+}
+
+/**
+ * Returns a check to call before each move. It throws when a loop with no limit brings the run back to a state that it
+ * was in before, with no further entry of the scenario used.
+ */
+export function endlessLoopCheck(simulation: Simulation): (entriesUsed: number) => void {
+  const seenStates = new Set<string>();
+  let loops: Loop[] | undefined;
+  let earlierCounts = simulation.state.progress.loops;
+  let moveCount = 0;
+
+  return (entriesUsed) => {
+    const { record, values, progress } = simulation.state;
+    const counts = progress.loops;
+    moveCount++;
+    if (counts === earlierCounts && moveCount <= MAX_MOVES) return;
+    loops ??= loopsOf(simulation.prepared.plan);
+
+    if (moveCount > MAX_MOVES) {
+      const loop = loops.findLast(({ key }) => counts[key]);
+      const where = loop ? `, in the ${loop.description}` : '';
+      throw new UserError('failed', `It was stopped after ${MAX_MOVES.toLocaleString('en')} answers${where}.`);
+    }
+
+    const unlimited = loops.filter(({ hasLimit }) => !hasLimit);
+    const repeated = unlimited.find(({ key }) => (counts[key] ?? 0) > (earlierCounts[key] ?? 0));
+    earlierCounts = counts;
+    if (!repeated) return;
+
+    // The count of a loop with no limit always grows, and has no effect on the path.
+    const limitedCounts = { ...counts, ...Object.fromEntries(unlimited.map(({ key }) => [key, 0])) };
+    const state = JSON.stringify([
+      entriesUsed,
+      record.current,
+      progress.arrivals,
+      progress.rounds,
+      limitedCounts,
+      values,
+    ]);
+    if (seenStates.has(state)) {
+      const remedy = 'Give the loop a limit, or end the scenario with an entry that leaves it.';
+      throw new UserError('failed', `It never ends: the ${repeated.description} repeats forever. ${remedy}`);
+    }
+    seenStates.add(state);
+  };
+}

@@ -1,0 +1,109 @@
+// Picks a few runs that together cover what the saved scenarios do not.
+import { nameClaimer } from '../workflow/names.ts';
+import { isLive } from '../workflow/run-status.ts';
+import { groupBy } from '../workflow/values.ts';
+import { type CoverageItem, coverageOf, coveredKeys, describeItem } from './coverage.ts';
+import type { PreparedWorkflow } from './prepare.ts';
+import { rehearse } from './rehearse.ts';
+import { runScenario } from './run-scenario.ts';
+import { type Choice, exploreRuns, type RunPoint } from './run-states.ts';
+import { type Scenario, scenarioOf } from './scenario.ts';
+
+export interface GeneratedScenarios {
+  scenarios: Scenario[];
+  /** The items for which the search found no run that ends. */
+  uncovered: CoverageItem[];
+}
+
+type PointTest = (point: RunPoint) => boolean;
+
+const isCompleted: PointTest = ({ status }) => status === 'completed';
+const hasEnded: PointTest = (point) => !isLive(point);
+
+/** Returns the points from which a run can reach one that passes `isGoal`. */
+function pointsLeadingTo(start: RunPoint, isGoal: PointTest): Set<RunPoint> {
+  const points = new Set([start]);
+  for (const point of points) {
+    for (const { next } of point.choices) points.add(next);
+  }
+  const links = [...points].flatMap((from) => from.choices.map(({ next }) => ({ from, to: next })));
+  const linksInto = groupBy(links, ({ to }) => to);
+  const leading = new Set([...points].filter(isGoal));
+  for (const point of leading) {
+    for (const { from } of linksInto.get(point) ?? []) leading.add(from);
+  }
+  return leading;
+}
+
+/** Returns the shortest list of choices that stays within `allowed` and ends with a wanted choice. */
+function shortestRoute(
+  from: RunPoint,
+  allowed: Set<RunPoint>,
+  isWanted: (choice: Choice) => boolean,
+): Choice[] | undefined {
+  const arrivals = new Map<RunPoint, { previous: RunPoint; choice: Choice } | undefined>([[from, undefined]]);
+  for (const point of arrivals.keys()) {
+    const wanted = point.choices.find((choice) => isWanted(choice) && allowed.has(choice.next));
+    if (wanted) {
+      const route = [wanted];
+      for (let step = arrivals.get(point); step; step = arrivals.get(step.previous)) route.push(step.choice);
+      return route.reverse();
+    }
+    for (const choice of point.choices) {
+      if (allowed.has(choice.next) && !arrivals.has(choice.next))
+        arrivals.set(choice.next, { previous: point, choice });
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Yields routes from the start to a goal, until no route covers a key of `wanted`. Each route keeps heading for the
+ * nearest wanted key. The keys that it covers are removed from `wanted`.
+ */
+function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>): Iterable<Choice[]> {
+  const allowed = pointsLeadingTo(start, isGoal);
+  const coversWanted = ({ covers }: Choice): boolean => covers.some((key) => wanted.has(key));
+  while (true) {
+    const route: Choice[] = [];
+    let point = start;
+    for (
+      let leg = shortestRoute(point, allowed, coversWanted);
+      leg;
+      leg = shortestRoute(point, allowed, coversWanted)
+    ) {
+      for (const choice of leg) {
+        route.push(choice);
+        for (const key of choice.covers) wanted.delete(key);
+        point = choice.next;
+      }
+    }
+    if (route.length === 0) return;
+    const ending = shortestRoute(point, allowed, ({ next }) => isGoal(next)) ?? [];
+    yield [...route, ...ending];
+  }
+}
+
+export function generateScenarios(prepared: PreparedWorkflow, existing: Scenario[]): GeneratedScenarios {
+  const simulations = existing.map((scenario) => runScenario(prepared, scenario).rehearsal.simulation);
+  const uncovered = new Map(coverageOf(prepared, simulations).uncovered.map((item) => [item.key, item]));
+  const wanted = new Set(uncovered.keys());
+  const start = exploreRuns(prepared);
+  // A run that fails is used only for what no completed run covers.
+  const routes = [...coveringRoutes(start, isCompleted, wanted), ...coveringRoutes(start, hasEnded, wanted)];
+
+  const claimName = nameClaimer(existing.map(({ name }) => name));
+  const scenarios: Scenario[] = [];
+  for (const route of routes) {
+    // The search merges similar states, so only a replay from the start shows what a route really does.
+    const moves = route.flatMap((choice) => choice.moves);
+    const rehearsal = rehearse(prepared, route[0]?.inputs ?? {}, moves);
+    if (isLive(rehearsal.simulation.state.record)) continue;
+    const newItems = coveredKeys(rehearsal.simulation).flatMap((key) => uncovered.get(key) ?? []);
+    const titleItem = newItems.find(({ kind }) => kind !== 'step') ?? newItems[0];
+    if (!titleItem) continue;
+    for (const { key } of newItems) uncovered.delete(key);
+    scenarios.push(scenarioOf(claimName(`Takes ${describeItem(titleItem)}`), rehearsal));
+  }
+  return { scenarios, uncovered: [...uncovered.values()] };
+}

@@ -1,0 +1,55 @@
+import { exitsOf, type RunPlan } from '../engine/plan.ts';
+import { runPlanOf } from '../export/hooks/run-plan.ts';
+import { type Plan, planFlow } from '../export/plan.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { isKnown, isStart, isStep, titleOf } from '../workflow/node.ts';
+import { withForeignAsText } from '../workflow/references.ts';
+import { groupBy } from '../workflow/values.ts';
+
+/** A workflow with its plans. One of these serves any number of simulated runs. */
+export interface PreparedWorkflow {
+  workflow: Workflow;
+  /** The plan from which an export is written. */
+  exportPlan: Plan;
+  /** The plan that the engine follows. */
+  plan: RunPlan;
+  /** Step ids by step name, including those of disabled steps. */
+  stepIds: Map<string, string>;
+}
+
+/** Accepts a workflow with errors, so that a draft can be rehearsed. Throws only if the engine could not follow it. */
+export function prepareWorkflow(original: Workflow): PreparedWorkflow {
+  const workflow = withForeignAsText(original);
+  if (!workflow.nodes.some(isStart)) throw new UserError('invalid', 'The workflow has no start. Add one.');
+  const unknown = workflow.nodes.find((node) => !isKnown(node) && !node.disabled);
+  if (unknown) {
+    throw new UserError('invalid', `"${titleOf(unknown)}" is of an unknown kind. Replace, disable or delete it.`);
+  }
+  const exportPlan = planFlow(workflow, undefined);
+  const files = Object.fromEntries(workflow.attachments?.map(({ name, path }) => [name, path]) ?? []);
+  const plan = runPlanOf(workflow, exportPlan, workflow.name, files);
+  const stepIds = new Map(workflow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
+  return { workflow, exportPlan, plan, stepIds };
+}
+
+/**
+ * Returns a function that finds the steps which lead to one of `goals`, each with its distance in wires.
+ * The paths may start at the step `barrier`, but do not pass through it.
+ */
+export function distanceFinder(plan: RunPlan): (goals: string[], barrier?: string) => Map<string, number> {
+  const wires = plan.steps.flatMap((from) =>
+    exitsOf(from).flatMap((exit) => exit.to.map((target) => ({ from: from.id, to: target.step }))),
+  );
+  const wiresInto = groupBy(wires, ({ to }) => to);
+  return (goals, barrier) => {
+    const distances = new Map(goals.map((id) => [id, 0]));
+    for (const [id, distance] of distances) {
+      if (id === barrier && distance > 0) continue;
+      for (const { from } of wiresInto.get(id) ?? []) {
+        if (!distances.has(from)) distances.set(from, distance + 1);
+      }
+    }
+    return distances;
+  };
+}

@@ -1,0 +1,193 @@
+// Finds the values that rules and for-each steps read, and a few candidates for each.
+import type { RunPlan, RunStep } from '../engine/plan.ts';
+import { variablesOfRunsheet } from '../export/hooks/run-steps.ts';
+import type { Output } from '../workflow/results.ts';
+import { type Rule, takesOperand } from '../workflow/rules.ts';
+import { groupBy } from '../workflow/values.ts';
+import { findVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
+import type { PreparedWorkflow } from './prepare.ts';
+
+/** In a slot's path, this stands for every item of a list. */
+export const EVERY_ITEM = 0;
+
+/** The place in a scenario where a variable gets its value. */
+interface Slot {
+  /** The step whose answer holds the value. An input has none. */
+  source?: RunStep;
+  /** The keys that lead to the value within that answer, or within the inputs. */
+  path: (string | typeof EVERY_ITEM)[];
+}
+
+export interface ValueSlot extends Slot {
+  /** The values to try. Those that rules name come first. */
+  candidates: unknown[];
+}
+
+export const SAMPLE_TEXT = 'example';
+
+export function variablesOfRule({ value, is, to }: Rule): Variable[] {
+  return findVariables(takesOperand(is) ? `${value} ${to}` : value);
+}
+
+export const rulesOfStep = ({ exits }: RunStep): Rule[] => exits.flatMap(({ rule }) => rule ?? []);
+
+const comparesVariables = (rule: Rule): boolean => variablesOfRule(rule).length > 1;
+const isOrdering = ({ is }: Rule): boolean => is === 'above' || is === 'below';
+const sampleList = (length: number): string[] => Array.from({ length }, (_, index) => `item ${index + 1}`);
+
+function fixedOperands(rules: Rule[]): unknown[] {
+  return rules.filter((rule) => takesOperand(rule.is) && !comparesVariables(rule)).map(({ to }) => to);
+}
+
+function numbersAmong(values: unknown[]): number[] {
+  const numeric = values.filter((value) => typeof value === 'number' || (typeof value === 'string' && value.trim()));
+  return numeric.map(Number).filter(Number.isFinite);
+}
+
+/** Returns one number from each gap between the given numbers, and `margin` more numbers beyond each end. */
+function numbersAround(numbers: number[], margin: number): number[] {
+  const sorted = [...new Set(numbers)].sort((a, b) => a - b);
+  const lowest = sorted[0] ?? 0;
+  const highest = sorted.at(-1) ?? 0;
+  const around: number[] = [];
+  for (const [index, number] of sorted.slice(0, -1).entries()) {
+    const next = sorted[index + 1] ?? number;
+    around.push(number + 1 < next ? number + 1 : (number + next) / 2);
+  }
+  for (let distance = 1; distance <= margin; distance++) around.push(highest + distance, lowest - distance);
+  return around;
+}
+
+/** Returns values that make each of the rules true, and values that make it false. */
+function candidatesFor(rules: Rule[]): unknown[] {
+  const operands = fixedOperands(rules);
+  const numbers = numbersAmong(operands);
+  const candidates = [...operands];
+
+  const parts = fixedOperands(rules.filter(({ is }) => is === 'contains'));
+  for (const part of parts) candidates.push(`${part} ${SAMPLE_TEXT}`);
+  if (parts.length > 1) candidates.push(parts);
+
+  if (rules.some(comparesVariables)) {
+    // Two variables may each have to differ from a fixed number, and also from each other.
+    candidates.push(1, ...numbersAround([1, ...numbers], 2));
+  } else if (rules.some(isOrdering)) {
+    candidates.push(...numbersAround(numbers, 1));
+  } else if (numbers.length > 0 && numbers.length === operands.length) {
+    candidates.push(Math.max(...numbers) + 1);
+  } else {
+    candidates.push(SAMPLE_TEXT);
+  }
+  if (rules.some(({ is }) => !takesOperand(is))) candidates.push('');
+  return candidates;
+}
+
+/** Converts candidates to the type of a result field. */
+function fitToField({ type, choices = [] }: Output, candidates: unknown[]): unknown[] {
+  if (type === 'boolean') return [true, false];
+  if (type === 'number') return numbersAmong(candidates);
+  if (type === 'string') return choices.length > 0 ? choices : candidates.map(String);
+
+  const lists = candidates.filter((value) => value !== '').map((value) => [value].flat());
+  if (choices.length === 0) return [...lists, []];
+  const allowed = lists.map((list) =>
+    list.map((item) => choices.find((choice) => choice === String(item)) ?? choices[0]),
+  );
+  return [...allowed, ...choices.map((choice) => [choice]), []];
+}
+
+function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
+  const [key, fieldName] = path;
+  if (source && key === 'exitCode') {
+    const codes = numbersAmong(candidates).flatMap((code) => [Math.floor(code), Math.ceil(code)]);
+    return [...codes.filter((code) => code >= 1 && code <= 255), 1];
+  }
+  if (source && key === 'stderr') return candidates.map(String);
+  if (!source?.outputs || path.length > 2) return candidates;
+  const field = source.outputs.find(({ name }) => name === fieldName);
+  // A result with fields can be set only field by field.
+  return field ? fitToField(field, candidates) : [];
+}
+
+/** Finds where a scenario sets a variable, or the list of a for-each. Some cannot be set, such as `git.branch`. */
+function slotFinder(plan: RunPlan) {
+  const stepsByName = new Map(plan.steps.map((step) => [step.name, step]));
+
+  function ofList(step: RunStep, outerSteps: RunStep[] = []): Slot | undefined {
+    // In a workflow with errors, two for-each steps may take their lists from each other.
+    if (outerSteps.includes(step)) return undefined;
+    const variable = wholeVariable(step.forEach?.list);
+    return variable ? ofVariable(variable, [...outerSteps, step]) : { source: step, path: ['output'] };
+  }
+
+  function ofVariable({ scope, name, field }: Variable, outerSteps: RunStep[] = []): Slot | undefined {
+    if (scope === 'inputs') return { path: [name] };
+    const source = scope === 'steps' ? stepsByName.get(name) : undefined;
+    if (!source) return undefined;
+    const keys = field?.split('.') ?? [];
+    if (source.command && (field === 'exitCode' || field === 'stderr')) return { source, path: [field] };
+    if (!source.forEach) return { source, path: ['output', ...keys] };
+    const list = keys[0] === 'item' ? ofList(source, outerSteps) : undefined;
+    return list && { source: list.source, path: [...list.path, EVERY_ITEM, ...keys.slice(1)] };
+  }
+
+  return { ofList, ofVariable };
+}
+
+/** Groups the rules by the variable that they read. Variables that a rule compares with each other share their rules. */
+function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules: Rule[] }> {
+  const uses = plan.steps
+    .flatMap(rulesOfStep)
+    .flatMap((rule) => variablesOfRule(rule).map((variable) => ({ variable, rule })));
+  const usesByPath = groupBy(uses, ({ variable }) => variable.path);
+  const groups = new Map<string, { variable: Variable; rules: Rule[] }>();
+  for (const { variable } of uses) {
+    if (groups.has(variable.path)) continue;
+    const ownUses = usesByPath.get(variable.path) ?? [];
+    const paths = new Set(ownUses.flatMap(({ rule }) => variablesOfRule(rule).map(({ path }) => path)));
+    const rules = [...paths].flatMap((path) => usesByPath.get(path) ?? []).map(({ rule }) => rule);
+    groups.set(variable.path, { variable, rules });
+  }
+  return groups;
+}
+
+/** Returns one item, none, enough for the rules on the index, and one too many if that has a failure path. */
+function listLengths({ forEach, failure }: RunStep, indexRules: Rule[]): number[] {
+  const maxItems = forEach?.maxItems ?? 0;
+  const lengths = [1, 0];
+  if (indexRules.length > 0) {
+    const highest = Math.max(1, ...numbersAmong(fixedOperands(indexRules)));
+    lengths.push(Math.min(Math.floor(highest) + 1, maxItems));
+  }
+  if (forEach?.list && failure?.to.length) lengths.push(maxItems + 1);
+  return lengths;
+}
+
+/** The slot of a list comes before the slots inside its items, which is the order in which to fill them. */
+export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): ValueSlot[] {
+  const find = slotFinder(plan);
+  const slots = new Map<string, ValueSlot>();
+  const keyOf = ({ source, path }: Slot): string => JSON.stringify([source?.id, path]);
+
+  function add(slot: Slot | undefined, candidates: unknown[]): void {
+    if (!slot) return;
+    const all = [...(slots.get(keyOf(slot))?.candidates ?? []), ...fitToSlot(slot, candidates)];
+    const distinct = new Map(all.map((value) => [JSON.stringify(value), value]));
+    if (distinct.size > 0) slots.set(keyOf(slot), { ...slot, candidates: [...distinct.values()] });
+  }
+
+  const groups = rulesByVariable(plan);
+  for (const step of plan.steps.filter(({ forEach }) => forEach)) {
+    const indexRules = groups.get(`steps.${step.name}.index`)?.rules ?? [];
+    add(find.ofList(step), listLengths(step, indexRules).map(sampleList));
+  }
+  for (const { variable, rules } of groups.values()) add(find.ofVariable(variable), candidatesFor(rules));
+
+  // A hook or a command fails if it reads a field that an item lacks, so such a field needs some value too.
+  for (const variable of variablesOfRunsheet(workflow, exportPlan)) {
+    const slot = find.ofVariable(variable);
+    const isItemField = slot?.path.includes(EVERY_ITEM) && slot.path.at(-1) !== EVERY_ITEM;
+    if (slot && isItemField && !slots.has(keyOf(slot))) add(slot, [SAMPLE_TEXT]);
+  }
+  return [...slots.values()].sort((a, b) => a.path.length - b.path.length);
+}

@@ -1,0 +1,82 @@
+import { isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
+import { stepOf } from '../engine/run.ts';
+import type { RunRecord, StepReport } from '../engine/state.ts';
+import { parsed } from '../engine/variables.ts';
+import { UserError } from '../workflow/errors.ts';
+import { isRecord, patched } from '../workflow/values.ts';
+import { type Answer, isSingleChoice } from './answers.ts';
+import { hookName } from './names.ts';
+import type { PreparedWorkflow } from './prepare.ts';
+import { groupVisits, type NamedVisit, type Scenario } from './scenario.ts';
+
+/** History puts a command's error output after its standard output. This finds the JSON value at the beginning. */
+function leadingJson(text: string, isWanted: (value: unknown) => boolean): unknown {
+  const lines = text.split('\n');
+  const beginnings = lines.map((_, index) => parsed(lines.slice(0, index + 1).join('\n')));
+  return beginnings.findLast(isWanted);
+}
+
+function outputOf(step: RunStep, { output, failed }: StepReport): unknown {
+  if (!output || isSingleChoice(step)) return undefined;
+  if (failed) return output;
+  if (step.forEach) return leadingJson(output, Array.isArray);
+  if (step.outputs) return leadingJson(output, isRecord);
+  return output;
+}
+
+function answerOf(step: RunStep, report: StepReport): Answer {
+  const { failed, exitCode, branch, reason } = report;
+  // The command exited with 0, and failed only because its output did not fit the fields.
+  if (failed && exitCode === 0) return { output: report.output ?? '' };
+  return patched<Answer>(
+    {},
+    {
+      failed: failed || undefined,
+      exitCode: exitCode !== undefined && exitCode > 1 ? exitCode : undefined,
+      reason: failed && !step.command ? reason : undefined,
+      branch: needsBranch(step) ? branch : undefined,
+      output: outputOf(step, report),
+    },
+  );
+}
+
+function unusableRun(cause: string): UserError {
+  return new UserError('invalid', `${cause} Choose another run, or rehearse it.`);
+}
+
+/** Turns a real run into a scenario that expects the same status and path. It uses only history, where secrets are masked. */
+export function scenarioOfRun({ workflow, plan }: PreparedWorkflow, record: RunRecord, name: string): Scenario {
+  const { status } = record;
+  if (status !== 'completed' && status !== 'failed') {
+    throw unusableRun(`The run is ${status}, so it has no end to expect.`);
+  }
+  if (record.dropped > 0) throw unusableRun('The run was too long for history to keep all of it.');
+
+  const path: string[] = [];
+  const stepVisits: NamedVisit[] = [];
+  for (const report of record.steps.slice(1)) {
+    const step = stepOf(plan, report.nodeId);
+    if (!step) throw unusableRun(`The run took "${report.title}", which the workflow no longer runs.`);
+    path.push(step.name);
+    if (step.command || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
+  }
+
+  const hookVisits: NamedVisit[] = [];
+  for (const execution of record.hooks) {
+    const hook = plan.hooks.find(({ id }) => id === execution.hookId);
+    const answer = execution.status === 'failed' ? { failed: true } : {};
+    if (hook) hookVisits.push([hookName(workflow.mcpHooks, hook), answer]);
+  }
+
+  const inputNames = plan.inputs.map((input) => input.name);
+  const inputs = Object.entries(record.inputs ?? {}).filter(([input]) => inputNames.includes(input));
+  return patched<Scenario>(
+    { name },
+    {
+      inputs: inputs.length > 0 ? Object.fromEntries(inputs) : undefined,
+      steps: groupVisits(stepVisits),
+      hooks: groupVisits(hookVisits),
+      expect: { status, path },
+    },
+  );
+}

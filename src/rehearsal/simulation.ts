@@ -1,0 +1,226 @@
+import { commandsInHand } from '../engine/commands.ts';
+import type { RunEvent, ToolCall } from '../engine/events.ts';
+import { instructionFor } from '../engine/mcp-hooks.ts';
+import type { RunPlan } from '../engine/plan.ts';
+import {
+  type CallEffect,
+  type Environment,
+  itemInTurn,
+  newRun,
+  numberOf,
+  type PlannedRun,
+  stepOf,
+  stepsInHand,
+  waitingHooks,
+} from '../engine/run.ts';
+import type { HookExecution, RunRecord, RunState, StepReport } from '../engine/state.ts';
+import { type Transition, transition } from '../engine/transition.ts';
+import { filledIn, type Lookup, lookupIn } from '../engine/variables.ts';
+import { UserError } from '../workflow/errors.ts';
+import { isToolEvent } from '../workflow/hooks.ts';
+import { asText } from '../workflow/mcp/arguments/fill.ts';
+import { callableName } from '../workflow/mcp/tools.ts';
+import { actionOf } from '../workflow/node.ts';
+import { isLive } from '../workflow/run-status.ts';
+import { mapStrings } from '../workflow/values.ts';
+import {
+  type Answer,
+  hookEvents,
+  type Pending,
+  type PendingHook,
+  type PendingStep,
+  pendingKindOf,
+  stepEvent,
+  toolCallEvents,
+} from './answers.ts';
+import type { PreparedWorkflow } from './prepare.ts';
+
+export type Inputs = Record<string, unknown>;
+
+/** It is the same for every run. Nothing in it is secret, and everything is trusted. */
+export const SIMULATED_ENVIRONMENT: Environment = {
+  now: '2000-01-01T00:00:00.000Z',
+  redact: { text: (text) => text, value: (value) => value },
+  git: (fact) => (fact === 'branch' ? 'main' : 'user'),
+  trustRefusal: () => undefined,
+};
+
+/**
+ * A run on the real engine, in which answers replace the agent, the shell and the servers.
+ * An answer that a real run would refuse throws a `UserError` and changes nothing.
+ */
+export class Simulation {
+  state: RunState;
+  /** The finished steps, beginning with the start. */
+  readonly steps: StepReport[] = [];
+  private readonly hookExecutions = new Map<number, HookExecution>();
+  /** The hook call that Runsheet would be making now. */
+  private openCall?: CallEffect;
+  /** Events that are not sent yet. Those of a step wait until no hook is pending. */
+  private readonly hookQueue: RunEvent[] = [];
+  private readonly stepQueue: RunEvent[] = [];
+  private toolCallCount = 0;
+
+  constructor(
+    readonly prepared: PreparedWorkflow,
+    readonly environment = SIMULATED_ENVIRONMENT,
+  ) {
+    this.state = newRun(prepared.plan, 'rehearsal', environment.now);
+  }
+
+  get record(): RunRecord {
+    return { ...this.state.record, steps: [...this.steps], hooks: [...this.hookExecutions.values()], dropped: 0 };
+  }
+
+  /** The names of the finished steps, without the start. */
+  get path(): string[] {
+    return this.steps.slice(1).map(({ nodeId }) => stepOf(this.prepared.plan, nodeId)?.name ?? nodeId);
+  }
+
+  get run(): PlannedRun {
+    const { record, progress, values } = this.state;
+    return { plan: this.prepared.plan, record, progress, values };
+  }
+
+  get lookup(): Lookup {
+    return lookupIn({ ...this.run, environment: this.environment });
+  }
+
+  /** Returns a simulation that continues from this state with an empty history. No hook may be pending. */
+  fork(): Simulation {
+    const fork = new Simulation(this.prepared, this.environment);
+    fork.state = { ...this.state, record: { ...this.state.record, wires: [], items: undefined } };
+    fork.toolCallCount = this.toolCallCount;
+    return fork;
+  }
+
+  start(inputs: Inputs): void {
+    const { plan } = this.prepared;
+    const texts = new Map(Object.entries(inputs).map(([name, value]) => [name, asText(value)]));
+    const missing = plan.inputs.find(({ name, needed }) => needed && !texts.has(name));
+    if (missing) throw new UserError('invalid', `The run needs the input "${missing.name}". Give it a value.`);
+    const [start] = plan.steps;
+    if (start) this.send({ type: 'report', report: { step: start, inputs: texts } });
+  }
+
+  /** Returns one hook, or else the current step of each parallel path. Returns nothing once the run has ended. */
+  pending(): Pending[] {
+    if (!isLive(this.state.record)) return [];
+    const hook = this.pendingHook();
+    if (hook) return [hook];
+    const { run } = this;
+    return stepsInHand(run).map((step) => {
+      const command = step.command && commandsInHand(run).find((order) => order.step === step);
+      return { kind: pendingKindOf(step), id: step.id, step, command };
+    });
+  }
+
+  answer(pending: Pending, answer: Answer): void {
+    if (pending.kind === 'hook') this.answerHook(pending, answer);
+    else this.answerStep(pending, answer);
+    this.sendQueued();
+  }
+
+  /** The agent calls a tool, which may trigger hooks. */
+  callTool(call: ToolCall): void {
+    this.queueToolCall(call);
+    this.sendQueued();
+  }
+
+  /** The agent tries to end its turn. Returns the guard's reason if it refuses. */
+  stop(): string | undefined {
+    return refusalIn(this.send({ type: 'stop', stop: {} }));
+  }
+
+  private pendingHook(): PendingHook | undefined {
+    if (this.openCall) {
+      const { hook, execution, variables } = this.openCall;
+      return { kind: 'hook', id: hook.id, hook, execution, variables };
+    }
+    const [waiting] = waitingHooks(this.run);
+    if (!waiting) return undefined;
+    const { hook, execution } = waiting;
+    const instruction = instructionFor(this.state, waiting);
+    return { kind: 'hook', id: hook.id, hook, execution: execution.number, instruction };
+  }
+
+  private answerHook(pending: PendingHook, answer: Answer): void {
+    const [start] = this.prepared.plan.steps;
+    if (start) this.hookQueue.unshift(...hookEvents(pending, answer, start));
+  }
+
+  private answerStep(pending: PendingStep, answer: Answer): void {
+    const event = stepEvent(pending, answer, itemInTurn(this.run, pending.id));
+    const result = transition(this.prepared.plan, this.state, event, this.environment);
+    const refusal = refusalIn(result);
+    if (refusal) throw new UserError('invalid', refusal.replace('--output', 'output'));
+    const call = this.toolCallOf(pending, answer);
+    if (call) {
+      // The call and its hooks come before the report, so the transition above was only a check.
+      this.queueToolCall(call, answer.failed);
+      this.stepQueue.push(event);
+    } else {
+      this.commit(result);
+    }
+  }
+
+  /** Returns the call that an MCP step makes, if the workflow has a hook that could notice it. */
+  private toolCallOf({ id }: PendingStep, { output = '' }: Answer): ToolCall | undefined {
+    const { plan, exportPlan } = this.prepared;
+    if (!plan.hooks.some(({ when }) => isToolEvent(when.event))) return undefined;
+    const node = exportPlan.steps[numberOf(plan, id)]?.node;
+    const action = node && actionOf(node);
+    if (!action?.toolName || action.mode === 'fullNaturalLanguage') return undefined;
+    const fill = (text: string): string => filledIn(text, (variable) => this.lookup({ ...variable, optional: true }));
+    const input = mapStrings(action.parameterValues ?? {}, fill);
+    return { tool: callableName(action.serverId, action.toolName), input, output };
+  }
+
+  private queueToolCall(call: ToolCall, failed?: boolean): void {
+    this.toolCallCount++;
+    this.stepQueue.push(...toolCallEvents(call, `call-${this.toolCallCount}`, failed));
+  }
+
+  private sendQueued(): void {
+    for (let event = this.nextQueued(); event; event = this.nextQueued()) this.send(event);
+  }
+
+  private nextQueued(): RunEvent | undefined {
+    const [hookEvent] = this.hookQueue;
+    // While a call is open, the engine accepts only its end.
+    if (this.openCall && hookEvent?.type !== 'callEnded') return undefined;
+    if (hookEvent) return this.hookQueue.shift();
+    const isHookPending = isLive(this.state.record) && this.pendingHook() !== undefined;
+    return isHookPending ? undefined : this.stepQueue.shift();
+  }
+
+  private send(event: RunEvent): Transition {
+    // A hook that is given no result passes, since its `expect` has nothing to check.
+    const hasNoResult = event.type === 'callEnded' && event.outcome.result === undefined;
+    const plan = hasNoResult ? withoutExpectations(this.prepared.plan) : this.prepared.plan;
+    const result = transition(plan, this.state, event, this.environment);
+    this.commit(result);
+    return result;
+  }
+
+  /** The engine copies its history at every step. Moving the history out of its state keeps a long run linear. */
+  private commit({ state, effects }: Transition): void {
+    const { record } = state;
+    for (const step of record.steps) this.steps.push(step);
+    for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
+    record.steps = [];
+    record.hooks = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
+    record.dropped = this.steps.length + this.hookExecutions.size - record.hooks.length;
+    this.state = state;
+    this.openCall = effects.find((effect) => effect.type === 'call');
+  }
+}
+
+function refusalIn({ effects }: Transition): string | undefined {
+  return effects.find((effect) => effect.type === 'refuse')?.reason;
+}
+
+function withoutExpectations(plan: RunPlan): RunPlan {
+  if (!plan.hooks.some(({ expect }) => expect)) return plan;
+  return { ...plan, hooks: plan.hooks.map((hook) => ({ ...hook, expect: undefined })) };
+}

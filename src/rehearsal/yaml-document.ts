@@ -1,0 +1,51 @@
+// Finds places in the YAML of a scenario file. This loads the YAML library, so import it on demand.
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import type { KeyPath } from './scenario.ts';
+
+/** The YAML nodes of one entry. An item of a list has no key. */
+interface Entry {
+  key?: unknown;
+  value?: unknown;
+}
+
+export const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\n');
+
+export function documentOf(text: string, lineCounter?: LineCounter): Document {
+  return parseDocument(withLineFeeds(text), { compat: 'yaml-1.1', merge: true, uniqueKeys: false, lineCounter });
+}
+
+/** Follows aliases and `<<` merges. A single entry counts as a list of one, as it does when the file is read. */
+function childEntry(document: Document, parent: unknown, key: string | number): Entry | undefined {
+  const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
+  const node = resolve(parent);
+  if (typeof key === 'number') return { value: resolve(isSeq(node) ? node.items[key] : node) };
+  if (isSeq(node)) return node.items.map((merged) => childEntry(document, merged, key)).find(Boolean);
+  if (!isMap(node)) return undefined;
+  const pairNamed = (name: string) => node.items.find((pair) => isScalar(pair.key) && pair.key.source === name);
+  const pair = pairNamed(key);
+  if (pair) return { key: pair.key, value: resolve(pair.value) };
+  return childEntry(document, pairNamed('<<')?.value, key);
+}
+
+/** Returns the root, and then the entry for each key of the path. It stops at a key that the document lacks. */
+export function entriesAlong(document: Document, keyPath: KeyPath): Entry[] {
+  const entries: Entry[] = [{ value: document.contents }];
+  for (const key of keyPath) {
+    const child = childEntry(document, entries.at(-1)?.value, key);
+    if (!child) break;
+    entries.push(child);
+  }
+  return entries;
+}
+
+/** Returns a function that gives the line of a path, or of its nearest parent. The text is parsed on the first call. */
+export function lineFinder(text: string): (keyPath: KeyPath) => number {
+  const lineCounter = new LineCounter();
+  let document: Document | undefined;
+  return (keyPath) => {
+    document ??= documentOf(text, lineCounter);
+    const nodes = entriesAlong(document, keyPath).map(({ key, value }) => key ?? value);
+    const offset = nodes.findLast(isNode)?.range?.[0] ?? 0;
+    return lineCounter.linePos(offset).line;
+  };
+}
