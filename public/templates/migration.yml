@@ -15,5 +15,5 @@ scenarios:
       approve: [{branch: Apply it}]
       all-green: [{failed: true}]
     expect:
-      status: completed
-      path: [inspect, draft, approve, apply, all-green, explain, verify, report]
+      status: failed
+      path: [inspect, draft, approve, apply, all-green, explain]

@@ -1,14 +1,28 @@
 import { messageOf } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
+import { returnTo } from './bookmarks.ts';
 import type { CommandOutcome } from './events.ts';
 import { itemNames, redoItems } from './for-each.ts';
 import type { RunCommand, RunStep } from './plan.ts';
+import {
+  type CommandKey,
+  doubtPass,
+  forgetPass,
+  notePass,
+  noteRepeatedPass,
+  protectActions,
+  resetRepeats,
+  settingOf,
+  skipsAction,
+} from './rechecks.ts';
 import { resultWith } from './results.ts';
-import { type Draft, endRun, type PlannedRun, roundsAround, stepOf } from './run.ts';
-import type { Task } from './state.ts';
-import { type Ending, failRunAt, failStep, finishStep, holdStep } from './steps.ts';
+import { type Draft, endRun, itemInWords, type PlannedRun, roundsAround, stepOf } from './run.ts';
+import type { Round, Task } from './state.ts';
+import { type Ending, failRunAt, failStep, finishStep, holdStep, listStep } from './steps.ts';
 import { filledIn, lookupIn } from './variables.ts';
+
+export const NOT_REPEATED = 'It had passed already, and is never repeated because files have changed.';
 
 /** A command that is due. The caller is to run it, and to answer with `commandEnded`, however much later. */
 export interface CommandOrder extends RunCommand {
@@ -38,42 +52,121 @@ export function orderCommand(run: Draft, step: RunStep, { env = {} }: RunCommand
   return holdCommand(run, step);
 }
 
+/** Begins a command that the run's path has reached. */
+export function beginCommand(run: Draft, step: RunStep, command: RunCommand): Task[] {
+  if (command.recheck !== false || !skipsAction(run, step, currentItem(run, step))) {
+    return orderCommand(run, step, command);
+  }
+  const value = run.values[`steps.${step.name}`];
+  return finishStep(run, step, step.exits[0], { by: 'runsheet', reason: NOT_REPEATED, value });
+}
+
+/** Orders a check again, with the values that it passed with. */
+export function orderRecheck(run: Draft, key: CommandKey): Task[] | undefined {
+  const step = stepOf(run.plan, key.step);
+  if (!step) return undefined;
+  const { env } = settingOf(run, key);
+  if (env) run.values = { ...run.values, [`env-${step.id}`]: env };
+  run.progress.rechecking = { step: key.step, item: key.item };
+  return holdCommand(run, step);
+}
+
 export function holdCommand(run: Draft, step: RunStep): [] {
-  run.progress.commands = (run.progress.commands ?? 0) + 1;
-  return holdStep(run, step, run.progress.commands);
+  const { progress, environment } = run;
+  const files = step.command?.recheck ? environment.files?.() : undefined;
+  if (files !== undefined) progress.filesAtOrder = { ...progress.filesAtOrder, [step.id]: files };
+  progress.commands = (progress.commands ?? 0) + 1;
+  return holdStep(run, step, progress.commands);
+}
+
+/** A command has failed if its ending has a reason. */
+function endingOf(step: RunStep, { exitCode, error, ...streams }: CommandOutcome): Ending {
+  const [stdout, stderr] = [streams.stdout.trimEnd(), streams.stderr.trimEnd()];
+  const output = [stdout, stderr].filter(Boolean).join('\n');
+  const ending: Ending = { by: 'runsheet', exitCode, output, value: stdout };
+  ending.reason = error ?? (exitCode === 0 ? undefined : `It exited with code ${exitCode}.`);
+  try {
+    if (step.outputs) ending.value = resultWith(step.outputs, stdout);
+  } catch (misfit) {
+    ending.reason ??= `Its output does not fit. ${messageOf(misfit)}`;
+  }
+  return ending;
+}
+
+function keepErrorOutput(run: Draft, { name }: RunStep, { stderr, exitCode }: CommandOutcome): void {
+  run.values = { ...run.values, [`steps.${name}.stderr`]: stderr.trimEnd(), [`steps.${name}.exitCode`]: exitCode };
 }
 
 /** Only the outcome chooses the port. An answer to an order that is no longer due changes nothing. */
 export function endCommand(run: Draft, number: number, outcome: CommandOutcome): Task[] {
+  const { progress } = run;
   const step = commandsInHand(run).find((order) => order.number === number)?.step;
   if (!step) return [];
-  const { exitCode, refusal } = outcome;
-  if (refusal) return failRunAt(run, step, { by: 'runsheet', reason: refusal });
-  const [stdout, stderr] = [outcome.stdout.trimEnd(), outcome.stderr.trimEnd()];
-  const output = [stdout, stderr].filter(Boolean).join('\n');
-  const ending: Ending = { by: 'runsheet', exitCode, output, value: stdout };
-  ending.reason = outcome.error ?? (exitCode === 0 ? undefined : `It exited with code ${exitCode}.`);
-  try {
-    if (step.outputs) ending.value = resultWith(step.outputs, stdout);
-  } catch (error) {
-    ending.reason ??= `Its output does not fit. ${messageOf(error)}`;
+  if (progress.rechecking?.step === step.id) return endRecheck(run, step, progress.rechecking, outcome);
+  if (outcome.refusal) return failRunAt(run, step, { by: 'runsheet', reason: outcome.refusal });
+  const ending = endingOf(step, outcome);
+  keepErrorOutput(run, step, outcome);
+  progress.refusals = 0;
+  if (ending.reason !== undefined) {
+    noteFailure(run, step);
+    return failStep(run, step, ending);
   }
-  run.values = { ...run.values, [`steps.${step.name}.stderr`]: stderr, [`steps.${step.name}.exitCode`]: exitCode };
-  run.progress.refusals = 0;
-  if (step.command?.required) noteRequired(run, step, ending.reason === undefined);
-  return ending.reason === undefined ? finishStep(run, step, step.exits[0], ending) : failStep(run, step, ending);
+  const tasks = finishStep(run, step, step.exits[0], ending);
+  if (step.command?.required || step.command?.recheck === false) {
+    const item = currentItem(run, step);
+    // A pass makes up only for a failure on the same item.
+    progress.unpassed = progress.unpassed?.filter((one) => one.step !== step.id || one.item !== item);
+    notePass(run, step, item, progress.filesAtOrder?.[step.id]);
+  }
+  return tasks;
+}
+
+/** A recheck that passes leaves the run at its end. One that fails takes the check's failure path. */
+function endRecheck(run: Draft, step: RunStep, key: CommandKey, outcome: CommandOutcome): Task[] {
+  const { progress } = run;
+  const { bookmark } = settingOf(run, key);
+  const round = bookmark?.rounds.at(-1);
+  const result: Ending = outcome.refusal ? { by: 'runsheet', reason: outcome.refusal } : endingOf(step, outcome);
+  const ending: Ending = { ...result, recheck: true, item: round && itemInWords(round) };
+  progress.rechecking = undefined;
+  progress.refusals = 0;
+  if (ending.reason === undefined) {
+    listStep(run, step, ending);
+    noteRepeatedPass(run, key, progress.filesAtOrder?.[step.id]);
+    return [{ do: 'advance' }];
+  }
+  // The for-each may have gone through another list since, and then there is no item to return to.
+  const outerItem = itemName(run, bookmark?.rounds.slice(0, 1) ?? []);
+  const canReturn = !bookmark || (key.item + WITHIN).startsWith(outerItem + WITHIN);
+  if (outcome.refusal || !step.failure?.to.length || !canReturn) {
+    doubtPass(run, key);
+    failRunAt(run, step, { ...ending, reason: `It ran again because files had changed. ${ending.reason}` });
+    return [{ do: 'advance' }];
+  }
+  if (bookmark) returnTo(run, bookmark);
+  keepErrorOutput(run, step, outcome);
+  noteFailure(run, step);
+  protectActions(run);
+  resetRepeats(run);
+  progress.endHooksFired = undefined;
+  return failStep(run, step, ending);
 }
 
 /** Between the item of an outer for-each and that of an inner one. */
 const WITHIN = ' > ';
 
-/** A pass makes up only for a failure on the same item. */
-function noteRequired(run: Draft, { id }: RunStep, passed: boolean): void {
-  const item = roundsAround(run, id)
-    .map((round) => itemNames(run, round.step)[round.item])
-    .join(WITHIN);
-  const others = run.progress.unpassed?.filter((one) => one.step !== id || one.item !== item) ?? [];
-  run.progress.unpassed = passed ? others : [...others, { step: id, item }];
+const itemName = (run: Draft, rounds: Round[]): string =>
+  rounds.map((round) => itemNames(run, round.step)[round.item]).join(WITHIN);
+
+const currentItem = (run: Draft, { id }: RunStep): string => itemName(run, roundsAround(run, id));
+
+function noteFailure(run: Draft, step: RunStep): void {
+  if (!step.command?.required && step.command?.recheck !== false) return;
+  const key = { step: step.id, item: currentItem(run, step) };
+  forgetPass(run, key);
+  if (!step.command.required) return;
+  const others = run.progress.unpassed?.filter((one) => one.step !== key.step || one.item !== key.item) ?? [];
+  run.progress.unpassed = [...others, key];
 }
 
 /** Fails a run that would complete while a required command has not passed. Gives the tasks that try it again. */

@@ -1,8 +1,10 @@
 import { messageOf } from '../workflow/errors.ts';
-import { failIfUnpassed, orderCommand } from './commands.ts';
+import { beginCommand, failIfUnpassed, orderRecheck } from './commands.ts';
+import { failAtEnd, noteDecision } from './ends.ts';
 import { beginForEach, endIdleRound, hooksBefore, showItem } from './for-each.ts';
 import { count, forgetCounts, limitAhead, targetsOf, wayOutAhead } from './loops.ts';
 import { exitsOf, isRuled, loopKey, type RunExit, type RunStep } from './plan.ts';
+import { firstStalePass, resetRepeats } from './rechecks.ts';
 import { judge } from './rules.ts';
 import { type Draft, endRun, numberOf, roundAround, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
@@ -17,9 +19,11 @@ export const MAX_UNATTENDED_ROUNDS = 1000;
  * A move that fails the run leaves the task with which a resumed run tries again.
  */
 export function move(run: Draft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
-  if (task.do === 'finish') return endRun(run, 'completed');
+  // A hook on the workflow's end may have changed files, and so may the user before a resume.
+  if (task.do === 'finish') return recheckStale(run) ?? endRun(run, 'completed');
   const step = 'nodeId' in task ? stepOf(run.plan, task.nodeId) : undefined;
   if (!step) return task.do === 'advance' && later.length === 0 ? advance(run) : later;
+  if (task.do === 'leave' && step.fails) return [...later, ...failAtEnd(run, step, step.fails.message)];
   if (task.do === 'leave') return leave(run, step, task.port) ? [...later, { do: 'advance' }] : [task, ...later];
   return [...(task.do === 'item' ? showItem(run, step, task.item) : begin(run, step)), ...later];
 }
@@ -27,7 +31,7 @@ export function move(run: Draft, task: Exclude<Task, HookTask>, later: Task[]): 
 function begin(run: Draft, step: RunStep): Task[] {
   // An end has no work, so it needs no report.
   if (step.exits.length === 0) return completeStep(run, step);
-  if (step.command) return orderCommand(run, step, step.command);
+  if (step.command) return beginCommand(run, step, step.command);
   if (step.forEach) return beginForEach(run, step, step.forEach);
   if (isRuled(step)) return decide(run, step);
   if (step.asksUser) run.progress.mayWait = true;
@@ -75,6 +79,7 @@ function leave(run: Draft, step: RunStep, port: string | undefined): boolean {
       return false;
     }
   }
+  noteDecision(run, step, exit);
   for (const target of targets) {
     forgetCounts(run, target.resets ?? []);
     if (target.loops || target.maxIterations !== undefined) count(run, loopKey(target));
@@ -100,8 +105,23 @@ function advance(run: Draft): Task[] {
     progress.openGroups = progress.openGroups.filter((group) => group !== left);
     return [...hooksOn(run, 'afterStep', left), { do: 'advance' }];
   }
-  if (active.length === 0) return failIfUnpassed(run) ?? [...hooksOn(run, 'workflowEnd'), { do: 'finish' }];
+  if (active.length === 0) return failIfUnpassed(run) ?? recheckStale(run) ?? closingTasks(run);
   return endIdleRound(run, active) ?? beginReady(run, active, repeating);
+}
+
+/** Orders the first stale check, if there is one. The run then waits for its outcome. */
+function recheckStale(run: Draft): Task[] | undefined {
+  const stale = firstStalePass(run);
+  return stale && orderRecheck(run, stale);
+}
+
+function closingTasks(run: Draft): Task[] {
+  const hooks = run.progress.endHooksFired ? [] : hooksOn(run, 'workflowEnd');
+  if (hooks.length > 0) {
+    run.progress.endHooksFired = true;
+    resetRepeats(run);
+  }
+  return [...hooks, { do: 'finish' }];
 }
 
 function beginReady(run: Draft, active: string[], repeating: string[]): Task[] {

@@ -1,6 +1,7 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
 import { listOf, recordOf } from '../workflow/values.ts';
+import { takeSkillRun } from './called-skills.ts';
 import type { InternalEvent, Report, Verdict } from './events.ts';
 import { openForEach, turnToItem } from './for-each.ts';
 import { settleHook } from './mcp-hooks.ts';
@@ -98,11 +99,16 @@ export function takeStep(run: Draft, report: Report): InternalEvent[] {
   if (item !== undefined && !turnToItem(run, round, item - 1)) {
     return refuse(run, `No report of "${title}" is awaited for item ${item}.`);
   }
+  const called = report.failed ? {} : takeSkillRun(run, step);
+  if (called.refusal) return refuse(run, called.refusal);
   if (!hasOtherItems) progress.visits = { ...progress.visits, [id]: visitOf(run, step) };
   progress.refusals = 0;
   progress.unattended = 0;
   progress.mayWait = undefined;
   if (report.failed) return queueTasks(run, failStep(run, step, ending));
+  if (called.failure) {
+    return queueTasks(run, failStep(run, step, { by: 'runsheet', reason: called.failure, value: called.failure }));
+  }
   if (step.forEach) return queueTasks(run, openForEach(run, step, listOf(ending.value)));
   return queueTasks(run, finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], ending));
 }

@@ -22,6 +22,10 @@ export interface Environment {
   git(fact: 'branch' | 'user'): string | undefined;
   /** Matches a tool pattern that could take JavaScript's own matcher very long. */
   linearMatcher?: NameMatcher;
+  /** A digest of the working tree. Without this, as in a rehearsal, no pass goes stale. */
+  files?(): string;
+  /** Undefined unless the skill is a tracked workflow. `latestRun` is its latest in this session. */
+  trackedSkill?(name: string): { latestRun?: RunRecord } | undefined;
   /** Why Runsheet may not make a hook's call, if it may not. */
   trustRefusal(hook: RunMcpHook): string | undefined;
 }
@@ -153,6 +157,7 @@ export function endRun(run: Draft, status: RunStatus, reason?: string, resumable
   if (!resumable) {
     run.progress.queues = [];
     run.progress.begun = undefined;
+    run.progress.passes = undefined;
     run.values = {};
   }
   return [];

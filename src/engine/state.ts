@@ -63,6 +63,8 @@ const StepReport = Type.Object({
   /** Of a command, this is the end of what it printed. */
   output: OptionalText,
   exitCode: OptionalNumber,
+  /** A check that ran again because files had changed since it passed. */
+  recheck: OptionalFlag,
   /** From the second round of its loop. */
   attempt: OptionalNumber,
   /** In the body of a for-each, such as "3 of 7". */
@@ -140,6 +142,22 @@ const Round = Type.Object({
   isOpen: OptionalFlag,
 });
 
+/** A command on one item of a for-each. Outside one, `item` is empty. */
+const CommandKey = Type.Object({ step: Type.String(), item: Type.String() });
+
+/** A check or an action that has passed. */
+const Pass = Type.Object({
+  ...CommandKey.properties,
+  /** The digest of the files that a check passed on. Absent if they changed while it ran. */
+  files: OptionalText,
+  writesFiles: OptionalFlag,
+  /** How often it has run again since the last other work. */
+  repeats: OptionalNumber,
+  isAction: OptionalFlag,
+  /** An action that the run passes over the next time that it comes to it. */
+  skipsNext: OptionalFlag,
+});
+
 /** Where the run stands, beyond what history shows. */
 export const ProgressSchema = Type.Object({
   queues: Type.Array(Queue),
@@ -167,6 +185,17 @@ export const ProgressSchema = Type.Object({
   rounds: Type.Optional(Type.Array(Round)),
   /** The required commands that have failed and not passed since. `item` names it in a for-each, and is empty outside one. */
   unpassed: Type.Optional(Type.Array(Type.Object({ step: Type.String(), item: Type.String() }))),
+  passes: Type.Optional(Type.Array(Pass)),
+  /** By the id of a check that is due: the digest of the files when it was ordered. */
+  filesAtOrder: Type.Optional(Type.Record(Type.String(), Type.String())),
+  /** The check that is running again before the run completes. */
+  rechecking: Type.Optional(CommandKey),
+  /** The hooks on the workflow's end are through, and a recheck that passes does not fire them again. */
+  endHooksFired: OptionalFlag,
+  /** By step id: the last decision on the way to it. Kept only if an end can fail the run. */
+  decidedBy: Type.Optional(Type.Record(Type.String(), Type.String())),
+  /** The completed runs of other workflows that a Skill step has been accepted for. */
+  skillRuns: Type.Optional(Texts),
   /** How often loops with no bound have gone round since the last report. */
   unattended: OptionalNumber,
   /** The run is over, but has kept all that it needs to go on. */
@@ -192,6 +221,7 @@ export type RunStatus = RunRecord['status'];
 export type HookExecution = Static<typeof HookExecution>;
 export type StepReport = Static<typeof StepReport>;
 export type AgentCall = Static<typeof AgentCall>;
+export type Pass = Static<typeof Pass>;
 export type Round = Static<typeof Round>;
 export type Queue = Static<typeof Queue>;
 export type Task = Static<typeof Task>;

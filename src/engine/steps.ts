@@ -5,7 +5,8 @@ import { type Draft, endRun, itemInWords, roundAround } from './run.ts';
 import type { StepReport, Task } from './state.ts';
 
 /** How a step has ended, in the agent's word or as Runsheet saw it. */
-export interface Ending extends Pick<StepReport, 'by' | 'branch' | 'output' | 'reason' | 'exitCode'> {
+export interface Ending
+  extends Pick<StepReport, 'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'recheck' | 'item'> {
   /** Its result, for `{{steps.NAME}}`. Unlike `output` it is exact. */
   value?: unknown;
 }
@@ -48,8 +49,9 @@ export function listStep(run: Draft, step: RunStep, ending: Ending, failed?: tru
     reason: ending.reason ? environment.redact.text(ending.reason) : undefined,
     output: ending.output && environment.redact.text(ending.output, step.command && 'end'),
     exitCode: ending.exitCode,
+    recheck: ending.recheck,
     attempt: attempt > 1 ? attempt : undefined,
-    item: round && itemInWords(round),
+    item: round ? itemInWords(round) : ending.item,
   };
   record.steps = [...record.steps, listed];
   record.current = record.current.filter((other) => other !== id);

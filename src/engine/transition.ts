@@ -4,6 +4,7 @@ import { hearPrompt, judgeStop, weighStop } from './guard.ts';
 import { endCall } from './mcp-hooks.ts';
 import type { RunPlan } from './plan.ts';
 import { drain, skipOptional } from './queues.ts';
+import { resetRepeats } from './rechecks.ts';
 import { resume, takeCommandOutcome } from './recovery.ts';
 import { openReport, openStep, sortReport, takeDecision, takeStep, takeVerdict } from './reports.ts';
 import { type Draft, type Effect, type Environment, endRun } from './run.ts';
@@ -21,6 +22,7 @@ export function transition(plan: RunPlan, state: RunState, event: RunEvent, envi
   const record = { ...state.record };
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: Draft = { plan, record, progress, values: state.values, environment, effects: [] };
+  if (event.type === 'report' || event.type === 'resume') resetRepeats(run);
   // A stack, with the next event last.
   const due: (RunEvent | InternalEvent)[] =
     event.type === 'callEnded' ? [event, ...(state.agenda ?? [])].reverse() : [event];

@@ -95,7 +95,8 @@ export function guideBlocks(plan: Plan): Block[] {
 const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
   portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
 
-const stopIn = (flowId: FlowId): string => (flowId === undefined ? 'stop and tell the user' : 'stop and report that');
+const stopIn = (flowId: FlowId): string =>
+  flowId === undefined ? 'stop and tell the user' : 'stop and report that this sub-flow has failed';
 
 const together = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
@@ -108,7 +109,7 @@ export function exitInWords(plan: Plan, step: PlannedStep, port: string): string
   }
   const jumps = step.exits.get(port) ?? [];
   const spent = jumps.filter(({ whenExhausted }) => whenExhausted);
-  const stop = 'stop and tell the user';
+  const stop = stopIn(flowId);
   function howOften(limit: Transition): string {
     const times = limit.maxIterations === 1 ? WAYS.once : words(WAYS.times, limit.maxIterations ?? 0);
     return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;

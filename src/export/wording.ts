@@ -51,6 +51,9 @@ export const WAYS = {
   wait: 'First wait for {}.',
   finished: 'The workflow is finished',
   returns: 'Report the result',
+  fails: 'Stop all work, and tell the user that the workflow has failed',
+  subFlowFails: 'Stop all work, and report that this sub-flow has failed',
+  failureReason: ', for this reason:',
   whenAllEnded: ' once every running path has ended',
 };
 
@@ -107,6 +110,7 @@ export const AGENT = {
   item: 'Tell it the current item.',
   instructions: 'Also give it the Instructions above, word for word.',
   flowPurpose: ' Purpose: {}',
+  flowFails: 'If it reports a failure, this step has failed.',
   flowDescription: 'Runs the {} sub-flow.',
   follow: 'Follow the sub-flow {}, in a sub-agent if you can, then return here.',
   inFile: 'in [{}.md]({}.md)',
@@ -116,6 +120,7 @@ export const AGENT = {
 export const HAND_OFF = {
   load: 'Load the skill {code} as background knowledge, without carrying it out',
   run: 'Run the skill {code}',
+  skillFails: 'If that skill stops with a failure, this step has failed.',
   withTool: ' with the {} tool',
   task: ', for this task:',
   codex: 'Run {code} and pass it on standard input, unexpanded, {}',
@@ -144,6 +149,11 @@ export const COMMAND = {
   environment:
     "Before it, in the same shell, set each of these with `export NAME='VALUE'`. Write a `'` inside a value as `'\\''`, and never put a value into the command itself.",
   required: 'It is required: never finish as a success unless its last run has passed.',
+  strict: 'It fails if any line fails, as when it is the argument of {code}.',
+  strictPipes: 'It fails if any line or any stage of a pipe fails, as when it is the argument of {code}.',
+  runStrictly: ' Run it that way.',
+  recheck: 'If files change after it passed, run it again before you finish, and treat a failure as below.',
+  noRecheck: 'Do not run it again because files have changed.',
   passed: 'Exit code 0',
   failed: 'Anything else',
 };

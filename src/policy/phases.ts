@@ -2,7 +2,7 @@ import type { Flow } from '../workflow/document.ts';
 import { coveredNodeIds, groupOf, phaseOf } from '../workflow/flows.ts';
 import { buildGraph, canStopAt, type Graph, transitionsByPort, transitionsFrom } from '../workflow/graph/graph.ts';
 import { type RunningOrder, runningOrder } from '../workflow/graph/order.ts';
-import { isStep, type WorkflowNode } from '../workflow/node.ts';
+import { failureOf, isStep, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
 
 /** The main flow as it runs, for finding where a phase starts and ends. */
@@ -29,9 +29,10 @@ export function phasedFlowOf(flow: Flow): PhasedFlow {
 export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: string): string[] {
   const members = phases.get(phase) ?? [];
   const inPhase = new Set(members.map(({ id }) => id));
-  /** Steps after which a run can finish without another step of the phase. */
+  /** Steps after which a run can complete without another step of the phase. */
   const beyond = new Set<string>();
   for (const node of order.steps.toReversed()) {
+    if (failureOf(node)) continue;
     const ports = [...transitionsByPort(graph, node.id).values()];
     const leaves = ports.some((port) => port.every(({ to }) => beyond.has(to) && !inPhase.has(to)));
     if (canStopAt(graph, node) || leaves) beyond.add(node.id);

@@ -5,6 +5,7 @@ import { gitFact } from '../project/git.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { fillArguments } from '../workflow/mcp/arguments/fill.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
+import { filesOf, trackedSkill } from './observed.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 
@@ -29,11 +30,15 @@ async function linearMatcherFor({ plan }: OpenRun): Promise<NameMatcher | undefi
 }
 
 function environmentOf(run: OpenRun): Environment {
+  // One transition sees one state of the files, and most never ask.
+  let files: string | undefined;
   return {
     now: new Date().toISOString(),
     redact: run.redact,
     root: run.skill ?? run.root,
     git: (fact) => gitFact(run.folder, fact),
+    files: () => (files ??= filesOf(run, run.folder)),
+    trackedSkill: (name) => trackedSkill(run, name),
     trustRefusal: (hook) => trustRefusal(run, run.key.name, hook),
   };
 }

@@ -11,9 +11,11 @@ import { cutNote } from '../engine/results.ts';
 import { endTree, endTreeAndStrays, startTree } from '../mcp/connect/processes.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted } from '../project/trust.ts';
+import { bashOptions, checksPipes } from '../workflow/command-text.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
-import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../workflow/kinds/shell.ts';
+import { DEFAULT_COMMAND_TIMEOUT_SECONDS } from '../workflow/kinds/shell.ts';
+import { powerShellCall, type ShellCall } from './powershell.ts';
 import type { RunHome } from './run-paths.ts';
 
 /** Characters kept of each stream. A test run has its verdict at the end, so it is the start that goes. */
@@ -21,6 +23,9 @@ export const MAX_OUTPUT = 200_000;
 /** A timer that is set beyond this fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 500;
+/** Not every sh has this option, and without it a pipe would hide a failure. */
+const SH_PIPEFAIL =
+  '(set -o pipefail) 2>/dev/null || { echo "/bin/sh cannot check a pipe. Install bash." >&2; exit 2; }; set -o pipefail;';
 
 interface Place {
   root: string;
@@ -50,14 +55,15 @@ export async function runCommand(
 }
 
 /** The shell that the agent would use. Never cmd.exe, which reads a variable's value as syntax. */
-function shellFor(command: string, env: Record<string, string>): [string, string[]] {
+function shellFor(command: Command): ShellCall {
   const isWindows = process.platform === 'win32';
   if (isWindows && !process.env.MSYSTEM) {
-    // So that "$NAME" means the same as in bash.
-    const bindings = Object.keys(env).flatMap((name) => (isEnvName(name) ? `$${name} = $env:${name};` : []));
-    return ['powershell', ['-NoProfile', '-NonInteractive', '-Command', [...bindings, command].join(' ')]];
+    const program = isOnPath('pwsh') ? 'pwsh' : 'powershell';
+    return powerShellCall(program, command.command, Object.keys(command.env ?? {}), checksPipes(command));
   }
-  return [isWindows || isOnPath('bash') ? 'bash' : '/bin/sh', ['-c', command.replaceAll('\r\n', '\n')]];
+  const script = command.command.replaceAll('\r\n', '\n');
+  if (isWindows || isOnPath('bash')) return { program: 'bash', args: [...bashOptions(command), '-c', script] };
+  return { program: '/bin/sh', args: ['-ec', checksPipes(command) ? `${SH_PIPEFAIL} ${script}` : script] };
 }
 
 function tailOf(stream: Readable): () => string {
@@ -100,16 +106,19 @@ async function endingOf(
 
 /** Runs a command with `env` as it stands. What the command leaves running ends with it. */
 export async function execute(
-  { command, env = {}, cwd = '', timeoutSeconds = DEFAULT_COMMAND_TIMEOUT_SECONDS }: Command,
+  command: Command,
   { root, folder }: Place,
   cancel?: AbortSignal,
 ): Promise<CommandOutcome> {
+  const { env = {}, cwd = '', timeoutSeconds = DEFAULT_COMMAND_TIMEOUT_SECONDS } = command;
   let child: ChildProcessWithoutNullStreams;
   try {
     // Node's own error would quote the value.
     const [binary] = Object.entries(env).find(([, value]) => value.includes('\0')) ?? [];
     if (binary) throw new Error(`The value of ${binary} holds a NUL character, which "env" cannot. Pass it in a file.`);
-    child = startTree(...shellFor(command, env), { root, cwd: resolve(folder, cwd.trim().replaceAll('\\', '/')), env });
+    const shell = shellFor(command);
+    const workingFolder = resolve(folder, cwd.trim().replaceAll('\\', '/'));
+    child = startTree(shell.program, shell.args, { root, cwd: workingFolder, env: { ...env, ...shell.env } });
   } catch (error) {
     return { stdout: '', stderr: '', error: startFailure(error) };
   }

@@ -1,20 +1,21 @@
 // `runsheet step`: hands a report to the run, and runs the commands that are then due. Commands run only here, with the
 // agent's own rights, and never while the run is locked.
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type CommandOrder, commandsInHand } from '../engine/commands.ts';
 import type { CommandOutcome } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import { withLock } from '../project/lock.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { claudeProcess, readNote } from './notes.ts';
+import { filesOf } from './observed.ts';
 import { runFile, workingCopy } from './places.ts';
 import { leaveMessage, relayPaths } from './relay.ts';
 import { placeOf, type Reply, takeOutcome, takeReport } from './report.ts';
 import { reportOf, type StepArguments } from './report-arguments.ts';
 import { runName } from './run-paths.ts';
 import type { Place } from './session.ts';
-import { readPlan, readRun, readValues } from './store.ts';
+import { prepareRunsFolder, readPlan, readRun, readValues } from './store.ts';
 
 /** Claude Code moves a command to the background after two minutes. */
 const SLOW_HOOK_SECONDS = 60;
@@ -72,7 +73,13 @@ async function relay(place: Place, plan: RunPlan, report: StepArguments): Promis
 export async function reportStep(folder: string, name: string, report: StepArguments): Promise<Reply> {
   const place = placeOf(folder, name, report.skill);
   const plan = readPlan(place, place.key.name);
-  if (mustRelay(place, plan) && (await relay(place, plan, report))) {
+  const relays = mustRelay(place, plan);
+  // The first reading of a large tree is slow, so it is done before the run is locked. Later ones use its cache.
+  if (!relays && report.node === 'start' && plan.steps.some(({ command }) => command?.recheck)) {
+    prepareRunsFolder(dirname(runFile(place.root, place.key)));
+    filesOf(place, workingCopy(place.root, folder, place.key));
+  }
+  if (relays && (await relay(place, plan, report))) {
     return { outcomes: [], lines: ["Runsheet's answer follows this output. Do as it says."], hasFailed: false };
   }
   let reply = await takeReport(folder, name, report);

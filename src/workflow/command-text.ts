@@ -30,8 +30,8 @@ export function checksPipes({ command, required }: Command): boolean {
 /** The options with which bash stops at the first failure. */
 export const bashOptions = (command: Command): string[] => (checksPipes(command) ? ['-eo', 'pipefail'] : ['-e']);
 
-/** Whether a failure in one part of the command could be hidden by a later part. */
-export const hasSeveralParts = (command: string): boolean => PIPE.test(command) || /[;\n]/.test(command.trim());
+/** A semicolon counts as the end of a line. */
+export const hasSeveralLines = (command: string): boolean => /[;\n]/.test(command.trim());
 
 const RUNNER = /^(?:npx|(?:npm|pnpm|yarn|bun|uv|poetry)(?: run| exec)?|python3? -m|make|cargo|go|dotnet|mvn) /;
 const CHECK = /^(?:tests?|lint|check|typecheck|vet|clippy|tsc|eslint|vitest|jest|pytest|mypy|(?:ruff|biome) check)$/;

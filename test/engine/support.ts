@@ -43,14 +43,14 @@ export function boundedWorkflow(wires, nodes, rest) {
 }
 
 /** A run in memory. Every state is frozen, so a rule that changes an earlier one throws. */
-export function runOf(workflow) {
+export function runOf(workflow, environment = {}) {
   const plan = frozen(runPlanOf(workflow, planFlow(workflow, undefined), 'sample'));
   const run = {
     plan,
     state: newRun(plan, 'run', ENVIRONMENT.now),
     /** One transition. Gives its effects. */
     apply(event) {
-      const { state, effects } = transition(plan, frozen(run.state), event, ENVIRONMENT);
+      const { state, effects } = transition(plan, frozen(run.state), event, { ...ENVIRONMENT, ...environment });
       run.state = state;
       return effects;
     },

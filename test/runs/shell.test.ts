@@ -11,7 +11,7 @@ const run = (command, rest) => execute({ command, ...rest }, here());
 const exists = (name) => existsSync(join(project.root, name));
 
 test('a command gives its exit code and both streams, without colours, and waits for no input', async () => {
-  const outcome = await run('read answer; printf "\\033[31mred\\033[0m"; echo oops >&2; exit 3');
+  const outcome = await run('read answer || printf "\\033[31mred\\033[0m"; echo oops >&2; exit 3');
   expect(outcome).toEqual({ exitCode: 3, stdout: 'red', stderr: 'oops\n' });
 });
 
@@ -71,4 +71,21 @@ test('a step runs only as it was trusted, and takes no variable that it does not
   }
   expect(exists('ran')).toBe(false);
   expect(await runCommand(order({ timeoutSeconds: 20 }), here())).toMatchObject({ exitCode: 0, stdout: 'a\n' });
+});
+
+test.each([
+  ['(exit 3) | cat', 3],
+  ['(exit 4)\necho done', 4],
+  ['(exit 4); echo done', 4],
+  ['(exit 3) | cat || true', 0],
+  ['set +e\nfalse\necho done', 0],
+])('%j exits with %i, required or not', async (command, exitCode) => {
+  for (const required of [true, false]) expect(await run(command, { required })).toMatchObject({ exitCode });
+});
+
+test('a reader that stops early fails only a required command', async () => {
+  const command = 'while :; do echo line; done | sed 1q && echo next';
+  expect(await run(command)).toMatchObject({ exitCode: 0, stdout: 'line\nnext\n' });
+  expect((await run(command, { required: true })).exitCode).not.toBe(0);
+  expect((await run(`${command}\n(exit 5)\necho done`)).exitCode).toBe(5);
 });

@@ -70,6 +70,12 @@ describe('extracting a sub-flow', () => {
     expect(nodeOf(extractSubFlow(workflow, new Set(['a'])), 'b').data.prompt).toBe('{{steps.a-flow}}');
   });
 
+  it('refuses a loop whose limit Runsheet would no longer enforce', () => {
+    const drawn = workflowOf('start>a a>if if.no>a if.yes>b b>end', [decision('if')], { tracking: true });
+    const workflow = updateWire(drawn, 'c2', { maxIterations: 3 });
+    expect(() => extractSubFlow(workflow, new Set(['a', 'if']))).toThrow('stops the run at its limit');
+  });
+
   it.each([
     ['start>a start>b a>end b>end', ['a', 'b'], 'one way in'],
     ['start>if if.yes>a if.no>b', ['if'], 'one way out'],

@@ -3,7 +3,7 @@ import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '.
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
-import { asksUser, startsAgent } from '../../workflow/node.ts';
+import { asksUser, skillRunBy, startsAgent, subFlowIdOf, type WorkflowNode } from '../../workflow/node.ts';
 import { type Finding, finding } from '../../workflow/problem.ts';
 import { readRule } from '../../workflow/tool-patterns.ts';
 import { groupBy } from '../../workflow/values.ts';
@@ -31,7 +31,14 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
     return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });
   }
   return {
-    blocks: [...reportingBlocks(runPlan, target), ...mcpHookList(workflow, plan)],
+    blocks: [
+      ...reportingBlocks(
+        runPlan,
+        target,
+        plan.steps.some(({ node }) => delegates(node)),
+      ),
+      ...mcpHookList(workflow, plan),
+    ],
     notes: reportNotes(runPlan),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
     claudeHooks: (allowed) => claudeHooksOf(runPlan, allowed),
@@ -46,6 +53,9 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
   };
 }
 
+/** A skill or a sub-flow may fail on its own terms, and the agent must then report that. */
+const delegates = (node: WorkflowNode): boolean => skillRunBy(node) !== undefined || subFlowIdOf(node) !== undefined;
+
 function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { steps }: Plan): Iterable<Finding> {
   if (chosen(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');
   // Claude Code drops a skill's settings when a turn ends, and our hooks can stand in for only some.
@@ -56,7 +66,7 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
   if (pause && settings.length > 0) yield finding('EXPORT_SETTING_LAPSES', { settings, step: pause.title });
 }
 
-function reportingBlocks(plan: RunPlan, { plugin }: Target): Block[] {
+function reportingBlocks(plan: RunPlan, { plugin }: Target, hasCalls: boolean): Block[] {
   const { name, inputs, steps } = plan;
   const command = (rest: string): Block => ({
     type: 'command',
@@ -66,7 +76,7 @@ function reportingBlocks(plan: RunPlan, { plugin }: Target): Block[] {
   const rules: (Inline[] | false)[] = [
     ['Run each report by itself in your shell, never in a sub-agent. If it goes to the background, wait for it.'],
     ["Put values in single quotes. For a quote inside one, write `'\\''` in Bash and `''` in PowerShell."],
-    steps.some((step) => step.failure && !isAutomatic(step)) && [
+    (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) && [
       "If a step fails, report it with `--failed --reason 'WHY'`.",
     ],
     steps.some(({ loop, forEach }) => loop || forEach) && [

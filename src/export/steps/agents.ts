@@ -109,13 +109,17 @@ export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target,
   const purpose = node.data.description?.trim()
     ? say(AGENT.flowPurpose, text(node.data.description, ofStep('description')))
     : [];
+  const failure = paragraph(AGENT.flowFails);
   if (target.agentsFolder) {
-    return {
-      body: [paragraph(...say(AGENT.named, ownAgent(name, target)), '.', ...purpose), ...valuesToPass(passes), ...item],
-      passes,
-    };
+    const lead = paragraph(...say(AGENT.named, ownAgent(name, target)), '.', ...purpose);
+    return { body: [lead, ...valuesToPass(passes), ...item, failure], passes };
   }
   const place = target.sideFiles ? say(AGENT.inFile, name, name) : say(AGENT.below, code(name));
-  const body = [paragraph(...say(AGENT.follow, place), ...purpose), ...item, ...handingOnInstructions(workflow)];
+  const body = [
+    paragraph(...say(AGENT.follow, place), ...purpose),
+    ...item,
+    ...handingOnInstructions(workflow),
+    failure,
+  ];
   return { body, passes, warnings: [noAgents] };
 };

@@ -1,4 +1,4 @@
-import { borrowedBy } from '../../workflow/node.ts';
+import { borrowedBy, skillRunBy } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { authorPrompt, code, ofStep, paragraph } from '../markdown/tree.ts';
@@ -15,7 +15,7 @@ export const skill: Renderer<'skill'> = (node, { target }) => {
     data.executionMode === 'load'
       ? paragraph(...say(HAND_OFF.load, name), end)
       : paragraph(...say(HAND_OFF.run, name), skillTool ? words(HAND_OFF.withTool, skillTool) : '', end);
-  const body = [instruction, ...task];
+  const body = [instruction, ...task, ...(skillRunBy(node) === undefined ? [] : [paragraph(HAND_OFF.skillFails)])];
   return skillTool
     ? { body, tools: [skillTool] }
     : {

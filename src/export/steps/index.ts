@@ -12,7 +12,12 @@ import { shell } from './shell.ts';
 
 const nothing = (): RenderedStep => ({ body: [] });
 
-const end: Renderer<'end'> = (_, { plan }) => {
+const end: Renderer<'end'> = ({ data }, { plan }) => {
+  if (data.outcome === 'failure') {
+    const reason = authorPrompt(data.message, ofStep('message'));
+    const stop = plan.flowId === undefined ? WAYS.fails : WAYS.subFlowFails;
+    return { body: [paragraph(stop, reason.length > 0 ? WAYS.failureReason : '.'), ...reason] };
+  }
   const finish = plan.flowId === undefined ? WAYS.finished : WAYS.returns;
   return { body: [paragraph(finish, plan.hasParallelPaths ? WAYS.whenAllEnded : '', '.')] };
 };

@@ -1,4 +1,6 @@
-import { FAILURE_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
+import { bashOptions, checksPipes, hasSeveralLines } from '../../workflow/command-text.ts';
+import { type Command, FAILURE_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
+import { recheckOf } from '../../workflow/kinds/shell.ts';
 import { survivesPreprocessing } from '../markdown/preprocessing.ts';
 import { type Block, code, type Inline, ofStep, paragraph } from '../markdown/tree.ts';
 import { COMMAND, say } from '../wording.ts';
@@ -16,8 +18,22 @@ function environmentBlocks(env: Record<string, string>): Block[] {
   return [paragraph(COMMAND.environment), { type: 'json', value: env }];
 }
 
+/** An agent's own shell continues after a failure, so it is told to use the options that Runsheet uses. */
+function strictShellBlocks(command: Command, isTracked: boolean): Block[] {
+  const isStrictAlready = !checksPipes(command) && !hasSeveralLines(command.command);
+  if (isStrictAlready) return [];
+  const shell = code(['bash', ...bashOptions(command), '-c'].join(' '));
+  const rule = say(checksPipes(command) ? COMMAND.strictPipes : COMMAND.strict, shell);
+  return [paragraph(...rule, isTracked ? '' : COMMAND.runStrictly)];
+}
+
+function requirementBlocks(command: Command): Block[] {
+  if (!command.required) return [];
+  return [paragraph(COMMAND.required, ' ', recheckOf(command) ? COMMAND.recheck : COMMAND.noRecheck)];
+}
+
 export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) => {
-  const { env = {}, cwd = '', timeoutSeconds, required } = data;
+  const { env = {}, cwd = '', timeoutSeconds } = data;
   const command = commandBlocks(data.command, Boolean(target.preprocesses) && plan.flowId === undefined);
   const choices = [
     { when: [COMMAND.passed], port: OUTPUT_PORT },
@@ -28,13 +44,8 @@ export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) 
     ...(timeoutSeconds ? say(COMMAND.timeout, String(timeoutSeconds)) : []),
   ];
   // An agent that finds no Runsheet may have to run it after all.
-  if (isTracked)
-    return { body: [paragraph(...say(COMMAND.byRunsheet, how)), ...command, ...environmentBlocks(env)], choices };
-  const body = [
-    paragraph(...say(COMMAND.run, how)),
-    ...command,
-    ...environmentBlocks(env),
-    ...(required ? [paragraph(COMMAND.required)] : []),
-  ];
+  const details = [...command, ...strictShellBlocks(data, isTracked), ...environmentBlocks(env)];
+  if (isTracked) return { body: [paragraph(...say(COMMAND.byRunsheet, how)), ...details], choices };
+  const body = [paragraph(...say(COMMAND.run, how)), ...details, ...requirementBlocks(data)];
   return { body, choices, tools: ['Bash'] };
 };

@@ -2,7 +2,7 @@ import type { Connection, Flow, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { groupOf, isDisabled, nodeOf, phaseOf } from '../flows.ts';
 import { boundsOf, CARD, rectOf } from '../geometry.ts';
-import { mapHookText, textsOfHook } from '../hooks.ts';
+import { isTracked, mapHookText, textsOfHook } from '../hooks.ts';
 import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
 import {
@@ -92,6 +92,19 @@ function assertOneWayThrough(workflow: Workflow, entries: Connection[], exits: C
     );
 }
 
+/** Runsheet counts no loop inside a sub-flow, so a run that it would stop at the limit could continue instead. */
+function assertLimitsKept(workflow: Workflow, fragment: Fragment): void {
+  if (!isTracked(workflow)) return;
+  const hasWayOut = ({ from, fromPort }: Connection): boolean =>
+    workflow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);
+  const stopping = fragment.connections.find((wire) => wire.maxIterations && (wire.whenExhausted || !hasWayOut(wire)));
+  if (!stopping) return;
+  const title = titleOf(nodeOf(workflow, stopping.from));
+  refuse(
+    `The loop from "${title}" stops the run at its limit, which Runsheet cannot enforce in a sub-flow. Leave the loop out of the selection.`,
+  );
+}
+
 /** A sub-flow gives back one result, that of its last step. No other can be used outside it. */
 function assertResultsKept(workflow: Workflow, steps: WorkflowNode[], last: WorkflowNode | undefined): void {
   const names = new Set(steps.map(({ name }) => name));
@@ -137,6 +150,7 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const entries = workflow.connections.filter(({ from, to }) => !ids.has(from) && ids.has(to));
   const exits = workflow.connections.filter(({ from, to }) => ids.has(from) && !ids.has(to));
   assertOneWayThrough(workflow, entries, exits);
+  assertLimitsKept(workflow, fragment);
   const steps = fragment.nodes.filter(isStep).map(({ id }) => nodeOf(workflow, id));
   const [entered, left] = [
     new Set(fragment.connections.map(({ to }) => to)),

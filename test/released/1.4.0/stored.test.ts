@@ -31,7 +31,9 @@ it.each(NAMES)('%s opens whole, with no repair and no error', async (name) => {
   const { workflow, repairs } = readWorkflow(text);
   expect(repairs).toEqual([]);
   expect(validateWorkflow(workflow).filter(({ severity }) => severity === 'error')).toEqual([]);
-  expect(serializeWorkflow({ ...workflow, schemaVersion: '1.4.0' })).toBe(text);
+  // The upgrade adds only the question of whether a required command may be repeated.
+  const saved = serializeWorkflow({ ...workflow, schemaVersion: '1.4.0' });
+  expect(saved.replaceAll(/,\s+"recheckUndecided": true/g, '')).toBe(text);
 });
 
 it('the scenarios pass', async () => {

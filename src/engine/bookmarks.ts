@@ -1,0 +1,59 @@
+// A run may have to return to a step in a for-each after it has moved on: to a check that no longer passes, or to the
+// decision that led to a failing end. A bookmark holds what the for-each forgets in the meantime.
+import { patched } from '../workflow/values.ts';
+import { itemResultName, itemsOf } from './for-each.ts';
+import { forgetCounts } from './loops.ts';
+import { exitsOf, loopKey, type RunStep } from './plan.ts';
+import { type Draft, roundsAround, stepOf } from './run.ts';
+import type { Round } from './state.ts';
+
+export interface Bookmark {
+  /** The outermost first. */
+  rounds: Round[];
+  loops: Record<string, number>;
+  values: Record<string, unknown>;
+}
+
+export const resultNamesOf = ({ name }: RunStep): string[] =>
+  ['', '.stderr', '.exitCode'].map((field) => `steps.${name}${field}`);
+
+/** The names of the loop counts and values that belong to the current item of a for-each. */
+function namesWithin(run: Draft, outermost: Round | undefined): { loops: string[]; values: string[] } {
+  const forEach = stepOf(run.plan, outermost?.step);
+  if (!forEach?.forEach) return { loops: [], values: [] };
+  const body = forEach.forEach.body.flatMap((id) => stepOf(run.plan, id) ?? []);
+  const inner = body.filter((step) => step.forEach);
+  const ofItem = ({ id, name }: RunStep): string[] => [`steps.${name}.item`, `steps.${name}.index`, `last-${id}`];
+  const ofList = ({ id }: RunStep): string[] => [
+    `items-${id}`,
+    ...itemsOf(run, { step: id }).map((_, item) => itemResultName(id, item)),
+  ];
+  return {
+    loops: body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
+    values: [...body.flatMap(resultNamesOf), ...[forEach, ...inner].flatMap(ofItem), ...inner.flatMap(ofList)],
+  };
+}
+
+function pick<Value>(record: Record<string, Value>, names: string[]): Record<string, Value> {
+  const present = names.filter((name) => record[name] !== undefined);
+  return Object.fromEntries(present.map((name) => [name, record[name] as Value]));
+}
+
+/** Undefined outside a for-each, where nothing is forgotten. */
+export function bookmarkAt(run: Draft, step: RunStep): Bookmark | undefined {
+  const rounds = roundsAround(run, step.id);
+  if (rounds.length === 0) return undefined;
+  const names = namesWithin(run, rounds[0]);
+  return { rounds, loops: pick(run.progress.loops, names.loops), values: pick(run.values, names.values) };
+}
+
+export function returnTo(run: Draft, { rounds, loops, values }: Bookmark): void {
+  const { record, progress } = run;
+  const names = namesWithin(run, rounds[0]);
+  const reopened = rounds.map(({ step }) => step);
+  forgetCounts(run, names.loops);
+  progress.loops = { ...progress.loops, ...loops };
+  run.values = patched(run.values, { ...Object.fromEntries(names.values.map((name) => [name, undefined])), ...values });
+  progress.rounds = [...(progress.rounds ?? []).filter(({ step }) => !reopened.includes(step)), ...rounds];
+  record.done = record.done.filter((id) => !reopened.includes(id));
+}

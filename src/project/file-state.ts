@@ -1,0 +1,160 @@
+// Reduces a working tree to one digest, so that a run can tell whether files have changed since a check passed.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import { dataPath } from './data-path.ts';
+import { replaceFile } from './write.ts';
+
+/** A path with one character for each byte, because a file's name need not be valid UTF-8. */
+type BytePath = string;
+const toBytePath = (path: string): BytePath => Buffer.from(path).toString('latin1');
+const bytesOf = (path: BytePath): Buffer => Buffer.from(path, 'latin1');
+
+/** Skipped where there is no git to say what is ignored. */
+const GENERATED_FOLDERS = new Set(['.git', '.hg', '.svn', '.jj', 'node_modules', '.venv', '__pycache__']);
+/** These change during a run, and are no part of its work. */
+const NOT_THE_WORK = /(?:^|\/)(?:\.runsheet\/runs\/|\.claude\/worktrees\/|\.runsheet-[^/]*\.relay)/;
+/** File times are coarse, so a file that is this new could change again and keep its time. */
+const SETTLE_MS = 2000;
+/** Hashes are saved only where making them again would take longer than this. */
+const SAVE_AFTER_MS = 200;
+
+const chunk = Buffer.allocUnsafe(1 << 16);
+
+/** What git prints, or undefined if it fails or is missing. */
+function git(folder: string, ...args: string[]): Buffer | undefined {
+  // A Claude hook comes here from outside the sandbox, and must not start a program that the repository names.
+  const options = { cwd: folder, maxBuffer: Number.POSITIVE_INFINITY };
+  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], options);
+  return status === 0 ? stdout : undefined;
+}
+
+/** The top of the working tree. Undefined outside a repository, and in a folder that an outer repository ignores. */
+function repositoryOf(folder: string): string | undefined {
+  const answer = git(folder, 'rev-parse', '--show-toplevel', '--show-prefix')?.toString();
+  const [top, prefix] = answer?.split('\n') ?? [];
+  const isIgnored = prefix && git(folder, 'check-ignore', '--quiet', '.');
+  return isIgnored ? undefined : top;
+}
+
+function filesKnownToGit(top: string): BytePath[] | undefined {
+  const listing = git(top, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  const names = listing?.toString('latin1').split('\0').filter(Boolean);
+  return names?.map((name) => name.replace(/\/$/, ''));
+}
+
+function filesOnDisk(top: BytePath): BytePath[] {
+  const files: BytePath[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    try {
+      for (const entry of readdirSync(bytesOf(`${top}/${folder}`), { withFileTypes: true, encoding: 'latin1' })) {
+        if (!entry.isDirectory()) files.push(folder + entry.name);
+        else if (!GENERATED_FOLDERS.has(entry.name)) folders.push(`${folder}${entry.name}/`);
+      }
+    } catch {
+      // A check cannot read this folder either.
+    }
+  }
+  return files;
+}
+
+function statsOf(path: BytePath): Stats | undefined {
+  try {
+    return lstatSync(bytesOf(path), { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined if the file cannot be read. */
+function contentHash(path: BytePath): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(bytesOf(path), 'r');
+    const hash = createHash('sha256');
+    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
+      hash.update(chunk.subarray(0, size));
+    }
+    return hash.digest('base64').slice(0, 22);
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** The hashes of file contents. As in git, a file is read again only if its identity, size or times have changed. */
+class ContentHashes {
+  private readonly earlier = new Map<string, string>();
+  private readonly lines: string[] = [];
+  private readonly settledBefore = Date.now() - SETTLE_MS;
+  private readingMs = 0;
+
+  constructor(private readonly cacheFile: string) {
+    try {
+      for (const line of readFileSync(cacheFile, 'latin1').split('\n')) {
+        const space = line.indexOf(' ');
+        this.earlier.set(line.slice(0, space), line.slice(space + 1));
+      }
+    } catch {
+      // Without the cache, every file is read.
+    }
+  }
+
+  of(path: BytePath, { dev, ino, size, mtimeMs, ctimeMs }: Stats): string {
+    const stamp = `${dev}:${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+    let hash = this.earlier.get(stamp);
+    if (!hash) {
+      const began = performance.now();
+      hash = contentHash(path);
+      this.readingMs += performance.now() - began;
+    }
+    // Some file systems number no files, so there a stamp does not tell two files apart.
+    if (hash && ino > 0 && ctimeMs < this.settledBefore) this.lines.push(`${stamp} ${hash}`);
+    return hash ?? stamp;
+  }
+
+  save(): void {
+    if (this.readingMs < SAVE_AFTER_MS) return;
+    try {
+      replaceFile(this.cacheFile, this.lines.join('\n'), 0o600);
+    } catch {
+      // A sandbox or a full disk only makes the next digest slower.
+    }
+  }
+}
+
+function digestOfTree(folder: string, hashes: ContentHashes, isRepository: boolean): string {
+  const top = toBytePath(folder);
+  const dataFolder = `${toBytePath(dataPath())}/`;
+  const names = (isRepository && filesKnownToGit(folder)) || filesOnDisk(top);
+  const digest = createHash('sha256');
+  // The order must not depend on whether git tracks a file, because committing is no change.
+  for (const name of new Set(names.sort())) {
+    const path = `${top}/${name}`;
+    if (NOT_THE_WORK.test(name) || path.startsWith(dataFolder)) continue;
+    const content = describe(path, hashes);
+    if (content !== undefined) digest.update(`${name}\0${content}\0`, 'latin1');
+  }
+  return digest.digest('base64').slice(0, 22);
+}
+
+/** Undefined for a file that is gone, and for a device, socket or pipe. */
+function describe(path: BytePath, hashes: ContentHashes): string | undefined {
+  const stats = statsOf(path);
+  if (stats?.isFile()) return `${stats.mode & 0o100 ? 'program' : 'file'} ${hashes.of(path, stats)}`;
+  if (stats?.isSymbolicLink()) return `link ${readlinkSync(bytesOf(path), 'latin1')}`;
+  // Git lists a submodule or a nested repository as one entry.
+  const isRepository = stats?.isDirectory() && statsOf(`${path}/.git`);
+  return isRepository ? `repository ${digestOfTree(bytesOf(path).toString(), hashes, true)}` : undefined;
+}
+
+/** A digest of the names and contents in the working tree around `folder`, without what git ignores. */
+export function workingTreeDigest(folder: string, cacheFile: string): string {
+  const hashes = new ContentHashes(cacheFile);
+  const repository = repositoryOf(folder);
+  const digest = digestOfTree(repository ?? folder, hashes, repository !== undefined);
+  hashes.save();
+  return digest;
+}

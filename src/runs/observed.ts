@@ -1,0 +1,25 @@
+// What Runsheet sees for itself during a run, so that the engine need not take the agent's word for it.
+import { dirname, join } from 'node:path';
+import type { RunRecord } from '../engine/state.ts';
+import { workingTreeDigest } from '../project/file-state.ts';
+import { homeOf, runFile } from './places.ts';
+import { type RunKey, runKeyOf, runName } from './run-paths.ts';
+import { type OpenRun, readRun } from './store.ts';
+
+/** The digest of the files in `folder`, where the run's commands work. */
+export function filesOf({ root, key }: { root: string; key: RunKey }, folder: string): string {
+  const runsFolder = dirname(runFile(root, key));
+  return workingTreeDigest(folder, join(runsFolder, 'file-hashes'));
+}
+
+/** Undefined unless the skill is another tracked workflow. `fullName` may begin with its plugin, as in `plugin:name`. */
+export function trackedSkill(caller: OpenRun, fullName: string): { latestRun?: RunRecord } | undefined {
+  const name = fullName.trim().replace(/^\/?(?:.*:)?/, '');
+  const key = runKeyOf(runName({ name, session: caller.key.session }));
+  const home = key && name !== caller.key.name && homeOf(caller.folder, key);
+  if (!home) return undefined;
+  const latestRun = readRun(runFile(home.root, key))?.record;
+  // A project's own workflow may have the name of a plugin's skill, and says nothing about that skill.
+  const isNamesake = fullName.includes(':') && !home.skill;
+  return isNamesake && !latestRun ? undefined : { latestRun };
+}

@@ -1,0 +1,79 @@
+import { afterEach, beforeEach, expect, test } from 'vitest';
+import { boundedWorkflow, command } from '../engine/support.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
+import { historyOf, install, latestRun, sessionOf } from './support.ts';
+
+let project: ReturnType<typeof createSandbox>;
+beforeEach(() => {
+  project = createSandbox();
+});
+afterEach(() => project.remove());
+
+const CURRENT = { schemaVersion: '1.5.0' };
+const gate = (name, text, data = {}) => command(name, { command: text, required: true, ...data });
+
+test('a fix that breaks an earlier check is caught in the reply to that fix', async () => {
+  const wires = 'start>lint lint>tests tests>end lint.failure>tidy tidy>lint*2 tests.failure>fix fix>tests*2';
+  const nodes = [gate('lint', 'test ! -f untidy'), gate('tests', 'test -f fixed')];
+  await install(project, boundedWorkflow(wires, nodes, CURRENT), {});
+  const session = sessionOf(project);
+  await session.walk('start');
+  project.write('fixed', '');
+  project.write('untidy', '');
+  const { stdout } = await session.step('fix');
+  expect(stdout).toMatch(/"lint" again, because files have changed: it failed.*\nNext: step \d, "tidy"/);
+});
+
+test('a command from format 1.4.0 that may be an action gets a problem, and is not repeated', async () => {
+  const workflow = workflowOf('start>ship ship>notes notes>end', [gate('ship', 'echo x >> shipped')], {
+    schemaVersion: '1.4.0',
+  });
+  await install(project, workflow, {});
+  const { stdout, stderr } = await project.run(['validate', '.runsheet/workflows/sample.json']);
+  expect(stdout + stderr).toContain('Is this command a check');
+  await sessionOf(project).walk('start', 'notes');
+  expect(project.read('shipped')).toBe('x\n');
+});
+
+test('a failing end fails the run, and the retry that it dictates asks the decision again', async () => {
+  const nodes = [decision('ready'), step('blocked', 'end', { outcome: 'failure', message: 'No approval yet.' })];
+  await install(
+    project,
+    workflowOf('start>ready ready.yes>end ready.no>blocked', nodes, { ...CURRENT, tracking: true }),
+    {},
+  );
+  const session = sessionOf(project);
+  const failed = await session.step('start', '--branch', 'no');
+  expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining('The run has failed. No approval yet.') });
+  await session.walk(/sample\.one (.* --retry.*)/.exec(failed.stdout)[1], 'ready --branch yes');
+  expect((await latestRun(project)).status).toBe('completed');
+});
+
+test('a Skill step is done only when the workflow that it runs has completed', async () => {
+  const inner = workflowOf('start>work work>gate gate>end', [gate('gate', 'test -f ok')], {
+    ...CURRENT,
+    id: 'inner',
+    name: 'inner',
+  });
+  project.write('.runsheet/workflows/inner.json', inner);
+  for (const verb of ['trust', 'export']) await project.run([verb, '.runsheet/workflows/inner.json']);
+  await install(
+    project,
+    workflowOf('start>call call>end', [step('call', 'skill', { name: 'inner' })], { ...CURRENT, tracking: true }),
+    {},
+  );
+  const session = sessionOf(project);
+  const inInner = (...args) => project.run(['step', 'inner.one', ...args]);
+  await session.walk('start');
+  expect((await session.step('call')).stderr).toContain('/inner has not run');
+  await inInner('start');
+  expect((await session.step('call')).stderr).toContain('/inner is still running');
+  await inInner('work');
+  expect(await session.step('call')).toMatchObject({ code: 1, stdout: expect.stringContaining('"gate" failed') });
+
+  project.write('ok', '');
+  await inInner('gate', '--retry');
+  await session.walk('call --retry', 'call');
+  expect((await historyOf(project)).map(({ status }) => status)).toEqual(['completed', 'completed']);
+});
