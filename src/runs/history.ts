@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { closedRecord } from '../engine/run.ts';
 import type { RunRecord } from '../engine/state.ts';
+import { currentFileOf } from '../project/workflows/moves.ts';
 import { readRun, type StoredRun, storedRuns } from './store.ts';
 
 const HOUR_MS = 3_600_000;
@@ -32,4 +33,16 @@ export function readHistory(root: string): RunRecord[] {
     .flatMap(({ path }) => readRun(path) ?? [])
     .map(shownRecord)
     .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
+}
+
+/** The runs of the workflow in `file`, also from before a rename. The newest come first. */
+export function runsOfWorkflow(
+  root: string,
+  { file, id, name }: { file: string; id: string; name: string },
+): RunRecord[] {
+  return readHistory(root).filter(({ workflow, startedAt }) => {
+    if (workflow.file !== undefined) return currentFileOf(root, workflow.file, Date.parse(startedAt)) === file;
+    // A run of a plugin, or of version 0.1.0, names no file. Many files share an id, but no two have one name.
+    return workflow.id === id && workflow.name === name;
+  });
 }

@@ -14,6 +14,7 @@ import { readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
 import { redactorFor } from './redact.ts';
 import { RUNS_FOLDER, type RunHome, type RunKey } from './run-paths.ts';
+import { workflowFileOf } from './start.ts';
 import {
   fileText,
   moveRunFile,
@@ -92,7 +93,9 @@ async function openSession(place: Place, plan: RunPlan, path: string): Promise<S
   }
 
   function openNew(): OpenRun {
-    return open({ ...newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString()), graph });
+    const state = newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString());
+    const file = skill ? undefined : workflowFileOf(root, key.name);
+    return open({ ...state, record: { ...state.record, workflow: { ...plan.workflow, file } }, graph });
   }
 
   const stored = readRun(path);

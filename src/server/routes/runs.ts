@@ -2,7 +2,7 @@ import { Type } from '@sinclair/typebox';
 import type { RunSummary } from '../../engine/state.ts';
 import { gitFact } from '../../project/git.ts';
 import { watchChanges } from '../../project/watch.ts';
-import { readHistory } from '../../runs/history.ts';
+import { runsOfWorkflow } from '../../runs/history.ts';
 import { maskedSample } from '../../runs/redact.ts';
 import { storedRuns } from '../../runs/store.ts';
 import { type ServerContext, withBody, withQuery } from '../route.ts';
@@ -20,9 +20,9 @@ export function runRoutes({ root, publish, onClose }: ServerContext) {
     'GET git': withQuery([], () => ({ user: gitFact(root, 'user'), branch: gitFact(root, 'branch') })),
     /** Masks the secrets in a real result, before a scenario may keep it. */
     'POST samples/mask': withBody({ sample: Type.Unknown() }, ({ sample }) => ({ sample: maskedSample(root, sample) })),
-    /** Takes two ids. Gives the workflow's runs, the newest first, and the one that was asked for in full. */
-    'GET runs': withQuery(['workflow', 'run'], (asked) => {
-      const runs = readHistory(root).filter(({ workflow }) => workflow.id === asked.workflow);
+    /** Gives the workflow's runs, the newest first, and the one that was asked for in full. */
+    'GET runs': withQuery(['file', 'id', 'name', 'run'], (asked) => {
+      const runs = runsOfWorkflow(root, asked);
       return { runs: runs.map(summaryOf), run: runs.find(({ id }) => id === asked.run) };
     }),
   };

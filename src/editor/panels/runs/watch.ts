@@ -51,7 +51,8 @@ function tell(message: string, { status }: RunSummary): void {
 async function refresh(): Promise<void> {
   if (!backend.local) return;
   const request = ++latestRequest;
-  const query = { workflow: currentWorkflow().id, run: useRuns.getState().chosenId ?? '' };
+  const { path: file, workflow } = useDocument.getState();
+  const query = { file, id: workflow.id, name: workflow.name, run: useRuns.getState().chosenId ?? '' };
   const reply = await backend.local.runs(query).catch(messageOf);
   if (request !== latestRequest) return;
   if (typeof reply === 'string') return useRuns.setState({ failure: reply });
@@ -91,7 +92,8 @@ export function watchRuns(): () => void {
       if (wasOpened(state, before)) {
         reset();
         void refresh();
-      } else if (state.workflow !== before.workflow) leaveEndedRun();
+      } else if (state.path !== before.path) void refresh();
+      else if (state.workflow !== before.workflow) leaveEndedRun();
     }),
   ];
   void refresh();
