@@ -1,8 +1,8 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { DEFAULT_TARGET, EXPORT_TARGETS } from '../export/targets.ts';
+import { defaultTargetOf, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
-import { compileExport, writeExport } from '../operations/export.ts';
+import { assertTrusted, compileExport, writeExport } from '../operations/export.ts';
 import { validateInProject } from '../operations/validate.ts';
 import { createDocument } from '../operations/workflows.ts';
 import { copyScenarios } from '../project/scenarios.ts';
@@ -66,12 +66,19 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     {
       description:
         'Writes a workflow into the project as markdown for an agent. It replaces only files that it wrote and nobody has edited.',
-      inputSchema: { file: FileArgument, target: z.enum(EXPORT_TARGETS).default(DEFAULT_TARGET) },
+      inputSchema: {
+        file: FileArgument,
+        target: z
+          .enum(EXPORT_TARGETS)
+          .optional()
+          .describe('Default: the form that it was opened from, or else claude-skill'),
+      },
       annotations: writes({ destructiveHint: true, idempotentHint: true }),
     },
     async ({ file: wanted, target }) => {
       const { file, workflow } = openListed(root, wanted);
-      const compiled = await compileExport(root, { workflow, file, target });
+      const compiled = await compileExport(root, { workflow, file, target: target ?? defaultTargetOf(workflow) });
+      assertTrusted(compiled);
       const { name, changes, problems } = await writeExport(root, compiled);
       const files = changes.map(({ path, action }) => ({ path, action }));
       return reply({ name, files, ...problemsView(workflow, [...problems, ...compiled.readiness.problems]) });

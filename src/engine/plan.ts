@@ -64,6 +64,10 @@ const Step = Type.Object({
   title: Type.String(),
   group: OptionalText,
   asksUser: OptionalFlag,
+  /** It is the author's text in an opened skill, which the agent may pass over or come back to. */
+  unordered: OptionalFlag,
+  /** The export asks for no report of it. A report of a later step counts it as done. */
+  unreported: OptionalFlag,
   /** Runsheet uses or checks its result. */
   needsOutput: OptionalFlag,
   /** Only a later step uses its result, which a resumed run would lack. */
@@ -136,6 +140,8 @@ export const RunPlanSchema = Type.Object({
   ),
   /** In running order, so that a step's place is its number. The start is first. */
   steps: Type.Array(Step, { minItems: 1 }),
+  /** The export shows no step numbers, so replies name a step by its title alone. */
+  byTitle: OptionalFlag,
   /** Titles by id. */
   groups: Type.Record(Type.String(), Type.String()),
   hooks: Type.Array(McpHook),

@@ -11,6 +11,7 @@ import { itemsIn, resultWith } from './results.ts';
 import { type Draft, hasStarted, refuse, roundAround, type WaitingHook, waitingHooks } from './run.ts';
 import type { RunState } from './state.ts';
 import { type Ending, failStep, finishStep } from './steps.ts';
+import { moveToReported } from './unordered.ts';
 
 export function takeInputs(run: Draft, inputs: Report['inputs']): void {
   // One input may repeat the secret of another.
@@ -71,6 +72,8 @@ export function openStep(run: Draft, report: Report): InternalEvent[] {
     const remedy = 'Only if the user wants it begun anew, report --cancel and then the start.';
     return refuse(run, `The run is already under way. ${remedy}`);
   }
+  const moves = moveToReported(run, report);
+  if (moves) return moves;
   const isUpcoming = record.current.includes(step.id) || step.id !== record.steps.at(-1)?.nodeId;
   return isUpcoming ? [{ type: 'skipOptional' }, { type: 'takeStep', report }] : takeStep(run, report);
 }

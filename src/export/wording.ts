@@ -214,6 +214,8 @@ export const REMINDERS = {
 
 export const REPORTS = {
   plain: 'Report {code}.',
+  inPassing: 'Each time that you get here, report {code}.',
+  atTheEnd: 'When all the work is finished, report {code}.',
   each: 'As each returns, report {code}.',
   branch: 'Then report {code} with its branch.',
   choice: ' ({code})',

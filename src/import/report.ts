@@ -70,6 +70,25 @@ export type NotedCode =
 
 export type RepairCode = NotedCode | keyof typeof ROUTINE;
 
+/** Something is missing, was guessed, or would run, so the user has to look at it. */
+const URGENT_CODES = new Set<RepairCode>([
+  'AGENT_FILE_MISSING',
+  'COMMAND_FOUND',
+  'DEPENDENCY_MISSING',
+  'FENCE_UNCLOSED',
+  'FILE_MISSING',
+  'FILE_NOT_ATTACHED',
+  'KIND_UNKNOWN',
+  'PLUGIN_ROOT_USED',
+  'PORT_GUESSED',
+  'WIRE_LEFT_LOOSE',
+]);
+
+export const needsAttention = ({ code }: Repair): boolean => URGENT_CODES.has(code);
+
+export const urgentFirst = (repairs: Repair[]): Repair[] =>
+  repairs.toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
+
 /** A JSON object that has not been checked yet. */
 export type Fields = Record<string, unknown>;
 

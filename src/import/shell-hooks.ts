@@ -18,7 +18,7 @@ const hasMoreThanText = (hook: object): boolean =>
   ('command' in hook && 'prompt' in hook) || Object.keys(hook).some((key) => !PLAIN_KEYS.has(key));
 
 /** A hook of a shape that we do not know is shown as its JSON, so that none can hide from the user. */
-export function shellHooksOf({ slashCommandOptions }: Workflow): ShellHook[] {
+export function shellHooksOf({ slashCommandOptions }: Pick<Workflow, 'slashCommandOptions'>): ShellHook[] {
   return Object.entries(slashCommandOptions?.hooks ?? {}).flatMap(([event, entries]) =>
     listOf(entries).flatMap((entry) => {
       const { matcher, hooks = entry } = isRecord(entry) ? entry : {};

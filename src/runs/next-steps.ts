@@ -5,6 +5,7 @@ import { needsBranch, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
 import { hasStarted, itemInWords, numberOf, roundAround, stepOf } from '../engine/run.ts';
 import type { Round } from '../engine/state.ts';
+import { nextReported } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import type { OpenRun } from './store.ts';
@@ -16,7 +17,7 @@ export const reportCommand = ({ key }: OpenRun, rest: string): string =>
 
 /** Such as `step 3, "Fix"`. */
 export const stepInWords = ({ plan }: OpenRun, { id, title }: RunStep): string =>
-  `step ${numberOf(plan, id)}, ${JSON.stringify(title)}`;
+  plan.byTitle ? JSON.stringify(title) : `step ${numberOf(plan, id)}, ${JSON.stringify(title)}`;
 
 function branchesInWords(run: OpenRun, decision: RunStep): string {
   const branches = decision.exits.map((exit) => {
@@ -92,11 +93,23 @@ function attemptInWords(run: OpenRun, step: RunStep): string {
   return ` (attempt ${attemptOf(run, step)}${attempts === undefined ? '' : ` of ${attempts}`})`;
 }
 
+/** The author's text decides where the agent goes, so this only says where it stands and which report is due. */
+function unorderedLines(run: OpenRun, step: RunStep): string[] {
+  const reported = nextReported(run.plan, step);
+  const [command, ...rest] = reportLines(run, reported);
+  const place = `${stepInWords(run, step)}${attemptInWords(run, step)}`;
+  return [
+    `Next: continue as the skill's text says, from ${place}. At the end of ${stepInWords(run, reported)}: ${command}`,
+    ...rest,
+  ];
+}
+
 /** What the agent is to do about a step in hand. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
   const lead = `Next: ${stepInWords(run, step)}${attemptInWords(run, step)}`;
   if (step.command) return [`${lead}. Runsheet runs its command. To have that done: ${reportCommand(run, step.word)}`];
   const round = roundAround(run, step.id);
+  if (step.unordered && !round) return unorderedLines(run, step);
   const [command, ...rest] = reportLines(run, step, round?.isOpen ? ' --item NUMBER' : '');
   if (!hasStarted(run)) return [`Next: report the start: ${command}`, ...rest];
   if (!round) return [`${lead}. When it is done: ${command}`, ...rest];

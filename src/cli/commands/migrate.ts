@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { urgentFirst } from '../../import/report.ts';
 import { separateSecretFiles, withholdSecrets } from '../../operations/secrets.ts';
 import { copyAttachments, readToConvert, sourceOnDisk } from '../../project/skills.ts';
 import { isOriginal, writeMigrated } from '../../project/workflows/migrated.ts';
@@ -29,7 +30,7 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
 
   const lines = [
     ...(migrated ? [`Converted to format ${SCHEMA_VERSION}.`] : []),
-    ...[...repairs, ...leftOut].map(({ code, message }) => `${code}: ${message}`),
+    ...urgentFirst([...repairs, ...leftOut]).map(({ code, message }) => `${code}: ${message}`),
     ...copies.map(({ path }) =>
       out === undefined
         ? `An attachment lies outside the project. Copy it to ${path}, or give -o, which does so.`

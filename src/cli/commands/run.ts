@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { compileExport, writeExport } from '../../operations/export.ts';
+import { commandName } from '../../export/file-names.ts';
+import { assertTrusted, compileExport, writeExport } from '../../operations/export.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { launchClaude } from '../../runs/launch.ts';
 import { moveToNewSession } from '../../runs/resume.ts';
@@ -42,7 +43,10 @@ async function run(file: string, typed: string[], { force, resume: early }: Opti
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
   const { workflow } = read;
-  const compiled = await compileExport(root, { workflow, file: typedPath(root, file), target: 'claude-skill' });
+  // A skill would hide the command that the workflow was opened from.
+  const target = workflow.opened?.target === 'claude-command' ? 'claude-command' : 'claude-skill';
+  const compiled = await compileExport(root, { workflow, file: typedPath(root, file), target });
+  assertTrusted(compiled);
   const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
   const unready = compiled.readiness.problems;
   // The Claude Code that we start is given this very `runsheet`.
@@ -52,7 +56,9 @@ async function run(file: string, typed: string[], { force, resume: early }: Opti
     throw new UserError('failed', 'Claude Code was not started, because a required hook would fail.');
   }
   const words = args.map((arg) => (args.length > 1 && /\s/.test(arg) ? JSON.stringify(arg) : arg));
-  const moved = resume ? await moveToNewSession(root, name, resume === true ? undefined : resume) : undefined;
+  const moved = resume
+    ? await moveToNewSession(root, commandName(name), resume === true ? undefined : resume)
+    : undefined;
   const goOn = moved ? [`Go on with the run ${moved.id}: report the start with no inputs, and follow the reply.`] : [];
   const prompt = [`/${name}`, ...goOn, ...words].join(' ');
   console.error(printable(`Starting Claude Code with ${prompt}`));

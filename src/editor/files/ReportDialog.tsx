@@ -1,14 +1,13 @@
-import { type ReactNode, useEffect, useState } from 'react';
-import type { Reply, ShellHook } from '../../server/contract.ts';
-import type { Workflow } from '../../workflow/document.ts';
-import { backend, localApp } from '../backend/backend.ts';
+import type { ReactNode } from 'react';
+import { needsAttention, type Repair } from '../../import/report.ts';
+import { bangCommandsOf } from '../../workflow/opened-text.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
-import { Callout, CodeBlock } from '../ui/Feedback.tsx';
+import { Callout } from '../ui/Feedback.tsx';
 import { counted } from '../ui/format.ts';
-import { toastError } from '../ui/notices.ts';
 import type { SourceReport } from './actions.ts';
 import styles from './Import.module.css';
+import { TrustRequest } from './TrustRequest.tsx';
 
 interface ReportDialogProps {
   reports: SourceReport[];
@@ -41,76 +40,43 @@ export default function ReportDialog({ reports, failure, onClose }: ReportDialog
 }
 
 function FileReport({ source, report }: SourceReport): ReactNode {
-  const { migrated, repairs, shellHooks, slashCommandOptions } = report;
+  const { migrated, repairs, shellHooks, slashCommandOptions, opened } = report;
+  const bangCommands = opened ? bangCommandsOf(opened) : [];
+  // The request for trust shows each command in full.
+  const notes = repairs.filter(({ code }) => code !== 'COMMAND_FOUND');
+  const urgent = notes.filter(needsAttention);
+  const routine = notes.filter((note) => !needsAttention(note));
   return (
     <div className={styles.report}>
       <p>
-        <strong>{source}</strong> {migrated ? 'was read into the current format.' : 'is already in the current format.'}
+        <strong>{source}</strong> {outcomeOf(migrated, opened !== undefined)}
       </p>
-      {shellHooks.length > 0 && <ShellHooks hooks={shellHooks} slashCommandOptions={slashCommandOptions} />}
-      {repairs.length === 0 ? (
-        <Callout tone="success">Nothing needed repair.</Callout>
-      ) : (
-        <section className="stack">
-          <h3>{counted(repairs.length, 'change')}</h3>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
-          <ul className={styles.repairs} tabIndex={0} aria-label="Changes">
-            {repairs.map(({ message }, index) => (
-              <li key={index}>{message}</li>
-            ))}
-          </ul>
-        </section>
+      {shellHooks.length + bangCommands.length > 0 && (
+        <TrustRequest slashCommandOptions={slashCommandOptions} bangCommands={bangCommands} />
       )}
+      <Notes title="Needs attention" label="Needs attention" notes={urgent} />
+      <Notes title={opened ? 'How it was read' : counted(routine.length, 'change')} label="Changes" notes={routine} />
+      {repairs.length === 0 && <Callout tone="success">Nothing needed repair.</Callout>}
     </div>
   );
 }
 
-/** A hook must not be able to hide or reorder part of itself on screen. */
-const visible = (text: string): string =>
-  text.replace(/[^\P{C}\n\t]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+function outcomeOf(migrated: boolean, isSkill: boolean): string {
+  if (!migrated) return 'is already in the current format.';
+  return isSkill ? 'was opened as a workflow.' : 'was read into the current format.';
+}
 
-function ShellHooks({
-  hooks,
-  slashCommandOptions,
-}: { hooks: ShellHook[] } & Pick<Workflow, 'slashCommandOptions'>): ReactNode {
-  const [untrusted, setUntrusted] = useState<Reply<'POST trust/hooks/check'>>();
-  useEffect(() => {
-    backend.local?.trust.check({ slashCommandOptions }).then(setUntrusted, toastError);
-  }, [slashCommandOptions]);
-
-  function trust(): void {
-    localApp()
-      .trust.grant({ slashCommandOptions, only: { shell: true } })
-      .then(setUntrusted, toastError);
-  }
-
+function Notes({ title, label, notes }: { title: string; label: string; notes: Repair[] }): ReactNode {
+  if (notes.length === 0) return null;
   return (
     <section className="stack">
-      <h3>{counted(hooks.length, 'shell hook')}</h3>
-      {hooks.map(({ event, matcher, type, command }, index) => (
-        <div key={index} className={styles.hook}>
-          <p>{visible([event, matcher, type].filter(Boolean).join(' · '))}</p>
-          <CodeBlock>{visible(command)}</CodeBlock>
-        </div>
-      ))}
-      {untrusted?.shell === false ? (
-        <Callout tone="success">
-          You trust these hooks, so exports include them. If they change, you are asked again.
-        </Callout>
-      ) : (
-        <Callout tone="warning">
-          <div className={styles.consent}>
-            Claude Code would run these on your machine without asking. Exports leave them out until you trust them.
-            {backend.browser ? (
-              ' Only the local app keeps trust.'
-            ) : (
-              <Button size="small" onClick={trust}>
-                Trust these hooks
-              </Button>
-            )}
-          </div>
-        </Callout>
-      )}
+      <h3>{title}</h3>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
+      <ul className={styles.repairs} tabIndex={0} aria-label={label}>
+        {notes.map(({ message }, index) => (
+          <li key={index}>{message}</li>
+        ))}
+      </ul>
     </section>
   );
 }

@@ -14,6 +14,8 @@ export interface Report {
   migrated: boolean;
   repairs: Repair[];
   shellHooks: ShellHook[];
+  /** The workflow as it was read, if it is an opened skill. */
+  opened?: Workflow;
   /** Where `shellHooks` came from: trust goes to these, whatever the document holds by then. */
   slashCommandOptions: Workflow['slashCommandOptions'];
 }
@@ -68,7 +70,8 @@ export const addressOf = (file?: string): string =>
   location.pathname + (file ? `?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '');
 
 export function reportOf({ migrated, repairs, shellHooks, workflow }: ReadResult): Report {
-  return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions };
+  const opened = workflow.opened && workflow;
+  return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions, opened };
 }
 
 export function sameContent(a: Workflow, b: Workflow): boolean {

@@ -20,13 +20,13 @@ let written = new Set<string>();
 /** Says that the next edit of this step's command is the user's own writing. */
 export const noteWriting = (nodeId: string): void => void written.add(nodeId);
 
-async function grant(request: { commands: Command[] }): Promise<void> {
+export async function grantCommands(request: { commands: Command[] }): Promise<void> {
   await localApp().commands.grant(request);
   useCommandTrust.setState(({ grants }) => ({ grants: grants + 1 }));
 }
 
 export const trustCommand = (command: Command): Promise<void> =>
-  inTurn(() => grant({ commands: [command] })).catch(toastError);
+  inTurn(() => grantCommands({ commands: [command] })).catch(toastError);
 
 /** Whether a command of the main flow still needs the user's trust. One that is being typed is judged as it was. */
 export function useNeedsTrust(nodeId: string): boolean {
@@ -56,7 +56,7 @@ export function carryCommandsTrust(): () => void {
 
   function settle(later: Workflow): void {
     const { typedOver } = useCommandTrust.getState();
-    const store = backend.local && { check: backend.local.commands.check, grant };
+    const store = backend.local && { check: backend.local.commands.check, grant: grantCommands };
     const ids = written;
     written = new Set();
     if (!typedOver) return;

@@ -36,13 +36,14 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
   );
 }
 
-function subjectOf({ when }: McpHook, workflow: Workflow, { steps }: Plan): string | undefined {
+function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Plan): string | undefined {
   const node = isStepEvent(when.event) ? nodesById(workflow).get(when.nodeId ?? '') : undefined;
   if (!node) return when.tool;
   const numbers = steps
     .filter((step) => step.node === node || step.node.parentId === node.id)
     .map(({ number }) => number);
   if (numbers.length === 0) return 'a step that never runs';
+  if (byTitle && !isStart(node)) return JSON.stringify(titleOf(node));
   if (isGroup(node)) return words(HOOK.group, titleOf(node), numbers.join(', '));
   return isStart(node) ? 'the start' : words(WAYS.step, numbers.join());
 }

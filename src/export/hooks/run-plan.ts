@@ -7,6 +7,7 @@ import {
   type RunPlan,
   type RunStep,
 } from '../../engine/plan.ts';
+import { nextUnordered } from '../../engine/unordered.ts';
 import { defaultOf, type Workflow } from '../../workflow/document.ts';
 import {
   callOf,
@@ -33,7 +34,7 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
   const tools = actionUses(workflow).flatMap(({ action, place, enabled }) =>
     enabled && place.nodeId !== undefined ? toolNames(action, toolsOf(action)) : [],
   );
-  return {
+  const runPlan: RunPlan = {
     protocol: PLAN_VERSION,
     name,
     workflow: { id: workflow.id, name: workflow.name },
@@ -47,8 +48,24 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     tools: tools.length > 0 ? [...new Set(tools)] : undefined,
     steps,
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
+    byTitle: plan.byTitle || undefined,
     files,
   };
+  return workflow.tracking ? runPlan : withoutNeedlessReports(runPlan);
+}
+
+/** Unless the user has asked for tracking, the author's steps are reported only where something added depends on it. */
+function withoutNeedlessReports(plan: RunPlan): RunPlan {
+  if (!plan.byTitle) return plan;
+  const hooked = new Set(plan.hooks.map(({ when }) => when.nodeId));
+  hooked.delete(undefined);
+  const steps = plan.steps.map((step) => {
+    const next = nextUnordered(plan, step);
+    if (!next || step.wantsOutput || step.failure) return step;
+    const groups = step.group === next.group ? [] : [step.group, next.group];
+    return [step.id, next.id, ...groups].some((id) => hooked.has(id)) ? step : { ...step, unreported: true };
+  });
+  return { ...plan, steps };
 }
 
 /** A report is a turn of the model, so a decision shares that of the step before it, unless something must come between. */

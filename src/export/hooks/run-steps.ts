@@ -20,6 +20,7 @@ import {
   textsOf,
   type WorkflowNode,
 } from '../../workflow/node.ts';
+import { isPrompt } from '../../workflow/opened-text.ts';
 import type { Rule } from '../../workflow/rules.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, type Plan, type PlannedStep, wayOutOf } from '../plan.ts';
@@ -167,6 +168,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       title,
       group: groupOf(workflow, node)?.id,
       asksUser: asksUser(node) || undefined,
+      unordered: (plan.byTitle && node.verbatim && isPrompt(node)) || undefined,
       needsOutput: needsOutput || undefined,
       wantsOutput: (list === undefined && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
       outputs: outputs.length > 0 ? outputs : undefined,

@@ -90,12 +90,14 @@ function reportingBlocks(plan: RunPlan, { plugin }: Target, hasCalls: boolean): 
     paragraph(`Before anything else, run this${given && ', leaving out any input that has no value'}:`),
     // Claude Code's hooks also tell where a plugin lies, but they may be switched off.
     command(`start${plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : ''}${given}`),
-    ...(steps[0]?.carries ? [paragraph('If you can decide step 1 at once, add its branch.')] : []),
+    ...(steps[0]?.carries && !plan.byTitle ? [paragraph('If you can decide step 1 at once, add its branch.')] : []),
     paragraph(
       isGuarded(plan)
         ? 'If `runsheet` is not found, stop, and tell the user that this workflow needs Runsheet on the PATH. '
         : 'If `runsheet` is not found, tell the user that this run is not tracked and fires no hooks. Then do the steps with no reports, and do yourself what they leave to Runsheet. ',
-      'Otherwise report each step as soon as you have finished it, by the name that the step gives:',
+      plan.byTitle
+        ? 'Otherwise follow the text below as it is written. Where it says to report a name, run this and do as it replies:'
+        : 'Otherwise report each step as soon as you have finished it, by the name that the step gives:',
     ),
     command('NAME'),
     ...list(rules.filter((rule) => rule !== false)),
@@ -122,15 +124,21 @@ function reportNotes({ steps }: RunPlan): StepNotes {
     ledToBy.get(id)?.every(({ from, exit }) => from.carries && from !== steps[0] && exit !== from.failure) ?? false;
   const parallel = new Set(steps.flatMap(({ forEach, exits }) => (forEach?.parallel && exits[0]?.to[0]?.step) || []));
 
+  const continues = new Set(steps.filter(({ exits }) => exits.length > 0).map(({ id }) => id));
+
   function report({ number }: PlannedStep, isLast: boolean): Block[] {
     const step = steps[number];
-    if (!step || step.exits.length === 0 || isAutomatic(step) || isCarried(step)) return [];
+    if (!step || step.unreported || step.exits.length === 0 || isAutomatic(step) || isCarried(step)) return [];
     // A report that names a branch follows the choice.
     if (isLast !== Boolean(needsBranch(step) || step.carries)) return [];
     const isParallel = parallel.has(step.id);
     const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
     if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
     if (step.carries) return [paragraph(...say(REPORTS.carried, words))];
+    if (step.unordered && !isParallel) {
+      const isLastStep = step.exits.every(({ to }) => to.every((target) => !continues.has(target.step)));
+      return [paragraph(...say(isLastStep ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
+    }
     return [paragraph(...say(isParallel ? REPORTS.each : REPORTS.plain, words))];
   }
 

@@ -6,7 +6,7 @@ import { staysInside } from '../../workflow/values.ts';
 import { decodeText, type ReadFile, textOf } from '../decode.ts';
 import { fromOwnFormat, namingFile, type ReadResult, readWorkflow } from '../index.ts';
 import { isMarkdown } from '../is-markdown.ts';
-import { createReport, type Log } from '../report.ts';
+import { createReport, type Log, urgentFirst } from '../report.ts';
 import { shellHooksOf } from '../shell-hooks.ts';
 import { fromHandWritten } from './hand-written/index.ts';
 import { parseMarkdown } from './parse.ts';
@@ -52,7 +52,7 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
     // Markdown holds no ids or positions, so giving them is no repair.
     const workflow = fromOwnFormat({ ...document, name }, fileName, withoutCounts(log));
     assertWorkflow(workflow);
-    return { workflow, repairs: repairs(), migrated: true, shellHooks: shellHooksOf(workflow) };
+    return { workflow, repairs: urgentFirst(repairs()), migrated: true, shellHooks: shellHooksOf(workflow) };
   });
 }
 

@@ -12,12 +12,28 @@ import { editFlow } from './flow.ts';
 import { updateNode, updateNodeData } from './nodes.ts';
 
 function halvesOf(text: string, offset: number): [string, string] {
-  const [head, tail] = [text.slice(0, offset).trimEnd(), text.slice(offset).replace(/^\s*\n|^ /, '')];
+  const head = text.slice(0, offset).trimEnd();
+  // A line keeps its indentation.
+  const tail = text.slice(head.length).replace(/^\s*\n|^[ \t]+/, '');
   if (!head || !tail.trim()) throw new UserError('invalid', 'Put the cursor where the second step should begin.');
   if (/\{\{[^{}\n]*$|\{$/.test(head.slice(-300)) && /^[^}\n]*\}/.test(tail)) {
     throw new UserError('invalid', 'The cursor is inside a variable. Put it before or after.');
   }
   return [head, tail];
+}
+
+type Marks = NodeOf<'prompt'>['verbatim'];
+
+/** In an opened skill, the blank space at the cut is kept, so that a split between lines leaves the export as it is. */
+function marksOfHalves(
+  { verbatim }: NodeOf<'prompt'>,
+  text: string,
+  head: string,
+  tail: string,
+): Record<'first' | 'second', Marks> {
+  if (!verbatim) return { first: undefined, second: undefined };
+  const space = text.slice(head.length, text.length - tail.length);
+  return { first: { ...verbatim, after: space.endsWith('\n') ? space : '\n' }, second: { after: verbatim.after } };
 }
 
 /**
@@ -28,19 +44,21 @@ export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: 
   const id = newId('prompt');
   const { name, outputs, onFailure, phase, disabled, position, data } = node;
   // A text field counts a CRLF as one character.
-  const [head, tail] = halvesOf(data.prompt.replace(/\r\n?/g, '\n'), offset);
+  const text = data.prompt.replace(/\r\n?/g, '\n');
+  const [head, tail] = halvesOf(text, offset);
   const heading = /^#{1,6} +(.+)/.exec(tail)?.[1];
   const label = heading
     ? excerpt(heading, 80)
     : data.label && `${data.label.replace(/ \(continued\)$/, '')} (continued)`;
+  const { first: firstMarks, second: secondMarks } = marksOfHalves(node, text, head, tail);
   const second = patched<NodeOf<'prompt'>>(
     { id, type: 'prompt', name, position, data: patched(data, { label, prompt: tail }) },
-    { outputs, onFailure, phase, disabled },
+    { outputs, onFailure, phase, disabled, verbatim: secondMarks },
   );
   const shortened = updateNode(
     updateNodeData(workflow, node.id, { prompt: head }, flowId),
     node.id,
-    { outputs: undefined },
+    { outputs: undefined, verbatim: firstMarks },
     flowId,
   );
   const chained = addAfter(shortened, second, { from: node.id, fromPort: OUTPUT_PORT }, flowId);

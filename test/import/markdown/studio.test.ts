@@ -170,3 +170,10 @@ test('a hand-written skill with a chart is not taken for an export', () => {
   const text = `${chart('a([Start]) --> b[Work]')}\n\n## Step 1\nLook.\n## Step 2\nFix.`;
   expect(readAmong(text).workflow.instructions).toContain('flowchart TD');
 });
+
+test('an MCP step whose heading and label are translated keeps its server', () => {
+  const translated = EXPORT.replace('AI Tool Selection Mode', 'AIツール選択モード').replace('MCP Task:', 'タスク:');
+  const { nodes } = readAmong(translated, AGENTS, '.claude/commands/weekly.md').workflow;
+  expect(nodes.find(({ id }) => id === 'find')).toMatchObject({ type: 'mcp', data: dataOf('find') });
+  expect(dataOf('find').serverId).toBe('wiki');
+});

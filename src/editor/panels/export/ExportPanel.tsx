@@ -1,9 +1,12 @@
 import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { commandName, fileName } from '../../../export/file-names.ts';
+import { bangCommandsOf } from '../../../workflow/opened-text.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, backend, localApp } from '../../backend/backend.ts';
+import { TrustRequest } from '../../files/TrustRequest.tsx';
 import { useDocument } from '../../store/document.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout, EmptyState, Spinner, ToneIcon } from '../../ui/Feedback.tsx';
@@ -54,6 +57,14 @@ async function downloadExport(files: PreviewFile[]): Promise<void> {
 }
 
 function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
+  const workflow = useSettledWorkflow();
+  if (typeof preview === 'object' && preview.errors.every(({ code }) => code === 'EXPORT_HOOKS_UNTRUSTED')) {
+    return (
+      <div className={styles.trust}>
+        <TrustRequest slashCommandOptions={workflow.slashCommandOptions} bangCommands={bangCommandsOf(workflow)} />
+      </div>
+    );
+  }
   return (
     <div className={styles.blocked}>
       {preview === 'loading' && <Spinner label="Preparing the preview" />}

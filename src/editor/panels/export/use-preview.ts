@@ -13,6 +13,7 @@ import { useServers } from '../../servers/store.ts';
 import { driftProblems } from '../../servers/watch.ts';
 import { useCommandTrust } from '../../store/command-trust.ts';
 import { useDocument } from '../../store/document.ts';
+import { useTrustedOnPage } from '../../store/page-trust.ts';
 import { useProblems } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
@@ -20,6 +21,7 @@ import type { Preview, PreviewRequest } from './preview.ts';
 type Readiness = Reply<'POST exports/readiness'>;
 
 const UNASKED: Readiness = { trustShellHooks: false, problems: [] };
+const TRUSTED_ON_PAGE: Readiness = { trustShellHooks: true, problems: [] };
 
 /**
  * What only the Node side knows. It is asked again on return to the window, since trust is also given in a terminal,
@@ -54,17 +56,19 @@ const askReadiness = (question: string): Promise<Readiness> | undefined =>
 
 function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
   const file = useDocument(({ path }) => path);
+  const needs = useMemo(() => needsOf(workflow), [workflow]);
   const question = useMemo(
     () =>
       JSON.stringify({
-        ...needsOf(workflow),
+        ...needs,
         target,
         file,
         name: workflow.name,
       } satisfies Input<'POST exports/readiness'>),
-    [workflow, target, file],
+    [needs, workflow.name, target, file],
   );
-  return useAnswer(question, askReadiness) ?? UNASKED;
+  const isTrustedOnPage = useTrustedOnPage(needs);
+  return useAnswer(question, askReadiness) ?? (isTrustedOnPage ? TRUSTED_ON_PAGE : UNASKED);
 }
 
 function askAttached(question: string): Promise<AttachedFiles> | undefined {

@@ -15,6 +15,10 @@ export class Details {
     return index < 0 ? undefined : (pattern.exec(this.lines.splice(index, 1)[0] ?? '') ?? undefined);
   }
 
+  has(pattern: RegExp): boolean {
+    return this.lines.some((line) => pattern.test(line));
+  }
+
   takeAll(pattern: RegExp): string[][] {
     const found = this.lines.map((line) => pattern.exec(line));
     this.lines = this.lines.filter((_, index) => !found[index]);
@@ -66,7 +70,7 @@ function closingFence(lines: string[], open: number): number {
   return last;
 }
 
-const NODE_HEADING = /^#### ([^\s(]+)\((.*)\)(?: - .* Mode)?\s*$/;
+const NODE_HEADING = /^#### ([^\s(]+)\((.*)\)(?: - .*)?\s*$/;
 const KIND_HEADING = /^#{2,3} .*(?:Nodes|Node Details|(?:ノード|노드|节点|節點).{0,8})\s*$/;
 /** The one sentence that may follow such a heading, in any of Studio's languages. */
 const KIND_LEAD = /^Ask the user .* their choice\.$|^\P{ASCII}.{0,60}[。.]$/u;

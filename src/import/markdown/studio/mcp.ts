@@ -3,6 +3,8 @@ import { recordOf } from '../../../workflow/values.ts';
 import type { Fields } from '../../report.ts';
 import type { Details } from './guide.ts';
 
+/** It is the same in every language, unlike the headings around it. */
+export const MCP_METADATA = /^<!-- MCP_NODE_METADATA: (.*) -->\s*$/;
 const PARAMETER = /^- `([^`]+)` \((\w+)\)(?: \((required|optional)\))?(?:: ?(.*))?$/s;
 const AFTER_LIST = /^\*\*(?:Available Parameters|Execution Method)\*\*|^This node invokes |^#{1,4} /;
 
@@ -24,7 +26,7 @@ function parametersIn(list = ''): string[][] {
 
 /** The data of an MCP step. The two natural-language modes also state theirs as JSON, in a comment. */
 export function mcpData(details: Details, tool: string): Fields {
-  const stated = recordOf(parsed(details.take(/^<!-- MCP_NODE_METADATA: (.*) -->$/)?.[1] ?? ''));
+  const stated = recordOf(parsed(details.take(MCP_METADATA)?.[1] ?? ''));
   const toolDescription = details.takeRange(/^\*\*Description\*\*:/, /^\*\*MCP Server\*\*/) ?? '';
   // Where the text and the comment differ, someone has edited the text.
   const intent = details.fenced(/^\*\*User Intent/) ?? stated.userIntent;

@@ -5,7 +5,7 @@ import { type Markdown, withoutBlankEdges } from '../parse.ts';
 import { asText, withoutUnset } from '../settings.ts';
 import type { ChartNode, Edge } from './chart.ts';
 import type { Details } from './guide.ts';
-import { mcpData } from './mcp.ts';
+import { MCP_METADATA, mcpData } from './mcp.ts';
 
 export interface Step {
   type: string;
@@ -44,7 +44,7 @@ export function stepOf(source: Source): Step {
   if (kind === 'AskUserQuestion') return question(source, subject);
   if (shape === '{') return decision(source, kind);
   if (kind === 'Skill') return skill(details, subject);
-  if (kind?.startsWith('MCP')) return { type: 'mcp', data: mcpData(details, subject) };
+  if (kind?.startsWith('MCP') || details.has(MCP_METADATA)) return { type: 'mcp', data: mcpData(details, subject) };
   if (kind === 'Codex') return codex(details, subject);
   const flowFile = details.take(/^@Sub-Agent: (\S+)$/)?.[1];
   if (flowFile) return subFlow(source, flowFile);

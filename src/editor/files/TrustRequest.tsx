@@ -1,0 +1,72 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { shellHooksOf } from '../../import/shell-hooks.ts';
+import { backend, localApp } from '../backend/backend.ts';
+import { grantCommands, useCommandTrust } from '../store/command-trust.ts';
+import { trustOnPage, type Unasked, useTrustedOnPage } from '../store/page-trust.ts';
+import { Button } from '../ui/Button.tsx';
+import { Callout, CodeBlock } from '../ui/Feedback.tsx';
+import { counted } from '../ui/format.ts';
+import { toastError } from '../ui/notices.ts';
+import styles from './Import.module.css';
+
+/** A command must not be able to hide or reorder part of itself on screen. */
+const visible = (text: string): string =>
+  text.replace(/[^\P{C}\n\t]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+
+async function isTrustedHere({ slashCommandOptions, bangCommands = [] }: Unasked): Promise<boolean> {
+  const untrusted = await localApp().trust.check({ slashCommandOptions });
+  const { trusted } = await localApp().commands.check({ commands: bangCommands });
+  return !untrusted.shell && trusted.every(Boolean);
+}
+
+async function trust(unasked: Unasked): Promise<void> {
+  if (!backend.local) return trustOnPage(unasked);
+  await backend.local.trust.grant({ slashCommandOptions: unasked.slashCommandOptions, only: { shell: true } });
+  await grantCommands({ commands: unasked.bangCommands ?? [] });
+}
+
+function useIsTrusted(unasked: Unasked): boolean {
+  const grants = useCommandTrust((state) => state.grants);
+  const [isTrusted, setIsTrusted] = useState(false);
+  const question = JSON.stringify(unasked);
+  useEffect(() => {
+    if (backend.local) isTrustedHere(JSON.parse(question)).then(setIsTrusted, toastError);
+  }, [question, grants]);
+  return useTrustedOnPage(unasked) || isTrusted;
+}
+
+/** Shows the shell hooks and `!` commands that an export would hold, and asks the user to trust them. */
+export function TrustRequest(unasked: Unasked): ReactNode {
+  const hooks = shellHooksOf(unasked);
+  const commands = unasked.bangCommands ?? [];
+  const isTrusted = useIsTrusted(unasked);
+  const counts = [
+    ...(commands.length > 0 ? [counted(commands.length, 'command')] : []),
+    ...(hooks.length > 0 ? [counted(hooks.length, 'shell hook')] : []),
+  ];
+  const what = commands.length > 0 ? 'commands' : 'hooks';
+  return (
+    <section className="stack">
+      <h3>{counts.join(' and ')}</h3>
+      {commands.length > 0 && <CodeBlock>{visible(commands.map(({ command }) => command).join('\n'))}</CodeBlock>}
+      {hooks.map(({ event, matcher, type, command }, index) => (
+        <div key={index} className={styles.hook}>
+          <p>{visible([event, matcher, type].filter(Boolean).join(' · '))}</p>
+          <CodeBlock>{visible(command)}</CodeBlock>
+        </div>
+      ))}
+      {isTrusted ? (
+        <Callout tone="success">You trust these {what}. If they change, you are asked again.</Callout>
+      ) : (
+        <Callout tone="warning">
+          <div className={styles.consent}>
+            Claude Code would run these on your machine without asking, so an export needs your trust.
+            <Button size="small" onClick={() => trust(unasked).catch(toastError)}>
+              Trust these {what}
+            </Button>
+          </div>
+        </Callout>
+      )}
+    </section>
+  );
+}

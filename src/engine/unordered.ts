@@ -1,0 +1,54 @@
+// The steps of an opened skill are wired in the order of its text, which is only a guess: the text may skip a step or
+// go round again. So a run follows the agent's reports among those steps, and enforces only what the user has added.
+import type { InternalEvent, Report } from './events.ts';
+import type { RunPlan, RunStep } from './plan.ts';
+import { queueTasks } from './queues.ts';
+import { type Draft, hasStarted, numberOf, stepOf, stepsInHand, waitingHooks } from './run.ts';
+
+/** The author's step that follows another, if nothing else does and Runsheet needs no result from the first. */
+export function nextUnordered(plan: RunPlan, step: RunStep): RunStep | undefined {
+  const [target, ...others] = step.exits.flatMap(({ to }) => to);
+  if (!step.unordered || step.needsOutput || !target || target.loops || others.length > 0) return undefined;
+  const next = stepOf(plan, target.step);
+  return next?.unordered && !next.waitsFor ? next : undefined;
+}
+
+/** The step whose report is due next: this one, or the first after it that the export asks a report of. */
+export function nextReported(plan: RunPlan, step: RunStep): RunStep {
+  let reported = step;
+  while (reported.unreported) {
+    const next = nextUnordered(plan, reported);
+    if (!next) break;
+    reported = next;
+  }
+  return reported;
+}
+
+function leadsTo(plan: RunPlan, from: RunStep, to: RunStep): boolean {
+  let step = nextUnordered(plan, from);
+  while (step && step !== to) step = nextUnordered(plan, step);
+  return step === to;
+}
+
+/**
+ * Moves the run towards a reported step of the author's that is not the current one, and then opens the report again.
+ * Returns undefined if the run may not move, as when a gate or another added step comes first.
+ */
+export function moveToReported(run: Draft, report: Report): InternalEvent[] | undefined {
+  const { plan, record, progress } = run;
+  const { step } = report;
+  const [current, ...others] = stepsInHand(run);
+  const isBusy = others.length > 0 || progress.arrivals.length > 0 || waitingHooks(run).length > 0;
+  if (!hasStarted(run) || !step.unordered || !current?.unordered || current === step || isBusy) return undefined;
+  const again: InternalEvent = { type: 'openStep', report };
+  if (leadsTo(plan, current, step)) return [{ type: 'takeStep', report: { step: current } }, again];
+
+  const isEarlier = record.done.includes(step.id) && numberOf(plan, step.id) < numberOf(plan, current.id);
+  if (!isEarlier || progress.rounds?.length) return undefined;
+  // Each new round of the author's gets the full number of attempts, but going back is no way round a loop's limit.
+  if (!record.steps.findLast(({ by }) => by === 'runsheet')?.failed) progress.loops = {};
+  record.current = [];
+  progress.begun = undefined;
+  progress.arrivals = [{ from: current.id, to: step.id }];
+  return [...queueTasks(run, [{ do: 'advance' }]), again];
+}

@@ -1,0 +1,167 @@
+// What changes in an opened skill's export when the user edits the workflow or adds to it.
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: they are shell variables
+import { diffLines } from 'diff';
+import { describe, expect, test } from 'vitest';
+import { exportWorkflow } from '../../src/index.ts';
+import { addAfter } from '../../src/workflow/edits/add-step.ts';
+import { splitPrompt } from '../../src/workflow/edits/split.ts';
+import { ofType, readAmong } from '../import/markdown/support.ts';
+import { step } from '../support/workflows.ts';
+
+const RELEASE = `---
+name: release
+# Ask the team before you change this.
+description: >
+  Cuts a release
+
+allowed-tools: [Read, Grep]
+---
+
+Status: !\`grep TODO $ARGUMENTS\`
+
+1. Build it.
+2. Test it. If it fails, go back to step 1.
+3. Deploy to staging.
+
+Then promote staging to production.
+`;
+
+const open = (text = RELEASE, fileName = undefined) => readAmong(text, {}, fileName).workflow;
+const exported = (workflow, target) => exportWorkflow(workflow, { target, trustShellHooks: true });
+const entryOf = (workflow, target) => exported(workflow, target).files[0];
+const insert = (workflow, node, from) => addAfter(workflow, node, { from, fromPort: 'output' });
+
+function changesFrom(before, workflow) {
+  const parts = diffLines(before, entryOf(workflow).text);
+  const linesOf = (kind) => parts.flatMap((part) => (part[kind] ? part.value.split('\n').filter(Boolean) : []));
+  return { added: linesOf('added'), removed: linesOf('removed') };
+}
+
+describe('its name', () => {
+  test.each([
+    ['.claude/commands/ship_it.md', 'ship_it', '.claude/commands/ship_it.md'],
+    ['/home/a/.claude/commands/git/Commit.md', 'git:Commit', '.claude/commands/git/Commit.md'],
+    ['skills/My Skill/SKILL.md', 'My Skill', '.claude/skills/My Skill/SKILL.md'],
+    ['.agents/skills/other/SKILL.md', 'other', '.agents/skills/other/SKILL.md'],
+    ['SKILL.md', 'release', '.claude/skills/release/SKILL.md'],
+  ])('%s runs as /%s', (fileName, name, path) => {
+    expect(exported(open(RELEASE, fileName))).toMatchObject({ name, files: [{ path, text: RELEASE }], problems: [] });
+  });
+
+  test('a command gets a name and a description only for agents that need them', () => {
+    const workflow = open('Ship it.\n', 'ship_it.md');
+    expect(entryOf(workflow, 'claude-skill')).toMatchObject({
+      path: '.claude/skills/ship_it/SKILL.md',
+      text: 'Ship it.\n',
+    });
+    expect(entryOf(workflow, 'agent-skill').text).toMatch(/^---\nname: ship_it\ndescription: .+\n---\n\nShip it\.\n$/);
+  });
+
+  test('a rename moves the file, and changes the line of its name', () => {
+    const renamed = { ...open(), name: 'Ship it' };
+    expect(entryOf(renamed).path).toBe('.claude/skills/ship-it/SKILL.md');
+    expect(changesFrom(RELEASE, renamed)).toEqual({ removed: ['name: release'], added: ['name: ship-it'] });
+  });
+
+  test.each(['../../a/SKILL.md', '/a/SKILL.md', 'a/run.sh'])('the stored path %s is not used', (path) => {
+    const workflow = open();
+    expect(entryOf({ ...workflow, opened: { ...workflow.opened, path } }).path).toBe('.claude/skills/release/SKILL.md');
+  });
+});
+
+describe('its settings', () => {
+  const withOptions = (options) => ({ ...open(), slashCommandOptions: { ...open().slashCommandOptions, ...options } });
+
+  test.each([
+    [{ ...open(), description: 'Ships' }, ['description: >', '  Cuts a release'], ['description: Ships']],
+    [withOptions({ allowedTools: undefined }), ['allowed-tools: [Read, Grep]'], []],
+    [withOptions({ model: 'opus' }), [], ['model: opus']],
+  ])('%#: a change rewrites only its key', (workflow, removed, added) => {
+    expect(changesFrom(RELEASE, workflow)).toEqual({ removed, added });
+  });
+
+  test('a key that others depend on is still changed', () => {
+    const workflow = open('---\ndescription: &text Old\nwhen_to_use: *text\n---\nGo.\n');
+    expect(entryOf({ ...workflow, description: 'New' }).text).toBe(
+      '---\ndescription: New\nwhen_to_use: Old\n---\n\nGo.\n',
+    );
+  });
+});
+
+describe('trust', () => {
+  const refusalOf = (result) => [result.files, result.validation.map(({ code }) => code)];
+  const HOOKS = '---\nhooks:\n  Stop:\n    - hooks:\n        - {type: command, command: make}\n---\n';
+
+  test.each([RELEASE, 'Run:\n```!\nls\n```\n', 'See !$1`ls`', `${HOOKS}Go.\n`])('%# is refused without it', (text) => {
+    expect(refusalOf(exportWorkflow(open(text)))).toEqual([[], ['EXPORT_HOOKS_UNTRUSTED']]);
+    expect(entryOf(open(text)).text).toBe(text);
+  });
+
+  test('hooks that the settings do not hold are never written', () => {
+    const workflow = open('Go.\n');
+    const inFrontmatter = { ...workflow, opened: { ...workflow.opened, frontmatter: HOOKS } };
+    expect(exportWorkflow(inFrontmatter).files[0].text).toBe('---\n---\nGo.\n');
+    expect(exportWorkflow({ ...workflow, instructions: HOOKS }).files[0].text).toMatch(/^---\n---\n\n---\nhooks/);
+  });
+
+  test('a command that only comes about with our own lines is an error', () => {
+    const workflow = insert(open('1. Say !`\n2. Stop\n'), step('gate', 'shell', { command: 'ls' }), 'say');
+    expect(refusalOf(exported(workflow))).toEqual([[], ['EXPORT_COMMAND_UNCLOSED']]);
+  });
+
+  test("a command stays live in Runsheet's own layout", () => {
+    const workflow = { ...open(), opened: { ...open().opened, ownLayout: true } };
+    expect(entryOf(workflow).text).toMatch(/^Status: !`grep TODO \$ARGUMENTS`$.*^### 1\. Build it$/ms);
+    expect(exportWorkflow(workflow).files).toEqual([]);
+  });
+});
+
+describe('what the user adds', () => {
+  const gate = step('gate', 'shell', { label: 'Run the tests', command: 'npm test', required: true });
+
+  test('a prompt adds its title and its text, and no number changes', () => {
+    const workflow = insert(open(), step('lint', 'prompt', { label: 'Lint', prompt: 'Lint it.' }), 'build-it');
+    expect(entryOf(workflow).text).toBe(RELEASE.replace('2. Test', '\n**Lint**\n\nLint it.\n\n2. Test'));
+  });
+
+  test('a gate stands at its place, and only the step before it and the last one are reported', () => {
+    const workflow = insert(open(), gate, 'deploy-to-staging');
+    const { added, removed } = changesFrom(RELEASE, workflow);
+    expect(removed).toEqual(['allowed-tools: [Read, Grep]']);
+    expect(added.join('\n')).not.toMatch(/step \d/i);
+    const [, rest] = entryOf(workflow).text.split('1. Build it.\n');
+    expect(rest).toMatch(/^2\. .*\n3\. Deploy to staging\.\n\n.*`deploy-to-staging`\.\n\n\*\*Run the tests\*\*\n/);
+    expect(rest).toMatch(/npm test.*"Then promote staging to production".*\nThen promote.*finished, report/s);
+  });
+
+  test("a branch names steps by title, and leaves the author's text in its order", () => {
+    const branches = [
+      { id: 'yes', label: 'yes', condition: 'It is a hotfix' },
+      { id: 'no', label: 'no', condition: '' },
+    ];
+    const workflow = open('1. List\n2. Wipe\n');
+    const wires = ['start output ask', 'ask yes wipe', 'ask no list', 'list output end', 'wipe output end'];
+    workflow.nodes = [...workflow.nodes, step('ask', 'ifElse', { branches })];
+    workflow.connections = wires.map((id) => {
+      const [from, fromPort, to] = id.split(' ');
+      return { id, from, fromPort, to, toPort: 'input' };
+    });
+    expect(entryOf(workflow).text).toMatch(/hotfix → "Wipe".*→ "List"\n\n1\. List\n\nNext: the end.*\n2\. Wipe\n$/s);
+  });
+
+  test('an MCP step adds its call and its pre-approval', () => {
+    const data = { serverId: 'wiki', mode: 'detailed', toolName: 'find', parameters: [], parameterValues: { q: 'a' } };
+    const workflow = insert(open(), step('find', 'mcp', { ...data, preApprovedTools: ['find'] }), 'build-it');
+    expect(changesFrom(RELEASE, workflow).removed).toEqual(['allowed-tools: [Read, Grep]']);
+    expect(entryOf(workflow).text).toMatch(/Grep, mcp__wiki__find.*1\. Build it\.\n.*`mcp__wiki__find`.*\n2\. Test/s);
+  });
+});
+
+test("a step's title is its heading, and splitting a step between lines changes nothing", () => {
+  const text = '## Step 1: Look\n\nRead it.\n\n\n  Think.\n## Step 2: Fix\nDo it.';
+  const workflow = open(text);
+  const [look] = ofType(workflow, 'prompt');
+  expect(entryOf(splitPrompt(workflow, look, look.data.prompt.indexOf('  Think'))).text).toBe(text);
+  look.data.label = 'Step 1: Read';
+  expect(entryOf(workflow).text).toBe(text.replace('Look', 'Read'));
+});
