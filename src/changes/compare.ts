@@ -8,14 +8,15 @@ import type { McpAction } from '../workflow/mcp/action.ts';
 import { actionOf, commandOf, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { excerpt, groupBy, recordOf } from '../workflow/values.ts';
+import { newBypasses } from './bypasses.ts';
 import { type Detail, detailsOf, type Words } from './details.ts';
 import { withoutIncidental } from './fields.ts';
 
 export interface Change {
   change: 'added' | 'removed' | 'changed' | 'rewired';
-  subject: 'step' | 'hook' | 'pre-approval' | 'sub-flow' | 'settings';
+  subject: 'step' | 'hook' | 'pre-approval' | 'sub-flow' | 'settings' | 'way around the required check';
   name: string;
-  /** It changes what may run, or what may run without a prompt. */
+  /** It changes what may run, what may run without a prompt, or which checks must run. */
   sensitive: boolean;
   details: Detail[];
   nodeId?: string;
@@ -72,7 +73,7 @@ function exitsOf(flow: Flow, name: (id: string) => string): Map<string, string> 
           labels.get(fromPort) && `${labels.get(fromPort)}:`,
           name(to),
           maxIterations && `(at most ${maxIterations})`,
-          whenExhausted && '(when spent)',
+          whenExhausted && '(at the limit)',
           condition && `(if ${condition})`,
         ]
           .filter(Boolean)
@@ -211,11 +212,22 @@ function changesInSettings(before: Workflow, after: Workflow): Change[] {
     .filter(({ details }) => details.length > 0);
 }
 
+function changesInBypasses(before: Workflow, after: Workflow): Change[] {
+  return newBypasses(before, after).map(({ check, from }) => ({
+    subject: 'way around the required check',
+    name: check,
+    change: 'added',
+    sensitive: true,
+    details: [{ field: 'from', words: [{ text: from }] }],
+  }));
+}
+
 const NO_FLOW: Flow = { nodes: [], connections: [] };
 
 /** What changed between two versions of a workflow, in the terms of its author. */
 export function compareWorkflows(before: Workflow, after: Workflow): Comparison {
   const changes = [
+    ...changesInBypasses(before, after),
     ...changesInPreApprovals(before, after),
     ...changesInHooks(before, after),
     ...changesInSettings(before, after),

@@ -22,7 +22,7 @@ import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { callableName } from '../workflow/mcp/tools.ts';
 import { actionOf } from '../workflow/node.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { mapStrings } from '../workflow/values.ts';
+import { mapJsonText } from '../workflow/values.ts';
 import {
   type Answer,
   hookEvents,
@@ -172,7 +172,7 @@ export class Simulation {
     const action = node && actionOf(node);
     if (!action?.toolName || action.mode === 'fullNaturalLanguage') return undefined;
     const fill = (text: string): string => filledIn(text, (variable) => this.lookup({ ...variable, optional: true }));
-    const input = mapStrings(action.parameterValues ?? {}, fill);
+    const input = mapJsonText(action.parameterValues ?? {}, fill);
     return { tool: callableName(action.serverId, action.toolName), input, output };
   }
 

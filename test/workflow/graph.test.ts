@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { alwaysRunsBefore, canFinishWithout } from '../../src/workflow/graph/certainty.ts';
+import { canFinishWithout, certainSteps } from '../../src/workflow/graph/certainty.ts';
 import { bodiesOf } from '../../src/workflow/graph/for-each.ts';
 import { buildGraph, transitionsFrom } from '../../src/workflow/graph/graph.ts';
 import { findJoins } from '../../src/workflow/graph/joins.ts';
@@ -62,7 +62,7 @@ describe('whether `a` has always run before `z`', () => {
     ['start>t start>b t>d d.no>fix fix>t d.yes>a a>z b>z', true],
   ])('%s: %s', (wires, expected) => {
     const graph = graphOf(wires);
-    expect(alwaysRunsBefore(graph, runningOrder(graph), new Set(['a']))('a', 'z')).toBe(expected);
+    expect(certainSteps(graph, runningOrder(graph), new Set(['a'])).runsBefore('a', 'z')).toBe(expected);
   });
 });
 
@@ -89,7 +89,7 @@ describe('with a command `c`, a step `a` that may fail, and the for-each steps `
     ['start>c c>a c.failure>c*2 c.failure>z! a>z', false],
   ])('%s has run `a` before `z`: %s', (wires, expected) => {
     const graph = graphWith(wires);
-    expect(alwaysRunsBefore(graph, runningOrder(graph), new Set(['a']))('a', 'z')).toBe(expected);
+    expect(certainSteps(graph, runningOrder(graph), new Set(['a'])).runsBefore('a', 'z')).toBe(expected);
   });
 
   test.each([

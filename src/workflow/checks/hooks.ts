@@ -1,5 +1,4 @@
 import { coveredNodeIds, nodesById } from '../flows.ts';
-import { alwaysRunsBefore, canFinishWithout } from '../graph/certainty.ts';
 import {
   contextVariables,
   enabledHooks,
@@ -17,14 +16,16 @@ import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import { cannotBeBounded, deadChoice, toolExpression } from '../tool-patterns.ts';
 import { replaceVariables, type Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
+import { type ResultUse, resultChecker, resultUseOf } from './missing-results.ts';
 import { checkRule } from './rules.ts';
-import { checkSyntax, nameChecker, precedence, usesIn } from './variables.ts';
+import { checkSyntax, nameChecker, usesIn } from './variables.ts';
 
 export function* checkHooks(context: FlowContext): Iterable<Problem> {
   const hooks = enabledHooks(context.workflow);
   if (hooks.length === 0) return;
   const checkName = nameChecker(context.references);
-  const checkResults = resultChecker(hooks, context);
+  const resultUses = new Map(hooks.map((hook) => [hook, resultUsesOf(hook, context)]));
+  const results = resultChecker(context, [...resultUses.values()].flat());
   const ids = new Set<string>();
   for (const hook of hooks) {
     const isTwin = ids.has(hook.id);
@@ -38,7 +39,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkValues(hook.action, context.checkArguments),
       ...checkHookVariables(hook, checkName),
       ...checkExpectation(hook, context),
-      ...checkResults(hook),
+      ...(resultUses.get(hook) ?? []).flatMap((use) => results.inHook(use, hook) ?? []),
     ]) {
       yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, ...(nodeId && { nodeId }) });
     }
@@ -91,32 +92,6 @@ function checkExpectation(hook: McpHook, { references }: FlowContext): Finding[]
   return found ? [found] : [];
 }
 
-/** Warns of a step's result that a hook may be fired without. A tool call or a group has no one place to judge that from. */
-function resultChecker(hooks: McpHook[], context: FlowContext): (hook: McpHook) => Finding[] {
-  const { graph, order, reached, references } = context;
-  const usesOf = (hook: McpHook): { variable: Variable; source: string }[] =>
-    usesIn(textsOfHook(hook)).flatMap((variable) => {
-      const source =
-        variable.optional || references.fieldOf(variable)?.inBody ? undefined : references.stepOf(variable);
-      return source ? [{ variable, source: source.id }] : [];
-    });
-  const sources = new Set(hooks.flatMap(usesOf).map(({ source }) => source));
-  if (sources.size === 0) return () => [];
-  const hasRun = alwaysRunsBefore(graph, order, sources);
-  const mayPrecede = precedence(graph, reached);
-
-  function mayLack({ event, nodeId = '' }: McpHook['when'], source: string): boolean {
-    if (event === 'workflowEnd') return canFinishWithout(graph, new Set([source]));
-    if (!isStepEvent(event) || !reached.has(nodeId)) return false;
-    return !(event === 'afterStep' && source === nodeId) && !hasRun(source, nodeId);
-  }
-
-  return (hook) =>
-    usesOf(hook)
-      .filter(({ source }) => mayLack(hook.when, source))
-      .map(({ variable: { raw, path }, source }) => {
-        const { event, nodeId = '' } = hook.when;
-        const sometimes = event === 'workflowEnd' ? reached.has(source) : mayPrecede(source, nodeId);
-        return finding('VARIABLE_NOT_RUN.hook', { raw, path, sometimes });
-      });
+function resultUsesOf(hook: McpHook, context: FlowContext): ResultUse[] {
+  return usesIn(textsOfHook(hook)).flatMap((variable) => resultUseOf(context, variable) ?? []);
 }

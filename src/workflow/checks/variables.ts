@@ -1,6 +1,3 @@
-import { nodesById } from '../flows.ts';
-import { alwaysRunsBefore } from '../graph/certainty.ts';
-import { type Graph, transitionsFrom } from '../graph/graph.ts';
 import { storedValueOf } from '../kinds/prompt.ts';
 import { closestName } from '../names.ts';
 import { commandOf, declaredVariablesOf, resultFieldsOf, textsOf, type WorkflowNode } from '../node.ts';
@@ -8,33 +5,32 @@ import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import type { References } from '../references.ts';
 import { brokenVariable, findVariables, type Variable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
+import { type ResultUse, resultChecker, resultUseOf } from './missing-results.ts';
 
 /** Each use once. An optional use does not stand in for a plain one. */
 export function usesIn(texts: string[]): Variable[] {
   return [...new Map(texts.flatMap(findVariables).map((one) => [`${one.path} ${one.optional}`, one])).values()];
 }
 
-export function* checkVariables({ flow, graph, order, reached, references }: FlowContext): Iterable<Problem> {
+export function* checkVariables(context: FlowContext): Iterable<Problem> {
+  const { graph, reached, references } = context;
   const checkName = nameChecker(references);
-  const stepUses = [];
+  const resultUses: (ResultUse & { node: WorkflowNode })[] = [];
   for (const node of graph.steps.values()) {
     const texts = textsOf(node);
     for (const found of [...checkSyntax(texts), ...checkCommandText(node, references)]) yield onNode(node, found);
     for (const variable of usesIn(texts)) {
       const found = checkName(variable) ?? checkDeclared(variable, references, declaredVariablesOf(node));
-      const source = references.stepOf(variable);
-      const isResult = source && nodesById(flow).get(source.id) === source && !references.fieldOf(variable)?.inBody;
+      const use = resultUseOf(context, variable);
       if (found) yield onNode(node, found);
-      else if (isResult && reached.has(node.id) && !variable.optional) stepUses.push({ node, source, variable });
+      else if (use && reached.has(node.id)) resultUses.push({ ...use, node });
     }
   }
-  if (stepUses.length === 0) return;
-  const hasRun = alwaysRunsBefore(graph, order, new Set(stepUses.map(({ source }) => source.id)));
-  const mayPrecede = precedence(graph, reached);
-  for (const { node, source, variable } of stepUses) {
-    if (hasRun(source.id, node.id)) continue;
-    const { raw, path } = variable;
-    yield onNode(node, finding('VARIABLE_NOT_RUN', { raw, path, sometimes: mayPrecede(source.id, node.id) }));
+  if (resultUses.length === 0) return;
+  const checker = resultChecker(context, resultUses);
+  for (const use of resultUses) {
+    const found = checker.inStep(use, use.node.id);
+    if (found) yield onNode(use.node, found);
   }
 }
 
@@ -45,22 +41,8 @@ export function* checkInstructions({ workflow: { instructions = '' }, references
   for (const found of [...checkSyntax([instructions]), ...ofUses]) yield placed(found, 'Instructions', {});
 }
 
-// Each of these looks at every name or every step, so a file full of faults gets the best advice only for the first few.
+// A suggestion compares with every name, so a file full of faults gets one only for the first few.
 const MAX_SUGGESTIONS = 20;
-const MAX_WALKS = 50;
-
-/** Answers "can a run come to `step` after `earlier`?". */
-export function precedence(graph: Graph, reached: ReadonlySet<string>): (earlier: string, step: string) => boolean {
-  const followers = new Map<string, Set<string>>();
-  return (earlier, step) => {
-    if (!followers.has(earlier) && followers.size < MAX_WALKS) {
-      const after = new Set(reached.has(earlier) ? transitionsFrom(graph, earlier).map(({ to }) => to) : []);
-      for (const id of after) for (const { to } of transitionsFrom(graph, id)) after.add(to);
-      followers.set(earlier, after);
-    }
-    return followers.get(earlier)?.has(step) ?? true;
-  };
-}
 
 /** Gives an error for an input, a file, a step or a field that does not exist. */
 export function nameChecker({ isOurs, stepOf, namesIn }: References): (variable: Variable) => Finding | undefined {

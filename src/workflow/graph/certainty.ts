@@ -5,15 +5,15 @@ import type { RunningOrder } from './order.ts';
 /** Sets of watched steps are bit sets; this one has them all. */
 const ALL = -1n;
 
-/**
- * Answers "has `earlier` run on every path to `step`?", for the `earlier` steps in `watched`.
- * It has when it leads to `step` and every way to `step` makes it certain to run, on that way or in parallel.
- */
-export function alwaysRunsBefore(
-  graph: Graph,
-  order: RunningOrder,
-  watched: ReadonlySet<string>,
-): (earlier: string, step: string) => boolean {
+export interface CertainSteps {
+  /** Whether `watchedStep` has run on every path to `step`. */
+  runsBefore(watchedStep: string, step: string): boolean;
+  /** Whether every run that comes to `step` also runs `watchedStep`, though no wires lead from that to `step`. */
+  runsInParallel(watchedStep: string, step: string): boolean;
+}
+
+/** Works out, for each step, which of the `watched` steps are certain to run if a run comes to it. */
+export function certainSteps(graph: Graph, order: RunningOrder, watched: ReadonlySet<string>): CertainSteps {
   const bits = new Map([...watched].map((id, index) => [id, BigInt(index)]));
   const bitOf = (id: string): bigint => {
     const index = bits.get(id);
@@ -34,7 +34,12 @@ export function alwaysRunsBefore(
     certain.set(id, certainHere);
     leading.set(id, leadingHere);
   }
-  return (earlier, step) => ((certain.get(step) ?? 0n) & (leading.get(step) ?? 0n) & bitOf(earlier)) !== 0n;
+  const has = (sets: Map<string, bigint>, step: string, member: string): boolean =>
+    ((sets.get(step) ?? 0n) & bitOf(member)) !== 0n;
+  return {
+    runsBefore: (watchedStep, step) => has(certain, step, watchedStep) && has(leading, step, watchedStep),
+    runsInParallel: (watchedStep, step) => has(certain, step, watchedStep) && !has(leading, step, watchedStep),
+  };
 }
 
 /** What is certain to run once a transition is taken, along it or in parallel. */
@@ -56,8 +61,13 @@ function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) 
   return follows;
 }
 
-/** Whether some run completes without any of the `avoided` steps. A port leads to all of its targets at once. */
+/** Whether some run completes without any of the `avoided` steps. */
 export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): boolean {
+  return graph.start !== undefined && stepsThatCanFinish(graph, avoided).has(graph.start.id);
+}
+
+/** The steps from which a run can complete without any of the `avoided` steps. A port leads to all of its targets at once. */
+export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): Set<string> {
   const portsWaitingOn = new Map<string, { from: string; left: number }[]>();
   const canFinish = new Set<string>();
   for (const node of graph.steps.values()) {
@@ -74,5 +84,5 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
   for (const id of canFinish) {
     for (const port of portsWaitingOn.get(id) ?? []) if (--port.left === 0) canFinish.add(port.from);
   }
-  return graph.start !== undefined && canFinish.has(graph.start.id);
+  return canFinish;
 }

@@ -42,6 +42,17 @@ export const VARIABLE_PROBLEMS = {
       : 'Move the hook after that step.';
     return `${raw} has no value on some path, and the hook then fails. ${remedy}`;
   }),
+  'VARIABLE_NOT_RUN.failed': warning<Lacking & { step: string }>(
+    ({ raw, path, step }) =>
+      `${raw} may have no value here, because the run also comes here when "${step}" fails. Use it only after that step succeeds, or mark it as optional: {{${path}?}}.`,
+  ),
+  'VARIABLE_NOT_RUN.looping': warning<Lacking & { step: string }>(
+    ({ raw, step }) =>
+      `${raw} has no value until all items are done. Use it after Done, or use {{steps.${step}.item}} for the current item.`,
+  ),
+  'VARIABLE_NOT_RUN.rules': warning<Lacking & { step: string }>(
+    ({ raw, step }) => `${raw} never has a value, because "${step}" is decided by rules. Use the value that they test.`,
+  ),
   'VARIABLE_FREE.stored': warning<Written>(
     ({ raw }) => `${raw} takes the value that an older file stored. To change it, make it an input with a default.`,
   ),

@@ -1,0 +1,158 @@
+// Finds the changes to a workflow's wires that let a run complete without a required check.
+import type { Workflow } from '../workflow/document.ts';
+import { coveredNodeIds } from '../workflow/flows.ts';
+import { stepsThatCanFinish } from '../workflow/graph/certainty.ts';
+import { buildGraph, type Graph, transitionsFrom } from '../workflow/graph/graph.ts';
+import { enabledHooks, isStepEvent } from '../workflow/hooks.ts';
+import { commandOf, failureOf, isFailure, portsOf } from '../workflow/node.ts';
+import { canonicalJson, groupBy } from '../workflow/values.ts';
+
+export interface Bypass {
+  /** The name of the required command or hook. */
+  check: string;
+  /** The step, and the branch of it, at which a run can now avoid the check. */
+  from: string;
+}
+
+interface RequiredCheck {
+  name: string;
+  /** A run does the check if it comes to any of these steps. */
+  stepIds: string[];
+}
+
+/** One way to leave a step: a port, or what replaces that port when its loop has reached the limit. */
+interface Exit {
+  key: string;
+  stepId: string;
+  description: string;
+  targets: string[];
+}
+
+/** One version of the workflow. */
+interface Version {
+  graph: Graph;
+  exitsByStep: Map<string, Exit[]>;
+  exitsInto: Map<string, { exit: Exit }[]>;
+  checks: Map<string, RequiredCheck>;
+}
+
+function requiredChecksOf(workflow: Workflow, graph: Graph): Map<string, RequiredCheck> {
+  const checks = new Map<string, RequiredCheck>();
+  for (const node of graph.steps.values()) {
+    if (commandOf(node)?.required) checks.set(`step ${node.id}`, { name: node.name, stepIds: [node.id] });
+  }
+  for (const { id, name, required, when } of enabledHooks(workflow)) {
+    if (!required || !isStepEvent(when.event) || when.nodeId === undefined) continue;
+    checks.set(`hook ${id}`, { name, stepIds: coveredNodeIds(workflow, when.nodeId) });
+  }
+  return checks;
+}
+
+function exitsOf(graph: Graph): Exit[] {
+  const exits: Exit[] = [];
+  for (const node of graph.steps.values()) {
+    const transitionsByPort = groupBy(transitionsFrom(graph, node.id), ({ port }) => port);
+    for (const port of portsOf(node)) {
+      const transitions = transitionsByPort.get(port.id) ?? [];
+      // A failure with no wire fails the run, so it avoids nothing.
+      if (isFailure(port) && transitions.length === 0) continue;
+      const key = `${node.id} ${port.id}`;
+      const description = port.label ? `${node.name} (${port.label})` : node.name;
+      const usual = transitions.filter((one) => !one.whenExhausted);
+      exits.push({ key, stepId: node.id, description, targets: usual.map(({ to }) => to) });
+      if (usual.length === transitions.length) continue;
+      const atLimit = transitions.filter((one) => one.whenExhausted || one.maxIterations === undefined);
+      exits.push({
+        key: `${key} limit`,
+        stepId: node.id,
+        description: `${description}, when the limit is reached`,
+        targets: atLimit.map(({ to }) => to),
+      });
+    }
+  }
+  return exits;
+}
+
+function versionOf(workflow: Workflow): Version {
+  const graph = buildGraph(workflow);
+  const checks = requiredChecksOf(workflow, graph);
+  const exits = checks.size > 0 ? exitsOf(graph) : [];
+  const links = exits.flatMap((exit) => exit.targets.map((target) => ({ exit, target })));
+  const exitsByStep = groupBy(exits, ({ stepId }) => stepId);
+  return { graph, checks, exitsByStep, exitsInto: groupBy(links, ({ target }) => target) };
+}
+
+/** Returns, by key, the exits that a run can take before the check, and whether it can then complete without it. */
+function canAvoidByExit({ graph, exitsByStep }: Version, check: RequiredCheck): Map<string, boolean> {
+  const checked = new Set(check.stepIds);
+  const canFinish = stepsThatCanFinish(graph, checked);
+  const canAvoid = new Map<string, boolean>();
+  const reached = new Set(graph.start ? [graph.start.id] : []);
+  for (const id of reached) {
+    if (checked.has(id)) continue;
+    for (const { key, targets } of exitsByStep.get(id) ?? []) {
+      // The targets run in parallel, so all of them have to finish without the check.
+      const allCanFinish = targets.every((target) => canFinish.has(target));
+      canAvoid.set(key, allCanFinish);
+      for (const target of targets) reached.add(target);
+    }
+  }
+  return canAvoid;
+}
+
+function stepsLeadingTo({ exitsInto }: Version, check: RequiredCheck): Set<string> {
+  const leading = new Set(check.stepIds);
+  for (const id of leading) {
+    for (const { exit } of exitsInto.get(id) ?? []) leading.add(exit.stepId);
+  }
+  return leading;
+}
+
+/** Returns the exits that a run takes if it avoids the check from its start to its end. */
+function exitsOfAvoidingRuns({ graph, exitsByStep }: Version, canAvoid: Map<string, boolean>): Exit[] {
+  const taken: Exit[] = [];
+  const reached = new Set(graph.start ? [graph.start.id] : []);
+  for (const id of reached) {
+    for (const exit of exitsByStep.get(id) ?? []) {
+      if (!canAvoid.get(exit.key)) continue;
+      taken.push(exit);
+      for (const target of exit.targets) reached.add(target);
+    }
+  }
+  return taken;
+}
+
+function newBypass(before: Version, after: Version, oldCheck: RequiredCheck, check: RequiredCheck): Exit | undefined {
+  const couldAvoid = canAvoidByExit(before, oldCheck);
+  const canAvoid = canAvoidByExit(after, check);
+  const leading = stepsLeadingTo(after, check);
+
+  function isNew(exit: Exit): boolean {
+    if (couldAvoid.has(exit.key)) return !couldAvoid.get(exit.key);
+    // An added exit counts if it is where the run turns away from the check.
+    return leading.has(exit.stepId) && !exit.targets.some((target) => leading.has(target));
+  }
+  // The exits that lead to a new bypass can now avoid the check too. The last one is nearest to the cause.
+  return exitsOfAvoidingRuns(after, canAvoid).findLast(isNew);
+}
+
+/** All on which a bypass depends. Most edits leave this as it is. */
+function routingOf({ graph, exitsByStep, checks }: Version): string {
+  const failingEnds = [...graph.steps.values()].filter(failureOf).map(({ id }) => id);
+  const exits = [...exitsByStep.values()].flat().map(({ key, targets }) => [key, targets]);
+  return canonicalJson([exits, failingEnds, [...checks.values()].map(({ stepIds }) => stepIds)]);
+}
+
+/** A check that was removed, disabled or made optional is not listed here, since that is a change to the check itself. */
+export function newBypasses(oldWorkflow: Workflow, newWorkflow: Workflow): Bypass[] {
+  const before = versionOf(oldWorkflow);
+  const after = versionOf(newWorkflow);
+  if (routingOf(before) === routingOf(after)) return [];
+  const bypasses: Bypass[] = [];
+  for (const [key, check] of after.checks) {
+    const oldCheck = before.checks.get(key);
+    const exit = oldCheck && newBypass(before, after, oldCheck, check);
+    if (exit) bypasses.push({ check: check.name, from: exit.description });
+  }
+  return bypasses;
+}

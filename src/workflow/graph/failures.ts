@@ -1,0 +1,31 @@
+import { isFailure, portsOf } from '../node.ts';
+import { type Graph, type Transition, transitionsFrom } from './graph.ts';
+
+export function isFailurePath(graph: Graph, { from, port }: Transition): boolean {
+  const node = graph.steps.get(from);
+  return node !== undefined && portsOf(node).some((one) => one.id === port && isFailure(one));
+}
+
+/** Answers "can a run arrive at `step` when the last visit to `earlier` has failed?", for the `earlier` steps in `watched`. */
+export function mayHaveFailedBefore(
+  graph: Graph,
+  watched: ReadonlySet<string>,
+): (earlier: string, step: string) => boolean {
+  // A set of watched steps is a bit set, so that one pass over the graph serves them all.
+  const bits = new Map([...watched].map((id, index) => [id, 1n << BigInt(index)]));
+  const failedAt = new Map<string, bigint>();
+  const toVisit = new Set(watched);
+  for (const id of toVisit) {
+    toVisit.delete(id);
+    const ownBit = bits.get(id) ?? 0n;
+    const others = (failedAt.get(id) ?? 0n) & ~ownBit;
+    for (const transition of transitionsFrom(graph, id)) {
+      const failed = ownBit && isFailurePath(graph, transition) ? others | ownBit : others;
+      const known = failedAt.get(transition.to) ?? 0n;
+      if ((known | failed) === known) continue;
+      failedAt.set(transition.to, known | failed);
+      toVisit.add(transition.to);
+    }
+  }
+  return (earlier, step) => ((failedAt.get(step) ?? 0n) & (bits.get(earlier) ?? 0n)) !== 0n;
+}
