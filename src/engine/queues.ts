@@ -19,8 +19,6 @@ export function queueTasks({ progress }: Draft, tasks: Task[]): InternalEvent[] 
 
 /** Works through every queue, until each is empty or waits for the agent. After a call, it is to begin again. */
 export function drain(run: Draft): InternalEvent[] {
-  // What failed is tried again only once the earlier command has its new result.
-  if (run.progress.rerun) return [];
   // Hooks on tool calls go first, and hold the finish back: the run is complete only once they are through.
   for (const ofSteps of [false, true]) {
     for (const queue of run.progress.queues) {
@@ -32,6 +30,8 @@ export function drain(run: Draft): InternalEvent[] {
 
 function drainQueue(run: Draft, queue: Queue): 'calling' | 'waiting' | 'done' {
   const { progress, record } = run;
+  // What failed is tried again only once the earlier command has its new result.
+  if (progress.rerun && (queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id))) return 'waiting';
   for (let task = queue.tasks[0]; task && isLive(record); task = queue.tasks[0]) {
     const begun = executionOf(run, queue);
     const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;

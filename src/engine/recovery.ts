@@ -16,7 +16,7 @@ import type { RunState, StepReport } from './state.ts';
 export const canResume = ({ record, progress }: Pick<RunState, 'record' | 'progress'>): boolean =>
   isLive(record) || progress.resumable === true;
 
-/** The agent may try again by itself what has failed, but only the user may give a spent loop new rounds. */
+/** The agent may try again by itself what has failed, but only the user may continue past a loop's limit. */
 export const canRetry = (run: RunState): boolean =>
   run.record.status === 'failed' && canResume(run) && run.progress.spent === undefined;
 
@@ -45,7 +45,8 @@ function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
   const hasOutput = values[`steps.${step.name}.stderr`] !== undefined;
   if (!step.command || !hasOutput || record.current.includes(step.id)) return false;
   const tasks = progress.queues.flatMap((queue) => queue.tasks);
-  const due = tasks.flatMap((task) => (task.do === 'begin' ? task.nodeId : []));
+  const queued = tasks.flatMap((task) => (task.do === 'begin' ? task.nodeId : []));
+  const due = [...queued, ...progress.arrivals.map(({ to }) => to)];
   return !due.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
 }
 
@@ -55,10 +56,12 @@ function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
  */
 export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
   if (!isEarlierCommand(run, step)) return false;
-  const isLatest = run.record.steps.at(-1)?.nodeId === step.id;
+  const latest = run.record.steps.at(-1);
+  if (latest?.nodeId !== step.id) return true;
   const failedHook = run.record.hooks.findLast(({ required }) => required);
   const hook = failedHook?.status === 'failed' ? mcpHookOf(run.plan, failedHook.hookId) : undefined;
-  if (!isLatest || !hook) return true;
+  // If its own failure stopped the run, the retry runs it anyway.
+  if (!hook) return !latest.failed;
   const used = findVariables(JSON.stringify([hook.call, hook.expect]));
   return used.some(({ scope, name }) => scope === 'steps' && name === step.name);
 }
@@ -77,7 +80,8 @@ function planRerun(run: Draft, step: RunStep): string | undefined {
   if (pending) return `"${pending.title}" failed when it was run again, and must pass first. Name that step.`;
   const forEach = finishedForEachAround(run, step);
   if (forEach) return `It belongs to the for-each "${forEach.title}", which has finished. Start the workflow again.`;
-  progress.rerun = { step: step.id, mayFail: lastEntryOf(run, step)?.failed };
+  const waiting = progress.queues.map(({ id }) => id);
+  progress.rerun = { step: step.id, mayFail: lastEntryOf(run, step)?.failed, waiting };
 }
 
 /** Takes a command's outcome. One that was run again for a retry only replaces its result: the run stays where it is. */
@@ -103,10 +107,10 @@ export function takeCommandOutcome(run: Draft, number: number, outcome: CommandO
   return [{ type: 'drain' }];
 }
 
-/** Goes on from where the run stopped. The hook, step or command that stopped it is done again, never passed over. */
+/** Continues from where the run stopped. The hook, step or command that stopped it is done again, and never skipped. */
 export function resume(run: Draft, mended?: Report): InternalEvent[] {
   const { record, progress } = run;
-  if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot go on. Start the workflow again.`);
+  if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot continue. Start the workflow again.`);
   try {
     if (mended?.output !== undefined) replaceResult(run, mended.step, mended.output);
   } catch (error) {

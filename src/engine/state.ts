@@ -180,8 +180,11 @@ export const ProgressSchema = Type.Object({
   commands: OptionalNumber,
   /** By step id: how many of its visits the agent has reported. */
   visits: Type.Optional(Type.Record(Type.String(), Type.Number())),
-  /** An earlier command that a retry runs again first. `mayFail`: it had failed before, and the run took that path. */
-  rerun: Type.Optional(Type.Object({ step: Type.String(), mayFail: OptionalFlag })),
+  /**
+   * An earlier command that a retry runs again first. `mayFail`: it had failed before, and the run took that path.
+   * `waiting`: the ids of the queues that wait for its new result.
+   */
+  rerun: Type.Optional(Type.Object({ step: Type.String(), mayFail: OptionalFlag, waiting: Texts })),
   /** An outer one stands before those inside it. */
   rounds: Type.Optional(Type.Array(Round)),
   /** The required commands that have failed and not passed since. `item` names it in a for-each, and is empty outside one. */

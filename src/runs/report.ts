@@ -88,7 +88,7 @@ function assertSameSteps(run: OpenRun): void {
   throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);
 }
 
-/** Begins a run, or goes on with the one that `run --resume` has given to this session. */
+/** Begins a run, or continues the one that `run --resume` has given to this session. */
 async function takeStart(place: Place, session: Session, report: Report): Promise<Reply> {
   const { plan, run: latest } = session;
   const moved = latest?.isMoved ? latest : undefined;
@@ -98,7 +98,7 @@ async function takeStart(place: Place, session: Session, report: Report): Promis
   if (refusals.length > 0) {
     // With no run at all, the guard would hold the agent to a start that it cannot make.
     if (!moved) await dispatch(run, { type: 'fail', reason: `It was not started. ${refusals.join(' ')}` });
-    const lines = ['Do none of the workflow. Tell the user, and report the start again once they have mended that.'];
+    const lines = ['Do none of the workflow. Tell the user, and report the start again once they have fixed that.'];
     return { lines, outcomes: [], refusal: ['The run was not started.', ...refusals].join('\n'), hasFailed: true };
   }
   const [since, recap] = [lastEntry(run), moved ? recapLines(run) : []];
@@ -109,7 +109,7 @@ async function takeStart(place: Place, session: Session, report: Report): Promis
   return replyOf(run, since, [...recap, ...warnings, ...watchLines(run, true)]);
 }
 
-/** A gap is told at the start, and a lack of all hooks for as long as it lasts. History keeps the worst. */
+/** Warns once if some of Claude Code's hooks are missing, and every time if none run. */
 function watchLines(run: OpenRun, isStart: boolean): string[] {
   const gap = isLive(run.record) ? unwatched(run.key, run.plan) : undefined;
   if (!gap || !(isStart || gap.isAll)) return [];
@@ -117,7 +117,7 @@ function watchLines(run: OpenRun, isStart: boolean): string[] {
   return [`Tell the user: ${gap.text}`];
 }
 
-/** Takes what a command came to. With no `outcome`, another process has already run it. */
+/** Takes a command's outcome. With no `outcome`, another process has already run it. */
 export function takeOutcome(place: Place, runId: string, number: number, outcome?: CommandOutcome): Promise<Reply> {
   return withSession(place, async ({ run }) => {
     if (run?.record.id !== runId) throw new UserError('failed', 'The run that the command was for is over.');

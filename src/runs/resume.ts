@@ -10,18 +10,18 @@ import { runName } from './run-paths.ts';
 import { graphDigest } from './session.ts';
 import { dropRun, fileText, moveRunFile, readPlan, readRun, readValues, type StoredRun, storedRuns } from './store.ts';
 
+/** Returns why the run cannot be resumed, as the rest of a sentence about it. */
 function refusalOf(run: StoredRun, graph: string): string | undefined {
   const { status } = shownRecord(run);
-  if (isLive({ status }) && !run.isMoved)
-    return 'is still open in Claude Code. Go on with it there, or end that session';
-  if (!canResume(run))
-    return `${status === 'failed' ? 'has failed for good' : `is ${status}`}. Start the workflow again`;
-  if (run.graph !== graph) return 'began when the workflow had other steps. Start the workflow again';
-  return readValues(run) ? undefined : 'has lost its inputs and results. Start the workflow again';
+  const startAgain = 'Start the workflow again';
+  if (isLive({ status }) && !run.isMoved) return 'is still open in Claude Code. Continue it there, or end that session';
+  if (!canResume(run)) return `${status === 'failed' ? 'has failed for good' : `is ${status}`}. ${startAgain}`;
+  if (run.graph !== graph) return `began when the workflow had other steps. ${startAgain}`;
+  if (!readValues(run)) return `has lost its inputs and results. ${startAgain}`;
 }
 
 /**
- * Hands a run of the export to a new session, whose first report goes on with it. With no `id`, it is the latest run that
+ * Hands a run of the export to a new session, whose first report continues it. With no `id`, it is the latest run that
  * stopped short.
  */
 export async function moveToNewSession(
@@ -36,7 +36,7 @@ export async function moveToNewSession(
   const { path } = runs.find(({ run }) => run && (id ? run.record.id === id : hasStopped(run))) ?? {};
   const missing = new UserError(
     'notFound',
-    `There is no ${id ? `run ${id}` : 'failed or interrupted run'} of /${name} to go on with. runsheet history lists the runs.`,
+    `There is no ${id ? `run ${id}` : 'failed or interrupted run'} of /${name} to continue. runsheet history lists the runs.`,
   );
   if (!path) throw missing;
   return withLock(path, async () => {

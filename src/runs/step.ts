@@ -28,8 +28,10 @@ type Message = { report: StepArguments } | { runId: string; number: number; outc
 
 function ordersOf({ root, key }: Place, plan: RunPlan): Order[] {
   const run = readRun(runFile(root, key));
-  const values = run && readValues(run);
-  return run && values ? commandsInHand({ ...run, values, plan }).map((one) => ({ ...one, runId: run.record.id })) : [];
+  // The values can be large, and most reports leave no command due.
+  if (!run || commandsInHand({ ...run, values: {}, plan }).length === 0) return [];
+  const values = readValues(run);
+  return values ? commandsInHand({ ...run, values, plan }).map((one) => ({ ...one, runId: run.record.id })) : [];
 }
 
 /** A second process that comes for the same order waits for the first, and then finds it done. */

@@ -5,7 +5,7 @@ import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { takeReport } from '../../src/runs/report.ts';
 import { moveToNewSession } from '../../src/runs/resume.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { boundedWorkflow, command, forEach, ruled, runOf } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { decision, step } from '../support/workflows.ts';
 import { after, agentHook, echoHook, FILE, install, sessionOf } from './support.ts';
@@ -201,6 +201,27 @@ describe('a retry', () => {
     expect(failure.stdout).toContain(times === 1 ? 'one count --retry' : 'one start --retry');
     expect((await claude.step('count', '--retry')).stdout).toContain('Do the required hook');
     expect(timesRun()).toBe(times);
+  });
+
+  it('runs a command only once if the run returns to it anyway', async () => {
+    const blocked = step('blocked', 'end', { outcome: 'failure', message: 'No count' });
+    await install(project, tracked('start>count count>end count.failure>blocked', [count, blocked]), {});
+    const claude = sessionOf(project);
+    await claude.step('start');
+    project.write('count', '3');
+    await claude.walk('count --retry');
+    expect([latest().status, timesRun()]).toEqual(['completed', 2]);
+  });
+
+  it('still holds a tool call for its hook while the earlier command runs', () => {
+    const mcpHooks = [agentHook('vet', { event: 'beforeTool', tool: 'Write' })];
+    const run = runOf(tracked('start>count count>a a>end', [count], { mcpHooks }));
+    run.walk('start');
+    run.exit(0);
+    run.report('a', { failed: true });
+    run.send({ type: 'resume', mended: run.reportOf('count').report });
+    expect(run.state.record.current).toEqual(['count']);
+    expect(run.send({ type: 'beforeTool', call: { tool: 'Write' }, key: 'k' })).toMatchObject([{ type: 'handOver' }]);
   });
 
   it('says when an edit has not been exported', async () => {

@@ -33,12 +33,19 @@ interface Options {
   resume?: string | true;
 }
 
-async function run(file: string, typed: string[], { force, resume: early }: Options): Promise<void> {
-  // What follows the file is passed on as the request, so the parser has not seen this option there.
-  const late = /^--resume(?:=(.*))?$/.exec(typed[0] ?? '');
-  const hasId = late && !late[1] && /^[\da-f]{8}$/.test(typed[1] ?? '');
-  const resume = late ? late[1] || (hasId && typed[1]) || true : early;
-  const args = late ? typed.slice(hasId ? 2 : 1) : typed;
+/** What follows the file is passed on as the request, so the parser has not seen a `--resume` there. */
+function splitResume(typed: string[]): { resume?: string | true; args: string[] } {
+  const [first = '', second = ''] = typed;
+  const flag = /^--resume(?:=(.*))?$/.exec(first);
+  if (!flag) return { args: typed };
+  if (flag[1]) return { resume: flag[1], args: typed.slice(1) };
+  if (/^[\da-f]{8}$/.test(second)) return { resume: second, args: typed.slice(2) };
+  return { resume: true, args: typed.slice(1) };
+}
+
+async function run(file: string, typed: string[], options: Options): Promise<void> {
+  const { force } = options;
+  const { resume = options.resume, args } = splitResume(typed);
   const root = currentProject();
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
