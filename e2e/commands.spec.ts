@@ -95,3 +95,15 @@ test('Try it says why a command fails, and can stop one', async ({ page, project
   await expect(dialog.getByRole('alert')).toContainText('You stopped it');
   await expect(() => expect(() => process.kill(Number(project.read('pid')), 0)).toThrow()).toPass();
 });
+
+test('Try it finds an attached script from the folder of its step', async ({ page, project }) => {
+  project.write('scripts/hello.sh', 'echo hello from the script');
+  project.write('app/.keep', '');
+  const workflow = flow({ command: 'sh "$SCRIPT"', env: { SCRIPT: '{{files.hello}}' }, cwd: 'app' });
+  await project.open({ ...workflow, attachments: [{ name: 'hello', path: 'scripts/hello.sh' }] });
+  await card(page, 'tests').click();
+  await button(page, 'Try it').click();
+  const dialog = page.getByRole('dialog');
+  await button(dialog, 'Run').click();
+  await expect(dialog.getByRole('region', { name: 'Output', exact: true })).toContainText('hello from the script');
+});

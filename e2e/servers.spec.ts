@@ -14,6 +14,7 @@ import {
   finish,
   liveTools,
   textbox,
+  wizard,
 } from './support/mcp.ts';
 
 const test = base.extend({
@@ -273,4 +274,31 @@ test('a server of .mcp.json is restarted, edited and removed', async ({ page, pr
   await act('Remove…');
   await button(page, 'Remove').click();
   await expect(page.getByText('No MCP servers yet')).toBeVisible();
+});
+
+test('a restart that fails says so', async ({ page, project }) => {
+  const memory = realServer('memory');
+  project.write('server.mjs', `await import(${JSON.stringify(memory.args[0])});`);
+  await defineTrusted(project, { one: { command: memory.command, args: ['server.mjs'] } });
+  await openServers(page, project);
+  await expectStatus(page, 'one', 'Available');
+  project.write('server.mjs', 'process.exit(3);');
+  await button(page, 'Actions for one').click();
+  await page.getByRole('menuitem', { name: 'Restart' }).click();
+  await expect(page.getByText('one did not restart.')).toBeVisible();
+  await expect(page.getByText('Restarted one')).toBeHidden();
+});
+
+test('a step notices that its server was renamed, also after the wizard has been closed', async ({ page, project }) => {
+  await defineTrusted(project, { everything: realServer('everything') });
+  const { echo } = await liveTools(project, 'everything');
+  await project.open(chainOf({ say: actionOf('everything', echo, { message: 'Hello' }) }));
+  await expect(card(page, 'say')).toContainText('Valid');
+  await card(page, 'say').dblclick();
+  await expect(wizard(page)).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(wizard(page)).toBeHidden();
+  project.write('.mcp.json', { mcpServers: { renamed: realServer('everything') } });
+  await page.evaluate(() => window.dispatchEvent(new Event('focus')));
+  await expect(card(page, 'say')).toContainText('Not configured');
 });

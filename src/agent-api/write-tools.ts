@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { defaultTargetOf, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
 import { assertTrusted, compileExport, writeExport } from '../operations/export.ts';
+import { lostTrust } from '../operations/lost-trust.ts';
 import { validateInProject } from '../operations/validate.ts';
 import { createDocument } from '../operations/workflows.ts';
 import { copyScenarios } from '../project/scenarios.ts';
@@ -57,6 +58,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     async ({ file, revision, edits }) => {
       const stored = openForChange(root, file, revision);
       const { workflow, sideEffects } = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
+      sideEffects.push(...lostTrust(root, stored.file, stored.workflow, workflow));
       return reply({ ...(await saveChange(root, stored, workflow)), ...(sideEffects.length > 0 && { sideEffects }) });
     },
   );

@@ -22,10 +22,25 @@ export const PLUGIN_FILES = {
   readme: 'README.md',
 };
 
-export const pluginNameError = (name: string): string | undefined =>
-  /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)
-    ? undefined
-    : 'A plugin needs a name of up to 64 small letters, digits and single hyphens, such as team-tools.';
+/** A plugin is its own marketplace, and Claude Code refuses to add a marketplace under any of these names. */
+const RESERVED_NAMES = [
+  /^(?:inline|builtin|skills-dir|synced|healthcare|life-sciences|(?:anthropic-)?agent-skills)$/,
+  /^(?:knowledge-work|financial-services|first-party)-plugins$/,
+  /^claude-(?:code-(?:marketplace|plugins)|community|for-legal|for-financial-services|tag-plugins|plugin-test)$/,
+  /^(?:anthropic|claude)-?(?:marketplace|plugins|official|director(?:y|ies))/,
+  /official-?(?:anthropic|claude)|(?:anthropic|claude)-?official/,
+  /^claudeai-/,
+];
+
+export function pluginNameError(name: string): string | undefined {
+  if (!/^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) {
+    return 'A plugin needs a name of up to 64 small letters, digits and single hyphens, such as team-tools.';
+  }
+  if (RESERVED_NAMES.some((pattern) => pattern.test(name))) {
+    return `Claude Code reserves the name ${name}, and would not install the plugin. Give the plugin another name.`;
+  }
+  return undefined;
+}
 
 /** What Claude Code keeps of a skill when it compacts a conversation. */
 const KEPT_TOKENS = 5000;

@@ -8,6 +8,7 @@ import { readMoves, recordMove } from '../project/workflows/moves.ts';
 import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { createWorkflow, saveWorkflow, withWorkflowsLock } from '../project/workflows/save.ts';
 import { DiskStorage } from '../project/workflows/storage.ts';
+import { findSecrets } from '../secrets/find.ts';
 import { type Whereabouts, whereaboutsOf } from '../storage/moves.ts';
 import {
   type CreatedWorkflow,
@@ -20,8 +21,9 @@ import {
   type SaveRequest,
 } from '../storage/workflows.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
-import { withholdSecrets } from './secrets.ts';
+import { knownSecrets, withholdSecrets } from './secrets.ts';
 
 export function saveDocument(
   root: string,
@@ -65,11 +67,16 @@ export function openDocument(root: string, file: string, launchFile?: string): S
 
 export async function renameWorkflow(root: string, file: string, name: string): Promise<FileVersion> {
   assertSavable(file);
+  const [secret] = findSecrets(name, { known: knownSecrets(root) });
+  if (secret)
+    throw new UserError('invalid', `That name looks like ${secret.kind}, and would go into git. Choose another.`);
   return withWorkflowsLock(root, file, () => renameIn(new DiskStorage(root), file, name));
 }
 
 export function duplicateWorkflow(root: string, file: string, launchFile?: string): Promise<CreatedWorkflow> {
-  return withWorkflowsLock(root, file, () => duplicateIn(new DiskStorage(root, launchFile), file));
+  return withWorkflowsLock(root, file, () =>
+    duplicateIn(new DiskStorage(root, launchFile), file, (copy) => withholdSecrets(root, copy)),
+  );
 }
 
 export async function deleteWorkflow(root: string, file: string): Promise<DeletedWorkflow> {

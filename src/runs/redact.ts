@@ -1,6 +1,6 @@
 import type { Redactor } from '../engine/run.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
-import { isDistinctive } from '../secrets/find.ts';
+import { findSecrets, isDistinctive } from '../secrets/find.ts';
 import { readsAsSetting } from '../secrets/harmless.ts';
 import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
 import { masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
@@ -22,7 +22,11 @@ function namedSecrets(name: string | undefined, value: string): Secret[] {
   return secretsInValues({ [name]: value }).filter(({ certain }) => certain);
 }
 
-const maskByShape = (text: string): string => masker(secretsInText(text))(text);
+/** Masks at least what the check for git finds, so that a run can be saved as a scenario. */
+function maskByShape(text: string): string {
+  const refused = findSecrets(text).map(({ value }) => ({ value, certain: true }));
+  return masker([...secretsInText(text), ...refused])(text);
+}
 
 /** Masks a value's texts and keys with `mask`, after each value that its name marks as a secret. */
 function maskJson(full: unknown, mask: (text: string) => string): unknown {

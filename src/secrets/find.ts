@@ -14,6 +14,8 @@ const SAMPLE = /x{5}|0{8}|\.\.\.|…|••|\*\*|example|placeholder|redacted|ch
 const VARIABLE = /^[$%<[{]|\$[{(]|\{\{/;
 /** A call, an index, a member such as `config.oauth2Token`, or the name of a constant. */
 const CODE = /^[\w.]+[([<]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
+const TECHNICAL_TERM = /^(?:base64|sha-?\d{1,3}|oauth2|aes-?\d{3}|rsa-?\d{4}|argon2|pbkdf2|ed25519)[a-z_-]*$/i;
+const IN_A_SENTENCE = /\b(password|passphrase|token|secret|api key) is:? ["'`]?([^\s"'`-]+)(?=$|[\s"'`])/gi;
 const PASSWORD_NAME = /(?:passw(?:or)?d|passphrase|secret)$/i;
 /** Names that are as often about something else. */
 const VAGUE_NAME =
@@ -33,7 +35,7 @@ export const isDistinctive = (value: string): boolean =>
 function looksLikeCredential(value: string): boolean {
   if (!/^[!-~]{8,}$/.test(value) || isStandIn(value) || isPath(value) || value.includes('://')) return false;
   if (looksRandom(value) && !/[([]/.test(value)) return true;
-  return hasLetterAndDigit(value) && !CODE.test(value) && !readsAsSetting(value);
+  return hasLetterAndDigit(value) && !CODE.test(value) && !TECHNICAL_TERM.test(value) && !readsAsSetting(value);
 }
 
 function isNamedSecret(name: string, value: string): boolean {
@@ -54,7 +56,10 @@ const withoutPunctuation = (value: string): string => value.replace(/[.,:)\]}]{1
 function namedSecretsIn(text: string): FoundSecret[] {
   if (!MAY_NAME_SECRET.test(text) && !text.includes('Basic ')) return [];
   const bearers = bearerTokensIn(text).map(withoutPunctuation).filter(looksLikeCredential);
-  const assigned = secretAssignmentsIn(text).map(({ name, value }) => named(name, withoutPunctuation(value)));
+  const told = Array.from(text.matchAll(IN_A_SENTENCE), ([, name = '', value = '']) => ({ name, value }));
+  const assigned = [...secretAssignmentsIn(text), ...told].map(({ name, value }) =>
+    named(name, withoutPunctuation(value)),
+  );
   return [
     ...bearers.map((value) => ({ value, kind: 'an access token', variable: 'AUTH_TOKEN' })),
     ...assigned.filter(({ variable, value }) => isNamedSecret(variable, value)),

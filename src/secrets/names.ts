@@ -3,7 +3,7 @@ import { isPath } from './harmless.ts';
 const SECRET_WORDS = /token|secret|passw|passphrase|credential|api.?key|authorization|cookie|signature/i;
 const SECRET_PARTS = /(^|[^a-z])(key|pass|pwd?|pat|auth|sig|dsn|jwt|bearer)$/i;
 const ABOUT_A_SECRET =
-  /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens|(issue|project|space|sort|cache|partition|object).?key)$/i;
+  /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens|^notSecrets|(issue|project|space|sort|cache|partition|object).?key)$/i;
 
 /** Default passwords and the like. Masking one wherever it occurs would hide ordinary words, and give it away. */
 export const COMMON_WORDS =

@@ -91,7 +91,7 @@ export function loginsIn(text: string): Login[] {
 }
 
 /** The start of NAME=value, name = "value", name: value, "name": "value" and --name value. */
-const NAME = /(?<![\w-])([\w-]+)(?: ?= ?|\\?["']?: ?)|(?<!\S)(--?[\w-]+) +(?!-)/g;
+const NAME = /(?<![\w-])([\w-]+)(?: ?= ?|\\?["']?: ?)|(?<![^\s"'`(])(--?[\w-]+) +(?!-)/g;
 const VALUE = /\\?["'`]?(?:(?:Bearer|Basic|token) )?([^\s"'`&;|]+)/y;
 
 /** Each value that the text gives a name which suggests a secret. */

@@ -108,9 +108,14 @@ export async function renameIn(storage: WorkflowStorage, file: string, typedName
   return saveIn(storage, { file, workflow: { ...workflow, name }, baseRevision: revision, rename: true });
 }
 
-export async function duplicateIn(storage: WorkflowStorage, file: string): Promise<CreatedWorkflow> {
+/** `prepare` may change the copy before it is stored. */
+export async function duplicateIn(
+  storage: WorkflowStorage,
+  file: string,
+  prepare = (copy: Workflow): Workflow => copy,
+): Promise<CreatedWorkflow> {
   const { workflow } = await storage.read(file);
-  const copy = await addTo(storage, duplicateOf(workflow));
+  const copy = await addTo(storage, prepare(duplicateOf(workflow)));
   await storage.copyScenarios(file, copy.file);
   return copy;
 }

@@ -52,11 +52,17 @@ function withheldProblems(workflow: Workflow): Problem[] {
   return problems;
 }
 
+/** The start by which a secret is still recognised after a message has cut it short. */
+const START_LENGTH = 8;
+
 /** Messages quote titles and other text, and end up in logs. This cuts each secret in them down to a hint. */
 export function withoutSecrets(problems: Problem[]): Problem[] {
   const values = problems.flatMap((problem) => secretOf(problem) ?? []);
   if (values.length === 0) return problems;
-  const pattern = patternOf(values);
+  // A message joins the lines of what it quotes.
+  const longWords = values.flatMap((value) => value.split(/\s+/)).filter((word) => word.length > START_LENGTH);
+  const starts = patternOf([...values, ...longWords.map((word) => word.slice(0, START_LENGTH))]);
+  const pattern = new RegExp(`(?:${starts.source})[^\\s"]*`, 'g');
   return problems.map((problem) => ({
     ...problem,
     message: problem.message.replace(pattern, hintOf),

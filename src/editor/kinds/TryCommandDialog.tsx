@@ -7,7 +7,7 @@ import { messageOf } from '../../workflow/errors.ts';
 import { asText } from '../../workflow/mcp/arguments/fill.ts';
 import { type NodeOf, outputsOf } from '../../workflow/node.ts';
 import { durationInWords } from '../../workflow/run-status.ts';
-import { localApp } from '../backend/backend.ts';
+import { backend, localApp } from '../backend/backend.ts';
 import { currentWorkflow } from '../store/document.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -24,8 +24,9 @@ type Trial = 'running' | (Outcome & { durationMs: number });
 
 const NONE = {};
 
-function attachedFiles(): Map<string, string> {
-  return new Map(currentWorkflow().attachments?.map((file) => [`files.${file.name}`, sourceOf(file)]));
+/** The paths are absolute, as in a run, since the command may start in another folder. */
+function attachedFiles(root: string): [string, string][] {
+  return (currentWorkflow().attachments ?? []).map((file) => [`files.${file.name}`, `${root}/${sourceOf(file)}`]);
 }
 
 interface TryCommandProps {
@@ -37,9 +38,28 @@ interface TryCommandProps {
   onClose(): void;
 }
 
-export default function TryCommandDialog({ node, known, onOutcome, onClose }: TryCommandProps): ReactNode {
-  const files = useMemo(attachedFiles, []);
-  const samples = useSamples(NONE, node.data.env ?? NONE, known ?? files);
+export default function TryCommandDialog(props: TryCommandProps): ReactNode {
+  const { onClose } = props;
+  const [root, setRoot] = useState<string>();
+  const [failure, setFailure] = useState<string>();
+  useEffect(() => {
+    backend.workflows.project().then(
+      (project) => setRoot(project.root),
+      (error: unknown) => setFailure(messageOf(error)),
+    );
+  }, []);
+  if (root !== undefined) return <TryInProject {...props} root={root} />;
+  if (failure === undefined) return null;
+  return (
+    <Dialog title="Try the command" onClose={onClose}>
+      <Callout tone="danger">{failure}</Callout>
+    </Dialog>
+  );
+}
+
+function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps & { root: string }): ReactNode {
+  const values = useMemo(() => new Map([...(known ?? []), ...attachedFiles(root)]), [known, root]);
+  const samples = useSamples(NONE, node.data.env ?? NONE, values);
   const env = Object.fromEntries(Object.entries(samples.filled).map(([name, value]) => [name, asText(value)]));
   const command = { ...node.data, env };
   const [trial, setTrial] = useState<Trial>();

@@ -5,6 +5,7 @@ import { TextArea } from '../ui/Field.tsx';
 import { replaceText } from '../ui/text-undo.ts';
 import { type OpenVariable, openVariableAt } from './completion.ts';
 import { ExpandButton } from './ExpandButton.tsx';
+import { SecretNote } from './SecretNote.tsx';
 import styles from './VariableInput.module.css';
 
 interface VariableInputProps extends Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> {
@@ -90,6 +91,7 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
         mono={rest.mono}
         isOffered={rest.rows !== 1 || value.length > LONG_LINE}
       />
+      <SecretNote text={value} />
       {hasNothingToOffer && (
         <p className={styles.none} role="status">
           No inputs or other steps yet. Write <code>{'{{inputs.NAME}}'}</code>, and add that input afterwards.

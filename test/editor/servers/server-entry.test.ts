@@ -26,3 +26,22 @@ test.each([
 ])('%s %j %j is refused', (type, target, pairs, errors) => {
   expect(toEntry({ type, target, pairs })).toEqual({ errors });
 });
+
+test.each([
+  ['KEY=x MODE="a b" node server.js A=1', '', { env: { KEY: 'x', MODE: 'a b' }, args: ['server.js', 'A=1'] }],
+  ['node', `MODE="a b"\n# A note\nexport NAME='c'`, { env: { MODE: 'a b', NAME: 'c' }, args: [] }],
+])('%j with %j is read as a shell would', (target, pairs, expected) => {
+  expect(toEntry({ type: 'stdio', target, pairs }).entry).toEqual({ command: 'node', ...expected });
+});
+
+test('a pasted entry keeps its folder, its other fields and quotes that belong to a value', () => {
+  const entry = { command: 'sh', args: ['&&'], env: { MODE: '"a b"' }, cwd: 'tools/db', envFile: '.env', timeout: 5 };
+  expect(toEntry(fromSnippet(JSON.stringify(entry)).form).entry).toEqual(entry);
+});
+
+test.each([
+  ['cd tools && node server.js', '&& does not work'],
+  ['KEY=x', 'Enter the command'],
+])('the command %j is refused', (target, message) => {
+  expect(toEntry({ type: 'stdio', target, pairs: '' }).errors.target).toContain(message);
+});

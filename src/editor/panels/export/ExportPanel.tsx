@@ -107,7 +107,11 @@ export default function ExportPanel(): ReactNode {
       <Button icon={Copy} disabled={!shown || shown.copy?.binary} onClick={() => shown && copyText(shown.text)}>
         Copy
       </Button>
-      <Button icon={Download} disabled={!shown} onClick={() => downloadExport(files).catch(toastError)}>
+      <Button
+        icon={Download}
+        disabled={!shown || Boolean(error)}
+        onClick={() => downloadExport(files).catch(toastError)}
+      >
         Download
       </Button>
       {backend.local && (

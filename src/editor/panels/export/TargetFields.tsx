@@ -31,7 +31,8 @@ export function useDestination(): Destination {
   const target = ALL_TARGETS.find((known) => known === typed.exportTarget) ?? DEFAULT_TARGET;
   if (target !== 'claude-plugin') return { target, typed, set };
   const error = pluginNameError(typed.pluginName.trim() || ownName);
-  const name = (!error && typed.pluginName.trim()) || ownName;
+  // The preview needs a valid name, also while the typed one or the workflow's own is refused.
+  const name = [typed.pluginName.trim(), ownName].find((one) => !pluginNameError(one)) ?? 'my-plugin';
   return { target, typed, set, error, plugin: { name, folder: typed.pluginFolder.trim() || `plugins/${name}` } };
 }
 

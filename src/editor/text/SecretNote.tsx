@@ -1,0 +1,17 @@
+import { type ReactNode, useMemo } from 'react';
+import { findSecrets } from '../../secrets/find.ts';
+import { isMarkedNotSecret, secretOf } from '../../workflow/secrets.ts';
+import { useDocument } from '../store/document.ts';
+import { useProblems } from '../store/problems.ts';
+import { FieldNote } from '../ui/Field.tsx';
+
+/** Says under a field that its text holds a secret, also while the text is only a dialog's draft. */
+export function SecretNote({ text }: { text: string }): ReactNode {
+  const notSecrets = useDocument(({ workflow }) => workflow.notSecrets);
+  const problems = useProblems(({ all }) => all);
+  const secret = useMemo(() => {
+    const known = problems.flatMap((problem) => secretOf(problem) ?? []);
+    return findSecrets(text, { known }).find(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
+  }, [text, problems, notSecrets]);
+  return secret && <FieldNote error="This seems to hold a secret. It is kept out of the file, exports and links." />;
+}

@@ -1,0 +1,102 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: shells and config files write their variables this way
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { exportWorkflow } from '../../src/export/index.ts';
+import { findSecrets } from '../../src/secrets/find.ts';
+import { packWorkflow } from '../../src/storage/link.ts';
+import { markNotSecret, replaceSecret } from '../../src/workflow/edits/secrets.ts';
+import { toolListOf } from '../../src/workflow/mcp/tool-list.ts';
+import { printedProblem } from '../../src/workflow/problem.ts';
+import { validateWorkflow } from '../../src/workflow/validate.ts';
+import { hookOn, step, workflowOf } from '../support/workflows.ts';
+import { CONTEXTS, noise, TOKENS } from './support.ts';
+
+const TOKEN = TOKENS.github(1);
+const valuesIn = (text, options?) => findSecrets(text, options).map(({ value }) => value);
+const withStep = (type, data, rest?) => workflowOf('start>a a>end', [step('a', type, data)], rest);
+const secretProblems = (workflow) => validateWorkflow(workflow).filter(({ code }) => code.startsWith('SECRET_'));
+
+test.each(Object.keys(TOKENS))('finds the whole of a %s token', (kind) => {
+  const token = TOKENS[kind](1);
+  expect(valuesIn(`Use "${token}", then stop.`)).toEqual([token]);
+});
+
+test.each(Object.keys(CONTEXTS))('finds a password in a %s', (kind) => {
+  const password = noise(12);
+  expect(valuesIn(`Run ${CONTEXTS[kind](password)} now.`)).toEqual([password]);
+});
+
+test.each([
+  'export GITHUB_TOKEN=$GH_TOKEN API_KEY="${API_KEY}" password={{inputs.password}}',
+  'Authorization: Bearer <your-token> or Bearer YOUR_API_KEY, with Basic authentication',
+  `API_KEY=your-api-key-here or ${'gh'}p_${'x'.repeat(36)}`,
+  'const token = await oauth2Client.getToken(); password: sha256(input), secret: config.oauth2Secret',
+  'postgres://postgres:postgres@localhost/app postgres://user:password@host/db mysql://app:${PW}@db',
+  'git@github.com:owner/repo.git, npm:left-pad@1.3.0, node:20@sha256:0123, mailto:me@example.org/x',
+  'The token is base64-encoded, the password is required, and secret: sha256-hashed.',
+  'max_tokens: 4096, token_file=/run/secrets/token1, key: PROJ-12345, auth: oauth2-pkce',
+  'The risk-assessment-for-all-2027-releases uses npm_config_registry and hf_hub_download.',
+  `commit ${'0123456789abcdef'.repeat(3).slice(0, 40)} and pageToken=${noise(30)}`,
+])('finds nothing in %s', (text) => expect(valuesIn(text)).toEqual([]));
+
+const sampleFolders = ['RUNSHEET_CORPUS', 'RUNSHEET_MARKDOWN', 'RUNSHEET_TOOL_LISTS', 'RUNSHEET_NEXUS'].flatMap(
+  (name) => process.env[name] ?? [],
+);
+
+test.runIf(sampleFolders.length > 0)('raises no alarm on real workflows, skills and tool lists', () => {
+  const entries = sampleFolders.flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }));
+  const files = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => join(parentPath, name));
+  expect(files.length).toBeGreaterThan(0);
+  expect(files.flatMap((file) => valuesIn(readFileSync(file, 'utf8')))).toEqual([]);
+});
+
+test('a token in a step stops the export and the link, until it is marked as not secret', async () => {
+  const workflow = withStep('prompt', { prompt: `Log in with ${TOKEN}.`, label: `Use ${TOKEN}` });
+  const { files, validation } = exportWorkflow(workflow);
+  expect(files).toEqual([]);
+  expect(validation[0]).toMatchObject({ code: 'SECRET_FOUND', nodeId: 'a', severity: 'error' });
+  expect(JSON.stringify(validation.map(printedProblem))).not.toContain(TOKEN.slice(0, 12));
+  await expect(packWorkflow(workflow)).rejects.toThrow('looks like a GitHub token');
+
+  const marked = markNotSecret(workflow, TOKEN);
+  expect(JSON.stringify(marked.notSecrets)).not.toContain(TOKEN.slice(4, 12));
+  expect(exportWorkflow(marked).files[0].text).toContain(TOKEN.slice(4));
+  await expect(packWorkflow(marked)).resolves.toContain('#workflow=');
+  expect(secretProblems({ ...marked, instructions: TOKENS.github(2) })).toHaveLength(1);
+});
+
+test('the default of an input that is called a password is found wherever else it is written', () => {
+  const inputs = [{ name: 'db_password', default: 'correct-horse' }];
+  const problems = secretProblems(withStep('prompt', { prompt: 'Type correct-horse.' }, { inputs }));
+  expect(problems.map(({ nodeId }) => nodeId)).toEqual(['a', undefined]);
+});
+
+test.each([
+  ['a prompt', 'prompt', { prompt: `Use ${TOKEN}.` }, { prompt: 'Use $GITHUB_TOKEN.' }],
+  ['a command', 'shell', { command: `gh-login ${TOKEN}` }, { command: 'gh-login "$GITHUB_TOKEN"' }],
+  ['single quotes', 'shell', { command: `echo 'a ${TOKEN}'` }, { command: `echo 'a '"$GITHUB_TOKEN"''` }],
+  ['an environment', 'shell', { command: 'ls', env: { A: TOKEN } }, { env: { A: '{{inputs.github_token}}' } }],
+])('the offered fix takes a token out of %s, and leaves a valid workflow', (_place, type, before, after) => {
+  const workflow = withStep(type, before);
+  const fixed = replaceSecret(workflow, secretProblems(workflow)[0]);
+  expect(fixed.nodes[1].data).toMatchObject(after);
+  expect(validateWorkflow(fixed).filter(({ severity }) => severity === 'error')).toEqual([]);
+});
+
+test('a token in a hook is reported on that hook', () => {
+  const hook = hookOn('a', 'notify', TOKEN);
+  expect(secretProblems(workflowOf('start>a a>end', [], { mcpHooks: [hook] }))).toMatchObject([{ hookId: hook.id }]);
+});
+
+test('a pasted tool list loses a default that is a token, and keeps a parameter called default', () => {
+  const properties = {
+    key: { type: 'string', default: TOKEN },
+    default: { type: 'string', description: `As ${TOKEN}` },
+  };
+  const [tool] = toolListOf([{ name: 'get', inputSchema: { type: 'object', properties } }]).tools;
+  expect(tool.inputSchema.properties).toEqual({
+    key: { type: 'string' },
+    default: { type: 'string', description: 'As ••••' },
+  });
+});
