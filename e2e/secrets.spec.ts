@@ -25,6 +25,10 @@ test('a typed token survives a reload, reaches no file or link, and becomes a va
   await expect.poll(() => saved().nodes[1].data.prompt).toMatch(/^Log in with runsheet-withheld-\w+\.$/);
   await expectNoLink(page);
 
+  await button(page, 'sample').click();
+  await page.getByRole('menuitem', { name: 'Download' }).click();
+  await expect(page.getByText('Nothing was downloaded.')).toBeVisible();
+
   await page.reload();
   await card(page, 'a').click();
   await expect(prompt).toHaveValue(`Log in with ${TOKEN}.`);

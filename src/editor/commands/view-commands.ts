@@ -25,6 +25,7 @@ import {
 import { fitAll, zoomBy } from '../scene/camera.ts';
 import { currentWorkflow } from '../store/document.ts';
 import { loadPart } from '../store/on-demand.tsx';
+import { shareUnlessSecret } from '../store/secrets.ts';
 import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView } from '../store/view.ts';
 import { toastError } from '../ui/notices.ts';
 import { toggleTheme } from '../ui/theme.ts';
@@ -52,9 +53,11 @@ function pictureCommand(format: 'png' | 'svg'): Command {
     icon: Image,
     forReading: true,
     run: () =>
-      loadPart(() => import('../scene/picture/save-picture.tsx'))
-        .then(({ savePicture }) => savePicture(currentFlow(), currentWorkflow().name, format))
-        .catch(toastError),
+      shareUnlessSecret(() =>
+        loadPart(() => import('../scene/picture/save-picture.tsx'))
+          .then(({ savePicture }) => savePicture(currentFlow(), currentWorkflow().name, format))
+          .catch(toastError),
+      ),
   };
 }
 

@@ -2,6 +2,7 @@ import { Check, ChevronDown, ClipboardList, Download, Link2, Lock, TriangleAlert
 import type { ReactNode } from 'react';
 import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
+import { shareUnlessSecret } from '../store/secrets.ts';
 import { openDialog } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
@@ -38,7 +39,7 @@ export function DocumentBar(): ReactNode {
             <MenuItem icon={Link2} onSelect={() => openDialog({ name: 'link' })}>
               Copy a link…
             </MenuItem>
-            <MenuItem icon={Download} onSelect={downloadWorkflow}>
+            <MenuItem icon={Download} onSelect={() => shareUnlessSecret(downloadWorkflow)}>
               Download as JSON
             </MenuItem>
             <MenuItem icon={Upload} onSelect={() => showFileDialog({ name: 'import' })}>

@@ -138,20 +138,22 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
         </Field>
         {secretVariables.length > 0 && (
           <Callout tone="warning">
-            <p>
-              This holds a secret, and <code>.mcp.json</code> is usually in git. The file gets{' '}
-              <code>{secretVariables.map((variable) => `\${${variable}}`).join(', ')}</code> in its place. Runsheet
-              keeps the value on this computer. Your agent reads it from your environment, so set it there too.
-            </p>
-            <Checkbox
-              label="It is not a secret: write it as it is"
-              checked={asTyped}
-              onChange={({ target }) => setAsTyped(target.checked)}
-            />
+            <div className={styles.stack}>
+              <p>
+                This holds a secret, and <code>.mcp.json</code> is usually in git. The file gets{' '}
+                <code>{secretVariables.map((variable) => `\${${variable}}`).join(', ')}</code> in its place. Runsheet
+                keeps the value on this computer. Your agent reads it from your environment, so set it there too.
+              </p>
+              <Checkbox
+                label="It is not a secret: write it as it is"
+                checked={asTyped}
+                onChange={({ target }) => setAsTyped(target.checked)}
+              />
+            </div>
           </Callout>
         )}
         {form.type === 'stdio' && (
-          <Field label="Folder (optional)">
+          <Field label="Folder (optional)" hint="Claude Code ignores this, and starts it in the project’s folder.">
             <TextInput
               mono
               value={form.cwd ?? ''}

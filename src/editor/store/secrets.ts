@@ -1,6 +1,7 @@
 import { backend } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
-import { reportProblems } from './problems.ts';
+import { toast } from '../ui/notices.ts';
+import { reportProblems, useProblems } from './problems.ts';
 import { useSettled } from './settled.ts';
 
 /**
@@ -24,4 +25,11 @@ export function watchSecrets(): () => void {
     latest = undefined;
     reportProblems('secrets', []);
   };
+}
+
+/** Calls `share`, which makes something for other people, unless the workflow holds a secret. */
+export function shareUnlessSecret(share: () => unknown): void {
+  const secret = useProblems.getState().all.find(({ code }) => code === 'SECRET_FOUND');
+  if (secret) toast(`Nothing was downloaded. ${secret.message}`, { tone: 'danger' });
+  else share();
 }

@@ -4,6 +4,7 @@ import { isMarkedNotSecret, secretOf } from '../../workflow/secrets.ts';
 import { useDocument } from '../store/document.ts';
 import { useProblems } from '../store/problems.ts';
 import { FieldNote } from '../ui/Field.tsx';
+import styles from './VariableInput.module.css';
 
 /** Says under a field that its text holds a secret, also while the text is only a dialog's draft. */
 export function SecretNote({ text }: { text: string }): ReactNode {
@@ -13,5 +14,11 @@ export function SecretNote({ text }: { text: string }): ReactNode {
     const known = problems.flatMap((problem) => secretOf(problem) ?? []);
     return findSecrets(text, { known }).find(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
   }, [text, problems, notSecrets]);
-  return secret && <FieldNote error="This seems to hold a secret. It is kept out of the file, exports and links." />;
+  return (
+    secret && (
+      <div className={styles.secret}>
+        <FieldNote error="This seems to hold a secret. It is kept out of the file, exports and links." />
+      </div>
+    )
+  );
 }

@@ -1,5 +1,6 @@
 import { conflictIn, workflowAt } from '../../operations/versions.ts';
 import { commitsOf } from '../../project/git.ts';
+import { restoreWithheld } from '../../project/withheld.ts';
 import { locateWorkflow } from '../../project/workflows/open.ts';
 import { type ServerContext, withQuery } from '../route.ts';
 
@@ -7,10 +8,11 @@ export function versionRoutes({ root, launchFile }: ServerContext) {
   const pathOf = (file: string): string => locateWorkflow(root, file, launchFile);
   return {
     /** There is no workflow if it is newer than the revision. */
-    'GET versions': withQuery(['file', 'from'], ({ file, from }) => ({
-      workflow: workflowAt(pathOf(file), from),
-      commits: commitsOf(pathOf(file)),
-    })),
+    'GET versions': withQuery(['file', 'from'], ({ file, from }) => {
+      const workflow = workflowAt(pathOf(file), from);
+      // The editor compares this with what it shows, where withheld secrets are back in their places.
+      return { workflow: workflow && restoreWithheld(workflow), commits: commitsOf(pathOf(file)) };
+    }),
     'GET versions/conflict': withQuery(['file'], ({ file }) => ({ conflict: conflictIn(pathOf(file)) })),
   };
 }
