@@ -131,3 +131,26 @@ test('a hook from the file waits for trust, and keeps it when its step is rename
   project.write(FILE, changed);
   await expect(button(panel(page), 'Trust this hook')).toBeVisible();
 });
+
+test('saving an open dialog keeps what an agent changed meanwhile, and asks about a conflict', async ({ page, project }) => {
+  const { saved } = await project.open(hooked([echoHook('one', after('a'), 'Old')]));
+  await openPanel(page);
+  await button(hookCard(page, 'one'), 'Edit').click();
+  await page.getByRole('dialog').getByLabel('Name').fill('My name');
+  await page.getByLabel('Timeout in seconds').fill('5');
+  project.write(FILE, hooked([echoHook('one', after('a'), 'New', { name: 'Their name' })]));
+  await expect(page.getByText('The file changed on disk.').first()).toBeAttached();
+
+  await button(page.getByRole('dialog'), 'Save').click();
+  const merge = page.getByRole('dialog', { name: 'Merge the two versions' });
+  await button(merge, 'Cancel').click();
+  await expect(page.getByLabel('Timeout in seconds')).toHaveValue('5');
+  await button(page.getByRole('dialog'), 'Save').click();
+  await merge.getByRole('radio', { name: /^Mine/ }).check();
+  await page.screenshot({path:'/tmp/merges-light.png'}); // SHOT
+  await button(merge, 'Save the merge').click();
+  await expect
+    .poll(() => saved().mcpHooks)
+    .toMatchObject([{ name: 'My name', timeoutSeconds: 5, action: { parameterValues: { message: 'New' } } }]);
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+});

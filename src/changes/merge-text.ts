@@ -6,6 +6,8 @@ export interface LineConflict extends Sides<string[]> {
   line: number;
 }
 
+type Resolve = (conflict: LineConflict) => string[];
+
 /** One side's replacement for the base's lines from `start` up to, but not including, `end`. */
 interface Hunk {
   side: 'ours' | 'theirs';
@@ -79,8 +81,26 @@ function linesOn(side: Hunk['side'], region: Region, base: string[]): string[] {
   return [...pieces, base.slice(position, region.end)].flat();
 }
 
+/** Where lines were only reworded in place, those at either end that just one side changed need no choice. */
+function resolveAligned(lines: LineConflict, resolve: Resolve): string[] {
+  const { base, ours, theirs } = lines;
+  const isConflict = (line: string, at: number): boolean =>
+    ours[at] !== line && theirs[at] !== line && ours[at] !== theirs[at];
+  const merged = ours.map((line, at) => (line === base[at] ? (theirs[at] ?? line) : line));
+  const start = base.findIndex(isConflict);
+  if (start < 0) return merged;
+  const end = base.findLastIndex(isConflict) + 1;
+  const chosen = resolve({
+    base: base.slice(start, end),
+    ours: ours.slice(start, end),
+    theirs: theirs.slice(start, end),
+    line: lines.line + start,
+  });
+  return [...merged.slice(0, start), ...chosen, ...merged.slice(end)];
+}
+
 /** Merges two changed copies of a text by line. `resolve` gives the lines to use in place of each conflict. */
-export function mergeText(texts: Sides<string>, resolve: (conflict: LineConflict) => string[]): string {
+export function mergeText(texts: Sides<string>, resolve: Resolve): string {
   const base = texts.base.split('\n');
   const hunks = [
     ...hunksOf('ours', base, texts.ours.split('\n')),
@@ -93,7 +113,8 @@ export function mergeText(texts: Sides<string>, resolve: (conflict: LineConflict
     const ours = linesOn('ours', region, base);
     const theirs = linesOn('theirs', region, base);
     if (ours.length === theirs.length && ours.every((line, index) => line === theirs[index])) return ours;
-    return resolve({ base: base.slice(region.start, region.end), ours, theirs, line: region.start + 1 });
+    const lines = { base: base.slice(region.start, region.end), ours, theirs, line: region.start + 1 };
+    return region.hunks.every(keepsLineCount) ? resolveAligned(lines, resolve) : resolve(lines);
   }
 
   const pieces: string[][] = [];

@@ -11,6 +11,7 @@ it.each([
   ['neighbouring lines', 'A b c', 'a B c', 'A B c'],
   ['a new last line and a change to the old one', 'a b c d', 'a b C', 'a b C d'],
   ['the same change', 'a B c', 'a B c d', 'a B c d'],
+  ['the same change, and another beside it', 'a B c', 'a B C', 'a B C'],
   ['a removal and a distant addition', 'b c', 'a b c d', 'b c d'],
   ['one line changed in two ways', 'a X c', 'a Y c', undefined],
   ['a line that is changed and removed', 'a X c', 'a c', undefined],
@@ -23,13 +24,13 @@ it.each([
 it('asks only about the lines in conflict', () => {
   const asked = [];
   const text = mergeText(
-    { base: lines('a b c d e'), ours: lines('A b X d e'), theirs: lines('a b Y d E') },
+    { base: lines('a b c d e'), ours: lines('A b X d e'), theirs: lines('a b Y D e') },
     (found) => {
       asked.push(found);
       return found.theirs;
     },
   );
-  expect([text, asked]).toEqual([lines('A b Y d E'), [{ base: ['c'], ours: ['X'], theirs: ['Y'], line: 3 }]]);
+  expect([text, asked]).toEqual([lines('A b Y D e'), [{ base: ['c'], ours: ['X'], theirs: ['Y'], line: 3 }]]);
 });
 
 it('loses no new line, and keeps no line that a side removed unless that is a conflict', () => {

@@ -274,3 +274,8 @@ it('new references follow two steps that swapped their names', () => {
   const { workflow, clashes } = merge(swapped, prompted(CHAIN, 'c', '{{steps.a}} then {{steps.b}}'));
   expect([nodeOf(workflow, 'c').data.prompt, clashes]).toEqual(['{{steps.b}} then {{steps.a}}', []]);
 });
+
+it.each(['a', 'b'])('renaming %s, one of two steps that a merge left with one name, moves no reference', (id) => {
+  const twins = { ...CHAIN, nodes: CHAIN.nodes.map((node) => (node.id === 'b' ? { ...node, name: 'a' } : node)) };
+  expect(nodeOf(renameNode(prompted(twins, 'c', '{{steps.a}}'), id, 'other'), 'c').data.prompt).toBe('{{steps.a}}');
+});

@@ -7,7 +7,7 @@ import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
 import { overlaps, rectOf } from '../../workflow/geometry.ts';
 import { nodesInOrder } from '../../workflow/graph/order.ts';
 import { isGroup, portsOf, type WorkflowNode } from '../../workflow/node.ts';
-import { freeSpot } from '../../workflow/placement.ts';
+import { freeSpot, STEP_GAP } from '../../workflow/placement.ts';
 import { canonicalJson, groupBy } from '../../workflow/values.ts';
 import type { Ask, Versions } from './conflict.ts';
 
@@ -80,7 +80,7 @@ function coversCard(flow: Flow, node: WorkflowNode): boolean {
   return flow.nodes.some((other) => other.id !== node.id && !isGroup(other) && overlaps(rect, rectOf(flow, other)));
 }
 
-/** Moves a new card down if the merge put it on another. Of two new cards, the later step moves. */
+/** Moves a new card aside if the merge put it on another. Of two new cards, the later step moves. */
 function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, theirs }: Flows): Workflow {
   const newlyCovering = merged.nodes.filter((node) => {
     const [home, another] = [ours, theirs].filter((side) => nodesById(side).has(node.id));
@@ -94,7 +94,9 @@ function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, thei
     const flow = flowOf(result, flowId);
     if (!coversCard(flow, node)) continue;
     const others = { ...flow, nodes: flow.nodes.filter(({ id }) => id !== node.id) };
-    result = moveNodesTo(result, new Map([[node.id, freeSpot(others, rectOf(flow, node))]]), flowId);
+    const rect = rectOf(flow, node);
+    const spot = freeSpot(others, { ...rect, x: rect.x + rect.width + STEP_GAP.x });
+    result = moveNodesTo(result, new Map([[node.id, spot]]), flowId);
   }
   return result;
 }

@@ -7,7 +7,7 @@ import { kindOf, titleOf } from '../../workflow/node.ts';
 import type { Sides } from '../../workflow/three-way.ts';
 import { excerpt, groupBy, patched } from '../../workflow/values.ts';
 import { type Ask, keepsBoth, leadingSide, otherSide, type Side } from './conflict.ts';
-import { referencesOf } from './uses.ts';
+import { idFromEnds } from './wire-ids.ts';
 
 /** The new steps that one side has between the ends of a wire, with the wires into and out of them. */
 interface Insertion {
@@ -47,25 +47,14 @@ function describe({ stepIds }: Insertion, flow: Flow): string {
   return lines.join('\n');
 }
 
-/** Puts `restored` in place of the insertion's entry. An exit that had taken over the wire's id gets another. */
-function bypassed(side: Workflow, { entry }: Insertion, restored: Connection, flowId: FlowId): Workflow {
+/** Puts `restored` in place of the insertion's entry. Its other wires get new ids, since they may have taken over old ones. */
+function bypassed(side: Workflow, { entry, stepIds }: Insertion, restored: Connection, flowId: FlowId): Workflow {
   return editFlow(side, flowId, ({ connections }) => ({
     connections: connections.map((wire) => {
       if (wire.id === entry.id) return restored;
-      return wire.id === restored.id ? { ...wire, id: entry.id } : wire;
+      return stepIds.has(wire.from) ? { ...wire, id: idFromEnds(wire) } : wire;
     }),
   }));
-}
-
-/** Steps that a hook or another step refers to stay, unconnected, so that the reference is not broken. */
-function withoutInsertion(side: Workflow, insertion: Insertion, wire: Connection, flowId: FlowId): Workflow {
-  const { stepIds } = insertion;
-  const rewired = bypassed(side, insertion, wire, flowId);
-  const flow = flowOf(rewired, flowId);
-  const isUsed =
-    referencesOf(rewired, flow).some(({ user, used }) => stepIds.has(used) && !stepIds.has(user)) ||
-    flow.connections.some(({ from, to }) => stepIds.has(to) && !stepIds.has(from));
-  return isUsed ? rewired : removeNodes(rewired, stepIds, flowId);
 }
 
 /** Leads the first insertion into the second. A loop's limit belongs on the last wire only. */
@@ -107,7 +96,8 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow
       sides[first] = leadingInto(sides[first], insertions[first], insertions[second], flowId);
       sides[second] = bypassed(sides[second], insertions[second], restored, flowId);
     } else {
-      sides[second] = withoutInsertion(sides[second], insertions[second], wire, flowId);
+      const rewired = bypassed(sides[second], insertions[second], wire, flowId);
+      sides[second] = removeNodes(rewired, insertions[second].stepIds, flowId);
     }
   }
   return sides;

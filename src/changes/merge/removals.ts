@@ -1,5 +1,5 @@
 // Removing a step also changes wires and hooks. So removals are resolved first, and as a whole.
-import type { Connection, FlowId, Workflow } from '../../workflow/document.ts';
+import type { FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeAndHeal } from '../../workflow/edits/wires.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
@@ -8,10 +8,9 @@ import { isSame, type Sides } from '../../workflow/three-way.ts';
 import { withoutIncidental } from '../fields.ts';
 import { type Ask, otherSide, type Side } from './conflict.ts';
 import { newlyUsed } from './uses.ts';
+import { idFromEnds, withBaseWireIds } from './wire-ids.ts';
 
 const SIDES = ['ours', 'theirs'] as const;
-
-const endsOf = ({ from, fromPort, to }: Connection): string => `${from}-${fromPort}-${to}`;
 
 /** Removes steps and joins their neighbours. Hooks and sub-flows stay, so that changes to them are still merged. */
 function without(workflow: Workflow, nodeIds: string[], flowId: FlowId): Workflow {
@@ -20,9 +19,8 @@ function without(workflow: Workflow, nodeIds: string[], flowId: FlowId): Workflo
   if (present.length === 0) return workflow;
   const healed = flowOf(removeAndHeal(workflow, present, flowId), flowId);
   const oldIds = new Set(flow.connections.map(({ id }) => id));
-  // A random id would make the same new wire look different in each version.
   const connections = healed.connections.map((wire) =>
-    oldIds.has(wire.id) ? wire : { ...wire, id: `wire-${endsOf(wire)}` },
+    oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
   );
   return editFlow(workflow, flowId, () => ({ nodes: healed.nodes, connections }));
 }
@@ -73,24 +71,6 @@ function withoutBelongings(sides: Sides<Workflow>, remover: Side, kept: Workflow
     mcpHooks: base.mcpHooks?.filter(({ id, when }) => remaining.has(id) || !keptIds.has(when.nodeId)),
     subAgentFlows: base.subAgentFlows?.filter(({ id }) => remaining.has(id) || !calledIds.has(id)),
   };
-}
-
-/** Where a side drew its own wire past a removed step, that wire gets the id that it has in the base. */
-function withBaseWireIds(side: Workflow, base: Workflow, flowId: FlowId): Workflow {
-  const baseWires = flowOf(base, flowId).connections;
-  const baseIds = new Set(idsOf(baseWires));
-  const idsByEnds = new Map(baseWires.map((wire) => [endsOf(wire), wire.id]));
-  return editFlow(side, flowId, ({ connections }) => {
-    const taken = new Set(idsOf(connections));
-    return {
-      connections: connections.map((wire) => {
-        const id = idsByEnds.get(endsOf(wire));
-        if (id === undefined || taken.has(id) || baseIds.has(wire.id)) return wire;
-        taken.add(id);
-        return { ...wire, id };
-      }),
-    };
-  });
 }
 
 function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {

@@ -5,7 +5,7 @@ import { subFlowIdOf, textsOf } from '../../workflow/node.ts';
 import { findVariables } from '../../workflow/variables.ts';
 
 /** `used` is the id of a step, a group or a sub-flow, or a step's id and one of its ports. */
-export interface Use {
+interface Use {
   user: string;
   used: string;
 }
@@ -14,7 +14,7 @@ const usesBy = (user: string, used: (string | undefined)[]): Use[] =>
   used.flatMap((id) => (id === undefined ? [] : { user, used: id }));
 
 /** What the steps and hooks of a flow refer to. */
-export function referencesOf(workflow: Workflow, flow: Flow): Use[] {
+function referencesOf(workflow: Workflow, flow: Flow): Use[] {
   const idsByName = new Map(flow.nodes.map(({ id, name }) => [name, id]));
   const stepsIn = (texts: string[]): (string | undefined)[] =>
     texts.flatMap(findVariables).map(({ scope, name }) => (scope === 'steps' ? idsByName.get(name) : undefined));

@@ -62,9 +62,11 @@ export function renameNodes(workflow: Workflow, names: Map<string, string>, flow
     for (const [node, name] of renames) if (holders.has(name) && !renames.has(holders.get(name))) renames.delete(node);
   }
   if (renames.size === 0) return workflow;
+  // A reference to a name that two steps share stays with the step that keeps the name.
+  const keptNames = new Set(nodes.filter((node) => !renames.has(node)).map(({ name }) => name));
   const followed = following(
     workflow,
-    (variable, { stepOf }) => renames.has(stepOf(variable)),
+    (variable, { stepOf }) => renames.has(stepOf(variable)) && !keptNames.has(variable.name),
     (variable, { stepOf }) => stepPath(renames.get(stepOf(variable)) ?? '', variable.field),
   );
   return editFlow(followed, flowId, (flow) => ({
