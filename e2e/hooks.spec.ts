@@ -132,7 +132,10 @@ test('a hook from the file waits for trust, and keeps it when its step is rename
   await expect(button(panel(page), 'Trust this hook')).toBeVisible();
 });
 
-test('saving an open dialog keeps what an agent changed meanwhile, and asks about a conflict', async ({ page, project }) => {
+test('saving an open dialog keeps what an agent changed meanwhile, and asks about a conflict', async ({
+  page,
+  project,
+}) => {
   const { saved } = await project.open(hooked([echoHook('one', after('a'), 'Old')]));
   await openPanel(page);
   await button(hookCard(page, 'one'), 'Edit').click();
@@ -147,7 +150,6 @@ test('saving an open dialog keeps what an agent changed meanwhile, and asks abou
   await expect(page.getByLabel('Timeout in seconds')).toHaveValue('5');
   await button(page.getByRole('dialog'), 'Save').click();
   await merge.getByRole('radio', { name: /^Mine/ }).check();
-  await page.screenshot({path:'/tmp/merges-light.png'}); // SHOT
   await button(merge, 'Save the merge').click();
   await expect
     .poll(() => saved().mcpHooks)

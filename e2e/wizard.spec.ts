@@ -256,3 +256,16 @@ test.describe('Try it', () => {
     await expect(result(page)).toContainText(/Failed.*The last line/s);
   });
 });
+
+test('finishing keeps what an agent changed in the step meanwhile', async ({ page, project }) => {
+  const properties = { title: { type: 'string' }, body: { type: 'string' } };
+  const tool = { name: 'write', inputSchema: { type: 'object', properties } };
+  const { file, saved } = await project.open(chainOf({ a: actionOf('notes', tool, { title: 'Old', body: 'Old' }) }));
+  await card(page, 'a').click();
+  await button(page, 'Edit').click();
+  await textbox(wizard(page), 'title').fill('Mine');
+  project.write(file, chainOf({ a: actionOf('notes', tool, { title: 'Old', body: 'Theirs' }) }));
+  await expect(page.getByText('The file changed on disk.').first()).toBeAttached();
+  await finish(page);
+  await expect.poll(() => dataOf(saved).parameterValues).toEqual({ title: 'Mine', body: 'Theirs' });
+});

@@ -8,6 +8,7 @@ import { fromNexus, isNexusWorkflow, isNexusYaml } from './nexus/index.ts';
 import { renameNode } from './old-names.ts';
 import { refusal } from './refusal.ts';
 import { repairWorkflow } from './repair.ts';
+import { refuseFieldsAddedTwice } from './repeated-keys.ts';
 import { createReport, type Fields, type Log, type Repair, vacating } from './report.ts';
 import { shapeDocument } from './shape.ts';
 import { type ShellHook, shellHooksOf } from './shell-hooks.ts';
@@ -52,7 +53,9 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
   const workflow = (isStudio ? fromStudio : fromOwnFormat)(written, fileName, log);
   const repairs = report.repairs();
   if (repairs.length > 0) assertWorkflow(workflow);
-  return { workflow, repairs, migrated: isStudio || isNexus, shellHooks: shellHooksOf(workflow) };
+  const isOwn = !isStudio && !isNexus;
+  if (isOwn && repairs.some(({ code }) => code === 'KEY_REPEATED')) refuseFieldsAddedTwice(text);
+  return { workflow, repairs, migrated: !isOwn, shellHooks: shellHooksOf(workflow) };
 }
 
 export function fromOwnFormat(document: Fields, fileName: string | undefined, log: Log): Workflow {

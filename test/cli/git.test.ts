@@ -9,6 +9,7 @@ import { commitsBeingMerged, commitsOf } from '../../src/project/git.ts';
 import { openWorkflow } from '../../src/project/workflows/open.ts';
 import { saveWorkflow } from '../../src/project/workflows/save.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
+import { addInput } from '../../src/workflow/edits/flow.ts';
 import { removeAndHeal } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
@@ -357,4 +358,15 @@ it('diff follows a staged rename, and never takes another file with the same id 
   project.write(other, prompted(CHAIN, 'a', 'Another workflow'));
   expect((await project.run(['diff', renamed])).stdout).toBe('No changes since HEAD.\n');
   expect((await project.run(['diff', other])).stdout).toContain('is new since HEAD');
+});
+
+it('a field that a plain merge left twice fails validate, and is not read as only one side', async () => {
+  await save((w) => hooked(w, hookOn('a')));
+  commit();
+  const { status } = await mergeBranches(
+    (w) => addInput(w, 'one'),
+    (w) => addInput(hooked(w, hookOn('b')), 'two'),
+  );
+  const { code, stderr } = await project.run(['validate', FILE]);
+  expect([status, code, stderr]).toEqual([0, 2, expect.stringMatching(/"inputs" is set twice, at line.*Combine/)]);
 });

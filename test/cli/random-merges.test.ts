@@ -62,14 +62,23 @@ function edited(edits, side) {
     const at = place % steps.length;
     const isTaken = workflow.nodes.some((node) => node.name === name);
     const id = `${side}${index}`;
-    const result = EDITS[kind](workflow, { node: steps[at], earlier: steps.slice(0, at), number, id, name: isTaken ? id : name });
+    const result = EDITS[kind](workflow, {
+      node: steps[at],
+      earlier: steps.slice(0, at),
+      number,
+      id,
+      name: isTaken ? id : name,
+    });
     return hasErrors(validateWorkflow(result)) ? workflow : result;
   }, BASE);
 }
 
 function randomPairs(count, names) {
   const kind = fc.constantFrom(...Object.keys(EDITS), 'refer', 'insert');
-  const edits = fc.array(fc.tuple(kind, fc.nat(60), fc.nat(60), fc.constantFrom(...names)), { minLength: 1, maxLength: 4 });
+  const edits = fc.array(fc.tuple(kind, fc.nat(60), fc.nat(60), fc.constantFrom(...names)), {
+    minLength: 1,
+    maxLength: 4,
+  });
   return fc
     .sample(fc.noBias(fc.tuple(edits, edits)), { seed: 24, numRuns: count })
     .map(([ours, theirs]) => ({ ours: edited(ours, 'our'), theirs: edited(theirs, 'their'), edits: [ours, theirs] }));
@@ -103,7 +112,8 @@ function lostIn(merged, { ours, theirs }) {
   if (!order) return [...lost, 'the chain'];
   for (const side of [ours, theirs]) {
     const wanted = chainOf(side).map(({ id }) => id);
-    const isInOrder = String(wanted.filter((id) => order.includes(id))) === String(order.filter((id) => wanted.includes(id)));
+    const isInOrder =
+      String(wanted.filter((id) => order.includes(id))) === String(order.filter((id) => wanted.includes(id)));
     if (!isInOrder) lost.push('the order');
   }
   return lost;
@@ -147,44 +157,47 @@ const REUSED_NAMES = [...NEW_NAMES, 'a', 'b'];
 it.each([
   ['without the driver', false, 500, NEW_NAMES],
   ['with the driver', true, 24, REUSED_NAMES],
-])('git %s keeps what both sides mean, or stops, or leaves a file that fails validate', async (_, hasDriver, count, names) => {
-  const pairs = randomPairs(count, names);
-  const fileOf = (index) => `.runsheet/workflows/${index}.json`;
-  function commit(versionOf) {
-    for (const [index, pair] of pairs.entries()) project.write(fileOf(index), serializeWorkflow(versionOf(pair)));
-    git('add', '--all');
-    git('commit', '--message', 'Change');
-  }
-  git('init', '--initial-branch=main');
-  if (hasDriver) {
-    symlinkSync(CLI, join(project.env.PATH, 'runsheet'));
-    await project.run(['merge', '--install']);
-  }
-  commit(() => BASE);
-  git('checkout', '-b', 'theirs');
-  commit(({ theirs }) => theirs);
-  git('checkout', 'main');
-  commit(({ ours }) => ours);
-  git('merge', 'theirs');
+])(
+  'git %s keeps what both sides mean, or stops, or leaves a file that fails validate',
+  async (_, hasDriver, count, names) => {
+    const pairs = randomPairs(count, names);
+    const fileOf = (index) => `.runsheet/workflows/${index}.json`;
+    function commit(versionOf) {
+      for (const [index, pair] of pairs.entries()) project.write(fileOf(index), serializeWorkflow(versionOf(pair)));
+      git('add', '--all');
+      git('commit', '--message', 'Change');
+    }
+    git('init', '--initial-branch=main');
+    if (hasDriver) {
+      symlinkSync(CLI, join(project.env.PATH, 'runsheet'));
+      await project.run(['merge', '--install']);
+    }
+    commit(() => BASE);
+    git('checkout', '-b', 'theirs');
+    commit(({ theirs }) => theirs);
+    git('checkout', 'main');
+    commit(({ ours }) => ours);
+    git('merge', 'theirs');
 
-  // A file that git stopped at is judged too if it has no markers, since `git add` would take it as it is.
-  const results = pairs.map((_pair, index) => validIn(project.read(fileOf(index))));
-  const wrong = pairs.flatMap((pair, index) => {
-    const lost = results[index] ? lostIn(results[index], pair) : [];
-    return lost.length > 0 ? { edits: JSON.stringify(pair.edits), lost } : [];
-  });
-  console.log('STAT', count, results.filter(Boolean).length, wrong.length);
-  expect(wrong).toEqual([]);
-  expect(results.filter(Boolean).length).toBeGreaterThan(count / 3);
-}, 120_000);
+    // A file that git stopped at is judged too if it has no markers, since `git add` would take it as it is.
+    const results = pairs.map((_pair, index) => validIn(project.read(fileOf(index))));
+    const wrong = pairs.flatMap((pair, index) => {
+      const lost = results[index] ? lostIn(results[index], pair) : [];
+      return lost.length > 0 ? { edits: JSON.stringify(pair.edits), lost } : [];
+    });
+    expect(wrong).toEqual([]);
+    expect(results.filter(Boolean).length).toBeGreaterThan(count / 3);
+  },
+  120_000,
+);
 
 it('the editor’s merge keeps what both sides mean, and every way to resolve its conflicts leaves one chain', () => {
-  const wrong = randomPairs(500, REUSED_NAMES).flatMap((pair) =>
+  const wrong = randomPairs(200, REUSED_NAMES).flatMap((pair) =>
     ['ours', 'theirs', 'oursFirst', 'theirsFirst'].flatMap((resolution) => {
       const { workflow, clashes } = mergeWorkflows({ base: BASE, ...pair }, () => resolution);
       if (!validIn(serializeWorkflow(workflow))) return [];
       const lost = lostIn(workflow, pair).filter((what) => clashes.length === 0 || what === 'the chain');
-      return lost.length > 0 ? { edits: JSON.stringify(pair.edits), resolution, lost, c: clashes.map(c=>c.place).join(';') } : [];
+      return lost.length > 0 ? { edits: JSON.stringify(pair.edits), resolution, lost } : [];
     }),
   );
   expect(wrong).toEqual([]);

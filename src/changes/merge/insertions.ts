@@ -2,7 +2,7 @@
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
-import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/flows.ts';
+import { allFlows, findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { kindOf, titleOf } from '../../workflow/node.ts';
 import type { Sides } from '../../workflow/three-way.ts';
 import { excerpt, groupBy, patched } from '../../workflow/values.ts';

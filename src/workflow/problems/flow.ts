@@ -32,7 +32,10 @@ export const FLOW_PROBLEMS = {
     ({ id }) => `Two steps have the id "${id}". Run runsheet migrate to repair it.`,
   ),
   NODE_NAME_INVALID: error('The name may hold only letters, digits, _ and -. Rename the step.'),
-  NODE_NAME_DUPLICATE: error<{ name: string }>(({ name }) => `Another step is also named "${name}". Rename one, then check which step each {{steps.${name}}} should mean.`),
+  NODE_NAME_DUPLICATE: error<{ name: string }>(
+    ({ name }) =>
+      `Another step is also named "${name}". Rename one, then check which step each {{steps.${name}}} should mean.`,
+  ),
   SUB_FLOW_UNUSED: warning('No step runs it, so it is neither checked nor exported. Open it to delete it.'),
   START_MISSING: error('There is no start. Add a Start step.'),
   START_DUPLICATE: error('A flow has one start. Delete this one.'),

@@ -1,0 +1,37 @@
+import { getNodeValue, type Node, parseTree } from 'jsonc-parser';
+import { WorkflowSchema } from '../workflow/document.ts';
+import { NodeSchema } from '../workflow/node.ts';
+import { isSame } from '../workflow/three-way.ts';
+import { placeOf, refusal } from './refusal.ts';
+import { quoted } from './report.ts';
+
+function optionalKeysOf({ properties, required = [] }: { properties: object; required?: readonly string[] }): string[] {
+  return Object.keys(properties).filter((key) => !required.includes(key));
+}
+
+/**
+ * When two branches add the same optional field, git can keep both copies without a conflict. Reading only the later
+ * one would drop the other branch's work.
+ */
+export function refuseFieldsAddedTwice(text: string): void {
+  const optionalKeys = new Set([WorkflowSchema, NodeSchema].flatMap(optionalKeysOf));
+
+  function check({ children = [] }: Node): void {
+    const earlierValues = new Map<string, Node>();
+    for (const child of children) {
+      check(child);
+      const [key, value] = child.type === 'property' ? (child.children ?? []) : [];
+      if (!key || !value || !optionalKeys.has(key.value)) continue;
+      const earlier = earlierValues.get(key.value);
+      earlierValues.set(key.value, value);
+      if (!earlier || isSame(getNodeValue(earlier), getNodeValue(value))) continue;
+      const places = `at ${placeOf(text, earlier.offset)} and at ${placeOf(text, value.offset)}`;
+      throw refusal(
+        `${quoted(key.value)} is set twice, ${places}. A git merge can cause this. Combine the two in the file.`,
+      );
+    }
+  }
+
+  const tree = parseTree(text, [], { allowTrailingComma: true });
+  if (tree) check(tree);
+}
