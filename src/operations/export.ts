@@ -1,10 +1,11 @@
 import { exportNameOf } from '../export/file-names.ts';
 import { type AttachedFiles, type ExportResult, exportOwnFiles } from '../export/index.ts';
 import { needsOf } from '../export/servers.ts';
-import { EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
+import { ALL_TARGETS, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../export/targets.ts';
 import { missingTrust, needsTrust } from '../export/trust.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
-import type { Decide, ExportBatch, ExportPlan, ExportToPlace } from '../project/exports/write.ts';
+import type { ExportFolders } from '../project/exports/folders.ts';
+import type { Decide, ExportPlan, ExportToPlace } from '../project/exports/write.ts';
 import { projectPath, resolveInside } from '../project/paths.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -24,11 +25,11 @@ export interface ExportRequest {
   out?: string;
   /** Of the plugin that the workflow goes into. */
   pluginName?: string;
-  /** Pass the same object, at first empty, with each of many exports to one folder. */
-  batch?: ExportBatch;
+  /** Pass the same one with each of many exports. */
+  folders?: ExportFolders;
 }
 
-export interface CompiledExport extends ExportRequest, ExportResult {
+export interface CompiledExport extends ExportRequest, ExportResult, Pick<ExportToPlace, 'ownerOf'> {
   /** Its file, from the project's root. */
   source: string;
   readiness: Readiness;
@@ -42,6 +43,30 @@ export interface ExportReview extends ExportPlan {
   folder?: string;
   /** The export is now in its place. */
   written: boolean;
+}
+
+/** Where one export of a workflow is. */
+export type Destination = Pick<ExportRequest, 'target' | 'out' | 'pluginName'>;
+
+/** Every export that the workflow has, or with `only` those under that folder. */
+export function destinationsOf(
+  folders: ExportFolders,
+  { workflow, file }: Pick<ExportRequest, 'workflow' | 'file'>,
+  only?: string,
+): Destination[] {
+  const owner = { workflow, file };
+  return (only === undefined ? folders.all() : [only]).flatMap((folder) => {
+    const records = folders.recordsIn(folder);
+    const own = [...records.ownOf(owner).values(), ...records.pluginsOf(file).values()];
+    return ALL_TARGETS.flatMap((target): Destination[] => {
+      const record = own.find((one) => one.target === target);
+      if (!record) return [];
+      if (target === 'claude-plugin') return [{ target, out: folder, pluginName: record.workflow.name }];
+      // The user's folder also holds the records of other projects, and only a `claude-user` record names its workflow in full.
+      if (folder === userFolder() && only === undefined && target !== 'claude-user') return [];
+      return [{ target, out: folder === folders.root ? undefined : folder }];
+    });
+  });
 }
 
 export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');
@@ -63,7 +88,7 @@ export async function compileExport(root: string, request: ExportRequest): Promi
   const source = projectPath(root, file);
   const options = { target, trustShellHooks: true, attached, pluginName, source, knownSecrets: knownSecrets(root) };
   const result = exportOwnFiles(workflow, options);
-  return { ...request, ...result, source, out, readiness, attached };
+  return { ...request, ...result, source, out, readiness, attached, ownerOf: () => workflow };
 }
 
 /** Call this before an export is written or printed. Comparing one needs no trust, so that it works in CI. */

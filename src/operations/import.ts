@@ -47,7 +47,7 @@ export function importWorkflow(
 export function listSkills(root: string): Pick<LibraryItem, 'name' | 'description' | 'path'>[] {
   const records = new RecordIndex(root, root);
   return ownSkills(root)
-    .filter(({ path }) => ![...records.writersOf(path).values()].some((record) => records.hasSource(record)))
+    .filter(({ path }) => ![...records.writersOf(path).keys()].some((record) => records.sourceOf(record)))
     .map(({ name, description, path }) => ({ name, description: excerpt(description, 300), path }));
 }
 

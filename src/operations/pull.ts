@@ -1,107 +1,128 @@
-import { resolve } from 'node:path';
-import { leftoversOf, type Pull } from '../changes/pull/index.ts';
-import { keptOf } from '../changes/pull/units.ts';
-import { commandName } from '../export/file-names.ts';
-import { commonFiles, entryPath, TARGETS } from '../export/targets.ts';
+import { splitConflict } from '../changes/markers.ts';
+import { applyPull, type PullChoices } from '../changes/pull/apply.ts';
+import type { FileEdits } from '../changes/pull/index.ts';
+import { commonFiles, TARGETS } from '../export/targets.ts';
+import { readAttachment } from '../project/attachments.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import { shortDigest } from '../project/digest.ts';
-import { isAsWritten, isEditedByHand, lastExported } from '../project/exports/edits.ts';
-import { isEmpty, keptIn } from '../project/exports/kept.ts';
+import { isEditedByHand } from '../project/exports/edits.ts';
+import type { FileOnDisk } from '../project/exports/pending.ts';
 import { RecordIndex } from '../project/exports/record-index.ts';
-import { type ExportRecord, printRecord, readExported } from '../project/exports/records.ts';
+import { type ExportRecord, printRecord } from '../project/exports/records.ts';
+import { copyAsText, isAsWritten, textOfFile } from '../project/exports/written.ts';
 import { withFolderLock } from '../project/lock.ts';
-import { projectPath } from '../project/paths.ts';
+import { resolveInside, statsOf } from '../project/paths.ts';
 import { writeInside } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { compileExport, type ExportRequest } from './export.ts';
 
 export type PullRequest = Pick<ExportRequest, 'workflow' | 'file' | 'target' | 'out'>;
 
-export interface HandEdits extends Pull {
-  /** The files that were edited. */
+/** The hand edits of one export that its workflow does not have. */
+export interface HandEdits extends FileEdits {
+  /** The files that hold them. */
   paths: string[];
+  /** Of those, the files with conflict markers, from which nothing is pulled. */
+  unmerged: string[];
   /** Send it back as `reviewed` to settle exactly these edits. */
   fingerprint: string;
 }
 
-interface Edited {
+interface Recorded {
   records: RecordIndex;
   recordPath: string;
   record: ExportRecord;
-  /** By path: what each of the edited files holds now. */
-  texts: Map<string, string>;
 }
 
 const folderOf = (root: string, { target, out = root }: PullRequest): string =>
   target === 'claude-user' ? userFolder() : out;
 
-async function findEdited(root: string, request: PullRequest): Promise<Edited | undefined> {
+function findRecord(root: string, request: PullRequest): Recorded | undefined {
   const { workflow, file, target } = request;
-  const out = folderOf(root, request);
-  const source = target === 'claude-user' ? resolve(root, file) : projectPath(root, file);
-  const records = new RecordIndex(root, out);
-  const entry = entryPath(TARGETS[target], commandName(workflow.name));
-  const own =
-    target === 'claude-plugin' ? records.writersOf(entry) : records.ownOf({ workflow, source, target, files: {} });
+  const records = new RecordIndex(root, folderOf(root, request));
+  const owner = { workflow, file };
+  const own = target === 'claude-plugin' ? records.pluginsOf(file) : records.ownOf(owner);
   const [recordPath, record] = [...own].find(([, one]) => one.target === target) ?? [];
-  if (!recordPath || !record) return undefined;
-  // The record of a plugin lists the files of all its workflows.
-  const ownPaths = record.members && (await compileExport(root, request)).files.map(({ path }) => path);
-  const texts = new Map<string, string>();
-  for (const [path, written] of Object.entries(record.files)) {
-    if (commonFiles(TARGETS[target]).includes(path) || ownPaths?.includes(path) === false) continue;
-    // A plan is made from the workflow alone, and a record has only a digest of a binary file.
-    const isText = path.endsWith('.md') || ('text' in written && !path.endsWith('.json'));
-    const text = isText ? readExported(out, path) : undefined;
-    if (text === undefined || isAsWritten(text, written)) continue;
-    if (await isEditedByHand(out, [...records.writersOf(path)], { path, text })) texts.set(path, text);
+  return recordPath && record ? { records, recordPath, record } : undefined;
+}
+
+function changedFiles({ records: { out }, record }: Recorded): FileOnDisk[] {
+  const common = commonFiles(TARGETS[record.target]);
+  return Object.entries(record.files).flatMap(([path, written]) => {
+    if (common.includes(path) || !statsOf(resolveInside(out, path))?.isFile()) return [];
+    const text = copyAsText(readAttachment(out, path).bytes);
+    return isAsWritten(text, written) ? [] : [{ path, text }];
+  });
+}
+
+async function editedFiles(root: string, request: PullRequest, recorded: Recorded): Promise<FileOnDisk[]> {
+  const { records, record } = recorded;
+  const changed = changedFiles(recorded);
+  if (changed.length === 0) return [];
+  const { files } = await compileExport(root, { ...request, pluginName: record.members && record.workflow.name });
+  const edited: FileOnDisk[] = [];
+  for (const { path, text } of changed) {
+    const fresh = files.find((file) => file.path === path);
+    // The record of a plugin also lists the files of its other workflows.
+    if (record.members && !fresh) continue;
+    const onDisk = { path, text, fresh: fresh && textOfFile(fresh) };
+    if (await isEditedByHand(records.out, [...records.writersOf(path)], onDisk)) edited.push({ path, text, fresh });
   }
-  return texts.size > 0 ? { records, recordPath, record, texts } : undefined;
+  return edited;
 }
 
-/** The files of a workflow's export that were edited by hand. */
-export const editedFiles = async (root: string, request: PullRequest): Promise<string[]> => [
-  ...((await findEdited(root, request))?.texts.keys() ?? []),
-];
-
-async function editsIn(_: string, { workflow }: PullRequest, { records, record, texts }: Edited): Promise<HandEdits> {
-  const leftovers = [...texts].flatMap(([path, text]) =>
-    leftoversOf(path, lastExported(records.out, record, path) ?? '', text),
-  );
-  const sides = { base: workflow, ours: workflow, theirs: workflow };
-  return { sides, leftovers, paths: [...texts.keys()], fingerprint: shortDigest(JSON.stringify([...texts])) };
+async function editsIn(root: string, request: PullRequest, recorded: Recorded): Promise<HandEdits | undefined> {
+  const files = await editedFiles(root, request, recorded);
+  if (files.length === 0) return undefined;
+  const { countOf, pendingEdits } = await import('../project/exports/pending.ts');
+  const found: FileEdits[] = [];
+  const paths: string[] = [];
+  const unmerged: string[] = [];
+  for (const file of files) {
+    if ((splitConflict(file.text)?.ours ?? file.text) !== file.text) {
+      unmerged.push(file.path);
+    } else {
+      const pending = await pendingEdits(recorded.records, request.workflow, file);
+      if (countOf(pending) === 0) continue;
+      found.push(pending);
+    }
+    paths.push(file.path);
+  }
+  if (paths.length === 0) return undefined;
+  const edits = found.flatMap((one) => one.edits);
+  const leftovers = found.flatMap((one) => one.leftovers);
+  return { edits, leftovers, paths, unmerged, fingerprint: shortDigest(JSON.stringify([edits, leftovers])) };
 }
 
-/** What the hand edits of one export mean for the workflow, if it has any. Writes nothing. */
+/** Writes nothing. Returns undefined if an export would destroy no hand edit. */
 export async function findHandEdits(root: string, request: PullRequest): Promise<HandEdits | undefined> {
-  const edited = await findEdited(root, request);
-  return edited && editsIn(root, request, edited);
+  const recorded = findRecord(root, request);
+  return recorded && editsIn(root, request, recorded);
 }
 
 /**
- * Once the workflow is saved with the edits, this lets the next export replace the files, but for what is left over.
- * `request` is the one that gave the edits.
+ * Notes in the record what a pull took, once the workflow is saved with it. The next export then needs no consent to
+ * replace those edits. `request` is the one that gave the edits, so it holds the workflow from before the pull.
  */
-export async function settleHandEdits(root: string, request: PullRequest, reviewed: string): Promise<void> {
+export async function settleHandEdits(
+  root: string,
+  request: PullRequest,
+  reviewed: string,
+  choices: PullChoices,
+): Promise<void> {
   const out = folderOf(root, request);
   await withFolderLock(out, request.file, async () => {
-    const edited = await findEdited(root, request);
-    if (!edited) return;
-    const { fingerprint, leftovers } = await editsIn(root, request, edited);
-    if (fingerprint !== reviewed)
+    const recorded = findRecord(root, request);
+    const found = recorded && (await editsIn(root, request, recorded));
+    if (!recorded || !found) return;
+    if (found.fingerprint !== reviewed) {
       throw new UserError('conflict', 'The export was edited again meanwhile. Pull once more.');
-    const { records, recordPath, record, texts } = edited;
-    const [files, kept] = [{ ...record.files }, { ...record.kept }];
-    for (const [path, text] of texts) {
-      const [earlier, now] = [keptIn(records, path), keptOf(leftovers.filter((one) => one.path === path))];
-      const own = { added: [...earlier.added, ...now.added], removed: [...earlier.removed, ...now.removed] };
-      files[path] = { text };
-      if (!isEmpty(own)) kept[path] = own;
     }
-    await writeInside(
-      out,
-      recordPath,
-      printRecord({ ...record, files, theirs: undefined, kept: Object.keys(kept).length > 0 ? kept : undefined }),
-    );
+    const { notesOfPull } = await import('../project/exports/pending.ts');
+    const { workflow } = applyPull(request.workflow, found, choices);
+    const notes = notesOfPull(request.workflow, workflow, found, choices);
+    if (notes.length === 0) return;
+    const { theirs, pulled = [], ...record } = recorded.record;
+    await writeInside(out, recorded.recordPath, printRecord({ ...record, pulled: [...pulled, ...notes] }));
   });
 }

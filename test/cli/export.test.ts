@@ -116,7 +116,7 @@ test('a copied file does not take over its original’s export, but a migrated o
     code: 1,
     stderr: expect.stringContaining('it is the export of w.json'),
   });
-  project.write('.runsheet/workflows/w.json', changed);
+  project.write('.runsheet/workflows/w.json', { ...changed, copiedFrom: 'w.json' });
   expect((await project.run(['export', '.runsheet/workflows/w.json'])).code).toBe(0);
 });
 

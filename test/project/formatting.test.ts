@@ -9,7 +9,7 @@ it.each([
 ])('what Prettier does to %s is formatting', async (filepath, text) => {
   const formatted = await format(text, { filepath });
   expect(formatted).not.toBe(text);
-  expect(isSameButForFormatting(filepath, text, formatted)).toBe(true);
+  expect(await isSameButForFormatting(filepath, text, formatted)).toBe(true);
 });
 
 it.each([
@@ -32,6 +32,6 @@ it.each([
   ['a.css', 'a { margin: 1px -2px }', 'a { margin: 1px-2px }'],
   ['a.html', '<p>Wait; go</p>', '<p>Wait go</p>'],
   ['a.css', 'a .b { top: 0 }', 'a.b { top: 0 }'],
-])('in %s, %s and %s differ in meaning', (path, one, other) => {
-  expect(isSameButForFormatting(path, one, other)).toBe(false);
+])('in %s, %s and %s differ in meaning', async (path, one, other) => {
+  expect(await isSameButForFormatting(path, one, other)).toBe(false);
 });

@@ -1,19 +1,29 @@
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { DEFAULT_TARGET, EXPORT_TARGETS, type ExportTarget, pluginNameError } from '../../export/targets.ts';
+import {
+  DEFAULT_TARGET,
+  defaultTargetOf,
+  EXPORT_TARGETS,
+  type ExportTarget,
+  pluginNameError,
+} from '../../export/targets.ts';
 import {
   assertTrusted,
   type CompiledExport,
   checkExport,
   compileExport,
+  type Destination,
+  destinationsOf,
+  type ExportRequest,
   type ExportUnit,
   isCurrent,
   joinUnit,
   writeExport,
 } from '../../operations/export.ts';
-import type { FileChange } from '../../project/exports/changes.ts';
-import type { ExportBatch } from '../../project/exports/write.ts';
+import { EDITED_BY_HAND, type FileChange } from '../../project/exports/changes.ts';
+import { ExportFolders } from '../../project/exports/folders.ts';
+import { projectPath } from '../../project/paths.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { hasErrors } from '../../workflow/problem.ts';
@@ -31,7 +41,7 @@ import {
 import { currentProject, typedPath } from '../project.ts';
 
 interface ExportFlags {
-  target: ExportTarget;
+  target?: ExportTarget;
   out?: string;
   pluginName?: string;
   user?: boolean;
@@ -43,7 +53,7 @@ interface ExportFlags {
 /** One use of the command. */
 interface Job extends ExportFlags {
   root: string;
-  batch: ExportBatch;
+  folders: ExportFolders;
 }
 
 const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
@@ -56,9 +66,10 @@ export function register(program: Command): void {
     .description('Write workflows as markdown that an agent follows')
     .argument('<files...>', 'workflow files, of any age')
     .addOption(
-      new Option('--target <target>', 'what to export as')
-        .choices([...EXPORT_TARGETS, 'claude-plugin'])
-        .default(DEFAULT_TARGET),
+      new Option('--target <target>', 'what to export as (default: all that it was exported as, or a skill)').choices([
+        ...EXPORT_TARGETS,
+        'claude-plugin',
+      ]),
     )
     .option('--out <dir>', 'folder to write under (default: the project); a plugin’s root', parsePath)
     .option('--plugin-name <name>', 'the name of the plugin, with --target claude-plugin')
@@ -77,11 +88,11 @@ export function register(program: Command): void {
     .action(exportFiles);
 }
 
-function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): ExportTarget {
+function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): ExportTarget | undefined {
   const refuse = (message: string): never => {
     throw new UserError('invalid', message);
   };
-  if (user && target !== DEFAULT_TARGET) refuse('--user writes a Claude Code skill. Leave --target out.');
+  if (user && target && target !== DEFAULT_TARGET) refuse('--user writes a Claude Code skill. Leave --target out.');
   if (target !== 'claude-plugin' && pluginName !== undefined) refuse('--plugin-name needs --target claude-plugin.');
   if (target === 'claude-plugin') {
     const error = pluginNameError(pluginName ?? '');
@@ -91,41 +102,94 @@ function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): Expor
   return user ? 'claude-user' : target;
 }
 
-/** One bad file does not stop the others, unless they make one plugin. The exit code is that of the worst. */
-async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
-  const target = targetOf(flags);
-  const named = new Map(files.map((file) => [resolve(file), file]));
-  const job = { ...flags, target, root: currentProject(), batch: {} };
-  const members: CompiledExport[] = [];
+type Source = Pick<ExportRequest, 'workflow' | 'file'> & { typedAs: string };
+
+function load(root: string, typedAs: string): Source {
+  const read = loadWorkflowFile(typedAs);
+  reportRepairs(typedAs, read);
+  return { workflow: read.workflow, file: typedPath(root, typedAs), typedAs };
+}
+
+/** Runs each task, also after one has failed. Gives the worst exit code. */
+async function worstOf<Item>(items: Iterable<Item>, task: (item: Item) => Promise<number>): Promise<number> {
   let worst: number = EXIT.done;
-  async function take(file: string): Promise<number> {
-    const compiled = await compileFile(file, job);
-    if (!job.check) assertTrusted(compiled);
-    if (job.stdout) printFileText(compiled.files[0]?.text ?? '');
-    else if (target === 'claude-plugin') members.push(compiled);
-    else return writeOrCheck([compiled], job);
-    return EXIT.done;
-  }
-  for (const file of withProgress(target === 'claude-plugin' ? [...named.values()] : files)) {
-    worst = Math.max(worst, await take(file).catch(reportFailure));
+  for (const item of items) {
+    worst = Math.max(worst, await task(item).catch(reportFailure));
     // The lock's library takes Ctrl+C as an event, which needs a turn of the event loop.
     await setImmediate();
   }
-  const [first, ...others] = members;
-  if (first && worst === EXIT.done) worst = await writeOrCheck([first, ...others], job);
-  else if (first) console.error('The plugin was left as it is.');
-  process.exitCode = worst;
+  return worst;
 }
 
-async function compileFile(file: string, { root, target, out, pluginName, batch }: Job): Promise<CompiledExport> {
-  const read = loadWorkflowFile(file);
-  reportRepairs(file, read);
-  const request = { workflow: read.workflow, file: typedPath(root, file), target, out, pluginName, batch };
-  const compiled = await compileExport(root, request);
+async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
+  const root = currentProject();
+  const job = { ...flags, target: targetOf(flags), root, folders: new ExportFolders(root) };
+  if (job.target === 'claude-plugin' && !job.stdout) {
+    process.exitCode = await exportPlugin(files, { ...flags, target: job.target }, job);
+    return;
+  }
+  const donePlugins = new Set<string | undefined>();
+  process.exitCode = await worstOf(withProgress(files), async (file) => {
+    const source = load(root, file);
+    const reported = new Set<string>();
+    return worstOf(destinationsFor(source, job), async (destination) => {
+      if (destination.target === 'claude-plugin' && !job.stdout) {
+        if (donePlugins.has(destination.out)) return EXIT.done;
+        donePlugins.add(destination.out);
+        return exportPlugin(await membersWith(source, destination, root), destination, job);
+      }
+      const compiled = await compile(source, destination, job, reported);
+      if (!job.stdout) return writeOrCheck([compiled], job);
+      const [entry] = compiled.files;
+      if (entry?.bytes && !process.stdout.isTTY) process.stdout.write(entry.bytes);
+      else printFileText(entry?.text ?? '');
+      return EXIT.done;
+    });
+  });
+}
+
+function destinationsFor(source: Source, { target, out, pluginName, stdout, folders }: Job): Destination[] {
+  if (target) return [{ target, out, pluginName }];
+  const known = stdout ? [] : destinationsOf(folders, source, out);
+  return known.length > 0 ? known : [{ target: defaultTargetOf(source.workflow), out }];
+}
+
+async function membersWith({ file, typedAs }: Source, { out }: Destination, root: string): Promise<string[]> {
+  const { otherMembers } = await import('../../operations/plugin.ts');
+  const others = otherMembers(root, out ?? root, file);
+  return [typedAs, ...others.map((member) => relative('.', resolve(root, member.file)))];
+}
+
+/** The workflows of a plugin are written as one, so one bad file stops them all. */
+async function exportPlugin(files: string[], destination: Destination, job: Job): Promise<number> {
+  const distinct = new Map(files.map((file) => [resolve(file), file]));
+  const members: CompiledExport[] = [];
+  const worst = await worstOf(withProgress([...distinct.values()]), async (file) => {
+    members.push(await compile(load(job.root, file), destination, job));
+    return EXIT.done;
+  });
+  const [first, ...others] = members;
+  if (first && worst === EXIT.done) return writeOrCheck([first, ...others], job);
+  if (first) console.error('The plugin was left as it is.');
+  return worst;
+}
+
+/** `reported` holds the problems that were printed for the workflow's other targets. */
+async function compile(
+  { workflow, file, typedAs }: Source,
+  { target, out, pluginName }: Destination,
+  { root, folders, check }: Job,
+  reported = new Set<string>(),
+): Promise<CompiledExport> {
+  const compiled = await compileExport(root, { workflow, file, target, out, pluginName, folders });
   const { validation, problems, readiness } = compiled;
-  const lines = [...validation, ...problems, ...readiness.problems].map((problem) => `${problemLine(file, problem)}\n`);
-  if (lines.length > 0) process.stderr.write(lines.join(''));
-  if (hasErrors(validation)) throw new UserError('failed', `${file} was not exported. Fix its errors first.`);
+  const lines = [...validation, ...problems, ...readiness.problems]
+    .map((problem) => problemLine(typedAs, problem))
+    .filter((line) => !reported.has(line));
+  for (const line of lines) reported.add(line);
+  if (lines.length > 0) console.error(lines.join('\n'));
+  if (hasErrors(validation)) throw new UserError('failed', `${typedAs} was not exported. Fix its errors first.`);
+  if (!check) assertTrusted(compiled);
   return compiled;
 }
 
@@ -162,17 +226,26 @@ async function consents(changes: FileChange[], { force }: Job): Promise<boolean>
 
 /** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
 async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
-  const { root, check, user, pluginName } = job;
-  const [{ file, out = root }] = unit;
+  const { root, check } = job;
+  const [{ file, target, pluginName, out = root }] = unit;
   const plan = check
     ? await checkExport(root, ...unit)
     : await writeExport(root, await joinUnit(root, unit), async ({ changes }) =>
         (await consents(changes, job)) ? 'force' : 'write',
       );
   if (check) showDiffs(plan.changes);
-  for (const { path, action } of plan.changes)
-    console.log(`${(check ? FOUND : DONE)[action]} ${user ? resolve(out, path) : path}`);
+  function shown(path: string): string {
+    if (target === 'claude-user') return resolve(out, path);
+    // Paths start at the folder that the user named, or else at the project.
+    return projectPath(job.out ?? root, resolve(out, path));
+  }
+  for (const { path, action } of plan.changes) console.log(`${(check ? FOUND : DONE)[action]} ${shown(path)}`);
   if (!check || isCurrent(plan)) return EXIT.done;
-  console.error(printable(`The export of ${pluginName ?? file} is out of date. Run this command without --check.`));
+  const edited = plan.changes.filter(({ conflict }) => conflict === EDITED_BY_HAND).map(({ path }) => shown(path));
+  const remedy =
+    edited.length > 0
+      ? `There are hand edits in ${edited.join(', ')}. Take them with runsheet pull, or drop them with --force.`
+      : 'Run this command without --check.';
+  console.error(printable(`The export of ${pluginName ?? file} is out of date. ${remedy}`));
   return EXIT.failed;
 }

@@ -1,19 +1,24 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { compareWorkflows } from '../../changes/compare.ts';
-import { type Clash, mergeWorkflows, type Side } from '../../changes/merge.ts';
-import type { Leftover } from '../../changes/pull/index.ts';
-import { ALL_TARGETS, EXPORT_TARGETS, type ExportTarget } from '../../export/targets.ts';
+import {
+  applyPull,
+  fieldToMoveTo,
+  MOVE_TARGETS,
+  type MoveTarget,
+  type PullChoices,
+  type TextConflict,
+} from '../../changes/pull/apply.ts';
+import type { Leftover } from '../../changes/pull/leftovers.ts';
+import { ALL_TARGETS, type ExportTarget } from '../../export/targets.ts';
+import { type Destination, destinationsOf } from '../../operations/export.ts';
 import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations/pull.ts';
 import { openToChange } from '../../operations/workflows.ts';
-import { readRecords } from '../../project/exports/records.ts';
+import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
-
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
-import { groupBy } from '../../workflow/values.ts';
 import { linesOfChange } from '../changes.ts';
 import { parsePath } from '../options.ts';
 import { example, printable, problemLine } from '../output.ts';
@@ -25,39 +30,44 @@ interface PullFlags {
   target?: ExportTarget;
   out?: string;
   keep?: keyof typeof SIDES;
+  moveTo?: MoveTarget;
   dryRun?: boolean;
 }
 
 export function register(program: Command): void {
   program
     .command('pull')
-    .description("Take the hand edits of a workflow's export back into the workflow")
+    .description("Take hand edits of the texts in a workflow's export back into the workflow")
     .argument('<file>', 'a workflow file, or a markdown file of its export')
-    .addOption(new Option('--target <target>', 'the export to read (default: all in the project)').choices(ALL_TARGETS))
-    .option('--out <dir>', 'the folder that it was exported under (default: the project)', parsePath)
+    .addOption(new Option('--target <target>', 'the export to read (default: all of them)').choices(ALL_TARGETS))
+    .option('--out <dir>', 'the folder that it was exported under', parsePath)
     .addOption(new Option('--keep <side>', 'whose text stays where both were changed').choices(Object.keys(SIDES)))
+    .addOption(
+      new Option('--move-to <place>', 'where text goes that was added between the texts').choices(MOVE_TARGETS),
+    )
     .option('--dry-run', 'show the changes, and write nothing')
     .addHelpText('after', example('runsheet pull .runsheet/workflows/review.json'))
     .action(pull);
 }
 
-function workflowFileOf(root: string, file: string, out = root): string {
+function workflowFileOf(folders: ExportFolders, file: string, out?: string): string {
+  const { root } = folders;
   if (!/\.md$/i.test(file)) return typedPath(root, file);
-  const path = projectPath(out, resolve(file));
-  const record = [...readRecords(out).values()].find(({ files }) => Object.hasOwn(files, path));
-  if (record?.members) {
-    throw new UserError(
-      'invalid',
-      `${file} is part of a plugin. Name its workflow instead: ${record.members.join(' or ')}.`,
-    );
+  for (const folder of out === undefined ? folders.all() : [out]) {
+    const records = folders.recordsIn(folder);
+    for (const [path, record] of records.writersOf(projectPath(folder, resolve(file)))) {
+      if (record.members) {
+        const members = record.members.join(' or ');
+        throw new UserError('invalid', `${file} is part of a plugin. Name its workflow instead: ${members}.`);
+      }
+      const source = records.sourceOf(path);
+      if (source) return typedPath(root, projectPath(process.cwd(), resolve(root, source)));
+      throw new UserError(
+        'notFound',
+        `${file} is the export of ${record.source}, which is gone. If that was moved or renamed, name its new file instead.`,
+      );
+    }
   }
-  if (record && !existsSync(resolve(root, record.source))) {
-    throw new UserError(
-      'notFound',
-      `${file} is the export of ${record.source}, which is gone. If that was moved or renamed, name its new file instead.`,
-    );
-  }
-  if (record) return typedPath(root, projectPath(process.cwd(), resolve(root, record.source)));
   throw new UserError(
     'notFound',
     `${file} is no export of this project. If it was exported with --out, add that. To make a workflow of it, use runsheet migrate.`,
@@ -66,86 +76,113 @@ function workflowFileOf(root: string, file: string, out = root): string {
 
 async function pull(given: string, flags: PullFlags): Promise<void> {
   const root = currentProject();
-  const file = workflowFileOf(root, given, flags.out);
-  const inFolder = flags.out === undefined ? EXPORT_TARGETS : [...EXPORT_TARGETS, 'claude-plugin' as const];
+  const folders = new ExportFolders(root);
+  const file = workflowFileOf(folders, given, flags.out);
+  const { workflow, path } = openToChange(root, file);
+  const destinations = destinationsOf(folders, { workflow, file: path }, flags.out);
   let isEdited = false;
-  for (const target of flags.target ? [flags.target] : inFolder) {
-    const { workflow, path, save } = openToChange(root, file);
-    const request = { workflow, file: path, target, out: flags.out };
-    const edits = await findHandEdits(root, request);
-    if (!edits) continue;
-    isEdited = true;
-    const { workflow: pulled, notes } = await merged(edits, flags);
-    const { changes } = compareWorkflows(workflow, pulled);
-    const lines = [
-      `From ${edits.paths.join(', ')}:`,
-      ...changes.map((change) => linesOfChange(change, pulled)),
-      ...notes,
-    ];
-    console.log(printable([...lines, ...linesOfLeftovers(edits.leftovers)].join('\n')));
-    if (flags.dryRun) continue;
-    const saved = changes.length > 0 ? await save(pulled) : undefined;
-    await settleHandEdits(root, request, edits.fingerprint);
-    const linesOf = (version: Workflow): string[] => validateWorkflow(version).map((one) => problemLine(path, one));
-    const known = new Set(linesOf(workflow));
-    for (const line of linesOf(pulled)) if (!known.has(line)) console.error(line);
-    console.error(
-      printable(
-        `${saved ? `Saved ${saved}` : 'The workflow needed no change'}. Export it to bring all its files up to date.`,
-      ),
-    );
+  for (const destination of destinations) {
+    if (flags.target && destination.target !== flags.target) continue;
+    if (await pullFrom(root, file, destination, flags)) isEdited = true;
   }
   if (!isEdited) console.log(printable(`No export of ${file} has hand edits.`));
 }
 
-const indented = (text: string, mark: string): string => text.replace(/^/gm, `      ${mark}`);
+/** Returns false if the export has no hand edits. */
+async function pullFrom(root: string, file: string, destination: Destination, flags: PullFlags): Promise<boolean> {
+  const { workflow, path, save } = openToChange(root, file);
+  const request = { ...destination, workflow, file: path };
+  const found = await findHandEdits(root, request);
+  if (!found) return false;
+  if (found.unmerged.length > 0) {
+    throw new UserError('conflict', `${found.unmerged[0]} has conflict markers. Resolve them, then pull again.`);
+  }
+  const sides = await chooseSides(workflow, found, flags);
+  const choices = { sides, moves: await chooseMoves(workflow, found.leftovers, flags) };
+  const pulled = applyPull(workflow, found, choices).workflow;
+  const changes = compareWorkflows(workflow, pulled).changes.map((change) => linesOfChange(change, pulled));
+  const left = found.leftovers.filter((_, index) => !choices.moves[index]);
+  console.log(printable([`From ${found.paths.join(', ')}:`, ...changes, ...left.map(linesOfLeftover)].join('\n')));
+  if (flags.dryRun) return true;
 
-function linesOfLeftovers(leftovers: Leftover[]): string[] {
-  const byPlace = groupBy(leftovers, ({ path, section }) => `${path}${section && ` (${section})`}`);
-  return [...byPlace].flatMap(([place, lines]) => [
-    `  not placed, and left in ${place}`,
-    ...lines.flatMap(({ removed }) => (removed ? indented(removed, '- ') : [])),
-    ...lines.flatMap(({ added }) => (added ? indented(added, '+ ') : [])),
-  ]);
+  const saved = pulled === workflow ? undefined : await save(pulled);
+  await settleHandEdits(root, request, found.fingerprint, choices);
+  const problemsOf = (version: Workflow): string[] => validateWorkflow(version).map((one) => problemLine(path, one));
+  const known = new Set(problemsOf(workflow));
+  for (const line of problemsOf(pulled)) if (!known.has(line)) console.error(line);
+  console.error(printable(`${saved ? `Saved ${saved}` : 'The workflow is unchanged'}. ${whatNext(left)}`));
+  return true;
 }
 
-function linesOfClash({ place, ours, theirs }: Clash): string {
-  const shown = (value: unknown): string =>
-    indented(
-      value === undefined ? '(removed)' : typeof value === 'string' ? value : JSON.stringify(value, null, 2),
-      '',
-    );
-  return printable(
-    `The two differ in ${place}.\n  The workflow has:\n${shown(ours)}\n  The export has:\n${shown(theirs)}`,
+function whatNext(left: Leftover[]): string {
+  if (left.length === 0) return 'Export it to bring all its files up to date.';
+  const move = left.some(({ isMovable }) => isMovable)
+    ? ' To move added text into the workflow, pull with --move-to step or --move-to instructions.'
+    : '';
+  return `What was not pulled is still a hand edit. Make that change in the workflow, or drop it with runsheet export --force.${move}`;
+}
+
+const indented = (text: string, mark = ''): string => text.replace(/^/gm, `      ${mark}`);
+
+function linesOfLeftover({ path, section, removed, added }: Leftover): string {
+  const lines = [`  not pulled, in ${path}${section && ` (${section})`}`];
+  if (removed) lines.push(indented(removed, '- '));
+  if (added) lines.push(indented(added, '+ '));
+  return lines.join('\n');
+}
+
+const linesOfConflict = ({ place, ours, theirs }: TextConflict): string =>
+  printable(
+    `The two differ in ${place}.\n  The workflow has:\n${indented(ours)}\n  The export has:\n${indented(theirs)}`,
+  );
+
+const canAsk = ({ dryRun }: PullFlags): boolean => !dryRun && process.stdin.isTTY && process.stderr.isTTY;
+
+async function chooseSides(workflow: Workflow, found: HandEdits, flags: PullFlags): Promise<PullChoices['sides']> {
+  const { conflicts } = applyPull(workflow, found, { sides: {}, moves: {} });
+  const { keep } = flags;
+  if (keep) return Object.fromEntries(conflicts.map(({ key }) => [key, SIDES[keep]]));
+  if (found.edits.some(({ base }) => base === undefined)) {
+    console.error('What was last exported is not known, so any difference may come from either side.');
+  }
+  const sides: PullChoices['sides'] = {};
+  for (const conflict of conflicts) {
+    console.error(linesOfConflict(conflict));
+    if (canAsk(flags))
+      sides[conflict.key] = SIDES[await ask('Keep the [w]orkflow or the [e]xport?', ['workflow', 'export'])];
+  }
+  if (conflicts.length === 0 || canAsk(flags) || flags.dryRun) return sides;
+  throw new UserError(
+    'conflict',
+    'Nothing was pulled. Choose in a terminal or in the Export panel, or add --keep workflow or --keep export.',
   );
 }
 
-async function merged({ sides }: HandEdits, { keep, dryRun }: PullFlags): Promise<ReturnType<typeof mergeWorkflows>> {
-  const merge = mergeWorkflows(sides, () => SIDES[keep ?? 'workflow']);
-  if (keep || merge.clashes.length === 0) return merge;
-  if (!sides.base) console.error('What was last exported is not known, so any difference may come from either side.');
-  if (dryRun || !process.stdin.isTTY || !process.stderr.isTTY) {
-    for (const clash of merge.clashes) console.error(linesOfClash(clash));
-    if (dryRun) return merge;
-    throw new UserError(
-      'conflict',
-      'Nothing was pulled. Choose in a terminal or in the Export panel, or add --keep workflow or --keep export.',
-    );
+async function chooseMoves(workflow: Workflow, leftovers: Leftover[], flags: PullFlags): Promise<PullChoices['moves']> {
+  const moves: PullChoices['moves'] = {};
+  for (const [index, leftover] of leftovers.entries()) {
+    const possible = MOVE_TARGETS.filter((to) => fieldToMoveTo(workflow, leftover, to));
+    if (flags.moveTo) {
+      if (possible.includes(flags.moveTo)) moves[index] = flags.moveTo;
+    } else if (possible.length > 0 && canAsk(flags)) {
+      console.error(printable(linesOfLeftover(leftover)));
+      const places = possible.map((to) => `the [${to[0]}]${to.slice(1)}`).join(' or ');
+      const answer = await ask(`Move this into ${places}, or [l]eave it?`, [...possible, 'leave']);
+      if (answer !== 'leave') moves[index] = answer;
+    }
   }
-  const choices = new Map<string, Side>();
-  for (const clash of merge.clashes) choices.set(clash.key, await ask(clash));
-  return mergeWorkflows(sides, (key) => choices.get(key) ?? 'ours');
+  return moves;
 }
 
-async function ask(clash: Clash): Promise<Side> {
-  console.error(linesOfClash(clash));
+/** Asks until the reply is the start of one of the answers. */
+async function ask<const Answer extends string>(question: string, answers: Answer[]): Promise<Answer> {
   const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
     for (;;) {
-      const answer = (await terminal.question('Keep the [w]orkflow or the [e]xport? ')).trim().toLowerCase();
-      const side = Object.entries(SIDES).find(([name]) => answer && name.startsWith(answer))?.[1];
-      if (side) return side;
+      const reply = (await terminal.question(`${question} `)).trim().toLowerCase();
+      const answer = answers.find((one) => reply && one.startsWith(reply));
+      if (answer) return answer;
     }
   } catch {
     throw new UserError('conflict', '\nNothing was pulled.');

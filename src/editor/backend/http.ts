@@ -50,7 +50,6 @@ export const localRoutes = {
   },
   exports: {
     write: json('POST exports'),
-    edited: json('POST exports/edited'),
     edits: json('POST exports/edits'),
     settle: json('POST exports/settle'),
     outdated: json('POST exports/outdated'),

@@ -1,17 +1,18 @@
+import { resolve } from 'node:path';
 import { createPatch } from 'diff';
+import { splitConflict } from '../../changes/markers.ts';
 import type { ExportFile } from '../../export/index.ts';
 import { commonFiles, TARGETS } from '../../export/targets.ts';
-import { readAttachment, textIn } from '../attachments.ts';
-import { shortDigest } from '../digest.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { readAttachment } from '../attachments.ts';
 import { resolveInside, statsOf } from '../paths.ts';
-import { isAsWritten, isEditedByHand, isSameContent, wasCommittedAs } from './edits.ts';
-import type { RecordIndex } from './record-index.ts';
-import { type ExportRecord, readExported, recordPath, type Written } from './records.ts';
+import { isEditedByHand, isSameContent, wasCommittedAs } from './edits.ts';
+import type { RecordIndex, RecordOwner } from './record-index.ts';
+import { type ExportRecord, readExported, recordPath } from './records.ts';
+import { comparable, copyAsText, isAsWritten } from './written.ts';
 
 // Comparing takes time in proportion to the square of this.
 const MAX_COMPARED_EDITS = 2000;
-/** Characters of an attachment, past which its record holds only a digest. */
-const MAX_RECORDED_COPY = 50_000;
 
 export const EDITED_BY_HAND = 'it was edited by hand';
 
@@ -38,33 +39,37 @@ function diffOf(before: string, after: string): string {
   return patch ? patch.slice(patch.indexOf('\n@@') + 1) : prefixed('-', before) + prefixed('+', after);
 }
 
-/** What is recorded and shown of a copy. Git may check a text out with CRLF, which is no edit. */
-const copyAsText = (bytes: Uint8Array): string =>
-  textIn(bytes)?.replaceAll('\r\n', '\n') ?? `A binary file of ${bytes.length} bytes (${shortDigest(bytes)})\n`;
-
-export function writtenOf({ text, copy }: ExportFile): Written {
-  if (!copy?.bytes) return { text };
-  const shown = copyAsText(copy.bytes);
-  return copy.binary || shown.length > MAX_RECORDED_COPY ? { digest: shortDigest(shown) } : { text: shown };
-}
-
 type Copy = NonNullable<ExportFile['copy']>;
 type Conflict = Pick<FileChange, 'conflict' | 'exportOf'>;
 
-/** Compares the export that `record` describes with the files that are there. */
-export async function compareExport(
-  records: RecordIndex,
-  name: string,
-  record: ExportRecord,
-  files: ExportFile[],
-): Promise<Changes> {
-  const place = recordPath(name, record.target);
+export interface NewExport extends RecordOwner {
+  record: ExportRecord;
+  files: ExportFile[];
+  /** The workflow that a file of the export is made from. */
+  ownerOf(path: string): Workflow | undefined;
+}
+
+/** Compares an export with the files that are there. */
+export async function compareExport(records: RecordIndex, next: NewExport): Promise<Changes> {
+  const { record, files } = next;
+  const place = recordPath(record.workflow.name, record.target);
   const isDamaged = !records.at(place) && statsOf(resolveInside(records.out, place)) !== undefined;
-  const own = records.ownOf(record);
+  const own = records.ownOf(next);
   const replaced = new Map([...own].filter(([, old]) => old.target === record.target));
 
   const writersAs = (path: string, text: string): [string, ExportRecord][] =>
     [...records.writersOf(path)].filter(([, old]) => isAsWritten(text, old.files[path]));
+
+  /** Once the workflow has every edit of a file, overwriting it loses nothing. */
+  async function isPulled(path: string, text: string): Promise<boolean> {
+    const workflow = next.ownerOf(path);
+    const written = record.files[path];
+    if (!workflow || !path.endsWith('.md') || (written && 'digest' in written)) return false;
+    if ((splitConflict(text)?.ours ?? text) !== text) return false;
+    const { countOf, pendingEdits } = await import('./pending.ts');
+    const fresh = files.find((file) => file.path === path);
+    return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
+  }
 
   async function conflictOf(path: string, text: string, fresh?: string): Promise<Conflict> {
     const [listed, exact] = [[...records.writersOf(path)], writersAs(path, text)];
@@ -73,12 +78,14 @@ export async function compareExport(
         conflict: `its record, ${place}, is damaged, so a hand edit would go unnoticed. Restore the record from git`,
       };
     if (listed.length === 0) return { conflict: 'Runsheet did not write it' };
-    if (exact.length === 0 && (await isEditedByHand(records.out, listed, { path, text, fresh })))
-      return { conflict: EDITED_BY_HAND };
+    const isEdited = exact.length === 0 && (await isEditedByHand(records.out, listed, { path, text, fresh }));
+    if (isEdited && !(await isPulled(path, text))) return { conflict: EDITED_BY_HAND };
     const writers = exact.length > 0 ? exact : listed;
     if (commonFiles(TARGETS[record.target]).includes(path) || writers.some(([at]) => own.has(at))) return {};
-    const exportOf = writers.find(([, old]) => records.hasSource(old))?.[1].source;
-    return exportOf ? { conflict: `it is the export of ${exportOf}`, exportOf } : {};
+    const exportOf = writers.map(([at]) => records.sourceOf(at)).find(Boolean);
+    if (!exportOf) return {};
+    const shown = record.target === 'claude-user' ? resolve(records.root, exportOf) : exportOf;
+    return { conflict: `it is the export of ${shown}`, exportOf };
   }
 
   /** A formatted file stays as it is, or the formatter and the export would undo each other for ever. */
@@ -109,7 +116,8 @@ export async function compareExport(
   async function compareFile({ path, text, copy }: ExportFile): Promise<FileChange> {
     if (copy?.bytes) return compareCopy(path, copy.bytes, copy);
     const before = readExported(records.out, path);
-    return before === undefined ? { path, action: 'create', diff: diffOf('', text) } : compareText(path, before, text);
+    if (before === undefined) return { path, action: 'create', diff: diffOf('', text) };
+    return compareText(path, comparable(before), comparable(text));
   }
 
   const changes = await Promise.all(files.map(compareFile));

@@ -2,17 +2,14 @@
 import { splitConflict } from '../../changes/markers.ts';
 import { visibleJson } from '../../export/markdown/escape.ts';
 import { readAttachment, textIn } from '../attachments.ts';
-import { shortDigest } from '../digest.ts';
 import { commitsBeingMerged, commitsOf, fileAt, latestMerge } from '../git.ts';
 import { isOnPath, resolveInside, statsOf } from '../paths.ts';
-import { type ExportRecord, parseRecord, type Written } from './records.ts';
+import { type ExportRecord, parseRecord } from './records.ts';
+import { isAsWritten, type Written } from './written.ts';
 
 export async function isSameContent(path: string, one: string, other: string): Promise<boolean> {
   return one === other || (await import('./formatting.ts')).isSameButForFormatting(path, one, other);
 }
-
-export const isAsWritten = (text: string, written: Written | undefined): boolean =>
-  written !== undefined && ('text' in written ? written.text === text : written.digest === shortDigest(text));
 
 const lfText = (bytes: Uint8Array | undefined): string | undefined => bytes && textIn(bytes)?.replaceAll('\r\n', '\n');
 

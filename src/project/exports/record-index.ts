@@ -1,12 +1,36 @@
-import { existsSync } from 'node:fs';
-import { posix, resolve } from 'node:path';
-import { type ExportRecord, readRecord, readRecords } from './records.ts';
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { ALL_TARGETS } from '../../export/targets.ts';
+import { projectPath } from '../paths.ts';
+import { currentFileOf } from '../workflows/moves.ts';
+import { type ExportRecord, readRecord, readRecords, recordPath } from './records.ts';
 
-const keyOf = (...parts: string[]): string => JSON.stringify(parts);
+/** A workflow, as far as its records are concerned. */
+export interface RecordOwner {
+  /** Absolute, or relative to the project. */
+  file: string;
+  workflow: { name: string; copiedFrom?: string };
+}
+
+interface Entry {
+  record: ExportRecord;
+  /** The present file of its workflow, from the project's root. Undefined if Runsheet deleted that. */
+  source: string | undefined;
+  /** The present files of a plugin's workflows. */
+  members: string[];
+}
+
+const keyOf = (kind: 'source' | 'member' | 'file', path: string): string => `${kind} ${path}`;
+
+const keysOf = ({ record, source, members }: Entry): string[] => [
+  ...(source === undefined ? [] : [keyOf('source', source)]),
+  ...members.map((member) => keyOf('member', member)),
+  ...Object.keys(record.files).map((file) => keyOf('file', file)),
+];
 
 /** The records under `out`, read once and looked up by key, so that an export costs the same among any number of others. */
 export class RecordIndex {
-  readonly #records = new Map<string, ExportRecord>();
+  readonly #entries = new Map<string, Entry>();
   /** The paths of records, by each thing that they are looked up by. */
   readonly #paths = new Map<string, Set<string>>();
 
@@ -20,59 +44,61 @@ export class RecordIndex {
 
   /** Reads one record again, which may have been written or removed since. */
   refresh(path: string): void {
-    const old = this.#records.get(path);
-    if (old) for (const key of keysOf(old, true)) this.#paths.get(key)?.delete(path);
-    this.#records.delete(path);
+    const old = this.#entries.get(path);
+    if (old) for (const key of keysOf(old)) this.#paths.get(key)?.delete(path);
+    this.#entries.delete(path);
     const record = readRecord(this.out, path);
     if (record) this.#add(path, record);
   }
 
   at(path: string): ExportRecord | undefined {
-    return this.#records.get(path);
+    return this.#entries.get(path)?.record;
   }
 
-  hasSource({ source }: ExportRecord): boolean {
-    return existsSync(resolve(this.root, source));
+  /** The file of the workflow that the record at `path` belongs to, if that still exists. */
+  sourceOf(path: string): string | undefined {
+    const source = this.#entries.get(path)?.source;
+    return source !== undefined && existsSync(resolve(this.root, source)) ? source : undefined;
   }
 
   /** By path, the records that list `file`. */
   writersOf(file: string): Map<string, ExportRecord> {
-    return this.#find(keyOf('file', file));
+    return new Map(this.#find(keyOf('file', file)));
   }
 
-  /**
-   * By path, a workflow's records. It may have been moved since, or migrated from another folder. A copy, whose original
-   * is still there, is another workflow.
-   */
-  ownOf({ source, workflow: { id, name } }: ExportRecord): Map<string, ExportRecord> {
-    const migrated = [...this.#find(keyOf('workflow', id, name))].filter(
-      ([, old]) => posix.dirname(old.source) !== posix.dirname(source),
-    );
-    return new Map([...this.#find(keyOf('source', source)), ...this.#find(keyOf('moved', id)), ...migrated]);
+  /** By path, the records of the plugins that hold the workflow in `file`. */
+  pluginsOf(file: string): Map<string, ExportRecord> {
+    return new Map(this.#find(keyOf('member', projectPath(this.root, file))));
   }
 
-  #find(key: string): Map<string, ExportRecord> {
-    const found = new Map<string, ExportRecord>();
-    for (const path of this.#paths.get(key) ?? []) {
-      const record = this.#records.get(path);
-      if (record) found.set(path, record);
+  /** By path, a workflow's records. They go with its file, also through a rename, and never with its id. */
+  ownOf({ file, workflow }: RecordOwner): Map<string, ExportRecord> {
+    const own = new Map(this.#find(keyOf('source', projectPath(this.root, file))));
+    const ofOriginal = workflow.copiedFrom === undefined ? [] : this.#find(keyOf('source', workflow.copiedFrom));
+    for (const [path, record] of ofOriginal) if (record.workflow.name === workflow.name) own.set(path, record);
+    // Its file may have been moved where Runsheet did not see it. The record is then where this workflow would write one.
+    for (const target of ALL_TARGETS) {
+      const path = recordPath(workflow.name, target);
+      const entry = this.#entries.get(path);
+      if (entry?.source !== undefined && this.sourceOf(path) === undefined) own.set(path, entry.record);
     }
-    return found;
+    return own;
+  }
+
+  #find(key: string): [string, ExportRecord][] {
+    return [...(this.#paths.get(key) ?? [])].flatMap((path): [string, ExportRecord][] => {
+      const record = this.at(path);
+      return record ? [[path, record]] : [];
+    });
   }
 
   #add(path: string, record: ExportRecord): void {
-    this.#records.set(path, record);
-    for (const key of keysOf(record, !this.hasSource(record))) {
-      this.#paths.set(key, (this.#paths.get(key) ?? new Set<string>()).add(path));
-    }
+    const writtenAt = statSync(resolve(this.out, path), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    const presentFile = (file: string): string | undefined =>
+      currentFileOf(this.root, projectPath(this.root, file), writtenAt);
+    const members = (record.members ?? []).flatMap((member) => presentFile(member) ?? []);
+    const entry = { record, source: presentFile(record.source), members };
+    this.#entries.set(path, entry);
+    for (const key of keysOf(entry)) this.#paths.set(key, (this.#paths.get(key) ?? new Set<string>()).add(path));
   }
-}
-
-function keysOf({ source, workflow: { id, name }, files }: ExportRecord, isMoved: boolean): string[] {
-  return [
-    keyOf('source', source),
-    keyOf('workflow', id, name),
-    ...(isMoved ? [keyOf('moved', id)] : []),
-    ...Object.keys(files).map((file) => keyOf('file', file)),
-  ];
 }

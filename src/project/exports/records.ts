@@ -1,21 +1,29 @@
 import { readFileSync } from 'node:fs';
 import { splitConflict } from '../../changes/markers.ts';
-import type { Kept } from '../../changes/pull/units.ts';
+import { commandName } from '../../export/file-names.ts';
+import type { FieldRef } from '../../export/markdown/print.ts';
 import { ALL_TARGETS, commonFiles, type ExportTarget, TARGETS, TRACKED_FOLDER } from '../../export/targets.ts';
 import { decodeText } from '../../import/decode.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
-import { isRecord, listOf, recordOf, staysInside } from '../../workflow/values.ts';
+import { isRecord, recordOf, staysInside } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
 import { filesIn } from '../workflows/folder.ts';
+import { parseFieldRef, parseWritten, printWritten, type Written, withoutKept } from './written.ts';
 
-const RECORDS_FOLDER = '.runsheet/exports';
+export const RECORDS_FOLDER = '.runsheet/exports';
 
-/** A binary or very long attachment has only a digest, as every file has in a record of release 1.3.0. */
-export type Written = { text: string } | { digest: string };
+/** Says that a pull dealt with one edit of a file. It holds only digests, so no export can depend on it. */
+export interface PullNote extends FieldRef {
+  path: string;
+  /** Of the text as it was in the file. */
+  edited: string;
+  /** Of the field after the pull. Absent if the user chose to drop the edit. */
+  result?: string;
+}
 
 /** What one export wrote. It is kept beside the files, so that a teammate's clone knows them too. */
 export interface ExportRecord {
-  workflow: { id: string; name: string };
+  workflow: { name: string };
   /** The workflow's file, relative to the project. In the user's own folder it is absolute. */
   source: string;
   /** The files of a plugin's workflows. */
@@ -23,17 +31,18 @@ export interface ExportRecord {
   target: ExportTarget;
   /** By path. */
   files: Record<string, Written>;
-  /** By path: the hand edits that a pull left in a file, which later exports carry along. */
-  kept?: Record<string, Kept>;
+  /** The pulls since this export. */
+  pulled?: PullNote[];
   /** Where the record holds conflict markers: `files` as the other side has them. */
   theirs?: Record<string, Written>;
 }
 
-export const recordPath = (name: string, target: ExportTarget): string => `${RECORDS_FOLDER}/${name}.${target}.json`;
+export const recordPath = (name: string, target: ExportTarget): string =>
+  `${RECORDS_FOLDER}/${commandName(name)}.${target}.json`;
 
 /** Where a record stands while its files are being written. Each content has its own, in case several are killed. */
 export const earlyRecordPath = (name: string, target: ExportTarget, digest: string): string =>
-  `${RECORDS_FOLDER}/${name}.${target}.${digest}.json`;
+  `${RECORDS_FOLDER}/${commandName(name)}.${target}.${digest}.json`;
 
 /** A file's text, if it exists. */
 export function readIfPresent(root: string, path: string): string | undefined {
@@ -57,27 +66,30 @@ export const readExported = (root: string, path: string): string | undefined =>
 function isExportPath(path: string, target: ExportTarget): boolean {
   if (commonFiles(TARGETS[target]).includes(path)) return true;
   if (path.startsWith(TRACKED_FOLDER)) return /^\/[a-z0-9-]+\.json$/.test(path.slice(TRACKED_FOLDER.length));
-  const { folder: own, agentsFolder = own, sideFiles } = TARGETS[target];
-  // An attached file may have any name inside its skill's folder.
-  if (sideFiles && path.startsWith(`${own}/`))
-    return /^[a-z0-9-]+\/./.test(path.slice(own.length + 1)) && staysInside(path);
-  const folder = [own, agentsFolder].find((known) => path.startsWith(`${known}/`));
-  return folder !== undefined && /^[a-z0-9-]+\.md$/.test(path.slice(folder.length + 1));
+  if (!staysInside(path)) return false;
+  // An opened skill keeps the names of its files, and in a plugin also their places.
+  const { folder, agentsFolder } = TARGETS[target];
+  if (target === 'claude-plugin') return !path.startsWith('.');
+  if (path.startsWith(`${folder}/`)) return true;
+  return path.startsWith(`${agentsFolder}/`) && /^[a-z0-9-]+\.md$/.test(path.slice(`${agentsFolder}/`.length));
 }
 
-/**
- * A text is stored line by line, so that git merges a record exactly as it merges the exported files. One that an earlier
- * file has too is stored as `{sameAs: path}`.
- */
 export function printRecord({ files, ...record }: ExportRecord): string {
-  const firstWith = new Map<string, string>();
-  const stored = Object.entries(files).map(([path, written]) => {
-    if ('digest' in written) return [path, written.digest];
-    const sameAs = firstWith.get(written.text);
-    if (!sameAs) firstWith.set(written.text, path);
-    return [path, sameAs ? { sameAs } : written.text.split('\n')];
-  });
-  return `${JSON.stringify({ ...record, files: Object.fromEntries(stored) }, null, 2)}\n`;
+  const head = JSON.stringify(record, null, 2).replace(/\n\}$/, '');
+  const entries = Object.entries(files).map(
+    ([path, written]) => `    ${JSON.stringify(path)}: ${printWritten(written)}`,
+  );
+  return `${head},\n  "files": {\n${entries.join(',\n')}\n  }\n}\n`;
+}
+
+function parseNote(value: unknown): PullNote {
+  const { path, edited, result } = recordOf(value);
+  return {
+    ...parseFieldRef(value),
+    path: String(path),
+    edited: String(edited),
+    result: typeof result === 'string' ? result : undefined,
+  };
 }
 
 function parseSide(text: string): ExportRecord | undefined {
@@ -91,24 +103,16 @@ function parseSide(text: string): ExportRecord | undefined {
   const target = ALL_TARGETS.find((known) => known === value.target);
   if (!target) return undefined;
   const stored = value.files;
-  function written(entry: unknown): Written {
-    const lines = isRecord(entry) ? stored[String(entry.sameAs)] : entry;
-    return Array.isArray(lines) ? { text: lines.join('\n') } : { digest: String(entry) };
-  }
-  const files = Object.entries(stored).filter(([path]) => isExportPath(path, target));
+  const kept = recordOf(value.kept);
+  const paths = Object.keys(stored).filter((path) => isExportPath(path, target));
   return {
-    workflow: { id: String(value.workflow.id), name: String(value.workflow.name) },
+    workflow: { name: String(value.workflow.name) },
     source: String(value.source),
     ...(Array.isArray(value.members) && { members: value.members.map(String) }),
     target,
-    files: Object.fromEntries(files.map(([path, entry]) => [path, written(entry)])),
-    ...(isRecord(value.kept) && { kept: Object.fromEntries(Object.entries(value.kept).map(keptEntry)) }),
+    ...(Array.isArray(value.pulled) && { pulled: value.pulled.map(parseNote) }),
+    files: Object.fromEntries(paths.map((path) => [path, withoutKept(parseWritten(stored, path), kept[path])])),
   };
-}
-
-function keptEntry([path, value]: [string, unknown]): [string, Kept] {
-  const { added, removed } = recordOf(value);
-  return [path, { added: listOf(added).map(String), removed: listOf(removed).map(String) }];
 }
 
 export function parseRecord(text: string): ExportRecord | undefined {

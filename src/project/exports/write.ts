@@ -4,30 +4,23 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ExportFile, ExportResult } from '../../export/index.ts';
 import { shellWord } from '../../export/markdown/escape.ts';
 import { type ExportTarget, TARGETS } from '../../export/targets.ts';
-import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { hasErrors, type Problem } from '../../workflow/problem.ts';
 import { shortDigest } from '../digest.ts';
 import { withFolderLock } from '../lock.ts';
 import { projectPath, resolveInside } from '../paths.ts';
 import { explainWriteFailure, writeInside } from '../write.ts';
-import { type Changes, compareExport, EDITED_BY_HAND, type FileChange, writtenOf } from './changes.ts';
-import { withKeptEdits } from './kept.ts';
-import { RecordIndex } from './record-index.ts';
+import { type Changes, compareExport, EDITED_BY_HAND, type FileChange, type NewExport } from './changes.ts';
+import { ExportFolders } from './folders.ts';
+import type { RecordIndex } from './record-index.ts';
 import { type ExportRecord, earlyRecordPath, printRecord, recordPath } from './records.ts';
+import { writtenOf } from './written.ts';
 
-export interface ExportToPlace extends ExportResult {
-  workflow: Pick<Workflow, 'id' | 'name'>;
-  file: string;
+export interface ExportToPlace extends ExportResult, Pick<NewExport, 'workflow' | 'file' | 'ownerOf'> {
   members?: string[];
   target: ExportTarget;
   out?: string;
-  batch?: ExportBatch;
-}
-
-/** Shared by the exports of one command, which all go to one folder, so that its records are read only once. */
-export interface ExportBatch {
-  records?: RecordIndex;
+  folders?: ExportFolders;
 }
 
 export interface ExportPlan {
@@ -46,30 +39,27 @@ export type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecisi
 
 /** Compares an export with the files that are there, shows that to `decide`, and writes it with its record. */
 export async function placeExport(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
-  const { workflow, file, members, target, out = root, batch = {}, name, problems, validation } = compiled;
+  const { workflow, file, members, target, out = root, name, files, problems, validation } = compiled;
   if (hasErrors(validation)) {
     const errors = validation.filter(({ severity }) => severity === 'error');
     const lines = errors.map(({ code, message }) => `${code}: ${message}`);
     throw new UserError('failed', ['The workflow has errors, so it was not exported.', ...lines].join('\n'));
   }
-  batch.records ??= new RecordIndex(root, out);
-  const { records } = batch;
-  const { files, kept } = withKeptEdits(records, compiled.files);
+  const records = (compiled.folders ?? new ExportFolders(root)).recordsIn(out);
   // An attached file that already lies in its place is the user's original, which no later export may remove.
   const written = files.filter(
     ({ path, copy }) => !copy || resolveInside(out, path) !== resolveInside(root, copy.source),
   );
   const record: ExportRecord = {
-    workflow: { id: workflow.id, name: workflow.name },
+    workflow: { name: workflow.name },
     source: target === 'claude-user' ? resolve(root, file) : projectPath(root, file),
     ...(members && { members }),
     target,
     files: Object.fromEntries(written.map((one) => [one.path, writtenOf(one)])),
-    ...(kept && { kept }),
   };
   function compare(): Promise<Changes> {
-    records.refresh(recordPath(name, target));
-    return compareExport(records, name, record, files);
+    records.refresh(recordPath(workflow.name, target));
+    return compareExport(records, { ...compiled, record });
   }
 
   for (;;) {
@@ -77,43 +67,40 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
     const plan = { name, changes: shown.changes, problems: [...validation, ...problems] };
     // Not under the lock, since it may wait for the user. Where the files change meanwhile, it is asked again.
     const decision = await decide(plan);
-    if (decision === 'skip' || isInPlace(records, name, record, shown)) return plan;
+    if (decision === 'skip' || isInPlace(records, record, shown)) return plan;
     const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
       if (!isDeepStrictEqual(await compare(), shown)) return false;
       if (decision === 'write') refuseConflicts(shown.changes, pullCommand(compiled));
-      await makeChanges(records, name, record, files, shown);
+      await makeChanges(records, record, files, shown);
       return true;
     });
     if (isWritten) return plan;
   }
 }
 
-function isInPlace(
-  records: RecordIndex,
-  name: string,
-  record: ExportRecord,
-  { changes, replacedRecords }: Changes,
-): boolean {
-  const own = recordPath(name, record.target);
+const isRecorded = (old: ExportRecord | undefined, record: ExportRecord): boolean =>
+  old !== undefined && printRecord(old) === printRecord(record);
+
+function isInPlace(records: RecordIndex, record: ExportRecord, { changes, replacedRecords }: Changes): boolean {
+  const own = recordPath(record.workflow.name, record.target);
   return (
     changes.every(({ action }) => action === 'keep') &&
     replacedRecords.every((path) => path === own) &&
-    isDeepStrictEqual(records.at(own), record)
+    isRecorded(records.at(own), record)
   );
 }
 
 async function makeChanges(
   records: RecordIndex,
-  name: string,
   record: ExportRecord,
   files: ExportFile[],
   { changes, replacedRecords }: Changes,
 ): Promise<void> {
   const { out } = records;
   const text = printRecord(record);
-  const own = recordPath(name, record.target);
+  const own = recordPath(record.workflow.name, record.target);
   // The new record stands beside the old ones meanwhile, so that a killed export leaves only files that one of them lists.
-  const early = earlyRecordPath(name, record.target, shortDigest(text));
+  const early = earlyRecordPath(record.workflow.name, record.target, shortDigest(text));
   await writeInside(out, early, text);
   const byPath = new Map(files.map((file) => [file.path, file]));
   // The entry file goes last, so that it never names a file that is not there yet.
@@ -122,7 +109,7 @@ async function makeChanges(
     if (action === 'remove') await removeStale(out, path, TARGETS[record.target].folder);
     else if (file && action !== 'keep') await writeFile(out, file);
   }
-  if (!isDeepStrictEqual(records.at(own), record)) await writeInside(out, own, text);
+  if (!isRecorded(records.at(own), record)) await writeInside(out, own, text);
   for (const path of [...replacedRecords, early]) if (path !== own) await remove(out, path);
   for (const path of [...replacedRecords, own]) records.refresh(path);
 }

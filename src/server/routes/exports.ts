@@ -4,7 +4,7 @@ import { ALL_TARGETS } from '../../export/targets.ts';
 import { updateContext } from '../../operations/context.ts';
 import { isExportOutdated, reviewExport } from '../../operations/export.ts';
 import { hiddenExport } from '../../operations/library.ts';
-import { editedFiles, findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
+import { findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { findProjectSecrets } from '../../operations/secrets.ts';
 import { readAttachments } from '../../project/attachments.ts';
@@ -37,6 +37,11 @@ const only = Type.Optional(
 
 const EXPORT = { workflow, file, target, plugin };
 
+const choices = Type.Object({
+  sides: Type.Record(Type.String(), Type.Union([Type.Literal('ours'), Type.Literal('theirs')])),
+  moves: Type.Record(Type.String(), Type.Union([Type.Literal('step'), Type.Literal('instructions')])),
+});
+
 const placed = (root: string, request: PullRequest & { plugin?: { folder: string } }): PullRequest => ({
   workflow: request.workflow,
   file: request.file,
@@ -50,15 +55,12 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   'POST exports': withBody({ ...EXPORT, reviewed: Type.Optional(Type.String()) }, (request) =>
     reviewExport(root, request),
   ),
-  'POST exports/edited': withBody(EXPORT, async (request) => ({
-    paths: await editedFiles(root, placed(root, request)),
-  })),
   'POST exports/edits': withBody(EXPORT, async (request) => ({
     edits: await findHandEdits(root, placed(root, request)),
   })),
   /** For when the edits are saved in the workflow. It takes the request that gave them, and their `fingerprint`. */
-  'POST exports/settle': withBody({ ...EXPORT, reviewed: Type.String() }, async (request) => {
-    await settleHandEdits(root, placed(root, request), request.reviewed);
+  'POST exports/settle': withBody({ ...EXPORT, reviewed: Type.String(), choices }, async (request) => {
+    await settleHandEdits(root, placed(root, request), request.reviewed, request.choices);
     return {};
   }),
   'POST exports/outdated': withBody({ workflow, file }, async (request) => ({

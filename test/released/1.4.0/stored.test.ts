@@ -113,3 +113,15 @@ it('trust holds for a command until it changes', async () => {
   expect(code).toBe(1);
   expect(stdout + stderr).toMatch(/trust/);
 });
+
+it('that line is a hand edit, and an edit beside it is pulled', async () => {
+  const skill = '.claude/skills/audit/SKILL.md';
+  const check = ['export', AUDIT, '--target', 'claude-skill'];
+  project.write(skill, STORED[skill].replace('List what changed', 'Mind this. $&'));
+  expect(await succeed('pull', AUDIT)).toMatch(new RegExp(`not pulled.*\\+ ${KEPT_LINE}`, 's'));
+  expect(project.read(AUDIT)).toContain('Mind this.');
+  expect((await project.run([...check, '--check'])).code).toBe(1);
+  await succeed('pull', AUDIT, '--move-to', 'instructions');
+  await succeed(...check);
+  expect(JSON.parse(project.read(AUDIT)).instructions).toContain(KEPT_LINE);
+});

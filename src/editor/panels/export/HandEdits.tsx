@@ -12,32 +12,43 @@ import styles from './ExportPanel.module.css';
 
 const PullDialog = dialogOnDemand(() => import('./PullDialog.tsx'));
 
-type PullRequest = Input<'POST exports/edited'>;
+/** Typing changes the workflow many times a second. */
+const PAUSE_MS = 300;
+
+type PullRequest = Input<'POST exports/edits'>;
 type Edits = NonNullable<Reply<'POST exports/edits'>['edits']>;
 
-/** Says that the export was edited by hand. It asks again on return to the window, since that happens elsewhere. */
+/**
+ * Says that the export has hand edits that the workflow lacks. It asks again on return to the window, since the file
+ * is edited elsewhere, and when the workflow changes, since an undo may take a pulled edit away.
+ */
 export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plugin'>): ReactNode {
   const file = useDocument(({ path }) => path);
+  const workflow = useDocument((state) => state.workflow);
   const [paths, setPaths] = useState<string[]>([]);
   const [review, setReview] = useState<{ request: PullRequest; edits: Edits }>();
   const requestNow = (): PullRequest => ({ workflow: useDocument.getState().workflow, file, target, plugin });
 
   useEffect(() => {
     const asking = new AbortController();
-    const stop = nowAndOnFocus(() =>
+    const ask = (): Promise<unknown> =>
       localApp()
-        .exports.edited(requestNow(), { signal: asking.signal })
+        .exports.edits(requestNow(), { signal: asking.signal })
         // Writing the export says what is wrong with its folder, and the editor says when the server is away.
         .then(
-          (reply) => setPaths(reply.paths),
+          (reply) => setPaths(reply.edits?.paths ?? []),
           () => asking.signal.aborted || setPaths([]),
-        ),
-    );
+        );
+    let stop: (() => void) | undefined;
+    const pause = setTimeout(() => {
+      stop = nowAndOnFocus(ask);
+    }, PAUSE_MS);
     return () => {
+      clearTimeout(pause);
       asking.abort();
-      stop();
+      stop?.();
     };
-  }, [file, target, plugin?.folder, review]);
+  }, [file, target, plugin?.folder, review, workflow]);
 
   async function open(): Promise<void> {
     const request = requestNow();

@@ -1,20 +1,30 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { compareWorkflows } from '../../../changes/compare.ts';
-import { mergeWorkflows, type Resolution } from '../../../changes/merge.ts';
+import { leadingSide } from '../../../changes/merge/conflict.ts';
+import {
+  applyPull,
+  fieldToMoveTo,
+  MOVE_TARGETS,
+  type MoveTarget,
+  type PullChoices,
+} from '../../../changes/pull/apply.ts';
+import type { Leftover } from '../../../changes/pull/leftovers.ts';
 import { fileName } from '../../../export/file-names.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
-import { groupBy } from '../../../workflow/values.ts';
+import type { Workflow } from '../../../workflow/document.ts';
 import { localApp } from '../../backend/backend.ts';
 import { saveNow } from '../../files/autosave.ts';
 import { Choices } from '../../files/ClashDialog.tsx';
 import { currentWorkflow, replaceDocument } from '../../store/document.ts';
 import { Dialog } from '../../ui/Dialog.tsx';
-import { Badge } from '../../ui/Feedback.tsx';
+import { Badge, Callout } from '../../ui/Feedback.tsx';
+import { Select } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { toast, toastError } from '../../ui/notices.ts';
 import { useOneAtATime } from '../../ui/use-one-at-a-time.ts';
 import styles from '../changes/Changes.module.css';
 import { ChangeRow, keyOf } from '../changes/ChangesPanel.tsx';
+import own from './PullDialog.module.css';
 
 interface PullDialogProps {
   request: Input<'POST exports/edits'>;
@@ -22,86 +32,123 @@ interface PullDialogProps {
   onClose(): void;
 }
 
+const MAX_ROWS = 200;
 const TITLES = { ours: 'The workflow', theirs: 'The export' };
 
-export default function PullDialog({ request, edits, onClose }: PullDialogProps): ReactNode {
-  const { sides, leftovers, paths, fingerprint } = edits;
-  const [choices, setChoices] = useState<Record<string, Resolution>>({});
-  const { workflow, clashes, notes } = useMemo(
-    () => mergeWorkflows(sides, (key) => choices[key] ?? 'ours'),
-    [sides, choices],
+const asSentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+interface LeftoverRowProps {
+  workflow: Workflow;
+  leftover: Leftover;
+  move: MoveTarget | undefined;
+  onMove(to: MoveTarget | undefined): void;
+}
+
+function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): ReactNode {
+  const { path, section, removed, added, isMovable } = leftover;
+  const place = section ? `${section} in ${fileName(path)}` : fileName(path);
+  return (
+    <li className={own.leftover}>
+      <div className={own.head}>
+        <Badge tone={move ? 'accent' : 'warning'}>{move ? 'moved' : 'not pulled'}</Badge>
+        <strong>{place}</strong>
+        {isMovable && (
+          <Select
+            aria-label={`What to do with the text added at ${place}`}
+            value={move ?? ''}
+            onChange={({ target }) => onMove(MOVE_TARGETS.find((to) => to === target.value))}
+          >
+            <option value="">Leave in the file</option>
+            {fieldToMoveTo(workflow, leftover, 'step') && <option value="step">Move into this step</option>}
+            <option value="instructions">Move into the instructions</option>
+          </Select>
+        )}
+      </div>
+      {removed && <del>{removed}</del>}
+      {added && <ins>{added}</ins>}
+    </li>
   );
-  const { changes } = useMemo(() => compareWorkflows(sides.ours, workflow), [sides, workflow]);
-  const open = clashes.filter(({ key }) => !choices[key]).length;
+}
+
+export default function PullDialog({ request, edits: found, onClose }: PullDialogProps): ReactNode {
+  const { edits, leftovers, paths, unmerged, fingerprint } = found;
+  const before = request.workflow;
+  const [choices, setChoices] = useState<PullChoices>({ sides: {}, moves: {} });
+  const { workflow, conflicts } = useMemo(() => applyPull(before, found, choices), [before, found, choices]);
+  const { changes } = useMemo(() => compareWorkflows(before, workflow), [before, workflow]);
+  const undecided = conflicts.filter(({ key }) => !choices.sides[key]).length;
+
+  function move(index: number, to: MoveTarget | undefined): void {
+    const { [index]: _, ...others } = choices.moves;
+    setChoices({ ...choices, moves: to ? { ...others, [index]: to } : others });
+  }
 
   const pull = useOneAtATime(async () => {
     try {
-      if (currentWorkflow() !== request.workflow)
-        throw new Error('The workflow changed meanwhile. Review the edits again.');
+      if (currentWorkflow() !== before) throw new Error('The workflow changed meanwhile. Review the edits again.');
       // As a change from outside, so that no trust is carried across it.
-      if (changes.length > 0) replaceDocument(workflow);
+      if (workflow !== before) replaceDocument(workflow);
       if (!(await saveNow())) throw new Error('The workflow is not saved yet. Once it is, review the edits again.');
-      await localApp().exports.settle({ ...request, reviewed: fingerprint });
-      toast(`Pulled ${counted(changes.length, 'change')}. Write the export to bring it up to date.`, {
-        tone: 'success',
-      });
+      await localApp().exports.settle({ ...request, reviewed: fingerprint, choices });
+      const done = workflow === before ? 'The workflow is unchanged' : 'Pulled the edits';
+      toast(`${done}. Write the export to bring it up to date.`, { tone: 'success' });
     } catch (error) {
       toastError(error);
     }
     onClose();
   });
 
-  const label = changes.length > 0 ? `Pull ${counted(changes.length, 'change')}` : 'Keep the workflow as it is';
+  function actionLabel(): string {
+    if (undecided > 0) return `${counted(undecided, 'choice')} left`;
+    if (workflow !== before) return `Pull ${counted(Math.max(1, changes.length), 'change')}`;
+    return conflicts.length > 0 ? 'Keep the workflow as it is' : 'Nothing to pull';
+  }
+  const isIdle = workflow === before && conflicts.length === 0;
+  const doubt = edits.some(({ base }) => base === undefined)
+    ? ' What was last exported is not known, so any difference may come from either side.'
+    : '';
   return (
     <Dialog
       title="Hand edits"
       size="large"
-      description={`In ${paths.join(', ')}.${sides.base ? '' : ' What was last exported is not known, so any difference may come from either side.'}`}
-      action={{
-        label: open > 0 ? `${counted(open, 'choice')} left` : label,
-        disabled: open > 0,
-        onClick: () => pull(),
-      }}
+      description={`In ${paths.join(', ')}.${doubt}`}
+      action={{ label: actionLabel(), disabled: undecided > 0 || isIdle, onClick: () => pull() }}
       onClose={onClose}
     >
-      {clashes.map((clash) => (
+      {unmerged.length > 0 && (
+        <Callout tone="warning">Resolve the conflict markers in {unmerged.join(', ')} to pull from there.</Callout>
+      )}
+      {conflicts.map((conflict) => (
         <Choices
-          key={clash.key}
-          clash={clash}
+          key={conflict.key}
+          clash={{ ...conflict, place: asSentence(conflict.place) }}
           titles={TITLES}
-          chosen={choices[clash.key]}
-          choose={(side) => setChoices({ ...choices, [clash.key]: side })}
+          chosen={choices.sides[conflict.key]}
+          choose={(side) => setChoices({ ...choices, sides: { ...choices.sides, [conflict.key]: leadingSide(side) } })}
         />
       ))}
       <ul className={styles.list}>
-        {changes.map((change) => (
+        {changes.slice(0, MAX_ROWS).map((change) => (
           <ChangeRow key={keyOf(change)} change={change} />
         ))}
-        {[...groupBy(leftovers, ({ path, section }) => `${section} in ${fileName(path)}`)].map(([place, lines]) => (
-          <li key={place}>
-            <div className={styles.head}>
-              <Badge tone="neutral">stays in the file</Badge>
-              <strong>{place.replace(/^ in /, '')}</strong>
-            </div>
-            <p>
-              <del>{lines.flatMap(({ removed }) => removed ?? []).join('\n')}</del>
-            </p>
-            <p>
-              <ins>{lines.flatMap(({ added }) => added ?? []).join('\n')}</ins>
-            </p>
-          </li>
+        {changes.length > MAX_ROWS && <li>And {counted(changes.length - MAX_ROWS, 'more change')}.</li>}
+        {[...leftovers.entries()].slice(0, MAX_ROWS).map(([index, leftover]) => (
+          <LeftoverRow
+            key={index}
+            workflow={before}
+            leftover={leftover}
+            move={choices.moves[index]}
+            onMove={(to) => move(index, to)}
+          />
         ))}
+        {leftovers.length > MAX_ROWS && <li>And {counted(leftovers.length - MAX_ROWS, 'more edit')} not pulled.</li>}
       </ul>
-      {leftovers.length > 0 && (
+      {leftovers.some((_, index) => !choices.moves[index]) && (
         <p className="note">
-          What stays in the file has no place in the workflow, or would change what may run. Later exports keep it.
+          What is not pulled stays a hand edit. Make that change in the workflow, or discard it when you write the
+          export.
         </p>
       )}
-      {[...new Set(notes)].map((note) => (
-        <p key={note} className="note">
-          {note}
-        </p>
-      ))}
     </Dialog>
   );
 }

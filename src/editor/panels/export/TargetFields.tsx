@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { commandName } from '../../../export/file-names.ts';
-import { ALL_TARGETS, DEFAULT_TARGET, type ExportTarget, pluginNameError, TARGETS } from '../../../export/targets.ts';
+import { ALL_TARGETS, defaultTargetOf, type ExportTarget, pluginNameError, TARGETS } from '../../../export/targets.ts';
 import { backend } from '../../backend/backend.ts';
 import { useDocument } from '../../store/document.ts';
 import { Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
@@ -20,15 +20,22 @@ export interface Destination {
 
 export function useDestination(): Destination {
   const ownName = useDocument(({ workflow }) => commandName(workflow.name));
+  const ownTarget = useDocument(({ workflow }) => defaultTargetOf(workflow));
+  const isOpened = useDocument(({ workflow }) => workflow.opened !== undefined);
   const [typed, setTyped] = useState(() => {
     const read = (setting: Setting): string => preference(`runsheet.${setting}`) ?? '';
-    return { exportTarget: read('exportTarget'), pluginName: read('pluginName'), pluginFolder: read('pluginFolder') };
+    // An opened skill or command starts as what it was, whatever was exported last.
+    return {
+      exportTarget: isOpened ? '' : read('exportTarget'),
+      pluginName: read('pluginName'),
+      pluginFolder: read('pluginFolder'),
+    };
   });
   function set(setting: Setting, value: string): void {
     setPreference(`runsheet.${setting}`, value);
     setTyped({ ...typed, [setting]: value });
   }
-  const target = ALL_TARGETS.find((known) => known === typed.exportTarget) ?? DEFAULT_TARGET;
+  const target = ALL_TARGETS.find((known) => known === typed.exportTarget) ?? ownTarget;
   if (target !== 'claude-plugin') return { target, typed, set };
   const error = pluginNameError(typed.pluginName.trim() || ownName);
   // The preview needs a valid name, also while the typed one or the workflow's own is refused.

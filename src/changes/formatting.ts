@@ -1,0 +1,41 @@
+// What a text says, apart from how it is formatted. It loads two parsers, so it is imported only on need.
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { parse as parseYaml } from 'yaml';
+import { preprocessedIn } from '../export/markdown/preprocessing.ts';
+
+/** Gives the code of any other language than markdown, JSON and YAML in a form that can be compared. */
+export type NormalizeCode = (language: string, code: string) => string;
+
+const FRONTMATTER = /^---\n([\s\S]*?)\n---\n/;
+
+/** The parser knows no tables, so they arrive as text, whose cells a formatter pads. */
+const proseContent = (text: string): string =>
+  text
+    .replace(/\s+/g, ' ')
+    .replace(/ ?\| ?/g, '|')
+    .replace(/(?<=\|:?)-+(?=:?\|)/g, '-');
+
+function markdownContent(text: string, normalize: NormalizeCode): unknown {
+  const [head = '', frontmatter = ''] = FRONTMATTER.exec(text) ?? [];
+  const body = text.slice(head.length);
+  const tree = JSON.stringify(fromMarkdown(body), (key, value) => {
+    if (key === 'position' || key === 'spread') return undefined;
+    if (value?.type === 'text') return proseContent(value.value);
+    if (value?.type === 'code') return [value.lang, value.meta, contentOf(value.lang ?? '', value.value, normalize)];
+    return value;
+  });
+  // To markdown, `\$1` and `$1` are the same text. To Claude Code they are not.
+  return [contentOf('yaml', frontmatter), tree, preprocessedIn(body)];
+}
+
+/** `language` is a file's extension, or the word after the opening of a fence. */
+export function contentOf(language: string, text: string, normalize: NormalizeCode = (_, code) => code): unknown {
+  try {
+    if (language === 'json') return JSON.parse(text);
+    if (/^ya?ml$/.test(language)) return parseYaml(text, { logLevel: 'error' });
+  } catch {
+    return text;
+  }
+  if (/^(?:md|markdown)$/.test(language)) return markdownContent(text, normalize);
+  return normalize(language, text.replace(/(?<![ \t])[ \t]+$/gm, '').trimEnd());
+}

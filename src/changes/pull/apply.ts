@@ -1,0 +1,117 @@
+// Makes in a workflow the edits that were found in its export. The CLI and the editor's dialog both run this.
+import { oneLine } from '../../export/markdown/escape.ts';
+import type { FieldRef } from '../../export/markdown/print.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { titleOf } from '../../workflow/node.ts';
+import { withPlainBraces } from '../../workflow/variables.ts';
+import type { Side } from '../merge.ts';
+import { mergeText } from '../merge-text.ts';
+import { type FieldText, keyOfField, nodeAt, promptFieldOf, readField, writeFields } from './fields.ts';
+import type { Leftover } from './leftovers.ts';
+
+/** A text that somebody changed in an exported file. */
+export interface TextEdit {
+  path: string;
+  ref: FieldRef;
+  /** The text as it was exported. Absent where that is not known. */
+  base?: string;
+  edited: string;
+}
+
+export const MOVE_TARGETS = ['step', 'instructions'] as const;
+export type MoveTarget = (typeof MOVE_TARGETS)[number];
+
+export interface PullChoices {
+  /** By the key of a conflict: `ours` keeps the workflow's lines, and `theirs` the export's. */
+  sides: Record<string, Side>;
+  /** By the index of a leftover: where its text goes. */
+  moves: Record<string, MoveTarget>;
+}
+
+export interface TextConflict {
+  key: string;
+  place: string;
+  ours: string;
+  theirs: string;
+}
+
+export interface Pulled {
+  workflow: Workflow;
+  conflicts: TextConflict[];
+}
+
+/** An export writes `{{literal:x}}` as `{{x}}` where the text has no variable of that name. This marks them again. */
+function withLiteralsOf(current: string, printed: string, base: string): string {
+  if (base.includes('{{literal:')) return printed;
+  const marks = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
+  return [...marks].reduce((text, mark) => text.replaceAll(withPlainBraces(mark), () => mark), printed);
+}
+
+/** Merges an edit by line into the field's present text. `choose` gets the two sides of each conflict. */
+export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string, theirs: string) => Side): string {
+  const theirs = withLiteralsOf(current, edit.edited, edit.base ?? '');
+  if (current === '') return theirs;
+  if (edit.base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
+
+  const base = withLiteralsOf(current, edit.base, edit.base);
+  if (current === base) return theirs;
+  // An export drops the blank lines around a text, and in some places joins its spaces or lines.
+  const [leading = ''] = base.startsWith('\n') ? [] : (/^[\r\n]*/.exec(current) ?? []);
+  const trailing = base === base.trimEnd() ? current.slice(current.trimEnd().length) : '';
+  const ours = current.slice(leading.length, current.length - trailing.length).replaceAll('\r\n', '\n');
+  const isUnchanged = oneLine(ours) === oneLine(base);
+  const merged = mergeText({ base, ours, theirs }, (conflict) => {
+    if (isUnchanged) return conflict.theirs;
+    return conflict[choose(conflict.ours.join('\n'), conflict.theirs.join('\n'))];
+  });
+  return merged === ours ? current : leading + merged + trailing;
+}
+
+function placeOf(workflow: Workflow, ref: FieldRef): string {
+  const key = ref.field.at(-1) ?? '';
+  const field = key === 'label' ? 'title' : key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const node = nodeAt(workflow, ref);
+  return node ? `the ${field} of "${titleOf(node)}"` : `the ${field}`;
+}
+
+/** Returns undefined if the leftover cannot go there. */
+export function fieldToMoveTo(
+  workflow: Workflow,
+  leftover: Leftover,
+  to: MoveTarget | undefined,
+): FieldRef | undefined {
+  if (!leftover.isMovable || to === undefined) return undefined;
+  if (to === 'instructions') return { field: ['instructions'] };
+  return leftover.step && promptFieldOf(workflow, leftover.step);
+}
+
+/** A conflict that has no choice yet keeps the workflow's lines. */
+export function applyPull(
+  workflow: Workflow,
+  { edits, leftovers }: { edits: TextEdit[]; leftovers: Leftover[] },
+  { sides, moves }: PullChoices,
+): Pulled {
+  const conflicts: TextConflict[] = [];
+  // One field may stand in several files, so each edit builds on those before it.
+  const changed = new Map<string, FieldText>();
+  function change(ref: FieldRef, rewrite: (current: string) => string): void {
+    const current = changed.get(keyOfField(ref))?.text ?? readField(workflow, ref) ?? '';
+    const text = rewrite(current);
+    if (text !== current) changed.set(keyOfField(ref), { ref, text });
+  }
+
+  for (const [index, edit] of edits.entries()) {
+    let count = 0;
+    function choose(ours: string, theirs: string): Side {
+      const key = `${index}.${count++}`;
+      conflicts.push({ key, place: placeOf(workflow, edit.ref), ours, theirs });
+      return sides[key] ?? 'ours';
+    }
+    change(edit.ref, (current) => mergeEdit(current, edit, choose));
+  }
+  for (const [index, leftover] of leftovers.entries()) {
+    const ref = fieldToMoveTo(workflow, leftover, moves[index]);
+    if (ref) change(ref, (current) => [current.trimEnd(), leftover.added].filter(Boolean).join('\n\n'));
+  }
+  return { workflow: writeFields(workflow, [...changed.values()]), conflicts };
+}

@@ -1,0 +1,57 @@
+// Divides an exported file into blocks by its markdown marks. It knows nothing of what the text says.
+import type { Range } from './diff.ts';
+
+/** A range of lines. A `setting` is one key of the frontmatter, and a `line` is a paragraph or an item of a list. */
+export interface TextBlock extends Range {
+  type: 'setting' | 'heading' | 'fence' | 'quote' | 'line';
+  text: string;
+}
+
+const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/;
+const HEADING = /^#{1,3} /;
+const QUOTE = /^ {0,3}>/;
+const OWN_LINE = /^\s*(?:[-*+] |\d+[.)] |#|\||<!--|$)/;
+
+/** The run of backticks or tildes on a line that opens or closes a fence, and what follows it. */
+export function fenceMarkOf(line: string): { mark: string; language: string } | undefined {
+  const [, mark, language = ''] = FENCE.exec(line) ?? [];
+  return mark === undefined ? undefined : { mark, language: language.trim() };
+}
+
+export function closesFence(line: string, mark: string): boolean {
+  const found = fenceMarkOf(line);
+  return found?.language === '' && found.mark.startsWith(mark);
+}
+
+export function blocksOf(lines: string[]): TextBlock[] {
+  const frontmatterEnd = lines[0] === '---' ? lines.indexOf('---', 1) + 1 : 0;
+
+  /** The first line after `start` that does not belong to its block. */
+  function endOf(start: number, continues: (line: string) => boolean): number {
+    let end = start + 1;
+    while (end < lines.length && continues(lines[end] ?? '')) end++;
+    return end;
+  }
+
+  function blockAt(start: number, first: string): [TextBlock['type'], number] {
+    if (start < frontmatterEnd) return ['setting', endOf(start, (line) => /^[ \t]/.test(line))];
+    const fence = fenceMarkOf(first);
+    if (fence) return ['fence', Math.min(lines.length, endOf(start, (line) => !closesFence(line, fence.mark)) + 1)];
+    if (HEADING.test(first)) return ['heading', start + 1];
+    if (QUOTE.test(first)) return ['quote', endOf(start, (line) => QUOTE.test(line))];
+    return ['line', endOf(start, (line) => !OWN_LINE.test(line) && !QUOTE.test(line) && !FENCE.test(line))];
+  }
+
+  const blocks: TextBlock[] = [];
+  for (let start = 0; start < lines.length; ) {
+    const first = lines[start] ?? '';
+    if (first.trim() === '') {
+      start++;
+      continue;
+    }
+    const [type, end] = blockAt(start, first);
+    blocks.push({ type, start, end, text: lines.slice(start, end).join('\n') });
+    start = end;
+  }
+  return blocks;
+}

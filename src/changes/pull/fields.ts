@@ -1,0 +1,71 @@
+// Reads and writes the text fields that an export's spans name.
+import type { FieldRef } from '../../export/markdown/print.ts';
+import type { Flow, FlowId, Workflow } from '../../workflow/document.ts';
+import { findFlow, nodesById } from '../../workflow/flows.ts';
+import type { WorkflowNode } from '../../workflow/node.ts';
+import { groupBy, isRecord, mapKeeping, recordOf } from '../../workflow/values.ts';
+
+export const keyOfField = ({ flowId, nodeId, field }: FieldRef): string => JSON.stringify([flowId, nodeId, field]);
+
+export function nodeAt(workflow: Workflow, { flowId, nodeId }: Omit<FieldRef, 'field'>): WorkflowNode | undefined {
+  const flow = findFlow(workflow, flowId);
+  return flow && nodeId !== undefined ? nodesById(flow).get(nodeId) : undefined;
+}
+
+const isNamed = (item: unknown, key: string): boolean => (recordOf(item).id ?? recordOf(item).name) === key;
+
+function childOf(parent: unknown, key: string): unknown {
+  if (Array.isArray(parent)) return parent.find((item) => isNamed(item, key));
+  return isRecord(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
+}
+
+/** These may be unset while the export shows a default, or may be where added text is moved to. */
+const OPTIONAL_FIELDS = ['label', 'description', 'agentDefinition', 'instructions'];
+
+/** Returns undefined if the workflow no longer has the field, as when its step was deleted. */
+export function readField(workflow: Workflow, ref: FieldRef): string | undefined {
+  const owner = ref.nodeId === undefined ? workflow : nodeAt(workflow, ref);
+  const parent = ref.field.slice(0, -1).reduce<unknown>(childOf, owner);
+  const key = ref.field.at(-1) ?? '';
+  const value = childOf(parent, key);
+  if (typeof value === 'string') return value;
+  return value === undefined && isRecord(parent) && OPTIONAL_FIELDS.includes(key) ? '' : undefined;
+}
+
+function withText(parent: unknown, [key, ...rest]: string[], text: string): unknown {
+  if (key === undefined) return text;
+  if (Array.isArray(parent)) return parent.map((item) => (isNamed(item, key) ? withText(item, rest, text) : item));
+  return { ...recordOf(parent), [key]: withText(childOf(parent, key), rest, text) };
+}
+
+export interface FieldText {
+  ref: FieldRef;
+  text: string;
+}
+
+function withTexts<Owner>(owner: Owner, texts: FieldText[] = []): Owner {
+  return texts.reduce((result, { ref, text }) => withText(result, ref.field, text) as Owner, owner);
+}
+
+/** Sets all the fields in one pass over the steps, and reuses whatever does not change. */
+export function writeFields(workflow: Workflow, texts: FieldText[]): Workflow {
+  if (texts.length === 0) return workflow;
+  const ownerKey = (flowId: FlowId, nodeId?: string): string => JSON.stringify([flowId, nodeId]);
+  const byOwner = groupBy(texts, ({ ref }) => ownerKey(ref.flowId, ref.nodeId));
+  function inFlow<Some extends Flow>(flow: Some, flowId: FlowId): Some {
+    const nodes = mapKeeping(flow.nodes, (node) => withTexts(node, byOwner.get(ownerKey(flowId, node.id))));
+    return nodes === flow.nodes ? flow : { ...flow, nodes };
+  }
+  const main = inFlow(withTexts(workflow, byOwner.get(ownerKey(undefined))), undefined);
+  if (!main.subAgentFlows) return main;
+  return { ...main, subAgentFlows: mapKeeping(main.subAgentFlows, (flow) => inFlow(flow, flow.id)) };
+}
+
+const PROMPT_FIELDS = ['prompt', 'executionPrompt', 'workDescription'];
+
+/** The field of a step that takes free text for the agent, if it has one. */
+export function promptFieldOf(workflow: Workflow, step: Omit<FieldRef, 'field'>): FieldRef | undefined {
+  const data = recordOf(nodeAt(workflow, step)?.data);
+  const key = PROMPT_FIELDS.find((one) => typeof data[one] === 'string');
+  return key === undefined ? undefined : { nodeId: step.nodeId, flowId: step.flowId, field: ['data', key] };
+}

@@ -1,0 +1,58 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { userFolder } from '../claude-code/settings.ts';
+import { statsOf } from '../paths.ts';
+import { WORKFLOWS_FOLDER } from '../workflows/folder.ts';
+import { RecordIndex } from './record-index.ts';
+import { RECORDS_FOLDER } from './records.ts';
+
+/** Deep enough for `packages/tools/plugins/team`, and shallow enough not to slow down a large repository. */
+const MAX_DEPTH = 4;
+const SKIPPED = new Set(['.git', '.runsheet', 'node_modules']);
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** The folders below `root` that were given to `--out`. Another project's records name its own workflows, not ours. */
+function foldersWithRecords(root: string): string[] {
+  const found: string[] = [];
+  function visit(folder: string, depth: number): void {
+    const entries = entriesOf(folder);
+    const has = (name: string): boolean => entries.some((entry) => entry.name === name);
+    if (depth > 0 && has('.runsheet')) {
+      if (has('.git') || statsOf(join(folder, WORKFLOWS_FOLDER))) return;
+      if (statsOf(join(folder, RECORDS_FOLDER))) found.push(folder);
+    }
+    if (depth === MAX_DEPTH) return;
+    for (const entry of entries) {
+      if (entry.isDirectory() && !SKIPPED.has(entry.name)) visit(join(folder, entry.name), depth + 1);
+    }
+  }
+  visit(root, 0);
+  return found.sort();
+}
+
+/** The records of every folder that a project exports to. Share one among many exports, so that each is read once. */
+export class ExportFolders {
+  readonly #indexes = new Map<string, RecordIndex>();
+  #all: string[] | undefined;
+
+  constructor(readonly root: string) {}
+
+  recordsIn(out: string): RecordIndex {
+    const records = this.#indexes.get(out) ?? new RecordIndex(this.root, out);
+    this.#indexes.set(out, records);
+    return records;
+  }
+
+  /** The project, the folders in it that hold exports of their own, and the user's folder. */
+  all(): string[] {
+    this.#all ??= [...new Set([this.root, ...foldersWithRecords(this.root), userFolder()])];
+    return this.#all;
+  }
+}

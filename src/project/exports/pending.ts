@@ -1,0 +1,113 @@
+// Works out which hand edits of a file the workflow does not have yet.
+import { fieldToMoveTo, mergeEdit, type PullChoices, type TextEdit } from '../../changes/pull/apply.ts';
+import { keyOfField, readField } from '../../changes/pull/fields.ts';
+import { type FileEdits, findEdits } from '../../changes/pull/index.ts';
+import type { Leftover } from '../../changes/pull/leftovers.ts';
+import type { ExportFile, FieldRef } from '../../export/markdown/print.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { groupBy } from '../../workflow/values.ts';
+import { shortDigest } from '../digest.ts';
+import { isSameContent, lastExported } from './edits.ts';
+import type { RecordIndex } from './record-index.ts';
+import type { ExportRecord, PullNote } from './records.ts';
+import { textOfFile } from './written.ts';
+
+export interface FileOnDisk {
+  path: string;
+  text: string;
+  /** What an export would write there now. */
+  fresh?: ExportFile;
+}
+
+function countWords(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const word of text.match(/\S+/g) ?? []) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return counts;
+}
+
+/** Whether a text that was changed after a pull still has each word that the edit added, and lacks those it removed. */
+function stillHas(current: string, base: string, edited: string): boolean {
+  const [now, before, after] = [countWords(current), countWords(base), countWords(edited)];
+  const changeOf = (counts: Map<string, number>, word: string): number =>
+    Math.sign((counts.get(word) ?? 0) - (before.get(word) ?? 0));
+  const changed = [...before.keys(), ...after.keys()].filter((word) => changeOf(after, word) !== 0);
+  return changed.length > 0 && changed.every((word) => changeOf(now, word) === changeOf(after, word));
+}
+
+/** A note counts only while the workflow has what was pulled, so an undo makes it a hand edit again. */
+function holds(note: PullNote, workflow: Workflow, base: string, edited: string): boolean {
+  if (note.result === undefined) return true;
+  const current = readField(workflow, note) ?? '';
+  return shortDigest(current) === note.result || stillHas(current, base, edited);
+}
+
+function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, notes: PullNote[]): FileEdits {
+  const byText = groupBy(notes, ({ edited }) => edited);
+  const notesOn = (text: string): PullNote[] => (notes.length > 0 && byText.get(shortDigest(text))) || [];
+
+  function pendingPartOf(edit: TextEdit): TextEdit[] {
+    const current = readField(workflow, edit.ref) ?? '';
+    const isOfField = (note: PullNote): boolean => keyOfField(note) === keyOfField(edit.ref);
+    if (mergeEdit(current, edit, () => 'theirs') === current) return [];
+    if (notesOn(edit.edited).some((note) => isOfField(note) && holds(note, workflow, edit.base ?? '', edit.edited))) {
+      return [];
+    }
+    // The file was edited again after a pull, so the new edit starts from what was pulled.
+    return notesOn(current).some(isOfField) ? [{ ...edit, base: current }] : [edit];
+  }
+  const wasMoved = ({ added, isMovable }: Leftover): boolean =>
+    isMovable && notesOn(added).some((note) => holds(note, workflow, '', added));
+
+  return { edits: edits.flatMap(pendingPartOf), leftovers: leftovers.filter((leftover) => !wasMoved(leftover)) };
+}
+
+/** An agent's definition is plain markdown in its file, so a formatter reaches it. */
+async function withoutFormatting(edits: TextEdit[]): Promise<TextEdit[]> {
+  const real: TextEdit[] = [];
+  for (const edit of edits) {
+    const isExposed = edit.ref.field.at(-1) === 'agentDefinition';
+    if (!isExposed || !(await isSameContent(edit.path, edit.base ?? '', edit.edited))) real.push(edit);
+  }
+  return real;
+}
+
+async function editsSince(record: ExportRecord, out: string, workflow: Workflow, file: FileOnDisk): Promise<FileEdits> {
+  const { path, text, fresh } = file;
+  const written = record.files[path];
+  const { edits, leftovers } = findEdits(workflow, {
+    path,
+    text,
+    exported: written && 'text' in written ? written : { text: lastExported(out, record, path) },
+    fresh: fresh && { text: textOfFile(fresh), texts: fresh.texts ?? [] },
+  });
+  return { edits: await withoutFormatting(edits), leftovers };
+}
+
+export const countOf = ({ edits, leftovers }: FileEdits): number => edits.length + leftovers.length;
+
+/** The edits that an export would destroy. */
+export async function pendingEdits(records: RecordIndex, workflow: Workflow, file: FileOnDisk): Promise<FileEdits> {
+  const writers = [...records.writersOf(file.path).values()];
+  const notes = writers.flatMap(({ pulled = [] }) => pulled.filter(({ path }) => path === file.path));
+  // A skill and a command share their agents. The record that wrote the file last is the closest to it.
+  let closest: FileEdits | undefined;
+  for (const record of writers) {
+    const found = await editsSince(record, records.out, workflow, file);
+    if (!closest || countOf(found) < countOf(closest)) closest = found;
+  }
+  return withoutPulled(workflow, closest ?? { edits: [], leftovers: [] }, notes);
+}
+
+/** The notes for a pull that turned the workflow `before` into `after`. */
+export function notesOfPull(before: Workflow, after: Workflow, found: FileEdits, { moves }: PullChoices): PullNote[] {
+  function noteOf(path: string, ref: FieldRef, text: string): PullNote {
+    const result = readField(after, ref) ?? '';
+    const isDropped = result === readField(before, ref);
+    return { path, ...ref, edited: shortDigest(text), result: isDropped ? undefined : shortDigest(result) };
+  }
+  const moved = found.leftovers.flatMap((leftover, index) => {
+    const ref = fieldToMoveTo(before, leftover, moves[index]);
+    return ref ? [noteOf(leftover.path, ref, leftover.added)] : [];
+  });
+  return [...found.edits.map(({ path, ref, edited }) => noteOf(path, ref, edited)), ...moved];
+}

@@ -1,0 +1,105 @@
+// How a record stores one file of an export.
+import type { ExportFile, FieldRef, TextSpan } from '../../export/markdown/print.ts';
+import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
+import { textIn } from '../attachments.ts';
+import { shortDigest } from '../digest.ts';
+
+/** Only markdown that Runsheet wrote has its text. Of an attachment or a plan, a record holds a digest. */
+export type Written = { text: string; texts?: TextSpan[] } | { digest: string };
+
+const FORMS = ['verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
+const LIVENESS = ['nothing', 'arguments', 'all'] as const;
+
+/** Git may check a file out with CRLF, and an editor may add a byte-order mark. Neither is an edit. */
+export const comparable = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+
+/** What is compared and shown of a copy. */
+export function copyAsText(bytes: Uint8Array): string {
+  const text = textIn(bytes);
+  return text === undefined ? `A binary file of ${bytes.length} bytes (${shortDigest(bytes)})\n` : comparable(text);
+}
+
+export const textOfFile = ({ text, copy }: ExportFile): string =>
+  copy?.bytes ? copyAsText(copy.bytes) : comparable(text);
+
+export function writtenOf(file: ExportFile): Written {
+  const text = textOfFile(file);
+  if (file.copy || !file.path.endsWith('.md')) return { digest: shortDigest(text) };
+  return { text, texts: file.texts };
+}
+
+export const isAsWritten = (text: string, written: Written | undefined): boolean =>
+  written !== undefined && ('text' in written ? written.text === text : written.digest === shortDigest(text));
+
+/**
+ * A text is stored line by line, so that git merges a record as it merges the exported file. For the same reason a
+ * span has no line numbers: an object stands before its lines, and `null` after them unless it is a part of one line.
+ */
+export function printWritten(written: Written): string {
+  if ('digest' in written) return JSON.stringify(written.digest);
+  const lines = written.text.split('\n');
+  const parts: unknown[][] = [];
+  let position = 0;
+  for (const { line, lines: count, nodeId, flowId, field, form, live, margins } of written.texts ?? []) {
+    const marker = { nodeId, flowId, field, form, live, margins };
+    parts.push(lines.slice(position, line), [marker], lines.slice(line, line + count), margins ? [] : [null]);
+    position = line + count;
+  }
+  const entries = [...parts, lines.slice(position)].flat();
+  return `[\n${entries.map((entry) => `      ${JSON.stringify(entry)}`).join(',\n')}\n    ]`;
+}
+
+export function parseFieldRef(value: unknown): FieldRef {
+  const { nodeId, flowId, field } = recordOf(value);
+  return {
+    nodeId: typeof nodeId === 'string' ? nodeId : undefined,
+    flowId: typeof flowId === 'string' ? flowId : undefined,
+    field: listOf(field).map(String),
+  };
+}
+
+function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | undefined {
+  const form = FORMS.find((known) => known === marker.form);
+  const live = LIVENESS.find((known) => known === marker.live);
+  const [before, after] = listOf(marker.margins);
+  const hasMargins = typeof before === 'number' && typeof after === 'number';
+  return (
+    form && { ...parseFieldRef(marker), form, live, margins: hasMargins ? [before, after] : undefined, line, lines: 1 }
+  );
+}
+
+/** `files` is what the record stores. Release 1.4.0 stored a repeated text as `{sameAs: path}`. */
+export function parseWritten(files: Record<string, unknown>, path: string): Written {
+  const stored = files[path];
+  const entries = isRecord(stored) ? files[String(stored.sameAs)] : stored;
+  if (!Array.isArray(entries)) return { digest: String(stored) };
+  const lines: string[] = [];
+  const texts: TextSpan[] = [];
+  // A span whose end a merge has lost is dropped, so an edit of its lines is not pulled.
+  let open: TextSpan | undefined;
+  for (const entry of entries) {
+    if (typeof entry === 'string') {
+      lines.push(entry);
+      if (!open?.margins) continue;
+    }
+    if (open && !isRecord(entry)) texts.push({ ...open, lines: lines.length - open.line });
+    open = isRecord(entry) ? parseMarker(entry, lines.length) : undefined;
+  }
+  return { text: lines.join('\n'), texts: texts.length > 0 ? texts : undefined };
+}
+
+/**
+ * Release 1.4.0 recorded the edits that a pull left in a file as if it had written them, and listed them in `kept`.
+ * This takes them back out of the recorded text, so that they count as the hand edits that they are.
+ */
+export function withoutKept(written: Written, kept: unknown): Written {
+  if (!isRecord(kept) || 'digest' in written) return written;
+  let text = `\n${written.text}`;
+  for (const added of listOf(kept.added).map(String)) {
+    const at = text.lastIndexOf(`\n${added}\n`);
+    if (at >= 0) text = text.slice(0, at) + text.slice(at + 1 + added.length);
+  }
+  // A removed line is stored below the title of its section. Its exact place is not known, so it goes at the end.
+  const removed = listOf(kept.removed).map((entry) => `\n${String(entry).replace(/^.*\n/, '')}\n`);
+  return { text: text.slice(1) + removed.join('') };
+}
