@@ -1,10 +1,13 @@
 import type { FlowId, Workflow } from '../workflow/document.ts';
 import { addAfter, addBefore, addStep } from '../workflow/edits/add-step.ts';
 import { groupNodes } from '../workflow/edits/arrange.ts';
+import { changeKind } from '../workflow/edits/change-kind.ts';
 import { removeSubFlow } from '../workflow/edits/flow.ts';
+import { joinWithNext } from '../workflow/edits/join.ts';
 import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
 import { nameRefusal, renameAttachment, renameInput, renameNode, renameOutput } from '../workflow/edits/rename.ts';
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
+import { splitPrompt } from '../workflow/edits/split.ts';
 import { placeConnected, tidy } from '../workflow/edits/tidy.ts';
 import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -22,6 +25,7 @@ import {
   type WorkflowNode,
 } from '../workflow/node.ts';
 import { roundedIn } from '../workflow/numbers.ts';
+import { isPrompt } from '../workflow/opened-text.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { patched } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
@@ -78,6 +82,10 @@ async function applyEdit(workflow: Workflow, edit: Edit, context: McpContext): P
       return unwire(workflow, edit, flowId);
     case 'remove':
       return removeAndHeal(workflow, [stepNamed(flowOf(workflow, flowId), edit.step).id], flowId);
+    case 'join':
+      return joinWithNext(workflow, stepNamed(flowOf(workflow, flowId), edit.step).id, flowId);
+    case 'split':
+      return split(workflow, edit, flowId);
     case 'tidy':
       return tidy(workflow, flowId);
     case 'remove_flow':
@@ -140,13 +148,23 @@ async function change(
   flowId: FlowId,
   context: McpContext,
 ): Promise<Workflow> {
-  const { step, name, data, disabled } = edit;
-  const node = stepNamed(flowOf(workflow, flowId), step);
-  let result = data ? updateNodeData(workflow, node.id, await patchFor(node, data, context), flowId) : workflow;
+  const { step, kind, name, data, disabled } = edit;
+  let result = kind ? changeKind(workflow, stepNamed(flowOf(workflow, flowId), step).id, kind, flowId) : workflow;
+  const node = stepNamed(flowOf(result, flowId), step);
+  if (data) result = updateNodeData(result, node.id, await patchFor(node, data, context), flowId);
   const patch = envelopePatch(node, edit);
   if (Object.keys(patch).length > 0) result = updateNode(result, node.id, patch, flowId);
   if (disabled !== undefined) result = updateNode(result, node.id, { disabled: disabled || undefined }, flowId);
   return name === undefined ? result : renameNode(result, node.id, name, flowId);
+}
+
+function split(workflow: Workflow, { step, at }: EditOf<'split'>, flowId: FlowId): Workflow {
+  const node = stepNamed(flowOf(workflow, flowId), step);
+  if (!isPrompt(node)) refuse(`Only a prompt can be split, and "${node.name}" is a ${node.type} step.`);
+  const [before = '', ...after] = node.data.prompt.replace(/\r\n?/g, '\n').split(at);
+  if (after.length !== 1) refuse(`The prompt has those words ${after.length} times. Give words that it has once.`);
+  if (!before.trim()) refuse('Those words begin the prompt. Give the words that should begin the second step.');
+  return splitPrompt(workflow, node, before.length, flowId);
 }
 
 function wire(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Workflow {
@@ -202,7 +220,13 @@ function withExpectation(workflow: Workflow, { hook, rule }: EditOf<'expect'>): 
   return { ...workflow, mcpHooks: hooks.with(hooks.indexOf(found), patched(found, { expect: rule ?? undefined })) };
 }
 
-function withSettings(workflow: Workflow, { op, model, argumentHint, ...settings }: EditOf<'settings'>): Workflow {
+function withSettings(workflow: Workflow, edit: EditOf<'settings'>): Workflow {
+  const { op, model, argumentHint, ownLayout, ...given } = edit;
+  const settings: Partial<Workflow> = given;
+  if (ownLayout !== undefined) {
+    if (!workflow.opened) refuse("This workflow was not opened from a skill, so it always has Runsheet's layout.");
+    settings.opened = patched(workflow.opened, { ownLayout: ownLayout || undefined });
+  }
   const options = {
     ...(model !== undefined && { model: model || undefined }),
     ...(argumentHint !== undefined && { argumentHint: argumentHint || undefined }),

@@ -60,6 +60,10 @@ export const EditSchema = z.discriminatedUnion('op', [
     op: z.literal('change'),
     step,
     name: z.string().optional().describe('A new name; references follow'),
+    kind: z
+      .enum(KIND_NAMES)
+      .optional()
+      .describe('A new kind. The step keeps its text, name and wires; data is set after'),
     data,
     phase,
     outputs,
@@ -81,6 +85,15 @@ export const EditSchema = z.discriminatedUnion('op', [
   }),
   z.strictObject({ op: z.literal('disconnect'), from: step, port, to: step, flow }),
   z.strictObject({ op: z.literal('remove'), step, flow }).describe('What led to the step then leads to what followed'),
+  z.strictObject({ op: z.literal('join'), step, flow }).describe('Joins a prompt with the prompt that follows it'),
+  z
+    .strictObject({
+      op: z.literal('split'),
+      step,
+      at: z.string().min(1).describe('The words that begin the second step'),
+      flow,
+    })
+    .describe('Divides a prompt into two steps'),
   z.strictObject({ op: z.literal('remove_flow'), flow: z.string() }).describe('Deletes a sub-flow that no step runs'),
   z.strictObject({ op: z.literal('group'), name: z.string(), steps: z.array(step).min(1), phase, flow }),
   z
@@ -106,6 +119,7 @@ export const EditSchema = z.discriminatedUnion('op', [
     model: z.string().optional(),
     argumentHint: z.string().optional(),
     tracking: z.boolean().optional(),
+    ownLayout: z.boolean().optional().describe("Exports an opened skill in Runsheet's layout instead of its author's"),
   }),
 ]);
 

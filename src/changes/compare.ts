@@ -103,7 +103,12 @@ function changesInFlow(before: Flow, after: Flow, flowId: FlowId): Change[] {
   const [oldExits, newExits] = [exitsOf(before, name), exitsOf(after, name)];
   const runs = (flow: Flow, node: WorkflowNode | undefined): unknown =>
     node && !isDisabled(flow, node)
-      ? withoutIncidental({ ...commandOf(node), ...kindOf(node).permits?.(node.data), label: undefined })
+      ? withoutIncidental({
+          ...commandOf(node),
+          ...kindOf(node).permits?.(node.data),
+          label: undefined,
+          description: undefined,
+        })
       : {};
 
   return [...new Set([...now.keys(), ...was.keys()])].flatMap((id): Change[] => {

@@ -4,7 +4,7 @@ import { type Fields, recordsOf, reserveNames, type SetAside } from './migration
 
 /** The new fields of a step's `data`, by kind. */
 const NEW_DATA_FIELDS = new Map<unknown, string[]>([
-  ['shell', ['recheck', 'recheckUndecided']],
+  ['shell', ['description', 'recheck', 'recheckUndecided']],
   ['end', ['outcome', 'message']],
 ]);
 

@@ -86,6 +86,28 @@ it('builds commands, fields, rules, a for-each and failure paths, and renames wh
   expect(project.read('.claude/skills/gate/docs/style.md')).toBe('Short names.');
 });
 
+it('gives an opened skill the structure that was not guessed', async () => {
+  const skill = '.claude/skills/ship/SKILL.md';
+  const steps = '## Step 1: Plan\n\nPlan it.\n\n## Step 2: Build\n\nBuild it.\n\nThen run the tests.\n';
+  const text = `---\nname: ship\ndescription: Ships\n---\n\n${steps}`;
+  project.write(skill, text);
+  const file = '.runsheet/workflows/ship.json';
+  await project.run(['migrate', skill, '-o', file]);
+  const names = () => project.readJson(file).nodes.flatMap(({ type, name }) => (type === 'prompt' ? name : []));
+  const exported = async () => (await project.run(['export', file, '--stdout'])).stdout;
+
+  await agent.edit('ship', { op: 'join', step: names()[0] });
+  expect([names().length, await exported()]).toEqual([1, text]);
+  await agent.edit('ship', { op: 'split', step: names()[0], at: 'Then run' });
+  expect([names().length, await exported()]).toEqual([2, text]);
+
+  await agent.edit('ship', { op: 'change', step: names()[1], kind: 'shell', data: { command: 'npm test' } });
+  expect(await exported()).toMatch(/## Step 2: Build\n\nBuild it\.\n[\s\S]*Then run the tests\.\n[\s\S]*npm test/);
+  expect(await exported()).not.toContain('## Steps');
+  await agent.edit('ship', { op: 'settings', ownLayout: true });
+  expect(await exported()).toContain('## Steps');
+});
+
 it('sets and clears what a hook expects', async () => {
   const action = { serverId: 'everything', mode: 'detailed', toolName: 'echo', parameterValues: { message: 'hi' } };
   const mcpHooks = [{ id: 'h', name: 'echo', enabled: true, required: true, when: { event: 'workflowEnd' }, action }];

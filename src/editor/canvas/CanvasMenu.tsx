@@ -13,7 +13,7 @@ import styles from './Canvas.module.css';
 
 const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {
   nodes: [
-    ['edit', 'add', 'connect'],
+    ['edit', 'add', 'connect', 'changeKind', 'join'],
     ['cut', 'copy', 'duplicate'],
     ['disable', 'group', 'ungroup', 'extract', 'alignLeft', 'alignTop'],
     ['delete', 'deleteWithWires'],

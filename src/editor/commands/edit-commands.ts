@@ -6,9 +6,11 @@ import {
   EyeOff,
   Group,
   Link,
+  Merge,
   Pencil,
   Plus,
   Redo2,
+  Replace,
   Scissors,
   Trash2,
   Undo2,
@@ -16,8 +18,10 @@ import {
   Workflow as WorkflowIcon,
 } from 'lucide-react';
 import { groupNodes } from '../../workflow/edits/arrange.ts';
+import { kindsFor } from '../../workflow/edits/change-kind.ts';
 import { extractSubFlow } from '../../workflow/edits/extract.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
+import { joinWithNext, nextPrompt } from '../../workflow/edits/join.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
 import { nodesById } from '../../workflow/flows.ts';
@@ -129,6 +133,26 @@ export const EDIT_COMMANDS = {
     keys: ['c'],
     enabled: () => Boolean(onlySelectedNode()) && selectedNodes().some((node) => portsOf(node).length > 0),
     run: withOnlyNode((from) => openDialog({ name: 'connect', from })),
+  },
+  changeKind: {
+    title: 'Change kind…',
+    icon: Replace,
+    enabled() {
+      const node = onlySelectedNode();
+      return node !== undefined && kindsFor(node, useView.getState().flowId).length > 0;
+    },
+    run: withOnlyNode((nodeId) => openDialog({ name: 'changeKind', nodeId })),
+  },
+  join: {
+    title: 'Join with the next step',
+    icon: Merge,
+    enabled() {
+      const node = onlySelectedNode();
+      return node !== undefined && nextPrompt(currentFlow(), node) !== undefined;
+    },
+    run: withOnlyNode((nodeId) =>
+      editOnCanvas('Joined two steps', (workflow) => joinWithNext(workflow, nodeId, useView.getState().flowId)),
+    ),
   },
   cut: {
     title: 'Cut',

@@ -11,6 +11,7 @@ const CommandPalette = dialogOnDemand(async () => ({ default: (await import('./p
 const ConnectPicker = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).ConnectPicker }), {
   early: true,
 });
+const KindPicker = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).KindPicker }));
 const AgentDialog = dialogOnDemand(() => import('../agent/AgentDialog.tsx'));
 const LinkDialog = dialogOnDemand(() => import('./LinkDialog.tsx'));
 const McpStepWizard = dialogOnDemand(() => import('../wizard/McpStepWizard.tsx'));
@@ -23,6 +24,8 @@ function dialogFor(request: DialogRequest): ReactNode {
       return <AddStepPicker placement={request.placement} />;
     case 'connect':
       return <ConnectPicker from={request.from} fromPort={request.fromPort} />;
+    case 'changeKind':
+      return <KindPicker nodeId={request.nodeId} />;
     case 'commands':
       return <CommandPalette />;
     case 'mcpStep':

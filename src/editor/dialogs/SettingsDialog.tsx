@@ -24,6 +24,7 @@ function change(patch: Partial<Workflow>, mergeKey?: string): void {
 
 export default function SettingsDialog(): ReactNode {
   const workflow = useDocument((state) => state.workflow);
+  const { opened } = workflow;
   const options = workflow.slashCommandOptions ?? {};
   const setOption = (patch: typeof options): void =>
     change({ slashCommandOptions: patched(options, patch) }, Object.keys(patch).join());
@@ -89,6 +90,14 @@ export default function SettingsDialog(): ReactNode {
         checked={options.context === 'fork'}
         onChange={({ target }) => setOption({ context: target.checked ? 'fork' : undefined })}
       />
+      {opened && (
+        <Checkbox
+          label="Use Runsheet’s layout"
+          hint="The export gets Runsheet’s headings and step numbers, in place of the layout of the skill that you opened."
+          checked={Boolean(opened.ownLayout)}
+          onChange={({ target }) => change({ opened: patched(opened, { ownLayout: target.checked || undefined }) })}
+        />
+      )}
       <Checkbox
         label="Track runs"
         hint="The agent reports each step to Runsheet, and runs show on the canvas. Hooks and required commands turn this on."

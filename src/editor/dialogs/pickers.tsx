@@ -1,13 +1,14 @@
 import { type ReactNode, useMemo } from 'react';
 import type { Placement } from '../../workflow/edits/add-step.ts';
+import { changeKind, kindsFor } from '../../workflow/edits/change-kind.ts';
 import { allFlows, nodeOf } from '../../workflow/flows.ts';
-import { KINDS } from '../../workflow/kinds/index.ts';
+import { KINDS, type KindName } from '../../workflow/kinds/index.ts';
 import { kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { excerpt, mapStrings } from '../../workflow/values.ts';
 import { isEnabled, shortcutOf } from '../commands/command.ts';
 import { focusCanvas } from '../commands/focus.ts';
 import { COMMANDS } from '../commands/registry.ts';
-import { addableKinds, addKind, connectSteps } from '../commands/steps.ts';
+import { addableKinds, addKind, connectSteps, editOnCanvas, editStep } from '../commands/steps.ts';
 import { KindIcon } from '../kinds/KindIcon.tsx';
 import { currentWorkflow } from '../store/document.ts';
 import { currentFlow, revealNode, useView } from '../store/view.ts';
@@ -20,14 +21,12 @@ function kindChoices(placement?: Placement): Choice[] {
   );
   return kinds
     .toSorted((a, b) => Number(KINDS[a].role !== 'step') - Number(KINDS[b].role !== 'step'))
-    .map((name) => ({
-      id: name,
-      icon: <KindIcon type={name} />,
-      title: KINDS[name].title,
-      detail: KINDS[name].summary,
-      keywords: 'add',
-      choose: () => addKind(name, placement),
-    }));
+    .map((name) => ({ ...kindChoice(name, () => addKind(name, placement)), keywords: 'add' }));
+}
+
+function kindChoice(name: KindName, choose: () => void): Choice {
+  const { title, summary } = KINDS[name];
+  return { id: name, icon: <KindIcon type={name} />, title, detail: summary, choose };
 }
 
 function stepChoice(node: WorkflowNode, id: string, choose: () => void): Choice {
@@ -48,6 +47,19 @@ function stepChoice(node: WorkflowNode, id: string, choose: () => void): Choice 
 
 export function AddStepPicker({ placement }: { placement?: Placement }): ReactNode {
   return <Picker title="Add a step" placeholder="Add a step…" sections={{ Steps: kindChoices(placement) }} />;
+}
+
+export function KindPicker({ nodeId }: { nodeId: string }): ReactNode {
+  const sections = useMemo(() => {
+    const { flowId } = useView.getState();
+    function choose(kind: KindName): void {
+      const message = `Changed the step to ${KINDS[kind].title}`;
+      if (editOnCanvas(message, (workflow) => changeKind(workflow, nodeId, kind, flowId))) editStep(nodeId);
+    }
+    const kinds = kindsFor(nodeOf(currentFlow(), nodeId), flowId);
+    return { 'It keeps its text, name and wires': kinds.map((kind) => kindChoice(kind, () => choose(kind))) };
+  }, [nodeId]);
+  return <Picker title="Change the kind of step" placeholder="Change to…" sections={sections} />;
 }
 
 export function ConnectPicker({ from, fromPort }: { from: string; fromPort?: string }): ReactNode {

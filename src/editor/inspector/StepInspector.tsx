@@ -27,6 +27,7 @@ const COMMON_PHASES = ['plan', 'execute', 'validate', 'review'];
 
 const ACTIONS = (
   <>
+    <CommandButton id="changeKind" size="small" />
     <CommandButton id="duplicate" size="small" />
     <CommandButton id="delete" size="small" />
   </>

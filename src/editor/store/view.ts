@@ -13,6 +13,7 @@ export type DialogRequest =
   | { name: 'settings' | 'commands' | 'shortcuts' | 'agent' | 'link' }
   | { name: 'addStep'; placement?: Placement }
   | { name: 'connect'; from: string; fromPort?: string }
+  | { name: 'changeKind'; nodeId: string }
   | { name: 'mcpStep'; nodeId: string; mode?: McpMode };
 
 /** What the user is looking at. None of it is saved or undone. */

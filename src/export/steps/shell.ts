@@ -2,7 +2,7 @@ import { bashOptions, checksPipes, hasSeveralLines } from '../../workflow/comman
 import { type Command, FAILURE_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../workflow/kinds/shell.ts';
 import { survivesPreprocessing } from '../markdown/preprocessing.ts';
-import { type Block, code, type Inline, ofStep, paragraph } from '../markdown/tree.ts';
+import { authorPrompt, type Block, code, type Inline, ofStep, paragraph } from '../markdown/tree.ts';
 import { COMMAND, say } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
@@ -43,9 +43,10 @@ export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) 
     ...(cwd.trim() ? say(COMMAND.folder, code(cwd)) : []),
     ...(timeoutSeconds ? say(COMMAND.timeout, String(timeoutSeconds)) : []),
   ];
+  const lead = authorPrompt(data.description, ofStep('description'));
   // An agent that finds no Runsheet may have to run it after all.
   const details = [...command, ...strictShellBlocks(data, isTracked), ...environmentBlocks(env)];
-  if (isTracked) return { body: [paragraph(...say(COMMAND.byRunsheet, how)), ...details], choices };
-  const body = [paragraph(...say(COMMAND.run, how)), ...details, ...requirementBlocks(data)];
+  if (isTracked) return { body: [...lead, paragraph(...say(COMMAND.byRunsheet, how)), ...details], choices };
+  const body = [...lead, paragraph(...say(COMMAND.run, how)), ...details, ...requirementBlocks(data)];
   return { body, choices, tools: ['Bash'] };
 };

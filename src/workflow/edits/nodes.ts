@@ -61,7 +61,7 @@ export function updateNode(
 ): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     const node = nodeOf(flow, nodeId);
-    return replaced(flow, node, patched<WorkflowNode>(node, patch));
+    return replaceNode(flow, node, patched<WorkflowNode>(node, patch));
   });
 }
 
@@ -74,7 +74,7 @@ export function updateNodeData(
 ): Workflow {
   const before = nodeOf(flowOf(workflow, flowId), nodeId);
   const after = { ...before, data: patched<Record<string, unknown>>(before.data, patch) } as WorkflowNode;
-  const changed = editFlow(workflow, flowId, (flow) => replaced(flow, before, after));
+  const changed = editFlow(workflow, flowId, (flow) => replaceNode(flow, before, after));
   return followLabels(changed, before, after, flowId);
 }
 
@@ -82,14 +82,15 @@ export function updateNodeData(
  * A wire stays with its port, and goes when that goes. A step that starts to decide leads on from every choice; one that
  * stops keeps the wires of its first wired choice, since those of the others would run in parallel.
  */
-function replaced(flow: Flow, before: WorkflowNode, after: WorkflowNode): Partial<Flow> {
+export function replaceNode(flow: Flow, before: WorkflowNode, after: WorkflowNode): Partial<Flow> {
   const nodes = flow.nodes.with(flow.nodes.indexOf(before), after);
   const ports = portsOf(after);
   const gone = portsOf(before).filter(({ id }) => !ports.some((port) => port.id === id));
   if (gone.length === 0) return { nodes };
   const leavesBy = (wire: Connection, { id }: Port): boolean => wire.from === before.id && wire.fromPort === id;
   const source = gone.find((port) => !isFailure(port) && flow.connections.some((wire) => leavesBy(wire, port)));
-  const heirs = isDecision(before) === isDecision(after) ? [] : ports.filter((port) => !isFailure(port));
+  const onward = ports.filter(({ role }) => role === 'next' || role === 'choice');
+  const heirs = isDecision(before) && isDecision(after) ? [] : onward;
   const connections = flow.connections.flatMap((wire) => {
     if (source && leavesBy(wire, source))
       return heirs.map((port, index) => ({ ...wire, id: index ? newId('wire') : wire.id, fromPort: port.id }));

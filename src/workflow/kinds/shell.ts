@@ -9,6 +9,8 @@ export const DEFAULT_COMMAND_TIMEOUT_SECONDS = 600;
 
 const schema = Type.Object({
   label: OptionalText,
+  /** Text for the agent, which the export puts before the command. */
+  description: OptionalText,
   /** Run as it is written. It holds no variables, so no value can become shell syntax. */
   command: Type.String(),
   /** The values may hold variables. */
@@ -48,7 +50,7 @@ export const shell = defineKind(schema, {
   command: (data) => data,
   subject: (data) => data.command.trim().split('\n', 1)[0],
   gist: (data) => data.command,
-  mapText: (data, change) => mapFields(data, ['env'], change),
+  mapText: (data, change) => mapFields(data, ['description', 'env'], change),
   *check({ command, env = {}, cwd = '', required, recheck, recheckUndecided }) {
     if (isBlank(command)) yield finding('COMMAND_EMPTY');
     if (!staysInside(cwd)) yield finding('COMMAND_FOLDER_OUTSIDE', { cwd });

@@ -30,6 +30,8 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
   const isRunByRunsheet = useDocument(({ workflow }) => inMainFlow && isTracked(workflow));
   const needsTrust = useNeedsTrust(node.id);
   const [isTrying, setTrying] = useState(false);
+  // The field must not move while it is typed in.
+  const [showsDescription] = useState(Boolean(data.description));
   const field = useRef<HTMLTextAreaElement>(null);
   const list = useRef<HTMLDivElement>(null);
 
@@ -56,6 +58,16 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
       () => set({ env: { ...data.env, [freeEnvName('NAME', data.env)]: '' } }, false),
       () => list.current?.lastElementChild,
     );
+
+  const description = (
+    <StepText
+      label="Text for the agent"
+      hint="The export puts it before the command."
+      rows={1}
+      value={data.description}
+      onChange={(text) => setData({ description: text || undefined })}
+    />
+  );
 
   return (
     <>
@@ -98,6 +110,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
           Try it
         </Button>
       )}
+      {showsDescription && description}
       <Disclosure title="Folder, timeout and environment">
         <FieldRow>
           <Field label="Folder">
@@ -118,6 +131,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
         <Button size="small" icon={Plus} className={styles.alone} onClick={addVariable}>
           Add environment variable
         </Button>
+        {!showsDescription && description}
       </Disclosure>
       {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
     </>

@@ -31,6 +31,7 @@ export function comparisonOf(before: Workflow, after: Workflow): Comparison {
 const standsAlike = (node: WorkflowNode, other: WorkflowNode | undefined): boolean =>
   node === other ||
   (node.id === other?.id &&
+    node.type === other.type &&
     node.name === other.name &&
     node.parentId === other.parentId &&
     node.outputs === other.outputs &&

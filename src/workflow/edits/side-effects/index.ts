@@ -2,11 +2,19 @@ import type { Workflow } from '../../document.ts';
 import { comparisonOf, keepsNodes, type SideEffect } from './comparison.ts';
 import { broughtValues, changedReferences, unsetVariables } from './references.ts';
 import { strandedRules } from './rules.ts';
-import { changedHooks, changedInheritance, changedSubFlows, changedWires } from './structure.ts';
+import { changedHooks, changedInheritance, changedKinds, changedSubFlows, changedWires } from './structure.ts';
 
 export type { SideEffect };
 
-const FINDERS = [changedHooks, changedWires, changedSubFlows, changedInheritance, changedReferences, broughtValues];
+const FINDERS = [
+  changedHooks,
+  changedWires,
+  changedKinds,
+  changedSubFlows,
+  changedInheritance,
+  changedReferences,
+  broughtValues,
+];
 
 /**
  * What an edit dropped or rewrote besides what was asked. It is read from the two documents, so no edit can forget to

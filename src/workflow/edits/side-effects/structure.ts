@@ -2,7 +2,7 @@ import type { Connection, Flow, Workflow } from '../../document.ts';
 import { callersBySubFlow, groupOf, isDisabled, phaseOf } from '../../flows.ts';
 import type { McpHook } from '../../hooks.ts';
 import type { Port } from '../../kinds/kind.ts';
-import { isFailure, isStep, portsOf, titleOf, type WorkflowNode } from '../../node.ts';
+import { actionOf, commandOf, isFailure, isStep, portsOf, titleOf, type WorkflowNode } from '../../node.ts';
 import { groupBy } from '../../values.ts';
 import { type Comparison, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
@@ -112,6 +112,21 @@ export function* changedSubFlows({ before, after }: Comparison): Iterable<SideEf
       yield told(remaining.has(id) ? 'is kept, but no step runs it now' : 'was removed with the step that ran it');
     } else if (callers.length > Math.max(1, was.get(id)?.length ?? 0)) {
       yield told(`is shared by ${namesOf(callers)}, so a change to it reaches each`);
+    }
+  }
+}
+
+/** A step that changes its kind keeps its text, but not what only the earlier kind could do. */
+export function* changedKinds({ flows }: Comparison): Iterable<SideEffect> {
+  for (const { was, now } of flows) {
+    for (const node of now.nodes) {
+      const earlier = findNode(was, node.id);
+      if (!earlier || earlier.type === node.type) continue;
+      const report = (words: string): SideEffect => ({ message: `${quoted(node.name)} ${words}.`, ids: [node.id] });
+      const server = actionOf(earlier)?.serverId;
+      if (commandOf(earlier)?.required) yield report('is no longer a required command');
+      if (server) yield report(`no longer calls the server ${quoted(server)}`);
+      if (earlier.outputs && !node.outputs) yield report('no longer has result fields');
     }
   }
 }

@@ -1,0 +1,97 @@
+// Joins two prompts that follow each other into one step. It is the reverse of a split.
+import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
+import { UserError } from '../errors.ts';
+import { flowOf, nodeOf } from '../flows.ts';
+import { FAILURE_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
+import type { NodeOf, WorkflowNode } from '../node.ts';
+import { headingOfStep, isPrompt, withLiteralBraces } from '../opened-text.ts';
+import { mapVariables } from '../references.ts';
+import { isBlank, patched } from '../values.ts';
+import { findVariables, stepPath, withPath } from '../variables.ts';
+import { editFlow } from './flow.ts';
+import { movedTo } from './hooks.ts';
+
+type PromptNode = NodeOf<'prompt'>;
+
+const wiresFrom = ({ connections }: Flow, { id }: WorkflowNode, port: string): Connection[] =>
+  connections.filter(({ from, fromPort }) => from === id && fromPort === port);
+
+/** The prompt that alone follows this one, if there is one. */
+export function nextPrompt(flow: Flow, node: WorkflowNode): PromptNode | undefined {
+  const [wire, ...others] = isPrompt(node) ? wiresFrom(flow, node, OUTPUT_PORT) : [];
+  if (!wire || others.length > 0) return undefined;
+  const next = flow.nodes.find(({ id }) => id === wire.to);
+  return next && next !== node && isPrompt(next) ? next : undefined;
+}
+
+/** Why one step could not do what the two do now. */
+function joinRefusal(flow: Flow, first: PromptNode, second: PromptNode): string | undefined {
+  const incoming = flow.connections.filter(({ to }) => to === second.id);
+  if (incoming.length > 1) return `Another wire also leads to "${second.name}". Remove it first.`;
+  if (incoming[0]?.maxIterations !== undefined) return 'The wire between them has a limit. Remove it first.';
+  if (wiresFrom(flow, second, OUTPUT_PORT).some(({ to }) => to === first.id)) {
+    return `"${second.name}" leads back to "${first.name}". Remove that wire first.`;
+  }
+  if (first.parentId !== second.parentId) return 'They are not in the same group. Move one of them first.';
+  if (Boolean(first.disabled) !== Boolean(second.disabled)) return 'One of them is disabled. Enable it first.';
+  if (findVariables(second.data.prompt).some(({ scope, name }) => scope === 'steps' && name === first.name)) {
+    return `"${second.name}" uses the result of "${first.name}". Take that variable out first.`;
+  }
+  const sharedField = first.outputs?.find(({ name }) => second.outputs?.some((other) => other.name === name));
+  if (sharedField) return `Both have the result field "${sharedField.name}". Rename one first.`;
+  const [firstFailure, secondFailure] = [first, second].map((node) =>
+    wiresFrom(flow, node, FAILURE_PORT)
+      .map(({ to }) => to)
+      .sort()
+      .join(),
+  );
+  if (firstFailure && secondFailure && firstFailure !== secondFailure) {
+    return 'They have different failure paths. Remove one first.';
+  }
+  return undefined;
+}
+
+/** In an opened skill, the second step's heading and the blank space before it become part of the text. */
+function joinedStep(first: PromptNode, second: PromptNode): PromptNode {
+  const texts = [first.data.prompt, withLiteralBraces(headingOfStep(second)) + second.data.prompt];
+  const prompt = texts.filter((text) => !isBlank(text)).join(first.verbatim?.after || '\n\n');
+  const outputs = [...(first.outputs ?? []), ...(second.outputs ?? [])];
+  const variables = second.data.variables
+    ? { ...second.data.variables, ...first.data.variables }
+    : first.data.variables;
+  return patched(first, {
+    data: patched(first.data, { prompt, variables }),
+    outputs: outputs.length > 0 ? outputs : undefined,
+    onFailure: first.onFailure || second.onFailure,
+    verbatim: second.verbatim ? { ...first.verbatim, after: second.verbatim.after } : first.verbatim,
+  });
+}
+
+/** The joined step keeps the first one's name and title, and takes over the second's wires, result and hooks. */
+export function joinWithNext(workflow: Workflow, nodeId: string, flowId?: FlowId): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const first = nodeOf(flow, nodeId);
+  const second = nextPrompt(flow, first);
+  if (!second || !isPrompt(first)) {
+    throw new UserError('invalid', `"${first.name}" is not a prompt that leads to exactly one other prompt.`);
+  }
+  const refusal = joinRefusal(flow, first, second);
+  if (refusal) throw new UserError('invalid', `"${first.name}" and "${second.name}" cannot be joined. ${refusal}`);
+
+  const repeatedFailure = wiresFrom(flow, first, FAILURE_PORT).length > 0 ? wiresFrom(flow, second, FAILURE_PORT) : [];
+  const renamed = mapVariables(workflow, (variable, { stepOf }) =>
+    stepOf(variable) === second ? withPath(variable, stepPath(first.name, variable.field)) : variable.raw,
+  );
+  const joined = editFlow(renamed, flowId, (current) => {
+    const step = joinedStep(nodeOf(current, first.id) as PromptNode, nodeOf(current, second.id) as PromptNode);
+    return {
+      nodes: current.nodes.filter(({ id }) => id !== second.id).map((node) => (node.id === first.id ? step : node)),
+      connections: current.connections
+        .filter((wire) => wire.to !== second.id && !repeatedFailure.includes(wire))
+        .map((wire) => (wire.from === second.id ? { ...wire, from: first.id } : wire)),
+    };
+  });
+  if (flowId !== undefined) return joined;
+  const mcpHooks = joined.mcpHooks?.map((hook) => (hook.when.nodeId === second.id ? movedTo(hook, first.id) : hook));
+  return patched(joined, { mcpHooks });
+}
