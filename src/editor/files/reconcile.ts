@@ -3,7 +3,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { isBlank, patched } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
-import { currentWorkflow, replaceDocument, takeOutsideChange, useDocument } from '../store/document.ts';
+import { currentWorkflow, openDocument, replaceDocument, takeOutsideChange, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { draftsOf, dropDraft } from './drafts.ts';
 import { currentSession, hasUnsavedEdits, reportOf, type Session, sameContent, updateSession } from './session.ts';
@@ -106,6 +106,7 @@ async function followDisk(session: Session): Promise<void> {
   );
   if (known) updateSession({ revision: theirs.revision, saved: known, trouble: undefined });
   else if (hasUnsavedEdits()) await joinUnsaved(session.saved, theirs);
+  else if (session.trouble?.kind === 'gone') openInPlaceOfDeleted(theirs);
   else takeFromDisk(theirs, `${outsideChange()} This is its new version`);
   await refreshOffer();
 }
@@ -123,6 +124,13 @@ export function takeMerged(merged: Workflow, theirs: StoredWorkflow, news: strin
   takeOutsideChange(merged, news);
   const saved = sameContent(merged, theirs.workflow) ? currentWorkflow() : theirs.workflow;
   updateSession({ revision: theirs.revision, saved, trouble: undefined });
+}
+
+/** The undo history belongs to the deleted workflow. Undo would write that over the one that has taken its file. */
+function openInPlaceOfDeleted(theirs: StoredWorkflow): void {
+  openDocument(theirs.workflow, theirs.file);
+  takeFromDisk(theirs);
+  toast(`There is a new ${theirs.file}, which is now open here`);
 }
 
 /** Give `news` where the user did not ask for this version. */

@@ -135,6 +135,16 @@ describe('a file that changes outside', () => {
     expect([currentSession().file, toasts()]).toEqual([pathOf('moved'), [`This workflow is now ${pathOf('moved')}`]]);
   });
 
+  it('cannot be overwritten by Undo, if it has taken the place of a deleted one', async () => {
+    project.files.delete(FILE);
+    await reconcile(true);
+    project.write(FILE, THEIRS);
+    await reconcile(true);
+    undo();
+    await reconcile(true);
+    expect([currentWorkflow(), project.description(), trouble()]).toEqual([THEIRS, 'Theirs', undefined]);
+  });
+
   it('is followed with the unsaved edits, though a new file has its old name', async () => {
     editHere();
     project.move(FILE, pathOf('moved'));
