@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { runnerImport } from 'vite';
 import { measureBrowser } from './browser.mjs';
 import { measureCommands, measureManyWorkflows, measureScenarios } from './commands.mjs';
+import { measureRecheck } from './recheck.mjs';
 
 /** What is measured, the samples above and below the line, the unit, and the target. */
 const ROWS = [
@@ -26,6 +27,7 @@ const ROWS = [
   ['The same: memory', 'pipeline 10000.memoryMb', 'pipeline 1000.memoryMb', 'MB', 12],
   ['`export --check`: 1,000 workflows against 100', 'check 1000.ms', 'check 100.ms', 'ms', 12],
   ['`test`: 1,000 scenarios against one, on 100 steps', 'test 1000.ms', 'test 1.ms', 'ms'],
+  ['A report with one recheck: 100,000 files against 10,000', 'recheck 100000.ms', 'recheck 10000.ms', 'ms', 12],
   ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
   ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
   ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],
@@ -59,6 +61,7 @@ try {
   if (isWanted('commands')) measureCommands(project, record);
   if (isWanted('many')) measureManyWorkflows(project, record);
   if (isWanted('scenarios')) measureScenarios(project, record);
+  if (isWanted('recheck')) measureRecheck(project, record);
   if (isWanted('browser')) machine.push(await measureBrowser(project, record));
 } finally {
   project.remove();

@@ -107,3 +107,30 @@ test('Try it finds an attached script from the folder of its step', async ({ pag
   await button(dialog, 'Run').click();
   await expect(dialog.getByRole('region', { name: 'Output', exact: true })).toContainText('hello from the script');
 });
+
+test('the author chooses whether an older command is repeated, and an end can fail the run', async ({
+  page,
+  project,
+}) => {
+  const nodes = [
+    step('ship', 'shell', { command: './ship.sh', required: true }),
+    step('blocked', 'end', { label: 'Blocked' }),
+  ];
+  const { saved } = await project.open(
+    workflowOf('start>ship ship>end ship.failure>blocked', nodes, { schemaVersion: '1.4.0' }),
+  );
+  const dataOf = (id) => saved().nodes.find((node) => node.id === id).data;
+  await card(page, 'ship').click();
+  const question = inspector(page).getByText('Is this command a check');
+  await expect(question).toBeVisible();
+  await inspector(page).getByLabel('If files change after it passed').selectOption('Never repeat it');
+  await expect(question).toBeHidden();
+  await expect.poll(() => dataOf('ship')).toEqual({ command: './ship.sh', required: true, recheck: false });
+
+  await card(page, 'blocked').click();
+  await inspector(page).getByLabel('Outcome').selectOption('Failure');
+  await textbox(page, 'Message').fill('Not shipped.');
+  await expect.poll(() => dataOf('blocked')).toEqual({ label: 'Blocked', outcome: 'failure', message: 'Not shipped.' });
+  await expect(card(page, 'blocked').getByRole('img', { name: 'Fails the run' })).toBeVisible();
+  await expectAccessibleInBothThemes(page);
+});

@@ -22,8 +22,6 @@ import type { Round, Task } from './state.ts';
 import { type Ending, failRunAt, failStep, finishStep, holdStep, listStep } from './steps.ts';
 import { filledIn, lookupIn } from './variables.ts';
 
-export const NOT_REPEATED = 'It had passed already, and is never repeated because files have changed.';
-
 /** A command that is due. The caller is to run it, and to answer with `commandEnded`, however much later. */
 export interface CommandOrder extends RunCommand {
   /** No other order of the run has it. */
@@ -58,7 +56,8 @@ export function beginCommand(run: Draft, step: RunStep, command: RunCommand): Ta
     return orderCommand(run, step, command);
   }
   const value = run.values[`steps.${step.name}`];
-  return finishStep(run, step, step.exits[0], { by: 'runsheet', reason: NOT_REPEATED, value });
+  const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
+  return finishStep(run, step, step.exits[0], { by: 'runsheet', skipped: true, reason, value });
 }
 
 /** Orders a check again, with the values that it passed with. */

@@ -65,6 +65,8 @@ const StepReport = Type.Object({
   exitCode: OptionalNumber,
   /** A check that ran again because files had changed since it passed. */
   recheck: OptionalFlag,
+  /** An action that had passed already, and was not repeated after a failed recheck. */
+  skipped: OptionalFlag,
   /** From the second round of its loop. */
   attempt: OptionalNumber,
   /** In the body of a for-each, such as "3 of 7". */

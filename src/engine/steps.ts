@@ -6,7 +6,7 @@ import type { StepReport, Task } from './state.ts';
 
 /** How a step has ended, in the agent's word or as Runsheet saw it. */
 export interface Ending
-  extends Pick<StepReport, 'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'recheck' | 'item'> {
+  extends Pick<StepReport, 'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'recheck' | 'skipped' | 'item'> {
   /** Its result, for `{{steps.NAME}}`. Unlike `output` it is exact. */
   value?: unknown;
 }
@@ -50,6 +50,7 @@ export function listStep(run: Draft, step: RunStep, ending: Ending, failed?: tru
     output: ending.output && environment.redact.text(ending.output, step.command && 'end'),
     exitCode: ending.exitCode,
     recheck: ending.recheck,
+    skipped: ending.skipped,
     attempt: attempt > 1 ? attempt : undefined,
     item: round ? itemInWords(round) : ending.item,
   };

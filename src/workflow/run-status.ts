@@ -14,6 +14,19 @@ export const lengthOf = ({ startedAt, updatedAt }: { startedAt: string; updatedA
   durationInWords(Date.parse(updatedAt) - Date.parse(startedAt));
 
 /** What tells one visit of a step from another, and whether it is more than the agent's word. */
-export function stepFacts({ item, attempt, by }: { item?: string; attempt?: number; by?: string }): string[] {
-  return [item && `item ${item}`, attempt && `attempt ${attempt}`, by && 'by Runsheet'].flatMap((fact) => fact || []);
+export function stepFacts(step: {
+  item?: string;
+  attempt?: number;
+  by?: string;
+  recheck?: boolean;
+  skipped?: boolean;
+}): string[] {
+  const facts = [
+    step.item && `item ${step.item}`,
+    step.attempt && `attempt ${step.attempt}`,
+    step.recheck && 'recheck',
+    step.skipped && 'not repeated',
+    step.by && 'by Runsheet',
+  ];
+  return facts.flatMap((fact) => fact || []);
 }

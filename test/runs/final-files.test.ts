@@ -178,15 +178,19 @@ const story = fc.record({
   moves: fc.array(move, { minLength: 4, maxLength: 8 }),
 });
 
-test('a run is completed only if each required check on its path passes on the final files', async () => {
-  const seen = { completed: 0, crashes: 0, staleFailures: 0 };
-  const holds = fc.asyncProperty(story, async (drawnStory) => {
-    const project = createSandbox();
-    await play(project, drawnStory, seen).finally(project.remove);
-  });
-  await fc.assert(holds, { seed: 23, numRuns: RUNS, endOnFailure: true, unbiased: true });
-  console.log(seen);
-  // Runs that all failed, or that met no trouble, would prove nothing.
-  expect(seen.completed).toBeGreaterThan(RUNS / 2);
-  expect(Math.min(seen.crashes, seen.staleFailures)).toBeGreaterThan(0);
-}, RUNS * 60_000);
+test(
+  'a run is completed only if each required check on its path passes on the final files',
+  async () => {
+    const seen = { completed: 0, crashes: 0, staleFailures: 0 };
+    const holds = fc.asyncProperty(story, async (drawnStory) => {
+      const project = createSandbox();
+      await play(project, drawnStory, seen).finally(project.remove);
+    });
+    await fc.assert(holds, { seed: 23, numRuns: RUNS, endOnFailure: true, unbiased: true });
+    console.log(seen);
+    // Runs that all failed, or that met no trouble, would prove nothing.
+    expect(seen.completed).toBeGreaterThan(RUNS / 2);
+    expect(Math.min(seen.crashes, seen.staleFailures)).toBeGreaterThan(0);
+  },
+  RUNS * 60_000,
+);

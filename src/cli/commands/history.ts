@@ -37,11 +37,14 @@ async function history(id: string | undefined, { json }: { json?: boolean }): Pr
 
 type Shorten = (text: string) => string;
 
+function stepInBrief({ title, branch, failed, recheck, skipped }: StepReport): string {
+  const notes = [recheck && 'recheck', skipped && 'not repeated', branch ?? (failed && 'failed')].filter(Boolean);
+  return notes.length > 0 ? `${title} (${notes.join(', ')})` : title;
+}
+
 function runLines(run: RunRecord, shorten: Shorten, inFull: boolean): string[] {
   const { id, workflow, status, reason, startedAt, steps, hooks, dropped, failedCalls = [], resumed = [] } = run;
-  const path = steps
-    .map(({ title, branch, failed }) => (branch || failed ? `${title} (${branch ?? 'failed'})` : title))
-    .join(' → ');
+  const path = steps.map(stepInBrief).join(' → ');
   return [
     [id, workflow.name, status, new Date(startedAt).toLocaleString('sv'), isLive(run) ? '' : lengthOf(run)]
       .join('  ')
