@@ -159,3 +159,10 @@ test('a failing end that no decision led to cannot be resumed, and fires no hook
   expect(run.state.record).toMatchObject({ status: 'failed', hooks: [] });
   expect(run.send({ type: 'resume' })).toMatchObject([{ type: 'refuse' }]);
 });
+
+test('a hook after a failing end fires before the run fails', () => {
+  const mcpHooks = [echoHook('notify', { event: 'afterStep', nodeId: 'blocked' })];
+  const run = runWithFiles('start>blocked', [failingEnd()], { mcpHooks });
+  run.walk('start');
+  expect(run.state.record).toMatchObject({ status: 'failed', hooks: [{ status: 'passed' }] });
+});

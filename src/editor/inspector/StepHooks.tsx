@@ -2,7 +2,7 @@ import { Plus, Zap } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import { nodesById } from '../../workflow/flows.ts';
 import { type HookEvent, isHookOn } from '../../workflow/hooks.ts';
-import { isEnd, isNote, isStart } from '../../workflow/node.ts';
+import { isNote, isStart, isSuccessEnd } from '../../workflow/node.ts';
 import type { HookRequest } from '../panels/hooks/HookDialog.tsx';
 import styles from '../panels/hooks/Hooks.module.css';
 import { currentWorkflow, useDocument } from '../store/document.ts';
@@ -33,7 +33,7 @@ export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string })
   const own = Object.keys(MOMENTS).flatMap(
     (event) => hooks?.filter((hook) => hook.when.event === event && isHookOn(hook, node)) ?? [],
   );
-  const event = isStart(node) ? 'workflowStart' : isEnd(node) ? 'workflowEnd' : 'afterStep';
+  const event = isStart(node) ? 'workflowStart' : isSuccessEnd(node) ? 'workflowEnd' : 'afterStep';
   const add = (): void => setRequest({ when: { event, nodeId: event === 'afterStep' ? nodeId : undefined } });
 
   return (

@@ -104,7 +104,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
           onChange={({ target }) => set({ required: target.checked || undefined }, false)}
         />
       )}
-      {(data.required || data.recheck === false) && <RecheckField node={node} set={setData} />}
+      {data.required && <RecheckField node={node} set={setData} />}
       {backend.local && (
         <Button icon={Play} className={styles.alone} disabled={isBlank(data.command)} onClick={() => setTrying(true)}>
           Try it
@@ -132,6 +132,14 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
           Add environment variable
         </Button>
         {!showsDescription && description}
+        {isRunByRunsheet && !data.required && (
+          <Checkbox
+            label="Never repeat it after a failed recheck"
+            hint="For an action such as a deploy."
+            checked={data.recheck === false}
+            onChange={({ target }) => setData({ recheck: target.checked ? false : undefined }, false)}
+          />
+        )}
       </Disclosure>
       {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
     </>
