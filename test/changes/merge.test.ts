@@ -13,7 +13,7 @@ import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { assertWorkflow } from '../../src/workflow/shape.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { decision, overlapping, step, workflowOf } from '../support/workflows.ts';
+import { decision, overlapping, step, wiresOf, workflowOf } from '../support/workflows.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from './support.ts';
 
 const merge = (ours, theirs, side = 'ours', base = CHAIN) => mergeWorkflows({ base, ours, theirs }, () => side);
@@ -278,4 +278,25 @@ it('new references follow two steps that swapped their names', () => {
 it.each(['a', 'b'])('renaming %s, one of two steps that a merge left with one name, moves no reference', (id) => {
   const twins = { ...CHAIN, nodes: CHAIN.nodes.map((node) => (node.id === 'b' ? { ...node, name: 'a' } : node)) };
   expect(nodeOf(renameNode(prompted(twins, 'c', '{{steps.a}}'), id, 'other'), 'c').data.prompt).toBe('{{steps.a}}');
+});
+
+it('a removed step whose sub-flow the other side edited comes back with that sub-flow', () => {
+  const { nodes, connections } = workflowOf('start>inner inner>end');
+  const base = workflowOf('start>call call>end', [step('call', 'subAgentFlow', { subAgentFlowId: 'f' })], {
+    subAgentFlows: [{ id: 'f', name: 'f', nodes, connections }],
+  });
+  const theirs = updateNodeData(base, 'inner', { prompt: 'Changed' }, 'f');
+  const { workflow, clashes } = merge(removeAndHeal(base, ['call']), theirs, 'theirs', base);
+  expect([order(workflow), workflow.subAgentFlows, clashes.length]).toEqual([
+    'start call end',
+    theirs.subAgentFlows,
+    1,
+  ]);
+});
+
+it('a removed for-each that the other side edited comes back with its body', () => {
+  const base = workflowOf('start>loop loop.each>body body>loop loop.done>end', [step('loop', 'forEach')]);
+  const theirs = updateNodeData(base, 'loop', { label: 'Each file' });
+  const { workflow } = merge(removeAndHeal(base, ['loop']), theirs, 'theirs', base);
+  expect(wiresOf(workflow)).toBe(wiresOf(base));
 });

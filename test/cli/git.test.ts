@@ -370,3 +370,17 @@ it('a field that a plain merge left twice fails validate, and is not read as onl
   const { code, stderr } = await project.run(['validate', FILE]);
   expect([status, code, stderr]).toEqual([0, 2, expect.stringMatching(/"inputs" is set twice, at line.*Combine/)]);
 });
+
+it('a leftover REBASE_HEAD does not let export overwrite a hand edit', async () => {
+  const skill = '.claude/skills/sample/SKILL.md';
+  await project.run(['export', FILE]);
+  commit();
+  project.write('.git/REBASE_HEAD', git('rev-parse', 'HEAD').stdout);
+  await save((w) => prompted(w, 'a', 'Later'));
+  await project.run(['export', FILE]);
+  commit();
+  project.write(skill, project.read(skill).replace('Later', 'Do a.'));
+  await save((w) => prompted(w, 'b', 'Latest'));
+  const edited = project.read(skill);
+  expect([(await project.run(['export', FILE])).code, project.read(skill)]).toEqual([1, edited]);
+}, 60_000);
