@@ -21,7 +21,7 @@ function repository({ root, env, write }) {
   return { git, commit };
 }
 
-test('a file with conflict markers opens as both sides, with a choice for each clash', async ({ page, project }) => {
+test('a file with conflict markers opens as both sides, with a choice for each conflict', async ({ page, project }) => {
   const { git, commit } = repository(project);
   git('checkout', '-b', 'theirs');
   commit(prompted(prompted(prompted(CHAIN, 'a', 'Their a'), 'c', 'Their c'), 'e', 'Their e'));

@@ -8,7 +8,7 @@ const FILE = '.runsheet/workflows/sample.json';
 const sample = (prompt = 'As it was') =>
   workflowOf('start>a a>end', [step('a', 'prompt', { prompt, unknown: [1] })], { unknown: { kept: true } });
 
-/** A version that clashes with an edit to the step's title. */
+/** A version that conflicts with an edit to the step's title. */
 const retitled = () => {
   const workflow = sample('Theirs');
   workflow.nodes[1].data.label = 'Theirs';
@@ -191,7 +191,7 @@ test('when both sides changed, both can be kept', async ({ page, project }) => {
   expect(stepIn(project, '.runsheet/workflows/sample-mine.json').position.y).not.toBe(0);
 });
 
-test('when both sides changed, each clash gets a choice and the rest is merged', async ({ page, project }) => {
+test('when both sides changed, each conflict gets a choice and the rest is merged', async ({ page, project }) => {
   await project.open(sample());
   await changeBothSides(page, project);
   await choose(page, 'Merge…');

@@ -5,7 +5,7 @@ import { isInArguments, isIncidental, placeInWords, withoutIncidental } from './
 import { cleanedUp } from './merge/cleanup.ts';
 import {
   type Ask,
-  type Clash,
+  type Conflict,
   keepsBoth,
   leadingSide,
   otherSide,
@@ -19,11 +19,11 @@ import { withRemovalsResolved } from './merge/removals.ts';
 import { newlyUsed } from './merge/uses.ts';
 import { mergeText } from './merge-text.ts';
 
-export type { Clash, Resolution, Side, Versions };
+export type { Conflict, Resolution, Side, Versions };
 
 export interface Merge {
   workflow: Workflow;
-  clashes: Clash[];
+  conflicts: Conflict[];
   /** What the merge had to change besides. */
   notes: string[];
 }
@@ -49,13 +49,13 @@ const either = <Value>({ ours, theirs }: Sides<Value>): Value =>
  */
 export function mergeWorkflows(given: Versions, choose: (key: string) => Resolution = () => 'ours'): Merge {
   const notes: string[] = [];
-  const clashes: Clash[] = [];
+  const conflicts: Conflict[] = [];
   const named = withNamesAgreed(given, notes);
 
   const ask: Ask = ({ path, values, part, canKeepBoth }) => {
     const key = JSON.stringify([...path.map(keyOfPart), part]);
     const { place, shown } = placeInWords(path, [named.ours, named.theirs]);
-    clashes.push({
+    conflicts.push({
       key,
       place: part ? `${place}, ${part}` : place,
       base: shown(values.base),
@@ -74,7 +74,7 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
     versions = withNamesAgreed(sides, notes);
   }
   const merged = mergeValues({ ...versions, base: versions.base }, rulesFor(versions, ask)) as Workflow;
-  return { workflow: cleanedUp(merged, versions, ask, notes), clashes, notes };
+  return { workflow: cleanedUp(merged, versions, ask, notes), conflicts, notes };
 }
 
 function rulesFor(versions: Versions, ask: Ask): MergeRules {
@@ -97,7 +97,7 @@ function rulesFor(versions: Versions, ask: Ask): MergeRules {
       if (UNORDERED.has(path.at(-1))) return either(orders);
       return orders[leadingSide(ask({ path, values: orders, part: 'order' }))];
     },
-    clash(path, values) {
+    conflict(path, values) {
       if (isIncidental(path)) return either(values);
       if (areLongTexts(values)) return mergeLines(path, values, ask);
       return values[leadingSide(ask({ path, values }))];

@@ -109,11 +109,11 @@ export async function writeExport(
   decide: Decide = () => 'write',
 ): Promise<ExportPlan> {
   return place(root, compiled, (plan) => {
-    const clash = plan.changes.find(({ exportOf }) => exportOf);
-    if (!clash) return decide(plan);
+    const taken = plan.changes.find(({ exportOf }) => exportOf);
+    if (!taken) return decide(plan);
     throw new UserError(
       'conflict',
-      `${compiled.file} was not exported. ${clash.path} is in the way: ${clash.conflict}. One file cannot hold both, ` +
+      `${compiled.file} was not exported. ${taken.path} is in the way: ${taken.conflict}. One file cannot hold both, ` +
         'even with --force. Rename one of the workflows and export it, or delete that file.',
     );
   });

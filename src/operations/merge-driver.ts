@@ -65,7 +65,7 @@ export function mergeFiles(paths: Sides<string>, { markerSize, path }: DriverOpt
     const versions = readVersions(files);
     const merge = mergeWorkflows(versions);
     const text = fileText(merge.workflow, files.ours);
-    if (merge.clashes.length === 0) {
+    if (merge.conflicts.length === 0) {
       write(text);
       return { ...merge, errors: errorsOfMerge(merge.workflow, [versions.ours, versions.theirs]) };
     }

@@ -91,7 +91,7 @@ export const WorkflowSchema = Type.Object(
     /** The fingerprints of values that look like secrets, and that the author says are none. */
     notSecrets: OptionalTextList,
     createdAt: OptionalText,
-    /** A save leaves it as it is, or it would clash in every merge. */
+    /** A save leaves it as it is, or it would conflict in every merge. */
     updatedAt: OptionalText,
   },
   {

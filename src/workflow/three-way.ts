@@ -13,10 +13,10 @@ export interface MergeRules {
   /** Whether the value at a path is to be taken from one side, and never mixed. */
   isWhole?(path: PathPart[], sides: Sides): boolean;
   /** Both sides changed the value at a path. `undefined` is a value that is absent. */
-  clash(path: PathPart[], sides: Sides): unknown;
+  conflict(path: PathPart[], sides: Sides): unknown;
   /** Both sides put the items of a list in another order. */
   reordered(path: PathPart[], sides: Sides<string[]>): string[];
-  /** Whether an item that one side removed, and the other left as it was, is a clash all the same. */
+  /** Whether an item that one side removed, and the other left as it was, is a conflict all the same. */
   isNeeded?(path: PathPart[], by: 'ours' | 'theirs'): boolean;
 }
 
@@ -50,16 +50,18 @@ function keyed(list: unknown = []): Map<string, unknown> | undefined {
     : undefined;
 }
 
-/** What only one side has stands after the key that it follows there. The result does not depend on which side is ours. */
+function sharedOrder(keys: Sides<string[]>, reordered: (keys: Sides<string[]>) => string[]): string[] {
+  if (isSame(keys.base, keys.ours)) return keys.theirs;
+  if (isSame(keys.base, keys.theirs) || isSame(keys.ours, keys.theirs)) return keys.ours;
+  return reordered(keys);
+}
+
+/** What only one side has goes after the key that it follows there. The result does not depend on which side is ours. */
 function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>) => string[]): string[] {
   const has = mapSides(keys, (side) => new Set(side));
   const isShared = (key: string): boolean => has.ours.has(key) && has.theirs.has(key) && has.base.has(key);
   const shared = mapSides(keys, (side) => side.filter(isShared));
-  const frame = isSame(shared.base, shared.ours)
-    ? shared.theirs
-    : isSame(shared.base, shared.theirs) || isSame(shared.ours, shared.theirs)
-      ? shared.ours
-      : reordered(shared);
+  const frame = sharedOrder(shared, reordered);
   const runs = [keys.ours, keys.theirs].map((side) => {
     let anchor: string | undefined;
     return groupBy(side, (key) => {
@@ -115,5 +117,5 @@ export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = 
   }
   if (isSame(base, ours) && !(theirs === undefined && rules.isNeeded?.(path, 'ours'))) return theirs;
   if (isSame(base, theirs) && !(ours === undefined && rules.isNeeded?.(path, 'theirs'))) return ours;
-  return rules.clash(path, sides);
+  return rules.conflict(path, sides);
 }

@@ -21,7 +21,7 @@ const order = (workflow) =>
   nodesInOrder(workflow)
     .map(({ name }) => name)
     .join(' ');
-const places = ({ clashes }) => clashes.map(({ place }) => place);
+const places = ({ conflicts }) => conflicts.map(({ place }) => place);
 const errors = (workflow) => validateWorkflow(workflow).filter(({ severity }) => severity === 'error');
 
 /** Each takes the step that it is about and a number, and gives the edit and what must hold after a merge. */
@@ -56,7 +56,7 @@ it('independent edits merge both ways round to the same valid workflow, which ha
       made.reduce((w, [apply], index) => (list[index][2] === side ? apply(w) : w), CHAIN),
     );
     const [one, other] = [merge(ours, theirs), merge(theirs, ours)];
-    expect(one.clashes).toEqual([]);
+    expect(one.conflicts).toEqual([]);
     expect(one.workflow).toEqual(other.workflow);
     assertWorkflow(one.workflow);
     expect(errors(one.workflow)).toEqual([]);
@@ -65,9 +65,9 @@ it('independent edits merge both ways round to the same valid workflow, which ha
   fc.assert(property, { seed: 19, numRuns: 200 });
 });
 
-it('one field changed on both sides is a clash, and the rest is merged whichever is chosen', () => {
+it('one field changed on both sides is a conflict, and the rest is merged whichever is chosen', () => {
   const [ours, theirs] = [prompted(CHAIN, 'b', 'Ours'), prompted(prompted(CHAIN, 'b', 'Theirs'), 'c', 'Also')];
-  expect(merge(ours, theirs).clashes).toMatchObject([{ place: 'step "b", prompt', ours: 'Ours', theirs: 'Theirs' }]);
+  expect(merge(ours, theirs).conflicts).toMatchObject([{ place: 'step "b", prompt', ours: 'Ours', theirs: 'Theirs' }]);
   expect(merge(ours, theirs).workflow).toEqual(prompted(ours, 'c', 'Also'));
   expect(merge(ours, theirs, 'theirs').workflow).toEqual(theirs);
 });
@@ -90,12 +90,12 @@ it.each([
     [addedAfter, addedAfter],
     [inserted, addedAfter],
   ]) {
-    const { workflow, clashes } = merge(
+    const { workflow, conflicts } = merge(
       add(CHAIN, 'a', 'x'),
       addOther(addOther(CHAIN, 'a', 'z'), 'a', 'y'),
       resolution,
     );
-    expect(clashes).toMatchObject([
+    expect(conflicts).toMatchObject([
       { place: 'wire from "a", new steps', ours: 'x: Do x.', theirs: 'y: Do y.\nz: Do z.', canKeepBoth: true },
     ]);
     expect(order(workflow)).toBe(`start a ${steps} b c d e f end`);
@@ -119,11 +119,11 @@ it('a long text merges by line, and only the lines in conflict are asked about, 
   const base = version('a b c d e');
   expect(merge(version('A b c d e'), version('a b c d E'), 'ours', base)).toMatchObject({
     workflow: version('A b c d E'),
-    clashes: [],
+    conflicts: [],
   });
   expect(merge(version('A b X d e'), version('a b Y d E'), 'theirsFirst', base)).toMatchObject({
     workflow: version('A b Y X d E'),
-    clashes: [{ place: 'step "Review the diff", prompt, line 3', base: 'c', ours: 'X', theirs: 'Y' }],
+    conflicts: [{ place: 'step "Review the diff", prompt, line 3', base: 'c', ours: 'X', theirs: 'Y' }],
   });
 });
 
@@ -137,8 +137,8 @@ it.each([
   ],
 ])('an edited step that was removed %s comes back with its wires and its hook', (_, remove, expected) => {
   const base = hooked(CHAIN, hookOn('c'));
-  const { workflow, clashes } = merge(remove(base), prompted(base, 'c', 'Changed'), 'theirs', base);
-  expect(clashes).toMatchObject([
+  const { workflow, conflicts } = merge(remove(base), prompted(base, 'c', 'Changed'), 'theirs', base);
+  expect(conflicts).toMatchObject([
     { place: 'step "c"', ours: undefined, theirs: expect.stringContaining('prompt: Changed') },
   ]);
   expect([order(workflow), validateWorkflow(workflow), workflow.mcpHooks]).toEqual([expected, [], base.mcpHooks]);
@@ -153,8 +153,8 @@ it('a step that is put next to a removed one stays in line, whichever is chosen'
 });
 
 it('each side may remove one of two neighbours', () => {
-  const { workflow, clashes } = merge(removeAndHeal(CHAIN, ['b']), removeAndHeal(CHAIN, ['c']));
-  expect([order(workflow), validateWorkflow(workflow), clashes]).toEqual(['start a d e f end', [], []]);
+  const { workflow, conflicts } = merge(removeAndHeal(CHAIN, ['b']), removeAndHeal(CHAIN, ['c']));
+  expect([order(workflow), validateWorkflow(workflow), conflicts]).toEqual(['start a d e f end', [], []]);
 });
 
 it('a kept step and the new step that took its name are each still meant where they were', () => {
@@ -171,17 +171,17 @@ it('an edited branch that was removed comes back with its wire', () => {
   expect(merge(updateNodeData(base, 'if', { branches: [yes] }), theirs, 'theirs', base).workflow).toEqual(theirs);
 });
 
-it('a port that each side wired to another step is a clash, not a fork', () => {
+it('a port that each side wired to another step is a conflict, not a fork', () => {
   const base = { ...CHAIN, connections: CHAIN.connections.filter(({ from }) => from !== 'a') };
   const [ours, theirs] = ['b', 'c'].map((to) => connect(base, { from: 'a', fromPort: 'output', to }));
   expect(merge(ours, theirs, 'ours', base)).toMatchObject({
     workflow: ours,
-    clashes: [{ place: 'wire from "a", to', ours: 'b', theirs: 'c' }],
+    conflicts: [{ place: 'wire from "a", to', ours: 'b', theirs: 'c' }],
   });
   expect(merge(ours, theirs, 'theirs', base).workflow).toEqual(theirs);
 });
 
-it("a variable of a command clashes even if it has the name of a step's layout", () => {
+it("a variable of a command conflicts even if it has the name of a step's layout", () => {
   const [base, ours, theirs] = ['a', 'b', 'c'].map((style) =>
     workflowOf('start>run run>end', [step('run', 'shell', { command: 'lint', env: { style } })]),
   );
@@ -202,7 +202,7 @@ it.each([
   ['given a hook', (w) => hooked(w, hookOn('c'))],
   ['wired to', (w) => connect(w, { from: 'a', fromPort: 'output', to: 'c' })],
   ['referred to', (w) => prompted(w, 'e', 'Use {{steps.c}}')],
-])('removing a step that the other side has %s is a clash, and keeping it keeps its wires', (_, edit) => {
+])('removing a step that the other side has %s is a conflict, and keeping it keeps its wires', (_, edit) => {
   const [ours, theirs] = [removeAndHeal(CHAIN, ['c']), edit(CHAIN)];
   expect(places(merge(ours, theirs))).toEqual(['step "c"']);
   expect(order(merge(ours, theirs).workflow)).toBe('start a b d e f end');
@@ -213,11 +213,11 @@ it.each([
 });
 
 it('a step that was only moved may be removed', () => {
-  const { workflow, clashes } = merge(removeAndHeal(CHAIN, ['c']), moveNodesBy(CHAIN, ['c'], { x: 8, y: 8 }));
-  expect([order(workflow), clashes]).toEqual(['start a b d e f end', []]);
+  const { workflow, conflicts } = merge(removeAndHeal(CHAIN, ['c']), moveNodesBy(CHAIN, ['c'], { x: 8, y: 8 }));
+  expect([order(workflow), conflicts]).toEqual(['start a b d e f end', []]);
 });
 
-it('removing a branch that the other side has wired is a clash', () => {
+it('removing a branch that the other side has wired is a conflict', () => {
   const base = workflowOf('start>if if.yes>end', [decision('if')]);
   const ours = updateNodeData(base, 'if', { branches: nodeOf(base, 'if').data.branches.slice(0, 1) });
   const theirs = connect(base, { from: 'if', fromPort: 'no', to: 'end' });
@@ -238,7 +238,7 @@ it("arguments merge one by one, whatever they are called, but never into another
   expect(places(merge(values({ position: 2 }), call({ toolName: 'two' }), 'ours', base))).toEqual(['step "call"']);
 });
 
-it('hooks put in two different orders clash', () => {
+it('hooks put in two different orders conflict', () => {
   const [x, y, z] = ['x', 'y', 'z'].map((id) => hookOn('a', id));
   const base = hooked(CHAIN, x, y, z);
   expect(places(merge(hooked(CHAIN, y, x, z), hooked(CHAIN, x, z, y), 'ours', base))).toEqual(['hooks, order']);
@@ -271,8 +271,8 @@ it('reads the base that git can write, and nothing from broken markers', () => {
 
 it('new references follow two steps that swapped their names', () => {
   const swapped = renameNode(renameNode(renameNode(CHAIN, 'a', 'spare'), 'b', 'a'), 'a', 'b');
-  const { workflow, clashes } = merge(swapped, prompted(CHAIN, 'c', '{{steps.a}} then {{steps.b}}'));
-  expect([nodeOf(workflow, 'c').data.prompt, clashes]).toEqual(['{{steps.b}} then {{steps.a}}', []]);
+  const { workflow, conflicts } = merge(swapped, prompted(CHAIN, 'c', '{{steps.a}} then {{steps.b}}'));
+  expect([nodeOf(workflow, 'c').data.prompt, conflicts]).toEqual(['{{steps.b}} then {{steps.a}}', []]);
 });
 
 it.each(['a', 'b'])('renaming %s, one of two steps that a merge left with one name, moves no reference', (id) => {
@@ -286,8 +286,8 @@ it('a removed step whose sub-flow the other side edited comes back with that sub
     subAgentFlows: [{ id: 'f', name: 'f', nodes, connections }],
   });
   const theirs = updateNodeData(base, 'inner', { prompt: 'Changed' }, 'f');
-  const { workflow, clashes } = merge(removeAndHeal(base, ['call']), theirs, 'theirs', base);
-  expect([order(workflow), workflow.subAgentFlows, clashes.length]).toEqual([
+  const { workflow, conflicts } = merge(removeAndHeal(base, ['call']), theirs, 'theirs', base);
+  expect([order(workflow), workflow.subAgentFlows, conflicts.length]).toEqual([
     'start call end',
     theirs.subAgentFlows,
     1,

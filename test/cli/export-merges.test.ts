@@ -69,8 +69,8 @@ async function merge(ours, theirs) {
   return git('merge', 'theirs');
 }
 
-/** Both change the second prompt, and the workflow's clash is settled with a third text. */
-async function clash({ ours, theirs } = {}) {
+/** Both change the second prompt, and the workflow's conflict is settled with a third text. */
+async function mergeWithConflict({ ours, theirs } = {}) {
   await merge(
     { First: 'Our first', Second: 'Ours', after: ours },
     { Second: 'Theirs', Third: 'Their third', after: theirs },
@@ -101,7 +101,7 @@ describe('merges', { timeout: 60_000 }, () => {
     ['resolved in the skill alone', () => edit(SKILL, /<{7}.*>{7} theirs/s, 'Theirs')],
     ['resolved in the record alone', () => git('checkout', '--ours', RECORD)],
   ])('one export mends conflicts that were %s', async (_how, resolve) => {
-    await clash();
+    await mergeWithConflict();
     resolve();
     await expectMended();
   });
@@ -110,7 +110,7 @@ describe('merges', { timeout: 60_000 }, () => {
     ['records of release 1.3.0', useDigests],
     ['formatted files', prettier],
   ])('and conflicts between %s', async (_what, after) => {
-    await clash({ ours: after, theirs: after });
+    await mergeWithConflict({ ours: after, theirs: after });
     await expectMended();
   });
 
@@ -119,7 +119,7 @@ describe('merges', { timeout: 60_000 }, () => {
     ['a line removed on a branch', { ours: () => edit(SKILL, 'Start: step 1.\n', '') }],
     ['a word between the markers', { merged: () => edit(SKILL, 'Theirs', 'Mine') }],
   ])('%s is still a hand edit', async (_what, hands) => {
-    await clash(hands);
+    await mergeWithConflict(hands);
     hands.merged?.();
     const before = project.read(SKILL);
     expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining('edited by hand') });
@@ -157,7 +157,7 @@ describe('merges', { timeout: 60_000 }, () => {
   });
 
   test('--check fails while only the record holds markers', async () => {
-    await clash();
+    await mergeWithConflict();
     project.write(SKILL, (await run('--stdout')).stdout);
     expect(await run('--check')).toMatchObject({ code: 1, stdout: expect.stringContaining(`out of date ${RECORD}`) });
   });

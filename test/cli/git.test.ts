@@ -112,7 +112,7 @@ it('the installed driver merges what plain git cannot', async () => {
 });
 
 it.each([true, false])(
-  'a real clash is left between markers, and both sides can be read (driver: %s)',
+  'a real conflict is left between markers, and both sides can be read (driver: %s)',
   async (hasDriver) => {
     if (hasDriver) await project.run(['merge', '--install']);
     commit();
@@ -254,8 +254,8 @@ it('what was resolved or edited by hand in a marked file stays so', async () => 
   );
   const resolved = project.read(FILE).replace(/<{7}.*?>{7} theirs/s, '"prompt": "By hand"');
   project.write(FILE, resolved.replace('Do f.', 'Edited'));
-  const { workflow, clashes } = mergeWorkflows(conflict());
-  expect([promptsOf(workflow, 'a', 'f'), clashes]).toMatchObject([['By hand', 'Edited'], [{ ours: 'Our c' }]]);
+  const { workflow, conflicts } = mergeWorkflows(conflict());
+  expect([promptsOf(workflow, 'a', 'f'), conflicts]).toMatchObject([['By hand', 'Edited'], [{ ours: 'Our c' }]]);
   project.write(FILE, `${resolved}}`);
   expect(conflict().mayLackHandEdits).toBe(true);
 });
@@ -263,7 +263,7 @@ it('what was resolved or edited by hand in a marked file stays so', async () => 
 it('markers that were committed still give both sides', async () => {
   await conflictInA();
   commit();
-  expect(mergeWorkflows(conflict()).clashes).toMatchObject([{ ours: 'Ours', theirs: 'Theirs' }]);
+  expect(mergeWorkflows(conflict()).conflicts).toMatchObject([{ ours: 'Ours', theirs: 'Theirs' }]);
 });
 
 it('a driver that cannot start leaves both sides in the file', async () => {
@@ -306,7 +306,7 @@ it.each([true, false])('conflict-marker-size is followed (driver: %s)', async (h
   commit();
   await conflictInA();
   expect(project.read(FILE)).toMatch(/^<{12} /m);
-  expect(mergeWorkflows(conflict()).clashes).toHaveLength(1);
+  expect(mergeWorkflows(conflict()).conflicts).toHaveLength(1);
   expect((await project.run(['validate', FILE])).stderr).toContain('conflict markers');
 });
 

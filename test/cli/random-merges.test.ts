@@ -194,9 +194,9 @@ it.each([
 it('the editor’s merge keeps what both sides mean, and every way to resolve its conflicts leaves one chain', () => {
   const wrong = randomPairs(200, REUSED_NAMES).flatMap((pair) =>
     ['ours', 'theirs', 'oursFirst', 'theirsFirst'].flatMap((resolution) => {
-      const { workflow, clashes } = mergeWorkflows({ base: BASE, ...pair }, () => resolution);
+      const { workflow, conflicts } = mergeWorkflows({ base: BASE, ...pair }, () => resolution);
       if (!validIn(serializeWorkflow(workflow))) return [];
-      const lost = lostIn(workflow, pair).filter((what) => clashes.length === 0 || what === 'the chain');
+      const lost = lostIn(workflow, pair).filter((what) => conflicts.length === 0 || what === 'the chain');
       return lost.length > 0 ? { edits: JSON.stringify(pair.edits), resolution, lost } : [];
     }),
   );

@@ -21,7 +21,7 @@ export interface Versions {
 }
 
 /** Something that both sides changed, each in its own way, as text to show. A side that removed it has none. */
-export interface Clash {
+export interface Conflict {
   key: string;
   place: string;
   base?: string;

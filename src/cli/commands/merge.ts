@@ -40,16 +40,17 @@ async function merge(
   if (install || base === undefined || ours === undefined || theirs === undefined) {
     throw new UserError('invalid', 'Give three files (BASE OURS THEIRS), or --install alone.');
   }
-  const { workflow, clashes, notes, errors } = mergeFiles({ base, ours, theirs }, options);
+  const { workflow, conflicts, notes, errors } = mergeFiles({ base, ours, theirs }, options);
   const lines = [
     ...notes,
-    ...clashes.map(
-      (clash) => `Conflict in ${clash.place}\n  ours:   ${shown(clash.ours)}\n  theirs: ${shown(clash.theirs)}`,
+    ...conflicts.map(
+      (conflict) =>
+        `Conflict in ${conflict.place}\n  ours:   ${shown(conflict.ours)}\n  theirs: ${shown(conflict.theirs)}`,
     ),
-    ...(clashes.length > 0 ? ['Open it in the editor to choose, or edit the conflict markers in the file.'] : []),
+    ...(conflicts.length > 0 ? ['Open it in the editor to choose, or edit the conflict markers in the file.'] : []),
     ...errors.map(({ code, message }) => `The merge has an error that neither side had. ${code}: ${message}`),
     ...(errors.length > 0 ? ['Both sides are in the file. Fix it in the editor, and then git add it.'] : []),
   ];
   for (const line of lines) console.error(printable(`${workflow.name}: ${line}`));
-  if (clashes.length + errors.length > 0) process.exitCode = EXIT.failed;
+  if (conflicts.length + errors.length > 0) process.exitCode = EXIT.failed;
 }

@@ -7,17 +7,17 @@ import { useMergeQuestion } from '../store/merge-edit.ts';
 import { dialogOnDemand } from '../store/on-demand.tsx';
 import { Button } from '../ui/Button.tsx';
 import { toast, toastError } from '../ui/notices.ts';
-import type { ClashDialogProps } from './ClashDialog.tsx';
+import type { ConflictDialogProps } from './ConflictDialog.tsx';
 import { Notice } from './Notice.tsx';
 
-const ClashDialog = dialogOnDemand(() => import('./ClashDialog.tsx'));
+const ConflictDialog = dialogOnDemand(() => import('./ConflictDialog.tsx'));
 
-/** Opens the two versions, with a choice for each clash. */
+/** Opens the two versions, with a choice for each conflict. */
 export function MergeButton({
   startsOpen = false,
   onMerged,
   ...merge
-}: Omit<ClashDialogProps, 'onClose'> & { startsOpen?: boolean }): ReactNode {
+}: Omit<ConflictDialogProps, 'onClose'> & { startsOpen?: boolean }): ReactNode {
   const [isOpen, setOpen] = useState(startsOpen);
   async function finish(workflow: Workflow): Promise<void> {
     await onMerged(workflow);
@@ -28,7 +28,7 @@ export function MergeButton({
       <Button size={startsOpen ? undefined : 'small'} variant="primary" onClick={() => setOpen(true)}>
         Merge…
       </Button>
-      {isOpen && <ClashDialog {...merge} onMerged={finish} onClose={() => setOpen(false)} />}
+      {isOpen && <ConflictDialog {...merge} onMerged={finish} onClose={() => setOpen(false)} />}
     </>
   );
 }
@@ -38,7 +38,7 @@ export function MergeQuestionDialog(): ReactNode {
   const { question } = useMergeQuestion();
   if (!question) return null;
   const { sides, titles, answer } = question;
-  return <ClashDialog sides={sides} titles={titles} onMerged={answer} onClose={() => answer(undefined)} />;
+  return <ConflictDialog sides={sides} titles={titles} onMerged={answer} onClose={() => answer(undefined)} />;
 }
 
 type UnfinishedMerge = NonNullable<Reply<'GET versions/conflict'>['conflict']>;

@@ -111,11 +111,11 @@ async function followDisk(session: Session): Promise<void> {
   await refreshOffer();
 }
 
-/** The user is asked only if the file's change clashes with the unsaved edits. */
+/** The user is asked only if the file's change conflicts with the unsaved edits. */
 async function joinUnsaved(base: Workflow, theirs: StoredWorkflow): Promise<void> {
   const { mergeWorkflows } = await import('../../changes/merge.ts');
-  const { workflow, clashes, notes } = mergeWorkflows({ base, ours: currentWorkflow(), theirs: theirs.workflow });
-  if (clashes.length > 0 || theirs.workflow.id !== base.id)
+  const { workflow, conflicts, notes } = mergeWorkflows({ base, ours: currentWorkflow(), theirs: theirs.workflow });
+  if (conflicts.length > 0 || theirs.workflow.id !== base.id)
     return updateSession({ trouble: { kind: 'changed', theirs } });
   takeMerged(workflow, theirs, [`${outsideChange()} Your edits are merged with that change.`, ...notes].join('\n'));
 }

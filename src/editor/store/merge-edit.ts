@@ -48,8 +48,8 @@ export async function mergeEdit(
   }
   const { mergeWorkflows } = await import('../../changes/merge.ts');
   const sides = { base, ours: edited, theirs };
-  const { workflow, clashes } = mergeWorkflows(sides);
-  const merged = base && clashes.length === 0 ? shareUnchanged(theirs, workflow) : await askUser(sides, titles);
+  const { workflow, conflicts } = mergeWorkflows(sides);
+  const merged = base && conflicts.length === 0 ? shareUnchanged(theirs, workflow) : await askUser(sides, titles);
   // The workflow may have changed again while we waited.
   if (merged) await mergeEdit({ base: theirs, edited: merged, titles }, apply);
 }

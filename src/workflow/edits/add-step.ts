@@ -65,7 +65,7 @@ function addAt(
 
 /**
  * Adds a node between a wire's ends, and leaves the wiring to the caller. Only an end makes way for it: each step that
- * moves is a change in the file, which can clash with a change on another branch.
+ * moves is a change in the file, which can conflict with a change on another branch.
  */
 export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connection, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);

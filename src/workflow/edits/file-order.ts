@@ -1,4 +1,4 @@
-// What is new goes beside its neighbours in the file. At the end of the list, any two additions would clash in git.
+// What is new goes beside its neighbours in the file. At the end of the list, any two additions would conflict in git.
 import type { Connection } from '../document.ts';
 import { rectOf } from '../geometry.ts';
 import type { WorkflowNode } from '../node.ts';

@@ -30,7 +30,7 @@ function brokenLinks(workflow: Workflow): number {
 export function revertEdit(now: Workflow, before: Workflow, after: Workflow): Workflow {
   const result = mergeValues(
     { base: after, ours: now, theirs: before },
-    { clash: refuse, reordered: refuse },
+    { conflict: refuse, reordered: refuse },
   ) as Workflow;
   return brokenLinks(result) > Math.max(brokenLinks(now), brokenLinks(before)) ? refuse() : result;
 }

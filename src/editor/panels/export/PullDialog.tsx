@@ -14,7 +14,7 @@ import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { localApp } from '../../backend/backend.ts';
 import { saveNow } from '../../files/autosave.ts';
-import { Choices } from '../../files/ClashDialog.tsx';
+import { Choices } from '../../files/ConflictDialog.tsx';
 import { currentWorkflow, replaceDocument } from '../../store/document.ts';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Badge, Callout } from '../../ui/Feedback.tsx';
@@ -121,7 +121,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
       {conflicts.map((conflict) => (
         <Choices
           key={conflict.key}
-          clash={{ ...conflict, place: asSentence(conflict.place) }}
+          conflict={{ ...conflict, place: asSentence(conflict.place) }}
           titles={TITLES}
           chosen={choices.sides[conflict.key]}
           choose={(side) => setChoices({ ...choices, sides: { ...choices.sides, [conflict.key]: leadingSide(side) } })}

@@ -1,16 +1,16 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { wordsOf } from '../../changes/details.ts';
 import { keepsBoth, leadingSide, otherSide } from '../../changes/merge/conflict.ts';
-import { type Clash, mergeWorkflows, type Resolution, type Side, type Versions } from '../../changes/merge.ts';
+import { type Conflict, mergeWorkflows, type Resolution, type Side, type Versions } from '../../changes/merge.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { counted } from '../ui/format.ts';
 import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
-import styles from './ClashDialog.module.css';
+import styles from './ConflictDialog.module.css';
 
-export interface ClashDialogProps {
+export interface ConflictDialogProps {
   sides: Versions;
   titles: Record<Side, string>;
   mayLackHandEdits?: boolean;
@@ -18,29 +18,29 @@ export interface ClashDialogProps {
   onClose(): void;
 }
 
-/** Both sides of a merge, with a choice for each clash. None is made for the user. */
-export default function ClashDialog({
+/** Both sides of a merge, with a choice for each conflict. None is made for the user. */
+export default function ConflictDialog({
   sides,
   titles,
   mayLackHandEdits,
   onMerged,
   onClose,
-}: ClashDialogProps): ReactNode {
+}: ConflictDialogProps): ReactNode {
   const [choices, setChoices] = useState<Record<string, Resolution>>({});
-  const { workflow, clashes, notes } = useMemo(
+  const { workflow, conflicts, notes } = useMemo(
     () => mergeWorkflows(sides, (key) => choices[key] ?? 'ours'),
     [sides, choices],
   );
-  const open = clashes.filter(({ key }) => !choices[key]).length;
+  const open = conflicts.filter(({ key }) => !choices[key]).length;
   const finish = useOneAtATime(onMerged);
   const summary =
-    clashes.length > 0
-      ? `The two versions have ${counted(clashes.length, 'conflict')}. All other changes from both are kept.`
+    conflicts.length > 0
+      ? `The two versions have ${counted(conflicts.length, 'conflict')}. All other changes from both are kept.`
       : 'The two versions do not conflict, so the changes from both are kept.';
   return (
     <Dialog
       title="Merge the two versions"
-      size={clashes.length > 0 ? 'large' : 'small'}
+      size={conflicts.length > 0 ? 'large' : 'small'}
       description={`${summary}${sides.base ? '' : ' Their common version is not known, so a step that only one of them removed stays.'}`}
       action={{
         label: open > 0 ? `${counted(open, 'choice')} left` : 'Save the merge',
@@ -54,13 +54,13 @@ export default function ClashDialog({
           Any edits that you made by hand in the marked file are not included, and saving replaces them.
         </Callout>
       )}
-      {clashes.map((clash) => (
+      {conflicts.map((conflict) => (
         <Choices
-          key={clash.key}
-          clash={clash}
+          key={conflict.key}
+          conflict={conflict}
           titles={titles}
-          chosen={choices[clash.key]}
-          choose={(resolution) => setChoices({ ...choices, [clash.key]: resolution })}
+          chosen={choices[conflict.key]}
+          choose={(resolution) => setChoices({ ...choices, [conflict.key]: resolution })}
         />
       ))}
       {[...new Set(notes)].map((note) => (
@@ -73,11 +73,11 @@ export default function ClashDialog({
 }
 
 /** The words of one side, with those marked that the other side lacks. */
-function TextOf({ clash, side }: { clash: Clash; side: Side }): ReactNode {
-  const text = clash[side];
+function TextOf({ conflict, side }: { conflict: Conflict; side: Side }): ReactNode {
+  const text = conflict[side];
   // Two unrelated additions have no difference that is worth marking.
-  const areAdditions = clash.canKeepBoth && clash.base === undefined;
-  const compared = areAdditions ? text : (clash[otherSide(side)] ?? clash.base);
+  const areAdditions = conflict.canKeepBoth && conflict.base === undefined;
+  const compared = areAdditions ? text : (conflict[otherSide(side)] ?? conflict.base);
   const words = useMemo(() => text && compared && text !== compared && wordsOf(compared, text), [text, compared]);
   if (text === undefined) return <em>Removed</em>;
   if (!words) return <span>{text}</span>;
@@ -91,29 +91,29 @@ function TextOf({ clash, side }: { clash: Clash; side: Side }): ReactNode {
 }
 
 interface ChoicesProps {
-  clash: Clash;
+  conflict: Conflict;
   titles: Record<Side, string>;
   chosen?: Resolution;
   choose(resolution: Resolution): void;
 }
 
-export function Choices({ clash, titles, chosen, choose }: ChoicesProps): ReactNode {
+export function Choices({ conflict, titles, chosen, choose }: ChoicesProps): ReactNode {
   const isBoth = chosen !== undefined && keepsBoth(chosen);
   const first = isBoth ? leadingSide(chosen) : 'ours';
   return (
-    <fieldset className={styles.clash}>
-      <legend>{clash.place}</legend>
+    <fieldset className={styles.conflict}>
+      <legend>{conflict.place}</legend>
       {(['ours', 'theirs'] as const).map((side) => (
         <label key={side}>
-          <input type="radio" name={clash.key} checked={chosen === side} onChange={() => choose(side)} />
+          <input type="radio" name={conflict.key} checked={chosen === side} onChange={() => choose(side)} />
           <strong>{titles[side]}</strong>
-          <TextOf clash={clash} side={side} />
+          <TextOf conflict={conflict} side={side} />
         </label>
       ))}
-      {clash.canKeepBoth && (
+      {conflict.canKeepBoth && (
         <div className={styles.both}>
           <label>
-            <input type="radio" name={clash.key} checked={isBoth} onChange={() => choose('oursFirst')} />
+            <input type="radio" name={conflict.key} checked={isBoth} onChange={() => choose('oursFirst')} />
             <strong>Keep both</strong>
             <small>
               First {titles[first]}, then {titles[otherSide(first)]}
