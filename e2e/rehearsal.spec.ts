@@ -256,3 +256,39 @@ test('a past run is saved as a scenario', async ({ page, project }) => {
   await expect(row(page, 'As it went').getByRole('img', { name: 'Passes' })).toBeVisible();
   await expectProgress(page, 'fix', 'covered');
 });
+
+test('answers survive renames, a check runs again, and a second scenario is a new one', async ({ page, project }) => {
+  const nodes = [
+    step('lint', 'shell', { command: 'make lint', required: true, recheck: true }),
+    step('plan', 'prompt', {}, { outputs: [{ name: 'word', type: 'string' }] }),
+    step('say', 'prompt', { prompt: 'Say {{steps.plan.word}}.' }),
+  ];
+  const { scenarios } = await rehearse(page, project, workflowOf('start>lint lint>plan plan>say say>end', nodes));
+  await press(page, 'Pass');
+  await textbox(panel(page), 'word').fill('cake');
+  await panel(page).getByLabel('It changes files').check();
+  await press(page, 'Succeed');
+  await card(page, 'plan').click();
+  await inspector(page).locator('input[value="word"]').fill('food');
+  await page.keyboard.press('Tab');
+  await expect(trail(page).nth(1)).toContainText('{"food":"cake"}');
+  await expect(turn(page, 'say')).toContainText('Say cake.');
+  await press(page, 'Succeed');
+  await expect(turn(page, 'lint')).toContainText('Again, since files changed');
+  await press(page, 'Pass');
+  await press(page, 'Save as scenario');
+  await saveAs(page, 'Stays clean');
+
+  for (const name of ['Step back', 'Fail', 'Save as scenario']) await press(page, name);
+  await expect(textbox(page.getByRole('dialog'), 'Name')).toHaveValue('');
+  await saveAs(page, 'Breaks lint');
+  await openScenarios(page);
+  await expect(panel(page)).toContainText('2 of 2 pass');
+
+  await card(page, 'say').click();
+  await textbox(inspector(page), 'Prompt').fill('Say {{steps.gone}}.');
+  await expect(panel(page)).toContainText('0 of 2 pass');
+  for (const name of ['Stays clean', 'Breaks lint']) await button(row(page, name), 'Delete scenario').click();
+  await expect(panel(page)).toContainText('No scenarios yet');
+  expect(project.exists(scenarios)).toBe(false);
+});

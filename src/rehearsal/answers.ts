@@ -21,6 +21,8 @@ export interface Answer {
   exitCode?: number;
   /** Only for a command. */
   stderr?: string;
+  /** The step changes files, so the required checks that passed before it run again at the end. */
+  changesFiles?: boolean;
 }
 
 export interface PendingStep {

@@ -7,6 +7,7 @@ import { isRecord, patched } from '../workflow/values.ts';
 import { type Answer, isSingleChoice } from './answers.ts';
 import { hookName } from './names.ts';
 import type { PreparedWorkflow } from './prepare.ts';
+import { runScenario } from './run-scenario.ts';
 import { groupVisits, type NamedVisit, type Scenario } from './scenario.ts';
 
 /** History puts a command's error output after its standard output. This finds the JSON value at the beginning. */
@@ -45,7 +46,8 @@ function unusableRun(cause: string): UserError {
 }
 
 /** Turns a real run into a scenario that expects the same status and path. It uses only history, where secrets are masked. */
-export function scenarioOfRun({ workflow, plan }: PreparedWorkflow, record: RunRecord, name: string): Scenario {
+export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, name: string): Scenario {
+  const { workflow, plan } = prepared;
   const { status } = record;
   if (status !== 'completed' && status !== 'failed') {
     throw unusableRun(`The run is ${status}, so it has no end to expect.`);
@@ -57,6 +59,13 @@ export function scenarioOfRun({ workflow, plan }: PreparedWorkflow, record: RunR
   for (const report of record.steps.slice(1)) {
     const step = stepOf(plan, report.nodeId);
     if (!step) throw unusableRun(`The run took "${report.title}", which the workflow no longer runs.`);
+    if (report.recheck && report.failed) {
+      throw unusableRun(
+        `"${report.title}" failed when it ran again, and history does not say which step changed files.`,
+      );
+    }
+    // A repeated check that passes has no effect on the path.
+    if (report.recheck) continue;
     path.push(step.name);
     if (step.command || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
   }
@@ -70,7 +79,7 @@ export function scenarioOfRun({ workflow, plan }: PreparedWorkflow, record: RunR
 
   const inputNames = plan.inputs.map((input) => input.name);
   const inputs = Object.entries(record.inputs ?? {}).filter(([input]) => inputNames.includes(input));
-  return patched<Scenario>(
+  const scenario = patched<Scenario>(
     { name },
     {
       inputs: inputs.length > 0 ? Object.fromEntries(inputs) : undefined,
@@ -79,4 +88,8 @@ export function scenarioOfRun({ workflow, plan }: PreparedWorkflow, record: RunR
       expect: { status, path },
     },
   );
+  if (record.resumed?.length && !runScenario(prepared, scenario).passed) {
+    throw unusableRun('The run was resumed after a failure, and a scenario ends at its first failure.');
+  }
+  return scenario;
 }

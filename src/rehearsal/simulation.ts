@@ -60,6 +60,8 @@ export class Simulation {
   private readonly hookQueue: RunEvent[] = [];
   private readonly stepQueue: RunEvent[] = [];
   private toolCallCount = 0;
+  /** How many steps have changed files. The engine sees this in place of a digest of the files. */
+  private fileVersion = 0;
 
   constructor(
     readonly prepared: PreparedWorkflow,
@@ -91,6 +93,7 @@ export class Simulation {
     const fork = new Simulation(this.prepared, this.environment);
     fork.state = { ...this.state, record: { ...this.state.record, wires: [], items: undefined } };
     fork.toolCallCount = this.toolCallCount;
+    fork.fileVersion = this.fileVersion;
     return fork;
   }
 
@@ -151,9 +154,11 @@ export class Simulation {
 
   private answerStep(pending: PendingStep, answer: Answer): void {
     const event = stepEvent(pending, answer, itemInTurn(this.run, pending.id));
-    const result = transition(this.prepared.plan, this.state, event, this.environment);
+    const fileVersion = answer.changesFiles ? this.fileVersion + 1 : this.fileVersion;
+    const result = transition(this.prepared.plan, this.state, event, this.environmentWith(fileVersion));
     const refusal = refusalIn(result);
     if (refusal) throw new UserError('invalid', refusal.replace('--output', 'output'));
+    this.fileVersion = fileVersion;
     const call = this.toolCallOf(pending, answer);
     if (call) {
       // The call and its hooks come before the report, so the transition above was only a check.
@@ -174,6 +179,10 @@ export class Simulation {
     const fill = (text: string): string => filledIn(text, (variable) => this.lookup({ ...variable, optional: true }));
     const input = mapJsonText(action.parameterValues ?? {}, fill);
     return { tool: callableName(action.serverId, action.toolName), input, output };
+  }
+
+  private environmentWith(fileVersion: number): Environment {
+    return { ...this.environment, files: () => String(fileVersion) };
   }
 
   private queueToolCall(call: ToolCall, failed?: boolean): void {
@@ -198,7 +207,7 @@ export class Simulation {
     // A hook that is given no result passes, since its `expect` has nothing to check.
     const hasNoResult = event.type === 'callEnded' && event.outcome.result === undefined;
     const plan = hasNoResult ? withoutExpectations(this.prepared.plan) : this.prepared.plan;
-    const result = transition(plan, this.state, event, this.environment);
+    const result = transition(plan, this.state, event, this.environmentWith(this.fileVersion));
     this.commit(result);
     return result;
   }

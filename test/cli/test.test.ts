@@ -65,3 +65,20 @@ it('names the line of an unknown name and of broken YAML, and a file with no wor
   const gone = await project.run(['test', '.runsheet/tests/gone.yml', '--json']);
   expect(JSON.parse(gone.stdout)).toMatchObject([{ file: '.runsheet/tests/gone.yml', status: 'unreadable' }]);
 });
+
+it.each(['', '# Soon\n', 'scenarios: []\n'])('exits 2 on the emptied scenario file %j', async (text) => {
+  const project = projectWith(text);
+  for (const args of [['test'], ['test', WORKFLOW]]) {
+    expect(await project.run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining('has no scenarios') });
+  }
+});
+
+it('lets no scenario pass on a workflow that has an error', async () => {
+  const project = projectWith(FILE_TEXT);
+  const workflow = fixing();
+  workflow.nodes.find(({ id }) => id === 'fix').data.prompt = 'Fix {{steps.gone}}.';
+  project.write(WORKFLOW, workflow);
+  const { code, stdout, stderr } = await project.run(['test']);
+  expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
+  expect(stderr).toMatch(/The workflow has an error.*steps\.gone/);
+});

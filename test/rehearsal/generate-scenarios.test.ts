@@ -109,3 +109,23 @@ it('covers any tangle of decisions', () => {
   const isCovered = fc.property(tangle, (workflow) => void expect(rest(workflow).unreachable).toEqual([]));
   fc.assert(isCovered, { seed: 17, numRuns: 40 });
 });
+
+it('gives a question one answer, and lists the branch that no answer can reach', () => {
+  const options = ['Staging', 'Prod'].map((label) => ({ id: label, label }));
+  const nodes = [
+    step('where', 'askUserQuestion', { questionText: 'Where?', options }),
+    ruled('live', '{{steps.where}}', 'equals', 'Prod'),
+  ];
+  const { scenarios, unreachable } = rest(
+    workflowOf('start>where where.Staging>live where.Prod>end live.yes>end live.no>end', nodes),
+  );
+  expect(scenarios.map(({ steps }) => steps.where)).toEqual([[{ branch: 'Staging' }], [{ branch: 'Prod' }]]);
+  expect(unreachable).toEqual(['the branch "yes" of "live"']);
+});
+
+it('covers thirty loops in a row, each up to its limit', () => {
+  const ids = [...Array(30).keys()];
+  const wires = ids.map((n) => `a${n}>ok${n} ok${n}.no>a${n}*4 ok${n}.no>a${n + 1}! ok${n}.yes>a${n + 1}`);
+  const nodes = ids.map((n) => decision(`ok${n}`));
+  expect(rest(boundedWorkflow(`start>a0 ${wires.join(' ')}`, nodes)).unreachable).toEqual([]);
+});

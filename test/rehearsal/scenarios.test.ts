@@ -7,7 +7,7 @@ import { renamesBetween } from '../../src/rehearsal/renames.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { lineFinder } from '../../src/rehearsal/yaml-document.ts';
-import { boundedWorkflow, forEach, ruled } from '../engine/support.ts';
+import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { FILE_TEXT, fixing } from './support.ts';
 
@@ -87,6 +87,89 @@ describe('running', () => {
     const { error } = run(fixing(), readScenarios(text)[0]);
     expect(error.message).toContain(words);
     expect(lineFinder(text)(['scenarios', 0, ...error.keyPath])).toBe(line);
+  });
+});
+
+describe('coverage', () => {
+  const uncovered = (workflow, scenario) => {
+    const { simulation } = run(workflow, scenario).rehearsal;
+    return coverageOf(simulation.prepared, [simulation]).uncovered.map(describeItem);
+  };
+
+  it.each(['lint>end ', ''])('misses Passed until the command has passed (%s)', (wire) => {
+    const workflow = workflowOf(`start>lint ${wire}lint.failure>fix fix>end`, [command('lint')]);
+    expect(uncovered(workflow, { steps: { lint: [{ failed: true }] } })).toEqual(['the branch "Passed" of "lint"']);
+  });
+
+  it.each([' all.done>end', ''])('misses Done if the run leaves from the body (%s)', (wire) => {
+    const nodes = [forEach('all', 'The files'), decision('ok')];
+    const workflow = workflowOf(`start>all all.each>ok ok.yes>all ok.no>end2${wire}`, nodes);
+    const answering = (branch) => uncovered(workflow, { steps: { all: [{ output: ['a'] }], ok: branches(branch) } });
+    expect(answering('no')).toContain('the branch "Done" of "all"');
+    expect(answering('yes')).toEqual(['the branch "no" of "ok"']);
+  });
+
+  it('misses a step that has only failed', () => {
+    expect(uncovered(workflowOf('start>a a>end'), { steps: { a: [{ failed: true }] } })).toEqual(['the step "a"']);
+  });
+});
+
+describe('what a real run would do', () => {
+  const options = ['Staging', 'Prod'].map((label) => ({ id: label.toLowerCase(), label }));
+  const asking = workflowOf('start>where where.staging>r where.prod>r r.yes>sign r.no>end', [
+    step('where', 'askUserQuestion', { questionText: 'Where?', options }),
+    ruled('r', '{{steps.where}}', 'equals', 'Prod'),
+  ]);
+  const answer = (visit, workflow = asking) => run(workflow, { steps: { where: [visit] } });
+
+  it.each([{ branch: 'Prod' }, { output: 'Prod' }, { branch: 'prod', output: 'Prod' }])(
+    'reads the answer %j',
+    (visit) => {
+      expect(answer(visit).path).toEqual(['where', 'r', 'sign']);
+    },
+  );
+
+  it('refuses two answers that disagree', () => {
+    expect(answer({ branch: 'Staging', output: 'Prod' }).error.message).toContain('Remove "output"');
+    expect(run(fixing(), { steps: { tests: [{ failed: true, exitCode: 0 }] } }).error.message).toContain('disagree');
+  });
+
+  it('renames an option that an older scenario stored twice', () => {
+    const after = structuredClone(asking);
+    after.nodes.find(({ id }) => id === 'where').data.options[1].label = 'Live';
+    const text = 'scenarios: [{name: x, steps: {where: {branch: Prod, output: Prod}}}]';
+    expect(withRenames(text, renamesBetween(asking, after))).toBe(text.replaceAll('Prod', 'Live'));
+  });
+
+  it('gives a failed step no fields', () => {
+    const workflow = workflowOf('start>a a>end a.failure>r r.yes>b r.no>end', [
+      step('a', 'prompt', {}, { onFailure: true, outputs: [{ name: 'n', type: 'number' }] }),
+      ruled('r', '{{steps.a.n}}', 'above', 0),
+    ]);
+    const result = run(workflow, { steps: { a: [{ failed: true, output: { n: 1 } }] } });
+    expect(result).toMatchObject({ status: 'failed', path: ['a', 'r'] });
+  });
+
+  it('fails at an end with the outcome "failure"', () => {
+    const nodes = [decision('ok'), step('blocked', 'end', { outcome: 'failure', message: 'Not approved' })];
+    const scenario = { steps: { ok: branches('no') }, expect: { status: 'completed' } };
+    const { message } = run(workflowOf('start>ok ok.yes>end ok.no>blocked', nodes), scenario);
+    expect(message).toBe('The run is failed, not completed. Not approved');
+  });
+
+  it('repeats a check after a step that changes files', () => {
+    const nodes = [command('lint', { required: true, recheck: true })];
+    const workflow = boundedWorkflow('start>lint lint>edit edit>end lint.failure>fix fix>lint*2', nodes);
+    const edit = [{ changesFiles: true }, {}];
+    const passing = run(workflow, { steps: { edit } });
+    const failing = run(workflow, { steps: { edit, lint: [{}, { failed: true }, {}] } });
+    expect(run(workflow, {}).path).toEqual(['lint', 'edit']);
+    expect(passing.path).toEqual(['lint', 'edit', 'lint']);
+    expect(failing.path).toEqual(['lint', 'edit', 'lint', 'fix', 'lint', 'edit']);
+
+    const saved = ({ rehearsal }) => scenarioOfRun(prepareWorkflow(workflow), rehearsal.simulation.record, 'x');
+    expect(run(workflow, saved(passing))).toMatchObject({ passed: true, path: ['lint', 'edit'] });
+    expect(() => saved(failing)).toThrow('failed when it ran again');
   });
 });
 

@@ -30,86 +30,88 @@ async function test(typed: string[], flags: Flags): Promise<void> {
   const { testFile, testReport } = await import('../../operations/test.ts');
   const root = typed.length > 0 ? findProject(process.cwd()) : currentProject();
   const files = typed.length > 0 ? typed.map((file) => file && resolve(file)) : scenarioPaths(root);
-  const entries: object[][] = [];
-  const [seen, all] = [new Set<string>(), [] as TestedScenario[]];
-  let isPartial = false;
-  let exitCode: number = EXIT.done;
+  const testedByFile = new Map<string, TestedWorkflow>();
+  const jsonEntries: object[][] = [];
+  let hasUnusableFile = false;
+
   for (const file of withProgress(files)) {
     try {
       const tested = testFile(root, file);
-      if (seen.has(tested.file)) continue;
-      seen.add(tested.file);
-      for (const scenario of tested.scenarios) {
-        all.push(scenario);
-        if (scenario.line !== undefined) console.error(printable(`${tested.file}: ${scenario.message}`));
-        if (!scenario.passed) exitCode = Math.max(exitCode, scenario.line === undefined ? EXIT.failed : EXIT.unusable);
-      }
-      if (tested.scenarios.length === 0)
-        console.error(printable(`${tested.workflow} has no scenarios in ${tested.file}.`));
-      if (flags.json) entries.push(testReport(tested, flags.coverage));
+      // A workflow and its scenario file may both be named.
+      if (testedByFile.has(tested.file)) continue;
+      testedByFile.set(tested.file, tested);
+      printProblems(tested);
+      if (flags.json) jsonEntries.push(testReport(tested, flags.coverage));
       else console.log(printable(linesOf(tested, flags).join('\n')));
-    } catch (failure) {
-      if (!(failure instanceof UserError)) throw failure;
-      console.error(printable(failure.message));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const { message } = error;
+      console.error(printable(message));
       const shown = file && projectPath(root, resolve(root, file));
-      entries.push([
-        { file: shown, name: '', passed: false, status: 'unreadable', path: [], message: failure.message },
-      ]);
-      isPartial = true;
-      exitCode = EXIT.unusable;
+      jsonEntries.push([{ file: shown, name: '', passed: false, status: 'unreadable', path: [], message }]);
+      hasUnusableFile = true;
     }
   }
+
+  const scenarios = [...testedByFile.values()].flatMap((tested) => tested.scenarios);
   if (files.length === 0) console.error(`There are no scenarios in ${TESTS_FOLDER}/. Save a rehearsal in the editor.`);
-  if (flags.json) printJson(entries.flat());
-  else if (all.length > 0) console.log(summaryOf(all, isPartial));
-  process.exitCode = exitCode;
+  if (flags.json) printJson(jsonEntries.flat());
+  else if (scenarios.length > 0) console.log(summaryOf(scenarios, hasUnusableFile));
+  process.exitCode = exitCodeOf(scenarios, hasUnusableFile);
 }
 
-function summaryOf(all: TestedScenario[], isPartial: boolean): string {
-  const passed = all.filter((one) => one.passed).length;
-  return `${passed} passed, ${all.length - passed} failed${isPartial ? ', and some files could not be run' : ''}`;
+function printProblems({ file, workflow, scenarios }: TestedWorkflow): void {
+  if (scenarios.length === 0) console.error(printable(`${workflow} has no scenarios in ${file}.`));
+  for (const { line, message } of scenarios) {
+    if (line !== undefined) console.error(printable(`${file}: ${message}`));
+  }
 }
 
-/** A long path is shown around the place where it departs. */
-function pathInWords(path: string[], at = 0): string {
-  const from = path.length > MAX_SHOWN_STEPS ? Math.max(0, Math.min(at, path.length) - MAX_SHOWN_STEPS / 2) : 0;
-  const shown = path.slice(from, from + MAX_SHOWN_STEPS);
-  const later = path.length - from - shown.length;
-  return (
-    [...(from > 0 ? [`(${from} more)`] : []), ...shown, ...(later > 0 ? [`(${later} more)`] : [])].join(' → ') ||
-    'no step'
-  );
+function exitCodeOf(scenarios: TestedScenario[], hasUnusableFile: boolean): number {
+  if (hasUnusableFile || scenarios.some(({ line }) => line !== undefined)) return EXIT.unusable;
+  return scenarios.every(({ passed }) => passed) ? EXIT.done : EXIT.failed;
 }
 
-function scenarioLines({
-  name,
-  passed,
-  status,
-  path,
-  message,
-  expected = {},
-  departsAt,
-  line,
-}: TestedScenario): string[] {
+function summaryOf(scenarios: TestedScenario[], hasUnusableFile: boolean): string {
+  const passed = scenarios.filter((scenario) => scenario.passed).length;
+  const counts = `${passed} passed, ${scenarios.length - passed} failed`;
+  return hasUnusableFile ? `${counts}, and some files could not be run` : counts;
+}
+
+/** Of a long path, only the steps around `index` are shown. */
+function describePath(path: string[], index = 0): string {
+  const center = Math.min(index, path.length);
+  const from = path.length > MAX_SHOWN_STEPS ? Math.max(0, center - MAX_SHOWN_STEPS / 2) : 0;
+  const parts = path.slice(from, from + MAX_SHOWN_STEPS);
+  const later = path.length - from - parts.length;
+  if (from > 0) parts.unshift(`(${from} more)`);
+  if (later > 0) parts.push(`(${later} more)`);
+  return parts.join(' → ') || 'no step';
+}
+
+function scenarioLines(scenario: TestedScenario): string[] {
+  const { name, passed, status, path, message, expected = {}, departsAt, line } = scenario;
   if (passed) return [`  pass  ${name}`];
-  const wanted = [expected.path && pathInWords(expected.path, departsAt), expected.status && `(${expected.status})`];
-  const paths = [
-    ...(wanted.some(Boolean) ? [`expected: ${wanted.filter(Boolean).join(' ')}`] : []),
-    `actual:   ${pathInWords(path, departsAt)} (${status})`,
-  ];
-  return [`  FAIL  ${name}`, ...[message, ...(line === undefined ? paths : [])].map((text) => `        ${text}`)];
+  const details = [message];
+  const expectation = [];
+  if (expected.path) expectation.push(describePath(expected.path, departsAt));
+  if (expected.status) expectation.push(`(${expected.status})`);
+  if (expectation.length > 0) details.push(`expected: ${expectation.join(' ')}`);
+  // A scenario with an error in the file was not run, so it has no path.
+  if (line === undefined) details.push(`actual:   ${describePath(path, departsAt)} (${status})`);
+  return [`  FAIL  ${name}`, ...details.map((detail) => `        ${detail}`)];
 }
 
 function linesOf({ file, scenarios, coverage }: TestedWorkflow, flags: Flags): string[] {
   const lines = [file, ...scenarios.flatMap(scenarioLines)];
   if (!flags.coverage) return lines;
   const { counts, missed } = coverage;
-  const share = Object.entries({ steps: counts.step, branches: counts.branch, 'failure paths': counts.failure })
+  const shares = Object.entries({ steps: counts.step, branches: counts.branch, 'failure paths': counts.failure })
     .filter(([, { all }]) => all > 0)
     .map(([kind, { taken, all }]) => `${taken} of ${all} ${kind}`);
   return [
     ...lines,
-    `  Coverage: ${share.join(', ') || 'nothing to take'}`,
+    `  Coverage: ${shares.join(', ') || 'nothing to cover'}`,
     ...missed.map(({ text }) => `    Not taken: ${text}`),
   ];
 }

@@ -32,6 +32,8 @@ export function submitOnEnter(event: KeyboardEvent<HTMLFormElement>): void {
 interface AnswerFormProps {
   pending: Pending;
   draft: AnswerDraft;
+  /** A check has passed, so it matters whether this step changes files. */
+  asksAboutFiles: boolean;
   onChange(draft: AnswerDraft): void;
   onAnswer(answer: Answer): void;
   /** Extra buttons. */
@@ -46,7 +48,14 @@ function takesText(pending: Pending): boolean {
   return !needsBranch(step) || step.needsOutput === true;
 }
 
-export function AnswerForm({ pending, draft, onChange, onAnswer, children }: AnswerFormProps): ReactNode {
+export function AnswerForm({
+  pending,
+  draft,
+  asksAboutFiles,
+  onChange,
+  onAnswer,
+  children,
+}: AnswerFormProps): ReactNode {
   const update = (change: AnswerDraft): void => onChange({ ...draft, ...change });
   const values = fieldValues(pending, draft);
   const isList = pending.kind === 'list';
@@ -72,6 +81,14 @@ export function AnswerForm({ pending, draft, onChange, onAnswer, children }: Ans
             onChange={({ target }) => update({ output: target.value })}
           />
         </Field>
+      )}
+      {asksAboutFiles && (
+        <Checkbox
+          label="It changes files"
+          hint="The checks that have passed then run again before the run completes."
+          checked={draft.changesFiles === true}
+          onChange={({ target }) => update({ changesFiles: target.checked })}
+        />
       )}
       {draft.isReal && <p className="note">This sample is from a real run, with its secrets masked.</p>}
       <div className={styles.buttons}>

@@ -37,6 +37,8 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
     useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: next } }));
   const onMove = (move: Move): void => makeMove(rehearsal, pending, move);
   const isAgentStep = pending.kind !== 'hook' && pending.kind !== 'command';
+  const hasPassedCheck = simulation.state.progress.passes?.some(({ isAction }) => !isAction) ?? false;
+  const doesWork = pending.kind === 'step' || (pending.kind === 'command' && !pending.step.command?.recheck);
 
   return (
     <section className={styles.card} aria-label={titleOfPending(pending)}>
@@ -51,6 +53,7 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
       <AnswerForm
         pending={pending}
         draft={draft}
+        asksAboutFiles={hasPassedCheck && doesWork}
         onChange={setDraft}
         onAnswer={(answer) => onMove(answerMove(pending, answer))}
       >
@@ -125,6 +128,7 @@ function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingSte
   const node = nodesById(simulation.prepared.workflow).get(id);
   const round = roundAround(simulation.run, id);
   const earlierVisits = simulation.steps.filter(({ nodeId }) => nodeId === id).length;
+  const isRecheck = simulation.state.progress.rechecking?.step === id;
   function edit(): void {
     revealNode(id, undefined);
     focusInspector();
@@ -135,7 +139,8 @@ function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingSte
       <h3 className={styles.title}>{step.title}</h3>
       {round?.isOpen && <Badge>In parallel</Badge>}
       {round && <Badge>Item {itemInWords(round)}</Badge>}
-      {!round && earlierVisits > 0 && <Badge>Visit {earlierVisits + 1}</Badge>}
+      {isRecheck && <Badge>Again, since files changed</Badge>}
+      {!round && !isRecheck && earlierVisits > 0 && <Badge>Visit {earlierVisits + 1}</Badge>}
       <IconButton icon={Pencil} label="Edit this step" size="small" onClick={edit} />
     </div>
   );

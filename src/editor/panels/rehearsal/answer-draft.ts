@@ -72,5 +72,6 @@ export function answerOf(pending: Pending, draft: AnswerDraft, outcome: Outcome)
     reason: failed && draft.reason ? draft.reason : undefined,
     exitCode: failed && exitCode > 1 ? exitCode : undefined,
     stderr: draft.stderr || undefined,
+    changesFiles: draft.changesFiles || undefined,
   });
 }

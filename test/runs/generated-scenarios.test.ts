@@ -1,0 +1,145 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, it, onTestFinished } from 'vitest';
+import { compileExport, writeExport } from '../../src/operations/export.ts';
+import { trustTargets } from '../../src/operations/trust.ts';
+import { withScenarios } from '../../src/rehearsal/edit-scenarios.ts';
+import { generateScenarios } from '../../src/rehearsal/generate-scenarios.ts';
+import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
+import { readScenarios } from '../../src/rehearsal/read-scenarios.ts';
+import { readHistory } from '../../src/runs/history.ts';
+import { reportStep } from '../../src/runs/step.ts';
+import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { decision, step } from '../support/workflows.ts';
+import { FILE } from './support.ts';
+
+const options = ['Staging', 'Prod'].map((label) => ({ id: label, label }));
+const withField = (name, type, envelope) => step(name, 'prompt', {}, { outputs: [{ name: 'v', type }], ...envelope });
+
+/** Each part leads from the step `a` to the step `z`. `x` and `r` are its own steps, and `y` is a plain one. */
+const PARTS = {
+  loop: ['a>y y>x x.no>y*2 x.no>z! x.yes>z', ({ x }) => [decision(x)]],
+  input: ['a>r r.yes>y r.no>z y>z', ({ r }, n) => [ruled(r, '{{inputs.size}}', 'above', n)]],
+  question: [
+    'a>x x.Staging>r x.Prod>y y>r r.yes>z r.no>z',
+    ({ x, r }) => [
+      step(x, 'askUserQuestion', { questionText: 'Where?', options }),
+      ruled(r, `{{steps.${x}}}`, 'equals', 'Prod'),
+    ],
+  ],
+  failedField: [
+    'a>x x>r x.failure>r r.yes>y r.no>z y>z',
+    ({ x, r }, n) => [withField(x, 'number', { onFailure: true }), ruled(r, `{{steps.${x}.v}}`, 'below', n)],
+  ],
+  reason: [
+    'a>x x>z x.failure>r r.yes>y r.no>z y>z',
+    ({ x, r }) => [step(x, 'prompt', {}, { onFailure: true }), ruled(r, `{{steps.${x}}}`, 'contains', 'busy')],
+  ],
+  exitCode: [
+    'a>x x>z x.failure>r r.yes>y r.no>z y>z',
+    ({ x, r }, n) => [command(x), ruled(r, `{{steps.${x}.exitCode}}`, 'equals', n + 2)],
+  ],
+  output: [
+    'a>x x>r r.yes>y r.no>z y>z',
+    ({ x, r }) => [command(x), ruled(r, `{{steps.${x}}}`, 'contains', 'critical')],
+  ],
+  check: ['a>x x>z x.failure>y y>x*1 y>z!', ({ x }) => [command(x, { required: true, recheck: true })]],
+  items: [
+    'a>y y>x x.each>r r.yes>x r.no>x x.done>z',
+    ({ x, y, r }) => [
+      withField(y, 'list'),
+      forEach(x, `{{steps.${y}.v}}`),
+      ruled(r, `{{steps.${x}.item.kind}}`, 'equals', 'bug'),
+    ],
+  ],
+  list: ['a>x x.each>y y>x x.done>z', ({ x }) => [forEach(x, 'The files')]],
+  parallel: ['a>y a>x x>z y>z', ({ x }) => [command(x)]],
+  blocked: ['a>x x.yes>z x.no>r', ({ x, r }) => [decision(x), step(r, 'end', { outcome: 'failure' })]],
+};
+
+const part = fc.record({ kind: fc.constantFrom(...Object.keys(PARTS)), number: fc.nat(3) });
+
+/** Each command runs the next of the scripts that `scriptCommands` writes. */
+function workflowFrom(parts, scripts) {
+  const wires = ['start>a0', `a${parts.length}>end`];
+  const nodes = [];
+  for (const [index, { kind, number }] of parts.entries()) {
+    const [shape, nodesOf] = PARTS[kind];
+    const names = { a: `a${index}`, x: `x${index}`, y: `y${index}`, r: `r${index}`, z: `a${index + 1}` };
+    wires.push(shape.replace(/\b[axyrz]\b/g, (name) => names[name]));
+    nodes.push(...nodesOf(names, number));
+  }
+  for (const { id, data } of nodes.filter(({ type }) => type === 'shell')) data.command = `. '${scripts}/${id}.sh'`;
+  return boundedWorkflow(wires.join(' '), nodes, { tracking: true, inputs: [{ name: 'size' }] });
+}
+
+const textOf = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
+
+function scriptCommands(workflow, { steps = {} }, scripts) {
+  rmSync(scripts, { recursive: true, force: true });
+  mkdirSync(scripts);
+  for (const { id } of workflow.nodes.filter(({ type }) => type === 'shell')) {
+    const visits = steps[id] ?? [{}];
+    const cases = visits.map(({ output = '', failed, exitCode = failed ? 1 : 0 }, index) => {
+      const pattern = index === visits.length - 1 ? '*' : index + 1;
+      return `${pattern}) echo '${textOf(output)}'; exit ${exitCode};;`;
+    });
+    const counter = join(scripts, `${id}.count`);
+    writeFileSync(counter, '1\n');
+    const count = `read visit < '${counter}'; echo $((visit + 1)) > '${counter}'; case $visit in`;
+    writeFileSync(join(scripts, `${id}.sh`), [count, ...cases, 'esac'].join('\n'));
+  }
+}
+
+/** Reports only what an honest agent could: the option that the user chose, and no result with a failure. */
+function honestReport({ type }, { failed, reason, branch, output = '' }) {
+  if (failed) return { failed, reason };
+  if (type === 'askUserQuestion') return { branch, output: branch };
+  return { branch, output: textOf(output) };
+}
+
+async function realRun(root, workflow, { steps = {}, inputs = {} }) {
+  rmSync(join(root, '.runsheet/runs'), { recursive: true, force: true });
+  const report = (node, typed) => reportStep(root, 'sample.one', { node, input: [], pass: [], fail: [], ...typed });
+  await report('start', { input: Object.entries(inputs).map((pair) => pair.join('=')) });
+  for (;;) {
+    const [record] = readHistory(root);
+    const path = record.steps.slice(1).map(({ nodeId }) => nodeId);
+    if (record.status !== 'running') return { status: record.status, path };
+    const node = workflow.nodes.find(({ id }) => id === record.current[0]);
+    const visits = steps[node.id] ?? [node.type === 'forEach' ? { output: [] } : {}];
+    const visit = visits[path.filter((id) => id === node.id).length] ?? visits.at(-1);
+    const isBlankResult = node.outputs && !visit.failed && !visit.output;
+    const given = isBlankResult ? { output: { v: node.outputs[0].type === 'list' ? [] : 0 } } : visit;
+    expect((await report(node.id, honestReport(node, given))).refusal).toBeUndefined();
+  }
+}
+
+it('every generated scenario takes the same path as a real run', async () => {
+  const project = createSandbox();
+  onTestFinished(project.remove);
+  const { root, home } = project;
+  // The scripts keep counts, which in the project would look like changed files.
+  const scripts = join(home, 'scripts');
+  const seen = new Set();
+
+  const agrees = fc.asyncProperty(fc.array(part, { minLength: 1, maxLength: 4 }), async (parts) => {
+    const workflow = workflowFrom(parts, scripts);
+    project.write(FILE, workflow);
+    if (workflow.nodes.some(({ type }) => type === 'shell')) trustTargets(root, [join(root, FILE)], () => undefined);
+    await writeExport(root, await compileExport(root, { workflow, file: FILE, target: 'claude-skill' }));
+
+    const { scenarios, uncovered } = generateScenarios(prepareWorkflow(workflow), []);
+    expect(uncovered).toEqual([]);
+    for (const scenario of readScenarios(withScenarios('', scenarios))) {
+      scriptCommands(workflow, scenario, scripts);
+      expect(await realRun(root, workflow, scenario)).toEqual(scenario.expect);
+      seen.add(scenario.expect.status);
+    }
+    for (const { kind } of parts) seen.add(kind);
+  });
+  await fc.assert(agrees, { seed: 23, numRuns: 16, endOnFailure: true });
+  expect([...seen].sort()).toEqual([...Object.keys(PARTS), 'completed', 'failed'].sort());
+});
