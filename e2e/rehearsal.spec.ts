@@ -174,7 +174,8 @@ test('coverage shows on the canvas, the rest is added, and the list follows the 
 });
 
 test('a command, a call and a hook run for real only when asked, and are saved masked', async ({ page, project }) => {
-  const token = `ghp_${'a1B2'.repeat(9)}`;
+  // It becomes a token only when it is filled in, since a workflow may not hold one.
+  const token = `ghp_{{steps.plan.word}}${'a1B2'.repeat(8)}`;
   const command = { command: 'echo "$WORD"; echo > ran.txt', env: { WORD: 'got {{steps.plan.word}}' }, required: true };
   const echo = {
     serverId: 'everything',

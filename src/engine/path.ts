@@ -5,7 +5,7 @@ import { beginForEach, endIdleRound, hooksBefore, showItem } from './for-each.ts
 import { count, forgetCounts, limitAhead, targetsOf, wayOutAhead } from './loops.ts';
 import { exitsOf, isRuled, loopKey, type RunExit, type RunStep } from './plan.ts';
 import { firstStalePass, resetRepeats } from './rechecks.ts';
-import { judge } from './rules.ts';
+import { ruleJudge } from './rules.ts';
 import { type Draft, endRun, numberOf, roundAround, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
 import { completeStep, failRunAt, finishStep, holdStep, hooksOn, including } from './steps.ts';
@@ -40,10 +40,10 @@ function begin(run: Draft, step: RunStep): Task[] {
 
 /** Takes the first branch whose rule holds, or else the one that has none. */
 function decide(run: Draft, step: RunStep): Task[] {
-  const lookup = lookupIn(run);
+  const judge = ruleJudge(lookupIn(run), run.environment.redact);
   const facts = new Set<string>();
   function holds({ rule }: RunExit): boolean {
-    const judgement = rule && judge(rule, lookup, run.environment.redact);
+    const judgement = rule && judge(rule);
     if (judgement) facts.add(judgement.found);
     return judgement?.holds ?? false;
   }

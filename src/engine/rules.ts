@@ -14,28 +14,55 @@ interface Judgement {
 }
 
 /** A value that is missing, or that the comparison cannot take, throws: it is never a silent false. */
-export function judge({ value: written, is, to = '' }: Rule, lookup: Lookup, redact: Redactor): Judgement {
-  const shown = (side: unknown): string => excerpt(JSON.stringify(redact.value(side)), 200);
-  const value = valueOfText(written, lookup);
-  const operand = typeof to === 'string' && takesOperand(is) ? valueOfText(to, lookup) : to;
-  const numberOf = (side: unknown, source: unknown): number => {
+export function judge(rule: Rule, lookup: Lookup, redact: Redactor): Judgement {
+  return ruleJudge(lookup, redact)(rule);
+}
+
+/** Returns `judge` for the rules of one decision. The cases of a switch mostly test one value, so each is read once. */
+export function ruleJudge(lookup: Lookup, redact: Redactor): (rule: Rule) => Judgement {
+  const readings = new Map<string, { value: unknown; found: string }>();
+  return (rule) => {
+    let reading = readings.get(rule.value);
+    if (!reading) {
+      const value = valueOfText(rule.value, lookup);
+      reading = { value, found: `${rule.value} is ${shown(value, redact)}.` };
+      readings.set(rule.value, reading);
+    }
+    const { is, to = '' } = rule;
+    const hasVariables = typeof to === 'string' && takesOperand(is) && to.includes('{{');
+    const operand = hasVariables ? valueOfText(to, lookup) : to;
+    return { holds: compare(rule, reading.value, operand, redact), found: reading.found };
+  };
+}
+
+const shown = (value: unknown, redact: Redactor): string => excerpt(JSON.stringify(redact.value(value)), 200);
+
+function compare(rule: Rule, value: unknown, operand: unknown, redact: Redactor): boolean {
+  function numberOf(side: unknown, source: unknown): number {
     const number = asNumber(side);
     // Rounding can change the outcome only where it makes both sides the same.
     const text = asText(side).trim();
-    if (wouldRound(text) && asNumber(value) === asNumber(operand)) throw new UserError('failed', tooLong(text));
+    if (asNumber(value) === asNumber(operand) && wouldRound(text)) throw new UserError('failed', tooLong(text));
     if (number !== undefined) return number;
-    throw new UserError('failed', `"${COMPARISON_WORDS[is]}" compares numbers, but ${source} is ${shown(side)}.`);
-  };
-  const tests = {
-    equals: () => isSame(value, operand),
-    differs: () => !isSame(value, operand),
-    contains: () => contains(value, operand),
-    above: () => numberOf(value, written) > numberOf(operand, to),
-    below: () => numberOf(value, written) < numberOf(operand, to),
-    empty: () => isEmpty(value),
-    filled: () => !isEmpty(value),
-  };
-  return { holds: tests[is](), found: `${written} is ${shown(value)}.` };
+    const comparison = COMPARISON_WORDS[rule.is];
+    throw new UserError('failed', `"${comparison}" compares numbers, but ${source} is ${shown(side, redact)}.`);
+  }
+  switch (rule.is) {
+    case 'equals':
+      return isSame(value, operand);
+    case 'differs':
+      return !isSame(value, operand);
+    case 'contains':
+      return contains(value, operand);
+    case 'above':
+      return numberOf(value, rule.value) > numberOf(operand, rule.to ?? '');
+    case 'below':
+      return numberOf(value, rule.value) < numberOf(operand, rule.to ?? '');
+    case 'empty':
+      return isEmpty(value);
+    case 'filled':
+      return !isEmpty(value);
+  }
 }
 
 function asNumber(value: unknown): number | undefined {
