@@ -34,11 +34,13 @@ test('a skill opens from the first screen, is split, and is replaced only after 
     project.readJson('.runsheet/workflows/tidy.json').nodes.flatMap(({ data }) => data.prompt ?? []);
   await expect.poll(prompts).toEqual(['Read notes.md first.', 'Then tidy.']);
 
+  await card(page, 'prompt').first().click();
+  await prompt.fill('Read notes.md twice.');
   await button(page.getByRole('banner'), 'Export').click();
   await button(page, 'Write to project').click();
   const dialog = page.getByRole('dialog', { name: 'Write to project' });
   await expect(dialog).toContainText('Runsheet did not write it');
-  await expect(dialog).toContainText('+## Steps');
+  await expect(dialog).toContainText('+Read notes.md twice.');
   expect(project.read(skill)).toBe(TEXT);
 });
 
@@ -51,4 +53,24 @@ test('a skill that is chosen with its side file becomes one workflow', async ({ 
   await expect(page.getByRole('dialog', { name: 'Import report' })).toContainText('a copy is in');
   expect(project.read('.runsheet/attachments/tidy/notes.md')).toBe('Notes');
   expect(project.exists('.runsheet/workflows/notes.json')).toBe(false);
+});
+
+test('a command with a "!" line is previewed only once it is trusted', async ({ page, project }) => {
+  project.write('.claude/commands/ship_it.md', 'Status: !`git status`\n\n1. Read [it](gone.md).\n2. Ship it.\n');
+  await page.goto((await project.serve()).url);
+  await button(page, 'Open as a workflow').click();
+  const report = page.getByRole('dialog', { name: 'Import report' });
+  await expect(report.getByRole('heading', { level: 3 })).toHaveText([
+    '1 command',
+    'Needs attention',
+    'How it was read',
+  ]);
+  await expectAccessible(page);
+  await button(page, 'Done').click();
+
+  await button(page.getByRole('banner'), 'Export').click();
+  await expect(page.getByText('!`git status`', { exact: true })).toBeVisible();
+  await expect(button(page, 'Write to project')).toBeDisabled();
+  await button(page, 'Trust these commands').click();
+  await expect(button(page, 'Write to project')).toBeEnabled();
 });

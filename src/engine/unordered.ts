@@ -4,6 +4,7 @@ import type { InternalEvent, Report } from './events.ts';
 import type { RunPlan, RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { type Draft, hasStarted, numberOf, stepOf, stepsInHand, waitingHooks } from './run.ts';
+import { completeStep } from './steps.ts';
 
 /** The author's step that follows another, if nothing else does and Runsheet needs no result from the first. */
 export function nextUnordered(plan: RunPlan, step: RunStep): RunStep | undefined {
@@ -30,6 +31,11 @@ function leadsTo(plan: RunPlan, from: RunStep, to: RunStep): boolean {
   return step === to;
 }
 
+function leaveCurrentStep({ record, progress }: Draft): void {
+  record.current = [];
+  progress.begun = undefined;
+}
+
 /**
  * Moves the run towards a reported step of the author's that is not the current one, and then opens the report again.
  * Returns undefined if the run may not move, as when a gate or another added step comes first.
@@ -41,14 +47,17 @@ export function moveToReported(run: Draft, report: Report): InternalEvent[] | un
   const isBusy = others.length > 0 || progress.arrivals.length > 0 || waitingHooks(run).length > 0;
   if (!hasStarted(run) || !step.unordered || !current?.unordered || current === step || isBusy) return undefined;
   const again: InternalEvent = { type: 'openStep', report };
-  if (leadsTo(plan, current, step)) return [{ type: 'takeStep', report: { step: current } }, again];
+  if (leadsTo(plan, current, step)) {
+    // It is not listed in history, because nobody has said that it was carried out.
+    leaveCurrentStep(run);
+    return [...queueTasks(run, completeStep(run, current, current.exits[0]?.port)), again];
+  }
 
   const isEarlier = record.done.includes(step.id) && numberOf(plan, step.id) < numberOf(plan, current.id);
   if (!isEarlier || progress.rounds?.length) return undefined;
   // Each new round of the author's gets the full number of attempts, but going back is no way round a loop's limit.
   if (!record.steps.findLast(({ by }) => by === 'runsheet')?.failed) progress.loops = {};
-  record.current = [];
-  progress.begun = undefined;
+  leaveCurrentStep(run);
   progress.arrivals = [{ from: current.id, to: step.id }];
   return [...queueTasks(run, [{ do: 'advance' }]), again];
 }

@@ -8,6 +8,8 @@ const STRUCTURE = /^(?:#{1,6} |\d{1,3}[.)] |```mermaid)|\$ARGUMENTS/m;
 /** Whether a text is a skill or a command. It needs no parser, so that none loads for a workflow file. */
 export function isMarkdown(text: string, fileName = ''): boolean {
   if (/\.(?:jsonc?|ya?ml)$/i.test(fileName) || !text.trim() || text.startsWith('version https://git-lfs')) return false;
+  // These places hold nothing else, whatever the text looks like.
+  if (/(?:^|[\\/])(?:skill|\.claude[\\/]commands[\\/].+)\.md$/i.test(fileName)) return true;
   const isNamed = /\.(?:md|markdown)$/i.test(fileName);
   if (STARTS_AS_JSON.test(text)) return isNamed && !text.includes('"nodes"');
   const header = /^\s*---/.test(text) ? FRONTMATTER.exec(text.trimStart())?.[1] : undefined;

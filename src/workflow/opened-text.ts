@@ -10,8 +10,8 @@ type PromptNode = NodeOf<'prompt'>;
 
 export const isPrompt = (node: WorkflowNode): node is PromptNode => node.type === 'prompt';
 
-/** A heading on the first line, the blank space after it, and a look at the text that follows. */
-const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n](?:\s*[\r\n])?)(?=\s*\S)/;
+/** A heading on the first line, and the blank lines after it. */
+const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n](?:\s*[\r\n])?)/;
 
 /** The author's braces are text. Only the variables that the `earlier` text of the field used stay variables. */
 export function withLiteralBraces(text: string, earlier = ''): string {
@@ -47,7 +47,7 @@ interface StepTextOptions {
 /** The step with `text` as its piece of the file, so that `textOfStep` gives that text back. */
 export function withStepText(node: PromptNode, text: string, options: StepTextOptions = {}): PromptNode {
   const { takesHeading = node.verbatim?.heading !== undefined, earlier = node.data.prompt } = options;
-  const [headingLine = '', heading, title, afterHeading] = (takesHeading && HEADING.exec(text)) || [];
+  const [headingLine = '', heading, title, afterHeading] = (takesHeading && HEADING.exec(text.trimEnd())) || [];
   const prompt = text.slice(headingLine.length).trimEnd();
   const after = text.slice(headingLine.length + prompt.length);
   return {

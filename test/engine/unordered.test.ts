@@ -25,6 +25,7 @@ test('the gate runs for each task, and the steps between need no report', () => 
   }
   expect(report('finish')).toBeUndefined();
   expect(run.state.record.status).toBe('completed');
+  expect(run.state.record.steps.map(({ nodeId }) => nodeId).join(' ')).toBe(`start ${'review gate '.repeat(3)}finish`);
 });
 
 test('no report gets past the gate, also after an earlier task has passed it', () => {

@@ -5,9 +5,10 @@ import { withoutDots } from '../companions.ts';
 import { type Log, quoted } from '../report.ts';
 import type { Skill } from './skill.ts';
 
-/** A path that the text marks as one beside it: the target of a link, or one that starts at the skill's folder. */
-const MENTION =
-  /\]\(<([^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/|(?<![\w./])(?=\.\/))([\p{L}\p{N}_.%/~:-]+)/gu;
+/** The target of a link, or a path that starts at the skill's folder. */
+const LINKED = /\]\(<([^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/)([\p{L}\p{N}_.%/~:-]+)/gu;
+/** This may lie beside the text, but more often means a file of the project. */
+const RELATIVE = /(?<![\w./])(\.\/[\p{L}\p{N}_.%/-]+)/gu;
 const IN_PLUGIN_ROOT = /\$\{?CLAUDE_PLUGIN_ROOT\}?["']?\/([\p{L}\p{N}_./-]+)/gu;
 /** Claude Code loads all that lies in these folders of a plugin, so only a file that is named comes along. */
 const LOADED_FOLDERS = ['commands', 'skills', 'agents', 'hooks', '.claude-plugin'];
@@ -30,7 +31,12 @@ export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
   const ignored = skill.ignoredAmong(found.map(({ path }) => path));
   const attached = found.filter(({ path }) => !ignored.has(path) && !path.endsWith('/'));
   noteEach([...ignored], log, 'FILE_NOT_ATTACHED', 'is not attached, because git ignores it.');
-  noteEach([...missing], log, 'FILE_MISSING', 'could not be read. If it is needed, attach it in Settings.');
+  noteEach(
+    [...missing],
+    log,
+    'FILE_MISSING',
+    'is missing, too large or outside the folder. If it is needed, attach it in Settings.',
+  );
   const attachedPaths = attached.map(({ as }) => as);
   noteEach(attachedPaths, log, 'FILE_ATTACHED', 'became an attachment.');
 
@@ -47,23 +53,24 @@ function noteEach(paths: string[], log: Log, code: Parameters<Log['note']>[0], w
   if (paths.length > MAX_NOTES) log.note(code, `Each of ${paths.length - MAX_NOTES} more files ${what}`);
 }
 
-const bodyOf = ({ text, bodyStart }: Skill): string => text.slice(bodyStart);
-
-function mentionedIn(text: string): string[] {
-  const words = Array.from(text.matchAll(MENTION), ([, bracketed, plain]) => bracketed ?? plain ?? '');
-  const paths = words.map((word) => word.replace(/^\.\/|[.:]+$/g, '').replaceAll('%20', ' '));
-  return paths.filter((path) => path.length <= MAX_PATH && /\.\w+$/.test(path) && !/^[/~]|:/.test(path));
+function pathsIn(text: string, pattern: RegExp): string[] {
+  const words = Array.from(text.matchAll(pattern), ([, first, second]) => first ?? second ?? '');
+  return words
+    .filter((word) => word.length <= MAX_PATH)
+    .map((word) => word.replace(/[.:]+$/, '').replaceAll('%20', ' '))
+    .filter((path) => /\.\w+$/.test(path) && !/^[/~]|:/.test(path))
+    .map(withoutDots);
 }
 
 function filesBeside(skill: Skill, missing: Set<string>): string[] {
-  const candidates = new Set([...(skill.hasOwnFolder ? skill.sideFiles : []), ...mentionedIn(bodyOf(skill))]);
+  const body = skill.text.slice(skill.bodyStart);
+  const expected = new Set([...(skill.hasOwnFolder ? skill.sideFiles : []), ...pathsIn(body, LINKED)]);
+  const candidates = new Set([...expected, ...pathsIn(body, RELATIVE)]);
   candidates.delete(skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md');
   return [...candidates].filter((path) => {
     // A whole folder is listed only where git ignores it.
     const isThere = path.endsWith('/') || (staysInside(path) && skill.readFile(path) !== undefined);
-    // A path after "./" often means a file of the project.
-    const isMeant = skill.sideFiles.includes(path) || !bodyOf(skill).includes(` ./${path}`);
-    if (!isThere && isMeant) missing.add(path);
+    if (!isThere && expected.has(path)) missing.add(path);
     return isThere;
   });
 }

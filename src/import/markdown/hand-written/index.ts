@@ -34,6 +34,11 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
     log.note('COMMAND_FOUND', `Claude Code runs ${quoted(command)} as it loads this. An export needs your trust.`);
   }
 
+  const opening = lines.slice(firstLine, parts[0]?.line);
+  const openingText = opening.join('');
+  const instructions = openingText.trimEnd();
+  if (instructions) log.note('SECTION_PLACED', `${placeOf(firstLine, opening)} became the instructions.`);
+
   const claim = nameClaimer(['start', 'end']);
   const groups = new Map<Part['group'], Fields>();
   const steps = parts.map((part, index) => {
@@ -45,11 +50,6 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
     log.on(step).note('SECTION_PLACED', `${placeOf(part.line, own)} became this step.`);
     return step;
   });
-
-  const opening = lines.slice(firstLine, parts[0]?.line);
-  const openingText = opening.join('');
-  const instructions = openingText.trimEnd();
-  if (instructions) log.note('SECTION_PLACED', `${placeOf(firstLine, opening)} became the instructions.`);
 
   const settings = settingsOf(skill.frontmatter);
   const name = settings.name || skill.name || 'workflow';
