@@ -187,7 +187,6 @@ test(
       await play(project, drawnStory, seen).finally(project.remove);
     });
     await fc.assert(holds, { seed: 23, numRuns: RUNS, endOnFailure: true, unbiased: true });
-    console.log(seen);
     // Runs that all failed, or that met no trouble, would prove nothing.
     expect(seen.completed).toBeGreaterThan(RUNS / 2);
     expect(Math.min(seen.crashes, seen.staleFailures)).toBeGreaterThan(0);
