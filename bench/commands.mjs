@@ -40,6 +40,27 @@ export function measureManyWorkflows(project, record) {
   for (let round = 0; round < SCALE_ROUNDS; round++) for (const check of checks) check();
 }
 
+/** Every prompt and question of the export is edited by hand. */
+export function measurePull(project, record) {
+  const pulls = [200, 2000].map((count) => {
+    const folder = `pull-${count}`;
+    const node = timedNode({ ...project, root: join(project.root, folder) });
+    const workflow = workloadOf(count);
+    const file = '.runsheet/workflows/grid.json';
+    const entry = `${folder}/.claude/commands/${workflow.name}.md`;
+    return () => {
+      project.write(`${folder}/${file}`, workflow);
+      node([CLI, 'export', file, '--target', 'claude-command', '--force']);
+      project.write(entry, project.read(entry).replace(/^(```text\n|> )/gm, '$1Please: '));
+      const { ms, stdout } = node([CLI, 'pull', file]);
+      if (stdout.includes('not pulled') || !stdout.includes('Please'))
+        throw new Error('The edits were not all pulled.');
+      record(`pull ${count}`, { ms });
+    };
+  });
+  for (let round = 0; round < SCALE_ROUNDS; round++) for (const pull of pulls) pull();
+}
+
 /** Scenario `n` takes, at each decision, the branch that one bit of `n` names, and expects the whole path. */
 function scenarioText({ nodes, connections }, n) {
   const [steps, path] = [[], []];

@@ -1,9 +1,10 @@
-// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- many` or `-- scenarios` measures one part.
+// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- many`, `-- pull` or `-- scenarios` measures one part.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { runnerImport } from 'vite';
 import { measureBrowser } from './browser.mjs';
-import { measureCommands, measureManyWorkflows, measureScenarios } from './commands.mjs';
+
+import { measureCommands, measureManyWorkflows, measurePull, measureScenarios } from './commands.mjs';
 import { measureRecheck } from './recheck.mjs';
 
 /** What is measured, the samples above and below the line, the unit, and the target. */
@@ -26,6 +27,7 @@ const ROWS = [
   ['Import, validate and export: time, 10,000 against 1,000', 'pipeline 10000.ms', 'pipeline 1000.ms', 'ms', 12],
   ['The same: memory', 'pipeline 10000.memoryMb', 'pipeline 1000.memoryMb', 'MB', 12],
   ['`export --check`: 1,000 workflows against 100', 'check 1000.ms', 'check 100.ms', 'ms', 12],
+  ['`pull` with every prompt edited: 2,000 steps against 200', 'pull 2000.ms', 'pull 200.ms', 'ms', 12],
   ['`test`: 1,000 scenarios against one, on 100 steps', 'test 1000.ms', 'test 1.ms', 'ms'],
   ['A report with one recheck: 100,000 files against 10,000', 'recheck 100000.ms', 'recheck 10000.ms', 'ms', 12],
   ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
@@ -60,6 +62,7 @@ const machine = [`${cpus().length} cores of ${cpus()[0]?.model}`, `Node ${proces
 try {
   if (isWanted('commands')) measureCommands(project, record);
   if (isWanted('many')) measureManyWorkflows(project, record);
+  if (isWanted('pull')) measurePull(project, record);
   if (isWanted('scenarios')) measureScenarios(project, record);
   if (isWanted('recheck')) measureRecheck(project, record);
   if (isWanted('browser')) machine.push(await measureBrowser(project, record));

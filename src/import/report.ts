@@ -37,6 +37,7 @@ export type NotedCode =
   | 'EDGES_CONVERTED'
   | 'FENCE_UNCLOSED'
   | 'FIELD_ADDED'
+  | 'EXPORT_OF_WORKFLOW'
   | 'FILE_ATTACHED'
   | 'FILE_MISSING'
   | 'FILE_NOT_ATTACHED'

@@ -1,6 +1,7 @@
 import { companionsOf } from '../import/companions.ts';
 import type { ReadResult } from '../import/index.ts';
 import { RecordIndex } from '../project/exports/record-index.ts';
+import { workflowOfExport } from '../project/exports/source.ts';
 import { ownSkills } from '../project/library.ts';
 import { copyAttachments, readToConvert, type Source, sourceOnDisk } from '../project/skills.ts';
 import { type CreatedWorkflow, createWorkflow } from '../project/workflows/save.ts';
@@ -8,10 +9,20 @@ import { UserError } from '../workflow/errors.ts';
 import type { LibraryItem } from '../workflow/library.ts';
 import { excerpt } from '../workflow/values.ts';
 import { separateSecretFiles, withholdSecrets } from './secrets.ts';
+import { openDocument } from './workflows.ts';
 
 export type ImportedWorkflow = ReadResult & CreatedWorkflow;
 
 async function importSource(root: string, source: Source): Promise<ImportedWorkflow> {
+  const exportOf = workflowOfExport(root, source);
+  if (exportOf !== undefined) {
+    const { workflow, revision } = openDocument(root, exportOf);
+    const note = {
+      code: 'EXPORT_OF_WORKFLOW' as const,
+      message: `This is an export of ${exportOf}, so that workflow was opened. Its Export panel shows any hand edits.`,
+    };
+    return { workflow, revision, file: exportOf, repairs: [note], migrated: false, shellHooks: [] };
+  }
   const { copies: found, ...read } = await readToConvert(root, source);
   const { copies, leftOut } = separateSecretFiles(root, found);
   await copyAttachments(root, copies);

@@ -8,15 +8,18 @@ import { shortDigest } from '../project/digest.ts';
 import { isEditedByHand } from '../project/exports/edits.ts';
 import type { FileOnDisk } from '../project/exports/pending.ts';
 import { RecordIndex } from '../project/exports/record-index.ts';
-import { type ExportRecord, printRecord } from '../project/exports/records.ts';
-import { copyAsText, isAsWritten, textOfFile } from '../project/exports/written.ts';
+import { type ExportRecord, printRecord, readExported } from '../project/exports/records.ts';
+import { comparable, copyAsText, isAsWritten, textOfFile } from '../project/exports/written.ts';
 import { withFolderLock } from '../project/lock.ts';
 import { resolveInside, statsOf } from '../project/paths.ts';
 import { writeInside } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { compileExport, type ExportRequest } from './export.ts';
 
-export type PullRequest = Pick<ExportRequest, 'workflow' | 'file' | 'target' | 'out'>;
+export interface PullRequest extends Pick<ExportRequest, 'workflow' | 'file' | 'target' | 'out'> {
+  /** The user asked for this pull, so an opened skill also gives up what may be only formatting. */
+  isAskedFor?: boolean;
+}
 
 /** The hand edits of one export that its workflow does not have. */
 export interface HandEdits extends FileEdits {
@@ -66,13 +69,26 @@ async function editedFiles(root: string, request: PullRequest, recorded: Recorde
     // The record of a plugin also lists the files of its other workflows.
     if (record.members && !fresh) continue;
     const onDisk = { path, text, fresh: fresh && textOfFile(fresh) };
-    if (await isEditedByHand(records.out, [...records.writersOf(path)], onDisk)) edited.push({ path, text, fresh });
+    const takesAll = request.isAskedFor && fresh?.pieces !== undefined;
+    if (takesAll || (await isEditedByHand(records.out, [...records.writersOf(path)], onDisk)))
+      edited.push({ path, text, fresh });
   }
   return edited;
 }
 
-async function editsIn(root: string, request: PullRequest, recorded: Recorded): Promise<HandEdits | undefined> {
-  const files = await editedFiles(root, request, recorded);
+/** An opened skill that has not been exported yet has no record, but its own file may have been edited since. */
+async function editedOriginal(root: string, request: PullRequest): Promise<FileOnDisk[]> {
+  if (!request.isAskedFor || request.workflow.opened?.target !== request.target) return [];
+  const [fresh] = (await compileExport(root, request)).files;
+  const text = fresh?.pieces && readExported(folderOf(root, request), fresh.path);
+  return fresh && text !== undefined ? [{ path: fresh.path, text: comparable(text), fresh }] : [];
+}
+
+async function editsIn(
+  records: RecordIndex,
+  request: PullRequest,
+  files: FileOnDisk[],
+): Promise<HandEdits | undefined> {
   if (files.length === 0) return undefined;
   const { countOf, pendingEdits } = await import('../project/exports/pending.ts');
   const found: FileEdits[] = [];
@@ -82,7 +98,7 @@ async function editsIn(root: string, request: PullRequest, recorded: Recorded): 
     if ((splitConflict(file.text)?.ours ?? file.text) !== file.text) {
       unmerged.push(file.path);
     } else {
-      const pending = await pendingEdits(recorded.records, request.workflow, file);
+      const pending = await pendingEdits(records, request.workflow, file);
       if (countOf(pending) === 0) continue;
       found.push(pending);
     }
@@ -97,7 +113,14 @@ async function editsIn(root: string, request: PullRequest, recorded: Recorded): 
 /** Writes nothing. Returns undefined if an export would destroy no hand edit. */
 export async function findHandEdits(root: string, request: PullRequest): Promise<HandEdits | undefined> {
   const recorded = findRecord(root, request);
-  return recorded && editsIn(root, request, recorded);
+  if (recorded) return editsIn(recorded.records, request, await editedFiles(root, request, recorded));
+  const records = new RecordIndex(root, folderOf(root, request));
+  const originals = await editedOriginal(root, request);
+  return editsIn(
+    records,
+    request,
+    originals.filter(({ path }) => records.writersOf(path).size === 0),
+  );
 }
 
 /**
@@ -113,7 +136,7 @@ export async function settleHandEdits(
   const out = folderOf(root, request);
   await withFolderLock(out, request.file, async () => {
     const recorded = findRecord(root, request);
-    const found = recorded && (await editsIn(root, request, recorded));
+    const found = recorded && (await editsIn(recorded.records, request, await editedFiles(root, request, recorded)));
     if (!recorded || !found) return;
     if (found.fingerprint !== reviewed) {
       throw new UserError('conflict', 'The export was edited again meanwhile. Pull once more.');

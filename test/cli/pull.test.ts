@@ -1,6 +1,7 @@
-import { renameSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { importWorkflow } from '../../src/operations/import.ts';
 import { shortDigest } from '../../src/project/digest.ts';
 import { saveWorkflow } from '../../src/project/workflows/save.ts';
 import { chain } from '../export/support.ts';
@@ -122,6 +123,15 @@ describe('an export of this release', { timeout: 90_000 }, () => {
     expect(written).toContain('unchanged plugins/team/skills/b/SKILL.md');
   });
 
+  it('opens as its workflow, and as a skill like any other once that is gone', async () => {
+    const dropped = () => importWorkflow(project.root, Buffer.from(project.read(SKILL)), 'SKILL.md');
+    const migrated = async () => JSON.parse((await project.run(['migrate', SKILL])).stdout);
+    expect((await dropped()).file).toBe(FILE);
+    expect(await migrated()).toEqual(project.readJson(FILE));
+    rmSync(join(project.root, FILE));
+    expect((await migrated()).opened).toMatchObject({ path: 'sample/SKILL.md' });
+  });
+
   it('records only a digest of an attachment, and shows an edit of its copy', async () => {
     project.write('notes.md', 'Private notes\n');
     project.write(FILE, { ...project.readJson(FILE), attachments: [{ name: 'notes', path: 'notes.md' }] });
@@ -141,3 +151,17 @@ it('asks about an edit of an export by release 1.3.0, whose record has only dige
   expect((await project.run(['pull', SHIP, '--keep', 'export'])).code).toBe(0);
   expect(project.read(SHIP)).toContain('Write tidy code.');
 }, 60_000);
+
+it('takes any edit of an opened command, also before its first export', async () => {
+  const command = '.claude/commands/git/ship_it.md';
+  project = createSandbox();
+  project.write(command, '# Ship\r\n\r\n1. Build it.\r\n2. Tag it.\r\n\r\n* Be careful\r\n');
+  await project.run(['migrate', command, '-o', FILE]);
+  edit(command, 'Build it', 'Build all');
+  expect((await pull('--keep', 'export')).code).toBe(0);
+  expect(await exportIt()).toMatchObject({ code: 0, stdout: `unchanged ${command}\n` });
+  edit(command, '* Be', '- Be');
+  edit(command, /^/, '---\r\nallowed-tools: Read\r\n---\r\n');
+  expect((await pull()).code).toBe(0);
+  expect((await exportIt('--stdout')).stdout).toBe(project.read(command));
+}, 90_000);

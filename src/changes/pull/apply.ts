@@ -50,7 +50,7 @@ function withLiteralsOf(current: string, printed: string, base: string): string 
 /** Merges an edit by line into the field's present text. `choose` gets the two sides of each conflict. */
 export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string, theirs: string) => Side): string {
   const theirs = withLiteralsOf(current, edit.edited, edit.base ?? '');
-  if (current === '') return theirs;
+  if (current === '' || current === theirs) return theirs;
   if (edit.base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
 
   const base = withLiteralsOf(current, edit.base, edit.base);
@@ -67,9 +67,14 @@ export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string
   return merged === ours ? current : leading + merged + trailing;
 }
 
+const FIELD_WORDS = new Map([
+  ['label', 'title'],
+  ['step', 'text'],
+]);
+
 function placeOf(workflow: Workflow, ref: FieldRef): string {
   const key = ref.field.at(-1) ?? '';
-  const field = key === 'label' ? 'title' : key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const field = FIELD_WORDS.get(key) ?? key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   const node = nodeAt(workflow, ref);
   return node ? `the ${field} of "${titleOf(node)}"` : `the ${field}`;
 }
@@ -94,8 +99,8 @@ export function applyPull(
   const conflicts: TextConflict[] = [];
   // One field may stand in several files, so each edit builds on those before it.
   const changed = new Map<string, FieldText>();
-  function change(ref: FieldRef, rewrite: (current: string) => string): void {
-    const current = changed.get(keyOfField(ref))?.text ?? readField(workflow, ref) ?? '';
+  function change(source: Workflow, ref: FieldRef, rewrite: (current: string) => string): void {
+    const current = changed.get(keyOfField(ref))?.text ?? readField(source, ref) ?? '';
     const text = rewrite(current);
     if (text !== current) changed.set(keyOfField(ref), { ref, text });
   }
@@ -107,11 +112,14 @@ export function applyPull(
       conflicts.push({ key, place: placeOf(workflow, edit.ref), ours, theirs });
       return sides[key] ?? 'ours';
     }
-    change(edit.ref, (current) => mergeEdit(current, edit, choose));
+    change(workflow, edit.ref, (current) => mergeEdit(current, edit, choose));
   }
+  // A piece of an opened skill holds the instructions, so the edits are written before any text is added to them.
+  const edited = writeFields(workflow, [...changed.values()]);
+  changed.clear();
   for (const [index, leftover] of leftovers.entries()) {
     const ref = fieldToMoveTo(workflow, leftover, moves[index]);
-    if (ref) change(ref, (current) => [current.trimEnd(), leftover.added].filter(Boolean).join('\n\n'));
+    if (ref) change(edited, ref, (current) => [current.trimEnd(), leftover.added].filter(Boolean).join('\n\n'));
   }
-  return { workflow: writeFields(workflow, [...changed.values()]), conflicts };
+  return { workflow: writeFields(edited, [...changed.values()]), conflicts };
 }

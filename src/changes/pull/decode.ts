@@ -22,6 +22,7 @@ export function decodeLines(lines: string[], { form, live, margins: [before, aft
   const printed = lines.join('\n');
   const armed = (text: string): string => (live ? undefuse(text, live === 'nothing' ? undefined : live) : text);
   switch (form) {
+    case 'piece':
     case 'verbatim':
       return printed;
     case 'fence':

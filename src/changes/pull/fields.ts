@@ -4,6 +4,7 @@ import type { Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
 import type { WorkflowNode } from '../../workflow/node.ts';
 import { groupBy, isRecord, mapKeeping, recordOf } from '../../workflow/values.ts';
+import { pieceKindOf, readPiece, writePieces } from './pieces.ts';
 
 export const keyOfField = ({ flowId, nodeId, field }: FieldRef): string => JSON.stringify([flowId, nodeId, field]);
 
@@ -24,6 +25,7 @@ const OPTIONAL_FIELDS = ['label', 'description', 'agentDefinition', 'instruction
 
 /** Returns undefined if the workflow no longer has the field, as when its step was deleted. */
 export function readField(workflow: Workflow, ref: FieldRef): string | undefined {
+  if (pieceKindOf(ref)) return readPiece(workflow, ref);
   const owner = ref.nodeId === undefined ? workflow : nodeAt(workflow, ref);
   const parent = ref.field.slice(0, -1).reduce<unknown>(childOf, owner);
   const key = ref.field.at(-1) ?? '';
@@ -48,7 +50,12 @@ function withTexts<Owner>(owner: Owner, texts: FieldText[] = []): Owner {
 }
 
 /** Sets all the fields in one pass over the steps, and reuses whatever does not change. */
-export function writeFields(workflow: Workflow, texts: FieldText[]): Workflow {
+export function writeFields(before: Workflow, all: FieldText[]): Workflow {
+  const workflow = writePieces(
+    before,
+    all.filter(({ ref }) => pieceKindOf(ref)),
+  );
+  const texts = all.filter(({ ref }) => !pieceKindOf(ref));
   if (texts.length === 0) return workflow;
   const ownerKey = (flowId: FlowId, nodeId?: string): string => JSON.stringify([flowId, nodeId]);
   const byOwner = groupBy(texts, ({ ref }) => ownerKey(ref.flowId, ref.nodeId));

@@ -1,8 +1,12 @@
 // Finds each recorded text of an export in an edited copy of the file.
 import { oneLine } from '../../export/markdown/escape.ts';
-import type { TextSpan } from '../../export/markdown/print.ts';
+import { countLines, type TextSpan } from '../../export/markdown/print.ts';
+import { splitFrontmatter } from '../../import/markdown/frontmatter.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { isBlank } from '../../workflow/values.ts';
 import { blocksOf, closesFence, fenceMarkOf, type TextBlock } from './blocks.ts';
 import { type Hunk, hunksOf, type Range } from './diff.ts';
+import { pieceKindOf } from './pieces.ts';
 import { pairSections, type Section } from './sections.ts';
 
 /** A file as it was exported, with LF line ends. */
@@ -76,9 +80,8 @@ function ownersOfLines(exported: string[], spans: TextSpan[], edited: string[]):
   function ownerOfAdded(hunk: Hunk, offset: number): TextSpan | undefined {
     const { start, end } = hunk.before;
     if (start < end) return before[Math.min(start + offset, end - 1)];
-    // New lines continue the text above them, even after a blank line. The frontmatter ends with its own last line.
+    // New lines continue the text above them, even after a blank line.
     const above = before[start - 1] ?? (exported[start - 1] === '' ? before[start - 2] : undefined);
-    if (exported[start - 1] === '---' && before[start]) return before[start];
     return above ?? before[start];
   }
 
@@ -92,13 +95,66 @@ function ownersOfLines(exported: string[], spans: TextSpan[], edited: string[]):
   return after.concat(before.slice(position));
 }
 
+/** How many lines the frontmatter takes, with the blank lines after it. Undefined if it cannot be read. */
+function lengthOfFrontmatter(lines: string[]): number | undefined {
+  const text = lines.join('\n');
+  try {
+    const { bodyStart } = splitFrontmatter(text);
+    const end = bodyStart === 0 ? 0 : countLines(text.slice(0, bodyStart));
+    const body = lines.findIndex((line, index) => index >= end && !isBlank(line));
+    return body < 0 ? lines.length : body;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+/** A diff cannot tell where the frontmatter ends, or that a piece never begins with a blank line. */
+function adjustPieces(
+  owners: (TextSpan | undefined)[],
+  spans: TextSpan[],
+  edited: string[],
+  frontmatterEnd: number,
+): void {
+  const [frontmatter, instructions] = spans;
+  for (const [line, owner] of owners.entries()) {
+    const above = owners[line - 1];
+    if (line < frontmatterEnd) owners[line] = frontmatter;
+    else if (owner === frontmatter) owners[line] = instructions;
+    else if (owner && above && isBlank(edited[line])) owners[line] = above;
+  }
+}
+
+/** Where a heading was reworded along with the lines above it, the diff may put the border a few lines off. */
+function startAtHeadings(ranges: Map<TextSpan, Range>, exported: string[], edited: string[]): void {
+  let above: Range | undefined;
+  for (const [span, range] of ranges) {
+    const [marks] = /^#{1,6} /.exec(exported[span.line] ?? '') ?? [];
+    if (marks && above?.end === range.start && pieceKindOf(span) === 'step') {
+      const isHeading = (line: string): boolean => line.startsWith(marks);
+      const own = edited.slice(range.start, range.end).findIndex(isHeading);
+      const ofAbove = edited.slice(above.start, above.end).findLastIndex(isHeading);
+      if (own >= 0) range.start += own;
+      else if (ofAbove > 0) range.start = above.start + ofAbove;
+      above.end = range.start;
+    }
+    above = pieceKindOf(span) === 'frontmatter' ? undefined : range;
+  }
+}
+
 /** A text that is written word for word has no marks around it, so the lines that stayed show where it is. */
 function locateByLines(exported: string[], spans: TextSpan[], edited: string[]): Map<TextSpan, Range> {
   const ranges = new Map<TextSpan, Range>();
   if (spans.length === 0) return ranges;
-  for (const [line, span] of ownersOfLines(exported, spans, edited).entries()) {
+  const owners = ownersOfLines(exported, spans, edited);
+  const [first] = spans;
+  const hasPieces = first !== undefined && pieceKindOf(first) === 'frontmatter';
+  const frontmatterEnd = hasPieces ? lengthOfFrontmatter(edited) : undefined;
+  if (frontmatterEnd !== undefined) adjustPieces(owners, spans, edited, frontmatterEnd);
+  for (const [line, span] of owners.entries()) {
     if (span) ranges.set(span, { start: ranges.get(span)?.start ?? line, end: line + 1 });
   }
+  if (hasPieces) startAtHeadings(ranges, exported, edited);
   // A text whose lines were all removed is now empty. It stood where the text before it ends.
   let end = 0;
   let previous: TextSpan | undefined;
@@ -109,8 +165,12 @@ function locateByLines(exported: string[], spans: TextSpan[], edited: string[]):
     end = ranges.get(span)?.end ?? end;
     previous = span;
   }
+  // Frontmatter that cannot be read gives no settings, so its edit is left over.
+  if (hasPieces && frontmatterEnd === undefined) ranges.delete(first);
   return ranges;
 }
+
+const isWordForWord = ({ form }: TextSpan): boolean => form === 'verbatim' || form === 'piece';
 
 export function locateTexts({ text, texts }: MappedText, editedText: string): Located {
   const exported = text.split('\n');
@@ -123,7 +183,9 @@ export function locateTexts({ text, texts }: MappedText, editedText: string): Lo
     for (const [span, { start, end }] of [...ranges].sort(
       ([a, one], [b, other]) => one.start - other.start || a.line - b.line,
     )) {
-      found.set(span, edited.slice(start, end));
+      // A piece includes the line break after its last line.
+      const lineBreak = span.form === 'piece' && start < end && end < edited.length ? [''] : [];
+      found.set(span, [...edited.slice(start, end), ...lineBreak]);
       parts.push(edited.slice(position, start), linesAt(exported, span));
       position = Math.max(position, end);
     }
@@ -131,8 +193,8 @@ export function locateTexts({ text, texts }: MappedText, editedText: string): Lo
   }
 
   // Verbatim texts go first, because their own headings and fences would confuse the search for sections.
-  const verbatim = texts.filter(({ form }) => form === 'verbatim');
-  const marked = texts.filter(({ form }) => form !== 'verbatim');
+  const verbatim = texts.filter(isWordForWord);
+  const marked = texts.filter((span) => !isWordForWord(span));
   const edited = editedText.split('\n');
   const withoutVerbatim = restore(edited, locateByLines(exported, verbatim, edited));
   const rest = restore(withoutVerbatim, locateInSections(exported, marked, withoutVerbatim));

@@ -1,6 +1,8 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { urgentFirst } from '../../import/report.ts';
 import { separateSecretFiles, withholdSecrets } from '../../operations/secrets.ts';
+import { workflowOfExport } from '../../project/exports/source.ts';
 import { copyAttachments, readToConvert, sourceOnDisk } from '../../project/skills.ts';
 import { isOriginal, writeMigrated } from '../../project/workflows/migrated.ts';
 import { SCHEMA_VERSION, serializeWorkflow } from '../../workflow/document.ts';
@@ -20,7 +22,17 @@ export function register(program: Command): void {
 
 async function migrate(file: string, { out }: { out?: string }): Promise<void> {
   const root = currentProject();
-  const { workflow, repairs, migrated, shellHooks, copies: found } = await readToConvert(root, sourceOnDisk(file));
+  const given = sourceOnDisk(file);
+  const exportOf = workflowOfExport(root, given);
+  if (exportOf !== undefined) {
+    console.error(
+      printable(
+        `${file} is an export of ${exportOf}, so that is read instead. To take its hand edits, use runsheet pull.`,
+      ),
+    );
+  }
+  const source = exportOf === undefined ? given : sourceOnDisk(resolve(root, exportOf));
+  const { workflow, repairs, migrated, shellHooks, copies: found } = await readToConvert(root, source);
   const { copies, leftOut } = separateSecretFiles(root, found);
   if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
   const original = isOriginal(file, repairs) ? file : undefined;

@@ -10,7 +10,7 @@ import {
   type TextConflict,
 } from '../../changes/pull/apply.ts';
 import type { Leftover } from '../../changes/pull/leftovers.ts';
-import { ALL_TARGETS, type ExportTarget } from '../../export/targets.ts';
+import { ALL_TARGETS, defaultTargetOf, type ExportTarget } from '../../export/targets.ts';
 import { type Destination, destinationsOf } from '../../operations/export.ts';
 import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations/pull.ts';
 import { openToChange } from '../../operations/workflows.ts';
@@ -79,7 +79,8 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
   const folders = new ExportFolders(root);
   const file = workflowFileOf(folders, given, flags.out);
   const { workflow, path } = openToChange(root, file);
-  const destinations = destinationsOf(folders, { workflow, file: path }, flags.out);
+  const known = destinationsOf(folders, { workflow, file: path }, flags.out);
+  const destinations = known.length > 0 ? known : [{ target: defaultTargetOf(workflow), out: flags.out }];
   let isEdited = false;
   for (const destination of destinations) {
     if (flags.target && destination.target !== flags.target) continue;
@@ -91,7 +92,7 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
 /** Returns false if the export has no hand edits. */
 async function pullFrom(root: string, file: string, destination: Destination, flags: PullFlags): Promise<boolean> {
   const { workflow, path, save } = openToChange(root, file);
-  const request = { ...destination, workflow, file: path };
+  const request = { ...destination, workflow, file: path, isAskedFor: true };
   const found = await findHandEdits(root, request);
   if (!found) return false;
   if (found.unmerged.length > 0) {

@@ -13,7 +13,7 @@ export interface TextSpan extends FieldRef {
   line: number;
   lines: number;
   /** The lines of a `fence` include its two marks. `inline` and `yaml` are a part of one line. */
-  form: 'verbatim' | 'fence' | 'quote' | 'inline' | 'yaml';
+  form: 'piece' | 'verbatim' | 'fence' | 'quote' | 'inline' | 'yaml';
   /** Set where the text was escaped for Claude Code. It says what was left live. */
   live?: Liveness | 'nothing';
   /** How many characters of the line stand before and after the text. */

@@ -10,7 +10,7 @@ import { shortDigest } from '../digest.ts';
 import { isSameContent, lastExported } from './edits.ts';
 import type { RecordIndex } from './record-index.ts';
 import type { ExportRecord, PullNote } from './records.ts';
-import { textOfFile } from './written.ts';
+import { spansOf, textOfFile } from './written.ts';
 
 export interface FileOnDisk {
   path: string;
@@ -71,14 +71,20 @@ async function withoutFormatting(edits: TextEdit[]): Promise<TextEdit[]> {
   return real;
 }
 
-async function editsSince(record: ExportRecord, out: string, workflow: Workflow, file: FileOnDisk): Promise<FileEdits> {
+/** Without a record, what was exported is not known. */
+async function editsSince(
+  record: ExportRecord | undefined,
+  out: string,
+  workflow: Workflow,
+  file: FileOnDisk,
+): Promise<FileEdits> {
   const { path, text, fresh } = file;
-  const written = record.files[path];
+  const written = record?.files[path];
   const { edits, leftovers } = findEdits(workflow, {
     path,
     text,
-    exported: written && 'text' in written ? written : { text: lastExported(out, record, path) },
-    fresh: fresh && { text: textOfFile(fresh), texts: fresh.texts ?? [] },
+    exported: written && 'text' in written ? written : { text: record && lastExported(out, record, path) },
+    fresh: fresh && { text: textOfFile(fresh), texts: spansOf(fresh) },
   });
   return { edits: await withoutFormatting(edits), leftovers };
 }
@@ -95,7 +101,7 @@ export async function pendingEdits(records: RecordIndex, workflow: Workflow, fil
     const found = await editsSince(record, records.out, workflow, file);
     if (!closest || countOf(found) < countOf(closest)) closest = found;
   }
-  return withoutPulled(workflow, closest ?? { edits: [], leftovers: [] }, notes);
+  return withoutPulled(workflow, closest ?? (await editsSince(undefined, records.out, workflow, file)), notes);
 }
 
 /** The notes for a pull that turned the workflow `before` into `after`. */

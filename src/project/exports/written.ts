@@ -1,5 +1,5 @@
 // How a record stores one file of an export.
-import type { ExportFile, FieldRef, TextSpan } from '../../export/markdown/print.ts';
+import { countLines, type ExportFile, type FieldRef, type TextSpan } from '../../export/markdown/print.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import { textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
@@ -7,7 +7,7 @@ import { shortDigest } from '../digest.ts';
 /** Only markdown that Runsheet wrote has its text. Of an attachment or a plan, a record holds a digest. */
 export type Written = { text: string; texts?: TextSpan[] } | { digest: string };
 
-const FORMS = ['verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
+const FORMS = ['piece', 'verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
 const LIVENESS = ['nothing', 'arguments', 'all'] as const;
 
 /** Git may check a file out with CRLF, and an editor may add a byte-order mark. Neither is an edit. */
@@ -22,10 +22,24 @@ export function copyAsText(bytes: Uint8Array): string {
 export const textOfFile = ({ text, copy }: ExportFile): string =>
   copy?.bytes ? copyAsText(copy.bytes) : comparable(text);
 
+/** The pieces of an opened skill as spans. The last one also has the empty line that follows the last line break. */
+export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
+  if (!pieces) return texts;
+  const spans: TextSpan[] = [];
+  let line = 0;
+  for (const { of, nodeId, start, end } of pieces) {
+    const lineBreaks = countLines(comparable(text.slice(start, end))) - 1;
+    const lines = start < end && end === text.length ? lineBreaks + 1 : lineBreaks;
+    if (of !== 'added') spans.push({ nodeId, field: ['piece', of], form: 'piece', line, lines });
+    line += lines;
+  }
+  return spans;
+}
+
 export function writtenOf(file: ExportFile): Written {
   const text = textOfFile(file);
   if (file.copy || !file.path.endsWith('.md')) return { digest: shortDigest(text) };
-  return { text, texts: file.texts };
+  return { text, texts: spansOf(file) };
 }
 
 export const isAsWritten = (text: string, written: Written | undefined): boolean =>

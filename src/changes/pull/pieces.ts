@@ -1,0 +1,48 @@
+// An opened skill's file consists of pieces of the author's text, and each is pulled whole, whatever was edited in it.
+import type { FieldRef } from '../../export/markdown/print.ts';
+import { verbatimFrontmatter } from '../../export/verbatim/frontmatter.ts';
+import { withFrontmatterText } from '../../import/markdown/settings.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { removeAndHeal } from '../../workflow/edits/wires.ts';
+import { nodesById } from '../../workflow/flows.ts';
+import {
+  isPrompt,
+  textOfInstructions,
+  textOfStep,
+  withInstructionsText,
+  withStepText,
+} from '../../workflow/opened-text.ts';
+import { isBlank, mapKeeping } from '../../workflow/values.ts';
+
+/** The `field` of a piece is `['piece', KIND]`. */
+export const pieceKindOf = ({ field: [first, kind] }: FieldRef): string | undefined =>
+  first === 'piece' ? kind : undefined;
+
+/** Returns undefined if the workflow no longer has the piece. */
+export function readPiece(workflow: Workflow, ref: FieldRef): string | undefined {
+  const { opened } = workflow;
+  if (!opened) return undefined;
+  const kind = pieceKindOf(ref);
+  if (kind === 'frontmatter') return verbatimFrontmatter(workflow, opened, { needed: {}, defaults: {} });
+  if (kind === 'instructions') return textOfInstructions(workflow);
+  const node = nodesById(workflow).get(ref.nodeId ?? '');
+  return node && isPrompt(node) ? textOfStep(node) : undefined;
+}
+
+/** A step whose text was removed is removed too. */
+export function writePieces(workflow: Workflow, pieces: { ref: FieldRef; text: string }[]): Workflow {
+  let result = workflow;
+  const steps = new Map<string, string>();
+  for (const { ref, text } of pieces) {
+    if (ref.nodeId !== undefined) steps.set(ref.nodeId, text);
+    else if (pieceKindOf(ref) === 'frontmatter') result = withFrontmatterText(result, text);
+    else result = withInstructionsText(result, text);
+  }
+  if (steps.size === 0) return result;
+  const nodes = mapKeeping(result.nodes, (node) => {
+    const text = steps.get(node.id);
+    return text !== undefined && isPrompt(node) ? withStepText(node, text) : node;
+  });
+  const emptied = [...steps].filter(([, text]) => isBlank(text)).map(([id]) => id);
+  return emptied.length > 0 ? removeAndHeal({ ...result, nodes }, emptied) : { ...result, nodes };
+}

@@ -1,0 +1,35 @@
+import { basename, join } from 'node:path';
+import { isMarkdown } from '../../import/is-markdown.ts';
+import { staysInside } from '../../workflow/values.ts';
+import { textIn } from '../attachments.ts';
+import { projectPath } from '../paths.ts';
+import type { Source } from '../skills.ts';
+import { ExportFolders } from './folders.ts';
+import { readIfPresent, readRecords } from './records.ts';
+import { comparable } from './written.ts';
+
+/**
+ * If the file is the entry file of an export, returns the file of its workflow, as long as that exists. A file whose
+ * place is not known counts only if an export in the project has exactly its text.
+ */
+export function workflowOfExport(root: string, { bytes, fileName = '', location }: Source): string | undefined {
+  const text = textIn(bytes);
+  if (text === undefined || !isMarkdown(text, fileName || undefined)) return undefined;
+  // A browser does not say where a file lies.
+  const path = location === undefined ? undefined : join(location, basename(fileName));
+  const folders = new ExportFolders(root);
+  for (const out of folders.all()) {
+    for (const [recordPath, record] of readRecords(out)) {
+      const [entry] = Object.keys(record.files);
+      // A plugin's record does not say which of its workflows a file came from.
+      if (entry === undefined || record.members) continue;
+      const isSameFile =
+        path === undefined
+          ? comparable(readIfPresent(out, entry) ?? '') === comparable(text)
+          : projectPath(out, path) === entry;
+      const source = isSameFile ? folders.recordsIn(out).sourceOf(recordPath) : undefined;
+      if (source !== undefined && staysInside(source)) return source;
+    }
+  }
+  return undefined;
+}
