@@ -8,8 +8,9 @@ import { readNote } from './notes.ts';
 import {
   carriedPlan,
   foldersUpFrom,
+  hasPlan,
   planFile,
-  planPath,
+  projectSkill,
   RUNS_FOLDER,
   type RunHome,
   type RunKey,
@@ -24,12 +25,14 @@ export function homeOf(folder: string, key: RunKey, loaded?: string): RunHome | 
   const [note, above] = [readNote(key), foldersUpFrom(folder)];
   const holding = (path: string): string | undefined => above.find((root) => existsSync(join(root, path)));
   const isNoted = note && existsSync(note.root) && existsSync(planFile(note, key.name));
-  const root = isNoted ? note.root : (holding(`${RUNS_FOLDER}/${runName(key)}.json`) ?? holding(planPath(key.name)));
-  const skillIn = (project: string): string => join(project, '.claude/skills', key.name);
-  const hasPlan = root !== undefined && existsSync(join(root, planPath(key.name)));
-  const guesses = hasPlan ? [] : [join(userFolder(), 'skills', key.name), ...above.map(skillIn)];
+  const root = isNoted
+    ? note.root
+    : (holding(`${RUNS_FOLDER}/${runName(key)}.json`) ?? above.find((one) => hasPlan(one, key.name)));
+  const skillIn = (project: string): string => join(project, projectSkill(key.name));
+  const isOwn = root !== undefined && hasPlan(root, key.name);
+  const guesses = isOwn ? [] : [join(userFolder(), 'skills', key.name), ...above.map(skillIn)];
   const skill = [loaded, note?.skill, ...guesses].find((one) => one && existsSync(carriedPlan(one)));
-  if (!skill || (hasPlan && realFolder(skill) === realFolder(skillIn(root)))) return root ? { root } : undefined;
+  if (!skill || (isOwn && realFolder(skill) === realFolder(skillIn(root)))) return root ? { root } : undefined;
   return { root: root ?? findProject(folder), skill };
 }
 
@@ -56,6 +59,6 @@ export function runFile(root: string, key: RunKey): string {
 /** The project as the agent has it: its copy in the worktree that the agent has moved to, or else the project itself. */
 export function workingCopy(root: string, folder: string, { name }: RunKey): string {
   const shared = sharedRoot(root);
-  const isTop = (one: string): boolean => existsSync(join(one, '.git')) || existsSync(join(one, planPath(name)));
+  const isTop = (one: string): boolean => existsSync(join(one, '.git')) || hasPlan(one, name);
   return foldersUpFrom(folder).find((one) => isTop(one) && sharedRoot(one) === shared) ?? root;
 }

@@ -1,8 +1,8 @@
 // The names and paths of runs and plans. An idle `runsheet hook` loads this, so it imports none of our other code.
+import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
 export const RUNS_FOLDER = '.runsheet/runs';
-export const planPath = (name: string): string => `.runsheet/tracked/${name}.json`;
 export const runName = ({ name, session }: RunKey): string => `${name}.${session}`;
 
 /** A session has one current run of each export. Reports write it as `name.session`. */
@@ -31,5 +31,21 @@ export interface RunHome {
 }
 
 export const carriedPlan = (skill: string): string => join(skill, 'runsheet-plan.json');
+export const projectSkill = (name: string): string => `.claude/skills/${name}`;
+
+/**
+ * The plan of one of the project's own exports, from its root. A skill holds its plan, and hides a command of its name.
+ * A skill that has no export record was copied from elsewhere, and is not the project's own.
+ */
+export function planPath(root: string, name: string): string {
+  const inSkill = `${projectSkill(name)}/runsheet-plan.json`;
+  const isInSkill = [inSkill, `.runsheet/exports/${name}.claude-skill.json`].every((path) =>
+    existsSync(join(root, path)),
+  );
+  return isInSkill ? inSkill : `.runsheet/tracked/${name}.json`;
+}
+
+export const hasPlan = (root: string, name: string): boolean => existsSync(join(root, planPath(root, name)));
+
 export const planFile = ({ root, skill }: RunHome, name: string): string =>
-  skill ? carriedPlan(skill) : join(root, planPath(name));
+  skill ? carriedPlan(skill) : join(root, planPath(root, name));

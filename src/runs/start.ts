@@ -10,7 +10,7 @@ import { planPath, type RunHome, type RunKey } from './run-paths.ts';
 
 /** The workflow from which the project's tracked export of that name was made. */
 export function workflowFileOf(root: string, name: string): string | undefined {
-  return [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(name)))?.source;
+  return [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(root, name)))?.source;
 }
 
 /** What `runsheet trust` takes. */

@@ -14,7 +14,7 @@ import { isLive } from '../workflow/run-status.ts';
 import { readNote, writeNote } from './notes.ts';
 import { runsFolders } from './places.ts';
 import { readJson } from './read-json.ts';
-import { planFile, planPath, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
+import { planFile, planPath, projectSkill, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
 import { removeUnusedValues, type ValueIndex, writeChangedValues } from './values.ts';
 
 export { readValues } from './values.ts';
@@ -66,17 +66,28 @@ export function planAt(path: string): RunPlan | undefined {
   return Check(RunPlanSchema, plan) ? plan : undefined;
 }
 
+/** A skill's plan names attached files from the skill's folder. A run of the project's own finds them from its root. */
+function withFilesFromRoot(plan: RunPlan, path: string): RunPlan {
+  const folder = projectSkill(plan.name);
+  if (!plan.files || !path.startsWith(`${folder}/`)) return plan;
+  const files = Object.entries(plan.files).map(([name, file]) => [name, `${folder}/${file}`]);
+  return { ...plan, files: Object.fromEntries(files) };
+}
+
 export function readPlan(home: RunHome, name: string): RunPlan {
   const path = planFile(home, name);
   const plan = planAt(path);
-  if (plan) return plan;
+  if (plan) return home.skill ? plan : withFilesFromRoot(plan, planPath(home.root, name));
   const cause = existsSync(path) ? 'is damaged, or is from a newer Runsheet' : 'is missing';
   if (home.skill) throw new UserError('notFound', `${path} ${cause}. Update Runsheet, or get the skill again.`);
-  throw new UserError('notFound', `${planPath(name)} ${cause}. Export the workflow into this project again.`);
+  throw new UserError(
+    'notFound',
+    `${planPath(home.root, name)} ${cause}. Export the workflow into this project again.`,
+  );
 }
 
 export const notExportedHere = (name: string): UserError =>
-  new UserError('notFound', `${planPath(name)} is not in this project. Export the workflow into it again.`);
+  new UserError('notFound', `No tracked export named ${name} is in this project. Export the workflow into it again.`);
 
 export function readRun(path: string): StoredRun | undefined {
   const file = readJson(path);

@@ -197,7 +197,7 @@ describe('after Prettier', { timeout: 60_000 }, () => {
     [AGENT, '"y"', '"z"'],
     [AGENT, '- _two_', '  - _two_'],
     ['.claude/skills/sample/check.js', 'c: 2', 'c: -2'],
-    ['.runsheet/tracked/sample.json', '"word": "first"', '"word": "one"'],
+    ['.claude/skills/sample/runsheet-plan.json', '"word": "first"', '"word": "one"'],
   ])('in %s, %s to %s is a hand edit', async (path, from, to) => {
     prettier();
     edit(path, from, to);

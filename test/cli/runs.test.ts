@@ -76,7 +76,9 @@ it('hook approves a plain report of its own run, and no other command', async ()
 it("step finds the run from a subfolder, even from a worktree's own copy of the export", async () => {
   await install(project, hooked([]));
   await sessionOf(project).walk('start');
-  project.write('tree/.runsheet/tracked/sample.json', project.read('.runsheet/tracked/sample.json'));
+  for (const path of ['.claude/skills/sample/runsheet-plan.json', '.runsheet/exports/sample.claude-skill.json']) {
+    project.write(`tree/${path}`, project.read(path));
+  }
   mkdirSync(join(project.root, 'tree/src'));
   await takeReport(join(project.root, 'tree/src'), 'sample.one', { node: 'a', input: [], pass: [], fail: [] });
   expect((await latestRun(project)).done).toEqual(['start', 'a']);

@@ -46,7 +46,7 @@ it('puts only plain words into what the agent types', () => {
   const branches = ['$(id)', 'b c'].map((id) => ({ id, label: id, condition: 'It holds' }));
   const workflow = hooked([agentHook('a;b', END)], 'start>-x -x>end', [step('-x', 'ifElse', { branches })]);
   workflow.connections[1].fromPort = '$(id)';
-  const plan = JSON.parse(exportWorkflow(workflow).files.find(({ path }) => path.includes('tracked')).text);
+  const plan = JSON.parse(exportWorkflow(workflow).files.find(({ path }) => path.endsWith('runsheet-plan.json')).text);
   expect([plan.steps[1], ...plan.steps[1].exits, plan.hooks[0]].map(({ word }) => word)).toEqual([
     '1',
     'id',

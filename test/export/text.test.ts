@@ -132,7 +132,7 @@ test.each(EXPORT_TARGETS)('awkward text in a hook starts nothing in %s', (target
     const others = body.replace(/^runsheet step sample\.\$\{CLAUDE_SESSION_ID\} \w+$/gm, '');
     expect([...triggersIn(others), ...authorOnlyTriggersIn(others)]).toEqual([]);
     expect(
-      JSON.parse(files.find(({ path }) => path.startsWith('.runsheet/tracked')).text).hooks[0].call.arguments,
+      JSON.parse(files.find(({ path }) => /tracked\/|runsheet-plan/.test(path)).text).hooks[0].call.arguments,
     ).toEqual({ message: text });
   });
   fc.assert(staysText, { seed: 7, numRuns: 100 });

@@ -182,9 +182,9 @@ it('runs no hook and starts no server that the user has not trusted', async () =
   expect((await claude.step('a')).stdout).toContain('"own" is not trusted');
 
   await project.run(['trust', 'own']);
-  const plan = project.readJson('.runsheet/tracked/sample.json');
+  const plan = project.readJson('.claude/skills/sample/runsheet-plan.json');
   plan.hooks[0].call.arguments = { changed: true };
-  project.write('.runsheet/tracked/sample.json', plan);
+  project.write('.claude/skills/sample/runsheet-plan.json', plan);
   await claude.walk('b', 'start');
   expect((await claude.step('a')).stdout).toContain('The user has not trusted this hook');
   expect(project.exists('plain.pid')).toBe(false);

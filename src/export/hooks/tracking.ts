@@ -26,6 +26,9 @@ import { runPlanOf } from './run-plan.ts';
 export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
+  // A run looks for its plan in the skill of its name. An opened skill's folder may have another.
+  const isPlanInSkill =
+    target.travels || (entryPath(target, name).startsWith(`${target.folder}/${runPlan.name}/`) && target.sideFiles);
   function planFile(path: string, pathOf: (file: Attachment) => string): ExportFile {
     const files = workflow.attachments?.map((file) => [file.name, pathOf(file)]);
     return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });
@@ -43,7 +46,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
     claudeHooks: (allowed) => claudeHooksOf(runPlan, allowed),
     files: [
-      ...(target.travels
+      ...(isPlanInSkill
         ? []
         : [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))]),
       ...(target.sideFiles ? [planFile(entryPath(target, name).replace(/[^/]+$/, CARRIED_PLAN), destinationOf)] : []),
