@@ -3,7 +3,7 @@ import { readScenarioFile, type ScenarioFile, writeScenarioFile } from '../proje
 import { assertSavable } from '../project/workflows/folder.ts';
 import { openWorkflow } from '../project/workflows/open.ts';
 import { withWorkflowsLock } from '../project/workflows/save.ts';
-import { hintOf } from '../secrets/find.ts';
+import { hintOf } from '../secrets/hint.ts';
 import { findSecretsInJson } from '../secrets/json.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isMarkedNotSecret } from '../workflow/secrets.ts';

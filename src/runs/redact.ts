@@ -7,6 +7,7 @@ import { masker, type Secret, secretsInText, secretsInValues } from '../secrets/
 import { isSecretName } from '../secrets/names.ts';
 
 const MAX_TEXT = 2000;
+const MAX_SEARCHED = 200_000;
 
 function cut(text: string, fullLength: number): string {
   if (text.length <= MAX_TEXT) return text;
@@ -34,13 +35,25 @@ function maskJson(full: unknown, mask: (text: string) => string): unknown {
   return mapTexts(plain, (text, { field }) => mask(masker(namedSecrets(field, text))(text)));
 }
 
+/** Each report searches the run's values anew, so the search is limited to the latest ones. */
+function latestOf(values: Record<string, unknown>): unknown[] {
+  const latest: unknown[] = [];
+  let size = 0;
+  for (const [path, value] of Object.entries(values).reverse()) {
+    if (size > MAX_SEARCHED) break;
+    size += JSON.stringify(value ?? null).length;
+    latest.push({ [path]: value });
+  }
+  return latest;
+}
+
 /** The secrets among a run's values: inputs whose names say so, and what earlier results have given away. */
 function secretsOfRun(values: Record<string, unknown>): Secret[] {
   const ofInputs = Object.entries(values).flatMap(([path, value]) => {
     const isScalar = typeof value === 'string' || typeof value === 'number';
     return path.startsWith('inputs.') && isScalar ? namedSecrets(path.slice('inputs.'.length), String(value)) : [];
   });
-  const revealed = findSecretsInJson(values).filter(({ value }) => isDistinctive(value));
+  const revealed = findSecretsInJson(latestOf(values)).filter(({ value }) => isDistinctive(value));
   return [...ofInputs, ...revealed.map(({ value }) => ({ value, certain: true }))];
 }
 

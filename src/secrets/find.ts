@@ -119,6 +119,3 @@ export function fingerprintOf(value: string): string {
   for (const byte of new TextEncoder().encode(value)) hash = Math.imul(hash ^ byte, 0x01000193);
   return (hash >>> 0).toString(16).padStart(8, '0');
 }
-
-/** Enough of a secret for its owner to find it in a text. */
-export const hintOf = (value: string): string => `${value.slice(0, Math.min(6, Math.floor(value.length / 4)))}…`;

@@ -1,6 +1,5 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { assertNoSecrets } from '../workflow/secrets.ts';
 import { patched } from '../workflow/values.ts';
 
 /** A link is a host's address, this mark, and the workflow's JSON as gzip in base64url. */
@@ -27,6 +26,8 @@ export function withoutChat(workflow: Workflow): Workflow {
 
 /** The fragment of a link to `workflow`. Throws if it holds a secret, or one of the `knownSecrets`. */
 export async function packWorkflow(workflow: Workflow, knownSecrets: readonly string[] = []): Promise<string> {
+  // Reading a link is part of the editor's first load, and the search for secrets is not.
+  const { assertNoSecrets } = await import('../workflow/secrets.ts');
   const shared = withoutChat(workflow);
   assertNoSecrets(shared, knownSecrets, 'There is no link while the workflow holds a secret.');
   const json = new Blob([JSON.stringify(shared)]);

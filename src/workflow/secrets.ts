@@ -1,5 +1,7 @@
 // Finds the secrets in a workflow and its attached files, and reports them as problems.
-import { findSecrets, fingerprintOf, hintOf, patternOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
+
+import { findSecrets, fingerprintOf, patternOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
+import { hintOf } from '../secrets/hint.ts';
 import { findSecretsInJson, type JsonPath, mapTexts, type PlacedSecret } from '../secrets/json.ts';
 import type { Flow, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
@@ -56,7 +58,7 @@ function withheldProblems(workflow: Workflow): Problem[] {
 const START_LENGTH = 8;
 
 /** Messages quote titles and other text, and end up in logs. This cuts each secret in them down to a hint. */
-export function withoutSecrets(problems: Problem[]): Problem[] {
+function withoutSecrets(problems: Problem[]): Problem[] {
   const values = problems.flatMap((problem) => secretOf(problem) ?? []);
   if (values.length === 0) return problems;
   // A message joins the lines of what it quotes.
@@ -70,9 +72,9 @@ export function withoutSecrets(problems: Problem[]): Problem[] {
   }));
 }
 
-/** What the workflow alone shows. The validator reports these. */
-export const secretProblems = (workflow: Workflow): Problem[] =>
-  withoutSecrets([...problemsOf(workflow, secretsIn(workflow)), ...withheldProblems(workflow)]);
+/** Puts the secrets that the workflow alone shows before its `other` problems. */
+export const withSecretProblems = (workflow: Workflow, other: Problem[]): Problem[] =>
+  withoutSecrets([...problemsOf(workflow, secretsIn(workflow)), ...withheldProblems(workflow), ...other]);
 
 /** By the attachment's name. A file that is binary or unreadable has no text. */
 type AttachedTexts = Record<string, { text?: string } | { cause: string }>;

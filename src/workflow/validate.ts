@@ -2,6 +2,8 @@ import { runChecks } from './checks/index.ts';
 import type { Workflow } from './document.ts';
 import { checkArguments } from './mcp/arguments/check.ts';
 import type { Problem } from './problem.ts';
+import { withSecretProblems } from './secrets.ts';
 
 /** The one validator of the editor, the command line and the agent API. Errors come first. */
-export const validateWorkflow = (workflow: Workflow): Problem[] => runChecks(workflow, checkArguments);
+export const validateWorkflow = (workflow: Workflow): Problem[] =>
+  withSecretProblems(workflow, runChecks(workflow, checkArguments));

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write their variables this way
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -7,7 +8,7 @@ import { ALL_TARGETS } from '../../src/export/targets.ts';
 import { editableEntry } from '../../src/mcp/project-file.ts';
 import { updateContext } from '../../src/operations/context.ts';
 import { reviewExport } from '../../src/operations/export.ts';
-import { importWorkflow } from '../../src/operations/import.ts';
+import { importSkill, importWorkflow } from '../../src/operations/import.ts';
 import { saveScenarios } from '../../src/operations/scenarios.ts';
 import { findProjectSecrets } from '../../src/operations/secrets.ts';
 import { addServer, updateServer } from '../../src/operations/servers.ts';
@@ -20,6 +21,8 @@ import {
   saveDocument,
 } from '../../src/operations/workflows.ts';
 import { readScenarioFile } from '../../src/project/scenarios.ts';
+import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
+import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { reportStep } from '../../src/runs/step.ts';
 import { packWorkflow, unpackLink } from '../../src/storage/link.ts';
@@ -268,10 +271,29 @@ it('a key that a server repeats as a default reaches no form, and its enum value
   expect(errorsOf({ type: 'object', properties })).toContain('SECRET_FOUND');
 });
 
+it('a skill with an ignored .env and a token file becomes a plugin only without both', async () => {
+  const skill = '.claude/skills/deploy';
+  execFileSync('git', ['init', '-q'], { cwd: project.root });
+  project.write('.gitignore', '.env\n');
+  project.write(`${skill}/SKILL.md`, '---\nname: deploy\ndescription: Deploys\n---\n\nRead `.env`, then deploy.\n');
+  project.write(`${skill}/.env`, 'REGION=only-in-env\n');
+  project.write(`${skill}/scripts/token.json`, { access_token: noise(20) });
+  const { workflow, file } = await importSkill(project.root, `${skill}/SKILL.md`);
+  await expect(exportAs('claude-plugin', workflow, file)).rejects.toThrow('SECRET_IN_ATTACHMENT');
+  expect(projectText(`${skill}/scripts/token.json`)).not.toContain(noise(20));
+
+  project.write(`${skill}/scripts/token.json`, { access_token: '<your-token>' });
+  expect((await exportAs('claude-plugin', workflow, file)).written).toBe(true);
+  expect(projectText(`${skill}/.env`)).not.toContain('only-in-env');
+});
+
 it('a secret input is masked wherever the run repeats it', async () => {
   const run = await runWith(['note=It is blue moon', 'db_password=blue moon'], 'Connected with blue moon.');
   expect(run.steps[1].output).toBe('Connected with ••••.');
   expect(projectText()).not.toContain('blue moon');
+  const scenario = JSON.stringify(scenarioOfRun(prepareWorkflow(project.readJson(FILE)), run, 'saved'));
+  expect(scenario).toContain('Connected with ••••.');
+  expect(scenario).not.toContain('blue moon');
 });
 
 it.each([

@@ -27,7 +27,7 @@ interface Options {
   early?: boolean;
 }
 
-const useHasInput = create(() => false);
+export const useHasInput = create(() => false);
 
 /** Lets the early parts load when the user first points or types, until the returned function is called. */
 export function loadEarlyParts(): () => void {

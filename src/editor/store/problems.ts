@@ -2,7 +2,9 @@ import { create } from 'zustand';
 import type { FlowId } from '../../workflow/document.ts';
 import type { Problem } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
+import { useHasInput } from './on-demand.tsx';
 import { useSettled } from './settled.ts';
+import type { ValidationRequest } from './validate.worker.ts';
 
 interface ProblemsState {
   /** Errors first. */
@@ -37,10 +39,14 @@ export function problemsOfNode(state: ProblemsState, nodeId: string, flowId: Flo
 export function keepValidating(): () => void {
   const worker = new Worker(new URL('./validate.worker.ts', import.meta.url), { type: 'module' });
   worker.onmessage = ({ data }: MessageEvent<Problem[]>): void => reportProblems('validator', data);
-  worker.postMessage(useSettled.getState().workflow);
-  const unsubscribe = useSettled.subscribe(({ workflow }) => worker.postMessage(workflow));
+  function validate(): void {
+    const { workflow } = useSettled.getState();
+    worker.postMessage({ workflow, hasInput: useHasInput.getState() } satisfies ValidationRequest);
+  }
+  validate();
+  const stops = [useSettled.subscribe(validate), useHasInput.subscribe(validate)];
   return () => {
-    unsubscribe();
+    for (const stop of stops) stop();
     worker.terminate();
     reportProblems('validator', []);
   };

@@ -5,7 +5,6 @@ import { runningOrder } from '../graph/order.ts';
 import type { CheckArguments } from '../mcp/arguments/fields.ts';
 import { finding, type Problem, placed } from '../problem.ts';
 import { referencesIn, withForeignAsText } from '../references.ts';
-import { secretProblems, withoutSecrets } from '../secrets.ts';
 import { checkForEach } from './for-each.ts';
 import { checkHooks } from './hooks.ts';
 import { checkLoops } from './loops.ts';
@@ -19,10 +18,10 @@ import { checkPaths, checkWires } from './wiring.ts';
 const FLOW_CHECKS = [checkNodes, checkWires, checkPaths, checkLoops, checkVariables, checkBranchRules, checkForEach];
 const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkHooks, checkRequiredChecks];
 
-/** `validateWorkflow` without its heaviest import, Ajv: the caller brings the check of a tool's arguments. */
+/** `validateWorkflow` without its heavy imports, the search for secrets and Ajv. The caller brings the check of a tool's arguments. */
 export function runChecks(written: Workflow, checkArguments: CheckArguments): Problem[] {
   const workflow = withForeignAsText(written);
-  const problems = [...secretProblems(written), ...checkSettings(workflow)];
+  const problems = [...checkSettings(workflow)];
   const [used, callers] = [flowsInUse(workflow), callersBySubFlow(workflow)];
   for (const { flowId, flow } of allFlows(workflow)) {
     const place = 'name' in flow && flowId !== undefined ? `In sub-flow "${flow.name}"` : '';
@@ -50,5 +49,5 @@ export function runChecks(written: Workflow, checkArguments: CheckArguments): Pr
       }
     }
   }
-  return withoutSecrets(problems).sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+  return problems.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
 }

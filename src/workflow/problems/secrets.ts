@@ -1,4 +1,4 @@
-import { hintOf } from '../../secrets/find.ts';
+import { hintOf } from '../../secrets/hint.ts';
 import { error } from './definition.ts';
 
 type Found = { value: string; kind: string };
