@@ -1,6 +1,6 @@
 // The entry file in Runsheet's own layout: what holds throughout, then the numbered steps, then a diagram.
 import type { Workflow } from '../workflow/document.ts';
-import { isPrompt } from '../workflow/opened-text.ts';
+import { mayRunCommands } from '../workflow/opened-text.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { staysInside } from '../workflow/values.ts';
 import { diagramBlocks } from './diagram.ts';
@@ -40,8 +40,8 @@ export interface Entry {
 
 export function entryInOwnLayout(parts: EntryParts): Entry {
   const { workflow, target, path, frontmatter, main } = parts;
-  function asMeant(blocks: Block[], mayRunCommands: boolean): Block[] {
-    if (workflow.opened && mayRunCommands) return withLiveness(blocks, 'commands');
+  function asMeant(blocks: Block[], keepsCommands: boolean): Block[] {
+    if (workflow.opened && keepsCommands) return withLiveness(blocks, 'commands');
     return workflow.slashCommandOptions?.keepSubstitutions ? withLiveness(blocks, 'all') : blocks;
   }
   return layOut(target, {
@@ -57,7 +57,10 @@ export function entryInOwnLayout(parts: EntryParts): Entry {
       heading(2, HEADINGS.steps),
       ...guideBlocks(main.plan),
     ],
-    sections: main.sections.map((section) => ({ ...section, body: asMeant(section.body, isPrompt(section.node)) })),
+    sections: main.sections.map((section) => ({
+      ...section,
+      body: asMeant(section.body, mayRunCommands(section.node)),
+    })),
     tail: [...parts.appendix, ...diagramBlocks(main.plan)],
   });
 }

@@ -2,7 +2,7 @@
 import type { Workflow } from './document.ts';
 import { isDisabled } from './flows.ts';
 import type { Command } from './kinds/kind.ts';
-import type { NodeOf, WorkflowNode } from './node.ts';
+import { type NodeOf, textsOf, type WorkflowNode } from './node.ts';
 import { patched } from './values.ts';
 import { asLiteral, findVariables, replaceVariables, withPlainBraces } from './variables.ts';
 
@@ -84,10 +84,17 @@ export function bangCommandsIn(text: string): string[] {
   return [...new Set(BANG_COMMANDS.flatMap((pattern) => plain.match(pattern) ?? []))];
 }
 
+/** Whether the `!` commands in a step of an opened skill are live. They stay so if the author's step changes its kind. */
+export const mayRunCommands = (node: WorkflowNode): boolean => isPrompt(node) || node.verbatim !== undefined;
+
 /** The `!` commands that are live in an export. In a workflow that was not opened from a skill, they are only text. */
 export function bangCommandsOf(workflow: Workflow): Command[] {
   if (!workflow.opened) return [];
-  const prompts = workflow.nodes.filter(isPrompt).filter((node) => !isDisabled(workflow, node));
-  const texts = prompts.map((node) => textOfStep(node) + (node.verbatim?.after === '' ? '\n\n' : ''));
+  const steps = workflow.nodes.filter((node) => mayRunCommands(node) && !isDisabled(workflow, node));
+  const texts = steps.map((node) => {
+    if (!isPrompt(node)) return `${withPlainBraces(textsOf(node).join('\n\n'))}\n\n`;
+    // The last step of a file may lack a line break.
+    return textOfStep(node) + (node.verbatim?.after === '' ? '\n\n' : '');
+  });
   return bangCommandsIn(textOfInstructions(workflow) + texts.join('')).map((command) => ({ command }));
 }

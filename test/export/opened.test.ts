@@ -109,6 +109,14 @@ describe('trust', () => {
     expect(refusalOf(exported(workflow))).toEqual([[], ['EXPORT_COMMAND_UNCLOSED']]);
   });
 
+  test('a command stays live, under its heading, in a step that has changed its kind', () => {
+    const workflow = open('## Step 1: Look\nExplain !`ls $1`\n## Step 2: Fix\nDo it.\n');
+    const asAgent = (node) => ({ ...node, type: 'subAgent', data: { ...node.data, description: '' } });
+    workflow.nodes = workflow.nodes.map((node) => (node.id === 'look' ? asAgent(node) : node));
+    expect(entryOf(workflow).text).toMatch(/^## Step 1: Look\n.*sub-agent.*\nExplain !`ls \$1`\n.*## Step 2: Fix\n/s);
+    expect(exportWorkflow(workflow).files).toEqual([]);
+  });
+
   test("a command stays live in Runsheet's own layout", () => {
     const workflow = { ...open(), opened: { ...open().opened, ownLayout: true } };
     expect(entryOf(workflow).text).toMatch(/^Status: !`grep TODO \$ARGUMENTS`$.*^### 1\. Build it$/ms);

@@ -47,10 +47,13 @@ async function askOverHandEdit(error: unknown): Promise<void> {
 async function downloadExport(files: PreviewFile[]): Promise<void> {
   const [only] = files;
   if (only && files.length === 1)
-    return download(fileName(only.path), new Blob([only.text], { type: 'text/markdown' }));
-  const archived = files.map(({ path, text, copy }) => ({
+    return download(
+      fileName(only.path),
+      new Blob([only.bytes ? new Uint8Array(only.bytes) : only.text], { type: 'text/markdown' }),
+    );
+  const archived = files.map(({ path, text, bytes, copy }) => ({
     path,
-    content: copy?.bytes ?? text,
+    content: copy?.bytes ?? bytes ?? text,
     executable: copy?.executable,
   }));
   await downloadArchive(commandName(useDocument.getState().workflow.name), archived);

@@ -1,0 +1,95 @@
+// The body of an opened skill: the author's text word for word, and lines of ours only for what the user has added.
+import { OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
+import { isSuccessEnd, type NodeOf } from '../../workflow/node.ts';
+import { headingOfStep, isPrompt, mayRunCommands, textOfInstructions, textOfStep } from '../../workflow/opened-text.ts';
+import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
+import { type Piece, printMarkdown } from '../markdown/print.ts';
+import { type Block, paragraph, text, withLiveness } from '../markdown/tree.ts';
+import type { EntryParts } from '../own-layout.ts';
+import type { PlannedStep } from '../plan.ts';
+import { exitInWords, type Section } from '../sections.ts';
+import { resultBlocks } from '../steps/results.ts';
+import { literalNote, textsOfPlan, valueBlocks } from '../values.ts';
+import { WAYS, words } from '../wording.ts';
+import { writingOrder } from './order.ts';
+
+/** A stretch of the file, with LF for its line ends. */
+export interface Chunk extends Pick<Piece, 'of' | 'nodeId'> {
+  text: string;
+  /** The step that begins here. */
+  begins?: string;
+}
+
+/** Explains the variables that the user has added. The author's text has none. */
+function addedValues({ workflow, main, target, passes }: EntryParts): Block[] {
+  const texts = [workflow.instructions ?? '', ...textsOfPlan(main.plan)];
+  const hasVariables =
+    workflow.inputs?.length || passes.length > 0 || texts.some((one) => findVariables(one).length > 0);
+  return hasVariables ? valueBlocks(workflow, main.plan, target, passes) : [];
+}
+
+/** Bold rather than a heading, which would change the outline of the author's text. */
+const titleBlock = ({ title }: PlannedStep): Block => paragraph('**', text(withPlainBraces(title)), '**');
+
+export function bodyOf(parts: EntryParts): Chunk[] {
+  const { workflow, target } = parts;
+  const { plan, sections } = parts.main;
+  const sectionsByNode = new Map(sections.map((section) => [section.node, section]));
+  const isSilent = ({ node }: PlannedStep): boolean =>
+    isSuccessEnd(node) && sectionsByNode.get(node)?.before.length === 0;
+  const [start, ...steps] = writingOrder(workflow, plan).filter((step) => !isSilent(step));
+
+  const print = (blocks: Block[]): string => printMarkdown(blocks, Boolean(target.preprocesses)).text;
+  const added = (blocks: Block[]): Chunk[] => (blocks.length > 0 ? [{ of: 'added', text: print(blocks) }] : []);
+
+  /** Whether the step's only way on is to what is written next, which then needs no words. */
+  function continuesWith(step: PlannedStep, next: PlannedStep | undefined): boolean {
+    const [jump, ...others] = [...step.exits.values()].flat();
+    const to = jump && plan.steps[jump.to];
+    if (!to || others.length > 0 || jump.loops || !step.exits.has(OUTPUT_PORT)) return false;
+    return next ? to === next : isSilent(to);
+  }
+
+  function chunksOf(step: PlannedStep, section: Section, next: PlannedStep | undefined): Chunk[] {
+    const needless = continuesWith(step, next) && !section.choices ? section.exits : [];
+    const after = section.after.filter((block) => !needless.includes(block));
+    const { node } = step;
+    return isPrompt(node) ? promptChunks(node, step, { ...section, after }) : otherChunks(step, { ...section, after });
+  }
+
+  function promptChunks(node: NodeOf<'prompt'>, step: PlannedStep, section: Section): Chunk[] {
+    const { prompt } = node.data;
+    const before = section.before.filter((block) => !section.literals.includes(block));
+    // The author's braces need a note only where the user has put a variable among them.
+    const needsNote = findVariables(prompt).length > 0 && !literalNote([prompt]).keepsMarks;
+    return [
+      ...added([...(node.verbatim ? [] : [titleBlock(step)]), ...before]),
+      { of: 'step', nodeId: node.id, begins: node.id, text: textOfStep(node) },
+      ...added([...(needsNote ? section.literals : []), ...resultBlocks(node), ...section.after]),
+    ];
+  }
+
+  /** Any other kind of step is in Runsheet's words, under the author's heading if it has one. */
+  function otherChunks(step: PlannedStep, { before, body, after }: Section): Chunk[] {
+    const { node } = step;
+    const title = headingOfStep(node) || print([titleBlock(step)]);
+    const liveBody = withLiveness(body, mayRunCommands(node) ? 'commands' : 'all');
+    return [{ of: 'added', begins: node.id, text: title }, ...added([...before, ...liveBody, ...after])];
+  }
+
+  const startsElsewhere = start && !continuesWith(start, steps[0]);
+  // A heading of ours would take the author's first lines under it.
+  const head = [...addedValues(parts), ...parts.trackingBlocks].filter(
+    (block) => block.type !== 'heading' || block.depth > 2,
+  );
+  return [
+    ...added(head),
+    { of: 'instructions', text: textOfInstructions(workflow) },
+    ...added(startsElsewhere ? [paragraph(words(WAYS.start, exitInWords(plan, start, OUTPUT_PORT)))] : []),
+    ...steps.flatMap((step, index) => {
+      const section = sectionsByNode.get(step.node);
+      return section ? chunksOf(step, section, steps[index + 1]) : [];
+    }),
+    ...added(parts.appendix),
+  ];
+}
