@@ -234,7 +234,7 @@ test('with all storage blocked it says so, and works for as long as the tab live
 
 test('exports a pasted skill with a "!" command exactly, once it is trusted on the page', async ({ page, site }) => {
   const text = '---\nname: ship\n---\nStatus: !`git status`\n\n1. Build it.\n2. Ship it.\n';
-  await page.goto(site.url);
+  await page.goto(site);
   await importText(page, text);
   await button(page.getByRole('banner'), 'Export').click();
   await button(page, 'Trust these commands').click();

@@ -25,6 +25,10 @@ export function nextReported(plan: RunPlan, step: RunStep): RunStep {
   return reported;
 }
 
+/** Whether nothing but an end follows the step. */
+export const endsWork = (plan: RunPlan, { exits }: RunStep): boolean =>
+  exits.every(({ to }) => to.every(({ step }) => stepOf(plan, step)?.exits.length === 0));
+
 function leadsTo(plan: RunPlan, from: RunStep, to: RunStep): boolean {
   let step = nextUnordered(plan, from);
   while (step && step !== to) step = nextUnordered(plan, step);

@@ -5,7 +5,7 @@ import { needsBranch, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
 import { hasStarted, itemInWords, numberOf, roundAround, stepOf } from '../engine/run.ts';
 import type { Round } from '../engine/state.ts';
-import { nextReported } from '../engine/unordered.ts';
+import { endsWork, nextReported } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import type { OpenRun } from './store.ts';
@@ -98,10 +98,10 @@ function unorderedLines(run: OpenRun, step: RunStep): string[] {
   const reported = nextReported(run.plan, step);
   const [command, ...rest] = reportLines(run, reported);
   const place = `${stepInWords(run, step)}${attemptInWords(run, step)}`;
-  return [
-    `Next: continue as the skill's text says, from ${place}. At the end of ${stepInWords(run, reported)}: ${command}`,
-    ...rest,
-  ];
+  const moment = endsWork(run.plan, reported)
+    ? 'When all the work is finished'
+    : `At the end of ${stepInWords(run, reported)}`;
+  return [`Next: continue as the skill's text says, from ${place}. ${moment}: ${command}`, ...rest];
 }
 
 /** What the agent is to do about a step in hand. */

@@ -1,5 +1,6 @@
 import { isGuarded } from '../../engine/guard.ts';
 import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { endsWork } from '../../engine/unordered.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
@@ -118,7 +119,8 @@ function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
   return items.length > 0 ? [paragraph(lead), ...list(items)] : [];
 }
 
-function reportNotes({ steps }: RunPlan): StepNotes {
+function reportNotes(plan: RunPlan): StepNotes {
+  const { steps } = plan;
   const ledToBy = groupBy(
     steps.flatMap((from) => exitsOf(from).flatMap((exit) => exit.to.map(({ step }) => ({ from, exit, step })))),
     ({ step }) => step,
@@ -126,8 +128,6 @@ function reportNotes({ steps }: RunPlan): StepNotes {
   const isCarried = ({ id }: RunStep): boolean =>
     ledToBy.get(id)?.every(({ from, exit }) => from.carries && from !== steps[0] && exit !== from.failure) ?? false;
   const parallel = new Set(steps.flatMap(({ forEach, exits }) => (forEach?.parallel && exits[0]?.to[0]?.step) || []));
-
-  const continues = new Set(steps.filter(({ exits }) => exits.length > 0).map(({ id }) => id));
 
   function report({ number }: PlannedStep, isLast: boolean): Block[] {
     const step = steps[number];
@@ -139,8 +139,7 @@ function reportNotes({ steps }: RunPlan): StepNotes {
     if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
     if (step.carries) return [paragraph(...say(REPORTS.carried, words))];
     if (step.unordered && !isParallel) {
-      const isLastStep = step.exits.every(({ to }) => to.every((target) => !continues.has(target.step)));
-      return [paragraph(...say(isLastStep ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
+      return [paragraph(...say(endsWork(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
     }
     return [paragraph(...say(isParallel ? REPORTS.each : REPORTS.plain, words))];
   }
