@@ -24,7 +24,10 @@ export const newWire = (from: string, fromPort: string, to: string): Connection 
   toPort: INPUT_PORT,
 });
 
-/** Makes the envelopes of new nodes: one word that is free both as an id and as a name, and no place yet. */
+/**
+ * Returns a function that makes the id, name and placeholder position of a new node. The id and the name are
+ * equal.
+ */
 export function envelopeMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode, 'id' | 'name' | 'position'> {
   const ends = flow.connections.flatMap(({ from, to }) => [from, to]);
   const claim = nameClaimer([...flow.nodes.flatMap(({ id, name }) => [id, name]), ...ends]);
@@ -35,9 +38,9 @@ export function envelopeMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode
 }
 
 /**
- * A question with several answers or suggested ones has one port, and several wires on one port run in parallel.
- * Where its numbered wires lead to different steps, a switch after it keeps them alternatives.
- * With `byOptionId`, a wire that names an option counts as numbered too.
+* A question with multiple or suggested answers has one port, and several wires on one port run in parallel.
+ * If its numbered wires lead to different steps, this adds a switch after it, so that they remain alternatives.
+ * With `byOptionId`, a wire that names an option also counts as numbered.
  */
 export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } = {}): void {
   const questions = flow.nodes.filter(
@@ -46,7 +49,7 @@ export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } =
   if (questions.length === 0) return;
   const leaving = groupBy(flow.connections, ({ from }) => from);
   const titles = new Map(flow.nodes.map((node) => [node.id, titleOf(node)]));
-  const envelope = envelopeMaker(flow);
+  const newNodeFields = envelopeMaker(flow);
   const switches = questions.flatMap((question) => {
     const options = choicesOf(question);
     const { multiSelect }: Fields = question.data;
@@ -58,7 +61,7 @@ export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } =
     const destinations = [...byAnswer.values()].map((wires) => JSON.stringify(wires.map(({ to }) => to).sort()));
     if (new Set(destinations).size < 2) return [];
 
-    const { id, name, position } = envelope(`${question.name}-route`);
+    const { id, name, position } = newNodeFields(`${question.name}-route`);
     const routes = [...byAnswer].sort(([a], [b]) => a - b);
     const branches = routes.map(([index, wires]): Branch => {
       const port = `route-${index === Infinity ? 'other' : index + 1}`;
@@ -69,9 +72,8 @@ export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } =
         Object.assign(moved, { from: id, fromPort: port });
       }
       if (index === Infinity) return { id: port, label: 'Otherwise', condition: '', isDefault: true };
-      const condition = answer
-        ? `The answer ${multiSelect ? 'includes' : 'means'} "${answer}"`
-        : `The answer calls for the step "${target}"`;
+let condition = `The answer calls for the step "${target}"`;
+if (answer) condition = `The answer ${multiSelect ? 'includes' : 'means'} "${answer}"`;
       return { id: port, label: answer || target, condition };
     });
     flow.connections.push(newWire(question.id, OUTPUT_PORT, id));

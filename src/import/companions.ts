@@ -1,9 +1,10 @@
-/** The files that came with an imported one, as it sees them from its own folder. */
+/** The files that came with an imported file. Paths are relative to that file's folder. */
 export interface Companions {
   sideFiles: string[];
   readFile(path: string): Uint8Array | undefined;
 }
 
+/** Resolves the `.` and `..` parts of a path. */
 export function withoutDots(path: string): string {
   const parts: string[] = [];
   for (const part of path.split('/')) {
@@ -13,14 +14,17 @@ export function withoutDots(path: string): string {
   return parts.join('/');
 }
 
-/** The paths of `others` start from the same place as `fileName`. */
+/** The paths in `others` are relative to the same folder as `fileName`. */
 export function companionsOf(others: ReadonlyMap<string, Uint8Array>, fileName = ''): Companions {
   const folder = fileName.replace(/[^/]*$/, '');
   const inside = [...others.keys()].flatMap((path) => (path.startsWith(folder) ? path.slice(folder.length) : []));
   return {
     sideFiles: /(?:^|\/)skill\.md$/i.test(fileName) ? inside : [],
-    // Files that are chosen one by one have no folders.
-    readFile: (path) =>
-      others.get(withoutDots(folder + path)) ?? (folder ? undefined : others.get(path.replace(/^.*\//, ''))),
+readFile(path) {
+const file = others.get(withoutDots(folder + path));
+if (file || folder) return file;
+// Files that the user picked one by one have no folders, so the base name must do.
+return others.get(path.replace(/^.*\//, ''));
+},
   };
 }

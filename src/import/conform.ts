@@ -12,14 +12,14 @@ export interface Shape {
   items?: Shape;
 }
 
-/** Left empty here without a word: the passes that give them a value report it. */
+/** These are left empty without a note, because a later pass fills them in and reports that. */
 const FILLED_LATER = new Set(['id', 'fromPort', 'toPort']);
 
-/** Deals with a field whose value has the wrong type, or whose list holds more than objects. */
+/** Repairs a field whose value has the wrong type, or whose list has items that are not objects. */
 export type Coerce = (owner: Fields, key: string, shape: Shape, log: Log) => void;
 
 /**
- * Brings an object's known fields into their shape, in place. What is missing is filled in.
+* Makes an object's known fields match the schema, in place, and fills in missing required fields.
  * Without `coerce`, a value of the wrong type stays, for the schema to refuse.
  */
 export function conform(owner: Fields, { properties = {}, required = [] }: Shape, log: Log, coerce?: Coerce): void {
@@ -80,17 +80,14 @@ function fill(owner: Fields, key: string, shape: Shape, log: Log): void {
   if (!FILLED_LATER.has(key)) log.note('FIELD_ADDED', `"${key}" was missing and is now empty.`);
 }
 
-/** A fixed word without the case, spacing and punctuation that people vary when they type it. */
+/** Normalises a keyword by removing the case, spacing and punctuation that people vary when they type it. */
 export function keyword(value: unknown): string {
-  return typeof value === 'string'
-    ? value
-        .normalize('NFKC')
-        .toLowerCase()
-        .replace(/[\s._-]/g, '')
-    : '';
+if (typeof value !== 'string') return '';
+const lowerCase = value.normalize('NFKC').toLowerCase();
+return lowerCase.replace(/[\s._-]/g, '');
 }
 
-/** A copy in which a field has another name and the same place. */
+/** Returns a copy with one key renamed. The order of the keys is kept. */
 export function withKeyRenamed(owner: Fields, from: string, to: string): Fields {
   const entries = Object.entries(owner).filter(([key]) => key !== to);
   return Object.fromEntries(entries.map(([key, value]) => [key === from ? to : key, value]));

@@ -2,7 +2,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import { placeOf, refusal, TOO_LARGE } from './refusal.ts';
 
-/** The text of any file that we read: UTF-8, or UTF-16 with its byte-order mark. The rest is refused, never guessed at. */
+/** Decodes UTF-8, or UTF-16 with a byte-order mark. Any other encoding is refused rather than guessed. */
 export function decodeText(bytes: Uint8Array): string {
   const encoding = getBOMEncoding(bytes) ?? 'utf-8';
   let text: string;
@@ -20,7 +20,7 @@ export function decodeText(bytes: Uint8Array): string {
   );
 }
 
-/** A file's bytes or pasted text, as text within the limit of size. */
+/** Returns the text of a file's bytes or of pasted text. Throws if it is over the size limit. */
 export function textOf(source: Uint8Array | string): string {
   if (isTooLarge(source)) throw refusal(TOO_LARGE);
   return (typeof source === 'string' ? source : decodeText(source)).replace(/^\uFEFF+/, '');
@@ -33,5 +33,7 @@ function isTooLarge(source: Uint8Array | string): boolean {
   return new TextEncoder().encode(source).length > MAX_FILE_BYTES;
 }
 
-/** Gives the file at a path from the entry file's folder, such as `references/a.md` or `../../agents/b.md`. */
+/**
+ * Reads a file by its path relative to the entry file's folder, such as `references/a.md` or `../../agents/b.md`.
+ */
 export type ReadFile = (path: string) => Uint8Array | string | undefined;

@@ -5,7 +5,9 @@ import { type Log, quoted, setAside } from './report.ts';
 
 interface Naming {
   wantedName?(node: WorkflowNode): string;
-  /** A repeated name that something refers to is left for the user, since renaming one step would pick the other. */
+/**
+ * A duplicate name that a variable uses is left for the user, because a rename would decide which step it means.
+ */
   isReferredTo?(name: string): boolean;
 }
 
@@ -17,17 +19,21 @@ export function repairIdentity(flow: Flow, log: Log, naming: Naming = {}): void 
   repairWireIds(flow, log);
 }
 
-/** Gives each item whose id is missing or repeated a new one. The first holder of an id keeps it. */
+/** Gives a new id to each item whose id is missing or a duplicate. The first item with an id keeps it. */
 export function makeIdsUnique<Item extends { id: string }>(
   items: Item[],
   stemOf: (item: Item) => string,
   onChange?: (item: Item, before: string) => void,
 ): void {
   const seen = new Set<string>();
-  const needy = items.filter(({ id }) => id === '' || seen.size === seen.add(id).size);
-  if (needy.length === 0) return;
+const toChange: Item[] = [];
+for (const item of items) {
+if (item.id === '' || seen.has(item.id)) toChange.push(item);
+else seen.add(item.id);
+}
+  if (toChange.length === 0) return;
   const claim = nameClaimer(seen);
-  for (const item of needy) {
+  for (const item of toChange) {
     const before = item.id;
     item.id = claim(before || stemOf(item));
     onChange?.(item, before);
@@ -56,21 +62,18 @@ function repairWireIds({ connections }: Flow, log: Log): void {
   );
 }
 
-/** A new id comes from the label, never from the position, so that it cannot be taken for one. */
+/** A new id comes from the label, so that it cannot be mistaken for a position such as `branch-0`. */
 function repairChoiceIds(node: WorkflowNode, log: Log): void {
   const choices = choicesOf(node);
   if (choices.length === 0) return;
   const prefix = asksUser(node) ? 'option' : 'case';
   makeIdsUnique(
     choices,
-    ({ label }) =>
-      [
-        prefix,
-        ...(label
-          .slice(0, 30)
-          .toLowerCase()
-          .match(/[a-z0-9]+/g) ?? []),
-      ].join('-'),
+({ label }) => {
+const labelStart = label.slice(0, 30).toLowerCase();
+const words = labelStart.match(/[a-z0-9]+/g) ?? [];
+return [prefix, ...words].join('-');
+},
     ({ id, label }, before) => {
       if (!before) return log.count('CHOICE_IDS_ADDED');
       log.on(node).note('ID_CHANGED', `${quoted(label)} shared the id ${quoted(before)}, and now has ${quoted(id)}.`);
@@ -80,7 +83,7 @@ function repairChoiceIds(node: WorkflowNode, log: Log): void {
 
 function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => name, isReferredTo }: Naming): void {
   const taken = new Set<string>();
-  const needy = nodes.filter((node) => {
+  const toChange = nodes.filter((node) => {
     const wanted = wantedName(node);
     if (!isValidName(wanted)) return true;
     if (taken.has(wanted)) return !isReferredTo?.(wanted);
@@ -88,9 +91,9 @@ function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => nam
     if (wanted !== node.name) rename(node, wanted, wanted, log);
     return false;
   });
-  if (needy.length === 0) return;
+  if (toChange.length === 0) return;
   const claim = nameClaimer(taken);
-  for (const node of needy) {
+  for (const node of toChange) {
     const wanted = wantedName(node);
     rename(node, wanted, claim(toName(wanted, toName(node.id, 'step'))), log);
   }
@@ -103,16 +106,12 @@ function rename(node: WorkflowNode, wanted: string, name: string, log: Log): voi
     log.count('NAMES_ADDED');
     return;
   }
-  // The card goes on showing what the author wrote.
+// The label keeps the author's text on the card.
   if (wanted !== name && isKnown(node) && !node.data.label) node.data.label = wanted;
   if (before && before !== node.id && before !== node.data.label) setAside(node, 'name', before);
-  const cause = isValidName(wanted) ? 'is taken' : 'holds more than letters, digits, _ and -';
-  log
-    .on(node)
-    .note(
-      'NODE_RENAMED',
-      wanted === name
-        ? `Its name is now the one in its data, rather than ${quoted(before)}.`
-        : `The name ${quoted(wanted)} ${cause}, so the step is now named ${quoted(name)}.`,
-    );
+const cause = isValidName(wanted) ? 'is taken' : 'has characters other than letters, digits, _ and -';
+const message = wanted === name
+? `Its name is now the one in its data, rather than ${quoted(before)}.`
+: `The name ${quoted(wanted)} ${cause}, so the step is now named ${quoted(name)}.`;
+log.on(node).note('NODE_RENAMED', message);
 }

@@ -27,13 +27,14 @@ export interface ReadResult {
 }
 
 /**
- * Reads a workflow file of any age. The same bytes always give the same result.
- * What cannot be read is a `UserError` that says why, after the `fileName` if there is one.
+* Reads a workflow file of any format version. The same bytes always give the same result.
+ * If the file cannot be read, throws a `UserError` that gives the `fileName` and the reason.
  */
 export function readWorkflow(source: Uint8Array | string, { fileName }: { fileName?: string } = {}): ReadResult {
   return namingFile(fileName, () => read(source, fileName));
 }
 
+/** Calls `work`, and puts the file name in front of the message of any `UserError` that it throws. */
 export function namingFile<Result>(fileName: string | undefined, work: () => Result): Result {
   try {
     return work();
@@ -50,7 +51,8 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
   const isNexus = isNexusWorkflow(parsed);
   const written = isNexus ? fromNexus(parsed, log) : unwrap(parsed, log);
   const isStudio = isStudioFile(written);
-  const workflow = (isStudio ? fromStudio : fromOwnFormat)(written, fileName, log);
+const convert = isStudio ? fromStudio : fromOwnFormat;
+const workflow = convert(written, fileName, log);
   const repairs = report.repairs();
   if (repairs.length > 0) assertWorkflow(workflow);
   const isOwn = !isStudio && !isNexus;

@@ -11,15 +11,16 @@ export const STARTS_AS_JSON = /^\s*(?:[{["]|\/[/*])/;
 export function parseJson(source: string, log: Log): unknown {
   if (!source.trim()) throw refusal('The file is empty. Restore it from git or a backup, or choose another.');
   const text = STARTS_AS_JSON.test(source) ? source : fencedPart(source);
-  const keys = surveyKeys(text);
+  const keys = countKeysInText(text);
   try {
     const value: unknown = JSON.parse(text);
+// JSON.parse silently drops repeated keys and rounds long numbers. The slower parser below reports both.
     if (countKeys(value) === keys && roundingIn(text) === undefined) return value;
   } catch {
     refuseMergeMarkers(text);
   }
   // Text copied from a web page is often indented with no-break spaces.
-  return parseCarefully(text.replace(/^[ \t\u00A0\u3000]+/gm, blanked), log);
+  return parseLeniently(text.replace(/^[ \t\u00A0\u3000]+/gm, blanked), log);
 }
 
 export function refuseMergeMarkers(text: string): void {
@@ -30,7 +31,9 @@ export function refuseMergeMarkers(text: string): void {
   );
 }
 
-/** The workflow in a pasted answer. What comes before it is blanked, so that errors keep their line numbers. */
+/**
+ * Finds the workflow in a code fence. The text before it becomes spaces, so that errors keep their line numbers.
+ */
 export function fencedWorkflow(source: string): string | undefined {
   const opening = /^[ \t]*(?:`{3,}|~{3,})(?:[ \t]*json\w*)?\s{0,200}(?=[{/])/gim;
   // A JSON string cannot hold a line break, so a fence at the start of a line is never inside one.
@@ -56,18 +59,19 @@ function fencedPart(source: string): string {
   );
 }
 
-/** Spaces in place of the text, with its line breaks kept. */
+/** Replaces everything but line breaks with spaces. */
 export const blanked = (text: string): string => text.replace(/[^\r\n]+/g, (line) => ' '.repeat(line.length));
 
 // Finding a line takes a pass over the file, so a file full of such faults gets only the first few.
 const MAX_PARSER_NOTES = 20;
 
 /** The library finds the faults; `JSON.parse` still builds the value, as only it keeps a `__proto__` key as data. */
-function parseCarefully(text: string, log: Log): unknown {
-  const cuts: { offset: number; length: number; text?: string }[] = [];
+function parseLeniently(text: string, log: Log): unknown {
+  const edits: { offset: number; length: number; text?: string }[] = [];
   const openObjects: Set<string>[] = [];
   let lastComma: number | undefined;
-  let [comments, notes] = [0, 0];
+let comments = 0;
+let notes = 0;
   const note = (code: NotedCode, offset: number, message: string): void => {
     if (notes++ < MAX_PARSER_NOTES) log.note(code, `At ${placeOf(text, offset)}: ${message}`);
   };
@@ -75,7 +79,7 @@ function parseCarefully(text: string, log: Log): unknown {
     lastComma = undefined;
   };
   const onEnd = (): void => {
-    if (lastComma !== undefined) cuts.push({ offset: lastComma, length: 1 });
+    if (lastComma !== undefined) edits.push({ offset: lastComma, length: 1 });
     onValue();
   };
   visit(
@@ -100,7 +104,7 @@ function parseCarefully(text: string, log: Log): unknown {
         onValue();
         const written = typeof value === 'number' ? text.slice(offset, offset + length) : '';
         if (!wouldRound(written)) return;
-        cuts.push({ offset, length, text: `"${written}"` });
+        edits.push({ offset, length, text: `"${written}"` });
         note('NUMBER_ROUNDED', offset, `${excerpt(written, 60)} would be rounded as a number, so it is kept as text.`);
       },
       onSeparator(character, offset) {
@@ -108,7 +112,7 @@ function parseCarefully(text: string, log: Log): unknown {
       },
       onComment(offset, length) {
         comments++;
-        cuts.push({ offset, length });
+        edits.push({ offset, length });
       },
       onError(code, offset, length) {
         refuseForeignText(text);
@@ -118,15 +122,16 @@ function parseCarefully(text: string, log: Log): unknown {
     { allowTrailingComma: true },
   );
   if (comments > 0) log.note('COMMENTS_IGNORED', 'The file has comments, which a save does not keep. Use note steps.');
-  let [clean, from] = ['', 0];
-  for (const { offset, length, text: replacement = '' } of cuts.sort((a, b) => a.offset - b.offset)) {
+let clean = '';
+let from = 0;
+  for (const { offset, length, text: replacement = '' } of edits.sort((a, b) => a.offset - b.offset)) {
     clean += text.slice(from, offset) + replacement;
     from = offset + length;
   }
   return JSON.parse(clean + text.slice(from));
 }
 
-const FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   PropertyNameExpected: 'a key in double quotes is expected',
   ValueExpected: 'a value is expected',
   ColonExpected: 'a colon is expected',
@@ -147,13 +152,14 @@ function describeError(text: string, code: ParseErrorCode, offset: number, lengt
   if (reachesEnd && !isComplete(text, offset)) {
     return `The file is cut short: it ends at ${placeOf(text, end)} before its JSON does. Restore it from git or copy it again in full.`;
   }
-  const found = text.slice(offset, offset + length);
-  const fault = /^['‘’“”]/.test(found)
-    ? 'JSON needs straight double quotes'
-    : /^\s/.test(found)
-      ? 'a no-break space stands where a plain one must'
-      : (FAULTS[name] ?? `${JSON.stringify(excerpt(found, 30) || found.slice(0, 1))} does not belong there`);
-  return `The JSON is broken at ${placeOf(text, offset)}: ${fault}. Correct it there.`;
+const fault = describeToken(text.slice(offset, offset + length), SYNTAX_ERRORS[name]);
+return `The JSON is broken at ${placeOf(text, offset)}: ${fault}. Correct it there.`;
+}
+
+function describeToken(token: string, syntaxError: string | undefined): string {
+if (/^['‘’“”]/.test(token)) return 'JSON needs straight double quotes';
+if (/^\s/.test(token)) return 'a no-break space is used instead of a plain space';
+return syntaxError ?? `${JSON.stringify(excerpt(token, 30) || token.slice(0, 1))} does not belong there`;
 }
 
 /** Whether the top-level value had closed before `offset`. */
@@ -172,7 +178,7 @@ const [QUOTE, BACKSLASH, COLON, SLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE
 );
 
 /** Counts the keys of JSON text, and refuses nesting past the limit before any parser has to descend into it. */
-function surveyKeys(text: string): number {
+function countKeysInText(text: string): number {
   let [depth, keys] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);

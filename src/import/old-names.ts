@@ -21,7 +21,7 @@ const OLDER_KEYS = Object.entries({
 const hasOlderNames = (data: Fields): boolean =>
   OLDER_MODES.has(data.mode) || OLDER_KEYS.some(([key]) => data[key] != null);
 
-/** Names that no valid file has, and that have one meaning, are read in any format: agents still write them. */
+/** Updates old names in a file of any format, because agents still write them and each has only one meaning. */
 export function renameNode(node: TypedNode, log: Log): void {
   changeKind(node, kindNamed(node.type, node.data), log);
   const { type, data } = node;
@@ -36,7 +36,7 @@ const RENAMES: Partial<Record<KindName, (data: Fields, log: Log) => Fields>> = {
   },
 };
 
-/** One kind, `branch`, once served for both decisions. */
+/** The old kind `branch` was used for both if/else and switch. */
 export function kindNamed(name: string, { branches, branchType }: Fields): string {
   if (name !== 'branch') return name;
   return Array.isArray(branches) && branches.length === 2 && branchType !== 'switch' ? 'ifElse' : 'switch';
@@ -47,7 +47,7 @@ export function changeKind(node: TypedNode, kind: string, log: Log): void {
   node.type = kind;
 }
 
-/** The data of an MCP step from any of the three generations, under today's names. */
+/** Renames the fields of an MCP step from any earlier version of CC Workflow Studio to the current names. */
 export function renameAction(written: Fields, log: Log): Fields {
   const data = hasOlderNames(written) ? withCurrentNames(written, log) : written;
   if (data.mode == null) {
@@ -58,7 +58,7 @@ export function renameAction(written: Fields, log: Log): Fields {
   return data;
 }
 
-/** Moves what an MCP step of an earlier generation kept in the wrong field. */
+/** Moves values that an older MCP step kept in the wrong field. */
 export function tidyAction(data: Fields, log: Log, coerce?: Coerce): void {
   if (isRecord(data.parameters) && isRecord(data.parameters.properties) && !data.inputSchema) {
     data.inputSchema = data.parameters;
@@ -86,7 +86,7 @@ function withCurrentNames(written: Fields, log: Log): Fields {
   return data;
 }
 
-/** The list was once of names alone, and later left out. */
+/** Older files list only the tools' names, or have no list. */
 function upgradeToolList(config: unknown, log: Log): void {
   if (!isRecord(config)) return;
   const tools = config.availableTools ?? [];
@@ -96,7 +96,9 @@ function upgradeToolList(config: unknown, log: Log): void {
   log.count('MCP_TOOL_LISTS_UPDATED');
 }
 
-/** The older editor left a mode's fields behind when the mode changed. They move to where switching back finds them. */
+/**
+ * The older editor left a mode's fields behind when the mode changed. This moves them to the `preserved…` fields.
+ */
 function preserveStaleConfig(action: McpAction, log: Log): void {
   const { mode, serverId, toolName, toolDescription, parameters, inputSchema, parameterValues } = action;
   const { naturalLanguageParamConfig: described, fullNaturalLanguageConfig: task } = action;
@@ -118,7 +120,8 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
   if (mode === 'detailed') return;
   const isFull = mode === 'fullNaturalLanguage';
   const hasValues = Object.keys(parameterValues ?? {}).length > 0;
-  if (hasValues || (isFull && !described && (toolName || toolDescription || parameters?.length))) {
+const hasUnusedTool = isFull && !described && (toolName || toolDescription || parameters?.length);
+if (hasValues || hasUnusedTool) {
     preserve('preservedDetailedConfig', { ...tool, parameterValues: parameterValues ?? {} }, MODE_TITLES.detailed);
   }
   delete action.parameterValues;

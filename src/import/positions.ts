@@ -13,7 +13,7 @@ const MIN_COLUMNS_IN_A_BAND = { chain: 5, branching: 10 };
 const UNWIRED_IN_A_COLUMN = 4;
 const BAND_GAP = 96;
 
-/** Gives each of `unplaced` a position, left to right in running order, covering nothing that has one. */
+/** Positions the `unplaced` nodes from left to right in running order, without covering any other node. */
 export function placeNodes(flow: Flow, unplaced: WorkflowNode[]): void {
   const columns = columnsOf(flow);
   const waiting = new Set(unplaced);
@@ -35,7 +35,7 @@ export function placeNodes(flow: Flow, unplaced: WorkflowNode[]): void {
   arrangeBelowPlaced(topLevel, waiting, columns, { x: 0, y: 0 });
 }
 
-/** A step stands one column after the last step that leads to it. What no run reaches comes at the end. */
+/** A step goes one column after the last step that leads to it. Unreachable nodes come at the end. */
 function columnsOf(flow: Flow): Map<string, number> {
   const { steps, incoming } = runningOrder(buildGraph(flow));
   const columns = new Map<string, number>();
@@ -74,13 +74,19 @@ function arrangeBelowPlaced(
   // A long flow wraps into bands, like lines of text, but its last column gets no band of its own.
   const shape = stacks.length === nodes.length ? 'chain' : 'branching';
   const perBand = Math.max(MIN_COLUMNS_IN_A_BAND[shape], Math.ceil(Math.sqrt(stacks.length)));
-  // Steps stand level with those in a group beside them, so that wires run straight.
+// Steps are level with the steps in a group beside them, so that wires run straight.
   const inset = nodes.some(isGroup) ? GROUP_PADDING.top : 0;
-  let [left, top, bottom] = [origin.x, origin.y, origin.y];
+let left = origin.x;
+let top = origin.y;
+let bottom = origin.y;
   for (const [index, stack] of stacks.entries()) {
     const isLast = index === stacks.length - 1;
-    if (index > 0 && index % perBand === 0 && !isLast) [left, top] = [origin.x, bottom + BAND_GAP];
-    let [y, width] = [stack.some(isGroup) ? top : top + inset, 0];
+if (index > 0 && index % perBand === 0 && !isLast) {
+left = origin.x;
+top = bottom + BAND_GAP;
+}
+let y = stack.some(isGroup) ? top : top + inset;
+let width = 0;
     for (const node of stack) {
       const size = sizeOf(node);
       node.position = { x: left, y };

@@ -5,9 +5,9 @@ import type { Fields } from './report.ts';
 
 export const refusal = (message: string): UserError => new UserError('invalid', message);
 
-export const wrongFile = (whatItIs: string): UserError =>
+export const wrongFile = (format: string): UserError =>
   refusal(
-    `This is ${whatItIs}, not a Runsheet workflow. Choose a file saved by Runsheet or CC Workflow Studio, or a Nexus phase workflow.`,
+    `This is ${format}, not a Runsheet workflow. Choose a file saved by Runsheet or CC Workflow Studio, or a Nexus phase workflow.`,
   );
 
 export const TOO_LARGE = `The file is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MB. Split the workflow into smaller ones.`;
@@ -32,7 +32,7 @@ export function placeOf(text: string, offset: number): string {
 
 export const MARKDOWN = 'markdown';
 
-const TEXTS: [whatItIs: string, ...signs: RegExp[]][] = [
+const FOREIGN_TEXTS: [format: string, ...patterns: RegExp[]][] = [
   ['a web page (HTML)', /^\s*<(?:!doctype html|html)/i],
   [MARKDOWN, /^---\r?\n/, /^description:/m, /\n---\r?\n/],
   ['a Runsheet policy file', /^(?:policies|required_after):/m],
@@ -44,31 +44,31 @@ const TEXTS: [whatItIs: string, ...signs: RegExp[]][] = [
   [MARKDOWN, /^#{1,3} \S/],
 ];
 
-/** What a text is, where that can be told. */
+/** Names the format of a text that is not a workflow, if it is recognised. */
 export function foreignText(text: string): string | undefined {
   const head = text.slice(0, 50_000);
-  return TEXTS.find(([, ...signs]) => signs.every((sign) => sign.test(head)))?.[0];
+  return FOREIGN_TEXTS.find(([, ...patterns]) => patterns.every((pattern) => pattern.test(head)))?.[0];
 }
 
-/** Refuses text that is plainly something other than JSON, by name. */
+/** Throws an error that names the format if the text is clearly something other than JSON. */
 export function refuseForeignText(text: string): void {
   if (text.startsWith('version https://git-lfs')) {
     throw refusal('This is a Git LFS pointer, not the workflow itself. Run git lfs pull.');
   }
   if (/^\s*[{[]/.test(text)) return;
-  const whatItIs = foreignText(text);
-  if (whatItIs === MARKDOWN) {
+  const format = foreignText(text);
+  if (format === MARKDOWN) {
     throw refusal(
       'This is markdown, such as a skill or command, not a workflow file. Under a name that ends in .md, import it in the editor or convert it with runsheet migrate.',
     );
   }
-  if (whatItIs) throw wrongFile(whatItIs);
+  if (format) throw wrongFile(format);
 }
 
 const someRecord = (list: unknown, test: (item: Fields) => boolean): boolean =>
   Array.isArray(list) && list.some((item) => isRecord(item) && test(item));
 
-const DOCUMENTS: [whatItIs: string, test: (value: Fields) => boolean][] = [
+const FOREIGN_DOCUMENTS: [format: string, test: (value: Fields) => boolean][] = [
   [
     'an n8n workflow',
     ({ nodes, connections }) =>
@@ -82,8 +82,8 @@ const DOCUMENTS: [whatItIs: string, test: (value: Fields) => boolean][] = [
   ['an MCP server configuration', (value) => 'mcpServers' in value || isRecord(value.servers)],
 ];
 
-/** The name of another program's JSON document, where it can be told. */
+/** Names the format of another program's JSON document, if it is recognised. */
 export function foreignDocument(value: unknown): string | undefined {
   if (someRecord(value, (item) => 'wires' in item)) return 'a Node-RED flow';
-  return isRecord(value) ? DOCUMENTS.find(([, test]) => test(value))?.[0] : undefined;
+  return isRecord(value) ? FOREIGN_DOCUMENTS.find(([, test]) => test(value))?.[0] : undefined;
 }

@@ -8,7 +8,7 @@ import { placeNodes } from './positions.ts';
 import { assertNodeCount } from './refusal.ts';
 import { type Log, quoted } from './report.ts';
 
-/** The second pass: how the parts refer to each other. It works in place, on a document that no one else holds yet. */
+/** The second pass: repairs the references between the parts of a workflow, in place. */
 export function repairWorkflow(
   workflow: Workflow,
   unplaced: Set<object>,
@@ -24,7 +24,7 @@ export function repairWorkflow(
     const written = new Set(flow.nodes);
     for (const node of flow.nodes) if (unplaced.has(node)) log.count('POSITIONS_ADDED');
     repairLinks(flow, flowLog);
-    // Only the wires that a repair added still lack an id.
+// Only the wires that a repair added still have no id.
     makeIdsUnique(flow.connections, ({ from, to }) => `wire-${from}-${to}`);
     const toPlace = flow.nodes.filter((node) => unplaced.has(node) || !written.has(node));
     if (toPlace.length > 0) placeNodes(flow, toPlace);

@@ -17,11 +17,11 @@ export type TypedNode = Fields & { type: string; data: Fields };
 /** What depends on who wrote the file. */
 interface Upgrades {
   /** Gives a node its present kind and fields, in place. */
-  upgradeNode(node: TypedNode, log: Log): void;
+/** Updates a node's kind and fields to the current format, in place. */
   coerce?: Coerce;
 }
 
-/** The first pass: each part alone is brought into shape, in place. Gives the nodes that still need a position. */
+/** The first pass: makes each part match its schema, in place. Returns the nodes that still need a position. */
 export function shapeDocument(
   document: Fields,
   fileName: string | undefined,
@@ -34,17 +34,17 @@ export function shapeDocument(
     [document, ...subFlows].reduce((sum, { nodes }) => sum + (Array.isArray(nodes) ? nodes.length : 0), 0),
   );
   const stem = fileName?.split(/[\\/]/).at(-1)?.split('.')[0];
-  supply(document, 'name', stem || 'workflow', log);
-  supply(document, 'id', typeof document.name === 'string' ? document.name : 'workflow', log);
-  supply(document, 'version', '1.0.0', log);
+  setIfMissing(document, 'name', stem || 'workflow', log);
+  setIfMissing(document, 'id', typeof document.name === 'string' ? document.name : 'workflow', log);
+  setIfMissing(document, 'version', '1.0.0', log);
 
   const unplaced = new Set<object>();
   const shapeFlow = (flow: Fields, shape: Shape, flowLog: Log): void => {
-    adoptEdges(flow, flowLog);
+    convertEdges(flow, flowLog);
     conform(flow, shape, flowLog, coerce);
     for (const node of recordsIn(flow, 'nodes', flowLog, coerce)) {
       const nodeLog = flowLog.on(node);
-      if (!keepPosition(node, nodeLog)) unplaced.add(node);
+      if (!readPosition(node, nodeLog)) unplaced.add(node);
       node.name ??= '';
       conform(node, NodeSchema, nodeLog, coerce);
       if (!isTyped(node)) continue;
@@ -59,13 +59,13 @@ export function shapeDocument(
 
 const isTyped = (node: Fields): node is TypedNode => typeof node.type === 'string' && isRecord(node.data);
 
-function supply(document: Fields, key: string, value: string, log: Log): void {
+function setIfMissing(document: Fields, key: string, value: string, log: Log): void {
   if (document[key] != null) return;
   document[key] = value;
   log.note('FIELD_ADDED', `The workflow had no "${key}", which is now ${quoted(value)}.`);
 }
 
-function adoptEdges(flow: Fields, log: Log): void {
+function convertEdges(flow: Fields, log: Log): void {
   const key = flow.connections == null && Array.isArray(flow.edges) ? 'edges' : 'connections';
   const wires = flow[key];
   const usesSource = (wire: unknown): wire is Fields => isRecord(wire) && 'source' in wire && !('from' in wire);
@@ -77,7 +77,8 @@ function adoptEdges(flow: Fields, log: Log): void {
   log.note('EDGES_CONVERTED', 'Wires written as React Flow edges are now connections.');
 }
 
-function keepPosition(node: Fields, log: Log): boolean {
+/** Returns whether the node has a usable position. If not, it gets a placeholder. */
+function readPosition(node: Fields, log: Log): boolean {
   const { position } = node;
   const point = Array.isArray(position) && position.length === 2 ? { x: position[0], y: position[1] } : position;
   if (isRecord(point) && toNumber(point.x) !== undefined && toNumber(point.y) !== undefined) {

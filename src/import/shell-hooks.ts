@@ -17,21 +17,21 @@ const PLAIN_KEYS = new Set(['type', 'command', 'prompt', 'matcher', 'once', 'tim
 const hasMoreThanText = (hook: object): boolean =>
   ('command' in hook && 'prompt' in hook) || Object.keys(hook).some((key) => !PLAIN_KEYS.has(key));
 
-/** A hook of a shape that we do not know is shown as its JSON, so that none can hide from the user. */
+/** Lists the workflow's shell hooks. One of an unknown shape is shown as JSON, so that the user sees all of it. */
 export function shellHooksOf({ slashCommandOptions }: Pick<Workflow, 'slashCommandOptions'>): ShellHook[] {
-  return Object.entries(slashCommandOptions?.hooks ?? {}).flatMap(([event, entries]) =>
-    listOf(entries).flatMap((entry) => {
-      const { matcher, hooks = entry } = isRecord(entry) ? entry : {};
-      return listOf(hooks).map((hook) => {
-        const { type, command, prompt } = isRecord(hook) ? hook : { command: hook, type: 'command', prompt: undefined };
-        const text = isRecord(hook) && hasMoreThanText(hook) ? undefined : (command ?? prompt);
-        return {
-          event,
-          ...(typeof matcher === 'string' && matcher !== '' && { matcher }),
-          type: typeof type === 'string' ? type : 'command',
-          command: typeof text === 'string' ? text : JSON.stringify(hook),
-        };
-      });
-    }),
-  );
+return Object.entries(slashCommandOptions?.hooks ?? {}).flatMap(([event, entries]) =>
+listOf(entries).flatMap((entry) => {
+const { matcher, hooks = entry } = isRecord(entry) ? entry : {};
+const trigger = typeof matcher === 'string' && matcher !== '' ? { event, matcher } : { event };
+return listOf(hooks).map((hook) => ({ ...trigger, ...actionOf(hook) }));
+}),
+);
+}
+
+function actionOf(hook: unknown): Pick<ShellHook, 'type' | 'command'> {
+if (!isRecord(hook)) return { type: 'command', command: typeof hook === 'string' ? hook : JSON.stringify(hook) };
+const type = typeof hook.type === 'string' ? hook.type : 'command';
+const text = hook.command ?? hook.prompt;
+if (typeof text === 'string' && !hasMoreThanText(hook)) return { type, command: text };
+return { type, command: JSON.stringify(hook) };
 }

@@ -49,7 +49,7 @@ function withWrapperFields(workflow: Fields, wrapper: Fields): Fields {
   return result;
 }
 
-/** The file's format in full, such as `1.3.0` for `v1.3`. A file that names none is from before all formats. */
+/** The file's format version in full, such as `1.3.0` for `v1.3`. The oldest files have none. */
 export function versionOf({ schemaVersion }: Fields): string | undefined {
   if (typeof schemaVersion !== 'string' && typeof schemaVersion !== 'number') return undefined;
   const parts = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?/.exec(String(schemaVersion).trim());

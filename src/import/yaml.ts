@@ -16,12 +16,12 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'Put text that holds ": " in quotes, and check the indentation.',
 };
 
-/** A manifest or a policy file. */
+/** Reads a manifest or a policy file. */
 export function readYaml(source: Uint8Array | string): unknown {
   return parseYaml(textOf(source));
 }
 
-/** The one document of a YAML text, as plain JSON data. A text with none gives `null`. */
+/** Parses a YAML text with one document into plain JSON data. Returns `null` if it has no document. */
 export function parseYaml(source: string, megabytes = MAX_MEGABYTES): unknown {
   if (source.length > megabytes * 2 ** 20)
     throw refusal(`The file is over the limit of ${megabytes} MB for YAML. Split it.`);

@@ -19,81 +19,83 @@ const PROMPTS = new Map([
   ['validate', 'Get the change ready to be checked: start whatever must be running, and run the tests that cover it.'],
 ]);
 
-/** Where a port leads that has no wire. */
-const NOWHERE = '';
-/** Making room moves the whole drawing, so further steps go in a row below it. */
+/** The target of a port that has no wire. */
+const NO_TARGET = '';
+/** Making room for a step moves the whole drawing, so any steps beyond this number go in a row below it. */
 const MAX_STEPS_FITTED_IN = 20;
 
-/** The transitions by which a run leaves the steps that are sure to come before all of `later`, on its way to one. */
-function waysInto(phased: PhasedFlow, later: ReadonlySet<string>): Transition[] {
-  const leading = reachOf(phased, [...later], 'before');
+/** Finds the steps that always run before all of `later`, and returns the transitions from them towards `later`. */
+function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transition[] {
+  const ancestors = reachOf(phased, [...later], 'before');
   const earlier = new Set<string>();
   return phased.order.steps.flatMap((node) => {
-    if (!leading.has(node.id)) return [];
+    if (!ancestors.has(node.id)) return [];
     const arrivals = phased.order.incoming.get(node.id) ?? [];
     const fromEarlier = arrivals.filter(({ from }) => earlier.has(from));
-    // Inside a for-each, the step would run for every item.
-    const repeats =
+// A step added inside a for-each would run for every item, so the search stops there.
+    const entersForEach =
       loopOf(node) &&
-      transitionsFrom(phased.graph, node.id).some(({ port, to }) => port === EACH_PORT && leading.has(to));
-    if (later.has(node.id) || repeats || fromEarlier.length < arrivals.length) return fromEarlier;
+      transitionsFrom(phased.graph, node.id).some(({ port, to }) => port === EACH_PORT && ancestors.has(to));
+    if (later.has(node.id) || entersForEach || fromEarlier.length < arrivals.length) return fromEarlier;
     earlier.add(node.id);
     return [];
   });
 }
 
-function waysToFinish({ graph, order }: PhasedFlow): Transition[] {
+function finishingTransitions({ graph, order }: PhasedFlow): Transition[] {
   return order.steps.flatMap((node) => {
     if (failureOf(node)) return [];
     if (isEnd(node)) return order.incoming.get(node.id) ?? [];
     const wired = transitionsByPort(graph, node.id);
     const open = portsOf(node).filter((port) => !wired.has(port.id) && !isFailure(port) && port.role !== 'each');
     return open.map(({ id: port }) => {
-      const connection = createWire({ from: node.id, fromPort: port, to: NOWHERE });
-      return { from: node.id, port, to: NOWHERE, connection };
+      const connection = createWire({ from: node.id, fromPort: port, to: NO_TARGET });
+      return { from: node.id, port, to: NO_TARGET, connection };
     });
   });
 }
 
-/** Whether one run can take several of these: a step that they all led to would have to wait. */
-function runInParallel({ graph }: PhasedFlow, ways: Transition[]): boolean {
-  const meeting = createNode('end', { x: 0, y: 0 });
-  const diverted = new Set(ways);
+/** Whether one run can take several of the transitions. It can if a step that they all led to would be a join. */
+function runInParallel({ graph }: PhasedFlow, transitions: Transition[]): boolean {
+  const commonEnd = createNode('end', { x: 0, y: 0 });
+  const diverted = new Set(transitions);
   const outgoing = new Map(graph.outgoing);
-  for (const [from, own] of groupBy(ways, (way) => way.from)) {
+  for (const [from, own] of groupBy(transitions, (transition) => transition.from)) {
     const others = transitionsFrom(graph, from).filter((transition) => !diverted.has(transition));
-    outgoing.set(from, [...others, ...own.map((way) => ({ ...way, to: meeting.id }))]);
+    outgoing.set(from, [...others, ...own.map((transition) => ({ ...transition, to: commonEnd.id }))]);
   }
-  const met: Graph = { ...graph, steps: new Map(graph.steps).set(meeting.id, meeting), outgoing };
-  return findJoins(met, runningOrder(met)).has(meeting.id);
+  const redirected: Graph = { ...graph, steps: new Map(graph.steps).set(commonEnd.id, commonEnd), outgoing };
+  return findJoins(redirected, runningOrder(redirected)).has(commonEnd.id);
 }
 
-/** Parallel ways can meet in one step if a run takes them all. If not, it goes where they part. */
-function placeForParallel({ graph, order }: PhasedFlow, ways: Transition[]): Transition[] {
-  const frontier = groupBy(ways, ({ from }) => from);
+/** Returns the parallel transitions if every run takes them all, or else the transitions at which they fork. */
+function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[]): Transition[] {
+  const frontier = groupBy(transitions, ({ from }) => from);
   let takesAll = true;
   for (const { id } of order.steps.toReversed()) {
     const leaving = frontier.get(id);
     if (!leaving) continue;
     const [first] = leaving;
-    const partsHere = leaving.every(({ port, whenExhausted }) => port === first?.port && !whenExhausted);
-    if (frontier.size === 1 && partsHere) return takesAll ? ways : leaving;
+    const forksHere = leaving.every(({ port, whenExhausted }) => port === first?.port && !whenExhausted);
+    if (frontier.size === 1 && forksHere) return takesAll ? transitions : leaving;
     takesAll &&= waysOn(graph, id).length === 1;
     frontier.delete(id);
     for (const arrival of order.incoming.get(id) ?? []) {
-      if (!frontier.get(arrival.from)?.push(arrival)) frontier.set(arrival.from, [arrival]);
+const known = frontier.get(arrival.from);
+if (known) known.push(arrival);
+else frontier.set(arrival.from, [arrival]);
     }
   }
-  return ways;
+  return transitions;
 }
 
-/** For each new step, the wires that it takes over. No run passes two of them. */
+/** Returns the wires that each new step takes over. No run passes through two of the new steps. */
 function placesFor(phased: PhasedFlow, later: ReadonlySet<string>): Connection[][] {
-  const ways = later.size > 0 ? waysInto(phased, later) : waysToFinish(phased);
+  const transitions = later.size > 0 ? transitionsInto(phased, later) : finishingTransitions(phased);
   const wiresOf = (some: Transition[]): Connection[] => [...new Set(some.map(({ connection }) => connection))];
-  const byTarget = groupBy(wiresOf(ways), ({ id, to }) => to || id);
-  if (byTarget.size < 2 || !runInParallel(phased, ways)) return [...byTarget.values()];
-  return [wiresOf(later.size > 0 ? placeForParallel(phased, ways) : ways)];
+  const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => to || id);
+  if (byTarget.size < 2 || !runInParallel(phased, transitions)) return [...byTarget.values()];
+  return [wiresOf(later.size > 0 ? placeForParallel(phased, transitions) : transitions)];
 }
 
 interface NewStep {
@@ -101,13 +103,14 @@ interface NewStep {
   wires: Connection[];
 }
 
-/** Only its nodes count: the wiring is done for all steps at once. */
-function withPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
-  const fitted = steps.slice(0, MAX_STEPS_FITTED_IN).reduce((result, { node, wires }) => {
-    const wire = wires.find(({ to }) => to !== NOWHERE) ?? wires[0];
-    if (!wire) return result;
-    return wire.to === NOWHERE ? addStep(result, node, wire) : placeOnWire(result, node, wire);
-  }, workflow);
+/** Adds and positions the new nodes. The caller replaces the wires, for all steps at once. */
+function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
+let fitted = workflow;
+for (const { node, wires } of steps.slice(0, MAX_STEPS_FITTED_IN)) {
+const wire = wires.find(({ to }) => to !== NO_TARGET) ?? wires[0];
+if (!wire) continue;
+fitted = wire.to === NO_TARGET ? addStep(fitted, node, wire) : placeOnWire(fitted, node, wire);
+}
   const { x, y, height } = boundsOf(fitted.nodes.map((node) => rectOf(fitted, node)));
   const below = steps.slice(MAX_STEPS_FITTED_IN).map(({ node }, index) => ({
     ...node,
@@ -128,22 +131,22 @@ export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, 
     node: { ...createNode('prompt', { x: 0, y: 0 }, data), id: claimId(`phase-${name}`), name, phase },
     wires,
   }));
-  const taken = new Set(steps.flatMap(({ wires }) => wires));
-  const added = steps.flatMap(({ node, wires }) => {
-    const ways = groupBy(wires, ({ from, fromPort, whenExhausted }) => JSON.stringify([from, fromPort, whenExhausted]));
-    const targets = new Set(wires.map(({ to }) => to).filter((to) => to !== NOWHERE));
+  const replacedWires = new Set(steps.flatMap(({ wires }) => wires));
+  const newWires = steps.flatMap(({ node, wires }) => {
+    const transitions = groupBy(wires, ({ from, fromPort, whenExhausted }) => JSON.stringify([from, fromPort, whenExhausted]));
+    const targets = new Set(wires.map(({ to }) => to).filter((to) => to !== NO_TARGET));
     return [
-      ...[...ways.values()].flatMap(([wire]) => (wire ? { ...wire, to: node.id } : [])),
+      ...[...transitions.values()].flatMap(([wire]) => (wire ? { ...wire, to: node.id } : [])),
       ...[...targets].map((to) => createWire({ from: node.id, fromPort: OUTPUT_PORT, to })),
     ];
   });
   return {
-    ...withPlaced(workflow, steps),
-    connections: [...workflow.connections.filter((wire) => !taken.has(wire)), ...added],
+    ...withNodesPlaced(workflow, steps),
+    connections: [...workflow.connections.filter((wire) => !replacedWires.has(wire)), ...newWires],
   };
 }
 
-/** Where each added step stands, since the steps behind it now wait for all that lead to it. */
+/** Describes where each step was added, because the steps after it now wait for every step that leads to it. */
 export function addedStepsInWords(before: Workflow, after: Workflow): string[] {
   const [into, outOf] = [groupBy(after.connections, ({ to }) => to), groupBy(after.connections, ({ from }) => from)];
   const named = (wires: Connection[], end: 'from' | 'to'): string =>

@@ -7,7 +7,7 @@ export interface Analysis {
   technologies: string[];
 }
 
-/** The trigger that stands first in the task decides. Where two start together, the upper row wins. */
+/** The trigger that comes first in the task decides. If two start at the same word, the upper row wins. */
 const INTENTS = {
   'bug-fix': 'fix, bug, bugfix, hotfix, repair, debug, crash, broken, regression',
   testing: 'test, e2e, add test, write test, add unit test, write unit test',
@@ -17,15 +17,15 @@ const INTENTS = {
   'feature-development': 'implement, add, create, build, develop, introduce, feature, new',
 };
 
-/** The layers of an application. Each is an area. */
+/** The layers of an application. Each counts as one area when the task's complexity is judged. */
 const LAYERS = {
   ui: 'ui, component, page, form, button, frontend, css, modal',
   api: 'api, endpoint, backend, webhook',
   database: 'database, db, schema, sql',
 };
 
-/** What is more specific than a layer. One whose area is a layer also names that layer. */
-const SPECIFICS: [name: string, area: string, triggers: string][] = [
+/** Technologies and topics. A mention of one whose area is a layer also counts as a mention of that layer. */
+const TOPICS: [name: string, area: string, triggers: string][] = [
   ['migration', 'database', 'migration'],
   ['supabase', 'database', 'supabase'],
   ['postgres', 'database', 'postgres, postgresql'],
@@ -43,28 +43,34 @@ const SPECIFICS: [name: string, area: string, triggers: string][] = [
 
 export function analyseTask(task: string): Analysis {
   const words = wordsOf(task);
-  const specifics = SPECIFICS.filter(([, , triggers]) => firstMention(words, triggers) < Infinity);
+  const topics = TOPICS.filter(([, , triggers]) => firstMention(words, triggers) < Infinity);
   const layers = byFirstMention(
     words,
     Object.entries(LAYERS).map(([layer, own]) => {
-      const implied = specifics.filter(([, area]) => area === layer).map(([, , triggers]) => triggers);
+      const implied = topics.filter(([, area]) => area === layer).map(([, , triggers]) => triggers);
       return [layer, [own, ...implied].join()];
     }),
   );
-  const areas = new Set([...layers, ...specifics.map(([, area]) => area)]);
+  const areas = new Set([...layers, ...topics.map(([, area]) => area)]);
   const [stated = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
   const isOnlyDatabase = areas.size === 1 && areas.has('database');
-  const isOpen = stated === 'general' || stated === 'feature-development';
-  const intent = isOnlyDatabase && isOpen ? 'database-change' : stated;
-  const isMedium = areas.size === 2 || intent === 'feature-development';
+  const isUnspecific = stated === 'general' || stated === 'feature-development';
+  const intent = isOnlyDatabase && isUnspecific ? 'database-change' : stated;
   return {
     keywords: keywordsOf(words),
     intent,
-    complexity: areas.size >= 3 ? 'large' : isMedium ? 'medium' : 'small',
-    technologies: [...layers, ...specifics.map(([name]) => name)],
+complexity: complexityOf(areas.size, intent),
+    technologies: [...layers, ...topics.map(([name]) => name)],
   };
 }
 
+function complexityOf(areaCount: number, intent: Analysis['intent']): Analysis['complexity'] {
+if (areaCount >= 3) return 'large';
+if (areaCount === 2 || intent === 'feature-development') return 'medium';
+return 'small';
+}
+
+/** The index of the first word that matches one of the comma-separated triggers, or Infinity. */
 function firstMention(words: string[], triggers: string): number {
   const places = triggers.split(',').map((trigger) => findTrigger(words, trigger));
   return Math.min(...places.filter((place) => place >= 0));

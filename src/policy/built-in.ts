@@ -13,7 +13,7 @@ const BUILT_IN = import.meta.glob<string>('./built-in/*.yml', {
 export const builtInManifests = (): unknown[] => Object.values(BUILT_IN).map(readYaml);
 export const defaultPolicies = (): PolicySet => readPolicies(readYaml(DEFAULT_POLICIES));
 
-/** The rules where there is no project to change them. */
+/** The rules that apply when there is no project. */
 export const builtInRules = (): Rules =>
   combineRules(
     builtInManifests().map((value) => readManifest(value)),

@@ -19,7 +19,7 @@ export interface Draft {
 
 export type Outcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
 
-/** The hooks that already stand for `wanted`: in its phase, moved from there, or anywhere if there is no such phase. */
+/** Finds the workflow's copies of `wanted`: those in its phase or moved from it, or all if the phase is missing. */
 export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, hasPhase: boolean): McpHook[] {
   const id = pluginHookId(wanted, wanted.phase);
   return (workflow.mcpHooks ?? []).filter((hook) => {
@@ -29,7 +29,9 @@ export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, ha
   });
 }
 
-/** Brings one hook into the draft: adds what is lacking, and puts back and switches on what is required. */
+/**
+ * Adds the hook to the draft where it is missing. A required hook is also enabled and moved back into its phase.
+ */
 export function putInDraft(
   draft: Draft,
   hook: SelectedPluginHook,
@@ -46,30 +48,32 @@ export function putInDraft(
     server: first?.action.serverId ?? hook.server,
     inputs: typedInputs ?? (Array.isArray(first?.inputs) ? first.inputs : hook.inputs),
   });
-  /** Changes those of the existing hooks that `need` it, and says whether there were any. */
-  function mend(need: (one: McpHook) => boolean, patch: Partial<McpHook>): boolean {
-    const ids = new Set(existing.filter(need).map(({ id }) => id));
+/** Patches the existing hooks for which `needsPatch` is true. Returns whether there were any. */
+  function patchExisting(needsPatch: (one: McpHook) => boolean, patch: Partial<McpHook>): boolean {
+    const ids = new Set(existing.filter(needsPatch).map(({ id }) => id));
     if (ids.size > 0) draft.hooks = draft.hooks.map((other) => (ids.has(other.id) ? { ...other, ...patch } : other));
     return ids.size > 0;
   }
   const isChanged =
-    typedInputs && mend(({ inputs }) => canonicalJson(inputs) !== canonicalJson(typedInputs), { inputs: typedInputs });
-  const standing = isChanged ? 'change' : 'present';
+    typedInputs && patchExisting(({ inputs }) => canonicalJson(inputs) !== canonicalJson(typedInputs), { inputs: typedInputs });
+  const existingStatus = isChanged ? 'change' : 'present';
   const anchors = placed.anchorsOf(hook.phase);
-  if (first && !hook.required) return outcome(standing);
+  if (first && !hook.required) return outcome(existingStatus);
   if (hook.skipped || hook.leftOut) return outcome(hook.skipped ? 'skipped' : 'leftOut');
   if (!first && anchors.length === 0) return outcome('unplaced');
 
-  const isRestored = mend(({ enabled, required }) => !(enabled && required), {
+  const isRestored = patchExisting(({ enabled, required }) => !(enabled && required), {
     enabled: true,
     required: true,
     failureMode: hook.failureMode ?? 'fail_workflow',
   });
-  const [home] = anchors;
-  const isMoved = home !== undefined && isMisplaced(placed.phased, hook.phase, existing);
+  const [firstAnchor] = anchors;
+  const isMoved = firstAnchor !== undefined && isMisplaced(placed.phased, hook.phase, existing);
   if (isMoved) {
-    mend((one) => one === first, { when: { event: 'afterStep', nodeId: home } });
-    nodeIds.splice(0, first?.when.nodeId === undefined ? 0 : 1, home);
+    patchExisting((one) => one === first, { when: { event: 'afterStep', nodeId: firstAnchor } });
+// The new step replaces the one that the hook followed, if it followed any.
+const replacedCount = first?.when.nodeId === undefined ? 0 : 1;
+nodeIds.splice(0, replacedCount, firstAnchor);
   }
 
   const claim = nameClaimer(draft.hooks.map(({ id }) => id));
@@ -81,12 +85,13 @@ export function putInDraft(
     draft.added = [...draft.added, ...hooks];
     nodeIds.push(...steps);
   }
-  // A phase that ends on several branches needs the hook on each, unless the user has moved it within bounds.
-  const [ends, served] = [new Set(anchors), new Set(nodeIds)];
+// A phase that ends on several branches needs the hook on each, unless the user moved it to another valid step.
+const ends = new Set(anchors);
+const covered = new Set(nodeIds);
   const isUnmoved = existing.every(({ when }) => ends.has(when.nodeId ?? ''));
-  if (isUnmoved || isMoved) addAfter(anchors.filter((id) => !served.has(id)));
+  if (isUnmoved || isMoved) addAfter(anchors.filter((id) => !covered.has(id)));
   addAfter(stepsLeftUnfollowed(placed.phased, draft.hooks, hook.key, rules));
   if (draft.added.length > addedBefore) return outcome('add');
   if (isMoved || isOutOfTurn(placed.phased, draft.hooks, hook.key, rules)) return outcome('move');
-  return outcome(isRestored ? 'restore' : standing);
+  return outcome(isRestored ? 'restore' : existingStatus);
 }

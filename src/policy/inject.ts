@@ -22,7 +22,7 @@ import { wordsOf } from './words.ts';
 
 export interface Injection {
   review: Review;
-  /** The very same object if nothing changes, as is the case while a question has no answer. */
+/** The same object as the input if nothing changes, as when a question is unanswered. */
   workflow: Workflow;
   /** The hooks that are new in `workflow`, or would be once every question is answered. */
   added: McpHook[];
@@ -33,11 +33,11 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
   const phased = phasedFlowOf(workflow);
   const selection = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);
   const wanted = selection.selected.map((hook) => ({
-    hook: customised(hook, options),
+    hook: withUserChoices(hook, options),
     existing: existingHooks(workflow, hook, phased.phases.has(hook.phase)),
   }));
-  const taken = wanted.filter(({ hook }) => !hook.skipped && !hook.leftOut);
-  const missing = taken.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
+  const included = wanted.filter(({ hook }) => !hook.skipped && !hook.leftOut);
+  const missing = included.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
   const placed = placePhases(workflow, phased, missing, rules.followRules, options);
 
   const draft: Draft = { hooks: workflow.mcpHooks ?? [], added: [] };
@@ -50,32 +50,29 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
       rules.followRules,
       choiceFor(options.inputs, source.key),
     );
-    if (source.standing && outcome.status === 'present') return [];
+if (source.fromWorkflow && outcome.status === 'present') return [];
     const { phase, plugin, hook, required, reason, tools, outputs } = source;
     return [{ phase, plugin, hook, required, reason, ...outcome, tools: tools.map(({ name }) => name), outputs }];
   });
 
   const checks = checksFor(
     workflow,
-    taken.map(({ hook }) => hook),
+    included.map(({ hook }) => hook),
     rules,
   );
-  const recordsChecks = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
-  const isSettled = placed.questions.every(({ answered }) => answered);
-  const result =
-    isSettled && (recordsChecks || hooks.some(changesWorkflow))
-      ? {
-          ...placed.workflow,
-          mcpHooks: inRuleOrder(draft.hooks, rules.followRules),
-          ...(recordsChecks && { requiredChecks: checks }),
-        }
-      : workflow;
+  const checksChanged = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
+  const allAnswered = placed.questions.every(({ answered }) => answered);
+let result = workflow;
+if (allAnswered && (checksChanged || hooks.some(changesWorkflow))) {
+result = { ...placed.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
+if (checksChanged) result.requiredChecks = checks;
+}
   const review = {
     analysis: analyseTask(task),
     hooks: inRunningOrder(hooks, placed.phased, rules),
     questions: placed.questions,
     problems: [
-      ...(isSettled ? avoidedChecks(result, placed.phased) : placed.problems),
+      ...(allAnswered ? avoidedChecks(result, placed.phased) : placed.problems),
       ...selection.problems,
       ...hookProblems(hooks, rules, options),
     ],
@@ -83,7 +80,7 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
   return { review, workflow: result, added: draft.added };
 }
 
-function customised(hook: SelectedPluginHook, { inputs, servers }: InjectOptions): SelectedPluginHook {
+function withUserChoices(hook: SelectedPluginHook, { inputs, servers }: InjectOptions): SelectedPluginHook {
   return {
     ...hook,
     inputs: choiceFor(inputs, hook.key) ?? hook.inputs,
@@ -91,19 +88,25 @@ function customised(hook: SelectedPluginHook, { inputs, servers }: InjectOptions
   };
 }
 
-/** The checks on record and the new ones, each with what it must follow, so that validation needs no policy file. */
-function checksFor({ requiredChecks = [] }: Workflow, taken: SelectedPluginHook[], rules: Rules): RequiredCheck[] {
+/**
+ * Returns the stored and the new required checks. Each lists what it must follow, so validation needs no policy
+ * file.
+ */
+function checksFor({ requiredChecks = [] }: Workflow, included: SelectedPluginHook[], rules: Rules): RequiredCheck[] {
   const recorded = new Set(requiredChecks.map((check) => `${pluginHookKey(check)} ${check.phase}`));
-  const fresh = taken
+  const newChecks = included
     .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
     .map(({ plugin, hook, phase, reason }) => ({ plugin, hook, phase, reason }));
-  return [...requiredChecks, ...fresh].map((check) => {
+  return [...requiredChecks, ...newChecks].map((check) => {
     const after = leadersOf(pluginHookKey(check), rules.followRules);
     return patched<RequiredCheck>(check, { after: after.length > 0 ? after : undefined });
   });
 }
 
-/** A phase that has no place yet comes first if a hook of another must follow it, and otherwise last. */
+/**
+ * Sorts hooks by phase. A phase with no step yet comes first if another hook must follow one of its hooks, else
+ * last.
+ */
 function inRunningOrder(
   hooks: ReviewedPluginHook[],
   { steps, phases }: PhasedFlow,
@@ -115,7 +118,9 @@ function inRunningOrder(
     const own = byPhase.get(phase) ?? [];
     const stepId = phases.get(phase)?.at(-1)?.id ?? own.flatMap(({ nodeIds }) => nodeIds)[0];
     const place = steps.findIndex(({ id }) => id === stepId);
-    return place >= 0 || own.some((hook) => leaders.has(pluginHookKey(hook))) ? place : steps.length;
+if (place >= 0) return place;
+const mustComeFirst = own.some((hook) => leaders.has(pluginHookKey(hook)));
+return mustComeFirst ? -1 : steps.length;
   };
   return [...byPhase].sort(([a], [b]) => placeOf(a) - placeOf(b)).flatMap(([, own]) => own);
 }

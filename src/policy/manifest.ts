@@ -17,7 +17,7 @@ export interface Plugin {
   file?: string;
   enabled: boolean;
   server: string;
-  /** The server's name within `prefix`, where that is another: Claude Code renames the servers of its plugins. */
+/** The server's name in `prefix`, if it differs from `server`. Claude Code renames the servers of its plugins. */
   prefixServer?: string;
   /** How to get the server. It is shown, never run. */
   setup?: string;
@@ -41,7 +41,7 @@ const HOOK_KEYS = [
 
 /** Reads a manifest in the Nexus shape. One with no `hooks` changes only the given keys of the `builtIn` of its name. */
 export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
-  const fields = overlaid(new FieldReader(value ?? {}).refuseMisspelledKeys(KEYS), builtIn);
+  const fields = mergedWithBuiltIn(new FieldReader(value ?? {}).refuseMisspelledKeys(KEYS), builtIn);
   const name = readName(fields);
   const type = fields.text('type') ?? 'mcp';
   if (type.toLowerCase() !== 'mcp') {
@@ -74,7 +74,7 @@ export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
   };
 }
 
-function overlaid(fields: FieldReader, builtIn: unknown[]): FieldReader {
+function mergedWithBuiltIn(fields: FieldReader, builtIn: unknown[]): FieldReader {
   const name = fields.requiredText('name');
   if (fields.has('hooks')) return fields;
   const bases = builtIn.map((value) => new FieldReader(value));
@@ -92,7 +92,7 @@ function overlaid(fields: FieldReader, builtIn: unknown[]): FieldReader {
 
 function readName(fields: FieldReader): string {
   const name = fields.requiredText('name');
-  if (name.includes('/')) throw fields.refusal('name', 'cannot hold "/", which parts a plugin from its hook.');
+if (name.includes('/')) throw fields.refusal('name', 'cannot contain "/", which separates a plugin from its hook.');
   return name;
 }
 
@@ -129,9 +129,9 @@ function readTrigger(fields: FieldReader, defined: Map<string, ManifestHook>): P
   if (hooks.length === 0) throw fields.refusal('hooks', 'is missing. List the hooks that the trigger adds.');
   const unknown = hooks.find((name) => !defined.has(name));
   if (unknown !== undefined) {
-    const meant = closestName(unknown, defined.keys());
-    const advice = meant ? `Did you mean "${meant}"?` : 'Define it under "hooks", or remove it here.';
-    throw fields.refusal('hooks', `names "${unknown}", which is no hook of this plugin. ${advice}`);
+    const suggestion = closestName(unknown, defined.keys());
+    const advice = suggestion ? `Did you mean "${suggestion}"?` : 'Define it under "hooks", or remove it here.';
+throw fields.refusal('hooks', `names "${unknown}", which is not a hook of this plugin. ${advice}`);
   }
   return { words: readTriggerWords(fields, 'trigger'), hooks, mandatory: fields.flag('mandatory') ?? false };
 }
@@ -141,6 +141,6 @@ export function readTriggerWords(fields: FieldReader, key: string): string[] {
   if (triggers.length === 0) throw fields.refusal(key, 'is missing. List the words to look for in a task.');
   const empty = triggers.find((trigger) => wordsOf(trigger).length === 0);
   if (empty)
-    throw fields.refusal(key, `holds "${empty}", which has no letter or digit and so never matches. Use a word.`);
+throw fields.refusal(key, `contains "${empty}", which has no letter or digit and so never matches. Use a word.`);
   return triggers;
 }

@@ -13,6 +13,7 @@ export const leadersOf = (key: string, rules: FollowRule[]): string[] => [
   ...new Set(rules.filter(({ later, required }) => required && later === key).map(({ earlier }) => earlier)),
 ];
 
+/** The hooks that `key` must follow, but after which it does not run. */
 function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
   const keys = leadersOf(key, rules);
   const enabled = hooks.filter((hook) => hook.enabled);
@@ -21,17 +22,23 @@ function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: Fo
   return leaders.length > 0 && own.length > 0 ? leftUnfollowed(phased, enabled, leaders, own) : [];
 }
 
-/** The steps at which a hook that `key` must follow runs with no `key` to come, as when `validate` precedes `execute`. */
+/**
+ * The steps where a hook runs that `key` must follow, but `key` never runs later, as when `validate` precedes
+ * `execute`.
+ */
 export function stepsLeftUnfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
   const left = unfollowed(phased, inRuleOrder(hooks, rules), key, rules);
   return [...new Set(left.flatMap(({ when }) => when.nodeId ?? []))];
 }
 
-/** Whether `key` stands before a hook that it must follow on the same trigger. */
+/** Whether `key` is listed before a hook that it must follow on the same trigger. */
 export const isOutOfTurn = (phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean =>
   unfollowed(phased, hooks, key, rules).length > unfollowed(phased, inRuleOrder(hooks, rules), key, rules).length;
 
-/** Hooks on one trigger run in list order. Those that a rule names trade places to obey it; the others stay. */
+/**
+ * Hooks on one trigger run in list order, so this reorders the hooks that a rule names. The others keep their
+ * index.
+ */
 export function inRuleOrder(hooks: McpHook[], rules: FollowRule[]): McpHook[] {
   const { depths } = depthsOf(rules);
   const depthOf = (hook: McpHook): number => depths.get(keyOf(hook)) ?? 0;
@@ -41,5 +48,8 @@ export function inRuleOrder(hooks: McpHook[], rules: FollowRule[]): McpHook[] {
     ruled.toSorted((a, b) => depthOf(a) - depthOf(b)),
     triggerOf,
   );
-  return mapKeeping(hooks, (hook) => (depths.has(keyOf(hook)) && queues.get(triggerOf(hook))?.shift()) || hook);
+return mapKeeping(hooks, (hook) => {
+if (!depths.has(keyOf(hook))) return hook;
+return queues.get(triggerOf(hook))?.shift() ?? hook;
+});
 }

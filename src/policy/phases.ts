@@ -10,7 +10,7 @@ export interface PhasedFlow {
   flow: Flow;
   graph: Graph;
   order: RunningOrder;
-  /** What a hook can follow, in running order. */
+/** The steps that a hook can follow, in running order. */
   steps: WorkflowNode[];
   /** The steps of each phase that a run can reach. */
   phases: Map<string, WorkflowNode[]>;
@@ -30,30 +30,36 @@ export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: s
   const members = phases.get(phase) ?? [];
   const inPhase = new Set(members.map(({ id }) => id));
   /** Steps after which a run can complete without another step of the phase. */
-  const beyond = new Set<string>();
+  const canBeLast = new Set<string>();
   for (const node of order.steps.toReversed()) {
     if (failureOf(node)) continue;
     const ports = [...transitionsByPort(graph, node.id).values()];
-    const leaves = ports.some((port) => port.every(({ to }) => beyond.has(to) && !inPhase.has(to)));
-    if (canStopAt(graph, node) || leaves) beyond.add(node.id);
+    const leavesPhase = ports.some((port) => port.every(({ to }) => canBeLast.has(to) && !inPhase.has(to)));
+    if (canStopAt(graph, node) || leavesPhase) canBeLast.add(node.id);
   }
-  const ends = members.filter(({ id }) => beyond.has(id));
-  const mixed = new Set(
+  const ends = members.filter(({ id }) => canBeLast.has(id));
+  const mixedGroups = new Set(
     flow.nodes.filter((node) => node.phase && phaseOf(flow, node) !== phase).map(({ parentId }) => parentId),
   );
   const anchorOf = (node: WorkflowNode): string => {
     const group = groupOf(flow, node);
-    return group && phaseOf(flow, group) === phase && !mixed.has(group.id) ? group.id : node.id;
+    return group && phaseOf(flow, group) === phase && !mixedGroups.has(group.id) ? group.id : node.id;
   };
   return [...new Set((ends.length > 0 ? ends : members.slice(-1)).map(anchorOf))];
 }
 
-/** The given steps or groups' members, with all that comes after them or before them. Loops do not count. */
-export function reachOf({ flow, graph, order }: PhasedFlow, nodeIds: string[], way: 'after' | 'before'): Set<string> {
+/**
+ * Returns the given steps (for a group, its members) and all steps after or before them. Loop wires are not
+ * followed.
+ */
+export function reachOf({ flow, graph, order }: PhasedFlow, nodeIds: string[], direction: 'after' | 'before'): Set<string> {
   const reached = new Set(nodeIds.flatMap((id) => coveredNodeIds(flow, id)));
   for (const id of reached) {
-    if (way === 'before') for (const { from } of order.incoming.get(id) ?? []) reached.add(from);
-    else for (const next of transitionsFrom(graph, id)) if (!order.loops.has(next)) reached.add(next.to);
+if (direction === 'before') {
+for (const { from } of order.incoming.get(id) ?? []) reached.add(from);
+} else {
+for (const next of transitionsFrom(graph, id)) if (!order.loops.has(next)) reached.add(next.to);
+}
   }
   return reached;
 }

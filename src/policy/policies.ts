@@ -32,20 +32,20 @@ const POLICY_KEYS = ['id', 'description', 'triggers', 'plugin', 'hooks', 'phase'
 
 export function readPolicies(value: unknown): PolicySet {
   // A file that was emptied by accident must not switch every policy off.
-  const fields = closed(new FieldReader(value ?? {}), ['policies', 'required_after']);
+  const fields = refuseUnknownKeys(new FieldReader(value ?? {}), ['policies', 'required_after']);
   if (!fields.has('policies'))
     throw fields.refusal('policies', 'is missing. List them, or write "policies: []" for none.');
   return {
-    policies: fields.mappings('policies').map((entry) => readPolicy(closed(entry, POLICY_KEYS))),
+    policies: fields.mappings('policies').map((entry) => readPolicy(refuseUnknownKeys(entry, POLICY_KEYS))),
     followRules: fields.mappings('required_after').map((entry) => {
-      closed(entry, ['hook', 'after']);
+      refuseUnknownKeys(entry, ['hook', 'after']);
       return { earlier: readHookKey(entry, 'after'), later: readHookKey(entry, 'hook'), required: true };
     }),
   };
 }
 
-/** An ignored key would be a rule that its author believes in and nobody enforces. */
-function closed(fields: FieldReader, known: string[]): FieldReader {
+/** Ignoring a key would leave its author relying on a rule that nothing enforces. */
+function refuseUnknownKeys(fields: FieldReader, known: string[]): FieldReader {
   const unknown = Object.keys(fields.refuseMisspelledKeys(known).raw).find((key) => !known.includes(key));
   if (unknown !== undefined) throw fields.refusal(unknown, `is not a known key. The keys are ${known.join(', ')}.`);
   return fields;

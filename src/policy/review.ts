@@ -23,9 +23,11 @@ export interface ReviewedPluginHook {
   required: boolean;
   reason: string;
   /**
-   * `restore`: it is there, but disabled or optional. `unplaced`: it waits for an answer about its phase.
-   * `move`: it is there, but outside its phase or order. `change`: it is there, with other inputs.
-   * `leftOut`: it is optional, and the workflow has none of its phases.
+* - `restore`: the hook exists, but is disabled or optional.
+* - `move`: it exists, but outside its phase or in the wrong order.
+* - `change`: it exists, with other inputs.
+* - `unplaced`: it waits for an answer about its phase.
+* - `leftOut`: it is optional, and the workflow has none of its phases.
    */
   status: 'add' | 'present' | 'restore' | 'move' | 'change' | 'unplaced' | 'skipped' | 'leftOut';
   server: string;
@@ -36,7 +38,7 @@ export interface ReviewedPluginHook {
   nodeIds: string[];
 }
 
-/** A phase that a hook needs and the workflow lacks. */
+/** A phase that a hook needs and the workflow does not have. */
 export interface PhaseQuestion {
   phase: string;
   /** Each is `PLUGIN/HOOK`. */
@@ -50,15 +52,15 @@ export const changesWorkflow = ({ status }: ReviewedPluginHook): boolean =>
   ['add', 'restore', 'move', 'change'].includes(status);
 export const isDropped = ({ status }: ReviewedPluginHook): boolean => status === 'skipped' || status === 'leftOut';
 
-/** What the validator will say of the required checks, once the hooks are in. */
+/** The problems that the validator will report for the required checks once the hooks are added. */
 export const avoidedChecks = (workflow: Workflow, { graph, order }: PhasedFlow): Problem[] => [
   ...checkRequiredChecks({ workflow, flow: workflow, graph, order }),
 ];
 
-/** The plugins whose hooks would call a server that the project lacks, each with that server. */
+/** Maps each plugin whose server is not configured in the project to that server's name. */
 export function unconfiguredServers(hooks: ReviewedPluginHook[], configured: string[]): Map<string, string> {
-  const lacking = hooks.filter((hook) => !isDropped(hook) && !configured.includes(hook.server));
-  return new Map(lacking.map(({ plugin, server }) => [plugin, server]));
+  const unconfigured = hooks.filter((hook) => !isDropped(hook) && !configured.includes(hook.server));
+  return new Map(unconfigured.map(({ plugin, server }) => [plugin, server]));
 }
 
 export function* hookProblems(
@@ -67,11 +69,8 @@ export function* hookProblems(
   { configuredServers }: InjectOptions,
 ): Iterable<Problem> {
   for (const [name, server] of configuredServers ? unconfiguredServers(hooks, configuredServers) : []) {
-    const {
-      setup,
-      prefixServer,
-      file = `.runsheet/plugins/${name}.yml`,
-    } = rules.plugins.find((one) => one.name === name) ?? {};
+const plugin = rules.plugins.find((candidate) => candidate.name === name);
+const { setup, prefixServer, file = `.runsheet/plugins/${name}.yml` } = plugin ?? {};
     yield finding('MCP_SERVER_UNKNOWN.plugin', { plugin: name, server, file, setup, prefixServer });
   }
   for (const hook of hooks.filter(({ status }) => status === 'leftOut')) {
@@ -90,7 +89,7 @@ export interface InjectOptions {
   inputs?: Record<string, string[]>;
   /** By plugin: the server to call in place of the manifest's. */
   servers?: Record<string, string>;
-  /** By phase that the workflow lacks: the name or id of the step that its hooks belong to. */
+/** By missing phase: the name or id of the step that its hooks follow. */
   steps?: Record<string, string>;
   /** Missing phases to add as new steps; `true` adds every one that is needed. */
   addPhases?: true | string[];
@@ -98,7 +97,7 @@ export interface InjectOptions {
   configuredServers?: string[];
 }
 
-/** Phases and plugins are named by users, so `constructor` is a name like any other. */
+/** Looks up own keys only, because a user may name a phase or a plugin `constructor`. */
 export function choiceFor<Value>(choices: Record<string, Value> | undefined, name: string): Value | undefined {
   return choices && Object.hasOwn(choices, name) ? choices[name] : undefined;
 }

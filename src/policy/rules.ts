@@ -6,12 +6,14 @@ import { groupBy } from '../workflow/values.ts';
 import type { ManifestHook, Plugin } from './manifest.ts';
 import type { FollowRule, PolicySet } from './policies.ts';
 
-/** All that an injection goes by. It is plain data, so the editor reviews a task without asking the server again. */
+/**
+ * Everything that an injection depends on. It is plain data, so the editor can review a task without the server.
+ */
 export interface Rules extends PolicySet {
   plugins: Plugin[];
 }
 
-/** Joins manifests and policies, and refuses what cannot be obeyed. */
+/** Combines manifests and policies. Throws if they name a missing hook or form a cycle. */
 export function combineRules(plugins: Plugin[], set: PolicySet): Rules {
   const rules = { ...set, plugins, followRules: [...set.followRules, ...manifestRules(plugins)] };
   if (set.file) assertHooksExist(set, plugins);
@@ -38,11 +40,15 @@ export function whyUnavailable(key: string, plugins: Plugin[]): string {
   if (!plugin) return `there is no plugin "${name}" (the plugins are ${plugins.map((one) => one.name).join(', ')})`;
   if (!plugin.enabled) return `${plugin.file} disables that plugin`;
   const names = plugin.hooks.map((other) => other.hook);
-  const meant = closestName(hook, names);
-  return `${plugin.file ?? 'that plugin'} has no such hook (${meant ? `did you mean "${meant}"?` : `it has ${names.join(', ') || 'none'}`})`;
+const suggestion = closestName(hook, names);
+const hint = suggestion ? `did you mean "${suggestion}"?` : `it has ${names.join(', ') || 'none'}`;
+return `${plugin.file ?? 'that plugin'} has no such hook (${hint})`;
 }
 
-/** A name is a hook of the same plugin, else that hook of any other. One that is no hook is a Nexus event. */
+/**
+ * Reads the ordering rules in the manifests. A name means a hook of the same plugin, or else of any other plugin.
+ * A name that matches no hook is a Nexus event, and is ignored.
+ */
 function manifestRules(plugins: Plugin[]): FollowRule[] {
   const hooks = availableHooks(plugins);
   const byName = groupBy(hooks.values(), ({ hook }) => hook);
@@ -60,13 +66,13 @@ function manifestRules(plugins: Plugin[]): FollowRule[] {
 function assertHooksExist({ file, policies, followRules }: PolicySet, plugins: Plugin[]): void {
   const hooks = availableHooks(plugins);
   const uses = [
-    ...policies.flatMap(({ id, hooks: keys }) => keys.map((key) => ({ key, user: `Policy ${id} requires` }))),
-    ...followRules.flatMap(({ earlier, later }) => [earlier, later].map((key) => ({ key, user: 'A rule names' }))),
+    ...policies.flatMap(({ id, hooks: keys }) => keys.map((key) => ({ key, subject: `Policy ${id} requires` }))),
+    ...followRules.flatMap(({ earlier, later }) => [earlier, later].map((key) => ({ key, subject: 'A rule names' }))),
   ];
-  const wrong = uses.find(({ key }) => !hooks.has(key));
-  if (!wrong) return;
+  const unavailable = uses.find(({ key }) => !hooks.has(key));
+  if (!unavailable) return;
   throw new UserError(
     'invalid',
-    `${file}: ${wrong.user} ${wrong.key}, but ${whyUnavailable(wrong.key, plugins)}. Correct one of the two.`,
+`${file}: ${unavailable.subject} ${unavailable.key}, but ${whyUnavailable(unavailable.key, plugins)}. Correct one of the two.`,
   );
 }

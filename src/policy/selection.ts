@@ -9,7 +9,7 @@ import type { InjectOptions } from './review.ts';
 import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
 import { matchedTriggers } from './words.ts';
 
-/** One justification for a hook. */
+/** One reason to add a hook. */
 interface Justification {
   reason: string;
   required: boolean;
@@ -17,8 +17,8 @@ interface Justification {
   phase?: string;
   policy?: string;
   failureMode?: string;
-  /** The justification lies in what the workflow already has, not in this task. */
-  standing?: boolean;
+/** True if the reason comes from what the workflow already contains, not from this task. */
+  fromWorkflow?: boolean;
 }
 
 /** A hook in one phase. */
@@ -31,7 +31,7 @@ export interface SelectedPluginHook extends ManifestHook {
   skipped: boolean;
   /** It is optional, and the workflow has none of its phases. */
   leftOut: boolean;
-  standing: boolean;
+  fromWorkflow: boolean;
 }
 
 interface Selection {
@@ -41,7 +41,7 @@ interface Selection {
 
 const mentioning = (triggers: string[]): string => `mentions ${triggers.map((word) => `"${word}"`).join(', ')}`;
 
-/** Which hooks a task calls for, and in which phases, each after those that it must follow. */
+/** Selects the hooks that a task needs, and their phases. Each hook is listed after those that it must follow. */
 export function selectHooks(
   words: string[],
   workflow: Workflow,
@@ -51,7 +51,7 @@ export function selectHooks(
 ): Selection {
   const known = [...phases, ...Object.keys(options.steps ?? {})];
   const first = selectForPhases(words, workflow, new Set(known), rules, options);
-  // A missing phase that some hook needs is going to get a place, so other hooks can join it.
+// A missing phase that one hook needs will be given a step, so a second pass lets other hooks use it too.
   const needed = first.selected.flatMap(({ phase, skipped, leftOut }) => (skipped || leftOut ? [] : phase));
   return selectForPhases(words, workflow, new Set([...known, ...needed]), rules, options);
 }
@@ -71,16 +71,20 @@ function selectForPhases(
   const inWorkflow = new Set(
     workflow.mcpHooks?.flatMap(({ origin, enabled }) => (origin && enabled ? pluginHookKey(origin) : [])),
   );
-  const taken = new Map<string, SelectedPluginHook>();
+  const included = new Map<string, SelectedPluginHook>();
   const selected: SelectedPluginHook[] = [];
   const problems: Problem[] = [];
 
   const keys = new Set([...justifications.keys(), ...leaders.keys()]);
   for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
     const followed = (leaders.get(key) ?? []).flatMap(({ earlier, required }): Justification[] => {
-      const standing = taken.get(earlier)?.standing ?? true;
-      if (!(taken.has(earlier) || inWorkflow.has(earlier)) || (standing && !required)) return [];
-      return [{ reason: `It ${required ? 'always follows' : 'is offered after'} ${earlier}.`, required, standing }];
+const isPresent = included.has(earlier) || inWorkflow.has(earlier);
+if (!isPresent) return [];
+const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
+// An optional hook is offered only by the task that adds the earlier hook.
+if (fromWorkflow && !required) return [];
+const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
+return [{ reason, required, fromWorkflow }];
     });
     const all = [...(justifications.get(key) ?? []), ...followed];
     const hook = available.get(key);
@@ -89,9 +93,9 @@ function selectForPhases(
       problems.push(...unavailable(key, all, rules));
       continue;
     }
-    const inPhases = inItsPhases(hook, all, phases, options).map((each) => ({ ...each, key, depth: depthOf(key) }));
+    const inPhases = selectInPhases(hook, all, phases, options).map((each) => ({ ...each, key, depth: depthOf(key) }));
     const [first] = inPhases;
-    if (first && !first.skipped && !first.leftOut) taken.set(key, first);
+    if (first && !first.skipped && !first.leftOut) included.set(key, first);
     if (first?.required && options.skip?.includes(key)) {
       problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
     }
@@ -100,7 +104,7 @@ function selectForPhases(
   return { selected, problems };
 }
 
-/** The strongest first, because the first required justification gives a hook its reason. */
+/** Yields the strongest first, because a hook takes its reason from the first required justification. */
 function* directJustifications(
   words: string[],
   workflow: Workflow,
@@ -109,16 +113,18 @@ function* directJustifications(
 ): Iterable<Justification & { key: string }> {
   for (const { id, description, triggers, hooks, phase, failureMode } of policies) {
     const matched = matchedTriggers(words, triggers);
-    const required = failureMode === 'fail_workflow';
-    const reason = `Policy ${id}${description ? `: ${description.replace(/\.$/, '')}` : ''}. The task ${mentioning(matched)}.`;
-    if (matched.length > 0) for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
+if (matched.length === 0) continue;
+const required = failureMode === 'fail_workflow';
+const title = description ? `${id}: ${description.replace(/\.$/, '')}` : id;
+const reason = `Policy ${title}. The task ${mentioning(matched)}.`;
+for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
   }
   for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
     for (const { words: wanted, hooks, mandatory } of triggers) {
       const matched = matchedTriggers(words, wanted);
-      const justification = { reason: `The task ${mentioning(matched)}.`, required: mandatory };
-      if (matched.length > 0)
-        for (const hook of hooks) yield { key: pluginHookKey({ plugin, hook }), ...justification };
+if (matched.length === 0) continue;
+const reason = `The task ${mentioning(matched)}.`;
+for (const hook of hooks) yield { key: pluginHookKey({ plugin, hook }), reason, required: mandatory };
     }
   }
   const available = availableHooks(plugins);
@@ -128,11 +134,11 @@ function* directJustifications(
   }
   for (const check of workflow.requiredChecks ?? []) {
     const key = pluginHookKey(check);
-    if (available.has(key)) yield { key, reason: check.reason, required: true, phase: check.phase, standing: true };
+    if (available.has(key)) yield { key, reason: check.reason, required: true, phase: check.phase, fromWorkflow: true };
   }
 }
 
-function inItsPhases(
+function selectInPhases(
   hook: ManifestHook,
   justifications: Justification[],
   phases: ReadonlySet<string>,
@@ -142,25 +148,27 @@ function inItsPhases(
   const strongest = justifications.find(({ required }) => required) ?? justifications[0];
   const required = hook.required || Boolean(strongest?.required);
   const isAdded = add?.includes(key);
-  const standing = justifications.every((justification) => justification.standing);
+const fromWorkflow = justifications.every((justification) => justification.fromWorkflow);
   const demanded = justifications.flatMap(({ phase }) => phase ?? []);
-  const listed = standing && demanded.length > 0 ? [] : hook.phases.filter((phase) => phases.has(phase));
+  const listed = fromWorkflow && demanded.length > 0 ? [] : hook.phases.filter((phase) => phases.has(phase));
   const wanted = [...new Set([...listed, ...demanded])];
-  const isOwnReason = strongest?.phase === undefined && hook.reason;
+const usesManifestReason = strongest?.phase === undefined && hook.reason;
+const manifestReason = usesManifestReason ? hook.reason?.replace(/\.?$/, '.') : undefined;
+const policyFailureMode = strongest?.required === required ? strongest.failureMode : undefined;
   return (wanted.length > 0 ? wanted : hook.phases.slice(0, 1)).map((phase) => ({
     ...hook,
     phase,
     required,
-    reason: [isOwnReason && hook.reason?.replace(/\.?$/, '.'), strongest?.reason].filter(Boolean).join(' '),
+reason: [manifestReason, strongest?.reason].filter(Boolean).join(' '),
     policy: strongest?.policy,
-    failureMode: (strongest?.required === required && strongest.failureMode) || hook.failureMode,
+failureMode: policyFailureMode || hook.failureMode,
     skipped: !required && Boolean(skip?.includes(key) || (skipOptional && !isAdded)),
     leftOut: !required && !isAdded && wanted.length === 0,
-    standing,
+    fromWorkflow,
   }));
 }
 
-/** Only a default policy gets here: the project has disabled or replaced the plugin that it relies on. */
+/** Reports a default policy whose plugin the project has disabled or replaced. */
 function unavailable(key: string, justifications: Justification[], { plugins }: Rules): Problem[] {
   const justification = justifications.find(({ required }) => required);
   if (!justification) return [];

@@ -23,7 +23,9 @@ function pluralsOf(word: string): string[] {
   return word.endsWith('o') ? [`${word}s`, `${word}es`] : [`${word}s`];
 }
 
-/** Where a trigger first stands in `words`, or -1. Its words must follow each other, each whole or as its plural. */
+/**
+ * The index of a trigger's first match in `words`, or -1. Its words must be adjacent, each whole or as its plural.
+ */
 export function findTrigger(words: string[], trigger: string): number {
   const forms = wordsOf(trigger).map((word) => [word, ...pluralsOf(word)]);
   if (forms.length === 0) return -1;

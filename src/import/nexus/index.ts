@@ -37,11 +37,11 @@ export function isNexusWorkflow(value: unknown): value is Fields {
   return isRecord(value) && !('nodes' in value) && PHASE_LISTS.some((key) => key in value);
 }
 
-/** A chain of prompt steps, one for each phase. The passes that follow lay it out, as for any file without positions. */
+/** Converts the phases into a chain of prompt steps. Later passes lay it out, as for any file without positions. */
 export function fromNexus(document: Fields, log: Log): Fields {
-  const top = new FieldReader(document);
-  const listKey = PHASE_LISTS.find((key) => top.has(key)) ?? 'phases';
-  const listed = top
+  const root = new FieldReader(document);
+  const listKey = PHASE_LISTS.find((key) => root.has(key)) ?? 'phases';
+  const listed = root
     .mappings(listKey)
     .map((fields) => ({ id: fields.text('id') ?? fields.text('name') ?? fields.requiredText('id'), fields }));
   if (listed.length === 0) throw refusal('The Nexus workflow lists no phases. Add one under "phases".');
@@ -63,13 +63,13 @@ export function fromNexus(document: Fields, log: Log): Fields {
     ...node('note', claim('notes'), { label: 'From Nexus', text: remarks }),
     style: { width: 420, height: 240 },
   };
-  const read = ['name', 'description', 'version', listKey, ...REMARKS];
+  const usedKeys = ['name', 'description', 'version', listKey, ...REMARKS];
   return {
     schemaVersion: SCHEMA_VERSION,
-    id: top.has('name') ? toName(top.text('name')?.toLowerCase() ?? '', 'workflow') : undefined,
-    name: top.text('name'),
-    description: top.text('description') ?? '',
-    version: top.text('version') ?? '1.0.0',
+    id: root.has('name') ? toName(root.text('name')?.toLowerCase() ?? '', 'workflow') : undefined,
+    name: root.text('name'),
+    description: root.text('description') ?? '',
+    version: root.text('version') ?? '1.0.0',
     inputs: [{ ...TASK }],
     nodes: [
       node('start', 'start', { label: 'Start' }),
@@ -81,7 +81,7 @@ export function fromNexus(document: Fields, log: Log): Fields {
       .slice(1)
       .map((to, index) => ({ id: `to-${to}`, from: chain[index], to, fromPort: OUTPUT_PORT, toPort: INPUT_PORT })),
     ...hooksOf(steps),
-    ...keptAsNexus(Object.entries(document).filter(([key]) => !read.includes(key))),
+    ...keptAsNexus(Object.entries(document).filter(([key]) => !usedKeys.includes(key))),
   };
 }
 
@@ -89,7 +89,7 @@ function keptAsNexus(entries: [string, unknown][]): Fields {
   return entries.length > 0 ? { nexus: Object.fromEntries(entries) } : {};
 }
 
-/** Dependencies are sparse, so the list's order holds, except that a phase waits for what it depends on. */
+/** Keeps the listed order, except that a phase moves after the phases that it depends on. */
 function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
   const ids = new Set<string>();
   for (const { id, fields } of phases) {
@@ -152,7 +152,7 @@ const HOOK_KEYS = [
   'failure_criteria',
 ];
 
-/** One entry of a phase's `mcp_hooks`, and the fields of it that mean nothing here. */
+/** Reads one entry of a phase's `mcp_hooks`. Also returns the fields that Runsheet does not use. */
 function readMcpHook(entry: FieldReader): { source: PluginHook; unused: [string, unknown][] } {
   const plugin = entry.requiredText('plugin');
   const tools = entry.names('mcp_tools').map(splitToolName);

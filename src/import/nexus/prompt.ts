@@ -3,7 +3,7 @@ import type { FieldReader } from '../../workflow/fields.ts';
 import { isRecord } from '../../workflow/values.ts';
 
 /** These become the step's name, its wires, its hooks or a sentence of its prompt. */
-const READ = [
+const CONVERTED_KEYS = [
   'id',
   'name',
   'description',
@@ -21,22 +21,22 @@ const READ = [
   'context_includes',
 ];
 /** These are for the Nexus engine, and tell an agent nothing. */
-const FOR_THE_ENGINE = ['depends_on', 'dependencies', 'pass_context_to', 'timeout', 'on_timeout'];
+const ENGINE_KEYS = ['depends_on', 'dependencies', 'pass_context_to', 'timeout', 'on_timeout'];
 
-/** A phase as instructions, and the fields that are no instruction. */
+/** Writes a phase as a prompt. Also returns the fields that are not instructions. */
 export function promptOf(id: string, phase: FieldReader): { prompt: string; unused: [string, unknown][] } {
   const entries = Object.entries(phase.raw);
   const when = phase.lines('when').join(', ');
   const context = phase.names('context_includes').join(', ');
   const paragraphs = [
-    when && `Do this only when the following holds, and otherwise go on: ${when}`,
+when && `Do this only if the following is true, and otherwise continue: ${when}`,
     phase.text('description') ?? `Carry out the phase "${phase.text('name') ?? id}".`,
     [phase, ...phase.mappings('hooks')].flatMap((call) => callOf(call, call !== phase)).join('\n'),
-    context && `Work from what earlier steps gave: ${context}.`,
-    sectionsOf(entries.filter(([key]) => !READ.includes(key) && !FOR_THE_ENGINE.includes(key))),
+context && `Use these results of earlier steps: ${context}.`,
+    sectionsOf(entries.filter(([key]) => !CONVERTED_KEYS.includes(key) && !ENGINE_KEYS.includes(key))),
     failureRuleOf(phase),
   ];
-  const unused = entries.filter(([key]) => FOR_THE_ENGINE.includes(key));
+  const unused = entries.filter(([key]) => ENGINE_KEYS.includes(key));
   return { prompt: paragraphs.filter(Boolean).join('\n\n'), unused };
 }
 
@@ -56,16 +56,18 @@ function failureRuleOf(phase: FieldReader): string {
   const onFailure = phase.text('on_failure');
   const limit = phase.text('max_retries');
   const retries = phase.flag('retry_on_fail') ?? (onFailure === 'retry' || Number(limit) > 0);
-  const retry = retries && `mend the cause and try again${limit ? ` (retries: at most ${limit})` : ''}`;
+const retry = retries && `fix the cause and try again${limit ? ` (retries: at most ${limit})` : ''}`;
   const mayFail = phase.flag('optional') || phase.flag('required') === false || onFailure === 'skip';
   const mustStop = phase.flag('break_on_fail') || onFailure === 'abort' || (phase.flag('required') && !mayFail);
-  const other = onFailure && onFailure !== 'retry' && `do as the setting "${onFailure}" says`;
-  const outcome = mustStop ? 'stop the workflow and say why' : mayFail ? 'say so and go on' : other;
+let outcome: string | undefined;
+if (mustStop) outcome = 'stop the workflow and say why';
+else if (mayFail) outcome = 'say so and continue';
+else if (onFailure && onFailure !== 'retry') outcome = `do as the setting "${onFailure}" says`;
   const rules = [retry, outcome].filter(Boolean);
   return rules.length > 0 ? `If this fails, ${rules.join('. If it still fails, ')}.` : '';
 }
 
-/** Free text and lists, which Nexus keeps under any key, each below its key as a title. */
+/** Writes each entry as a section with its key as the title. Nexus allows free text and lists under any key. */
 export function sectionsOf(entries: [string, unknown][]): string {
   return entries
     .filter(([, value]) => value !== null)

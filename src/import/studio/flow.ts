@@ -17,7 +17,9 @@ import { repairIdentity } from '../identity.ts';
 import { type PortReading, positionOf, repairPorts } from '../ports.ts';
 import { type Log, quoted, setAside } from '../report.ts';
 
-/** Studio meant the position, unless only the ids explain all of a step's wires. Any other name was allowed. */
+/**
+ * In Studio, `branch-0` is a position, unless only the ids match all of a step's wires. It allowed any other name.
+ */
 const PORTS: PortReading = {
   byPosition: (ids, ports) =>
     ports.every((port) => (positionOf(port) ?? Infinity) < ids.size) || !ports.every((port) => ids.has(port)),
@@ -57,15 +59,15 @@ function addStartAndEnd(flow: Flow, log: Log): void {
   if (flow.nodes.some((node) => isStart(node) || isEnd(node))) return;
   const steps = flow.nodes.filter(isStep);
   if (steps.length === 0) return;
-  const entered = new Set(flow.connections.map(({ to }) => to));
-  const left = new Set(flow.connections.map(({ from }) => from));
-  const envelope = envelopeMaker(flow);
-  const start: WorkflowNode = { ...envelope('start'), type: 'start', data: {} };
-  const end: WorkflowNode = { ...envelope('end'), type: 'end', data: {} };
-  const roots = steps.filter(({ id }) => !entered.has(id) && left.has(id));
+  const withIncoming = new Set(flow.connections.map(({ to }) => to));
+  const withOutgoing = new Set(flow.connections.map(({ from }) => from));
+  const newNodeFields = envelopeMaker(flow);
+  const start: WorkflowNode = { ...newNodeFields('start'), type: 'start', data: {} };
+  const end: WorkflowNode = { ...newNodeFields('end'), type: 'end', data: {} };
+  const roots = steps.filter(({ id }) => !withIncoming.has(id) && withOutgoing.has(id));
   for (const { id } of roots.length > 0 ? roots : steps.slice(0, 1))
     flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
-  for (const step of steps.filter(({ id }) => !left.has(id))) {
+  for (const step of steps.filter(({ id }) => !withOutgoing.has(id))) {
     for (const port of portsOf(step)) flow.connections.push(newWire(step.id, port.id, end.id));
   }
   log.note('START_AND_END_ADDED', 'The flow had neither a start nor an end. They were added around its steps.');
@@ -76,7 +78,7 @@ function tidyNodes({ nodes }: Flow, log: Log): void {
   const groups = new Set(nodes.filter(isGroup).map(({ id }) => id));
   for (const node of nodes) {
     if (node.parentId && !groups.has(node.parentId)) {
-      log.on(node).note('GROUP_MISSING', `Its group ${quoted(node.parentId)} does not exist, so it stands alone.`);
+log.on(node).note('GROUP_MISSING', `Its group ${quoted(node.parentId)} does not exist, so it is now in no group.`);
       setAside(node, 'parentId', node.parentId);
       delete node.parentId;
     }

@@ -15,7 +15,7 @@ import { coerce } from './values.ts';
 export const isStudioFile = (document: Fields): boolean =>
   compareVersions(versionOf(document) ?? '0', FIRST_VERSION) < 0;
 
-/** Reads a file of CC Workflow Studio. No other file gets the guesses in this folder. */
+/** Reads a file of CC Workflow Studio. The guesses in this folder apply to no other file. */
 export function fromStudio(written: Fields, fileName: string | undefined, log: Log): Workflow {
   const { schemaVersion } = written;
   const document: Fields = { schemaVersion, ...written };
@@ -27,23 +27,23 @@ export function fromStudio(written: Fields, fileName: string | undefined, log: L
   migrate(document, vacating(log));
   for (const key of ['name', 'id', 'version']) if (document[key] === '') document[key] = undefined;
   const unplaced = shapeDocument(document, fileName, log, { upgradeNode, coerce });
-  adoptTopLevelHooks(document, log);
+  moveTopLevelHooks(document, log);
   assertWorkflow(document);
   for (const { flow } of allFlows(document)) {
-    if (isOnePile(flow.nodes)) for (const node of flow.nodes) unplaced.add(node);
+    if (shareOnePosition(flow.nodes)) for (const node of flow.nodes) unplaced.add(node);
   }
   repairWorkflow(document, unplaced, log, repairLinks);
   return document;
 }
 
 /** A generator that knows nothing of layout gives every node the same position. */
-function isOnePile(nodes: WorkflowNode[]): boolean {
+function shareOnePosition(nodes: WorkflowNode[]): boolean {
   const first = nodes[0]?.position;
   return nodes.length > 1 && nodes.every(({ position: { x, y } }) => x === first?.x && y === first.y);
 }
 
-/** Shell hooks belong in one place, where they are shown to the user and wait for trust. */
-function adoptTopLevelHooks(document: Fields, log: Log): void {
+/** Moves shell hooks to `slashCommandOptions`, where they are shown to the user and need trust. */
+function moveTopLevelHooks(document: Fields, log: Log): void {
   const { hooks, slashCommandOptions } = document;
   const options = isRecord(slashCommandOptions) ? slashCommandOptions : {};
   if (!isRecord(hooks) || Object.keys(hooks).length === 0 || options.hooks) return;

@@ -13,7 +13,7 @@ const MODE_SPELLINGS = new Map(
   [...OLDER_MODES, ...MCP_MODES.map((mode) => [mode, mode])].map(([name, mode]) => [keyword(name), mode]),
 );
 
-/** How the data of each kind differed. An entry changes it in place, and may give the node another kind. */
+/** Upgrades for the data of each kind. An entry changes the data in place, and may change the node's kind. */
 const UPGRADES: Partial<Record<KindName, (data: Fields, log: Log, node: TypedNode) => void>> = {
   switch: addDefaultBranch,
   subAgent: upgradeAgent,
