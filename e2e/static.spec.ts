@@ -53,7 +53,7 @@ test('draws a workflow with a pasted tool, reloads, and exports it', async ({ pa
   await textbox(page, 'Server name').fill('everything');
   await textbox(page, 'Its reply to tools/list').fill('{"tools": [');
   await button(page, 'Use these tools').click();
-  await expect(page.getByRole('alert')).toContainText('not whole JSON');
+  await expect(page.getByRole('alert')).toContainText('not complete JSON');
   await expectAccessibleInBothThemes(page);
   await textbox(page, 'Its reply to tools/list').fill(JSON.stringify({ jsonrpc: '2.0', result: { tools: TOOLS } }));
   await button(page, 'Use these tools').click();

@@ -38,7 +38,7 @@ export function envelopeMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode
 }
 
 /**
-* A question with multiple or suggested answers has one port, and several wires on one port run in parallel.
+ * A question with multiple or suggested answers has one port, and several wires on one port run in parallel.
  * If its numbered wires lead to different steps, this adds a switch after it, so that they remain alternatives.
  * With `byOptionId`, a wire that names an option also counts as numbered.
  */
@@ -72,8 +72,8 @@ export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } =
         Object.assign(moved, { from: id, fromPort: port });
       }
       if (index === Infinity) return { id: port, label: 'Otherwise', condition: '', isDefault: true };
-let condition = `The answer calls for the step "${target}"`;
-if (answer) condition = `The answer ${multiSelect ? 'includes' : 'means'} "${answer}"`;
+      let condition = `The answer calls for the step "${target}"`;
+      if (answer) condition = `The answer ${multiSelect ? 'includes' : 'means'} "${answer}"`;
       return { id: port, label: answer || target, condition };
     });
     flow.connections.push(newWire(question.id, OUTPUT_PORT, id));

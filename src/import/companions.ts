@@ -20,11 +20,11 @@ export function companionsOf(others: ReadonlyMap<string, Uint8Array>, fileName =
   const inside = [...others.keys()].flatMap((path) => (path.startsWith(folder) ? path.slice(folder.length) : []));
   return {
     sideFiles: /(?:^|\/)skill\.md$/i.test(fileName) ? inside : [],
-readFile(path) {
-const file = others.get(withoutDots(folder + path));
-if (file || folder) return file;
-// Files that the user picked one by one have no folders, so the base name must do.
-return others.get(path.replace(/^.*\//, ''));
-},
+    readFile(path) {
+      const file = others.get(withoutDots(folder + path));
+      if (file || folder) return file;
+      // Files that the user picked one by one have no folders, so the base name must do.
+      return others.get(path.replace(/^.*\//, ''));
+    },
   };
 }

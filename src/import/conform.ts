@@ -19,7 +19,7 @@ const FILLED_LATER = new Set(['id', 'fromPort', 'toPort']);
 export type Coerce = (owner: Fields, key: string, shape: Shape, log: Log) => void;
 
 /**
-* Makes an object's known fields match the schema, in place, and fills in missing required fields.
+ * Makes an object's known fields match the schema, in place, and fills in missing required fields.
  * Without `coerce`, a value of the wrong type stays, for the schema to refuse.
  */
 export function conform(owner: Fields, { properties = {}, required = [] }: Shape, log: Log, coerce?: Coerce): void {
@@ -82,9 +82,9 @@ function fill(owner: Fields, key: string, shape: Shape, log: Log): void {
 
 /** Normalises a keyword by removing the case, spacing and punctuation that people vary when they type it. */
 export function keyword(value: unknown): string {
-if (typeof value !== 'string') return '';
-const lowerCase = value.normalize('NFKC').toLowerCase();
-return lowerCase.replace(/[\s._-]/g, '');
+  if (typeof value !== 'string') return '';
+  const lowerCase = value.normalize('NFKC').toLowerCase();
+  return lowerCase.replace(/[\s._-]/g, '');
 }
 
 /** Returns a copy with one key renamed. The order of the keys is kept. */

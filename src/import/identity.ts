@@ -5,9 +5,9 @@ import { type Log, quoted, setAside } from './report.ts';
 
 interface Naming {
   wantedName?(node: WorkflowNode): string;
-/**
- * A duplicate name that a variable uses is left for the user, because a rename would decide which step it means.
- */
+  /**
+   * A duplicate name that a variable uses is left for the user, because a rename would decide which step it means.
+   */
   isReferredTo?(name: string): boolean;
 }
 
@@ -26,11 +26,11 @@ export function makeIdsUnique<Item extends { id: string }>(
   onChange?: (item: Item, before: string) => void,
 ): void {
   const seen = new Set<string>();
-const toChange: Item[] = [];
-for (const item of items) {
-if (item.id === '' || seen.has(item.id)) toChange.push(item);
-else seen.add(item.id);
-}
+  const toChange: Item[] = [];
+  for (const item of items) {
+    if (item.id === '' || seen.has(item.id)) toChange.push(item);
+    else seen.add(item.id);
+  }
   if (toChange.length === 0) return;
   const claim = nameClaimer(seen);
   for (const item of toChange) {
@@ -69,11 +69,11 @@ function repairChoiceIds(node: WorkflowNode, log: Log): void {
   const prefix = asksUser(node) ? 'option' : 'case';
   makeIdsUnique(
     choices,
-({ label }) => {
-const labelStart = label.slice(0, 30).toLowerCase();
-const words = labelStart.match(/[a-z0-9]+/g) ?? [];
-return [prefix, ...words].join('-');
-},
+    ({ label }) => {
+      const labelStart = label.slice(0, 30).toLowerCase();
+      const words = labelStart.match(/[a-z0-9]+/g) ?? [];
+      return [prefix, ...words].join('-');
+    },
     ({ id, label }, before) => {
       if (!before) return log.count('CHOICE_IDS_ADDED');
       log.on(node).note('ID_CHANGED', `${quoted(label)} shared the id ${quoted(before)}, and now has ${quoted(id)}.`);
@@ -106,12 +106,13 @@ function rename(node: WorkflowNode, wanted: string, name: string, log: Log): voi
     log.count('NAMES_ADDED');
     return;
   }
-// The label keeps the author's text on the card.
+  // The label keeps the author's text on the card.
   if (wanted !== name && isKnown(node) && !node.data.label) node.data.label = wanted;
   if (before && before !== node.id && before !== node.data.label) setAside(node, 'name', before);
-const cause = isValidName(wanted) ? 'is taken' : 'has characters other than letters, digits, _ and -';
-const message = wanted === name
-? `Its name is now the one in its data, rather than ${quoted(before)}.`
-: `The name ${quoted(wanted)} ${cause}, so the step is now named ${quoted(name)}.`;
-log.on(node).note('NODE_RENAMED', message);
+  const cause = isValidName(wanted) ? 'is taken' : 'has characters other than letters, digits, _ and -';
+  const message =
+    wanted === name
+      ? `Its name is now the one in its data, rather than ${quoted(before)}.`
+      : `The name ${quoted(wanted)} ${cause}, so the step is now named ${quoted(name)}.`;
+  log.on(node).note('NODE_RENAMED', message);
 }

@@ -27,7 +27,7 @@ export interface ReadResult {
 }
 
 /**
-* Reads a workflow file of any format version. The same bytes always give the same result.
+ * Reads a workflow file of any format version. The same bytes always give the same result.
  * If the file cannot be read, throws a `UserError` that gives the `fileName` and the reason.
  */
 export function readWorkflow(source: Uint8Array | string, { fileName }: { fileName?: string } = {}): ReadResult {
@@ -51,8 +51,8 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
   const isNexus = isNexusWorkflow(parsed);
   const written = isNexus ? fromNexus(parsed, log) : unwrap(parsed, log);
   const isStudio = isStudioFile(written);
-const convert = isStudio ? fromStudio : fromOwnFormat;
-const workflow = convert(written, fileName, log);
+  const convert = isStudio ? fromStudio : fromOwnFormat;
+  const workflow = convert(written, fileName, log);
   const repairs = report.repairs();
   if (repairs.length > 0) assertWorkflow(workflow);
   const isOwn = !isStudio && !isNexus;

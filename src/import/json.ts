@@ -14,7 +14,7 @@ export function parseJson(source: string, log: Log): unknown {
   const keys = countKeysInText(text);
   try {
     const value: unknown = JSON.parse(text);
-// JSON.parse silently drops repeated keys and rounds long numbers. The slower parser below reports both.
+    // JSON.parse silently drops repeated keys and rounds long numbers. The slower parser below reports both.
     if (countKeys(value) === keys && roundingIn(text) === undefined) return value;
   } catch {
     refuseMergeMarkers(text);
@@ -70,8 +70,8 @@ function parseLeniently(text: string, log: Log): unknown {
   const edits: { offset: number; length: number; text?: string }[] = [];
   const openObjects: Set<string>[] = [];
   let lastComma: number | undefined;
-let comments = 0;
-let notes = 0;
+  let comments = 0;
+  let notes = 0;
   const note = (code: NotedCode, offset: number, message: string): void => {
     if (notes++ < MAX_PARSER_NOTES) log.note(code, `At ${placeOf(text, offset)}: ${message}`);
   };
@@ -122,8 +122,8 @@ let notes = 0;
     { allowTrailingComma: true },
   );
   if (comments > 0) log.note('COMMENTS_IGNORED', 'The file has comments, which a save does not keep. Use note steps.');
-let clean = '';
-let from = 0;
+  let clean = '';
+  let from = 0;
   for (const { offset, length, text: replacement = '' } of edits.sort((a, b) => a.offset - b.offset)) {
     clean += text.slice(from, offset) + replacement;
     from = offset + length;
@@ -152,14 +152,14 @@ function describeError(text: string, code: ParseErrorCode, offset: number, lengt
   if (reachesEnd && !isComplete(text, offset)) {
     return `The file is cut short: it ends at ${placeOf(text, end)} before its JSON does. Restore it from git or copy it again in full.`;
   }
-const fault = describeToken(text.slice(offset, offset + length), SYNTAX_ERRORS[name]);
-return `The JSON is broken at ${placeOf(text, offset)}: ${fault}. Correct it there.`;
+  const fault = describeToken(text.slice(offset, offset + length), SYNTAX_ERRORS[name]);
+  return `The JSON is broken at ${placeOf(text, offset)}: ${fault}. Correct it there.`;
 }
 
 function describeToken(token: string, syntaxError: string | undefined): string {
-if (/^['‘’“”]/.test(token)) return 'JSON needs straight double quotes';
-if (/^\s/.test(token)) return 'a no-break space is used instead of a plain space';
-return syntaxError ?? `${JSON.stringify(excerpt(token, 30) || token.slice(0, 1))} does not belong there`;
+  if (/^['‘’“”]/.test(token)) return 'JSON needs straight double quotes';
+  if (/^\s/.test(token)) return 'a no-break space is used instead of a plain space';
+  return syntaxError ?? `${JSON.stringify(excerpt(token, 30) || token.slice(0, 1))} does not belong there`;
 }
 
 /** Whether the top-level value had closed before `offset`. */

@@ -120,8 +120,8 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
   if (mode === 'detailed') return;
   const isFull = mode === 'fullNaturalLanguage';
   const hasValues = Object.keys(parameterValues ?? {}).length > 0;
-const hasUnusedTool = isFull && !described && (toolName || toolDescription || parameters?.length);
-if (hasValues || hasUnusedTool) {
+  const hasUnusedTool = isFull && !described && (toolName || toolDescription || parameters?.length);
+  if (hasValues || hasUnusedTool) {
     preserve('preservedDetailedConfig', { ...tool, parameterValues: parameterValues ?? {} }, MODE_TITLES.detailed);
   }
   delete action.parameterValues;

@@ -18,7 +18,7 @@ export function positionOf(port: string): number | undefined {
 
 /** How to read a wire's `fromPort`. */
 export interface PortReading {
-/** Whether to read names such as `branch-0` as positions, given the step's choice ids and its wires' ports. */
+  /** Whether to read names such as `branch-0` as positions, given the step's choice ids and its wires' ports. */
   byPosition(ids: Set<string>, ports: string[]): boolean;
   /** Whether a name that is none of the step's ports may be replaced by the likeliest one. */
   guessNames?: boolean;
@@ -56,7 +56,13 @@ export function repairPorts(flow: Flow, log: Log, reading = AS_WRITTEN): void {
   for (const _ of renamed) log.count('PORTS_RENAMED');
 }
 
-function renamePort(wire: Connection, end: 'fromPort' | 'toPort', port: string, renamed: Set<Connection>, log: Log): void {
+function renamePort(
+  wire: Connection,
+  end: 'fromPort' | 'toPort',
+  port: string,
+  renamed: Set<Connection>,
+  log: Log,
+): void {
   if (isPlain(wire[end])) renamed.add(wire);
   else {
     setAside(wire, end, wire[end]);
@@ -117,10 +123,10 @@ function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Co
   const choices = choicesOf(node);
   const { words = [], usuallyUnwired = 0 } = (isKnown(node) && CHOICE_HINTS[node.type]) || {};
   const byWord = new Map<string | undefined, Choice | undefined>(words.map((word, index) => [word, choices[index]]));
-for (const choice of choices) {
-byWord.set(choice.condition?.toLowerCase(), choice);
-byWord.set(choice.label.toLowerCase(), choice);
-}
+  for (const choice of choices) {
+    byWord.set(choice.condition?.toLowerCase(), choice);
+    byWord.set(choice.label.toLowerCase(), choice);
+  }
   const attached: Connection[] = [];
   const attach = (wire: Connection, { id, label }: Choice): void => {
     if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
@@ -140,15 +146,15 @@ byWord.set(choice.label.toLowerCase(), choice);
   const free = choices.filter(({ id }) => !used.has(id));
   const [only] = unnamed;
   if (only && unnamed.length === 1) {
-// One wire serves several answers, so each unwired answer gets a copy of it.
+    // One wire serves several answers, so each unwired answer gets a copy of it.
     for (const _ of free.slice(1)) {
       const copy = { id: '', from: only.from, to: only.to, fromPort: '', toPort: INPUT_PORT };
       unnamed.push(copy);
       flow.connections.push(copy);
     }
   }
-const leftUnwired = free.length - unnamed.length;
-if (leftUnwired === 0 || leftUnwired === usuallyUnwired) {
+  const leftUnwired = free.length - unnamed.length;
+  if (leftUnwired === 0 || leftUnwired === usuallyUnwired) {
     for (const [index, wire] of unnamed.entries()) attach(wire, free[index] as Choice);
   }
   return attached;

@@ -74,19 +74,19 @@ function arrangeBelowPlaced(
   // A long flow wraps into bands, like lines of text, but its last column gets no band of its own.
   const shape = stacks.length === nodes.length ? 'chain' : 'branching';
   const perBand = Math.max(MIN_COLUMNS_IN_A_BAND[shape], Math.ceil(Math.sqrt(stacks.length)));
-// Steps are level with the steps in a group beside them, so that wires run straight.
+  // Steps are level with the steps in a group beside them, so that wires run straight.
   const inset = nodes.some(isGroup) ? GROUP_PADDING.top : 0;
-let left = origin.x;
-let top = origin.y;
-let bottom = origin.y;
+  let left = origin.x;
+  let top = origin.y;
+  let bottom = origin.y;
   for (const [index, stack] of stacks.entries()) {
     const isLast = index === stacks.length - 1;
-if (index > 0 && index % perBand === 0 && !isLast) {
-left = origin.x;
-top = bottom + BAND_GAP;
-}
-let y = stack.some(isGroup) ? top : top + inset;
-let width = 0;
+    if (index > 0 && index % perBand === 0 && !isLast) {
+      left = origin.x;
+      top = bottom + BAND_GAP;
+    }
+    let y = stack.some(isGroup) ? top : top + inset;
+    let width = 0;
     for (const node of stack) {
       const size = sizeOf(node);
       node.position = { x: left, y };

@@ -24,7 +24,7 @@ export function repairWorkflow(
     const written = new Set(flow.nodes);
     for (const node of flow.nodes) if (unplaced.has(node)) log.count('POSITIONS_ADDED');
     repairLinks(flow, flowLog);
-// Only the wires that a repair added still have no id.
+    // Only the wires that a repair added still have no id.
     makeIdsUnique(flow.connections, ({ from, to }) => `wire-${from}-${to}`);
     const toPlace = flow.nodes.filter((node) => unplaced.has(node) || !written.has(node));
     if (toPlace.length > 0) placeNodes(flow, toPlace);

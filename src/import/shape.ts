@@ -17,7 +17,7 @@ export type TypedNode = Fields & { type: string; data: Fields };
 /** What depends on who wrote the file. */
 interface Upgrades {
   /** Gives a node its present kind and fields, in place. */
-/** Updates a node's kind and fields to the current format, in place. */
+  /** Updates a node's kind and fields to the current format, in place. */
   coerce?: Coerce;
 }
 

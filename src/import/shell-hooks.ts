@@ -19,19 +19,19 @@ const hasMoreThanText = (hook: object): boolean =>
 
 /** Lists the workflow's shell hooks. One of an unknown shape is shown as JSON, so that the user sees all of it. */
 export function shellHooksOf({ slashCommandOptions }: Pick<Workflow, 'slashCommandOptions'>): ShellHook[] {
-return Object.entries(slashCommandOptions?.hooks ?? {}).flatMap(([event, entries]) =>
-listOf(entries).flatMap((entry) => {
-const { matcher, hooks = entry } = isRecord(entry) ? entry : {};
-const trigger = typeof matcher === 'string' && matcher !== '' ? { event, matcher } : { event };
-return listOf(hooks).map((hook) => ({ ...trigger, ...actionOf(hook) }));
-}),
-);
+  return Object.entries(slashCommandOptions?.hooks ?? {}).flatMap(([event, entries]) =>
+    listOf(entries).flatMap((entry) => {
+      const { matcher, hooks = entry } = isRecord(entry) ? entry : {};
+      const trigger = typeof matcher === 'string' && matcher !== '' ? { event, matcher } : { event };
+      return listOf(hooks).map((hook) => ({ ...trigger, ...actionOf(hook) }));
+    }),
+  );
 }
 
 function actionOf(hook: unknown): Pick<ShellHook, 'type' | 'command'> {
-if (!isRecord(hook)) return { type: 'command', command: typeof hook === 'string' ? hook : JSON.stringify(hook) };
-const type = typeof hook.type === 'string' ? hook.type : 'command';
-const text = hook.command ?? hook.prompt;
-if (typeof text === 'string' && !hasMoreThanText(hook)) return { type, command: text };
-return { type, command: JSON.stringify(hook) };
+  if (!isRecord(hook)) return { type: 'command', command: typeof hook === 'string' ? hook : JSON.stringify(hook) };
+  const type = typeof hook.type === 'string' ? hook.type : 'command';
+  const text = hook.command ?? hook.prompt;
+  if (typeof text === 'string' && !hasMoreThanText(hook)) return { type, command: text };
+  return { type, command: JSON.stringify(hook) };
 }

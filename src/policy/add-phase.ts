@@ -32,7 +32,7 @@ function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transi
     if (!ancestors.has(node.id)) return [];
     const arrivals = phased.order.incoming.get(node.id) ?? [];
     const fromEarlier = arrivals.filter(({ from }) => earlier.has(from));
-// A step added inside a for-each would run for every item, so the search stops there.
+    // A step added inside a for-each would run for every item, so the search stops there.
     const entersForEach =
       loopOf(node) &&
       transitionsFrom(phased.graph, node.id).some(({ port, to }) => port === EACH_PORT && ancestors.has(to));
@@ -81,9 +81,9 @@ function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[
     takesAll &&= waysOn(graph, id).length === 1;
     frontier.delete(id);
     for (const arrival of order.incoming.get(id) ?? []) {
-const known = frontier.get(arrival.from);
-if (known) known.push(arrival);
-else frontier.set(arrival.from, [arrival]);
+      const known = frontier.get(arrival.from);
+      if (known) known.push(arrival);
+      else frontier.set(arrival.from, [arrival]);
     }
   }
   return transitions;
@@ -105,12 +105,12 @@ interface NewStep {
 
 /** Adds and positions the new nodes. The caller replaces the wires, for all steps at once. */
 function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
-let fitted = workflow;
-for (const { node, wires } of steps.slice(0, MAX_STEPS_FITTED_IN)) {
-const wire = wires.find(({ to }) => to !== NO_TARGET) ?? wires[0];
-if (!wire) continue;
-fitted = wire.to === NO_TARGET ? addStep(fitted, node, wire) : placeOnWire(fitted, node, wire);
-}
+  let fitted = workflow;
+  for (const { node, wires } of steps.slice(0, MAX_STEPS_FITTED_IN)) {
+    const wire = wires.find(({ to }) => to !== NO_TARGET) ?? wires[0];
+    if (!wire) continue;
+    fitted = wire.to === NO_TARGET ? addStep(fitted, node, wire) : placeOnWire(fitted, node, wire);
+  }
   const { x, y, height } = boundsOf(fitted.nodes.map((node) => rectOf(fitted, node)));
   const below = steps.slice(MAX_STEPS_FITTED_IN).map(({ node }, index) => ({
     ...node,
@@ -133,7 +133,9 @@ export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, 
   }));
   const replacedWires = new Set(steps.flatMap(({ wires }) => wires));
   const newWires = steps.flatMap(({ node, wires }) => {
-    const transitions = groupBy(wires, ({ from, fromPort, whenExhausted }) => JSON.stringify([from, fromPort, whenExhausted]));
+    const transitions = groupBy(wires, ({ from, fromPort, whenExhausted }) =>
+      JSON.stringify([from, fromPort, whenExhausted]),
+    );
     const targets = new Set(wires.map(({ to }) => to).filter((to) => to !== NO_TARGET));
     return [
       ...[...transitions.values()].flatMap(([wire]) => (wire ? { ...wire, to: node.id } : [])),

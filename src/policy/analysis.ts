@@ -59,15 +59,15 @@ export function analyseTask(task: string): Analysis {
   return {
     keywords: keywordsOf(words),
     intent,
-complexity: complexityOf(areas.size, intent),
+    complexity: complexityOf(areas.size, intent),
     technologies: [...layers, ...topics.map(([name]) => name)],
   };
 }
 
 function complexityOf(areaCount: number, intent: Analysis['intent']): Analysis['complexity'] {
-if (areaCount >= 3) return 'large';
-if (areaCount === 2 || intent === 'feature-development') return 'medium';
-return 'small';
+  if (areaCount >= 3) return 'large';
+  if (areaCount === 2 || intent === 'feature-development') return 'medium';
+  return 'small';
 }
 
 /** The index of the first word that matches one of the comma-separated triggers, or Infinity. */

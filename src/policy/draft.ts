@@ -48,14 +48,15 @@ export function putInDraft(
     server: first?.action.serverId ?? hook.server,
     inputs: typedInputs ?? (Array.isArray(first?.inputs) ? first.inputs : hook.inputs),
   });
-/** Patches the existing hooks for which `needsPatch` is true. Returns whether there were any. */
+  /** Patches the existing hooks for which `needsPatch` is true. Returns whether there were any. */
   function patchExisting(needsPatch: (one: McpHook) => boolean, patch: Partial<McpHook>): boolean {
     const ids = new Set(existing.filter(needsPatch).map(({ id }) => id));
     if (ids.size > 0) draft.hooks = draft.hooks.map((other) => (ids.has(other.id) ? { ...other, ...patch } : other));
     return ids.size > 0;
   }
   const isChanged =
-    typedInputs && patchExisting(({ inputs }) => canonicalJson(inputs) !== canonicalJson(typedInputs), { inputs: typedInputs });
+    typedInputs &&
+    patchExisting(({ inputs }) => canonicalJson(inputs) !== canonicalJson(typedInputs), { inputs: typedInputs });
   const existingStatus = isChanged ? 'change' : 'present';
   const anchors = placed.anchorsOf(hook.phase);
   if (first && !hook.required) return outcome(existingStatus);
@@ -71,9 +72,9 @@ export function putInDraft(
   const isMoved = firstAnchor !== undefined && isMisplaced(placed.phased, hook.phase, existing);
   if (isMoved) {
     patchExisting((one) => one === first, { when: { event: 'afterStep', nodeId: firstAnchor } });
-// The new step replaces the one that the hook followed, if it followed any.
-const replacedCount = first?.when.nodeId === undefined ? 0 : 1;
-nodeIds.splice(0, replacedCount, firstAnchor);
+    // The new step replaces the one that the hook followed, if it followed any.
+    const replacedCount = first?.when.nodeId === undefined ? 0 : 1;
+    nodeIds.splice(0, replacedCount, firstAnchor);
   }
 
   const claim = nameClaimer(draft.hooks.map(({ id }) => id));
@@ -85,9 +86,9 @@ nodeIds.splice(0, replacedCount, firstAnchor);
     draft.added = [...draft.added, ...hooks];
     nodeIds.push(...steps);
   }
-// A phase that ends on several branches needs the hook on each, unless the user moved it to another valid step.
-const ends = new Set(anchors);
-const covered = new Set(nodeIds);
+  // A phase that ends on several branches needs the hook on each, unless the user moved it to another valid step.
+  const ends = new Set(anchors);
+  const covered = new Set(nodeIds);
   const isUnmoved = existing.every(({ when }) => ends.has(when.nodeId ?? ''));
   if (isUnmoved || isMoved) addAfter(anchors.filter((id) => !covered.has(id)));
   addAfter(stepsLeftUnfollowed(placed.phased, draft.hooks, hook.key, rules));

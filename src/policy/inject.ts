@@ -22,7 +22,7 @@ import { wordsOf } from './words.ts';
 
 export interface Injection {
   review: Review;
-/** The same object as the input if nothing changes, as when a question is unanswered. */
+  /** The same object as the input if nothing changes, as when a question is unanswered. */
   workflow: Workflow;
   /** The hooks that are new in `workflow`, or would be once every question is answered. */
   added: McpHook[];
@@ -50,7 +50,7 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
       rules.followRules,
       choiceFor(options.inputs, source.key),
     );
-if (source.fromWorkflow && outcome.status === 'present') return [];
+    if (source.fromWorkflow && outcome.status === 'present') return [];
     const { phase, plugin, hook, required, reason, tools, outputs } = source;
     return [{ phase, plugin, hook, required, reason, ...outcome, tools: tools.map(({ name }) => name), outputs }];
   });
@@ -62,11 +62,11 @@ if (source.fromWorkflow && outcome.status === 'present') return [];
   );
   const checksChanged = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
   const allAnswered = placed.questions.every(({ answered }) => answered);
-let result = workflow;
-if (allAnswered && (checksChanged || hooks.some(changesWorkflow))) {
-result = { ...placed.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
-if (checksChanged) result.requiredChecks = checks;
-}
+  let result = workflow;
+  if (allAnswered && (checksChanged || hooks.some(changesWorkflow))) {
+    result = { ...placed.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
+    if (checksChanged) result.requiredChecks = checks;
+  }
   const review = {
     analysis: analyseTask(task),
     hooks: inRunningOrder(hooks, placed.phased, rules),
@@ -118,9 +118,9 @@ function inRunningOrder(
     const own = byPhase.get(phase) ?? [];
     const stepId = phases.get(phase)?.at(-1)?.id ?? own.flatMap(({ nodeIds }) => nodeIds)[0];
     const place = steps.findIndex(({ id }) => id === stepId);
-if (place >= 0) return place;
-const mustComeFirst = own.some((hook) => leaders.has(pluginHookKey(hook)));
-return mustComeFirst ? -1 : steps.length;
+    if (place >= 0) return place;
+    const mustComeFirst = own.some((hook) => leaders.has(pluginHookKey(hook)));
+    return mustComeFirst ? -1 : steps.length;
   };
   return [...byPhase].sort(([a], [b]) => placeOf(a) - placeOf(b)).flatMap(([, own]) => own);
 }

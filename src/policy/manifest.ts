@@ -17,7 +17,7 @@ export interface Plugin {
   file?: string;
   enabled: boolean;
   server: string;
-/** The server's name in `prefix`, if it differs from `server`. Claude Code renames the servers of its plugins. */
+  /** The server's name in `prefix`, if it differs from `server`. Claude Code renames the servers of its plugins. */
   prefixServer?: string;
   /** How to get the server. It is shown, never run. */
   setup?: string;
@@ -92,7 +92,7 @@ function mergedWithBuiltIn(fields: FieldReader, builtIn: unknown[]): FieldReader
 
 function readName(fields: FieldReader): string {
   const name = fields.requiredText('name');
-if (name.includes('/')) throw fields.refusal('name', 'cannot contain "/", which separates a plugin from its hook.');
+  if (name.includes('/')) throw fields.refusal('name', 'cannot contain "/", which separates a plugin from its hook.');
   return name;
 }
 
@@ -131,7 +131,7 @@ function readTrigger(fields: FieldReader, defined: Map<string, ManifestHook>): P
   if (unknown !== undefined) {
     const suggestion = closestName(unknown, defined.keys());
     const advice = suggestion ? `Did you mean "${suggestion}"?` : 'Define it under "hooks", or remove it here.';
-throw fields.refusal('hooks', `names "${unknown}", which is not a hook of this plugin. ${advice}`);
+    throw fields.refusal('hooks', `names "${unknown}", which is not a hook of this plugin. ${advice}`);
   }
   return { words: readTriggerWords(fields, 'trigger'), hooks, mandatory: fields.flag('mandatory') ?? false };
 }
@@ -141,6 +141,6 @@ export function readTriggerWords(fields: FieldReader, key: string): string[] {
   if (triggers.length === 0) throw fields.refusal(key, 'is missing. List the words to look for in a task.');
   const empty = triggers.find((trigger) => wordsOf(trigger).length === 0);
   if (empty)
-throw fields.refusal(key, `contains "${empty}", which has no letter or digit and so never matches. Use a word.`);
+    throw fields.refusal(key, `contains "${empty}", which has no letter or digit and so never matches. Use a word.`);
   return triggers;
 }

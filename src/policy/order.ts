@@ -48,8 +48,8 @@ export function inRuleOrder(hooks: McpHook[], rules: FollowRule[]): McpHook[] {
     ruled.toSorted((a, b) => depthOf(a) - depthOf(b)),
     triggerOf,
   );
-return mapKeeping(hooks, (hook) => {
-if (!depths.has(keyOf(hook))) return hook;
-return queues.get(triggerOf(hook))?.shift() ?? hook;
-});
+  return mapKeeping(hooks, (hook) => {
+    if (!depths.has(keyOf(hook))) return hook;
+    return queues.get(triggerOf(hook))?.shift() ?? hook;
+  });
 }

@@ -10,7 +10,7 @@ export interface PhasedFlow {
   flow: Flow;
   graph: Graph;
   order: RunningOrder;
-/** The steps that a hook can follow, in running order. */
+  /** The steps that a hook can follow, in running order. */
   steps: WorkflowNode[];
   /** The steps of each phase that a run can reach. */
   phases: Map<string, WorkflowNode[]>;
@@ -52,14 +52,18 @@ export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: s
  * Returns the given steps (for a group, its members) and all steps after or before them. Loop wires are not
  * followed.
  */
-export function reachOf({ flow, graph, order }: PhasedFlow, nodeIds: string[], direction: 'after' | 'before'): Set<string> {
+export function reachOf(
+  { flow, graph, order }: PhasedFlow,
+  nodeIds: string[],
+  direction: 'after' | 'before',
+): Set<string> {
   const reached = new Set(nodeIds.flatMap((id) => coveredNodeIds(flow, id)));
   for (const id of reached) {
-if (direction === 'before') {
-for (const { from } of order.incoming.get(id) ?? []) reached.add(from);
-} else {
-for (const next of transitionsFrom(graph, id)) if (!order.loops.has(next)) reached.add(next.to);
-}
+    if (direction === 'before') {
+      for (const { from } of order.incoming.get(id) ?? []) reached.add(from);
+    } else {
+      for (const next of transitionsFrom(graph, id)) if (!order.loops.has(next)) reached.add(next.to);
+    }
   }
   return reached;
 }

@@ -14,7 +14,7 @@ import type { SelectedPluginHook } from './selection.ts';
 const MAX_STEPS_NAMED = 20;
 
 export interface Placed {
-/** The workflow, including the phases that were added. */
+  /** The workflow, including the phases that were added. */
   workflow: Workflow;
   phased: PhasedFlow;
   questions: PhaseQuestion[];
@@ -32,8 +32,8 @@ export function placePhases(
   rules: FollowRule[],
   options: InjectOptions,
 ): Placed {
-let workflow = original;
-let phased = originalPhased;
+  let workflow = original;
+  let phased = originalPhased;
   const chosen = new Map<string, string>();
   const questions: PhaseQuestion[] = [];
   const problems: Problem[] = [];
@@ -43,7 +43,7 @@ let phased = originalPhased;
     return step === undefined ? endsOfPhase(phased, phase) : [step];
   }
 
-/** The phases and known steps of the hooks that must run earlier or later than `keys`. */
+  /** The phases and known steps of the hooks that must run earlier or later than `keys`. */
   function neighbours(keys: string[], side: 'earlier' | 'later'): { phases: string[]; anchors: string[] } {
     const own = side === 'earlier' ? 'later' : 'earlier';
     const others = new Set(rules.filter((rule) => rule.required && keys.includes(rule[own])).map((rule) => rule[side]));
@@ -55,12 +55,14 @@ let phased = originalPhased;
   for (const [phase, own] of groupBy(hooks, (hook) => hook.phase)) {
     if (phased.phases.has(phase)) continue;
     const keys = own.map(({ key }) => key);
-const earlier = neighbours(keys, 'earlier');
-const later = neighbours(keys, 'later');
-const allowedSets: Set<string>[] = [];
-if (earlier.anchors.length > 0) allowedSets.push(reachOf(phased, earlier.anchors, 'after'));
-if (later.anchors.length > 0) allowedSets.push(reachOf(phased, later.anchors, 'before'));
-const steps = phased.steps.filter(({ id }) => nodesById(original).has(id) && allowedSets.every((allowed) => allowed.has(id)));
+    const earlier = neighbours(keys, 'earlier');
+    const later = neighbours(keys, 'later');
+    const allowedSets: Set<string>[] = [];
+    if (earlier.anchors.length > 0) allowedSets.push(reachOf(phased, earlier.anchors, 'after'));
+    if (later.anchors.length > 0) allowedSets.push(reachOf(phased, later.anchors, 'before'));
+    const steps = phased.steps.filter(
+      ({ id }) => nodesById(original).has(id) && allowedSets.every((allowed) => allowed.has(id)),
+    );
     const answer = choiceFor(options.steps, phase);
     const step = findStep(steps, answer ?? earlierAnswer(original, phase));
     if (step) chosen.set(phase, step.id);

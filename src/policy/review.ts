@@ -23,11 +23,11 @@ export interface ReviewedPluginHook {
   required: boolean;
   reason: string;
   /**
-* - `restore`: the hook exists, but is disabled or optional.
-* - `move`: it exists, but outside its phase or in the wrong order.
-* - `change`: it exists, with other inputs.
-* - `unplaced`: it waits for an answer about its phase.
-* - `leftOut`: it is optional, and the workflow has none of its phases.
+   * - `restore`: the hook exists, but is disabled or optional.
+   * - `move`: it exists, but outside its phase or in the wrong order.
+   * - `change`: it exists, with other inputs.
+   * - `unplaced`: it waits for an answer about its phase.
+   * - `leftOut`: it is optional, and the workflow has none of its phases.
    */
   status: 'add' | 'present' | 'restore' | 'move' | 'change' | 'unplaced' | 'skipped' | 'leftOut';
   server: string;
@@ -69,8 +69,8 @@ export function* hookProblems(
   { configuredServers }: InjectOptions,
 ): Iterable<Problem> {
   for (const [name, server] of configuredServers ? unconfiguredServers(hooks, configuredServers) : []) {
-const plugin = rules.plugins.find((candidate) => candidate.name === name);
-const { setup, prefixServer, file = `.runsheet/plugins/${name}.yml` } = plugin ?? {};
+    const plugin = rules.plugins.find((candidate) => candidate.name === name);
+    const { setup, prefixServer, file = `.runsheet/plugins/${name}.yml` } = plugin ?? {};
     yield finding('MCP_SERVER_UNKNOWN.plugin', { plugin: name, server, file, setup, prefixServer });
   }
   for (const hook of hooks.filter(({ status }) => status === 'leftOut')) {
@@ -89,7 +89,7 @@ export interface InjectOptions {
   inputs?: Record<string, string[]>;
   /** By plugin: the server to call in place of the manifest's. */
   servers?: Record<string, string>;
-/** By missing phase: the name or id of the step that its hooks follow. */
+  /** By missing phase: the name or id of the step that its hooks follow. */
   steps?: Record<string, string>;
   /** Missing phases to add as new steps; `true` adds every one that is needed. */
   addPhases?: true | string[];

@@ -40,9 +40,9 @@ export function whyUnavailable(key: string, plugins: Plugin[]): string {
   if (!plugin) return `there is no plugin "${name}" (the plugins are ${plugins.map((one) => one.name).join(', ')})`;
   if (!plugin.enabled) return `${plugin.file} disables that plugin`;
   const names = plugin.hooks.map((other) => other.hook);
-const suggestion = closestName(hook, names);
-const hint = suggestion ? `did you mean "${suggestion}"?` : `it has ${names.join(', ') || 'none'}`;
-return `${plugin.file ?? 'that plugin'} has no such hook (${hint})`;
+  const suggestion = closestName(hook, names);
+  const hint = suggestion ? `did you mean "${suggestion}"?` : `it has ${names.join(', ') || 'none'}`;
+  return `${plugin.file ?? 'that plugin'} has no such hook (${hint})`;
 }
 
 /**
@@ -73,6 +73,6 @@ function assertHooksExist({ file, policies, followRules }: PolicySet, plugins: P
   if (!unavailable) return;
   throw new UserError(
     'invalid',
-`${file}: ${unavailable.subject} ${unavailable.key}, but ${whyUnavailable(unavailable.key, plugins)}. Correct one of the two.`,
+    `${file}: ${unavailable.subject} ${unavailable.key}, but ${whyUnavailable(unavailable.key, plugins)}. Correct one of the two.`,
   );
 }

@@ -17,7 +17,7 @@ interface Justification {
   phase?: string;
   policy?: string;
   failureMode?: string;
-/** True if the reason comes from what the workflow already contains, not from this task. */
+  /** True if the reason comes from what the workflow already contains, not from this task. */
   fromWorkflow?: boolean;
 }
 
@@ -51,7 +51,7 @@ export function selectHooks(
 ): Selection {
   const known = [...phases, ...Object.keys(options.steps ?? {})];
   const first = selectForPhases(words, workflow, new Set(known), rules, options);
-// A missing phase that one hook needs will be given a step, so a second pass lets other hooks use it too.
+  // A missing phase that one hook needs will be given a step, so a second pass lets other hooks use it too.
   const needed = first.selected.flatMap(({ phase, skipped, leftOut }) => (skipped || leftOut ? [] : phase));
   return selectForPhases(words, workflow, new Set([...known, ...needed]), rules, options);
 }
@@ -78,13 +78,13 @@ function selectForPhases(
   const keys = new Set([...justifications.keys(), ...leaders.keys()]);
   for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
     const followed = (leaders.get(key) ?? []).flatMap(({ earlier, required }): Justification[] => {
-const isPresent = included.has(earlier) || inWorkflow.has(earlier);
-if (!isPresent) return [];
-const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
-// An optional hook is offered only by the task that adds the earlier hook.
-if (fromWorkflow && !required) return [];
-const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
-return [{ reason, required, fromWorkflow }];
+      const isPresent = included.has(earlier) || inWorkflow.has(earlier);
+      if (!isPresent) return [];
+      const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
+      // An optional hook is offered only by the task that adds the earlier hook.
+      if (fromWorkflow && !required) return [];
+      const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
+      return [{ reason, required, fromWorkflow }];
     });
     const all = [...(justifications.get(key) ?? []), ...followed];
     const hook = available.get(key);
@@ -113,18 +113,18 @@ function* directJustifications(
 ): Iterable<Justification & { key: string }> {
   for (const { id, description, triggers, hooks, phase, failureMode } of policies) {
     const matched = matchedTriggers(words, triggers);
-if (matched.length === 0) continue;
-const required = failureMode === 'fail_workflow';
-const title = description ? `${id}: ${description.replace(/\.$/, '')}` : id;
-const reason = `Policy ${title}. The task ${mentioning(matched)}.`;
-for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
+    if (matched.length === 0) continue;
+    const required = failureMode === 'fail_workflow';
+    const title = description ? `${id}: ${description.replace(/\.$/, '')}` : id;
+    const reason = `Policy ${title}. The task ${mentioning(matched)}.`;
+    for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
   }
   for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
     for (const { words: wanted, hooks, mandatory } of triggers) {
       const matched = matchedTriggers(words, wanted);
-if (matched.length === 0) continue;
-const reason = `The task ${mentioning(matched)}.`;
-for (const hook of hooks) yield { key: pluginHookKey({ plugin, hook }), reason, required: mandatory };
+      if (matched.length === 0) continue;
+      const reason = `The task ${mentioning(matched)}.`;
+      for (const hook of hooks) yield { key: pluginHookKey({ plugin, hook }), reason, required: mandatory };
     }
   }
   const available = availableHooks(plugins);
@@ -148,20 +148,20 @@ function selectInPhases(
   const strongest = justifications.find(({ required }) => required) ?? justifications[0];
   const required = hook.required || Boolean(strongest?.required);
   const isAdded = add?.includes(key);
-const fromWorkflow = justifications.every((justification) => justification.fromWorkflow);
+  const fromWorkflow = justifications.every((justification) => justification.fromWorkflow);
   const demanded = justifications.flatMap(({ phase }) => phase ?? []);
   const listed = fromWorkflow && demanded.length > 0 ? [] : hook.phases.filter((phase) => phases.has(phase));
   const wanted = [...new Set([...listed, ...demanded])];
-const usesManifestReason = strongest?.phase === undefined && hook.reason;
-const manifestReason = usesManifestReason ? hook.reason?.replace(/\.?$/, '.') : undefined;
-const policyFailureMode = strongest?.required === required ? strongest.failureMode : undefined;
+  const usesManifestReason = strongest?.phase === undefined && hook.reason;
+  const manifestReason = usesManifestReason ? hook.reason?.replace(/\.?$/, '.') : undefined;
+  const policyFailureMode = strongest?.required === required ? strongest.failureMode : undefined;
   return (wanted.length > 0 ? wanted : hook.phases.slice(0, 1)).map((phase) => ({
     ...hook,
     phase,
     required,
-reason: [manifestReason, strongest?.reason].filter(Boolean).join(' '),
+    reason: [manifestReason, strongest?.reason].filter(Boolean).join(' '),
     policy: strongest?.policy,
-failureMode: policyFailureMode || hook.failureMode,
+    failureMode: policyFailureMode || hook.failureMode,
     skipped: !required && Boolean(skip?.includes(key) || (skipOptional && !isAdded)),
     leftOut: !required && !isAdded && wanted.length === 0,
     fromWorkflow,

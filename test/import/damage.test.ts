@@ -44,7 +44,7 @@ describe('damage', () => {
     expect(workflow.originalValues).toEqual([{ field: 'nodes', value: ['stray'] }]);
   });
 
-  test('a member of a missing group stands alone', () => {
+  test('a member of a missing group is put in no group', () => {
     const { node, codes } = open(oldFile('start>end', [oldNode('a', 'note', {}, { parentId: 'gone' })]));
     expect([node('a').parentId, codes]).toEqual([undefined, ['GROUP_MISSING']]);
   });

@@ -134,7 +134,7 @@ it('reads the second dialect, with each phase after what it depends on', () => {
   const read = readWorkflow(SECOND_DIALECT);
   const steps = stepsOf(read.workflow);
   expect(steps.map(({ name, phase }) => `${name}/${phase}`)).toEqual(['back-up/back up', 'apply/apply', 'end-2/end']);
-  expect(steps[0].data.prompt).toContain('If this fails, say so and go on.');
+  expect(steps[0].data.prompt).toContain('If this fails, say so and continue.');
   expect(steps[1].data.prompt).toContain(
     'Use "apply" of the plugin db (dry: false).\nUse "types" of the plugin db. This is optional.\n\nChecklist:\n\n☐ Run it\n☐ Read the log',
   );

@@ -20,7 +20,7 @@ test('says what it leaves out, and that a list has more pages', () => {
 });
 
 test.each([
-  [message.slice(0, -5), 'not whole JSON'],
+  [message.slice(0, -5), 'not complete JSON'],
   ['{"mcpServers":{}}', 'no "tools" list'],
   ['null', 'no "tools" list'],
   ['{"error":{"code":-32601}}', 'is an error'],

@@ -29,10 +29,10 @@ export function promptOf(id: string, phase: FieldReader): { prompt: string; unus
   const when = phase.lines('when').join(', ');
   const context = phase.names('context_includes').join(', ');
   const paragraphs = [
-when && `Do this only if the following is true, and otherwise continue: ${when}`,
+    when && `Do this only if the following is true, and otherwise continue: ${when}`,
     phase.text('description') ?? `Carry out the phase "${phase.text('name') ?? id}".`,
     [phase, ...phase.mappings('hooks')].flatMap((call) => callOf(call, call !== phase)).join('\n'),
-context && `Use these results of earlier steps: ${context}.`,
+    context && `Use these results of earlier steps: ${context}.`,
     sectionsOf(entries.filter(([key]) => !CONVERTED_KEYS.includes(key) && !ENGINE_KEYS.includes(key))),
     failureRuleOf(phase),
   ];
@@ -56,13 +56,13 @@ function failureRuleOf(phase: FieldReader): string {
   const onFailure = phase.text('on_failure');
   const limit = phase.text('max_retries');
   const retries = phase.flag('retry_on_fail') ?? (onFailure === 'retry' || Number(limit) > 0);
-const retry = retries && `fix the cause and try again${limit ? ` (retries: at most ${limit})` : ''}`;
+  const retry = retries && `fix the cause and try again${limit ? ` (retries: at most ${limit})` : ''}`;
   const mayFail = phase.flag('optional') || phase.flag('required') === false || onFailure === 'skip';
   const mustStop = phase.flag('break_on_fail') || onFailure === 'abort' || (phase.flag('required') && !mayFail);
-let outcome: string | undefined;
-if (mustStop) outcome = 'stop the workflow and say why';
-else if (mayFail) outcome = 'say so and continue';
-else if (onFailure && onFailure !== 'retry') outcome = `do as the setting "${onFailure}" says`;
+  let outcome: string | undefined;
+  if (mustStop) outcome = 'stop the workflow and say why';
+  else if (mayFail) outcome = 'say so and continue';
+  else if (onFailure && onFailure !== 'retry') outcome = `do as the setting "${onFailure}" says`;
   const rules = [retry, outcome].filter(Boolean);
   return rules.length > 0 ? `If this fails, ${rules.join('. If it still fails, ')}.` : '';
 }

@@ -78,7 +78,9 @@ function tidyNodes({ nodes }: Flow, log: Log): void {
   const groups = new Set(nodes.filter(isGroup).map(({ id }) => id));
   for (const node of nodes) {
     if (node.parentId && !groups.has(node.parentId)) {
-log.on(node).note('GROUP_MISSING', `Its group ${quoted(node.parentId)} does not exist, so it is now in no group.`);
+      log
+        .on(node)
+        .note('GROUP_MISSING', `Its group ${quoted(node.parentId)} does not exist, so it is now in no group.`);
       setAside(node, 'parentId', node.parentId);
       delete node.parentId;
     }

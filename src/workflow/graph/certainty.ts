@@ -2,17 +2,20 @@ import { failureOf } from '../node.ts';
 import { canStopAt, type Graph, type Transition, waysOn } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
-/** Sets of watched steps are bit sets; this one has them all. */
+/** A set of watched steps is a bit set. This one contains them all. */
 const ALL = -1n;
 
 export interface CertainSteps {
   /** Whether `watchedStep` has run on every path to `step`. */
   runsBefore(watchedStep: string, step: string): boolean;
-  /** Whether every run that comes to `step` also runs `watchedStep`, though no wires lead from that to `step`. */
+  /**
+   * Whether every run that reaches `step` also runs `watchedStep`, although no path leads from `watchedStep` to
+   * `step`.
+   */
   runsInParallel(watchedStep: string, step: string): boolean;
 }
 
-/** Works out, for each step, which of the `watched` steps are certain to run if a run comes to it. */
+/** Computes, for each step, which of the `watched` steps are certain to run if a run reaches it. */
 export function certainSteps(graph: Graph, order: RunningOrder, watched: ReadonlySet<string>): CertainSteps {
   const bits = new Map([...watched].map((id, index) => [id, BigInt(index)]));
   const bitOf = (id: string): bigint => {
@@ -21,42 +24,43 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
   };
   const follows = certainToFollow(graph, order, bitOf);
   const certain = new Map<string, bigint>();
-  const leading = new Map<string, bigint>();
+  const ancestors = new Map<string, bigint>();
 
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
-    let [certainHere, leadingHere] = [arrivals.length > 0 ? ALL : 0n, 0n];
+    let certainHere = arrivals.length > 0 ? ALL : 0n;
+    let ancestorsHere = 0n;
     for (const arrival of arrivals) {
       const { from } = arrival;
       certainHere &= (certain.get(from) ?? 0n) | bitOf(from) | (follows.get(arrival) ?? 0n);
-      leadingHere |= (leading.get(from) ?? 0n) | bitOf(from);
+      ancestorsHere |= (ancestors.get(from) ?? 0n) | bitOf(from);
     }
     certain.set(id, certainHere);
-    leading.set(id, leadingHere);
+    ancestors.set(id, ancestorsHere);
   }
   const has = (sets: Map<string, bigint>, step: string, member: string): boolean =>
     ((sets.get(step) ?? 0n) & bitOf(member)) !== 0n;
   return {
-    runsBefore: (watchedStep, step) => has(certain, step, watchedStep) && has(leading, step, watchedStep),
-    runsInParallel: (watchedStep, step) => has(certain, step, watchedStep) && !has(leading, step, watchedStep),
+    runsBefore: (watchedStep, step) => has(certain, step, watchedStep) && has(ancestors, step, watchedStep),
+    runsInParallel: (watchedStep, step) => has(certain, step, watchedStep) && !has(ancestors, step, watchedStep),
   };
 }
 
-/** What is certain to run once a transition is taken, along it or in parallel. */
+/** For each transition, the watched steps that are certain to run once it is taken, along it or in parallel. */
 function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) => bigint): Map<Transition, bigint> {
   const follows = new Map<Transition, bigint>();
   const fromStep = new Map<string, bigint>();
   for (const node of order.steps.toReversed()) {
-    let onEveryWay = canStopAt(graph, node) ? 0n : ALL;
+    let onEveryExit = canStopAt(graph, node) ? 0n : ALL;
     for (const transitions of waysOn(graph, node.id)) {
       const onward = transitions.filter((transition) => !order.loops.has(transition));
-      // A way that only loops back comes round again, and so decides nothing.
+      // An exit that only loops back returns to this step later, so it rules nothing out.
       if (onward.length === 0) continue;
       const steps = onward.reduce((all, { to }) => all | (fromStep.get(to) ?? 0n), 0n);
       for (const transition of onward) follows.set(transition, (follows.get(transition) ?? ALL) & steps);
-      onEveryWay &= steps;
+      onEveryExit &= steps;
     }
-    fromStep.set(node.id, onEveryWay | bitOf(node.id));
+    fromStep.set(node.id, onEveryExit | bitOf(node.id));
   }
   return follows;
 }
@@ -66,7 +70,10 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
   return graph.start !== undefined && stepsThatCanFinish(graph, avoided).has(graph.start.id);
 }
 
-/** The steps from which a run can complete without any of the `avoided` steps. A port leads to all of its targets at once. */
+/**
+ * The steps from which a run can complete without any of the `avoided` steps. All targets of a port must be able
+ * to.
+ */
 export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): Set<string> {
   const portsWaitingOn = new Map<string, { from: string; left: number }[]>();
   const canFinish = new Set<string>();
@@ -82,7 +89,10 @@ export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): 
     }
   }
   for (const id of canFinish) {
-    for (const port of portsWaitingOn.get(id) ?? []) if (--port.left === 0) canFinish.add(port.from);
+    for (const port of portsWaitingOn.get(id) ?? []) {
+      port.left--;
+      if (port.left === 0) canFinish.add(port.from);
+    }
   }
   return canFinish;
 }

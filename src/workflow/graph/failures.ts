@@ -6,7 +6,10 @@ export function isFailurePath(graph: Graph, { from, port }: Transition): boolean
   return node !== undefined && portsOf(node).some((one) => one.id === port && isFailure(one));
 }
 
-/** Answers "can a run arrive at `step` when the last visit to `earlier` has failed?", for the `earlier` steps in `watched`. */
+/**
+ * Returns a test of whether a run can reach `step` after the last visit to `earlier` failed. `earlier` must be in
+ * `watched`.
+ */
 export function mayHaveFailedBefore(
   graph: Graph,
   watched: ReadonlySet<string>,

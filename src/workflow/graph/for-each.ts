@@ -3,41 +3,40 @@ import { loopOf } from '../node.ts';
 import { type Graph, transitionsFrom } from './graph.ts';
 
 /**
- * By for-each, the steps that run for each item: those that can be reached only through its port `each`, nested bodies
- * included. One walk finds them all.
+ * Maps each for-each to its body: the steps that can be reached only through its port `each`, including nested bodies.
  */
 export function bodiesOf(graph: Graph): ReadonlyMap<string, ReadonlySet<string>> {
   const bodies = new Map([...graph.steps.values()].filter(loopOf).map(({ id }) => [id, new Set<string>()]));
   if (bodies.size === 0) return bodies;
-  const settled = new Set<string>();
-  // A for-each that is not yet wired to the start has a body all the same.
+  const visited = new Set<string>();
+  // A for-each that is not yet wired to the start still has a body.
   for (const first of [...(graph.start ? [graph.start.id] : []), ...bodies.keys()]) {
-    if (settled.has(first)) continue;
-    for (const [id, loops] of loopsOnEveryWay(graph, first, settled)) {
-      settled.add(id);
+    if (visited.has(first)) continue;
+    for (const [id, loops] of enclosingForEaches(graph, first, visited)) {
+      visited.add(id);
       for (const loop of loops) bodies.get(loop)?.add(id);
     }
   }
   return bodies;
 }
 
-/** By step, the for-each steps whose port `each` is on every way to it from `first`. */
-function loopsOnEveryWay(graph: Graph, first: string, avoided: ReadonlySet<string>): Map<string, Set<string>> {
-  const around = new Map([[first, new Set<string>()]]);
+/** Maps each step to the for-each steps whose port `each` is on every path to it from `first`. */
+function enclosingForEaches(graph: Graph, first: string, avoided: ReadonlySet<string>): Map<string, Set<string>> {
+  const enclosing = new Map([[first, new Set<string>()]]);
   const changed = new Set([first]);
   for (const id of changed) {
     changed.delete(id);
-    const here = around.get(id) ?? new Set();
+    const here = enclosing.get(id) ?? new Set();
     const node = graph.steps.get(id);
     for (const { port, to } of transitionsFrom(graph, id)) {
       if (avoided.has(to)) continue;
-      const onThisWay = port === EACH_PORT && node && loopOf(node) ? new Set([...here, id]) : here;
-      const known = around.get(to);
-      const common = known ? new Set([...known].filter((loop) => onThisWay.has(loop))) : onThisWay;
+      const onThisPath = port === EACH_PORT && node && loopOf(node) ? new Set([...here, id]) : here;
+      const known = enclosing.get(to);
+      const common = known ? new Set([...known].filter((loop) => onThisPath.has(loop))) : onThisPath;
       if (common.size === known?.size) continue;
-      around.set(to, common);
+      enclosing.set(to, common);
       changed.add(to);
     }
   }
-  return around;
+  return enclosing;
 }

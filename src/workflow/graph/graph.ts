@@ -10,11 +10,11 @@ export interface Transition {
   to: string;
   maxIterations?: number;
   whenExhausted?: boolean;
-  /** The wire that leaves `from`. Past a disabled step, it does not end at `to`. */
+  /** The wire that leaves `from`. If the transition skips a disabled step, this wire does not end at `to`. */
   connection: Connection;
 }
 
-/** A flow as it runs: no groups or notes, no broken wires, and disabled steps bridged over. */
+/** A flow as it runs. It has no groups, notes or broken wires, and its transitions skip disabled steps. */
 export interface Graph {
   start: WorkflowNode | undefined;
   steps: ReadonlyMap<string, WorkflowNode>;
@@ -24,17 +24,20 @@ export interface Graph {
 
 type Hop = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
 
-/** Two hops as one. The later bound wins. */
+/** Combines two consecutive hops. If both have an iteration limit, the second wins. */
 const joined = (first: Hop, { to, maxIterations = first.maxIterations, whenExhausted }: Hop): Hop => ({
   to,
   maxIterations,
   whenExhausted: first.whenExhausted || whenExhausted,
 });
 
-/** Bridging a disabled step joins each way in to each way out. Past this many pairs, it stays as a junction instead. */
+/**
+ * Skipping a disabled step takes a transition for each pair of a wire in and a wire out. Above this many pairs, a
+ * junction step replaces it instead.
+ */
 const MAX_PAIRS_BRIDGED = 100;
 
-/** An idle step with an id of its own, so that the disabled step's hooks and phase do not come back with it. */
+/** A step that does nothing. It has its own id, so that the disabled step's hooks and phase do not apply to it. */
 function junctionFor({ id, name, position }: WorkflowNode): WorkflowNode {
   const data = { label: `${name} (disabled)`, prompt: 'Do nothing in this step.' };
   return { id: `${id}~junction`, type: 'prompt', name: `${name}-disabled`, position, data };
@@ -43,50 +46,56 @@ function junctionFor({ id, name, position }: WorkflowNode): WorkflowNode {
 export function buildGraph(flow: Flow): Graph {
   const junctions = new Map<string, WorkflowNode>();
   const graph = graphWith(flow, junctions);
-  // The paths that were walked before a junction was found have bridged it.
+  // Paths that were built before a junction was found skip it, so the graph is built again.
   return junctions.size > 0 ? graphWith(flow, junctions) : graph;
 }
 
-/** Adds to `junctions`, which are by the id of their disabled step. */
+/** Builds the graph. It adds any junctions that it needs to `junctions`, under the id of their disabled step. */
 function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
   const nodes = nodesById(flow);
   const steps = new Map<string, WorkflowNode>();
   for (const node of nodes.values()) {
     if (!isDecor(node) && !(isStep(node) && isDisabled(flow, node))) steps.set(node.id, node);
   }
-  const soundWires = flow.connections.filter(({ to }) => {
+  const validWires = flow.connections.filter(({ to }) => {
     const target = nodes.get(to);
     return target !== undefined && takesInput(target);
   });
-  const wiresFrom = groupBy(soundWires, ({ from }) => from);
+  const wiresFrom = groupBy(validWires, ({ from }) => from);
   const wiresByPort = (node: WorkflowNode): Connection[][] => {
     const byPort = groupBy(wiresFrom.get(node.id) ?? [], ({ fromPort }) => fromPort);
     return portsOf(node).map(({ id }) => byPort.get(id) ?? []);
   };
 
-  /** A disabled step neither decides, fails nor repeats, so the bridge takes its first ordinary way on. */
+  /**
+   * A disabled step does not decide, fail or repeat, so the run continues by its first ordinary port that has a
+   * wire.
+   */
   function wiresPast(id: string): Connection[] {
     const node = nodeOf(flow, id);
     const roles = portsOf(node).map(({ role }) => role);
-    const ways = wiresByPort(node).filter((_, index) => roles[index] === 'next' || roles[index] === 'choice');
-    return ways.find((wires) => wires.length > 0) ?? [];
+    const exits = wiresByPort(node).filter((_, index) => roles[index] === 'next' || roles[index] === 'choice');
+    return exits.find((wires) => wires.length > 0) ?? [];
   }
 
   const chainEnds = new Map<string, Hop>();
 
-  /** Past the disabled steps that have one way on. It is remembered, since many wires may enter one long chain. */
-  function pastChain(entry: Hop): Hop {
+  /**
+   * Skips the disabled steps that have one outgoing wire. The result is cached, as many wires may enter one long
+   * chain.
+   */
+  function skipDisabledChain(entry: Hop): Hop {
     if (steps.has(entry.to)) return entry;
-    const trail = new Map<string, Connection>();
+    const skipped = new Map<string, Connection>();
     let at = entry.to;
-    while (!steps.has(at) && !chainEnds.has(at) && !trail.has(at)) {
+    while (!steps.has(at) && !chainEnds.has(at) && !skipped.has(at)) {
       const [wire, ...others] = wiresPast(at);
       if (!wire || others.length > 0) break;
-      trail.set(at, wire);
+      skipped.set(at, wire);
       at = wire.to;
     }
     let end = chainEnds.get(at) ?? { to: at };
-    for (const [id, wire] of [...trail].reverse()) {
+    for (const [id, wire] of [...skipped].reverse()) {
       end = joined(wire, end);
       chainEnds.set(id, end);
     }
@@ -96,11 +105,11 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
   const arrivals = new Map<string, number>();
 
   function junctionAt(id: string): WorkflowNode | undefined {
-    const waysIn = (arrivals.get(id) ?? 0) + 1;
-    arrivals.set(id, waysIn);
-    if (junctions.has(id) || waysIn < 3) return junctions.get(id);
-    const waysOut = wiresPast(id).length;
-    if (waysOut > 1 && waysIn * waysOut > MAX_PAIRS_BRIDGED) junctions.set(id, junctionFor(nodeOf(flow, id)));
+    const inCount = (arrivals.get(id) ?? 0) + 1;
+    arrivals.set(id, inCount);
+    if (junctions.has(id) || inCount < 3) return junctions.get(id);
+    const outCount = wiresPast(id).length;
+    if (outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED) junctions.set(id, junctionFor(nodeOf(flow, id)));
     return junctions.get(id);
   }
 
@@ -108,7 +117,7 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
     const transitions: Transition[] = [];
     const seen = new Set<string>();
     for (const connection of portWires) {
-      const pending = [pastChain(connection)];
+      const pending = [skipDisabledChain(connection)];
       for (const hop of pending) {
         const { to, maxIterations, whenExhausted } = hop;
         if (seen.has(to)) continue;
@@ -116,9 +125,9 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
         const target = steps.get(to) ?? junctionAt(to);
         const [from, port] = junction ? [junction.id, OUTPUT_PORT] : [connection.from, connection.fromPort];
         if (target) transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
-        // A port has only one way for when it is spent.
+        // A port has only one path for when its limit is reached.
         const onward = target ? [] : wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
-        for (const wire of onward) pending.push(pastChain(joined(hop, wire)));
+        for (const wire of onward) pending.push(skipDisabledChain(joined(hop, wire)));
       }
     }
     return transitions;
@@ -144,20 +153,25 @@ export function transitionsByPort(graph: Graph, nodeId: string): Map<string, Tra
   return groupBy(transitionsFrom(graph, nodeId), ({ port }) => port);
 }
 
-/** It is taken only in place of a bounded transition from the same port, once that is spent. */
+/** Such a transition replaces a limited transition from the same port, once the limit is reached. */
 export const isWhenExhausted = ({ whenExhausted }: Transition): boolean => whenExhausted === true;
 
-/** The ways to leave a step, each as the transitions that run in parallel. A port has a second way for when it is spent. */
+/**
+ * Lists the alternative exits of a step, each as the transitions that run in parallel. A port with a
+ * `whenExhausted` wire has two exits: the usual one, and one for when its limit is reached.
+ */
 export function waysOn(graph: Graph, nodeId: string): Transition[][] {
   return [...transitionsByPort(graph, nodeId).values()].flatMap((transitions) => {
     if (!transitions.some(isWhenExhausted)) return [transitions];
     const usual = transitions.filter((transition) => !isWhenExhausted(transition));
-    const spent = transitions.filter((one) => isWhenExhausted(one) || one.maxIterations === undefined);
-    return usual.length > 0 ? [usual, spent] : [spent];
+    const atLimit = transitions.filter((one) => isWhenExhausted(one) || one.maxIterations === undefined);
+    return usual.length > 0 ? [usual, atLimit] : [atLimit];
   });
 }
 
-/** Whether a path can end well at this step: it has no port, or one that leads nowhere. Such a failure fails the run. */
+/**
+ * Whether a path can end successfully at this step: it has no wires, or an unwired port other than a failure port.
+ */
 export function canStopAt(graph: Graph, node: WorkflowNode): boolean {
   const wired = transitionsByPort(graph, node.id);
   return wired.size === 0 || portsOf(node).some((port) => !wired.has(port.id) && !isFailure(port));

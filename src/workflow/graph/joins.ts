@@ -4,11 +4,11 @@ import type { RunningOrder } from './order.ts';
 
 /** Where parallel paths meet. */
 export interface Join {
-  /** One entry for each parallel path; an entry with several transitions arrives by one of them. */
+  /** One entry for each parallel path. If an entry has several transitions, the path arrives by one of them. */
   paths: Transition[][];
 }
 
-/** Each wire of a fan-out is an arm, with a bit of its own. */
+/** A fan-out is a port with several wires. Each of its wires is an arm, and has its own bit in these sets. */
 interface Lineage {
   /** The arms that lead here. */
   arms: bigint;
@@ -20,8 +20,8 @@ const NO_FAN_OUT: Lineage = { arms: 0n, siblings: 0n };
 const merge = (a: Lineage, b: Lineage): Lineage => ({ arms: a.arms | b.arms, siblings: a.siblings | b.siblings });
 
 /**
- * The steps that must wait. Two arrivals are parallel when one fan-out leads to both, by different arms.
- * Branches of a decision that rejoin come by the same arms, and so do not wait.
+ * Finds the steps that must wait for parallel paths. Two incoming transitions are parallel if one fan-out leads to
+ * both, by different arms. Branches of a decision come by the same arms, so a step where they meet does not wait.
  */
 export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> {
   const joins = new Map<string, Join>();
@@ -32,15 +32,16 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
     let here = NO_FAN_OUT;
-    let contested = 0n;
+    let differingArms = 0n;
     for (const lineage of arrivals.map(lineageOf)) {
-      contested |= (here.arms ^ lineage.arms) & here.siblings & lineage.siblings;
+      // This collects the arms that lead to only one of the two, in fan-outs that lead to both.
+      differingArms |= (here.arms ^ lineage.arms) & here.siblings & lineage.siblings;
       here = merge(here, lineage);
     }
-    if (contested !== 0n) {
-      const parallel = arrivals.filter((arrival) => (lineageOf(arrival).siblings & contested) !== 0n);
+    if (differingArms !== 0n) {
+      const parallel = arrivals.filter((arrival) => (lineageOf(arrival).siblings & differingArms) !== 0n);
       joins.set(id, {
-        paths: [...groupBy(parallel, (arrival) => (lineageOf(arrival).arms & contested).toString(32)).values()],
+        paths: [...groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32)).values()],
       });
     }
     for (const arrival of arrivals) lineages.delete(arrival);
@@ -57,9 +58,9 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
   return joins;
 }
 
-/** A bounded transition and the one that takes its place are never both taken, so they make one arm. */
+/** A limited transition and its `whenExhausted` replacement are never both taken, so they count as one arm. */
 function armsOf(transitions: Transition[]): Transition[][] {
-  const standIn = transitions.find(isWhenExhausted);
-  const bounded = standIn && transitions.find((one) => one.maxIterations !== undefined && !isWhenExhausted(one));
-  return [...groupBy(transitions, (one) => (bounded && one === standIn ? bounded : one)).values()];
+  const replacement = transitions.find(isWhenExhausted);
+  const limited = replacement && transitions.find((one) => one.maxIterations !== undefined && !isWhenExhausted(one));
+  return [...groupBy(transitions, (one) => (limited && one === replacement ? limited : one)).values()];
 }

@@ -5,17 +5,17 @@ import type { Join } from './joins.ts';
 import type { RunningOrder } from './order.ts';
 
 export interface Loop {
-  /** The transition by which it goes round. Its target is the loop's head. */
+  /** The transition that starts the next round. Its target is the loop's head. */
   back: Transition;
-  /** The steps on the way from the head to that transition. */
+  /** The steps on the paths from the head to that transition. */
   members: ReadonlySet<string>;
-  /** The last step that could still go elsewhere, then those that follow it up to the way back. */
+  /** The last step that could still leave the loop, then the steps from there to the back transition. */
   tail: string[];
 }
 
-/** What starts afresh each time that a loop goes round. */
+/** What is reset each time that a loop starts another round. */
 export interface Round {
-  /** The inner loops' ways back, and their bounded transitions. */
+  /** The inner loops' back transitions and limited transitions, whose counts start again. */
   transitions: Transition[];
   joins: string[];
 }
@@ -27,56 +27,60 @@ export interface LimitAhead {
 }
 
 export interface Loops {
-  /** By a loop's way back. */
+  /** By a loop's back transition. */
   rounds: ReadonlyMap<Transition, Round>;
-  /** The transitions that count anew for each round of an outer loop, a for-each aside. */
+  /** The transitions whose count is reset in each round of an outer loop that is not a for-each. */
   inner: ReadonlySet<Transition>;
-  /** The joins that a loop may feed again without their running again. */
+  /** The joins that do not run again just because a loop reaches them again. */
   runOnce: ReadonlySet<string>;
   /** By a wire that leaves a check and only leads to another attempt: the wire ahead that limits those attempts. */
   limitsAhead: ReadonlyMap<Transition, LimitAhead>;
-  /** The innermost loops that a step is in, a for-each aside. */
+  /** The innermost loops that contain a step, not counting for-each loops. */
   around(id: string): Loop[];
 }
 
 export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): Loops {
-  const numbers = new Map(order.steps.map(({ id }, number) => [id, number]));
-  const loops = [...order.loops].map((back) => loopBy(back, graph, order, numbers));
+  const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
+  const loops = [...order.loops].map((back) => loopClosedBy(back, graph, order, positions));
   const memberships = loops.flatMap((loop) => [...loop.members].map((id) => ({ id, loop })));
   const byMember = groupBy(memberships, ({ id }) => id);
-  const holding = (id: string): Loop[] => byMember.get(id)?.map(({ loop }) => loop) ?? [];
+  const loopsContaining = (id: string): Loop[] => byMember.get(id)?.map(({ loop }) => loop) ?? [];
   const rounds = new Map(loops.map(({ back }): [Transition, Round] => [back, { transitions: [], joins: [] }]));
   const isForEach = ({ back }: Loop): boolean => {
     const head = graph.steps.get(back.to);
     return head !== undefined && loopOf(head) !== undefined;
   };
 
+  // A new round of a loop resets the loops inside it.
   for (const loop of loops) {
-    for (const { back } of holding(loop.back.to).filter((outer) => encloses(outer, loop))) {
+    for (const { back } of loopsContaining(loop.back.to).filter((outer) => encloses(outer, loop))) {
       rounds.get(back)?.transitions.push(loop.back);
     }
   }
-  for (const bounded of [...order.incoming.values()].flat()) {
-    if (bounded.maxIterations === undefined) continue;
-    const passes = ({ members }: Loop): boolean => members.has(bounded.from) && members.has(bounded.to);
-    const [own] = innermost(holding(bounded.from).filter(passes));
+  // It also resets the limits on forward transitions in those inner loops.
+  for (const limited of [...order.incoming.values()].flat()) {
+    if (limited.maxIterations === undefined) continue;
+    const takesIt = ({ members }: Loop): boolean => members.has(limited.from) && members.has(limited.to);
+    const [own] = innermost(loopsContaining(limited.from).filter(takesIt));
     if (!own) continue;
-    for (const outer of holding(own.back.to)) {
-      // A loop with the same head that takes this transition is one of those that it bounds.
-      const isBounded = outer.back.to === own.back.to && passes(outer);
-      if (encloses(outer, own) && !isBounded) rounds.get(outer.back)?.transitions.push(bounded);
+    for (const outer of loopsContaining(own.back.to)) {
+      // If an outer loop has the same head and takes this transition, the limit applies to that loop too.
+      const isLimited = outer.back.to === own.back.to && takesIt(outer);
+      if (encloses(outer, own) && !isLimited) rounds.get(outer.back)?.transitions.push(limited);
     }
   }
 
+  // A loop runs a join again only if it comes after the join, or if it repeats all of the join's paths.
   const runOnce = new Set<string>();
-  const pastHeads = new Map<string, Set<string>>();
+  const reachedByHead = new Map<string, Set<string>>();
   for (const [id, { paths }] of loops.length > 0 ? joins : []) {
     const after = reachedFrom(id, (from) => transitionsFrom(graph, from));
     const repeats = ({ back }: Loop): boolean => {
       if (after.has(back.from)) return true;
-      const pastHead = pastHeads.get(back.to) ?? reachedFrom(back.to, (from) => onward(graph, order, from));
-      pastHeads.set(back.to, pastHead);
-      return paths.every((path) => path.some(({ from }) => pastHead.has(from)));
+      const afterHead =
+        reachedByHead.get(back.to) ?? reachedFrom(back.to, (from) => forwardTransitions(graph, order, from));
+      reachedByHead.set(back.to, afterHead);
+      return paths.every((path) => path.some(({ from }) => afterHead.has(from)));
     };
     const repeating = loops.filter(repeats);
     if (repeating.length === loops.length) continue;
@@ -84,7 +88,7 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
     for (const { back } of repeating) rounds.get(back)?.joins.push(id);
   }
   const inner = new Set(loops.flatMap((loop) => (isForEach(loop) ? [] : (rounds.get(loop.back)?.transitions ?? []))));
-  const around = (id: string): Loop[] => innermost(holding(id)).filter((loop) => !isForEach(loop));
+  const around = (id: string): Loop[] => innermost(loopsContaining(id)).filter((loop) => !isForEach(loop));
   return { rounds, inner, runOnce, limitsAhead: findLimitsAhead(graph, order, joins), around };
 }
 
@@ -93,7 +97,7 @@ function findLimitsAhead(
   order: RunningOrder,
   joins: ReadonlyMap<string, Join>,
 ): Map<Transition, LimitAhead> {
-  /** Follows steps that have one way to continue, up to a wire with a limit. */
+  /** Follows steps that have one exit, up to a wire with a limit. */
   function follow(entry: Transition): LimitAhead | undefined {
     const steps = new Set([entry.to]);
     for (const id of steps) {
@@ -112,17 +116,17 @@ function findLimitsAhead(
   if (order.loops.size === 0) return limitsAhead;
   for (const { id } of order.steps) {
     if (transitionsByPort(graph, id).size < 2) continue;
-    const ways = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: follow(entry) }));
-    for (const { entry, ahead } of ways) {
-      // If every way leads to the limit, the step is no check, and the loop's last round is as useful as the others.
-      const hasOtherWay = ways.some((other) => other.ahead?.limit !== ahead?.limit);
-      if (ahead && hasOtherWay) limitsAhead.set(entry, ahead);
+    const exits = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: follow(entry) }));
+    for (const { entry, ahead } of exits) {
+      // If every exit leads to the limit, the step is not a check, and the last round is as useful as the others.
+      const hasOtherExit = exits.some((other) => other.ahead?.limit !== ahead?.limit);
+      if (ahead && hasOtherExit) limitsAhead.set(entry, ahead);
     }
   }
   return limitsAhead;
 }
 
-const onward = (graph: Graph, order: RunningOrder, id: string): Transition[] =>
+const forwardTransitions = (graph: Graph, order: RunningOrder, id: string): Transition[] =>
   transitionsFrom(graph, id).filter((transition) => !order.loops.has(transition));
 
 function reachedFrom(first: string, next: (id: string) => Transition[]): Set<string> {
@@ -131,25 +135,28 @@ function reachedFrom(first: string, next: (id: string) => Transition[]): Set<str
   return reached;
 }
 
-function loopBy(back: Transition, graph: Graph, order: RunningOrder, numbers: Map<string, number>): Loop {
-  const last = numbers.get(back.from) ?? 0;
-  const pastHead = reachedFrom(back.to, (id) =>
-    onward(graph, order, id).filter(({ to }) => (numbers.get(to) ?? 0) <= last),
+function loopClosedBy(back: Transition, graph: Graph, order: RunningOrder, positions: Map<string, number>): Loop {
+  const last = positions.get(back.from) ?? 0;
+  const afterHead = reachedFrom(back.to, (id) =>
+    forwardTransitions(graph, order, id).filter(({ to }) => (positions.get(to) ?? 0) <= last),
   );
   const members = new Set([back.from]);
   for (const id of members) {
-    for (const { from } of order.incoming.get(id) ?? []) if (pastHead.has(from)) members.add(from);
+    for (const { from } of order.incoming.get(id) ?? []) if (afterHead.has(from)) members.add(from);
   }
   const tail = [back.from];
   for (const id of tail) {
     const [only, ...others] = order.incoming.get(id) ?? [];
-    const goesStraightOn = id !== back.to && transitionsByPort(graph, id).size === 1;
-    if (only && others.length === 0 && goesStraightOn) tail.push(only.from);
+    const hasOneExit = id !== back.to && transitionsByPort(graph, id).size === 1;
+    if (only && others.length === 0 && hasOneExit) tail.push(only.from);
   }
   return { back, members, tail: tail.reverse() };
 }
 
-/** The outer loop goes back further; or it goes back to the same step, and that is decided later. */
+/**
+ * A loop encloses another if it goes back further, or if both have the same head and its decision to repeat comes
+ * later.
+ */
 function encloses(outer: Loop, inner: Loop): boolean {
   if (outer.back.to !== inner.back.to) return outer.members.has(inner.back.to);
   return outer.members.has(inner.tail[0] ?? '') && !inner.members.has(outer.tail[0] ?? '');

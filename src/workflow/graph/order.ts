@@ -3,11 +3,11 @@ import { loopOf, type WorkflowNode } from '../node.ts';
 import { buildGraph, type Graph, type Transition, transitionsFrom } from './graph.ts';
 
 export interface RunningOrder {
-  /** Every step that the start reaches, each after all that lead to it, loops aside. */
+  /** Every step that the start reaches. Each comes after all steps that lead to it, not counting loops. */
   steps: WorkflowNode[];
   /** The transitions that return to an earlier step. */
   loops: ReadonlySet<Transition>;
-  /** By step: what leads to it, loops aside. */
+  /** By step: the transitions that lead to it, not counting loops. */
   incoming: ReadonlyMap<string, Transition[]>;
 }
 
@@ -20,7 +20,7 @@ export function runningOrder(graph: Graph): RunningOrder {
   for (let step = ready.pop(); step; step = ready.pop()) {
     steps.push(step);
     const onward = transitionsFrom(graph, step.id).toReversed();
-    // The body of a for-each comes first in any case.
+    // The body of a for-each always comes first.
     if (!loopOf(step)) onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
     for (const transition of onward) {
       if (loops.has(transition)) continue;
@@ -38,7 +38,10 @@ export function nodesInOrder(flow: Flow): WorkflowNode[] {
   return [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])];
 }
 
-/** Depth first from the start: a transition into the path being walked is a loop. `leadsOut` can finish without one. */
+/**
+ * Walks depth first from the start. A transition to a step on the current path is a loop. `leadsOut` has the steps
+ * from which a run can finish without taking a loop.
+ */
 function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incoming'> & { leadsOut: Set<string> } {
   const leadsOut = new Set<string>();
   const loops = new Set<Transition>();

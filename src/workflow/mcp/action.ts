@@ -71,7 +71,7 @@ export const actionFields = {
   preservedFullNaturalLanguageConfig: Type.Optional(Type.Object({ ...preservedFields, ...fullConfig })),
   /** Tools that may write, and that the author still lets run without a permission prompt. */
   preApprovedTools: OptionalTextList,
-  /** Tools that were last seen to be gone, or no longer read-only. The export does not pre-approve them. */
+  /** Tools that were missing or no longer read-only at the last check. The export does not pre-approve them. */
   staleTools: OptionalTextList,
   /** Flagged server text that the author accepted (`text` equals `original`) or rewrote. */
   reviewedDescriptions: Type.Optional(Type.Array(Type.Object({ original: Type.String(), text: Type.String() }))),
@@ -79,7 +79,7 @@ export const actionFields = {
 
 const onlyInMode = (mode: McpMode): object => ({ properties: { mode: { const: mode } } });
 
-/** A config may stand only beside its own mode, so the configs exclude each other. */
+/** A config is allowed only with its own mode, so the configs exclude each other. */
 export const MODE_EXCLUSION = {
   dependencies: {
     naturalLanguageParamConfig: onlyInMode('naturalLanguageParam'),
@@ -105,7 +105,10 @@ export function intentOf(action: McpAction): string | undefined {
   return action.mode === 'fullNaturalLanguage' ? action.fullNaturalLanguageConfig?.taskDescription : undefined;
 }
 
-/** Visits the author's text in the active mode, and in the preserved ones too if asked. Never the server's text. */
+/**
+ * Applies `change` to the author's text in the active mode, and with `preserved` in the other modes too. The
+ * server's text is never changed.
+ */
 export function mapActionText<Action extends McpAction>(action: Action, change: MapText, preserved = false): Action {
   let result = mapFields(action, ['parameterValues'], change);
   const visit = (key: keyof McpAction, field: string): void => {

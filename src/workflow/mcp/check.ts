@@ -5,10 +5,10 @@ import type { McpAction } from './action.ts';
 export const MIN_DESCRIPTION_LENGTH = 10;
 export const MIN_TASK_LENGTH = 20;
 
-/** Characters as a person counts them, after trimming. */
+/** The number of code points after trimming. */
 export const trimmedLength = (text: string): number => [...text.trim()].length;
 
-/** All but a detailed action's values, which `checkValues` checks. */
+/** Checks everything except a detailed action's values, which `checkValues` checks. */
 export function* checkAction(action: McpAction): Iterable<Finding> {
   if (isBlank(action.serverId)) yield finding('MCP_SERVER_MISSING');
   if (action.mode === 'fullNaturalLanguage') {

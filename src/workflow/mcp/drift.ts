@@ -33,7 +33,7 @@ export interface Drift {
   /** The `validationStatus` that the action has against this server. */
   status: 'valid' | 'missing' | 'invalid';
   changes: Change[];
-  /** Its tools that are gone, or no longer read-only. */
+  /** The action's tools that are missing or no longer read-only. */
   staleTools: string[];
 }
 
@@ -56,8 +56,10 @@ export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
   const isBroken = changes.some(({ weight }) => weight === 'breaking');
   const updated = tool ? withTool(action, tool) : action;
   const fits = fitsSnapshot(updated);
-  const fault = !fits && !isBroken && fitsSnapshot(action) && remainingFault(updated);
-  if (fault) changes.unshift({ weight: 'breaking', message: `Your values no longer fit. ${fault}` });
+  if (!fits && !isBroken && fitsSnapshot(action)) {
+    const fault = remainingFault(updated);
+    if (fault) changes.unshift({ weight: 'breaking', message: `Your values no longer fit. ${fault}` });
+  }
   return { status: isBroken || !fits ? 'invalid' : 'valid', changes, staleTools };
 }
 
@@ -69,14 +71,14 @@ function newTools(saved: ToolSnapshot[], liveTools: ToolSnapshot[]): Change[] {
   return added.length > 0 ? [{ weight: 'minor', message: `New on the server: ${added.join(', ')}.` }] : [];
 }
 
-/** Whether the author's part is whole, and suits the tool as it was stored. */
+/** Whether the author's settings are complete, and valid for the stored tool. */
 export function fitsSnapshot(action: McpAction): boolean {
   return [...checkAction(action), ...checkValues(action, checkArguments)].every(
     ({ code }) => code === 'MCP_FULL_NL_NO_TOOLS',
   );
 }
 
-/** What the author must still do to a detailed action's values. */
+/** Says what the author must still fix in a detailed action's values. */
 export function remainingFault(action: McpAction): string | undefined {
   if (action.mode !== 'detailed') return undefined;
   return summarize(checkArguments(inputSchemaOf(action), action.parameterValues ?? {}));
@@ -88,8 +90,8 @@ function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpActi
   const live = parametersOf(after.inputSchema ?? {});
   const values = action.mode === 'detailed' ? (action.parameterValues ?? {}) : undefined;
   // With no snapshot of the parameters, only the values can be compared.
-  const given = values && live.map((now) => ({ ...now, required: Object.hasOwn(values, now.name) }));
-  yield* parameterChanges(saved ?? given ?? live, live, Boolean(before.inputSchema));
+  const inferred = values && live.map((current) => ({ ...current, required: Object.hasOwn(values, current.name) }));
+  yield* parameterChanges(saved ?? inferred ?? live, live, Boolean(before.inputSchema));
   if (before.inputSchema) yield* innerChanges(before.inputSchema, after.inputSchema ?? {});
   if (isReadOnly(before) && !isReadOnly(after)) yield { weight: 'notable', message: 'It is no longer read-only.' };
   yield* descriptionChange('The description', before.description, after.description);
@@ -113,12 +115,12 @@ function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExac
     yield* descriptionChange(`The description of "${name}"`, before.description, description);
   }
   for (const { name } of saved) {
-    if (!live.some((now) => now.name === name))
+    if (!live.some((current) => current.name === name))
       yield { weight: 'breaking', message: `The parameter "${name}" is gone.` };
   }
 }
 
-/** What the flat list of parameters does not show. */
+/** Finds the changes that the flat list of parameters does not show. */
 function* innerChanges(before: Schema, after: Schema): Iterable<Change> {
   const liveTypes = new Map(parametersOf(after).map(({ name, type }) => [name, type]));
   for (const { name, type } of parametersOf(before)) {
@@ -152,18 +154,19 @@ function* descriptionChange(subject: string, before?: string | null, after?: str
 }
 
 /**
- * What an author who is looking at an action may take from the live server unasked: the first tools of full mode,
- * and the whole schema of unchanged tools of which an older file kept only the outline.
+ * Copies from the live server what is safe to take without asking: the tool list of full mode if it is still empty,
+ * and the full schemas of unchanged tools for which an older file stored only the parameter list.
  */
 export function withLiveSnapshot(action: McpAction, liveTools: ToolSnapshot[] | undefined): McpAction {
   if (!liveTools) return action;
   const saved = toolsOf(action);
-  const isOutline = saved.some(({ inputSchema }) => !inputSchema) && driftOf(action, liveTools).changes.length === 0;
+  const canComplete = saved.some(({ inputSchema }) => !inputSchema) && driftOf(action, liveTools).changes.length === 0;
   if (action.mode !== 'fullNaturalLanguage') {
-    const tool = isOutline && liveTools.find(({ name }) => name === action.toolName);
+    const tool = canComplete && liveTools.find(({ name }) => name === action.toolName);
     return tool ? withTool(action, tool) : action;
   }
-  return { ...(isOutline || saved.length === 0 ? withAvailableTools(action, liveTools) : action), toolName: '' };
+  const updated = canComplete || saved.length === 0 ? withAvailableTools(action, liveTools) : action;
+  return { ...updated, toolName: '' };
 }
 
 export interface Update {
@@ -174,24 +177,24 @@ export interface Update {
 const parameterNames = (action: McpAction): string[] =>
   Object.keys(propertiesOf(argumentsSchema(inputSchemaOf(action))));
 
-/** Points an action at a tool, which may be a later version of its own, and keeps all the values that fit it. */
+/** Points an action at another tool, or a later version of its tool, and keeps the values that still fit. */
 export function moveToTool(action: McpAction, tool: ToolSnapshot): Update {
   const updated = withTool(action, tool);
   if (action.mode !== 'detailed') return { action: updated, dropped: [] };
   const written = action.parameterValues ?? {};
-  // A key that the author added unnamed stays with its own tool only.
-  const suspects = tool.name === action.toolName ? parameterNames(action) : Object.keys(written);
+  // A key that the schema does not declare is kept only if the tool stays the same.
+  const candidates = tool.name === action.toolName ? parameterNames(action) : Object.keys(written);
   const declared = new Set(parameterNames(updated));
-  const gone = suspects.filter((name) => !declared.has(name));
+  const gone = candidates.filter((name) => !declared.has(name));
   const { values, dropped } = refit(tool.inputSchema ?? {}, written, gone);
   return { action: { ...updated, parameterValues: values }, dropped };
 }
 
-/** Takes the live server's snapshot. A tool that is gone changes nothing. */
+/** Updates the stored snapshot from the live server. If the tool is missing, nothing changes. */
 export function acceptDrift(action: McpAction, liveTools: ToolSnapshot[]): Update {
   if (action.mode === 'fullNaturalLanguage') {
-    const ticked = action.preApprovedTools?.filter((name) => liveTools.some((tool) => tool.name === name));
-    const preApprovedTools = ticked?.length ? ticked : undefined;
+    const stillApproved = action.preApprovedTools?.filter((name) => liveTools.some((tool) => tool.name === name));
+    const preApprovedTools = stillApproved?.length ? stillApproved : undefined;
     return { action: patched(withAvailableTools(action, liveTools), { preApprovedTools }), dropped: [] };
   }
   const tool = liveTools.find(({ name }) => name === action.toolName);

@@ -7,7 +7,7 @@ function toolOf({ toolName, toolDescription, parameters, inputSchema, annotation
   return { toolName: toolName ?? '', toolDescription, parameters, inputSchema, annotations };
 }
 
-/** Changes the mode. What the old mode held is preserved, and what the new one once held comes back. */
+/** Changes the mode. The old mode's settings are preserved, and the new mode's earlier settings are restored. */
 export function switchMode<Action extends McpAction>(action: Action, mode: McpMode, now: string): Action {
   if (mode === action.mode) return action;
   const emptied = {
@@ -26,22 +26,21 @@ export function switchMode<Action extends McpAction>(action: Action, mode: McpMo
 
 function preserve(action: McpAction, now: string): Partial<McpAction> {
   const { serverId, parameterValues = {}, naturalLanguageParamConfig, fullNaturalLanguageConfig } = action;
-  // A tick for exact arguments must not cover those that an agent makes up, so each mode has its own.
+  // A pre-approval for exact arguments must not cover arguments that an agent chooses, so each mode has its own.
   const own = patched({ serverId, preApprovedTools: action.preApprovedTools }, {});
   const tool = patched(toolOf(action), {});
   switch (action.mode) {
     case 'detailed':
-      return action.toolName || Object.keys(parameterValues).length > 0
-        ? { preservedDetailedConfig: { ...own, ...tool, parameterValues, timestamp: now } }
-        : {};
+      if (!action.toolName && Object.keys(parameterValues).length === 0) return {};
+      return { preservedDetailedConfig: { ...own, ...tool, parameterValues, timestamp: now } };
     case 'naturalLanguageParam':
-      return action.toolName || naturalLanguageParamConfig?.description
-        ? { preservedNaturalLanguageParamConfig: { ...own, ...tool, description: '', ...naturalLanguageParamConfig } }
-        : {};
+      if (!action.toolName && !naturalLanguageParamConfig?.description) return {};
+      return {
+        preservedNaturalLanguageParamConfig: { ...own, ...tool, description: '', ...naturalLanguageParamConfig },
+      };
     case 'fullNaturalLanguage':
-      return fullNaturalLanguageConfig?.taskDescription || fullNaturalLanguageConfig?.availableTools.length
-        ? { preservedFullNaturalLanguageConfig: { ...own, ...fullNaturalLanguageConfig } }
-        : {};
+      if (!fullNaturalLanguageConfig?.taskDescription && !fullNaturalLanguageConfig?.availableTools.length) return {};
+      return { preservedFullNaturalLanguageConfig: { ...own, ...fullNaturalLanguageConfig } };
   }
 }
 
@@ -70,7 +69,7 @@ function restore(action: McpAction, mode: McpMode, now: string): Partial<McpActi
   const candidates = mode === 'detailed' ? [detailed, action, described] : [described, action, detailed];
   const source = candidates.find((candidate) => candidate?.toolName) ?? candidates[0] ?? action;
   const server = source.serverId ?? action.serverId;
-  // An older file's preserved config names its tool and says no more about it.
+  // In an older file, a preserved config has only the tool's name, so the rest comes from the action.
   const isSameTool = source.serverId === undefined && source.toolName === action.toolName;
   const tool = { serverId: server, ...toolOf(isSameTool ? { ...action, ...source } : source) };
   if (mode === 'detailed') {

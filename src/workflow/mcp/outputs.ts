@@ -11,8 +11,8 @@ function typeOf({ kind, options }: Shape): FieldType | undefined {
 }
 
 /**
- * The fields that a tool's output schema promises in every result. Its descriptions are left behind, since a server's
- * text reaches an export only after review.
+ * Lists the fields that a tool's output schema requires in every result. Descriptions are left out, because a server's
+ * text may reach an export only after review.
  */
 export function outputsIn(outputSchema: unknown): Output[] {
   const root = recordOf(outputSchema);

@@ -4,7 +4,7 @@ import { parseKeepingDigits } from '../numbers.ts';
 import { recordOf } from '../values.ts';
 import { type ToolList, toolListOf } from './tool-list.ts';
 
-/** Reads a `tools/list` reply: the whole message, its result or its list, also as the event that an HTTP server sends. */
+/** Reads a pasted `tools/list` reply: the whole message, its result, its list, or an HTTP server's event. */
 export function readPastedTools(text: string): ToolList {
   if (text.length > MAX_FILE_BYTES) throw new UserError('invalid', 'That is over the limit of 20 MB.');
   const message = parse(/^data: ?(.*"(?:tools|error)".*)/m.exec(text)?.[1] ?? text);
@@ -22,6 +22,6 @@ function parse(text: string): unknown {
   try {
     return parseKeepingDigits(text.trim());
   } catch {
-    throw new UserError('invalid', 'That is not whole JSON. Copy the reply from its first bracket to its last.');
+    throw new UserError('invalid', 'That is not complete JSON. Copy the reply from its first bracket to its last.');
   }
 }

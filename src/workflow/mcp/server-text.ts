@@ -6,7 +6,7 @@ const NOT_PLAIN_ASCII = /[^ -~\n\r\t]/;
 // Built on first use: compiling Unicode properties takes milliseconds of a command's start.
 const HIDDEN = String.raw`[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}`;
 
-const ORDERS = [
+const INSTRUCTION_PATTERNS = [
   /\byou (?:must|should|shall|are required to)\b/i,
   // "Use this when you need to…" only says what the tool is for.
   /(?<!\b(?:if|when|whenever|unless) )\byou (?:have|need) to\b/i,
@@ -29,16 +29,19 @@ export function revealHidden(text: string): string {
   return replaceHidden(text, (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`);
 }
 
-/** Why a server's text should not reach an agent unseen. A net for common cases, not a proof of safety. */
+/**
+ * Says why a server's text needs review before an agent sees it. This catches common cases, and does not prove
+ * safety.
+ */
 export function suspicionOf(text: string): string | undefined {
-  if (withoutHidden(text) !== text) return 'It holds hidden characters.';
-  // Neither full-width letters nor emphasis marks disguise an order.
+  if (withoutHidden(text) !== text) return 'It contains hidden characters.';
+  // Full-width letters and emphasis marks must not hide an instruction.
   const words = text.normalize('NFKC').replaceAll('*', '').replace(/\s+/g, ' ');
-  const order = ORDERS.map((pattern) => pattern.exec(words)?.[0]).find(Boolean);
+  const order = INSTRUCTION_PATTERNS.map((pattern) => pattern.exec(words)?.[0]).find(Boolean);
   return order && `It gives the agent an order ("${order}").`;
 }
 
-/** The text to export for a server's description: nothing, if it is flagged and the author has not reviewed it. */
+/** The text to export for a server's description. Returns undefined if it is flagged and not reviewed. */
 export function approvedText(action: McpAction, text: string | null | undefined): string | undefined {
   if (!text) return undefined;
   const review = action.reviewedDescriptions?.find(({ original }) => original === text);
@@ -52,7 +55,7 @@ export interface FlaggedText {
   reason: string;
 }
 
-/** Every flagged text in an action's snapshot, those inside schemas included, reviewed or not. */
+/** Every flagged text in an action's snapshot, including those inside schemas and those already reviewed. */
 export function flaggedTexts(action: McpAction): FlaggedText[] {
   const flagged = new Map<string, FlaggedText>();
   // Full mode exports only each tool's own description.

@@ -6,7 +6,7 @@ import { excerpt, isRecord, listOf, type MapText, mapStrings, nestsDeeper, recor
 import type { ToolSnapshot } from './action.ts';
 import { outputsIn } from './outputs.ts';
 
-/** A snapshot stands some levels deep in a workflow, which must stay within the format's limit. */
+/** A snapshot is stored several levels deep in a workflow, which must stay within the format's nesting limit. */
 const MAX_SCHEMA_DEPTH = MAX_NESTING - 20;
 const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
 
@@ -63,8 +63,8 @@ const SAMPLES = ['default', 'example', 'examples'];
 const PROSE = ['title', 'description', 'markdownDescription', '$comment'];
 
 /**
- * Masks a schema's prose, and drops a default or an example that holds a secret: the server uses its own default
- * anyway. What decides which values can be sent, such as an enum, is never changed.
+ * Masks secrets in a schema's descriptions, and drops a default or an example that contains one: the server applies
+ * its own default anyway. Keywords that decide which values are valid, such as `enum`, are never changed.
  */
 function maskSchema(schema: unknown, mask: MapText): unknown {
   if (Array.isArray(schema)) return schema.map((item) => maskSchema(item, mask));

@@ -7,7 +7,7 @@ export function callableName(serverId: string, toolName: string): string {
   return `mcp__${safe(serverId)}__${safe(toolName)}`;
 }
 
-/** A tool that does not say otherwise may write. */
+/** A tool is assumed to write unless it declares that it is read-only. */
 export const isReadOnly = (tool: Pick<ToolSnapshot, 'annotations'>): boolean => tool.annotations?.readOnlyHint === true;
 
 export function readOnlyFirst(tools: ToolSnapshot[]): ToolSnapshot[] {
@@ -33,7 +33,7 @@ export function withTool<Action extends McpAction>(action: Action, tool: ToolSna
   }) as Action;
 }
 
-/** The top level of an input schema, as the format's flat list. */
+/** Converts the top level of an input schema into the format's flat list of parameters. */
 export function parametersOf(inputSchema: Record<string, unknown>): ToolParameter[] {
   const required = new Set(Array.isArray(inputSchema.required) ? inputSchema.required : []);
   return Object.entries(isRecord(inputSchema.properties) ? inputSchema.properties : {}).map(([name, schema]) => ({
@@ -44,7 +44,7 @@ export function parametersOf(inputSchema: Record<string, unknown>): ToolParamete
   }));
 }
 
-/** As in `path: string, depth?: number`. */
+/** Formats the parameters like `path: string, depth?: number`. */
 export function parameterSignature(inputSchema: Record<string, unknown> = {}): string {
   return parametersOf(inputSchema)
     .map(({ name, type, required }) => `${name}${required ? '' : '?'}: ${type}`)
@@ -60,19 +60,20 @@ function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unkno
   return alternatives.flatMap((alternative) => typesOf(alternative, root, seen));
 }
 
-/** What a `$ref` within `root` points at. A reference to another document is never fetched. */
+/** Resolves a `$ref` within `root`. A reference to another document is never fetched. */
 export function localReference(reference: string, root: unknown): unknown {
   if (reference !== '#' && !reference.startsWith('#/')) return undefined;
   const keys = reference.split('/').slice(1);
   return keys.reduce((parent, escaped) => {
     const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~').replaceAll('%24', '$').replaceAll('%20', ' ');
-    return Array.isArray(parent) ? parent[Number(key)] : isRecord(parent) ? parent[key] : undefined;
+    if (Array.isArray(parent)) return parent[Number(key)];
+    return isRecord(parent) ? parent[key] : undefined;
   }, root);
 }
 
 const JSON_TYPES = new Set(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
 
-/** Whether a parameter's type, such as `number | null`, takes values of one JSON type. An unknown type takes all. */
+/** Whether a parameter's type, such as `number | null`, allows a JSON type. An unknown type allows all. */
 export function allowsType(declared: string, type: string): boolean {
   return declared
     .split(' | ')
@@ -100,14 +101,14 @@ function schemaOf({ type, description, validation, items, properties, ...rest }:
   const members = Object.entries(isRecord(properties) ? properties : {}).flatMap(([name, member]) =>
     isRecord(member) ? [{ ...member, name }] : [],
   );
-  return {
-    ...(types.every((name) => JSON_TYPES.has(name)) && { type: types.length > 1 ? types : type }),
-    ...(typeof description === 'string' && { description }),
-    ...(rest.default !== undefined && { default: rest.default }),
-    ...(isRecord(validation) && validation),
-    ...(isRecord(items) && { items: schemaOf(items) }),
-    ...(members.length > 0 && membersOf(members)),
-  };
+  const schema: Record<string, unknown> = {};
+  if (types.every((name) => JSON_TYPES.has(name))) schema.type = types.length > 1 ? types : type;
+  if (typeof description === 'string') schema.description = description;
+  if (rest.default !== undefined) schema.default = rest.default;
+  const limits = isRecord(validation) ? validation : {};
+  const itemFields = isRecord(items) ? { items: schemaOf(items) } : {};
+  const memberFields = members.length > 0 ? membersOf(members) : {};
+  return { ...schema, ...limits, ...itemFields, ...memberFields };
 }
 
 /** Stores the tools from which the agent chooses in full natural-language mode. */

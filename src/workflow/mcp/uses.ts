@@ -45,7 +45,7 @@ const PRESERVED = [
 
 type ChangeAction = <Action extends McpAction>(action: Action, isStep: boolean) => Action;
 
-/** What does not change keeps its identity. */
+/** Applies `change` to the action of every step and hook. Objects that do not change keep their identity. */
 function mapActions(workflow: Workflow, change: ChangeAction): Workflow {
   const changed = allFlows(workflow).reduce((result, { flowId, flow }) => {
     const nodes = mapKeeping(flow.nodes, (node) => {
@@ -64,7 +64,7 @@ function mapActions(workflow: Workflow, change: ChangeAction): Workflow {
   return mcpHooks === changed.mcpHooks ? changed : { ...changed, mcpHooks };
 }
 
-/** Points every step and hook on one server at another, with what their other modes hold. Their values stay. */
+/** Moves every step and hook from one server to another, including their preserved modes. Their values are kept. */
 export function rebindServer(workflow: Workflow, from: string, to: string): Workflow {
   return mapActions(workflow, (action) => {
     let result =
@@ -76,24 +76,27 @@ export function rebindServer(workflow: Workflow, from: string, to: string): Work
   });
 }
 
-/** What the file keeps of a comparison with the live server. Only a step has a `validationStatus`. */
-const recordOfDrift = ({ status, staleTools }: Drift, isStep: boolean): object => ({
+/** The fields that store a comparison with the live server. Only a step has a `validationStatus`. */
+const driftFields = ({ status, staleTools }: Drift, isStep: boolean): object => ({
   ...(isStep && { validationStatus: status }),
   staleTools: staleTools.length > 0 ? staleTools : undefined,
 });
 
-/** Records what is known of the live servers, so that an export says no more than is true. Snapshots and values stay. */
+/**
+ * Stores the result of comparing with the live servers, so that an export is accurate. Snapshots and values are
+ * kept.
+ */
 export function recordDrift(workflow: Workflow, driftFor: (action: McpAction) => Drift | undefined): Workflow {
   return mapActions(workflow, (action, isStep) => {
     const drift = driftFor(action);
-    const recorded = drift ? patched(action, recordOfDrift(drift, isStep)) : action;
+    const recorded = drift ? patched(action, driftFields(drift, isStep)) : action;
     return JSON.stringify(recorded) === JSON.stringify(action) ? action : recorded;
   });
 }
 
 /**
- * Replaces a step's action, and names a step that nobody has named after its tool.
- * Pass its `drift` if the server can be asked.
+ * Replaces a step's action. A step that still has its default name is renamed after its tool.
+ * Pass `drift` if the server is reachable.
  */
 export function setStepAction(
   workflow: Workflow,
@@ -104,13 +107,13 @@ export function setStepAction(
   const flow = flowOf(workflow, flowId);
   const node = nodeOf(flow, nodeId);
   const fields = Object.fromEntries(Object.keys(actionFields).map((key) => [key, action[key as keyof McpAction]]));
-  const patch = { ...fields, ...(drift && recordOfDrift(drift, true)) };
+  const patch = { ...fields, ...(drift && driftFields(drift, true)) };
   const isSame = JSON.stringify({ ...node.data, ...patch }) === JSON.stringify(node.data);
   const updated = isSame ? workflow : updateNodeData(workflow, nodeId, patch, flowId);
   return nameIfUnnamed(updated, node, nameAfterAction(action), flowId);
 }
 
-/** Gives a step or a hook an action that was just made to agree with the live server. */
+/** Replaces the action of a step or a hook with one that was updated from the live server. */
 export function updateUse(
   workflow: Workflow,
   { nodeId, flowId, hookId }: Place,

@@ -1,4 +1,4 @@
-// The part of Mermaid's flowchart language that Studio writes, and that people add to it by hand.
+// Parses the part of Mermaid's flowchart language that Studio writes, or that people add to it by hand.
 
 export interface ChartNode {
   id: string;
@@ -18,19 +18,19 @@ export interface Chart {
   nodes: Map<string, ChartNode>;
   groups: Map<string, string>;
   edges: Edge[];
-  /** Lines that say something and could not be read. */
+  /** The lines that could not be parsed. */
   unread: string[];
 }
 
 const ID = String.raw`[\p{L}\p{N}_]+(?:[-.][\p{L}\p{N}_]+)*`;
 const NODE = new RegExp(String.raw`^(${ID})\s*(?:(\(\[|\[\[|\[\/|\[\(|\(\(|\{\{|[[({])(.*))?$`, 'su');
 const SUBGRAPH = /^subgraph\s+([^[]+)(?:\[(.*)\])?$/;
-/** An arrow, with its label in either place. */
+/** An arrow. Its label comes after it (`-->|yes|`) or inside it (`-- yes -->`). */
 const ARROW = / ?(?:-->|==>|-\.->) ?\|([^|]*)\| ?| ?(?:-->|==>|-\.->) ?| (?:--|-\.) (.{1,200}?) (?:-->|\.->) ?/;
-const ONLY_LOOKS = /^(?:$|(?:flowchart|graph|direction|style|classDef|class|linkStyle) )/;
+const STYLING = /^(?:$|(?:flowchart|graph|direction|style|classDef|class|linkStyle) )/;
 const ENTITIES: Record<string, string> = { quot: '"', amp: '&', lt: '<', gt: '>' };
 
-function wordsIn(label: string): string {
+function decodeLabel(label: string): string {
   return label
     .trim()
     .replace(/^"(.*)"$/s, '$1')
@@ -38,54 +38,63 @@ function wordsIn(label: string): string {
     .replace(/&?#(\d{1,5});|[#&](quot|amp|lt|gt);/g, (_, code, name) => ENTITIES[name] ?? String.fromCodePoint(code));
 }
 
-function nodeIn(text: string): ChartNode | undefined {
+function parseNode(text: string): ChartNode | undefined {
   const [, id, shape = '', rest = ''] = NODE.exec(text.trim()) ?? [];
   if (id === undefined || (shape && !/[\])}]$/.test(rest))) return undefined;
-  return { id, shape, label: shape ? wordsIn(rest.slice(0, -shape.length)) : id };
+  return { id, shape, label: shape ? decodeLabel(rest.slice(0, -shape.length)) : id };
 }
 
-/** A label may hold a line break, or something like an arrow. */
-function statementsIn(source: string): string[] {
+/** Splits a chart into statements. A label may contain a line break, so a statement can span several lines. */
+function splitStatements(source: string): string[] {
   const statements: string[] = [];
-  let isOpen = false;
+  let isInsideLabel = false;
   for (const line of source.split('\n')) {
-    if (isOpen && !/^ {4}\S/.test(line)) statements.push(`${statements.pop()}\n${line}`);
-    else statements.push(line.trim().replace(/(?<=[\w\])}]);$/, (end) => (/#\w+;$/.test(line) ? end : '')));
-    isOpen = (isOpen || /^ *[\w-]+[[{]/.test(line)) && !/[\]}]|-->/.test(line);
+    if (isInsideLabel && !/^ {4}\S/.test(line)) statements.push(`${statements.pop()}\n${line}`);
+    else statements.push(withoutSemicolon(line));
+    const opensLabel = /^ *[\w-]+[[{]/.test(line);
+    const closesLabel = /[\]}]|-->/.test(line);
+    isInsideLabel = (isInsideLabel || opensLabel) && !closesLabel;
   }
   return statements;
 }
 
+/** Trims a line and removes its closing semicolon, unless that ends an entity such as `#quot;`. */
+function withoutSemicolon(line: string): string {
+  if (/#\w+;$/.test(line)) return line.trim();
+  return line.trim().replace(/(?<=[\w\])}]);$/, '');
+}
 export function parseChart(source: string): Chart {
   const chart: Chart = { nodes: new Map(), groups: new Map(), edges: [], unread: [] };
-  const open: string[] = [];
+  const openGroups: string[] = [];
   function add(node: ChartNode): void {
     const known = chart.nodes.get(node.id);
-    chart.nodes.set(node.id, { ...(known && !node.shape ? known : node), group: known?.group ?? open[0] });
+    // A later mention with no shape only refers to the node.
+    const definition = known && !node.shape ? known : node;
+    chart.nodes.set(node.id, { ...definition, group: known?.group ?? openGroups[0] });
   }
   function addChain(statement: string): boolean {
-    // Splitting gives the nodes, with the two places of a label between each pair.
+    // The split puts the arrow's two label groups between each pair of nodes, so every third piece is a node.
     const pieces = statement.split(ARROW);
     const ends = pieces
       .filter((_, index) => index % 3 === 0)
-      .map((text) => (/[[({]/.test(text) ? [text] : text.split(' & ', 50)).map(nodeIn));
+      .map((text) => (/[[({]/.test(text) ? [text] : text.split(' & ', 50)).map(parseNode));
     if (!ends.every((nodes): nodes is ChartNode[] => !nodes.includes(undefined))) return false;
     for (const [index, nodes] of ends.entries()) {
       nodes.forEach(add);
-      const label = wordsIn(pieces[index * 3 - 2] ?? pieces[index * 3 - 1] ?? '');
+      const label = decodeLabel(pieces[index * 3 - 2] ?? pieces[index * 3 - 1] ?? '');
       for (const from of ends[index - 1] ?? [])
         for (const to of nodes) chart.edges.push({ from: from.id, to: to.id, label });
     }
     return true;
   }
-  for (const statement of statementsIn(source)) {
+  for (const statement of splitStatements(source)) {
     const [, group, title] = SUBGRAPH.exec(statement) ?? [];
     if (group) {
-      open.push(group.trim());
-      chart.groups.set(group.trim(), wordsIn(title ?? group));
-    } else if (statement === 'end') open.pop();
-    else if (!ONLY_LOOKS.test(statement) && !addChain(statement)) {
-      const node = nodeIn(statement);
+      openGroups.push(group.trim());
+      chart.groups.set(group.trim(), decodeLabel(title ?? group));
+    } else if (statement === 'end') openGroups.pop();
+    else if (!STYLING.test(statement) && !addChain(statement)) {
+      const node = parseNode(statement);
       if (node) add(node);
       else chart.unread.push(statement);
     }

@@ -1,18 +1,20 @@
-// The guide below a Studio chart. It is read by lines: Studio wraps a prompt in three backticks even if the prompt
-// holds a fence, so a markdown parser would lose its place.
+// Parses the guide below a Studio chart, line by line. A markdown parser would not do, because Studio wraps a
+// prompt in three backticks even if the prompt contains a fence.
 import { withoutBlankEdges } from '../parse.ts';
 
-/** What the guide says about one node. Reading a field takes it out, so what remains was added by hand. */
+/** The guide's section on one node. Reading a field removes it, so whatever remains was added by hand. */
 export class Details {
   constructor(
     readonly title: string,
     private lines: string[],
   ) {}
 
-  /** The first line that matches, with its groups. */
+  /** Removes the first line that matches, and returns the match. */
   take(pattern: RegExp): string[] | undefined {
     const index = this.lines.findIndex((line) => pattern.test(line));
-    return index < 0 ? undefined : (pattern.exec(this.lines.splice(index, 1)[0] ?? '') ?? undefined);
+    if (index < 0) return undefined;
+    const [line = ''] = this.lines.splice(index, 1);
+    return pattern.exec(line) ?? undefined;
   }
 
   has(pattern: RegExp): boolean {
@@ -29,7 +31,9 @@ export class Details {
     return this.take(new RegExp(String.raw`^\*\*${name}(?:\*\*:|:\*\*) ?(.*)$`))?.[1];
   }
 
-  /** From a line that matches `start` up to the next that matches `end`, or to the end. */
+  /**
+   * Removes and returns the text from a line that matches `start` up to the next that matches `end`, or to the end.
+   */
   takeRange(start: RegExp, end: RegExp): string | undefined {
     const from = this.lines.findIndex((line) => start.test(line));
     if (from < 0) return undefined;
@@ -38,7 +42,7 @@ export class Details {
     return withoutBlankEdges(taken.join('\n').replace(start, '').trimStart());
   }
 
-  /** The text of the fence that opens the section, or that follows a label. */
+  /** Removes and returns the text of the fence that opens the section, or that follows a label. */
   fenced(label?: RegExp): string | undefined {
     const { lines } = this;
     const at = label ? lines.findIndex((line) => label.test(line)) : -1;
@@ -49,7 +53,7 @@ export class Details {
     return withoutBlankEdges(lines.slice(open + 1, close).join('\n'));
   }
 
-  /** What is left: the text that belongs to the step, and any further sections. */
+  /** Removes and returns what is left: the step's own text, and any further sections. */
   rest(): { own: string; sections: string } {
     const at = this.lines.findIndex((line, index) => /^#{1,4} /.test(line) && !this.lines[index - 1]?.trim());
     const [own, sections] = at < 0 ? [this.lines, []] : [this.lines.slice(0, at), this.lines.slice(at)];
@@ -58,13 +62,20 @@ export class Details {
   }
 }
 
-/** The first bare fence that pairs with none of the prompt's own and is followed by a field or a heading; else the last. */
+/**
+ * Finds the first bare fence that closes none of the prompt's own fences and comes before a field or a heading. If
+ * there is none, returns the last bare fence.
+ */
 function closingFence(lines: string[], open: number): number {
-  let [isInside, last] = [false, lines.length];
+  let isInside = false;
+  let last = lines.length;
   for (let at = open + 1; at < lines.length; at++) {
     if (!lines[at]?.startsWith('```')) continue;
-    if (lines[at]?.trimEnd() === '```') last = at;
-    if (last === at && !isInside && !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '')) break;
+    if (lines[at]?.trimEnd() === '```') {
+      last = at;
+      const isBeforeField = !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '');
+      if (!isInside && isBeforeField) break;
+    }
     isInside = !isInside;
   }
   return last;
@@ -77,7 +88,9 @@ const KIND_LEAD = /^Ask the user .* their choice\.$|^\P{ASCII}.{0,60}[。.]$/u;
 const LEGEND =
   /^- \*\*(?:Rectangle|Diamond) nodes.*\*\*: |^- \*\*(?:四角形|ひし形|사각형|다이아몬드|마름모|矩形|菱形).*\*\*[:：]/;
 
-/** How to follow a chart, and how to light up Studio's canvas. Our export has its own words for the first. */
+/**
+ * Studio's standard text on following the chart and highlighting its canvas. Our export has its own instructions.
+ */
 const SCAFFOLDING = [
   /^## (?:Workflow (?:Diagram|Execution Guide)|Execution Instructions|ワークフロー実行ガイド|워크플로우? 실행 가이드|工作流程?[执執]行指南)$/,
   /^### (?:Execution Methods by Node Type|Group Node Execution Tracking|ノードタイプ別実行方法|노드 유형별 실행 방법|按?[节節][点點][类類]型.{0,2}[执執]行方[法式])$/,
@@ -88,7 +101,7 @@ const SCAFFOLDING = [
 
 export interface Guide {
   details: Map<string, Details>;
-  /** Text outside the sections of nodes that Studio did not write. */
+  /** Text that someone added outside the nodes' sections. */
   added: string;
 }
 

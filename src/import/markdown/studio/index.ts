@@ -10,14 +10,14 @@ import { type Chart, parseChart } from './chart.ts';
 import { Details, type Guide, parseGuide, withoutScaffolding } from './guide.ts';
 import { decision, type Source, type Step, stepOf } from './steps.ts';
 
-interface Export extends Guide {
+interface StudioExport extends Guide {
   chart: Chart;
   /** The text above the chart. */
   preface: string;
 }
 
-/** A chart alone is no sign: hand-written skills have them too. Studio's comes with a legend, or a section for a node. */
-function exportIn(markdown: Markdown): Export | undefined {
+/** Hand-written skills have charts too, so a Studio export must also have a legend or a section for a node. */
+function parseExport(markdown: Markdown): StudioExport | undefined {
   const { text, blocks, bodyStart } = markdown;
   const fence = blocks.find((block) => block.type === 'code' && block.lang === 'mermaid');
   if (!fence || !/^.*\n\s*(?:flowchart|graph) /.test(sourceOf(markdown, fence))) return undefined;
@@ -33,24 +33,24 @@ function exportIn(markdown: Markdown): Export | undefined {
 
 /** Reads the export of CC Workflow Studio: the chart gives the graph, and the sections give the steps. */
 export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
-  const main = exportIn(skill);
+  const main = parseExport(skill);
   if (!main) return undefined;
   log.note(
     'MARKDOWN_CONVERTED',
     "This is an export of CC Workflow Studio. Its chart gave the wires and its sections the steps. Runsheet's export replaces its guide to following the chart.",
   );
-  log.note('NOT_IN_MARKDOWN', 'The export holds no positions, so the steps were laid out anew.');
+  log.note('NOT_IN_MARKDOWN', 'The export has no positions, so the steps were laid out automatically.');
   const { name, description, options } = settingsOf(skill.frontmatter);
   const instructions: string[] = [];
   const files = new Map<string, Markdown | undefined>();
-  const called = new Map<string, { file: Markdown; found: Export }>();
+  const called = new Map<string, { file: Markdown; found: StudioExport }>();
   const agents: Agents = {
     agentFile(agent) {
       if (!files.has(agent)) files.set(agent, readAgentFile(skill, agent, log));
       return files.get(agent);
     },
     subFlowIn(file, id) {
-      const found = called.get(id)?.found ?? exportIn(file);
+      const found = called.get(id)?.found ?? parseExport(file);
       if (found) called.set(id, { file, found });
       return found && id;
     },
@@ -82,16 +82,21 @@ export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
 
 type Agents = Pick<Source, 'agentFile' | 'subFlowIn'>;
 
-function flowOf({ chart, details, preface, added }: Export, agents: Agents, instructions: string[], log: Log): Fields {
+function flowOf(
+  { chart, details, preface, added }: StudioExport,
+  agents: Agents,
+  instructions: string[],
+  log: Log,
+): Fields {
   assertNodeCount(chart.nodes.size);
-  function keep(text: string, lead = ''): void {
+  function addInstruction(text: string, lead = ''): void {
     if (!text) return;
     instructions.push(lead + text);
     log.note('SECTION_PLACED', `The added text ${quoted(text)} went to the instructions.`);
   }
-  keep(preface);
-  keep(chart.unread.join('\n'));
-  keep(added);
+  addInstruction(preface);
+  addInstruction(chart.unread.join('\n'));
+  addInstruction(added);
 
   const claimName = nameClaimer();
   const claimId = nameClaimer([...chart.nodes.keys(), ...chart.groups.keys()]);
@@ -100,7 +105,7 @@ function flowOf({ chart, details, preface, added }: Export, agents: Agents, inst
     groups.has(id) ? [{ id, type: 'group', name: claimName(toName(id, 'group')), data: { label } }] : [],
   );
   const connections: Fields[] = [];
-  const leavingOf = groupBy(chart.edges, ({ from }) => from);
+  const edgesFrom = groupBy(chart.edges, ({ from }) => from);
   const entered = new Set(chart.edges.map(({ to }) => to));
 
   function add(node: Fields, source: Source, { type, name = source.id, data, choices, textField }: Step): void {
@@ -111,8 +116,10 @@ function flowOf({ chart, details, preface, added }: Export, agents: Agents, inst
     if (own && textField) {
       data[textField] = data[textField] ? `${data[textField]}\n\n${own}` : own;
       source.log.note('SECTION_PLACED', `The added text ${quoted(own)} went to this step.`);
-    } else keep(own, `About ${source.label.replaceAll('\n', ' ')}:\n\n`);
-    keep(sections);
+    } else {
+      addInstruction(own, `About ${source.label.replaceAll('\n', ' ')}:\n\n`);
+    }
+    addInstruction(sections);
     if (choices || leaving.every(({ label }) => !label)) {
       const ports = new Map(choices?.toReversed().map((choice) => [choice.label, choice.id]));
       for (const { to, label } of leaving) connections.push(wire(id, to, ports.get(label)));
@@ -121,7 +128,9 @@ function flowOf({ chart, details, preface, added }: Export, agents: Agents, inst
     } else addSwitch(source);
   }
 
-  /** Wires from one port run in parallel, and these are meant as alternatives. */
+  /**
+   * Adds a switch for labelled wires. They are meant as alternatives, but wires from one port would run in parallel.
+   */
   function addSwitch(after: Source): void {
     const node = {};
     const leaving = after.leaving.map((edge) => ({ ...edge, label: edge.label || 'default' }));
@@ -138,7 +147,7 @@ function flowOf({ chart, details, preface, added }: Export, agents: Agents, inst
       ...drawn,
       ...agents,
       details: details.get(drawn.id) ?? new Details('', []),
-      leaving: leavingOf.get(drawn.id) ?? [],
+      leaving: edgesFrom.get(drawn.id) ?? [],
       isEntered: entered.has(drawn.id),
       log: log.on(node),
     };

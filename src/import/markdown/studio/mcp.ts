@@ -3,12 +3,12 @@ import { recordOf } from '../../../workflow/values.ts';
 import type { Fields } from '../../report.ts';
 import type { Details } from './guide.ts';
 
-/** It is the same in every language, unlike the headings around it. */
+/** This comment is the same in every language, unlike the headings around it. */
 export const MCP_METADATA = /^<!-- MCP_NODE_METADATA: (.*) -->\s*$/;
 const PARAMETER = /^- `([^`]+)` \((\w+)\)(?: \((required|optional)\))?(?:: ?(.*))?$/s;
 const AFTER_LIST = /^\*\*(?:Available Parameters|Execution Method)\*\*|^This node invokes |^#{1,4} /;
 
-function parsed(text: string): unknown {
+function parseOrKeepText(text: string): unknown {
   try {
     return parseKeepingDigits(text);
   } catch {
@@ -24,14 +24,14 @@ function parametersIn(list = ''): string[][] {
   });
 }
 
-/** The data of an MCP step. The two natural-language modes also state theirs as JSON, in a comment. */
+/** Reads the data of an MCP step. The two natural-language modes also have it as JSON, in a comment. */
 export function mcpData(details: Details, tool: string): Fields {
-  const stated = recordOf(parsed(details.take(MCP_METADATA)?.[1] ?? ''));
+  const metadata = recordOf(parseOrKeepText(details.take(MCP_METADATA)?.[1] ?? ''));
   const toolDescription = details.takeRange(/^\*\*Description\*\*:/, /^\*\*MCP Server\*\*/) ?? '';
   // Where the text and the comment differ, someone has edited the text.
-  const intent = details.fenced(/^\*\*User Intent/) ?? stated.userIntent;
-  const serverId = details.field('MCP Server') ?? stated.serverId ?? '';
-  const toolName = details.field('Tool Name') ?? stated.toolName ?? tool;
+  const intent = details.fenced(/^\*\*User Intent/) ?? metadata.userIntent;
+  const serverId = details.field('MCP Server') ?? metadata.serverId ?? '';
+  const toolName = details.field('Tool Name') ?? metadata.toolName ?? tool;
   const values = parametersIn(details.takeRange(/^\*\*Configured Parameters\*\*:/, AFTER_LIST));
   const listed = parametersIn(details.takeRange(/^\*\*(?:Available Parameters|Parameter Schema)\*\*.*/, AFTER_LIST));
   details.takeRange(/^\*\*Available Tools\*\*/, AFTER_LIST);
@@ -40,17 +40,25 @@ export function mcpData(details: Details, tool: string): Fields {
     /^This node invokes an MCP .* MCP server\.$|should (?:interpret|analyze) the .* (?:constraints|requirements)\.$/,
   );
 
-  if (stated.mode === 'aiToolSelection') {
+  if (metadata.mode === 'aiToolSelection') {
     const fullNaturalLanguageConfig = { taskDescription: intent ?? '', availableTools: [] };
     return { serverId, mode: 'fullNaturalLanguage', fullNaturalLanguageConfig };
   }
   const parameters =
-    stated.parameterSchema ??
-    listed.map(([, name, type, need, description]) => ({ name, type, required: need === 'required', description }));
+    metadata.parameterSchema ??
+    listed.map(([, name, type, requirement, description]) => ({
+      name,
+      type,
+      required: requirement === 'required',
+      description,
+    }));
   const common = { serverId, toolName, toolDescription, parameters };
   if (intent !== undefined) {
     return { ...common, mode: 'naturalLanguageParam', naturalLanguageParamConfig: { description: intent } };
   }
-  const entries = values.map(([, name, type, , value = '']) => [name, type === 'string' ? value : parsed(value)]);
+  const entries = values.map(([, name, type, , value = '']) => [
+    name,
+    type === 'string' ? value : parseOrKeepText(value),
+  ]);
   return { ...common, mode: 'detailed', parameterValues: Object.fromEntries(entries) };
 }

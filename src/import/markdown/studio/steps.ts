@@ -1,4 +1,5 @@
-// What a node of a Studio chart becomes: its shape and label give the kind, and its section the rest.
+// Converts a node of a Studio chart into a step. Its shape and label give the kind, and its section gives the
+// rest.
 import { isValidName } from '../../../workflow/names.ts';
 import { type Fields, type Log, quoted, setAside } from '../../report.ts';
 import { type Markdown, withoutBlankEdges } from '../parse.ts';
@@ -12,7 +13,7 @@ export interface Step {
   name?: string;
   data: Fields;
   choices?: Choice[];
-  /** The field that takes what someone added to its section. */
+  /** The field that receives any text that someone added to the section. */
   textField?: string;
 }
 
@@ -27,7 +28,7 @@ export interface Source extends ChartNode {
   isEntered: boolean;
   log: Log;
   agentFile(name: string): Markdown | undefined;
-  /** The id of the sub-flow in an agent's file, if that holds a chart. */
+  /** Returns the id of the sub-flow in an agent's file, if the file has a chart. */
   subFlowIn(file: Markdown, name: string): string | undefined;
 }
 
@@ -59,16 +60,9 @@ function prompt({ label, details }: Source): Step {
   const hasVariables = details.field('Available variables') !== undefined;
   const declared = hasVariables ? details.takeAll(/^- `\{\{(.+?)\}\}`: ?(.*)$/) : [];
   const variables = Object.fromEntries(declared.map(([, name, value]) => [name, value === '(not set)' ? '' : value]));
-  // Studio labels a prompt with its first words, which are no title.
-  const isExcerpt = text
-    ?.replace(/\s+/g, ' ')
-    .trim()
-    .startsWith(
-      label
-        .replace(/\s+/g, ' ')
-        .replace(/\.{3}$/, '')
-        .trim(),
-    );
+  // Studio labels a prompt with its first words, which are not a title.
+  const normalized = (words: string): string => words.replace(/\s+/g, ' ').trim();
+  const isExcerpt = text !== undefined && normalized(text).startsWith(normalized(label.replace(/\.{3}$/, '')));
   const data = {
     label: isExcerpt ? label.replace(/\.{3}$/, '…') : label,
     prompt: text ?? (details.title ? '' : label),
@@ -76,10 +70,14 @@ function prompt({ label, details }: Source): Step {
   return { type: 'prompt', data: { ...data, ...(hasVariables && { variables }) }, textField: 'prompt' };
 }
 
-/** The listed choices, and one for each label on a wire that the list lacks. */
-function choicesOf({ details, leaving }: Source, prefix: string, routes = true): (Choice & { text: string })[] {
+/** The listed choices, plus one for each wire label that is not listed. */
+function choicesOf(
+  { details, leaving }: Source,
+  prefix: string,
+  hasPortPerChoice = true,
+): (Choice & { text: string })[] {
   const listed = details.takeAll(CHOICE).map(([, label = '', text = '']) => ({ label: label.trim(), text }));
-  const unlisted = new Set(routes ? leaving.map(({ label }) => label) : []);
+  const unlisted = new Set(hasPortPerChoice ? leaving.map(({ label }) => label) : []);
   for (const label of ['', ...listed.map((one) => one.label)]) unlisted.delete(label);
   const all = [...listed, ...Array.from(unlisted, (label) => ({ label, text: label }))];
   return all.map((choice, index) => ({ ...choice, id: `${prefix}-${index + 1}` }));
@@ -91,8 +89,8 @@ function question(source: Source, questionText: string): Step {
   const multiSelect = /multi/i.test(mode) || details.field('Multi-select') !== undefined;
   const useAiSuggestions = /\bAI\b/.test(mode);
   details.field('Options');
-  const routes = !multiSelect && !useAiSuggestions;
-  const options = choicesOf(source, 'option', routes).map(({ id, label, text }) => {
+  const hasPortPerChoice = !multiSelect && !useAiSuggestions;
+  const options = choicesOf(source, 'option', hasPortPerChoice).map(({ id, label, text }) => {
     return { id, label, description: text === '(no description)' ? '' : text };
   });
   const data = {
@@ -101,7 +99,7 @@ function question(source: Source, questionText: string): Step {
     ...(multiSelect && { multiSelect }),
     ...(useAiSuggestions && { useAiSuggestions }),
   };
-  return { type: 'askUserQuestion', data, choices: routes ? options : undefined };
+  return { type: 'askUserQuestion', data, choices: hasPortPerChoice ? options : undefined };
 }
 
 export function decision(source: Source, kind?: string): Step {
@@ -121,25 +119,26 @@ export function decision(source: Source, kind?: string): Step {
 
 function skill(details: Details, label: string): Step {
   const call = details.takeRange(/^- \*\*Prompt\*\*: (?=skill ")/, /^#{1,4} /) ?? '';
-  const [, called = label, load, said, added] = /^skill "([^"]*)"( load-\S+)?(?: "(.*)"$)?(.*)/ms.exec(call) ?? [];
+  const [, called = label, load, quotedPrompt, added] =
+    /^skill "([^"]*)"( load-\S+)?(?: "(.*)"$)?(.*)/ms.exec(call) ?? [];
   const [name, pluginName] = called.split(':').reverse();
   const data = {
     name,
     pluginName,
-    // Of a description in several lines, Studio writes only the mark that opens it in YAML.
+    // For a description of several lines, Studio writes only the YAML block marker.
     description: details.field('Description')?.replace(/^[|>][+-]?$/, ''),
     scope: details.field('Scope')?.replace('personal', 'user'),
     allowedTools: details.field('Allowed Tools'),
     skillPath: details.field('Skill Path')?.replaceAll('`', ''),
     executionMode: load ? 'load' : 'execute',
-    executionPrompt: withoutBlankEdges((said ?? '') + (added ?? '')) || undefined,
+    executionPrompt: withoutBlankEdges((quotedPrompt ?? '') + (added ?? '')) || undefined,
   };
   details.field('Validation Status');
   details.take(/^This node executes .* shown above\.$/);
   return { type: 'skill', name, data: withoutUnset(data), textField: 'executionPrompt' };
 }
 
-/** A section of another form stays whole, as a prompt. */
+/** A section that is not in the expected form is kept whole, as a prompt step. */
 function codex(details: Details, label: string): Step {
   const prompt = details.fenced(/^\*\*Prompt\*\*/);
   if (prompt === undefined)
@@ -156,19 +155,19 @@ function codex(details: Details, label: string): Step {
   return { type: 'codex', data: withoutUnset(data), textField: 'prompt' };
 }
 
-/** What an agent's frontmatter gives to its step. */
+/** Reads a step's settings from its agent's frontmatter. */
 function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
-  const { name, description, tools, model, color, memory, ...further } = frontmatter;
+  const { name, description, tools, model, color, memory, ...unsupported } = frontmatter;
   const known = Object.entries({ description, tools, model, color, memory });
   const settings = withoutUnset(Object.fromEntries(known.map(([key, value]) => [key, asText(value)])));
-  for (const [key, value] of Object.entries(further)) {
+  for (const [key, value] of Object.entries(unsupported)) {
     setAside(settings, key, value);
     log.note('VALUE_SET_ASIDE', `A step cannot set ${quoted(key)} for its agent. It is kept in "originalValues".`);
   }
   return settings;
 }
 
-/** The step runs the agent by its name, so the checks go on saying whether Claude Code has it. */
+/** Refers to the missing agent file by its path, so that validation keeps reporting whether the file exists. */
 function withoutFile(name: string, log: Log): Fields {
   const commandFilePath = `.claude/agents/${name}.md`;
   log.note('AGENT_FILE_MISSING', `Its agent file, ${commandFilePath}, was not found. Restore it, or define the agent.`);
@@ -183,7 +182,7 @@ function agent({ details, agentFile, log }: Source, name: string): Step {
     model: details.field('Model'),
     tools: details.field('Tools'),
   });
-  // Studio says this of every built-in agent.
+  // Studio writes this standard text for every built-in agent.
   if (details.field('Parallel Execution') !== undefined) {
     details.takeAll(/^(?:When executing this node, assess|If so, launch multiple) .*\.$|^Guidelines:$/);
     details.takeAll(
@@ -206,9 +205,9 @@ function agent({ details, agentFile, log }: Source, name: string): Step {
     .replace(/[^\w-]/g, '');
   const file = agentFile(fileName);
   if (!file) {
-    const borrowed = withoutFile(fileName, log);
-    // With a task in hand, any agent can do the work.
-    return step(prompt && !type ? stated : { ...stated, ...borrowed });
+    const fileReference = withoutFile(fileName, log);
+    // If the step has its own task, any agent can do the work.
+    return step(prompt && !type ? stated : { ...stated, ...fileReference });
   }
   const agentDefinition = withoutBlankEdges(file.text.slice(file.bodyStart));
   return step({

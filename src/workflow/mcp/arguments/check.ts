@@ -5,7 +5,7 @@ import { schemaErrors } from './validators.ts';
 
 const COMBINATORS = new Set(['anyOf', 'oneOf', 'if', 'not', 'contains', 'const', 'enum', 'unevaluatedProperties']);
 
-function sentence({ params, message = 'is not valid' }: ErrorObject): string {
+function errorSentence({ params, message = 'is not valid' }: ErrorObject): string {
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
   return `${message.charAt(0).toUpperCase()}${message.slice(1).replace('NOT', 'not')}${extra ? ` (${extra})` : ''}.`;
 }
@@ -18,27 +18,27 @@ const pathOf = ({ instancePath }: ErrorObject): string[] =>
 
 const isWithin = (path: string[], outer: string[]): boolean => outer.every((key, depth) => path[depth] === key);
 
-/** Leaves out what may come right once the variables at these places have their values. */
-function certainErrors(errors: ErrorObject[], open: string[][]): ErrorObject[] {
+/** Leaves out the errors that may disappear once the variables at `unknownPaths` have values. */
+function certainErrors(errors: ErrorObject[], unknownPaths: string[][]): ErrorObject[] {
   const undecided = errors
     .filter(({ keyword }) => COMBINATORS.has(keyword))
     .map(pathOf)
-    .filter((outer) => open.some((path) => isWithin(path, outer)));
-  const unknown = [...open, ...undecided];
+    .filter((outer) => unknownPaths.some((path) => isWithin(path, outer)));
+  const unknown = [...unknownPaths, ...undecided];
   return errors.filter((error) => !unknown.some((outer) => isWithin(pathOf(error), outer)));
 }
 
 /**
- * What is wrong with a tool's arguments. Ajv cannot judge a value that holds a variable, and for a union it lists
- * the faults of every branch. So each field is checked against the branch it suits, and Ajv has the last word
- * on the whole wherever it can.
+ * Checks a tool's arguments. Ajv cannot check a value that contains a variable, and for a union it lists the errors of
+ * every branch. So each field is first checked against the branch that it matches. If the schema has rules that span
+ * several fields, Ajv then checks the whole, and its result wins where it is certain.
  */
 export function checkArguments(root: Schema, values: Schema, allowsVariables = true): Issue[] {
-  const open: string[][] = [];
-  const issues = checkFields(root, values, allowsVariables, open);
+  const unknownPaths: string[][] = [];
+  const issues = checkFields(root, values, allowsVariables, unknownPaths);
   if (!hasJointRules(root)) return issues;
   const errors = schemaErrors(root, values);
-  if (errors?.length === 0 && open.length === 0) return [];
-  const [first] = issues.length > 0 ? [] : certainErrors(errors ?? [], open);
-  return first ? [{ path: pathOf(first), cause: 'rule', message: sentence(first) }] : issues;
+  if (errors?.length === 0 && unknownPaths.length === 0) return [];
+  const [first] = issues.length > 0 ? [] : certainErrors(errors ?? [], unknownPaths);
+  return first ? [{ path: pathOf(first), cause: 'rule', message: errorSentence(first) }] : issues;
 }

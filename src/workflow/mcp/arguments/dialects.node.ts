@@ -1,6 +1,6 @@
 import type { DIALECTS as EAGER } from './dialects.ts';
 
-/** Few schemas need Ajv, and loading it would add a tenth to every command. */
+/** Ajv loads on demand: few schemas need it, and it would make every command about 10% slower. */
 export const DIALECTS: typeof EAGER = {
   draft: () => require('ajv').Ajv,
   2019: () => require('ajv/dist/2019.js').Ajv2019,

@@ -7,31 +7,41 @@ import { affinity, matchShape, ownValue, placeName } from './values.ts';
 
 export interface Issue {
   path: string[];
-  /** A fault of `type` or `value` lies in this value alone. A `rule` is about several, such as a list's length. */
+  /** `type` and `value` concern this value alone. A `rule` concerns several values, such as a list's length. */
   cause: 'unfilled' | 'type' | 'value' | 'rule' | 'variable';
   /** Absent when the field is only unfilled. */
   message?: string;
-  /** The value is an item of a tuple, whose meaning lies in its place. */
+  /** The value is an item of a tuple, so its position matters. */
   isInTuple?: true;
 }
 
 const MAX_CHOICES_NAMED = 12;
 
-function expectation(shapes: Shape[]): string {
-  const nouns = shapes.map(({ kind, label, options }) => {
-    if (kind === 'choice')
-      return options.length > MAX_CHOICES_NAMED ? 'one of the choices' : options.map((one) => one.label).join(' or ');
-    return (
-      { text: 'text', null: 'null', number: `a ${label.replace('integer', 'whole number')}`, array: 'a list' }[
-        kind as string
-      ] ?? 'an object'
-    );
-  });
-  return [...new Set(nouns)].join(' or ');
+function nounOf({ kind, label, options }: Shape): string {
+  switch (kind) {
+    case 'choice':
+      if (options.length > MAX_CHOICES_NAMED) return 'one of the choices';
+      return options.map((option) => option.label).join(' or ');
+    case 'text':
+    case 'null':
+      return kind;
+    case 'number':
+      return `a ${label.replace('integer', 'whole number')}`;
+    case 'array':
+      return 'a list';
+    default:
+      return 'an object';
+  }
 }
 
-/** An unfinished object that holds only what several shapes share does not tell which of them the form is showing. */
-function isUndecided(shapes: Shape[], best: Shape, value: unknown, root: Schema): boolean {
+/** Names the values that the shapes allow, such as "text or a list". */
+const expectation = (shapes: Shape[]): string => [...new Set(shapes.map(nounOf))].join(' or ');
+
+/**
+ * Whether an unfinished object matches several shapes equally well, so that we cannot know which one the form
+ * shows.
+ */
+function isShapeAmbiguous(shapes: Shape[], best: Shape, value: unknown, root: Schema): boolean {
   if (!isRecord(value) || requiredOf(best.schema).every((name) => Object.hasOwn(value, name))) return false;
   const score = (shape: Shape): number => Math.ceil(affinity(shape, value, root));
   return shapes.some((shape) => shape !== best && shape.kind === 'object' && score(shape) === score(best));
@@ -40,13 +50,21 @@ function isUndecided(shapes: Shape[], best: Shape, value: unknown, root: Schema)
 const JOINT_RULE =
   /"(?:(?:any|one|all)Of|if|not|dependen\w+|contains|propertyNames|patternProperties|unevaluated\w+)":/;
 
-/** Whether a schema may ask for more than `checkFields` can see. */
+/** Whether a schema may have rules that span several fields, which `checkFields` does not check. */
 export const hasJointRules = (root: Schema = {}): boolean => JOINT_RULE.test(JSON.stringify(root));
 
 export type CheckArguments = (root: Schema, values: Schema) => Issue[];
 
-/** Checks each field against the shape that it suits. `open` receives the places whose values are not known yet. */
-export function checkFields(root: Schema, values: Schema, allowsVariables = true, open: string[][] = []): Issue[] {
+/**
+ * Checks each field against the shape that it matches. Adds the paths whose values are not known yet to
+ * `unknownPaths`.
+ */
+export function checkFields(
+  root: Schema,
+  values: Schema,
+  allowsVariables = true,
+  unknownPaths: string[][] = [],
+): Issue[] {
   const issues: Issue[] = [];
 
   function visitMembers(schema: Schema, value: Schema | unknown[], path: string[]): void {
@@ -59,19 +77,19 @@ export function checkFields(root: Schema, values: Schema, allowsVariables = true
     }
     for (const name of new Set([...requiredOf(schema), ...Object.keys(value)])) {
       const member = ownValue(value, name);
-      // Which member a key with a variable names is not known yet, so Ajv cannot judge this object.
-      const isKeyOpen = allowsVariables && name.includes('{{');
-      if (isKeyOpen) open.push(path);
-      if (isKeyOpen && brokenVariable(name)) visit(true, name, [...path, name]);
+      // A key that contains a variable is not known yet, so Ajv cannot check this object.
+      const keyHasVariable = allowsVariables && name.includes('{{');
+      if (keyHasVariable) unknownPaths.push(path);
+      if (keyHasVariable && brokenVariable(name)) visit(true, name, [...path, name]);
       else if (member === undefined) issues.push({ path: [...path, name], cause: 'unfilled' });
-      else if (isKeyOpen && memberSchema(schema, name) === false) visit(true, member, [...path, name]);
+      else if (keyHasVariable && memberSchema(schema, name) === false) visit(true, member, [...path, name]);
       else visit(memberSchema(schema, name), member, [...path, name]);
     }
   }
 
   function faultOf(schema: unknown, written: unknown, path: string[]): Omit<Issue, 'path'> | undefined {
     const isTemplate = allowsVariables && typeof written === 'string' && written.includes('{{');
-    if (isTemplate || written === undefined) open.push(path);
+    if (isTemplate || written === undefined) unknownPaths.push(path);
     if (written === undefined) return { cause: 'unfilled' };
     if (schema === false) return { cause: 'value', message: 'The tool does not take this.' };
     const broken = isTemplate && brokenVariable(written);
@@ -91,7 +109,7 @@ export function checkFields(root: Schema, values: Schema, allowsVariables = true
       return { cause: 'type', message: isLong ? tooLong(value) : `Must be ${expectation(shapes)}${variable}.` };
     }
     const hasMembers = Array.isArray(value) || isRecord(value);
-    if (isUndecided(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
+    if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
     else if (hasMembers) visitMembers(shape.schema, value, path);
     if (/^(integer|number)$/.test(String(shape.schema.type)) && typeof value === 'string' && wouldRound(value))
       return { cause: 'type', message: tooLong(value) };
@@ -110,7 +128,7 @@ export function checkFields(root: Schema, values: Schema, allowsVariables = true
   return issues;
 }
 
-/** One sentence on what stands in the way. */
+/** Summarises the issues in one sentence. */
 export function summarize(issues: Issue[], labelOf = (name: string): string => name): string | undefined {
   const name = ({ path: [first, ...rest] }: Issue): string =>
     first === undefined ? 'The arguments' : placeName([labelOf(first), ...rest]);

@@ -7,33 +7,37 @@ import { matchShape, parseJson, TYPE_NOUNS, typeOfValue } from './values.ts';
 
 export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
-/** The value, or else what it writes or how it is written: the first of these that `suits`. */
-function converted({ raw }: Variable, value: unknown, suits: (candidate: unknown) => boolean): unknown {
-  if (suits(value)) return value;
+/** Returns the value if it is allowed. Otherwise tries it parsed from JSON text, or written as JSON text. */
+function converted({ raw }: Variable, value: unknown, isAllowed: (candidate: unknown) => boolean): unknown {
+  if (isAllowed(value)) return value;
   const other = typeof value === 'string' ? parseJson(value, undefined) : asText(value);
-  if (other === undefined || !suits(other)) return undefined;
+  if (other === undefined || !isAllowed(other)) return undefined;
   const numeral = typeof value === 'string' && roundingIn(value);
   if (numeral) throw new UserError('failed', `${raw}: ${tooLong(numeral)} Pass it as text, if the tool takes that.`);
   return other;
 }
 
 /**
- * The arguments as they are sent. A variable that fills a field takes the type that it names, or else one that the
- * field allows, its own first. What a variable holds is data, and is not searched for further variables.
+ * Fills in the variables to give the arguments that are sent. A variable that fills a whole field is converted to the
+ * type that it declares. If it declares none, it keeps its type if the field allows that, and is converted if not.
+ * A variable's value is data, and is not searched for further variables.
  */
 export function fillArguments(values: Schema, lookup: (variable: Variable) => unknown, root: Schema = {}): Schema {
   function fillWhole(variable: Variable, schema: unknown): unknown {
     const { type, raw, optional } = variable;
     const value = lookup(variable);
-    const suits = (candidate: unknown): boolean =>
+    const isAllowed = (candidate: unknown): boolean =>
       type ? typeOfValue(candidate) === type : matchShape(shapesOf(schema, root), candidate, root) !== undefined;
     if (value === null) return null;
-    if (optional && value === '' && !suits(value)) return undefined;
-    const result = converted(variable, value, suits);
+    if (optional && value === '' && !isAllowed(value)) return undefined;
+    const result = converted(variable, value, isAllowed);
     if (result !== undefined) return result;
     if (!type) return value;
-    const held = excerpt(JSON.stringify(value), 60);
-    throw new UserError('failed', `${raw} must be ${TYPE_NOUNS[type]}, but is ${held}. Correct it where it is set.`);
+    const shownValue = excerpt(JSON.stringify(value), 60);
+    throw new UserError(
+      'failed',
+      `${raw} must be ${TYPE_NOUNS[type]}, but is ${shownValue}. Correct it where it is set.`,
+    );
   }
 
   const fillText = (text: string): string => fillVariables(text, (variable) => asText(lookup(variable)));

@@ -7,7 +7,10 @@ const ANYTHING = /(?:)/;
 /** In binary, 19.99 / 0.01 is not quite whole. */
 export const MULTIPLE_PRECISION = 6;
 
-/** A schema's pattern. The server is the judge of one in another language's syntax. */
+/**
+ * Compiles a schema's pattern. One in another language's syntax matches anything, and is left for the server to
+ * check.
+ */
 export function expressionOf(pattern: string): RegExp {
   try {
     return FOREIGN.test(pattern) ? ANYTHING : new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? 'u' : '');
@@ -18,7 +21,7 @@ export function expressionOf(pattern: string): RegExp {
 
 const isWhole = (number: number): boolean => Math.abs(Math.round(number) - number) <= 10 ** -MULTIPLE_PRECISION;
 
-/** Checks a value against the rules of its own level, leaving its members alone. */
+/** Checks a value against its own limits. Its members are not checked. */
 export function limitFault(schema: Schema, value: unknown): string | undefined {
   const breaks = (
     keyword: string,

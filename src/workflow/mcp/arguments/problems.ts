@@ -6,13 +6,14 @@ import { type CheckArguments, summarize } from './fields.ts';
 import { argumentsSchema, propertiesOf, type Schema } from './shapes.ts';
 import { ownValue, placeName } from './values.ts';
 
-// Each key is compared with every parameter.
+// Each key is compared with every parameter, so the number of keys is limited.
 const MAX_KEYS_COMPARED = 20;
 
-/** A detailed action's values against its stored schema. */
+/** Checks a detailed action's values against its stored schema. */
 export function* checkValues(action: McpAction | undefined, checkArguments: CheckArguments): Iterable<Finding> {
   if (action?.mode !== 'detailed') return;
-  const [root, values] = [inputSchemaOf(action), action.parameterValues ?? {}];
+  const root = inputSchemaOf(action);
+  const values = action.parameterValues ?? {};
   yield* checkMisspelledKeys(root, values);
   for (const issue of checkArguments(root, values)) {
     const { path, cause, message = '' } = issue;

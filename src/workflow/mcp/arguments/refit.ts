@@ -3,7 +3,7 @@ import { checkArguments } from './check.ts';
 import type { Schema } from './shapes.ts';
 import { placeName } from './values.ts';
 
-/** A value that another schema has no place for. */
+/** A value that was removed because the new schema does not allow it. */
 export interface Dropped {
   place: string;
   value: unknown;
@@ -14,9 +14,9 @@ export const droppedInWords = ({ place, value, reason }: Dropped): string =>
   `${place} = ${excerpt(JSON.stringify(value), 80)}. ${reason}`;
 
 /**
- * Moves values to another schema. Only the very item or field that it rejects is dropped, and each of `gone`.
- * What breaks a rule about several values is kept, since only the author can say which must go. So is an item of a
- * tuple, without which the later ones would move up.
+ * Fits values to another schema. It drops the keys in `gone`, and each item or field that the schema rejects by itself.
+ * Values that break a rule together are kept, since only the author can choose among them. An item of a tuple is kept
+ * too, because the later items would move up.
  */
 export function refit(root: Schema, values: Schema, gone: string[]): { values: Schema; dropped: Dropped[] } {
   const reasons = new Map<string, string | undefined>();

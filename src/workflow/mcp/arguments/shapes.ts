@@ -8,7 +8,7 @@ export interface Shape {
   kind: 'text' | 'number' | 'choice' | 'object' | 'array' | 'json' | 'null';
   label: string;
   schema: Schema;
-  /** Of a choice. */
+  /** Empty unless the kind is `choice`. */
   options: { value: unknown; label: string }[];
 }
 
@@ -62,11 +62,16 @@ function choice(schema: Schema, values: unknown[], labels: unknown[] = [], label
   return { kind: 'choice', label, schema, options };
 }
 
+/** The type of a schema that names none. */
+function impliedType(schema: Schema): string {
+  if (schema.properties) return 'object';
+  return schema.items || schema.prefixItems ? 'array' : 'any';
+}
 function shapesOfOne(schema: Schema): Shape[] {
   if ('const' in schema)
     return [choice(schema, [schema.const], typeof schema.title === 'string' ? [schema.title] : [])];
   if (Array.isArray(schema.enum)) return [choice(schema, schema.enum, listOf(schema.enumNames))];
-  const implied = schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : 'any';
+  const implied = impliedType(schema);
   return [schema.type ?? implied, schema.nullable ? 'null' : []].flat().map((type): Shape => {
     const typed = type === 'any' ? schema : { ...schema, type };
     const shape = (kind: Shape['kind'], label: string): Shape => ({ kind, label, schema: typed, options: [] });
@@ -90,16 +95,19 @@ function shapesOfOne(schema: Schema): Shape[] {
   });
 }
 
-/** Tells the objects of a union apart, by their fixed value or their first fields. */
+/** Labels one object of a union by its fixed values, or else by its first fields. */
 function objectLabel({ schema }: Shape): string {
   const properties = propertiesOf(schema);
-  const tags = Object.values(properties).flatMap((member) =>
-    isRecord(member) ? ('const' in member ? [member.const] : listOf(member.enum).length === 1 ? member.enum : []) : [],
-  );
+  const tags = Object.values(properties).flatMap((member) => {
+    if (!isRecord(member)) return [];
+    if ('const' in member) return [member.const];
+    return listOf(member.enum).length === 1 ? member.enum : [];
+  });
   const names = requiredOf(schema).length > 0 ? requiredOf(schema) : Object.keys(properties);
   return `object: ${(tags.length > 0 ? tags : names).slice(0, 3).join(', ')}`;
 }
 
+/** Merges all choices into one shape, gives objects distinct labels, and removes duplicates. */
 function tidy(shapes: Shape[]): Shape[] {
   const choices = shapes.filter(({ kind }) => kind === 'choice');
   const objects = shapes.filter(({ kind }) => kind === 'object');
@@ -116,7 +124,7 @@ function tidy(shapes: Shape[]): Shape[] {
 
 const caches = new WeakMap<Schema, { alternatives: Map<unknown, Schema[]>; shapes: Map<unknown, Shape[]> }>();
 
-/** The forms that a value of `schema` may take. Only this level is resolved, so a recursive schema is no trouble. */
+/** Lists the shapes that a value of `schema` may have. Only one level is resolved, so a schema may be recursive. */
 export function shapesOf(schema: unknown, root: Schema): Shape[] {
   const cache = caches.get(root) ?? { alternatives: new Map(), shapes: new Map<unknown, Shape[]>() };
   caches.set(root, cache);
@@ -139,7 +147,7 @@ export function argumentsSchema(root: Schema): Schema {
   };
 }
 
-/** The schema of a list's item or an object's field. `false` where there may be none. */
+/** The schema of a list's item or an object's field. It is `false` if that member is not allowed. */
 export function memberSchema(schema: Schema, key: string | number): unknown {
   if (typeof key === 'string') {
     if (Object.hasOwn(propertiesOf(schema), key)) return propertiesOf(schema)[key];

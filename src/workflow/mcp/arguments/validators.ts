@@ -3,7 +3,7 @@ import { DIALECTS } from './dialects.ts';
 import { expressionOf, MULTIPLE_PRECISION } from './limits.ts';
 import type { Schema } from './shapes.ts';
 
-// Servers write loose patterns and keywords of their own, and take more than their formats say.
+// Servers write loose patterns and their own keywords, and accept more than their formats say.
 const OPTIONS = {
   strict: false,
   allErrors: true,
@@ -16,12 +16,16 @@ const OPTIONS = {
   logger: false,
 } as const;
 
-const MAX_KEPT = 2000;
+const MAX_CACHED = 2000;
 
+/** MCP reads a schema that names no dialect as 2020-12. */
+function dialectOf(uri: string): keyof typeof DIALECTS {
+  if (/draft-0\d/.test(uri)) return 'draft';
+  return uri.includes('2019-09') ? 2019 : 2020;
+}
 function compile({ $schema, $async, ...schema }: Schema): ValidateFunction | undefined {
-  const dialect = String($schema);
-  // MCP reads a schema that names no dialect as 2020-12. One instance each, since two schemas may share an `$id`.
-  const Dialect = DIALECTS[/draft-0\d/.test(dialect) ? 'draft' : dialect.includes('2019-09') ? 2019 : 2020]();
+  // Each schema gets its own Ajv instance, since two schemas may share an `$id`.
+  const Dialect = DIALECTS[dialectOf(String($schema))]();
   try {
     return new Dialect(OPTIONS).compile(schema);
   } catch {
@@ -29,13 +33,13 @@ function compile({ $schema, $async, ...schema }: Schema): ValidateFunction | und
   }
 }
 
-/** By the schema's text, since every step of a tool holds a copy of its own. */
+/** The key is the schema's text, because every step that uses a tool has its own copy of the schema. */
 const validators = new Map<string, ValidateFunction | undefined>();
 
-/** What Ajv finds wrong. Absent if the schema itself is broken or refers to another document. */
+/** Returns Ajv's errors, or undefined if the schema itself is broken or refers to another document. */
 export function schemaErrors(schema: Schema, value: unknown): ErrorObject[] | undefined {
   const key = JSON.stringify(schema);
-  if (validators.size > MAX_KEPT) validators.clear();
+  if (validators.size > MAX_CACHED) validators.clear();
   if (!validators.has(key)) validators.set(key, compile(schema));
   const validate = validators.get(key);
   try {

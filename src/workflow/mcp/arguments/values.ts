@@ -16,7 +16,7 @@ const MAX_PREFILL_DEPTH = 4;
 export const ownValue = (values: Schema, name: string): unknown =>
   Object.hasOwn(values, name) ? values[name] : undefined;
 
-/** A place in a value, with items counted from 1 as their fields are: `edits 1 › newText`. */
+/** Formats a path for people, such as `edits 1 › newText`. Items count from 1, as in the form. */
 export function placeName(path: string[]): string {
   const parts = path.map((key, depth) => (depth > 0 && /^\d+$/.test(key) ? ` ${Number(key) + 1}` : ` › ${key}`));
   return parts.join('').slice(' › '.length);
@@ -35,16 +35,16 @@ export function typeOfValue(value: unknown): VariableType | undefined {
   return Array.isArray(value) ? 'list' : (typeof value as VariableType);
 }
 
-/** The types of the values that have this shape. None for null, and for any JSON. */
+/** The types of the values that have this shape. The list is empty for null and for any JSON. */
 export function typesOfShape({ kind, schema, options }: Shape): VariableType[] {
   if (kind === 'choice') return [...new Set(options.flatMap(({ value }) => typeOfValue(value) ?? []))];
   if (kind === 'json') return schema.type === 'object' ? ['object'] : [];
-  return kind === 'null'
-    ? []
-    : [({ text: 'string', number: 'number', array: 'list', object: 'object' } as const)[kind]];
+  if (kind === 'null') return [];
+  const types = { text: 'string', number: 'number', array: 'list', object: 'object' } as const;
+  return [types[kind]];
 }
 
-/** How well a value suits a shape: 0 if it cannot be of that shape, and more for a closer match. */
+/** Scores how well a value matches a shape: 0 if it cannot have that shape, and higher for a closer match. */
 export function affinity(shape: Shape, value: unknown, root: Schema): number {
   const type = wholeVariable(value)?.type;
   if (type && typesOfShape(shape).includes(type)) return 2;
@@ -68,18 +68,23 @@ export function affinity(shape: Shape, value: unknown, root: Schema): number {
   }
 }
 
+/**
+ * A fixed value that identifies the shape outweighs all else. Known keys add a little, and missing keys break
+ * ties.
+ */
 function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
   const keys = Object.keys(value);
   let score = keys.length === 0 ? 2 : 0.5;
   for (const name of keys.filter((key) => Object.hasOwn(propertiesOf(schema), key))) {
-    const [member, shapes] = [value[name], shapesOf(memberSchema(schema, name), root)];
+    const member = value[name];
+    const shapes = shapesOf(memberSchema(schema, name), root);
     const tag = fixedValue(shapes);
     if (tag !== undefined && !wholeVariable(member)) score += isSameJson(tag, member) ? 100 : -100;
     // Looking deeper would take exponential time in a recursive union.
     else score += typeof member !== 'object' && matchShape(shapes, member, root) ? 2.5 : 2;
   }
-  const lacking = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
-  return Math.max(0.1, score - lacking.length / 100);
+  const missing = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
+  return Math.max(0.1, score - missing.length / 100);
 }
 
 export function matchShape(shapes: Shape[], value: unknown, root: Schema): Shape | undefined {
@@ -92,13 +97,13 @@ function fixedValue([shape, ...others]: Shape[]): unknown {
   return others.length === 0 && shape?.options.length === 1 ? shape.options[0]?.value : undefined;
 }
 
-/** An object with those required fields that need no decision: fixed values and defaults. Optional ones stay unset. */
+/** An object with the required fields that have a fixed value or a default. Optional fields stay unset. */
 export function prefilled(schema: Schema, root: Schema, depth = 0): Schema {
   const entries = requiredOf(schema).map((name) => [name, startingValue(memberSchema(schema, name), root, depth + 1)]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-/** What a required field or a new item starts as. */
+/** The initial value of a required field or a new item. */
 export function startingValue(schema: unknown, root: Schema, depth = 0): unknown {
   const shapes = shapesOf(schema, root);
   const [first] = shapes;
@@ -107,7 +112,9 @@ export function startingValue(schema: unknown, root: Schema, depth = 0): unknown
   return fixedValue(shapes);
 }
 
-/** What a field holds once it is given another shape: what it held in that shape `earlier`, and all that both share. */
+/**
+ * A field's value after the user picks another shape: its `earlier` value in that shape, plus whatever still fits.
+ */
 export function inShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
   if (shape.kind !== 'object') {
     const isShared = shape.kind === 'array' ? affinity(shape, value, root) === 3 : affinity(shape, value, root) > 0;
