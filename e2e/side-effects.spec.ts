@@ -27,7 +27,7 @@ test('a deletion says what went with it, and its Undo keeps a later edit', async
   await card(page, 'a').click();
   await page.keyboard.press('Delete');
   await expect(notice(page, 'Deleted 1 step')).toContainText(
-    /hook "audit" was removed.*\{\{steps\.a\}\} names nothing/s,
+    /hook "audit" was removed.*\{\{steps\.a\}\} refers to nothing/s,
   );
   await expectAccessible(page);
   await card(page, 'b').click();
@@ -53,7 +53,7 @@ test('Undo on a notice works while a dialog is open', async ({ page, project }) 
   await project.open(workflowOf('start>a a>end', [user], { inputs: [{ name: 'x' }] }));
   await openPanel(page, 'Workflow settings');
   await button(page, 'Remove input x').click();
-  await page.locator('p', { hasText: 'names nothing now' }).locator('..').getByText('Undo').click();
+  await page.locator('p', { hasText: 'refers to nothing now' }).locator('..').getByText('Undo').click();
   await expect(textbox(page, 'Input name')).toHaveValue('x');
 });
 

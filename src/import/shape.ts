@@ -16,8 +16,8 @@ export type TypedNode = Fields & { type: string; data: Fields };
 
 /** What depends on who wrote the file. */
 interface Upgrades {
-  /** Gives a node its present kind and fields, in place. */
   /** Updates a node's kind and fields to the current format, in place. */
+  upgradeNode(node: TypedNode, log: Log): void;
   coerce?: Coerce;
 }
 

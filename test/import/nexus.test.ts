@@ -85,7 +85,7 @@ describe('the first dialect', () => {
       '- first draft\n- second draft',
       'If this fails, stop the workflow and say why.',
     ]);
-    expect(validate.data.prompt).toMatch(/only when .*tests_exist.*try again \(retries: at most 2\)/s);
+    expect(validate.data.prompt).toMatch(/only if .*tests_exist.*try again \(retries: at most 2\)/s);
   });
 
   it('keeps what it has no use for', () => {

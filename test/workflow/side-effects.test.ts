@@ -126,7 +126,7 @@ describe('commands and for-each', () => {
     expect(after.connections.filter(({ whenExhausted }) => whenExhausted)).toEqual([]);
     expect(told(before, after)).toEqual([
       'The limit of 2 on the wire from "fix" to "test" was removed.',
-      'The way out of the spent loop from "fix" to "stop" was removed.',
+      'The exit for when the limit is reached from "fix" to "stop" was removed.',
     ]);
   });
 
@@ -170,7 +170,7 @@ describe('commands and for-each', () => {
     const before = workflowOf('start>a a.failure>b', [saying('a', '', envelope), saying('b', '{{steps.a.n}}')]);
     expect(told(before, updateNode(before, 'a', { onFailure: undefined, outputs: undefined }))).toEqual([
       'The wire from "a" to "b" was removed with its port "Failed".',
-      'In "b", {{steps.a.n}} names nothing now.',
+      'In "b", {{steps.a.n}} refers to nothing now.',
     ]);
   });
 });
@@ -214,7 +214,7 @@ describe('copies', () => {
     const after = paste(target, elsewhere(copy(source, 'b')));
     expect(named(after, 'b').data.prompt).toBe('{{steps.prompt-not-copied}} {{inputs.city-2}}');
     expect(told(target, after)).toEqual([
-      'In "b", {{steps.prompt-not-copied}} names nothing here.',
+      'In "b", {{steps.prompt-not-copied}} refers to nothing here.',
       'The input "city-2" was added with the steps that use it.',
     ]);
     expect(named(paste(renameNode(source, 'prompt', 'ask'), copy(source, 'b')), 'b-2').data.prompt).toBe(
@@ -293,7 +293,7 @@ it('an agent hears what its edits took along', async () => {
   const workflow = workflowOf('start>a a>b', [saying('b', '{{steps.a}}')], { mcpHooks: [hookOn('a', 'audit')] });
   expect((await applyEdits(workflow, [{ op: 'remove', step: 'a' }])).sideEffects).toEqual([
     'Edit 1: The required hook "audit" was removed with "a".',
-    'Edit 1: In "b", {{steps.a}} names nothing now.',
+    'Edit 1: In "b", {{steps.a}} refers to nothing now.',
   ]);
 });
 

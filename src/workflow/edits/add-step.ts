@@ -12,14 +12,14 @@ import { addNodes } from './nodes.ts';
 import { connect, insertOnWire, onwardPort, type WireEnds, wireOf } from './wires.ts';
 
 export type Placement =
-  /** Unconnected, at or below a point. */
+  /** Not connected, at or below a point. */
   | { at: Point }
-  /** Connected to a port; beside it, unless `at` says where. */
+  /** Connected to a port, and placed beside it unless `at` is given. */
   | { from: string; fromPort: string; at?: Point }
-  /** In the middle of a wire: in line if there is room, else below it. */
+  /** In the middle of a wire: in line if there is room, and otherwise below it. */
   | { wireId: string };
 
-/** Adds one node so that it covers no other. */
+/** Adds one node, placed so that it covers no other. */
 export function addStep(workflow: Workflow, node: WorkflowNode, placement: Placement, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   if ('wireId' in placement) {
@@ -28,12 +28,15 @@ export function addStep(workflow: Workflow, node: WorkflowNode, placement: Place
   }
   if (!('from' in placement)) return addAt(workflow, node, placement.at, flowId);
   const { from, fromPort, at = spotAfter(flow, nodeOf(flow, from), fromPort) } = placement;
-  const roomy =
+  const withRoom =
     placement.at || !fitsOnWire(node) ? workflow : keepEndAhead(workflow, { ...at, ...sizeOf(node) }, flowId);
-  return connect(addAt(roomy, node, at, flowId), { from, fromPort, to: node.id }, flowId);
+  return connect(addAt(withRoom, node, at, flowId), { from, fromPort, to: node.id }, flowId);
 }
 
-/** A new branch mostly leads to the flow's only end, so an end in its column moves on, and that wire runs forward. */
+/**
+ * Moves the flow's only end to the right of a new node in its column. A new branch usually leads to that end, so
+ * its wire then points forward.
+ */
 function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const [end, another] = flow.nodes.filter(isEnd);
@@ -56,22 +59,22 @@ function addAt(
   const group = isGroup(node) ? undefined : (inGroup ?? groupAt(flow, centreOf(rect)));
   const added = addNodes(workflow, [placedIn(node, rect, group)], flowId);
   if (!group) return added;
-  return clearFrame(
-    resizeNode(added, group.id, boundsOf([rectOf(flow, group), frameAround(rect)]), flowId),
-    group.id,
-    flowId,
-  );
+  const frame = boundsOf([rectOf(flow, group), frameAround(rect)]);
+  const resized = resizeNode(added, group.id, frame, flowId);
+  return clearFrame(resized, group.id, flowId);
 }
 
 /**
- * Adds a node between a wire's ends, and leaves the wiring to the caller. Only an end makes way for it: each step that
- * moves is a change in the file, which can conflict with a change on another branch.
+ * Adds a node between a wire's ends, and leaves the wiring to the caller. Only an end node is moved to make room,
+ * because every moved step changes the file and can cause a merge conflict.
  */
 export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connection, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const [from, to] = [nodeOf(flow, wire.from), nodeOf(flow, wire.to)];
+  const from = nodeOf(flow, wire.from);
+  const to = nodeOf(flow, wire.to);
   const spot = spotAfter(flow, from, wire.fromPort);
-  const [previous, next] = [rectOf(flow, from), rectOf(flow, to)];
+  const previous = rectOf(flow, from);
+  const next = rectOf(flow, to);
   const clearX = spot.x + sizeOf(node).width + STEP_GAP.x;
   const isInTheWay = next.x > previous.x && next.x < clearX - STEP_GAP.x / 2;
   const group = groupOf(flow, from) === groupOf(flow, to) ? groupOf(flow, from) : undefined;
@@ -81,13 +84,13 @@ export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connec
     return addAt(workflow, node, below, flowId, group);
   }
   const others = { ...flow, nodes: flow.nodes.filter((other) => other !== to) };
-  const roomy = moveNodesTo(workflow, new Map([[to.id, freeSpot(others, { ...next, x: clearX }, true)]]), flowId);
-  return addAt(roomy, node, spot, flowId);
+  const withRoom = moveNodesTo(workflow, new Map([[to.id, freeSpot(others, { ...next, x: clearX }, true)]]), flowId);
+  return addAt(withRoom, node, spot, flowId);
 }
 
 export const fitsOnWire = (node: WorkflowNode): boolean => takesInput(node) && portsOf(node).length > 0;
 
-/** What "after this step" means: on its first free port, else between it and the one step that follows. */
+/** Chooses where "add after this step" puts a node: on the first free port, or else on the first port's wire. */
 export function placementAfter(flow: Flow, previous: WorkflowNode, node: WorkflowNode): Placement | undefined {
   const ports = portsOf(previous).filter((port) => !isFailure(port));
   const wires = flow.connections.filter(({ from }) => from === previous.id);
@@ -98,8 +101,8 @@ export function placementAfter(flow: Flow, previous: WorkflowNode, node: Workflo
   return first && fitsOnWire(node) ? { wireId: first.id } : undefined;
 }
 
-/** Puts a node on the first of some wires, and moves one end of each of them to it. They keep their bounds. */
-function takeOver(
+/** Places a node on the first wire, and moves the given end of every wire to it. The wires keep their limits. */
+function spliceInto(
   workflow: Workflow,
   node: WorkflowNode,
   wires: [Connection, ...Connection[]],
@@ -110,14 +113,16 @@ function takeOver(
   if (!fromPort || !takesInput(node)) {
     throw new UserError(
       'invalid',
-      `A step of the kind "${kindOf(node).title}" cannot stand between two others. Disconnect them first.`,
+      `A step of the kind "${kindOf(node).title}" cannot go between two others. Disconnect them first.`,
     );
   }
-  const [leaving, arriving] = [{ from: node.id, fromPort }, { to: node.id }];
-  const [moved, added] = end === 'from' ? [leaving, arriving] : [arriving, leaving];
-  const taken = new Set(wires);
+  const leaving = { from: node.id, fromPort };
+  const arriving = { to: node.id };
+  const moved = end === 'from' ? leaving : arriving;
+  const added = end === 'from' ? arriving : leaving;
+  const movedWires = new Set(wires);
   const rewired = editFlow(placeOnWire(workflow, node, wires[0], flowId), flowId, ({ connections }) => ({
-    connections: connections.map((wire) => (taken.has(wire) ? { ...wire, ...moved } : wire)),
+    connections: connections.map((wire) => (movedWires.has(wire) ? { ...wire, ...moved } : wire)),
   }));
   return connect(rewired, { ...wires[0], ...added }, flowId);
 }
@@ -132,7 +137,7 @@ export function addAfter(
   const { connections } = flowOf(workflow, flowId);
   const [first, ...others] = connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
   if (!first) return addStep(workflow, node, { from, fromPort }, flowId);
-  return takeOver(workflow, node, [first, ...others], 'from', flowId);
+  return spliceInto(workflow, node, [first, ...others], 'from', flowId);
 }
 
 /** Adds a step before another. Whatever led there now leads to the new step, except the body of a for-each. */
@@ -142,5 +147,5 @@ export function addBefore(workflow: Workflow, node: WorkflowNode, to: WorkflowNo
   const fromBody = new Set(loops.map(({ connection }) => connection));
   const [first, ...others] = flow.connections.filter((wire) => wire.to === to.id && !fromBody.has(wire));
   if (!first) throw new UserError('invalid', `Nothing leads to "${to.name}". Add the step after another one instead.`);
-  return takeOver(workflow, node, [first, ...others], 'to', flowId);
+  return spliceInto(workflow, node, [first, ...others], 'to', flowId);
 }

@@ -5,7 +5,7 @@ import { moveNodesTo } from './arrange.ts';
 
 export interface Alignment {
   axis: 'x' | 'y';
-  /** An edge of the nodes' bounds, or equal gaps within them. */
+  /** Aligns the nodes to one edge of their bounding box, or spreads them with equal gaps. */
   to: 'start' | 'end' | 'spread';
 }
 
@@ -17,13 +17,14 @@ export function alignNodes(
 ): Workflow {
   const flow = flowOf(workflow, flowId);
   const size = axis === 'x' ? 'width' : 'height';
-  // A selected group carries its members.
+  // A selected group moves its members with it.
   const rects = flow.nodes
     .filter(({ id, parentId = '' }) => nodeIds.has(id) && !nodeIds.has(parentId))
     .map((node) => ({ id: node.id, ...rectOf(flow, node) }))
     .sort((a, b) => a[axis] - b[axis]);
   const bounds = boundsOf(rects);
-  const gap = rects.reduce((free, rect) => free - rect[size], bounds[size]) / Math.max(1, rects.length - 1);
+  const totalSize = rects.reduce((sum, rect) => sum + rect[size], 0);
+  const gap = (bounds[size] - totalSize) / Math.max(1, rects.length - 1);
   const places = new Map<string, Point>();
   let next = bounds[axis];
   for (const rect of rects) {

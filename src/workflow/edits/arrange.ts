@@ -11,7 +11,7 @@ import { addNodes, createNode, removeNodes, withInherited } from './nodes.ts';
 
 const translate = ({ x, y }: Point, by: Point): Point => ({ x: x + by.x, y: y + by.y });
 
-/** The node at a place on the canvas, as a member of `group` or of none. */
+/** Returns the node moved to a point on the canvas, as a member of `group` or of no group. */
 export function placedIn(node: WorkflowNode, at: Point, group: WorkflowNode | undefined): WorkflowNode {
   const position = { x: at.x - (group?.position.x ?? 0), y: at.y - (group?.position.y ?? 0) };
   const unmoved = position.x === node.position.x && position.y === node.position.y && group?.id === node.parentId;
@@ -32,8 +32,9 @@ export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Poin
       if (!place || (group && places.has(group.id))) return node;
       if (isGroup(node)) return placedIn(node, place, undefined);
       const rect = rectOf(flow, node);
-      const [from, to] = [groupAt(groups, centreOf(rect)), groupAt(groups, centreOf({ ...rect, ...place }))];
-      return placedIn(node, place, from === to ? group : to);
+      const groupBefore = groupAt(groups, centreOf(rect));
+      const groupAfter = groupAt(groups, centreOf({ ...rect, ...place }));
+      return placedIn(node, place, groupBefore === groupAfter ? group : groupAfter);
     });
     return { nodes };
   });
@@ -56,11 +57,11 @@ export function resizeNode(workflow: Workflow, nodeId: string, rect: Rect, flowI
       ...placedIn(before, rect, groupOf(flow, before)),
       style: { ...before.style, width: rect.width, height: rect.height },
     };
-    return {
-      nodes: flow.nodes.map((node) =>
-        node === before ? after : node.parentId === nodeId ? placedIn(node, rectOf(flow, node), after) : node,
-      ),
-    };
+    const nodes = flow.nodes.map((node) => {
+      if (node === before) return after;
+      return node.parentId === nodeId ? placedIn(node, rectOf(flow, node), after) : node;
+    });
+    return { nodes };
   });
 }
 
@@ -75,7 +76,10 @@ export function frameAround(content: Rect): Rect {
   };
 }
 
-/** Frames steps, which keep their phase unless `phase` gives one. The group replaces those that it empties, hooks and all. */
+/**
+ * Puts steps in a new group. They keep their phase unless `phase` is given. A group that becomes empty is removed,
+ * and its hooks move to the new group.
+ */
 export function groupNodes(
   workflow: Workflow,
   nodeIds: ReadonlySet<string>,
@@ -87,20 +91,20 @@ export function groupNodes(
   const members = new Set(flow.nodes.filter((node) => nodeIds.has(node.id) && !isGroup(node)));
   if (members.size === 0) throw new UserError('invalid', 'Groups do not nest. Select the steps to group.');
   const { x, y, ...style } = frameAround(boundsOf([...members].map((node) => rectOf(flow, node))));
-  const former = new Set([...members].map((node) => groupOf(flow, node)));
-  const [shared] = former.size === 1 ? former : [];
+  const formerGroups = new Set([...members].map((node) => groupOf(flow, node)));
+  const [sharedGroup] = formerGroups.size === 1 ? formerGroups : [];
   const group = patched<WorkflowNode>(createNode('group', { x, y }), {
     id: groupId,
     style,
-    phase: phase || shared?.phase,
-    disabled: shared?.disabled,
+    phase: phase || sharedGroup?.phase,
+    disabled: sharedGroup?.disabled,
   });
-  const joined = (node: WorkflowNode): WorkflowNode => {
-    const kept = shared ? node : patched(withInherited(flow, node), phase ? { phase: node.phase } : {});
+  const asMember = (node: WorkflowNode): WorkflowNode => {
+    const kept = sharedGroup ? node : patched(withInherited(flow, node), phase ? { phase: node.phase } : {});
     return placedIn(kept, rectOf(flow, node), group);
   };
   const grouped = editFlow(addNodes(workflow, [group], flowId), flowId, ({ nodes }) => ({
-    nodes: nodes.map((node) => (members.has(node) ? joined(node) : node)),
+    nodes: nodes.map((node) => (members.has(node) ? asMember(node) : node)),
   }));
   const emptied = emptiedGroups(flow, nodeIds);
   const mcpHooks = grouped.mcpHooks?.map((hook) =>
@@ -109,7 +113,7 @@ export function groupNodes(
   return clearFrame(removeNodes(patched(grouped, { mcpHooks }), emptied, flowId), groupId, flowId);
 }
 
-/** The groups that have no member besides these. */
+/** The groups whose members are all in `nodeIds`. */
 function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
   const byGroup = groupBy(flow.nodes, (node) => groupOf(flow, node)?.id);
   return new Set(
@@ -117,7 +121,10 @@ function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
   );
 }
 
-/** Whatever a group's frame covers seems to belong to it, so others move out: just above it if that is nearer and free. */
+/**
+ * Moves other nodes out of a group's frame, where they would look like members. One in the upper half goes above
+ * it.
+ */
 export function clearFrame(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     const frame = rectOf(flow, nodeOf(flow, groupId));
@@ -133,17 +140,20 @@ export function clearFrame(workflow: Workflow, groupId: string, flowId?: FlowId)
   });
 }
 
-/** Opens a gap: all that starts at or right of `x` moves right, and a group that spans `x` widens. */
+/** Opens a gap at `x`. Nodes that start at or after it move right, and a group that spans it widens. */
 export function openGap(workflow: Workflow, x: number, width: number, flowId?: FlowId): Workflow {
   if (width <= 0) return workflow;
   return editFlow(workflow, flowId, (flow) => ({
     nodes: mapKeeping(flow.nodes, (node) => {
       const rect = rectOf(flow, node);
       const carriedByGroup = (groupOf(flow, node)?.position.x ?? -Infinity) >= x;
-      if (rect.x >= x)
-        return carriedByGroup ? node : { ...node, position: translate(node.position, { x: width, y: 0 }) };
-      const spans = isGroup(node) && rect.x + rect.width > x;
-      return spans ? { ...node, style: { ...node.style, width: rect.width + width, height: rect.height } } : node;
+      if (rect.x >= x) {
+        if (carriedByGroup) return node;
+        return { ...node, position: translate(node.position, { x: width, y: 0 }) };
+      }
+      const spansGap = isGroup(node) && rect.x + rect.width > x;
+      if (!spansGap) return node;
+      return { ...node, style: { ...node.style, width: rect.width + width, height: rect.height } };
     }),
   }));
 }

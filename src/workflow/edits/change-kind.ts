@@ -13,29 +13,29 @@ import { replaceNode } from './nodes.ts';
 interface Conversion<Data> {
   /** The author's texts, in reading order. */
   textsOf(data: Data): (string | undefined)[];
-  /** The fields that hold a text, and the options or branches if the earlier kind had any. */
-  holding(text: string, choices: Choice[]): Partial<Data>;
+  /** Builds this kind's fields from the text, and from the options or branches if the earlier kind had any. */
+  fieldsFor(text: string, choices: Choice[]): Partial<Data>;
 }
 
 const asBranches = (choices: Choice[]): DataOf<'switch'>['branches'] =>
   choices.map(({ id, label, condition = '', rule }) => patched<Choice>({ id, label, condition }, { rule }));
 
-/** A kind with no entry cannot be converted: it is no step, or its content is a whole sub-flow. */
+/** A kind with no entry cannot be converted: it is not a step, or its content is a whole sub-flow. */
 const CONVERSIONS: { [Name in KindName]: Conversion<DataOf<Name>> | undefined } = {
-  prompt: { textsOf: (data) => [data.prompt], holding: (prompt) => ({ prompt }) },
-  subAgent: { textsOf: (data) => [data.agentDefinition, data.prompt], holding: (prompt) => ({ prompt }) },
-  codex: { textsOf: (data) => [data.prompt], holding: (prompt) => ({ prompt }) },
-  skill: { textsOf: (data) => [data.executionPrompt], holding: (executionPrompt) => ({ executionPrompt }) },
-  branchSession: { textsOf: (data) => [data.workDescription], holding: (workDescription) => ({ workDescription }) },
-  forEach: { textsOf: (data) => [data.items], holding: (items) => ({ items }) },
+  prompt: { textsOf: (data) => [data.prompt], fieldsFor: (prompt) => ({ prompt }) },
+  subAgent: { textsOf: (data) => [data.agentDefinition, data.prompt], fieldsFor: (prompt) => ({ prompt }) },
+  codex: { textsOf: (data) => [data.prompt], fieldsFor: (prompt) => ({ prompt }) },
+  skill: { textsOf: (data) => [data.executionPrompt], fieldsFor: (executionPrompt) => ({ executionPrompt }) },
+  branchSession: { textsOf: (data) => [data.workDescription], fieldsFor: (workDescription) => ({ workDescription }) },
+  forEach: { textsOf: (data) => [data.items], fieldsFor: (items) => ({ items }) },
   shell: {
     textsOf: ({ description, command }) => [description, command && `\`\`\`sh\n${command}\n\`\`\``],
     // Prose must never become a command.
-    holding: (description) => (description ? { description } : {}),
+    fieldsFor: (description) => (description ? { description } : {}),
   },
   mcp: {
     textsOf: (data) => [intentOf(data)],
-    holding: (taskDescription) => ({
+    fieldsFor: (taskDescription) => ({
       mode: 'fullNaturalLanguage',
       parameterValues: undefined,
       fullNaturalLanguageConfig: { taskDescription, availableTools: [] },
@@ -43,7 +43,7 @@ const CONVERSIONS: { [Name in KindName]: Conversion<DataOf<Name>> | undefined } 
   },
   askUserQuestion: {
     textsOf: (data) => [data.questionText],
-    holding(questionText, choices) {
+    fieldsFor(questionText, choices) {
       if (choices.length === 0) return { questionText };
       const options = choices.map(({ id, label, condition = '' }) => ({ id, label, description: condition }));
       return { questionText, options };
@@ -51,13 +51,13 @@ const CONVERSIONS: { [Name in KindName]: Conversion<DataOf<Name>> | undefined } 
   },
   ifElse: {
     textsOf: (data) => [data.evaluationTarget],
-    holding(evaluationTarget, choices) {
+    fieldsFor(evaluationTarget, choices) {
       return choices.length === 0 ? { evaluationTarget } : { evaluationTarget, branches: asBranches(choices) };
     },
   },
   switch: {
     textsOf: (data) => [data.evaluationTarget],
-    holding(evaluationTarget, choices) {
+    fieldsFor(evaluationTarget, choices) {
       const branches = asBranches(choices);
       const last = branches.pop();
       if (!last) return { evaluationTarget };
@@ -86,7 +86,7 @@ function textOf<Name extends KindName>(node: NodeOf<Name>): string {
 
 function dataFor<Name extends KindName>(kind: Name, text: string, choices: Choice[]): DataOf<Name> {
   const defaults = KINDS[kind].defaults() as DataOf<Name>;
-  return patched(defaults, CONVERSIONS[kind]?.holding(text, choices) ?? {});
+  return patched(defaults, CONVERSIONS[kind]?.fieldsFor(text, choices) ?? {});
 }
 
 export function changeKind(workflow: Workflow, nodeId: string, kind: KindName, flowId?: FlowId): Workflow {

@@ -6,7 +6,7 @@ import { isBlank, mapKeeping } from '../values.ts';
 import { wholeVariable } from '../variables.ts';
 import { editFlow } from './flow.ts';
 
-/** The text that `rule` compares the answer of `step` with, if that is what it does. */
+/** The text that `rule` compares the answer of `step` with. Returns undefined if the rule tests something else. */
 export function expectedAnswer(rule: Rule | undefined, step: WorkflowNode): string | undefined {
   if (!rule || !takesOperand(rule.is) || rule.to === undefined) return undefined;
   const variable = wholeVariable(rule.value);
@@ -16,7 +16,7 @@ export function expectedAnswer(rule: Rule | undefined, step: WorkflowNode): stri
 
 export const labelsOf = (step: WorkflowNode): string[] => choicesOf(step).map(({ label }) => label.trim());
 
-/** New labels by old. A label that is blank or that two choices share identifies no choice, and is left out. */
+/** Maps old labels to new ones. A blank or duplicate label identifies no choice, and is left out. */
 function renamedLabels(before: WorkflowNode, after: WorkflowNode): Map<string | undefined, string> {
   const identifies = (label: string, step: WorkflowNode): boolean =>
     !isBlank(label) && labelsOf(step).filter((other) => other === label).length === 1;
@@ -51,7 +51,7 @@ function ruleChange(before: WorkflowNode, after: WorkflowNode): ((rule: Rule) =>
   };
 }
 
-/** `followLabels` for the hooks alone. The step is one of the main flow. */
+/** Like `followLabels`, but only for hooks. The step must be in the main flow. */
 export function followLabelsInHooks(workflow: Workflow, before: WorkflowNode, after: WorkflowNode): Workflow {
   const change = ruleChange(before, after);
   if (!change || !workflow.mcpHooks) return workflow;

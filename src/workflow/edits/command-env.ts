@@ -1,4 +1,5 @@
-// Values reach a command only through its environment. These edits keep the two in step.
+// Values reach a command only through its environment. These edits keep the command and its environment
+// consistent.
 import type { Command } from '../kinds/kind.ts';
 import { findVariables, type Variable } from '../variables.ts';
 
@@ -16,17 +17,19 @@ export function freeEnvName(wanted: string, env: Script['env'] = {}): string {
   return name;
 }
 
-/** With a prefix, so that a field called `path` does not replace PATH. */
+/** The name has a prefix, so that a field called `path` does not replace PATH. */
 function envNameFor({ scope, name, field = '' }: Variable): string {
   const words = `${PREFIXES[scope]} ${name} ${field}`.toUpperCase().match(/[A-Z\d]+/g) ?? [];
   return words.join('_');
 }
 
-/** How to say `$name` after `before` so that the value stays one word. */
+/** Writes `$name` for use after the text `before`, quoted so that the shell keeps the value as one word. */
 export function referenceAfter(before: string, name: string): string {
-  const open = /["']/.exec(before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["']).*|(?<!\S)#[^\n]*/gs, '$1'))?.[0];
-  if (open === '"') return `\${${name}}`;
-  return open ? `'"$${name}"'` : `"$${name}"`;
+  // This removes escapes, closed quotes and comments, and leaves only the mark of a quote that is still open.
+  const unclosed = before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["']).*|(?<!\S)#[^\n]*/gs, '$1');
+  const openQuote = /["']/.exec(unclosed)?.[0];
+  if (openQuote === '"') return `\${${name}}`;
+  return openQuote ? `'"$${name}"'` : `"$${name}"`;
 }
 
 /** Moves our variables out of the command and into `env`. Other braces, as in `--format {{.Id}}`, stay. */

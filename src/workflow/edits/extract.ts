@@ -34,8 +34,10 @@ function refuse(message: string): never {
 
 const differ = <Item>(items: Item[], keyOf: (item: Item) => unknown): boolean => new Set(items.map(keyOf)).size > 1;
 
-const stepUses = (texts: string[], { isOurs }: References): Variable[] =>
-  texts.flatMap(findVariables).filter((one) => one.scope === 'steps' && (!one.afterDollar || isOurs(one)));
+const stepVariablesIn = (texts: string[], { isOurs }: References): Variable[] =>
+  texts
+    .flatMap(findVariables)
+    .filter((variable) => variable.scope === 'steps' && (!variable.afterDollar || isOurs(variable)));
 
 function assertMovable(workflow: Workflow, fragment: Fragment): void {
   const names = new Set(fragment.nodes.map(({ name }) => name));
@@ -48,8 +50,8 @@ function assertMovable(workflow: Workflow, fragment: Fragment): void {
       refuse(
         `"${titleOf(node)}" is required, which Runsheet cannot enforce in a sub-flow. Leave it out of the selection.`,
       );
-    const outside = stepUses(textsOf(node), references).find(
-      (one) => !names.has(one.name) && !references.fieldOf(one)?.inBody,
+    const outside = stepVariablesIn(textsOf(node), references).find(
+      (variable) => !names.has(variable.name) && !references.fieldOf(variable)?.inBody,
     );
     if (outside) refuse(`"${titleOf(node)}" uses ${outside.raw}, which a sub-flow cannot see. Select that step too.`);
   }
@@ -57,21 +59,19 @@ function assertMovable(workflow: Workflow, fragment: Fragment): void {
   if (refusal) refuse(refusal);
 }
 
-/** One step will stand for them all, and it has one phase and one group. */
-function assertAlike(workflow: Workflow, steps: WorkflowNode[]): void {
-  if (
-    differ(
-      steps.flatMap((node) => phaseOf(workflow, node) || []),
-      (phase) => phase,
-    )
-  )
+/** One step will replace them all, and it can have only one phase and one group. */
+function assertOnePhaseAndGroup(workflow: Workflow, steps: WorkflowNode[]): void {
+  const phases = new Set(steps.flatMap((node) => phaseOf(workflow, node) || []));
+  if (phases.size > 1)
     refuse('These steps are in several phases, and a sub-flow is in one. Select the steps of one phase.');
   const hooked = new Set(workflow.mcpHooks?.flatMap(({ when }) => when.nodeId ?? []));
   if (differ(steps, ({ parentId = '' }) => hooked.has(parentId) && parentId))
-    refuse('Only some of these steps are in a group that has a hook. Select steps on one side of its edge.');
+    refuse(
+      'Only some of these steps are in a group that has a hook. Select only steps inside it, or only steps outside it.',
+    );
 }
 
-function assertOneWayThrough(workflow: Workflow, entries: Connection[], exits: Connection[]): void {
+function assertOneEntryAndExit(workflow: Workflow, entries: Connection[], exits: Connection[]): void {
   if (differ(entries, ({ to }) => to))
     refuse('A sub-flow has one way in, and wires enter this selection at several steps. Select steps with one entry.');
   if (differ(exits, ({ to }) => to))
@@ -79,20 +79,24 @@ function assertOneWayThrough(workflow: Workflow, entries: Connection[], exits: C
   const roles = new Set(
     exits.map(({ from, fromPort }) => portsOf(nodeOf(workflow, from)).find(({ id }) => id === fromPort)?.role),
   );
-  if (roles.has('each')) refuse('A for-each cannot be parted from its body. Select the body too.');
+  if (roles.has('each')) refuse('A for-each cannot be separated from its body. Select the body too.');
   if (roles.has('failure') && roles.size === 1)
-    refuse('This selection is left only when a step fails, and a sub-flow would always go on. Select that path too.');
-  const bounded = exits.find(({ maxIterations }) => maxIterations);
-  if (
-    bounded &&
-    (exits.length > 1 || workflow.connections.some(({ from, whenExhausted }) => whenExhausted && from === bounded.from))
-  )
     refuse(
-      'This selection holds part of a bounded loop, and a sub-flow cannot keep its count. Select all of the loop.',
+      'This selection is left only when a step fails, but a sub-flow would always continue. Select that path too.',
     );
+  const limitedExit = exits.find(({ maxIterations }) => maxIterations);
+  if (!limitedExit) return;
+  const hasExitAtLimit = workflow.connections.some(
+    ({ from, whenExhausted }) => whenExhausted && from === limitedExit.from,
+  );
+  if (exits.length > 1 || hasExitAtLimit) {
+    refuse(
+      'This selection contains part of a loop with a limit, and a sub-flow cannot keep its count. Select the whole loop.',
+    );
+  }
 }
 
-/** Runsheet counts no loop inside a sub-flow, so a run that it would stop at the limit could continue instead. */
+/** Runsheet does not count loops inside a sub-flow, so a run that should stop at the limit could continue. */
 function assertLimitsKept(workflow: Workflow, fragment: Fragment): void {
   if (!isTracked(workflow)) return;
   const hasWayOut = ({ from, fromPort }: Connection): boolean =>
@@ -105,7 +109,7 @@ function assertLimitsKept(workflow: Workflow, fragment: Fragment): void {
   );
 }
 
-/** A sub-flow gives back one result, that of its last step. No other can be used outside it. */
+/** A sub-flow returns only the result of its last step, so steps outside it cannot use any other. */
 function assertResultsKept(workflow: Workflow, steps: WorkflowNode[], last: WorkflowNode | undefined): void {
   const names = new Set(steps.map(({ name }) => name));
   const references = referencesIn(workflow, workflow);
@@ -114,18 +118,18 @@ function assertResultsKept(workflow: Workflow, steps: WorkflowNode[], last: Work
     ...(workflow.mcpHooks ?? []).map((hook) => [hook.name, textsOfHook(hook)] as const),
   ];
   for (const [user, texts] of users) {
-    const lost = stepUses(texts, references).find(
+    const lost = stepVariablesIn(texts, references).find(
       ({ name, field }) => names.has(name) && (name !== last?.name || field),
     );
     if (lost)
       refuse(
-        `"${user}" uses ${lost.raw}, but a sub-flow gives back only the whole result of its last step. Select fewer steps, or that one too.`,
+        `"${user}" uses ${lost.raw}, but a sub-flow returns only the whole result of its last step. Select fewer steps, or that one too.`,
       );
   }
 }
 
-/** The fragment with a start and an end of its own. */
-function closed(fragment: Flow, entry: WorkflowNode, exits: Connection[]): Flow {
+/** Wires the fragment between a new start and a new end. */
+function withStartAndEnd(fragment: Flow, entry: WorkflowNode, exits: Connection[]): Flow {
   const bounds = boundsOf(fragment.nodes.map((node) => rectOf(fragment, node)));
   const { y } = rectOf(fragment, entry);
   const claim = nameClaimer(fragment.nodes.map(({ name }) => name));
@@ -149,45 +153,43 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const ids = new Set(fragment.nodes.map(({ id }) => id));
   const entries = workflow.connections.filter(({ from, to }) => !ids.has(from) && ids.has(to));
   const exits = workflow.connections.filter(({ from, to }) => ids.has(from) && !ids.has(to));
-  assertOneWayThrough(workflow, entries, exits);
+  assertOneEntryAndExit(workflow, entries, exits);
   assertLimitsKept(workflow, fragment);
   const steps = fragment.nodes.filter(isStep).map(({ id }) => nodeOf(workflow, id));
-  const [entered, left] = [
-    new Set(fragment.connections.map(({ to }) => to)),
-    new Set(fragment.connections.map(({ from }) => from)),
-  ];
+  const entered = new Set(fragment.connections.map(({ to }) => to));
+  const left = new Set(fragment.connections.map(({ from }) => from));
   const isEntry = ({ id }: WorkflowNode): boolean => (entries[0] ? entries[0].to === id : !entered.has(id));
   const entry = steps.find(isEntry) ?? steps[0] ?? refuse('Select at least one step to move into a sub-flow.');
   const exiting = new Set(exits.map(({ from }) => from));
-  const finals = steps.filter(({ id }) => exiting.has(id) || !left.has(id));
-  const last = finals.length === 1 ? finals[0] : undefined;
-  assertAlike(workflow, steps);
+  const lastSteps = steps.filter(({ id }) => exiting.has(id) || !left.has(id));
+  const last = lastSteps.length === 1 ? lastSteps[0] : undefined;
+  assertOnePhaseAndGroup(workflow, steps);
   assertResultsKept(workflow, steps, last);
 
   const flowId = newId('flow');
-  const rest = removeNodes(
-    addSubFlow(workflow, flowId, entry.name, closed(fragment, nodeOf(fragment, entry.id), exits)),
-    ids,
-  );
+  const subFlow = withStartAndEnd(fragment, nodeOf(fragment, entry.id), exits);
+  const rest = removeNodes(addSubFlow(workflow, flowId, entry.name, subFlow), ids);
   const spot = freeSpot(rest, rectOf(workflow, entry));
   const group = groupOf(workflow, entry);
-  const staysIn =
+  const callerGroup =
     group && !ids.has(group.id) && steps.every(({ parentId }) => parentId === group.id) ? group : undefined;
   const phase = steps.map((node) => node.phase || groupOf(workflow, node)?.phase).find(Boolean);
-  const caller = patched(placedIn(createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), spot, staysIn), {
+  const caller = patched(placedIn(createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), spot, callerGroup), {
     name: `${entry.name}-flow`,
-    phase: phase === staysIn?.phase ? undefined : phase,
-    disabled: (!staysIn?.disabled && steps.every((node) => isDisabled(workflow, node))) || undefined,
+    phase: phase === callerGroup?.phase ? undefined : phase,
+    disabled: (!callerGroup?.disabled && steps.every((node) => isDisabled(workflow, node))) || undefined,
   });
   const added = addNodes(rest, [caller]);
 
   const result = stepPath(nodeOf(added, caller.id).name);
-  const follow: MapText = (text) =>
-    replaceVariables(text, (one) => (last && one.path === stepPath(last.name) ? withPath(one, result) : one.raw));
-  const mcpHooks = added.mcpHooks && mapKeeping(added.mcpHooks, (hook) => mapHookText(hook, follow, true));
+  const updateReferences: MapText = (text) =>
+    replaceVariables(text, (variable) =>
+      last && variable.path === stepPath(last.name) ? withPath(variable, result) : variable.raw,
+    );
+  const mcpHooks = added.mcpHooks && mapKeeping(added.mcpHooks, (hook) => mapHookText(hook, updateReferences, true));
   const onward = { from: caller.id, fromPort: OUTPUT_PORT, whenExhausted: undefined };
   return editFlow(patched(added, { mcpHooks }), undefined, ({ nodes, connections }) => ({
-    nodes: nodes.map((node) => mapNodeText(node, follow, true)),
+    nodes: nodes.map((node) => mapNodeText(node, updateReferences, true)),
     connections: amongWires(connections, [
       ...entries.map((wire) => ({ ...wire, to: caller.id })),
       ...exits.slice(0, 1).map((wire) => patched(wire, onward)),

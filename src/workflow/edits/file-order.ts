@@ -1,28 +1,34 @@
-// What is new goes beside its neighbours in the file. At the end of the list, any two additions would conflict in git.
+// New nodes and wires go beside their neighbours in the file. At the end of a list, any two additions conflict
+// in git.
 import type { Connection } from '../document.ts';
 import { rectOf } from '../geometry.ts';
 import type { WorkflowNode } from '../node.ts';
 import { groupBy } from '../values.ts';
 
-/** New nodes go together, after the node to their left that is nearest on the canvas. */
+/** Inserts new nodes together, after the nearest node to their left on the canvas. */
 export function amongNodes(nodes: WorkflowNode[], added: WorkflowNode[]): WorkflowNode[] {
   const all = { nodes: [...nodes, ...added] };
   const place = added[0] && rectOf(all, added[0]);
-  let [index, nearest] = [nodes.length, Infinity];
+  let index = nodes.length;
+  let nearest = Infinity;
   for (const [at, node] of nodes.entries()) {
     const { x, y } = rectOf(all, node);
     const distance = place && x <= place.x ? Math.hypot(place.x - x, place.y - y) : Infinity;
-    if (distance < nearest) [index, nearest] = [at + 1, distance];
+    if (distance < nearest) {
+      index = at + 1;
+      nearest = distance;
+    }
   }
   return [...nodes.slice(0, index), ...added, ...nodes.slice(index)];
 }
 
-/** A new wire goes after the last that leaves the same step, so that parallel paths keep their order; else after one that leads there. */
+/**
+ * Inserts each new wire after the last wire that leaves the same step, so that parallel paths keep their order. If
+ * there is none, it goes after a wire that leads to that step.
+ */
 export function amongWires(wires: Connection[], added: Connection[]): Connection[] {
-  const [leaving, entering] = [
-    new Map(wires.map((wire) => [wire.from, wire])),
-    new Map(wires.map((wire) => [wire.to, wire])),
-  ];
+  const leaving = new Map(wires.map((wire) => [wire.from, wire]));
+  const entering = new Map(wires.map((wire) => [wire.to, wire]));
   const after = groupBy(added, ({ from, to }) => leaving.get(from) ?? entering.get(from) ?? leaving.get(to));
   return [...wires.flatMap((wire) => [wire, ...(after.get(wire) ?? [])]), ...(after.get(undefined) ?? [])];
 }

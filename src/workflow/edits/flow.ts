@@ -5,7 +5,7 @@ import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { patched } from '../values.ts';
 
-/** Replaces a flow's nodes or wires. Every edit is pure, and what it leaves alone keeps its identity. */
+/** Replaces a flow's nodes or wires. Edits never mutate, and unchanged objects keep their identity. */
 export function editFlow(workflow: Workflow, flowId: FlowId, change: (flow: Flow) => Partial<Flow>): Workflow {
   const flow = flowOf(workflow, flowId);
   const { nodes = flow.nodes, connections = flow.connections } = change(flow);
@@ -48,10 +48,10 @@ export function updateSubFlow(workflow: Workflow, flowId: string, patch: { name:
   return { ...workflow, subAgentFlows };
 }
 
-/** For a sub-flow that no step runs. */
+/** Removes a sub-flow. Throws if a step still runs it. */
 export function removeSubFlow(workflow: Workflow, flowId: string): Workflow {
   const [caller] = callersBySubFlow(workflow).get(flowId) ?? [];
-  if (caller) throw new UserError('invalid', `"${caller.name}" runs this sub-flow. Delete that step, and both go.`);
+  if (caller) throw new UserError('invalid', `"${caller.name}" runs this sub-flow. Delete that step to remove both.`);
   return withoutSubFlows(workflow, new Set([flowId]));
 }
 
@@ -60,7 +60,7 @@ export function withoutSubFlows(workflow: Workflow, flowIds: ReadonlySet<string>
   return patched(workflow, { subAgentFlows: others?.length ? others : undefined });
 }
 
-/** Adds a required input, under a free name like `wanted`. */
+/** Adds a required input named `wanted`, with a number added if that name is taken. */
 export function addInput(workflow: Workflow, wanted: string): Workflow {
   const inputs = workflow.inputs ?? [];
   const name = nameClaimer(inputs.map((input) => input.name))(wanted);

@@ -15,17 +15,19 @@ import { addSubFlow, editFlow } from './flow.ts';
 import { movedTo } from './hooks.ts';
 import { addNodes, outOfGroup } from './nodes.ts';
 
-/** Part of a flow, with all that it needs to mean the same in another workflow. */
+/** A copied part of a flow, with everything that it needs to work in another workflow. */
 export interface Fragment extends Flow, Pick<Workflow, 'subAgentFlows' | 'mcpHooks' | 'inputs' | 'attachments'> {
   origin?: Origin;
 }
 
 /** Where a fragment was copied from. */
 interface Origin {
-  /** Whether that is the workflow that it is pasted into. Whoever carries it to another one says so. */
+  /**
+   * Whether it is pasted into the workflow that it came from. Code that moves it to another one sets this to false.
+   */
   isSameWorkflow: boolean;
   flowId: FlowId;
-  /** The steps there that it refers to. */
+  /** The steps that it refers to and that were not copied. */
   steps: WorkflowNode[];
 }
 
@@ -71,8 +73,11 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
 /** New names by old path, such as `steps.plan`. */
 type Renames = Map<string, string>;
 
-/** Renames in the texts of the fragment's own flow, or of one of its sub-flows. Another tool's `${{…}}` stays. */
-function following(workflow: Workflow, fragment: Fragment, renames: Renames, subFlow?: Flow): MapText {
+/**
+ * Returns a function that renames variables in the fragment's flow or in `subFlow`. Another tool's `${{…}}` is
+ * kept.
+ */
+function variableRenamer(workflow: Workflow, fragment: Fragment, renames: Renames, subFlow?: Flow): MapText {
   const { inputs, attachments, nodes, origin } = fragment;
   const source = { ...workflow, inputs, attachments, nodes: [...nodes, ...(origin?.steps ?? [])] };
   const { isOurs } = referencesIn(source, subFlow ?? source);
@@ -87,42 +92,51 @@ function following(workflow: Workflow, fragment: Fragment, renames: Renames, sub
     });
 }
 
-/** An id stays where it is free, so that a step that was cut comes back as the same step. */
+/** An id is kept if it is free, so that a step that was cut comes back as the same step. */
 function idClaimer(taken: readonly { id: string }[] = []): (id: string, prefix: string) => string {
   const used = new Set(taken.map(({ id }) => id));
   return (id, prefix) => (used.has(id) ? newId(prefix) : id);
 }
 
-/** Brings along the inputs or files that are lacking. One of the same name is the same only if it `matches`. */
-function withBrought<Item extends { name: string }>(
+/**
+ * Adds the inputs or files that are missing. One whose name is taken is added under a new name, unless it
+ * `matches`.
+ */
+function withImported<Item extends { name: string }>(
   present: Item[],
   wanted: Item[],
   matches: (a: Item, b: Item) => boolean,
   rename: (from: string, to: string) => void,
 ): Item[] {
   const claim = nameClaimer(present.map(({ name }) => name));
-  const lacking = wanted.filter((item) => !present.some((other) => other.name === item.name && matches(item, other)));
-  const brought = lacking.map((item) => {
+  const missing = wanted.filter((item) => !present.some((other) => other.name === item.name && matches(item, other)));
+  const imported = missing.map((item) => {
     const name = claim(item.name);
     rename(item.name, name);
     return { ...item, name };
   });
-  return [...present, ...brought];
+  return [...present, ...imported];
 }
 
-function bringValues(workflow: Workflow, { inputs, attachments, origin }: Fragment, renames: Renames): Workflow {
+function importInputsAndFiles(
+  workflow: Workflow,
+  { inputs, attachments, origin }: Fragment,
+  renames: Renames,
+): Workflow {
   const matches = (a: object, b: object): boolean => origin?.isSameWorkflow || canonicalJson(a) === canonicalJson(b);
   const renameIn = (scope: string) => (from: string, to: string) => renames.set(`${scope}.${from}`, to);
-  return {
-    ...workflow,
-    ...(inputs?.length && { inputs: withBrought(workflow.inputs ?? [], inputs, matches, renameIn('inputs')) }),
-    ...(attachments?.length && {
-      attachments: withBrought(workflow.attachments ?? [], attachments, matches, renameIn('files')),
-    }),
-  };
+  const result = { ...workflow };
+  if (inputs?.length) result.inputs = withImported(workflow.inputs ?? [], inputs, matches, renameIn('inputs'));
+  if (attachments?.length) {
+    result.attachments = withImported(workflow.attachments ?? [], attachments, matches, renameIn('files'));
+  }
+  return result;
 }
 
-/** A step that was left behind is followed if it is here. Otherwise the reference must not fall to a namesake. */
+/**
+ * Handles references to steps that were not copied. If the step is in the target flow, the reference follows it.
+ * Otherwise it must not point to another step with the same name.
+ */
 function renameLeftBehind(
   workflow: Workflow,
   { origin }: Fragment,
@@ -130,26 +144,27 @@ function renameLeftBehind(
   names: string[],
   renames: Renames,
 ): void {
-  const isHome = origin?.isSameWorkflow && origin.flowId === flowId;
+  const isSameFlow = origin?.isSameWorkflow && origin.flowId === flowId;
   const nodes = nodesById(flowOf(workflow, flowId));
   const taken = new Set(names);
   const claim = nameClaimer(names);
   for (const { id, name, data } of origin?.steps ?? []) {
     const here = nodes.get(id);
-    if (here && (isHome || canonicalJson(here.data) === canonicalJson(data))) renames.set(`steps.${name}`, here.name);
+    if (here && (isSameFlow || canonicalJson(here.data) === canonicalJson(data)))
+      renames.set(`steps.${name}`, here.name);
     else if (taken.has(name)) renames.set(`steps.${name}`, claim(`${name}-not-copied`));
   }
 }
 
-/** A copy of a step gets a copy of its sub-flow. Only a step that was cut goes back to the one that it shared. */
-function bringSubFlows(
+/** A copied step gets a copy of its sub-flow. A step that was cut reuses the original, if that still exists. */
+function importSubFlows(
   workflow: Workflow,
   fragment: Fragment,
   renames: Renames,
 ): [Workflow, (node: WorkflowNode) => WorkflowNode] {
   const { subAgentFlows = [], nodes, origin } = fragment;
-  const home = origin?.isSameWorkflow ? findFlow(workflow, origin.flowId) : undefined;
-  const wasCut = home !== undefined && !nodes.some(({ id }) => nodesById(home).has(id));
+  const sourceFlow = origin?.isSameWorkflow ? findFlow(workflow, origin.flowId) : undefined;
+  const wasCut = sourceFlow !== undefined && !nodes.some(({ id }) => nodesById(sourceFlow).has(id));
   const copied = subAgentFlows.filter(({ id }) => !(wasCut && findFlow(workflow, id)));
   const claimId = idClaimer(workflow.subAgentFlows);
   const ids = new Map(copied.map(({ id }): [string | undefined, string] => [id, claimId(id, 'flow')]));
@@ -158,20 +173,20 @@ function bringSubFlows(
     return subAgentFlowId ? ({ ...node, data: { ...node.data, subAgentFlowId } } as WorkflowNode) : node;
   }
   const result = copied.reduce<Workflow>((earlier, { id, name, ...flow }) => {
-    const follow = following(workflow, fragment, renames, flow);
-    const own = mapKeeping(flow.nodes, (node) => redirect(mapNodeText(node, follow, true)));
+    const renameVariables = variableRenamer(workflow, fragment, renames, flow);
+    const own = mapKeeping(flow.nodes, (node) => redirect(mapNodeText(node, renameVariables, true)));
     return addSubFlow(earlier, ids.get(id) ?? id, name, { ...flow, nodes: own });
   }, workflow);
   return [result, redirect];
 }
 
-/** Why steps with these hooks cannot go into a sub-flow, if they cannot. */
+/** Returns the reason why the fragment's hooks keep it out of a sub-flow, or undefined if it has none. */
 export function hookRefusal({ nodes, mcpHooks: [hook] = [] }: Fragment): string | undefined {
   const node = nodes.find(({ id }) => id === hook?.when.nodeId);
   return node && `"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`;
 }
 
-/** Adds copies with names of their own, at or below `at`. Every reference keeps its meaning. */
+/** Pastes copies with unique names, at or below `at`. Every reference keeps its meaning. */
 export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const hasStart = flow.nodes.some(isStart);
@@ -180,7 +195,8 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   const refusal = flowId !== undefined && hookRefusal(fragment);
   if (refusal) throw new UserError('invalid', refusal);
 
-  const [claimName, claimId] = [nameClaimer(flow.nodes.map(({ name }) => name)), idClaimer(flow.nodes)];
+  const claimName = nameClaimer(flow.nodes.map(({ name }) => name));
+  const claimId = idClaimer(flow.nodes);
   const copies = sources.map((source) => ({
     source,
     id: claimId(source.id, source.type),
@@ -188,20 +204,15 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   }));
   const ids = new Map(copies.map(({ source, id }): [string | undefined, string] => [source.id, id]));
   const renames: Renames = new Map(copies.map(({ source, name }) => [`steps.${source.name}`, name]));
-  renameLeftBehind(
-    workflow,
-    fragment,
-    flowId,
-    [...flow.nodes, ...copies].map(({ name }) => name),
-    renames,
-  );
-  const [prepared, redirect] = bringSubFlows(bringValues(workflow, fragment, renames), fragment, renames);
-  const follow = following(workflow, fragment, renames);
+  const namesInUse = [...flow.nodes, ...copies].map(({ name }) => name);
+  renameLeftBehind(workflow, fragment, flowId, namesInUse, renames);
+  const [prepared, redirect] = importSubFlows(importInputsAndFiles(workflow, fragment, renames), fragment, renames);
+  const renameVariables = variableRenamer(workflow, fragment, renames);
 
   const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
   const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, true);
   const nodes = copies.map(({ source, id, name }) => {
-    const copy = { ...redirect(mapNodeText(source, follow, true)), id, name };
+    const copy = { ...redirect(mapNodeText(source, renameVariables, true)), id, name };
     const group = groupOf(fragment, source);
     if (group) return { ...copy, parentId: ids.get(group.id) };
     const { x, y } = copy.position;
@@ -214,7 +225,9 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   const claimHookId = idClaimer(workflow.mcpHooks);
   const hooks = (fragment.mcpHooks ?? []).flatMap((hook): McpHook[] => {
     const nodeId = ids.get(hook.when.nodeId);
-    return nodeId ? [{ ...movedTo(mapHookText(hook, follow, true), nodeId), id: claimHookId(hook.id, 'hook') }] : [];
+    return nodeId
+      ? [{ ...movedTo(mapHookText(hook, renameVariables, true), nodeId), id: claimHookId(hook.id, 'hook') }]
+      : [];
   });
   const hooked = hooks.length ? { ...prepared, mcpHooks: [...(prepared.mcpHooks ?? []), ...hooks] } : prepared;
   return editFlow(addNodes(hooked, nodes, flowId), flowId, ({ connections }) => ({

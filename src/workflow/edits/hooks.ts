@@ -31,8 +31,8 @@ export function moveHook(workflow: Workflow, hookId: string, direction: -1 | 1):
 
 export const movedTo = (hook: McpHook, nodeId: string): McpHook => ({ ...hook, when: { ...hook.when, nodeId } });
 
-/** The member at which a group's hook would fire at the same moments: the one way in, or the one way out. */
-function standInFor(workflow: Workflow, { event, nodeId = '' }: McpHook['when']): string | undefined {
+/** Finds the member on which a group's hook would fire at the same moments: the group's only entry or only exit. */
+function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['when']): string | undefined {
   if (!isGroup(nodeOf(workflow, nodeId))) return undefined;
   const members = new Set(coveredNodeIds(workflow, nodeId).filter((id) => !isDecor(nodeOf(workflow, id))));
   const [near, far] = event === 'beforeStep' ? (['to', 'from'] as const) : (['from', 'to'] as const);
@@ -42,18 +42,21 @@ function standInFor(workflow: Workflow, { event, nodeId = '' }: McpHook['when'])
   return another === undefined ? edge : undefined;
 }
 
-/** Takes the hooks off nodes that are about to go. A group's pass to a member, around its own, where one can stand in. */
+/**
+ * Removes the hooks of nodes that are being deleted. A group's hook moves to an equivalent member if there is one,
+ * and runs outside that member's own hooks.
+ */
 export function releaseHooks(workflow: Workflow, removed: ReadonlySet<string>): Workflow {
   const isLeaving = ({ when }: McpHook): boolean => removed.has(when.nodeId ?? '');
   if (!workflow.mcpHooks?.some(isLeaving)) return workflow;
-  const passedOn = workflow.mcpHooks.filter(isLeaving).flatMap((hook) => {
-    const member = standInFor(workflow, hook.when);
+  const movedHooks = workflow.mcpHooks.filter(isLeaving).flatMap((hook) => {
+    const member = equivalentMember(workflow, hook.when);
     return member === undefined || removed.has(member) ? [] : movedTo(hook, member);
   });
   const mcpHooks = [
-    ...passedOn.filter(({ when }) => when.event === 'beforeStep'),
+    ...movedHooks.filter(({ when }) => when.event === 'beforeStep'),
     ...workflow.mcpHooks.filter((hook) => !isLeaving(hook)),
-    ...passedOn.filter(({ when }) => when.event !== 'beforeStep'),
+    ...movedHooks.filter(({ when }) => when.event !== 'beforeStep'),
   ];
   return { ...workflow, mcpHooks };
 }

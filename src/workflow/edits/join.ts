@@ -16,7 +16,7 @@ type PromptNode = NodeOf<'prompt'>;
 const wiresFrom = ({ connections }: Flow, { id }: WorkflowNode, port: string): Connection[] =>
   connections.filter(({ from, fromPort }) => from === id && fromPort === port);
 
-/** The prompt that alone follows this one, if there is one. */
+/** The prompt that follows this one, if it is the only next step. */
 export function nextPrompt(flow: Flow, node: WorkflowNode): PromptNode | undefined {
   const [wire, ...others] = isPrompt(node) ? wiresFrom(flow, node, OUTPUT_PORT) : [];
   if (!wire || others.length > 0) return undefined;
@@ -24,7 +24,7 @@ export function nextPrompt(flow: Flow, node: WorkflowNode): PromptNode | undefin
   return next && next !== node && isPrompt(next) ? next : undefined;
 }
 
-/** Why one step could not do what the two do now. */
+/** Returns the reason why the two steps cannot be joined, or undefined if they can. */
 function joinRefusal(flow: Flow, first: PromptNode, second: PromptNode): string | undefined {
   const incoming = flow.connections.filter(({ to }) => to === second.id);
   if (incoming.length > 1) return `Another wire also leads to "${second.name}". Remove it first.`;

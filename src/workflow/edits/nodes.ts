@@ -36,7 +36,7 @@ export function createNode<Name extends KindName>(
 /** Adds nodes as they are, except that a name already in use gets a number. */
 export function addNodes(workflow: Workflow, added: WorkflowNode[], flowId?: FlowId): Workflow {
   if (countNodes(workflow) + added.length > MAX_NODES) {
-    throw new UserError('invalid', 'A workflow holds at most 10,000 nodes. Move part of it to another workflow.');
+    throw new UserError('invalid', 'A workflow can have at most 10,000 nodes. Move part of it to another workflow.');
   }
   return editFlow(workflow, flowId, ({ nodes }) => {
     if (added.some(isStart) && [...nodes, ...added].filter(isStart).length > 1) {
@@ -52,7 +52,7 @@ export function addNodes(workflow: Workflow, added: WorkflowNode[], flowId?: Flo
   });
 }
 
-/** Changes the envelope; `undefined` removes a key. Names change through `renameNode`. */
+/** Changes the fields that all nodes share. `undefined` removes a key. Use `renameNode` to change a name. */
 export function updateNode(
   workflow: Workflow,
   nodeId: string,
@@ -79,41 +79,42 @@ export function updateNodeData(
 }
 
 /**
- * A wire stays with its port, and goes when that goes. A step that starts to decide leads on from every choice; one that
- * stops keeps the wires of its first wired choice, since those of the others would run in parallel.
+ * Replaces a node, and removes the wires of ports that no longer exist. If the step becomes a decision, each choice
+ * gets a copy of its wires. If it stops being one, it keeps only the wires of its first wired choice, because the
+ * others would run in parallel.
  */
 export function replaceNode(flow: Flow, before: WorkflowNode, after: WorkflowNode): Partial<Flow> {
   const nodes = flow.nodes.with(flow.nodes.indexOf(before), after);
   const ports = portsOf(after);
-  const gone = portsOf(before).filter(({ id }) => !ports.some((port) => port.id === id));
-  if (gone.length === 0) return { nodes };
+  const removedPorts = portsOf(before).filter(({ id }) => !ports.some((port) => port.id === id));
+  if (removedPorts.length === 0) return { nodes };
   const leavesBy = (wire: Connection, { id }: Port): boolean => wire.from === before.id && wire.fromPort === id;
-  const source = gone.find((port) => !isFailure(port) && flow.connections.some((wire) => leavesBy(wire, port)));
+  const source = removedPorts.find((port) => !isFailure(port) && flow.connections.some((wire) => leavesBy(wire, port)));
   const onward = ports.filter(({ role }) => role === 'next' || role === 'choice');
-  const heirs = isDecision(before) && isDecision(after) ? [] : onward;
+  const receivingPorts = isDecision(before) && isDecision(after) ? [] : onward;
   const connections = flow.connections.flatMap((wire) => {
     if (source && leavesBy(wire, source))
-      return heirs.map((port, index) => ({ ...wire, id: index ? newId('wire') : wire.id, fromPort: port.id }));
-    return gone.some((port) => leavesBy(wire, port)) ? [] : wire;
+      return receivingPorts.map((port, index) => ({ ...wire, id: index ? newId('wire') : wire.id, fromPort: port.id }));
+    return removedPorts.some((port) => leavesBy(wire, port)) ? [] : wire;
   });
   return { nodes, connections };
 }
 
-/** Gives a step that runs a sub-flow, and names none yet, a blank one. Any other step is left as it is. */
+/** Creates a blank sub-flow for a sub-flow step that has none yet. Any other step is left as it is. */
 export function ensureSubFlow(workflow: Workflow, nodeId: string, flowId: FlowId, name = 'sub-flow'): Workflow {
   if (subFlowIdOf(nodeOf(flowOf(workflow, flowId), nodeId)) !== '') return workflow;
   const subAgentFlowId = newId('flow');
   return updateNodeData(addSubFlow(workflow, subAgentFlowId, name), nodeId, { subAgentFlowId }, flowId);
 }
 
-/** A member with what its group gave it, a phase or being disabled, as its own. */
+/** Copies the phase and the disabled state that a member inherits from its group onto the member itself. */
 export function withInherited(flow: Flow, node: WorkflowNode): WorkflowNode {
   const group = groupOf(flow, node);
   if (!(group?.phase || group?.disabled) || !isStep(node)) return node;
   return patched(node, { phase: node.phase || group.phase, disabled: node.disabled || group.disabled });
 }
 
-/** A member on its own: it stays where it is on the canvas, and runs as it did. */
+/** Takes a node out of its group. It keeps its place on the canvas, its phase and its disabled state. */
 export function outOfGroup(flow: Flow, node: WorkflowNode): WorkflowNode {
   if (node.parentId === undefined) return node;
   const { x, y } = rectOf(flow, node);
@@ -131,18 +132,18 @@ export function removeNodes(workflow: Workflow, nodeIds: Iterable<string>, flowI
   const connections = flow.connections.filter(({ from, to }) => !removed.has(from) && !removed.has(to));
   const unhooked = flowId === undefined ? releaseHooks(workflow, removed) : workflow;
   const result = editFlow(unhooked, flowId, () => ({ nodes, connections }));
-  return withoutUncalled(
+  return withoutUnusedSubFlows(
     result,
     flow.nodes.filter(({ id }) => removed.has(id)),
   );
 }
 
-function withoutUncalled(workflow: Workflow, formerCallers: WorkflowNode[]): Workflow {
+function withoutUnusedSubFlows(workflow: Workflow, formerCallers: WorkflowNode[]): Workflow {
   const called = new Set(formerCallers.map(subFlowIdOf));
   const callers = callersBySubFlow(workflow);
   const uncalled = workflow.subAgentFlows?.filter(({ id }) => called.has(id) && !callers.has(id)) ?? [];
   if (uncalled.length === 0) return workflow;
-  return withoutUncalled(
+  return withoutUnusedSubFlows(
     withoutSubFlows(workflow, new Set(uncalled.map(({ id }) => id))),
     uncalled.flatMap(({ nodes }) => nodes),
   );

@@ -9,9 +9,9 @@ import { mapKeeping } from '../values.ts';
 import { stepPath, type Variable, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
 
-/** Why a step or an input cannot take this name, if it cannot. */
+/** Returns the reason why a step or an input cannot have this name, or undefined if it can. */
 export function nameRefusal(name: string, others: readonly { name: string }[]): string | undefined {
-  if (!isValidName(name)) return 'A name holds letters, digits, _ and -, and no spaces.';
+  if (!isValidName(name)) return 'A name can contain only letters, digits, _ and -, and no spaces.';
   return others.some((other) => other.name === name) ? `The name "${name}" is taken. Choose another.` : undefined;
 }
 
@@ -20,14 +20,14 @@ function assertName(name: string, others: readonly { name: string }[]): void {
   if (refusal) throw new UserError('invalid', refusal);
 }
 
-/** Renames what `isMeant` variables refer to. Another tool's `${{…}}` that only looks like one of them stays. */
-function following(
+/** Gives a new path to each variable that `shouldRename` selects. Another tool's `${{…}}` is kept. */
+function withVariablesRenamed(
   workflow: Workflow,
-  isMeant: (variable: Variable, references: References) => boolean,
+  shouldRename: (variable: Variable, references: References) => boolean,
   pathOf: (variable: Variable, references: References) => string,
 ): Workflow {
   return mapVariables(workflow, (variable, references) =>
-    isMeant(variable, references) && (!variable.afterDollar || references.isOurs(variable))
+    shouldRename(variable, references) && (!variable.afterDollar || references.isOurs(variable))
       ? withPath(variable, pathOf(variable, references))
       : variable.raw,
   );
@@ -48,28 +48,36 @@ export function renameNode(workflow: Workflow, nodeId: string, name: string, flo
   return renameNodes(workflow, new Map([[nodeId, name]]), flowId);
 }
 
-/** Gives steps the `names` by id, all at once, so that two can swap. A step whose new name stays taken keeps its own. */
+/**
+ * Renames several steps at once, so that two can swap names. `names` is by id. A step whose new name stays taken
+ * is not renamed.
+ */
 export function renameNodes(workflow: Workflow, names: Map<string, string>, flowId?: FlowId): Workflow {
   const nodes = findFlow(workflow, flowId)?.nodes ?? [];
-  const holders = new Map(nodes.map((node) => [node.name, node]));
+  const nodesByName = new Map(nodes.map((node) => [node.name, node]));
   const renames = new Map<WorkflowNode | undefined, string>();
   for (const node of nodes) {
     const name = names.get(node.id) ?? node.name;
     if (name !== node.name && isValidName(name)) renames.set(node, name);
   }
-  for (let size = 0; size !== renames.size; ) {
-    size = renames.size;
-    for (const [node, name] of renames) if (holders.has(name) && !renames.has(holders.get(name))) renames.delete(node);
+  // Dropping one rename keeps its old name taken, which can block another, so this repeats until nothing changes.
+  let previousSize = 0;
+  while (renames.size !== previousSize) {
+    previousSize = renames.size;
+    for (const [node, name] of renames) {
+      const owner = nodesByName.get(name);
+      if (owner && !renames.has(owner)) renames.delete(node);
+    }
   }
   if (renames.size === 0) return workflow;
   // A reference to a name that two steps share stays with the step that keeps the name.
   const keptNames = new Set(nodes.filter((node) => !renames.has(node)).map(({ name }) => name));
-  const followed = following(
+  const updated = withVariablesRenamed(
     workflow,
     (variable, { stepOf }) => renames.has(stepOf(variable)) && !keptNames.has(variable.name),
     (variable, { stepOf }) => stepPath(renames.get(stepOf(variable)) ?? '', variable.field),
   );
-  return editFlow(followed, flowId, (flow) => ({
+  return editFlow(updated, flowId, (flow) => ({
     nodes: flow.nodes.map((node, index) => {
       const name = renames.get(nodes[index]);
       return name ? { ...node, name } : node;
@@ -88,24 +96,27 @@ export function renameOutput(
   if (from === name) return workflow;
   const node = nodeOf(flowOf(workflow, flowId), nodeId);
   assertName(name, resultFieldsOf(node));
-  const followed = following(
+  const updated = withVariablesRenamed(
     workflow,
     (variable, { stepOf }) => stepOf(variable) === node && variable.field === from,
     () => stepPath(node.name, name),
   );
-  return withNode(followed, nodeId, { outputs: renamed(node.outputs, from, name) }, flowId);
+  return withNode(updated, nodeId, { outputs: renamed(node.outputs, from, name) }, flowId);
 }
 
-/** What an MCP step is called until it has a title. */
+/** The default name of an MCP step. */
 export function nameAfterAction({ mode, serverId, toolName }: McpAction): string {
   return toName(mode === 'fullNaturalLanguage' ? serverId && `${serverId}-task` : (toolName ?? ''), '');
 }
 
-/** Gives a step a free name like `wanted`, unless somebody has chosen the one that it has. */
+/** Renames a step to `wanted`, with a number if that is taken, but only if it still has its default name. */
 export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: string, flowId?: FlowId): Workflow {
-  const given = [toName(kindOf(node).title.toLowerCase(), node.type), holdsAction(node) && nameAfterAction(node.data)];
+  const defaultNames = [
+    toName(kindOf(node).title.toLowerCase(), node.type),
+    holdsAction(node) && nameAfterAction(node.data),
+  ];
   const stem = node.name.replace(/-\d+$/, '');
-  if (!wanted || wanted === stem || !given.includes(stem)) return workflow;
+  if (!wanted || wanted === stem || !defaultNames.includes(stem)) return workflow;
   const others = flowOf(workflow, flowId).nodes.filter(({ id }) => id !== node.id);
   return renameNode(workflow, node.id, nameClaimer(others.map(({ name }) => name))(wanted), flowId);
 }
@@ -114,8 +125,8 @@ function renamed<Item extends { name: string }>(items: Item[] = [], from: string
   return items.map((item) => (item.name === from ? { ...item, name } : item));
 }
 
-function followingPath(workflow: Workflow, scope: 'inputs' | 'files', from: string, name: string): Workflow {
-  return following(
+function withPathRenamed(workflow: Workflow, scope: 'inputs' | 'files', from: string, name: string): Workflow {
+  return withVariablesRenamed(
     workflow,
     ({ path }) => path === `${scope}.${from}`,
     () => `${scope}.${name}`,
@@ -126,12 +137,12 @@ function followingPath(workflow: Workflow, scope: 'inputs' | 'files', from: stri
 export function renameInput(workflow: Workflow, from: string, name: string): Workflow {
   if (from === name) return workflow;
   assertName(name, workflow.inputs ?? []);
-  return { ...followingPath(workflow, 'inputs', from, name), inputs: renamed(workflow.inputs, from, name) };
+  return { ...withPathRenamed(workflow, 'inputs', from, name), inputs: renamed(workflow.inputs, from, name) };
 }
 
 /** Renames an attached file, and every `{{files.NAME}}` that refers to it. */
 export function renameAttachment(workflow: Workflow, from: string, name: string): Workflow {
   if (from === name) return workflow;
   assertName(name, workflow.attachments ?? []);
-  return { ...followingPath(workflow, 'files', from, name), attachments: renamed(workflow.attachments, from, name) };
+  return { ...withPathRenamed(workflow, 'files', from, name), attachments: renamed(workflow.attachments, from, name) };
 }

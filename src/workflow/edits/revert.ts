@@ -11,26 +11,26 @@ function refuse(): never {
   );
 }
 
-/** Names used twice, and wires, members and hooks whose step is gone. */
-function brokenLinks(workflow: Workflow): number {
-  const strayHooks = workflow.mcpHooks?.filter(({ when }) => when.nodeId && !nodesById(workflow).has(when.nodeId));
+/** Counts duplicate names, and the wires, group members and hooks that refer to a missing node. */
+function countBrokenLinks(workflow: Workflow): number {
+  const orphanedHooks = workflow.mcpHooks?.filter(({ when }) => when.nodeId && !nodesById(workflow).has(when.nodeId));
   return allFlows(workflow).reduce((count, { flow }) => {
     const nodes = nodesById(flow);
-    const twins = flow.nodes.length - new Set(flow.nodes.map(({ name }) => name)).size;
-    const strays = flow.nodes.filter(({ parentId }) => parentId && !nodes.has(parentId));
-    const loose = flow.connections.filter(({ from, fromPort, to }) => {
+    const duplicateNames = flow.nodes.length - new Set(flow.nodes.map(({ name }) => name)).size;
+    const orphanedMembers = flow.nodes.filter(({ parentId }) => parentId && !nodes.has(parentId));
+    const looseWires = flow.connections.filter(({ from, fromPort, to }) => {
       const source = nodes.get(from);
       return !source || !nodes.has(to) || !portsOf(source).some(({ id }) => id === fromPort);
     });
-    return count + twins + strays.length + loose.length;
-  }, strayHooks?.length ?? 0);
+    return count + duplicateNames + orphanedMembers.length + looseWires.length;
+  }, orphanedHooks?.length ?? 0);
 }
 
-/** Takes back the edit that led from `before` to `after`, and keeps all that was done since. */
-export function revertEdit(now: Workflow, before: Workflow, after: Workflow): Workflow {
+/** Reverts the edit that led from `before` to `after`, and keeps all later edits. */
+export function revertEdit(current: Workflow, before: Workflow, after: Workflow): Workflow {
   const result = mergeValues(
-    { base: after, ours: now, theirs: before },
+    { base: after, ours: current, theirs: before },
     { conflict: refuse, reordered: refuse },
   ) as Workflow;
-  return brokenLinks(result) > Math.max(brokenLinks(now), brokenLinks(before)) ? refuse() : result;
+  return countBrokenLinks(result) > Math.max(countBrokenLinks(current), countBrokenLinks(before)) ? refuse() : result;
 }

@@ -22,23 +22,28 @@ function halvesOf(text: string, offset: number): [string, string] {
   return [head, tail];
 }
 
-type Marks = NodeOf<'prompt'>['verbatim'];
+type VerbatimLayout = NodeOf<'prompt'>['verbatim'];
 
 /** In an opened skill, the blank space at the cut is kept, so that a split between lines leaves the export as it is. */
-function marksOfHalves(
+function layoutOfHalves(
   { verbatim }: NodeOf<'prompt'>,
   text: string,
   head: string,
   tail: string,
-): Record<'first' | 'second', Marks> {
+): Record<'first' | 'second', VerbatimLayout> {
   if (!verbatim) return { first: undefined, second: undefined };
   const space = text.slice(head.length, text.length - tail.length);
   return { first: { ...verbatim, after: space.endsWith('\n') ? space : '\n' }, second: { after: verbatim.after } };
 }
 
+function labelOfSecondHalf(text: string, firstLabel: string | undefined): string | undefined {
+  const heading = /^#{1,6} +(.+)/.exec(text)?.[1];
+  if (heading) return excerpt(heading, 80);
+  return firstLabel && `${firstLabel.replace(/ \(continued\)$/, '')} (continued)`;
+}
 /**
- * Divides a prompt into two steps, one after the other. The work now ends with the second, so that one gives the result
- * that later steps use, and the hooks that ran after the step follow it. Either may fail.
+ * Splits a prompt into two consecutive steps. The second gives the result that later steps use, and takes over the
+ * hooks that ran after the step. Both keep the failure path.
  */
 export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: number, flowId?: FlowId): Workflow {
   const id = newId('prompt');
@@ -46,19 +51,16 @@ export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: 
   // A text field counts a CRLF as one character.
   const text = data.prompt.replace(/\r\n?/g, '\n');
   const [head, tail] = halvesOf(text, offset);
-  const heading = /^#{1,6} +(.+)/.exec(tail)?.[1];
-  const label = heading
-    ? excerpt(heading, 80)
-    : data.label && `${data.label.replace(/ \(continued\)$/, '')} (continued)`;
-  const { first: firstMarks, second: secondMarks } = marksOfHalves(node, text, head, tail);
+  const label = labelOfSecondHalf(tail, data.label);
+  const { first: firstLayout, second: secondLayout } = layoutOfHalves(node, text, head, tail);
   const second = patched<NodeOf<'prompt'>>(
     { id, type: 'prompt', name, position, data: patched(data, { label, prompt: tail }) },
-    { outputs, onFailure, phase, disabled, verbatim: secondMarks },
+    { outputs, onFailure, phase, disabled, verbatim: secondLayout },
   );
   const shortened = updateNode(
     updateNodeData(workflow, node.id, { prompt: head }, flowId),
     node.id,
-    { outputs: undefined, verbatim: firstMarks },
+    { outputs: undefined, verbatim: firstLayout },
     flowId,
   );
   const chained = addAfter(shortened, second, { from: node.id, fromPort: OUTPUT_PORT }, flowId);

@@ -10,17 +10,17 @@ import { envNamesIn, withEnvRenamed } from './command-env.ts';
 import { editFlow } from './flow.ts';
 import { updateNodeData } from './nodes.ts';
 
-/** A text that a step's author wrote, and where it stands in the step's data. */
+/** A text that a step's author wrote, and its path in the step's data. */
 export interface TextField {
   path: string[];
   text: string;
 }
 
-/** Written by the author too, though they hold no variables. */
+/** The author writes these fields too, but they cannot contain variables. */
 const PLAIN_TEXTS = ['label', 'description', 'command', 'text'];
 
 export function textFieldsOf(node: WorkflowNode): TextField[] {
-  // A kind says which texts it has by changing them.
+  // A kind exposes its texts only through `mapNodeText`, so this changes them all and looks for the differences.
   const changed = mapNodeText(node, (text) => `${text}.`).data;
   function differences(value: unknown, other: unknown, path: string[]): TextField[] {
     const isPlain = PLAIN_TEXTS.includes(path[0] ?? '') && path.length === 1;
@@ -48,7 +48,7 @@ export interface Search {
   matchCase: boolean;
 }
 
-const asPattern = (words: string): string => words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+const escapeRegExp = (words: string): string => words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 /** The environment variables that the step sets, if `path` leads to its command. */
 export function envNamesAt(node: WorkflowNode, path: string[]): string[] {
@@ -67,10 +67,12 @@ export function matchesIn(
   envNames: string[] = [],
 ): [from: number, to: number][] {
   if (!find) return [];
-  const variables = /\{\{|\}\}/.test(find) ? [] : findVariables(text).map(({ raw }) => asPattern(raw));
-  const envUses = envNames.filter((name) => name !== withoutDollar(find)).map((name) => `\\$\\{?${asPattern(name)}\\b`);
+  const variables = /\{\{|\}\}/.test(find) ? [] : findVariables(text).map(({ raw }) => escapeRegExp(raw));
+  const envUses = envNames
+    .filter((name) => name !== withoutDollar(find))
+    .map((name) => `\\$\\{?${escapeRegExp(name)}\\b`);
   const skipped = new Set([...variables, ...envUses]);
-  const pattern = new RegExp([...skipped, `(${asPattern(find)})`].join('|'), matchCase ? 'gu' : 'giu');
+  const pattern = new RegExp([...skipped, `(${escapeRegExp(find)})`].join('|'), matchCase ? 'gu' : 'giu');
   return [...text.matchAll(pattern)].flatMap(({ 1: found, index }) =>
     found ? [[index, index + found.length] as [number, number]] : [],
   );
@@ -87,7 +89,12 @@ export function replaced(text: string, search: Search, by: string, envNames?: st
 }
 
 /** Replacing the name of an environment variable that the step sets renames that variable. */
-function withEnvFollowing(node: WorkflowNode, replacedNode: WorkflowNode, { find }: Search, by: string): WorkflowNode {
+function withEnvNameReplaced(
+  node: WorkflowNode,
+  replacedNode: WorkflowNode,
+  { find }: Search,
+  by: string,
+): WorkflowNode {
   const script = commandOf(replacedNode);
   const [from, to] = [withoutDollar(find), withoutDollar(by)];
   // With `$NAME` replaced by plain text, the command just no longer uses the variable.
@@ -108,7 +115,7 @@ function replacedInField(node: WorkflowNode, { path, text }: TextField, search: 
   const next = replaced(text, search, by, envNames);
   if (next === text) return node;
   const result = withText(node, ['data', ...path], next);
-  return envNames.length > 0 ? withEnvFollowing(node, result, search, by) : result;
+  return envNames.length > 0 ? withEnvNameReplaced(node, result, search, by) : result;
 }
 
 /** Replaces in one text of one step. */

@@ -14,7 +14,10 @@ export function tidy(workflow: Workflow, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => ({ nodes: withLayout(flow, layOutFlow(flow)).nodes }));
 }
 
-/** Steps that were added with no wire wait in a column at the left. This gives those now connected a place in the flow. */
+/**
+ * Steps that were added with no wire wait in a column at the left. This moves those that are now connected into
+ * the flow.
+ */
 export function placeConnected(before: Workflow, after: Workflow): Workflow {
   return allFlows(after).reduce((result, { flowId }) => placeIn(result, findFlow(before, flowId), flowId), after);
 }
@@ -24,19 +27,19 @@ function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId):
   if (flow.connections === earlier?.connections) return workflow;
   const graph = buildGraph(flow);
   const { steps, incoming, loops } = runningOrder(graph);
-  const settled = new Set(earlier && runningOrder(buildGraph(earlier)).steps.map(({ id }) => id));
+  const alreadyConnected = new Set(earlier && runningOrder(buildGraph(earlier)).steps.map(({ id }) => id));
   const left = boundsOf(flow.nodes.map((node) => rectOf(flow, node))).x;
   const xOf = (id: string): number => rectOf(flow, nodeOf(flow, id)).x;
-  // So does an end that the flow has grown past while nothing led to it.
-  const waits = (node: WorkflowNode): boolean =>
+  // An end also needs a new place if the flow grew past it while nothing led to it.
+  const needsPlace = (node: WorkflowNode): boolean =>
     xOf(node.id) === left ||
     (isEnd(node) && (incoming.get(node.id) ?? []).some(({ from }) => xOf(from) >= xOf(node.id)));
   const waiting = new Set(
-    steps.filter((node) => !isStart(node) && !settled.has(node.id) && waits(node)).map(({ id }) => id),
+    steps.filter((node) => !isStart(node) && !alreadyConnected.has(node.id) && needsPlace(node)).map(({ id }) => id),
   );
   if (waiting.size === 0) return workflow;
-  // With no step that anybody has placed, there is no arrangement to keep.
-  if (!steps.some((node) => isStep(node) && settled.has(node.id))) return tidy(workflow, flowId);
+  // If no step was connected before, there is no arrangement to keep.
+  if (!steps.some((node) => isStep(node) && alreadyConnected.has(node.id))) return tidy(workflow, flowId);
 
   function placedAfter(id: string): string[] {
     const ahead = new Set([id]);
@@ -48,16 +51,15 @@ function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId):
   }
 
   return [...waiting].reduce((result, id) => {
-    const now = flowOf(result, flowId);
-    const spots = (incoming.get(id) ?? []).map(({ from, port }) => spotAfter(now, nodeOf(now, from), port));
-    const wanted = { ...rectOf(now, nodeOf(now, id)), ...spots.reduce((a, b) => (b.x > a.x ? b : a)) };
-    const nextX = Math.min(...placedAfter(id).map((next) => rectOf(now, nodeOf(now, next)).x));
-    // One step finds room below the others, which then need not move.
-    const roomy =
-      waiting.size === 1
-        ? result
-        : openGap(result, Math.max(nextX, wanted.x - STEP_GAP.x), wanted.x + wanted.width + STEP_GAP.x - nextX, flowId);
-    const placed = moveNodesTo(roomy, new Map([[id, freeSpot(flowOf(roomy, flowId), wanted)]]), flowId);
+    const current = flowOf(result, flowId);
+    const spots = (incoming.get(id) ?? []).map(({ from, port }) => spotAfter(current, nodeOf(current, from), port));
+    const wanted = { ...rectOf(current, nodeOf(current, id)), ...spots.reduce((a, b) => (b.x > a.x ? b : a)) };
+    const nextX = Math.min(...placedAfter(id).map((next) => rectOf(current, nodeOf(current, next)).x));
+    // A single step finds room below the others, so they need not move.
+    const gapX = Math.max(nextX, wanted.x - STEP_GAP.x);
+    const gapWidth = wanted.x + wanted.width + STEP_GAP.x - nextX;
+    const withRoom = waiting.size === 1 ? result : openGap(result, gapX, gapWidth, flowId);
+    const placed = moveNodesTo(withRoom, new Map([[id, freeSpot(flowOf(withRoom, flowId), wanted)]]), flowId);
     return editFlow(placed, flowId, (next) => ({
       nodes: amongNodes(
         next.nodes.filter((node) => node.id !== id),

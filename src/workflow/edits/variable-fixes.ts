@@ -19,10 +19,10 @@ function mapTextAt(workflow: Workflow, { hookId, nodeId, flowId }: Problem, chan
   }));
 }
 
-const NOT_OURS = ['VARIABLE_FREE', 'VARIABLE_UNKNOWN', 'VARIABLE_SYNTAX', 'HOOK_VARIABLE_UNAVAILABLE'] as const;
+const UNRESOLVED_CODES = ['VARIABLE_FREE', 'VARIABLE_UNKNOWN', 'VARIABLE_SYNTAX', 'HOOK_VARIABLE_UNAVAILABLE'] as const;
 
 const bracesOf = (problem: Problem): string | undefined =>
-  NOT_OURS.map((code) => paramsOf(problem, code)?.raw).find(Boolean);
+  UNRESOLVED_CODES.map((code) => paramsOf(problem, code)?.raw).find(Boolean);
 
 export const canKeepAsText = (problem: Problem): boolean => bracesOf(problem) !== undefined;
 
@@ -30,23 +30,28 @@ export const canKeepAsText = (problem: Problem): boolean => bracesOf(problem) !=
 export function keepAsText(workflow: Workflow, problem: Problem): Workflow {
   const raw = bracesOf(problem);
   if (raw === undefined) return workflow;
-  const [meant] = findVariables(raw);
+  const [target] = findVariables(raw);
   return mapTextAt(workflow, problem, (text) => {
-    if (meant) return replaceVariables(text, (one) => (one.path === meant.path ? asLiteral(one.raw) : one.raw));
-    // `{{inputs.city}` is also how a whole variable starts.
-    const wholes = findVariables(text).filter((one) => one.raw.startsWith(raw));
+    if (target)
+      return replaceVariables(text, (variable) =>
+        variable.path === target.path ? asLiteral(variable.raw) : variable.raw,
+      );
+    // An unclosed `{{inputs.city}` is also the start of a complete variable, which must be kept.
+    const completeVariables = findVariables(text).filter((variable) => variable.raw.startsWith(raw));
     return text.replaceAll(raw, (_, at: number) =>
-      wholes.some((one) => text.startsWith(one.raw, at)) ? raw : asLiteral(raw),
+      completeVariables.some((variable) => text.startsWith(variable.raw, at)) ? raw : asLiteral(raw),
     );
   });
 }
 
 export const canMarkOptional = (problem: Problem): boolean => paramsOf(problem, 'VARIABLE_NOT_RUN')?.sometimes === true;
 
-/** Lets a result that only some paths have be empty on the others. */
+/** Marks a variable as optional, so that it is empty on the paths where its step did not run. */
 export function markOptional(workflow: Workflow, problem: Problem): Workflow {
   const path = paramsOf(problem, 'VARIABLE_NOT_RUN')?.path;
   return mapTextAt(workflow, problem, (text) =>
-    replaceVariables(text, (one) => (one.path === path ? withPath({ ...one, optional: true }, path) : one.raw)),
+    replaceVariables(text, (variable) =>
+      variable.path === path ? withPath({ ...variable, optional: true }, path) : variable.raw,
+    ),
   );
 }

@@ -21,7 +21,7 @@ export const createWire = ({ from, to, fromPort }: WireEnds): Connection => ({
 
 const sameEnds = (a: WireEnds, b: WireEnds): boolean => a.from === b.from && a.fromPort === b.fromPort && a.to === b.to;
 
-/** Why a wire cannot be drawn, if it cannot. */
+/** Returns the reason why a wire cannot be drawn, or undefined if it can. */
 export function wireRefusal(flow: Flow, ends: WireEnds): string | undefined {
   const [from, to] = [nodeOf(flow, ends.from), nodeOf(flow, ends.to)];
   const ports = portsOf(from);
@@ -36,7 +36,7 @@ export function wireRefusal(flow: Flow, ends: WireEnds): string | undefined {
   return flow.connections.some((wire) => sameEnds(wire, ends)) ? 'These two are already connected.' : undefined;
 }
 
-function assertLegal(flow: Flow, ends: WireEnds): void {
+function assertAllowed(flow: Flow, ends: WireEnds): void {
   const refusal = wireRefusal(flow, ends);
   if (refusal) throw new UserError('invalid', refusal);
 }
@@ -48,7 +48,7 @@ export function connect(
   marks?: Pick<Connection, 'whenExhausted'>,
 ): Workflow {
   return editFlow(workflow, flowId, (flow) => {
-    assertLegal(flow, ends);
+    assertAllowed(flow, ends);
     return { connections: amongWires(flow.connections, [{ ...createWire(ends), ...marks }]) };
   });
 }
@@ -59,7 +59,7 @@ export function wireOf(flow: Flow, wireId: string): Connection {
   return wire;
 }
 
-/** Moves a wire's ends or bounds its loop. */
+/** Changes a wire's ends or its iteration limit. */
 export function updateWire(
   workflow: Workflow,
   wireId: string,
@@ -69,7 +69,7 @@ export function updateWire(
   return editFlow(workflow, flowId, (flow) => {
     const before = wireOf(flow, wireId);
     const after = patched<Connection>(before, patch);
-    if (!sameEnds(before, after)) assertLegal(flow, after);
+    if (!sameEnds(before, after)) assertAllowed(flow, after);
     return { connections: flow.connections.with(flow.connections.indexOf(before), after) };
   });
 }
@@ -82,34 +82,34 @@ export function removeWires(workflow: Workflow, wireIds: Iterable<string>, flowI
   }));
 }
 
-/** The port by which a step goes on when it is put between two others. */
+/** The port by which a step continues when it is put between two others. */
 export function onwardPort(node: WorkflowNode): string | undefined {
   const ports = portsOf(node);
   return (ports.find(({ role }) => role === 'next') ?? ports[0])?.id;
 }
 
-/** Leads a wire through a step. Its bound passes to the second half, unless another wire waits for it to be spent. */
+/** Inserts a step into a wire. The limit moves to the second half, unless a `whenExhausted` wire depends on it. */
 export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const { from, fromPort, to, maxIterations } = wireOf(flow, wireId);
   const port = onwardPort(nodeOf(flow, nodeId));
-  const keepsBound =
+  const keepsLimit =
     !port || flow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);
   const diverted = updateWire(
     workflow,
     wireId,
-    { to: nodeId, ...(!keepsBound && { maxIterations: undefined }) },
+    { to: nodeId, ...(!keepsLimit && { maxIterations: undefined }) },
     flowId,
   );
   if (!port) return diverted;
-  const onward = patched(createWire({ from: nodeId, fromPort: port, to }), keepsBound ? {} : { maxIterations });
+  const onward = patched(createWire({ from: nodeId, fromPort: port, to }), keepsLimit ? {} : { maxIterations });
   return editFlow(diverted, flowId, ({ connections }) => ({ connections: amongWires(connections, [onward]) }));
 }
 
-/** Joining each of many ways in to each of many ways out would bury the drawing in wires. */
+/** Connecting many incoming wires to many outgoing ones would fill the canvas with wires. */
 const MAX_BRIDGES = 100;
 
-/** Two wires as one. The tighter bound holds, and its wire's id goes with it. */
+/** Combines two consecutive wires. The result has the lower limit, and the id of the wire that had it. */
 function joined(first: Connection, second: Connection): Connection {
   const { id, maxIterations } = (second.maxIterations ?? Infinity) < (first.maxIterations ?? Infinity) ? second : first;
   return patched(first, {
@@ -120,14 +120,19 @@ function joined(first: Connection, second: Connection): Connection {
   });
 }
 
-/** No step may lead to itself. If that ends a loop, its way out for when it was spent becomes the way on. */
-function bridgesFrom(entry: Connection, ways: Connection[]): Connection[] {
-  const others = ways.filter(({ to }) => to !== entry.from);
-  const hasLoop = others.length === ways.length || others.some(({ maxIterations }) => maxIterations);
-  return others.map((way) => joined(entry, hasLoop ? way : { ...way, whenExhausted: undefined }));
+/**
+ * Connects `entry` to each exit, except back to its own step. If that removes a loop, the loop's `whenExhausted`
+ * wire becomes an ordinary one.
+ */
+function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
+  const others = exits.filter(({ to }) => to !== entry.from);
+  const hasLoop = others.length === exits.length || others.some(({ maxIterations }) => maxIterations);
+  return others.map((exit) => joined(entry, hasLoop ? exit : { ...exit, whenExhausted: undefined }));
 }
 
-/** The wires that a run is sure to take past a step that is gone. There are none where it chose among targets. */
+/**
+ * The wires that a run always takes after a removed step. There are none if the step chose among several targets.
+ */
 function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
   const isBody = ({ fromPort }: Connection): boolean => roles.get(fromPort) === 'each';
@@ -137,20 +142,24 @@ function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet
   return agree('fromPort') || agree('to') ? onward : [];
 }
 
-/** Removes nodes, and joins what led into them to what followed. A decision with several targets leaves a gap. */
+/**
+ * Removes nodes, and connects the steps before them to the steps after. A decision with several targets leaves a
+ * gap.
+ */
 export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flowId?: FlowId): Workflow {
   const removed = new Set(nodeIds);
   const flow = flowOf(workflow, flowId);
   const leaving = groupBy(flow.connections, ({ from }) => from);
 
-  /** Each way from a removed step to one that stays, as a single wire. */
-  function waysOut(nodeId: string): Connection[] {
+  /** Each path from a removed step to a remaining one, as a single wire. */
+  function exitsOf(nodeId: string): Connection[] {
     const past = (id: string): Connection[] => wiresPast(nodeOf(flow, id), leaving.get(id) ?? [], removed);
-    const ways = new Map(past(nodeId).map((wire) => [wire.to, wire]));
-    for (const [id, way] of ways) {
-      for (const next of removed.has(id) ? past(id) : []) if (!ways.has(next.to)) ways.set(next.to, joined(way, next));
+    const exits = new Map(past(nodeId).map((wire) => [wire.to, wire]));
+    for (const [id, exit] of exits) {
+      if (!removed.has(id)) continue;
+      for (const next of past(id)) if (!exits.has(next.to)) exits.set(next.to, joined(exit, next));
     }
-    return [...ways.values()].filter(({ to }) => !removed.has(to));
+    return [...exits.values()].filter(({ to }) => !removed.has(to));
   }
 
   const keyOf = ({ from, fromPort, to }: WireEnds): string => JSON.stringify([from, fromPort, to]);
@@ -158,9 +167,9 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
   const bridges = new Map<string, Connection>();
   const entries = flow.connections.filter(({ from, to }) => !removed.has(from) && removed.has(to));
   for (const [nodeId, wires] of groupBy(entries, ({ to }) => to)) {
-    const ways = waysOut(nodeId);
-    if (wires.length > 1 && ways.length > 1 && wires.length * ways.length > MAX_BRIDGES) continue;
-    for (const bridge of wires.flatMap((wire) => bridgesFrom(wire, ways))) {
+    const exits = exitsOf(nodeId);
+    if (wires.length > 1 && exits.length > 1 && wires.length * exits.length > MAX_BRIDGES) continue;
+    for (const bridge of wires.flatMap((wire) => bridgesFrom(wire, exits))) {
       if (present.has(keyOf(bridge))) continue;
       present.add(keyOf(bridge));
       const id = bridges.has(bridge.id) ? newId('wire') : bridge.id;

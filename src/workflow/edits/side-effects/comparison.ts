@@ -28,7 +28,7 @@ export function comparisonOf(before: Workflow, after: Workflow): Comparison {
   return { before, after, flows };
 }
 
-const standsAlike = (node: WorkflowNode, other: WorkflowNode | undefined): boolean =>
+const isSameForReferences = (node: WorkflowNode, other: WorkflowNode | undefined): boolean =>
   node === other ||
   (node.id === other?.id &&
     node.type === other.type &&
@@ -37,14 +37,18 @@ const standsAlike = (node: WorkflowNode, other: WorkflowNode | undefined): boole
     node.outputs === other.outputs &&
     subFlowIdOf(node) === subFlowIdOf(other));
 
-/** Whether all that can be referred to is as it was. Most edits are typing, and must not read a whole large workflow. */
+/**
+ * Whether everything that can be referred to is unchanged. Most edits are typing, which must stay fast in a large
+ * workflow.
+ */
 export function keepsNodes({ before, after, flows }: Comparison): boolean {
   return (
     before.inputs === after.inputs &&
     before.attachments === after.attachments &&
     flows.every(
       ({ was, now }) =>
-        was.nodes.length === now.nodes.length && was.nodes.every((node, index) => standsAlike(node, now.nodes[index])),
+        was.nodes.length === now.nodes.length &&
+        was.nodes.every((node, index) => isSameForReferences(node, now.nodes[index])),
     )
   );
 }
@@ -57,8 +61,8 @@ const MAX_NAMED = 4;
 export const quoted = (name: string | undefined): string => `"${excerpt(name ?? '', 60)}"`;
 
 export function listed(items: string[]): string {
-  const named =
-    items.length > MAX_NAMED ? [...items.slice(0, MAX_NAMED - 1), `${items.length - MAX_NAMED + 1} more`] : items;
+  const named = [...items];
+  if (items.length > MAX_NAMED) named.splice(MAX_NAMED - 1, Infinity, `${items.length - MAX_NAMED + 1} more`);
   return named.length > 1 ? `${named.slice(0, -1).join(', ')} and ${named.at(-1)}` : named.join('');
 }
 

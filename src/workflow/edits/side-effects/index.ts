@@ -17,8 +17,8 @@ const FINDERS = [
 ];
 
 /**
- * What an edit dropped or rewrote besides what was asked. It is read from the two documents, so no edit can forget to
- * tell: a change is a side effect when it follows from another, as a hook's removal does from its step's.
+ * Lists what an edit removed or rewrote besides what was asked, such as a hook that was removed with its step.
+ * It compares the two documents, so that no edit can forget to report a side effect.
  */
 export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
   const comparison = comparisonOf(before, after);

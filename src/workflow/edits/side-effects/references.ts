@@ -8,23 +8,23 @@ import { findVariables, type Variable } from '../../variables.ts';
 import { envNamesIn } from '../command-env.ts';
 import { type Comparison, type FlowPair, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
-/** A step or a hook, with its texts after the edit and, unless it is new, before it. */
-interface Holder {
+/** A step, a hook or the instructions, with its texts after the edit and, unless it is new, before it. */
+interface TextOwner {
   id: string;
   name: string;
   texts: string[];
   oldTexts: string[] | undefined;
 }
 
-/** What a variable stands for, as a key that a rename leaves alone. */
-type Meaning = (variable: Variable) => string | undefined;
+/** Returns what a variable refers to, as a key that does not change on a rename. */
+type ResolveTarget = (variable: Variable) => string | undefined;
 
-function meaningIn(workflow: Workflow, flow: Flow): Meaning {
+function targetResolver(workflow: Workflow, flow: Flow): ResolveTarget {
   const { isOurs, stepOf } = referencesIn(workflow, flow);
   return (variable) => (isOurs(variable) ? (stepOf(variable)?.id ?? variable.path) : undefined);
 }
 
-function holdersIn({ before, after }: Comparison, { was, now }: FlowPair): Holder[] {
+function textOwnersIn({ before, after }: Comparison, { was, now }: FlowPair): TextOwner[] {
   const oldHooks = new Map(before.mcpHooks?.map((hook) => [hook.id, textsOfHook(hook)]));
   const hooks = now === after ? (after.mcpHooks ?? []) : [];
   const instructions = {
@@ -52,17 +52,21 @@ function holdersIn({ before, after }: Comparison, { was, now }: FlowPair): Holde
 const variablesIn = (texts: string[]): Variable[] =>
   texts.flatMap(findVariables).filter(({ scope }) => scope !== 'free');
 
-/** For each variable that changed: how it was written, and what became of it. */
-function* changesIn({ texts, oldTexts }: Holder, meant: Meaning, means: Meaning): Iterable<[string, string]> {
+/** For each variable that changed, yields how it was written and what happened to it. */
+function* changesIn(
+  { texts, oldTexts }: TextOwner,
+  oldTarget: ResolveTarget,
+  newTarget: ResolveTarget,
+): Iterable<[string, string]> {
   const variables = variablesIn(texts);
   const old = variablesIn(oldTexts ?? []);
   for (const [index, variable] of variables.entries()) {
     const earlier = old.length === variables.length ? old[index] : variable;
     if (!oldTexts || !earlier) {
-      if (!means(variable) && !variable.afterDollar) yield [variable.raw, 'names nothing here'];
-    } else if (means(earlier) !== meant(earlier)) {
+      if (!newTarget(variable) && !variable.afterDollar) yield [variable.raw, 'refers to nothing here'];
+    } else if (newTarget(earlier) !== oldTarget(earlier)) {
       if (earlier.path !== variable.path) yield [earlier.raw, `is now ${variable.raw}`];
-      else if (!means(variable)) yield [variable.raw, 'names nothing now'];
+      else if (!newTarget(variable)) yield [variable.raw, 'refers to nothing now'];
       else if (variable.scope === 'steps') yield [variable.raw, 'now means the step that took this name'];
     }
   }
@@ -70,22 +74,27 @@ function* changesIn({ texts, oldTexts }: Holder, meant: Meaning, means: Meaning)
 
 export function* changedReferences(comparison: Comparison): Iterable<SideEffect> {
   for (const pair of comparison.flows) {
-    const [meant, means] = [meaningIn(comparison.before, pair.was), meaningIn(comparison.after, pair.now)];
-    const changes = holdersIn(comparison, pair).flatMap((holder) =>
-      Array.from(changesIn(holder, meant, means), ([raw, outcome]) => ({ holder, words: `${raw} ${outcome}` })),
+    const oldTarget = targetResolver(comparison.before, pair.was);
+    const newTarget = targetResolver(comparison.after, pair.now);
+    const changes = textOwnersIn(comparison, pair).flatMap((owner) =>
+      Array.from(changesIn(owner, oldTarget, newTarget), ([raw, outcome]) => ({ owner, words: `${raw} ${outcome}` })),
     );
     for (const [words, group] of groupBy(changes, (change) => change.words)) {
-      const holders = [...new Set(group.map(({ holder }) => holder))];
-      yield { message: `In ${namesOf(holders)}, ${words}.`, ids: idsOf(holders) };
+      const owners = [...new Set(group.map(({ owner }) => owner))];
+      yield { message: `In ${namesOf(owners)}, ${words}.`, ids: idsOf(owners) };
     }
   }
 }
 
-/** The shell takes a variable that is not set as empty, so no check would notice. */
+/**
+ * Reports environment variables that a command still uses but no longer sets. The shell would silently read them
+ * as empty.
+ */
 export function* unsetVariables({ flows }: Comparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
     for (const node of now.nodes.filter((one, index) => one !== was.nodes[index])) {
-      const [script, earlier] = [commandOf(node), findNode(was, node.id)];
+      const script = commandOf(node);
+      const earlier = findNode(was, node.id);
       if (!script || !earlier) continue;
       for (const name of Object.keys(commandOf(earlier)?.env ?? {})) {
         if (Object.hasOwn(script.env ?? {}, name) || !envNamesIn(script.command).includes(name)) continue;
@@ -98,7 +107,7 @@ export function* unsetVariables({ flows }: Comparison): Iterable<SideEffect> {
   }
 }
 
-/** Pasted steps bring the inputs and files that they use. */
+/** Reports the inputs and files that were added with pasted steps. */
 export function* broughtValues({ before, after }: Comparison): Iterable<SideEffect> {
   if (countNodes(after) <= countNodes(before)) return;
   for (const [key, noun] of [

@@ -7,7 +7,10 @@ function canMatch({ is }: Rule, expected: string, step: WorkflowNode): boolean {
   return labelsOf(step).some((label) => (is === 'contains' ? label.includes(expected) : label === expected));
 }
 
-/** A user may answer in their own words, so no check can call it an error when a rule names no option. */
+/**
+ * Reports rules that test for an option that was removed. Validation cannot, since a user may answer in their own
+ * words.
+ */
 export function* strandedRules({ after, flows }: Comparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
     const changedSteps = now.nodes.filter((node, index) => node !== was.nodes[index]);

@@ -13,7 +13,8 @@ const groupsInUse = ({ nodes }: Flow): Set<string | undefined> =>
 
 export function* changedHooks({ before, after }: Comparison): Iterable<SideEffect> {
   if (before.nodes === after.nodes || !(before.mcpHooks?.length || after.mcpHooks?.length)) return;
-  const [was, now] = [before, after].map(({ mcpHooks = [] }) => new Map(mcpHooks.map((hook) => [hook.id, hook])));
+  const oldHookIds = new Set(idsOf(before.mcpHooks ?? []));
+  const newHooks = new Map(after.mcpHooks?.map((hook) => [hook.id, hook]));
   const regrouped = after.nodes.filter((node) => {
     const earlier = findNode(before, node.id);
     return earlier && earlier.parentId !== node.parentId && isStep(node);
@@ -25,26 +26,26 @@ export function* changedHooks({ before, after }: Comparison): Iterable<SideEffec
   for (const hook of before.mcpHooks ?? []) {
     const step = findNode(before, hook.when.nodeId);
     if (!step) continue;
-    const later = now?.get(hook.id);
-    const home = findNode(after, later?.when.nodeId);
-    const told = (words: string): SideEffect => ({ message: `${theHook(hook)} ${words}.`, ids: [hook.id] });
+    const later = newHooks.get(hook.id);
+    const laterStep = findNode(after, later?.when.nodeId);
+    const report = (words: string): SideEffect => ({ message: `${theHook(hook)} ${words}.`, ids: [hook.id] });
     if (!findNode(after, step.id)) {
-      yield told(home ? `is now on ${quoted(home.name)}` : `was removed with ${quoted(step.name)}`);
-    } else if (home?.id === step.id) {
-      const [more, fewer] = [joined.get(step.id), left.get(step.id)];
-      if (more) yield told(`now covers ${namesOf(more)}`);
-      if (fewer) yield told(`no longer covers ${namesOf(fewer)}`);
-      else if (hadMembers.has(step.id) && !hasMembers.has(step.id)) yield told('is left on an empty group');
+      yield report(laterStep ? `is now on ${quoted(laterStep.name)}` : `was removed with ${quoted(step.name)}`);
+    } else if (laterStep?.id === step.id) {
+      const [addedMembers, removedMembers] = [joined.get(step.id), left.get(step.id)];
+      if (addedMembers) yield report(`now covers ${namesOf(addedMembers)}`);
+      if (removedMembers) yield report(`no longer covers ${namesOf(removedMembers)}`);
+      else if (hadMembers.has(step.id) && !hasMembers.has(step.id)) yield report('is left on an empty group');
     }
   }
   for (const hook of after.mcpHooks ?? []) {
     const step = findNode(after, hook.when.nodeId);
-    if (step && !was?.has(hook.id) && !findNode(before, step.id))
+    if (step && !oldHookIds.has(hook.id) && !findNode(before, step.id))
       yield { message: `${theHook(hook)} was added with ${quoted(step.name)}.`, ids: [hook.id] };
   }
 }
 
-/** Pasted steps land outside their group. This names each hook that then no longer covers them. */
+/** Pasted steps are placed outside their group. This names each hook that then no longer covers them. */
 export function groupHooksLeftBy(workflow: Workflow, nodeIds: ReadonlySet<string>): string[] {
   const leaving = workflow.nodes.filter((node) => nodeIds.has(node.id) && isStep(node));
   const byGroup = groupBy(leaving, ({ parentId }) => parentId);
@@ -55,7 +56,7 @@ export function groupHooksLeftBy(workflow: Workflow, nodeIds: ReadonlySet<string
   });
 }
 
-const inWords = (flow: Flow, { from, to }: Connection): string =>
+const describeEnds = (flow: Flow, { from, to }: Connection): string =>
   `from ${quoted(findNode(flow, from)?.name)} to ${quoted(findNode(flow, to)?.name)}`;
 
 function portOf(flow: Flow, { from, fromPort }: Connection): Port | undefined {
@@ -67,36 +68,37 @@ export function* changedWires({ before, after, flows }: Comparison): Iterable<Si
   const newFlows = flows.filter(({ was, now }) => was === before && now !== after).map(({ now }) => now);
   for (const { was, now } of flows) {
     if (was.connections === now.connections || newFlows.includes(now)) continue;
-    const homes = [now, ...(now === after ? newFlows : [])];
-    const byId = new Map(homes.flatMap(({ connections }) => connections).map((wire) => [wire.id, wire]));
+    const currentFlows = [now, ...(now === after ? newFlows : [])];
+    const byId = new Map(currentFlows.flatMap(({ connections }) => connections).map((wire) => [wire.id, wire]));
     const oldIds = new Set(idsOf(was.connections));
-    const newBounds = new Set(
+    const newLimits = new Set(
       now.connections.flatMap(({ id, maxIterations }) => (oldIds.has(id) ? [] : maxIterations)),
     );
     const linked = new Set(now.connections.flatMap((wire) => (wire.whenExhausted ? [] : `${wire.from} ${wire.to}`)));
-    const givingUp = new Set(now.connections.flatMap(({ to, whenExhausted }) => (whenExhausted ? to : [])));
-    const exists = (id: string): boolean => homes.some((flow) => findNode(flow, id));
+    const targetsAtLimit = new Set(now.connections.flatMap(({ to, whenExhausted }) => (whenExhausted ? to : [])));
+    const exists = (id: string): boolean => currentFlows.some((flow) => findNode(flow, id));
     for (const wire of was.connections) {
       const later = byId.get(wire.id);
       if (later === wire) continue;
-      const told = (subject: string, outcome: string): SideEffect => ({
-        message: `${subject} ${inWords(was, wire)} ${outcome}.`,
+      const report = (subject: string, outcome: string): SideEffect => ({
+        message: `${subject} ${describeEnds(was, wire)} ${outcome}.`,
         ids: [wire.id],
       });
       const port = portOf(was, wire);
       const keepsEnds = findNode(now, wire.from) && findNode(now, wire.to);
       const losesPort = keepsEnds && port && !portOf(now, wire);
       if (losesPort && !later && !linked.has(`${wire.from} ${wire.to}`))
-        yield told('The wire', `was removed with its port${port.label ? ` ${quoted(port.label)}` : ''}`);
+        yield report('The wire', `was removed with its port${port.label ? ` ${quoted(port.label)}` : ''}`);
       if (!exists(wire.from) && exists(wire.to)) {
-        if (port && isFailure(port)) yield told('The failure path', 'was removed');
-        else if (wire.whenExhausted && !givingUp.has(wire.to))
-          yield told('The way out of the spent loop', 'was removed');
+        if (port && isFailure(port)) yield report('The failure path', 'was removed');
+        else if (wire.whenExhausted && !targetsAtLimit.has(wire.to))
+          yield report('The exit for when the limit is reached', 'was removed');
       }
       if (wire.maxIterations === undefined || (keepsEnds && !losesPort)) continue;
       const limit = `The limit of ${wire.maxIterations} on the wire`;
-      if (later?.maxIterations !== wire.maxIterations) yield told(limit, 'was removed');
-      else if (newBounds.has(wire.maxIterations)) yield told(limit, 'is now on several wires, each counted apart');
+      if (later?.maxIterations !== wire.maxIterations) yield report(limit, 'was removed');
+      else if (newLimits.has(wire.maxIterations))
+        yield report(limit, 'is now on several wires, each counted separately');
     }
   }
 }
@@ -107,11 +109,11 @@ export function* changedSubFlows({ before, after }: Comparison): Iterable<SideEf
   const remaining = new Set(idsOf(after.subAgentFlows ?? []));
   for (const { id, name } of before.subAgentFlows) {
     const callers = now.get(id) ?? [];
-    const told = (words: string): SideEffect => ({ message: `The sub-flow ${quoted(name)} ${words}.`, ids: [id] });
+    const report = (words: string): SideEffect => ({ message: `The sub-flow ${quoted(name)} ${words}.`, ids: [id] });
     if (callers.length === 0 && was.has(id)) {
-      yield told(remaining.has(id) ? 'is kept, but no step runs it now' : 'was removed with the step that ran it');
+      yield report(remaining.has(id) ? 'is kept, but no step runs it now' : 'was removed with the step that ran it');
     } else if (callers.length > Math.max(1, was.get(id)?.length ?? 0)) {
-      yield told(`is shared by ${namesOf(callers)}, so a change to it reaches each`);
+      yield report(`is shared by ${namesOf(callers)}, so a change to it affects all of them`);
     }
   }
 }
@@ -131,7 +133,7 @@ export function* changedKinds({ flows }: Comparison): Iterable<SideEffect> {
   }
 }
 
-/** A group hands its phase, and being disabled, to its members. */
+/** Reports changes to the phase and the disabled state that members inherit from their group. */
 export function* changedInheritance({ flows }: Comparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
     if (was.nodes === now.nodes) continue;
