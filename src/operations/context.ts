@@ -4,7 +4,7 @@ import { type ContextOutcome, writeContext } from '../project/exports/context.ts
 import { resolveInside } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
-import { spellingsOf } from '../secrets/mask.ts';
+import { spellingsIn } from '../secrets/spellings.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { assertNoSecrets, secretsIn } from '../workflow/secrets.ts';
@@ -35,7 +35,7 @@ export function compileContext(
   const known = knownSecrets(root);
   // The section quotes only parts of a workflow, so a secret elsewhere in it is no obstacle.
   const isQuoted = (workflow: Workflow): boolean =>
-    secretsIn(workflow, known).some(({ value }) => spellingsOf(value).some((text) => section.includes(text)));
+    secretsIn(workflow, known).some(({ value }) => spellingsIn(section, [value]).length > 0);
   const leaking = workflows.find(isQuoted);
   if (leaking) assertNoSecrets(leaking, known, `CONTEXT.md would get a secret from "${leaking.name}".`);
   return { section, skipped };

@@ -2,18 +2,17 @@
 import type { Repair } from '../import/index.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
 import { readAttachments, textIn } from '../project/attachments.ts';
-import { withheldValues, withhold } from '../project/withheld.ts';
-import { findSecrets, isDistinctive } from '../secrets/find.ts';
-import { spellingsOf } from '../secrets/mask.ts';
+import { withheldInProject, withhold } from '../project/withheld.ts';
+import { findSecrets, findSecretsInBytes, isDistinctive } from '../secrets/find.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { projectSecretProblems } from '../workflow/secrets.ts';
 
-/** The secrets of the user's configs, sign-ins and environment, and those that were kept out of a workflow before. */
+/** The secrets of the user's configs, sign-ins and environment, and those that are kept out of the project's workflows. */
 export function knownSecrets(root: string): string[] {
   const configured = configuredSecrets(root).filter(({ certain }) => certain);
-  const values = [...configured.map(({ value }) => value), ...withheldValues().values()];
-  return [...new Set(values.filter(isDistinctive).flatMap(spellingsOf))];
+  const values = [...configured.map(({ value }) => value), ...withheldInProject(root)];
+  return [...new Set(values.filter(isDistinctive))];
 }
 
 /** Call this on each workflow that is about to be written into the project. */
@@ -33,7 +32,8 @@ export function separateSecretFiles<Copy extends { path: string; bytes: Uint8Arr
   const copies: Copy[] = [];
   const leftOut: Repair[] = [];
   for (const file of files) {
-    const [secret] = findSecrets(textIn(file.bytes) ?? '', { known });
+    const text = textIn(file.bytes);
+    const [secret] = text === undefined ? findSecretsInBytes(file.bytes, known) : findSecrets(text, { known });
     if (secret) {
       const message = `${file.path} was not copied into the project, because it seems to hold ${secret.kind}. Copy it there without the secret, or detach it.`;
       leftOut.push({ code: 'FILE_ATTACHED', message });

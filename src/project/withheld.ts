@@ -1,20 +1,46 @@
 // Secrets that were typed into a workflow. The workflow's file holds a mark for each, and the data folder its value.
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
 import { mapTexts, replaceSecrets } from '../secrets/json.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import { secretsIn } from '../workflow/secrets.ts';
 import { dataPath, writeData } from './data-folder.ts';
 import { statsOf } from './paths.ts';
+import { filesIn, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const FOLDER = 'withheld';
 
 /** The values, by their marks. */
-export function withheldValues(): Map<string, string> {
+function withheldValues(): Map<string, string> {
   const names = statsOf(dataPath(FOLDER))?.isDirectory() ? readdirSync(dataPath(FOLDER)) : [];
   const marks = names.filter((name) => name.match(WITHHELD_MARK)?.[0] === name);
   return new Map(marks.map((mark) => [mark, readFileSync(dataPath(FOLDER, mark), 'utf8')]));
+}
+
+function marksIn(path: string): string[] {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES
+      ? (readFileSync(path, 'utf8').match(WITHHELD_MARK) ?? [])
+      : [];
+  } catch {
+    // A workflow that cannot be read is reported where it is listed, and must not stop work on the others.
+    return [];
+  }
+}
+
+/**
+ * The values whose marks the project's workflows hold now. The others no longer count as secrets: they include every
+ * false alarm, and each stage of a value that was typed slowly.
+ */
+export function withheldInProject(root: string): string[] {
+  const values = withheldValues();
+  if (values.size === 0) return [];
+  const marks = filesIn(root, WORKFLOWS_FOLDER).flatMap((file) => marksIn(join(root, file)));
+  return marks.flatMap((mark) => values.get(mark) ?? []);
 }
 
 /** The workflow with a mark for each secret. A value is stored before its mark is used, so nothing typed is lost. */

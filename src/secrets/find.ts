@@ -2,7 +2,16 @@
 // than masking does.
 import { isPath, looksRandom, readsAsSetting } from './harmless.ts';
 import { COMMON_WORDS, isSecretName, toVariableName } from './names.ts';
-import { bearerTokensIn, loginsIn, secretAssignmentsIn, type Token, tokensIn } from './shapes.ts';
+import {
+  bearerTokensIn,
+  encodedTokensIn,
+  loginsIn,
+  secretAssignmentsIn,
+  type Token,
+  tokensIn,
+  unfinishedTokensIn,
+} from './shapes.ts';
+import { patternOf, spellingsIn } from './spellings.ts';
 
 export type FoundSecret = Token;
 
@@ -88,29 +97,38 @@ export interface SearchOptions {
   field?: string;
 }
 
+const finishedTokensIn = (text: string): FoundSecret[] =>
+  tokensIn(text).filter(({ value }) => !SAMPLE.test(value.slice(0, 80)));
+
+function knownSecretsIn(text: string, known: readonly string[]): FoundSecret[] {
+  // A password may be a word that is also part of a mark.
+  const unmarked = text.replace(WITHHELD_MARK, '\0');
+  const kind = 'a secret that is stored on this computer';
+  return spellingsIn(unmarked, known).map((value) => ({ value, kind, variable: 'SECRET' }));
+}
+
+/** The secrets in a file that is not text. Its bytes could pass for a name or a login by chance, so those do not count. */
+export function findSecretsInBytes(bytes: Uint8Array, known: readonly string[]): FoundSecret[] {
+  const text = new TextDecoder().decode(bytes);
+  return [...finishedTokensIn(text), ...knownSecretsIn(text, known)];
+}
+
 /** The secrets in a text. One that lies only inside a longer one is not listed. */
 export function findSecrets(text: string, { known = [], field }: SearchOptions = {}): FoundSecret[] {
   if (text.length < 6) return [];
   const found = [
-    ...tokensIn(text).filter(({ value }) => !SAMPLE.test(value.slice(0, 80))),
+    ...finishedTokensIn(text),
+    ...unfinishedTokensIn(text).filter(({ value }) => !SAMPLE.test(value)),
+    ...encodedTokensIn(text, finishedTokensIn),
     ...passwordsIn(text),
     ...namedSecretsIn(text),
   ];
   if (found.length === 0 && field && isSecretField(field, text)) found.push(named(field, text));
-  for (const value of known) {
-    if (text.includes(value))
-      found.push({ value, kind: 'a secret that is stored on this computer', variable: 'SECRET' });
-  }
+  found.push(...knownSecretsIn(text, known));
   if (found.length < 2) return found;
   const byValue = new Map(found.toReversed().map((secret) => [secret.value, secret]));
   const outermost = new Set(text.match(patternOf(byValue.keys())));
   return [...outermost].flatMap((value) => byValue.get(value) ?? []);
-}
-
-/** Matches any of the texts, and prefers the longest. */
-export function patternOf(texts: Iterable<string>): RegExp {
-  const longestFirst = [...new Set(texts)].sort((a, b) => b.length - a.length);
-  return new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
 }
 
 /** Tells one value from another. At 32 bits (FNV-1a), it is too short to give a token away. */

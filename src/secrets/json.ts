@@ -1,5 +1,6 @@
-import { type FoundSecret, findSecrets, isDistinctive, patternOf } from './find.ts';
+import { type FoundSecret, findSecrets, isDistinctive } from './find.ts';
 import { looksRandom } from './harmless.ts';
+import { patternOf } from './spellings.ts';
 
 export type JsonPath = (string | number)[];
 
@@ -68,7 +69,7 @@ export function findSecretsInJson(whole: unknown, known: readonly string[] = [])
   const described = new Map(first.toReversed().map(({ path, ...secret }) => [secret.value, secret]));
   // A config often selects one of a tool's own choices, which does not make that choice a secret.
   const isChoice = (value: string): boolean => choices.has(value) && !looksRandom(value);
-  return search([...described.keys()].filter((value) => isDistinctive(value) || known.includes(value)))
+  return search([...new Set([...[...described.keys()].filter(isDistinctive), ...known])])
     .filter(({ value }) => !isChoice(value))
     .map((secret) => ({ ...secret, ...described.get(secret.value) }));
 }

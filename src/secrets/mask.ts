@@ -1,8 +1,8 @@
 // Masking is for what is shown or logged. A wrong mask costs little, so it hides all that may be a secret.
-import { patternOf } from './find.ts';
 import { looksRandom, readsAsSetting } from './harmless.ts';
 import { COMMON_WORDS, isSecretName, namesSecret } from './names.ts';
 import { bearerTokensIn, loginsIn, secretAssignmentsIn, tokensIn } from './shapes.ts';
+import { patternOfSpellings } from './spellings.ts';
 
 /** `certain` is false for a value that nothing marks as a secret, but that does not read as a setting either. */
 export interface Secret {
@@ -92,16 +92,8 @@ export function secretsInValues(values: Record<string, string | null | undefined
   });
 }
 
-/** A secret as it is, written into JSON or a URL, and spread over lines. */
-export function spellingsOf(value: string): string[] {
-  // The round trip replaces half a surrogate pair, on which `encodeURIComponent` would throw.
-  const wellFormed = new TextDecoder().decode(new TextEncoder().encode(value));
-  const longLines = value.split(/\r?\n/).filter((line) => line.length >= 16 && !line.startsWith('-----'));
-  return [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(wellFormed), ...longLines];
-}
-
 export function masker(secrets: Secret[], hide: (secret: string) => string = () => MASK): (text: string) => string {
   if (secrets.length === 0) return (text) => text;
-  const pattern = patternOf(secrets.flatMap(({ value }) => spellingsOf(value)));
+  const pattern = patternOfSpellings(secrets.map(({ value }) => value));
   return (text) => text.replace(pattern, (secret) => hide(secret));
 }

@@ -1,8 +1,9 @@
 // `.mcp.json` is usually in git, so a secret that is typed into a server's entry becomes a variable.
-import { isDistinctive, isStandIn, patternOf } from './find.ts';
+import { isDistinctive, isStandIn } from './find.ts';
 import { findSecretsInJson, mapTexts } from './json.ts';
 import { secretsInArguments, secretsInConnection, secretsInValues } from './mask.ts';
 import { toVariableName } from './names.ts';
+import { patternOf } from './spellings.ts';
 
 interface Entry {
   command?: string;

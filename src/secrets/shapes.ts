@@ -64,6 +64,36 @@ export function tokensIn(text: string): Token[] {
   });
 }
 
+/** Only prefixes that start nothing but tokens. A sample that is cut short with dots does not match. */
+const TOKEN_START =
+  /\b(?:gh[pousr]_|github_pat_|glpat-|sk-ant-(?:\w{5,7}-)?|sk-proj-|[sr]k_live_|xox[a-z]-[\d-]*|AIza|npm_|hf_|ntn_|sbp_|lin_api_)([A-Za-z\d]{8,})[\w-]*(?![\w…-]|\.\.)/g;
+
+/** Tokens that are too short for their shape. An autosave sees one while it is being typed. */
+export function unfinishedTokensIn(text: string): Token[] {
+  const hasRandomPart = ([, part = '']: RegExpMatchArray): boolean =>
+    [/\d/, /[a-z]/, /[A-Z]/].every((characters) => characters.test(part)) && !/123|abc/i.test(part);
+  return [...text.matchAll(TOKEN_START)]
+    .filter(hasRandomPart)
+    .map(([value]) => ({ value, kind: 'the start of a token', variable: 'AUTH_TOKEN' }));
+}
+
+/** Longer words are pictures and other files. */
+const BASE64_WORD = /(?<![\w+/-])[\w+/-]{26,8000}(?![\w+/-])={0,2}/g;
+
+function decodeBase64(word: string): string {
+  const digits = word.replaceAll('=', '').replaceAll('-', '+').replaceAll('_', '/');
+  // A single digit after the last group of four is not valid, and `atob` would throw.
+  return atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
+}
+
+/** The words in base64 that hold a token, as `search` finds it. */
+export function encodedTokensIn(text: string, search: (decoded: string) => Token[]): Token[] {
+  return (text.match(BASE64_WORD) ?? []).flatMap((word) => {
+    const [token] = search(decodeBase64(word));
+    return token ? [{ ...token, value: word, kind: `${token.kind} in base64` }] : [];
+  });
+}
+
 export interface Login {
   user: string;
   password: string;

@@ -1,8 +1,9 @@
 // Finds the secrets in a workflow and its attached files, and reports them as problems.
 
-import { findSecrets, fingerprintOf, patternOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
+import { findSecrets, findSecretsInBytes, fingerprintOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
 import { hintOf } from '../secrets/hint.ts';
 import { findSecretsInJson, type JsonPath, mapTexts, type PlacedSecret } from '../secrets/json.ts';
+import { patternOf, spellingsIn } from '../secrets/spellings.ts';
 import type { Flow, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
 import { titleOf } from './node.ts';
@@ -77,7 +78,7 @@ export const withSecretProblems = (workflow: Workflow, other: Problem[]): Proble
   withoutSecrets([...problemsOf(workflow, secretsIn(workflow)), ...withheldProblems(workflow), ...other]);
 
 /** By the attachment's name. A file that is binary or unreadable has no text. */
-type AttachedTexts = Record<string, { text?: string } | { cause: string }>;
+type AttachedTexts = Record<string, { text?: string; bytes?: Uint8Array } | { cause: string }>;
 
 /** What the validator cannot see: values that are `known` to be secret, and the secrets in attached files. */
 export function projectSecretProblems(
@@ -86,8 +87,10 @@ export function projectSecretProblems(
   known: readonly string[],
 ): Problem[] {
   const inFiles = Object.entries(attached).flatMap(([name, file]) => {
-    const text = ('text' in file && file.text) || '';
-    const secrets = findSecrets(text, { known }).filter(({ value }) => !isMarkedNotSecret(workflow, value));
+    if ('cause' in file) return [];
+    const { text = '', bytes } = file;
+    const found = bytes && !text ? findSecretsInBytes(bytes, known) : findSecrets(text, { known });
+    const secrets = found.filter(({ value }) => !isMarkedNotSecret(workflow, value));
     // One file may hold thousands, and the remedy is then the same for all.
     return secrets.slice(0, 10).map(({ value, kind }) => {
       const line = text.slice(0, text.indexOf(value)).split('\n').length;
@@ -97,13 +100,20 @@ export function projectSecretProblems(
   return withoutSecrets([...problemsOf(workflow, onlyKnown(workflow, known)), ...inFiles]);
 }
 
+function allTextOf(workflow: Workflow): string {
+  const texts: string[] = [];
+  mapTexts(workflow, (text) => {
+    texts.push(text);
+    return text;
+  });
+  return texts.join('\n');
+}
+
 function onlyKnown(workflow: Workflow, known: readonly string[]): PlacedSecret[] {
-  const json = known.length > 0 ? JSON.stringify(workflow) : '';
-  const present = known.filter((value) => json.includes(JSON.stringify(value).slice(1, -1)));
-  if (present.length === 0) return [];
+  if (known.length === 0 || spellingsIn(allTextOf(workflow), known).length === 0) return [];
   const keyOf = ({ value, path }: PlacedSecret): string => JSON.stringify([value, path]);
   const reported = new Set(secretsIn(workflow).map(keyOf));
-  return secretsIn(workflow, present).filter((secret) => !reported.has(keyOf(secret)));
+  return secretsIn(workflow, known).filter((secret) => !reported.has(keyOf(secret)));
 }
 
 /** Throws if the workflow holds a secret. `refusal` is a sentence that says what was not done. */

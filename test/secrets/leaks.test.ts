@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write their variables this way
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
@@ -331,4 +331,50 @@ it('a variable that has another value is not reused, and the user can have an en
     one: { command: 'node', env: { SERVICE_TOKEN: '${SERVICE_TOKEN_2}' } },
     two: entry,
   });
+});
+
+it('no autosave of a token that is typed slowly holds more than its first few characters', async () => {
+  const key = noise(32, 5);
+  configure({ WEATHER_API_KEY: key });
+  let { file, revision } = await createDocument(project.root, plain());
+  for (const [secret, safeLength] of [
+    [TOKEN, 12],
+    [key, 16],
+  ] as const) {
+    for (let length = safeLength; length <= secret.length; length += 3) {
+      const workflow = withStep('prompt', { prompt: `Use ${secret.slice(0, length)}` });
+      ({ revision } = await saveDocument(project.root, { file, workflow, baseRevision: revision }));
+      expect(project.readJson(file).nodes[1].data.prompt).toMatch(/^Use runsheet-withheld-\w+$/);
+    }
+  }
+});
+
+it('a withheld value is a secret only while the project holds its mark', async () => {
+  const typed = mcpStep({ parameterValues: { secret: 'production' } });
+  const other = withStep('prompt', { prompt: 'Deploy to production.' });
+  const { file, revision } = await createDocument(project.root, typed);
+  expect(findProjectSecrets(project.root, other)).toHaveLength(1);
+  await saveDocument(project.root, { file, workflow: markNotSecret(typed, 'production'), baseRevision: revision });
+  expect(findProjectSecrets(project.root, other)).toEqual([]);
+});
+
+it('a token in an attached file that is not text stops the export', async () => {
+  writeFileSync(join(project.root, 'cache.db'), Buffer.concat([Buffer.from([0, 0xff, 0, 0xc3]), Buffer.from(TOKEN)]));
+  const workflow = plain({ attachments: [{ name: 'cache', path: 'cache.db' }] });
+  await expect(exportAs('claude-skill', workflow)).rejects.toThrow('SECRET_IN_ATTACHMENT');
+});
+
+it('an opened skill with a token comes back byte for byte once the token is marked as not secret', async () => {
+  const path = '.claude/skills/deploy/SKILL.md';
+  const skill = `---\r\nname: deploy\r\ndescription:  'Uses ${TOKEN}'\r\n---\r\n\r\n## Log in\r\n\r\n* With ${TOKEN}  \r\n\r\n## Ship\r\nNow.`;
+  project.write(path, skill);
+  const { file } = await importSkill(project.root, path);
+  expect(project.read(file)).not.toContain(TOKEN);
+  const { workflow } = openDocument(project.root, file);
+  await expect(exportAs('claude-skill', workflow, file)).rejects.toThrow('SECRET_FOUND');
+  expect(project.read(path)).toBe(skill);
+
+  rmSync(join(project.root, path));
+  await exportAs('claude-skill', markNotSecret(workflow, TOKEN), file);
+  expect(project.read(path)).toBe(skill);
 });

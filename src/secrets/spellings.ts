@@ -1,0 +1,83 @@
+// Recognises a known value also where it is escaped or encoded.
+import { readsAsSetting } from './harmless.ts';
+
+const MIN_ENCODED_LENGTH = 8;
+const MIN_LINE_LENGTH = 16;
+/** A regular expression cannot hold the escapes of a text of any length. */
+const MAX_ESCAPED_LENGTH = 2000;
+
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
+const bytesOf = (text: string): number[] => [...new TextEncoder().encode(text)];
+
+/** Matches any of the texts exactly, and prefers the longest. */
+export function patternOf(texts: Iterable<string>): RegExp {
+  return new RegExp(longestFirst(texts).map(literal).join('|'), 'g');
+}
+
+function hexPattern(code: number, digits: number): string {
+  const hex = code.toString(16).padStart(digits, '0');
+  return hex.replace(/[a-f]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+}
+
+/** Programs differ in which characters they escape, so each character may be written in any of these ways. */
+function characterPattern(character: string): string {
+  const percentEncoded = bytesOf(character).map((byte) => `%(?:25)?${hexPattern(byte, 2)}`);
+  const unicodeEscaped = character.split('').map((unit) => `\\\\u${hexPattern(unit.charCodeAt(0), 4)}`);
+  const afterBackslash = JSON.stringify(character).at(-2) ?? '';
+  const forms = [
+    percentEncoded.join(''),
+    unicodeEscaped.join(''),
+    `\\\\${literal(afterBackslash)}`,
+    literal(character),
+  ];
+  if (character === ' ') forms.push('\\+');
+  return `(?:${forms.join('|')})`;
+}
+
+const escapedPattern = (value: string): string => value.replace(/[^A-Za-z\d]/gu, characterPattern);
+
+/** Base64 writes three bytes at a time, so a value has three forms, depending on how many bytes come before it. */
+function base64Patterns(value: string): string[] {
+  const binary = String.fromCharCode(...bytesOf(value));
+  return [0, 1, 2].map((offset) => {
+    const bits = (offset + binary.length) * 8;
+    const encoded = btoa('\0'.repeat(offset) + binary);
+    // A character at either end may also hold bits of a neighbouring byte.
+    const own = encoded.slice(Math.ceil((offset * 8) / 6), Math.floor(bits / 6));
+    const pattern = own.replaceAll('+', '(?:[+-]|%2B)').replaceAll('/', '(?:[/_]|%2F)');
+    return bits % 6 === 0 ? pattern : `${pattern}[\\w+/-]?={0,2}`;
+  });
+}
+
+/** The first half of a key, which is what a file would get while the key is being typed. */
+function startPatterns(value: string): string[] {
+  const start = value.slice(0, Math.max(MIN_ENCODED_LENGTH, value.length / 2));
+  const isKey = /^[\w-]{12,}$/.test(value) && !readsAsSetting(start) && /\d|[a-z][A-Z]/.test(start);
+  return isKey ? [`${start}[\\w-]*`] : [];
+}
+
+/** A key that has several lines is often quoted one line at a time. */
+const longLinesOf = (value: string): string[] =>
+  value.split(/\r?\n/).filter((line) => line.length >= MIN_LINE_LENGTH && !line.startsWith('-----'));
+
+/** Matches any of the values: as it is, escaped for JSON, a URL or a shell, in base64, or cut short. */
+export function patternOfSpellings(values: readonly string[]): RegExp {
+  const texts = longestFirst([...values, ...values.flatMap(longLinesOf)]);
+  const whole = texts.flatMap((text) => {
+    if (text.length > MAX_ESCAPED_LENGTH) return [literal(text), literal(JSON.stringify(text).slice(1, -1))];
+    return text.length < MIN_ENCODED_LENGTH ? [escapedPattern(text)] : [escapedPattern(text), ...base64Patterns(text)];
+  });
+  return new RegExp([...whole, ...texts.flatMap(startPatterns)].join('|'), 'g');
+}
+
+/** One search asks about thousands of texts with the same list. */
+const patterns = new WeakMap<readonly string[], RegExp>();
+
+/** Each different way in which the text writes one of the values. */
+export function spellingsIn(text: string, values: readonly string[]): string[] {
+  if (values.length === 0) return [];
+  const pattern = patterns.get(values) ?? patternOfSpellings(values);
+  patterns.set(values, pattern);
+  return [...new Set(text.match(pattern))];
+}
