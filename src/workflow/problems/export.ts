@@ -80,7 +80,7 @@ export const EXPORT_PROBLEMS = {
   ),
   'EXPORT_HIDDEN.own': warning<{ name: string; path: string }>(
     ({ name, path }) =>
-      `/${name} runs ${path}, an earlier export as a skill, which hides this command. Delete its folder, or export as a skill.`,
+      `/${name} runs ${path}, an earlier export as a skill, which hides this command. Delete its folder and its record in .runsheet/exports, or export as a skill.`,
   ),
   EXPORT_DESCRIPTION_LEFT_OUT: warning<{ tools: string[] }>(
     ({ tools }) =>
