@@ -20,8 +20,12 @@ async function formatCode(code: string, parser: string): Promise<string> {
   return format(code, { parser, plugins, objectWrap: 'collapse' }).catch(() => code);
 }
 
+const lettersOf = (text: string): string => text.replace(/\P{L}+/gu, '').toLowerCase();
+
 export async function isSameButForFormatting(path: string, one: string, other: string): Promise<boolean> {
   const extension = posix.extname(path).slice(1);
+  // Parsing long markdown is slow, and nearly every real edit already shows in the letters.
+  if (extension === 'md' && lettersOf(one) !== lettersOf(other)) return false;
   const areSame = (normalize: NormalizeCode): boolean =>
     JSON.stringify(contentOf(extension, one, normalize)) === JSON.stringify(contentOf(extension, other, normalize));
 
