@@ -61,22 +61,22 @@ test('a for-each gets its body from its port, and offers its item only there', a
   await expect(offered(page)).toHaveText(['files.style', 'steps.files']);
 });
 
-test('a step gets a failure port, and a spent loop a way on', async ({ page, project }) => {
+test('a step gets a failure port, and a loop gets a wire for its limit', async ({ page, project }) => {
   const looping = workflowOf('start>ask fix>ask ask.yes>end ask.no>fix', [decision('ask')]);
   const { saved } = await project.open(looping);
   await card(page, 'fix').click();
   await page.getByText('Result fields and failure').click();
-  await page.getByLabel('Go another way if it fails').check();
+  await page.getByLabel('Take another path if it fails').check();
   await expect(card(page, 'fix')).toContainText('Failed');
 
   await card(page, 'ask').click();
   await button(page, 'Wire to fix').click();
   await page.getByLabel('Repeat at most').fill('2');
-  await page.getByLabel('Once it is spent').selectOption('Go to end');
+  await page.getByLabel('When the limit is reached').selectOption('Go to end');
   await expect
     .poll(() => saved().connections.filter(({ whenExhausted }) => whenExhausted))
     .toMatchObject([{ from: 'ask', fromPort: 'no', to: 'end' }]);
-  await page.getByLabel('Once it is spent').selectOption('No other way');
+  await page.getByLabel('When the limit is reached').selectOption('No other step');
   await expectWires(saved, 'start>ask fix>ask ask.yes>end ask.no>fix');
 });
 

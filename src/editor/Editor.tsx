@@ -9,7 +9,7 @@ import { watchRuns } from './panels/runs/watch.ts';
 import { Sidebar } from './Sidebar.tsx';
 import { watchServers } from './servers/watch.ts';
 import { watchAttachments } from './store/attachments.ts';
-import { carryCommandsTrust } from './store/command-trust.ts';
+import { keepTrustAcrossEdits } from './store/command-trust.ts';
 import { panelOnDemand } from './store/on-demand.tsx';
 import { keepValidating } from './store/problems.ts';
 import { watchSecrets } from './store/secrets.ts';
@@ -26,7 +26,7 @@ export function Editor(): ReactNode {
   useEffect(watchSecrets, []);
   useEffect(watchRuns, []);
   useEffect(carryHookTrust, []);
-  useEffect(carryCommandsTrust, []);
+  useEffect(keepTrustAcrossEdits, []);
   useEffect(listenForKeys, []);
   return (
     <div className={styles.editor}>

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { stretchesOf } from '../../src/editor/scene/route.ts';
+import { segmentsOf } from '../../src/editor/scene/route.ts';
 import { routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
 import { readWorkflow } from '../../src/import/index.ts';
 import { allFlows } from '../../src/workflow/flows.ts';
@@ -27,7 +27,7 @@ function portsOfBox({ node, rect }) {
 function inspect(flow) {
   const scene = sceneOf(flow);
   const cards = [...scene.boxes.values()].filter(({ node }) => !isDecor(node));
-  const wires = scene.links.map((link) => ({ link, stretches: stretchesOf(routeOf(scene, link)) }));
+  const wires = scene.links.map((link) => ({ link, stretches: segmentsOf(routeOf(scene, link)) }));
   const faults = [];
   let crossings = 0;
   for (const [index, { link, stretches }] of wires.entries()) {
@@ -122,7 +122,7 @@ it('a wire that passes over a group keeps off its title', () => {
   const frame = { position: { x: 300, y: 0 }, style: { width: 400, height: 200 } };
   const scene = sceneOf(workflowOf('a>b', [at('a', 0, 0), at('b', 800, 0), step('group', 'group', {}, frame)]));
   const title = { x: 316, y: 10, width: 368, height: 20 };
-  expect(stretchesOf(routeOf(scene, scene.links[0])).filter((stretch) => overlaps(stretch, title))).toEqual([]);
+  expect(segmentsOf(routeOf(scene, scene.links[0])).filter((stretch) => overlaps(stretch, title))).toEqual([]);
 });
 
 it('the inspection finds a wire that cannot avoid a card', () => {

@@ -19,7 +19,7 @@ import { wiring } from './gestures/wiring.ts';
 import { Minimap } from './Minimap.tsx';
 import { mirrorDocument } from './mirror.ts';
 import { Overview } from './Overview.tsx';
-import { Backdrop, ViewMarks } from './view-effects.tsx';
+import { Backdrop, ViewAttributes } from './view-effects.tsx';
 import { Wire } from './Wire.tsx';
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
@@ -68,12 +68,12 @@ export default function Canvas(): ReactNode {
               <Guides />
               <ChangeMarks />
               <Synchronise />
-              <ViewMarks />
+              <ViewAttributes />
             </ReactFlow>
           </div>
         </CanvasMenu>
         <p id={helpId} className={styles.keys}>
-          J and K walk the steps.{' '}
+          J and K move between steps.{' '}
           {isReadOnly ? 'Enter opens a sub-flow.' : 'A adds, C connects, Enter edits, ? lists every key.'}
         </p>
         <FlowHeader />
@@ -90,6 +90,7 @@ function revealRequested(): void {
   if (box) requestAnimationFrame(() => requestAnimationFrame(() => bringIntoView(box.rect)));
 }
 
+/** Connects React Flow's store to the document, the view and the camera. */
 function Synchronise(): ReactNode {
   const store = useStoreApi();
   const instance = useReactFlow();

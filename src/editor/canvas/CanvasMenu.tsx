@@ -26,7 +26,14 @@ const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {
   ],
 };
 
-/** The context menu of whatever was clicked; from the keyboard, of the selection. */
+function menuSubject(): keyof typeof SECTIONS {
+  const { selectedNodes, selectedWires } = useView.getState();
+  if (useDocument.getState().isReadOnly) return 'pane';
+  if (selectedNodes.size > 0) return 'nodes';
+  return selectedWires.size > 0 ? 'wires' : 'pane';
+}
+
+/** The context menu for what was clicked, or for the selection if it is opened with the keyboard. */
 export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
   const [menu, setMenu] = useState<{ left: number; top: number; at: Point; sections: CommandId[][] }>();
 
@@ -40,9 +47,7 @@ export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
     } else if (!event.target.matches('[data-canvas]')) {
       select([], wireId ? [wireId] : []);
     }
-    const { selectedNodes, selectedWires } = useView.getState();
-    const subject = selectedNodes.size ? 'nodes' : selectedWires.size ? 'wires' : 'pane';
-    const sections = SECTIONS[useDocument.getState().isReadOnly ? 'pane' : subject];
+    const sections = SECTIONS[menuSubject()];
     setMenu({ left: event.clientX, top: event.clientY, at: toFlowPoint(event), sections });
   }
 
@@ -52,7 +57,7 @@ export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
   }
 
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the events of the canvas inside it
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only handles events from the canvas inside it
     <div className={styles.context} onContextMenu={open}>
       {children}
       {menu &&

@@ -15,7 +15,7 @@ export function ChangeMarks(): ReactNode {
   return comparison && <Marks {...comparison} />;
 }
 
-const endsOf = ({ from, fromPort, to }: { from: string; fromPort: string; to: string }): string =>
+const wireKey = ({ from, fromPort, to }: { from: string; fromPort: string; to: string }): string =>
   JSON.stringify([from, fromPort, to]);
 
 function Marks({ earlier, changes }: NonNullable<Overlay['comparison']>): ReactNode {
@@ -23,18 +23,20 @@ function Marks({ earlier, changes }: NonNullable<Overlay['comparison']>): ReactN
   const flowId = useView((view) => view.flowId);
   if (!stage) return null;
   const { scene, area, links, overview } = stage;
-  const was = findFlow(earlier, flowId) ?? { nodes: [], connections: [] };
-  function placeOf(id: string): Rect | undefined {
-    const old = nodesById(was).get(id);
-    return scene.boxes.get(id)?.rect ?? (old && rectOf(was, old));
+  const earlierFlow = findFlow(earlier, flowId) ?? { nodes: [], connections: [] };
+  function rectOfStep(id: string): Rect | undefined {
+    const old = nodesById(earlierFlow).get(id);
+    return scene.boxes.get(id)?.rect ?? (old && rectOf(earlierFlow, old));
   }
-  const [oldWires, wires] = [
-    new Set(was.connections.map(endsOf)),
-    new Set(scene.links.map(({ wire }) => endsOf(wire))),
-  ];
-  const removed = (overview ? [] : was.connections).flatMap((wire) => {
-    const [source, from, to] = [nodesById(was).get(wire.from), placeOf(wire.from), placeOf(wire.to)];
-    if (wires.has(endsOf(wire)) || !source || !from || !to || !(overlaps(from, area) || overlaps(to, area))) return [];
+  const oldWires = new Set(earlierFlow.connections.map(wireKey));
+  const wires = new Set(scene.links.map(({ wire }) => wireKey(wire)));
+  const removed = (overview ? [] : earlierFlow.connections).flatMap((wire) => {
+    if (wires.has(wireKey(wire))) return [];
+    const source = nodesById(earlierFlow).get(wire.from);
+    const from = rectOfStep(wire.from);
+    const to = rectOfStep(wire.to);
+    if (!source || !from || !to) return [];
+    if (!overlaps(from, area) && !overlaps(to, area)) return [];
     const { path } = routeWire(from, portOffset(source, wire.fromPort), to, { cards: () => [from, to], wires: [] });
     return <path key={wire.id} d={path} data-change="removed" />;
   });
@@ -42,15 +44,13 @@ function Marks({ earlier, changes }: NonNullable<Overlay['comparison']>): ReactN
     <EdgeLabelRenderer>
       <svg className={styles.marks} aria-hidden>
         {removed}
-        {links.flatMap((link) =>
-          oldWires.has(endsOf(link.wire)) ? (
-            []
-          ) : (
+        {links
+          .filter((link) => !oldWires.has(wireKey(link.wire)))
+          .map((link) => (
             <path key={`new ${link.wire.id}`} d={routeOf(scene, link).path} data-change="added" />
-          ),
-        )}
+          ))}
         {changes.map(({ change, name, nodeId, flowId: inFlow }) => {
-          const rect = nodeId !== undefined && inFlow === flowId && placeOf(nodeId);
+          const rect = nodeId !== undefined && inFlow === flowId && rectOfStep(nodeId);
           if (!rect || !overlaps(rect, area)) return null;
           return (
             <g key={nodeId} data-change={change}>

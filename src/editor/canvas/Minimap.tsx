@@ -1,6 +1,6 @@
 import { type PointerEvent, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
 import { centreOf, grow, type Rect } from '../../workflow/geometry.ts';
-import { lookAt, visibleArea } from '../scene/camera.ts';
+import { centreViewOn, visibleArea } from '../scene/camera.ts';
 import { paintScene } from '../scene/paint.ts';
 import type { Scene } from '../scene/scene.ts';
 import { useTheme } from '../ui/theme.ts';
@@ -11,7 +11,7 @@ import { useTransformEffect } from './view-effects.tsx';
 const SIZE = { width: 168, height: 108 };
 const MAX_SCALE = 0.1;
 
-/** Our own, because React Flow's would show only the nodes that are drawn. */
+/** React Flow's minimap would show only the nodes that are rendered, so we paint our own. */
 export function Minimap(): ReactNode {
   const scene = useStage(({ stage }) => stage?.scene);
   const theme = useTheme();
@@ -46,15 +46,15 @@ function SceneMap({ scene }: { scene: Scene }): ReactNode {
     }, [area, scale]),
   );
 
-  function steer(event: PointerEvent<HTMLElement>): void {
+  function moveView(event: PointerEvent<HTMLElement>): void {
     if (event.buttons !== 1) return;
     event.currentTarget.setPointerCapture(event.pointerId);
     const { left, top } = event.currentTarget.getBoundingClientRect();
-    lookAt({ x: area.x + (event.clientX - left) / scale, y: area.y + (event.clientY - top) / scale });
+    centreViewOn({ x: area.x + (event.clientX - left) / scale, y: area.y + (event.clientY - top) / scale });
   }
 
   return (
-    <div className={styles.minimap} role="img" aria-label="Minimap" onPointerDown={steer} onPointerMove={steer}>
+    <div className={styles.minimap} role="img" aria-label="Minimap" onPointerDown={moveView} onPointerMove={moveView}>
       <canvas ref={canvas} />
       <div ref={frame} />
     </div>

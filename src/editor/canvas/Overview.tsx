@@ -7,7 +7,7 @@ import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
 import { type Stage, useStage } from './culling.ts';
 
-/** Far out, the flow is one picture that moves with the view, in place of thousands of elements. */
+/** When zoomed far out, the flow is painted as one picture instead of thousands of elements. */
 export function Overview(): ReactNode {
   const stage = useStage((state) => (state.stage?.overview ? state.stage : undefined));
   const theme = useTheme();

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { EdgeProps } from 'reactflow';
-import { labelSpotOf } from '../scene/route.ts';
-import { type Link, wordsOn } from '../scene/scene.ts';
+import { labelPositionOf } from '../scene/route.ts';
+import { type Link, wireLabel } from '../scene/scene.ts';
 import { useOverlay } from '../store/overlay.ts';
 import { useView } from '../store/view.ts';
 import { classes } from '../ui/classes.ts';
@@ -18,21 +18,21 @@ export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>
   const taken = useOverlay(({ run }) => run?.wires.has(id));
   const missed = useOverlay(({ run }) => run?.missedWires?.has(id));
   const ends = [source, target];
-  const isPointedAt = usePointer(({ nodeId }) => nodeId !== undefined && ends.includes(nodeId));
-  const isOfSelection = useView(({ selectedNodes }) => ends.some((end) => selectedNodes.has(end)));
-  const isLit = isPointedAt || isOfSelection;
+  const isHovered = usePointer(({ nodeId }) => nodeId !== undefined && ends.includes(nodeId));
+  const touchesSelection = useView(({ selectedNodes }) => ends.some((end) => selectedNodes.has(end)));
+  const isHighlighted = isHovered || touchesSelection;
   if (!data) return null;
   const { wire, port, route } = data.link;
-  const words = wordsOn(wire);
-  const middle = words && route?.path === data.path ? labelSpotOf(route) : undefined;
+  const label = wireLabel(wire);
+  const labelPosition = label && route?.path === data.path ? labelPositionOf(route) : undefined;
   return (
     <>
-      <path d={data.path} className={styles.reach} data-wire={id} />
+      <path d={data.path} className={styles.hitArea} data-wire={id} />
       <path
         d={data.path}
         className={classes(
           styles.line,
-          isLit && styles.lit,
+          isHighlighted && styles.lit,
           (selected || isDropTarget) && styles.active,
           taken && styles.taken,
           missed && styles.missed,
@@ -40,12 +40,12 @@ export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>
         )}
         data-taken={taken || undefined}
         data-missed={missed || undefined}
-        data-lit={isLit || undefined}
+        data-lit={isHighlighted || undefined}
       />
-      {middle && (
+      {labelPosition && (
         // One text node, or the outline of each part would paint over the part before it.
-        <text x={middle.x} y={middle.y + 4} className={styles.bound}>
-          {words}
+        <text x={labelPosition.x} y={labelPosition.y + 4} className={styles.label}>
+          {label}
         </text>
       )}
     </>

@@ -6,7 +6,7 @@ import { callersBySubFlow } from '../../workflow/flows.ts';
 import { isEnd, isStart } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { resetZoom } from '../scene/camera.ts';
-import { applyAndTell, useDocument, useIsReadOnly } from '../store/document.ts';
+import { applyAndNotify, useDocument, useIsReadOnly } from '../store/document.ts';
 import { openFlow, useFlow, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
@@ -34,7 +34,7 @@ export function ZoomControls(): ReactNode {
   );
 }
 
-/** Says which flow this is, and how to begin an empty one. */
+/** Shows the breadcrumb of a sub-flow, and a hint in an empty flow. */
 export function FlowHeader(): ReactNode {
   const flowId = useView((view) => view.flowId);
   const subFlowName = useDocument(({ workflow }) => workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name);
@@ -61,7 +61,7 @@ export function FlowHeader(): ReactNode {
                 size="small"
                 icon={Trash2}
                 onClick={() =>
-                  applyAndTell(`Deleted the sub-flow “${subFlowName}”`, (workflow) => removeSubFlow(workflow, flowId))
+                  applyAndNotify(`Deleted the sub-flow “${subFlowName}”`, (workflow) => removeSubFlow(workflow, flowId))
                 }
               >
                 Delete sub-flow

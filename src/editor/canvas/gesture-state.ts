@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Point, Rect } from '../../workflow/geometry.ts';
 import type { Box } from '../scene/scene.ts';
 
-/** A gesture under way. The document hears of it once, when it ends. */
+/** A drag or resize in progress. The document changes only once, when it ends. */
 export interface Gesture {
   drag?: { ids: ReadonlySet<string>; by: Point; guideX?: number; guideY?: number };
   resize?: { id: string; rect: Rect };
@@ -19,7 +19,7 @@ export const usePointer = create<{ nodeId?: string }>(() => ({}));
 
 export const endGesture = (): void => useGesture.setState({}, true);
 
-/** Where a box is drawn just now. */
+/** Where a box is drawn, including any drag or resize in progress. */
 export function liveRect({ id, rect }: Box): Rect {
   const { drag, resize } = useGesture.getState();
   if (resize?.id === id) return resize.rect;

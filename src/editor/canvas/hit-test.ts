@@ -1,6 +1,6 @@
 import { contains, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
 import { isGroup } from '../../workflow/node.ts';
-import { stretchesOf } from '../scene/route.ts';
+import { segmentsOf } from '../scene/route.ts';
 import { type Box, routeOf } from '../scene/scene.ts';
 import { useStage } from './culling.ts';
 
@@ -15,6 +15,6 @@ export function boxAt(point: Point): Box | undefined {
 /** A drawn wire that passes under a rectangle. */
 export function wireUnder(rect: Rect): string | undefined {
   const { stage } = useStage.getState();
-  return stage?.links.find((link) => stretchesOf(routeOf(stage.scene, link)).some((stretch) => overlaps(rect, stretch)))
+  return stage?.links.find((link) => segmentsOf(routeOf(stage.scene, link)).some((stretch) => overlaps(rect, stretch)))
     ?.wire.id;
 }

@@ -7,7 +7,7 @@ import { routeWire } from '../scene/route.ts';
 import { type Box, type Link, routeOf, sceneOf } from '../scene/scene.ts';
 import { useDocument } from '../store/document.ts';
 import { currentFlow, useView } from '../store/view.ts';
-import { type Stage, setStage, stillCovers, useStage } from './culling.ts';
+import { buildStage, type Stage, stillCovers, useStage } from './culling.ts';
 import { liveRect, useGesture } from './gesture-state.ts';
 import type { WireData } from './Wire.tsx';
 
@@ -76,8 +76,8 @@ export function mirrorDocument(store: FlowStore): () => void {
     store.getState().setEdges(edges);
   }
 
-  function restage(): void {
-    const stage = setStage(
+  function rebuildStage(): void {
+    const stage = buildStage(
       sceneOf(currentFlow()),
       visibleArea(),
       store.getState().transform[2],
@@ -88,28 +88,34 @@ export function mirrorDocument(store: FlowStore): () => void {
     if (stage.links !== before?.links || stage.scene !== before.scene) draw(stage);
   }
 
-  function whenStaged(react: (stage: Stage) => void): void {
+  function withStage(action: (stage: Stage) => void): void {
     const { stage } = useStage.getState();
-    if (stage) react(stage);
+    if (stage) action(stage);
   }
 
   const subscriptions = [
-    useDocument.subscribe(() => whenStaged(({ scene }) => scene !== sceneOf(currentFlow()) && restage())),
+    useDocument.subscribe(() =>
+      withStage(({ scene }) => {
+        if (scene !== sceneOf(currentFlow())) rebuildStage();
+      }),
+    ),
     useView.subscribe((view, before) => {
-      if (view.flowId !== before.flowId) restage();
+      if (view.flowId !== before.flowId) rebuildStage();
       else if (view.selectedNodes !== before.selectedNodes || view.selectedWires !== before.selectedWires) {
-        whenStaged((stage) => (stage.overview ? restage() : draw(stage)));
+        withStage((stage) => (stage.overview ? rebuildStage() : draw(stage)));
       }
     }),
-    useGesture.subscribe(
-      ({ drag, resize }, before) => (drag !== before.drag || resize !== before.resize) && whenStaged(draw),
-    ),
+    useGesture.subscribe(({ drag, resize }, before) => {
+      if (drag !== before.drag || resize !== before.resize) withStage(draw);
+    }),
     store.subscribe(({ transform, width, height }, before) => {
       if (transform === before.transform && width === before.width && height === before.height) return;
-      whenStaged((stage) => stillCovers(stage, visibleArea(), transform[2]) || restage());
+      withStage((stage) => {
+        if (!stillCovers(stage, visibleArea(), transform[2])) rebuildStage();
+      });
     }),
   ];
-  restage();
+  rebuildStage();
   return () => {
     for (const unsubscribe of subscriptions) unsubscribe();
     useStage.setState({ stage: undefined });

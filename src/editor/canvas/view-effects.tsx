@@ -3,7 +3,7 @@ import { type Transform, useStoreApi } from 'reactflow';
 import { ZOOM } from '../scene/camera.ts';
 import styles from './Canvas.module.css';
 
-/** Follows the view without rendering: what moves on every frame of a pan is moved by hand. */
+/** Calls `follow` whenever the view moves. It updates the DOM directly, so that panning needs no React render. */
 export function useTransformEffect(follow: (transform: Transform) => void): void {
   const store = useStoreApi();
   useEffect(() => {
@@ -32,13 +32,13 @@ export function Backdrop(): ReactNode {
   return <div ref={dots} className={styles.dots} />;
 }
 
-const REST_MS = 250;
+const IDLE_MS = 250;
 
 /**
- * Tells the styles about the view. `data-far` simplifies the cards. `data-moving` makes the flow a layer that slides
- * without painting; at rest it is off, because the browser only scales such a layer, which blurs its text.
+ * Sets attributes for the styles. `data-far` simplifies the cards. `data-moving` makes the flow a GPU layer, which
+ * moves without repainting. It is removed when the view stops, because a scaled layer has blurred text.
  */
-export function ViewMarks(): ReactNode {
+export function ViewAttributes(): ReactNode {
   const store = useStoreApi();
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
   useTransformEffect(
@@ -48,7 +48,7 @@ export function ViewMarks(): ReactNode {
         flow?.toggleAttribute('data-far', zoom < ZOOM.far);
         flow?.toggleAttribute('data-moving', true);
         clearTimeout(timer.current);
-        timer.current = setTimeout(() => flow?.toggleAttribute('data-moving', false), REST_MS);
+        timer.current = setTimeout(() => flow?.toggleAttribute('data-moving', false), IDLE_MS);
       },
       [store],
     ),

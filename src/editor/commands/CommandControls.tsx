@@ -39,7 +39,7 @@ export function CommandButton({
   );
 }
 
-/** Menu items for those of the commands that can run now. */
+/** Menu items for the commands that are enabled. */
 export function CommandItems({ sections, at }: { sections: CommandId[][]; at?: Point }): ReactNode {
   const available = sections.map((ids) => ids.filter((id) => isEnabled(COMMANDS[id]))).filter((ids) => ids.length > 0);
   return available.map((ids, index) => (

@@ -52,7 +52,7 @@ export const ALIGN_COMMANDS = {
 
 const selectionSize = (): number => useView.getState().selectedNodes.size;
 
-function nudge(direction: 'left' | 'right' | 'up' | 'down', icon: LucideIcon, x: number, y: number): Command {
+function nudgeCommand(direction: 'left' | 'right' | 'up' | 'down', icon: LucideIcon, x: number, y: number): Command {
   return {
     title: `Move ${direction}`,
     icon,
@@ -71,7 +71,7 @@ function nudge(direction: 'left' | 'right' | 'up' | 'down', icon: LucideIcon, x:
   };
 }
 
-function walk(by: 1 | -1, extend: boolean): void {
+function selectAdjacentStep(by: 1 | -1, extend: boolean): void {
   const flow = currentFlow();
   const { selectedNodes: selected, flowId } = useView.getState();
   const nodes = nodesInOrder(flow);
@@ -90,20 +90,26 @@ function selectAll(): void {
 }
 
 export const ARRANGE_COMMANDS = {
-  next: { title: 'Select the next step', icon: StepForward, keys: ['j'], forReading: true, run: () => walk(1, false) },
+  next: {
+    title: 'Select the next step',
+    icon: StepForward,
+    keys: ['j'],
+    worksReadOnly: true,
+    run: () => selectAdjacentStep(1, false),
+  },
   previous: {
     title: 'Select the previous step',
     icon: StepBack,
     keys: ['k'],
-    forReading: true,
-    run: () => walk(-1, false),
+    worksReadOnly: true,
+    run: () => selectAdjacentStep(-1, false),
   },
   extend: {
     title: 'Also select the next step',
     icon: StepForward,
     keys: ['shift+j'],
     keyOnly: true,
-    run: () => walk(1, true),
+    run: () => selectAdjacentStep(1, true),
   },
   selectAll: {
     title: 'Select all',
@@ -116,15 +122,15 @@ export const ARRANGE_COMMANDS = {
     title: 'Select nothing',
     icon: SquareDashed,
     keys: ['escape'],
-    forReading: true,
+    worksReadOnly: true,
     keyScope: 'canvas',
     keyOnly: true,
     run: () => select([]),
   },
-  moveLeft: nudge('left', ArrowLeft, -1, 0),
-  moveRight: nudge('right', ArrowRight, 1, 0),
-  moveUp: nudge('up', ArrowUp, 0, -1),
-  moveDown: nudge('down', ArrowDown, 0, 1),
+  moveLeft: nudgeCommand('left', ArrowLeft, -1, 0),
+  moveRight: nudgeCommand('right', ArrowRight, 1, 0),
+  moveUp: nudgeCommand('up', ArrowUp, 0, -1),
+  moveDown: nudgeCommand('down', ArrowDown, 0, 1),
   ...ALIGN_COMMANDS,
   layout: { title: 'Tidy the layout', icon: LayoutGrid, keys: ['l'], run: tidyFlow },
 } satisfies Record<string, Command>;

@@ -12,13 +12,13 @@ import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { editOnCanvas, middleOfView } from './steps.ts';
 
-const MARK = 'runsheet/steps';
+const CLIPBOARD_TYPE = 'runsheet/steps';
 
 /** What goes on the clipboard. */
 interface Clipping extends Fragment {
-  /** The workflow that it came from. Its id only tells apart the projects that have a file of that name. */
+  /** The path and id of the workflow that it came from. The id distinguishes projects that use the same path. */
   source?: string;
-  /** What the user must be told when it is pasted. */
+  /** Shown to the user when it is pasted. */
   warnings?: string[];
 }
 
@@ -31,21 +31,21 @@ function selectedClipping(): Clipping {
   return { ...copyFragment(workflow, selectedNodes, flowId), source: sourceOfOpenWorkflow(), warnings };
 }
 
-/** What this tab last put on the clipboard. Pasting that needs no check, and so no code from the server. */
-let taken: { text: string; clipping: Clipping } | undefined;
+/** What this tab last copied. It needs no validation, so it can be pasted even if the server has stopped. */
+let lastCopied: { text: string; clipping: Clipping } | undefined;
 
 /** The selection as clipboard text. Cutting also removes it. */
-export function takeSelection(action: 'copy' | 'cut'): string {
+export function copyOrCutSelection(action: 'copy' | 'cut'): string {
   const clipping = selectedClipping();
   const ids = clipping.nodes.map(({ id }) => id);
   const steps = counted(ids.length, 'step');
   if (action === 'copy') announce(`Copied ${steps}`);
   else editOnCanvas(`Cut ${steps}`, (workflow) => removeNodes(workflow, ids, useView.getState().flowId));
-  taken = { text: JSON.stringify({ clipboard: MARK, ...clipping }), clipping };
-  return taken.text;
+  lastCopied = { text: JSON.stringify({ clipboard: CLIPBOARD_TYPE, ...clipping }), clipping };
+  return lastCopied.text;
 }
 
-function place({ source, warnings, origin, ...content }: Clipping, at: Point): void {
+function pasteClipping({ source, warnings, origin, ...content }: Clipping, at: Point): void {
   const earlier = nodesById(currentFlow());
   const fragment = { ...content, origin: origin && { ...origin, isSameWorkflow: source === sourceOfOpenWorkflow() } };
   const paste = (workflow: Workflow): Workflow => pasteFragment(workflow, fragment, at, useView.getState().flowId);
@@ -63,10 +63,11 @@ function place({ source, warnings, origin, ...content }: Clipping, at: Point): v
   announce(`Added ${counted(added.length, 'step')}`);
 }
 
-export const holdsSteps = (text: string): boolean => text.startsWith(`{"clipboard":"${MARK}"`);
+export const holdsSteps = (text: string): boolean => text.startsWith(`{"clipboard":"${CLIPBOARD_TYPE}"`);
 
-async function fragmentIn(text: string): Promise<Clipping | string> {
-  if (text === taken?.text) return taken.clipping;
+/** Returns the clipping, or a message that says why it cannot be pasted. */
+async function parseClipping(text: string): Promise<Clipping | string> {
+  if (text === lastCopied?.text) return lastCopied.clipping;
   const shape = await loadPart(() => import('../../workflow/shape.ts')).catch(() => undefined);
   if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and paste again.';
   const assertWorkflow: (value: unknown) => asserts value is Workflow = shape.assertWorkflow;
@@ -81,12 +82,12 @@ async function fragmentIn(text: string): Promise<Clipping | string> {
 }
 
 export async function pasteSteps(text: string, at: Point = middleOfView()): Promise<void> {
-  const fragment = await fragmentIn(text);
+  const fragment = await parseClipping(text);
   if (typeof fragment === 'string') toast(fragment, { tone: 'warning' });
-  else place(fragment, at);
+  else pasteClipping(fragment, at);
 }
 
 export function duplicateSelection(): void {
   const fragment = selectedClipping();
-  place(fragment, boundsOf(fragment.nodes.map((node) => rectOf(fragment, node))));
+  pasteClipping(fragment, boundsOf(fragment.nodes.map((node) => rectOf(fragment, node))));
 }

@@ -10,26 +10,27 @@ export interface Command {
   /** Such as `mod+shift+z`; `mod` is ⌘ or Ctrl. The first is the one shown. */
   keys?: string[];
   /**
-   * Where the key works; by default, outside text fields. `anywhere`: in them too. `untyped`: also in one that has not been
-   * typed in since it took the focus. `canvas`: only when no control has the focus. `browser`: comes as a clipboard event.
+   * Where the key works. By default, outside text fields. `anywhere`: in text fields too. `untyped`: also in a field
+   * that has not been typed in since it got the focus. `canvas`: only when no control has the focus. `browser`: the key
+   * arrives as a clipboard event.
    */
   keyScope?: 'anywhere' | 'untyped' | 'canvas' | 'browser';
-  /** Has a meaning only as a key. */
+  /** It is only a shortcut, and is not listed in the command palette. */
   keyOnly?: boolean;
-  /** Quick clicks on its button each count. On others, a double click is one. */
+  /** Every click on its button counts. On other buttons, a double click counts as one. */
   repeats?: boolean;
   /** The static build leaves it out. */
   needsLocalApp?: boolean;
-  /** Also works in a workflow that is open for reading. */
-  forReading?: boolean;
+  /** It also works in a read-only workflow. */
+  worksReadOnly?: boolean;
   enabled?(): boolean;
   /** `at` is the place on the canvas where a context menu was opened. */
   run(at?: Point): unknown;
 }
 
 /** Whether this page has the command at all. */
-export const isOffered = ({ needsLocalApp, forReading }: Command): boolean =>
-  !(needsLocalApp && backend.browser) && (forReading || !useDocument.getState().isReadOnly);
+export const isOffered = ({ needsLocalApp, worksReadOnly }: Command): boolean =>
+  !(needsLocalApp && backend.browser) && (worksReadOnly || !useDocument.getState().isReadOnly);
 
 export const isEnabled = (command: Command): boolean => isOffered(command) && (command.enabled?.() ?? true);
 
@@ -53,7 +54,7 @@ export function shortcutOf({ keys }: Pick<Command, 'keys'>): string | undefined 
 
 /** An event in the notation of `keys`. Shift is left out where it only served to type a symbol. */
 export function keyOf(event: KeyboardEvent): string {
-  // On a layout without Latin letters, the key's place stands for it.
+  // On a layout without Latin letters, use the physical key.
   const key = (/^\P{ASCII}$/u.test(event.key) ? event.code.replace('Key', '') : event.key).toLowerCase();
   const shift = event.shiftKey && (key.length > 1 || /[a-z]/.test(key));
   return [(event.metaKey || event.ctrlKey) && 'mod', event.altKey && 'alt', shift && 'shift', key]

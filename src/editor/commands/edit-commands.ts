@@ -33,9 +33,9 @@ import { currentFlow, openDialog, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { copyText } from '../ui/transfer.ts';
-import { duplicateSelection, pasteSteps, takeSelection } from './clipboard.ts';
+import { copyOrCutSelection, duplicateSelection, pasteSteps } from './clipboard.ts';
 import type { Command } from './command.ts';
-import { redoInSight, undoInSight } from './history.ts';
+import { redoAndReveal, undoAndReveal } from './history.ts';
 import { editOnCanvas, editStep, onlySelectedNode, selectedNodes } from './steps.ts';
 
 const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
@@ -100,7 +100,7 @@ export const EDIT_COMMANDS = {
     repeats: true,
     keyScope: 'untyped',
     enabled: () => useDocument.getState().past.length > 0,
-    run: undoInSight,
+    run: undoAndReveal,
   },
   redo: {
     title: 'Redo',
@@ -109,7 +109,7 @@ export const EDIT_COMMANDS = {
     repeats: true,
     keyScope: 'untyped',
     enabled: () => useDocument.getState().future.length > 0,
-    run: redoInSight,
+    run: redoAndReveal,
   },
   add: {
     title: 'Add a step',
@@ -122,7 +122,7 @@ export const EDIT_COMMANDS = {
     icon: Pencil,
     keys: ['enter'],
     // It also opens a sub-flow.
-    forReading: true,
+    worksReadOnly: true,
     keyScope: 'canvas',
     enabled: () => Boolean(onlySelectedNode()),
     run: withOnlyNode(editStep),
@@ -160,7 +160,7 @@ export const EDIT_COMMANDS = {
     keys: ['mod+x'],
     keyScope: 'browser',
     enabled: hasNodes,
-    run: () => copyText(takeSelection('cut')),
+    run: () => copyText(copyOrCutSelection('cut')),
   },
   copy: {
     title: 'Copy',
@@ -168,7 +168,7 @@ export const EDIT_COMMANDS = {
     keys: ['mod+c'],
     keyScope: 'browser',
     enabled: hasNodes,
-    run: () => copyText(takeSelection('copy')),
+    run: () => copyText(copyOrCutSelection('copy')),
   },
   paste: {
     title: 'Paste',
@@ -178,7 +178,8 @@ export const EDIT_COMMANDS = {
     run: (at) =>
       navigator.clipboard.readText().then(
         (text) => pasteSteps(text, at),
-        () => toast('The browser refused the clipboard. Paste with the keyboard instead.', { tone: 'warning' }),
+        () =>
+          toast('The browser blocked access to the clipboard. Paste with the keyboard instead.', { tone: 'warning' }),
       ),
   },
   duplicate: { title: 'Duplicate', icon: CopyPlus, keys: ['mod+d'], enabled: hasNodes, run: duplicateSelection },

@@ -14,8 +14,8 @@ function whenInspectorIsDrawn(then: () => void, selection = useView.getState().s
 }
 
 /**
- * Moves to the step's first text field, or its title, once the inspector has been drawn and any menu has closed.
- * It passes over what is `data-preset`: a choice that most people leave as it is.
+ * Focuses the step's first text field, or its title, once the inspector is rendered and any menu has closed. Skips
+ * fields inside `data-preset`, which most people leave unchanged.
  */
 export function focusInspector(): void {
   whenInspectorIsDrawn(() => {
@@ -35,14 +35,14 @@ export function focusInspector(): void {
 const sidePanel = (): HTMLElement | null => document.querySelector('[data-side-panel]');
 
 /** In a narrow window, an open panel may be behind the inspector. */
-export const isPanelInSight = (): boolean => Boolean(sidePanel()?.offsetParent);
+export const isPanelVisible = (): boolean => Boolean(sidePanel()?.offsetParent);
 
 /** A panel that has put the focus in one of its fields keeps it there. */
 export function focusPanel(): void {
   requestAnimationFrame(() => sidePanel()?.matches(':focus-within') || sidePanel()?.focus());
 }
 
-/** For an outline that is open already. A new one puts the focus there by itself. */
+/** Focuses the search field of an outline that is already open. A newly opened outline does this itself. */
 export function focusFind(): void {
   requestAnimationFrame(() => sidePanel()?.querySelector<HTMLInputElement>('[type=search]')?.select());
 }

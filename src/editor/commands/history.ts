@@ -7,30 +7,30 @@ import { currentWorkflow, isFromOutside, redo, undo } from '../store/document.ts
 import { revealNode, useView } from '../store/view.ts';
 import { announce, confirm } from '../ui/notices.ts';
 
-/** Goes to a step that changed, unless the change can be seen from here. */
+/** Reveals a step that changed, unless one is already visible. */
 function showChange(before: Workflow): void {
   const shownId = useView.getState().flowId;
   const changes = allFlows(currentWorkflow()).flatMap(({ flow, flowId }) => {
     const { touched } = changedSteps(findFlow(before, flowId) ?? flow, flow);
     return touched.flatMap((id) => nodesById(flow).get(id) ?? []).map((node) => ({ node, flow, flowId }));
   });
-  const here = changes.filter(({ flowId }) => flowId === shownId);
+  const inOpenFlow = changes.filter(({ flowId }) => flowId === shownId);
   const area = visibleArea();
-  if (here.some(({ flow, node }) => overlaps(rectOf(flow, node), area))) return;
-  const first = here[0] ?? changes[0];
+  if (inOpenFlow.some(({ flow, node }) => overlaps(rectOf(flow, node), area))) return;
+  const first = inOpenFlow[0] ?? changes[0];
   if (first) revealNode(first.node.id, first.flowId);
 }
 
 /** A change made off screen, or in another flow, would look like no change at all. */
-function moveInSight(move: () => void, message: string): void {
+function applyAndReveal(move: () => void, message: string): void {
   const before = currentWorkflow();
   move();
   showChange(before);
   announce(message);
 }
 
-/** Whoever undoes their own edits must not take back a checkout with them unawares. */
-export async function undoInSight(): Promise<void> {
+/** Asks before undoing a change from disk, so that nobody reverts a git checkout by accident. */
+export async function undoAndReveal(): Promise<void> {
   const latest = currentWorkflow();
   if (isFromOutside(latest)) {
     const confirmed = await confirm({
@@ -41,7 +41,7 @@ export async function undoInSight(): Promise<void> {
     });
     if (!confirmed || currentWorkflow() !== latest) return;
   }
-  moveInSight(undo, 'Undone');
+  applyAndReveal(undo, 'Undone');
 }
 
-export const redoInSight = (): void => moveInSight(redo, 'Redone');
+export const redoAndReveal = (): void => applyAndReveal(redo, 'Redone');

@@ -1,60 +1,61 @@
 import { useView } from '../store/view.ts';
-import { holdsSteps, pasteSteps, takeSelection } from './clipboard.ts';
+import { copyOrCutSelection, holdsSteps, pasteSteps } from './clipboard.ts';
 import { type Command, isEnabled, keyOf } from './command.ts';
 import { focusCanvas } from './focus.ts';
 import { COMMANDS } from './registry.ts';
 
-const inside = (event: Event, selector: string): boolean =>
+const isTargetInside = (event: Event, selector: string): boolean =>
   event.target instanceof Element && event.target.closest(selector) !== null;
 
 const FIELDS = 'input:not([type=checkbox]), textarea, select, [contenteditable]';
 const POPUPS = '[role=dialog], [role=alertdialog], [role=menu]';
 
-const isTyping = (event: Event): boolean => isAstray() || inside(event, `${FIELDS}, [data-step-form]`);
-/** A dialog or the outline counts while it is still loading, or the letters meant for it would run commands. */
-const isCovered = (): boolean =>
+const isTyping = (event: Event): boolean => hasLostFocus() || isTargetInside(event, `${FIELDS}, [data-step-form]`);
+/** A dialog or outline that is still loading counts too. Otherwise, letters meant for it would run commands. */
+const isPopupOpen = (): boolean =>
   useView.getState().dialog !== undefined ||
   document.querySelector(`${POPUPS}, [data-side-panel=outline]:empty`) !== null;
 const isOnCanvas = (event: Event): boolean =>
-  !isAstray() && (event.target === document.body || inside(event, '[data-canvas]'));
+  !hasLostFocus() && (event.target === document.body || isTargetInside(event, '[data-canvas]'));
 
-/** Whether the latest click or focus, popups aside, was on the canvas. */
+/** Whether the latest click or focus outside a popup was on the canvas. */
 let wasOnCanvas = true;
 /** The field of a popup that the user has not yet left, by a key or a click. */
 let popupField: Element | undefined;
 
-/** Whether the control in use has vanished, so that the keys which follow were not meant for the canvas. */
-function isAstray(): boolean {
+/** Whether the focused control was removed from the page. The keys that follow were not meant for the canvas. */
+function hasLostFocus(): boolean {
   return popupField?.isConnected === false || (!wasOnCanvas && document.activeElement === document.body);
 }
 
-function notePlace(event: Event): void {
-  const isInPopup = inside(event, POPUPS);
+function trackFocus(event: Event): void {
+  const isInPopup = isTargetInside(event, POPUPS);
   if (event instanceof KeyboardEvent) {
     if (isInPopup && (event.key === 'Enter' || event.key === 'Escape')) popupField = undefined;
     return;
   }
-  if (!isInPopup && !(event.type === 'pointerdown' && isCovered())) wasOnCanvas = inside(event, '[data-canvas]');
-  if (isInPopup && inside(event, FIELDS)) popupField = event.target as Element;
-  // A popup that vanishes hands the focus back by itself.
-  else if (event.type === 'pointerdown' || !inside(event, '[data-canvas]')) popupField = undefined;
+  if (!isInPopup && !(event.type === 'pointerdown' && isPopupOpen()))
+    wasOnCanvas = isTargetInside(event, '[data-canvas]');
+  if (isInPopup && isTargetInside(event, FIELDS)) popupField = event.target as Element;
+  // A closing popup moves the focus to the canvas by itself, so that does not count as leaving the field.
+  else if (event.type === 'pointerdown' || !isTargetInside(event, '[data-canvas]')) popupField = undefined;
 }
 
 /** The focused field, once it has typing of its own to undo. */
-let typedIn: EventTarget | null = null;
+let editedField: EventTarget | null = null;
 
 function isInScope({ keyScope }: Command, event: KeyboardEvent): boolean {
   if (keyScope === 'canvas') return isOnCanvas(event);
-  if (keyScope === 'untyped') return event.target !== typedIn;
+  if (keyScope === 'untyped') return event.target !== editedField;
   return keyScope === 'anywhere' || (keyScope === undefined && !isTyping(event));
 }
 
-function noteTyping(event: Event): void {
-  typedIn = event instanceof InputEvent ? event.target : null;
+function trackTyping(event: Event): void {
+  editedField = event instanceof InputEvent ? event.target : null;
 }
 
 function onKeyDown(event: KeyboardEvent): void {
-  if (event.defaultPrevented || event.isComposing || !event.key || isCovered()) return;
+  if (event.defaultPrevented || event.isComposing || !event.key || isPopupOpen()) return;
   const key = keyOf(event);
   if (key === 'escape' && !isOnCanvas(event)) {
     popupField = undefined;
@@ -69,18 +70,15 @@ function onKeyDown(event: KeyboardEvent): void {
 
 // Clipboard events need no permission, unlike reading the clipboard on a key.
 function onClipboard(event: ClipboardEvent): void {
-  if (isTyping(event) || isCovered() || !event.clipboardData) return;
+  if (isTyping(event) || isPopupOpen() || !event.clipboardData) return;
   if (event.type === 'paste') {
     const text = event.clipboardData.getData('text/plain');
     if (!holdsSteps(text)) return;
     void pasteSteps(text);
   } else {
-    if (
-      useView.getState().selectedNodes.size === 0 ||
-      (getSelection()?.toString() && document.activeElement?.matches('[data-canvas]') !== true)
-    )
-      return;
-    event.clipboardData.setData('text/plain', takeSelection(event.type === 'cut' ? 'cut' : 'copy'));
+    const hasSelectedText = Boolean(getSelection()?.toString()) && !document.activeElement?.matches('[data-canvas]');
+    if (useView.getState().selectedNodes.size === 0 || hasSelectedText) return;
+    event.clipboardData.setData('text/plain', copyOrCutSelection(event.type === 'cut' ? 'cut' : 'copy'));
   }
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -90,11 +88,12 @@ function onClipboard(event: ClipboardEvent): void {
 export function listenForKeys(): () => void {
   const listening = new AbortController();
   const { signal } = listening;
-  [wasOnCanvas, popupField] = [true, undefined];
+  wasOnCanvas = true;
+  popupField = undefined;
   for (const type of ['pointerdown', 'focusin', 'input', 'keydown'])
-    window.addEventListener(type, notePlace, { signal, capture: true });
+    window.addEventListener(type, trackFocus, { signal, capture: true });
   window.addEventListener('keydown', onKeyDown, { signal });
-  for (const type of ['input', 'focusin']) window.addEventListener(type, noteTyping, { signal });
+  for (const type of ['input', 'focusin']) window.addEventListener(type, trackTyping, { signal });
   for (const type of ['copy', 'cut', 'paste'] as const)
     window.addEventListener(type, onClipboard, { signal, capture: true });
   return () => listening.abort();

@@ -18,7 +18,7 @@ import {
 } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { toGrid } from '../scene/snap.ts';
-import { applyAndTell, applyEdit, currentWorkflow } from '../store/document.ts';
+import { applyAndNotify, applyEdit, currentWorkflow } from '../store/document.ts';
 import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
 import { announce } from '../ui/notices.ts';
 import { focusCanvas, focusInspector } from './focus.ts';
@@ -32,7 +32,7 @@ export function onlySelectedNode(): WorkflowNode | undefined {
   return useView.getState().selectedNodes.size === 1 ? selectedNodes()[0] : undefined;
 }
 
-/** The kinds that can be added to a flow just now. */
+/** The kinds that can be added to this flow. */
 export function addableKinds(flow: Flow, inSubFlow: boolean): KindName[] {
   const hasStart = flow.nodes.some(isStart);
   return KIND_NAMES.filter((name) => !(name === 'start' && hasStart) && !(inSubFlow && KINDS[name].mainFlowOnly));
@@ -44,7 +44,7 @@ export function middleOfView(): Point {
 }
 
 /** On the selected wire, after the selected step, on the one wire of a new flow, or else in the middle of the view. */
-function naturalPlacement(node: WorkflowNode): Placement {
+function defaultPlacement(node: WorkflowNode): Placement {
   const flow = currentFlow();
   const previous = onlySelectedNode();
   const [selectedWire] = useView.getState().selectedWires;
@@ -54,7 +54,7 @@ function naturalPlacement(node: WorkflowNode): Placement {
 }
 
 /** The first step of a for-each's body leads back to it. Later ones are added on that wire. */
-function closeBody(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
+function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
   const fromPort = !isDecision(node) && onwardPort(node);
   if (!fromPort || !('from' in place) || place.fromPort !== EACH_PORT) return workflow;
   if (!loopOf(nodeOf(currentFlow(), place.from))) return workflow;
@@ -65,8 +65,8 @@ export function addKind(kind: KindName, placement?: Placement): void {
   const { flowId } = useView.getState();
   const { role, title } = KINDS[kind];
   const node = createNode(kind, { x: 0, y: 0 }, role === 'start' || role === 'end' ? { label: title } : {});
-  const place = placement ?? naturalPlacement(node);
-  const add = (workflow: Workflow): Workflow => closeBody(addStep(workflow, node, place, flowId), node, place);
+  const place = placement ?? defaultPlacement(node);
+  const add = (workflow: Workflow): Workflow => closeForEachLoop(addStep(workflow, node, place, flowId), node, place);
   if (!applyEdit((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
@@ -76,9 +76,9 @@ export function addKind(kind: KindName, placement?: Placement): void {
   else focusInspector();
 }
 
-/** For an edit that the canvas shows: only its side effects need a notice. */
+/** Applies an edit that is visible on the canvas, so only its side effects need a notice. */
 export const editOnCanvas = (message: string, edit: (workflow: Workflow) => Workflow): boolean =>
-  applyAndTell(message, edit, { inSight: true });
+  applyAndNotify(message, edit, { isVisible: true });
 
 export function connectSteps(ends: WireEnds): void {
   if (!applyEdit((workflow) => connect(workflow, ends, useView.getState().flowId))) return;

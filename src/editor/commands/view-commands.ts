@@ -30,7 +30,7 @@ import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView }
 import { toastError } from '../ui/notices.ts';
 import { toggleTheme } from '../ui/theme.ts';
 import type { Command } from './command.ts';
-import { focusFind, focusPanel, isPanelInSight } from './focus.ts';
+import { focusFind, focusPanel, isPanelVisible } from './focus.ts';
 
 const ZOOM_STEP = 1.25;
 
@@ -40,7 +40,7 @@ function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: st
     icon,
     keys: [key],
     run() {
-      const opens = useView.getState().panel !== panel || !isPanelInSight();
+      const opens = useView.getState().panel !== panel || !isPanelVisible();
       showPanel(opens ? panel : undefined);
       if (opens) focusPanel();
     },
@@ -51,7 +51,7 @@ function pictureCommand(format: 'png' | 'svg'): Command {
   return {
     title: `Save as ${format.toUpperCase()}`,
     icon: Image,
-    forReading: true,
+    worksReadOnly: true,
     run: () =>
       shareUnlessSecret(() =>
         loadPart(() => import('../scene/picture/save-picture.tsx'))
@@ -70,7 +70,7 @@ export const VIEW_COMMANDS = {
     keyOnly: true,
     run: () => openDialog({ name: 'commands' }),
   },
-  export: { ...panelCommand('export', 'Export', FileOutput, 'e'), forReading: true },
+  export: { ...panelCommand('export', 'Export', FileOutput, 'e'), worksReadOnly: true },
   problems: panelCommand('problems', 'Problems', ListChecks, 'p'),
   servers: { ...panelCommand('servers', 'Servers', Server, 's'), needsLocalApp: true },
   hooks: panelCommand('hooks', 'Hooks', Zap, 'h'),
@@ -95,7 +95,7 @@ export const VIEW_COMMANDS = {
   mainFlow: {
     title: 'Back to the main flow',
     icon: CornerLeftUp,
-    forReading: true,
+    worksReadOnly: true,
     keys: ['u'],
     enabled: () => useView.getState().flowId !== undefined,
     run: () => openFlow(undefined),
@@ -103,7 +103,7 @@ export const VIEW_COMMANDS = {
   zoomIn: {
     title: 'Zoom in',
     icon: Plus,
-    forReading: true,
+    worksReadOnly: true,
     keys: ['+', '='],
     repeats: true,
     run: () => zoomBy(ZOOM_STEP),
@@ -111,12 +111,12 @@ export const VIEW_COMMANDS = {
   zoomOut: {
     title: 'Zoom out',
     icon: Minus,
-    forReading: true,
+    worksReadOnly: true,
     keys: ['-'],
     repeats: true,
     run: () => zoomBy(1 / ZOOM_STEP),
   },
-  fit: { title: 'Show everything', icon: Maximize, forReading: true, keys: ['f'], run: fitAll },
+  fit: { title: 'Show everything', icon: Maximize, worksReadOnly: true, keys: ['f'], run: fitAll },
   exportPng: pictureCommand('png'),
   exportSvg: pictureCommand('svg'),
   theme: { title: 'Switch light and dark', icon: SunMoon, run: toggleTheme },

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { shellHooksOf } from '../../import/shell-hooks.ts';
 import { backend, localApp } from '../backend/backend.ts';
 import { grantCommands, useCommandTrust } from '../store/command-trust.ts';
-import { trustOnPage, type Unasked, useTrustedOnPage } from '../store/page-trust.ts';
+import { type AutomaticCommands, trustOnPage, useTrustedOnPage } from '../store/page-trust.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { counted } from '../ui/format.ts';
@@ -13,19 +13,19 @@ import styles from './Import.module.css';
 const visible = (text: string): string =>
   text.replace(/[^\P{C}\n\t]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
-async function isTrustedHere({ slashCommandOptions, bangCommands = [] }: Unasked): Promise<boolean> {
+async function isTrustedHere({ slashCommandOptions, bangCommands = [] }: AutomaticCommands): Promise<boolean> {
   const untrusted = await localApp().trust.check({ slashCommandOptions });
   const { trusted } = await localApp().commands.check({ commands: bangCommands });
   return !untrusted.shell && trusted.every(Boolean);
 }
 
-async function trust(unasked: Unasked): Promise<void> {
+async function trust(unasked: AutomaticCommands): Promise<void> {
   if (!backend.local) return trustOnPage(unasked);
   await backend.local.trust.grant({ slashCommandOptions: unasked.slashCommandOptions, only: { shell: true } });
   await grantCommands({ commands: unasked.bangCommands ?? [] });
 }
 
-function useIsTrusted(unasked: Unasked): boolean {
+function useIsTrusted(unasked: AutomaticCommands): boolean {
   const grants = useCommandTrust((state) => state.grants);
   const [isTrusted, setIsTrusted] = useState(false);
   const question = JSON.stringify(unasked);
@@ -36,7 +36,7 @@ function useIsTrusted(unasked: Unasked): boolean {
 }
 
 /** Shows the shell hooks and `!` commands that an export would hold, and asks the user to trust them. */
-export function TrustRequest(unasked: Unasked): ReactNode {
+export function TrustRequest(unasked: AutomaticCommands): ReactNode {
   const hooks = shellHooksOf(unasked);
   const commands = unasked.bangCommands ?? [];
   const isTrusted = useIsTrusted(unasked);

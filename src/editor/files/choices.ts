@@ -2,7 +2,7 @@ import type { StoredWorkflow } from '../../server/contract.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { newId, toName } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
-import { applyAndTell, currentWorkflow } from '../store/document.ts';
+import { applyAndNotify, currentWorkflow } from '../store/document.ts';
 import { mergeEdit } from '../store/merge-edit.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
@@ -43,7 +43,7 @@ export function restoreDraft(draft: Draft): Promise<void> {
   const base = draft.baseRevision === session?.revision ? session.saved : draft.base;
   const titles = { ours: 'Unsaved edits', theirs: 'Current version' };
   return mergeEdit({ base, edited: draft.workflow, titles }, (merged) => {
-    if (!applyAndTell('Restored the unsaved edits', () => merged)) return;
+    if (!applyAndNotify('Restored the unsaved edits', () => merged)) return;
     // The old draft goes only once its edits are in the file, or in this visit's own draft.
     return settle(async () => {
       await flush();

@@ -3,7 +3,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { isBlank, patched } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
-import { currentWorkflow, openDocument, replaceDocument, takeOutsideChange, useDocument } from '../store/document.ts';
+import { applyOutsideChange, currentWorkflow, openDocument, replaceDocument, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { draftsOf, dropDraft } from './drafts.ts';
 import { currentSession, hasUnsavedEdits, reportOf, type Session, sameContent, updateSession } from './session.ts';
@@ -121,7 +121,7 @@ async function joinUnsaved(base: Workflow, theirs: StoredWorkflow): Promise<void
 }
 
 export function takeMerged(merged: Workflow, theirs: StoredWorkflow, news: string): void {
-  takeOutsideChange(merged, news);
+  applyOutsideChange(merged, news);
   const saved = sameContent(merged, theirs.workflow) ? currentWorkflow() : theirs.workflow;
   updateSession({ revision: theirs.revision, saved, trouble: undefined });
 }
@@ -136,7 +136,7 @@ function openInPlaceOfDeleted(theirs: StoredWorkflow): void {
 /** Give `news` where the user did not ask for this version. */
 export function takeFromDisk(theirs: StoredWorkflow, news?: string): void {
   const { file, revision, workflow } = theirs;
-  if (news) takeOutsideChange(workflow, news);
+  if (news) applyOutsideChange(workflow, news);
   else replaceDocument(workflow);
   updateSession({ file, revision, saved: currentWorkflow(), report: reportOf(theirs), trouble: undefined });
 }

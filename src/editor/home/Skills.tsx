@@ -16,7 +16,7 @@ export function Skills(): ReactNode {
   const open = useOneAtATime(openSkill);
 
   useEffect(() => {
-    // The list of workflows says so if the server is down.
+    // The list of workflows already reports a server that is down.
     backend.local?.skills.list().then(setSkills, () => undefined);
   }, []);
 

@@ -13,7 +13,7 @@ import { Thumbnail } from './Thumbnail.tsx';
 
 type TemplateSummary = Reply<'GET templates'>[number];
 
-function agreeToServers({ title, missingServers }: TemplateSummary): Promise<boolean> {
+function confirmServers({ title, missingServers }: TemplateSummary): Promise<boolean> {
   return confirm({
     title,
     confirmLabel: 'Add and open',
@@ -34,7 +34,7 @@ function agreeToServers({ title, missingServers }: TemplateSummary): Promise<boo
 }
 
 async function startFrom(template: TemplateSummary): Promise<void> {
-  if (template.missingServers.length > 0 && !(await agreeToServers(template))) return;
+  if (template.missingServers.length > 0 && !(await confirmServers(template))) return;
   await openCreated(backend.templates.use({ id: template.id }));
 }
 

@@ -12,7 +12,7 @@ import styles from './Workflows.module.css';
 async function emptyTrash(): Promise<void> {
   const question = {
     title: 'Empty the trash?',
-    message: 'The workflows in it, and their scenarios, are deleted for good.',
+    message: 'The workflows in it, and their scenarios, are deleted permanently.',
   };
   if (await confirm({ ...question, confirmLabel: 'Empty it', danger: true }))
     await backend.browser?.emptyTrash().catch(toastError);
@@ -24,21 +24,21 @@ export function Trash({ trash }: { trash: Reply<'GET workflows/trash'> }): React
     <section aria-label="Trash" className={styles.trash}>
       <Disclosure title={`Trash (${trash.length})`}>
         <ul className={styles.list}>
-          {trash.map((kept) => (
-            <li key={`${kept.trashId} ${kept.file}`} className={styles.row}>
+          {trash.map((trashed) => (
+            <li key={`${trashed.trashId} ${trashed.file}`} className={styles.row}>
               <div className={styles.text}>
                 <h3>
-                  <span className={styles.oneLine}>{kept.name}</span>
+                  <span className={styles.oneLine}>{trashed.name}</span>
                 </h3>
               </div>
               <p className={styles.facts}>
-                {kept.replaced ? 'Replaced' : 'Deleted'} {timeAgo(kept.at)}
+                {trashed.replaced ? 'Replaced' : 'Deleted'} {timeAgo(trashed.at)}
               </p>
               <Button
                 size="small"
                 icon={ArchiveRestore}
-                aria-label={`Restore ${kept.name}`}
-                onClick={() => restoreWorkflow(kept)}
+                aria-label={`Restore ${trashed.name}`}
+                onClick={() => restoreWorkflow(trashed)}
               >
                 Restore
               </Button>

@@ -14,7 +14,7 @@ import home from './Home.module.css';
 import { Thumbnail } from './Thumbnail.tsx';
 import styles from './Workflows.module.css';
 
-const SEARCH_FROM = 7;
+const MIN_WORKFLOWS_FOR_SEARCH = 7;
 
 export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): ReactNode {
   const [query, setQuery] = useState('');
@@ -27,13 +27,14 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
     workflows.filter(({ older }) => !older),
     ({ name }) => commandName(name),
   );
-  const [own, older] = [shown.filter(({ older }) => !older), shown.filter(({ older }) => older)];
+  const own = shown.filter(({ older }) => !older);
+  const older = shown.filter(({ older }) => older);
   return (
     <>
       <section className={home.section} aria-labelledby="own-workflows">
         <header>
           <h2 id="own-workflows">Your workflows</h2>
-          {(workflows.length >= SEARCH_FROM || query) && (
+          {(workflows.length >= MIN_WORKFLOWS_FOR_SEARCH || query) && (
             <TextInput
               type="search"
               className={styles.search}
@@ -57,7 +58,7 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
         ) : (
           <p className={styles.none}>
             {wanted
-              ? 'None matches that search.'
+              ? 'No workflow matches that search.'
               : 'None yet. Start from a template, or drop a workflow file on this page.'}
           </p>
         )}

@@ -18,8 +18,8 @@ interface Loaded {
   failure?: string;
 }
 
-// A git checkout announces many files at once.
-const GATHER_MS = 30;
+// A git checkout changes many files at once.
+const DEBOUNCE_MS = 30;
 
 async function load(): Promise<Overview> {
   const [project, workflows, templates, trash] = await Promise.all([
@@ -51,16 +51,16 @@ export function useOverview(): Loaded {
     let latest = 0;
     let timer: ReturnType<typeof setTimeout> | undefined;
     async function reload(): Promise<void> {
-      const turn = ++latest;
+      const request = ++latest;
       const result: Loaded = await load().then(
         (overview) => ({ overview, failure: undefined }),
         (error: unknown) => ({ failure: messageOf(error) }),
       );
-      if (turn === latest) setLoaded((before) => ({ ...before, ...result }));
+      if (request === latest) setLoaded((before) => ({ ...before, ...result }));
     }
     function reloadSoon(): void {
       clearTimeout(timer);
-      timer = setTimeout(reload, GATHER_MS);
+      timer = setTimeout(reload, DEBOUNCE_MS);
     }
     void reload();
     const stops = [backend.onChange('workflows', reloadSoon), useDraftChanges.subscribe(reloadSoon)];

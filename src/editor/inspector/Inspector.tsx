@@ -15,7 +15,8 @@ const ALIGNMENTS = Object.keys(ALIGN_COMMANDS) as CommandId[];
 export default function Inspector(): ReactNode {
   const nodes = useView(({ selectedNodes }) => selectedNodes);
   const wires = useView(({ selectedWires }) => selectedWires);
-  const [[nodeId], [wireId]] = [nodes, wires];
+  const [nodeId] = nodes;
+  const [wireId] = wires;
   if (nodes.size + wires.size > 1) {
     const heading = nodes.size ? counted(nodes.size, 'step') : counted(wires.size, 'wire');
     return (

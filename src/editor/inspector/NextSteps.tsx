@@ -11,7 +11,7 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { announce } from '../ui/notices.ts';
 import styles from './Inspector.module.css';
 
-/** A step's wires as a list: the way to them without a pointer, and the only way to one that cannot be drawn. */
+/** Lists a step's wires, so that they can be reached by keyboard. That includes wires that cannot be drawn. */
 export const NextSteps = memo(function NextSteps({ nodeId }: { nodeId: string }): ReactNode {
   const connections = useFlow((flow) => flow.connections);
   const ports = useFlow(
@@ -31,7 +31,7 @@ export const NextSteps = memo(function NextSteps({ nodeId }: { nodeId: string })
         const leaving = wires.filter((wire) => wire.fromPort === fromPort);
         return (
           <div key={fromPort} className={styles.exit}>
-            {label !== '' && <span>{label ?? 'Lost port'}</span>}
+            {label !== '' && <span>{label ?? 'Missing port'}</span>}
             <ul>
               {leaving.map((wire) => (
                 <Target key={wire.id} wire={wire} />

@@ -2,6 +2,7 @@ import { Plus, Zap } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import { nodesById } from '../../workflow/flows.ts';
 import { type HookEvent, isHookOn } from '../../workflow/hooks.ts';
+import type { WorkflowNode } from '../../workflow/node.ts';
 import { isNote, isStart, isSuccessEnd } from '../../workflow/node.ts';
 import type { HookRequest } from '../panels/hooks/HookDialog.tsx';
 import styles from '../panels/hooks/Hooks.module.css';
@@ -13,7 +14,7 @@ import { Badge } from '../ui/Feedback.tsx';
 
 const HookDialog = dialogOnDemand(() => import('../panels/hooks/HookDialog.tsx'));
 
-const MOMENTS: Record<HookEvent, string> = {
+const EVENT_LABELS: Record<HookEvent, string> = {
   workflowStart: 'At the start',
   beforeStep: 'Before',
   afterStep: 'After',
@@ -22,19 +23,24 @@ const MOMENTS: Record<HookEvent, string> = {
   workflowEnd: 'At the end',
 };
 
+function defaultTrigger(node: WorkflowNode): { event: HookEvent; nodeId?: string } {
+  if (isStart(node)) return { event: 'workflowStart' };
+  if (isSuccessEnd(node)) return { event: 'workflowEnd' };
+  return { event: 'afterStep', nodeId: node.id };
+}
+
 /** The hooks on a step or a group of the main flow. */
 export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string }): ReactNode {
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
-  // Its kind does not change, and following the step would draw this on every keystroke.
+  // Only the step's kind is needed. Subscribing to the step would render this on every keystroke.
   const node = nodesById(currentWorkflow()).get(nodeId);
   const hooks = useDocument(({ workflow }) => workflow.mcpHooks);
   const [request, setRequest] = useState<HookRequest>();
   if (!inMainFlow || !node || isNote(node)) return null;
-  const own = Object.keys(MOMENTS).flatMap(
+  const stepHooks = Object.keys(EVENT_LABELS).flatMap(
     (event) => hooks?.filter((hook) => hook.when.event === event && isHookOn(hook, node)) ?? [],
   );
-  const event = isStart(node) ? 'workflowStart' : isSuccessEnd(node) ? 'workflowEnd' : 'afterStep';
-  const add = (): void => setRequest({ when: { event, nodeId: event === 'afterStep' ? nodeId : undefined } });
+  const add = (): void => setRequest({ when: defaultTrigger(node) });
 
   return (
     <div className={styles.ofStep}>
@@ -45,9 +51,9 @@ export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string })
         </Button>
       </div>
       <ul>
-        {own.map((hook) => (
+        {stepHooks.map((hook) => (
           <li key={hook.id}>
-            <span>{MOMENTS[hook.when.event]}</span>
+            <span>{EVENT_LABELS[hook.when.event]}</span>
             <Button
               variant="ghost"
               size="small"

@@ -35,10 +35,10 @@ const ACTIONS = (
 
 function TitleField({ node }: { node: WorkflowNode }): ReactNode {
   const label = typeof node.data.label === 'string' ? node.data.label : '';
-  const onEntry = useRef(label);
+  const labelAtFocus = useRef(label);
 
   function nameAfterTitle(): void {
-    if (label === onEntry.current) return;
+    if (label === labelAtFocus.current) return;
     const wanted = toName(label.toLowerCase(), '');
     applyEdit((workflow) => nameIfUnnamed(workflow, node, wanted, useView.getState().flowId), `${node.id} label`);
   }
@@ -51,7 +51,7 @@ function TitleField({ node }: { node: WorkflowNode }): ReactNode {
         value={label}
         onChange={({ target }) => setStepData(node.id, { label: target.value || undefined })}
         onFocus={() => {
-          onEntry.current = label;
+          labelAtFocus.current = label;
         }}
         onBlur={nameAfterTitle}
       />

@@ -24,17 +24,18 @@ function change({ id }: WorkflowNode, patch: Parameters<typeof updateNode>[2], m
 /** The fields of a step's result, and its failure port. Folded away until the step uses one of them. */
 export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
   const [startsOpen] = useState(Boolean(node.outputs?.length || node.onFailure));
-  // What a file sets where it means nothing is shown too, so that it can be taken off.
+  // Settings that do not apply to this step are shown if the file has them, so that they can be removed.
   const hasFields = doesWork(node) || Boolean(node.outputs?.length);
-  const hasChoice = (canFail(node) && !commandOf(node)) || Boolean(node.onFailure);
-  if (!hasFields && !hasChoice) return null;
-  const title = hasFields ? `Result fields${hasChoice ? ' and failure' : ''}` : 'Failure';
+  const hasFailureOption = (canFail(node) && !commandOf(node)) || Boolean(node.onFailure);
+  if (!hasFields && !hasFailureOption) return null;
+  const fieldsTitle = hasFailureOption ? 'Result fields and failure' : 'Result fields';
+  const title = hasFields ? fieldsTitle : 'Failure';
   return (
     <Disclosure title={title} open={startsOpen}>
       {hasFields && <Outputs node={node} />}
-      {hasChoice && (
+      {hasFailureOption && (
         <Checkbox
-          label="Go another way if it fails"
+          label="Take another path if it fails"
           hint="Adds the port “Failed”. Without it, a failure stops the run."
           checked={Boolean(node.onFailure)}
           onChange={({ target }) => change(node, { onFailure: target.checked || undefined })}

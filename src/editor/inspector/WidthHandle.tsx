@@ -4,13 +4,13 @@ import { preference, setPreference } from '../ui/preferences.ts';
 import styles from './Inspector.module.css';
 
 const KEY = 'runsheet.inspectorWidth';
-const WIDTH = { least: 280, usual: 320, most: 900, step: 40 };
+const WIDTH = { min: 280, initial: 320, max: 900, step: 40 };
 
-export const useInspectorWidth = create(() => ({ width: Number(preference(KEY)) || WIDTH.usual }));
+export const useInspectorWidth = create(() => ({ width: Number(preference(KEY)) || WIDTH.initial }));
 useInspectorWidth.subscribe(({ width }) => setPreference(KEY, String(width)));
 
 function setWidth(width: number): void {
-  useInspectorWidth.setState({ width: Math.round(Math.max(WIDTH.least, Math.min(WIDTH.most, innerWidth / 2, width))) });
+  useInspectorWidth.setState({ width: Math.round(Math.max(WIDTH.min, Math.min(WIDTH.max, innerWidth / 2, width))) });
 }
 
 /** The inspector's left edge, which is dragged or moved with the arrow keys. */
@@ -37,8 +37,8 @@ export function WidthHandle(): ReactNode {
       aria-label="Width of the inspector"
       aria-orientation="vertical"
       aria-valuenow={width}
-      aria-valuemin={WIDTH.least}
-      aria-valuemax={WIDTH.most}
+      aria-valuemin={WIDTH.min}
+      aria-valuemax={WIDTH.max}
       onPointerDown={({ currentTarget, pointerId }) => currentTarget.setPointerCapture(pointerId)}
       onPointerMove={drag}
       onKeyDown={onKeyDown}

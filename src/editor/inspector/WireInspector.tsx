@@ -13,14 +13,22 @@ import { currentFlow, select, useFlow, useView } from '../store/view.ts';
 import { Checkbox, Field, Select } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
 
-/** A limit suits a loop's way back, and a branch that leads into another round. A for-each ends with its items. */
+/** A wire can have a limit if it loops back, or is a branch that leads to another round. A for-each needs none. */
 function roleOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: boolean } {
   const graph = buildGraph(currentFlow());
   const isLoop = [...runningOrder(graph).loops].some(({ connection }) => connection === wire);
   const from = wire && graph.steps.get(wire.from);
-  const ahead = new Set(from && (isLoop || portsOf(from).length > 1) ? [wire.to] : []);
-  for (const id of ahead) for (const { to, port } of transitionsFrom(graph, id)) if (port !== EACH_PORT) ahead.add(to);
-  return { isLoop, takesLimit: wire !== undefined && wire.fromPort !== EACH_PORT && ahead.has(wire.from) };
+  if (!wire || !from || wire.fromPort === EACH_PORT) return { isLoop, takesLimit: false };
+  const isBranch = portsOf(from).length > 1;
+  if (!isLoop && !isBranch) return { isLoop, takesLimit: false };
+
+  const reachable = new Set([wire.to]);
+  for (const id of reachable) {
+    for (const { to, port } of transitionsFrom(graph, id)) {
+      if (port !== EACH_PORT) reachable.add(to);
+    }
+  }
+  return { isLoop, takesLimit: reachable.has(wire.from) };
 }
 
 export function WireInspector({ wireId }: { wireId: string }): ReactNode {
@@ -55,14 +63,17 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
           onChange={setLimit}
         />
       )}
-      <WhenSpent wire={wire} />
+      <AtLimitField wire={wire} />
       <CommandButton id="add" labelled />
     </Panel>
   );
 }
 
-/** On a bounded wire, where the run goes once it is spent. On another from the same port, whether it is that way. */
-function WhenSpent({ wire }: { wire: Connection }): ReactNode {
+/**
+ * For a wire with a limit, chooses where the run goes at the limit. For another wire from the same port, chooses
+ * whether it is the one taken then.
+ */
+function AtLimitField({ wire }: { wire: Connection }): ReactNode {
   const flow = useFlow((shown) => shown);
   const { flowId } = useView.getState();
   const others = flow.connections.filter(
@@ -71,7 +82,7 @@ function WhenSpent({ wire }: { wire: Connection }): ReactNode {
   if (wire.whenExhausted || (!wire.maxIterations && others.some(({ maxIterations }) => maxIterations))) {
     return (
       <Checkbox
-        label="Only once the loop is spent"
+        label="Only when the loop reaches its limit"
         hint="It is then taken in place of the loop from the same port."
         checked={Boolean(wire.whenExhausted)}
         onChange={({ target }) =>
@@ -81,20 +92,22 @@ function WhenSpent({ wire }: { wire: Connection }): ReactNode {
     );
   }
   if (!wire.maxIterations) return null;
-  const way = others.find(({ whenExhausted }) => whenExhausted);
+  const wireAtLimit = others.find(({ whenExhausted }) => whenExhausted);
 
   function leadTo(to: string): void {
     const ends = { from: wire.from, fromPort: wire.fromPort, to };
     applyEdit((workflow) => {
-      if (!way) return connect(workflow, ends, flowId, { whenExhausted: true });
-      return to ? updateWire(workflow, way.id, { to }, flowId) : removeWires(workflow, [way.id], flowId);
+      if (!wireAtLimit) return connect(workflow, ends, flowId, { whenExhausted: true });
+      return to
+        ? updateWire(workflow, wireAtLimit.id, { to }, flowId)
+        : removeWires(workflow, [wireAtLimit.id], flowId);
     });
   }
 
   return (
-    <Field label="Once it is spent">
-      <Select value={way?.to ?? ''} onChange={({ target }) => leadTo(target.value)}>
-        <option value="">No other way</option>
+    <Field label="When the limit is reached">
+      <Select value={wireAtLimit?.to ?? ''} onChange={({ target }) => leadTo(target.value)}>
+        <option value="">No other step</option>
         {flow.nodes
           .filter((node) => takesInput(node) && node.id !== wire.from && node.id !== wire.to)
           .map((node) => (

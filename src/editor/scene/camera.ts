@@ -17,9 +17,9 @@ interface ViewportControls {
 /** Below `far`, a card's small text cannot be read. */
 export const ZOOM = { min: 0.01, max: 2, far: 0.45, readable: 0.6, working: 0.9 } as const;
 const MARGIN = 48;
-/** The minimap, the zoom buttons and the notices float over this much of the canvas's foot. */
-const FOOT = 120;
-const STEPS_SHOWN_WHOLE = 25;
+/** The minimap, the zoom buttons and the notices cover this many pixels at the bottom of the canvas. */
+const BOTTOM_OVERLAY_HEIGHT = 120;
+const MAX_STEPS_TO_FIT = 25;
 const DOUBLE_CLICK_MS = 350;
 
 let mounted: { store: ViewportStore; instance: ViewportControls } | undefined;
@@ -44,59 +44,65 @@ export function toFlowPoint({ clientX, clientY }: { clientX: number; clientY: nu
   return mounted?.instance.screenToFlowPosition({ x: clientX, y: clientY }) ?? { x: 0, y: 0 };
 }
 
-export function lookAt({ x, y }: Point, zoom = currentZoom()): void {
+export function centreViewOn({ x, y }: Point, zoom = currentZoom()): void {
   const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
   mounted?.instance.setViewport({ x: Math.round(width / 2 - x * zoom), y: Math.round(height / 2 - y * zoom), zoom });
 }
 
 export function zoomBy(factor: number): void {
-  lookAt(centreOf(visibleArea()), Math.min(ZOOM.max, Math.max(ZOOM.min, currentZoom() * factor)));
+  centreViewOn(centreOf(visibleArea()), Math.min(ZOOM.max, Math.max(ZOOM.min, currentZoom() * factor)));
 }
 
-export const resetZoom = (): void => lookAt(centreOf(visibleArea()), 1);
+export const resetZoom = (): void => centreViewOn(centreOf(visibleArea()), 1);
 
 function zoomToFit({ width, height }: Rect): number {
-  const { width: across = 0, height: down = 0 } = mounted?.store.getState() ?? {};
-  return Math.max(ZOOM.min, Math.min(1, (across - 2 * MARGIN) / width, (down - 2 * MARGIN) / height));
+  const { width: viewWidth = 0, height: viewHeight = 0 } = mounted?.store.getState() ?? {};
+  return Math.max(ZOOM.min, Math.min(1, (viewWidth - 2 * MARGIN) / width, (viewHeight - 2 * MARGIN) / height));
 }
 
 export function fitAll(): void {
   const { bounds } = sceneOf(currentFlow());
-  lookAt(centreOf(bounds), zoomToFit(bounds));
+  centreViewOn(centreOf(bounds), zoomToFit(bounds));
 }
 
-/** All of the flow if it is small, or readable so; else its beginning, at a working zoom. */
+/** Fits the whole flow if it is small or stays readable. Otherwise shows its start at the working zoom. */
 export function showBeginning(): void {
   const flow = currentFlow();
   const { bounds, boxes } = sceneOf(flow);
-  if (flow.nodes.filter(isStep).length <= STEPS_SHOWN_WHOLE || zoomToFit(bounds) >= ZOOM.readable) {
+  if (flow.nodes.filter(isStep).length <= MAX_STEPS_TO_FIT || zoomToFit(bounds) >= ZOOM.readable) {
     fitAll();
     return;
   }
   const first = flow.nodes.find(isStart) ?? flow.nodes[0];
   const { x, y } = boxes.get(first?.id ?? '')?.rect ?? bounds;
   const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
-  const [across, down] = [width / ZOOM.working, height / ZOOM.working];
-  const top =
-    bounds.height < down - 2 * MARGIN ? centreOf(bounds).y - down / 2 : Math.max(bounds.y - MARGIN, y - down / 2);
-  lookAt({ x: x - MARGIN + across / 2, y: top + down / 2 }, ZOOM.working);
+  const viewWidth = width / ZOOM.working;
+  const viewHeight = height / ZOOM.working;
+  const fitsVertically = bounds.height < viewHeight - 2 * MARGIN;
+  const top = fitsVertically ? centreOf(bounds).y - viewHeight / 2 : Math.max(bounds.y - MARGIN, y - viewHeight / 2);
+  centreViewOn({ x: x - MARGIN + viewWidth / 2, y: top + viewHeight / 2 }, ZOOM.working);
 }
 
 /** Moves the view only as far as it must. */
 export function bringIntoView(rect: Rect): void {
   const area = visibleArea();
-  if (currentZoom() < ZOOM.readable / 2 || !contains(grow(area, area.width / 2), centreOf(rect))) {
-    lookAt(centreOf(rect), Math.max(currentZoom(), ZOOM.working));
-  } else panTo(rect);
+  const isTooSmall = currentZoom() < ZOOM.readable / 2;
+  const isFarAway = !contains(grow(area, area.width / 2), centreOf(rect));
+  if (isTooSmall || isFarAway) centreViewOn(centreOf(rect), Math.max(currentZoom(), ZOOM.working));
+  else panTo(rect);
 }
 
 function panTo(rect: Rect): void {
   const area = visibleArea();
-  const wanted = grow({ ...rect, height: rect.height + FOOT / currentZoom() }, MARGIN / 2);
-  const overshoot = (start: 'x' | 'y', size: 'width' | 'height'): number =>
-    Math.min(wanted[start] - area[start], Math.max(0, wanted[start] + wanted[size] - area[start] - area[size]));
-  const [dx, dy] = [overshoot('x', 'width'), overshoot('y', 'height')];
-  if (dx || dy) lookAt({ x: centreOf(area).x + dx, y: centreOf(area).y + dy });
+  const wanted = grow({ ...rect, height: rect.height + BOTTOM_OVERLAY_HEIGHT / currentZoom() }, MARGIN / 2);
+  function overshoot(axis: 'x' | 'y', size: 'width' | 'height'): number {
+    const pastStart = wanted[axis] - area[axis];
+    const pastEnd = wanted[axis] + wanted[size] - area[axis] - area[size];
+    return Math.min(pastStart, Math.max(0, pastEnd));
+  }
+  const dx = overshoot('x', 'width');
+  const dy = overshoot('y', 'height');
+  if (dx || dy) centreViewOn({ x: centreOf(area).x + dx, y: centreOf(area).y + dy });
 }
 
 /** When the inspector or a panel opens over the selected step, or over a flow that was all in view, shows it again. */
@@ -111,11 +117,11 @@ export function keepInView(store: ViewportStore): () => void {
     const rect = selectedNodes.size === 1 ? boxes.get(id)?.rect : undefined;
     const area = visibleArea();
     const covered = { ...area, x: area.x + area.width, width: (before.width - width) / transform[2] };
-    const isCut =
+    const isPartlyCovered =
       contains(area, bounds) && contains(covered, { x: bounds.x + bounds.width, y: bounds.y + bounds.height });
-    if (isCut && selectedNodes.size + selectedWires.size === 0 && zoomToFit(bounds) >= ZOOM.far) fitAll();
+    if (isPartlyCovered && selectedNodes.size + selectedWires.size === 0 && zoomToFit(bounds) >= ZOOM.far) fitAll();
     if (!rect || !contains(covered, centreOf(rect))) return;
-    // Not at once: the card must stay under the pointer for the rest of a double click.
+    // Wait, because the card must stay under the pointer for the rest of a double click.
     timer = setTimeout(() => useView.getState().selectedNodes.has(id) && panTo(rect), DOUBLE_CLICK_MS);
   });
 }

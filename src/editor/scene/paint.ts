@@ -1,4 +1,5 @@
 import { CARD, grow, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
+import type { WorkflowNode } from '../../workflow/node.ts';
 import { isDecor, isGroup, isNote } from '../../workflow/node.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
 import { lookOf } from '../kinds/entries.ts';
@@ -9,6 +10,12 @@ import type { Scene } from './scene.ts';
 const MIN_SCALE_FOR_TITLES = 0.2;
 
 export const tokenValue = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name);
+
+function opacityOf(node: WorkflowNode, detail: 'blocks' | 'full'): number {
+  if (isGroup(node)) return 0.12;
+  if (isNote(node)) return 0.3;
+  return detail === 'full' ? 1 : 0.7;
+}
 
 /** Paints an area of the scene as flat shapes, at `scale` CSS pixels to the unit. */
 export function paintScene(
@@ -40,7 +47,7 @@ export function paintScene(
   for (const [type, ofType] of groupBy(boxes, ({ node }) => node.type)) {
     context.fillStyle = tokenValue(lookOf(type).hue);
     for (const { node, rect } of ofType) {
-      context.globalAlpha = isGroup(node) ? 0.12 : isNote(node) ? 0.3 : detail === 'full' ? 1 : 0.7;
+      context.globalAlpha = opacityOf(node, detail);
       context.fillRect(rect.x, rect.y, rect.width, rect.height);
     }
   }
@@ -55,7 +62,7 @@ export function paintScene(
   }
 }
 
-/** Rings the steps that a run has done, and more heavily the one it is at. The canvas holds the painted scene. */
+/** Outlines the steps of a run on a canvas that `paintScene` has painted. Unfinished steps get a thicker line. */
 export function paintRun(
   canvas: HTMLCanvasElement,
   scene: Scene,

@@ -5,7 +5,7 @@ import type { RectIndex } from './rect-index.ts';
 export interface Route {
   /** SVG path data, arrowhead included. */
   path: string;
-  /** Where it starts, turns and ends. Each stretch between two is level or upright. */
+  /** Where it starts, turns and ends. Each segment is horizontal or vertical. */
   corners: Point[];
 }
 
@@ -13,7 +13,7 @@ export interface Route {
 export interface Surroundings {
   cards: RectIndex;
   groups?: RectIndex;
-  /** The wires so far that it must not lie on. */
+  /** The wires that are already routed, which it must not overlap. */
   wires: Route[];
 }
 
@@ -21,20 +21,20 @@ const PORT_RADIUS = 5;
 /** The straight piece at either end, which holds the port and the arrowhead. */
 const STUB = 10;
 const CLEARANCE = 18;
-const LANE = 8;
-const CORNER = 10;
+const WIRE_GAP = 8;
+const CORNER_RADIUS = 10;
 const LABEL_WIDTH = 72;
-/** How far around its ends a wire looks for a way, tried in turn. */
-const REACHES = [120, 600];
+/** How far around its ends to search for a route. The larger margin is tried only if the smaller one fails. */
+const SEARCH_MARGINS = [120, 600];
 
 /** What a pixel of wire costs in each place, on top of its length. */
 const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, alongTitle: 2 };
 
-const between = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
-const at = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
+const interpolate = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
+const formatPoint = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
 const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
 
-export const stretchesOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
+export const segmentsOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
   corners
     .slice(1)
     .map((corner, index) =>
@@ -44,32 +44,32 @@ export const stretchesOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
 function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
   const approach = {
     x: card.x - 2 * CLEARANCE,
-    y: card.y + CARD.head / 2 - LANE,
+    y: card.y + CARD.head / 2 - WIRE_GAP,
     width: 2 * CLEARANCE,
-    height: 2 * LANE,
+    height: 2 * WIRE_GAP,
   };
   return [
-    { ...grow(card, STUB, 2), level: COST.card, upright: COST.card },
-    { ...grow(card, CLEARANCE), level: COST.nearCard, upright: COST.nearCard },
+    { ...grow(card, STUB, 2), horizontal: COST.card, vertical: COST.card },
+    { ...grow(card, CLEARANCE), horizontal: COST.nearCard, vertical: COST.nearCard },
     // A wire that heads for another card's port seems to end there.
-    ...(isTarget ? [] : [{ ...approach, level: COST.beforePort, upright: 0 }]),
+    ...(isTarget ? [] : [{ ...approach, horizontal: COST.beforePort, vertical: 0 }]),
   ];
 }
 
 const zoneOfTitle = (group: Rect): Zone => ({
   ...group,
-  y: group.y - LANE,
-  height: GROUP_PADDING.top - CLEARANCE + LANE,
-  level: COST.alongTitle,
-  upright: 0,
+  y: group.y - WIRE_GAP,
+  height: GROUP_PADDING.top - CLEARANCE + WIRE_GAP,
+  horizontal: COST.alongTitle,
+  vertical: 0,
 });
 
-function zoneOfStretch(stretch: Rect): Zone {
-  const [level, upright] = stretch.height === 0 ? [COST.onWire, COST.acrossWire] : [COST.acrossWire, COST.onWire];
-  return { ...grow(stretch, LANE), level, upright };
+function zoneOfSegment(segment: Rect): Zone {
+  const [horizontal, vertical] = segment.height === 0 ? [COST.onWire, COST.acrossWire] : [COST.acrossWire, COST.onWire];
+  return { ...grow(segment, WIRE_GAP), horizontal, vertical };
 }
 
-/** The shortest way with few turns that passes through no card and lies on no other wire, as far as there is one. */
+/** Finds a short route with few turns. Where possible, it crosses no card and overlaps no other wire. */
 export function routeWire(
   source: Rect,
   portOffset: number,
@@ -83,52 +83,50 @@ export function routeWire(
     { ...to, x: to.x - STUB },
   ];
   const middle = Math.round((from.x + to.x) / 2);
-  let way = [start, { ...from, x: middle }, { ...to, x: middle }, end];
+  let points = [start, { ...from, x: middle }, { ...to, x: middle }, end];
   const isAhead = to.x > from.x;
-  if (isAhead && start.x > end.x) return drawn([from, ...way.slice(1, 3), to]);
+  if (isAhead && start.x > end.x) return toRoute([from, ...points.slice(1, 3), to]);
 
-  for (const [attempt, reach] of REACHES.entries()) {
-    const area = grow(boundsOf([source, target]), reach);
-    const stretches = wires.flatMap((wire) => {
-      // Wires from one port cannot help setting out together.
-      const all = stretchesOf(wire).slice(wire.corners.some((corner) => distance(corner, from) === 0) ? 1 : 0);
-      return all.filter((stretch) => overlaps(stretch, area));
+  for (const [attempt, margin] of SEARCH_MARGINS.entries()) {
+    const area = grow(boundsOf([source, target]), margin);
+    const segments = wires.flatMap((wire) => {
+      // Wires from the same port have to share their first segment.
+      const sharesPort = wire.corners.some((corner) => distance(corner, from) === 0);
+      const all = segmentsOf(wire).slice(sharesPort ? 1 : 0);
+      return all.filter((segment) => overlaps(segment, area));
     });
     const zones = [...new Set(cards(area))].flatMap((card) => zonesOfCard(card, card === target));
-    zones.push(...stretches.map(zoneOfStretch), ...[...new Set(groups?.(area))].map(zoneOfTitle));
-    // Leaving and entering its own cards' clearance is the least that any wire pays.
-    if (
-      attempt === 0 &&
-      isAhead &&
-      costOf(stretchesOf({ corners: way }), zones) <= 2 * (CLEARANCE - STUB) * COST.nearCard
-    )
-      break;
-    way = cheapestPath(start, end, area, zones);
-    if (costOf(stretchesOf({ corners: way }), zones) < COST.card) break;
+    zones.push(...segments.map(zoneOfSegment), ...[...new Set(groups?.(area))].map(zoneOfTitle));
+    // Every wire pays for crossing the clearance of its own two cards. If the direct route pays no more, keep it.
+    const lowestCost = 2 * (CLEARANCE - STUB) * COST.nearCard;
+    if (attempt === 0 && isAhead && costOf(segmentsOf({ corners: points }), zones) <= lowestCost) break;
+    points = cheapestPath(start, end, area, zones);
+    if (costOf(segmentsOf({ corners: points }), zones) < COST.card) break;
   }
-  return drawn([from, ...way, to]);
+  return toRoute([from, ...points, to]);
 }
 
-function drawn(points: Point[]): Route {
+function toRoute(points: Point[]): Route {
   const distinct = points.filter((point, index) => index === 0 || distance(point, points[index - 1] ?? point) > 0);
   const corners = distinct.filter(({ x, y }, index) => {
     const [previous, next] = [distinct[index - 1], distinct[index + 1]];
-    return !(previous && next && ((previous.x === x && next.x === x) || (previous.y === y && next.y === y)));
+    if (!previous || !next) return true;
+    const isStraight = (previous.x === x && next.x === x) || (previous.y === y && next.y === y);
+    return !isStraight;
   });
   const commands = corners.map((corner, index) => {
     const [previous, next] = [corners[index - 1], corners[index + 1]];
-    if (!previous) return `M${at(corner)}`;
-    if (!next) return `L${at({ ...corner, x: corner.x - PORT_RADIUS })}m-5 -4l5 4l-5 4`;
-    const towards = (other: Point): Point => between(corner, other, Math.min(0.5, CORNER / distance(corner, other)));
-    return `L${at(towards(previous))}Q${at(corner)} ${at(towards(next))}`;
+    if (!previous) return `M${formatPoint(corner)}`;
+    if (!next) return `L${formatPoint({ ...corner, x: corner.x - PORT_RADIUS })}m-5 -4l5 4l-5 4`;
+    const towards = (other: Point): Point =>
+      interpolate(corner, other, Math.min(0.5, CORNER_RADIUS / distance(corner, other)));
+    return `L${formatPoint(towards(previous))}Q${formatPoint(corner)} ${formatPoint(towards(next))}`;
   });
   return { path: commands.join(''), corners };
 }
 
-/** Where a wire's words go: on its longest level stretch, or above the cards if that is too short for them. */
-export function labelSpotOf(route: Route): Point {
-  const { x, y, width } = stretchesOf(route).reduce((longest, other) =>
-    other.width > longest.width ? other : longest,
-  );
+/** A label goes on the longest horizontal segment, or above the cards if that segment is too short. */
+export function labelPositionOf(route: Route): Point {
+  const { x, y, width } = segmentsOf(route).reduce((longest, other) => (other.width > longest.width ? other : longest));
   return { x: x + width / 2, y: width < LABEL_WIDTH ? y - CARD.head / 2 - CLEARANCE : y };
 }

@@ -6,7 +6,7 @@ import { type Route, routeWire } from './route.ts';
 
 export interface Box {
   id: string;
-  /** As it was when the scene was built: its shape is current, its text may not be. */
+  /** The node when the scene was built. Its size and ports are current, but its text may be out of date. */
   node: WorkflowNode;
   rect: Rect;
 }
@@ -20,7 +20,7 @@ export interface Link {
   route?: Route;
 }
 
-/** The geometry of a flow. Typing leaves it as it is, so typing redraws one card and nothing else. */
+/** The geometry of a flow. Typing does not change it, so typing redraws only one card. */
 export interface Scene {
   boxes: ReadonlyMap<string, Box>;
   links: Link[];
@@ -44,7 +44,7 @@ function buildScene(flow: Flow): Scene {
   const all = [...boxes.values()];
   const cards = all.filter(({ node }) => !isDecor(node));
   const cardRects = cards.map(({ rect }) => rect);
-  narrowCrowded(cardRects);
+  narrowCrowdedCards(cardRects);
   return {
     boxes,
     links,
@@ -62,13 +62,13 @@ export const portKey = (node: WorkflowNode): string =>
 
 function sameShape(a: WorkflowNode, b: WorkflowNode | undefined): boolean {
   if (a === b) return true;
-  const sameEnvelope =
+  const samePlacement =
     a.id === b?.id &&
     a.type === b.type &&
     a.position === b.position &&
     a.parentId === b.parentId &&
     a.style === b.style;
-  return sameEnvelope && portKey(a) === portKey(b);
+  return samePlacement && portKey(a) === portKey(b);
 }
 
 let latest: { flow: Flow; scene: Scene } | undefined;
@@ -87,21 +87,21 @@ export function sceneOf(flow: Flow): Scene {
 /** Routed on first use, since most wires of a large flow are never on screen. */
 export function routeOf(scene: Scene, link: Link): Route {
   if (link.route) return link.route;
-  // Wires to one step may merge, unless one of them bears words, which would then seem to hold for both.
-  const mayMerge = (other: Link): boolean => other.to === link.to && !wordsOn(other.wire) && !wordsOn(link.wire);
+  // Wires to the same step may merge, unless one has a label, which would then seem to apply to both.
+  const mayMerge = (other: Link): boolean => other.to === link.to && !wireLabel(other.wire) && !wireLabel(link.wire);
   const wires = scene.routed.flatMap((other) => (mayMerge(other) ? [] : (other.route ?? [])));
   link.route = routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, { ...scene, wires });
   scene.routed.push(link);
   return link.route;
 }
 
-export function wordsOn({ maxIterations, whenExhausted }: Connection): string | undefined {
-  if (whenExhausted) return 'when spent';
+export function wireLabel({ maxIterations, whenExhausted }: Connection): string | undefined {
+  if (whenExhausted) return 'at the limit';
   return maxIterations === undefined ? undefined : `at most ${maxIterations}×`;
 }
 
-const ROOM_FOR_A_WIRE = 32;
-const NARROWEST = 140;
+const MIN_GAP = 32;
+const MIN_CARD_WIDTH = 140;
 // Every pair is compared. Crowded files come from an editor that stopped at 100 nodes.
 const MAX_CARDS = 200;
 
@@ -109,13 +109,13 @@ const MAX_CARDS = 200;
  * Older files were laid out for narrower cards. A card that would run under its neighbour is drawn narrower, so that
  * the file looks right with the positions that it has.
  */
-function narrowCrowded(cards: Rect[]): void {
+function narrowCrowdedCards(cards: Rect[]): void {
   if (cards.length > MAX_CARDS) return;
   for (const card of cards) {
     for (const other of cards) {
-      const room = other.x - card.x - ROOM_FOR_A_WIRE;
-      const isLevel = overlaps(card, { ...other, x: card.x }, CARD.head);
-      if (isLevel && room >= NARROWEST && room < card.width) card.width = room;
+      const room = other.x - card.x - MIN_GAP;
+      const isInSameRow = overlaps(card, { ...other, x: card.x }, CARD.head);
+      if (isInSameRow && room >= MIN_CARD_WIDTH && room < card.width) card.width = room;
     }
   }
 }

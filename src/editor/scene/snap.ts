@@ -1,7 +1,7 @@
 import type { Point, Rect } from '../../workflow/geometry.ts';
 
 export const GRID = 8;
-const PULL = 6;
+const SNAP_DISTANCE = 6;
 
 export interface Snapped extends Point {
   /** The lines along which the rectangle now meets a neighbour. */
@@ -11,15 +11,19 @@ export interface Snapped extends Point {
 
 export const toGrid = (value: number): number => Math.round(value / GRID) * GRID;
 
+/** Returns the snapped coordinate, and the guide line if it snapped to a neighbour. */
 function snapAxis(rect: Rect, others: Rect[], start: 'x' | 'y', size: 'width' | 'height'): [number, number?] {
   let best: [number, number?] = [toGrid(rect[start])];
-  let bestDistance = PULL;
+  let bestDistance = SNAP_DISTANCE;
   for (const other of others) {
-    for (const share of [0, 0.5, 1]) {
-      const line = other[start] + other[size] * share;
-      const aligned = line - rect[size] * share;
+    for (const fraction of [0, 0.5, 1]) {
+      const line = other[start] + other[size] * fraction;
+      const aligned = line - rect[size] * fraction;
       const distance = Math.abs(aligned - rect[start]);
-      if (distance < bestDistance) [best, bestDistance] = [[aligned, line], distance];
+      if (distance < bestDistance) {
+        best = [aligned, line];
+        bestDistance = distance;
+      }
     }
   }
   return best;

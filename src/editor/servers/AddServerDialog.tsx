@@ -9,7 +9,7 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
 import { toast } from '../ui/notices.ts';
-import { useDismissal } from '../ui/use-dismissal.ts';
+import { useConfirmedClose } from '../ui/use-dismissal.ts';
 import { type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
 import { changeServers, useRequest } from './store.ts';
@@ -52,7 +52,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const words = form.type === 'stdio' ? LOCAL : REMOTE;
   const label = editing ? 'Save' : form.type === 'stdio' ? 'Add and start' : 'Add and connect';
   const isChanged = form.target !== start.target || form.pairs !== start.pairs || form.cwd !== start.cwd;
-  const dismiss = useDismissal(isChanged, label, onClose);
+  const dismiss = useConfirmedClose(isChanged, label, onClose);
 
   function submit(event: FormEvent): void {
     event.preventDefault();

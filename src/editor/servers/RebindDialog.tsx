@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { toolsOf } from '../../workflow/mcp/tools.ts';
 import { actionUses, rebindServer } from '../../workflow/mcp/uses.ts';
-import { applyAndTell, currentWorkflow } from '../store/document.ts';
+import { applyAndNotify, currentWorkflow } from '../store/document.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { Field, Select } from '../ui/Field.tsx';
@@ -29,7 +29,7 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
 
   function rebind(): void {
     onClose();
-    applyAndTell(`Rebound ${usesText(uses)} to ${to}`, (workflow) => rebindServer(workflow, from, to));
+    applyAndNotify(`Rebound ${usesText(uses)} to ${to}`, (workflow) => rebindServer(workflow, from, to));
   }
 
   return (

@@ -9,13 +9,13 @@ export function watchAttachments(): () => void {
   let latest: object | undefined;
 
   async function check(): Promise<void> {
-    const question = { attachments: useSettled.getState().workflow.attachments ?? [] };
-    latest = question;
+    const request = { attachments: useSettled.getState().workflow.attachments ?? [] };
+    latest = request;
     // Without the server, nothing is known of the project's files.
     const files =
-      question.attachments.length > 0 && (await backend.local?.exports.attachments(question).catch(() => []));
-    if (latest !== question) return;
-    const unread = (files || []).flatMap((file) => ('cause' in file ? finding('ATTACHMENT_UNREADABLE', file) : []));
+      request.attachments.length > 0 ? await backend.local?.exports.attachments(request).catch(() => []) : [];
+    if (latest !== request) return;
+    const unread = (files ?? []).flatMap((file) => ('cause' in file ? finding('ATTACHMENT_UNREADABLE', file) : []));
     reportProblems('attachments', unread);
   }
 

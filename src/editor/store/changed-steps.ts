@@ -5,8 +5,8 @@ import type { WorkflowNode } from '../../workflow/node.ts';
 const contentOf = ({ position, style, ...content }: WorkflowNode): string => JSON.stringify(content);
 
 /**
- * The steps to point out after a change from outside: those added or edited; failing that, those rewired; failing
- * that, those moved. A new step pushes others aside, and they are not what changed.
+ * The steps to highlight after a change from outside: the added or edited ones, otherwise the rewired ones, otherwise
+ * the moved ones. Moves come last because a new step pushes its neighbours aside.
  */
 export function changedSteps(before: Flow, after: Flow): { added: string[]; touched: string[] } {
   const old = nodesById(before);

@@ -10,15 +10,15 @@ import { nowAndOnFocus, takingTurns } from '../backend/timing.ts';
 import { toastError } from '../ui/notices.ts';
 import { useDocument } from './document.ts';
 
-/** `typedOver` is the document from before the typing that is going on. */
-export const useCommandTrust = create<{ grants: number; typedOver?: Workflow }>(() => ({ grants: 0 }));
+/** `grants` counts grants, so that checks run again. `beforeTyping` is the workflow before the current typing began. */
+export const useCommandTrust = create<{ grants: number; beforeTyping?: Workflow }>(() => ({ grants: 0 }));
 
-const inTurn = takingTurns();
+const enqueue = takingTurns();
 
-let written = new Set<string>();
+let typedStepIds = new Set<string>();
 
-/** Says that the next edit of this step's command is the user's own writing. */
-export const noteWriting = (nodeId: string): void => void written.add(nodeId);
+/** Records that the user is typing this step's command themselves. */
+export const markTypedByUser = (nodeId: string): void => void typedStepIds.add(nodeId);
 
 export async function grantCommands(request: { commands: Command[] }): Promise<void> {
   await localApp().commands.grant(request);
@@ -26,13 +26,13 @@ export async function grantCommands(request: { commands: Command[] }): Promise<v
 }
 
 export const trustCommand = (command: Command): Promise<void> =>
-  inTurn(() => grantCommands({ commands: [command] })).catch(toastError);
+  enqueue(() => grantCommands({ commands: [command] })).catch(toastError);
 
-/** Whether a command of the main flow still needs the user's trust. One that is being typed is judged as it was. */
+/** Whether a command of the main flow still needs trust. During typing, the text from before is checked. */
 export function useNeedsTrust(nodeId: string): boolean {
   const grants = useCommandTrust((state) => state.grants);
-  const typedOver = useCommandTrust((state) => state.typedOver);
-  const node = useDocument(({ workflow }) => nodesById(typedOver ?? workflow).get(nodeId));
+  const beforeTyping = useCommandTrust((state) => state.beforeTyping);
+  const node = useDocument(({ workflow }) => nodesById(beforeTyping ?? workflow).get(nodeId));
   const command = node && commandOf(node);
   const [needsTrust, setNeedsTrust] = useState(false);
   useEffect(() => {
@@ -40,8 +40,8 @@ export function useNeedsTrust(nodeId: string): boolean {
     if (!local || !command?.command.trim()) return setNeedsTrust(false);
     const ask = async (): Promise<void> =>
       setNeedsTrust(!(await local.commands.check({ commands: [command] })).trusted[0]);
-    // The editor says by itself when the server is away.
-    return nowAndOnFocus(() => inTurn(ask).catch(() => undefined));
+    // The editor already reports a server that is down.
+    return nowAndOnFocus(() => enqueue(ask).catch(() => undefined));
   }, [command, grants]);
   return needsTrust;
 }
@@ -50,30 +50,30 @@ export function useNeedsTrust(nodeId: string): boolean {
  * Carries trust across the user's own edits, until the returned function is called. It waits until they leave the
  * field, because `rm -r ~/` must not become trusted on the way to `rm -r ~/cache`.
  */
-export function carryCommandsTrust(): () => void {
+export function keepTrustAcrossEdits(): () => void {
   /** The versions that the user's own typing has made, to which Undo may return. */
   let typed = new WeakSet<Workflow>();
 
-  function settle(later: Workflow): void {
-    const { typedOver } = useCommandTrust.getState();
+  function finishEdit(later: Workflow): void {
+    const { beforeTyping } = useCommandTrust.getState();
     const store = backend.local && { check: backend.local.commands.check, grant: grantCommands };
-    const ids = written;
-    written = new Set();
-    if (!typedOver) return;
-    if (store) inTurn(() => carryCommandTrust(typedOver, later, ids, store)).catch(toastError);
+    const ids = typedStepIds;
+    typedStepIds = new Set();
+    if (!beforeTyping) return;
+    if (store) enqueue(() => carryCommandTrust(beforeTyping, later, ids, store)).catch(toastError);
     typed = new WeakSet();
-    useCommandTrust.setState({ typedOver: undefined });
+    useCommandTrust.setState({ beforeTyping: undefined });
   }
 
   const unsubscribe = useDocument.subscribe(({ workflow, cause }, { workflow: earlier }) => {
     if (workflow === earlier || (cause === 'history' && typed.has(workflow))) return;
-    if (cause !== 'edit') return settle(earlier);
-    if (!useCommandTrust.getState().typedOver) useCommandTrust.setState({ typedOver: earlier });
+    if (cause !== 'edit') return finishEdit(earlier);
+    if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
     typed.add(workflow);
     const isTyping = document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]');
-    if (!isTyping || workflow.nodes.length !== earlier.nodes.length) settle(workflow);
+    if (!isTyping || workflow.nodes.length !== earlier.nodes.length) finishEdit(workflow);
   });
-  const onLeave = (): void => settle(useDocument.getState().workflow);
+  const onLeave = (): void => finishEdit(useDocument.getState().workflow);
   window.addEventListener('focusout', onLeave);
   return () => {
     onLeave();

@@ -74,7 +74,7 @@ function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string
   });
 }
 
-/** A notice about the latest undo step. Its Undo takes back that step alone, whatever has been done since. */
+/** Shows a notice about the latest edit. Its Undo button reverts only that edit, even after later ones. */
 export function offerUndo(message: string, tone?: Tone): void {
   const { workflow: after, past } = useDocument.getState();
   const before = past.at(-1);
@@ -88,7 +88,7 @@ export function offerUndo(message: string, tone?: Tone): void {
 
 type Edit = (workflow: Workflow) => Workflow;
 
-function perform(edit: Edit, mergeKey: string | undefined, tell: (sideEffects: string) => void): boolean {
+function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects: string) => void): boolean {
   const earlier = currentWorkflow();
   try {
     if (useDocument.getState().isReadOnly) throw new UserError('failed', 'Save a copy to edit this workflow.');
@@ -101,27 +101,28 @@ function perform(edit: Edit, mergeKey: string | undefined, tell: (sideEffects: s
   const { workflow, past } = useDocument.getState();
   const start = past.at(-1);
   if (workflow === earlier || !start) return true;
-  // Typing is judged as a whole, so that each letter does not get a notice of its own.
+  // Replace the earlier notice for this undo step, so that each typed letter does not get its own.
   dismissUndoNotices((before) => before === start);
   const messages = sideEffectsOf(start, workflow).map(({ message }) => message);
-  const unshown = messages.splice(MAX_SIDE_EFFECTS_SHOWN).length;
-  tell([...messages, ...(unshown ? [`And ${unshown} more.`] : [])].join('\n'));
+  const hiddenCount = messages.splice(MAX_SIDE_EFFECTS_SHOWN).length;
+  if (hiddenCount > 0) messages.push(`And ${hiddenCount} more.`);
+  notify(messages.join('\n'));
   return true;
 }
 
 /**
- * Applies a pure edit as one undo step; edits in quick succession with one `mergeKey` share a step.
- * Its side effects are shown to the user. So is a refusal, which gives `false`.
+ * Applies a pure edit as one undo step, and shows its side effects. Edits in quick succession with the same `mergeKey`
+ * share a step. If the edit is refused, shows why and returns false.
  */
 export function applyEdit(edit: Edit, mergeKey?: string): boolean {
   return perform(edit, mergeKey, (sideEffects) => sideEffects && offerUndo(sideEffects, 'warning'));
 }
 
-/** `applyEdit` for an edit that says what it did: in a notice with Undo or, if all is `inSight`, to a screen reader. */
-export function applyAndTell(message: string, edit: Edit, { inSight = false } = {}): boolean {
+/** Like `applyEdit`, and shows `message` with Undo. If the result `isVisible`, only screen readers get the message. */
+export function applyAndNotify(message: string, edit: Edit, { isVisible = false } = {}): boolean {
   return perform(edit, undefined, (sideEffects) => {
     if (sideEffects) offerUndo(`${message}.\n${sideEffects}`, 'warning');
-    else if (inSight) announce(message);
+    else if (isVisible) announce(message);
     else offerUndo(message);
   });
 }
@@ -134,8 +135,8 @@ export function replaceDocument(workflow: Workflow): void {
 const outsideVersions = new WeakSet<Workflow>();
 export const isFromOutside = (version: Workflow): boolean => outsideVersions.has(version);
 
-/** `replaceDocument` for a version that the user did not ask for here, and so is told of. */
-export function takeOutsideChange(workflow: Workflow, message: string): void {
+/** Like `replaceDocument`, and notifies the user, who did not make this change here. */
+export function applyOutsideChange(workflow: Workflow, message: string): void {
   const earlier = currentWorkflow();
   replaceDocument(workflow);
   if (currentWorkflow() === earlier) return void toast(message);

@@ -22,7 +22,7 @@ export async function loadPart<Module>(load: () => Promise<Module>): Promise<Mod
 
 type Load<Props> = () => Promise<{ default: ComponentType<Props> }>;
 
-/** An `early` part is one that people expect at once, and that must still work if the server stops later. */
+/** An `early` part is loaded at the first input, so that it opens at once and works even if the server stops. */
 interface Options {
   early?: boolean;
 }
@@ -32,18 +32,18 @@ export const useHasInput = create(() => false);
 /** Lets the early parts load when the user first points or types, until the returned function is called. */
 export function loadEarlyParts(): () => void {
   const listening = new AbortController();
-  function note(): void {
+  function onFirstInput(): void {
     listening.abort();
     useHasInput.setState(true);
   }
   for (const type of ['pointermove', 'pointerdown', 'keydown'])
-    addEventListener(type, note, { signal: listening.signal, capture: true });
+    addEventListener(type, onFirstInput, { signal: listening.signal, capture: true });
   return () => listening.abort();
 }
 
 const TITLE = 'This part could not be loaded';
 
-/** In place of React's `lazy`, whose failure takes the editor with it and cannot be tried again. */
+/** Replaces React's `lazy`, which crashes the editor when loading fails and cannot retry. */
 function onDemand<Props extends object>(
   load: Load<Props>,
   { early }: Options,

@@ -3,11 +3,11 @@ import type { Change } from '../../changes/compare.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 
-/** `asked` is a rehearsal's `current`. */
+/** `asked` marks the current step of a rehearsal. */
 type RunProgress = 'current' | 'asked' | 'done' | 'failed' | 'interrupted' | 'skipped';
-/** `partly`: scenarios take the step, but not every way out of it. */
-type Covered = 'covered' | 'partly' | 'missed';
-export type StepProgress = RunProgress | Covered;
+/** `partly`: scenarios reach the step, but do not take all of its wires. */
+type CoverageStatus = 'covered' | 'partly' | 'missed';
+export type StepProgress = RunProgress | CoverageStatus;
 /** `recovered`: it has failed, and passed since. */
 export type HookProgress = 'pending' | 'passed' | 'failed' | 'recovered';
 
@@ -31,10 +31,10 @@ export interface Overlay {
 
 export const useOverlay = create<Overlay>(() => ({}));
 
-const drawn: { real?: Overlay['run']; rehearsed?: Overlay['run'] } = {};
+const runsBySource: { real?: Overlay['run']; rehearsed?: Overlay['run'] } = {};
 
-/** A real run may go on during a rehearsal, and gets the canvas back after it. */
-export function drawRun(source: keyof typeof drawn, run: Overlay['run']): void {
-  drawn[source] = run;
-  useOverlay.setState({ run: drawn.rehearsed ?? drawn.real });
+/** A rehearsal is drawn in preference to a real run, which is shown again when the rehearsal ends. */
+export function drawRun(source: keyof typeof runsBySource, run: Overlay['run']): void {
+  runsBySource[source] = run;
+  useOverlay.setState({ run: runsBySource.rehearsed ?? runsBySource.real });
 }

@@ -3,15 +3,15 @@ import { create } from 'zustand';
 import type { Needs } from '../../export/servers.ts';
 
 /** What Claude Code would run from an export without asking. */
-export type Unasked = Pick<Needs, 'slashCommandOptions' | 'bangCommands'>;
+export type AutomaticCommands = Pick<Needs, 'slashCommandOptions' | 'bangCommands'>;
 
 const useTrustedKeys = create<{ keys: string[] }>(() => ({ keys: [] }));
 
-const keyOf = ({ slashCommandOptions, bangCommands = [] }: Unasked): string =>
+const keyOf = ({ slashCommandOptions, bangCommands = [] }: AutomaticCommands): string =>
   JSON.stringify([slashCommandOptions?.hooks, bangCommands]);
 
-export const trustOnPage = (unasked: Unasked): void =>
-  useTrustedKeys.setState(({ keys }) => ({ keys: [...keys, keyOf(unasked)] }));
+export const trustOnPage = (commands: AutomaticCommands): void =>
+  useTrustedKeys.setState(({ keys }) => ({ keys: [...keys, keyOf(commands)] }));
 
-export const useTrustedOnPage = (unasked: Unasked): boolean =>
-  useTrustedKeys(({ keys }) => keys.includes(keyOf(unasked)));
+export const useTrustedOnPage = (commands: AutomaticCommands): boolean =>
+  useTrustedKeys(({ keys }) => keys.includes(keyOf(commands)));

@@ -17,7 +17,7 @@ export const useProblems = create<ProblemsState>(() => ({ all: [], byNode: new M
 const bySource = new Map<string, Problem[]>();
 const keyOf = (flowId: FlowId, nodeId: string | undefined): string => `${flowId ?? ''}\n${nodeId}`;
 
-/** Replaces what one source (the validator, the live servers) has to say. */
+/** Replaces the problems from one source, such as the validator or the live servers. */
 export function reportProblems(source: string, problems: Problem[]): void {
   if (JSON.stringify(bySource.get(source) ?? []) === JSON.stringify(problems)) return;
   bySource.set(source, problems);

@@ -12,11 +12,11 @@ export function watchSecrets(): () => void {
   let latest: object | undefined;
 
   async function check(): Promise<void> {
-    const question = { workflow: useSettled.getState().workflow };
-    latest = question;
-    // The editor says by itself when the server is away. What was found before then still stands.
-    const problems = await backend.local?.findSecrets(question).catch(() => undefined);
-    if (problems && latest === question) reportProblems('secrets', problems);
+    const request = { workflow: useSettled.getState().workflow };
+    latest = request;
+    // If the server is down, keep the earlier findings. The editor already reports the lost connection.
+    const problems = await backend.local?.findSecrets(request).catch(() => undefined);
+    if (problems && latest === request) reportProblems('secrets', problems);
   }
 
   const stops = [useSettled.subscribe(check), nowAndOnFocus(check)];

@@ -4,7 +4,7 @@ import { currentWorkflow, useDocument } from './document.ts';
 
 const SETTLE_MS = 300;
 
-/** The workflow once typing has paused. Whatever reads all of it (checks, export, minimap) follows this. */
+/** The workflow, updated when typing pauses. Work that reads all of it (checks, export, minimap) subscribes here. */
 export const useSettled = create<{ workflow: Workflow }>(() => ({ workflow: currentWorkflow() }));
 
 export const useSettledWorkflow = (): Workflow => useSettled(({ workflow }) => workflow);

@@ -41,7 +41,7 @@ export function itemOptions(workflow: Workflow, flow: Flow, nodeId?: string): Ty
   return loops.flatMap((loop) => fieldOptions(loop, true));
 }
 
-/** What has a value from the start of a run. */
+/** The variables that have a value from the start of a run. */
 export const startOptions = ({ inputs = [], attachments = [] }: Workflow): TypedOption[] => [
   ...inputs.map(({ name, description }) => ({ path: `inputs.${name}`, detail: description || 'Input' })),
   ...attachments.map((file) => ({ path: `files.${file.name}`, detail: sourceOf(file) })),

@@ -22,7 +22,7 @@ export interface ViewState {
   selectedNodes: ReadonlySet<string>;
   selectedWires: ReadonlySet<string>;
   panel?: PanelName;
-  /** Which of the two was asked for last. A narrow window shows only that one. */
+  /** Whether the inspector or a panel was opened last. A narrow window shows only that one. */
   front: 'inspector' | 'panel';
   dialog?: DialogRequest;
   /** The nodes that the latest change from outside touched. */
@@ -33,9 +33,15 @@ export interface ViewState {
 
 const NONE: ReadonlySet<string> = new Set();
 const HIGHLIGHT_MS = 6000;
-const AT_REST = { flowId: undefined, selectedNodes: NONE, selectedWires: NONE, highlighted: NONE, reveal: undefined };
+const INITIAL_VIEW = {
+  flowId: undefined,
+  selectedNodes: NONE,
+  selectedWires: NONE,
+  highlighted: NONE,
+  reveal: undefined,
+};
 
-export const useView = create<ViewState>(() => ({ ...AT_REST, front: 'inspector' }));
+export const useView = create<ViewState>(() => ({ ...INITIAL_VIEW, front: 'inspector' }));
 
 export function currentFlow(): Flow {
   return findFlow(currentWorkflow(), useView.getState().flowId) ?? currentWorkflow();
@@ -52,7 +58,7 @@ export function select(nodeIds: Iterable<string>, wireIds: Iterable<string> = []
 }
 
 export function openFlow(flowId: FlowId): void {
-  if (flowId !== useView.getState().flowId) useView.setState({ ...AT_REST, flowId });
+  if (flowId !== useView.getState().flowId) useView.setState({ ...INITIAL_VIEW, flowId });
 }
 
 /** Selects a node and brings it into view, in whichever flow it is. */
@@ -62,13 +68,13 @@ export function revealNode(nodeId: string, flowId: FlowId): void {
 }
 
 export const showPanel = (panel: PanelName | undefined): void => useView.setState({ panel, front: 'panel' });
-/** Every dialog edits, so a workflow that is open for reading has none. */
+/** Does nothing in a read-only workflow, since every dialog edits. */
 export function openDialog(dialog: DialogRequest): void {
   if (!useDocument.getState().isReadOnly) useView.setState({ dialog });
 }
 export const closeDialog = (): void => useView.setState({ dialog: undefined });
 
-function dropVanishedSelection(flow: Flow): void {
+function deselectRemoved(flow: Flow): void {
   const { selectedNodes, selectedWires } = useView.getState();
   const nodeIds = [...selectedNodes].filter((id) => nodesById(flow).has(id));
   const wireIds = selectedWires.size ? flow.connections.map(({ id }) => id).filter((id) => selectedWires.has(id)) : [];
@@ -89,9 +95,9 @@ useDocument.subscribe(({ workflow, cause }, before) => {
   const { flowId } = useView.getState();
   const flow = findFlow(workflow, flowId);
   if (cause === 'open' || !flow) {
-    useView.setState({ ...AT_REST, dialog: undefined });
+    useView.setState({ ...INITIAL_VIEW, dialog: undefined });
     return;
   }
-  dropVanishedSelection(flow);
+  deselectRemoved(flow);
   if (cause === 'outside') highlightChanges(findFlow(before.workflow, flowId) ?? flow, flow);
 });

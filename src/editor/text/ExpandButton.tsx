@@ -7,7 +7,7 @@ import styles from './VariableInput.module.css';
 
 const LargeEditor = dialogOnDemand(() => import('./LargeEditor.tsx'));
 
-/** Stands beside a text area, and opens its text in the large editor under the same name, with the same selection. */
+/** A button beside a text area that opens its text in the large editor, with the same label and selection. */
 export function ExpandButton({
   isOffered = true,
   ...text
@@ -16,7 +16,7 @@ export function ExpandButton({
 
   function open({ currentTarget }: MouseEvent): void {
     const small = currentTarget.parentElement?.querySelector('textarea');
-    // What is typed while the large editor loads goes to the same place in the same text.
+    // Keep the focus in the text area, so that nothing typed while the large editor loads is lost.
     small?.focus({ preventScroll: true });
     setField(small);
   }

@@ -15,10 +15,10 @@ import styles from './LargeEditor.module.css';
 import { editorExtensions } from './markdown-editor.ts';
 
 export interface LargeEditorProps {
-  /** The text area that it stands in for. */
+  /** The text area whose text it edits. */
   field: HTMLTextAreaElement;
   value: string;
-  /** Code, and not markdown. */
+  /** The text is code, not markdown. */
   mono?: boolean;
   variables?(): VariableOption[];
   onChange(value: string): void;

@@ -11,7 +11,7 @@ import styles from './VariableInput.module.css';
 interface VariableInputProps extends Omit<ComponentProps<'textarea'>, 'value' | 'onChange'> {
   value: string;
   onChange(value: string): void;
-  /** Asked only while the user is completing. */
+  /** Called only while a variable is being completed. */
   variables?(): VariableOption[];
   mono?: boolean;
 }
@@ -29,11 +29,11 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
   const listId = useId();
   const [completion, setCompletion] = useState<Completion>();
 
-  const [hasNothingToOffer, setHasNothingToOffer] = useState(false);
+  const [hasNoVariables, setHasNoVariables] = useState(false);
 
   function suggest(field: HTMLTextAreaElement): void {
     const open = variables && openVariableAt(field.value, field.selectionStart, variables);
-    setHasNothingToOffer(Boolean(open?.hasNothingToOffer));
+    setHasNoVariables(Boolean(open?.hasNoVariables));
     setCompletion(
       open?.options.length ? { ...open, field, options: open.options.slice(0, MAX_OPTIONS), active: 0 } : undefined,
     );
@@ -82,7 +82,7 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
         onPointerDown={() => setCompletion(undefined)}
         onBlur={(event) => {
           setCompletion(undefined);
-          setHasNothingToOffer(false);
+          setHasNoVariables(false);
           onBlur?.(event);
         }}
       />
@@ -92,7 +92,7 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
         isOffered={rest.rows !== 1 || value.length > LONG_LINE}
       />
       <SecretNote text={value} />
-      {hasNothingToOffer && (
+      {hasNoVariables && (
         <p className={styles.none} role="status">
           No inputs or other steps yet. Write <code>{'{{inputs.NAME}}'}</code>, and add that input afterwards.
         </p>

@@ -1,15 +1,15 @@
 import type { VariableOption } from '../store/variables.ts';
 
-/** The stretch of a text that a chosen variable replaces, braces and all. */
+/** The range of text that a chosen variable replaces, including the braces. */
 export interface OpenVariable {
   from: number;
   to: number;
   options: VariableOption[];
   /** There is no variable at all, whatever is typed. */
-  hasNothingToOffer: boolean;
+  hasNoVariables: boolean;
 }
 
-const REACH = 200;
+const MAX_SCAN_LENGTH = 200;
 
 /** The variable that is being typed at `caret`, if any. */
 export function openVariableAt(
@@ -17,14 +17,14 @@ export function openVariableAt(
   caret: number,
   variables: () => VariableOption[],
 ): OpenVariable | undefined {
-  const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(text.slice(Math.max(0, caret - REACH), caret)) ?? [];
+  const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(text.slice(Math.max(0, caret - MAX_SCAN_LENGTH), caret)) ?? [];
   if (!opening) return undefined;
-  const [closing = ''] = /^[^\s{}]* ?\}\}/.exec(text.slice(caret, caret + REACH)) ?? [];
+  const [closing = ''] = /^[^\s{}]* ?\}\}/.exec(text.slice(caret, caret + MAX_SCAN_LENGTH)) ?? [];
   const known = variables();
   return {
     from: caret - opening.length,
     to: caret + closing.length,
     options: known.filter(({ path }) => path.toLowerCase().includes(typed.toLowerCase())),
-    hasNothingToOffer: known.length === 0,
+    hasNoVariables: known.length === 0,
   };
 }

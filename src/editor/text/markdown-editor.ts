@@ -24,7 +24,7 @@ const MARKDOWN = HighlightStyle.define([
   { tag: [tags.processingInstruction, tags.quote, tags.comment], color: 'var(--text-muted)' },
 ]);
 
-const LOOK = EditorView.theme({
+const THEME = EditorView.theme({
   '&': { height: '100%' },
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'inherit', lineHeight: '1.6' },
@@ -90,7 +90,7 @@ function variableExtensions(variables: () => VariableOption[]): Extension {
     return { from: line.from + open.from, to: line.from + open.to, options, filter: false };
   }
   return [
-    // Around a match of the search, which would otherwise cut the chip and be hidden by it.
+    // The lowest precedence wraps a chip around a search match. Otherwise the match would split the chip.
     Prec.lowest(chips),
     autocompletion({ icons: false, override: [complete], activateOnTypingDelay: 0, interactionDelay: 0 }),
     keymap.of([{ key: 'Tab', run: acceptCompletion }]),
@@ -101,7 +101,7 @@ export function editorExtensions(label: string, isMarkdown: boolean, variables?:
   return [
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ 'aria-label': label, spellcheck: String(isMarkdown), tabindex: '0' }),
-    LOOK,
+    THEME,
     history(),
     search({ top: true }),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),

@@ -13,9 +13,9 @@ interface DialogProps {
   size?: 'small' | 'medium' | 'large' | 'bare';
   role?: 'dialog' | 'alertdialog';
   footer?: ReactNode;
-  /** The button that does the dialog's job. It ends the footer, after Cancel. */
+  /** The main button. It comes last in the footer, after Cancel. */
   action?: ButtonProps & { label: string };
-  /** Says whether Escape has closed something inside the dialog, which then stays open. */
+  /** Returns true if Escape closed something inside the dialog. The dialog then stays open. */
   onEscape?(): boolean;
   onClose(): void;
   children?: ReactNode;

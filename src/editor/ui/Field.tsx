@@ -29,7 +29,7 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
   );
 }
 
-/** What stands under a field: its error, or else its hint. */
+/** The line under a field: its error if it has one, otherwise its hint. */
 export function FieldNote({ id, hint, error }: Pick<FieldProps, 'hint' | 'error'> & { id?: string }): ReactNode {
   if (!error && !hint) return null;
   return (

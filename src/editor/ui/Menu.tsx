@@ -8,7 +8,7 @@ import { floatingLayer } from './Tooltip.tsx';
 interface MenuProps {
   trigger: ReactElement;
   align?: 'start' | 'end';
-  /** Opens at once, and reports its closing: a context menu. */
+  /** Makes it a context menu, which opens at once and calls this when it closes. */
   onDismiss?(): void;
   children: ReactNode;
 }

@@ -16,7 +16,7 @@ interface PanelProps {
   children: ReactNode;
 }
 
-/** The frame of everything that stands beside the canvas. */
+/** The frame of the inspector and of every side panel. */
 export function Panel({ title, heading, actions, footer, flush, onClose, children }: PanelProps): ReactNode {
   return (
     <aside className={styles.panel} aria-label={title}>

@@ -1,9 +1,9 @@
 const ACTS_ON_CLICK = 'button, a[href], [role=menuitem], [role=option]';
 
 /**
- * Makes a double click on a control one click, until the returned function is called. The first click changes the page,
- * so the second would press something else: the next row's bin, or Cancel where Run was. A control that people press
- * many times in a row says so with `data-repeats`.
+ * Treats a double click on a control as one click, until the returned function is called. The first click changes the
+ * page, so the second would press something else, such as the next row's delete button. Controls with `data-repeats`
+ * are exempt.
  */
 export function ignoreSecondClicks(): () => void {
   let pressed: Element | null = null;
@@ -12,7 +12,8 @@ export function ignoreSecondClicks(): () => void {
     const control = event.target instanceof Element ? event.target.closest(ACTS_ON_CLICK) : null;
     // The browser counts the clicks in `detail`. A key or a script gives 0.
     if (event.detail === 1) pressed = control;
-    if (event.detail < 2 || !pressed || (control === pressed && control.hasAttribute('data-repeats'))) return;
+    if (event.detail < 2 || !pressed) return;
+    if (control === pressed && control.hasAttribute('data-repeats')) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   }

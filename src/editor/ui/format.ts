@@ -10,6 +10,8 @@ const UNITS = [
 
 export function timeAgo(at: number): string {
   const elapsed = Date.now() - at;
-  const [unit, length] = UNITS.find(([, size]) => elapsed >= size) ?? [];
-  return unit && length ? new Intl.RelativeTimeFormat('en').format(-Math.floor(elapsed / length), unit) : 'just now';
+  for (const [unit, length] of UNITS) {
+    if (elapsed >= length) return new Intl.RelativeTimeFormat('en').format(-Math.floor(elapsed / length), unit);
+  }
+  return 'just now';
 }

@@ -11,7 +11,7 @@ export interface Toast {
   action?: { label: string; run(): void };
 }
 
-export interface Question {
+export interface Confirmation {
   title: string;
   message: ReactNode;
   confirmLabel: string;
@@ -21,7 +21,7 @@ export interface Question {
 interface Notices {
   toasts: Toast[];
   announcement: { id: number; message: string };
-  question?: Question & { answer(confirmed: boolean): void };
+  question?: Confirmation & { answer(confirmed: boolean): void };
 }
 
 export const useNotices = create<Notices>(() => ({ toasts: [], announcement: { id: 0, message: '' } }));
@@ -46,12 +46,12 @@ export function toastError(error: unknown): void {
   toast(messageOf(error), { tone: 'danger' });
 }
 
-/** Tells a screen reader of a change that others can see. */
+/** Announces a visible change to screen readers. */
 export function announce(message: string): void {
   useNotices.setState({ announcement: { id: nextId++, message } });
 }
 
-export function confirm(question: Question): Promise<boolean> {
+export function confirm(question: Confirmation): Promise<boolean> {
   useNotices.getState().question?.answer(false);
   return new Promise((resolve) => {
     const answer = (confirmed: boolean): void => {

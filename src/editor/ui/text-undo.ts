@@ -29,10 +29,10 @@ class TextHistory {
   private text = '';
   private lastInput?: { kind: string; at: number };
   private isRestoring = false;
-  /** The next text comes from the field, though the owner may have rewritten it. */
+  /** Set when the next text results from input in this field, even if `onChange` rewrites it. */
   private expectsChange = false;
 
-  /** Takes the text that is now shown. After a change from elsewhere, the earlier texts no longer apply. */
+  /** Records the text that is now shown. A change from outside the field clears the history. */
   show(text: string): void {
     if (text !== this.text && !this.expectsChange) {
       this.past = [];
@@ -43,7 +43,7 @@ class TextHistory {
     this.expectsChange = false;
   }
 
-  /** Call this before the owner hears of the input. */
+  /** Call this before the field's `onChange` handler. */
   noteInput(inputType = ''): void {
     this.expectsChange = true;
     if (this.isRestoring) return;

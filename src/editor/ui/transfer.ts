@@ -7,20 +7,20 @@ export function download(fileName: string, content: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** Gives `NAME.zip`, which holds each file under its path. */
+/** Downloads the files as `NAME.zip`. */
 export async function downloadArchive(name: string, files: ArchivedFile[]): Promise<void> {
   const { zipOf } = await import('./archive.ts');
   download(`${name}.zip`, new Blob([zipOf(files)], { type: 'application/zip' }));
 }
 
-/** False if the browser refused. */
+/** Returns false if the browser denied access to the clipboard. */
 export async function copyText(text: string): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(text);
     toast('Copied', { tone: 'success' });
     return true;
   } catch {
-    toast('The browser refused the clipboard. Allow it for this page, or select the text and copy it.', {
+    toast('The browser blocked access to the clipboard. Allow it for this page, or select the text and copy it.', {
       tone: 'danger',
     });
     return false;

@@ -1,13 +1,13 @@
 /** The fields whose text has not reached the document yet. */
 const unfinished = new Set<() => void>();
 
-/** Has `finishTyping` call `finish`, until the returned function is called. */
+/** Registers `finish` to be called by `finishTyping`, until the returned function is called. */
 export function whileTyping(finish: () => void): () => void {
   unfinished.add(finish);
   return () => unfinished.delete(finish);
 }
 
-/** Comes before whatever saves or leaves without taking the focus from a field. */
+/** Commits the text in those fields. Call it before saving or leaving while a field may still have the focus. */
 export function finishTyping(): void {
   for (const finish of [...unfinished]) finish();
 }

@@ -1,16 +1,16 @@
 import { useEffect } from 'react';
 import { confirm } from './notices.ts';
 
-/** Gives the way out of a dialog whose work is kept only by its `button`. With work in it, that and a reload ask first. */
-export function useDismissal(hasWork: boolean, button: string, close: () => void): () => Promise<void> {
+/** Returns a function that closes a dialog. If it has unsaved changes, closing and reloading ask first. */
+export function useConfirmedClose(hasChanges: boolean, saveLabel: string, close: () => void): () => Promise<void> {
   useEffect(() => {
-    if (!hasWork) return;
+    if (!hasChanges) return;
     const warn = (event: Event): void => event.preventDefault();
     addEventListener('beforeunload', warn);
     return () => removeEventListener('beforeunload', warn);
-  }, [hasWork]);
+  }, [hasChanges]);
   return async () => {
-    const question = { title: 'Discard your changes?', message: `They are kept only when you press ${button}.` };
-    if (!hasWork || (await confirm({ ...question, confirmLabel: 'Discard', danger: true }))) close();
+    const question = { title: 'Discard your changes?', message: `They are kept only when you press ${saveLabel}.` };
+    if (!hasChanges || (await confirm({ ...question, confirmLabel: 'Discard', danger: true }))) close();
   };
 }

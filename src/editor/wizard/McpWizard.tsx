@@ -11,7 +11,7 @@ import type { VariableOption } from '../store/variables.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
-import { useDismissal } from '../ui/use-dismissal.ts';
+import { useConfirmedClose } from '../ui/use-dismissal.ts';
 import { useForm } from './form/use-form.ts';
 import { ConfigurePage } from './pages/ConfigurePage.tsx';
 import { ModePage } from './pages/ModePage.tsx';
@@ -96,7 +96,7 @@ export function McpWizard({
 
   const isEdited = form.isHeld || !isSameJson(draft.action, start);
   const hasWork = isEdited && (Boolean(saved.serverId) || page === 'Configure' || draft.hasTyped);
-  const dismiss = useDismissal(hasWork, 'Finish', onCancel);
+  const dismiss = useConfirmedClose(hasWork, 'Finish', onCancel);
 
   function advance(): void {
     if (obstacle) return;

@@ -24,13 +24,13 @@ const PROGRESS: Record<StepProgress, { label: string; tone: Tone }> = {
   missed: { label: 'Not covered', tone: 'warning' },
 };
 
-/** The first that any of a card's hooks has come to marks the card. */
-const OUTCOMES: { outcome: HookProgress; words: string; tone: Tone; icon?: ReactNode }[] = [
-  { outcome: 'failed', words: 'failed', tone: 'danger', icon: <X /> },
-  { outcome: 'pending', words: 'pending', tone: 'accent' },
+/** In order of priority: a card shows the first outcome here that any of its hooks has. */
+const OUTCOMES: { outcome: HookProgress; label: string; tone: Tone; icon?: ReactNode }[] = [
+  { outcome: 'failed', label: 'failed', tone: 'danger', icon: <X /> },
+  { outcome: 'pending', label: 'pending', tone: 'accent' },
   {
     outcome: 'recovered',
-    words: 'failed, then passed',
+    label: 'failed, then passed',
     tone: 'warning',
     icon: (
       <>
@@ -39,7 +39,7 @@ const OUTCOMES: { outcome: HookProgress; words: string; tone: Tone; icon?: React
       </>
     ),
   },
-  { outcome: 'passed', words: 'passed', tone: 'success', icon: <Check /> },
+  { outcome: 'passed', label: 'passed', tone: 'success', icon: <Check /> },
 ];
 
 const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] => hooks.filter((hook) => isHookOn(hook, node));
@@ -93,8 +93,8 @@ function ProgressBadge({ nodeId, progress }: { nodeId: string; progress: StepPro
 function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {
   const outcomes = useOverlay(useShallow(({ run }) => hooks.map(({ id }) => run?.hooks.get(id))));
   const lines = hooks.map(({ name, enabled }, index) => {
-    const words = OUTCOMES.find(({ outcome }) => outcome === outcomes[index])?.words;
-    return `${name}${enabled ? '' : ' (disabled)'}${words ? `: ${words}` : ''}`;
+    const label = OUTCOMES.find(({ outcome }) => outcome === outcomes[index])?.label;
+    return `${name}${enabled ? '' : ' (disabled)'}${label ? `: ${label}` : ''}`;
   });
   const { outcome, tone = 'accent', icon } = OUTCOMES.find((one) => outcomes.includes(one.outcome)) ?? {};
   return (

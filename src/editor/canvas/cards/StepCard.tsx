@@ -28,10 +28,10 @@ import { CardBadges } from './CardBadges.tsx';
 import { McpDetails } from './McpDetails.tsx';
 
 const GIST_LENGTH = 120;
-/** Marks of headings, bold text and fences take a card's little room and say nothing there. */
+/** The markdown syntax of headings, bold text and fences, which would only waste room on a card. */
 const MARKDOWN_MARKS = /^#+ |^```.*|\*\*(\w[^*\n]*)\*\*/gm;
 
-/** Reads its own step from the store, so that moving it or editing another draws nothing again. */
+/** Reads its own step from the store, so that it does not render again when it moves or another step changes. */
 export const StepCard = memo(
   function StepCard({ id }: NodeProps): ReactNode {
     const node = useFlow((flow) => nodesById(flow).get(id));
@@ -89,9 +89,8 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
       {takesInput(node) && <Handle id={INPUT_PORT} type="target" position={Position.Left} className={styles.handle} />}
       {portsOf(node).map(({ id, label, role }) => {
         const handle = <Handle key={id} id={id} type="source" position={Position.Right} className={styles.handle} />;
-        return label === undefined ? (
-          handle
-        ) : (
+        if (label === undefined) return handle;
+        return (
           <div key={id} className={styles.port} data-role={role}>
             <span>{label}</span>
             {handle}

@@ -11,21 +11,21 @@ import { toGrid } from '../../scene/snap.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
 import { wireUnder } from '../hit-test.ts';
 
-// A drag's data cannot be read before the drop, and the wire under it must light up sooner.
-let carried: KnownNode | undefined;
+// A drag's data cannot be read until the drop, but we need the node earlier to highlight the wire under it.
+let draggedNode: KnownNode | undefined;
 
 export function startPaletteDrag(event: DragEvent, kind: KindName): void {
-  carried = createNode(kind, { x: 0, y: 0 });
+  draggedNode = createNode(kind, { x: 0, y: 0 });
   event.dataTransfer.setData('application/x-runsheet-kind', kind);
   event.dataTransfer.effectAllowed = 'copy';
 }
 
 export function endPaletteDrag(): void {
-  carried = undefined;
+  draggedNode = undefined;
   endGesture();
 }
 
-function landing(event: DragEvent, node: KnownNode): { at: Rect; wireId?: string } {
+function dropTarget(event: DragEvent, node: KnownNode): { at: Rect; wireId?: string } {
   const { x, y } = toFlowPoint(event);
   const size = sizeOf(node);
   const underPointer = { x: x - CARD.head, y: y - CARD.head / 2, width: 2 * CARD.head, height: CARD.head };
@@ -35,15 +35,15 @@ function landing(event: DragEvent, node: KnownNode): { at: Rect; wireId?: string
 
 export const dropping: ReactFlowProps = {
   onDragOver(event) {
-    if (!carried) return;
+    if (!draggedNode) return;
     event.preventDefault();
-    useGesture.setState({ dropWireId: landing(event, carried).wireId });
+    useGesture.setState({ dropWireId: dropTarget(event, draggedNode).wireId });
   },
   onDrop(event) {
-    if (!carried) return;
+    if (!draggedNode) return;
     event.preventDefault();
-    const { at, wireId } = landing(event, carried);
-    addKind(carried.type, wireId ? { wireId } : { at });
+    const { at, wireId } = dropTarget(event, draggedNode);
+    addKind(draggedNode.type, wireId ? { wireId } : { at });
     endPaletteDrag();
   },
 };

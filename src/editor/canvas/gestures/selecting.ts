@@ -3,14 +3,14 @@ import type { ReactFlowProps } from 'reactflow';
 import { contains, overlaps, type Rect } from '../../../workflow/geometry.ts';
 import { isGroup } from '../../../workflow/node.ts';
 import { editStep } from '../../commands/steps.ts';
-import { lookAt, toFlowPoint, ZOOM } from '../../scene/camera.ts';
+import { centreViewOn, toFlowPoint, ZOOM } from '../../scene/camera.ts';
 import { openDialog, select, useView } from '../../store/view.ts';
 import { useStage } from '../culling.ts';
 import { usePointer } from '../gesture-state.ts';
 import { boxAt } from '../hit-test.ts';
 import type { FlowStore } from '../mirror.ts';
 
-const adds = (event: MouseEvent): boolean => event.shiftKey || event.metaKey || event.ctrlKey;
+const extendsSelection = (event: MouseEvent): boolean => event.shiftKey || event.metaKey || event.ctrlKey;
 const inOverview = (): boolean => Boolean(useStage.getState().stage?.overview);
 
 function toggled(ids: ReadonlySet<string>, id: string): string[] {
@@ -19,11 +19,11 @@ function toggled(ids: ReadonlySet<string>, id: string): string[] {
 
 function clickNode(event: MouseEvent, id: string): void {
   const { selectedNodes, selectedWires } = useView.getState();
-  if (adds(event)) select(toggled(selectedNodes, id), selectedWires);
+  if (extendsSelection(event)) select(toggled(selectedNodes, id), selectedWires);
   else select([id]);
 }
 
-/** Selection is ours, not React Flow's, which knows only the nodes that are drawn. */
+/** We keep the selection ourselves, because React Flow knows only the nodes that are rendered. */
 export const selecting: ReactFlowProps = {
   onNodeClick: (event, { id }) => clickNode(event, id),
   onNodeDoubleClick: (_event, { id }) => editStep(id),
@@ -31,24 +31,24 @@ export const selecting: ReactFlowProps = {
   onNodeMouseLeave: () => usePointer.setState({ nodeId: undefined }),
   onEdgeClick(event, { id }) {
     const { selectedNodes, selectedWires } = useView.getState();
-    if (adds(event)) select(selectedNodes, toggled(selectedWires, id));
+    if (extendsSelection(event)) select(selectedNodes, toggled(selectedWires, id));
     else select([], [id]);
   },
   onEdgeDoubleClick: (_event, { id }) => openDialog({ name: 'addStep', placement: { wireId: id } }),
   onPaneClick(event) {
     const painted = inOverview() ? boxAt(toFlowPoint(event)) : undefined;
     if (painted) clickNode(event, painted.id);
-    else if (!adds(event)) select([]);
+    else if (!extendsSelection(event)) select([]);
   },
   onDoubleClick(event) {
-    if (inOverview()) lookAt(toFlowPoint(event), ZOOM.working);
+    if (inOverview()) centreViewOn(toFlowPoint(event), ZOOM.working);
     else if (event.target instanceof Element && event.target.matches('.react-flow__pane')) {
       openDialog({ name: 'addStep', placement: { at: toFlowPoint(event) } });
     }
   },
 };
 
-/** Selects what React Flow's selection box encloses when it is let go: any card that it touches, and whole groups. */
+/** When the selection box is released, selects the cards that it touches and the groups that it encloses. */
 export function followSelectionBox(store: FlowStore): () => void {
   return store.subscribe(({ userSelectionRect, transform: [left, top, zoom] }, { userSelectionRect: box }) => {
     if (userSelectionRect || !box?.width) return;

@@ -24,11 +24,11 @@ function pointerOf(
   return { clientX, clientY };
 }
 
-function noteSnap({ source, sourceHandle, target }: Connection): void {
+function rememberSnappedEnds({ source, sourceHandle, target }: Connection): void {
   if (source && target) snapped = { from: source, fromPort: sourceHandle ?? OUTPUT_PORT, to: target };
 }
 
-/** A wire may be let go anywhere on a card, not only on its port. */
+/** A wire can be dropped anywhere on a card, not only on its port. */
 function endsAt(pointer: { clientX: number; clientY: number }): WireEnds | undefined {
   const other = boxAt(toFlowPoint(pointer))?.node;
   if (!other || isGroup(other) || !start?.nodeId) return undefined;
@@ -38,8 +38,8 @@ function endsAt(pointer: { clientX: number; clientY: number }): WireEnds | undef
 }
 
 export const wiring: ReactFlowProps = {
-  onConnect: noteSnap,
-  onReconnect: (_edge, connection) => noteSnap(connection),
+  onConnect: rememberSnappedEnds,
+  onReconnect: (_edge, connection) => rememberSnappedEnds(connection),
   onReconnectStart(_event, { id }) {
     reconnectedWireId = id;
   },
@@ -60,6 +60,8 @@ export const wiring: ReactFlowProps = {
       const at = wasClick ? undefined : { x, y: y - CARD.head / 2 };
       openDialog({ name: 'addStep', placement: { from: start.nodeId, fromPort: start.handleId ?? OUTPUT_PORT, at } });
     }
-    [start, reconnectedWireId, snapped] = [undefined, undefined, undefined];
+    start = undefined;
+    reconnectedWireId = undefined;
+    snapped = undefined;
   },
 };

@@ -7,7 +7,7 @@ import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../../../workflow/ki
 import { referencesIn } from '../../../workflow/references.ts';
 import { isBlank, patched } from '../../../workflow/values.ts';
 import { backend } from '../../backend/backend.ts';
-import { noteWriting, trustCommand, useNeedsTrust } from '../../store/command-trust.ts';
+import { markTypedByUser, trustCommand, useNeedsTrust } from '../../store/command-trust.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { currentFlow, useView } from '../../store/view.ts';
@@ -36,7 +36,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
   const list = useRef<HTMLDivElement>(null);
 
   const set: typeof setData = (patch, typed) => {
-    noteWriting(node.id);
+    markTypedByUser(node.id);
     setData(patch, typed);
   };
 

@@ -1,7 +1,7 @@
 import { Scissors } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { splitPrompt } from '../../../workflow/edits/split.ts';
-import { applyAndTell } from '../../store/document.ts';
+import { applyAndNotify } from '../../store/document.ts';
 import { openDialog, useView } from '../../store/view.ts';
 import { ExpandButton } from '../../text/ExpandButton.tsx';
 import text from '../../text/VariableInput.module.css';
@@ -16,7 +16,7 @@ export function PromptForm({ node, set }: FormProps<'prompt'>): ReactNode {
 
   function split(): void {
     const offset = field.current?.selectionStart ?? 0;
-    applyAndTell('Split the prompt into two steps', (workflow) =>
+    applyAndNotify('Split the prompt into two steps', (workflow) =>
       splitPrompt(workflow, node, offset, useView.getState().flowId),
     );
   }

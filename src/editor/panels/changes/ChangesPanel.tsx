@@ -7,7 +7,7 @@ import type { Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { localApp } from '../../backend/backend.ts';
-import { applyAndTell, useDocument } from '../../store/document.ts';
+import { applyAndNotify, useDocument } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
@@ -139,7 +139,7 @@ export function ChangeRow({
             icon={Undo2}
             size="small"
             label={`Revert ${name}`}
-            onClick={() => applyAndTell(`Reverted ${name}`, (now) => revertStep(now, earlier, nodeId, flowId))}
+            onClick={() => applyAndNotify(`Reverted ${name}`, (now) => revertStep(now, earlier, nodeId, flowId))}
           />
         )}
       </div>

@@ -8,7 +8,7 @@ import { backend } from '../../backend/backend.ts';
 import { revealHidden } from '../../servers/display.ts';
 import { healthOf } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
-import { applyAndTell, applyEdit } from '../../store/document.ts';
+import { applyAndNotify, applyEdit } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { useProblems } from '../../store/problems.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
@@ -37,7 +37,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
   const context = useHookContext(hook, isFiring);
 
   function remove(): void {
-    applyAndTell(`Deleted the hook “${name}”`, (workflow) => removeHook(workflow, id));
+    applyAndNotify(`Deleted the hook “${name}”`, (workflow) => removeHook(workflow, id));
   }
 
   // At either end the button stays focusable, so that the keyboard keeps its place.

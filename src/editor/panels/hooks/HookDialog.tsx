@@ -12,7 +12,7 @@ import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.tsx';
 import { announce, toastError } from '../../ui/notices.ts';
-import { useDismissal } from '../../ui/use-dismissal.ts';
+import { useConfirmedClose } from '../../ui/use-dismissal.ts';
 import { McpWizard } from '../../wizard/McpWizard.tsx';
 import { ActionSummary } from './HookCard.tsx';
 import { HookExpectation } from './HookExpectation.tsx';
@@ -53,7 +53,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const hasWork = isNew
     ? Boolean(draft.name || draft.failureCriteria)
     : !isSame(draft, request) || seconds !== String(request.timeoutSeconds ?? '');
-  const dismiss = useDismissal(hasWork, isNew ? 'Finish' : 'Save', onClose);
+  const dismiss = useConfirmedClose(hasWork, isNew ? 'Finish' : 'Save', onClose);
 
   function save(written?: McpAction): void {
     const action = written ?? draft.action;

@@ -12,7 +12,7 @@ import {
 import { allFlows } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
 import { titleOf } from '../../../workflow/node.ts';
-import { applyAndTell, useDocument } from '../../store/document.ts';
+import { applyAndNotify, useDocument } from '../../store/document.ts';
 import { openDialog, revealNode } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, TextInput } from '../../ui/Field.tsx';
@@ -81,7 +81,7 @@ export function Matches({ search, onChange }: { search: Replacement; onChange(se
         <Button
           disabled={count === 0}
           onClick={() =>
-            applyAndTell(`Replaced ${inWords(count)}`, (workflow) => replaceEverywhere(workflow, search, by))
+            applyAndNotify(`Replaced ${inWords(count)}`, (workflow) => replaceEverywhere(workflow, search, by))
           }
         >
           Replace all
@@ -104,7 +104,7 @@ export function Matches({ search, onChange }: { search: Replacement; onChange(se
             <Button
               size="small"
               aria-label={`Replace in ${title}`}
-              onClick={() => applyAndTell(`Replaced ${inWords(places.length)}`, (workflow) => replace(workflow, by))}
+              onClick={() => applyAndNotify(`Replaced ${inWords(places.length)}`, (workflow) => replace(workflow, by))}
             >
               Replace
             </Button>

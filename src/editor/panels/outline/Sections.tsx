@@ -7,8 +7,8 @@ import { casesOf, isEnd, isStep, portsOf, subFlowIdOf, titleOf } from '../../../
 import { ruleInWords } from '../../../workflow/rules.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
-import { wordsOn } from '../../scene/scene.ts';
-import { noteWriting } from '../../store/command-trust.ts';
+import { wireLabel } from '../../scene/scene.ts';
+import { markTypedByUser } from '../../store/command-trust.ts';
 import { applyEdit, currentWorkflow, useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { startOptions, type VariableOption, variableOptions } from '../../store/variables.ts';
@@ -46,7 +46,7 @@ function entriesOf(workflow: Workflow): Entry[] {
           .map((wire) => {
             const target = isEnd(nodesById(flow).get(wire.to)) ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
             const rule = casesOf(node).find((choice) => choice.id === id)?.rule;
-            return [label, rule && `(${ruleInWords(rule)})`, '→', target, wordsOn(wire) && `(${wordsOn(wire)})`]
+            return [label, rule && `(${ruleInWords(rule)})`, '→', target, wireLabel(wire) && `(${wireLabel(wire)})`]
               .filter(Boolean)
               .join(' ');
           }),
@@ -123,7 +123,7 @@ const Section = memo(function Section({
   if (!node) return null;
   function set(field: TextField): void {
     setTypedIn(field.path.join());
-    noteWriting(nodeId);
+    markTypedByUser(nodeId);
     applyEdit((workflow) => setText(workflow, nodeId, field, flowId), `${nodeId} ${field.path}`);
   }
   const variables = (): VariableOption[] =>

@@ -5,13 +5,13 @@ import { addInput } from '../../../workflow/edits/flow.ts';
 import { canKeepAsText, canMarkOptional, keepAsText, markOptional } from '../../../workflow/edits/variable-fixes.ts';
 import { isValidName } from '../../../workflow/names.ts';
 import { type Problem, paramsOf } from '../../../workflow/problem.ts';
-import { applyAndTell } from '../../store/document.ts';
+import { applyAndNotify } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';
 import styles from './ProblemFixes.module.css';
 import { SecretFixes } from './SecretFixes.tsx';
 
 const fix = (message: string, edit: (workflow: Workflow) => Workflow) => (): boolean =>
-  applyAndTell(message, edit, { inSight: true });
+  applyAndNotify(message, edit, { isVisible: true });
 
 /** The edits that settle a problem in one click. */
 export function ProblemFixes({ problem }: { problem: Problem }): ReactNode {

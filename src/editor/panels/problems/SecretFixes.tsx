@@ -2,15 +2,15 @@ import type { ReactNode } from 'react';
 import { markNotSecret, replacementAt, replaceSecret } from '../../../workflow/edits/secrets.ts';
 import { type Problem, paramsOf } from '../../../workflow/problem.ts';
 import { secretOf } from '../../../workflow/secrets.ts';
-import { noteWriting } from '../../store/command-trust.ts';
-import { applyAndTell } from '../../store/document.ts';
+import { markTypedByUser } from '../../store/command-trust.ts';
+import { applyAndNotify } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';
 
 /** The ways to settle a problem with a secret. Nothing for any other problem. */
 export function SecretFixes({ problem }: { problem: Problem }): ReactNode {
   const value = secretOf(problem);
   if (value === undefined) return null;
-  const mark = (): boolean => applyAndTell('Marked as not secret', (workflow) => markNotSecret(workflow, value));
+  const mark = (): boolean => applyAndNotify('Marked as not secret', (workflow) => markNotSecret(workflow, value));
   return (
     <>
       <ReplaceButton problem={problem} />
@@ -33,8 +33,8 @@ function ReplaceButton({ problem }: { problem: Problem }): ReactNode {
 
   function replace(): void {
     // The user has asked for this change, so a trusted command stays trusted.
-    if (problem.nodeId !== undefined) noteWriting(problem.nodeId);
-    applyAndTell(message, (workflow) => replaceSecret(workflow, problem));
+    if (problem.nodeId !== undefined) markTypedByUser(problem.nodeId);
+    applyAndNotify(message, (workflow) => replaceSecret(workflow, problem));
   }
 
   return (

@@ -7,10 +7,10 @@ import { holdsAction, isGroup, isNote, kindOf, portsOf, type WorkflowNode } from
 import { lookOf } from '../../kinds/entries.ts';
 import { cardTitle } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
-import { labelSpotOf } from '../route.ts';
-import { routeOf, sceneOf, wordsOn } from '../scene.ts';
+import { labelPositionOf } from '../route.ts';
+import { routeOf, sceneOf, wireLabel } from '../scene.ts';
 
-// A picture is opened where our web font is not.
+// Our web font is not available where the picture is opened.
 const FONT = 'system-ui, sans-serif';
 const LINE_HEIGHT = 16;
 
@@ -40,14 +40,14 @@ export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNo
         strokeWidth={1.5}
       />
       {scene.links.map((link) => (
-        <Words key={link.wire.id} at={labelSpotOf(routeOf(scene, link))} text={wordsOn(link.wire)} />
+        <WireLabel key={link.wire.id} at={labelPositionOf(routeOf(scene, link))} text={wireLabel(link.wire)} />
       ))}
       {cards((node) => !isGroup(node))}
     </svg>
   );
 }
 
-function Words({ at, text }: { at: Point; text?: string }): ReactNode {
+function WireLabel({ at, text }: { at: Point; text?: string }): ReactNode {
   return (
     text && (
       <text x={at.x} y={at.y - 5} fontSize={11} textAnchor="middle" fill={tokenValue('--text-muted')}>
@@ -116,16 +116,16 @@ function Lines({ text, x, y, width, lines = 1, size = 12, weight = 400 }: LinesP
     ));
 }
 
-const ruler = document.createElement('canvas').getContext('2d');
+const measuringContext = document.createElement('canvas').getContext('2d');
 
-/** Breaks text into at most `maxLines` lines, at spaces where there are any. Control characters, illegal in XML, go. */
+/** Breaks text into at most `maxLines` lines, at spaces if possible. Removes control characters, which XML forbids. */
 function wrapText(text: string, font: string, width: number, maxLines: number): string[] {
-  if (!ruler) return [];
-  ruler.font = font;
+  if (!measuringContext) return [];
+  measuringContext.font = font;
   const lines: string[] = [];
   let line = '';
   for (const character of text.replace(/[\s\p{Cc}\p{Cs}\uFFFE\uFFFF]+/gu, ' ').trim()) {
-    if (ruler.measureText(`${line}${character}…`).width > width) {
+    if (measuringContext.measureText(`${line}${character}…`).width > width) {
       if (lines.length + 1 >= maxLines) return [...lines, `${line}…`];
       const end = line.lastIndexOf(' ') + 1 || line.length;
       lines.push(line.slice(0, end));
