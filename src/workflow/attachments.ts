@@ -1,6 +1,6 @@
 import type { Attachment } from './document.ts';
 
-/** One spelling for a path as people type it: forward slashes, and no `./`. */
+/** Normalises a typed path: forward slashes, and no `./`. */
 const tidy = (path: string): string =>
   path
     .trim()

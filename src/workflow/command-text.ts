@@ -20,8 +20,8 @@ export function earlyReaderIn(command: string): string | undefined {
 }
 
 /**
- * Whether a failure in any stage of a pipe fails the command. A program that `head` cuts off looks like one that failed,
- * so only a required command, which must not pass in doubt, is held to that.
+ * Whether a failure in any stage of a pipe fails the command. A program that `head` cuts off looks as if it failed,
+ * so such a pipe is checked only in a required command, which must never pass by mistake.
  */
 export function checksPipes({ command, required }: Command): boolean {
   return PIPE.test(command) && (required === true || earlyReaderIn(command) === undefined);

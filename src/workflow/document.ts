@@ -17,7 +17,7 @@ const Connection = Type.Object({
   condition: OptionalText,
   /** On a wire that loops back: how many times it may be followed. */
   maxIterations: Type.Optional(Type.Integer({ minimum: 1 })),
-  /** Taken only in place of a bounded wire from the same port, once that is spent. */
+  /** Taken instead of a limited wire from the same port, once that wire's limit is reached. */
   whenExhausted: OptionalFlag,
 });
 
@@ -62,17 +62,17 @@ const SlashCommandOptions = Type.Object({
   keepSubstitutions: OptionalFlag,
 });
 
-/** No object is closed: a field that we do not know stays where it is. */
+/** Every object allows unknown fields, and they are kept. */
 export const WorkflowSchema = Type.Object(
   {
     schemaVersion: Type.Literal(SCHEMA_VERSION),
     id: Type.String(),
     name: Type.String(),
     description: OptionalText,
-    /** The author's own number. */
+    /** The author's own version number. */
     version: Type.String(),
     inputs: Type.Optional(Type.Array(Input)),
-    /** Holds for every step, and for each agent that the workflow defines. */
+    /** They apply to every step, and to each agent that the workflow defines. */
     instructions: OptionalText,
     attachments: Type.Optional(Type.Array(Attachment)),
     /** Free variables of an older file that would now read as something else: a file, or text after a `$`. */
@@ -86,12 +86,12 @@ export const WorkflowSchema = Type.Object(
     subAgentFlows: Type.Optional(Type.Array(SubFlow)),
     mcpHooks: Type.Optional(Type.Array(McpHookSchema)),
     requiredChecks: Type.Optional(Type.Array(RequiredCheckSchema)),
-    /** The file, relative to the project, that Runsheet never writes and edits this copy of instead. */
+    /** The project-relative path of the original that this is a copy of. Runsheet never writes the original. */
     copiedFrom: OptionalText,
-    /** The fingerprints of values that look like secrets, and that the author says are none. */
+    /** The fingerprints of values that look like secrets, but that the author has marked as not secret. */
     notSecrets: OptionalTextList,
     createdAt: OptionalText,
-    /** A save leaves it as it is, or it would conflict in every merge. */
+    /** Saving does not update it, because it would conflict in every merge. */
     updatedAt: OptionalText,
   },
   {

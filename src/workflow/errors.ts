@@ -1,6 +1,6 @@
 /**
  * `invalid` and `notFound` are bad usage or an unreadable file (exit 2).
- * `conflict` and `failed` are a sound request that could not be carried out (exit 1).
+ * `conflict` and `failed` are a valid request that could not be carried out (exit 1).
  */
 export type UserErrorKind = 'invalid' | 'notFound' | 'conflict' | 'failed';
 

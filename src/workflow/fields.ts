@@ -11,14 +11,17 @@ function asText(value: unknown): string {
   return Array.isArray(value) && value.every(isScalar) ? `[${value.join(', ')}]` : JSON.stringify(value);
 }
 
-/** Reads a mapping that a person wrote. It takes the usual looser spellings, and an error names the field's path. */
+/**
+ * Reads a YAML mapping that a person wrote. It accepts the usual loose spellings, and its errors name the field's
+ * path.
+ */
 export class FieldReader {
   readonly raw: Record<string, unknown>;
   private readonly path: string;
 
   constructor(value: unknown, path = '') {
     if (!isRecord(value)) {
-      throw new UserError('invalid', `${path || 'The file'} must hold "key: value" lines, not ${shown(value)}.`);
+      throw new UserError('invalid', `${path || 'The file'} must contain "key: value" lines, not ${shown(value)}.`);
     }
     this.raw = value;
     this.path = path;
@@ -32,7 +35,10 @@ export class FieldReader {
     return new UserError('invalid', `${this.pathOf(key)} ${fault}`);
   }
 
-  /** Other keys are allowed, but one that is nearly a known key would be ignored without anyone noticing. */
+  /**
+   * Throws on a key that looks like a misspelling of a known key, since it would be silently ignored. Others are
+   * allowed.
+   */
   refuseMisspelledKeys(known: string[]): this {
     const absent = known.filter((key) => !Object.hasOwn(this.raw, key));
     for (const key of Object.keys(this.raw).filter((other) => !known.includes(other))) {
@@ -64,9 +70,9 @@ export class FieldReader {
   /** Distinct names, from a list or from one text with commas. */
   names(key: string): string[] {
     const value = this.has(key) ? this.raw[key] : [];
-    const items: unknown[] = Array.isArray(value) ? value : isScalar(value) ? String(value).split(',') : [value];
+    const items: unknown[] = isScalar(value) ? String(value).split(',') : [value].flat();
     const wrong = items.find((item) => item !== null && !isScalar(item));
-    if (wrong) throw this.refusal(key, `must be a list of names, but holds ${shown(wrong)}.`);
+    if (wrong) throw this.refusal(key, `must be a list of names, but contains ${shown(wrong)}.`);
     return [...new Set(items.filter(isScalar).map(asText).filter(Boolean))];
   }
 

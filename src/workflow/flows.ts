@@ -48,7 +48,7 @@ export function groupOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Workflow
   return isGroup(parent) ? parent : undefined;
 }
 
-/** Phases are typed by hand in steps, manifests and policies, so letter case does not tell them apart. */
+/** Normalises a phase's name. Phases are typed by hand in steps, manifests and policies, so case is ignored. */
 export const phaseName = (typed: string): string => typed.normalize('NFKC').toLowerCase();
 
 export function phaseOf(flow: Flow, node: WorkflowNode): string | undefined {
@@ -60,7 +60,7 @@ export function isDisabled(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): boole
   return Boolean(node.disabled || groupOf(flow, node)?.disabled);
 }
 
-/** The ids that a hook's `nodeId` stands for: a group's members, or the step itself. */
+/** The ids that a hook's `nodeId` covers: a group's members, or the step itself. */
 export function coveredNodeIds(flow: Flow, nodeId: string): string[] {
   if (!isGroup(nodesById(flow).get(nodeId))) return [nodeId];
   return flow.nodes.filter(({ parentId }) => parentId === nodeId).map(({ id }) => id);
@@ -76,7 +76,8 @@ export function callersBySubFlow(workflow: Workflow): Map<string | undefined, Wo
 export function flowsInUse(workflow: Workflow): Set<Flow> {
   const byId = new Map(workflow.subAgentFlows?.map((flow): [string | undefined, Flow] => [flow.id, flow]));
   const used = new Set<Flow>([workflow]);
-  for (const flow of byId.size > 0 ? used : []) {
+  if (byId.size === 0) return used;
+  for (const flow of used) {
     for (const node of flow.nodes) {
       const called = byId.get(subFlowIdOf(node));
       if (called && !isDisabled(flow, node)) used.add(called);

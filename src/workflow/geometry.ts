@@ -26,7 +26,8 @@ export function sizeOf(node: WorkflowNode): Size {
   const { role, size = STEP_SIZE } = kindOf(node);
   if (role === 'decor') return { width: node.style?.width ?? size.width, height: node.style?.height ?? size.height };
   const rows = portRowsOf(node).length;
-  return { width: size.width, height: size.height + (rows && rows * CARD.port + CARD.foot) };
+  const portsHeight = rows > 0 ? rows * CARD.port + CARD.foot : 0;
+  return { width: size.width, height: size.height + portsHeight };
 }
 
 /** Where a node is on the canvas, whether or not it is in a group. */

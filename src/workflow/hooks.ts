@@ -26,7 +26,7 @@ export const McpHookSchema = Type.Object({
   when: Type.Object({ event: Choice(HOOK_EVENTS), nodeId: OptionalText, tool: OptionalText }),
   action: McpActionSchema,
   required: Type.Boolean(),
-  /** A detailed hook passes only if this holds. `{{result}}` and its fields are what the tool returned. */
+  /** A detailed hook passes only if this rule is true. `{{result}}` and its fields are what the tool returned. */
   expect: Type.Optional(RuleSchema),
   reason: OptionalText,
   timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),
@@ -109,10 +109,12 @@ export const requiredCommands = (flow: { nodes: WorkflowNode[] }): WorkflowNode[
       !flow.nodes.some(({ id, disabled }) => disabled && id === node.parentId),
   );
 
-/** Runsheet makes a detailed hook's call itself. Any other is the agent's, under the agent's own permissions. */
+/**
+ * Runsheet makes a detailed hook's call itself. The agent makes any other hook's call, with its own permissions.
+ */
 export const isCalledByRunsheet = ({ action }: McpHook): boolean => action.mode === 'detailed';
 
-/** What an action does, without the server's descriptions. A hook is trusted by this and its trigger. */
+/** What an action does, without the server's descriptions. Trust in a hook covers this and its trigger. */
 export interface HookCall {
   server: string;
   tool?: string;
@@ -134,7 +136,7 @@ export function mapHookText(hook: McpHook, change: MapText, inactive = false): M
   return action === hook.action && expect === hook.expect ? hook : { ...hook, action, ...(expect && { expect }) };
 }
 
-/** Every text of the hook that may hold variables. */
+/** Every text of the hook that may contain variables. */
 export function textsOfHook(hook: McpHook): string[] {
   const texts: string[] = [];
   mapHookText(hook, (text) => {
@@ -144,10 +146,13 @@ export function textsOfHook(hook: McpHook): string[] {
   return texts;
 }
 
-/** A tool's own name, from the one that Claude Code calls it by. */
+/** Removes the `mcp__SERVER__` prefix from Claude Code's name for a tool. */
 export const withoutServer = (tool: string): string => tool.replace(/^mcp__.+?__/, '');
 
-/** Whether a hook belongs to a node. The ends have those of the workflow's end, and the start all others without a step. */
+/**
+ * Whether a hook is shown on a node. Workflow-end hooks are on the successful ends, and other hooks without a step
+ * are on the start.
+ */
 export function isHookOn({ when }: McpHook, node: WorkflowNode): boolean {
   if (isStepEvent(when.event)) return when.nodeId === node.id;
   return when.event === 'workflowEnd' ? isSuccessEnd(node) : isStart(node);

@@ -11,12 +11,12 @@ import { groupBy } from './values.ts';
 
 // Dagre's time grows faster than its input.
 const STEPS_PER_BATCH = 60;
-/** A wider row cannot be read when all of it is on the screen, so it is folded into rows that fill one. */
+/** A wider row is unreadable when zoomed to fit the screen, so it is wrapped into several rows. */
 const READABLE_WIDTH = 2000;
-const SCREEN_SHAPE = 1.6;
+const SCREEN_ASPECT_RATIO = 1.6;
 const MAX_WIRES_AT_FOLD = 2;
 const ROW_GAP = 120;
-const LANE_ROOM = 16;
+const LANE_WIDTH = 16;
 const PLAIN_HEIGHT = CARD.head + CARD.gist;
 
 type Edge = readonly [from: string, to: string];
@@ -31,28 +31,33 @@ function layOutRow(items: Item[], edges: Edge[]): Row {
   const keyOf = (id: string): string => `n${ranks.get(id)}`;
   const forward = edges.filter(([from, to]) => (ranks.get(from) ?? 0) < (ranks.get(to) ?? 0));
   const fanOut = groupBy(forward, ([from]) => from);
-  const roomOf = ({ id, width, height, isCard }: Item): Size => ({
+  const reservedSize = ({ id, width, height, isCard }: Item): Size => ({
     // Each wire that leaves needs a lane of its own.
-    width: width + Math.max(0, (fanOut.get(id)?.length ?? 0) - 2) * LANE_ROOM,
-    // Dagre lines up middles. With as much room above a card as below, it lines up tops, and wires run level.
+    width: width + Math.max(0, (fanOut.get(id)?.length ?? 0) - 2) * LANE_WIDTH,
+    // Dagre aligns centres. Reserving this height aligns the cards' tops instead, so that wires run level.
     height: isCard ? Math.max(PLAIN_HEIGHT, 2 * height - PLAIN_HEIGHT) : height,
   });
-  for (const item of items) graph.setNode(keyOf(item.id), roomOf(item));
+  for (const item of items) graph.setNode(keyOf(item.id), reservedSize(item));
   for (const [from, to] of forward) graph.setEdge(keyOf(from), keyOf(to), {});
-  // Dagre's first order follows the edges, and so the ports. Its search for fewer crossings knows nothing of ports.
+  // Dagre's initial order follows the edges, and so the ports. Its crossing reduction ignores ports, so it is off.
   layout(graph, { disableOptimalOrderHeuristic: true });
   return new Map(
     items.map(({ id, width, height, isCard }) => {
-      const { x = 0, y = 0, width: room } = graph.node(keyOf(id));
+      const { x = 0, y = 0, width: reservedWidth } = graph.node(keyOf(id));
       return [
         id,
-        { x: Math.round(x - room / 2), y: Math.round(y - (isCard ? PLAIN_HEIGHT : height) / 2), width, height },
+        {
+          x: Math.round(x - reservedWidth / 2),
+          y: Math.round(y - (isCard ? PLAIN_HEIGHT : height) / 2),
+          width,
+          height,
+        },
       ];
     }),
   );
 }
 
-/** The row in parts of about one width. It is cut only between columns, and where few wires have to follow. */
+/** Splits a row into parts of similar width. It cuts only between columns, and where few wires cross the cut. */
 function fold(row: Row, edges: Edge[], widest: number): Row[] {
   const { x: left, width } = boundsOf(row.values());
   if (width <= widest) return [row];
@@ -85,7 +90,7 @@ function layOut(items: Item[], edges: Edge[]): Row {
   const area = batches
     .map(({ row }) => boundsOf(row.values()))
     .reduce((sum, { width, height }) => sum + width * (height + ROW_GAP), 0);
-  const widest = Math.max(READABLE_WIDTH, Math.sqrt(area * SCREEN_SHAPE));
+  const widest = Math.max(READABLE_WIDTH, Math.sqrt(area * SCREEN_ASPECT_RATIO));
   const rects: Row = new Map();
   let top = 0;
   for (const row of batches.flatMap(({ row, wires }) => fold(row, wires, widest))) {
@@ -96,7 +101,7 @@ function layOut(items: Item[], edges: Edge[]): Row {
   return rects;
 }
 
-/** New positions, relative to its group for a member, and new sizes for groups. */
+/** Computes new positions, and new sizes for groups. A member's position is relative to its group. */
 export function layOutFlow(flow: Flow): Map<string, Rect> {
   const graph = buildGraph({ ...flow, nodes: flow.nodes.map((node) => ({ ...node, disabled: false })) });
   const { steps } = runningOrder(graph);

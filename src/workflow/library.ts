@@ -9,7 +9,7 @@ import { type Finding, finding, type Problem } from './problem.ts';
 export interface LibraryItem {
   /** What Claude Code calls it: a skill's folder or an agent's `name`, after `PLUGIN:` if it has one. */
   name: string;
-  /** A skill's `name`, where that differs. It runs the skill too, unless another has such a folder. */
+  /** A skill's `name`, if it differs. It also runs the skill, unless another skill's folder has that name. */
   alias?: string;
   description: string;
   scope: 'project' | 'user' | 'plugin';
@@ -17,18 +17,21 @@ export interface LibraryItem {
   path: string;
   /** Why Claude Code will not let the model run it, with the remedy. */
   refusal?: string;
-  /** Claude Code does not load it, so it hides nothing. */
+  /** Claude Code does not load it, so it hides no other item with the same name. */
   isSkipped?: boolean;
 }
 
-interface Shelves {
+interface LibraryItems {
   skills: LibraryItem[];
   agents: LibraryItem[];
 }
 
-/** The skills and sub-agents that the model may run, the project's first; and those that it may not. */
-export interface Library extends Shelves {
-  refused: Shelves;
+/**
+ * The skills and sub-agents that the model may run, with the project's first. `refused` has those that it may not
+ * run.
+ */
+export interface Library extends LibraryItems {
+  refused: LibraryItems;
 }
 
 /** These come with Claude Code, and have no file. */
@@ -37,7 +40,7 @@ const BUNDLED_SKILLS =
     ' ',
   );
 
-const stepsThatBorrow = (workflow: Workflow) =>
+const stepsUsingLibrary = (workflow: Workflow) =>
   allFlows(workflow).flatMap(({ flowId, flow }) =>
     flow.nodes.flatMap((node) => {
       const borrowed = borrowedBy(node);
@@ -45,32 +48,30 @@ const stepsThatBorrow = (workflow: Workflow) =>
     }),
   );
 
-export const usesLibrary = (workflow: Workflow): boolean => stepsThatBorrow(workflow).length > 0;
+export const usesLibrary = (workflow: Workflow): boolean => stepsUsingLibrary(workflow).length > 0;
 
 export const isLibraryProblem = ({ code }: Finding): boolean =>
   code === 'LIBRARY_REFUSED' || code === 'LIBRARY_UNKNOWN';
 
 /** The steps whose skill or agent Claude Code would not run on this computer. */
 export function libraryProblems(workflow: Workflow, library: Library): Problem[] {
-  return stepsThatBorrow(workflow).flatMap(({ flowId, node, borrowed }) => {
+  return stepsUsingLibrary(workflow).flatMap(({ flowId, node, borrowed }) => {
     const found = findingOf(borrowed, library);
     return found ? [{ ...onNode(node, found), ...(flowId !== undefined && { flowId }) }] : [];
   });
 }
 
 function findingOf({ kind, name, path }: Borrowed, library: Library): Finding | undefined {
-  const [offered, refused] = [library[`${kind}s`], library.refused[`${kind}s`]];
+  const offered = library[`${kind}s`];
+  const refused = library.refused[`${kind}s`];
   const all = [...offered, ...refused];
   const named = (item: LibraryItem): boolean => item.name === name || item.alias === name;
   const item =
     all.find((one) => one.path === path && named(one)) ?? all.find((one) => one.name === name) ?? all.find(named);
   if (item) return item.refusal ? finding('LIBRARY_REFUSED', { kind, name, cause: item.refusal }) : undefined;
   if (kind === 'skill' && BUNDLED_SKILLS.includes(name)) return undefined;
-  const closest =
-    offered.find((one) => one.path === path || one.name.endsWith(`:${name}`))?.name ??
-    closestName(
-      name,
-      offered.map((one) => one.name),
-    );
+  const moved = offered.find((one) => one.path === path || one.name.endsWith(`:${name}`));
+  const offeredNames = offered.map((one) => one.name);
+  const closest = moved?.name ?? closestName(name, offeredNames);
   return finding('LIBRARY_UNKNOWN', { kind, name, closest });
 }

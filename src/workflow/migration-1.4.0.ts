@@ -30,7 +30,7 @@ const TEXTS = new Map<unknown, string[]>([
   ['mcp', ACTION_TEXTS],
 ]);
 
-/** Taking `${{github.sha}}` for a variable was a fault, so these are not kept as variables. */
+/** Reading `${{github.sha}}` as a variable was a bug, so these are not kept as variables. */
 const CI_CONTEXT = /^(?:github|env|vars|secrets|matrix|needs|jobs?|runner|strategy)\./;
 
 /** Nearly every text has none of these, and need not be parsed. */
@@ -46,6 +46,7 @@ function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText)
 export function to140(document: Fields, setAside: SetAside): void {
   const reserve = (owners: unknown, ...names: string[]): void => reserveNames(owners, names, setAside);
   const free = new Set<string>();
+  // This escapes text that was plain in 1.3.0 and would be read as a variable or an escape in 1.4.0.
   const keepText: MapText = (text) =>
     text
       .replaceAll('{{literal:', '{{literal:literal:')
@@ -73,7 +74,7 @@ export function to140(document: Fields, setAside: SetAside): void {
       if (TEXTS.get(type) === DECISION_TEXTS) reserve(recordOf(data).branches, 'rule');
       for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), keepStepText);
       if (type !== 'shell' && type !== 'forEach') continue;
-      // It was another tool's kind, and must not start to run commands.
+      // In 1.3.0 this was another tool's kind, so it must not start to run commands now.
       setAside(node, 'type');
       node.type = `other-${type}`;
     }

@@ -4,7 +4,7 @@ import { isRecord } from './values.ts';
 /** A JSON object that has not been checked yet. */
 export type Fields = Record<string, unknown>;
 
-/** Moves a field to where it is kept but means nothing, and tells the user. */
+/** Moves a field to `originalValues`, where it has no effect, and tells the user. */
 export type SetAside = (owner: Fields, key: string) => void;
 
 /** The objects in a value that may be one object, a list of them, or anything else. */
@@ -13,7 +13,7 @@ export function recordsOf(value: unknown): Fields[] {
   return items.filter(isRecord);
 }
 
-/** Sets aside the fields whose names a new format takes for itself. */
+/** Sets aside the fields whose names a new format now uses. */
 export function reserveNames(owners: unknown, names: string[], setAside: SetAside): void {
   for (const owner of recordsOf(owners)) {
     for (const name of names) {

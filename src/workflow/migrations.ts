@@ -17,8 +17,10 @@ export interface Migration {
   up?(document: Document, setAside: SetAside): void;
 }
 
-/** Below zero if `a` is the earlier of two versions such as `1.3.0`, and above it if `a` is the later. */
-// Not `localeCompare`, whose first call costs a command a third of a Node start.
+/**
+ * Compares versions such as `1.3.0`. The result is negative if `a` is earlier, and positive if it is later.
+ * It avoids `localeCompare`, whose first call takes a third as long as starting Node.
+ */
 export function compareVersions(a: string, b: string): number {
   const others = b.split('.');
   return a.split('.').reduce((order, part, index) => order || Number(part) - Number(others[index] ?? 0), 0);

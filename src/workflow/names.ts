@@ -8,7 +8,7 @@ export function toName(text: string, fallback: string): string {
   return text.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, '-').replace(/^-|-$/g, '') || fallback;
 }
 
-/** Hands out each name once, adding `-2`, `-3` and so on where it is taken. */
+/** Returns a function that makes names unique, by adding `-2`, `-3` and so on to a name that is taken. */
 export function nameClaimer(taken: Iterable<string> = []): (wanted: string) => string {
   const used = new Set(taken);
   const nextNumber = new Map<string, number>();

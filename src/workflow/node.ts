@@ -41,7 +41,10 @@ export type Envelope = Static<typeof EnvelopeSchema>;
 export type NodeOf<Name extends KindName> = { [N in Name]: Envelope & { type: N; data: DataOf<N> } }[Name];
 export type KnownNode = NodeOf<KindName>;
 
-/** A kind from another tool or a later release. `type` is really any text; the stand-in lets `node.type` narrow. */
+/**
+ * A kind from another tool or a later format. `type` can be any text, but this placeholder lets `node.type`
+ * narrow.
+ */
 export type UnknownNode = Envelope & { type: '(any other text)'; data: Record<string, unknown> };
 export type WorkflowNode = KnownNode | UnknownNode;
 
@@ -79,7 +82,7 @@ export const isGroup = (node: WorkflowNode | undefined): boolean => node?.type =
 /** A group or a note. */
 export const isDecor = (node: WorkflowNode): boolean => kindOf(node).role === 'decor';
 export const isNote = (node: WorkflowNode): boolean => isDecor(node) && !isGroup(node);
-/** Runs, and is neither the start nor an end. */
+/** Whether the node runs, and is neither the start nor an end. */
 export const isStep = (node: WorkflowNode): boolean => kindOf(node).role === 'step';
 
 export const asksUser = (node: WorkflowNode): boolean => kindOf(node).asksUser === true;
@@ -94,7 +97,7 @@ export const skillRunBy = (node: WorkflowNode): string | undefined => kindOf(nod
 /** An end at which a run may complete. */
 export const isSuccessEnd = (node: WorkflowNode): boolean => isEnd(node) && !failureOf(node);
 export const loopOf = (node: WorkflowNode): Loop | undefined => kindOf(node).loop?.(node.data);
-/** Whether `onFailure` means anything on it. */
+/** Whether `onFailure` has any effect on the node. */
 export const canFail = (node: WorkflowNode): boolean => doesWork(node) || loopOf(node) !== undefined;
 export const outputsOf = (node: WorkflowNode): Output[] => (doesWork(node) && node.outputs) || [];
 export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
@@ -109,7 +112,7 @@ export const declaredVariablesOf = (node: WorkflowNode): Record<string, unknown>
 
 export type ActionNode = Extract<KnownNode, { data: McpAction }>;
 
-/** `actionOf` for code that needs the rest of the node too. */
+/** Like `actionOf`, but narrows the node's type. */
 export const holdsAction = (node: WorkflowNode | undefined): node is ActionNode =>
   node !== undefined && actionOf(node) === node.data;
 
@@ -123,7 +126,7 @@ export function portsOf(node: WorkflowNode): Port[] {
 export const isChoice = ({ role }: Pick<Port, 'role'>): boolean => role === 'choice';
 export const isFailure = ({ role }: Pick<Port, 'role'>): boolean => role === 'failure';
 
-/** Whether somebody has to choose the port by which a run leaves the step. */
+/** Whether a run must choose the port by which it leaves the step. */
 export const isDecision = (node: WorkflowNode): boolean => portsOf(node).some(isChoice);
 
 export function takesInput(node: WorkflowNode): boolean {
@@ -142,7 +145,7 @@ export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapTe
   return data === node.data ? node : { ...node, data };
 }
 
-/** Every text of the step that may hold variables. */
+/** Every text of the step that may contain variables. */
 export function textsOf(node: WorkflowNode): string[] {
   const texts: string[] = [];
   mapNodeText(node, (text) => {

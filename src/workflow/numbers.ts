@@ -1,4 +1,5 @@
-// JSON can write numbers that JavaScript rounds, such as the id 1234567890123456789. None may be rounded unseen.
+// JSON can contain numbers that JavaScript rounds, such as the id 1234567890123456789. We never round one
+// silently.
 import { excerpt } from './values.ts';
 
 const NUMERAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
@@ -8,7 +9,7 @@ const MAX_FRACTION_DIGITS = 17;
 
 const digitsOf = (numeral: string): string => /[1-9](?:\d*[1-9])?/.exec(numeral.replace(/e.*|\./gi, ''))?.[0] ?? '';
 
-/** The number that `text` writes. Absent if it writes none, or one that JavaScript would change. */
+/** Parses a number. Returns undefined if `text` is not one, or if JavaScript would round it. */
 export function exactNumber(text: string): number | undefined {
   const number = Number(text);
   if (!NUMERAL.test(text) || !Number.isFinite(number)) return undefined;
@@ -24,7 +25,7 @@ export const wouldRound = (text: string): boolean => NUMERAL.test(text) && exact
 export const tooLong = (numeral: string): string =>
   `${excerpt(numeral, 60)} has more digits than a JavaScript number can hold, and would be rounded.`;
 
-/** The first number in a value that arrived already parsed, and has the look of a rounded one. */
+/** Finds the first number in an already parsed value that looks as if it was rounded. */
 export function roundedIn(value: unknown): number | undefined {
   if (typeof value === 'object' && value !== null) return Object.values(value).map(roundedIn).find(Boolean);
   const isUnsafe = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;

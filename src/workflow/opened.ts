@@ -1,9 +1,10 @@
-// An opened skill is written back exactly. Its text is in the instructions and the steps, and this is what lies between.
+// An opened skill is written back exactly. The instructions and the steps store its text, and these fields its
+// layout.
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { Choice, OptionalFlag, OptionalText } from './schema-parts.ts';
 
-/** The user cannot see these fields, so they must not be able to hold any words. */
+/** The user cannot see these fields, so they may contain only white space. */
 const BlankSpace = Type.String({ pattern: '^\\s*$' });
 
 export const OpenedSchema = Type.Object({
@@ -13,7 +14,7 @@ export const OpenedSchema = Type.Object({
   path: OptionalText,
   /** The name that the workflow got. It is exported to `path` until it is renamed. */
   name: Type.String(),
-  /** As it was written. The settings decide what it says, and this only how. */
+  /** The original text. The workflow's settings decide the values, and this only decides the formatting. */
   frontmatter: Type.String(),
   afterInstructions: Type.Optional(BlankSpace),
   /** Absent for LF, and for a file with mixed line ends, whose texts then keep their own. */

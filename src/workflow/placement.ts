@@ -4,7 +4,7 @@ import { isGroup, portsOf, type WorkflowNode } from './node.ts';
 
 export const STEP_GAP = { x: 64, y: 24 } as const;
 
-/** The nearest place at or below `wanted` that covers no step. Groups are in the way only if asked. */
+/** The nearest place at or below `wanted` that covers no step. With `avoidGroups`, it covers no group either. */
 export function freeSpot(flow: Flow, wanted: Rect, avoidGroups = false): Point {
   const column = flow.nodes
     .filter((node) => avoidGroups || !isGroup(node))
@@ -18,17 +18,15 @@ export function freeSpot(flow: Flow, wanted: Rect, avoidGroups = false): Point {
   return { x: Math.round(wanted.x), y: Math.round(y) };
 }
 
-/** Where a step that follows `port` of `node` would ideally go, in a row of that port's own. */
+/** The ideal place for a step that follows `port` of `node`. Each port has its own row. */
 export function spotAfter(flow: Flow, node: WorkflowNode, port: string): Point {
   const { x, y, width } = rectOf(flow, node);
-  const row = Math.max(
-    0,
-    portsOf(node).findIndex(({ id }) => id === port),
-  );
+  const portIndex = portsOf(node).findIndex(({ id }) => id === port);
+  const row = Math.max(0, portIndex);
   return { x: x + width + STEP_GAP.x, y: y + row * (CARD.head + CARD.gist + STEP_GAP.y) };
 }
 
-/** The flow with the places, and the sizes of groups, that `layOutFlow` gave. */
+/** Applies the positions and group sizes that `layOutFlow` computed. */
 export function withLayout(flow: Flow, rects: ReadonlyMap<string, Rect>): Flow {
   const nodes = flow.nodes.map((node) => {
     const rect = rects.get(node.id);

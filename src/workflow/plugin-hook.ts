@@ -29,7 +29,7 @@ type Origin = Pick<PluginHook, 'plugin' | 'hook'>;
 /** How policies, options and messages name a hook: `mcp-supabase/security-audit`. */
 export const pluginHookKey = ({ plugin, hook }: Origin): string => `${plugin}/${hook}`;
 
-/** The same in every injection, which is how a hook is known again after the user has moved it. */
+/** The id is the same in every injection, so a hook is recognised after the user has moved it. */
 export const pluginHookId = ({ plugin, hook }: Origin, phase: string): string =>
   toName(`${plugin}-${hook}-${phase}`, 'hook');
 
@@ -42,7 +42,10 @@ export function readFailureMode(fields: FieldReader): string | undefined {
   throw fields.refusal('failure_mode', `must be one of ${FAILURE_MODES.join(', ')}.`);
 }
 
-/** Manifests hold no schemas, so the agent derives the arguments; with several tools it also picks among them. */
+/**
+ * Manifests have no schemas, so the agent chooses the arguments. If there are several tools, it also chooses the
+ * tool.
+ */
 function actionOf({ plugin, hook, description = '', server: serverId, tools }: PluginHook): McpAction {
   const intent =
     trimmedLength(description) >= MIN_TASK_LENGTH

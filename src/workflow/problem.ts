@@ -59,7 +59,7 @@ export function paramsOf<Code extends ProblemCode>(
   return found.code === code ? (found.params as never) : undefined;
 }
 
-/** Puts a problem in a place, which `words` name at the start of its message. */
+/** Gives a problem a place, and puts `words`, which name that place, in front of its message. */
 export function placed(problem: Problem, words: string, place: Place): Problem {
   return { ...problem, message: `${words}: ${problem.message}`, detail: problem.detail ?? problem.message, ...place };
 }

@@ -7,11 +7,11 @@ import { type MapText, mapFields, mapKeeping } from './values.ts';
 import { asLiteral, replaceVariables, type Variable } from './variables.ts';
 
 export interface References {
-  /** The names that a scope has. */
+  /** The names that exist in a scope. */
   namesIn(scope: Variable['scope']): Iterable<string>;
   /** The step that a `steps.*` variable names. In a sub-flow that may be a for-each of the main flow, for its item. */
   stepOf(variable: Variable): WorkflowNode | undefined;
-  /** The field that it names, or that it reaches into. */
+  /** The result field that the variable names, or names a part of. */
   fieldOf(variable: Variable): ResultField | undefined;
   /** Whether it names an input, a file, a step's result, or a free variable that is declared. */
   isOurs(variable: Variable): boolean;
@@ -55,26 +55,26 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
 
 const loopIndexes = new WeakMap<WorkflowNode[], Map<string, WorkflowNode>>();
 
-/** Cached, since every sub-flow asks. */
+/** Cached, because every sub-flow needs it. */
 function loopsByName(nodes: WorkflowNode[]): Map<string, WorkflowNode> {
   const index = loopIndexes.get(nodes) ?? new Map(nodes.filter(loopOf).map((node) => [node.name, node]));
   loopIndexes.set(nodes, index);
   return index;
 }
 
-/** A change of variables that may ask what they refer to where they stand. */
+/** Returns the new text for a variable. `references` says what variables refer to in its flow. */
 export type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;
 
 /** Rewrites variables in every step, hook and the instructions. What does not change keeps its identity. */
 export function mapVariables(
   workflow: Workflow,
   change: MapVariable,
-  concerns: (text: string) => boolean = () => true,
+  shouldVisit: (text: string) => boolean = () => true,
 ): Workflow {
-  function changerIn(flow: Flow): (hook?: McpHook) => MapText {
+  function textMapperFor(flow: Flow): (hook?: McpHook) => MapText {
     let references: References | undefined;
     return (hook) => (text) => {
-      if (!concerns(text)) return text;
+      if (!shouldVisit(text)) return text;
       return replaceVariables(text, (variable) => {
         references ??= referencesIn(workflow, flow);
         return change(variable, references, hook);
@@ -85,23 +85,24 @@ export function mapVariables(
     const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, mapText, true));
     return nodes === flow.nodes ? flow : { ...flow, nodes };
   }
-  const inMain = changerIn(workflow);
+  const inMain = textMapperFor(workflow);
   let result = mapFields(mapFlow(workflow, inMain()), ['instructions'], inMain());
   const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, inMain(hook), true));
   if (mcpHooks !== workflow.mcpHooks) result = { ...result, mcpHooks };
   const subAgentFlows =
-    workflow.subAgentFlows && mapKeeping(workflow.subAgentFlows, (flow) => mapFlow(flow, changerIn(flow)()));
+    workflow.subAgentFlows && mapKeeping(workflow.subAgentFlows, (flow) => mapFlow(flow, textMapperFor(flow)()));
   return subAgentFlows === workflow.subAgentFlows ? result : { ...result, subAgentFlows };
 }
 
 /**
- * A `${{…}}` that names nothing of ours is quoted from somewhere else, such as a CI file. Checks and exports start from
- * this copy, in which it is marked as text, so that nothing after them needs to know the difference.
+ * Marks as plain text each `${{…}}` that refers to nothing in the workflow, such as one quoted from a CI file.
+ * Checks and exports start from this copy, so they do not need to handle the difference.
  */
 export function withForeignAsText(workflow: Workflow): Workflow {
-  const marked: MapVariable = (variable, { isOurs }, hook) =>
-    !variable.afterDollar || isOurs(variable) || (hook && isOffered(hook, variable.path))
-      ? variable.raw
-      : asLiteral(variable.raw);
-  return mapVariables(workflow, marked, (text) => text.includes('${{'));
+  const markForeign: MapVariable = (variable, { isOurs }, hook) => {
+    const isHookContext = hook !== undefined && isOffered(hook, variable.path);
+    const isForeign = variable.afterDollar && !isOurs(variable) && !isHookContext;
+    return isForeign ? asLiteral(variable.raw) : variable.raw;
+  };
+  return mapVariables(workflow, markForeign, (text) => text.includes('${{'));
 }

@@ -18,7 +18,7 @@ export type Output = Static<typeof OutputSchema>;
 
 /** What `{{steps.NAME.FIELD}}` can name: an output, or a field that the kind always has. */
 export interface ResultField extends Omit<Output, 'type'> {
-  /** Absent where it may be anything, and have fields of its own. */
+  /** Absent if the value may be anything, including an object with its own fields. */
   type?: FieldType;
   /** It has a value only in the body of its for-each. */
   inBody?: boolean;

@@ -28,7 +28,7 @@ export const COMPARABLE: Record<Comparison, FieldType[]> = {
   filled: ['string', 'list'],
 };
 
-/** A test that needs no model: a branch's `rule`, or a hook's `expect`. `value` and `to` may hold variables. */
+/** A test that needs no model: a branch's `rule`, or a hook's `expect`. `value` and `to` may contain variables. */
 export const RuleSchema = Type.Object({
   value: Type.String(),
   is: Choice(COMPARISONS),

@@ -1,4 +1,4 @@
-// The editor and the command line both show runs, so this is on the floor that both may import.
+// The editor and the command line both show runs, so this is in the layer that both may import.
 
 export const isLive = ({ status }: { status: string }): boolean => status === 'running' || status === 'waiting';
 
@@ -13,7 +13,7 @@ export function durationInWords(ms: number): string {
 export const lengthOf = ({ startedAt, updatedAt }: { startedAt: string; updatedAt: string }): string =>
   durationInWords(Date.parse(updatedAt) - Date.parse(startedAt));
 
-/** What tells one visit of a step from another, and whether it is more than the agent's word. */
+/** Short labels that distinguish one visit of a step from another, and say whether Runsheet did the step itself. */
 export function stepFacts(step: {
   item?: string;
   attempt?: number;

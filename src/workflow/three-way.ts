@@ -10,17 +10,20 @@ export interface Sides<Value = unknown> {
 export type PathPart = string | { key: string; item: Record<string, unknown> };
 
 export interface MergeRules {
-  /** Whether the value at a path is to be taken from one side, and never mixed. */
+  /** Whether the value at a path must be taken from one side as a whole, and never merged. */
   isWhole?(path: PathPart[], sides: Sides): boolean;
-  /** Both sides changed the value at a path. `undefined` is a value that is absent. */
+  /** Called when both sides changed the value at a path. `undefined` means that the value is absent. */
   conflict(path: PathPart[], sides: Sides): unknown;
-  /** Both sides put the items of a list in another order. */
+  /** Called when both sides reordered the items of a list. */
   reordered(path: PathPart[], sides: Sides<string[]>): string[];
-  /** Whether an item that one side removed, and the other left as it was, is a conflict all the same. */
+  /** Whether it is a conflict that one side removed an item, even though the other side left it unchanged. */
   isNeeded?(path: PathPart[], by: 'ours' | 'theirs'): boolean;
 }
 
-/** As JSON, in any order of keys. It stops at the first difference, and skips what both sides share. */
+/**
+ * Compares two values as JSON, ignoring the order of keys. It stops at the first difference, and skips shared
+ * objects.
+ */
 export function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSame(item, b[at]));
@@ -41,13 +44,12 @@ function keyOf({ id, name, plugin, hook, phase }: Record<string, unknown>): unkn
   return id ?? name ?? (plugin === undefined ? undefined : JSON.stringify([plugin, hook, phase]));
 }
 
-/** A list by its items' keys, if each has one of its own. */
+/** Indexes a list by its items' keys. Returns undefined unless every item has a unique key. */
 function keyed(list: unknown = []): Map<string, unknown> | undefined {
   if (!Array.isArray(list) || !list.every(isRecord)) return undefined;
   const items = new Map(list.map((item) => [keyOf(item), item]));
-  return items.size === list.length && [...items.keys()].every((key) => typeof key === 'string')
-    ? (items as Map<string, unknown>)
-    : undefined;
+  const hasUniqueKeys = items.size === list.length && [...items.keys()].every((key) => typeof key === 'string');
+  return hasUniqueKeys ? (items as Map<string, unknown>) : undefined;
 }
 
 function sharedOrder(keys: Sides<string[]>, reordered: (keys: Sides<string[]>) => string[]): string[] {
@@ -56,13 +58,16 @@ function sharedOrder(keys: Sides<string[]>, reordered: (keys: Sides<string[]>) =
   return reordered(keys);
 }
 
-/** What only one side has goes after the key that it follows there. The result does not depend on which side is ours. */
+/**
+ * Merges two orders. A key that only one side has goes after the key that it follows there. Swapping the sides
+ * gives the same result.
+ */
 function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>) => string[]): string[] {
   const has = mapSides(keys, (side) => new Set(side));
   const isShared = (key: string): boolean => has.ours.has(key) && has.theirs.has(key) && has.base.has(key);
   const shared = mapSides(keys, (side) => side.filter(isShared));
-  const frame = sharedOrder(shared, reordered);
-  const runs = [keys.ours, keys.theirs].map((side) => {
+  const anchors = sharedOrder(shared, reordered);
+  const keysByAnchor = [keys.ours, keys.theirs].map((side) => {
     let anchor: string | undefined;
     return groupBy(side, (key) => {
       if (isShared(key)) anchor = key;
@@ -70,13 +75,34 @@ function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>)
     });
   });
   const following = (anchor?: string): string[] =>
-    runs
-      .map((run) => run.get(anchor) ?? [])
+    keysByAnchor
+      .map((side) => side.get(anchor) ?? [])
       .sort((a, b) => (a.join() < b.join() ? -1 : 1))
       .flat();
-  return [...new Set([...following(), ...frame.flatMap(following)])];
+  return [...new Set([...following(), ...anchors.flatMap(following)])];
 }
 
+function mergeLists(sides: Sides, items: Sides<Map<string, unknown>>, rules: MergeRules, path: PathPart[]): unknown {
+  const keys = mapSides(items, (side) => [...side.keys()]);
+  const order = mergedOrder(keys, (shared) => rules.reordered(path, shared));
+  const merged = order.flatMap((key) => {
+    const versions = mapSides(items, (side) => side.get(key));
+    const item = (versions.ours ?? versions.theirs) as Record<string, unknown>;
+    return mergeValues(versions, rules, [...path, { key, item }]) ?? [];
+  });
+  const wasRemoved = sides.base !== undefined && (sides.ours === undefined || sides.theirs === undefined);
+  return wasRemoved && merged.length === 0 ? undefined : merged;
+}
+
+function mergeObjects(objects: Sides<Record<string, unknown>>, rules: MergeRules, path: PathPart[]): unknown {
+  const fields = mapSides(objects, (side) => new Map(Object.entries(side)));
+  const keys = mapSides(fields, (side) => [...side.keys()]);
+  const entries = mergedOrder(keys, (shared) => shared.base).map((key) => {
+    const versions = mapSides(fields, (side) => side.get(key));
+    return [key, mergeValues(versions, rules, [...path, key])];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
 /** Merges two changed copies of a JSON value: objects field by field, and lists whose items have ids or names item by item. */
 export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = []): unknown {
   const { base, ours, theirs } = sides;
@@ -85,35 +111,10 @@ export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = 
   const lists = mapSides(sides, keyed);
   const isList = Array.isArray(ours ?? theirs) && lists.base && lists.ours && lists.theirs;
   if (isList && !rules.isWhole?.(path, sides)) {
-    const items = lists as Sides<Map<string, unknown>>;
-    const order = mergedOrder(
-      mapSides(items, (side) => [...side.keys()]),
-      (shared) => rules.reordered(path, shared),
-    );
-    const merged = order.flatMap((key) => {
-      const versions = mapSides(items, (side) => side.get(key));
-      const item = (versions.ours ?? versions.theirs) as Record<string, unknown>;
-      return mergeValues(versions, rules, [...path, { key, item }]) ?? [];
-    });
-    return merged.length === 0 && (ours === undefined || theirs === undefined) && base !== undefined
-      ? undefined
-      : merged;
+    return mergeLists(sides, lists as Sides<Map<string, unknown>>, rules, path);
   }
   if (isRecord(ours) && isRecord(theirs) && (base === undefined || isRecord(base)) && !rules.isWhole?.(path, sides)) {
-    const fields = mapSides({ base: base ?? {}, ours, theirs }, (side) => new Map(Object.entries(side)));
-    const order = mergedOrder(
-      mapSides(fields, (side) => [...side.keys()]),
-      (shared) => shared.base,
-    );
-    const entries = order.map((key) => [
-      key,
-      mergeValues(
-        mapSides(fields, (side) => side.get(key)),
-        rules,
-        [...path, key],
-      ),
-    ]);
-    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    return mergeObjects({ base: base ?? {}, ours, theirs }, rules, path);
   }
   if (isSame(base, ours) && !(theirs === undefined && rules.isNeeded?.(path, 'ours'))) return theirs;
   if (isSame(base, theirs) && !(ours === undefined && rules.isNeeded?.(path, 'theirs'))) return ours;

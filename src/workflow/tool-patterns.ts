@@ -3,7 +3,7 @@
 /** Claude Code's tools that run a command line. */
 export const SHELLS = ['Bash', 'PowerShell'];
 
-/** Calls arrive under the first name, and people also write the second. */
+/** Calls arrive with the first name of each pair, but a pattern may use the second. */
 const OTHER_NAMES = new Map([
   ['Agent', 'Task'],
   ['PowerShell', 'Bash'],
@@ -11,18 +11,20 @@ const OTHER_NAMES = new Map([
 
 const COMMAND_RULE = /(?<=^|[|,]) *(Bash|PowerShell)\(([^)]*)\) *(?=$|[|,])/g;
 
-const choicesOf = (pattern: string): string[] =>
+const alternativesOf = (pattern: string): string[] =>
   pattern
     .split(/\||,(?!\d*\})/)
     .map((choice) => choice.trim())
     .filter(Boolean);
 
 /**
- * The names that a tool pattern covers, as a regular expression for a whole name, or `undefined` if it is none.
- * A lone `*` stands for any text, a comma for `|`, and `mcp__server` for every tool of that server.
+ * Converts a tool pattern into a regular expression for a whole tool name. Returns undefined if the pattern is invalid.
+ * A lone `*` means any text, a comma means `|`, and `mcp__server` means every tool of that server.
  */
 export function toolExpression(pattern: string): string | undefined {
-  const choices = choicesOf(pattern.replace(COMMAND_RULE, '$1').replace(/(?<![.)\]]|\\\w?)\*/g, '.*')).map((choice) =>
+  const withoutCommands = pattern.replace(COMMAND_RULE, '$1');
+  const withWildcards = withoutCommands.replace(/(?<![.)\]]|\\\w?)\*/g, '.*');
+  const choices = alternativesOf(withWildcards).map((choice) =>
     /^mcp__(?:(?!__)[\w-])+$/.test(choice) ? `${choice}__.*` : choice,
   );
   if (choices.length === 0) return undefined;
@@ -33,20 +35,29 @@ export function toolExpression(pattern: string): string | undefined {
   }
 }
 
-/** Whether a backtracking matcher could take very long over it: it repeats a group, or has many repeats. */
+/**
+ * Whether a backtracking matcher could be very slow on the pattern, because it repeats a group or has many
+ * repeats.
+ */
 export const mayBacktrack = (pattern: string): boolean =>
-  /\)[*+{]/.test(pattern) || choicesOf(pattern).some((choice) => choice.split(/[*+{]/).length > 4);
+  /\)[*+{]/.test(pattern) || alternativesOf(pattern).some((choice) => choice.split(/[*+{]/).length > 4);
 
-/** A run matches such a pattern with RE2, in linear time. That rules out lookarounds, back references and counts. */
+/**
+ * A pattern that may backtrack is matched with RE2, in linear time. That rules out lookarounds, back references
+ * and counts.
+ */
 export const cannotBeBounded = (pattern: string): boolean =>
   mayBacktrack(pattern) && /\(\?<?[=!]|\\[1-9k]|\{\d/.test(pattern);
 
-/** A part of the pattern that no tool's name can fit, such as a path rule, a command or a name in lower case. */
+/**
+ * Finds a part of the pattern that can match no tool's name, such as a path rule, a command or a name in lower
+ * case.
+ */
 export function deadChoice(pattern: string): string | undefined {
   const names = pattern.replace(COMMAND_RULE, '$1');
   const rule = /\b(?:Read|Edit|Write|WebFetch|Skill|Agent)\([^)]*\)(?![?*])/.exec(names)?.[0];
   if (rule || /[([]/.test(names)) return rule;
-  return choicesOf(names).find((choice) => /[ :/]/.test(choice) || /^(?!mcp)[a-z][\w-]*$/.test(choice));
+  return alternativesOf(names).find((choice) => /[ :/]/.test(choice) || /^(?!mcp)[a-z][\w-]*$/.test(choice));
 }
 
 /** As in Claude Code's permission rules: `*` is any text, and a closing `:*` or ` *` is any further arguments. */
@@ -62,18 +73,23 @@ export function commandFits(rule: string, command: string): boolean {
 }
 
 const WRAPPERS = 'if|elif|then|else|while|until|do|time|timeout|nice|env|sudo|nohup|command|exec|xargs';
-/** What may stand before a program's name: a variable, a wrapper with its flags and numbers, or a folder. */
-const LEAD = new RegExp(String.raw`^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|!|${WRAPPERS}|-\S+|\d\S*) |[^ ]*[\\/])`);
+/** What may come before a program's name: a variable, a wrapper with its flags and numbers, or a folder. */
+const COMMAND_PREFIX = new RegExp(
+  String.raw`^(?:(?:\w+=(?:"[^"]*"|'[^']*'|\S*)|!|${WRAPPERS}|-\S+|\d\S*) |[^ ]*[\\/])`,
+);
 const GIT_OPTION = /^git (?:-[Cc] (?:"[^"]*"|'[^']*'|\S+)|--\S+) /;
-const MAX_LEADS = 20;
+const MAX_PREFIXES = 20;
 
-/** A command as it is written, and then without each lead in turn. Git's own options come before its subcommand. */
+/**
+ * The command as written, then with each prefix removed in turn. Git's options before its subcommand are removed
+ * too.
+ */
 function formsOf(command: string, depth = 0): string[] {
-  const bare = LEAD.test(command) ? command.replace(LEAD, '') : command.replace(GIT_OPTION, 'git ');
-  return bare === command || depth === MAX_LEADS ? [command] : [command, ...formsOf(bare, depth + 1)];
+  const bare = COMMAND_PREFIX.test(command) ? command.replace(COMMAND_PREFIX, '') : command.replace(GIT_OPTION, 'git ');
+  return bare === command || depth === MAX_PREFIXES ? [command] : [command, ...formsOf(bare, depth + 1)];
 }
 
-/** Each command of a line. Quotes are not heeded, since a check had better fire once too often. */
+/** Splits a line into commands. Quotes are ignored, because it is safer for a check to fire too often. */
 const commandsIn = (line: string): string[] =>
   line.split(/[;&|\n(){}`]/).flatMap((part) => formsOf(part.replace(/\s+/g, ' ').trim()));
 
@@ -101,7 +117,7 @@ export function matchesCall(pattern: string, tool: string, input?: unknown, line
   );
 }
 
-/** A Claude Code matcher that lets at least the pattern's calls through, and that is quick to match. */
+/** Builds a fast Claude Code matcher that matches at least every call that the pattern matches. */
 export function matcherOf(pattern: string): string {
   const expression = toolExpression(pattern);
   if (!expression || mayBacktrack(pattern)) return '.*';
@@ -109,7 +125,10 @@ export function matcherOf(pattern: string): string {
   return [expression, ...others.map(([name]) => `^${name}$`)].join('|');
 }
 
-/** A permission rule that Runsheet can judge by itself: whole tools, or a shell's commands. Paths and domains are not. */
+/**
+ * Parses a permission rule for a whole tool or a shell's commands. Returns undefined for a rule on paths or
+ * domains.
+ */
 export function readRule(rule: string): { tool: string; command?: string } | undefined {
   const [, tool, command] = /^([\w*-]+)(?:\((.*)\))?$/s.exec(rule) ?? [];
   if (!tool || (command !== undefined && !SHELLS.includes(tool))) return undefined;

@@ -27,7 +27,7 @@ export async function carryTrust(earlier: McpHook[], later: McpHook[], store: Tr
   await store.grant({ mcpHooks: edited.map(({ hook }) => hook).filter(({ id }) => !untrusted.includes(id)) });
 }
 
-/** What a command is trusted by: all that decides what it does, with its variables as they are written. */
+/** The part of a command that trust covers: everything that decides what it does, with its variables as written. */
 export const trustedPartOf = ({ command, env = {}, cwd = '' }: Command): string =>
   canonicalJson({ command, env: mapStrings(env, withoutForeignMarks), cwd });
 
@@ -46,31 +46,32 @@ interface CommandStore {
   grant(request: { commands: Command[] }): Promise<unknown>;
 }
 
-const isUnwritten = ({ command, env = {}, cwd }: Command): boolean =>
+const isEmptyCommand = ({ command, env = {}, cwd }: Command): boolean =>
   isBlank(command) && isBlank(cwd) && Object.keys(env).length === 0;
 
 const withoutVariables = (command: Command): string =>
   trustedPartOf({ ...command, env: mapStrings(command.env, (text) => text.replace(/\{\{[^{}]*\}\}/g, '{{}}')) });
 
 /**
- * `carryTrust` for commands. `written` names the steps in whose form the user has typed, and one that was empty is then
- * theirs too. Any other may only follow a rename, since a merge or a revert brings text that nobody has read.
+ * Like `carryTrust`, for commands. A command in `typedStepIds`, which the user typed, is trusted if it was trusted or
+ * empty before. Any other keeps its trust only if just its variables changed, as in a rename, because a merge or a
+ * revert brings in text that nobody has read.
  */
 export async function carryCommandTrust(
   earlier: Flow,
   later: Flow,
-  written: ReadonlySet<string>,
+  typedStepIds: ReadonlySet<string>,
   store: CommandStore,
 ): Promise<void> {
   const before = groupBy(commandsIn(earlier), ({ id }) => id);
   const edited = commandsIn(later).flatMap((command) => {
-    const [was, twin] = before.get(command.id) ?? [];
-    const isEdited = was && !twin && trustedPartOf(was) !== trustedPartOf(command);
-    const isOwn = isEdited && (written.has(command.id) || withoutVariables(was) === withoutVariables(command));
+    const [was, duplicate] = before.get(command.id) ?? [];
+    const isEdited = was && !duplicate && trustedPartOf(was) !== trustedPartOf(command);
+    const isOwn = isEdited && (typedStepIds.has(command.id) || withoutVariables(was) === withoutVariables(command));
     return isOwn ? [{ was, command }] : [];
   });
   if (edited.length === 0) return;
   const { trusted } = await store.check({ commands: edited.map(({ was }) => was) });
-  const own = edited.filter(({ was }, index) => trusted[index] || isUnwritten(was));
+  const own = edited.filter(({ was }, index) => trusted[index] || isEmptyCommand(was));
   await store.grant({ commands: own.map(({ command }) => command) });
 }

@@ -20,7 +20,7 @@ export function mapStrings<Value>(value: Value, change: MapText): Value {
   return Object.fromEntries(Object.keys(value).map((key, index) => [key, after[index]])) as Value;
 }
 
-/** `mapStrings` for an author's JSON, such as a tool's arguments, where a key may hold a variable too. Other keys are never changed. */
+/** Like `mapStrings`, but also changes keys that contain a variable, as the keys in a tool's arguments may. */
 export function mapJsonText<Value>(value: Value, change: MapText): Value {
   if (typeof value === 'string') return change(value) as Value;
   if (Array.isArray(value)) return mapKeeping(value, (item) => mapJsonText(item, change)) as Value;
@@ -49,7 +49,7 @@ export function mapFields<Data extends object>(data: Data, fields: readonly (key
   return result;
 }
 
-/** `Array.map` that gives the same array back when no item changed. */
+/** Like `Array.map`, but returns the same array if no item changed. */
 export function mapKeeping<Item>(items: Item[], change: (item: Item) => Item): Item[] {
   const changed = items.map(change);
   return changed.every((item, index) => item === items[index]) ? items : changed;
@@ -73,16 +73,13 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 
 /** One line of at most `length` characters, with an ellipsis where it was cut. */
 export function excerpt(text: string, length: number): string {
-  const characters = [
-    ...text
-      .trim()
-      .replace(/\s+/g, ' ')
-      .slice(0, 2 * length + 2),
-  ];
+  const line = text.trim().replace(/\s+/g, ' ');
+  // A character takes at most two UTF-16 units, so the rest of a long text need not be split.
+  const characters = [...line.slice(0, 2 * length + 2)];
   return characters.length > length ? `${characters.slice(0, length).join('')}…` : characters.join('');
 }
 
-/** JSON in which the order of keys does not count. */
+/** JSON with sorted keys, for comparing values. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_key, item) =>
     isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
@@ -94,5 +91,5 @@ export function nestsDeeper(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
 }
 
-/** Whether a path can only mean something below the folder that it starts from. Links are another matter. */
+/** Whether a path stays inside the folder that it starts from. Symbolic links are not checked. */
 export const staysInside = (path: string): boolean => !/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(path);

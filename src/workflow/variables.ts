@@ -4,30 +4,36 @@ export type VariableType = (typeof VARIABLE_TYPES)[number];
 export interface Variable {
   /** As written, braces included. */
   raw: string;
-  /** Between the braces, trimmed and without a `?`: `steps.plan.files`. */
+  /** The variable as written, including its braces. */
   path: string;
   /** `free` is anything else: an older file's `{{name}}`, or a hook's `{{git.branch}}` and `{{result}}`. */
   scope: 'inputs' | 'steps' | 'files' | 'free';
-  /** Of the input, step or file. For a free variable, the whole path. */
+  /** The name of the input, step or file. For a free variable, the whole path. */
   name: string;
   /** What follows a step's name: `files`, `exitCode`, `item.path`. */
   field?: string;
   /** Written `{{steps.NAME?}}`: it is empty where it has no value. */
   optional: boolean;
-  /** Written `{{inputs.NAME:number}}`: what it is sent as where it is a whole argument of a tool. */
+  /** Written `{{inputs.NAME:number}}`: the type that it is sent as when it is a whole argument of a tool. */
   type?: VariableType;
   /** It follows a `$`, as the expressions of CI files do. See `withForeignAsText`. */
   afterDollar: boolean;
 }
 
-/** `{{literal:name}}` is the text `{{name}}`. A backslash would take the variable out of `C:\out\{{inputs.name}}`. */
+/**
+ * `{{literal:name}}` is the text `{{name}}`. A backslash cannot be the escape, because of
+ * `C:\out\{{inputs.name}}`.
+ */
 const LITERAL = '{{literal:';
 
 // `${{ x }}` is GitHub Actions and `{{a: 1}}` is JSX; prompts quote both, and neither is ours.
 const VARIABLE =
   /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})(?:(?<=\{\{ {0,4}(?:inputs|steps|tool)\.[^{}]+):(string|number|boolean|list|object) {0,4})?((?<=\{\{ {0,4}(?:inputs|steps)\.[^{}]+)\? {0,4})?\}\}/gu;
 
-function toVariable([raw = '', inner = '', named, mark]: (string | undefined)[], afterDollar: boolean): Variable {
+function toVariable(
+  [raw = '', inner = '', typeName, optionalMark]: (string | undefined)[],
+  afterDollar: boolean,
+): Variable {
   const path = inner.trim();
   const [head, ...rest] = path.split('.');
   const scope = rest.length > 0 && (head === 'inputs' || head === 'steps' || head === 'files') ? head : 'free';
@@ -39,8 +45,8 @@ function toVariable([raw = '', inner = '', named, mark]: (string | undefined)[],
     scope,
     name,
     field,
-    optional: mark !== undefined,
-    type: named as VariableType | undefined,
+    optional: optionalMark !== undefined,
+    type: typeName as VariableType | undefined,
     afterDollar,
   };
 }
@@ -55,12 +61,12 @@ export function replaceVariables(text: string, replace: (variable: Variable) => 
   if (!text.includes('{{')) return text;
   return text.replace(
     VARIABLE,
-    (raw, inner: string, type: string | undefined, mark: string | undefined, index: number) =>
-      replace(toVariable([raw, inner, type, mark], text[index - 1] === '$')),
+    (raw, inner: string, type: string | undefined, optionalMark: string | undefined, index: number) =>
+      replace(toVariable([raw, inner, type, optionalMark], text[index - 1] === '$')),
   );
 }
 
-/** The text as it is meant: variables have their values, which are not read again, and literal braces are plain. */
+/** Replaces variables with their values and unescapes literal braces. The values are not searched for variables. */
 export function fillVariables(text: string, lookup: (variable: Variable) => string): string {
   return text
     .split(LITERAL)
@@ -68,28 +74,28 @@ export function fillVariables(text: string, lookup: (variable: Variable) => stri
     .join('{{');
 }
 
-/** The text with its literal braces plain, and its variables as they are. */
+/** Unescapes literal braces, and leaves variables as they are. */
 export const withPlainBraces = (text: string): string => text.replaceAll(LITERAL, '{{');
 
-/** How to write `{{…}}` so that it is text. */
+/** Escapes `{{…}}` so that it is plain text. */
 export const asLiteral = (raw: string): string => LITERAL + raw.slice(2);
 
-/** The variable that is the whole of `value`. Such a field need not become text. */
+/** Returns the variable if it is the whole of `value`. Such a field can receive a value that is not text. */
 export function wholeVariable(value: unknown): Variable | undefined {
   return typeof value === 'string' ? findVariables(value).find(({ raw }) => raw === value) : undefined;
 }
 
-/** The first thing in `text` that sets out to be a variable and is not one, such as `{{inputs.city}`. */
+/** Finds the first malformed variable in `text`, such as `{{inputs.city}`. */
 export function brokenVariable(text: string): string | undefined {
   const withoutVariables = replaceVariables(text, () => '');
   return /(?<!\$)\{\{ {0,4}(?:inputs|steps)\.[^\s{}]{0,60}\}{0,2}/.exec(withoutVariables)?.[0];
 }
 
-/** The same use of another value: it keeps its type, and stays optional if it was. */
+/** Writes the variable with another path. It keeps its type, and stays optional if it was. */
 export const withPath = ({ optional, type }: Pick<Variable, 'optional' | 'type'>, path: string): string =>
   `{{${path}${type ? `:${type}` : ''}${optional ? '?' : ''}}}`;
 
-/** The variable as it was written, with another type or none. One that is always text cannot name a type. */
+/** Writes the variable with another type or none. A variable that is always text is returned unchanged. */
 export function withType({ raw }: Variable, type: VariableType | undefined): string {
   const written = raw.replace(/(?::\w+ *)?(?=(?:\? *)?\}\}$)/, type ? `:${type}` : '');
   return wholeVariable(written) ? written : raw;

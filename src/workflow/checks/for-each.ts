@@ -41,32 +41,38 @@ function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet
   return loopOf(node)?.parallel && !isOneAgent ? finding('BODY_NOT_PARALLEL') : undefined;
 }
 
-/** An item has a value in the body, in the hooks on its steps, and in a sub-flow that only the body runs. */
+/**
+ * Reports uses of a for-each's item outside its body. Hooks on the body's steps, and a sub-flow that only the body
+ * runs, count as inside.
+ */
 function* checkItemUses(
   { workflow, flow, flowId, reached, references, order }: FlowContext,
   bodies: Bodies,
 ): Iterable<Problem> {
-  function* outside(texts: string[], places: string[], { stepOf, fieldOf } = references): Iterable<Finding> {
+  function* usesOutsideBody(texts: string[], stepIds: string[], { stepOf, fieldOf } = references): Iterable<Finding> {
     for (const variable of usesIn(texts)) {
       const loop = stepOf(variable);
-      if (!loop || !fieldOf(variable)?.inBody || variable.optional || nodesById(flow).get(loop.id) !== loop) continue;
-      if (!places.every((id) => bodies.get(loop.id)?.has(id)))
-        yield finding('ITEM_OUTSIDE_BODY', { raw: variable.raw });
+      const isRequiredItem = fieldOf(variable)?.inBody && !variable.optional;
+      if (!loop || !isRequiredItem || nodesById(flow).get(loop.id) !== loop) continue;
+      const isInBody = stepIds.every((id) => bodies.get(loop.id)?.has(id));
+      if (!isInBody) yield finding('ITEM_OUTSIDE_BODY', { raw: variable.raw });
     }
   }
-  for (const node of order.steps) for (const found of outside(textsOf(node), [node.id])) yield onNode(node, found);
+  for (const node of order.steps)
+    for (const found of usesOutsideBody(textsOf(node), [node.id])) yield onNode(node, found);
   if (flowId !== undefined) return;
   for (const hook of workflow.mcpHooks ?? []) {
     const { nodeId = '' } = hook.when;
     if (!hook.enabled || !reached.has(nodeId)) continue;
-    for (const found of outside(textsOfHook(hook), [nodeId])) {
+    for (const found of usesOutsideBody(textsOfHook(hook), [nodeId])) {
       yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
     }
   }
   for (const subFlow of workflow.subAgentFlows ?? []) {
     const inSubFlow = referencesIn(workflow, subFlow);
     for (const caller of order.steps.filter((node) => subFlowIdOf(node) === subFlow.id)) {
-      for (const found of outside(subFlow.nodes.flatMap(textsOf), [caller.id], inSubFlow)) yield onNode(caller, found);
+      for (const found of usesOutsideBody(subFlow.nodes.flatMap(textsOf), [caller.id], inSubFlow))
+        yield onNode(caller, found);
     }
   }
 }

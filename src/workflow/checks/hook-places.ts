@@ -1,4 +1,4 @@
-// Where a policy's hooks stand: in which phase, and in which order.
+// Finds where a policy's hooks run: in which phase, and in which order.
 import type { Flow } from '../document.ts';
 import { coveredNodeIds, nodesById, phaseOf } from '../flows.ts';
 import type { RunningOrder } from '../graph/order.ts';
@@ -23,7 +23,10 @@ export function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): 
 
 export type Standing = 'within' | 'after' | 'elsewhere';
 
-/** Says where a hook fires, seen from a phase. If no step has the phase, any step may be chosen for it. */
+/**
+ * Returns a function that says where a hook fires relative to a phase. If no step has the phase, every step counts
+ * as within it.
+ */
 export function standingIn({ flow, order }: OrderedFlow, phase: string): (hook: McpHook) => Standing {
   const members = new Set(order.steps.filter((node) => phaseOf(flow, node) === phase).map(({ id }) => id));
   const earlier = stepsBefore(order, members);
@@ -40,11 +43,11 @@ export function standingIn({ flow, order }: OrderedFlow, phase: string): (hook: 
 /** Whether there are hooks, and none of them is in the phase or at the workflow's end. */
 export function isMisplaced(ordered: OrderedFlow, phase: string, hooks: McpHook[]): boolean {
   if (hooks.length === 0) return false;
-  const standingOf = standingIn(ordered, phase);
-  return !hooks.some((hook) => standingOf(hook) === 'within' || hook.when.event === 'workflowEnd');
+  const positionOf = standingIn(ordered, phase);
+  return !hooks.some((hook) => positionOf(hook) === 'within' || hook.when.event === 'workflowEnd');
 }
 
-/** The `leaders` that fire with none of the `followers` to come. Both are part of `hooks`, whose order counts. */
+/** The `leaders` after which none of the `followers` fires. Both are subsets of `hooks`, whose order matters. */
 export function leftUnfollowed(
   { flow, order }: OrderedFlow,
   hooks: McpHook[],
@@ -52,23 +55,23 @@ export function leftUnfollowed(
   followers: McpHook[],
 ): McpHook[] {
   const indexes = new Map(hooks.map((hook, index) => [hook, index]));
-  /** Orders the hooks of one step, or of the end: a group's stand around the step's own. */
-  function momentOf(hook: McpHook): number {
+  /** Ranks the hooks of one step, or of the end, in firing order. A group's hooks fire outside the step's own. */
+  function rankOf(hook: McpHook): number {
     const distance = isGroup(nodesById(flow).get(hook.when.nodeId ?? '')) ? 2 : 1;
     return (hook.when.event === 'beforeStep' ? -distance : distance) * hooks.length + (indexes.get(hook) ?? 0);
   }
   const latest = new Map<string, number>();
   for (const hook of followers) {
-    for (const id of stepsOfHook(flow, hook)) latest.set(id, Math.max(momentOf(hook), latest.get(id) ?? -Infinity));
+    for (const id of stepsOfHook(flow, hook)) latest.set(id, Math.max(rankOf(hook), latest.get(id) ?? -Infinity));
   }
   const earlier = stepsBefore(order, latest.keys());
   const atEnd = followers.findLast(({ when }) => when.event === 'workflowEnd');
   const reached = new Set(order.steps.map(({ id }) => id));
   return leaders.filter((hook) => {
-    if (hook.when.event === 'workflowEnd') return !atEnd || momentOf(atEnd) < momentOf(hook);
+    if (hook.when.event === 'workflowEnd') return !atEnd || rankOf(atEnd) < rankOf(hook);
     if (atEnd || isToolEvent(hook.when.event)) return false;
     const isFollowed = (id: string): boolean =>
-      !reached.has(id) || earlier.has(id) || (latest.get(id) ?? -Infinity) > momentOf(hook);
+      !reached.has(id) || earlier.has(id) || (latest.get(id) ?? -Infinity) > rankOf(hook);
     const steps = stepsOfHook(flow, hook);
     return hook.when.event === 'beforeStep' ? !steps.some(isFollowed) : !steps.every(isFollowed);
   });

@@ -28,11 +28,10 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
   const results = resultChecker(context, [...resultUses.values()].flat());
   const ids = new Set<string>();
   for (const hook of hooks) {
-    const isTwin = ids.has(hook.id);
+    const isDuplicate = ids.has(hook.id);
     ids.add(hook.id);
-    const { nodeId } = hook.when;
-    for (const found of [
-      ...(isTwin ? [finding('HOOK_ID_DUPLICATE')] : []),
+    const findings = [
+      ...(isDuplicate ? [finding('HOOK_ID_DUPLICATE')] : []),
       ...checkTrigger(hook, context),
       ...checkPattern(hook),
       ...checkAction(hook.action),
@@ -40,9 +39,10 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkHookVariables(hook, checkName),
       ...checkExpectation(hook, context),
       ...(resultUses.get(hook) ?? []).flatMap((use) => results.inHook(use, hook) ?? []),
-    ]) {
-      yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, ...(nodeId && { nodeId }) });
-    }
+    ];
+    const { nodeId } = hook.when;
+    const place = nodeId ? { hookId: hook.id, nodeId } : { hookId: hook.id };
+    for (const found of findings) yield placed(found, `Hook "${hook.name}"`, place);
   }
 }
 
@@ -72,17 +72,19 @@ function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => F
   );
   if (broken) yield finding('VARIABLE_SYNTAX.hook', { raw: broken[0] });
 
-  const offered = contextVariables(when.event);
+  const contextNames = contextVariables(when.event);
   const beforeResult = new Set(usesIn(textsOfHook({ ...hook, expect: undefined })).map(({ path }) => path));
+  function isAvailable({ scope, path }: Variable): boolean {
+    if (scope === 'steps') return when.event !== 'workflowStart';
+    if (scope !== 'free') return true;
+    // The call's result exists only in `expect`, after the call.
+    return isOffered(hook, path) && !(isResult(path) && beforeResult.has(path));
+  }
   for (const variable of usesIn(texts)) {
-    const { scope, path, raw } = variable;
     const unknown = checkName(variable);
-    const available =
-      scope === 'free'
-        ? isOffered(hook, path) && !(isResult(path) && beforeResult.has(path))
-        : scope !== 'steps' || when.event !== 'workflowStart';
     if (unknown) yield unknown;
-    else if (!available) yield finding('HOOK_VARIABLE_UNAVAILABLE', { raw, offered });
+    else if (!isAvailable(variable))
+      yield finding('HOOK_VARIABLE_UNAVAILABLE', { raw: variable.raw, offered: contextNames });
   }
 }
 

@@ -10,55 +10,57 @@ export function* checkLoops(context: FlowContext): Iterable<Problem> {
   const { graph, order } = context;
   if (order.loops.size === 0) return;
   const { traps, trapped } = findTraps(context);
-  const unbounded = findUnbounded(context).filter(({ from }) => !trapped.has(from));
-  for (const back of [...traps, ...unbounded]) {
-    const [from, head] = [graph.steps.get(back.from), graph.steps.get(back.to)];
+  const unlimited = findUnlimitedLoops(context).filter(({ from }) => !trapped.has(from));
+  for (const back of [...traps, ...unlimited]) {
+    const from = graph.steps.get(back.from);
+    const head = graph.steps.get(back.to);
     const code = trapped.has(back.from) ? 'LOOP_NO_WAY_OUT' : 'LOOP_UNBOUNDED';
     if (from && head) yield onNode(from, finding(code, { head: excerpt(titleOf(head), 60) }));
   }
 }
 
-/** The ways back of the loops that no run can leave, and the steps from which no run can finish. */
+/**
+ * Finds the back transitions of loops that no run can leave (traps), and the steps from which no run can finish.
+ */
 function findTraps({ graph, order }: FlowContext): { traps: Transition[]; trapped: Set<string> } {
-  // A way on is open once all its parallel paths can finish.
-  const waits = order.steps.flatMap(({ id }) =>
+  // A run can finish by an exit once it can finish on all of the exit's parallel paths.
+  const dependencies = order.steps.flatMap(({ id }) =>
     waysOn(graph, id).flatMap((transitions) => {
-      const way = { from: id, closed: transitions.length };
-      return transitions.map(({ to }) => ({ to, way }));
+      const exit = { from: id, remaining: transitions.length };
+      return transitions.map(({ to }) => ({ to, exit }));
     }),
   );
-  const waitingFor = groupBy(waits, ({ to }) => to);
-  const left = new Set(order.steps.map(({ id }) => id));
-  function open(first: string): void {
-    const opened = left.delete(first) ? [first] : [];
-    for (const id of opened) {
-      for (const { way } of waitingFor.get(id) ?? [])
-        if (--way.closed === 0 && left.delete(way.from)) opened.push(way.from);
+  const waitingFor = groupBy(dependencies, ({ to }) => to);
+  const unfinishable = new Set(order.steps.map(({ id }) => id));
+  function markFinishable(first: string): void {
+    const marked = unfinishable.delete(first) ? [first] : [];
+    for (const id of marked) {
+      for (const { exit } of waitingFor.get(id) ?? []) {
+        exit.remaining--;
+        if (exit.remaining === 0 && unfinishable.delete(exit.from)) marked.push(exit.from);
+      }
     }
   }
-  for (const node of order.steps) if (canStopAt(graph, node)) open(node.id);
-  const trapped = new Set(left);
+  for (const node of order.steps) if (canStopAt(graph, node)) markFinishable(node.id);
+  const trapped = new Set(unfinishable);
   const backTo = groupBy(order.loops, ({ to }) => to);
-  // The latest first: a loop that only leads into a trap is not one itself.
+  // The last loop is checked first, because a loop that only leads into a trap is not a trap itself.
   const traps = order.steps.toReversed().flatMap(({ id }) => {
-    const back = left.has(id) && backTo.get(id)?.find(({ from }) => left.has(from));
-    if (back) open(id);
+    const back = unfinishable.has(id) && backTo.get(id)?.find(({ from }) => unfinishable.has(from));
+    if (back) markFinishable(id);
     return back || [];
   });
   return { traps, trapped };
 }
 
-/** The ways back of the circles that are left without bounded wires, and without those that fetch a next item. */
-function findUnbounded({ graph, order }: FlowContext): Transition[] {
+/** Finds the back transitions of the cycles that have no limited wire and do not fetch a for-each's next item. */
+function findUnlimitedLoops({ graph, order }: FlowContext): Transition[] {
   const bodies = bodiesOf(graph);
-  const isFree = ({ from, to, maxIterations }: Transition): boolean =>
+  const isUnlimited = ({ from, to, maxIterations }: Transition): boolean =>
     maxIterations === undefined && !(bodies.has(to) && (from === to || bodies.get(to)?.has(from)));
-  const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isFree)]));
-  // A circle may lie past a bounded wire, so the start is given a way to every step.
-  if (graph.start)
-    outgoing.set(
-      graph.start.id,
-      order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []),
-    );
+  const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isUnlimited)]));
+  // A cycle may come after a limited wire, so the start gets a transition to every step.
+  const toEveryStep = order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []);
+  if (graph.start) outgoing.set(graph.start.id, toEveryStep);
   return [...runningOrder({ ...graph, outgoing }).loops];
 }

@@ -39,7 +39,7 @@ function isDecidedByRules(node: WorkflowNode): boolean {
 // Each walk visits every step, so a file full of faults gets the exact advice only for the first few.
 const MAX_WALKS = 50;
 
-/** Answers "can a run come to `step` after `earlier`?". */
+/** Returns a test of whether a run can reach `step` after `earlier`. */
 function mayRunBefore(graph: Graph, reached: ReadonlySet<string>): (earlier: string, step: string) => boolean {
   const laterSteps = new Map<string, Set<string>>();
   return (earlier, step) => {
@@ -57,7 +57,7 @@ interface ResultChecker {
   inHook(use: ResultUse, hook: McpHook): Finding | undefined;
 }
 
-/** `uses` are all that the checker will be asked about. */
+/** `uses` must include every use that the checker will be asked about. */
 export function resultChecker({ flow, graph, order, reached }: FlowContext, uses: ResultUse[]): ResultChecker {
   const sourceIds = (some: ResultUse[]): Set<string> => new Set(some.map(({ source }) => source.id));
   const certain = certainSteps(graph, order, sourceIds(uses));
@@ -73,9 +73,9 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
     return undefined;
   }
 
-  /** A step's hooks also run when it takes its failure path. `staysIn` are the targets for which the hook does not run. */
-  function afterOwnStep(use: ResultUse, staysIn: ReadonlySet<string> = new Set()): Cause | undefined {
-    const leaving = transitionsFrom(graph, use.source.id).filter(({ to }) => !staysIn.has(to));
+  /** A step's hooks also run when it takes its failure path, unless that leads to one of the `ignoredTargets`. */
+  function afterOwnStep(use: ResultUse, ignoredTargets: ReadonlySet<string> = new Set()): Cause | undefined {
+    const leaving = transitionsFrom(graph, use.source.id).filter(({ to }) => !ignoredTargets.has(to));
     return needsSuccess(use) && leaving.some((transition) => isFailurePath(graph, transition)) ? 'failed' : undefined;
   }
 

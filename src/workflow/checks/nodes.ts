@@ -14,7 +14,7 @@ export function* checkNodes(context: FlowContext): Iterable<Problem> {
     else if (names.has(node.name)) yield onNode(node, finding('NODE_NAME_DUPLICATE', { name: node.name }));
     ids.add(node.id);
     names.add(node.name);
-    // A disabled step is not exported, so what it lacks blocks nothing.
+    // A disabled step is not exported, so its content is not checked.
     if (!context.graph.steps.has(node.id)) continue;
     for (const found of checkContent(node, context)) yield onNode(node, found);
   }

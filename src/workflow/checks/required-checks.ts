@@ -11,7 +11,7 @@ type Context = Pick<FlowContext, 'workflow' | 'flow' | 'graph' | 'order'>;
 
 const isEnforced = ({ enabled, required }: McpHook): boolean => enabled && required;
 
-/** What policy demands must be there, be required, stand in its phase and order, and lie on every path. */
+/** Each check that a policy requires must exist, be required, be in its phase and order, and be on every path. */
 export function* checkRequiredChecks(context: Context): Iterable<Problem> {
   const { workflow, flow } = context;
   const hooksByKey = groupBy(workflow.mcpHooks ?? [], ({ origin }) => origin && pluginHookKey(origin));
@@ -22,15 +22,16 @@ export function* checkRequiredChecks(context: Context): Iterable<Problem> {
   for (const [key, checks] of groupBy(workflow.requiredChecks ?? [], pluginHookKey)) {
     const own = hooksByKey.get(key) ?? [];
     for (const check of checks) {
-      // Where a check is required in two phases, the hook of one does not stand in for the other.
+      // If a check is required in two phases, the hook in one does not count for the other.
       const elsewhere = new Set<string | undefined>(
         checks.map((other) => other.phase).filter((other) => other !== check.phase),
       );
       const hooks = own.filter((one) => !elsewhere.has(phaseAt(one)));
-      const misfit = faultOf(check, hooks, context);
-      const fault =
-        misfit?.severity === 'error' ? misfit : (orderFaultOf(check, own.filter(isEnforced), context) ?? misfit);
-      if (fault) yield { ...fault, ...(hooks[0] && { hookId: hooks[0].id }) };
+      const ownFault = faultOf(check, hooks, context);
+      const isError = ownFault?.severity === 'error';
+      const orderFault = isError ? undefined : orderFaultOf(check, own.filter(isEnforced), context);
+      const fault = orderFault ?? ownFault;
+      if (fault) yield hooks[0] ? { ...fault, hookId: hooks[0].id } : fault;
     }
   }
 }

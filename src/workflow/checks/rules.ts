@@ -23,15 +23,18 @@ export function checkRule(rule: Rule, { fieldOf }: References): Finding | undefi
   if (takesOperand(is) && (to === undefined || to === '')) return finding('RULE_INCOMPLETE.to');
   const whole = wholeVariable(value);
   const field = whole && fieldOf(whole);
-  const cannot = field?.type && !COMPARABLE[is].includes(field.type);
-  if (cannot) return finding('RULE_TYPE', { value, type: field.type ?? '', comparison: COMPARISON_WORDS[is] });
+  const isWrongType = field?.type && !COMPARABLE[is].includes(field.type);
+  if (isWrongType) return finding('RULE_TYPE', { value, type: field.type ?? '', comparison: COMPARISON_WORDS[is] });
   if (!takesOperand(is) || findVariables(String(to)).length > 0) return undefined;
-  const expected = operandFault(rule, field);
+  const expected = expectedOperand(rule, field);
   return expected ? finding('RULE_TYPE.to', { to: JSON.stringify(to), expected }) : undefined;
 }
 
-/** What a fixed operand would have to be, if it is not. A menu stores `3` and `true` as text, which will do. */
-function operandFault({ is, to }: Rule, field: ResultField | undefined): string | undefined {
+/**
+ * Says what a fixed operand must be, or undefined if it is valid. A menu stores `3` and `true` as text, which is
+ * accepted.
+ */
+function expectedOperand({ is, to }: Rule, field: ResultField | undefined): string | undefined {
   const text = String(to).trim();
   if (is === 'above' || is === 'below' || field?.type === 'number') {
     return text && Number.isFinite(Number(text)) ? undefined : 'a number';

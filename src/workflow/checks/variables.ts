@@ -7,7 +7,7 @@ import { brokenVariable, findVariables, type Variable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 import { type ResultUse, resultChecker, resultUseOf } from './missing-results.ts';
 
-/** Each use once. An optional use does not stand in for a plain one. */
+/** Lists each variable once. An optional use and a plain use of the same variable are listed separately. */
 export function usesIn(texts: string[]): Variable[] {
   return [...new Map(texts.flatMap(findVariables).map((one) => [`${one.path} ${one.optional}`, one])).values()];
 }
@@ -34,7 +34,7 @@ export function* checkVariables(context: FlowContext): Iterable<Problem> {
   }
 }
 
-/** They hold for every step, so there is no one place to judge a step's result from. */
+/** The instructions apply to every step, so this does not check whether a step's result exists yet. */
 export function* checkInstructions({ workflow: { instructions = '' }, references }: FlowContext): Iterable<Problem> {
   const checkName = nameChecker(references);
   const ofUses = usesIn([instructions]).flatMap((one) => checkName(one) ?? checkDeclared(one, references) ?? []);
@@ -44,7 +44,7 @@ export function* checkInstructions({ workflow: { instructions = '' }, references
 // A suggestion compares with every name, so a file full of faults gets one only for the first few.
 const MAX_SUGGESTIONS = 20;
 
-/** Gives an error for an input, a file, a step or a field that does not exist. */
+/** Returns a check that reports an input, a file, a step or a field that does not exist. */
 export function nameChecker({ isOurs, stepOf, namesIn }: References): (variable: Variable) => Finding | undefined {
   let suggestions = 0;
   return (variable) => {
@@ -66,7 +66,10 @@ export function nameChecker({ isOurs, stepOf, namesIn }: References): (variable:
   };
 }
 
-/** A `files.*` that is ours and yet no attachment is a free variable of an older file. */
+/**
+ * Reports free variables. A known `files.*` variable that is not an attachment is a free variable from an older
+ * file.
+ */
 function checkDeclared(
   { scope, name, raw, path }: Variable,
   { namesIn }: References,
@@ -77,7 +80,9 @@ function checkDeclared(
   return isFree ? finding(isStored ? 'VARIABLE_FREE.stored' : 'VARIABLE_FREE', { raw }) : undefined;
 }
 
-/** Other braces are the command's own, as in `docker ps --format '{{json .}}'`. */
+/**
+ * Reports our variables in a command. Other braces belong to the command, as in `docker ps --format '{{json .}}'`.
+ */
 function* checkCommandText(node: WorkflowNode, { isOurs }: References): Iterable<Finding> {
   const { command = '', cwd = '' } = commandOf(node) ?? {};
   const [inCommand, inFolder] = [command, cwd].map((text) =>

@@ -36,8 +36,8 @@ export function* checkPaths({ flow, graph, order, reached }: FlowContext): Itera
     }
     const wired = transitionsByPort(graph, node.id);
     for (const wires of wired.values()) {
-      const isBounded = wires.some(({ maxIterations, whenExhausted }) => maxIterations && !whenExhausted);
-      if (!isBounded && wires.some(isWhenExhausted)) yield onNode(node, finding('WIRE_NEVER_TAKEN'));
+      const hasLimit = wires.some(({ maxIterations, whenExhausted }) => maxIterations && !whenExhausted);
+      if (!hasLimit && wires.some(isWhenExhausted)) yield onNode(node, finding('WIRE_NEVER_TAKEN'));
     }
     for (const port of portsOf(node)) {
       // An unwired failure port fails the run, and a for-each has a check of its own for its body.

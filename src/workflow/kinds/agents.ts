@@ -4,7 +4,9 @@ import { OptionalText } from '../schema-parts.ts';
 import { isBlank, mapFields } from '../values.ts';
 import { defineKind } from './kind.ts';
 
-/** What an agent's file may set. Free text, because Claude Code's choices change between releases. */
+/**
+ * The settings of an agent's file. They are free text, because Claude Code's choices change between its versions.
+ */
 const agentOptions = {
   model: OptionalText,
   /** Comma-separated. */
@@ -16,7 +18,7 @@ const agentOptions = {
 const SubAgent = Type.Object({
   label: OptionalText,
   description: Type.String(),
-  /** The body of the agent's file: who it is. */
+  /** The body of the agent's file, which describes its role. */
   agentDefinition: OptionalText,
   /** The task that this step hands to it. */
   prompt: Type.String(),
@@ -25,7 +27,7 @@ const SubAgent = Type.Object({
   builtInType: OptionalText,
   commandFilePath: OptionalText,
   pluginName: OptionalText,
-  /** What the agent in `commandFilePath` calls itself, which is how Claude Code knows it. Default: the file's name. */
+  /** The name in the file at `commandFilePath`, by which Claude Code knows the agent. Default: the file's name. */
   agentName: OptionalText,
   commandScope: OptionalText,
   agentType: OptionalText,

@@ -11,7 +11,7 @@ const Branch = Type.Object({
   id: Type.String(),
   label: Type.String(),
   condition: OptionalText,
-  /** Decides in place of `condition`. */
+  /** If present, it is used instead of `condition`. */
   rule: Type.Optional(RuleSchema),
   isDefault: OptionalFlag,
 });
@@ -31,9 +31,9 @@ export function choicePorts(items: Choice[]): Port[] {
 }
 
 function mapBranchText(branch: Branch, change: MapText, inactive: boolean): Branch {
-  const worded = branch.rule && !inactive ? branch : mapFields(branch, ['condition'], change);
+  const withCondition = branch.rule && !inactive ? branch : mapFields(branch, ['condition'], change);
   const rule = branch.rule && mapRuleText(branch.rule, change);
-  return rule === branch.rule ? worded : { ...worded, rule };
+  return rule === branch.rule ? withCondition : { ...withCondition, rule };
 }
 
 const decisionBehaviour = {
@@ -47,7 +47,7 @@ const decisionBehaviour = {
   },
 } as const;
 
-/** A value that several rules in a row test is named once. */
+/** The card's summary of the rules. A value that consecutive rules test is named only once. */
 function gistOf({ evaluationTarget, branches }: Decision, cases: Branch[]): string | undefined {
   const rules = cases.flatMap(({ rule }) => rule ?? []);
   const words = rules.map((rule, index) =>

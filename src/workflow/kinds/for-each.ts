@@ -8,11 +8,11 @@ export const DEFAULT_MAX_ITEMS = 100;
 
 const schema = Type.Object({
   label: OptionalText,
-  /** A variable that holds a list, or a description from which the agent makes one. */
+  /** A variable that contains a list, or a description from which the agent makes one. */
   items: Type.String(),
-  /** All items at once. The body is then one sub-agent or sub-flow. */
+  /** Runs all items at once. The body must then be one sub-agent or sub-flow. */
   parallel: OptionalFlag,
-  /** A longer list fails the step; it is never cut. */
+  /** A longer list fails the step. It is never truncated. */
   maxItems: Type.Optional(Type.Integer({ minimum: 1 })),
 });
 

@@ -8,8 +8,8 @@ import type { MapText } from '../values.ts';
 export interface Port {
   id: string;
   /**
-   * `next` is the way on once the step is done, and `failure` once it has failed. A `choice` is one of the options or
-   * branches to decide among. `each` leads to the body of a for-each.
+   * A run leaves by `next` when the step succeeds, and by `failure` when it fails. A `choice` is one of the options or
+   * branches of a decision. `each` leads to the body of a for-each.
    */
   role: 'next' | 'choice' | 'failure' | 'each';
   /** A port with a label has a row of its own on the card. */
@@ -57,10 +57,10 @@ export const DONE_PORT = 'done';
 export const FAILURE: Port = { id: FAILURE_PORT, role: 'failure', label: 'Failed' };
 export const ONE_OUTPUT: Port[] = [{ id: OUTPUT_PORT, role: 'next' }];
 
-/** A card's size follows from its data, so that culling, placing and layout need no browser. */
+/** A card's size is computed from its data, so that culling, placement and layout need no browser. */
 export const CARD = { width: 208, head: 40, gist: 42, mcpDetails: 46, port: 24, foot: 4, terminalWidth: 120 } as const;
 
-/** What a kind is and can do, whatever its data is. */
+/** What a kind of node is and can do. */
 export interface KindBehaviour<Data> {
   title: string;
   /** One line for the palette and for agents. */
@@ -71,25 +71,25 @@ export interface KindBehaviour<Data> {
   asksUser?: boolean;
   /** Hands its work to a sub-agent. */
   startsAgent?: boolean;
-  /** Has a result that `outputs` can describe, and can fail. */
+  /** It has a result that `outputs` can describe, and it can fail. */
   doesWork?: boolean;
   /** The fields that its result always has. */
   resultFields?: ResultField[];
-  /** The card without its ports' rows; for decor, the size until it is resized. Default: a title and a gist. */
+  /** The card's size without its port rows. For decor, the initial size. Default: room for a title and a gist. */
   size?: { width: number; height: number };
   defaults(): Data;
   /** Default: one output for a start or a step, and none otherwise. */
   ports?(data: Data): Port[];
   /** The stored options or branches, whether or not each has a port. */
   choices?(data: Data): Choice[];
-  /** The branches that are tested, in order: all but the one that is taken otherwise. */
+  /** The branches that are tested, in order. The default branch is not among them. */
   cases?(data: Data): Choice[];
   action?(data: Data): McpAction;
   /** The shell command that it runs. */
   command?(data: Data): Command;
-  /** What another agent's program, which it starts, is allowed to do. */
+  /** The permissions that it gives to another agent program that it starts. */
   permits?(data: Data): Record<string, unknown>;
-  /** Present if a run fails when it comes here. */
+  /** Present if a run fails when it reaches this node. */
   failure?(data: Data): { message: string } | undefined;
   /** The skill that it runs, as Claude Code knows it. */
   runsSkill?(data: Data): string | undefined;
@@ -98,13 +98,16 @@ export interface KindBehaviour<Data> {
   borrows?(data: Data, stepName: string): Borrowed | undefined;
   /** The sub-flow that it runs. */
   subFlowId?(data: Data): string;
-  /** What it says of its free `{{name}}` variables, by name. */
+  /** Its declarations of free `{{name}}` variables, by name. */
   variables?(data: Data): Record<string, unknown> | undefined;
   /** What the card says under its title. */
   gist?(data: Data): string | undefined;
-  /** What it is about, to stand in for a title that tells a reader nothing. */
+  /** What it is about. It is shown instead of a title that says nothing. */
   subject?(data: Data): string | undefined;
-  /** Visits the text that may hold variables; `inactive` adds text that is kept but not in use. */
+  /**
+   * Applies `change` to the texts that may contain variables. `inactive` includes texts that are stored but not in
+   * use.
+   */
   mapText?(data: Data, change: MapText, inactive: boolean): Data;
   check?(data: Data): Iterable<Finding>;
 }

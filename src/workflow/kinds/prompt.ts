@@ -11,7 +11,10 @@ const schema = Type.Object({
   variables: Type.Optional(JsonObject),
 });
 
-/** The value that one of `variables` stores: the entry itself, or its `value` or `default`. Empty text is none. */
+/**
+ * The value of an entry in `variables`: the entry itself, or its `value` or `default`. Empty text counts as no
+ * value.
+ */
 export function storedValueOf(declared: unknown): unknown {
   const value = isRecord(declared) ? (declared.value ?? declared.default) : declared;
   return value === null || (typeof value === 'string' && isBlank(value)) ? undefined : value;

@@ -11,14 +11,14 @@ const schema = Type.Object({
   label: OptionalText,
   /** Text for the agent, which the export puts before the command. */
   description: OptionalText,
-  /** Run as it is written. It holds no variables, so no value can become shell syntax. */
+  /** It runs as written. Variables are not allowed, so that no value can become shell syntax. */
   command: Type.String(),
-  /** The values may hold variables. */
+  /** The values may contain variables. */
   env: Type.Optional(Type.Unsafe<Record<string, string>>({ type: 'object', additionalProperties: { type: 'string' } })),
   /** Relative to the agent's folder. */
   cwd: OptionalText,
   timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),
-  /** A run cannot complete on a path through this step unless it has since passed. */
+  /** A run that passes through this step cannot complete unless the command has passed. */
   required: OptionalFlag,
   /** False for an action or a precondition, which never runs again because files have changed. */
   recheck: OptionalFlag,
@@ -30,7 +30,7 @@ const schema = Type.Object({
 export function recheckOf({ required, recheck, recheckUndecided }: Command): boolean | undefined {
   if (recheck === false) return false;
   if (!required) return undefined;
-  // To repeat a deploy would do more harm than to leave a check as it was before the upgrade.
+  // An undecided command is not repeated, because repeating a deploy does more harm than not repeating a check.
   return recheck ?? !recheckUndecided;
 }
 
@@ -38,7 +38,7 @@ export const isEnvName = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name);
 
 export const shell = defineKind(schema, {
   title: 'Command',
-  summary: 'Runs a shell command and goes by its exit code',
+  summary: 'Runs a shell command and checks its exit code',
   role: 'step',
   doesWork: true,
   defaults: () => ({ command: '' }),

@@ -19,7 +19,7 @@ export const start = defineKind(Labelled, {
 const EndSchema = Type.Object({
   label: OptionalText,
   outcome: Type.Optional(Choice(['success', 'failure'])),
-  /** The reason of a run that fails here. It may hold variables. */
+  /** The reason given for a run that fails here. It may contain variables. */
   message: OptionalText,
 });
 
