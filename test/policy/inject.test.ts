@@ -143,7 +143,7 @@ describe('a missing phase', () => {
 
   it.each([
     ['z', /would break the required order/],
-    ['nowhere', /is no step that runs/],
+    ['nowhere', /is not a step that runs/],
   ])('cannot go to %s', (name, message) => {
     const { review, workflow } = run(withoutExecute(), DATABASE_TASK, { steps: { execute: name } });
     expect(review.problems[0]).toMatchObject({ code: 'PHASE_STEP_INVALID', message: expect.stringMatching(message) });

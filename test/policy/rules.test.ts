@@ -113,7 +113,7 @@ describe("a project's manifest", () => {
 
   it.each([
     ['', /name is missing/],
-    ['- a', /must hold "key: value" lines/],
+    ['- a', /must contain "key: value" lines/],
     [MANIFEST.replace('  server_name', '\tserver_name'), /line 7, column 1.*Indent with spaces/],
     [MANIFEST.replace('name: mcp-licences', ''), /name is missing/],
     [MANIFEST.replace('hooks: [scan]', 'hooks: [scann]'), /keywords\[0\]\.hooks names "scann".*Did you mean "scan"/],

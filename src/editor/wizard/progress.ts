@@ -25,7 +25,7 @@ export const minimumLength = ({ mode }: McpAction): number =>
 export function intentError(text: string, minimum: number): string | undefined {
   if (trimmedLength(text) < minimum) return `Write at least ${minimum} characters.`;
   const broken = brokenVariable(text);
-  return broken && `“${broken}” is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`;
+  return broken && `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
 }
 
 function serverObstacle(action: McpAction, saved: McpAction, { servers, toolLists }: ServersState): string | undefined {

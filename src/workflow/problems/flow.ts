@@ -5,11 +5,11 @@ export const FLOW_PROBLEMS = {
   FILE_UNREADABLE: error<{ cause: string }>(({ cause }) => cause),
   WORKFLOW_NAME_EMPTY: error('The workflow has no name. Give it one in its settings.'),
   INPUT_NAME_INVALID: error<{ name: string }>(
-    ({ name }) => `"${name}" cannot name an input. Use letters, digits, _ and -.`,
+    ({ name }) => `"${name}" is not a valid input name. Use letters, digits, _ and -.`,
   ),
   INPUT_NAME_DUPLICATE: error<{ name: string }>(({ name }) => `Two inputs are named "${name}". Rename one.`),
   ATTACHMENT_NAME_INVALID: error<{ name: string }>(
-    ({ name }) => `"${name}" cannot name an attached file. Use letters, digits, _ and -.`,
+    ({ name }) => `"${name}" is not a valid name for an attached file. Use letters, digits, _ and -.`,
   ),
   'ATTACHMENT_NAME_INVALID.twin': error<{ name: string }>(
     ({ name }) => `Two attached files are named "${name}". Rename one.`,
@@ -23,7 +23,7 @@ export const FLOW_PROBLEMS = {
   ),
   'ATTACHMENT_PATH_INVALID.taken': error<{ name: string; path: string }>(
     ({ name, path }) =>
-      `The attached file "${name}" would take the place of ${path}, which the export also holds. Give it another place with "as".`,
+      `The attached file "${name}" would replace ${path}, which is also in the export. Give it another path with "as".`,
   ),
   ATTACHMENT_UNREADABLE: error<{ name: string; cause: string }>(
     ({ name, cause }) => `The attached file "${name}" cannot be read. ${cause}`,
@@ -31,7 +31,7 @@ export const FLOW_PROBLEMS = {
   NODE_ID_DUPLICATE: error<{ id: string }>(
     ({ id }) => `Two steps have the id "${id}". Run runsheet migrate to repair it.`,
   ),
-  NODE_NAME_INVALID: error('The name may hold only letters, digits, _ and -. Rename the step.'),
+  NODE_NAME_INVALID: error('The name may contain only letters, digits, _ and -. Rename the step.'),
   NODE_NAME_DUPLICATE: error<{ name: string }>(
     ({ name }) =>
       `Another step is also named "${name}". Rename one, then check which step each {{steps.${name}}} should mean.`,
@@ -46,14 +46,14 @@ export const FLOW_PROBLEMS = {
     ({ label }) => `"${label}" leads nowhere, so the path stops there. Connect it.`,
   ),
   LOOP_UNBOUNDED: warning<{ head: string }>(
-    ({ head }) => `The loop back to "${head}" has no bound, so it could go on for ever. Give its wire a limit.`,
+    ({ head }) => `The loop back to "${head}" has no limit, so it could run forever. Give its wire a limit.`,
   ),
   LOOP_NO_WAY_OUT: warning<{ head: string }>(
     ({ head }) =>
       `The loop back to "${head}" has no way out, so no run that enters it can complete. Add a branch that leaves it.`,
   ),
   WIRE_NEVER_TAKEN: warning(
-    'A wire is for when a loop is spent, but no wire from the same port has a limit. Give the loop one.',
+    'A wire is for when a loop reaches its limit, but no wire from the same port has a limit. Give the loop one.',
   ),
   WIRE_DANGLING: warning<{ id: string }>(
     ({ id }) =>

@@ -26,7 +26,7 @@ export const HOOK_PROBLEMS = {
   ),
   HOOK_PATTERN_NEVER_MATCHES: warning<{ choice: string }>(
     ({ choice }) =>
-      `No tool call fits "${choice}". Name a tool as Claude Code does, such as Edit. Only Bash(…) and PowerShell(…) take an argument.`,
+      `No tool call matches "${choice}". Name a tool as Claude Code does, such as Edit. Only Bash(…) and PowerShell(…) take an argument.`,
   ),
   REQUIRED_CHECK_MISSING: error<Check>((check) =>
     ofCheck(check, 'has no hook. Undo its deletion, or inject the policy again.'),
@@ -35,7 +35,7 @@ export const HOOK_PROBLEMS = {
     ofCheck(check, 'is disabled or optional. Enable its hook and make it required.'),
   ),
   REQUIRED_CHECK_MISPLACED: error<Check>((check) =>
-    ofCheck(check, `stands outside the "${check.phase}" phase. Move its hook back, or inject the policy again.`),
+    ofCheck(check, `is outside the "${check.phase}" phase. Move its hook back, or inject the policy again.`),
   ),
   REQUIRED_CHECK_LATE: warning<Check>((check) =>
     ofCheck(check, `runs only when the workflow ends. Move its hook to the "${check.phase}" phase.`),
@@ -62,7 +62,7 @@ export const POLICY_PROBLEMS = {
       `No step that runs has the phase "${missing.phase}", needed for ${missing.hooks.join(', ')}. ${phaseRemedy(missing)}`,
   ),
   PHASE_STEP_INVALID: error<Phase & { step: string; runs: boolean }>((chosen) => {
-    const fault = chosen.runs ? 'would break the required order of hooks' : 'is no step that runs';
+    const fault = chosen.runs ? 'would break the required order of hooks' : 'is not a step that runs';
     return `"${chosen.step}", chosen for the phase "${chosen.phase}", ${fault}. ${phaseRemedy(chosen)}`;
   }),
   'MCP_SERVER_UNKNOWN.plugin': warning<{

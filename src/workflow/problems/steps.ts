@@ -16,23 +16,25 @@ export const STEP_PROBLEMS = {
     ({ kind, name, closest }) =>
       `No ${kind} "${name}" was found for Claude Code on this computer. ${closest ? `Did you mean "${closest}"?` : 'Install it, or choose another.'}`,
   ),
-  SUB_FLOW_MISSING: error('It names no existing sub-flow. Choose one or create one.'),
+  SUB_FLOW_MISSING: error('Its sub-flow does not exist. Choose one or create one.'),
   KIND_IN_SUB_FLOW: warning(
     'A sub-flow runs inside a sub-agent, which cannot ask the user and may not be able to start another agent. Move this step to the main flow.',
   ),
   COMMAND_EMPTY: error('The command is empty. Write what to run.'),
   COMMAND_HAS_VARIABLE: error<{ raw: string }>(
     ({ raw }) =>
-      `${raw} cannot stand in a command, where its value could become shell syntax. Put it in the environment, and write "$NAME" in the command.`,
+      `${raw} is not allowed in a command, where its value could become shell syntax. Put it in the environment, and write "$NAME" in the command.`,
   ),
   'COMMAND_HAS_VARIABLE.cwd': error<{ raw: string }>(
-    ({ raw }) => `${raw} cannot stand in the folder. Put it in the environment, and start the command with cd "$NAME".`,
+    ({ raw }) =>
+      `${raw} is not allowed in the working directory. Put it in the environment, and start the command with cd "$NAME".`,
   ),
   COMMAND_FOLDER_OUTSIDE: error<{ cwd: string }>(
-    ({ cwd }) => `The folder "${cwd}" leads out of the agent's own. Give a relative path without "..".`,
+    ({ cwd }) => `The folder "${cwd}" is outside the agent's working directory. Give a relative path without "..".`,
   ),
   ENV_NAME_INVALID: error<{ name: string }>(
-    ({ name }) => `"${name}" cannot name an environment variable. Use A to Z, digits and _, and no digit first.`,
+    ({ name }) =>
+      `"${name}" is not a valid name for an environment variable. Use A to Z, digits and _, and no digit first.`,
   ),
   COMMAND_NOT_ENFORCED: error(
     'Runsheet does not follow the steps of a sub-flow, so it cannot require this command. Move it to the main flow, or do not require it.',
@@ -49,7 +51,7 @@ export const STEP_PROBLEMS = {
     ({ field }) => `"${field}" means something only on a step that does work, and is ignored. Remove it.`,
   ),
   OUTPUT_NAME_INVALID: error<{ name: string }>(
-    ({ name }) => `"${name}" cannot name a field of the result. Use letters, digits, _ and -.`,
+    ({ name }) => `"${name}" is not a valid name for a result field. Use letters, digits, _ and -.`,
   ),
   'OUTPUT_NAME_INVALID.twin': error<{ name: string }>(
     ({ name }) => `The result already has a field "${name}". Rename this one.`,
@@ -63,7 +65,7 @@ export const STEP_PROBLEMS = {
   'RULES_MIXED.ifElse': warning(
     'The second branch is taken whenever the first is not, so its rule decides nothing. Put the rule on the first.',
   ),
-  ITEMS_EMPTY: error('There is no list. Choose a variable that holds one, or describe the items.'),
+  ITEMS_EMPTY: error('There is no list. Choose a variable that contains one, or describe the items.'),
   ITEMS_NOT_A_LIST: error<{ raw: string; type: string }>(
     ({ raw, type }) => `${raw} is a ${type}, not a list. Change that field's type, or describe the items in words.`,
   ),
@@ -84,7 +86,7 @@ export const STEP_PROBLEMS = {
   OPTION_COUNT: error('A question needs at least two options. Add one, or let the agent suggest them.'),
   OPTION_EMPTY: error('An option has no label. Name it or remove it.'),
   OPTIONS_OVER_FOUR: warning(
-    "Claude Code's question dialog holds four options, so this one is asked as plain text. Split it to get the dialog.",
+    "Claude Code's question dialog shows at most four options, so this one is asked as plain text. Split it to get the dialog.",
   ),
   'BRANCH_COUNT.ifElse': error('An if/else has exactly two branches. Use a switch for more.'),
   'BRANCH_COUNT.switch': error('A switch needs at least two branches. Add one.'),

@@ -14,10 +14,10 @@ const SCOPES = {
 
 export const VARIABLE_PROBLEMS = {
   VARIABLE_SYNTAX: error<Written>(
-    ({ raw }) => `"${raw}" is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`,
+    ({ raw }) => `"${raw}" is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`,
   ),
   'VARIABLE_SYNTAX.hook': error<Written>(
-    ({ raw }) => `"${raw}" is not a whole variable. Write it as {{git.branch}} is.`,
+    ({ raw }) => `"${raw}" is not a complete variable. Write it like {{git.branch}}.`,
   ),
   VARIABLE_UNKNOWN: error<Written & { scope: keyof typeof SCOPES; name: string; meant?: string }>(
     ({ raw, scope, meant }) => {
@@ -60,7 +60,7 @@ export const VARIABLE_PROBLEMS = {
     ({ raw }) =>
       `${raw} is not declared, so the agent must find or ask for it. Make it an input and write {{inputs.name}}, or keep it as text: {{literal:${raw.slice(2)}.`,
   ),
-  'RULE_INCOMPLETE.value': error('The rule tests no variable, so it would always come out the same. Choose one.'),
+  'RULE_INCOMPLETE.value': error('The rule tests no variable, so its result would never change. Choose one.'),
   'RULE_INCOMPLETE.to': error('The rule has nothing to compare with. Give a value, or test whether it is empty.'),
   'RULE_INCOMPLETE.free': error<Written>(
     ({ raw }) => `A rule cannot look for ${raw}. Use an input or a step's result.`,

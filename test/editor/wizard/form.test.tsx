@@ -94,7 +94,7 @@ test.each([
   [{ type: 'object' }, '{"snowflake": 1234567890123456789}', '1234567890123456789 has more digits'],
   [{ type: 'integer' }, '1.5', 'Must be a whole number.'],
   [{ type: 'number', maximum: 10 }, '11', 'Must be at most 10.'],
-  [{ type: 'string' }, '{{inputs.city}', 'is not a whole variable'],
+  [{ type: 'string' }, '{{inputs.city}', 'is not a complete variable'],
   [{ type: 'object' }, '{a: 1}', 'This is not JSON yet.'],
 ])('%j refuses %j, and says so after a pause', (schema, typed, message) => {
   const form = only(schema);

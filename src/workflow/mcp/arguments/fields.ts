@@ -94,7 +94,7 @@ export function checkFields(
     if (schema === false) return { cause: 'value', message: 'The tool does not take this.' };
     const broken = isTemplate && brokenVariable(written);
     if (broken) {
-      const message = `“${broken}” is not a whole variable. Write it as {{inputs.name}} or {{steps.name}}.`;
+      const message = `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
       return { cause: 'variable', message };
     }
     const hasVariables = isTemplate && findVariables(written).length > 0;
