@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import { compareWorkflows } from '../../changes/compare.ts';
 import {
@@ -106,6 +107,8 @@ async function pullFrom(root: string, file: string, destination: Destination, fl
   console.log(printable([`From ${found.paths.join(', ')}:`, ...changes, ...left.map(linesOfLeftover)].join('\n')));
   if (flags.dryRun) return true;
 
+  // The lock's library takes Ctrl+C as an event, which must be handled before anything is written.
+  await setImmediate();
   const saved = pulled === workflow ? undefined : await save(pulled);
   await settleHandEdits(root, request, found.fingerprint, choices);
   const problemsOf = (version: Workflow): string[] => validateWorkflow(version).map((one) => problemLine(path, one));
