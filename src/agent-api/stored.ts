@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { validateInProject } from '../operations/validate.ts';
 import { saveDocument } from '../operations/workflows.ts';
-import { filesIn, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
+import { stemOf } from '../storage/names.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { notAmong } from './lookup.ts';

@@ -5,9 +5,7 @@ import type { McpHub } from '../mcp/hub.ts';
 import { assertTrusted, compileExport, writeExport } from '../operations/export.ts';
 import { lostTrust } from '../operations/lost-trust.ts';
 import { validateInProject } from '../operations/validate.ts';
-import { createDocument } from '../operations/workflows.ts';
-import { copyScenarios } from '../project/scenarios.ts';
-import { blankWorkflow } from '../workflow/edits/flow.ts';
+import { createNamedWorkflow } from '../operations/workflows.ts';
 import { applyEdits } from './apply-edits.ts';
 import { EditSchema } from './edit-schema.ts';
 import { trustedTools } from './server-tools.ts';
@@ -29,20 +27,8 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
       annotations: writes({ destructiveHint: false, idempotentHint: false }),
     },
     async ({ name, description, copyOf }) => {
-      const blank = blankWorkflow(name, new Date().toISOString());
-      const { id, createdAt, updatedAt } = blank;
       const original = copyOf === undefined ? undefined : openListed(root, copyOf);
-      const content = original?.workflow ?? blank;
-      const wanted = {
-        ...content,
-        id,
-        name,
-        description: description ?? content.description,
-        createdAt,
-        updatedAt,
-      };
-      const { file, revision, workflow } = await createDocument(root, wanted);
-      if (original) await copyScenarios(root, original.file, file);
+      const { file, revision, workflow } = await createNamedWorkflow(root, { name, description }, original);
       return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });
     },
   );

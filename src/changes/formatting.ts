@@ -2,11 +2,10 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { parse as parseYaml } from 'yaml';
 import { preprocessedIn } from '../export/markdown/preprocessing.ts';
+import { splitAtFrontmatter } from '../workflow/frontmatter.ts';
 
 /** Gives the code of any other language than markdown, JSON and YAML in a form that can be compared. */
 export type NormalizeCode = (language: string, code: string) => string;
-
-const FRONTMATTER = /^---\n([\s\S]*?)\n---\n/;
 
 /** The parser knows no tables, so they arrive as text, whose cells a formatter pads. */
 const proseContent = (text: string): string =>
@@ -16,8 +15,7 @@ const proseContent = (text: string): string =>
     .replace(/(?<=\|:?)-+(?=:?\|)/g, '-');
 
 function markdownContent(text: string, normalize: NormalizeCode): unknown {
-  const [head = '', frontmatter = ''] = FRONTMATTER.exec(text) ?? [];
-  const body = text.slice(head.length);
+  const { yaml, body } = splitAtFrontmatter(text);
   const tree = JSON.stringify(fromMarkdown(body), (key, value) => {
     if (key === 'position' || key === 'spread') return undefined;
     if (value?.type === 'text') return proseContent(value.value);
@@ -25,7 +23,7 @@ function markdownContent(text: string, normalize: NormalizeCode): unknown {
     return value;
   });
   // To markdown, `\$1` and `$1` are the same text. To Claude Code they are not.
-  return [contentOf('yaml', frontmatter), tree, preprocessedIn(body)];
+  return [contentOf('yaml', yaml), tree, preprocessedIn(body)];
 }
 
 /** `language` is a file's extension, or the word after the opening of a fence. */

@@ -1,5 +1,6 @@
 // Trust decides whether an export is given out. It never changes the text.
 import type { Workflow } from '../workflow/document.ts';
+import { splitAsClaudeCode } from '../workflow/frontmatter.ts';
 import { isVerbatim } from '../workflow/opened.ts';
 import { bangCommandsIn, bangCommandsOf } from '../workflow/opened-text.ts';
 import { type Finding, finding } from '../workflow/problem.ts';
@@ -22,8 +23,7 @@ export const missingTrust = (file = 'FILE'): Finding =>
 export function accidentalCommands(workflow: Workflow, target: Target, entryText: string): Finding[] {
   if (!workflow.opened || !target.frontmatter) return [];
   const shown = new Set(bangCommandsOf(workflow).map(({ command }) => command));
-  const body = entryText.replace(/^\s*---[ \t]*[\r\n][\s\S]*?^---/m, (found, offset) => (offset === 0 ? '' : found));
-  return bangCommandsIn(body)
+  return bangCommandsIn(splitAsClaudeCode(entryText).body)
     .filter((command) => !shown.has(command))
     .map((command) => finding('EXPORT_COMMAND_UNCLOSED', { command: excerpt(command, 60) }));
 }

@@ -10,10 +10,13 @@ import { UserError } from '../workflow/errors.ts';
 import { assertNoSecrets, secretsIn } from '../workflow/secrets.ts';
 import { knownSecrets } from './secrets.ts';
 
-export interface ContextReply extends ContextOutcome {
-  /** Why a workflow could not be read, for each that could not. */
+interface CompiledContext {
+  section: string;
+  /** An error message for each workflow that could not be read. */
   skipped: string[];
 }
+
+export type ContextReply = ContextOutcome & Pick<CompiledContext, 'skipped'>;
 
 /** The workflow as the editor has it, which may be ahead of its file. */
 interface OpenDocument {
@@ -22,11 +25,7 @@ interface OpenDocument {
 }
 
 /** The MCP section of CONTEXT.md, for these workflow files or else for all of the project's. */
-export function compileContext(
-  root: string,
-  files: string[],
-  unsaved?: OpenDocument,
-): { section: string; skipped: string[] } {
+export function compileContext(root: string, files: string[], unsaved?: OpenDocument): CompiledContext {
   const { workflows, skipped } =
     files.length > 0
       ? { workflows: files.map((file) => loadWorkflowFile(file).workflow), skipped: [] }
@@ -41,12 +40,13 @@ export function compileContext(
   return { section, skipped };
 }
 
-export async function updateContext(root: string, unsaved: OpenDocument, force?: boolean): Promise<ContextReply> {
-  const { section, skipped } = compileContext(root, [], unsaved);
-  return { ...(await writeContext(root, section, force)), skipped };
+/** Writes the section into CONTEXT.md. With `force`, it also replaces a section that was edited by hand. */
+export async function saveContext(root: string, compiled: CompiledContext, force?: boolean): Promise<ContextReply> {
+  const outcome = await writeContext(root, compiled.section, force);
+  return { ...outcome, skipped: compiled.skipped };
 }
 
-/** The project's workflows, and why any could not be read. An older file gives way to its imported copy. */
+/** The project's workflows, and why any could not be read. An older file is left out once it has been imported. */
 function projectWorkflows(root: string, unsaved?: OpenDocument): { workflows: Workflow[]; skipped: string[] } {
   const skipped: string[] = [];
   const read = (folder: string): Workflow[] =>

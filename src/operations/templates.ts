@@ -1,6 +1,6 @@
 import { discoverServers } from '../mcp/discover.ts';
 import { addScenarios } from '../project/scenarios.ts';
-import { type CreatedWorkflow, createWorkflow } from '../project/workflows/save.ts';
+import { createWorkflow } from '../project/workflows/save.ts';
 import { asNew } from '../storage/names.ts';
 import {
   findTemplate,
@@ -10,6 +10,7 @@ import {
   type Template,
   type TemplateSummary,
 } from '../storage/templates.ts';
+import type { CreatedWorkflow } from '../storage/workflows.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { addServer } from './servers.ts';
 

@@ -4,7 +4,15 @@ import { type DiscoveredServer, discoverServers } from '../mcp/discover.ts';
 import { serverNamed } from '../mcp/server-info.ts';
 import { statsOf } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
-import { trustCall, trustCommand, trustHooks, trustServer } from '../project/trust.ts';
+import {
+  type HookSelection,
+  trustCall,
+  trustCommand,
+  trustHooks,
+  trustServer,
+  untrustedHooks,
+  type WorkflowHooks,
+} from '../project/trust.ts';
 import { carriedPlan } from '../runs/run-paths.ts';
 import { planAt } from '../runs/store.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -28,6 +36,16 @@ export function trustShownServer(root: string, name: string, digest: string): vo
     throw new UserError('conflict', `The definition of "${name}" has changed since it was shown. Look at it again.`);
   }
   trustServer(root, server);
+}
+
+/** Trusts the hooks that the editor shows, or `only` some of them. Returns those that are still untrusted. */
+export function trustShownHooks(root: string, hooks: WorkflowHooks, only?: Partial<HookSelection>): HookSelection {
+  trustHooks(root, hooks, only);
+  return untrustedHooks(root, hooks);
+}
+
+export function trustShownCommands(root: string, commands: Command[]): void {
+  for (const command of commands) trustCommand(root, command);
 }
 
 /** Trusts each server, and the hooks and commands of each workflow file or exported skill, and says what that allows. */

@@ -1,8 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { shortDigest } from '../project/digest.ts';
+import { clearLeftovers } from '../project/replace-file.ts';
+import { copyScenarios } from '../project/scenarios.ts';
 import { restoreWithheld } from '../project/withheld.ts';
 import { type EditableFile, openForEditing } from '../project/workflows/edit.ts';
-import { assertSavable } from '../project/workflows/folder.ts';
+import { assertSavable, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { copyAmong, listWorkflows } from '../project/workflows/list.ts';
 import { readMoves, recordMove } from '../project/workflows/moves.ts';
 import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
@@ -21,6 +24,7 @@ import {
   type SaveRequest,
 } from '../storage/workflows.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { blankWorkflow } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import { knownSecrets, withholdSecrets } from './secrets.ts';
@@ -55,6 +59,31 @@ export function noteRename(root: string, from: string, to: string): Promise<void
 /** Adds a workflow. With `copyOf`, it is the project's copy of that original from now on. */
 export function createDocument(root: string, workflow: Workflow, copyOf?: string): Promise<CreatedWorkflow> {
   return createWorkflow(root, withholdSecrets(root, workflow), copyOf);
+}
+
+/** Adds a workflow that is blank, or that has the content and the scenarios of `original`. */
+export async function createNamedWorkflow(
+  root: string,
+  { name, description }: { name: string; description?: string },
+  original?: StoredWorkflow,
+): Promise<CreatedWorkflow> {
+  const blank = blankWorkflow(name, new Date().toISOString());
+  const content = original?.workflow ?? blank;
+  const created = await createDocument(root, {
+    ...content,
+    id: blank.id,
+    name,
+    description: description ?? content.description,
+    createdAt: blank.createdAt,
+    updatedAt: blank.updatedAt,
+  });
+  if (original) await copyScenarios(root, original.file, created.file);
+  return created;
+}
+
+/** Removes the temporary files that a killed save left in the workflows folder. */
+export function clearInterruptedSaves(root: string): void {
+  clearLeftovers(join(root, WORKFLOWS_FOLDER));
 }
 
 /** An original comes with the file of its `copy`, if it has one, so that editing continues there. */

@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { parse } from 'yaml';
 import { decodeText } from '../import/decode.ts';
 import { UserError } from '../workflow/errors.ts';
+import { splitAsClaudeCode } from '../workflow/frontmatter.ts';
 import type { Library, LibraryItem } from '../workflow/library.ts';
 import { isRecord, listOf, recordOf } from '../workflow/values.ts';
 import { declaredPaths, namesIn, type Plugin, readPlugins, shownPath } from './claude-code/plugins.ts';
@@ -182,8 +183,8 @@ function readFrontmatter(file: string): Fields | undefined {
   } catch (error) {
     return error instanceof UserError ? { unreadable: error.message } : undefined;
   }
-  const block = /^---[ \t]*\n(.*?)\n---/s.exec(text.replace(/\r\n?/g, '\n'))?.[1] ?? '';
-  const plain = Object.entries(parseLeniently(block)).filter(([, value]) => typeof value !== 'object');
+  const { yaml } = splitAsClaudeCode(text.replace(/\r\n?/g, '\n'));
+  const plain = Object.entries(parseLeniently(yaml)).filter(([, value]) => typeof value !== 'object');
   return { ...Object.fromEntries(plain.map(([key, value]) => [key, String(value).trim()])), unreadable: undefined };
 }
 

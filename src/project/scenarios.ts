@@ -2,12 +2,12 @@ import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { decodeText } from '../import/decode.ts';
 import { renamesBetween } from '../rehearsal/renames.ts';
+import { stemOf } from '../storage/names.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { shortDigest } from './digest.ts';
 import { resolveInside, statsOf } from './paths.ts';
 import { loadWorkflowFile, readBytes } from './read.ts';
-import { stemOf } from './workflows/folder.ts';
 import { writeInside } from './write.ts';
 
 export const TESTS_FOLDER = '.runsheet/tests';

@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { splitRules } from '../export/permissions.ts';
 import { entryPath, TARGETS } from '../export/targets.ts';
 import { decodeText } from '../import/decode.ts';
+import { splitAsClaudeCode } from '../workflow/frontmatter.ts';
 import { claudeProcess, readNote, type SessionNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
 import type { RunKey } from './run-paths.ts';
@@ -19,8 +20,8 @@ function allowedTools(root: string, name: string, skill?: string): string[] {
   const entries = (['claude-skill', 'claude-command'] as const).map((id) => join(root, entryPath(TARGETS[id], name)));
   const entry = skill ? join(skill, 'SKILL.md') : entries.find(existsSync);
   try {
-    const [, frontmatter = ''] = decodeText(readFileSync(entry ?? '')).split(/^---\r?$/m);
-    return splitRules([parse(frontmatter)['allowed-tools']].flat().join());
+    const { yaml } = splitAsClaudeCode(decodeText(readFileSync(entry ?? '')));
+    return splitRules([parse(yaml)['allowed-tools']].flat().join());
   } catch {
     return [];
   }

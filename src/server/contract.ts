@@ -8,7 +8,7 @@ export type { Repair, ShellHook } from '../import/index.ts';
 export type * from '../mcp/types.ts';
 export type { WorkflowSummary } from '../project/workflows/list.ts';
 export type { StoredWorkflow } from '../project/workflows/open.ts';
-export type { FileVersion } from '../project/workflows/save.ts';
+export type { FileVersion } from '../storage/workflows.ts';
 export type { Topic } from './route.ts';
 
 type Routes = ReturnType<typeof allRoutes>;

@@ -1,4 +1,5 @@
 // Divides an exported file into blocks by its markdown marks. It knows nothing of what the text says.
+import { countFrontmatterLines } from '../../workflow/frontmatter.ts';
 import type { Range } from './diff.ts';
 
 /** A range of lines. A `setting` is one key of the frontmatter, and a `line` is a paragraph or an item of a list. */
@@ -24,7 +25,7 @@ export function closesFence(line: string, mark: string): boolean {
 }
 
 export function blocksOf(lines: string[]): TextBlock[] {
-  const frontmatterEnd = lines[0] === '---' ? lines.indexOf('---', 1) + 1 : 0;
+  const frontmatterEnd = countFrontmatterLines(lines.join('\n'));
 
   /** The first line after `start` that does not belong to its block. */
   function endOf(start: number, continues: (line: string) => boolean): number {

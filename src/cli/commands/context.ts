@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { compileContext } from '../../operations/context.ts';
-import { writeContext } from '../../project/exports/context.ts';
+import { compileContext, saveContext } from '../../operations/context.ts';
 import { EXIT, example, printable, printFileText } from '../output.ts';
 import { currentProject } from '../project.ts';
 
@@ -17,11 +16,12 @@ export function register(program: Command): void {
 
 async function context(files: string[], options: { stdout?: boolean; force?: boolean }): Promise<void> {
   const root = currentProject();
-  const { section, skipped } = compileContext(root, files);
+  const compiled = compileContext(root, files);
+  const { section, skipped } = compiled;
   for (const reason of skipped) console.error(printable(`Left out: ${reason}`));
   if (skipped.length > 0) process.exitCode = EXIT.unusable;
   if (options.stdout) return printFileText(section);
-  const { path, action, backup } = await writeContext(root, section, options.force);
+  const { path, action, backup } = await saveContext(root, compiled, options.force);
   if (backup) console.error(`That section of ${path} may have held your own words. They are kept in ${backup}.`);
   console.log(`${action} ${path}`);
 }

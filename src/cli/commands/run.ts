@@ -1,11 +1,6 @@
 import type { Command } from 'commander';
-import { commandName } from '../../export/file-names.ts';
-import { assertTrusted, compileExport, writeExport } from '../../operations/export.ts';
+import { runWorkflow } from '../../operations/run.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
-import { launchClaude } from '../../runs/launch.ts';
-import { moveToNewSession } from '../../runs/resume.ts';
-import { UserError } from '../../workflow/errors.ts';
-import { isTracked } from '../../workflow/hooks.ts';
 import { example, printable, problemLine, reportRepairs } from '../output.ts';
 import { currentProject, typedPath } from '../project.ts';
 
@@ -16,7 +11,7 @@ export function register(program: Command): void {
     .argument('<file>', 'a workflow file')
     .argument('[args...]', 'your request, with the workflow’s inputs')
     .option('--force', 'overwrite exported files that were edited by hand; give it before the file')
-    .option('--resume [run]', 'go on with a failed or interrupted run, by default the latest; give it after the file')
+    .option('--resume [run]', 'continue a failed or interrupted run, by default the latest; give it after the file')
     .passThroughOptions()
     .addHelpText(
       'after',
@@ -44,31 +39,18 @@ function splitResume(typed: string[]): { resume?: string | true; args: string[] 
 }
 
 async function run(file: string, typed: string[], options: Options): Promise<void> {
-  const { force } = options;
   const { resume = options.resume, args } = splitResume(typed);
   const root = currentProject();
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
-  const { workflow } = read;
-  // A skill would hide the command that the workflow was opened from.
-  const target = workflow.opened?.target === 'claude-command' ? 'claude-command' : 'claude-skill';
-  const compiled = await compileExport(root, { workflow, file: typedPath(root, file), target });
-  assertTrusted(compiled);
-  const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
-  const unready = compiled.readiness.problems;
-  // The Claude Code that we start is given this very `runsheet`.
-  for (const problem of [...problems, ...unready])
-    if (problem.code !== 'EXPORT_RUNSHEET_NOT_FOUND') console.error(problemLine(file, problem));
-  if (workflow.mcpHooks?.some(({ id, required }) => required && unready.some(({ hookId }) => hookId === id))) {
-    throw new UserError('failed', 'Claude Code was not started, because a required hook would fail.');
-  }
-  const words = args.map((arg) => (args.length > 1 && /\s/.test(arg) ? JSON.stringify(arg) : arg));
-  const moved = resume
-    ? await moveToNewSession(root, commandName(name), resume === true ? undefined : resume)
-    : undefined;
-  const goOn = moved ? [`Go on with the run ${moved.id}: report the start with no inputs, and follow the reply.`] : [];
-  const prompt = [`/${name}`, ...goOn, ...words].join(' ');
-  console.error(printable(`Starting Claude Code with ${prompt}`));
-  const script = isTracked(workflow) ? process.argv[1] : undefined;
-  process.exitCode = await launchClaude(root, prompt, script, moved?.session);
+  process.exitCode = await runWorkflow(root, {
+    workflow: read.workflow,
+    file: typedPath(root, file),
+    args,
+    force: options.force,
+    resume,
+    script: process.argv[1],
+    onProblem: (problem) => console.error(problemLine(file, problem)),
+    onStart: (prompt) => console.error(printable(`Starting Claude Code with ${prompt}`)),
+  });
 }

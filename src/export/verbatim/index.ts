@@ -1,6 +1,6 @@
 // The entry file of an opened skill, in its author's layout.
 import { utf16fromString } from '@exodus/bytes/utf16.js';
-import { beginsWithFrontmatter } from '../../import/markdown/frontmatter.ts';
+import { findFrontmatter } from '../../workflow/frontmatter.ts';
 import type { Opened } from '../../workflow/opened.ts';
 import type { Frontmatter } from '../markdown/frontmatter.ts';
 import type { ExportFile, Piece } from '../markdown/print.ts';
@@ -31,7 +31,7 @@ function additionsOf({ frontmatter = {}, target }: EntryParts, opened: Opened, n
 function guardedFrontmatter(frontmatter: string, body: Chunk[]): string {
   if (frontmatter.trim()) return frontmatter;
   const text = body.map((chunk) => chunk.text).join('');
-  return beginsWithFrontmatter(text) ? '---\n---\n\n' : frontmatter;
+  return findFrontmatter(text) ? '---\n---\n\n' : frontmatter;
 }
 
 /** Puts a blank line on each side of our lines, and a line break after any piece that lacks one. */

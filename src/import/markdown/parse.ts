@@ -2,7 +2,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { MAX_NESTING } from '../../workflow/limits.ts';
 import { placeOf, refusal, TOO_DEEP } from '../refusal.ts';
 import type { Fields, Log } from '../report.ts';
-import { splitFrontmatter } from './frontmatter.ts';
+import { parseFrontmatter } from './frontmatter.ts';
 
 /** A node of the mdast tree. */
 export type Block = ReturnType<typeof fromMarkdown>['children'][number];
@@ -30,7 +30,7 @@ export function parseMarkdown(source: string, log: Log): Markdown {
   const text = source.replace(/\r\n?/g, '\n');
   const deep = TOO_MANY_CONTAINERS.exec(text);
   if (deep) throw refusal(`${TOO_DEEP}, at ${placeOf(text, deep.index)}. Flatten that list or quote.`);
-  const { frontmatter, bodyStart } = splitFrontmatter(text, log);
+  const { frontmatter, bodyStart } = parseFrontmatter(text, log);
   const blocks = blocksOf(text, bodyStart);
   const markdown = { text, frontmatter, bodyStart, blocks };
   // In a fence they are an example.

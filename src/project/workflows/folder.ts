@@ -30,5 +30,3 @@ export function filesIn(root: string, folder: string): string[] {
     throw error;
   }
 }
-
-export { stemOf } from '../../storage/names.ts';

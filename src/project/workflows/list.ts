@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { stemOf } from '../../storage/names.ts';
 import { outlineOf, type WorkflowOutline } from '../../storage/outline.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
 import { statsOf } from '../paths.ts';
-import { filesIn, isInFolder, OLDER_FOLDER, stemOf, WORKFLOWS_FOLDER } from './folder.ts';
+import { filesIn, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
 import { openWorkflow } from './open.ts';
 
 export interface WorkflowSummary {

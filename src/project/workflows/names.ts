@@ -1,6 +1,6 @@
 import { readWorkflow } from '../../import/index.ts';
+import { stemOf } from '../../storage/names.ts';
 import { readBytes } from '../read.ts';
-import { stemOf } from './folder.ts';
 
 /** The workflow's name. For a file that cannot be read, it is the file's name. */
 export function nameIn(path: string): string {

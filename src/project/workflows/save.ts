@@ -9,9 +9,6 @@ import { writeIfUnchanged } from './file.ts';
 import { assertSavable, WORKFLOWS_FOLDER } from './folder.ts';
 import { DiskStorage } from './storage.ts';
 
-export { fileText } from './file.ts';
-export type { CreatedWorkflow, FileVersion };
-
 /** Names are unique in the whole folder, so one lock covers all of its workflows. A failure names `subject`. */
 export function withWorkflowsLock<Result>(root: string, subject: string, work: () => Promise<Result>): Promise<Result> {
   return withFolderLock(resolveInside(root, WORKFLOWS_FOLDER), subject, work);

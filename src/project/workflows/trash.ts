@@ -1,10 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { stemOf } from '../../storage/names.ts';
 import type { DeletedWorkflow } from '../../storage/workflows.ts';
 import { newId } from '../../workflow/names.ts';
 import { resolveInside, statsOf } from '../paths.ts';
 import { writeInside } from '../write.ts';
-import { filesIn, stemOf, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
+import { filesIn, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
 import { nameIn } from './names.ts';
 
 export interface TrashedWorkflow extends DeletedWorkflow {

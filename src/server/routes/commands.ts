@@ -1,10 +1,9 @@
 import { Type } from '@sinclair/typebox';
 import type { CommandOutcome } from '../../engine/events.ts';
-import { secretMasker } from '../../mcp/vault.ts';
-import { isCommandTrusted, trustCommand } from '../../project/trust.ts';
-import { execute } from '../../runs/shell.ts';
+import { tryCommand } from '../../operations/commands.ts';
+import { trustShownCommands } from '../../operations/trust.ts';
+import { isCommandTrusted } from '../../project/trust.ts';
 import { shell } from '../../workflow/kinds/shell.ts';
-import { mapStrings } from '../../workflow/values.ts';
 import { JsonLines, type ServerContext, withBody } from '../route.ts';
 
 export const COMMAND = { ...shell.schema.properties, env: Type.Optional(Type.Record(Type.String(), Type.String())) };
@@ -16,7 +15,7 @@ export const commandRoutes = ({ root }: ServerContext) => ({
     trusted: commands.map((one) => isCommandTrusted(root, one)),
   })),
   'POST trust/commands/grant': withBody({ commands }, ({ commands }) => {
-    for (const one of commands) trustCommand(root, one);
+    trustShownCommands(root, commands);
     return {};
   }),
   /** Runs what the user is looking at, once, and grants no trust. Abort the request to end it. */
@@ -24,7 +23,7 @@ export const commandRoutes = ({ root }: ServerContext) => ({
     COMMAND,
     (shown) =>
       new JsonLines<CommandOutcome>(async (send, signal) => {
-        await send(mapStrings(await execute(shown, { root, folder: root }, signal), secretMasker(root)));
+        await send(await tryCommand(root, shown, signal));
       }),
   ),
 });

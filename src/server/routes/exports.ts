@@ -1,15 +1,16 @@
 import { Type } from '@sinclair/typebox';
 import { commandName } from '../../export/file-names.ts';
 import { ALL_TARGETS } from '../../export/targets.ts';
-import { updateContext } from '../../operations/context.ts';
+import { compileContext, saveContext } from '../../operations/context.ts';
 import { isExportOutdated, reviewExport } from '../../operations/export.ts';
 import { hiddenExport } from '../../operations/library.ts';
 import { findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { findProjectSecrets } from '../../operations/secrets.ts';
+import { trustShownHooks } from '../../operations/trust.ts';
 import { readAttachments } from '../../project/attachments.ts';
 import { resolveInside } from '../../project/paths.ts';
-import { trustHooks, untrustedHooks } from '../../project/trust.ts';
+import { untrustedHooks } from '../../project/trust.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 import { type ServerContext, withBody, workflow } from '../route.ts';
@@ -98,12 +99,9 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   'POST secrets/find': withBody({ workflow }, ({ workflow }) => findProjectSecrets(root, workflow)),
   /** A conflict if the section was edited by hand, unless `force` is set. */
   'POST exports/context': withBody({ workflow, file, force: Type.Optional(Type.Boolean()) }, ({ force, ...unsaved }) =>
-    updateContext(root, unsaved, force),
+    saveContext(root, compileContext(root, [], unsaved), force),
   ),
   /** Both answer with what is not trusted. */
   'POST trust/hooks/check': withBody(HOOKS, (hooks) => untrustedHooks(root, hooks)),
-  'POST trust/hooks/grant': withBody({ ...HOOKS, only }, ({ only, ...hooks }) => {
-    trustHooks(root, hooks, only);
-    return untrustedHooks(root, hooks);
-  }),
+  'POST trust/hooks/grant': withBody({ ...HOOKS, only }, ({ only, ...hooks }) => trustShownHooks(root, hooks, only)),
 });

@@ -1,9 +1,10 @@
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { importSkill, importWorkflow, listSkills } from '../../operations/import.ts';
 import { saveScenarios } from '../../operations/scenarios.ts';
 import { createFromTemplate, templateSummaries } from '../../operations/templates.ts';
 import {
+  clearInterruptedSaves,
   createDocument,
   deleteWorkflow,
   duplicateWorkflow,
@@ -19,10 +20,8 @@ import { readLibrary } from '../../project/library.ts';
 import { loadRules } from '../../project/policy-rules.ts';
 import { readScenarioFile } from '../../project/scenarios.ts';
 import { watchScenarios, watchWorkflows } from '../../project/watch.ts';
-import { WORKFLOWS_FOLDER } from '../../project/workflows/folder.ts';
 import { listWorkflows } from '../../project/workflows/list.ts';
 import { listTrash } from '../../project/workflows/trash.ts';
-import { clearLeftovers } from '../../project/write.ts';
 import { type ServerContext, withBody, withQuery, workflow } from '../route.ts';
 
 /** Relative to the project, with forward slashes. */
@@ -31,7 +30,7 @@ const file = Type.String();
 const bytesOf = (base64: string): Buffer => Buffer.from(base64, 'base64');
 
 export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext) {
-  clearLeftovers(join(root, WORKFLOWS_FOLDER));
+  clearInterruptedSaves(root);
   async function announce(file: string, renamedTo?: string): Promise<void> {
     // If the rename cannot be recorded, the editor says that the file is gone, which is still true.
     if (renamedTo) await noteRename(root, file, renamedTo).catch(() => undefined);

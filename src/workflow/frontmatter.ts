@@ -1,0 +1,51 @@
+// The one place that says where a markdown file's frontmatter begins and ends. It parses no YAML.
+
+export interface FrontmatterBlock {
+  /** The text between the two lines of `---`. */
+  yaml: string;
+  yamlStart: number;
+  /** The offset just after the closing `---`, before its line break. Undefined if the frontmatter never ends. */
+  end?: number;
+}
+
+const OPENING_LINE = /^\s*---[ \t]*(?:\r\n?|\n)/;
+const CLOSING_LINE = /^---[ \t]*$/m;
+const FIRST_CONTENT_LINE = /^[ \t]*[^\s#].*/m;
+const KEY = /^[ \t]*["']?[\w-]+["']? ?:/;
+
+/** Finds frontmatter as its author meant it. A horizontal rule that is followed by prose is not frontmatter. */
+export function findFrontmatter(text: string): FrontmatterBlock | undefined {
+  const yamlStart = OPENING_LINE.exec(text)?.[0].length;
+  if (yamlStart === undefined) return undefined;
+  const rest = text.slice(yamlStart);
+  const closing = CLOSING_LINE.exec(rest);
+  const yaml = rest.slice(0, closing?.index);
+  const startsWithKey = KEY.test(FIRST_CONTENT_LINE.exec(yaml)?.[0] ?? '');
+  if (!startsWithKey && yaml.trim() !== '') return undefined;
+  if (!closing) return { yaml, yamlStart };
+  return { yaml, yamlStart, end: yamlStart + closing.index + closing[0].length };
+}
+
+/** Splits a file into its frontmatter and its body. A file whose frontmatter never ends is all body. */
+export function splitAtFrontmatter(text: string): { yaml: string; body: string } {
+  const block = findFrontmatter(text);
+  if (block?.end === undefined) return { yaml: '', body: text };
+  return { yaml: block.yaml, body: text.slice(block.end) };
+}
+
+/** The number of lines that the frontmatter takes, with both lines of `---`. */
+export function countFrontmatterLines(text: string): number {
+  const end = findFrontmatter(text)?.end;
+  return end === undefined ? 0 : text.slice(0, end).split('\n').length;
+}
+
+/**
+ * Splits a file as Claude Code does, which is stricter: the frontmatter must start on line 1, and it ends at the next
+ * `---`, even in the middle of a line. Use this to decide what Claude Code will allow or run.
+ */
+export function splitAsClaudeCode(text: string): { yaml: string; body: string } {
+  const yamlStart = text.startsWith('---') ? OPENING_LINE.exec(text)?.[0].length : undefined;
+  const yamlEnd = yamlStart === undefined ? -1 : text.indexOf('---', yamlStart);
+  if (yamlEnd < 0) return { yaml: '', body: text };
+  return { yaml: text.slice(yamlStart, yamlEnd), body: text.slice(yamlEnd + '---'.length) };
+}
