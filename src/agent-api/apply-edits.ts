@@ -29,7 +29,7 @@ import { isPrompt } from '../workflow/opened-text.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { patched } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
-import { flowIdNamed, named, portNamed, stepNamed } from './lookup.ts';
+import { findByName, flowIdNamed, portNamed, stepNamed } from './lookup.ts';
 import { type McpContext, mcpPatch, type ToolSource } from './mcp-step.ts';
 import { dataPatch } from './step-fields.ts';
 
@@ -48,17 +48,19 @@ function refuseRounded(edit: Edit): void {
 export async function applyEdits(
   workflow: Workflow,
   edits: Edit[],
-  toolsOn: ToolSource,
+  listTools: ToolSource,
 ): Promise<{ workflow: Workflow; sideEffects: string[] }> {
   let result = workflow;
   const sideEffects: string[] = [];
   for (const [index, edit] of edits.entries()) {
     try {
       const before = result;
-      const tell = (message: string): void => void sideEffects.push(`Edit ${index + 1}: ${message}`);
+      const reportSideEffect = (message: string): void => {
+        sideEffects.push(`Edit ${index + 1}: ${message}`);
+      };
       refuseRounded(edit);
-      result = await applyEdit(before, edit, { toolsOn, tell });
-      for (const { message } of sideEffectsOf(before, result)) tell(message);
+      result = await applyEdit(before, edit, { listTools, reportSideEffect });
+      for (const { message } of sideEffectsOf(before, result)) reportSideEffect(message);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       throw new UserError(error.kind, `Edit ${index + 1} (${edit.op}) failed, so none was applied. ${error.message}`);
@@ -110,11 +112,11 @@ async function patchFor(
 function envelopePatch(node: WorkflowNode, { phase, outputs, onFailure }: EditOf<'add' | 'change'>): Partial<Envelope> {
   if (outputs?.length && !doesWork(node)) refuse(`A ${node.type} step has no result that outputs could describe.`);
   if (onFailure && !canFail(node)) refuse(`A ${node.type} step cannot have a failure path.`);
-  return {
-    ...(phase !== undefined && { phase: phase || undefined }),
-    ...(outputs && { outputs: outputs.length > 0 ? outputs : undefined }),
-    ...(onFailure !== undefined && { onFailure: onFailure || undefined }),
-  };
+  const patch: Partial<Envelope> = {};
+  if (phase !== undefined) patch.phase = phase || undefined;
+  if (outputs) patch.outputs = outputs.length > 0 ? outputs : undefined;
+  if (onFailure !== undefined) patch.onFailure = onFailure || undefined;
+  return patch;
 }
 
 async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, context: McpContext): Promise<Workflow> {
@@ -123,7 +125,7 @@ async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, cont
   if (refusal) refuse(refusal);
   if (after !== undefined && before !== undefined) refuse('Give either after or before, not both.');
   const blank = createNode(kind, { x: 0, y: 0 }) as WorkflowNode;
-  if (flowId !== undefined && kindOf(blank).mainFlowOnly) refuse(`A ${kind} step can stand only in the main flow.`);
+  if (flowId !== undefined && kindOf(blank).mainFlowOnly) refuse(`A ${kind} step is allowed only in the main flow.`);
 
   const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, context));
   const node = patched(blank, { name, data, ...envelopePatch(blank, edit) } as Partial<WorkflowNode>);
@@ -149,7 +151,8 @@ async function change(
   context: McpContext,
 ): Promise<Workflow> {
   const { step, kind, name, data, disabled } = edit;
-  let result = kind ? changeKind(workflow, stepNamed(flowOf(workflow, flowId), step).id, kind, flowId) : workflow;
+  let result = workflow;
+  if (kind) result = changeKind(result, stepNamed(flowOf(result, flowId), step).id, kind, flowId);
   const node = stepNamed(flowOf(result, flowId), step);
   if (data) result = updateNodeData(result, node.id, await patchFor(node, data, context), flowId);
   const patch = envelopePatch(node, edit);
@@ -175,22 +178,19 @@ function wire(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Work
   const added = flowOf(connected, flowId).connections.find(
     (other) => other.from === from.id && !flow.connections.includes(other),
   );
-  return added
-    ? updateWire(
-        connected,
-        added.id,
-        { maxIterations: edit.maxIterations, whenExhausted: edit.whenExhausted || undefined },
-        flowId,
-      )
-    : connected;
+  if (!added) return connected;
+  const loopSettings = { maxIterations: edit.maxIterations, whenExhausted: edit.whenExhausted || undefined };
+  return updateWire(connected, added.id, loopSettings, flowId);
 }
 
 function unwire(workflow: Workflow, edit: EditOf<'disconnect'>, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  const [from, to] = [stepNamed(flow, edit.from), stepNamed(flow, edit.to)];
+  const from = stepNamed(flow, edit.from);
+  const to = stepNamed(flow, edit.to);
   const port = edit.port === undefined ? undefined : portNamed(from, edit.port);
   const wireIds = flow.connections
-    .filter((other) => other.from === from.id && other.to === to.id && other.fromPort === (port ?? other.fromPort))
+    .filter((other) => other.from === from.id && other.to === to.id)
+    .filter(({ fromPort }) => port === undefined || fromPort === port)
     .map(({ id }) => id);
   if (wireIds.length === 0) refuse(`No such wire leads from "${from.name}" to "${to.name}". read_workflow lists them.`);
   return removeWires(workflow, wireIds, flowId);
@@ -204,17 +204,18 @@ function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flow
 
 function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId: FlowId): Workflow {
   const [scope, owner = '', field = ''] = variable.split('.');
-  if (scope === 'inputs') return renameInput(workflow, named('input', owner, workflow.inputs ?? []).name, name);
-  if (scope === 'files') return renameAttachment(workflow, named('file', owner, workflow.attachments ?? []).name, name);
+  if (scope === 'inputs') return renameInput(workflow, findByName('input', owner, workflow.inputs ?? []).name, name);
+  if (scope === 'files')
+    return renameAttachment(workflow, findByName('file', owner, workflow.attachments ?? []).name, name);
   if (scope !== 'steps' || !field)
     refuse('Give inputs.NAME, files.NAME or steps.NAME.FIELD. To rename a step, use change.');
   const node = stepNamed(flowOf(workflow, flowId), owner);
-  return renameOutput(workflow, node.id, named('field', field, outputsOf(node)).name, name, flowId);
+  return renameOutput(workflow, node.id, findByName('field', field, outputsOf(node)).name, name, flowId);
 }
 
 function withExpectation(workflow: Workflow, { hook, rule }: EditOf<'expect'>): Workflow {
   const hooks = workflow.mcpHooks ?? [];
-  const found = named('hook', hook, hooks);
+  const found = findByName('hook', hook, hooks);
   if (hooks.filter(({ name }) => name === hook).length > 1)
     refuse(`Several hooks are named "${hook}". Rename one in the editor.`);
   return { ...workflow, mcpHooks: hooks.with(hooks.indexOf(found), patched(found, { expect: rule ?? undefined })) };
@@ -227,10 +228,9 @@ function withSettings(workflow: Workflow, edit: EditOf<'settings'>): Workflow {
     if (!workflow.opened) refuse("This workflow was not opened from a skill, so it always has Runsheet's layout.");
     settings.opened = patched(workflow.opened, { ownLayout: ownLayout || undefined });
   }
-  const options = {
-    ...(model !== undefined && { model: model || undefined }),
-    ...(argumentHint !== undefined && { argumentHint: argumentHint || undefined }),
-  };
+  const options: NonNullable<Workflow['slashCommandOptions']> = {};
+  if (model !== undefined) options.model = model || undefined;
+  if (argumentHint !== undefined) options.argumentHint = argumentHint || undefined;
   if (Object.keys(options).length === 0) return { ...workflow, ...settings };
   return { ...workflow, ...settings, slashCommandOptions: patched(workflow.slashCommandOptions ?? {}, options) };
 }

@@ -55,7 +55,7 @@ export const EditSchema = z.discriminatedUnion('op', [
       before: step.optional(),
       flow,
     })
-    .describe("With after or before, the step is wired in between; it goes on by its first port. Else it isn't wired"),
+    .describe('With after or before, the step is wired in between, through its first port. Otherwise it has no wires'),
   z.strictObject({
     op: z.literal('change'),
     step,
@@ -76,11 +76,8 @@ export const EditSchema = z.discriminatedUnion('op', [
     from: step,
     port,
     to: step,
-    maxIterations: z.number().int().min(1).optional().describe('Bounds a wire that loops back'),
-    whenExhausted: z
-      .boolean()
-      .optional()
-      .describe('Taken in place of the bounded wire from this port, once that is spent'),
+    maxIterations: z.number().int().min(1).optional().describe('The limit of a wire that loops back'),
+    whenExhausted: z.boolean().optional().describe('Taken when the loop from this port has reached its limit'),
     flow,
   }),
   z.strictObject({ op: z.literal('disconnect'), from: step, port, to: step, flow }),
@@ -98,7 +95,7 @@ export const EditSchema = z.discriminatedUnion('op', [
   z.strictObject({ op: z.literal('group'), name: z.string(), steps: z.array(step).min(1), phase, flow }),
   z
     .strictObject({ op: z.literal('tidy'), flow })
-    .describe('Lays the whole flow out anew. It moves what the user has placed'),
+    .describe('Lays out the whole flow again. It moves what the user has placed'),
   z
     .strictObject({
       op: z.literal('rename'),
@@ -112,7 +109,7 @@ export const EditSchema = z.discriminatedUnion('op', [
     .describe("What a detailed hook's result must satisfy; null for anything"),
   z.strictObject({
     op: z.literal('settings'),
-    instructions: z.string().optional().describe('Text that holds for every step and agent'),
+    instructions: z.string().optional().describe('Text that applies to every step and agent'),
     attachments: z.array(Attachment).optional().describe('Replaces all files that ship with the export'),
     description: z.string().optional(),
     inputs: z.array(Input).optional().describe('Replaces all inputs'),

@@ -7,15 +7,14 @@ import { switchMode } from '../workflow/mcp/modes.ts';
 import { withAvailableTools } from '../workflow/mcp/tools.ts';
 import type { ActionNode } from '../workflow/node.ts';
 import { patched } from '../workflow/values.ts';
-import { notAmong } from './lookup.ts';
+import { notFoundError } from './lookup.ts';
 
 /** The tools of a trusted server, as it lists them now. */
 export type ToolSource = (server: string) => Promise<ToolSnapshot[]>;
 
 export interface McpContext {
-  toolsOn: ToolSource;
-  /** Reports a side effect. */
-  tell(message: string): void;
+  listTools: ToolSource;
+  reportSideEffect(message: string): void;
 }
 
 /** An agent sets only these. Snapshots come from the server, and approvals from the author alone. */
@@ -33,43 +32,46 @@ type McpFields = z.infer<typeof McpFields>;
 export function mcpFieldsOf(action: McpAction): McpFields {
   const { serverId: server, toolName: tool, mode } = action;
   if (mode === 'fullNaturalLanguage') return { server, task: intentOf(action) };
-  return {
-    server,
-    tool,
-    ...(mode === 'detailed' ? { arguments: action.parameterValues } : { intent: intentOf(action) }),
-  };
+  if (mode === 'detailed') return { server, tool, arguments: action.parameterValues };
+  return { server, tool, intent: intentOf(action) };
 }
 
 function modeAskedFor({ tool, arguments: values, intent, task }: McpFields, current: McpMode): McpMode {
-  if ([values, intent, task].filter((field) => field !== undefined).length > 1 || (tool && task !== undefined)) {
+  const givenCount = [values, intent, task].filter((field) => field !== undefined).length;
+  if (givenCount > 1 || (tool && task !== undefined)) {
     throw new UserError('invalid', 'Give one of: tool with arguments, tool with intent, or task alone.');
   }
   if (task !== undefined) return 'fullNaturalLanguage';
   if (intent !== undefined) return 'naturalLanguageParam';
-  return values || (tool && current === 'fullNaturalLanguage') ? 'detailed' : current;
+  if (values) return 'detailed';
+  // In the mode where the agent picks the tool, naming a tool makes no sense.
+  if (tool && current === 'fullNaturalLanguage') return 'detailed';
+  return current;
 }
 
-/** Asks the server only when the step is pointed somewhere new, so that other changes work while it is down. */
-async function pointedAt(action: McpAction, fields: McpFields, { toolsOn, tell }: McpContext): Promise<McpAction> {
+/** Asks the server only when the step gets a new server or tool, so that other changes work while it is down. */
+async function withServerAndTool(action: McpAction, fields: McpFields, context: McpContext): Promise<McpAction> {
   const { server: serverId = action.serverId, tool: toolName = action.toolName } = fields;
-  const isFull = action.mode === 'fullNaturalLanguage';
-  const lacksTools = isFull && !action.fullNaturalLanguageConfig?.availableTools.length;
-  if (serverId === action.serverId && toolName === action.toolName && !(serverId && lacksTools)) return action;
+  const isNewServer = serverId !== action.serverId;
+  const agentPicksTool = action.mode === 'fullNaturalLanguage';
+  const needsToolList = agentPicksTool && serverId !== '' && !action.fullNaturalLanguageConfig?.availableTools.length;
+  if (!isNewServer && toolName === action.toolName && !needsToolList) return action;
   if (!serverId) throw new UserError('invalid', 'Give the server too. list_servers names them.');
-  const tools = await toolsOn(serverId);
-  const moved = patched(action, { serverId, ...(serverId !== action.serverId && { preApprovedTools: undefined }) });
-  if (isFull) return withAvailableTools(moved, tools);
+
+  const tools = await context.listTools(serverId);
+  const onServer = isNewServer ? patched(action, { serverId, preApprovedTools: undefined }) : action;
+  if (agentPicksTool) return withAvailableTools(onServer, tools);
+
   const tool = tools.find(({ name }) => name === toolName);
-  if (tool) {
-    const { action: pointed, dropped } = moveToTool(moved, tool);
-    if (!fields.arguments) for (const one of dropped) tell(`Removed the argument ${droppedInWords(one)}`);
-    return pointed;
+  if (!tool) {
+    const names = tools.map(({ name }) => name);
+    throw notFoundError(`tool on "${serverId}" called`, toolName ?? '', names);
   }
-  throw notAmong(
-    `tool on "${serverId}" called`,
-    toolName ?? '',
-    tools.map(({ name }) => name),
-  );
+  const { action: withTool, dropped } = moveToTool(onServer, tool);
+  if (!fields.arguments) {
+    for (const argument of dropped) context.reportSideEffect(`Removed the argument ${droppedInWords(argument)}`);
+  }
+  return withTool;
 }
 
 /** A patch for an MCP step's data. */
@@ -86,20 +88,21 @@ export async function mcpPatch(
   const fields = parsed.data;
   const timestamp = new Date().toISOString();
   const switched = switchMode(data, modeAskedFor(fields, data.mode), timestamp);
-  const action = await pointedAt(switched, fields, context);
+  const action = await withServerAndTool(switched, fields, context);
   const { label, arguments: values, intent, task } = fields;
-  return {
-    ...Object.fromEntries(Object.keys(data).map((key) => [key, undefined])),
-    ...action,
-    // The snapshot is fresh. Whether the values fit it is checked on export.
-    ...(action !== switched && { validationStatus: 'valid' }),
-    ...(label !== undefined && { label: label ?? undefined }),
-    ...(values && { parameterValues: values }),
-    ...(intent !== undefined && { naturalLanguageParamConfig: { description: intent, timestamp } }),
-    ...(task !== undefined && {
-      fullNaturalLanguageConfig: { ...action.fullNaturalLanguageConfig, taskDescription: task, timestamp },
-    }),
-    // New arguments are not what the author approved.
-    ...((values || intent !== undefined || task !== undefined) && { preApprovedTools: undefined }),
-  };
+
+  // Every old field starts as undefined, so that those of another mode are removed.
+  const cleared = Object.fromEntries(Object.keys(data).map((key) => [key, undefined]));
+  const patch: Record<string, unknown> = { ...cleared, ...action };
+  // The snapshot is fresh. Whether the values fit it is checked on export.
+  if (action !== switched) patch.validationStatus = 'valid';
+  if (label !== undefined) patch.label = label ?? undefined;
+  if (values) patch.parameterValues = values;
+  if (intent !== undefined) patch.naturalLanguageParamConfig = { description: intent, timestamp };
+  if (task !== undefined) {
+    patch.fullNaturalLanguageConfig = { ...action.fullNaturalLanguageConfig, taskDescription: task, timestamp };
+  }
+  // New arguments are not what the author approved.
+  if (values || intent !== undefined || task !== undefined) patch.preApprovedTools = undefined;
+  return patch;
 }

@@ -4,7 +4,7 @@ import { injectPolicy } from '../operations/inject.ts';
 import { addedStepsInWords } from '../policy/add-phase.ts';
 import { isDropped } from '../policy/review.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
-import { problemsView, reply, writes } from './views.ts';
+import { problemsView, reply, writeHints } from './views.ts';
 
 export function registerPolicyTool(server: McpServer, root: string): void {
   server.registerTool(
@@ -20,7 +20,7 @@ export function registerPolicyTool(server: McpServer, root: string): void {
         place: z.record(z.string(), z.string()).optional().describe('For a phase that is missing: the step to use'),
         addPhases: z.boolean().optional().describe('Adds missing phases as new steps'),
       },
-      annotations: writes({ destructiveHint: false, idempotentHint: true }),
+      annotations: writeHints({ destructiveHint: false, idempotentHint: true }),
     },
     async ({ file, task, revision, skipOptional, place, addPhases }) => {
       const stored = revision === undefined ? openListed(root, file) : openForChange(root, file, revision);
@@ -35,10 +35,11 @@ export function registerPolicyTool(server: McpServer, root: string): void {
         .map(({ phase, steps }) => ({ phase, possibleSteps: steps.map(({ name }) => name) }));
       const applied = revision !== undefined && workflow !== stored.workflow;
       const sideEffects = applied ? addedStepsInWords(stored.workflow, workflow) : [];
+      const saved = await saveChange(root, stored, applied ? workflow : stored.workflow);
       return reply({
-        ...(await saveChange(root, stored, applied ? workflow : stored.workflow)),
+        ...saved,
         applied,
-        ...(sideEffects.length > 0 && { sideEffects }),
+        sideEffects: sideEffects.length > 0 ? sideEffects : undefined,
         analysis: review.analysis,
         hooks,
         missingPhases,

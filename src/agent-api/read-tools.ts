@@ -7,14 +7,14 @@ import { listWorkflows } from '../project/workflows/list.ts';
 import { flowIdNamed } from './lookup.ts';
 import { describeKinds } from './step-fields.ts';
 import { FileArgument, openListed } from './stored.ts';
-import { problemsView, READS, reply, settingsView, stepsView } from './views.ts';
+import { problemsView, READ_ONLY, reply, settingsView, stepsView } from './views.ts';
 
 const MAX_LISTED = 20;
 const SAMPLE_SCENARIO =
   'scenarios: [{name: x, inputs: {}, steps: {STEP: [{failed: true}, {output: ok, branch: Yes}]}, expect: {status: completed, path: [STEP]}}]';
 
 export function registerReadTools(server: McpServer, root: string): void {
-  server.registerTool('list_workflows', { description: "Lists the project's workflows.", annotations: READS }, () =>
+  server.registerTool('list_workflows', { description: "Lists the project's workflows.", annotations: READ_ONLY }, () =>
     reply(
       listWorkflows(root).map(({ file, name, outline, failure }) => ({
         file,
@@ -36,18 +36,19 @@ export function registerReadTools(server: McpServer, root: string): void {
         flow: z.string().optional().describe("A sub-flow's name. Default: the main flow"),
         offset: z.number().int().min(0).optional().describe('The nextOffset of the page before'),
       },
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     ({ file: wanted, flow, offset = 0 }) => {
       const { file, revision, workflow } = openListed(root, wanted);
       const steps = stepsView(workflow, flowIdNamed(workflow, flow), offset);
-      return reply({ file, revision, ...(offset === 0 && settingsView(workflow)), ...steps });
+      const settings = offset === 0 ? settingsView(workflow) : {};
+      return reply({ file, revision, ...settings, ...steps });
     },
   );
 
   server.registerTool(
     'describe_step_kinds',
-    { description: 'Lists the kinds of step and the data fields of each.', annotations: READS },
+    { description: 'Lists the kinds of step and the data fields of each.', annotations: READ_ONLY },
     () => reply(describeKinds()),
   );
 
@@ -56,7 +57,7 @@ export function registerReadTools(server: McpServer, root: string): void {
     {
       description: "Lists a workflow's problems. Errors block its export; warnings do not.",
       inputSchema: { file: FileArgument },
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     async ({ file: wanted }) => {
       const { file, revision, workflow } = openListed(root, wanted);
@@ -69,7 +70,7 @@ export function registerReadTools(server: McpServer, root: string): void {
     'run_scenarios',
     {
       description:
-        "Runs a workflow's scenarios on the engine, with no model, server or side effect. Call it after an edit. Gives those that fail, and what none takes.",
+        "Runs a workflow's scenarios on the engine, with no model, server or side effect. Call it after an edit. Returns the failures, and the paths that no scenario takes.",
       inputSchema: {
         file: FileArgument,
         yaml: z
@@ -77,7 +78,7 @@ export function registerReadTools(server: McpServer, root: string): void {
           .optional()
           .describe(`Scenarios to run in place of the saved ones, such as: ${SAMPLE_SCENARIO}`),
       },
-      annotations: READS,
+      annotations: READ_ONLY,
     },
     async ({ file: wanted, yaml }) => {
       const { file, revision, workflow } = openListed(root, wanted);

@@ -10,10 +10,10 @@ import { registerWriteTools } from './write-tools.ts';
 
 const instructions =
   "Edits this project's Runsheet workflows: graphs of steps that export as skills. Use these tools rather than editing " +
-  '.runsheet/workflows/*.json by hand. Read a workflow, then send one batch of edits with its revision. Steps go by name, ' +
-  'and are placed on the canvas for you. Only the user can trust a server or a hook, or pre-approve a tool.';
+  '.runsheet/workflows/*.json by hand. Read a workflow, then send one batch of edits with its revision. Refer to steps by name; ' +
+  'they are placed on the canvas for you. Only the user can trust a server or a hook, or pre-approve a tool.';
 
-/** Serves Runsheet's tools on stdio until the client hangs up. */
+/** Serves Runsheet's tools on stdio until the client disconnects. */
 export function serveAgentApi(root: string): Promise<void> {
   return withHub(root, async (hub) => {
     const server = new McpServer({ name: 'runsheet', title: 'Runsheet', version }, { instructions });

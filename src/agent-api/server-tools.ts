@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { type McpHub, notAvailable } from '../mcp/hub.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
-import { notAmong } from './lookup.ts';
-import { READS, reply, toolView } from './views.ts';
+import { notFoundError } from './lookup.ts';
+import { READ_ONLY, reply, toolView } from './views.ts';
 
 // Longer than the editor's wait: an agent cannot watch a slow server come up.
 const WAIT_SECONDS = 20;
@@ -21,12 +21,12 @@ export async function trustedTools(hub: McpHub, name: string): Promise<ToolSnaps
 export function registerServerTools(server: McpServer, hub: McpHub): void {
   server.registerTool(
     'list_servers',
-    { description: "Names the user's MCP servers. Steps can use the trusted ones.", annotations: READS },
+    { description: "Names the user's MCP servers. Steps can use the trusted ones.", annotations: READ_ONLY },
     () => {
       const { servers } = hub.list();
-      const namesOf = (trusted: boolean): string[] =>
-        servers.filter(({ status }) => (status !== 'untrusted') === trusted).map(({ name }) => name);
-      return reply({ trusted: namesOf(true), awaitingTheUsersTrust: namesOf(false) });
+      const trusted = servers.filter(({ status }) => status !== 'untrusted').map(({ name }) => name);
+      const untrusted = servers.filter(({ status }) => status === 'untrusted').map(({ name }) => name);
+      return reply({ trusted, awaitingTheUsersTrust: untrusted });
     },
   );
 
@@ -39,18 +39,15 @@ export function registerServerTools(server: McpServer, hub: McpHub): void {
         server: z.string(),
         tool: z.string().optional().describe('Gives this one, with its whole schema'),
       },
-      annotations: { ...READS, openWorldHint: true },
+      annotations: { ...READ_ONLY, openWorldHint: true },
     },
     async ({ server: name, tool: wanted }) => {
       const tools = await trustedTools(hub, name);
       if (wanted === undefined) return reply(tools.map((tool) => toolView(tool, false)));
       const tool = tools.find((candidate) => candidate.name === wanted);
       if (tool) return reply(toolView(tool, true));
-      throw notAmong(
-        'tool',
-        wanted,
-        tools.map((candidate) => candidate.name),
-      );
+      const names = tools.map((candidate) => candidate.name);
+      throw notFoundError('tool', wanted, names);
     },
   );
 }

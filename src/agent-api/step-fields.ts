@@ -4,11 +4,11 @@ import { KIND_NAMES, KINDS, type KindName } from '../workflow/kinds/index.ts';
 import { newId } from '../workflow/names.ts';
 import type { KnownNode } from '../workflow/node.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
-import { isRecord, patched } from '../workflow/values.ts';
-import { notAmong } from './lookup.ts';
+import { isRecord, listOf, patched, recordOf } from '../workflow/values.ts';
+import { notFoundError } from './lookup.ts';
 
-/** Kept by Runsheet itself, or left from older files. */
-const BOOKKEEPING = [
+/** An agent neither sees nor sets these fields: Runsheet maintains them, or they come from older files. */
+const INTERNAL_FIELDS = [
   'validationStatus',
   'subAgentFlowId',
   'variables',
@@ -21,19 +21,22 @@ const MCP_FIELDS =
   'label, server, and one of: tool + arguments {…} (exact); tool + intent (the agent derives the arguments); task (the agent also picks the tool)';
 
 function fieldsOf(kind: KindName): [string, unknown][] {
-  return Object.entries(KINDS[kind].schema.properties).filter(([name]) => !BOOKKEEPING.includes(name));
+  return Object.entries(KINDS[kind].schema.properties).filter(([name]) => !INTERNAL_FIELDS.includes(name));
 }
 
+/** Describes fields in short, such as `label, parallel: boolean`. Ids are left out, because Runsheet makes them. */
 function signature(fields: [string, unknown][]): string {
-  const parts = fields.map(([name, schema]) => {
-    if (!isRecord(schema) || name === 'id') return undefined;
-    if (Array.isArray(schema.enum)) return `${name}: ${schema.enum.join('|')}`;
-    const members = isRecord(schema.items) && schema.items.properties;
-    if (isRecord(members)) return `${name}: [{${signature(Object.entries(members))}}]`;
-    if (isRecord(schema.properties)) return `${name}: {${signature(Object.entries(schema.properties))}}`;
-    return schema.type === 'string' || schema.anyOf ? name : `${name}: ${schema.type}`;
-  });
-  return parts.filter(Boolean).join(', ');
+  const described = fields.filter(([name]) => name !== 'id');
+  return described.map(([name, schema]) => fieldSignature(name, recordOf(schema))).join(', ');
+}
+
+function fieldSignature(name: string, schema: Record<string, unknown>): string {
+  if (Array.isArray(schema.enum)) return `${name}: ${schema.enum.join('|')}`;
+  const itemFields = recordOf(schema.items).properties;
+  if (isRecord(itemFields)) return `${name}: [{${signature(Object.entries(itemFields))}}]`;
+  if (isRecord(schema.properties)) return `${name}: {${signature(Object.entries(schema.properties))}}`;
+  if (schema.type === 'string' || schema.anyOf) return name;
+  return `${name}: ${schema.type}`;
 }
 
 /** Made from the kinds' schemas, so that it cannot fall behind them. */
@@ -59,8 +62,10 @@ export function describeKinds(): string {
 
 /** An item without an id takes that of the old item with its label, and so keeps its wire. */
 function withIds(items: unknown[], before: unknown, field: string): unknown[] {
-  const given = new Set(items.map((item) => isRecord(item) && item.id));
-  const unclaimed = (Array.isArray(before) ? before : []).filter(isRecord).filter(({ id }) => !given.has(id));
+  const givenIds = new Set(items.map((item) => recordOf(item).id));
+  const unclaimed = listOf(before)
+    .filter(isRecord)
+    .filter(({ id }) => !givenIds.has(id));
   return items.map((item) => {
     if (!isRecord(item)) return item;
     const match = item.id === undefined ? unclaimed.findIndex(({ label }) => label === item.label) : -1;
@@ -69,20 +74,24 @@ function withIds(items: unknown[], before: unknown, field: string): unknown[] {
       throw new UserError('invalid', `A rule decides "${old.label}", so no condition counts. Give rule: null with it.`);
     }
     const blank = field === 'branches' ? { id: newId('branch'), label: '', condition: '' } : { id: newId('option') };
-    return patched<Record<string, unknown>>(old ?? blank, { ...item, ...(item.rule === null && { rule: undefined }) });
+    const patch = item.rule === null ? { ...item, rule: undefined } : item;
+    return patched<Record<string, unknown>>(old ?? blank, patch);
   });
 }
 
-/** An agent's fields as a patch for the step's data. Refuses what the kind lacks or the format forbids. */
+/** Turns an agent's fields into a patch for the step's data. Throws for an unknown field or an invalid value. */
 export function dataPatch(node: KnownNode, given: Record<string, unknown>): Record<string, unknown> {
   const current: Record<string, unknown> = node.data;
   const known = fieldsOf(node.type).map(([name]) => name);
   const entries = Object.entries(given).map(([field, value]): [string, unknown] => {
-    if (!known.includes(field)) throw notAmong(`${node.type} field`, field, known);
+    if (!known.includes(field)) throw notFoundError(`${node.type} field`, field, known);
     const isPortList = Array.isArray(value) && (field === 'branches' || field === 'options');
-    return [field, isPortList ? withIds(value, current[field], field) : (value ?? undefined)];
+    if (isPortList) return [field, withIds(value, current[field], field)];
+    // An agent removes a field with null, and a patch does so with undefined.
+    return [field, value ?? undefined];
   });
   const patch = Object.fromEntries(entries);
+  // The validator takes only whole workflows, so the step is checked inside an empty one.
   const nodes = [{ ...node, data: patched(current, patch) }];
   try {
     assertWorkflow({ schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', nodes, connections: [] });

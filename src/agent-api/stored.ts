@@ -6,7 +6,7 @@ import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts'
 import { stemOf } from '../storage/names.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { notAmong } from './lookup.ts';
+import { notFoundError } from './lookup.ts';
 import { problemsView } from './views.ts';
 
 export const FileArgument = z.string().describe('A file from list_workflows, or its name without folder and .json');
@@ -16,7 +16,7 @@ export const RevisionArgument = z.string().describe('From the read or the change
 export function openListed(root: string, wanted: string): StoredWorkflow {
   const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => filesIn(root, folder));
   const file = files.find((listed) => listed === wanted) ?? files.find((listed) => stemOf(listed) === wanted);
-  if (!file) throw notAmong('workflow in this project called', wanted, files.map(stemOf));
+  if (!file) throw notFoundError('workflow in this project called', wanted, files.map(stemOf));
   return openWorkflow(root, file);
 }
 

@@ -4,25 +4,30 @@ import { parseJson } from '../workflow/mcp/arguments/values.ts';
 import { roundingIn, tooLong } from '../workflow/numbers.ts';
 import { recordOf } from '../workflow/values.ts';
 
-/** Stdio that refuses a call with a number that parsing would round. Afterwards, nothing could tell. */
+/** A stdio transport that refuses a tool call with a number that JSON parsing would round unnoticed. */
 export function exactTransport(): StdioServerTransport {
-  function passes(line: string): boolean {
+  /** Answers such a call with an error, and returns true if it did. */
+  function refuseIfRounded(line: string): boolean {
     const numeral = roundingIn(line);
-    const { id, method } = recordOf(numeral && parseJson(line, undefined));
-    if (!numeral || method !== 'tools/call' || (typeof id !== 'number' && typeof id !== 'string')) return true;
+    if (!numeral) return false;
+    const { id, method } = recordOf(parseJson(line, undefined));
+    const hasId = typeof id === 'number' || typeof id === 'string';
+    if (method !== 'tools/call' || !hasId) return false;
     const text = `${tooLong(numeral)} Give it in quotes. Nothing was changed.`;
     void transport.send({ jsonrpc: '2.0', id, result: { isError: true, content: [{ type: 'text', text }] } });
-    return false;
+    return true;
   }
 
-  let rest = '';
+  let partialLine = '';
   const checked = new Transform({
     decodeStrings: false,
     transform(chunk: string, _encoding, done) {
       const [first = '', ...others] = chunk.split('\n');
-      const lines = [rest + first, ...others];
-      rest = lines.pop() ?? '';
-      for (const line of lines.filter(passes)) this.push(`${line}\n`);
+      const lines = [partialLine + first, ...others];
+      partialLine = lines.pop() ?? '';
+      for (const line of lines) {
+        if (!refuseIfRounded(line)) this.push(`${line}\n`);
+      }
       done();
     },
   });

@@ -103,14 +103,16 @@ const unlessSuspicious = (text: string): string =>
 
 export function toolView(tool: ToolSnapshot, inFull: boolean): object {
   const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);
-  const head = { name, readOnly: isReadOnly(tool), description: excerpt(description, inFull ? 1000 : 120) };
-  if (inFull) return { ...head, inputSchema };
-  return { ...head, parameters: unlessSuspicious(parameterSignature(inputSchema)) };
+  const summary = { name, readOnly: isReadOnly(tool), description: excerpt(description, inFull ? 1000 : 120) };
+  if (inFull) return { ...summary, inputSchema };
+  return { ...summary, parameters: unlessSuspicious(parameterSignature(inputSchema)) };
 }
 
-export const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
+export const READ_ONLY: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 
-export function writes(hints: Pick<Required<ToolAnnotations>, 'destructiveHint' | 'idempotentHint'>): ToolAnnotations {
+export function writeHints(
+  hints: Pick<Required<ToolAnnotations>, 'destructiveHint' | 'idempotentHint'>,
+): ToolAnnotations {
   return { readOnlyHint: false, openWorldHint: false, ...hints };
 }
 

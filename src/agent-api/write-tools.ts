@@ -10,7 +10,7 @@ import { applyEdits } from './apply-edits.ts';
 import { EditSchema } from './edit-schema.ts';
 import { trustedTools } from './server-tools.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
-import { problemsView, reply, writes } from './views.ts';
+import { problemsView, reply, writeHints } from './views.ts';
 
 const MAX_EDITS = 200;
 
@@ -24,7 +24,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
         description: z.string().optional(),
         copyOf: FileArgument.optional(),
       },
-      annotations: writes({ destructiveHint: false, idempotentHint: false }),
+      annotations: writeHints({ destructiveHint: false, idempotentHint: false }),
     },
     async ({ name, description, copyOf }) => {
       const original = copyOf === undefined ? undefined : openListed(root, copyOf);
@@ -37,15 +37,16 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     'edit_workflow',
     {
       description:
-        'Applies edits in order, all or none. An open editor shows them at once. Returns the new revision, the problems left to fix, and any sideEffects: tell the user of those.',
+        'Applies edits in order, all or none. An open editor shows them at once. Returns the new revision, the problems left to fix, and any sideEffects: report those to the user.',
       inputSchema: { file: FileArgument, revision: RevisionArgument, edits: z.array(EditSchema).min(1).max(MAX_EDITS) },
-      annotations: writes({ destructiveHint: true, idempotentHint: true }),
+      annotations: writeHints({ destructiveHint: true, idempotentHint: true }),
     },
     async ({ file, revision, edits }) => {
       const stored = openForChange(root, file, revision);
       const { workflow, sideEffects } = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
       sideEffects.push(...lostTrust(root, stored.file, stored.workflow, workflow));
-      return reply({ ...(await saveChange(root, stored, workflow)), ...(sideEffects.length > 0 && { sideEffects }) });
+      const saved = await saveChange(root, stored, workflow);
+      return reply({ ...saved, sideEffects: sideEffects.length > 0 ? sideEffects : undefined });
     },
   );
 
@@ -61,7 +62,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
           .optional()
           .describe('Default: the form that it was opened from, or else claude-skill'),
       },
-      annotations: writes({ destructiveHint: true, idempotentHint: true }),
+      annotations: writeHints({ destructiveHint: true, idempotentHint: true }),
     },
     async ({ file: wanted, target }) => {
       const { file, workflow } = openListed(root, wanted);

@@ -2,22 +2,29 @@ import type { Change } from '../changes/compare.ts';
 import type { Words } from '../changes/details.ts';
 import type { Workflow } from '../workflow/document.ts';
 
-/** A line break in a text must not pass for a line of the report. */
+/** A line break in a user's text must not look like a new line of the report. */
 const oneLine = (text: string): string => text.replace(/\r?\n/g, '↵');
 
-function marked(words: Words[]): string {
-  return words.map(({ text, change }) => (change === 'added' ? `{+${text}+}` : change ? `[-${text}-]` : text)).join('');
+/** Marks added and removed words as `git diff --word-diff` does. */
+function withDiffMarks({ text, change }: Words): string {
+  if (!change) return text;
+  return change === 'added' ? `{+${text}+}` : `[-${text}-]`;
 }
 
-export function linesOfChange(
-  { change, subject, name, sensitive, details, flowId }: Change,
-  { subAgentFlows }: Workflow,
-): string {
-  const flow = subject === 'step' && subAgentFlows?.find(({ id }) => id === flowId);
-  const head = `${sensitive ? '! ' : '  '}${change} ${subject}${subject === 'settings' ? '' : ` ${name}`}${flow ? ` in ${flow.name}` : ''}`;
-  const body = details.map(
-    ({ field, words }) =>
-      `      ${field}: ${change === 'added' ? words.map(({ text }) => text).join('') : marked(words)}`,
-  );
-  return [head, ...body].map(oneLine).join('\n');
+function headingOf({ change, subject, name, sensitive, flowId }: Change, workflow: Workflow): string {
+  const words: string[] = [sensitive ? '!' : ' ', change, subject];
+  if (subject !== 'settings') words.push(name);
+  const subFlow = workflow.subAgentFlows?.find(({ id }) => id === flowId);
+  if (subject === 'step' && subFlow) words.push(`in ${subFlow.name}`);
+  return words.join(' ');
+}
+
+export function linesOfChange(change: Change, workflow: Workflow): string {
+  // All the text of a new item is added, so marks would only be noise.
+  const isNew = change.change === 'added';
+  const details = change.details.map(({ field, words }) => {
+    const text = words.map((part) => (isNew ? part.text : withDiffMarks(part))).join('');
+    return `      ${field}: ${text}`;
+  });
+  return [headingOf(change, workflow), ...details].map(oneLine).join('\n');
 }

@@ -36,7 +36,8 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   const words = flags.flatMap((flag) => flag.split('='));
   const option = (name: string): string | undefined =>
     words.includes(name) ? words[words.indexOf(name) + 1] : undefined;
-  const [protocol, name] = [option('--protocol'), option('--workflow')];
+  const protocol = option('--protocol');
+  const name = option('--workflow');
   if (!protocol || !(name || words.includes('--plugin'))) throw new Error(`An option is missing. ${USAGE}`);
   if (protocol !== '1') throw new Error(`This export needs protocol ${protocol}. Update Runsheet, or export it again.`);
   const event = readEvent();
@@ -48,12 +49,16 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   // An export of format 1.3.0 lacks this flag, and has no hook after a report that could take a relayed one.
   const relays = words.includes('--json');
   const answers = await answerEvent(eventName, event, { name, relays });
-  const hasWords = ({ approves, ...words }: Answer): boolean => Object.values(words).some(Boolean);
-  if (answers.some(hasWords)) (await import('./commands/hook.ts')).printAnswers(eventName, answers);
-  else if (answers.some(({ approves }) => approves)) writeSync(1, `${JSON.stringify(APPROVAL)}\n`);
+  const hasMessage = ({ approves, ...messages }: Answer): boolean => Object.values(messages).some(Boolean);
+  if (answers.some(hasMessage)) {
+    const { printAnswers } = await import('./commands/hook.ts');
+    printAnswers(eventName, answers);
+  } else if (answers.some(({ approves }) => approves)) {
+    writeSync(1, `${JSON.stringify(APPROVAL)}\n`);
+  }
 }
 
-/** Always exits 0. A fault of our own, bad usage included, is a message for the user and refuses nothing. */
+/** Always exits 0. Our own errors, including bad usage, become a message for the user and never block the agent. */
 export async function runClaudeHook(args: string[]): Promise<void> {
   try {
     await handle(args);

@@ -9,7 +9,7 @@ export function timeoutOption(description: string): Option {
   });
 }
 
-/** An empty path is usually a shell variable that is not set, so it must not stand for the current folder. */
+/** An empty path is usually a shell variable that is not set, so it must not mean the current folder. */
 export function parsePath(text: string): string {
   if (text === '') throw new InvalidArgumentError('Give a path, or leave the option out.');
   return text;

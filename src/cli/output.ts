@@ -9,7 +9,7 @@ export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (hidden) => `\\u{${hidden.charCodeAt(0).toString(16)}}`);
 }
 
-/** Prints a failure and gives its exit code. One that is a bug of ours is thrown on, with its stack. */
+/** Prints a failure and returns its exit code. An unexpected error is thrown again, so that its stack is shown. */
 export function reportFailure(error: unknown): number {
   if (error instanceof UserError) {
     console.error(printable(error.message));
@@ -33,10 +33,10 @@ export function problemLine(file: string, { severity, code, message }: Problem):
   return printable(`${file}: ${severity} ${code}: ${message}`);
 }
 
-/** After these, a workflow may not mean what its author did. */
+/** After one of these repairs, a workflow may not mean what its author intended. */
 const DOUBTFUL = /^(?:\w+_GUESSED|NUMBER_ROUNDED|KEY_REPEATED|VALUE_SET_ASIDE|SWITCH_ADDED|NODE_ID_CHANGED)$/;
 
-/** Converting an older file is routine, so only its guesses are told. In a current one any repair means damage. */
+/** Converting an older file is routine, so only its guesses are reported. In a current file, any repair means damage. */
 export function reportRepairs(file: string, { repairs, migrated }: ReadResult): void {
   for (const { code, message } of repairs) {
     if (!migrated || DOUBTFUL.test(code)) console.error(printable(`${file}: repaired: ${message}`));
@@ -45,13 +45,13 @@ export function reportRepairs(file: string, { repairs, migrated }: ReadResult): 
 
 const PROGRESS_MS = 1000;
 
-/** Gives each file in turn, and tells a terminal once a second how far the work is. Whole lines mix well with results. */
+/** Yields each file, and shows progress in a terminal once a second. It prints whole lines, which mix well with results. */
 export function* withProgress(files: string[]): Generator<string> {
-  let toldAt = Date.now();
+  let shownAt = Date.now();
   for (const [done, file] of files.entries()) {
-    if (process.stderr.isTTY && Date.now() - toldAt >= PROGRESS_MS) {
+    if (process.stderr.isTTY && Date.now() - shownAt >= PROGRESS_MS) {
       console.error(`${done} of ${files.length} files done…`);
-      toldAt = Date.now();
+      shownAt = Date.now();
     }
     yield file;
   }

@@ -30,16 +30,16 @@ export async function runProgram(args: string[]): Promise<void> {
   }
 }
 
-/** A reader such as `head` may close its pipe early, and the work goes on. Any other lost result is a failure. */
+/** A reader such as `head` may close its pipe early, and the work continues. Any other write error is a failure. */
 function watchOutput(): void {
-  let loss: Error | undefined;
+  let writeError: Error | undefined;
   process.stderr.on('error', () => undefined);
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') loss = error;
+    if (error.code !== 'EPIPE') writeError = error;
   });
   process.on('exit', () => {
-    if (!loss) return;
-    console.error(`The output is incomplete (${loss.message}). Free some space, or send it elsewhere.`);
+    if (!writeError) return;
+    console.error(`The output is incomplete (${writeError.message}). Free some space, or send it elsewhere.`);
     process.exitCode ||= EXIT.failed;
   });
 }

@@ -1,8 +1,8 @@
+import { splitAtFrontmatter } from '../workflow/frontmatter.ts';
 import { fencedWorkflow, STARTS_AS_JSON } from './json.ts';
 import { isNexusYaml } from './nexus/index.ts';
 import { foreignText, MARKDOWN } from './refusal.ts';
 
-const FRONTMATTER = /^\s*---[ \t]*\r?\n((?:.*\r?\n){0,1000}?)---[ \t]*$/m;
 const STRUCTURE = /^(?:#{1,6} |\d{1,3}[.)] |```mermaid)|\$ARGUMENTS/m;
 
 /** Whether a text is a skill or a command. It needs no parser, so that none loads for a workflow file. */
@@ -12,8 +12,8 @@ export function isMarkdown(text: string, fileName = ''): boolean {
   if (/(?:^|[\\/])(?:skill|\.claude[\\/]commands[\\/].+)\.md$/i.test(fileName)) return true;
   const isNamed = /\.(?:md|markdown)$/i.test(fileName);
   if (STARTS_AS_JSON.test(text)) return isNamed && !text.includes('"nodes"');
-  const header = /^\s*---/.test(text) ? FRONTMATTER.exec(text.trimStart())?.[1] : undefined;
-  if (header && /^[\w-]+:/m.test(header)) return !isNexusYaml(header);
+  const { yaml } = splitAtFrontmatter(text);
+  if (/^[\w-]+:/m.test(yaml)) return !isNexusYaml(yaml);
   // An agent's answer that holds a workflow is that workflow.
   const fenced = fencedWorkflow(text);
   if (fenced !== undefined) return isNamed && !/"(?:type|connections|edges)"/.test(fenced);

@@ -16,14 +16,15 @@ type Routes = ReturnType<typeof allRoutes>;
 /** A method, and a path below `/api/`. */
 export type RouteName = keyof Routes;
 
-type Answer<Name extends RouteName> = Extract<
+/** The function that answers a route. */
+type Handler<Name extends RouteName> = Extract<
   Routes[Name] extends { answer: infer Given } ? Given : Routes[Name],
   (input: never) => unknown
 >;
 
 /** The query of a GET, or the body of a POST. */
-export type Input<Name extends RouteName> = Parameters<Answer<Name>>[0];
-export type Reply<Name extends RouteName> = Awaited<ReturnType<Answer<Name>>>;
+export type Input<Name extends RouteName> = Parameters<Handler<Name>>[0];
+export type Reply<Name extends RouteName> = Awaited<ReturnType<Handler<Name>>>;
 export type Line<Name extends RouteName> = Reply<Name> extends JsonLines<infer Sent> ? Sent : never;
 
 /** The body of every reply that is not a success. */

@@ -1,19 +1,22 @@
 import { type Static, type TObject, type TProperties, Type } from '@sinclair/typebox';
-import { Errors } from '@sinclair/typebox/errors';
+import { Ajv } from 'ajv';
 import type { Context } from 'hono';
 import { stream } from 'hono/streaming';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 
-/** What a change concerns. Its subject, where it has one, is a workflow's file or a server's name. */
+// The schemas are our own, so Ajv need not check them first. It compiles each one on its first use.
+const ajv = new Ajv({ meta: false, validateSchema: false, strictTypes: false });
+
+/** What kind of thing has changed. An event's subject, if it has one, is a workflow's file or a server's name. */
 export type Topic = 'workflows' | 'scenarios' | 'servers' | 'runs';
 
 /** What every group of routes is given. */
 export interface ServerContext {
   /** The project's folder, absolute. */
   root: string;
-  /** The file named on the command line, relative to `root`. It alone may be read from outside the project. */
+  /** The file named on the command line, relative to `root`. It is the only file that may lie outside the project. */
   launchFile?: string;
   /** Says only that something changed. The browser then asks for it, so a missed event costs nothing. */
   publish(topic: Topic, subject?: string): void;
@@ -39,7 +42,7 @@ export function withQuery<Name extends string, Reply>(
   return { read, answer };
 }
 
-/** A body's field `workflow`. It has a check of its own, whose messages name the step at fault. */
+/** The schema of a body's `workflow` field. `withBody` checks that field with `assertWorkflow`, whose messages name the step at fault. */
 export const workflow = Type.Unsafe<Workflow>(Type.Unknown());
 
 export function withBody<Fields extends TProperties, Reply>(
@@ -51,15 +54,18 @@ export function withBody<Fields extends TProperties, Reply>(
     const body = await c.req.json().catch(() => {
       throw new UserError('invalid', 'The request is not JSON. Send a JSON body.');
     });
-    const error = Errors(schema, body).First();
-    if (error) throw new UserError('invalid', `The request is wrong at "${error.path}": ${error.message}.`);
+    const validate = ajv.compile(schema);
+    validate(body);
+    const [error] = validate.errors ?? [];
+    if (error)
+      throw new UserError('invalid', `The request is wrong at "${error.instancePath || '/'}": ${error.message}.`);
     if ('workflow' in fields) assertWorkflow(body.workflow);
     return body;
   }
   return { read, answer };
 }
 
-/** A reply that is sent as it arises, one JSON value a line. The signal says that the caller has left. */
+/** A streamed reply with one JSON value on each line. The signal is aborted when the client disconnects. */
 export class JsonLines<Line> {
   constructor(readonly produce: (send: (line: Line) => Promise<unknown>, signal: AbortSignal) => Promise<void>) {}
 }
@@ -70,8 +76,8 @@ export async function respond(c: Context, route: AnyRoute): Promise<Response> {
   c.header('content-type', 'application/x-ndjson');
   c.header('cache-control', 'no-store');
   return stream(c, (body) => {
-    const left = new AbortController();
-    body.onAbort(() => left.abort());
-    return reply.produce((line) => body.writeln(JSON.stringify(line)), left.signal);
+    const disconnect = new AbortController();
+    body.onAbort(() => disconnect.abort());
+    return reply.produce((line) => body.writeln(JSON.stringify(line)), disconnect.signal);
   });
 }

@@ -32,7 +32,7 @@ function parseArguments(text: string): Record<string, unknown> {
     const value: unknown = JSON.parse(text);
     if (isRecord(value)) return value;
   } catch (error) {
-    throw new InvalidArgumentError(`It is not JSON (${messageOf(error)}). Mind your shell's quoting.`);
+    throw new InvalidArgumentError(`It is not JSON (${messageOf(error)}). Check your shell's quoting.`);
   }
   throw new InvalidArgumentError('Give a JSON object, such as {"path": "README.md"}.');
 }

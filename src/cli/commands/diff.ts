@@ -24,10 +24,8 @@ function diff(file: string, { from, json }: { from: string; json?: boolean }): v
     printJson({ file, from, isNew: !earlier, changes, moved });
     return;
   }
-  const lines = [
-    ...(earlier ? [] : [`The workflow is new since ${from}.`]),
-    ...changes.map((change) => linesOfChange(change, workflow)),
-    ...(moved > 0 ? [`${moved} ${moved === 1 ? 'step' : 'steps'} moved.`] : []),
-  ];
+  const lines = changes.map((change) => linesOfChange(change, workflow));
+  if (!earlier) lines.unshift(`The workflow is new since ${from}.`);
+  if (moved > 0) lines.push(`${moved} ${moved === 1 ? 'step' : 'steps'} moved.`);
   console.log(printable(lines.join('\n') || `No changes since ${from}.`));
 }

@@ -50,21 +50,21 @@ interface ExportFlags {
   force?: boolean;
 }
 
-/** One use of the command. */
+/** The flags, and what all the files of one command share. */
 interface Job extends ExportFlags {
   root: string;
   folders: ExportFolders;
 }
 
-const DONE = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
-const FOUND = { create: 'missing', update: 'out of date', remove: 'stale', keep: 'up to date' };
+const WRITE_LABELS = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
+const CHECK_LABELS = { create: 'missing', update: 'out of date', remove: 'stale', keep: 'up to date' };
 const MAX_DIFF_LINES = 200;
 
 export function register(program: Command): void {
   program
     .command('export')
     .description('Write workflows as markdown that an agent follows')
-    .argument('<files...>', 'workflow files, of any age')
+    .argument('<files...>', 'workflow files, in any format version')
     .addOption(
       new Option('--target <target>', 'what to export as (default: all that it was exported as, or a skill)').choices([
         ...EXPORT_TARGETS,
@@ -102,6 +102,7 @@ function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): Expor
   return user ? 'claude-user' : target;
 }
 
+/** `typedAs` is the path as the user typed it, for messages. */
 type Source = Pick<ExportRequest, 'workflow' | 'file'> & { typedAs: string };
 
 function load(root: string, typedAs: string): Source {
@@ -110,8 +111,8 @@ function load(root: string, typedAs: string): Source {
   return { workflow: read.workflow, file: typedPath(root, typedAs), typedAs };
 }
 
-/** Runs each task, also after one has failed. Gives the worst exit code. */
-async function worstOf<Item>(items: Iterable<Item>, task: (item: Item) => Promise<number>): Promise<number> {
+/** Runs the task for each item, even after one has failed. Returns the highest exit code. */
+async function runEach<Item>(items: Iterable<Item>, task: (item: Item) => Promise<number>): Promise<number> {
   let worst: number = EXIT.done;
   for (const item of items) {
     worst = Math.max(worst, await task(item).catch(reportFailure));
@@ -129,23 +130,26 @@ async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
     return;
   }
   const donePlugins = new Set<string | undefined>();
-  process.exitCode = await worstOf(withProgress(files), async (file) => {
+  process.exitCode = await runEach(withProgress(files), async (file) => {
     const source = load(root, file);
     const reported = new Set<string>();
-    return worstOf(destinationsFor(source, job), async (destination) => {
+    return runEach(destinationsFor(source, job), async (destination) => {
       if (destination.target === 'claude-plugin' && !job.stdout) {
         if (donePlugins.has(destination.out)) return EXIT.done;
         donePlugins.add(destination.out);
-        return exportPlugin(await membersWith(source, destination, root), destination, job);
+        return exportPlugin(await pluginMembers(source, destination, root), destination, job);
       }
       const compiled = await compile(source, destination, job, reported);
       if (!job.stdout) return writeOrCheck([compiled], job);
-      const [entry] = compiled.files;
-      if (entry?.bytes && !process.stdout.isTTY) process.stdout.write(entry.bytes);
-      else printFileText(entry?.text ?? '');
+      printEntryFile(compiled);
       return EXIT.done;
     });
   });
+}
+
+function printEntryFile({ files: [entry] }: CompiledExport): void {
+  if (entry?.bytes && !process.stdout.isTTY) process.stdout.write(entry.bytes);
+  else printFileText(entry?.text ?? '');
 }
 
 function destinationsFor(source: Source, { target, out, pluginName, stdout, folders }: Job): Destination[] {
@@ -154,7 +158,8 @@ function destinationsFor(source: Source, { target, out, pluginName, stdout, fold
   return known.length > 0 ? known : [{ target: defaultTargetOf(source.workflow), out }];
 }
 
-async function membersWith({ file, typedAs }: Source, { out }: Destination, root: string): Promise<string[]> {
+/** The files of all the workflows in the plugin that holds this one. */
+async function pluginMembers({ file, typedAs }: Source, { out }: Destination, root: string): Promise<string[]> {
   const { otherMembers } = await import('../../operations/plugin.ts');
   const others = otherMembers(root, out ?? root, file);
   return [typedAs, ...others.map((member) => relative('.', resolve(root, member.file)))];
@@ -164,7 +169,7 @@ async function membersWith({ file, typedAs }: Source, { out }: Destination, root
 async function exportPlugin(files: string[], destination: Destination, job: Job): Promise<number> {
   const distinct = new Map(files.map((file) => [resolve(file), file]));
   const members: CompiledExport[] = [];
-  const worst = await worstOf(withProgress([...distinct.values()]), async (file) => {
+  const worst = await runEach(withProgress([...distinct.values()]), async (file) => {
     members.push(await compile(load(job.root, file), destination, job));
     return EXIT.done;
   });
@@ -198,7 +203,7 @@ function diffLines({ path, action, diff }: FileChange): string[] {
   return [...header, ...diff.replace(/\n$/, '').split('\n')];
 }
 
-/** Conflicts first, as they hold what could be lost. A file that only comes or goes is named on stdout. */
+/** Conflicts come first, because they show what could be lost. Other new or removed files get no diff. */
 function showDiffs(changes: FileChange[]): void {
   const conflicts = changes.filter(({ conflict }) => conflict);
   const updates = changes.filter(({ action, conflict }) => action === 'update' && !conflict);
@@ -219,9 +224,12 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
-async function consents(changes: FileChange[], { force }: Job): Promise<boolean> {
+/** Shows the changes. Conflicts are overwritten only with `--force`, or if the user agrees in a terminal. */
+async function decideOnConflicts(changes: FileChange[], { force }: Job): Promise<'force' | 'write'> {
   showDiffs(changes);
-  return force || confirmsOverwriting(changes.filter(({ conflict }) => conflict));
+  if (force) return 'force';
+  const conflicts = changes.filter(({ conflict }) => conflict);
+  return (await confirmsOverwriting(conflicts)) ? 'force' : 'write';
 }
 
 /** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
@@ -230,16 +238,15 @@ async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
   const [{ file, target, pluginName, out = root }] = unit;
   const plan = check
     ? await checkExport(root, ...unit)
-    : await writeExport(root, await joinUnit(root, unit), async ({ changes }) =>
-        (await consents(changes, job)) ? 'force' : 'write',
-      );
+    : await writeExport(root, await joinUnit(root, unit), ({ changes }) => decideOnConflicts(changes, job));
   if (check) showDiffs(plan.changes);
   function shown(path: string): string {
     if (target === 'claude-user') return resolve(out, path);
     // Paths start at the folder that the user named, or else at the project.
     return projectPath(job.out ?? root, resolve(out, path));
   }
-  for (const { path, action } of plan.changes) console.log(`${(check ? FOUND : DONE)[action]} ${shown(path)}`);
+  const labels = check ? CHECK_LABELS : WRITE_LABELS;
+  for (const { path, action } of plan.changes) console.log(`${labels[action]} ${shown(path)}`);
   if (!check || isCurrent(plan)) return EXIT.done;
   const edited = plan.changes.filter(({ conflict }) => conflict === EDITED_BY_HAND).map(({ path }) => shown(path));
   const remedy =

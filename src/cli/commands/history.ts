@@ -28,13 +28,15 @@ async function history(id: string | undefined, { json }: { json?: boolean }): Pr
   if (json) return printJson(runs);
   if (runs.length === 0)
     return console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
-  const shorten = (text: string): string => (id === undefined ? excerpt(text, 160) : text.replaceAll('\n', '\n      '));
-  const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, shorten, id !== undefined).join('\n'));
+  const inFull = id !== undefined;
+  const shorten: Shorten = inFull ? (text) => text.replaceAll('\n', '\n      ') : (text) => excerpt(text, 160);
+  const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, shorten, inFull).join('\n'));
   console.log(printable(texts.join('\n\n')));
   if (runs.length > LISTED_RUNS)
     console.error(`\n${runs.length - LISTED_RUNS} older runs are not shown. --json has all.`);
 }
 
+/** Fits a text into the report. It is cut short in a list of runs, and only indented when one run is shown. */
 type Shorten = (text: string) => string;
 
 function stepInBrief({ title, branch, failed, recheck, skipped }: StepReport): string {
@@ -44,34 +46,38 @@ function stepInBrief({ title, branch, failed, recheck, skipped }: StepReport): s
 
 function runLines(run: RunRecord, shorten: Shorten, inFull: boolean): string[] {
   const { id, workflow, status, reason, startedAt, steps, hooks, dropped, failedCalls = [], resumed = [] } = run;
-  const path = steps.map(stepInBrief).join(' → ');
-  return [
-    [id, workflow.name, status, new Date(startedAt).toLocaleString('sv'), isLive(run) ? '' : lengthOf(run)]
-      .join('  ')
-      .trimEnd(),
-    ...(reason ? [`  ${shorten(reason)}`] : []),
-    ...(run.unwatched ? [`  ${shorten(run.unwatched)}`] : []),
-    ...(dropped > 0 ? [`  The earliest ${dropped} entries were dropped.`] : []),
-    ...(path ? [`  Reported: ${shorten(path)}`] : []),
-    ...(inFull ? steps.flatMap((step) => stepLines(step, shorten)) : []),
-    ...hooks.flatMap((hook) => hookLines(hook, shorten)),
-    ...failedCalls.flatMap((call) => [`  failed: a call by the agent`, ...callLines(call, shorten)]),
-    ...resumed.map(
-      ({ at, after }) => `  Resumed ${new Date(at).toLocaleString('sv')}${after ? `, after: ${shorten(after)}` : ''}`,
-    ),
-  ];
+  const heading = [id, workflow.name, status, localTime(startedAt)];
+  if (!isLive(run)) heading.push(lengthOf(run));
+
+  const lines = [heading.join('  ').trimEnd()];
+  if (reason) lines.push(`  ${shorten(reason)}`);
+  if (run.unwatched) lines.push(`  ${shorten(run.unwatched)}`);
+  if (dropped > 0) lines.push(`  The earliest ${dropped} entries were dropped.`);
+  if (steps.length > 0) lines.push(`  Reported: ${shorten(steps.map(stepInBrief).join(' → '))}`);
+  if (inFull) lines.push(...steps.flatMap((step) => stepLines(step, shorten)));
+  for (const hook of hooks) lines.push(...hookLines(hook, shorten));
+  for (const call of failedCalls) lines.push('  failed: a call by the agent', ...callLines(call, shorten));
+  for (const { at, after } of resumed) {
+    const cause = after ? `, after: ${shorten(after)}` : '';
+    lines.push(`  Resumed ${localTime(at)}${cause}`);
+  }
+  return lines;
 }
 
+/** The Swedish locale writes a time as `2027-01-31 14:05:00`. */
+const localTime = (time: string): string => new Date(time).toLocaleString('sv');
+
+/** One indented line for each text that is not empty. */
 const labelled = (texts: Record<string, string | undefined>, shorten: Shorten): string[] =>
   Object.entries(texts).flatMap(([label, text]) => (text ? [`    ${label}: ${shorten(text)}`] : []));
 
 function stepLines(step: StepReport, shorten: Shorten): string[] {
   const { title, failed, branch, reason, output, durationMs } = step;
-  const facts = [...stepFacts(step), ...(durationMs === undefined ? [] : [durationInWords(durationMs)])];
-  return [
-    `  ${failed ? 'failed' : 'done'}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`,
-    ...labelled({ took: branch, reason, output }, shorten),
-  ];
+  const facts = [...stepFacts(step)];
+  if (durationMs !== undefined) facts.push(durationInWords(durationMs));
+  const outcome = failed ? 'failed' : 'done';
+  const details = facts.length > 0 ? ` (${facts.join(', ')})` : '';
+  return [`  ${outcome}: ${title}${details}`, ...labelled({ took: branch, reason, output }, shorten)];
 }
 
 const callLines = ({ tool, parameters, result, error }: AgentCall, shorten: Shorten, server?: string): string[] => {

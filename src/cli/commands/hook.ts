@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Answer } from '../../runs/listener.ts';
 import { example, printable } from '../output.ts';
 
-/** Only its help: `main.ts` runs the command itself, without loading a parser. */
+/** This registers only the help. `main.ts` runs the command without loading the argument parser. */
 export function register(program: Command): void {
   program
     .command('hook')

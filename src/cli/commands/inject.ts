@@ -37,7 +37,7 @@ export function register(program: Command): void {
   program
     .command('inject')
     .description('Show the MCP checks that a task calls for, and add them to a workflow as hooks')
-    .argument('<file>', 'a workflow file of any age, or a Nexus phase workflow')
+    .argument('<file>', 'a workflow file in any format version, or a Nexus phase workflow')
     .requiredOption('--task <text>', 'what is to be done', parseTask)
     .option('--write', 'add the hooks (default: only show them)')
     .option('--skip-optional', 'take only the required hooks')
@@ -55,7 +55,7 @@ export function register(program: Command): void {
     .action(injectFile);
 }
 
-const STATES: Record<ReviewedPluginHook['status'], string> = {
+const STATUS_SUFFIXES: Record<ReviewedPluginHook['status'], string> = {
   add: '',
   present: ', already there',
   restore: ', to be switched back on',
@@ -66,13 +66,13 @@ const STATES: Record<ReviewedPluginHook['status'], string> = {
   leftOut: ', left out',
 };
 
-const tell = (message: string): void => console.error(printable(message));
+const printNote = (message: string): void => console.error(printable(message));
 
 async function injectFile(path: string, flags: InjectFlags): Promise<void> {
   const root = currentProject();
   const { task, skipOptional, add, place: steps, addPhases } = flags;
   const editable = flags.write ? openToChange(root, path) : undefined;
-  if (editable && editable.path !== path) tell(`${path} already has a copy, so this works on ${editable.path}.`);
+  if (editable && editable.path !== path) printNote(`${path} already has a copy, so this works on ${editable.path}.`);
   const { workflow } = editable ?? loadWorkflowFile(path);
   const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps, addPhases });
   const { review } = injection;
@@ -81,36 +81,40 @@ async function injectFile(path: string, flags: InjectFlags): Promise<void> {
   else console.log(printable(reviewText(review)));
 
   for (const problem of review.problems) console.error(problemLine(path, problem));
-  const open = review.questions.find(({ answered }) => !answered);
-  if (open) tell(`${editable ? 'Nothing was written. ' : ''}Answer with --place ${open.phase}=STEP or --add-phases.`);
-  else if (editable) await write(editable, injection, path);
-  else if (injection.workflow !== workflow && !flags.json) tell('Nothing was written. Add --write to apply this.');
+  const unanswered = review.questions.find(({ answered }) => !answered);
+  if (unanswered) {
+    const prefix = editable ? 'Nothing was written. ' : '';
+    printNote(`${prefix}Answer with --place ${unanswered.phase}=STEP or --add-phases.`);
+  } else if (editable) {
+    await write(editable, injection, path);
+  } else if (injection.workflow !== workflow && !flags.json) {
+    printNote('Nothing was written. Add --write to apply this.');
+  }
   if (editable && hasErrors(review.problems)) process.exitCode = EXIT.failed;
 }
 
 async function write(file: EditableFile, { workflow, added }: Injection, named: string): Promise<void> {
-  if (workflow === file.workflow) return tell(`${file.path} needs no change.`);
+  if (workflow === file.workflow) return printNote(`${file.path} needs no change.`);
   const written = await file.save(workflow);
-  for (const { code, message } of file.repairs) tell(`${file.path}: ${code}: ${message}`);
-  for (const message of addedStepsInWords(file.workflow, workflow)) tell(message);
+  for (const { code, message } of file.repairs) printNote(`${file.path}: ${code}: ${message}`);
+  for (const message of addedStepsInWords(file.workflow, workflow)) printNote(message);
   const original = written === named ? '' : ` ${named} is unchanged.`;
-  tell(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);
+  printNote(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);
 }
 
 function reviewText({ analysis, hooks }: Review): string {
-  const phases = Array.from(
-    groupBy(hooks, ({ phase }) => phase),
-    ([phase, own]) => [`${phase}:`, ...own.map(hookText)].join('\n'),
-  );
+  const hooksByPhase = [...groupBy(hooks, ({ phase }) => phase)];
+  const phases = hooksByPhase.map(([phase, phaseHooks]) => [`${phase}:`, ...phaseHooks.map(hookText)].join('\n'));
+  if (phases.length === 0) phases.push('The task calls for no hook.');
   const facts = [
     `Keywords:     ${analysis.keywords.join(', ') || 'none'}`,
     `Intent:       ${analysis.intent}`,
     `Complexity:   ${analysis.complexity}`,
     `Technologies: ${analysis.technologies.join(', ') || 'none'}`,
   ];
-  return [facts.join('\n'), ...(phases.length > 0 ? phases : ['The task calls for no hook.'])].join('\n\n');
+  return [facts.join('\n'), ...phases].join('\n\n');
 }
 
 function hookText(hook: ReviewedPluginHook): string {
-  return `  ${pluginHookKey(hook)} (${hook.required ? 'required' : 'optional'}${STATES[hook.status]})\n    ${hook.reason}`;
+  return `  ${pluginHookKey(hook)} (${hook.required ? 'required' : 'optional'}${STATUS_SUFFIXES[hook.status]})\n    ${hook.reason}`;
 }

@@ -41,16 +41,15 @@ async function merge(
     throw new UserError('invalid', 'Give three files (BASE OURS THEIRS), or --install alone.');
   }
   const { workflow, conflicts, notes, errors } = mergeFiles({ base, ours, theirs }, options);
-  const lines = [
-    ...notes,
-    ...conflicts.map(
-      (conflict) =>
-        `Conflict in ${conflict.place}\n  ours:   ${shown(conflict.ours)}\n  theirs: ${shown(conflict.theirs)}`,
-    ),
-    ...(conflicts.length > 0 ? ['Open it in the editor to choose, or edit the conflict markers in the file.'] : []),
-    ...errors.map(({ code, message }) => `The merge has an error that neither side had. ${code}: ${message}`),
-    ...(errors.length > 0 ? ['Both sides are in the file. Fix it in the editor, and then git add it.'] : []),
-  ];
+  const lines = [...notes];
+  for (const conflict of conflicts) {
+    lines.push(`Conflict in ${conflict.place}\n  ours:   ${shown(conflict.ours)}\n  theirs: ${shown(conflict.theirs)}`);
+  }
+  if (conflicts.length > 0) lines.push('Open it in the editor to choose, or edit the conflict markers in the file.');
+  for (const { code, message } of errors) {
+    lines.push(`The merge has an error that neither side had. ${code}: ${message}`);
+  }
+  if (errors.length > 0) lines.push('Both sides are in the file. Fix it in the editor, and then git add it.');
   for (const line of lines) console.error(printable(`${workflow.name}: ${line}`));
   if (conflicts.length + errors.length > 0) process.exitCode = EXIT.failed;
 }

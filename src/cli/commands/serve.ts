@@ -6,6 +6,9 @@ import { UserError } from '../../workflow/errors.ts';
 import { closestName } from '../../workflow/names.ts';
 import { example } from '../output.ts';
 
+/** Matches a file in a project's workflows folder, and captures the project. */
+const IN_WORKFLOWS_FOLDER = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/;
+
 interface Options {
   port?: number;
   open: boolean;
@@ -17,7 +20,7 @@ export function register(program: Command): void {
     .option('--port <number>', 'port to listen on (default: 4310, or the next free one)', parsePort)
     .option('--no-open', 'print the URL without opening a browser')
     .helpCommand(true)
-    // So that a mistyped command is named, and not merely counted.
+    // With this, a mistyped command gets a suggestion instead of "too many arguments".
     .allowExcessArguments()
     .addHelpText('after', example('runsheet', 'runsheet .runsheet/workflows/review.json --port 5000'))
     .action(serve);
@@ -33,16 +36,14 @@ function locate(path: string, program: Command): { root: string; file?: string }
   const absolute = resolve(path);
   const stats = statsOf(absolute);
   if (!stats) {
-    const meant = closestName(
-      path,
-      program.commands.map((command) => command.name()),
-    );
+    const commandNames = program.commands.map((command) => command.name());
+    const meant = closestName(path, commandNames);
     const hint = meant ? `Did you mean runsheet ${meant}?` : 'See runsheet --help.';
     throw new UserError('notFound', `"${path}" is not a command, a folder or a file. ${hint}`);
   }
   if (program.args.length > 1) throw new UserError('invalid', 'The editor takes one folder or file. Name only one.');
   if (stats.isDirectory()) return { root: absolute };
-  const root = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/.exec(absolute)?.[1] ?? findProject('.');
+  const root = IN_WORKFLOWS_FOLDER.exec(absolute)?.[1] ?? findProject('.');
   return { root, file: projectPath(root, absolute) };
 }
 

@@ -56,22 +56,15 @@ function toJson({ name, source, shadowed, status, toolCount, reason, stderr, inC
     status,
     toolCount,
     error,
-    ...(inClaudeCode.length > 0 && { inClaudeCode }),
+    inClaudeCode: inClaudeCode.length > 0 ? inClaudeCode : undefined,
     shadowed: shadowed.map(({ path }) => path),
   };
 }
 
-function toText({
-  name,
-  source,
-  shadowed,
-  status,
-  toolCount,
-  command,
-  reason,
-  stderr,
-  inClaudeCode,
-}: ServerInfo): string {
+function toText(server: ServerInfo): string {
+  const { name, source, shadowed, status, toolCount, command, reason, stderr, inClaudeCode } = server;
+  const statusText = status === 'needsSignIn' ? 'needs sign-in' : status;
+  const lastErrorLines = stderr?.split('\n').slice(-10) ?? [];
   const place = ({ path, client, scope }: ServerSource): string => `${path} (${client}, ${scope})`;
   const count = toolCount === undefined ? '' : `, ${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}`;
   const lines = [
@@ -80,12 +73,7 @@ function toText({
     command,
     reason,
     ...inClaudeCode,
-    ...(stderr
-      ?.split('\n')
-      .slice(-10)
-      .map((line) => `| ${line}`) ?? []),
+    ...lastErrorLines.map((line) => `| ${line}`),
   ];
-  return [`${name}: ${status === 'needsSignIn' ? 'needs sign-in' : status}${count}`, ...lines.filter(Boolean)].join(
-    '\n  ',
-  );
+  return [`${name}: ${statusText}${count}`, ...lines.filter(Boolean)].join('\n  ');
 }

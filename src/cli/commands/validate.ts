@@ -11,7 +11,7 @@ export function register(program: Command): void {
   program
     .command('validate')
     .description('Check workflows for errors and warnings')
-    .argument('<files...>', 'workflow files of any age')
+    .argument('<files...>', 'workflow files, in any format version')
     .option('--json', 'print [{file, problems}] as JSON')
     .addHelpText('after', example('runsheet validate .runsheet/workflows/*.json'))
     .action(validate);
@@ -29,8 +29,9 @@ async function validate(files: string[], options: { json?: boolean }): Promise<v
       const problems = [...validateInProject(root, read.workflow), ...(await checkLibrary(read.workflow))];
       results.push({ file, problems });
       if (hasErrors(problems)) exitCode = Math.max(exitCode, EXIT.failed);
-      if (!options.json)
-        console.log([...problems.map((found) => problemLine(file, found)), summary(file, problems)].join('\n'));
+      if (options.json) continue;
+      const lines = problems.map((problem) => problemLine(file, problem));
+      console.log([...lines, summary(file, problems)].join('\n'));
     } catch (failure) {
       if (!(failure instanceof UserError)) throw failure;
       console.error(printable(failure.message));

@@ -18,7 +18,7 @@ const CALL = {
   arguments: values,
   /** Default 30. The clock stops while an elicitation waits for the user. */
   timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0, maximum: 86_400 })),
-  /** A hook's rule, with a sample of each variable in it by path. It is judged here, before the result is masked or cut. */
+  /** A hook's rule, with a sample of each variable in it by path. It is evaluated here, before the result is masked or cut. */
   expect: Type.Optional(Type.Object({ rule: RuleSchema, samples: values })),
 };
 const ANSWER = {
@@ -47,7 +47,7 @@ export function callRoutes(hub: () => Promise<McpHub>) {
       const answer = questions.get(id);
       if (!answer) throw new UserError('notFound', 'The call no longer waits for this answer. Run it again.');
       questions.delete(id);
-      answer({ action, ...(action === 'accept' && content && { content }) });
+      answer(action === 'accept' && content ? { action, content } : { action });
       return {};
     }),
   };
@@ -77,6 +77,7 @@ function streamCall(
           lastProgress = duration();
           void send({ type: 'progress', ...progress });
         },
+        // The server's question goes to the browser, which replies through `POST servers/answer`.
         onElicitation: (elicitation) =>
           new Promise((answer) => {
             const id = randomUUID();

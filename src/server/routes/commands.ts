@@ -9,7 +9,7 @@ import { JsonLines, type ServerContext, withBody } from '../route.ts';
 export const COMMAND = { ...shell.schema.properties, env: Type.Optional(Type.Record(Type.String(), Type.String())) };
 const commands = Type.Array(Type.Object(COMMAND));
 
-/** These take commands as the editor has them, which may be ahead of the file. */
+/** These take commands as the editor has them, which may not be saved yet. */
 export const commandRoutes = ({ root }: ServerContext) => ({
   'POST trust/commands/check': withBody({ commands }, ({ commands }) => ({
     trusted: commands.map((one) => isCommandTrusted(root, one)),

@@ -43,25 +43,23 @@ const choices = Type.Object({
   moves: Type.Record(Type.String(), Type.Union([Type.Literal('step'), Type.Literal('instructions')])),
 });
 
-const placed = (root: string, request: PullRequest & { plugin?: { folder: string } }): PullRequest => ({
-  workflow: request.workflow,
-  file: request.file,
-  target: request.target,
-  out: request.plugin && resolveInside(root, request.plugin.folder.trim()),
-});
+function toPullRequest(root: string, body: PullRequest & { plugin?: { folder: string } }): PullRequest {
+  const { workflow, file, target, plugin } = body;
+  return { workflow, file, target, out: plugin && resolveInside(root, plugin.folder.trim()) };
+}
 
-/** These take the workflow as the editor has it, which may be ahead of its file. */
+/** These take the workflow as the editor has it, which may not be saved yet. */
 export const exportRoutes = ({ root }: ServerContext) => ({
   /** Send the reply's `fingerprint` back as `reviewed` to write exactly those changes, conflicts included. */
   'POST exports': withBody({ ...EXPORT, reviewed: Type.Optional(Type.String()) }, (request) =>
     reviewExport(root, request),
   ),
   'POST exports/edits': withBody(EXPORT, async (request) => ({
-    edits: await findHandEdits(root, placed(root, request)),
+    edits: await findHandEdits(root, toPullRequest(root, request)),
   })),
-  /** For when the edits are saved in the workflow. It takes the request that gave them, and their `fingerprint`. */
+  /** Records a pull after the workflow is saved. It takes the request that found the edits, and their `fingerprint`. */
   'POST exports/settle': withBody({ ...EXPORT, reviewed: Type.String(), choices }, async (request) => {
-    await settleHandEdits(root, placed(root, request), request.reviewed, request.choices);
+    await settleHandEdits(root, toPullRequest(root, request), request.reviewed, request.choices);
     return {};
   }),
   'POST exports/outdated': withBody({ workflow, file }, async (request) => ({
@@ -89,11 +87,10 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   'POST exports/attachments': withBody(
     { attachments: Type.Array(Type.Object({ name: Type.String(), path: Type.String() })) },
     ({ attachments }) =>
-      Object.entries(readAttachments(root, attachments)).map(([name, file]) =>
-        'cause' in file
-          ? { name, ...file }
-          : { name, ...file, bytes: Buffer.from(file.bytes ?? []).toString('base64') },
-      ),
+      Object.entries(readAttachments(root, attachments)).map(([name, file]) => {
+        if ('cause' in file) return { name, ...file };
+        return { name, ...file, bytes: Buffer.from(file.bytes ?? []).toString('base64') };
+      }),
   ),
   /** The reply repeats only values that are in the workflow or its attached files. */
   'POST secrets/find': withBody({ workflow }, ({ workflow }) => findProjectSecrets(root, workflow)),
@@ -101,7 +98,7 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   'POST exports/context': withBody({ workflow, file, force: Type.Optional(Type.Boolean()) }, ({ force, ...unsaved }) =>
     saveContext(root, compileContext(root, [], unsaved), force),
   ),
-  /** Both answer with what is not trusted. */
+  /** Both return the hooks that are not trusted. */
   'POST trust/hooks/check': withBody(HOOKS, (hooks) => untrustedHooks(root, hooks)),
   'POST trust/hooks/grant': withBody({ ...HOOKS, only }, ({ only, ...hooks }) => trustShownHooks(root, hooks, only)),
 });

@@ -31,7 +31,7 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     return loaded;
   }
 
-  /** Answers without waiting for any server. */
+  /** Calls `act`, then returns the list of servers without waiting for any of them to connect. */
   async function listAfter(act: (hub: McpHub) => void): Promise<ServerList> {
     act(await hub());
     return (await hub()).list();
@@ -46,11 +46,13 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     'POST servers/refresh': withBody({ names }, ({ names }) => listAfter((hub) => hub.refresh(names))),
     /** Answers once the server has started or failed. */
     'POST servers/restart': withBody({ name }, async ({ name }) => (await hub()).restartAndWait(name)),
-    /** Set `trust` when the user typed or saw this very entry. `variables` stand in the file in place of its secrets. */
+    /** Set `trust` when the user typed or saw this very entry. `variables` replace its secrets in the file. */
     'POST servers/add': withBody({ name, entry, asTyped: flag, trust: flag }, async (request) => {
       const variables = await addServer(root, request);
       publish('servers', request.name);
-      return { ...(await listAfter((hub) => hub.connect(request.trust ? [request.name] : []))), variables };
+      const toConnect = request.trust ? [request.name] : [];
+      const list = await listAfter((hub) => hub.connect(toConnect));
+      return { ...list, variables };
     }),
     /** These three are for a server in the project's `.mcp.json`. */
     'GET servers/entry': withQuery(['name'], ({ name }) => editableEntry(root, name)),
@@ -58,16 +60,18 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
       const variables = await updateServer(root, request);
       publish('servers', request.name);
       // A new value for the same variable leaves the entry as it was, and the running server has the old one.
-      const start = (hub: McpHub): void =>
-        variables.length > 0 ? hub.restart(request.name) : hub.connect([request.name]);
-      return { ...(await listAfter(start)), variables };
+      const list = await listAfter((hub) => {
+        if (variables.length > 0) hub.restart(request.name);
+        else hub.connect([request.name]);
+      });
+      return { ...list, variables };
     }),
     'POST servers/remove': withBody({ name }, async ({ name }) => {
       await removeServer(root, name);
       publish('servers', name);
       return (await hub()).list();
     }),
-    /** `values` go by input id. `remember` keeps them in the user's data folder, for MCP hooks and the command line. */
+    /** `values` are keyed by input id. `remember` keeps them in the user's data folder, for MCP hooks and the command line. */
     'POST servers/inputs': withBody(
       { name, values: Type.Record(Type.String(), Type.String()), remember: Type.Boolean() },
       ({ name, values, remember }) => listAfter((hub) => hub.answerInputs(name, values, remember)),
@@ -75,8 +79,11 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     /** Drops the answers to its inputs, and its sign-in. */
     'POST servers/forget': withBody({ name }, ({ name }) => listAfter((hub) => hub.forget(name))),
     /** Gives the page to open. An event follows when the user has finished there. */
-    'POST servers/sign-in': withBody({ name }, async ({ name }) => ({ url: (await (await hub()).signIn(name)).url })),
-    /** `digest` is the server's, as it was when the user looked. */
+    'POST servers/sign-in': withBody({ name }, async ({ name }) => {
+      const { url } = await (await hub()).signIn(name);
+      return { url };
+    }),
+    /** `digest` identifies the definition that the user was shown. */
     'POST trust/server': withBody({ name, digest: Type.String() }, ({ name, digest }) => {
       trustShownServer(root, name, digest);
       publish('servers', name);

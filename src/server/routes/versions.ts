@@ -7,7 +7,7 @@ import { type ServerContext, withQuery } from '../route.ts';
 export function versionRoutes({ root, launchFile }: ServerContext) {
   const pathOf = (file: string): string => locateWorkflow(root, file, launchFile);
   return {
-    /** There is no workflow if it is newer than the revision. */
+    /** `workflow` is undefined if the file did not exist at that revision. */
     'GET versions': withQuery(['file', 'from'], ({ file, from }) => {
       const workflow = workflowAt(pathOf(file), from);
       // The editor compares this with what it shows, where withheld secrets are back in their places.

@@ -63,8 +63,10 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
         fileName: Type.Optional(Type.String()),
         others: Type.Optional(Type.Array(Type.Object({ path: Type.String(), base64: Type.String() }))),
       },
-      ({ base64, fileName, others = [] }) =>
-        importWorkflow(root, bytesOf(base64), fileName, new Map(others.map((one) => [one.path, bytesOf(one.base64)]))),
+      ({ base64, fileName, others = [] }) => {
+        const otherFiles = new Map(others.map((other) => [other.path, bytesOf(other.base64)]));
+        return importWorkflow(root, bytesOf(base64), fileName, otherFiles);
+      },
     ),
     'GET skills': () => listSkills(root),
     'POST skills/import': withBody({ path: Type.String() }, ({ path }) => importSkill(root, path)),
