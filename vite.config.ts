@@ -1,12 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import react from '@vitejs/plugin-react';
 import type { Plugin, UserConfig } from 'vite';
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 import { devApi } from './scripts/vite-dev-api.ts';
-import { precompiledSchema } from './scripts/vite-precompiled-schema.ts';
+import { precompiledSchemas } from './scripts/vite-precompiled-schema.ts';
 import { sharedWorker } from './scripts/vite-shared-worker.ts';
 import { staticPage } from './scripts/vite-static-page.ts';
+import { RunPlanSchema } from './src/engine/plan.ts';
+import { RunFileSchema } from './src/runs/run-file.ts';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -92,7 +95,11 @@ const PURE_TESTS = 'test/{changes,engine,export,golden,import,policy,rehearsal,s
 export default defineConfig(({ mode }) => ({
   plugins: [
     react(),
-    precompiledSchema(here('schemas/workflow.schema.json')),
+    precompiledSchemas({
+      workflow: readFileSync(here('schemas/workflow.schema.json'), 'utf8'),
+      'run-plan': JSON.stringify(RunPlanSchema),
+      'run-file': JSON.stringify(RunFileSchema),
+    }),
     sharedWorker(here('src/editor/store/validate.worker.ts')),
     mode === 'web' ? staticPage : devApi(),
   ],

@@ -1,9 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import type { Plugin } from 'vite';
-
-const MODULE = 'virtual:workflow-validator';
 
 /** Gives each distinct object a definition, and so a function, of its own. Those that a workflow does not use cost little. */
 function withObjectsShared(text: string): object {
@@ -14,19 +11,25 @@ function withObjectsShared(text: string): object {
     if (!names.has(json)) names.set(json, `object${names.size}`);
     return { $ref: `#/definitions/${names.get(json)}` };
   });
+  schema.definitions ??= {};
   for (const [json, name] of names) schema.definitions[name] = JSON.parse(json);
   return schema;
 }
 
-/** Compiles the schema at build time: doing it at start-up would cost more than a whole export. */
-export function precompiledSchema(schemaPath: string): Plugin {
+/**
+ * Serves each schema as the module `virtual:NAME-validator`. They are compiled at build time, because doing it at
+ * start-up would cost more than a whole export. `schemas` holds their JSON text, by name.
+ */
+export function precompiledSchemas(schemas: Record<string, string>): Plugin {
+  const byModule = new Map(Object.entries(schemas).map(([name, text]) => [`\0virtual:${name}-validator`, text]));
   return {
-    name: 'precompiled-schema',
-    resolveId: (id) => (id === MODULE ? `\0${MODULE}` : undefined),
+    name: 'precompiled-schemas',
+    resolveId: (id) => (byModule.has(`\0${id}`) ? `\0${id}` : undefined),
     load(id) {
-      if (id !== `\0${MODULE}`) return undefined;
+      const text = byModule.get(id);
+      if (text === undefined) return undefined;
       const ajv = new Ajv({ code: { source: true, esm: true }, inlineRefs: false, strictTypes: false });
-      const code = standaloneCode(ajv, ajv.compile(withObjectsShared(readFileSync(schemaPath, 'utf8'))));
+      const code = standaloneCode(ajv, ajv.compile(withObjectsShared(text)));
       // Ajv writes `require` for its helpers even in a module. A bundler copes; the dev server does not.
       return code.replace(
         /const (\w+) = require\("(ajv\/[^"]+)"\)\.default;/g,

@@ -60,12 +60,76 @@ function forbiddenImports(file, text) {
   });
 }
 
+/**
+ * What the CLI, the server and the agent API may take from the Node folders below `operations/`. None of these writes
+ * a file or starts a user's program. Anything that is not listed is refused, so a new write must become an operation.
+ */
+const READ_ONLY = `
+  commitsOf cutResult editableEntry ExportFolders filesIn findProject gitFact isCommandTrusted listTrash listWorkflows
+  loadRules loadWorkflowFile locateWorkflow maskedSample notAvailable openWorkflow projectPath readAttachments
+  readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
+  scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows`.match(/\S+/g);
+
+/** The protocols that an entry point speaks directly. These keep their own state: runs, connections and sign-ins. */
+const PROTOCOLS = {
+  'cli/hook.ts': ['answerEvent', 'readSync', 'writeSync'],
+  'cli/commands/step.ts': ['reportStep'],
+  'cli/commands/call.ts': ['callOnce'],
+  'cli/commands/servers.ts': ['withHub'],
+  'cli/commands/tools.ts': ['withHub'],
+  'agent-api/serve.ts': ['withHub'],
+  'server/routes/servers.ts': ['McpHub'],
+};
+
+const CAN_WRITE = /^(project|mcp|runs)\/|^(node:(fs|child_process)|cross-spawn)\b/;
+const CONSTANT = /^[A-Z_]+$/;
+
+/** Each has the imported names, if it lists them, and the module. The last takes any other dynamic import. */
+const VALUE_IMPORTS = [
+  /^(?:import|export) (?!type )(?:\{(?<names>[^}]*)\}|[^;']*) from '(?<module>[^']+)';$/gm,
+  /\{(?<names>[^{}]*)\} = await import\('(?<module>[^']+)'\)/g,
+  /\bimport\('(?<module>[^']+)'\)\.then\(\(\{(?<names>[^}]*)\}\)/g,
+  /(?<!\} = await )\bimport\('(?<module>[^']+)'\)(?!\.then\(\(\{)/g,
+];
+
+function writesAroundOperations(file, text) {
+  const allowed = [...READ_ONLY, ...(PROTOCOLS[file] ?? [])];
+  const imports = VALUE_IMPORTS.flatMap((pattern) => [...text.matchAll(pattern)]);
+  return imports.flatMap(({ groups: { names = '*', module } }) => {
+    if (!CAN_WRITE.test(module.startsWith('.') ? posix.join(file, '..', module) : module)) return [];
+    // This is the name as it is exported, before any `as` or `:`.
+    const exported = names.split(',').map((name) => name.trim().split(/[\s:]/)[0]);
+    return exported
+      .filter((name) => name !== '' && name !== 'type' && !CONSTANT.test(name) && !allowed.includes(name))
+      .map((name) => `${file} takes ${name} from ${module}`);
+  });
+}
+
 const files = readdirSync(SOURCE, { recursive: true })
   .filter((file) => /\.tsx?$/.test(file))
   .map((file) => file.replaceAll(sep, '/'));
 
 test('every import keeps to the table', () => {
   expect(files.flatMap((file) => forbiddenImports(file, readFileSync(join(SOURCE, file), 'utf8')))).toEqual([]);
+});
+
+test('the CLI, the server and the agent API write only through operations/', () => {
+  const entryPoints = files.filter((file) => /^(cli|server|agent-api)\//.test(file));
+  const found = entryPoints.flatMap((file) => writesAroundOperations(file, readFileSync(join(SOURCE, file), 'utf8')));
+  expect(found).toEqual([]);
+});
+
+test.each([
+  "import { writeInside } from '../project/write.ts';",
+  "import {\n  type A,\n  statsOf,\n  trustHooks as filesIn,\n} from '../project/trust.ts';",
+  "import * as trust from '../project/trust.ts';",
+  "import { writeFile } from 'node:fs/promises';",
+  "const { saveRun } = await import('../runs/store.ts');",
+  "(await import('../runs/store.ts')).saveRun();",
+  "import('../runs/store.ts').then(({ saveRun }) => saveRun());",
+  "import { reportStep } from '../runs/step.ts';",
+])('a write around operations/ is found: %s', (text) => {
+  expect(writesAroundOperations('server/a.ts', text)).toHaveLength(1);
 });
 
 test('the table has no circle: a folder imports only those above it', () => {

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
-import { Type } from '@sinclair/typebox';
-import { Check } from '@sinclair/typebox/value';
-import { type RunPlan, RunPlanSchema } from '../engine/plan.ts';
+import { validate as isRunFile } from 'virtual:run-file-validator';
+import { validate as isRunPlan } from 'virtual:run-plan-validator';
+import type { RunPlan } from '../engine/plan.ts';
 import type { PlannedRun, Redactor, WaitingHook } from '../engine/run.ts';
-import { type HookExecution, ProgressSchema, type RunRecord, RunRecordSchema, type RunState } from '../engine/state.ts';
+import type { HookExecution, RunRecord, RunState } from '../engine/state.ts';
 import { dataPath } from '../project/data-folder.ts';
 import { statsOf } from '../project/paths.ts';
 import { replaceFile } from '../project/write.ts';
@@ -50,20 +50,9 @@ export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   isOutdated: boolean;
 }
 
-// In a run's file, the queues are called `lanes`.
-const { queues: Queues, ...PROGRESS } = ProgressSchema.properties;
-const Claude = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() }));
-const RunFileSchema = Type.Object({
-  record: RunRecordSchema,
-  progress: Type.Object({ graph: Type.String(), claude: Claude, lanes: Queues, ...PROGRESS }),
-  valueFiles: Type.Optional(Type.Record(Type.String(), Type.String({ pattern: String.raw`^\w+\.json$` }))),
-  valueNames: Type.Optional(Type.Array(Type.String())),
-  isMoved: Type.Optional(Type.Boolean()),
-});
-
 export function planAt(path: string): RunPlan | undefined {
   const plan = readJson(path);
-  return Check(RunPlanSchema, plan) ? plan : undefined;
+  return isRunPlan(plan) ? plan : undefined;
 }
 
 /** A skill's plan names attached files from the skill's folder. A run of the project's own finds them from its root. */
@@ -91,7 +80,7 @@ export const notExportedHere = (name: string): UserError =>
 
 export function readRun(path: string): StoredRun | undefined {
   const file = readJson(path);
-  if (!Check(RunFileSchema, file)) return undefined;
+  if (!isRunFile(file)) return undefined;
   const { graph, claude, lanes, ...progress } = file.progress;
   const { record, valueFiles, valueNames, isMoved } = file;
   return { record, progress: { queues: lanes, ...progress }, graph, claude, valueFiles, valueNames, isMoved };

@@ -7,12 +7,9 @@ export const OptionalFlag = Type.Optional(Type.Boolean());
 export const OptionalTextList = Type.Optional(Type.Array(Type.String()));
 export const JsonObject = Type.Unsafe<Record<string, unknown>>({ type: 'object' });
 
-// Run plans and requests are checked by TypeBox, which has to be told what `enum` means.
-Type.TypeRegistry.Set<{ enum: unknown[] }>('Choice', (schema, value) => schema.enum.includes(value));
-
 /** `enum` rather than a union of constants, because Ajv's message for it lists the choices. */
 export function Choice<const Values extends readonly string[]>(values: Values): TUnsafe<Values[number]> {
-  return Type.Unsafe<Values[number]>({ [Type.Kind]: 'Choice', type: 'string', enum: values });
+  return Type.Unsafe<Values[number]>({ type: 'string', enum: values });
 }
 
 export const ValidationStatus: TOptional<TUnsafe<'valid' | 'missing' | 'invalid'>> = Type.Optional(

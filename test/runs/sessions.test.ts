@@ -173,6 +173,16 @@ it('keeps pre-approvals for as long as the run is live', async () => {
   expect(claude.send('beforeBash')).toBe('');
 });
 
+it('takes no pre-approval from text that Claude Code does not read as frontmatter', async () => {
+  await prepare([], undefined, [], { slashCommandOptions: { allowedTools: 'Bash(echo:*)' } });
+  const skill = '.claude/skills/sample/SKILL.md';
+  writeFileSync(join(project.root, skill), `Some text.\n${project.read(skill)}`);
+  const claude = claudeCode();
+  claude.report('start');
+  claude.send('taskNotification');
+  expect(claude.send('beforeBash')).toBe('');
+});
+
 it('refuses to start until a required hook and its server are trusted, and lets the agent say so', async () => {
   await prepare([pidHook('check', END)]);
   rmSync(join(project.env.RUNSHEET_HOME, 'trust'), { recursive: true });

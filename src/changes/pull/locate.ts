@@ -1,7 +1,7 @@
 // Finds each recorded text of an export in an edited copy of the file.
 import { oneLine } from '../../export/markdown/escape.ts';
 import { countLines, type TextSpan } from '../../export/markdown/print.ts';
-import { splitFrontmatter } from '../../import/markdown/frontmatter.ts';
+import { parseFrontmatter } from '../../import/markdown/frontmatter.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { blocksOf, closesFence, fenceMarkOf, type TextBlock } from './blocks.ts';
@@ -99,7 +99,7 @@ function ownersOfLines(exported: string[], spans: TextSpan[], edited: string[]):
 function lengthOfFrontmatter(lines: string[]): number | undefined {
   const text = lines.join('\n');
   try {
-    const { bodyStart } = splitFrontmatter(text);
+    const { bodyStart } = parseFrontmatter(text);
     const end = bodyStart === 0 ? 0 : countLines(text.slice(0, bodyStart));
     const body = lines.findIndex((line, index) => index >= end && !isBlank(line));
     return body < 0 ? lines.length : body;

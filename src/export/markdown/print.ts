@@ -1,3 +1,4 @@
+import { countFrontmatterLines } from '../../workflow/frontmatter.ts';
 import { codeSpan, delimiterFor, escapeComment, escapeInline, escapeLine, oneLine, visibleJson } from './escape.ts';
 import { defuse, defuseJson } from './preprocessing.ts';
 import type { Block, Inline, Liveness, Origin, StepRef } from './tree.ts';
@@ -116,8 +117,8 @@ function inlineSpan(content: Inline[], indent: number, line: number, preprocesse
 /** Marks the description in a file's frontmatter as the text of a field. */
 export function withDescriptionOf<File extends Printed>(file: File, ref: FieldRef): File {
   const key = 'description: ';
-  const [frontmatter = ''] = /^---\n[\s\S]*?\n---\n/.exec(file.text) ?? [];
-  const line = frontmatter.split('\n').findIndex((one) => one.startsWith(key));
+  const frontmatterLines = file.text.split('\n', countFrontmatterLines(file.text));
+  const line = frontmatterLines.findIndex((one) => one.startsWith(key));
   if (line < 0) return file;
   const span: TextSpan = { ...ref, form: 'yaml', line, lines: 1, margins: [key.length, 0] };
   return { ...file, texts: [span, ...(file.texts ?? [])] };

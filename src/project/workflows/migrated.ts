@@ -22,7 +22,7 @@ export function isOriginal(path: string, repairs: ReadResult['repairs']): boolea
   return isAmongOriginals(path) || repairs.some(({ code }) => code === 'NEXUS_CONVERTED');
 }
 
-interface Migrated {
+export interface MigrationOutcome {
   /** Where the file that it replaced is kept. */
   backup?: string;
   /** The file of another of the project's workflows that has its name. */
@@ -34,7 +34,7 @@ interface Migrated {
  * a project's workflow that this replaces is kept in its trash. A workflow that is written to a project from an
  * `original` becomes the project's copy of that file.
  */
-export async function writeMigrated(path: string, workflow: Workflow, original?: string): Promise<Migrated> {
+export async function writeMigrated(path: string, workflow: Workflow, original?: string): Promise<MigrationOutcome> {
   const target = throughLinks(resolve(path));
   if (isAmongOriginals(path)) {
     throw new UserError(

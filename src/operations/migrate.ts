@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+import type { ReadResult } from '../import/index.ts';
+import { workflowOfExport } from '../project/exports/source.ts';
+import { copyAttachments, readToConvert, sourceOnDisk } from '../project/skills.ts';
+import { isOriginal, type MigrationOutcome, writeMigrated } from '../project/workflows/migrated.ts';
+import { separateSecretFiles, withholdSecrets } from './secrets.ts';
+
+export interface ConvertedFile extends ReadResult, MigrationOutcome {
+  /** If the file is an export: the file of its workflow, which was read instead. */
+  exportOf?: string;
+  /** The paths in the project for the attachments that lie outside it. */
+  copiedPaths: string[];
+}
+
+/** Converts a file to a workflow in the current format. With `out`, it writes the workflow and copies its attachments. */
+export async function migrateFile(root: string, file: string, out?: string): Promise<ConvertedFile> {
+  const given = sourceOnDisk(file);
+  const exportOf = workflowOfExport(root, given);
+  const source = exportOf === undefined ? given : sourceOnDisk(resolve(root, exportOf));
+  const { copies: found, ...read } = await readToConvert(root, source);
+  const { copies, leftOut } = separateSecretFiles(root, found);
+  const converted = {
+    ...read,
+    repairs: [...read.repairs, ...leftOut],
+    exportOf,
+    copiedPaths: copies.map(({ path }) => path),
+  };
+  if (out === undefined) return converted;
+
+  const original = isOriginal(file, read.repairs) ? file : undefined;
+  const outcome = await writeMigrated(out, withholdSecrets(root, read.workflow), original);
+  await copyAttachments(root, copies);
+  return { ...converted, ...outcome };
+}

@@ -1,0 +1,17 @@
+// The format of a run's file. The build compiles it into a validator.
+import { type Static, Type } from '@sinclair/typebox';
+import { ProgressSchema, RunRecordSchema } from '../engine/state.ts';
+
+// In the file, the queues are called `lanes`.
+const { queues: Queues, ...progressFields } = ProgressSchema.properties;
+const Claude = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() }));
+
+export const RunFileSchema = Type.Object({
+  record: RunRecordSchema,
+  progress: Type.Object({ graph: Type.String(), claude: Claude, lanes: Queues, ...progressFields }),
+  valueFiles: Type.Optional(Type.Record(Type.String(), Type.String({ pattern: String.raw`^\w+\.json$` }))),
+  valueNames: Type.Optional(Type.Array(Type.String())),
+  isMoved: Type.Optional(Type.Boolean()),
+});
+
+export type RunFile = Static<typeof RunFileSchema>;
