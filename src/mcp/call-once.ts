@@ -7,37 +7,37 @@ import type { ToolResult } from './types.ts';
 
 type JsonObject = Record<string, unknown>;
 
-const MAX_FAULTS_NAMED = 5;
+const MAX_ERRORS_SHOWN = 5;
 
 export interface OneCall extends Pick<HubCallOptions, 'timeoutSeconds' | 'signal' | 'onProgress' | 'exact'> {
   server: string;
   tool: string;
-  /** Or a function that makes them from the tool's current schema. */
+  /** The arguments, or a function that makes them from the tool's current schema. */
   arguments: JsonObject | ((inputSchema: JsonObject | undefined) => JsonObject);
 }
 
 /**
  * Connects with remembered inputs and tokens, checks the arguments against the tool's current schema, calls it, and
  * disconnects. The timeout (default 30 s) covers all of it. An untrusted server is never started.
- * A tool's own failure is a result with `isError`; any other is a `UserError`. Secrets are masked in both.
+ * A tool's own failure is a result with `isError`; any other failure is a `UserError`. Secrets are masked in both.
  */
 export function callOnce(root: string, { server, tool, arguments: given, ...options }: OneCall): Promise<ToolResult> {
   // It has no prototype, so that assigning an argument named `__proto__` sets no prototype either.
   const args: JsonObject = Object.create(null);
   function beforeCall(live: ToolSnapshot): void {
     Object.assign(args, typeof given === 'function' ? given(live.inputSchema) : given);
-    refuseMisfits(live, { ...args });
+    assertArgumentsFit(live, { ...args });
   }
   return withHub(root, (hub) => hub.call(server, tool, args, { ...options, beforeCall }));
 }
 
-function refuseMisfits({ name, inputSchema = {} }: ToolSnapshot, args: JsonObject): void {
-  const faults = checkArguments(inputSchema, args, false)
-    .slice(0, MAX_FAULTS_NAMED)
+function assertArgumentsFit({ name, inputSchema = {} }: ToolSnapshot, args: JsonObject): void {
+  const errors = checkArguments(inputSchema, args, false)
+    .slice(0, MAX_ERRORS_SHOWN)
     .map((issue) => summarize([issue]));
-  if (faults.length === 0) return;
+  if (errors.length === 0) return;
   throw new UserError(
     'failed',
-    `"${name}" was not called, as the arguments do not fit its schema. ${faults.join(' ')}`,
+    `"${name}" was not called, because the arguments do not fit its schema. ${errors.join(' ')}`,
   );
 }

@@ -1,15 +1,16 @@
 import { homedir } from 'node:os';
 import { unicodeEscape } from '../export/markdown/escape.ts';
-import { isNamedSetting, screenCommand, screenUrl } from '../secrets/harmless.ts';
+import { hideInCommand, hideInUrl, isNamedSetting } from '../secrets/harmless.ts';
 import { MASK, masker, type Secret, secretsInArguments, secretsInText, secretsInValues } from '../secrets/mask.ts';
 import { revealHidden } from '../workflow/mcp/server-text.ts';
+import type { Dialect } from './config/locations.ts';
 import type { ServerSpec } from './config/spec.ts';
-import { replaceVariables, type Variable } from './config/variables.ts';
+import { type ConfigVariable, replaceVariables } from './config/variables.ts';
 import { discoverServers, type ServerDefinition } from './discover.ts';
 import type { ServerEntry } from './types.ts';
 
 /** These decide what code runs, so whoever is asked for trust must see their values. */
-const STEERING =
+const CONTROLS_WHAT_RUNS =
   /^(PATH|NODE_OPTIONS|NODE_PATH|PYTHON(PATH|STARTUP|HOME)|(LD|DYLD)_\w+|BASH_ENV|ENV|RUBYOPT|PERL5OPT|JAVA_TOOL_OPTIONS|npm_config_registry|(UV|PIP)_\w*INDEX\w*)$/i;
 
 /** Secrets written into the entry itself. One that comes from a variable shows as that variable. */
@@ -23,69 +24,77 @@ function writtenSecrets(spec: ServerSpec): Secret[] {
 
 const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word));
 
-/** Nothing in the line can hide, or pass for a line of its own. */
+/** Makes invisible characters and line breaks visible, so that a config cannot hide text or fake a line. */
 const plainLine = (line: string): string => revealHidden(line).replace(/[\n\r\u2028\u2029]/g, unicodeEscape);
 
+/** A value of `env` or `headers`, in which only the variables and a word such as `Bearer` stay visible. */
+function maskAroundVariables(value: string, dialect: Dialect): string {
+  const variables: string[] = [];
+  const withoutVariables = replaceVariables(value, dialect, ({ written, fallback }) => {
+    variables.push(fallback ? written.replace(`:-${fallback}`, `:-${MASK}`) : written);
+    return '\0';
+  });
+  const parts = withoutVariables.split('\0').map((part) => (/^((Bearer|Basic|token) )?$/i.test(part) ? part : MASK));
+  return parts.map((part, index) => part + (variables[index] ?? '')).join('');
+}
+
+function commandLineOf(spec: ServerSpec, mask: (text: string) => string, isShownWhole: boolean): string {
+  if (spec.transport !== 'stdio') {
+    const url = mask(spec.url);
+    return isShownWhole ? url : hideInUrl(url, () => MASK, isNamedSetting);
+  }
+  const words = [spec.command, ...spec.args].map(mask);
+  const shown = isShownWhole ? words : hideInCommand(words, () => MASK, isNamedSetting);
+  return shown.map(quoted).join(' ');
+}
+
 /**
- * A server without its secrets. One from the project shows all else, since the user must see what they trust. One
- * from the user's own files shows only what looks harmless.
+ * Describes a server without its secrets. A server of the project shows everything else, because the user must see
+ * what they trust. A server from the user's own files shows only what looks harmless.
  */
 export function describeServer({ spec, dialect, source }: ServerDefinition): { command: string; details: string[] } {
   if (!spec) return { command: '', details: [] };
   const mask = masker(writtenSecrets(spec));
-  const shown = (name: string, value: string): string => {
-    if (STEERING.test(name)) return quoted(mask(value));
-    const variables: string[] = [];
-    const literal = replaceVariables(value, dialect, ({ written, fallback }) => {
-      variables.push(fallback ? written.replace(`:-${fallback}`, `:-${MASK}`) : written);
-      return '\0';
-    });
-    const parts = literal.split('\0').map((part) => (/^((Bearer|Basic|token) )?$/i.test(part) ? part : MASK));
-    return parts.map((part, index) => part + (variables[index] ?? '')).join('');
-  };
+  const shownEnv = (name: string, value: string): string =>
+    CONTROLS_WHAT_RUNS.test(name) ? quoted(mask(value)) : maskAroundVariables(value, dialect);
   const details = [
-    ...Object.entries(spec.env).map(([name, value]) => `Environment: ${name}=${shown(name, value ?? '')}`),
+    ...Object.entries(spec.env).map(([name, value]) => `Environment: ${name}=${shownEnv(name, value ?? '')}`),
     spec.envFile && `Environment file: ${spec.envFile}`,
     spec.cwd && `Folder: ${spec.cwd}`,
-    ...Object.entries(spec.headers).map(([name, value]) => `Header: ${name}: ${shown('', value)}`),
+    ...Object.entries(spec.headers).map(([name, value]) => `Header: ${name}: ${maskAroundVariables(value, dialect)}`),
     ...Object.entries(spec.optionalHeaders).map(([name, variable]) => `Header: ${name}: \${${variable}}`),
     spec.bearerVariable && `Header: Authorization: Bearer \${${spec.bearerVariable}}`,
     spec.headersHelper && `Runs, to get headers: ${quoted(mask(spec.headersHelper))}`,
   ];
-  const isShownWhole = source.scope === 'project';
-  const [words, url] = [[spec.command, ...spec.args].map(mask), mask(spec.url)];
-  const command =
-    spec.transport === 'stdio'
-      ? (isShownWhole ? words : screenCommand(words, () => MASK, isNamedSetting)).map(quoted).join(' ')
-      : isShownWhole
-        ? url
-        : screenUrl(url, () => MASK, isNamedSetting);
-  return { command: plainLine(command), details: details.flatMap((line) => (line ? [plainLine(line)] : [])) };
+  return {
+    command: plainLine(commandLineOf(spec, mask, source.scope === 'project')),
+    details: details.flatMap((line) => (line ? [plainLine(line)] : [])),
+  };
 }
 
 /** Each of the project's servers, by name, as an entry that is safe to commit. */
 export const shareableEntries = (root: string): Map<string, ServerEntry | undefined> =>
   new Map(discoverServers(root).servers.map((server) => [server.name, shareableEntry(server)]));
 
-/** The server as an entry of `.mcp.json` that is safe to commit: all that is not known to be harmless is a `${PLACEHOLDER}`. */
+/** Joins words into a variable such as `${GITHUB_SECRET}`. */
+function placeholder(...words: string[]): string {
+  const name = words.join('_').replace(/\W+/g, '_');
+  return `\${${name.replace(/^(?=\d)/, '_').toUpperCase()}}`;
+}
+
+/** Writes a variable of any client in a way that Claude Code understands. */
+function portable({ kind, name, written }: ConfigVariable): string {
+  if (kind === 'env') return `\${${name}}`;
+  if (name === 'userHome') return placeholder('home');
+  if (kind === 'input' || written.includes('Basename')) return placeholder(name);
+  if (/^(workspace|cwd)/.test(name)) return '.';
+  if (name === '/' || name === 'pathSeparator') return '/';
+  return placeholder(name);
+}
+
+/** The server as an entry of `.mcp.json` that is safe to commit. Each value that may be secret becomes a variable. */
 export function shareableEntry({ name, spec, dialect }: ServerDefinition): ServerEntry | undefined {
   if (!spec) return undefined;
-  const placeholder = (...words: string[]): string =>
-    `\${${words
-      .join('_')
-      .replace(/\W+/g, '_')
-      .replace(/^(?=\d)/, '_')
-      .toUpperCase()}}`;
-  const portable = ({ kind, name: variable, written }: Variable): string => {
-    if (kind === 'env') return `\${${variable}}`;
-    if (variable === 'userHome') return placeholder('home');
-    if (kind === 'input' || written.includes('Basename')) return placeholder(variable);
-    return /^(workspace|cwd)/.test(variable)
-      ? '.'
-      : /^(\/|pathSeparator)$/.test(variable)
-        ? '/'
-        : placeholder(variable);
-  };
   const secrets = writtenSecrets(spec);
   const hidden: string[] = [];
   const hide = (text: string): string => {
@@ -99,8 +108,8 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
   };
   const referenceOr = (value: string, fallback: string): string => {
     const converted = replaceVariables(value, dialect, portable);
-    if (/^((Bearer|Basic|token) )?\$\{\w+\}$/i.test(converted) && replaceVariables(value, dialect, () => '') !== value)
-      return converted;
+    const hasVariable = replaceVariables(value, dialect, () => '') !== value;
+    if (hasVariable && /^((Bearer|Basic|token) )?\$\{\w+\}$/i.test(converted)) return converted;
     return (/^(Bearer|Basic) /i.exec(value)?.[0] ?? '') + fallback;
   };
 
@@ -108,7 +117,7 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
     const env = Object.entries(spec.env).flatMap(([key, value]) =>
       value === null ? [] : [[key, referenceOr(value, `\${${key}}`)]],
     );
-    const [command = '', ...args] = screenCommand([spec.command, ...spec.args].map(clean), hide);
+    const [command = '', ...args] = hideInCommand([spec.command, ...spec.args].map(clean), hide);
     return {
       command,
       args,
@@ -122,7 +131,7 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
   ];
   return {
     type: spec.transport,
-    url: screenUrl(clean(spec.url), hide),
+    url: hideInUrl(clean(spec.url), hide),
     ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
   };
 }

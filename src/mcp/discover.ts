@@ -6,19 +6,19 @@ import { sharedRoot } from '../project/worktrees.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { groupBy, mapStrings, recordOf } from '../workflow/values.ts';
 import {
-  entryFault,
-  fileFault,
   ignoredFields,
-  listsIn,
   pluginConfigs,
   pluginEnv,
+  projectSettingsIn,
   settingsEnv,
-  switchedOff,
+  whyEntryIsSkipped,
+  whyFileIsSkipped,
+  whySwitchedOff,
   withPluginOptions,
 } from './config/claude-code.ts';
 import { CLAUDE_CODE, type ConfigFile, configFiles, type Dialect, thisMachine } from './config/locations.ts';
 import { parseConfig, readText } from './config/read.ts';
-import { type Section, sectionOf } from './config/sections.ts';
+import { type ServersSection, sectionOf } from './config/sections.ts';
 import { type ServerSpec, specOf } from './config/spec.ts';
 import { replaceVariables } from './config/variables.ts';
 import { readEnvFile } from './launch.ts';
@@ -32,28 +32,28 @@ export interface ServerDefinition {
   dialect: Dialect;
   /** Absent if the entry is malformed. */
   spec?: ServerSpec;
-  /** Why it can never be started as it stands: it is malformed or switched off. */
+  /** Why it cannot be started: it is malformed or switched off. */
   problem?: string;
   isOff: boolean;
   /** The prompted inputs that it uses. */
   inputs: InputRequest[];
-  /** Of the project's path and of everything that decides what is run or contacted. */
+  /** Covers the project's path and everything that decides what is run or contacted. */
   digest: string;
   /** The digest that it has in the repository's main worktree. */
   sharedDigest?: string;
-  /** Variables that its client sets, over Runsheet's environment. */
+  /** Variables that its client sets. They override Runsheet's environment. */
   clientEnv: Record<string, string>;
-  /** Present if it stands in one of Claude Code's files. */
+  /** Present if it is defined in one of Claude Code's files. */
   inClaudeCode?: {
     /** Why it is not loaded there, with the remedy. */
     refusal?: string;
-    /** How it behaves otherwise there than here, a sentence each. */
+    /** How Claude Code runs it differently from Runsheet, one sentence for each difference. */
     differences: string[];
   };
 }
 
 export interface DiscoveredServer extends ServerDefinition {
-  /** Weaker definitions of the same name. */
+  /** Definitions of the same name that this one overrides. */
   shadowed: ServerDefinition[];
 }
 
@@ -72,7 +72,7 @@ export function discoverServers(root: string): Discovery {
   return { servers, problems };
 }
 
-/** Strongest first, with those that lose to another of their name. */
+/** All definitions in order of precedence, including those that another one overrides. */
 export const allDefinitions = (root: string): ServerDefinition[] => readDefinitions(root).definitions;
 
 function readDefinitions(root: string): { definitions: ServerDefinition[]; problems: ConfigProblem[] } {
@@ -87,18 +87,24 @@ function readDefinitions(root: string): { definitions: ServerDefinition[]; probl
       const document =
         inline ?? documents.get(file) ?? parseConfig(readText(file) ?? '', dialect === 'codex' ? 'toml' : 'json');
       documents.set(file, document);
-      if (source.scope === 'local') settings.push(...listsIn(document, config, root));
+      if (source.scope === 'local') settings.push(...projectSettingsIn(document, config, root));
       const section = sectionOf(document, config, root);
-      const isClaudes = source.client === CLAUDE_CODE;
-      const unread = isClaudes && !inline && section.entries.length > 0 ? fileFault(config) : undefined;
+      const isClaudeCodeFile = source.client === CLAUDE_CODE;
+      const whyUnread =
+        isClaudeCodeFile && !inline && section.entries.length > 0 ? whyFileIsSkipped(config) : undefined;
       for (const [key, written] of section.entries) {
         const name = plugin ? `plugin:${plugin.name}:${key}` : key;
         const entry = plugin ? withPluginOptions(written, plugin, settings) : written;
         const definition = define(root, name, entry, config, section);
-        const isMisplaced = dialect === 'shared' && !Object.hasOwn(recordOf(document.mcpServers), name);
-        const fault =
-          unread ?? (isMisplaced ? `Claude Code reads only "mcpServers" in ${source.path}. Move it there.` : undefined);
-        definitions.push(isClaudes ? asInClaudeCode(definition, recordOf(entry), config, settings, fault) : definition);
+        if (!isClaudeCodeFile) {
+          definitions.push(definition);
+          continue;
+        }
+        let fileProblem = whyUnread;
+        if (dialect === 'shared' && !Object.hasOwn(recordOf(document.mcpServers), name)) {
+          fileProblem ??= `Claude Code reads only "mcpServers" in ${source.path}. Move it there.`;
+        }
+        definitions.push(asInClaudeCode(definition, recordOf(entry), config, settings, fileProblem));
       }
     } catch (error) {
       problems.set(file, { source, message: messageOf(error) });
@@ -112,13 +118,14 @@ function asInClaudeCode(
   entry: Record<string, unknown>,
   config: ConfigFile,
   settings: SettingsFile[],
-  fault: string | undefined,
+  fileProblem: string | undefined,
 ): ServerDefinition {
   const { name, root, spec, dialect, problem } = definition;
   const clientEnv = { ...settingsEnv(settings), ...(config.plugin && pluginEnv(root, config.plugin)) };
-  const off = switchedOff(name, config, settings);
-  // It speaks WebSocket, which Runsheet does not.
-  let refusal = off ?? fault ?? (spec || entry.type === 'ws' ? entryFault(entry) : problem);
+  const off = whySwitchedOff(name, config, settings);
+  // Claude Code supports WebSocket, although Runsheet does not.
+  const isWellFormed = spec !== undefined || entry.type === 'ws';
+  let refusal = off ?? fileProblem ?? (isWellFormed ? whyEntryIsSkipped(entry) : problem);
   const differences = new Set(ignoredFields(entry));
   mapStrings(spec, (text) =>
     replaceVariables(text, dialect, ({ kind, name: variable, fallback, written }) => {
@@ -135,7 +142,13 @@ function asInClaudeCode(
   return { ...definition, clientEnv, inClaudeCode, ...(off && { isOff: true, problem: off }) };
 }
 
-function define(root: string, name: string, entry: unknown, config: ConfigFile, section: Section): ServerDefinition {
+function define(
+  root: string,
+  name: string,
+  entry: unknown,
+  config: ConfigFile,
+  section: ServersSection,
+): ServerDefinition {
   const { source, dialect } = config;
   const fields = recordOf(entry);
   const isOff = fields.enabled === false || fields.disabled === true || section.isOff(name);

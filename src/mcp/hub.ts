@@ -3,12 +3,12 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../workflow/hooks.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { closestName } from '../workflow/names.ts';
-import { type CallOptions, callTool, SessionForgotten, withStderr } from './connect/call.ts';
-import { Connection } from './connect/connection.ts';
+import { type CallOptions, callTool, SessionExpired, withStderr } from './connect/call.ts';
+import { ServerConnection } from './connect/connection.ts';
 import { type SignIn, startSignIn } from './connect/oauth.ts';
 import { type DiscoveredServer, type Discovery, discoverServers } from './discover.ts';
 import { type InputValues, launchOf } from './launch.ts';
-import { assess, serverNamed } from './server-info.ts';
+import { inspectServer, serverNamed } from './server-info.ts';
 import type { ServerInfo, ServerList, ServerTools, ToolResult } from './types.ts';
 import { forgetInputs, forgetSignIn, rememberedInputs, rememberInputs } from './vault.ts';
 
@@ -17,15 +17,15 @@ export interface HubCallOptions extends Partial<Omit<CallOptions, 'startedAt'>> 
   beforeCall?(tool: ToolSnapshot): void;
 }
 
-/** A server that forgets sessions faster than this would be asked for new ones without end. */
+/** If a server's sessions expire faster than this, renewing them would never stop. */
 const MIN_SESSION_MS = 5000;
 
-/** A project's connections. Each method reads the config anew, so a changed definition never keeps its connection. */
+/** A project's connections. Each method reads the config again, so a changed definition never keeps its connection. */
 export class McpHub {
   readonly #root: string;
   readonly #onChange: (name: string) => void;
   /** These three are keyed by the definition's digest. */
-  readonly #connections = new Map<string, Connection>();
+  readonly #connections = new Map<string, ServerConnection>();
   readonly #answers = new Map<string, InputValues>();
   readonly #signIns = new Map<string, SignIn>();
   readonly #closing = new Set<Promise<void>>();
@@ -55,7 +55,7 @@ export class McpHub {
     }
   }
 
-  /** Ends the server and starts it again, as one whose code has changed needs. */
+  /** Stops the server and starts it again, for example after its code has changed. */
   restart(name: string): void {
     this.#reconnect(serverNamed(this.#discover(), name));
   }
@@ -66,7 +66,7 @@ export class McpHub {
     return (await this.tools(name, DEFAULT_HOOK_TIMEOUT_SECONDS)).server;
   }
 
-  /** Connects if need be. Gives up on a silent server within 5 s, or after `waitSeconds`. */
+  /** Connects if necessary. Gives up on a silent server within 5 s, or after `waitSeconds`. */
   async tools(name: string, waitSeconds?: number): Promise<ServerTools> {
     const server = serverNamed(this.#discover(), name);
     const connection = this.#connectionTo(server);
@@ -76,14 +76,14 @@ export class McpHub {
       return this.tools(name, waitSeconds);
     const list = connection?.state.status === 'available' ? connection.list : undefined;
     return {
-      server: { ...this.#assess(server).info, ...connection?.state },
+      server: { ...this.#inspect(server).info, ...connection?.state },
       tools: list?.tools ?? [],
       skipped: list?.skipped ?? [],
       outputs: Object.fromEntries(list?.outputs ?? []),
     };
   }
 
-  /** Connects anew if the server was lost. The wait for it counts towards the timeout. */
+  /** Reconnects if the connection was lost. The wait for it counts towards the timeout. */
   async call(
     name: string,
     toolName: string,
@@ -95,17 +95,17 @@ export class McpHub {
     const server = serverNamed(this.#discover(), name);
     const before = this.#connections.get(server.digest);
     const isUsable = before && (before.isPending || before.state.status === 'available');
-    const callOver = async (connection: Connection | undefined): Promise<ToolResult> => {
+    const callOver = async (connection: ServerConnection | undefined): Promise<ToolResult> => {
       await connection?.settled(timeoutSeconds, signal);
       if (signal?.aborted) throw new UserError('failed', 'The call was cancelled.');
       if (connection?.state.status !== 'available')
-        throw notAvailable({ ...this.#assess(server).info, ...connection?.state });
+        throw notAvailable({ ...this.#inspect(server).info, ...connection?.state });
       const tool = toolNamed(name, connection.list.tools, toolName);
       beforeCall?.(tool);
       return callTool(connection, toolName, args, { ...options, timeoutSeconds, startedAt });
     };
     return callOver(isUsable ? before : this.#reconnect(server)).catch((error) => {
-      if (error instanceof SessionForgotten) return callOver(this.#reconnect(server));
+      if (error instanceof SessionExpired) return callOver(this.#reconnect(server));
       throw error;
     });
   }
@@ -134,11 +134,8 @@ export class McpHub {
     const connection = this.#connectionTo(server);
     await connection?.settled(DEFAULT_HOOK_TIMEOUT_SECONDS);
     const info = this.#infoOf(server);
-    if (!connection || info.status !== 'needsSignIn') {
-      throw info.status === 'available'
-        ? new UserError('conflict', `"${name}" is available, and needs no sign-in.`)
-        : notAvailable(info);
-    }
+    if (info.status === 'available') throw new UserError('conflict', `"${name}" is available, and needs no sign-in.`);
+    if (!connection || info.status !== 'needsSignIn') throw notAvailable(info);
     const { session } = connection;
     const explain = (error: unknown, remedy: string): UserError =>
       new UserError(
@@ -187,27 +184,27 @@ export class McpHub {
     return { ...rememberedInputs(server), ...this.#answers.get(server.digest) };
   }
 
-  #assess(server: DiscoveredServer): ReturnType<typeof assess> {
-    return assess(server, this.#answersFor(server));
+  #inspect(server: DiscoveredServer): ReturnType<typeof inspectServer> {
+    return inspectServer(server, this.#answersFor(server));
   }
 
   #infoOf(server: DiscoveredServer): ServerInfo {
-    return { ...this.#assess(server).info, ...this.#connections.get(server.digest)?.state };
+    return { ...this.#inspect(server).info, ...this.#connections.get(server.digest)?.state };
   }
 
-  #connectionTo(server: DiscoveredServer): Connection | undefined {
+  #connectionTo(server: DiscoveredServer): ServerConnection | undefined {
     return this.#connections.get(server.digest) ?? this.#reconnect(server);
   }
 
-  #reconnect(server: DiscoveredServer, renewableAt = 0): Connection | undefined {
+  #reconnect(server: DiscoveredServer, renewableAt = 0): ServerConnection | undefined {
     this.#drop(server.digest);
-    const { launch } = this.#assess(server);
+    const { launch } = this.#inspect(server);
     if (!launch || this.#isClosed) return undefined;
     const renew = (): void => {
       const isCurrent = this.#connections.get(server.digest) === connection;
       if (isCurrent && Date.now() >= renewableAt) this.#reconnect(server, Date.now() + MIN_SESSION_MS);
     };
-    const connection = new Connection(launch, () => this.#onChange(server.name), renew);
+    const connection = new ServerConnection(launch, () => this.#onChange(server.name), renew);
     this.#connections.set(server.digest, connection);
     this.#onChange(server.name);
     return connection;
@@ -235,13 +232,11 @@ function toolNamed(server: string, tools: ToolSnapshot[], name: string): ToolSna
 
 export function notAvailable({ name, status, reason, stderr }: ServerInfo): UserError {
   const remedy = status === 'needsSignIn' ? ` Do so in the editor, or with: runsheet servers --sign-in ${name}` : '';
-  return new UserError(
-    'failed',
-    withStderr(`"${name}" is ${status === 'untrusted' ? 'not trusted' : 'not available'}. ${reason}${remedy}`, stderr),
-  );
+  const state = status === 'untrusted' ? 'not trusted' : 'not available';
+  return new UserError('failed', withStderr(`"${name}" is ${state}. ${reason}${remedy}`, stderr));
 }
 
-/** For a command: a hub that lasts as long as `use`, and leaves no process behind. */
+/** Calls `use` with a new hub, then stops every server that it started. */
 export async function withHub<Result>(root: string, use: (hub: McpHub) => Promise<Result>): Promise<Result> {
   const hub = new McpHub(root);
   try {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve, sep } from 'node:path';
 import { parseEnv } from 'node:util';
-import { readsAsSetting, screenCommand, screenUrl } from '../secrets/harmless.ts';
+import { hideInCommand, hideInUrl, looksLikeSetting } from '../secrets/harmless.ts';
 import {
   type Secret,
   secretsInArguments,
@@ -14,12 +14,12 @@ import { messageOf } from '../workflow/errors.ts';
 import { mapStrings } from '../workflow/values.ts';
 import { readText } from './config/read.ts';
 import type { ServerSpec } from './config/spec.ts';
-import { replaceVariables, type Variable } from './config/variables.ts';
+import { type ConfigVariable, replaceVariables } from './config/variables.ts';
 import type { ServerDefinition } from './discover.ts';
 
 export type InputValues = Record<string, string>;
 
-/** A secret that was moved out of `.mcp.json` is remembered as an input of this id, for when its variable is not set. */
+/** A secret that was moved out of `.mcp.json` is remembered under this id, and used if its variable is not set. */
 export const variableInputId = (variable: string): string => `env:${variable}`;
 
 /** A definition with its variables filled in. */
@@ -27,7 +27,7 @@ export interface Launch extends ServerSpec {
   root: string;
   cwd: string;
   secrets: Secret[];
-  /** What stops it from starting, a sentence each. */
+  /** Why it cannot start, one sentence for each reason. */
   problems: string[];
 }
 
@@ -39,7 +39,7 @@ function editorValue(name: string, root: string): string | undefined {
 }
 
 function lookUp(
-  { kind, name }: Variable,
+  { kind, name }: ConfigVariable,
   { root, clientEnv }: ServerDefinition,
   inputs: InputValues,
 ): string | undefined {
@@ -49,7 +49,7 @@ function lookUp(
   return typeof value === 'string' ? value : undefined;
 }
 
-/** `undefined` if the definition names an env file that does not exist. */
+/** Returns undefined if the definition names an env file that does not exist. */
 export function readEnvFile(definition: ServerDefinition): Record<string, string> | undefined {
   const { spec, dialect, root } = definition;
   if (!spec?.envFile) return {};
@@ -70,22 +70,24 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
   const { root, dialect, source } = definition;
   const problems = new Set<string>();
   const secrets: Secret[] = [];
-  const reportUnset = (name: string): void =>
-    void problems.add(`${source.path} uses the variable ${name}, which is not set. Set it, then start Runsheet again.`);
+  function reportUnset(name: string): void {
+    problems.add(`${source.path} uses the variable ${name}, which is not set. Set it, then start Runsheet again.`);
+  }
 
   const expand = (text: string, isEnvValue = false): string =>
     replaceVariables(text, dialect, (variable) => {
       const { kind, name, fallback, written } = variable;
       const found = lookUp(variable, definition, inputs);
       // Unlike a shell, Claude Code keeps an empty value.
-      const value = fallback === undefined || definition.inClaudeCode ? (found ?? fallback) : found || fallback;
+      const keepsEmpty = fallback === undefined || definition.inClaudeCode;
+      const value = keepsEmpty ? (found ?? fallback) : found || fallback;
       if (value !== undefined) {
         const isPassword = kind === 'input' && definition.inputs.some((input) => input.id === name && input.password);
         if (kind !== 'editor') secrets.push(...secretsInValues({ [isPassword ? 'password' : name]: value }));
         return value;
       }
       if (dialect === 'gemini') return isEnvValue ? '' : written;
-      // One that the entry itself sets is meant for the server's own shell.
+      // A variable that the entry itself sets is meant for the server's own shell.
       if (kind === 'env' && (isEnvValue || !(name in spec.env))) reportUnset(name);
       if (kind === 'editor') problems.add(`Only the editor knows ${written}. Write its value into ${source.path}.`);
       return written;
@@ -115,19 +117,19 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     ...secretsInText(`${expanded.url} ${headersHelper ?? ''}`),
   );
   if (source.scope !== 'project') {
-    // What the list of servers hides must not come back in the server's own words.
+    // A value that the list of servers hides must also be masked when the server repeats it.
     const note = (value: string): string => {
       if (value.length >= 6) secrets.push({ value, certain: false });
       return value;
     };
-    screenCommand([expanded.command, ...expanded.args], note, readsAsSetting);
-    screenUrl(expanded.url, note, readsAsSetting);
+    hideInCommand([expanded.command, ...expanded.args], note, looksLikeSetting);
+    hideInUrl(expanded.url, note, looksLikeSetting);
   }
   const cwd = resolve(root, expanded.cwd ?? '.');
   return { ...expanded, env, headers, headersHelper, root, cwd, secrets, problems: [...problems] };
 }
 
-export function namesFolder({ args, cwd }: Launch): boolean {
+export function hasFolderArgument({ args, cwd }: Launch): boolean {
   // With a separator at its end, a path exists only if it is a folder.
   return args.some((arg) => arg !== '' && existsSync(resolve(cwd, arg.replace(/^~(?=$|[\\/])/, homedir())) + sep));
 }

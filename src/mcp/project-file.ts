@@ -19,12 +19,12 @@ export const PROJECT_FILE = '.mcp.json';
 
 /** What the editor's form holds. An entry's other fields are left as they are. */
 const FORM_FIELDS = ['type', 'command', 'args', 'env', 'cwd', 'url', 'headers'];
-const STAND_IN = /••(\d+)••/g;
+const PLACEHOLDER = /••(\d+)••/g;
 
-/** An entry to edit. Each secret in it is a numbered stand-in, which keeps its value when it is sent back. */
+/** An entry to edit. Each secret in it is a numbered placeholder, which gets its value back when the entry is saved. */
 export interface EditableEntry {
   entry: Json;
-  /** Of the entry as it stands in the file. */
+  /** A digest of the entry in the file. */
   revision: string;
 }
 
@@ -48,7 +48,7 @@ export function addProjectServer(root: string, name: string, entry: ServerEntry)
 
 export function editableEntry(root: string, name: string): EditableEntry {
   const { entry } = openEntry(root, name);
-  return { entry: withStandIns(entry).shown, revision: digestOf(entry) };
+  return { entry: withPlaceholders(entry).shown, revision: digestOf(entry) };
 }
 
 /** Changes only the fields that differ. */
@@ -56,11 +56,12 @@ export function updateProjectServer(root: string, name: string, edited: ServerEn
   const { entry, path, write } = openEntry(root, name);
   if (digestOf(entry) !== revision)
     throw new UserError('conflict', `"${name}" has changed in .mcp.json since you opened it. Open it again.`);
-  const { hidden } = withStandIns(entry);
+  const { hidden } = withPlaceholders(entry);
   const next: Json = mapStrings({ ...edited }, (text) =>
-    text.replace(STAND_IN, (mark, number) => hidden[number - 1] ?? mark),
+    text.replace(PLACEHOLDER, (mark, number) => hidden[number - 1] ?? mark),
   );
   checkEntry(next);
+  // The form cannot show a variable that is set to null, so those are kept.
   const unset = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
   if (next.command && unset.length > 0) next.env = { ...Object.fromEntries(unset), ...recordOf(next.env) };
   if (next.command && entry.command) next.type ??= entry.type;
@@ -81,7 +82,7 @@ export function checkEntry(entry: unknown): void {
   }
 }
 
-function withStandIns(entry: Json): { shown: Json; hidden: string[] } {
+function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
   const hidden: string[] = [];
   const hide = (text: string): string => `••${hidden.push(text)}••`;
   const texts = (map: unknown): Record<string, string> =>
@@ -89,7 +90,8 @@ function withStandIns(entry: Json): { shown: Json; hidden: string[] } {
       Object.entries(recordOf(map)).flatMap(([key, value]) => (value === null ? [] : [[key, String(value)]])),
     );
   const { type, command, args, cwd, url } = entry;
-  const [env, headers] = [texts(entry.env), texts(entry.headers)];
+  const env = texts(entry.env);
+  const headers = texts(entry.headers);
   const secrets = [
     ...secretsInArguments([command, args, url].flat().map(String)),
     ...secretsInValues(env),
@@ -107,23 +109,24 @@ function withStandIns(entry: Json): { shown: Json; hidden: string[] } {
 }
 
 interface OpenFile<Entry> {
-  /** Where the server's entry stands, or would. */
+  /** The JSON path of the server's entry, whether or not it exists. */
   path: string[];
   entry: Entry;
-  /** A value of `undefined` removes what stands at its path. */
+  /** A value of `undefined` removes the value at its path. */
   write(changes: [path: string[], value: unknown][]): void;
 }
 
 function openEntry(root: string, name: string): OpenFile<Json> {
   const { entry, ...file } = openFile(root, name);
   if (isRecord(entry)) return { ...file, entry };
-  throw new UserError('notFound', `.mcp.json has no entry "${name}" that can be edited. Add the server anew.`);
+  throw new UserError('notFound', `.mcp.json has no entry "${name}" that can be edited. Add the server again.`);
 }
 
 function openFile(root: string, name: string): OpenFile<unknown> {
   const file = realFolder(join(root, PROJECT_FILE));
-  const steps = relative(realFolder(root), file);
-  if (existsSync(file) && (steps.split(sep)[0] === '..' || isAbsolute(steps))) {
+  const fromRoot = relative(realFolder(root), file);
+  const isOutside = fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot);
+  if (isOutside && existsSync(file)) {
     throw new UserError(
       'invalid',
       '.mcp.json is a link out of the project, where Runsheet never writes. Change it by hand.',
@@ -142,10 +145,9 @@ function openFile(root: string, name: string): OpenFile<unknown> {
     path: holder === document ? [name] : [key, name],
     entry: Object.hasOwn(holder, name) ? holder[name] : undefined,
     write(changes) {
-      const changed = changes.reduce(
-        (so, [path, value]) => applyEdits(so, modify(so, path, value, { formattingOptions })),
-        text,
-      );
+      let changed = text;
+      for (const [path, value] of changes)
+        changed = applyEdits(changed, modify(changed, path, value, { formattingOptions }));
       try {
         if (changed !== text) replaceFile(file, changed);
       } catch (error) {

@@ -10,7 +10,7 @@ type Mask = (text: string) => string;
 
 const optionalText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-/** Whatever a server answered, in shapes that we can show, and with secrets masked. */
+/** Converts whatever a server answered into content that can be shown, with secrets masked. */
 export function toToolResult(raw: Record<string, unknown>, mask: Mask): ToolResult {
   return {
     content: [raw.content ?? []].flat().map((item) => toContent(item, mask)),

@@ -16,29 +16,25 @@ export function serverNamed({ servers, problems }: Discovery, name: string): Dis
   if (server) return server;
   const names = servers.map((candidate) => candidate.name);
   const closest = closestName(name, names);
-  const hint = closest
-    ? `Did you mean "${closest}"?`
-    : names.length > 0
-      ? `There are: ${names.join(', ')}.`
-      : HOW_TO_ADD;
+  let hint = HOW_TO_ADD;
+  if (closest) hint = `Did you mean "${closest}"?`;
+  else if (names.length > 0) hint = `There are: ${names.join(', ')}.`;
   const unread = problems.map(({ source, message }) => `\n${source.path}: ${message}`).join('');
   throw new UserError('notFound', `No MCP server is named "${name}". ${hint}${unread}`);
 }
 
-/** What can be said of a server without starting it. There is a `launch` only if nothing forbids starting it. */
-export function assess(server: DiscoveredServer, answers: InputValues): { info: ServerInfo; launch?: Launch } {
+/** Describes a server without starting it. The result has a `launch` only if the server may be started. */
+export function inspectServer(server: DiscoveredServer, answers: InputValues): { info: ServerInfo; launch?: Launch } {
   const { name, source, spec, digest, problem } = server;
   const { refusal, differences = [] } = server.inClaudeCode ?? {};
+  const notes = refusal ? [refusal, ...differences] : differences;
   const info: ServerInfo = {
     name,
     source,
     shadowed: server.shadowed.map((other) => other.source),
     transport: spec?.transport ?? 'stdio',
     ...describeServer(server),
-    inClaudeCode: [refusal ?? [], differences]
-      .flat()
-      .filter((line) => line !== problem)
-      .map(revealHidden),
+    inClaudeCode: notes.filter((line) => line !== problem).map(revealHidden),
     digest,
     status: 'idle',
     inputs: [],

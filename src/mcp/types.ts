@@ -1,7 +1,7 @@
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import type { Output } from '../workflow/results.ts';
 
-/** Where a definition stands. */
+/** Where a server is defined. */
 export interface ServerSource {
   /** Such as `Claude Code` or `VS Code`. */
   client: string;
@@ -29,14 +29,14 @@ export interface ServerInfo {
   name: string;
   /** The definition that wins. */
   source: ServerSource;
-  /** Other definitions of the same name, strongest first. */
+  /** Other definitions of the same name, in order of precedence. */
   shadowed: ServerSource[];
   transport: 'stdio' | 'http' | 'sse';
   /** The command line or URL, with secrets masked. */
   command: string;
-  /** The rest of what trust covers, a line each, with secrets masked: environment, headers, folder, helper. */
+  /** The rest of what trust covers, one line for each item, with secrets masked: environment, headers, folder, helper. */
   details: string[];
-  /** Why Claude Code will not load this definition, or how it runs it otherwise. */
+  /** Why Claude Code will not load this definition, or how it runs it differently. */
   inClaudeCode: string[];
   /** Send it back to trust exactly what was shown. */
   digest: string;
@@ -48,7 +48,7 @@ export interface ServerInfo {
   toolCount?: number;
   /** Inputs that still need an answer. While there are any, a trusted server is `unavailable`. */
   inputs: InputRequest[];
-  /** What the user has given it, and can have forgotten. */
+  /** What Runsheet stores for this server. The user can delete it. */
   holds?: 'signIn' | 'inputs';
 }
 
@@ -69,7 +69,7 @@ export interface ServerTools {
   tools: ToolSnapshot[];
   /** A sentence for each tool that was left out because it is malformed. */
   skipped: string[];
-  /** By tool, the fields that its output schema promises. */
+  /** By tool, the fields of its output schema. */
   outputs: Record<string, Output[]>;
 }
 

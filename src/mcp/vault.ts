@@ -22,7 +22,7 @@ function read(path: string): Record<string, unknown> {
   }
 }
 
-// Filed under the definition's digest, so that an answer is never sent to a command or URL that has changed since.
+// Answers are stored under the definition's digest, so that an answer is never sent to a command or URL that has changed since.
 const inputsPath = (digest: string): string => dataPath('inputs', `${digest}.json`);
 const inputsPaths = ({ digest, sharedDigest = digest }: ServerDefinition): string[] =>
   [sharedDigest, digest].map(inputsPath);
@@ -63,5 +63,5 @@ export function configuredSecrets(root: string): Secret[] {
   return [...ofServers, ...inheritedSecrets()];
 }
 
-/** Reads the config once, so keep the function for a batch of texts. */
+/** Reads the config once, so reuse the returned function for many texts. */
 export const secretMasker = (root: string): ((text: string) => string) => masker(configuredSecrets(root));

@@ -1,7 +1,7 @@
 import type { Redactor } from '../engine/run.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
 import { findSecrets, isDistinctive } from '../secrets/find.ts';
-import { readsAsSetting } from '../secrets/harmless.ts';
+import { looksLikeSetting } from '../secrets/harmless.ts';
 import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
 import { masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
 import { isSecretName } from '../secrets/names.ts';
@@ -19,7 +19,7 @@ function cut(text: string, fullLength: number): string {
 function namedSecrets(name: string | undefined, value: string): Secret[] {
   if (!name || value.length > 10 * MAX_TEXT || !isSecretName(name)) return [];
   // A tool's plain `key` is far more often such as Enter or PROJ-12.
-  if (name === 'key' && readsAsSetting(value)) return [];
+  if (name === 'key' && looksLikeSetting(value)) return [];
   return secretsInValues({ [name]: value }).filter(({ certain }) => certain);
 }
 

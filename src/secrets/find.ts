@@ -1,6 +1,6 @@
-// The check for all that goes to git or to other people. What it finds stops the user, so it needs more evidence
+// Finds secrets in text that goes to git or to other people. A finding blocks the user, so it needs more evidence
 // than masking does.
-import { isPath, looksRandom, readsAsSetting } from './harmless.ts';
+import { isPath, looksLikeSetting, looksRandom } from './harmless.ts';
 import { COMMON_WORDS, isSecretName, toVariableName } from './names.ts';
 import {
   bearerTokensIn,
@@ -26,13 +26,13 @@ const CODE = /^[\w.]+[([<]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|^[A-Z][A-Z\d]*(?
 const TECHNICAL_TERM = /^(?:base64|sha-?\d{1,3}|oauth2|aes-?\d{3}|rsa-?\d{4}|argon2|pbkdf2|ed25519)[a-z_-]*$/i;
 const IN_A_SENTENCE = /\b(password|passphrase|token|secret|api key) is:? ["'`]?([^\s"'`-]+)(?=$|[\s"'`])/gi;
 const PASSWORD_NAME = /(?:passw(?:or)?d|passphrase|secret)$/i;
-/** Names that are as often about something else. */
+/** Names that often belong to a harmless value. */
 const VAGUE_NAME =
   /^-*(?:key|pass|auth|sig)$|signature|(?:page|next|cursor|continuation|sync|public|idempotency).?(?:token|key)$/i;
 const MAY_NAME_SECRET = /token|secret|p(?:ass|w|at\b)|credential|key|auth|cookie|sig|dsn|jwt|bearer/i;
 
-/** A sample, a variable, a mask or a default password. */
-export const isStandIn = (value: string): boolean =>
+/** Whether a value is a sample, a variable, a mask or a default password. */
+export const isPlaceholder = (value: string): boolean =>
   SAMPLE.test(value) || VARIABLE.test(value) || COMMON_WORDS.test(value) || value.includes(WITHHELD_PREFIX);
 
 const hasLetterAndDigit = (value: string): boolean => /\d/.test(value) && /[a-z]/i.test(value);
@@ -42,9 +42,9 @@ export const isDistinctive = (value: string): boolean =>
   value.length >= 8 || (value.length >= 6 && hasLetterAndDigit(value));
 
 function looksLikeCredential(value: string): boolean {
-  if (!/^[!-~]{8,}$/.test(value) || isStandIn(value) || isPath(value) || value.includes('://')) return false;
+  if (!/^[!-~]{8,}$/.test(value) || isPlaceholder(value) || isPath(value) || value.includes('://')) return false;
   if (looksRandom(value) && !/[([]/.test(value)) return true;
-  return hasLetterAndDigit(value) && !CODE.test(value) && !TECHNICAL_TERM.test(value) && !readsAsSetting(value);
+  return hasLetterAndDigit(value) && !CODE.test(value) && !TECHNICAL_TERM.test(value) && !looksLikeSetting(value);
 }
 
 function isNamedSecret(name: string, value: string): boolean {
@@ -53,7 +53,7 @@ function isNamedSecret(name: string, value: string): boolean {
   return /^-*(?:key|pass|auth|sig)$/i.test(name) && /[A-Za-z\d]{24}/.test(value);
 }
 
-const named = (name: string, value: string): FoundSecret => ({
+const namedSecret = (name: string, value: string): FoundSecret => ({
   value,
   kind: `the value of ${name}`,
   variable: toVariableName(name),
@@ -65,9 +65,9 @@ const withoutPunctuation = (value: string): string => value.replace(/[.,:)\]}]{1
 function namedSecretsIn(text: string): FoundSecret[] {
   if (!MAY_NAME_SECRET.test(text) && !text.includes('Basic ')) return [];
   const bearers = bearerTokensIn(text).map(withoutPunctuation).filter(looksLikeCredential);
-  const told = Array.from(text.matchAll(IN_A_SENTENCE), ([, name = '', value = '']) => ({ name, value }));
-  const assigned = [...secretAssignmentsIn(text), ...told].map(({ name, value }) =>
-    named(name, withoutPunctuation(value)),
+  const inSentences = Array.from(text.matchAll(IN_A_SENTENCE), ([, name = '', value = '']) => ({ name, value }));
+  const assigned = [...secretAssignmentsIn(text), ...inSentences].map(({ name, value }) =>
+    namedSecret(name, withoutPunctuation(value)),
   );
   return [
     ...bearers.map((value) => ({ value, kind: 'an access token', variable: 'AUTH_TOKEN' })),
@@ -77,7 +77,7 @@ function namedSecretsIn(text: string): FoundSecret[] {
 
 function passwordsIn(text: string): FoundSecret[] {
   return loginsIn(text)
-    .filter(({ user, password }) => password.length >= 4 && password !== user && !isStandIn(password))
+    .filter(({ user, password }) => password.length >= 4 && password !== user && !isPlaceholder(password))
     .filter(({ password }) => !/^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_]+$/.test(password))
     .map(({ password }) => ({ value: password, kind: 'a password', variable: 'PASSWORD' }));
 }
@@ -85,9 +85,8 @@ function passwordsIn(text: string): FoundSecret[] {
 /** A field that is called a password needs no digits to hold one. */
 function isSecretField(name: string, value: string): boolean {
   if (isNamedSecret(name, value.replace(/^(?:Bearer|Basic|token) /, ''))) return true;
-  return (
-    PASSWORD_NAME.test(name) && /^[!-~]{6,}$/.test(value) && !isStandIn(value) && !isPath(value) && !CODE.test(value)
-  );
+  if (!PASSWORD_NAME.test(name) || !/^[!-~]{6,}$/.test(value)) return false;
+  return !isPlaceholder(value) && !isPath(value) && !CODE.test(value);
 }
 
 export interface SearchOptions {
@@ -123,7 +122,7 @@ export function findSecrets(text: string, { known = [], field }: SearchOptions =
     ...passwordsIn(text),
     ...namedSecretsIn(text),
   ];
-  if (found.length === 0 && field && isSecretField(field, text)) found.push(named(field, text));
+  if (found.length === 0 && field && isSecretField(field, text)) found.push(namedSecret(field, text));
   found.push(...knownSecretsIn(text, known));
   if (found.length < 2) return found;
   const byValue = new Map(found.toReversed().map((secret) => [secret.value, secret]));
@@ -131,7 +130,7 @@ export function findSecrets(text: string, { known = [], field }: SearchOptions =
   return [...outermost].flatMap((value) => byValue.get(value) ?? []);
 }
 
-/** Tells one value from another. At 32 bits (FNV-1a), it is too short to give a token away. */
+/** A short hash that identifies a value. At 32 bits (FNV-1a), it is too short to give a token away. */
 export function fingerprintOf(value: string): string {
   let hash = 0x811c9dc5;
   for (const byte of new TextEncoder().encode(value)) hash = Math.imul(hash ^ byte, 0x01000193);

@@ -1,6 +1,6 @@
-// A list of what secrets look like always misses one, so this says what is known to be none.
+// Describes values that are known to be harmless. A list of secret shapes always misses some, so all else is hidden.
 
-/** Gives what stands in place of a text that may be a secret. */
+/** Returns the replacement for a text that may be a secret. */
 type Hide = (text: string) => string;
 /** Whether a value may stay, beyond those that are harmless anywhere. `name` is its flag or key, if it has one. */
 type Allows = (value: string, name: string) => boolean;
@@ -15,15 +15,15 @@ const RUNNER = /(?:^|[\\/])(?:npx|bunx|uvx|pipx|pnpm|yarn|uv|deno|python3?|docke
 const SETTING_NAME =
   /(?:^|[-_.?&])(?:stage|env|environment|mode|region|level|profile|host|port|format|browser|channel|transport|tools|toolsets|features|caps|locale|timezone|version|database|schema|path|dir|read-?only)=?$/i;
 /** Variables, and what has been hidden already. */
-const STAND_IN = /\$\{[\w:.-]+?(?<!:-.*)\}|••••/g;
+const PLACEHOLDER = /\$\{[\w:.-]+?(?<!:-.*)\}|••••/g;
 
 export const looksRandom = (word: string): boolean =>
   /[A-Za-z0-9]{20}|^[0-9a-f-]{32,}$/.test(word) && /\d/.test(word) && /[a-z]/i.test(word);
 
 export const isPath = (value: string): boolean => PATH.test(value) && !value.split(/[\\/]/).some(looksRandom);
 
-/** Words and small numbers, as in `production`, `us-east-1` or `https://example.com/api`. */
-export const readsAsSetting = (value: string): boolean =>
+/** Whether a value has only words and small numbers, as in `production`, `us-east-1` or `https://example.com/api`. */
+export const looksLikeSetting = (value: string): boolean =>
   isPath(value) ||
   value
     .replace(/^\w+:\/\/|:\d+(?=\/|$)/g, '')
@@ -31,25 +31,33 @@ export const readsAsSetting = (value: string): boolean =>
     .every((word) => WORD.test(word));
 
 /** A plain word may be a password, unless its name says that it is a setting. */
-export const isNamedSetting: Allows = (value, name) => SETTING_NAME.test(name) && readsAsSetting(value);
+export const isNamedSetting: Allows = (value, name) => SETTING_NAME.test(name) && looksLikeSetting(value);
 
-const isPackage = (value: string): boolean => PACKAGE.test(value) && readsAsSetting(value.replace(/==|:/, '@'));
+const isPackage = (value: string): boolean => PACKAGE.test(value) && looksLikeSetting(value.replace(/==|:/, '@'));
 
-export function screenUrl(url: string, hide: Hide, allows?: Allows): string {
-  const [, scheme, user, host = '', path = '', query] =
-    /^([\w+:]+:\/\/)(?:(.*)@)?([^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
-  const part = (text: string, name = ''): string => {
-    const own = text.replace(STAND_IN, '');
+/** Keeps the scheme, the host, variables and plain words such as `/mcp`, and hides the rest. */
+export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
+  function part(text: string, name = ''): string {
+    const own = text.replace(PLACEHOLDER, '');
     return KEYWORD.test(own) || allows?.(own, name) ? text : hide(text);
-  };
+  }
+
+  function hideInLogin(login: string): string {
+    const colon = login.indexOf(':');
+    if (colon === -1) return part(login);
+    const user = part(login.slice(0, colon));
+    const password = login.slice(colon + 1);
+    const isOnlyVariables = password.replace(PLACEHOLDER, '') === '';
+    return `${user}:${isOnlyVariables ? password : hide(password)}`;
+  }
+
+  const [, scheme, login, host = '', path = '', query] =
+    /^([\w+:]+:\/\/)(?:(.*)@)?([^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
   if (!scheme) return part(url);
-  const login = user?.replace(/^([^:]*)(?::(.*))?$/s, (_, name, password) =>
-    password === undefined ? part(name) : `${part(name)}:${password.replace(STAND_IN, '') ? hide(password) : password}`,
-  );
-  const isHost = /^(?:[\w.-]*|\[[\da-f:]+\])(?::\d*)?$/i.test(host.replace(STAND_IN, ''));
+  const isHost = /^(?:[\w.-]*|\[[\da-f:]+\])(?::\d*)?$/i.test(host.replace(PLACEHOLDER, ''));
   return [
     scheme,
-    login === undefined ? '' : `${login}@`,
+    login === undefined ? '' : `${hideInLogin(login)}@`,
     isHost ? host.replace(/[\w-]+/g, (label) => (looksRandom(label) ? hide(label) : label)) : hide(host),
     path.replace(/[^/]+/g, (folder) => part(folder, 'path')),
     query?.replace(/([?#&](?:[A-Za-z_-]{1,30}=)?)([^&#]*)/g, (_, name, value) => name + part(value, name)),
@@ -57,17 +65,19 @@ export function screenUrl(url: string, hide: Hide, allows?: Allows): string {
 }
 
 /** Keeps the program, flags, paths, packages, variables and the plain parts of a URL, and hides the rest. */
-export function screenCommand([program = '', ...args]: string[], hide: Hide, allows?: Allows): string[] {
+export function hideInCommand([program = '', ...args]: string[], hide: Hide, allows?: Allows): string[] {
   function value(text: string, name = ''): string {
-    if (/^[\w+:]+:\/\//.test(text)) return screenUrl(text, hide, allows);
-    const own = text.replace(STAND_IN, '');
+    if (/^[\w+:]+:\/\//.test(text)) return hideInUrl(text, hide, allows);
+    const own = text.replace(PLACEHOLDER, '');
+    // As in `Authorization: Bearer ${TOKEN}`.
     const isHeader = own !== text && /^(?:[\w-]+: ?)?(?:Bearer |Basic )?$/.test(own);
     const isKnown = KEYWORD.test(own) || isPath(own) || FILE.test(own) || (isPackage(own) && /^@|mcp/.test(own));
     return isHeader || isKnown || allows?.(own, name) ? text : hide(text);
   }
 
+  // The first operand of a program such as npx is the package that it runs.
   let awaitsPackage = RUNNER.test(program);
-  const screened = args.map((arg, index) => {
+  const shown = args.map((arg, index) => {
     const before = args[index - 1] ?? '';
     if (FLAG.test(arg) || /^(?:run|exec|dlx|tool)$/.test(arg)) return arg;
     if (/^(?:-e|--env)$/.test(before) && /^[A-Z][A-Z_]*$/.test(arg)) return arg;
@@ -79,5 +89,5 @@ export function screenCommand([program = '', ...args]: string[], hide: Hide, all
     if (isOperand || isPackage(arg)) awaitsPackage = false;
     return isWhatRuns ? arg : value(arg, FLAG.test(before) ? before : '');
   });
-  return [/^[\w.-]+$/.test(program) ? program : value(program), ...screened];
+  return [/^[\w.-]+$/.test(program) ? program : value(program), ...shown];
 }

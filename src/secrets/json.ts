@@ -5,14 +5,14 @@ import { patternOf } from './spellings.ts';
 export type JsonPath = (string | number)[];
 
 export interface PlacedSecret extends FoundSecret {
-  /** Leads to the text that holds it, or to the member whose key does. */
+  /** The path of the text that holds the secret. For a secret in a key, the path of that member. */
   path: JsonPath;
 }
 
 interface Place {
   /** Valid only during the visit. */
   path: JsonPath;
-  /** What the text is the value of. Absent for a key. */
+  /** The name of the field that holds the text. Absent if the text is a key. */
   field?: string;
 }
 
@@ -50,7 +50,7 @@ const STRUCTURE = /^(?:type|mode|id|from|to|fromPort|toPort|event|is)$/;
 const isStructure = (text: string, { field }: Place): boolean =>
   (field === undefined || STRUCTURE.test(field)) && /^[A-Za-z]+$/.test(text);
 
-/** The secrets in a JSON value. One that a name gives away is also found wherever else it occurs. */
+/** The secrets in a JSON value. A secret that is recognised by its name is also found wherever else it occurs. */
 export function findSecretsInJson(whole: unknown, known: readonly string[] = []): PlacedSecret[] {
   const choices = new Set<string>();
   function search(values: readonly string[]): PlacedSecret[] {
@@ -69,7 +69,8 @@ export function findSecretsInJson(whole: unknown, known: readonly string[] = [])
   const described = new Map(first.toReversed().map(({ path, ...secret }) => [secret.value, secret]));
   // A config often selects one of a tool's own choices, which does not make that choice a secret.
   const isChoice = (value: string): boolean => choices.has(value) && !looksRandom(value);
-  return search([...new Set([...[...described.keys()].filter(isDistinctive), ...known])])
+  const distinctive = [...described.keys()].filter(isDistinctive);
+  return search([...distinctive, ...known])
     .filter(({ value }) => !isChoice(value))
     .map((secret) => ({ ...secret, ...described.get(secret.value) }));
 }

@@ -1,10 +1,10 @@
 // Masking is for what is shown or logged. A wrong mask costs little, so it hides all that may be a secret.
-import { looksRandom, readsAsSetting } from './harmless.ts';
-import { COMMON_WORDS, isSecretName, namesSecret } from './names.ts';
+import { looksLikeSetting, looksRandom } from './harmless.ts';
+import { COMMON_WORDS, isSecretName, isSecretPair } from './names.ts';
 import { bearerTokensIn, loginsIn, secretAssignmentsIn, tokensIn } from './shapes.ts';
 import { patternOfSpellings } from './spellings.ts';
 
-/** `certain` is false for a value that nothing marks as a secret, but that does not read as a setting either. */
+/** `certain` is false for a value that nothing marks as a secret, but that does not look like a setting either. */
 export interface Secret {
   value: string;
   certain: boolean;
@@ -18,18 +18,18 @@ const HARMLESS_NAMES =
 const TOKEN_STARTS = /\b(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[a-z]-|sbp_|ntn_|npm_|hf_|AKIA|AIza|eyJ)[\w.-]{12,}/g;
 const PLACEHOLDER = /^(\$\{[^{}]*\}|\$\w+|%\w+%)$/;
 
-function certainly(values: (string | undefined)[]): Secret[] {
+function asCertainSecrets(values: (string | undefined)[]): Secret[] {
   return values.flatMap((value = '') =>
     value.length < 4 || COMMON_WORDS.test(value) || PLACEHOLDER.test(value) ? [] : [{ value, certain: true }],
   );
 }
 
-/** In free text such as a URL or a shell line: passwords, named values, and words shaped like a token. */
+/** The secrets in free text, such as a URL or a shell line: passwords, named values, and words shaped like a token. */
 export function secretsInText(text: string): Secret[] {
   const captured = (pattern: RegExp): (string | undefined)[] => [...text.matchAll(pattern)].map((match) => match[1]);
-  const named = secretAssignmentsIn(text).filter(({ name, value }) => namesSecret(name, value));
+  const named = secretAssignmentsIn(text).filter(({ name, value }) => isSecretPair(name, value));
   const urlWords = captured(/:\/\/[^/\s?]*([^\s"']*)/g).flatMap((rest = '') => rest.split(/[/?&=#]/));
-  return certainly([
+  return asCertainSecrets([
     ...named.map(({ value }) => value),
     // A password that is an ordinary word is masked only beside its user.
     ...loginsIn(text).map(({ whole, user, password }) =>
@@ -54,21 +54,21 @@ function percentDecoded(text: string): string {
 
 /**
  * The password within a connection string, which a driver may quote by itself. Dialects end a value at `;`, `,` or a
- * space, so each reading counts. That is too much to hide of free text, or of a command that is shown for trust.
+ * space, so all three count. That would hide too much of free text, or of a command that the user is asked to trust.
  */
 export function secretsInConnection(text: string): Secret[] {
   const pairs = text.matchAll(/(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)'|([^;]*))/g);
   const named = [...pairs].flatMap(([, name = '', braced, double, single, bare = '']): Secret[] => {
     const value = braced?.replaceAll('}}', '}') ?? double ?? single ?? bare.trim();
-    if (namesSecret(name, value)) return certainly([value, ...bare.split(',', 1), ...bare.split(' ', 1)]);
-    return text.includes(';') && value.length >= 6 && !readsAsSetting(value) ? [{ value, certain: false }] : [];
+    if (isSecretPair(name, value)) return asCertainSecrets([value, ...bare.split(',', 1), ...bare.split(' ', 1)]);
+    return text.includes(';') && value.length >= 6 && !looksLikeSetting(value) ? [{ value, certain: false }] : [];
   });
   // As in mysql://sa:PASSWORD@db, sa:PASSWORD@tcp(db) and jdbc:oracle:thin:sa/PASSWORD@db.
   const [, user, password = ''] =
     /(?:^|=|:\/\/)(?!npm:|jsr:)([\w.-]*):(?!\d*\/)([^\s:]+)@(?!sha256:)/.exec(text) ??
     /:thin:(\w+)\/(\S+)@/.exec(text) ??
     [];
-  return [...named, ...certainly(password === user ? [] : [password, percentDecoded(password)])];
+  return [...named, ...asCertainSecrets(password === user ? [] : [password, percentDecoded(password)])];
 }
 
 export function secretsInArguments(args: string[]): Secret[] {
@@ -76,22 +76,23 @@ export function secretsInArguments(args: string[]): Secret[] {
     const flag = args[index - 1] ?? '';
     const followsSecretFlag = /^--?[\w-]+$/.test(flag) && isSecretName(flag) && !arg.startsWith('-');
     const isBareToken = /^\w[\w+=-]*$/.test(arg) && looksRandom(arg);
-    return [...certainly(followsSecretFlag || isBareToken ? [arg] : []), ...secretsInText(arg)];
+    return [...asCertainSecrets(followsSecretFlag || isBareToken ? [arg] : []), ...secretsInText(arg)];
   });
 }
 
-/** In `env`, `headers` or answers to inputs. Paths, settings and very short values are not taken for secrets. */
+/** The secrets in `env`, `headers` or answers to inputs. Paths, settings and very short values are not taken for secrets. */
 export function secretsInValues(values: Record<string, string | null | undefined>): Secret[] {
   return Object.entries(values).flatMap(([name, value]) => {
     if (!value) return [];
     const inner = secretsInText(value);
-    if (namesSecret(name, value))
-      return [...certainly([value, value.replace(/^(Bearer|Basic|token) /i, '')]), ...inner];
-    const isHarmless = value.length < 6 || readsAsSetting(value) || HARMLESS_NAMES.test(name);
+    if (isSecretPair(name, value))
+      return [...asCertainSecrets([value, value.replace(/^(Bearer|Basic|token) /i, '')]), ...inner];
+    const isHarmless = value.length < 6 || looksLikeSetting(value) || HARMLESS_NAMES.test(name);
     return isHarmless ? inner : [{ value, certain: looksRandom(value) && !value.includes('/') }, ...inner];
   });
 }
 
+/** Returns a function that replaces each of the secrets in a text, in any of its spellings. */
 export function masker(secrets: Secret[], hide: (secret: string) => string = () => MASK): (text: string) => string {
   if (secrets.length === 0) return (text) => text;
   const pattern = patternOfSpellings(secrets.map(({ value }) => value));

@@ -5,17 +5,17 @@ const SECRET_PARTS = /(^|[^a-z])(key|pass|pwd?|pat|auth|sig|dsn|jwt|bearer)$/i;
 const ABOUT_A_SECRET =
   /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens|^notSecrets|(issue|project|space|sort|cache|partition|object).?key)$/i;
 
-/** Default passwords and the like. Masking one wherever it occurs would hide ordinary words, and give it away. */
+/** Default passwords and the like. Masking one everywhere would hide ordinary words, and so reveal the password. */
 export const COMMON_WORDS =
   /^(true|false|none|null|bearer|basic|postgres|mysql|redis|mongo|neo4j|root|admin|user|guest|test|demo|local|default|example|password|secret)$/i;
 
 export function isSecretName(name: string): boolean {
-  const parted = name.replace(/([a-z])([A-Z])/g, '$1_$2');
-  return (SECRET_WORDS.test(name) || SECRET_PARTS.test(parted)) && !ABOUT_A_SECRET.test(name);
+  const inWords = name.replace(/([a-z])([A-Z])/g, '$1_$2');
+  return (SECRET_WORDS.test(name) || SECRET_PARTS.test(inWords)) && !ABOUT_A_SECRET.test(name);
 }
 
 /** `Pwd` is a password in a connection string, and the working folder in an environment. */
-export const namesSecret = (name: string, value: string): boolean =>
+export const isSecretPair = (name: string, value: string): boolean =>
   isSecretName(name) && !(/pwd$/i.test(name) && isPath(value));
 
 /** Any text as the name of an environment variable. */

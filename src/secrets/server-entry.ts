@@ -1,5 +1,5 @@
 // `.mcp.json` is usually in git, so a secret that is typed into a server's entry becomes a variable.
-import { isDistinctive, isStandIn } from './find.ts';
+import { isDistinctive, isPlaceholder } from './find.ts';
 import { findSecretsInJson, mapTexts } from './json.ts';
 import { secretsInArguments, secretsInConnection, secretsInValues } from './mask.ts';
 import { toVariableName } from './names.ts';
@@ -29,7 +29,7 @@ function secretsOf(entry: Entry, known: readonly string[]): string[] {
     ...texts.flatMap(secretsInConnection),
   ];
   const isWorthMoving = (value: string): boolean =>
-    isDistinctive(value) && !isStandIn(value.replace(/^\w+:/, '')) && !/^(?:Bearer|Basic|token) /i.test(value);
+    isDistinctive(value) && !isPlaceholder(value.replace(/^\w+:/, '')) && !/^(?:Bearer|Basic|token) /i.test(value);
   return [
     ...likely.filter(({ value, certain }) => certain && isWorthMoving(value)).map(({ value }) => value),
     ...findSecretsInJson(entry, known).map(({ value }) => value),

@@ -1,5 +1,5 @@
 // Recognises a known value also where it is escaped or encoded.
-import { readsAsSetting } from './harmless.ts';
+import { looksLikeSetting } from './harmless.ts';
 
 const MIN_ENCODED_LENGTH = 8;
 const MIN_LINE_LENGTH = 16;
@@ -53,7 +53,7 @@ function base64Patterns(value: string): string[] {
 /** The first half of a key, which is what a file would get while the key is being typed. */
 function startPatterns(value: string): string[] {
   const start = value.slice(0, Math.max(MIN_ENCODED_LENGTH, value.length / 2));
-  const isKey = /^[\w-]{12,}$/.test(value) && !readsAsSetting(start) && /\d|[a-z][A-Z]/.test(start);
+  const isKey = /^[\w-]{12,}$/.test(value) && !looksLikeSetting(start) && /\d|[a-z][A-Z]/.test(start);
   return isKey ? [`${start}[\\w-]*`] : [];
 }
 

@@ -16,7 +16,7 @@ describe('a local server', () => {
     ['null', /not valid MCP/],
     ['mute', /closed its input or output.*Run its command/],
     ['quits', /exited with code 0.*Run its command/],
-    ['dies', /exited with code 3\. Mend what its stderr reports/],
+    ['dies', /exited with code 3\. Fix what its stderr reports/],
     ['modern', /only MCP revision 2026-07-28/],
   ])('that is %s gets its cause and a next step at once', async (fault, cause) => {
     project.define({ one: faultyServer(fault) });

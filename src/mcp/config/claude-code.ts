@@ -1,4 +1,4 @@
-// What Claude Code makes of the files that it shares with other clients, and of its plugins.
+// How Claude Code reads its plugins, and the files that it shares with other clients.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { declaredPaths, type Plugin, shownPath } from '../../project/claude-code/plugins.ts';
@@ -9,8 +9,8 @@ import { claudeProjectRecords } from './sections.ts';
 
 type Json = Record<string, unknown>;
 
-/** Why Claude Code takes no server from a file that Runsheet has read. */
-export function fileFault({ file, source }: ConfigFile): string | undefined {
+/** Why Claude Code skips a file that Runsheet can read, if it does. */
+export function whyFileIsSkipped({ file, source }: ConfigFile): string | undefined {
   try {
     JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, ''));
     return undefined;
@@ -19,8 +19,8 @@ export function fileFault({ file, source }: ConfigFile): string | undefined {
   }
 }
 
-/** Why it passes over an entry that other clients take. */
-export function entryFault({ type, command, args, env, headers }: Json): string | undefined {
+/** Why Claude Code skips an entry that other clients accept, if it does. */
+export function whyEntryIsSkipped({ type, command, args, env, headers }: Json): string | undefined {
   const values = [...listOf(args), ...Object.values(recordOf(env)), ...Object.values(recordOf(headers))];
   if (type === undefined && command === undefined)
     return 'Claude Code skips a "url" with no "type". Add "type": "http".';
@@ -31,35 +31,48 @@ export function entryFault({ type, command, args, env, headers }: Json): string 
     : undefined;
 }
 
-/** The fields of other clients that Runsheet obeys, and Claude Code does not. */
+/** A sentence for each field of another client that Runsheet obeys and Claude Code ignores. */
 export function ignoredFields(entry: Json): string[] {
-  return [
-    (entry.disabled === true || entry.enabled === false) &&
-      `Claude Code ignores "${entry.disabled ? 'disabled' : 'enabled'}", and starts it. Remove that field, and switch it off with /mcp if you mean to.`,
-    entry.cwd && 'Claude Code ignores "cwd", and starts it in the project’s folder. Give paths that work from there.',
-    entry.envFile && 'Claude Code ignores "envFile". Name those variables in "env".',
-  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+  const notes: string[] = [];
+  if (entry.disabled === true || entry.enabled === false) {
+    const field = entry.disabled ? 'disabled' : 'enabled';
+    notes.push(
+      `Claude Code ignores "${field}", and starts it. Remove that field, and switch it off with /mcp if you mean to.`,
+    );
+  }
+  if (entry.cwd) {
+    notes.push('Claude Code ignores "cwd", and starts it in the project’s folder. Give paths that work from there.');
+  }
+  if (entry.envFile) notes.push('Claude Code ignores "envFile". Name those variables in "env".');
+  return notes;
 }
 
 /** Why a server is off, if one of Claude Code's lists says so. */
-export function switchedOff(name: string, { source, dialect }: ConfigFile, lists: SettingsFile[]): string | undefined {
+export function whySwitchedOff(
+  name: string,
+  { source, dialect }: ConfigFile,
+  lists: SettingsFile[],
+): string | undefined {
   for (const { path, values } of lists) {
     if (listOf(values.disabledMcpServers).includes(name))
       return 'It is switched off for this project in Claude Code. Switch it on there, with /mcp.';
-    const key =
-      dialect === 'shared' && listOf(values.disabledMcpjsonServers).includes(name)
-        ? 'disabledMcpjsonServers'
-        : listOf(values.deniedMcpServers).some((one) => recordOf(one).serverName === name) && 'deniedMcpServers';
-    if (key) return `"${key}" in ${path} switches off the one in ${source.path}. Take its name out of that list.`;
+    const listedIn = (key: string): string =>
+      `"${key}" in ${path} switches off the one in ${source.path}. Take its name out of that list.`;
+    if (dialect === 'shared' && listOf(values.disabledMcpjsonServers).includes(name)) {
+      return listedIn('disabledMcpjsonServers');
+    }
+    if (listOf(values.deniedMcpServers).some((one) => recordOf(one).serverName === name)) {
+      return listedIn('deniedMcpServers');
+    }
   }
   return undefined;
 }
 
-/** `~/.claude.json` holds such lists too, for each project. */
-export const listsIn = (claudeJson: Json, { source }: ConfigFile, root: string): SettingsFile[] =>
+/** `~/.claude.json` also holds settings for each project, which may switch servers off. */
+export const projectSettingsIn = (claudeJson: Json, { source }: ConfigFile, root: string): SettingsFile[] =>
   claudeProjectRecords(claudeJson, root).map((values) => ({ path: source.path, isProject: false, values }));
 
-/** The variables of the user's settings, which beat the environment. Claude Code expands none of a project's. */
+/** The variables of the user's settings, which override the environment. Claude Code expands none of a project's. */
 export function settingsEnv(settings: SettingsFile[]): Record<string, string> {
   const env = mergedSetting(
     settings.filter(({ isProject }) => !isProject),
@@ -68,9 +81,9 @@ export function settingsEnv(settings: SettingsFile[]): Record<string, string> {
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 }
 
-/** A plugin's `.mcp.json`, and the files and entries that its manifest names. The last of a name wins. */
+/** A plugin's `.mcp.json`, and the files and entries that its manifest names. Of two servers with one name, the later wins. */
 export function pluginConfigs(root: string, plugin: Plugin): ConfigFile[] {
-  const at = (file: string, inline?: Json): ConfigFile => ({
+  const configAt = (file: string, inline?: Json): ConfigFile => ({
     file,
     dialect: 'claude',
     source: {
@@ -87,8 +100,8 @@ export function pluginConfigs(root: string, plugin: Plugin): ConfigFile[] {
   ]);
   const inline = [plugin.manifest.mcpServers].flat().filter(isRecord);
   return [
-    ...[...files].map((file) => at(file)),
-    ...inline.map((mcpServers) => at(join(plugin.folder, '.claude-plugin/plugin.json'), { mcpServers })),
+    ...[...files].map((file) => configAt(file)),
+    ...inline.map((mcpServers) => configAt(join(plugin.folder, '.claude-plugin/plugin.json'), { mcpServers })),
   ].reverse();
 }
 

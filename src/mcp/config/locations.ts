@@ -10,7 +10,7 @@ export interface Machine {
   env: NodeJS.ProcessEnv;
 }
 
-/** Decides where the entries stand in a file, their extra fields and their variables. */
+/** A client's config format. It decides where the entries are, and which fields and variables they may have. */
 export type Dialect =
   'shared' | 'claude' | 'vscode' | 'vscodeSettings' | 'copilot' | 'desktop' | 'cursor' | 'codex' | 'gemini';
 
@@ -19,7 +19,7 @@ export interface ConfigFile {
   dialect: Dialect;
   source: ServerSource;
   plugin?: Plugin;
-  /** Stands for the file's content, where a plugin's manifest holds the entries. */
+  /** Used instead of the file's content when the entries are inside a plugin's manifest. */
   inline?: Record<string, unknown>;
 }
 
@@ -27,7 +27,13 @@ export const CLAUDE_CODE = 'Claude Code';
 
 export const thisMachine = (): Machine => ({ platform: process.platform, home: homedir(), env: process.env });
 
-/** Every file that may define servers, strongest first. Claude Code's lead, since exports are written for it. */
+function appSettingsFolder({ platform, home, env }: Machine): string {
+  if (platform === 'win32') return env.APPDATA || win32.join(home, 'AppData', 'Roaming');
+  if (platform === 'darwin') return posix.join(home, 'Library', 'Application Support');
+  return env.XDG_CONFIG_HOME || posix.join(home, '.config');
+}
+
+/** Every file that may define servers, in order of precedence. Claude Code's come first, as exports are written for it. */
 export function configFiles(root: string, { platform, home, env }: Machine): ConfigFile[] {
   const path = platform === 'win32' ? win32 : posix;
   const { join } = path;
@@ -38,12 +44,7 @@ export function configFiles(root: string, { platform, home, env }: Machine): Con
     return { file, dialect, source: { client, scope, path: scope === 'project' ? slashed(root, file) : fromHome } };
   };
 
-  const apps =
-    platform === 'win32'
-      ? env.APPDATA || join(home, 'AppData', 'Roaming')
-      : platform === 'darwin'
-        ? join(home, 'Library', 'Application Support')
-        : env.XDG_CONFIG_HOME || join(home, '.config');
+  const apps = appSettingsFolder({ platform, home, env });
   const claudeJson = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
   const editorFolders = [
     join(apps, 'Code', 'User'),

@@ -5,7 +5,7 @@ import { decodeText } from '../../import/decode.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isRecord } from '../../workflow/values.ts';
 
-/** `undefined` if there is no such file. */
+/** Returns undefined if there is no such file. */
 export function readText(file: string): string | undefined {
   let bytes: Buffer | undefined;
   try {

@@ -8,20 +8,20 @@ import type { ConfigFile } from './locations.ts';
 type Json = Record<string, unknown>;
 
 /** The part of a config file that is about servers. */
-export interface Section {
+export interface ServersSection {
   entries: [name: string, entry: unknown][];
   inputs: InputRequest[];
   /** Whether a list elsewhere in the file switches this server off. */
   isOff(name: string): boolean;
 }
 
-/** Copilot CLI lets a project's file, and Claude Code a plugin's, be just the map of servers. */
+/** A file may be just the map of servers: a project's file in Copilot CLI, and a plugin's file in Claude Code. */
 export function isBareMap(document: Json): boolean {
   if ('mcpServers' in document || 'servers' in document) return false;
   return Object.values(document).some((entry) => isRecord(entry) && ('command' in entry || 'url' in entry));
 }
 
-export function sectionOf(document: Json, { dialect, source, plugin }: ConfigFile, root: string): Section {
+export function sectionOf(document: Json, { dialect, source, plugin }: ConfigFile, root: string): ServersSection {
   let holder = document;
   let keys = ['mcpServers'];
   if (source.scope === 'local') {
@@ -52,16 +52,18 @@ function entriesUnder(holder: Json, key: string): [string, unknown][] {
   return Object.entries(map);
 }
 
-/** `~/.claude.json` files a project under its folder or its git root, with either kind of slash. */
+/** `~/.claude.json` lists a project under its folder or its git root, with either kind of slash. */
 export function claudeProjectRecords(document: Json, root: string): Json[] {
-  const spell = (path: string): string =>
+  const normalize = (path: string): string =>
     path
       .replaceAll('\\', '/')
       .replace(/\/$/, '')
       .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
-  const projects = new Map(Object.entries(recordOf(document.projects)).map(([path, record]) => [spell(path), record]));
+  const projects = new Map(
+    Object.entries(recordOf(document.projects)).map(([path, record]) => [normalize(path), record]),
+  );
   const folders = [root, realFolder(root), foldersUpToRepository(root).at(-1) ?? root];
-  return folders.map((folder) => recordOf(projects.get(spell(folder))));
+  return folders.map((folder) => recordOf(projects.get(normalize(folder))));
 }
 
 function toInput(input: unknown): InputRequest[] {

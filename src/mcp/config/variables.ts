@@ -1,21 +1,21 @@
 import type { Dialect } from './locations.ts';
 
 /** `env` is an environment variable, `input` a prompted value, `editor` one such as `workspaceFolder`. */
-export interface Variable {
+export interface ConfigVariable {
   kind: 'env' | 'input' | 'editor';
   name: string;
   fallback?: string;
-  /** As it stands in the file. */
+  /** As it is written in the file. */
   written: string;
 }
 
 const EDITOR_NAMES = /^(workspace(Folder|Root)(Basename|:.+)?|userHome|pathSeparator|cwd|\/)$/;
 
-/** Replaces each variable that the client's own syntax knows. What is put in is not expanded again. */
+/** Replaces each variable that the client's own syntax knows. A replacement is not expanded again. */
 export function replaceVariables(
   text: string,
   dialect: Dialect,
-  replace: (variable: Variable) => string,
+  replace: (variable: ConfigVariable) => string,
   platform: NodeJS.Platform = process.platform,
 ): string {
   if (dialect === 'desktop' || dialect === 'codex') return text;
@@ -26,7 +26,7 @@ export function replaceVariables(
   });
 }
 
-function parse(body: string, dialect: Dialect): Omit<Variable, 'written'> | undefined {
+function parse(body: string, dialect: Dialect): Omit<ConfigVariable, 'written'> | undefined {
   const isEditor = dialect === 'vscode' || dialect === 'vscodeSettings' || dialect === 'cursor';
   if (isEditor || dialect === 'shared') {
     const [, kind, name = ''] = /^(env|input):(?!-)(.+)$/.exec(body) ?? [];
@@ -35,6 +35,7 @@ function parse(body: string, dialect: Dialect): Omit<Variable, 'written'> | unde
   }
   if (dialect === 'claude' && body.startsWith('user_config.')) return { kind: 'input', name: body };
   // An editor leaves `${NAME}` for the server's own shell.
-  const [, name, fallback] = (!isEditor && /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(body)) || [];
+  if (isEditor) return undefined;
+  const [, name, fallback] = /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(body) ?? [];
   return name ? { kind: 'env', name, fallback } : undefined;
 }

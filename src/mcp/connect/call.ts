@@ -3,10 +3,10 @@ import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { UserError } from '../../workflow/errors.ts';
 import { toToolResult } from '../result.ts';
 import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../types.ts';
-import type { Connection } from './connection.ts';
-import type { Session } from './session.ts';
+import type { ServerConnection } from './connection.ts';
+import type { McpSession } from './session.ts';
 
-/** The longest that a timer can hold. The SDK's own cannot be paused, so it is set to this. */
+/** The longest delay of a timer. The SDK's timeout cannot be paused, so it is set to this and ours is used. */
 const NEVER_MS = 2 ** 31 - 1;
 
 export interface CallOptions {
@@ -14,9 +14,9 @@ export interface CallOptions {
   /** When the timeout began to run, as `Date.now()` gives it. */
   startedAt: number;
   signal?: AbortSignal;
-  /** The result is data for a program, which masks what it shows or logs of it. */
+  /** Leaves the result unmasked. The caller must then mask whatever it shows or logs. */
   exact?: boolean;
-  /** Sees the result as a program would, and gets the mask for whatever it shows of that. */
+  /** Receives the unmasked result, and the function with which to mask whatever it shows. */
   onExact?(result: ToolResult, mask: (text: string) => string): void;
   onProgress?(progress: CallProgress): void;
   /** Without it, a request for input fails the call. */
@@ -24,11 +24,11 @@ export interface CallOptions {
 }
 
 /** The tool did not run, so it is safe to call it again in a new session. */
-export class SessionForgotten extends UserError {}
+export class SessionExpired extends UserError {}
 
 /** The result is not cut, and is masked unless `exact`. Anything but a result throws a `UserError`. */
 export async function callTool(
-  { session, list }: Connection,
+  { session, list }: ServerConnection,
   name: string,
   args: Record<string, unknown>,
   options: CallOptions,
@@ -39,7 +39,7 @@ export async function callTool(
   const cancel = (): void => stop.abort('The call was cancelled.');
   const clock = countdown(startedAt + timeoutSeconds * 1000 - Date.now(), () =>
     stop.abort(
-      `"${name}" did not finish within ${timeoutSeconds} s, and was cancelled. It may have acted all the same. Allow a longer timeout if it needs one.`,
+      `"${name}" did not finish within ${timeoutSeconds} s, and was cancelled. It may have acted anyway. Allow a longer timeout if it needs one.`,
     ),
   );
 
@@ -54,7 +54,7 @@ export async function callTool(
     return onElicitation({ ...request, message: mask(request.message) }).finally(clock.resume);
   }
 
-  session.askers.add(ask);
+  session.inputHandlers.add(ask);
   signal?.addEventListener('abort', cancel);
   if (signal?.aborted) cancel();
   try {
@@ -68,20 +68,21 @@ export async function callTool(
     const raw = list.taskOnly.has(name)
       ? await runAsTask(session, request, settings)
       : await session.client.request(request, ResultSchema, settings);
-    // Asked for anew, since a token may have been renewed during the call.
-    const [forShow, forProgram] = [session.masker(), session.helperMasker()];
+    // The secrets are read again, because a token may have been renewed during the call.
+    const forShow = session.masker();
+    const forProgram = session.helperMasker();
     options.onExact?.(toToolResult(raw, forProgram), forShow);
     return toToolResult(raw, options.exact ? forProgram : forShow);
   } catch (error) {
     if (stop.signal.aborted) throw new UserError('failed', String(stop.signal.reason));
     const stderr = session.client.transport ? undefined : session.stderr();
-    // A task may have started before one of its later requests was turned away.
-    const Failed = session.isForgotten(error) && !list.taskOnly.has(name) ? SessionForgotten : UserError;
+    // A task may have started before one of its later requests was rejected.
+    const Failed = session.isExpired(error) && !list.taskOnly.has(name) ? SessionExpired : UserError;
     throw new Failed('failed', withStderr(`The call to "${name}" failed. ${session.explain(error).reason}`, stderr));
   } finally {
     clock.end();
     signal?.removeEventListener('abort', cancel);
-    session.askers.delete(ask);
+    session.inputHandlers.delete(ask);
   }
 }
 
@@ -89,7 +90,7 @@ export const withStderr = (message: string, stderr: string | undefined): string 
   stderr ? `${message}\nThe end of its stderr:\n${stderr}` : message;
 
 async function runAsTask(
-  { client }: Session,
+  { client }: McpSession,
   request: { method: 'tools/call'; params: { name: string } },
   settings: RequestOptions,
 ): Promise<Record<string, unknown>> {
@@ -105,6 +106,7 @@ async function runAsTask(
   throw new Error('Its task ended without a result.');
 }
 
+/** A timer that can be paused. It runs only while each `pause` has had its `resume`. */
 function countdown(ms: number, onEnd: () => void): { pause(): void; resume(): void; end(): void } {
   let left = Math.min(ms, NEVER_MS);
   let pauses = 1;

@@ -1,4 +1,4 @@
-// Why a request failed, and what to do next.
+// Explains why a request failed, and what to do next.
 import { SseError } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ErrorCode, LATEST_PROTOCOL_VERSION, McpError } from '@modelcontextprotocol/sdk/types.js';
@@ -16,6 +16,12 @@ const HTTP_REMEDIES: Record<number, string> = {
   429: 'Wait a while, then try again.',
 };
 
+const MCP_REMEDIES: Record<number, string> = {
+  [ErrorCode.InvalidParams]: 'Correct what it names, or refresh its tools.',
+  [ErrorCode.MethodNotFound]:
+    'It may speak only MCP revision 2026-07-28 or later, which Runsheet does not, or not be an MCP server.',
+};
+
 const CHECK_RUNNING = 'Check its URL, and that it is running.';
 /** By the system's code for a connection that failed. */
 const NETWORK_REMEDIES: [RegExp, string][] = [
@@ -28,20 +34,19 @@ const NETWORK_REMEDIES: [RegExp, string][] = [
     'It does not speak TLS there. Check the port, and whether its URL should begin with http://.',
   ],
   [/ENOTFOUND|EAI_AGAIN/, 'Its host name is not known. Check its URL, and your network or VPN.'],
-  [/UND_ERR_SOCKET|ECONNRESET/, 'It closed the connection. Look at its log, and at any proxy before it.'],
+  [/UND_ERR_SOCKET|ECONNRESET/, 'It closed the connection. Look at its log, and at any proxy in front of it.'],
 ];
 
-const onlySpeaks = (revisions: string): string =>
+const unsupportedRevision = (revisions: string): string =>
   `The server speaks only MCP revision ${revisions}, and Runsheet those up to ${LATEST_PROTOCOL_VERSION}. Claude Code may still call it. To use it here, let it accept an earlier revision too.`;
 
-/** What the body of an HTTP refusal says: a JSON-RPC error, a field of its JSON, or plain text. A page says nothing. */
-function refusalOf(error: unknown): { text: string; data?: unknown } {
+/** The message in the body of an HTTP error: a JSON-RPC error, a JSON field or plain text. An HTML page gives none. */
+function errorBodyOf(error: unknown): { text: string; data?: unknown } {
   const body = /Error POSTing to endpoint[^:]*: (.*)/s.exec(messageOf(error))?.[1]?.trim() ?? '';
   try {
     const json = recordOf(JSON.parse(body));
-    const { message = json.error_description ?? json.message ?? json.detail ?? json.error, data } = recordOf(
-      json.error,
-    );
+    const inOtherField = json.error_description ?? json.message ?? json.detail ?? json.error;
+    const { message = inOtherField, data } = recordOf(json.error);
     return { text: typeof message === 'string' ? message : '', data };
   } catch {
     return { text: body.startsWith('<') ? '' : body };
@@ -50,7 +55,7 @@ function refusalOf(error: unknown): { text: string; data?: unknown } {
 
 /** The revisions that a server offers, if it refused ours. */
 export function revisionsOffered(error: unknown): string | undefined {
-  const { data } = error instanceof McpError ? error : refusalOf(error);
+  const { data } = error instanceof McpError ? error : errorBodyOf(error);
   const offered = listOf(recordOf(data).supported).filter((one) => /^\d{4}-\d\d-\d\d$/.test(String(one)));
   return offered.join(', ') || /protocol version is not supported: (.+)/.exec(messageOf(error))?.[1];
 }
@@ -58,14 +63,14 @@ export function revisionsOffered(error: unknown): string | undefined {
 /** `quote` masks and shortens the server's own words, so that the remedy after them is never cut off. */
 export function causeOf(error: unknown, quote: (text: string) => string): string {
   const revisions = revisionsOffered(error);
-  if (revisions) return onlySpeaks(quote(revisions));
-  if (error instanceof McpError) return causeOfAnswer(error, quote);
+  if (revisions) return unsupportedRevision(quote(revisions));
+  if (error instanceof McpError) return causeOfMcpError(error, quote);
   if (error instanceof Error && /^(\$?Zod|Syntax)Error$/.test(error.name)) return NOT_MCP;
   const isHttp = error instanceof StreamableHTTPError || error instanceof SseError;
   const status = Number(isHttp ? error.code : /^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(messageOf(error))?.[1]);
   if (status >= 300) {
     const remedy = HTTP_REMEDIES[status] ?? (status >= 500 ? 'Try again later, or look at its log.' : CHECK_ADDRESS);
-    return `The server answered HTTP ${status}${saidIn(error, quote)}. ${remedy}`;
+    return `The server answered HTTP ${status}${quoteResponse(error, quote)}. ${remedy}`;
   }
   if (isHttp && status) return `The address answers, but not as an MCP server does. ${CHECK_ADDRESS}`;
   if (isHttp || (error instanceof TypeError && error.cause)) {
@@ -76,22 +81,17 @@ export function causeOf(error: unknown, quote: (text: string) => string): string
   return quote(messageOf(error));
 }
 
-/** The words of an HTTP refusal, to follow its status. */
-export function saidIn(error: unknown, quote: (text: string) => string, inHeader = ''): string {
-  const text = refusalOf(error).text || inHeader;
+/** The message of an HTTP error, in a form that can follow its status code. */
+export function quoteResponse(error: unknown, quote: (text: string) => string, inHeader = ''): string {
+  const text = errorBodyOf(error).text || inHeader;
   return text && `: "${quote(text)}"`;
 }
 
-function causeOfAnswer({ code, message, data }: McpError, quote: (text: string) => string): string {
+function causeOfMcpError({ code, message, data }: McpError, quote: (text: string) => string): string {
   if (data instanceof Error) return data.message;
   if (code === ErrorCode.RequestTimeout && 'timeout' in recordOf(data))
     return 'The server stopped answering. Check that it is an MCP server, then try again.';
-  const remedy =
-    code === ErrorCode.InvalidParams
-      ? 'Correct what it names, or refresh its tools.'
-      : code === ErrorCode.MethodNotFound
-        ? 'It may speak only MCP revision 2026-07-28 or later, which Runsheet does not, or not be an MCP server.'
-        : 'Mend what it names, or check its settings and its log, then try again.';
+  const remedy = MCP_REMEDIES[code] ?? 'Fix what it names, or check its settings and its log, then try again.';
   // Many servers keep the standard's message, such as "Internal error", and put the cause in `data`.
   const said = [message.replace(/^(MCP error -?\d+: )+/, ''), asText(data ?? '')].filter(Boolean).join(': ');
   return `The server answered with an error: ${quote(said)} (${code}). ${remedy}`;

@@ -1,24 +1,24 @@
 import { noTools, type ToolList } from '../../workflow/mcp/tool-list.ts';
 import type { Launch } from '../launch.ts';
 import type { ServerInfo } from '../types.ts';
-import { type Failure, Session } from './session.ts';
+import { type ConnectionFailure, McpSession } from './session.ts';
 import { listTools } from './tool-list.ts';
 
-/** Short of 5 s, so that the verdict is on the screen by then. */
+/** Less than 5 s, so that the status is on the screen within 5 s. */
 const SILENCE_SECONDS = 4;
 const RELIST_DELAY_MS = 200;
 
 export type ConnectionState = Pick<ServerInfo, 'status' | 'reason' | 'stderr' | 'toolCount'>;
 
 /** A server's status and tools, from one attempt to connect until it is lost or closed. */
-export class Connection {
+export class ServerConnection {
   state: ConnectionState = { status: 'connecting' };
   list: ToolList = noTools();
   /** True until the attempt has succeeded or failed. A silent server is unavailable, but still pending. */
   isPending = true;
-  readonly session: Session;
+  readonly session: McpSession;
   readonly #onChange: () => void;
-  readonly #onForgotten: () => void;
+  readonly #onExpired: () => void;
   readonly #waiters = new Set<() => void>();
   #silence?: NodeJS.Timeout;
   #relist?: NodeJS.Timeout;
@@ -28,11 +28,11 @@ export class Connection {
   #hasWorked = false;
   #isOver = false;
 
-  /** `onForgotten` follows the failure, if the server had worked and has since lost the session. */
-  constructor(launch: Launch, onChange: () => void, onForgotten: () => void) {
-    this.#onForgotten = onForgotten;
+  /** `onExpired` is called after a failure, if the server had worked and the session has since expired. */
+  constructor(launch: Launch, onChange: () => void, onExpired: () => void) {
+    this.#onExpired = onExpired;
     this.#onChange = onChange;
-    this.session = new Session(launch, {
+    this.session = new McpSession(launch, {
       onLost: (failure) => this.#fail(failure),
       onToolsChanged: () => {
         this.#relist ??= setTimeout(() => {
@@ -57,7 +57,7 @@ export class Connection {
     void this.#load();
   }
 
-  /** Waits for a verdict, silence included. Given `seconds`, it waits that long for a silent server instead. */
+  /** Waits until the server is available, has failed or counts as silent. `seconds` sets how long silence may last. */
   async settled(seconds?: number, signal?: AbortSignal): Promise<void> {
     const isSettled = (): boolean =>
       !this.isPending || Boolean(signal?.aborted) || (seconds === undefined && this.state.status !== 'connecting');
@@ -68,7 +68,9 @@ export class Connection {
         this.#waiters.delete(check);
         resolve();
       };
-      const check = (): void => void (isSettled() && finish());
+      const check = (): void => {
+        if (isSettled()) finish();
+      };
       const timer =
         seconds === undefined
           ? undefined
@@ -106,7 +108,7 @@ export class Connection {
     this.#isStale = false;
     try {
       const list = await listTools(this.session);
-      await this.session.letRootSettle();
+      await this.session.waitForRoot();
       if (this.#isOver || listing !== this.#listings) return;
       this.#hasWorked = true;
       this.#conclude({ status: 'available', toolCount: list.tools.length }, list);
@@ -116,12 +118,12 @@ export class Connection {
     }
   }
 
-  #fail({ isForgotten, ...failure }: Failure): void {
+  #fail({ isExpired, ...failure }: ConnectionFailure): void {
     if (this.#isOver) return;
     this.#isOver = true;
     this.#conclude({ ...failure, stderr: this.session.stderr() }, noTools());
     void this.session.close();
-    if (isForgotten && this.#hasWorked) this.#onForgotten();
+    if (isExpired && this.#hasWorked) this.#onExpired();
   }
 
   #conclude(state: ConnectionState, list: ToolList): void {

@@ -2,14 +2,14 @@ import { keepingDigits } from '../../workflow/numbers.ts';
 
 const LIMIT = /("(?:exclusiveM|m)(?:in|ax|ultiple)[A-Za-z]*"\s*:\s*)(-?\d[\d.eE+-]*)/g;
 
-/** A message in which the numbers of a result or a schema survive parsing. A schema's limits must stay numbers. */
+/** Rewrites a message so that long numbers in a result or a schema keep their digits when parsed. A schema's limits must stay numbers. */
 export function withExactResult(message: string): string {
   if (message.includes('"structuredContent"')) return keepingDigits(message);
   if (!message.includes('"inputSchema"')) return message;
   return keepingDigits(message.replace(LIMIT, (_, key, limit) => key + JSON.stringify(Number(limit))));
 }
 
-/** The same for a body, which is one message, or a stream with one on each line. */
+/** Does the same for an HTTP body, which is one message, or a stream with a message on each line. */
 export function withExactResults(response: Response): Response {
   if (!response.ok || !response.body || response.status === 204) return response;
   const isStream = response.headers.get('content-type')?.includes('event-stream');

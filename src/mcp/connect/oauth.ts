@@ -33,24 +33,26 @@ export interface SignIn {
 
 const fetchFn: FetchLike = (target, init) => fetch(target, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
 
-/** A server that takes only a key answers 401 too, but says nothing of OAuth. */
+/** A server that only takes a key also answers 401, but publishes no OAuth metadata. */
 export async function offersSignIn(launch: Launch, { resourceMetadataUrl }: Challenge): Promise<boolean> {
   if (resourceMetadataUrl || launch.oauth.clientId || storedSignIn(launch).tokens) return true;
   const found = await discoverOAuthServerInfo(launch.url, { fetchFn }).catch(() => undefined);
   return Boolean(found?.resourceMetadata ?? found?.authorizationServerMetadata);
 }
 
-/** RFC 9207: an answer from another service than the one that was asked must not be used, nor its error shown. */
+/** RFC 9207: if the answer comes from a different service, neither its code nor its error may be used. */
 function checkIssuer(named: string | null, discovery: OAuthDiscoveryState | undefined): void {
   const metadata = recordOf(discovery?.authorizationServerMetadata);
   const expected = metadata.issuer ?? discovery?.authorizationServerUrl.replace(/\/$/, '');
-  if (named === null ? metadata.authorization_response_iss_parameter_supported === true : named !== expected) {
+  const mustBeNamed = metadata.authorization_response_iss_parameter_supported === true;
+  const isWrong = named === null ? mustBeNamed : named !== expected;
+  if (isWrong) {
     throw new Error(`The answer does not name ${expected} as its issuer, so it was not used.`);
   }
 }
 
 const clientMetadata = (redirectUrl: string): OAuthClientMetadata & { application_type: string } => ({
-  // The default, a web application, may not be sent back to this computer.
+  // The default, a web application, is not allowed to redirect to this computer.
   application_type: 'native',
   client_name: 'Runsheet',
   redirect_uris: [redirectUrl],
@@ -62,7 +64,7 @@ const clientMetadata = (redirectUrl: string): OAuthClientMetadata & { applicatio
 /** Uses and renews stored tokens, if there are any. It registers nothing and opens nothing: only the user does that. */
 export function renewingProvider(launch: Launch): OAuthClientProvider | undefined {
   if (!storedSignIn(launch).tokens) return undefined;
-  // Never visited, but without one the SDK would take this for a machine-to-machine flow.
+  // This URL is never opened. Without one, the SDK would assume a machine-to-machine flow.
   const redirectUrl = 'http://127.0.0.1/callback';
   return {
     redirectUrl,
@@ -76,7 +78,7 @@ export function renewingProvider(launch: Launch): OAuthClientProvider | undefine
   };
 }
 
-/** The redirect carries no Runsheet token, so it gets a listener of its own, for one answer with the right state. */
+/** The redirect carries no Runsheet token, so it gets its own listener, which accepts one answer with the right state. */
 export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
   const { clientId, clientSecret, callbackPort, scope } = launch.oauth;
   const listener = createServer();

@@ -36,7 +36,7 @@ export class PendingRequests {
     this.#answer(id, { code: ErrorCode.InternalError, message: reason, data: new Error(reason) });
   }
 
-  /** A server that cannot read a request cannot name it either, so its error goes to the newest. */
+  /** A server that cannot read a request cannot give its id, so the error goes to the newest request. */
   #answer(named: RequestId | undefined, error: { code: number; message: string; data?: unknown }): void {
     const id = named ?? [...this.#ids].at(-1);
     if (id !== undefined && this.#ids.delete(id)) this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error });

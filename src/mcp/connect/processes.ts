@@ -11,8 +11,8 @@ const IS_WINDOWS = process.platform === 'win32';
 const GRACE_MS = 500;
 
 /**
- * A killed process cannot clean up, so a second one does. It is told of each process group, and ends those that are
- * left when its input closes, which happens however Runsheet dies.
+ * A killed process cannot clean up, so a second process does. It reads the id of each process group from its input.
+ * That input closes however Runsheet exits, and it then stops the groups that are left.
  */
 const WATCHDOG = `
 const pids = new Set();
@@ -46,14 +46,14 @@ function startWatchdog(): Socket {
   return (child.stdin as Socket).on('error', () => undefined).unref();
 }
 
-/** Starts a program as the head of a process group, so that whatever it starts can be ended with it. */
+/** Starts a program as the leader of a process group, so that whatever it starts can be ended with it. */
 export function startTree(
   command: string,
   args: string[],
   launch: Pick<Launch, 'root' | 'cwd' | 'env'>,
   shell = false,
 ): ChildProcessWithoutNullStreams {
-  // The system would blame the command for this.
+  // Without this check, the error would say that the command was not found.
   if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`Its folder ${launch.cwd} does not exist. Correct "cwd".`);
   }
@@ -87,7 +87,7 @@ export async function endTree(child: ChildProcessWithoutNullStreams): Promise<vo
   if (pid === undefined || !running.has(pid)) return;
   const isAlive = (): boolean => child.exitCode === null && child.signalCode === null;
   if (IS_WINDOWS) {
-    // Windows finds descendants only through a living parent, so there is no time for a gentle end.
+    // Windows finds descendants only through a living parent, so the parent cannot be allowed to exit first.
     if (isAlive()) spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
   } else {
     child.stdin.end();
@@ -103,7 +103,7 @@ export async function endTree(child: ChildProcessWithoutNullStreams): Promise<vo
   }
 }
 
-/** The groups that descendants of `pid` have made for themselves. Only living parents lead to them. */
+/** The process groups that descendants of `pid` have created. They can be found only while their parents are alive. */
 function groupsBelow(pid: number | undefined): Set<number> {
   const table = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { encoding: 'utf8' }).stdout ?? '';
   const rows = [...table.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, id, parent, group]) => ({ id, parent, group }));
@@ -113,7 +113,7 @@ function groupsBelow(pid: number | undefined): Set<number> {
   return new Set([...family].filter(({ id, group }) => id === group).map(({ id }) => Number(id)));
 }
 
-/** `endTree`, and also the descendants that have left the group, as the browser of a test does. */
+/** Like `endTree`, but also stops descendants that have left the group, such as the browser of a test. */
 export async function endTreeAndStrays(child: ChildProcessWithoutNullStreams): Promise<void> {
   const groups = IS_WINDOWS ? [] : groupsBelow(child.pid);
   await endTree(child);

@@ -17,7 +17,7 @@ const HELPER_SECONDS = 10;
 
 /** A server behind a URL: its headers, and what its replies said about signing in. */
 export class Remote {
-  /** Set while the server's last word was that it wants a sign-in. */
+  /** Set while the server's latest reply asks for a sign-in. */
   challenge?: Challenge;
   /** The `error_description` of that challenge. */
   challengeReason?: string;
@@ -105,7 +105,7 @@ export class Remote {
     }
   }
 
-  /** The SDK would send the configured headers to the sign-in service too. These go to the server's origin alone. */
+  /** The SDK would send the configured headers to the sign-in service too. This sends them only to the server's origin. */
   readonly #fetch: FetchLike = async (url, init) => {
     if (new URL(url).origin !== this.#url.origin) return fetch(url, init);
     const headers = new Headers(init?.headers);

@@ -2,9 +2,9 @@ import type { RequestId } from '@modelcontextprotocol/sdk/types.js';
 
 const EVENT_ID = /^id: ?([^\r\n]+)[\r\n]/gm;
 
-/** Tells when the HTTP reply to a request has ended for good, with or without an answer in it. */
+/** Reports when the HTTP reply to a request has finally ended, with or without an answer in it. */
 export class ReplyWatcher {
-  /** A stream whose events have ids is taken up again by the SDK, which then names the last of them. */
+  /** Requests by the id of their last event. The SDK resumes such a stream, and sends that id when it does. */
   readonly #resumable = new Map<string, RequestId>();
   readonly #onEnded: (id: RequestId) => void;
   readonly #isPending: (id: RequestId) => boolean;

@@ -17,10 +17,10 @@ import {
 import { version } from '../../../package.json';
 import { masker } from '../../secrets/mask.ts';
 import { excerpt } from '../../workflow/values.ts';
-import { type Launch, namesFolder } from '../launch.ts';
+import { hasFolderArgument, type Launch } from '../launch.ts';
 import type { Elicitation, ElicitationAnswer } from '../types.ts';
 import { inheritedSecrets, signInSecrets } from '../vault.ts';
-import { causeOf, revisionsOffered, saidIn } from './causes.ts';
+import { causeOf, quoteResponse, revisionsOffered } from './causes.ts';
 import type { Challenge } from './oauth.ts';
 import { PendingRequests } from './pending.ts';
 import { Remote } from './remote.ts';
@@ -33,33 +33,33 @@ const ROOT_GRACE_MS = 100;
 const SHOWN_STDERR = 2000;
 const CLOSED = 'The server closed the connection. Check that it is running, then try again.';
 
-export interface Failure {
+export interface ConnectionFailure {
   status: 'unavailable' | 'needsSignIn';
   reason: string;
-  /** The server no longer knows this session, and may well grant another. */
-  isForgotten?: boolean;
+  /** The server no longer knows this session, but will probably accept a new one. */
+  isExpired?: boolean;
 }
 
 interface Listeners {
   onToolsChanged(): void;
   /** The server went away after it had connected. */
-  onLost(failure: Failure): void;
+  onLost(failure: ConnectionFailure): void;
 }
 
-type Asker = (request: Elicitation) => Promise<ElicitationAnswer>;
+type InputHandler = (request: Elicitation) => Promise<ElicitationAnswer>;
 
 /** One run of a server's process, or one session with its URL. */
-export class Session {
+export class McpSession {
   client: Client;
   /** One for each running call. A request for input does not say which call it is for, so the newest gets it. */
-  readonly askers = new Set<Asker>();
+  readonly inputHandlers = new Set<InputHandler>();
   readonly launch: Launch;
   readonly #listeners: Listeners;
   readonly #closed = new AbortController();
   readonly #pending = new PendingRequests();
   #stdio?: StdioTransport;
   #remote?: Remote;
-  #lost?: Failure;
+  #lost?: ConnectionFailure;
   #probing?: Promise<unknown>;
   #hasSessionId = false;
   #hasAskedForRoot = false;
@@ -100,8 +100,8 @@ export class Session {
     }
   }
 
-  /** A server takes up its root in the background and never says when, and a call that overtakes that is denied. */
-  async letRootSettle(): Promise<void> {
+  /** A server applies its root folder in the background, and denies a call that arrives before it has finished. */
+  async waitForRoot(): Promise<void> {
     if (!this.#hasAskedForRoot) return;
     this.#hasAskedForRoot = false;
     // Once it answers this, it has at least read the root.
@@ -113,13 +113,13 @@ export class Session {
     this.#closed.abort();
     const { transport } = this.client;
     if (transport instanceof StreamableHTTPClientTransport && !this.#lost) {
-      const patience = new Promise((resolve) => setTimeout(resolve, 300).unref());
-      await Promise.race([transport.terminateSession().catch(() => undefined), patience]);
+      const timeout = new Promise((resolve) => setTimeout(resolve, 300).unref());
+      await Promise.race([transport.terminateSession().catch(() => undefined), timeout]);
     }
     await Promise.all([this.client.close(), this.#stdio?.close()]);
   }
 
-  /** `certainOnly` spares values that may be harmless, for text that a workflow stores. */
+  /** `certainOnly` leaves values that may be harmless unmasked. It is for text that a workflow stores. */
   masker(certainOnly = false): (text: string) => string {
     const secrets = [
       ...this.launch.secrets,
@@ -130,7 +130,7 @@ export class Session {
     return masker(secrets.filter(({ certain }) => certain || !certainOnly));
   }
 
-  /** Masks what only this session knows, and so no later reader could. */
+  /** Masks the secrets from `headersHelper`. Only this session knows them, so they cannot be masked later. */
   helperMasker(): (text: string) => string {
     return masker(this.#remote?.helperSecrets ?? []);
   }
@@ -141,24 +141,24 @@ export class Session {
     return text.length > SHOWN_STDERR ? `…${text.slice(-SHOWN_STDERR)}` : text || undefined;
   }
 
-  /** Whether the server turned a request away unread, as it does once it has restarted. Many say 400 or 401 for the 404. */
-  isForgotten(error: unknown): boolean {
+  /** Whether the server rejected the session, as it does after a restart. That should be a 404, but many send 400 or 401. */
+  isExpired(error: unknown): boolean {
     return this.#hasSessionId && error instanceof StreamableHTTPError && [400, 401, 404].includes(error.code ?? 0);
   }
 
-  explain(error: unknown): Failure {
+  explain(error: unknown): ConnectionFailure {
     if (this.#lost) return this.#lost;
     const quote = (text: string): string => excerpt(this.masker()(text), 400);
-    const isForgotten = this.isForgotten(error);
+    const isExpired = this.isExpired(error);
     if (this.challenge && this.#remote?.offersSignIn) {
-      return { status: 'needsSignIn', reason: 'The server asks you to sign in.', isForgotten };
+      return { status: 'needsSignIn', reason: 'The server asks you to sign in.', isExpired };
     }
     if (this.challenge) {
-      const said = saidIn(error, quote, this.#remote?.challengeReason);
-      return { status: 'unavailable', reason: this.#refusal(said), isForgotten };
+      const said = quoteResponse(error, quote, this.#remote?.challengeReason);
+      return { status: 'unavailable', reason: this.#refusal(said), isExpired };
     }
     const reason = this.#stdio?.failure ? quote(this.#stdio.failure) : causeOf(error, quote);
-    return { status: 'unavailable', reason, isForgotten };
+    return { status: 'unavailable', reason, isExpired };
   }
 
   #refusal(said: string): string {
@@ -174,7 +174,7 @@ export class Session {
     this.#pending.watch(transport);
     client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#listeners.onToolsChanged());
     client.setRequestHandler(ElicitRequestSchema, async ({ params }) => {
-      const ask = [...this.askers].at(-1);
+      const ask = [...this.inputHandlers].at(-1);
       if (!ask || (params.mode === 'url' && !/^https?:\/\//i.test(params.url))) return { action: 'decline' };
       const { message } = params;
       const request: Elicitation =
@@ -215,7 +215,7 @@ export class Session {
     await Promise.race([this.#probing, sleep(1000, undefined, { ref: false })]);
     this.#pending.fail(
       id,
-      'The server closed its reply without an answer. It may have acted all the same. Look at its log, and at any proxy before it.',
+      'The server closed its reply without an answer. It may have acted anyway. Look at its log, and at any proxy in front of it.',
     );
   }
 
@@ -228,12 +228,12 @@ export class Session {
 }
 
 /**
- * A local server is told the project's folder, as Claude Code tells it. Not so one whose command names a folder:
- * the filesystem server would swap that for the root, and so reach more than its config says.
+ * A local server gets the project's folder as its root, as in Claude Code, unless its command names a folder.
+ * The filesystem server would replace that folder with the root, and so reach more than its config allows.
  */
 function newClient(launch: Launch, onAskedForRoot?: () => void): Client {
   const { root, transport } = launch;
-  const offersRoot = transport === 'stdio' && !namesFolder(launch);
+  const offersRoot = transport === 'stdio' && !hasFolderArgument(launch);
   const capabilities = { elicitation: { form: {}, url: {} }, ...(offersRoot && { roots: {} }) };
   const client = new Client({ name: 'runsheet', version }, { capabilities });
   const roots = [{ uri: pathToFileURL(root).href, name: basename(root) }];

@@ -15,13 +15,13 @@ const KEPT_STDERR = 32_000;
 const NEWLINE = 10;
 
 /**
- * In place of the SDK's, which ends only its direct child, drops the exit code, and copies the whole of a large
+ * Replaces the SDK's transport, which ends only its direct child, drops the exit code, and copies the whole of a large
  * message for each chunk of it.
  */
 export class StdioTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** The end of what it wrote there. Not masked. */
+  /** The end of the server's stderr. It is not masked. */
   stderr = '';
   /** Why it stopped, if it did so by itself. */
   failure?: string;
@@ -42,13 +42,13 @@ export class StdioTransport implements Transport {
     const { command, args } = this.#launch;
     const child = startTree(command, args, this.#launch);
     this.#child = child;
-    // Usually it is about to exit, which says more.
-    const onDeaf = async (): Promise<void> => {
+    // The server is usually about to exit, and its exit code makes a better message.
+    const onPipeClosed = async (): Promise<void> => {
       await sleep(1000, undefined, { ref: false });
       this.#fail(`The server closed its input or output. ${this.#nextStep()}`);
     };
-    child.stdin.on('error', onDeaf);
-    child.stdout.on('end', onDeaf);
+    child.stdin.on('error', onPipeClosed);
+    child.stdout.on('end', onPipeClosed);
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
@@ -62,7 +62,7 @@ export class StdioTransport implements Transport {
       );
     });
     child.on('exit', async (code, signal) => {
-      // Its last words may still be in the pipes, and a grandchild may hold those open for good.
+      // Its last output may still be in the pipes, but a grandchild may keep those open for ever.
       await Promise.race([new Promise((closed) => child.once('close', closed)), sleep(200, undefined, { ref: false })]);
       const end = signal ? `was ended by ${signal}` : `exited with code ${code}`;
       this.#fail(`The server ${end}. ${this.#nextStep()}`);
@@ -88,7 +88,7 @@ export class StdioTransport implements Transport {
 
   #nextStep(): string {
     return this.stderr.trim()
-      ? 'Mend what its stderr reports, then try again.'
+      ? 'Fix what its stderr reports, then try again.'
       : 'It gave no reason. Run its command in a terminal, and check that it starts an MCP server on stdio.';
   }
 
@@ -128,7 +128,7 @@ export class StdioTransport implements Transport {
   }
 }
 
-/** Of a line that is not JSON, as with a `NaN` in it, just what tells whose answer it was meant to be. */
+/** Parses a line. If it is not valid JSON, for example with `NaN` in it, returns only the id of its request. */
 function parseLoosely(line: string): Record<string, unknown> {
   try {
     return JSON.parse(withExactResult(line));

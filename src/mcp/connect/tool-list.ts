@@ -1,18 +1,18 @@
 import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { type ToolList, toolListOf } from '../../workflow/mcp/tool-list.ts';
-import type { Session } from './session.ts';
+import type { McpSession } from './session.ts';
 
 const MAX_PAGES = 1000;
 
-/** Not the SDK's `listTools`, which reads one page and refuses all of it for one malformed tool. */
-export async function listTools(session: Session): Promise<ToolList> {
+/** The SDK's `listTools` reads only one page, and rejects the whole page if one tool is malformed. */
+export async function listTools(session: McpSession): Promise<ToolList> {
   const { includeTools, excludeTools } = session.launch;
   const isLeftOut = (name: string): boolean =>
     excludeTools.includes(name) || Boolean(name && includeTools && !includeTools.includes(name));
   return toolListOf(await allPages(session), session.masker(true), isLeftOut);
 }
 
-async function allPages({ client }: Session): Promise<unknown[]> {
+async function allPages({ client }: McpSession): Promise<unknown[]> {
   const pages: unknown[][] = [];
   const seen = new Set<string>();
   let cursor: string | undefined;
