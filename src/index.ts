@@ -1,11 +1,10 @@
 /** The package's entry point for programs. It touches no file, server or setting. */
-export {
-  type AttachedFiles,
-  type ExportFile,
-  type ExportOptions,
-  type ExportResult,
-  exportWorkflow,
-} from './export/index.ts';
+import { exportWorkflow as compile, type ExportOptions, type ExportResult } from './export/index.ts';
+import type { Workflow } from './workflow/document.ts';
+import { type Problem, printedProblem } from './workflow/problem.ts';
+import { validateWorkflow as validate } from './workflow/validate.ts';
+
+export type { AttachedFiles, ExportFile, ExportOptions, ExportResult } from './export/index.ts';
 export type { ExportTarget } from './export/targets.ts';
 export type { ReadResult, Repair } from './import/index.ts';
 export { type ReadOptions, readWorkflowOrSkill as readWorkflow } from './import/markdown/index.ts';
@@ -13,4 +12,13 @@ export { serializeWorkflow, type Workflow } from './workflow/document.ts';
 export { UserError } from './workflow/errors.ts';
 export type { WorkflowNode } from './workflow/node.ts';
 export type { Problem } from './workflow/problem.ts';
-export { validateWorkflow } from './workflow/validate.ts';
+
+// Programs log problems, and the parameters of a problem may hold the secret that it is about. They are left out.
+
+export const validateWorkflow = (workflow: Workflow): Problem[] => validate(workflow).map(printedProblem);
+
+/** The same workflow always gives the same bytes. There are no files if `validation` holds an error. */
+export function exportWorkflow(workflow: Workflow, options?: ExportOptions): ExportResult {
+  const { problems, validation, ...result } = compile(workflow, options);
+  return { ...result, problems: problems.map(printedProblem), validation: validation.map(printedProblem) };
+}

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exportWorkflow } from '../../src/export/index.ts';
+import * as library from '../../src/index.ts';
 import { findSecrets } from '../../src/secrets/find.ts';
 import { packWorkflow } from '../../src/storage/link.ts';
 import { markNotSecret, replaceSecret } from '../../src/workflow/edits/secrets.ts';
@@ -99,4 +100,11 @@ test('a pasted tool list loses a default that is a token, and keeps a parameter 
     key: { type: 'string' },
     default: { type: 'string', description: 'As ••••' },
   });
+});
+
+test('nothing that the library returns for a refused workflow holds its token', () => {
+  const workflow = withStep('prompt', { prompt: `Log in with ${TOKEN}.`, label: `Use ${TOKEN}` });
+  const returned = JSON.stringify([library.exportWorkflow(workflow), library.validateWorkflow(workflow)]);
+  expect(returned).toContain('SECRET_FOUND');
+  expect(returned).not.toContain(TOKEN.slice(0, 12));
 });
