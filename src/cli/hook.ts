@@ -2,7 +2,7 @@
 
 import { readSync, writeSync } from 'node:fs';
 import type { ClaudeEvent } from '../runs/claude-event.ts';
-import { type Answer, answerEvent } from '../runs/listener.ts';
+import { answerEvent, type HookAnswer } from '../runs/listener.ts';
 import { runKeyOf } from '../runs/run-paths.ts';
 
 const APPROVAL = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
@@ -49,7 +49,7 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   // An export of format 1.3.0 lacks this flag, and has no hook after a report that could take a relayed one.
   const relays = words.includes('--json');
   const answers = await answerEvent(eventName, event, { name, relays });
-  const hasMessage = ({ approves, ...messages }: Answer): boolean => Object.values(messages).some(Boolean);
+  const hasMessage = ({ approves, ...messages }: HookAnswer): boolean => Object.values(messages).some(Boolean);
   if (answers.some(hasMessage)) {
     const { printAnswers } = await import('./commands/hook.ts');
     printAnswers(eventName, answers);

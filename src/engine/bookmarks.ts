@@ -2,9 +2,9 @@
 // decision that led to a failing end. A bookmark holds what the for-each forgets in the meantime.
 import { patched } from '../workflow/values.ts';
 import { itemResultName, itemsOf } from './for-each.ts';
-import { forgetCounts } from './loops.ts';
+import { resetCounts } from './loops.ts';
 import { exitsOf, loopKey, type RunStep } from './plan.ts';
-import { type Draft, roundsAround, stepOf } from './run.ts';
+import { enclosingRounds, type RunDraft, stepOf } from './run.ts';
 import type { Round } from './state.ts';
 
 export interface Bookmark {
@@ -18,7 +18,7 @@ export const resultNamesOf = ({ name }: RunStep): string[] =>
   ['', '.stderr', '.exitCode'].map((field) => `steps.${name}${field}`);
 
 /** The names of the loop counts and values that belong to the current item of a for-each. */
-function namesWithin(run: Draft, outermost: Round | undefined): { loops: string[]; values: string[] } {
+function namesOfCurrentItem(run: RunDraft, outermost: Round | undefined): { loops: string[]; values: string[] } {
   const forEach = stepOf(run.plan, outermost?.step);
   if (!forEach?.forEach) return { loops: [], values: [] };
   const body = forEach.forEach.body.flatMap((id) => stepOf(run.plan, id) ?? []);
@@ -40,18 +40,18 @@ function pick<Value>(record: Record<string, Value>, names: string[]): Record<str
 }
 
 /** Undefined outside a for-each, where nothing is forgotten. */
-export function bookmarkAt(run: Draft, step: RunStep): Bookmark | undefined {
-  const rounds = roundsAround(run, step.id);
+export function bookmarkAt(run: RunDraft, step: RunStep): Bookmark | undefined {
+  const rounds = enclosingRounds(run, step.id);
   if (rounds.length === 0) return undefined;
-  const names = namesWithin(run, rounds[0]);
+  const names = namesOfCurrentItem(run, rounds[0]);
   return { rounds, loops: pick(run.progress.loops, names.loops), values: pick(run.values, names.values) };
 }
 
-export function returnTo(run: Draft, { rounds, loops, values }: Bookmark): void {
+export function restoreBookmark(run: RunDraft, { rounds, loops, values }: Bookmark): void {
   const { record, progress } = run;
-  const names = namesWithin(run, rounds[0]);
+  const names = namesOfCurrentItem(run, rounds[0]);
   const reopened = rounds.map(({ step }) => step);
-  forgetCounts(run, names.loops);
+  resetCounts(run, names.loops);
   progress.loops = { ...progress.loops, ...loops };
   run.values = patched(run.values, { ...Object.fromEntries(names.values.map((name) => [name, undefined])), ...values });
   progress.rounds = [...(progress.rounds ?? []).filter(({ step }) => !reopened.includes(step)), ...rounds];

@@ -1,7 +1,7 @@
 // A Skill step may run another tracked workflow. Runsheet can see how that run ended, so it does not take the agent's word.
 import { isLive } from '../workflow/run-status.ts';
 import type { RunStep } from './plan.ts';
-import type { Draft } from './run.ts';
+import type { RunDraft } from './run.ts';
 
 /** Neither field is set if the step may count as done. */
 interface SkillOutcome {
@@ -12,7 +12,7 @@ interface SkillOutcome {
 }
 
 /** Judges the report that a Skill step is done. A completed run counts for one report only. */
-export function takeSkillRun({ record, progress, environment }: Draft, { skill, title }: RunStep): SkillOutcome {
+export function checkSkillRun({ record, progress, environment }: RunDraft, { skill, title }: RunStep): SkillOutcome {
   const called = skill === undefined ? undefined : environment.trackedSkill?.(skill);
   if (!called) return {};
   const { latestRun: run } = called;

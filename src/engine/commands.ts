@@ -1,26 +1,26 @@
 import { messageOf } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
-import { returnTo } from './bookmarks.ts';
+import { restoreBookmark } from './bookmarks.ts';
 import type { CommandOutcome } from './events.ts';
 import { itemNames, redoItems } from './for-each.ts';
 import type { RunCommand, RunStep } from './plan.ts';
 import {
   type CommandKey,
-  doubtPass,
+  contextOf,
   forgetPass,
-  notePass,
-  noteRepeatedPass,
+  markPassStale,
   protectActions,
+  recordPass,
+  recordRepeatedPass,
   resetRepeats,
-  settingOf,
   skipsAction,
 } from './rechecks.ts';
-import { resultWith } from './results.ts';
-import { type Draft, endRun, itemInWords, type PlannedRun, roundsAround, stepOf } from './run.ts';
+import { parseResult } from './results.ts';
+import { enclosingRounds, endRun, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Round, Task } from './state.ts';
-import { type Ending, failRunAt, failStep, finishStep, holdStep, listStep } from './steps.ts';
-import { filledIn, lookupIn } from './variables.ts';
+import { addToHistory, failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
+import { fillText, lookupIn } from './variables.ts';
 
 /** A command that is due. The caller is to run it, and to answer with `commandEnded`, however much later. */
 export interface CommandOrder extends RunCommand {
@@ -31,7 +31,7 @@ export interface CommandOrder extends RunCommand {
   env: Record<string, string>;
 }
 
-export function commandsInHand({ plan, record, progress, values }: PlannedRun): CommandOrder[] {
+export function dueCommands({ plan, record, progress, values }: PlannedRun): CommandOrder[] {
   return (isLive(record) ? (progress.begun ?? []) : []).flatMap(({ step: id, command: number }) => {
     const step = stepOf(plan, id);
     const env = (values[`env-${id}`] ?? {}) as Record<string, string>;
@@ -39,19 +39,19 @@ export function commandsInHand({ plan, record, progress, values }: PlannedRun): 
   });
 }
 
-export function orderCommand(run: Draft, step: RunStep, { env = {} }: RunCommand): Task[] {
+export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunCommand): Task[] {
   const lookup = lookupIn(run);
   try {
-    const filled = Object.entries(env).map(([name, text]) => [name, filledIn(text, lookup)]);
+    const filled = Object.entries(env).map(([name, text]) => [name, fillText(text, lookup)]);
     if (filled.length > 0) run.values = { ...run.values, [`env-${step.id}`]: Object.fromEntries(filled) };
   } catch (error) {
     return failRunAt(run, step, { by: 'runsheet', reason: messageOf(error) });
   }
-  return holdCommand(run, step);
+  return markCommandDue(run, step);
 }
 
 /** Begins a command that the run's path has reached. */
-export function beginCommand(run: Draft, step: RunStep, command: RunCommand): Task[] {
+export function beginCommand(run: RunDraft, step: RunStep, command: RunCommand): Task[] {
   if (command.recheck !== false || !skipsAction(run, step, currentItem(run, step))) {
     return orderCommand(run, step, command);
   }
@@ -61,53 +61,53 @@ export function beginCommand(run: Draft, step: RunStep, command: RunCommand): Ta
 }
 
 /** Orders a check again, with the values that it passed with. */
-export function orderRecheck(run: Draft, key: CommandKey): Task[] | undefined {
+export function orderRecheck(run: RunDraft, key: CommandKey): Task[] | undefined {
   const step = stepOf(run.plan, key.step);
   if (!step) return undefined;
-  const { env } = settingOf(run, key);
+  const { env } = contextOf(run, key);
   if (env) run.values = { ...run.values, [`env-${step.id}`]: env };
   run.progress.rechecking = { step: key.step, item: key.item };
-  return holdCommand(run, step);
+  return markCommandDue(run, step);
 }
 
-export function holdCommand(run: Draft, step: RunStep): [] {
+export function markCommandDue(run: RunDraft, step: RunStep): [] {
   const { progress, environment } = run;
   const files = step.command?.recheck ? environment.files?.() : undefined;
   if (files !== undefined) progress.filesAtOrder = { ...progress.filesAtOrder, [step.id]: files };
   progress.commands = (progress.commands ?? 0) + 1;
-  return holdStep(run, step, progress.commands);
+  return markStepCurrent(run, step, progress.commands);
 }
 
 /** A command has failed if its ending has a reason. */
-function endingOf(step: RunStep, { exitCode, error, ...streams }: CommandOutcome): Ending {
+function commandResultOf(step: RunStep, { exitCode, error, ...streams }: CommandOutcome): StepResult {
   const [stdout, stderr] = [streams.stdout.trimEnd(), streams.stderr.trimEnd()];
   const output = [stdout, stderr].filter(Boolean).join('\n');
-  const ending: Ending = { by: 'runsheet', exitCode, output, value: stdout };
+  const ending: StepResult = { by: 'runsheet', exitCode, output, value: stdout };
   ending.reason = error ?? (exitCode === 0 ? undefined : `It exited with code ${exitCode}.`);
   try {
-    if (step.outputs) ending.value = resultWith(step.outputs, stdout);
+    if (step.outputs) ending.value = parseResult(step.outputs, stdout);
   } catch (misfit) {
     ending.reason ??= `Its output does not fit. ${messageOf(misfit)}`;
   }
   return ending;
 }
 
-function keepErrorOutput(run: Draft, { name }: RunStep, { stderr, exitCode }: CommandOutcome): void {
+function storeErrorOutput(run: RunDraft, { name }: RunStep, { stderr, exitCode }: CommandOutcome): void {
   run.values = { ...run.values, [`steps.${name}.stderr`]: stderr.trimEnd(), [`steps.${name}.exitCode`]: exitCode };
 }
 
 /** Only the outcome chooses the port. An answer to an order that is no longer due changes nothing. */
-export function endCommand(run: Draft, number: number, outcome: CommandOutcome): Task[] {
+export function endCommand(run: RunDraft, number: number, outcome: CommandOutcome): Task[] {
   const { progress } = run;
-  const step = commandsInHand(run).find((order) => order.number === number)?.step;
+  const step = dueCommands(run).find((order) => order.number === number)?.step;
   if (!step) return [];
   if (progress.rechecking?.step === step.id) return endRecheck(run, step, progress.rechecking, outcome);
   if (outcome.refusal) return failRunAt(run, step, { by: 'runsheet', reason: outcome.refusal });
-  const ending = endingOf(step, outcome);
-  keepErrorOutput(run, step, outcome);
+  const ending = commandResultOf(step, outcome);
+  storeErrorOutput(run, step, outcome);
   progress.refusals = 0;
   if (ending.reason !== undefined) {
-    noteFailure(run, step);
+    recordFailure(run, step);
     return failStep(run, step, ending);
   }
   const tasks = finishStep(run, step, step.exits[0], ending);
@@ -115,36 +115,38 @@ export function endCommand(run: Draft, number: number, outcome: CommandOutcome):
     const item = currentItem(run, step);
     // A pass makes up only for a failure on the same item.
     progress.unpassed = progress.unpassed?.filter((one) => one.step !== step.id || one.item !== item);
-    notePass(run, step, item, progress.filesAtOrder?.[step.id]);
+    recordPass(run, step, item, progress.filesAtOrder?.[step.id]);
   }
   return tasks;
 }
 
 /** A recheck that passes leaves the run at its end. One that fails takes the check's failure path. */
-function endRecheck(run: Draft, step: RunStep, key: CommandKey, outcome: CommandOutcome): Task[] {
+function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): Task[] {
   const { progress } = run;
-  const { bookmark } = settingOf(run, key);
+  const { bookmark } = contextOf(run, key);
   const round = bookmark?.rounds.at(-1);
-  const result: Ending = outcome.refusal ? { by: 'runsheet', reason: outcome.refusal } : endingOf(step, outcome);
-  const ending: Ending = { ...result, recheck: true, item: round && itemInWords(round) };
+  const result: StepResult = outcome.refusal
+    ? { by: 'runsheet', reason: outcome.refusal }
+    : commandResultOf(step, outcome);
+  const ending: StepResult = { ...result, recheck: true, item: round && itemPosition(round) };
   progress.rechecking = undefined;
   progress.refusals = 0;
   if (ending.reason === undefined) {
-    listStep(run, step, ending);
-    noteRepeatedPass(run, key, progress.filesAtOrder?.[step.id]);
+    addToHistory(run, step, ending);
+    recordRepeatedPass(run, key, progress.filesAtOrder?.[step.id]);
     return [{ do: 'advance' }];
   }
   // The for-each may have gone through another list since, and then there is no item to return to.
   const outerItem = itemName(run, bookmark?.rounds.slice(0, 1) ?? []);
-  const canReturn = !bookmark || (key.item + WITHIN).startsWith(outerItem + WITHIN);
+  const canReturn = !bookmark || (key.item + ITEM_SEPARATOR).startsWith(outerItem + ITEM_SEPARATOR);
   if (outcome.refusal || !step.failure?.to.length || !canReturn) {
-    doubtPass(run, key);
+    markPassStale(run, key);
     failRunAt(run, step, { ...ending, reason: `It ran again because files had changed. ${ending.reason}` });
     return [{ do: 'advance' }];
   }
-  if (bookmark) returnTo(run, bookmark);
-  keepErrorOutput(run, step, outcome);
-  noteFailure(run, step);
+  if (bookmark) restoreBookmark(run, bookmark);
+  storeErrorOutput(run, step, outcome);
+  recordFailure(run, step);
   protectActions(run);
   resetRepeats(run);
   progress.endHooksFired = undefined;
@@ -152,14 +154,14 @@ function endRecheck(run: Draft, step: RunStep, key: CommandKey, outcome: Command
 }
 
 /** Between the item of an outer for-each and that of an inner one. */
-const WITHIN = ' > ';
+const ITEM_SEPARATOR = ' > ';
 
-const itemName = (run: Draft, rounds: Round[]): string =>
-  rounds.map((round) => itemNames(run, round.step)[round.item]).join(WITHIN);
+const itemName = (run: RunDraft, rounds: Round[]): string =>
+  rounds.map((round) => itemNames(run, round.step)[round.item]).join(ITEM_SEPARATOR);
 
-const currentItem = (run: Draft, { id }: RunStep): string => itemName(run, roundsAround(run, id));
+const currentItem = (run: RunDraft, { id }: RunStep): string => itemName(run, enclosingRounds(run, id));
 
-function noteFailure(run: Draft, step: RunStep): void {
+function recordFailure(run: RunDraft, step: RunStep): void {
   if (!step.command?.required && step.command?.recheck !== false) return;
   const key = { step: step.id, item: currentItem(run, step) };
   forgetPass(run, key);
@@ -169,7 +171,7 @@ function noteFailure(run: Draft, step: RunStep): void {
 }
 
 /** Fails a run that would complete while a required command has not passed. Gives the tasks that try it again. */
-export function failIfUnpassed(run: Draft): Task[] | undefined {
+export function failIfRequiredCommandFailed(run: RunDraft): Task[] | undefined {
   const { unpassed = [] } = run.progress;
   const [first] = unpassed;
   if (!first) return undefined;
@@ -177,7 +179,9 @@ export function failIfUnpassed(run: Draft): Task[] | undefined {
   const tasks = [...groupBy(unpassed, ({ step }) => outermost(step))].map(([id, failures]): Task | undefined => {
     if (failures[0]?.step === id) return { do: 'begin', nodeId: id };
     const names = itemNames(run, id);
-    const places = failures.map(({ item }) => names.findIndex((name) => (item + WITHIN).startsWith(name + WITHIN)));
+    const places = failures.map(({ item }) =>
+      names.findIndex((name) => (item + ITEM_SEPARATOR).startsWith(name + ITEM_SEPARATOR)),
+    );
     // The for-each may have gone through another list since.
     return places.includes(-1) ? undefined : redoItems(run, id, [...new Set(places)]);
   });

@@ -1,13 +1,20 @@
 // A report is a turn of the model, so a decision shares the report before it wherever nothing must come between.
 import { DONE_PORT } from '../workflow/kinds/kind.ts';
 import { limitAhead } from './loops.ts';
-import { isCarriable, isRuled, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from './plan.ts';
+import {
+  canBatchDecision,
+  isDecidedByRules,
+  type RunExit,
+  type RunMcpHook,
+  type RunPlan,
+  type RunStep,
+} from './plan.ts';
 import { mcpHookOf, type PlannedRun, stepOf, type WaitingHook, waitingHooks } from './run.ts';
 
 const doneExit = ({ exits }: RunStep): RunExit | undefined => exits.find(({ port }) => port === DONE_PORT);
 
 /** The exit for whose decision a report may name a branch. Of a for-each, that is for when its list is empty. */
-export const carryingExit = (step: RunStep): RunExit | undefined => (step.forEach ? doneExit(step) : step.exits[0]);
+export const batchingExit = (step: RunStep): RunExit | undefined => (step.forEach ? doneExit(step) : step.exits[0]);
 
 /** The one step to which an exit leads. If that is the for-each around it, also what follows once that is done. */
 function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
@@ -18,21 +25,21 @@ function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): Ru
 }
 
 /** The ways by which Runsheet may pass a step at once: by a rule, or with an empty list. */
-const waysPast = (step: RunStep): (RunExit | undefined)[] =>
-  isRuled(step) ? step.exits : step.forEach?.list === undefined ? [] : [doneExit(step)];
+const automaticExits = (step: RunStep): (RunExit | undefined)[] =>
+  isDecidedByRules(step) ? step.exits : step.forEach?.list === undefined ? [] : [doneExit(step)];
 
 /** The steps that the run may come to from an exit before anything more is asked of the agent. */
-function stepsInReach(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
+function stepsReachedWithoutAgent(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
   const reached = new Set(stepsAhead(plan, from, exit).slice(-1));
   for (const step of reached) {
-    for (const next of waysPast(step).flatMap((way) => stepsAhead(plan, step, way).slice(-1))) reached.add(next);
+    for (const next of automaticExits(step).flatMap((way) => stepsAhead(plan, step, way).slice(-1))) reached.add(next);
   }
   return [...reached];
 }
 
 /** The decision of the agent's for which a report that leaves by this exit may name a branch. */
 export function decisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
-  const [only, ...others] = stepsInReach(plan, from, exit).filter(isCarriable);
+  const [only, ...others] = stepsReachedWithoutAgent(plan, from, exit).filter(canBatchDecision);
   return others.length === 0 ? only : undefined;
 }
 
@@ -63,7 +70,7 @@ export function decisionAhead(
     ({ step, left }) => left.length > 0 && ending.some(({ id }) => id === step),
   );
   const mustWait = (decision.waitsFor !== undefined || ending.length > 0) && record.current.length > 1;
-  const automatic = stepsInReach(plan, from, exit).filter((step) => waysPast(step).length > 0);
+  const automatic = stepsReachedWithoutAgent(plan, from, exit).filter((step) => automaticExits(step).length > 0);
   const isHooked = [from, ...ending, ...automatic].some((step) => hasHookBetween(plan.hooks, step, decision));
   const past = from.forEach ? [from, ...automatic] : automatic;
   return hasItemsLeft || mustWait || isHooked ? undefined : { decision, past };
@@ -87,7 +94,7 @@ export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunSt
     return hook?.agent || hook?.when.event === 'beforeStep';
   });
   if (!last || failed || last.exits.length !== 1 || !isAllThatWaits || hookFollows) return undefined;
-  const decision = stepsAhead(plan, last, last.exits[0]).find(isCarriable);
+  const decision = stepsAhead(plan, last, last.exits[0]).find(canBatchDecision);
   if (rest.some((task) => task.do === 'begin' && task.nodeId === decision?.id)) return decision;
   // The step's own hooks are through with this one.
   const hooks = plan.hooks.filter(({ when }) => when.nodeId !== last.id && when.event !== 'workflowStart');

@@ -1,9 +1,9 @@
 // An end that fails the run, and the way back from it when the run is resumed.
-import { type Bookmark, bookmarkAt, returnTo } from './bookmarks.ts';
+import { type Bookmark, bookmarkAt, restoreBookmark } from './bookmarks.ts';
 import type { RunExit, RunStep } from './plan.ts';
-import { type Draft, endRun, roundAround, stepOf } from './run.ts';
+import { enclosingRound, endRun, type RunDraft, stepOf } from './run.ts';
 import type { Task } from './state.ts';
-import { filledIn, lookupIn } from './variables.ts';
+import { fillText, lookupIn } from './variables.ts';
 
 const bookmarkName = (stepId: string): string => `bookmark-${stepId}`;
 
@@ -13,7 +13,7 @@ function isDecision({ exits, failure, forEach }: RunStep): boolean {
 }
 
 /** Notes which decision has led the run to the targets of an exit. */
-export function noteDecision(run: Draft, step: RunStep, exit: RunExit): void {
+export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): void {
   const { plan, progress } = run;
   if (!plan.steps.some(({ fails }) => fails)) return;
   const decision = isDecision(step) ? step.id : progress.decidedBy?.[step.id];
@@ -25,22 +25,22 @@ export function noteDecision(run: Draft, step: RunStep, exit: RunExit): void {
     if (!endsItem) decidedBy[target.step] = decision;
   }
   progress.decidedBy = decidedBy;
-  if (decision === step.id && roundAround(run, step.id)) {
+  if (decision === step.id && enclosingRound(run, step.id)) {
     run.values = { ...run.values, [bookmarkName(step.id)]: bookmarkAt(run, step) };
   }
 }
 
 /** Fails the run with the end's message. Returns the tasks with which a resumed run makes the last decision again. */
-export function failAtEnd(run: Draft, end: RunStep, message: string): Task[] {
+export function failAtEnd(run: RunDraft, end: RunStep, message: string): Task[] {
   const { progress, environment } = run;
   const lookup = lookupIn(run);
   // The run fails anyway, and a missing value must not hide the author's reason.
-  const filled = filledIn(message, (variable) => lookup({ ...variable, optional: true })).trim();
+  const filled = fillText(message, (variable) => lookup({ ...variable, optional: true })).trim();
   const reason = environment.redact.text(filled || `The run reached the end "${end.title}".`);
   const decision = progress.decidedBy?.[end.id];
   if (decision === undefined) return endRun(run, 'failed', reason, false);
   const bookmark = run.values[bookmarkName(decision)] as Bookmark | undefined;
-  if (bookmark) returnTo(run, bookmark);
+  if (bookmark) restoreBookmark(run, bookmark);
   progress.arrivals = [...progress.arrivals, { from: end.id, to: decision }];
   endRun(run, 'failed', reason);
   return [{ do: 'advance' }];

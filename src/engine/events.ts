@@ -9,7 +9,7 @@ export interface Verdict {
 }
 
 /** The agent has finished a step, or has verdicts on hooks, or both. */
-export interface Report {
+export interface AgentReport {
   step: RunStep;
   exit?: RunExit;
   output?: string;
@@ -35,7 +35,7 @@ export interface ToolCall {
 }
 
 /** The agent wishes to end its turn. */
-export interface Stop {
+export interface StopRequest {
   endsInQuestion?: boolean;
   /** Its last wish was refused. */
   isRepeated?: boolean;
@@ -62,32 +62,32 @@ export interface CommandOutcome {
 }
 
 export type RunEvent =
-  | { type: 'report'; report: Report }
+  | { type: 'report'; report: AgentReport }
   | { type: 'cancel'; reason?: string }
   | { type: 'interrupt'; reason: string }
   /** Something outside the rules has gone wrong, such as a damaged file. The run cannot be resumed. */
   | { type: 'fail'; reason: string }
-  /** A failed or interrupted run is to go on. The inputs and the result in `mended` replace those that it had. */
-  | { type: 'resume'; mended?: Report }
+  /** A failed or interrupted run is to go on. The inputs and the result in `corrections` replace those that it had. */
+  | { type: 'resume'; corrections?: AgentReport }
   /** `key` is the same for a second try at the same call. */
   | { type: 'beforeTool'; call: ToolCall; key: string }
   | { type: 'afterTool'; call: ToolCall; id: string }
   | { type: 'toolFailed'; call: ToolCall; error: string }
-  | { type: 'stop'; stop: Stop }
+  | { type: 'stop'; stop: StopRequest }
   | { type: 'prompt'; isFromUser: boolean }
   /** Answers a `call` effect. `sent` are the arguments, if they were fitted to the tool's schema. */
   | { type: 'callEnded'; execution: number; outcome: HookOutcome; sent?: unknown }
-  /** Answers the order of that number, from `commandsInHand`. */
+  /** Answers the order of that number, from `dueCommands`. */
   | { type: 'commandEnded'; number: number; outcome: CommandOutcome };
 
 /** The engine raises these itself, as the later stages of an event. A call may come between any two. */
 export type InternalEvent =
   | { type: 'drain' }
   | { type: 'skipOptional'; heldCall?: string }
-  | { type: 'sortReport' | 'openStep' | 'takeStep' | 'stepAfterVerdicts' | 'takeDecision'; report: Report }
+  | { type: 'routeReport' | 'checkStep' | 'acceptStep' | 'stepAfterVerdicts' | 'acceptDecision'; report: AgentReport }
   | { type: 'verdict'; verdict: Verdict }
   | { type: 'admitCall'; key: string }
   | { type: 'handOver'; after: number }
-  | { type: 'weighStop'; stop: Stop }
-  | { type: 'judgeStop'; isPausing: boolean }
+  | { type: 'classifyStop'; stop: StopRequest }
+  | { type: 'allowOrRefuseStop'; isPausing: boolean }
   | { type: 'endTurn' };

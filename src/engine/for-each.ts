@@ -1,12 +1,20 @@
 import { messageOf } from '../workflow/errors.ts';
 import { DONE_PORT, EACH_PORT } from '../workflow/kinds/kind.ts';
 import { excerpt, listOf, patched } from '../workflow/values.ts';
-import { forgetCounts } from './loops.ts';
+import { resetCounts } from './loops.ts';
 import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
-import { itemsIn } from './results.ts';
-import { type Draft, type PlannedRun, stepOf } from './run.ts';
+import { parseItems } from './results.ts';
+import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Round, Task } from './state.ts';
-import { completeStep, type Ending, failStep, holdStep, hooksOn, keepResult, listStep } from './steps.ts';
+import {
+  addToHistory,
+  completeStep,
+  failStep,
+  hooksOn,
+  markStepCurrent,
+  type StepResult,
+  storeResult,
+} from './steps.ts';
 import { lookupIn, valueOfText } from './variables.ts';
 
 export const itemsOf = ({ values }: PlannedRun, { step }: Pick<Round, 'step'>): unknown[] =>
@@ -23,7 +31,7 @@ export function itemResults(run: PlannedRun, step: string): unknown[] {
 }
 
 /** Names that tell the items of a for-each apart, fit for history. Unlike its place, an item keeps its name in another list. */
-export function itemNames(run: Draft, step: string): string[] {
+export function itemNames(run: RunDraft, step: string): string[] {
   const seen = new Map<string, number>();
   return itemsOf(run, { step }).map((item) => {
     const name = excerpt(JSON.stringify(run.environment.redact.value(item)), 200);
@@ -34,35 +42,35 @@ export function itemNames(run: Draft, step: string): string[] {
 }
 
 /** Gives the task that does these items of a finished for-each again. The results of the others stand. */
-export function redoItems(run: Draft, step: string, items: number[]): Task {
+export function redoItems(run: RunDraft, step: string, items: number[]): Task {
   run.values = { ...run.values, [`redo-${step}`]: items };
   return { do: 'begin', nodeId: step };
 }
 
 /** A list that a variable holds needs no report. */
-export function beginForEach(run: Draft, step: RunStep, { list }: RunForEach): Task[] {
+export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach): Task[] {
   const redo = listOf(run.values[`redo-${step.id}`]).map(Number);
   if (redo.length > 0) {
     run.values = patched(run.values, { [`redo-${step.id}`]: undefined });
     return firstRound(run, step, redo);
   }
-  if (list === undefined) return holdStep(run, step);
+  if (list === undefined) return markStepCurrent(run, step);
   let items: unknown[];
   try {
-    items = itemsIn(valueOfText(list, lookupIn(run)));
+    items = parseItems(valueOfText(list, lookupIn(run)));
   } catch (error) {
     return failStep(run, step, { by: 'runsheet', reason: `${list} gives no list. ${messageOf(error)}` });
   }
-  return openForEach(run, step, items, 'runsheet');
+  return startItems(run, step, items, 'runsheet');
 }
 
-export function openForEach(run: Draft, step: RunStep, items: unknown[], by?: Ending['by']): Task[] {
+export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: StepResult['by']): Task[] {
   const { id, forEach } = step;
   if (forEach && items.length > forEach.maxItems) {
     const reason = `It has ${items.length} items, and may take at most ${forEach.maxItems}. None was begun. Narrow the list, or raise the step's limit.`;
     return failStep(run, step, { by, reason });
   }
-  listStep(run, step, {
+  addToHistory(run, step, {
     by,
     branch: items.length === 1 ? '1 item' : `${items.length} items`,
     output: JSON.stringify(items),
@@ -72,7 +80,7 @@ export function openForEach(run: Draft, step: RunStep, items: unknown[], by?: En
   return firstRound(run, step, [...items.keys()]);
 }
 
-function firstRound(run: Draft, step: RunStep, left: number[]): Task[] {
+function firstRound(run: RunDraft, step: RunStep, left: number[]): Task[] {
   const { id, forEach } = step;
   // In an outer loop it may have been done before, and is now under way again.
   run.record.done = run.record.done.filter((other) => other !== id);
@@ -80,13 +88,13 @@ function firstRound(run: Draft, step: RunStep, left: number[]): Task[] {
   return nextRound(run, step, { step: id, item: 0, count: itemsOf(run, { step: id }).length, left, began });
 }
 
-function setRound({ progress }: Draft, round: Round): void {
+function setRound({ progress }: RunDraft, round: Round): void {
   const rounds = progress.rounds ?? [];
   progress.rounds = [...rounds.filter(({ step }) => step !== round.step), round];
 }
 
 /** Begins the body for the first item that is left, or else goes on past the for-each. */
-function nextRound(run: Draft, step: RunStep, round: Round): Task[] {
+function nextRound(run: RunDraft, step: RunStep, round: Round): Task[] {
   const { record } = run;
   const [item, ...left] = round.left;
   record.items = { ...record.items, [step.id]: { number: round.count - left.length, count: round.count } };
@@ -94,16 +102,16 @@ function nextRound(run: Draft, step: RunStep, round: Round): Task[] {
     closeForEach(run, step);
     return completeStep(run, step, DONE_PORT);
   }
-  forgetBody(run, step);
+  resetBody(run, step);
   setRound(run, { ...round, item, left, isOpen: round.began !== undefined });
-  showItem(run, step, item);
+  setCurrentItem(run, step, item);
   return [{ do: 'leave', nodeId: step.id, port: EACH_PORT }];
 }
 
 /** Each item begins with fresh loop bounds, and with none of the last one's results. */
-function forgetBody(run: Draft, { id, forEach }: RunStep): void {
+function resetBody(run: RunDraft, { id, forEach }: RunStep): void {
   const body = forEach?.body.flatMap((member) => stepOf(run.plan, member) ?? []) ?? [];
-  forgetCounts(
+  resetCounts(
     run,
     body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
   );
@@ -113,22 +121,22 @@ function forgetBody(run: Draft, { id, forEach }: RunStep): void {
 }
 
 /** Gives `{{steps.NAME.item}}` and `.index` their values. */
-export function showItem(run: Draft, { id, name }: RunStep, item: number): [] {
+export function setCurrentItem(run: RunDraft, { id, name }: RunStep, item: number): [] {
   const value = listOf(run.values[`items-${id}`])[item];
   run.values = { ...run.values, [`steps.${name}.item`]: value, [`steps.${name}.index`]: item + 1 };
   run.progress.rounds = run.progress.rounds?.map((round) => (round.step === id ? { ...round, item } : round));
   return [];
 }
 
-function closeForEach(run: Draft, step: RunStep): void {
+function closeForEach(run: RunDraft, step: RunStep): void {
   const { id, name } = step;
   run.progress.rounds = run.progress.rounds?.filter((round) => round.step !== id);
-  keepResult(run, step, itemResults(run, id));
+  storeResult(run, step, itemResults(run, id));
   run.values = { ...run.values, [`steps.${name}.item`]: undefined, [`steps.${name}.index`]: undefined };
 }
 
 /** Ends the round of a for-each whose body has nothing left to do. If no path has come back, the for-each ends there. */
-export function endIdleRound(run: Draft, active: string[]): Task[] | undefined {
+export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefined {
   const { progress, plan } = run;
   for (const round of progress.rounds ?? []) {
     const step = stepOf(plan, round.step);
@@ -145,7 +153,7 @@ export function endIdleRound(run: Draft, active: string[]): Task[] | undefined {
 }
 
 /** The hooks before a step. The items of a parallel for-each begin together, so all of theirs fire before the first. */
-export function hooksBefore(run: Draft, { id }: RunStep, round: Round | undefined): Task[] {
+export function hooksBefore(run: RunDraft, { id }: RunStep, round: Round | undefined): Task[] {
   const hooks = hooksOn(run, 'beforeStep', id);
   if (!round?.isOpen || hooks.length === 0) return hooks;
   if (round.left.length < round.count - 1) return [];
@@ -154,12 +162,12 @@ export function hooksBefore(run: Draft, { id }: RunStep, round: Round | undefine
 }
 
 /** Lets the items of a parallel for-each be reported in any order. Gives false if that one is not awaited. */
-export function turnToItem(run: Draft, round: Round | undefined, item: number): boolean {
+export function switchToItem(run: RunDraft, round: Round | undefined, item: number): boolean {
   if (round?.item === item) return true;
   const step = round && stepOf(run.plan, round.step);
   if (!step || !round.isOpen || !round.left.includes(item)) return false;
   const left = [round.item, ...round.left].filter((other) => other !== item).sort((a, b) => a - b);
   setRound(run, { ...round, left });
-  showItem(run, step, item);
+  setCurrentItem(run, step, item);
   return true;
 }

@@ -1,6 +1,6 @@
-import type { InternalEvent, Stop } from './events.ts';
+import type { InternalEvent, StopRequest } from './events.ts';
 import type { RunPlan } from './plan.ts';
-import { type Draft, endRun, refuse, stepsInHand, waitingHooks } from './run.ts';
+import { currentSteps, endRun, type RunDraft, refuse, waitingHooks } from './run.ts';
 
 const MAX_REFUSALS = 3;
 
@@ -8,7 +8,7 @@ export const isGuarded = ({ hooks, steps }: RunPlan): boolean =>
   hooks.some(({ required }) => required) || steps.some(({ command }) => command?.required);
 
 /** The end of a background task arrives as a prompt too, and answers nothing. */
-export function hearPrompt({ record, progress }: Draft, isFromUser: boolean): [] {
+export function handlePrompt({ record, progress }: RunDraft, isFromUser: boolean): [] {
   record.status = 'running';
   progress.refusals = 0;
   if (isFromUser) progress.mayWait = undefined;
@@ -16,24 +16,24 @@ export function hearPrompt({ record, progress }: Draft, isFromUser: boolean): []
 }
 
 /** Tells a pause from an early stop. Only the latter gives up on optional hooks. */
-export function weighStop(run: Draft, { endsInQuestion, isRepeated, awaitsTask }: Stop): InternalEvent[] {
+export function classifyStop(run: RunDraft, { endsInQuestion, isRepeated, awaitsTask }: StopRequest): InternalEvent[] {
   // Agents often close with a question, so one counts only where the step asks, or when it is put again.
-  const expectsQuestion = isRepeated || stepsInHand(run).some(({ asksUser }) => asksUser);
+  const expectsQuestion = isRepeated || currentSteps(run).some(({ asksUser }) => asksUser);
   const isPausing = Boolean(run.progress.mayWait || awaitsTask || (expectsQuestion && endsInQuestion));
   // Where nothing is refused, any question may be the one that an optional hook needs answered.
   const skips = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
-  const judgement = { type: 'judgeStop', isPausing } as const;
+  const judgement = { type: 'allowOrRefuseStop', isPausing } as const;
   return skips ? [{ type: 'skipOptional' }, judgement] : [judgement];
 }
 
-export function judgeStop(run: Draft, isPausing: boolean): [] {
+export function allowOrRefuseStop(run: RunDraft, isPausing: boolean): [] {
   const { record, progress, plan } = run;
   if (isPausing || !isGuarded(plan)) {
     record.status = 'waiting';
     return [];
   }
   const hooks = waitingHooks(run).map(({ hook }) => `the required hook "${hook.name}" has not passed`);
-  const steps = stepsInHand(run).map(
+  const steps = currentSteps(run).map(
     ({ title, command }) => `"${title}" ${command ? 'has not ended' : 'is not reported'}`,
   );
   const missing = [...hooks, ...steps].join('; ');

@@ -1,30 +1,30 @@
 import { exitsOf, loopKey, type RunExit, type RunStep, type RunTarget } from './plan.ts';
-import { type Draft, type PlannedRun, stepOf } from './run.ts';
+import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
 
 /** A bounded wire that has been taken as often as it may, and has no other to take its place. */
-export interface Limit {
+export interface ReachedLimit {
   from: RunStep;
   target: RunTarget;
 }
 
-const isSpent = ({ progress }: PlannedRun, target: RunTarget): boolean =>
+const hasReachedLimit = ({ progress }: PlannedRun, target: RunTarget): boolean =>
   target.maxIterations !== undefined && (progress.loops[loopKey(target)] ?? 0) >= target.maxIterations;
 
 /** Where an exit leads now. */
 export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
   const usual = to.filter(({ whenExhausted }) => !whenExhausted);
-  if (usual.length === to.length || !usual.some((target) => isSpent(run, target))) return usual;
-  return to.filter((target) => target.whenExhausted || !isSpent(run, target));
+  if (usual.length === to.length || !usual.some((target) => hasReachedLimit(run, target))) return usual;
+  return to.filter((target) => target.whenExhausted || !hasReachedLimit(run, target));
 }
 
 /** The limit that an exit runs into. After a choice, that includes one past steps that have no other way on. */
-export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Limit | undefined {
+export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
   if (Object.keys(run.progress.loops).length === 0) return undefined;
   const isChoice = step.exits.length > 1 || step.failure !== undefined;
   const ways = new Map([[step, exit]]);
   for (const [from, way] of ways) {
     for (const target of targetsOf(run, way)) {
-      if (isSpent(run, target)) return { from, target };
+      if (hasReachedLimit(run, target)) return { from, target };
       const next = isChoice && !target.resets ? stepOf(run.plan, target.step) : undefined;
       const [only, ...others] = next?.exits ?? [];
       // A command's exit code is not known yet, and its failure path may lead out of the loop.
@@ -35,9 +35,9 @@ export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Limit
 }
 
 /** The step whose way out replaces this target, because its loop has reached its limit. */
-export function wayOutAhead(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
+export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
   const step = wayOutAt === undefined ? undefined : stepOf(run.plan, wayOutAt);
-  const isAtLimit = step?.exits[0]?.to.some((target) => !target.whenExhausted && isSpent(run, target));
+  const isAtLimit = step?.exits[0]?.to.some((target) => !target.whenExhausted && hasReachedLimit(run, target));
   return isAtLimit ? step : undefined;
 }
 
@@ -54,13 +54,13 @@ export function canRecur({ plan }: PlannedRun, step: RunStep): boolean {
   return false;
 }
 
-export function forgetCounts({ progress }: Draft, keys: readonly string[]): void {
+export function resetCounts({ progress }: RunDraft, keys: readonly string[]): void {
   if (!keys.some((key) => Object.hasOwn(progress.loops, key))) return;
   const forgotten = new Set(keys);
   progress.loops = Object.fromEntries(Object.entries(progress.loops).filter(([key]) => !forgotten.has(key)));
 }
 
-export function count({ progress }: Draft, key: string): void {
+export function incrementCount({ progress }: RunDraft, key: string): void {
   progress.loops = { ...progress.loops, [key]: (progress.loops[key] ?? 0) + 1 };
 }
 

@@ -5,15 +5,15 @@ import { mapStrings, patched } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { HookOutcome, RunEvent } from './events.ts';
 import type { RunMcpHook } from './plan.ts';
-import { judge } from './rules.ts';
+import { evaluateRule } from './rules.ts';
 import {
-  type Draft,
+  enclosingRound,
   endRun,
   executionOf,
-  itemInWords,
+  itemPosition,
   mcpHookOf,
   type Redactor,
-  roundAround,
+  type RunDraft,
   stepOf,
   type WaitingHook,
 } from './run.ts';
@@ -21,11 +21,11 @@ import type { HookExecution, HookTask, Queue, RunState } from './state.ts';
 import { type Lookup, lookupIn, resultAt } from './variables.ts';
 
 /** Asks for the hook's call, or leaves it waiting for the agent. If neither can be, it fails at once. */
-export function fireHook(run: Draft, queue: Queue, task: HookTask, hook: RunMcpHook): void {
+export function fireHook(run: RunDraft, queue: Queue, task: HookTask, hook: RunMcpHook): void {
   const { plan, record, environment } = run;
   const { id: hookId, name, required, when, call, agent } = hook;
   const { nodeId = '' } = task;
-  const round = roundAround(run, nodeId);
+  const round = enclosingRound(run, nodeId);
   const execution: HookExecution = {
     number: ++run.progress.executions,
     hookId,
@@ -37,22 +37,22 @@ export function fireHook(run: Draft, queue: Queue, task: HookTask, hook: RunMcpH
     status: agent ? 'waiting' : 'running',
     server: call.server,
     tool: call.tool,
-    item: round && itemInWords(round),
+    item: round && itemPosition(round),
     startedAt: environment.now,
   };
   record.hooks = [...record.hooks, execution];
   queue.execution = execution.number;
   const lookup = lookupIn(run, { queue, nodeId });
   try {
-    if (agent) instruct(run, queue, execution, instructionOf(hook, lookup));
+    if (agent) storeInstruction(run, queue, execution, instructionOf(hook, lookup));
     else execution.parameters = requestCall(run, hook, execution.number, lookup);
   } catch (error) {
-    settleHook(run, queue, execution, { status: 'failed', error: messageOf(error) });
+    finishHook(run, queue, execution, { status: 'failed', error: messageOf(error) });
   }
 }
 
 /** Gives the arguments as history shows them. A variable with no value throws, so that it starts no server. */
-function requestCall({ environment, effects }: Draft, hook: RunMcpHook, execution: number, lookup: Lookup): unknown {
+function requestCall({ environment, effects }: RunDraft, hook: RunMcpHook, execution: number, lookup: Lookup): unknown {
   const refusal = environment.trustRefusal(hook);
   if (refusal) throw new UserError('failed', refusal);
   const variables: Record<string, unknown> = {};
@@ -65,18 +65,18 @@ function requestCall({ environment, effects }: Draft, hook: RunMcpHook, executio
   return shown;
 }
 
-export function endCall(run: Draft, { execution: number, outcome, sent }: RunEvent & { type: 'callEnded' }): [] {
+export function endCall(run: RunDraft, { execution: number, outcome, sent }: RunEvent & { type: 'callEnded' }): [] {
   const queue = run.progress.queues.find(({ execution }) => execution === number);
   const execution = queue && executionOf(run, queue);
   if (!queue || execution?.status !== 'running') return [];
   const parameters = sent === undefined ? execution.parameters : run.environment.redact.value(sent);
   const error = outcome.status === 'passed' ? unmetExpectation(run, queue, execution, outcome) : undefined;
-  settleHook(run, queue, { ...execution, parameters }, error ? { ...outcome, status: 'failed', error } : outcome);
+  finishHook(run, queue, { ...execution, parameters }, error ? { ...outcome, status: 'failed', error } : outcome);
   return [];
 }
 
 function unmetExpectation(
-  run: Draft,
+  run: RunDraft,
   queue: Queue,
   { hookId }: HookExecution,
   outcome: HookOutcome,
@@ -105,7 +105,7 @@ export function whyUnmetOnSamples(
 /** Why a hook with this `expect` fails, if it does. */
 function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefined {
   try {
-    const { holds, found } = judge(rule, lookup, redact);
+    const { holds, found } = evaluateRule(rule, lookup, redact);
     return holds ? undefined : `It expects that ${ruleInWords(rule)}, but ${found}`;
   } catch (error) {
     return messageOf(error);
@@ -113,7 +113,7 @@ function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefi
 }
 
 /** The agent is told the exact text, and history keeps a masked one. */
-function instruct(run: Draft, queue: Queue, execution: HookExecution, instruction: string): void {
+function storeInstruction(run: RunDraft, queue: Queue, execution: HookExecution, instruction: string): void {
   execution.instruction = run.environment.redact.text(instruction);
   const exact = execution.instruction === instruction ? undefined : instruction;
   run.values = patched(run.values, { [`task-${queue.id}`]: exact });
@@ -142,8 +142,8 @@ function instructionOf({ call, agent }: RunMcpHook, lookup: Lookup): string {
 }
 
 /** Records how the queue's hook ended, and moves the queue past it. A required hook that fails ends the run, and stays first. */
-export function settleHook(
-  run: Draft,
+export function finishHook(
+  run: RunDraft,
   queue: Queue,
   begun: HookExecution,
   { status, result, error }: HookOutcome,

@@ -1,14 +1,14 @@
 import { messageOf } from '../workflow/errors.ts';
-import { beginCommand, failIfUnpassed, orderRecheck } from './commands.ts';
-import { failAtEnd, noteDecision } from './ends.ts';
-import { beginForEach, endIdleRound, hooksBefore, showItem } from './for-each.ts';
-import { count, forgetCounts, limitAhead, targetsOf, wayOutAhead } from './loops.ts';
-import { exitsOf, isRuled, loopKey, type RunExit, type RunStep } from './plan.ts';
+import { beginCommand, failIfRequiredCommandFailed, orderRecheck } from './commands.ts';
+import { failAtEnd, recordDecision } from './ends.ts';
+import { beginForEach, endIdleRound, hooksBefore, setCurrentItem } from './for-each.ts';
+import { incrementCount, limitAhead, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
+import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
 import { firstStalePass, resetRepeats } from './rechecks.ts';
-import { ruleJudge } from './rules.ts';
-import { type Draft, endRun, numberOf, roundAround, stepOf } from './run.ts';
+import { ruleEvaluator } from './rules.ts';
+import { enclosingRound, endRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
-import { completeStep, failRunAt, finishStep, holdStep, hooksOn, including } from './steps.ts';
+import { completeStep, failRunAt, finishStep, hooksOn, including, markStepCurrent } from './steps.ts';
 import { lookupIn } from './variables.ts';
 
 /** Rules and commands need no agent, so a loop of them with no bound could go round for ever. */
@@ -18,29 +18,29 @@ export const MAX_UNATTENDED_ROUNDS = 1000;
  * Does one move along the workflow, and gives the tasks that are then left. `later` are those behind it.
  * A move that fails the run leaves the task with which a resumed run tries again.
  */
-export function move(run: Draft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
+export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
   // A hook on the workflow's end may have changed files, and so may the user before a resume.
-  if (task.do === 'finish') return recheckStale(run) ?? endRun(run, 'completed');
+  if (task.do === 'finish') return recheckIfStale(run) ?? endRun(run, 'completed');
   const step = 'nodeId' in task ? stepOf(run.plan, task.nodeId) : undefined;
   if (!step) return task.do === 'advance' && later.length === 0 ? advance(run) : later;
   if (task.do === 'leave' && step.fails) return [...later, ...failAtEnd(run, step, step.fails.message)];
-  if (task.do === 'leave') return leave(run, step, task.port) ? [...later, { do: 'advance' }] : [task, ...later];
-  return [...(task.do === 'item' ? showItem(run, step, task.item) : begin(run, step)), ...later];
+  if (task.do === 'leave') return leaveStep(run, step, task.port) ? [...later, { do: 'advance' }] : [task, ...later];
+  return [...(task.do === 'item' ? setCurrentItem(run, step, task.item) : beginStep(run, step)), ...later];
 }
 
-function begin(run: Draft, step: RunStep): Task[] {
+function beginStep(run: RunDraft, step: RunStep): Task[] {
   // An end has no work, so it needs no report.
   if (step.exits.length === 0) return completeStep(run, step);
   if (step.command) return beginCommand(run, step, step.command);
   if (step.forEach) return beginForEach(run, step, step.forEach);
-  if (isRuled(step)) return decide(run, step);
+  if (isDecidedByRules(step)) return decideByRules(run, step);
   if (step.asksUser) run.progress.mayWait = true;
-  return holdStep(run, step);
+  return markStepCurrent(run, step);
 }
 
 /** Takes the first branch whose rule holds, or else the one that has none. */
-function decide(run: Draft, step: RunStep): Task[] {
-  const judge = ruleJudge(lookupIn(run), run.environment.redact);
+function decideByRules(run: RunDraft, step: RunStep): Task[] {
+  const judge = ruleEvaluator(lookupIn(run), run.environment.redact);
   const facts = new Set<string>();
   function holds({ rule }: RunExit): boolean {
     const judgement = rule && judge(rule);
@@ -59,7 +59,7 @@ function decide(run: Draft, step: RunStep): Task[] {
 }
 
 /** Follows a port's wires. Gives false if a limit has failed the run. */
-function leave(run: Draft, step: RunStep, port: string | undefined): boolean {
+function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): boolean {
   const { record, progress } = run;
   const exit = exitsOf(step).find((one) => one.port === port);
   if (!exit) return true;
@@ -79,14 +79,14 @@ function leave(run: Draft, step: RunStep, port: string | undefined): boolean {
       return false;
     }
   }
-  noteDecision(run, step, exit);
+  recordDecision(run, step, exit);
   for (const target of targets) {
-    forgetCounts(run, target.resets ?? []);
-    if (target.loops || target.maxIterations !== undefined) count(run, loopKey(target));
+    resetCounts(run, target.resets ?? []);
+    if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
     record.wires = including(record.wires, target.wire);
-    const skipped = wayOutAhead(run, target);
+    const skipped = stepSkippedAtLimit(run, target);
     if (skipped) {
-      if (!leave(run, skipped, skipped.exits[0]?.port)) return false;
+      if (!leaveStep(run, skipped, skipped.exits[0]?.port)) return false;
       continue;
     }
     const hasRun = stepOf(run.plan, target.step)?.runsOnce && progress.loops[target.step] === 1;
@@ -96,7 +96,7 @@ function leave(run: Draft, step: RunStep, port: string | undefined): boolean {
 }
 
 /** Closes the groups and rounds that have been left, then begins the steps that are ready. With none left, the run finishes. */
-function advance(run: Draft): Task[] {
+function advance(run: RunDraft): Task[] {
   const { record, progress, plan } = run;
   const repeating = progress.rounds?.map(({ step }) => step) ?? [];
   const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...repeating];
@@ -105,17 +105,17 @@ function advance(run: Draft): Task[] {
     progress.openGroups = progress.openGroups.filter((group) => group !== left);
     return [...hooksOn(run, 'afterStep', left), { do: 'advance' }];
   }
-  if (active.length === 0) return failIfUnpassed(run) ?? recheckStale(run) ?? closingTasks(run);
-  return endIdleRound(run, active) ?? beginReady(run, active, repeating);
+  if (active.length === 0) return failIfRequiredCommandFailed(run) ?? recheckIfStale(run) ?? closingTasks(run);
+  return endIdleRound(run, active) ?? beginReadySteps(run, active, repeating);
 }
 
 /** Orders the first stale check, if there is one. The run then waits for its outcome. */
-function recheckStale(run: Draft): Task[] | undefined {
+function recheckIfStale(run: RunDraft): Task[] | undefined {
   const stale = firstStalePass(run);
   return stale && orderRecheck(run, stale);
 }
 
-function closingTasks(run: Draft): Task[] {
+function closingTasks(run: RunDraft): Task[] {
   const hooks = run.progress.endHooksFired ? [] : hooksOn(run, 'workflowEnd');
   if (hooks.length > 0) {
     run.progress.endHooksFired = true;
@@ -124,9 +124,9 @@ function closingTasks(run: Draft): Task[] {
   return [...hooks, { do: 'finish' }];
 }
 
-function beginReady(run: Draft, active: string[], repeating: string[]): Task[] {
+function beginReadySteps(run: RunDraft, active: string[], repeating: string[]): Task[] {
   const { record, progress, plan } = run;
-  const numbers = [...new Set(progress.arrivals.map(({ to }) => numberOf(plan, to)))].sort((a, b) => a - b);
+  const numbers = [...new Set(progress.arrivals.map(({ to }) => stepNumberOf(plan, to)))].sort((a, b) => a - b);
   const reached = numbers
     .map((number) => plan.steps[number])
     .filter((step): step is RunStep => step !== undefined && !repeating.includes(step.id));
@@ -143,19 +143,19 @@ function beginReady(run: Draft, active: string[], repeating: string[]): Task[] {
       progress.openGroups = [...progress.openGroups, group];
       tasks.push(...hooksOn(run, 'beforeStep', group));
     }
-    tasks.push(...hooksBefore(run, step, roundAround(run, id)), { do: 'begin', nodeId: id });
+    tasks.push(...hooksBefore(run, step, enclosingRound(run, id)), { do: 'begin', nodeId: id });
   }
   return tasks;
 }
 
 /** A join waits for each parallel path that has not arrived and still can. In a body, that means for this item. */
-function mustWait(run: Draft, { id, waitsFor }: RunStep, active: string[]): boolean {
+function mustWait(run: RunDraft, { id, waitsFor }: RunStep, active: string[]): boolean {
   if (!waitsFor) return false;
   const { plan, progress } = run;
   const arrivedFrom = new Set(progress.arrivals.filter(({ to }) => to === id).map(({ from }) => from));
   const missing = waitsFor.filter((path) => !path.some((last) => arrivedFrom.has(last))).flat();
   if (missing.length === 0) return false;
-  const body = stepOf(plan, roundAround(run, id)?.step)?.forEach?.body;
+  const body = stepOf(plan, enclosingRound(run, id)?.step)?.forEach?.body;
   const leadsOn = (other: string): boolean => other !== id && (body?.includes(other) ?? true);
   const ahead = new Set(active.filter(leadsOn));
   for (const other of ahead) {

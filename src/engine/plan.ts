@@ -164,14 +164,15 @@ export const loopKey = ({ wire, step }: Pick<RunTarget, 'wire' | 'step'>): strin
 
 export const exitsOf = ({ exits, failure }: RunStep): RunExit[] => (failure ? [...exits, failure] : exits);
 
-export const isRuled = ({ exits }: RunStep): boolean => exits.some(({ rule }) => rule);
+export const isDecidedByRules = ({ exits }: RunStep): boolean => exits.some(({ rule }) => rule);
 
 /** Runsheet does the step itself, so no report is taken for it. */
 export const isAutomatic = (step: RunStep): boolean =>
-  step.command !== undefined || step.forEach?.list !== undefined || isRuled(step);
+  step.command !== undefined || step.forEach?.list !== undefined || isDecidedByRules(step);
 
 /** Its report names a branch. */
-export const needsBranch = (step: RunStep): boolean => step.exits.length > 1 && !step.forEach && !isRuled(step);
+export const needsBranch = (step: RunStep): boolean =>
+  step.exits.length > 1 && !step.forEach && !isDecidedByRules(step);
 
 /** A decision that the report of the step before it may carry. A question is work of its own. */
-export const isCarriable = (step: RunStep): boolean => needsBranch(step) && !step.asksUser && !step.needsOutput;
+export const canBatchDecision = (step: RunStep): boolean => needsBranch(step) && !step.asksUser && !step.needsOutput;

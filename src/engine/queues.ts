@@ -1,16 +1,16 @@
 import { isLive } from '../workflow/run-status.ts';
 import { patched } from '../workflow/values.ts';
 import type { InternalEvent } from './events.ts';
-import { fireHook, settleHook } from './mcp-hooks.ts';
-import { move } from './path.ts';
-import { type Draft, executionOf, mcpHookOf, waitingHooks } from './run.ts';
+import { finishHook, fireHook } from './mcp-hooks.ts';
+import { runPathTask } from './path.ts';
+import { executionOf, mcpHookOf, type RunDraft, waitingHooks } from './run.ts';
 import type { Queue, Task } from './state.ts';
 
 const STEP_QUEUE = 'steps';
 const MAX_RELEASED = 20;
 
 /** Adds to the queue of the steps. A command may end while that waits for a hook. */
-export function queueTasks({ progress }: Draft, tasks: Task[]): InternalEvent[] {
+export function queueTasks({ progress }: RunDraft, tasks: Task[]): InternalEvent[] {
   const queue = progress.queues.find(({ id }) => id === STEP_QUEUE);
   if (queue) queue.tasks = [...queue.tasks, ...tasks];
   else progress.queues.push({ id: STEP_QUEUE, tasks, calls: [] });
@@ -18,7 +18,7 @@ export function queueTasks({ progress }: Draft, tasks: Task[]): InternalEvent[] 
 }
 
 /** Works through every queue, until each is empty or waits for the agent. After a call, it is to begin again. */
-export function drain(run: Draft): InternalEvent[] {
+export function drain(run: RunDraft): InternalEvent[] {
   // Hooks on tool calls go first, and hold the finish back: the run is complete only once they are through.
   for (const ofSteps of [false, true]) {
     for (const queue of run.progress.queues) {
@@ -28,7 +28,7 @@ export function drain(run: Draft): InternalEvent[] {
   return [];
 }
 
-function drainQueue(run: Draft, queue: Queue): 'calling' | 'waiting' | 'done' {
+function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done' {
   const { progress, record } = run;
   // What failed is tried again only once the earlier command has its new result.
   if (progress.rerun && (queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id))) return 'waiting';
@@ -37,10 +37,10 @@ function drainQueue(run: Draft, queue: Queue): 'calling' | 'waiting' | 'done' {
     const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
     if (begun?.status === 'running') {
       const error = 'Runsheet was stopped during the call, which is not made again. The tool may have acted.';
-      settleHook(run, queue, begun, { status: 'failed', error });
+      finishHook(run, queue, begun, { status: 'failed', error });
     } else if (begun) {
       if (hook?.agent) return 'waiting';
-      settleHook(run, queue, begun, { status: 'skipped', error: 'A later export changed or removed it.' });
+      finishHook(run, queue, begun, { status: 'skipped', error: 'A later export changed or removed it.' });
     } else if (task.do === 'hook') {
       if (hook) fireHook(run, queue, task, hook);
       else queue.tasks = queue.tasks.slice(1);
@@ -48,7 +48,7 @@ function drainQueue(run: Draft, queue: Queue): 'calling' | 'waiting' | 'done' {
     } else if (task.do === 'finish' && progress.queues.length > 1) {
       return 'waiting';
     } else {
-      queue.tasks = move(run, task, queue.tasks.slice(1));
+      queue.tasks = runPathTask(run, task, queue.tasks.slice(1));
     }
   }
   if (!isLive(record)) return 'waiting';
@@ -59,11 +59,11 @@ function drainQueue(run: Draft, queue: Queue): 'calling' | 'waiting' | 'done' {
 }
 
 /** An optional hook holds nothing up: when the agent goes on without it, it is skipped. */
-export function skipOptional(run: Draft, heldCall?: string): InternalEvent[] {
+export function skipOptional(run: RunDraft, heldCall?: string): InternalEvent[] {
   const waiting = waitingHooks(run).find(
     ({ hook, queue }) => !hook.required && (heldCall === undefined || queue.heldCall === heldCall),
   );
   if (!waiting) return [];
-  settleHook(run, waiting.queue, waiting.execution, { status: 'skipped', error: 'The agent gave no verdict.' });
+  finishHook(run, waiting.queue, waiting.execution, { status: 'skipped', error: 'The agent gave no verdict.' });
   return [{ type: 'drain' }, { type: 'skipOptional', heldCall }];
 }

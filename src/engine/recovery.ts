@@ -2,14 +2,23 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 import { isSameJson } from '../workflow/mcp/arguments/shapes.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { findVariables } from '../workflow/variables.ts';
-import { commandsInHand, endCommand, holdCommand, orderCommand } from './commands.ts';
-import type { CommandOutcome, InternalEvent, Report } from './events.ts';
-import { forgetCounts } from './loops.ts';
+import { dueCommands, endCommand, markCommandDue, orderCommand } from './commands.ts';
+import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
+import { resetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
-import { takeInputs } from './reports.ts';
-import { resultWith } from './results.ts';
-import { type Draft, endRun, mcpHookOf, type PlannedRun, refuse, roundAround, stepOf, stepsInHand } from './run.ts';
+import { storeInputs } from './reports.ts';
+import { parseResult } from './results.ts';
+import {
+  currentSteps,
+  enclosingRound,
+  endRun,
+  mcpHookOf,
+  type PlannedRun,
+  type RunDraft,
+  refuse,
+  stepOf,
+} from './run.ts';
 import type { RunState, StepReport } from './state.ts';
 
 /** A live run counts, since nothing tells a run that its session was killed. */
@@ -21,15 +30,15 @@ export const canRetry = (run: RunState): boolean =>
   run.record.status === 'failed' && canResume(run) && run.progress.spent === undefined;
 
 /** A rule or a hook may have failed on what the agent reported. What Runsheet saw for itself stands. */
-function replaceResult(run: Draft, step: RunStep, output: string): void {
+function replaceResult(run: RunDraft, step: RunStep, output: string): void {
   const { record, values, environment } = run;
   const path = `steps.${step.name}`;
   const listed = record.steps.findLast(({ nodeId }) => nodeId === step.id);
   if (isAutomatic(step) || step.forEach || values[path] === undefined) {
     throw new UserError('invalid', 'Only one that the agent gave for an earlier step can be. Leave out --output.');
   }
-  const value = step.outputs ? resultWith(step.outputs, output) : output;
-  const last = `last-${roundAround(run, step.id)?.step}`;
+  const value = step.outputs ? parseResult(step.outputs, output) : output;
+  const last = `last-${enclosingRound(run, step.id)?.step}`;
   run.values = { ...values, [path]: value, ...(isSameJson(values[last], values[path]) && { [last]: value }) };
   record.steps = record.steps.map((one) =>
     one === listed ? { ...one, output: environment.redact.text(output) } : one,
@@ -73,7 +82,7 @@ export const canRerun = (run: PlannedRun, step: RunStep): boolean =>
   rerunsWhenNamed(run, step) && !finishedForEachAround(run, step);
 
 /** Returns why the command cannot be run again, if it cannot. */
-function planRerun(run: Draft, step: RunStep): string | undefined {
+function planRerun(run: RunDraft, step: RunStep): string | undefined {
   const { plan, progress } = run;
   if (progress.rerun?.step === step.id) return undefined;
   const pending = stepOf(plan, progress.rerun?.step);
@@ -85,12 +94,12 @@ function planRerun(run: Draft, step: RunStep): string | undefined {
 }
 
 /** Takes a command's outcome. One that was run again for a retry only replaces its result: the run stays where it is. */
-export function takeCommandOutcome(run: Draft, number: number, outcome: CommandOutcome): InternalEvent[] {
+export function acceptCommandOutcome(run: RunDraft, number: number, outcome: CommandOutcome): InternalEvent[] {
   const { rerun } = run.progress;
-  const step = commandsInHand(run).find((order) => order.number === number)?.step;
+  const step = dueCommands(run).find((order) => order.number === number)?.step;
   if (!step || step.id !== rerun?.step) return queueTasks(run, endCommand(run, number, outcome));
 
-  const round = roundAround(run, step.id);
+  const round = enclosingRound(run, step.id);
   const lastName = `last-${round?.step}`;
   const last = run.values[lastName];
   const wasLast = isSameJson(last, run.values[`steps.${step.name}`]);
@@ -108,16 +117,16 @@ export function takeCommandOutcome(run: Draft, number: number, outcome: CommandO
 }
 
 /** Continues from where the run stopped. The hook, step or command that stopped it is done again, and never skipped. */
-export function resume(run: Draft, mended?: Report): InternalEvent[] {
+export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[] {
   const { record, progress } = run;
   if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot continue. Start the workflow again.`);
   try {
-    if (mended?.output !== undefined) replaceResult(run, mended.step, mended.output);
+    if (corrections?.output !== undefined) replaceResult(run, corrections.step, corrections.output);
   } catch (error) {
-    return refuse(run, `The result of "${mended?.step.title}" was not replaced. ${messageOf(error)}`);
+    return refuse(run, `The result of "${corrections?.step.title}" was not replaced. ${messageOf(error)}`);
   }
-  const refusal = mended && rerunsWhenNamed(run, mended.step) && planRerun(run, mended.step);
-  if (refusal) return refuse(run, `"${mended.step.title}" cannot be run again. ${refusal}`);
+  const refusal = corrections && rerunsWhenNamed(run, corrections.step) && planRerun(run, corrections.step);
+  if (refusal) return refuse(run, `"${corrections.step.title}" cannot be run again. ${refusal}`);
   if (isLive(record)) endRun(run, 'interrupted');
   const resumed = { at: run.environment.now, after: record.reason };
   Object.assign(record, {
@@ -125,12 +134,12 @@ export function resume(run: Draft, mended?: Report): InternalEvent[] {
     reason: undefined,
     resumed: [...(record.resumed ?? []).slice(-19), resumed],
   });
-  takeInputs(run, mended?.inputs);
-  if (progress.spent) forgetCounts(run, [progress.spent]);
+  storeInputs(run, corrections?.inputs);
+  if (progress.spent) resetCounts(run, [progress.spent]);
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
-  progress.mayWait = stepsInHand(run).some(({ asksUser }) => asksUser) || undefined;
+  progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
   // The user may have changed anything since, so what an earlier order came to no longer counts.
-  for (const { step } of commandsInHand(run)) holdCommand(run, step);
+  for (const { step } of dueCommands(run)) markCommandDue(run, step);
   const rerun = stepOf(run.plan, progress.rerun?.step);
   if (rerun?.command) orderCommand(run, rerun, rerun.command);
   return [{ type: 'drain' }];

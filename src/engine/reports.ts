@@ -1,19 +1,19 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
 import { listOf, recordOf } from '../workflow/values.ts';
-import { takeSkillRun } from './called-skills.ts';
-import type { InternalEvent, Report, Verdict } from './events.ts';
-import { openForEach, turnToItem } from './for-each.ts';
-import { settleHook } from './mcp-hooks.ts';
+import { checkSkillRun } from './called-skills.ts';
+import type { AgentReport, InternalEvent, Verdict } from './events.ts';
+import { startItems, switchToItem } from './for-each.ts';
+import { finishHook } from './mcp-hooks.ts';
 import { isAutomatic, needsBranch, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
-import { itemsIn, resultWith } from './results.ts';
-import { type Draft, hasStarted, refuse, roundAround, type WaitingHook, waitingHooks } from './run.ts';
+import { parseItems, parseResult } from './results.ts';
+import { enclosingRound, hasStarted, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import type { RunState } from './state.ts';
-import { type Ending, failStep, finishStep } from './steps.ts';
+import { failStep, finishStep, type StepResult } from './steps.ts';
 import { moveToReported } from './unordered.ts';
 
-export function takeInputs(run: Draft, inputs: Report['inputs']): void {
+export function storeInputs(run: RunDraft, inputs: AgentReport['inputs']): void {
   // One input may repeat the secret of another.
   for (const [name, value] of inputs ?? []) run.environment.redact.learn?.({ [`inputs.${name}`]: value });
   for (const [name, value] of inputs ?? []) {
@@ -26,20 +26,20 @@ export function takeInputs(run: Draft, inputs: Report['inputs']): void {
 /** The number of the visit to a step that is reported next. All items of a parallel for-each share one visit. */
 export const visitOf = ({ progress }: RunState, { id }: RunStep): number => (progress.visits?.[id] ?? 0) + 1;
 
-export function openReport(run: Draft, report: Report): InternalEvent[] {
+export function handleReport(run: RunDraft, report: AgentReport): InternalEvent[] {
   run.record.status = 'running';
-  takeInputs(run, report.inputs);
-  return [{ type: 'drain' }, { type: 'sortReport', report }, { type: 'takeDecision', report }];
+  storeInputs(run, report.inputs);
+  return [{ type: 'drain' }, { type: 'routeReport', report }, { type: 'acceptDecision', report }];
 }
 
-function hookAwaiting(run: Draft, verdict: Verdict): WaitingHook | undefined {
+function hookAwaiting(run: RunDraft, verdict: Verdict): WaitingHook | undefined {
   const ofHook = waitingHooks(run).filter(({ hook }) => hook.id === verdict.hook.id);
   if (verdict.execution === undefined) return ofHook[0];
   return ofHook.find(({ execution }) => execution.number === verdict.execution);
 }
 
 /** A verdict on a waiting hook does not say that its step is done: the hook may be one that comes before it. */
-export function sortReport(run: Draft, report: Report): InternalEvent[] {
+export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { verdicts = [], exit, output, failed, wait } = report;
   if (wait) {
     run.progress.mayWait = true;
@@ -47,12 +47,12 @@ export function sortReport(run: Draft, report: Report): InternalEvent[] {
   }
   const judging = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
   const isAnswer = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
-  if (!isAnswer) return [{ type: 'openStep', report }, ...judging];
+  if (!isAnswer) return [{ type: 'checkStep', report }, ...judging];
   const endsStep = exit !== undefined || output !== undefined || failed;
   return endsStep ? [...judging, { type: 'stepAfterVerdicts', report }] : judging;
 }
 
-export function openStep(run: Draft, report: Report): InternalEvent[] {
+export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { record, plan } = run;
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
@@ -75,10 +75,10 @@ export function openStep(run: Draft, report: Report): InternalEvent[] {
   const moves = moveToReported(run, report);
   if (moves) return moves;
   const isUpcoming = record.current.includes(step.id) || step.id !== record.steps.at(-1)?.nodeId;
-  return isUpcoming ? [{ type: 'skipOptional' }, { type: 'takeStep', report }] : takeStep(run, report);
+  return isUpcoming ? [{ type: 'skipOptional' }, { type: 'acceptStep', report }] : acceptStep(run, report);
 }
 
-export function takeStep(run: Draft, report: Report): InternalEvent[] {
+export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { record, progress } = run;
   const { step, item } = report;
   const { id, title } = step;
@@ -88,21 +88,21 @@ export function takeStep(run: Draft, report: Report): InternalEvent[] {
   if (!record.current.includes(id)) {
     return refuse(run, `"${title}" ${record.done.includes(id) ? 'is already reported' : 'is not the next step'}.`);
   }
-  let ending: Ending;
+  let ending: StepResult;
   try {
-    ending = endingOf(report);
+    ending = resultOfReport(report);
   } catch (error) {
     return refuse(run, `The report of "${title}" ${messageOf(error)}`);
   }
-  const round = roundAround(run, id);
+  const round = enclosingRound(run, id);
   const hasOtherItems = round?.isOpen && round.left.length > 0;
   if (item === undefined && hasOtherItems) {
     return refuse(run, `The report of "${title}" needs --item, with the number of the item that it is for.`);
   }
-  if (item !== undefined && !turnToItem(run, round, item - 1)) {
+  if (item !== undefined && !switchToItem(run, round, item - 1)) {
     return refuse(run, `No report of "${title}" is awaited for item ${item}.`);
   }
-  const called = report.failed ? {} : takeSkillRun(run, step);
+  const called = report.failed ? {} : checkSkillRun(run, step);
   if (called.refusal) return refuse(run, called.refusal);
   if (!hasOtherItems) progress.visits = { ...progress.visits, [id]: visitOf(run, step) };
   progress.refusals = 0;
@@ -112,12 +112,12 @@ export function takeStep(run: Draft, report: Report): InternalEvent[] {
   if (called.failure) {
     return queueTasks(run, failStep(run, step, { by: 'runsheet', reason: called.failure, value: called.failure }));
   }
-  if (step.forEach) return queueTasks(run, openForEach(run, step, listOf(ending.value)));
+  if (step.forEach) return queueTasks(run, startItems(run, step, listOf(ending.value)));
   return queueTasks(run, finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], ending));
 }
 
 /** Throws the rest of a sentence that says why the report does not fit its step. */
-function endingOf({ step, exit, output, failed, reason, decisions = [] }: Report): Ending {
+function resultOfReport({ step, exit, output, failed, reason, decisions = [] }: AgentReport): StepResult {
   const { outputs, forEach } = step;
   if (failed) return { output, reason, value: output ?? reason ?? '' };
   if (needsBranch(step) && !exit) throw new UserError('invalid', 'needs --branch.');
@@ -126,8 +126,8 @@ function endingOf({ step, exit, output, failed, reason, decisions = [] }: Report
   }
   let value: unknown = output;
   try {
-    if (outputs) value = resultWith(outputs, output ?? '');
-    if (forEach) value = itemsIn(output);
+    if (outputs) value = parseResult(outputs, output ?? '');
+    if (forEach) value = parseItems(output);
   } catch (error) {
     throw new UserError('invalid', `has an --output that does not fit. ${messageOf(error)}`);
   }
@@ -137,16 +137,16 @@ function endingOf({ step, exit, output, failed, reason, decisions = [] }: Report
 }
 
 /** A decision that a report carries is left for later if it is not yet due, as when a hook has come between. */
-export function takeDecision(
-  run: Draft,
-  { decisions: [first, ...decisions] = [], reason, failed }: Report,
+export function acceptDecision(
+  run: RunDraft,
+  { decisions: [first, ...decisions] = [], reason, failed }: AgentReport,
 ): InternalEvent[] {
   if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return [];
   const report = { ...first, decisions, reason: failed ? undefined : reason };
-  return [...takeStep(run, report), { type: 'takeDecision', report }];
+  return [...acceptStep(run, report), { type: 'acceptDecision', report }];
 }
 
-export function takeVerdict(run: Draft, verdict: Verdict): InternalEvent[] {
+export function acceptVerdict(run: RunDraft, verdict: Verdict): InternalEvent[] {
   const { hook, passes, reason = '' } = verdict;
   const waiting = hookAwaiting(run, verdict);
   if (!waiting) {
@@ -164,7 +164,7 @@ export function takeVerdict(run: Draft, verdict: Verdict): InternalEvent[] {
   for (const other of run.progress.queues) other.calls = other.calls.filter(({ id }) => id !== call?.id);
   const error = `The agent's verdict is fail${reason && `: ${JSON.stringify(reason)}`}.`;
   const seen = call ? { ...execution, tool: withoutServer(call.tool), parameters: call.parameters } : execution;
-  settleHook(run, queue, seen, {
+  finishHook(run, queue, seen, {
     result: call?.result,
     ...(passes ? { status: 'passed' } : { status: 'failed', error }),
   });

@@ -2,7 +2,7 @@ import { UserError } from '../workflow/errors.ts';
 import { wouldRound } from '../workflow/numbers.ts';
 import type { FieldType, Output } from '../workflow/results.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
-import { parsed } from './variables.ts';
+import { parseIfJson } from './variables.ts';
 
 const TYPE_WORDS: Record<FieldType, string> = {
   string: 'text',
@@ -14,11 +14,11 @@ const TYPE_WORDS: Record<FieldType, string> = {
 const shown = (value: unknown): string => excerpt(JSON.stringify(value), 80);
 
 /** Stands before the end of a command's output, where that is all that is kept. */
-export const cutNote = (characters: number): string =>
+export const truncationNote = (characters: number): string =>
   `(The first ${characters.toLocaleString('en')} characters are cut.)\n`;
 
 /** What is missing from such an output cannot be told from what was cut. */
-export function assertWhole(value: unknown): void {
+export function assertNotTruncated(value: unknown): void {
   if (typeof value !== 'string' || !/^\(The first [\d,]+ characters are cut\.\)\n/.test(value)) return;
   throw new UserError('invalid', "The command's output was too long to keep whole. Have it print less.");
 }
@@ -32,7 +32,7 @@ export function shapeOf(outputs: Output[]): string {
   return `{${outputs.map((output) => `${JSON.stringify(output.name)}: ${sample(output)}`).join(', ')}}`;
 }
 
-function faultOf({ name, type, choices = [] }: Output, result: Record<string, unknown>): string[] {
+function fieldProblems({ name, type, choices = [] }: Output, result: Record<string, unknown>): string[] {
   if (!Object.hasOwn(result, name)) return [`"${name}" is missing`];
   const value = result[name];
   if (type === 'number' && typeof value === 'string' && wouldRound(value))
@@ -48,11 +48,11 @@ function faultOf({ name, type, choices = [] }: Output, result: Record<string, un
 }
 
 /** The object in `text`. Throws with every way in which it does not fit. Further fields do no harm. */
-export function resultWith(outputs: Output[], text: string): Record<string, unknown> {
-  assertWhole(text);
-  const result = parsed(text);
+export function parseResult(outputs: Output[], text: string): Record<string, unknown> {
+  assertNotTruncated(text);
+  const result = parseIfJson(text);
   if (!isRecord(result)) throw new UserError('invalid', `It must be a JSON object: ${shapeOf(outputs)}`);
-  const faults = outputs.flatMap((output) => faultOf(output, result));
+  const faults = outputs.flatMap((output) => fieldProblems(output, result));
   if (faults.length > 0) throw new UserError('invalid', `${faults.join('; ')}.`);
   return result;
 }
@@ -70,9 +70,9 @@ function isJson(text: string): boolean {
 const BROKEN_JSON = /^\s*(?:\[\s*(?:["'{]|$)|\{\s*\n)/;
 
 /** A list, or text that holds one: as JSON, or else with one item on each line. */
-export function itemsIn(value: unknown): unknown[] {
-  assertWhole(value);
-  const list = parsed(value);
+export function parseItems(value: unknown): unknown[] {
+  assertNotTruncated(value);
+  const list = parseIfJson(value);
   if (Array.isArray(list)) return list;
   if (typeof list !== 'string' || isJson(list)) {
     throw new UserError('invalid', `It must be a JSON list, but is ${shown(list)}. Put a single item in [brackets].`);

@@ -3,23 +3,23 @@ import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { tooLong, wouldRound } from '../workflow/numbers.ts';
 import { COMPARISON_WORDS, type Rule, takesOperand } from '../workflow/rules.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
-import { assertWhole } from './results.ts';
+import { assertNotTruncated } from './results.ts';
 import type { Redactor } from './run.ts';
 import { type Lookup, valueOfText } from './variables.ts';
 
-interface Judgement {
+interface RuleResult {
   holds: boolean;
   /** What the rule's `value` came to, as a sentence that is fit for history. */
   found: string;
 }
 
 /** A value that is missing, or that the comparison cannot take, throws: it is never a silent false. */
-export function judge(rule: Rule, lookup: Lookup, redact: Redactor): Judgement {
-  return ruleJudge(lookup, redact)(rule);
+export function evaluateRule(rule: Rule, lookup: Lookup, redact: Redactor): RuleResult {
+  return ruleEvaluator(lookup, redact)(rule);
 }
 
 /** Returns `judge` for the rules of one decision. The cases of a switch mostly test one value, so each is read once. */
-export function ruleJudge(lookup: Lookup, redact: Redactor): (rule: Rule) => Judgement {
+export function ruleEvaluator(lookup: Lookup, redact: Redactor): (rule: Rule) => RuleResult {
   const readings = new Map<string, { value: unknown; found: string }>();
   return (rule) => {
     let reading = readings.get(rule.value);
@@ -83,7 +83,7 @@ function isSame(a: unknown, b: unknown): boolean {
 function contains(value: unknown, part: unknown): boolean {
   if (Array.isArray(value)) return value.some((item) => isSame(item, part));
   const isFound = asText(value).includes(asText(part));
-  if (!isFound) assertWhole(value);
+  if (!isFound) assertNotTruncated(value);
   return isFound;
 }
 

@@ -55,7 +55,7 @@ export interface PlannedRun extends RunState {
  * A run during one transition. Its record, its progress and each queue are copies, whose fields may be assigned.
  * All that lies deeper is shared with earlier states, so it is replaced and never changed.
  */
-export interface Draft extends PlannedRun {
+export interface RunDraft extends PlannedRun {
   environment: Environment;
   effects: Effect[];
 }
@@ -72,7 +72,7 @@ export function newRun({ workflow, steps }: RunPlan, id: string, now: string): R
 const stepNumbers = new WeakMap<RunPlan, Map<string, number>>();
 
 /** A step's place in the running order, or -1. */
-export function numberOf(plan: RunPlan, id: string): number {
+export function stepNumberOf(plan: RunPlan, id: string): number {
   let numbers = stepNumbers.get(plan);
   if (!numbers) {
     numbers = new Map(plan.steps.map((step, number) => [step.id, number]));
@@ -81,27 +81,27 @@ export function numberOf(plan: RunPlan, id: string): number {
   return numbers.get(id) ?? -1;
 }
 
-export const stepOf = (plan: RunPlan, id = ''): RunStep | undefined => plan.steps[numberOf(plan, id)];
+export const stepOf = (plan: RunPlan, id = ''): RunStep | undefined => plan.steps[stepNumberOf(plan, id)];
 
 export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | undefined =>
   hooks.find(({ id }) => id === hookId);
 
-export const stepsInHand = ({ plan, record }: PlannedRun): RunStep[] =>
+export const currentSteps = ({ plan, record }: PlannedRun): RunStep[] =>
   record.current.map((id) => stepOf(plan, id)).filter((step) => step !== undefined);
 
 /** The for-each steps under way whose bodies hold a step, the outermost first. */
-export const roundsAround = ({ plan, progress }: PlannedRun, id: string): Round[] =>
+export const enclosingRounds = ({ plan, progress }: PlannedRun, id: string): Round[] =>
   progress.rounds?.filter(({ step }) => stepOf(plan, step)?.forEach?.body.includes(id)) ?? [];
 
-export const roundAround = (run: PlannedRun, id: string): Round | undefined => roundsAround(run, id).at(-1);
+export const enclosingRound = (run: PlannedRun, id: string): Round | undefined => enclosingRounds(run, id).at(-1);
 
 /** The item that a step is at, as a report numbers it. */
-export function itemInTurn(run: PlannedRun, id: string): number | undefined {
-  const round = roundAround(run, id);
+export function currentItemNumber(run: PlannedRun, id: string): number | undefined {
+  const round = enclosingRound(run, id);
   return round && round.item + 1;
 }
 
-export const itemInWords = ({ item, count }: Round): string => `${item + 1} of ${count}`;
+export const itemPosition = ({ item, count }: Round): string => `${item + 1} of ${count}`;
 
 export const hasStarted = ({ record }: RunState): boolean => record.done.length > 0;
 
@@ -127,7 +127,7 @@ export function waitingHooks(run: PlannedRun): WaitingHook[] {
 }
 
 /** Nothing follows from an event that is refused. */
-export function refuse({ effects }: Draft, reason: string): [] {
+export function refuse({ effects }: RunDraft, reason: string): [] {
   effects.push({ type: 'refuse', reason });
   return [];
 }
@@ -142,10 +142,10 @@ export function closedRecord(record: RunRecord, status: RunStatus, reason?: stri
   return { ...record, status, reason, hooks };
 }
 
-const canGoOn = (status: RunStatus): boolean => status === 'failed' || status === 'interrupted';
+const isResumableStatus = (status: RunStatus): boolean => status === 'failed' || status === 'interrupted';
 
 /** A run that has failed or was interrupted keeps its queues and values, so that it can go on. */
-export function endRun(run: Draft, status: RunStatus, reason?: string, resumable = canGoOn(status)): [] {
+export function endRun(run: RunDraft, status: RunStatus, reason?: string, resumable = isResumableStatus(status)): [] {
   for (const queue of run.progress.queues) {
     // An optional hook is not worth the risk of a second call.
     const { status: was, required } = executionOf(run, queue) ?? {};

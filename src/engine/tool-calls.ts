@@ -1,11 +1,11 @@
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { matchesCall } from '../workflow/tool-patterns.ts';
 import type { InternalEvent, ToolCall } from './events.ts';
-import { hearPrompt } from './guard.ts';
+import { handlePrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
-import { type Draft, refuse, type WaitingHook, waitingHooks } from './run.ts';
+import { type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import type { AgentCall } from './state.ts';
-import { isAmong, isToolOf } from './tool-patterns.ts';
+import { includesTool, isToolOf } from './tool-patterns.ts';
 
 type ToolTrigger = 'beforeTool' | 'afterTool';
 
@@ -16,20 +16,20 @@ const MAX_LISTED_CALLS = 50;
 const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
   hooks.some(({ call, expect }) => JSON.stringify([call, expect]).includes(path));
 
-function hooksOnTool({ plan, environment }: Draft, trigger: ToolTrigger, { tool, input }: ToolCall): RunMcpHook[] {
+function hooksOnTool({ plan, environment }: RunDraft, trigger: ToolTrigger, { tool, input }: ToolCall): RunMcpHook[] {
   return plan.hooks.filter(
     ({ when }) => when.event === trigger && matchesCall(when.tool ?? '', tool, input, environment.linearMatcher),
   );
 }
 
 /** A call that the agent makes for a hook hands it no further hook, or one hook would trigger the next for ever. */
-function hooksFor(run: Draft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
+function hooksFor(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
   const { tool } = call;
   const servesHook = waitingHooks(run).some(({ hook }) => tool === 'ToolSearch' || isToolOf(hook, tool));
   return hooksOnTool(run, trigger, call).filter(({ agent }) => !(agent && servesHook));
 }
 
-function enqueue(run: Draft, hooks: RunMcpHook[], call: ToolCall, heldCall?: string): InternalEvent[] {
+function enqueue(run: RunDraft, hooks: RunMcpHook[], call: ToolCall, heldCall?: string): InternalEvent[] {
   if (hooks.length === 0) return [];
   const { queues, executions } = run.progress;
   const id = `tool-${executions}-${queues.length}`;
@@ -42,7 +42,7 @@ function enqueue(run: Draft, hooks: RunMcpHook[], call: ToolCall, heldCall?: str
 }
 
 /** Fires the hooks that come before a tool call, unless this is a second try at one that they held. */
-export function beforeToolCall(run: Draft, call: ToolCall, key: string): InternalEvent[] {
+export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): InternalEvent[] {
   run.record.status = 'running';
   const admit = { type: 'admitCall', key } as const;
   const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
@@ -52,21 +52,21 @@ export function beforeToolCall(run: Draft, call: ToolCall, key: string): Interna
 }
 
 /** The call goes ahead, unless hooks that it must wait for are handed over. */
-export function admitCall(run: Draft, key: string): [] {
+export function admitCall(run: RunDraft, key: string): [] {
   run.progress.released = run.progress.released.filter((other) => other !== key);
   return handOver(run, ({ queue }) => queue.heldCall === key);
 }
 
 /** Notes a successful call for the hooks that wait for one, then fires the hooks that come after it. */
-export function afterToolCall(run: Draft, call: ToolCall, id: string): InternalEvent[] {
+export function afterToolCall(run: RunDraft, call: ToolCall, id: string): InternalEvent[] {
   const { tool, input, output } = call;
   const { redact } = run.environment;
   run.record.status = 'running';
-  if (tool === 'AskUserQuestion') hearPrompt(run, true);
+  if (tool === 'AskUserQuestion') handlePrompt(run, true);
   for (const { queue, execution } of waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool))) {
     const seen = { tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
     if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id, ...seen }];
-    listCall(run, execution.number, seen);
+    addCallToHistory(run, execution.number, seen);
   }
   return [
     ...enqueue(run, hooksFor(run, 'afterTool', call), call),
@@ -75,32 +75,36 @@ export function afterToolCall(run: Draft, call: ToolCall, id: string): InternalE
 }
 
 /** A failed call satisfies no hook and triggers none, but history shows it. */
-export function toolCallFailed(run: Draft, { tool, input }: ToolCall, error: string): [] {
+export function toolCallFailed(run: RunDraft, { tool, input }: ToolCall, error: string): [] {
   const { record, environment, plan } = run;
   const served = waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool));
-  if (served.length === 0 && !isAmong(plan.tools, tool) && !plan.hooks.some((hook) => isToolOf(hook, tool))) return [];
+  if (served.length === 0 && !includesTool(plan.tools, tool) && !plan.hooks.some((hook) => isToolOf(hook, tool)))
+    return [];
   const call = { tool, parameters: environment.redact.value(input), error: environment.redact.text(error) };
-  for (const { execution } of served) listCall(run, execution.number, call);
+  for (const { execution } of served) addCallToHistory(run, execution.number, call);
   if (served.length === 0) record.failedCalls = withCall(run, record.failedCalls, call);
   return [];
 }
 
-const withCall = ({ environment }: Draft, calls: AgentCall[] | undefined, call: Omit<AgentCall, 'at'>): AgentCall[] =>
-  [...(calls ?? []), { ...call, at: environment.now }].slice(-MAX_LISTED_CALLS);
+const withCall = (
+  { environment }: RunDraft,
+  calls: AgentCall[] | undefined,
+  call: Omit<AgentCall, 'at'>,
+): AgentCall[] => [...(calls ?? []), { ...call, at: environment.now }].slice(-MAX_LISTED_CALLS);
 
-function listCall(run: Draft, number: number, call: Omit<AgentCall, 'at'>): void {
+function addCallToHistory(run: RunDraft, number: number, call: Omit<AgentCall, 'at'>): void {
   run.record.hooks = run.record.hooks.map((execution) =>
     execution.number === number ? { ...execution, calls: withCall(run, execution.calls, call) } : execution,
   );
 }
 
-export function handOver(run: Draft, among: (waiting: WaitingHook) => boolean): [] {
+export function handOver(run: RunDraft, among: (waiting: WaitingHook) => boolean): [] {
   for (const waiting of waitingHooks(run).filter(among)) run.effects.push({ type: 'handOver', ...waiting });
   return [];
 }
 
 /** A run that is over refuses only calls in the turn in which a required hook failed: parallel ones, and second tries. */
-export function refuseIfHalted(run: Draft, { tool, input }: ToolCall): void {
+export function refuseIfHalted(run: RunDraft, { tool, input }: ToolCall): void {
   const isGated = hooksOnTool(run, 'beforeTool', { tool, input }).some(({ required }) => required);
   if (run.progress.halted && isGated) refuse(run, run.record.reason ?? '');
 }

@@ -1,27 +1,32 @@
 import { isLive } from '../workflow/run-status.ts';
 import type { InternalEvent, RunEvent } from './events.ts';
-import { hearPrompt, judgeStop, weighStop } from './guard.ts';
+import { allowOrRefuseStop, classifyStop, handlePrompt } from './guard.ts';
 import { endCall } from './mcp-hooks.ts';
 import type { RunPlan } from './plan.ts';
 import { drain, skipOptional } from './queues.ts';
 import { resetRepeats } from './rechecks.ts';
-import { resume, takeCommandOutcome } from './recovery.ts';
-import { openReport, openStep, sortReport, takeDecision, takeStep, takeVerdict } from './reports.ts';
-import { type Draft, type Effect, type Environment, endRun } from './run.ts';
+import { acceptCommandOutcome, resume } from './recovery.ts';
+import { acceptDecision, acceptStep, acceptVerdict, checkStep, handleReport, routeReport } from './reports.ts';
+import { type Effect, type Environment, endRun, type RunDraft } from './run.ts';
 import type { RunState } from './state.ts';
 import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, toolCallFailed } from './tool-calls.ts';
 
-export interface Transition {
+export interface TransitionResult {
   state: RunState;
   /** In order. A `call` is always the last, and the event goes on once it is answered. */
   effects: Effect[];
 }
 
 /** Applies an event to a run. The given state is left as it was, and shares with the new one what did not change. */
-export function transition(plan: RunPlan, state: RunState, event: RunEvent, environment: Environment): Transition {
+export function transition(
+  plan: RunPlan,
+  state: RunState,
+  event: RunEvent,
+  environment: Environment,
+): TransitionResult {
   const record = { ...state.record };
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
-  const run: Draft = { plan, record, progress, values: state.values, environment, effects: [] };
+  const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
   if (event.type === 'report' || event.type === 'resume') resetRepeats(run);
   // A stack, with the next event last.
   const due: (RunEvent | InternalEvent)[] =
@@ -38,26 +43,26 @@ export function transition(plan: RunPlan, state: RunState, event: RunEvent, envi
 }
 
 /** Gives the events that follow, ahead of any that are already due. */
-function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
+function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[] {
   switch (event.type) {
     case 'report':
-      return openReport(run, event.report);
-    case 'sortReport':
-      return sortReport(run, event.report);
+      return handleReport(run, event.report);
+    case 'routeReport':
+      return routeReport(run, event.report);
     case 'verdict':
-      return takeVerdict(run, event.verdict);
+      return acceptVerdict(run, event.verdict);
     case 'stepAfterVerdicts':
-      return run.record.current.includes(event.report.step.id) ? openStep(run, event.report) : [];
-    case 'openStep':
-      return openStep(run, event.report);
-    case 'takeStep':
-      return takeStep(run, event.report);
-    case 'takeDecision':
-      return takeDecision(run, event.report);
+      return run.record.current.includes(event.report.step.id) ? checkStep(run, event.report) : [];
+    case 'checkStep':
+      return checkStep(run, event.report);
+    case 'acceptStep':
+      return acceptStep(run, event.report);
+    case 'acceptDecision':
+      return acceptDecision(run, event.report);
     case 'commandEnded':
-      return takeCommandOutcome(run, event.number, event.outcome);
+      return acceptCommandOutcome(run, event.number, event.outcome);
     case 'resume':
-      return resume(run, event.mended);
+      return resume(run, event.corrections);
     case 'fail':
       return endRun(run, 'failed', event.reason, false);
     case 'cancel':
@@ -75,13 +80,13 @@ function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
     case 'handOver':
       return handOver(run, ({ execution }) => execution.number > event.after);
     case 'prompt':
-      return hearPrompt(run, event.isFromUser);
+      return handlePrompt(run, event.isFromUser);
     case 'stop':
-      return [{ type: 'drain' }, { type: 'weighStop', stop: event.stop }, { type: 'endTurn' }];
-    case 'weighStop':
-      return weighStop(run, event.stop);
-    case 'judgeStop':
-      return judgeStop(run, event.isPausing);
+      return [{ type: 'drain' }, { type: 'classifyStop', stop: event.stop }, { type: 'endTurn' }];
+    case 'classifyStop':
+      return classifyStop(run, event.stop);
+    case 'allowOrRefuseStop':
+      return allowOrRefuseStop(run, event.isPausing);
     case 'endTurn':
       return [];
     case 'callEnded':
@@ -93,7 +98,7 @@ function handle(run: Draft, event: RunEvent | InternalEvent): InternalEvent[] {
   }
 }
 
-function handleAfterEnd(run: Draft, event: RunEvent | InternalEvent): void {
+function handleAfterEnd(run: RunDraft, event: RunEvent | InternalEvent): void {
   if (event.type === 'beforeTool') refuseIfHalted(run, event.call);
   if (event.type === 'stop' || event.type === 'endTurn' || event.type === 'prompt') run.progress.halted = undefined;
 }

@@ -1,9 +1,9 @@
 // The steps of an opened skill are wired in the order of its text, which is only a guess: the text may skip a step or
 // go round again. So a run follows the agent's reports among those steps, and enforces only what the user has added.
-import type { InternalEvent, Report } from './events.ts';
+import type { AgentReport, InternalEvent } from './events.ts';
 import type { RunPlan, RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
-import { type Draft, hasStarted, numberOf, stepOf, stepsInHand, waitingHooks } from './run.ts';
+import { currentSteps, hasStarted, type RunDraft, stepNumberOf, stepOf, waitingHooks } from './run.ts';
 import { completeStep } from './steps.ts';
 
 /** The author's step that follows another, if nothing else does and Runsheet needs no result from the first. */
@@ -26,7 +26,7 @@ export function nextReported(plan: RunPlan, step: RunStep): RunStep {
 }
 
 /** Whether nothing but an end follows the step. */
-export const endsWork = (plan: RunPlan, { exits }: RunStep): boolean =>
+export const isLastBeforeEnd = (plan: RunPlan, { exits }: RunStep): boolean =>
   exits.every(({ to }) => to.every(({ step }) => stepOf(plan, step)?.exits.length === 0));
 
 function leadsTo(plan: RunPlan, from: RunStep, to: RunStep): boolean {
@@ -35,7 +35,7 @@ function leadsTo(plan: RunPlan, from: RunStep, to: RunStep): boolean {
   return step === to;
 }
 
-function leaveCurrentStep({ record, progress }: Draft): void {
+function leaveCurrentStep({ record, progress }: RunDraft): void {
   record.current = [];
   progress.begun = undefined;
 }
@@ -44,20 +44,20 @@ function leaveCurrentStep({ record, progress }: Draft): void {
  * Moves the run towards a reported step of the author's that is not the current one, and then opens the report again.
  * Returns undefined if the run may not move, as when a gate or another added step comes first.
  */
-export function moveToReported(run: Draft, report: Report): InternalEvent[] | undefined {
+export function moveToReported(run: RunDraft, report: AgentReport): InternalEvent[] | undefined {
   const { plan, record, progress } = run;
   const { step } = report;
-  const [current, ...others] = stepsInHand(run);
+  const [current, ...others] = currentSteps(run);
   const isBusy = others.length > 0 || progress.arrivals.length > 0 || waitingHooks(run).length > 0;
   if (!hasStarted(run) || !step.unordered || !current?.unordered || current === step || isBusy) return undefined;
-  const again: InternalEvent = { type: 'openStep', report };
+  const again: InternalEvent = { type: 'checkStep', report };
   if (leadsTo(plan, current, step)) {
     // It is not listed in history, because nobody has said that it was carried out.
     leaveCurrentStep(run);
     return [...queueTasks(run, completeStep(run, current, current.exits[0]?.port)), again];
   }
 
-  const isEarlier = record.done.includes(step.id) && numberOf(plan, step.id) < numberOf(plan, current.id);
+  const isEarlier = record.done.includes(step.id) && stepNumberOf(plan, step.id) < stepNumberOf(plan, current.id);
   if (!isEarlier || progress.rounds?.length) return undefined;
   // Each new round of the author's gets the full number of attempts, but going back is no way round a loop's limit.
   if (!record.steps.findLast(({ by }) => by === 'runsheet')?.failed) progress.loops = {};

@@ -9,7 +9,7 @@ import type { Queue } from './state.ts';
 export type Lookup = (variable: Variable) => unknown;
 
 /** Text that holds a JSON object or list, as that. Anything else stays as it is. */
-export function parsed(value: unknown): unknown {
+export function parseIfJson(value: unknown): unknown {
   try {
     return typeof value === 'string' && /^\s*[[{]/.test(value) ? parseKeepingDigits(value) : value;
   } catch {
@@ -21,21 +21,21 @@ const member = (parent: unknown, key: string): unknown =>
   typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined;
 
 const fieldOf = (value: unknown, keys: string[]): unknown =>
-  keys.reduce((parent, key) => member(parsed(parent), key), value);
+  keys.reduce((parent, key) => member(parseIfJson(parent), key), value);
 
 /** `{{result}}`, or the field of it that `keys` lead to. */
 export const resultAt = (outcome: Pick<HookOutcome, 'result' | 'data'> | undefined, keys: string[]): unknown =>
   keys.length === 0 ? outcome?.result : (fieldOf(outcome?.data, keys) ?? fieldOf(outcome?.result, keys));
 
 /** What a hook's variables may use besides the run. `outcome` is that of its own call. */
-interface Firing {
+interface HookContext {
   queue?: Queue;
   nodeId?: string;
   outcome?: HookOutcome;
 }
 
 /** The variables of a run as it stands. One with no value is an error, and is empty only if it is marked as optional. */
-export function lookupIn(run: PlannedRun & { environment: Environment }, firing: Firing = {}): Lookup {
+export function lookupIn(run: PlannedRun & { environment: Environment }, firing: HookContext = {}): Lookup {
   const { plan, values, environment } = run;
   const { queue, nodeId = '', outcome } = firing;
 
@@ -88,11 +88,11 @@ export function lookupIn(run: PlannedRun & { environment: Environment }, firing:
   };
 }
 
-export const filledIn = (text: string, lookup: Lookup): string =>
+export const fillText = (text: string, lookup: Lookup): string =>
   fillVariables(text, (variable) => asText(lookup(variable)));
 
 /** A variable that is the whole text keeps its type. */
 export function valueOfText(text: string, lookup: Lookup): unknown {
   const whole = wholeVariable(text.trim());
-  return whole ? lookup(whole) : filledIn(text, lookup);
+  return whole ? lookup(whole) : fillText(text, lookup);
 }

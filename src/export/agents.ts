@@ -8,7 +8,7 @@ import { agentPrefix, slugOf } from './file-names.ts';
 import { printFrontmatter } from './markdown/frontmatter.ts';
 import { splitRules } from './permissions.ts';
 import { type Plan, planFlow } from './plan.ts';
-import { chosen } from './settings.ts';
+import { unlessDefault } from './settings.ts';
 import { placeholdersIn, textsOfPlan } from './values.ts';
 import { AGENT, words } from './wording.ts';
 
@@ -83,8 +83,8 @@ export function agentFrontmatter(
     description,
     // No list means every tool; a list must also hold what the agent's own steps call.
     tools: tools.length > 0 ? [...new Set([...tools, ...needed])].join(', ') : undefined,
-    model: chosen(options.model),
-    color: chosen(options.color),
-    memory: chosen(options.memory),
+    model: unlessDefault(options.model),
+    color: unlessDefault(options.color),
+    memory: unlessDefault(options.memory),
   });
 }

@@ -4,7 +4,7 @@ import { type Finding, finding } from '../workflow/problem.ts';
 import type { ExportFile } from './markdown/print.ts';
 import { type Block, code, heading, type Inline, paragraph } from './markdown/tree.ts';
 import { entryPath, type Target } from './targets.ts';
-import { FRAME, HEADINGS, say, VALUES } from './wording.ts';
+import { HEADINGS, LAYOUT, say, VALUES } from './wording.ts';
 
 /** An attached file as it was read. */
 export interface AttachedFile {
@@ -21,7 +21,7 @@ export type AttachedFiles = Record<string, AttachedFile | { cause: string }>;
 /** Past this, a file would crowd the steps out of the agent's context. */
 const MAX_INLINE_CHARACTERS = 20_000;
 
-export function unreadable(attached: AttachedFiles): Finding[] {
+export function unreadableFileProblems(attached: AttachedFiles): Finding[] {
   return Object.entries(attached).flatMap(([name, file]) =>
     'cause' in file ? finding('ATTACHMENT_UNREADABLE', { name, cause: file.cause }) : [],
   );
@@ -45,14 +45,19 @@ export function whereToFind(attachment: Attachment, target: Target): Inline[] {
     : say(VALUES.inProject, code(sourceOf(attachment)));
 }
 
-interface Shipped {
+interface ShippedAttachments {
   files: ExportFile[];
   inline: Block[];
   warnings: Finding[];
 }
 
-export function shipAttachments(workflow: Workflow, attached: AttachedFiles, target: Target, skill: string): Shipped {
-  const shipped: Shipped = { files: [], inline: [], warnings: [] };
+export function shipAttachments(
+  workflow: Workflow,
+  attached: AttachedFiles,
+  target: Target,
+  skill: string,
+): ShippedAttachments {
+  const shipped: ShippedAttachments = { files: [], inline: [], warnings: [] };
   for (const attachment of workflow.attachments ?? []) {
     if (attachment.inPluginRoot && !shipsCopy(attachment, target)) continue;
     const { name } = attachment;
@@ -68,7 +73,7 @@ export function shipAttachments(workflow: Workflow, attached: AttachedFiles, tar
       shipped.warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT', { name, source }));
     } else {
       if (shipped.inline.length === 0) shipped.inline.push(heading(2, HEADINGS.files));
-      shipped.inline.push(paragraph(...say(FRAME.file, code(source))), {
+      shipped.inline.push(paragraph(...say(LAYOUT.file, code(source))), {
         type: 'fence',
         language: '',
         text: file.text,
@@ -79,7 +84,7 @@ export function shipAttachments(workflow: Workflow, attached: AttachedFiles, tar
 }
 
 /** Some file systems ignore letter case, and a file cannot also be a folder. */
-export function takenPlaces(files: ExportFile[]): Finding[] {
+export function pathConflicts(files: ExportFile[]): Finding[] {
   const filesByPath = new Map<string, string>();
   const filesByFolder = new Map<string, string>();
   return files.flatMap(({ path, copy }) => {

@@ -7,7 +7,7 @@ import { withForeignAsText } from '../workflow/references.ts';
 import { projectSecretProblems } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
-import { type AttachedFiles, shipAttachments, takenPlaces, unreadable } from './attachments.ts';
+import { type AttachedFiles, pathConflicts, shipAttachments, unreadableFileProblems } from './attachments.ts';
 import { commandName, exportNameOf } from './file-names.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
@@ -26,7 +26,7 @@ import { accidentalCommands, missingTrust, needsTrust } from './trust.ts';
 import { valueBlocks } from './values.ts';
 import { verbatimEntry } from './verbatim/index.ts';
 import { exportWarnings } from './warnings.ts';
-import { FRAME, HEADINGS, say } from './wording.ts';
+import { HEADINGS, LAYOUT, say } from './wording.ts';
 
 export type { AttachedFiles, ExportFile };
 
@@ -79,7 +79,7 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? slug) : undefined;
   const target = { ...targetFor(workflow, targetName), plugin };
   const secrets = projectSecretProblems(written, attached, options.knownSecrets ?? []);
-  const validation = [...unreadable(attached), ...secrets, ...validateWorkflow(workflow)];
+  const validation = [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow)];
   if (!trustShellHooks && needsTrust(workflow, target)) validation.push(missingTrust(options.source));
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 
@@ -117,7 +117,7 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
     opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
   const agentFiles = steps.flatMap((step) => step.files ?? []);
   const files = [...entry.files, ...subFlows.files, ...agentFiles, ...(tracking?.files ?? []), ...shipped.files];
-  const errors = [...takenPlaces(files), ...accidentalCommands(workflow, target, files[0]?.text ?? '')];
+  const errors = [...pathConflicts(files), ...accidentalCommands(workflow, target, files[0]?.text ?? '')];
   if (errors.length > 0) return { name, files: [], problems: [], validation: [...errors, ...validation] };
   return {
     name,
@@ -148,8 +148,8 @@ function renderSubFlows(workflow: Workflow, target: Target, agents: Agents, entr
     const flow = renderFlow({ workflow, target, plan, agents, isTracked: false });
     const blocks = [
       heading(agentsFolder || sideFiles ? 1 : 2, ...say(HEADINGS.subFlow, code(name))),
-      ...(agentsFolder ? [] : [paragraph(FRAME.subFlow)]),
-      ...(agentsFolder && placeholders.length > 0 ? [paragraph(FRAME.subFlowValues)] : []),
+      ...(agentsFolder ? [] : [paragraph(LAYOUT.subFlow)]),
+      ...(agentsFolder && placeholders.length > 0 ? [paragraph(LAYOUT.subFlowValues)] : []),
       ...guideBlocks(plan),
       ...flow.sections.flatMap(wholeSection),
       ...(agentsFolder ? instructionBlocks(workflow) : []),

@@ -3,19 +3,19 @@ import { isBlank } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { authorPrompt, type Block, heading, ofWorkflow, paragraph } from './markdown/tree.ts';
 import { literalNote } from './values.ts';
-import { AGENT, FRAME, HEADINGS } from './wording.ts';
+import { AGENT, HEADINGS, LAYOUT } from './wording.ts';
 
 export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
   if (isBlank(instructions)) return [];
   const { keepsMarks, blocks } = literalNote([instructions]);
   return [
     heading(2, HEADINGS.instructions),
-    paragraph(FRAME.instructions),
+    paragraph(LAYOUT.instructions),
     ...authorPrompt(keepsMarks ? instructions : withPlainBraces(instructions), ofWorkflow('instructions')),
     ...blocks,
   ];
 }
 
 /** For an agent that has no file of ours to hold them. */
-export const handingOnInstructions = ({ instructions }: Workflow): Block[] =>
+export const forwardInstructionsBlocks = ({ instructions }: Workflow): Block[] =>
   isBlank(instructions) ? [] : [paragraph(AGENT.instructions)];

@@ -3,24 +3,24 @@ import { finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments, usesSubstitutions } from './markdown/preprocessing.ts';
 import { type ExportFile, printMarkdown, withDescriptionOf } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
-import { type Section, wholeSection } from './sections.ts';
+import { type StepSection, wholeSection } from './sections.ts';
 import type { Target } from './targets.ts';
-import { FRAME, HEADINGS, words } from './wording.ts';
+import { HEADINGS, LAYOUT, words } from './wording.ts';
 
 const SIDE_FILE_TOKENS = 4000;
 /** A body this short costs no more than a pointer to it. */
 const POINTER_TOKENS = 10;
 
-interface EntryParts {
+interface LayoutParts {
   path: string;
   frontmatter: string | undefined;
   head: Block[];
-  sections: Section[];
+  sections: StepSection[];
   tail: Block[];
 }
 
 /** Whole steps while they fit in what an agent keeps; past that, an outline first and the details after or beside it. */
-export function layOut(target: Target, parts: EntryParts): { files: ExportFile[]; problems: Problem[] } {
+export function layOut(target: Target, parts: LayoutParts): { files: ExportFile[]; problems: Problem[] } {
   const { path, frontmatter, head, sections, tail } = parts;
   const { preprocesses = false, keptTokens } = target;
   const print = (blocks: Block[]): ExportFile =>
@@ -60,17 +60,17 @@ function needsPreprocessing(block: Block): boolean {
   return usesArguments(block.text) || attachesFile(block.text);
 }
 
-function outlineOf(sections: Section[], target: Target): Outline {
+function outlineOf(sections: StepSection[], target: Target): Outline {
   const details: Block[] = [];
   const sideFiles: Outline['sideFiles'] = [];
   let room = 0;
 
-  function moveBody(section: Section): Block[] {
+  function moveBody(section: StepSection): Block[] {
     const tokens = estimateTokens(printMarkdown(section.body, false).text);
     if (tokens <= POINTER_TOKENS) return section.body;
     if (!target.sideFiles || (target.preprocesses && section.body.some(needsPreprocessing))) {
       details.push(section.heading, ...section.body);
-      return [paragraph(FRAME.inDetails)];
+      return [paragraph(LAYOUT.inDetails)];
     }
     let file = sideFiles.at(-1);
     if (!file || tokens > room) {
@@ -80,13 +80,13 @@ function outlineOf(sections: Section[], target: Target): Outline {
     }
     room -= tokens;
     file.blocks.push(section.heading, ...section.body);
-    return [paragraph(words(FRAME.inFile, file.name))];
+    return [paragraph(words(LAYOUT.inFile, file.name))];
   }
 
   const steps = sections.flatMap((section) => wholeSection({ ...section, body: moveBody(section) }));
   const links = sideFiles.map(({ name }) => `[${name}](${name})`);
   const files = links.length > 3 ? `${links[0]} to ${links.at(-1)}` : links.join(', ');
-  const note = words(FRAME.sideFiles, files);
+  const note = words(LAYOUT.sideFiles, files);
   return {
     steps: sideFiles.length > 0 ? [paragraph(note), ...steps] : steps,
     details: details.length > 0 ? [heading(2, HEADINGS.details), ...details] : [],

@@ -13,7 +13,7 @@ import { layOut } from './outline.ts';
 import { guideBlocks, type RenderedFlow } from './sections.ts';
 import type { Target } from './targets.ts';
 import { valueBlocks } from './values.ts';
-import { FRAME, HEADINGS, say } from './wording.ts';
+import { HEADINGS, LAYOUT, say } from './wording.ts';
 
 /** What both layouts make an entry file from. */
 export interface EntryParts {
@@ -32,13 +32,13 @@ export interface EntryParts {
   appendix: Block[];
 }
 
-export interface Entry {
+export interface EntryFiles {
   /** The entry file first. */
   files: ExportFile[];
   problems: Problem[];
 }
 
-export function entryInOwnLayout(parts: EntryParts): Entry {
+export function entryInOwnLayout(parts: EntryParts): EntryFiles {
   const { workflow, target, path, frontmatter, main } = parts;
   function asMeant(blocks: Block[], keepsCommands: boolean): Block[] {
     if (workflow.opened && keepsCommands) return withLiveness(blocks, 'commands');
@@ -68,5 +68,5 @@ export function entryInOwnLayout(parts: EntryParts): Entry {
 /** A path outside the project differs from machine to machine, so only the file's name is given. */
 const sourceBlocks = (source: string | undefined): Block[] =>
   source
-    ? [{ type: 'comments', lines: [say(FRAME.source, text(staysInside(source) ? source : fileName(source)))] }]
+    ? [{ type: 'comments', lines: [say(LAYOUT.source, text(staysInside(source) ? source : fileName(source)))] }]
     : [];

@@ -16,7 +16,7 @@ import { isVerbatim } from '../workflow/opened.ts';
 import { excerpt } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { escapeInline } from './markdown/escape.ts';
-import { WAYS, words } from './wording.ts';
+import { ROUTING, words } from './wording.ts';
 
 export interface Jump {
   /** A step's number. */
@@ -39,7 +39,7 @@ export interface PlannedStep {
   waitsFor: number[][];
   /** Of a for-each: the ids of the steps that run for each item. */
   body?: ReadonlySet<string>;
-  hasBoundedBody?: boolean;
+  hasLoopLimitInBody?: boolean;
 }
 
 /** A flow's steps in running order. */
@@ -55,7 +55,7 @@ export interface Plan {
   loops(): Loops;
 }
 
-export interface WayOut {
+export interface LimitExit {
   limit: Transition;
   /** The step that the limited wire leaves. */
   step: PlannedStep;
@@ -88,7 +88,8 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
       .map((path) => [...new Set(path.map(({ from }) => numberOf(from)))].sort((a, b) => a - b))
       .sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
     const body = bodies.get(node.id);
-    const hasBoundedBody = body && [...body].some((id) => transitionsFrom(graph, id).some((one) => one.maxIterations));
+    const hasLoopLimitInBody =
+      body && [...body].some((id) => transitionsFrom(graph, id).some((one) => one.maxIterations));
     return {
       node,
       number: numberOf(node.id),
@@ -96,7 +97,7 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
       exits,
       waitsFor,
       body,
-      hasBoundedBody,
+      hasLoopLimitInBody,
     };
   });
   const hasWayOut = flow.connections.some(({ whenExhausted }) => whenExhausted);
@@ -111,7 +112,7 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
 }
 
 /** The limit that a jump runs into, and where the workflow continues once that is reached, if it has such a way. */
-export function wayOutOf(plan: Plan, { transition }: Jump): WayOut | undefined {
+export function limitExitOf(plan: Plan, { transition }: Jump): LimitExit | undefined {
   if (!plan.hasWayOut) return undefined;
   const limit = plan.loops().limitsAhead.get(transition)?.limit;
   const step = limit && plan.steps.find(({ node }) => node.id === limit.from);
@@ -123,7 +124,7 @@ export function wayOutOf(plan: Plan, { transition }: Jump): WayOut | undefined {
 export function stepName({ steps, byTitle }: Plan, number: number): string {
   const step = steps[number];
   if (number === 0) return 'the start';
-  if (!byTitle || !step) return words(WAYS.step, number);
+  if (!byTitle || !step) return words(ROUTING.step, number);
   if (isSuccessEnd(step.node)) return 'the end of this workflow';
   return `"${escapeInline(withPlainBraces(step.title))}"`;
 }

@@ -6,7 +6,7 @@ import { groupBy } from '../workflow/values.ts';
 import { commandName, exportNameOf } from './file-names.ts';
 import { type ExportFile, jsonFile, printMarkdown } from './markdown/print.ts';
 import { type Block, code, codeList, heading, type Inline, list, paragraph, text } from './markdown/tree.ts';
-import { borrowedNames, needsOf } from './servers.ts';
+import { externalSkillsAndAgents, needsOf } from './servers.ts';
 import { PLUGIN_FILES, pluginNameError } from './targets.ts';
 
 export interface PluginMember {
@@ -27,7 +27,7 @@ function needsList(workflows: Workflow[]): Block[] {
       ...needsOf(workflow).serverIds,
       ...enabledHooks(workflow).map(({ action }) => action.serverId),
     ]),
-    ...named('Skills and agents that are not included: ', borrowedNames),
+    ...named('Skills and agents that are not included: ', externalSkillsAndAgents),
     ...(workflows.some(isTracked) ? [tracked] : []),
   ];
   return items.length > 0 ? [heading(2, 'What it needs'), ...list(items)] : [];

@@ -4,15 +4,15 @@ import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { isEnd, isFailure, type KnownNode, mapNodeText, portsOf, startsAgent, textsOf } from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
-import { type Jump, type Plan, type PlannedStep, stepName, wayOutOf } from './plan.ts';
+import { type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
 import { renderStep } from './steps/index.ts';
-import type { Choice, RenderContext, RenderedStep } from './steps/renderer.ts';
+import type { BranchLine, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
 import { literalNote } from './values.ts';
-import { FRAME, HEADINGS, say, WAYS, words } from './wording.ts';
+import { HEADINGS, LAYOUT, ROUTING, say, words } from './wording.ts';
 
 /** A numbered step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
-export interface Section extends RenderedStep {
+export interface StepSection extends RenderedStep {
   node: KnownNode;
   heading: Block;
   before: Block[];
@@ -25,7 +25,7 @@ export interface Section extends RenderedStep {
 
 export interface RenderedFlow {
   plan: Plan;
-  sections: Section[];
+  sections: StepSection[];
 }
 
 /** What a step says besides its own work, for MCP hooks and step reports. */
@@ -39,7 +39,7 @@ export interface StepNotes {
 
 export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedFlow {
   const { plan } = context;
-  const sections = plan.steps.slice(1).map((step): Section => {
+  const sections = plan.steps.slice(1).map((step): StepSection => {
     const { node, number, title } = step;
     const literals = literalNote(textsOf(node));
     const rendered = renderStep(literals.keepsMarks ? node : mapNodeText(node, withPlainBraces), { ...context, step });
@@ -59,7 +59,7 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
   return { plan, sections };
 }
 
-export const wholeSection = (section: Section): Block[] => [
+export const wholeSection = (section: StepSection): Block[] => [
   section.heading,
   ...section.before,
   ...section.body,
@@ -74,8 +74,8 @@ export function guideBlocks(plan: Plan): Block[] {
   const { steps, flowId } = plan;
   const [start] = steps;
   const rules = [
-    FRAME.guide,
-    `If a step fails${steps.some(hasFailurePath) ? ' and does not say where to go then' : ''}, ${stopIn(flowId)}.`,
+    LAYOUT.guide,
+    `If a step fails${steps.some(hasFailurePath) ? ' and does not say where to go then' : ''}, ${stopInstruction(flowId)}.`,
   ];
   if (steps.some(({ node }) => startsAgent(node))) {
     rules.push('A sub-agent knows only what you tell it, and its step is done when it has returned.');
@@ -88,20 +88,20 @@ export function guideBlocks(plan: Plan): Block[] {
   }
   return [
     paragraph(rules.join(' ')),
-    ...(start ? [paragraph(words(WAYS.start, exitInWords(plan, start, OUTPUT_PORT)))] : []),
+    ...(start ? [paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))] : []),
   ];
 }
 
 const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
   portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
 
-const stopIn = (flowId: FlowId): string =>
+const stopInstruction = (flowId: FlowId): string =>
   flowId === undefined ? 'stop and tell the user' : 'stop and report that this sub-flow has failed';
 
-const together = (targets: string[]): string =>
+const joinParallel = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
 
-export function exitInWords(plan: Plan, step: PlannedStep, port: string): string {
+export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
   const { steps, flowId } = plan;
   function targetOf({ to, loops }: Jump): string {
     const endsRound = steps[to]?.body?.has(step.node.id);
@@ -109,41 +109,43 @@ export function exitInWords(plan: Plan, step: PlannedStep, port: string): string
   }
   const jumps = step.exits.get(port) ?? [];
   const spent = jumps.filter(({ whenExhausted }) => whenExhausted);
-  const stop = stopIn(flowId);
+  const stop = stopInstruction(flowId);
   function howOften(limit: Transition): string {
-    const times = limit.maxIterations === 1 ? WAYS.once : words(WAYS.times, limit.maxIterations ?? 0);
+    const times = limit.maxIterations === 1 ? ROUTING.once : words(ROUTING.times, limit.maxIterations ?? 0);
     return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
   }
   function bounded(jump: Jump, then: string): string {
-    const ownLimit = jump.maxIterations === undefined ? '' : words(WAYS.bound, howOften(jump.transition), then);
+    const ownLimit = jump.maxIterations === undefined ? '' : words(ROUTING.bound, howOften(jump.transition), then);
     return targetOf(jump) + ownLimit + limitAhead(jump);
   }
   /** Said here too, so that the agent does not make one more attempt that nothing checks. */
   function limitAhead(jump: Jump): string {
-    const wayOut = wayOutOf(plan, jump);
+    const wayOut = limitExitOf(plan, jump);
     if (!wayOut) return '';
-    const instead = together(wayOut.jumps.map(targetOf));
+    const instead = joinParallel(wayOut.jumps.map(targetOf));
     return ` (do ${stepName(plan, wayOut.step.number)} at most ${howOften(wayOut.limit)}; after that, ${instead} instead)`;
   }
-  const afterwards = spent.length > 0 ? together(spent.map((jump) => bounded(jump, stop))) : stop;
+  const afterwards = spent.length > 0 ? joinParallel(spent.map((jump) => bounded(jump, stop))) : stop;
   const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => bounded(jump, afterwards));
-  if (usual.length > 0) return together(usual);
+  if (usual.length > 0) return joinParallel(usual);
   const fails = portsOf(step.node).some((one) => one.id === port && isFailure(one));
-  return fails ? stopIn(flowId) : 'stop, this path ends here';
+  return fails ? stopInstruction(flowId) : 'stop, this path ends here';
 }
 
 /** Where to go from a step: its one way on, or each choice with its target. */
-function exitBlocks(plan: Plan, step: PlannedStep, choices?: Choice[], notes?: StepNotes): Block[] {
+function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes?: StepNotes): Block[] {
   if (isEnd(step.node)) return [];
-  const exit = (port: string): string => exitInWords(plan, step, port);
-  const item = (choice: Choice): Inline[] =>
+  const exit = (port: string): string => describeExit(plan, step, port);
+  const item = (choice: BranchLine): Inline[] =>
     'port' in choice
-      ? [...choice.when, ...(notes?.choice?.(step, choice.port) ?? []), words(WAYS.choice, exit(choice.port))]
-      : [...choice.when, words(WAYS.choice, choice.instead)];
+      ? [...choice.when, ...(notes?.choice?.(step, choice.port) ?? []), words(ROUTING.choice, exit(choice.port))]
+      : [...choice.when, words(ROUTING.choice, choice.instead)];
   const addsFailure = hasFailurePath(step) && !choices?.some((one) => 'port' in one && one.port === FAILURE_PORT);
   if (choices)
-    return list([...choices, ...(addsFailure ? [{ when: [WAYS.failure], port: FAILURE_PORT }] : [])].map(item));
-  return [paragraph(words(WAYS.next, exit(OUTPUT_PORT)), addsFailure ? words(WAYS.orFailure, exit(FAILURE_PORT)) : '')];
+    return list([...choices, ...(addsFailure ? [{ when: [ROUTING.failure], port: FAILURE_PORT }] : [])].map(item));
+  return [
+    paragraph(words(ROUTING.next, exit(OUTPUT_PORT)), addsFailure ? words(ROUTING.orFailure, exit(FAILURE_PORT)) : ''),
+  ];
 }
 
 function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {
@@ -151,5 +153,5 @@ function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {
   const paths = waitsFor.map(
     (path) => (path.length > 1 ? 'either ' : '') + path.map((number) => stepName(plan, number)).join(' or '),
   );
-  return [paragraph(words(WAYS.wait, paths.join(' and for ')))];
+  return [paragraph(words(ROUTING.wait, paths.join(' and for ')))];
 }

@@ -26,7 +26,7 @@ export const needsOf = (workflow: Workflow): Needs => ({
 });
 
 /** The skills and agents that its steps run, and that no export includes. */
-export const borrowedNames = (workflow: Workflow): string[] =>
+export const externalSkillsAndAgents = (workflow: Workflow): string[] =>
   [...flowsInUse(workflow)].flatMap((flow) =>
     flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (borrowedBy(node)?.name ?? []))),
   );

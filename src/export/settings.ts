@@ -4,11 +4,11 @@ import { excerpt, isRecord } from '../workflow/values.ts';
 import type { Frontmatter } from './markdown/frontmatter.ts';
 import type { Permissions } from './permissions.ts';
 import type { Target } from './targets.ts';
-import { FRAME, words } from './wording.ts';
+import { LAYOUT, words } from './wording.ts';
 
 export const REPORT_RULES = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
 
-export const chosen = (option: string | undefined): string | undefined =>
+export const unlessDefault = (option: string | undefined): string | undefined =>
   option?.trim() && option !== 'default' ? option : undefined;
 
 export const hasShellHooks = ({ slashCommandOptions }: Workflow): boolean =>
@@ -23,7 +23,7 @@ function currentShellHooks(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, currentShellHooks(item)]));
 }
 
-function mergeClaudeHooks(shellHooks: unknown, events: Entry['claudeHooks']): unknown {
+function mergeClaudeHooks(shellHooks: unknown, events: FrontmatterOptions['claudeHooks']): unknown {
   if (!events || !isRecord(shellHooks)) return events ?? shellHooks;
   const merged = Object.entries(events).map(([event, entries]) => [event, [shellHooks[event] ?? [], entries].flat()]);
   return { ...shellHooks, ...Object.fromEntries(merged) };
@@ -42,7 +42,7 @@ const OWN_KEYS = /^(?:name|description|argument.?hint|allowed.?tools|model|conte
 const STANDARD_KEYS = ['license', 'compatibility', 'metadata'];
 
 /** The author's further frontmatter: what this target takes, and the keys that it does not. */
-export function furtherKeys(
+export function extraFrontmatter(
   { slashCommandOptions }: Pick<Workflow, 'slashCommandOptions'>,
   target: Target,
 ): { kept: Frontmatter; leftOut: string[] } {
@@ -57,7 +57,7 @@ export function furtherKeys(
   };
 }
 
-interface Entry {
+interface FrontmatterOptions {
   name: string;
   target: Target;
   permissions: Permissions;
@@ -66,26 +66,26 @@ interface Entry {
 }
 
 /** The entry file's frontmatter. */
-export function frontmatterOf(workflow: Workflow, entry: Entry): Frontmatter | undefined {
+export function frontmatterOf(workflow: Workflow, entry: FrontmatterOptions): Frontmatter | undefined {
   const { name, target, permissions, claudeHooks } = entry;
   const options = workflow.slashCommandOptions ?? {};
-  const description = workflow.description?.trim() ? workflow.description : words(FRAME.description, workflow.name);
+  const description = workflow.description?.trim() ? workflow.description : words(LAYOUT.description, workflow.name);
   if (!target.frontmatter) return undefined;
   const { named, maxDescription = Infinity } = target.frontmatter;
   const standard = {
     name: named ? name : undefined,
     description: [...description].length > maxDescription ? excerpt(description, maxDescription - 1) : description,
   };
-  const { 'disallowed-tools': disallowed = [], ...further } = furtherKeys(workflow, target).kept;
+  const { 'disallowed-tools': disallowed = [], ...further } = extraFrontmatter(workflow, target).kept;
   if (!target.takesSettings) return { ...standard, ...further };
   return {
     ...standard,
     'argument-hint': argumentHint(workflow),
     'allowed-tools': [...permissions.allowed, ...(claudeHooks ? REPORT_RULES : [])].join(', ') || undefined,
     'disallowed-tools': [disallowed, permissions.disallowed].flat().join(', ') || undefined,
-    model: chosen(options.model),
+    model: unlessDefault(options.model),
     // A fork is a sub-agent, which a skill's hooks do not reach.
-    context: claudeHooks ? undefined : chosen(options.context),
+    context: claudeHooks ? undefined : unlessDefault(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
     ...further,
     hooks: mergeClaudeHooks(hasShellHooks(workflow) ? currentShellHooks(options.hooks) : undefined, claudeHooks),

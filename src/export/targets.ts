@@ -12,7 +12,7 @@ export const AGENTS_FOLDER = '.claude/agents';
 /** Holds what Runsheet needs to follow a run of each tracked export. */
 export const TRACKED_FOLDER = '.runsheet/tracked';
 /** The same, in a skill's own folder, so that the skill works in any project. */
-export const CARRIED_PLAN = 'runsheet-plan.json';
+export const SKILL_PLAN_FILE = 'runsheet-plan.json';
 
 /** From a plugin's root. */
 export const PLUGIN_FILES = {
@@ -104,7 +104,7 @@ const CLAUDE_CODE: Host = {
 };
 
 /** Its paths start at the user's own `.claude`, or at a plugin's root. */
-const TRAVELLING_SKILL = {
+const PORTABLE_SKILL = {
   ...CLAUDE_CODE,
   folder: 'skills',
   agentsFolder: 'agents',
@@ -151,14 +151,14 @@ export const TARGETS: Record<ExportTarget, Target> = {
     keptTokens: Infinity,
   },
   'claude-user': {
-    ...TRAVELLING_SKILL,
+    ...PORTABLE_SKILL,
     title: 'Claude Code skill, for all my projects',
     summary: 'Goes into your own Claude Code folder, outside this project.',
     hooksPlugin: 'skills/runsheet-hooks',
     howToRun: (name) => `Run /${name} in Claude Code, in any project.`,
   },
   'claude-plugin': {
-    ...TRAVELLING_SKILL,
+    ...PORTABLE_SKILL,
     title: 'Claude Code plugin',
     summary: 'A folder that others can install. Workflows that are already in it stay.',
     hooksPlugin: undefined,

@@ -23,13 +23,13 @@ import type { Target } from './targets.ts';
 import { HEADINGS, say, VALUES } from './wording.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
-const written = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
+const placeholderOf = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
 
 export const textsOfPlan = ({ steps }: Plan): string[] => steps.flatMap(({ node }) => textsOf(node));
 
 /** The distinct placeholders in some texts. */
 export function placeholdersIn(texts: string[]): string[] {
-  const variables = new Set(texts.flatMap(findVariables).map(written));
+  const variables = new Set(texts.flatMap(findVariables).map(placeholderOf));
   return [...variables, ...(texts.some(usesArguments) ? [ARGUMENTS] : [])];
 }
 
@@ -70,14 +70,14 @@ function declarationsOf({ steps }: Plan): (name: string) => Inline[] {
  */
 export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Block[] } {
   const marked = texts.flatMap((one) => one.match(/(?<!\$)\{\{literal:[^{}]*\}\}/g) ?? []);
-  const literals = [...new Set(marked.map(withPlainBraces).flatMap(findVariables).map(written))];
+  const literals = [...new Set(marked.map(withPlainBraces).flatMap(findVariables).map(placeholderOf))];
   if (literals.length === 0) return { keepsMarks: false, blocks: [] };
   const keepsMarks = placeholdersIn(texts).some((one) => literals.includes(one));
   const note = keepsMarks ? paragraph(VALUES.marks) : paragraph(...say(VALUES.literals, codeList(literals)));
   return { keepsMarks, blocks: [note] };
 }
 
-function resultInWords(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
+function describeResult(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
   const step = stepName(plan, number);
   if (loopOf(node)) {
     if (field === undefined) return [`the list of each round's last result in ${step}`];
@@ -95,7 +95,7 @@ function resultInWords(plan: Plan, { node, number }: PlannedStep, field: string 
 }
 
 function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: string[]): Inline[][] {
-  const variables = new Map(texts.flatMap(findVariables).map((variable) => [written(variable), variable]));
+  const variables = new Map(texts.flatMap(findVariables).map((variable) => [placeholderOf(variable), variable]));
   const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
   const files = new Map(workflow.attachments?.map((attachment) => [`files.${attachment.name}`, attachment]));
   const declarationOf = declarationsOf(plan);
@@ -106,7 +106,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
     const [step, file] = [steps.get(name), files.get(path)];
     if (file) return isSubFlow && target.agentsFolder ? undefined : [': ', ...whereToFind(file, target)];
     if (scope !== 'steps') return declarationOf(path);
-    if (step) return [': ', ...resultInWords(plan, step, field), optional ? ', or nothing if it has none' : ''];
+    if (step) return [': ', ...describeResult(plan, step, field), optional ? ', or nothing if it has none' : ''];
     // The item of a for-each in the main flow, which says what it is.
     if (isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node)))
       return undefined;

@@ -8,7 +8,7 @@ import { isVerbatim } from '../workflow/opened.ts';
 import { type Finding, finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
 import type { RenderedFlow } from './sections.ts';
-import { chosen, furtherKeys, hasShellHooks } from './settings.ts';
+import { extraFrontmatter, hasShellHooks, unlessDefault } from './settings.ts';
 import type { Target } from './targets.ts';
 
 /** What the target cannot express, and what was left out. */
@@ -33,15 +33,15 @@ function* settingWarnings(workflow: Workflow, target: Target): Iterable<Finding>
   if (isVerbatim(workflow) && target.frontmatter) return;
   const options = workflow.slashCommandOptions ?? {};
   const settings = Object.entries({
-    model: chosen(options.model),
-    'forked context': chosen(options.context),
+    model: unlessDefault(options.model),
+    'forked context': unlessDefault(options.context),
     'allowed tools': options.allowedTools,
     'argument hint': options.argumentHint,
     'start by the user only': options.disableModelInvocation,
     'shell hooks': hasShellHooks(workflow),
   }).flatMap(([name, value]) => (value ? [name] : []));
   if (!target.takesSettings && settings.length > 0) yield finding('EXPORT_UNSUPPORTED.settings', { settings });
-  const { leftOut } = furtherKeys(workflow, target);
+  const { leftOut } = extraFrontmatter(workflow, target);
   if (leftOut.length > 0) yield finding('EXPORT_UNSUPPORTED.frontmatter', { keys: leftOut });
   if (options.keepSubstitutions && !target.preprocesses) yield finding('EXPORT_UNSUPPORTED.substitutions');
   const max = target.frontmatter?.maxDescription ?? Infinity;

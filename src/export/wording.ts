@@ -25,7 +25,7 @@ export const HEADINGS = {
   step: '{}. {}',
 };
 
-export const FRAME = {
+export const LAYOUT = {
   source: 'From {}. To keep an edit: runsheet pull',
   description: 'Runs the {} workflow.',
   instructions: 'These hold throughout:',
@@ -38,7 +38,7 @@ export const FRAME = {
   subFlowValues: 'Your task gives the values of placeholders.',
 };
 
-export const WAYS = {
+export const ROUTING = {
   start: 'Start: {}.',
   next: 'Next: {}.',
   orFailure: ' If it fails: {}.',

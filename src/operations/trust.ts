@@ -13,7 +13,7 @@ import {
   untrustedHooks,
   type WorkflowHooks,
 } from '../project/trust.ts';
-import { carriedPlan } from '../runs/run-paths.ts';
+import { planInSkill } from '../runs/run-paths.ts';
 import { planAt } from '../runs/store.ts';
 import { UserError } from '../workflow/errors.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
@@ -96,7 +96,7 @@ function hookLine(name: string, when: McpHook['when'], call: HookCall): string {
 
 /** Whoever was given a skill has no workflow file, only the plan that the skill carries. */
 function skillGrant(root: string, folder: string): Grant {
-  const plan = planAt(carriedPlan(folder));
+  const plan = planAt(planInSkill(folder));
   if (!plan) {
     throw new UserError(
       'invalid',

@@ -1,4 +1,4 @@
-import { unreadable } from '../export/attachments.ts';
+import { unreadableFileProblems } from '../export/attachments.ts';
 import { readAttachments } from '../project/attachments.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
@@ -10,5 +10,5 @@ import { knownSecrets } from './secrets.ts';
 export function validateInProject(root: string, workflow: Workflow): Problem[] {
   const attached = readAttachments(root, workflow.attachments);
   const secrets = projectSecretProblems(workflow, attached, knownSecrets(root));
-  return [...unreadable(attached), ...secrets, ...validateWorkflow(workflow)];
+  return [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow)];
 }

@@ -1,4 +1,4 @@
-import { numberOf } from '../engine/run.ts';
+import { stepNumberOf } from '../engine/run.ts';
 import { createAgents } from '../export/agents.ts';
 import { type Block, type Inline, list } from '../export/markdown/tree.ts';
 import { renderStep } from '../export/steps/index.ts';
@@ -34,7 +34,7 @@ function hookPrompt({ hook, instruction, variables = {} }: PendingHook): AgentPr
 
 function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): AgentPrompt {
   const { workflow, exportPlan: plan } = prepared;
-  const step = plan.steps[numberOf(prepared.plan, id)];
+  const step = plan.steps[stepNumberOf(prepared.plan, id)];
   if (!step) return { text: '', missing: [] };
 
   const declared = declaredVariablesOf(step.node);

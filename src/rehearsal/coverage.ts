@@ -1,4 +1,4 @@
-import { exitsOf, isRuled, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
+import { exitsOf, isDecidedByRules, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import { isDisabled } from '../workflow/flows.ts';
 import { DONE_PORT } from '../workflow/kinds/kind.ts';
@@ -37,7 +37,7 @@ const KEYS = {
   chose: (nodeId: string, label = '') => `chose ${nodeId} ${label}`,
 };
 
-const isDecision = (step: RunStep): boolean => needsBranch(step) || isRuled(step);
+const isDecision = (step: RunStep): boolean => needsBranch(step) || isDecidedByRules(step);
 
 /** A step with a single, unnamed port has no branches. */
 const hasBranches = (step: RunStep): boolean => isDecision(step) || step.exits.some(({ label }) => label);

@@ -1,7 +1,7 @@
 import { isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import type { RunRecord, StepReport } from '../engine/state.ts';
-import { parsed } from '../engine/variables.ts';
+import { parseIfJson } from '../engine/variables.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isRecord, patched } from '../workflow/values.ts';
 import { type Answer, isSingleChoice } from './answers.ts';
@@ -13,7 +13,7 @@ import { groupVisits, type NamedVisit, type Scenario } from './scenario.ts';
 /** History puts a command's error output after its standard output. This finds the JSON value at the beginning. */
 function leadingJson(text: string, isWanted: (value: unknown) => boolean): unknown {
   const lines = text.split('\n');
-  const beginnings = lines.map((_, index) => parsed(lines.slice(0, index + 1).join('\n')));
+  const beginnings = lines.map((_, index) => parseIfJson(lines.slice(0, index + 1).join('\n')));
   return beginnings.findLast(isWanted);
 }
 

@@ -1,21 +1,21 @@
-import { commandsInHand } from '../engine/commands.ts';
+import { dueCommands } from '../engine/commands.ts';
 import type { RunEvent, ToolCall } from '../engine/events.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import {
   type CallEffect,
+  currentItemNumber,
+  currentSteps,
   type Environment,
-  itemInTurn,
   newRun,
-  numberOf,
   type PlannedRun,
+  stepNumberOf,
   stepOf,
-  stepsInHand,
   waitingHooks,
 } from '../engine/run.ts';
 import type { HookExecution, RunRecord, RunState, StepReport } from '../engine/state.ts';
-import { type Transition, transition } from '../engine/transition.ts';
-import { filledIn, type Lookup, lookupIn } from '../engine/variables.ts';
+import { type TransitionResult, transition } from '../engine/transition.ts';
+import { fillText, type Lookup, lookupIn } from '../engine/variables.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isToolEvent } from '../workflow/hooks.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
@@ -112,8 +112,8 @@ export class Simulation {
     const hook = this.pendingHook();
     if (hook) return [hook];
     const { run } = this;
-    return stepsInHand(run).map((step) => {
-      const command = step.command && commandsInHand(run).find((order) => order.step === step);
+    return currentSteps(run).map((step) => {
+      const command = step.command && dueCommands(run).find((order) => order.step === step);
       return { kind: pendingKindOf(step), id: step.id, step, command };
     });
   }
@@ -153,7 +153,7 @@ export class Simulation {
   }
 
   private answerStep(pending: PendingStep, answer: Answer): void {
-    const event = stepEvent(pending, answer, itemInTurn(this.run, pending.id));
+    const event = stepEvent(pending, answer, currentItemNumber(this.run, pending.id));
     const fileVersion = answer.changesFiles ? this.fileVersion + 1 : this.fileVersion;
     const result = transition(this.prepared.plan, this.state, event, this.environmentWith(fileVersion));
     const refusal = refusalIn(result);
@@ -173,10 +173,10 @@ export class Simulation {
   private toolCallOf({ id }: PendingStep, { output = '' }: Answer): ToolCall | undefined {
     const { plan, exportPlan } = this.prepared;
     if (!plan.hooks.some(({ when }) => isToolEvent(when.event))) return undefined;
-    const node = exportPlan.steps[numberOf(plan, id)]?.node;
+    const node = exportPlan.steps[stepNumberOf(plan, id)]?.node;
     const action = node && actionOf(node);
     if (!action?.toolName || action.mode === 'fullNaturalLanguage') return undefined;
-    const fill = (text: string): string => filledIn(text, (variable) => this.lookup({ ...variable, optional: true }));
+    const fill = (text: string): string => fillText(text, (variable) => this.lookup({ ...variable, optional: true }));
     const input = mapJsonText(action.parameterValues ?? {}, fill);
     return { tool: callableName(action.serverId, action.toolName), input, output };
   }
@@ -203,7 +203,7 @@ export class Simulation {
     return isHookPending ? undefined : this.stepQueue.shift();
   }
 
-  private send(event: RunEvent): Transition {
+  private send(event: RunEvent): TransitionResult {
     // A hook that is given no result passes, since its `expect` has nothing to check.
     const hasNoResult = event.type === 'callEnded' && event.outcome.result === undefined;
     const plan = hasNoResult ? withoutExpectations(this.prepared.plan) : this.prepared.plan;
@@ -213,7 +213,7 @@ export class Simulation {
   }
 
   /** The engine copies its history at every step. Moving the history out of its state keeps a long run linear. */
-  private commit({ state, effects }: Transition): void {
+  private commit({ state, effects }: TransitionResult): void {
     const { record } = state;
     for (const step of record.steps) this.steps.push(step);
     for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
@@ -225,7 +225,7 @@ export class Simulation {
   }
 }
 
-function refusalIn({ effects }: Transition): string | undefined {
+function refusalIn({ effects }: TransitionResult): string | undefined {
   return effects.find((effect) => effect.type === 'refuse')?.reason;
 }
 

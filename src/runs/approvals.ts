@@ -5,7 +5,7 @@ import type { ClaudeEvent } from './claude-event.ts';
 import type { RunKey } from './run-paths.ts';
 
 /** One command and its arguments, with no operator, substitution or redirection. PowerShell takes curly quotes as quotes. */
-const PLAIN = new Map([
+const SIMPLE_COMMAND = new Map([
   ['Bash', /^(?:[\p{L}\p{M}\p{N}_.,:=@/+ -]|'[^']*'|\\'|"[^"$`\\!]*")+$/u],
   ['PowerShell', /^(?:[\p{L}\p{M}\p{N}_.,:=/+ -]|'[^'‘’‚‛]*'|"[^"$`“”„]*")+$/u],
 ]);
@@ -13,20 +13,20 @@ const PLAIN = new Map([
 /** Approving one of these would answer in the user's place. */
 const ASKS_USER = ['AskUserQuestion', 'ExitPlanMode'];
 
-const isPlain = ({ tool_name = '', tool_input }: ClaudeEvent): boolean =>
-  PLAIN.get(tool_name)?.test(commandIn(tool_input)) ?? false;
+const isSimpleCommand = ({ tool_name = '', tool_input }: ClaudeEvent): boolean =>
+  SIMPLE_COMMAND.get(tool_name)?.test(commandIn(tool_input)) ?? false;
 
 export const leavesSandbox = ({ tool_input }: ClaudeEvent): boolean => Boolean(tool_input?.dangerouslyDisableSandbox);
 
 /** A shell line that has a report of this session in it, of the export `name` or of any. */
-export function holdsReport({ tool_name = '', tool_input, session_id }: ClaudeEvent, name = ''): boolean {
+export function containsReport({ tool_name = '', tool_input, session_id }: ClaudeEvent, name = ''): boolean {
   const command = commandIn(tool_input);
   return SHELLS.includes(tool_name) && command.includes('runsheet') && command.includes(`${name}.${session_id}`);
 }
 
 /** A shell line that is one report of this run and nothing else. */
 export const isReport = (event: ClaudeEvent, { name, session }: RunKey): boolean =>
-  commandIn(event.tool_input).startsWith(`runsheet step ${name}.${session} `) && isPlain(event);
+  commandIn(event.tool_input).startsWith(`runsheet step ${name}.${session} `) && isSimpleCommand(event);
 
 /** Whether the export's `allowed-tools` cover the call. In doubt they do not, and Claude Code asks as usual. */
 export function isPreApproved(event: ClaudeEvent, rules: string[]): boolean {
@@ -41,6 +41,8 @@ export function isPreApproved(event: ClaudeEvent, rules: string[]): boolean {
   return rules.some((written) => {
     const rule = readRule(written);
     if (!rule || !(rule.tool.startsWith('mcp__') ? commandFits(rule.tool, name) : rule.tool === name)) return false;
-    return rule.command === undefined || rule.command === '*' || (isPlain(event) && commandFits(rule.command, line));
+    return (
+      rule.command === undefined || rule.command === '*' || (isSimpleCommand(event) && commandFits(rule.command, line))
+    );
   });
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { RunEvent, Stop } from '../engine/events.ts';
+import type { RunEvent, StopRequest } from '../engine/events.ts';
 import { isGuarded } from '../engine/guard.ts';
 import { hasStarted } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
@@ -9,14 +9,14 @@ import { isRecord } from '../workflow/values.ts';
 import { isReport } from './approvals.ts';
 import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
 import { dispatch } from './dispatch.ts';
-import type { Answer } from './listener.ts';
+import type { HookAnswer } from './listener.ts';
 import { claudeProcess, readNote } from './notes.ts';
 import { homeOf } from './places.ts';
 import { takeMessages } from './relay.ts';
 import { handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
 import type { RunKey } from './run-paths.ts';
-import { type Session, withSession } from './session.ts';
-import { takeRelayed } from './step.ts';
+import { type RunSession, withSession } from './session.ts';
+import { submitRelayed } from './step.ts';
 import { notExportedHere, type OpenRun } from './store.ts';
 
 const joined = (lines: string[]): string | undefined => lines.join('\n') || undefined;
@@ -27,11 +27,11 @@ export async function answerClaudeHook(
   eventName: string,
   event: ClaudeEvent,
   relayPaths: string[],
-): Promise<Answer> {
+): Promise<HookAnswer> {
   const home = homeOf(startFolder, key);
   if (!home) throw notExportedHere(key.name);
   const place = { ...home, key, folder: event.cwd ?? startFolder };
-  const relayed = await takeRelayed(place, takeMessages(relayPaths));
+  const relayed = await submitRelayed(place, takeMessages(relayPaths));
   // The agent has yet to read that answer, so this is no time to stop.
   if (relayed && eventName === 'Stop') return { refusal: relayed };
   const answer = isReport(event, key)
@@ -40,7 +40,7 @@ export async function answerClaudeHook(
   return { ...answer, context: joined([relayed ?? [], answer.context ?? []].flat()) };
 }
 
-async function answerIn(session: Session, key: RunKey, eventName: string, event: ClaudeEvent): Promise<Answer> {
+async function answerIn(session: RunSession, key: RunKey, eventName: string, event: ClaudeEvent): Promise<HookAnswer> {
   // In a resumed session, the command only loads the skill again.
   const reloads =
     session.run && isLive(session.run.record) && (readNote(key)?.loadedIn ?? claudeProcess()) !== claudeProcess();
@@ -57,7 +57,7 @@ async function answerIn(session: Session, key: RunKey, eventName: string, event:
 }
 
 /** Events come only once the skill is loaded. So one with no run means that the agent has not even reported the start. */
-async function runFor(session: Session, eventName: string, invokes: boolean): Promise<OpenRun | undefined> {
+async function runFor(session: RunSession, eventName: string, invokes: boolean): Promise<OpenRun | undefined> {
   const { run, plan, isForgotten, beginRun } = session;
   if (invokes)
     return run && ((run.isMoved && !run.isOutdated) || (isLive(run.record) && !hasStarted(run))) ? run : beginRun();
@@ -92,7 +92,7 @@ function runEventOf(eventName: string, event: ClaudeEvent): RunEvent | undefined
   }
 }
 
-function answerStop(run: OpenRun, { awaitsTask }: Stop): Answer {
+function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
   const failure = run.record.status === 'failed' ? [`The run has failed. ${run.record.reason}`] : [];
   // A task such as a development server never ends, and the user must not take the pause for the finish.
   const isPaused = awaitsTask && isLive(run.record) && isGuarded(run.plan);
@@ -103,7 +103,7 @@ function answerStop(run: OpenRun, { awaitsTask }: Stop): Answer {
   };
 }
 
-function answerToolCall(run: OpenRun, event: RunEvent): Answer {
+function answerToolCall(run: OpenRun, event: RunEvent): HookAnswer {
   const hasFailed = run.record.status === 'failed';
   const orders = hasFailed ? nextLines(run) : run.handedOver.map((waiting) => handOverText(run, waiting));
   const told = { notice: joined(run.finished.map(outcomeLine)), halt: hasFailed ? run.record.reason : undefined };

@@ -5,7 +5,7 @@ import { gitFact } from '../project/git.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { fillArguments } from '../workflow/mcp/arguments/fill.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
-import { filesOf, trackedSkill } from './observed.ts';
+import { digestOfFiles, trackedSkill } from './observed.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 
@@ -37,7 +37,7 @@ function environmentOf(run: OpenRun): Environment {
     redact: run.redact,
     root: run.skill ?? run.root,
     git: (fact) => gitFact(run.folder, fact),
-    files: () => (files ??= filesOf(run, run.folder)),
+    files: () => (files ??= digestOfFiles(run, run.folder)),
     trackedSkill: (name) => trackedSkill(run, name),
     trustRefusal: (hook) => trustRefusal(run, run.key.name, hook),
   };

@@ -17,7 +17,7 @@ function isProcessAlive(pid: number): boolean {
 }
 
 /** Nothing tells us that a session was killed, so a reader works it out. The file stays, in case it is resumed. */
-export function shownRecord({ record, claude }: StoredRun): RunRecord {
+export function recordForDisplay({ record, claude }: StoredRun): RunRecord {
   if (record.status !== 'running' && record.status !== 'waiting') return record;
   if (claude?.host === hostname() && !isProcessAlive(claude.pid)) {
     return closedRecord(record, 'interrupted', 'Claude Code ended before the workflow did.');
@@ -31,7 +31,7 @@ export function shownRecord({ record, claude }: StoredRun): RunRecord {
 export function readHistory(root: string): RunRecord[] {
   return storedRuns(root)
     .flatMap(({ path }) => readRun(path) ?? [])
-    .map(shownRecord)
+    .map(recordForDisplay)
     .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
 }
 

@@ -3,14 +3,14 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { RunPlan } from '../engine/plan.ts';
 import type { RunState } from '../engine/state.ts';
-import { isAmong } from '../engine/tool-patterns.ts';
+import { includesTool } from '../engine/tool-patterns.ts';
 import { dataPath } from '../project/data-path.ts';
 import { matchesCall, mayBacktrack } from '../workflow/tool-patterns.ts';
 import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
 import { type SessionNote, writeSessionFile } from './notes.ts';
 import { planFile, type RunKey } from './run-paths.ts';
 
-interface RunStanding {
+interface RunHeader {
   isLive: boolean;
   /** A required hook failed in this turn. */
   isHalted: boolean;
@@ -37,7 +37,7 @@ interface Triggers {
 const parseFile = <Content>(path: string): Content => JSON.parse(readFileSync(path, 'utf8').trim());
 
 /** Returns undefined if the session has no run. Throws if the file is damaged. */
-export function readRunStanding(file: string): RunStanding | undefined {
+export function readRunHeader(file: string): RunHeader | undefined {
   if (!existsSync(file)) return undefined;
   const { record, progress } = parseFile<RunFile>(file);
   return {
@@ -72,7 +72,7 @@ function readTriggers(key: RunKey, note: SessionNote): Triggers {
 /** Whether an event needs no answer. Returns false when in doubt, and may throw if a file is damaged. */
 export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, note: SessionNote): boolean {
   if (invokesWorkflow(eventName, event, key)) return false;
-  const run = readRunStanding(note.file);
+  const run = readRunHeader(note.file);
   if (run && !run.isLive) return !run.isHalted;
   if (eventName === 'Stop' || eventName === 'UserPromptSubmit') return false;
 
@@ -83,6 +83,6 @@ export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, note:
   const mayMatch = (pattern: string): boolean => mayBacktrack(pattern) || matchesCall(pattern, tool, input);
   if (eventName === 'PreToolUse') return !triggers.beforeTool.some(mayMatch);
   if (eventName !== 'PostToolUse') return true;
-  const isAwaited = run?.hasQueuedWork && isAmong(triggers.agentTools, tool);
+  const isAwaited = run?.hasQueuedWork && includesTool(triggers.agentTools, tool);
   return tool !== 'AskUserQuestion' && !isAwaited && !triggers.afterTool.some(mayMatch);
 }

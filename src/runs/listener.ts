@@ -2,15 +2,15 @@
 // plugin's always fire, but only in a trusted folder. So the plugin serves sub-agents, and takes over the rest at the next
 // prompt, which is the one event that both may handle without harm.
 // An idle `runsheet hook` ends here, so this imports next to no code.
-import { holdsReport, isPreApproved, isReport, leavesSandbox } from './approvals.ts';
+import { containsReport, isPreApproved, isReport, leavesSandbox } from './approvals.ts';
 import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
-import { isIdle, readRunStanding } from './idle.ts';
+import { isIdle, readRunHeader } from './idle.ts';
 import { claimForPlugin, claudeProcess, notedRuns, readNote, type SessionNote, writeNote } from './notes.ts';
 import { hasMessages, relayPaths } from './relay.ts';
 import type { RunKey } from './run-paths.ts';
 
 /** What to tell Claude Code. */
-export interface Answer {
+export interface HookAnswer {
   /** For the user. */
   notice?: string;
   /** For the agent. */
@@ -33,7 +33,11 @@ interface Caller {
 const startFolder = (): string => process.env.CLAUDE_PROJECT_DIR ?? process.cwd();
 
 /** One answer for each run that the event concerns. */
-export async function answerEvent(eventName: string, event: ClaudeEvent, { name, relays }: Caller): Promise<Answer[]> {
+export async function answerEvent(
+  eventName: string,
+  event: ClaudeEvent,
+  { name, relays }: Caller,
+): Promise<HookAnswer[]> {
   const session = event.session_id;
   if (name) {
     const key = { name, session };
@@ -44,8 +48,8 @@ export async function answerEvent(eventName: string, event: ClaudeEvent, { name,
     return note?.keptIn === claudeProcess() ? [] : [await answerFor(eventName, event, key, note, relays)];
   }
   const keys = notedRuns(session);
-  if ((keys.length === 0 && !holdsReport(event)) || !claimForPlugin(session)) return [];
-  const answers: Answer[] = [];
+  if ((keys.length === 0 && !containsReport(event)) || !claimForPlugin(session)) return [];
+  const answers: HookAnswer[] = [];
   for (const key of keys) {
     let note = readNote(key);
     if (note && eventName === 'UserPromptSubmit' && note.keptIn !== claudeProcess()) {
@@ -54,14 +58,14 @@ export async function answerEvent(eventName: string, event: ClaudeEvent, { name,
     }
     if (!note || (note.keptIn !== claudeProcess() && !event.agent_id)) continue;
     // One run's fault must not cost another its guard.
-    const fault = ({ message }: Error): Answer => ({ notice: message });
+    const fault = ({ message }: Error): HookAnswer => ({ notice: message });
     answers.push(await answerFor(eventName, event, key, note, true).catch(fault));
   }
   return answers;
 }
 
 /** The full reader says what is wrong with a damaged file. */
-function holds(test: () => boolean | undefined): boolean {
+function falseOnError(test: () => boolean | undefined): boolean {
   try {
     return test() ?? false;
   } catch {
@@ -75,9 +79,9 @@ async function answerFor(
   key: RunKey,
   note: SessionNote | undefined,
   relays: boolean,
-): Promise<Answer> {
+): Promise<HookAnswer> {
   const isCall = eventName === 'PreToolUse';
-  if (note && isCall && holdsReport(event, key.name))
+  if (note && isCall && containsReport(event, key.name))
     writeNote(key, { ...note, heard: { in: claudeProcess(), relays } });
   if (note?.heard && eventName === 'Stop') writeNote(key, { ...note, heard: undefined });
 
@@ -85,8 +89,8 @@ async function answerFor(
   const isOwnReport = isReport(event, key);
   if (isOwnReport && !hasMessages(paths)) return { approves: isCall && !leavesSandbox(event) };
   const approves =
-    isCall && holds(() => note && isPreApproved(event, note.allowed) && readRunStanding(note.file)?.isLive);
-  if (!hasMessages(paths) && holds(() => note && isIdle(eventName, event, key, note))) return { approves };
+    isCall && falseOnError(() => note && isPreApproved(event, note.allowed) && readRunHeader(note.file)?.isLive);
+  if (!hasMessages(paths) && falseOnError(() => note && isIdle(eventName, event, key, note))) return { approves };
   const { answerClaudeHook } = await import('./claude-hooks.ts');
   return { ...(await answerClaudeHook(startFolder(), key, eventName, event, paths)), approves };
 }

@@ -6,10 +6,10 @@ import { findProject } from '../project/root.ts';
 import { sharedRoot } from '../project/worktrees.ts';
 import { readNote } from './notes.ts';
 import {
-  carriedPlan,
   foldersUpFrom,
   hasPlan,
   planFile,
+  planInSkill,
   projectSkill,
   RUNS_FOLDER,
   type RunHome,
@@ -31,7 +31,7 @@ export function homeOf(folder: string, key: RunKey, loaded?: string): RunHome | 
   const skillIn = (project: string): string => join(project, projectSkill(key.name));
   const isOwn = root !== undefined && hasPlan(root, key.name);
   const guesses = isOwn ? [] : [join(userFolder(), 'skills', key.name), ...above.map(skillIn)];
-  const skill = [loaded, note?.skill, ...guesses].find((one) => one && existsSync(carriedPlan(one)));
+  const skill = [loaded, note?.skill, ...guesses].find((one) => one && existsSync(planInSkill(one)));
   if (!skill || (isOwn && realFolder(skill) === realFolder(skillIn(root)))) return root ? { root } : undefined;
   return { root: root ?? findProject(folder), skill };
 }

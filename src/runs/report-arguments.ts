@@ -1,5 +1,5 @@
-import { carryingExit, decisionAfter } from '../engine/decisions.ts';
-import type { Report } from '../engine/events.ts';
+import { batchingExit, decisionAfter } from '../engine/decisions.ts';
+import type { AgentReport } from '../engine/events.ts';
 import { isAutomatic, needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { UserError } from '../workflow/errors.ts';
 import { closestName } from '../workflow/names.ts';
@@ -28,7 +28,12 @@ export interface StepArguments {
 }
 
 /** The first way of naming that fits wins, so that one item's name never hides behind another's id. */
-function choose<Item extends { word: string }>(items: Item[], typed: string, kind: string, keys: (keyof Item)[]): Item {
+function findByName<Item extends { word: string }>(
+  items: Item[],
+  typed: string,
+  kind: string,
+  keys: (keyof Item)[],
+): Item {
   for (const key of ['word' as const, ...keys]) {
     const item = items.find((one) => one[key] === typed);
     if (item) return item;
@@ -45,7 +50,7 @@ function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, string> {
     pairs.map((pair) => {
       const [name = '', value] = pair.split(/=(.*)/s);
       if (value === undefined) throw new UserError('invalid', `Write an input as --input ${name}='VALUE'.`);
-      return [choose(known, name, 'input', []).word, value];
+      return [findByName(known, name, 'input', []).word, value];
     }),
   );
 }
@@ -53,14 +58,19 @@ function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, string> {
 function exitOf({ exits }: RunStep, typed: string): RunExit {
   const isExact = exits.some(({ word, port, label }) => [word, port, label].includes(typed));
   const loosely = isExact ? undefined : exits.find(({ word }) => word.toLowerCase() === typed.toLowerCase());
-  return loosely ?? choose(exits, typed, 'branch', ['port', 'label']);
+  return loosely ?? findByName(exits, typed, 'branch', ['port', 'label']);
 }
 
-function branchesOf(plan: RunPlan, step: RunStep, words: string[], failed = false): Pick<Report, 'exit' | 'decisions'> {
-  const only = failed ? step.failure : carryingExit(step);
+function branchesOf(
+  plan: RunPlan,
+  step: RunStep,
+  words: string[],
+  failed = false,
+): Pick<AgentReport, 'exit' | 'decisions'> {
+  const only = failed ? step.failure : batchingExit(step);
   const isOwn = !failed && (needsBranch(step) || !decisionAfter(plan, step, only) || words[0] === step.exits[0]?.port);
   const exit = isOwn && words[0] !== undefined ? exitOf(step, words[0]) : undefined;
-  const decisions: Report['decisions'] = [];
+  const decisions: AgentReport['decisions'] = [];
   for (const word of words.slice(isOwn ? 1 : 0)) {
     const last = decisions.at(-1) ?? { step, exit: exit ?? only };
     const decision = decisionAfter(plan, last.step, last.exit);
@@ -71,18 +81,18 @@ function branchesOf(plan: RunPlan, step: RunStep, words: string[], failed = fals
   return { exit, decisions };
 }
 
-function numberIn(flag: string, typed: string | undefined): number | undefined {
+function parseNumber(flag: string, typed: string | undefined): number | undefined {
   if (typed === undefined) return undefined;
   if (/^\d+$/.test(typed)) return Number(typed);
   throw new UserError('invalid', `${flag} takes the number from Runsheet's last reply, and not "${typed}".`);
 }
 
 /** Finds what the agent's words name in the plan. A word that names nothing throws. */
-export function reportOf(plan: RunPlan, typed: StepArguments): Report {
+export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
   const { node, branch = [], output, failed, reason, wait } = typed;
-  const step = (/^\d+$/.test(node) && plan.steps[Number(node)]) || choose(plan.steps, node, 'step', ['name', 'id']);
-  const hookOf = (word: string): RunMcpHook => choose(plan.hooks, word, 'hook', ['id', 'name']);
-  const execution = numberIn('--execution', typed.execution);
+  const step = (/^\d+$/.test(node) && plan.steps[Number(node)]) || findByName(plan.steps, node, 'step', ['name', 'id']);
+  const hookOf = (word: string): RunMcpHook => findByName(plan.hooks, word, 'hook', ['id', 'name']);
+  const execution = parseNumber('--execution', typed.execution);
   const verdicts = [
     ...typed.fail.map((word) => ({ hook: hookOf(word), passes: false, execution, reason })),
     ...typed.pass.map((word) => ({ hook: hookOf(word), passes: true, execution })),
@@ -92,14 +102,14 @@ export function reportOf(plan: RunPlan, typed: StepArguments): Report {
     // Runsheet takes the port of such a step, whatever the agent says.
     ...(isAutomatic(step) ? {} : branchesOf(plan, step, [branch].flat(), failed)),
     inputs: inputsOf(plan, typed.input),
-    item: numberIn('--item', typed.item),
-    visit: numberIn('--visit', typed.visit),
+    item: parseNumber('--item', typed.item),
+    visit: parseNumber('--visit', typed.visit),
     reason: typed.fail.length > 0 ? undefined : reason,
     ...{ output, failed, verdicts, wait },
   };
 }
 
-export function assertInputs({ inputs }: RunPlan, { inputs: given }: Report): void {
+export function assertInputs({ inputs }: RunPlan, { inputs: given }: AgentReport): void {
   const missing = inputs.filter(({ name, needed }) => needed && !given?.has(name));
   if (missing.length === 0) return;
   const flags = missing.map(({ name }) => `--input ${name}='VALUE'`).join(' ');

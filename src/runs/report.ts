@@ -1,4 +1,4 @@
-import type { CommandOutcome, Report } from '../engine/events.ts';
+import type { AgentReport, CommandOutcome } from '../engine/events.ts';
 import { canResume, canRetry } from '../engine/recovery.ts';
 import { hasStarted } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -8,13 +8,13 @@ import { readNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
 import { recapLines } from './recap.ts';
 import { automaticLines, nextLines, outcomeLines } from './replies.ts';
-import { assertInputs, reportOf, type StepArguments } from './report-arguments.ts';
+import { assertInputs, parseReport, type StepArguments } from './report-arguments.ts';
 import { runKeyOf } from './run-paths.ts';
-import { type Place, type Session, withSession } from './session.ts';
-import { checkTrust, unwatched } from './start.ts';
+import { type RunLocation, type RunSession, withSession } from './session.ts';
+import { checkTrust, findMissingHooks } from './start.ts';
 import { notExportedHere, type OpenRun } from './store.ts';
 
-export interface Reply {
+export interface StepReply {
   /** What happened, and what to do next. */
   lines: string[];
   /** The lines that tell what happened. */
@@ -25,7 +25,7 @@ export interface Reply {
 }
 
 /** `skill` is the folder that a first report names. It is noted for the later ones, if no Claude hook has done that. */
-export function placeOf(folder: string, runName: string, skill?: string): Place {
+export function locateRun(folder: string, runName: string, skill?: string): RunLocation {
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
   const home = homeOf(folder, key, skill);
@@ -35,39 +35,39 @@ export function placeOf(folder: string, runName: string, skill?: string): Place 
   return { ...home, key, folder };
 }
 
-const lastEntry = ({ record }: OpenRun): number => record.steps.at(-1)?.number ?? 0;
+const lastEntryNumber = ({ record }: OpenRun): number => record.steps.at(-1)?.number ?? 0;
 
-function replyOf(run: OpenRun, since: number, notes: string[] = [], next = nextLines(run)): Reply {
+function replyOf(run: OpenRun, since: number, notes: string[] = [], next = nextLines(run)): StepReply {
   const outcomes = [...notes, ...outcomeLines(run), ...automaticLines(run, since)];
   const hasFailed = !isLive(run.record) && run.record.status !== 'completed';
   return { lines: [...outcomes, ...next], outcomes, refusal: run.refusal, hasFailed };
 }
 
 /** Takes the agent's report on the run `runName`, and fires the hooks that it sets off. */
-export async function takeReport(folder: string, runName: string, typed: StepArguments): Promise<Reply> {
-  const place = placeOf(folder, runName, typed.skill);
+export async function submitReport(folder: string, runName: string, typed: StepArguments): Promise<StepReply> {
+  const place = locateRun(folder, runName, typed.skill);
   return withSession(place, async (session) => {
     const { plan, run: latest } = session;
     const { wait, cancel, retry, reason } = typed;
     // The report may name a step that a later export has removed, so this comes first.
     if (latest && (retry || latest.isMoved)) assertSameSteps(latest);
-    const report = reportOf(plan, typed);
+    const report = parseReport(plan, typed);
     const isStart = report.step === plan.steps[0] && !report.verdicts?.length && !wait && !cancel && !retry;
     const isUnderWay = latest && isLive(latest.record) && hasStarted(latest);
-    if (latest?.isMoved || (isStart && !isUnderWay)) return takeStart(place, session, report);
-    if (retry) return takeRetry(latest, report);
+    if (latest?.isMoved || (isStart && !isUnderWay)) return startRun(place, session, report);
+    if (retry) return retryRun(latest, report);
 
     const run = latest ?? (await session.beginRun());
     const wasLive = isLive(run.record);
-    const since = lastEntry(run);
+    const since = lastEntryNumber(run);
     await dispatch(run, cancel ? { type: 'cancel', reason } : { type: 'report', report });
     const next = wait && wasLive ? ['You may now end your turn to ask the user.'] : undefined;
-    const reply = replyOf(run, since, watchLines(run, false), next);
+    const reply = replyOf(run, since, missingHookWarnings(run, false), next);
     return { ...reply, hasFailed: reply.hasFailed && !cancel };
   });
 }
 
-async function takeRetry(run: OpenRun | undefined, report: Report): Promise<Reply> {
+async function retryRun(run: OpenRun | undefined, report: AgentReport): Promise<StepReply> {
   if (!run || !canRetry(run)) {
     const isResumable = run && !isLive(run.record) && canResume(run);
     const remedy = isResumable ? ' Only the user can continue it, with runsheet run FILE --resume.' : '';
@@ -77,9 +77,9 @@ async function takeRetry(run: OpenRun | undefined, report: Report): Promise<Repl
   // This loads the workflow reader, which no other report needs.
   const { unexportedEdits } = await import('./unexported.ts');
   const warning = unexportedEdits(run);
-  const since = lastEntry(run);
-  await dispatch(run, { type: 'resume', mended: report });
-  return replyOf(run, since, [...(warning ? [warning] : []), ...watchLines(run, false)]);
+  const since = lastEntryNumber(run);
+  await dispatch(run, { type: 'resume', corrections: report });
+  return replyOf(run, since, [...(warning ? [warning] : []), ...missingHookWarnings(run, false)]);
 }
 
 function assertSameSteps(run: OpenRun): void {
@@ -89,7 +89,7 @@ function assertSameSteps(run: OpenRun): void {
 }
 
 /** Begins a run, or continues the one that `run --resume` has given to this session. */
-async function takeStart(place: Place, session: Session, report: Report): Promise<Reply> {
+async function startRun(place: RunLocation, session: RunSession, report: AgentReport): Promise<StepReply> {
   const { plan, run: latest } = session;
   const moved = latest?.isMoved ? latest : undefined;
   const { refusals, warnings } = await checkTrust(place, plan);
@@ -101,27 +101,32 @@ async function takeStart(place: Place, session: Session, report: Report): Promis
     const lines = ['Do none of the workflow. Tell the user, and report the start again once they have fixed that.'];
     return { lines, outcomes: [], refusal: ['The run was not started.', ...refusals].join('\n'), hasFailed: true };
   }
-  const [since, recap] = [lastEntry(run), moved ? recapLines(run) : []];
+  const [since, recap] = [lastEntryNumber(run), moved ? recapLines(run) : []];
   run.isMoved = undefined;
   await dispatch(run, moved ? { type: 'resume' } : { type: 'report', report });
   // It had stopped before its start was reported.
   if (moved && !hasStarted(run)) return replyOf(run, since);
-  return replyOf(run, since, [...recap, ...warnings, ...watchLines(run, true)]);
+  return replyOf(run, since, [...recap, ...warnings, ...missingHookWarnings(run, true)]);
 }
 
 /** Warns once if some of Claude Code's hooks are missing, and every time if none run. */
-function watchLines(run: OpenRun, isStart: boolean): string[] {
-  const gap = isLive(run.record) ? unwatched(run.key, run.plan) : undefined;
+function missingHookWarnings(run: OpenRun, isStart: boolean): string[] {
+  const gap = isLive(run.record) ? findMissingHooks(run.key, run.plan) : undefined;
   if (!gap || !(isStart || gap.isAll)) return [];
   run.record = { ...run.record, unwatched: gap.text };
   return [`Tell the user: ${gap.text}`];
 }
 
 /** Takes a command's outcome. With no `outcome`, another process has already run it. */
-export function takeOutcome(place: Place, runId: string, number: number, outcome?: CommandOutcome): Promise<Reply> {
+export function submitCommandOutcome(
+  place: RunLocation,
+  runId: string,
+  number: number,
+  outcome?: CommandOutcome,
+): Promise<StepReply> {
   return withSession(place, async ({ run }) => {
     if (run?.record.id !== runId) throw new UserError('failed', 'The run that the command was for is over.');
-    const since = lastEntry(run);
+    const since = lastEntryNumber(run);
     if (outcome) await dispatch(run, { type: 'commandEnded', number, outcome });
     return replyOf(run, since);
   });

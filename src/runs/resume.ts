@@ -5,14 +5,14 @@ import { withLock } from '../project/lock.ts';
 import { replaceFile } from '../project/write.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { shownRecord } from './history.ts';
+import { recordForDisplay } from './history.ts';
 import { runName } from './run-paths.ts';
 import { graphDigest } from './session.ts';
 import { dropRun, fileText, moveRunFile, readPlan, readRun, readValues, type StoredRun, storedRuns } from './store.ts';
 
 /** Returns why the run cannot be resumed, as the rest of a sentence about it. */
 function refusalOf(run: StoredRun, graph: string): string | undefined {
-  const { status } = shownRecord(run);
+  const { status } = recordForDisplay(run);
   const startAgain = 'Start the workflow again';
   if (isLive({ status }) && !run.isMoved) return 'is still open in Claude Code. Continue it there, or end that session';
   if (!canResume(run)) return `${status === 'failed' ? 'has failed for good' : `is ${status}`}. ${startAgain}`;
@@ -32,7 +32,7 @@ export async function moveToNewSession(
   const runs = storedRuns(root)
     .filter(({ path }) => basename(path).startsWith(`${name}.`))
     .map(({ path }) => ({ path, run: readRun(path) }));
-  const hasStopped = (run: StoredRun): boolean => run.isMoved || (canResume(run) && !isLive(shownRecord(run)));
+  const hasStopped = (run: StoredRun): boolean => run.isMoved || (canResume(run) && !isLive(recordForDisplay(run)));
   const { path } = runs.find(({ run }) => run && (id ? run.record.id === id : hasStopped(run))) ?? {};
   const missing = new UserError(
     'notFound',

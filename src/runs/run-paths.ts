@@ -30,7 +30,7 @@ export interface RunHome {
   skill?: string;
 }
 
-export const carriedPlan = (skill: string): string => join(skill, 'runsheet-plan.json');
+export const planInSkill = (skill: string): string => join(skill, 'runsheet-plan.json');
 export const projectSkill = (name: string): string => `.claude/skills/${name}`;
 
 /**
@@ -48,4 +48,4 @@ export function planPath(root: string, name: string): string {
 export const hasPlan = (root: string, name: string): boolean => existsSync(join(root, planPath(root, name)));
 
 export const planFile = ({ root, skill }: RunHome, name: string): string =>
-  skill ? carriedPlan(skill) : join(root, planPath(root, name));
+  skill ? planInSkill(skill) : join(root, planPath(root, name));

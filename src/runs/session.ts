@@ -28,7 +28,7 @@ import {
   saveRun,
 } from './store.ts';
 
-export interface Session {
+export interface RunSession {
   plan: RunPlan;
   /** The session's latest run of the export, live or over. */
   run?: OpenRun;
@@ -41,7 +41,7 @@ export interface Session {
 }
 
 /** `folder` is where the agent is. */
-export interface Place extends RunHome {
+export interface RunLocation extends RunHome {
   key: RunKey;
   folder: string;
 }
@@ -70,7 +70,7 @@ async function failForDamage(run: OpenRun, file: string): Promise<void> {
 }
 
 /** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */
-async function openSession(place: Place, plan: RunPlan, path: string): Promise<Session> {
+async function openSession(place: RunLocation, plan: RunPlan, path: string): Promise<RunSession> {
   const { root, skill, key } = place;
   const graph = graphDigest(plan);
 
@@ -100,7 +100,7 @@ async function openSession(place: Place, plan: RunPlan, path: string): Promise<S
 
   const stored = readRun(path);
   const values = stored && readValues(stored);
-  const session: Session = {
+  const session: RunSession = {
     plan,
     run: stored && open(stored, values),
     isForgotten: !stored && existsSync(path),
@@ -129,7 +129,10 @@ async function openSession(place: Place, plan: RunPlan, path: string): Promise<S
 }
 
 /** Locks the session's run, calls `work`, then saves. Nothing is saved if `work` throws. */
-export async function withSession<Result>(place: Place, work: (session: Session) => Promise<Result>): Promise<Result> {
+export async function withSession<Result>(
+  place: RunLocation,
+  work: (session: RunSession) => Promise<Result>,
+): Promise<Result> {
   const plan = readPlan(place, place.key.name);
   const path = runFile(place.root, place.key);
   try {

@@ -7,7 +7,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { CommandOutcome } from '../engine/events.ts';
-import { cutNote } from '../engine/results.ts';
+import { truncationNote } from '../engine/results.ts';
 import { endTree, endTreeAndStrays, startTree } from '../mcp/connect/processes.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted } from '../project/trust.ts';
@@ -76,7 +76,7 @@ function tailOf(stream: Readable): () => string {
     if (length <= MAX_OUTPUT) return stripVTControlCharacters(text);
     // The first word goes too: half of a secret would not be masked.
     const kept = text.slice(-MAX_OUTPUT).replace(/^\S{0,2000}\s?/, '');
-    return cutNote(length - kept.length) + stripVTControlCharacters(kept);
+    return truncationNote(length - kept.length) + stripVTControlCharacters(kept);
   };
 }
 

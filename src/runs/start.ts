@@ -14,7 +14,7 @@ export function workflowFileOf(root: string, name: string): string | undefined {
 }
 
 /** What `runsheet trust` takes. */
-function sourceOf({ root, skill }: RunHome, name: string): string {
+function trustArgumentOf({ root, skill }: RunHome, name: string): string {
   if (skill) return shellWord(skill);
   const file = workflowFileOf(root, name);
   return file ? shellWord(file) : 'FILE';
@@ -23,7 +23,7 @@ function sourceOf({ root, skill }: RunHome, name: string): string {
 export function trustRefusal(home: RunHome, name: string, { when, call, agent }: RunMcpHook): string | undefined {
   if (agent || isCallTrusted(home.root, when, call)) return undefined;
   const inEditor = home.skill ? '' : "in the editor's Hooks panel, or ";
-  return `The user has not trusted this hook. Only they may: ${inEditor}with runsheet trust ${sourceOf(home, name)}`;
+  return `The user has not trusted this hook. Only they may: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
 }
 
 /** Why a required hook or a command would fail the run, and a warning for each optional hook that will fail. */
@@ -51,14 +51,14 @@ export async function checkTrust(
 
   const refusals = linesFor(true, (hook) => `The required hook "${hook}" would fail.`);
   if (steps.some(({ command }) => command)) {
-    const [{ commandRefusal }, file] = [await import('./shell.ts'), sourceOf(home, name)];
+    const [{ commandRefusal }, file] = [await import('./shell.ts'), trustArgumentOf(home, name)];
     refusals.push(...steps.flatMap((step) => commandRefusal(home, step, file) ?? []));
   }
   return { refusals, warnings: linesFor(false, (hook) => `Tell the user now that the hook "${hook}" will fail.`) };
 }
 
 /** What Claude Code is not telling us, where that matters to this plan. Outside Claude Code nothing is expected. */
-export function unwatched(key: RunKey, plan: RunPlan): { text: string; isAll: boolean } | undefined {
+export function findMissingHooks(key: RunKey, plan: RunPlan): { text: string; isAll: boolean } | undefined {
   const seesCalls = plan.hooks.some(({ agent, when }) => agent || when.tool);
   if (!claudeProcess() || !(seesCalls || isGuarded(plan))) return undefined;
   if (readNote(key)?.heard?.in !== claudeProcess()) {

@@ -2,19 +2,19 @@
 // agent's own rights, and never while the run is locked.
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type CommandOrder, commandsInHand } from '../engine/commands.ts';
+import { type CommandOrder, dueCommands } from '../engine/commands.ts';
 import type { CommandOutcome } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import { withLock } from '../project/lock.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { claudeProcess, readNote } from './notes.ts';
-import { filesOf } from './observed.ts';
+import { digestOfFiles } from './observed.ts';
 import { runFile, workingCopy } from './places.ts';
 import { leaveMessage, relayPaths } from './relay.ts';
-import { placeOf, type Reply, takeOutcome, takeReport } from './report.ts';
-import { reportOf, type StepArguments } from './report-arguments.ts';
+import { locateRun, type StepReply, submitCommandOutcome, submitReport } from './report.ts';
+import { parseReport, type StepArguments } from './report-arguments.ts';
 import { runName } from './run-paths.ts';
-import type { Place } from './session.ts';
+import type { RunLocation } from './session.ts';
 import { prepareRunsFolder, readPlan, readRun, readValues } from './store.ts';
 
 /** Claude Code moves a command to the background after two minutes. */
@@ -26,17 +26,17 @@ interface Order extends CommandOrder {
 
 type Message = { report: StepArguments } | { runId: string; number: number; outcome: CommandOutcome };
 
-function ordersOf({ root, key }: Place, plan: RunPlan): Order[] {
+function ordersOf({ root, key }: RunLocation, plan: RunPlan): Order[] {
   const run = readRun(runFile(root, key));
   // The values can be large, and most reports leave no command due.
-  if (!run || commandsInHand({ ...run, values: {}, plan }).length === 0) return [];
+  if (!run || dueCommands({ ...run, values: {}, plan }).length === 0) return [];
   const values = readValues(run);
-  return values ? commandsInHand({ ...run, values, plan }).map((one) => ({ ...one, runId: run.record.id })) : [];
+  return values ? dueCommands({ ...run, values, plan }).map((one) => ({ ...one, runId: run.record.id })) : [];
 }
 
 /** A second process that comes for the same order waits for the first, and then finds it done. */
-function carryOut<Result>(
-  place: Place,
+function runOrder<Result>(
+  place: RunLocation,
   plan: RunPlan,
   order: Order,
   deliver: (outcome?: CommandOutcome) => Promise<Result> | Result,
@@ -52,7 +52,7 @@ function carryOut<Result>(
 }
 
 /** Only where it is needed, since an answer is best read as the command's own output. */
-function mustRelay({ key }: Place, { hooks }: RunPlan): boolean {
+function mustRelay({ key }: RunLocation, { hooks }: RunPlan): boolean {
   const heard = readNote(key)?.heard;
   const isSlow = hooks.some(
     ({ agent, when, timeoutSeconds }) => !agent && !when.tool && timeoutSeconds > SLOW_HOOK_SECONDS,
@@ -61,49 +61,51 @@ function mustRelay({ key }: Place, { hooks }: RunPlan): boolean {
 }
 
 /** False if there is nowhere to leave it. */
-async function relay(place: Place, plan: RunPlan, report: StepArguments): Promise<boolean> {
+async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): Promise<boolean> {
   const paths = relayPaths(place.key, runFile(place.root, place.key), place.folder);
   const leave = (message: Message): boolean => leaveMessage(paths, message);
-  const { step, verdicts, wait } = reportOf(plan, report);
+  const { step, verdicts, wait } = parseReport(plan, report);
   const isBare = !wait && !report.cancel && !report.retry && !verdicts?.length;
   const order = isBare && ordersOf(place, plan).find((one) => one.step === step);
   if (!order) return leave({ report });
   const { runId, number } = order;
-  return carryOut(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));
+  return runOrder(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));
 }
 
-export async function reportStep(folder: string, name: string, report: StepArguments): Promise<Reply> {
-  const place = placeOf(folder, name, report.skill);
+export async function reportStep(folder: string, name: string, report: StepArguments): Promise<StepReply> {
+  const place = locateRun(folder, name, report.skill);
   const plan = readPlan(place, place.key.name);
   const relays = mustRelay(place, plan);
   // The first reading of a large tree is slow, so it is done before the run is locked. Later ones use its cache.
   if (!relays && report.node === 'start' && plan.steps.some(({ command }) => command?.recheck)) {
     prepareRunsFolder(dirname(runFile(place.root, place.key)));
-    filesOf(place, workingCopy(place.root, folder, place.key));
+    digestOfFiles(place, workingCopy(place.root, folder, place.key));
   }
   if (relays && (await relay(place, plan, report))) {
     return { outcomes: [], lines: ["Runsheet's answer follows this output. Do as it says."], hasFailed: false };
   }
-  let reply = await takeReport(folder, name, report);
+  let reply = await submitReport(folder, name, report);
   const earlier: string[] = [];
   while (!reply.refusal && !report.wait) {
     const [order] = ordersOf(place, plan);
     if (!order) break;
     earlier.push(...reply.outcomes);
-    reply = await carryOut(place, plan, order, (outcome) => takeOutcome(place, order.runId, order.number, outcome));
+    reply = await runOrder(place, plan, order, (outcome) =>
+      submitCommandOutcome(place, order.runId, order.number, outcome),
+    );
   }
   return { ...reply, lines: [...earlier, ...reply.lines] };
 }
 
 /** In a Claude hook: takes what `step` has relayed, and gives the answer for the agent. It runs no command. */
-export async function takeRelayed(place: Place, messages: string[]): Promise<string | undefined> {
+export async function submitRelayed(place: RunLocation, messages: string[]): Promise<string | undefined> {
   const lines: string[] = [];
   for (const text of messages) {
     try {
       const message: Message = JSON.parse(text);
       const reply = await ('report' in message
-        ? takeReport(place.folder, runName(place.key), message.report)
-        : takeOutcome(place, message.runId, message.number, message.outcome));
+        ? submitReport(place.folder, runName(place.key), message.report)
+        : submitCommandOutcome(place, message.runId, message.number, message.outcome));
       lines.push(...(reply.refusal ? [reply.refusal] : []), ...reply.lines);
     } catch (error) {
       lines.push(`The report was not taken. ${messageOf(error)}`);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { takeReport } from '../../src/runs/report.ts';
+import { submitReport } from '../../src/runs/report.ts';
 import { boundedWorkflow, forEach } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { EVENTS, echoHook, FILE, hooked, install, latestRun, SILENT, START, sessionOf } from '../runs/support.ts';
@@ -44,7 +44,7 @@ it('history shows one run in full, with its items, attempts, reasons and second 
     boundedWorkflow('start>all all.each>a a>all a.failure>a*1 all.done>b', nodes, { tracking: true }),
   );
   const report = (node, rest) =>
-    takeReport(project.root, 'sample.one', { node, input: [], pass: [], fail: [], ...rest });
+    submitReport(project.root, 'sample.one', { node, input: [], pass: [], fail: [], ...rest });
   await report('start');
   await report('all', { output: 'x' });
   await report('a', { failed: true, reason: 'Offline' });
@@ -80,7 +80,7 @@ it("step finds the run from a subfolder, even from a worktree's own copy of the 
     project.write(`tree/${path}`, project.read(path));
   }
   mkdirSync(join(project.root, 'tree/src'));
-  await takeReport(join(project.root, 'tree/src'), 'sample.one', { node: 'a', input: [], pass: [], fail: [] });
+  await submitReport(join(project.root, 'tree/src'), 'sample.one', { node: 'a', input: [], pass: [], fail: [] });
   expect((await latestRun(project)).done).toEqual(['start', 'a']);
 });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { itemResults } from '../../src/engine/for-each.ts';
-import { cutNote } from '../../src/engine/results.ts';
-import { judge } from '../../src/engine/rules.ts';
+import { truncationNote } from '../../src/engine/results.ts';
+import { evaluateRule } from '../../src/engine/rules.ts';
 import { after, echoHook } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
 import { boundedWorkflow, command, ENVIRONMENT, forEach, ruled, runOf } from './support.ts';
@@ -119,7 +119,7 @@ describe('a command', () => {
   ])('gives an output that was cut to %s', (_, wires, end, status) => {
     const users = [ruled('r', '{{steps.c}}', 'contains', 'passed'), forEach('all', '{{steps.c}}')];
     const run = started(`start>c ${wires}`, [command('c'), ...users]);
-    run.exit(0, cutNote(1234) + end);
+    run.exit(0, truncationNote(1234) + end);
     expect(run.state.record.status).toBe(status);
     expect(/too long to keep whole/.test(run.state.record.reason)).toBe(status === 'failed');
   });
@@ -154,7 +154,8 @@ describe('a result with fields', () => {
 });
 
 describe('a rule', () => {
-  const holds = (value, is, to) => judge({ value: '{{inputs.x}}', is, to }, () => value, ENVIRONMENT.redact).holds;
+  const holds = (value, is, to) =>
+    evaluateRule({ value: '{{inputs.x}}', is, to }, () => value, ENVIRONMENT.redact).holds;
 
   it.each([
     ['3\n', 'equals', 3, true],

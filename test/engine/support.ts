@@ -1,4 +1,4 @@
-import { commandsInHand } from '../../src/engine/commands.ts';
+import { dueCommands } from '../../src/engine/commands.ts';
 import { newRun } from '../../src/engine/run.ts';
 import { transition } from '../../src/engine/transition.ts';
 import { runPlanOf } from '../../src/export/hooks/run-plan.ts';
@@ -79,7 +79,7 @@ export function runOf(workflow, environment = {}) {
       });
       return inHand.join(' ').trim();
     },
-    commands: () => commandsInHand({ ...run.state, plan }),
+    commands: () => dueCommands({ ...run.state, plan }),
     /** Ends the first command that is due, and gives the steps then in hand. */
     exit(exitCode, stdout = '', rest = {}) {
       const [{ number }] = run.commands();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
-import { takeReport } from '../../src/runs/report.ts';
+import { submitReport } from '../../src/runs/report.ts';
 import { moveToNewSession } from '../../src/runs/resume.ts';
 import { boundedWorkflow, command, forEach, ruled, runOf } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
@@ -32,7 +32,7 @@ afterEach(() => {
 const project = useProject();
 const latest = () => readHistory(project.root)[0];
 const report = (node, rest = {}, session = 'one') =>
-  takeReport(project.root, `sample.${session}`, { node, input: [], pass: [], fail: [], ...rest });
+  submitReport(project.root, `sample.${session}`, { node, input: [], pass: [], fail: [], ...rest });
 const tracked = (wires, nodes = [], rest = {}) => boundedWorkflow(wires, nodes, { tracking: true, ...rest });
 
 async function exportIt(workflow) {
@@ -219,7 +219,7 @@ describe('a retry', () => {
     run.walk('start');
     run.exit(0);
     run.report('a', { failed: true });
-    run.send({ type: 'resume', mended: run.reportOf('count').report });
+    run.send({ type: 'resume', corrections: run.reportOf('count').report });
     expect(run.state.record.current).toEqual(['count']);
     expect(run.send({ type: 'beforeTool', call: { tool: 'Write' }, key: 'k' })).toMatchObject([{ type: 'handOver' }]);
   });

@@ -1,7 +1,7 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
-import { takeReport } from '../../src/runs/report.ts';
+import { submitReport } from '../../src/runs/report.ts';
 import { boundedWorkflow, forEach, ruled } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
@@ -10,7 +10,7 @@ import { after, agentHook, before, END, echoHook, FILE } from './support.ts';
 const project = useProject();
 const latest = () => readHistory(project.root)[0];
 const report = (node, rest = {}) =>
-  takeReport(project.root, 'sample.one', { node, input: [], pass: [], fail: [], ...rest });
+  submitReport(project.root, 'sample.one', { node, input: [], pass: [], fail: [], ...rest });
 const told = async (node, rest) => (await report(node, rest)).lines.join('\n');
 
 async function exportIt(wires, nodes, rest) {
@@ -185,7 +185,7 @@ it('takes an input that was missing with the second try', async () => {
   expect(await told('r', { retry: true, input: ['n=3'] })).toContain('Next: step 2, "a"');
 });
 
-it('takes a mended result with the second try, but not for what Runsheet did itself', async () => {
+it('takes a corrected result with the second try, but not for what Runsheet did itself', async () => {
   const nodes = [forEach('all', '{{inputs.list}}'), ruled('r', '{{steps.a}}', 'above', 2)];
   const wires = 'start>all all.each>a a>r r.yes>all r.no>all all.done>z z.yes>end z.no>b b>end';
   await exportIt(wires, [...nodes, ruled('z', '{{steps.all}}', 'contains', 3)], { inputs: [{ name: 'list' }] });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
-import { takeReport } from '../../src/runs/report.ts';
+import { submitReport } from '../../src/runs/report.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { decision, step } from '../support/workflows.ts';
 import { after, agentHook, echoHook, FILE, hooked, SILENT, sessionOf } from './support.ts';
@@ -14,7 +14,7 @@ const exportIt = async (workflow) =>
   writeExport(project.root, await compileExport(project.root, { workflow, file: FILE, target: 'claude-skill' }));
 const latest = () => readHistory(project.root)[0];
 const report = (node, rest = {}, session = 'one') =>
-  takeReport(project.root, `sample.${session}`, { node, input: [], pass: [], fail: [], ...rest });
+  submitReport(project.root, `sample.${session}`, { node, input: [], pass: [], fail: [], ...rest });
 
 /** Reports steps, such as `check.yes`, and gives the steps in hand after each. */
 async function walk(steps) {

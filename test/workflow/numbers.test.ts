@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { resultWith } from '../../src/engine/results.ts';
-import { judge } from '../../src/engine/rules.ts';
+import { parseResult } from '../../src/engine/results.ts';
+import { evaluateRule } from '../../src/engine/rules.ts';
 import { withExactResult, withExactResults } from '../../src/mcp/connect/digits.ts';
 import { checkArguments } from '../../src/workflow/mcp/arguments/check.ts';
 import { exactNumber, parseKeepingDigits, roundedIn, roundingIn } from '../../src/workflow/numbers.ts';
@@ -36,13 +36,14 @@ test('a number that was parsed elsewhere is suspect by its look', () => {
 });
 
 test('a report keeps the digits as text, and cannot give them as a number', () => {
-  const report = (type) => resultWith([{ name: 'id', type }], '{"id": 1234567890123456789}');
+  const report = (type) => parseResult([{ name: 'id', type }], '{"id": 1234567890123456789}');
   expect(report('string')).toEqual({ id: '1234567890123456789' });
   expect(() => report('number')).toThrow('more digits');
 });
 
 test('a rule is never decided by rounding', () => {
-  const holds = (is, to) => judge({ value: '9007199254740993', is, to }, undefined, { value: (one) => one }).holds;
+  const holds = (is, to) =>
+    evaluateRule({ value: '9007199254740993', is, to }, undefined, { value: (one) => one }).holds;
   expect([holds('equals', 2 ** 53), holds('above', 3)]).toEqual([false, true]);
   expect(() => holds('above', 2 ** 53)).toThrow('would be rounded');
 });

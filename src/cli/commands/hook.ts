@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Answer } from '../../runs/listener.ts';
+import type { HookAnswer } from '../../runs/listener.ts';
 import { example, printable } from '../output.ts';
 
 /** This registers only the help. `main.ts` runs the command without loading the argument parser. */
@@ -15,14 +15,14 @@ export function register(program: Command): void {
     .addHelpText('after', example(`echo '{"session_id": "demo"}' | runsheet hook Stop --protocol 1 --workflow review`));
 }
 
-function permissionFor(answers: Answer[], refusal: string | undefined): object | undefined {
+function permissionFor(answers: HookAnswer[], refusal: string | undefined): object | undefined {
   if (refusal) return { permissionDecision: 'deny', permissionDecisionReason: refusal };
   return answers.some(({ approves }) => approves) ? { permissionDecision: 'allow' } : undefined;
 }
 
 /** Answers in Claude Code's hook protocol, for all of the session's runs at once. */
-export function printAnswers(hookEventName: string, answers: Answer[]): void {
-  const joined = (part: Exclude<keyof Answer, 'approves'>): string | undefined =>
+export function printAnswers(hookEventName: string, answers: HookAnswer[]): void {
+  const joined = (part: Exclude<keyof HookAnswer, 'approves'>): string | undefined =>
     printable(answers.flatMap((answer) => answer[part] || []).join('\n')) || undefined;
   const notice = joined('notice');
   const additionalContext = joined('context');

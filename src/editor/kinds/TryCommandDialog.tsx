@@ -1,6 +1,6 @@
 import { Play, Square } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { resultWith } from '../../engine/results.ts';
+import { parseResult } from '../../engine/results.ts';
 import type { Line } from '../../server/contract.ts';
 import { sourceOf } from '../../workflow/attachments.ts';
 import { messageOf } from '../../workflow/errors.ts';
@@ -135,7 +135,7 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
 
 function misfitOf(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string | undefined {
   try {
-    if (exitCode === 0 && outputsOf(node).length > 0) resultWith(outputsOf(node), stdout);
+    if (exitCode === 0 && outputsOf(node).length > 0) parseResult(outputsOf(node), stdout);
   } catch (error) {
     return `Its output does not fit the result’s fields. ${messageOf(error)}`;
   }

@@ -6,13 +6,13 @@ import { type ExportFile, jsonFile } from '../markdown/print.ts';
 import { PLUGIN_FILES, type Target } from '../targets.ts';
 
 /** A week, in seconds. Claude Code lets a call through when its hook times out, so our own limits must come first. */
-const TIMEOUT = 604_800;
+const TIMEOUT_SECONDS = 604_800;
 
 /** In `sh` and in PowerShell alike, this keeps quiet on a machine with no Runsheet. */
-const QUIETLY = '; exit 0';
+const IGNORE_FAILURE = '; exit 0';
 
 const entry = (command: string, matcher?: string): unknown[] => [
-  { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT }] },
+  { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }] },
 ];
 
 /** The frontmatter hooks by which Claude Code calls `runsheet hook`. Matchers keep it from calls that cannot matter. */
@@ -22,7 +22,10 @@ export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, 
     const patterns = hooks.flatMap(({ when }) => (when.event === trigger ? matcherOf(when.tool ?? '') : []));
     const expressions = new Set([...names.map((tool) => `^${tool.replaceAll('*', '.*')}$`), ...patterns]);
     const command = `runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name} --json`;
-    return [event, entry(isGuarded(plan) ? command : command + QUIETLY, [...expressions].join('|') || undefined)];
+    return [
+      event,
+      entry(isGuarded(plan) ? command : command + IGNORE_FAILURE, [...expressions].join('|') || undefined),
+    ];
   }
 
   const ofAgent = hooks.flatMap(({ agent }) => agent?.tools ?? []);
@@ -44,7 +47,7 @@ export function pluginFiles({ hooksPlugin }: Target): ExportFile[] {
   const hooks = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'].map((event) => [
     event,
     entry(
-      `${event.startsWith('Post') ? IF_IN_USE : ''}runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${QUIETLY}`,
+      `${event.startsWith('Post') ? IF_IN_USE : ''}runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${IGNORE_FAILURE}`,
     ),
   ]);
   const json = { hooks: Object.fromEntries(hooks) };

@@ -9,7 +9,7 @@ import type { ExportFile } from '../markdown/print.ts';
 import type { Block } from '../markdown/tree.ts';
 import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
-import { HOOK, WAYS, words } from '../wording.ts';
+import { HOOK, ROUTING, words } from '../wording.ts';
 
 /** What MCP hooks and tracking add to an export. */
 export interface TrackingParts {
@@ -45,9 +45,9 @@ function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Pl
   if (numbers.length === 0) return 'a step that never runs';
   if (byTitle && !isStart(node)) return JSON.stringify(titleOf(node));
   if (isGroup(node)) return words(HOOK.group, titleOf(node), numbers.join(', '));
-  return isStart(node) ? 'the start' : words(WAYS.step, numbers.join());
+  return isStart(node) ? 'the start' : words(ROUTING.step, numbers.join());
 }
 
 /** When a hook fires, with steps by their numbers. */
-export const momentOf = (hook: McpHook, workflow: Workflow, plan: Plan): string =>
+export const describeTrigger = (hook: McpHook, workflow: Workflow, plan: Plan): string =>
   triggerInWords(hook.when.event, subjectOf(hook, workflow, plan));

@@ -1,7 +1,7 @@
 import { hasHookBetween } from '../../engine/decisions.ts';
 import {
+  canBatchDecision,
   isAutomatic,
-  isCarriable,
   PLAN_VERSION,
   type RunMcpHook,
   type RunPlan,
@@ -30,7 +30,7 @@ import { runStepsOf, variablesOfRunsheet, wordFor } from './run-steps.ts';
 export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {
   const used = variablesOfRunsheet(workflow, plan);
   const hooks = enabledHooks(workflow).map(hookOf);
-  const steps = withCarriedDecisions(runStepsOf(workflow, plan, used), hooks);
+  const steps = withBatchedDecisions(runStepsOf(workflow, plan, used), hooks);
   const tools = actionUses(workflow).flatMap(({ action, place, enabled }) =>
     enabled && place.nodeId !== undefined ? toolNames(action, toolsOf(action)) : [],
   );
@@ -69,13 +69,13 @@ function withoutNeedlessReports(plan: RunPlan): RunPlan {
 }
 
 /** A report is a turn of the model, so a decision shares that of the step before it, unless something must come between. */
-function withCarriedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] {
+function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] {
   const byId = new Map(steps.map((step) => [step.id, step]));
   return steps.map((step) => {
     const [exit, ...otherExits] = step.exits;
     const [target, ...otherTargets] = exit?.to ?? [];
     const next = otherExits.length + otherTargets.length === 0 ? byId.get(target?.step ?? '') : undefined;
-    if (!next || !isCarriable(next) || next.waitsFor || isAutomatic(step)) return step;
+    if (!next || !canBatchDecision(next) || next.waitsFor || isAutomatic(step)) return step;
     return hasHookBetween(hooks, step, next) ? step : { ...step, carries: true };
   });
 }

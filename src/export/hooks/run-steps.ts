@@ -23,7 +23,7 @@ import {
 import { isPrompt } from '../../workflow/opened-text.ts';
 import type { Rule } from '../../workflow/rules.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
-import { type Jump, type Plan, type PlannedStep, wayOutOf } from '../plan.ts';
+import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
 
 /** The agent types these into a shell, so anything but a plain word gives way to its number. */
 export const wordFor = (name: string, number: number): string =>
@@ -119,7 +119,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       wire: transition.connection.id,
       maxIterations,
       whenExhausted: whenExhausted || undefined,
-      wayOutAt: wayOutOf(plan, jump)?.step.node.id,
+      wayOutAt: limitExitOf(plan, jump)?.step.node.id,
       loops: (goesBack && !isNextItem) || undefined,
       resets: resets.length > 0 ? resets : undefined,
     };

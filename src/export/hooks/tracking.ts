@@ -1,6 +1,6 @@
 import { isGuarded } from '../../engine/guard.ts';
 import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
-import { endsWork } from '../../engine/unordered.ts';
+import { isLastBeforeEnd } from '../../engine/unordered.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
@@ -15,11 +15,11 @@ import { type Block, code, heading, type Inline, list, paragraph, text } from '.
 import { splitRules } from '../permissions.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
-import { chosen } from '../settings.ts';
-import { CARRIED_PLAN, entryPath, type Target, TRACKED_FOLDER } from '../targets.ts';
+import { unlessDefault } from '../settings.ts';
+import { entryPath, SKILL_PLAN_FILE, type Target, TRACKED_FOLDER } from '../targets.ts';
 import { HEADINGS, REPORTS, say } from '../wording.ts';
 import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
-import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
+import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
 import { outputFlag } from './report-words.ts';
 import { runPlanOf } from './run-plan.ts';
 
@@ -50,7 +50,9 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
       ...(isPlanInSkill
         ? []
         : [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))]),
-      ...(target.sideFiles ? [planFile(entryPath(target, name).replace(/[^/]+$/, CARRIED_PLAN), destinationOf)] : []),
+      ...(target.sideFiles
+        ? [planFile(entryPath(target, name).replace(/[^/]+$/, SKILL_PLAN_FILE), destinationOf)]
+        : []),
       ...pluginFiles(target),
     ],
     problems: [...settingWarnings(workflow, plan)],
@@ -61,10 +63,10 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
 const delegates = (node: WorkflowNode): boolean => skillRunBy(node) !== undefined || subFlowIdOf(node) !== undefined;
 
 function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { steps }: Plan): Iterable<Finding> {
-  if (chosen(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');
+  if (unlessDefault(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');
   // Claude Code drops a skill's settings when a turn ends, and our hooks can stand in for only some.
   const pause = steps.find(({ node }) => asksUser(node) || startsAgent(node));
-  const model = chosen(options.model) && options.model !== 'inherit' ? [`the model ${options.model}`] : [];
+  const model = unlessDefault(options.model) && options.model !== 'inherit' ? [`the model ${options.model}`] : [];
   const rules = splitRules(options.allowedTools).filter((rule) => !readRule(rule));
   const settings = [...model, ...rules.map((rule) => `the allowed tool ${rule}`)];
   if (pause && settings.length > 0) yield finding('EXPORT_SETTING_LAPSES', { settings, step: pause.title });
@@ -110,7 +112,7 @@ function reportingBlocks(plan: RunPlan, { plugin }: Target, hasCalls: boolean): 
 
 function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
   const items = enabledHooks(workflow).map((hook): Inline[] => [
-    text(momentOf(hook, workflow, plan)),
+    text(describeTrigger(hook, workflow, plan)),
     ': ',
     text(hook.name),
     hook.required ? ' (required)' : '',
@@ -139,7 +141,7 @@ function reportNotes(plan: RunPlan): StepNotes {
     if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
     if (step.carries) return [paragraph(...say(REPORTS.carried, words))];
     if (step.unordered && !isParallel) {
-      return [paragraph(...say(endsWork(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
+      return [paragraph(...say(isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
     }
     return [paragraph(...say(isParallel ? REPORTS.each : REPORTS.plain, words))];
   }

@@ -20,7 +20,7 @@ import { mcpBlocks } from '../steps/mcp.ts';
 import type { Target } from '../targets.ts';
 import { literalNote } from '../values.ts';
 import { HEADINGS, HOOK, REMINDERS, say, words } from '../wording.ts';
-import { momentOf, narrowedAction, type TrackingParts } from './parts.ts';
+import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
 
 /** MCP hooks as instructions, for a target in which nothing can run them. */
 export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target): TrackingParts | undefined {
@@ -50,7 +50,7 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
     blocks: [
       heading(2, HEADINGS.hooks),
       paragraph(rules.join(' ')),
-      ...hooks.flatMap(({ hook, label }) => mcpHookBlocks(hook, label, momentOf(hook, workflow, plan), target)),
+      ...hooks.flatMap(({ hook, label }) => mcpHookBlocks(hook, label, describeTrigger(hook, workflow, plan), target)),
     ],
     notes: {
       before: (step) => [

@@ -9,32 +9,35 @@ const FENCED_COMMAND = new RegExp(`(?=[ !])(?<=(?:\`${GAP}){3})( *)!`, 'g');
 /** The same two, where any substitution may be such a gap. */
 const ANY_GAP = String.raw`(?:\$(?:\w+(?:\[\d+\])?|\{[\w.]*\}))*`;
 const JOINED_COMMAND = new RegExp(`!(?:(?=${ANY_GAP}\`)|(?<=(?:\`${ANY_GAP}){3}!))`, 'g');
-const PARTED_COMMAND = new RegExp(` ! (?:(?=\\$)(?=${ANY_GAP}\`)|(?<=[\\w\\]}] ! )(?<=(?:\`${ANY_GAP}){3} ! ))`, 'g');
+const SEPARATED_COMMAND = new RegExp(
+  ` ! (?:(?=\\$)(?=${ANY_GAP}\`)|(?<=[\\w\\]}] ! )(?<=(?:\`${ANY_GAP}){3} ! ))`,
+  'g',
+);
 const SESSION_VARIABLE = /\$(?=\{(?:CLAUDE_|user_config\.))/g;
 const ANY_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS)/g;
 /** Claude Code would also fill in the start of a longer name, such as `$ARGUMENTS_FILE`. */
-const UNMEANT_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS\w)/g;
+const UNINTENDED_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS\w)/g;
 const ATTACHMENT = /(?<![\w"'`\\])@(?=\S)/g;
 
 /**
  * A space parts `!` from a backtick, and where there are some already, one more tells the two cases apart. One space
  * after a word is only the end of a sentence, so that is left alone, and none becomes two.
  */
-const parted = (_: string, before = ' ', spaces = ''): string =>
+const separateFromBacktick = (_: string, before = ' ', spaces = ''): string =>
   /\S/.test(before) && spaces.length < 2 ? `!${spaces || '  '}` : `! ${spaces}`;
 
-const rejoined = (_: string, before = ' ', spaces = ''): string =>
+const rejoinWithBacktick = (_: string, before = ' ', spaces = ''): string =>
   /\S/.test(before) && spaces.length <= 2 ? `!${spaces === ' ' ? ' ' : ''}` : `!${spaces.slice(1)}`;
 
 /** Makes markdown inert, but for what is `live`. */
 export function defuse(markdown: string, live?: Liveness): string {
   if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
-  const commandless = markdown.replace(INLINE_COMMAND, parted).replace(FENCED_COMMAND, '$1 !');
+  const commandless = markdown.replace(INLINE_COMMAND, separateFromBacktick).replace(FENCED_COMMAND, '$1 !');
   if (live === 'all') return commandless.replace(JOINED_COMMAND, ' ! ');
   const inert = commandless
     .replace(SESSION_VARIABLE, '$\\')
     // One backslash is the escape, and two escape nothing. After the text's own, a word joiner parts `$` from its name.
-    .replace(live ? UNMEANT_ARGUMENT : ANY_ARGUMENT, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
+    .replace(live ? UNINTENDED_ARGUMENT : ANY_ARGUMENT, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
   return live ? inert : inert.replace(ATTACHMENT, '\\@');
 }
 
@@ -43,13 +46,13 @@ export function undefuse(markdown: string, live?: Liveness): string {
   if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
   const armed =
     live === 'all'
-      ? markdown.replace(PARTED_COMMAND, '!')
+      ? markdown.replace(SEPARATED_COMMAND, '!')
       : markdown
           .replace(live ? /\\\$(?=\d|ARGUMENTS\w)/g : /\\\$(?=\d|ARGUMENTS)|(?<![\w"'`\\])\\@(?=\S)/g, (found) =>
             found.slice(1),
           )
           .replace(/(?<=\\\$)\u2060|(?<=\$)\\(?=\{(?:CLAUDE_|user_config\.))/g, '');
-  return armed.replace(FENCED_COMMAND, (found) => found.replace(' ', '')).replace(INLINE_COMMAND, rejoined);
+  return armed.replace(FENCED_COMMAND, (found) => found.replace(' ', '')).replace(INLINE_COMMAND, rejoinWithBacktick);
 }
 
 /** Whether the model reads this text to the letter. Claude Code removes the escape before a `$1`, and no other. */

@@ -3,11 +3,11 @@ import { borrowedBy, type NodeOf, titleOf } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { isBlank, recordOf } from '../../workflow/values.ts';
 import { agentFrontmatter } from '../agents.ts';
-import { handingOnInstructions, instructionBlocks } from '../instructions.ts';
+import { forwardInstructionsBlocks, instructionBlocks } from '../instructions.ts';
 import { countLines, type Printed, printMarkdown, type TextSpan, withDescriptionOf } from '../markdown/print.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, ofStep, paragraph, text } from '../markdown/tree.ts';
 import { readableTitle } from '../plan.ts';
-import { chosen } from '../settings.ts';
+import { unlessDefault } from '../settings.ts';
 import type { Target } from '../targets.ts';
 import { placeholdersIn } from '../values.ts';
 import { AGENT, say } from '../wording.ts';
@@ -68,9 +68,13 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
 
 /** A file for such an agent would say nothing. */
 function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }: NodeOf<'subAgent'>): boolean {
-  return [agentDefinition, tools, model === 'inherit' ? '' : chosen(model), chosen(color), chosen(memory)].every(
-    isBlank,
-  );
+  return [
+    agentDefinition,
+    tools,
+    model === 'inherit' ? '' : unlessDefault(model),
+    unlessDefault(color),
+    unlessDefault(memory),
+  ].every(isBlank);
 }
 
 export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents, plan, step }) => {
@@ -84,7 +88,7 @@ export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents,
     const name = existing && !builtInType ? say(AGENT.named, code(existing)) : [AGENT.unnamed];
     const lead = [...name, ...purpose, AGENT.orYourself];
     return {
-      body: [...briefing(lead, agentDefinition, prompt), ...handingOnInstructions(workflow)],
+      body: [...briefing(lead, agentDefinition, prompt), ...forwardInstructionsBlocks(workflow)],
       warnings: [noAgents],
     };
   }
@@ -92,7 +96,10 @@ export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents,
     const onModel = existing && model && model !== 'inherit' ? say(AGENT.model, code(model)) : [];
     const lead = [...say(AGENT.named, code(existing ?? GENERAL_AGENT)), ...purpose, ...onModel];
     return {
-      body: [...briefing(lead, builtInType ? agentDefinition : undefined, prompt), ...handingOnInstructions(workflow)],
+      body: [
+        ...briefing(lead, builtInType ? agentDefinition : undefined, prompt),
+        ...forwardInstructionsBlocks(workflow),
+      ],
     };
   }
   const name = agents.claimName(node.name, 'agent');
@@ -118,7 +125,7 @@ export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target,
   const body = [
     paragraph(...say(AGENT.follow, place), ...purpose),
     ...item,
-    ...handingOnInstructions(workflow),
+    ...forwardInstructionsBlocks(workflow),
     failure,
   ];
   return { body, passes, warnings: [noAgents] };

@@ -15,11 +15,11 @@ import {
   quote,
   text,
 } from '../markdown/tree.ts';
-import { CHOICE, say, WAYS, words } from '../wording.ts';
-import type { Choice, RenderedStep, Renderer, StepContext } from './renderer.ts';
+import { CHOICE, ROUTING, say, words } from '../wording.ts';
+import type { BranchLine, RenderedStep, Renderer, StepContext } from './renderer.ts';
 
 /** A condition that begins like one of these keeps its empty label, or the agent would take it for our own words. */
-const RESERVED = [CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, WAYS.failure];
+const RESERVED = [CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, ROUTING.failure];
 
 function labelled(label: string, detail = '', from?: Origin): Inline[] {
   if (isBlank(label) && !RESERVED.some((start) => oneLine(detail).startsWith(start))) return [text(detail, from)];
@@ -45,7 +45,7 @@ function decision(
 ): RenderedStep {
   const isRuled = cases.length > 0 && cases.every(({ rule }) => rule);
   const choices = cases.map(
-    ({ id, label, condition, rule }): Choice => ({
+    ({ id, label, condition, rule }): BranchLine => ({
       when: rule ? tested(label, rule) : labelled(label, condition, ofStep('branches', id, 'condition')),
       port: id,
     }),

@@ -1,7 +1,7 @@
 import type { KindName } from '../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import { authorPrompt, ofStep, paragraph } from '../markdown/tree.ts';
-import { WAYS } from '../wording.ts';
+import { ROUTING } from '../wording.ts';
 import { subAgent, subAgentFlow } from './agents.ts';
 import { askUserQuestion, ifElse, switchStep } from './decisions.ts';
 import { forEach } from './for-each.ts';
@@ -15,11 +15,11 @@ const nothing = (): RenderedStep => ({ body: [] });
 const end: Renderer<'end'> = ({ data }, { plan }) => {
   if (data.outcome === 'failure') {
     const reason = authorPrompt(data.message, ofStep('message'));
-    const stop = plan.flowId === undefined ? WAYS.fails : WAYS.subFlowFails;
-    return { body: [paragraph(stop, reason.length > 0 ? WAYS.failureReason : '.'), ...reason] };
+    const stop = plan.flowId === undefined ? ROUTING.fails : ROUTING.subFlowFails;
+    return { body: [paragraph(stop, reason.length > 0 ? ROUTING.failureReason : '.'), ...reason] };
   }
-  const finish = plan.flowId === undefined ? WAYS.finished : WAYS.returns;
-  return { body: [paragraph(finish, plan.hasParallelPaths ? WAYS.whenAllEnded : '', '.')] };
+  const finish = plan.flowId === undefined ? ROUTING.finished : ROUTING.returns;
+  return { body: [paragraph(finish, plan.hasParallelPaths ? ROUTING.whenAllEnded : '', '.')] };
 };
 
 const RENDERERS: { [Name in KindName]: Renderer<Name> } = {

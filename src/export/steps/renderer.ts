@@ -9,14 +9,14 @@ import type { Plan, PlannedStep } from '../plan.ts';
 import type { Target } from '../targets.ts';
 
 /** One line of a decision: it leaves by a port, or says what to do where no port fits. */
-export type Choice = { when: Inline[] } & ({ port: string } | { instead: string });
+export type BranchLine = { when: Inline[] } & ({ port: string } | { instead: string });
 
 /** All that one step adds to an export. */
 export interface RenderedStep {
   /** What to do. */
   body: Block[];
   /** Set by a step that picks its way on. */
-  choices?: Choice[];
+  choices?: BranchLine[];
   /** What it calls, which an agent with a list of tools must be given. */
   tools?: string[];
   /** The placeholders whose values it hands to an agent. */

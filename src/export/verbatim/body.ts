@@ -7,10 +7,10 @@ import { type Piece, printMarkdown } from '../markdown/print.ts';
 import { type Block, paragraph, text, withLiveness } from '../markdown/tree.ts';
 import type { EntryParts } from '../own-layout.ts';
 import type { PlannedStep } from '../plan.ts';
-import { exitInWords, type Section } from '../sections.ts';
+import { describeExit, type StepSection } from '../sections.ts';
 import { resultBlocks } from '../steps/results.ts';
 import { literalNote, textsOfPlan, valueBlocks } from '../values.ts';
-import { WAYS, words } from '../wording.ts';
+import { ROUTING, words } from '../wording.ts';
 import { writingOrder } from './order.ts';
 
 /** A stretch of the file, with LF for its line ends. */
@@ -50,14 +50,14 @@ export function bodyOf(parts: EntryParts): Chunk[] {
     return next ? to === next : isSilent(to);
   }
 
-  function chunksOf(step: PlannedStep, section: Section, next: PlannedStep | undefined): Chunk[] {
+  function chunksOf(step: PlannedStep, section: StepSection, next: PlannedStep | undefined): Chunk[] {
     const needless = continuesWith(step, next) && !section.choices ? section.exits : [];
     const after = section.after.filter((block) => !needless.includes(block));
     const { node } = step;
     return isPrompt(node) ? promptChunks(node, step, { ...section, after }) : otherChunks(step, { ...section, after });
   }
 
-  function promptChunks(node: NodeOf<'prompt'>, step: PlannedStep, section: Section): Chunk[] {
+  function promptChunks(node: NodeOf<'prompt'>, step: PlannedStep, section: StepSection): Chunk[] {
     const { prompt } = node.data;
     const before = section.before.filter((block) => !section.literals.includes(block));
     // The author's braces need a note only where the user has put a variable among them.
@@ -70,7 +70,7 @@ export function bodyOf(parts: EntryParts): Chunk[] {
   }
 
   /** Any other kind of step is in Runsheet's words, under the author's heading if it has one. */
-  function otherChunks(step: PlannedStep, { before, body, after }: Section): Chunk[] {
+  function otherChunks(step: PlannedStep, { before, body, after }: StepSection): Chunk[] {
     const { node } = step;
     const title = headingOfStep(node) || print([titleBlock(step)]);
     const liveBody = withLiveness(body, mayRunCommands(node) ? 'commands' : 'all');
@@ -85,7 +85,7 @@ export function bodyOf(parts: EntryParts): Chunk[] {
   return [
     ...added(head),
     { of: 'instructions', text: textOfInstructions(workflow) },
-    ...added(startsElsewhere ? [paragraph(words(WAYS.start, exitInWords(plan, start, OUTPUT_PORT)))] : []),
+    ...added(startsElsewhere ? [paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))] : []),
     ...steps.flatMap((step, index) => {
       const section = sectionsByNode.get(step.node);
       return section ? chunksOf(step, section, steps[index + 1]) : [];

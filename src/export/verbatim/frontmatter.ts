@@ -7,7 +7,7 @@ import type { Opened } from '../../workflow/opened.ts';
 import { canonicalJson, patched } from '../../workflow/values.ts';
 import { commandName } from '../file-names.ts';
 import { type Frontmatter, printFrontmatter } from '../markdown/frontmatter.ts';
-import { argumentHint, chosen, furtherKeys } from '../settings.ts';
+import { argumentHint, extraFrontmatter, unlessDefault } from '../settings.ts';
 import { TARGETS } from '../targets.ts';
 
 type Settings = Pick<Workflow, 'description' | 'slashCommandOptions' | 'inputs'>;
@@ -22,10 +22,10 @@ function keysOf(settings: Settings): Frontmatter {
     description: settings.description || undefined,
     'argument-hint': argumentHint(settings),
     'allowed-tools': options.allowedTools || undefined,
-    model: chosen(options.model),
-    context: chosen(options.context),
+    model: unlessDefault(options.model),
+    context: unlessDefault(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
-    ...furtherKeys(settings, TARGETS['claude-skill']).kept,
+    ...extraFrontmatter(settings, TARGETS['claude-skill']).kept,
     hooks: Object.keys(options.hooks ?? {}).length > 0 ? options.hooks : undefined,
   };
 }

@@ -4,11 +4,11 @@ import { findFrontmatter } from '../../workflow/frontmatter.ts';
 import type { Opened } from '../../workflow/opened.ts';
 import type { Frontmatter } from '../markdown/frontmatter.ts';
 import type { ExportFile, Piece } from '../markdown/print.ts';
-import type { Entry, EntryParts } from '../own-layout.ts';
+import type { EntryFiles, EntryParts } from '../own-layout.ts';
 import { bodyOf, type Chunk } from './body.ts';
 import { type Additions, verbatimFrontmatter } from './frontmatter.ts';
 
-export function verbatimEntry(parts: EntryParts, opened: Opened, needsPermissions: boolean): Entry {
+export function verbatimEntry(parts: EntryParts, opened: Opened, needsPermissions: boolean): EntryFiles {
   const body = bodyOf(parts);
   const additions = additionsOf(parts, opened, needsPermissions);
   const frontmatter = parts.frontmatter ? verbatimFrontmatter(parts.workflow, opened, additions) : '';

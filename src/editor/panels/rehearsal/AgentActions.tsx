@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { ToolCall } from '../../../engine/events.ts';
 import { isGuarded } from '../../../engine/guard.ts';
 import type { RunPlan } from '../../../engine/plan.ts';
-import { parsed } from '../../../engine/variables.ts';
+import { parseIfJson } from '../../../engine/variables.ts';
 import type { Move } from '../../../rehearsal/rehearse.ts';
 import { isToolEvent } from '../../../workflow/hooks.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -46,8 +46,8 @@ function ToolCallForm({ patterns, onCall }: { patterns: string[]; onCall(call: T
 
   function submit(): void {
     const call: ToolCall = { tool: tool.trim() };
-    if (input) call.input = parsed(input);
-    if (output) call.output = parsed(output);
+    if (input) call.input = parseIfJson(input);
+    if (output) call.output = parseIfJson(output);
     onCall(call);
   }
 

@@ -1,6 +1,6 @@
 import { Pencil, Zap } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { itemInWords, roundAround } from '../../../engine/run.ts';
+import { enclosingRound, itemPosition } from '../../../engine/run.ts';
 import { usesArguments } from '../../../export/markdown/preprocessing.ts';
 import { agentPromptOf } from '../../../rehearsal/agent-prompt.ts';
 import type { Pending, PendingHook, PendingStep } from '../../../rehearsal/answers.ts';
@@ -126,7 +126,7 @@ function HookHeading({ simulation, pending }: PartProps<PendingHook>): ReactNode
 
 function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingStep>): ReactNode {
   const node = nodesById(simulation.prepared.workflow).get(id);
-  const round = roundAround(simulation.run, id);
+  const round = enclosingRound(simulation.run, id);
   const earlierVisits = simulation.steps.filter(({ nodeId }) => nodeId === id).length;
   const isRecheck = simulation.state.progress.rechecking?.step === id;
   function edit(): void {
@@ -138,7 +138,7 @@ function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingSte
       {node && <KindIcon type={node.type} />}
       <h3 className={styles.title}>{step.title}</h3>
       {round?.isOpen && <Badge>In parallel</Badge>}
-      {round && <Badge>Item {itemInWords(round)}</Badge>}
+      {round && <Badge>Item {itemPosition(round)}</Badge>}
       {isRecheck && <Badge>Again, since files changed</Badge>}
       {!round && !isRecheck && earlierVisits > 0 && <Badge>Visit {earlierVisits + 1}</Badge>}
       <IconButton icon={Pencil} label="Edit this step" size="small" onClick={edit} />

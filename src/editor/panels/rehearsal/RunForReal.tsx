@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { CommandOutcome } from '../../../engine/events.ts';
-import { resultWith } from '../../../engine/results.ts';
+import { parseResult } from '../../../engine/results.ts';
 import type { Pending } from '../../../rehearsal/answers.ts';
 import type { Simulation } from '../../../rehearsal/simulation.ts';
 import { messageOf } from '../../../workflow/errors.ts';
@@ -46,7 +46,7 @@ function draftOfCommand(pending: Pending, { exitCode, stdout, stderr, error }: C
   if (exitCode !== 0) return { ...streams, failed: true, exitCode, reason: error };
   try {
     const fields = resultFieldsOf(pending);
-    return fields ? { ...streams, output: resultWith(fields, stdout) } : streams;
+    return fields ? { ...streams, output: parseResult(fields, stdout) } : streams;
   } catch (mismatch) {
     return { ...streams, failed: true, reason: `Its output does not fit. ${messageOf(mismatch)}` };
   }

@@ -1,5 +1,5 @@
-import { itemsIn } from '../../../engine/results.ts';
-import { parsed } from '../../../engine/variables.ts';
+import { parseItems } from '../../../engine/results.ts';
+import { parseIfJson } from '../../../engine/variables.ts';
 import { type Answer, defaultOutput, isSingleChoice, type Pending } from '../../../rehearsal/answers.ts';
 import { asText } from '../../../workflow/mcp/arguments/fill.ts';
 import { exactNumber } from '../../../workflow/numbers.ts';
@@ -23,7 +23,7 @@ export function resultFieldsOf(pending: Pending): Output[] | undefined {
 /** Returns the value of each result field. A field that was not filled in has its default. */
 export function fieldValues(pending: Pending, { output }: AnswerDraft): Record<string, unknown> {
   const defaults = pending.kind === 'hook' ? {} : defaultOutput(pending.step);
-  return { ...recordOf(defaults), ...recordOf(parsed(output)) };
+  return { ...recordOf(defaults), ...recordOf(parseIfJson(output)) };
 }
 
 /** Whether an item would be read back unchanged from a line of its own. */
@@ -41,7 +41,7 @@ function parseField(type: Output['type'], value: unknown): unknown {
   if (type === 'number') return exactNumber(value.trim()) ?? value;
   if (type !== 'list') return value;
   try {
-    return itemsIn(value);
+    return parseItems(value);
   } catch {
     return value;
   }
