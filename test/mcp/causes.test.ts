@@ -11,7 +11,7 @@ const MODERN = { code: -32022, message: 'Unsupported protocol version', data: { 
 
 describe('a local server', () => {
   it.each([
-    ['nameless', /Parse error \(-32700\)\. Mend/],
+    ['nameless', /Parse error \(-32700\)\. Fix/],
     ['nan', /not valid MCP/],
     ['null', /not valid MCP/],
     ['mute', /closed its input or output.*Run its command/],
