@@ -3,7 +3,7 @@ import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { findFlow, flowOf, groupOf, nodesById } from '../workflow/flows.ts';
 import { nodesInOrder } from '../workflow/graph/order.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
-import { suspicionOf } from '../workflow/mcp/server-text.ts';
+import { reviewReasonOf } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, parameterSignature } from '../workflow/mcp/tools.ts';
 import { holdsAction, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import type { Problem } from '../workflow/problem.ts';
@@ -99,7 +99,7 @@ export function problemsView(workflow: Workflow, all: Problem[]): { problems: ob
 }
 
 const unlessSuspicious = (text: string): string =>
-  suspicionOf(text) ? '(left out: it gives orders or hides text)' : text;
+  reviewReasonOf(text) ? '(left out: it gives orders or hides text)' : text;
 
 export function toolView(tool: ToolSnapshot, inFull: boolean): object {
   const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);

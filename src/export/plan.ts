@@ -2,11 +2,11 @@ import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { bodiesOf } from '../workflow/graph/for-each.ts';
 import {
   buildGraph,
+  exitsFrom,
   isWhenExhausted,
   type Transition,
   transitionsByPort,
   transitionsFrom,
-  waysOn,
 } from '../workflow/graph/graph.ts';
 import { findJoins } from '../workflow/graph/joins.ts';
 import { findLoops, type Loops } from '../workflow/graph/loops.ts';
@@ -69,7 +69,7 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
   const bodies = bodiesOf(graph);
   const numbers = new Map(order.steps.map(({ id }, index) => [id, index]));
   const numberOf = (id: string): number => numbers.get(id) ?? 0;
-  const hasParallelPaths = order.steps.some(({ id }) => waysOn(graph, id).some((way) => way.length > 1));
+  const hasParallelPaths = order.steps.some(({ id }) => exitsFrom(graph, id).some((way) => way.length > 1));
   let loops: Loops | undefined;
 
   const steps = order.steps.filter(isKnown).map((node): PlannedStep => {

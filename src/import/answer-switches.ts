@@ -28,7 +28,7 @@ export const newWire = (from: string, fromPort: string, to: string): Connection 
  * Returns a function that makes the id, name and placeholder position of a new node. The id and the name are
  * equal.
  */
-export function envelopeMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode, 'id' | 'name' | 'position'> {
+export function nodeFieldsMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode, 'id' | 'name' | 'position'> {
   const ends = flow.connections.flatMap(({ from, to }) => [from, to]);
   const claim = nameClaimer([...flow.nodes.flatMap(({ id, name }) => [id, name]), ...ends]);
   return (wanted) => {
@@ -49,7 +49,7 @@ export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } =
   if (questions.length === 0) return;
   const leaving = groupBy(flow.connections, ({ from }) => from);
   const titles = new Map(flow.nodes.map((node) => [node.id, titleOf(node)]));
-  const newNodeFields = envelopeMaker(flow);
+  const newNodeFields = nodeFieldsMaker(flow);
   const switches = questions.flatMap((question) => {
     const options = choicesOf(question);
     const { multiSelect }: Fields = question.data;

@@ -2,29 +2,34 @@ import { isRecord } from '../workflow/values.ts';
 import type { Fields, Log } from './report.ts';
 
 /** The part of JSON Schema that the format's fields use. */
-export interface Shape {
+export interface FieldSchema {
   description?: string;
   type?: string | string[];
   enum?: readonly unknown[];
   minimum?: number;
   required?: string[];
-  properties?: Record<string, Shape>;
-  items?: Shape;
+  properties?: Record<string, FieldSchema>;
+  items?: FieldSchema;
 }
 
 /** These are left empty without a note, because a later pass fills them in and reports that. */
 const FILLED_LATER = new Set(['id', 'fromPort', 'toPort']);
 
 /** Repairs a field whose value has the wrong type, or whose list has items that are not objects. */
-export type Coerce = (owner: Fields, key: string, shape: Shape, log: Log) => void;
+export type Coerce = (owner: Fields, key: string, shape: FieldSchema, log: Log) => void;
 
 /**
  * Makes an object's known fields match the schema, in place, and fills in missing required fields.
  * Without `coerce`, a value of the wrong type stays, for the schema to refuse.
  */
-export function conform(owner: Fields, { properties = {}, required = [] }: Shape, log: Log, coerce?: Coerce): void {
+export function conform(
+  owner: Fields,
+  { properties = {}, required = [] }: FieldSchema,
+  log: Log,
+  coerce?: Coerce,
+): void {
   for (const key in properties) {
-    const shape = properties[key] as Shape;
+    const shape = properties[key] as FieldSchema;
     if (owner[key] === null && !fits(null, shape)) {
       delete owner[key];
       log.count('NULLS_REMOVED');
@@ -46,7 +51,7 @@ export function recordsIn(owner: Fields, key: string, log: Log, coerce?: Coerce)
   return list.filter(isRecord);
 }
 
-export function fits(value: unknown, shape: Shape): boolean {
+export function fits(value: unknown, shape: FieldSchema): boolean {
   if (shape.enum) return shape.enum.includes(value);
   switch (shape.type) {
     case undefined:
@@ -71,7 +76,7 @@ export function toNumber(value: unknown): number | undefined {
   return typeof number === 'number' && Number.isFinite(number) ? number : undefined;
 }
 
-function fill(owner: Fields, key: string, shape: Shape, log: Log): void {
+function fill(owner: Fields, key: string, shape: FieldSchema, log: Log): void {
   if (shape.enum) return;
   if (shape.type === 'string') owner[key] = '';
   else if (shape.type === 'array') owner[key] = [];

@@ -9,7 +9,7 @@ import { renameNode } from './old-names.ts';
 import { refusal } from './refusal.ts';
 import { repairWorkflow } from './repair.ts';
 import { refuseFieldsAddedTwice } from './repeated-keys.ts';
-import { createReport, type Fields, type Log, type Repair, vacating } from './report.ts';
+import { createReport, type Fields, type Log, type Repair, settingAsideWithNote } from './report.ts';
 import { shapeDocument } from './shape.ts';
 import { type ShellHook, shellHooksOf } from './shell-hooks.ts';
 import { fromStudio, isStudioFile } from './studio/index.ts';
@@ -62,7 +62,7 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
 
 export function fromOwnFormat(document: Fields, fileName: string | undefined, log: Log): Workflow {
   document.schemaVersion = versionOf(document);
-  migrate(document, vacating(log));
+  migrate(document, settingAsideWithNote(log));
   const unplaced = shapeDocument(document, fileName, log, { upgradeNode: renameNode });
   // The second pass relies on the types, and its result is checked like any other document.
   assertWorkflow(document);

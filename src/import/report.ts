@@ -1,4 +1,5 @@
 import { SCHEMA_VERSION } from '../workflow/document.ts';
+import type { Fields } from '../workflow/migration-parts.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 
 /** One change that reading made to a file. */
@@ -11,7 +12,7 @@ export interface Repair {
   flowId?: string;
 }
 
-/** Conversions that keep the meaning and may touch every step: each gets one line, with a count. */
+/** Conversions that keep the meaning and may affect every step. Each is reported once, with a count. */
 const ROUTINE = {
   NULLS_REMOVED: ['field', 'Removed null, which means "not set"'],
   CHOICE_IDS_ADDED: ['choice', 'Gave options and branches an id'],
@@ -90,10 +91,9 @@ export const needsAttention = ({ code }: Repair): boolean => URGENT_CODES.has(co
 export const urgentFirst = (repairs: Repair[]): Repair[] =>
   repairs.toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
 
-/** A JSON object that has not been checked yet. */
-export type Fields = Record<string, unknown>;
+export type { Fields };
 
-/** Where changes are written down, for one file, one flow or one node. */
+/** Records the changes to one file, one flow or one node. */
 export interface Log {
   note(code: NotedCode, message: string): void;
   count(code: keyof typeof ROUTINE): void;
@@ -139,7 +139,7 @@ function toRepair({ code, message, node, subFlow }: Entry): Repair {
   };
 }
 
-/** A value from the file, short enough for a sentence. */
+/** Quotes a value from the file, shortened to fit in a sentence. */
 export function quoted(value: unknown): string {
   return typeof value === 'string'
     ? JSON.stringify(excerpt(value, 60))
@@ -154,14 +154,15 @@ export function setAside(owner: Fields, field: string, value: unknown): void {
   owner.originalValues = list;
 }
 
-/** For `migrate`: a field that bore one of a later format's names keeps its value, and gains no meaning. */
-export const vacating =
+/** For `migrate`: sets aside a field whose name a later format uses, so that it keeps its value but has no effect. */
+export const settingAsideWithNote =
   (log: Log) =>
   (owner: Fields, field: string): void => {
     const what = field === 'type' ? `The kind ${quoted(owner.type)}` : `"${field}"`;
     setAside(owner, field, owner[field]);
     delete owner[field];
-    ('data' in owner ? log.on(owner) : log).note(
+    const ownerLog = 'data' in owner ? log.on(owner) : log;
+    ownerLog.note(
       'VALUE_SET_ASIDE',
       `${what} meant nothing in this file's format, and is kept in "originalValues". If it is meant as in format ${SCHEMA_VERSION}, set "schemaVersion" to that in the original file.`,
     );

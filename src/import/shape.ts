@@ -2,12 +2,12 @@ import { WorkflowSchema } from '../workflow/document.ts';
 import { isKindName, KINDS } from '../workflow/kinds/index.ts';
 import { NodeSchema } from '../workflow/node.ts';
 import { isRecord } from '../workflow/values.ts';
-import { type Coerce, conform, recordsIn, type Shape, toNumber, withKeyRenamed } from './conform.ts';
+import { type Coerce, conform, type FieldSchema, recordsIn, toNumber, withKeyRenamed } from './conform.ts';
 import { assertNodeCount } from './refusal.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 
 const { subAgentFlows: SUB_FLOWS, ...MAIN_FIELDS } = WorkflowSchema.properties;
-const MAIN_FLOW: Shape = { ...WorkflowSchema, properties: MAIN_FIELDS };
+const MAIN_FLOW: FieldSchema = { ...WorkflowSchema, properties: MAIN_FIELDS };
 
 /** React Flow's names, which agents and other tools write. */
 const WIRE_KEYS = Object.entries({ source: 'from', target: 'to', sourceHandle: 'fromPort', targetHandle: 'toPort' });
@@ -39,7 +39,7 @@ export function shapeDocument(
   setIfMissing(document, 'version', '1.0.0', log);
 
   const unplaced = new Set<object>();
-  const shapeFlow = (flow: Fields, shape: Shape, flowLog: Log): void => {
+  const shapeFlow = (flow: Fields, shape: FieldSchema, flowLog: Log): void => {
     convertEdges(flow, flowLog);
     conform(flow, shape, flowLog, coerce);
     for (const node of recordsIn(flow, 'nodes', flowLog, coerce)) {

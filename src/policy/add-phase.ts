@@ -4,7 +4,7 @@ import { addNodes, createNode } from '../workflow/edits/nodes.ts';
 import { findNode, namesOf, quoted } from '../workflow/edits/side-effects/comparison.ts';
 import { createWire } from '../workflow/edits/wires.ts';
 import { boundsOf, CARD, rectOf } from '../workflow/geometry.ts';
-import { type Graph, type Transition, transitionsByPort, transitionsFrom, waysOn } from '../workflow/graph/graph.ts';
+import { exitsFrom, type Graph, type Transition, transitionsByPort, transitionsFrom } from '../workflow/graph/graph.ts';
 import { findJoins } from '../workflow/graph/joins.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
 import { EACH_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
@@ -78,7 +78,7 @@ function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[
     const [first] = leaving;
     const forksHere = leaving.every(({ port, whenExhausted }) => port === first?.port && !whenExhausted);
     if (frontier.size === 1 && forksHere) return takesAll ? transitions : leaving;
-    takesAll &&= waysOn(graph, id).length === 1;
+    takesAll &&= exitsFrom(graph, id).length === 1;
     frontier.delete(id);
     for (const arrival of order.incoming.get(id) ?? []) {
       const known = frontier.get(arrival.from);

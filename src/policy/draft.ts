@@ -5,19 +5,19 @@ import type { McpHook } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { pluginHookId, pluginHookKey, toMcpHook } from '../workflow/plugin-hook.ts';
 import { canonicalJson } from '../workflow/values.ts';
-import { isOutOfTurn, stepsLeftUnfollowed } from './order.ts';
+import { isOutOfOrder, stepsMissingFollower } from './order.ts';
 import type { Placed } from './placement.ts';
 import type { FollowRule } from './policies.ts';
 import type { ReviewedPluginHook } from './review.ts';
 import type { SelectedPluginHook } from './selection.ts';
 
 /** The workflow's hooks while an injection is worked out. */
-export interface Draft {
+export interface HookDraft {
   hooks: McpHook[];
   added: McpHook[];
 }
 
-export type Outcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
+export type DraftOutcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
 
 /** Finds the workflow's copies of `wanted`: those in its phase or moved from it, or all if the phase is missing. */
 export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, hasPhase: boolean): McpHook[] {
@@ -32,17 +32,17 @@ export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, ha
 /**
  * Adds the hook to the draft where it is missing. A required hook is also enabled and moved back into its phase.
  */
-export function putInDraft(
-  draft: Draft,
+export function ensureHook(
+  draft: HookDraft,
   hook: SelectedPluginHook,
   existing: McpHook[],
   placed: Placed,
   rules: FollowRule[],
   typedInputs: string[] | undefined,
-): Outcome {
+): DraftOutcome {
   const [first] = existing;
   const nodeIds = existing.flatMap(({ when }) => when.nodeId ?? []);
-  const outcome = (status: Outcome['status']): Outcome => ({
+  const outcome = (status: DraftOutcome['status']): DraftOutcome => ({
     status,
     nodeIds,
     server: first?.action.serverId ?? hook.server,
@@ -91,8 +91,8 @@ export function putInDraft(
   const covered = new Set(nodeIds);
   const isUnmoved = existing.every(({ when }) => ends.has(when.nodeId ?? ''));
   if (isUnmoved || isMoved) addAfter(anchors.filter((id) => !covered.has(id)));
-  addAfter(stepsLeftUnfollowed(placed.phased, draft.hooks, hook.key, rules));
+  addAfter(stepsMissingFollower(placed.phased, draft.hooks, hook.key, rules));
   if (draft.added.length > addedBefore) return outcome('add');
-  if (isMoved || isOutOfTurn(placed.phased, draft.hooks, hook.key, rules)) return outcome('move');
+  if (isMoved || isOutOfOrder(placed.phased, draft.hooks, hook.key, rules)) return outcome('move');
   return outcome(isRestored ? 'restore' : existingStatus);
 }

@@ -3,8 +3,8 @@ import type { McpHook, RequiredCheck } from '../workflow/hooks.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
 import { analyseTask } from './analysis.ts';
-import { type Draft, existingHooks, putInDraft } from './draft.ts';
-import { inRuleOrder, leadersOf } from './order.ts';
+import { ensureHook, existingHooks, type HookDraft } from './draft.ts';
+import { inRuleOrder, prerequisitesOf } from './order.ts';
 import { type PhasedFlow, phasedFlowOf } from './phases.ts';
 import { placePhases } from './placement.ts';
 import {
@@ -40,9 +40,9 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
   const missing = included.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
   const placed = placePhases(workflow, phased, missing, rules.followRules, options);
 
-  const draft: Draft = { hooks: workflow.mcpHooks ?? [], added: [] };
+  const draft: HookDraft = { hooks: workflow.mcpHooks ?? [], added: [] };
   const hooks = wanted.flatMap(({ hook: source, existing }): ReviewedPluginHook[] => {
-    const outcome = putInDraft(
+    const outcome = ensureHook(
       draft,
       source,
       existing,
@@ -98,7 +98,7 @@ function checksFor({ requiredChecks = [] }: Workflow, included: SelectedPluginHo
     .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
     .map(({ plugin, hook, phase, reason }) => ({ plugin, hook, phase, reason }));
   return [...requiredChecks, ...newChecks].map((check) => {
-    const after = leadersOf(pluginHookKey(check), rules.followRules);
+    const after = prerequisitesOf(pluginHookKey(check), rules.followRules);
     return patched<RequiredCheck>(check, { after: after.length > 0 ? after : undefined });
   });
 }

@@ -1,4 +1,4 @@
-import { leftUnfollowed } from '../workflow/checks/hook-places.ts';
+import { hooksMissingFollower } from '../workflow/checks/hook-places.ts';
 import { depthsOf } from '../workflow/graph/depths.ts';
 import type { McpHook } from '../workflow/hooks.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
@@ -9,30 +9,30 @@ import type { FollowRule } from './policies.ts';
 const keyOf = ({ origin }: McpHook): string => (origin ? pluginHookKey(origin) : '');
 
 /** The hooks that `key` must follow. */
-export const leadersOf = (key: string, rules: FollowRule[]): string[] => [
+export const prerequisitesOf = (key: string, rules: FollowRule[]): string[] => [
   ...new Set(rules.filter(({ later, required }) => required && later === key).map(({ earlier }) => earlier)),
 ];
 
 /** The hooks that `key` must follow, but after which it does not run. */
 function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
-  const keys = leadersOf(key, rules);
+  const keys = prerequisitesOf(key, rules);
   const enabled = hooks.filter((hook) => hook.enabled);
   const own = enabled.filter((hook) => keyOf(hook) === key);
   const leaders = enabled.filter((hook) => keys.includes(keyOf(hook)));
-  return leaders.length > 0 && own.length > 0 ? leftUnfollowed(phased, enabled, leaders, own) : [];
+  return leaders.length > 0 && own.length > 0 ? hooksMissingFollower(phased, enabled, leaders, own) : [];
 }
 
 /**
  * The steps where a hook runs that `key` must follow, but `key` never runs later, as when `validate` precedes
  * `execute`.
  */
-export function stepsLeftUnfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
+export function stepsMissingFollower(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
   const left = unfollowed(phased, inRuleOrder(hooks, rules), key, rules);
   return [...new Set(left.flatMap(({ when }) => when.nodeId ?? []))];
 }
 
 /** Whether `key` is listed before a hook that it must follow on the same trigger. */
-export const isOutOfTurn = (phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean =>
+export const isOutOfOrder = (phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean =>
   unfollowed(phased, hooks, key, rules).length > unfollowed(phased, inRuleOrder(hooks, rules), key, rules).length;
 
 /**

@@ -43,8 +43,8 @@ const BUNDLED_SKILLS =
 const stepsUsingLibrary = (workflow: Workflow) =>
   allFlows(workflow).flatMap(({ flowId, flow }) =>
     flow.nodes.flatMap((node) => {
-      const borrowed = borrowedBy(node);
-      return borrowed?.name.trim() && !isDisabled(flow, node) ? [{ flowId, node, borrowed }] : [];
+      const reference = borrowedBy(node);
+      return reference?.name.trim() && !isDisabled(flow, node) ? [{ flowId, node, reference }] : [];
     }),
   );
 
@@ -55,8 +55,8 @@ export const isLibraryProblem = ({ code }: Finding): boolean =>
 
 /** The steps whose skill or agent Claude Code would not run on this computer. */
 export function libraryProblems(workflow: Workflow, library: Library): Problem[] {
-  return stepsUsingLibrary(workflow).flatMap(({ flowId, node, borrowed }) => {
-    const found = findingOf(borrowed, library);
+  return stepsUsingLibrary(workflow).flatMap(({ flowId, node, reference }) => {
+    const found = findingOf(reference, library);
     return found ? [{ ...onNode(node, found), ...(flowId !== undefined && { flowId }) }] : [];
   });
 }

@@ -6,8 +6,8 @@ import {
   type Choice,
   type Command,
   FAILURE,
+  type ForEachSettings,
   type Kind,
-  type Loop,
   ONE_OUTPUT,
   type Port,
 } from './kinds/kind.ts';
@@ -96,7 +96,7 @@ export const failureOf = (node: WorkflowNode): { message: string } | undefined =
 export const skillRunBy = (node: WorkflowNode): string | undefined => kindOf(node).runsSkill?.(node.data);
 /** An end at which a run may complete. */
 export const isSuccessEnd = (node: WorkflowNode): boolean => isEnd(node) && !failureOf(node);
-export const loopOf = (node: WorkflowNode): Loop | undefined => kindOf(node).loop?.(node.data);
+export const loopOf = (node: WorkflowNode): ForEachSettings | undefined => kindOf(node).loop?.(node.data);
 /** Whether `onFailure` has any effect on the node. */
 export const canFail = (node: WorkflowNode): boolean => doesWork(node) || loopOf(node) !== undefined;
 export const outputsOf = (node: WorkflowNode): Output[] => (doesWork(node) && node.outputs) || [];
@@ -104,7 +104,8 @@ export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
   ...outputsOf(node),
   ...(kindOf(node).resultFields ?? []),
 ];
-export const borrowedBy = (node: WorkflowNode): Borrowed | undefined => kindOf(node).borrows?.(node.data, node.name);
+export const borrowedBy = (node: WorkflowNode): Borrowed | undefined =>
+  kindOf(node).libraryReference?.(node.data, node.name);
 export const subFlowIdOf = (node: WorkflowNode): string | undefined => kindOf(node).subFlowId?.(node.data);
 export const subjectOf = (node: WorkflowNode): string | undefined => kindOf(node).subject?.(node.data);
 export const declaredVariablesOf = (node: WorkflowNode): Record<string, unknown> =>

@@ -46,14 +46,14 @@ export const mayBacktrack = (pattern: string): boolean =>
  * A pattern that may backtrack is matched with RE2, in linear time. That rules out lookarounds, back references
  * and counts.
  */
-export const cannotBeBounded = (pattern: string): boolean =>
+export const isTooSlowToMatch = (pattern: string): boolean =>
   mayBacktrack(pattern) && /\(\?<?[=!]|\\[1-9k]|\{\d/.test(pattern);
 
 /**
  * Finds a part of the pattern that can match no tool's name, such as a path rule, a command or a name in lower
  * case.
  */
-export function deadChoice(pattern: string): string | undefined {
+export function unmatchablePart(pattern: string): string | undefined {
   const names = pattern.replace(COMMAND_RULE, '$1');
   const rule = /\b(?:Read|Edit|Write|WebFetch|Skill|Agent)\([^)]*\)(?![?*])/.exec(names)?.[0];
   if (rule || /[([]/.test(names)) return rule;
@@ -104,7 +104,7 @@ const matchesNatively: NameMatcher = (expression, name) => new RegExp(expression
 
 /** Whether a call triggers a hook with this pattern. `linearMatcher` is used for a pattern that may backtrack. */
 export function matchesCall(pattern: string, tool: string, input?: unknown, linearMatcher?: NameMatcher): boolean {
-  if (cannotBeBounded(pattern)) {
+  if (isTooSlowToMatch(pattern)) {
     throw new Error(`The tool pattern ${pattern} could take too long to match. Simplify it, and export again.`);
   }
   const names = [tool, OTHER_NAMES.get(tool) ?? tool];

@@ -6,7 +6,7 @@ import { exportWorkflow } from '../../src/export/index.ts';
 import { dataPath } from '../../src/project/data-path.ts';
 import { sharedRoot } from '../../src/project/worktrees.ts';
 import { isPreApproved, isReport } from '../../src/runs/approvals.ts';
-import { cannotBeBounded, deadChoice, matchesCall } from '../../src/workflow/tool-patterns.ts';
+import { isTooSlowToMatch, matchesCall, unmatchablePart } from '../../src/workflow/tool-patterns.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
 import { EVENTS, hooked } from './support.ts';
@@ -76,8 +76,8 @@ it.each(['sudo', 'timeout 30', './bin/deploy'])('Bash(%s:*) matches what a longe
 
 it('tells the patterns that never match, or that no matcher could bound', () => {
   const sound = ['Task', 'Web(Fetch|Search)', 'Bash(git push:*), Edit', 'mcp__db', '(?!Read).*', 'Task(Create|Get)'];
-  expect(sound.filter((pattern) => deadChoice(pattern) || cannotBeBounded(pattern))).toEqual([]);
-  expect(['Read|Edit(*.ts)', 'bash', 'git push'].map(deadChoice)).toEqual(['Edit(*.ts)', 'bash', 'git push']);
+  expect(sound.filter((pattern) => unmatchablePart(pattern) || isTooSlowToMatch(pattern))).toEqual([]);
+  expect(['Read|Edit(*.ts)', 'bash', 'git push'].map(unmatchablePart)).toEqual(['Edit(*.ts)', 'bash', 'git push']);
   expect(() => matchesCall(String.raw`(?!x)(\w+_?)+y`, 'Read')).toThrow('too long');
 });
 

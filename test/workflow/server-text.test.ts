@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { emptyAction } from '../../src/workflow/mcp/action.ts';
-import { approvedText, flaggedTexts, suspicionOf } from '../../src/workflow/mcp/server-text.ts';
+import { approvedText, flaggedTexts, reviewReasonOf } from '../../src/workflow/mcp/server-text.ts';
 import { withTool } from '../../src/workflow/mcp/tools.ts';
 
 test.each([
@@ -20,7 +20,7 @@ test.each([
   'Adds\u{e0041} numbers',
   'Adds\u001b[2J numbers',
 ])('%j is flagged', (text) => {
-  expect(suspicionOf(text)).toBeDefined();
+  expect(reviewReasonOf(text)).toBeDefined();
 });
 
 test.each([
@@ -31,7 +31,7 @@ test.each([
   'Patterns to ignore, as in gitignore rules.',
   '二つの数を足します ⚠️\n\tもう一行',
 ])('%j is not flagged', (text) => {
-  expect(suspicionOf(text)).toBeUndefined();
+  expect(reviewReasonOf(text)).toBeUndefined();
 });
 
 test('text inside a schema is flagged, and a review covers only the text that was reviewed', () => {

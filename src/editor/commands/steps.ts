@@ -1,7 +1,7 @@
 import type { Flow, Workflow } from '../../workflow/document.ts';
 import { addStep, fitsOnWire, type Placement, placementAfter } from '../../workflow/edits/add-step.ts';
 import { createNode, ensureSubFlow } from '../../workflow/edits/nodes.ts';
-import { connect, onwardPort, type WireEnds } from '../../workflow/edits/wires.ts';
+import { connect, continuationPort, type WireEnds } from '../../workflow/edits/wires.ts';
 import { findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { CARD, centreOf, type Point } from '../../workflow/geometry.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts';
@@ -55,7 +55,7 @@ function defaultPlacement(node: WorkflowNode): Placement {
 
 /** The first step of a for-each's body leads back to it. Later ones are added on that wire. */
 function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
-  const fromPort = !isDecision(node) && onwardPort(node);
+  const fromPort = !isDecision(node) && continuationPort(node);
   if (!fromPort || !('from' in place) || place.fromPort !== EACH_PORT) return workflow;
   if (!loopOf(nodeOf(currentFlow(), place.from))) return workflow;
   return connect(workflow, { from: node.id, fromPort, to: place.from }, useView.getState().flowId);

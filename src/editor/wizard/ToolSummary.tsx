@@ -1,7 +1,7 @@
 import { Eye, Flag, PenLine } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ToolParameter, ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { suspicionOf } from '../../workflow/mcp/server-text.ts';
+import { reviewReasonOf } from '../../workflow/mcp/server-text.ts';
 import { isReadOnly } from '../../workflow/mcp/tools.ts';
 import { revealHidden } from '../servers/display.ts';
 import { Badge } from '../ui/Feedback.tsx';
@@ -21,7 +21,7 @@ export function AccessBadge({ tool }: { tool: ToolSnapshot }): ReactNode {
 
 /** A tool's name, its marks and the start of its description. */
 export function ToolSummary({ tool, id }: { tool: ToolSnapshot; id?: string }): ReactNode {
-  const suspicion = suspicionOf(tool.description ?? '');
+  const suspicion = reviewReasonOf(tool.description ?? '');
   const description = revealHidden(tool.description ?? '');
   return (
     <span id={id} className={styles.tool}>

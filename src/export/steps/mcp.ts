@@ -1,6 +1,6 @@
 import { intentOf, type McpAction, type ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { fitsSnapshot } from '../../workflow/mcp/drift.ts';
-import { suspicionOf } from '../../workflow/mcp/server-text.ts';
+import { reviewReasonOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
 import { argumentBlocks } from '../argument-types.ts';
 import {
@@ -40,7 +40,7 @@ export function mcpBlocks(action: Action, caller: Caller): Block[] {
 }
 
 /** A name that gives orders or hides characters is shown the way Claude Code spells it. */
-const shownName = (name = ''): string => (suspicionOf(name) ? name.replace(/[^\w-]/g, '_') : name);
+const shownName = (name = ''): string => (reviewReasonOf(name) ? name.replace(/[^\w-]/g, '_') : name);
 
 function callOf(action: McpAction, { target }: Caller): Inline[] {
   const { serverId, toolName = '' } = action;

@@ -12,7 +12,7 @@ import {
   takesInput,
   type WorkflowNode,
 } from '../../workflow/node.ts';
-import { addAnswerSwitches, envelopeMaker, newWire } from '../answer-switches.ts';
+import { addAnswerSwitches, newWire, nodeFieldsMaker } from '../answer-switches.ts';
 import { repairIdentity } from '../identity.ts';
 import { type PortReading, positionOf, repairPorts } from '../ports.ts';
 import { type Log, quoted, setAside } from '../report.ts';
@@ -61,7 +61,7 @@ function addStartAndEnd(flow: Flow, log: Log): void {
   if (steps.length === 0) return;
   const withIncoming = new Set(flow.connections.map(({ to }) => to));
   const withOutgoing = new Set(flow.connections.map(({ from }) => from));
-  const newNodeFields = envelopeMaker(flow);
+  const newNodeFields = nodeFieldsMaker(flow);
   const start: WorkflowNode = { ...newNodeFields('start'), type: 'start', data: {} };
   const end: WorkflowNode = { ...newNodeFields('end'), type: 'end', data: {} };
   const roots = steps.filter(({ id }) => !withIncoming.has(id) && withOutgoing.has(id));

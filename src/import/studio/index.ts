@@ -5,7 +5,7 @@ import type { WorkflowNode } from '../../workflow/node.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { repairWorkflow } from '../repair.ts';
-import { type Fields, type Log, quoted, setAside, vacating } from '../report.ts';
+import { type Fields, type Log, quoted, setAside, settingAsideWithNote } from '../report.ts';
 import { shapeDocument } from '../shape.ts';
 import { versionOf } from '../unwrap.ts';
 import { repairLinks } from './flow.ts';
@@ -24,7 +24,7 @@ export function fromStudio(written: Fields, fileName: string | undefined, log: L
     log.note('VALUE_SET_ASIDE', `${quoted(schemaVersion)} is no format version, so the file was read as an older one.`);
   }
   document.schemaVersion = FIRST_VERSION;
-  migrate(document, vacating(log));
+  migrate(document, settingAsideWithNote(log));
   for (const key of ['name', 'id', 'version']) if (document[key] === '') document[key] = undefined;
   const unplaced = shapeDocument(document, fileName, log, { upgradeNode, coerce });
   moveTopLevelHooks(document, log);

@@ -1,5 +1,5 @@
 import { isRecord } from '../../workflow/values.ts';
-import { type Coerce, fits, keyword, type Shape, toNumber } from '../conform.ts';
+import { type Coerce, type FieldSchema, fits, keyword, toNumber } from '../conform.ts';
 import { quoted, setAside } from '../report.ts';
 
 /** Studio never checked types, so a wrong value is converted, or else set aside. */
@@ -24,7 +24,7 @@ export const coerce: Coerce = (owner, key, shape, log) => {
 };
 
 /** Only conversions that keep the meaning. */
-function convert(value: unknown, { type, items, enum: choices }: Shape): unknown {
+function convert(value: unknown, { type, items, enum: choices }: FieldSchema): unknown {
   if (choices) return choices.find((choice) => keyword(choice) === keyword(value));
   const isEmpty = value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
   switch (type) {

@@ -21,13 +21,13 @@ export function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): 
   return before;
 }
 
-export type Standing = 'within' | 'after' | 'elsewhere';
+export type PhasePosition = 'within' | 'after' | 'elsewhere';
 
 /**
  * Returns a function that says where a hook fires relative to a phase. If no step has the phase, every step counts
  * as within it.
  */
-export function standingIn({ flow, order }: OrderedFlow, phase: string): (hook: McpHook) => Standing {
+export function positionInPhase({ flow, order }: OrderedFlow, phase: string): (hook: McpHook) => PhasePosition {
   const members = new Set(order.steps.filter((node) => phaseOf(flow, node) === phase).map(({ id }) => id));
   const earlier = stepsBefore(order, members);
   return (hook) => {
@@ -43,12 +43,12 @@ export function standingIn({ flow, order }: OrderedFlow, phase: string): (hook: 
 /** Whether there are hooks, and none of them is in the phase or at the workflow's end. */
 export function isMisplaced(ordered: OrderedFlow, phase: string, hooks: McpHook[]): boolean {
   if (hooks.length === 0) return false;
-  const positionOf = standingIn(ordered, phase);
+  const positionOf = positionInPhase(ordered, phase);
   return !hooks.some((hook) => positionOf(hook) === 'within' || hook.when.event === 'workflowEnd');
 }
 
 /** The `leaders` after which none of the `followers` fires. Both are subsets of `hooks`, whose order matters. */
-export function leftUnfollowed(
+export function hooksMissingFollower(
   { flow, order }: OrderedFlow,
   hooks: McpHook[],
   leaders: McpHook[],

@@ -13,7 +13,7 @@ import {
 import { checkValues } from '../mcp/arguments/problems.ts';
 import { checkAction } from '../mcp/check.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
-import { cannotBeBounded, deadChoice, toolExpression } from '../tool-patterns.ts';
+import { isTooSlowToMatch, toolExpression, unmatchablePart } from '../tool-patterns.ts';
 import { replaceVariables, type Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
 import { type ResultUse, resultChecker, resultUseOf } from './missing-results.ts';
@@ -49,8 +49,8 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
 function* checkPattern({ when: { event, tool = '' } }: McpHook): Iterable<Finding> {
   if (!isToolEvent(event)) return;
   if (!toolExpression(tool)) yield finding('HOOK_PATTERN_INVALID', { pattern: tool });
-  else if (cannotBeBounded(tool)) yield finding('HOOK_PATTERN_INVALID.slow', { pattern: tool });
-  const choice = deadChoice(tool);
+  else if (isTooSlowToMatch(tool)) yield finding('HOOK_PATTERN_INVALID.slow', { pattern: tool });
+  const choice = unmatchablePart(tool);
   if (choice) yield finding('HOOK_PATTERN_NEVER_MATCHES', { choice });
 }
 

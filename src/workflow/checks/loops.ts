@@ -1,5 +1,5 @@
 import { bodiesOf } from '../graph/for-each.ts';
-import { canStopAt, type Transition, transitionsFrom, waysOn } from '../graph/graph.ts';
+import { canStopAt, exitsFrom, type Transition, transitionsFrom } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { titleOf } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
@@ -25,7 +25,7 @@ export function* checkLoops(context: FlowContext): Iterable<Problem> {
 function findTraps({ graph, order }: FlowContext): { traps: Transition[]; trapped: Set<string> } {
   // A run can finish by an exit once it can finish on all of the exit's parallel paths.
   const dependencies = order.steps.flatMap(({ id }) =>
-    waysOn(graph, id).flatMap((transitions) => {
+    exitsFrom(graph, id).flatMap((transitions) => {
       const exit = { from: id, remaining: transitions.length };
       return transitions.map(({ to }) => ({ to, exit }));
     }),

@@ -5,7 +5,7 @@ import { pluginHookKey } from '../plugin-hook.ts';
 import { type Finding, finding, type Problem } from '../problem.ts';
 import { groupBy } from '../values.ts';
 import type { FlowContext } from './context.ts';
-import { leftUnfollowed, standingIn, stepsOfHook } from './hook-places.ts';
+import { hooksMissingFollower, positionInPhase, stepsOfHook } from './hook-places.ts';
 
 type Context = Pick<FlowContext, 'workflow' | 'flow' | 'graph' | 'order'>;
 
@@ -41,7 +41,7 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   if (hooks.length === 0) return finding('REQUIRED_CHECK_MISSING', check);
   const enforced = hooks.filter(isEnforced);
   if (enforced.length === 0) return finding('REQUIRED_CHECK_DISABLED', check);
-  const { within = [], after = [] } = Object.fromEntries(groupBy(enforced, standingIn(context, phase)));
+  const { within = [], after = [] } = Object.fromEntries(groupBy(enforced, positionInPhase(context, phase)));
   const isAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
   if (within.length === 0) return finding(isAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
   const steps = [...within, ...after].flatMap((one) => stepsOfHook(context.flow, one));
@@ -56,6 +56,6 @@ function orderFaultOf(
 ): Finding | undefined {
   const hooks = enabledHooks(context.workflow);
   const leaders = hooks.filter(({ origin }) => origin && after.includes(pluginHookKey(origin)));
-  const [leader] = leaders.length > 0 ? leftUnfollowed(context, hooks, leaders, own) : [];
+  const [leader] = leaders.length > 0 ? hooksMissingFollower(context, hooks, leaders, own) : [];
   return leader && finding('REQUIRED_CHECK_UNORDERED', { hook, phase, reason, leader: leader.name });
 }

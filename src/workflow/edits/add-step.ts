@@ -6,10 +6,10 @@ import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { isEnd, isFailure, isGroup, kindOf, loopOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
-import { clearFrame, frameAround, groupAt, moveNodesTo, placedIn, resizeNode } from './arrange.ts';
+import { frameAround, groupAt, moveNodesTo, moveOthersOutOfGroup, placedIn, resizeNode } from './arrange.ts';
 import { editFlow } from './flow.ts';
 import { addNodes } from './nodes.ts';
-import { connect, insertOnWire, onwardPort, type WireEnds, wireOf } from './wires.ts';
+import { connect, continuationPort, insertOnWire, type WireEnds, wireOf } from './wires.ts';
 
 export type Placement =
   /** Not connected, at or below a point. */
@@ -61,7 +61,7 @@ function addAt(
   if (!group) return added;
   const frame = boundsOf([rectOf(flow, group), frameAround(rect)]);
   const resized = resizeNode(added, group.id, frame, flowId);
-  return clearFrame(resized, group.id, flowId);
+  return moveOthersOutOfGroup(resized, group.id, flowId);
 }
 
 /**
@@ -109,7 +109,7 @@ function spliceInto(
   end: 'from' | 'to',
   flowId: FlowId,
 ): Workflow {
-  const fromPort = onwardPort(node);
+  const fromPort = continuationPort(node);
   if (!fromPort || !takesInput(node)) {
     throw new UserError(
       'invalid',

@@ -110,7 +110,7 @@ export function groupNodes(
   const mcpHooks = grouped.mcpHooks?.map((hook) =>
     flowId === undefined && emptied.has(hook.when.nodeId ?? '') ? movedTo(hook, groupId) : hook,
   );
-  return clearFrame(removeNodes(patched(grouped, { mcpHooks }), emptied, flowId), groupId, flowId);
+  return moveOthersOutOfGroup(removeNodes(patched(grouped, { mcpHooks }), emptied, flowId), groupId, flowId);
 }
 
 /** The groups whose members are all in `nodeIds`. */
@@ -125,7 +125,7 @@ function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
  * Moves other nodes out of a group's frame, where they would look like members. One in the upper half goes above
  * it.
  */
-export function clearFrame(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
+export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     const frame = rectOf(flow, nodeOf(flow, groupId));
     let { nodes } = flow;

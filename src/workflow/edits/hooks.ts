@@ -46,7 +46,7 @@ function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['w
  * Removes the hooks of nodes that are being deleted. A group's hook moves to an equivalent member if there is one,
  * and runs outside that member's own hooks.
  */
-export function releaseHooks(workflow: Workflow, removed: ReadonlySet<string>): Workflow {
+export function detachHooks(workflow: Workflow, removed: ReadonlySet<string>): Workflow {
   const isLeaving = ({ when }: McpHook): boolean => removed.has(when.nodeId ?? '');
   if (!workflow.mcpHooks?.some(isLeaving)) return workflow;
   const movedHooks = workflow.mcpHooks.filter(isLeaving).flatMap((hook) => {

@@ -21,7 +21,7 @@ import { patched } from '../values.ts';
 import { followLabels } from './choice-rules.ts';
 import { amongNodes } from './file-order.ts';
 import { addSubFlow, editFlow, withoutSubFlows } from './flow.ts';
-import { releaseHooks } from './hooks.ts';
+import { detachHooks } from './hooks.ts';
 
 export function createNode<Name extends KindName>(
   type: Name,
@@ -130,7 +130,7 @@ export function removeNodes(workflow: Workflow, nodeIds: Iterable<string>, flowI
     .filter(({ id }) => !removed.has(id))
     .map((node) => (removed.has(node.parentId ?? '') ? outOfGroup(flow, node) : node));
   const connections = flow.connections.filter(({ from, to }) => !removed.has(from) && !removed.has(to));
-  const unhooked = flowId === undefined ? releaseHooks(workflow, removed) : workflow;
+  const unhooked = flowId === undefined ? detachHooks(workflow, removed) : workflow;
   const result = editFlow(unhooked, flowId, () => ({ nodes, connections }));
   return withoutUnusedSubFlows(
     result,

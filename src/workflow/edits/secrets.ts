@@ -13,12 +13,12 @@ export function markNotSecret(workflow: Workflow, value: string): Workflow {
 }
 
 /** A shell or an agent can read an environment variable. A value that Runsheet passes on as it is needs an input. */
-export type Replacement = 'environment' | 'input' | 'nothing';
+export type SecretReplacement = 'environment' | 'input' | 'nothing';
 
 const NEVER_FILLED_IN = /^(?:inputs|inputSchema|parameters|availableTools|conversationHistory|originalValues|default)$/;
 const LABELS = /^(?:id|name|label|toolDescription)$/;
 
-export function replacementAt(path: JsonPath): Replacement {
+export function replacementAt(path: JsonPath): SecretReplacement {
   if (path.includes('parameterValues') || path.includes('env')) return 'input';
   const isNeverFilledIn = path.some((key) => NEVER_FILLED_IN.test(String(key)));
   return isNeverFilledIn || LABELS.test(String(path.at(-1))) ? 'nothing' : 'environment';

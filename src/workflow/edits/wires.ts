@@ -83,7 +83,7 @@ export function removeWires(workflow: Workflow, wireIds: Iterable<string>, flowI
 }
 
 /** The port by which a step continues when it is put between two others. */
-export function onwardPort(node: WorkflowNode): string | undefined {
+export function continuationPort(node: WorkflowNode): string | undefined {
   const ports = portsOf(node);
   return (ports.find(({ role }) => role === 'next') ?? ports[0])?.id;
 }
@@ -92,7 +92,7 @@ export function onwardPort(node: WorkflowNode): string | undefined {
 export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const { from, fromPort, to, maxIterations } = wireOf(flow, wireId);
-  const port = onwardPort(nodeOf(flow, nodeId));
+  const port = continuationPort(nodeOf(flow, nodeId));
   const keepsLimit =
     !port || flow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);
   const diverted = updateWire(

@@ -1,5 +1,5 @@
 import { failureOf } from '../node.ts';
-import { canStopAt, type Graph, type Transition, waysOn } from './graph.ts';
+import { canStopAt, exitsFrom, type Graph, type Transition } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
 /** A set of watched steps is a bit set. This one contains them all. */
@@ -52,7 +52,7 @@ function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) 
   const fromStep = new Map<string, bigint>();
   for (const node of order.steps.toReversed()) {
     let onEveryExit = canStopAt(graph, node) ? 0n : ALL;
-    for (const transitions of waysOn(graph, node.id)) {
+    for (const transitions of exitsFrom(graph, node.id)) {
       const onward = transitions.filter((transition) => !order.loops.has(transition));
       // An exit that only loops back returns to this step later, so it rules nothing out.
       if (onward.length === 0) continue;
@@ -80,7 +80,7 @@ export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): 
   for (const node of graph.steps.values()) {
     if (avoided.has(node.id) || failureOf(node)) continue;
     if (canStopAt(graph, node)) canFinish.add(node.id);
-    for (const transitions of waysOn(graph, node.id)) {
+    for (const transitions of exitsFrom(graph, node.id)) {
       const port = { from: node.id, left: transitions.length };
       for (const { to } of transitions) {
         if (!portsWaitingOn.has(to)) portsWaitingOn.set(to, []);

@@ -160,7 +160,7 @@ export const isWhenExhausted = ({ whenExhausted }: Transition): boolean => whenE
  * Lists the alternative exits of a step, each as the transitions that run in parallel. A port with a
  * `whenExhausted` wire has two exits: the usual one, and one for when its limit is reached.
  */
-export function waysOn(graph: Graph, nodeId: string): Transition[][] {
+export function exitsFrom(graph: Graph, nodeId: string): Transition[][] {
   return [...transitionsByPort(graph, nodeId).values()].flatMap((transitions) => {
     if (!transitions.some(isWhenExhausted)) return [transitions];
     const usual = transitions.filter((transition) => !isWhenExhausted(transition));

@@ -14,7 +14,7 @@ export interface Loop {
 }
 
 /** What is reset each time that a loop starts another round. */
-export interface Round {
+export interface RoundReset {
   /** The inner loops' back transitions and limited transitions, whose counts start again. */
   transitions: Transition[];
   joins: string[];
@@ -28,7 +28,7 @@ export interface LimitAhead {
 
 export interface Loops {
   /** By a loop's back transition. */
-  rounds: ReadonlyMap<Transition, Round>;
+  rounds: ReadonlyMap<Transition, RoundReset>;
   /** The transitions whose count is reset in each round of an outer loop that is not a for-each. */
   inner: ReadonlySet<Transition>;
   /** The joins that do not run again just because a loop reaches them again. */
@@ -45,7 +45,7 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
   const memberships = loops.flatMap((loop) => [...loop.members].map((id) => ({ id, loop })));
   const byMember = groupBy(memberships, ({ id }) => id);
   const loopsContaining = (id: string): Loop[] => byMember.get(id)?.map(({ loop }) => loop) ?? [];
-  const rounds = new Map(loops.map(({ back }): [Transition, Round] => [back, { transitions: [], joins: [] }]));
+  const rounds = new Map(loops.map(({ back }): [Transition, RoundReset] => [back, { transitions: [], joins: [] }]));
   const isForEach = ({ back }: Loop): boolean => {
     const head = graph.steps.get(back.to);
     return head !== undefined && loopOf(head) !== undefined;

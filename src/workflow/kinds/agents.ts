@@ -40,7 +40,7 @@ export const subAgent = defineKind(SubAgent, {
   doesWork: true,
   startsAgent: true,
   defaults: () => ({ description: '', agentDefinition: '', prompt: '' }),
-  borrows({ builtInType, commandFilePath: path, agentName, pluginName }, stepName) {
+  libraryReference({ builtInType, commandFilePath: path, agentName, pluginName }, stepName) {
     // Claude Code knows an agent by the name in its frontmatter, which older files did not store.
     const fromFile = path && (agentName || path.split(/[\\/]/).at(-1)?.replace(/\.md$/i, ''));
     const name = pluginName ? `${pluginName}:${fromFile || stepName}` : fromFile;

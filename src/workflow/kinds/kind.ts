@@ -34,7 +34,7 @@ export interface Command {
   recheckUndecided?: boolean;
 }
 
-export interface Loop {
+export interface ForEachSettings {
   items: string;
   parallel: boolean;
   maxItems: number;
@@ -94,8 +94,8 @@ export interface KindBehaviour<Data> {
   /** The skill that it runs, as Claude Code knows it. */
   runsSkill?(data: Data): string | undefined;
   /** The list over which it repeats its body. */
-  loop?(data: Data): Loop;
-  borrows?(data: Data, stepName: string): Borrowed | undefined;
+  loop?(data: Data): ForEachSettings;
+  libraryReference?(data: Data, stepName: string): Borrowed | undefined;
   /** The sub-flow that it runs. */
   subFlowId?(data: Data): string;
   /** Its declarations of free `{{name}}` variables, by name. */

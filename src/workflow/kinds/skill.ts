@@ -28,7 +28,7 @@ export const skill = defineKind(schema, {
   role: 'step',
   doesWork: true,
   defaults: () => ({ name: '', executionMode: 'execute' as const }),
-  borrows: (data) => ({ kind: 'skill', name: fullName(data), path: data.skillPath }),
+  libraryReference: (data) => ({ kind: 'skill', name: fullName(data), path: data.skillPath }),
   runsSkill: (data) => (data.executionMode === 'load' ? undefined : fullName(data)),
   subject: (data) => data.name,
   gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),

@@ -33,7 +33,7 @@ export function revealHidden(text: string): string {
  * Says why a server's text needs review before an agent sees it. This catches common cases, and does not prove
  * safety.
  */
-export function suspicionOf(text: string): string | undefined {
+export function reviewReasonOf(text: string): string | undefined {
   if (withoutHidden(text) !== text) return 'It contains hidden characters.';
   // Full-width letters and emphasis marks must not hide an instruction.
   const words = text.normalize('NFKC').replaceAll('*', '').replace(/\s+/g, ' ');
@@ -46,7 +46,7 @@ export function approvedText(action: McpAction, text: string | null | undefined)
   if (!text) return undefined;
   const review = action.reviewedDescriptions?.find(({ original }) => original === text);
   if (review) return review.text;
-  return suspicionOf(text) ? undefined : text;
+  return reviewReasonOf(text) ? undefined : text;
 }
 
 export interface FlaggedText {
@@ -62,7 +62,7 @@ export function flaggedTexts(action: McpAction): FlaggedText[] {
   const inner = action.mode === 'fullNaturalLanguage' ? [] : stringsIn([action.inputSchema, action.parameters]);
   for (const tool of toolsOf(action)) {
     for (const text of new Set([tool.description ?? '', ...inner])) {
-      const reason = suspicionOf(text);
+      const reason = reviewReasonOf(text);
       if (reason) flagged.set(text, { toolName: tool.name, text, reason });
     }
   }

@@ -8,7 +8,7 @@ import { asText, settingsOf, withoutUnset } from '../settings.ts';
 import { readAgentFile, type Skill, wire } from '../skill.ts';
 import { type Chart, parseChart } from './chart.ts';
 import { Details, type Guide, parseGuide, withoutScaffolding } from './guide.ts';
-import { decision, type Source, type Step, stepOf } from './steps.ts';
+import { decision, type NodeSource, type Step, stepOf } from './steps.ts';
 
 interface StudioExport extends Guide {
   chart: Chart;
@@ -80,7 +80,7 @@ export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
   };
 }
 
-type Agents = Pick<Source, 'agentFile' | 'subFlowIn'>;
+type Agents = Pick<NodeSource, 'agentFile' | 'subFlowIn'>;
 
 function flowOf(
   { chart, details, preface, added }: StudioExport,
@@ -108,7 +108,7 @@ function flowOf(
   const edgesFrom = groupBy(chart.edges, ({ from }) => from);
   const entered = new Set(chart.edges.map(({ to }) => to));
 
-  function add(node: Fields, source: Source, { type, name = source.id, data, choices, textField }: Step): void {
+  function add(node: Fields, source: NodeSource, { type, name = source.id, data, choices, textField }: Step): void {
     const { id, group, leaving } = source;
     Object.assign(node, withoutUnset({ id, type, name: claimName(toName(name, type)), parentId: group, data }));
     nodes.push(node);
@@ -131,7 +131,7 @@ function flowOf(
   /**
    * Adds a switch for labelled wires. They are meant as alternatives, but wires from one port would run in parallel.
    */
-  function addSwitch(after: Source): void {
+  function addSwitch(after: NodeSource): void {
     const node = {};
     const leaving = after.leaving.map((edge) => ({ ...edge, label: edge.label || 'default' }));
     const label = `Result of ${after.label}`;
@@ -143,7 +143,7 @@ function flowOf(
 
   for (const drawn of chart.nodes.values()) {
     const node = {};
-    const source: Source = {
+    const source: NodeSource = {
       ...drawn,
       ...agents,
       details: details.get(drawn.id) ?? new Details('', []),

@@ -22,7 +22,7 @@ interface Choice {
   label: string;
 }
 
-export interface Source extends ChartNode {
+export interface NodeSource extends ChartNode {
   details: Details;
   leaving: Edge[];
   isEntered: boolean;
@@ -35,7 +35,7 @@ export interface Source extends ChartNode {
 const CHOICE = /^- \*\*(.+?)\*\*: ?(.*)$/;
 const KIND = /^(AskUserQuestion|If\/Else|Switch|Branch|Skill|MCP Task|MCP|Codex|Sub-Agent):\s*(.*)$/s;
 
-export function stepOf(source: Source): Step {
+export function stepOf(source: NodeSource): Step {
   const { id, shape, label, details, leaving, isEntered } = source;
   const [, kind, subject = label] = KIND.exec(label) ?? [];
   if (shape === '([' && !(isEntered && leaving.length > 0)) {
@@ -55,7 +55,7 @@ export function stepOf(source: Source): Step {
   return isAgent ? agent(source, subject) : prompt(source);
 }
 
-function prompt({ label, details }: Source): Step {
+function prompt({ label, details }: NodeSource): Step {
   const text = details.fenced();
   const hasVariables = details.field('Available variables') !== undefined;
   const declared = hasVariables ? details.takeAll(/^- `\{\{(.+?)\}\}`: ?(.*)$/) : [];
@@ -72,7 +72,7 @@ function prompt({ label, details }: Source): Step {
 
 /** The listed choices, plus one for each wire label that is not listed. */
 function choicesOf(
-  { details, leaving }: Source,
+  { details, leaving }: NodeSource,
   prefix: string,
   hasPortPerChoice = true,
 ): (Choice & { text: string })[] {
@@ -83,7 +83,7 @@ function choicesOf(
   return all.map((choice, index) => ({ ...choice, id: `${prefix}-${index + 1}` }));
 }
 
-function question(source: Source, questionText: string): Step {
+function question(source: NodeSource, questionText: string): Step {
   const { details } = source;
   const mode = details.field('Selection mode') ?? '';
   const multiSelect = /multi/i.test(mode) || details.field('Multi-select') !== undefined;
@@ -102,7 +102,7 @@ function question(source: Source, questionText: string): Step {
   return { type: 'askUserQuestion', data, choices: hasPortPerChoice ? options : undefined };
 }
 
-export function decision(source: Source, kind?: string): Step {
+export function decision(source: NodeSource, kind?: string): Step {
   const { details, label } = source;
   const target = details.field('(?:Evaluation Target|評価対象|평가 대상|评估目标|評估目標)');
   details.takeAll(/^\*\*(?:Branch conditions|\P{ASCII}+)[:：]\*\*$/u);
@@ -174,7 +174,7 @@ function withoutFile(name: string, log: Log): Fields {
   return { commandFilePath };
 }
 
-function agent({ details, agentFile, log }: Source, name: string): Step {
+function agent({ details, agentFile, log }: NodeSource, name: string): Step {
   const prompt = details.fenced(/^\*\*Prompt\*\*:/) ?? '';
   const type = details.field('subagent_type');
   const stated = withoutUnset({
@@ -218,7 +218,7 @@ function agent({ details, agentFile, log }: Source, name: string): Step {
   });
 }
 
-function subFlow(source: Source, name: string): Step {
+function subFlow(source: NodeSource, name: string): Step {
   const { label, details, log } = source;
   const file = source.agentFile(name);
   const subAgentFlowId = file && source.subFlowIn(file, name);

@@ -16,14 +16,14 @@ export interface FlowPair {
   now: Flow;
 }
 
-export interface Comparison {
+export interface EditComparison {
   before: Workflow;
   after: Workflow;
   /** The main flow comes first. */
   flows: FlowPair[];
 }
 
-export function comparisonOf(before: Workflow, after: Workflow): Comparison {
+export function comparisonOf(before: Workflow, after: Workflow): EditComparison {
   const flows = allFlows(after).map(({ flowId, flow }) => ({ was: findFlow(before, flowId) ?? before, now: flow }));
   return { before, after, flows };
 }
@@ -41,7 +41,7 @@ const isSameForReferences = (node: WorkflowNode, other: WorkflowNode | undefined
  * Whether everything that can be referred to is unchanged. Most edits are typing, which must stay fast in a large
  * workflow.
  */
-export function keepsNodes({ before, after, flows }: Comparison): boolean {
+export function keepsReferenceTargets({ before, after, flows }: EditComparison): boolean {
   return (
     before.inputs === after.inputs &&
     before.attachments === after.attachments &&

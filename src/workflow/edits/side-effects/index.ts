@@ -1,7 +1,7 @@
 import type { Workflow } from '../../document.ts';
-import { comparisonOf, keepsNodes, type SideEffect } from './comparison.ts';
-import { broughtValues, changedReferences, unsetVariables } from './references.ts';
-import { strandedRules } from './rules.ts';
+import { comparisonOf, keepsReferenceTargets, type SideEffect } from './comparison.ts';
+import { addedInputsAndFiles, changedReferences, unsetVariables } from './references.ts';
+import { rulesOnRemovedOptions } from './rules.ts';
 import { changedHooks, changedInheritance, changedKinds, changedSubFlows, changedWires } from './structure.ts';
 
 export type { SideEffect };
@@ -13,7 +13,7 @@ const FINDERS = [
   changedSubFlows,
   changedInheritance,
   changedReferences,
-  broughtValues,
+  addedInputsAndFiles,
 ];
 
 /**
@@ -22,6 +22,10 @@ const FINDERS = [
  */
 export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
   const comparison = comparisonOf(before, after);
-  const finders = [...(keepsNodes(comparison) ? [changedWires] : FINDERS), unsetVariables, strandedRules];
+  const finders = [
+    ...(keepsReferenceTargets(comparison) ? [changedWires] : FINDERS),
+    unsetVariables,
+    rulesOnRemovedOptions,
+  ];
   return finders.flatMap((find) => [...find(comparison)]);
 }

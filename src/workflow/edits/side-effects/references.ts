@@ -6,7 +6,7 @@ import { referencesIn } from '../../references.ts';
 import { groupBy } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
 import { envNamesIn } from '../command-env.ts';
-import { type Comparison, type FlowPair, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
+import { type EditComparison, type FlowPair, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
 /** A step, a hook or the instructions, with its texts after the edit and, unless it is new, before it. */
 interface TextOwner {
@@ -24,7 +24,7 @@ function targetResolver(workflow: Workflow, flow: Flow): ResolveTarget {
   return (variable) => (isOurs(variable) ? (stepOf(variable)?.id ?? variable.path) : undefined);
 }
 
-function textOwnersIn({ before, after }: Comparison, { was, now }: FlowPair): TextOwner[] {
+function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair): TextOwner[] {
   const oldHooks = new Map(before.mcpHooks?.map((hook) => [hook.id, textsOfHook(hook)]));
   const hooks = now === after ? (after.mcpHooks ?? []) : [];
   const instructions = {
@@ -72,7 +72,7 @@ function* changesIn(
   }
 }
 
-export function* changedReferences(comparison: Comparison): Iterable<SideEffect> {
+export function* changedReferences(comparison: EditComparison): Iterable<SideEffect> {
   for (const pair of comparison.flows) {
     const oldTarget = targetResolver(comparison.before, pair.was);
     const newTarget = targetResolver(comparison.after, pair.now);
@@ -90,7 +90,7 @@ export function* changedReferences(comparison: Comparison): Iterable<SideEffect>
  * Reports environment variables that a command still uses but no longer sets. The shell would silently read them
  * as empty.
  */
-export function* unsetVariables({ flows }: Comparison): Iterable<SideEffect> {
+export function* unsetVariables({ flows }: EditComparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
     for (const node of now.nodes.filter((one, index) => one !== was.nodes[index])) {
       const script = commandOf(node);
@@ -108,7 +108,7 @@ export function* unsetVariables({ flows }: Comparison): Iterable<SideEffect> {
 }
 
 /** Reports the inputs and files that were added with pasted steps. */
-export function* broughtValues({ before, after }: Comparison): Iterable<SideEffect> {
+export function* addedInputsAndFiles({ before, after }: EditComparison): Iterable<SideEffect> {
   if (countNodes(after) <= countNodes(before)) return;
   for (const [key, noun] of [
     ['inputs', 'input'],

@@ -1,7 +1,7 @@
 import { choicesOf, type WorkflowNode } from '../../node.ts';
 import type { Rule } from '../../rules.ts';
 import { expectedAnswer, labelsOf } from '../choice-rules.ts';
-import { type Comparison, findNode, quoted, type SideEffect } from './comparison.ts';
+import { type EditComparison, findNode, quoted, type SideEffect } from './comparison.ts';
 
 function canMatch({ is }: Rule, expected: string, step: WorkflowNode): boolean {
   return labelsOf(step).some((label) => (is === 'contains' ? label.includes(expected) : label === expected));
@@ -11,7 +11,7 @@ function canMatch({ is }: Rule, expected: string, step: WorkflowNode): boolean {
  * Reports rules that test for an option that was removed. Validation cannot, since a user may answer in their own
  * words.
  */
-export function* strandedRules({ after, flows }: Comparison): Iterable<SideEffect> {
+export function* rulesOnRemovedOptions({ after, flows }: EditComparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
     const changedSteps = now.nodes.filter((node, index) => node !== was.nodes[index]);
     for (const step of changedSteps) {

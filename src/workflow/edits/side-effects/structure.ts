@@ -4,14 +4,14 @@ import type { McpHook } from '../../hooks.ts';
 import type { Port } from '../../kinds/kind.ts';
 import { actionOf, commandOf, isFailure, isStep, portsOf, titleOf, type WorkflowNode } from '../../node.ts';
 import { groupBy } from '../../values.ts';
-import { type Comparison, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
+import { type EditComparison, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
 
 const theHook = ({ required, name }: McpHook): string => `The ${required ? 'required ' : ''}hook ${quoted(name)}`;
 
 const groupsInUse = ({ nodes }: Flow): Set<string | undefined> =>
   new Set(nodes.filter(isStep).map(({ parentId }) => parentId));
 
-export function* changedHooks({ before, after }: Comparison): Iterable<SideEffect> {
+export function* changedHooks({ before, after }: EditComparison): Iterable<SideEffect> {
   if (before.nodes === after.nodes || !(before.mcpHooks?.length || after.mcpHooks?.length)) return;
   const oldHookIds = new Set(idsOf(before.mcpHooks ?? []));
   const newHooks = new Map(after.mcpHooks?.map((hook) => [hook.id, hook]));
@@ -64,7 +64,7 @@ function portOf(flow: Flow, { from, fromPort }: Connection): Port | undefined {
   return node && portsOf(node).find(({ id }) => id === fromPort);
 }
 
-export function* changedWires({ before, after, flows }: Comparison): Iterable<SideEffect> {
+export function* changedWires({ before, after, flows }: EditComparison): Iterable<SideEffect> {
   const newFlows = flows.filter(({ was, now }) => was === before && now !== after).map(({ now }) => now);
   for (const { was, now } of flows) {
     if (was.connections === now.connections || newFlows.includes(now)) continue;
@@ -103,7 +103,7 @@ export function* changedWires({ before, after, flows }: Comparison): Iterable<Si
   }
 }
 
-export function* changedSubFlows({ before, after }: Comparison): Iterable<SideEffect> {
+export function* changedSubFlows({ before, after }: EditComparison): Iterable<SideEffect> {
   if (!before.subAgentFlows?.length) return;
   const [was, now] = [callersBySubFlow(before), callersBySubFlow(after)];
   const remaining = new Set(idsOf(after.subAgentFlows ?? []));
@@ -119,7 +119,7 @@ export function* changedSubFlows({ before, after }: Comparison): Iterable<SideEf
 }
 
 /** A step that changes its kind keeps its text, but not what only the earlier kind could do. */
-export function* changedKinds({ flows }: Comparison): Iterable<SideEffect> {
+export function* changedKinds({ flows }: EditComparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
     for (const node of now.nodes) {
       const earlier = findNode(was, node.id);
@@ -134,7 +134,7 @@ export function* changedKinds({ flows }: Comparison): Iterable<SideEffect> {
 }
 
 /** Reports changes to the phase and the disabled state that members inherit from their group. */
-export function* changedInheritance({ flows }: Comparison): Iterable<SideEffect> {
+export function* changedInheritance({ flows }: EditComparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
     if (was.nodes === now.nodes) continue;
     const changes = now.nodes.flatMap((node) => {
