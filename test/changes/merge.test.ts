@@ -14,6 +14,7 @@ import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { assertWorkflow } from '../../src/workflow/shape.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { decision, overlapping, step, wiresOf, workflowOf } from '../support/workflows.ts';
+import { BASE } from './random-edits.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from './support.ts';
 
 const merge = (ours, theirs, side = 'ours', base = CHAIN) => mergeWorkflows({ base, ours, theirs }, () => side);
@@ -299,4 +300,27 @@ it('a removed for-each that the other side edited comes back with its body', () 
   const theirs = updateNodeData(base, 'loop', { label: 'Each file' });
   const { workflow } = merge(removeAndHeal(base, ['loop']), theirs, 'theirs', base);
   expect(wiresOf(workflow)).toBe(wiresOf(base));
+});
+
+it('a changed limit conflicts with the removal of its loop', () => {
+  const loop = BASE.connections.find(({ maxIterations }) => maxIterations);
+  const ours = updateWire(BASE, loop.id, { maxIterations: 5 });
+  const { workflow, conflicts } = mergeWorkflows({ base: BASE, ours, theirs: removeAndHeal(BASE, ['fix']) });
+  expect(conflicts).toMatchObject([{ place: 'step "fix"' }]);
+  expect(workflow.connections).toContainEqual({ ...loop, maxIterations: 5 });
+});
+
+it('a conflict on a wire names the branch that the wire leaves', () => {
+  const { id } = BASE.connections.find(({ fromPort }) => fromPort === 'no');
+  const [ours, theirs] = ['e', 'end'].map((to) => updateWire(BASE, id, { to }));
+  expect(mergeWorkflows({ base: BASE, ours, theirs }).conflicts).toMatchObject([
+    { place: 'wire from "pick" (no), to' },
+  ]);
+});
+
+it('a wire that each side starts at another step is one conflict', () => {
+  const { id } = CHAIN.connections.find(({ from }) => from === 'c');
+  const ours = updateWire(CHAIN, id, { from: 'a', to: 'e' });
+  const theirs = updateWire(CHAIN, id, { from: 'b', to: 'f' });
+  expect(mergeWorkflows({ base: CHAIN, ours, theirs }).conflicts).toMatchObject([{ place: 'wire from "a"' }]);
 });

@@ -1,4 +1,4 @@
-import type { Flow, Workflow } from '../../workflow/document.ts';
+import type { Connection, Flow, Workflow } from '../../workflow/document.ts';
 import { allFlows } from '../../workflow/flows.ts';
 import { textsOfHook } from '../../workflow/hooks.ts';
 import { subFlowIdOf, textsOf } from '../../workflow/node.ts';
@@ -25,12 +25,16 @@ function referencesOf(workflow: Workflow, flow: Flow): Use[] {
   ];
 }
 
+/** A wire with another limit counts as a new one, since removing one of its steps can take that limit away. */
+function usesByWire({ from, fromPort, to, maxIterations, whenExhausted, condition }: Connection): Use[] {
+  const wire = JSON.stringify([from, fromPort, to, maxIterations, whenExhausted, condition]);
+  return usesBy(wire, [from, `${from} ${fromPort}`, to]);
+}
+
 function usesIn(workflow: Workflow): Use[] {
   return allFlows(workflow).flatMap(({ flow }) => [
     ...referencesOf(workflow, flow),
-    ...flow.connections.flatMap(({ from, fromPort, to }) =>
-      usesBy(`${from} ${fromPort} ${to}`, [from, `${from} ${fromPort}`, to]),
-    ),
+    ...flow.connections.flatMap(usesByWire),
   ]);
 }
 
