@@ -136,7 +136,7 @@ function newBypass(before: Version, after: Version, oldCheck: RequiredCheck, che
   return exitsOfAvoidingRuns(after, canAvoid).findLast(isNew);
 }
 
-/** All on which a bypass depends. Most edits leave this as it is. */
+/** Everything that a bypass depends on. Most edits change none of it, and the search can then be skipped. */
 function routingOf({ graph, exitsByStep, checks }: Version): string {
   const failingEnds = [...graph.steps.values()].filter(failureOf).map(({ id }) => id);
   const exits = [...exitsByStep.values()].flat().map(({ key, targets }) => [key, targets]);

@@ -13,65 +13,86 @@ export interface Detail {
   words: Words[];
 }
 
-const CONTEXT = 30;
+export interface Change {
+  change: 'added' | 'removed' | 'changed' | 'rewired';
+  subject: 'step' | 'hook' | 'pre-approval' | 'sub-flow' | 'settings' | 'way around the required check';
+  name: string;
+  /** It changes what may run, what may run without a prompt, or which checks must run. */
+  sensitive: boolean;
+  details: Detail[];
+  nodeId?: string;
+  flowId?: string;
+}
+
+/** How many unchanged characters are shown on each side of a change. */
+const CONTEXT_LENGTH = 30;
+/** Leaving out fewer characters than this is not worth an ellipsis. */
+const MIN_CUT_LENGTH = 10;
 /** Past this many changed words a text counts as rewritten, since the search for them takes the square of their number. */
 const MAX_CHANGED_WORDS = 400;
 
-export function wordsOf(before: string, after: string): Words[] {
-  const parts = (before && after && diffWordsWithSpace(before, after, { maxEditLength: MAX_CHANGED_WORDS })) || [
-    { value: before, removed: true, added: false },
-    { value: after, removed: false, added: true },
-  ];
-  return parts.flatMap(({ value, added, removed }, index): Words[] => {
-    if (added || removed) return value ? [{ text: value, change: added ? 'added' : 'removed' }] : [];
-    const [head, tail] = [
-      index > 0 ? value.slice(0, CONTEXT) : '',
-      index < parts.length - 1 ? value.slice(-CONTEXT) : '',
+/** Cuts unchanged text to the whole words beside a change. */
+function shortened(text: string, followsChange: boolean, precedesChange: boolean): string {
+  const head = followsChange ? text.slice(0, CONTEXT_LENGTH) : '';
+  const tail = precedesChange ? text.slice(-CONTEXT_LENGTH) : '';
+  if (text.length - head.length - tail.length <= MIN_CUT_LENGTH) return text;
+  return `${head.replace(/\s\S*$/, ' ')}…${tail.replace(/^\S*\s/, ' ')}`;
+}
+
+export function changedWords(before: string, after: string): Words[] {
+  const parts = before && after && diffWordsWithSpace(before, after, { maxEditLength: MAX_CHANGED_WORDS });
+  if (!parts) {
+    const rewritten: Words[] = [
+      { text: before, change: 'removed' },
+      { text: after, change: 'added' },
     ];
-    return [
-      {
-        text:
-          head.length + tail.length + 10 < value.length
-            ? `${head.replace(/\s\S*$/, ' ')}…${tail.replace(/^\S*\s/, ' ')}`
-            : value,
-      },
-    ];
+    return rewritten.filter(({ text }) => text !== '');
+  }
+  return parts.map(({ value, added, removed }, index): Words => {
+    if (added) return { text: value, change: 'added' };
+    if (removed) return { text: value, change: 'removed' };
+    return { text: shortened(value, index > 0, index < parts.length - 1) };
   });
 }
 
-const asText = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+const asJson = (value: unknown): string => JSON.stringify(value) ?? '';
+const asText = (value: unknown): string => (typeof value === 'string' ? value : asJson(value));
 
-/** A list of branches, inputs or the like, by what each is called. */
+/** Turns a list of branches, inputs or the like into an object, if each item has a name of its own. */
 function byName(value: unknown): unknown {
   if (!Array.isArray(value) || value.length === 0 || !value.every(isRecord)) return value;
   const entries = value.map(({ id, ...item }) => [item.name ?? item.label, item]);
   const named = Object.fromEntries(entries);
-  return Object.keys(named).length === value.length && entries.every(([name]) => name) ? named : value;
+  const hasUniqueNames = Object.keys(named).length === value.length && entries.every(([name]) => name);
+  return hasUniqueNames ? named : value;
+}
+
+/** Lists the keys that both objects have, in the order of the first. */
+function sharedKeys(first: object, second: object): string {
+  return Object.keys(first)
+    .filter((key) => key in second)
+    .join(', ');
 }
 
 const ARGUMENTS = /^(?:arguments|parameterValues)\./;
 
 /** The fields in which two values differ, each with its changed words. */
-export function detailsOf(before: unknown, after: unknown, field = ''): Detail[] {
+export function changedFields(before: unknown, after: unknown, field = ''): Detail[] {
   if (isSame(before, after)) return [];
-  // In a tool's arguments an id, a null and an empty object all say something.
+  // In a tool's arguments an id, a null and an empty object all have a meaning.
   const isExact = ARGUMENTS.test(field);
-  const [was, now] = [before, after].map((value) => (isExact ? value : byName(value ?? {})));
-  if (isRecord(was) && isRecord(now)) {
-    const inner = Object.keys({ ...was, ...now }).flatMap((key) =>
-      detailsOf(was[key], now[key], [field, key].filter(Boolean).join('.')),
-    );
-    if (!Array.isArray(before) || !Array.isArray(after)) return inner;
-    const order = (one: object, other: object): string =>
-      Object.keys(one)
-        .filter((key) => key in other)
-        .join(', ');
-    return [...inner, ...detailsOf(order(was, now), order(now, was), `order of ${field}`)];
+  const oldFields = isExact ? before : byName(before ?? {});
+  const newFields = isExact ? after : byName(after ?? {});
+  if (!isRecord(oldFields) || !isRecord(newFields)) {
+    // Quotes show the difference between "7" and 7.
+    const print = asText(before) === asText(after) ? asJson : asText;
+    return [{ field, words: changedWords(print(before), print(after)) }];
   }
-  // Quotes show the difference between "7" and 7.
-  const [a, b] =
-    asText(before) === asText(after)
-      ? [JSON.stringify(before), JSON.stringify(after)]
-      : [asText(before), asText(after)];
-  return [{ field, words: wordsOf(a ?? '', b ?? '') }];
+
+  const details = Object.keys({ ...oldFields, ...newFields }).flatMap((key) =>
+    changedFields(oldFields[key], newFields[key], [field, key].filter(Boolean).join('.')),
+  );
+  if (!Array.isArray(before) || !Array.isArray(after)) return details;
+  const order = changedFields(sharedKeys(oldFields, newFields), sharedKeys(newFields, oldFields), `order of ${field}`);
+  return [...details, ...order];
 }

@@ -1,10 +1,12 @@
-import type { Workflow } from '../workflow/document.ts';
+import type { Flow, Workflow } from '../workflow/document.ts';
 import { allFlows } from '../workflow/flows.ts';
 import { portsOf, titleOf } from '../workflow/node.ts';
 import type { PathPart } from '../workflow/three-way.ts';
 import { isRecord } from '../workflow/values.ts';
 
-/** Fields that say nothing of what a workflow does. A difference in them is never a conflict, and never listed. */
+export const EMPTY_FLOW: Flow = { nodes: [], connections: [] };
+
+/** Fields that have no effect on what a workflow does. A difference in them is never a conflict, and never listed. */
 const INCIDENTAL = new Set<unknown>([
   'position',
   'style',
@@ -19,11 +21,11 @@ const INCIDENTAL = new Set<unknown>([
 export const isInArguments = (path: PathPart[]): boolean =>
   path.includes('parameterValues') || path.includes('default');
 
-/** Deeper down, as in `env` or the frontmatter, the same names are the author's own. */
 export function isIncidental(path: PathPart[]): boolean {
-  const holder = path.at(-2);
-  const isOurs = typeof holder !== 'string' || holder === 'data' || holder === 'action';
-  return isOurs && INCIDENTAL.has(path.at(-1)) && !isInArguments(path);
+  const parent = path.at(-2);
+  // Deeper down, as in `env` or the frontmatter, the author chooses the names.
+  const isFormatField = typeof parent !== 'string' || parent === 'data' || parent === 'action';
+  return isFormatField && INCIDENTAL.has(path.at(-1)) && !isInArguments(path);
 }
 
 export function withoutIncidental(value: unknown): unknown {
@@ -32,7 +34,15 @@ export function withoutIncidental(value: unknown): unknown {
   return Object.fromEntries(fields.map(([key, field]) => [key, key === 'data' ? withoutIncidental(field) : field]));
 }
 
-const ITEMS: Record<string, string> = {
+/** Leaves out the settings that an MCP step keeps for its other modes, since they have no effect. */
+export function withoutOtherModes(action: Record<string, unknown>): Record<string, unknown> {
+  const { preservedDetailedConfig, preservedNaturalLanguageParamConfig, preservedFullNaturalLanguageConfig, ...rest } =
+    action;
+  return rest;
+}
+
+/** What to call an item of each list. */
+const ITEM_WORDS: Record<string, string> = {
   nodes: 'step',
   connections: 'wire',
   mcpHooks: 'hook',
@@ -45,13 +55,16 @@ const ITEMS: Record<string, string> = {
   attachments: 'attached file',
 };
 
-/** Holders that a reader does not think of. */
-const UNSPOKEN = new Set(['data', 'action', 'slashCommandOptions']);
+/** These only wrap other fields, and the editor never shows their names. */
+const HIDDEN_FIELDS = new Set(['data', 'action', 'slashCommandOptions']);
 
 const FIELD_WORDS = new Map([
+  ['fromPort', 'branch'],
   ['label', 'title'],
+  ['maxIterations', 'limit'],
   ['mcpHooks', 'hooks'],
   ['parameterValues', 'arguments'],
+  ['parentId', 'group'],
   ['serverId', 'server'],
   ['toolName', 'tool'],
 ]);
@@ -73,16 +86,16 @@ function linesOf(value: unknown, path: PathPart[], titleById: (id: string) => st
     if (inner === undefined || (isInternal && !isExact)) return [];
     let word = key;
     if (Array.isArray(value)) word = String(Number(key) + 1);
-    else if (!isExact) word = UNSPOKEN.has(key) ? '' : (FIELD_WORDS.get(key) ?? key);
+    else if (!isExact) word = HIDDEN_FIELDS.has(key) ? '' : (FIELD_WORDS.get(key) ?? key);
     return linesOf(inner, [...path, key], titleById, `${label} ${word}`.trim());
   });
 }
 
 /** Names a place in the document, and shows a value there as text. Steps, ports and hooks appear by title. */
-export function placeInWords(
+export function describePlace(
   path: PathPart[],
   versions: Workflow[],
-): { place: string; shown(value: unknown): string | undefined } {
+): { place: string; describeValue(value: unknown): string | undefined } {
   const nodes = versions.flatMap(allFlows).flatMap(({ flow }) => flow.nodes);
 
   function titleById(id: string): string {
@@ -92,23 +105,32 @@ export function placeInWords(
     return hook?.name ?? nodes.flatMap(portsOf).find((port) => port.id === id)?.label ?? id;
   }
 
-  function wordsOf(part: PathPart, index: number): string[] {
-    if (typeof part === 'string') {
-      if (isInArguments(path.slice(0, index))) return [part];
-      return UNSPOKEN.has(part) || typeof path[index + 1] === 'object' ? [] : [FIELD_WORDS.get(part) ?? part];
-    }
-    const list = String(path[index - 1]);
-    const { name, label, hook, from } = part.item;
-    if (list === 'connections') return [`wire from "${titleById(String(from))}"`];
-    const title = list === 'nodes' ? titleById(part.key) : (name ?? label ?? hook ?? part.key);
-    return [`${ITEMS[list] ?? list} "${title}"`];
+  function describeWire({ from, fromPort }: Record<string, unknown>): string {
+    const source = nodes.find(({ id }) => id === from);
+    const branch = source && portsOf(source).find(({ id }) => id === fromPort)?.label;
+    const wire = `wire from "${titleById(String(from))}"`;
+    return branch ? `${wire} (${branch})` : wire;
   }
 
-  function shown(value: unknown): string | undefined {
+  function describePart(part: PathPart, index: number): string[] {
+    if (typeof part === 'string') {
+      if (isInArguments(path.slice(0, index))) return [part];
+      // A list is named along with its item, which is the next part.
+      const isList = typeof path[index + 1] === 'object';
+      return isList || HIDDEN_FIELDS.has(part) ? [] : [FIELD_WORDS.get(part) ?? part];
+    }
+    const list = String(path[index - 1]);
+    if (list === 'connections') return [describeWire(part.item)];
+    const { name, label, hook } = part.item;
+    const title = list === 'nodes' ? titleById(part.key) : (name ?? label ?? hook ?? part.key);
+    return [`${ITEM_WORDS[list] ?? list} "${title}"`];
+  }
+
+  function describeValue(value: unknown): string | undefined {
     if (value === undefined) return undefined;
-    const isOrder = Array.isArray(value) && Object.hasOwn(ITEMS, String(path.at(-1))) && !value.some(isRecord);
+    const isOrder = Array.isArray(value) && Object.hasOwn(ITEM_WORDS, String(path.at(-1))) && !value.some(isRecord);
     return (isOrder ? value.map(titleById) : linesOf(value, path, titleById)).join('\n');
   }
 
-  return { place: path.flatMap(wordsOf).join(', '), shown };
+  return { place: path.flatMap(describePart).join(', '), describeValue };
 }

@@ -1,4 +1,4 @@
-// Apart from markers.ts, which every export loads and which therefore needs no library.
+// This is separate from markers.ts, because every export loads that file and should not load the diff library.
 import { diffLines } from 'diff';
 import { DEFAULT_MARKER_SIZE } from './markers.ts';
 
@@ -15,14 +15,24 @@ export function markConflicts(ours: string, theirs: string, markerSize = DEFAULT
 
   const parts = diffLines(ours, theirs, { maxEditLength: MAX_CHANGED_LINES });
   if (!parts) return marked(ours, theirs);
-  let [text, removed, added] = ['', '', ''];
-  for (const part of [...parts, { value: '', added: false, removed: false }]) {
-    if (part.removed) removed += part.value;
-    else if (part.added) added += part.value;
-    else {
-      if (removed || added) text += marked(removed, added);
-      [text, removed, added] = [text + part.value, '', ''];
+  let text = '';
+  let removed = '';
+  let added = '';
+  function closeConflict(): void {
+    if (removed || added) text += marked(removed, added);
+    removed = '';
+    added = '';
+  }
+  for (const part of parts) {
+    if (part.removed) {
+      removed += part.value;
+    } else if (part.added) {
+      added += part.value;
+    } else {
+      closeConflict();
+      text += part.value;
     }
   }
+  closeConflict();
   return text;
 }

@@ -9,10 +9,10 @@ function markerSizeIn(text: string): number {
   return complete.length > 0 ? Math.max(...complete) : DEFAULT_MARKER_SIZE;
 }
 
-/** The texts that git's conflict markers stand for. There is a base only where git wrote it at every conflict. */
+/** Splits a text with git's conflict markers into its versions. There is a base only where git wrote it at every conflict. */
 export function splitConflict(text: string): { ours: string; theirs: string; base?: string } | undefined {
   const size = markerSizeIn(text);
-  // Without this, each stray opening marker would be searched on to the end of the file.
+  // The markers must come in complete sets, or the search below would run from each stray one to the end of the file.
   const markers = text
     .match(new RegExp(`^(?:<{${size}}|={${size}}|>{${size}})(?= |\\r?$)`, 'gm'))
     ?.map((marker) => marker[0])

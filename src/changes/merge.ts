@@ -1,7 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { isSame, type MergeRules, mergeValues, type PathPart, type Sides } from '../workflow/three-way.ts';
 import { canonicalJson, isRecord, recordOf } from '../workflow/values.ts';
-import { isInArguments, isIncidental, placeInWords, withoutIncidental } from './fields.ts';
+import { describePlace, isInArguments, isIncidental, withoutIncidental } from './fields.ts';
 import { cleanedUp } from './merge/cleanup.ts';
 import {
   type Ask,
@@ -24,11 +24,11 @@ export type { Conflict, Resolution, Side, Versions };
 export interface Merge {
   workflow: Workflow;
   conflicts: Conflict[];
-  /** What the merge had to change besides. */
+  /** Other changes that the merge had to make, such as numbering a name. */
   notes: string[];
 }
 
-/** Lists whose order says nothing that is worth a question. */
+/** The order of these lists has no meaning, so it is never a conflict. */
 const UNORDERED = new Set<PathPart | undefined>([
   'nodes',
   'connections',
@@ -40,7 +40,7 @@ const UNORDERED = new Set<PathPart | undefined>([
 const keyOfPart = (part: PathPart | undefined): string | undefined => (typeof part === 'object' ? part.key : part);
 
 /** For a choice that does not matter, but must be the same whichever side is ours. */
-const either = <Value>({ ours, theirs }: Sides<Value>): Value =>
+const pickEither = <Value>({ ours, theirs }: Sides<Value>): Value =>
   canonicalJson([ours]) < canonicalJson([theirs]) ? ours : theirs;
 
 /**
@@ -54,13 +54,13 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
 
   const ask: Ask = ({ path, values, part, canKeepBoth }) => {
     const key = JSON.stringify([...path.map(keyOfPart), part]);
-    const { place, shown } = placeInWords(path, [named.ours, named.theirs]);
+    const { place, describeValue } = describePlace(path, [named.ours, named.theirs]);
     conflicts.push({
       key,
       place: part ? `${place}, ${part}` : place,
-      base: shown(values.base),
-      ours: shown(values.ours),
-      theirs: shown(values.theirs),
+      base: describeValue(values.base),
+      ours: describeValue(values.ours),
+      theirs: describeValue(values.theirs),
       canKeepBoth,
     });
     const resolution = choose(key);
@@ -91,14 +91,14 @@ function rulesFor(versions: Versions, ask: Ask): MergeRules {
     isNeeded,
     isWhole(path, values) {
       const isListArgument = isInArguments(path) && Array.isArray(values.ours ?? values.theirs);
-      return isIncidental(path) || isListArgument || cannotMix(values);
+      return isIncidental(path) || isListArgument || cannotMix(values) || areDifferentWires(path, values);
     },
     reordered(path, orders) {
-      if (UNORDERED.has(path.at(-1))) return either(orders);
+      if (UNORDERED.has(path.at(-1))) return pickEither(orders);
       return orders[leadingSide(ask({ path, values: orders, part: 'order' }))];
     },
     conflict(path, values) {
-      if (isIncidental(path)) return either(values);
+      if (isIncidental(path)) return pickEither(values);
       if (areLongTexts(values)) return mergeLines(path, values, ask);
       return values[leadingSide(ask({ path, values }))];
     },
@@ -124,17 +124,24 @@ function mergeLines(path: PathPart[], texts: Sides<string>, ask: Ask): string {
   });
 }
 
-/** A step's data belongs to its kind, and a call's arguments to its tool. */
+/** Edits reuse wire ids. If the sides start a wire at different new places, mixing its fields gives one that nobody drew. */
+function areDifferentWires(path: PathPart[], { base, ours, theirs }: Sides): boolean {
+  if (path.at(-2) !== 'connections' || isInArguments(path)) return false;
+  const starts = [base, ours, theirs].map((wire) => recordOf(wire).from);
+  return new Set(starts).size === starts.length;
+}
+
+/** Whether both sides changed a step or a call, and they differ in its kind or tool. Fields of one would not fit the other. */
 function cannotMix({ base, ours, theirs }: Sides): boolean {
-  const identity = (value: unknown): unknown[] => {
+  const kindAndTool = (value: unknown): unknown[] => {
     const { type, data, serverId, mode, toolName } = recordOf(value);
     return [data && type, serverId, serverId && mode, serverId && toolName];
   };
-  const call = (value: unknown): unknown => ({ ...recordOf(withoutIncidental(value)), label: undefined });
+  const contentOf = (value: unknown): unknown => ({ ...recordOf(withoutIncidental(value)), label: undefined });
   return (
     isRecord(ours) &&
-    !isSame(identity(ours), identity(theirs)) &&
-    !isSame(call(base), call(ours)) &&
-    !isSame(call(base), call(theirs))
+    !isSame(kindAndTool(ours), kindAndTool(theirs)) &&
+    !isSame(contentOf(base), contentOf(ours)) &&
+    !isSame(contentOf(base), contentOf(theirs))
   );
 }

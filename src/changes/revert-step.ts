@@ -9,65 +9,62 @@ import { allFlows, findFlow, flowOf, groupOf, nodeOf, nodesById } from '../workf
 import { rectOf } from '../workflow/geometry.ts';
 import { portsOf, subFlowIdOf } from '../workflow/node.ts';
 
-/** Makes one step what it was in `earlier`, with the wires that leave it. A removed one comes back with all its wires and hooks. */
-export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string, flowId?: FlowId): Workflow {
-  const then = withCurrentNames(earlier, workflow, nodeId);
-  const was = findFlow(then, flowId);
-  const old = was && nodesById(was).get(nodeId);
-  if (!was || !old) return removeAndHeal(workflow, [nodeId], flowId);
-
-  const isRemoved = !nodesById(flowOf(workflow, flowId)).has(nodeId);
-  const present = isRemoved ? addNodes(workflow, [old], flowId) : renameNode(workflow, nodeId, old.name, flowId);
-  const restored = editFlow(present, flowId, (flow) => {
-    const node = nodeOf(flow, nodeId);
-    const placed = placedIn(
-      { ...old, name: node.name },
-      isRemoved ? rectOf(was, old) : rectOf(flow, node),
-      groupOf(flow, old),
-    );
-    const nodes = flow.nodes.with(flow.nodes.indexOf(node), placed);
-    return { nodes, connections: wiresRestored({ ...flow, nodes }, was, nodeId, isRemoved) };
-  });
-
-  const lacking = <Item extends { id: string }>(items: Item[] = [], others: Item[] = []): Item[] =>
-    items.filter(({ id }) => !others.some((other) => other.id === id));
-  const hooks =
-    isRemoved && flowId === undefined
-      ? lacking(then.mcpHooks, workflow.mcpHooks).filter(({ when }) => when.nodeId === nodeId)
-      : [];
-  const subFlows = lacking(then.subAgentFlows, workflow.subAgentFlows).filter(({ id }) => id === subFlowIdOf(old));
-  return {
-    ...restored,
-    ...(hooks.length > 0 && { mcpHooks: [...(restored.mcpHooks ?? []), ...hooks] }),
-    ...(subFlows.length > 0 && { subAgentFlows: [...(restored.subAgentFlows ?? []), ...subFlows] }),
-  };
+/** The `items` whose ids are not among the `present` ones. */
+function missing<Item extends { id: string }>(items: Item[] = [], present: Item[] = []): Item[] {
+  return items.filter(({ id }) => !present.some((other) => other.id === id));
 }
 
-/** The wires of `flow`, but those that leave one step are as in `was`. So are those that enter it, if it `wasRemoved`. */
-function wiresRestored(flow: Flow, was: Flow, nodeId: string, wasRemoved: boolean): Connection[] {
+/** Makes one step what it was in `earlier`, with the wires that leave it. A removed one comes back with all its wires and hooks. */
+export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string, flowId?: FlowId): Workflow {
+  const oldWorkflow = withCurrentNames(earlier, workflow, nodeId);
+  const oldFlow = findFlow(oldWorkflow, flowId);
+  const oldNode = oldFlow && nodesById(oldFlow).get(nodeId);
+  if (!oldFlow || !oldNode) return removeAndHeal(workflow, [nodeId], flowId);
+
+  const isRemoved = !nodesById(flowOf(workflow, flowId)).has(nodeId);
+  const withStep = isRemoved
+    ? addNodes(workflow, [oldNode], flowId)
+    : renameNode(workflow, nodeId, oldNode.name, flowId);
+  let result = editFlow(withStep, flowId, (flow) => {
+    const node = nodeOf(flow, nodeId);
+    const rect = isRemoved ? rectOf(oldFlow, oldNode) : rectOf(flow, node);
+    const placed = placedIn({ ...oldNode, name: node.name }, rect, groupOf(flow, oldNode));
+    const nodes = flow.nodes.with(flow.nodes.indexOf(node), placed);
+    return { nodes, connections: wiresRestored({ ...flow, nodes }, oldFlow, nodeId, isRemoved) };
+  });
+
+  const hooks = missing(oldWorkflow.mcpHooks, workflow.mcpHooks).filter(({ when }) => when.nodeId === nodeId);
+  if (isRemoved && flowId === undefined && hooks.length > 0) {
+    result = { ...result, mcpHooks: [...(result.mcpHooks ?? []), ...hooks] };
+  }
+  const missingSubFlows = missing(oldWorkflow.subAgentFlows, workflow.subAgentFlows);
+  const subFlow = missingSubFlows.find(({ id }) => id === subFlowIdOf(oldNode));
+  if (subFlow) result = { ...result, subAgentFlows: [...(result.subAgentFlows ?? []), subFlow] };
+  return result;
+}
+
+/** Restores the wires that leave a step, and also those that enter it if it `wasRemoved`. Returns all of the flow's wires. */
+function wiresRestored(flow: Flow, oldFlow: Flow, nodeId: string, wasRemoved: boolean): Connection[] {
   const nodes = nodesById(flow);
-  const isOwn = ({ from, to }: Connection): boolean => from === nodeId || (wasRemoved && to === nodeId);
-  const fits = ({ from, fromPort, to }: Connection): boolean => {
+  const belongsToStep = ({ from, to }: Connection): boolean => from === nodeId || (wasRemoved && to === nodeId);
+  function hasBothEnds({ from, fromPort, to }: Connection): boolean {
     const source = nodes.get(from);
     return source !== undefined && nodes.has(to) && portsOf(source).some(({ id }) => id === fromPort);
-  };
-  const back = was.connections.filter((wire) => isOwn(wire) && fits(wire));
-  const oldIds = new Set(was.connections.map(({ id }) => id));
-  // Its removal joined its neighbours.
+  }
+  const restored = oldFlow.connections.filter((wire) => belongsToStep(wire) && hasBothEnds(wire));
+  const restoredById = new Map(restored.map((wire) => [wire.id, wire]));
+  const oldIds = new Set(oldFlow.connections.map(({ id }) => id));
+  // Removing the step joined its neighbours with a wire, which now has to go.
   const isBridge = (wire: Connection): boolean =>
     wasRemoved &&
     !oldIds.has(wire.id) &&
-    back.some(({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort) &&
-    back.some(({ from, to }) => from === nodeId && to === wire.to);
-  const returning = new Map(back.map((wire) => [wire.id, wire]));
-  const kept = flow.connections.flatMap(
-    (wire) => returning.get(wire.id) ?? (isOwn(wire) || isBridge(wire) ? [] : wire),
-  );
-  const keptIds = new Set(kept.map(({ id }) => id));
-  return amongWires(
-    kept,
-    back.filter(({ id }) => !keptIds.has(id)),
-  );
+    restored.some(({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort) &&
+    restored.some(({ from, to }) => from === nodeId && to === wire.to);
+
+  const kept = flow.connections
+    .filter((wire) => restoredById.has(wire.id) || !(belongsToStep(wire) || isBridge(wire)))
+    .map((wire) => restoredById.get(wire.id) ?? wire);
+  return amongWires(kept, missing(restored, kept));
 }
 
 /** The old text refers to other steps by the names that they had then. */

@@ -9,6 +9,7 @@ import { nodesInOrder } from '../../workflow/graph/order.ts';
 import { isGroup, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { freeSpot, STEP_GAP } from '../../workflow/placement.ts';
 import { canonicalJson, groupBy } from '../../workflow/values.ts';
+import { EMPTY_FLOW } from '../fields.ts';
 import type { Ask, Versions } from './conflict.ts';
 
 /** One flow as the merge left it, and as each side has it. */
@@ -17,8 +18,6 @@ interface Flows {
   ours: Flow;
   theirs: Flow;
 }
-
-const EMPTY: Flow = { nodes: [], connections: [] };
 
 const wireIdsOf = (flow: Flow): Set<string> => new Set(flow.connections.map(({ id }) => id));
 
@@ -38,20 +37,20 @@ function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {
   return [...lostBy(ours, theirs), ...lostBy(theirs, ours)];
 }
 
-/** Drops a wire that both sides drew, and one whose step or branch is removed. */
-function withoutStrays({ merged, ours, theirs }: Flows, notes: string[]): Connection[] {
+/** Drops the second copy of a wire that both sides drew, and any wire whose step or branch is removed. */
+function withoutStrayWires({ merged, ours, theirs }: Flows, notes: string[]): Connection[] {
   const isGone = (id: string): boolean =>
     !nodesById(merged).has(id) && (nodesById(ours).has(id) || nodesById(theirs).has(id));
   const [ourIds, theirIds] = [wireIdsOf(ours), wireIdsOf(theirs)];
   const drawn = new Set<string>();
   return merged.connections.filter((wire) => {
     const content = canonicalJson({ ...wire, id: undefined });
-    const isTwin = drawn.has(content);
+    const isDuplicate = drawn.has(content);
     drawn.add(content);
     const hasLooseEnd = isGone(wire.from) || isGone(wire.to);
     if (ourIds.has(wire.id) && theirIds.has(wire.id)) return !hasLooseEnd;
     const lostPort = !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
-    if (!hasLooseEnd && !lostPort) return !isTwin;
+    if (!hasLooseEnd && !lostPort) return !isDuplicate;
     notes.push('A new wire is left out, because its step or branch is removed.');
     return false;
   });
@@ -83,9 +82,11 @@ function coversCard(flow: Flow, node: WorkflowNode): boolean {
 /** Moves a new card aside if the merge put it on another. Of two new cards, the later step moves. */
 function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, theirs }: Flows): Workflow {
   const newlyCovering = merged.nodes.filter((node) => {
-    const [home, another] = [ours, theirs].filter((side) => nodesById(side).has(node.id));
-    const atHome = home && nodesById(home).get(node.id);
-    return atHome && !another && !isGroup(node) && coversCard(merged, node) && !coversCard(home, atHome);
+    const ourNode = nodesById(ours).get(node.id);
+    const theirNode = nodesById(theirs).get(node.id);
+    const original = ourNode ?? theirNode;
+    if (!original || (ourNode && theirNode) || isGroup(node)) return false;
+    return coversCard(merged, node) && !coversCard(ourNode ? ours : theirs, original);
   });
   if (newlyCovering.length === 0) return workflow;
   const ranks = new Map(nodesInOrder(merged).map(({ id }, rank) => [id, rank]));
@@ -104,16 +105,16 @@ function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, thei
 export function cleanedUp(workflow: Workflow, versions: Versions, ask: Ask, notes: string[]): Workflow {
   let result = workflow;
   for (const { flowId, flow } of allFlows(workflow)) {
-    const ours = findFlow(versions.ours, flowId) ?? EMPTY;
-    const theirs = findFlow(versions.theirs, flowId) ?? EMPTY;
+    const ours = findFlow(versions.ours, flowId) ?? EMPTY_FLOW;
+    const theirs = findFlow(versions.theirs, flowId) ?? EMPTY_FLOW;
     const wiredAs = (connections: Connection[]): Flows => ({
       merged: { nodes: flow.nodes, connections },
       ours,
       theirs,
     });
     const restored = amongWires(flow.connections, wiresOfKeptBranches(wiredAs(flow.connections)));
-    const sound = withoutStrays(wiredAs(restored), notes);
-    const connections = withoutForks(wiredAs(sound), flowId, ask);
+    const attached = withoutStrayWires(wiredAs(restored), notes);
+    const connections = withoutForks(wiredAs(attached), flowId, ask);
     result = editFlow(result, flowId, () => ({ connections }));
     result = withCardsApart(result, flowId, wiredAs(connections));
   }

@@ -30,7 +30,7 @@ export interface Conflict {
   canKeepBoth?: boolean;
 }
 
-export interface Question {
+export interface ConflictAtPath {
   path: PathPart[];
   values: { base?: unknown; ours: unknown; theirs: unknown };
   /** Which part of the value is meant, such as a line. */
@@ -39,4 +39,4 @@ export interface Question {
 }
 
 /** Records a conflict, and returns how it is to be resolved. */
-export type Ask = (question: Question) => Resolution;
+export type Ask = (conflict: ConflictAtPath) => Resolution;

@@ -14,19 +14,20 @@ function namesIn(workflow: Workflow | undefined, flowId: FlowId): Names {
 }
 
 /** Where the sides gave one name to two steps, numbers one of them. The ids decide, so both sides get the same result. */
-function numberTwins({ base, ours, theirs }: Sides<Names>, notes: string[]): void {
+function numberDuplicates({ base, ours, theirs }: Sides<Names>, notes: string[]): void {
   const claim = nameClaimer([...base.values(), ...ours.values(), ...theirs.values()]);
   const theirIds = new Map([...theirs].map(([id, name]) => [name, id]));
   for (const [id, name] of ours) {
-    const twin = theirIds.get(name);
-    if (twin === undefined || twin === id || base.get(id) === name || base.get(twin) === name) continue;
+    const theirId = theirIds.get(name);
+    if (theirId === undefined || theirId === id || base.get(id) === name || base.get(theirId) === name) continue;
     const numbered = claim(name);
-    if (id > twin) ours.set(id, numbered);
-    else theirs.set(twin, numbered);
+    if (id > theirId) ours.set(id, numbered);
+    else theirs.set(theirId, numbered);
     notes.push(`Both sides have a new step named "${name}". One is now "${numbered}".`);
   }
 }
 
+/** Makes each rename in all three versions, unless the sides renamed that step differently. */
 function shareRenames({ base, ours, theirs }: Sides<Names>): void {
   for (const [id, oldName] of base) {
     const ourName = ours.get(id);
@@ -43,7 +44,7 @@ export function withNamesAgreed(versions: Versions, notes: string[]): Versions {
   let { base, ours, theirs } = versions;
   for (const { flowId } of allFlows(versions.ours)) {
     const names = { base: namesIn(base, flowId), ours: namesIn(ours, flowId), theirs: namesIn(theirs, flowId) };
-    numberTwins(names, notes);
+    numberDuplicates(names, notes);
     shareRenames(names);
     base &&= renameNodes(base, names.base, flowId);
     ours = renameNodes(ours, names.ours, flowId);

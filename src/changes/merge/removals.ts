@@ -13,7 +13,7 @@ import { idFromEnds, withBaseWireIds } from './wire-ids.ts';
 const SIDES = ['ours', 'theirs'] as const;
 
 /** Removes steps and joins their neighbours. Hooks and sub-flows stay, so that changes to them are still merged. */
-function without(workflow: Workflow, nodeIds: string[], flowId: FlowId): Workflow {
+function withoutSteps(workflow: Workflow, nodeIds: string[], flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const present = nodeIds.filter((id) => nodesById(flow).has(id));
   if (present.length === 0) return workflow;
@@ -38,7 +38,7 @@ function stepsKeptBy(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: 
   if (removed.length === 0) return [];
   const side = sides[keeper];
   // A wire that only bridges one of the keeper's own removals is not a new use.
-  const base = without(sides.base, idsOf(removedBy(keeper, sides, flowId)), flowId);
+  const base = withoutSteps(sides.base, idsOf(removedBy(keeper, sides, flowId)), flowId);
   const used = newlyUsed(side, base);
   return removed.filter(({ id }) => {
     const old = nodesById(flowOf(base, flowId)).get(id);
@@ -48,14 +48,14 @@ function stepsKeptBy(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: 
     const isSubFlowChanged = subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
     const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
     if (!isChanged && !isSubFlowChanged && !used.has(id)) return false;
-    const shown = isChanged ? node : 'Keeps the step, and has changed what uses it or what it leads to.';
+    const shown = isChanged ? node : 'Keeps the step, and has changed its wires or something that uses it.';
     const values = { base: isChanged ? old : undefined, ours: undefined, theirs: undefined, [keeper]: shown };
     return ask({ path: ['nodes', { key: id, item: node }], values }) === keeper;
   });
 }
 
-/** Takes out of the base what the remover dropped along with `kept`, so that it counts as the keeper's addition. */
-function withoutBelongings(sides: Sides<Workflow>, remover: Side, kept: WorkflowNode[], flowId: FlowId): Workflow {
+/** Takes the wires, hooks and sub-flows of the `kept` steps out of the base. They then count as new, and so are kept. */
+function baseWithoutDependents(sides: Sides<Workflow>, remover: Side, kept: WorkflowNode[], flowId: FlowId): Workflow {
   const { mcpHooks, subAgentFlows } = sides[remover];
   const { connections } = flowOf(sides[remover], flowId);
   const remaining = new Set([...idsOf(mcpHooks), ...idsOf(subAgentFlows), ...idsOf(connections)]);
@@ -80,15 +80,15 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<
   const keptIds = new Set(idsOf([...kept.ours, ...kept.theirs]));
   const gone = removed.filter((id) => !keptIds.has(id));
   const sides = {
-    base: without(given.base, removed, flowId),
-    ours: without(given.ours, gone, flowId),
-    theirs: without(given.theirs, gone, flowId),
+    base: withoutSteps(given.base, removed, flowId),
+    ours: withoutSteps(given.ours, gone, flowId),
+    theirs: withoutSteps(given.theirs, gone, flowId),
   };
   for (const keeper of SIDES) {
     if (kept[keeper].length === 0) continue;
     const remover = otherSide(keeper);
     sides[remover] = withBaseWireIds(sides[remover], sides.base, flowId);
-    sides.base = withoutBelongings(sides, remover, kept[keeper], flowId);
+    sides.base = baseWithoutDependents(sides, remover, kept[keeper], flowId);
   }
   return sides;
 }

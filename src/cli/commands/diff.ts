@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { compareWorkflows, nothingOf } from '../../changes/compare.ts';
+import { compareWorkflows, emptyVersionOf } from '../../changes/compare.ts';
 import { workflowAt } from '../../operations/versions.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { linesOfChange } from '../changes.ts';
@@ -19,7 +19,7 @@ export function register(program: Command): void {
 function diff(file: string, { from, json }: { from: string; json?: boolean }): void {
   const { workflow } = loadWorkflowFile(file);
   const earlier = workflowAt(file, from);
-  const { changes, moved } = compareWorkflows(earlier ?? nothingOf(workflow), workflow);
+  const { changes, moved } = compareWorkflows(earlier ?? emptyVersionOf(workflow), workflow);
   if (json) {
     printJson({ file, from, isNew: !earlier, changes, moved });
     return;

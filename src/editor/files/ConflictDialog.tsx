@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import { wordsOf } from '../../changes/details.ts';
+import { changedWords } from '../../changes/details.ts';
 import { keepsBoth, leadingSide, otherSide } from '../../changes/merge/conflict.ts';
 import { type Conflict, mergeWorkflows, type Resolution, type Side, type Versions } from '../../changes/merge.ts';
 import type { Workflow } from '../../workflow/document.ts';
@@ -78,7 +78,7 @@ function TextOf({ conflict, side }: { conflict: Conflict; side: Side }): ReactNo
   // Two unrelated additions have no difference that is worth marking.
   const areAdditions = conflict.canKeepBoth && conflict.base === undefined;
   const compared = areAdditions ? text : (conflict[otherSide(side)] ?? conflict.base);
-  const words = useMemo(() => text && compared && text !== compared && wordsOf(compared, text), [text, compared]);
+  const words = useMemo(() => text && compared && text !== compared && changedWords(compared, text), [text, compared]);
   if (text === undefined) return <em>Removed</em>;
   if (!words) return <span>{text}</span>;
   let offset = 0;

@@ -1,6 +1,6 @@
 import { GitCompareArrows, Undo2 } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
-import { type Change, compareWorkflows, nothingOf } from '../../../changes/compare.ts';
+import { type Change, compareWorkflows, emptyVersionOf } from '../../../changes/compare.ts';
 import type { Words } from '../../../changes/details.ts';
 import { revertStep } from '../../../changes/revert-step.ts';
 import type { Reply } from '../../../server/contract.ts';
@@ -79,7 +79,7 @@ export default function ChangesPanel(): ReactNode {
 function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
   const workflow = useSettledWorkflow();
   const { changes, moved } = useMemo(
-    () => compareWorkflows(earlier ?? nothingOf(workflow), workflow),
+    () => compareWorkflows(earlier ?? emptyVersionOf(workflow), workflow),
     [earlier, workflow],
   );
   const [shown, setShown] = useState(PAGE);

@@ -1,0 +1,113 @@
+import { diffArrays } from 'diff';
+import type { Connection, Flow, FlowId } from '../workflow/document.ts';
+import { groupOf, isDisabled, nodesById } from '../workflow/flows.ts';
+import { rectOf } from '../workflow/geometry.ts';
+import { callOf } from '../workflow/hooks.ts';
+import { actionOf, commandOf, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { isSame } from '../workflow/three-way.ts';
+import { excerpt, groupBy, recordOf } from '../workflow/values.ts';
+import { type Change, changedFields, type Detail, type Words } from './details.ts';
+import { withoutIncidental, withoutOtherModes } from './fields.ts';
+
+const SUMMARY_LENGTH = 100;
+
+/** Enough to see what a new step does, and all of what it may run. */
+function summaryOf(node: WorkflowNode): Record<string, unknown> {
+  const command = commandOf(node);
+  if (command) return { ...command, label: undefined };
+  const { title, gist } = kindOf(node);
+  const action = actionOf(node);
+  if (action) {
+    const { server, tool = '', ...call } = callOf(action);
+    return { [title]: `${server} ${tool}`, ...call };
+  }
+  const { tools, sandbox } = recordOf(node.data);
+  const text = excerpt(gist?.(node.data) ?? '', SUMMARY_LENGTH);
+  return { [title]: text || undefined, tools: tools || undefined, sandbox };
+}
+
+function fieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {
+  const { id, name, data, parentId, ...rest } = withoutIncidental(node) as WorkflowNode;
+  const dataFields = actionOf(node) ? withoutOtherModes(data) : data;
+  return { ...dataFields, ...rest, 'step name': name, group: groupOf(flow, node)?.name };
+}
+
+/** The command that a step runs, and what it allows the agent to run. */
+function whatMayRun(flow: Flow, node: WorkflowNode | undefined): unknown {
+  if (!node || isDisabled(flow, node)) return {};
+  const permitted = kindOf(node).permits?.(node.data);
+  return withoutIncidental({ ...commandOf(node), ...permitted, label: undefined, description: undefined });
+}
+
+function describeWire(wire: Connection, branch: string | undefined, target: string): string {
+  const words = branch ? [`${branch}:`, target] : [target];
+  if (wire.maxIterations) words.push(`(at most ${wire.maxIterations})`);
+  if (wire.whenExhausted) words.push('(at the limit)');
+  if (wire.condition) words.push(`(if ${wire.condition})`);
+  return words.join(' ');
+}
+
+/** Describes, by step id, where each step leads. */
+function exitsOf(flow: Flow, nameOf: (id: string) => string): Map<string, string> {
+  const exits = new Map<string, string>();
+  for (const [id, wires] of groupBy(flow.connections, ({ from }) => from)) {
+    const node = nodesById(flow).get(id);
+    const labels = new Map(node && portsOf(node).map((port) => [port.id, port.label]));
+    const descriptions = wires.map((wire) => describeWire(wire, labels.get(wire.fromPort), nameOf(wire.to)));
+    exits.set(id, descriptions.sort().join(', '));
+  }
+  return exits;
+}
+
+/** Hyphens are not among these, so that a step's name stays one word. */
+const WORD_BREAK = /(,? |\))/;
+
+function changedExits(before = '', after = ''): Detail[] {
+  if (before === after) return [];
+  const words = diffArrays(before.split(WORD_BREAK), after.split(WORD_BREAK)).map(
+    ({ value, added, removed }): Words => {
+      const text = value.join('');
+      if (added) return { text, change: 'added' };
+      return removed ? { text, change: 'removed' } : { text };
+    },
+  );
+  return [{ field: 'leads to', words: words.filter(({ text }) => text) }];
+}
+
+export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Change[] {
+  const oldNodes = nodesById(before);
+  const newNodes = nodesById(after);
+  // Both versions use a step's latest name, so that a rename does not look like a new wire.
+  const nameOf = (id: string): string => (newNodes.get(id) ?? oldNodes.get(id))?.name ?? id;
+  const oldExits = exitsOf(before, nameOf);
+  const newExits = exitsOf(after, nameOf);
+
+  function changeOf(id: string): Change | undefined {
+    const oldNode = oldNodes.get(id);
+    const node = newNodes.get(id);
+    const sensitive = !isSame(whatMayRun(before, oldNode), whatMayRun(after, node));
+    const common = { subject: 'step', name: nameOf(id), nodeId: id, flowId, sensitive } as const;
+    if (!node) return { ...common, change: 'removed', details: [] };
+
+    const exits = changedExits(oldExits.get(id), newExits.get(id));
+    if (!oldNode) return { ...common, change: 'added', details: [...changedFields({}, summaryOf(node)), ...exits] };
+
+    const isUntouched = oldNode === node && !sensitive;
+    const fields = isUntouched ? [] : changedFields(fieldsOf(before, oldNode), fieldsOf(after, node));
+    if (fields.length > 0 || sensitive) return { ...common, change: 'changed', details: [...fields, ...exits] };
+    return exits.length > 0 ? { ...common, change: 'rewired', details: exits } : undefined;
+  }
+
+  return [...new Set([...newNodes.keys(), ...oldNodes.keys()])].flatMap((id) => changeOf(id) ?? []);
+}
+
+export function countMovedSteps(before: Flow, after: Flow): number {
+  const moved = after.nodes.filter((node) => {
+    const oldNode = nodesById(before).get(node.id);
+    if (!oldNode) return false;
+    const from = rectOf(before, oldNode);
+    const to = rectOf(after, node);
+    return from.x !== to.x || from.y !== to.y;
+  });
+  return moved.length;
+}
