@@ -46,9 +46,9 @@ test('a for-each gets its body from its port, and offers its item only there', a
   const { saved } = await project.open(workflowOf('start>files files.done>sum sum>end', nodes, { attachments }));
   await card(page, 'files').click();
   await page.getByText('Limit', { exact: true }).click();
-  await textbox(page, 'Most items').fill('7');
-  await textbox(page, 'Most items').fill('0');
-  await expect(inspector(page)).toContainText('Give a whole number from 1.');
+  await textbox(page, 'Maximum items').fill('7');
+  await textbox(page, 'Maximum items').fill('0');
+  await expect(inspector(page)).toContainText('Enter a whole number of 1 or more.');
   await page.getByRole('navigation', { name: 'Steps to add' }).getByRole('button', { name: 'Prompt' }).click();
   await expectWires(saved, 'start>files files.each>prompt prompt>files files.done>sum sum>end');
   expect(named(saved(), 'files').data.maxItems).toBe(7);

@@ -101,7 +101,7 @@ test('each server shows its source and its trouble, and no secret reaches the pa
   await expect(server(page, 'memory')).toContainText(/Available.*Cursor \(user\), ~\/.cursor\/mcp.json/);
   await expect(server(page, 'unset')).toContainText('NOT_SET, which is not set');
   await expect(server(page, 'dies')).toContainText(/Unavailable.*Cannot log in with ••••/);
-  await expect(server(page, 'slow')).toContainText(/Unavailable.*Wins overCursor.*Still downloading/);
+  await expect(server(page, 'slow')).toContainText(/Unavailable.*OverridesCursor.*Still downloading/);
   await expectAccessibleInBothThemes(page);
   project.write('go', '');
   await expectStatus(page, 'slow', 'Available');

@@ -37,7 +37,7 @@ export function App(): ReactNode {
     };
   }, []);
 
-  // The editor has its own boundary, so that saving outlives a fault in it.
+  // The editor has its own error boundary, so that saving continues if it crashes.
   return (
     <>
       {screen.name === 'home' && <Home />}

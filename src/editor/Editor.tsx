@@ -4,7 +4,7 @@ import { Dialogs } from './dialogs/Dialogs.tsx';
 import styles from './Editor.module.css';
 import { watchLibrary } from './kinds/use-library.ts';
 import { Palette } from './Palette.tsx';
-import { carryHookTrust } from './panels/hooks/trust.ts';
+import { keepHookTrustAcrossEdits } from './panels/hooks/trust.ts';
 import { watchRuns } from './panels/runs/watch.ts';
 import { Sidebar } from './Sidebar.tsx';
 import { watchServers } from './servers/watch.ts';
@@ -15,7 +15,7 @@ import { keepValidating } from './store/problems.ts';
 import { watchSecrets } from './store/secrets.ts';
 import { TopBar } from './TopBar.tsx';
 
-// The first screen does without React Flow.
+// The home page does not need React Flow.
 const Canvas = panelOnDemand(() => import('./canvas/Canvas.tsx'), { early: true });
 
 export function Editor(): ReactNode {
@@ -25,7 +25,7 @@ export function Editor(): ReactNode {
   useEffect(watchAttachments, []);
   useEffect(watchSecrets, []);
   useEffect(watchRuns, []);
-  useEffect(carryHookTrust, []);
+  useEffect(keepHookTrustAcrossEdits, []);
   useEffect(keepTrustAcrossEdits, []);
   useEffect(listenForKeys, []);
   return (

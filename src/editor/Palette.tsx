@@ -4,7 +4,7 @@ import { KINDS, type KindName } from '../workflow/kinds/index.ts';
 import { groupBy } from '../workflow/values.ts';
 import { endPaletteDrag, startPaletteDrag } from './canvas/gestures/dropping.ts';
 import { addableKinds, addKind } from './commands/steps.ts';
-import { ENTRIES } from './kinds/entries.ts';
+import { PALETTE_ENTRIES } from './kinds/entries.ts';
 import { KindIcon } from './kinds/KindIcon.tsx';
 import styles from './Palette.module.css';
 import { useFlow, useView } from './store/view.ts';
@@ -13,10 +13,10 @@ import { Tooltip } from './ui/Tooltip.tsx';
 export function Palette(): ReactNode {
   const inSubFlow = useView(({ flowId }) => flowId !== undefined);
   const addable = useFlow(useShallow((flow) => addableKinds(flow, inSubFlow)));
-  const ordered = (Object.keys(ENTRIES) as KindName[]).filter((name) => addable.includes(name));
+  const ordered = (Object.keys(PALETTE_ENTRIES) as KindName[]).filter((name) => addable.includes(name));
   return (
     <nav className={styles.palette} aria-label="Steps to add">
-      {[...groupBy(ordered, (name) => ENTRIES[name].section)].map(([heading, kinds]) => (
+      {[...groupBy(ordered, (name) => PALETTE_ENTRIES[name].section)].map(([heading, kinds]) => (
         <section key={heading}>
           <h2>{heading}</h2>
           {kinds.map((name) => (

@@ -17,12 +17,12 @@ export function Sidebar(): ReactNode {
   const front = useView((view) => view.front);
   const hasSelection = useView(({ selectedNodes, selectedWires }) => selectedNodes.size + selectedWires.size > 0);
   // Opening in mid-drag would narrow the canvas under the pointer.
-  const heldBack = useGesture(({ selectedByDrag }) => selectedByDrag);
-  const inspects = hasSelection && !heldBack;
+  const isSelectedByDrag = useGesture(({ selectedByDrag }) => selectedByDrag);
+  const showsInspector = hasSelection && !isSelectedByDrag;
   return (
-    <div className={styles.sidebar} data-front={inspects && panel ? front : undefined}>
-      {inspects && panel && <Switcher panel={panel} />}
-      {inspects && <InspectorPane />}
+    <div className={styles.sidebar} data-front={showsInspector && panel ? front : undefined}>
+      {showsInspector && panel && <Switcher panel={panel} />}
+      {showsInspector && <InspectorPane />}
       {panel && (
         <div className={styles.panel} tabIndex={-1} data-side-panel={panel}>
           <SidePanel name={panel} />

@@ -81,11 +81,13 @@ function PanelButton({
   );
 }
 
+const SEVERITY_ICONS = { error: CircleAlert, warning: TriangleAlert };
+
 function ProblemsButton(): ReactNode {
   const count = useProblems(({ all }) => all.length);
   const worst = useProblems(({ all }) => all[0]?.severity);
   return (
-    <PanelButton name="problems" icon={worst === 'error' ? CircleAlert : worst ? TriangleAlert : CircleCheck}>
+    <PanelButton name="problems" icon={worst ? SEVERITY_ICONS[worst] : CircleCheck}>
       {worst && <Badge tone={toneOf(worst)}>{count}</Badge>}
     </PanelButton>
   );

@@ -14,33 +14,36 @@ export type StreamMethod<Name extends RouteName> = (
   options?: RequestOptions,
 ) => AsyncIterable<Line<Name>>;
 
-/** What only Runsheet on the user's own machine can do. */
+/** The requests that need Runsheet to run on the user's machine. */
 export type LocalApp = typeof localRoutes;
 
-export type ToolList = Pick<ServerTools, 'tools' | 'skipped' | 'outputs'>;
-export type PastedLists = ReadonlyMap<string, ToolList>;
+export type ListedTools = Pick<ServerTools, 'tools' | 'skipped' | 'outputs'>;
+export type PastedToolLists = ReadonlyMap<string, ListedTools>;
 
 /** What the static build has in place of a project and its servers. */
 export interface BrowserStore {
-  /** False where the browser blocks its storage, so that all is gone with the page. */
-  isLasting: boolean;
+  /** False if the browser blocks storage. Everything is then lost when the page closes. */
+  isPersistent: boolean;
   emptyTrash(): Promise<void>;
   /** Every workflow and scenario file, under its path in a project. */
   projectFiles(): Promise<ArchivedFile[]>;
-  toolLists(): Promise<PastedLists>;
-  setToolList(server: string, list: ToolList | undefined): Promise<void>;
+  toolLists(): Promise<PastedToolLists>;
+  setToolList(server: string, list: ListedTools | undefined): Promise<void>;
 }
 
-/** The editor's only way to the outside. `http.ts` lists the methods, each beside the route that gives it its types. */
+/** All of the editor's input and output. `http.ts` lists the methods, and each takes its types from its route. */
 export interface Backend extends Readonly<typeof projectRoutes> {
-  /** Calls back when something changes, and with no subject when anything may have. Returns a function that stops it. */
+  /**
+   * Calls `listener` after a change. A call without a subject means that anything may have changed. Returns a function
+   * that unsubscribes.
+   */
   onChange(topic: Topic, listener: (subject?: string) => void): () => void;
   /** A backend has one of these two. */
   local?: LocalApp;
   browser?: BrowserStore;
 }
 
-/** What a method rejects with. Its message is fit to show. */
+/** The error of a failed request. Its message can be shown to the user. */
 export class BackendError extends Error {
   constructor(
     readonly kind: Failure['kind'] | 'offline',
@@ -57,7 +60,7 @@ export function setBackend(chosen: Backend): void {
   backend = chosen;
 }
 
-/** For code that has no meaning without the local app. Code that can do without it asks `backend.local`. */
+/** Throws in the static build. Code that also works there uses `backend.local` instead. */
 export function localApp(): LocalApp {
   if (backend.local) return backend.local;
   throw new BackendError('offline', 'This needs Runsheet on your machine. Start it in your project with `runsheet`.');

@@ -69,7 +69,7 @@ export const localRoutes = {
 
 /** The backend of a page that Runsheet itself serves. */
 export function httpBackend(): Backend {
-  // The token leaves the address bar, so that it stays out of history and screenshots.
+  // Remove the token from the address bar, so that it stays out of history and screenshots.
   const url = new URL(location.href);
   const token = url.searchParams.get('token');
   if (token) {
@@ -102,7 +102,7 @@ async function request(
   const response = await fetch(`/api/${path}${query && `?${query}`}`, {
     ...options,
     method,
-    // Read each time: after a restart, opening the new URL in any tab revives the others.
+    // Read the token each time, so that after a restart, opening the new URL in one tab reconnects all tabs.
     headers: { authorization: `Bearer ${localStorage.getItem(TOKEN_KEY) ?? ''}`, 'content-type': 'application/json' },
     body: method === 'GET' ? undefined : JSON.stringify(input),
   }).catch((error: unknown) => {
@@ -138,7 +138,7 @@ function onChange(topic: Topic, listener: (subject?: string) => void): () => voi
   return () => listeners.delete(entry);
 }
 
-// A browser allows six connections to one host, so a hidden tab gives its stream up.
+// A browser allows six connections to one host, so a hidden tab closes its event stream.
 function followVisibility(): void {
   if (document.hidden) {
     stream?.abort();
@@ -160,7 +160,7 @@ async function listen(signal: AbortSignal): Promise<void> {
         for (const { topic, listener } of [...listeners]) if (topic === event.topic) listener(event.subject);
       }
     } catch {
-      // Whoever needs the server reports its absence; the stream only keeps trying.
+      // Ordinary requests report a server that is down. The stream just retries.
     }
     await new Promise((resume) => setTimeout(resume, RETRY_MS));
   }

@@ -1,5 +1,5 @@
-/** Makes a queue: each task starts when the one before it has ended, well or badly. */
-export function takingTurns(): <Result>(task: () => Promise<Result>) => Promise<Result> {
+/** Creates a queue in which each task starts when the previous one has succeeded or failed. */
+export function createTaskQueue(): <Result>(task: () => Promise<Result>) => Promise<Result> {
   let queue: Promise<unknown> = Promise.resolve();
   return (task) => {
     const result = queue.then(task);
@@ -8,11 +8,14 @@ export function takingTurns(): <Result>(task: () => Promise<Result>) => Promise<
   };
 }
 
-/** For what changes in other windows and is not announced, such as trust and config files. Returns a function that stops it. */
-export function nowAndOnFocus(ask: () => unknown): () => void {
-  ask();
-  // One function is added only once, so two callers that shared `ask` would both stop when either does.
-  const listener = (): unknown => ask();
+/**
+ * Calls `refresh` now and whenever the window gets the focus, until the returned function is called. Use it for data
+ * that changes without an event, such as trust and config files.
+ */
+export function nowAndOnFocus(refresh: () => unknown): () => void {
+  refresh();
+  // The browser adds the same listener only once. The wrapper lets two callers share `refresh` and stop separately.
+  const listener = (): unknown => refresh();
   window.addEventListener('focus', listener);
   return () => window.removeEventListener('focus', listener);
 }

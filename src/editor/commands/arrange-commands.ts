@@ -26,9 +26,9 @@ import { applyEdit } from '../store/document.ts';
 import { currentFlow, revealNode, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { announce } from '../ui/notices.ts';
-import type { Command } from './command.ts';
+import type { EditorCommand } from './command.ts';
 
-function alignCommand(title: string, icon: LucideIcon, alignment: Alignment): Command {
+function alignCommand(title: string, icon: LucideIcon, alignment: Alignment): EditorCommand {
   return {
     title,
     icon,
@@ -52,7 +52,12 @@ export const ALIGN_COMMANDS = {
 
 const selectionSize = (): number => useView.getState().selectedNodes.size;
 
-function nudgeCommand(direction: 'left' | 'right' | 'up' | 'down', icon: LucideIcon, x: number, y: number): Command {
+function nudgeCommand(
+  direction: 'left' | 'right' | 'up' | 'down',
+  icon: LucideIcon,
+  x: number,
+  y: number,
+): EditorCommand {
   return {
     title: `Move ${direction}`,
     icon,
@@ -133,4 +138,4 @@ export const ARRANGE_COMMANDS = {
   moveDown: nudgeCommand('down', ArrowDown, 0, 1),
   ...ALIGN_COMMANDS,
   layout: { title: 'Tidy the layout', icon: LayoutGrid, keys: ['l'], run: tidyFlow },
-} satisfies Record<string, Command>;
+} satisfies Record<string, EditorCommand>;

@@ -4,7 +4,7 @@ import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
 
 /** One definition feeds the keys, the menus, the palette and the shortcut sheet. */
-export interface Command {
+export interface EditorCommand {
   title: string;
   icon: LucideIcon;
   /** Such as `mod+shift+z`; `mod` is ⌘ or Ctrl. The first is the one shown. */
@@ -29,10 +29,10 @@ export interface Command {
 }
 
 /** Whether this page has the command at all. */
-export const isOffered = ({ needsLocalApp, worksReadOnly }: Command): boolean =>
+export const isOffered = ({ needsLocalApp, worksReadOnly }: EditorCommand): boolean =>
   !(needsLocalApp && backend.browser) && (worksReadOnly || !useDocument.getState().isReadOnly);
 
-export const isEnabled = (command: Command): boolean => isOffered(command) && (command.enabled?.() ?? true);
+export const isEnabled = (command: EditorCommand): boolean => isOffered(command) && (command.enabled?.() ?? true);
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 const KEY_NAMES: Record<string, string> = {
@@ -45,7 +45,7 @@ const KEY_NAMES: Record<string, string> = {
   escape: 'Esc',
 };
 
-export function shortcutOf({ keys }: Pick<Command, 'keys'>): string | undefined {
+export function shortcutOf({ keys }: Pick<EditorCommand, 'keys'>): string | undefined {
   const parts = keys?.[0]
     ?.split(/\+(?=.)/)
     .map((part) => KEY_NAMES[part] ?? part.charAt(0).toUpperCase() + part.slice(1));

@@ -34,7 +34,7 @@ import { counted } from '../ui/format.ts';
 import { announce, toast } from '../ui/notices.ts';
 import { copyText } from '../ui/transfer.ts';
 import { copyOrCutSelection, duplicateSelection, pasteSteps } from './clipboard.ts';
-import type { Command } from './command.ts';
+import type { EditorCommand } from './command.ts';
 import { redoAndReveal, undoAndReveal } from './history.ts';
 import { editOnCanvas, editStep, onlySelectedNode, selectedNodes } from './steps.ts';
 
@@ -224,4 +224,4 @@ export const EDIT_COMMANDS = {
     enabled: hasNodes,
     run: () => deleteSelection(removeNodes),
   },
-} satisfies Record<string, Command>;
+} satisfies Record<string, EditorCommand>;

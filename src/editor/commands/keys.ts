@@ -1,6 +1,6 @@
 import { useView } from '../store/view.ts';
 import { copyOrCutSelection, holdsSteps, pasteSteps } from './clipboard.ts';
-import { type Command, isEnabled, keyOf } from './command.ts';
+import { type EditorCommand, isEnabled, keyOf } from './command.ts';
 import { focusCanvas } from './focus.ts';
 import { COMMANDS } from './registry.ts';
 
@@ -44,7 +44,7 @@ function trackFocus(event: Event): void {
 /** The focused field, once it has typing of its own to undo. */
 let editedField: EventTarget | null = null;
 
-function isInScope({ keyScope }: Command, event: KeyboardEvent): boolean {
+function isInScope({ keyScope }: EditorCommand, event: KeyboardEvent): boolean {
   if (keyScope === 'canvas') return isOnCanvas(event);
   if (keyScope === 'untyped') return event.target !== editedField;
   return keyScope === 'anywhere' || (keyScope === undefined && !isTyping(event));

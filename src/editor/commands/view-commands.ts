@@ -29,12 +29,12 @@ import { shareUnlessSecret } from '../store/secrets.ts';
 import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView } from '../store/view.ts';
 import { toastError } from '../ui/notices.ts';
 import { toggleTheme } from '../ui/theme.ts';
-import type { Command } from './command.ts';
+import type { EditorCommand } from './command.ts';
 import { focusFind, focusPanel, isPanelVisible } from './focus.ts';
 
 const ZOOM_STEP = 1.25;
 
-function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: string): Command {
+function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: string): EditorCommand {
   return {
     title,
     icon,
@@ -47,7 +47,7 @@ function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: st
   };
 }
 
-function pictureCommand(format: 'png' | 'svg'): Command {
+function pictureCommand(format: 'png' | 'svg'): EditorCommand {
   return {
     title: `Save as ${format.toUpperCase()}`,
     icon: Image,
@@ -121,4 +121,4 @@ export const VIEW_COMMANDS = {
   exportSvg: pictureCommand('svg'),
   theme: { title: 'Switch light and dark', icon: SunMoon, run: toggleTheme },
   shortcuts: { title: 'Keyboard shortcuts', icon: Keyboard, keys: ['?'], run: () => openDialog({ name: 'shortcuts' }) },
-} satisfies Record<string, Command>;
+} satisfies Record<string, EditorCommand>;

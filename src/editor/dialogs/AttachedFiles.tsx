@@ -16,7 +16,7 @@ function change(files: Attachment[], mergeKey?: string): void {
   applyEdit((workflow) => patched(workflow, { attachments: files.length > 0 ? files : undefined }), mergeKey);
 }
 
-const pathFault = (path = ''): string | undefined =>
+const pathError = (path = ''): string | undefined =>
   staysInside(path.trim()) ? undefined : 'Give a relative path, without “..”.';
 
 export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
@@ -37,7 +37,7 @@ export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
           refusal={(name) => nameRefusal(name, files)}
           onCommit={(name) => applyEdit((workflow) => renameAttachment(workflow, file.name, name))}
         />
-        <Field label="Path in the project" error={pathFault(file.path)}>
+        <Field label="Path in the project" error={pathError(file.path)}>
           <TextInput
             mono
             placeholder="docs/style.md"
@@ -45,7 +45,7 @@ export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
             onChange={({ target }) => set({ path: target.value })}
           />
         </Field>
-        <Field label="Path in the export" error={pathFault(file.as)}>
+        <Field label="Path in the export" error={pathError(file.as)}>
           <TextInput
             mono
             placeholder="The same"

@@ -15,7 +15,7 @@ import { preference, setPreference } from '../ui/preferences.ts';
 import { copyText } from '../ui/transfer.ts';
 
 const HOST_KEY = 'runsheet.linkHost';
-/** Many chat programs cut a message near here. */
+/** Many chat programs truncate messages at about this length. */
 const SAFE_CHARACTERS = 4000;
 
 /** Only the Node side knows the secrets of the user's configs. */
@@ -72,7 +72,7 @@ export default function LinkDialog(): ReactNode {
       {link && (
         <Field
           label="Link"
-          hint={`${link.length.toLocaleString('en')} characters${link.length > SAFE_CHARACTERS ? ', which some chat programs cut' : ''}. Attached files, scenarios, trust and chat history stay behind.`}
+          hint={`${link.length.toLocaleString('en')} characters${link.length > SAFE_CHARACTERS ? ', which some chat programs truncate' : ''}. Attached files, scenarios, trust and chat history are not included.`}
         >
           <TextInput mono readOnly value={link} onFocus={({ target }) => target.select()} />
         </Field>

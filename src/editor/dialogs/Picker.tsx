@@ -4,13 +4,13 @@ import { closeDialog } from '../store/view.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import styles from './Picker.module.css';
 
-export interface Choice {
+export interface PickerItem {
   id: string;
   icon: ReactNode;
   title: string;
   detail?: string;
   shortcut?: string;
-  /** Further text that finds it. */
+  /** Extra text for the search to match. */
   keywords?: string;
   choose(): unknown;
 }
@@ -18,11 +18,13 @@ export interface Choice {
 const MAX_PER_SECTION = 40;
 
 /** Every word must occur. A title that starts with the query comes first, then one that holds it. */
-function matching(choices: Choice[], query: string): Choice[] {
+function matching(choices: PickerItem[], query: string): PickerItem[] {
   const wanted = query.trim().toLowerCase();
   const words = wanted.split(/\s+/);
-  const rank = ({ title }: Choice): number =>
-    title.toLowerCase().startsWith(wanted) ? 0 : title.toLowerCase().includes(wanted) ? 1 : 2;
+  function rank({ title }: PickerItem): number {
+    if (title.toLowerCase().startsWith(wanted)) return 0;
+    return title.toLowerCase().includes(wanted) ? 1 : 2;
+  }
   const found = choices.filter(({ title, detail = '', keywords = '' }) => {
     const text = `${title} ${detail} ${keywords}`.toLowerCase();
     return words.every((word) => text.includes(word));
@@ -33,10 +35,10 @@ function matching(choices: Choice[], query: string): Choice[] {
 interface PickerProps {
   title: string;
   placeholder: string;
-  sections: Record<string, Choice[]>;
+  sections: Record<string, PickerItem[]>;
 }
 
-/** A searchable list in a dialog. We filter, so that thousands of steps never become elements. */
+/** A searchable list in a dialog. It filters and limits the items itself, so that thousands are never rendered. */
 export function Picker({ title, placeholder, sections }: PickerProps): ReactNode {
   const [query, setQuery] = useState('');
   const shown = Object.entries(sections)

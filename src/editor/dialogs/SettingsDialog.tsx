@@ -46,7 +46,7 @@ export default function SettingsDialog(): ReactNode {
           onChange={({ target }) => change({ description: target.value }, 'description')}
         />
       </Field>
-      <Field label="Instructions" hint="They hold for every step, and for each agent that the workflow defines.">
+      <Field label="Instructions" hint="They apply to every step, and to each agent that the workflow defines.">
         <VariableInput
           rows={1}
           placeholder="Never push to main."

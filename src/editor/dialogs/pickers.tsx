@@ -12,10 +12,17 @@ import { addableKinds, addKind, connectSteps, editOnCanvas, editStep } from '../
 import { KindIcon } from '../kinds/KindIcon.tsx';
 import { currentWorkflow } from '../store/document.ts';
 import { currentFlow, revealNode, useView } from '../store/view.ts';
-import { type Choice, Picker } from './Picker.tsx';
+import { Picker, type PickerItem } from './Picker.tsx';
 
-function kindChoices(placement?: Placement): Choice[] {
-  const roles = placement && ('wireId' in placement ? ['step'] : 'from' in placement ? ['step', 'end'] : undefined);
+/** Returns undefined if every role fits there. */
+function rolesFor(placement: Placement | undefined): string[] | undefined {
+  if (!placement) return undefined;
+  if ('wireId' in placement) return ['step'];
+  return 'from' in placement ? ['step', 'end'] : undefined;
+}
+
+function kindChoices(placement?: Placement): PickerItem[] {
+  const roles = rolesFor(placement);
   const kinds = addableKinds(currentFlow(), useView.getState().flowId !== undefined).filter(
     (name) => roles?.includes(KINDS[name].role) ?? true,
   );
@@ -24,12 +31,12 @@ function kindChoices(placement?: Placement): Choice[] {
     .map((name) => ({ ...kindChoice(name, () => addKind(name, placement)), keywords: 'add' }));
 }
 
-function kindChoice(name: KindName, choose: () => void): Choice {
+function kindChoice(name: KindName, choose: () => void): PickerItem {
   const { title, summary } = KINDS[name];
   return { id: name, icon: <KindIcon type={name} />, title, detail: summary, choose };
 }
 
-function stepChoice(node: WorkflowNode, id: string, choose: () => void): Choice {
+function stepChoice(node: WorkflowNode, id: string, choose: () => void): PickerItem {
   let keywords = `${node.name} ${node.phase ?? ''} ${kindOf(node).title}`;
   mapStrings(node.data, (text) => {
     keywords += ` ${text}`;

@@ -31,7 +31,7 @@ export default function ConflictDialog({
     () => mergeWorkflows(sides, (key) => choices[key] ?? 'ours'),
     [sides, choices],
   );
-  const open = conflicts.filter(({ key }) => !choices[key]).length;
+  const undecided = conflicts.filter(({ key }) => !choices[key]).length;
   const finish = useOneAtATime(onMerged);
   const summary =
     conflicts.length > 0
@@ -43,8 +43,8 @@ export default function ConflictDialog({
       size={conflicts.length > 0 ? 'large' : 'small'}
       description={`${summary}${sides.base ? '' : ' Their common version is not known, so a step that only one of them removed stays.'}`}
       action={{
-        label: open > 0 ? `${counted(open, 'choice')} left` : 'Save the merge',
-        disabled: open > 0,
+        label: undecided > 0 ? `${counted(undecided, 'choice')} left` : 'Save the merge',
+        disabled: undecided > 0,
         onClick: () => finish(workflow),
       }}
       onClose={onClose}
@@ -72,7 +72,7 @@ export default function ConflictDialog({
   );
 }
 
-/** The words of one side, with those marked that the other side lacks. */
+/** The text of one side, with the words highlighted that the other side does not have. */
 function TextOf({ conflict, side }: { conflict: Conflict; side: Side }): ReactNode {
   const text = conflict[side];
   // Two unrelated additions have no difference that is worth marking.

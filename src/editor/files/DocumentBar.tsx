@@ -1,4 +1,14 @@
-import { Check, ChevronDown, ClipboardList, Download, Link2, Lock, TriangleAlert, Upload } from 'lucide-react';
+import {
+  Check,
+  ChevronDown,
+  ClipboardList,
+  Download,
+  Link2,
+  Lock,
+  type LucideIcon,
+  TriangleAlert,
+  Upload,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
@@ -13,7 +23,7 @@ import { downloadWorkflow } from './choices.ts';
 import styles from './DocumentBar.module.css';
 import { FileMenuItems } from './FileMenuItems.tsx';
 import { PageLink } from './PageLink.tsx';
-import { type Session, useSession } from './session.ts';
+import { type FileSession, useSession } from './session.ts';
 
 export function DocumentBar(): ReactNode {
   const name = useDocument(({ workflow }) => workflow.name.trim() || 'Unnamed workflow');
@@ -71,17 +81,19 @@ export function HomeLink(): ReactNode {
   );
 }
 
-function SaveState({ session: { saved, savable, trouble } }: { session: Session }): ReactNode {
+function saveLabel(failing: boolean, edited: boolean, savable: boolean): { icon?: LucideIcon; text: string } {
+  if (failing) return { icon: TriangleAlert, text: 'Not saved' };
+  if (edited) return { text: 'Saving…' };
+  if (!savable) return { icon: Lock, text: 'Original' };
+  return { icon: Check, text: backend.browser ? 'Saved in this browser' : 'Saved' };
+}
+
+function SaveState({ session: { saved, savable, saveProblem } }: { session: FileSession }): ReactNode {
   const edited = useDocument(({ workflow }) => workflow !== saved);
-  const failing =
-    backend.browser?.isLasting === false || (trouble !== undefined && (edited || trouble.kind !== 'unsaved'));
-  const [Icon, text] = failing
-    ? [TriangleAlert, 'Not saved']
-    : edited
-      ? [undefined, 'Saving…']
-      : savable
-        ? [Check, backend.browser ? 'Saved in this browser' : 'Saved']
-        : [Lock, 'Original'];
+  const isFailedSave = saveProblem?.kind === 'unsaved';
+  const hasProblem = isFailedSave ? edited : saveProblem !== undefined;
+  const failing = hasProblem || backend.browser?.isPersistent === false;
+  const { icon: Icon, text } = saveLabel(failing, edited, savable);
   return (
     // Not announced: it changes with every edit, and a failure has its own alert.
     <output className={classes(styles.state, failing && styles.failing)} aria-label="Save state" aria-live="off">

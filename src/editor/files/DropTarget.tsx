@@ -5,7 +5,7 @@ import { importWorkflows } from './actions.ts';
 import styles from './DropTarget.module.css';
 import { filesIn } from './dropped.ts';
 
-/** Imports files that are dropped anywhere on the page. Other drags, such as the palette's, pass by. */
+/** Imports files that are dropped anywhere on the page. Other drags, such as from the palette, are ignored. */
 export function DropTarget(): ReactNode {
   const [depth, setDepth] = useState(0);
 

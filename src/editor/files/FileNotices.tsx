@@ -7,29 +7,29 @@ import { IconButton } from '../ui/Button.tsx';
 import { counted, timeAgo } from '../ui/format.ts';
 import { showFileDialog } from './actions.ts';
 import * as choices from './choices.ts';
-import type { Draft } from './drafts.ts';
+import type { StoredDraft } from './drafts.ts';
 import { ConflictButton, MergeButton, UnfinishedMergeNotice } from './MergeButton.tsx';
-import { Choice, Notice } from './Notice.tsx';
+import { Notice, NoticeButton } from './Notice.tsx';
 import { StorageNotice } from './StorageNotice.tsx';
-import { type Report, type Session, type Trouble, useSession } from './session.ts';
+import { type FileSession, type ReadReport, type SaveProblem, useSession } from './session.ts';
 
 /** Whatever the user must know or decide about the open workflow's file. */
 export function FileNotices(): ReactNode {
   const { session } = useSession();
   if (!session) return null;
-  const { trouble, offer, file, revision } = session;
+  const { saveProblem, offer, file, revision } = session;
   return (
     <section aria-label="File notices">
-      {backend.browser?.isLasting === false && <StorageNotice />}
-      {trouble ? <TroubleNotice trouble={trouble} file={file} /> : <OriginNotice session={session} />}
-      {!trouble && <UnfinishedMergeNotice key={file} file={file} />}
+      {backend.browser?.isPersistent === false && <StorageNotice />}
+      {saveProblem ? <SaveProblemNotice saveProblem={saveProblem} file={file} /> : <OriginNotice session={session} />}
+      {!saveProblem && <UnfinishedMergeNotice key={file} file={file} />}
       {offer && <DraftNotice draft={offer} outdated={offer.baseRevision !== revision} />}
     </section>
   );
 }
 
-function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): ReactNode {
-  switch (trouble.kind) {
+function SaveProblemNotice({ saveProblem, file }: { saveProblem: SaveProblem; file: string }): ReactNode {
+  switch (saveProblem.kind) {
     case 'changed':
       return (
         <Notice
@@ -37,25 +37,25 @@ function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): R
           title="The file changed while you were editing."
           text="Nothing is saved until you choose."
         >
-          <MergeEdits theirs={trouble.theirs} />
-          <Choice run={choices.keepBoth}>Keep both</Choice>
-          <Choice run={() => choices.keepMine(trouble.theirs)}>Overwrite with mine</Choice>
-          <Choice run={() => choices.keepTheirs(trouble.theirs)}>Use the file’s version</Choice>
+          <MergeEdits theirs={saveProblem.theirs} />
+          <NoticeButton run={choices.keepBoth}>Keep both</NoticeButton>
+          <NoticeButton run={() => choices.keepMine(saveProblem.theirs)}>Overwrite with mine</NoticeButton>
+          <NoticeButton run={() => choices.keepTheirs(saveProblem.theirs)}>Use the file’s version</NoticeButton>
         </Notice>
       );
     case 'gone':
       return (
         <Notice tone="warning" title={`${file} was moved or deleted.`} text="What you see here is not saved.">
-          <Choice run={choices.saveIntoProject} primary>
+          <NoticeButton run={choices.saveIntoProject} primary>
             Save it again
-          </Choice>
+          </NoticeButton>
         </Notice>
       );
     case 'unreadable':
       return (
-        <Notice tone="warning" title="The file is left alone until it can be read." text={trouble.message}>
+        <Notice tone="warning" title="The file is left alone until it can be read." text={saveProblem.message}>
           <ConflictButton file={file} />
-          <Choice run={choices.keepBoth}>Save mine as a copy</Choice>
+          <NoticeButton run={choices.keepBoth}>Save mine as a copy</NoticeButton>
         </Notice>
       );
     case 'unsaved':
@@ -63,9 +63,9 @@ function TroubleNotice({ trouble, file }: { trouble: Trouble; file: string }): R
         <Notice
           tone="danger"
           title="Cannot save."
-          text={`${trouble.message} Your edits are kept in this ${backend.browser ? 'tab' : 'browser'}, and are saved as soon as they can be.`}
+          text={`${saveProblem.message} Your edits are kept in this ${backend.browser ? 'tab' : 'browser'}, and are saved as soon as they can be.`}
         >
-          <Choice run={choices.downloadWorkflow}>Download a copy</Choice>
+          <NoticeButton run={choices.downloadWorkflow}>Download a copy</NoticeButton>
         </Notice>
       );
   }
@@ -83,24 +83,24 @@ function MergeEdits({ theirs }: { theirs: StoredWorkflow }): ReactNode {
   );
 }
 
-function DraftNotice({ draft, outdated }: { draft: Draft; outdated: boolean }): ReactNode {
+function DraftNotice({ draft, outdated }: { draft: StoredDraft; outdated: boolean }): ReactNode {
   return (
     <Notice
       tone="warning"
       title={`This browser kept unsaved edits from ${timeAgo(draft.at)}.`}
       text={outdated ? 'The file has changed since, so restoring merges the two.' : ''}
     >
-      <Choice run={() => choices.restoreDraft(draft)} primary>
+      <NoticeButton run={() => choices.restoreDraft(draft)} primary>
         Restore
-      </Choice>
-      <Choice run={() => choices.saveDraftAsCopy(draft)}>Save as a copy</Choice>
-      <Choice run={() => choices.discardDraft(draft)}>Discard</Choice>
+      </NoticeButton>
+      <NoticeButton run={() => choices.saveDraftAsCopy(draft)}>Save as a copy</NoticeButton>
+      <NoticeButton run={() => choices.discardDraft(draft)}>Discard</NoticeButton>
     </Notice>
   );
 }
 
-function OriginNotice({ session: { file, savable, report } }: { session: Session }): ReactNode {
-  const [dismissed, setDismissed] = useState<Report>();
+function OriginNotice({ session: { file, savable, report } }: { session: FileSession }): ReactNode {
+  const [dismissed, setDismissed] = useState<ReadReport>();
   const { migrated, repairs, shellHooks } = report;
   if (dismissed === report || (savable && !migrated && repairs.length === 0)) return null;
   const findings = [
@@ -115,8 +115,10 @@ function OriginNotice({ session: { file, savable, report } }: { session: Session
       title={savable ? origin : `${file} is never changed.`}
       text={findings.filter(Boolean).join(' ')}
     >
-      <Choice run={() => showFileDialog({ name: 'report', reports: [{ report, source: file }] })}>Import report</Choice>
-      {!savable && <Choice run={choices.saveIntoProject}>Save a copy now</Choice>}
+      <NoticeButton run={() => showFileDialog({ name: 'report', reports: [{ report, source: file }] })}>
+        Import report
+      </NoticeButton>
+      {!savable && <NoticeButton run={choices.saveIntoProject}>Save a copy now</NoticeButton>}
       <IconButton icon={X} label="Hide this notice" size="small" onClick={() => setDismissed(report)} />
     </Notice>
   );

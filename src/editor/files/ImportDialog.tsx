@@ -42,7 +42,7 @@ export default function ImportDialog({ failure, onClose }: { failure?: string; o
         hidden
         onChange={({ target }) => {
           void run([...(target.files ?? [])]);
-          // The same file must be choosable again once it is mended.
+          // Reset the input, so that the same file can be chosen again after it is fixed.
           target.value = '';
         }}
       />

@@ -43,22 +43,22 @@ export function MergeQuestionDialog(): ReactNode {
 
 type UnfinishedMerge = NonNullable<Reply<'GET versions/conflict'>['conflict']>;
 
-/** Asked again on return to the window, since git can stop a merge without changing the file. */
+/** Checks again when the window gets the focus, since git can stop a merge without changing the file. */
 function useUnfinishedMerge(file: string, isUnreadable: boolean): UnfinishedMerge | undefined {
   const [merge, setMerge] = useState<UnfinishedMerge>();
-  // A sound file is saved often, and git need not be asked each time.
+  // A healthy file is saved often, and git need not be queried each time.
   const followsFile = isUnreadable || merge !== undefined;
   useEffect(() => {
     // If the file cannot be read, the reason is already on the screen.
-    const ask = (): unknown =>
+    const check = (): unknown =>
       backend.local?.versions.conflict({ file }).then(
         (reply) => setMerge(reply.conflict),
         () => setMerge(undefined),
       );
-    const stopAsking = nowAndOnFocus(ask);
-    const stopFollowing = backend.onChange('workflows', (subject = file) => followsFile && subject === file && ask());
+    const stopChecking = nowAndOnFocus(check);
+    const stopFollowing = backend.onChange('workflows', (subject = file) => followsFile && subject === file && check());
     return () => {
-      stopAsking();
+      stopChecking();
       stopFollowing();
     };
   }, [file, followsFile]);
@@ -93,7 +93,7 @@ export function ConflictButton(props: ConflictProps): ReactNode {
   return merge && <GitMergeButton {...props} merge={merge} />;
 }
 
-/** For a file that looks sound because git left only our side in it. */
+/** For a file that looks fine because git left only our side in it. */
 export function UnfinishedMergeNotice({ file }: { file: string }): ReactNode {
   const merge = useUnfinishedMerge(file, false);
   if (!merge) return null;

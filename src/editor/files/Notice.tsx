@@ -27,7 +27,15 @@ export function Notice({ tone, title, text, children }: NoticeProps): ReactNode 
   );
 }
 
-export function Choice({ run, primary, children }: { run(): unknown; primary?: boolean; children: string }): ReactNode {
+export function NoticeButton({
+  run,
+  primary,
+  children,
+}: {
+  run(): unknown;
+  primary?: boolean;
+  children: string;
+}): ReactNode {
   const choose = useOneAtATime(run);
   return (
     <Button size="small" variant={primary ? 'primary' : 'secondary'} onClick={() => choose()}>

@@ -2,7 +2,7 @@ import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { navigate } from './navigation.ts';
 import { addressOf } from './session.ts';
 
-/** A real link to a workflow, or with no file to the first screen, so that it can also open in a new tab. */
+/** A link to a workflow, or to the home page if there is no file. It is a real link, so it can open in a new tab. */
 export function PageLink({ file, onClick, ...rest }: ComponentProps<'a'> & { file?: string }): ReactNode {
   function follow(event: MouseEvent<HTMLAnchorElement>): void {
     onClick?.(event);

@@ -5,7 +5,7 @@ import { downloadArchive } from '../ui/transfer.ts';
 import { showFileDialog } from './actions.ts';
 import { saveNow } from './autosave.ts';
 import { downloadWorkflow } from './choices.ts';
-import { Choice, Notice } from './Notice.tsx';
+import { Notice, NoticeButton } from './Notice.tsx';
 import { hasUnsavedEdits } from './session.ts';
 
 /** Every workflow of this browser with its scenarios, as an archive to unpack in a project. */
@@ -23,11 +23,11 @@ export async function downloadAll(): Promise<void> {
 
 /** Where the static build keeps workflows, or that it cannot. */
 export function StorageNotice(): ReactNode {
-  const download = <Choice run={downloadAll}>Download all</Choice>;
-  return backend.browser?.isLasting ? (
+  const download = <NoticeButton run={downloadAll}>Download all</NoticeButton>;
+  return backend.browser?.isPersistent ? (
     <Notice tone="accent" title="Workflows stay in this browser." text="Clearing this site’s data deletes them.">
       {download}
-      <Choice run={() => showFileDialog({ name: 'localApp' })}>Run locally…</Choice>
+      <NoticeButton run={() => showFileDialog({ name: 'localApp' })}>Run locally…</NoticeButton>
     </Notice>
   ) : (
     <Notice

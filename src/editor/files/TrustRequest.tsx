@@ -10,7 +10,7 @@ import { toastError } from '../ui/notices.ts';
 import styles from './Import.module.css';
 
 /** A command must not be able to hide or reorder part of itself on screen. */
-const visible = (text: string): string =>
+const escapeHidden = (text: string): string =>
   text.replace(/[^\P{C}\n\t]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
 async function isTrustedHere({ slashCommandOptions, bangCommands = [] }: AutomaticCommands): Promise<boolean> {
@@ -19,27 +19,27 @@ async function isTrustedHere({ slashCommandOptions, bangCommands = [] }: Automat
   return !untrusted.shell && trusted.every(Boolean);
 }
 
-async function trust(unasked: AutomaticCommands): Promise<void> {
-  if (!backend.local) return trustOnPage(unasked);
-  await backend.local.trust.grant({ slashCommandOptions: unasked.slashCommandOptions, only: { shell: true } });
-  await grantCommands({ commands: unasked.bangCommands ?? [] });
+async function trust(automatic: AutomaticCommands): Promise<void> {
+  if (!backend.local) return trustOnPage(automatic);
+  await backend.local.trust.grant({ slashCommandOptions: automatic.slashCommandOptions, only: { shell: true } });
+  await grantCommands({ commands: automatic.bangCommands ?? [] });
 }
 
-function useIsTrusted(unasked: AutomaticCommands): boolean {
+function useIsTrusted(automatic: AutomaticCommands): boolean {
   const grants = useCommandTrust((state) => state.grants);
   const [isTrusted, setIsTrusted] = useState(false);
-  const question = JSON.stringify(unasked);
+  const query = JSON.stringify(automatic);
   useEffect(() => {
-    if (backend.local) isTrustedHere(JSON.parse(question)).then(setIsTrusted, toastError);
-  }, [question, grants]);
-  return useTrustedOnPage(unasked) || isTrusted;
+    if (backend.local) isTrustedHere(JSON.parse(query)).then(setIsTrusted, toastError);
+  }, [query, grants]);
+  return useTrustedOnPage(automatic) || isTrusted;
 }
 
 /** Shows the shell hooks and `!` commands that an export would hold, and asks the user to trust them. */
-export function TrustRequest(unasked: AutomaticCommands): ReactNode {
-  const hooks = shellHooksOf(unasked);
-  const commands = unasked.bangCommands ?? [];
-  const isTrusted = useIsTrusted(unasked);
+export function TrustRequest(automatic: AutomaticCommands): ReactNode {
+  const hooks = shellHooksOf(automatic);
+  const commands = automatic.bangCommands ?? [];
+  const isTrusted = useIsTrusted(automatic);
   const counts = [
     ...(commands.length > 0 ? [counted(commands.length, 'command')] : []),
     ...(hooks.length > 0 ? [counted(hooks.length, 'shell hook')] : []),
@@ -48,11 +48,11 @@ export function TrustRequest(unasked: AutomaticCommands): ReactNode {
   return (
     <section className="stack">
       <h3>{counts.join(' and ')}</h3>
-      {commands.length > 0 && <CodeBlock>{visible(commands.map(({ command }) => command).join('\n'))}</CodeBlock>}
+      {commands.length > 0 && <CodeBlock>{escapeHidden(commands.map(({ command }) => command).join('\n'))}</CodeBlock>}
       {hooks.map(({ event, matcher, type, command }, index) => (
         <div key={index} className={styles.hook}>
-          <p>{visible([event, matcher, type].filter(Boolean).join(' · '))}</p>
-          <CodeBlock>{visible(command)}</CodeBlock>
+          <p>{escapeHidden([event, matcher, type].filter(Boolean).join(' · '))}</p>
+          <CodeBlock>{escapeHidden(command)}</CodeBlock>
         </div>
       ))}
       {isTrusted ? (
@@ -61,7 +61,7 @@ export function TrustRequest(unasked: AutomaticCommands): ReactNode {
         <Callout tone="warning">
           <div className={styles.consent}>
             Claude Code would run these on your machine without asking, so an export needs your trust.
-            <Button size="small" onClick={() => trust(unasked).catch(toastError)}>
+            <Button size="small" onClick={() => trust(automatic).catch(toastError)}>
               Trust these {what}
             </Button>
           </div>

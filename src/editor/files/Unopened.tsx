@@ -6,7 +6,7 @@ import { EmptyState } from '../ui/Feedback.tsx';
 import { ConflictButton } from './MergeButton.tsx';
 import { navigate, showAddress } from './navigation.ts';
 
-/** Stands in for a workflow that cannot be opened, and opens it as soon as it can be. */
+/** Shown for a workflow that cannot be opened. It tries again when the file changes. */
 export function Unopened({ file, message }: { file: string; message: string }): ReactNode {
   useEffect(() => backend.onChange('workflows', (subject = file) => subject === file && showAddress()), [file]);
   return (

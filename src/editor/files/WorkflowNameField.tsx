@@ -10,7 +10,7 @@ export function WorkflowNameField(): ReactNode {
   const [others, setOthers] = useState<WorkflowSummary[]>([]);
 
   useEffect(() => {
-    // Without the list, it is the save that refuses a name that is taken.
+    // If the list cannot be loaded, saving still refuses a name that is taken.
     backend.workflows.list().then(
       (listed) => setOthers(listed.filter(({ file, older }) => !older && file !== useDocument.getState().path)),
       () => undefined,

@@ -5,15 +5,15 @@ import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { backend, localApp } from '../backend/backend.ts';
 import { toast, toastError } from '../ui/notices.ts';
-import { flush, inTurn } from './autosave.ts';
-import { sortOut } from './dropped.ts';
+import { enqueueFileTask, flush } from './autosave.ts';
+import { separateCompanions } from './dropped.ts';
 import { navigate } from './navigation.ts';
-import { takeFromDisk } from './reconcile.ts';
-import { currentSession, hasUnsavedEdits, type Report, reportOf, updateSession, useSession } from './session.ts';
+import { applyDiskVersion } from './reconcile.ts';
+import { currentSession, hasUnsavedEdits, type ReadReport, reportOf, updateSession, useSession } from './session.ts';
 
 export interface SourceReport {
   source: string;
-  report: Report;
+  report: ReadReport;
 }
 
 export type FileDialog =
@@ -25,12 +25,12 @@ export type FileDialog =
 export const useFileDialog = create<{ dialog?: FileDialog }>(() => ({}));
 export const showFileDialog = (dialog: FileDialog | undefined): void => useFileDialog.setState({ dialog });
 
-/** Acts on a file once the editor's edits to it, if it is open, are in it. Saving them may rename it. */
+/** Calls `act` on a file, after saving it if it is open. Saving may rename the file, so `act` gets its current path. */
 function withSavedFile<Result>(file: string, act: (file: string) => Promise<Result>): Promise<Result> {
   const isOpen = currentSession()?.file === file;
-  return inTurn(async () => {
+  return enqueueFileTask(async () => {
     if (isOpen && hasUnsavedEdits() && !(await flush())) {
-      throw new UserError('failed', 'This workflow has unsaved edits. Settle the notice at the top first.');
+      throw new UserError('failed', 'This workflow has unsaved edits. Resolve the notice at the top first.');
     }
     return act((isOpen && currentSession()?.file) || file);
   });
@@ -42,7 +42,7 @@ export function renameWorkflow(listed: string, name: string): Promise<void> {
     const renamed = await backend.workflows.rename({ file, name });
     if (currentSession()?.file !== file) return;
     updateSession({ file: renamed.file });
-    takeFromDisk(await backend.workflows.open({ file: renamed.file }));
+    applyDiskVersion(await backend.workflows.open({ file: renamed.file }));
   });
 }
 
@@ -74,10 +74,10 @@ export async function restoreWorkflow({ file, trashId }: Input<'POST workflows/r
   }, toastError);
 }
 
-/** Adds files or pasted text to the project. One is opened; each gets its report, and each refusal its reason. */
+/** Imports files or pasted text, and shows a report or an error for each. A single workflow is opened. */
 export async function importWorkflows(contents: Blob[]): Promise<void> {
   const reports: SourceReport[] = [];
-  const { entries, companions } = sortOut(contents);
+  const { entries, companions } = separateCompanions(contents);
   const failures = entries.length > 0 ? [] : ['There is no skill, command or workflow in that folder.'];
   for (const content of entries) {
     const fileName = content instanceof File ? content.name : undefined;

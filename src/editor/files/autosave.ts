@@ -1,69 +1,69 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { backend } from '../backend/backend.ts';
-import { takingTurns } from '../backend/timing.ts';
+import { createTaskQueue } from '../backend/timing.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { finishTyping } from '../ui/typing.ts';
-import { type Draft, dropDraft, keepDraft, stashDraft } from './drafts.ts';
+import { deleteDraft, type StoredDraft, stashDraft, storeDraft } from './drafts.ts';
 import { reconcile, saveRequest } from './reconcile.ts';
-import { currentSession, hasUnsavedEdits, type Session } from './session.ts';
+import { currentSession, type FileSession, hasUnsavedEdits } from './session.ts';
 
-const PAUSE_MS = 400;
-const LONGEST_WAIT_MS = 5000;
+const DEBOUNCE_MS = 400;
+const MAX_WAIT_MS = 5000;
 const RETRY_MS = 2000;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 let firstEditAt: number | undefined;
 /** The version that this visit's draft holds. */
-let drafted: Workflow | undefined;
+let draftedVersion: Workflow | undefined;
 
-/** Whatever touches the open file takes its turn, so that no reply lands on a later state. */
-export const inTurn = takingTurns();
+/** Every task that touches the open file is queued, so that a late reply cannot overwrite newer state. */
+export const enqueueFileTask = createTaskQueue();
 
 /** Saves without waiting for a pause. True if the file then holds what the editor shows. */
 export function saveNow(): Promise<boolean> {
-  return inTurn(flush);
+  return enqueueFileTask(flush);
 }
 
-/** `saveNow` for a task that already has its turn. */
+/** Like `saveNow`, for a task that is already running in the queue. */
 export async function flush(): Promise<boolean> {
   clearTimeout(timer);
   firstEditAt = undefined;
   await reconcile(true);
-  await settleDraft();
-  const trouble = currentSession()?.trouble;
-  const worthRetrying = trouble ? trouble.kind === 'unsaved' : hasUnsavedEdits();
+  await syncDraft();
+  const saveProblem = currentSession()?.saveProblem;
+  const worthRetrying = saveProblem ? saveProblem.kind === 'unsaved' : hasUnsavedEdits();
   if (worthRetrying && firstEditAt === undefined) timer = setTimeout(saveNow, RETRY_MS);
-  return !trouble && !hasUnsavedEdits();
+  return !saveProblem && !hasUnsavedEdits();
 }
 
-function draftOf({ id, root, file, revision, saved }: Session): Draft {
-  drafted = currentWorkflow();
-  return { id, root, file, baseRevision: revision, base: saved, workflow: drafted, at: Date.now() };
+function draftOf({ id, root, file, revision, saved }: FileSession): StoredDraft {
+  draftedVersion = currentWorkflow();
+  return { id, root, file, baseRevision: revision, base: saved, workflow: draftedVersion, at: Date.now() };
 }
 
 /** Keeps a draft for as long as saving fails, and no longer. */
-async function settleDraft(): Promise<void> {
+async function syncDraft(): Promise<void> {
   const session = currentSession();
   if (!session) return;
-  if (session.trouble && hasUnsavedEdits()) {
-    if (drafted === currentWorkflow() || (await keepDraft(draftOf(session)))) return;
+  if (session.saveProblem && hasUnsavedEdits()) {
+    if (draftedVersion === currentWorkflow() || (await storeDraft(draftOf(session)))) return;
     toast('This browser has no room for your unsaved edits. Download them before you leave.', { tone: 'danger' });
-  } else if (drafted) {
-    drafted = undefined;
-    await dropDraft(session.id);
+  } else if (draftedVersion) {
+    draftedVersion = undefined;
+    await deleteDraft(session.id);
   }
 }
 
 function saveSoon(): void {
   firstEditAt ??= Date.now();
   clearTimeout(timer);
-  timer = setTimeout(saveNow, Math.min(PAUSE_MS, firstEditAt + LONGEST_WAIT_MS - Date.now()));
+  timer = setTimeout(saveNow, Math.min(DEBOUNCE_MS, firstEditAt + MAX_WAIT_MS - Date.now()));
 }
 
 function checkFile(subject?: string): void {
   if (subject !== undefined && subject !== currentSession()?.file) return;
-  // Our own saves are announced too. While edits are arriving, the save that they set up will look at the file.
+  // Our own saves trigger this too. If a save is already scheduled, it will check the file.
   if (firstEditAt === undefined) void saveNow();
 }
 
@@ -78,19 +78,19 @@ function saveWhileClosing(): void {
   const session = currentSession();
   if (!session || !hasUnsavedEdits()) return;
   stashDraft(draftOf(session));
-  if (!session.savable || session.trouble) return;
+  if (!session.savable || session.saveProblem) return;
   // A browser sends at most 64 kB for a closed page. The draft covers the rest.
   backend.workflows.save(saveRequest(session), { keepalive: true }).catch(() => undefined);
 }
 
-/** Keeps the open workflow and its file in step until the returned function is called. */
+/** Keeps the open workflow and its file in sync, until the returned function is called. */
 export function startAutosave(): () => void {
   const stopped = new AbortController();
   const { signal } = stopped;
   addEventListener('beforeunload', warnIfNotKept, { signal });
   addEventListener('pagehide', saveWhileClosing, { signal });
   // Another tab may have stored a restarted server's token, and a hidden tab's timers are slow.
-  addEventListener('storage', () => currentSession()?.trouble?.kind === 'unsaved' && saveNow(), { signal });
+  addEventListener('storage', () => currentSession()?.saveProblem?.kind === 'unsaved' && saveNow(), { signal });
   document.addEventListener('visibilitychange', () => hasUnsavedEdits() && saveNow(), { signal });
   const stopFollowingFile = backend.onChange('workflows', checkFile);
   const stopFollowingEdits = useDocument.subscribe(({ workflow, cause }, before) => {

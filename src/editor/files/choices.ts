@@ -6,18 +6,18 @@ import { applyAndNotify, currentWorkflow } from '../store/document.ts';
 import { mergeEdit } from '../store/merge-edit.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
-import { flush, inTurn } from './autosave.ts';
-import { type Draft, dropDraft, keepDraft } from './drafts.ts';
+import { enqueueFileTask, flush } from './autosave.ts';
+import { deleteDraft, type StoredDraft, storeDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
-import { refreshOffer, saveAsNewFile, saveUnstored, takeFromDisk, takeMerged } from './reconcile.ts';
+import { applyDiskVersion, applyMerged, refreshDraftOffer, saveAsNewFile, saveUnstored } from './reconcile.ts';
 import { currentSession, updateSession } from './session.ts';
 
-/** Carries out the user's answer, then saves whatever that has made savable. */
-function settle(choice: () => unknown): Promise<void> {
-  return inTurn(async () => {
+/** Applies the user's choice, then saves if that is now possible. */
+function applyChoice(choice: () => unknown): Promise<void> {
+  return enqueueFileTask(async () => {
     await choice();
     await flush();
-    await refreshOffer();
+    await refreshDraftOffer();
   }).catch(toastError);
 }
 
@@ -28,42 +28,42 @@ const separateIdentity = ({ name }: Workflow): Pick<Workflow, 'id' | 'name'> => 
 
 /** Replaces only the version that the user was asked about: a later one is a new conflict. */
 export function keepMine({ revision, workflow }: StoredWorkflow): Promise<void> {
-  return settle(() => updateSession({ revision, saved: workflow, trouble: undefined }));
+  return applyChoice(() => updateSession({ revision, saved: workflow, saveProblem: undefined }));
 }
 
-export const keepTheirs = (theirs: StoredWorkflow): Promise<void> => settle(() => takeFromDisk(theirs));
+export const keepTheirs = (theirs: StoredWorkflow): Promise<void> => applyChoice(() => applyDiskVersion(theirs));
 export const keepMerged = (merged: Workflow, theirs: StoredWorkflow): Promise<void> =>
-  settle(() => takeMerged(merged, theirs, 'Merged'));
-export const keepBoth = (): Promise<void> => settle(() => saveAsNewFile(separateIdentity(currentWorkflow())));
-export const saveIntoProject = (): Promise<void> => settle(saveUnstored);
+  applyChoice(() => applyMerged(merged, theirs, 'Merged'));
+export const keepBoth = (): Promise<void> => applyChoice(() => saveAsNewFile(separateIdentity(currentWorkflow())));
+export const saveIntoProject = (): Promise<void> => applyChoice(saveUnstored);
 
-/** Merges the draft with whatever has changed since. The user's choices are made out of turn, so that saving goes on. */
-export function restoreDraft(draft: Draft): Promise<void> {
+/** Merges the draft with later changes. The conflict dialog waits outside the queue, so that autosave continues. */
+export function restoreDraft(draft: StoredDraft): Promise<void> {
   const session = currentSession();
   const base = draft.baseRevision === session?.revision ? session.saved : draft.base;
   const titles = { ours: 'Unsaved edits', theirs: 'Current version' };
   return mergeEdit({ base, edited: draft.workflow, titles }, (merged) => {
     if (!applyAndNotify('Restored the unsaved edits', () => merged)) return;
-    // The old draft goes only once its edits are in the file, or in this visit's own draft.
-    return settle(async () => {
+    // Delete the old draft only after its edits are in the file, or in this visit's own draft.
+    return applyChoice(async () => {
       await flush();
-      await dropDraft(draft.id);
+      await deleteDraft(draft.id);
     });
   }).catch(toastError);
 }
 
-export async function discardDraft(draft: Draft): Promise<void> {
-  await settle(() => dropDraft(draft.id));
-  const run = (): unknown => settle(() => keepDraft(draft));
+export async function discardDraft(draft: StoredDraft): Promise<void> {
+  await applyChoice(() => deleteDraft(draft.id));
+  const run = (): unknown => applyChoice(() => storeDraft(draft));
   toast('Discarded the unsaved edits', { action: { label: 'Undo', run } });
 }
 
-export function saveDraftAsCopy({ id, workflow }: Draft): Promise<void> {
-  return settle(async () => {
+export function saveDraftAsCopy({ id, workflow }: StoredDraft): Promise<void> {
+  return applyChoice(async () => {
     const { file } = await backend.workflows.create({
       workflow: { ...workflow, ...separateIdentity(workflow) },
     });
-    await dropDraft(id);
+    await deleteDraft(id);
     toast(`Saved as ${file}`, { tone: 'success', action: { label: 'Open', run: () => navigate(file) } });
   });
 }

@@ -3,9 +3,9 @@ import { create } from 'zustand';
 import { SCHEMA_VERSION, type Workflow } from '../../workflow/document.ts';
 
 /** Edits that did not reach their file. Each visit has its own, so that tabs never replace each other's. */
-export interface Draft {
+export interface StoredDraft {
   id: string;
-  /** Projects take turns on one port, and so share the browser's storage. */
+  /** The project's folder. Different projects may use the same port, and so share the browser's storage. */
   root: string;
   file: string;
   baseRevision: string;
@@ -17,9 +17,9 @@ export interface Draft {
 
 const STASH_PREFIX = 'runsheet.draft.';
 
-/** Counts this tab's changes to the drafts, for whoever lists them. */
+/** Counts this tab's changes to the drafts, so that lists of them can refresh. */
 export const useDraftChanges = create<number>(() => 0);
-const noteChange = (): void => useDraftChanges.setState((changes) => changes + 1);
+const notifyChange = (): void => useDraftChanges.setState((changes) => changes + 1);
 
 let store: UseStore | undefined;
 function database(): UseStore {
@@ -28,19 +28,19 @@ function database(): UseStore {
 }
 
 /** False if the browser has no room for it. */
-export async function keepDraft(draft: Draft): Promise<boolean> {
+export async function storeDraft(draft: StoredDraft): Promise<boolean> {
   try {
     await set(draft.id, draft, database());
     return true;
   } catch {
     return stashDraft(draft);
   } finally {
-    noteChange();
+    notifyChange();
   }
 }
 
-/** For a page that is closing, which IndexedDB would not outlive. It holds only a few megabytes. */
-export function stashDraft(draft: Draft): boolean {
+/** Stores a draft synchronously, since a closing page cannot wait for IndexedDB. There is room for a few megabytes. */
+export function stashDraft(draft: StoredDraft): boolean {
   try {
     localStorage.setItem(STASH_PREFIX + draft.id, JSON.stringify(draft));
     return true;
@@ -58,20 +58,20 @@ async function ifAllowed<Result>(use: () => Result | Promise<Result>): Promise<R
   }
 }
 
-export async function dropDraft(id: string): Promise<void> {
+export async function deleteDraft(id: string): Promise<void> {
   await ifAllowed(() => localStorage.removeItem(STASH_PREFIX + id));
   await ifAllowed(() => del(id, database()));
-  noteChange();
+  notifyChange();
 }
 
-function stashedDrafts(): Draft[] {
+function stashedDrafts(): StoredDraft[] {
   return Object.keys(localStorage)
     .filter((key) => key.startsWith(STASH_PREFIX))
-    .flatMap((key): Draft[] => JSON.parse(`[${localStorage.getItem(key) ?? ''}]`));
+    .flatMap((key): StoredDraft[] => JSON.parse(`[${localStorage.getItem(key) ?? ''}]`));
 }
 
-/** A draft that an earlier release kept is read like a file of that release. */
-async function inCurrentFormat(draft: Draft): Promise<Draft> {
+/** A draft in an earlier format is migrated like a file. */
+async function inCurrentFormat(draft: StoredDraft): Promise<StoredDraft> {
   if (draft.workflow.schemaVersion === SCHEMA_VERSION) return draft;
   const { readWorkflow } = await import('../../import/index.ts');
   const read = (workflow: Workflow): Workflow => readWorkflow(JSON.stringify(workflow)).workflow;
@@ -79,8 +79,8 @@ async function inCurrentFormat(draft: Draft): Promise<Draft> {
 }
 
 /** The project's drafts, newest first. */
-export async function draftsOf(root: string): Promise<Draft[]> {
-  const kept = (await ifAllowed(() => values<Draft>(database()))) ?? [];
+export async function draftsOf(root: string): Promise<StoredDraft[]> {
+  const kept = (await ifAllowed(() => values<StoredDraft>(database()))) ?? [];
   const stashed = (await ifAllowed(stashedDrafts)) ?? [];
   const oldestFirst = [...kept, ...stashed].filter((draft) => draft.root === root).sort((a, b) => a.at - b.at);
   const latest = [...new Map(oldestFirst.map((draft) => [draft.id, draft])).values()].sort((a, b) => b.at - a.at);

@@ -30,8 +30,8 @@ export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
   return found;
 }
 
-/** Parts what is to become a workflow from the side files and agent files that came with it. */
-export function sortOut(contents: Blob[]): { entries: Blob[]; companions: File[] } {
+/** Separates the files that become workflows from the attached files and agent files that came with them. */
+export function separateCompanions(contents: Blob[]): { entries: Blob[]; companions: File[] } {
   const files = contents.filter((content) => content instanceof File);
   const skills = files.flatMap(({ name }) => /^(.*\/|)SKILL\.md$/.exec(name)?.slice(1) ?? []);
   function isEntry({ name }: File): boolean {

@@ -7,8 +7,8 @@ import { backend } from '../backend/backend.ts';
 import { openDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
 import { finishTyping } from '../ui/typing.ts';
-import { flush, inTurn } from './autosave.ts';
-import { refreshOffer } from './reconcile.ts';
+import { enqueueFileTask, flush } from './autosave.ts';
+import { refreshDraftOffer } from './reconcile.ts';
 import { addressOf, hasUnsavedEdits, reportOf, showInAddress, useSession } from './session.ts';
 
 export type Screen =
@@ -18,7 +18,7 @@ export type Screen =
 
 export const useScreen = create<{ screen: Screen }>(() => ({ screen: { name: 'loading' } }));
 
-/** Opens a workflow, or with none the first screen. */
+/** Opens a workflow, or the home page if there is no file. */
 export function navigate(file?: string): Promise<void> {
   return show(() => {
     if (location.pathname + location.search + location.hash !== addressOf(file))
@@ -42,7 +42,7 @@ export function showAddress(): Promise<void> {
 /** `next` sets the address after the last save, which may rename the file that is being left. */
 function show(next: () => Promise<Screen>): Promise<void> {
   finishTyping();
-  return inTurn(async () => {
+  return enqueueFileTask(async () => {
     if (useScreen.getState().screen.name !== 'unopened') useScreen.setState({ screen: { name: 'loading' } });
     if (hasUnsavedEdits()) await flush();
     useSession.setState({ session: undefined });
@@ -73,7 +73,7 @@ async function open(wanted: string | undefined, since = ''): Promise<Screen> {
     useSession.setState({
       session: { id: newId('visit'), root, file, revision, savable, lastMove, saved, report: reportOf(stored) },
     });
-    await refreshOffer();
+    await refreshDraftOffer();
     return { name: 'editor' };
   } catch (error) {
     return { name: 'unopened', file: wanted, message: messageOf(error) };

@@ -5,16 +5,16 @@ import { isBlank, patched } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
 import { applyOutsideChange, currentWorkflow, openDocument, replaceDocument, useDocument } from '../store/document.ts';
 import { toast } from '../ui/notices.ts';
-import { draftsOf, dropDraft } from './drafts.ts';
-import { currentSession, hasUnsavedEdits, reportOf, type Session, sameContent, updateSession } from './session.ts';
+import { deleteDraft, draftsOf } from './drafts.ts';
+import { currentSession, type FileSession, hasUnsavedEdits, reportOf, sameContent, updateSession } from './session.ts';
 
 const kindOf = (error: unknown): BackendError['kind'] | undefined =>
   error instanceof BackendError ? error.kind : undefined;
 
-const outsideChange = (): string =>
+const outsideChangeMessage = (): string =>
   backend.browser ? 'Another tab changed this workflow.' : 'The file changed on disk.';
 
-/** Brings editor and file together, or records why that cannot be done without the user. */
+/** Loads changes from the file and saves edits to it, or records the problem that prevents that. */
 export async function reconcile(maySave: boolean): Promise<void> {
   const session = currentSession();
   if (!session) return;
@@ -22,37 +22,40 @@ export async function reconcile(maySave: boolean): Promise<void> {
     const { file, lastMove: since } = session;
     const { root, revision, lastMove, movedTo } = await backend.workflows.revision({ file, since });
     if (root !== session.root) throw new Error(`Runsheet now serves another project. Start it in ${session.root}.`);
-    const awaitsCopy = !session.savable && hasUnsavedEdits();
+    const needsCopy = !session.savable && hasUnsavedEdits();
     updateSession({ lastMove, file: movedTo ?? file });
     if (movedTo) toast(`This workflow is now ${movedTo}`);
-    if (movedTo || (revision !== session.revision && !awaitsCopy))
-      await followDisk({ ...session, file: movedTo ?? file });
-    else if (!hasUnsavedEdits() || session.trouble?.kind !== 'unsaved') updateSession({ trouble: undefined });
+    const hasChangedOnDisk = revision !== session.revision && !needsCopy;
+    const isRetryingSave = hasUnsavedEdits() && session.saveProblem?.kind === 'unsaved';
+    if (movedTo || hasChangedOnDisk) await syncWithDisk({ ...session, file: movedTo ?? file });
+    else if (!isRetryingSave) updateSession({ saveProblem: undefined });
+
     const now = currentSession();
-    if (!maySave || !now || !hasUnsavedEdits() || (now.trouble && now.trouble.kind !== 'unsaved')) return;
-    await (now.savable ? save(now) : saveUnstored());
+    if (!maySave || !now || !hasUnsavedEdits()) return;
+    const needsUser = now.saveProblem !== undefined && now.saveProblem.kind !== 'unsaved';
+    if (!needsUser) await (now.savable ? save(now) : saveUnstored());
   } catch (error) {
     if (kindOf(error) === 'conflict') return reconcile(false);
-    updateSession({ trouble: { kind: 'unsaved', message: explain(error) } });
+    updateSession({ saveProblem: { kind: 'unsaved', message: saveErrorMessage(error) } });
   }
 }
 
-function explain(error: unknown): string {
+function saveErrorMessage(error: unknown): string {
   return kindOf(error) === 'refused'
-    ? 'Runsheet was restarted. Open the URL that it printed in a new tab, and this tab carries on.'
+    ? 'Runsheet was restarted. Open the URL that it printed in a new tab, and this tab reconnects.'
     : messageOf(error);
 }
 
-export function saveRequest({ file, revision, saved }: Session): Input<'POST workflows/save'> {
+export function saveRequest({ file, revision, saved }: FileSession): Input<'POST workflows/save'> {
   const workflow = currentWorkflow();
   return { file, workflow, baseRevision: revision, rename: workflow.name !== saved.name && !isBlank(workflow.name) };
 }
 
-async function save(session: Session): Promise<void> {
+async function save(session: FileSession): Promise<void> {
   const saved = currentWorkflow();
   updateSession({ unanswered: saved });
   const { file, revision } = await backend.workflows.save(saveRequest(session));
-  updateSession({ file, revision, saved, trouble: undefined });
+  updateSession({ file, revision, saved, saveProblem: undefined });
 }
 
 /** Saves a workflow that has no file in the project: it was deleted, or is an original. An original gets only one copy. */
@@ -63,10 +66,10 @@ export async function saveUnstored(): Promise<void> {
   if (!original?.copy) return saveAsNewFile({}, session.file);
   const inCopy = { file: original.copy, savable: true, revision: '' };
   updateSession(inCopy);
-  await followDisk({ ...session, ...inCopy });
+  await syncWithDisk({ ...session, ...inCopy });
 }
 
-/** Carries on in a new file, with the undo history. */
+/** Continues in a new file, and keeps the undo history. */
 export async function saveAsNewFile(
   identity: Partial<Pick<Workflow, 'id' | 'name'>> = {},
   copyOf?: string,
@@ -88,65 +91,69 @@ export async function saveAsNewFile(
     past: past.map(relabel),
     future: future.map(relabel),
   }));
-  updateSession({ file, revision, saved, savable: true, trouble: undefined });
+  updateSession({ file, revision, saved, savable: true, saveProblem: undefined });
   toast(`Saved as ${file}`, { tone: 'success' });
 }
 
-async function followDisk(session: Session): Promise<void> {
+async function syncWithDisk(session: FileSession): Promise<void> {
   let theirs: StoredWorkflow;
   try {
     theirs = await backend.workflows.open({ file: session.file });
   } catch (error) {
-    if (kindOf(error) === 'notFound') return updateSession({ trouble: { kind: 'gone' } });
+    if (kindOf(error) === 'notFound') return updateSession({ saveProblem: { kind: 'gone' } });
     if (kindOf(error) !== 'invalid') throw error;
-    return updateSession({ trouble: { kind: 'unreadable', message: messageOf(error) } });
+    return updateSession({ saveProblem: { kind: 'unreadable', message: messageOf(error) } });
   }
   const known = [currentWorkflow(), session.saved, session.unanswered].find(
     (version) => version && sameContent(version, theirs.workflow),
   );
-  if (known) updateSession({ revision: theirs.revision, saved: known, trouble: undefined });
-  else if (hasUnsavedEdits()) await joinUnsaved(session.saved, theirs);
-  else if (session.trouble?.kind === 'gone') openInPlaceOfDeleted(theirs);
-  else takeFromDisk(theirs, `${outsideChange()} This is its new version`);
-  await refreshOffer();
+  if (known) updateSession({ revision: theirs.revision, saved: known, saveProblem: undefined });
+  else if (hasUnsavedEdits()) await mergeUnsavedEdits(session.saved, theirs);
+  else if (session.saveProblem?.kind === 'gone') openInPlaceOfDeleted(theirs);
+  else applyDiskVersion(theirs, `${outsideChangeMessage()} This is its new version`);
+  await refreshDraftOffer();
 }
 
 /** The user is asked only if the file's change conflicts with the unsaved edits. */
-async function joinUnsaved(base: Workflow, theirs: StoredWorkflow): Promise<void> {
+async function mergeUnsavedEdits(base: Workflow, theirs: StoredWorkflow): Promise<void> {
   const { mergeWorkflows } = await import('../../changes/merge.ts');
   const { workflow, conflicts, notes } = mergeWorkflows({ base, ours: currentWorkflow(), theirs: theirs.workflow });
   if (conflicts.length > 0 || theirs.workflow.id !== base.id)
-    return updateSession({ trouble: { kind: 'changed', theirs } });
-  takeMerged(workflow, theirs, [`${outsideChange()} Your edits are merged with that change.`, ...notes].join('\n'));
+    return updateSession({ saveProblem: { kind: 'changed', theirs } });
+  applyMerged(
+    workflow,
+    theirs,
+    [`${outsideChangeMessage()} Your edits are merged with that change.`, ...notes].join('\n'),
+  );
 }
 
-export function takeMerged(merged: Workflow, theirs: StoredWorkflow, news: string): void {
-  applyOutsideChange(merged, news);
+export function applyMerged(merged: Workflow, theirs: StoredWorkflow, message: string): void {
+  applyOutsideChange(merged, message);
   const saved = sameContent(merged, theirs.workflow) ? currentWorkflow() : theirs.workflow;
-  updateSession({ revision: theirs.revision, saved, trouble: undefined });
+  updateSession({ revision: theirs.revision, saved, saveProblem: undefined });
 }
 
 /** The undo history belongs to the deleted workflow. Undo would write that over the one that has taken its file. */
 function openInPlaceOfDeleted(theirs: StoredWorkflow): void {
   openDocument(theirs.workflow, theirs.file);
-  takeFromDisk(theirs);
+  applyDiskVersion(theirs);
   toast(`There is a new ${theirs.file}, which is now open here`);
 }
 
-/** Give `news` where the user did not ask for this version. */
-export function takeFromDisk(theirs: StoredWorkflow, news?: string): void {
+/** Pass `message` to notify a user who did not ask for this version. */
+export function applyDiskVersion(theirs: StoredWorkflow, message?: string): void {
   const { file, revision, workflow } = theirs;
-  if (news) applyOutsideChange(workflow, news);
+  if (message) applyOutsideChange(workflow, message);
   else replaceDocument(workflow);
-  updateSession({ file, revision, saved: currentWorkflow(), report: reportOf(theirs), trouble: undefined });
+  updateSession({ file, revision, saved: currentWorkflow(), report: reportOf(theirs), saveProblem: undefined });
 }
 
 /** Offers the newest draft that holds something the file does not. */
-export async function refreshOffer(): Promise<void> {
+export async function refreshDraftOffer(): Promise<void> {
   const session = currentSession();
   if (!session) return;
   const drafts = (await draftsOf(session.root)).filter(({ id, file }) => file === session.file && id !== session.id);
   const needless = drafts.filter(({ workflow }) => sameContent(workflow, session.saved));
   updateSession({ offer: drafts.find((draft) => !needless.includes(draft)) });
-  await Promise.all(needless.map(({ id }) => dropDraft(id)));
+  await Promise.all(needless.map(({ id }) => deleteDraft(id)));
 }

@@ -3,14 +3,14 @@ import type { ReadResult } from '../../import/index.ts';
 import type { Repair, ShellHook, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
-import type { Draft } from './drafts.ts';
+import type { StoredDraft } from './drafts.ts';
 
 /** Why the file does not hold what the editor shows. */
-export type Trouble =
+export type SaveProblem =
   { kind: 'changed'; theirs: StoredWorkflow } | { kind: 'gone' } | { kind: 'unreadable' | 'unsaved'; message: string };
 
 /** What reading the file changed and found. */
-export interface Report {
+export interface ReadReport {
   migrated: boolean;
   repairs: Repair[];
   shellHooks: ShellHook[];
@@ -20,8 +20,8 @@ export interface Report {
   slashCommandOptions: Workflow['slashCommandOptions'];
 }
 
-/** The tie between the document in the editor and its file. */
-export interface Session {
+/** Connects the document in the editor to its file. */
+export interface FileSession {
   /** New each time a file is opened. It keys this tab's draft. */
   id: string;
   root: string;
@@ -30,24 +30,24 @@ export interface Session {
   savable: boolean;
   /** The latest rename or deletion in the project when this tab last looked. Only later ones can concern its file. */
   lastMove: string;
-  /** The document that `revision` holds. Any other object in the editor has unsaved edits. */
+  /** The workflow as saved in `revision`. If the editor holds a different object, it has unsaved edits. */
   saved: Workflow;
   /** A save that was not confirmed. It may have reached the disk all the same. */
   unanswered?: Workflow;
-  report: Report;
-  trouble?: Trouble;
+  report: ReadReport;
+  saveProblem?: SaveProblem;
   /** Edits to this file that an earlier visit could not save. */
-  offer?: Draft;
+  offer?: StoredDraft;
 }
 
-export const useSession = create<{ session?: Session }>(() => ({}));
+export const useSession = create<{ session?: FileSession }>(() => ({}));
 
-export const currentSession = (): Session | undefined => useSession.getState().session;
+export const currentSession = (): FileSession | undefined => useSession.getState().session;
 
-export function updateSession(patch: Partial<Session>): void {
+export function updateSession(patch: Partial<FileSession>): void {
   const before = currentSession();
-  const settled = patch.revision && { unanswered: undefined };
-  useSession.setState(({ session }) => ({ session: session && { ...session, ...settled, ...patch } }));
+  const confirmed = patch.revision && { unanswered: undefined };
+  useSession.setState(({ session }) => ({ session: session && { ...session, ...confirmed, ...patch } }));
   const session = currentSession();
   if (!session) return;
   const isNewFile = session.file !== useDocument.getState().path;
@@ -56,7 +56,7 @@ export function updateSession(patch: Partial<Session>): void {
 }
 
 /** The history entry also keeps `lastMove`, by which Back finds the workflow after a rename. */
-export function showInAddress({ file, lastMove }: Pick<Session, 'file' | 'lastMove'>): void {
+export function showInAddress({ file, lastMove }: Pick<FileSession, 'file' | 'lastMove'>): void {
   history.replaceState({ lastMove }, '', addressOf(file));
 }
 
@@ -69,7 +69,7 @@ export function hasUnsavedEdits(): boolean {
 export const addressOf = (file?: string): string =>
   location.pathname + (file ? `?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '');
 
-export function reportOf({ migrated, repairs, shellHooks, workflow }: ReadResult): Report {
+export function reportOf({ migrated, repairs, shellHooks, workflow }: ReadResult): ReadReport {
   const opened = workflow.opened && workflow;
   return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions, opened };
 }

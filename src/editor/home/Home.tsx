@@ -6,8 +6,8 @@ import { blankWorkflow } from '../../workflow/edits/flow.ts';
 import { backend } from '../backend/backend.ts';
 import { importWorkflows, openCreated, showFileDialog } from '../files/actions.ts';
 import { discardDraft, saveDraftAsCopy } from '../files/choices.ts';
-import type { Draft } from '../files/drafts.ts';
-import { Choice, Notice } from '../files/Notice.tsx';
+import type { StoredDraft } from '../files/drafts.ts';
+import { Notice, NoticeButton } from '../files/Notice.tsx';
 import { navigate } from '../files/navigation.ts';
 import { StorageNotice } from '../files/StorageNotice.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -90,7 +90,7 @@ export default function Home(): ReactNode {
 }
 
 interface DraftsProps {
-  drafts: Draft[];
+  drafts: StoredDraft[];
   workflows: WorkflowSummary[];
 }
 
@@ -108,11 +108,11 @@ function Drafts({ drafts, workflows }: DraftsProps): ReactNode {
             text={`from ${timeAgo(draft.at)}.`}
           >
             {canOpen ? (
-              <Choice run={() => navigate(draft.file)}>Review</Choice>
+              <NoticeButton run={() => navigate(draft.file)}>Review</NoticeButton>
             ) : (
-              <Choice run={() => saveDraftAsCopy(draft)}>Save as a copy</Choice>
+              <NoticeButton run={() => saveDraftAsCopy(draft)}>Save as a copy</NoticeButton>
             )}
-            <Choice run={() => discardDraft(draft)}>Discard</Choice>
+            <NoticeButton run={() => discardDraft(draft)}>Discard</NoticeButton>
           </Notice>
         );
       })}

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Sketch } from '../../storage/outline.ts';
 import { boundsOf, centreOf } from '../../workflow/geometry.ts';
-import { lookOf } from '../kinds/entries.ts';
+import { appearanceOf } from '../kinds/entries.ts';
 import styles from './Thumbnail.module.css';
 
 const MARGIN = 40;
@@ -25,7 +25,7 @@ export function Thumbnail({ sketch: { cards, wires }, icons }: { sketch: Sketch;
     <svg className={styles.thumbnail} viewBox={viewBox} aria-hidden>
       <path className={styles.wires} d={wires.map(wirePath).join('')} />
       {cards.map(({ kind, ...rect }, index) => {
-        const { icon: Icon, hue } = lookOf(kind);
+        const { icon: Icon, hue } = appearanceOf(kind);
         const centre = centreOf(rect);
         return (
           <g key={index} color={`var(${hue})`}>

@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import type { Reply, WorkflowSummary } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { backend } from '../backend/backend.ts';
-import { type Draft, draftsOf, dropDraft, useDraftChanges } from '../files/drafts.ts';
+import { deleteDraft, draftsOf, type StoredDraft, useDraftChanges } from '../files/drafts.ts';
 import { sameContent } from '../files/session.ts';
 
 interface Overview {
@@ -10,7 +10,7 @@ interface Overview {
   workflows: WorkflowSummary[];
   templates: Reply<'GET templates'>;
   trash: Reply<'GET workflows/trash'>;
-  drafts: Draft[];
+  drafts: StoredDraft[];
 }
 
 interface Loaded {
@@ -33,11 +33,11 @@ async function load(): Promise<Overview> {
 }
 
 /** A closing tab leaves a draft and also tries to save. Where that worked, there is nothing to offer. */
-async function unsavedDrafts(root: string): Promise<Draft[]> {
-  const unsaved: Draft[] = [];
+async function unsavedDrafts(root: string): Promise<StoredDraft[]> {
+  const unsaved: StoredDraft[] = [];
   for (const draft of await draftsOf(root)) {
     const stored = await backend.workflows.open({ file: draft.file }).catch(() => undefined);
-    if (stored && sameContent(stored.workflow, draft.workflow)) await dropDraft(draft.id);
+    if (stored && sameContent(stored.workflow, draft.workflow)) await deleteDraft(draft.id);
     else unsaved.push(draft);
   }
   return unsaved;

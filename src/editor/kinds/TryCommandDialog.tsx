@@ -20,7 +20,7 @@ import styles from '../wizard/try/try.module.css';
 import { CommandText } from './CommandText.tsx';
 
 type Outcome = Line<'POST commands/try'>;
-type Trial = 'running' | (Outcome & { durationMs: number });
+type Attempt = 'running' | (Outcome & { durationMs: number });
 
 const NONE = {};
 
@@ -62,10 +62,10 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
   const samples = useSamples(NONE, node.data.env ?? NONE, values);
   const env = Object.fromEntries(Object.entries(samples.filled).map(([name, value]) => [name, asText(value)]));
   const command = { ...node.data, env };
-  const [trial, setTrial] = useState<Trial>();
+  const [attempt, setAttempt] = useState<Attempt>();
   const running = useRef<AbortController>(undefined);
   useEffect(() => () => running.current?.abort(), []);
-  const isRunning = trial === 'running';
+  const isRunning = attempt === 'running';
 
   async function outcomeOf(signal: AbortSignal): Promise<Outcome> {
     for await (const outcome of localApp().commands.try(command, { signal })) return outcome;
@@ -76,13 +76,13 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
     running.current = new AbortController();
     const { signal } = running.current;
     const startedAt = performance.now();
-    setTrial('running');
+    setAttempt('running');
     const outcome = await outcomeOf(signal).catch((error) => ({
       stdout: '',
       stderr: '',
       error: signal.aborted ? 'You stopped it. What it had already done is not undone.' : messageOf(error),
     }));
-    setTrial({ ...outcome, durationMs: performance.now() - startedAt });
+    setAttempt({ ...outcome, durationMs: performance.now() - startedAt });
     if (!signal.aborted) onOutcome?.(outcome);
   }
 
@@ -120,11 +120,11 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
           </section>
         </div>
         <Aside label="Result">
-          {trial ? (
-            <TrialView trial={trial} node={node} />
+          {attempt ? (
+            <AttemptView attempt={attempt} node={node} />
           ) : (
             <EmptyState icon={Play} title="Not run yet">
-              Press Run to see which way a run would go.
+              Press Run to see whether the command passes.
             </EmptyState>
           )}
         </Aside>
@@ -133,7 +133,7 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
   );
 }
 
-function misfitOf(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string | undefined {
+function outputError(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string | undefined {
   try {
     if (exitCode === 0 && outputsOf(node).length > 0) parseResult(outputsOf(node), stdout);
   } catch (error) {
@@ -141,14 +141,14 @@ function misfitOf(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string 
   }
 }
 
-/** A test run has its verdict at the end. */
-function showEnd(section: HTMLElement | null): void {
+/** Test runners print their summary last. */
+function scrollToEnd(section: HTMLElement | null): void {
   const output = section?.querySelector('pre');
   output?.scrollTo({ top: output.scrollHeight });
 }
 
-function TrialView({ trial, node }: { trial: Trial; node: NodeOf<'shell'> }): ReactNode {
-  if (trial === 'running') {
+function AttemptView({ attempt, node }: { attempt: Attempt; node: NodeOf<'shell'> }): ReactNode {
+  if (attempt === 'running') {
     return (
       <div className={styles.verdict} role="status">
         <Spinner label="Running" />
@@ -157,20 +157,20 @@ function TrialView({ trial, node }: { trial: Trial; node: NodeOf<'shell'> }): Re
       </div>
     );
   }
-  const { exitCode, stdout, stderr, durationMs } = trial;
-  const fault = trial.error ?? misfitOf(node, trial);
+  const { exitCode, stdout, stderr, durationMs } = attempt;
+  const error = attempt.error ?? outputError(node, attempt);
   return (
     <>
       <div className={styles.verdict} role="status">
-        {exitCode === 0 && !fault ? <Badge tone="success">Passed</Badge> : <Badge tone="danger">Failed</Badge>}
+        {exitCode === 0 && !error ? <Badge tone="success">Passed</Badge> : <Badge tone="danger">Failed</Badge>}
         {exitCode !== undefined && <span>Exit code {exitCode}</span>}
         <span>{durationInWords(durationMs)}</span>
       </div>
-      {fault && <Callout tone="danger">{fault}</Callout>}
+      {error && <Callout tone="danger">{error}</Callout>}
       {Object.entries({ Output: stdout, 'Error output': stderr }).map(
         ([title, text]) =>
           text && (
-            <section key={title} className="stack" aria-label={title} ref={showEnd}>
+            <section key={title} className="stack" aria-label={title} ref={scrollToEnd}>
               <h3>{title}</h3>
               <CodeBlock>{text.trimEnd()}</CodeBlock>
             </section>

@@ -20,19 +20,19 @@ import {
 } from 'lucide-react';
 import { isKindName, type KindName } from '../../workflow/kinds/index.ts';
 
-interface Look {
+interface Appearance {
   icon: LucideIcon;
   /** A `--hue-*` token. */
   hue: string;
 }
 
-interface Entry extends Look {
+interface PaletteEntry extends Appearance {
   /** Its heading in the palette. */
   section: 'Work' | 'Flow' | 'Arrange';
 }
 
-/** What the editor adds to each kind, in the order of the palette. */
-export const ENTRIES: Record<KindName, Entry> = {
+/** The icon, colour and section of each kind, in the order of the palette. */
+export const PALETTE_ENTRIES: Record<KindName, PaletteEntry> = {
   prompt: { section: 'Work', icon: MessageSquareText, hue: '--hue-blue' },
   mcp: { section: 'Work', icon: Plug, hue: '--hue-teal' },
   shell: { section: 'Work', icon: Terminal, hue: '--hue-green' },
@@ -51,5 +51,5 @@ export const ENTRIES: Record<KindName, Entry> = {
   note: { section: 'Arrange', icon: StickyNote, hue: '--hue-amber' },
 };
 
-export const lookOf = (type: string): Look =>
-  isKindName(type) ? ENTRIES[type] : { icon: CircleHelp, hue: '--danger' };
+export const appearanceOf = (type: string): Appearance =>
+  isKindName(type) ? PALETTE_ENTRIES[type] : { icon: CircleHelp, hue: '--danger' };

@@ -6,21 +6,21 @@ import { nowAndOnFocus } from '../backend/timing.ts';
 import { reportProblems } from '../store/problems.ts';
 import { useSettled } from '../store/settled.ts';
 
-const NOTHING = { skills: [], agents: [] };
+const EMPTY_LIBRARY = { skills: [], agents: [] };
 
-const useStored = create<{ library?: Library }>(() => ({}));
+const useLibraryStore = create<{ library?: Library }>(() => ({}));
 
 function load(): void {
   backend.local?.library().then(
-    (library) => useStored.setState({ library }),
+    (library) => useLibraryStore.setState({ library }),
     () => undefined,
   );
 }
 
-/** The skills and agents that the model may run. Without the server there are none to offer, and names can be typed. */
+/** The skills and agents that the model may run. Without the server the lists are empty, and names must be typed. */
 export function useLibrary(): Pick<Library, 'skills' | 'agents'> {
   useEffect(load, []);
-  return useStored(({ library }) => library ?? NOTHING);
+  return useLibraryStore(({ library }) => library ?? EMPTY_LIBRARY);
 }
 
 /** Reports the steps that Claude Code would not run, until the returned function is called. */
@@ -29,14 +29,18 @@ export function watchLibrary(): () => void {
 
   function report(): void {
     const { workflow } = useSettled.getState();
-    const { library } = useStored.getState();
+    const { library } = useLibraryStore.getState();
     const wasUsed = isUsed;
     isUsed = usesLibrary(workflow);
     if (isUsed && !wasUsed) load();
     reportProblems('library', library && isUsed ? libraryProblems(workflow, library) : []);
   }
 
-  const stops = [useStored.subscribe(report), useSettled.subscribe(report), nowAndOnFocus(() => isUsed && load())];
+  const stops = [
+    useLibraryStore.subscribe(report),
+    useSettled.subscribe(report),
+    nowAndOnFocus(() => isUsed && load()),
+  ];
   report();
   return () => {
     for (const stop of stops) stop();

@@ -2,7 +2,7 @@ import { CARD, grow, overlaps, portOffset, type Rect } from '../../workflow/geom
 import type { WorkflowNode } from '../../workflow/node.ts';
 import { isDecor, isGroup, isNote } from '../../workflow/node.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
-import { lookOf } from '../kinds/entries.ts';
+import { appearanceOf } from '../kinds/entries.ts';
 import type { StepProgress } from '../store/overlay.ts';
 import { cardTitle } from './card-title.ts';
 import type { Scene } from './scene.ts';
@@ -45,7 +45,7 @@ export function paintScene(
 
   const boxes = [...scene.boxes.values()].filter(({ rect }) => overlaps(rect, area));
   for (const [type, ofType] of groupBy(boxes, ({ node }) => node.type)) {
-    context.fillStyle = tokenValue(lookOf(type).hue);
+    context.fillStyle = tokenValue(appearanceOf(type).hue);
     for (const { node, rect } of ofType) {
       context.globalAlpha = opacityOf(node, detail);
       context.fillRect(rect.x, rect.y, rect.width, rect.height);

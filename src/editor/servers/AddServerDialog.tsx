@@ -40,7 +40,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const [typedName, setName] = useState(initialName);
   const [start] = useState(() => toForm(editing?.entry ?? {}));
   const [form, setForm] = useState(start);
-  const [wasTried, setTried] = useState(false);
+  const [wasSubmitted, setSubmitted] = useState(false);
   const [asTyped, setAsTyped] = useState(false);
   const { send, failure } = useRequest();
   const name = typedName.trim();
@@ -49,14 +49,15 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const { entry, errors } = toEntry(form);
   const moved = entry && moveSecretsToVariables(name, entry);
   const secretVariables = Object.keys(moved?.values ?? {});
-  const words = form.type === 'stdio' ? LOCAL : REMOTE;
-  const label = editing ? 'Save' : form.type === 'stdio' ? 'Add and start' : 'Add and connect';
+  const labels = form.type === 'stdio' ? LOCAL : REMOTE;
+  const addLabel = form.type === 'stdio' ? 'Add and start' : 'Add and connect';
+  const label = editing ? 'Save' : addLabel;
   const isChanged = form.target !== start.target || form.pairs !== start.pairs || form.cwd !== start.cwd;
   const dismiss = useConfirmedClose(isChanged, label, onClose);
 
   function submit(event: FormEvent): void {
     event.preventDefault();
-    setTried(true);
+    setSubmitted(true);
     if (!entry || nameError) return;
     send(async () => {
       const { variables } = await changeServers((servers) =>
@@ -96,7 +97,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
     >
       <form id={formId} className={styles.stack} onSubmit={submit} onPaste={paste}>
         <FieldRow>
-          <Field label="Name" error={wasTried ? nameError : undefined}>
+          <Field label="Name" error={wasSubmitted ? nameError : undefined}>
             <TextInput
               mono
               value={typedName}
@@ -116,23 +117,23 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
             </Select>
           </Field>
         </FieldRow>
-        <Field label={words.target} error={wasTried ? errors.target : undefined}>
+        <Field label={labels.target} error={wasSubmitted ? errors.target : undefined}>
           <TextInput
             mono
             value={form.target}
-            placeholder={words.example}
+            placeholder={labels.example}
             onChange={({ target }) => setForm({ ...form, target: target.value })}
           />
         </Field>
         <Field
-          label={`${words.pairs} (optional)`}
-          hint="One a line. ${NAME} is read from your environment."
-          error={wasTried ? errors.pairs : undefined}
+          label={`${labels.pairs} (optional)`}
+          hint="One per line. ${NAME} is read from your environment."
+          error={wasSubmitted ? errors.pairs : undefined}
         >
           <TextArea
             mono
             value={form.pairs}
-            placeholder={words.pairExample}
+            placeholder={labels.pairExample}
             onChange={({ target }) => setForm({ ...form, pairs: target.value })}
           />
         </Field>

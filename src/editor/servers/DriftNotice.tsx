@@ -16,17 +16,17 @@ interface DriftNoticeProps {
   heading?: string;
   /** Receives the action with the live server's snapshot. */
   onUpdate(action: McpAction): void;
-  /** Asked for when the tool is gone. */
+  /** Called when the user wants to replace a missing tool. */
   onChooseTool(): void;
 }
 
-/** Says how an update went. What it removes was shown beforehand. */
-export function tellOfUpdate(updated: McpAction[]): void {
-  const fault = updated.map(remainingFault).find(Boolean);
-  toast(fault ? `Updated, but not valid yet. ${fault}` : 'Updated.', { tone: fault ? 'warning' : 'success' });
+/** Reports the result of an update. The values that it removes were shown beforehand. */
+export function reportUpdate(updated: McpAction[]): void {
+  const error = updated.map(remainingFault).find(Boolean);
+  toast(error ? `Updated, but not valid yet. ${error}` : 'Updated.', { tone: error ? 'warning' : 'success' });
 }
 
-/** How the live server differs from an action's snapshot. Nothing when they agree, or the server is away. */
+/** Shows how the live server differs from an action's snapshot. Renders nothing if they match or it is unavailable. */
 export default function DriftNotice({
   action,
   heading = 'The server has changed since this was set up',
@@ -65,7 +65,7 @@ export default function DriftNotice({
               size="small"
               onClick={() => {
                 onUpdate(update.action);
-                tellOfUpdate([update.action]);
+                reportUpdate([update.action]);
               }}
             >
               Update to match
@@ -88,8 +88,8 @@ function Difference(text: NonNullable<Change['text']>): ReactNode {
   return (
     <p className={styles.difference}>
       {parts.map(({ value, added, removed }, index) => {
-        const Tag = added ? 'ins' : removed ? 'del' : 'span';
-        return <Tag key={index}>{value}</Tag>;
+        if (added) return <ins key={index}>{value}</ins>;
+        return removed ? <del key={index}>{value}</del> : <span key={index}>{value}</span>;
       })}
     </p>
   );

@@ -3,7 +3,7 @@ import { type Dropped, droppedInWords } from '../../workflow/mcp/arguments/refit
 import { revealHidden } from './display.ts';
 import styles from './servers.module.css';
 
-/** The values that a change of schema costs. Nothing if there are none. */
+/** Lists the values that a change of schema removes. */
 export function DroppedValues({ heading, dropped }: { heading: string; dropped: Dropped[] }): ReactNode {
   if (dropped.length === 0) return null;
   return (

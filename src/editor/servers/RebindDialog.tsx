@@ -15,13 +15,13 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
   const [uses] = useState(() => actionUses(currentWorkflow()).filter(({ action }) => action.serverId === from));
   const [chosen, setChosen] = useState<string>();
   const needed = [...new Set(uses.flatMap(({ action }) => toolsOf(action).map(({ name }) => name)))];
-  const lackedBy = (server: string): string[] =>
+  const toolsMissingFrom = (server: string): string[] =>
     needed.filter((name) => !toolLists.get(server)?.tools.some((tool) => tool.name === name));
   const others = [...(servers?.keys() ?? [])].filter((name) => name !== from);
-  const to = chosen ?? others.find((name) => toolLists.has(name) && lackedBy(name).length === 0) ?? '';
-  const lacked = lackedBy(to);
+  const to = chosen ?? others.find((name) => toolLists.has(name) && toolsMissingFrom(name).length === 0) ?? '';
+  const missingTools = toolsMissingFrom(to);
   const tools = toolLists.get(to)?.tools;
-  const misfits = uses.flatMap(({ action, title }) => {
+  const incompatibilities = uses.flatMap(({ action, title }) => {
     const drift = tools && driftOf?.(action, tools);
     const change = drift?.changes.find(({ weight }) => weight === 'breaking');
     return change ? [`${title}: ${change.message}`] : [];
@@ -50,10 +50,10 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
       </Field>
       {to && !toolLists.has(to) && <Callout>{to} is not connected, so its tools cannot be compared yet.</Callout>}
       {toolLists.has(to) && (
-        <Callout tone={misfits.length > 0 ? 'warning' : 'success'}>
-          {lacked.length > 0 ? `${to} does not have ${lacked.join(', ')}.` : `${to} has every tool in use.`}
-          {misfits.map((misfit, index) => (
-            <p key={index}>{misfit}</p>
+        <Callout tone={incompatibilities.length > 0 ? 'warning' : 'success'}>
+          {missingTools.length > 0 ? `${to} does not have ${missingTools.join(', ')}.` : `${to} has every tool in use.`}
+          {incompatibilities.map((text, index) => (
+            <p key={index}>{text}</p>
           ))}
         </Callout>
       )}

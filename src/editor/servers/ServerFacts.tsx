@@ -7,7 +7,7 @@ import { serverHealth } from './health.ts';
 import styles from './servers.module.css';
 import { changeServers, useServers, useToolList } from './store.ts';
 
-/** Where a server is defined, which definitions it wins over, and how it is reached. */
+/** Where a server is defined, which definitions it overrides, and how it is reached. */
 export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
   const skipped = useToolList(server.name)?.skipped ?? [];
   return (
@@ -15,7 +15,7 @@ export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
       <dl className={styles.facts}>
         <dt>From</dt>
         <dd>{sourceText(server.source)}</dd>
-        {server.shadowed.length > 0 && <dt>Wins over</dt>}
+        {server.shadowed.length > 0 && <dt>Overrides</dt>}
         {server.shadowed.map(sourceText).map((text) => (
           <dd key={text}>{text}</dd>
         ))}
@@ -27,7 +27,7 @@ export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
             </dd>
           </>
         )}
-        {server.holds && <Held name={server.name} {...HELD[server.holds]} />}
+        {server.holds && <StoredCredentials name={server.name} {...CREDENTIAL_LABELS[server.holds]} />}
       </dl>
       {server.inClaudeCode.length > 0 && <Callout tone="warning">{server.inClaudeCode.join(' ')}</Callout>}
       {skipped.length > 0 && <Callout tone="warning">{skipped.join(' ')}</Callout>}
@@ -35,12 +35,12 @@ export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
   );
 }
 
-const HELD = {
+const CREDENTIAL_LABELS = {
   signIn: { term: 'Account', state: 'Signed in', verb: 'Sign out' },
   inputs: { term: 'Inputs', state: 'Given', verb: 'Forget them' },
 };
 
-function Held({ name, term, state, verb }: Record<'name' | 'term' | 'state' | 'verb', string>): ReactNode {
+function StoredCredentials({ name, term, state, verb }: Record<'name' | 'term' | 'state' | 'verb', string>): ReactNode {
   return (
     <>
       <dt>{term}</dt>

@@ -13,7 +13,7 @@ interface Props {
   server: ServerInfo;
 }
 
-/** Why a server cannot be used, and the way to put that right. Nothing for one that is available. */
+/** Shows why a server cannot be used, and how to fix that. Renders nothing if it is available. */
 export function ServerRemedy({ server }: Props): ReactNode {
   switch (server.status) {
     case 'available':
@@ -52,7 +52,7 @@ function Trust({ server: { name, digest, command, details, transport, source } }
         >
           {isLocal ? 'Trust and start' : 'Trust and connect'}
         </Button>
-        <span className="note">Any change to it asks again.</span>
+        <span className="note">If it changes, you are asked again.</span>
       </div>
     </div>
   );
@@ -158,12 +158,12 @@ export const canRestart = (server: ServerInfo | undefined): boolean =>
 
 export function restartServer(...names: string[]): void {
   changeServers((servers) => Promise.all(names.map((name) => servers.restart({ name })))).then(
-    tellRestarts,
+    reportRestarts,
     toastError,
   );
 }
 
-function tellRestarts(servers: ServerInfo[]): void {
+function reportRestarts(servers: ServerInfo[]): void {
   const started = servers.filter(({ status }) => status === 'available');
   if (started.length > 0) toast(`Restarted ${started.map(({ name }) => name).join(', ')}`);
   for (const { name, status, reason = 'It has not answered yet.' } of servers) {
@@ -171,7 +171,7 @@ function tellRestarts(servers: ServerInfo[]): void {
   }
 }
 
-/** Reads the config again, and asks the named server, or all of them, for tools anew. */
+/** Reloads the config, and the tools of the named server or of all servers. */
 export function RefreshButton({ name }: { name?: string }): ReactNode {
   function refresh(): void {
     const all = [...(useServers.getState().servers?.values() ?? [])];

@@ -38,7 +38,7 @@ export function serverHealth(server: ServerInfo | undefined): Health {
 
 const drifts = new WeakMap<McpAction, { tools: ToolSnapshot[]; drift: Drift }>();
 
-/** Absent while the server cannot be asked. Cached, so it is cheap and stable enough for a selector. */
+/** Undefined while the server is unavailable. The result is cached, so a store selector can return it. */
 export function liveDrift({ toolLists, driftOf }: ServersState, action: McpAction): Drift | undefined {
   const tools = toolLists.get(action.serverId)?.tools;
   if (!tools || !driftOf) return undefined;
@@ -50,7 +50,7 @@ export function liveDrift({ toolLists, driftOf }: ServersState, action: McpActio
 export const withLiveStatus = (state: ServersState, workflow: Workflow): Workflow =>
   recordDrift(workflow, (action) => liveDrift(state, action));
 
-/** One word for a step or hook. It is always one of a few constants, so it can be selected. */
+/** The status of a step or hook. It is always one of a few constants, so a store selector can return it. */
 export function healthOf(state: ServersState, action: McpAction): Health {
   if (!action.serverId || (action.mode !== 'fullNaturalLanguage' && !action.toolName)) return NOT_SET_UP;
   if (!state.servers) return UNCHECKED;

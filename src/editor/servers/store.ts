@@ -5,16 +5,16 @@ import { messageOf } from '../../workflow/errors.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import type { driftOf } from '../../workflow/mcp/drift.ts';
 import type { Output } from '../../workflow/results.ts';
-import { backend, type LocalApp, localApp, type PastedLists, type ToolList } from '../backend/backend.ts';
+import { backend, type ListedTools, type LocalApp, localApp, type PastedToolLists } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 
-/** What the Node side last said. None of it is saved or undone. */
+/** The latest server status from the backend. None of it is saved or undone. */
 export interface ServersState {
   /** Absent until the first reply, and always in the static build. */
   servers?: ReadonlyMap<string, ServerInfo>;
   problems: ConfigProblem[];
   /** Only of the servers that are available. In the static build, the lists that the user has pasted. */
-  toolLists: ReadonlyMap<string, ToolList>;
+  toolLists: ReadonlyMap<string, ListedTools>;
   /** It needs Ajv, so it is loaded with the first tool list. */
   driftOf?: typeof driftOf;
   /** Why the list could not be read. */
@@ -24,7 +24,8 @@ export interface ServersState {
 export const useServers = create<ServersState>(() => ({ problems: [], toolLists: new Map() }));
 
 export const useServer = (name: string): ServerInfo | undefined => useServers(({ servers }) => servers?.get(name));
-export const useToolList = (name: string): ToolList | undefined => useServers(({ toolLists }) => toolLists.get(name));
+export const useToolList = (name: string): ListedTools | undefined =>
+  useServers(({ toolLists }) => toolLists.get(name));
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
@@ -44,7 +45,7 @@ function reload(): Promise<void> {
 }
 
 async function read(): Promise<void> {
-  if (backend.browser) return takePasted(await backend.browser.toolLists());
+  if (backend.browser) return applyPastedLists(await backend.browser.toolLists());
   const { servers, problems } = await localApp().servers.list();
   const available = servers.filter(({ status }) => status === 'available').map(({ name }) => name);
   useServers.setState(({ toolLists }) => ({
@@ -57,14 +58,14 @@ async function read(): Promise<void> {
   await Promise.all(unread.map(readTools));
 }
 
-async function takePasted(toolLists: PastedLists): Promise<void> {
+async function applyPastedLists(toolLists: PastedToolLists): Promise<void> {
   if (isSame([...toolLists], [...useServers.getState().toolLists])) return;
   const { driftOf } = await import('../../workflow/mcp/drift.ts');
   useServers.setState({ driftOf, toolLists });
 }
 
-/** Keeps a pasted list, or with none forgets it. */
-export async function setPastedTools(name: string, list: ToolList | undefined): Promise<void> {
+/** Stores a pasted list, or deletes it if `list` is undefined. */
+export async function setPastedTools(name: string, list: ListedTools | undefined): Promise<void> {
   await backend.browser?.setToolList(name, list);
   await reload();
 }
@@ -110,7 +111,7 @@ export async function changeServers<Reply>(change: (servers: LocalApp['servers']
 
 const starting = new Set<string>();
 
-/** Starts those of these servers that nobody has asked for yet. One that needs trust is never `idle`. */
+/** Connects the named servers that are still idle. A server that needs trust is never `idle`. */
 export function connectIdle(names: Iterable<string>): void {
   const { servers, failure } = useServers.getState();
   const idle = [...names].filter((name) => servers?.get(name)?.status === 'idle' && !starting.has(name));

@@ -6,14 +6,14 @@ import type { Command } from '../../workflow/kinds/kind.ts';
 import { commandOf } from '../../workflow/node.ts';
 import { carryCommandTrust } from '../../workflow/trust.ts';
 import { backend, localApp } from '../backend/backend.ts';
-import { nowAndOnFocus, takingTurns } from '../backend/timing.ts';
+import { createTaskQueue, nowAndOnFocus } from '../backend/timing.ts';
 import { toastError } from '../ui/notices.ts';
 import { useDocument } from './document.ts';
 
 /** `grants` counts grants, so that checks run again. `beforeTyping` is the workflow before the current typing began. */
 export const useCommandTrust = create<{ grants: number; beforeTyping?: Workflow }>(() => ({ grants: 0 }));
 
-const enqueue = takingTurns();
+const enqueue = createTaskQueue();
 
 let typedStepIds = new Set<string>();
 

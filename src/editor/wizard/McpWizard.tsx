@@ -43,7 +43,7 @@ const NO_VALUES = {};
 const hasOwnText = (action: McpAction): boolean =>
   Boolean(intentOf(action)) || Object.keys(action.parameterValues ?? {}).length > 0;
 
-/** Focus starts where the page's work is, and never on a button such as Trust, which a second Enter would press. */
+/** Focuses the page's main input. Never focuses a button such as Trust, which a second Enter would press. */
 function focusPage(page: HTMLElement | null): void {
   const first = [
     '[type=search]',
@@ -56,7 +56,7 @@ function focusPage(page: HTMLElement | null): void {
   (first ?? page)?.focus({ preventScroll: true });
 }
 
-/** Sets up the MCP action of a step or a hook. Nothing leaves it before Finish. */
+/** Sets up the MCP action of a step or a hook. Nothing is applied before Finish. */
 export function McpWizard({
   title,
   value,
@@ -90,13 +90,15 @@ export function McpWizard({
   const pages = pagesOf(action);
   const position = pages.indexOf(page);
   const obstacles = obstaclesOf(action, saved, state, form.obstacle);
-  const blocked = pages.find((one) => obstacles[one]);
-  const obstacle = blocked && pages.indexOf(blocked) <= position ? obstacles[blocked] : undefined;
-  const [previous, next] = [pages[position - 1], pages[position + 1]];
+  const firstBlockedPage = pages.find((one) => obstacles[one]);
+  const obstacle =
+    firstBlockedPage && pages.indexOf(firstBlockedPage) <= position ? obstacles[firstBlockedPage] : undefined;
+  const previous = pages[position - 1];
+  const next = pages[position + 1];
 
-  const isEdited = form.isHeld || !isSameJson(draft.action, start);
-  const hasWork = isEdited && (Boolean(saved.serverId) || page === 'Configure' || draft.hasTyped);
-  const dismiss = useConfirmedClose(hasWork, 'Finish', onCancel);
+  const isEdited = form.isBlocked || !isSameJson(draft.action, start);
+  const hasChanges = isEdited && (Boolean(saved.serverId) || page === 'Configure' || draft.hasTyped);
+  const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);
 
   function advance(): void {
     if (obstacle) return;
@@ -105,9 +107,9 @@ export function McpWizard({
   }
 
   async function chooseMode(chosen: McpMode): Promise<void> {
-    // A mode that is only being passed over holds nothing to warn about.
-    const holdsWork = action.mode === saved.mode || hasOwnText(action);
-    if (saved.serverId && holdsWork && !(await confirmModeChange(action.mode, chosen))) return;
+    // No warning is needed for a mode that the user selected but entered nothing in.
+    const hasSettings = action.mode === saved.mode || hasOwnText(action);
+    if (saved.serverId && hasSettings && !(await confirmModeChange(action.mode, chosen))) return;
     draft.chooseMode(chosen);
   }
 
@@ -120,9 +122,9 @@ export function McpWizard({
   }
 
   const pageProps = { className: styles.page, tabIndex: -1, onKeyDown };
-  const leftBehind = draft.dropped.length > 0 && (
+  const droppedNotice = draft.dropped.length > 0 && (
     <Callout tone="warning">
-      <DroppedValues heading={`Not taken over by ${action.toolName}`} dropped={draft.dropped} />
+      <DroppedValues heading={`Not carried over to ${action.toolName}`} dropped={draft.dropped} />
     </Callout>
   );
 
@@ -138,7 +140,7 @@ export function McpWizard({
           </Button>
           <p className={styles.obstacle}>{obstacle}</p>
           {page === 'Configure' && !backend.browser && (
-            <Button icon={Play} disabled={!liveTools || form.isHeld} onClick={() => setTrying(true)}>
+            <Button icon={Play} disabled={!liveTools || form.isBlocked} onClick={() => setTrying(true)}>
               Try it
             </Button>
           )}
@@ -151,7 +153,7 @@ export function McpWizard({
         </>
       }
     >
-      <Stepper action={action} page={page} furthest={blocked ?? 'Configure'} onOpen={setPage} />
+      <Stepper action={action} page={page} furthest={firstBlockedPage ?? 'Configure'} onOpen={setPage} />
       {page !== 'Configure' && (
         <section key={page} {...pageProps} aria-label={page} ref={focusPage}>
           {page === 'Mode' && <ModePage mode={action.mode} onChoose={chooseMode} />}
@@ -164,15 +166,15 @@ export function McpWizard({
           {page === 'Tool' && (
             <ToolPage
               action={action}
-              notice={leftBehind}
+              notice={droppedNotice}
               onChoose={draft.chooseTool}
               onDone={() => setPage('Configure')}
             />
           )}
         </section>
       )}
-      {/* Text that is not a value yet lives in its field, so the page stays while the user looks at another. */}
-      {(page === 'Configure' || form.isHeld) && (
+      {/* Invalid text exists only in its field, so this page stays mounted while another is shown. */}
+      {(page === 'Configure' || form.isBlocked) && (
         <section
           key={action.mode}
           {...pageProps}
@@ -183,7 +185,7 @@ export function McpWizard({
           <ConfigurePage
             action={action}
             form={form}
-            notice={leftBehind}
+            notice={droppedNotice}
             isHook={hook !== undefined}
             variables={variables}
             onChange={draft.change}

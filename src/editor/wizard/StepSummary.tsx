@@ -46,7 +46,7 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
   async function changeMode(mode: McpMode): Promise<void> {
     if (!(await confirmModeChange(action.mode, mode))) return;
     const next = switchMode(action, mode, new Date().toISOString());
-    // A mode that still needs work is taken only at the wizard's Finish.
+    // If the new mode is incomplete, open the wizard, which applies it on Finish.
     if (hasErrors([...checkAction(next), ...checkValues(next, checkFields)]))
       openDialog({ name: 'mcpStep', nodeId, mode });
     else save(next);

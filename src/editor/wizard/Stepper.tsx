@@ -12,6 +12,11 @@ interface StepperProps {
   onOpen(page: Page): void;
 }
 
+function pageMark(index: number, isSkipped: boolean, isDone: boolean): ReactNode {
+  if (isSkipped) return <Minus />;
+  return isDone ? <Check /> : index + 1;
+}
+
 export function Stepper({ action, page, furthest, onOpen }: StepperProps): ReactNode {
   const choices: Record<Page, string | undefined> = {
     Mode: MODE_TITLES[action.mode],
@@ -33,7 +38,7 @@ export function Stepper({ action, page, furthest, onOpen }: StepperProps): React
               onClick={() => onOpen(one)}
             >
               <span className={styles.mark} data-done={isDone} aria-hidden>
-                {isSkipped ? <Minus /> : isDone ? <Check /> : index + 1}
+                {pageMark(index, isSkipped, isDone)}
               </span>
               <b>{one}</b>{' '}
               <span className={styles.choice}>{isSkipped ? 'The agent chooses' : choices[one] || 'Not chosen'}</span>

@@ -12,7 +12,7 @@ export type Page = (typeof PAGES)[number];
 export const pagesOf = ({ mode }: McpAction): Page[] =>
   PAGES.filter((page) => page !== 'Tool' || mode !== 'fullNaturalLanguage');
 
-/** A new action starts at the beginning, and one that is set up where its work is. */
+/** A new action starts on the first page. An existing one starts on Configure, or on Tool if its tool is missing. */
 export function firstPage(action: McpAction, state: ServersState): Page {
   if (!action.serverId) return 'Mode';
   if (action.mode === 'fullNaturalLanguage') return 'Configure';
@@ -31,7 +31,7 @@ export function intentError(text: string, minimum: number): string | undefined {
 function serverObstacle(action: McpAction, saved: McpAction, { servers, toolLists }: ServersState): string | undefined {
   if (!action.serverId) return 'Choose a server.';
   const { status, inputs = [] } = servers?.get(action.serverId) ?? {};
-  // A server that is away never blocks what was set up with it.
+  // An action that was already saved with this server can be edited while the server is unavailable.
   const wasSaved = [
     saved,
     saved.preservedDetailedConfig,

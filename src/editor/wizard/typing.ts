@@ -3,7 +3,7 @@ import { closestName } from '../../workflow/names.ts';
 import { findVariables } from '../../workflow/variables.ts';
 import type { VariableOption } from '../store/variables.ts';
 
-/** Advice on a variable that names nothing. It does not block, since the input or step may be added afterwards. */
+/** Warns about an undefined variable. It does not block, since the input or step may be added later. */
 export function unknownVariable(text: string, variables: () => VariableOption[]): string | undefined {
   const used = findVariables(text).filter(({ scope, afterDollar }) => scope !== 'free' && !afterDollar);
   if (used.length === 0) return undefined;

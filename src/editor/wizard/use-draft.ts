@@ -7,9 +7,9 @@ import { switchMode } from '../../workflow/mcp/modes.ts';
 import { toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
 import { patched } from '../../workflow/values.ts';
 
-export interface Draft {
+export interface ActionDraft {
   action: McpAction;
-  /** The values that the chosen tool did not take over. */
+  /** The values that do not fit the chosen tool. */
   dropped: Dropped[];
   /** The author has entered something, beyond choosing a mode, a server and a tool. */
   hasTyped: boolean;
@@ -32,33 +32,38 @@ function withChoiceOf(action: McpAction, source: McpAction): McpAction {
 
 interface State {
   action: McpAction;
-  /** Modes are tried from here, so that passing over one leaves no trace in the file. */
+  /** Each mode switch starts from this, so that briefly selecting a mode leaves nothing in the file. */
   base: McpAction;
-  /** Other tools take their values from here, so that passing over one loses none. */
+  /** Each tool switch takes its values from this, so that briefly selecting a tool loses none. */
   source: McpAction;
   dropped: Dropped[];
 }
 
 const inMode = (action: McpAction, mode: McpMode): McpAction => switchMode(action, mode, new Date().toISOString());
 
-/** The action being edited. Looking at another mode, server or tool loses nothing: going back brings it all back. */
-export function useDraft(initial: McpAction, mode = initial.mode): Draft {
+/** The action being edited. Switching to another mode, server or tool and back restores all values. */
+export function useDraft(initial: McpAction, mode = initial.mode): ActionDraft {
   const withMode = (base: McpAction, next: McpMode): State => {
     const action = inMode(base, next);
     return { action, base, source: action, dropped: [] };
   };
   const [{ action, base, source, dropped }, setState] = useState(() => withMode(initial, mode));
   const [hasTyped, setTyped] = useState(false);
-  const [earlier] = useState<State[]>([]);
+  const [visited] = useState<State[]>([]);
 
   function choose(serverId: string, toolName: string | undefined, fresh: Pick<State, 'action' | 'dropped'>): void {
-    earlier.push({ action, base, source, dropped });
-    const known = earlier.findLast(
+    visited.push({ action, base, source, dropped });
+    const previous = visited.findLast(
       ({ action: one }) =>
         one.mode === action.mode && one.serverId === serverId && (!toolName || one.toolName === toolName),
     );
-    const chosen = withChoiceOf(action, (known ?? fresh).action);
-    setState({ action: chosen, base: chosen, source: known?.source ?? source, dropped: (known ?? fresh).dropped });
+    const chosen = withChoiceOf(action, (previous ?? fresh).action);
+    setState({
+      action: chosen,
+      base: chosen,
+      source: previous?.source ?? source,
+      dropped: (previous ?? fresh).dropped,
+    });
   }
 
   return {
@@ -71,7 +76,7 @@ export function useDraft(initial: McpAction, mode = initial.mode): Draft {
     },
     chooseMode: (next) => setState(withMode(base, next)),
     chooseServer(serverId) {
-      // It may be the same server under another name, so a tool that has been set up comes along.
+      // It may be the same server under another name, so keep a tool that has been set up.
       const isSetUp = action.mode !== 'fullNaturalLanguage' && source.toolName;
       const kept = isSetUp ? action : { mode: action.mode, toolName: '' };
       choose(serverId, undefined, { action: { ...kept, serverId, preApprovedTools: undefined }, dropped });

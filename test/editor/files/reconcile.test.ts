@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { BackendError } from '../../../src/editor/backend/backend.ts';
 import { draftsOf, stashDraft } from '../../../src/editor/files/drafts.ts';
-import { reconcile, refreshOffer } from '../../../src/editor/files/reconcile.ts';
+import { reconcile, refreshDraftOffer } from '../../../src/editor/files/reconcile.ts';
 import { currentSession, hasUnsavedEdits, updateSession } from '../../../src/editor/files/session.ts';
 import { currentWorkflow, undo } from '../../../src/editor/store/document.ts';
 import { change, FILE, ORIGINAL, pathOf, ROOT, toasts, useOpenFile } from './support.ts';
@@ -10,7 +10,7 @@ import { change, FILE, ORIGINAL, pathOf, ROOT, toasts, useOpenFile } from './sup
 const project = useOpenFile();
 const THEIRS = { ...ORIGINAL, description: 'Theirs' };
 const editHere = () => change({ description: 'Mine' });
-const trouble = () => currentSession().trouble;
+const saveProblem = () => currentSession().saveProblem;
 
 describe('saving', () => {
   it('writes only when there are edits, and it may', async () => {
@@ -49,9 +49,9 @@ describe('saving', () => {
     editHere();
     await reconcile(true);
     await reconcile(false);
-    expect(trouble()).toEqual({ kind: 'unsaved', message: expect.stringContaining(message) });
+    expect(saveProblem()).toEqual({ kind: 'unsaved', message: expect.stringContaining(message) });
     await reconcile(true);
-    expect([project.description(), trouble()]).toEqual(['Mine', undefined]);
+    expect([project.description(), saveProblem()]).toEqual(['Mine', undefined]);
   });
 
   it('knows its own save whose reply was lost', async () => {
@@ -63,14 +63,14 @@ describe('saving', () => {
     await reconcile(true);
     change({ description: 'Later' });
     await reconcile(true);
-    expect([project.description(), trouble()]).toEqual(['Later', undefined]);
+    expect([project.description(), saveProblem()]).toEqual(['Later', undefined]);
   });
 
   it('never saves into another project on the same port', async () => {
     project.revision.mockResolvedValue({ root: '/other', revision: currentSession().revision });
     editHere();
     await reconcile(true);
-    expect(trouble().message).toContain(`Start it in ${ROOT}`);
+    expect(saveProblem().message).toContain(`Start it in ${ROOT}`);
     expect(project.save).not.toHaveBeenCalled();
   });
 
@@ -101,7 +101,7 @@ describe('a file that changes outside', () => {
     if (when === 'during') project.revision.mockResolvedValueOnce({ root: ROOT, revision });
     editHere();
     await reconcile(true);
-    expect(trouble()).toMatchObject({ kind: 'changed', theirs: { workflow: THEIRS } });
+    expect(saveProblem()).toMatchObject({ kind: 'changed', theirs: { workflow: THEIRS } });
     expect([project.description(), currentWorkflow().description]).toEqual(['Theirs', 'Mine']);
   });
 
@@ -109,7 +109,7 @@ describe('a file that changes outside', () => {
     project.write(FILE, THEIRS);
     change({ version: '2' });
     await reconcile(true);
-    expect([trouble(), hasUnsavedEdits(), project.description()]).toEqual([undefined, false, 'Theirs']);
+    expect([saveProblem(), hasUnsavedEdits(), project.description()]).toEqual([undefined, false, 'Theirs']);
     expect(project.save.mock.calls.at(-1)[0].workflow).toMatchObject({ description: 'Theirs', version: '2' });
   });
 
@@ -117,7 +117,7 @@ describe('a file that changes outside', () => {
     project.write(FILE, { ...ORIGINAL, updatedAt: '2026-02-02T00:00:00.000Z' });
     editHere();
     await reconcile(true);
-    expect([project.description(), trouble()]).toEqual(['Mine', undefined]);
+    expect([project.description(), saveProblem()]).toEqual(['Mine', undefined]);
   });
 
   it('is not overwritten while it cannot be read', async () => {
@@ -125,7 +125,7 @@ describe('a file that changes outside', () => {
     project.open.mockRejectedValueOnce(new BackendError('invalid', 'It has conflict markers.'));
     editHere();
     await reconcile(true);
-    expect(trouble()).toEqual({ kind: 'unreadable', message: 'It has conflict markers.' });
+    expect(saveProblem()).toEqual({ kind: 'unreadable', message: 'It has conflict markers.' });
     expect(project.save).not.toHaveBeenCalled();
   });
 
@@ -142,7 +142,7 @@ describe('a file that changes outside', () => {
     await reconcile(true);
     undo();
     await reconcile(true);
-    expect([currentWorkflow(), project.description(), trouble()]).toEqual([THEIRS, 'Theirs', undefined]);
+    expect([currentWorkflow(), project.description(), saveProblem()]).toEqual([THEIRS, 'Theirs', undefined]);
   });
 
   it('is followed with the unsaved edits, though a new file has its old name', async () => {
@@ -162,7 +162,7 @@ describe('a file that changes outside', () => {
     for (const name of names) project.write(pathOf(name), ORIGINAL);
     if (isEdited) editHere();
     await reconcile(true);
-    expect(currentSession()).toMatchObject({ file: FILE, trouble: { kind: 'gone' } });
+    expect(currentSession()).toMatchObject({ file: FILE, saveProblem: { kind: 'gone' } });
     expect(project.save).not.toHaveBeenCalled();
   });
 });
@@ -172,7 +172,7 @@ it("offers another visit's newest draft of this file, and drops one that the fil
   for (const [at, draft] of [...drafts, { id: 'elsewhere', file: pathOf('other') }].entries()) {
     stashDraft({ root: ROOT, file: FILE, workflow: THEIRS, at, ...draft });
   }
-  await refreshOffer();
+  await refreshDraftOffer();
   expect(currentSession().offer.id).toBe('new');
   expect((await draftsOf(ROOT)).map(({ id }) => id)).toEqual(['elsewhere', 'visit', 'new', 'old']);
 });

@@ -263,7 +263,7 @@ describe('against a server that has changed', () => {
     const finish = open(detailed);
     await click(button('Back'));
     await click(radio('erase'));
-    expect(screen.getByRole('list', { name: 'Not taken over by erase' }).textContent).toContain('query = "tides"');
+    expect(screen.getByRole('list', { name: 'Not carried over to erase' }).textContent).toContain('query = "tides"');
     await choose('find');
     expect(await finish()).toEqual({ ...detailed, toolName: 'find' });
   });

@@ -1,6 +1,6 @@
 import { createStore, promisifyRequest } from 'idb-keyval';
 import { UserError } from '../../../workflow/errors.ts';
-import { takingTurns } from '../timing.ts';
+import { createTaskQueue } from '../timing.ts';
 
 export interface Records {
   get<Value>(key: string): Promise<Value | undefined>;
@@ -9,12 +9,12 @@ export interface Records {
 }
 
 export interface Database {
-  isLasting: boolean;
-  /** No other tab comes between the reads and writes of `work`, which may await nothing but `get`. */
+  isPersistent: boolean;
+  /** Runs `work` atomically. It must await nothing but `get`, or IndexedDB ends the transaction early. */
   transact<Result>(mode: IDBTransactionMode, work: (records: Records) => Promise<Result>): Promise<Result>;
 }
 
-/** IndexedDB, or where the browser blocks it, memory. */
+/** Uses IndexedDB, or memory if the browser blocks it. */
 export async function openDatabase(): Promise<Database> {
   const database = indexedDatabase();
   return database.transact('readonly', async () => database).catch(inMemory);
@@ -23,7 +23,7 @@ export async function openDatabase(): Promise<Database> {
 function indexedDatabase(): Database {
   const store = createStore('runsheet-web', 'records');
   return {
-    isLasting: true,
+    isPersistent: true,
     async transact(mode, work) {
       try {
         return await store(mode, async (objects) => {
@@ -36,13 +36,13 @@ function indexedDatabase(): Database {
           return result;
         });
       } catch (error) {
-        throw error instanceof DOMException ? new UserError('failed', causeOf(error)) : error;
+        throw error instanceof DOMException ? new UserError('failed', storageErrorMessage(error)) : error;
       }
     },
   };
 }
 
-function causeOf({ name }: DOMException): string {
+function storageErrorMessage({ name }: DOMException): string {
   return name === 'QuotaExceededError'
     ? 'This browser’s storage is full. Delete workflows and empty the trash, or free some disk space.'
     : `This browser’s storage cannot be used (${name}). Download your work, then reload the page.`;
@@ -50,12 +50,12 @@ function causeOf({ name }: DOMException): string {
 
 function inMemory(): Database {
   const values = new Map<string, unknown>();
-  const inTurn = takingTurns();
+  const enqueue = createTaskQueue();
   const records: Records = {
     get: async <Value>(key: string) => values.get(key) as Value | undefined,
     set: (key, value) => values.set(key, value),
     delete: (key) => values.delete(key),
   };
   addEventListener('beforeunload', (event) => values.size > 0 && event.preventDefault());
-  return { isLasting: false, transact: (_mode, work) => inTurn(() => work(records)) };
+  return { isPersistent: false, transact: (_mode, work) => enqueue(() => work(records)) };
 }

@@ -6,14 +6,14 @@ import { asNew } from '../../../storage/names.ts';
 import { addTo, deleteIn, duplicateIn, renameIn, restoreIn, saveIn } from '../../../storage/workflows.ts';
 import { SCHEMA_VERSION, type Workflow } from '../../../workflow/document.ts';
 import { messageOf, UserError } from '../../../workflow/errors.ts';
-import { type Backend, BackendError, type PastedLists } from '../backend.ts';
+import { type Backend, BackendError, type PastedToolLists } from '../backend.ts';
 import { openDatabase } from './database.ts';
-import { BrowserStorage, type Entry, fileOf } from './storage.ts';
+import { BrowserStorage, fileOf, type IndexEntry } from './storage.ts';
 
 const PROJECT = { root: 'This browser', name: 'This browser' };
 const TOOL_LISTS = 'tool-lists';
 
-function rejectAsBackend(error: unknown): never {
+function rethrowAsBackendError(error: unknown): never {
   throw error instanceof UserError ? new BackendError(error.kind, error.message) : error;
 }
 
@@ -24,7 +24,7 @@ async function readStored(text: string): Promise<ReadResult> {
   return { workflow, repairs: [], migrated: false, shellHooks: shellHooksOf(workflow) };
 }
 
-async function summarize(entry: Entry, text: string): Promise<WorkflowSummary> {
+async function summarize(entry: IndexEntry, text: string): Promise<WorkflowSummary> {
   const { quickOutline } = await import('./listing.ts');
   const summary = {
     file: fileOf(entry),
@@ -43,35 +43,37 @@ async function summarize(entry: Entry, text: string): Promise<WorkflowSummary> {
 export async function browserBackend(): Promise<Backend> {
   const database = await openDatabase();
   const listeners = new Set<{ topic: Topic; listener(): void }>();
-  const otherTabs = database.isLasting ? new BroadcastChannel('runsheet') : undefined;
-  otherTabs?.addEventListener('message', ({ data }) => tell(data));
+  const otherTabs = database.isPersistent ? new BroadcastChannel('runsheet') : undefined;
+  otherTabs?.addEventListener('message', ({ data }) => notifyListeners(data));
 
-  function tell(topics: Topic[]): void {
+  function notifyListeners(topics: Topic[]): void {
     for (const { topic, listener } of [...listeners]) if (topics.includes(topic)) listener();
   }
 
-  function announce(...topics: Topic[]): void {
+  function notifyAllTabs(...topics: Topic[]): void {
     otherTabs?.postMessage(topics);
-    tell(topics);
+    notifyListeners(topics);
   }
 
   function read<Result>(
     work: (storage: BrowserStorage) => Result | Promise<Result>,
     mode: IDBTransactionMode = 'readonly',
   ): Promise<Result> {
-    return database.transact(mode, async (records) => work(await BrowserStorage.in(records))).catch(rejectAsBackend);
+    return database
+      .transact(mode, async (records) => work(await BrowserStorage.in(records)))
+      .catch(rethrowAsBackendError);
   }
 
   async function change<Result>(work: (storage: BrowserStorage) => Result | Promise<Result>): Promise<Result> {
     const result = await read(work, 'readwrite');
-    announce('workflows', 'scenarios');
+    notifyAllTabs('workflows', 'scenarios');
     return result;
   }
 
-  const readAll = (): Promise<{ entry: Entry; text: string; scenarios: string }[]> =>
+  const readAll = (): Promise<{ entry: IndexEntry; text: string; scenarios: string }[]> =>
     read((storage) =>
       Promise.all(
-        storage.kept.map(async (entry) => ({
+        storage.active.map(async (entry) => ({
           entry,
           text: await storage.textOf(entry),
           scenarios: (await storage.scenariosOf(entry)).text,
@@ -89,12 +91,12 @@ export async function browserBackend(): Promise<Backend> {
     const [{ revision }, text] = await read((storage) =>
       Promise.all([storage.entry(file), storage.textOf(storage.entry(file))]),
     );
-    return { ...(await readStored(text).catch(rejectAsBackend)), file, revision, savable: true };
+    return { ...(await readStored(text).catch(rethrowAsBackendError)), file, revision, savable: true };
   }
 
   const save: Backend['workflows']['save'] = async (request) => {
     const { text } = await readScenarios(request).catch(() => ({ text: '' }));
-    // Nothing can be loaded inside a transaction. A scenario that misses a rename says so when it is run.
+    // Modules cannot be loaded inside a transaction. If this fails, the scenario reports the old name when it is run.
     const renames = text ? await import('./renames.ts').catch(() => undefined) : undefined;
     return change(async (storage) => {
       const entry = storage.find(request.file);
@@ -122,7 +124,7 @@ export async function browserBackend(): Promise<Backend> {
       async import(request) {
         const read = await import('./import.ts')
           .then(({ readImported }) => readImported(request))
-          .catch(rejectAsBackend);
+          .catch(rethrowAsBackendError);
         return { ...read, ...(await change((storage) => addTo(storage, read.workflow))) };
       },
       rename: ({ file, name }) => change((storage) => renameIn(storage, file, name)),
@@ -168,7 +170,7 @@ export async function browserBackend(): Promise<Backend> {
       return () => listeners.delete(entry);
     },
     browser: {
-      isLasting: database.isLasting,
+      isPersistent: database.isPersistent,
       emptyTrash: () => change((storage) => storage.emptyTrash()),
       projectFiles: async () =>
         (await readAll()).flatMap(({ entry, text, scenarios }) => [
@@ -176,15 +178,15 @@ export async function browserBackend(): Promise<Backend> {
           ...(scenarios ? [{ path: `.runsheet/tests/${entry.stem}.yml`, content: scenarios }] : []),
         ]),
       toolLists: () =>
-        database.transact('readonly', async ({ get }) => (await get<PastedLists>(TOOL_LISTS)) ?? new Map()),
+        database.transact('readonly', async ({ get }) => (await get<PastedToolLists>(TOOL_LISTS)) ?? new Map()),
       async setToolList(server, list) {
         await database.transact('readwrite', async ({ get, set }) => {
-          const lists = new Map(await get<PastedLists>(TOOL_LISTS));
+          const lists = new Map(await get<PastedToolLists>(TOOL_LISTS));
           if (list) lists.set(server, list);
           else lists.delete(server);
           set(TOOL_LISTS, lists);
         });
-        announce('servers');
+        notifyAllTabs('servers');
       },
     },
   };

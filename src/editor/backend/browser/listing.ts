@@ -6,7 +6,7 @@ import { checkFields } from '../../../workflow/mcp/arguments/fields.ts';
 
 export { findTemplate } from '../../../storage/templates.ts';
 
-/** The first screen does not load Ajv, so its count of errors leaves out the rules that join a tool's arguments. */
+/** The home page does not load Ajv, so its error count leaves out rules that involve several arguments. */
 export const quickOutline = (workflow: Workflow): WorkflowOutline =>
   outlineOf(workflow, runChecks(workflow, checkFields));
 

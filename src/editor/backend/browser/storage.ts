@@ -8,7 +8,7 @@ import { newId } from '../../../workflow/names.ts';
 import type { Records } from './database.ts';
 
 /** A stored workflow. One record lists them all, so that a rename or a delete does not touch its text. */
-export interface Entry {
+export interface IndexEntry {
   /** The key of its text and its scenarios. It never changes. */
   key: string;
   stem: string;
@@ -27,32 +27,32 @@ export interface Scenarios {
 const INDEX = 'index';
 const MOVES = 'moves';
 
-export const fileOf = ({ stem }: Pick<Entry, 'stem'>): string => `${stem}.json`;
+export const fileOf = ({ stem }: Pick<IndexEntry, 'stem'>): string => `${stem}.json`;
 
-/** The browser's workflows, for the length of one transaction. */
+/** The workflows in the browser's storage. An instance is valid for one transaction. */
 export class BrowserStorage implements WorkflowStorage {
   private constructor(
     private readonly records: Records,
-    private entries: Entry[],
+    private entries: IndexEntry[],
   ) {}
 
   static async in(records: Records): Promise<BrowserStorage> {
-    return new BrowserStorage(records, (await records.get<Entry[]>(INDEX)) ?? []);
+    return new BrowserStorage(records, (await records.get<IndexEntry[]>(INDEX)) ?? []);
   }
 
-  get kept(): Entry[] {
+  get active(): IndexEntry[] {
     return this.entries.filter(({ deleted }) => !deleted);
   }
 
-  get trashed(): Entry[] {
+  get trashed(): IndexEntry[] {
     return this.entries.filter(({ deleted }) => deleted);
   }
 
-  find(file: string): Entry | undefined {
-    return this.kept.find((entry) => fileOf(entry) === file);
+  find(file: string): IndexEntry | undefined {
+    return this.active.find((entry) => fileOf(entry) === file);
   }
 
-  entry(file: string): Entry {
+  entry(file: string): IndexEntry {
     const entry = this.find(file);
     if (entry) return entry;
     throw new UserError(
@@ -61,15 +61,15 @@ export class BrowserStorage implements WorkflowStorage {
     );
   }
 
-  async textOf({ key }: Pick<Entry, 'key'>): Promise<string> {
+  async textOf({ key }: Pick<IndexEntry, 'key'>): Promise<string> {
     return (await this.records.get<string>(key)) ?? '';
   }
 
-  async scenariosOf({ key }: Entry): Promise<Scenarios> {
+  async scenariosOf({ key }: IndexEntry): Promise<Scenarios> {
     return (await this.records.get<Scenarios>(`${key}/scenarios`)) ?? { text: '', revision: '' };
   }
 
-  setScenarios({ key }: Entry, text: string): Scenarios {
+  setScenarios({ key }: IndexEntry, text: string): Scenarios {
     const scenarios = { text, revision: newId('revision') };
     this.records.set(`${key}/scenarios`, scenarios);
     return scenarios;
@@ -80,7 +80,7 @@ export class BrowserStorage implements WorkflowStorage {
   }
 
   files(): string[] {
-    return this.kept.map(fileOf);
+    return this.active.map(fileOf);
   }
 
   fileWithStem(stem: string): string {
@@ -145,7 +145,7 @@ export class BrowserStorage implements WorkflowStorage {
       this.records.delete(key);
       this.records.delete(`${key}/scenarios`);
     }
-    this.records.set(INDEX, this.kept);
+    this.records.set(INDEX, this.active);
   }
 
   private async recordMove(from: string, to?: string): Promise<void> {
@@ -160,7 +160,7 @@ export class BrowserStorage implements WorkflowStorage {
   }
 
   /** The entry that changed last comes first. */
-  private put(entry: Entry): void {
+  private put(entry: IndexEntry): void {
     this.entries = [entry, ...this.entries.filter(({ key }) => key !== entry.key)];
     this.records.set(INDEX, this.entries);
   }

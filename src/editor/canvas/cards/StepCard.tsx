@@ -16,7 +16,7 @@ import {
   type WorkflowNode,
 } from '../../../workflow/node.ts';
 import { excerpt } from '../../../workflow/values.ts';
-import { lookOf } from '../../kinds/entries.ts';
+import { appearanceOf } from '../../kinds/entries.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
 import { cardTitle } from '../../scene/card-title.ts';
 import { portKey } from '../../scene/scene.ts';
@@ -69,7 +69,7 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
   return (
     <div
       className={classes(styles.card, kind.role !== 'step' && styles.terminal, disabled && styles.disabled)}
-      style={{ height: sizeOf(node).height, '--hue': `var(${lookOf(node.type).hue})` } as CSSProperties}
+      style={{ height: sizeOf(node).height, '--hue': `var(${appearanceOf(node.type).hue})` } as CSSProperties}
       data-kind={node.type}
       data-progress={progress}
       data-highlighted={highlighted || undefined}

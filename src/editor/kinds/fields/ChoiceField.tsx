@@ -4,7 +4,7 @@ import { Field, Select } from '../../ui/Field.tsx';
 interface ChoiceFieldProps {
   label: string;
   hint?: string;
-  /** Values and what to call them. The empty value means unset. */
+  /** Maps each value to its label. The empty value means unset. */
   choices: Record<string, string>;
   value: string | undefined;
   onChange(value: string | undefined): void;

@@ -7,38 +7,39 @@ interface NameFieldProps {
   label: string;
   hint?: ReactNode;
   value: string;
+  /** Returns the reason if the name is not allowed. */
   refusal(name: string): string | undefined;
   onCommit(name: string): void;
 }
 
-function tellUnapplied(wanted: string, kept: string, reason = ''): void {
-  toast(`"${kept}" was not renamed${wanted && ` to "${wanted}"`}. ${reason}`.trim(), { tone: 'warning' });
+function warnNotRenamed(wanted: string, currentName: string, reason = ''): void {
+  toast(`"${currentName}" was not renamed${wanted && ` to "${wanted}"`}. ${reason}`.trim(), { tone: 'warning' });
 }
 
-/** Takes effect on Enter, on leaving and on saving, since each rename rewrites the references to the name. */
+/** Commits on Enter, on blur and on save, not on each keystroke, since a rename rewrites all references. */
 export function NameField({ label, hint, value, refusal, onCommit }: NameFieldProps): ReactNode {
   const [draft, setDraft] = useState<string>();
   const wanted = draft?.trim() ?? value;
   const error = wanted === value ? undefined : refusal(wanted);
-  const unapplied = useRef<{ wanted: string; error?: string }>(undefined);
+  const pending = useRef<{ wanted: string; error?: string }>(undefined);
 
   function commit(): void {
     if (error) return;
-    const isPending = unapplied.current !== undefined;
-    unapplied.current = undefined;
+    const isPending = pending.current !== undefined;
+    pending.current = undefined;
     if (isPending) onCommit(wanted);
     setDraft(undefined);
   }
 
   useEffect(() => {
-    unapplied.current = wanted === value ? undefined : { wanted, error };
-    if (unapplied.current) return whileTyping(() => (error ? tellUnapplied(wanted, value, error) : commit()));
+    pending.current = wanted === value ? undefined : { wanted, error };
+    if (pending.current) return whileTyping(() => (error ? warnNotRenamed(wanted, value, error) : commit()));
   });
 
-  // A draft belongs to the name that it was typed over. It ends when the field goes, or passes to another row.
+  // Discard the draft when the field unmounts, or is reused for another row's name.
   useEffect(
     () => () => {
-      if (unapplied.current) tellUnapplied(unapplied.current.wanted, value, unapplied.current.error);
+      if (pending.current) warnNotRenamed(pending.current.wanted, value, pending.current.error);
       setDraft(undefined);
     },
     [value],

@@ -4,7 +4,7 @@ import { Field, TextInput } from '../../ui/Field.tsx';
 interface NumberFieldProps {
   label: string;
   hint?: string;
-  /** What holds while the field is empty. */
+  /** The value that applies while the field is empty. */
   fallback?: number;
   value: number | undefined;
   onChange(value: number | undefined): void;
@@ -12,27 +12,27 @@ interface NumberFieldProps {
 
 const WHOLE_NUMBER_OR_EMPTY = /^(?:[1-9]\d{0,8})?$/;
 
-/** A whole number from 1. Other text is shown as an error, and the value is again what it was before the typing. */
+/** Accepts a whole number from 1. Other text shows an error and restores the value from before the typing. */
 export function NumberField({ label, hint, fallback, value, onChange }: NumberFieldProps): ReactNode {
   const valueAtFocus = useRef(value);
-  const [refused, setRefused] = useState<{ text: string; value: number | undefined }>();
+  const [invalid, setInvalid] = useState<{ text: string; value: number | undefined }>();
   // After an undo or a change on disk, the field shows the new value.
-  if (refused && refused.value !== value) setRefused(undefined);
+  if (invalid && invalid.value !== value) setInvalid(undefined);
 
   function change(text: string): void {
     const isValid = WHOLE_NUMBER_OR_EMPTY.test(text.trim());
     const next = isValid ? Number(text) || undefined : valueAtFocus.current;
-    setRefused(isValid ? undefined : { text, value: next });
+    setInvalid(isValid ? undefined : { text, value: next });
     if (next !== value) onChange(next);
   }
 
-  const error = refused && `Give a whole number from 1. Until then, it stays ${value ?? 'empty'}.`;
+  const error = invalid && `Enter a whole number of 1 or more. Until then, it stays ${value ?? 'empty'}.`;
   return (
     <Field label={label} hint={hint} error={error}>
       <TextInput
         inputMode="numeric"
         placeholder={fallback?.toString()}
-        value={refused?.text ?? value ?? ''}
+        value={invalid?.text ?? value ?? ''}
         onFocus={() => {
           valueAtFocus.current = value;
         }}

@@ -26,14 +26,14 @@ export function PortList<Item extends { id: string; label: string }>({
   onChange,
   children,
 }: PortListProps<Item>): ReactNode {
-  const movable = items.filter((item) => !isPinned?.(item)).length;
+  const movableCount = items.filter((item) => !isPinned?.(item)).length;
   const move = (item: Item, from: number, to: number): void =>
     onChange(items.toSpliced(from, 1).toSpliced(to, 0, item), false);
   const list = useRef<HTMLDivElement>(null);
   const add = (item: Item): void =>
     addAndSelect(
-      () => onChange(items.toSpliced(movable, 0, item), false),
-      () => list.current?.children[movable],
+      () => onChange(items.toSpliced(movableCount, 0, item), false),
+      () => list.current?.children[movableCount],
     );
   return (
     <div className={styles.ports} ref={list}>
@@ -62,7 +62,7 @@ export function PortList<Item extends { id: string; label: string }>({
                     size="small"
                     icon={ArrowDown}
                     label={`Move ${name} down`}
-                    disabled={index >= movable - 1}
+                    disabled={index >= movableCount - 1}
                     onClick={() => move(item, index, index + 1)}
                   />
                   <IconButton
@@ -95,27 +95,27 @@ interface LabelInputProps {
 }
 
 /**
- * Rules follow a label as it is typed. They would lose it where it is blank or the same as another, so such a text is
- * held back until the user types on or leaves the field.
+ * Rules that refer to a label are updated as it is typed. A blank or duplicate label would break that link, so it is
+ * applied only when the user leaves the field.
  */
 function LabelInput({ name, value, others, onChange }: LabelInputProps): ReactNode {
-  const [heldBack, setHeldBack] = useState<string>();
+  const [pendingText, setPendingText] = useState<string>();
 
   function change(text: string): void {
     const isDistinct = text.trim() !== '' && others.every(({ label }) => label.trim() !== text.trim());
-    setHeldBack(isDistinct ? undefined : text);
+    setPendingText(isDistinct ? undefined : text);
     if (isDistinct) onChange(text);
   }
 
   function leave(): void {
-    setHeldBack(undefined);
-    if (heldBack !== undefined) onChange(heldBack);
+    setPendingText(undefined);
+    if (pendingText !== undefined) onChange(pendingText);
   }
 
   return (
     <TextInput
       aria-label={`Label of ${name}`}
-      value={heldBack ?? value}
+      value={pendingText ?? value}
       onChange={({ target }) => change(target.value)}
       onBlur={leave}
     />

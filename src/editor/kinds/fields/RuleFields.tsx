@@ -20,7 +20,7 @@ interface RuleFieldsProps {
   onChange(rule: Rule): void;
 }
 
-const TYPE_IT = '(typed)';
+const CUSTOM_VALUE = '(typed)';
 
 export const emptyRule = (value = ''): Rule => ({ value, is: 'equals', to: '' });
 
@@ -32,11 +32,12 @@ function comparisonsFor(option: TypedOption | undefined): Comparison[] {
 const operandsFor = (option: TypedOption | undefined): string[] =>
   option?.field?.type === 'boolean' ? ['true', 'false'] : (option?.field?.choices ?? []);
 
-/** In the field's own type where it has one, so that an export says `true` and not `"true"`. */
+/** Converts the text to the field's type, so that an export says `true` and not `"true"`. */
 function operandOf(text: string, option: TypedOption | undefined): Rule['to'] {
   const type = option?.field?.type;
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true';
-  return type === 'number' && Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
+  const isNumeric = Number.isFinite(Number(text)) && String(Number(text)) === text;
+  return type === 'number' && isNumeric ? Number(text) : text;
 }
 
 /** A value, a test and what to compare with. Each menu offers only what suits the one before it. */
@@ -58,7 +59,7 @@ export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): Reac
 
   function choose(value: string): void {
     const allowed = comparisonsFor(optionFor(value));
-    if (value === TYPE_IT) setTyping(true);
+    if (value === CUSTOM_VALUE) setTyping(true);
     else compare(value, allowed.includes(rule.is) ? rule.is : (allowed[0] ?? rule.is));
   }
 
@@ -85,7 +86,7 @@ export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): Reac
               {path}
             </option>
           ))}
-          <option value={TYPE_IT}>Type it…</option>
+          <option value={CUSTOM_VALUE}>Type it…</option>
         </Select>
       )}
       <Select

@@ -30,7 +30,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
   const isRunByRunsheet = useDocument(({ workflow }) => inMainFlow && isTracked(workflow));
   const needsTrust = useNeedsTrust(node.id);
   const [isTrying, setTrying] = useState(false);
-  // The field must not move while it is typed in.
+  // Decided once, so that the description field does not move while the user types in it.
   const [showsDescription] = useState(Boolean(data.description));
   const field = useRef<HTMLTextAreaElement>(null);
   const list = useRef<HTMLDivElement>(null);
@@ -75,7 +75,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
         mono
         ref={field}
         label="Command"
-        hint={`${isRunByRunsheet ? 'Runsheet runs it' : 'The agent runs it'}, and exit code 0 passes. Type {{ to hand it a value.`}
+        hint={`${isRunByRunsheet ? 'Runsheet runs it' : 'The agent runs it'}, and exit code 0 passes. Type {{ to pass it a value.`}
         placeholder="npm test"
         value={data.command}
         onChange={setCommand}
@@ -99,7 +99,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
       {(inMainFlow || data.required) && (
         <Checkbox
           label="Required"
-          hint="A run that comes this way cannot finish until it has passed."
+          hint="A run that takes this path cannot finish until it has passed."
           checked={Boolean(data.required)}
           onChange={({ target }) => set({ required: target.checked || undefined }, false)}
         />
@@ -173,7 +173,7 @@ function EnvVariable({ node: { data }, set, name }: FormProps<'shell'> & { name:
   const { env = {} } = data;
 
   function refusal(wanted: string): string | undefined {
-    if (!isEnvName(wanted)) return 'Use A to Z, digits and _, and no digit first.';
+    if (!isEnvName(wanted)) return 'Use A to Z, digits and _, and do not start with a digit.';
     return Object.hasOwn(env, wanted) ? `${wanted} is set already.` : undefined;
   }
 

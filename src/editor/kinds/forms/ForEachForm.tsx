@@ -18,14 +18,14 @@ export function ForEachForm({ node: { name, data }, set }: FormProps<'forEach'>)
       />
       <Checkbox
         label="All items at once"
-        hint={data.parallel && 'What it repeats must be one sub-agent or one sub-agent flow.'}
+        hint={data.parallel && 'The repeated part must be one sub-agent or one sub-agent flow.'}
         checked={Boolean(data.parallel)}
         onChange={({ target }) => set({ parallel: target.checked || undefined }, false)}
       />
       <Disclosure title="Limit">
         <NumberField
-          label="Most items"
-          hint="A longer list fails this step. It is never cut."
+          label="Maximum items"
+          hint="A longer list fails this step. No items are dropped."
           fallback={DEFAULT_MAX_ITEMS}
           value={data.maxItems}
           onChange={(maxItems) => set({ maxItems })}

@@ -5,6 +5,7 @@ import { StepText } from '../fields/StepText.tsx';
 import { useLibrary } from '../use-library.ts';
 import type { FormProps } from './form.ts';
 
+const NO_SKILLS_HINT = 'Skills in .claude/skills, here or in your home folder, and in your plugins are listed here.';
 const NOT_IN_LIBRARY = { description: undefined, skillPath: undefined, scope: undefined, pluginName: undefined };
 
 export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNode {
@@ -23,15 +24,7 @@ export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNod
   return (
     <>
       {skills.length > 0 && <ChoiceField label="Your skills" choices={choices} value={listed?.path} onChange={pick} />}
-      <Field
-        label="Skill name"
-        hint={
-          data.description ||
-          (skills.length
-            ? undefined
-            : 'Skills in .claude/skills, here or in your home folder, and those of your plugins, are offered for picking.')
-        }
-      >
+      <Field label="Skill name" hint={data.description || (skills.length === 0 && NO_SKILLS_HINT)}>
         <TextInput
           mono
           placeholder="code-review"

@@ -19,7 +19,7 @@ const NEW_FLOW = 'a new sub-flow';
 export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow'>): ReactNode {
   const flows = useDocument(({ workflow }) => workflow.subAgentFlows) ?? [];
   const chosen = flows.find((flow) => flow.id === data.subAgentFlowId);
-  const sharers = useDocument(({ workflow }) =>
+  const otherCallers = useDocument(({ workflow }) =>
     callersBySubFlow(workflow)
       .get(data.subAgentFlowId)
       ?.flatMap((node) => (node.id === id ? [] : `“${titleOf(node)}”`))
@@ -39,7 +39,7 @@ export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow
     <>
       <ChoiceField
         label="Sub-flow"
-        hint={sharers && `Also run by ${sharers}. A change to it reaches every step that runs it.`}
+        hint={otherCallers && `Also run by ${otherCallers}. A change to it affects every step that runs it.`}
         choices={{ ...Object.fromEntries(flows.map((flow) => [flow.id, flow.name])), [NEW_FLOW]: 'New sub-flow…' }}
         value={data.subAgentFlowId}
         onChange={choose}

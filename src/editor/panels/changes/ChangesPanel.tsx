@@ -18,30 +18,30 @@ import { counted } from '../../ui/format.ts';
 import { Panel } from '../../ui/Panel.tsx';
 import styles from './Changes.module.css';
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 const TYPING_PAUSE_MS = 250;
 const TONES = { added: 'success', removed: 'danger', changed: 'warning', rewired: 'warning' } as const;
 
 type Version = Partial<Reply<'GET versions'>> & { failure?: string };
 
-/** Asked again on return to the window, since commits are made in a terminal. */
+/** Reloads when the window gets the focus, since commits are made in a terminal. */
 function useVersion(from: string): Version | undefined {
   const file = useDocument(({ path }) => path);
   const [version, setVersion] = useState<Version>();
   useEffect(() => {
-    const asking = new AbortController();
-    const { signal } = asking;
-    const ask = (): unknown =>
+    const controller = new AbortController();
+    const { signal } = controller;
+    const load = (): unknown =>
       localApp()
         .versions.at({ file, from }, { signal })
         .then(setVersion, (error) => {
           if (!signal.aborted) setVersion((earlier) => ({ commits: earlier?.commits, failure: messageOf(error) }));
         });
-    const timer = setTimeout(ask, TYPING_PAUSE_MS);
-    addEventListener('focus', ask, { signal });
+    const timer = setTimeout(load, TYPING_PAUSE_MS);
+    addEventListener('focus', load, { signal });
     return () => {
       clearTimeout(timer);
-      asking.abort();
+      controller.abort();
     };
   }, [file, from]);
   return version;
@@ -65,13 +65,9 @@ export default function ChangesPanel(): ReactNode {
           <option key={id} value={id} label={subject} />
         ))}
       </datalist>
-      {!version ? (
-        <Spinner label="Asking git" />
-      ) : version.failure ? (
-        <Callout tone="warning">{version.failure}</Callout>
-      ) : (
-        <ChangeList earlier={version.workflow} />
-      )}
+      {!version && <Spinner label="Asking git" />}
+      {version?.failure && <Callout tone="warning">{version.failure}</Callout>}
+      {version && !version.failure && <ChangeList earlier={version.workflow} />}
     </Panel>
   );
 }
@@ -82,7 +78,7 @@ function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
     () => compareWorkflows(earlier ?? emptyVersionOf(workflow), workflow),
     [earlier, workflow],
   );
-  const [shown, setShown] = useState(PAGE);
+  const [shown, setShown] = useState(PAGE_SIZE);
   useEffect(() => {
     useOverlay.setState({ comparison: earlier && { earlier, changes } });
     return () => useOverlay.setState({ comparison: undefined });
@@ -104,7 +100,7 @@ function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
         ))}
       </ul>
       {changes.length > shown && (
-        <Button onClick={() => setShown(shown + PAGE)}>Show more ({changes.length - shown} left)</Button>
+        <Button onClick={() => setShown(shown + PAGE_SIZE)}>Show more ({changes.length - shown} left)</Button>
       )}
       {moves && <p className="note">{moves}</p>}
     </>
@@ -121,7 +117,9 @@ export function ChangeRow({
   change: Change;
   earlier?: Workflow;
 }): ReactNode {
-  const title = subject === 'step' ? name : subject === 'settings' ? 'Settings' : `${subject} ${name}`;
+  let title = `${subject} ${name}`;
+  if (subject === 'step') title = name;
+  if (subject === 'settings') title = 'Settings';
   return (
     <li data-sensitive={sensitive || undefined}>
       <div className={styles.head}>
@@ -145,17 +143,18 @@ export function ChangeRow({
       </div>
       {details.map(({ field, words }) => (
         <p key={field}>
-          <span>{field}</span> {marked(words)}
+          <span>{field}</span> {markChanges(words)}
         </p>
       ))}
     </li>
   );
 }
 
-function marked(words: Words[]): ReactNode {
+function markChanges(words: Words[]): ReactNode {
   let offset = 0;
   return words.map(({ text, change }) => {
     offset += text.length;
-    return change === 'added' ? <ins key={offset}>{text}</ins> : change ? <del key={offset}>{text}</del> : text;
+    if (!change) return text;
+    return change === 'added' ? <ins key={offset}>{text}</ins> : <del key={offset}>{text}</del>;
   });
 }

@@ -28,7 +28,7 @@ export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
   // A long workflow has a step twice: in the outline, and later in full.
   const pathOfStep = nodeId === undefined ? undefined : files.findLast(holdsStep)?.path;
 
-  // A new selection returns to its file, even if that is the same.
+  // `nodeId` is a dependency so that each new selection shows its file, even after the user has switched tabs.
   useEffect(() => {
     if (pathOfStep) onShow(pathOfStep);
   }, [nodeId, pathOfStep, onShow]);

@@ -19,8 +19,8 @@ type PullRequest = Input<'POST exports/edits'>;
 type Edits = NonNullable<Reply<'POST exports/edits'>['edits']>;
 
 /**
- * Says that the export has hand edits that the workflow lacks. It asks again on return to the window, since the file
- * is edited elsewhere, and when the workflow changes, since an undo may take a pulled edit away.
+ * Warns that the export has hand edits that are not in the workflow. Checks again when the window gets the focus, since
+ * the file is edited elsewhere, and when the workflow changes, since an undo may remove a pulled edit.
  */
 export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plugin'>): ReactNode {
   const file = useDocument(({ path }) => path);
@@ -30,22 +30,23 @@ export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plug
   const requestNow = (): PullRequest => ({ workflow: useDocument.getState().workflow, file, target, plugin });
 
   useEffect(() => {
-    const asking = new AbortController();
-    const ask = (): Promise<unknown> =>
+    const controller = new AbortController();
+    const check = (): Promise<unknown> =>
       localApp()
-        .exports.edits(requestNow(), { signal: asking.signal })
-        // Writing the export says what is wrong with its folder, and the editor says when the server is away.
+        .exports.edits(requestNow(), { signal: controller.signal })
+        // Errors are ignored here. Writing the export reports a bad folder, and the editor reports a server that is
+        // down.
         .then(
           (reply) => setPaths(reply.edits?.paths ?? []),
-          () => asking.signal.aborted || setPaths([]),
+          () => controller.signal.aborted || setPaths([]),
         );
     let stop: (() => void) | undefined;
     const pause = setTimeout(() => {
-      stop = nowAndOnFocus(ask);
+      stop = nowAndOnFocus(check);
     }, PAUSE_MS);
     return () => {
       clearTimeout(pause);
-      asking.abort();
+      controller.abort();
       stop?.();
     };
   }, [file, target, plugin?.folder, review, workflow]);

@@ -103,16 +103,16 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
     if (workflow !== before) return `Pull ${counted(Math.max(1, changes.length), 'change')}`;
     return conflicts.length > 0 ? 'Keep the workflow as it is' : 'Nothing to pull';
   }
-  const isIdle = workflow === before && conflicts.length === 0;
-  const doubt = edits.some(({ base }) => base === undefined)
+  const hasNothingToPull = workflow === before && conflicts.length === 0;
+  const caveat = edits.some(({ base }) => base === undefined)
     ? ' What was last exported is not known, so any difference may come from either side.'
     : '';
   return (
     <Dialog
       title="Hand edits"
       size="large"
-      description={`In ${paths.join(', ')}.${doubt}`}
-      action={{ label: actionLabel(), disabled: undecided > 0 || isIdle, onClick: () => pull() }}
+      description={`In ${paths.join(', ')}.${caveat}`}
+      action={{ label: actionLabel(), disabled: undecided > 0 || hasNothingToPull, onClick: () => pull() }}
       onClose={onClose}
     >
       {unmerged.length > 0 && (

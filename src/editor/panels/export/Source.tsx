@@ -1,9 +1,9 @@
 import { memo, type ReactNode, useEffect, useRef, useState } from 'react';
 import { classes } from '../../ui/classes.ts';
-import type { Chunk } from './chunks.ts';
+import type { LineChunk } from './chunks.ts';
 import styles from './Source.module.css';
 
-const LOOKS: Record<string, string | undefined> = {
+const LINE_STYLES: Record<string, string | undefined> = {
   h: styles.heading,
   m: styles.muted,
   f: styles.fenced,
@@ -19,16 +19,16 @@ export interface LineRange {
   to: number;
 }
 
-/** One text node while it is out of sight, so that a file of any length stays cheap; styled lines once it is seen. */
-const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Chunk & LineRange): ReactNode {
+/** Renders one text node while off screen, so that long files stay fast, and styled lines when visible. */
+const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: LineChunk & LineRange): ReactNode {
   const element = useRef<HTMLDivElement>(null);
-  const [inSight, setInSight] = useState(start === 0);
+  const [isVisible, setVisible] = useState(start === 0);
   useEffect(() => {
-    const observer = new IntersectionObserver((entries) => setInSight(entries.at(-1)?.isIntersecting ?? false));
+    const observer = new IntersectionObserver((entries) => setVisible(entries.at(-1)?.isIntersecting ?? false));
     if (element.current && start > 0) observer.observe(element.current);
     return () => observer.disconnect();
   }, [start]);
-  if (!inSight && from === to) {
+  if (!isVisible && from === to) {
     return (
       <div ref={element} className={classes(styles.chunk, styles.line)}>
         {`${text}\n`}
@@ -37,13 +37,13 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Chun
   }
   const lines = text
     .split('\n')
-    .map((line, index) => ({ line, number: start + index, look: LOOKS[kinds[index] ?? ''] }));
+    .map((line, index) => ({ line, number: start + index, style: LINE_STYLES[kinds[index] ?? ''] }));
   return (
     <div ref={element}>
-      {lines.map(({ line, number, look }) => (
+      {lines.map(({ line, number, style }) => (
         <div
           key={number}
-          className={classes(styles.line, look, number >= from && number < to && styles.marked)}
+          className={classes(styles.line, style, number >= from && number < to && styles.marked)}
           aria-current={number === from && from < to ? 'step' : undefined}
         >
           {`${line}\n`}
@@ -53,7 +53,7 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Chun
   );
 });
 
-export function Source({ chunks, marked }: { chunks: Chunk[]; marked?: LineRange }): ReactNode {
+export function Source({ chunks, marked }: { chunks: LineChunk[]; marked?: LineRange }): ReactNode {
   return (
     <div className={styles.source}>
       {chunks.map((chunk) => {

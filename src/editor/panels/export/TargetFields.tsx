@@ -9,7 +9,7 @@ import { preference, setPreference } from '../../ui/preferences.ts';
 type Setting = 'exportTarget' | 'pluginName' | 'pluginFolder';
 
 /** Where an export goes. The browser remembers it, so that the next workflow can join the same plugin. */
-export interface Destination {
+export interface DestinationForm {
   target: ExportTarget;
   plugin?: { name: string; folder: string };
   /** Why nothing can be written there. */
@@ -18,13 +18,13 @@ export interface Destination {
   set(setting: Setting, value: string): void;
 }
 
-export function useDestination(): Destination {
+export function useDestination(): DestinationForm {
   const ownName = useDocument(({ workflow }) => commandName(workflow.name));
   const ownTarget = useDocument(({ workflow }) => defaultTargetOf(workflow));
   const isOpened = useDocument(({ workflow }) => workflow.opened !== undefined);
   const [typed, setTyped] = useState(() => {
     const read = (setting: Setting): string => preference(`runsheet.${setting}`) ?? '';
-    // An opened skill or command starts as what it was, whatever was exported last.
+    // An opened skill or command defaults to its original form, not to the last target.
     return {
       exportTarget: isOpened ? '' : read('exportTarget'),
       pluginName: read('pluginName'),
@@ -43,7 +43,7 @@ export function useDestination(): Destination {
   return { target, typed, set, error, plugin: { name, folder: typed.pluginFolder.trim() || `plugins/${name}` } };
 }
 
-export function TargetFields({ destination }: { destination: Destination }): ReactNode {
+export function TargetFields({ destination }: { destination: DestinationForm }): ReactNode {
   const { target, plugin, error, typed, set } = destination;
   return (
     <div className="stack">

@@ -3,16 +3,16 @@ import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../ex
 import { estimateTokens } from '../../../export/outline.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import type { Problem } from '../../../workflow/problem.ts';
-import { type Chunk, chunksOf } from './chunks.ts';
+import { chunksOf, type LineChunk } from './chunks.ts';
 
-/** A letter for how a line looks: plain, heading, muted, fenced, quoted, or a way to another step. */
+/** The style of a line: plain, heading, muted, fenced, quoted, or a wire to another step. */
 type LineKind = 'p' | 'h' | 'm' | 'f' | 'q' | 'w';
 
 export interface PreviewFile extends ExportFile {
   /** Its name, without the start that all of a workflow's agents share. */
   label: string;
   tokens: number;
-  chunks: Chunk[];
+  chunks: LineChunk[];
 }
 
 export interface PreviewRequest extends ExportOptions {

@@ -20,25 +20,25 @@ import type { Preview, PreviewRequest } from './preview.ts';
 
 type Readiness = Reply<'POST exports/readiness'>;
 
-const UNASKED: Readiness = { trustShellHooks: false, problems: [] };
+const DEFAULT_READINESS: Readiness = { trustShellHooks: false, problems: [] };
 const TRUSTED_ON_PAGE: Readiness = { trustShellHooks: true, problems: [] };
 
 /**
- * What only the Node side knows. It is asked again on return to the window, since trust is also given in a terminal,
- * and files are edited elsewhere. `question` is JSON of only what the answer depends on, so that other edits ask nothing.
+ * Fetches data that only the server has. It fetches again when the window gets the focus, since trust and files change
+ * elsewhere. `query` is the JSON of only what the answer depends on, so that other edits cause no request.
  */
-function useAnswer<Answer>(
-  question: string,
-  ask: (question: string) => Promise<Answer> | undefined,
+function useServerQuery<Answer>(
+  query: string,
+  fetchAnswer: (query: string) => Promise<Answer> | undefined,
 ): Answer | undefined {
-  const [last, setLast] = useState<{ question: string; answer: Answer }>();
+  const [last, setLast] = useState<{ query: string; answer: Answer }>();
   const grants = useCommandTrust((state) => state.grants);
   useEffect(() => {
     let current = true;
     const stop = nowAndOnFocus(
       () =>
-        void ask(question)?.then(
-          (answer) => current && setLast({ question, answer }),
+        void fetchAnswer(query)?.then(
+          (answer) => current && setLast({ query, answer }),
           // The preview, Copy and Download work without the server.
           () => undefined,
         ),
@@ -47,17 +47,17 @@ function useAnswer<Answer>(
       current = false;
       stop();
     };
-  }, [question, ask, grants]);
-  return last?.question === question ? last.answer : undefined;
+  }, [query, fetchAnswer, grants]);
+  return last?.query === query ? last.answer : undefined;
 }
 
-const askReadiness = (question: string): Promise<Readiness> | undefined =>
-  backend.local?.exports.readiness(JSON.parse(question));
+const fetchReadiness = (query: string): Promise<Readiness> | undefined =>
+  backend.local?.exports.readiness(JSON.parse(query));
 
 function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
   const file = useDocument(({ path }) => path);
   const needs = useMemo(() => needsOf(workflow), [workflow]);
-  const question = useMemo(
+  const query = useMemo(
     () =>
       JSON.stringify({
         ...needs,
@@ -68,14 +68,14 @@ function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
     [needs, workflow.name, target, file],
   );
   const isTrustedOnPage = useTrustedOnPage(needs);
-  return useAnswer(question, askReadiness) ?? (isTrustedOnPage ? TRUSTED_ON_PAGE : UNASKED);
+  return useServerQuery(query, fetchReadiness) ?? (isTrustedOnPage ? TRUSTED_ON_PAGE : DEFAULT_READINESS);
 }
 
-function askAttached(question: string): Promise<AttachedFiles> | undefined {
-  if (question === '[]') return undefined;
+function fetchAttachments(query: string): Promise<AttachedFiles> | undefined {
+  if (query === '[]') return undefined;
   const decoded = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
   return backend.local?.exports
-    .attachments({ attachments: JSON.parse(question) })
+    .attachments({ attachments: JSON.parse(query) })
     .then((files) =>
       Object.fromEntries(
         files.map((file) => [file.name, 'cause' in file ? file : { ...file, bytes: decoded(file.bytes) }]),
@@ -121,9 +121,9 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
   const workflow = useMemo(() => withLiveStatus(servers, settled), [servers, settled]);
   const drifted = useMemo(() => driftProblems(servers, settled), [servers, settled]);
   const { trustShellHooks, problems } = useReadiness(workflow, target);
-  const attached = useAnswer(JSON.stringify(workflow.attachments ?? []), askAttached);
+  const attached = useServerQuery(JSON.stringify(workflow.attachments ?? []), fetchAttachments);
   const reported = useProblems(({ all }) => all);
-  const ofLibrary = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
+  const libraryProblems = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
   const knownSecrets = useMemo(() => reported.flatMap((problem) => secretOf(problem) ?? []), [reported]);
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
   const source = useDocument(({ path }) => backend.local && path);
@@ -138,5 +138,5 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
   );
   return typeof preview === 'string'
     ? preview
-    : { ...preview, warnings: [...drifted, ...problems, ...ofLibrary, ...preview.warnings] };
+    : { ...preview, warnings: [...drifted, ...problems, ...libraryProblems, ...preview.warnings] };
 }

@@ -41,7 +41,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
   }
 
   // At either end the button stays focusable, so that the keyboard keeps its place.
-  const mover = (direction: -1 | 1): ReactNode => (
+  const moveButton = (direction: -1 | 1): ReactNode => (
     <IconButton
       icon={direction < 0 ? ArrowUp : ArrowDown}
       label={direction < 0 ? 'Run earlier' : 'Run later'}
@@ -90,8 +90,8 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
           </Button>
         )}
         <span />
-        {siblings.length > 1 && mover(-1)}
-        {siblings.length > 1 && mover(1)}
+        {siblings.length > 1 && moveButton(-1)}
+        {siblings.length > 1 && moveButton(1)}
         <IconButton icon={Trash2} label="Delete hook" size="small" onClick={remove} />
       </div>
       {isFiring && <TryItDialog action={action} hook={context} onClose={() => setFiring(false)} />}

@@ -18,7 +18,7 @@ import { ActionSummary } from './HookCard.tsx';
 import { HookExpectation } from './HookExpectation.tsx';
 import { HookParameters } from './HookParameters.tsx';
 import styles from './Hooks.module.css';
-import { settledTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
+import { normalizeTrigger, TriggerFields, triggerObstacle } from './TriggerFields.tsx';
 import { callTitle, triggerTitle, variablesOn } from './triggers.ts';
 import { trustHook } from './trust.ts';
 import { useHookContext } from './use-hook-context.ts';
@@ -28,7 +28,7 @@ export type HookRequest = McpHook | Pick<McpHook, 'when'>;
 
 const MAX_TIMEOUT_SECONDS = 3600;
 
-/** The trigger and the options here, and the action in the MCP wizard. Finishing the wizard saves both. */
+/** Edits a hook's trigger and options. Its action is edited in the MCP wizard, whose Finish saves everything. */
 export default function HookDialog({ request, onClose }: { request: HookRequest; onClose(): void }): ReactNode {
   const isNew = !('id' in request);
   const [base] = useState(() => {
@@ -44,27 +44,27 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const [seconds, setSeconds] = useState(String(draft.timeoutSeconds ?? ''));
   const [inWizard, setInWizard] = useState(false);
   const change = (patch: Partial<McpHook>): void => setDraft(patched(draft, patch));
-  const when = settledTrigger(draft.when);
+  const when = normalizeTrigger(draft.when);
   const isTimeoutValid = seconds === '' || (Number(seconds) > 0 && Number(seconds) <= MAX_TIMEOUT_SECONDS);
   const context = useHookContext({ ...draft, when, timeoutSeconds: Number(seconds) || undefined }, inWizard);
   const obstacle =
     triggerObstacle(when, currentWorkflow().nodes) ??
     (isTimeoutValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`);
-  const hasWork = isNew
+  const hasChanges = isNew
     ? Boolean(draft.name || draft.failureCriteria)
     : !isSame(draft, request) || seconds !== String(request.timeoutSeconds ?? '');
-  const dismiss = useConfirmedClose(hasWork, isNew ? 'Finish' : 'Save', onClose);
+  const dismiss = useConfirmedClose(hasChanges, isNew ? 'Finish' : 'Save', onClose);
 
-  function save(written?: McpAction): void {
-    const action = written ?? draft.action;
+  function save(newAction?: McpAction): void {
+    const action = newAction ?? draft.action;
     const name = draft.name.trim() || action.toolName || `${action.serverId} task`;
     // A hook's own list of tools was made for the action that it came with.
     const tools = action.serverId === draft.action.serverId ? draft.tools : undefined;
     const hook = patched(draft, { name, when, action, tools, timeoutSeconds: Number(seconds) || undefined });
     const edited = isSame(hook, request) ? base : putHook(base, hook);
     mergeEdit({ base, edited }, (merged) => {
-      // Whoever sets an action up has read it, so it needs no further consent.
-      if (written) void trustHook(hook);
+      // The user has just set up this action, so it needs no further consent.
+      if (newAction) void trustHook(hook);
       if (!applyEdit(() => merged)) return;
       announce(`${isNew ? 'Added' : 'Saved'} the hook ${name}`);
       onClose();
@@ -87,7 +87,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   return (
     <Dialog
       title={isNew ? 'Add a hook' : 'Edit hook'}
-      description={isNew && 'A hook calls an MCP tool at a set moment of every run. First say when.'}
+      description={isNew && 'A hook calls an MCP tool at a set moment of every run. First choose when.'}
       footer={<p className={styles.obstacle}>{obstacle}</p>}
       action={{
         label: isNew ? 'Choose the action' : 'Save',
@@ -119,7 +119,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
       </FieldRow>
       <Checkbox
         label="Required"
-        hint="Claude Code cannot finish without it, and the run stops if it fails. After an optional hook fails, the run goes on."
+        hint="Claude Code cannot finish without it, and the run stops if it fails. After an optional hook fails, the run continues."
         checked={draft.required}
         onChange={({ target }) => change({ required: target.checked })}
       />

@@ -10,7 +10,7 @@ export function HookParameters({ lines, onChange }: { lines: string[]; onChange(
         <TextInput
           mono
           value={value}
-          placeholder="The agent works it out"
+          placeholder="The agent decides"
           onChange={({ target }) => onChange(lines.with(index, target.value ? `${name}: ${target.value}` : name))}
         />
       </Field>

@@ -14,12 +14,12 @@ export function OutdatedExport(): ReactNode {
   const [isOutdated, setOutdated] = useState(false);
   useEffect(() => {
     let isLatest = true;
-    async function ask(): Promise<void> {
-      // The editor says by itself when the server is away, or the workflow has errors.
+    async function check(): Promise<void> {
+      // The editor already reports a server that is down, and errors in the workflow.
       const reply = await backend.local?.exports.outdated({ workflow, file }).catch(() => undefined);
       if (isLatest && reply) setOutdated(reply.isOutdated);
     }
-    const stop = nowAndOnFocus(ask);
+    const stop = nowAndOnFocus(check);
     return () => {
       isLatest = false;
       stop();

@@ -19,7 +19,7 @@ const COMMON_PATTERNS = ['Edit|Write', 'Bash', 'Read', 'WebFetch|WebSearch', 'mc
 export const takesStepHooks = (node: WorkflowNode): boolean => isStep(node) || isGroup(node);
 
 /** The trigger with only the fields that its event has. */
-export function settledTrigger({ event, nodeId, tool }: Trigger): Trigger {
+export function normalizeTrigger({ event, nodeId, tool }: Trigger): Trigger {
   return { event, ...(isStepEvent(event) && { nodeId }), ...(isToolEvent(event) && { tool: tool?.trim() }) };
 }
 

@@ -8,7 +8,7 @@ import { itemOptions, startOptions, type TypedOption, variableOptions } from '..
 
 type Trigger = McpHook['when'];
 
-const MEANINGS: Record<string, string> = {
+const DESCRIPTIONS: Record<string, string> = {
   'workflow.name': 'The name of this workflow',
   'step.name': 'The name of the step',
   'tool.name': 'The tool that is called',
@@ -34,7 +34,7 @@ export function variablesOn(workflow: Workflow, { event, nodeId, tool = '' }: Tr
     return matched.length > 0 ? [{ path: `tool.input.${field}`, detail: `Of ${matched.join(', ')}` }] : [];
   });
   const own = contextVariables(event).flatMap((path) => [
-    { path, detail: MEANINGS[path] ?? '' },
+    { path, detail: DESCRIPTIONS[path] ?? '' },
     ...(path === 'tool.input' ? fields : []),
   ]);
   const others = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, workflow);
@@ -43,7 +43,8 @@ export function variablesOn(workflow: Workflow, { event, nodeId, tool = '' }: Tr
 
 export function triggerTitle(workflow: Workflow, { event, nodeId = '', tool }: Trigger): string {
   const node = nodesById(workflow).get(nodeId);
-  return triggerInWords(event, isStepEvent(event) ? (node ? `“${titleOf(node)}”` : 'a step that is gone') : tool);
+  if (!isStepEvent(event)) return triggerInWords(event, tool);
+  return triggerInWords(event, node ? `“${titleOf(node)}”` : 'a deleted step');
 }
 
 export const callTitle = ({ serverId, toolName }: McpAction): string =>

@@ -3,21 +3,21 @@ import { create } from 'zustand';
 import type { McpHook } from '../../../workflow/hooks.ts';
 import { carryTrust } from '../../../workflow/trust.ts';
 import { backend, localApp } from '../../backend/backend.ts';
-import { nowAndOnFocus, takingTurns } from '../../backend/timing.ts';
+import { createTaskQueue, nowAndOnFocus } from '../../backend/timing.ts';
 import { useDocument } from '../../store/document.ts';
 import { toastError } from '../../ui/notices.ts';
 
 const useGrants = create(() => ({ count: 0 }));
 
-/** Each request may depend on the one before it, so they go in turn. */
-const inTurn = takingTurns();
+/** Each request may depend on the previous one, so they are queued. */
+const enqueue = createTaskQueue();
 
 async function grant(request: { mcpHooks: McpHook[] }): Promise<void> {
   await backend.local?.trust.grant(request);
   useGrants.setState(({ count }) => ({ count: count + 1 }));
 }
 
-export const trustHook = (hook: McpHook): Promise<void> => inTurn(() => grant({ mcpHooks: [hook] })).catch(toastError);
+export const trustHook = (hook: McpHook): Promise<void> => enqueue(() => grant({ mcpHooks: [hook] })).catch(toastError);
 
 /** The ids of the MCP hooks that the user has not allowed. */
 export function useUntrusted(mcpHooks: McpHook[] | undefined): string[] {
@@ -25,18 +25,18 @@ export function useUntrusted(mcpHooks: McpHook[] | undefined): string[] {
   const [untrusted, setUntrusted] = useState<string[]>([]);
   useEffect(() => {
     if (!mcpHooks?.length || !backend.local) return;
-    const ask = async (): Promise<void> => setUntrusted((await localApp().trust.check({ mcpHooks })).mcpHookIds);
-    // The editor says by itself when the server is away.
-    return nowAndOnFocus(() => inTurn(ask).catch(() => undefined));
+    const check = async (): Promise<void> => setUntrusted((await localApp().trust.check({ mcpHooks })).mcpHookIds);
+    // The editor already reports a server that is down.
+    return nowAndOnFocus(() => enqueue(check).catch(() => undefined));
   }, [mcpHooks, grants]);
   return untrusted;
 }
 
 /** Carries trust across the user's own edits, until the returned function is called. */
-export function carryHookTrust(): () => void {
+export function keepHookTrustAcrossEdits(): () => void {
   return useDocument.subscribe(({ workflow: { mcpHooks = [] }, cause }, { workflow: { mcpHooks: earlier = [] } }) => {
     const { local } = backend;
     if (!local || cause !== 'edit' || mcpHooks === earlier) return;
-    inTurn(() => carryTrust(earlier, mcpHooks, { ...local.trust, grant })).catch(toastError);
+    enqueue(() => carryTrust(earlier, mcpHooks, { ...local.trust, grant })).catch(toastError);
   });
 }

@@ -5,16 +5,16 @@ import { backend } from '../../backend/backend.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
 
-/** What a hook would have if it fired now. Nothing is asked until it `isWanted`. */
+/** The values that a hook would get if it fired now. Git is queried only while `isEnabled`. */
 export function useHookContext(
   { when: { event, nodeId = '', tool = '' }, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, expect, action }: McpHook,
-  isWanted: boolean,
+  isEnabled: boolean,
 ): HookContext {
   const [git, setGit] = useState<{ user?: string; branch?: string }>();
   useEffect(() => {
     // Without an answer, the user is asked for samples.
-    if (isWanted) backend.local?.git({}).then(setGit, () => undefined);
-  }, [isWanted]);
+    if (isEnabled) backend.local?.git({}).then(setGit, () => undefined);
+  }, [isEnabled]);
   return useMemo(() => {
     const workflow = currentWorkflow();
     const values = {

@@ -21,54 +21,60 @@ import styles from './Outline.module.css';
 
 const MAX_TEXTS = 100;
 const MAX_IN_TEXT = 5;
-const CONTEXT = 40;
+const CONTEXT_LENGTH = 40;
 
-interface Found {
+interface MatchingText {
   key: string;
   title: string;
   text: string;
-  places: [number, number][];
+  ranges: [number, number][];
   show(): void;
   replace(workflow: Workflow, by: string): Workflow;
 }
 
-function findAll(workflow: Workflow, search: Search): Found[] {
+function findAll(workflow: Workflow, search: Search): MatchingText[] {
   const instructions = {
     key: '',
     title: 'Instructions',
     text: workflow.instructions ?? '',
     show: () => openDialog({ name: 'settings' }),
-    places: matchesIn(workflow.instructions ?? '', search),
+    ranges: matchesIn(workflow.instructions ?? '', search),
     replace: (now: Workflow, by: string) => ({ ...now, instructions: replaced(now.instructions ?? '', search, by) }),
   };
-  const ofSteps = allFlows(workflow).flatMap(({ flow, flowId }) =>
+  const stepTexts = allFlows(workflow).flatMap(({ flow, flowId }) =>
     nodesInOrder(flow).flatMap((node) =>
       textFieldsOf(node).map((field) => ({
         key: [flowId, node.id, field.path].join(),
         title: [subFlowName(workflow, flowId), titleOf(node), labelOf(node, field)].filter(Boolean).join(' · '),
         text: field.text,
         show: () => revealNode(node.id, flowId),
-        places: matchesIn(field.text, search, envNamesAt(node, field.path)),
+        ranges: matchesIn(field.text, search, envNamesAt(node, field.path)),
         replace: (now: Workflow, by: string) => replaceInText(now, { nodeId: node.id, flowId, field }, search, by),
       })),
     ),
   );
-  return [instructions, ...ofSteps].filter(({ places }) => places.length > 0);
+  return [instructions, ...stepTexts].filter(({ ranges }) => ranges.length > 0);
 }
 
-const inWords = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;
+const matchCount = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;
 
-export interface Replacement extends Search {
+export interface SearchAndReplace extends Search {
   by: string;
 }
 
-export function Matches({ search, onChange }: { search: Replacement; onChange(search: Replacement): void }): ReactNode {
+export function Matches({
+  search,
+  onChange,
+}: {
+  search: SearchAndReplace;
+  onChange(search: SearchAndReplace): void;
+}): ReactNode {
   const { by } = search;
   const found = findAll(
     useDocument(({ workflow }) => workflow),
     search,
   );
-  const count = found.reduce((sum, { places }) => sum + places.length, 0);
+  const count = found.reduce((sum, { ranges }) => sum + ranges.length, 0);
   return (
     <>
       <div className={styles.replace}>
@@ -81,7 +87,7 @@ export function Matches({ search, onChange }: { search: Replacement; onChange(se
         <Button
           disabled={count === 0}
           onClick={() =>
-            applyAndNotify(`Replaced ${inWords(count)}`, (workflow) => replaceEverywhere(workflow, search, by))
+            applyAndNotify(`Replaced ${matchCount(count)}`, (workflow) => replaceEverywhere(workflow, search, by))
           }
         >
           Replace all
@@ -92,11 +98,11 @@ export function Matches({ search, onChange }: { search: Replacement; onChange(se
           onChange={({ target }) => onChange({ ...search, matchCase: target.checked })}
         />
         <p className="note" role="status">
-          {inWords(count)}
+          {matchCount(count)}
         </p>
       </div>
       <div className={styles.document}>
-        {found.slice(0, MAX_TEXTS).map(({ key, title, text, places, show, replace }) => (
+        {found.slice(0, MAX_TEXTS).map(({ key, title, text, ranges, show, replace }) => (
           <div key={key} className={styles.found}>
             <button type="button" onClick={show}>
               {title}
@@ -104,27 +110,29 @@ export function Matches({ search, onChange }: { search: Replacement; onChange(se
             <Button
               size="small"
               aria-label={`Replace in ${title}`}
-              onClick={() => applyAndNotify(`Replaced ${inWords(places.length)}`, (workflow) => replace(workflow, by))}
+              onClick={() =>
+                applyAndNotify(`Replaced ${matchCount(ranges.length)}`, (workflow) => replace(workflow, by))
+              }
             >
               Replace
             </Button>
-            {places.slice(0, MAX_IN_TEXT).map(([from, to]) => (
+            {ranges.slice(0, MAX_IN_TEXT).map(([from, to]) => (
               <p key={from}>
-                {from > CONTEXT && '…'}
-                {text.slice(Math.max(0, from - CONTEXT), from)}
+                {from > CONTEXT_LENGTH && '…'}
+                {text.slice(Math.max(0, from - CONTEXT_LENGTH), from)}
                 <mark>{text.slice(from, to)}</mark>
-                {text.slice(to, to + CONTEXT)}
-                {to + CONTEXT < text.length && '…'}
+                {text.slice(to, to + CONTEXT_LENGTH)}
+                {to + CONTEXT_LENGTH < text.length && '…'}
               </p>
             ))}
-            {places.length > MAX_IN_TEXT && <p>And {places.length - MAX_IN_TEXT} more.</p>}
+            {ranges.length > MAX_IN_TEXT && <p>And {ranges.length - MAX_IN_TEXT} more.</p>}
           </div>
         ))}
         {found.length > MAX_TEXTS && (
           <p className="note">Only the first {MAX_TEXTS} texts are shown. Replace all covers the rest too.</p>
         )}
         <p className="note">
-          Names inside {'{{variables}}'} are left out. Rename the step or the input, and they follow.
+          Names inside {'{{variables}}'} are left out. To change those, rename the step or the input.
         </p>
       </div>
     </>

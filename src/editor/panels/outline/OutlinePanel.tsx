@@ -2,12 +2,12 @@ import { type ReactNode, useState } from 'react';
 import { showPanel } from '../../store/view.ts';
 import { TextInput } from '../../ui/Field.tsx';
 import { Panel } from '../../ui/Panel.tsx';
-import { Matches, type Replacement } from './Matches.tsx';
+import { Matches, type SearchAndReplace } from './Matches.tsx';
 import styles from './Outline.module.css';
 import { Sections } from './Sections.tsx';
 
 export default function OutlinePanel(): ReactNode {
-  const [search, setSearch] = useState<Replacement>({ find: '', by: '', matchCase: false });
+  const [search, setSearch] = useState<SearchAndReplace>({ find: '', by: '', matchCase: false });
   return (
     <Panel title="Outline" flush onClose={() => showPanel(undefined)}>
       <div className={styles.find}>

@@ -21,7 +21,7 @@ import { Field } from '../../ui/Field.tsx';
 import { labelOf, proseOf, subFlowName } from './fields.ts';
 import styles from './Outline.module.css';
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 
 interface Entry {
   nodeId: string;
@@ -51,11 +51,11 @@ function entriesOf(workflow: Workflow): Entry[] {
               .join(' ');
           }),
       );
-      const runs = subFlowName(workflow, subFlowIdOf(node));
-      const ways = exits.join('\n');
-      const next = [runs && `Runs the sub-flow ${runs}`, ways !== `→ step ${index + 2}` && ways]
-        .filter(Boolean)
-        .join('\n');
+      const subFlow = subFlowName(workflow, subFlowIdOf(node));
+      const leadsToNextStep = exits.length === 1 && exits[0] === `→ step ${index + 2}`;
+      const lines = leadsToNextStep ? [] : exits;
+      if (subFlow) lines.unshift(`Runs the sub-flow ${subFlow}`);
+      const next = lines.join('\n');
       const heading = index === 0 ? subFlowName(workflow, flowId) : undefined;
       return { nodeId: node.id, flowId, number: index + 1, heading, next };
     });
@@ -71,15 +71,15 @@ export function Sections(): ReactNode {
   );
   const [first, setFirst] = useState(0);
   useEffect(() => {
-    if (selected >= 0) setFirst(selected - (selected % PAGE));
+    if (selected >= 0) setFirst(selected - (selected % PAGE_SIZE));
   }, [selected]);
   return (
     <div className={styles.document}>
-      {first === 0 ? <Instructions /> : <Button onClick={() => setFirst(first - PAGE)}>Earlier steps</Button>}
-      {entries.slice(first, first + PAGE).map((entry, index) => (
+      {first === 0 ? <Instructions /> : <Button onClick={() => setFirst(first - PAGE_SIZE)}>Earlier steps</Button>}
+      {entries.slice(first, first + PAGE_SIZE).map((entry, index) => (
         <Section key={`${entry.flowId} ${entry.nodeId}`} {...entry} isSelected={first + index === selected} />
       ))}
-      {first + PAGE < entries.length && <Button onClick={() => setFirst(first + PAGE)}>Later steps</Button>}
+      {first + PAGE_SIZE < entries.length && <Button onClick={() => setFirst(first + PAGE_SIZE)}>Later steps</Button>}
     </div>
   );
 }
@@ -100,7 +100,7 @@ function Instructions(): ReactNode {
   );
 }
 
-/** It is lit and not selected, since the inspector would open and move the text that is being typed in. */
+/** Highlights the step without selecting it, since the inspector would open and move the text being typed. */
 function showOnCanvas(nodeId: string, flowId: FlowId): void {
   openFlow(flowId);
   useView.setState({ highlighted: new Set([nodeId]), reveal: { nodeId } });
@@ -115,20 +115,20 @@ const Section = memo(function Section({
   isSelected,
 }: Entry & { isSelected: boolean }): ReactNode {
   const node = useDocument(({ workflow }) => nodesById(findFlow(workflow, flowId) ?? workflow).get(nodeId));
-  const [typedIn, setTypedIn] = useState<string>();
+  const [editedPath, setEditedPath] = useState<string>();
   const section = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (isSelected) section.current?.scrollIntoView({ block: 'nearest' });
   }, [isSelected]);
   if (!node) return null;
   function set(field: TextField): void {
-    setTypedIn(field.path.join());
+    setEditedPath(field.path.join());
     markTypedByUser(nodeId);
     applyEdit((workflow) => setText(workflow, nodeId, field, flowId), `${nodeId} ${field.path}`);
   }
   const variables = (): VariableOption[] =>
     variableOptions(currentWorkflow(), flowOf(currentWorkflow(), flowId), nodeId);
-  const fields = proseOf(node, typedIn);
+  const fields = proseOf(node, editedPath);
   return (
     <>
       {heading !== undefined && <h3>Sub-flow {heading}</h3>}

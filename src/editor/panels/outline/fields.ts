@@ -3,14 +3,14 @@ import { type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
 import { casesOf, choicesOf, type WorkflowNode } from '../../../workflow/node.ts';
 
 /**
- * The texts that are read as prose. A rule is built from menus, and "otherwise" needs no condition,
- * though it stays when it is emptied at the path `typedIn`.
+ * The text fields that the outline shows. It leaves out rules, which are built from menus, and the empty condition of
+ * an "otherwise" branch, unless the user is editing that field (`editedPath`).
  */
-export function proseOf(node: WorkflowNode, typedIn?: string): TextField[] {
+export function proseOf(node: WorkflowNode, editedPath?: string): TextField[] {
   const cases = casesOf(node);
   return textFieldsOf(node).filter(({ path, text }) => {
     if (path.join() === 'label' || path.includes('rule')) return false;
-    if (text !== '' || path.at(-1) !== 'condition' || path.join() === typedIn) return true;
+    if (text !== '' || path.at(-1) !== 'condition' || path.join() === editedPath) return true;
     return cases.some((one) => one === choicesOf(node)[Number(path[1])]);
   });
 }

@@ -23,7 +23,7 @@ export function PhaseHooks({ review }: { review: Review }): ReactNode {
         <section key={phase} className={styles.phase} aria-label={`Phase ${phase}`}>
           <header>
             <h3>{phase}</h3>
-            {!question && <Whereabouts hooks={hooks} />}
+            {!question && <StepLinks hooks={hooks} />}
           </header>
           {question && <Question {...question} />}
           <ul>
@@ -37,7 +37,7 @@ export function PhaseHooks({ review }: { review: Review }): ReactNode {
   );
 }
 
-function Whereabouts({ hooks }: { hooks: ReviewedPluginHook[] }): ReactNode {
+function StepLinks({ hooks }: { hooks: ReviewedPluginHook[] }): ReactNode {
   const nodes = nodesById(useSettledWorkflow());
   const steps = [...new Set(hooks.flatMap(({ nodeIds }) => nodeIds))].flatMap((id) => nodes.get(id) ?? []);
   return steps.map((step) => (
@@ -50,7 +50,8 @@ function Whereabouts({ hooks }: { hooks: ReviewedPluginHook[] }): ReactNode {
 function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
   const { steps: chosen, addPhases } = useChoices();
   const stepId = choiceFor(chosen, phase);
-  const value = stepId === undefined ? (addPhases.includes(phase) ? NEW_STEP : '') : AFTER + stepId;
+  let value = addPhases.includes(phase) ? NEW_STEP : '';
+  if (stepId !== undefined) value = AFTER + stepId;
 
   function answer(choice: string): void {
     useChoices.setState({
@@ -59,15 +60,15 @@ function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
     });
   }
 
-  const fault =
+  const error =
     value === NEW_STEP
-      ? 'There is no place for a new step. First lead a path from the start to an end.'
+      ? 'There is no place for a new step. First connect the start to an end.'
       : 'The step that you chose no longer fits. Choose again.';
   return (
     <div className={answered ? undefined : styles.question}>
       <Field
         label={`No step has the ${phase} phase. Where do these hooks go?`}
-        error={value && !answered ? fault : undefined}
+        error={value && !answered ? error : undefined}
       >
         <Select value={value} onChange={({ target }) => answer(target.value)}>
           <option value="">Choose a place</option>

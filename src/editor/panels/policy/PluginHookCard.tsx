@@ -17,11 +17,11 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
   const isInWorkflow = ['present', 'restore', 'move', 'change'].includes(status);
   const isFixed = required || isInWorkflow;
 
-  /** Ticking a hook that has no phase picks it, so that the review asks for one. */
-  function take(isTaken: boolean): void {
+  /** Checking a hook that has no phase adds it explicitly, so that the review asks where to put it. */
+  function setIncluded(isIncluded: boolean): void {
     useChoices.setState(({ skip, add }) => ({
-      skip: toggled(skip, key, !isTaken),
-      add: status === 'leftOut' ? toggled(add, key, isTaken) : add,
+      skip: toggled(skip, key, !isIncluded),
+      add: status === 'leftOut' ? toggled(add, key, isIncluded) : add,
     }));
   }
 
@@ -32,7 +32,7 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
           label={hook.hook}
           checked={isFixed || !(isSkipped || status === 'leftOut')}
           disabled={isFixed}
-          onChange={({ target }) => take(target.checked)}
+          onChange={({ target }) => setIncluded(target.checked)}
         />
         {status === 'present' && <Badge tone="success">In the workflow</Badge>}
         {status === 'restore' && <Badge tone="warning">Switched off</Badge>}

@@ -80,14 +80,14 @@ function Problems({ review }: { review: Review }): ReactNode {
 
 function Actions({ rules, review, canApply }: { rules: Rules; review: Review; canApply: boolean }): ReactNode {
   const changes = review.hooks.filter(changesWorkflow);
-  const open = review.questions.find(({ answered }) => !answered);
+  const openQuestion = review.questions.find(({ answered }) => !answered);
   const optional = changes.filter(({ required }) => !required).map(pluginHookKey);
   const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optional] }));
   const servers = useServers((state) => state.servers);
-  const lacking = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;
+  const missingServers = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;
   const state = [
-    open ? `First place the ${open.phase} phase.` : !canApply && 'The workflow needs no change.',
-    !open && lacking > 0 && `${counted(lacking, 'server')} to set up.`,
+    openQuestion ? `First place the ${openQuestion.phase} phase.` : !canApply && 'The workflow needs no change.',
+    !openQuestion && missingServers > 0 && `${counted(missingServers, 'server')} to set up.`,
   ];
   return (
     <>

@@ -15,13 +15,13 @@ import styles from './Policy.module.css';
 export function ServerNotices({ rules, review }: { rules: Rules; review: Review }): ReactNode {
   return rules.plugins.map((plugin) => {
     const hooks = review.hooks.filter((hook) => hook.plugin === plugin.name && !isDropped(hook));
-    const fresh = hooks.find(({ status }) => status === 'add' || status === 'unplaced');
-    const server = (fresh ?? hooks[0])?.server;
-    return server && <ServerNotice key={plugin.name} plugin={plugin} server={server} isApplied={!fresh} />;
+    const newHook = hooks.find(({ status }) => status === 'add' || status === 'unplaced');
+    const server = (newHook ?? hooks[0])?.server;
+    return server && <ServerNotice key={plugin.name} plugin={plugin} server={server} isApplied={!newHook} />;
   });
 }
 
-/** Says so if a plugin's server is not configured, and stays while the user has bound it to another. */
+/** Warns that a plugin's server is not configured. It stays visible after the user chooses another server. */
 function ServerNotice({
   plugin,
   server,
@@ -32,12 +32,12 @@ function ServerNotice({
   isApplied: boolean;
 }): ReactNode {
   const servers = useServers((state) => state.servers);
-  const bound = useChoices((choices) => choiceFor(choices.servers, plugin.name));
+  const chosenServer = useChoices((choices) => choiceFor(choices.servers, plugin.name));
   const [isAdding, setAdding] = useState(false);
   const isMissing = servers !== undefined && !servers.has(server);
-  if (!isMissing && (bound === undefined || isApplied)) return null;
+  if (!isMissing && (chosenServer === undefined || isApplied)) return null;
 
-  function bind(name: string): void {
+  function chooseServer(name: string): void {
     useChoices.setState((choices) => ({ servers: patched(choices.servers, { [plugin.name]: name || undefined }) }));
   }
 
@@ -68,10 +68,10 @@ function ServerNotice({
         {servers?.size && !isApplied ? (
           <Select
             aria-label={`Server for ${plugin.name}`}
-            value={bound ?? ''}
-            onChange={({ target }) => bind(target.value)}
+            value={chosenServer ?? ''}
+            onChange={({ target }) => chooseServer(target.value)}
           >
-            <option value="">{bound ? plugin.server : 'Or use one of yours'}</option>
+            <option value="">{chosenServer ? plugin.server : 'Or use one of yours'}</option>
             {[...servers.keys()].map((name) => (
               <option key={name}>{name}</option>
             ))}

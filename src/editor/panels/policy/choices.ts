@@ -10,13 +10,15 @@ export interface Choices extends Required<Pick<InjectOptions, 'skip' | 'add' | '
 
 const NONE: Choices = { task: '', skip: [], add: [], inputs: {}, servers: {}, steps: {}, addPhases: [] };
 
-/** The current review. It outlives the panel, because a remedy may take the user to another one. */
+/** The user's choices in the review. They are kept when the panel closes, since a fix may open another panel. */
 export const useChoices = create<Choices>(() => NONE);
 
 /** The typed parameters that belong to the workflow just before an Apply, and just after it. */
 const inputsAt = new WeakMap<Workflow, Choices['inputs']>();
 
-/** The hooks now hold the typed parameters. Kept here, they would overwrite a later edit of a hook. Undo brings them back. */
+/**
+ * Clears the typed parameters after Apply, so that they cannot overwrite a later edit of a hook. Undo restores them.
+ */
 export function clearAppliedInputs(before: Workflow, after: Workflow): void {
   inputsAt.set(after, {});
   inputsAt.set(before, useChoices.getState().inputs);

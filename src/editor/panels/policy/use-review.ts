@@ -34,7 +34,7 @@ function onExistingSteps({ added, workflow }: Injection, current: Workflow): Mcp
   });
 }
 
-/** Without selecting it, because the inspector would then crowd the review. */
+/** Scrolls to a step without selecting it, because the inspector would crowd the review. */
 export function showStep(nodeId: string): void {
   openFlow(undefined);
   useView.setState({ reveal: { nodeId } });

@@ -13,7 +13,7 @@ import { SecretFixes } from './SecretFixes.tsx';
 const fix = (message: string, edit: (workflow: Workflow) => Workflow) => (): boolean =>
   applyAndNotify(message, edit, { isVisible: true });
 
-/** The edits that settle a problem in one click. */
+/** Buttons that fix a problem in one click. */
 export function ProblemFixes({ problem }: { problem: Problem }): ReactNode {
   const unknown = paramsOf(problem, 'VARIABLE_UNKNOWN');
   const input = unknown?.scope === 'inputs' && isValidName(unknown.name) && unknown.name;

@@ -10,7 +10,7 @@ import { toneOf } from '../../ui/severity.ts';
 import { ProblemFixes } from './ProblemFixes.tsx';
 import styles from './ProblemsPanel.module.css';
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 
 function goTo({ nodeId, flowId, hookId, code }: Problem): void {
   if (nodeId !== undefined) revealNode(nodeId, flowId);
@@ -23,7 +23,7 @@ function goTo({ nodeId, flowId, hookId, code }: Problem): void {
 
 export default function ProblemsPanel(): ReactNode {
   const problems = useProblems(({ all }) => all);
-  const [shown, setShown] = useState(PAGE);
+  const [shown, setShown] = useState(PAGE_SIZE);
   const rows = new Map(problems.slice(0, shown).map((problem) => [`${problem.nodeId} ${problem.message}`, problem]));
   return (
     <Panel title="Problems" onClose={() => showPanel(undefined)}>
@@ -48,7 +48,7 @@ export default function ProblemsPanel(): ReactNode {
         </ul>
       )}
       {problems.length > shown && (
-        <Button onClick={() => setShown(shown + PAGE)}>Show more ({problems.length - shown} left)</Button>
+        <Button onClick={() => setShown(shown + PAGE_SIZE)}>Show more ({problems.length - shown} left)</Button>
       )}
     </Panel>
   );

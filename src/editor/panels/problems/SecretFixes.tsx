@@ -6,7 +6,7 @@ import { markTypedByUser } from '../../store/command-trust.ts';
 import { applyAndNotify } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';
 
-/** The ways to settle a problem with a secret. Nothing for any other problem. */
+/** Buttons that fix a problem with a secret. Renders nothing for other problems. */
 export function SecretFixes({ problem }: { problem: Problem }): ReactNode {
   const value = secretOf(problem);
   if (value === undefined) return null;

@@ -4,7 +4,7 @@ import type { Scenario } from '../../../rehearsal/scenario.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { backend } from '../../backend/backend.ts';
-import { takingTurns } from '../../backend/timing.ts';
+import { createTaskQueue } from '../../backend/timing.ts';
 import { saveNow } from '../../files/autosave.ts';
 import { currentSession, useSession } from '../../files/session.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
@@ -20,7 +20,7 @@ export interface LoadedScenarios {
 /** The open workflow's scenarios, or why they cannot be read. Both are undefined until the first read. */
 export const useScenarioFile = create<{ file?: LoadedScenarios; readError?: string }>(() => ({}));
 
-const enqueue = takingTurns();
+const enqueue = createTaskQueue();
 
 async function read(): Promise<void> {
   const savedWorkflow = currentSession()?.saved ?? currentWorkflow();

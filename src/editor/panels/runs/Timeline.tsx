@@ -45,7 +45,7 @@ export function Timeline({ run }: { run: RunRecord }): ReactNode {
         })}
       </ol>
       <p className={styles.note}>
-        Tool calls, commands and rules were observed. Step reports and verdicts are the agent’s word.
+        Tool calls, commands and rules were observed. Step reports and verdicts come from the agent, unchecked.
       </p>
     </div>
   );
@@ -70,8 +70,14 @@ function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>): Reac
   );
 }
 
+/** The duration if it was measured, or else the time of the agent's report. */
+function timeLabel({ at, by, durationMs }: StepReport): string | undefined {
+  if (durationMs !== undefined) return durationInWords(durationMs);
+  return by === undefined ? new Date(at).toLocaleTimeString() : undefined;
+}
+
 function StepRow({ step }: { step: StepReport }): ReactNode {
-  const { at, by, failed, branch, reason, output, durationMs } = step;
+  const { at, by, failed, branch, reason, output } = step;
   const isCommand = by === 'runsheet' && branch === undefined;
   const facts = stepFacts(step).join(' · ');
   return (
@@ -81,7 +87,7 @@ function StepRow({ step }: { step: StepReport }): ReactNode {
       {failed && <Badge tone="danger">Failed</Badge>}
       {branch && <Badge>{branch}</Badge>}
       <time className={styles.note} dateTime={at} title={new Date(at).toLocaleString()}>
-        {durationMs === undefined ? by === undefined && new Date(at).toLocaleTimeString() : durationInWords(durationMs)}
+        {timeLabel(step)}
       </time>
       {facts && <p className={styles.output}>{facts}</p>}
       {reason && <p className={styles.output}>{reason}</p>}

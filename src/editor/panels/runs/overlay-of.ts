@@ -4,8 +4,12 @@ import { buildGraph } from '../../../workflow/graph/graph.ts';
 import { isLive } from '../../../workflow/run-status.ts';
 import type { HookProgress, Overlay, StepProgress } from '../../store/overlay.ts';
 
-/** A step goes by its last visit, and counts as skipped once the run is over without one. */
-export function overlayOf(run: RunRecord, workflow: Workflow, inHand: StepProgress = 'current'): Overlay['run'] {
+/** A step shows the state of its last visit. If the run ended without visiting it, it shows as skipped. */
+export function overlayOf(
+  run: RunRecord,
+  workflow: Workflow,
+  currentProgress: StepProgress = 'current',
+): Overlay['run'] {
   const steps = new Map<string, StepProgress>();
   const counts = new Map<string, string>();
   const unfinished = isLive(run) ? 'current' : 'interrupted';
@@ -20,7 +24,7 @@ export function overlayOf(run: RunRecord, workflow: Workflow, inHand: StepProgre
     if (failed) steps.set(id, 'failed');
     if (attempt && !run.current.includes(id)) counts.set(id, `attempt ${attempt}`);
   }
-  for (const id of run.current) steps.set(id, isLive(run) ? inHand : unfinished);
+  for (const id of run.current) steps.set(id, isLive(run) ? currentProgress : unfinished);
   return { steps, counts, wires: new Set(run.wires), hooks: hooksOf(run) };
 }
 

@@ -1,13 +1,13 @@
 import type { HookExecution, RunStatus } from '../../../server/contract.ts';
 import type { Tone } from '../../ui/notices.ts';
 
-export const STATUSES: Record<RunStatus, { label: string; tone: Tone; news: string }> = {
-  running: { label: 'Running', tone: 'accent', news: 'A run of this workflow is under way.' },
-  waiting: { label: 'Waiting', tone: 'accent', news: 'A run of this workflow is waiting.' },
-  completed: { label: 'Completed', tone: 'success', news: 'The run is complete.' },
-  failed: { label: 'Failed', tone: 'danger', news: 'The run has failed.' },
-  cancelled: { label: 'Cancelled', tone: 'neutral', news: 'The run was cancelled.' },
-  interrupted: { label: 'Interrupted', tone: 'warning', news: 'The run was interrupted.' },
+export const STATUSES: Record<RunStatus, { label: string; tone: Tone; message: string }> = {
+  running: { label: 'Running', tone: 'accent', message: 'A run of this workflow is under way.' },
+  waiting: { label: 'Waiting', tone: 'accent', message: 'A run of this workflow is waiting.' },
+  completed: { label: 'Completed', tone: 'success', message: 'The run is complete.' },
+  failed: { label: 'Failed', tone: 'danger', message: 'The run has failed.' },
+  cancelled: { label: 'Cancelled', tone: 'neutral', message: 'The run was cancelled.' },
+  interrupted: { label: 'Interrupted', tone: 'warning', message: 'The run was interrupted.' },
 };
 
 export const OUTCOMES: Record<HookExecution['status'], { label: string; tone: Tone }> = {

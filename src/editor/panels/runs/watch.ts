@@ -10,11 +10,11 @@ import { announce, toast } from '../../ui/notices.ts';
 import { overlayOf } from './overlay-of.ts';
 import { STATUSES } from './statuses.ts';
 
-/** A killed session changes no file, so live runs are also asked after now and then. */
-const LIVENESS_MS = 3000;
+/** A killed session changes no file, so live runs are also polled. */
+const POLL_INTERVAL_MS = 3000;
 
 interface RunsState {
-  /** Of the open workflow, the newest first. Absent until they are first read. */
+  /** The runs of the open workflow, newest first. Undefined until they are loaded. */
   runs?: RunSummary[];
   chosenId?: string;
   /** The chosen run, once it has arrived. */
@@ -43,7 +43,7 @@ export function chooseRun(chosenId: string | undefined): void {
   void refresh();
 }
 
-function tell(message: string, { status }: RunSummary): void {
+function notify(message: string, { status }: RunSummary): void {
   if (useView.getState().panel === 'runs') announce(message);
   else toast(message, { tone: STATUSES[status].tone, action: { label: 'Open Runs', run: () => showPanel('runs') } });
 }
@@ -61,17 +61,17 @@ async function refresh(): Promise<void> {
   const { runs: known, shown } = useRuns.getState();
   useRuns.setState({ runs, failure: undefined });
   if (JSON.stringify(run) !== JSON.stringify(shown)) draw(run);
-  if (run && shown?.id === run.id && isLive(shown) && !isLive(run)) tell(STATUSES[run.status].news, run);
+  if (run && shown?.id === run.id && isLive(shown) && !isLive(run)) notify(STATUSES[run.status].message, run);
 
-  // A new run takes the canvas, unless another is being watched.
-  const fresh = runs.find((one) => (known ? !known.some(({ id }) => id === one.id) : isLive(one)));
-  if (!fresh || (run && isLive(run))) return;
-  tell(STATUSES[fresh.status].news, fresh);
-  chooseRun(fresh.id);
+  // Show a new run on the canvas, unless another live run is shown.
+  const newRun = runs.find((one) => (known ? !known.some(({ id }) => id === one.id) : isLive(one)));
+  if (!newRun || (run && isLive(run))) return;
+  notify(STATUSES[newRun.status].message, newRun);
+  chooseRun(newRun.id);
 }
 
-/** A run that is over leaves the canvas when the user turns to something else. */
-function leaveEndedRun(): void {
+/** Hides a run that has ended, unless the Runs panel is open. */
+function hideEndedRun(): void {
   const { shown } = useRuns.getState();
   if (shown && !isLive(shown) && useView.getState().panel !== 'runs') chooseRun(undefined);
 }
@@ -82,18 +82,20 @@ function reset(): void {
   draw(undefined);
 }
 
-/** Shows a run of the open workflow while it goes, until the returned function is called. */
+/** Shows live runs of the open workflow, until the returned function is called. */
 export function watchRuns(): () => void {
-  const timer = setInterval(() => !document.hidden && useRuns.getState().runs?.some(isLive) && refresh(), LIVENESS_MS);
+  const timer = setInterval(() => {
+    if (!document.hidden && useRuns.getState().runs?.some(isLive)) void refresh();
+  }, POLL_INTERVAL_MS);
   const stops = [
     backend.onChange('runs', refresh),
-    useView.subscribe(({ panel }, before) => before.panel === 'runs' && panel !== 'runs' && leaveEndedRun()),
+    useView.subscribe(({ panel }, before) => before.panel === 'runs' && panel !== 'runs' && hideEndedRun()),
     useDocument.subscribe((state, before) => {
       if (wasOpened(state, before)) {
         reset();
         void refresh();
       } else if (state.path !== before.path) void refresh();
-      else if (state.workflow !== before.workflow) leaveEndedRun();
+      else if (state.workflow !== before.workflow) hideEndedRun();
     }),
   ];
   void refresh();

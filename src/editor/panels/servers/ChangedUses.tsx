@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { acceptDrift } from '../../../workflow/mcp/drift.ts';
 import { type ActionUse, updateUse } from '../../../workflow/mcp/uses.ts';
-import DriftNotice, { tellOfUpdate } from '../../servers/DriftNotice.tsx';
+import DriftNotice, { reportUpdate } from '../../servers/DriftNotice.tsx';
 import { DroppedValues } from '../../servers/DroppedValues.tsx';
 import { usesText } from '../../servers/display.ts';
 import { liveDrift } from '../../servers/health.ts';
@@ -37,7 +37,7 @@ async function updateAll(uses: ActionUse[]): Promise<void> {
   );
   const question = { title: 'Remove the values that no longer fit?', message, confirmLabel: 'Update', danger: true };
   if (updates.some(({ dropped }) => dropped.length > 0) && !(await confirm(question))) return;
-  if (update(updates)) tellOfUpdate(updates.map(({ action }) => action));
+  if (update(updates)) reportUpdate(updates.map(({ action }) => action));
 }
 
 function edit({ place: { nodeId, flowId } }: ActionUse): void {

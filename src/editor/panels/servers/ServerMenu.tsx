@@ -16,12 +16,12 @@ interface Props {
   uses?: ActionUse[];
 }
 
-/** What can be done to a server. Only the project's `.mcp.json` is ours to change. */
+/** The actions for a server. Runsheet edits only the project's `.mcp.json`. */
 export function ServerMenu({ server, uses }: Props): ReactNode {
   const { name, source } = server;
   const [editing, setEditing] = useState<Reply<'GET servers/entry'>>();
-  const isOurs = source.path === '.mcp.json';
-  if (!isOurs && !canRestart(server)) return null;
+  const isEditable = source.path === '.mcp.json';
+  if (!isEditable && !canRestart(server)) return null;
   return (
     <>
       <Menu trigger={<Button variant="ghost" size="small" icon={Ellipsis} aria-label={`Actions for ${name}`} />}>
@@ -30,7 +30,7 @@ export function ServerMenu({ server, uses }: Props): ReactNode {
             Restart
           </MenuItem>
         )}
-        {isOurs && (
+        {isEditable && (
           <>
             <MenuItem icon={Pencil} onSelect={() => localApp().servers.entry({ name }).then(setEditing, toastError)}>
               Edit…

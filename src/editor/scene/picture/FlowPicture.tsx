@@ -4,7 +4,7 @@ import { isDisabled } from '../../../workflow/flows.ts';
 import { CARD, type Point, portOffset, type Rect } from '../../../workflow/geometry.ts';
 import { callableName } from '../../../workflow/mcp/tools.ts';
 import { holdsAction, isGroup, isNote, kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
-import { lookOf } from '../../kinds/entries.ts';
+import { appearanceOf } from '../../kinds/entries.ts';
 import { cardTitle } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
 import { labelPositionOf } from '../route.ts';
@@ -66,7 +66,7 @@ function Card({
   rect: Rect;
   faded: boolean;
 }): ReactNode {
-  const { icon: Icon, hue } = lookOf(node.type);
+  const { icon: Icon, hue } = appearanceOf(node.type);
   const kind = kindOf(node);
   const fill = isGroup(node) ? 'none' : tokenValue(isNote(node) ? '--note' : '--surface-raised');
   const gistLines = isNote(node) ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;

@@ -21,7 +21,9 @@ function hasFormat(format: string, text: string): boolean {
   return ajv.validate(format, text);
 }
 
-/** On text that looks like a slip. It blocks nothing: a server often takes more than its formats say. */
+/**
+ * Warns about text that is probably a mistake. It does not block, since servers often accept more than they declare.
+ */
 export function textAdvice({ kind, schema: { format } }: Shape, text: string): string | undefined {
   if (kind !== 'text') return undefined;
   if (/^[^\n]+\n$/.test(text)) return 'It ends in a line break, which is sent too.';

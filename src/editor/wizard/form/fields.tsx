@@ -30,7 +30,7 @@ interface ValueFieldProps {
   schema: unknown;
   value: unknown;
   required: boolean;
-  /** It lies within a field that has several shapes. */
+  /** It is nested in a field that allows several shapes. */
   isInUnion?: boolean;
   /** `undefined` unsets the value. */
   onChange(value: unknown): void;
@@ -38,7 +38,7 @@ interface ValueFieldProps {
   onRemove?(): void;
 }
 
-const MAX_HINT = 400;
+const MAX_HINT_LENGTH = 400;
 
 function placeholderOf({ kind, schema }: Shape, value: unknown, required: boolean): string {
   if (value === null) return 'null';
@@ -51,28 +51,33 @@ function placeholderOf({ kind, schema }: Shape, value: unknown, required: boolea
 
 function rangeOf({ schema: { minimum, maximum } }: Shape): string {
   // Generators write 2^53 - 1 where they mean no limit.
-  const [from, to] = [minimum, maximum].map((limit) => typeof limit === 'number' && Math.abs(limit) < 2 ** 53 - 1);
-  return from && to ? `, ${minimum} to ${maximum}` : from ? `, from ${minimum}` : to ? `, up to ${maximum}` : '';
+  const [hasMinimum, hasMaximum] = [minimum, maximum].map(
+    (limit) => typeof limit === 'number' && Math.abs(limit) < 2 ** 53 - 1,
+  );
+  if (hasMinimum && hasMaximum) return `, ${minimum} to ${maximum}`;
+  if (hasMinimum) return `, from ${minimum}`;
+  return hasMaximum ? `, up to ${maximum}` : '';
 }
 
-/** What stands under a field's name. Faults and advice wait until typing has paused. */
+/** The hint and the error under a field. Both wait until typing has paused. */
 function useNotes(
   { path, value }: ValueFieldProps,
-  { shape, fault }: ShapeChoice,
+  { shape, shapeError }: ShapeChoice,
   isGroup: boolean,
 ): { hint: ReactNode; error?: string } {
   const { shown, variables } = useEnclosingForm();
   const isSettled = useSettledValue(value) === value;
-  // JSON has no fields of its own, so it shows the faults within it.
+  // A JSON field has no nested fields, so it also shows the errors of its members.
   const issue = shown.find((one) => isSameJson(one.path.slice(0, isGroup ? undefined : path.length), path));
-  const error =
-    (isSettled && fault) ||
-    (issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': '));
-  const advice =
-    typeof value === 'string' &&
-    ((variables && unknownVariable(value, variables)) || (isSettled && shape && textAdvice(shape, value)));
+  const issueText = issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': ');
+  const error = isSettled && shapeError ? shapeError : issueText;
+  let advice: string | undefined;
+  if (typeof value === 'string') {
+    if (variables) advice = unknownVariable(value, variables);
+    if (!advice && isSettled && shape) advice = textAdvice(shape, value);
+  }
   const description = shape?.schema.description;
-  const about = typeof description === 'string' && excerpt(revealHidden(description), MAX_HINT);
+  const about = typeof description === 'string' && excerpt(revealHidden(description), MAX_HINT_LENGTH);
   return { hint: advice ? <span className={styles.advice}>{advice}</span> : about, error };
 }
 
@@ -86,7 +91,7 @@ function ValueField(props: ValueFieldProps): ReactNode {
   const notes = useNotes(props, field, isGroup);
   if (!shape) return null;
 
-  const isMisfit = value !== undefined && value !== null && affinity(shape, value, root) === 0;
+  const hasWrongType = value !== undefined && value !== null && affinity(shape, value, root) === 0;
   const label = revealHidden(fieldLabel(name, shape, variables !== undefined));
   const heading = (
     <>
@@ -101,31 +106,35 @@ function ValueField(props: ValueFieldProps): ReactNode {
   const inner = { path, schema: shape.schema, isInUnion: isInUnion || shapes.length > 1, onChange: change };
   const input = { value: field.shown, onChange: change, placeholder, 'aria-required': required };
 
+  function groupContent({ kind, schema: groupSchema }: Shape): ReactNode {
+    if (kind === 'array') {
+      const items = Array.isArray(value) ? value : undefined;
+      return <ListItems {...inner} name={label} placeholder={placeholder} items={items} />;
+    }
+    if (isRecord(value)) {
+      return (
+        <div className={styles.members}>
+          <ObjectFields {...inner} values={value} />
+        </div>
+      );
+    }
+    return (
+      <div className={styles.add}>
+        <Button size="small" aria-label={`Fill in ${label}`} onClick={() => set(prefilled(groupSchema, root))}>
+          Fill in
+        </Button>
+        {placeholder}
+      </div>
+    );
+  }
+
   return (
     <div ref={field.element} className={styles.field}>
-      {isGroup && !isMisfit ? (
+      {isGroup && !hasWrongType ? (
         <fieldset className={styles.group}>
           <legend>{heading}</legend>
           <FieldNote {...notes} />
-          {shape.kind === 'array' ? (
-            <ListItems
-              {...inner}
-              name={label}
-              placeholder={placeholder}
-              items={Array.isArray(value) ? value : undefined}
-            />
-          ) : isRecord(value) ? (
-            <div className={styles.members}>
-              <ObjectFields {...inner} values={value} />
-            </div>
-          ) : (
-            <div className={styles.add}>
-              <Button size="small" aria-label={`Fill in ${label}`} onClick={() => set(prefilled(shape.schema, root))}>
-                Fill in
-              </Button>
-              {placeholder}
-            </div>
-          )}
+          {groupContent(shape)}
         </fieldset>
       ) : (
         <Field label={heading} {...notes}>
@@ -196,7 +205,7 @@ interface ListItemsProps {
 function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange }: ListItemsProps): ReactNode {
   const { root } = useEnclosingForm();
   const element = useRef<HTMLDivElement>(null);
-  // Items are keyed by position, so a removal starts their fields afresh.
+  // Items are keyed by position, so their fields must be remounted after a removal.
   const [removals, setRemovals] = useState(0);
   const list = items ?? [];
   const next = memberSchema(schema, list.length);

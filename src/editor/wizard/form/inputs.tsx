@@ -18,8 +18,10 @@ interface InputProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'a
 const NO_VARIABLES = (): [] => [];
 const UNPARSED = Symbol('unparsed');
 
-const asText = (value: unknown): string =>
-  value === undefined || value === null ? '' : typeof value === 'string' ? value : JSON.stringify(value);
+function asText(value: unknown): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
 
 /** Clearing it unsets the value. Empty text is chosen on purpose, with the field's own button. */
 export function TextValue({ value, onChange, ...rest }: InputProps): ReactNode {
@@ -35,7 +37,7 @@ export function TextValue({ value, onChange, ...rest }: InputProps): ReactNode {
   );
 }
 
-/** Text that is not a number, or that a number would round, stays text for the check to name. */
+/** Text that is not a number, or that would be rounded, stays text, so that validation reports it. */
 function toNumber(typed: string): unknown {
   const text = typed.trim();
   return exactNumber(text) ?? (text || undefined);
@@ -85,8 +87,8 @@ interface TypedJson {
   error?: string;
 }
 
-/** What `text` means. If it is not JSON, the value stays `current`. */
-function readTyped(text: string, current: unknown, needsObject: boolean): TypedJson {
+/** Parses `text`. If it is not valid JSON, the value stays `current`. */
+function parseTypedJson(text: string, current: unknown, needsObject: boolean): TypedJson {
   if (!text.trim()) return { text, value: needsObject ? {} : undefined };
   // A number that is too long becomes text, so that the value never holds just the digits that were typed first.
   const value = parseJson(keepingDigits(text), UNPARSED);
@@ -102,23 +104,23 @@ function readTyped(text: string, current: unknown, needsObject: boolean): TypedJ
   return { text, value, error: numeral && `${tooLong(numeral)} Put it in quotes, if the tool takes text.` };
 }
 
-/** Follows the value until it is typed in. Text that cannot be used blocks the form until it is corrected or discarded. */
+/** Shows the value as editable JSON. Invalid text blocks the form until it is corrected or discarded. */
 export function JsonValue({
   value,
   onChange,
   needsObject = false,
   ...rest
 }: InputProps & { needsObject?: boolean }): ReactNode {
-  const { variables = NO_VARIABLES, hold } = useEnclosingForm();
+  const { variables = NO_VARIABLES, block } = useEnclosingForm();
   const errorId = useId();
   const [typed, setTyped] = useState<TypedJson>();
   const isBroken = typed?.error !== undefined;
   if (typed && !isBroken && !isSameJson(typed.value, value)) setTyped(undefined);
   const showsError = useSettledValue(isBroken) && isBroken;
-  useEffect(() => (isBroken ? hold('Correct the JSON.') : undefined), [isBroken, hold]);
+  useEffect(() => (isBroken ? block('Correct the JSON.') : undefined), [isBroken, block]);
 
   function read(text: string): void {
-    const next = readTyped(text, value, needsObject);
+    const next = parseTypedJson(text, value, needsObject);
     setTyped(next);
     if (next.value !== value) onChange(next.value);
   }
@@ -147,7 +149,7 @@ export function JsonValue({
   );
 }
 
-/** The control for a shape. An object or a list comes here only as JSON that does not fit it. */
+/** The control for a shape. Objects and lists get here only if their value has the wrong type, and show as JSON. */
 export function ShapeValue({ shape, ...input }: InputProps & { shape: Shape }): ReactNode {
   if (shape.kind === 'text') return <TextValue {...input} />;
   if (shape.kind === 'number') return <NumberValue {...input} />;

@@ -5,28 +5,27 @@ import { type ShapeChoice, useShape } from './use-shape.ts';
 
 interface FieldState extends ShapeChoice {
   element: RefObject<HTMLDivElement | null>;
-  /** Whether a text input stands in for the shape's own control. Absent for text and numbers, which take variables as they are. */
+  /** Whether a variable input replaces the usual control. Undefined for text and numbers, which accept variables. */
   isVariable?: boolean;
-  /** `change` for a button, which may vanish when it is pressed. */
+  /** Like `change`, and then focuses the field, because the pressed button may disappear. */
   set(value: unknown): void;
   toggleVariable(): void;
 }
 
 /** Whether a field shows its shape's control or a variable, and where the focus goes when that changes. */
-export function useField(...given: Parameters<typeof useShape>): FieldState {
-  const [, value] = given;
+export function useField(...args: Parameters<typeof useShape>): FieldState {
+  const [, value] = args;
   const element = useRef<HTMLDivElement>(null);
   const [wantsVariable, setWantsVariable] = useState(false);
-  const choice = useShape(...given);
+  const choice = useShape(...args);
   const { kind, schema } = choice.shape ?? {};
-  const isInline = kind === 'text' || kind === 'number';
+  const acceptsVariablesInline = kind === 'text' || kind === 'number';
   const holdsVariable =
     kind === 'json'
       ? schema?.type === 'object' && wholeVariable(value) !== undefined
       : typeof value === 'string' && value.includes('{{');
-  const isVariable = isInline
-    ? undefined
-    : holdsVariable || (wantsVariable && (value === undefined || typeof value === 'string'));
+  const canHoldVariable = value === undefined || typeof value === 'string';
+  const isVariable = acceptsVariablesInline ? undefined : holdsVariable || (wantsVariable && canHoldVariable);
 
   function thenFocus(act: () => void): void {
     flushSync(act);

@@ -20,14 +20,14 @@ export interface Form {
   variables?(): VariableOption[];
   /** Why the values cannot be used yet. */
   obstacle?: string;
-  /** The faults to show: those that outlasted a pause in typing. */
+  /** The errors to show: those that were still there when typing paused. */
   shown: Issue[];
-  /** Blocks the form until the returned function is called, for typing that is no value yet. */
-  hold(reason: string): () => void;
-  isHeld: boolean;
+  /** Blocks the form until the returned function is called. Use it while typed text is not yet a valid value. */
+  block(reason: string): () => void;
+  isBlocked: boolean;
 }
 
-/** An author sees the names that are exported. Someone who only answers sees the titles. */
+/** An author sees the parameter names, which are exported. Someone answering a server's question sees the titles. */
 export function fieldLabel(name: string, shape: Shape | undefined, isAuthoring: boolean): string {
   const title = shape?.schema.title;
   return !isAuthoring && typeof title === 'string' && title ? title : name;
@@ -39,14 +39,14 @@ export function useForm({
   onChange,
   variables,
 }: Pick<Form, 'root' | 'values' | 'onChange' | 'variables'>): Form {
-  const [holds, setHolds] = useState<{ reason: string }[]>([]);
+  const [blockers, setBlockers] = useState<{ reason: string }[]>([]);
   const allowsVariables = variables !== undefined;
   const issues = useMemo(() => checkArguments(root, values, allowsVariables), [root, values, allowsVariables]);
   const settled = useSettledValue(issues);
-  const hold = useCallback((reason: string) => {
-    const own = { reason };
-    setHolds((all) => [...all, own]);
-    return () => setHolds((all) => all.filter((other) => other !== own));
+  const block = useCallback((reason: string) => {
+    const blocker = { reason };
+    setBlockers((all) => [...all, blocker]);
+    return () => setBlockers((all) => all.filter((other) => other !== blocker));
   }, []);
   const labelOf = (name: string): string =>
     fieldLabel(name, shapesOf(memberSchema(argumentsSchema(root), name), root)[0], allowsVariables);
@@ -55,9 +55,9 @@ export function useForm({
     values,
     onChange,
     variables,
-    hold,
-    isHeld: holds.length > 0,
-    obstacle: holds[0]?.reason ?? summarize(issues, labelOf),
+    block,
+    isBlocked: blockers.length > 0,
+    obstacle: blockers[0]?.reason ?? summarize(issues, labelOf),
     shown: settled.filter(
       ({ path, message }) => message && issues.some((now) => now.message && isSameJson(now.path, path)),
     ),

@@ -51,7 +51,7 @@ export function ConfigurePage({
         {isHook && action.mode === 'detailed' ? (
           <p className="note">
             Runsheet makes this call itself, with no permission prompt
-            {backend.browser ? ', once you trust it on your machine.' : '. Finish trusts it to.'}
+            {backend.browser ? ', once you trust it on your machine.' : '. Pressing Finish allows that.'}
           </p>
         ) : (
           <PreApproval action={action} onChange={onChange} />

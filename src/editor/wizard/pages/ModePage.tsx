@@ -7,7 +7,7 @@ import styles from './pages.module.css';
 interface ModeCard {
   icon: LucideIcon;
   purpose: string;
-  /** What the author gives in this mode, for one and the same job. */
+  /** An example of what the author enters in this mode. */
   example: { tool?: string; text: string };
   authorSets: string[];
 }

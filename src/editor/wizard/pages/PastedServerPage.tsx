@@ -16,7 +16,7 @@ import { ToolSummary } from '../ToolSummary.tsx';
 import { Aside } from './Aside.tsx';
 import styles from './pages.module.css';
 
-/** In place of `ServerPage` where no server can be asked: tools come from the workflow's steps, or from a pasted list. */
+/** Replaces `ServerPage` in the static build. Tools come from the workflow's steps or from a pasted list. */
 export function PastedServerPage({ name, onChoose }: { name: string; onChoose(name: string): void }): ReactNode {
   const id = useId();
   const pasted = useServers((state) => state.toolLists);

@@ -5,11 +5,11 @@ import { patched } from '../../../workflow/values.ts';
 import { Checkbox, Disclosure } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 
-/** A tick for each tool that may write. None is ticked unless the author does it. */
+/** A checkbox for each tool that may write. All start unchecked. */
 export function PreApproval({ action, onChange }: { action: McpAction; onChange(action: McpAction): void }): ReactNode {
-  const writers = toolsOf(action).filter((tool) => !isReadOnly(tool));
+  const writingTools = toolsOf(action).filter((tool) => !isReadOnly(tool));
   const approved = action.preApprovedTools ?? [];
-  if (writers.length === 0) return null;
+  if (writingTools.length === 0) return null;
   const isFull = action.mode === 'fullNaturalLanguage';
 
   function approve(name: string, isApproved: boolean): void {
@@ -17,7 +17,7 @@ export function PreApproval({ action, onChange }: { action: McpAction; onChange(
     onChange(patched(action, { preApprovedTools: names.length > 0 ? names : undefined }));
   }
 
-  const ticks = writers.map(({ name }) => (
+  const checkboxes = writingTools.map(({ name }) => (
     <Checkbox
       key={name}
       label={
@@ -30,15 +30,15 @@ export function PreApproval({ action, onChange }: { action: McpAction; onChange(
       onChange={({ target }) => approve(name, target.checked)}
     />
   ));
-  if (!isFull) return ticks;
-  const count = writers.filter(({ name }) => approved.includes(name)).length;
+  if (!isFull) return checkboxes;
+  const count = writingTools.filter(({ name }) => approved.includes(name)).length;
   return (
-    <Disclosure title={`${counted(writers.length, 'tool')} may write, ${count || 'none'} pre-approved`}>
+    <Disclosure title={`${counted(writingTools.length, 'tool')} may write, ${count || 'none'} pre-approved`}>
       <p className="note">
         The agent is told to get the user’s confirmation before it uses one. Pre-approving only removes the permission
         prompt.
       </p>
-      {ticks}
+      {checkboxes}
     </Disclosure>
   );
 }

@@ -54,7 +54,8 @@ function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: Fl
   const id = useId();
   const [isRewriting, setRewriting] = useState(exported !== undefined && exported !== text);
   const verdicts = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
-  const current = isRewriting ? 'Rewrite' : exported === undefined ? 'Leave out' : 'Accept';
+  let current = exported === undefined ? 'Leave out' : 'Accept';
+  if (isRewriting) current = 'Rewrite';
   return (
     <div className={`stack ${styles.flagged}`}>
       <p id={id}>

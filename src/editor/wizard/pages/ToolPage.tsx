@@ -22,13 +22,18 @@ interface ToolPageProps {
   onDone(): void;
 }
 
-/** The tools that hold every word, those that do so in their name first. */
+/** Finds the tools that contain every word of the query. Matches in the name come first. */
 function search(tools: ToolSnapshot[], query: string): ToolSnapshot[] {
   const words = query.toLowerCase().split(/\s+/);
-  const holdsAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
-  const rank = ({ name }: ToolSnapshot): number => (name === query.trim() ? 0 : holdsAll(name) ? 1 : 2);
+  const containsAllWords = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  function rank({ name }: ToolSnapshot): number {
+    if (name === query.trim()) return 0;
+    return containsAllWords(name) ? 1 : 2;
+  }
   return tools
-    .filter(({ name, description = '', annotations }) => holdsAll(`${name} ${annotations?.title ?? ''} ${description}`))
+    .filter(({ name, description = '', annotations }) =>
+      containsAllWords(`${name} ${annotations?.title ?? ''} ${description}`),
+    )
     .sort((a, b) => rank(a) - rank(b));
 }
 

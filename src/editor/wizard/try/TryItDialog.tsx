@@ -25,7 +25,7 @@ import { type Call, useCall } from './use-call.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const MAX_TIMEOUT_SECONDS = 86_400;
-const NOTHING = {};
+const EMPTY = {};
 const NO_HOOK: HookContext = { known: new Map() };
 
 /** What a hook or a rehearsal adds to an action. */
@@ -69,27 +69,30 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
   const [seconds, setSeconds] = useState(String(hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS));
   const { call, start, cancel, answer } = useCall();
 
-  // The live tool, so that a stale snapshot cannot waive the confirmation.
+  // Use the live tool, so that an outdated snapshot cannot skip the confirmation.
   const tool = tools?.find(({ name }) => name === toolName);
-  const root = tool?.inputSchema ?? NOTHING;
-  const samples = useSamples(root, action.parameterValues ?? NOTHING, hook.known, hook.expect);
+  const root = tool?.inputSchema ?? EMPTY;
+  const samples = useSamples(root, action.parameterValues ?? EMPTY, hook.known, hook.expect);
   const entered = useMemo(() => typed ?? startingArguments(root), [typed, root]);
   const values = mode === 'detailed' ? samples.filled : entered;
   const form = useForm({ root, values, onChange: setTyped });
   const request = JSON.stringify({ name: toolName, arguments: values }, null, 2);
   const isRunning = call !== undefined && !call.outcome;
   const timeoutSeconds = Number(seconds);
-  const obstacle =
-    (!tools && `${serverId} is not available.`) ||
-    (!tool && 'Choose a tool.') ||
-    samples.obstacle ||
-    (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS) &&
-      'The timeout must be over 0 seconds, and at most a day.') ||
-    form.obstacle;
+  function findObstacle(): string | undefined {
+    if (!tools) return `${serverId} is not available.`;
+    if (!tool) return 'Choose a tool.';
+    if (samples.obstacle) return samples.obstacle;
+    const isTimeoutValid = timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS;
+    return isTimeoutValid ? form.obstacle : 'The timeout must be over 0 seconds, and at most a day.';
+  }
+  const obstacle = findObstacle();
 
   async function run(): Promise<void> {
-    if (!tool || !(isReadOnly(tool) || (await confirmWrite(tool, serverId, request)))) return;
-    const expect = hook.expect && { rule: hook.expect, samples: samples.ofRule };
+    if (!tool) return;
+    const isAllowed = isReadOnly(tool) || (await confirmWrite(tool, serverId, request));
+    if (!isAllowed) return;
+    const expect = hook.expect && { rule: hook.expect, samples: samples.ruleValues };
     const outcome = await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds, expect });
     onOutcome?.(outcome);
   }

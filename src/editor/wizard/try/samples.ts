@@ -15,7 +15,7 @@ import { currentWorkflow } from '../../store/document.ts';
 /** Samples last as long as the page, and are never saved. */
 let lastSamples: ReadonlyMap<string, string> = new Map();
 
-function presetOf({ inputs }: Workflow, { scope, name }: Variable): unknown {
+function defaultValueOf({ inputs }: Workflow, { scope, name }: Variable): unknown {
   const input = scope === 'inputs' ? inputs?.find((one) => one.name === name) : undefined;
   return input && defaultOf(input);
 }
@@ -39,7 +39,7 @@ interface Samples {
   /** The arguments as a run would send them. */
   filled: Schema;
   /** The values that the rule uses besides the result, by path. */
-  ofRule: Schema;
+  ruleValues: Schema;
   obstacle?: string;
 }
 
@@ -48,14 +48,14 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
   return useMemo(() => {
     const workflow = currentWorkflow();
     const used = stringsIn(written).flatMap(findVariables);
-    const judged = stringsIn([rule?.value, rule?.to])
+    const usedByRule = stringsIn([rule?.value, rule?.to])
       .flatMap(findVariables)
       .filter((one) => !isResult(one));
-    const asked = [...used, ...judged].filter(({ path }) => !known.has(path));
+    const needSample = [...used, ...usedByRule].filter(({ path }) => !known.has(path));
 
     function lookup(variable: Variable): unknown {
       const text = known.get(variable.path) ?? samples.get(variable.path);
-      if (text === undefined) return presetOf(workflow, variable) ?? '';
+      if (text === undefined) return defaultValueOf(workflow, variable) ?? '';
       return typeof text === 'string' && holdsJson(workflow, variable) ? parseJson(keepingDigits(text), text) : text;
     }
 
@@ -64,15 +64,15 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
       setSamples(lastSamples);
     }
 
-    const texts = new Map(asked.map((one) => [one.path, samples.get(one.path) ?? asText(lookup(one))]));
+    const texts = new Map(needSample.map((one) => [one.path, samples.get(one.path) ?? asText(lookup(one))]));
     const fields = Array.from(texts, ([path, text]) => ({ path, text }));
-    const unsampled = asked.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
-    const obstacle = unsampled && `Give a sample for {{${unsampled.path}}}.`;
-    const ofRule = Object.fromEntries(judged.map((one) => [one.path, lookup(one)]));
+    const missing = needSample.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
+    const obstacle = missing && `Give a sample for {{${missing.path}}}.`;
+    const ruleValues = Object.fromEntries(usedByRule.map((one) => [one.path, lookup(one)]));
     try {
-      return { fields, set, ofRule, obstacle, filled: fillArguments(written, lookup, root) };
+      return { fields, set, ruleValues, obstacle, filled: fillArguments(written, lookup, root) };
     } catch (error) {
-      return { fields, set, ofRule, obstacle: obstacle ?? messageOf(error), filled: written };
+      return { fields, set, ruleValues, obstacle: obstacle ?? messageOf(error), filled: written };
     }
   }, [root, written, known, rule, samples]);
 }

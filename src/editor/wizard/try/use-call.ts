@@ -24,7 +24,7 @@ interface Caller {
   answer(id: string, answer: ElicitationAnswer): void;
 }
 
-/** One tool call at a time. It is cancelled when the component goes. */
+/** Makes one tool call at a time, and cancels it when the component unmounts. */
 export function useCall(): Caller {
   const [call, setCall] = useState<Call>();
   const running = useRef<AbortController>(undefined);
