@@ -14,3 +14,6 @@ afterAll(() => {
   // The next file in this process finds its programs there.
   process.env.PATH = PATH;
 });
+
+// For scripts/coverage.mjs. Node hands this variable to every process that a test starts.
+if (process.env.RUNSHEET_COVERAGE) process.env.NODE_V8_COVERAGE = process.env.RUNSHEET_COVERAGE;
