@@ -2,7 +2,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { flowsInUse, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
-import { actionOf, borrowedBy } from '../workflow/node.ts';
+import { actionOf, libraryReferenceOf } from '../workflow/node.ts';
 import { bangCommandsOf } from '../workflow/opened-text.ts';
 import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 
@@ -28,7 +28,7 @@ export const needsOf = (workflow: Workflow): Needs => ({
 /** The skills and agents that its steps run, and that no export includes. */
 export const externalSkillsAndAgents = (workflow: Workflow): string[] =>
   [...flowsInUse(workflow)].flatMap((flow) =>
-    flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (borrowedBy(node)?.name ?? []))),
+    flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (libraryReferenceOf(node)?.name ?? []))),
   );
 
 /** The servers that the agent itself will call. */

@@ -3,7 +3,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { isTracked } from '../workflow/hooks.ts';
 import { unreviewedTexts } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, toolsOf } from '../workflow/mcp/tools.ts';
-import { actionOf, asksUser, borrowedBy, type KnownNode, textsOf } from '../workflow/node.ts';
+import { actionOf, asksUser, type KnownNode, libraryReferenceOf, textsOf } from '../workflow/node.ts';
 import { isVerbatim } from '../workflow/opened.ts';
 import { type Finding, finding, type Problem } from '../workflow/problem.ts';
 import { attachesFile, usesArguments } from './markdown/preprocessing.ts';
@@ -65,7 +65,7 @@ function* stepWarnings(node: KnownNode, target: Target, isForked: boolean, inSub
   } else if (confirms && inSubFlow && target.agentsFolder) {
     yield finding('EXPORT_UNSUPPORTED.confirmInSubFlow');
   }
-  const borrowed = target.travels && borrowedBy(node);
+  const borrowed = target.travels && libraryReferenceOf(node);
   if (borrowed) yield finding('EXPORT_UNSUPPORTED.borrowed', { kind: borrowed.kind, name: borrowed.name });
   if (!target.takesSettings && action?.preApprovedTools?.length) {
     yield finding('EXPORT_UNSUPPORTED.preApproval');

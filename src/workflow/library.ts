@@ -1,9 +1,9 @@
 import { onNode } from './checks/context.ts';
 import type { Workflow } from './document.ts';
 import { allFlows, isDisabled } from './flows.ts';
-import type { Borrowed } from './kinds/kind.ts';
+import type { LibraryReference } from './kinds/kind.ts';
 import { closestName } from './names.ts';
-import { borrowedBy } from './node.ts';
+import { libraryReferenceOf } from './node.ts';
 import { type Finding, finding, type Problem } from './problem.ts';
 
 export interface LibraryItem {
@@ -43,7 +43,7 @@ const BUNDLED_SKILLS =
 const stepsUsingLibrary = (workflow: Workflow) =>
   allFlows(workflow).flatMap(({ flowId, flow }) =>
     flow.nodes.flatMap((node) => {
-      const reference = borrowedBy(node);
+      const reference = libraryReferenceOf(node);
       return reference?.name.trim() && !isDisabled(flow, node) ? [{ flowId, node, reference }] : [];
     }),
   );
@@ -61,7 +61,7 @@ export function libraryProblems(workflow: Workflow, library: Library): Problem[]
   });
 }
 
-function findingOf({ kind, name, path }: Borrowed, library: Library): Finding | undefined {
+function findingOf({ kind, name, path }: LibraryReference, library: Library): Finding | undefined {
   const offered = library[`${kind}s`];
   const refused = library.refused[`${kind}s`];
   const all = [...offered, ...refused];

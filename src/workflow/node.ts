@@ -2,12 +2,12 @@ import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { type DataOf, isKindName, KIND_NAMES, KINDS, type KindName } from './kinds/index.ts';
 import {
-  type Borrowed,
   type Choice,
   type Command,
   FAILURE,
   type ForEachSettings,
   type Kind,
+  type LibraryReference,
   ONE_OUTPUT,
   type Port,
 } from './kinds/kind.ts';
@@ -104,7 +104,7 @@ export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
   ...outputsOf(node),
   ...(kindOf(node).resultFields ?? []),
 ];
-export const borrowedBy = (node: WorkflowNode): Borrowed | undefined =>
+export const libraryReferenceOf = (node: WorkflowNode): LibraryReference | undefined =>
   kindOf(node).libraryReference?.(node.data, node.name);
 export const subFlowIdOf = (node: WorkflowNode): string | undefined => kindOf(node).subFlowId?.(node.data);
 export const subjectOf = (node: WorkflowNode): string | undefined => kindOf(node).subject?.(node.data);

@@ -1,5 +1,5 @@
 import type { FlowId, Workflow } from '../../workflow/document.ts';
-import { borrowedBy, type NodeOf, titleOf } from '../../workflow/node.ts';
+import { libraryReferenceOf, type NodeOf, titleOf } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { isBlank, recordOf } from '../../workflow/values.ts';
 import { agentFrontmatter } from '../agents.ts';
@@ -25,7 +25,7 @@ export const BUILT_IN_AGENTS = new Map([
 /** The name of an agent that Claude Code already has. */
 function existingAgent(node: NodeOf<'subAgent'>): string | undefined {
   const { builtInType } = node.data;
-  return builtInType ? (BUILT_IN_AGENTS.get(builtInType) ?? builtInType) : borrowedBy(node)?.name;
+  return builtInType ? (BUILT_IN_AGENTS.get(builtInType) ?? builtInType) : libraryReferenceOf(node)?.name;
 }
 
 /** Claude Code finds a plugin's agent only by its full name. */

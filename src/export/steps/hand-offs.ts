@@ -1,4 +1,4 @@
-import { borrowedBy, skillRunBy } from '../../workflow/node.ts';
+import { libraryReferenceOf, skillRunBy } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { authorPrompt, code, ofStep, paragraph } from '../markdown/tree.ts';
@@ -8,7 +8,7 @@ import type { Renderer } from './renderer.ts';
 export const skill: Renderer<'skill'> = (node, { target }) => {
   const { data } = node;
   const { skillTool } = target;
-  const name = code(borrowedBy(node)?.name ?? data.name);
+  const name = code(libraryReferenceOf(node)?.name ?? data.name);
   const task = authorPrompt(data.executionPrompt, ofStep('executionPrompt'));
   const end = task.length > 0 ? HAND_OFF.task : '.';
   const instruction =

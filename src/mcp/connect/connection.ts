@@ -1,4 +1,4 @@
-import { noTools, type ToolList } from '../../workflow/mcp/tool-list.ts';
+import { noTools, type ParsedToolList } from '../../workflow/mcp/tool-list.ts';
 import type { Launch } from '../launch.ts';
 import type { ServerInfo } from '../types.ts';
 import { type ConnectionFailure, McpSession } from './session.ts';
@@ -13,7 +13,7 @@ export type ConnectionState = Pick<ServerInfo, 'status' | 'reason' | 'stderr' | 
 /** A server's status and tools, from one attempt to connect until it is lost or closed. */
 export class ServerConnection {
   state: ConnectionState = { status: 'connecting' };
-  list: ToolList = noTools();
+  list: ParsedToolList = noTools();
   /** True until the attempt has succeeded or failed. A silent server is unavailable, but still pending. */
   isPending = true;
   readonly session: McpSession;
@@ -126,7 +126,7 @@ export class ServerConnection {
     if (isExpired && this.#hasWorked) this.#onExpired();
   }
 
-  #conclude(state: ConnectionState, list: ToolList): void {
+  #conclude(state: ConnectionState, list: ParsedToolList): void {
     clearTimeout(this.#silence);
     this.isPending = false;
     this.list = list;

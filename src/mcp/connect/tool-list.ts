@@ -1,11 +1,11 @@
 import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
-import { type ToolList, toolListOf } from '../../workflow/mcp/tool-list.ts';
+import { type ParsedToolList, toolListOf } from '../../workflow/mcp/tool-list.ts';
 import type { McpSession } from './session.ts';
 
 const MAX_PAGES = 1000;
 
 /** The SDK's `listTools` reads only one page, and rejects the whole page if one tool is malformed. */
-export async function listTools(session: McpSession): Promise<ToolList> {
+export async function listTools(session: McpSession): Promise<ParsedToolList> {
   const { includeTools, excludeTools } = session.launch;
   const isLeftOut = (name: string): boolean =>
     excludeTools.includes(name) || Boolean(name && includeTools && !includeTools.includes(name));

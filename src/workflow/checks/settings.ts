@@ -23,7 +23,7 @@ function* checkAttachments(attachments: Attachment[]): Iterable<Problem> {
   for (const attachment of attachments) {
     const { name } = attachment;
     if (!isValidName(name)) yield finding('ATTACHMENT_NAME_INVALID', { name });
-    else if (names.has(name)) yield finding('ATTACHMENT_NAME_INVALID.twin', { name });
+    else if (names.has(name)) yield finding('ATTACHMENT_NAME_INVALID.duplicate', { name });
     names.add(name);
     const paths = [sourceOf(attachment), destinationOf(attachment)];
     const outside = paths.find((path) => !staysInside(path) || /\p{Cc}/u.test(path));

@@ -41,7 +41,7 @@ export interface ForEachSettings {
 }
 
 /** A skill or an agent that is defined outside the workflow. */
-export interface Borrowed {
+export interface LibraryReference {
   kind: 'skill' | 'agent';
   /** As Claude Code knows it. */
   name: string;
@@ -95,7 +95,7 @@ export interface KindBehaviour<Data> {
   runsSkill?(data: Data): string | undefined;
   /** The list over which it repeats its body. */
   loop?(data: Data): ForEachSettings;
-  libraryReference?(data: Data, stepName: string): Borrowed | undefined;
+  libraryReference?(data: Data, stepName: string): LibraryReference | undefined;
   /** The sub-flow that it runs. */
   subFlowId?(data: Data): string;
   /** Its declarations of free `{{name}}` variables, by name. */

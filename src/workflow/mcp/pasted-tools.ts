@@ -2,10 +2,10 @@ import { UserError } from '../errors.ts';
 import { MAX_FILE_BYTES } from '../limits.ts';
 import { parseKeepingDigits } from '../numbers.ts';
 import { recordOf } from '../values.ts';
-import { type ToolList, toolListOf } from './tool-list.ts';
+import { type ParsedToolList, toolListOf } from './tool-list.ts';
 
 /** Reads a pasted `tools/list` reply: the whole message, its result, its list, or an HTTP server's event. */
-export function readPastedTools(text: string): ToolList {
+export function readPastedTools(text: string): ParsedToolList {
   if (text.length > MAX_FILE_BYTES) throw new UserError('invalid', 'That is over the limit of 20 MB.');
   const message = parse(/^data: ?(.*"(?:tools|error)".*)/m.exec(text)?.[1] ?? text);
   const { result = message, error } = recordOf(message);

@@ -10,7 +10,7 @@ import { outputsIn } from './outputs.ts';
 const MAX_SCHEMA_DEPTH = MAX_NESTING - 20;
 const HINTS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];
 
-export interface ToolList {
+export interface ParsedToolList {
   tools: ToolSnapshot[];
   skipped: string[];
   /** The names of tools that can only be run as a task. */
@@ -18,14 +18,14 @@ export interface ToolList {
   outputs: Map<string, Output[]>;
 }
 
-export const noTools = (): ToolList => ({ tools: [], skipped: [], taskOnly: new Set(), outputs: new Map() });
+export const noTools = (): ParsedToolList => ({ tools: [], skipped: [], taskOnly: new Set(), outputs: new Map() });
 
 /** Reads the `tools` of a `tools/list` reply. A malformed tool is left out, and the rest are kept. */
 export function toolListOf(
   listed: unknown[],
   maskKnown = (text: string): string => text,
   isLeftOut?: (name: string) => boolean,
-): ToolList {
+): ParsedToolList {
   const mask = (text: string): string => maskTokens(maskKnown(text));
   const list = noTools();
   const names = new Set<string>();

@@ -22,7 +22,7 @@ export const EXPORT_PROBLEMS = {
   ),
   EXPORT_ATTACHMENT_LEFT_OUT: warning<{ name: string; source: string }>(
     ({ name, source }) =>
-      `The attached file "${name}" is a program, binary or long, so a single file cannot hold it. The agent needs ${source} in its project. Export a skill to ship it.`,
+      `The attached file "${name}" is a program, binary or too long, so it cannot go into a single-file export. The agent needs ${source} in its project. Export a skill to ship it.`,
   ),
   'EXPORT_ATTACHMENT_LEFT_OUT.unread': warning<{ name: string }>(
     ({ name }) =>
@@ -84,11 +84,11 @@ export const EXPORT_PROBLEMS = {
   ),
   EXPORT_DESCRIPTION_LEFT_OUT: warning<{ tools: string[] }>(
     ({ tools }) =>
-      `The server's text about ${tools.join(', ')} gives orders or hides characters, and is left out. Accept or rewrite it in the MCP wizard.`,
+      `The server's text about ${tools.join(', ')} contains instructions or hidden characters, and is left out. Accept or rewrite it in the MCP wizard.`,
   ),
   'EXPORT_RULE_LEFT_OUT.guarded': warning<{ rule: string }>(
     ({ rule }) =>
-      `The allowed tool "${rule}" is left out, because it would let the agent trust and call servers unasked. Remove it from the allowed tools.`,
+      `The allowed tool "${rule}" is left out, because it would let the agent trust and call servers without asking. Remove it from the allowed tools.`,
   ),
   'EXPORT_RULE_LEFT_OUT.writes': warning<{ rule: string; tool: string }>(
     ({ rule, tool }) =>
@@ -100,7 +100,7 @@ export const EXPORT_PROBLEMS = {
   ),
   EXPORT_LONG: warning<{ tokens: number; sideFiles: boolean }>(({ tokens, sideFiles }) => {
     const remedy = sideFiles ? 'Move some steps into sub-flows.' : 'Export it as a skill, which has side files.';
-    return `The entry file passes ${tokens} tokens, which is all that an agent may keep of it in a long conversation. ${remedy}`;
+    return `The entry file is over ${tokens} tokens, which is all that an agent may keep of it in a long conversation. ${remedy}`;
   }),
   EXPORT_COMMAND_UNTRUSTED: warning<{ step: string; file: string }>(
     ({ step, file }) =>
@@ -112,7 +112,7 @@ export const EXPORT_PROBLEMS = {
   ),
   EXPORT_COMMAND_UNCLOSED: error<{ command: string }>(
     ({ command }) =>
-      `Claude Code would run ${JSON.stringify(command)} as a "!" command, which no single step holds. Close the backticks in the step where they open.`,
+      `Claude Code would run ${JSON.stringify(command)} as a "!" command, which is not inside a single step. Close the backticks in the step where they open.`,
   ),
   'EXPORT_HOOKS_UNTRUSTED.mcp': warning<{ hook: string; file: string }>(
     ({ hook, file }) =>

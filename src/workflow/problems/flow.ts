@@ -11,7 +11,7 @@ export const FLOW_PROBLEMS = {
   ATTACHMENT_NAME_INVALID: error<{ name: string }>(
     ({ name }) => `"${name}" is not a valid name for an attached file. Use letters, digits, _ and -.`,
   ),
-  'ATTACHMENT_NAME_INVALID.twin': error<{ name: string }>(
+  'ATTACHMENT_NAME_INVALID.duplicate': error<{ name: string }>(
     ({ name }) => `Two attached files are named "${name}". Rename one.`,
   ),
   ATTACHMENT_PATH_INVALID: error<{ name: string; path: string }>(

@@ -48,7 +48,7 @@ export const HOOK_PROBLEMS = {
   ),
 };
 
-/** `steps` could stand for the phase. */
+/** `steps` are the steps that the user could choose for the phase. */
 type Phase = { phase: string; steps: string[]; canFinish: boolean };
 
 function phaseRemedy({ steps, canFinish }: Phase): string {

@@ -4,7 +4,7 @@ import { error, warning } from './definition.ts';
 type Written = { raw: string };
 
 /** `sometimes`: on other paths the step has run. */
-type Lacking = Written & { path: string; sometimes: boolean };
+type MissingResult = Written & { path: string; sometimes: boolean };
 
 const SCOPES = {
   inputs: ['input', "Add it in the workflow's settings."],
@@ -31,26 +31,26 @@ export const VARIABLE_PROBLEMS = {
       return `${raw} names no field of "${name}". ${meant ? `Did you mean {{steps.${name}.${meant}}}?` : remedy}`;
     },
   ),
-  VARIABLE_NOT_RUN: warning<Lacking>(({ raw, path, sometimes }) =>
+  VARIABLE_NOT_RUN: warning<MissingResult>(({ raw, path, sometimes }) =>
     sometimes
       ? `${raw} has no value on some path to here, because that step has not run. If it may be empty, mark it as optional: {{${path}?}}.`
       : `${raw} has no value here, because no path leads from that step to this one. Move this step after it.`,
   ),
-  'VARIABLE_NOT_RUN.hook': warning<Lacking>(({ raw, path, sometimes }) => {
+  'VARIABLE_NOT_RUN.hook': warning<MissingResult>(({ raw, path, sometimes }) => {
     const remedy = sometimes
       ? `If it may be empty, mark it as optional: {{${path}?}}.`
       : 'Move the hook after that step.';
     return `${raw} has no value on some path, and the hook then fails. ${remedy}`;
   }),
-  'VARIABLE_NOT_RUN.failed': warning<Lacking & { step: string }>(
+  'VARIABLE_NOT_RUN.failed': warning<MissingResult & { step: string }>(
     ({ raw, path, step }) =>
       `${raw} may have no value here, because the run also comes here when "${step}" fails. Use it only after that step succeeds, or mark it as optional: {{${path}?}}.`,
   ),
-  'VARIABLE_NOT_RUN.looping': warning<Lacking & { step: string }>(
+  'VARIABLE_NOT_RUN.looping': warning<MissingResult & { step: string }>(
     ({ raw, step }) =>
       `${raw} has no value until all items are done. Use it after Done, or use {{steps.${step}.item}} for the current item.`,
   ),
-  'VARIABLE_NOT_RUN.rules': warning<Lacking & { step: string }>(
+  'VARIABLE_NOT_RUN.rules': warning<MissingResult & { step: string }>(
     ({ raw, step }) => `${raw} never has a value, because "${step}" is decided by rules. Use the value that they test.`,
   ),
   'VARIABLE_FREE.stored': warning<Written>(
