@@ -5,12 +5,12 @@ import { ALL_TARGETS, EXPORT_TARGETS, type ExportTarget, TARGETS } from '../expo
 import { missingTrust, needsTrust } from '../export/trust.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import type { ExportFolders } from '../project/exports/folders.ts';
-import type { Decide, ExportPlan, ExportToPlace } from '../project/exports/write.ts';
+import type { Decide, ExportPlan, ExportToWrite } from '../project/exports/write.ts';
 import { projectPath, resolveInside } from '../project/paths.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors } from '../workflow/problem.ts';
-import { hiddenExport, libraryChecker } from './library.ts';
+import { hiddenExportProblems, libraryChecker } from './library.ts';
 import type { Readiness } from './readiness.ts';
 import { knownSecrets } from './secrets.ts';
 
@@ -18,19 +18,19 @@ import { knownSecrets } from './secrets.ts';
 
 export interface ExportRequest {
   workflow: Workflow;
-  /** The workflow's file: absolute, or relative to the project. It tells whose the exported files are. */
+  /** The workflow's file: absolute, or relative to the project. It identifies the owner of the exported files. */
   file: string;
   target: ExportTarget;
   /** The folder to write under. Default: the project, or for `claude-user` the user's own `.claude`. */
   out?: string;
-  /** Of the plugin that the workflow goes into. */
+  /** The name of the plugin that the workflow goes into. */
   pluginName?: string;
-  /** Pass the same one with each of many exports. */
+  /** Share this among many exports, so that the records are read only once. */
   folders?: ExportFolders;
 }
 
-export interface CompiledExport extends ExportRequest, ExportResult, Pick<ExportToPlace, 'ownerOf'> {
-  /** Its file, from the project's root. */
+export interface CompiledExport extends ExportRequest, ExportResult, Pick<ExportToWrite, 'ownerOf'> {
+  /** The workflow's file, relative to the project. */
   source: string;
   readiness: Readiness;
   attached: AttachedFiles;
@@ -39,26 +39,26 @@ export interface CompiledExport extends ExportRequest, ExportResult, Pick<Export
 export interface ExportReview extends ExportPlan {
   /** Send it back as `reviewed` to write exactly these changes, conflicts included. */
   fingerprint: string;
-  /** What the paths start at, where that is not the project. */
+  /** The folder that the paths are relative to, if that is not the project. */
   folder?: string;
-  /** The export is now in its place. */
+  /** The files on disk now match the export. */
   written: boolean;
 }
 
 /** Where one export of a workflow is. */
-export type Destination = Pick<ExportRequest, 'target' | 'out' | 'pluginName'>;
+export type ExportDestination = Pick<ExportRequest, 'target' | 'out' | 'pluginName'>;
 
 /** Every export that the workflow has, or with `only` those under that folder. */
 export function destinationsOf(
   folders: ExportFolders,
   { workflow, file }: Pick<ExportRequest, 'workflow' | 'file'>,
   only?: string,
-): Destination[] {
+): ExportDestination[] {
   const owner = { workflow, file };
   return (only === undefined ? folders.all() : [only]).flatMap((folder) => {
     const records = folders.recordsIn(folder);
     const own = [...records.ownOf(owner).values(), ...records.pluginsOf(file).values()];
-    return ALL_TARGETS.flatMap((target): Destination[] => {
+    return ALL_TARGETS.flatMap((target): ExportDestination[] => {
       const record = own.find((one) => one.target === target);
       if (!record) return [];
       if (target === 'claude-plugin') return [{ target, out: folder, pluginName: record.workflow.name }];
@@ -71,17 +71,25 @@ export function destinationsOf(
 
 export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');
 
+/** Finds what would keep the export from working on this computer. */
+async function checkReadiness(root: string, { workflow, target, file, out }: ExportRequest): Promise<Readiness> {
+  const needs = needsOf(workflow);
+  let readiness: Readiness = { trustShellHooks: false, problems: [] };
+  // Most workflows need neither servers nor trust, and this check is slow to load.
+  if (needs.tracked || needs.serverIds.length > 0 || needsTrust(workflow, TARGETS[target])) {
+    const { readinessOf } = await import('./readiness.ts');
+    readiness = readinessOf(root, needs, target, file);
+  }
+  if (TARGETS[target].readsClaudeConfig) readiness.problems.push(...(await libraryChecker(root)(workflow)));
+  if (out === undefined) readiness.problems.push(...hiddenExportProblems(root, exportNameOf(workflow), target));
+  return readiness;
+}
+
 /** Makes the files of an export, whether or not the user trusts it. Writes nothing. */
 export async function compileExport(root: string, request: ExportRequest): Promise<CompiledExport> {
   const { workflow, target, file, pluginName } = request;
   const out = target === 'claude-user' ? userFolder() : request.out;
-  const needs = needsOf(workflow);
-  const readiness: Readiness =
-    needs.tracked || needs.serverIds.length > 0 || needsTrust(workflow, TARGETS[target])
-      ? (await import('./readiness.ts')).readinessOf(root, needs, target, file)
-      : { trustShellHooks: false, problems: [] };
-  if (TARGETS[target].readsClaudeConfig) readiness.problems.push(...(await libraryChecker(root)(workflow)));
-  if (out === undefined) readiness.problems.push(...hiddenExport(root, exportNameOf(workflow), target));
+  const readiness = await checkReadiness(root, { ...request, out });
   const attached = workflow.attachments?.length
     ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
     : {};
@@ -98,17 +106,17 @@ export function assertTrusted({ workflow, target, file, readiness }: CompiledExp
   throw new UserError('failed', `${file} was not exported. ${code}: ${message}`);
 }
 
-async function place(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
-  return (await import('../project/exports/write.ts')).placeExport(root, compiled, decide);
+async function compareAndWrite(root: string, compiled: ExportToWrite, decide: Decide): Promise<ExportPlan> {
+  return (await import('../project/exports/write.ts')).compareAndWriteExport(root, compiled, decide);
 }
 
-/** Shows the changes to `decide`, and makes them. Throws if the workflow has errors, or a namesake's export is there. */
+/** Shows the changes to `decide`, and makes them. Throws if the workflow has errors, or another workflow's export is in the way. */
 export async function writeExport(
   root: string,
-  compiled: ExportToPlace,
+  compiled: ExportToWrite,
   decide: Decide = () => 'write',
 ): Promise<ExportPlan> {
-  return place(root, compiled, (plan) => {
+  return compareAndWrite(root, compiled, (plan) => {
     const taken = plan.changes.find(({ exportOf }) => exportOf);
     if (!taken) return decide(plan);
     throw new UserError(
@@ -119,17 +127,19 @@ export async function writeExport(
   });
 }
 
-/** What is written as one: a workflow's export, or those of a plugin's workflows. */
+/** The exports that are written together: that of one workflow, or those of all the workflows in a plugin. */
 export type ExportUnit = [CompiledExport, ...CompiledExport[]];
 
-export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportToPlace> {
+export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportToWrite> {
   const [{ target, name, pluginName = name, out = root }] = unit;
-  return target === 'claude-plugin' ? (await import('./plugin.ts')).joinPlugin(root, pluginName, out, unit) : unit[0];
+  if (target !== 'claude-plugin') return unit[0];
+  const { joinPlugin } = await import('./plugin.ts');
+  return joinPlugin(root, pluginName, out, unit);
 }
 
 /** The changes that writing would make. */
 export async function checkExport(root: string, ...unit: ExportUnit): Promise<ExportPlan> {
-  return place(root, await joinUnit(root, unit), () => 'skip');
+  return compareAndWrite(root, await joinUnit(root, unit), () => 'skip');
 }
 
 /** Whether the project holds a Claude Code export of the workflow that no longer agrees with it. */
@@ -140,7 +150,8 @@ export async function isExportOutdated(
   for (const target of EXPORT_TARGETS.filter((name) => TARGETS[name].tracksRuns)) {
     const plan = await checkExport(root, await compileExport(root, { ...request, target }));
     const [entry] = plan.changes;
-    if (entry && entry.action !== 'create' && !entry.exportOf && !isCurrent(plan)) return true;
+    const wasExported = entry && entry.action !== 'create' && !entry.exportOf;
+    if (wasExported && !isCurrent(plan)) return true;
   }
   return false;
 }

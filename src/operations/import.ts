@@ -55,11 +55,13 @@ export function importWorkflow(
   });
 }
 
-/** The skills and commands that could become workflows: all but the exports of those that the project has. */
+/** The skills and commands that could become workflows: all except the exports of the project's own workflows. */
 export function listSkills(root: string): Pick<LibraryItem, 'name' | 'description' | 'path'>[] {
   const records = new RecordIndex(root, root);
+  const isExport = (path: string): boolean =>
+    [...records.writersOf(path).keys()].some((record) => records.sourceOf(record));
   return ownSkills(root)
-    .filter(({ path }) => ![...records.writersOf(path).keys()].some((record) => records.sourceOf(record)))
+    .filter(({ path }) => !isExport(path))
     .map(({ name, description, path }) => ({ name, description: excerpt(description, 300), path }));
 }
 

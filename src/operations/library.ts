@@ -8,7 +8,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { type Library, libraryProblems, usesLibrary } from '../workflow/library.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 
-/** Checks workflows against the skills and agents on this computer, which it reads once, and only if one uses any. */
+/** Returns a function that checks a workflow against the installed skills and agents. They are read once, on first need. */
 export function libraryChecker(root: string): (workflow: Workflow) => Promise<Problem[]> {
   let library: Library | undefined;
   return async (workflow) => {
@@ -18,8 +18,11 @@ export function libraryChecker(root: string): (workflow: Workflow) => Promise<Pr
   };
 }
 
-/** Of several files for one `/name`, Claude Code runs a skill before a command, and the user's before the project's. */
-export function hiddenExport(root: string, name: string, target: ExportTarget): Problem[] {
+/**
+ * Warns if another file would run in place of this export. Among files for the same `/name`, Claude Code prefers a
+ * skill to a command, and the user's to the project's.
+ */
+export function hiddenExportProblems(root: string, name: string, target: ExportTarget): Problem[] {
   if (!TARGETS[target].readsClaudeConfig || TARGETS[target].travels) return [];
   const folders = [userFolder(), ...foldersUpToRepository(root).map((folder) => join(folder, '.claude'))];
   const strongestFirst = [

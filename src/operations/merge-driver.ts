@@ -23,7 +23,7 @@ export interface DriverOptions {
   path?: string;
 }
 
-/** The errors that only the two sides together make, as where one removed an input that the other began to use. */
+/** The errors that neither side had by itself, such as when one removed an input that the other began to use. */
 function errorsOfMerge(merged: Workflow, sides: Workflow[]): Problem[] {
   const keyOf = ({ code, flowId, nodeId, hookId }: Problem): string => JSON.stringify([code, flowId, nodeId, hookId]);
   const known = new Set(sides.flatMap((side) => validateWorkflow(side).map(keyOf)));
@@ -32,7 +32,7 @@ function errorsOfMerge(merged: Workflow, sides: Workflow[]): Problem[] {
 
 /**
  * In a criss-cross merge git first merges the two common ancestors, so the base can hold markers of its own.
- * One of those ancestors will do if the other leads to the same result.
+ * Either ancestor can be the base if both lead to the same result.
  */
 function ancestorIn(texts: Record<Side, string>, sides: Versions): Workflow {
   const ancestors = [workflowIn(texts.ours), workflowIn(texts.theirs)];
@@ -93,7 +93,7 @@ const DRIVER = [
   'git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B',
 ].join('; ');
 
-/** Registers the driver in this clone, and names it in the project's `.gitattributes`. Says whether that file changed. */
+/** Registers the driver in this clone, and names it in the project's `.gitattributes`. Returns whether that file changed. */
 export async function installMergeDriver(root: string): Promise<boolean> {
   assertRepository(root);
   const settings = { name: 'Runsheet workflows', driver: DRIVER };
@@ -105,7 +105,8 @@ export async function installMergeDriver(root: string): Promise<boolean> {
   const path = join(root, '.gitattributes');
   const text = existsSync(path) ? decodeText(readBytes(path)) : '';
   if (text.split(/\r?\n/).includes(ATTRIBUTE)) return false;
-  const end = text.includes('\r\n') ? '\r\n' : '\n';
-  await writeInside(root, '.gitattributes', `${text}${text && !text.endsWith('\n') ? end : ''}${ATTRIBUTE}${end}`);
+  const newline = text.includes('\r\n') ? '\r\n' : '\n';
+  const separator = text === '' || text.endsWith('\n') ? '' : newline;
+  await writeInside(root, '.gitattributes', text + separator + ATTRIBUTE + newline);
   return true;
 }

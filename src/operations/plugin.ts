@@ -4,7 +4,7 @@ import type { ExportFile } from '../export/index.ts';
 import { pluginOf } from '../export/plugin.ts';
 import { PLUGIN_FILES } from '../export/targets.ts';
 import { readExported, readRecords } from '../project/exports/records.ts';
-import type { ExportToPlace } from '../project/exports/write.ts';
+import type { ExportToWrite } from '../project/exports/write.ts';
 import { projectPath, resolveInside } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { currentFileOf } from '../project/workflows/moves.ts';
@@ -14,8 +14,8 @@ import { hasErrors } from '../workflow/problem.ts';
 import { recordOf } from '../workflow/values.ts';
 import type { CompiledExport } from './export.ts';
 
-/** A manifest that already names the plugin is its author's, who adds a version, an owner or other plugins there. */
-function asAuthorHasIt(out: string, name: string, file: ExportFile): ExportFile {
+/** Keeps a manifest that already names the plugin, because its author may have added a version, an owner or other plugins. */
+function keepExistingManifest(out: string, name: string, file: ExportFile): ExportFile {
   if (file.path !== PLUGIN_FILES.manifest && file.path !== PLUGIN_FILES.marketplace) return file;
   const text = readExported(out, file.path) ?? '';
   try {
@@ -27,8 +27,8 @@ function asAuthorHasIt(out: string, name: string, file: ExportFile): ExportFile 
   }
 }
 
-/** One export, which holds exactly these members. A folder is one plugin, so it is its own source. */
-export function joinPlugin(root: string, name: string, out: string, members: CompiledExport[]): ExportToPlace {
+/** Joins the members into one export. A folder holds only one plugin, so the record names the folder as its source. */
+export function joinPlugin(root: string, name: string, out: string, members: CompiledExport[]): ExportToWrite {
   const validation = members.flatMap((member) => member.validation);
   return {
     name,
@@ -38,7 +38,7 @@ export function joinPlugin(root: string, name: string, out: string, members: Com
     ownerOf: (path) => members.find(({ files }) => files.some((file) => file.path === path))?.workflow,
     file: '.',
     members: members.map(({ file }) => projectPath(root, file)).sort(),
-    files: hasErrors(validation) ? [] : pluginOf(name, members).map((file) => asAuthorHasIt(out, name, file)),
+    files: hasErrors(validation) ? [] : pluginOf(name, members).map((file) => keepExistingManifest(out, name, file)),
     problems: members.flatMap(({ problems }) => problems),
     validation,
   };

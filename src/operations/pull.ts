@@ -1,11 +1,10 @@
-import { splitConflict } from '../changes/markers.ts';
 import { applyPull, type PullChoices } from '../changes/pull/apply.ts';
 import type { FileEdits } from '../changes/pull/index.ts';
 import { commonFiles, TARGETS } from '../export/targets.ts';
 import { readAttachment } from '../project/attachments.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import { shortDigest } from '../project/digest.ts';
-import { isEditedByHand } from '../project/exports/edits.ts';
+import { hasConflictMarkers, isEditedByHand } from '../project/exports/edits.ts';
 import type { FileOnDisk } from '../project/exports/pending.ts';
 import { RecordIndex } from '../project/exports/record-index.ts';
 import { type ExportRecord, printRecord, readExported } from '../project/exports/records.ts';
@@ -45,8 +44,10 @@ function findRecord(root: string, request: PullRequest): Recorded | undefined {
   const records = new RecordIndex(root, folderOf(root, request));
   const owner = { workflow, file };
   const own = target === 'claude-plugin' ? records.pluginsOf(file) : records.ownOf(owner);
-  const [recordPath, record] = [...own].find(([, one]) => one.target === target) ?? [];
-  return recordPath && record ? { records, recordPath, record } : undefined;
+  for (const [recordPath, record] of own) {
+    if (record.target === target) return { records, recordPath, record };
+  }
+  return undefined;
 }
 
 function changedFiles({ records: { out }, record }: Recorded): FileOnDisk[] {
@@ -95,7 +96,7 @@ async function editsIn(
   const paths: string[] = [];
   const unmerged: string[] = [];
   for (const file of files) {
-    if ((splitConflict(file.text)?.ours ?? file.text) !== file.text) {
+    if (hasConflictMarkers(file.text)) {
       unmerged.push(file.path);
     } else {
       const pending = await pendingEdits(records, request.workflow, file);

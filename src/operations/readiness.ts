@@ -35,7 +35,7 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
   return { trustShellHooks: !shell && areCommandsTrusted, problems };
 }
 
-/** Of the servers that the agent calls itself. */
+/** Checks the servers that the agent calls itself. */
 function agentServerProblems(root: string, names: string[], target: ExportTarget): Problem[] {
   const definitions = names.length > 0 ? allDefinitions(root) : [];
   return names.filter(Boolean).flatMap((server) => {
@@ -45,7 +45,7 @@ function agentServerProblems(root: string, names: string[], target: ExportTarget
   });
 }
 
-/** Runsheet makes these calls itself, so any client's definition will do, once it is trusted. */
+/** Runsheet makes these calls itself, so it can use any client's definition that is trusted. */
 function serverProblems(root: string, hooks: McpHook[]): Problem[] {
   const servers = hooks.length > 0 ? discoverServers(root).servers : [];
   return hooks.flatMap(({ id: hookId, name, action: { serverId } }) => {

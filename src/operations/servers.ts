@@ -51,7 +51,7 @@ function rememberVariables(server: ServerDefinition, values: InputValues, earlie
 }
 
 /**
- * Adds a server to `.mcp.json`, and returns the variables that stand there in place of its secrets. With `trust`, that
+ * Adds a server to `.mcp.json`, and returns the variables that replace its secrets there. With `trust`, that
  * definition is allowed, and no other of its name.
  */
 export async function addServer(root: string, request: EntryRequest & { trust?: boolean }): Promise<string[]> {
@@ -65,8 +65,8 @@ export async function addServer(root: string, request: EntryRequest & { trust?: 
 }
 
 /**
- * Trust and remembered values follow the user's edit. Trust does not start with one, since the form does not show the
- * whole definition. Returns what `addServer` does.
+ * Changes a server in `.mcp.json`, and returns the variables that replace its secrets. A trusted server stays trusted.
+ * An untrusted one does not become trusted, because the form does not show the whole definition.
  */
 export function updateServer(root: string, request: EntryRequest & { revision: string }): Promise<string[]> {
   const { name, revision } = request;
@@ -98,8 +98,8 @@ export interface AgentSetUp {
 }
 
 export function agentSetUp(root: string): AgentSetUp {
-  const definedIn = allDefinitions(root).find(({ name, inClaudeCode }) => name === AGENT_SERVER && inClaudeCode)?.source
-    .path;
+  const definition = allDefinitions(root).find(({ name, inClaudeCode }) => name === AGENT_SERVER && inClaudeCode);
+  const definedIn = definition?.source.path;
   const byNode = (script: string): AgentSetUp['entry'] => ({ command: 'node', args: [script, 'mcp'] });
   if (existsSync(join(root, IN_PROJECT))) return { entry: byNode(IN_PROJECT), local: false, definedIn };
   if (isOnPath(AGENT_SERVER)) return { entry: { command: AGENT_SERVER, args: ['mcp'] }, local: false, definedIn };

@@ -16,7 +16,8 @@ import { addServer } from './servers.ts';
 
 /** A server that the user already has under that name stays as it is. */
 function missingServers(root: string, { servers = {} }: Template): [string, ServerCommand][] {
-  return Object.entries(servers).filter(([name]) => !discoverServers(root).servers.some((had) => had.name === name));
+  const isConfigured = (name: string): boolean => discoverServers(root).servers.some((server) => server.name === name);
+  return Object.entries(servers).filter(([name]) => !isConfigured(name));
 }
 
 function summarize(root: string, template: Template): TemplateSummary {

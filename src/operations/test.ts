@@ -145,5 +145,8 @@ export function testFile(root: string, path: string): TestedWorkflow {
 
 /** One entry for each scenario. The first of a file carries its coverage. */
 export function testReport({ file, workflow, scenarios, coverage }: TestedWorkflow, withCoverage = false): object[] {
-  return scenarios.map((one, index) => ({ file, workflow, ...one, ...(withCoverage && index === 0 && { coverage }) }));
+  return scenarios.map((scenario, index) => {
+    const entry = { file, workflow, ...scenario };
+    return withCoverage && index === 0 ? { ...entry, coverage } : entry;
+  });
 }

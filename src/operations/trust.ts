@@ -73,7 +73,7 @@ export function trustTargets(root: string, targets: string[], onGranted: (lines:
 
 function serverGrant(root: string, server: DiscoveredServer): Grant {
   const { name, source, problem } = server;
-  if (problem) throw new UserError('failed', `"${name}" cannot be started as it stands. ${problem}`);
+  if (problem) throw new UserError('failed', `"${name}" cannot be started. ${problem}`);
   if (source.scope !== 'project')
     return { lines: [`"${name}" is from your own ${source.path}, and needs no trust.`], apply: () => undefined };
   const { command, details } = describeServer(server);
@@ -84,8 +84,10 @@ function serverGrant(root: string, server: DiscoveredServer): Grant {
 }
 
 function commandLine({ command, env = {}, cwd }: Command): string {
-  const settings = Object.entries(env).map(([name, value]) => `, with ${name}=${JSON.stringify(value)}`);
-  return `command${cwd ? `, in ${cwd}` : ''}${settings.join('')}: ${command}`;
+  const parts = ['command'];
+  if (cwd) parts.push(`in ${cwd}`);
+  for (const [name, value] of Object.entries(env)) parts.push(`with ${name}=${JSON.stringify(value)}`);
+  return `${parts.join(', ')}: ${command}`;
 }
 
 function hookLine(name: string, when: McpHook['when'], call: HookCall): string {
@@ -94,7 +96,7 @@ function hookLine(name: string, when: McpHook['when'], call: HookCall): string {
   return `"${name}", on ${trigger}: ${parts.filter(Boolean).join(' ')}`;
 }
 
-/** Whoever was given a skill has no workflow file, only the plan that the skill carries. */
+/** Someone who received only the skill has no workflow file, so this reads the plan in the skill's folder. */
 function skillGrant(root: string, folder: string): Grant {
   const plan = planAt(planInSkill(folder));
   if (!plan) {

@@ -13,7 +13,7 @@ import { earlierFilesOf } from '../project/workflows/moves.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 
-/** A workflow as it was at a git revision, also under an earlier file name. There is none if it is newer than that. */
+/** Reads a workflow at a git revision, even under an earlier file name. Returns undefined if it did not exist then. */
 export function workflowAt(file: string, revision: string): Workflow | undefined {
   const path = resolve(file);
   const folder = dirname(path);
@@ -57,7 +57,7 @@ export interface UnfinishedMerge extends Versions {
   mayLackHandEdits?: boolean;
 }
 
-/** The versions that conflict markers stand for. Each side also holds whatever git merged by itself. */
+/** The versions on each side of the conflict markers. Each side also holds whatever git merged by itself. */
 function versionsBetweenMarkers(bytes: Buffer | undefined): Versions | undefined {
   const texts = bytes && splitConflict(decodeText(bytes));
   const ours = workflowIn(texts?.ours);

@@ -12,7 +12,7 @@ import { locateWorkflow, openWorkflow, type StoredWorkflow } from '../project/wo
 import { createWorkflow, saveWorkflow, withWorkflowsLock } from '../project/workflows/save.ts';
 import { DiskStorage } from '../project/workflows/storage.ts';
 import { findSecrets } from '../secrets/find.ts';
-import { type Whereabouts, whereaboutsOf } from '../storage/moves.ts';
+import { type FileLocation, fileLocationOf } from '../storage/moves.ts';
 import {
   type CreatedWorkflow,
   type DeletedWorkflow,
@@ -45,8 +45,8 @@ export async function revisionOf(root: string, file: string, launchFile?: string
   return bytes && shortDigest(bytes);
 }
 
-export const findMovedFile = (root: string, file: string, since: string): Whereabouts =>
-  whereaboutsOf(readMoves(root), file, since);
+export const findMovedFile = (root: string, file: string, since: string): FileLocation =>
+  fileLocationOf(readMoves(root), file, since);
 
 /** Records a rename that the watcher saw, such as one by `git mv`, unless Runsheet made it and has recorded it. */
 export function noteRename(root: string, from: string, to: string): Promise<void> {
@@ -86,7 +86,7 @@ export function clearInterruptedSaves(root: string): void {
   clearLeftovers(join(root, WORKFLOWS_FOLDER));
 }
 
-/** An original comes with the file of its `copy`, if it has one, so that editing continues there. */
+/** For a file that cannot be saved, `copy` names the project's copy of it, so that editing continues there. */
 export function openDocument(root: string, file: string, launchFile?: string): StoredWorkflow {
   const inFile = openWorkflow(root, file, launchFile);
   // Only the editor shows a secret that was kept out of the file, so that its author can deal with it.

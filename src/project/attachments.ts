@@ -16,7 +16,7 @@ export function textIn(bytes: Uint8Array): string | undefined {
   }
 }
 
-/** Throws for a file that is missing, too large, or outside the project, also by way of a link. */
+/** Throws for a file that is missing, too large, or outside the project, even through a link. */
 export function readAttachment(root: string, path: string): AttachedFile & { bytes: Uint8Array } {
   const location = resolveInside(root, path);
   const stats = statsOf(location);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { canonicalJson } from '../workflow/values.ts';
 
-/** Tells one content from another: a workflow's revision, or what an export wrote. */
+/** A short hash that identifies content, such as a workflow's revision or what an export wrote. */
 export function shortDigest(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex').slice(0, 16);
 }

@@ -12,8 +12,8 @@ const bytesOf = (path: BytePath): Buffer => Buffer.from(path, 'latin1');
 
 /** Skipped where there is no git to say what is ignored. */
 const GENERATED_FOLDERS = new Set(['.git', '.hg', '.svn', '.jj', 'node_modules', '.venv', '__pycache__']);
-/** These change during a run, and are no part of its work. */
-const NOT_THE_WORK = /(?:^|\/)(?:\.runsheet\/runs\/|\.claude\/worktrees\/|\.runsheet-[^/]*\.relay)/;
+/** These change during a run, but are not part of the user's work. */
+const RUN_FILES = /(?:^|\/)(?:\.runsheet\/runs\/|\.claude\/worktrees\/|\.runsheet-[^/]*\.relay)/;
 /** File times are coarse, so a file that is this new could change again and keep its time. */
 const SETTLE_MS = 2000;
 /** Hashes are saved only where making them again would take longer than this. */
@@ -110,7 +110,7 @@ class ContentHashes {
       hash = contentHash(path);
       this.readingMs += performance.now() - began;
     }
-    // Some file systems number no files, so there a stamp does not tell two files apart.
+    // Some file systems have no inode numbers, so there a stamp does not tell two files apart.
     if (hash && ino > 0 && ctimeMs < this.settledBefore) this.lines.push(`${stamp} ${hash}`);
     return hash ?? stamp;
   }
@@ -133,7 +133,7 @@ function digestOfTree(folder: string, hashes: ContentHashes, isRepository: boole
   // The order must not depend on whether git tracks a file, because committing is no change.
   for (const name of new Set(names.sort())) {
     const path = `${top}/${name}`;
-    if (NOT_THE_WORK.test(name) || path.startsWith(dataFolder)) continue;
+    if (RUN_FILES.test(name) || path.startsWith(dataFolder)) continue;
     const content = describe(path, hashes);
     if (content !== undefined) digest.update(`${name}\0${content}\0`, 'latin1');
   }

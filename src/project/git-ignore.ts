@@ -41,7 +41,7 @@ function checkOutsideRepository(folder: string, paths: string[]): Set<string> | 
 
 const isHiddenOrInstalled = (path: string): boolean => /(?:^|\/)(?:\.[^./]|node_modules\/|__pycache__\/)/.test(path);
 
-/** Those of the paths, which start at `folder`, that git ignores. With no git, it is the ones that it usually would. */
+/** Returns the paths that git ignores. They are relative to `folder`. Without git, it returns hidden and installed files. */
 export function ignoredIn(folder: string, paths: string[]): Set<string> {
   if (paths.length === 0) return new Set();
   return (

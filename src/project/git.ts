@@ -4,7 +4,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 
-/** What git prints, or nothing if it fails. */
+/** Returns what git prints, or undefined if it fails. */
 export const git = (folder: string, ...args: string[]): Buffer | undefined => runGit(folder, args);
 
 function runGit(folder: string, args: string[], input?: Uint8Array | string): Buffer | undefined {
@@ -24,11 +24,8 @@ function runGit(folder: string, args: string[], input?: Uint8Array | string): Bu
 
 /** What git prints as one trimmed text. Undefined if it fails or prints nothing. */
 function gitText(folder: string, ...args: string[]): string | undefined {
-  return (
-    git(folder, ...args)
-      ?.toString()
-      .trim() || undefined
-  );
+  const output = git(folder, ...args);
+  return output?.toString().trim() || undefined;
 }
 
 /** The value of `{{git.user}}` or `{{git.branch}}`. Absent if git cannot say. */
@@ -130,7 +127,7 @@ function rebaseFolder(folder: string): string | undefined {
     .find(existsSync);
 }
 
-/** The commits that git is joining, as in a merge or a rebase. None, if it is at rest. */
+/** The two commits of the merge, rebase, cherry-pick or revert that is in progress. Empty if there is none. */
 export function commitsBeingMerged(folder: string): string[] {
   const exists = (name: string): boolean => git(folder, 'rev-parse', '--verify', '--quiet', name) !== undefined;
   // Git can leave REBASE_HEAD behind when a rebase ends.

@@ -43,7 +43,7 @@ function claudeFolders(root: string): { user: Place; project: Place[] } {
   return { user, project };
 }
 
-/** The skills and commands in the project's folders and the user's, each with its file. A plugin's are not theirs. */
+/** The skills and commands in the project's folders and the user's, each with its file. Plugins are left out. */
 export function ownSkills(root: string): (LibraryItem & { file: string })[] {
   const { user, project } = claudeFolders(root);
   return [...project, user]
@@ -59,7 +59,7 @@ export function readLibrary(root: string): Library {
   const { user, project } = claudeFolders(root);
   const plugins = readPlugins(root, settings).map((plugin) => ({ ...plugin, plugin }));
   const read = (found: Found[]): LibraryItem[] => found.flatMap((one) => itemOf(root, one, settings) ?? []);
-  // Strongest first: a personal skill hides the project's, while the project's agent hides a personal one.
+  // In order of precedence: a personal skill hides the project's, while the project's agent hides a personal one.
   const forSkills = [user, ...project, ...plugins];
   const skills = withHidden(
     read([...forSkills.flatMap(skillsIn), ...forSkills.flatMap((place) => filesIn(place, 'command'))]),
@@ -77,6 +77,7 @@ export function readLibrary(root: string): Library {
   };
 }
 
+/** Gives a refusal to each item that an earlier one of the same name hides. */
 function withHidden(items: LibraryItem[]): LibraryItem[] {
   const winners = new Map<string, LibraryItem>();
   return items.map((item) => {
@@ -131,22 +132,30 @@ function itemOf(root: string, { kind, file, parts, place }: Found, settings: Set
   const { plugin, isProject } = place;
   const prefixed = (...words: string[]): string => [...(plugin ? [plugin.name] : []), ...words].join(':');
   const ownName = fields.name || parts.at(-1) || '';
-  const name = kind === 'agent' ? prefixed(...(plugin ? parts.slice(0, -1) : []), ownName) : prefixed(...parts);
   const path = shownPath(root, file, isProject);
-  const fault = fields.unreadable ?? (kind === 'agent' && !plugin ? agentFault(fields) : undefined);
-  const refusal = fault
-    ? `${path} is not loaded. ${fault}`
-    : (deniedBy(settings, kind === 'agent' ? ['Agent', 'Task'] : ['Skill'], name) ??
-      (kind === 'agent' ? undefined : userOnly(fields, path, mergedSetting(settings, 'skillOverrides')[name])));
-  return {
-    name,
+  const item: LibraryItem = {
+    name: prefixed(...parts),
     description: fields.description ?? '',
-    scope: plugin ? 'plugin' : isProject ? 'project' : 'user',
+    scope: scopeOf(place),
     path,
-    ...(kind === 'skill' && prefixed(ownName) !== name && { alias: prefixed(ownName) }),
-    ...(refusal && { refusal }),
-    ...(fault && { isSkipped: true }),
   };
+  if (kind === 'agent') {
+    // An agent is named by its frontmatter. Its folders count only in a plugin.
+    const folders = plugin ? parts.slice(0, -1) : [];
+    item.name = prefixed(...folders, ownName);
+  }
+  if (kind === 'skill' && prefixed(ownName) !== item.name) item.alias = prefixed(ownName);
+
+  const fault = fields.unreadable ?? (kind === 'agent' && !plugin ? agentFault(fields) : undefined);
+  if (fault) return { ...item, refusal: `${path} is not loaded. ${fault}`, isSkipped: true };
+  const refusal =
+    kind === 'agent' ? deniedBy(settings, ['Agent', 'Task'], item.name) : skillRefusal(item, fields, settings);
+  return refusal ? { ...item, refusal } : item;
+}
+
+function scopeOf({ plugin, isProject }: Place): LibraryItem['scope'] {
+  if (plugin) return 'plugin';
+  return isProject ? 'project' : 'user';
 }
 
 function agentFault({ name, description }: Fields): string | undefined {
@@ -154,12 +163,16 @@ function agentFault({ name, description }: Fields): string | undefined {
   return /^-|:/.test(name) ? 'Give it a name with no ":" and no "-" first.' : undefined;
 }
 
-function userOnly(fields: Fields, path: string, override: unknown): string | undefined {
-  if (/^(true|yes|on|1)$/i.test(fields['disable-model-invocation'] ?? ''))
+/** Says why the model may not start a skill or a command. Returns undefined if it may. */
+function skillRefusal({ name, path }: LibraryItem, fields: Fields, settings: SettingsFile[]): string | undefined {
+  const denial = deniedBy(settings, ['Skill'], name);
+  if (denial) return denial;
+  if (/^(true|yes|on|1)$/i.test(fields['disable-model-invocation'] ?? '')) {
     return `${path} has disable-model-invocation, so only the user can start it. Remove that line, or choose another.`;
-  return override === 'off' || override === 'user-invocable-only'
-    ? `"skillOverrides" in its settings says "${override}". Remove that entry, or choose another.`
-    : undefined;
+  }
+  const override = mergedSetting(settings, 'skillOverrides')[name];
+  if (override !== 'off' && override !== 'user-invocable-only') return undefined;
+  return `"skillOverrides" in its settings says "${override}". Remove that entry, or choose another.`;
 }
 
 function deniedBy(settings: SettingsFile[], tools: string[], name: string): string | undefined {
@@ -173,7 +186,7 @@ function deniedBy(settings: SettingsFile[], tools: string[], name: string): stri
 
 type Fields = Record<string, string | undefined>;
 
-/** Its plain values as text; or, as `unreadable`, why there are none. */
+/** Returns the frontmatter's simple values as text. If the file cannot be decoded, `unreadable` says why. */
 function readFrontmatter(file: string): Fields | undefined {
   const stats = statsOf(file);
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;

@@ -60,8 +60,8 @@ export async function withLock<Result>(path: string, work: () => Promise<Result>
 }
 
 /**
- * For a check and the write that rests on it: no other Runsheet does either in `folder` meanwhile. It makes the folder.
- * A failure names `subject`.
+ * Calls `work` while no other Runsheet writes in `folder`. Use it when a write depends on a check. It creates the
+ * folder, and an error message names `subject`.
  */
 export async function withFolderLock<Result>(
   folder: string,

@@ -2,7 +2,7 @@ import { accessSync, constants, lstatSync, realpathSync, type Stats, statSync } 
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
 
-/** The real location of `path`, which need not exist yet. Refuses one that leaves `root`, also by way of a link. */
+/** The real location of `path`, which need not exist yet. Throws if it is outside `root`, even through a link. */
 export function resolveInside(root: string, path: string): string {
   if (path.includes('\0')) throw new UserError('invalid', 'A file name cannot hold a NUL character. Remove it.');
   const real = realLocation(resolve(root, path));
@@ -31,7 +31,7 @@ function realLocation(path: string): string {
   try {
     return join(realpathSync(existing), ...missing);
   } catch {
-    throw new UserError('invalid', `${existing} is a link that leads nowhere. Mend the link or remove it.`);
+    throw new UserError('invalid', `${existing} is a link that leads nowhere. Fix the link or remove it.`);
   }
 }
 
@@ -44,7 +44,7 @@ function exists(path: string): boolean {
   }
 }
 
-/** `undefined` for whatever cannot be reached. Node's `throwIfNoEntry` still throws below a file or a closed folder. */
+/** Returns undefined on any error. Node's `throwIfNoEntry` still throws if a parent is a file or is unreadable. */
 export function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path);
@@ -53,7 +53,7 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
-/** One spelling for a folder, however it was reached. */
+/** The canonical path of a folder, with links resolved. */
 export function realFolder(path: string): string {
   try {
     return realpathSync.native(path);
@@ -79,6 +79,6 @@ export function isOnPath(name: string): boolean {
   const endings = process.platform === 'win32' ? (process.env.PATHEXT ?? '.EXE;.CMD').split(';') : [''];
   const folders = (process.env.PATH ?? '')
     .split(delimiter)
-    .filter((folder) => /^(?!.*node_modules[\\/]\.bin)./.test(folder));
+    .filter((folder) => folder !== '' && !/node_modules[\\/]\.bin/.test(folder));
   return folders.some((folder) => endings.some((ending) => isRunnable(join(folder, name + ending))));
 }

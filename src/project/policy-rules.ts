@@ -11,22 +11,23 @@ import { readBytes } from './read.ts';
 
 const PLUGINS_FOLDER = '.runsheet/plugins';
 
-/** The built-in plugins and default policies, as the project's files change them. Every error names its file. */
+/** The built-in plugins and default policies, overridden by the project's files. Every error names its file. */
 export function loadRules(root: string): Rules {
   const builtIn = builtInManifests();
   const plugins = new Map<string, Plugin>(builtIn.map((value) => readManifest(value)).map((one) => [one.name, one]));
   for (const file of manifestFiles(root)) {
     const plugin = { ...readFile(root, file, (value) => readManifest(value, builtIn)), file };
-    const rival = plugins.get(plugin.name)?.file;
-    if (rival) throw new UserError('invalid', `${rival} and ${file} both define ${plugin.name}. Keep one of them.`);
+    const duplicate = plugins.get(plugin.name)?.file;
+    if (duplicate)
+      throw new UserError('invalid', `${duplicate} and ${file} both define ${plugin.name}. Keep one of them.`);
     plugins.set(plugin.name, plugin);
   }
   return combineRules([...plugins.values()], loadPolicies(root));
 }
 
 function loadPolicies(root: string): PolicySet {
-  const [file, rival] = yamlFilesAt(root, '.runsheet/policies');
-  if (rival) throw new UserError('invalid', `${file} and ${rival} both hold policies. Keep one of them.`);
+  const [file, duplicate] = yamlFilesAt(root, '.runsheet/policies');
+  if (duplicate) throw new UserError('invalid', `${file} and ${duplicate} both hold policies. Keep one of them.`);
   return file ? { ...readFile(root, file, readPolicies), file } : defaultPolicies();
 }
 

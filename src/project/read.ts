@@ -4,7 +4,7 @@ import { TOO_LARGE } from '../import/refusal.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 
-/** Reads a workflow file of any age, and never changes it. Every error names the path. */
+/** Reads a workflow file in any format version, and never changes it. Every error names the path. */
 export function loadWorkflowFile(path: string): ReadResult & { bytes: Buffer } {
   const bytes = readBytes(path);
   return { ...readWorkflow(bytes, { fileName: path }), bytes };

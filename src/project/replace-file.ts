@@ -27,7 +27,7 @@ export function clearLeftovers(folder: string): void {
       if (age > LONGEST_WRITE_MS || hasEnded(Number(pid))) rmSync(path, { force: true });
     }
   } catch {
-    // Tidying is no reason to fail. A write to this folder will say what is wrong with it.
+    // A failed clean-up can be ignored. The next write to this folder reports what is wrong with it.
   }
 }
 
@@ -43,9 +43,9 @@ export function replaceFile(path: string, content: string | Uint8Array, mode?: n
   const temporary = join(dirname(path), `.${process.pid}-${suffix}.tmp`);
   const kept = mode ?? statSync(path, { throwIfNoEntry: false })?.mode;
   try {
-    // Not write-file-atomic: it takes the short write of a full disk for success, and puts the stump in place.
+    // Not write-file-atomic: it treats a short write on a full disk as success, and keeps the truncated file.
     writeFileSync(temporary, content, { flag: 'wx', mode: kept, flush: true });
-    // The umask has a say in the mode of a new file.
+    // The umask may have changed the mode of the new file.
     if (kept !== undefined) chmodSync(temporary, kept);
     lastCheck?.();
     renameSync(temporary, path);

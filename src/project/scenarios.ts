@@ -74,24 +74,25 @@ export function scenariosAt(root: string, workflowFile: string): string | undefi
   return statsOf(path) && path;
 }
 
-/** Where a workflow's scenarios are to go. A file that an earlier workflow of that name left there is kept beside it. */
-function clearedPlace(root: string, workflowFile: string, spared?: string): string {
-  const left = scenariosAt(root, workflowFile);
-  // Where names do not differ by case, the file that is to move may be the one that is found.
-  if (left && (!spared || statsOf(left)?.ino !== statsOf(spared)?.ino)) renameSync(left, `${left}.${Date.now()}.old`);
+/** Returns the path for a workflow's scenarios. A file that an earlier workflow left there is renamed to `.old`. */
+function freeScenarioPath(root: string, workflowFile: string, moving?: string): string {
+  const existing = scenariosAt(root, workflowFile);
+  // On a file system that ignores case, the file that is found may be the one that is about to move here.
+  const isMovingFile = existing && moving && statsOf(existing)?.ino === statsOf(moving)?.ino;
+  if (existing && !isMovingFile) renameSync(existing, `${existing}.${Date.now()}.old`);
   const path = resolveInside(root, `${TESTS_FOLDER}/${stemOf(workflowFile)}.yml`);
   mkdirSync(dirname(path), { recursive: true });
   return path;
 }
 
-/** Makes the scenario file at the real path `from`, if there is one, that of a workflow. */
+/** Moves the scenario file at the real path `from`, if there is one, so that it belongs to this workflow. */
 export function moveScenarios(root: string, from: string | undefined, workflowFile: string): void {
-  if (from && statsOf(from)) renameSync(from, clearedPlace(root, workflowFile, from));
+  if (from && statsOf(from)) renameSync(from, freeScenarioPath(root, workflowFile, from));
 }
 
 /** Gives a new workflow its scenarios. */
 export async function addScenarios(root: string, workflowFile: string, content: string | Uint8Array): Promise<void> {
-  await writeInside(root, clearedPlace(root, workflowFile), content);
+  await writeInside(root, freeScenarioPath(root, workflowFile), content);
 }
 
 export async function copyScenarios(root: string, from: string, to: string): Promise<void> {
@@ -100,22 +101,22 @@ export async function copyScenarios(root: string, from: string, to: string): Pro
 }
 
 /**
- * Saves a workflow as `after` by `save`, and gives its scenarios the new names. A scenario file that is broken or cannot
- * be written does not hold the workflow up: its next run names the line.
+ * Calls `save`, then updates the scenarios for what was renamed in `after`. A scenario file that is broken or cannot be
+ * written does not fail the save, because the next test run reports the line.
  */
-export async function carryingRenames<Saved>(
+export async function saveAndRenameInScenarios<Saved>(
   root: string,
   workflowFile: string,
   after: Workflow,
   save: () => Promise<Saved>,
 ): Promise<Saved> {
-  const before = await unlessRefused(async () =>
+  const before = await ignoringUserErrors(async () =>
     scenariosAt(root, workflowFile) ? loadWorkflowFile(resolveInside(root, workflowFile)).workflow : undefined,
   );
   const saved = await save();
   const renames = before && renamesBetween(before, after);
   if (!renames) return saved;
-  await unlessRefused(async () => {
+  await ignoringUserErrors(async () => {
     const { withRenames } = await import('../rehearsal/edit-scenarios.ts');
     const { text, revision } = readScenarioFile(root, workflowFile);
     const renamed = withRenames(text, renames);
@@ -124,7 +125,7 @@ export async function carryingRenames<Saved>(
   return saved;
 }
 
-function unlessRefused<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+function ignoringUserErrors<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
   return work().catch((error) => {
     if (!(error instanceof UserError)) throw error;
     return undefined;

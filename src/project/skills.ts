@@ -149,19 +149,19 @@ export async function readToConvert(root: string, source: Source): Promise<ReadR
   };
 }
 
-/** Files from a browser have no place on this disk, so the project's rules and their own .gitignore files judge them. */
+/** Files from a browser have no place on this disk, so they are checked against the project's rules and their own .gitignore files. */
 function ignoredInUpload(root: string, source: Source, paths: string[]): Set<string> {
   const inside = paths.filter(staysInside);
   const rules = inside.filter((path) => basename(path) === '.gitignore');
   const ruleFiles = new Map(rules.map((path) => [path, source.fileAt(path)?.bytes ?? new Uint8Array()]));
-  // They are judged in a folder, as the copies will lie, so that a rule for the project's root does not apply.
+  // The copies will be in a subfolder, so they are checked in one. That way a rule for the project's root does not apply.
   const inFolder = (path: string): string => `skill/${path}`;
   const byProject = ignoredIn(root, inside.map(inFolder));
   const byOwnRules = ignoredByRules(ruleFiles, inside);
   return new Set(inside.filter((path) => byProject.has(inFolder(path)) || byOwnRules.has(path)));
 }
 
-/** One that is new, or that already holds these very files. */
+/** Returns a folder for the copies that is new, or that already holds exactly these files. */
 function freeFolder(root: string, name: string, files: Copy[]): string {
   for (let number = 1; ; number++) {
     const folder = `${COPIES_FOLDER}/${name}${number > 1 ? `-${number}` : ''}`;

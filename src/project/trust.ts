@@ -44,7 +44,7 @@ const callDigest = (folder: string, { event, nodeId, tool }: McpHook['when'], ca
   digestOf('hook', folder, { event, nodeId, tool }, mapJsonText(call, withoutForeignMarks));
 const mcpHookDigest = (folder: string, { when, action }: McpHook): string => callDigest(folder, when, callOf(action));
 
-/** Trust is given for all of a repository's worktrees. Release 1.3.0 gave it for the one at hand. */
+/** Trust is given for all of a repository's worktrees. Trust stored with format 1.3.0 names a single worktree. */
 const foldersOf = (root: string): string[] => [...new Set([sharedRoot(root), realFolder(root)])];
 
 export function isCallTrusted(root: string, when: McpHook['when'], call: HookCall): boolean {
@@ -63,12 +63,12 @@ function shellHooksDigest(folder: string, { slashCommandOptions }: WorkflowHooks
 /** The MCP hooks and shell hooks that the user has not allowed in this project, switched on or not. */
 export function untrustedHooks(root: string, workflow: WorkflowHooks): HookSelection {
   const folders = foldersOf(root);
-  const lacks = (digestIn: (folder: string) => string | undefined): boolean =>
+  const isUntrusted = (digestIn: (folder: string) => string | undefined): boolean =>
     folders.map(digestIn).every((digest) => digest !== undefined && !isGranted(digest));
   return {
-    shell: lacks((folder) => shellHooksDigest(folder, workflow)),
+    shell: isUntrusted((folder) => shellHooksDigest(folder, workflow)),
     mcpHookIds: (workflow.mcpHooks ?? [])
-      .filter((hook) => lacks((folder) => mcpHookDigest(folder, hook)))
+      .filter((hook) => isUntrusted((folder) => mcpHookDigest(folder, hook)))
       .map(({ id }) => id),
   };
 }

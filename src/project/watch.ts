@@ -7,8 +7,8 @@ import { filesIn, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows
 const INTERVAL_MS = 250;
 
 /**
- * Calls `onChange` whenever `read` gives something else, until the returned function is called. What cannot be read
- * counts as gone; whoever then opens it is told why.
+ * Calls `onChange` whenever the result of `read` changes, until the returned function is called. A state that cannot be
+ * read counts as undefined.
  * It polls, because file events are lost when git replaces a folder, and on network, container and WSL mounts.
  */
 export function watchChanges<State>(

@@ -2,13 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { realFolder } from './paths.ts';
 
-/** The repository that a linked worktree belongs to. It must name the worktree in turn: anyone can ship a `.git` file. */
+/** The repository that a linked worktree belongs to. It must also list the worktree, because anyone can ship a `.git` file. */
 function repositoryOf(top: string): string | undefined {
   const read = (path: string): string => readFileSync(path, 'utf8').trim();
   try {
-    const own = realFolder(resolve(top, read(join(top, '.git')).replace(/^gitdir: /, '')));
-    const isListed = dirname(realFolder(resolve(own, read(join(own, 'gitdir'))))) === top;
-    return isListed && basename(dirname(own)) === 'worktrees' ? dirname(dirname(own)) : undefined;
+    const gitFolder = realFolder(resolve(top, read(join(top, '.git')).replace(/^gitdir: /, '')));
+    const listedGitFile = realFolder(resolve(gitFolder, read(join(gitFolder, 'gitdir'))));
+    const isWorktree = dirname(listedGitFile) === top && basename(dirname(gitFolder)) === 'worktrees';
+    return isWorktree ? dirname(dirname(gitFolder)) : undefined;
   } catch {
     return undefined;
   }

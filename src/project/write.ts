@@ -8,7 +8,7 @@ import { replaceFile } from './replace-file.ts';
 export { clearLeftovers, replaceFile } from './replace-file.ts';
 
 const NO_PERMISSION = 'the file or its folder is read-only. Give yourself permission to write there.';
-const FILE_IN_THE_WAY = 'a file stands where one of its folders should be. Move that file away.';
+const FILE_IN_THE_WAY = 'a file is where one of its folders should be. Move that file away.';
 const CAUSES: Record<string, string> = {
   ENOSPC: 'the disk is full. Free some space.',
   EDQUOT: 'your disk quota is used up. Free some space.',
@@ -23,13 +23,13 @@ const CAUSES: Record<string, string> = {
   ENAMETOOLONG: 'the name is too long. Choose a shorter one.',
 };
 
-/** What the system refused, as an error that names the cause and the remedy. Any other error comes back as it is. */
+/** Turns a file system error into one that names the cause and the remedy. Any other error is returned unchanged. */
 export function explainWriteFailure(error: unknown, path: string): unknown {
   const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ''];
   return cause ? new UserError('failed', `${path} could not be written: ${cause}`) : error;
 }
 
-/** `replaceFile` for a file under `root`. It makes the folders, spares a read-only file, and explains a failure. */
+/** `replaceFile` for a file under `root`. It makes the folders, refuses a read-only file, and explains a failure. */
 export async function writeInside(
   root: string,
   path: string,

@@ -5,7 +5,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
-import type { Failure } from './contract.ts';
+import type { ErrorReply } from './contract.ts';
 import { type AnyRoute, respond, type ServerContext } from './route.ts';
 import { commandRoutes } from './routes/commands.ts';
 import { exportRoutes } from './routes/exports.ts';
@@ -86,16 +86,16 @@ function refuseLargeBody(): never {
 
 function replyWithFailure(error: Error, c: Context): Response {
   if (error instanceof UserError) {
-    return c.json<Failure>({ kind: error.kind, message: error.message }, STATUS[error.kind]);
+    return c.json<ErrorReply>({ kind: error.kind, message: error.message }, STATUS[error.kind]);
   }
   console.error(error);
   const message = `Runsheet hit an unexpected error (${error.message}). The terminal has the details.`;
-  return c.json<Failure>({ kind: 'internal', message }, 500);
+  return c.json<ErrorReply>({ kind: 'internal', message }, 500);
 }
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 
-const refusal = (message: string): Failure => ({ kind: 'refused', message });
+const refusal = (message: string): ErrorReply => ({ kind: 'refused', message });
 const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
 
 /** Stops DNS rebinding (Host) and requests made by other sites' pages (Origin). */

@@ -28,7 +28,7 @@ export type Reply<Name extends RouteName> = Awaited<ReturnType<Handler<Name>>>;
 export type Line<Name extends RouteName> = Reply<Name> extends JsonLines<infer Sent> ? Sent : never;
 
 /** The body of every reply that is not a success. */
-export interface Failure {
+export interface ErrorReply {
   kind: UserErrorKind | 'refused' | 'internal';
   message: string;
 }

@@ -4,7 +4,7 @@ import { countNodes } from '../workflow/flows.ts';
 import { MAX_FILE_BYTES, MAX_NESTING, MAX_NODES } from '../workflow/limits.ts';
 import { nestsDeeper } from '../workflow/values.ts';
 
-/** It refuses what could not be opened again. */
+/** Serializes a workflow. Throws if it is over a limit, because it could then not be opened again. */
 export function textToStore(workflow: Workflow): string {
   if (countNodes(workflow) > MAX_NODES) throw overLimit('10,000 nodes', 'Split it into smaller ones');
   if (nestsDeeper(workflow, MAX_NESTING)) throw overLimit('100 levels of nesting', 'Flatten its deepest value');

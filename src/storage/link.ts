@@ -80,7 +80,7 @@ function slicesOf(base64url: string): ReadableStream<BufferSource> {
   });
 }
 
-/** What a link starts with, from an address as it was typed or copied. Nothing if that is no web address. */
+/** Turns a typed or pasted address into the start of a link. Returns undefined if it is not a web address. */
 export function linkHost(typed: string): string | undefined {
   const text = typed.trim();
   const address = text.includes('://') ? text : `https://${text}`;

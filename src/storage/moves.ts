@@ -1,7 +1,7 @@
 // A workflow is its file, so the only way to know where a file went is to have written it down at the time.
 
 /** A rename, or without `to`, a deletion. */
-export interface Move {
+export interface FileMove {
   from: string;
   to?: string;
   /** In milliseconds since 1970. Each move's time is later than that of the one before. */
@@ -10,15 +10,15 @@ export interface Move {
 
 const MAX_MOVES = 1000;
 
-export const timeOfLastMove = (moves: Move[]): number => moves.at(-1)?.at ?? 0;
+export const timeOfLastMove = (moves: FileMove[]): number => moves.at(-1)?.at ?? 0;
 
-export function withMove(moves: Move[], from: string, to: string | undefined): Move[] {
+export function withMove(moves: FileMove[], from: string, to: string | undefined): FileMove[] {
   const at = Math.max(Date.now(), timeOfLastMove(moves) + 1);
   return [...moves, { from, to, at }].slice(-MAX_MOVES);
 }
 
 /** Returns the present file of the workflow that was in `file` at the time `since`, or undefined if it was deleted. */
-export function followMoves(moves: Move[], file: string, since: number): string | undefined {
+export function followMoves(moves: FileMove[], file: string, since: number): string | undefined {
   let current = file;
   for (const { from, to, at } of moves) {
     if (at <= since || from !== current) continue;
@@ -29,14 +29,14 @@ export function followMoves(moves: Move[], file: string, since: number): string 
 }
 
 /** What an editor needs to follow its file. It passes `lastMove` back as `since` when it next asks. */
-export interface Whereabouts {
+export interface FileLocation {
   lastMove: string;
   /** Set if the file has been renamed since. */
   movedTo?: string;
 }
 
 /** An empty `since` means that the editor has not seen the file before. */
-export function whereaboutsOf(moves: Move[], file: string, since: string): Whereabouts {
+export function fileLocationOf(moves: FileMove[], file: string, since: string): FileLocation {
   const current = since === '' ? file : followMoves(moves, file, Number(since));
   return { lastMove: String(timeOfLastMove(moves)), movedTo: current === file ? undefined : current };
 }

@@ -34,7 +34,7 @@ export function numbered(workflow: Workflow, suffix: string): Workflow {
   return suffix ? { ...workflow, id: newId('workflow'), name: workflow.name + suffix } : workflow;
 }
 
-/** Only one file may be the project's copy of an original, so any further copy drops that claim. */
+/** Only one file may be the project's copy of an original, so any further copy drops `copiedFrom`. */
 export const withoutOriginal = (workflow: Workflow): Workflow => patched(workflow, { copiedFrom: undefined });
 
 export function asNew(workflow: Workflow): Workflow {

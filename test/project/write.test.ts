@@ -71,7 +71,7 @@ describe('writeInside', () => {
 
   it('says so when a file stands in the way of a folder', async () => {
     project.write('a', 'a file');
-    await expect(writeInside(project.root, 'a/b/c.txt', '')).rejects.toThrow(/a file stands where/);
+    await expect(writeInside(project.root, 'a/b/c.txt', '')).rejects.toThrow(/a file is where/);
   });
 
   it.each([

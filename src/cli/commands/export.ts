@@ -13,8 +13,8 @@ import {
   type CompiledExport,
   checkExport,
   compileExport,
-  type Destination,
   destinationsOf,
+  type ExportDestination,
   type ExportRequest,
   type ExportUnit,
   isCurrent,
@@ -152,21 +152,21 @@ function printEntryFile({ files: [entry] }: CompiledExport): void {
   else printFileText(entry?.text ?? '');
 }
 
-function destinationsFor(source: Source, { target, out, pluginName, stdout, folders }: Job): Destination[] {
+function destinationsFor(source: Source, { target, out, pluginName, stdout, folders }: Job): ExportDestination[] {
   if (target) return [{ target, out, pluginName }];
   const known = stdout ? [] : destinationsOf(folders, source, out);
   return known.length > 0 ? known : [{ target: defaultTargetOf(source.workflow), out }];
 }
 
 /** The files of all the workflows in the plugin that holds this one. */
-async function pluginMembers({ file, typedAs }: Source, { out }: Destination, root: string): Promise<string[]> {
+async function pluginMembers({ file, typedAs }: Source, { out }: ExportDestination, root: string): Promise<string[]> {
   const { otherMembers } = await import('../../operations/plugin.ts');
   const others = otherMembers(root, out ?? root, file);
   return [typedAs, ...others.map((member) => relative('.', resolve(root, member.file)))];
 }
 
 /** The workflows of a plugin are written as one, so one bad file stops them all. */
-async function exportPlugin(files: string[], destination: Destination, job: Job): Promise<number> {
+async function exportPlugin(files: string[], destination: ExportDestination, job: Job): Promise<number> {
   const distinct = new Map(files.map((file) => [resolve(file), file]));
   const members: CompiledExport[] = [];
   const worst = await runEach(withProgress([...distinct.values()]), async (file) => {
@@ -182,7 +182,7 @@ async function exportPlugin(files: string[], destination: Destination, job: Job)
 /** `reported` holds the problems that were printed for the workflow's other targets. */
 async function compile(
   { workflow, file, typedAs }: Source,
-  { target, out, pluginName }: Destination,
+  { target, out, pluginName }: ExportDestination,
   { root, folders, check }: Job,
   reported = new Set<string>(),
 ): Promise<CompiledExport> {

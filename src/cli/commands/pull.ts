@@ -12,7 +12,7 @@ import {
 } from '../../changes/pull/apply.ts';
 import type { Leftover } from '../../changes/pull/leftovers.ts';
 import { ALL_TARGETS, defaultTargetOf, type ExportTarget } from '../../export/targets.ts';
-import { type Destination, destinationsOf } from '../../operations/export.ts';
+import { destinationsOf, type ExportDestination } from '../../operations/export.ts';
 import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations/pull.ts';
 import { openToChange } from '../../operations/workflows.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
@@ -91,7 +91,12 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
 }
 
 /** Returns false if the export has no hand edits. */
-async function pullFrom(root: string, file: string, destination: Destination, flags: PullFlags): Promise<boolean> {
+async function pullFrom(
+  root: string,
+  file: string,
+  destination: ExportDestination,
+  flags: PullFlags,
+): Promise<boolean> {
   const { workflow, path, save } = openToChange(root, file);
   const request = { ...destination, workflow, file: path, isAskedFor: true };
   const found = await findHandEdits(root, request);

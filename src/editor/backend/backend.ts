@@ -1,4 +1,4 @@
-import type { Failure, Input, Line, Reply, RouteName, ServerTools, Topic } from '../../server/contract.ts';
+import type { ErrorReply, Input, Line, Reply, RouteName, ServerTools, Topic } from '../../server/contract.ts';
 import type { ArchivedFile } from '../ui/archive.ts';
 import type { localRoutes, projectRoutes } from './http.ts';
 
@@ -46,7 +46,7 @@ export interface Backend extends Readonly<typeof projectRoutes> {
 /** The error of a failed request. Its message can be shown to the user. */
 export class BackendError extends Error {
   constructor(
-    readonly kind: Failure['kind'] | 'offline',
+    readonly kind: ErrorReply['kind'] | 'offline',
     message: string,
   ) {
     super(message);

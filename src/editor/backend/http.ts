@@ -1,4 +1,4 @@
-import type { Failure, RouteName, Topic } from '../../server/contract.ts';
+import type { ErrorReply, RouteName, Topic } from '../../server/contract.ts';
 import { type Backend, BackendError, type Method, type RequestOptions, type StreamMethod } from './backend.ts';
 
 const TOKEN_KEY = 'runsheet.token';
@@ -110,7 +110,7 @@ async function request(
     throw new BackendError('offline', 'Runsheet is not running. Start it again in the terminal.');
   });
   if (response.ok) return response;
-  const failure: Partial<Failure> = await response.json().catch(() => ({}));
+  const failure: Partial<ErrorReply> = await response.json().catch(() => ({}));
   throw new BackendError(
     failure.kind ?? 'internal',
     failure.message ?? `The server answered ${response.status}. Reload the page.`,

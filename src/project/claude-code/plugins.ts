@@ -14,7 +14,7 @@ export interface Plugin {
   /** `NAME@MARKETPLACE`, as settings know it. */
   id: string;
   folder: string;
-  /** Its `plugin.json`, over what its marketplace declares for it. */
+  /** What its marketplace declares for it, overridden by its `plugin.json`. */
   manifest: Json;
   /** It comes with the project, and not from the user. */
   isProject: boolean;
@@ -30,7 +30,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** With forward slashes, and relative to the project or starting with `~`, so that it is fit to commit. */
+/** With forward slashes, and relative to the project or starting with `~`, so that it can be committed. */
 export function shownPath(root: string, file: string, isProject: boolean): string {
   const slashed = (from: string): string => relative(from, file).replaceAll(sep, '/');
   if (isProject) return slashed(root);
@@ -65,7 +65,7 @@ function installedPlugins(root: string, enabled: Json): Plugin[] {
     if (!enabled[id] || typeof install?.installPath !== 'string') return [];
     const declared = recordOf(install.entryDeclarations);
     const { source, installLocation } = recordOf(marketplaces[id.slice(id.lastIndexOf('@') + 1)]);
-    // One from a marketplace on this computer runs from its source, and not from the copy.
+    // A plugin from a local marketplace runs from its source folder, and not from the installed copy.
     const folder =
       recordOf(source).source === 'directory' && typeof declared.relativeSource === 'string'
         ? resolve(String(installLocation), declared.relativeSource)
@@ -75,7 +75,7 @@ function installedPlugins(root: string, enabled: Json): Plugin[] {
   });
 }
 
-/** A skill's folder with a manifest in it is a plugin, with no install. */
+/** A skill's folder with a manifest in it is a plugin, even though it was never installed. */
 function pluginsAmongSkills(root: string): Plugin[] {
   return [...new Set([userFolder(), join(root, '.claude')])].flatMap((owner) =>
     namesIn(join(owner, 'skills')).flatMap((name) => {

@@ -29,10 +29,11 @@ export function foldersAbove(folder: string, path = nativePath): string[] {
 /** The project's folder and its parents as far as the git root; just the folder, outside a repository. */
 export function foldersUpToRepository(root: string, path = nativePath): string[] {
   const folders = foldersAbove(root, path);
-  return folders.slice(0, folders.findIndex((folder) => existsSync(path.join(folder, '.git'))) + 1 || 1);
+  const gitRootIndex = folders.findIndex((folder) => existsSync(path.join(folder, '.git')));
+  return gitRootIndex < 0 ? [root] : folders.slice(0, gitRootIndex + 1);
 }
 
-/** One of Claude Code's own files. It passes over one that it cannot read, and so do we. */
+/** Reads one of Claude Code's own files. Claude Code ignores a file that it cannot read, and so do we. */
 export function readOwnJson(file: string): Json {
   try {
     return recordOf(JSON.parse(decodeText(readFileSync(file))));
@@ -41,7 +42,7 @@ export function readOwnJson(file: string): Json {
   }
 }
 
-/** Claude Code's settings for a project, weakest first. */
+/** Claude Code's settings for a project. Later files override earlier ones. */
 export function readSettings(root: string): SettingsFile[] {
   const managed = join(managedFolder(), 'managed-settings.json');
   return [
@@ -55,6 +56,6 @@ export function readSettings(root: string): SettingsFile[] {
   ];
 }
 
-/** A setting that maps names to values, where the strongest file decides for each name. */
+/** Merges a setting that maps names to values. For each name, the last file that has it wins. */
 export const mergedSetting = (settings: SettingsFile[], key: string): Json =>
   Object.assign({}, ...settings.map(({ values }) => recordOf(values[key])));

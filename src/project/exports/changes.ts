@@ -1,17 +1,16 @@
 import { resolve } from 'node:path';
 import { createPatch } from 'diff';
-import { splitConflict } from '../../changes/markers.ts';
 import type { ExportFile } from '../../export/index.ts';
 import { commonFiles, TARGETS } from '../../export/targets.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { readAttachment } from '../attachments.ts';
 import { resolveInside, statsOf } from '../paths.ts';
-import { isEditedByHand, isSameContent, wasCommittedAs } from './edits.ts';
+import { hasConflictMarkers, isEditedByHand, isSameContent, wasCommittedAs } from './edits.ts';
 import type { RecordIndex, RecordOwner } from './record-index.ts';
 import { type ExportRecord, readExported, recordPath } from './records.ts';
 import { comparable, copyAsText, isAsWritten } from './written.ts';
 
-// Comparing takes time in proportion to the square of this.
+// The time for a diff grows with the square of its edits, so a larger one is shown as a replacement of the whole file.
 const MAX_COMPARED_EDITS = 2000;
 
 export const EDITED_BY_HAND = 'it was edited by hand';
@@ -36,7 +35,9 @@ export interface Changes {
 function diffOf(before: string, after: string): string {
   const prefixed = (sign: string, text: string): string => text.replace(/^(?=[\s\S])/gm, sign);
   const patch = before && after && createPatch('', before, after, '', '', { maxEditLength: MAX_COMPARED_EDITS });
-  return patch ? patch.slice(patch.indexOf('\n@@') + 1) : prefixed('-', before) + prefixed('+', after);
+  if (!patch) return prefixed('-', before) + prefixed('+', after);
+  const firstHunk = patch.indexOf('\n@@') + 1;
+  return patch.slice(firstHunk);
 }
 
 type Copy = NonNullable<ExportFile['copy']>;
@@ -57,6 +58,7 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
   const own = records.ownOf(next);
   const replaced = new Map([...own].filter(([, old]) => old.target === record.target));
 
+  /** The records that list the file with exactly this text. */
   const writersAs = (path: string, text: string): [string, ExportRecord][] =>
     [...records.writersOf(path)].filter(([, old]) => isAsWritten(text, old.files[path]));
 
@@ -65,14 +67,15 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
     const workflow = next.ownerOf(path);
     const written = record.files[path];
     if (!workflow || !path.endsWith('.md') || (written && 'digest' in written)) return false;
-    if ((splitConflict(text)?.ours ?? text) !== text) return false;
+    if (hasConflictMarkers(text)) return false;
     const { countOf, pendingEdits } = await import('./pending.ts');
     const fresh = files.find((file) => file.path === path);
     return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
   }
 
   async function conflictOf(path: string, text: string, fresh?: string): Promise<Conflict> {
-    const [listed, exact] = [[...records.writersOf(path)], writersAs(path, text)];
+    const listed = [...records.writersOf(path)];
+    const exact = writersAs(path, text);
     if (listed.length === 0 && isDamaged)
       return {
         conflict: `its record, ${place}, is damaged, so a hand edit would go unnoticed. Restore the record from git`,
@@ -81,7 +84,9 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
     const isEdited = exact.length === 0 && (await isEditedByHand(records.out, listed, { path, text, fresh }));
     if (isEdited && !(await isPulled(path, text))) return { conflict: EDITED_BY_HAND };
     const writers = exact.length > 0 ? exact : listed;
-    if (commonFiles(TARGETS[record.target]).includes(path) || writers.some(([at]) => own.has(at))) return {};
+    const isSharedByAllExports = commonFiles(TARGETS[record.target]).includes(path);
+    const isOwnFile = writers.some(([at]) => own.has(at));
+    if (isSharedByAllExports || isOwnFile) return {};
     const exportOf = writers.map(([at]) => records.sourceOf(at)).find(Boolean);
     if (!exportOf) return {};
     const shown = record.target === 'claude-user' ? resolve(records.root, exportOf) : exportOf;
@@ -100,7 +105,8 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
     statsOf(resolveInside(records.out, path)) && readAttachment(records.out, path);
 
   async function compareCopy(path: string, bytes: Uint8Array, { source, executable }: Copy): Promise<FileChange> {
-    const [found, text] = [readCopy(path), copyAsText(bytes)];
+    const found = readCopy(path);
+    const text = copyAsText(bytes);
     if (!found) return { path, action: 'create', diff: diffOf('', text) };
     const before = copyAsText(found.bytes);
     const change = await compareText(path, before, text);
@@ -131,6 +137,6 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
       changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...(await conflictOf(path, before)) });
   }
   for (const [path, { theirs }] of replaced)
-    if (theirs) changes.push({ path, action: 'update', diff: '@@ Its conflict markers go @@\n' });
+    if (theirs) changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });
   return { changes, replacedRecords: [...replaced.keys()] };
 }

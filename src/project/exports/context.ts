@@ -10,7 +10,7 @@ import { writeInside } from '../write.ts';
 import { readIfPresent } from './records.ts';
 
 const CONTEXT_FILE = 'CONTEXT.md';
-// Release 1.3.0 wrote the mark without a digest.
+// In a file that was written with format 1.3.0, the mark has no digest.
 const END_MARK = /^<!-- End of the section that runsheet context writes\. (?:.*\b([0-9a-f]{16})|.*) -->$/;
 
 export interface ContextOutcome {
@@ -34,7 +34,7 @@ const digestOfSection = (text: string): string => shortDigest(text.replace(/\s/g
 const endMark = (section: string): string =>
   `<!-- End of the section that runsheet context writes. Put your own notes outside it. ${digestOfSection(section)} -->`;
 
-/** From our heading to our end mark, or with no mark to the next heading of its rank. One in a fence does not count. */
+/** Finds our section. It ends at our end mark, or else before the next heading. A heading in a code fence does not count. */
 function findSection(markdown: string): Section | undefined {
   let found: Section | undefined;
   let isOpen = false;
@@ -49,6 +49,11 @@ function findSection(markdown: string): Section | undefined {
     if (found && isOpen) found = { ...found, markStart: to, end: to };
   }
   return found;
+}
+
+function withBlankLineAtEnd(text: string, newline: string): string {
+  if (text === '' || text.endsWith(newline + newline)) return text;
+  return text.endsWith(newline) ? text + newline : text + newline + newline;
 }
 
 /** Never replaces an earlier backup. */
@@ -81,10 +86,9 @@ async function replaceSection(root: string, section: string, force: boolean): Pr
   const newline = existing.includes('\r\n') ? '\r\n' : '\n';
   const ours = `${section}\n${endMark(section)}`.replaceAll('\n', newline);
   const found = findSection(existing);
-  const gap = existing === '' || existing.endsWith(newline + newline) ? 0 : existing.endsWith(newline) ? 1 : 2;
   const after = found
     ? existing.slice(0, found.start) + ours + existing.slice(found.end)
-    : existing + newline.repeat(gap) + ours + newline;
+    : withBlankLineAtEnd(existing, newline) + ours + newline;
   const digest = found && digestOfSection(existing.slice(found.start, found.markStart));
   const isMarked = found !== undefined && found.markStart < found.end;
   if (isMarked && digest === digestOfSection(section)) return { path: CONTEXT_FILE, action: 'unchanged' };

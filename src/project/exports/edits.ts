@@ -1,11 +1,16 @@
-// Whether an exported file holds somebody's own work. What git's merges and formatters do to it is none.
+// Decides whether an exported file was edited by hand. Changes made by git's merges and by formatters do not count.
 import { splitConflict } from '../../changes/markers.ts';
 import { visibleJson } from '../../export/markdown/escape.ts';
 import { readAttachment, textIn } from '../attachments.ts';
 import { commitsBeingMerged, commitsOf, fileAt, latestMerge } from '../git.ts';
 import { isOnPath, resolveInside, statsOf } from '../paths.ts';
 import { type ExportRecord, parseRecord } from './records.ts';
-import { isAsWritten, type Written } from './written.ts';
+import { isAsWritten, type RecordedFile } from './written.ts';
+
+export function hasConflictMarkers(text: string): boolean {
+  const split = splitConflict(text);
+  return split !== undefined && split.ours !== text;
+}
 
 export async function isSameContent(path: string, one: string, other: string): Promise<boolean> {
   return one === other || (await import('./formatting.ts')).isSameButForFormatting(path, one, other);
@@ -20,7 +25,7 @@ const textAt = (out: string, path: string, commit: string): string | undefined =
 export const wasCommittedAs = (root: string, path: string, text: string): boolean =>
   isOnPath('git') && commitsOf(resolveInside(root, path)).some(({ id }) => textAt(root, path, id) === text);
 
-/** A plan as an export prints it. */
+/** Prints a JSON file as an export would, which undoes a formatter's work. */
 function reprinted(json: string): string | undefined {
   try {
     return `${visibleJson(JSON.parse(json), 2)}\n`;
@@ -29,23 +34,24 @@ function reprinted(json: string): string | undefined {
   }
 }
 
-function textOf(out: string, path: string, written: Written | undefined): string | undefined {
+/** Returns the text that a record describes. For a digest, it looks for a match on disk and then in git. */
+function textOf(out: string, path: string, written: RecordedFile | undefined): string | undefined {
   if (!written || 'text' in written) return written?.text;
   const fits = (text: string | undefined): boolean => text !== undefined && isAsWritten(text, written);
   const now = statsOf(resolveInside(out, path))?.isFile() ? lfText(readAttachment(out, path).bytes) : undefined;
-  const atHand = [now, reprinted(now ?? '')].find(fits);
-  if (atHand !== undefined || !isOnPath('git')) return atHand;
+  const onDisk = [now, reprinted(now ?? '')].find(fits);
+  if (onDisk !== undefined || !isOnPath('git')) return onDisk;
   for (const { id } of commitsOf(resolveInside(out, path))) {
     const text = textAt(out, path, id);
     if (fits(text)) return text;
   }
 }
 
-/** What was last exported to `path`. Where the record has only a digest, that text must be at hand or in git. */
+/** What was last exported to `path`. Where the record has only a digest, that text must be on disk or in git. */
 export const lastExported = (out: string, record: ExportRecord, path: string): string | undefined =>
   textOf(out, path, record.files[path]);
 
-/** What an export wrote to `path` as of a commit, and the same as a formatter had left it there. */
+/** What an export had written to `path` at a commit. If it was committed in a formatted form, that is returned too. */
 async function exportedAt(out: string, recordPath: string, path: string, commit: string): Promise<string[]> {
   const written = parseRecord(textAt(out, recordPath, commit) ?? '')?.files[path];
   const file = textAt(out, path, commit);
@@ -54,13 +60,25 @@ async function exportedAt(out: string, recordPath: string, path: string, commit:
   return file !== undefined && (await isSameContent(path, file, text)) ? [text, file] : [text];
 }
 
-/** Each of its lines is from one of the versions, and it has the lines that they share, in the order of one of them. */
-function isBlendOf(text: string, versions: string[]): boolean {
-  const [lines, all] = [text.split('\n'), versions.map((version) => version.split('\n'))];
-  const sets = all.map((version) => new Set(version));
-  const shared = (some: string[]): string =>
-    some.filter((line) => line !== '' && sets.every((set) => set.has(line))).join('\n');
-  return lines.every((line) => sets.some((set) => set.has(line))) && all.map(shared).includes(shared(lines));
+/**
+ * Whether a merge of the versions could have made the text. Each of its lines must come from one of them, and it must
+ * have all the lines that they share, in the order of one of them.
+ */
+function couldBeMergeOf(text: string, versions: string[]): boolean {
+  const lines = text.split('\n');
+  const versionLines = versions.map((version) => version.split('\n'));
+  const lineSets = versionLines.map((version) => new Set(version));
+  const isInSomeVersion = (line: string): boolean => lineSets.some((set) => set.has(line));
+  const isShared = (line: string): boolean => line !== '' && lineSets.every((set) => set.has(line));
+  const sharedPart = (some: string[]): string => some.filter(isShared).join('\n');
+  return lines.every(isInSomeVersion) && versionLines.map(sharedPart).includes(sharedPart(lines));
+}
+
+/** The commits whose exports may have gone into the file: those of a merge in progress, or of the merge that made it. */
+function mergedCommits(out: string, path: string, text: string, inProgress: string[]): string[] {
+  if (inProgress.length > 0) return inProgress;
+  const [merge, ...parents] = latestMerge(out);
+  return merge && textAt(out, path, merge) === text ? parents : [];
 }
 
 /** `records`, by path, are those that list the file. `fresh` is what an export would write there now. */
@@ -86,9 +104,8 @@ export async function isEditedByHand(
 
   // Whoever resolved a conflict may have taken the file from one side and its record from the other.
   const merging = commitsBeingMerged(out);
-  const [merge, ...parents] = merging.length > 0 ? [] : latestMerge(out);
   const unedited = new Set<string>();
-  for (const commit of merge && textAt(out, path, merge) === text ? parents : merging) {
+  for (const commit of mergedCommits(out, path, text, merging)) {
     for (const [at] of records) {
       const exported = await exportedAt(out, at, path, commit);
       versions.push(...exported);
@@ -97,7 +114,9 @@ export async function isEditedByHand(
   }
   if (await areVersions()) return false;
   // AUTO_MERGE is what git itself wrote, markers included.
-  if (merging.length > 0 && unedited.size === merging.length && textAt(out, path, 'AUTO_MERGE') === text) return false;
+  const areBothSidesUnedited = merging.length > 0 && unedited.size === merging.length;
+  if (areBothSidesUnedited && textAt(out, path, 'AUTO_MERGE') === text) return false;
   const isUnresolved = isMarked || merging.length > 0 || records.some(([, { theirs }]) => theirs);
-  return !(isUnresolved && versions.length > 2 && sides.every((side) => isBlendOf(side, versions)));
+  const isResultOfMerge = isUnresolved && versions.length > 2 && sides.every((side) => couldBeMergeOf(side, versions));
+  return !isResultOfMerge;
 }

@@ -35,7 +35,7 @@ function stillHas(current: string, base: string, edited: string): boolean {
 }
 
 /** A note counts only while the workflow has what was pulled, so an undo makes it a hand edit again. */
-function holds(note: PullNote, workflow: Workflow, base: string, edited: string): boolean {
+function isNoteValid(note: PullNote, workflow: Workflow, base: string, edited: string): boolean {
   if (note.result === undefined) return true;
   const current = readField(workflow, note) ?? '';
   return shortDigest(current) === note.result || stillHas(current, base, edited);
@@ -49,14 +49,16 @@ function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, note
     const current = readField(workflow, edit.ref) ?? '';
     const isOfField = (note: PullNote): boolean => keyOfField(note) === keyOfField(edit.ref);
     if (mergeEdit(current, edit, () => 'theirs') === current) return [];
-    if (notesOn(edit.edited).some((note) => isOfField(note) && holds(note, workflow, edit.base ?? '', edit.edited))) {
+    if (
+      notesOn(edit.edited).some((note) => isOfField(note) && isNoteValid(note, workflow, edit.base ?? '', edit.edited))
+    ) {
       return [];
     }
     // The file was edited again after a pull, so the new edit starts from what was pulled.
     return notesOn(current).some(isOfField) ? [{ ...edit, base: current }] : [edit];
   }
   const wasMoved = ({ added, isMovable }: Leftover): boolean =>
-    isMovable && notesOn(added).some((note) => holds(note, workflow, '', added));
+    isMovable && notesOn(added).some((note) => isNoteValid(note, workflow, '', added));
 
   return { edits: edits.flatMap(pendingPartOf), leftovers: leftovers.filter((leftover) => !wasMoved(leftover)) };
 }

@@ -8,16 +8,16 @@ import { messageOf, UserError } from '../../workflow/errors.ts';
 import { isRecord, recordOf, staysInside } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
 import { filesIn } from '../workflows/folder.ts';
-import { parseFieldRef, parseWritten, printWritten, type Written, withoutKept } from './written.ts';
+import { parseFieldRef, parseWritten, printWritten, type RecordedFile, withoutKept } from './written.ts';
 
 export const RECORDS_FOLDER = '.runsheet/exports';
 
 /** Says that a pull dealt with one edit of a file. It holds only digests, so no export can depend on it. */
 export interface PullNote extends FieldRef {
   path: string;
-  /** Of the text as it was in the file. */
+  /** The digest of the text as it was in the file. */
   edited: string;
-  /** Of the field after the pull. Absent if the user chose to drop the edit. */
+  /** The digest of the field after the pull. Absent if the user chose to drop the edit. */
   result?: string;
 }
 
@@ -30,18 +30,18 @@ export interface ExportRecord {
   members?: string[];
   target: ExportTarget;
   /** By path. */
-  files: Record<string, Written>;
+  files: Record<string, RecordedFile>;
   /** The pulls since this export. */
   pulled?: PullNote[];
   /** Where the record holds conflict markers: `files` as the other side has them. */
-  theirs?: Record<string, Written>;
+  theirs?: Record<string, RecordedFile>;
 }
 
 export const recordPath = (name: string, target: ExportTarget): string =>
   `${RECORDS_FOLDER}/${commandName(name)}.${target}.json`;
 
-/** Where a record stands while its files are being written. Each content has its own, in case several are killed. */
-export const earlyRecordPath = (name: string, target: ExportTarget, digest: string): string =>
+/** The path of a record while its files are being written. The digest keeps the records of several killed exports apart. */
+export const temporaryRecordPath = (name: string, target: ExportTarget, digest: string): string =>
   `${RECORDS_FOLDER}/${commandName(name)}.${target}.${digest}.json`;
 
 /** A file's text, if it exists. */

@@ -13,10 +13,10 @@ import { explainWriteFailure, writeInside } from '../write.ts';
 import { type Changes, compareExport, EDITED_BY_HAND, type FileChange, type NewExport } from './changes.ts';
 import { ExportFolders } from './folders.ts';
 import type { RecordIndex } from './record-index.ts';
-import { type ExportRecord, earlyRecordPath, printRecord, recordPath } from './records.ts';
+import { type ExportRecord, printRecord, recordPath, temporaryRecordPath } from './records.ts';
 import { writtenOf } from './written.ts';
 
-export interface ExportToPlace extends ExportResult, Pick<NewExport, 'workflow' | 'file' | 'ownerOf'> {
+export interface ExportToWrite extends ExportResult, Pick<NewExport, 'workflow' | 'file' | 'ownerOf'> {
   members?: string[];
   target: ExportTarget;
   out?: string;
@@ -38,7 +38,11 @@ type ExportDecision = 'skip' | 'write' | 'force';
 export type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecision>;
 
 /** Compares an export with the files that are there, shows that to `decide`, and writes it with its record. */
-export async function placeExport(root: string, compiled: ExportToPlace, decide: Decide): Promise<ExportPlan> {
+export async function compareAndWriteExport(
+  root: string,
+  compiled: ExportToWrite,
+  decide: Decide,
+): Promise<ExportPlan> {
   const { workflow, file, members, target, out = root, name, files, problems, validation } = compiled;
   if (hasErrors(validation)) {
     const errors = validation.filter(({ severity }) => severity === 'error');
@@ -65,7 +69,7 @@ export async function placeExport(root: string, compiled: ExportToPlace, decide:
   for (;;) {
     const shown = await compare();
     const plan = { name, changes: shown.changes, problems: [...validation, ...problems] };
-    // Not under the lock, since it may wait for the user. Where the files change meanwhile, it is asked again.
+    // This may wait for the user, so it runs outside the lock. If the files change meanwhile, the loop asks again.
     const decision = await decide(plan);
     if (decision === 'skip' || isInPlace(records, record, shown)) return plan;
     const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
@@ -99,9 +103,9 @@ async function makeChanges(
   const { out } = records;
   const text = printRecord(record);
   const own = recordPath(record.workflow.name, record.target);
-  // The new record stands beside the old ones meanwhile, so that a killed export leaves only files that one of them lists.
-  const early = earlyRecordPath(record.workflow.name, record.target, shortDigest(text));
-  await writeInside(out, early, text);
+  // The new record is first written beside the old ones, so that a killed export leaves only files that a record lists.
+  const temporary = temporaryRecordPath(record.workflow.name, record.target, shortDigest(text));
+  await writeInside(out, temporary, text);
   const byPath = new Map(files.map((file) => [file.path, file]));
   // The entry file goes last, so that it never names a file that is not there yet.
   for (const { path, action } of changes.toReversed()) {
@@ -110,7 +114,7 @@ async function makeChanges(
     else if (file && action !== 'keep') await writeFile(out, file);
   }
   if (!isRecorded(records.at(own), record)) await writeInside(out, own, text);
-  for (const path of [...replacedRecords, early]) if (path !== own) await remove(out, path);
+  for (const path of [...replacedRecords, temporary]) if (path !== own) await remove(out, path);
   for (const path of [...replacedRecords, own]) records.refresh(path);
 }
 
@@ -119,27 +123,29 @@ async function writeFile(out: string, { path, text, bytes, copy }: ExportFile): 
   if (!copy) return;
   const location = resolveInside(out, path);
   const mode = (await stat(location)).mode & 0o666;
-  // Whoever may read it may run it.
+  // This sets an execute bit for each read bit.
   await chmod(location, copy.executable ? mode | ((mode & 0o444) >> 2) : mode);
 }
 
-function pullCommand({ file, members, target, out }: ExportToPlace): string {
-  const [only, other] = members ?? [file];
-  const flags = target === 'claude-user' ? ['--target', target] : out ? ['--out', relative('.', out) || '.'] : [];
-  return ['runsheet pull', ...[other ? 'WORKFLOW' : (only ?? file), ...flags].map(shellWord)].join(' ');
+function pullCommand({ file, members, target, out }: ExportToWrite): string {
+  const files = members ?? [file];
+  const args = [files.length > 1 ? 'WORKFLOW' : (files[0] ?? file)];
+  if (target === 'claude-user') args.push('--target', target);
+  else if (out) args.push('--out', relative('.', out) || '.');
+  return `runsheet pull ${args.map(shellWord).join(' ')}`;
 }
 
 function refuseConflicts(changes: FileChange[], command: string): void {
   const lines = changes.flatMap(({ path, conflict }) => (conflict ? [`${path} is in the way: ${conflict}.`] : []));
   if (lines.length === 0) return;
-  const remedy = 'Nothing was written. Move the file away, rename the workflow, or run runsheet export with --force.';
-  const pull = changes.some(({ conflict }) => conflict === EDITED_BY_HAND)
-    ? [`To take the edits into the workflow, run ${command}`]
-    : [];
-  throw new UserError('conflict', [...lines, remedy, ...pull].join('\n'));
+  lines.push('Nothing was written. Move the file away, rename the workflow, or run runsheet export with --force.');
+  if (changes.some(({ conflict }) => conflict === EDITED_BY_HAND)) {
+    lines.push(`To take the edits into the workflow, run ${command}`);
+  }
+  throw new UserError('conflict', lines.join('\n'));
 }
 
-/** Takes away the name itself, never what a link there points to. */
+/** Removes a file. If it is a link, this removes the link and not its target. */
 async function remove(out: string, path: string): Promise<void> {
   try {
     await rm(resolve(resolveInside(out, posix.dirname(path)), posix.basename(path)), { force: true });

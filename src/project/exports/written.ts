@@ -5,7 +5,7 @@ import { textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
 
 /** Only markdown that Runsheet wrote has its text. Of an attachment or a plan, a record holds a digest. */
-export type Written = { text: string; texts?: TextSpan[] } | { digest: string };
+export type RecordedFile = { text: string; texts?: TextSpan[] } | { digest: string };
 
 const FORMS = ['piece', 'verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
 const LIVENESS = ['nothing', 'arguments', 'all'] as const;
@@ -36,20 +36,20 @@ export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
   return spans;
 }
 
-export function writtenOf(file: ExportFile): Written {
+export function writtenOf(file: ExportFile): RecordedFile {
   const text = textOfFile(file);
   if (file.copy || !file.path.endsWith('.md')) return { digest: shortDigest(text) };
   return { text, texts: spansOf(file) };
 }
 
-export const isAsWritten = (text: string, written: Written | undefined): boolean =>
+export const isAsWritten = (text: string, written: RecordedFile | undefined): boolean =>
   written !== undefined && ('text' in written ? written.text === text : written.digest === shortDigest(text));
 
 /**
  * A text is stored line by line, so that git merges a record as it merges the exported file. For the same reason a
- * span has no line numbers: an object stands before its lines, and `null` after them unless it is a part of one line.
+ * span has no line numbers: an object comes before its lines, and `null` after them unless it is a part of one line.
  */
-export function printWritten(written: Written): string {
+export function printWritten(written: RecordedFile): string {
   if ('digest' in written) return JSON.stringify(written.digest);
   const lines = written.text.split('\n');
   const parts: unknown[][] = [];
@@ -82,8 +82,8 @@ function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | 
   );
 }
 
-/** `files` is what the record stores. Release 1.4.0 stored a repeated text as `{sameAs: path}`. */
-export function parseWritten(files: Record<string, unknown>, path: string): Written {
+/** `files` is what the record stores. Format 1.4.0 stored a repeated text as `{sameAs: path}`. */
+export function parseWritten(files: Record<string, unknown>, path: string): RecordedFile {
   const stored = files[path];
   const entries = isRecord(stored) ? files[String(stored.sameAs)] : stored;
   if (!Array.isArray(entries)) return { digest: String(stored) };
@@ -103,10 +103,10 @@ export function parseWritten(files: Record<string, unknown>, path: string): Writ
 }
 
 /**
- * Release 1.4.0 recorded the edits that a pull left in a file as if it had written them, and listed them in `kept`.
+ * Format 1.4.0 recorded the edits that a pull left in a file as if it had written them, and listed them in `kept`.
  * This takes them back out of the recorded text, so that they count as the hand edits that they are.
  */
-export function withoutKept(written: Written, kept: unknown): Written {
+export function withoutKept(written: RecordedFile, kept: unknown): RecordedFile {
   if (!isRecord(kept) || 'digest' in written) return written;
   let text = `\n${written.text}`;
   for (const added of listOf(kept.added).map(String)) {

@@ -26,11 +26,12 @@ export async function writeIfUnchanged(
   return { file, revision: shortDigest(text) };
 }
 
-/** With the indentation, line ends and byte-order mark of the file that it replaces. It refuses what could not be opened again. */
+/** Serializes a workflow with the indentation, line ends and byte-order mark of the file that it replaces. Throws if it is over a limit. */
 export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
   const lines = textToStore(workflow).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
   const text = old.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
-  return withinFileSize(replaced?.toString('utf8', 0, 3) === '\uFEFF' ? `\uFEFF${text}` : text);
+  const hadByteOrderMark = replaced?.toString('utf8', 0, 3) === '\uFEFF';
+  return withinFileSize(hadByteOrderMark ? `\uFEFF${text}` : text);
 }

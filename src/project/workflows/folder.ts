@@ -4,7 +4,7 @@ import { resolveInside } from '../paths.ts';
 
 export const WORKFLOWS_FOLDER = '.runsheet/workflows';
 export const TRASH_FOLDER = '.runsheet/trash';
-/** Listed and opened, never written. */
+/** CC Workflow Studio's folder. Runsheet lists and opens its files, and never writes them. */
 export const OLDER_FOLDER = '.vscode/workflows';
 
 const isWorkflowFileName = (name: string): boolean => /^[^./\\][^/\\]*\.json$/i.test(name);

@@ -59,8 +59,9 @@ export async function writeMigrated(path: string, workflow: Workflow, original?:
   const isCopy = isInProject && original !== undefined;
   const text = serializeWorkflow(isCopy ? { ...workflow, copiedFrom: projectPath(root, resolve(original)) } : workflow);
   return withFolderLock(dirname(target), path, async () => {
-    const before = isInProject && existsSync(target) && readFileSync(target);
-    const backup = before && before.toString() !== text ? await keepInTrash(root, basename(target), before) : undefined;
+    const before = isInProject && existsSync(target) ? readFileSync(target) : undefined;
+    let backup: string | undefined;
+    if (before && before.toString() !== text) backup = await keepInTrash(root, basename(target), before);
     await writeInside(parse(target).root, target, text);
     if (!isInProject) return {};
     return { backup, namesake: fileWithSameName(new DiskStorage(root), workflow.name, projectPath(root, target)) };

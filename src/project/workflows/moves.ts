@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { followMoves, type Move, withMove } from '../../storage/moves.ts';
+import { type FileMove, followMoves, withMove } from '../../storage/moves.ts';
 import { listOf, recordOf } from '../../workflow/values.ts';
 import { TRASH_FOLDER } from './folder.ts';
 import { writeToTrash } from './trash.ts';
@@ -8,13 +8,13 @@ import { writeToTrash } from './trash.ts';
 /** It is kept with the trash, which git ignores, because it describes only this copy of the project. */
 const MOVES_FILE = 'moves.json';
 
-function isMove(value: unknown): value is Move {
+function isMove(value: unknown): value is FileMove {
   const { from, to = '', at } = recordOf(value);
   return typeof from === 'string' && typeof to === 'string' && typeof at === 'number';
 }
 
 /** The renames and deletions of the project's workflows, oldest first. A missing or damaged log counts as empty. */
-export function readMoves(root: string): Move[] {
+export function readMoves(root: string): FileMove[] {
   try {
     return listOf(JSON.parse(readFileSync(resolve(root, TRASH_FOLDER, MOVES_FILE), 'utf8'))).filter(isMove);
   } catch {

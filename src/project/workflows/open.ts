@@ -14,7 +14,7 @@ export interface StoredWorkflow extends ReadResult, FileVersion {
   copy?: string;
 }
 
-/** Where a readable workflow is. `launchFile` alone may be outside the two workflow folders. */
+/** Returns the absolute path of a workflow. Only `launchFile` may be outside the two workflow folders. */
 export function locateWorkflow(root: string, file: string, launchFile?: string): string {
   if (isInFolder(file, WORKFLOWS_FOLDER) || isInFolder(file, OLDER_FOLDER)) return resolveInside(root, file);
   if (file === launchFile) return resolve(root, file);

@@ -8,7 +8,7 @@ import { newId } from '../../workflow/names.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
-import { carryingRenames, copyScenarios, moveScenarios, scenariosAt } from '../scenarios.ts';
+import { copyScenarios, moveScenarios, saveAndRenameInScenarios, scenariosAt } from '../scenarios.ts';
 import { writeInside } from '../write.ts';
 import { fileText, writeIfUnchanged } from './file.ts';
 import { filesIn, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
@@ -54,7 +54,9 @@ export class DiskStorage implements WorkflowStorage {
   }
 
   replace(file: string, workflow: Workflow, baseRevision: string): Promise<FileVersion> {
-    return carryingRenames(this.root, file, workflow, () => writeIfUnchanged(this.root, file, workflow, baseRevision));
+    return saveAndRenameInScenarios(this.root, file, workflow, () =>
+      writeIfUnchanged(this.root, file, workflow, baseRevision),
+    );
   }
 
   async move(from: string, to: string): Promise<void> {

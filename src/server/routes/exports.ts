@@ -3,7 +3,7 @@ import { commandName } from '../../export/file-names.ts';
 import { ALL_TARGETS } from '../../export/targets.ts';
 import { compileContext, saveContext } from '../../operations/context.ts';
 import { isExportOutdated, reviewExport } from '../../operations/export.ts';
-import { hiddenExport } from '../../operations/library.ts';
+import { hiddenExportProblems } from '../../operations/library.ts';
 import { findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { findProjectSecrets } from '../../operations/secrets.ts';
@@ -79,7 +79,7 @@ export const exportRoutes = ({ root }: ServerContext) => ({
     },
     ({ target, file, name, ...needs }) => {
       const readiness = readinessOf(root, needs, target, file);
-      if (name !== undefined) readiness.problems.push(...hiddenExport(root, commandName(name), target));
+      if (name !== undefined) readiness.problems.push(...hiddenExportProblems(root, commandName(name), target));
       return readiness;
     },
   ),

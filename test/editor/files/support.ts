@@ -3,7 +3,7 @@ import { BackendError, setBackend } from '../../../src/editor/backend/backend.ts
 import { reportOf, useSession } from '../../../src/editor/files/session.ts';
 import { applyEdit, openDocument } from '../../../src/editor/store/document.ts';
 import { useNotices } from '../../../src/editor/ui/notices.ts';
-import { whereaboutsOf, withMove } from '../../../src/storage/moves.ts';
+import { fileLocationOf, withMove } from '../../../src/storage/moves.ts';
 import { workflowOf } from '../../support/workflows.ts';
 
 export const ROOT = '/project';
@@ -29,7 +29,7 @@ function projectInMemory() {
     revision: vi.fn(async ({ file, since }) => ({
       root: ROOT,
       revision: files.get(file)?.revision,
-      ...whereaboutsOf(moves, file, since),
+      ...fileLocationOf(moves, file, since),
     })),
     create: vi.fn(async ({ workflow }) => write(pathOf('copy'), { ...workflow, id: 'copy-id', name: 'copy' })),
     open: vi.fn(async ({ file }) => {

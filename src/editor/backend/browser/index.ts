@@ -1,7 +1,7 @@
 import type { ReadResult } from '../../../import/index.ts';
 import { shellHooksOf } from '../../../import/shell-hooks.ts';
 import type { StoredWorkflow, Topic, WorkflowSummary } from '../../../server/contract.ts';
-import { whereaboutsOf } from '../../../storage/moves.ts';
+import { fileLocationOf } from '../../../storage/moves.ts';
 import { asNew } from '../../../storage/names.ts';
 import { addTo, deleteIn, duplicateIn, renameIn, restoreIn, saveIn } from '../../../storage/workflows.ts';
 import { SCHEMA_VERSION, type Workflow } from '../../../workflow/document.ts';
@@ -117,7 +117,7 @@ export async function browserBackend(): Promise<Backend> {
         read(async (storage) => ({
           root: PROJECT.root,
           revision: storage.revisionOf(file),
-          ...whereaboutsOf(await storage.moves(), file, since),
+          ...fileLocationOf(await storage.moves(), file, since),
         })),
       save,
       create: ({ workflow }) => change((storage) => addTo(storage, workflow)),

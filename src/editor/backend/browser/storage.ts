@@ -1,5 +1,5 @@
 import { textToStore, withinFileSize } from '../../../storage/limits.ts';
-import { type Move, withMove } from '../../../storage/moves.ts';
+import { type FileMove, withMove } from '../../../storage/moves.ts';
 import { stemOf } from '../../../storage/names.ts';
 import type { DeletedWorkflow, FileVersion, WorkflowStorage } from '../../../storage/workflows.ts';
 import type { Workflow } from '../../../workflow/document.ts';
@@ -75,8 +75,8 @@ export class BrowserStorage implements WorkflowStorage {
     return scenarios;
   }
 
-  async moves(): Promise<Move[]> {
-    return (await this.records.get<Move[]>(MOVES)) ?? [];
+  async moves(): Promise<FileMove[]> {
+    return (await this.records.get<FileMove[]>(MOVES)) ?? [];
   }
 
   files(): string[] {
