@@ -39,7 +39,8 @@ function manifestFiles(root: string): string[] {
   const folder = resolveInside(root, PLUGINS_FOLDER);
   if (!existsSync(folder)) return [];
   try {
-    const paths = readdirSync(folder).flatMap((name) => (name.startsWith('.') ? [] : `${PLUGINS_FOLDER}/${name}`));
+    const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
+    const paths = names.map((name) => `${PLUGINS_FOLDER}/${name}`);
     return paths.sort().flatMap((path) => (/\.ya?ml$/i.test(path) ? path : yamlFilesAt(root, `${path}/plugin`)));
   } catch (error) {
     throw new UserError('invalid', `${PLUGINS_FOLDER} must be a folder that you can read (${messageOf(error)}).`);

@@ -24,7 +24,7 @@ export interface ScenarioFile {
 export function scenarioPathOf(root: string, workflowFile: string): string {
   const stem = `${TESTS_FOLDER}/${stemOf(workflowFile)}`;
   const exists = (path: string): boolean => statsOf(resolveInside(root, path)) !== undefined;
-  return !exists(`${stem}.yml`) && exists(`${stem}.yaml`) ? `${stem}.yaml` : `${stem}.yml`;
+  return [`${stem}.yml`, `${stem}.yaml`].find(exists) ?? `${stem}.yml`;
 }
 
 export function scenarioPaths(root: string): string[] {

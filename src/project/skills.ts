@@ -97,6 +97,7 @@ export function sourceOnDisk(path: string): Source {
     location,
     sideFiles: () => (/^skill\.md$/i.test(name) ? filesUnder(location).filter((one) => one !== name) : []),
     fileAt(one) {
+      // A path such as `../../agents/a.md` is split into the steps upward and the rest.
       const [, above = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(one) ?? [];
       const isAgent = above !== '' && /^agents\/[^/]+\.md$/.test(rest);
       return isAgent ? readThroughLinks(join(location, one)) : readIfThere(join(location, above), rest);
@@ -126,6 +127,12 @@ export async function readToConvert(root: string, source: Source): Promise<ReadR
     listFiles: (folder) => (location ? filesUnder(join(location, folder)) : []),
     ignoredAmong: (paths) => (location ? ignoredIn(realFolder(location), paths) : ignoredInUpload(root, source, paths)),
   });
+  return withAttachmentsInProject(root, source, read);
+}
+
+/** Gives each attachment a path in the project: its own if it lies there, or else that of a copy. */
+function withAttachmentsInProject(root: string, source: Source, read: ReadResult): ReadResult & { copies: Copy[] } {
+  const { location } = source;
   const { attachments } = read.workflow;
   if (!attachments) return { ...read, copies: [] };
 

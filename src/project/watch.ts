@@ -30,20 +30,24 @@ export function watchWorkflows(
   onChange: (file: string, renamedTo?: string) => void,
   launchFile?: string,
 ): () => void {
-  return watchChanges(
-    () => stamps(root, workflowFiles(root, launchFile)),
-    (now = new Map(), before = new Map()) => {
-      const added = [...now.keys()].filter(
-        (file) => before.get(file) === undefined && isInFolder(file, WORKFLOWS_FOLDER),
-      );
-      for (const file of new Set([...before.keys(), ...now.keys()])) {
-        const earlier = before.get(file);
-        if (isDeepStrictEqual(earlier, now.get(file))) continue;
-        const isGone = earlier !== undefined && now.get(file) === undefined && isInFolder(file, WORKFLOWS_FOLDER);
-        onChange(file, isGone ? added.find((other) => now.get(other)?.identity === earlier.identity) : undefined);
-      }
-    },
-  );
+  function reportChanges(now: Stamps = new Map(), before: Stamps = new Map()): void {
+    for (const file of new Set([...before.keys(), ...now.keys()])) {
+      if (!isDeepStrictEqual(before.get(file), now.get(file))) onChange(file, newPathOf(file, before, now));
+    }
+  }
+  return watchChanges(() => stamps(root, workflowFiles(root, launchFile)), reportChanges);
+}
+
+/** If a workflow's file is gone and a new file has its identity, it was renamed. Returns that new file. */
+function newPathOf(file: string, before: Stamps, now: Stamps): string | undefined {
+  const identity = before.get(file)?.identity;
+  const isGone = identity !== undefined && now.get(file) === undefined;
+  if (!isGone || !isInFolder(file, WORKFLOWS_FOLDER)) return undefined;
+  for (const [other, stamp] of now) {
+    const isNew = before.get(other) === undefined && isInFolder(other, WORKFLOWS_FOLDER);
+    if (isNew && stamp?.identity === identity) return other;
+  }
+  return undefined;
 }
 
 export const watchScenarios = (root: string, onChange: () => void): (() => void) =>
@@ -60,7 +64,10 @@ interface Stamp {
   changedAt: number;
 }
 
-function stamps(root: string, files: string[]): Map<string, Stamp | undefined> {
+/** By file. A file that cannot be reached has no stamp. */
+type Stamps = Map<string, Stamp | undefined>;
+
+function stamps(root: string, files: string[]): Stamps {
   return new Map(
     files.map((file) => {
       const stats = statsOf(resolve(root, file));

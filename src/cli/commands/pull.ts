@@ -51,6 +51,7 @@ export function register(program: Command): void {
     .action(pull);
 }
 
+/** The user may name an exported markdown file in place of its workflow. The export's record says which that is. */
 function workflowFileOf(folders: ExportFolders, file: string, out?: string): string {
   const { root } = folders;
   if (!/\.md$/i.test(file)) return typedPath(root, file);
@@ -71,7 +72,7 @@ function workflowFileOf(folders: ExportFolders, file: string, out?: string): str
   }
   throw new UserError(
     'notFound',
-    `${file} is no export of this project. If it was exported with --out, add that. To make a workflow of it, use runsheet migrate.`,
+    `${file} is not an export of this project. If it was exported with --out, add that. To make a workflow of it, use runsheet migrate.`,
   );
 }
 
@@ -118,8 +119,10 @@ async function pullFrom(
   await settleHandEdits(root, request, found.fingerprint, choices);
   const problemsOf = (version: Workflow): string[] => validateWorkflow(version).map((one) => problemLine(path, one));
   const known = new Set(problemsOf(workflow));
-  for (const line of problemsOf(pulled)) if (!known.has(line)) console.error(line);
-  console.error(printable(`${saved ? `Saved ${saved}` : 'The workflow is unchanged'}. ${whatNext(left)}`));
+  const newProblems = problemsOf(pulled).filter((line) => !known.has(line));
+  for (const line of newProblems) console.error(line);
+  const outcome = saved ? `Saved ${saved}.` : 'The workflow is unchanged.';
+  console.error(printable(`${outcome} ${whatNext(left)}`));
   return true;
 }
 
@@ -157,8 +160,9 @@ async function chooseSides(workflow: Workflow, found: HandEdits, flags: PullFlag
   const sides: PullChoices['sides'] = {};
   for (const conflict of conflicts) {
     console.error(linesOfConflict(conflict));
-    if (canAsk(flags))
-      sides[conflict.key] = SIDES[await ask('Keep the [w]orkflow or the [e]xport?', ['workflow', 'export'])];
+    if (!canAsk(flags)) continue;
+    const answer = await ask('Keep the [w]orkflow or the [e]xport?', ['workflow', 'export']);
+    sides[conflict.key] = SIDES[answer];
   }
   if (conflicts.length === 0 || canAsk(flags) || flags.dryRun) return sides;
   throw new UserError(

@@ -52,24 +52,31 @@ function pluginAt(folder: string, id: string, isProject: boolean, declared: Json
   return { name: String(manifest.name || id.split('@')[0]), id, folder, manifest, isProject };
 }
 
+/** A plugin may be installed for several projects and for the user. This project's install is preferred. */
+function installFor(projectFolders: string[], records: unknown): Json | undefined {
+  const installs = listOf([records].flat()).map(recordOf);
+  const forProject = installs.find(
+    ({ projectPath }) => typeof projectPath === 'string' && projectFolders.includes(realFolder(projectPath)),
+  );
+  return forProject ?? installs.find(({ projectPath }) => projectPath === undefined);
+}
+
 function installedPlugins(root: string, enabled: Json): Plugin[] {
   const store = join(userFolder(), 'plugins');
   const installed = recordOf(readOwnJson(join(store, 'installed_plugins.json')).plugins);
   const marketplaces = readOwnJson(join(store, 'known_marketplaces.json'));
-  const here = foldersUpToRepository(root).map(realFolder);
+  const projectFolders = foldersUpToRepository(root).map(realFolder);
   return Object.entries(installed).flatMap(([id, records]) => {
-    const installs = listOf([records].flat()).map(recordOf);
-    const install =
-      installs.find(({ projectPath }) => typeof projectPath === 'string' && here.includes(realFolder(projectPath))) ??
-      installs.find(({ projectPath }) => projectPath === undefined);
+    const install = installFor(projectFolders, records);
     if (!enabled[id] || typeof install?.installPath !== 'string') return [];
     const declared = recordOf(install.entryDeclarations);
-    const { source, installLocation } = recordOf(marketplaces[id.slice(id.lastIndexOf('@') + 1)]);
+    const marketplaceName = id.slice(id.lastIndexOf('@') + 1);
+    const { source, installLocation } = recordOf(marketplaces[marketplaceName]);
     // A plugin from a local marketplace runs from its source folder, and not from the installed copy.
-    const folder =
-      recordOf(source).source === 'directory' && typeof declared.relativeSource === 'string'
-        ? resolve(String(installLocation), declared.relativeSource)
-        : install.installPath;
+    let folder = install.installPath;
+    if (recordOf(source).source === 'directory' && typeof declared.relativeSource === 'string') {
+      folder = resolve(String(installLocation), declared.relativeSource);
+    }
     const isProject = folder.startsWith(root + sep) && !folder.startsWith(store + sep);
     return [pluginAt(folder, id, isProject, declared)];
   });

@@ -73,6 +73,7 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
     return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
   }
 
+  /** Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. */
   async function conflictOf(path: string, text: string, fresh?: string): Promise<Conflict> {
     const listed = [...records.writersOf(path)];
     const exact = writersAs(path, text);
@@ -110,6 +111,7 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
     if (!found) return { path, action: 'create', diff: diffOf('', text) };
     const before = copyAsText(found.bytes);
     const change = await compareText(path, before, text);
+    // A copy that equals a committed version of its original holds no work of its own.
     if (change.conflict === EDITED_BY_HAND && wasCommittedAs(records.root, source, before))
       return { path, action: 'update', diff: change.diff };
     if (change.action === 'update') return change;
@@ -128,13 +130,15 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
 
   const changes = await Promise.all(files.map(compareFile));
   const current = new Set(files.map(({ path }) => path));
-  for (const path of new Set([...replaced.values()].flatMap((old) => Object.keys(old.files)))) {
+  const earlierPaths = new Set([...replaced.values()].flatMap((old) => Object.keys(old.files)));
+  for (const path of earlierPaths) {
     // A skill and a command share their agents, so a file is stale only when no other export lists it.
     const isInUse = current.has(path) || [...records.writersOf(path).keys()].some((at) => !replaced.has(at));
     const stale = isInUse ? undefined : readCopy(path);
-    const before = stale && copyAsText(stale.bytes);
-    if (before !== undefined)
-      changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...(await conflictOf(path, before)) });
+    if (!stale) continue;
+    const before = copyAsText(stale.bytes);
+    const conflict = await conflictOf(path, before);
+    changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflict });
   }
   for (const [path, { theirs }] of replaced)
     if (theirs) changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });

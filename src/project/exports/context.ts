@@ -74,14 +74,17 @@ export function writeContext(root: string, section: string, force = false): Prom
   return withFolderLock(root, CONTEXT_FILE, () => replaceSection(root, section, force));
 }
 
+/** Returns the file's byte-order mark, or '' if it has none. Throws for UTF-16, which a write would convert. */
+function byteOrderMarkOf(root: string): string {
+  const encoding = getBOMEncoding(readFileSync(resolveInside(root, CONTEXT_FILE)));
+  if (!encoding) return '';
+  if (encoding === 'utf-8') return '\ufeff';
+  throw new UserError('failed', `${CONTEXT_FILE} is not UTF-8 text, and was left as it is. Save it as UTF-8.`);
+}
+
 async function replaceSection(root: string, section: string, force: boolean): Promise<ContextOutcome> {
   const before = readIfPresent(root, CONTEXT_FILE);
-  const encoding = before === undefined ? null : getBOMEncoding(readFileSync(resolveInside(root, CONTEXT_FILE)));
-  // Writing it back would change the encoding of the user's text.
-  if (encoding && encoding !== 'utf-8') {
-    throw new UserError('failed', `${CONTEXT_FILE} is not UTF-8 text, and was left as it is. Save it as UTF-8.`);
-  }
-  const byteOrderMark = encoding ? '\ufeff' : '';
+  const byteOrderMark = before === undefined ? '' : byteOrderMarkOf(root);
   const existing = before ?? '';
   const newline = existing.includes('\r\n') ? '\r\n' : '\n';
   const ours = `${section}\n${endMark(section)}`.replaceAll('\n', newline);
@@ -89,6 +92,8 @@ async function replaceSection(root: string, section: string, force: boolean): Pr
   const after = found
     ? existing.slice(0, found.start) + ours + existing.slice(found.end)
     : withBlankLineAtEnd(existing, newline) + ours + newline;
+
+  // The mark holds the digest of what Runsheet wrote, so another digest means that someone has edited the section.
   const digest = found && digestOfSection(existing.slice(found.start, found.markStart));
   const isMarked = found !== undefined && found.markStart < found.end;
   if (isMarked && digest === digestOfSection(section)) return { path: CONTEXT_FILE, action: 'unchanged' };

@@ -94,6 +94,7 @@ export function parseWritten(files: Record<string, unknown>, path: string): Reco
   for (const entry of entries) {
     if (typeof entry === 'string') {
       lines.push(entry);
+      // A span with margins covers one line, so it ends here. Any other span ends at the next `null`.
       if (!open?.margins) continue;
     }
     if (open && !isRecord(entry)) texts.push({ ...open, lines: lines.length - open.line });
