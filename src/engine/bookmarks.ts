@@ -23,14 +23,22 @@ function namesOfCurrentItem(run: RunDraft, outermost: Round | undefined): { loop
   if (!forEach?.forEach) return { loops: [], values: [] };
   const body = forEach.forEach.body.flatMap((id) => stepOf(run.plan, id) ?? []);
   const inner = body.filter((step) => step.forEach);
-  const ofItem = ({ id, name }: RunStep): string[] => [`steps.${name}.item`, `steps.${name}.index`, `last-${id}`];
-  const ofList = ({ id }: RunStep): string[] => [
+  const itemValueNames = ({ id, name }: RunStep): string[] => [
+    `steps.${name}.item`,
+    `steps.${name}.index`,
+    `last-${id}`,
+  ];
+  const listValueNames = ({ id }: RunStep): string[] => [
     `items-${id}`,
     ...itemsOf(run, { step: id }).map((_, item) => itemResultName(id, item)),
   ];
   return {
     loops: body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
-    values: [...body.flatMap(resultNamesOf), ...[forEach, ...inner].flatMap(ofItem), ...inner.flatMap(ofList)],
+    values: [
+      ...body.flatMap(resultNamesOf),
+      ...[forEach, ...inner].flatMap(itemValueNames),
+      ...inner.flatMap(listValueNames),
+    ],
   };
 }
 
@@ -39,7 +47,7 @@ function pick<Value>(record: Record<string, Value>, names: string[]): Record<str
   return Object.fromEntries(present.map((name) => [name, record[name] as Value]));
 }
 
-/** Undefined outside a for-each, where nothing is forgotten. */
+/** Returns undefined outside a for-each, where no bookmark is needed. */
 export function bookmarkAt(run: RunDraft, step: RunStep): Bookmark | undefined {
   const rounds = enclosingRounds(run, step.id);
   if (rounds.length === 0) return undefined;
@@ -47,13 +55,15 @@ export function bookmarkAt(run: RunDraft, step: RunStep): Bookmark | undefined {
   return { rounds, loops: pick(run.progress.loops, names.loops), values: pick(run.values, names.values) };
 }
 
+/** Reopens the bookmarked item, with the results and loop counts that it had then. */
 export function restoreBookmark(run: RunDraft, { rounds, loops, values }: Bookmark): void {
   const { record, progress } = run;
   const names = namesOfCurrentItem(run, rounds[0]);
   const reopened = rounds.map(({ step }) => step);
   resetCounts(run, names.loops);
   progress.loops = { ...progress.loops, ...loops };
-  run.values = patched(run.values, { ...Object.fromEntries(names.values.map((name) => [name, undefined])), ...values });
+  const cleared = Object.fromEntries(names.values.map((name) => [name, undefined]));
+  run.values = patched(run.values, { ...cleared, ...values });
   progress.rounds = [...(progress.rounds ?? []).filter(({ step }) => !reopened.includes(step)), ...rounds];
   record.done = record.done.filter((id) => !reopened.includes(id));
 }

@@ -11,7 +11,7 @@ interface SkillOutcome {
   failure?: string;
 }
 
-/** Judges the report that a Skill step is done. A completed run counts for one report only. */
+/** Checks the agent's report that a Skill step is done. A completed run counts for one report only. */
 export function checkSkillRun({ record, progress, environment }: RunDraft, { skill, title }: RunStep): SkillOutcome {
   const called = skill === undefined ? undefined : environment.trackedSkill?.(skill);
   if (!called) return {};

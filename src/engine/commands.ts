@@ -22,23 +22,29 @@ import type { Round, Task } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
 import { fillText, lookupIn } from './variables.ts';
 
-/** A command that is due. The caller is to run it, and to answer with `commandEnded`, however much later. */
+/** A command that is due. The caller runs it and sends `commandEnded`, which may be much later. */
 export interface CommandOrder extends RunCommand {
-  /** No other order of the run has it. */
+  /** Unique within the run. */
   number: number;
   step: RunStep;
   /** With its variables filled in. */
   env: Record<string, string>;
 }
 
+/** Returns the commands that the run is waiting for. */
 export function dueCommands({ plan, record, progress, values }: PlannedRun): CommandOrder[] {
-  return (isLive(record) ? (progress.begun ?? []) : []).flatMap(({ step: id, command: number }) => {
+  if (!isLive(record)) return [];
+  const orders: CommandOrder[] = [];
+  for (const { step: id, command: number } of progress.begun ?? []) {
     const step = stepOf(plan, id);
+    if (!step?.command || number === undefined) continue;
     const env = (values[`env-${id}`] ?? {}) as Record<string, string>;
-    return step?.command && number !== undefined ? [{ ...step.command, number, step, env }] : [];
-  });
+    orders.push({ ...step.command, number, step, env });
+  }
+  return orders;
 }
 
+/** Fills in the command's environment and marks it as due. A variable with no value fails the run. */
 export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunCommand): Task[] {
   const lookup = lookupIn(run);
   try {
@@ -78,7 +84,7 @@ export function markCommandDue(run: RunDraft, step: RunStep): [] {
   return markStepCurrent(run, step, progress.commands);
 }
 
-/** A command has failed if its ending has a reason. */
+/** The result has a `reason` only if the command has failed. */
 function commandResultOf(step: RunStep, { exitCode, error, ...streams }: CommandOutcome): StepResult {
   const [stdout, stderr] = [streams.stdout.trimEnd(), streams.stderr.trimEnd()];
   const output = [stdout, stderr].filter(Boolean).join('\n');
@@ -86,8 +92,8 @@ function commandResultOf(step: RunStep, { exitCode, error, ...streams }: Command
   ending.reason = error ?? (exitCode === 0 ? undefined : `It exited with code ${exitCode}.`);
   try {
     if (step.outputs) ending.value = parseResult(step.outputs, stdout);
-  } catch (misfit) {
-    ending.reason ??= `Its output does not fit. ${messageOf(misfit)}`;
+  } catch (mismatch) {
+    ending.reason ??= `Its output does not match its result fields. ${messageOf(mismatch)}`;
   }
   return ending;
 }
@@ -96,7 +102,9 @@ function storeErrorOutput(run: RunDraft, { name }: RunStep, { stderr, exitCode }
   run.values = { ...run.values, [`steps.${name}.stderr`]: stderr.trimEnd(), [`steps.${name}.exitCode`]: exitCode };
 }
 
-/** Only the outcome chooses the port. An answer to an order that is no longer due changes nothing. */
+/**
+ * Ends a command, whose outcome alone chooses the next step. The outcome of a command that is no longer due is ignored.
+ */
 export function endCommand(run: RunDraft, number: number, outcome: CommandOutcome): Task[] {
   const { progress } = run;
   const step = dueCommands(run).find((order) => order.number === number)?.step;
@@ -113,7 +121,7 @@ export function endCommand(run: RunDraft, number: number, outcome: CommandOutcom
   const tasks = finishStep(run, step, step.exits[0], ending);
   if (step.command?.required || step.command?.recheck === false) {
     const item = currentItem(run, step);
-    // A pass makes up only for a failure on the same item.
+    // A pass clears an earlier failure only for the same item.
     progress.unpassed = progress.unpassed?.filter((one) => one.step !== step.id || one.item !== item);
     recordPass(run, step, item, progress.filesAtOrder?.[step.id]);
   }
@@ -153,7 +161,7 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   return failStep(run, step, ending);
 }
 
-/** Between the item of an outer for-each and that of an inner one. */
+/** Separates the item of an outer for-each from that of an inner one. */
 const ITEM_SEPARATOR = ' > ';
 
 const itemName = (run: RunDraft, rounds: Round[]): string =>

@@ -1,4 +1,5 @@
-// A report is a turn of the model, so a decision shares the report before it wherever nothing must come between.
+// Each report costs a model turn. So the agent may send a decision together with the report of the step before it,
+// unless something must happen in between. This file works out when such batching is possible.
 import { DONE_PORT } from '../workflow/kinds/kind.ts';
 import { limitAhead } from './loops.ts';
 import {
@@ -13,37 +14,47 @@ import { mcpHookOf, type PlannedRun, stepOf, type WaitingHook, waitingHooks } fr
 
 const doneExit = ({ exits }: RunStep): RunExit | undefined => exits.find(({ port }) => port === DONE_PORT);
 
-/** The exit for whose decision a report may name a branch. Of a for-each, that is for when its list is empty. */
+/** The exit whose decision can be batched with the step's report. For a for-each, it is the exit for an empty list. */
 export const batchingExit = (step: RunStep): RunExit | undefined => (step.forEach ? doneExit(step) : step.exits[0]);
 
-/** The one step to which an exit leads. If that is the for-each around it, also what follows once that is done. */
+/**
+ * Returns the step that an exit leads to, or nothing if it leads to several. If that step is the enclosing for-each,
+ * the list continues with the step after the for-each.
+ */
 function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
-  const [only, ...others] = exit?.to ?? [];
-  const next = others.length === 0 ? stepOf(plan, only?.step) : undefined;
-  if (!next?.forEach?.body.includes(from.id)) return next ? [next] : [];
-  return [next, ...stepsAhead(plan, next, doneExit(next))];
+  if (exit?.to.length !== 1) return [];
+  const next = stepOf(plan, exit.to[0]?.step);
+  if (!next) return [];
+  const endsItem = next.forEach?.body.includes(from.id);
+  return endsItem ? [next, ...stepsAhead(plan, next, doneExit(next))] : [next];
 }
 
-/** The ways by which Runsheet may pass a step at once: by a rule, or with an empty list. */
-const automaticExits = (step: RunStep): (RunExit | undefined)[] =>
-  isDecidedByRules(step) ? step.exits : step.forEach?.list === undefined ? [] : [doneExit(step)];
+/** The exits that Runsheet may take without the agent: by a rule, or because a list is empty. */
+function automaticExits(step: RunStep): (RunExit | undefined)[] {
+  if (isDecidedByRules(step)) return step.exits;
+  if (step.forEach?.list !== undefined) return [doneExit(step)];
+  return [];
+}
 
-/** The steps that the run may come to from an exit before anything more is asked of the agent. */
+/** The steps that the run may reach from an exit before it needs the agent again. */
 function stepsReachedWithoutAgent(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
   const reached = new Set(stepsAhead(plan, from, exit).slice(-1));
   for (const step of reached) {
-    for (const next of automaticExits(step).flatMap((way) => stepsAhead(plan, step, way).slice(-1))) reached.add(next);
+    for (const automaticExit of automaticExits(step)) {
+      const next = stepsAhead(plan, step, automaticExit).at(-1);
+      if (next) reached.add(next);
+    }
   }
   return [...reached];
 }
 
-/** The decision of the agent's for which a report that leaves by this exit may name a branch. */
+/** Returns the decision that can be batched with a report that takes this exit, if there is exactly one. */
 export function decisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
   const [only, ...others] = stepsReachedWithoutAgent(plan, from, exit).filter(canBatchDecision);
   return others.length === 0 ? only : undefined;
 }
 
-/** Whether a hook is due on the way from a step to a decision, which the agent must do or hear of before it decides. */
+/** Whether a hook fires between a step and a decision, so that the agent must wait for it before deciding. */
 export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: RunStep): boolean {
   const changesGroup = step.group !== decision.group;
   return hooks.some(({ when: { event, nodeId }, agent }) => {
@@ -54,50 +65,60 @@ export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: Run
 }
 
 /**
- * The decision that may fall due with the next report, if that leaves by this exit: at a join or a for-each, only the last
- * does. `past` are the rules and lists on which that depends.
+ * Returns the decision that may come right after the next report, if that report takes this exit. `dependsOn` lists the
+ * rules and for-each steps that may still send the run elsewhere.
  */
 export function decisionAhead(
   run: PlannedRun,
   from: RunStep,
   exit: RunExit | undefined,
-): { decision: RunStep; past: RunStep[] } | undefined {
+): { decision: RunStep; dependsOn: RunStep[] } | undefined {
   const { plan, record, progress } = run;
   const decision = decisionAfter(plan, from, exit);
   if (!exit || !decision || limitAhead(run, from, exit)) return undefined;
-  const ending = stepsAhead(plan, from, exit).slice(0, -1);
+
+  // After a for-each or a join, only the last report reaches the decision.
+  const forEachesToFinish = stepsAhead(plan, from, exit).slice(0, -1);
   const hasItemsLeft = progress.rounds?.some(
-    ({ step, left }) => left.length > 0 && ending.some(({ id }) => id === step),
+    ({ step, left }) => left.length > 0 && forEachesToFinish.some(({ id }) => id === step),
   );
-  const mustWait = (decision.waitsFor !== undefined || ending.length > 0) && record.current.length > 1;
+  const waitsForOtherPaths = decision.waitsFor !== undefined || forEachesToFinish.length > 0;
+  if (hasItemsLeft || (waitsForOtherPaths && record.current.length > 1)) return undefined;
+
   const automatic = stepsReachedWithoutAgent(plan, from, exit).filter((step) => automaticExits(step).length > 0);
-  const isHooked = [from, ...ending, ...automatic].some((step) => hasHookBetween(plan.hooks, step, decision));
-  const past = from.forEach ? [from, ...automatic] : automatic;
-  return hasItemsLeft || mustWait || isHooked ? undefined : { decision, past };
+  const passedSteps = [from, ...forEachesToFinish, ...automatic];
+  if (passedSteps.some((step) => hasHookBetween(plan.hooks, step, decision))) return undefined;
+  return { decision, dependsOn: from.forEach ? [from, ...automatic] : automatic };
 }
 
-/** The decision that is sure to fall due with that report. */
+/** Like `decisionAhead`, but only if the decision is certain to come next. */
 export function decisionDue(run: PlannedRun, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
   const ahead = decisionAhead(run, from, exit);
-  return ahead?.past.length === 0 ? ahead.decision : undefined;
+  return ahead?.dependsOn.length === 0 ? ahead.decision : undefined;
 }
 
-/** The decision that falls due with the verdict on this hook, as the one that follows the step last reported. */
+/** Returns the decision that comes right after the verdict on this hook, so that both can go in one report. */
 export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunStep | undefined {
   const { plan, record } = run;
   const { nodeId, failed } = record.steps.at(-1) ?? {};
-  const last = stepOf(plan, nodeId);
-  const rest = queue.tasks.slice(1);
-  const isAllThatWaits = record.current.length === 0 && waitingHooks(run).length === 1 && !queue.tool;
-  const hookFollows = rest.some((task) => {
+  const lastStep = stepOf(plan, nodeId);
+  if (!lastStep || failed || lastStep.exits.length !== 1) return undefined;
+
+  const waitsOnlyForThisHook = record.current.length === 0 && waitingHooks(run).length === 1 && !queue.tool;
+  const laterTasks = queue.tasks.slice(1);
+  const anotherHookFollows = laterTasks.some((task) => {
     const hook = task.do === 'hook' ? mcpHookOf(plan, task.hookId) : undefined;
     return hook?.agent || hook?.when.event === 'beforeStep';
   });
-  if (!last || failed || last.exits.length !== 1 || !isAllThatWaits || hookFollows) return undefined;
-  const decision = stepsAhead(plan, last, last.exits[0]).find(canBatchDecision);
-  if (rest.some((task) => task.do === 'begin' && task.nodeId === decision?.id)) return decision;
-  // The step's own hooks are through with this one.
-  const hooks = plan.hooks.filter(({ when }) => when.nodeId !== last.id && when.event !== 'workflowStart');
-  const isLeaving = rest.some((task) => task.do === 'leave' && task.nodeId === last.id);
-  return isLeaving ? decisionDue({ ...run, plan: { ...plan, hooks } }, last, last.exits[0]) : undefined;
+  if (!waitsOnlyForThisHook || anotherHookFollows) return undefined;
+
+  const [exit] = lastStep.exits;
+  const decision = stepsAhead(plan, lastStep, exit).find(canBatchDecision);
+  if (laterTasks.some((task) => task.do === 'begin' && task.nodeId === decision?.id)) return decision;
+
+  const isLeaving = laterTasks.some((task) => task.do === 'leave' && task.nodeId === lastStep.id);
+  if (!isLeaving) return undefined;
+  // This is the last of the step's own hooks, so those no longer come before the decision.
+  const hooks = plan.hooks.filter(({ when }) => when.nodeId !== lastStep.id && when.event !== 'workflowStart');
+  return decisionDue({ ...run, plan: { ...plan, hooks } }, lastStep, exit);
 }

@@ -12,7 +12,7 @@ function isDecision({ exits, failure, forEach }: RunStep): boolean {
   return (exits.length > 1 && !forEach) || Boolean(failure?.to.length);
 }
 
-/** Notes which decision has led the run to the targets of an exit. */
+/** Records which decision led to the exit's targets, so that a run that fails at an end can resume from there. */
 export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): void {
   const { plan, progress } = run;
   if (!plan.steps.some(({ fails }) => fails)) return;

@@ -34,12 +34,12 @@ export interface ToolCall {
   output?: unknown;
 }
 
-/** The agent wishes to end its turn. */
+/** The agent wants to end its turn. */
 export interface StopRequest {
   endsInQuestion?: boolean;
-  /** Its last wish was refused. */
+  /** Its previous request to stop was refused. */
   isRepeated?: boolean;
-  /** A sub-agent, command or monitor is at work in the background. */
+  /** A sub-agent, command or monitor is running in the background. */
   awaitsTask?: boolean;
 }
 
@@ -67,7 +67,7 @@ export type RunEvent =
   | { type: 'interrupt'; reason: string }
   /** Something outside the rules has gone wrong, such as a damaged file. The run cannot be resumed. */
   | { type: 'fail'; reason: string }
-  /** A failed or interrupted run is to go on. The inputs and the result in `corrections` replace those that it had. */
+  /** Continues a failed or interrupted run. The inputs and the result in `corrections` replace the stored ones. */
   | { type: 'resume'; corrections?: AgentReport }
   /** `key` is the same for a second try at the same call. */
   | { type: 'beforeTool'; call: ToolCall; key: string }
@@ -75,12 +75,12 @@ export type RunEvent =
   | { type: 'toolFailed'; call: ToolCall; error: string }
   | { type: 'stop'; stop: StopRequest }
   | { type: 'prompt'; isFromUser: boolean }
-  /** Answers a `call` effect. `sent` are the arguments, if they were fitted to the tool's schema. */
+  /** Answers a `call` effect. `sent` holds the arguments after they were converted to the tool's schema. */
   | { type: 'callEnded'; execution: number; outcome: HookOutcome; sent?: unknown }
-  /** Answers the order of that number, from `dueCommands`. */
+  /** Gives the outcome of the command that has this number in `dueCommands`. */
   | { type: 'commandEnded'; number: number; outcome: CommandOutcome };
 
-/** The engine raises these itself, as the later stages of an event. A call may come between any two. */
+/** The engine raises these itself, as later stages of a `RunEvent`. It can pause for a tool call between any two. */
 export type InternalEvent =
   | { type: 'drain' }
   | { type: 'skipOptional'; heldCall?: string }

@@ -30,7 +30,10 @@ export function itemResults(run: PlannedRun, step: string): unknown[] {
   return results.slice(0, finished).map((result) => result ?? null);
 }
 
-/** Names that tell the items of a for-each apart, fit for history. Unlike its place, an item keeps its name in another list. */
+/**
+ * Returns a distinct name for each item, with secrets masked. Unlike an index, a name still identifies the item when
+ * the list changes.
+ */
 export function itemNames(run: RunDraft, step: string): string[] {
   const seen = new Map<string, number>();
   return itemsOf(run, { step }).map((item) => {
@@ -41,13 +44,13 @@ export function itemNames(run: RunDraft, step: string): string[] {
   });
 }
 
-/** Gives the task that does these items of a finished for-each again. The results of the others stand. */
+/** Returns the task that repeats these items of a finished for-each. The other items keep their results. */
 export function redoItems(run: RunDraft, step: string, items: number[]): Task {
   run.values = { ...run.values, [`redo-${step}`]: items };
   return { do: 'begin', nodeId: step };
 }
 
-/** A list that a variable holds needs no report. */
+/** Starts at once if the list is in a variable. Otherwise it waits for the agent to report the list. */
 export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach): Task[] {
   const redo = listOf(run.values[`redo-${step.id}`]).map(Number);
   if (redo.length > 0) {
@@ -67,7 +70,7 @@ export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach)
 export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: StepResult['by']): Task[] {
   const { id, forEach } = step;
   if (forEach && items.length > forEach.maxItems) {
-    const reason = `It has ${items.length} items, and may take at most ${forEach.maxItems}. None was begun. Narrow the list, or raise the step's limit.`;
+    const reason = `It has ${items.length} items, but its limit is ${forEach.maxItems}. No item was started. Shorten the list, or raise the step's limit.`;
     return failStep(run, step, { by, reason });
   }
   addToHistory(run, step, {
@@ -82,7 +85,7 @@ export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: 
 
 function firstRound(run: RunDraft, step: RunStep, left: number[]): Task[] {
   const { id, forEach } = step;
-  // In an outer loop it may have been done before, and is now under way again.
+  // Inside an outer loop, the for-each may already be marked as done.
   run.record.done = run.record.done.filter((other) => other !== id);
   const began = forEach?.parallel ? run.environment.now : undefined;
   return nextRound(run, step, { step: id, item: 0, count: itemsOf(run, { step: id }).length, left, began });
@@ -93,7 +96,7 @@ function setRound({ progress }: RunDraft, round: Round): void {
   progress.rounds = [...rounds.filter(({ step }) => step !== round.step), round];
 }
 
-/** Begins the body for the first item that is left, or else goes on past the for-each. */
+/** Starts the body for the next item. When no item is left, the run continues after the for-each. */
 function nextRound(run: RunDraft, step: RunStep, round: Round): Task[] {
   const { record } = run;
   const [item, ...left] = round.left;
@@ -108,7 +111,7 @@ function nextRound(run: RunDraft, step: RunStep, round: Round): Task[] {
   return [{ do: 'leave', nodeId: step.id, port: EACH_PORT }];
 }
 
-/** Each item begins with fresh loop bounds, and with none of the last one's results. */
+/** Clears the body's loop counts and results, so that an item sees nothing of the previous one. */
 function resetBody(run: RunDraft, { id, forEach }: RunStep): void {
   const body = forEach?.body.flatMap((member) => stepOf(run.plan, member) ?? []) ?? [];
   resetCounts(
@@ -135,18 +138,22 @@ function closeForEach(run: RunDraft, step: RunStep): void {
   run.values = { ...run.values, [`steps.${name}.item`]: undefined, [`steps.${name}.index`]: undefined };
 }
 
-/** Ends the round of a for-each whose body has nothing left to do. If no path has come back, the for-each ends there. */
+/**
+ * Finishes the current item of a for-each whose body has no active step. The next item starts only if a path has led
+ * back to the for-each. Returns undefined if every body is still busy.
+ */
 export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefined {
   const { progress, plan } = run;
   for (const round of progress.rounds ?? []) {
     const step = stepOf(plan, round.step);
     const body = step?.forEach?.body ?? [];
     if (!step || active.some((id) => body.includes(id))) continue;
-    const others = progress.arrivals.filter(({ from, to }) => to !== step.id || !(from === to || body.includes(from)));
-    const hasReturned = others.length < progress.arrivals.length;
-    progress.arrivals = others;
-    run.values = { ...run.values, [itemResultName(step.id, round.item)]: run.values[`last-${step.id}`] ?? null };
-    if (hasReturned) return nextRound(run, step, round);
+
+    const returns = progress.arrivals.filter(({ from, to }) => to === step.id && (from === to || body.includes(from)));
+    progress.arrivals = progress.arrivals.filter((arrival) => !returns.includes(arrival));
+    const itemResult = run.values[`last-${step.id}`] ?? null;
+    run.values = { ...run.values, [itemResultName(step.id, round.item)]: itemResult };
+    if (returns.length > 0) return nextRound(run, step, round);
     closeForEach(run, step);
     return completeStep(run, step);
   }
@@ -156,12 +163,17 @@ export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefine
 export function hooksBefore(run: RunDraft, { id }: RunStep, round: Round | undefined): Task[] {
   const hooks = hooksOn(run, 'beforeStep', id);
   if (!round?.isOpen || hooks.length === 0) return hooks;
-  if (round.left.length < round.count - 1) return [];
-  const show = (item: number): Task => ({ do: 'item', nodeId: round.step, item });
-  return [...[round.item, ...round.left].flatMap((item) => [show(item), ...hooks]), show(round.item)];
+  const isFirstItem = round.left.length >= round.count - 1;
+  if (!isFirstItem) return [];
+  const selectItem = (item: number): Task => ({ do: 'item', nodeId: round.step, item });
+  const hooksOfAllItems = [round.item, ...round.left].flatMap((item) => [selectItem(item), ...hooks]);
+  return [...hooksOfAllItems, selectItem(round.item)];
 }
 
-/** Lets the items of a parallel for-each be reported in any order. Gives false if that one is not awaited. */
+/**
+ * Makes `item` the current one, since a parallel for-each takes reports in any order. Returns false if no report is
+ * expected for it.
+ */
 export function switchToItem(run: RunDraft, round: Round | undefined, item: number): boolean {
   if (round?.item === item) return true;
   const step = round && stepOf(run.plan, round.step);

@@ -1,3 +1,4 @@
+// The guard refuses to let the agent end its turn before a workflow with a required hook or command has finished.
 import type { InternalEvent, StopRequest } from './events.ts';
 import type { RunPlan } from './plan.ts';
 import { currentSteps, endRun, type RunDraft, refuse, waitingHooks } from './run.ts';
@@ -7,7 +8,7 @@ const MAX_REFUSALS = 3;
 export const isGuarded = ({ hooks, steps }: RunPlan): boolean =>
   hooks.some(({ required }) => required) || steps.some(({ command }) => command?.required);
 
-/** The end of a background task arrives as a prompt too, and answers nothing. */
+/** The end of a background task also arrives as a prompt, but it is not the user's answer. */
 export function handlePrompt({ record, progress }: RunDraft, isFromUser: boolean): [] {
   record.status = 'running';
   progress.refusals = 0;
@@ -15,15 +16,15 @@ export function handlePrompt({ record, progress }: RunDraft, isFromUser: boolean
   return [];
 }
 
-/** Tells a pause from an early stop. Only the latter gives up on optional hooks. */
+/** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
 export function classifyStop(run: RunDraft, { endsInQuestion, isRepeated, awaitsTask }: StopRequest): InternalEvent[] {
-  // Agents often close with a question, so one counts only where the step asks, or when it is put again.
+  // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
   const expectsQuestion = isRepeated || currentSteps(run).some(({ asksUser }) => asksUser);
   const isPausing = Boolean(run.progress.mayWait || awaitsTask || (expectsQuestion && endsInQuestion));
-  // Where nothing is refused, any question may be the one that an optional hook needs answered.
-  const skips = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
-  const judgement = { type: 'allowOrRefuseStop', isPausing } as const;
-  return skips ? [{ type: 'skipOptional' }, judgement] : [judgement];
+  // Without the guard, any question may be one that an optional hook needs answered.
+  const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
+  const decide = { type: 'allowOrRefuseStop', isPausing } as const;
+  return skipsHooks ? [{ type: 'skipOptional' }, decide] : [decide];
 }
 
 export function allowOrRefuseStop(run: RunDraft, isPausing: boolean): [] {

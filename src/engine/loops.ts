@@ -1,7 +1,7 @@
 import { exitsOf, loopKey, type RunExit, type RunStep, type RunTarget } from './plan.ts';
 import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
 
-/** A bounded wire that has been taken as often as it may, and has no other to take its place. */
+/** A wire that has reached its limit, and has no other wire to take its place. */
 export interface ReachedLimit {
   from: RunStep;
   target: RunTarget;
@@ -10,31 +10,38 @@ export interface ReachedLimit {
 const hasReachedLimit = ({ progress }: PlannedRun, target: RunTarget): boolean =>
   target.maxIterations !== undefined && (progress.loops[loopKey(target)] ?? 0) >= target.maxIterations;
 
-/** Where an exit leads now. */
+/** Where an exit leads now. Once a wire has reached its limit, the exit's `whenExhausted` wires replace it. */
 export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
   const usual = to.filter(({ whenExhausted }) => !whenExhausted);
-  if (usual.length === to.length || !usual.some((target) => hasReachedLimit(run, target))) return usual;
+  const hasReplacement = usual.length < to.length;
+  const isAtLimit = usual.some((target) => hasReachedLimit(run, target));
+  if (!hasReplacement || !isAtLimit) return usual;
   return to.filter((target) => target.whenExhausted || !hasReachedLimit(run, target));
 }
 
-/** The limit that an exit runs into. After a choice, that includes one past steps that have no other way on. */
+/**
+ * Returns the reached limit that an exit would run into. After a decision, it also looks past steps with a single exit,
+ * so that the agent does not do work that could not be reported.
+ */
 export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
   if (Object.keys(run.progress.loops).length === 0) return undefined;
-  const isChoice = step.exits.length > 1 || step.failure !== undefined;
-  const ways = new Map([[step, exit]]);
-  for (const [from, way] of ways) {
-    for (const target of targetsOf(run, way)) {
+  const isDecision = step.exits.length > 1 || step.failure !== undefined;
+  const exitsToFollow = new Map([[step, exit]]);
+  for (const [from, followed] of exitsToFollow) {
+    for (const target of targetsOf(run, followed)) {
       if (hasReachedLimit(run, target)) return { from, target };
-      const next = isChoice && !target.resets ? stepOf(run.plan, target.step) : undefined;
-      const [only, ...others] = next?.exits ?? [];
+      if (!isDecision || target.resets) continue;
+      const next = stepOf(run.plan, target.step);
+      if (!next || exitsToFollow.has(next)) continue;
       // A command's exit code is not known yet, and its failure path may lead out of the loop.
-      const mayLeave = next?.command && next.failure?.to.length;
-      if (next && only && others.length === 0 && !mayLeave && !ways.has(next)) ways.set(next, only);
+      if (next.command && next.failure?.to.length) continue;
+      const [onlyExit, ...otherExits] = next.exits;
+      if (onlyExit && otherExits.length === 0) exitsToFollow.set(next, onlyExit);
     }
   }
 }
 
-/** The step whose way out replaces this target, because its loop has reached its limit. */
+/** If the target's loop has reached its limit, returns the step whose `whenExhausted` wire the run takes instead. */
 export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
   const step = wayOutAt === undefined ? undefined : stepOf(run.plan, wayOutAt);
   const isAtLimit = step?.exits[0]?.to.some((target) => !target.whenExhausted && hasReachedLimit(run, target));

@@ -20,7 +20,7 @@ import {
 import type { HookExecution, HookTask, Queue, RunState } from './state.ts';
 import { type Lookup, lookupIn, resultAt } from './variables.ts';
 
-/** Asks for the hook's call, or leaves it waiting for the agent. If neither can be, it fails at once. */
+/** Requests the hook's tool call, or hands the hook to the agent. If neither is possible, the hook fails at once. */
 export function fireHook(run: RunDraft, queue: Queue, task: HookTask, hook: RunMcpHook): void {
   const { plan, record, environment } = run;
   const { id: hookId, name, required, when, call, agent } = hook;
@@ -51,7 +51,10 @@ export function fireHook(run: RunDraft, queue: Queue, task: HookTask, hook: RunM
   }
 }
 
-/** Gives the arguments as history shows them. A variable with no value throws, so that it starts no server. */
+/**
+ * Adds a `call` effect, and returns the masked arguments for history. A missing variable throws before any server
+ * starts.
+ */
 function requestCall({ environment, effects }: RunDraft, hook: RunMcpHook, execution: number, lookup: Lookup): unknown {
   const refusal = environment.trustRefusal(hook);
   if (refusal) throw new UserError('failed', refusal);
@@ -87,7 +90,7 @@ function unmetExpectation(
   return whyUnmet(rule, lookupIn(run, { queue, nodeId: task.nodeId, outcome }), run.environment.redact);
 }
 
-/** Why a hook would fail on a call made outside a run, where `samples` stand in for its variables, by path. */
+/** Returns why a hook would fail on a test call outside a run. `samples` has the values of its variables, by path. */
 export function whyUnmetOnSamples(
   { rule, samples }: { rule: Rule; samples: Record<string, unknown> },
   outcome: Pick<HookOutcome, 'result' | 'data'>,
@@ -125,11 +128,10 @@ export const instructionFor = ({ values }: RunState, { queue, execution }: Waiti
 function instructionOf({ call, agent }: RunMcpHook, lookup: Lookup): string {
   const { tools = [], toConfirm = [], reason, inputs, outputs, failureCriteria } = agent ?? {};
   // What a tool or a step produced is data, and quotes keep it from reading as a part of the task.
-  const task = fillVariables(call.intent ?? '', (variable) =>
-    /^(?:steps\.|tool\.(?:in|out)put)/.test(variable.path)
-      ? JSON.stringify(lookup(variable))
-      : asText(lookup(variable)),
-  );
+  const task = fillVariables(call.intent ?? '', (variable) => {
+    const isData = /^(?:steps\.|tool\.(?:in|out)put)/.test(variable.path);
+    return isData ? JSON.stringify(lookup(variable)) : asText(lookup(variable));
+  });
   const lines = [
     `Call ${tools.length > 1 ? 'what you need of ' : ''}${tools.join(', ')} yourself, not in a sub-agent, for this task: ${task}`,
     toConfirm.length > 0 && `Ask the user to confirm before you call a tool that may write: ${toConfirm.join(', ')}`,
@@ -141,7 +143,10 @@ function instructionOf({ call, agent }: RunMcpHook, lookup: Lookup): string {
   return lines.filter(Boolean).join('\n');
 }
 
-/** Records how the queue's hook ended, and moves the queue past it. A required hook that fails ends the run, and stays first. */
+/**
+ * Records the outcome of the queue's hook, and removes it from the queue. A required hook that fails ends the run, and
+ * stays in the queue so that a resumed run tries it again.
+ */
 export function finishHook(
   run: RunDraft,
   queue: Queue,

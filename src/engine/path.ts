@@ -11,21 +11,26 @@ import type { HookTask, Task } from './state.ts';
 import { completeStep, failRunAt, finishStep, hooksOn, including, markStepCurrent } from './steps.ts';
 import { lookupIn } from './variables.ts';
 
-/** Rules and commands need no agent, so a loop of them with no bound could go round for ever. */
+/** Rules and commands need no agent, so a loop of them with no limit could run for ever. */
 export const MAX_UNATTENDED_ROUNDS = 1000;
 
 /**
- * Does one move along the workflow, and gives the tasks that are then left. `later` are those behind it.
- * A move that fails the run leaves the task with which a resumed run tries again.
+ * Does one task that moves the run along the workflow, and returns the queue's remaining tasks. `later` are the tasks
+ * behind this one. If the run fails, the result includes the task with which a resumed run tries again.
  */
 export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
   // A hook on the workflow's end may have changed files, and so may the user before a resume.
   if (task.do === 'finish') return recheckIfStale(run) ?? endRun(run, 'completed');
+  if (task.do === 'advance') return later.length === 0 ? advance(run) : later;
+
   const step = 'nodeId' in task ? stepOf(run.plan, task.nodeId) : undefined;
-  if (!step) return task.do === 'advance' && later.length === 0 ? advance(run) : later;
-  if (task.do === 'leave' && step.fails) return [...later, ...failAtEnd(run, step, step.fails.message)];
-  if (task.do === 'leave') return leaveStep(run, step, task.port) ? [...later, { do: 'advance' }] : [task, ...later];
-  return [...(task.do === 'item' ? setCurrentItem(run, step, task.item) : beginStep(run, step)), ...later];
+  if (!step) return later;
+  if (task.do === 'item') return [...setCurrentItem(run, step, task.item), ...later];
+  if (task.do !== 'leave') return [...beginStep(run, step), ...later];
+
+  if (step.fails) return [...later, ...failAtEnd(run, step, step.fails.message)];
+  const hasLeft = leaveStep(run, step, task.port);
+  return hasLeft ? [...later, { do: 'advance' }] : [task, ...later];
 }
 
 function beginStep(run: RunDraft, step: RunStep): Task[] {
@@ -40,12 +45,13 @@ function beginStep(run: RunDraft, step: RunStep): Task[] {
 
 /** Takes the first branch whose rule holds, or else the one that has none. */
 function decideByRules(run: RunDraft, step: RunStep): Task[] {
-  const judge = ruleEvaluator(lookupIn(run), run.environment.redact);
+  const evaluate = ruleEvaluator(lookupIn(run), run.environment.redact);
   const facts = new Set<string>();
   function holds({ rule }: RunExit): boolean {
-    const judgement = rule && judge(rule);
-    if (judgement) facts.add(judgement.found);
-    return judgement?.holds ?? false;
+    if (!rule) return false;
+    const result = evaluate(rule);
+    facts.add(result.found);
+    return result.holds;
   }
   let exit: RunExit | undefined;
   try {
@@ -54,11 +60,11 @@ function decideByRules(run: RunDraft, step: RunStep): Task[] {
   } catch (error) {
     facts.add(messageOf(error));
   }
-  const ending = { by: 'runsheet', branch: exit?.label, reason: [...facts].join(' ') } as const;
-  return exit ? finishStep(run, step, exit, ending) : failRunAt(run, step, ending);
+  const result = { by: 'runsheet', branch: exit?.label, reason: [...facts].join(' ') } as const;
+  return exit ? finishStep(run, step, exit, result) : failRunAt(run, step, result);
 }
 
-/** Follows a port's wires. Gives false if a limit has failed the run. */
+/** Follows a port's wires. Returns false if a loop's limit has failed the run. */
 function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): boolean {
   const { record, progress } = run;
   const exit = exitsOf(step).find((one) => one.port === port);
@@ -74,8 +80,8 @@ function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): bool
   if (targets.some(({ loops, maxIterations }) => loops && maxIterations === undefined)) {
     progress.unattended = (progress.unattended ?? 0) + 1;
     if (progress.unattended > MAX_UNATTENDED_ROUNDS) {
-      const rounds = `${MAX_UNATTENDED_ROUNDS} times with no step of the agent's`;
-      endRun(run, 'failed', `The loop from "${step.title}" has gone round ${rounds}. Give it a bound, or a way out.`);
+      const rounds = `${MAX_UNATTENDED_ROUNDS} times without a step for the agent`;
+      endRun(run, 'failed', `The loop from "${step.title}" has repeated ${rounds}. Give it a limit or an exit.`);
       return false;
     }
   }
@@ -98,15 +104,15 @@ function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): bool
 /** Closes the groups and rounds that have been left, then begins the steps that are ready. With none left, the run finishes. */
 function advance(run: RunDraft): Task[] {
   const { record, progress, plan } = run;
-  const repeating = progress.rounds?.map(({ step }) => step) ?? [];
-  const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...repeating];
-  const left = progress.openGroups.find((group) => !active.some((id) => stepOf(plan, id)?.group === group));
-  if (left !== undefined) {
-    progress.openGroups = progress.openGroups.filter((group) => group !== left);
-    return [...hooksOn(run, 'afterStep', left), { do: 'advance' }];
+  const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
+  const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...openForEaches];
+  const finishedGroup = progress.openGroups.find((group) => !active.some((id) => stepOf(plan, id)?.group === group));
+  if (finishedGroup !== undefined) {
+    progress.openGroups = progress.openGroups.filter((group) => group !== finishedGroup);
+    return [...hooksOn(run, 'afterStep', finishedGroup), { do: 'advance' }];
   }
   if (active.length === 0) return failIfRequiredCommandFailed(run) ?? recheckIfStale(run) ?? closingTasks(run);
-  return endIdleRound(run, active) ?? beginReadySteps(run, active, repeating);
+  return endIdleRound(run, active) ?? beginReadySteps(run, active, openForEaches);
 }
 
 /** Orders the first stale check, if there is one. The run then waits for its outcome. */
@@ -115,6 +121,7 @@ function recheckIfStale(run: RunDraft): Task[] | undefined {
   return stale && orderRecheck(run, stale);
 }
 
+/** Fires the hooks on the workflow's end, once, and then finishes the run. */
 function closingTasks(run: RunDraft): Task[] {
   const hooks = run.progress.endHooksFired ? [] : hooksOn(run, 'workflowEnd');
   if (hooks.length > 0) {
@@ -124,12 +131,12 @@ function closingTasks(run: RunDraft): Task[] {
   return [...hooks, { do: 'finish' }];
 }
 
-function beginReadySteps(run: RunDraft, active: string[], repeating: string[]): Task[] {
+function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[]): Task[] {
   const { record, progress, plan } = run;
   const numbers = [...new Set(progress.arrivals.map(({ to }) => stepNumberOf(plan, to)))].sort((a, b) => a - b);
   const reached = numbers
     .map((number) => plan.steps[number])
-    .filter((step): step is RunStep => step !== undefined && !repeating.includes(step.id));
+    .filter((step): step is RunStep => step !== undefined && !openForEaches.includes(step.id));
   const unblocked = reached.filter((step) => !mustWait(run, step, active));
   // Joins that wait only for each other would wait for ever, so the earliest goes first.
   const ready = unblocked.length === 0 && record.current.length === 0 ? reached.slice(0, 1) : unblocked;
@@ -148,19 +155,23 @@ function beginReadySteps(run: RunDraft, active: string[], repeating: string[]): 
   return tasks;
 }
 
-/** A join waits for each parallel path that has not arrived and still can. In a body, that means for this item. */
-function mustWait(run: RunDraft, { id, waitsFor }: RunStep, active: string[]): boolean {
-  if (!waitsFor) return false;
+/** A join waits for each parallel path that has not arrived and still can. In a for-each, only the current item counts. */
+function mustWait(run: RunDraft, join: RunStep, active: string[]): boolean {
+  if (!join.waitsFor) return false;
   const { plan, progress } = run;
-  const arrivedFrom = new Set(progress.arrivals.filter(({ to }) => to === id).map(({ from }) => from));
-  const missing = waitsFor.filter((path) => !path.some((last) => arrivedFrom.has(last))).flat();
-  if (missing.length === 0) return false;
-  const body = stepOf(plan, enclosingRound(run, id)?.step)?.forEach?.body;
-  const leadsOn = (other: string): boolean => other !== id && (body?.includes(other) ?? true);
-  const ahead = new Set(active.filter(leadsOn));
-  for (const other of ahead) {
-    const step = stepOf(plan, other);
-    for (const { step: next } of step ? exitsOf(step).flatMap(({ to }) => to) : []) if (leadsOn(next)) ahead.add(next);
+  const arrivedFrom = new Set(progress.arrivals.filter(({ to }) => to === join.id).map(({ from }) => from));
+  const awaitedSteps = join.waitsFor.filter((path) => !path.some((id) => arrivedFrom.has(id))).flat();
+  if (awaitedSteps.length === 0) return false;
+
+  const body = stepOf(plan, enclosingRound(run, join.id)?.step)?.forEach?.body;
+  const isSearched = (id: string): boolean => id !== join.id && (!body || body.includes(id));
+  const reachable = new Set(active.filter(isSearched));
+  for (const id of reachable) {
+    const step = stepOf(plan, id);
+    if (!step) continue;
+    for (const target of exitsOf(step).flatMap(({ to }) => to)) {
+      if (isSearched(target.step)) reachable.add(target.step);
+    }
   }
-  return missing.some((last) => ahead.has(last));
+  return awaitedSteps.some((id) => reachable.has(id));
 }

@@ -6,7 +6,7 @@ import { Choice, OptionalFlag, OptionalText } from '../workflow/schema-parts.ts'
 
 /** Exports embed the `step` and `hook` commands, so what protocol 1 means never changes. */
 export const PROTOCOL = 1;
-/** What a plan has as its `protocol`. A Runsheet refuses a later plan, whose checks it might not enforce. */
+/** The value of a plan's `protocol` field. Runsheet refuses a later version, whose checks it might not enforce. */
 export const PLAN_VERSION = 3;
 
 const Texts = Type.Array(Type.String());
@@ -19,11 +19,14 @@ const Target = Type.Object({
   wire: Type.String(),
   maxIterations: OptionalNumber,
   whenExhausted: OptionalFlag,
-  /** The step ahead that has this loop's limit and its way out. At the limit, the run takes that way at once. */
+  /**
+   * The later step that has this loop's limit and a `whenExhausted` wire. At the limit, the run takes that wire at
+   * once.
+   */
   wayOutAt: OptionalText,
-  /** It goes back to an earlier step, and not to a for-each for its next item. */
+  /** The wire goes back to an earlier step. Returning to a for-each for its next item does not count. */
   loops: OptionalFlag,
-  /** The counts that start afresh when it is taken: those of inner loops, and of joins that are then to run again. */
+  /** The counts that are reset when the wire is taken: those of inner loops, and of joins that must run again. */
   resets: Type.Optional(Texts),
 });
 
@@ -33,7 +36,7 @@ const Exit = Type.Object({
   word: Type.String(),
   label: OptionalText,
   rule: Type.Optional(RuleSchema),
-  /** Several run in parallel. */
+  /** Several targets run in parallel. */
   to: Type.Array(Target),
 });
 
@@ -70,10 +73,10 @@ const Step = Type.Object({
   unreported: OptionalFlag,
   /** Runsheet uses or checks its result. */
   needsOutput: OptionalFlag,
-  /** Only a later step uses its result, which a resumed run would lack. */
+  /** A later step of the agent's uses its result. Runsheet stores the result only for a resumed run. */
   wantsOutput: OptionalFlag,
   outputs: Type.Optional(Type.Array(OutputSchema)),
-  /** Its report is to carry the decision that follows it. */
+  /** The decision that follows it is batched with its report. */
   carries: OptionalFlag,
   command: Type.Optional(Command),
   /** The skill that it runs. If that is a tracked workflow, its run must complete. */
@@ -81,11 +84,11 @@ const Step = Type.Object({
   /** An end that fails the run. The message may hold variables. */
   fails: Type.Optional(Type.Object({ message: Type.String() })),
   forEach: Type.Optional(ForEach),
-  /** The ways back of the loop that it is in, and the most attempts that the loop's bound allows it. */
+  /** The wires that lead back in the step's loop, and how many attempts the loop's limit allows. */
   loop: Type.Optional(Type.Object({ wires: Texts, attempts: OptionalNumber })),
   /** The parallel paths that meet here, each as the steps by which it may arrive. */
   waitsFor: Type.Optional(Type.Array(Texts)),
-  /** A join that a loop may feed again after it has run. */
+  /** A join that must not run again when one of its paths loops and arrives a second time. */
   runsOnce: OptionalFlag,
   /** An end has none. */
   exits: Type.Array(Exit),
@@ -131,14 +134,14 @@ const McpHook = Type.Object({
 /** What Runsheet needs to follow a run. It is written with the export, so later edits to the workflow do not reach it. */
 export const RunPlanSchema = Type.Object({
   protocol: Type.Integer({ minimum: 1, maximum: PLAN_VERSION }),
-  /** Of the skill or command. */
+  /** The name of the skill or command. */
   name: Type.String(),
   workflow: Type.Object({ id: Type.String(), name: Type.String() }),
   /** `needed`: Runsheet uses it, and it is required and has no default. */
   inputs: Type.Array(
     Type.Object({ name: Type.String(), default: Type.Optional(Type.Unknown()), needed: OptionalFlag }),
   ),
-  /** In running order, so that a step's place is its number. The start is first. */
+  /** In running order, so that a step's index is its number. The start is first. */
   steps: Type.Array(Step, { minItems: 1 }),
   /** The export shows no step numbers, so replies name a step by its title alone. */
   byTitle: OptionalFlag,
@@ -159,7 +162,10 @@ export type RunCommand = Static<typeof Command>;
 export type RunForEach = Static<typeof ForEach>;
 export type RunMcpHook = Static<typeof McpHook>;
 
-/** Under this, a run counts how often it has taken a wire. Past a disabled step, one wire may have several targets. */
+/**
+ * The key under which a run counts how often it took a wire. It includes the step, because a wire through a disabled
+ * step may have several targets.
+ */
 export const loopKey = ({ wire, step }: Pick<RunTarget, 'wire' | 'step'>): string => `${wire}>${step}`;
 
 export const exitsOf = ({ exits, failure }: RunStep): RunExit[] => (failure ? [...exits, failure] : exits);
@@ -174,5 +180,5 @@ export const isAutomatic = (step: RunStep): boolean =>
 export const needsBranch = (step: RunStep): boolean =>
   step.exits.length > 1 && !step.forEach && !isDecidedByRules(step);
 
-/** A decision that the report of the step before it may carry. A question is work of its own. */
+/** Whether a decision can be sent with the previous step's report. One that asks the user or has a result cannot. */
 export const canBatchDecision = (step: RunStep): boolean => needsBranch(step) && !step.asksUser && !step.needsOutput;

@@ -9,7 +9,10 @@ import type { Queue, Task } from './state.ts';
 const STEP_QUEUE = 'steps';
 const MAX_RELEASED = 20;
 
-/** Adds to the queue of the steps. A command may end while that waits for a hook. */
+/**
+ * Adds tasks to the queue of the steps. That queue may already exist, since a command can end while it waits for a
+ * hook.
+ */
 export function queueTasks({ progress }: RunDraft, tasks: Task[]): InternalEvent[] {
   const queue = progress.queues.find(({ id }) => id === STEP_QUEUE);
   if (queue) queue.tasks = [...queue.tasks, ...tasks];
@@ -17,14 +20,15 @@ export function queueTasks({ progress }: RunDraft, tasks: Task[]): InternalEvent
   return [{ type: 'drain' }];
 }
 
-/** Works through every queue, until each is empty or waits for the agent. After a call, it is to begin again. */
+/** Processes every queue until it is empty or waits for the agent. It pauses for a tool call, and then starts again. */
 export function drain(run: RunDraft): InternalEvent[] {
-  // Hooks on tool calls go first, and hold the finish back: the run is complete only once they are through.
-  for (const ofSteps of [false, true]) {
-    for (const queue of run.progress.queues) {
-      if ((queue.id === STEP_QUEUE) === ofSteps && drainQueue(run, queue) === 'calling') return [{ type: 'drain' }];
-    }
+  // Hooks on tool calls go first, because the run cannot complete until they have finished.
+  const toolQueues = run.progress.queues.filter(({ id }) => id !== STEP_QUEUE);
+  for (const queue of toolQueues) {
+    if (drainQueue(run, queue) === 'calling') return [{ type: 'drain' }];
   }
+  const stepQueue = run.progress.queues.find(({ id }) => id === STEP_QUEUE);
+  if (stepQueue && drainQueue(run, stepQueue) === 'calling') return [{ type: 'drain' }];
   return [];
 }
 
@@ -33,14 +37,14 @@ function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done'
   // What failed is tried again only once the earlier command has its new result.
   if (progress.rerun && (queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id))) return 'waiting';
   for (let task = queue.tasks[0]; task && isLive(record); task = queue.tasks[0]) {
-    const begun = executionOf(run, queue);
+    const execution = executionOf(run, queue);
     const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
-    if (begun?.status === 'running') {
+    if (execution?.status === 'running') {
       const error = 'Runsheet was stopped during the call, which is not made again. The tool may have acted.';
-      finishHook(run, queue, begun, { status: 'failed', error });
-    } else if (begun) {
+      finishHook(run, queue, execution, { status: 'failed', error });
+    } else if (execution) {
       if (hook?.agent) return 'waiting';
-      finishHook(run, queue, begun, { status: 'skipped', error: 'A later export changed or removed it.' });
+      finishHook(run, queue, execution, { status: 'skipped', error: 'A later export changed or removed it.' });
     } else if (task.do === 'hook') {
       if (hook) fireHook(run, queue, task, hook);
       else queue.tasks = queue.tasks.slice(1);
@@ -58,7 +62,9 @@ function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done'
   return 'done';
 }
 
-/** An optional hook holds nothing up: when the agent goes on without it, it is skipped. */
+/**
+ * Skips the optional hooks that the agent has passed over. With `heldCall`, it skips only those that hold that call.
+ */
 export function skipOptional(run: RunDraft, heldCall?: string): InternalEvent[] {
   const waiting = waitingHooks(run).find(
     ({ hook, queue }) => !hook.required && (heldCall === undefined || queue.heldCall === heldCall),

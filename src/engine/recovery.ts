@@ -21,7 +21,9 @@ import {
 } from './run.ts';
 import type { RunState, StepReport } from './state.ts';
 
-/** A live run counts, since nothing tells a run that its session was killed. */
+const MAX_LISTED_RESUMES = 20;
+
+/** A live run can be resumed too, because a run whose session was killed still looks live. */
 export const canResume = ({ record, progress }: Pick<RunState, 'record' | 'progress'>): boolean =>
   isLive(record) || progress.resumable === true;
 
@@ -29,17 +31,25 @@ export const canResume = ({ record, progress }: Pick<RunState, 'record' | 'progr
 export const canRetry = (run: RunState): boolean =>
   run.record.status === 'failed' && canResume(run) && run.progress.spent === undefined;
 
-/** A rule or a hook may have failed on what the agent reported. What Runsheet saw for itself stands. */
+/**
+ * Corrects a result that the agent reported, since a rule or hook may have failed on it. Runsheet's own results cannot
+ * be replaced.
+ */
 function replaceResult(run: RunDraft, step: RunStep, output: string): void {
   const { record, values, environment } = run;
   const path = `steps.${step.name}`;
   const listed = record.steps.findLast(({ nodeId }) => nodeId === step.id);
   if (isAutomatic(step) || step.forEach || values[path] === undefined) {
-    throw new UserError('invalid', 'Only one that the agent gave for an earlier step can be. Leave out --output.');
+    throw new UserError(
+      'invalid',
+      'Only a result that the agent gave for an earlier step can be replaced. Leave out --output.',
+    );
   }
   const value = step.outputs ? parseResult(step.outputs, output) : output;
-  const last = `last-${enclosingRound(run, step.id)?.step}`;
-  run.values = { ...values, [path]: value, ...(isSameJson(values[last], values[path]) && { [last]: value }) };
+  const itemResultKey = `last-${enclosingRound(run, step.id)?.step}`;
+  const isItemResult = isSameJson(values[itemResultKey], values[path]);
+  run.values = { ...values, [path]: value };
+  if (isItemResult) run.values[itemResultKey] = value;
   record.steps = record.steps.map((one) =>
     one === listed ? { ...one, output: environment.redact.text(output) } : one,
   );
@@ -60,8 +70,8 @@ function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
 }
 
 /**
- * Naming the latest step says only where the run is. So a command, which may be a deploy, is not repeated for a
- * hook that failed after it without using its result.
+ * Whether a retry that names this command runs it again. Naming the latest step normally only says where the run is.
+ * That command may be a deploy, so it is repeated only if the hook that failed uses its result.
  */
 export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
   if (!isEarlierCommand(run, step)) return false;
@@ -93,7 +103,10 @@ function planRerun(run: RunDraft, step: RunStep): string | undefined {
   progress.rerun = { step: step.id, mayFail: lastEntryOf(run, step)?.failed, waiting };
 }
 
-/** Takes a command's outcome. One that was run again for a retry only replaces its result: the run stays where it is. */
+/**
+ * Applies a command's outcome. A command that ran again for a retry only replaces its result, and does not move the
+ * run.
+ */
 export function acceptCommandOutcome(run: RunDraft, number: number, outcome: CommandOutcome): InternalEvent[] {
   const { rerun } = run.progress;
   const step = dueCommands(run).find((order) => order.number === number)?.step;
@@ -132,13 +145,13 @@ export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[
   Object.assign(record, {
     status: 'running',
     reason: undefined,
-    resumed: [...(record.resumed ?? []).slice(-19), resumed],
+    resumed: [...(record.resumed ?? []).slice(-(MAX_LISTED_RESUMES - 1)), resumed],
   });
   storeInputs(run, corrections?.inputs);
   if (progress.spent) resetCounts(run, [progress.spent]);
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
-  // The user may have changed anything since, so what an earlier order came to no longer counts.
+  // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
   for (const { step } of dueCommands(run)) markCommandDue(run, step);
   const rerun = stepOf(run.plan, progress.rerun?.step);
   if (rerun?.command) orderCommand(run, rerun, rerun.command);

@@ -14,11 +14,11 @@ import { failStep, finishStep, type StepResult } from './steps.ts';
 import { moveToReported } from './unordered.ts';
 
 export function storeInputs(run: RunDraft, inputs: AgentReport['inputs']): void {
-  // One input may repeat the secret of another.
+  // The redactor sees all inputs first, because one input may contain the secret of another.
   for (const [name, value] of inputs ?? []) run.environment.redact.learn?.({ [`inputs.${name}`]: value });
   for (const [name, value] of inputs ?? []) {
     run.values = { ...run.values, [`inputs.${name}`]: value };
-    // With its name, since that may say that it is a secret.
+    // The name is included because it may show that the value is a secret.
     run.record.inputs = { ...run.record.inputs, ...recordOf(run.environment.redact.value({ [name]: value })) };
   }
 }
@@ -26,6 +26,10 @@ export function storeInputs(run: RunDraft, inputs: AgentReport['inputs']): void 
 /** The number of the visit to a step that is reported next. All items of a parallel for-each share one visit. */
 export const visitOf = ({ progress }: RunState, { id }: RunStep): number => (progress.visits?.[id] ?? 0) + 1;
 
+/**
+ * A report is handled in stages: `routeReport`, `checkStep`, `acceptStep`, then `acceptDecision` for each batched
+ * decision.
+ */
 export function handleReport(run: RunDraft, report: AgentReport): InternalEvent[] {
   run.record.status = 'running';
   storeInputs(run, report.inputs);
@@ -38,29 +42,30 @@ function hookAwaiting(run: RunDraft, verdict: Verdict): WaitingHook | undefined 
   return ofHook.find(({ execution }) => execution.number === verdict.execution);
 }
 
-/** A verdict on a waiting hook does not say that its step is done: the hook may be one that comes before it. */
+/** Puts a report's verdicts and its step in order. A verdict alone does not finish a step, since the hook may come before it. */
 export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { verdicts = [], exit, output, failed, wait } = report;
   if (wait) {
     run.progress.mayWait = true;
     return [];
   }
-  const judging = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
-  const isAnswer = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
-  if (!isAnswer) return [{ type: 'checkStep', report }, ...judging];
+  const verdictEvents = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
+  const answersHook = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
+  if (!answersHook) return [{ type: 'checkStep', report }, ...verdictEvents];
   const endsStep = exit !== undefined || output !== undefined || failed;
-  return endsStep ? [...judging, { type: 'stepAfterVerdicts', report }] : judging;
+  return endsStep ? [...verdictEvents, { type: 'stepAfterVerdicts', report }] : verdictEvents;
 }
 
+/** Ignores or refuses a report that cannot move the run, and passes any other to `acceptStep`. */
 export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { record, plan } = run;
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
   if (step.exits.length === 0 && record.done.includes(step.id)) return [];
   if (isAutomatic(step)) {
-    // Of a command that is due, the report only asks how far it is.
+    // Reporting a command that is due only asks Runsheet to run it.
     if (record.current.includes(step.id)) return [];
-    return refuse(run, `Runsheet does "${step.title}" itself, and takes no report of it.`);
+    return refuse(run, `Runsheet does "${step.title}" itself, so it needs no report.`);
   }
   const visit = visitOf(run, step);
   if (report.visit !== undefined && report.visit !== visit) {
@@ -69,28 +74,31 @@ export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   }
   // After its context is compacted, an agent may read the opening instruction again.
   if (step === plan.steps[0] && hasStarted(run)) {
-    const remedy = 'Only if the user wants it begun anew, report --cancel and then the start.';
+    const remedy = 'Only if the user wants to start again, report --cancel and then the start.';
     return refuse(run, `The run is already under way. ${remedy}`);
   }
   const moves = moveToReported(run, report);
   if (moves) return moves;
-  const isUpcoming = record.current.includes(step.id) || step.id !== record.steps.at(-1)?.nodeId;
-  return isUpcoming ? [{ type: 'skipOptional' }, { type: 'acceptStep', report }] : acceptStep(run, report);
+  // A repeated report does not mean that the agent has moved on, so it skips no optional hook.
+  const isRepeat = !record.current.includes(step.id) && step.id === record.steps.at(-1)?.nodeId;
+  if (isRepeat) return acceptStep(run, report);
+  return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
 }
 
+/** Finishes or fails the reported step, unless the report is out of turn or incomplete. */
 export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { record, progress } = run;
   const { step, item } = report;
   const { id, title } = step;
   if (hasStarted(run) && waitingHooks(run).length > 0) {
-    return refuse(run, `The report of "${title}" was not taken: a hook comes first.`);
+    return refuse(run, `The report of "${title}" was not accepted: a hook comes first.`);
   }
   if (!record.current.includes(id)) {
     return refuse(run, `"${title}" ${record.done.includes(id) ? 'is already reported' : 'is not the next step'}.`);
   }
-  let ending: StepResult;
+  let result: StepResult;
   try {
-    ending = resultOfReport(report);
+    result = resultOfReport(report);
   } catch (error) {
     return refuse(run, `The report of "${title}" ${messageOf(error)}`);
   }
@@ -100,7 +108,7 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
     return refuse(run, `The report of "${title}" needs --item, with the number of the item that it is for.`);
   }
   if (item !== undefined && !switchToItem(run, round, item - 1)) {
-    return refuse(run, `No report of "${title}" is awaited for item ${item}.`);
+    return refuse(run, `No report of "${title}" is expected for item ${item}.`);
   }
   const called = report.failed ? {} : checkSkillRun(run, step);
   if (called.refusal) return refuse(run, called.refusal);
@@ -108,15 +116,15 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
   progress.refusals = 0;
   progress.unattended = 0;
   progress.mayWait = undefined;
-  if (report.failed) return queueTasks(run, failStep(run, step, ending));
+  if (report.failed) return queueTasks(run, failStep(run, step, result));
   if (called.failure) {
     return queueTasks(run, failStep(run, step, { by: 'runsheet', reason: called.failure, value: called.failure }));
   }
-  if (step.forEach) return queueTasks(run, startItems(run, step, listOf(ending.value)));
-  return queueTasks(run, finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], ending));
+  if (step.forEach) return queueTasks(run, startItems(run, step, listOf(result.value)));
+  return queueTasks(run, finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], result));
 }
 
-/** Throws the rest of a sentence that says why the report does not fit its step. */
+/** Throws if the report lacks something. The error's message completes the sentence 'The report of "STEP" …'. */
 function resultOfReport({ step, exit, output, failed, reason, decisions = [] }: AgentReport): StepResult {
   const { outputs, forEach } = step;
   if (failed) return { output, reason, value: output ?? reason ?? '' };
@@ -129,14 +137,14 @@ function resultOfReport({ step, exit, output, failed, reason, decisions = [] }: 
     if (outputs) value = parseResult(outputs, output ?? '');
     if (forEach) value = parseItems(output);
   } catch (error) {
-    throw new UserError('invalid', `has an --output that does not fit. ${messageOf(error)}`);
+    throw new UserError('invalid', `has an --output that is not valid. ${messageOf(error)}`);
   }
   // With several branches in one report, the reason is for the last.
   const branch = needsBranch(step) ? exit?.label : undefined;
   return { output, value, branch, reason: decisions.length === 0 ? reason : undefined };
 }
 
-/** A decision that a report carries is left for later if it is not yet due, as when a hook has come between. */
+/** Applies the next batched decision. It is ignored if the run has not reached it, as when a hook comes first. */
 export function acceptDecision(
   run: RunDraft,
   { decisions: [first, ...decisions] = [], reason, failed }: AgentReport,
@@ -151,10 +159,10 @@ export function acceptVerdict(run: RunDraft, verdict: Verdict): InternalEvent[] 
   const waiting = hookAwaiting(run, verdict);
   if (!waiting) {
     const subject = verdict.execution === undefined ? 'The hook' : `Execution ${verdict.execution} of the hook`;
-    return refuse(run, `${subject} "${hook.name}" awaits no verdict.`);
+    return refuse(run, `${subject} "${hook.name}" is not waiting for a verdict.`);
   }
   const { queue, execution } = waiting;
-  // The earliest, since any later call could also serve a hook that was triggered later.
+  // The earliest call is used, because a later one may be needed by a hook that fired later.
   const [call] = queue.calls;
   if (passes && !call) {
     const cause = `no successful call of its own to ${hook.agent?.tools.join(' or ')} has been seen since it was triggered`;
@@ -164,10 +172,8 @@ export function acceptVerdict(run: RunDraft, verdict: Verdict): InternalEvent[] 
   for (const other of run.progress.queues) other.calls = other.calls.filter(({ id }) => id !== call?.id);
   const error = `The agent's verdict is fail${reason && `: ${JSON.stringify(reason)}`}.`;
   const seen = call ? { ...execution, tool: withoutServer(call.tool), parameters: call.parameters } : execution;
-  finishHook(run, queue, seen, {
-    result: call?.result,
-    ...(passes ? { status: 'passed' } : { status: 'failed', error }),
-  });
+  const result = call?.result;
+  finishHook(run, queue, seen, passes ? { status: 'passed', result } : { status: 'failed', result, error });
   run.progress.refusals = 0;
   return [{ type: 'drain' }];
 }

@@ -9,16 +9,19 @@ import { type Lookup, valueOfText } from './variables.ts';
 
 interface RuleResult {
   holds: boolean;
-  /** What the rule's `value` came to, as a sentence that is fit for history. */
+  /** A sentence for history that gives the value that was tested, with secrets masked. */
   found: string;
 }
 
-/** A value that is missing, or that the comparison cannot take, throws: it is never a silent false. */
+/** Throws if a value is missing or cannot be compared, so that such a rule is never silently false. */
 export function evaluateRule(rule: Rule, lookup: Lookup, redact: Redactor): RuleResult {
   return ruleEvaluator(lookup, redact)(rule);
 }
 
-/** Returns `judge` for the rules of one decision. The cases of a switch mostly test one value, so each is read once. */
+/**
+ * Returns a function that evaluates the rules of one decision. A switch's cases mostly test one value, so each is read
+ * once.
+ */
 export function ruleEvaluator(lookup: Lookup, redact: Redactor): (rule: Rule) => RuleResult {
   const readings = new Map<string, { value: unknown; found: string }>();
   return (rule) => {
@@ -65,11 +68,12 @@ function compare(rule: Rule, value: unknown, operand: unknown, redact: Redactor)
   }
 }
 
+const DECIMAL_NUMBER = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i;
+
 function asNumber(value: unknown): number | undefined {
   if (typeof value === 'number') return value;
-  return typeof value === 'string' && /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i.test(value)
-    ? Number(value)
-    : undefined;
+  if (typeof value === 'string' && DECIMAL_NUMBER.test(value)) return Number(value);
+  return undefined;
 }
 
 /** Agents and commands give text, so `3` equals "3". Two texts are compared as text, since "1.10" is not "1.1". */

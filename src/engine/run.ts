@@ -2,17 +2,17 @@ import type { NameMatcher } from '../workflow/tool-patterns.ts';
 import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import type { HookExecution, Queue, Round, RunRecord, RunState, RunStatus } from './state.ts';
 
-/** Makes values fit for history: no secrets, and a bounded size. */
+/** Prepares values for history, by masking secrets and limiting their size. */
 export interface Redactor {
   /** A text that is too long keeps its start, unless told otherwise. */
   text(text: string, keep?: 'end'): string;
   /** A value that is too large becomes the start of its JSON. */
   value(value: unknown): unknown;
-  /** Takes note of the secrets among a run's values, by path, so that they are masked wherever they occur later. */
+  /** Remembers the secrets among these values, so that they are masked wherever they occur later. */
   learn?(values: Record<string, unknown>): void;
 }
 
-/** All that the rules may ask of the world. Asking changes nothing. */
+/** What the engine may read from the outside world. None of these calls changes anything. */
 export interface Environment {
   /** As an ISO 8601 time. */
   now: string;
@@ -40,9 +40,9 @@ export interface CallEffect {
 
 export type Effect =
   | CallEffect
-  /** Tell of a hook's outcome. */
+  /** Report a hook's outcome. */
   | { type: 'announce'; execution: HookExecution }
-  /** Have the agent do a hook that its tool call has set off. */
+  /** Have the agent do a hook that its tool call has triggered. */
   | ({ type: 'handOver' } & WaitingHook)
   /** Refuse the report, tool call or stop. */
   | { type: 'refuse'; reason: string };
@@ -71,7 +71,7 @@ export function newRun({ workflow, steps }: RunPlan, id: string, now: string): R
 
 const stepNumbers = new WeakMap<RunPlan, Map<string, number>>();
 
-/** A step's place in the running order, or -1. */
+/** A step's index in the running order, or -1. */
 export function stepNumberOf(plan: RunPlan, id: string): number {
   let numbers = stepNumbers.get(plan);
   if (!numbers) {
@@ -89,18 +89,19 @@ export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | unde
 export const currentSteps = ({ plan, record }: PlannedRun): RunStep[] =>
   record.current.map((id) => stepOf(plan, id)).filter((step) => step !== undefined);
 
-/** The for-each steps under way whose bodies hold a step, the outermost first. */
+/** The rounds of the running for-each steps that contain a step, the outermost first. */
 export const enclosingRounds = ({ plan, progress }: PlannedRun, id: string): Round[] =>
   progress.rounds?.filter(({ step }) => stepOf(plan, step)?.forEach?.body.includes(id)) ?? [];
 
 export const enclosingRound = (run: PlannedRun, id: string): Round | undefined => enclosingRounds(run, id).at(-1);
 
-/** The item that a step is at, as a report numbers it. */
+/** The number of the for-each item that a step is working on, from 1. */
 export function currentItemNumber(run: PlannedRun, id: string): number | undefined {
   const round = enclosingRound(run, id);
   return round && round.item + 1;
 }
 
+/** Such as "3 of 7". */
 export const itemPosition = ({ item, count }: Round): string => `${item + 1} of ${count}`;
 
 export const hasStarted = ({ record }: RunState): boolean => record.done.length > 0;
@@ -126,7 +127,7 @@ export function waitingHooks(run: PlannedRun): WaitingHook[] {
   return waiting.sort((a, b) => a.execution.number - b.execution.number);
 }
 
-/** Nothing follows from an event that is refused. */
+/** Refuses the current event. It returns an empty list, so that a handler can return it as "no further events". */
 export function refuse({ effects }: RunDraft, reason: string): [] {
   effects.push({ type: 'refuse', reason });
   return [];
@@ -144,12 +145,12 @@ export function closedRecord(record: RunRecord, status: RunStatus, reason?: stri
 
 const isResumableStatus = (status: RunStatus): boolean => status === 'failed' || status === 'interrupted';
 
-/** A run that has failed or was interrupted keeps its queues and values, so that it can go on. */
+/** Ends the run. A failed or interrupted run keeps its queues and values, so that it can be resumed. */
 export function endRun(run: RunDraft, status: RunStatus, reason?: string, resumable = isResumableStatus(status)): [] {
   for (const queue of run.progress.queues) {
     // An optional hook is not worth the risk of a second call.
-    const { status: was, required } = executionOf(run, queue) ?? {};
-    const tasks = was === 'running' && !required ? queue.tasks.slice(1) : queue.tasks;
+    const execution = executionOf(run, queue);
+    const tasks = execution?.status === 'running' && !execution.required ? queue.tasks.slice(1) : queue.tasks;
     Object.assign(queue, { tasks, execution: undefined, calls: [] });
   }
   Object.assign(run.record, closedRecord(run.record, status, reason), { updatedAt: run.environment.now });

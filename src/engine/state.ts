@@ -28,7 +28,7 @@ const HookExecution = Type.Object({
   event: oneOf(HOOK_EVENTS),
   /** The step's title or the tool's name. */
   subject: OptionalText,
-  /** Who makes the call. The agent's is observed, but its verdict is only its word. */
+  /** Who makes the call. Runsheet sees the agent's call, but cannot check the agent's verdict. */
   by: oneOf(['runsheet', 'agent']),
   status: oneOf(['running', 'waiting', 'passed', 'failed', 'skipped']),
   server: Type.String(),
@@ -53,21 +53,21 @@ const StepReport = Type.Object({
   title: Type.String(),
   at: Time,
   durationMs: OptionalNumber,
-  /** Absent where it is the agent's word. */
+  /** Absent if the agent reported the step. */
   by: Type.Optional(Type.Literal('runsheet')),
   failed: OptionalFlag,
   /** The label of the branch that it took, or the length of a for-each's list. */
   branch: OptionalText,
   /** Why it took that branch, or why it failed. */
   reason: OptionalText,
-  /** Of a command, this is the end of what it printed. */
+  /** For a command, this is the end of what it printed. */
   output: OptionalText,
   exitCode: OptionalNumber,
   /** A check that ran again because files had changed since it passed. */
   recheck: OptionalFlag,
   /** An action that had passed already, and was not repeated after a failed recheck. */
   skipped: OptionalFlag,
-  /** From the second round of its loop. */
+  /** Set from the second round of its loop onwards. */
   attempt: OptionalNumber,
   /** In the body of a for-each, such as "3 of 7". */
   item: OptionalText,
@@ -84,7 +84,7 @@ export const RunRecordSchema = Type.Object({
   startedAt: Time,
   updatedAt: Time,
   inputs: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
-  /** By node and wire id: the steps in hand, those reported, and the wires followed. */
+  /** The ids of the current steps, of the finished steps, and of the wires that were followed. */
   current: Texts,
   done: Texts,
   wires: Texts,
@@ -92,9 +92,9 @@ export const RunRecordSchema = Type.Object({
   hooks: Type.Array(HookExecution),
   /** By the id of a for-each: how far it has come. */
   items: Type.Optional(Type.Record(Type.String(), Type.Object({ number: Type.Number(), count: Type.Number() }))),
-  /** The agent's latest calls to the workflow's tools that failed, but for those that a hook lists. */
+  /** The agent's latest failed calls to the workflow's tools, except those that a hook execution lists. */
   failedCalls: Type.Optional(Type.Array(AgentCall)),
-  /** Each time that it went on after it had stopped, with the reason why it had. */
+  /** Each time that the run was resumed, with the reason why it had stopped. */
   resumed: Type.Optional(Type.Array(Type.Object({ at: Time, after: OptionalText }))),
   /** What the agent's client did not let Runsheet see. */
   unwatched: OptionalText,
@@ -119,7 +119,7 @@ const SeenCall = Type.Object({
   result: Type.String(),
 });
 
-/** Work that goes in order, and that waits while the agent does a hook. */
+/** Tasks that are done in order. The queue waits while the agent does a hook. */
 const Queue = Type.Object({
   /** `steps`, or one of its own for a tool call. */
   id: Type.String(),
@@ -129,11 +129,11 @@ const Queue = Type.Object({
   /** The calls since then that could satisfy that hook. */
   calls: Type.Array(SeenCall),
   tool: OptionalText,
-  /** Identifies a refused tool call, which may go ahead once these hooks are through. */
+  /** Identifies a refused tool call, which is allowed once these hooks have finished. */
   heldCall: OptionalText,
 });
 
-/** A for-each that is under way. Items go by their place in the list, from 0. */
+/** A running for-each. `item` and `left` are indexes into its list, from 0. */
 const Round = Type.Object({
   step: Type.String(),
   item: Type.Number(),
@@ -161,7 +161,7 @@ const Pass = Type.Object({
   skipsNext: OptionalFlag,
 });
 
-/** Where the run stands, beyond what history shows. */
+/** The part of a run's state that history does not show. */
 export const ProgressSchema = Type.Object({
   queues: Type.Array(Queue),
   /** Paths that have reached a step which has not begun. */
@@ -177,7 +177,7 @@ export const ProgressSchema = Type.Object({
   mayWait: OptionalFlag,
   /** A required hook failed in this turn, so the tool calls that it guards stay refused. */
   halted: OptionalFlag,
-  /** Since when each step has been in hand, and the number of its order if it is a command. */
+  /** When each current step began, and its order number if it is a command. */
   begun: Type.Optional(Type.Array(Type.Object({ step: Type.String(), at: Time, command: OptionalNumber }))),
   commands: OptionalNumber,
   /** By step id: how many of its visits the agent has reported. */
@@ -187,7 +187,7 @@ export const ProgressSchema = Type.Object({
    * `waiting`: the ids of the queues that wait for its new result.
    */
   rerun: Type.Optional(Type.Object({ step: Type.String(), mayFail: OptionalFlag, waiting: Texts })),
-  /** An outer one stands before those inside it. */
+  /** An outer for-each comes before those inside it. */
   rounds: Type.Optional(Type.Array(Round)),
   /** The required commands that have failed and not passed since. `item` names it in a for-each, and is empty outside one. */
   unpassed: Type.Optional(Type.Array(Type.Object({ step: Type.String(), item: Type.String() }))),
@@ -196,17 +196,17 @@ export const ProgressSchema = Type.Object({
   filesAtOrder: Type.Optional(Type.Record(Type.String(), Type.String())),
   /** The check that is running again before the run completes. */
   rechecking: Type.Optional(CommandKey),
-  /** The hooks on the workflow's end are through, and a recheck that passes does not fire them again. */
+  /** The hooks on the workflow's end have fired, so a recheck that passes does not fire them again. */
   endHooksFired: OptionalFlag,
   /** By step id: the last decision on the way to it. Kept only if an end can fail the run. */
   decidedBy: Type.Optional(Type.Record(Type.String(), Type.String())),
   /** The completed runs of other workflows that a Skill step has been accepted for. */
   skillRuns: Type.Optional(Texts),
-  /** How often loops with no bound have gone round since the last report. */
+  /** How often loops with no limit have repeated since the last report. */
   unattended: OptionalNumber,
-  /** The run is over, but has kept all that it needs to go on. */
+  /** The run has ended, but has kept what it needs to be resumed. */
   resumable: OptionalFlag,
-  /** The loop whose bound has failed the run. */
+  /** The key of the loop whose limit failed the run. */
   spent: OptionalText,
 });
 
@@ -214,11 +214,12 @@ export interface RunState {
   record: RunRecord;
   progress: Static<typeof ProgressSchema>;
   /**
-   * Exact values, which may be secret: variables by their paths, a tool call under the id of its queue, and under
-   * `WHAT-ID` a command's `env` and a for-each's `items`, each item's `result`, `last` result and items to `redo`.
+   * Exact values, which may be secret. A variable is stored under its path, and a tool call under its queue's id. A
+   * command has `env-ID`. A for-each has `items-ID`, `result-N-ID` for each item, `last-ID` for the current item's
+   * latest result, and `redo-ID` for the items to repeat.
    */
   values: Record<string, unknown>;
-  /** While a call is out: the rest of the event that led to it. Any event but the call's end drops it. */
+  /** The internal events that wait for a hook's tool call to end. Any event other than `callEnded` drops them. */
   agenda?: InternalEvent[];
 }
 

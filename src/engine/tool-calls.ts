@@ -22,7 +22,10 @@ function hooksOnTool({ plan, environment }: RunDraft, trigger: ToolTrigger, { to
   );
 }
 
-/** A call that the agent makes for a hook hands it no further hook, or one hook would trigger the next for ever. */
+/**
+ * A call that the agent makes for a hook triggers no further hook for the agent, or hooks could trigger each other for
+ * ever.
+ */
 function hooksFor(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
   const { tool } = call;
   const servesHook = waitingHooks(run).some(({ hook }) => tool === 'ToolSearch' || isToolOf(hook, tool));
@@ -33,9 +36,11 @@ function enqueue(run: RunDraft, hooks: RunMcpHook[], call: ToolCall, heldCall?: 
   if (hooks.length === 0) return [];
   const { queues, executions } = run.progress;
   const id = `tool-${executions}-${queues.length}`;
-  const [input, output] = [usesVariable(hooks, 'tool.input'), usesVariable(hooks, 'tool.output')];
-  if (input || output)
-    run.values = { ...run.values, [id]: { input: input && call.input, output: output && call.output } };
+  const usesInput = usesVariable(hooks, 'tool.input');
+  const usesOutput = usesVariable(hooks, 'tool.output');
+  if (usesInput || usesOutput) {
+    run.values = { ...run.values, [id]: { input: usesInput && call.input, output: usesOutput && call.output } };
+  }
   const tasks = hooks.map((hook) => ({ do: 'hook' as const, hookId: hook.id }));
   queues.push({ id, tasks, tool: call.tool, heldCall, calls: [] });
   return [{ type: 'drain' }];
@@ -51,7 +56,7 @@ export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): Inte
   return [...enqueue(run, hooksFor(run, 'beforeTool', call), call, key), admit];
 }
 
-/** The call goes ahead, unless hooks that it must wait for are handed over. */
+/** Allows the call, unless the agent must first do the hooks that hold it. */
 export function admitCall(run: RunDraft, key: string): [] {
   run.progress.released = run.progress.released.filter((other) => other !== key);
   return handOver(run, ({ queue }) => queue.heldCall === key);
@@ -98,12 +103,15 @@ function addCallToHistory(run: RunDraft, number: number, call: Omit<AgentCall, '
   );
 }
 
-export function handOver(run: RunDraft, among: (waiting: WaitingHook) => boolean): [] {
-  for (const waiting of waitingHooks(run).filter(among)) run.effects.push({ type: 'handOver', ...waiting });
+export function handOver(run: RunDraft, isSelected: (waiting: WaitingHook) => boolean): [] {
+  for (const waiting of waitingHooks(run).filter(isSelected)) run.effects.push({ type: 'handOver', ...waiting });
   return [];
 }
 
-/** A run that is over refuses only calls in the turn in which a required hook failed: parallel ones, and second tries. */
+/**
+ * After a required hook has failed, calls that a required hook guards stay refused for the rest of the turn. That
+ * covers parallel calls and second tries.
+ */
 export function refuseIfHalted(run: RunDraft, { tool, input }: ToolCall): void {
   const isGated = hooksOnTool(run, 'beforeTool', { tool, input }).some(({ required }) => required);
   if (run.progress.halted && isGated) refuse(run, run.record.reason ?? '');

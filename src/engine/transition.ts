@@ -13,7 +13,7 @@ import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, too
 
 export interface TransitionResult {
   state: RunState;
-  /** In order. A `call` is always the last, and the event goes on once it is answered. */
+  /** In order. A `call` is always the last, and the event continues once it is answered. */
   effects: Effect[];
 }
 
@@ -28,21 +28,26 @@ export function transition(
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
   if (event.type === 'report' || event.type === 'resume') resetRepeats(run);
-  // A stack, with the next event last.
-  const due: (RunEvent | InternalEvent)[] =
-    event.type === 'callEnded' ? [event, ...(state.agenda ?? [])].reverse() : [event];
-  let last: Effect['type'] | undefined;
-  for (let next = due.pop(); next; next = due.pop()) {
-    if (isLive(record) || next.type === 'resume') for (const later of handle(run, next).reverse()) due.push(later);
+
+  const pending = event.type === 'callEnded' ? [...(state.agenda ?? [])] : [];
+  let agenda: InternalEvent[] | undefined;
+  let next: RunEvent | InternalEvent | undefined = event;
+  while (next) {
+    if (isLive(record) || next.type === 'resume') pending.unshift(...handle(run, next));
     else handleAfterEnd(run, next);
-    last = run.effects.at(-1)?.type;
-    if (last === 'call' || last === 'refuse') break;
+
+    const lastEffect = run.effects.at(-1)?.type;
+    if (lastEffect === 'refuse') break;
+    if (lastEffect === 'call') {
+      agenda = pending;
+      break;
+    }
+    next = pending.shift();
   }
-  const rest = last === 'call' ? (due.reverse() as InternalEvent[]) : undefined;
-  return { state: { record, progress, values: run.values, agenda: rest }, effects: run.effects };
+  return { state: { record, progress, values: run.values, agenda }, effects: run.effects };
 }
 
-/** Gives the events that follow, ahead of any that are already due. */
+/** Handles one event. Returns the events that follow from it, which go before any that are already pending. */
 function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[] {
   switch (event.type) {
     case 'report':

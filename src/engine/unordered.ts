@@ -59,7 +59,8 @@ export function moveToReported(run: RunDraft, report: AgentReport): InternalEven
 
   const isEarlier = record.done.includes(step.id) && stepNumberOf(plan, step.id) < stepNumberOf(plan, current.id);
   if (!isEarlier || progress.rounds?.length) return undefined;
-  // Each new round of the author's gets the full number of attempts, but going back is no way round a loop's limit.
+  // Going back resets the loop counts. After a failed command it does not, or the agent could get around a loop's
+  // limit.
   if (!record.steps.findLast(({ by }) => by === 'runsheet')?.failed) progress.loops = {};
   leaveCurrentStep(run);
   progress.arrivals = [{ from: current.id, to: step.id }];

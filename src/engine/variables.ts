@@ -8,7 +8,7 @@ import type { Queue } from './state.ts';
 
 export type Lookup = (variable: Variable) => unknown;
 
-/** Text that holds a JSON object or list, as that. Anything else stays as it is. */
+/** Parses text that holds a JSON object or list. Any other value is returned unchanged. */
 export function parseIfJson(value: unknown): unknown {
   try {
     return typeof value === 'string' && /^\s*[[{]/.test(value) ? parseKeepingDigits(value) : value;
@@ -34,19 +34,26 @@ interface HookContext {
   outcome?: HookOutcome;
 }
 
-/** The variables of a run as it stands. One with no value is an error, and is empty only if it is marked as optional. */
+/**
+ * Returns a function that looks up the run's variables. It throws for a missing value, unless the variable is optional.
+ */
 export function lookupIn(run: PlannedRun & { environment: Environment }, firing: HookContext = {}): Lookup {
   const { plan, values, environment } = run;
   const { queue, nodeId = '', outcome } = firing;
 
-  function find({ scope, name, field, path }: Variable): unknown {
+  function findStepResult({ name, field, path }: Variable): unknown {
+    if (values[path] !== undefined || field === undefined) return values[path];
+    const [first = '', ...deeper] = field.split('.');
+    // Fields such as `item` and `stderr` are stored beside the step's result, and not in it.
+    const separateField = values[`steps.${name}.${first}`];
+    if (separateField !== undefined) return fieldOf(separateField, deeper);
+    return fieldOf(values[`steps.${name}`], [first, ...deeper]);
+  }
+
+  function find(variable: Variable): unknown {
+    const { scope, name, path } = variable;
     if (scope === 'inputs') return values[path] ?? plan.inputs.find((input) => input.name === name)?.default;
-    if (scope === 'steps') {
-      const [first = '', ...deeper] = field?.split('.') ?? [];
-      const own = values[`steps.${name}.${first}`];
-      if (values[path] !== undefined || field === undefined) return values[path];
-      return own === undefined ? fieldOf(values[`steps.${name}`], [first, ...deeper]) : fieldOf(own, deeper);
-    }
+    if (scope === 'steps') return findStepResult(variable);
     if (scope === 'files') {
       const file = member(plan.files, name);
       return file && environment.root ? `${environment.root}/${file}` : file;
@@ -71,8 +78,10 @@ export function lookupIn(run: PlannedRun & { environment: Environment }, firing:
     if (scope === 'steps' && (values[`steps.${name}`] ?? values[`steps.${name}.item`]) !== undefined) {
       return 'That result has no such field.';
     }
-    if (scope === 'steps')
-      return `That step has not run on this path, or gave no result. ${queue ? 'Move the hook after it' : 'Use it later'}, or write {{${path}?}}.`;
+    if (scope === 'steps') {
+      const remedy = queue ? 'Move the hook after it' : 'Use it later';
+      return `That step has not run on this path, or gave no result. ${remedy}, or write {{${path}?}}.`;
+    }
     if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
     if (name === 'git.user') return 'Set one with git config user.name.';
     if (/^result\b/.test(name)) return "The tool's result has no such field.";

@@ -53,7 +53,7 @@ export const batchedDecisionLines = (run: OpenRun, decision: RunStep | undefined
 function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
   const ahead = decisionAhead(run, step, batchingExit(step));
   if (!ahead) return [];
-  const lists = ahead.past.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
+  const lists = ahead.dependsOn.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
   const cause = lists.length > 0 ? `If ${lists.join(' and ')} will have no items,` : 'A rule decides whether';
   const line = `  ${cause} ${describeStep(run, ahead.decision)} comes next. To save its report, decide it now and add --branch BRANCH.`;
   return [line, ...branchLines(run, ahead.decision)];

@@ -146,7 +146,7 @@ describe('a result with fields', () => {
     ['two files', 'It must be a JSON object: {"files": [...], "risk": "low"|"high"}'],
     ['{"files": "a.ts"}', '"files" must be a list, not "a.ts"; "risk" is missing'],
     ['{"files": [], "risk": "none"}', '"risk" must be one of "low", "high", not "none"'],
-  ])('refuses %s, and keeps the step in hand', (output, reason) => {
+  ])('refuses %s, and keeps the step current', (output, reason) => {
     const run = started('start>a a>end', [step('a', 'prompt', {}, { outputs })]);
     expect(run.report('a', { output })).toContain(reason);
     expect(run.report('a', { output: '{"files": [], "risk": "low", "more": 1}' })).toBeUndefined();
@@ -199,7 +199,7 @@ describe('a rule', () => {
 
   it('cannot go round for ever', () => {
     const run = started('start>if if.yes>if if.no>end', [ruled('if', 'x', 'filled')]);
-    expect(run.state.record.reason).toContain('gone round 1000 times');
+    expect(run.state.record.reason).toContain('repeated 1000 times');
   });
 
   it.each([

@@ -119,7 +119,7 @@ describe('a for-each', () => {
   });
 
   it.each([
-    [[1, 2, 3], 'It has 3 items, and may take at most 2'],
+    [[1, 2, 3], 'It has 3 items, but its limit is 2'],
     ['["a", "b"', 'It must be a JSON list'],
     ...['{"a": 1}', '{\n"a": 1', 'null', 'true', '42', '"a"'].map((output) => [output, 'It must be a JSON list']),
   ])('begins nothing of %j, and takes its failure path if it has one', (items, reason) => {

@@ -143,7 +143,7 @@ describe('a dictated report that is sent twice counts once', () => {
     const { node, execution } = dictated(await report('do'));
     await report(node, { fail: ['sum'], execution });
     const again = await report(node, { fail: ['sum'], execution });
-    expect(again.refusal).toContain('awaits no verdict');
+    expect(again.refusal).toContain('is not waiting for a verdict');
     expect(latest()).toMatchObject({ current: ['do'], hooks: [{ item: '1 of 2' }] });
   });
 });

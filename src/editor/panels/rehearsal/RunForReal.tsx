@@ -48,7 +48,7 @@ function draftOfCommand(pending: Pending, { exitCode, stdout, stderr, error }: C
     const fields = resultFieldsOf(pending);
     return fields ? { ...streams, output: parseResult(fields, stdout) } : streams;
   } catch (mismatch) {
-    return { ...streams, failed: true, reason: `Its output does not fit. ${messageOf(mismatch)}` };
+    return { ...streams, failed: true, reason: `Its output does not match its result fields. ${messageOf(mismatch)}` };
   }
 }
 
