@@ -3,7 +3,7 @@ import type { Connection, Flow, FlowId } from '../workflow/document.ts';
 import { groupOf, isDisabled, nodesById } from '../workflow/flows.ts';
 import { rectOf } from '../workflow/geometry.ts';
 import { callOf } from '../workflow/hooks.ts';
-import { actionOf, commandOf, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { actionOf, commandOf, failureOf, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { excerpt, groupBy, recordOf } from '../workflow/values.ts';
 import { type Change, changedFields, type Detail, type Words } from './details.ts';
@@ -85,7 +85,8 @@ export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Chang
   function changeOf(id: string): Change | undefined {
     const oldNode = oldNodes.get(id);
     const node = newNodes.get(id);
-    const sensitive = !isSame(whatMayRun(before, oldNode), whatMayRun(after, node));
+    const stopsFailing = Boolean(oldNode && node && failureOf(oldNode) && !failureOf(node));
+    const sensitive = stopsFailing || !isSame(whatMayRun(before, oldNode), whatMayRun(after, node));
     const common = { subject: 'step', name: nameOf(id), nodeId: id, flowId, sensitive } as const;
     if (!node) return { ...common, change: 'removed', details: [] };
 

@@ -17,7 +17,7 @@ export interface Change {
   change: 'added' | 'removed' | 'changed' | 'rewired';
   subject: 'step' | 'hook' | 'pre-approval' | 'sub-flow' | 'settings' | 'way around the required check';
   name: string;
-  /** It changes what may run, what may run without a prompt, or which checks must run. */
+  /** It changes what may run, what may run without a prompt, which checks must run, or whether a run fails. */
   sensitive: boolean;
   details: Detail[];
   nodeId?: string;

@@ -1,24 +1,24 @@
 import { messageOf } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
+import { canLeaveActions, leaveActions } from './actions.ts';
 import { restoreBookmark } from './bookmarks.ts';
 import type { CommandOutcome } from './events.ts';
-import { itemNames, redoItems } from './for-each.ts';
-import type { RunCommand, RunStep } from './plan.ts';
+import { currentItem, isWithinItem, itemName, itemNames, redoItems } from './for-each.ts';
+import { isAction, type RunCommand, type RunStep } from './plan.ts';
 import {
   type CommandKey,
   contextOf,
   forgetPass,
   markPassStale,
-  protectActions,
   recordPass,
   recordRepeatedPass,
   resetRepeats,
   skipsAction,
 } from './rechecks.ts';
 import { parseResult } from './results.ts';
-import { enclosingRounds, endRun, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { Round, Task } from './state.ts';
+import { endRun, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import type { Task } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
 import { fillText, lookupIn } from './variables.ts';
 
@@ -58,7 +58,7 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
 
 /** Begins a command that the run's path has reached. */
 export function beginCommand(run: RunDraft, step: RunStep, command: RunCommand): Task[] {
-  if (command.recheck !== false || !skipsAction(run, step, currentItem(run, step))) {
+  if (!isAction(step) || !skipsAction(run, step, currentItem(run, step))) {
     return orderCommand(run, step, command);
   }
   const value = run.values[`steps.${step.name}`];
@@ -111,6 +111,7 @@ export function endCommand(run: RunDraft, number: number, outcome: CommandOutcom
   if (!step) return [];
   if (progress.rechecking?.step === step.id) return endRecheck(run, step, progress.rechecking, outcome);
   if (outcome.refusal) return failRunAt(run, step, { by: 'runsheet', reason: outcome.refusal });
+  resetRepeats(run);
   const ending = commandResultOf(step, outcome);
   storeErrorOutput(run, step, outcome);
   progress.refusals = 0;
@@ -128,7 +129,7 @@ export function endCommand(run: RunDraft, number: number, outcome: CommandOutcom
   return tasks;
 }
 
-/** A recheck that passes leaves the run at its end. One that fails takes the check's failure path. */
+/** A recheck that passes leaves the run where it is. One that fails takes the check's failure path. */
 function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): Task[] {
   const { progress } = run;
   const { bookmark } = contextOf(run, key);
@@ -146,28 +147,21 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   }
   // The for-each may have gone through another list since, and then there is no item to return to.
   const outerItem = itemName(run, bookmark?.rounds.slice(0, 1) ?? []);
-  const canReturn = !bookmark || (key.item + ITEM_SEPARATOR).startsWith(outerItem + ITEM_SEPARATOR);
+  const canReturn = (!bookmark || isWithinItem(key.item, outerItem)) && canLeaveActions(run, step, key);
   if (outcome.refusal || !step.failure?.to.length || !canReturn) {
     markPassStale(run, key);
     failRunAt(run, step, { ...ending, reason: `It ran again because files had changed. ${ending.reason}` });
     return [{ do: 'advance' }];
   }
-  if (bookmark) restoreBookmark(run, bookmark);
+  // If a for-each is under way, the run is at this check's item already.
+  if (bookmark && !progress.rounds?.length) restoreBookmark(run, bookmark);
   storeErrorOutput(run, step, outcome);
   recordFailure(run, step);
-  protectActions(run);
+  leaveActions(run, step);
   resetRepeats(run);
   progress.endHooksFired = undefined;
   return failStep(run, step, ending);
 }
-
-/** Separates the item of an outer for-each from that of an inner one. */
-const ITEM_SEPARATOR = ' > ';
-
-const itemName = (run: RunDraft, rounds: Round[]): string =>
-  rounds.map((round) => itemNames(run, round.step)[round.item]).join(ITEM_SEPARATOR);
-
-const currentItem = (run: RunDraft, { id }: RunStep): string => itemName(run, enclosingRounds(run, id));
 
 function recordFailure(run: RunDraft, step: RunStep): void {
   if (!step.command?.required && step.command?.recheck !== false) return;
@@ -187,9 +181,7 @@ export function failIfRequiredCommandFailed(run: RunDraft): Task[] | undefined {
   const tasks = [...groupBy(unpassed, ({ step }) => outermost(step))].map(([id, failures]): Task | undefined => {
     if (failures[0]?.step === id) return { do: 'begin', nodeId: id };
     const names = itemNames(run, id);
-    const places = failures.map(({ item }) =>
-      names.findIndex((name) => (item + ITEM_SEPARATOR).startsWith(name + ITEM_SEPARATOR)),
-    );
+    const places = failures.map(({ item }) => names.findIndex((name) => isWithinItem(item, name)));
     // The for-each may have gone through another list since.
     return places.includes(-1) ? undefined : redoItems(run, id, [...new Set(places)]);
   });

@@ -4,7 +4,7 @@ import { excerpt, listOf, patched } from '../workflow/values.ts';
 import { resetCounts } from './loops.ts';
 import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
 import { parseItems } from './results.ts';
-import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { enclosingRounds, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Round, Task } from './state.ts';
 import {
   addToHistory,
@@ -43,6 +43,20 @@ export function itemNames(run: RunDraft, step: string): string[] {
     return count > 1 ? `${name} (${count})` : name;
   });
 }
+
+/** Separates the item of an outer for-each from that of an inner one. */
+const ITEM_SEPARATOR = ' > ';
+
+export const itemName = (run: RunDraft, rounds: Round[]): string =>
+  rounds.map((round) => itemNames(run, round.step)[round.item]).join(ITEM_SEPARATOR);
+
+/** The name of the item that a step is at. It is empty outside a for-each. */
+export const currentItem = (run: RunDraft, { id }: Pick<RunStep, 'id'>): string =>
+  itemName(run, enclosingRounds(run, id));
+
+/** Whether `item` is `outerItem` itself, or an item of a for-each inside it. */
+export const isWithinItem = (item: string, outerItem: string): boolean =>
+  (item + ITEM_SEPARATOR).startsWith(outerItem + ITEM_SEPARATOR);
 
 /** Returns the task that repeats these items of a finished for-each. The other items keep their results. */
 export function redoItems(run: RunDraft, step: string, items: number[]): Task {

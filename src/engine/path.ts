@@ -1,10 +1,11 @@
 import { messageOf } from '../workflow/errors.ts';
-import { beginCommand, failIfRequiredCommandFailed, orderRecheck } from './commands.ts';
+import { checkBeforeAction, mustWaitForChecks } from './actions.ts';
+import { beginCommand, dueCommands, failIfRequiredCommandFailed, orderRecheck } from './commands.ts';
 import { failAtEnd, recordDecision } from './ends.ts';
 import { beginForEach, endIdleRound, hooksBefore, setCurrentItem } from './for-each.ts';
 import { incrementCount, limitAhead, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
 import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
-import { firstStalePass, resetRepeats } from './rechecks.ts';
+import { reportStalePasses, resetRepeats, staleChecks } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
 import { enclosingRound, endRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
@@ -20,17 +21,26 @@ export const MAX_UNATTENDED_ROUNDS = 1000;
  */
 export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
   // A hook on the workflow's end may have changed files, and so may the user before a resume.
-  if (task.do === 'finish') return recheckIfStale(run) ?? endRun(run, 'completed');
+  if (task.do === 'finish') return recheckIfStale(run) ?? completeRun(run);
   if (task.do === 'advance') return later.length === 0 ? advance(run) : later;
 
   const step = 'nodeId' in task ? stepOf(run.plan, task.nodeId) : undefined;
   if (!step) return later;
   if (task.do === 'item') return [...setCurrentItem(run, step, task.item), ...later];
+  if (task.do === 'begin' && mustWaitForChecks(run, step)) {
+    run.progress.waitingActions = including(run.progress.waitingActions ?? [], step.id);
+    return [...later, { do: 'advance' }];
+  }
   if (task.do !== 'leave') return [...beginStep(run, step), ...later];
 
   if (step.fails) return [...later, ...failAtEnd(run, step, step.fails.message)];
   const hasLeft = leaveStep(run, step, task.port);
   return hasLeft ? [...later, { do: 'advance' }] : [task, ...later];
+}
+
+function completeRun(run: RunDraft): Task[] {
+  reportStalePasses(run);
+  return endRun(run, 'completed');
 }
 
 function beginStep(run: RunDraft, step: RunStep): Task[] {
@@ -104,6 +114,7 @@ function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): bool
 /** Closes the groups and rounds that have been left, then begins the steps that are ready. With none left, the run finishes. */
 function advance(run: RunDraft): Task[] {
   const { record, progress, plan } = run;
+  if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
   const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
   const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...openForEaches];
   const finishedGroup = progress.openGroups.find((group) => !active.some((id) => stepOf(plan, id)?.group === group));
@@ -115,9 +126,19 @@ function advance(run: RunDraft): Task[] {
   return endIdleRound(run, active) ?? beginReadySteps(run, active, openForEaches);
 }
 
+/** Orders the next stale check. With none left, the actions begin. */
+function recheckBeforeActions(run: RunDraft, actions: string[]): Task[] {
+  // A command that is due may change files. The run advances again when it ends.
+  if (dueCommands(run).length > 0) return [];
+  const stale = actions.map((id) => checkBeforeAction(run, id)).find(Boolean);
+  if (stale) return orderRecheck(run, stale) ?? [];
+  run.progress.waitingActions = undefined;
+  return [...actions.map((nodeId): Task => ({ do: 'begin', nodeId })), { do: 'advance' }];
+}
+
 /** Orders the first stale check, if there is one. The run then waits for its outcome. */
 function recheckIfStale(run: RunDraft): Task[] | undefined {
-  const stale = firstStalePass(run);
+  const [stale] = staleChecks(run);
   return stale && orderRecheck(run, stale);
 }
 

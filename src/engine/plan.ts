@@ -47,7 +47,10 @@ const Command = Type.Object({
   cwd: OptionalText,
   timeoutSeconds: OptionalNumber,
   required: OptionalFlag,
-  /** True for a check, which runs again if files have changed. False for an action, which never does. */
+  /**
+   * True for a check, which runs again if files have changed. False for an action, which never does. A required
+   * command from format 1.4.0 has neither until its author chooses.
+   */
   recheck: OptionalFlag,
 });
 
@@ -167,6 +170,12 @@ export type RunMcpHook = Static<typeof McpHook>;
  * step may have several targets.
  */
 export const loopKey = ({ wire, step }: Pick<RunTarget, 'wire' | 'step'>): string => `${wire}>${step}`;
+
+export const isUndecided = ({ command }: RunStep): boolean =>
+  command?.required === true && command.recheck === undefined;
+
+/** An undecided command may be a deploy, so it counts as an action. */
+export const isAction = (step: RunStep): boolean => step.command?.recheck === false || isUndecided(step);
 
 export const exitsOf = ({ exits, failure }: RunStep): RunExit[] => (failure ? [...exits, failure] : exits);
 

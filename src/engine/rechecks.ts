@@ -1,13 +1,15 @@
 // A check's pass holds only for the files that it ran on. This keeps track of passes, and of which ones are stale.
 import { patched } from '../workflow/values.ts';
 import { type Bookmark, bookmarkAt, resultNamesOf } from './bookmarks.ts';
-import type { RunStep } from './plan.ts';
-import type { PlannedRun, RunDraft } from './run.ts';
+import { isUndecided, type RunStep } from './plan.ts';
+import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Pass } from './state.ts';
+import { addToHistory } from './steps.ts';
 
 /**
  * Checks that write files, such as reports with a time in them, could make each other stale for ever. Two repeats let
- * each of them see what the others wrote. Any other work starts the count again.
+ * each of them see what the others wrote. A repeat that changes nothing does not count, so a check that only reads
+ * always sees the final files. Any other work starts the count again.
  */
 const MAX_REPEATS = 2;
 
@@ -38,11 +40,14 @@ function storePass({ progress }: RunDraft, pass: Pass): void {
 /** Notes that a check or an action has passed on the run's own path. `before` are the files as its order found them. */
 export function recordPass(run: RunDraft, step: RunStep, item: string, before: string | undefined): void {
   const { files } = run.environment;
-  const isCheck = step.command?.recheck;
-  if (!files || isCheck === undefined) return;
+  if (!files) return;
   const key = { step: step.id, item };
-  // If files changed while it ran, nothing says which of them it saw.
-  storePass(run, isCheck ? { ...key, files: before === files() ? before : undefined } : { ...key, isAction: true });
+  if (step.command?.recheck) {
+    // If files changed while it ran, nothing says which of them it saw.
+    storePass(run, { ...key, files: before === files() ? before : undefined });
+  } else {
+    storePass(run, { ...key, isAction: true, files: isUndecided(step) ? files() : undefined });
+  }
   const bookmark = bookmarkAt(run, step);
   // The other items are done by the time that the run returns to this one.
   const rounds = bookmark?.rounds.map((round) => ({ ...round, left: [] }));
@@ -57,7 +62,8 @@ export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: strin
   const changedFilesLastTime = earlier?.files === undefined || earlier.writesFiles;
   const writesFiles = (before !== after && changedFilesLastTime) || undefined;
   const files = before === after || writesFiles ? after : undefined;
-  storePass(run, { ...key, files, writesFiles, repeats: (earlier?.repeats ?? 0) + 1 });
+  const repeats = (earlier?.repeats ?? 0) + (before === after ? 0 : 1);
+  storePass(run, { ...key, files, writesFiles, repeats });
 }
 
 /** Keeps a check stale whatever the files are, because it has just failed. */
@@ -69,10 +75,29 @@ export function forgetPass(run: RunDraft, key: CommandKey): void {
   run.values = patched(run.values, { [contextName(key)]: undefined });
 }
 
-/** The earliest check that passed on other files than the present ones. */
-export function firstStalePass({ progress, environment }: RunDraft): Pass | undefined {
-  const checks = progress.passes?.filter(({ isAction, repeats = 0 }) => !isAction && repeats < MAX_REPEATS);
-  return checks?.find(({ files }) => files !== environment.files?.());
+/** The checks that passed on other files than the present ones, the earliest first. */
+export function staleChecks({ progress, environment }: RunDraft): Pass[] {
+  const checks = progress.passes?.filter(({ isAction, repeats = 0 }) => !isAction && repeats < MAX_REPEATS) ?? [];
+  return checks.filter(({ files }) => files !== environment.files?.());
+}
+
+const UNDECIDED_REASON =
+  'Files have changed since it passed, and it was not run again, so it may no longer pass. To have it run again, set "recheck": true on this step and export the workflow.';
+const WRITING_REASON =
+  'Other checks have changed files since it passed, and it was not run again, because it changes files on every run too. Have git ignore what the checks write.';
+
+/** As a run completes, history gets an entry for each required command whose pass is stale and stays so. */
+export function reportStalePasses(run: RunDraft): void {
+  const { plan, progress, environment } = run;
+  const reported = new Set<RunStep>();
+  for (const pass of progress.passes ?? []) {
+    const step = stepOf(plan, pass.step);
+    if (!step || step.command?.recheck === false || reported.has(step)) continue;
+    if (pass.files === environment.files?.()) continue;
+    reported.add(step);
+    const reason = isUndecided(step) ? UNDECIDED_REASON : WRITING_REASON;
+    addToHistory(run, step, { by: 'runsheet', recheck: true, skipped: true, reason });
+  }
 }
 
 /** To be called whenever something other than a check may have changed files. */
@@ -82,9 +107,12 @@ export function resetRepeats({ progress }: RunDraft): void {
 }
 
 /** A failed recheck sends the run along its path again. The actions that it has done must not be repeated on the way. */
-export function protectActions({ progress }: RunDraft): void {
-  progress.passes = progress.passes?.map((pass) => (pass.isAction ? { ...pass, skipsNext: true } : pass));
+export function protectActions({ progress }: RunDraft, stepIds: Set<string>): void {
+  const isProtected = (pass: Pass): boolean => pass.isAction === true && stepIds.has(pass.step);
+  progress.passes = progress.passes?.map((pass) => (isProtected(pass) ? { ...pass, skipsNext: true } : pass));
 }
+
+export const willSkipAction = (run: RunDraft, key: CommandKey): boolean => passOf(run, key)?.skipsNext === true;
 
 /** Returns true, once, for an action that is not to be repeated. Its earlier result is then in place. */
 export function skipsAction(run: RunDraft, step: RunStep, item: string): boolean {

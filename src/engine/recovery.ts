@@ -2,6 +2,7 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 import { isSameJson } from '../workflow/mcp/arguments/shapes.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { findVariables } from '../workflow/variables.ts';
+import { mustWaitForChecks } from './actions.ts';
 import { dueCommands, endCommand, markCommandDue, orderCommand } from './commands.ts';
 import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
 import { resetCounts } from './loops.ts';
@@ -129,6 +130,18 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   return [{ type: 'drain' }];
 }
 
+/** An action that was due when the run stopped begins again if it must now wait for checks. */
+function orderAgain(run: RunDraft, step: RunStep): void {
+  const { record, progress } = run;
+  if (step.id === progress.rerun?.step || !mustWaitForChecks(run, step)) {
+    markCommandDue(run, step);
+    return;
+  }
+  record.current = record.current.filter((id) => id !== step.id);
+  progress.begun = progress.begun?.filter((one) => one.step !== step.id);
+  queueTasks(run, [{ do: 'begin', nodeId: step.id }]);
+}
+
 /** Continues from where the run stopped. The hook, step or command that stopped it is done again, and never skipped. */
 export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[] {
   const { record, progress } = run;
@@ -152,7 +165,7 @@ export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
   // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
-  for (const { step } of dueCommands(run)) markCommandDue(run, step);
+  for (const { step } of dueCommands(run)) orderAgain(run, step);
   const rerun = stepOf(run.plan, progress.rerun?.step);
   if (rerun?.command) orderCommand(run, rerun, rerun.command);
   return [{ type: 'drain' }];

@@ -57,10 +57,10 @@ export function parseResult(outputs: Output[], text: string): Record<string, unk
   return result;
 }
 
-function isJson(text: string): boolean {
+/** A number does not count: it is what a command that prints one number on each line prints for a single item. */
+function isJsonValue(text: string): boolean {
   try {
-    JSON.parse(text);
-    return true;
+    return typeof JSON.parse(text) !== 'number';
   } catch {
     return false;
   }
@@ -74,7 +74,7 @@ export function parseItems(value: unknown): unknown[] {
   assertNotTruncated(value);
   const list = parseIfJson(value);
   if (Array.isArray(list)) return list;
-  if (typeof list !== 'string' || isJson(list)) {
+  if (typeof list !== 'string' || isJsonValue(list)) {
     throw new UserError('invalid', `It must be a JSON list, but is ${shown(list)}. Put a single item in [brackets].`);
   }
   if (BROKEN_JSON.test(list)) {

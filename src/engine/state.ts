@@ -65,7 +65,7 @@ const StepReport = Type.Object({
   exitCode: OptionalNumber,
   /** A check that ran again because files had changed since it passed. */
   recheck: OptionalFlag,
-  /** An action that had passed already, and was not repeated after a failed recheck. */
+  /** A command that had passed already, and was not repeated although files had changed. */
   skipped: OptionalFlag,
   /** Set from the second round of its loop onwards. */
   attempt: OptionalNumber,
@@ -154,7 +154,7 @@ const Pass = Type.Object({
   /** The digest of the files that a check passed on. Absent if they changed while it ran. */
   files: OptionalText,
   writesFiles: OptionalFlag,
-  /** How often it has run again since the last other work. */
+  /** How many of its rechecks have changed files since the last other work. */
   repeats: OptionalNumber,
   isAction: OptionalFlag,
   /** An action that the run passes over the next time that it comes to it. */
@@ -194,8 +194,10 @@ export const ProgressSchema = Type.Object({
   passes: Type.Optional(Type.Array(Pass)),
   /** By the id of a check that is due: the digest of the files when it was ordered. */
   filesAtOrder: Type.Optional(Type.Record(Type.String(), Type.String())),
-  /** The check that is running again before the run completes. */
+  /** The check that is running again, before an action or before the run completes. */
   rechecking: Type.Optional(CommandKey),
+  /** The ids of the actions that the run has reached, and that wait for stale checks. */
+  waitingActions: Type.Optional(Texts),
   /** The hooks on the workflow's end have fired, so a recheck that passes does not fire them again. */
   endHooksFired: OptionalFlag,
   /** By step id: the last decision on the way to it. Kept only if an end can fail the run. */

@@ -152,7 +152,9 @@ export const COMMAND = {
   strict: 'It fails if any line fails, as when it is the argument of {code}.',
   strictPipes: 'It fails if any line or any stage of a pipe fails, as when it is the argument of {code}.',
   runStrictly: ' Run it that way.',
-  recheck: 'If files change after it passed, run it again before you finish, and treat a failure as below.',
+  closedPipe: ' Exit code 141 only means that a pipe was closed early: count it as 0, and run any remaining lines.',
+  recheck:
+    'If files change after it passed, run it again before you finish and before a command that must not be repeated, and treat a failure as below.',
   noRecheck: 'Do not run it again because files have changed.',
   passed: 'Exit code 0',
   failed: 'Anything else',

@@ -1,7 +1,10 @@
 // Reduces a working tree to one digest, so that a run can tell whether files have changed since a check passed.
-import { spawnSync } from 'node:child_process';
+// It lets timers run while it works, because the caller holds a lock that a timer keeps alive.
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { dataPath } from './data-path.ts';
 import { replaceFile } from './write.ts';
 
@@ -19,34 +22,49 @@ const SETTLE_MS = 2000;
 /** Hashes are saved only where making them again would take longer than this. */
 const SAVE_AFTER_MS = 200;
 
+const MAX_BLOCKING_MS = 100;
+
 const chunk = Buffer.allocUnsafe(1 << 16);
+let pausedAt = 0;
+
+/** Synchronous reads with a pause now and then are several times faster than asynchronous ones. */
+async function letTimersRun(): Promise<void> {
+  if (performance.now() - pausedAt < MAX_BLOCKING_MS) return;
+  await setImmediate();
+  pausedAt = performance.now();
+}
 
 /** What git prints, or undefined if it fails or is missing. */
-function git(folder: string, ...args: string[]): Buffer | undefined {
+async function git(folder: string, ...args: string[]): Promise<Buffer | undefined> {
   // A Claude hook comes here from outside the sandbox, and must not start a program that the repository names.
-  const options = { cwd: folder, maxBuffer: Number.POSITIVE_INFINITY };
-  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], options);
-  return status === 0 ? stdout : undefined;
+  const safeArgs = ['-c', 'core.fsmonitor=false', ...args];
+  const options = { cwd: folder, maxBuffer: Number.POSITIVE_INFINITY, encoding: 'buffer' } as const;
+  try {
+    return (await promisify(execFile)('git', safeArgs, options)).stdout;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The top of the working tree. Undefined outside a repository, and in a folder that an outer repository ignores. */
-function repositoryOf(folder: string): string | undefined {
-  const answer = git(folder, 'rev-parse', '--show-toplevel', '--show-prefix')?.toString();
-  const [top, prefix] = answer?.split('\n') ?? [];
-  const isIgnored = prefix && git(folder, 'check-ignore', '--quiet', '.');
+async function repositoryOf(folder: string): Promise<string | undefined> {
+  const answer = await git(folder, 'rev-parse', '--show-toplevel', '--show-prefix');
+  const [top, prefix] = answer?.toString().split('\n') ?? [];
+  const isIgnored = prefix && (await git(folder, 'check-ignore', '--quiet', '.'));
   return isIgnored ? undefined : top;
 }
 
-function filesKnownToGit(top: string): BytePath[] | undefined {
-  const listing = git(top, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+async function filesKnownToGit(top: string): Promise<BytePath[] | undefined> {
+  const listing = await git(top, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
   const names = listing?.toString('latin1').split('\0').filter(Boolean);
   return names?.map((name) => name.replace(/\/$/, ''));
 }
 
-function filesOnDisk(top: BytePath): BytePath[] {
+async function filesOnDisk(top: BytePath): Promise<BytePath[]> {
   const files: BytePath[] = [];
   const folders = [''];
   for (const folder of folders) {
+    await letTimersRun();
     try {
       for (const entry of readdirSync(bytesOf(`${top}/${folder}`), { withFileTypes: true, encoding: 'latin1' })) {
         if (!entry.isDirectory()) files.push(folder + entry.name);
@@ -68,13 +86,14 @@ function statsOf(path: BytePath): Stats | undefined {
 }
 
 /** Undefined if the file cannot be read. */
-function contentHash(path: BytePath): string | undefined {
+async function contentHash(path: BytePath): Promise<string | undefined> {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(bytesOf(path), 'r');
     const hash = createHash('sha256');
     for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
       hash.update(chunk.subarray(0, size));
+      await letTimersRun();
     }
     return hash.digest('base64').slice(0, 22);
   } catch {
@@ -102,12 +121,12 @@ class ContentHashes {
     }
   }
 
-  of(path: BytePath, { dev, ino, size, mtimeMs, ctimeMs }: Stats): string {
+  async of(path: BytePath, { dev, ino, size, mtimeMs, ctimeMs }: Stats): Promise<string> {
     const stamp = `${dev}:${ino}:${size}:${mtimeMs}:${ctimeMs}`;
     let hash = this.earlier.get(stamp);
     if (!hash) {
       const began = performance.now();
-      hash = contentHash(path);
+      hash = await contentHash(path);
       this.readingMs += performance.now() - began;
     }
     // Some file systems have no inode numbers, so there a stamp does not tell two files apart.
@@ -125,36 +144,37 @@ class ContentHashes {
   }
 }
 
-function digestOfTree(folder: string, hashes: ContentHashes, isRepository: boolean): string {
+async function digestOfTree(folder: string, hashes: ContentHashes, isRepository: boolean): Promise<string> {
   const top = toBytePath(folder);
   const dataFolder = `${toBytePath(dataPath())}/`;
-  const names = (isRepository && filesKnownToGit(folder)) || filesOnDisk(top);
+  const names = (isRepository && (await filesKnownToGit(folder))) || (await filesOnDisk(top));
   const digest = createHash('sha256');
   // The order must not depend on whether git tracks a file, because committing is no change.
   for (const name of new Set(names.sort())) {
     const path = `${top}/${name}`;
     if (RUN_FILES.test(name) || path.startsWith(dataFolder)) continue;
-    const content = describe(path, hashes);
+    await letTimersRun();
+    const content = await describe(path, hashes);
     if (content !== undefined) digest.update(`${name}\0${content}\0`, 'latin1');
   }
   return digest.digest('base64').slice(0, 22);
 }
 
 /** Undefined for a file that is gone, and for a device, socket or pipe. */
-function describe(path: BytePath, hashes: ContentHashes): string | undefined {
+async function describe(path: BytePath, hashes: ContentHashes): Promise<string | undefined> {
   const stats = statsOf(path);
-  if (stats?.isFile()) return `${stats.mode & 0o100 ? 'program' : 'file'} ${hashes.of(path, stats)}`;
+  if (stats?.isFile()) return `${stats.mode & 0o100 ? 'program' : 'file'} ${await hashes.of(path, stats)}`;
   if (stats?.isSymbolicLink()) return `link ${readlinkSync(bytesOf(path), 'latin1')}`;
   // Git lists a submodule or a nested repository as one entry.
   const isRepository = stats?.isDirectory() && statsOf(`${path}/.git`);
-  return isRepository ? `repository ${digestOfTree(bytesOf(path).toString(), hashes, true)}` : undefined;
+  return isRepository ? `repository ${await digestOfTree(bytesOf(path).toString(), hashes, true)}` : undefined;
 }
 
 /** A digest of the names and contents in the working tree around `folder`, without what git ignores. */
-export function workingTreeDigest(folder: string, cacheFile: string): string {
+export async function workingTreeDigest(folder: string, cacheFile: string): Promise<string> {
   const hashes = new ContentHashes(cacheFile);
-  const repository = repositoryOf(folder);
-  const digest = digestOfTree(repository ?? folder, hashes, repository !== undefined);
+  const repository = await repositoryOf(folder);
+  const digest = await digestOfTree(repository ?? folder, hashes, repository !== undefined);
   hashes.save();
   return digest;
 }

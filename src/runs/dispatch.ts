@@ -1,6 +1,6 @@
 import type { RunEvent } from '../engine/events.ts';
 import type { CallEffect, Environment } from '../engine/run.ts';
-import { transition } from '../engine/transition.ts';
+import { type TransitionResult, transition } from '../engine/transition.ts';
 import { gitFact } from '../project/git.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { fillArguments } from '../workflow/mcp/arguments/fill.ts';
@@ -11,8 +11,7 @@ import { type OpenRun, saveRun } from './store.ts';
 
 /** Gives the engine an event and performs its effects, until it asks for no further call. */
 export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
-  const environment = { ...environmentOf(run), linearMatcher: await linearMatcherFor(run) };
-  const { state, effects } = transition(run.plan, run, event, environment);
+  const { state, effects } = await transitionWithFiles(run, event);
   Object.assign(run, state);
   for (const effect of effects) {
     if (effect.type === 'announce') run.finished.push(effect.execution);
@@ -20,6 +19,23 @@ export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
     else if (effect.type === 'refuse') run.refusal = effect.reason;
     else await dispatch(run, await makeCall(run, effect));
   }
+}
+
+/**
+ * Reading the working tree is slow and asynchronous, and most transitions do not need it. A transition changes nothing
+ * by itself, so one that asks for the files is made again once they are read.
+ */
+async function transitionWithFiles(run: OpenRun, event: RunEvent): Promise<TransitionResult> {
+  const environment = { ...environmentOf(run), linearMatcher: await linearMatcherFor(run) };
+  let needsFiles = false;
+  function askForFiles(): string {
+    needsFiles = true;
+    return '';
+  }
+  const result = transition(run.plan, run, event, { ...environment, files: askForFiles });
+  if (!needsFiles) return result;
+  const digest = await digestOfFiles(run, run.folder);
+  return transition(run.plan, run, event, { ...environment, files: () => digest });
 }
 
 /** Few workflows have a tool pattern that needs RE2, so it loads only for those. */
@@ -30,14 +46,11 @@ async function linearMatcherFor({ plan }: OpenRun): Promise<NameMatcher | undefi
 }
 
 function environmentOf(run: OpenRun): Environment {
-  // One transition sees one state of the files, and most never ask.
-  let files: string | undefined;
   return {
     now: new Date().toISOString(),
     redact: run.redact,
     root: run.skill ?? run.root,
     git: (fact) => gitFact(run.folder, fact),
-    files: () => (files ??= digestOfFiles(run, run.folder)),
     trackedSkill: (name) => trackedSkill(run, name),
     trustRefusal: (hook) => trustRefusal(run, run.key.name, hook),
   };

@@ -7,7 +7,7 @@ import { type RunKey, runKeyOf, runName } from './run-paths.ts';
 import { type OpenRun, readRun } from './store.ts';
 
 /** The digest of the files in `folder`, where the run's commands work. */
-export function digestOfFiles({ root, key }: { root: string; key: RunKey }, folder: string): string {
+export function digestOfFiles({ root, key }: { root: string; key: RunKey }, folder: string): Promise<string> {
   const runsFolder = dirname(runFile(root, key));
   return workingTreeDigest(folder, join(runsFolder, 'file-hashes'));
 }

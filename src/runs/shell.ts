@@ -11,10 +11,11 @@ import { truncationNote } from '../engine/results.ts';
 import { endTree, endTreeAndStrays, startTree } from '../mcp/connect/processes.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted } from '../project/trust.ts';
-import { bashOptions, checksPipes } from '../workflow/command-text.ts';
+import { checksPipes } from '../workflow/command-text.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
 import { DEFAULT_COMMAND_TIMEOUT_SECONDS } from '../workflow/kinds/shell.ts';
+import { bashArguments } from './bash.ts';
 import { powerShellCall, type ShellCall } from './powershell.ts';
 import type { RunHome } from './run-paths.ts';
 
@@ -59,11 +60,11 @@ function shellFor(command: Command): ShellCall {
   const isWindows = process.platform === 'win32';
   if (isWindows && !process.env.MSYSTEM) {
     const program = isOnPath('pwsh') ? 'pwsh' : 'powershell';
-    return powerShellCall(program, command.command, Object.keys(command.env ?? {}), checksPipes(command));
+    return powerShellCall(program, command.command, Object.keys(command.env ?? {}), checksPipes(command, 'other'));
   }
+  if (isWindows || isOnPath('bash')) return { program: 'bash', args: bashArguments(command) };
   const script = command.command.replaceAll('\r\n', '\n');
-  if (isWindows || isOnPath('bash')) return { program: 'bash', args: [...bashOptions(command), '-c', script] };
-  return { program: '/bin/sh', args: ['-ec', checksPipes(command) ? `${SH_PIPEFAIL} ${script}` : script] };
+  return { program: '/bin/sh', args: ['-ec', checksPipes(command, 'other') ? `${SH_PIPEFAIL} ${script}` : script] };
 }
 
 function tailOf(stream: Readable): () => string {

@@ -1,21 +1,20 @@
 // `runsheet step`: hands a report to the run, and runs the commands that are then due. Commands run only here, with the
 // agent's own rights, and never while the run is locked.
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { type CommandOrder, dueCommands } from '../engine/commands.ts';
 import type { CommandOutcome } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import { withLock } from '../project/lock.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { claudeProcess, readNote } from './notes.ts';
-import { digestOfFiles } from './observed.ts';
 import { runFile, workingCopy } from './places.ts';
 import { leaveMessage, relayPaths } from './relay.ts';
 import { locateRun, type StepReply, submitCommandOutcome, submitReport } from './report.ts';
 import { parseReport, type StepArguments } from './report-arguments.ts';
 import { runName } from './run-paths.ts';
 import type { RunLocation } from './session.ts';
-import { prepareRunsFolder, readPlan, readRun, readValues } from './store.ts';
+import { readPlan, readRun, readValues } from './store.ts';
 
 /** Claude Code moves a command to the background after two minutes. */
 const SLOW_HOOK_SECONDS = 60;
@@ -75,13 +74,7 @@ async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): 
 export async function reportStep(folder: string, name: string, report: StepArguments): Promise<StepReply> {
   const place = locateRun(folder, name, report.skill);
   const plan = readPlan(place, place.key.name);
-  const relays = mustRelay(place, plan);
-  // The first reading of a large tree is slow, so it is done before the run is locked. Later ones use its cache.
-  if (!relays && report.node === 'start' && plan.steps.some(({ command }) => command?.recheck)) {
-    prepareRunsFolder(dirname(runFile(place.root, place.key)));
-    digestOfFiles(place, workingCopy(place.root, folder, place.key));
-  }
-  if (relays && (await relay(place, plan, report))) {
+  if (mustRelay(place, plan) && (await relay(place, plan, report))) {
     return { outcomes: [], lines: ["Runsheet's answer follows this output. Do as it says."], hasFailed: false };
   }
   let reply = await submitReport(folder, name, report);

@@ -19,16 +19,26 @@ export function earlyReaderIn(command: string): string | undefined {
   return reader?.match(/^\w+/)?.[0];
 }
 
-/**
- * Whether a failure in any stage of a pipe fails the command. A program that `head` cuts off looks as if it failed,
- * so such a pipe is checked only in a required command, which must never pass by mistake.
- */
-export function checksPipes({ command, required }: Command): boolean {
-  return PIPE.test(command) && (required === true || earlyReaderIn(command) === undefined);
+export const hasPipe = (command: string): boolean => PIPE.test(command);
+
+/** The parts of a command whose status it tests, with `if`, `while` or `&&`. */
+function conditionsIn(command: string): string[] {
+  return command.split(/[;\n]/).flatMap((statement) => {
+    const isCondition = /^\s*(?:if|elif|while|until)\s/.test(statement);
+    return isCondition ? statement : statement.split('&&').slice(0, -1);
+  });
 }
 
-/** The options with which bash stops at the first failure. */
-export const bashOptions = (command: Command): string[] => (checksPipes(command) ? ['-eo', 'pipefail'] : ['-e']);
+/**
+ * Whether a failure in any stage of a pipe fails the command. A program that `head` cuts off looks as if it failed.
+ * Bash lets Runsheet see the difference, except in a condition, and other shells never do. Where it cannot be seen,
+ * pipes are checked only in a required command, which must never pass by mistake.
+ */
+export function checksPipes({ command, required }: Command, shell: 'bash' | 'other'): boolean {
+  if (!hasPipe(command)) return false;
+  const unseenParts = shell === 'bash' ? conditionsIn(command) : [command];
+  return required === true || !unseenParts.some(earlyReaderIn);
+}
 
 /** A semicolon counts as the end of a line. */
 export const hasSeveralLines = (command: string): boolean => /[;\n]/.test(command.trim());

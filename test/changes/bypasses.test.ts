@@ -67,3 +67,15 @@ it('lists first that a required hook no longer runs, because its step was disabl
     details: [{ field: 'from', words: [{ text: 'a' }] }],
   });
 });
+
+it.each([
+  ['an end that no longer fails', step('last', 'end', { outcome: 'failure' }), step('last', 'end')],
+  [
+    'a check that is no longer repeated',
+    command('last', { required: true }),
+    command('last', { required: true, recheck: false }),
+  ],
+])('%s is a sensitive change', (_, before, after) => {
+  const { changes } = compareWorkflows(boundedWorkflow('start>last', [before]), boundedWorkflow('start>last', [after]));
+  expect(changes).toMatchObject([{ name: 'last', sensitive: true }]);
+});

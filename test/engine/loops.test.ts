@@ -114,6 +114,10 @@ describe('a for-each', () => {
     expect(run.state.record.steps.at(-1).item).toBe('3 of 3');
   });
 
+  it('takes a single number as one line', () => {
+    expect(over('42', simple, [all()]).state.values['items-all']).toEqual(['42']);
+  });
+
   it('passes over an empty list', () => {
     expect(over([], simple, [all(), sum]).commands()[0].env.ALL).toBe('[]');
   });
@@ -121,7 +125,7 @@ describe('a for-each', () => {
   it.each([
     [[1, 2, 3], 'It has 3 items, but its limit is 2'],
     ['["a", "b"', 'It must be a JSON list'],
-    ...['{"a": 1}', '{\n"a": 1', 'null', 'true', '42', '"a"'].map((output) => [output, 'It must be a JSON list']),
+    ...['{"a": 1}', '{\n"a": 1', 'null', 'true', '"a"'].map((output) => [output, 'It must be a JSON list']),
   ])('begins nothing of %j, and takes its failure path if it has one', (items, reason) => {
     expect(over(items, simple, [all({ maxItems: 2 })]).state.record.reason).toContain(reason);
     const run = over(items, `${simple} all.failure>narrow`, [all({ maxItems: 2 }, { onFailure: true })]);

@@ -73,6 +73,110 @@ test('an action is repeated neither by a recheck nor on the way back from a fail
   expect(run.status()).toBe('completed');
 });
 
+const deploy = (data) => check('deploy', { recheck: false, ...data });
+const LINT_FIX = 'lint.failure>tidy tidy>lint*2';
+
+function beforeADeploy(wires, nodes = [check('lint'), deploy()]) {
+  const run = runWithFiles(`start>lint lint>work work>deploy ${wires}`, nodes);
+  run.walk('start');
+  run.exit(0);
+  run.edit();
+  run.walk('work');
+  return run;
+}
+
+test('an action waits for a stale check, and a failure leads back to the action as drawn', () => {
+  const run = beforeADeploy(`deploy>end ${LINT_FIX}`);
+  expect([run.due(), run.exit(1), run.walk('tidy'), run.exit(0)]).toEqual(['lint', 'tidy', 'lint', 'work']);
+  run.edit();
+  expect([run.walk('work'), run.exit(0), run.exit(0), run.status()]).toEqual(['lint', 'deploy', '', 'completed']);
+});
+
+test.each([
+  ['had failed', (run) => run.exit(1)],
+  ['was due', () => undefined],
+])('an action that %s waits for stale checks after a resume', (_, stop) => {
+  const run = beforeADeploy('deploy>end');
+  expect(run.exit(0)).toBe('deploy');
+  stop(run);
+  run.edit();
+  run.send({ type: 'resume' });
+  expect([run.due(), run.exit(1), run.status()]).toEqual(['lint', '', 'failed']);
+  run.send({ type: 'resume' });
+  expect([run.due(), run.exit(0), run.exit(0), run.status()]).toEqual(['lint', 'deploy', '', 'completed']);
+});
+
+test('in a loop, an action runs again after a failed recheck, and waits for no check that follows it', () => {
+  const nodes = [check('lint'), deploy(), check('smoke'), decision('good')];
+  const run = beforeADeploy(`deploy>smoke smoke>good good.yes>end good.no>work*2 ${LINT_FIX}`, nodes);
+  expect([run.exit(0), run.exit(0), run.exit(0), run.walk('good.no')]).toEqual(['deploy', 'smoke', 'good', 'work']);
+  run.edit();
+  expect([run.walk('work'), run.exit(1), run.walk('tidy'), run.exit(0)]).toEqual(['lint', 'tidy', 'lint', 'work']);
+  expect(run.walk('work')).toBe('deploy');
+});
+
+test('an action on a parallel path is not lost when a recheck fails', () => {
+  const run = runWithFiles(`start>lint start>work lint>join work>deploy deploy>join join>end ${LINT_FIX}`, [
+    check('lint'),
+    deploy(),
+  ]);
+  run.walk('start');
+  run.exit(0);
+  run.edit();
+  expect([run.walk('work'), run.exit(1), run.status()]).toEqual(['lint', '', 'failed']);
+  run.send({ type: 'resume' });
+  expect([run.exit(0), run.exit(0)]).toEqual(['deploy', 'join']);
+});
+
+test('an action in a for-each waits for the check of its own item, and the later items are still done', () => {
+  const env = { ITEM: '{{steps.files.item}}' };
+  const nodes = [forEach('files', 'the files'), check('lint', { env }), deploy({ env })];
+  const run = runWithFiles(
+    `start>files files.each>lint lint>work work>deploy deploy>files files.done>end ${LINT_FIX}`,
+    nodes,
+  );
+  run.walk('start');
+  run.report('files', { output: '["a", "b"]' });
+  run.exit(0);
+  run.edit();
+  expect([run.walk('work'), run.exit(1), run.walk('tidy'), run.exit(0)]).toEqual(['lint', 'tidy', 'lint', 'work']);
+  run.walk('work');
+  expect([run.due(), run.exit(0), run.due(), run.exit(0)]).toEqual(['deploy a', 'lint', 'lint b', 'work']);
+  run.edit();
+  run.walk('work');
+  const ran = [];
+  for (; run.due(); run.exit(0)) ran.push(run.due());
+  expect([ran, run.status()]).toEqual([['lint b', 'deploy b', 'lint a'], 'completed']);
+});
+
+test.each([
+  [true, [{ nodeId: 'old', reason: expect.stringContaining('it was not run again') }]],
+  [false, []],
+])('history says that an undecided command was not run again only if files changed: %s', (edits, entries) => {
+  const run = runWithFiles('start>old old>work work>end', [check('old', { recheckUndecided: true })]);
+  run.walk('start');
+  run.exit(0);
+  if (edits) run.edit();
+  run.walk('work');
+  expect(run.status()).toBe('completed');
+  expect(run.state.record.steps.filter(({ skipped }) => skipped)).toMatchObject(entries);
+});
+
+test('a check that only reads has the last word over checks that write files', () => {
+  const run = runWithFiles(
+    'start>lint lint>one one>two two>end',
+    ['lint', 'one', 'two'].map((name) => check(name)),
+  );
+  run.walk('start');
+  const ran = [];
+  for (; run.due() && ran.length < 20; run.exit(0)) {
+    ran.push(run.due());
+    if (run.due() !== 'lint') run.edit();
+  }
+  expect([ran.at(-1), run.status()]).toEqual(['lint', 'completed']);
+  expect(run.state.record.steps.filter(({ skipped }) => skipped)).toMatchObject([{ nodeId: 'one' }]);
+});
+
 test('checks that write files every time come to an end', () => {
   const run = runWithFiles('start>lint lint>tests tests>end', [check('lint'), check('tests')]);
   run.walk('start');

@@ -83,6 +83,20 @@ test.each([
   for (const required of [true, false]) expect(await run(command, { required })).toMatchObject({ exitCode });
 });
 
+test.each([
+  ['yes | head -1', 0, 'y\n'],
+  ['first=$(yes | head -1)\necho "$first"', 0, 'y\n'],
+  ['set -euo pipefail\nfor n in 1 2; do yes | head -1; done', 0, 'y\ny\n'],
+  ['trap "echo bye" EXIT\nyes | head -1', 0, 'y\nbye\n'],
+  ['yes | head -1\nset +e\nfalse\necho next', 0, 'y\nnext\n'],
+  ['if yes | grep -q y; then echo found; fi', 0, 'found\n'],
+  ['(exit 3) | head', 3, ''],
+  ['yes | head -1\n(exit 3) | cat\necho next', 3, 'y\n'],
+  ['yes | head -1\n(false; echo inner)\necho next', 1, 'y\n'],
+])('if it is not required, only a stage that SIGPIPE ends is excused: %j', async (command, exitCode, stdout) => {
+  expect(await run(command)).toMatchObject({ exitCode, stdout });
+});
+
 test('a reader that stops early fails only a required command', async () => {
   const command = 'while :; do echo line; done | sed 1q && echo next';
   expect(await run(command)).toMatchObject({ exitCode: 0, stdout: 'line\nnext\n' });

@@ -16,7 +16,22 @@ export const REPO = join(import.meta.dirname, '../..');
 export const CLI = join(REPO, 'dist/node/cli.js');
 
 // Git's own scripts need the last three.
-const ALLOWED_PROGRAMS = ['sh', 'bash', 'env', 'npm', 'git', 'ps', 'sleep', 'cat', 'sed', 'basename', 'uname'];
+const ALLOWED_PROGRAMS = [
+  'sh',
+  'bash',
+  'env',
+  'npm',
+  'git',
+  'ps',
+  'sleep',
+  'cat',
+  'sed',
+  'head',
+  'yes',
+  'grep',
+  'basename',
+  'uname',
+];
 
 /** A scratch home, and a PATH that holds only Node and a few plain programs. */
 export function isolatedEnv(home) {

@@ -93,7 +93,8 @@ function runCommandOf(node: WorkflowNode): RunCommand | undefined {
   const written = commandOf(node);
   if (!written) return undefined;
   const { command, env, cwd, timeoutSeconds, required } = written;
-  return { command, env, cwd, timeoutSeconds, required, recheck: recheckOf(written) };
+  const isUndecided = written.recheckUndecided && written.recheck === undefined;
+  return { command, env, cwd, timeoutSeconds, required, recheck: isUndecided ? undefined : recheckOf(written) };
 }
 
 const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });

@@ -1,4 +1,4 @@
-import { bashOptions, checksPipes, hasSeveralLines } from '../../workflow/command-text.ts';
+import { checksPipes, hasSeveralLines } from '../../workflow/command-text.ts';
 import { type Command, FAILURE_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../workflow/kinds/shell.ts';
 import { survivesPreprocessing } from '../markdown/preprocessing.ts';
@@ -20,11 +20,12 @@ function environmentBlocks(env: Record<string, string>): Block[] {
 
 /** An agent's own shell continues after a failure, so it is told to use the options that Runsheet uses. */
 function strictShellBlocks(command: Command, isTracked: boolean): Block[] {
-  const isStrictAlready = !checksPipes(command) && !hasSeveralLines(command.command);
-  if (isStrictAlready) return [];
-  const shell = code(['bash', ...bashOptions(command), '-c'].join(' '));
-  const rule = say(checksPipes(command) ? COMMAND.strictPipes : COMMAND.strict, shell);
-  return [paragraph(...rule, isTracked ? '' : COMMAND.runStrictly)];
+  const howToRun = isTracked ? '' : COMMAND.runStrictly;
+  if (checksPipes(command, 'bash')) {
+    const exception = command.required ? '' : COMMAND.closedPipe;
+    return [paragraph(...say(COMMAND.strictPipes, code('bash -eo pipefail -c')), howToRun, exception)];
+  }
+  return hasSeveralLines(command.command) ? [paragraph(...say(COMMAND.strict, code('bash -e -c')), howToRun)] : [];
 }
 
 function requirementBlocks(command: Command): Block[] {

@@ -1,0 +1,60 @@
+// An action, such as a deploy, must not rest on a stale pass. So it waits until the stale checks have run again.
+import { groupBy } from '../workflow/values.ts';
+import { currentItem, isWithinItem } from './for-each.ts';
+import { exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
+import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
+import { enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
+import type { Pass } from './state.ts';
+
+/**
+ * The first check to repeat before an action. A later step, such as a smoke test in a loop, may depend on the action,
+ * and is left out. So are the earlier items of a for-each, since repeating them for each item would take quadratic time.
+ */
+export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undefined {
+  const actionNumber = stepNumberOf(run.plan, actionId);
+  for (const [id, passes] of groupBy(staleChecks(run), ({ step }) => step)) {
+    if (stepNumberOf(run.plan, id) > actionNumber) continue;
+    const item = currentItem(run, { id });
+    const pass = item ? passes.find((one) => isWithinItem(one.item, item)) : passes[0];
+    if (pass) return pass;
+  }
+}
+
+export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
+  if (!isAction(step) || willSkipAction(run, { step: step.id, item: currentItem(run, step) })) return false;
+  return checkBeforeAction(run, step.id) !== undefined;
+}
+
+/** The ids of the steps that these exits lead to, directly or not. The search does not enter a step that `isBlocked`. */
+function stepsAfter({ plan }: RunDraft, exits: RunExit[], isBlocked: (step: RunStep) => boolean): Set<string> {
+  const reached = new Set<string>();
+  const targets = exits.flatMap(({ to }) => to);
+  for (const target of targets) {
+    const step = stepOf(plan, target.step);
+    if (!step || reached.has(step.id) || isBlocked(step)) continue;
+    reached.add(step.id);
+    targets.push(...exitsOf(step).flatMap(({ to }) => to));
+  }
+  return reached;
+}
+
+/**
+ * Whether the run may leave the waiting actions, and take the failure path of a check. A pass of the check must lead
+ * back to them, and the run must not lose its place in a for-each.
+ */
+export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey): boolean {
+  const { waitingActions = [], rounds = [] } = run.progress;
+  const roundsOfPass = contextOf(run, pass).bookmark?.rounds ?? [];
+  const isAtItsItem = enclosingRounds(run, check.id).length === rounds.length && roundsOfPass.length === rounds.length;
+  if (rounds.length > 0 && !isAtItsItem) return false;
+  const ahead = stepsAfter(run, check.exits, (step) => step.runsOnce === true);
+  return waitingActions.every((id) => ahead.has(id));
+}
+
+/** Returns the run to a check that has failed. On its way back to where it is now, it repeats no action. */
+export function leaveActions(run: RunDraft, check: RunStep): void {
+  const { waitingActions = [] } = run.progress;
+  const onTheWayBack = stepsAfter(run, exitsOf(check), ({ id }) => waitingActions.includes(id));
+  protectActions(run, onTheWayBack);
+  run.progress.waitingActions = undefined;
+}
