@@ -65,7 +65,7 @@ export function hasUnsavedEdits(): boolean {
   return session !== undefined && session.saved !== currentWorkflow();
 }
 
-/** The page's address for a workflow, or for the first screen. */
+/** The URL of a workflow, or of the home page. */
 export const addressOf = (file?: string): string =>
   location.pathname + (file ? `?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '');
 

@@ -43,7 +43,7 @@ async function unsavedDrafts(root: string): Promise<StoredDraft[]> {
   return unsaved;
 }
 
-/** All that the first screen shows, kept up to date. */
+/** Loads the data of the home page, and keeps it up to date. */
 export function useOverview(): Loaded {
   const [loaded, setLoaded] = useState<Loaded>({});
 

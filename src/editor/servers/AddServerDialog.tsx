@@ -9,7 +9,7 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
 import { toast } from '../ui/notices.ts';
-import { useConfirmedClose } from '../ui/use-dismissal.ts';
+import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
 import { type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
 import { changeServers, useRequest } from './store.ts';

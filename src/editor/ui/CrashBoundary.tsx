@@ -8,7 +8,7 @@ interface State {
   failure?: string;
 }
 
-/** Keeps a fault in one part, or a part that failed to load, from blanking the page. */
+/** Catches an error in one part of the page, so that the rest keeps working. */
 export class CrashBoundary extends Component<{ children: ReactNode }, State> {
   override state: State = {};
 

@@ -11,7 +11,7 @@ import type { VariableOption } from '../store/variables.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
-import { useConfirmedClose } from '../ui/use-dismissal.ts';
+import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
 import { useForm } from './form/use-form.ts';
 import { ConfigurePage } from './pages/ConfigurePage.tsx';
 import { ModePage } from './pages/ModePage.tsx';

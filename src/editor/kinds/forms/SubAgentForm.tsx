@@ -57,7 +57,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
       <Field label="Description">
         <TextArea
           rows={1}
-          placeholder="Reviews code for security faults"
+          placeholder="Reviews code for security problems"
           value={data.description}
           onChange={({ target }) => set({ description: target.value })}
         />

@@ -12,7 +12,7 @@ import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.tsx';
 import { announce, toastError } from '../../ui/notices.ts';
-import { useConfirmedClose } from '../../ui/use-dismissal.ts';
+import { useConfirmedClose } from '../../ui/use-confirmed-close.ts';
 import { McpWizard } from '../../wizard/McpWizard.tsx';
 import { ActionSummary } from './HookCard.tsx';
 import { HookExpectation } from './HookExpectation.tsx';

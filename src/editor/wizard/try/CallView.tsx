@@ -51,7 +51,7 @@ function RuleVerdict({ call: { request, outcome } }: { call: Call }): ReactNode 
   return <Callout tone="success">The hook would pass: {ruleInWords(request.expect.rule)}.</Callout>;
 }
 
-/** The first line is ours. What follows is the server's own output. */
+/** The first line is Runsheet's message. The rest is the server's output. */
 function Failure({ message }: { message: string }): ReactNode {
   const [cause, ...output] = message.split('\n');
   return (
