@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { updateNodeData } from '../src/workflow/edits/nodes.ts';
-import { removeAndHeal } from '../src/workflow/edits/wires.ts';
+import { removeAndHeal, updateWire } from '../src/workflow/edits/wires.ts';
 import { nodesInOrder } from '../src/workflow/graph/order.ts';
+import { BASE } from '../test/changes/random-edits.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted } from '../test/changes/support.ts';
 import { overlapping } from '../test/support/workflows.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
@@ -129,4 +130,13 @@ test('a file that git left as only our side says so, and can be merged', async (
   await page.getByRole('button', { name: 'Save the merge' }).click();
   await expect(page.getByText('It holds only the version of main.')).toBeHidden();
   expect(project.readJson(FILE)).toEqual(prompted(prompted(CHAIN, 'a', 'Theirs'), 'c', 'Ours'));
+});
+
+test('Changes lists a new way around a required check first', async ({ page, project }) => {
+  repository(project).commit(BASE);
+  const wire = BASE.connections.find(({ fromPort }) => fromPort === 'no');
+  await project.open(updateWire(BASE, wire.id, { to: 'e' }));
+  await page.keyboard.press('g');
+  const first = page.getByRole('complementary', { name: 'Changes' }).getByRole('listitem').first();
+  await expect(first).toHaveText(/way around the required check tests.*from pick \(no\)/);
 });

@@ -6,6 +6,7 @@ import { type Merge, mergeWorkflows, type Side, type Versions } from '../changes
 import { decodeText } from '../import/decode.ts';
 import { readWorkflow } from '../import/index.ts';
 import { assertRepository, filterOf, git } from '../project/git.ts';
+import { isOnPath } from '../project/paths.ts';
 import { readBytes } from '../project/read.ts';
 import { fileText } from '../project/workflows/file.ts';
 import { WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
@@ -109,4 +110,15 @@ export async function installMergeDriver(root: string): Promise<boolean> {
   const separator = text === '' || text.endsWith('\n') ? '' : newline;
   await writeInside(root, '.gitattributes', text + separator + ATTRIBUTE + newline);
   return true;
+}
+
+/** What an earlier `merge --install` registered. If git cannot start it, the file is left with only our side. */
+const OUTDATED_DRIVER = 'runsheet merge %O %A %B';
+
+/** Replaces the outdated driver in this clone, and returns whether it did. A command that the user wrote is left alone. */
+export function updateMergeDriver(folder: string): boolean {
+  if (!isOnPath('git')) return false;
+  const setting = ['config', '--local', 'merge.runsheet.driver'];
+  const registered = git(folder, ...setting)?.toString();
+  return registered?.trim() === OUTDATED_DRIVER && git(folder, ...setting, DRIVER) !== undefined;
 }

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
@@ -271,6 +272,34 @@ it('a driver that cannot start leaves both sides in the file', async () => {
   rmSync(join(project.env.PATH, 'runsheet'));
   expect((await conflictInA()).status).toBe(1);
   expect(markedPrompts()).toEqual(['Ours', 'Also', 'Theirs', 'Also']);
+});
+
+async function startAndStopEditor() {
+  const editor = project.start(['--port', '0', '--no-open']);
+  await once(editor.stdout, 'data');
+  editor.kill();
+  await once(editor, 'close');
+}
+
+it.each([
+  ['the driver', () => project.run(['merge', FILE, FILE, FILE])],
+  ['the editor', startAndStopEditor],
+])(
+  '%s updates the setting of an earlier release, so that a driver that cannot start loses no side',
+  async (_, start) => {
+    await install();
+    git('config', 'merge.runsheet.driver', 'runsheet merge %O %A %B');
+    await start();
+    rmSync(join(project.env.PATH, 'runsheet'));
+    await conflictInA();
+    expect(markedPrompts()).toEqual(['Ours', 'Also', 'Theirs', 'Also']);
+  },
+);
+
+it('a driver command that the user wrote is not replaced', async () => {
+  git('config', 'merge.runsheet.driver', 'npx runsheet merge %O %A %B');
+  await project.run(['merge', FILE, FILE, FILE]);
+  expect(git('config', 'merge.runsheet.driver').stdout).toBe('npx runsheet merge %O %A %B\n');
 });
 
 it('a file that git left as only our side still gives both sides', async () => {

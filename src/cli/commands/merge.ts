@@ -1,5 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { type DriverOptions, installMergeDriver, mergeFiles } from '../../operations/merge-driver.ts';
+import {
+  type DriverOptions,
+  installMergeDriver,
+  mergeFiles,
+  updateMergeDriver,
+} from '../../operations/merge-driver.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { excerpt } from '../../workflow/values.ts';
 import { EXIT, example, printable } from '../output.ts';
@@ -26,6 +31,10 @@ function markerSizeOf(text: string): number {
 
 const shown = (text: string | undefined): string => (text === undefined ? '(removed)' : excerpt(text, 100));
 
+export function keepDriverCurrent(folder: string): void {
+  if (updateMergeDriver(folder)) console.error("Updated Runsheet's merge driver in this clone's git settings.");
+}
+
 async function merge(
   base: string | undefined,
   ours: string | undefined,
@@ -40,6 +49,7 @@ async function merge(
   if (install || base === undefined || ours === undefined || theirs === undefined) {
     throw new UserError('invalid', 'Give three files (BASE OURS THEIRS), or --install alone.');
   }
+  keepDriverCurrent(process.cwd());
   const { workflow, conflicts, notes, errors } = mergeFiles({ base, ours, theirs }, options);
   const lines = [...notes];
   for (const conflict of conflicts) {

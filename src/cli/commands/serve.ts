@@ -5,6 +5,7 @@ import { findProject } from '../../project/root.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { closestName } from '../../workflow/names.ts';
 import { example } from '../output.ts';
+import { keepDriverCurrent } from './merge.ts';
 
 /** Matches a file in a project's workflows folder, and captures the project. */
 const IN_WORKFLOWS_FOLDER = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/;
@@ -55,6 +56,7 @@ async function serve(path: string | undefined, options: Options, program: Comman
     process.once(signal, () => editor.close().finally(() => process.exit()));
   }
   console.error(`Runsheet is serving ${root}. Press Ctrl+C to stop.`);
+  keepDriverCurrent(root);
   console.log(editor.url);
   if (!options.open) return;
   const { default: open } = await import('open');
