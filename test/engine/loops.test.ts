@@ -203,7 +203,7 @@ describe('a for-each', () => {
     const nodes = [all({ parallel: true }), sum, step('do', 'prompt', {}, { onFailure: true })];
     const run = over([1, 2, 3], `${simple} do.failure>all`, nodes, { mcpHooks });
     run.report('do', { item: 3, output: 'C' });
-    expect(run.report('do', { item: 3, output: 'D' })).toContain('awaited for item 3');
+    expect(run.report('do', { item: 3, output: 'D' })).toContain('expected for item 3');
     expect(run.report('do', { output: 'Whose?' })).toContain('needs --item');
     run.report('do', { item: 2, failed: true, reason: 'No' });
     run.report('do', { output: 'A' });
