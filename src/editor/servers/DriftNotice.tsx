@@ -1,7 +1,7 @@
 import { diffWords } from 'diff';
 import { type ReactNode, useMemo } from 'react';
 import type { McpAction } from '../../workflow/mcp/action.ts';
-import { acceptDrift, type Change, remainingFault } from '../../workflow/mcp/drift.ts';
+import { acceptDrift, type DriftChange, remainingFault } from '../../workflow/mcp/drift.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { toast } from '../ui/notices.ts';
@@ -79,7 +79,7 @@ export default function DriftNotice({
 
 const MAX_EDITS = 200;
 
-function Difference(text: NonNullable<Change['text']>): ReactNode {
+function Difference(text: NonNullable<DriftChange['text']>): ReactNode {
   const [before, after] = [revealHidden(text.before), revealHidden(text.after)];
   const parts = diffWords(before, after, { maxEditLength: MAX_EDITS }) ?? [
     { value: before, removed: true, added: false },

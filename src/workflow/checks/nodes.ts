@@ -37,7 +37,7 @@ function* checkOutputs(node: WorkflowNode): Iterable<Finding> {
   const taken = new Set(kindOf(node).resultFields?.map(({ name }) => name));
   for (const { name, type, choices = [] } of outputsOf(node)) {
     if (!isValidName(name)) yield finding('OUTPUT_NAME_INVALID', { name });
-    else if (taken.has(name)) yield finding('OUTPUT_NAME_INVALID.twin', { name });
+    else if (taken.has(name)) yield finding('OUTPUT_NAME_INVALID.duplicate', { name });
     taken.add(name);
     if (choices.length > 0 && type !== 'string' && type !== 'list') yield finding('OUTPUT_CHOICES', { name, type });
   }

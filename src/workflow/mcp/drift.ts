@@ -20,7 +20,7 @@ import {
 
 type Schema = Record<string, unknown>;
 
-export interface Change {
+export interface DriftChange {
   /** `breaking`: the call may fail. `notable`: the author should look. `minor`: the server only offers more. */
   weight: 'breaking' | 'notable' | 'minor';
   message: string;
@@ -32,7 +32,7 @@ export interface Change {
 export interface Drift {
   /** The `validationStatus` that the action has against this server. */
   status: 'valid' | 'missing' | 'invalid';
-  changes: Change[];
+  changes: DriftChange[];
   /** The action's tools that are missing or no longer read-only. */
   staleTools: string[];
 }
@@ -41,7 +41,7 @@ export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
   const isFull = action.mode === 'fullNaturalLanguage';
   const live = new Map(liveTools.map((tool) => [tool.name, tool]));
   const saved = toolsOf(action);
-  const changes = saved.flatMap((before): Change[] => {
+  const changes = saved.flatMap((before): DriftChange[] => {
     const after = live.get(before.name);
     if (!after) return [{ weight: 'breaking', message: `The server no longer has the tool "${before.name}".` }];
     const found = [...toolChanges(before, after, action)];
@@ -63,7 +63,7 @@ export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
   return { status: isBroken || !fits ? 'invalid' : 'valid', changes, staleTools };
 }
 
-function newTools(saved: ToolSnapshot[], liveTools: ToolSnapshot[]): Change[] {
+function newTools(saved: ToolSnapshot[], liveTools: ToolSnapshot[]): DriftChange[] {
   const known = new Set(saved.map(({ name }) => name));
   const added = liveTools
     .filter(({ name }) => !known.has(name))
@@ -84,7 +84,7 @@ export function remainingFault(action: McpAction): string | undefined {
   return summarize(checkArguments(inputSchemaOf(action), action.parameterValues ?? {}));
 }
 
-function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpAction): Iterable<Change> {
+function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpAction): Iterable<DriftChange> {
   const listed = action.mode === 'fullNaturalLanguage' ? undefined : action.parameters;
   const saved = before.inputSchema ? parametersOf(before.inputSchema) : listed;
   const live = parametersOf(after.inputSchema ?? {});
@@ -97,7 +97,7 @@ function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpActi
   yield* descriptionChange('The description', before.description, after.description);
 }
 
-function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExact: boolean): Iterable<Change> {
+function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExact: boolean): Iterable<DriftChange> {
   for (const { name, type, required, description } of live) {
     const before = saved.find((parameter) => parameter.name === name);
     if (required && !before?.required) {
@@ -121,7 +121,7 @@ function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExac
 }
 
 /** Finds the changes that the flat list of parameters does not show. */
-function* innerChanges(before: Schema, after: Schema): Iterable<Change> {
+function* innerChanges(before: Schema, after: Schema): Iterable<DriftChange> {
   const liveTypes = new Map(parametersOf(after).map(({ name, type }) => [name, type]));
   for (const { name, type } of parametersOf(before)) {
     if (liveTypes.get(name) === type && rulesOf(before, name) !== rulesOf(after, name)) {
@@ -147,7 +147,7 @@ function rulesOf(root: Schema, name: string): string {
   return canonicalJson([...parts]);
 }
 
-function* descriptionChange(subject: string, before?: string | null, after?: string | null): Iterable<Change> {
+function* descriptionChange(subject: string, before?: string | null, after?: string | null): Iterable<DriftChange> {
   if (before && before !== after) {
     yield { weight: 'notable', message: `${subject} changed.`, text: { before, after: after ?? '' } };
   }

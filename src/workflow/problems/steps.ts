@@ -1,4 +1,4 @@
-// What a step of some kind lacks.
+// Problems with the content of a step.
 import { error, warning } from './definition.ts';
 
 export const STEP_PROBLEMS = {
@@ -53,7 +53,7 @@ export const STEP_PROBLEMS = {
   OUTPUT_NAME_INVALID: error<{ name: string }>(
     ({ name }) => `"${name}" is not a valid name for a result field. Use letters, digits, _ and -.`,
   ),
-  'OUTPUT_NAME_INVALID.twin': error<{ name: string }>(
+  'OUTPUT_NAME_INVALID.duplicate': error<{ name: string }>(
     ({ name }) => `The result already has a field "${name}". Rename this one.`,
   ),
   OUTPUT_CHOICES: error<{ name: string; type: string }>(
