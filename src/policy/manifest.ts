@@ -11,7 +11,7 @@ export interface ManifestHook extends PluginHook {
   offeredAfter: string[];
 }
 
-export interface Plugin {
+export interface PluginManifest {
   name: string;
   /** The project's file; absent for a built-in plugin that the project leaves as it is. */
   file?: string;
@@ -40,7 +40,7 @@ const HOOK_KEYS = [
 ];
 
 /** Reads a manifest in the Nexus shape. One with no `hooks` changes only the given keys of the `builtIn` of its name. */
-export function readManifest(value: unknown, builtIn: unknown[] = []): Plugin {
+export function readManifest(value: unknown, builtIn: unknown[] = []): PluginManifest {
   const fields = mergedWithBuiltIn(new FieldReader(value ?? {}).refuseMisspelledKeys(KEYS), builtIn);
   const name = readName(fields);
   const type = fields.text('type') ?? 'mcp';
@@ -124,7 +124,7 @@ function readHook(fields: FieldReader, plugin: string, server: string, readOnly:
   };
 }
 
-function readTrigger(fields: FieldReader, defined: Map<string, ManifestHook>): Plugin['triggers'][number] {
+function readTrigger(fields: FieldReader, defined: Map<string, ManifestHook>): PluginManifest['triggers'][number] {
   const hooks = fields.names('hooks');
   if (hooks.length === 0) throw fields.refusal('hooks', 'is missing. List the hooks that the trigger adds.');
   const unknown = hooks.find((name) => !defined.has(name));

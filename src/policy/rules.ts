@@ -3,18 +3,18 @@ import { depthsOf } from '../workflow/graph/depths.ts';
 import { closestName } from '../workflow/names.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { groupBy } from '../workflow/values.ts';
-import type { ManifestHook, Plugin } from './manifest.ts';
+import type { ManifestHook, PluginManifest } from './manifest.ts';
 import type { FollowRule, PolicySet } from './policies.ts';
 
 /**
  * Everything that an injection depends on. It is plain data, so the editor can review a task without the server.
  */
 export interface Rules extends PolicySet {
-  plugins: Plugin[];
+  plugins: PluginManifest[];
 }
 
 /** Combines manifests and policies. Throws if they name a missing hook or form a cycle. */
-export function combineRules(plugins: Plugin[], set: PolicySet): Rules {
+export function combineRules(plugins: PluginManifest[], set: PolicySet): Rules {
   const rules = { ...set, plugins, followRules: [...set.followRules, ...manifestRules(plugins)] };
   if (set.file) assertHooksExist(set, plugins);
   const { cycle } = depthsOf(rules.followRules);
@@ -28,13 +28,13 @@ export function combineRules(plugins: Plugin[], set: PolicySet): Rules {
 }
 
 /** The hooks of the enabled plugins, by `PLUGIN/HOOK`. */
-export function availableHooks(plugins: Plugin[]): Map<string, ManifestHook> {
+export function availableHooks(plugins: PluginManifest[]): Map<string, ManifestHook> {
   const hooks = plugins.flatMap(({ enabled, hooks }) => (enabled ? hooks : []));
   return new Map(hooks.map((hook) => [pluginHookKey(hook), hook]));
 }
 
 /** Why `key` is not among the available hooks. */
-export function whyUnavailable(key: string, plugins: Plugin[]): string {
+export function whyUnavailable(key: string, plugins: PluginManifest[]): string {
   const [name, hook = ''] = key.split('/');
   const plugin = plugins.find((other) => other.name === name);
   if (!plugin) return `there is no plugin "${name}" (the plugins are ${plugins.map((one) => one.name).join(', ')})`;
@@ -49,7 +49,7 @@ export function whyUnavailable(key: string, plugins: Plugin[]): string {
  * Reads the ordering rules in the manifests. A name means a hook of the same plugin, or else of any other plugin.
  * A name that matches no hook is a Nexus event, and is ignored.
  */
-function manifestRules(plugins: Plugin[]): FollowRule[] {
+function manifestRules(plugins: PluginManifest[]): FollowRule[] {
   const hooks = availableHooks(plugins);
   const byName = groupBy(hooks.values(), ({ hook }) => hook);
   const resolve = (plugin: string, name: string): string[] => {
@@ -63,7 +63,7 @@ function manifestRules(plugins: Plugin[]): FollowRule[] {
   );
 }
 
-function assertHooksExist({ file, policies, followRules }: PolicySet, plugins: Plugin[]): void {
+function assertHooksExist({ file, policies, followRules }: PolicySet, plugins: PluginManifest[]): void {
   const hooks = availableHooks(plugins);
   const uses = [
     ...policies.flatMap(({ id, hooks: keys }) => keys.map((key) => ({ key, subject: `Policy ${id} requires` }))),

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readYaml } from '../import/yaml.ts';
 import { builtInManifests, defaultPolicies } from '../policy/built-in.ts';
-import { type Plugin, readManifest } from '../policy/manifest.ts';
+import { type PluginManifest, readManifest } from '../policy/manifest.ts';
 import { type PolicySet, readPolicies } from '../policy/policies.ts';
 import { combineRules, type Rules } from '../policy/rules.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
@@ -14,7 +14,9 @@ const PLUGINS_FOLDER = '.runsheet/plugins';
 /** The built-in plugins and default policies, overridden by the project's files. Every error names its file. */
 export function loadRules(root: string): Rules {
   const builtIn = builtInManifests();
-  const plugins = new Map<string, Plugin>(builtIn.map((value) => readManifest(value)).map((one) => [one.name, one]));
+  const plugins = new Map<string, PluginManifest>(
+    builtIn.map((value) => readManifest(value)).map((one) => [one.name, one]),
+  );
   for (const file of manifestFiles(root)) {
     const plugin = { ...readFile(root, file, (value) => readManifest(value, builtIn)), file };
     const duplicate = plugins.get(plugin.name)?.file;

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Plugin } from '../../../policy/manifest.ts';
+import type { PluginManifest } from '../../../policy/manifest.ts';
 import { choiceFor, isDropped, type Review } from '../../../policy/review.ts';
 import type { Rules } from '../../../policy/rules.ts';
 import { patched } from '../../../workflow/values.ts';
@@ -27,7 +27,7 @@ function ServerNotice({
   server,
   isApplied,
 }: {
-  plugin: Plugin;
+  plugin: PluginManifest;
   server: string;
   isApplied: boolean;
 }): ReactNode {
