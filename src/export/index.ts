@@ -117,7 +117,11 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
     opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
   const agentFiles = steps.flatMap((step) => step.files ?? []);
   const files = [...entry.files, ...subFlows.files, ...agentFiles, ...(tracking?.files ?? []), ...shipped.files];
-  const errors = [...pathConflicts(files), ...accidentalCommands(workflow, target, files[0]?.text ?? '')];
+  const errors = [
+    ...entry.problems.filter(({ severity }) => severity === 'error'),
+    ...pathConflicts(files),
+    ...accidentalCommands(workflow, target, files[0]?.text ?? ''),
+  ];
   if (errors.length > 0) return { name, files: [], problems: [], validation: [...errors, ...validation] };
   return {
     name,

@@ -173,3 +173,29 @@ test("a step's title is its heading, and splitting a step between lines changes 
   look.data.label = 'Step 1: Read';
   expect(entryOf(workflow).text).toBe(text.replace('Look', 'Read'));
 });
+
+describe('frontmatter that cannot be read', () => {
+  const BROKEN =
+    '---\ndisable-model-invocation: true\nname: a\nname: b\n---\n\nSteps:\n\n1. Build it.\n2. Deploy it.\n';
+  const errorsOf = (workflow) => exported(workflow).validation.map(({ code }) => code);
+
+  test('leads the report, with its line', () => {
+    expect(readAmong(BROKEN).repairs[0]).toMatchObject({
+      code: 'FRONTMATTER_UNREADABLE',
+      message: expect.stringContaining('line 4'),
+    });
+  });
+
+  test('is not pushed into the body by a setting or a gate', () => {
+    const workflow = open(BROKEN);
+    const gate = step('gate', 'shell', { command: 'npm test', required: true });
+    expect(errorsOf({ ...workflow, description: 'Deploys' })).toContain('EXPORT_FRONTMATTER_UNREADABLE');
+    expect(errorsOf(insert(workflow, gate, 'build-it'))).toContain('EXPORT_FRONTMATTER_UNREADABLE');
+  });
+
+  test('cannot be edited into hooks that nobody has trusted', () => {
+    const workflow = open(BROKEN);
+    const instructions = workflow.instructions.replace('name: a', 'hooks: {}\nname: a');
+    expect(errorsOf({ ...workflow, instructions })).toContain('EXPORT_FRONTMATTER_UNREADABLE');
+  });
+});

@@ -1,7 +1,9 @@
 // The entry file of an opened skill, in its author's layout.
 import { utf16fromString } from '@exodus/bytes/utf16.js';
+import { frontmatterError, hasSafeUnreadableFrontmatter } from '../../import/markdown/frontmatter.ts';
 import { findFrontmatter } from '../../workflow/frontmatter.ts';
 import type { Opened } from '../../workflow/opened.ts';
+import { type Finding, finding } from '../../workflow/problem.ts';
 import type { Frontmatter } from '../markdown/frontmatter.ts';
 import type { ExportFile, Piece } from '../markdown/print.ts';
 import type { EntryFiles, EntryParts } from '../own-layout.ts';
@@ -13,16 +15,28 @@ export function verbatimEntry(parts: EntryParts, opened: Opened, needsPermission
   const additions = additionsOf(parts, opened, needsPermissions);
   const frontmatter = parts.frontmatter ? verbatimFrontmatter(parts.workflow, opened, additions) : '';
   const header: Chunk = { of: 'frontmatter', text: guardedFrontmatter(frontmatter, body) };
-  return { files: [fileOf(parts.path, withSeparators([header, ...body]), opened)], problems: [] };
+  const file = fileOf(parts.path, withSeparators([header, ...body]), opened);
+  return { files: [file], problems: displacedFrontmatter(opened, header, body) };
+}
+
+const joinChunks = (chunks: Chunk[]): string => chunks.map(({ text }) => text).join('');
+
+/** Claude Code may read frontmatter that we cannot. Lines of ours above it would silently turn those settings off. */
+function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Finding[] {
+  if (opened.frontmatter.trim()) return [];
+  const firstChunk = [header, ...body].find(({ text }) => text.trim());
+  if (firstChunk?.of === 'instructions' || firstChunk?.of === 'step') return [];
+  const cause = frontmatterError(joinChunks(body.filter(({ of }) => of !== 'added')));
+  return cause === undefined ? [] : [finding('EXPORT_FRONTMATTER_UNREADABLE', { cause })];
 }
 
 function additionsOf({ frontmatter = {}, target }: EntryParts, opened: Opened, needsPermissions: boolean): Additions {
   const pick = (...keys: string[]): Frontmatter => Object.fromEntries(keys.map((key) => [key, frontmatter[key]]));
-  // Claude Code needs neither a name nor a description, but other agents skip a skill that lacks one.
+  // Claude Code needs neither a name nor a description, but other agents skip a skill that has none.
   const isForOtherAgents = !target.takesSettings && opened.target === 'claude-command';
+  const writesPermissions = target.takesSettings && needsPermissions;
   return {
-    needed:
-      target.takesSettings && needsPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {},
+    needed: writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {},
     defaults: isForOtherAgents ? pick('name', 'description') : {},
   };
 }
@@ -30,11 +44,12 @@ function additionsOf({ frontmatter = {}, target }: EntryParts, opened: Opened, n
 /** Text that looks like frontmatter must not become it, or it could hold hooks that nobody has trusted. */
 function guardedFrontmatter(frontmatter: string, body: Chunk[]): string {
   if (frontmatter.trim()) return frontmatter;
-  const text = body.map((chunk) => chunk.text).join('');
-  return findFrontmatter(text) ? '---\n---\n\n' : frontmatter;
+  const text = joinChunks(withSeparators(body));
+  if (!findFrontmatter(text) || hasSafeUnreadableFrontmatter(text)) return frontmatter;
+  return '---\n---\n\n';
 }
 
-/** Puts a blank line on each side of our lines, and a line break after any piece that lacks one. */
+/** Puts a blank line on each side of our lines, and a line break after any piece that has none. */
 function withSeparators(chunks: Chunk[]): Chunk[] {
   const result: Chunk[] = [];
   let previous: Chunk | undefined;

@@ -1,20 +1,43 @@
 import { UserError } from '../../workflow/errors.ts';
-import { findFrontmatter } from '../../workflow/frontmatter.ts';
+import { findFrontmatter, splitAsClaudeCode } from '../../workflow/frontmatter.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { refusal } from '../refusal.ts';
 import type { Fields, Log } from '../report.ts';
 import { parseYaml } from '../yaml.ts';
 
-/** `text` has `\n` for each line break. */
+/** The word `hooks`, or a YAML escape with which a quoted key could spell it. */
+const MAY_NAME_HOOKS = /hooks|\\(?:[xuU][\da-fA-F]{2}|[\r\n])/;
+
+/** Throws if the frontmatter cannot be read. `text` has `\n` for each line break. */
 export function parseFrontmatter(text: string, log?: Log): { frontmatter: Fields; bodyStart: number } {
   const block = findFrontmatter(text);
   if (!block) return { frontmatter: {}, bodyStart: 0 };
   if (block.end === undefined) {
     throw refusal('The frontmatter that starts on line 1 never ends. Add a line of --- after its last key.');
   }
-  // The empty lines keep an error's line number true.
-  const header = text.slice(0, block.yamlStart).replace(/./g, '') + block.yaml;
-  return { frontmatter: fieldsOf(header, log), bodyStart: block.end };
+  // The lines above the YAML are kept as empty lines, so that an error gives the right line number.
+  const yaml = text.slice(0, block.yamlStart).replace(/./g, '') + block.yaml;
+  return { frontmatter: parseLeniently(yaml, log), bodyStart: block.end };
+}
+
+/** Says why the frontmatter that a text begins with cannot be read. Undefined if it can, or if there is none. */
+export function frontmatterError(text: string): string | undefined {
+  try {
+    parseFrontmatter(text.replace(/\r\n?/g, '\n'));
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}
+
+/**
+ * Whether a text begins with frontmatter that cannot be read, and that is safe to pass on as it is. Claude Code's
+ * parser accepts more than ours, so it might find shell hooks there that the user was never asked to trust.
+ */
+export function hasSafeUnreadableFrontmatter(text: string): boolean {
+  const { yaml } = splitAsClaudeCode(text.trimStart());
+  return !MAY_NAME_HOOKS.test(yaml) && frontmatterError(text) !== undefined;
 }
 
 /** Reads the `frontmatter` of an opened skill. No field shows it, so any text after its closing line is refused. */
@@ -25,26 +48,26 @@ export function readFrontmatter(written: string): Fields {
   throw refusal('"opened.frontmatter" holds text that is not frontmatter. Move that text to the instructions.');
 }
 
-function fieldsOf(header: string, log?: Log): Fields {
+function parseLeniently(yaml: string, log?: Log): Fields {
   try {
-    return mappingIn(header);
+    return parseMapping(yaml);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const fields = mappingIn(withLooseValuesQuoted(header));
+    const fields = parseMapping(withLooseValuesQuoted(yaml));
     log?.note('FRONTMATTER_REPAIRED', 'The frontmatter is not valid YAML, so its unquoted values were read as text.');
     return fields;
   }
 }
 
-function mappingIn(header: string): Fields {
-  const value = parseYaml(header) ?? {};
+function parseMapping(yaml: string): Fields {
+  const value = parseYaml(yaml) ?? {};
   if (isRecord(value)) return value;
   throw refusal('The frontmatter is not a list of keys. Write each as "key: value", with a space after the colon.');
 }
 
-/** Claude Code also takes `description: Use when: …` and `argument-hint: [a] [b]`, so such files are common. */
-function withLooseValuesQuoted(header: string): string {
-  return header.replace(/^([\w-]+):[ \t]+(\S.*)$/gm, (line, key: string, value: string) => {
+/** Claude Code also accepts `description: Use when: …` and `argument-hint: [a] [b]`, so such files are common. */
+function withLooseValuesQuoted(yaml: string): string {
+  return yaml.replace(/^([\w-]+):[ \t]+(\S.*)$/gm, (line, key: string, value: string) => {
     try {
       parseYaml(line);
       return line;

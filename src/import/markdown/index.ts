@@ -9,7 +9,7 @@ import { isMarkdown } from '../is-markdown.ts';
 import { createReport, type Log, urgentFirst } from '../report.ts';
 import { shellHooksOf } from '../shell-hooks.ts';
 import { fromHandWritten } from './hand-written/index.ts';
-import { parseMarkdown } from './parse.ts';
+import { parseEntryFile } from './parse.ts';
 import { entryAt } from './place.ts';
 import { withoutUnset } from './settings.ts';
 import type { Skill } from './skill.ts';
@@ -17,7 +17,7 @@ import { fromStudioExport } from './studio/index.ts';
 
 export interface ReadOptions {
   fileName?: string;
-  /** For markdown: reaches its side files and agent files. */
+  /** For markdown: reads its side files and agent files. */
   readFile?: ReadFile;
   /** For markdown: its folder from the project's root, where its attachments are. Default: that of `fileName`. */
   folder?: string;
@@ -25,7 +25,7 @@ export interface ReadOptions {
   sideFiles?: string[];
 }
 
-/** What only a reader with a disk knows. */
+/** The options that only a caller with a file system can give. */
 type DiskOptions = Partial<Pick<Skill, 'listFiles' | 'ignoredAmong'>>;
 
 /** Reads all that `readWorkflow` does, and a skill or command in markdown. Importing it loads the markdown parser. */
@@ -40,16 +40,16 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
   return namingFile(fileName, () => {
     const { log, repairs } = createReport();
     const skill = skillOf(source, options, log);
-    const written = withoutUnset(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
-    const name = String(written.name || skill.name || 'workflow');
+    const fields = withoutUnset(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
+    const name = String(fields.name || skill.name || 'workflow');
     const document = {
       schemaVersion: SCHEMA_VERSION,
       id: toName(name, 'workflow'),
       name,
       version: '1.0.0',
-      ...written,
+      ...fields,
     };
-    // Markdown holds no ids or positions, so giving them is no repair.
+    // Markdown has no ids or positions, so adding them is not reported as a repair.
     const workflow = fromOwnFormat({ ...document, name }, fileName, withoutCounts(log));
     assertWorkflow(workflow);
     return { workflow, repairs: urgentFirst(repairs()), migrated: true, shellHooks: shellHooksOf(workflow) };
@@ -58,12 +58,12 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
 
 function skillOf(source: Uint8Array | string, options: ReadOptions & DiskOptions, log: Log): Skill {
   const { fileName = '', sideFiles = [] } = options;
-  const markdown = parseMarkdown(textOf(source), log);
+  const markdown = parseEntryFile(textOf(source), log);
   const ownFolder = staysInside(fileName) ? fileName.split(/[\\/]/).slice(0, -1).join('/') : '';
   return {
     ...markdown,
     ...entryAt(fileName),
-    written: typeof source === 'string' ? source.replace(/^\uFEFF/, '') : decodeText(source),
+    originalText: typeof source === 'string' ? source.replace(/^\uFEFF/, '') : decodeText(source),
     encoding: encodingOf(source),
     sideFiles,
     folder: options.folder ?? ownFolder,
@@ -75,10 +75,12 @@ function skillOf(source: Uint8Array | string, options: ReadOptions & DiskOptions
 
 function encodingOf(source: Uint8Array | string): Skill['encoding'] {
   if (typeof source === 'string') return source.startsWith('\uFEFF') ? 'utf-8-bom' : undefined;
-  const marked = getBOMEncoding(source);
-  return marked === 'utf-8' ? 'utf-8-bom' : (marked ?? undefined);
+  const encoding = getBOMEncoding(source);
+  if (encoding === 'utf-8') return 'utf-8-bom';
+  return encoding ?? undefined;
 }
 
+/** A log that keeps notes, but not the counts of routine repairs. */
 const withoutCounts = (log: Log): Log => ({
   note: log.note,
   count: () => undefined,

@@ -2,13 +2,13 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { MAX_NESTING } from '../../workflow/limits.ts';
 import { placeOf, refusal, TOO_DEEP } from '../refusal.ts';
 import type { Fields, Log } from '../report.ts';
-import { parseFrontmatter } from './frontmatter.ts';
+import { frontmatterError, hasSafeUnreadableFrontmatter, parseFrontmatter } from './frontmatter.ts';
 
 /** A node of the mdast tree. */
 export type Block = ReturnType<typeof fromMarkdown>['children'][number];
 
 export interface Markdown {
-  /** The whole file, with `\n` for each line break. The offsets of blocks count in it. */
+  /** The whole file, with `\n` for each line break. The offsets of the blocks refer to this text. */
   text: string;
   frontmatter: Fields;
   /** Where the text after the frontmatter begins. */
@@ -21,58 +21,98 @@ const MAX_MARKDOWN_CHARACTERS = 2 * 2 ** 20;
 
 /** No reader needs emphasis or links, and matching their brackets takes quadratic time. They stay as text. */
 const UNPARSED = ['attention', 'labelStartImage', 'labelStartLink', 'labelEnd', 'autolink', 'htmlText', 'definition'];
+const PARSER_OPTIONS = { extensions: [{ disable: { null: UNPARSED } }] };
 
 const TOO_MANY_CONTAINERS = new RegExp(String.raw`^(?: {0,4}(?:>|[-+*] |\d+[.)] )){${MAX_NESTING + 1}}`, 'm');
 
-export function parseMarkdown(source: string, log: Log): Markdown {
-  if (source.length > MAX_MARKDOWN_CHARACTERS)
+/** Checks the limits of a markdown file, and gives it `\n` for each line break. */
+function normalize(source: string): string {
+  if (source.length > MAX_MARKDOWN_CHARACTERS) {
     throw refusal('The file is over the limit of 2 MB for markdown. Split it.');
+  }
   const text = source.replace(/\r\n?/g, '\n');
-  const deep = TOO_MANY_CONTAINERS.exec(text);
-  if (deep) throw refusal(`${TOO_DEEP}, at ${placeOf(text, deep.index)}. Flatten that list or quote.`);
-  const { frontmatter, bodyStart } = parseFrontmatter(text, log);
-  const blocks = blocksOf(text, bodyStart);
-  const markdown = { text, frontmatter, bodyStart, blocks };
-  // In a fence they are an example.
-  const clash =
-    /^>{7} /m.test(text) && blocks.find((one) => one.type !== 'code' && /^<{7} /m.test(sourceOf(markdown, one)));
-  if (!clash) return markdown;
-  throw refusal(`The file has git merge conflict markers near ${placeOf(text, startOf(clash))}. Resolve the conflict.`);
+  const tooDeep = TOO_MANY_CONTAINERS.exec(text);
+  if (tooDeep) throw refusal(`${TOO_DEEP}, at ${placeOf(text, tooDeep.index)}. Flatten that list or quote.`);
+  return text;
 }
 
-const WINDOW = 4000;
+function parseBody(text: string, frontmatter: Fields, bodyStart: number): Markdown {
+  const markdown = { text, frontmatter, bodyStart, blocks: parseBlocks(text, bodyStart) };
+  assertNoConflictMarkers(markdown);
+  return markdown;
+}
+
+/** Throws if the frontmatter cannot be read. */
+export function parseMarkdown(source: string, log: Log): Markdown {
+  const text = normalize(source);
+  const { frontmatter, bodyStart } = parseFrontmatter(text, log);
+  return parseBody(text, frontmatter, bodyStart);
+}
+
+/** Parses a skill or a command. Frontmatter that cannot be read counts as text, where that is safe. */
+export function parseEntryFile(source: string, log: Log): Markdown {
+  const text = normalize(source);
+  if (!hasSafeUnreadableFrontmatter(text)) return parseMarkdown(text, log);
+  log.note(
+    'FRONTMATTER_UNREADABLE',
+    `The frontmatter cannot be read, so it is kept as text and gives no settings. ${frontmatterError(text)} After you fix the file, pull the edit.`,
+  );
+  return parseBody(text, {}, 0);
+}
+
+function assertNoConflictMarkers(markdown: Markdown): void {
+  if (!/^>{7} /m.test(markdown.text)) return;
+  // Markers inside a code fence are an example, not a conflict.
+  const conflict = markdown.blocks.find((block) => block.type !== 'code' && /^<{7} /m.test(sourceOf(markdown, block)));
+  if (!conflict) return;
+  const place = placeOf(markdown.text, startOf(conflict));
+  throw refusal(`The file has git merge conflict markers near ${place}. Resolve the conflict.`);
+}
+
+const WINDOW_SIZE = 4000;
 
 /**
- * The parser's time grows with the square of the number of lists and quotes, so it gets a window at a time. A window's
- * last block may be cut short, and is read again as the first of the next.
+ * The parser's time grows with the square of the number of lists and quotes, so it gets one window of the text at a
+ * time. A window's last block may be cut short, so it is parsed again as the first block of the next window.
  */
-export function blocksOf(text: string, bodyStart: number): Block[] {
+export function parseBlocks(text: string, bodyStart: number): Block[] {
   const blocks: Block[] = [];
-  let [from, size, linesBefore] = [bodyStart, WINDOW, text.slice(0, bodyStart).split('\n').length - 1];
-  while (from < text.length) {
-    const to = text.indexOf('\n', from + size) + 1 || text.length;
-    const found = fromMarkdown(text.slice(from, to), { extensions: [{ disable: { null: UNPARSED } }] }).children;
-    const next = to < text.length ? found.pop()?.position?.start : undefined;
-    if (to < text.length && found.length === 0) {
-      size *= 4;
+  let windowStart = bodyStart;
+  let windowSize = WINDOW_SIZE;
+  let linesBefore = text.slice(0, bodyStart).split('\n').length - 1;
+  while (windowStart < text.length) {
+    const lineBreak = text.indexOf('\n', windowStart + windowSize);
+    const windowEnd = lineBreak < 0 ? text.length : lineBreak + 1;
+    const isLastWindow = windowEnd === text.length;
+    const parsed = fromMarkdown(text.slice(windowStart, windowEnd), PARSER_OPTIONS).children;
+    const cutBlockStart = isLastWindow ? undefined : parsed.pop()?.position?.start;
+    if (!isLastWindow && parsed.length === 0) {
+      // One block fills the whole window.
+      windowSize *= 4;
       continue;
     }
-    for (const block of found) blocks.push(moved(block, from, linesBefore));
-    from = next ? from + (next.offset ?? 0) - next.column + 1 : text.length;
-    linesBefore += (next?.line ?? 1) - 1;
-    size = WINDOW;
+    for (const block of parsed) {
+      shiftPosition(block, windowStart, linesBefore);
+      blocks.push(block);
+    }
+    if (!cutBlockStart) break;
+    const { offset = 0, column, line } = cutBlockStart;
+    windowStart += offset - (column - 1);
+    linesBefore += line - 1;
+    windowSize = WINDOW_SIZE;
   }
   return blocks;
 }
 
-function moved(block: Block, characters: number, lines: number): Block {
+/** Turns a position in a window into one in the whole text. */
+function shiftPosition(block: Block, characters: number, lines: number): void {
   const { position } = block;
   for (const edge of ['start', 'end'] as const) {
     const point = position?.[edge];
     if (point) position[edge] = { ...point, line: point.line + lines, offset: (point.offset ?? 0) + characters };
   }
-  if ('children' in block) for (const child of block.children) moved(child, characters, lines);
-  return block;
+  if (!('children' in block)) return;
+  for (const child of block.children) shiftPosition(child, characters, lines);
 }
 
 export function noteUnclosedFence(markdown: Markdown, log: Log): void {
@@ -84,35 +124,24 @@ export function noteUnclosedFence(markdown: Markdown, log: Log): void {
   }
 }
 
-/** Our export's fence is longer than any inside it. Where an edit broke that, the steps below would be read as text. */
-export function assertFencesPair(markdown: Markdown): void {
-  for (const block of markdown.blocks) {
-    const source = block.type === 'code' ? sourceOf(markdown, block) : '';
-    const fence = /^`{3,}/.exec(source)?.[0];
-    const named = `The fence on line ${block.position?.start.line}`;
-    if (fence && new RegExp(`\\n {0,3}${fence}\`*[^\`\\s]`).test(source))
-      throw refusal(`${named} holds another. Close it first, or give both of its ends one more backtick.`);
-    if (isUnclosedFence(source)) throw refusal(`${named} is never closed. Close it with a line like its first.`);
-  }
-}
-
 function isUnclosedFence(source: string): boolean {
   const fence = /^(?:`{3,}(?!.*`)|~{3,})/.exec(source)?.[0];
-  const lines = source.trimEnd().split('\n');
-  return fence !== undefined && (lines.length === 1 || !lines.at(-1)?.trimStart().startsWith(fence));
+  if (fence === undefined) return false;
+  const lastLine = source.trimEnd().split('\n').slice(1).at(-1);
+  return !lastLine?.trimStart().startsWith(fence);
 }
 
 export const startOf = (block: Block): number => block.position?.start.offset ?? 0;
-export const endOf = (block: Block): number => block.position?.end.offset ?? 0;
+const endOf = (block: Block): number => block.position?.end.offset ?? 0;
 
 /** A block as the author wrote it. */
 export const sourceOf = ({ text }: Markdown, block: Block): string => text.slice(startOf(block), endOf(block));
 
-/** What a block says, with its escapes undone. */
-export function wordsOf(block: Block): string {
+/** A block's text, without its markdown escapes. */
+export function plainTextOf(block: Block): string {
   if ('value' in block) return block.value;
-  return 'children' in block ? block.children.map(wordsOf).join('') : '\n';
+  return 'children' in block ? block.children.map(plainTextOf).join('') : '\n';
 }
 
-/** The first line keeps its indentation. */
+/** Removes blank lines from both ends. The first line keeps its indentation. */
 export const withoutBlankEdges = (text: string): string => text.replace(/^\s*\n/, '').trimEnd();

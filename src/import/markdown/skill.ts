@@ -10,7 +10,7 @@ import type { Entry } from './place.ts';
 /** An entry file, and what lies around it. */
 export interface Skill extends Markdown, Entry {
   /** The file's text with its own line ends. */
-  written: string;
+  originalText: string;
   encoding: Opened['encoding'];
   /** The folder of the entry file, from the project's root. An attachment's `path` starts with it. */
   folder: string;

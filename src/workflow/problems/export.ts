@@ -114,6 +114,10 @@ export const EXPORT_PROBLEMS = {
     ({ command }) =>
       `Claude Code would run ${JSON.stringify(command)} as a "!" command, which is not inside a single step. Close the backticks in the step where they open.`,
   ),
+  EXPORT_FRONTMATTER_UNREADABLE: error<{ cause: string }>(
+    ({ cause }) =>
+      `The text begins with frontmatter that cannot be read, so nothing can be added to it or above it. ${cause} Fix it in the file and pull the edit, or delete it from the text.`,
+  ),
   'EXPORT_HOOKS_UNTRUSTED.mcp': warning<{ hook: string; file: string }>(
     ({ hook, file }) =>
       `The hook "${hook}" fails until you trust it. Read it, then allow it in the Hooks panel or with runsheet trust ${file}`,

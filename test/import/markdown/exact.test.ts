@@ -108,6 +108,8 @@ const WORDS = [
 const FRONTMATTERS = [
   '',
   '---\n---\n',
+  '---\nname: never closed\n',
+  '---\nname: set\nname: twice\n---\n',
   '---\nname: other\n# a comment\ndescription: Use when: asked\n---\n',
   '---\nallowed-tools: [Bash, "Bash(runsheet trust:*)"]\nmodel:   default\nversion: 1.10\nhooks:\n---\n\n',
 ];
@@ -139,6 +141,13 @@ test('random markdown comes back byte for byte', () => {
     }),
     { seed: 25, numRuns: 300 },
   );
+});
+
+test.each(['---\nname: a\n---\n', '---\n---\n', '---\nname: a\n'])('%j, which has no body, comes back', (text) => {
+  for (const [name, vary] of Object.entries(VARIANTS)) {
+    const bytes = Buffer.from(vary(text));
+    expect(writtenBack(bytes).toString('latin1'), name).toBe(bytes.toString('latin1'));
+  }
 });
 
 test('each word is once in a field that the user sees, in the order of the file', () => {

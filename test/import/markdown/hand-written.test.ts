@@ -247,9 +247,9 @@ describe('faults', () => {
   });
 
   test.each([
-    ['---\nname: a\nGo.', /SKILL\.md: The frontmatter .* never ends/],
-    ['---\nname: a\nname: b\n---\nGo.', /line 3.*set twice/],
-    ['---\nname: a\n---\n', /no text after the frontmatter/],
+    ['---\nhooks: {}\n--- Go.', /SKILL\.md: The frontmatter .* never ends/],
+    ['---\nname: a\nname: b\nhooks: {}\n---\nGo.', /line 3.*set twice/],
+    ['---\nname: a\nname: b\n"\\x68ooks": {}\n---\nGo.', /line 3.*set twice/],
     ['---\nname: a\n---\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n', /merge conflict/],
     ['x'.repeat(3_000_000), /limit of .* MB/],
     [`${'> '.repeat(5000)}x`, /levels of nesting/],

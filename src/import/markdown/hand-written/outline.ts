@@ -32,7 +32,7 @@ const FILLER = /^(?:<\/[\w-]+>|[-*_]{3,})?$/;
  * The steps, each of which ends where the next begins. What lies before the first holds throughout. Any later text
  * that is no step of the author's opens the next step or becomes one, so that it keeps its place on the canvas too.
  */
-export function stepPartsOf(markdown: Markdown, firstLine: number): Part[] {
+export function findSteps(markdown: Markdown, firstLine: number): Part[] {
   const lines = markdown.text.split('\n');
   const parts = partsOf(markdown, firstLine);
   const steps: Part[] = [];

@@ -1,7 +1,7 @@
 // The tree that headings and XML-like tags make of a text.
 import { MAX_NESTING } from '../../../workflow/limits.ts';
 import { excerpt } from '../../../workflow/values.ts';
-import { type Block, blocksOf, type Markdown, sourceOf, wordsOf } from '../parse.ts';
+import { type Block, type Markdown, parseBlocks, plainTextOf, sourceOf } from '../parse.ts';
 import { isNamed, leadOf, NUMBERED, PROCEDURE, withoutMarks } from './titles.ts';
 
 interface Heading {
@@ -31,7 +31,7 @@ export const lineOf = (block: Block): number => (block.position?.start.line ?? 1
 /** Markdown takes all lines up to a blank one after a tag for HTML. A rule in the tag's place lets them be parsed. */
 function blocksAmongTags({ text, bodyStart, blocks }: Markdown): Block[] {
   const ruled = text.replace(TAG_LINE, (tag) => '*'.repeat(tag.length));
-  return ruled === text ? blocks : blocksOf(ruled, bodyStart);
+  return ruled === text ? blocks : parseBlocks(ruled, bodyStart);
 }
 
 export function sectionsOf(markdown: Markdown, line: number): Section {
@@ -84,7 +84,7 @@ function headingOf(markdown: Markdown, block: Block, open: Section[]): Heading |
       ? { depth: LOWEST, title }
       : undefined;
   }
-  const title = excerpt(withoutMarks(wordsOf(block)), MAX_TITLE);
+  const title = excerpt(withoutMarks(plainTextOf(block)), MAX_TITLE);
   // A title is plain text: a card shows no markup, and Runsheet's own layout fills in no value there.
   const isPlainHeading = source.replace(/^#+ +/, '') === title && !/[$@{*~<[\\]/.test(title);
   return { depth: block.depth, title, isPlainHeading };
