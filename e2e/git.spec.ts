@@ -138,5 +138,5 @@ test('Changes lists a new way around a required check first', async ({ page, pro
   await project.open(updateWire(BASE, wire.id, { to: 'e' }));
   await page.keyboard.press('g');
   const first = page.getByRole('complementary', { name: 'Changes' }).getByRole('listitem').first();
-  await expect(first).toHaveText(/way around the required check tests.*from pick \(no\)/);
+  await expect(first).toHaveText(/way around the required check “tests”.*from pick \(no\)/);
 });

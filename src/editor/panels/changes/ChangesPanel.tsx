@@ -120,6 +120,7 @@ export function ChangeRow({
   let title = `${subject} ${name}`;
   if (subject === 'step') title = name;
   if (subject === 'settings') title = 'Settings';
+  if (subject === 'way around the required check') title = `${subject} “${name}”`;
   return (
     <li data-sensitive={sensitive || undefined}>
       <div className={styles.head}>
