@@ -7,7 +7,7 @@ import { UserError } from '../workflow/errors.ts';
 import { splitAsClaudeCode } from '../workflow/frontmatter.ts';
 import type { Library, LibraryItem } from '../workflow/library.ts';
 import { isRecord, listOf, recordOf } from '../workflow/values.ts';
-import { declaredPaths, namesIn, type Plugin, readPlugins, shownPath } from './claude-code/plugins.ts';
+import { type ClaudePlugin, declaredPaths, namesIn, readPlugins, shownPath } from './claude-code/plugins.ts';
 import {
   foldersUpToRepository,
   mergedSetting,
@@ -24,7 +24,7 @@ const MAX_FILE_BYTES = 1024 * 1024;
 interface Place {
   folder: string;
   isProject: boolean;
-  plugin?: Plugin;
+  plugin?: ClaudePlugin;
 }
 
 interface Found {

@@ -1,7 +1,7 @@
 // How Claude Code reads its plugins, and the files that it shares with other clients.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { declaredPaths, type Plugin, shownPath } from '../../project/claude-code/plugins.ts';
+import { type ClaudePlugin, declaredPaths, shownPath } from '../../project/claude-code/plugins.ts';
 import { mergedSetting, type SettingsFile, userFolder } from '../../project/claude-code/settings.ts';
 import { isRecord, listOf, mapStrings, recordOf } from '../../workflow/values.ts';
 import { CLAUDE_CODE, type ConfigFile } from './locations.ts';
@@ -82,7 +82,7 @@ export function settingsEnv(settings: SettingsFile[]): Record<string, string> {
 }
 
 /** A plugin's `.mcp.json`, and the files and entries that its manifest names. Of two servers with one name, the later wins. */
-export function pluginConfigs(root: string, plugin: Plugin): ConfigFile[] {
+export function pluginConfigs(root: string, plugin: ClaudePlugin): ConfigFile[] {
   const configAt = (file: string, inline?: Json): ConfigFile => ({
     file,
     dialect: 'claude',
@@ -106,13 +106,13 @@ export function pluginConfigs(root: string, plugin: Plugin): ConfigFile[] {
 }
 
 /** The variables that only a plugin's servers have. */
-export function pluginEnv(root: string, { folder, id }: Plugin): Record<string, string> {
+export function pluginEnv(root: string, { folder, id }: ClaudePlugin): Record<string, string> {
   const data = join(userFolder(), 'plugins', 'data', id.replace(/[^\w-]/g, '-'));
   return { CLAUDE_PLUGIN_ROOT: folder, CLAUDE_PLUGIN_DATA: data, CLAUDE_PROJECT_DIR: root };
 }
 
 /** Fills in the options that the user gave the plugin. Sensitive ones are in Claude Code's own store, and are asked for. */
-export function withPluginOptions(entry: unknown, { id }: Plugin, settings: SettingsFile[]): unknown {
+export function withPluginOptions(entry: unknown, { id }: ClaudePlugin, settings: SettingsFile[]): unknown {
   const configs = mergedSetting(
     settings.filter(({ isProject }) => !isProject),
     'pluginConfigs',

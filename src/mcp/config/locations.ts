@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { posix, win32 } from 'node:path';
-import { namesIn, type Plugin } from '../../project/claude-code/plugins.ts';
+import { type ClaudePlugin, namesIn } from '../../project/claude-code/plugins.ts';
 import { foldersAbove, foldersUpToRepository, managedFolder } from '../../project/claude-code/settings.ts';
 import type { ServerSource } from '../types.ts';
 
@@ -18,7 +18,7 @@ export interface ConfigFile {
   file: string;
   dialect: Dialect;
   source: ServerSource;
-  plugin?: Plugin;
+  plugin?: ClaudePlugin;
   /** Used instead of the file's content when the entries are inside a plugin's manifest. */
   inline?: Record<string, unknown>;
 }

@@ -8,7 +8,7 @@ import { foldersUpToRepository, mergedSetting, readOwnJson, type SettingsFile, u
 type Json = Record<string, unknown>;
 
 /** A plugin that Claude Code loads in a project. */
-export interface Plugin {
+export interface ClaudePlugin {
   /** What its servers, skills and agents are prefixed with. */
   name: string;
   /** `NAME@MARKETPLACE`, as settings know it. */
@@ -39,15 +39,15 @@ export function shownPath(root: string, file: string, isProject: boolean): strin
 }
 
 /** The paths that a field of the manifest names, as one or as a list. */
-export const declaredPaths = ({ folder, manifest }: Plugin, field: string): string[] =>
+export const declaredPaths = ({ folder, manifest }: ClaudePlugin, field: string): string[] =>
   [manifest[field]].flat().flatMap((path) => (typeof path === 'string' ? [resolve(folder, path)] : []));
 
-export function readPlugins(root: string, settings: SettingsFile[]): Plugin[] {
+export function readPlugins(root: string, settings: SettingsFile[]): ClaudePlugin[] {
   const enabled = mergedSetting(settings, 'enabledPlugins');
   return [...installedPlugins(root, enabled), ...pluginsAmongSkills(root).filter(({ id }) => enabled[id] !== false)];
 }
 
-function pluginAt(folder: string, id: string, isProject: boolean, declared: Json = {}): Plugin {
+function pluginAt(folder: string, id: string, isProject: boolean, declared: Json = {}): ClaudePlugin {
   const manifest = { ...declared, ...readOwnJson(join(folder, MANIFEST)) };
   return { name: String(manifest.name || id.split('@')[0]), id, folder, manifest, isProject };
 }
@@ -61,7 +61,7 @@ function installFor(projectFolders: string[], records: unknown): Json | undefine
   return forProject ?? installs.find(({ projectPath }) => projectPath === undefined);
 }
 
-function installedPlugins(root: string, enabled: Json): Plugin[] {
+function installedPlugins(root: string, enabled: Json): ClaudePlugin[] {
   const store = join(userFolder(), 'plugins');
   const installed = recordOf(readOwnJson(join(store, 'installed_plugins.json')).plugins);
   const marketplaces = readOwnJson(join(store, 'known_marketplaces.json'));
@@ -83,7 +83,7 @@ function installedPlugins(root: string, enabled: Json): Plugin[] {
 }
 
 /** A skill's folder with a manifest in it is a plugin, even though it was never installed. */
-function pluginsAmongSkills(root: string): Plugin[] {
+function pluginsAmongSkills(root: string): ClaudePlugin[] {
   return [...new Set([userFolder(), join(root, '.claude')])].flatMap((owner) =>
     namesIn(join(owner, 'skills')).flatMap((name) => {
       const folder = join(owner, 'skills', name);

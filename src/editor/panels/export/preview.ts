@@ -2,6 +2,7 @@ import { agentPrefix, fileName } from '../../../export/file-names.ts';
 import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../export/index.ts';
 import { estimateTokens } from '../../../export/outline.ts';
 import type { Workflow } from '../../../workflow/document.ts';
+import { countFrontmatterLines } from '../../../workflow/frontmatter.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { chunksOf, type LineChunk } from './chunks.ts';
 
@@ -33,13 +34,15 @@ function kindOutsideFence(line: string): LineKind {
 }
 
 function kindsOf(lines: string[]): LineKind[] {
+  const frontmatterLines = countFrontmatterLines(lines.join('\n'));
   let closing: string | undefined;
   return lines.map((line, index) => {
+    if (index < frontmatterLines) return 'm';
     if (closing === undefined) {
-      closing = index === 0 && line === '---' ? line : /^`{3,}(?=[^`]*$)/.exec(line)?.[0];
+      closing = /^`{3,}(?=[^`]*$)/.exec(line)?.[0];
       return closing ? 'm' : kindOutsideFence(line);
     }
-    if (line !== closing) return closing === '---' ? 'm' : 'f';
+    if (line !== closing) return 'f';
     closing = undefined;
     return 'm';
   });
