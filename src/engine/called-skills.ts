@@ -1,6 +1,7 @@
 // A Skill step may run another tracked workflow. Runsheet can see how that run ended, so it does not take the agent's word.
 import { isLive } from '../workflow/run-status.ts';
 import type { RunStep } from './plan.ts';
+import { recordSkillPass } from './rechecks.ts';
 import type { RunDraft } from './run.ts';
 
 /** Neither field is set if the step may count as done. */
@@ -12,7 +13,9 @@ interface SkillOutcome {
 }
 
 /** Checks the agent's report that a Skill step is done. A completed run counts for one report only. */
-export function checkSkillRun({ record, progress, environment }: RunDraft, { skill, title }: RunStep): SkillOutcome {
+export function checkSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
+  const { record, progress, environment } = caller;
+  const { skill, title } = step;
   const called = skill === undefined ? undefined : environment.trackedSkill?.(skill);
   if (!called) return {};
   const { latestRun: run } = called;
@@ -23,5 +26,6 @@ export function checkSkillRun({ record, progress, environment }: RunDraft, { ski
   if (isLive(run)) return { refusal: `"${title}" is not done: /${skill} is still running. Finish it, ${remedy}.` };
   if (run.status !== 'completed') return { failure: `The run of /${skill} did not complete. ${run.reason}` };
   progress.skillRuns = [...(progress.skillRuns ?? []), run.id];
+  if (called.checkedFiles) recordSkillPass(caller, step, called.checkedFiles);
   return {};
 }

@@ -66,6 +66,11 @@ export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: strin
   storePass(run, { ...key, files, writesFiles, repeats });
 }
 
+/** Notes on which files the checks of a called workflow passed. Only the agent could run that workflow again. */
+export function recordSkillPass(run: RunDraft, step: RunStep, files: string): void {
+  storePass(run, { step: step.id, item: '', isAction: true, files });
+}
+
 /** Keeps a check stale whatever the files are, because it has just failed. */
 export const markPassStale = (run: RunDraft, { step, item }: CommandKey): void => storePass(run, { step, item });
 
@@ -81,22 +86,27 @@ export function staleChecks({ progress, environment }: RunDraft): Pass[] {
   return checks.filter(({ files }) => files !== environment.files?.());
 }
 
-const UNDECIDED_REASON =
-  'Files have changed since it passed, and it was not run again, so it may no longer pass. To have it run again, set "recheck": true on this step and export the workflow.';
-const WRITING_REASON =
-  'Other checks have changed files since it passed, and it was not run again, because it changes files on every run too. Have git ignore what the checks write.';
+function whyNotRepeated(step: RunStep): string {
+  if (step.skill) {
+    return `Files have changed since /${step.skill} completed, and its checks were not run again, so they may no longer pass.`;
+  }
+  if (isUndecided(step)) {
+    return 'Files have changed since it passed, and it was not run again, so it may no longer pass. To have it run again, set "recheck": true on this step and export the workflow.';
+  }
+  return 'Other checks have changed files since it passed, and it was not run again, because it changes files on every run too. Have git ignore what the checks write.';
+}
 
-/** As a run completes, history gets an entry for each required command whose pass is stale and stays so. */
+/** As a run completes, history gets an entry for each step whose pass is stale and stays so. */
 export function reportStalePasses(run: RunDraft): void {
   const { plan, progress, environment } = run;
   const reported = new Set<RunStep>();
   for (const pass of progress.passes ?? []) {
     const step = stepOf(plan, pass.step);
     if (!step || step.command?.recheck === false || reported.has(step)) continue;
-    if (pass.files === environment.files?.()) continue;
+    progress.checkedFiles = environment.files?.();
+    if (pass.files === progress.checkedFiles) continue;
     reported.add(step);
-    const reason = isUndecided(step) ? UNDECIDED_REASON : WRITING_REASON;
-    addToHistory(run, step, { by: 'runsheet', recheck: true, skipped: true, reason });
+    addToHistory(run, step, { by: 'runsheet', recheck: true, skipped: true, reason: whyNotRepeated(step) });
   }
 }
 

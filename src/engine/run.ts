@@ -12,6 +12,14 @@ export interface Redactor {
   learn?(values: Record<string, unknown>): void;
 }
 
+/** A tracked workflow that a Skill step runs. */
+export interface CalledSkill {
+  /** Its latest run in this session. */
+  latestRun?: RunRecord;
+  /** The digest of the files on which that run completed, if it had checks. */
+  checkedFiles?: string;
+}
+
 /** What the engine may read from the outside world. None of these calls changes anything. */
 export interface Environment {
   /** As an ISO 8601 time. */
@@ -24,8 +32,8 @@ export interface Environment {
   linearMatcher?: NameMatcher;
   /** A digest of the working tree. Without this, as in a rehearsal, no pass goes stale. */
   files?(): string;
-  /** Undefined unless the skill is a tracked workflow. `latestRun` is its latest in this session. */
-  trackedSkill?(name: string): { latestRun?: RunRecord } | undefined;
+  /** Undefined unless the skill is a tracked workflow. */
+  trackedSkill?(name: string): CalledSkill | undefined;
   /** Why Runsheet may not make a hook's call, if it may not. */
   trustRefusal(hook: RunMcpHook): string | undefined;
 }

@@ -198,6 +198,8 @@ export const ProgressSchema = Type.Object({
   rechecking: Type.Optional(CommandKey),
   /** The ids of the actions that the run has reached, and that wait for stale checks. */
   waitingActions: Type.Optional(Texts),
+  /** The digest of the files on which a run with checks completed. A workflow that called it compares with this. */
+  checkedFiles: OptionalText,
   /** The hooks on the workflow's end have fired, so a recheck that passes does not fire them again. */
   endHooksFired: OptionalFlag,
   /** By step id: the last decision on the way to it. Kept only if an end can fail the run. */

@@ -1,6 +1,6 @@
 // What Runsheet sees for itself during a run, so that the engine need not take the agent's word for it.
 import { dirname, join } from 'node:path';
-import type { RunRecord } from '../engine/state.ts';
+import type { CalledSkill } from '../engine/run.ts';
 import { workingTreeDigest } from '../project/file-state.ts';
 import { homeOf, runFile } from './places.ts';
 import { type RunKey, runKeyOf, runName } from './run-paths.ts';
@@ -13,13 +13,14 @@ export function digestOfFiles({ root, key }: { root: string; key: RunKey }, fold
 }
 
 /** Undefined unless the skill is another tracked workflow. `fullName` may begin with its plugin, as in `plugin:name`. */
-export function trackedSkill(caller: OpenRun, fullName: string): { latestRun?: RunRecord } | undefined {
+export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | undefined {
   const name = fullName.trim().replace(/^\/?(?:.*:)?/, '');
   const key = runKeyOf(runName({ name, session: caller.key.session }));
   const home = key && name !== caller.key.name && homeOf(caller.folder, key);
   if (!home) return undefined;
-  const latestRun = readRun(runFile(home.root, key))?.record;
+  const run = readRun(runFile(home.root, key));
   // A project's own workflow may have the name of a plugin's skill, and says nothing about that skill.
   const isNamesake = fullName.includes(':') && !home.skill;
-  return isNamesake && !latestRun ? undefined : { latestRun };
+  if (isNamesake && !run) return undefined;
+  return { latestRun: run?.record, checkedFiles: run?.progress.checkedFiles };
 }

@@ -24,8 +24,7 @@ export function stepFacts(step: {
   const facts = [
     step.item && `item ${step.item}`,
     step.attempt && `attempt ${step.attempt}`,
-    step.recheck && 'recheck',
-    step.skipped && 'not repeated',
+    step.skipped ? 'not repeated' : step.recheck && 'recheck',
     step.by && 'by Runsheet',
   ];
   return facts.flatMap((fact) => fact || []);

@@ -32,9 +32,20 @@ const KILLER = `
 /** A check fails while a file of its name is in broken/. The pipe and the last line would each hide that. */
 function check(name, { writes }, env) {
   const subject = `${name}\${ITEM:-}`;
-  const lines = [`echo "${subject}" >> ../log`, `test ! -e "broken/${subject}" | cat`];
+  const lines = [
+    `echo "${subject}" >> ../log`,
+    `echo failed > "../verdict-${subject}"`,
+    `test ! -e "broken/${subject}" | cat`,
+    `echo passed > "../verdict-${subject}"`,
+  ];
   const text = [...lines, writes ? `echo >> ${name}.report` : 'echo done'].join('\n');
   return command(name, { command: text, env, required: true });
+}
+
+/** An action logs each check that is broken as it runs, with the latest verdict of that check. */
+function action(name) {
+  const logBroken = `for file in broken/*; do cat "../verdict-\${file#broken/}" >> ../seen-broken || true; done`;
+  return command(name, { command: `echo ${name} >> ../actions\n${logBroken}`, required: true, recheck: false });
 }
 
 /** Each part gives its nodes, its wires from `ID` to `NEXT`, and the subjects that it checks. */
@@ -66,8 +77,8 @@ const PARTS = {
     subjects: [],
   }),
   action: (id) => ({
-    nodes: [command(id, { command: `echo ${id} >> ../actions`, required: true, recheck: false })],
-    wires: 'ID>NEXT',
+    nodes: [action(`${id}x`)],
+    wires: 'ID>IDx IDx>NEXT',
     subjects: [],
   }),
 };
@@ -99,12 +110,12 @@ function dictatedIn(reply, branch) {
   return filled?.split(' ');
 }
 
-async function play(project, { parts, hasGit, moves }, seen) {
-  const { workflow, subjects } = drawn(parts);
+async function play(project, { parts, deploys, hasGit, moves }, seen) {
+  const { workflow, subjects } = drawn(deploys ? [...parts, { kind: 'action' }] : parts);
   const { root, home } = project;
   await install(project, workflow, {});
   project.write('../killer.cjs', KILLER);
-  for (const log of ['../log', '../actions', '.runsheet/runs/.keep']) project.write(log, '');
+  for (const log of ['../log', '../actions', '../seen-broken', '.runsheet/runs/.keep']) project.write(log, '');
   const env = { ...project.env, TMPDIR: home };
   if (hasGit) execFileSync('git', ['init', '--quiet'], { cwd: root, env });
 
@@ -155,6 +166,8 @@ async function play(project, { parts, hasGit, moves }, seen) {
   const actions = project.read('../actions').split('\n').filter(Boolean);
   // An action whose outcome was lost in a crash has to run again.
   if (moves.every(({ mishap }) => !mishap?.includes('write'))) expect(actions).toEqual([...new Set(actions)]);
+  expect(project.read('../seen-broken')).not.toContain('passed');
+  seen.actions += actions.length;
   if (status !== 'completed') return;
   seen.completed++;
   expect(new Set(project.read('../log').split('\n').filter(Boolean))).toEqual(new Set(subjects));
@@ -174,6 +187,7 @@ const move = fc.record({
 });
 const story = fc.record({
   parts: fc.array(part, { minLength: 2, maxLength: 3 }),
+  deploys: fc.boolean(),
   hasGit: fc.boolean(),
   moves: fc.array(move, { minLength: 4, maxLength: 8 }),
 });
@@ -181,7 +195,7 @@ const story = fc.record({
 test(
   'a run is completed only if each required check on its path passes on the final files',
   async () => {
-    const seen = { completed: 0, crashes: 0, staleFailures: 0 };
+    const seen = { completed: 0, crashes: 0, staleFailures: 0, actions: 0 };
     const holds = fc.asyncProperty(story, async (drawnStory) => {
       const project = createSandbox();
       await play(project, drawnStory, seen).finally(project.remove);
@@ -189,7 +203,7 @@ test(
     await fc.assert(holds, { seed: 23, numRuns: RUNS, endOnFailure: true, unbiased: true });
     // Runs that all failed, or that met no trouble, would prove nothing.
     expect(seen.completed).toBeGreaterThan(RUNS / 2);
-    expect(Math.min(seen.crashes, seen.staleFailures)).toBeGreaterThan(0);
+    expect(Math.min(seen.crashes, seen.staleFailures, seen.actions)).toBeGreaterThan(0);
   },
   RUNS * 60_000,
 );

@@ -74,6 +74,8 @@ test('a Skill step is done only when the workflow that it runs has completed', a
 
   project.write('ok', '');
   await inInner('gate', '--retry');
-  await session.walk('call --retry', 'call');
+  await session.walk('call --retry');
+  project.write('edited-since', '');
+  expect((await session.step('call')).stdout).toContain('since /inner completed, and its checks were not run again');
   expect((await historyOf(project)).map(({ status }) => status)).toEqual(['completed', 'completed']);
 });

@@ -40,7 +40,7 @@ async function history(id: string | undefined, { json }: { json?: boolean }): Pr
 type Shorten = (text: string) => string;
 
 function stepInBrief({ title, branch, failed, recheck, skipped }: StepReport): string {
-  const notes = [recheck && 'recheck', skipped && 'not repeated', branch ?? (failed && 'failed')].filter(Boolean);
+  const notes = [skipped ? 'not repeated' : recheck && 'recheck', branch ?? (failed && 'failed')].filter(Boolean);
   return notes.length > 0 ? `${title} (${notes.join(', ')})` : title;
 }
 
