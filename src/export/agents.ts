@@ -81,7 +81,7 @@ export function agentFrontmatter(
   return printFrontmatter({
     name,
     description,
-    // No list means every tool; a list must also hold what the agent's own steps call.
+    // Without a list the agent has every tool. A list must include the tools that the agent's own steps call.
     tools: tools.length > 0 ? [...new Set([...tools, ...needed])].join(', ') : undefined,
     model: unlessDefault(options.model),
     color: unlessDefault(options.color),

@@ -7,7 +7,7 @@ import { replaceVariables, wholeVariable, withType } from '../workflow/variables
 import { type Block, code, type Inline, list, paragraph } from './markdown/tree.ts';
 import { MCP, say } from './wording.ts';
 
-/** A detailed action's arguments. A placeholder always stands in quotes, so its type is given in words. */
+/** A detailed action's arguments. A placeholder is always in quotes, so its type is stated below the JSON. */
 export function argumentBlocks(action: McpAction): Block[] {
   const [root, values] = [inputSchemaOf(action), action.parameterValues ?? {}];
 

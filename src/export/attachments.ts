@@ -32,7 +32,7 @@ function shipsCopy({ inPluginRoot }: Attachment, target: Target): boolean {
   return Boolean(target.sideFiles || target.keepsLinkedFiles);
 }
 
-/** From the project's root: the copy beside a skill, or the original where the target has no side files. */
+/** The path from the project's root to the copy beside a skill, or to the original if the target has no side files. */
 export function attachmentPath(attachment: Attachment, target: Target, name: string): string {
   if (!shipsCopy(attachment, target)) return sourceOf(attachment);
   if (attachment.inPluginRoot) return destinationOf(attachment);
@@ -90,7 +90,8 @@ export function pathConflicts(files: ExportFile[]): Finding[] {
   return files.flatMap(({ path, copy }) => {
     const key = path.toLowerCase();
     const folders = Array.from(key.matchAll(/\//g), ({ index }) => key.slice(0, index));
-    const other = filesByFolder.get(key) ?? [key, ...folders].map((one) => filesByPath.get(one)).find(Boolean);
+    const fileAtPathOrAbove = [key, ...folders].map((one) => filesByPath.get(one)).find(Boolean);
+    const other = filesByFolder.get(key) ?? fileAtPathOrAbove;
     filesByPath.set(key, path);
     for (const folder of folders) filesByFolder.set(folder, path);
     return copy && other ? finding('ATTACHMENT_PATH_INVALID.taken', { name: copy.name, path: other }) : [];

@@ -62,14 +62,14 @@ function toolRow({ tool, action }: UsedTool): Inline[][] {
   const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
   const others = parameters.filter((parameter) => !parameter.required).map(({ name }) => name);
   const optional = others.slice(0, Math.max(0, MAX_KEY_PARAMETERS - required.length));
-  const optionalCell =
-    optional.length > 0 ? [required.length > 0 ? '; ' : '', 'optional: ', ...codeList(optional)] : [];
+
+  const parameterCell = codeList(required);
+  if (optional.length > 0) parameterCell.push(required.length > 0 ? '; ' : '', 'optional: ', ...codeList(optional));
+  if (parameters.length === 0) parameterCell.push(storesParameters(action, tool) ? 'None' : 'Not given');
   return [
     [code(callableName(action.serverId, tool.name))],
     [text(shortDescription(action, tool.description) ?? 'Not given')],
-    parameters.length > 0
-      ? [...codeList(required), ...optionalCell]
-      : [storesParameters(action, tool) ? 'None' : 'Not given'],
+    parameterCell,
   ];
 }
 

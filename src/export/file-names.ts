@@ -1,7 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { staysInside } from '../workflow/values.ts';
 
-// Agent Skills allow 64 characters; the rest is room for a number that tells twins apart.
+// Agent Skills allow 64 characters. The rest is room for a number that distinguishes equal names.
 const MAX_LENGTH = 58;
 const RESERVED = /^(?:synced|con|prn|aux|nul|com\d|lpt\d)$/;
 
@@ -12,7 +12,10 @@ function shortHash(text: string): string {
   return (hash >>> 0).toString(36);
 }
 
-/** A name for a skill, a command or an agent: `a-z0-9` and single hyphens. A hash stands for what had to go. */
+/**
+ * A name for a skill, a command or an agent: `a-z0-9` and single hyphens. If characters are lost, a hash keeps it
+ * distinct.
+ */
 export function slugOf(name: string, fallback: string, maxLength = MAX_LENGTH): string {
   const plain = name
     .normalize('NFKD')

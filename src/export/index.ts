@@ -46,7 +46,7 @@ export interface ExportOptions {
 }
 
 export interface ExportResult {
-  /** Of the skill or command: it runs as `/name`. */
+  /** The name of the skill or command, which runs as `/name`. */
   name: string;
   /** The entry file first. Empty when the workflow has errors. */
   files: ExportFile[];
@@ -66,7 +66,10 @@ export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}):
   };
 }
 
-/** Graph, then plan, then markdown tree, then files. */
+/**
+ * Exports a workflow without the files that a plugin adds. It validates, plans the steps, renders them, and prints the
+ * files.
+ */
 export function exportOwnFiles(written: Workflow, options: ExportOptions): ExportResult {
   const { target: targetName = defaultTargetOf(written), trustShellHooks = false, attached = {} } = options;
   if (!ALL_TARGETS.includes(targetName)) {

@@ -16,6 +16,6 @@ export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
   ];
 }
 
-/** For an agent that has no file of ours to hold them. */
+/** Tells the agent to pass the instructions on to a sub-agent that has no exported file of its own. */
 export const forwardInstructionsBlocks = ({ instructions }: Workflow): Block[] =>
   isBlank(instructions) ? [] : [paragraph(AGENT.instructions)];

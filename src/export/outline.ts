@@ -19,7 +19,10 @@ interface LayoutParts {
   tail: Block[];
 }
 
-/** Whole steps while they fit in what an agent keeps; past that, an outline first and the details after or beside it. */
+/**
+ * Prints the steps in full if they fit in what an agent keeps after compaction. Otherwise it prints an outline, and
+ * moves the details below it or into side files.
+ */
 export function layOut(target: Target, parts: LayoutParts): { files: ExportFile[]; problems: Problem[] } {
   const { path, frontmatter, head, sections, tail } = parts;
   const { preprocesses = false, keptTokens } = target;

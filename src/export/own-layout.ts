@@ -1,4 +1,4 @@
-// The entry file in Runsheet's own layout: what holds throughout, then the numbered steps, then a diagram.
+// The entry file in Runsheet's own layout: general instructions, then the numbered steps, then a diagram.
 import type { Workflow } from '../workflow/document.ts';
 import { mayRunCommands } from '../workflow/opened-text.ts';
 import type { Problem } from '../workflow/problem.ts';
@@ -26,7 +26,7 @@ export interface EntryParts {
   main: RenderedFlow;
   /** The placeholders whose values some agent is to be told. */
   passes: string[];
-  /** What tracking and hooks need said before the first step. */
+  /** The instructions for tracking and hooks, which go before the first step. */
   trackingBlocks: Block[];
   /** The sub-flows and attached files that the target has no other place for. */
   appendix: Block[];
@@ -40,7 +40,7 @@ export interface EntryFiles {
 
 export function entryInOwnLayout(parts: EntryParts): EntryFiles {
   const { workflow, target, path, frontmatter, main } = parts;
-  function asMeant(blocks: Block[], keepsCommands: boolean): Block[] {
+  function withAuthorSubstitutions(blocks: Block[], keepsCommands: boolean): Block[] {
     if (workflow.opened && keepsCommands) return withLiveness(blocks, 'commands');
     return workflow.slashCommandOptions?.keepSubstitutions ? withLiveness(blocks, 'all') : blocks;
   }
@@ -52,14 +52,14 @@ export function entryInOwnLayout(parts: EntryParts): EntryFiles {
       ...sourceBlocks(parts.source),
       ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description, ofWorkflow('description'))] : []),
       ...valueBlocks(workflow, main.plan, target, parts.passes),
-      ...asMeant(instructionBlocks(workflow), true),
+      ...withAuthorSubstitutions(instructionBlocks(workflow), true),
       ...parts.trackingBlocks,
       heading(2, HEADINGS.steps),
       ...guideBlocks(main.plan),
     ],
     sections: main.sections.map((section) => ({
       ...section,
-      body: asMeant(section.body, mayRunCommands(section.node)),
+      body: withAuthorSubstitutions(section.body, mayRunCommands(section.node)),
     })),
     tail: [...parts.appendix, ...diagramBlocks(main.plan)],
   });

@@ -41,18 +41,19 @@ export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permiss
       const name = callableName(action.serverId, tool.name);
       if (action.staleTools?.includes(tool.name)) continue;
       if (action.preApprovedTools?.includes(tool.name)) ticked.add(name);
-      (isReadOnly(tool) || ticked.has(name) ? approved : withheld).add(name);
+      if (isReadOnly(tool) || ticked.has(name)) approved.add(name);
+      else withheld.add(name);
     }
   }
   const unticked = [...withheld].filter((name) => !ticked.has(name));
   const problems: Problem[] = [];
-  const rules = splitRules(workflow.slashCommandOptions?.allowedTools).filter((rule) => {
+  const rules: string[] = [];
+  for (const rule of splitRules(workflow.slashCommandOptions?.allowedTools)) {
     const tool = unticked.find((name) => coversTool(rule, name));
     if (namesGuardedCommand(rule)) problems.push(finding('EXPORT_RULE_LEFT_OUT.guarded', { rule }));
     else if (tool) problems.push(finding('EXPORT_RULE_LEFT_OUT.writes', { rule, tool }));
-    else return true;
-    return false;
-  });
+    else rules.push(rule);
+  }
   const tools = [...approved].filter((name) => ticked.has(name) || !withheld.has(name));
   return {
     allowed: [...new Set([...rules, ...tools])],

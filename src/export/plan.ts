@@ -24,7 +24,7 @@ export interface Jump {
   transition: Transition;
   loops: boolean;
   maxIterations?: number;
-  /** It is taken in place of the port's bounded jump, once that is spent, and never beside it. */
+  /** It is taken only once the port's other jump has reached its limit, and replaces that jump. */
   whenExhausted: boolean;
 }
 
@@ -51,7 +51,7 @@ export interface Plan {
   hasWayOut: boolean;
   /** The export shows no numbers of ours, because the author's text has its own. */
   byTitle: boolean;
-  /** How its loops nest. Only bounds and tracked runs need that, so it is worked out when first asked for. */
+  /** How its loops nest. Only loop limits and tracked runs need this, so it is computed on first use. */
   loops(): Loops;
 }
 
@@ -111,13 +111,17 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
   };
 }
 
-/** The limit that a jump runs into, and where the workflow continues once that is reached, if it has such a way. */
+/**
+ * Returns the loop limit that lies ahead of a jump, and the jumps to take once it is reached. Undefined if there are
+ * none.
+ */
 export function limitExitOf(plan: Plan, { transition }: Jump): LimitExit | undefined {
   if (!plan.hasWayOut) return undefined;
   const limit = plan.loops().limitsAhead.get(transition)?.limit;
-  const step = limit && plan.steps.find(({ node }) => node.id === limit.from);
-  const jumps = (limit && step?.exits.get(limit.port)?.filter(({ whenExhausted }) => whenExhausted)) ?? [];
-  return limit && step && jumps.length > 0 ? { limit, step, jumps } : undefined;
+  if (!limit) return undefined;
+  const step = plan.steps.find(({ node }) => node.id === limit.from);
+  const jumps = step?.exits.get(limit.port)?.filter(({ whenExhausted }) => whenExhausted) ?? [];
+  return step && jumps.length > 0 ? { limit, step, jumps } : undefined;
 }
 
 /** What the export's own sentences call a step, as markdown. */
@@ -129,10 +133,11 @@ export function stepName({ steps, byTitle }: Plan, number: number): string {
   return `"${escapeInline(withPlainBraces(step.title))}"`;
 }
 
-/** Older files name a step after its id, such as `agent-1763412`, and a new command is `command`. Neither tells anything. */
+/** Replaces a generated title, such as `agent-1763412` or `command`, with the start of the step's own text. */
 export function readableTitle(node: KnownNode): string {
   const title = titleOf(node);
   const isNewCommand = commandOf(node) && title === node.name && /^command(?:-\d+)?$/.test(title);
-  if (!isNewCommand && !(title === node.id ? /[-_]\d+$/ : /-\d{10,}$/).test(title)) return title;
+  const generatedSuffix = title === node.id ? /[-_]\d+$/ : /-\d{10,}$/;
+  if (!isNewCommand && !generatedSuffix.test(title)) return title;
   return excerpt(subjectOf(node) ?? '', 50) || title;
 }

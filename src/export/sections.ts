@@ -32,7 +32,7 @@ export interface RenderedFlow {
 export interface StepNotes {
   before(step: PlannedStep): Block[];
   after(step: PlannedStep): Block[];
-  /** It follows the branches, or the way on. */
+  /** These blocks come after the branches, or after the "Next" line. */
   last?(step: PlannedStep): Block[];
   choice?(step: PlannedStep, port: string): Inline[];
 }
@@ -101,6 +101,7 @@ const stopInstruction = (flowId: FlowId): string =>
 const joinParallel = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
 
+/** Says where a port leads, such as "back to step 2 (at most 3 times; after that, step 5)". */
 export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
   const { steps, flowId } = plan;
   function targetOf({ to, loops }: Jump): string {
@@ -108,14 +109,14 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
     return (loops ? 'back to ' : '') + stepName(plan, to) + (endsRound ? ', done with this item' : '');
   }
   const jumps = step.exits.get(port) ?? [];
-  const spent = jumps.filter(({ whenExhausted }) => whenExhausted);
+  const jumpsAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
   const stop = stopInstruction(flowId);
   function howOften(limit: Transition): string {
     const times = limit.maxIterations === 1 ? ROUTING.once : words(ROUTING.times, limit.maxIterations ?? 0);
     return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
   }
-  function bounded(jump: Jump, then: string): string {
-    const ownLimit = jump.maxIterations === undefined ? '' : words(ROUTING.bound, howOften(jump.transition), then);
+  function describeJump(jump: Jump, then: string): string {
+    const ownLimit = jump.maxIterations === undefined ? '' : words(ROUTING.limit, howOften(jump.transition), then);
     return targetOf(jump) + ownLimit + limitAhead(jump);
   }
   /** Said here too, so that the agent does not make one more attempt that nothing checks. */
@@ -125,27 +126,32 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
     const instead = joinParallel(wayOut.jumps.map(targetOf));
     return ` (do ${stepName(plan, wayOut.step.number)} at most ${howOften(wayOut.limit)}; after that, ${instead} instead)`;
   }
-  const afterwards = spent.length > 0 ? joinParallel(spent.map((jump) => bounded(jump, stop))) : stop;
-  const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => bounded(jump, afterwards));
+  const afterwards =
+    jumpsAtLimit.length > 0 ? joinParallel(jumpsAtLimit.map((jump) => describeJump(jump, stop))) : stop;
+  const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => describeJump(jump, afterwards));
   if (usual.length > 0) return joinParallel(usual);
   const fails = portsOf(step.node).some((one) => one.id === port && isFailure(one));
   return fails ? stopInstruction(flowId) : 'stop, this path ends here';
 }
 
-/** Where to go from a step: its one way on, or each choice with its target. */
+/** Says where to go from a step: one "Next" line, or a list of its branches with their targets. */
 function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes?: StepNotes): Block[] {
   if (isEnd(step.node)) return [];
   const exit = (port: string): string => describeExit(plan, step, port);
-  const item = (choice: BranchLine): Inline[] =>
-    'port' in choice
-      ? [...choice.when, ...(notes?.choice?.(step, choice.port) ?? []), words(ROUTING.choice, exit(choice.port))]
-      : [...choice.when, words(ROUTING.choice, choice.instead)];
-  const addsFailure = hasFailurePath(step) && !choices?.some((one) => 'port' in one && one.port === FAILURE_PORT);
-  if (choices)
-    return list([...choices, ...(addsFailure ? [{ when: [ROUTING.failure], port: FAILURE_PORT }] : [])].map(item));
-  return [
-    paragraph(words(ROUTING.next, exit(OUTPUT_PORT)), addsFailure ? words(ROUTING.orFailure, exit(FAILURE_PORT)) : ''),
-  ];
+  if (!choices) {
+    const onFailure = hasFailurePath(step) ? words(ROUTING.orFailure, exit(FAILURE_PORT)) : '';
+    return [paragraph(words(ROUTING.next, exit(OUTPUT_PORT)), onFailure)];
+  }
+
+  const branches = [...choices];
+  const listsFailure = choices.some((branch) => 'port' in branch && branch.port === FAILURE_PORT);
+  if (hasFailurePath(step) && !listsFailure) branches.push({ when: [ROUTING.failure], port: FAILURE_PORT });
+  const items = branches.map((branch): Inline[] => {
+    if ('instead' in branch) return [...branch.when, words(ROUTING.choice, branch.instead)];
+    const note = notes?.choice?.(step, branch.port) ?? [];
+    return [...branch.when, ...note, words(ROUTING.choice, exit(branch.port))];
+  });
+  return list(items);
 }
 
 function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {

@@ -6,7 +6,7 @@ import { actionOf, libraryReferenceOf } from '../workflow/node.ts';
 import { bangCommandsOf } from '../workflow/opened-text.ts';
 import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 
-/** The little of a workflow that says what its export needs of the machine. */
+/** The parts of a workflow that say what its export needs on the machine that runs it. */
 export interface Needs extends Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'> {
   serverIds: string[];
   tracked: boolean;

@@ -37,20 +37,20 @@ export function argumentHint({
   return slashCommandOptions?.argumentHint || fromInputs || undefined;
 }
 
-/** These follow from the workflow. `hooks` and `allowed-tools` would also get past the user's trust. */
+/** Runsheet writes these keys itself. The author's own `hooks` or `allowed-tools` would also bypass the trust check. */
 const OWN_KEYS = /^(?:name|description|argument.?hint|allowed.?tools|model|context|disable.?model.?invocation|hooks)$/i;
 const STANDARD_KEYS = ['license', 'compatibility', 'metadata'];
 
-/** The author's further frontmatter: what this target takes, and the keys that it does not. */
+/** Splits the author's extra frontmatter into what this target accepts and the keys that it does not. */
 export function extraFrontmatter(
   { slashCommandOptions }: Pick<Workflow, 'slashCommandOptions'>,
   target: Target,
 ): { kept: Frontmatter; leftOut: string[] } {
   const entries = Object.entries(slashCommandOptions?.frontmatter ?? {});
-  const takes = (key: string): boolean =>
-    target.takesSettings
-      ? !OWN_KEYS.test(key.trim()) && key !== '<<'
-      : Boolean(target.frontmatter) && STANDARD_KEYS.includes(key);
+  function takes(key: string): boolean {
+    if (target.takesSettings) return !OWN_KEYS.test(key.trim()) && key !== '<<';
+    return Boolean(target.frontmatter) && STANDARD_KEYS.includes(key);
+  }
   return {
     kept: Object.fromEntries(entries.filter(([key]) => takes(key))),
     leftOut: entries.map(([key]) => key).filter((key) => !takes(key)),

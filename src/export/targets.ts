@@ -11,7 +11,7 @@ export const AGENTS_FOLDER = '.claude/agents';
 
 /** Holds what Runsheet needs to follow a run of each tracked export. */
 export const TRACKED_FOLDER = '.runsheet/tracked';
-/** The same, in a skill's own folder, so that the skill works in any project. */
+/** The plan's name inside a skill's own folder, where it lets the skill work in any project. */
 export const SKILL_PLAN_FILE = 'runsheet-plan.json';
 
 /** From a plugin's root. */
@@ -77,7 +77,7 @@ export interface Target extends Host {
   /** Each export is a folder, with room for side files, rather than one file. */
   sideFiles?: boolean;
   frontmatter?: { named: boolean; maxDescription?: number };
-  /** An entry file that passes this is laid out as an outline. */
+  /** An entry file with more tokens than this is laid out as an outline. */
   keptTokens: number;
   /** It runs in other projects than the workflow's. */
   travels?: boolean;
@@ -182,7 +182,8 @@ export function targetFor(workflow: Named, targetName: ExportTarget): Target {
   const target = { ...TARGETS[targetName], keepsLinkedFiles: wasCommand && targetName === 'claude-command' };
   const path = openedPathOf(workflow);
   if (!path) return target;
-  if (wasCommand !== Boolean(target.sideFiles)) return { ...target, entry: path };
+  const keepsForm = wasCommand ? !target.sideFiles : target.sideFiles;
+  if (keepsForm) return { ...target, entry: path };
   // The other form keeps the name too, unless that has a colon, which Windows allows in no file name.
   const name = exportNameOf(workflow);
   const stem = name.includes(':') ? commandName(name) : name;

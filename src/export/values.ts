@@ -65,8 +65,8 @@ function declarationsOf({ steps }: Plan): (name: string) => Inline[] {
 }
 
 /**
- * Tells the agent which braces in some texts are no placeholder. Where the texts use the same one in both ways, the
- * marks have to stay.
+ * Tells the agent which braces are plain text. If the texts use the same braces both as text and as a placeholder, the
+ * `literal:` marks must stay.
  */
 export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Block[] } {
   const marked = texts.flatMap((one) => one.match(/(?<!\$)\{\{literal:[^{}]*\}\}/g) ?? []);
@@ -81,7 +81,7 @@ function describeResult(plan: Plan, { node, number }: PlannedStep, field: string
   const step = stepName(plan, number);
   if (loopOf(node)) {
     if (field === undefined) return [`the list of each round's last result in ${step}`];
-    if (field === 'index') return [`the current item's place in the list of ${step}, from 1`];
+    if (field === 'index') return [`the current item's position in the list of ${step}, from 1`];
     const inner = field.slice('item.'.length);
     return [...(inner ? [code(inner), ' of '] : []), `the current item of ${step}`];
   }
@@ -124,13 +124,14 @@ export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, pass
   const passesArguments = passes.some(usesArguments);
   // A sub-flow says itself what its free variables mean.
   const handedOn = passes.filter((one) => findVariables(one).some(({ scope }) => scope !== 'free'));
-  const workflowTexts = plan.flowId === undefined ? [workflow.instructions ?? '', ...handedOn] : [];
-  const texts = [...textsOfPlan(plan), ...workflowTexts];
   const isMain = plan.flowId === undefined;
-  const inputs = (workflow.inputs ?? []).filter(() => isMain);
+  const workflowTexts = isMain ? [workflow.instructions ?? '', ...handedOn] : [];
+  const texts = [...textsOfPlan(plan), ...workflowTexts];
+  const inputs = isMain ? (workflow.inputs ?? []) : [];
   const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
   const isSubstituted = isMain && target.preprocesses;
-  if (isSubstituted ? passesArguments : isMain && (passesArguments || texts.some(usesArguments))) {
+  const hasUnfilledArguments = !isSubstituted && texts.some(usesArguments);
+  if (isMain && (passesArguments || hasUnfilledArguments)) {
     items.push([code(ARGUMENTS), ": the user's request"]);
   }
   if (items.length === 0) return [];

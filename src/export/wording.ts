@@ -4,6 +4,9 @@ import type { Inline } from './markdown/tree.ts';
 
 const SLOT = /(\{(?:code)?\})/;
 
+/**
+ * Fills a phrase's slots in order. The result is a list of inlines, so that each slot is escaped when it is printed.
+ */
 export function say(phrase: string, ...slots: (Inline | Inline[])[]): Inline[] {
   return phrase.split(SLOT).flatMap((part, index) => (index % 2 ? (slots[(index - 1) / 2] ?? []) : part || []));
 }
@@ -28,7 +31,7 @@ export const HEADINGS = {
 export const LAYOUT = {
   source: 'From {}. To keep an edit: runsheet pull',
   description: 'Runs the {} workflow.',
-  instructions: 'These hold throughout:',
+  instructions: 'These apply to every step:',
   guide: "Do each step, then go where it says. A `text` block is the author's instruction. If you ask the user, wait.",
   sideFiles: 'Where a step names a file, read that step there before you act, then return here. Beside this file: {}.',
   inDetails: 'See Details below.',
@@ -47,7 +50,7 @@ export const ROUTING = {
   step: 'step {}',
   once: 'once',
   times: '{} times',
-  bound: ' (at most {}; after that, {})',
+  limit: ' (at most {}; after that, {})',
   wait: 'First wait for {}.',
   finished: 'The workflow is finished',
   returns: 'Report the result',
@@ -132,8 +135,8 @@ export const HAND_OFF = {
 export const LOOP = {
   variable: 'The items are those of {code}. ',
   described: 'List these items, once, before the first round:',
-  limit: 'Leave none out, not even a repeated one. With more than {}, this step fails.',
-  anew: 'Limits on loops count anew for each item.',
+  limit: 'Include every item, even a duplicate. With more than {}, this step fails.',
+  limitsPerItem: 'Loop limits start again for each item.',
   each: 'For each item, in turn',
   done: 'When no item is left',
   eachAtOnce: 'For all items at once, one sub-agent each',
@@ -141,7 +144,7 @@ export const LOOP = {
 };
 
 export const COMMAND = {
-  run: 'Run exactly this command{}, and go by its exit code alone.',
+  run: 'Run exactly this command{}, and judge it only by its exit code.',
   folder: ' in the folder {code}',
   timeout: ', for at most {} seconds',
   byRunsheet: 'Runsheet runs this when the run gets here{}, and says where to go. Do not run it yourself.',
@@ -195,7 +198,7 @@ export const MCP = {
 };
 
 export const HOOK = {
-  lead: 'Run each hook at its moment, in this order.',
+  lead: 'Run each hook at the point that it names, in this order.',
   required: '. Required.',
   optional: '. Optional.',
   group: 'the group {} (step {})',
@@ -221,5 +224,5 @@ export const REPORTS = {
   each: 'As each returns, report {code}.',
   branch: 'Then report {code} with its branch.',
   choice: ' ({code})',
-  carried: 'Make that decision at once, then report {code} with its branch.',
+  batched: 'Make that decision at once, then report {code} with its branch.',
 };

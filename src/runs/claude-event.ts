@@ -18,9 +18,9 @@ export interface ClaudeEvent {
   background_tasks?: { type?: string; status?: string }[];
 }
 
-/** Whether the event starts the workflow anew in a session that has run it before. */
+/** Whether the event invokes the workflow, by its slash command or through the Skill tool. */
 export function invokesWorkflow(eventName: string, event: ClaudeEvent, { name }: RunKey): boolean {
-  // A plugin's name may go first.
+  // The command may have a plugin's name as a prefix, as in `/plugin:name`.
   const isNamed = (command = ''): boolean => command.replace(/^\/[\w-]+:/, '/') === `/${name}`;
   if (eventName === 'UserPromptSubmit') return isNamed(event.prompt?.trim().split(/\s/, 1)[0]);
   return eventName === 'PostToolUse' && event.tool_name === 'Skill' && isNamed(`/${event.tool_input?.skill}`);

@@ -32,18 +32,18 @@ export async function answerClaudeHook(
   if (!home) throw notExportedHere(key.name);
   const place = { ...home, key, folder: event.cwd ?? startFolder };
   const relayed = await submitRelayed(place, takeMessages(relayPaths));
-  // The agent has yet to read that answer, so this is no time to stop.
+  // The agent has not read the reply to its report yet, so it must not stop.
   if (relayed && eventName === 'Stop') return { refusal: relayed };
-  const answer = isReport(event, key)
-    ? {}
-    : await withSession(place, (session) => answerIn(session, key, eventName, event));
-  return { ...answer, context: joined([relayed ?? [], answer.context ?? []].flat()) };
+  if (isReport(event, key)) return { context: relayed };
+  const answer = await withSession(place, (session) => answerIn(session, key, eventName, event));
+  const contexts = [relayed, answer.context].filter((text) => text !== undefined);
+  return { ...answer, context: joined(contexts) };
 }
 
 async function answerIn(session: RunSession, key: RunKey, eventName: string, event: ClaudeEvent): Promise<HookAnswer> {
   // In a resumed session, the command only loads the skill again.
-  const reloads =
-    session.run && isLive(session.run.record) && (readNote(key)?.loadedIn ?? claudeProcess()) !== claudeProcess();
+  const hasLiveRun = session.run !== undefined && isLive(session.run.record);
+  const reloads = hasLiveRun && (readNote(key)?.loadedIn ?? claudeProcess()) !== claudeProcess();
   const run = await runFor(session, eventName, invokesWorkflow(eventName, event, key) && !reloads);
   const runEvent = runEventOf(eventName, event);
   if (!run || !runEvent || run.isMoved) return {};
@@ -56,13 +56,19 @@ async function answerIn(session: RunSession, key: RunKey, eventName: string, eve
   return { notice, context: notice && eventName !== 'Stop' ? joined(nextLines(run)) : undefined };
 }
 
-/** Events come only once the skill is loaded. So one with no run means that the agent has not even reported the start. */
+/** Returns the run that an event belongs to, and begins one if necessary. */
 async function runFor(session: RunSession, eventName: string, invokes: boolean): Promise<OpenRun | undefined> {
   const { run, plan, isForgotten, beginRun } = session;
-  if (invokes)
-    return run && ((run.isMoved && !run.isOutdated) || (isLive(run.record) && !hasStarted(run))) ? run : beginRun();
+  if (invokes) {
+    if (!run) return beginRun();
+    const isBeingResumed = run.isMoved && !run.isOutdated;
+    const isUnused = isLive(run.record) && !hasStarted(run);
+    return isBeingResumed || isUnused ? run : beginRun();
+  }
   if (run || isForgotten) return run;
-  return (eventName === 'Stop' && isGuarded(plan)) || eventName.endsWith('ToolUse') ? beginRun() : undefined;
+  // Events arrive only once the skill is loaded, so the agent has skipped the report of the start.
+  const needsRun = (eventName === 'Stop' && isGuarded(plan)) || eventName.endsWith('ToolUse');
+  return needsRun ? beginRun() : undefined;
 }
 
 function runEventOf(eventName: string, event: ClaudeEvent): RunEvent | undefined {
@@ -71,13 +77,11 @@ function runEventOf(eventName: string, event: ClaudeEvent): RunEvent | undefined
   const isText = Array.isArray(response) && response.every((part) => isRecord(part) && part.type === 'text');
   const call = { tool, input, output: isText ? response.map(({ text }) => text).join('\n') : response };
   switch (eventName) {
-    case 'PreToolUse':
-      // The agent words its description of a shell call anew each time.
-      return {
-        type: 'beforeTool',
-        call,
-        key: digestOf(tool, { ...input, ...(SHELLS.includes(tool) && { description: '' }) }),
-      };
+    case 'PreToolUse': {
+      // The agent describes a shell call differently each time, and a second try must get the same key.
+      const stableInput = SHELLS.includes(tool) ? { ...input, description: '' } : { ...input };
+      return { type: 'beforeTool', call, key: digestOf(tool, stableInput) };
+    }
     case 'PostToolUse':
       return { type: 'afterTool', call, id: event.tool_use_id ?? randomUUID() };
     case 'PostToolUseFailure':
@@ -93,22 +97,26 @@ function runEventOf(eventName: string, event: ClaudeEvent): RunEvent | undefined
 }
 
 function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
-  const failure = run.record.status === 'failed' ? [`The run has failed. ${run.record.reason}`] : [];
-  // A task such as a development server never ends, and the user must not take the pause for the finish.
-  const isPaused = awaitsTask && isLive(run.record) && isGuarded(run.plan);
-  const pause = isPaused ? [`"${run.plan.workflow.name}" is not finished: it waits for work in the background.`] : [];
+  const notices = run.finished.map(outcomeLine);
+  if (run.record.status === 'failed') notices.push(`The run has failed. ${run.record.reason}`);
+  // A task such as a development server never ends, and the user must not mistake the pause for the finish.
+  if (awaitsTask && isLive(run.record) && isGuarded(run.plan)) {
+    notices.push(`"${run.plan.workflow.name}" is not finished: it waits for work in the background.`);
+  }
   return {
     refusal: run.refusal && joined([run.refusal, ...nextLines(run), waitLine(run)]),
-    notice: joined([...run.finished.map(outcomeLine), ...failure, ...pause]),
+    notice: joined(notices),
   };
 }
 
 function answerToolCall(run: OpenRun, event: RunEvent): HookAnswer {
   const hasFailed = run.record.status === 'failed';
-  const orders = hasFailed ? nextLines(run) : run.handedOver.map((waiting) => handOverText(run, waiting));
-  const told = { notice: joined(run.finished.map(outcomeLine)), halt: hasFailed ? run.record.reason : undefined };
-  const lines = [...outcomeLines(run), ...orders];
-  if (event.type !== 'beforeTool' || orders.length === 0) return { ...told, context: joined(lines) };
-  const retry = hasFailed ? [] : [`After that, make this same call to ${event.call.tool} again.`];
-  return { ...told, refusal: joined([...lines, ...retry]) };
+  const notice = joined(run.finished.map(outcomeLine));
+  const halt = hasFailed ? run.record.reason : undefined;
+  const instructions = hasFailed ? nextLines(run) : run.handedOver.map((waiting) => handOverText(run, waiting));
+  const lines = [...outcomeLines(run), ...instructions];
+  if (event.type !== 'beforeTool' || instructions.length === 0) return { notice, halt, context: joined(lines) };
+
+  if (!hasFailed) lines.push(`After that, make this same call to ${event.call.tool} again.`);
+  return { notice, halt, refusal: joined(lines) };
 }

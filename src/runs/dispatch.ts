@@ -59,7 +59,7 @@ function environmentOf(run: OpenRun): Environment {
 async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect): Promise<RunEvent> {
   const { server, tool = '', arguments: written = {} } = hook.call;
   let sent: Record<string, unknown> | undefined;
-  const fit = (schema?: Record<string, unknown>): Record<string, unknown> => {
+  const argumentsFor = (schema?: Record<string, unknown>): Record<string, unknown> => {
     sent = fillArguments(written, ({ path }) => variables[path], schema);
     return sent;
   };
@@ -79,15 +79,15 @@ async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect
     const reply = await callOnce(run.root, {
       server,
       tool,
-      arguments: fit,
+      arguments: argumentsFor,
       timeoutSeconds: hook.timeoutSeconds,
       exact: true,
     });
     const result = resultText(reply);
     const outcome = { status: 'passed', result, data: reply.structuredContent } as const;
     if (!reply.isError) return { type: 'callEnded', execution, sent, outcome };
-    const said = JSON.stringify(run.redact.text(result).slice(0, 1500));
-    return failure(`"${tool}" reported an error: ${said}. Mend its cause, or the hook's arguments.`);
+    const quoted = JSON.stringify(run.redact.text(result).slice(0, 1500));
+    return failure(`"${tool}" reported an error: ${quoted}. Fix its cause, or the hook's arguments.`);
   } catch (error) {
     return failure(messageOf(error));
   }

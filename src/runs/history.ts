@@ -5,7 +5,7 @@ import { currentFileOf } from '../project/workflows/moves.ts';
 import { readRun, type StoredRun, storedRuns } from './store.ts';
 
 const HOUR_MS = 3_600_000;
-/** Claude Code says nothing when the user breaks off a turn, so silence is the only sign of that. */
+/** Claude Code sends no event when the user interrupts a turn, so a long silence is the only sign of it. */
 const SILENT_HOURS = { running: 2, waiting: 24 };
 
 function isProcessAlive(pid: number): boolean {
@@ -16,7 +16,9 @@ function isProcessAlive(pid: number): boolean {
   }
 }
 
-/** Nothing tells us that a session was killed, so a reader works it out. The file stays, in case it is resumed. */
+/**
+ * Shows a live run as interrupted if its session has gone. The file is not changed, since the session may be resumed.
+ */
 export function recordForDisplay({ record, claude }: StoredRun): RunRecord {
   if (record.status !== 'running' && record.status !== 'waiting') return record;
   if (claude?.host === hostname() && !isProcessAlive(claude.pid)) {
@@ -24,10 +26,10 @@ export function recordForDisplay({ record, claude }: StoredRun): RunRecord {
   }
   const hours = SILENT_HOURS[record.status];
   const isSilent = Date.now() - Date.parse(record.updatedAt) > hours * HOUR_MS;
-  return isSilent ? closedRecord(record, 'interrupted', `Nothing has been heard of it for ${hours} hours.`) : record;
+  return isSilent ? closedRecord(record, 'interrupted', `There has been no activity for ${hours} hours.`) : record;
 }
 
-/** The newest first. A damaged file is passed over. */
+/** Returns all runs, the newest first. A damaged file is skipped. */
 export function readHistory(root: string): RunRecord[] {
   return storedRuns(root)
     .flatMap(({ path }) => readRun(path) ?? [])

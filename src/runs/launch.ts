@@ -7,18 +7,20 @@ import { dataPath, writeData } from '../project/data-folder.ts';
 import { digestOf } from '../project/digest.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 
-/** A folder in which `runsheet` starts this very installation, however that was started. */
+/** Returns a folder for the PATH, with a `runsheet` script that starts this installation. */
 function ownCommandFolder(script: string): string {
   const folder = dataPath('bin', digestOf(process.execPath, script).slice(0, 12));
   const words = [process.execPath, script];
   const inPowerShell = `& ${words.map((word) => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`).join(' ')} @args`;
-  // Each shell finds its own: Windows may have Git Bash, or only PowerShell, which reads a script with no mark as ANSI.
+  // Windows may have Git Bash or only PowerShell. PowerShell reads a script without a byte-order mark as ANSI.
   writeData(join(folder, 'runsheet'), `#!/bin/sh\nexec ${words.map(shellWord).join(' ')} "$@"\n`, 0o700);
   writeData(join(folder, 'runsheet.ps1'), `\ufeff${inPowerShell}\nexit $LASTEXITCODE\n`);
   return folder;
 }
 
-/** Hands the terminal to the user's `claude`, and gives its exit code. With `script`, it can run `runsheet`. */
+/**
+ * Runs the user's `claude` in this terminal, and returns its exit code. With `script`, `runsheet` is put on its PATH.
+ */
 export async function launchClaude(root: string, prompt: string, script?: string, session?: string): Promise<number> {
   const PATH = [...(script ? [ownCommandFolder(script)] : []), process.env.PATH].join(delimiter);
   const claude = spawn('claude', [...(session ? ['--session-id', session] : []), prompt], {

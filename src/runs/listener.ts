@@ -1,7 +1,7 @@
-// Two sets of Claude hooks call us. An export's own fire once it is loaded, but not in sub-agents or after a resume. The
-// plugin's always fire, but only in a trusted folder. So the plugin serves sub-agents, and takes over the rest at the next
-// prompt, which is the one event that both may handle without harm.
-// An idle `runsheet hook` ends here, so this imports next to no code.
+// Two sets of Claude hooks call `runsheet hook`. An export's own hooks fire once the export is loaded, but not in
+// sub-agents or after a resume. The plugin's hooks always fire, but only in a trusted folder. So the plugin handles
+// sub-agents from the start, and takes over everything else at the next prompt, the only event that is safe to handle
+// twice. An idle `runsheet hook` ends in this file, so keep its imports small.
 import { containsReport, isPreApproved, isReport, leavesSandbox } from './approvals.ts';
 import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
 import { isIdle, readRunHeader } from './idle.ts';
@@ -26,45 +26,55 @@ export interface HookAnswer {
 interface Caller {
   /** The export whose own hook this is. The plugin has none. */
   name?: string;
-  /** It will also be called after each report. */
+  /** The hook is also called after each report, so it can pass on a relayed one. */
   relays: boolean;
 }
 
 const startFolder = (): string => process.env.CLAUDE_PROJECT_DIR ?? process.cwd();
 
-/** One answer for each run that the event concerns. */
+/** Returns one answer for each run that the event concerns. */
 export async function answerEvent(
   eventName: string,
   event: ClaudeEvent,
   { name, relays }: Caller,
 ): Promise<HookAnswer[]> {
-  const session = event.session_id;
-  if (name) {
-    const key = { name, session };
-    let note = readNote(key);
-    if (note?.loadedIn !== claudeProcess() || invokesWorkflow(eventName, event, key)) {
-      note = (await import('./watching.ts')).noteLoading(startFolder(), key);
-    }
-    return note?.keptIn === claudeProcess() ? [] : [await answerFor(eventName, event, key, note, relays)];
+  if (!name) return answerAsPlugin(eventName, event);
+
+  const key = { name, session: event.session_id };
+  let note = readNote(key);
+  if (note?.loadedIn !== claudeProcess() || invokesWorkflow(eventName, event, key)) {
+    const { noteLoading } = await import('./watching.ts');
+    note = noteLoading(startFolder(), key);
   }
-  const keys = notedRuns(session);
-  if ((keys.length === 0 && !containsReport(event)) || !claimForPlugin(session)) return [];
+  if (hasPluginTakenOver(note)) return [];
+  return [await answerFor(eventName, event, key, note, relays)];
+}
+
+const hasPluginTakenOver = (note: SessionNote | undefined): boolean => note?.keptIn === claudeProcess();
+
+async function answerAsPlugin(eventName: string, event: ClaudeEvent): Promise<HookAnswer[]> {
+  const keys = notedRuns(event.session_id);
+  if (keys.length === 0 && !containsReport(event)) return [];
+  if (!claimForPlugin(event.session_id)) return [];
+
   const answers: HookAnswer[] = [];
   for (const key of keys) {
     let note = readNote(key);
-    if (note && eventName === 'UserPromptSubmit' && note.keptIn !== claudeProcess()) {
+    if (!note) continue;
+    if (eventName === 'UserPromptSubmit' && !hasPluginTakenOver(note)) {
       note = { ...note, keptIn: claudeProcess() };
       writeNote(key, note);
     }
-    if (!note || (note.keptIn !== claudeProcess() && !event.agent_id)) continue;
-    // One run's fault must not cost another its guard.
-    const fault = ({ message }: Error): HookAnswer => ({ notice: message });
-    answers.push(await answerFor(eventName, event, key, note, true).catch(fault));
+    const isInSubAgent = Boolean(event.agent_id);
+    if (!hasPluginTakenOver(note) && !isInSubAgent) continue;
+    // An error in one run must not switch off the guard of another.
+    const asNotice = ({ message }: Error): HookAnswer => ({ notice: message });
+    answers.push(await answerFor(eventName, event, key, note, true).catch(asNotice));
   }
   return answers;
 }
 
-/** The full reader says what is wrong with a damaged file. */
+/** A quick check may throw on a damaged file. The full hook then reads that file, and says what is wrong. */
 function falseOnError(test: () => boolean | undefined): boolean {
   try {
     return test() ?? false;
@@ -80,16 +90,18 @@ async function answerFor(
   note: SessionNote | undefined,
   relays: boolean,
 ): Promise<HookAnswer> {
-  const isCall = eventName === 'PreToolUse';
-  if (note && isCall && containsReport(event, key.name))
+  const isBeforeCall = eventName === 'PreToolUse';
+  // This tells `runsheet step` that Claude Code's hooks are working in this turn.
+  if (note && isBeforeCall && containsReport(event, key.name)) {
     writeNote(key, { ...note, heard: { in: claudeProcess(), relays } });
+  }
   if (note?.heard && eventName === 'Stop') writeNote(key, { ...note, heard: undefined });
 
-  const paths = note && !isCall ? relayPaths(key, note.file, event.cwd ?? startFolder()) : [];
+  const paths = note && !isBeforeCall ? relayPaths(key, note.file, event.cwd ?? startFolder()) : [];
   const isOwnReport = isReport(event, key);
-  if (isOwnReport && !hasMessages(paths)) return { approves: isCall && !leavesSandbox(event) };
+  if (isOwnReport && !hasMessages(paths)) return { approves: isBeforeCall && !leavesSandbox(event) };
   const approves =
-    isCall && falseOnError(() => note && isPreApproved(event, note.allowed) && readRunHeader(note.file)?.isLive);
+    isBeforeCall && falseOnError(() => note && isPreApproved(event, note.allowed) && readRunHeader(note.file)?.isLive);
   if (!hasMessages(paths) && falseOnError(() => note && isIdle(eventName, event, key, note))) return { approves };
   const { answerClaudeHook } = await import('./claude-hooks.ts');
   return { ...(await answerClaudeHook(startFolder(), key, eventName, event, paths)), approves };

@@ -1,3 +1,4 @@
+// The part of a reply that tells the agent which step is next, and how to report it.
 import { batchingExit, decisionAhead, decisionDue } from '../engine/decisions.ts';
 import { itemsOf } from '../engine/for-each.ts';
 import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
@@ -22,8 +23,9 @@ export const describeStep = ({ plan }: OpenRun, { id, title }: RunStep): string 
 function describeBranches(run: OpenRun, decision: RunStep): string {
   const branches = decision.exits.map((exit) => {
     const label = exit.label === undefined || exit.label === exit.word ? '' : ` for ${JSON.stringify(exit.label)}`;
-    const isSpent = limitAhead(run, decision, exit) !== undefined;
-    return `${shellWord(exit.word)}${label}${isSpent ? ' (its loop has no attempt left, so the run then fails)' : ''}`;
+    const isAtLimit = limitAhead(run, decision, exit) !== undefined;
+    const warning = isAtLimit ? ' (its loop has no attempt left, so the run then fails)' : '';
+    return `${shellWord(exit.word)}${label}${warning}`;
   });
   return branches.join(', ');
 }
@@ -31,31 +33,34 @@ function describeBranches(run: OpenRun, decision: RunStep): string {
 /** A decision's branches, and those of each decision that follows straight on. */
 function branchLines(run: OpenRun, first: RunStep): string[] {
   const lines = [`  BRANCH is one of: ${describeBranches(run, first)}.`];
-  const ways = new Map([[first, '']]);
-  for (const [decision, way] of ways) {
+  const flagsByDecision = new Map([[first, '']]);
+  for (const [decision, earlierFlags] of flagsByDecision) {
     for (const exit of decision.exits) {
       const next = decisionDue(run, decision, exit);
-      if (!next || ways.has(next) || ways.size === MAX_DECISIONS) continue;
-      const flags = `${way} --branch ${shellWord(exit.word)}`;
-      ways.set(next, flags);
+      if (!next || flagsByDecision.has(next) || flagsByDecision.size === MAX_DECISIONS) continue;
+      const flags = `${earlierFlags} --branch ${shellWord(exit.word)}`;
+      flagsByDecision.set(next, flags);
       lines.push(`  After${flags}, add a --branch for ${describeStep(run, next)}: ${describeBranches(run, next)}.`);
     }
   }
   return lines;
 }
 
-export const batchedDecisionLines = (run: OpenRun, decision: RunStep | undefined): string[] =>
-  decision
-    ? [`  That report carries ${describeStep(run, decision)}, so decide it first.`, ...branchLines(run, decision)]
-    : [];
+export function batchedDecisionLines(run: OpenRun, decision: RunStep | undefined): string[] {
+  if (!decision) return [];
+  return [
+    `  That report also covers ${describeStep(run, decision)}, so decide it first.`,
+    ...branchLines(run, decision),
+  ];
+}
 
-/** The decision that a step's report can carry only if rules, or an empty list, lead there. */
+/** Offers to batch a decision that comes next only if a rule or an empty list leads there. */
 function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
   const ahead = decisionAhead(run, step, batchingExit(step));
   if (!ahead) return [];
   const lists = ahead.dependsOn.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
   const cause = lists.length > 0 ? `If ${lists.join(' and ')} will have no items,` : 'A rule decides whether';
-  const line = `  ${cause} ${describeStep(run, ahead.decision)} comes next. To save its report, decide it now and add --branch BRANCH.`;
+  const line = `  ${cause} ${describeStep(run, ahead.decision)} comes next. To save a report, decide it now and add --branch BRANCH.`;
   return [line, ...branchLines(run, ahead.decision)];
 }
 
@@ -68,22 +73,25 @@ function failureLines(run: OpenRun, step: RunStep): string[] {
   return [`  If it fails, report it with --failed --reason 'WHY' instead.${branch}`];
 }
 
-function reportLines(run: OpenRun, step: RunStep, item = ''): string[] {
+/** Returns the command that reports a step, followed by the lines that explain its flags. */
+function reportLines(run: OpenRun, step: RunStep, itemFlag = ''): string[] {
   const { plan } = run;
-  const inputs = step === plan.steps[0] ? plan.inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
-  const carried = needsBranch(step) ? undefined : decisionDue(run, step, batchingExit(step));
-  const branch = carried || needsBranch(step) ? ' --branch BRANCH' : '';
+  const isStart = step === plan.steps[0];
+  const inputFlags = isStart ? plan.inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
+  const batched = needsBranch(step) ? undefined : decisionDue(run, step, batchingExit(step));
+  const branchFlag = batched || needsBranch(step) ? ' --branch BRANCH' : '';
   // Without the number, a report that is sent twice would also count for the step's next visit.
-  const visit = canRecur(run, step) ? ` --visit ${visitOf(run, step)}` : '';
-  return [
-    reportCommand(run, `${step.word}${inputs}${item}${branch}${outputFlag(step)}${visit}`),
-    ...(needsBranch(step)
-      ? branchLines(run, step)
-      : carried
-        ? batchedDecisionLines(run, carried)
-        : possibleDecisionLines(run, step)),
-    ...failureLines(run, step),
-  ];
+  const visitFlag = canRecur(run, step) ? ` --visit ${visitOf(run, step)}` : '';
+  const command = reportCommand(
+    run,
+    `${step.word}${inputFlags}${itemFlag}${branchFlag}${outputFlag(step)}${visitFlag}`,
+  );
+
+  let decisionLines: string[];
+  if (needsBranch(step)) decisionLines = branchLines(run, step);
+  else if (batched) decisionLines = batchedDecisionLines(run, batched);
+  else decisionLines = possibleDecisionLines(run, step);
+  return [command, ...decisionLines, ...failureLines(run, step)];
 }
 
 function itemLine(run: OpenRun, round: Round, item: number): string {
@@ -97,7 +105,7 @@ function describeAttempt(run: OpenRun, step: RunStep): string {
   return ` (attempt ${attemptOf(run, step)}${attempts === undefined ? '' : ` of ${attempts}`})`;
 }
 
-/** The author's text decides where the agent goes, so this only says where it stands and which report is due. */
+/** The author's text decides where the agent goes, so this only names the current step and the next report. */
 function unorderedLines(run: OpenRun, step: RunStep): string[] {
   const reported = nextReported(run.plan, step);
   const [command, ...rest] = reportLines(run, reported);
@@ -108,18 +116,18 @@ function unorderedLines(run: OpenRun, step: RunStep): string[] {
   return [`Next: continue as the skill's text says, from ${place}. ${moment}: ${command}`, ...rest];
 }
 
-/** What the agent is to do about a step in hand. */
+/** Tells the agent what to do for a current step. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
   const lead = `Next: ${describeStep(run, step)}${describeAttempt(run, step)}`;
-  if (step.command) return [`${lead}. Runsheet runs its command. To have that done: ${reportCommand(run, step.word)}`];
+  if (step.command) return [`${lead}. Runsheet runs its command. To start it: ${reportCommand(run, step.word)}`];
   const round = enclosingRound(run, step.id);
   if (step.unordered && !round) return unorderedLines(run, step);
   const [command, ...rest] = reportLines(run, step, round?.isOpen ? ' --item NUMBER' : '');
   if (!hasStarted(run)) return [`Next: report the start: ${command}`, ...rest];
   if (!round) return [`${lead}. When it is done: ${command}`, ...rest];
   if (!round.isOpen) {
-    const of = JSON.stringify(stepOf(run.plan, round.step)?.title);
-    return [`${lead}, for ${of}. When it is done: ${command}`, itemLine(run, round, round.item), ...rest];
+    const forEachTitle = JSON.stringify(stepOf(run.plan, round.step)?.title);
+    return [`${lead}, for ${forEachTitle}. When it is done: ${command}`, itemLine(run, round, round.item), ...rest];
   }
   const open = [round.item, ...round.left];
   if (open.length < round.count) {

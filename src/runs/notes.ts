@@ -1,12 +1,13 @@
-// What Claude hooks know of a session. It is in the data folder, so it is found from any folder, and a sandboxed command
-// can read it but not change it. An idle `runsheet hook` loads this, so it imports next to no code.
+// What Claude hooks know about a session. The notes are in the data folder, so they are found from any folder, and a
+// sandboxed command can read them but not change them. An idle `runsheet hook` loads this file, so keep its imports
+// small.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { dataPath } from '../project/data-path.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import type { RunHome, RunKey } from './run-paths.ts';
 
-/** Hooks last as long as Claude Code's process, and a resumed session has another. */
+/** The id of Claude Code's process. Loaded hooks last only as long as it does, and a resumed session has a new one. */
 export const claudeProcess = (): string => (process.env.CLAUDE_PID ?? '').replace(/\D/g, '');
 
 /** A session has one for each tracked export that it has loaded. */
@@ -19,7 +20,7 @@ export interface SessionNote extends RunHome {
   allowed: string[];
   /** The process that loaded the export, and with it the export's own Claude hooks. */
   loadedIn: string;
-  /** The process in which the plugin has taken over from those. */
+  /** The process in which the plugin has taken over from the export's own hooks. */
   keptIn?: string;
   /** The process in which a hook has seen a report in this turn. `relays`: a hook will also follow the report. */
   heard?: { in: string; relays: boolean };
@@ -30,7 +31,8 @@ const notePath = ({ name, session }: RunKey): string => dataPath('sessions', ses
 export function readNote(key: RunKey): SessionNote | undefined {
   try {
     const note = JSON.parse(readFileSync(notePath(key), 'utf8'));
-    return typeof note.root === 'string' && typeof note.file === 'string' && note.allowed.map ? note : undefined;
+    const isValid = typeof note.root === 'string' && typeof note.file === 'string' && Array.isArray(note.allowed);
+    return isValid ? note : undefined;
   } catch {
     return undefined;
   }
@@ -50,7 +52,7 @@ export const writeNote = (key: RunKey, note: SessionNote): void => writeSessionF
 export function notedRuns(session: string): RunKey[] {
   const folder = dataPath('sessions', session);
   const files = existsSync(folder) ? readdirSync(folder) : [];
-  return files.filter((file) => file.endsWith('.json')).map((file) => ({ name: file.slice(0, -5), session }));
+  return files.filter((file) => file.endsWith('.json')).map((file) => ({ name: basename(file, '.json'), session }));
 }
 
 const claimPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
@@ -59,7 +61,7 @@ export const hasPlugin = (session: string): boolean => existsSync(claimPath(sess
 
 /** Several copies of the plugin may be loaded. The first to ask serves the session. */
 export function claimForPlugin(session: string): boolean {
-  const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: own } = process.env;
+  const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: pluginData } = process.env;
   const path = claimPath(session);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
@@ -68,9 +70,9 @@ export function claimForPlugin(session: string): boolean {
     return readFileSync(path, 'utf8') === plugin;
   }
   // Until this file exists, the plugin's hooks that follow a tool call do not even start Node.
-  if (own) {
-    mkdirSync(own, { recursive: true });
-    writeFileSync(join(own, claudeProcess()), '');
+  if (pluginData) {
+    mkdirSync(pluginData, { recursive: true });
+    writeFileSync(join(pluginData, claudeProcess()), '');
   }
   return true;
 }

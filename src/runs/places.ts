@@ -4,7 +4,7 @@ import { userFolder } from '../project/claude-code/settings.ts';
 import { realFolder, resolveInside } from '../project/paths.ts';
 import { findProject } from '../project/root.ts';
 import { sharedRoot } from '../project/worktrees.ts';
-import { readNote } from './notes.ts';
+import { readNote, type SessionNote } from './notes.ts';
 import {
   foldersUpFrom,
   hasPlan,
@@ -18,25 +18,31 @@ import {
 } from './run-paths.ts';
 
 /**
- * The project in which the session loaded the export, wherever the agent is now. Failing that, one at or above `folder`.
- * `loaded` is the skill's folder, where the caller knows it.
+ * Finds the project that a run belongs to, and the skill folder with its plan if the plan is not the project's own.
+ * `loaded` is the skill's folder, if the caller knows it.
  */
 export function homeOf(folder: string, key: RunKey, loaded?: string): RunHome | undefined {
-  const [note, above] = [readNote(key), foldersUpFrom(folder)];
-  const holding = (path: string): string | undefined => above.find((root) => existsSync(join(root, path)));
-  const isNoted = note && existsSync(note.root) && existsSync(planFile(note, key.name));
-  const root = isNoted
-    ? note.root
-    : (holding(`${RUNS_FOLDER}/${runName(key)}.json`) ?? above.find((one) => hasPlan(one, key.name)));
+  const note = readNote(key);
+  const ancestors = foldersUpFrom(folder);
+  const root = findRoot(key, note, ancestors);
+  const hasOwnPlan = root !== undefined && hasPlan(root, key.name);
+
   const skillIn = (project: string): string => join(project, projectSkill(key.name));
-  const isOwn = root !== undefined && hasPlan(root, key.name);
-  const guesses = isOwn ? [] : [join(userFolder(), 'skills', key.name), ...above.map(skillIn)];
-  const skill = [loaded, note?.skill, ...guesses].find((one) => one && existsSync(planInSkill(one)));
-  if (!skill || (isOwn && realFolder(skill) === realFolder(skillIn(root)))) return root ? { root } : undefined;
+  const usualFolders = hasOwnPlan ? [] : [join(userFolder(), 'skills', key.name), ...ancestors.map(skillIn)];
+  const skill = [loaded, note?.skill, ...usualFolders].find((one) => one && existsSync(planInSkill(one)));
+  if (!skill) return root ? { root } : undefined;
+  if (hasOwnPlan && realFolder(skill) === realFolder(skillIn(root))) return { root };
   return { root: root ?? findProject(folder), skill };
 }
 
-/** The main worktree's comes first. */
+/** Prefers the project in which the session loaded the export, since the agent may have changed folder since. */
+function findRoot(key: RunKey, note: SessionNote | undefined, ancestors: string[]): string | undefined {
+  if (note && existsSync(note.root) && existsSync(planFile(note, key.name))) return note.root;
+  const withRunFile = ancestors.find((root) => existsSync(join(root, RUNS_FOLDER, `${runName(key)}.json`)));
+  return withRunFile ?? ancestors.find((root) => hasPlan(root, key.name));
+}
+
+/** The folders that may hold the project's runs. That of the main worktree comes first. */
 export const runsFolders = (root: string): string[] => [
   ...new Set([sharedRoot(root), root].filter(existsSync).map((one) => resolveInside(one, RUNS_FOLDER))),
 ];
@@ -50,13 +56,13 @@ function isWritable(folder: string): boolean {
   }
 }
 
-/** A new run is kept in the main worktree if that can be written, so that it outlasts the one that it ran in. */
+/** A new run is stored in the main worktree if possible, so that it survives when its own worktree is removed. */
 export function runFile(root: string, key: RunKey): string {
   const files = runsFolders(root).map((folder) => join(folder, `${runName(key)}.json`));
   return files.find(existsSync) ?? files.find(isWritable) ?? join(root, RUNS_FOLDER, `${runName(key)}.json`);
 }
 
-/** The project as the agent has it: its copy in the worktree that the agent has moved to, or else the project itself. */
+/** Returns the worktree of the project that the agent is in, or else the project itself. */
 export function workingCopy(root: string, folder: string, { name }: RunKey): string {
   const shared = sharedRoot(root);
   const isTop = (one: string): boolean => existsSync(join(one, '.git')) || hasPlan(one, name);

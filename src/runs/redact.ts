@@ -57,7 +57,7 @@ function secretsOfRun(values: Record<string, unknown>): Secret[] {
   return [...ofInputs, ...revealed.map(({ value }) => ({ value, certain: true }))];
 }
 
-/** Masks what history would, but cuts nothing, since a rehearsal goes on from this value. */
+/** Masks the same secrets as history does, but cuts nothing, since a rehearsal continues with this value. */
 export function maskedSample(root: string, sample: unknown): unknown {
   const maskKnown = masker([...configuredSecrets(root), ...secretsOfRun({ sample })]);
   return maskJson(sample, (text) => maskByShape(maskKnown(text)));

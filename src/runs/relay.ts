@@ -1,15 +1,18 @@
-// A sandboxed `runsheet step` can neither keep a run nor reach a server, and the shell tool cuts a slow one short.
-// So it leaves what it has to say in a file, and the Claude hook that follows it, outside both limits, takes that.
-// An idle `runsheet hook` loads this, so it imports next to no code.
+// A sandboxed `runsheet step` can neither store a run nor reach a server, and the shell tool times out on a slow one.
+// So it writes the report to a file. The Claude hook that runs next has neither limit, and submits the report. An idle
+// `runsheet hook` loads this file, so keep its imports small.
 import { appendFileSync, existsSync, lstatSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { foldersUpFrom, type RunKey, runName } from './run-paths.ts';
 
-/** Beside the run, or else at the top of what the sandbox lets the agent write: in a worktree, that is all it may. */
+/**
+ * The paths to try: beside the run's file, then each folder from the top down. In a worktree, the sandbox may allow
+ * only the latter.
+ */
 export const relayPaths = (key: RunKey, runFile: string, folder: string): string[] =>
   [dirname(runFile), ...foldersUpFrom(folder).reverse()].map((one) => join(one, `.runsheet-${runName(key)}.relay`));
 
-/** False if no path can be written. */
+/** Appends the message to the first path that can be written. Returns false if there is none. */
 export function leaveMessage(paths: string[], message: unknown): boolean {
   return paths.some((path) => {
     try {
@@ -21,7 +24,7 @@ export function leaveMessage(paths: string[], message: unknown): boolean {
   });
 }
 
-/** A folder on the way, such as /tmp, may be open to other users. */
+/** A parent folder such as /tmp may be writable by other users, so their files are ignored. */
 function isOwnFile(path: string): boolean {
   const stats = existsSync(path) ? lstatSync(path) : undefined;
   return stats?.isFile() === true && stats.uid === (process.getuid?.() ?? stats.uid);
@@ -29,7 +32,7 @@ function isOwnFile(path: string): boolean {
 
 export const hasMessages = (paths: string[]): boolean => paths.some(isOwnFile);
 
-/** Each as JSON text. Of two hooks that ask at once, one gets them. */
+/** Removes the messages and returns them as JSON texts. If two hooks ask at once, only one gets them. */
 export function takeMessages(paths: string[]): string[] {
   return paths.filter(isOwnFile).flatMap((path) => {
     const taken = `${path}.${process.pid}`;

@@ -27,7 +27,7 @@ export interface StepArguments {
   skill?: string;
 }
 
-/** The first way of naming that fits wins, so that one item's name never hides behind another's id. */
+/** Finds the item that the agent named. The keys are tried in order, so that one item's name wins over another's id. */
 function findByName<Item extends { word: string }>(
   items: Item[],
   typed: string,
@@ -61,21 +61,26 @@ function exitOf({ exits }: RunStep, typed: string): RunExit {
   return loosely ?? findByName(exits, typed, 'branch', ['port', 'label']);
 }
 
+/** Assigns each `--branch` to its step: first the reported step, if that has a choice, then each batched decision. */
 function branchesOf(
   plan: RunPlan,
   step: RunStep,
   words: string[],
   failed = false,
 ): Pick<AgentReport, 'exit' | 'decisions'> {
-  const only = failed ? step.failure : batchingExit(step);
-  const isOwn = !failed && (needsBranch(step) || !decisionAfter(plan, step, only) || words[0] === step.exits[0]?.port);
-  const exit = isOwn && words[0] !== undefined ? exitOf(step, words[0]) : undefined;
+  const [firstWord] = words;
+  const defaultExit = failed ? step.failure : batchingExit(step);
+  const isFirstForStep =
+    !failed && (needsBranch(step) || !decisionAfter(plan, step, defaultExit) || firstWord === step.exits[0]?.port);
+  const exit = isFirstForStep && firstWord !== undefined ? exitOf(step, firstWord) : undefined;
+
   const decisions: AgentReport['decisions'] = [];
-  for (const word of words.slice(isOwn ? 1 : 0)) {
-    const last = decisions.at(-1) ?? { step, exit: exit ?? only };
-    const decision = decisionAfter(plan, last.step, last.exit);
-    if (!decision)
-      throw new UserError('invalid', `No decision follows that --branch ${word} could be for. Leave it out.`);
+  for (const word of isFirstForStep ? words.slice(1) : words) {
+    const previous = decisions.at(-1) ?? { step, exit: exit ?? defaultExit };
+    const decision = decisionAfter(plan, previous.step, previous.exit);
+    if (!decision) {
+      throw new UserError('invalid', `No decision follows this step, so leave out --branch ${word}.`);
+    }
     decisions.push({ step: decision, exit: exitOf(decision, word) });
   }
   return { exit, decisions };
@@ -87,10 +92,11 @@ function parseNumber(flag: string, typed: string | undefined): number | undefine
   throw new UserError('invalid', `${flag} takes the number from Runsheet's last reply, and not "${typed}".`);
 }
 
-/** Finds what the agent's words name in the plan. A word that names nothing throws. */
+/** Looks up the report's step, branches, hooks and inputs in the plan. Throws for an unknown name. */
 export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
   const { node, branch = [], output, failed, reason, wait } = typed;
-  const step = (/^\d+$/.test(node) && plan.steps[Number(node)]) || findByName(plan.steps, node, 'step', ['name', 'id']);
+  const stepByNumber = /^\d+$/.test(node) ? plan.steps[Number(node)] : undefined;
+  const step = stepByNumber ?? findByName(plan.steps, node, 'step', ['name', 'id']);
   const hookOf = (word: string): RunMcpHook => findByName(plan.hooks, word, 'hook', ['id', 'name']);
   const execution = parseNumber('--execution', typed.execution);
   const verdicts = [
@@ -105,7 +111,10 @@ export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
     item: parseNumber('--item', typed.item),
     visit: parseNumber('--visit', typed.visit),
     reason: typed.fail.length > 0 ? undefined : reason,
-    ...{ output, failed, verdicts, wait },
+    output,
+    failed,
+    verdicts,
+    wait,
   };
 }
 
@@ -115,6 +124,6 @@ export function assertInputs({ inputs }: RunPlan, { inputs: given }: AgentReport
   const flags = missing.map(({ name }) => `--input ${name}='VALUE'`).join(' ');
   throw new UserError(
     'invalid',
-    `The run needs an input. Report the start again with ${flags}; ask the user if need be.`,
+    `The run needs an input. Report the start again with ${flags}; ask the user if necessary.`,
   );
 }

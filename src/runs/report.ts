@@ -17,9 +17,9 @@ import { notExportedHere, type OpenRun } from './store.ts';
 export interface StepReply {
   /** What happened, and what to do next. */
   lines: string[];
-  /** The lines that tell what happened. */
+  /** Only the lines that say what happened. */
   outcomes: string[];
-  /** Why the report was not taken. */
+  /** Why the report was refused. */
   refusal?: string;
   hasFailed: boolean;
 }
@@ -43,7 +43,7 @@ function replyOf(run: OpenRun, since: number, notes: string[] = [], next = nextL
   return { lines: [...outcomes, ...next], outcomes, refusal: run.refusal, hasFailed };
 }
 
-/** Takes the agent's report on the run `runName`, and fires the hooks that it sets off. */
+/** Applies the agent's report to the run `runName`, and fires the hooks that it triggers. */
 export async function submitReport(folder: string, runName: string, typed: StepArguments): Promise<StepReply> {
   const place = locateRun(folder, runName, typed.skill);
   return withSession(place, async (session) => {
@@ -94,14 +94,16 @@ async function startRun(place: RunLocation, session: RunSession, report: AgentRe
   const moved = latest?.isMoved ? latest : undefined;
   const { refusals, warnings } = await checkTrust(place, plan);
   if (!moved && refusals.length === 0) assertInputs(plan, report);
-  const run = moved ?? (latest && isLive(latest.record) ? latest : await session.beginRun());
+  const live = latest && isLive(latest.record) ? latest : undefined;
+  const run = moved ?? live ?? (await session.beginRun());
   if (refusals.length > 0) {
-    // With no run at all, the guard would hold the agent to a start that it cannot make.
+    // Without a failed run, the guard would keep demanding a start that the agent cannot make.
     if (!moved) await dispatch(run, { type: 'fail', reason: `It was not started. ${refusals.join(' ')}` });
     const lines = ['Do none of the workflow. Tell the user, and report the start again once they have fixed that.'];
     return { lines, outcomes: [], refusal: ['The run was not started.', ...refusals].join('\n'), hasFailed: true };
   }
-  const [since, recap] = [lastEntryNumber(run), moved ? recapLines(run) : []];
+  const since = lastEntryNumber(run);
+  const recap = moved ? recapLines(run) : [];
   run.isMoved = undefined;
   await dispatch(run, moved ? { type: 'resume' } : { type: 'report', report });
   // It had stopped before its start was reported.
@@ -111,13 +113,13 @@ async function startRun(place: RunLocation, session: RunSession, report: AgentRe
 
 /** Warns once if some of Claude Code's hooks are missing, and every time if none run. */
 function missingHookWarnings(run: OpenRun, isStart: boolean): string[] {
-  const gap = isLive(run.record) ? findMissingHooks(run.key, run.plan) : undefined;
-  if (!gap || !(isStart || gap.isAll)) return [];
-  run.record = { ...run.record, unwatched: gap.text };
-  return [`Tell the user: ${gap.text}`];
+  const missing = isLive(run.record) ? findMissingHooks(run.key, run.plan) : undefined;
+  if (!missing || !(isStart || missing.isAll)) return [];
+  run.record = { ...run.record, unwatched: missing.text };
+  return [`Tell the user: ${missing.text}`];
 }
 
-/** Takes a command's outcome. With no `outcome`, another process has already run it. */
+/** Applies a command's outcome. `outcome` is undefined if another process has already run the command. */
 export function submitCommandOutcome(
   place: RunLocation,
   runId: string,

@@ -15,14 +15,15 @@ function refusalOf(run: StoredRun, graph: string): string | undefined {
   const { status } = recordForDisplay(run);
   const startAgain = 'Start the workflow again';
   if (isLive({ status }) && !run.isMoved) return 'is still open in Claude Code. Continue it there, or end that session';
-  if (!canResume(run)) return `${status === 'failed' ? 'has failed for good' : `is ${status}`}. ${startAgain}`;
+  if (!canResume(run))
+    return `${status === 'failed' ? 'has failed and cannot be resumed' : `is ${status}`}. ${startAgain}`;
   if (run.graph !== graph) return `began when the workflow had other steps. ${startAgain}`;
   if (!readValues(run)) return `has lost its inputs and results. ${startAgain}`;
 }
 
 /**
- * Hands a run of the export to a new session, whose first report continues it. With no `id`, it is the latest run that
- * stopped short.
+ * Moves a run to a new session, whose first report continues it. With no `id`, it takes the latest run that can be
+ * resumed.
  */
 export async function moveToNewSession(
   root: string,

@@ -26,7 +26,7 @@ export function foldersUpFrom(folder: string): string[] {
 export interface RunHome {
   /** The project that it runs in. */
   root: string;
-  /** The folder of the skill that carries its plan, unless the project has that. */
+  /** The folder of the skill that holds its plan, unless the plan is the project's own. */
   skill?: string;
 }
 
@@ -34,8 +34,8 @@ export const planInSkill = (skill: string): string => join(skill, 'runsheet-plan
 export const projectSkill = (name: string): string => `.claude/skills/${name}`;
 
 /**
- * The plan of one of the project's own exports, from its root. A skill holds its plan, and hides a command of its name.
- * A skill that has no export record was copied from elsewhere, and is not the project's own.
+ * The path of the plan for one of the project's own exports. A skill wins over a command of the same name, as in Claude
+ * Code. A skill with no export record was copied from elsewhere, and is not the project's own.
  */
 export function planPath(root: string, name: string): string {
   const inSkill = `${projectSkill(name)}/runsheet-plan.json`;

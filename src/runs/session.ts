@@ -32,7 +32,7 @@ export interface RunSession {
   plan: RunPlan;
   /** The session's latest run of the export, live or over. */
   run?: OpenRun;
-  /** It had one, which history has dropped or another session has taken over. */
+  /** The session had a run, but history has dropped it or another session has taken it over. */
   isForgotten: boolean;
   /** The run has failed just now, as one of its files is damaged. */
   isDamaged?: boolean;

@@ -41,7 +41,7 @@ interface Step {
 
 export function commandRefusal({ root, skill }: RunHome, { title, command }: Step, file = 'FILE'): string | undefined {
   if (!command || isCommandTrusted(root, command)) return undefined;
-  return `The user has not trusted the command of "${title}". Only they may: ${skill ? '' : 'on that step in the editor, or '}with runsheet trust ${file}`;
+  return `The user has not trusted the command of "${title}". Only they can trust it: ${skill ? '' : 'on that step in the editor, or '}with runsheet trust ${file}`;
 }
 
 /** Runs a step's command if the user trusts it. Of the order, only the values for the trusted names are taken. */

@@ -13,7 +13,7 @@ export function workflowFileOf(root: string, name: string): string | undefined {
   return [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(root, name)))?.source;
 }
 
-/** What `runsheet trust` takes. */
+/** The argument that the user must give to `runsheet trust`. */
 function trustArgumentOf({ root, skill }: RunHome, name: string): string {
   if (skill) return shellWord(skill);
   const file = workflowFileOf(root, name);
@@ -23,7 +23,7 @@ function trustArgumentOf({ root, skill }: RunHome, name: string): string {
 export function trustRefusal(home: RunHome, name: string, { when, call, agent }: RunMcpHook): string | undefined {
   if (agent || isCallTrusted(home.root, when, call)) return undefined;
   const inEditor = home.skill ? '' : "in the editor's Hooks panel, or ";
-  return `The user has not trusted this hook. Only they may: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
+  return `The user has not trusted this hook. Only they can trust it: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
 }
 
 /** Why a required hook or a command would fail the run, and a warning for each optional hook that will fail. */
@@ -38,34 +38,36 @@ export async function checkTrust(
     const server = servers.find((one) => one.name === call.server);
     if (!server) return `No config defines its server "${call.server}". Add that to .mcp.json.`;
     if (isServerTrusted(server)) return undefined;
-    return `The user has not trusted its server. Only they may: in the editor's Servers panel, or with runsheet trust ${shellWord(server.name)}`;
+    return `The user has not trusted its server. Only they can trust it: in the editor's Servers panel, or with runsheet trust ${shellWord(server.name)}`;
   }
-  const linesFor = (required: boolean, lead: (hook: string) => string): string[] =>
-    called
-      .filter((hook) => hook.required === required)
-      .flatMap((hook) =>
-        [trustRefusal(home, name, hook), serverRefusal(hook)].flatMap((why) =>
-          why ? `${lead(hook.name)} ${why}` : [],
-        ),
-      );
 
-  const refusals = linesFor(true, (hook) => `The required hook "${hook}" would fail.`);
+  const refusals: string[] = [];
+  const warnings: string[] = [];
+  for (const hook of called) {
+    for (const cause of [trustRefusal(home, name, hook), serverRefusal(hook)]) {
+      if (!cause) continue;
+      if (hook.required) refusals.push(`The required hook "${hook.name}" would fail. ${cause}`);
+      else warnings.push(`Tell the user now that the hook "${hook.name}" will fail. ${cause}`);
+    }
+  }
   if (steps.some(({ command }) => command)) {
-    const [{ commandRefusal }, file] = [await import('./shell.ts'), trustArgumentOf(home, name)];
+    const { commandRefusal } = await import('./shell.ts');
+    const file = trustArgumentOf(home, name);
     refusals.push(...steps.flatMap((step) => commandRefusal(home, step, file) ?? []));
   }
-  return { refusals, warnings: linesFor(false, (hook) => `Tell the user now that the hook "${hook}" will fail.`) };
+  return { refusals, warnings };
 }
 
-/** What Claude Code is not telling us, where that matters to this plan. Outside Claude Code nothing is expected. */
+/** Returns a warning if Claude hooks that this plan needs are not running. Outside Claude Code, none are expected. */
 export function findMissingHooks(key: RunKey, plan: RunPlan): { text: string; isAll: boolean } | undefined {
-  const seesCalls = plan.hooks.some(({ agent, when }) => agent || when.tool);
-  if (!claudeProcess() || !(seesCalls || isGuarded(plan))) return undefined;
+  const needsToolCalls = plan.hooks.some(({ agent, when }) => agent || when.tool);
+  if (!claudeProcess() || !(needsToolCalls || isGuarded(plan))) return undefined;
   if (readNote(key)?.heard?.in !== claudeProcess()) {
-    const text = `Claude Code's hooks are not reaching Runsheet, so the guard is off and no tool call is seen. After a resume, type /${key.name} to turn them on again; the run goes on where it is.`;
+    const text = `Claude Code's hooks are not reaching Runsheet, so the guard is off and no tool call is seen. After a resume, type /${key.name} to turn them on again; the run continues where it is.`;
     return { text, isAll: true };
   }
   if (hasPlugin(key.session)) return undefined;
-  const text = `${seesCalls ? 'Tool calls inside sub-agents are not seen, and the' : 'The'} guard would not outlast a resume, since Claude Code has not loaded the runsheet-hooks plugin. It does that when it starts at the top of a project that you have trusted.`;
+  const subject = needsToolCalls ? 'Tool calls inside sub-agents are not seen, and the guard' : 'The guard';
+  const text = `${subject} would be off after a resume, since Claude Code has not loaded the runsheet-hooks plugin. It does that when it starts at the top of a project that you have trusted.`;
   return { text, isAll: false };
 }

@@ -33,7 +33,7 @@ function ordersOf({ root, key }: RunLocation, plan: RunPlan): Order[] {
   return values ? dueCommands({ ...run, values, plan }).map((one) => ({ ...one, runId: run.record.id })) : [];
 }
 
-/** A second process that comes for the same order waits for the first, and then finds it done. */
+/** Runs a command once. A second process with the same order waits for the first, and then finds it done. */
 function runOrder<Result>(
   place: RunLocation,
   plan: RunPlan,
@@ -50,7 +50,7 @@ function runOrder<Result>(
   });
 }
 
-/** Only where it is needed, since an answer is best read as the command's own output. */
+/** Relays only when necessary, because the agent reads a reply best as the command's own output. */
 function mustRelay({ key }: RunLocation, { hooks }: RunPlan): boolean {
   const heard = readNote(key)?.heard;
   const isSlow = hooks.some(
@@ -59,13 +59,16 @@ function mustRelay({ key }: RunLocation, { hooks }: RunPlan): boolean {
   return heard?.in === claudeProcess() && heard.relays && (isSlow || Boolean(process.env.SANDBOX_RUNTIME));
 }
 
-/** False if there is nowhere to leave it. */
+/**
+ * Leaves the report, or the outcome of the command that it names, for the next Claude hook. Returns false if it cannot
+ * be written.
+ */
 async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): Promise<boolean> {
   const paths = relayPaths(place.key, runFile(place.root, place.key), place.folder);
   const leave = (message: Message): boolean => leaveMessage(paths, message);
   const { step, verdicts, wait } = parseReport(plan, report);
-  const isBare = !wait && !report.cancel && !report.retry && !verdicts?.length;
-  const order = isBare && ordersOf(place, plan).find((one) => one.step === step);
+  const onlyNamesStep = !wait && !report.cancel && !report.retry && !verdicts?.length;
+  const order = onlyNamesStep && ordersOf(place, plan).find((one) => one.step === step);
   if (!order) return leave({ report });
   const { runId, number } = order;
   return runOrder(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));
@@ -90,7 +93,10 @@ export async function reportStep(folder: string, name: string, report: StepArgum
   return { ...reply, lines: [...earlier, ...reply.lines] };
 }
 
-/** In a Claude hook: takes what `step` has relayed, and gives the answer for the agent. It runs no command. */
+/**
+ * Submits what `runsheet step` has relayed, and returns the reply for the agent. This runs in a Claude hook, so it
+ * starts no command.
+ */
 export async function submitRelayed(place: RunLocation, messages: string[]): Promise<string | undefined> {
   const lines: string[] = [];
   for (const text of messages) {
@@ -101,7 +107,7 @@ export async function submitRelayed(place: RunLocation, messages: string[]): Pro
         : submitCommandOutcome(place, message.runId, message.number, message.outcome));
       lines.push(...(reply.refusal ? [reply.refusal] : []), ...reply.lines);
     } catch (error) {
-      lines.push(`The report was not taken. ${messageOf(error)}`);
+      lines.push(`The report was not accepted. ${messageOf(error)}`);
     }
   }
   return lines.length > 0 ? ["Runsheet's answer:", ...lines].join('\n') : undefined;

@@ -113,7 +113,7 @@ it.each([
   ['a server that is not configured', 'nowhere echo', {}, /nowhere/],
   ['a tool that is gone', 'everything ecko', {}, /Did you mean "echo"/],
   ['arguments that no longer fit', 'everything get-sum', { a: 1 }, /was not called.*Fill in b\./],
-  ["the tool's own error", 'files read_text_file', { path: 'missing.txt' }, /ENOENT.*Mend its cause/],
+  ["the tool's own error", 'files read_text_file', { path: 'missing.txt' }, /ENOENT.*Fix its cause/],
   ['a request for input', 'everything trigger-elicitation-request', {}, /asked for input.*nobody can answer/],
   [
     'a variable with no value',

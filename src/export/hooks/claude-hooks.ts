@@ -29,7 +29,8 @@ export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, 
   }
 
   const ofAgent = hooks.flatMap(({ agent }) => agent?.tools ?? []);
-  // The shells, to approve reports and to take those that a sandbox relays. `allowed-tools` lapses with the first turn.
+  // The shells are always matched, to approve reports and to receive relayed ones. The allowed tools are matched too,
+  // because Claude Code forgets `allowed-tools` after the first turn.
   return Object.fromEntries([
     on('PreToolUse', [...SHELLS, ...allowed.flatMap((rule) => readRule(rule)?.tool ?? [])], 'beforeTool'),
     on('PostToolUse', [...SHELLS, 'Skill', 'AskUserQuestion', ...ofAgent], 'afterTool'),
@@ -39,10 +40,14 @@ export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, 
   ]);
 }
 
-/** Spares a session with no run the second Node start of each tool call. PowerShell has no `eval`, and goes on. */
+/**
+ * Saves a session with no run a second Node start for each tool call. PowerShell has no `eval`, and continues past it.
+ */
 const IF_IN_USE = `eval 'test -e "$CLAUDE_PLUGIN_DATA/$CLAUDE_PID" || exit 0'; `;
 
-/** One plugin serves all tracked exports, so each of them writes the same files. An exported plugin is its own. */
+/**
+ * All tracked exports share one hooks plugin, so each writes the same files. An exported plugin holds the hooks itself.
+ */
 export function pluginFiles({ hooksPlugin }: Target): ExportFile[] {
   const hooks = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'].map((event) => [
     event,

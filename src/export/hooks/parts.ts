@@ -13,7 +13,7 @@ import { HOOK, ROUTING, words } from '../wording.ts';
 
 /** What MCP hooks and tracking add to an export. */
 export interface TrackingParts {
-  /** They stand before the steps. */
+  /** These go before the steps. */
   blocks: Block[];
   notes?: StepNotes;
   /** The actions that the agent carries out, and so needs permission for. */

@@ -1,7 +1,7 @@
 import type { RunStep } from '../../engine/plan.ts';
 import { shapeOf } from '../../engine/results.ts';
 
-/** What a step's report says of its result. The export and Runsheet's replies word it alike. */
+/** The `--output` flag of a step's report. The export and Runsheet's replies both use it, so that they agree. */
 export function outputFlag({ outputs, forEach, needsOutput, wantsOutput }: RunStep): string {
   if (outputs) return ` --output '${shapeOf(outputs)}'`;
   if (forEach) return ` --output '["ITEM", ...]'`;

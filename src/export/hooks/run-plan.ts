@@ -68,7 +68,7 @@ function withoutNeedlessReports(plan: RunPlan): RunPlan {
   return { ...plan, steps };
 }
 
-/** A report is a turn of the model, so a decision shares that of the step before it, unless something must come between. */
+/** Marks the steps whose report includes the decision after them, which saves a model turn. */
 function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] {
   const byId = new Map(steps.map((step) => [step.id, step]));
   return steps.map((step) => {

@@ -25,11 +25,11 @@ import type { Rule } from '../../workflow/rules.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
 
-/** The agent types these into a shell, so anything but a plain word gives way to its number. */
+/** The agent types these names into a shell, so a name that is not a plain word is replaced by its number. */
 export const wordFor = (name: string, number: number): string =>
   /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
 
-/** A branch goes by its label, less what a shell would not take in quotes. Where that leaves doubt, by its number. */
+/** Names each branch by the plain words of its label. If that name would be ambiguous, it uses the branch's number. */
 function branchWords(ports: Port[]): string[] {
   const words = ports.map(
     ({ id, label = id }) =>
@@ -67,7 +67,9 @@ export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variab
   return [...enabledHooks(workflow).flatMap(textsOfHook), ...ofSteps].flatMap(findVariables);
 }
 
-/** The ids of the steps whose results the variables come to. A for-each's is the last of each round. */
+/**
+ * The ids of the steps whose results the variables use. For a for-each, these include the steps that can end an item.
+ */
 function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
   const names = new Set(
     variables.flatMap(({ scope, name, field = '', path }) =>
@@ -126,30 +128,36 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     };
   }
 
-  /** A step past the loop's last way out runs once for each round that the bound allows, and any other once more. */
+  /**
+   * Returns the wires of the step's loops, and its most attempts. With a limit of N, a step before the loop's last exit
+   * runs up to N + 1 times, and a step after it up to N times.
+   */
   function loopAround({ node }: PlannedStep): RunStep['loop'] {
     const around = loops.around(node.id);
     const [only] = around;
     if (!only) return undefined;
     const { members, tail, back } = only;
     const jumps = tail.flatMap((id) => [...(steps[numbers.get(id) ?? 0]?.exits.values() ?? [])].flat());
-    const bounded = jumps.find(
+    const limited = jumps.find(
       ({ transition, maxIterations }) =>
         maxIterations !== undefined &&
         (transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0)),
     );
     const wires = around.map((loop) => keyOf(loop.back));
-    if (around.length > 1 || !bounded?.maxIterations) return { wires };
+    if (around.length > 1 || !limited?.maxIterations) return { wires };
     const place = tail.indexOf(node.id);
-    const { from } = bounded.transition;
-    const goesOn = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
-    const runsLess = skippedAtLimit.has(node.id) || (place > 0 && (!goesOn || place > tail.indexOf(from)));
-    return { wires, attempts: bounded.maxIterations + (runsLess ? 0 : 1) };
+    const { from } = limited.transition;
+    const continuesAtLimit = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
+    const runsLess = skippedAtLimit.has(node.id) || (place > 0 && (!continuesAtLimit || place > tail.indexOf(from)));
+    return { wires, attempts: limited.maxIterations + (runsLess ? 0 : 1) };
   }
 
   return steps.map((step): RunStep => {
     const { node, number, title, waitsFor, body = [] } = step;
-    const [ports, rules, loop, outputs] = [portsOf(node), rulesOf(node), loopOf(node), outputsOf(node)];
+    const ports = portsOf(node);
+    const rules = rulesOf(node);
+    const loop = loopOf(node);
+    const outputs = outputsOf(node);
     const words = isDecision(node) ? branchWords(ports) : [];
     const exitOf = ({ id, label }: Port, index: number): RunExit => ({
       port: id,

@@ -64,7 +64,7 @@ const delegates = (node: WorkflowNode): boolean => skillRunBy(node) !== undefine
 
 function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { steps }: Plan): Iterable<Finding> {
   if (unlessDefault(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');
-  // Claude Code drops a skill's settings when a turn ends, and our hooks can stand in for only some.
+  // Claude Code drops a skill's settings when a turn ends, and our hooks can restore only some of them.
   const pause = steps.find(({ node }) => asksUser(node) || startsAgent(node));
   const model = unlessDefault(options.model) && options.model !== 'inherit' ? [`the model ${options.model}`] : [];
   const rules = splitRules(options.allowedTools).filter((rule) => !readRule(rule));
@@ -88,13 +88,13 @@ function reportingBlocks(plan: RunPlan, { plugin }: Target, hasCalls: boolean): 
     steps.some(({ loop, forEach }) => loop || forEach) && [
       "When Runsheet's reply gives a report with `--visit`, include that flag, so that the report counts only once.",
     ],
-    ['To end your turn with a question for the user, first report the step in hand with `--wait`.'],
-    ["If the user calls the workflow off, report that step with `--cancel --reason 'WHY'`."],
+    ['To end your turn with a question for the user, first report the current step with `--wait`.'],
+    ["If the user cancels the workflow, report that step with `--cancel --reason 'WHY'`."],
   ];
   return [
     heading(2, HEADINGS.reports),
     paragraph(`Before anything else, run this${given && ', leaving out any input that has no value'}:`),
-    // Claude Code's hooks also tell where a plugin lies, but they may be switched off.
+    // Claude Code's hooks also give the plugin's folder, but they may be switched off.
     command(`start${plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : ''}${given}`),
     ...(steps[0]?.carries && !plan.byTitle ? [paragraph('If you can decide step 1 at once, add its branch.')] : []),
     paragraph(
@@ -117,29 +117,30 @@ function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
     text(hook.name),
     hook.required ? ' (required)' : '',
   ]);
-  const lead = 'Runsheet fires these hooks. Where its reply hands one to you, do that before you go on.';
+  const lead = 'Runsheet fires these hooks. If its reply asks you to do one, do it before you continue.';
   return items.length > 0 ? [paragraph(lead), ...list(items)] : [];
 }
 
 function reportNotes(plan: RunPlan): StepNotes {
   const { steps } = plan;
-  const ledToBy = groupBy(
+  const incomingWires = groupBy(
     steps.flatMap((from) => exitsOf(from).flatMap((exit) => exit.to.map(({ step }) => ({ from, exit, step })))),
     ({ step }) => step,
   );
-  const isCarried = ({ id }: RunStep): boolean =>
-    ledToBy.get(id)?.every(({ from, exit }) => from.carries && from !== steps[0] && exit !== from.failure) ?? false;
+  const isAlwaysBatched = ({ id }: RunStep): boolean =>
+    incomingWires.get(id)?.every(({ from, exit }) => from.carries && from !== steps[0] && exit !== from.failure) ??
+    false;
   const parallel = new Set(steps.flatMap(({ forEach, exits }) => (forEach?.parallel && exits[0]?.to[0]?.step) || []));
 
   function report({ number }: PlannedStep, isLast: boolean): Block[] {
     const step = steps[number];
-    if (!step || step.unreported || step.exits.length === 0 || isAutomatic(step) || isCarried(step)) return [];
+    if (!step || step.unreported || step.exits.length === 0 || isAutomatic(step) || isAlwaysBatched(step)) return [];
     // A report that names a branch follows the choice.
     if (isLast !== Boolean(needsBranch(step) || step.carries)) return [];
     const isParallel = parallel.has(step.id);
     const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
     if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
-    if (step.carries) return [paragraph(...say(REPORTS.carried, words))];
+    if (step.carries) return [paragraph(...say(REPORTS.batched, words))];
     if (step.unordered && !isParallel) {
       return [paragraph(...say(isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
     }

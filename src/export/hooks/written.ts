@@ -43,7 +43,7 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
   const usesVariables = hooks.some(({ hook }) => findVariables(textsOfHook(hook).join()).length > 0);
   const rules = [
     HOOK.lead,
-    'If a required hook fails, stop and tell the user why. If an optional one fails, say so and go on.',
+    'If a required hook fails, stop and tell the user why. If an optional one fails, say so and continue.',
     ...(usesVariables ? ['Replace each placeholder with its value at that moment.'] : []),
   ];
   return {

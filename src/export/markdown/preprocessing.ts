@@ -2,7 +2,7 @@
 import { unicodeEscape } from './escape.ts';
 import type { Liveness } from './tree.ts';
 
-/** May be replaced by nothing, which joins its neighbours. */
+/** Claude Code may replace these with nothing, which joins the text on both sides into a command. */
 const GAP = String.raw`(?:\$ARGUMENTS(?:\[\d+\])?)*`;
 const INLINE_COMMAND = new RegExp(`(?<=([\\s\\S])|^)!( *)(?=${GAP}\`)`, 'g');
 const FENCED_COMMAND = new RegExp(`(?=[ !])(?<=(?:\`${GAP}){3})( *)!`, 'g');
@@ -20,8 +20,8 @@ const UNINTENDED_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS\w)/g;
 const ATTACHMENT = /(?<![\w"'`\\])@(?=\S)/g;
 
 /**
- * A space parts `!` from a backtick, and where there are some already, one more tells the two cases apart. One space
- * after a word is only the end of a sentence, so that is left alone, and none becomes two.
+ * Adds a space between `!` and a backtick, in a way that `undefuse` can reverse. After a word, a single space is an
+ * ordinary end of a sentence and is left alone, so no space becomes two.
  */
 const separateFromBacktick = (_: string, before = ' ', spaces = ''): string =>
   /\S/.test(before) && spaces.length < 2 ? `!${spaces || '  '}` : `! ${spaces}`;
@@ -29,14 +29,15 @@ const separateFromBacktick = (_: string, before = ' ', spaces = ''): string =>
 const rejoinWithBacktick = (_: string, before = ' ', spaces = ''): string =>
   /\S/.test(before) && spaces.length <= 2 ? `!${spaces === ' ' ? ' ' : ''}` : `!${spaces.slice(1)}`;
 
-/** Makes markdown inert, but for what is `live`. */
+/** Escapes everything that Claude Code would run or substitute, except what `live` allows. */
 export function defuse(markdown: string, live?: Liveness): string {
   if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
   const commandless = markdown.replace(INLINE_COMMAND, separateFromBacktick).replace(FENCED_COMMAND, '$1 !');
   if (live === 'all') return commandless.replace(JOINED_COMMAND, ' ! ');
   const inert = commandless
     .replace(SESSION_VARIABLE, '$\\')
-    // One backslash is the escape, and two escape nothing. After the text's own, a word joiner parts `$` from its name.
+    // One backslash is the escape, but two escape nothing. So after the text's own, a word joiner separates `$` from
+    // its name.
     .replace(live ? UNINTENDED_ARGUMENT : ANY_ARGUMENT, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
   return live ? inert : inert.replace(ATTACHMENT, '\\@');
 }
@@ -55,7 +56,7 @@ export function undefuse(markdown: string, live?: Liveness): string {
   return armed.replace(FENCED_COMMAND, (found) => found.replace(' ', '')).replace(INLINE_COMMAND, rejoinWithBacktick);
 }
 
-/** Whether the model reads this text to the letter. Claude Code removes the escape before a `$1`, and no other. */
+/** Whether the model reads this text unchanged. Claude Code removes the escape before a `$1`, and no other. */
 export const survivesPreprocessing = (text: string): boolean =>
   defuse(text).replace(/\\\$(?=\d|ARGUMENTS)/g, '$') === text;
 
@@ -68,6 +69,6 @@ export const usesArguments = (prompt: string): boolean => /\$ARGUMENTS\b/.test(p
 export const usesSubstitutions = (prompt: string): boolean => /\$(?:\w|\{CLAUDE_)/.test(prompt);
 export const attachesFile = (prompt: string): boolean => /(?:^|\s)@[\w./~"]/.test(prompt);
 
-/** Each place where Claude Code acts on a text, or would but for an escape. */
+/** Each place in a text that Claude Code would act on, escaped or not. */
 export const preprocessedIn = (markdown: string): string[] =>
   markdown.match(/!`|```!|\\*\$(?:\d|ARGUMENTS|\\?\{(?:CLAUDE|user))|(?<![\w"'`])\\*@(?=\S)/g) ?? [];

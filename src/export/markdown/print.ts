@@ -17,7 +17,7 @@ export interface TextSpan extends FieldRef {
   form: 'piece' | 'verbatim' | 'fence' | 'quote' | 'inline' | 'yaml';
   /** Set where the text was escaped for Claude Code. It says what was left live. */
   live?: Liveness | 'nothing';
-  /** How many characters of the line stand before and after the text. */
+  /** How many characters of the line come before and after the text. */
   margins?: [number, number];
 }
 

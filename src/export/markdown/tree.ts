@@ -3,7 +3,7 @@ export type Inline = string | { text: string; from?: Origin } | { code: string }
 
 /** The field that a text comes from. `pull` takes an edit of that text back into the field. */
 export interface Origin {
-  /** `step` means the step under whose heading the text stands. */
+  /** `step` means the step under whose heading the text appears. */
   owner: 'step' | 'workflow';
   /** The path from the owner. An item of a list is named by its `id`, or else by its `name`. */
   field: string[];

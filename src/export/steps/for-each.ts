@@ -8,7 +8,7 @@ import type { Renderer } from './renderer.ts';
 export const forEach: Renderer<'forEach'> = ({ data }, { step }) => {
   const { items, parallel, maxItems = DEFAULT_MAX_ITEMS } = data;
   const variable = wholeVariable(items.trim());
-  const rules = [words(LOOP.limit, maxItems), ...(step.hasLoopLimitInBody ? [LOOP.anew] : [])].join(' ');
+  const rules = [words(LOOP.limit, maxItems), ...(step.hasLoopLimitInBody ? [LOOP.limitsPerItem] : [])].join(' ');
   return {
     body: variable
       ? [paragraph(...say(LOOP.variable, code(variable.raw)), rules)]

@@ -15,7 +15,7 @@ export type BranchLine = { when: Inline[] } & ({ port: string } | { instead: str
 export interface RenderedStep {
   /** What to do. */
   body: Block[];
-  /** Set by a step that picks its way on. */
+  /** Set by a step that has branches. */
   choices?: BranchLine[];
   /** What it calls, which an agent with a list of tools must be given. */
   tools?: string[];
@@ -36,7 +36,10 @@ export interface RenderContext {
 }
 
 export interface StepContext extends RenderContext {
-  /** Its node is as the author wrote it. The one that a renderer is given has its literal braces plain. */
+  /**
+   * `step.node` is as the author wrote it. In the node that a renderer receives, `{{literal:…}}` marks are already
+   * resolved.
+   */
   step: PlannedStep;
 }
 

@@ -12,6 +12,8 @@ export function resultBlocks(node: WorkflowNode): Block[] {
     ...(description?.trim() ? say(VALUES.meaning, text(description)) : []),
   ]);
   if (fields.length === 0) return [];
-  const lead = commandOf(node) ? 'It fails unless it prints' : startsAgent(node) ? 'Have it return' : 'The result is';
+  let lead = 'The result is';
+  if (commandOf(node)) lead = 'It fails unless it prints';
+  else if (startsAgent(node)) lead = 'Have it return';
   return [paragraph(words(RESULT.fields, lead)), ...list(fields)];
 }
