@@ -172,22 +172,32 @@ function recordFailure(run: RunDraft, step: RunStep): void {
   run.progress.unpassed = [...others, key];
 }
 
-/** Fails a run that would complete while a required command has not passed. Gives the tasks that try it again. */
+/** Fails a run that would complete although a required command has not passed. Returns the tasks for a retry. */
 export function failIfRequiredCommandFailed(run: RunDraft): Task[] | undefined {
   const { unpassed = [] } = run.progress;
   const [first] = unpassed;
   if (!first) return undefined;
-  const outermost = (id: string): string => run.plan.steps.find(({ forEach }) => forEach?.body.includes(id))?.id ?? id;
-  const tasks = [...groupBy(unpassed, ({ step }) => outermost(step))].map(([id, failures]): Task | undefined => {
-    if (failures[0]?.step === id) return { do: 'begin', nodeId: id };
-    const names = itemNames(run, id);
-    const places = failures.map(({ item }) => names.findIndex((name) => isWithinItem(item, name)));
-    // The for-each may have gone through another list since.
-    return places.includes(-1) ? undefined : redoItems(run, id, [...new Set(places)]);
-  });
+
+  const byOutermostStep = groupBy(unpassed, ({ step }) => outermostStepId(run, step));
+  const tasks = [...byOutermostStep].map(([id, failures]) => retryTask(run, id, failures));
+  const isResumable = !tasks.includes(undefined);
   const title = stepOf(run.plan, first.step)?.title;
-  const item = first.item && ` on item ${first.item}`;
-  const reason = `The required command "${title}" failed${item}, and has not passed since.`;
-  endRun(run, 'failed', reason, !tasks.includes(undefined));
+  const onItem = first.item ? ` on item ${first.item}` : '';
+  endRun(run, 'failed', `The required command "${title}" failed${onItem}, and has not passed since.`, isResumable);
   return tasks.filter((task) => task !== undefined);
+}
+
+/** The id of the outermost for-each around a step, or else the step's own. */
+function outermostStepId({ plan }: PlannedRun, id: string): string {
+  return plan.steps.find(({ forEach }) => forEach?.body.includes(id))?.id ?? id;
+}
+
+/** Returns the task that repeats a failed command, or the failed items of the for-each around it. */
+function retryTask(run: RunDraft, id: string, failures: CommandKey[]): Task | undefined {
+  if (failures[0]?.step === id) return { do: 'begin', nodeId: id };
+  const names = itemNames(run, id);
+  const indexes = failures.map(({ item }) => names.findIndex((name) => isWithinItem(item, name)));
+  // The for-each may have run on another list since, and then the item cannot be repeated.
+  if (indexes.includes(-1)) return undefined;
+  return redoItems(run, id, [...new Set(indexes)]);
 }

@@ -37,7 +37,7 @@ function storePass({ progress }: RunDraft, pass: Pass): void {
   progress.passes = isKnown ? passes.map((other) => (isFor(other, pass) ? pass : other)) : [...passes, pass];
 }
 
-/** Notes that a check or an action has passed on the run's own path. `before` are the files as its order found them. */
+/** Records that a check or an action has passed. `before` is the digest of the files when the command became due. */
 export function recordPass(run: RunDraft, step: RunStep, item: string, before: string | undefined): void {
   const { files } = run.environment;
   if (!files) return;
@@ -55,7 +55,10 @@ export function recordPass(run: RunDraft, step: RunStep, item: string, before: s
   if (setting.env || bookmark) run.values = { ...run.values, [contextName(key)]: setting };
 }
 
-/** Notes that a check has passed again. One that changes files twice in a row is taken to write them itself. */
+/**
+ * Records that a recheck has passed. If files change during two runs in a row, the check is assumed to write them
+ * itself.
+ */
 export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: string | undefined): void {
   const earlier = passOf(run, key);
   const after = run.environment.files?.();

@@ -13,11 +13,11 @@ const TYPE_WORDS: Record<FieldType, string> = {
 
 const shown = (value: unknown): string => excerpt(JSON.stringify(value), 80);
 
-/** Stands before the end of a command's output, where that is all that is kept. */
+/** Goes before a command's output when only its end was kept. */
 export const truncationNote = (characters: number): string =>
   `(The first ${characters.toLocaleString('en')} characters are cut.)\n`;
 
-/** What is missing from such an output cannot be told from what was cut. */
+/** Throws if the value is truncated output, in which something that seems missing may only have been cut. */
 export function assertNotTruncated(value: unknown): void {
   if (typeof value !== 'string' || !/^\(The first [\d,]+ characters are cut\.\)\n/.test(value)) return;
   throw new UserError('invalid', "The command's output was too long to keep whole. Have it print less.");
@@ -41,19 +41,18 @@ function fieldProblems({ name, type, choices = [] }: Output, result: Record<stri
     return [`"${name}" must be ${TYPE_WORDS[type]}, not ${shown(value)}`];
   }
   const isLimited = choices.length > 0 && (type === 'string' || type === 'list');
-  const strays = isLimited ? [value].flat().filter((item) => !choices.includes(item as string)) : [];
-  return strays.length > 0
-    ? [`"${name}" must be one of ${choices.map(shown).join(', ')}, not ${shown(strays[0])}`]
-    : [];
+  const unknownItems = isLimited ? [value].flat().filter((item) => !choices.includes(item as string)) : [];
+  if (unknownItems.length === 0) return [];
+  return [`"${name}" must be one of ${choices.map(shown).join(', ')}, not ${shown(unknownItems[0])}`];
 }
 
-/** The object in `text`. Throws with every way in which it does not fit. Further fields do no harm. */
+/** Parses a result and checks its fields. The error lists every problem. Extra fields are allowed. */
 export function parseResult(outputs: Output[], text: string): Record<string, unknown> {
   assertNotTruncated(text);
   const result = parseIfJson(text);
   if (!isRecord(result)) throw new UserError('invalid', `It must be a JSON object: ${shapeOf(outputs)}`);
-  const faults = outputs.flatMap((output) => fieldProblems(output, result));
-  if (faults.length > 0) throw new UserError('invalid', `${faults.join('; ')}.`);
+  const problems = outputs.flatMap((output) => fieldProblems(output, result));
+  if (problems.length > 0) throw new UserError('invalid', `${problems.join('; ')}.`);
   return result;
 }
 
@@ -69,7 +68,7 @@ function isJsonValue(text: string): boolean {
 /** The start of a JSON list or object that does not parse. Read as lines, it would give items that nobody meant. */
 const BROKEN_JSON = /^\s*(?:\[\s*(?:["'{]|$)|\{\s*\n)/;
 
-/** A list, or text that holds one: as JSON, or else with one item on each line. */
+/** Returns the items of a list. Text is read as a JSON list, or else as one item on each line. */
 export function parseItems(value: unknown): unknown[] {
   assertNotTruncated(value);
   const list = parseIfJson(value);

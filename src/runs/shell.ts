@@ -19,7 +19,7 @@ import { bashArguments } from './bash.ts';
 import { powerShellCall, type ShellCall } from './powershell.ts';
 import type { RunHome } from './run-paths.ts';
 
-/** Characters kept of each stream. A test run has its verdict at the end, so it is the start that goes. */
+/** How many characters of each stream are kept. The end is kept, because a test run prints its summary there. */
 export const MAX_OUTPUT = 200_000;
 /** A timer that is set beyond this fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -44,7 +44,10 @@ export function commandRefusal({ root, skill }: RunHome, { title, command }: Ste
   return `The user has not trusted the command of "${title}". Only they can trust it: ${skill ? '' : 'on that step in the editor, or '}with runsheet trust ${file}`;
 }
 
-/** Runs a step's command if the user trusts it. Of the order, only the values for the trusted names are taken. */
+/**
+ * Runs a step's command if the user trusts it. Only the environment variables that the trusted command names are
+ * passed.
+ */
 export async function runCommand(
   { step, env }: { step: Step; env: Record<string, string> },
   place: Place,
@@ -75,7 +78,7 @@ function tailOf(stream: Readable): () => string {
   });
   return () => {
     if (length <= MAX_OUTPUT) return stripVTControlCharacters(text);
-    // The first word goes too: half of a secret would not be masked.
+    // The first word is dropped too, because half of a secret would not be masked.
     const kept = text.slice(-MAX_OUTPUT).replace(/^\S{0,2000}\s?/, '');
     return truncationNote(length - kept.length) + stripVTControlCharacters(kept);
   };
@@ -105,7 +108,7 @@ async function endingOf(
   }
 }
 
-/** Runs a command with `env` as it stands. What the command leaves running ends with it. */
+/** Runs a command whose `env` is already filled in. Any process that it leaves running is ended. */
 export async function execute(
   command: Command,
   { root, folder }: Place,

@@ -33,12 +33,12 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<V
   isMoved?: boolean;
 }
 
-/** A run in the hands of one command, with what that command has to tell. */
+/** A run that one process has opened, with what that process must report. */
 export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   key: RunKey;
-  /** Of the run's file. */
+  /** The path of the run's file. */
   path: string;
-  /** The project as the agent has it, which may be another worktree than `root`. */
+  /** The worktree that the agent is in, which may differ from `root`. */
   folder: string;
   /** The values as they are on disk. */
   savedValues: RunState['values'];
@@ -148,7 +148,7 @@ function storedIn(folder: string): Stored[] {
   });
 }
 
-/** Those of all the repository's worktrees, the latest change first. */
+/** The run files of all the repository's worktrees, the most recently changed first. */
 export const storedRuns = (root: string): Stored[] =>
   runsFolders(root)
     .flatMap(storedIn)
@@ -167,7 +167,7 @@ export function moveRunFile(from: string, to: string): void {
   renameSync(from, to);
 }
 
-/** It leaves an empty file for a month, so that the guard stays silent if its session is still open. */
+/** Deletes a run but leaves an empty file for a month, so that the guard stays silent if the session is still open. */
 export function dropRun(path: string): void {
   forgetRunFile(path);
   writeFileSync(path, '');

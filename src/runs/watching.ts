@@ -15,7 +15,10 @@ function loadedSkill(name: string): string | undefined {
   return (named ? [join(named, 'skills', name), named] : []).find((folder) => existsSync(join(folder, 'SKILL.md')));
 }
 
-/** From the file that Claude Code loaded. The plan would not do: the agent may edit that with no prompt. */
+/**
+ * Reads the allowed tools from the file that Claude Code loaded. The plan is not used, because the agent can edit it
+ * without a prompt.
+ */
 function allowedTools(root: string, name: string, skill?: string): string[] {
   const entries = (['claude-skill', 'claude-command'] as const).map((id) => join(root, entryPath(TARGETS[id], name)));
   const entry = skill ? join(skill, 'SKILL.md') : entries.find(existsSync);
@@ -27,7 +30,7 @@ function allowedTools(root: string, name: string, skill?: string): string[] {
   }
 }
 
-/** Notes that the session has loaded the export, which one of the export's own hooks proves by firing. */
+/** Records that the session has loaded the export. It is called when one of the export's own hooks fires. */
 export function noteLoading(folder: string, key: RunKey): SessionNote | undefined {
   const loaded = loadedSkill(key.name);
   const home = homeOf(folder, key, loaded);
