@@ -25,7 +25,7 @@ const license = { fileName: 'licenses.md' };
 
 const EDITOR: UserConfig = {
   ssr: { noExternal: ['jsonc-parser'] },
-  build: { outDir: 'dist/editor', license, chunkSizeWarningLimit: FIRST_LOAD_KB },
+  build: { outDir: 'dist/editor', license, chunkSizeWarningLimit: FIRST_LOAD_KB, modulePreload: { polyfill: false } },
 };
 
 // Relative paths, so that it works in any subfolder.

@@ -19,19 +19,18 @@ import {
 } from 'lucide-react';
 import { groupNodes } from '../../workflow/edits/arrange.ts';
 import { kindsFor } from '../../workflow/edits/change-kind.ts';
-import { extractSubFlow } from '../../workflow/edits/extract.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
-import { joinWithNext, nextPrompt } from '../../workflow/edits/join.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
-import { removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
+import { nextPrompt, removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { newId } from '../../workflow/names.ts';
 import { isGroup, isStep, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { patched } from '../../workflow/values.ts';
 import { applyEdit, currentWorkflow, useDocument } from '../store/document.ts';
+import { loadPart } from '../store/on-demand.tsx';
 import { currentFlow, openDialog, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
-import { announce, toast } from '../ui/notices.ts';
+import { announce, toast, toastError } from '../ui/notices.ts';
 import { copyText } from '../ui/transfer.ts';
 import { copyOrCutSelection, duplicateSelection, pasteSteps } from './clipboard.ts';
 import type { EditorCommand } from './command.ts';
@@ -78,9 +77,17 @@ function ungroupSelection(): void {
   select(members.map(({ id }) => id));
 }
 
-function extractSelection(): void {
+async function joinStep(nodeId: string): Promise<void> {
+  const { flowId } = useView.getState();
+  const { joinWithNext } = await loadPart(() => import('../../workflow/edits/join.ts'));
+  editOnCanvas('Joined two steps', (workflow) => joinWithNext(workflow, nodeId, flowId));
+}
+
+async function extractSelection(): Promise<void> {
+  const { selectedNodes: nodeIds } = useView.getState();
+  const { extractSubFlow } = await loadPart(() => import('../../workflow/edits/extract.ts'));
   const earlier = nodesById(currentWorkflow());
-  if (!applyEdit((workflow) => extractSubFlow(workflow, useView.getState().selectedNodes))) return;
+  if (!applyEdit((workflow) => extractSubFlow(workflow, nodeIds))) return;
   select(currentWorkflow().nodes.flatMap(({ id }) => (earlier.has(id) ? [] : id)));
   announce('Moved into a sub-flow');
 }
@@ -150,9 +157,7 @@ export const EDIT_COMMANDS = {
       const node = onlySelectedNode();
       return node !== undefined && nextPrompt(currentFlow(), node) !== undefined;
     },
-    run: withOnlyNode((nodeId) =>
-      editOnCanvas('Joined two steps', (workflow) => joinWithNext(workflow, nodeId, useView.getState().flowId)),
-    ),
+    run: withOnlyNode((nodeId) => joinStep(nodeId).catch(toastError)),
   },
   cut: {
     title: 'Cut',
@@ -208,7 +213,7 @@ export const EDIT_COMMANDS = {
     title: 'Move into a sub-flow',
     icon: WorkflowIcon,
     enabled: () => hasNodes() && useView.getState().flowId === undefined,
-    run: extractSelection,
+    run: () => extractSelection().catch(toastError),
   },
   delete: {
     title: 'Delete',

@@ -1,28 +1,18 @@
 // Joins two prompts that follow each other into one step. It is the reverse of a split.
-import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
+import type { Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, nodeOf } from '../flows.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
-import type { NodeOf, WorkflowNode } from '../node.ts';
+import type { NodeOf } from '../node.ts';
 import { headingOfStep, isPrompt, withLiteralBraces } from '../opened-text.ts';
 import { mapVariables } from '../references.ts';
 import { isBlank, patched } from '../values.ts';
 import { findVariables, stepPath, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
 import { movedTo } from './hooks.ts';
+import { nextPrompt, wiresFrom } from './wires.ts';
 
 type PromptNode = NodeOf<'prompt'>;
-
-const wiresFrom = ({ connections }: Flow, { id }: WorkflowNode, port: string): Connection[] =>
-  connections.filter(({ from, fromPort }) => from === id && fromPort === port);
-
-/** The prompt that follows this one, if it is the only next step. */
-export function nextPrompt(flow: Flow, node: WorkflowNode): PromptNode | undefined {
-  const [wire, ...others] = isPrompt(node) ? wiresFrom(flow, node, OUTPUT_PORT) : [];
-  if (!wire || others.length > 0) return undefined;
-  const next = flow.nodes.find(({ id }) => id === wire.to);
-  return next && next !== node && isPrompt(next) ? next : undefined;
-}
 
 /** Returns the reason why the two steps cannot be joined, or undefined if they can. */
 function joinRefusal(flow: Flow, first: PromptNode, second: PromptNode): string | undefined {

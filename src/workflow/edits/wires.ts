@@ -1,9 +1,10 @@
 import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, nodeOf } from '../flows.ts';
-import { INPUT_PORT } from '../kinds/kind.ts';
+import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
 import { newId } from '../names.ts';
-import { isStart, kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../node.ts';
+import { isStart, kindOf, type NodeOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../node.ts';
+import { isPrompt } from '../opened-text.ts';
 import { groupBy, patched } from '../values.ts';
 import { amongWires } from './file-order.ts';
 import { editFlow } from './flow.ts';
@@ -179,4 +180,15 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
   return editFlow(removeNodes(workflow, removed, flowId), flowId, ({ connections }) =>
     bridges.size ? { connections: amongWires(connections, [...bridges.values()]) } : {},
   );
+}
+
+export const wiresFrom = ({ connections }: Flow, { id }: WorkflowNode, port: string): Connection[] =>
+  connections.filter(({ from, fromPort }) => from === id && fromPort === port);
+
+/** The prompt that follows this one, if it is the only next step. */
+export function nextPrompt(flow: Flow, node: WorkflowNode): NodeOf<'prompt'> | undefined {
+  const [wire, ...others] = isPrompt(node) ? wiresFrom(flow, node, OUTPUT_PORT) : [];
+  if (!wire || others.length > 0) return undefined;
+  const next = flow.nodes.find(({ id }) => id === wire.to);
+  return next && next !== node && isPrompt(next) ? next : undefined;
 }
