@@ -2,7 +2,7 @@ import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { reviewExport } from '../../src/operations/export.ts';
-import { deleteWorkflow, renameWorkflow } from '../../src/operations/workflows.ts';
+import { deleteWorkflow, renameWorkflow, restoreWorkflow } from '../../src/operations/workflows.ts';
 import { readRecords } from '../../src/project/exports/records.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { workflowOf } from '../support/workflows.ts';
@@ -50,6 +50,19 @@ it('it stays when a checkout has touched the record since', async () => {
 it('a workflow in the trash leaves the plugin', async () => {
   await deleteWorkflow(project.root, fileOf('two'));
   expect(await writeFrom('one')).toEqual([fileOf('one')]);
+});
+
+it('a renamed workflow that is deleted and restored stays in its plugin', async () => {
+  await renameWorkflow(project.root, fileOf('two'), 'second');
+  await restoreWorkflow(project.root, await deleteWorkflow(project.root, fileOf('second')));
+  expect(await writeFrom('one')).toEqual([fileOf('one'), fileOf('second')]);
+});
+
+it('a workflow that is restored under a number stays in its plugin, and its namesake does not join', async () => {
+  const deleted = await deleteWorkflow(project.root, fileOf('two'));
+  project.write(fileOf('two'), named('two'));
+  await restoreWorkflow(project.root, deleted);
+  expect(await writeFrom('one')).toEqual([fileOf('one'), fileOf('two-2')]);
 });
 
 it('a workflow that is missing for an unknown reason is not dropped silently', async () => {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type FileMove, followMoves, withMove } from '../../storage/moves.ts';
+import { type FileMove, followMoves, isInTrash, withMove } from '../../storage/moves.ts';
 import { listOf, recordOf } from '../../workflow/values.ts';
 import { TRASH_FOLDER } from './folder.ts';
 import { writeToTrash } from './trash.ts';
@@ -9,7 +9,7 @@ import { writeToTrash } from './trash.ts';
 const MOVES_FILE = 'moves.json';
 
 function isMove(value: unknown): value is FileMove {
-  const { from, to = '', at } = recordOf(value);
+  const { from, to, at } = recordOf(value);
   return typeof from === 'string' && typeof to === 'string' && typeof at === 'number';
 }
 
@@ -22,8 +22,8 @@ export function readMoves(root: string): FileMove[] {
   }
 }
 
-/** Without `to`, it records a deletion. The caller holds the workflows' lock. */
-export async function recordMove(root: string, from: string, to?: string): Promise<void> {
+/** The caller holds the workflows' lock. */
+export async function recordMove(root: string, from: string, to: string): Promise<void> {
   await writeToTrash(root, MOVES_FILE, JSON.stringify(withMove(readMoves(root), from, to)));
 }
 
@@ -34,7 +34,7 @@ export async function recordMove(root: string, from: string, to?: string): Promi
 export function currentFileOf(root: string, file: string, writtenAt: number): string | undefined {
   const moves = readMoves(root);
   const current = followMoves(moves, file, writtenAt);
-  // It has been restored from the trash.
+  // Git has brought the file back, or another workflow has taken its place.
   if (current === undefined && existsSync(resolve(root, file))) return file;
   if (current !== file || existsSync(resolve(root, file))) return current;
   // A checkout gives an old record a new time, so a missing file is looked for among the earlier moves too.
@@ -50,7 +50,7 @@ export function earlierFilesOf(root: string, file: string): string[] {
     // Before this move, the file belonged to another workflow.
     if (from === current) break;
     if (to !== current) continue;
-    earlier.push(from);
+    if (!isInTrash(from) && from !== file) earlier.push(from);
     current = from;
   }
   return earlier;

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { placeInTrash } from '../../storage/moves.ts';
 import type { DeletedWorkflow, FileVersion, WorkflowStorage } from '../../storage/workflows.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
@@ -79,7 +80,7 @@ export class DiskStorage implements WorkflowStorage {
     mkdirSync(dirname(trashed));
     renameSync(this.pathOf(file), trashed);
     if (scenarios) renameSync(scenarios, join(dirname(trashed), TRASHED_SCENARIOS));
-    await recordMove(this.root, file);
+    await recordMove(this.root, file, placeInTrash(trashId));
     return trashId;
   }
 
@@ -105,6 +106,7 @@ export class DiskStorage implements WorkflowStorage {
     } else {
       renameSync(trashed, this.pathOf(file));
     }
+    await recordMove(this.root, placeInTrash(deleted.trashId), file);
     moveScenarios(this.root, join(dirname(trashed), TRASHED_SCENARIOS), file);
     // The folder stays if the user has put something else in it.
     await rmdir(dirname(trashed)).catch(() => undefined);

@@ -1,5 +1,5 @@
 import { textToStore, withinFileSize } from '../../../storage/limits.ts';
-import { type FileMove, withMove } from '../../../storage/moves.ts';
+import { type FileMove, placeInTrash, withMove } from '../../../storage/moves.ts';
 import { stemOf } from '../../../storage/names.ts';
 import type { DeletedWorkflow, FileVersion, WorkflowStorage } from '../../../storage/workflows.ts';
 import type { Workflow } from '../../../workflow/document.ts';
@@ -122,7 +122,7 @@ export class BrowserStorage implements WorkflowStorage {
   async moveToTrash(file: string): Promise<string> {
     const entry = this.entry(file);
     this.put({ ...entry, deleted: Date.now() });
-    await this.recordMove(file);
+    await this.recordMove(file, placeInTrash(entry.key));
     return entry.key;
   }
 
@@ -135,6 +135,7 @@ export class BrowserStorage implements WorkflowStorage {
   }
 
   async takeFromTrash({ trashId }: DeletedWorkflow, file: string, replacement?: Workflow): Promise<void> {
+    await this.recordMove(placeInTrash(trashId), file);
     const entry = this.trashed.find(({ key }) => key === trashId);
     if (replacement) this.write(trashId, file, replacement);
     else if (entry) this.put({ ...entry, stem: stemOf(file), deleted: undefined });
@@ -148,7 +149,7 @@ export class BrowserStorage implements WorkflowStorage {
     this.records.set(INDEX, this.active);
   }
 
-  private async recordMove(from: string, to?: string): Promise<void> {
+  private async recordMove(from: string, to: string): Promise<void> {
     this.records.set(MOVES, withMove(await this.moves(), from, to));
   }
 
