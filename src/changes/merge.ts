@@ -1,6 +1,6 @@
 import type { Workflow } from '../workflow/document.ts';
 import { isSame, type MergeRules, mergeValues, type PathPart, type Sides } from '../workflow/three-way.ts';
-import { canonicalJson, isRecord, recordOf } from '../workflow/values.ts';
+import { canonicalJson, isRecord, listOf, recordOf } from '../workflow/values.ts';
 import { describePlace, isInArguments, isIncidental, withoutIncidental } from './fields.ts';
 import { cleanedUp } from './merge/cleanup.ts';
 import {
@@ -99,10 +99,20 @@ function rulesFor(versions: Versions, ask: Ask): MergeRules {
     },
     conflict(path, values) {
       if (isIncidental(path)) return pickEither(values);
+      if (path.length === 1 && path[0] === 'notSecrets') return mergeSets(values);
       if (areLongTexts(values)) return mergeLines(path, values, ask);
       return values[leadingSide(ask({ path, values }))];
     },
   };
+}
+
+/** Keeps what either side added, and drops what either side removed. */
+function mergeSets(values: Sides): unknown[] {
+  const base = listOf(values.base);
+  const ours = listOf(values.ours);
+  const theirs = listOf(values.theirs);
+  const isKept = (item: unknown): boolean => !base.includes(item) || (ours.includes(item) && theirs.includes(item));
+  return [...new Set([...ours, ...theirs])].filter(isKept).sort();
 }
 
 function areLongTexts(values: Sides): values is Sides<string> {
