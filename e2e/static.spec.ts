@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { strFromU8, unzipSync } from 'fflate';
+import { TOKENS } from '../test/secrets/support.ts';
 import { step, workflowOf } from '../test/support/workflows.ts';
 import { canvas, card, inspector } from './support/canvas.ts';
 import { expect } from './support/fixtures.ts';
@@ -154,6 +155,14 @@ test('imports markdown, and keeps scenarios through renames, the trash and a dow
   for (const [path, text] of Object.entries(files)) project.write(path, text);
   const { stdout } = await project.run(['test', '--json']);
   expect(JSON.parse(stdout)).toMatchObject([{ name: 'All is well', passed: true }]);
+});
+
+test('a workflow with a token stops the download of all', async ({ page, site }) => {
+  await page.goto(site);
+  await importText(page, { ...FLOW, instructions: `Use ${TOKENS.github(1)}.` });
+  await goHome(page);
+  await button(page, 'Download all').click();
+  await expect(page.getByText(/notes\.json holds a secret/).first()).toBeVisible();
 });
 
 test('two tabs follow each other', async ({ page, context, site }) => {

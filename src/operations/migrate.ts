@@ -3,13 +3,15 @@ import type { ReadResult } from '../import/index.ts';
 import { workflowOfExport } from '../project/exports/source.ts';
 import { copyAttachments, readToConvert, sourceOnDisk } from '../project/skills.ts';
 import { isOriginal, type MigrationOutcome, writeMigrated } from '../project/workflows/migrated.ts';
-import { separateSecretFiles, withholdSecrets } from './secrets.ts';
+import { notesOnWithheld, separateSecretFiles, withholdSecrets } from './secrets.ts';
 
 export interface ConvertedFile extends ReadResult, MigrationOutcome {
   /** If the file is an export: the file of its workflow, which was read instead. */
   exportOf?: string;
   /** The paths in the project for the attachments that lie outside it. */
   copiedPaths: string[];
+  /** A sentence for each secret that was kept out of the workflow. */
+  withheld: string[];
 }
 
 /** Converts a file to a workflow in the current format. With `out`, it writes the workflow and copies its attachments. */
@@ -21,6 +23,9 @@ export async function migrateFile(root: string, file: string, out?: string): Pro
   const { copies, leftOut } = separateSecretFiles(root, found);
   const converted = {
     ...read,
+    // A printed workflow is usually redirected to a file, so it must hold no secret either.
+    workflow: withholdSecrets(root, read.workflow),
+    withheld: notesOnWithheld(root, read.workflow),
     repairs: [...read.repairs, ...leftOut],
     exportOf,
     copiedPaths: copies.map(({ path }) => path),
@@ -28,7 +33,7 @@ export async function migrateFile(root: string, file: string, out?: string): Pro
   if (out === undefined) return converted;
 
   const original = isOriginal(file, read.repairs) ? file : undefined;
-  const outcome = await writeMigrated(out, withholdSecrets(root, read.workflow), original);
+  const outcome = await writeMigrated(out, converted.workflow, original);
   await copyAttachments(root, copies);
   return { ...converted, ...outcome };
 }

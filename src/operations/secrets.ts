@@ -4,9 +4,10 @@ import { configuredSecrets } from '../mcp/vault.ts';
 import { readAttachments, textIn } from '../project/attachments.ts';
 import { withheldInProject, withhold } from '../project/withheld.ts';
 import { findSecrets, findSecretsInBytes, isDistinctive } from '../secrets/find.ts';
+import { hintOf } from '../secrets/hint.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
-import { projectSecretProblems } from '../workflow/secrets.ts';
+import { projectSecretProblems, secretsIn } from '../workflow/secrets.ts';
 
 /** The secrets of the user's configs, sign-ins and environment, and those that are kept out of the project's workflows. */
 export function knownSecrets(root: string): string[] {
@@ -17,6 +18,15 @@ export function knownSecrets(root: string): string[] {
 
 /** Call this on each workflow that is about to be written into the project. */
 export const withholdSecrets = (root: string, workflow: Workflow): Workflow => withhold(workflow, knownSecrets(root));
+
+/** A sentence for each secret that a save of this workflow keeps out of its file, for a command to print. */
+export function notesOnWithheld(root: string, workflow: Workflow): string[] {
+  const notes = secretsIn(workflow, knownSecrets(root)).map(
+    ({ value, kind }) =>
+      `"${hintOf(value)}" looks like ${kind}, so it was kept out of the workflow's file. Open the workflow in the editor to replace it, or to mark it as not secret.`,
+  );
+  return [...new Set(notes)];
+}
 
 /** The secrets that the validator cannot see: known values, and those in attached files. */
 export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {

@@ -122,5 +122,10 @@ export async function restoreWorkflow(root: string, deleted: DeletedWorkflow): P
 /** Opens a workflow that the user named on the command line. What is saved holds no secret. */
 export function openToChange(root: string, path: string): EditableFile {
   const editable = openForEditing(root, path);
-  return { ...editable, save: (workflow) => editable.save(withholdSecrets(root, workflow)) };
+  return {
+    ...editable,
+    // A pull compares these texts with an export, in which a secret has no mark.
+    workflow: restoreWithheld(editable.workflow),
+    save: (workflow) => editable.save(withholdSecrets(root, workflow)),
+  };
 }

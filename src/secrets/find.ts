@@ -10,6 +10,7 @@ import {
   type Token,
   tokensIn,
   unfinishedTokensIn,
+  urlTokensIn,
 } from './shapes.ts';
 import { patternOf, spellingsIn } from './spellings.ts';
 
@@ -59,6 +60,10 @@ const namedSecret = (name: string, value: string): FoundSecret => ({
   variable: toVariableName(name),
 });
 
+const accessToken = (value: string): FoundSecret => ({ value, kind: 'an access token', variable: 'AUTH_TOKEN' });
+
+const isRandomCredential = (value: string): boolean => looksRandom(value) && !isPlaceholder(value);
+
 /** The punctuation of a sentence is not part of a value. */
 const withoutPunctuation = (value: string): string => value.replace(/[.,:)\]}]{1,5}$/, '');
 
@@ -69,10 +74,7 @@ function namedSecretsIn(text: string): FoundSecret[] {
   const assigned = [...secretAssignmentsIn(text), ...inSentences].map(({ name, value }) =>
     namedSecret(name, withoutPunctuation(value)),
   );
-  return [
-    ...bearers.map((value) => ({ value, kind: 'an access token', variable: 'AUTH_TOKEN' })),
-    ...assigned.filter(({ variable, value }) => isNamedSecret(variable, value)),
-  ];
+  return [...bearers.map(accessToken), ...assigned.filter(({ variable, value }) => isNamedSecret(variable, value))];
 }
 
 function passwordsIn(text: string): FoundSecret[] {
@@ -120,6 +122,7 @@ export function findSecrets(text: string, { known = [], field }: SearchOptions =
     ...unfinishedTokensIn(text).filter(({ value }) => !SAMPLE.test(value)),
     ...encodedTokensIn(text, finishedTokensIn),
     ...passwordsIn(text),
+    ...urlTokensIn(text).filter(isRandomCredential).map(accessToken),
     ...namedSecretsIn(text),
   ];
   if (found.length === 0 && field && isSecretField(field, text)) found.push(namedSecret(field, text));

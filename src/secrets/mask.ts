@@ -1,7 +1,7 @@
 // Masking is for what is shown or logged. A wrong mask costs little, so it hides all that may be a secret.
 import { looksLikeSetting, looksRandom } from './harmless.ts';
 import { COMMON_WORDS, isSecretName, isSecretPair } from './names.ts';
-import { bearerTokensIn, loginsIn, secretAssignmentsIn, tokensIn } from './shapes.ts';
+import { bearerTokensIn, loginsIn, secretAssignmentsIn, tokensIn, urlTokensIn } from './shapes.ts';
 import { patternOfSpellings } from './spellings.ts';
 
 /** `certain` is false for a value that nothing marks as a secret, but that does not look like a setting either. */
@@ -35,7 +35,7 @@ export function secretsInText(text: string): Secret[] {
     ...loginsIn(text).map(({ whole, user, password }) =>
       password === user || COMMON_WORDS.test(password) ? whole : password,
     ),
-    ...captured(/:\/\/([^\s/:@]{16,})@/g),
+    ...urlTokensIn(text),
     ...bearerTokensIn(text),
     ...captured(/\$\{\w*(?:TOKEN|SECRET|PASSWORD|KEY):-([^{}]+)\}/g),
     ...tokensIn(text).map(({ value }) => value),

@@ -64,9 +64,9 @@ export function tokensIn(text: string): Token[] {
   });
 }
 
-/** Only prefixes that start nothing but tokens. A sample that is cut short with dots does not match. */
+/** Only prefixes that start nothing but tokens. Dots after one are included, because they mark it as a sample. */
 const TOKEN_START =
-  /\b(?:gh[pousr]_|github_pat_|glpat-|sk-ant-(?:\w{5,7}-)?|sk-proj-|[sr]k_live_|xox[a-z]-[\d-]*|AIza|npm_|hf_|ntn_|sbp_|lin_api_)([A-Za-z\d]{8,})[\w-]*(?![\w…-]|\.\.)/g;
+  /\b(?:gh[pousr]_|github_pat_|glpat-|sk-ant-(?:\w{5,7}-)?|sk-proj-|[sr]k_live_|xox[a-z]-[\d-]*|AIza|npm_|hf_|ntn_|sbp_|lin_api_)([A-Za-z\d]{8,})[\w-]*(?:\.\.\.|…)?/g;
 
 /** Tokens that are too short for their shape. An autosave sees one while it is being typed. */
 export function unfinishedTokensIn(text: string): Token[] {
@@ -112,16 +112,28 @@ const LOGINS = [
   /:thin:((\w+)\/([^\s@]{1,200}))@/g,
   // curl -u app:PASSWORD
   /\bcurl\b[^\n|;]{0,300}? (?:-u|--user)[ =]["']?(([\w.@-]+):([^\s"']+))/g,
+  // mysql -u app -pPASSWORD
+  /\b(?:mysql\w{0,5}|mariadb)\b[^\n|;]{0,300}? -p["']?(()([^\s"'`]+))/g,
 ];
 
 export function loginsIn(text: string): Login[] {
-  if (!text.includes('@') && !text.includes('curl')) return [];
+  if (!/@|curl|mysql|mariadb/.test(text)) return [];
   const matches = LOGINS.flatMap((pattern) => [...text.matchAll(pattern)]);
   return matches.map(([, whole = '', user = '', password = '']) => ({ whole, user, password }));
 }
 
-/** The start of NAME=value, name = "value", name: value, "name": "value" and --name value. */
-const NAME = /(?<![\w-])([\w-]+)(?: ?= ?|\\?["']?: ?)|(?<![^\s"'`(])(--?[\w-]+) +(?!-)/g;
+const SEPARATORS = [
+  // NAME=value and name = "value"
+  /[ \t]{0,20}=[ \t]{0,20}/,
+  // name: value, "name": "value" and **Name:** value
+  /(?:\\?["']|\*\*)?:(?:\*\*)?[ \t]{0,20}/,
+  // <name>value</name>
+  />(?=[^<\s]{1,200}<\/)/,
+];
+const ASSIGNED_NAME = String.raw`(?<![\w-])([\w-]+)(?:${SEPARATORS.map(({ source }) => source).join('|')})`;
+const FLAG_NAME = /(?<![^\s"'`(])(--?[\w-]+) +(?!-)/.source;
+/** All that comes before a named value. */
+const NAME = new RegExp(`${ASSIGNED_NAME}|${FLAG_NAME}`, 'g');
 const VALUE = /\\?["'`]?(?:(?:Bearer|Basic|token) )?([^\s"'`&;|]+)/y;
 
 /** Each value that the text gives a name which suggests a secret. */
@@ -135,9 +147,12 @@ export function secretAssignmentsIn(text: string): { name: string; value: string
     const value = VALUE.exec(text)?.[1];
     if (value === undefined) continue;
     end = VALUE.lastIndex;
-    found.push({ name, value: value.replace(/\\$/, '') });
+    found.push({ name, value: value.replace(/\\$|<\/.*/, '') });
   }
   return found;
 }
+
+/** A long user name with no password is a token, as in `https://TOKEN@github.com`. */
+export const urlTokensIn = (text: string): string[] => text.match(/(?<=:\/\/)[^\s/:@]{16,}(?=@)/g) ?? [];
 
 export const bearerTokensIn = (text: string): string[] => text.match(/(?<=\b(?:Bearer|Basic) )[^\s"'`]{8,}/g) ?? [];

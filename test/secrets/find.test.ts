@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { mergeWorkflows } from '../../src/changes/merge.ts';
 import { exportWorkflow } from '../../src/export/index.ts';
 import * as library from '../../src/index.ts';
 import { findSecrets } from '../../src/secrets/find.ts';
@@ -29,6 +30,19 @@ test.each(Object.keys(CONTEXTS))('finds a password in a %s', (kind) => {
 });
 
 test.each([
+  'password  =  SECRET',
+  'password:\tSECRET',
+  '**Password:** SECRET',
+  '**API_KEY**: SECRET',
+  '<password>SECRET</password>',
+  'mysql -u root -pSECRET app',
+  'git clone https://SECRET@github.com/owner/repo',
+])('finds the secret in %s', (text) => {
+  expect(valuesIn(text.replace('SECRET', noise(24)))).toEqual([noise(24)]);
+});
+
+test.each([
+  'mysql -u root -p app, mysql -p"$DB_PASSWORD" and mysql --protocol=tcp, with <token>/v2/items',
   'export GITHUB_TOKEN=$GH_TOKEN API_KEY="${API_KEY}" password={{inputs.password}}',
   'Authorization: Bearer <your-token> or Bearer YOUR_API_KEY, with Basic authentication',
   `API_KEY=your-api-key-here or ${'gh'}p_${'x'.repeat(36)}`,
@@ -107,4 +121,11 @@ test('nothing that the library returns for a refused workflow holds its token', 
   const returned = JSON.stringify([library.exportWorkflow(workflow), library.validateWorkflow(workflow)]);
   expect(returned).toContain('SECRET_FOUND');
   expect(returned).not.toContain(TOKEN.slice(0, 12));
+});
+
+test('two branches that each mark a value as not secret merge without a conflict', () => {
+  const base = withStep('prompt', { prompt: `Use ${TOKEN} and ${TOKENS.npm(1)}.` });
+  const merge = mergeWorkflows({ base, ours: markNotSecret(base, TOKEN), theirs: markNotSecret(base, TOKENS.npm(1)) });
+  expect(merge.conflicts).toEqual([]);
+  expect(secretProblems(merge.workflow)).toEqual([]);
 });

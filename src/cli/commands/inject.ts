@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { injectPolicy } from '../../operations/inject.ts';
+import { notesOnWithheld } from '../../operations/secrets.ts';
 import { openToChange } from '../../operations/workflows.ts';
 import { addedStepsInWords } from '../../policy/add-phase.ts';
 import type { Injection } from '../../policy/inject.ts';
@@ -86,18 +87,19 @@ async function injectFile(path: string, flags: InjectFlags): Promise<void> {
     const prefix = editable ? 'Nothing was written. ' : '';
     printNote(`${prefix}Answer with --place ${unanswered.phase}=STEP or --add-phases.`);
   } else if (editable) {
-    await write(editable, injection, path);
+    await write(root, editable, injection, path);
   } else if (injection.workflow !== workflow && !flags.json) {
     printNote('Nothing was written. Add --write to apply this.');
   }
   if (editable && hasErrors(review.problems)) process.exitCode = EXIT.failed;
 }
 
-async function write(file: EditableFile, { workflow, added }: Injection, named: string): Promise<void> {
+async function write(root: string, file: EditableFile, { workflow, added }: Injection, named: string): Promise<void> {
   if (workflow === file.workflow) return printNote(`${file.path} needs no change.`);
   const written = await file.save(workflow);
   for (const { code, message } of file.repairs) printNote(`${file.path}: ${code}: ${message}`);
   for (const message of addedStepsInWords(file.workflow, workflow)) printNote(message);
+  for (const note of notesOnWithheld(root, workflow)) printNote(note);
   const original = written === named ? '' : ` ${named} is unchanged.`;
   printNote(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);
 }

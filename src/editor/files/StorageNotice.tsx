@@ -8,12 +8,22 @@ import { downloadWorkflow } from './choices.ts';
 import { Notice, NoticeButton } from './Notice.tsx';
 import { hasUnsavedEdits } from './session.ts';
 
+/** The archive is unpacked in a project, and so goes into git. */
+async function assertShareable(files: { path: string; content: string }[]): Promise<void> {
+  const { assertNoSecrets } = await import('../../workflow/secrets.ts');
+  for (const { path, content } of files) {
+    if (path.endsWith('.json'))
+      assertNoSecrets(JSON.parse(content), [], `Nothing was downloaded, because ${path} holds a secret.`);
+  }
+}
+
 /** Every workflow of this browser with its scenarios, as an archive to unpack in a project. */
 export async function downloadAll(): Promise<void> {
   try {
     await saveNow();
     if (hasUnsavedEdits()) downloadWorkflow();
     const files = (await backend.browser?.projectFiles()) ?? [];
+    await assertShareable(files);
     if (files.length > 0) await downloadArchive('runsheet-workflows', files);
     else toast('There is no workflow to download yet.');
   } catch (error) {
