@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { ALL_TARGETS } from '../../src/export/targets.ts';
 import { editableEntry } from '../../src/mcp/project-file.ts';
-import { updateContext } from '../../src/operations/context.ts';
+import { compileContext, saveContext } from '../../src/operations/context.ts';
 import { reviewExport } from '../../src/operations/export.ts';
 import { importSkill, importWorkflow } from '../../src/operations/import.ts';
 import { saveScenarios } from '../../src/operations/scenarios.ts';
@@ -76,7 +76,8 @@ async function publish(workflow, file) {
   for (const target of ALL_TARGETS.filter((name) => name !== 'claude-user')) {
     said.push(await outputOf(exportAs(target, workflow, file)));
   }
-  said.push(await outputOf(updateContext(project.root, { workflow, file })));
+  const updateContext = async () => saveContext(project.root, compileContext(project.root, [], { workflow, file }));
+  said.push(await outputOf(updateContext()));
   const known = findProjectSecrets(project.root, workflow).map(secretOf);
   const link = packWorkflow(workflow, known).then(async (text) => said.push(await (await unpackLink(text)).text()));
   said.push(await outputOf(link));

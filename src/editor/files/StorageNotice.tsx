@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { backend } from '../backend/backend.ts';
+import type { ArchivedFile } from '../ui/archive.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { downloadArchive } from '../ui/transfer.ts';
 import { showFileDialog } from './actions.ts';
@@ -9,10 +10,10 @@ import { Notice, NoticeButton } from './Notice.tsx';
 import { hasUnsavedEdits } from './session.ts';
 
 /** The archive is unpacked in a project, and so goes into git. */
-async function assertShareable(files: { path: string; content: string }[]): Promise<void> {
+async function assertShareable(files: ArchivedFile[]): Promise<void> {
   const { assertNoSecrets } = await import('../../workflow/secrets.ts');
   for (const { path, content } of files) {
-    if (path.endsWith('.json'))
+    if (path.endsWith('.json') && typeof content === 'string')
       assertNoSecrets(JSON.parse(content), [], `Nothing was downloaded, because ${path} holds a secret.`);
   }
 }
