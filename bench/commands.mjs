@@ -6,6 +6,12 @@ const START_UP_ROUNDS = 41;
 const SCALE_ROUNDS = 5;
 const CLI = join(import.meta.dirname, '../dist/node/cli.js');
 
+// CPU time varies little with the machine's load, so one run is enough.
+const PRINT_CPU_TIME = `data:text/javascript,process.on('exit', () => {
+  const { user, system } = process.cpuUsage();
+  process.stdout.write(Math.round((user + system) / 1000) + ' ms of CPU');
+})`;
+
 // A run is under way, and its one hook does not match the tool call.
 const READ_EVENT = { session_id: 'bench', tool_name: 'Read', tool_input: { file_path: 'a.txt' }, tool_response: {} };
 const WRITE_HOOK = {
@@ -42,23 +48,20 @@ export function measureManyWorkflows(project, record) {
 
 /** Every prompt and question of the export is edited by hand. */
 export function measurePull(project, record) {
-  const pulls = [200, 2000].map((count) => {
+  for (const count of [200, 2000]) {
     const folder = `pull-${count}`;
     const node = timedNode({ ...project, root: join(project.root, folder) });
     const workflow = workloadOf(count);
     const file = '.runsheet/workflows/grid.json';
     const entry = `${folder}/.claude/commands/${workflow.name}.md`;
-    return () => {
-      project.write(`${folder}/${file}`, workflow);
-      node([CLI, 'export', file, '--target', 'claude-command', '--force']);
-      project.write(entry, project.read(entry).replace(/^(```text\n|> )/gm, '$1Please: '));
-      const { ms, stdout } = node([CLI, 'pull', file]);
-      if (stdout.includes('not pulled') || !stdout.includes('Please'))
-        throw new Error('The edits were not all pulled.');
-      record(`pull ${count}`, { ms });
-    };
-  });
-  for (let round = 0; round < SCALE_ROUNDS; round++) for (const pull of pulls) pull();
+    project.write(`${folder}/${file}`, workflow);
+    node([CLI, 'export', file, '--target', 'claude-command']);
+    project.write(entry, project.read(entry).replace(/^(```text\n|> )/gm, '$1Please: '));
+
+    const { stdout } = node(['--import', PRINT_CPU_TIME, CLI, 'pull', file]);
+    if (stdout.includes('not pulled') || !stdout.includes('Please')) throw new Error('The edits were not all pulled.');
+    record(`pull ${count}`, { ms: Number(/(\d+) ms of CPU$/.exec(stdout)[1]) });
+  }
 }
 
 /** Scenario `n` takes, at each decision, the branch that one bit of `n` names, and expects the whole path. */

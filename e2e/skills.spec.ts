@@ -39,8 +39,8 @@ test('a skill opens from the first screen, is split, and is replaced only after 
   await button(page.getByRole('banner'), 'Export').click();
   await button(page, 'Write to project').click();
   const dialog = page.getByRole('dialog', { name: 'Write to project' });
-  await expect(dialog).toContainText('Runsheet did not write it');
   await expect(dialog).toContainText('+Read notes.md twice.');
+  await expect(dialog).not.toContainText('Runsheet did not write it');
   expect(project.read(skill)).toBe(TEXT);
 });
 

@@ -4,11 +4,12 @@ import type { DataOf } from '../workflow/kinds/index.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import type { NodeOf } from '../workflow/node.ts';
 import { findVariables } from '../workflow/variables.ts';
-import { agentPrefix, slugOf } from './file-names.ts';
+import { agentPrefix } from './file-names.ts';
 import { printFrontmatter } from './markdown/frontmatter.ts';
 import { splitRules } from './permissions.ts';
 import { type Plan, planFlow } from './plan.ts';
 import { unlessDefault } from './settings.ts';
+import { slugOf } from './slug.ts';
 import { placeholdersIn, textsOfPlan } from './values.ts';
 import { AGENT, words } from './wording.ts';
 

@@ -1,34 +1,9 @@
 import type { Workflow } from '../workflow/document.ts';
 import { staysInside } from '../workflow/values.ts';
-
-// Agent Skills allow 64 characters. The rest is room for a number that distinguishes equal names.
-const MAX_LENGTH = 58;
-const RESERVED = /^(?:synced|con|prn|aux|nul|com\d|lpt\d)$/;
-
-/** FNV-1a. It only has to keep names apart, the same way on every machine. */
-function shortHash(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  return (hash >>> 0).toString(36);
-}
-
-/**
- * A name for a skill, a command or an agent: `a-z0-9` and single hyphens. If characters are lost, a hash keeps it
- * distinct.
- */
-export function slugOf(name: string, fallback: string, maxLength = MAX_LENGTH): string {
-  const plain = name
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .toLowerCase();
-  const slug = plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
-  if (RESERVED.test(slug)) return `${slug}-${fallback}`;
-  if (slug && slug.length <= maxLength && !/[^ -~\s\u2010-\u2027]/.test(plain)) return slug;
-  return `${(slug || fallback).slice(0, maxLength - 8).replace(/-$/, '')}-${shortHash(name.normalize())}`;
-}
+import { slugOf } from './slug.ts';
 
 /** The command that starts a workflow. No two of a project may share one. */
-export const commandName = (workflowName: string): string => slugOf(workflowName, 'workflow');
+export const commandName = (workflowName: string): string => slugOf(workflowName);
 
 const SKILL_PATH = /^[^/\\\p{Cc}]+\/skill\.md$/iu;
 const COMMAND_PATH = /^[^\\\p{Cc}]+\.md$/u;

@@ -9,6 +9,7 @@ import type { CreatedWorkflow } from '../storage/workflows.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { LibraryItem } from '../workflow/library.ts';
 import { excerpt } from '../workflow/values.ts';
+import { recordOriginal } from './record-original.ts';
 import { separateSecretFiles, withholdSecrets } from './secrets.ts';
 import { openDocument } from './workflows.ts';
 
@@ -32,6 +33,7 @@ async function importSource(root: string, source: Source): Promise<ImportedWorkf
     message: `An attachment must lie in the project, so a copy is in ${path}.`,
   }));
   const created = await createWorkflow(root, withholdSecrets(root, read.workflow));
+  await recordOriginal(root, created.workflow, created.file);
   return { ...read, repairs: [...read.repairs, ...notes, ...leftOut], ...created };
 }
 

@@ -3,6 +3,7 @@ import type { ReadResult } from '../import/index.ts';
 import { workflowOfExport } from '../project/exports/source.ts';
 import { copyAttachments, readToConvert, sourceOnDisk } from '../project/skills.ts';
 import { isOriginal, type MigrationOutcome, writeMigrated } from '../project/workflows/migrated.ts';
+import { recordOriginal } from './record-original.ts';
 import { notesOnWithheld, separateSecretFiles, withholdSecrets } from './secrets.ts';
 
 export interface ConvertedFile extends ReadResult, MigrationOutcome {
@@ -35,5 +36,6 @@ export async function migrateFile(root: string, file: string, out?: string): Pro
   const original = isOriginal(file, read.repairs) ? file : undefined;
   const outcome = await writeMigrated(out, converted.workflow, original);
   await copyAttachments(root, copies);
+  await recordOriginal(root, converted.workflow, resolve(out));
   return { ...converted, ...outcome };
 }

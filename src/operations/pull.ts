@@ -77,7 +77,7 @@ async function editedFiles(root: string, request: PullRequest, recorded: Recorde
   return edited;
 }
 
-/** An opened skill that has not been exported yet has no record, but its own file may have been edited since. */
+/** An opened skill has no record if its workflow was saved by another program, but its own file may have been edited since. */
 async function editedOriginal(root: string, request: PullRequest): Promise<FileOnDisk[]> {
   if (!request.isAskedFor || request.workflow.opened?.target !== request.target) return [];
   const [fresh] = (await compileExport(root, request)).files;

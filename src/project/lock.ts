@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type LockOptions, lockSync } from 'proper-lockfile';
+import type { LockOptions } from 'proper-lockfile';
 import { explainWriteFailure } from './write.ts';
 
 const STALE_MS = 5000;
@@ -24,7 +24,9 @@ type Release = () => void;
  * Returns undefined if someone else holds the lock. The synchronous call replaces a stale lock without a pause in which
  * another caller could find it stale too.
  */
-function tryLock(path: string): Release | undefined {
+async function tryLock(path: string): Promise<Release | undefined> {
+  // Once this library is loaded, Ctrl+C has to wait for the event loop. So it is not loaded until the first write.
+  const { lockSync } = await import('proper-lockfile');
   try {
     return lockSync(path, OPTIONS);
   } catch (error) {
@@ -42,11 +44,11 @@ function correctFutureDate(path: string): void {
 
 /** Calls `work` while no other process or caller holds the lock for `path`. The file need not exist, but its folder must. */
 export async function withLock<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
-  let release = tryLock(path);
+  let release = await tryLock(path);
   while (!release) {
     correctFutureDate(path);
     await sleep(10 + Math.random() * 20);
-    release = tryLock(path);
+    release = await tryLock(path);
   }
   try {
     return await work();

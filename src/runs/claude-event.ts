@@ -1,3 +1,4 @@
+import { slugOf } from '../export/slug.ts';
 import type { RunKey } from './run-paths.ts';
 
 /** What we read of Claude Code's event. */
@@ -20,8 +21,11 @@ export interface ClaudeEvent {
 
 /** Whether the event invokes the workflow, by its slash command or through the Skill tool. */
 export function invokesWorkflow(eventName: string, event: ClaudeEvent, { name }: RunKey): boolean {
-  // The command may have a plugin's name as a prefix, as in `/plugin:name`.
-  const isNamed = (command = ''): boolean => command.replace(/^\/[\w-]+:/, '/') === `/${name}`;
+  function isNamed(command = ''): boolean {
+    // A colon follows a plugin's name, or the folder of an opened command. Only the folder is part of the run's name.
+    const spellings = [command, command.replace(/^\/[\w-]+:/, '/')];
+    return command.startsWith('/') && spellings.some((spelling) => slugOf(spelling.slice(1)) === name);
+  }
   if (eventName === 'UserPromptSubmit') return isNamed(event.prompt?.trim().split(/\s/, 1)[0]);
   return eventName === 'PostToolUse' && event.tool_name === 'Skill' && isNamed(`/${event.tool_input?.skill}`);
 }

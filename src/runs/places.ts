@@ -6,6 +6,7 @@ import { findProject } from '../project/root.ts';
 import { sharedRoot } from '../project/worktrees.ts';
 import { readNote, type SessionNote } from './notes.ts';
 import {
+  findSkillFolder,
   foldersUpFrom,
   hasPlan,
   planFile,
@@ -27,8 +28,10 @@ export function homeOf(folder: string, key: RunKey, loaded?: string): RunHome | 
   const root = findRoot(key, note, ancestors);
   const hasOwnPlan = root !== undefined && hasPlan(root, key.name);
 
-  const skillIn = (project: string): string => join(project, projectSkill(key.name));
-  const usualFolders = hasOwnPlan ? [] : [join(userFolder(), 'skills', key.name), ...ancestors.map(skillIn)];
+  const skillIn = (project: string): string => join(project, projectSkill(project, key.name));
+  const usualFolders = hasOwnPlan
+    ? []
+    : [findSkillFolder(join(userFolder(), 'skills'), key.name), ...ancestors.map(skillIn)];
   const skill = [loaded, note?.skill, ...usualFolders].find((one) => one && existsSync(planInSkill(one)));
   if (!skill) return root ? { root } : undefined;
   if (hasOwnPlan && realFolder(skill) === realFolder(skillIn(root))) return { root };

@@ -56,9 +56,9 @@ export function planAt(path: string): RunPlan | undefined {
 }
 
 /** A skill's plan names attached files from the skill's folder. A run of the project's own finds them from its root. */
-function withFilesFromRoot(plan: RunPlan, path: string): RunPlan {
-  const folder = projectSkill(plan.name);
-  if (!plan.files || !path.startsWith(`${folder}/`)) return plan;
+function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
+  const folder = projectSkill(root, plan.name);
+  if (!plan.files || !planPath(root, plan.name).startsWith(`${folder}/`)) return plan;
   const files = Object.entries(plan.files).map(([name, file]) => [name, `${folder}/${file}`]);
   return { ...plan, files: Object.fromEntries(files) };
 }
@@ -66,7 +66,7 @@ function withFilesFromRoot(plan: RunPlan, path: string): RunPlan {
 export function readPlan(home: RunHome, name: string): RunPlan {
   const path = planFile(home, name);
   const plan = planAt(path);
-  if (plan) return home.skill ? plan : withFilesFromRoot(plan, planPath(home.root, name));
+  if (plan) return home.skill ? plan : withFilesFromRoot(plan, home.root);
   const cause = existsSync(path) ? 'is damaged, or is from a newer Runsheet' : 'is missing';
   if (home.skill) throw new UserError('notFound', `${path} ${cause}. Update Runsheet, or get the skill again.`);
   throw new UserError(

@@ -1,18 +1,33 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import { parse } from 'yaml';
 import { splitRules } from '../export/permissions.ts';
-import { entryPath, TARGETS } from '../export/targets.ts';
+import { slugOf } from '../export/slug.ts';
+import { TARGETS } from '../export/targets.ts';
 import { decodeText } from '../import/decode.ts';
 import { splitAsClaudeCode } from '../workflow/frontmatter.ts';
 import { claudeProcess, readNote, type SessionNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
-import type { RunKey } from './run-paths.ts';
+import { findSkillFolder, projectSkill, type RunKey } from './run-paths.ts';
 
 /** In a skill's hook, Claude Code names the skill's own folder, or the root of the plugin that holds it. */
 function loadedSkill(name: string): string | undefined {
   const named = process.env.CLAUDE_PLUGIN_ROOT;
-  return (named ? [join(named, 'skills', name), named] : []).find((folder) => existsSync(join(folder, 'SKILL.md')));
+  return (named ? [findSkillFolder(join(named, 'skills'), name), named] : []).find((folder) =>
+    existsSync(join(folder, 'SKILL.md')),
+  );
+}
+
+/** The project's skill or command for a run. An opened command keeps its file name: `git/ship_it.md` runs as `git-ship-it`. */
+function projectEntryFile(root: string, name: string): string | undefined {
+  const commands = join(root, TARGETS['claude-command'].folder);
+  const usual = [join(root, projectSkill(root, name), 'SKILL.md'), join(commands, `${name}.md`)].find(existsSync);
+  if (usual || !existsSync(commands)) return usual;
+  const files = readdirSync(commands, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.md'));
+  const matches = files.filter((file) => slugOf(file.slice(0, -'.md'.length).replaceAll(sep, ':')) === name);
+  const [match] = matches;
+  // With two matches, the pre-approvals could be those of another command.
+  return match !== undefined && matches.length === 1 ? join(commands, match) : undefined;
 }
 
 /**
@@ -20,8 +35,7 @@ function loadedSkill(name: string): string | undefined {
  * without a prompt.
  */
 function allowedTools(root: string, name: string, skill?: string): string[] {
-  const entries = (['claude-skill', 'claude-command'] as const).map((id) => join(root, entryPath(TARGETS[id], name)));
-  const entry = skill ? join(skill, 'SKILL.md') : entries.find(existsSync);
+  const entry = skill ? join(skill, 'SKILL.md') : projectEntryFile(root, name);
   try {
     const { yaml } = splitAsClaudeCode(decodeText(readFileSync(entry ?? '')));
     return splitRules([parse(yaml)['allowed-tools']].flat().join());

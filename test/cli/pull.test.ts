@@ -158,10 +158,43 @@ it('takes any edit of an opened command, also before its first export', async ()
   project.write(command, '# Ship\r\n\r\n1. Build it.\r\n2. Tag it.\r\n\r\n* Be careful\r\n');
   await project.run(['migrate', command, '-o', FILE]);
   edit(command, 'Build it', 'Build all');
-  expect((await pull('--keep', 'export')).code).toBe(0);
+  expect((await pull()).code).toBe(0);
   expect(await exportIt()).toMatchObject({ code: 0, stdout: `unchanged ${command}\n` });
   edit(command, '* Be', '- Be');
   edit(command, /^/, '---\r\nallowed-tools: Read\r\n---\r\n');
   expect((await pull()).code).toBe(0);
   expect((await exportIt('--stdout')).stdout).toBe(project.read(command));
 }, 90_000);
+
+describe("one of the project's own skills", { timeout: 120_000 }, () => {
+  const ORIGINAL = '---\nname: sample\n---\n\n1. Build it.\n2. Tag it.\n';
+  const rename = () => project.write(FILE, { ...project.readJson(FILE), name: 'other' });
+
+  beforeEach(async () => {
+    project = createSandbox();
+    project.write(SKILL, ORIGINAL);
+    await project.run(['migrate', SKILL, '-o', FILE]);
+    edit(FILE, '2. Tag it.', '2. Tag all.');
+  });
+
+  it('is updated without a question, and is not removed by a later rename without one', async () => {
+    expect((await exportIt()).code).toBe(0);
+    rename();
+    expect(await exportIt()).toMatchObject({ code: 1, stderr: expect.stringContaining('the file that you opened') });
+    expect(project.read(SKILL)).toBe(ORIGINAL.replace('Tag it', 'Tag all'));
+  });
+
+  it('has a hand edit merged with an edit of the workflow', async () => {
+    edit(SKILL, 'Build it', 'Build all');
+    expect(await exportIt()).toMatchObject(REFUSED);
+    expect((await pull()).code).toBe(0);
+    expect((await exportIt()).code).toBe(0);
+    expect(project.read(SKILL)).toBe(ORIGINAL.replaceAll(' it', ' all'));
+  });
+
+  it('stays as it is when the workflow is renamed before its first export', async () => {
+    rename();
+    expect(await exportIt('--force')).toMatchObject({ code: 0, stdout: 'created .claude/skills/other/SKILL.md\n' });
+    expect(project.read(SKILL)).toBe(ORIGINAL);
+  });
+});

@@ -165,8 +165,10 @@ function locateByLines(exported: string[], spans: TextSpan[], edited: string[]):
     end = ranges.get(span)?.end ?? end;
     previous = span;
   }
-  // Frontmatter that cannot be read gives no settings, so its edit is left over.
-  if (hasPieces && frontmatterEnd === undefined) ranges.delete(first);
+  // Frontmatter that an edit has made unreadable gives no settings, so that edit is left over. If the export had no
+  // readable frontmatter, such lines are only text.
+  const hadFrontmatter = hasPieces && !linesAt(exported, first).every(isBlank);
+  if (hadFrontmatter && frontmatterEnd === undefined) ranges.delete(first);
   return ranges;
 }
 

@@ -27,9 +27,7 @@ import { runPlanOf } from './run-plan.ts';
 export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
-  // A run looks for its plan in the skill of its name. An opened skill's folder may have another.
-  const isPlanInSkill =
-    target.travels || (entryPath(target, name).startsWith(`${target.folder}/${runPlan.name}/`) && target.sideFiles);
+  const isPlanInSkill = target.travels || target.sideFiles;
   function planFile(path: string, pathOf: (file: Attachment) => string): ExportFile {
     const files = workflow.attachments?.map((file) => [file.name, pathOf(file)]);
     return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { createPatch } from 'diff';
 import type { ExportFile } from '../../export/index.ts';
-import { commonFiles, TARGETS } from '../../export/targets.ts';
+import { commonFiles, type ExportTarget, entryPathOf, TARGETS } from '../../export/targets.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { readAttachment } from '../attachments.ts';
 import { resolveInside, statsOf } from '../paths.ts';
@@ -48,6 +48,13 @@ export interface NewExport extends RecordOwner {
   files: ExportFile[];
   /** The workflow that a file of the export is made from. */
   ownerOf(path: string): Workflow | undefined;
+}
+
+/** Whether `path` is the file that the workflow was opened from, whatever the workflow is called now. */
+function isOpenedFile(workflow: Workflow | undefined, target: ExportTarget, path: string): boolean {
+  const opened = workflow?.opened;
+  if (!opened?.path || (target !== opened.target && target !== 'claude-user')) return false;
+  return path === entryPathOf({ name: opened.name, opened }, target);
 }
 
 /** Compares an export with the files that are there. */
@@ -130,7 +137,9 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
 
   const changes = await Promise.all(files.map(compareFile));
   const current = new Set(files.map(({ path }) => path));
-  const earlierPaths = new Set([...replaced.values()].flatMap((old) => Object.keys(old.files)));
+  // An original that was never exported stays where it is.
+  const earlierExports = [...replaced.values()].filter(({ isOriginal }) => !isOriginal);
+  const earlierPaths = new Set(earlierExports.flatMap((old) => Object.keys(old.files)));
   for (const path of earlierPaths) {
     // A skill and a command share their agents, so a file is stale only when no other export lists it.
     const isInUse = current.has(path) || [...records.writersOf(path).keys()].some((at) => !replaced.has(at));
@@ -138,6 +147,7 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
     if (!stale) continue;
     const before = copyAsText(stale.bytes);
     const conflict = await conflictOf(path, before);
+    if (isOpenedFile(next.ownerOf(path), record.target, path)) conflict.conflict ??= 'it is the file that you opened';
     changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflict });
   }
   for (const [path, { theirs }] of replaced)

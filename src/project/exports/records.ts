@@ -29,6 +29,8 @@ export interface ExportRecord {
   /** The files of a plugin's workflows. */
   members?: string[];
   target: ExportTarget;
+  /** Nothing was exported yet. The file is the user's own, and is recorded as it was when they opened it. */
+  isOriginal?: true;
   /** By path. */
   files: Record<string, RecordedFile>;
   /** The pulls since this export. */
@@ -110,6 +112,7 @@ function parseSide(text: string): ExportRecord | undefined {
     source: String(value.source),
     ...(Array.isArray(value.members) && { members: value.members.map(String) }),
     target,
+    ...(value.isOriginal === true && { isOriginal: true }),
     ...(Array.isArray(value.pulled) && { pulled: value.pulled.map(parseNote) }),
     files: Object.fromEntries(paths.map((path) => [path, withoutKept(parseWritten(stored, path), kept[path])])),
   };

@@ -1,0 +1,45 @@
+import { RecordIndex } from '../project/exports/record-index.ts';
+import { type ExportRecord, printRecord, readIfPresent, recordPath } from '../project/exports/records.ts';
+import { comparable, writtenOf } from '../project/exports/written.ts';
+import { withFolderLock } from '../project/lock.ts';
+import { projectPath } from '../project/paths.ts';
+import { writeInside } from '../project/write.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { staysInside } from '../workflow/values.ts';
+import { compileExport } from './export.ts';
+
+/**
+ * Records one of the project's own skills as it is when the user opens it. The first export can then replace it without
+ * a question if it is unchanged, and `pull` can tell which side changed a text. `file` is the new workflow's file.
+ */
+export async function recordOriginal(root: string, workflow: Workflow, file: string): Promise<void> {
+  const target = workflow.opened?.target;
+  const source = projectPath(root, file);
+  if (!target || !staysInside(source)) return;
+  const [entry] = (await compileExport(root, { workflow, file, target })).files;
+  if (!entry || !hasText(root, entry.path, entry.text)) return;
+
+  const path = recordPath(workflow.name, target);
+  const files = { [entry.path]: writtenOf(entry) };
+  const record: ExportRecord = { workflow: { name: workflow.name }, source, target, isOriginal: true, files };
+  await withFolderLock(root, path, async () => {
+    const records = new RecordIndex(root, root);
+    const isOfDeletedOriginal = records.at(path)?.isOriginal && [undefined, source].includes(records.sourceOf(path));
+    // An earlier export's record may list other files too, and the next export has to find those.
+    const isTaken = records.at(path) !== undefined || records.writersOf(entry.path).size > 0;
+    if (isTaken && !isOfDeletedOriginal) return;
+    await writeInside(root, path, printRecord(record));
+  });
+}
+
+function hasText(root: string, path: string, text: string): boolean {
+  try {
+    const onDisk = readIfPresent(root, path);
+    return onDisk !== undefined && comparable(onDisk) === comparable(text);
+  } catch (error) {
+    // A link that leads out of the project must not stop the skill from opening.
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}
