@@ -1,10 +1,15 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { applyPull } from '../../src/changes/pull/apply.ts';
 import { findEdits } from '../../src/changes/pull/index.ts';
 import { exportWorkflow } from '../../src/export/index.ts';
 import { readSkill } from '../../src/import/markdown/index.ts';
 import { parseWritten, printWritten, writtenOf } from '../../src/project/exports/written.ts';
+import { addAfter } from '../../src/workflow/edits/add-step.ts';
+import { changeKind } from '../../src/workflow/edits/change-kind.ts';
+import { joinWithNext } from '../../src/workflow/edits/join.ts';
+import { splitPrompt } from '../../src/workflow/edits/split.ts';
+import { step } from '../support/workflows.ts';
 
 const PATH = '.claude/skills/ship/SKILL.md';
 const HEAD = '---\nname: ship\ndescription: Ships it\n---\n\n';
@@ -38,6 +43,8 @@ test('an edit goes to the step that it stands in, and the frontmatter gives the 
 test.each([
   ['a step is removed', HEAD + BODY, HEAD + BODY.replace(/## Step 2.*(?=## Step 3)/s, '')],
   ['frontmatter is added', BODY, HEAD + BODY],
+  ['unreadable frontmatter is fixed', HEAD.replace('name', 'name: a\nname') + BODY, HEAD + BODY],
+  ['a body is added', HEAD, HEAD + BODY],
   ['frontmatter is removed', HEAD + BODY, BODY],
   ['the last line break is removed', HEAD + BODY, HEAD + BODY.trimEnd()],
   ['the file has CRLF', (HEAD + BODY).replaceAll('\n', '\r\n'), `${HEAD}${BODY}More.\n`],
@@ -66,4 +73,53 @@ test('after any edits of its lines, the export is the edited file', () => {
     }),
     { seed: 25, numRuns: 150 },
   );
+});
+
+describe('after the user has changed the steps', () => {
+  const open = () => readSkill(HEAD + BODY, { fileName: PATH }).workflow;
+  const insert = (workflow, node, from) => addAfter(workflow, node, { from, fromPort: 'output' });
+  const gate = (name) => step(name, 'shell', { command: `make ${name}`, required: true });
+
+  /** Edits the export of `exportedWorkflow`, and pulls that into `workflow`. */
+  function pullInto(workflow, edit, exportedWorkflow = workflow) {
+    const stored = JSON.parse(printWritten(writtenOf(entryOf(exportedWorkflow))));
+    const exported = parseWritten({ [PATH]: stored }, PATH);
+    const text = edit(exported.text);
+    expect(text).not.toBe(exported.text);
+    const found = findEdits(workflow, { path: PATH, text, exported, fresh: writtenOf(entryOf(workflow)) });
+    return { text, ...found, ...applyPull(workflow, found, { sides: {}, moves: {} }) };
+  }
+
+  function expectAllPulled({ text, workflow, leftovers, conflicts }) {
+    expect([entryOf(workflow).text, leftovers, conflicts]).toEqual([text, [], []]);
+  }
+
+  test('a join that was not exported does not stop a pull', () => {
+    expectAllPulled(pullInto(joinWithNext(open(), 'test'), (text) => text.replace('Tag it', 'Tag all'), open()));
+  });
+
+  test('nor does a split', () => {
+    const joined = joinWithNext(open(), 'test');
+    const node = joined.nodes.find(({ id }) => id === 'test');
+    const split = splitPrompt(joined, node, node.data.prompt.indexOf('## Step 3'));
+    expectAllPulled(pullInto(split, (text) => text.replace('Tag it', 'Tag all'), joined));
+  });
+
+  test('an added prompt keeps its title', () => {
+    const workflow = insert(open(), step('lint'), 'build');
+    expectAllPulled(pullInto(workflow, (text) => text.replace('Do lint.', 'Lint it all.')));
+  });
+
+  test('the text of a step that changed its kind is pulled', () => {
+    const workflow = changeKind(open(), 'build', 'subAgent');
+    expectAllPulled(pullInto(workflow, (text) => text.replace('Run make.', 'Run make $1.')));
+  });
+
+  test("a gate's command is pulled, but not into another gate", () => {
+    const workflow = insert(insert(open(), gate('one'), 'build'), gate('two'), 'one');
+    expectAllPulled(pullInto(workflow, (text) => text.replace('\nmake one\n', '\nmake all\n')));
+    const swap = (text) => text.replace(/^make (one|two)$/gm, (_, name) => (name === 'one' ? 'make two' : 'make one'));
+    const { edits, leftovers } = pullInto(workflow, swap);
+    expect([edits, leftovers.length > 0]).toEqual([[], true]);
+  });
 });

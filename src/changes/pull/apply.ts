@@ -1,4 +1,4 @@
-// Makes in a workflow the edits that were found in its export. The CLI and the editor's dialog both run this.
+// Applies the edits that were found in an export to its workflow. The CLI and the editor's dialog both run this.
 import { oneLine } from '../../export/markdown/escape.ts';
 import type { FieldRef } from '../../export/markdown/print.ts';
 import type { Workflow } from '../../workflow/document.ts';
@@ -56,13 +56,14 @@ export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string
   const base = withLiteralsOf(current, edit.base, edit.base);
   if (current === base) return theirs;
   // An export drops the blank lines around a text, and in some places joins its spaces or lines.
-  const [leading = ''] = base.startsWith('\n') ? [] : (/^[\r\n]*/.exec(current) ?? []);
+  const leading = base.startsWith('\n') ? '' : (/^[\r\n]*/.exec(current)?.[0] ?? '');
   const trailing = base === base.trimEnd() ? current.slice(current.trimEnd().length) : '';
   const ours = current.slice(leading.length, current.length - trailing.length).replaceAll('\r\n', '\n');
   const isUnchanged = oneLine(ours) === oneLine(base);
   const merged = mergeText({ base, ours, theirs }, (conflict) => {
     if (isUnchanged) return conflict.theirs;
-    return conflict[choose(conflict.ours.join('\n'), conflict.theirs.join('\n'))];
+    const side = choose(conflict.ours.join('\n'), conflict.theirs.join('\n'));
+    return conflict[side];
   });
   return merged === ours ? current : leading + merged + trailing;
 }
@@ -72,7 +73,7 @@ const FIELD_WORDS = new Map([
   ['step', 'text'],
 ]);
 
-function placeOf(workflow: Workflow, ref: FieldRef): string {
+function describeField(workflow: Workflow, ref: FieldRef): string {
   const key = ref.field.at(-1) ?? '';
   const field = FIELD_WORDS.get(key) ?? key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   const node = nodeAt(workflow, ref);
@@ -97,7 +98,7 @@ export function applyPull(
   { sides, moves }: PullChoices,
 ): Pulled {
   const conflicts: TextConflict[] = [];
-  // One field may stand in several files, so each edit builds on those before it.
+  // One field may appear in several files, so each edit builds on those before it.
   const changed = new Map<string, FieldText>();
   function change(source: Workflow, ref: FieldRef, rewrite: (current: string) => string): void {
     const current = changed.get(keyOfField(ref))?.text ?? readField(source, ref) ?? '';
@@ -109,7 +110,7 @@ export function applyPull(
     let count = 0;
     function choose(ours: string, theirs: string): Side {
       const key = `${index}.${count++}`;
-      conflicts.push({ key, place: placeOf(workflow, edit.ref), ours, theirs });
+      conflicts.push({ key, place: describeField(workflow, edit.ref), ours, theirs });
       return sides[key] ?? 'ours';
     }
     change(workflow, edit.ref, (current) => mergeEdit(current, edit, choose));

@@ -11,7 +11,8 @@ export interface TextBlock extends Range {
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/;
 const HEADING = /^#{1,3} /;
 const QUOTE = /^ {0,3}>/;
-const OWN_LINE = /^\s*(?:[-*+] |\d+[.)] |#|\||<!--|$)/;
+/** A line that does not continue the paragraph above it. */
+const ENDS_PARAGRAPH = /^\s*(?:[-*+] |\d+[.)] |#|\||<!--|$)/;
 
 /** The run of backticks or tildes on a line that opens or closes a fence, and what follows it. */
 export function fenceMarkOf(line: string): { mark: string; language: string } | undefined {
@@ -37,10 +38,13 @@ export function blocksOf(lines: string[]): TextBlock[] {
   function blockAt(start: number, first: string): [TextBlock['type'], number] {
     if (start < frontmatterEnd) return ['setting', endOf(start, (line) => /^[ \t]/.test(line))];
     const fence = fenceMarkOf(first);
-    if (fence) return ['fence', Math.min(lines.length, endOf(start, (line) => !closesFence(line, fence.mark)) + 1)];
+    if (fence) {
+      const closingLine = endOf(start, (line) => !closesFence(line, fence.mark));
+      return ['fence', Math.min(lines.length, closingLine + 1)];
+    }
     if (HEADING.test(first)) return ['heading', start + 1];
     if (QUOTE.test(first)) return ['quote', endOf(start, (line) => QUOTE.test(line))];
-    return ['line', endOf(start, (line) => !OWN_LINE.test(line) && !QUOTE.test(line) && !FENCE.test(line))];
+    return ['line', endOf(start, (line) => !ENDS_PARAGRAPH.test(line) && !QUOTE.test(line) && !FENCE.test(line))];
   }
 
   const blocks: TextBlock[] = [];

@@ -5,9 +5,9 @@ import { oneLine } from '../../export/markdown/escape.ts';
 import { undefuse } from '../../export/markdown/preprocessing.ts';
 import type { TextSpan } from '../../export/markdown/print.ts';
 
-const unescaped = (markdown: string): string => markdown.replace(/\\([!-/:-@[-`{-~])/g, '$1');
+const withoutEscapes = (markdown: string): string => markdown.replace(/\\([!-/:-@[-`{-~])/g, '$1');
 
-/** Claude Code also takes a value that is not valid YAML, such as `Use when: asked`. */
+/** Claude Code also accepts a value that is not valid YAML, such as `Use when: asked`. */
 function yamlText(value: string): string {
   try {
     const parsed: unknown = parseYaml(`key: ${value}`, { logLevel: 'error' }).key;
@@ -17,23 +17,27 @@ function yamlText(value: string): string {
   }
 }
 
-/** The text that `lines` stand for, where they are in the place of `span`. */
+/** Turns the printed `lines` of a span back into the text of its field. */
 export function decodeLines(lines: string[], { form, live, margins: [before, after] = [0, 0] }: TextSpan): string {
   const printed = lines.join('\n');
-  const armed = (text: string): string => (live ? undefuse(text, live === 'nothing' ? undefined : live) : text);
+  /** Removes the escapes that keep Claude Code from acting on the text. */
+  function restored(text: string): string {
+    if (!live) return text;
+    return undefuse(text, live === 'nothing' ? undefined : live);
+  }
   switch (form) {
     case 'piece':
     case 'verbatim':
       return printed;
     case 'fence':
-      return armed(lines.slice(1, -1).join('\n'));
+      return restored(lines.slice(1, -1).join('\n'));
     case 'quote':
-      return unescaped(armed(printed.replace(/^ *> ?/gm, '')));
+      return withoutEscapes(restored(printed.replace(/^ *> ?/gm, '')));
     case 'yaml':
       return yamlText(printed.slice(before - 1));
     case 'inline': {
       const line = oneLine(printed);
-      return unescaped(armed(line.slice(before, line.length - after)));
+      return withoutEscapes(restored(line.slice(before, line.length - after)));
     }
   }
 }

@@ -14,7 +14,7 @@ export interface Hunk {
 
 type Pair = [before: number, after: number];
 
-/** Between two anchors, this many changes count as a rewrite, since the search takes the square of their number. */
+/** Between two anchors, this many changes count as a rewrite, since the time grows with the square of their number. */
 const MAX_CHANGES = 400;
 
 /** The position of each item that occurs only once. */
@@ -35,7 +35,7 @@ function longestInOrder(pairs: Pair[]): Pair[] {
     pair: Pair;
     previous?: Run;
   }
-  // For each length, the run of that length that ends earliest.
+  // For each length, this holds the run of that length that ends earliest. A binary search finds the one to extend.
   const best: Run[] = [];
   for (const pair of pairs) {
     let low = 0;
@@ -94,7 +94,7 @@ function hunksIn(gap: Hunk, before: string[], after: string[]): Hunk[] {
 
 /**
  * The differences between two lists. Items that occur once in each are paired first, as in a patience diff, so the
- * time stays in step with the size even when every step was edited.
+ * time stays proportional to the size even when every step was edited.
  */
 export function hunksOf(before: string[], after: string[]): Hunk[] {
   const ends: Pair[] = [...anchorsOf(before, after), [before.length, after.length]];

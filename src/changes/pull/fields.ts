@@ -20,7 +20,7 @@ function childOf(parent: unknown, key: string): unknown {
   return isRecord(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
 }
 
-/** These may be unset while the export shows a default, or may be where added text is moved to. */
+/** These count as empty when they are unset: the export may show a default, or added text may be moved there. */
 const OPTIONAL_FIELDS = ['label', 'description', 'agentDefinition', 'instructions'];
 
 /** Returns undefined if the workflow no longer has the field, as when its step was deleted. */
@@ -34,6 +34,7 @@ export function readField(workflow: Workflow, ref: FieldRef): string | undefined
   return value === undefined && isRecord(parent) && OPTIONAL_FIELDS.includes(key) ? '' : undefined;
 }
 
+/** Returns a copy of `parent` with `text` at the given path. An item of a list is found by its id or name. */
 function withText(parent: unknown, [key, ...rest]: string[], text: string): unknown {
   if (key === undefined) return text;
   if (Array.isArray(parent)) return parent.map((item) => (isNamed(item, key) ? withText(item, rest, text) : item));
@@ -51,10 +52,8 @@ function withTexts<Owner>(owner: Owner, texts: FieldText[] = []): Owner {
 
 /** Sets all the fields in one pass over the steps, and reuses whatever does not change. */
 export function writeFields(before: Workflow, all: FieldText[]): Workflow {
-  const workflow = writePieces(
-    before,
-    all.filter(({ ref }) => pieceKindOf(ref)),
-  );
+  const pieces = all.filter(({ ref }) => pieceKindOf(ref));
+  const workflow = writePieces(before, pieces);
   const texts = all.filter(({ ref }) => !pieceKindOf(ref));
   if (texts.length === 0) return workflow;
   const ownerKey = (flowId: FlowId, nodeId?: string): string => JSON.stringify([flowId, nodeId]);

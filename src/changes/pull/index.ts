@@ -1,4 +1,4 @@
-// Compares an edited file with what was exported. It loads two parsers, so it is imported only on need.
+// Compares an edited file with what was exported. It loads two parsers, so it is imported only when needed.
 import { oneLine } from '../../export/markdown/escape.ts';
 import { preprocessedIn } from '../../export/markdown/preprocessing.ts';
 import type { TextSpan } from '../../export/markdown/print.ts';
@@ -12,7 +12,7 @@ import { linesAt, locateTexts, type MappedText } from './locate.ts';
 export interface EditedFile {
   path: string;
   text: string;
-  /** What was exported. It has no `texts` in a record of an earlier release, and is absent where only a digest was kept. */
+  /** What was exported. It has no `texts` in a record of format 1.4.0, and no `text` if only a digest was kept. */
   exported?: Partial<MappedText>;
   /** What an export would write there now. */
   fresh?: MappedText;
@@ -23,14 +23,14 @@ export interface FileEdits {
   leftovers: Leftover[];
 }
 
-/** A formatter may wrap a quotation anew, but leaves a fence alone. */
+/** A formatter may rewrap a quotation, but leaves a fence alone. */
 function isSameText(one: string, other: string, { form }: TextSpan): boolean {
   return form === 'quote' ? oneLine(one) === oneLine(other) : one === other;
 }
 
 /**
- * Earlier releases did not record where texts came from, so today's export serves as the map. It is followed only for
- * steps that had the same number and title then.
+ * Records before format 1.5.0 do not say where texts came from, so the current export is used instead. That is safe
+ * only for the steps that still have the same number and title.
  */
 function mapFromFresh(fresh: MappedText, exportedText: string): MappedText {
   const lines = fresh.text.split('\n');
@@ -39,11 +39,20 @@ function mapFromFresh(fresh: MappedText, exportedText: string): MappedText {
   const retitled = fresh.texts.filter(
     (span) => span.field.at(-1) === 'label' && found.get(span)?.join() !== linesAt(lines, span).join(),
   );
-  const inDoubt = new Set(retitled.map(stepOf));
-  return { ...fresh, texts: fresh.texts.filter((span) => found.has(span) && !inDoubt.has(stepOf(span))) };
+  const uncertainSteps = new Set(retitled.map(stepOf));
+  return { ...fresh, texts: fresh.texts.filter((span) => found.has(span) && !uncertainSteps.has(stepOf(span))) };
 }
 
-/** An edit is no longer lost by an export that would write the same. */
+/** Chooses the spans that say where each field's text was in the exported file. */
+function chooseMap(exported: Partial<MappedText> | undefined, fresh: MappedText): MappedText {
+  const text = exported?.text ?? fresh.text;
+  if (!exported?.texts) return mapFromFresh(fresh, text);
+  // Splitting or joining an opened skill's steps leaves the file as it is, but gives its lines to other steps.
+  if (text === fresh.text && fresh.texts.some(({ form }) => form === 'piece')) return fresh;
+  return { text, texts: exported.texts };
+}
+
+/** Drops the edits that the next export would write anyway, since those cannot be lost. */
 function withoutExported(leftovers: Leftover[], exported: string[], fresh: string): Leftover[] {
   const oldLines = new Set(exported);
   const newLines = new Set(fresh.split('\n'));
@@ -60,7 +69,7 @@ export function findEdits(
   { path, text, exported, fresh = { text: '', texts: [] } }: EditedFile,
 ): FileEdits {
   const exportedText = exported?.text ?? fresh.text;
-  const map = exported?.texts ? { text: exportedText, texts: exported.texts } : mapFromFresh(fresh, exportedText);
+  const map = chooseMap(exported, fresh);
   if (map.texts.length === 0 && !exported?.texts) {
     return { edits: [], leftovers: leftoversInCopy(path, exportedText.split('\n'), text.split('\n')) };
   }
@@ -75,7 +84,8 @@ export function findEdits(
     const oldLines = before.found.get(span);
     const newLines = after.found.get(span);
     if (!oldLines || !newLines) continue;
-    const [removed, added] = [oldLines.join('\n'), newLines.join('\n')];
+    const removed = oldLines.join('\n');
+    const added = newLines.join('\n');
     if (removed === added) continue;
     const base = decodeLines(oldLines, span);
     const edited = decodeLines(newLines, span);
@@ -87,6 +97,7 @@ export function findEdits(
       changedEscapes.push({ path, section: '', removed, added, isMovable: false });
     }
   }
-  const others = leftoversIn(path, before.rest, after.rest, exportedText === map.text ? map.texts : []);
+  const exportedSpans = exportedText === map.text ? map.texts : [];
+  const others = leftoversIn(path, before.rest, after.rest, exportedSpans);
   return { edits, leftovers: [...changedEscapes, ...withoutExported(others, before.rest, fresh.text)] };
 }

@@ -6,17 +6,17 @@ import { hunksOf, type Range } from './diff.ts';
 /** A hand edit outside the texts that `pull` takes. */
 export interface Leftover {
   path: string;
-  /** The heading that it stands under. */
+  /** The heading above it. */
   section: string;
   added: string;
   removed: string;
   /** It only adds text, which could be moved into the workflow. */
   isMovable: boolean;
-  /** The step that it stands in. */
+  /** The step that contains it. */
   step?: Omit<FieldRef, 'field'>;
 }
 
-/** Blocks that differ only in formatting get the same key. Only those that the other side lacks need to be parsed. */
+/** Blocks that differ only in formatting get the same key. A block that both sides have is not parsed. */
 function keysOf(blocks: TextBlock[], others: TextBlock[]): string[] {
   const shared = new Set(others.map(({ text }) => text));
   return blocks.map(({ type, text }) => {
@@ -30,7 +30,7 @@ function textOf(lines: string[], blocks: TextBlock[], { start, end }: Range): st
   return start === end ? '' : lines.slice(blocks[start]?.start, blocks[end - 1]?.end).join('\n');
 }
 
-/** For each block, the heading that it is or stands under. */
+/** For each block, the nearest heading at or above it. */
 function headingsOf(blocks: TextBlock[]): (TextBlock | undefined)[] {
   let heading: TextBlock | undefined;
   return blocks.map((block) => {
@@ -50,7 +50,7 @@ export function leftoversInCopy(path: string, exported: string[], edited: string
   }));
 }
 
-/** The differences in markdown, but for formatting. `spans` are those of `exported`. */
+/** The differences in markdown, ignoring formatting. `spans` are those of `exported`. */
 export function leftoversIn(path: string, exported: string[], edited: string[], spans: TextSpan[]): Leftover[] {
   const oldBlocks = blocksOf(exported);
   const newBlocks = blocksOf(edited);
@@ -62,7 +62,9 @@ export function leftoversIn(path: string, exported: string[], edited: string[], 
     const first = isAddition ? newBlocks[after.start] : oldBlocks[before.start];
     const isSetting = first?.type === 'setting';
     const startsSection = isAddition && first?.type === 'heading';
-    const heading = startsSection ? undefined : headings[isAddition ? before.start - 1 : before.start];
+    // Added text belongs to the section of the block above it.
+    const anchor = isAddition ? before.start - 1 : before.start;
+    const heading = startsSection ? undefined : headings[anchor];
     const title = heading && spanAt.get(heading.start);
     return {
       path,

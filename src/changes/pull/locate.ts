@@ -16,7 +16,7 @@ export interface MappedText {
 }
 
 export interface Located {
-  /** What stands in the place of each text that was found. */
+  /** For each text that was found, its lines in the edited file. */
   found: Map<TextSpan, string[]>;
   /** The edited file with those texts as they were exported, so that only the other edits remain. */
   rest: string[];
@@ -24,13 +24,13 @@ export interface Located {
 
 export const linesAt = (lines: string[], { line, lines: count }: TextSpan): string[] => lines.slice(line, line + count);
 
-/** What stands before and after a text that is a part of one line. */
-export function marginsOf(exported: string[], { line, margins: [before, after] = [0, 0] }: TextSpan): [string, string] {
+/** The characters before and after a text that is a part of one line. */
+function marginsOf(exported: string[], { line, margins: [before, after] = [0, 0] }: TextSpan): [string, string] {
   const text = exported[line] ?? '';
   return [text.slice(0, before), text.slice(text.length - after)];
 }
 
-/** A fence that holds another of its own length ends early, or has swallowed what follows it. */
+/** A fence that contains another of the same length either ended too early, or includes the text after it. */
 function isWholeFence({ text }: TextBlock): boolean {
   const [first = '', ...inner] = text.split('\n');
   const mark = fenceMarkOf(first)?.mark ?? '';
@@ -39,9 +39,18 @@ function isWholeFence({ text }: TextBlock): boolean {
 
 const languageOf = ({ text }: TextBlock): string | undefined => fenceMarkOf(text.split('\n', 1).join(''))?.language;
 
-/** The edited section's block for one of the export's, if only one can be meant. */
-function counterpartOf(block: TextBlock, margins: [string, string], pair: [Section, Section]): TextBlock | undefined {
-  const [prefix, suffix] = margins;
+interface CounterpartSearch {
+  margins: [string, string];
+  /** A section of the export, and the same section of the edited file. */
+  sections: [Section, Section];
+  /** Under one heading of an opened skill, there may be the texts of several steps. */
+  holdsSeveralSteps: boolean;
+}
+
+/** Finds what a block of the export has become in the edited file. Returns undefined if that is ambiguous. */
+function counterpartOf(block: TextBlock, search: CounterpartSearch): TextBlock | undefined {
+  const [prefix, suffix] = search.margins;
+  const [exportedSection, editedSection] = search.sections;
   function isAlike(other: TextBlock): boolean {
     if (other.type !== block.type) return false;
     if (block.type === 'fence') return languageOf(other) === languageOf(block);
@@ -49,11 +58,14 @@ function counterpartOf(block: TextBlock, margins: [string, string], pair: [Secti
     const text = oneLine(other.text);
     return text.length >= prefix.length + suffix.length && text.startsWith(prefix) && text.endsWith(suffix);
   }
-  const before = pair[0].blocks.filter(isAlike);
-  const after = pair[1].blocks.filter(isAlike);
+  const before = exportedSection.blocks.filter(isAlike);
+  const after = editedSection.blocks.filter(isAlike);
   if (before.length !== after.length) return undefined;
   // The items of a list may have changed places.
   if (block.type === 'line' && before.length > 1) return undefined;
+  // Steps may have changed places too, unless all the other blocks are as they were.
+  const areOthersUnchanged = before.every((one, index) => one === block || one.text === after[index]?.text);
+  if (search.holdsSeveralSteps && !areOthersUnchanged) return undefined;
   const found = after[before.indexOf(block)];
   return found?.type === 'fence' && !isWholeFence(found) ? undefined : found;
 }
@@ -62,11 +74,15 @@ function locateInSections(exported: string[], spans: TextSpan[], edited: string[
   const ranges = new Map<TextSpan, Range>();
   if (spans.length === 0) return ranges;
   const spanAt = new Map(spans.map((span) => [span.line, span]));
-  for (const pair of pairSections(blocksOf(exported), blocksOf(edited))) {
-    for (const block of pair[0].blocks) {
+  for (const sections of pairSections(blocksOf(exported), blocksOf(edited))) {
+    const [{ blocks }] = sections;
+    const stepIds = new Set(blocks.flatMap(({ start }) => spanAt.get(start)?.nodeId ?? []));
+    for (const block of blocks) {
       const span = spanAt.get(block.start);
-      const found = span && counterpartOf(block, marginsOf(exported, span), pair);
-      if (span && found) ranges.set(span, found);
+      if (!span) continue;
+      const margins = marginsOf(exported, span);
+      const found = counterpartOf(block, { margins, sections, holdsSeveralSteps: stepIds.size > 1 });
+      if (found) ranges.set(span, found);
     }
   }
   return ranges;
@@ -109,8 +125,8 @@ function lengthOfFrontmatter(lines: string[]): number | undefined {
   }
 }
 
-/** A diff cannot tell where the frontmatter ends, or that a piece never begins with a blank line. */
-function adjustPieces(
+/** Corrects `owners` by two rules that a diff does not know: where frontmatter ends, and that no piece begins blank. */
+function correctOwners(
   owners: (TextSpan | undefined)[],
   spans: TextSpan[],
   edited: string[],
@@ -132,13 +148,27 @@ function startAtHeadings(ranges: Map<TextSpan, Range>, exported: string[], edite
     const [marks] = /^#{1,6} /.exec(exported[span.line] ?? '') ?? [];
     if (marks && above?.end === range.start && pieceKindOf(span) === 'step') {
       const isHeading = (line: string): boolean => line.startsWith(marks);
-      const own = edited.slice(range.start, range.end).findIndex(isHeading);
-      const ofAbove = edited.slice(above.start, above.end).findLastIndex(isHeading);
-      if (own >= 0) range.start += own;
-      else if (ofAbove > 0) range.start = above.start + ofAbove;
+      const offsetInOwn = edited.slice(range.start, range.end).findIndex(isHeading);
+      const offsetInAbove = edited.slice(above.start, above.end).findLastIndex(isHeading);
+      if (offsetInOwn >= 0) range.start += offsetInOwn;
+      else if (offsetInAbove > 0) range.start = above.start + offsetInAbove;
       above.end = range.start;
     }
     above = pieceKindOf(span) === 'frontmatter' ? undefined : range;
+  }
+}
+
+/** Gives an empty range to each text whose lines were all removed, at the place where it was. */
+function addEmptyRanges(ranges: Map<TextSpan, Range>, spans: TextSpan[], lineCount: number): void {
+  let previousEnd = 0;
+  let previous: TextSpan | undefined;
+  for (const span of spans) {
+    const linesBetween = span.line - (previous ? previous.line + previous.lines : 0);
+    const place = Math.min(previousEnd + linesBetween, lineCount);
+    const range = ranges.get(span) ?? { start: place, end: place };
+    ranges.set(span, range);
+    previousEnd = range.end;
+    previous = span;
   }
 }
 
@@ -150,21 +180,12 @@ function locateByLines(exported: string[], spans: TextSpan[], edited: string[]):
   const [first] = spans;
   const hasPieces = first !== undefined && pieceKindOf(first) === 'frontmatter';
   const frontmatterEnd = hasPieces ? lengthOfFrontmatter(edited) : undefined;
-  if (frontmatterEnd !== undefined) adjustPieces(owners, spans, edited, frontmatterEnd);
+  if (frontmatterEnd !== undefined) correctOwners(owners, spans, edited, frontmatterEnd);
   for (const [line, span] of owners.entries()) {
     if (span) ranges.set(span, { start: ranges.get(span)?.start ?? line, end: line + 1 });
   }
   if (hasPieces) startAtHeadings(ranges, exported, edited);
-  // A text whose lines were all removed is now empty. It stood where the text before it ends.
-  let end = 0;
-  let previous: TextSpan | undefined;
-  for (const span of spans) {
-    const gap = span.line - (previous ? previous.line + previous.lines : 0);
-    const place = Math.min(end + gap, edited.length);
-    if (!ranges.has(span)) ranges.set(span, { start: place, end: place });
-    end = ranges.get(span)?.end ?? end;
-    previous = span;
-  }
+  addEmptyRanges(ranges, spans, edited.length);
   // Frontmatter that an edit has made unreadable gives no settings, so that edit is left over. If the export had no
   // readable frontmatter, such lines are only text.
   const hadFrontmatter = hasPieces && !linesAt(exported, first).every(isBlank);
@@ -178,13 +199,14 @@ export function locateTexts({ text, texts }: MappedText, editedText: string): Lo
   const exported = text.split('\n');
   const found = new Map<TextSpan, string[]>();
 
-  /** Notes what stands in each range, and puts the exported lines back there. */
+  /** Stores the lines of each range in `found`, and puts the exported lines in their place. */
   function restore(edited: string[], ranges: Map<TextSpan, Range>): string[] {
     const parts: string[][] = [];
     let position = 0;
-    for (const [span, { start, end }] of [...ranges].sort(
-      ([a, one], [b, other]) => one.start - other.start || a.line - b.line,
-    )) {
+    const inOrder = [...ranges].sort(
+      ([spanA, rangeA], [spanB, rangeB]) => rangeA.start - rangeB.start || spanA.line - spanB.line,
+    );
+    for (const [span, { start, end }] of inOrder) {
       // A piece includes the line break after its last line.
       const lineBreak = span.form === 'piece' && start < end && end < edited.length ? [''] : [];
       found.set(span, [...edited.slice(start, end), ...lineBreak]);

@@ -32,17 +32,20 @@ export function readPiece(workflow: Workflow, ref: FieldRef): string | undefined
 /** A step whose text was removed is removed too. */
 export function writePieces(workflow: Workflow, pieces: { ref: FieldRef; text: string }[]): Workflow {
   let result = workflow;
-  const steps = new Map<string, string>();
+  const stepTexts = new Map<string, string>();
   for (const { ref, text } of pieces) {
-    if (ref.nodeId !== undefined) steps.set(ref.nodeId, text);
+    if (ref.nodeId !== undefined) stepTexts.set(ref.nodeId, text);
     else if (pieceKindOf(ref) === 'frontmatter') result = withFrontmatterText(result, text);
     else result = withInstructionsText(result, text);
   }
-  if (steps.size === 0) return result;
+  if (stepTexts.size === 0) return result;
   const nodes = mapKeeping(result.nodes, (node) => {
-    const text = steps.get(node.id);
-    return text !== undefined && isPrompt(node) ? withStepText(node, text) : node;
+    const text = stepTexts.get(node.id);
+    if (text === undefined || !isPrompt(node)) return node;
+    const edited = withStepText(node, text);
+    // A step that the user added must not become the author's, or it would lose its title and no longer be enforced.
+    return node.verbatim ? edited : { ...node, data: edited.data };
   });
-  const emptied = [...steps].filter(([, text]) => isBlank(text)).map(([id]) => id);
+  const emptied = [...stepTexts].filter(([, text]) => isBlank(text)).map(([id]) => id);
   return emptied.length > 0 ? removeAndHeal({ ...result, nodes }, emptied) : { ...result, nodes };
 }

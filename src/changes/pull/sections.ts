@@ -1,11 +1,11 @@
-// Decides which section of an edited file is which section of the export. Where that is in doubt, it pairs nothing.
+// Decides which section of an edited file is which section of the export. If that is ambiguous, it pairs nothing.
 import { groupBy } from '../../workflow/values.ts';
 import type { TextBlock } from './blocks.ts';
 
 /** A heading and the blocks under it. The first section of a file has no heading. */
 export interface Section {
   blocks: TextBlock[];
-  /** Its heading, after that of the chapter that it is in. Of a step's heading, this holds only the number. */
+  /** The heading of its chapter, then its own heading. For a step, it has only the step's number. */
   place: string;
   /** Set for a step. */
   title?: string;
@@ -13,8 +13,8 @@ export interface Section {
 
 const STEP_HEADING = /^(### \d+\.) (.*)/;
 
-/** Without what a formatter may change. */
-const plain = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
+/** Removes the escapes and the spacing that a formatter may change. */
+const normalizeHeading = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
 
 /** A heading that somebody added starts no chapter, so only those in `chapters` count. */
 function sectionsOf(blocks: TextBlock[], chapters: Set<string>): Section[] {
@@ -23,7 +23,7 @@ function sectionsOf(blocks: TextBlock[], chapters: Set<string>): Section[] {
   let chapter = '';
   for (const block of blocks) {
     if (block.type === 'heading') {
-      const heading = plain(block.text);
+      const heading = normalizeHeading(block.text);
       if (chapters.has(heading)) chapter = heading;
       const [, number = heading, title] = STEP_HEADING.exec(heading) ?? [];
       section = { blocks: [], place: `${chapter}\n${number}`, title };
@@ -36,8 +36,8 @@ function sectionsOf(blocks: TextBlock[], chapters: Set<string>): Section[] {
 
 const isStep = ({ title }: Section): boolean => title !== undefined;
 
-/** What a step is known by: its title, and its fenced and quoted texts. */
-const marksOf = ({ title = '', blocks }: Section): string[] => [
+/** The texts that identify a step: its title, and its fenced and quoted texts. */
+const identifyingTexts = ({ title = '', blocks }: Section): string[] => [
   title,
   ...blocks.filter(({ type }) => type === 'fence' || type === 'quote').map(({ text }) => text),
 ];
@@ -45,33 +45,34 @@ const marksOf = ({ title = '', blocks }: Section): string[] => [
 /** Whether steps were added, removed or moved. A number then no longer says which step it is. */
 function areRearranged(exported: Section[], edited: Section[]): boolean {
   if (exported.length !== edited.length) return true;
-  const known = new Set(exported.flatMap(marksOf));
+  const known = new Set(exported.flatMap(identifyingTexts));
   return exported.some((step, index) => {
     const other = edited[index];
     if (other?.place !== step.place) return true;
     if (other.title === step.title) return false;
-    const own = new Set(marksOf(step));
-    return marksOf(other).some((mark) => known.has(mark) && !own.has(mark));
+    // The title has changed. That is a move if this step now has a text that belonged to another.
+    const own = new Set(identifyingTexts(step));
+    return identifyingTexts(other).some((text) => known.has(text) && !own.has(text));
   });
 }
 
-/** Each section of the export that can be told in the edited file, with what it is there. */
+/** Pairs each section of the export with its section in the edited file, where there is exactly one. */
 export function pairSections(exported: TextBlock[], edited: TextBlock[]): [Section, Section][] {
   const headings = exported.filter(({ type, text }) => type === 'heading' && text.startsWith('## '));
-  const chapters = new Set(headings.map(({ text }) => plain(text)));
+  const chapters = new Set(headings.map(({ text }) => normalizeHeading(text)));
   const before = sectionsOf(exported, chapters);
   const after = sectionsOf(edited, chapters);
 
   const trustsNumbers = !areRearranged(before.filter(isStep), after.filter(isStep));
   const keyOf = ({ place, title }: Section): string => (trustsNumbers ? place : `${place} ${title}`);
   const titleOf = ({ place, title }: Section): string => `${place.split('\n')[0]}\n${title}`;
-  const namesakes = groupBy(before, titleOf);
+  const byTitle = groupBy(before, titleOf);
   const candidates = groupBy(after, keyOf);
 
   return before.flatMap((section): [Section, Section][] => {
     const [found, second] = candidates.get(keyOf(section)) ?? [];
     // A step with the same title may have moved to this number.
-    const isInDoubt = !trustsNumbers && isStep(section) && namesakes.get(titleOf(section))?.length !== 1;
-    return found && !second && !isInDoubt ? [[section, found]] : [];
+    const isAmbiguous = !trustsNumbers && isStep(section) && byTitle.get(titleOf(section))?.length !== 1;
+    return found && !second && !isAmbiguous ? [[section, found]] : [];
   });
 }

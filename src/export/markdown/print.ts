@@ -36,6 +36,8 @@ export interface Piece {
   /** Offsets in the file's text. */
   start: number;
   end: number;
+  /** In an `added` piece, the texts that came from a step's fields. Their lines count from the start of the piece. */
+  texts?: TextSpan[];
 }
 
 export interface ExportFile extends Printed {
@@ -55,13 +57,16 @@ export const jsonFile = (path: string, value: unknown): ExportFile => ({
   steps: [],
 });
 
-/** `preprocessed` says that Claude Code will load the text as a skill or a command. */
-export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatter = ''): Printed {
+/**
+ * `preprocessed` says that Claude Code will load the text as a skill or a command. `firstStep` is the step that the
+ * blocks before any heading belong to.
+ */
+export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatter = '', firstStep?: StepRef): Printed {
   const steps: Printed['steps'] = [];
   const texts: TextSpan[] = [];
   const parts = frontmatter ? [frontmatter] : [];
   let line = frontmatter ? countLines(frontmatter) + 1 : 0;
-  let step: StepRef | undefined;
+  let step = firstStep;
   for (const block of blocks) {
     if (block.type === 'heading') {
       step = block.step;

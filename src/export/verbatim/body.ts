@@ -1,4 +1,4 @@
-// The body of an opened skill: the author's text word for word, and lines of ours only for what the user has added.
+// The body of an opened skill: the author's text word for word, and Runsheet's lines only for what the user has added.
 import { OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { isSuccessEnd, type NodeOf } from '../../workflow/node.ts';
 import { headingOfStep, isPrompt, mayRunCommands, textOfInstructions, textOfStep } from '../../workflow/opened-text.ts';
@@ -13,11 +13,11 @@ import { literalNote, textsOfPlan, valueBlocks } from '../values.ts';
 import { ROUTING, words } from '../wording.ts';
 import { writingOrder } from './order.ts';
 
-/** A stretch of the file, with LF for its line ends. */
-export interface Chunk extends Pick<Piece, 'of' | 'nodeId'> {
+/** A part of the file, with LF for its line ends. */
+export interface Chunk extends Pick<Piece, 'of' | 'nodeId' | 'texts'> {
   text: string;
-  /** The step that begins here. */
-  begins?: string;
+  /** The id of the step that starts here. */
+  startsStep?: string;
 }
 
 /** Explains the variables that the user has added. The author's text has none. */
@@ -35,26 +35,33 @@ export function bodyOf(parts: EntryParts): Chunk[] {
   const { workflow, target } = parts;
   const { plan, sections } = parts.main;
   const sectionsByNode = new Map(sections.map((section) => [section.node, section]));
-  const isSilent = ({ node }: PlannedStep): boolean =>
+  // An ordinary end is not written at all.
+  const isUnwrittenEnd = ({ node }: PlannedStep): boolean =>
     isSuccessEnd(node) && sectionsByNode.get(node)?.before.length === 0;
-  const [start, ...steps] = writingOrder(workflow, plan).filter((step) => !isSilent(step));
+  const [start, ...steps] = writingOrder(workflow, plan).filter((step) => !isUnwrittenEnd(step));
 
-  const print = (blocks: Block[]): string => printMarkdown(blocks, Boolean(target.preprocesses)).text;
-  const added = (blocks: Block[]): Chunk[] => (blocks.length > 0 ? [{ of: 'added', text: print(blocks) }] : []);
+  const isPreprocessed = Boolean(target.preprocesses);
 
-  /** Whether the step's only way on is to what is written next, which then needs no words. */
+  /** With `nodeId`, the record will say which lines came from that step's fields, so that `pull` can take their edits. */
+  function added(blocks: Block[], nodeId?: string): Chunk[] {
+    if (blocks.length === 0) return [];
+    if (nodeId === undefined) return [{ of: 'added', text: printMarkdown(blocks, isPreprocessed).text }];
+    const { text: printed, texts } = printMarkdown(blocks, isPreprocessed, '', { nodeId });
+    return [{ of: 'added', text: printed, texts }];
+  }
+
+  /** Whether the step leads only to the step that is written next. The text then need not say where to go. */
   function continuesWith(step: PlannedStep, next: PlannedStep | undefined): boolean {
     const [jump, ...others] = [...step.exits.values()].flat();
-    const to = jump && plan.steps[jump.to];
-    if (!to || others.length > 0 || jump.loops || !step.exits.has(OUTPUT_PORT)) return false;
-    return next ? to === next : isSilent(to);
+    const following = jump && plan.steps[jump.to];
+    if (!following || others.length > 0 || jump.loops || !step.exits.has(OUTPUT_PORT)) return false;
+    return next ? following === next : isUnwrittenEnd(following);
   }
 
   function chunksOf(step: PlannedStep, section: StepSection, next: PlannedStep | undefined): Chunk[] {
-    const needless = continuesWith(step, next) && !section.choices ? section.exits : [];
-    const after = section.after.filter((block) => !needless.includes(block));
-    const { node } = step;
-    return isPrompt(node) ? promptChunks(node, step, { ...section, after }) : otherChunks(step, { ...section, after });
+    const omitted = continuesWith(step, next) && !section.choices ? section.exits : [];
+    const shortened = { ...section, after: section.after.filter((block) => !omitted.includes(block)) };
+    return isPrompt(step.node) ? promptChunks(step.node, step, shortened) : otherChunks(step, shortened);
   }
 
   function promptChunks(node: NodeOf<'prompt'>, step: PlannedStep, section: StepSection): Chunk[] {
@@ -62,23 +69,25 @@ export function bodyOf(parts: EntryParts): Chunk[] {
     const before = section.before.filter((block) => !section.literals.includes(block));
     // The author's braces need a note only where the user has put a variable among them.
     const needsNote = findVariables(prompt).length > 0 && !literalNote([prompt]).keepsMarks;
+    const title = node.verbatim ? [] : [titleBlock(step)];
+    const note = needsNote ? section.literals : [];
     return [
-      ...added([...(node.verbatim ? [] : [titleBlock(step)]), ...before]),
-      { of: 'step', nodeId: node.id, begins: node.id, text: textOfStep(node) },
-      ...added([...(needsNote ? section.literals : []), ...resultBlocks(node), ...section.after]),
+      ...added([...title, ...before]),
+      { of: 'step', nodeId: node.id, startsStep: node.id, text: textOfStep(node) },
+      ...added([...note, ...resultBlocks(node), ...section.after]),
     ];
   }
 
   /** Any other kind of step is in Runsheet's words, under the author's heading if it has one. */
   function otherChunks(step: PlannedStep, { before, body, after }: StepSection): Chunk[] {
     const { node } = step;
-    const title = headingOfStep(node) || print([titleBlock(step)]);
+    const title = headingOfStep(node) || printMarkdown([titleBlock(step)], isPreprocessed).text;
     const liveBody = withLiveness(body, mayRunCommands(node) ? 'commands' : 'all');
-    return [{ of: 'added', begins: node.id, text: title }, ...added([...before, ...liveBody, ...after])];
+    return [{ of: 'added', startsStep: node.id, text: title }, ...added([...before, ...liveBody, ...after], node.id)];
   }
 
   const startsElsewhere = start && !continuesWith(start, steps[0]);
-  // A heading of ours would take the author's first lines under it.
+  // The author's first lines would seem to belong under a heading of Runsheet's, so those headings are left out.
   const head = [...addedValues(parts), ...parts.trackingBlocks].filter(
     (block) => block.type !== 'heading' || block.depth > 2,
   );

@@ -13,10 +13,10 @@ import { TARGETS } from '../targets.ts';
 type Settings = Pick<Workflow, 'description' | 'slashCommandOptions' | 'inputs'>;
 
 const TOP_LEVEL_KEY = /^["']?([^\s#"'-][^:"']*?)["']?[ \t]*:(?:\s|$)/;
-const FENCE = /^\s*---[ \t]*[\r\n]*$/;
+const DELIMITER_LINE = /^\s*---[ \t]*[\r\n]*$/;
 
 /** The settings as keys, with nothing added or left out for safety. */
-function keysOf(settings: Settings): Frontmatter {
+function settingsAsKeys(settings: Settings): Frontmatter {
   const options = settings.slashCommandOptions ?? {};
   return {
     description: settings.description || undefined,
@@ -33,7 +33,7 @@ function keysOf(settings: Settings): Frontmatter {
 export interface Additions {
   /** The keys that the user's gates, hooks and MCP steps need. They replace the author's. */
   needed: Frontmatter;
-  /** The keys that the target cannot do without. They are used where the author has none. */
+  /** The keys that the target requires. They are used where the author has none. */
   defaults: Frontmatter;
 }
 
@@ -41,9 +41,13 @@ export function verbatimFrontmatter(workflow: Workflow, opened: Opened, { needed
   const text = opened.frontmatter;
   const fields = readFrontmatter(text);
   const { name, description, options } = settingsOf(fields);
-  const before: Frontmatter = { name, ...keysOf({ description, slashCommandOptions: options }) };
+  const before: Frontmatter = { name, ...settingsAsKeys({ description, slashCommandOptions: options }) };
   const isRenamed = name !== undefined && workflow.name !== opened.name;
-  const after: Frontmatter = { name: isRenamed ? commandName(workflow.name) : name, ...keysOf(workflow), ...needed };
+  const after: Frontmatter = {
+    name: isRenamed ? commandName(workflow.name) : name,
+    ...settingsAsKeys(workflow),
+    ...needed,
+  };
   for (const [key, value] of Object.entries(defaults)) after[key] ??= value;
 
   const keys = Object.keys({ ...before, ...after });
@@ -52,11 +56,11 @@ export function verbatimFrontmatter(workflow: Workflow, opened: Opened, { needed
   const changes = Object.fromEntries(changedKeys.map((key) => [key, after[key]]));
   const wanted = patched(fields, changes);
   const edited = withKeysChanged(text, changes);
-  // Anchors and unusual indentation defeat an edit by lines.
-  return reads(edited, wanted) ? edited : `${printFrontmatter(wanted)}\n\n`;
+  // Editing lines fails with YAML anchors or unusual indentation. The whole frontmatter is then printed again.
+  return parsesAs(edited, wanted) ? edited : `${printFrontmatter(wanted)}\n\n`;
 }
 
-function reads(text: string, wanted: Frontmatter): boolean {
+function parsesAs(text: string, wanted: Frontmatter): boolean {
   try {
     return canonicalJson(readFrontmatter(text)) === canonicalJson(wanted);
   } catch (error) {
@@ -68,7 +72,7 @@ function reads(text: string, wanted: Frontmatter): boolean {
 function withKeysChanged(text: string, changes: Frontmatter): string {
   const lines = text.split(/(?<=\n)/);
   for (const [key, value] of Object.entries(changes)) {
-    const closing = lines.findLastIndex((line) => FENCE.test(line));
+    const closing = lines.findLastIndex((line) => DELIMITER_LINE.test(line));
     const [start, end] = linesOfKey(lines.slice(0, closing), key) ?? [closing, closing];
     const printed = printFrontmatter({ [key]: value }).split(/(?<=\n)/);
     lines.splice(start, end - start, ...printed.slice(1, -1));
@@ -81,6 +85,7 @@ function linesOfKey(lines: string[], key: string): [number, number] | undefined 
   const start = lines.findIndex((line) => TOP_LEVEL_KEY.exec(line)?.[1] === key);
   if (start < 0) return undefined;
   const next = lines.findIndex((line, index) => index > start && TOP_LEVEL_KEY.test(line));
-  const own = lines.slice(start, next < 0 ? undefined : next);
-  return [start, start + own.findLastIndex((line) => line.trim() !== '' && !line.startsWith('#')) + 1];
+  const untilNextKey = lines.slice(start, next < 0 ? undefined : next);
+  const lastValueLine = untilNextKey.findLastIndex((line) => line.trim() !== '' && !line.startsWith('#'));
+  return [start, start + lastValueLine + 1];
 }

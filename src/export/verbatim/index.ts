@@ -72,11 +72,11 @@ function separatorBetween(previous: Chunk, next: Chunk): string {
 function fileOf(path: string, chunks: Chunk[], { lineEnd, encoding }: Opened): ExportFile {
   const file: ExportFile & { pieces: Piece[] } = { path, text: encoding ? '\uFEFF' : '', steps: [], pieces: [] };
   let line = 0;
-  for (const { of, nodeId, begins, text } of chunks) {
+  for (const { of, nodeId, startsStep, text, texts } of chunks) {
     const start = file.text.length;
     file.text += lineEnd ? text.replace(/\r?\n/g, lineEnd) : text;
-    file.pieces.push({ of, ...(nodeId !== undefined && { nodeId }), start, end: file.text.length });
-    if (begins !== undefined) file.steps.push({ nodeId: begins, line });
+    file.pieces.push({ of, nodeId, texts, start, end: file.text.length });
+    if (startsStep !== undefined) file.steps.push({ nodeId: startsStep, line });
     line += text.split('\n').length - 1;
   }
   if (encoding === 'utf-16le') file.bytes = utf16fromString(file.text, 'uint8-le');

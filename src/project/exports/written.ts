@@ -8,7 +8,7 @@ import { shortDigest } from '../digest.ts';
 export type RecordedFile = { text: string; texts?: TextSpan[] } | { digest: string };
 
 const FORMS = ['piece', 'verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
-const LIVENESS = ['nothing', 'arguments', 'all'] as const;
+const LIVENESS = ['nothing', 'arguments', 'all', 'commands'] as const;
 
 /** Git may check a file out with CRLF, and an editor may add a byte-order mark. Neither is an edit. */
 export const comparable = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
@@ -27,10 +27,11 @@ export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
   if (!pieces) return texts;
   const spans: TextSpan[] = [];
   let line = 0;
-  for (const { of, nodeId, start, end } of pieces) {
+  for (const { of, nodeId, start, end, texts: inner = [] } of pieces) {
     const lineBreaks = countLines(comparable(text.slice(start, end))) - 1;
     const lines = start < end && end === text.length ? lineBreaks + 1 : lineBreaks;
     if (of !== 'added') spans.push({ nodeId, field: ['piece', of], form: 'piece', line, lines });
+    for (const span of inner) spans.push({ ...span, line: line + span.line });
     line += lines;
   }
   return spans;
