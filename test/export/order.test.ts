@@ -144,6 +144,9 @@ const PORT_WORDS = Object.entries({
   done: /^When no item/,
 });
 
+/** It repeats a later step's limit, and is no transition of the step that says it. */
+const LIMIT_AHEAD = / \(do step \d+ at most .*? instead\)/g;
+
 function transitionsIn(entry) {
   const steps = readSteps(entry);
   const start = readMarkdown(entry).blocks.find((block) => plainText(block).startsWith('Start: '));
@@ -156,6 +159,7 @@ function transitionsIn(entry) {
         ...line
           .split('→')
           .at(-1)
+          .replace(LIMIT_AHEAD, '')
           .matchAll(/(after that, )?(back to )?step (\d+)/g),
       ].map(([, spent, back, to]) => {
         expect(Boolean(back)).toBe(Number(to) <= number);

@@ -148,10 +148,10 @@ it('hands over a failed required hook again, and goes on only once it has passed
 it.each([
   ['ok.branch-44d5>a*2 again.branch-44d5>all', true],
   ['ok.branch-44d5>a again.branch-44d5>all*2', false],
-])('with %s, says that bounds count for each item: %s', async (loops, expected) => {
+])('with %s, says that loop limits count for each item: %s', async (loops, expected) => {
   const wires = `start>all all.each>a a>ok ok${YES}>all all.done>again again${YES}>end ${loops}`;
   const text = await exportIt(wires, [forEach('all', 'The files'), choice('ok'), choice('again')]);
-  expect(text.includes('anew for each item')).toBe(expected);
+  expect(text.includes('start again for each item')).toBe(expected);
 });
 
 it('lists the items of a parallel for-each once, and then those that are still out', async () => {
