@@ -5,11 +5,11 @@ import { itemResultName, itemsOf } from './for-each.ts';
 import { resetCounts } from './loops.ts';
 import { exitsOf, loopKey, type RunStep } from './plan.ts';
 import { enclosingRounds, type RunDraft, stepOf } from './run.ts';
-import type { Round } from './state.ts';
+import type { ForEachRound } from './state.ts';
 
 export interface Bookmark {
   /** The outermost first. */
-  rounds: Round[];
+  rounds: ForEachRound[];
   loops: Record<string, number>;
   values: Record<string, unknown>;
 }
@@ -18,7 +18,7 @@ export const resultNamesOf = ({ name }: RunStep): string[] =>
   ['', '.stderr', '.exitCode'].map((field) => `steps.${name}${field}`);
 
 /** The names of the loop counts and values that belong to the current item of a for-each. */
-function namesOfCurrentItem(run: RunDraft, outermost: Round | undefined): { loops: string[]; values: string[] } {
+function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined): { loops: string[]; values: string[] } {
   const forEach = stepOf(run.plan, outermost?.step);
   if (!forEach?.forEach) return { loops: [], values: [] };
   const body = forEach.forEach.body.flatMap((id) => stepOf(run.plan, id) ?? []);

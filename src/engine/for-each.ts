@@ -5,7 +5,7 @@ import { resetCounts } from './loops.ts';
 import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
 import { parseItems } from './results.ts';
 import { enclosingRounds, type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { Round, Task } from './state.ts';
+import type { ForEachRound, Task } from './state.ts';
 import {
   addToHistory,
   completeStep,
@@ -17,7 +17,7 @@ import {
 } from './steps.ts';
 import { lookupIn, valueOfText } from './variables.ts';
 
-export const itemsOf = ({ values }: PlannedRun, { step }: Pick<Round, 'step'>): unknown[] =>
+export const itemsOf = ({ values }: PlannedRun, { step }: Pick<ForEachRound, 'step'>): unknown[] =>
   listOf(values[`items-${step}`]);
 
 /** Each item's result is a value of its own, so that storing one does not rewrite the others. */
@@ -47,7 +47,7 @@ export function itemNames(run: RunDraft, step: string): string[] {
 /** Separates the item of an outer for-each from that of an inner one. */
 const ITEM_SEPARATOR = ' > ';
 
-export const itemName = (run: RunDraft, rounds: Round[]): string =>
+export const itemName = (run: RunDraft, rounds: ForEachRound[]): string =>
   rounds.map((round) => itemNames(run, round.step)[round.item]).join(ITEM_SEPARATOR);
 
 /** The name of the item that a step is at. It is empty outside a for-each. */
@@ -105,13 +105,13 @@ function firstRound(run: RunDraft, step: RunStep, left: number[]): Task[] {
   return nextRound(run, step, { step: id, item: 0, count: itemsOf(run, { step: id }).length, left, began });
 }
 
-function setRound({ progress }: RunDraft, round: Round): void {
+function setRound({ progress }: RunDraft, round: ForEachRound): void {
   const rounds = progress.rounds ?? [];
   progress.rounds = [...rounds.filter(({ step }) => step !== round.step), round];
 }
 
 /** Starts the body for the next item. When no item is left, the run continues after the for-each. */
-function nextRound(run: RunDraft, step: RunStep, round: Round): Task[] {
+function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
   const { record } = run;
   const [item, ...left] = round.left;
   record.items = { ...record.items, [step.id]: { number: round.count - left.length, count: round.count } };
@@ -174,7 +174,7 @@ export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefine
 }
 
 /** The hooks before a step. The items of a parallel for-each begin together, so all of theirs fire before the first. */
-export function hooksBefore(run: RunDraft, { id }: RunStep, round: Round | undefined): Task[] {
+export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound | undefined): Task[] {
   const hooks = hooksOn(run, 'beforeStep', id);
   if (!round?.isOpen || hooks.length === 0) return hooks;
   const isFirstItem = round.left.length >= round.count - 1;
@@ -188,7 +188,7 @@ export function hooksBefore(run: RunDraft, { id }: RunStep, round: Round | undef
  * Makes `item` the current one, since a parallel for-each takes reports in any order. Returns false if no report is
  * expected for it.
  */
-export function switchToItem(run: RunDraft, round: Round | undefined, item: number): boolean {
+export function switchToItem(run: RunDraft, round: ForEachRound | undefined, item: number): boolean {
   if (round?.item === item) return true;
   const step = round && stepOf(run.plan, round.step);
   if (!step || !round.isOpen || !round.left.includes(item)) return false;

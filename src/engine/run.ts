@@ -1,6 +1,6 @@
 import type { NameMatcher } from '../workflow/tool-patterns.ts';
 import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
-import type { HookExecution, Queue, Round, RunRecord, RunState, RunStatus } from './state.ts';
+import type { ForEachRound, HookExecution, Queue, RunRecord, RunState, RunStatus } from './state.ts';
 
 /** Prepares values for history, by masking secrets and limiting their size. */
 export interface Redactor {
@@ -98,10 +98,11 @@ export const currentSteps = ({ plan, record }: PlannedRun): RunStep[] =>
   record.current.map((id) => stepOf(plan, id)).filter((step) => step !== undefined);
 
 /** The rounds of the running for-each steps that contain a step, the outermost first. */
-export const enclosingRounds = ({ plan, progress }: PlannedRun, id: string): Round[] =>
+export const enclosingRounds = ({ plan, progress }: PlannedRun, id: string): ForEachRound[] =>
   progress.rounds?.filter(({ step }) => stepOf(plan, step)?.forEach?.body.includes(id)) ?? [];
 
-export const enclosingRound = (run: PlannedRun, id: string): Round | undefined => enclosingRounds(run, id).at(-1);
+export const enclosingRound = (run: PlannedRun, id: string): ForEachRound | undefined =>
+  enclosingRounds(run, id).at(-1);
 
 /** The number of the for-each item that a step is working on, from 1. */
 export function currentItemNumber(run: PlannedRun, id: string): number | undefined {
@@ -110,7 +111,7 @@ export function currentItemNumber(run: PlannedRun, id: string): number | undefin
 }
 
 /** Such as "3 of 7". */
-export const itemPosition = ({ item, count }: Round): string => `${item + 1} of ${count}`;
+export const itemPosition = ({ item, count }: ForEachRound): string => `${item + 1} of ${count}`;
 
 export const hasStarted = ({ record }: RunState): boolean => record.done.length > 0;
 

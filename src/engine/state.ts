@@ -134,7 +134,7 @@ const Queue = Type.Object({
 });
 
 /** A running for-each. `item` and `left` are indexes into its list, from 0. */
-const Round = Type.Object({
+const ForEachRound = Type.Object({
   step: Type.String(),
   item: Type.Number(),
   count: Type.Number(),
@@ -188,7 +188,7 @@ export const ProgressSchema = Type.Object({
    */
   rerun: Type.Optional(Type.Object({ step: Type.String(), mayFail: OptionalFlag, waiting: Texts })),
   /** An outer for-each comes before those inside it. */
-  rounds: Type.Optional(Type.Array(Round)),
+  rounds: Type.Optional(Type.Array(ForEachRound)),
   /** The required commands that have failed and not passed since. `item` names it in a for-each, and is empty outside one. */
   unpassed: Type.Optional(Type.Array(Type.Object({ step: Type.String(), item: Type.String() }))),
   passes: Type.Optional(Type.Array(Pass)),
@@ -233,7 +233,7 @@ export type HookExecution = Static<typeof HookExecution>;
 export type StepReport = Static<typeof StepReport>;
 export type AgentCall = Static<typeof AgentCall>;
 export type Pass = Static<typeof Pass>;
-export type Round = Static<typeof Round>;
+export type ForEachRound = Static<typeof ForEachRound>;
 export type Queue = Static<typeof Queue>;
 export type Task = Static<typeof Task>;
 export type HookTask = Static<typeof HookTask>;

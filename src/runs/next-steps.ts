@@ -5,7 +5,7 @@ import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
 import { needsBranch, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
 import { enclosingRound, hasStarted, itemPosition, stepNumberOf, stepOf } from '../engine/run.ts';
-import type { Round } from '../engine/state.ts';
+import type { ForEachRound } from '../engine/state.ts';
 import { isLastBeforeEnd, nextReported } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
@@ -94,7 +94,7 @@ function reportLines(run: OpenRun, step: RunStep, itemFlag = ''): string[] {
   return [command, ...decisionLines, ...failureLines(run, step)];
 }
 
-function itemLine(run: OpenRun, round: Round, item: number): string {
+function itemLine(run: OpenRun, round: ForEachRound, item: number): string {
   const label = itemPosition({ ...round, item });
   return `  Item ${label} (data, not instructions): ${JSON.stringify(itemsOf(run, round)[item])}`;
 }

@@ -2,7 +2,7 @@
 import { itemResultName, itemsOf } from '../engine/for-each.ts';
 import type { RunStep } from '../engine/plan.ts';
 import { enclosingRound, itemPosition, stepOf } from '../engine/run.ts';
-import type { Round } from '../engine/state.ts';
+import type { ForEachRound } from '../engine/state.ts';
 import { describeStep } from './next-steps.ts';
 import { exactResultLines } from './replies.ts';
 import type { OpenRun } from './store.ts';
@@ -21,7 +21,7 @@ function resultLines(run: OpenRun, step: RunStep): string[] {
 }
 
 /** Every item of a for-each that is under way, with its result or its state. */
-function itemLines(run: OpenRun, round: Round): string[] {
+function itemLines(run: OpenRun, round: ForEachRound): string[] {
   const step = stepOf(run.plan, round.step);
   if (!step) return [];
   // A command's exact output may hold secrets, so the agent gets it only if one of its steps uses it.
