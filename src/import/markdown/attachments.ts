@@ -6,18 +6,19 @@ import { type Log, quoted } from '../report.ts';
 import type { Skill } from './skill.ts';
 
 /** The target of a link, or a path that starts at the skill's folder. */
-const LINKED = /\]\(<([^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/)([\p{L}\p{N}_.%/~:-]+)/gu;
-/** This may lie beside the text, but more often means a file of the project. */
-const RELATIVE = /(?<![\w./])(\.\/[\p{L}\p{N}_.%/-]+)/gu;
+const LINKED_PATH = /\]\(<([^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/)([\p{L}\p{N}_.%/~:-]+)/gu;
+/** Such a path may name a file beside the skill, but more often one of the project. So it is not reported if missing. */
+const RELATIVE_PATH = /(?<![\w./])(\.\/[\p{L}\p{N}_.%/-]+)/gu;
 const IN_PLUGIN_ROOT = /\$\{?CLAUDE_PLUGIN_ROOT\}?["']?\/([\p{L}\p{N}_./-]+)/gu;
-/** Claude Code loads all that lies in these folders of a plugin, so only a file that is named comes along. */
+/** Claude Code loads everything in these folders of a plugin, so only the files that the text names are attached. */
 const LOADED_FOLDERS = ['commands', 'skills', 'agents', 'hooks', '.claude-plugin'];
 const MAX_PATH = 250;
 const MAX_NOTES = 20;
 
-interface Found {
+interface FoundFile {
   /** From the entry file's folder. */
   path: string;
+  /** Where the export puts it. */
   as: string;
   inPluginRoot?: true;
 }
@@ -25,7 +26,7 @@ interface Found {
 /** Every file in a skill's folder, the files that a command links to, and those that either uses in its plugin. */
 export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
   const missing = new Set<string>();
-  const besideEntry = filesBeside(skill, missing).map((path): Found => ({ path, as: path }));
+  const besideEntry = filesBeside(skill, missing).map((path): FoundFile => ({ path, as: path }));
   const found = [...besideEntry, ...pluginFiles(skill, missing, log)];
 
   const ignored = skill.ignoredAmong(found.map(({ path }) => path));
@@ -42,11 +43,13 @@ export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
 
   const claim = nameClaimer();
   return attached.map(({ path, ...destination }) => ({
-    name: claim(toName(path.replace(/^.*\//s, '').replace(/(?<=.)\.\w+$/, ''), 'file')),
+    name: claim(toName(withoutFolderAndExtension(path), 'file')),
     path: withoutDots(`${skill.folder}/${path}`),
     ...destination,
   }));
 }
+
+const withoutFolderAndExtension = (path: string): string => path.replace(/^.*\//s, '').replace(/(?<=.)\.\w+$/, '');
 
 function noteEach(paths: string[], log: Log, code: Parameters<Log['note']>[0], what: string): void {
   for (const path of paths.slice(0, MAX_NOTES)) log.note(code, `${quoted(path)} ${what}`);
@@ -64,33 +67,35 @@ function pathsIn(text: string, pattern: RegExp): string[] {
 
 function filesBeside(skill: Skill, missing: Set<string>): string[] {
   const body = skill.text.slice(skill.bodyStart);
-  const expected = new Set([...(skill.hasOwnFolder ? skill.sideFiles : []), ...pathsIn(body, LINKED)]);
-  const candidates = new Set([...expected, ...pathsIn(body, RELATIVE)]);
+  const expected = new Set([...(skill.hasOwnFolder ? skill.sideFiles : []), ...pathsIn(body, LINKED_PATH)]);
+  const candidates = new Set([...expected, ...pathsIn(body, RELATIVE_PATH)]);
   candidates.delete(skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md');
   return [...candidates].filter((path) => {
     // A whole folder is listed only where git ignores it.
-    const isThere = path.endsWith('/') || (staysInside(path) && skill.readFile(path) !== undefined);
-    if (!isThere && expected.has(path)) missing.add(path);
-    return isThere;
+    const exists = path.endsWith('/') || (staysInside(path) && skill.readFile(path) !== undefined);
+    if (!exists && expected.has(path)) missing.add(path);
+    return exists;
   });
 }
 
-function pluginFiles(skill: Skill, missing: Set<string>, log: Log): Found[] {
+function pluginFiles(skill: Skill, missing: Set<string>, log: Log): FoundFile[] {
   if (!skill.text.includes('CLAUDE_PLUGIN_ROOT')) return [];
   log.note(
     'PLUGIN_ROOT_USED',
     'The text uses CLAUDE_PLUGIN_ROOT, which is set only inside a plugin. Export it as a plugin, which takes along the files that it uses there.',
   );
   const isRoot = (folder: string): boolean => skill.readFile(`${folder}.claude-plugin/plugin.json`) !== undefined;
-  const root = ['../', '../../', '../../../'].find(isRoot) ?? (skill.hasOwnFolder ? '../../' : '../');
+  const usualRoot = skill.hasOwnFolder ? '../../' : '../';
+  const root = ['../', '../../', '../../../'].find(isRoot) ?? usualRoot;
   const named = Array.from(skill.text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) =>
     withoutDots(path).replace(/\.+$/, ''),
   );
   const ownFolder = `skills/${skill.name}/`;
+  const outsideOwnFolder = named.filter((path) => staysInside(path) && !`${path}/`.startsWith(ownFolder));
   const paths = new Set<string>();
-  for (const path of new Set(named.filter((one) => staysInside(one) && !`${one}/`.startsWith(ownFolder)))) {
+  for (const path of new Set(outsideOwnFolder)) {
     const [top = ''] = path.split('/');
-    // A script may import its neighbours.
+    // A script may import its neighbours, so its whole top folder is attached.
     const folder = LOADED_FOLDERS.includes(top) ? path : top;
     const files = [path, ...skill.listFiles(root + folder).map((inner) => `${folder}/${inner}`)];
     const readable = files.filter((file) => skill.readFile(root + file) !== undefined);

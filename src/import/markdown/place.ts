@@ -23,7 +23,8 @@ export function entryAt(fileName = ''): Entry {
   }
   // Claude Code calls commands/git/commit.md by the name git:commit.
   const commands = folders.findLastIndex((part, index) => part === 'commands' && folders[index - 1] === '.claude');
-  const parts = [...(commands < 0 ? [] : folders.slice(commands + 1)), stem];
+  const subfolders = commands < 0 ? [] : folders.slice(commands + 1);
+  const parts = [...subfolders, stem];
   return {
     name: parts.join(':'),
     hasOwnFolder: false,

@@ -3,15 +3,13 @@ import { isRecord, patched } from '../../workflow/values.ts';
 import type { Fields } from '../report.ts';
 import { readFrontmatter } from './frontmatter.ts';
 
-/** A value that YAML may have read as a list or a number, as the text that the author meant. */
+/** YAML may read a value as a list or a number. This gives the text that the author meant. */
 export function asText(value: unknown): string | undefined {
   if (value == null) return undefined;
   if (Array.isArray(value)) return value.map(asText).join(', ');
-  return isRecord(value)
-    ? Object.entries(value)
-        .map(([key, item]) => (item === null ? key : `${key}: ${asText(item)}`))
-        .join(', ')
-    : String(value);
+  if (!isRecord(value)) return String(value);
+  const entries = Object.entries(value).map(([key, item]) => (item === null ? key : `${key}: ${asText(item)}`));
+  return entries.join(', ');
 }
 
 export const withoutUnset = (fields: Fields): Fields =>
@@ -28,7 +26,7 @@ export function settingsOf(frontmatter: Fields): { name?: string; description?: 
     'allowed-tools': allowedTools,
     'argument-hint': hint,
     'disable-model-invocation': disabled,
-    ...further
+    ...otherKeys
   } = frontmatter;
   const options = withoutUnset({
     model: asText(model),
@@ -38,12 +36,12 @@ export function settingsOf(frontmatter: Fields): { name?: string; description?: 
     argumentHint: Array.isArray(hint) ? `[${asText(hint)}]` : asText(hint),
     disableModelInvocation: disabled == null ? undefined : /^(?:true|yes|on|1)$/i.test(String(disabled)),
     hooks: isRecord(hooks) ? hooks : undefined,
-    frontmatter: Object.keys(further).length > 0 ? further : undefined,
+    frontmatter: Object.keys(otherKeys).length > 0 ? otherKeys : undefined,
   });
   return { name: asText(name), description: asText(description), options };
 }
 
-/** An opened skill with other frontmatter, and with the settings that it gives. The workflow keeps its name. */
+/** Replaces an opened skill's frontmatter, and the settings that come from it. The workflow keeps its name. */
 export function withFrontmatterText(workflow: Workflow, frontmatter: string): Workflow {
   const { description, options } = settingsOf(readFrontmatter(frontmatter));
   return patched(workflow, {

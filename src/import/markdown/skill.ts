@@ -7,7 +7,7 @@ import type { Fields, Log } from '../report.ts';
 import { type Markdown, parseMarkdown } from './parse.ts';
 import type { Entry } from './place.ts';
 
-/** An entry file, and what lies around it. */
+/** An entry file, with access to the files around it. */
 export interface Skill extends Markdown, Entry {
   /** The file's text with its own line ends. */
   originalText: string;
@@ -19,20 +19,18 @@ export interface Skill extends Markdown, Entry {
   readFile: ReadFile;
   /** The files under another folder, as paths from that folder. */
   listFiles(folder: string): string[];
-  /** Those of the paths that git ignores. */
+  /** Returns the given paths that git ignores. */
   ignoredAmong(paths: string[]): Set<string>;
 }
-
-/** Gives a document in the current format, or undefined for markdown that is not of its kind. */
-export type Reader = (skill: Skill, log: Log) => Fields | undefined;
 
 function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefined {
   const source = skill.readFile(path);
   const inFile: Log = { ...log, note: (code, message) => log.note(code, `${path}: ${message}`) };
-  return source === undefined ? undefined : namingFile(path, () => parseMarkdown(textOf(source), inFile));
+  if (source === undefined) return undefined;
+  return namingFile(path, () => parseMarkdown(textOf(source), inFile));
 }
 
-/** `agents/` lies beside `commands/` and `skills/`, and a command may be in a folder of its own. */
+/** `agents/` is beside `commands/` and `skills/`, and a command may be in a folder of its own. */
 const AGENT_FOLDERS = ['../agents', '../../agents', '../../../agents'];
 
 export function readAgentFile(skill: Skill, name: string, log: Log): Markdown | undefined {
