@@ -87,19 +87,23 @@ it('finds the run from any folder, and shares trust and history among worktrees'
   ]);
 });
 
+// A first report is relayed through a parent folder that all tests share, so it needs a session id of its own.
 it('has a sandboxed report taken by the hook after it, and runs a command only in the sandbox', async () => {
   const test = step('test', 'shell', { command: 'echo "sandbox $SANDBOX_RUNTIME"' });
   await prepare([pidHook('check', END)], 'start>test test>end', [test], { inputs: [{ name: 'x' }] });
-  const [claude, sandbox] = [claudeCode(), { SANDBOX_RUNTIME: '1' }];
+  const [claude, sandbox] = [claudeCode({ id: 'sandboxed' }), { SANDBOX_RUNTIME: '1' }];
   const relayed = expect.stringContaining('answer follows');
-  expect(claude.report('start --input x=1', sandbox)).toEqual([relayed, expect.stringContaining('sample.one test')]);
+  expect(claude.report('start --input x=1', sandbox)).toEqual([
+    relayed,
+    expect.stringContaining('sample.sandboxed test'),
+  ]);
   expect(latest().done).toEqual(['start']);
   expect(claude.report('test', sandbox)).toEqual([
     relayed,
     expect.stringMatching(/check.*passed.*sandbox 1.*complete/),
   ]);
-  expect(readdirSync(join(project.root, '.runsheet/runs')).sort()).toEqual(['.gitignore', 'sample.one.json']);
-  const tool_input = { command: 'runsheet step sample.one test', dangerouslyDisableSandbox: true };
+  expect(readdirSync(join(project.root, '.runsheet/runs')).sort()).toEqual(['.gitignore', 'sample.sandboxed.json']);
+  const tool_input = { command: 'runsheet step sample.sandboxed test', dangerouslyDisableSandbox: true };
   expect(claude.send('beforeReport', { tool_input })).toBe('');
 });
 
@@ -123,7 +127,7 @@ it("gives the agent the whole of a command's result, only where a step of its ow
 
 it("calls a slow hook from Claude Code's hook, which the shell's time limit does not reach", async () => {
   await prepare([pidHook('slow', after('start'), { timeoutSeconds: 3600 })]);
-  expect(claudeCode().report('start')).toEqual([
+  expect(claudeCode({ id: 'slow' }).report('start')).toEqual([
     expect.not.stringContaining('passed'),
     expect.stringContaining('passed'),
   ]);
