@@ -5,7 +5,7 @@ import type { Fields, Log } from '../report.ts';
 import { frontmatterError, hasSafeUnreadableFrontmatter, parseFrontmatter } from './frontmatter.ts';
 
 /** A node of the mdast tree. */
-export type Block = ReturnType<typeof fromMarkdown>['children'][number];
+export type ParsedBlock = ReturnType<typeof fromMarkdown>['children'][number];
 
 export interface Markdown {
   /** The whole file, with `\n` for each line break. The offsets of the blocks refer to this text. */
@@ -13,7 +13,7 @@ export interface Markdown {
   frontmatter: Fields;
   /** Where the text after the frontmatter begins. */
   bodyStart: number;
-  blocks: Block[];
+  blocks: ParsedBlock[];
 }
 
 // Markdown is far slower to parse than JSON, and no agent could read this much.
@@ -75,8 +75,8 @@ const WINDOW_SIZE = 4000;
  * The parser's time grows with the square of the number of lists and quotes, so it gets one window of the text at a
  * time. A window's last block may be cut short, so it is parsed again as the first block of the next window.
  */
-export function parseBlocks(text: string, bodyStart: number): Block[] {
-  const blocks: Block[] = [];
+export function parseBlocks(text: string, bodyStart: number): ParsedBlock[] {
+  const blocks: ParsedBlock[] = [];
   let windowStart = bodyStart;
   let windowSize = WINDOW_SIZE;
   let linesBefore = text.slice(0, bodyStart).split('\n').length - 1;
@@ -105,7 +105,7 @@ export function parseBlocks(text: string, bodyStart: number): Block[] {
 }
 
 /** Turns a position in a window into one in the whole text. */
-function shiftPosition(block: Block, characters: number, lines: number): void {
+function shiftPosition(block: ParsedBlock, characters: number, lines: number): void {
   const { position } = block;
   for (const edge of ['start', 'end'] as const) {
     const point = position?.[edge];
@@ -131,14 +131,14 @@ function isUnclosedFence(source: string): boolean {
   return !lastLine?.trimStart().startsWith(fence);
 }
 
-export const startOf = (block: Block): number => block.position?.start.offset ?? 0;
-const endOf = (block: Block): number => block.position?.end.offset ?? 0;
+export const startOf = (block: ParsedBlock): number => block.position?.start.offset ?? 0;
+const endOf = (block: ParsedBlock): number => block.position?.end.offset ?? 0;
 
 /** A block as the author wrote it. */
-export const sourceOf = ({ text }: Markdown, block: Block): string => text.slice(startOf(block), endOf(block));
+export const sourceOf = ({ text }: Markdown, block: ParsedBlock): string => text.slice(startOf(block), endOf(block));
 
 /** A block's text, without its markdown escapes. */
-export function plainTextOf(block: Block): string {
+export function plainTextOf(block: ParsedBlock): string {
   if ('value' in block) return block.value;
   return 'children' in block ? block.children.map(plainTextOf).join('') : '\n';
 }

@@ -1,5 +1,5 @@
 // Finds where the steps of a hand-written text begin. That decides only what the canvas shows, never what is exported.
-import { type Block, type Markdown, sourceOf } from '../parse.ts';
+import { type Markdown, type ParsedBlock, sourceOf } from '../parse.ts';
 import { lineOf, type Section, sectionsOf } from './sections.ts';
 import {
   ACTION_TITLE,
@@ -29,7 +29,7 @@ export interface Part {
 const MAIN_LIST_SHARE = 0.3;
 const LIST_MARK = /^(?:\d+[.)]|[-*+])\s*/;
 
-const lineAfter = (block: Block): number => block.position?.end.line ?? 0;
+const lineAfter = (block: ParsedBlock): number => block.position?.end.line ?? 0;
 const isStepTag = ({ tag = '' }: Section): boolean => /^step[-_]?\d*$/i.test(tag);
 const isNumbered = (section: Section): boolean =>
   isStepTag(section) || isStepOrPhase(section.title) || NUMBERED_TITLE.test(section.title);
@@ -131,12 +131,12 @@ function stepsOfSection(section: Section): Part[] {
 
 const allSections = (section: Section): Section[] => [section, ...section.sections.flatMap(allSections)];
 
-const titleOfItem = (markdown: Markdown, item: Block): string =>
+const titleOfItem = (markdown: Markdown, item: ParsedBlock): string =>
   titleFromText(sourceOf(markdown, item).replace(LIST_MARK, ''));
 
 /** The items of each numbered list. A list that continues its numbers after a fence or a remark is the same list. */
-function numberedLists(markdown: Markdown, { blocks }: Section): Block[][] {
-  const lists: { next: number; items: Block[] }[] = [];
+function numberedLists(markdown: Markdown, { blocks }: Section): ParsedBlock[][] {
+  const lists: { next: number; items: ParsedBlock[] }[] = [];
   for (const block of blocks) {
     if (block.type !== 'list') continue;
     if (!block.ordered && !block.children.every((item) => isStepOrPhase(titleOfItem(markdown, item)))) continue;
@@ -152,7 +152,7 @@ function numberedLists(markdown: Markdown, { blocks }: Section): Block[][] {
 
 interface CandidateList {
   section: Section;
-  items: Block[];
+  items: ParsedBlock[];
   firstLine: number;
   /** Its share of the text's lines, plus 1 if a title or a sentence announces it. */
   weight: number;
@@ -160,8 +160,8 @@ interface CandidateList {
 
 function candidateLists(markdown: Markdown, section: Section, lineCount: number): CandidateList[] {
   return numberedLists(markdown, section).map((items, index) => {
-    const firstLine = lineOf(items[0] as Block);
-    const share = (lineAfter(items.at(-1) as Block) - firstLine) / lineCount;
+    const firstLine = lineOf(items[0] as ParsedBlock);
+    const share = (lineAfter(items.at(-1) as ParsedBlock) - firstLine) / lineCount;
     const blockAbove = index === 0 ? section.blocks.findLast((block) => lineOf(block) < firstLine) : undefined;
     const followsMentionOfSteps = blockAbove !== undefined && /\bsteps\b/i.test(sourceOf(markdown, blockAbove));
     const isAnnounced = PROCEDURE_TITLE.test(section.title) || followsMentionOfSteps;
@@ -181,7 +181,7 @@ function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
   if (!main) return undefined;
   const steps = main.items.map((item) => ({ line: lineOf(item), title: titleOfItem(markdown, item), isStep: true }));
   const textAfterList = {
-    line: lineAfterLastItem(markdown, main.section, main.items.at(-1) as Block),
+    line: lineAfterLastItem(markdown, main.section, main.items.at(-1) as ParsedBlock),
     title: '',
     isStep: false,
   };
@@ -196,7 +196,7 @@ function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
 }
 
 /** The last item includes the code fences that follow it, indented or not, and any block that it introduces with a colon. */
-function lineAfterLastItem(markdown: Markdown, { blocks }: Section, item: Block): number {
+function lineAfterLastItem(markdown: Markdown, { blocks }: Section, item: ParsedBlock): number {
   let last = item;
   for (const block of blocks.filter((one) => lineOf(one) >= lineAfter(item))) {
     const endsWithColon = /[:：]\**\s*$/.test(sourceOf(markdown, last).slice(-10));

@@ -1,7 +1,7 @@
 // Divides a text into a tree of sections, by its headings and its XML-like tags.
 import { MAX_NESTING } from '../../../workflow/limits.ts';
 import { excerpt } from '../../../workflow/values.ts';
-import { type Block, type Markdown, parseBlocks, plainTextOf, sourceOf } from '../parse.ts';
+import { type Markdown, type ParsedBlock, parseBlocks, plainTextOf, sourceOf } from '../parse.ts';
 import { isStepOrPhase, NUMBERED_TITLE, PROCEDURE_TITLE, titleFromText, withoutMarks } from './titles.ts';
 
 interface Heading {
@@ -18,7 +18,7 @@ export interface Section extends Heading {
   line: number;
   /** The line of its closing tag. */
   lastLine?: number;
-  blocks: Block[];
+  blocks: ParsedBlock[];
   sections: Section[];
 }
 
@@ -27,13 +27,13 @@ const MAX_TITLE = 80;
 const LOWEST_DEPTH = 7;
 const TAG_LINE = /(?<=^ {0,3})<(\/?)([A-Za-z][\w-]*)(?: [^<>\n]*)?>(?= *$)/gm;
 
-export const lineOf = (block: Block): number => (block.position?.start.line ?? 1) - 1;
+export const lineOf = (block: ParsedBlock): number => (block.position?.start.line ?? 1) - 1;
 
 /**
  * Markdown treats the lines after a tag as HTML, up to the next blank line. So each tag is replaced by a horizontal
  * rule of the same length, and those lines are parsed as usual.
  */
-function blocksWithTagsAsRules({ text, bodyStart, blocks }: Markdown): Block[] {
+function blocksWithTagsAsRules({ text, bodyStart, blocks }: Markdown): ParsedBlock[] {
   const ruled = text.replace(TAG_LINE, (tag) => '*'.repeat(tag.length));
   return ruled === text ? blocks : parseBlocks(ruled, bodyStart);
 }
@@ -81,7 +81,7 @@ interface Tag {
   isClosing: boolean;
 }
 
-function tagAt(markdown: Markdown, block: Block): Tag | undefined {
+function tagAt(markdown: Markdown, block: ParsedBlock): Tag | undefined {
   if (block.type !== 'thematicBreak') return undefined;
   const [match] = sourceOf(markdown, block).matchAll(TAG_LINE);
   if (!match) return undefined;
@@ -106,7 +106,7 @@ function headingOfParagraph(source: string, open: Section[]): Heading | undefine
   return isHeading ? { depth: LOWEST_DEPTH, title } : undefined;
 }
 
-function headingOf(markdown: Markdown, block: Block, open: Section[]): Heading | undefined {
+function headingOf(markdown: Markdown, block: ParsedBlock, open: Section[]): Heading | undefined {
   if (block.type === 'paragraph') return headingOfParagraph(sourceOf(markdown, block), open);
   if (block.type !== 'heading') return undefined;
   const source = sourceOf(markdown, block);
