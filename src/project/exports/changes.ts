@@ -137,7 +137,7 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
 
   const changes = await Promise.all(files.map(compareFile));
   const current = new Set(files.map(({ path }) => path));
-  // An original that was never exported stays where it is.
+  // An original that no export has changed stays where it is.
   const earlierExports = [...replaced.values()].filter(({ isOriginal }) => !isOriginal);
   const earlierPaths = new Set(earlierExports.flatMap((old) => Object.keys(old.files)));
   for (const path of earlierPaths) {

@@ -29,7 +29,7 @@ export interface ExportRecord {
   /** The files of a plugin's workflows. */
   members?: string[];
   target: ExportTarget;
-  /** Nothing was exported yet. The file is the user's own, and is recorded as it was when they opened it. */
+  /** No export has changed the file yet. It is the user's own, and is recorded as it was when they opened it. */
   isOriginal?: true;
   /** By path. */
   files: Record<string, RecordedFile>;

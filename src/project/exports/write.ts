@@ -83,7 +83,8 @@ export async function compareAndWriteExport(
 }
 
 const isRecorded = (old: ExportRecord | undefined, record: ExportRecord): boolean =>
-  old !== undefined && printRecord(old) === printRecord(record);
+  // An export that changes nothing leaves the record of an original as it is.
+  old !== undefined && printRecord({ ...old, isOriginal: undefined }) === printRecord(record);
 
 function isInPlace(records: RecordIndex, record: ExportRecord, { changes, replacedRecords }: Changes): boolean {
   const own = recordPath(record.workflow.name, record.target);
