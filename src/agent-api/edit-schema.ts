@@ -17,6 +17,8 @@ const outputs = z
       type: z.enum(FIELD_TYPES),
       description: z.string().optional(),
       choices: z.array(z.string()).optional(),
+      path: z.array(z.string()).optional().describe("Keys into an MCP tool's result"),
+      itemFields: z.array(z.strictObject({ name: z.string(), type: z.enum(FIELD_TYPES) })).optional(),
     }),
   )
   .optional()

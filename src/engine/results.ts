@@ -1,8 +1,9 @@
 import { UserError } from '../workflow/errors.ts';
 import { wouldRound } from '../workflow/numbers.ts';
 import type { FieldType, Output } from '../workflow/results.ts';
-import { excerpt, isRecord } from '../workflow/values.ts';
-import { parseIfJson } from './variables.ts';
+import { excerpt, isRecord, recordOf } from '../workflow/values.ts';
+import type { HookOutcome } from './events.ts';
+import { parseIfJson, resultAt } from './variables.ts';
 
 const TYPE_WORDS: Record<FieldType, string> = {
   string: 'text',
@@ -25,7 +26,8 @@ export function assertNotTruncated(value: unknown): void {
 
 /** A result to copy and fill in, such as `{"files": [...], "risk": "low"|"high"}`. */
 export function shapeOf(outputs: Output[]): string {
-  const sample = ({ type, choices = [] }: Output): string => {
+  const sample = ({ type, choices = [], itemFields }: Output): string => {
+    if (type === 'list' && itemFields?.length) return '[{...}, ...]';
     const choice = choices.map((one) => JSON.stringify(one)).join('|');
     return { string: choice || '"..."', number: 'NUMBER', boolean: 'true|false', list: `[${choice || '...'}]` }[type];
   };
@@ -52,6 +54,32 @@ export function parseResult(outputs: Output[], text: string): Record<string, unk
   const result = parseIfJson(text);
   if (!isRecord(result)) throw new UserError('invalid', `It must be a JSON object: ${shapeOf(outputs)}`);
   const problems = outputs.flatMap((output) => fieldProblems(output, result));
+  if (problems.length > 0) throw new UserError('invalid', `${problems.join('; ')}.`);
+  return result;
+}
+
+/** What a tool returned: its structured content as `data`, and its text as `result`. */
+export type ToolReply = Pick<HookOutcome, 'data' | 'result'>;
+
+/** Returns a tool's structured content. Without any, it returns the text, parsed if that is JSON. */
+export const toolValueOf = ({ data, result }: ToolReply): unknown => data ?? parseIfJson(result);
+
+/**
+ * Takes a step's fields from its tool's real result, and returns them by name beside the result's own keys.
+ * The error lists every field that is missing or has the wrong type.
+ */
+export function parseToolResult(outputs: Output[], reply: ToolReply): Record<string, unknown> {
+  const whole = toolValueOf(reply);
+  const fields = outputs.map(({ name, type, path = [name] }): [string, unknown] => {
+    const value = path.length === 0 ? whole : resultAt(reply, path);
+    return [name, type === 'list' ? parseIfJson(value) : value];
+  });
+  const result = { ...recordOf(whole), ...Object.fromEntries(fields) };
+  const problems = outputs.flatMap((output) => {
+    const { name, path = [name] } = output;
+    if (result[name] !== undefined) return fieldProblems(output, result);
+    return `"${name}" is missing, because the tool's result has no ${path.join('.') || 'value'}`;
+  });
   if (problems.length > 0) throw new UserError('invalid', `${problems.join('; ')}.`);
   return result;
 }

@@ -81,6 +81,9 @@ export const RESULT = {
   field: '{code} ({})',
   oneOf: ', one of {code}',
   eachOneOf: ', each one of {code}',
+  itemFields: ', each item an object with {code}',
+  from: ", copied from {code} in the tool's result",
+  wholeResult: ", the tool's whole result",
 };
 
 export const CHOICE = {

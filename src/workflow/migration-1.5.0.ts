@@ -5,6 +5,7 @@ import { type Fields, recordsOf, reserveNames, type SetAside } from './migration
 /** The new fields of a step's `data`, by kind. */
 const NEW_DATA_FIELDS = new Map<unknown, string[]>([
   ['shell', ['description', 'recheck', 'recheckUndecided']],
+  ['mcp', ['sample']],
   ['end', ['outcome', 'message']],
 ]);
 
@@ -14,6 +15,7 @@ export function to150(document: Fields, setAside: SetAside): void {
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     for (const node of recordsOf(flow.nodes)) {
       reserveNames(node, ['verbatim'], setAside);
+      reserveNames(node.outputs, ['path', 'itemFields'], setAside);
       reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);
       if (node.type === 'shell') recordsOf(node.data).forEach(askAboutRecheck);
     }

@@ -4,7 +4,7 @@ import { isOffered, type McpHook, mapHookText } from './hooks.ts';
 import { declaredVariablesOf, isStep, loopOf, mapNodeText, resultFieldsOf, type WorkflowNode } from './node.ts';
 import type { ResultField } from './results.ts';
 import { type MapText, mapFields, mapKeeping } from './values.ts';
-import { asLiteral, replaceVariables, type Variable } from './variables.ts';
+import { asLiteral, replaceVariables, type Variable, wholeVariable } from './variables.ts';
 
 export interface References {
   /** The names that exist in a scope. */
@@ -20,6 +20,16 @@ export interface References {
 function fieldIn(node: WorkflowNode | undefined, { field }: Variable): ResultField | undefined {
   if (!node || field === undefined) return undefined;
   return resultFieldsOf(node).find(({ name, type }) => field === name || (!type && field.startsWith(`${name}.`)));
+}
+
+/** The fields of a for-each's item, such as `item.title`. They are known if its list is a field that names them. */
+export function itemFieldsOf(loop: WorkflowNode, flow: Flow): ResultField[] {
+  const list = wholeVariable(loopOf(loop)?.items.trim());
+  if (list?.scope !== 'steps') return [];
+  const source = flow.nodes.find(({ name }) => name === list.name);
+  const { type, itemFields = [] } = fieldIn(source, list) ?? {};
+  if (type !== 'list') return [];
+  return itemFields.map((field) => ({ ...field, name: `item.${field.name}`, inBody: true }));
 }
 
 export function referencesIn(workflow: Workflow, flow: Flow): References {
@@ -40,7 +50,12 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
     const loop = outer?.get(variable.name);
     return steps.get(variable.name) ?? (fieldIn(loop, variable) && loop);
   }
-  const fieldOf = (variable: Variable): ResultField | undefined => fieldIn(stepOf(variable), variable);
+  function fieldOf(variable: Variable): ResultField | undefined {
+    const step = stepOf(variable);
+    if (!step) return undefined;
+    const itemFields = itemFieldsOf(step, steps.has(step.name) ? flow : workflow);
+    return itemFields.find(({ name }) => name === variable.field) ?? fieldIn(step, variable);
+  }
   return {
     namesIn: (scope) => names[scope].keys(),
     stepOf,

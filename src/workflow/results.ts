@@ -5,6 +5,11 @@ import { Choice, OptionalText, OptionalTextList } from './schema-parts.ts';
 export const FIELD_TYPES = ['string', 'number', 'boolean', 'list'] as const;
 export type FieldType = (typeof FIELD_TYPES)[number];
 
+/** A value that the items of a list have. The name of a nested value has dots, such as `author.name`. */
+const ItemFieldSchema = Type.Object({ name: Type.String(), type: Choice(FIELD_TYPES) });
+
+export type ItemField = Static<typeof ItemFieldSchema>;
+
 /** One field of a step's result. */
 export const OutputSchema = Type.Object({
   name: Type.String(),
@@ -12,6 +17,9 @@ export const OutputSchema = Type.Object({
   description: OptionalText,
   /** The only values that a `string`, or an item of a `list`, may have. */
   choices: OptionalTextList,
+  /** The keys that lead to the value in a tool's result. Empty means the whole result. The default is the name. */
+  path: OptionalTextList,
+  itemFields: Type.Optional(Type.Array(ItemFieldSchema)),
 });
 
 export type Output = Static<typeof OutputSchema>;

@@ -19,7 +19,7 @@ const REACHES_ONLY = {
     export: 'mode toolDescription parameterValues naturalLanguageParamConfig preApprovedTools validationStatus',
     // These hold what the wizard read from a server. test/export/mcp.test.ts covers them.
     'not tried':
-      'parameters inputSchema annotations fullNaturalLanguageConfig preservedDetailedConfig preservedNaturalLanguageParamConfig preservedFullNaturalLanguageConfig staleTools reviewedDescriptions',
+      'parameters inputSchema annotations fullNaturalLanguageConfig preservedDetailedConfig preservedNaturalLanguageParamConfig preservedFullNaturalLanguageConfig staleTools reviewedDescriptions sample',
   },
   shell: { 'form export': 'description', 'form plan': 'recheck recheckUndecided' },
   subAgent: {

@@ -4,6 +4,7 @@ import { allFlows } from '../../workflow/flows.ts';
 import { bodiesOf } from '../../workflow/graph/for-each.ts';
 import { buildGraph } from '../../workflow/graph/graph.ts';
 import { isStep, loopOf, resultFieldsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { itemFieldsOf } from '../../workflow/references.ts';
 import type { ResultField } from '../../workflow/results.ts';
 import { stepPath } from '../../workflow/variables.ts';
 
@@ -16,8 +17,8 @@ export interface TypedOption extends VariableOption {
   field?: ResultField;
 }
 
-function fieldOptions(node: WorkflowNode, inBody: boolean): TypedOption[] {
-  return resultFieldsOf(node)
+function fieldOptions(node: WorkflowNode, flow: Flow, inBody: boolean): TypedOption[] {
+  return [...resultFieldsOf(node), ...itemFieldsOf(node, flow)]
     .filter((field) => Boolean(field.inBody) === inBody)
     .map((field) => ({
       path: stepPath(node.name, field.name),
@@ -37,8 +38,10 @@ function loopsAround(flow: Flow, nodeIds: string[]): WorkflowNode[] {
 export function itemOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
   const flowId = allFlows(workflow).find((one) => one.flow === flow)?.flowId;
   const callers = flowId ? workflow.nodes.filter((node) => subFlowIdOf(node) === flowId).map(({ id }) => id) : [];
-  const loops = [...loopsAround(flow, nodeId ? [nodeId] : []), ...loopsAround(workflow, callers)];
-  return loops.flatMap((loop) => fieldOptions(loop, true));
+  return [
+    ...loopsAround(flow, nodeId ? [nodeId] : []).flatMap((loop) => fieldOptions(loop, flow, true)),
+    ...loopsAround(workflow, callers).flatMap((loop) => fieldOptions(loop, workflow, true)),
+  ];
 }
 
 /** The variables that have a value from the start of a run. */
@@ -53,7 +56,7 @@ export function variableOptions(workflow: Workflow, flow: Flow, nodeId?: string)
     .filter((node) => isStep(node) && node.id !== nodeId)
     .flatMap((node) => [
       { path: stepPath(node.name), detail: `Result of ${titleOf(node)}` },
-      ...fieldOptions(node, false),
+      ...fieldOptions(node, flow, false),
     ]);
   return [...itemOptions(workflow, flow, nodeId), ...startOptions(workflow), ...results];
 }

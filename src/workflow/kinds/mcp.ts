@@ -5,7 +5,13 @@ import { OptionalText, ValidationStatus } from '../schema-parts.ts';
 import { CARD, defineKind } from './kind.ts';
 
 const schema = Type.Object(
-  { label: OptionalText, ...actionFields, validationStatus: ValidationStatus },
+  {
+    label: OptionalText,
+    ...actionFields,
+    validationStatus: ValidationStatus,
+    /** A real result that the author chose to keep. A rehearsal starts from it, and no export has it. */
+    sample: Type.Optional(Type.Unknown()),
+  },
   MODE_EXCLUSION,
 );
 

@@ -22,6 +22,6 @@ export function outputsIn(outputSchema: unknown): Output[] {
     const type = shape && !other && typeOf(shape);
     if (!type || !isValidName(name) || !requiredOf(schema).includes(name)) return [];
     const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];
-    return [{ name, type, ...(choices.length > 0 && choices.every(isValidName) && { choices }) }];
+    return [{ name, type, path: [name], ...(choices.length > 0 && choices.every(isValidName) && { choices }) }];
   });
 }

@@ -15,11 +15,11 @@ test('an output schema gives the fields that every result has, without the serve
   const properties = { ...always, sometimes: { type: 'string' } };
   const $defs = { risk: { enum: ['low', 'high'] } };
   expect(outputsIn({ type: 'object', properties, required: Object.keys(always), $defs })).toEqual([
-    { name: 'count', type: 'number' },
-    { name: 'ok', type: 'boolean' },
-    { name: 'files', type: 'list' },
-    { name: 'risk', type: 'string', choices: ['low', 'high'] },
-    { name: 'mood', type: 'string' },
+    { name: 'count', path: ['count'], type: 'number' },
+    { name: 'ok', path: ['ok'], type: 'boolean' },
+    { name: 'files', path: ['files'], type: 'list' },
+    { name: 'risk', path: ['risk'], type: 'string', choices: ['low', 'high'] },
+    { name: 'mood', path: ['mood'], type: 'string' },
   ]);
   expect(outputsIn(undefined)).toEqual([]);
 });
