@@ -26,6 +26,8 @@ export interface AgentReport {
   verdicts?: Verdict[];
   /** Nothing is finished: the agent is about to wait for the user. */
   wait?: boolean;
+  /** It comes from a tool call that Runsheet saw, and the agent did not type it. */
+  seen?: boolean;
 }
 
 export interface ToolCall {

@@ -2,6 +2,7 @@
 import type { InternalEvent, StopRequest } from './events.ts';
 import type { RunPlan } from './plan.ts';
 import { currentSteps, endRun, type RunDraft, refuse, waitingHooks } from './run.ts';
+import { reportableSteps } from './straight-runs.ts';
 
 const MAX_REFUSALS = 3;
 
@@ -19,7 +20,7 @@ export function handlePrompt({ record, progress }: RunDraft, isFromUser: boolean
 /** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
 export function classifyStop(run: RunDraft, { endsInQuestion, isRepeated, awaitsTask }: StopRequest): InternalEvent[] {
   // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
-  const expectsQuestion = isRepeated || currentSteps(run).some(({ asksUser }) => asksUser);
+  const expectsQuestion = isRepeated || reportableSteps(run).some(({ asksUser }) => asksUser);
   const isPausing = Boolean(run.progress.mayWait || awaitsTask || (expectsQuestion && endsInQuestion));
   // Without the guard, any question may be one that an optional hook needs answered.
   const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);

@@ -70,13 +70,17 @@ const Step = Type.Object({
   title: Type.String(),
   group: OptionalText,
   asksUser: OptionalFlag,
+  /** The text of its question, by which Runsheet knows the call that asks it. */
+  question: OptionalText,
   /** It is the author's text in an opened skill, which the agent may pass over or come back to. */
   unordered: OptionalFlag,
   /** The export asks for no report of it. A report of a later step counts it as done. */
   unreported: OptionalFlag,
-  /** Runsheet uses or checks its result. */
+  /** Runsheet uses its result. */
   needsOutput: OptionalFlag,
-  /** A later step of the agent's uses its result. Runsheet stores the result only for a resumed run. */
+  /** What that result must look like, if it has no declared fields. */
+  outputForm: OptionalText,
+  /** Only the agent's later steps use its result. The agent is shown that of a command, and keeps its own. */
   wantsOutput: OptionalFlag,
   outputs: Type.Optional(Type.Array(OutputSchema)),
   /** The decision that follows it is batched with its report. */
@@ -188,6 +192,9 @@ export const isAutomatic = (step: RunStep): boolean =>
 /** Its report names a branch. */
 export const needsBranch = (step: RunStep): boolean =>
   step.exits.length > 1 && !step.forEach && !isDecidedByRules(step);
+
+/** The result of a question with fixed answers is the label of its branch. */
+export const isAnsweredByBranch = (step: RunStep): boolean => step.question !== undefined && needsBranch(step);
 
 /** Whether a decision can be sent with the previous step's report. One that asks the user or has a result cannot. */
 export const canBatchDecision = (step: RunStep): boolean => needsBranch(step) && !step.asksUser && !step.needsOutput;

@@ -2,15 +2,18 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
 import { listOf, recordOf } from '../workflow/values.ts';
 import { checkSkillRun } from './called-skills.ts';
+import { recordDecision } from './ends.ts';
 import type { AgentReport, InternalEvent, Verdict } from './events.ts';
 import { startItems, switchToItem } from './for-each.ts';
+import { resetCounts } from './loops.ts';
 import { finishHook } from './mcp-hooks.ts';
-import { isAutomatic, needsBranch, type RunStep } from './plan.ts';
+import { isAnsweredByBranch, isAutomatic, needsBranch, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { parseItems, parseResult } from './results.ts';
 import { enclosingRound, hasStarted, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import type { RunState } from './state.ts';
-import { failStep, finishStep, type StepResult } from './steps.ts';
+import { addToHistory, failStep, finishStep, including, type StepResult, storeResult } from './steps.ts';
+import { stepsCoveredBy } from './straight-runs.ts';
 import { moveToReported } from './unordered.ts';
 
 export function storeInputs(run: RunDraft, inputs: AgentReport['inputs']): void {
@@ -67,6 +70,7 @@ export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
     if (record.current.includes(step.id)) return [];
     return refuse(run, `Runsheet does "${step.title}" itself, so it needs no report.`);
   }
+  if (confirmsSeenCall(run, report)) return [];
   const visit = visitOf(run, step);
   if (report.visit !== undefined && report.visit !== visit) {
     const state = report.visit < visit ? 'is already reported' : 'has not begun';
@@ -80,9 +84,49 @@ export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   const moves = moveToReported(run, report);
   if (moves) return moves;
   // A repeated report does not mean that the agent has moved on, so it skips no optional hook.
-  const isRepeat = !record.current.includes(step.id) && step.id === record.steps.at(-1)?.nodeId;
+  const isRepeat = !stepsCoveredBy(run, step) && step.id === record.steps.at(-1)?.nodeId;
   if (isRepeat) return acceptStep(run, report);
   return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
+}
+
+/** An agent that reports every step also reports one that a seen call has finished. That is not a new visit. */
+function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen }: AgentReport): boolean {
+  const { progress } = run;
+  if (seen || (visit !== undefined && visit !== visitOf(run, step) - 1)) return false;
+  const port = portOf({ step, exit, failed });
+  const call = progress.seen?.find((one) => one.step === step.id && one.port === port);
+  if (!call) return false;
+  progress.seen = progress.seen?.filter((one) => one !== call);
+  return true;
+}
+
+function portOf({ step, exit, failed }: AgentReport): string | undefined {
+  if (failed) return step.failure?.port;
+  return needsBranch(step) ? exit?.port : step.exits[0]?.port;
+}
+
+function countVisit(run: RunDraft, step: RunStep): void {
+  run.progress.visits = { ...run.progress.visits, [step.id]: visitOf(run, step) };
+}
+
+/** Counts the steps before a reported one as done. The plan ensures that no hook, join or loop lies between them. */
+function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void {
+  const { record, progress } = run;
+  // Only the time for all of them is known, so it goes to the reported step.
+  progress.begun = progress.begun?.map((one) => (one.step === covered[0]?.id ? { ...one, step: reported.id } : one));
+  for (const step of covered) {
+    addToHistory(run, step, { reportedWith: reported.title });
+    storeResult(run, step, undefined);
+    countVisit(run, step);
+    record.done = including(record.done, step.id);
+    const [exit] = step.exits;
+    if (!exit) continue;
+    recordDecision(run, step, exit);
+    for (const { wire, resets = [] } of exit.to) {
+      resetCounts(run, resets);
+      record.wires = including(record.wires, wire);
+    }
+  }
 }
 
 /** Finishes or fails the reported step, unless the report is out of turn or incomplete. */
@@ -93,12 +137,13 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
   if (hasStarted(run) && waitingHooks(run).length > 0) {
     return refuse(run, `The report of "${title}" was not accepted: a hook comes first.`);
   }
-  if (!record.current.includes(id)) {
+  const covered = stepsCoveredBy(run, step);
+  if (!covered) {
     return refuse(run, `"${title}" ${record.done.includes(id) ? 'is already reported' : 'is not the next step'}.`);
   }
   let result: StepResult;
   try {
-    result = resultOfReport(report);
+    result = { ...resultOfReport(report), seen: report.seen, covers: covered.length || undefined };
   } catch (error) {
     return refuse(run, `The report of "${title}" ${messageOf(error)}`);
   }
@@ -112,7 +157,10 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
   }
   const called = report.failed ? {} : checkSkillRun(run, step);
   if (called.refusal) return refuse(run, called.refusal);
-  if (!hasOtherItems) progress.visits = { ...progress.visits, [id]: visitOf(run, step) };
+  coverSteps(run, covered, step);
+  if (!hasOtherItems) countVisit(run, step);
+  const seenBefore = progress.seen?.filter((one) => one.step !== id) ?? [];
+  progress.seen = report.seen ? [...seenBefore, { step: id, port: portOf(report) }] : undefined;
   progress.refusals = 0;
   progress.unattended = 0;
   progress.mayWait = undefined;
@@ -129,12 +177,13 @@ function resultOfReport({ step, exit, output, failed, reason, decisions = [] }: 
   const { outputs, forEach } = step;
   if (failed) return { output, reason, value: output ?? reason ?? '' };
   if (needsBranch(step) && !exit) throw new UserError('invalid', 'needs --branch.');
-  if (step.needsOutput && output === undefined) {
+  let value: unknown = output;
+  if (isAnsweredByBranch(step) && (step.needsOutput || step.wantsOutput)) value ??= exit?.label;
+  if (step.needsOutput && value === undefined) {
     throw new UserError('invalid', `needs --output, ${forEach ? 'with the list' : 'which the run uses'}.`);
   }
-  let value: unknown = output;
   try {
-    if (outputs) value = parseResult(outputs, output ?? '');
+    if (outputs && output !== undefined) value = parseResult(outputs, output);
     if (forEach) value = parseItems(output);
   } catch (error) {
     throw new UserError('invalid', `has an --output that is not valid. ${messageOf(error)}`);

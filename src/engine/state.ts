@@ -55,6 +55,12 @@ const StepReport = Type.Object({
   durationMs: OptionalNumber,
   /** Absent if the agent reported the step. */
   by: Type.Optional(Type.Literal('runsheet')),
+  /** Runsheet saw the agent's tool call, and took that as the report. */
+  seen: OptionalFlag,
+  /** The title of the later step whose report counted for this one too. */
+  reportedWith: OptionalText,
+  /** How many earlier steps this report counted for. `durationMs` is for them all. */
+  covers: OptionalNumber,
   failed: OptionalFlag,
   /** The label of the branch that it took, or the length of a for-each's list. */
   branch: OptionalText,
@@ -88,6 +94,8 @@ export const RunRecordSchema = Type.Object({
   current: Texts,
   done: Texts,
   wires: Texts,
+  /** The steps after the current ones that the agent may have reached, since no report is due before them. */
+  ahead: Type.Optional(Texts),
   steps: Type.Array(StepReport),
   hooks: Type.Array(HookExecution),
   /** By the id of a for-each: how far it has come. */
@@ -182,6 +190,8 @@ export const ProgressSchema = Type.Object({
   commands: OptionalNumber,
   /** By step id: how many of its visits the agent has reported. */
   visits: Type.Optional(Type.Record(Type.String(), Type.Number())),
+  /** The steps that seen tool calls have finished since the agent's last report, with the port that each took. */
+  seen: Type.Optional(Type.Array(Type.Object({ step: Type.String(), port: OptionalText }))),
   /**
    * An earlier command that a retry runs again first. `mayFail`: it had failed before, and the run took that path.
    * `waiting`: the ids of the queues that wait for its new result.

@@ -9,6 +9,9 @@ export interface StepResult
   extends Pick<StepReport, 'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'recheck' | 'skipped' | 'item'> {
   /** Its result, for `{{steps.NAME}}`. Unlike `output` it is exact. */
   value?: unknown;
+  seen?: boolean;
+  reportedWith?: string;
+  covers?: number;
 }
 
 export function hooksOn({ plan }: RunDraft, event: HookEvent, nodeId?: string): Task[] {
@@ -44,6 +47,9 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, f
     at: environment.now,
     durationMs: began === undefined ? undefined : msBetween(began, environment.now),
     by: result.by,
+    seen: result.seen,
+    reportedWith: result.reportedWith,
+    covers: result.covers,
     failed,
     branch: result.branch,
     reason: result.reason ? environment.redact.text(result.reason) : undefined,

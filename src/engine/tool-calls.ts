@@ -3,6 +3,7 @@ import { matchesCall } from '../workflow/tool-patterns.ts';
 import type { InternalEvent, ToolCall } from './events.ts';
 import { handlePrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
+import { reportSeenAnswer } from './questions.ts';
 import { type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import type { AgentCall } from './state.ts';
 import { includesTool, isToolOf } from './tool-patterns.ts';
@@ -75,6 +76,7 @@ export function afterToolCall(run: RunDraft, call: ToolCall, id: string): Intern
   }
   return [
     ...enqueue(run, hooksFor(run, 'afterTool', call), call),
+    ...reportSeenAnswer(run, call),
     { type: 'handOver', after: run.progress.executions },
   ];
 }

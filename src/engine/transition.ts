@@ -9,6 +9,7 @@ import { acceptCommandOutcome, resume } from './recovery.ts';
 import { acceptDecision, acceptStep, acceptVerdict, checkStep, handleReport, routeReport } from './reports.ts';
 import { type Effect, type Environment, endRun, type RunDraft } from './run.ts';
 import type { RunState } from './state.ts';
+import { stepsAheadOfReport, stepsCoveredBy } from './straight-runs.ts';
 import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, toolCallFailed } from './tool-calls.ts';
 
 export interface TransitionResult {
@@ -44,6 +45,7 @@ export function transition(
     }
     next = pending.shift();
   }
+  record.ahead = stepsAheadOfReport(run);
   return { state: { record, progress, values: run.values, agenda }, effects: run.effects };
 }
 
@@ -57,7 +59,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
     case 'verdict':
       return acceptVerdict(run, event.verdict);
     case 'stepAfterVerdicts':
-      return run.record.current.includes(event.report.step.id) ? checkStep(run, event.report) : [];
+      return stepsCoveredBy(run, event.report.step) ? checkStep(run, event.report) : [];
     case 'checkStep':
       return checkStep(run, event.report);
     case 'acceptStep':

@@ -7,22 +7,11 @@ import { currentSteps, hasStarted, type RunDraft, stepNumberOf, stepOf, waitingH
 import { completeStep } from './steps.ts';
 
 /** The author's step that follows another, if nothing else does and Runsheet needs no result from the first. */
-export function nextUnordered(plan: RunPlan, step: RunStep): RunStep | undefined {
+function nextUnordered(plan: RunPlan, step: RunStep): RunStep | undefined {
   const [target, ...others] = step.exits.flatMap(({ to }) => to);
   if (!step.unordered || step.needsOutput || !target || target.loops || others.length > 0) return undefined;
   const next = stepOf(plan, target.step);
   return next?.unordered && !next.waitsFor ? next : undefined;
-}
-
-/** The step whose report is due next: this one, or the first after it that the export asks a report of. */
-export function nextReported(plan: RunPlan, step: RunStep): RunStep {
-  let reported = step;
-  while (reported.unreported) {
-    const next = nextUnordered(plan, reported);
-    if (!next) break;
-    reported = next;
-  }
-  return reported;
 }
 
 /** Whether nothing but an end follows the step. */

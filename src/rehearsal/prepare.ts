@@ -28,7 +28,8 @@ export function prepareWorkflow(original: Workflow): PreparedWorkflow {
   }
   const exportPlan = planFlow(workflow, undefined);
   const files = Object.fromEntries(workflow.attachments?.map(({ name, path }) => [name, path]) ?? []);
-  const plan = runPlanOf(workflow, exportPlan, workflow.name, files);
+  // A rehearsal stops at every step, as a run with tracking does.
+  const plan = runPlanOf({ ...workflow, tracking: true }, exportPlan, workflow.name, files);
   const stepIds = new Map(workflow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
   return { workflow, exportPlan, plan, stepIds };
 }

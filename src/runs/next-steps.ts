@@ -6,12 +6,14 @@ import { needsBranch, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
 import { enclosingRound, hasStarted, itemPosition, stepNumberOf, stepOf } from '../engine/run.ts';
 import type { ForEachRound } from '../engine/state.ts';
-import { isLastBeforeEnd, nextReported } from '../engine/unordered.ts';
+import { nextReported, straightRunFrom } from '../engine/straight-runs.ts';
+import { isLastBeforeEnd } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import type { OpenRun } from './store.ts';
 
 const MAX_DECISIONS = 6;
+const MAX_NAMED_STEPS = 4;
 
 export const reportCommand = ({ key }: OpenRun, rest: string): string =>
   `runsheet step ${key.name}.${key.session} ${rest}`;
@@ -116,18 +118,33 @@ function unorderedLines(run: OpenRun, step: RunStep): string[] {
   return [`Next: continue as the skill's text says, from ${place}. ${moment}: ${command}`, ...rest];
 }
 
+/** Names the steps that the next report covers. */
+export function describeStraightRun(run: OpenRun, first: RunStep): string {
+  const names = straightRunFrom(run.plan, first).map((step) => describeStep(run, step));
+  if (names.length <= MAX_NAMED_STEPS) return names.join(', then ');
+  return `every step from ${names[0]} to ${names.at(-1)}`;
+}
+
+/** The words before the command of the next report. */
+function whenToReport(run: OpenRun, reported: RunStep): string {
+  const isSeen = reported.question !== undefined && !run.record.unwatched;
+  return isSeen ? 'Ask it word for word. Only if Runsheet does not reply to the answer' : 'When it is done';
+}
+
 /** Tells the agent what to do for a current step. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
-  const lead = `Next: ${describeStep(run, step)}${describeAttempt(run, step)}`;
+  const reported = nextReported(run.plan, step);
+  const lead = `Next: ${describeStraightRun(run, step)}${describeAttempt(run, reported)}`;
   if (step.command) return [`${lead}. Runsheet runs its command. To start it: ${reportCommand(run, step.word)}`];
   const round = enclosingRound(run, step.id);
   if (step.unordered && !round) return unorderedLines(run, step);
-  const [command, ...rest] = reportLines(run, step, round?.isOpen ? ' --item NUMBER' : '');
+  const [command, ...rest] = reportLines(run, reported, round?.isOpen ? ' --item NUMBER' : '');
   if (!hasStarted(run)) return [`Next: report the start: ${command}`, ...rest];
-  if (!round) return [`${lead}. When it is done: ${command}`, ...rest];
+  const report = `${whenToReport(run, reported)}: ${command}`;
+  if (!round) return [`${lead}. ${report}`, ...rest];
   if (!round.isOpen) {
     const forEachTitle = JSON.stringify(stepOf(run.plan, round.step)?.title);
-    return [`${lead}, for ${forEachTitle}. When it is done: ${command}`, itemLine(run, round, round.item), ...rest];
+    return [`${lead}, for ${forEachTitle}. ${report}`, itemLine(run, round, round.item), ...rest];
   }
   const open = [round.item, ...round.left];
   if (open.length < round.count) {

@@ -20,12 +20,18 @@ export function stepFacts(step: {
   by?: string;
   recheck?: boolean;
   skipped?: boolean;
+  seen?: boolean;
+  reportedWith?: string;
+  covers?: number;
 }): string[] {
   const facts = [
     step.item && `item ${step.item}`,
     step.attempt && `attempt ${step.attempt}`,
     step.skipped ? 'not repeated' : step.recheck && 'recheck',
     step.by && 'by Runsheet',
+    step.seen && 'seen by Runsheet',
+    step.reportedWith && `reported with "${step.reportedWith}"`,
+    step.covers && `${step.covers + 1} steps together`,
   ];
   return facts.flatMap((fact) => fact || []);
 }

@@ -147,7 +147,8 @@ describe('a result with fields', () => {
     ['{"files": "a.ts"}', '"files" must be a list, not "a.ts"; "risk" is missing'],
     ['{"files": [], "risk": "none"}', '"risk" must be one of "low", "high", not "none"'],
   ])('refuses %s, and keeps the step current', (output, reason) => {
-    const run = started('start>a a>end', [step('a', 'prompt', {}, { outputs })]);
+    const user = command('use', { env: { RISK: '{{steps.a.risk}}' } });
+    const run = started('start>a a>use use>end', [user, step('a', 'prompt', {}, { outputs })]);
     expect(run.report('a', { output })).toContain(reason);
     expect(run.report('a', { output: '{"files": [], "risk": "low", "more": 1}' })).toBeUndefined();
   });

@@ -1,9 +1,14 @@
-import type { RunStep } from '../../engine/plan.ts';
+import { isAnsweredByBranch, type RunStep } from '../../engine/plan.ts';
 import { shapeOf } from '../../engine/results.ts';
+import { LIST_FORM } from './result-forms.ts';
 
-/** The `--output` flag of a step's report. The export and Runsheet's replies both use it, so that they agree. */
-export function outputFlag({ outputs, forEach, needsOutput, wantsOutput }: RunStep): string {
+/**
+ * The `--output` flag of a step's report, which is empty unless Runsheet uses the result. The export and Runsheet's
+ * replies both use it, so that they agree.
+ */
+export function outputFlag(step: RunStep): string {
+  const { outputs, forEach, needsOutput, outputForm = 'RESULT' } = step;
+  if (!needsOutput || isAnsweredByBranch(step)) return '';
   if (outputs) return ` --output '${shapeOf(outputs)}'`;
-  if (forEach) return ` --output '["ITEM", ...]'`;
-  return needsOutput || wantsOutput ? " --output 'RESULT'" : '';
+  return ` --output '${forEach ? LIST_FORM : outputForm}'`;
 }

@@ -7,7 +7,6 @@ import {
   type RunPlan,
   type RunStep,
 } from '../../engine/plan.ts';
-import { nextUnordered } from '../../engine/unordered.ts';
 import { defaultOf, type Workflow } from '../../workflow/document.ts';
 import {
   callOf,
@@ -23,6 +22,7 @@ import { actionUses } from '../../workflow/mcp/uses.ts';
 import { isGroup, titleOf } from '../../workflow/node.ts';
 import { toolExpression } from '../../workflow/tool-patterns.ts';
 import type { Plan } from '../plan.ts';
+import { withoutNeedlessReports } from './needed-reports.ts';
 import { narrowedAction } from './parts.ts';
 import { runStepsOf, variablesOfRunsheet, wordFor } from './run-steps.ts';
 
@@ -52,20 +52,6 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     files,
   };
   return workflow.tracking ? runPlan : withoutNeedlessReports(runPlan);
-}
-
-/** Unless the user has asked for tracking, the author's steps are reported only where something added depends on it. */
-function withoutNeedlessReports(plan: RunPlan): RunPlan {
-  if (!plan.byTitle) return plan;
-  const hooked = new Set(plan.hooks.map(({ when }) => when.nodeId));
-  hooked.delete(undefined);
-  const steps = plan.steps.map((step) => {
-    const next = nextUnordered(plan, step);
-    if (!next || step.wantsOutput || step.failure) return step;
-    const groups = step.group === next.group ? [] : [step.group, next.group];
-    return [step.id, next.id, ...groups].some((id) => hooked.has(id)) ? step : { ...step, unreported: true };
-  });
-  return { ...plan, steps };
 }
 
 /** Marks the steps whose report includes the decision after them, which saves a model turn. */

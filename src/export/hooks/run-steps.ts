@@ -12,6 +12,7 @@ import {
   failureOf,
   isDecision,
   isFailure,
+  isKnown,
   isStep,
   loopOf,
   outputsOf,
@@ -24,6 +25,7 @@ import { isPrompt } from '../../workflow/opened-text.ts';
 import type { Rule } from '../../workflow/rules.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
+import { type ResultUses, resultFormOf } from './result-forms.ts';
 
 /** The agent types these names into a shell, so a name that is not a plain word is replaced by its number. */
 export const wordFor = (name: string, number: number): string =>
@@ -53,6 +55,9 @@ function rulesOf(node: WorkflowNode): Map<string, Rule | undefined> {
 }
 
 const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariable(loopOf(node)?.items.trim());
+
+const questionOf = (node: WorkflowNode): string | undefined =>
+  isKnown(node) && node.type === 'askUserQuestion' ? node.data.questionText : undefined;
 
 const isReported = (node: WorkflowNode): boolean =>
   !commandOf(node) && !listVariableOf(node) && rulesOf(node).size === 0;
@@ -108,6 +113,11 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
   const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isReported(node)));
   const ofAgent = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
   const wanted = sourcesOf(ofAgent.flatMap(textsOf).flatMap(findVariables), plan);
+  const uses: ResultUses = {
+    variables: used,
+    rules: steps.flatMap(({ node }) => [...rulesOf(node).values()].filter((rule) => rule !== undefined)),
+    lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
+  };
   const idOf = (number: number): string => steps[number]?.node.id ?? '';
   const numbers = new Map(steps.map(({ node, number }) => [node.id, number]));
   const skippedAtLimit = new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps));
@@ -169,7 +179,8 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const exits = ports.map(exitOf);
     const failure = exits[ports.findIndex(isFailure)];
     const list = listVariableOf(node)?.raw;
-    const needsOutput = isReported(node) && (loop !== undefined || outputs.length > 0 || needed.has(node.id));
+    const needsOutput = isReported(node) && (loop !== undefined || needed.has(node.id));
+    const isFreeText = needsOutput && !loop && outputs.length === 0;
     return {
       id: node.id,
       name: node.name,
@@ -177,8 +188,10 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       title,
       group: groupOf(workflow, node)?.id,
       asksUser: asksUser(node) || undefined,
+      question: questionOf(node),
       unordered: (plan.byTitle && node.verbatim && isPrompt(node)) || undefined,
       needsOutput: needsOutput || undefined,
+      outputForm: isFreeText ? resultFormOf(node.name, uses) : undefined,
       wantsOutput: (list === undefined && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
       outputs: outputs.length > 0 ? outputs : undefined,
       command: runCommandOf(node),

@@ -1,0 +1,54 @@
+// Runsheet sees the agent's calls to AskUserQuestion, so the answer to a step's question needs no report.
+import { isRecord, recordOf } from '../workflow/values.ts';
+import { fillVariables } from '../workflow/variables.ts';
+import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
+import { needsBranch, type RunStep } from './plan.ts';
+import { type PlannedRun, waitingHooks } from './run.ts';
+import { reportableSteps } from './straight-runs.ts';
+
+const VARIABLE_MARK = '\0';
+
+const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+/** Whether the agent asked the step's question word for word. Any text may stand in place of a variable. */
+function isSameQuestion(written: string, asked: string): boolean {
+  const parts = singleSpaced(fillVariables(written, () => VARIABLE_MARK)).split(VARIABLE_MARK);
+  const text = singleSpaced(asked);
+  if (parts.length === 1) return text === parts[0];
+  // A question of nothing but variables would match every other question too.
+  if (!/[\p{L}\p{N}]/u.test(parts.join(''))) return false;
+
+  const first = parts.shift() ?? '';
+  const last = parts.pop() ?? '';
+  if (!text.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of parts) {
+    const found = text.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return text.slice(position).endsWith(last);
+}
+
+/** Returns undefined if the user typed an answer that names no branch. The agent must then decide what it means. */
+function reportOfAnswer(step: RunStep, answer: string): AgentReport | undefined {
+  if (!needsBranch(step)) return { step, output: answer, seen: true };
+  const [exit, ...others] = step.exits.filter(({ label = '' }) => singleSpaced(label) === singleSpaced(answer));
+  if (!exit || others.length > 0) return undefined;
+  return { step, exit, output: step.needsOutput ? answer : undefined, seen: true };
+}
+
+/** Takes an answered AskUserQuestion call as the report of the one step whose question it asked. */
+export function reportSeenAnswer(run: PlannedRun, { tool, output }: ToolCall): InternalEvent[] {
+  if (tool !== 'AskUserQuestion' || !isRecord(output) || waitingHooks(run).length > 0) return [];
+  const answers = Object.entries(recordOf(output.answers));
+  const matches = reportableSteps(run).flatMap((step) => {
+    const { question } = step;
+    const matching = question === undefined ? [] : answers.filter(([asked]) => isSameQuestion(question, asked));
+    return matching.map(([, answer]) => ({ step, answer }));
+  });
+  const [match, ...others] = matches;
+  if (!match || others.length > 0 || typeof match.answer !== 'string' || match.answer === '') return [];
+  const report = reportOfAnswer(match.step, match.answer);
+  return report ? [{ type: 'checkStep', report }] : [];
+}

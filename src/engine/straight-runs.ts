@@ -1,0 +1,44 @@
+// Each report costs a model turn. So where steps follow each other with nothing for Runsheet to do in between, the
+// report of the last one counts for them all. The plan marks the others as `unreported`.
+import { isAutomatic, type RunPlan, type RunStep } from './plan.ts';
+import { currentSteps, type PlannedRun, stepOf } from './run.ts';
+
+/** Whether the agent is asked to report the step. */
+export const needsReport = (step: RunStep): boolean => !step.unreported && step.exits.length > 0 && !isAutomatic(step);
+
+/** The steps that one report covers: this one, and those after it up to the first that needs a report. */
+export function straightRunFrom(plan: RunPlan, first: RunStep): RunStep[] {
+  const steps = new Set([first]);
+  for (const step of steps) {
+    const next = step.unreported ? stepOf(plan, step.exits[0]?.to[0]?.step) : undefined;
+    if (next) steps.add(next);
+  }
+  return [...steps];
+}
+
+/** The step whose report is due next: this one, or the last of its straight run. */
+export const nextReported = (plan: RunPlan, step: RunStep): RunStep => straightRunFrom(plan, step).at(-1) ?? step;
+
+/** The current steps, and the later ones that the agent may reach without a report. */
+export const reportableSteps = (run: PlannedRun): RunStep[] =>
+  currentSteps(run).flatMap((step) => straightRunFrom(run.plan, step));
+
+/** The steps that a report of `step` also counts as done. Returns undefined if the run cannot take that report now. */
+export function stepsCoveredBy(run: PlannedRun, step: RunStep): RunStep[] | undefined {
+  if (run.record.current.includes(step.id)) return [];
+  for (const current of currentSteps(run)) {
+    const steps = straightRunFrom(run.plan, current);
+    const index = steps.indexOf(step);
+    if (index >= 0) return steps.slice(0, index);
+  }
+}
+
+/** The ids of the steps that the agent may have reached, although they are not current. */
+export function stepsAheadOfReport(run: PlannedRun): string[] | undefined {
+  const ids = currentSteps(run).flatMap((step) =>
+    straightRunFrom(run.plan, step)
+      .slice(1)
+      .map(({ id }) => id),
+  );
+  return ids.length > 0 ? ids : undefined;
+}

@@ -1,0 +1,32 @@
+// A step with no declared fields can give any text, so the agent is shown the form that Runsheet will read it in.
+import type { Rule } from '../../workflow/rules.ts';
+import { type Variable, wholeVariable } from '../../workflow/variables.ts';
+
+/** How Runsheet uses the results of a workflow's steps. */
+export interface ResultUses {
+  variables: Variable[];
+  rules: Rule[];
+  /** The variables that hold the items of a for-each. */
+  lists: Variable[];
+}
+
+export const LIST_FORM = '["ITEM", ...]';
+
+/** The form is shown inside shell quotes, so a value with other characters is left out of it. */
+const PLAIN_VALUE = /^[\p{L}\p{N}_. -]{1,40}$/u;
+
+/** Such as `NUMBER` or `{"risk": ...}`. Returns undefined if any text will do. */
+export function resultFormOf(name: string, { variables, rules, lists }: ResultUses): string | undefined {
+  const isWholeResult = (variable?: Variable): boolean => variable?.path === `steps.${name}`;
+  if (lists.some(isWholeResult)) return LIST_FORM;
+
+  const ofStep = variables.filter((variable) => variable.scope === 'steps' && variable.name === name);
+  const fields = new Set(ofStep.flatMap(({ field }) => field?.split('.')[0] ?? []));
+  if (fields.size > 0) return `{${[...fields].map((field) => `${JSON.stringify(field)}: ...`).join(', ')}}`;
+
+  const tests = rules.filter(({ value }) => isWholeResult(wholeVariable(value.trim())));
+  if (tests.some(({ is }) => is === 'above' || is === 'below')) return 'NUMBER';
+  const values = tests.filter(({ is }) => is === 'equals' || is === 'differs').map(({ to = '' }) => String(to));
+  const shown = new Set(values.filter((value) => PLAIN_VALUE.test(value)));
+  return shown.size > 0 ? [...shown, 'OTHER'].join('|') : undefined;
+}
