@@ -3,7 +3,7 @@ import type { Connection, Flow, FlowId } from '../workflow/document.ts';
 import { groupOf, isDisabled, nodesById } from '../workflow/flows.ts';
 import { rectOf } from '../workflow/geometry.ts';
 import { callOf } from '../workflow/hooks.ts';
-import { actionOf, commandOf, failureOf, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { actionOf, commandOf, failureOf, isDirect, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { excerpt, groupBy, recordOf } from '../workflow/values.ts';
 import { type Change, changedFields, type Detail, type Words } from './details.ts';
@@ -19,7 +19,7 @@ function summaryOf(node: WorkflowNode): Record<string, unknown> {
   const action = actionOf(node);
   if (action) {
     const { server, tool = '', ...call } = callOf(action);
-    return { [title]: `${server} ${tool}`, ...call };
+    return { [title]: `${server} ${tool}`, ...call, direct: isDirect(node) || undefined };
   }
   const { tools, sandbox } = recordOf(node.data);
   const text = excerpt(gist?.(node.data) ?? '', SUMMARY_LENGTH);
@@ -32,9 +32,11 @@ function fieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {
   return { ...dataFields, ...rest, 'step name': name, group: groupOf(flow, node)?.name };
 }
 
-/** The command that a step runs, and what it allows the agent to run. */
+/** The command or the direct call that a step runs, and what it allows the agent to run. */
 function whatMayRun(flow: Flow, node: WorkflowNode | undefined): unknown {
   if (!node || isDisabled(flow, node)) return {};
+  const action = actionOf(node);
+  if (action && isDirect(node)) return callOf(action);
   const permitted = kindOf(node).permits?.(node.data);
   return withoutIncidental({ ...commandOf(node), ...permitted, label: undefined, description: undefined });
 }

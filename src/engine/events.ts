@@ -53,6 +53,11 @@ export interface HookOutcome {
   error?: string;
 }
 
+export interface DirectCallOutcome extends HookOutcome {
+  /** The result holds the step's fields by name, as in a rehearsal, and not where the tool puts them. */
+  isByFieldName?: boolean;
+}
+
 export interface CommandOutcome {
   exitCode?: number;
   stdout: string;
@@ -79,6 +84,8 @@ export type RunEvent =
   | { type: 'prompt'; isFromUser: boolean }
   /** Answers a `call` effect. `sent` holds the arguments after they were converted to the tool's schema. */
   | { type: 'callEnded'; execution: number; outcome: HookOutcome; sent?: unknown }
+  /** Answers a `directCall` effect. */
+  | { type: 'directCallEnded'; outcome: DirectCallOutcome; sent?: unknown }
   /** Gives the outcome of the command that has this number in `dueCommands`. */
   | { type: 'commandEnded'; number: number; outcome: CommandOutcome };
 

@@ -33,8 +33,8 @@ export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Reach
       if (!isDecision || target.resets) continue;
       const next = stepOf(run.plan, target.step);
       if (!next || exitsToFollow.has(next)) continue;
-      // A command's exit code is not known yet, and its failure path may lead out of the loop.
-      if (next.command && next.failure?.to.length) continue;
+      // A command or a direct call may yet fail, and its failure path may lead out of the loop.
+      if ((next.command || next.direct) && next.failure?.to.length) continue;
       const [onlyExit, ...otherExits] = next.exits;
       if (onlyExit && otherExits.length === 0) exitsToFollow.set(next, onlyExit);
     }

@@ -15,6 +15,7 @@ import {
   type Redactor,
   type RunDraft,
   stepOf,
+  type TrustedCall,
   type WaitingHook,
 } from './run.ts';
 import type { HookExecution, HookTask, Queue, RunState } from './state.ts';
@@ -51,21 +52,29 @@ export function fireHook(run: RunDraft, queue: Queue, task: HookTask, hook: RunM
   }
 }
 
-/**
- * Adds a `call` effect, and returns the masked arguments for history. A missing variable throws before any server
- * starts.
- */
-function requestCall({ environment, effects }: RunDraft, hook: RunMcpHook, execution: number, lookup: Lookup): unknown {
-  const refusal = environment.trustRefusal(hook);
+/** Adds a `call` effect, and returns the masked arguments for history. */
+function requestCall(run: RunDraft, hook: RunMcpHook, execution: number, lookup: Lookup): unknown {
+  const { variables, filled } = prepareCall(run, hook, lookup, 'hook');
+  const shown = run.environment.redact.value(filled);
+  run.effects.push({ type: 'call', hook, execution, variables });
+  return shown;
+}
+
+/** Looks up a call's variables, by path. Throws if one is missing or the call is not trusted, before any server starts. */
+export function prepareCall(
+  { environment }: RunDraft,
+  trusted: TrustedCall,
+  lookup: Lookup,
+  owner: 'hook' | 'step',
+): { variables: Record<string, unknown>; filled: Record<string, unknown> } {
+  const refusal = environment.trustRefusal(trusted, owner);
   if (refusal) throw new UserError('failed', refusal);
   const variables: Record<string, unknown> = {};
-  const resolved = fillArguments(hook.call.arguments ?? {}, (variable) => {
+  const filled = fillArguments(trusted.call.arguments ?? {}, (variable) => {
     variables[variable.path] ??= lookup(variable);
     return variables[variable.path];
   });
-  const shown = environment.redact.value(resolved);
-  effects.push({ type: 'call', hook, execution, variables });
-  return shown;
+  return { variables, filled };
 }
 
 export function endCall(run: RunDraft, { execution: number, outcome, sent }: RunEvent & { type: 'callEnded' }): [] {

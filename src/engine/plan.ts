@@ -54,6 +54,15 @@ const Command = Type.Object({
   recheck: OptionalFlag,
 });
 
+const Call = Type.Object({
+  server: Type.String(),
+  tool: OptionalText,
+  arguments: Type.Optional(Values),
+  intent: OptionalText,
+});
+
+const DirectCall = Type.Object({ call: Call, timeoutSeconds: Type.Number() });
+
 const ForEach = Type.Object({
   /** The variable that holds the items. Without one, the agent reports them. */
   list: OptionalText,
@@ -86,6 +95,8 @@ const Step = Type.Object({
   /** The decision that follows it is batched with its report. */
   carries: OptionalFlag,
   command: Type.Optional(Command),
+  /** The tool call that Runsheet makes for it. */
+  direct: Type.Optional(DirectCall),
   /** The skill that it runs. If that is a tracked workflow, its run must complete. */
   skill: OptionalText,
   /** An end that fails the run. The message may hold variables. */
@@ -116,12 +127,7 @@ const McpHook = Type.Object({
   /** `when.tool` as a regular expression. */
   matches: OptionalText,
   timeoutSeconds: Type.Number(),
-  call: Type.Object({
-    server: Type.String(),
-    tool: OptionalText,
-    arguments: Type.Optional(Values),
-    intent: OptionalText,
-  }),
+  call: Call,
   expect: Type.Optional(RuleSchema),
   /** Present when the agent makes the call. */
   agent: Type.Optional(
@@ -166,6 +172,7 @@ export type RunStep = Static<typeof Step>;
 export type RunExit = Static<typeof Exit>;
 export type RunTarget = Static<typeof Target>;
 export type RunCommand = Static<typeof Command>;
+export type RunDirectCall = Static<typeof DirectCall>;
 export type RunForEach = Static<typeof ForEach>;
 export type RunMcpHook = Static<typeof McpHook>;
 
@@ -187,7 +194,11 @@ export const isDecidedByRules = ({ exits }: RunStep): boolean => exits.some(({ r
 
 /** Runsheet does the step itself, so no report is taken for it. */
 export const isAutomatic = (step: RunStep): boolean =>
-  step.command !== undefined || step.forEach?.list !== undefined || isDecidedByRules(step);
+  step.command !== undefined || step.direct !== undefined || step.forEach?.list !== undefined || isDecidedByRules(step);
+
+/** Runsheet does the step, but its outcome comes from outside the run. A rehearsal must be given that outcome. */
+export const hasOutsideOutcome = ({ command, direct }: RunStep): boolean =>
+  command !== undefined || direct !== undefined;
 
 /** Its report names a branch. */
 export const needsBranch = (step: RunStep): boolean =>

@@ -1,9 +1,10 @@
 import { isLive } from '../workflow/run-status.ts';
 import { patched } from '../workflow/values.ts';
+import { beginDirectCall, directStepOf, STOPPED_DURING_CALL } from './direct-calls.ts';
 import type { InternalEvent } from './events.ts';
 import { finishHook, fireHook } from './mcp-hooks.ts';
 import { runPathTask } from './path.ts';
-import { executionOf, mcpHookOf, type RunDraft, waitingHooks } from './run.ts';
+import { executionOf, isCallEffect, mcpHookOf, type RunDraft, waitingHooks } from './run.ts';
 import type { Queue, Task } from './state.ts';
 
 const STEP_QUEUE = 'steps';
@@ -39,21 +40,23 @@ function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done'
   for (let task = queue.tasks[0]; task && isLive(record); task = queue.tasks[0]) {
     const execution = executionOf(run, queue);
     const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
+    const directStep = directStepOf(run, task);
     if (execution?.status === 'running') {
-      const error = 'Runsheet was stopped during the call, which is not made again. The tool may have acted.';
-      finishHook(run, queue, execution, { status: 'failed', error });
+      finishHook(run, queue, execution, { status: 'failed', error: STOPPED_DURING_CALL });
     } else if (execution) {
       if (hook?.agent) return 'waiting';
       finishHook(run, queue, execution, { status: 'skipped', error: 'A later export changed or removed it.' });
     } else if (task.do === 'hook') {
       if (hook) fireHook(run, queue, task, hook);
       else queue.tasks = queue.tasks.slice(1);
-      if (run.effects.at(-1)?.type === 'call') return 'calling';
+    } else if (directStep?.direct) {
+      beginDirectCall(run, queue, directStep, directStep.direct);
     } else if (task.do === 'finish' && progress.queues.length > 1) {
       return 'waiting';
     } else {
       queue.tasks = runPathTask(run, task, queue.tasks.slice(1));
     }
+    if (isCallEffect(run.effects.at(-1))) return 'calling';
   }
   if (!isLive(record)) return 'waiting';
   progress.queues = progress.queues.filter((other) => other !== queue);

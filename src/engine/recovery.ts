@@ -4,6 +4,7 @@ import { isLive } from '../workflow/run-status.ts';
 import { findVariables } from '../workflow/variables.ts';
 import { mustWaitForChecks } from './actions.ts';
 import { dueCommands, endCommand, markCommandDue, orderCommand } from './commands.ts';
+import { forgetDirectCalls } from './direct-calls.ts';
 import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
 import { resetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
@@ -164,6 +165,7 @@ export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[
   if (progress.spent) resetCounts(run, [progress.spent]);
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
+  forgetDirectCalls(run);
   // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
   for (const { step } of dueCommands(run)) orderAgain(run, step);
   const rerun = stepOf(run.plan, progress.rerun?.step);

@@ -1,5 +1,5 @@
 import type { NameMatcher } from '../workflow/tool-patterns.ts';
-import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
+import type { RunDirectCall, RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import type { ForEachRound, HookExecution, Queue, RunRecord, RunState, RunStatus } from './state.ts';
 
 /** Prepares values for history, by masking secrets and limiting their size. */
@@ -34,9 +34,12 @@ export interface Environment {
   files?(): string;
   /** Undefined unless the skill is a tracked workflow. */
   trackedSkill?(name: string): CalledSkill | undefined;
-  /** Why Runsheet may not make a hook's call, if it may not. */
-  trustRefusal(hook: RunMcpHook): string | undefined;
+  /** Why Runsheet may not make the call of a hook or a direct step, if it may not. */
+  trustRefusal(call: TrustedCall, owner: 'hook' | 'step'): string | undefined;
 }
+
+/** What trust in a hook or a direct step covers. */
+export type TrustedCall = Pick<RunMcpHook, 'when' | 'call'>;
 
 /** Call the hook's tool, and answer with `callEnded`. `variables` has each one that its arguments use, by path. */
 export interface CallEffect {
@@ -46,8 +49,20 @@ export interface CallEffect {
   variables: Record<string, unknown>;
 }
 
+/** Call a direct step's tool, and answer with `directCallEnded`. */
+export interface DirectCallEffect extends Pick<CallEffect, 'variables'> {
+  type: 'directCall';
+  step: RunStep;
+  direct: RunDirectCall;
+}
+
+/** The engine pauses at either kind of call until it is answered. */
+export const isCallEffect = (effect: Effect | undefined): effect is CallEffect | DirectCallEffect =>
+  effect?.type === 'call' || effect?.type === 'directCall';
+
 export type Effect =
   | CallEffect
+  | DirectCallEffect
   /** Report a hook's outcome. */
   | { type: 'announce'; execution: HookExecution }
   /** Have the agent do a hook that its tool call has triggered. */

@@ -69,6 +69,10 @@ const StepReport = Type.Object({
   /** For a command, this is the end of what it printed. */
   output: OptionalText,
   exitCode: OptionalNumber,
+  /** The call of a direct step. */
+  call: Type.Optional(
+    Type.Object({ server: Type.String(), tool: OptionalText, parameters: Type.Optional(Type.Unknown()) }),
+  ),
   /** A check that ran again because files had changed since it passed. */
   recheck: OptionalFlag,
   /** A command that had passed already, and was not repeated although files had changed. */
@@ -233,7 +237,7 @@ export interface RunState {
    * latest result, and `redo-ID` for the items to repeat.
    */
   values: Record<string, unknown>;
-  /** The internal events that wait for a hook's tool call to end. Any event other than `callEnded` drops them. */
+  /** The internal events that wait for one of Runsheet's tool calls to end. Any other event drops them. */
   agenda?: InternalEvent[];
 }
 

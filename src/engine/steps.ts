@@ -6,7 +6,10 @@ import type { StepReport, Task } from './state.ts';
 
 /** How a step ended, as the agent reported it or as Runsheet saw it. */
 export interface StepResult
-  extends Pick<StepReport, 'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'recheck' | 'skipped' | 'item'> {
+  extends Pick<
+    StepReport,
+    'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'call' | 'recheck' | 'skipped' | 'item'
+  > {
   /** Its result, for `{{steps.NAME}}`. Unlike `output` it is exact. */
   value?: unknown;
   seen?: boolean;
@@ -55,6 +58,7 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, f
     reason: result.reason ? environment.redact.text(result.reason) : undefined,
     output: result.output && environment.redact.text(result.output, step.command && 'end'),
     exitCode: result.exitCode,
+    call: result.call,
     recheck: result.recheck,
     skipped: result.skipped,
     attempt: attempt > 1 ? attempt : undefined,

@@ -1,4 +1,5 @@
 import { isLive } from '../workflow/run-status.ts';
+import { endDirectCall } from './direct-calls.ts';
 import type { InternalEvent, RunEvent } from './events.ts';
 import { allowOrRefuseStop, classifyStop, handlePrompt } from './guard.ts';
 import { endCall } from './mcp-hooks.ts';
@@ -7,14 +8,14 @@ import { drain, skipOptional } from './queues.ts';
 import { resetRepeats } from './rechecks.ts';
 import { acceptCommandOutcome, resume } from './recovery.ts';
 import { acceptDecision, acceptStep, acceptVerdict, checkStep, handleReport, routeReport } from './reports.ts';
-import { type Effect, type Environment, endRun, type RunDraft } from './run.ts';
+import { type Effect, type Environment, endRun, isCallEffect, type RunDraft } from './run.ts';
 import type { RunState } from './state.ts';
 import { stepsAheadOfReport, stepsCoveredBy } from './straight-runs.ts';
 import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, toolCallFailed } from './tool-calls.ts';
 
 export interface TransitionResult {
   state: RunState;
-  /** In order. A `call` is always the last, and the event continues once it is answered. */
+  /** In order. A call is always the last, and the event continues once it is answered. */
   effects: Effect[];
 }
 
@@ -30,16 +31,17 @@ export function transition(
   const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
   if (event.type === 'report' || event.type === 'resume') resetRepeats(run);
 
-  const pending = event.type === 'callEnded' ? [...(state.agenda ?? [])] : [];
+  const endsCall = event.type === 'callEnded' || event.type === 'directCallEnded';
+  const pending = endsCall ? [...(state.agenda ?? [])] : [];
   let agenda: InternalEvent[] | undefined;
   let next: RunEvent | InternalEvent | undefined = event;
   while (next) {
     if (isLive(record) || next.type === 'resume') pending.unshift(...handle(run, next));
     else handleAfterEnd(run, next);
 
-    const lastEffect = run.effects.at(-1)?.type;
-    if (lastEffect === 'refuse') break;
-    if (lastEffect === 'call') {
+    const lastEffect = run.effects.at(-1);
+    if (lastEffect?.type === 'refuse') break;
+    if (isCallEffect(lastEffect)) {
       agenda = pending;
       break;
     }
@@ -98,6 +100,8 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
       return [];
     case 'callEnded':
       return endCall(run, event);
+    case 'directCallEnded':
+      return endDirectCall(run, event);
     case 'drain':
       return drain(run);
     case 'skipOptional':

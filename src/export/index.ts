@@ -1,3 +1,4 @@
+import { directSteps } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { actionOf } from '../workflow/node.ts';
@@ -99,7 +100,11 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const steps = flows.flatMap(({ sections }) => sections);
   const passes = [...new Set(steps.flatMap((section) => section.passes ?? []))];
   const shipped = shipAttachments(workflow, attached, target, name);
-  const actions = steps.flatMap(({ node }) => actionOf(node) ?? []);
+  const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
+  const ofAgent = steps.filter(
+    (section) => !(calledByRunsheet.has(section.node.id) && main.sections.includes(section)),
+  );
+  const actions = ofAgent.flatMap(({ node }) => actionOf(node) ?? []);
   const permissions = permissionsOf(workflow, [...actions, ...(tracking?.actions ?? [])]);
   const claudeHooks = tracking?.claudeHooks?.(permissions.allowed);
   const parts: EntryParts = {

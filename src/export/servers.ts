@@ -1,8 +1,9 @@
+import { directSteps, directStepsAsHooks } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { flowsInUse, isDisabled } from '../workflow/flows.ts';
-import { enabledHooks, isCalledByRunsheet, isTracked } from '../workflow/hooks.ts';
+import { enabledHooks, isCalledByRunsheet, isTracked, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
-import { actionOf, libraryReferenceOf } from '../workflow/node.ts';
+import { actionOf, libraryReferenceOf, type WorkflowNode } from '../workflow/node.ts';
 import { bangCommandsOf } from '../workflow/opened-text.ts';
 import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 
@@ -12,6 +13,8 @@ export interface Needs extends Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'
   tracked: boolean;
   /** Those that Runsheet runs, if the export is tracked. */
   commands?: StepCommand[];
+  /** The direct steps, each as the hook that trust takes it for. */
+  directSteps?: McpHook[];
   /** The `!` commands of an opened skill. */
   bangCommands?: Command[];
 }
@@ -20,6 +23,7 @@ export const needsOf = (workflow: Workflow): Needs => ({
   serverIds: serversUsedBy(workflow),
   tracked: isTracked(workflow),
   commands: commandsIn({ nodes: workflow.nodes.filter((node) => !isDisabled(workflow, node)) }),
+  directSteps: directStepsAsHooks({ nodes: directSteps(workflow) }),
   bangCommands: bangCommandsOf(workflow),
   mcpHooks: workflow.mcpHooks,
   slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
@@ -31,10 +35,11 @@ export const externalSkillsAndAgents = (workflow: Workflow): string[] =>
     flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (libraryReferenceOf(node)?.name ?? []))),
   );
 
-/** The servers that the agent itself will call. */
+/** The servers that the agent itself will call, apart from those of direct steps in an untracked target. */
 function serversUsedBy(workflow: Workflow): string[] {
+  const direct = new Set<WorkflowNode>(directSteps(workflow));
   const names = [...flowsInUse(workflow)].flatMap((flow) =>
-    flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (actionOf(node)?.serverId ?? []))),
+    flow.nodes.flatMap((node) => (isDisabled(flow, node) || direct.has(node) ? [] : (actionOf(node)?.serverId ?? []))),
   );
   const ofHooks = enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [hook.action.serverId]));
   return [...new Set([...names, ...ofHooks])];

@@ -167,7 +167,6 @@ export const COMMAND = {
 };
 
 export const MCP = {
-  call: 'Call {code}',
   onServer: ' on the MCP server {code}',
   readOnly: ' (read-only)',
   writes: ' (may write)',

@@ -1,10 +1,11 @@
 import { isCommandTrusted, untrustedHooks } from '../project/trust.ts';
+import { directStepsAsHooks } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { enabledHooks } from '../workflow/hooks.ts';
 import { commandsIn } from '../workflow/trust.ts';
 
 /**
- * A sentence for each hook and command that was trusted before an edit, and is not after it. Trust covers the exact
+ * A sentence for each hook, direct call and command that was trusted before an edit, and is not after it. Trust covers the exact
  * text, so even renaming a step that a hook mentions takes it away.
  */
 export function lostTrust(root: string, file: string, before: Workflow, after: Workflow): string[] {
@@ -18,14 +19,26 @@ export function lostTrust(root: string, file: string, before: Workflow, after: W
   const trustedIds = new Set(trustedBefore.map(({ id }) => id));
   const commands = commandsIn(after).filter((one) => trustedIds.has(one.id) && !isCommandTrusted(root, one));
 
+  const trustedCallIds = new Set(directCalls(root, before).flatMap(({ id, isTrusted }) => (isTrusted ? id : [])));
+  const calls = directCalls(root, after).filter(({ id, isTrusted }) => !isTrusted && trustedCallIds.has(id));
+
   const remedy = `until the user trusts it again, in the editor or with: runsheet trust ${file}`;
   return [
     ...hooks.map(({ name, required }) => {
       const effect = required ? 'No run starts' : 'It is not called';
       return `The hook "${name}" has changed and is no longer trusted. ${effect} ${remedy}`;
     }),
+    ...calls.map(
+      ({ name }) => `The direct call of "${name}" has changed and is no longer trusted. No run starts ${remedy}`,
+    ),
     ...commands.map(
       ({ title }) => `The command of "${title}" has changed and is no longer trusted. No run starts ${remedy}`,
     ),
   ];
+}
+
+function directCalls(root: string, workflow: Workflow): { id: string; name: string; isTrusted: boolean }[] {
+  const mcpHooks = directStepsAsHooks(workflow);
+  const untrustedIds = new Set(untrustedHooks(root, { mcpHooks }).mcpHookIds);
+  return mcpHooks.map(({ id, name }) => ({ id, name, isTrusted: !untrustedIds.has(id) }));
 }

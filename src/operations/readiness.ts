@@ -6,7 +6,7 @@ import { claudeCodeFindings } from '../mcp/in-claude-code.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted, isServerTrusted, untrustedHooks } from '../project/trust.ts';
 import { enabledHooks, isCalledByRunsheet, type McpHook } from '../workflow/hooks.ts';
-import { finding, type Problem } from '../workflow/problem.ts';
+import { type Finding, finding, type Problem } from '../workflow/problem.ts';
 
 /** What an export depends on outside its workflow. */
 export interface Readiness {
@@ -17,7 +17,9 @@ export interface Readiness {
 
 export function readinessOf(root: string, needs: Needs, target: ExportTarget, file = 'FILE'): Readiness {
   const { shell, mcpHookIds } = untrustedHooks(root, needs);
-  const problems = agentServerProblems(root, needs.serverIds, target);
+  const { directSteps = [] } = needs;
+  const directServers = TARGETS[target].tracksRuns ? [] : directSteps.map(({ action }) => action.serverId);
+  const problems = agentServerProblems(root, [...new Set([...needs.serverIds, ...directServers])], target);
   if (TARGETS[target].tracksRuns && needs.tracked) {
     if (!isOnPath('runsheet')) problems.push(finding('EXPORT_RUNSHEET_NOT_FOUND'));
     const called = enabledHooks(needs).filter(isCalledByRunsheet);
@@ -26,6 +28,7 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
       if (mcpHookIds.includes(id))
         problems.push({ ...finding('EXPORT_HOOKS_UNTRUSTED.mcp', { hook: name, file }), hookId: id });
     }
+    problems.push(...directStepProblems(root, directSteps, file));
     for (const command of needs.commands ?? []) {
       if (!isCommandTrusted(root, command))
         problems.push({ ...finding('EXPORT_COMMAND_UNTRUSTED', { step: command.title, file }), nodeId: command.id });
@@ -56,5 +59,22 @@ function serverProblems(root: string, hooks: McpHook[]): Problem[] {
       ? finding('EXPORT_SERVER_UNTRUSTED', { ...params, shellWord: shellWord(serverId) })
       : finding('EXPORT_SERVER_UNKNOWN.hook', params);
     return [{ ...found, hookId }];
+  });
+}
+
+function directStepProblems(root: string, steps: McpHook[], file: string): Problem[] {
+  if (steps.length === 0) return [];
+  const { servers } = discoverServers(root);
+  const untrustedIds = new Set(untrustedHooks(root, { mcpHooks: steps }).mcpHookIds);
+  return steps.flatMap(({ id: nodeId, name: step, action: { serverId } }) => {
+    const findings: Finding[] = [];
+    const server = servers.find((one) => one.name === serverId);
+    const params = { step, server: serverId };
+    if (!server && serverId !== '') findings.push(finding('EXPORT_SERVER_UNKNOWN.direct', params));
+    if (server && !isServerTrusted(server)) {
+      findings.push(finding('EXPORT_SERVER_UNTRUSTED.direct', { ...params, shellWord: shellWord(serverId) }));
+    }
+    if (untrustedIds.has(nodeId)) findings.push(finding('EXPORT_DIRECT_UNTRUSTED', { step, file }));
+    return findings.map((found) => ({ ...found, nodeId }));
   });
 }

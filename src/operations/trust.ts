@@ -15,6 +15,7 @@ import {
 } from '../project/trust.ts';
 import { planInSkill } from '../runs/run-paths.ts';
 import { planAt } from '../runs/store.ts';
+import { directStepsAsHooks, triggerOfDirectStep } from '../workflow/direct.ts';
 import { UserError } from '../workflow/errors.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
@@ -48,7 +49,7 @@ export function trustShownCommands(root: string, commands: Command[]): void {
   for (const command of commands) trustCommand(root, command);
 }
 
-/** Trusts each server, and the hooks and commands of each workflow file or exported skill, and says what that allows. */
+/** Trusts each server, and the hooks, direct calls and commands of each workflow file or exported skill, and says what that allows. */
 export function trustTargets(root: string, targets: string[], onGranted: (lines: string[]) => void): void {
   const discovery = discoverServers(root);
   // Every target is read first, so that a mistake in one allows nothing.
@@ -96,6 +97,9 @@ function hookLine(name: string, when: McpHook['when'], call: HookCall): string {
   return `"${name}", on ${trigger}: ${parts.filter(Boolean).join(' ')}`;
 }
 
+const directLine = (title: string, { server, tool, arguments: values = {} }: HookCall): string =>
+  `"${title}", a direct step: ${server} ${tool} ${JSON.stringify(values)}`;
+
 /** Someone who received only the skill has no workflow file, so this reads the plan in the skill's folder. */
 function skillGrant(root: string, folder: string): Grant {
   const plan = planAt(planInSkill(folder));
@@ -107,11 +111,17 @@ function skillGrant(root: string, folder: string): Grant {
   }
   const hooks = plan.hooks.filter(({ agent }) => !agent);
   const commands = plan.steps.flatMap(({ command }) => command ?? []);
-  const lines = [...hooks.map(({ name, when, call }) => hookLine(name, when, call)), ...commands.map(commandLine)];
+  const calls = plan.steps.flatMap(({ id, title, direct }) => (direct ? { id, title, call: direct.call } : []));
+  const lines = [
+    ...hooks.map(({ name, when, call }) => hookLine(name, when, call)),
+    ...calls.map(({ title, call }) => directLine(title, call)),
+    ...commands.map(commandLine),
+  ];
   return {
     lines: [lines.length > 0 ? `Trusted /${plan.name} in ${root}:` : `/${plan.name} has nothing to trust.`, ...lines],
     apply() {
       for (const { name, when, call } of hooks) trustCall(root, name, when, call);
+      for (const { id, title, call } of calls) trustCall(root, title, triggerOfDirectStep(id), call);
       for (const command of commands) trustCommand(root, command);
     },
   };
@@ -126,12 +136,16 @@ function workflowGrant(root: string, file: string): Grant {
     ...(workflow.mcpHooks ?? []).map(({ name, when, action }) => hookLine(name, when, callOf(action))),
   ];
   const commands = [...bangCommandsOf(workflow), ...commandsIn(workflow)];
-  const what = [hooks.length > 0 && 'hooks', commands.length > 0 && 'commands'].filter(Boolean).join(' and ');
+  const directSteps = directStepsAsHooks(workflow);
+  const calls = directSteps.map(({ name, action }) => directLine(name, callOf(action)));
+  const kinds = [hooks.length > 0 && 'hooks', calls.length > 0 && 'direct calls', commands.length > 0 && 'commands'];
+  const what = kinds.filter(Boolean).join(' and ');
   const heading = what ? `Trusted the ${what} of ${file}:` : `${file} has no hooks, so there is nothing to trust.`;
   return {
-    lines: [heading, ...hooks, ...commands.map(commandLine)],
+    lines: [heading, ...hooks, ...calls, ...commands.map(commandLine)],
     apply() {
       trustHooks(root, workflow);
+      trustHooks(root, { mcpHooks: directSteps });
       for (const command of commands) trustCommand(root, command);
     },
   };

@@ -100,6 +100,12 @@ function commandEvent(step: RunStep, command: CommandOrder, answer: Answer): Run
   return { type: 'commandEnded', number: command.number, outcome };
 }
 
+function directCallEvent(step: RunStep, { failed, reason, output }: Answer): RunEvent {
+  if (failed) return { type: 'directCallEnded', outcome: { status: 'failed', error: reason ?? DEFAULT_ERROR } };
+  const result = optionalText(withNumbers(output, step) ?? defaultOutput(step));
+  return { type: 'directCallEnded', outcome: { status: 'passed', result, isByFieldName: true } };
+}
+
 /** Returns what an agent would pass as `--output`. */
 function reportedOutput(step: RunStep, answer: Answer, branch: RunExit | undefined): unknown {
   // An agent that reports a failure does not fill in the fields of the result.
@@ -111,6 +117,7 @@ function reportedOutput(step: RunStep, answer: Answer, branch: RunExit | undefin
 /** `item` is the number of the current item, for a step inside a for-each. */
 export function stepEvent({ step, command }: PendingStep, answer: Answer, item?: number): RunEvent {
   if (command) return commandEvent(step, command, answer);
+  if (step.direct) return directCallEvent(step, answer);
   const { failed, reason } = answer;
   const exit = chosenBranch(step, answer);
   if (needsBranch(step) && !exit && !failed) {

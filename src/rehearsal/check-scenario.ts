@@ -1,5 +1,5 @@
 // Checks that a scenario fits its workflow, before it is run.
-import { isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
+import { hasOutsideOutcome, isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { closestName } from '../workflow/names.ts';
@@ -61,7 +61,7 @@ export function checkScenario(prepared: PreparedWorkflow, scenario: Scenario): S
 
 function checkVisit(step: RunStep, visit: Visit): string | undefined {
   if (step.command) return checkExitCode(step, visit) ?? checkBranch(step, visit);
-  if (isAutomatic(step) && Object.keys(visit).length > 0) {
+  if (isAutomatic(step) && !hasOutsideOutcome(step) && Object.keys(visit).length > 0) {
     return `Runsheet does "${step.name}" itself, from the values that it reads. Give those values instead of this entry.`;
   }
   if (visit.exitCode !== undefined || visit.stderr !== undefined) {

@@ -1,10 +1,11 @@
 // Explores the states that a run can reach, by trying each candidate answer at each step.
+
 import { exitsOf, loopKey, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import type { RunStatus } from '../engine/state.ts';
 import { UserError } from '../workflow/errors.ts';
 import { enabledHooks, textsOfHook } from '../workflow/hooks.ts';
-import { groupBy } from '../workflow/values.ts';
+import { groupBy, mapJsonText } from '../workflow/values.ts';
 import { findVariables, type Variable } from '../workflow/variables.ts';
 import type { Answer, Pending } from './answers.ts';
 import { candidateAnswers, candidateInputs } from './candidate-answers.ts';
@@ -57,6 +58,10 @@ const countFact =
 /** Returns the variables that Runsheet itself reads at a step. */
 function variablesReadAt(step: RunStep): Variable[] {
   const texts = [step.forEach?.list ?? '', ...Object.values(step.command?.env ?? {})];
+  mapJsonText(step.direct?.call.arguments ?? {}, (text) => {
+    texts.push(text);
+    return text;
+  });
   return [...texts.flatMap(findVariables), ...rulesOfStep(step).flatMap(variablesOfRule)];
 }
 

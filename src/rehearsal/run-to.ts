@@ -1,4 +1,4 @@
-import { exitsOf, isAutomatic, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
+import { exitsOf, hasOutsideOutcome, isAutomatic, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { type Answer, chosenBranch, type Pending } from './answers.ts';
@@ -62,7 +62,7 @@ function hasReached(simulation: Simulation, targetId: string, stepsBefore: numbe
   const isEnd = step.exits.length === 0;
   if (isEnd) return simulation.state.record.done.includes(targetId);
   // A run never waits at a rule or at a for-each over a variable, so passing it counts.
-  const needsNoAnswer = isAutomatic(step) && !step.command;
+  const needsNoAnswer = isAutomatic(step) && !hasOutsideOutcome(step);
   return needsNoAnswer && simulation.steps.slice(stepsBefore).some(({ nodeId }) => nodeId === targetId);
 }
 

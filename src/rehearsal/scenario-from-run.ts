@@ -1,4 +1,4 @@
-import { isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
+import { hasOutsideOutcome, isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import type { RunRecord, StepReport } from '../engine/state.ts';
 import { parseIfJson } from '../engine/variables.ts';
@@ -67,7 +67,7 @@ export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, nam
     // A repeated check that passes has no effect on the path.
     if (report.recheck) continue;
     path.push(step.name);
-    if (step.command || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
+    if (hasOutsideOutcome(step) || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
   }
 
   const hookVisits: NamedVisit[] = [];

@@ -6,7 +6,9 @@ import {
   type CallEffect,
   currentItemNumber,
   currentSteps,
+  type DirectCallEffect,
   type Environment,
+  isCallEffect,
   newRun,
   type PlannedRun,
   stepNumberOf,
@@ -54,8 +56,8 @@ export class Simulation {
   /** The finished steps, beginning with the start. */
   readonly steps: StepReport[] = [];
   private readonly hookExecutions = new Map<number, HookExecution>();
-  /** The hook call that Runsheet would be making now. */
-  private openCall?: CallEffect;
+  /** The call that Runsheet would be making now, for a hook or a direct step. */
+  private openCall?: CallEffect | DirectCallEffect;
   /** Events that are not sent yet. Those of a step wait until no hook is pending. */
   private readonly hookQueue: RunEvent[] = [];
   private readonly stepQueue: RunEvent[] = [];
@@ -92,6 +94,7 @@ export class Simulation {
   fork(): Simulation {
     const fork = new Simulation(this.prepared, this.environment);
     fork.state = { ...this.state, record: { ...this.state.record, wires: [], items: undefined } };
+    fork.openCall = this.openCall;
     fork.toolCallCount = this.toolCallCount;
     fork.fileVersion = this.fileVersion;
     return fork;
@@ -112,7 +115,8 @@ export class Simulation {
     const hook = this.pendingHook();
     if (hook) return [hook];
     const { run } = this;
-    return currentSteps(run).map((step) => {
+    const steps = this.openCall?.type === 'directCall' ? [this.openCall.step] : currentSteps(run);
+    return steps.map((step) => {
       const command = step.command && dueCommands(run).find((order) => order.step === step);
       return { kind: pendingKindOf(step), id: step.id, step, command };
     });
@@ -136,6 +140,7 @@ export class Simulation {
   }
 
   private pendingHook(): PendingHook | undefined {
+    if (this.openCall?.type === 'directCall') return undefined;
     if (this.openCall) {
       const { hook, execution, variables } = this.openCall;
       return { kind: 'hook', id: hook.id, hook, execution, variables };
@@ -169,10 +174,10 @@ export class Simulation {
     }
   }
 
-  /** Returns the call that an MCP step makes, if the workflow has a hook that could notice it. */
-  private toolCallOf({ id }: PendingStep, { output = '' }: Answer): ToolCall | undefined {
+  /** Returns the call that the agent makes for an MCP step, if the workflow has a hook that could notice it. */
+  private toolCallOf({ id, step }: PendingStep, { output = '' }: Answer): ToolCall | undefined {
     const { plan, exportPlan } = this.prepared;
-    if (!plan.hooks.some(({ when }) => isToolEvent(when.event))) return undefined;
+    if (step.direct || !plan.hooks.some(({ when }) => isToolEvent(when.event))) return undefined;
     const node = exportPlan.steps[stepNumberOf(plan, id)]?.node;
     const action = node && actionOf(node);
     if (!action?.toolName || action.mode === 'fullNaturalLanguage') return undefined;
@@ -221,7 +226,7 @@ export class Simulation {
     record.hooks = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
     record.dropped = this.steps.length + this.hookExecutions.size - record.hooks.length;
     this.state = state;
-    this.openCall = effects.find((effect) => effect.type === 'call');
+    this.openCall = effects.find(isCallEffect);
   }
 }
 

@@ -1,24 +1,41 @@
 import type { RunEvent } from '../engine/events.ts';
-import type { CallEffect, Environment } from '../engine/run.ts';
+import { type CallEffect, type DirectCallEffect, type Environment, isCallEffect } from '../engine/run.ts';
 import { type TransitionResult, transition } from '../engine/transition.ts';
 import { gitFact } from '../project/git.ts';
-import { messageOf } from '../workflow/errors.ts';
-import { fillArguments } from '../workflow/mcp/arguments/fill.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
 import { digestOfFiles, trackedSkill } from './observed.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
+import type { ToolCaller } from './tool-caller.ts';
 
-/** Gives the engine an event and performs its effects, until it asks for no further call. */
+/** Gives the engine an event, and makes the calls that it asks for. Those calls share a connection to each server. */
 export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
+  let call = await applyEvent(run, event);
+  if (!call) return;
+  // Most events need no call, and the MCP client is slow to load.
+  const { ToolCaller } = await import('./tool-caller.ts');
+  const caller = new ToolCaller(run);
+  try {
+    while (call) {
+      // If this process is killed, history still shows the call.
+      saveRun(run);
+      call = await applyEvent(run, await makeCall(caller, call));
+    }
+  } finally {
+    await caller.close();
+  }
+}
+
+/** Returns the call that the engine now waits for, if any. */
+async function applyEvent(run: OpenRun, event: RunEvent): Promise<CallEffect | DirectCallEffect | undefined> {
   const { state, effects } = await transitionWithFiles(run, event);
   Object.assign(run, state);
   for (const effect of effects) {
     if (effect.type === 'announce') run.finished.push(effect.execution);
     else if (effect.type === 'handOver') run.handedOver.push(effect);
     else if (effect.type === 'refuse') run.refusal = effect.reason;
-    else await dispatch(run, await makeCall(run, effect));
   }
+  return effects.find(isCallEffect);
 }
 
 /**
@@ -52,43 +69,14 @@ function environmentOf(run: OpenRun): Environment {
     root: run.skill ?? run.root,
     git: (fact) => gitFact(run.folder, fact),
     trackedSkill: (name) => trackedSkill(run, name),
-    trustRefusal: (hook) => trustRefusal(run, run.key.name, hook),
+    trustRefusal: (call, owner) => trustRefusal(run, run.key.name, call, owner),
   };
 }
 
-async function makeCall(run: OpenRun, { hook, execution, variables }: CallEffect): Promise<RunEvent> {
-  const { server, tool = '', arguments: written = {} } = hook.call;
-  let sent: Record<string, unknown> | undefined;
-  const argumentsFor = (schema?: Record<string, unknown>): Record<string, unknown> => {
-    sent = fillArguments(written, ({ path }) => variables[path], schema);
-    return sent;
-  };
-  const failure = (error: string): RunEvent => ({
-    type: 'callEnded',
-    execution,
-    sent,
-    outcome: { status: 'failed', error },
-  });
-  // If this process is killed, history still shows the call. A failed save is not the hook's failure.
-  saveRun(run);
-  try {
-    const [{ callOnce }, { resultText }] = await Promise.all([
-      import('../mcp/call-once.ts'),
-      import('../mcp/result.ts'),
-    ]);
-    const reply = await callOnce(run.root, {
-      server,
-      tool,
-      arguments: argumentsFor,
-      timeoutSeconds: hook.timeoutSeconds,
-      exact: true,
-    });
-    const result = resultText(reply);
-    const outcome = { status: 'passed', result, data: reply.structuredContent } as const;
-    if (!reply.isError) return { type: 'callEnded', execution, sent, outcome };
-    const quoted = JSON.stringify(run.redact.text(result).slice(0, 1500));
-    return failure(`"${tool}" reported an error: ${quoted}. Fix its cause, or the hook's arguments.`);
-  } catch (error) {
-    return failure(messageOf(error));
+async function makeCall(caller: ToolCaller, effect: CallEffect | DirectCallEffect): Promise<RunEvent> {
+  if (effect.type === 'directCall') {
+    return { type: 'directCallEnded', ...(await caller.call(effect.direct, effect.variables, 'step')) };
   }
+  const { hook, execution, variables } = effect;
+  return { type: 'callEnded', execution, ...(await caller.call(hook, variables, 'hook')) };
 }

@@ -1,6 +1,6 @@
 // What a new session must know to continue a run.
 import { itemResultName, itemsOf } from '../engine/for-each.ts';
-import type { RunStep } from '../engine/plan.ts';
+import { hasOutsideOutcome, type RunStep } from '../engine/plan.ts';
 import { enclosingRound, itemPosition, stepOf } from '../engine/run.ts';
 import type { ForEachRound } from '../engine/state.ts';
 import { describeStep } from './next-steps.ts';
@@ -17,6 +17,7 @@ function resultLines(run: OpenRun, step: RunStep): string[] {
   if (exact === undefined && enclosingRound(run, step.id)) return [];
   const shown = run.record.steps.findLast(({ nodeId }) => nodeId === step.id)?.output;
   if (step.command) return [...valueLine(path, shown), ...exactResultLines(run, step, shown)];
+  if (step.direct && !step.wantsOutput) return valueLine(path, shown);
   return valueLine(path, exact ?? shown);
 }
 
@@ -24,9 +25,9 @@ function resultLines(run: OpenRun, step: RunStep): string[] {
 function itemLines(run: OpenRun, round: ForEachRound): string[] {
   const step = stepOf(run.plan, round.step);
   if (!step) return [];
-  // A command's exact output may hold secrets, so the agent gets it only if one of its steps uses it.
+  // The exact result of a command or a direct call may hold secrets, so the agent gets it only if one of its steps uses it.
   const body = step.forEach?.body.flatMap((id) => stepOf(run.plan, id) ?? []) ?? [];
-  const mustMask = body.some(({ command, wantsOutput }) => command && !wantsOutput);
+  const mustMask = body.some((member) => hasOutsideOutcome(member) && !member.wantsOutput);
   const remaining = new Set(round.left);
 
   function stateOf(item: number): string {

@@ -3,9 +3,10 @@ import { instructionFor } from '../engine/mcp-hooks.ts';
 import type { RunStep } from '../engine/plan.ts';
 import { canRerun, canResume, canRetry, rerunsWhenNamed } from '../engine/recovery.ts';
 import { currentSteps, stepOf, type WaitingHook, waitingHooks } from '../engine/run.ts';
-import type { HookExecution } from '../engine/state.ts';
+import type { HookExecution, StepReport } from '../engine/state.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { durationInWords, isLive } from '../workflow/run-status.ts';
+import { directCallLines } from './direct-replies.ts';
 import { batchedDecisionLines, describeStep, reportCommand, stepLines } from './next-steps.ts';
 import type { OpenRun } from './store.ts';
 
@@ -62,7 +63,12 @@ export function exactResultLines({ values }: OpenRun, { name, command, wantsOutp
  * listed.
  */
 export function automaticLines(run: OpenRun, since: number): string[] {
-  const done = run.record.steps.filter(({ number = 0, by }) => number > since && by === 'runsheet');
+  const entries = run.record.steps.filter(({ number = 0, by }) => number > since && by === 'runsheet');
+  const others = entries.filter(({ call }) => !call);
+  return [...directCallLines(run, entries), ...commandAndRuleLines(run, others)];
+}
+
+function commandAndRuleLines(run: OpenRun, done: StepReport[]): string[] {
   return done.slice(-MAX_LISTED_STEPS).flatMap(({ nodeId, failed, reason, branch, output, item, recheck, skipped }) => {
     const step = stepOf(run.plan, nodeId);
     if (!step) return [];

@@ -1,10 +1,12 @@
 // What a run needs from this machine and this session, checked before any work is done.
 import { isGuarded } from '../engine/guard.ts';
-import type { RunMcpHook, RunPlan } from '../engine/plan.ts';
+import type { RunPlan } from '../engine/plan.ts';
+import type { TrustedCall } from '../engine/run.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import { discoverServers } from '../mcp/discover.ts';
 import { readRecords } from '../project/exports/records.ts';
 import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
+import { triggerOfDirectStep } from '../workflow/direct.ts';
 import { claudeProcess, hasPlugin, readNote } from './notes.ts';
 import { planPath, type RunHome, type RunKey } from './run-paths.ts';
 
@@ -20,21 +22,29 @@ function trustArgumentOf({ root, skill }: RunHome, name: string): string {
   return file ? shellWord(file) : 'FILE';
 }
 
-export function trustRefusal(home: RunHome, name: string, { when, call, agent }: RunMcpHook): string | undefined {
-  if (agent || isCallTrusted(home.root, when, call)) return undefined;
-  const inEditor = home.skill ? '' : "in the editor's Hooks panel, or ";
-  return `The user has not trusted this hook. Only they can trust it: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
+export function trustRefusal(
+  home: RunHome,
+  name: string,
+  { when, call }: TrustedCall,
+  owner: 'hook' | 'step',
+): string | undefined {
+  if (isCallTrusted(home.root, when, call)) return undefined;
+  const subject = owner === 'hook' ? 'this hook' : 'its call';
+  const place = owner === 'hook' ? "in the editor's Hooks panel" : 'on that step in the editor';
+  const inEditor = home.skill ? '' : `${place}, or `;
+  return `The user has not trusted ${subject}. Only they can trust it: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
 }
 
-/** Why a required hook or a command would fail the run, and a warning for each optional hook that will fail. */
+/** Why a required hook, a direct step or a command would fail the run, and a warning for each optional hook that will fail. */
 export async function checkTrust(
   home: RunHome,
   { name, hooks, steps }: RunPlan,
 ): Promise<{ refusals: string[]; warnings: string[] }> {
   const { root } = home;
   const called = hooks.filter(({ agent }) => !agent);
-  const servers = called.length > 0 ? discoverServers(root).servers : [];
-  function serverRefusal({ call }: RunMcpHook): string | undefined {
+  const callsTools = called.length > 0 || steps.some(({ direct }) => direct);
+  const servers = callsTools ? discoverServers(root).servers : [];
+  function serverRefusal({ call }: Pick<TrustedCall, 'call'>): string | undefined {
     const server = servers.find((one) => one.name === call.server);
     if (!server) return `No config defines its server "${call.server}". Add that to .mcp.json.`;
     if (isServerTrusted(server)) return undefined;
@@ -44,10 +54,17 @@ export async function checkTrust(
   const refusals: string[] = [];
   const warnings: string[] = [];
   for (const hook of called) {
-    for (const cause of [trustRefusal(home, name, hook), serverRefusal(hook)]) {
+    for (const cause of [trustRefusal(home, name, hook, 'hook'), serverRefusal(hook)]) {
       if (!cause) continue;
       if (hook.required) refusals.push(`The required hook "${hook.name}" would fail. ${cause}`);
       else warnings.push(`Tell the user now that the hook "${hook.name}" will fail. ${cause}`);
+    }
+  }
+  for (const { id, title, direct } of steps) {
+    if (!direct) continue;
+    const trusted = { when: triggerOfDirectStep(id), call: direct.call };
+    for (const cause of [trustRefusal(home, name, trusted, 'step'), serverRefusal(direct)]) {
+      if (cause) refusals.push(`The direct step "${title}" would fail. ${cause}`);
     }
   }
   if (steps.some(({ command }) => command)) {

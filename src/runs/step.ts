@@ -17,7 +17,7 @@ import type { RunLocation } from './session.ts';
 import { readPlan, readRun, readValues } from './store.ts';
 
 /** Claude Code moves a command to the background after two minutes. */
-const SLOW_HOOK_SECONDS = 60;
+const SLOW_CALL_SECONDS = 60;
 
 interface Order extends CommandOrder {
   runId: string;
@@ -51,11 +51,13 @@ function runOrder<Result>(
 }
 
 /** Relays only when necessary, because the agent reads a reply best as the command's own output. */
-function mustRelay({ key }: RunLocation, { hooks }: RunPlan): boolean {
+function mustRelay({ key }: RunLocation, { hooks, steps }: RunPlan): boolean {
   const heard = readNote(key)?.heard;
-  const isSlow = hooks.some(
-    ({ agent, when, timeoutSeconds }) => !agent && !when.tool && timeoutSeconds > SLOW_HOOK_SECONDS,
-  );
+  const calls = [
+    ...hooks.filter(({ agent, when }) => !agent && !when.tool),
+    ...steps.flatMap(({ direct }) => direct ?? []),
+  ];
+  const isSlow = calls.some(({ timeoutSeconds }) => timeoutSeconds > SLOW_CALL_SECONDS);
   return heard?.in === claudeProcess() && heard.relays && (isSlow || Boolean(process.env.SANDBOX_RUNTIME));
 }
 

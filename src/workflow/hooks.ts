@@ -1,5 +1,6 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
+import { directSteps } from './direct.ts';
 import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/action.ts';
 import { commandOf, isStart, isSuccessEnd, type WorkflowNode } from './node.ts';
 import { mapRuleText, RuleSchema } from './rules.ts';
@@ -98,7 +99,10 @@ export const enabledHooks = ({ mcpHooks = [] }: { mcpHooks?: McpHook[] }): McpHo
 
 /** Whether its Claude Code export reports to Runsheet. */
 export const isTracked = (workflow: { tracking?: boolean; mcpHooks?: McpHook[]; nodes: WorkflowNode[] }): boolean =>
-  Boolean(workflow.tracking) || enabledHooks(workflow).length > 0 || requiredCommands(workflow).length > 0;
+  Boolean(workflow.tracking) ||
+  enabledHooks(workflow).length > 0 ||
+  requiredCommands(workflow).length > 0 ||
+  directSteps(workflow).length > 0;
 
 /** The steps of a flow whose command must pass. */
 export const requiredCommands = (flow: { nodes: WorkflowNode[] }): WorkflowNode[] =>

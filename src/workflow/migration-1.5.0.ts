@@ -5,7 +5,7 @@ import { type Fields, recordsOf, reserveNames, type SetAside } from './migration
 /** The new fields of a step's `data`, by kind. */
 const NEW_DATA_FIELDS = new Map<unknown, string[]>([
   ['shell', ['description', 'recheck', 'recheckUndecided']],
-  ['mcp', ['sample']],
+  ['mcp', ['direct', 'timeoutSeconds', 'sample']],
   ['end', ['outcome', 'message']],
 ]);
 

@@ -90,6 +90,9 @@ export const startsAgent = (node: WorkflowNode): boolean => kindOf(node).startsA
 export const choicesOf = (node: WorkflowNode): Choice[] => kindOf(node).choices?.(node.data) ?? [];
 export const casesOf = (node: WorkflowNode): Choice[] => kindOf(node).cases?.(node.data) ?? [];
 export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
+export const directCallOf = (node: WorkflowNode): { timeoutSeconds?: number } | undefined =>
+  kindOf(node).directCall?.(node.data);
+export const isDirect = (node: WorkflowNode): boolean => directCallOf(node) !== undefined;
 export const doesWork = (node: WorkflowNode): boolean => kindOf(node).doesWork === true;
 export const commandOf = (node: WorkflowNode): Command | undefined => kindOf(node).command?.(node.data);
 export const failureOf = (node: WorkflowNode): { message: string } | undefined => kindOf(node).failure?.(node.data);

@@ -15,8 +15,9 @@ import { step, workflowOf } from '../support/workflows.ts';
 const REACHES_ONLY = {
   prompt: { 'form export': 'prompt', 'not tried': 'variables' },
   mcp: {
-    'export plan': 'serverId toolName',
-    export: 'mode toolDescription parameterValues naturalLanguageParamConfig preApprovedTools validationStatus',
+    'export plan': 'serverId toolName parameterValues direct',
+    plan: 'timeoutSeconds',
+    export: 'mode toolDescription naturalLanguageParamConfig preApprovedTools validationStatus',
     // These hold what the wizard read from a server. test/export/mcp.test.ts covers them.
     'not tried':
       'parameters inputSchema annotations fullNaturalLanguageConfig preservedDetailedConfig preservedNaturalLanguageParamConfig preservedFullNaturalLanguageConfig staleTools reviewedDescriptions sample',
@@ -59,6 +60,7 @@ const SAMPLES = {
   shell: [{ command: 'npm test' }, { command: 'npm test', required: true }],
   mcp: [
     { ...TOOL, mode: 'detailed', parameterValues: {} },
+    { ...TOOL, mode: 'detailed', parameterValues: {}, direct: true },
     {
       ...TOOL,
       mode: 'naturalLanguageParam',

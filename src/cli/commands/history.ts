@@ -71,13 +71,17 @@ const localTime = (time: string): string => new Date(time).toLocaleString('sv');
 const labelled = (texts: Record<string, string | undefined>, shorten: Shorten): string[] =>
   Object.entries(texts).flatMap(([label, text]) => (text ? [`    ${label}: ${shorten(text)}`] : []));
 
+const callInWords = ({ server, tool, parameters }: NonNullable<StepReport['call']>): string =>
+  [server, tool, JSON.stringify(parameters)].filter(Boolean).join(' ');
+
 function stepLines(step: StepReport, shorten: Shorten): string[] {
   const { title, failed, branch, reason, output, durationMs } = step;
   const facts = [...stepFacts(step)];
   if (durationMs !== undefined) facts.push(durationInWords(durationMs));
+  const call = step.call && callInWords(step.call);
   const outcome = failed ? 'failed' : 'done';
   const details = facts.length > 0 ? ` (${facts.join(', ')})` : '';
-  return [`  ${outcome}: ${title}${details}`, ...labelled({ took: branch, reason, output }, shorten)];
+  return [`  ${outcome}: ${title}${details}`, ...labelled({ call, took: branch, reason, output }, shorten)];
 }
 
 const callLines = ({ tool, parameters, result, error }: AgentCall, shorten: Shorten, server?: string): string[] => {
@@ -93,7 +97,7 @@ function hookLines(hook: HookExecution, shorten: Shorten): string[] {
     by === 'agent' && 'by the agent',
     durationMs !== undefined && durationInWords(durationMs),
   ];
-  const call = [server, tool, JSON.stringify(parameters)].filter(Boolean).join(' ');
+  const call = callInWords({ server, tool, parameters });
   return [
     `  ${status}: ${name} (${facts.filter(Boolean).join(', ')})`,
     ...(calls?.flatMap((one) => callLines(one, shorten, server)) ?? labelled({ call, result }, shorten)),

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import type { Command } from '../../workflow/kinds/kind.ts';
-import { commandOf } from '../../workflow/node.ts';
+import { commandOf, isDirect } from '../../workflow/node.ts';
 import { carryCommandTrust } from '../../workflow/trust.ts';
 import { backend, localApp } from '../backend/backend.ts';
 import { createTaskQueue, nowAndOnFocus } from '../backend/timing.ts';
@@ -17,12 +17,14 @@ const enqueue = createTaskQueue();
 
 let typedStepIds = new Set<string>();
 
-/** Records that the user is typing this step's command themselves. */
+/** Records that the user is typing this step's command or call themselves. */
 export const markTypedByUser = (nodeId: string): void => void typedStepIds.add(nodeId);
+
+export const countGrant = (): void => useCommandTrust.setState(({ grants }) => ({ grants: grants + 1 }));
 
 export async function grantCommands(request: { commands: Command[] }): Promise<void> {
   await localApp().commands.grant(request);
-  useCommandTrust.setState(({ grants }) => ({ grants: grants + 1 }));
+  countGrant();
 }
 
 export const trustCommand = (command: Command): Promise<void> =>
@@ -46,6 +48,12 @@ export function useNeedsTrust(nodeId: string): boolean {
   return needsTrust;
 }
 
+async function keepDirectTrust(earlier: Workflow, later: Workflow, ids: Set<string>): Promise<void> {
+  const { carryDirectTrust } = await import('./direct-trust.ts');
+  await carryDirectTrust(earlier, later, ids, localApp().trust);
+  countGrant();
+}
+
 /**
  * Carries trust across the user's own edits, until the returned function is called. It waits until they leave the
  * field, because `rm -r ~/` must not become trusted on the way to `rm -r ~/cache`.
@@ -61,6 +69,7 @@ export function keepTrustAcrossEdits(): () => void {
     typedStepIds = new Set();
     if (!beforeTyping) return;
     if (store) enqueue(() => carryCommandTrust(beforeTyping, later, ids, store)).catch(toastError);
+    if (store && later.nodes.some(isDirect)) enqueue(() => keepDirectTrust(beforeTyping, later, ids)).catch(toastError);
     typed = new WeakSet();
     useCommandTrust.setState({ beforeTyping: undefined });
   }

@@ -5,6 +5,7 @@ import { setStepAction } from '../../workflow/mcp/uses.ts';
 import { holdsAction, titleOf } from '../../workflow/node.ts';
 import { liveDrift } from '../servers/health.ts';
 import { useServers } from '../servers/store.ts';
+import { markTypedByUser } from '../store/command-trust.ts';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { mergeEdit } from '../store/merge-edit.ts';
 import { variableOptions } from '../store/variables.ts';
@@ -25,6 +26,7 @@ export default function McpStepWizard({ nodeId, mode }: { nodeId: string; mode?:
     const place = { nodeId, flowId: useView.getState().flowId };
     const drift = liveDrift(useServers.getState(), action);
     const edited = setStepAction(base, place, action, drift);
+    markTypedByUser(nodeId);
     mergeEdit({ base, edited }, (merged) => applyEdit(() => merged) && closeDialog()).catch(toastError);
   }
 

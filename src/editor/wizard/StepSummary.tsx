@@ -30,8 +30,9 @@ import styles from './wizard.module.css';
 
 const TryItDialog = dialogOnDemand(() => import('./try/TryItDialog.tsx'));
 
-/** The MCP part of the inspector. */
-export default function StepSummary({ node: { id: nodeId, data: action } }: { node: NodeOf<'mcp'> }): ReactNode {
+/** The MCP part of the inspector. `children` go below the call. */
+export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; children: ReactNode }): ReactNode {
+  const { id: nodeId, data: action } = node;
   const [dialog, setDialog] = useState<'try' | 'rebind'>();
   const server = useServer(action.serverId);
   const isListed = useServers(({ servers }) => servers !== undefined);
@@ -75,6 +76,7 @@ export default function StepSummary({ node: { id: nodeId, data: action } }: { no
         </Select>
       </Field>
       <ActionFacts action={action} />
+      {children}
       <div className={shared.row}>
         <Button variant="primary" icon={Pencil} onClick={edit}>
           Edit

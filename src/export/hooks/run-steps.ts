@@ -2,15 +2,18 @@ import { loopKey, type RunCommand, type RunExit, type RunStep, type RunTarget } 
 import type { Workflow } from '../../workflow/document.ts';
 import { allFlows, groupOf } from '../../workflow/flows.ts';
 import type { Transition } from '../../workflow/graph/graph.ts';
-import { enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
+import { callOf, DEFAULT_HOOK_TIMEOUT_SECONDS, enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../workflow/kinds/shell.ts';
 import {
+  actionOf,
   asksUser,
   casesOf,
   commandOf,
+  directCallOf,
   failureOf,
   isDecision,
+  isDirect,
   isFailure,
   isKnown,
   isStep,
@@ -60,12 +63,12 @@ const questionOf = (node: WorkflowNode): string | undefined =>
   isKnown(node) && node.type === 'askUserQuestion' ? node.data.questionText : undefined;
 
 const isReported = (node: WorkflowNode): boolean =>
-  !commandOf(node) && !listVariableOf(node) && rulesOf(node).size === 0;
+  !commandOf(node) && !isDirect(node) && !listVariableOf(node) && rulesOf(node).size === 0;
 
-/** The variables that Runsheet itself must fill in: those of hooks, commands, rules, lists and ends. */
+/** The variables that Runsheet itself must fill in: those of hooks, commands, direct calls, rules, lists and ends. */
 export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {
   const ofSteps = steps.flatMap(({ node }) =>
-    commandOf(node) || listVariableOf(node) || failureOf(node)
+    commandOf(node) || isDirect(node) || listVariableOf(node) || failureOf(node)
       ? textsOf(node)
       : [...rulesOf(node).values()].flatMap((rule) => [rule?.value ?? '', String(rule?.to ?? '')]),
   );
@@ -102,6 +105,13 @@ function runCommandOf(node: WorkflowNode): RunCommand | undefined {
   const { command, env, cwd, timeoutSeconds, required } = written;
   const isUndecided = written.recheckUndecided && written.recheck === undefined;
   return { command, env, cwd, timeoutSeconds, required, recheck: isUndecided ? undefined : recheckOf(written) };
+}
+
+function runDirectCallOf(node: WorkflowNode): RunStep['direct'] {
+  const action = actionOf(node);
+  const direct = directCallOf(node);
+  if (!action || !direct) return undefined;
+  return { call: callOf(action), timeoutSeconds: direct.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS };
 }
 
 const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });
@@ -195,6 +205,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       wantsOutput: (list === undefined && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
       outputs: outputs.length > 0 ? outputs : undefined,
       command: runCommandOf(node),
+      direct: runDirectCallOf(node),
       skill: skillRunBy(node),
       fails: failureOf(node),
       forEach: loop && { list, parallel: loop.parallel, maxItems: loop.maxItems, body: [...body] },

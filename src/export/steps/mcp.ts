@@ -2,6 +2,8 @@ import { intentOf, type McpAction, type ToolSnapshot } from '../../workflow/mcp/
 import { fitsSnapshot } from '../../workflow/mcp/drift.ts';
 import { reviewReasonOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
+import { isDirect } from '../../workflow/node.ts';
+import { finding } from '../../workflow/problem.ts';
 import { argumentBlocks } from '../argument-types.ts';
 import {
   type Block,
@@ -28,10 +30,22 @@ interface Caller {
 
 type Action = McpAction & { validationStatus?: string };
 
-export const mcp: Renderer<'mcp'> = ({ data }, { target, plan }) => ({
-  body: mcpBlocks(data, { target, canAskUser: !target.agentsFolder || plan.flowId === undefined }),
-  tools: toolsOf(data).map(({ name }) => callableName(data.serverId, name)),
-});
+export const mcp: Renderer<'mcp'> = (node, { target, plan, isTracked }) => {
+  const { data } = node;
+  const caller = { target, canAskUser: !target.agentsFolder || plan.flowId === undefined };
+  if (isDirect(node) && isTracked) return { body: directCall(data, caller) };
+  return {
+    body: mcpBlocks(data, caller),
+    tools: toolsOf(data).map(({ name }) => callableName(data.serverId, name)),
+    warnings: isDirect(node) && !target.tracksRuns ? [finding('EXPORT_UNSUPPORTED.direct')] : undefined,
+  };
+};
+
+/** The arguments are shown because an agent that finds no Runsheet has to make the call after all. */
+function directCall(action: McpAction, caller: Caller): Block[] {
+  const lead = paragraph('Runsheet calls ', ...toolOf(action, caller), ' itself, with these arguments:');
+  return [lead, ...argumentBlocks(action)];
+}
 
 /** What to do for an MCP action, with the server's own words last and marked as data. */
 export function mcpBlocks(action: Action, caller: Caller): Block[] {
@@ -42,13 +56,15 @@ export function mcpBlocks(action: Action, caller: Caller): Block[] {
 /** A name that gives orders or hides characters is shown the way Claude Code spells it. */
 const shownName = (name = ''): string => (reviewReasonOf(name) ? name.replace(/[^\w-]/g, '_') : name);
 
-function callOf(action: McpAction, { target }: Caller): Inline[] {
+function toolOf(action: McpAction, { target }: Caller): Inline[] {
   const { serverId, toolName = '' } = action;
   const tool = target.qualifiesTools
-    ? say(MCP.call, code(callableName(serverId, toolName)))
-    : say(MCP.call + MCP.onServer, code(shownName(toolName)), code(serverId));
+    ? [code(callableName(serverId, toolName))]
+    : [code(shownName(toolName)), ...say(MCP.onServer, code(serverId))];
   return [...tool, isReadOnly(action) ? MCP.readOnly : MCP.writes];
 }
+
+const callOf = (action: McpAction, caller: Caller): Inline[] => ['Call ', ...toolOf(action, caller)];
 
 function detailedCall(action: Action, caller: Caller): Block[] {
   const description = shortDescription(action, action.toolDescription);

@@ -74,6 +74,7 @@ export const exportRoutes = ({ root }: ServerContext) => ({
       serverIds: Type.Array(Type.String()),
       tracked: Type.Boolean(),
       commands: Type.Optional(Type.Array(Type.Object({ ...COMMAND, id: Type.String(), title: Type.String() }))),
+      directSteps: HOOKS.mcpHooks,
       bangCommands: Type.Optional(Type.Array(Type.Object(COMMAND))),
       name: Type.Optional(Type.String()),
     },

@@ -5,6 +5,7 @@ import { runningOrder } from '../graph/order.ts';
 import type { CheckArguments } from '../mcp/arguments/fields.ts';
 import { finding, type Problem, placed } from '../problem.ts';
 import { referencesIn, withForeignAsText } from '../references.ts';
+import { checkDirectSteps } from './direct.ts';
 import { checkForEach } from './for-each.ts';
 import { checkHooks } from './hooks.ts';
 import { checkLoops } from './loops.ts';
@@ -15,7 +16,16 @@ import { checkSettings } from './settings.ts';
 import { checkInstructions, checkVariables } from './variables.ts';
 import { checkPaths, checkWires } from './wiring.ts';
 
-const FLOW_CHECKS = [checkNodes, checkWires, checkPaths, checkLoops, checkVariables, checkBranchRules, checkForEach];
+const FLOW_CHECKS = [
+  checkNodes,
+  checkWires,
+  checkPaths,
+  checkLoops,
+  checkVariables,
+  checkBranchRules,
+  checkForEach,
+  checkDirectSteps,
+];
 const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkHooks, checkRequiredChecks];
 
 /** `validateWorkflow` without its heavy imports, the search for secrets and Ajv. The caller brings the check of a tool's arguments. */

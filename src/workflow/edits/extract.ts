@@ -7,6 +7,7 @@ import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
 import {
   commandOf,
+  isDirect,
   isEnd,
   isStart,
   isStep,
@@ -46,6 +47,9 @@ function assertMovable(workflow: Workflow, fragment: Fragment): void {
     const { mainFlowOnly, title } = kindOf(node);
     if (isStart(node) || isEnd(node) || mainFlowOnly)
       refuse(`"${titleOf(node)}" (${title}) cannot move into a sub-flow. Leave it out of the selection.`);
+    if (isDirect(node)) {
+      refuse(`"${titleOf(node)}" is direct, and Runsheet makes no calls in a sub-flow. Leave it out of the selection.`);
+    }
     if (commandOf(node)?.required)
       refuse(
         `"${titleOf(node)}" is required, which Runsheet cannot enforce in a sub-flow. Leave it out of the selection.`,

@@ -85,6 +85,8 @@ export interface KindBehaviour<Data> {
   /** The branches that are tested, in order. The default branch is not among them. */
   cases?(data: Data): Choice[];
   action?(data: Data): McpAction;
+  /** Present if Runsheet makes the call of its action itself. */
+  directCall?(data: Data): { timeoutSeconds?: number } | undefined;
   /** The shell command that it runs. */
   command?(data: Data): Command;
   /** The permissions that it gives to another agent program that it starts. */

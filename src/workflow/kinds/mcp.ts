@@ -1,7 +1,8 @@
 import * as Type from '@sinclair/typebox';
 import { actionFields, emptyAction, intentOf, MODE_EXCLUSION, mapActionText } from '../mcp/action.ts';
 import { checkAction } from '../mcp/check.ts';
-import { OptionalText, ValidationStatus } from '../schema-parts.ts';
+import { finding } from '../problem.ts';
+import { OptionalFlag, OptionalText, ValidationStatus } from '../schema-parts.ts';
 import { CARD, defineKind } from './kind.ts';
 
 const schema = Type.Object(
@@ -9,6 +10,10 @@ const schema = Type.Object(
     label: OptionalText,
     ...actionFields,
     validationStatus: ValidationStatus,
+    /** In detailed mode, Runsheet makes the call itself. */
+    direct: OptionalFlag,
+    /** For a direct call. */
+    timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),
     /** A real result that the author chose to keep. A rehearsal starts from it, and no export has it. */
     sample: Type.Optional(Type.Unknown()),
   },
@@ -23,8 +28,12 @@ export const mcp = defineKind(schema, {
   size: { width: CARD.width, height: CARD.head + CARD.gist + CARD.mcpDetails },
   defaults: () => ({ ...emptyAction(), validationStatus: 'missing' as const }),
   action: (data) => data,
+  directCall: ({ direct, mode, timeoutSeconds }) => (direct && mode === 'detailed' ? { timeoutSeconds } : undefined),
   subject: (data) => data.toolName || data.serverId,
   gist: (data) => intentOf(data) || data.toolDescription,
   mapText: mapActionText,
-  check: checkAction,
+  *check(data) {
+    yield* checkAction(data);
+    if (data.direct && data.mode !== 'detailed') yield finding('MCP_DIRECT_NOT_DETAILED');
+  },
 });

@@ -108,7 +108,14 @@ export function setStepAction(
   const node = nodeOf(flow, nodeId);
   const fields = Object.fromEntries(Object.keys(actionFields).map((key) => [key, action[key as keyof McpAction]]));
   const isOtherTool = holdsAction(node) && node.data.toolName !== action.toolName;
-  const patch = { ...fields, ...(drift && driftFields(drift, true)), ...(isOtherTool && { sample: undefined }) };
+  // Only a detailed step can be direct.
+  const directFields = action.mode === 'detailed' ? {} : { direct: undefined, timeoutSeconds: undefined };
+  const patch = {
+    ...fields,
+    ...directFields,
+    ...(drift && driftFields(drift, true)),
+    ...(isOtherTool && { sample: undefined }),
+  };
   const isSame = JSON.stringify({ ...node.data, ...patch }) === JSON.stringify(node.data);
   const updated = isSame ? workflow : updateNodeData(workflow, nodeId, patch, flowId);
   return nameIfUnnamed(updated, node, nameAfterAction(action), flowId);

@@ -55,6 +55,7 @@ export const EXPORT_PROBLEMS = {
   'EXPORT_UNSUPPORTED.trackedFork': warning(
     "Hooks and tracking do not reach a forked context, so this runs in the main one. Turn the fork off in the workflow's settings.",
   ),
+  'EXPORT_UNSUPPORTED.direct': warning('Only a Claude Code target has direct calls. Here the agent makes the call.'),
   'EXPORT_UNSUPPORTED.tracking': warning('Only a Claude Code target tracks runs.'),
   EXPORT_SERVER_UNKNOWN: warning<{ server: string }>(
     ({ server }) => `No config on this machine defines the server "${server}". Add it to .mcp.json.`,
@@ -74,6 +75,13 @@ export const EXPORT_PROBLEMS = {
   EXPORT_SERVER_UNTRUSTED: warning<OfHook & { shellWord: string }>(
     ({ hook, server, shellWord }) =>
       `The hook "${hook}" fails until you trust the server "${server}": runsheet trust ${shellWord}`,
+  ),
+  'EXPORT_SERVER_UNKNOWN.direct': warning<{ step: string; server: string }>(
+    ({ step, server }) => `No run starts until you add the server "${server}", which "${step}" calls, to .mcp.json.`,
+  ),
+  'EXPORT_SERVER_UNTRUSTED.direct': warning<{ step: string; server: string; shellWord: string }>(
+    ({ step, server, shellWord }) =>
+      `No run starts until you trust the server "${server}", which "${step}" calls: runsheet trust ${shellWord}`,
   ),
   EXPORT_HIDDEN: warning<{ name: string; path: string }>(
     ({ name, path }) => `/${name} runs ${path}, which hides this export. Remove that, or rename one of them.`,
@@ -105,6 +113,10 @@ export const EXPORT_PROBLEMS = {
   EXPORT_COMMAND_UNTRUSTED: warning<{ step: string; file: string }>(
     ({ step, file }) =>
       `No run starts until you trust the command of "${step}". Read it, then allow it on that step or with runsheet trust ${file}`,
+  ),
+  EXPORT_DIRECT_UNTRUSTED: warning<{ step: string; file: string }>(
+    ({ step, file }) =>
+      `No run starts until you trust the direct call of "${step}". Read it, then allow it on that step or with runsheet trust ${file}`,
   ),
   'EXPORT_HOOKS_UNTRUSTED.shell': error<{ file: string }>(
     ({ file }) =>

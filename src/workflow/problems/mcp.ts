@@ -29,6 +29,19 @@ export const MCP_PROBLEMS = {
   MCP_FULL_NL_TOOL_SET: error<{ tool: string }>(
     ({ tool }) => `The agent chooses the tool in this mode, yet "${tool}" is set. Clear the tool or change the mode.`,
   ),
+  MCP_DIRECT_NOT_DETAILED: warning(
+    'Only a detailed step can be direct, so the agent makes this call. Change the mode, or remove "direct".',
+  ),
+  MCP_DIRECT_IN_SUB_FLOW: warning(
+    'Runsheet does not follow a sub-flow, so the agent makes this direct call. Move the step to the main flow.',
+  ),
+  MCP_DIRECT_FREE_VARIABLE: error<{ raw: string }>(
+    ({ raw }) => `Runsheet makes this call, and has no value for ${raw}. Use an input or a step's result.`,
+  ),
+  MCP_DIRECT_SHARED_SERVER: warning<OfServer & { other: string }>(
+    ({ server, other }) =>
+      `Runsheet connects to "${server}" separately from the agent, which uses it in "${other}". The two share no session, such as a browser's open page. If they must, let the agent make every call.`,
+  ),
   MCP_FULL_NL_NO_TOOLS: warning(
     "The server's tools are not stored, so the export cannot list them. Finish the MCP wizard with the server running.",
   ),

@@ -22,7 +22,7 @@ export function McpDetails({ node: { data } }: { node: NodeOf<'mcp'> }): ReactNo
     <div className={styles.details}>
       <code title={call}>{call || 'Double-click to set up'}</code>
       <span className={styles.mode} title={MODE_TITLES[data.mode] + (text && `: ${text}`)}>
-        {MODE_BADGES[data.mode]}
+        {data.direct && data.mode === 'detailed' ? 'Direct' : MODE_BADGES[data.mode]}
       </span>
       <span className={styles.count}>
         {isFull

@@ -77,7 +77,7 @@ function timeLabel({ at, by, durationMs }: StepReport): string | undefined {
 }
 
 function StepRow({ step }: { step: StepReport }): ReactNode {
-  const { at, by, failed, branch, reason, output } = step;
+  const { at, by, call, failed, branch, reason, output } = step;
   const isCommand = by === 'runsheet' && branch === undefined;
   const facts = stepFacts(step).join(' · ');
   return (
@@ -92,7 +92,15 @@ function StepRow({ step }: { step: StepReport }): ReactNode {
       {facts && <p className={styles.output}>{facts}</p>}
       {reason && <p className={styles.output}>{reason}</p>}
       {output && !isCommand && <p className={styles.output}>{output}</p>}
-      {output && isCommand && (
+      {call && (
+        <details className={styles.output}>
+          <summary>
+            <code>{`${call.server} › ${call.tool}`}</code>
+          </summary>
+          <Captioned texts={{ Parameters: call.parameters, Result: output }} />
+        </details>
+      )}
+      {output && isCommand && !call && (
         <details className={styles.output} open={failed}>
           <summary>Output</summary>
           <CodeBlock>{output}</CodeBlock>

@@ -1,0 +1,28 @@
+import { directStepsAsHooks } from '../../workflow/direct.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { callOf, type McpHook } from '../../workflow/hooks.ts';
+import { carryTrust } from '../../workflow/trust.ts';
+import type { Backend } from '../backend/backend.ts';
+
+const withoutVariables = ({ action }: McpHook): string =>
+  JSON.stringify(callOf(action)).replace(/\{\{[^{}]*\}\}/g, '{{}}');
+
+/**
+ * Keeps a direct step trusted if the user edited its call themselves, or if only its variables changed, as in a rename.
+ * Any other change, such as a merge, brings in a call that nobody has read.
+ */
+export function carryDirectTrust(
+  earlier: Workflow,
+  later: Workflow,
+  typedStepIds: ReadonlySet<string>,
+  store: NonNullable<Backend['local']>['trust'],
+): Promise<void> {
+  const before = directStepsAsHooks(earlier);
+  const beforeById = new Map(before.map((step) => [step.id, step]));
+  const own = directStepsAsHooks(later).filter((step) => {
+    const was = beforeById.get(step.id);
+    if (!was || was.action === step.action) return false;
+    return typedStepIds.has(step.id) || withoutVariables(was) === withoutVariables(step);
+  });
+  return carryTrust(before, own, store);
+}

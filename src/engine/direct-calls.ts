@@ -1,0 +1,93 @@
+// Runsheet makes a direct step's call itself. The step's `begin` task stays first in its queue until the call ends.
+
+import { triggerOfDirectStep } from '../workflow/direct.ts';
+import { messageOf } from '../workflow/errors.ts';
+import type { DirectCallOutcome, InternalEvent, RunEvent } from './events.ts';
+import { prepareCall } from './mcp-hooks.ts';
+import type { RunDirectCall, RunStep } from './plan.ts';
+import { resetRepeats } from './rechecks.ts';
+import { parseResult, parseToolResult } from './results.ts';
+import { currentSteps, type RunDraft, stepOf } from './run.ts';
+import type { Queue, Task } from './state.ts';
+import { failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
+import { lookupIn } from './variables.ts';
+
+export const STOPPED_DURING_CALL =
+  'Runsheet was stopped during the call, which is not made again. The tool may have acted.';
+
+/** Returns the direct step that a task begins, if it begins one. */
+export function directStepOf({ plan }: RunDraft, task: Task | undefined): RunStep | undefined {
+  const step = task?.do === 'begin' ? stepOf(plan, task.nodeId) : undefined;
+  return step?.direct ? step : undefined;
+}
+
+function replaceFirstTask(queue: Queue, tasks: Task[]): void {
+  queue.tasks = [...tasks, ...queue.tasks.slice(1)];
+}
+
+/** Asks for the step's call. A missing variable or missing trust fails the run, since no failure path expects those. */
+export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, direct: RunDirectCall): void {
+  const { server, tool } = direct.call;
+  if (run.record.current.includes(step.id)) {
+    replaceFirstTask(queue, failedCall(run, step, { by: 'runsheet', call: { server, tool } }, STOPPED_DURING_CALL));
+    return;
+  }
+  try {
+    const toTrust = { when: triggerOfDirectStep(step.id), call: direct.call };
+    const variables = prepareCall(run, toTrust, lookupIn(run), 'step').variables;
+    markStepCurrent(run, step);
+    run.effects.push({ type: 'directCall', step, direct, variables });
+  } catch (error) {
+    replaceFirstTask(queue, failRunAt(run, step, { by: 'runsheet', reason: messageOf(error) }));
+  }
+}
+
+/** Later steps read the reason as the result of a failed step. */
+const failedCall = (run: RunDraft, step: RunStep, result: StepResult, reason: string): Task[] =>
+  failStep(run, step, { ...result, reason, value: reason });
+
+function resultOf({ outputs }: RunStep, outcome: DirectCallOutcome): Pick<StepResult, 'value' | 'output'> {
+  const { result = '' } = outcome;
+  if (!outputs) return { value: result, output: result };
+  const value = outcome.isByFieldName ? parseResult(outputs, result) : parseToolResult(outputs, outcome);
+  // History shows only the fields, so that a scenario can be made from the run.
+  const fields = Object.fromEntries(outputs.map(({ name }) => [name, value[name]]));
+  return { value, output: JSON.stringify(fields) };
+}
+
+function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcome: DirectCallOutcome): Task[] {
+  if (outcome.status !== 'passed') return failedCall(run, step, ending, outcome.error ?? '');
+  let result: StepResult;
+  try {
+    result = resultOf(step, outcome);
+  } catch (error) {
+    const reason = `The tool's result does not match the step's result fields. ${messageOf(error)}`;
+    return failedCall(run, step, { ...ending, output: outcome.result }, reason);
+  }
+  return finishStep(run, step, step.exits[0], { ...ending, ...result });
+}
+
+export function endDirectCall(
+  run: RunDraft,
+  { outcome, sent }: RunEvent & { type: 'directCallEnded' },
+): InternalEvent[] {
+  for (const queue of run.progress.queues) {
+    const step = directStepOf(run, queue.tasks[0]);
+    if (!step?.direct || !run.record.current.includes(step.id)) continue;
+    const { server, tool } = step.direct.call;
+    const parameters = sent === undefined ? undefined : run.environment.redact.value(sent);
+    // The tool may have changed files, as any other work may.
+    resetRepeats(run);
+    replaceFirstTask(queue, tasksAfterCall(run, step, { by: 'runsheet', call: { server, tool, parameters } }, outcome));
+  }
+  return [];
+}
+
+/** Lets a resumed run make the call that was under way when it stopped. */
+export function forgetDirectCalls(run: RunDraft): void {
+  const { record, progress } = run;
+  for (const { id } of currentSteps(run).filter(({ direct }) => direct)) {
+    record.current = record.current.filter((other) => other !== id);
+    progress.begun = progress.begun?.filter(({ step }) => step !== id);
+  }
+}
