@@ -88,7 +88,7 @@ test('renames, duplicates, deletes and undoes the delete', async ({ page, projec
   expect(project.read(fileOf('three'))).toBe(before);
 });
 
-test('lists a broken file with its reason, and opens it once it is mended', async ({ page, project }) => {
+test('lists a broken file with its reason, and opens it once it is fixed', async ({ page, project }) => {
   project.write(fileOf('sound'), named('sound'));
   project.write(fileOf('merging'), '{\n<<<<<<< HEAD\n"name": "a"\n=======\n"name": "b"\n>>>>>>> other\n}\n');
   await page.goto((await project.serve()).url);

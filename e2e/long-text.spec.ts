@@ -57,7 +57,7 @@ async function holdBack(page, part) {
   return release;
 }
 
-test('the large editor goes on at the cursor, completes as the small field does, and follows the file', async ({
+test('the large editor continues at the cursor, completes as the small field does, and follows the file', async ({
   page,
   project,
 }) => {

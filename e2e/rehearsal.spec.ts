@@ -92,7 +92,7 @@ test('a loop is rehearsed by keyboard and saved, and fails once the workflow bre
   await expectAccessibleInBothThemes(page);
 });
 
-test('an earlier answer is changed, later ones are replayed, and a bound ends the loop', async ({ page, project }) => {
+test('an earlier answer is changed, later ones are replayed, and a limit ends the loop', async ({ page, project }) => {
   await rehearse(page, project, { ...LOOP, inputs: [{ name: 'topic', default: 'owls' }] });
   await press(page, 'Begin');
   await press(page, 'Run to…');

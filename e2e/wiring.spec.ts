@@ -94,7 +94,7 @@ test('a wire stays with its option when options are reordered or removed', async
   expect((await onWire(page, 'c3', 0)).y).toBeCloseTo(y + height / 2, -0.5);
 });
 
-test('a loop takes a bound', async ({ page, project }) => {
+test('a loop takes a limit', async ({ page, project }) => {
   const { saved } = await project.open(workflowOf('start>a a>check check.yes>end check.no>a', [decision('check')]));
   const { x, y } = await onWire(page, 'c3');
   await page.mouse.click(x, y);

@@ -125,13 +125,3 @@ export function mergeText(texts: Sides<string>, resolve: Resolve): string {
   }
   return [...pieces, base.slice(position)].flat().join('\n');
 }
-
-/** The merged text, or undefined if the two sides conflict. */
-export function mergeTextCleanly(texts: Sides<string>): string | undefined {
-  let hasConflict = false;
-  const merged = mergeText(texts, ({ ours }) => {
-    hasConflict = true;
-    return ours;
-  });
-  return hasConflict ? undefined : merged;
-}

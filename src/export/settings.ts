@@ -6,7 +6,7 @@ import type { Permissions } from './permissions.ts';
 import type { Target } from './targets.ts';
 import { LAYOUT, words } from './wording.ts';
 
-export const REPORT_RULES = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
+const REPORT_RULES = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
 
 export const unlessDefault = (option: string | undefined): string | undefined =>
   option?.trim() && option !== 'default' ? option : undefined;

@@ -108,25 +108,43 @@ function attachToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], lo
   }
 }
 
-/**
- * `words` are other names for a kind's choices, in order. `usuallyUnwired` is how many choices often have no wire.
- */
-const CHOICE_HINTS: Partial<Record<KindName, { words?: string[]; usuallyUnwired?: number }>> = {
+interface ChoiceHints {
+  /** Other names for the choices, in order. */
+  words?: string[];
+  /** How many choices often have no wire. */
+  usuallyUnwired?: number;
+}
+
+const CHOICE_HINTS: Partial<Record<KindName, ChoiceHints>> = {
   ifElse: { words: ['true', 'false'] },
   switch: { usuallyUnwired: 1 },
 };
 
-/**
- * Attaches wires that name no choice: first by their wording, then to the unwired choices. Returns those attached.
- */
-function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Connection[], log: Log): Connection[] {
+const hintsFor = (node: WorkflowNode): ChoiceHints => (isKnown(node) && CHOICE_HINTS[node.type]) || {};
+
+/** The step's choices, by each word in lower case that may name one: its label, its condition or a hint. */
+function choicesByWord(node: WorkflowNode): Map<string, Choice | undefined> {
   const choices = choicesOf(node);
-  const { words = [], usuallyUnwired = 0 } = (isKnown(node) && CHOICE_HINTS[node.type]) || {};
-  const byWord = new Map<string | undefined, Choice | undefined>(words.map((word, index) => [word, choices[index]]));
+  const { words = [] } = hintsFor(node);
+  const byWord = new Map(words.map((word, index) => [word, choices[index]]));
   for (const choice of choices) {
-    byWord.set(choice.condition?.toLowerCase(), choice);
+    if (choice.condition) byWord.set(choice.condition.toLowerCase(), choice);
     byWord.set(choice.label.toLowerCase(), choice);
   }
+  return byWord;
+}
+
+/**
+ * Attaches the `loose` wires, which name none of the step's choices: first by their wording, then to the unwired
+ * choices. `leaving` is every wire that leaves the step. Returns the wires that it attached.
+ */
+function guessPorts(
+  flow: Flow,
+  node: WorkflowNode,
+  leaving: Connection[],
+  loose: Connection[],
+  log: Log,
+): Connection[] {
   const attached: Connection[] = [];
   const attach = (wire: Connection, { id, label }: Choice): void => {
     if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
@@ -137,25 +155,31 @@ function guessPorts(flow: Flow, node: WorkflowNode, all: Connection[], wires: Co
       `The wire to ${quoted(wire.to)} had no valid port and now follows ${quoted(label)}. Check it.`,
     );
   };
-  const unnamed = wires.filter((wire) => {
-    const choice = [wire.fromPort, wire.condition].map((word) => word && byWord.get(word.toLowerCase())).find(Boolean);
+  const byWord = choicesByWord(node);
+  const choiceNamed = (word?: string): Choice | undefined => (word ? byWord.get(word.toLowerCase()) : undefined);
+  const unnamed: Connection[] = [];
+  for (const wire of loose) {
+    const choice = choiceNamed(wire.fromPort) ?? choiceNamed(wire.condition);
     if (choice) attach(wire, choice);
-    return !choice && isPlain(wire.fromPort);
-  });
-  const used = new Set(all.map(({ fromPort }) => fromPort));
-  const free = choices.filter(({ id }) => !used.has(id));
+    else if (isPlain(wire.fromPort)) unnamed.push(wire);
+  }
+
+  const wiredPorts = new Set(leaving.map(({ fromPort }) => fromPort));
+  const unwiredChoices = choicesOf(node).filter(({ id }) => !wiredPorts.has(id));
   const [only] = unnamed;
   if (only && unnamed.length === 1) {
     // One wire serves several answers, so each unwired answer gets a copy of it.
-    for (const _ of free.slice(1)) {
+    while (unnamed.length < unwiredChoices.length) {
       const copy = { id: '', from: only.from, to: only.to, fromPort: '', toPort: INPUT_PORT };
       unnamed.push(copy);
       flow.connections.push(copy);
     }
   }
-  const leftUnwired = free.length - unnamed.length;
-  if (leftUnwired === 0 || leftUnwired === usuallyUnwired) {
-    for (const [index, wire] of unnamed.entries()) attach(wire, free[index] as Choice);
+
+  // Wires are paired with choices in order, but only if their numbers agree.
+  const spareChoices = unwiredChoices.length - unnamed.length;
+  if (spareChoices === 0 || spareChoices === hintsFor(node).usuallyUnwired) {
+    for (const [index, wire] of unnamed.entries()) attach(wire, unwiredChoices[index] as Choice);
   }
   return attached;
 }

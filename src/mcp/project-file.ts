@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
 import { digestOf } from '../project/digest.ts';
 import { realFolder } from '../project/paths.ts';
-import { replaceFile } from '../project/write.ts';
+import { replaceFile } from '../project/replace-file.ts';
 import { masker, secretsInArguments, secretsInValues } from '../secrets/mask.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isRecord, listOf, mapStrings, recordOf } from '../workflow/values.ts';

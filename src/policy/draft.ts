@@ -29,8 +29,38 @@ export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, ha
   });
 }
 
+/** Patches those of `hooks` that are in the draft. Returns whether there were any. */
+function patchHooks(draft: HookDraft, hooks: McpHook[], patch: Partial<McpHook>): boolean {
+  if (hooks.length === 0) return false;
+  const ids = new Set(hooks.map(({ id }) => id));
+  draft.hooks = draft.hooks.map((hook) => (ids.has(hook.id) ? { ...hook, ...patch } : hook));
+  return true;
+}
+
+/** Gives the copies the inputs that the user typed. Returns whether any changed. */
+function applyInputs(draft: HookDraft, copies: McpHook[], inputs: string[]): boolean {
+  const outdated = copies.filter((copy) => canonicalJson(copy.inputs) !== canonicalJson(inputs));
+  return patchHooks(draft, outdated, { inputs });
+}
+
+/** Makes the copies enabled and required again. Returns whether any changed. */
+function restoreRequired(draft: HookDraft, copies: McpHook[], hook: SelectedPluginHook): boolean {
+  const weakened = copies.filter(({ enabled, required }) => !enabled || !required);
+  const failureMode = hook.failureMode ?? 'fail_workflow';
+  return patchHooks(draft, weakened, { enabled: true, required: true, failureMode });
+}
+
+/** Adds a copy of the hook after each of the steps. */
+function addCopies(draft: HookDraft, hook: SelectedPluginHook, stepIds: string[]): void {
+  const claimId = nameClaimer(draft.hooks.map(({ id }) => id));
+  const copies = stepIds.map((stepId) => toMcpHook(hook, claimId(pluginHookId(hook, hook.phase)), stepId));
+  draft.hooks = [...draft.hooks, ...copies];
+  draft.added = [...draft.added, ...copies];
+}
+
 /**
  * Adds the hook to the draft where it is missing. A required hook is also enabled and moved back into its phase.
+ * `existing` holds the copies of it that the workflow already has.
  */
 export function ensureHook(
   draft: HookDraft,
@@ -41,58 +71,44 @@ export function ensureHook(
   typedInputs: string[] | undefined,
 ): DraftOutcome {
   const [first] = existing;
+  const server = first?.action.serverId ?? hook.server;
+  const inputs = typedInputs ?? (Array.isArray(first?.inputs) ? first.inputs : hook.inputs);
+  // The steps that the hook follows. Moving and adding copies keep this list up to date.
   const nodeIds = existing.flatMap(({ when }) => when.nodeId ?? []);
-  const outcome = (status: DraftOutcome['status']): DraftOutcome => ({
-    status,
-    nodeIds,
-    server: first?.action.serverId ?? hook.server,
-    inputs: typedInputs ?? (Array.isArray(first?.inputs) ? first.inputs : hook.inputs),
-  });
-  /** Patches the existing hooks for which `needsPatch` is true. Returns whether there were any. */
-  function patchExisting(needsPatch: (one: McpHook) => boolean, patch: Partial<McpHook>): boolean {
-    const ids = new Set(existing.filter(needsPatch).map(({ id }) => id));
-    if (ids.size > 0) draft.hooks = draft.hooks.map((other) => (ids.has(other.id) ? { ...other, ...patch } : other));
-    return ids.size > 0;
-  }
-  const isChanged =
-    typedInputs &&
-    patchExisting(({ inputs }) => canonicalJson(inputs) !== canonicalJson(typedInputs), { inputs: typedInputs });
-  const existingStatus = isChanged ? 'change' : 'present';
-  const anchors = placed.anchorsOf(hook.phase);
+  const outcome = (status: DraftOutcome['status']): DraftOutcome => ({ status, nodeIds, server, inputs });
+
+  const hasNewInputs = typedInputs !== undefined && applyInputs(draft, existing, typedInputs);
+  const existingStatus = hasNewInputs ? 'change' : 'present';
+  const phaseEnds = placed.anchorsOf(hook.phase);
   if (first && !hook.required) return outcome(existingStatus);
-  if (hook.skipped || hook.leftOut) return outcome(hook.skipped ? 'skipped' : 'leftOut');
-  if (!first && anchors.length === 0) return outcome('unplaced');
+  if (hook.skipped) return outcome('skipped');
+  if (hook.leftOut) return outcome('leftOut');
+  if (!first && phaseEnds.length === 0) return outcome('unplaced');
 
-  const isRestored = patchExisting(({ enabled, required }) => !(enabled && required), {
-    enabled: true,
-    required: true,
-    failureMode: hook.failureMode ?? 'fail_workflow',
-  });
-  const [firstAnchor] = anchors;
-  const isMoved = firstAnchor !== undefined && isMisplaced(placed.phased, hook.phase, existing);
+  const isRestored = restoreRequired(draft, existing, hook);
+
+  const [firstEnd] = phaseEnds;
+  const isMoved = firstEnd !== undefined && isMisplaced(placed.phased, hook.phase, existing);
   if (isMoved) {
-    patchExisting((one) => one === first, { when: { event: 'afterStep', nodeId: firstAnchor } });
+    patchHooks(draft, existing.slice(0, 1), { when: { event: 'afterStep', nodeId: firstEnd } });
     // The new step replaces the one that the hook followed, if it followed any.
-    const replacedCount = first?.when.nodeId === undefined ? 0 : 1;
-    nodeIds.splice(0, replacedCount, firstAnchor);
+    if (first?.when.nodeId !== undefined) nodeIds.shift();
+    nodeIds.unshift(firstEnd);
   }
 
-  const claim = nameClaimer(draft.hooks.map(({ id }) => id));
-  const addedBefore = draft.added.length;
-  function addAfter(steps: string[]): void {
-    const source = { ...hook, ...outcome('add') };
-    const hooks = steps.map((nodeId) => toMcpHook(source, claim(pluginHookId(hook, hook.phase)), nodeId));
-    draft.hooks = [...draft.hooks, ...hooks];
-    draft.added = [...draft.added, ...hooks];
-    nodeIds.push(...steps);
-  }
   // A phase that ends on several branches needs the hook on each, unless the user moved it to another valid step.
-  const ends = new Set(anchors);
-  const covered = new Set(nodeIds);
-  const isUnmoved = existing.every(({ when }) => ends.has(when.nodeId ?? ''));
-  if (isUnmoved || isMoved) addAfter(anchors.filter((id) => !covered.has(id)));
-  addAfter(stepsMissingFollower(placed.phased, draft.hooks, hook.key, rules));
-  if (draft.added.length > addedBefore) return outcome('add');
+  const endIds = new Set(phaseEnds);
+  const coveredIds = new Set(nodeIds);
+  const isMovedByUser = !isMoved && existing.some(({ when }) => !endIds.has(when.nodeId ?? ''));
+  const uncoveredEnds = isMovedByUser ? [] : phaseEnds.filter((id) => !coveredIds.has(id));
+  const configured = { ...hook, server, inputs };
+  addCopies(draft, configured, uncoveredEnds);
+  // A policy may also demand that this hook follows another one.
+  const unfollowedSteps = stepsMissingFollower(placed.phased, draft.hooks, hook.key, rules);
+  addCopies(draft, configured, unfollowedSteps);
+  nodeIds.push(...uncoveredEnds, ...unfollowedSteps);
+
+  if (uncoveredEnds.length + unfollowedSteps.length > 0) return outcome('add');
   if (isMoved || isOutOfOrder(placed.phased, draft.hooks, hook.key, rules)) return outcome('move');
   return outcome(isRestored ? 'restore' : existingStatus);
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../workflow/errors.ts';
-import { replaceFile } from './write.ts';
+import { replaceFile } from './replace-file.ts';
 
 export { dataPath } from './data-path.ts';
 

@@ -6,7 +6,7 @@ import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { dataPath } from './data-path.ts';
-import { replaceFile } from './write.ts';
+import { replaceFile } from './replace-file.ts';
 
 /** A path with one character for each byte, because a file's name need not be valid UTF-8. */
 type BytePath = string;

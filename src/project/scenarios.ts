@@ -21,7 +21,7 @@ export interface ScenarioFile {
 }
 
 /** We write `.yml`, and people also write `.yaml`. */
-export function scenarioPathOf(root: string, workflowFile: string): string {
+function scenarioPathOf(root: string, workflowFile: string): string {
   const stem = `${TESTS_FOLDER}/${stemOf(workflowFile)}`;
   const exists = (path: string): boolean => statsOf(resolveInside(root, path)) !== undefined;
   return [`${stem}.yml`, `${stem}.yaml`].find(exists) ?? `${stem}.yml`;

@@ -7,7 +7,8 @@ import { mapTexts, replaceSecrets } from '../secrets/json.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import { secretsIn } from '../workflow/secrets.ts';
-import { dataPath, writeData } from './data-folder.ts';
+import { writeData } from './data-folder.ts';
+import { dataPath } from './data-path.ts';
 import { statsOf } from './paths.ts';
 import { filesIn, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 

@@ -5,8 +5,6 @@ import { UserError } from '../workflow/errors.ts';
 import { resolveInside } from './paths.ts';
 import { replaceFile } from './replace-file.ts';
 
-export { clearLeftovers, replaceFile } from './replace-file.ts';
-
 const NO_PERMISSION = 'the file or its folder is read-only. Give yourself permission to write there.';
 const FILE_IN_THE_WAY = 'a file is where one of its folders should be. Move that file away.';
 const CAUSES: Record<string, string> = {

@@ -69,7 +69,7 @@ function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
 }
 
 /** Lists the items in running order, and then the steps that no wire leads to. Disabled steps are left out. */
-export function coverageItemsOf({ workflow, exportPlan, plan }: PreparedWorkflow): CoverageItem[] {
+function coverageItemsOf({ workflow, exportPlan, plan }: PreparedWorkflow): CoverageItem[] {
   const nodes = new Set([...exportPlan.steps.map(({ node }) => node), ...workflow.nodes]);
   return [...nodes].flatMap((node) => {
     if (!isStep(node) || isDisabled(workflow, node)) return [];

@@ -3,7 +3,8 @@ import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import spawn from 'cross-spawn';
 import { shellWord } from '../export/markdown/escape.ts';
-import { dataPath, writeData } from '../project/data-folder.ts';
+import { writeData } from '../project/data-folder.ts';
+import { dataPath } from '../project/data-path.ts';
 import { digestOf } from '../project/digest.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 

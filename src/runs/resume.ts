@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import { canResume } from '../engine/recovery.ts';
 import { withLock } from '../project/lock.ts';
-import { replaceFile } from '../project/write.ts';
+import { replaceFile } from '../project/replace-file.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { recordForDisplay } from './history.ts';
 import { runName } from './run-paths.ts';
 import { graphDigest } from './session.ts';
-import { dropRun, fileText, moveRunFile, readPlan, readRun, readValues, type StoredRun, storedRuns } from './store.ts';
+import { dropRun, fileText, moveRunFile, readPlan, readRun, type StoredRun, storedRuns } from './store.ts';
+import { readValues } from './values.ts';
 
 /** Returns why the run cannot be resumed, as the rest of a sentence about it. */
 function refusalOf(run: StoredRun, graph: string): string | undefined {

@@ -64,30 +64,45 @@ export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
   ].join('');
 }
 
+const URL_START = /^[\w+:]+:\/\//;
+/** What remains of a header such as `Authorization: Bearer ${TOKEN}` without its placeholder. */
+const HEADER_START = /^(?:[\w-]+: ?)?(?:Bearer |Basic )?$/;
+const RUNNER_SUBCOMMAND = /^(?:run|exec|dlx|tool)$/;
+/** Captures both parts of `--name=value` or `NAME=value`. */
+const ASSIGNMENT = /^(--[a-z][a-zA-Z.-]*=|[A-Z][A-Z_]*=)(.*)$/s;
+/** The flags of npx, docker and their like that the package may follow. */
+const FLAG_BEFORE_PACKAGE = /^(?:-y|--yes|-it?|--rm|-m|--from|--package)$/;
+
+/** Whether the argument is the name of an environment variable, a port or a timeout, given the flag before it. */
+function isHarmlessFlagValue(flag: string, arg: string): boolean {
+  if (flag === '-e' || flag === '--env') return /^[A-Z][A-Z_]*$/.test(arg);
+  return /^--[\w-]*(?:port|timeout)$/.test(flag) && /^\d{1,6}$/.test(arg);
+}
+
 /** Keeps the program, flags, paths, packages, variables and the plain parts of a URL, and hides the rest. */
 export function hideInCommand([program = '', ...args]: string[], hide: Hide, allows?: Allows): string[] {
-  function value(text: string, name = ''): string {
-    if (/^[\w+:]+:\/\//.test(text)) return hideInUrl(text, hide, allows);
-    const own = text.replace(PLACEHOLDER, '');
-    // As in `Authorization: Bearer ${TOKEN}`.
-    const isHeader = own !== text && /^(?:[\w-]+: ?)?(?:Bearer |Basic )?$/.test(own);
-    const isKnown = KEYWORD.test(own) || isPath(own) || FILE.test(own) || (isPackage(own) && /^@|mcp/.test(own));
-    return isHeader || isKnown || allows?.(own, name) ? text : hide(text);
+  function hideValue(text: string, name = ''): string {
+    if (URL_START.test(text)) return hideInUrl(text, hide, allows);
+    const literal = text.replace(PLACEHOLDER, '');
+    const isHeader = literal !== text && HEADER_START.test(literal);
+    const isServerPackage = isPackage(literal) && /^@|mcp/.test(literal);
+    const isHarmless = isHeader || isServerPackage || KEYWORD.test(literal) || isPath(literal) || FILE.test(literal);
+    return isHarmless || allows?.(literal, name) ? text : hide(text);
   }
 
   // The first operand of a program such as npx is the package that it runs.
   let awaitsPackage = RUNNER.test(program);
-  const shown = args.map((arg, index) => {
-    const before = args[index - 1] ?? '';
-    if (FLAG.test(arg) || /^(?:run|exec|dlx|tool)$/.test(arg)) return arg;
-    if (/^(?:-e|--env)$/.test(before) && /^[A-Z][A-Z_]*$/.test(arg)) return arg;
-    if (/^--[\w-]*(?:port|timeout)$/.test(before) && /^\d{1,6}$/.test(arg)) return arg;
-    const [, name, assigned = ''] = /^(--[a-z][a-zA-Z.-]*=|[A-Z][A-Z_]*=)(.*)$/s.exec(arg) ?? [];
-    if (name) return name + value(assigned, name);
-    const isOperand = !before.startsWith('-') || /^(?:-y|--yes|-it?|--rm|-m|--from|--package)$/.test(before);
-    const isWhatRuns = awaitsPackage && isOperand && isPackage(arg);
+  const shownArgs = args.map((arg, index) => {
+    const previous = args[index - 1] ?? '';
+    if (FLAG.test(arg) || RUNNER_SUBCOMMAND.test(arg) || isHarmlessFlagValue(previous, arg)) return arg;
+    const [, name, assigned = ''] = ASSIGNMENT.exec(arg) ?? [];
+    if (name) return name + hideValue(assigned, name);
+    const isOperand = !previous.startsWith('-') || FLAG_BEFORE_PACKAGE.test(previous);
+    const isPackageToRun = awaitsPackage && isOperand && isPackage(arg);
     if (isOperand || isPackage(arg)) awaitsPackage = false;
-    return isWhatRuns ? arg : value(arg, FLAG.test(before) ? before : '');
+    if (isPackageToRun) return arg;
+    return hideValue(arg, FLAG.test(previous) ? previous : '');
   });
-  return [/^[\w.-]+$/.test(program) ? program : value(program), ...shown];
+  const isPlainName = /^[\w.-]+$/.test(program);
+  return [isPlainName ? program : hideValue(program), ...shownArgs];
 }

@@ -24,23 +24,30 @@ function asCertainSecrets(values: (string | undefined)[]): Secret[] {
   );
 }
 
+/** Captures what follows the host of a URL. */
+const URL_PATH_AND_QUERY = /:\/\/[^/\s?]*([^\s"']*)/g;
+/** Captures the default in a placeholder such as `${API_TOKEN:-abc}`. */
+const SECRET_DEFAULT = /\$\{\w*(?:TOKEN|SECRET|PASSWORD|KEY):-([^{}]+)\}/g;
+
 /** The secrets in free text, such as a URL or a shell line: passwords, named values, and words shaped like a token. */
 export function secretsInText(text: string): Secret[] {
   const captured = (pattern: RegExp): (string | undefined)[] => [...text.matchAll(pattern)].map((match) => match[1]);
-  const named = secretAssignmentsIn(text).filter(({ name, value }) => isSecretPair(name, value));
-  const urlWords = captured(/:\/\/[^/\s?]*([^\s"']*)/g).flatMap((rest = '') => rest.split(/[/?&=#]/));
+  const assignments = secretAssignmentsIn(text).filter(({ name, value }) => isSecretPair(name, value));
+  // A password that is an ordinary word is masked only beside its user.
+  const passwords = loginsIn(text).map(({ whole, user, password }) => {
+    const isOrdinaryWord = password === user || COMMON_WORDS.test(password);
+    return isOrdinaryWord ? whole : password;
+  });
+  const urlParts = captured(URL_PATH_AND_QUERY).flatMap((rest = '') => rest.split(/[/?&=#]/));
   return asCertainSecrets([
-    ...named.map(({ value }) => value),
-    // A password that is an ordinary word is masked only beside its user.
-    ...loginsIn(text).map(({ whole, user, password }) =>
-      password === user || COMMON_WORDS.test(password) ? whole : password,
-    ),
+    ...assignments.map(({ value }) => value),
+    ...passwords,
     ...urlTokensIn(text),
     ...bearerTokensIn(text),
-    ...captured(/\$\{\w*(?:TOKEN|SECRET|PASSWORD|KEY):-([^{}]+)\}/g),
+    ...captured(SECRET_DEFAULT),
     ...tokensIn(text).map(({ value }) => value),
     ...(text.match(TOKEN_STARTS) ?? []),
-    ...urlWords.filter(looksRandom),
+    ...urlParts.filter(looksRandom),
   ]);
 }
 

@@ -16,7 +16,7 @@ const IN_TRASH = 'trash:';
 export const placeInTrash = (trashId: string): string => IN_TRASH + trashId;
 export const isInTrash = (place: string): boolean => place.startsWith(IN_TRASH);
 
-export const timeOfLastMove = (moves: FileMove[]): number => moves.at(-1)?.at ?? 0;
+const timeOfLastMove = (moves: FileMove[]): number => moves.at(-1)?.at ?? 0;
 
 export function withMove(moves: FileMove[], from: string, to: string): FileMove[] {
   const at = Math.max(Date.now(), timeOfLastMove(moves) + 1);

@@ -19,7 +19,7 @@ export function earlyReaderIn(command: string): string | undefined {
   return reader?.match(/^\w+/)?.[0];
 }
 
-export const hasPipe = (command: string): boolean => PIPE.test(command);
+const hasPipe = (command: string): boolean => PIPE.test(command);
 
 /** The parts of a command whose status it tests, with `if`, `while` or `&&`. */
 function conditionsIn(command: string): string[] {

@@ -106,17 +106,29 @@ function mergeObjects(objects: Sides<Record<string, unknown>>, rules: MergeRules
 /** Merges two changed copies of a JSON value: objects field by field, and lists whose items have ids or names item by item. */
 export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = []): unknown {
   const { base, ours, theirs } = sides;
-  if (!rules.isNeeded && (base === ours || base === theirs)) return base === ours ? theirs : ours;
+  // An untouched side needs no walk, unless the other side may have deleted something that is still needed.
+  if (!rules.isNeeded) {
+    if (base === ours) return theirs;
+    if (base === theirs) return ours;
+  }
   if (isSame(ours, theirs)) return ours;
+
   const lists = mapSides(sides, keyed);
-  const isList = Array.isArray(ours ?? theirs) && lists.base && lists.ours && lists.theirs;
-  if (isList && !rules.isWhole?.(path, sides)) {
+  const areKeyedLists = Array.isArray(ours ?? theirs) && lists.base && lists.ours && lists.theirs;
+  if (areKeyedLists && !rules.isWhole?.(path, sides)) {
     return mergeLists(sides, lists as Sides<Map<string, unknown>>, rules, path);
   }
-  if (isRecord(ours) && isRecord(theirs) && (base === undefined || isRecord(base)) && !rules.isWhole?.(path, sides)) {
-    return mergeObjects({ base: base ?? {}, ours, theirs }, rules, path);
+  const areObjects = isRecord(ours) && isRecord(theirs) && (base === undefined || isRecord(base));
+  if (areObjects && !rules.isWhole?.(path, sides)) return mergeObjects({ base: base ?? {}, ours, theirs }, rules, path);
+
+  // The side that changed wins, unless it deleted something that the other side still needs.
+  if (isSame(base, ours)) {
+    const deletesNeeded = theirs === undefined && rules.isNeeded?.(path, 'ours');
+    if (!deletesNeeded) return theirs;
   }
-  if (isSame(base, ours) && !(theirs === undefined && rules.isNeeded?.(path, 'ours'))) return theirs;
-  if (isSame(base, theirs) && !(ours === undefined && rules.isNeeded?.(path, 'theirs'))) return ours;
+  if (isSame(base, theirs)) {
+    const deletesNeeded = ours === undefined && rules.isNeeded?.(path, 'theirs');
+    if (!deletesNeeded) return ours;
+  }
   return rules.conflict(path, sides);
 }

@@ -1,4 +1,4 @@
-export const VARIABLE_TYPES = ['string', 'number', 'boolean', 'list', 'object'] as const;
+const VARIABLE_TYPES = ['string', 'number', 'boolean', 'list', 'object'] as const;
 export type VariableType = (typeof VARIABLE_TYPES)[number];
 
 export interface Variable {

@@ -1,6 +1,16 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { mergeText, mergeTextCleanly } from '../../src/changes/merge-text.ts';
+import { mergeText } from '../../src/changes/merge-text.ts';
+
+/** The merged text, or undefined if the two sides conflict. */
+function mergeTextCleanly(texts) {
+  let hasConflict = false;
+  const merged = mergeText(texts, ({ ours }) => {
+    hasConflict = true;
+    return ours;
+  });
+  return hasConflict ? undefined : merged;
+}
 
 const lines = (text) => text.replaceAll(' ', '\n');
 const merged = (base, ours, theirs) =>

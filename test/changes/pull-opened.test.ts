@@ -26,7 +26,7 @@ function pulled(original, edited) {
   return { ...found, ...applyPull(workflow, found, { sides: {}, moves: {} }) };
 }
 
-test('an edit goes to the step that it stands in, and the frontmatter gives the settings', () => {
+test('an edit goes to the step that it is in, and the frontmatter gives the settings', () => {
   const edited = (HEAD + BODY)
     .replace('Ships it', 'Ships it\nmodel: opus')
     .replace('2: Test', '2: Check')

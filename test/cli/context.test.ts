@@ -71,7 +71,7 @@ test.each(['My note.', '## My heading\n\nMy note.'])('stops at %j inside its sec
   }
 });
 
-test('keeps a copy where an earlier release’s mark cannot tell of hand edits', async () => {
+test('keeps a copy where the end mark of format 1.3.0 cannot show hand edits', async () => {
   const mark = '<!-- End of the section that runsheet context writes. Edits inside it are overwritten. -->';
   const before = `## MCP Server Integration\n\n## Mine\n\n${mark}\n\nBelow.\n`;
   project.write('CONTEXT.md', before);

@@ -126,7 +126,7 @@ describe('merges', { timeout: 60_000 }, () => {
     expect(project.read(SKILL)).toBe(before);
   });
 
-  test('one export mends steps that an agent added on two branches of a project of release 1.3.0', async () => {
+  test('one export fixes steps that an agent added on two branches of a project in format 1.3.0', async () => {
     const file = '.runsheet/workflows/ship.json';
     const others = [
       '.runsheet/exports/ship.claude-skill.json',

@@ -21,14 +21,14 @@ const edit = (path, from, to) => project.write(path, project.read(path).replace(
 const exportIt = (...flags) => project.run(['export', FILE, ...flags]);
 const pull = (...flags) => project.run(['pull', FILE, ...flags]);
 
-describe('an export of this release', { timeout: 90_000 }, () => {
+describe('an export in the current format', { timeout: 90_000 }, () => {
   beforeEach(async () => {
     project = createSandbox();
     project.write(FILE, chain([step('a'), step('b')]));
     await exportIt();
   });
 
-  it('gives up its texts, and any other edit stays a hand edit until it is moved', async () => {
+  it('has its edited texts pulled, and any other edit stays a hand edit until it is moved', async () => {
     edit(SKILL, 'Do a.', 'Do a well.');
     edit(SKILL, 'Next: step 3.', 'Ask the team about $1.\n\nNext: step 3.');
     expect((await exportIt()).stderr).toContain(`runsheet pull ${FILE}`);
@@ -144,7 +144,7 @@ describe('an export of this release', { timeout: 90_000 }, () => {
   });
 });
 
-it('asks about an edit of an export by release 1.3.0, whose record has only digests', async () => {
+it('asks about an edit of an export of format 1.3.0, whose record has only digests', async () => {
   project = releasedProject();
   edit('.claude/skills/ship/SKILL.md', 'Write the code.', 'Write tidy code.');
   expect(await project.run(['pull', SHIP])).toMatchObject({ code: 1, stderr: expect.stringContaining('not known') });

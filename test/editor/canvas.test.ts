@@ -33,7 +33,7 @@ it('typing keeps the scene, and a new port does not', () => {
   expect(sceneOf(updateNodeData(workflow, 'if', { branches: [] }))).not.toBe(scene);
 });
 
-it('cards that stand too close are drawn narrower, and keep their place', () => {
+it('cards that are too close are drawn narrower, and keep their place', () => {
   const row = ['a', 'b', 'c'].map((name, index) => step(name, 'prompt', {}, { position: { x: index * 200, y: 1 } }));
   const rects = [...sceneOf(workflowOf('a>b b>c', row)).boxes.values()].map(({ rect }) => rect);
   expect(rects.map(({ x, width }) => [x, width])).toEqual([

@@ -6,7 +6,7 @@ import { boundedWorkflow, command, forEach, runOf } from './support.ts';
 
 const decisions = ['ok', 'more'].map(decision);
 
-describe('a bound', () => {
+describe('a loop limit', () => {
   it.each([
     ['on the way back', 'start>pick pick>do do>ok ok.no>fix fix>do*2 ok.yes>more more.yes>pick more.no>end', 'pick '],
     ['on the branch', 'start>pick pick>do do>ok ok.no>fix*2 fix>do ok.yes>more more.yes>pick more.no>end', 'pick '],
@@ -31,7 +31,7 @@ describe('a bound', () => {
     expect(run.state.record.status).toBe('failed');
   });
 
-  it('that is spent gives way to the wire for that', () => {
+  it('that is reached leads to the wire for that case', () => {
     const run = runOf(boundedWorkflow('start>do do>ok ok.no>do*1 ok.no>help! ok.yes>end help>end', decisions));
     expect(run.walk('start do ok.no do ok.no help')).toBe('do ok do ok help');
     expect(run.state.record.status).toBe('completed');
@@ -140,7 +140,7 @@ describe('a for-each', () => {
     expect(run.walk('do do')).toBe('do sum');
   });
 
-  it('counts a bound for each item, and shows one item nothing of the last', () => {
+  it('counts a limit for each item, and shows one item nothing of the last', () => {
     const wires = 'all.each>do do>ok ok.no>fix fix>do*1 ok.yes>note note>all all.done>end';
     const run = over([1, 2, 3], wires, [all(), ...decisions, command('note', { env: { FIX: '{{steps.fix?}}' } })]);
     const notes = ['first', undefined, 'third'].map((output) => {

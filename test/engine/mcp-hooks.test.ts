@@ -21,7 +21,7 @@ it('asks for one call at a time, and an earlier state can take another answer', 
   expect(run.state.record).toMatchObject({ status: 'failed', reason: 'The required hook "one" failed. Down.' });
 });
 
-it('goes on with a report after a call that came in the middle of it', () => {
+it('continues with a report after a call that came in the middle of it', () => {
   const run = runOf(hooked([agentHook('sum', before('a')), echoHook('log', before('a'))]));
   run.walk('start');
   run.agentCalls('get-sum');

@@ -64,7 +64,7 @@ test('full natural language lists read-only tools first, and has the user confir
   );
 });
 
-test('flagged server text is left out wherever it stands, until it is accepted or rewritten', () => {
+test('flagged server text is left out wherever it appears, until it is accepted or rewritten', () => {
   const properties = { description: { type: 'string', title: ORDER, default: ORDER, anyOf: [{ description: ORDER }] } };
   const tool = { ...WRITER, description: ORDER, inputSchema: { properties: { ...properties, [ORDER]: {} } } };
   const run = (rest) =>

@@ -132,7 +132,7 @@ describe('what the user adds', () => {
     expect(entryOf(workflow).text).toBe(RELEASE.replace('2. Test', '\n**Lint**\n\nLint it.\n\n2. Test'));
   });
 
-  test('a gate stands at its place, and only the step before it and the last one are reported', () => {
+  test('a gate is written at its place, and only the step before it and the last one are reported', () => {
     const workflow = insert(open(), gate, 'deploy-to-staging');
     const { added, removed } = changesFrom(RELEASE, workflow);
     expect(removed).toEqual(['allowed-tools: [Read, Grep]']);

@@ -29,7 +29,7 @@ describe('order in words', () => {
     expect(textOf(workflow, 'j')).toContain('First wait for either step 2 or step 3 and for step 4.');
   });
 
-  test('a loop says where it returns, and its bound', () => {
+  test('a loop says where it returns, and its limit', () => {
     const workflow = workflowOf('start>a a>d d.yes>end d.no>fix fix>a', [decision('d')]);
     workflow.connections[4].maxIterations = 3;
     expect(textOf(workflow, 'fix')).toContain('Next: back to step 1 (at most 3 times;');
@@ -221,4 +221,9 @@ describe('a long workflow', () => {
     const { files } = exported(chain(Array.from({ length: 9998 }, (_, index) => step(`n${index}`))));
     expect(files[0].steps).toHaveLength(9999);
   });
+});
+
+test('a command with no title is headed by what it runs', () => {
+  const { entry } = exported(chain([step('command', 'shell', { command: 'npm test' })]));
+  expect(entry).toContain('### 1. npm test\n');
 });

@@ -263,7 +263,7 @@ describe('after an injection', () => {
     expect(workflow).toEqual(injected());
   });
 
-  it('an audit before its migration is an error, and an injection mends it', () => {
+  it('an audit before its migration is an error, and an injection fixes it', () => {
     const original = workflowOf('start>check check>end', [inPhase('check', 'validate')]);
     const { workflow } = run(original, DATABASE_TASK, { ...REQUIRED_ONLY, steps: { execute: 'check' } });
     const swapped = { ...workflow, mcpHooks: workflow.mcpHooks.toReversed() };

@@ -69,7 +69,7 @@ describe('writeInside', () => {
     expect(readdirSync(project.root).sort()).toEqual([...spared, 'a.txt']);
   });
 
-  it('says so when a file stands in the way of a folder', async () => {
+  it('says so when a file is where a folder should be', async () => {
     project.write('a', 'a file');
     await expect(writeInside(project.root, 'a/b/c.txt', '')).rejects.toThrow(/a file is where/);
   });

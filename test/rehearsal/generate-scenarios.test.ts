@@ -30,7 +30,7 @@ it('adds only what is missing', () => {
   expect(rest(fixing(), [...had, ...scenarios]).count).toBe(0);
 });
 
-it.each([false, true])('covers rules, lists, failure paths and a spent loop (required: %s)', (required) => {
+it.each([false, true])('covers rules, lists, failure paths and a loop at its limit (required: %s)', (required) => {
   const { count, unreachable } = rest(audit({ required }));
   expect(unreachable).toEqual([]);
   expect(count).toBeLessThanOrEqual(5);

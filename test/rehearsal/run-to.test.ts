@@ -24,7 +24,7 @@ test('takes the branch that leads to the step, and stops before it', () => {
   expect(ranTo(LOOP, 'end')).toMatchObject({ isReached: true, status: 'completed' });
 });
 
-test('goes round a loop to the step that is in hand', () => {
+test('goes round a loop to the current step', () => {
   expect(ranTo(LOOP, 'a')).toMatchObject({ isReached: true, path: 'a check fix', next: ['a'] });
 });
 

@@ -32,7 +32,7 @@ describe('running', () => {
     expect(mismatch).toEqual({ index: 2, movesBefore: 1, nodeId: 'tests' });
   });
 
-  it('repeats the last entry, up to the bound of the loop', () => {
+  it('repeats the last entry, up to the limit of the loop', () => {
     const { status, path, message } = run(fixing(), { steps: { tests: [{ failed: true }] }, expect: sample.expect });
     expect([status, path.join(' ')]).toEqual(['failed', 'plan tests fix tests fix tests']);
     expect(message).toContain('has reached its limit of 2');

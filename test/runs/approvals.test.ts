@@ -74,7 +74,7 @@ it.each(['sudo', 'timeout 30', './bin/deploy'])('Bash(%s:*) matches what a longe
   expect(matchesCall(`Bash(${lead}:*)`, 'Bash', { command: 'CI=1 sudo timeout 30 ./bin/deploy now' })).toBe(true);
 });
 
-it('tells the patterns that never match, or that no matcher could bound', () => {
+it('reports the patterns that never match, or that no matcher could narrow down', () => {
   const sound = ['Task', 'Web(Fetch|Search)', 'Bash(git push:*), Edit', 'mcp__db', '(?!Read).*', 'Task(Create|Get)'];
   expect(sound.filter((pattern) => unmatchablePart(pattern) || isTooSlowToMatch(pattern))).toEqual([]);
   expect(['Read|Edit(*.ts)', 'bash', 'git push'].map(unmatchablePart)).toEqual(['Edit(*.ts)', 'bash', 'git push']);

@@ -218,7 +218,7 @@ it('leaves readable history when it is killed in a call, and does not make the c
   expect(project.read('plain.pid')).toBe(pid);
 });
 
-it('masks secrets in history and bounds its size, while the server gets the exact value', async () => {
+it('masks secrets in history and limits its size, while the server gets the exact value', async () => {
   const [known, shaped] = ['hunter2-very-secret', `ghp_${'a1'.repeat(18)}`];
   const path = join(project.root, 'out.txt');
   const hooks = [

@@ -122,7 +122,7 @@ it('takes decisions in a row, keeps the reason, and refuses the whole report for
   ]);
 });
 
-it('names the attempt, and lets only the user give a spent loop more', async () => {
+it('names the attempt, and lets only the user give a loop more rounds once it has reached its limit', async () => {
   await exportIt(LOOP, [choice('ok')]);
   expect(await told('start')).toMatch(/"do" \(attempt 1 of 3\).*one of: 'All good', No\./s);
   expect(await told('do', { branch: ['No'] })).toContain('"fix" (attempt 1 of 2)');
@@ -134,7 +134,7 @@ it('names the attempt, and lets only the user give a spent loop more', async () 
   await expect(report('do', { retry: true })).rejects.toThrow('--resume');
 });
 
-it('hands over a failed required hook again, and goes on only once it has passed', async () => {
+it('hands over a failed required hook again, and continues only once it has passed', async () => {
   await exportIt('start>a a>b b>end', [], { mcpHooks: [agentHook('sum', after('a'))] });
   await report('start');
   await expect(report('start', { retry: true })).rejects.toThrow('nothing to try again');

@@ -232,7 +232,7 @@ it("takes over a dead process's lock", async () => {
   expect(claudeCode({ loaded: [] }).report('start')[0]).toContain('Next: step 1');
 });
 
-it('run --resume goes on in a new session, with the inputs and results so far', async () => {
+it('run --resume continues in a new session, with the inputs and results so far', async () => {
   await prepare([guard], undefined, [], { inputs: [{ name: 'x' }] });
   putOnPath('claude', 'echo "$2"');
   expect((await project.run(['run', FILE, '--resume'])).stderr).toContain('no failed or interrupted run');

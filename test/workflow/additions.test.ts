@@ -147,7 +147,7 @@ describe('a for-each', () => {
   });
 });
 
-test('a wire for a spent loop needs a bounded one beside it', () => {
+test('a wire for a reached limit needs a limited wire beside it', () => {
   const workflow = withWire(workflowOf('start>a a>d d.yes>end d.no>a d.no>b b>end', [decision('d')]), 'd>b', {
     whenExhausted: true,
   });

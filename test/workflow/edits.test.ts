@@ -32,7 +32,7 @@ it('a step added after a fan-out takes over all of its wires', () => {
   expect(wiresOf(added)).toBe('start>x x>a x>b');
 });
 
-it('a loop keeps its bound when a step is put on its wire', () => {
+it('a loop keeps its limit when a step is put on its wire', () => {
   const loop = updateWire(workflowOf('start>a a>if if.no>a', [decision('if')]), 'c2', { maxIterations: 3 });
   const { connections } = addStep(loop, step('fix'), { wireId: 'c2' });
   expect(connections.filter(({ maxIterations }) => maxIterations)).toMatchObject([{ from: 'fix', to: 'a' }]);

@@ -17,7 +17,7 @@ test('a disabled step is bridged over, even one that loops to itself', () => {
   expect(transitionsFrom(graph, 'start').map(({ to }) => to)).toEqual(['a', 'b']);
 });
 
-test('a disabled step hands on the bound of its loop, and the way on once that is spent', () => {
+test('a disabled step passes on the limit of its loop, and the exit for when it is reached', () => {
   const nodes = [command('tests'), step('fix', 'prompt', {}, { disabled: true })];
   const graph = buildGraph(boundedWorkflow('start>tests tests.failure>fix fix>tests*2 fix>explain!', nodes));
   expect(transitionsFrom(graph, 'tests')).toMatchObject([
@@ -132,7 +132,7 @@ test('the gist of a switch has each of its rules', () => {
   expect(kindOf(node).gist(node.data)).toBe('{{inputs.risk}} is "low"; is "high"; {{inputs.files}} is empty');
 });
 
-test('many wires into one chain of disabled steps walk it once, and keep its bound', () => {
+test('many wires into one chain of disabled steps walk it once, and keep its limit', () => {
   const count = 300;
   const range = Array.from({ length: count }, (_, index) => index);
   const wires = range.flatMap((i) => [`start>p${i}`, `p${i}>d${i}`, `d${i}>${i + 1 < count ? `d${i + 1}` : 'end'}`]);

@@ -55,7 +55,7 @@ describe('moving steps into a sub-flow', () => {
     expect(() => extract(updateNode(grouped, 'Set', { phase: 'execute' }), 'g')).toThrow('several phases');
   });
 
-  it('takes a whole loop with its bound and its way out', () => {
+  it('takes a whole loop with its limit and its way out', () => {
     const loop = marked(workflowOf('start>a a>if if.no>a if.no>end if.yes>end', [decision('if')]), {
       c2: { maxIterations: 3 },
       c3: { whenExhausted: true },
@@ -83,7 +83,7 @@ describe('a loop that repeats at most 3 times', () => {
     expect([boundsOf(after), told(loop, after)]).toEqual([bounded, []]);
   });
 
-  it('says so when the bound cannot stay, but not when its wire was to go', () => {
+  it('says so when the limit cannot stay, but not when its wire was to go', () => {
     expect(told(loop, removeNodes(loop, ['fix']))).toEqual([
       'The limit of 3 on the wire from "fix" to "a" was removed.',
     ]);
@@ -116,7 +116,7 @@ describe('a loop that repeats at most 3 times', () => {
 describe('commands and for-each', () => {
   const nodes = [step('test', 'shell'), step('for', 'forEach')];
 
-  it('makes the way out of a spent loop the way on, once the loop is gone', () => {
+  it('turns the exit at a loop’s limit into an ordinary wire, once the loop is gone', () => {
     const before = marked(workflowOf('start>test test>end test.failure>fix fix>test fix>stop', nodes), {
       c3: { maxIterations: 2 },
       c4: { whenExhausted: true },
@@ -130,7 +130,7 @@ describe('commands and for-each', () => {
     ]);
   });
 
-  it('tells of an environment variable that is removed while the command uses it', () => {
+  it('reports an environment variable that is removed while the command uses it', () => {
     const env = { DIR: 'out', DIR_2: 'old', SPARE: '' };
     const before = workflowOf('start>clean', [step('clean', 'shell', { command: 'rm -r "$DIR_2"/*', env })]);
     expect(told(before, updateNodeData(before, 'clean', { env: undefined }))).toEqual([
@@ -138,7 +138,7 @@ describe('commands and for-each', () => {
     ]);
   });
 
-  it('heals by the way on, and tells of the failure path', () => {
+  it('reconnects by the ordinary exit, and reports the failure path', () => {
     const before = workflowOf('start>test test>end test.failure>fix', nodes);
     const after = removeAndHeal(before, ['test']);
     expect([wiresOf(after), told(before, after)]).toEqual([
@@ -154,18 +154,18 @@ describe('commands and for-each', () => {
     expect(wiresOf(addBefore(before, step('x'), named(before, 'for')))).toContain('b>for');
   });
 
-  it('is bridged by its way on when disabled', () => {
+  it('is bridged by its ordinary exit when disabled', () => {
     const workflow = workflowOf('start>for for.each>a a>for for.done>test test.failure>fix', nodes);
     const off = (...ids) => ids.reduce((result, id) => updateNode(result, id, { disabled: true }), workflow);
     expect(buildGraph(off('for')).outgoing.get('start')).toMatchObject([{ to: 'test' }]);
     expect(buildGraph(off('for', 'test')).outgoing.get('start')).toEqual([]);
   });
 
-  it('goes on by "done" when put on a wire', () => {
+  it('continues by "done" when put on a wire', () => {
     expect(wiresOf(addStep(workflowOf('start>end'), nodes[1], { wireId: 'c0' }))).toBe('for.done>end start>for');
   });
 
-  it('tells of a wire that goes with the failure port, and of a field that is gone', () => {
+  it('reports a wire that goes with the failure port, and of a field that is gone', () => {
     const envelope = { onFailure: true, outputs: [{ name: 'n', type: 'number' }] };
     const before = workflowOf('start>a a.failure>b', [saying('a', '', envelope), saying('b', '{{steps.a.n}}')]);
     expect(told(before, updateNode(before, 'a', { onFailure: undefined, outputs: undefined }))).toEqual([
@@ -273,7 +273,7 @@ describe('letting the agent suggest the options', () => {
   const question = (wires) => workflowOf(wires, [step('q', 'askUserQuestion', { questionText: 'Which?', options })]);
   const suggest = (workflow, useAiSuggestions) => updateNodeData(workflow, 'q', { useAiSuggestions });
 
-  it('keeps the way on, in both directions, and exports no hidden option', () => {
+  it('keeps the outgoing wire, in both directions, and exports no hidden option', () => {
     const before = question('start>q q.yes>end q.no>end');
     const after = suggest(before, true);
     expect([wiresOf(after), told(before, after), validateWorkflow(after)]).toEqual(['q>end start>q', [], []]);

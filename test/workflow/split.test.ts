@@ -18,7 +18,7 @@ const split = (offset) =>
     offset,
   );
 
-test('the second half takes over the way on, the result and the hooks that follow', () => {
+test('the second half takes over the outgoing wire, the result and the hooks that follow', () => {
   const result = split(16);
   const [a, second, b] = ['a', 'a-2', 'b'].map((name) => result.nodes.find((node) => node.name === name));
   expect([a.data.prompt, a.outputs]).toEqual(['Look at {{x}}.', undefined]);

@@ -7,7 +7,7 @@ import { isBlank } from '../../workflow/values.ts';
 import { blocksOf, closesFence, fenceMarkOf, type TextBlock } from './blocks.ts';
 import { type Hunk, hunksOf, type Range } from './diff.ts';
 import { pieceKindOf } from './pieces.ts';
-import { pairSections, type Section } from './sections.ts';
+import { type ExportSection, pairSections } from './sections.ts';
 
 /** A file as it was exported, with LF line ends. */
 export interface MappedText {
@@ -42,7 +42,7 @@ const languageOf = ({ text }: TextBlock): string | undefined => fenceMarkOf(text
 interface CounterpartSearch {
   margins: [string, string];
   /** A section of the export, and the same section of the edited file. */
-  sections: [Section, Section];
+  sections: [ExportSection, ExportSection];
   /** Under one heading of an opened skill, there may be the texts of several steps. */
   holdsSeveralSteps: boolean;
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../../workflow/values.ts';
 import type { TextBlock } from './blocks.ts';
 
 /** A heading and the blocks under it. The first section of a file has no heading. */
-export interface Section {
+export interface ExportSection {
   blocks: TextBlock[];
   /** The heading of its chapter, then its own heading. For a step, it has only the step's number. */
   place: string;
@@ -17,8 +17,8 @@ const STEP_HEADING = /^(### \d+\.) (.*)/;
 const normalizeHeading = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
 
 /** A heading that somebody added starts no chapter, so only those in `chapters` count. */
-function sectionsOf(blocks: TextBlock[], chapters: Set<string>): Section[] {
-  let section: Section = { blocks: [], place: '' };
+function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[] {
+  let section: ExportSection = { blocks: [], place: '' };
   const sections = [section];
   let chapter = '';
   for (const block of blocks) {
@@ -34,16 +34,16 @@ function sectionsOf(blocks: TextBlock[], chapters: Set<string>): Section[] {
   return sections;
 }
 
-const isStep = ({ title }: Section): boolean => title !== undefined;
+const isStep = ({ title }: ExportSection): boolean => title !== undefined;
 
 /** The texts that identify a step: its title, and its fenced and quoted texts. */
-const identifyingTexts = ({ title = '', blocks }: Section): string[] => [
+const identifyingTexts = ({ title = '', blocks }: ExportSection): string[] => [
   title,
   ...blocks.filter(({ type }) => type === 'fence' || type === 'quote').map(({ text }) => text),
 ];
 
 /** Whether steps were added, removed or moved. A number then no longer says which step it is. */
-function areRearranged(exported: Section[], edited: Section[]): boolean {
+function areRearranged(exported: ExportSection[], edited: ExportSection[]): boolean {
   if (exported.length !== edited.length) return true;
   const known = new Set(exported.flatMap(identifyingTexts));
   return exported.some((step, index) => {
@@ -57,19 +57,19 @@ function areRearranged(exported: Section[], edited: Section[]): boolean {
 }
 
 /** Pairs each section of the export with its section in the edited file, where there is exactly one. */
-export function pairSections(exported: TextBlock[], edited: TextBlock[]): [Section, Section][] {
+export function pairSections(exported: TextBlock[], edited: TextBlock[]): [ExportSection, ExportSection][] {
   const headings = exported.filter(({ type, text }) => type === 'heading' && text.startsWith('## '));
   const chapters = new Set(headings.map(({ text }) => normalizeHeading(text)));
   const before = sectionsOf(exported, chapters);
   const after = sectionsOf(edited, chapters);
 
   const trustsNumbers = !areRearranged(before.filter(isStep), after.filter(isStep));
-  const keyOf = ({ place, title }: Section): string => (trustsNumbers ? place : `${place} ${title}`);
-  const titleOf = ({ place, title }: Section): string => `${place.split('\n')[0]}\n${title}`;
+  const keyOf = ({ place, title }: ExportSection): string => (trustsNumbers ? place : `${place} ${title}`);
+  const titleOf = ({ place, title }: ExportSection): string => `${place.split('\n')[0]}\n${title}`;
   const byTitle = groupBy(before, titleOf);
   const candidates = groupBy(after, keyOf);
 
-  return before.flatMap((section): [Section, Section][] => {
+  return before.flatMap((section): [ExportSection, ExportSection][] => {
     const [found, second] = candidates.get(keyOf(section)) ?? [];
     // A step with the same title may have moved to this number.
     const isAmbiguous = !trustsNumbers && isStep(section) && byTitle.get(titleOf(section))?.length !== 1;

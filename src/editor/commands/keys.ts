@@ -7,6 +7,7 @@ import { COMMANDS } from './registry.ts';
 const isTargetInside = (event: Event, selector: string): boolean =>
   event.target instanceof Element && event.target.closest(selector) !== null;
 
+const CANVAS = '[data-canvas]';
 const FIELDS = 'input:not([type=checkbox]), textarea, select, [contenteditable]';
 const POPUPS = '[role=dialog], [role=alertdialog], [role=menu]';
 
@@ -16,7 +17,7 @@ const isPopupOpen = (): boolean =>
   useView.getState().dialog !== undefined ||
   document.querySelector(`${POPUPS}, [data-side-panel=outline]:empty`) !== null;
 const isOnCanvas = (event: Event): boolean =>
-  !hasLostFocus() && (event.target === document.body || isTargetInside(event, '[data-canvas]'));
+  !hasLostFocus() && (event.target === document.body || isTargetInside(event, CANVAS));
 
 /** Whether the latest click or focus outside a popup was on the canvas. */
 let wasOnCanvas = true;
@@ -25,20 +26,29 @@ let popupField: Element | undefined;
 
 /** Whether the focused control was removed from the page. The keys that follow were not meant for the canvas. */
 function hasLostFocus(): boolean {
-  return popupField?.isConnected === false || (!wasOnCanvas && document.activeElement === document.body);
+  const isPopupFieldGone = popupField?.isConnected === false;
+  const isPanelControlGone = !wasOnCanvas && document.activeElement === document.body;
+  return isPopupFieldGone || isPanelControlGone;
 }
 
+/** Keeps `wasOnCanvas` and `popupField` up to date. */
 function trackFocus(event: Event): void {
   const isInPopup = isTargetInside(event, POPUPS);
   if (event instanceof KeyboardEvent) {
-    if (isInPopup && (event.key === 'Enter' || event.key === 'Escape')) popupField = undefined;
+    const closesPopup = isInPopup && (event.key === 'Enter' || event.key === 'Escape');
+    if (closesPopup) popupField = undefined;
     return;
   }
-  if (!isInPopup && !(event.type === 'pointerdown' && isPopupOpen()))
-    wasOnCanvas = isTargetInside(event, '[data-canvas]');
-  if (isInPopup && isTargetInside(event, FIELDS)) popupField = event.target as Element;
+
+  const isClick = event.type === 'pointerdown';
+  const isInCanvas = isTargetInside(event, CANVAS);
+  const belongsToPopup = isInPopup || (isClick && isPopupOpen());
+  if (!belongsToPopup) wasOnCanvas = isInCanvas;
+
   // A closing popup moves the focus to the canvas by itself, so that does not count as leaving the field.
-  else if (event.type === 'pointerdown' || !isTargetInside(event, '[data-canvas]')) popupField = undefined;
+  const leavesField = isClick || !isInCanvas;
+  if (isInPopup && isTargetInside(event, FIELDS)) popupField = event.target as Element;
+  else if (leavesField) popupField = undefined;
 }
 
 /** The focused field, once it has typing of its own to undo. */
@@ -47,7 +57,10 @@ let editedField: EventTarget | null = null;
 function isInScope({ keyScope }: EditorCommand, event: KeyboardEvent): boolean {
   if (keyScope === 'canvas') return isOnCanvas(event);
   if (keyScope === 'untyped') return event.target !== editedField;
-  return keyScope === 'anywhere' || (keyScope === undefined && !isTyping(event));
+  if (keyScope === 'anywhere') return true;
+  // Copy, cut and paste arrive as clipboard events.
+  if (keyScope === 'browser') return false;
+  return !isTyping(event);
 }
 
 function trackTyping(event: Event): void {
@@ -76,7 +89,7 @@ function onClipboard(event: ClipboardEvent): void {
     if (!holdsSteps(text)) return;
     void pasteSteps(text);
   } else {
-    const hasSelectedText = Boolean(getSelection()?.toString()) && !document.activeElement?.matches('[data-canvas]');
+    const hasSelectedText = Boolean(getSelection()?.toString()) && !document.activeElement?.matches(CANVAS);
     if (useView.getState().selectedNodes.size === 0 || hasSelectedText) return;
     event.clipboardData.setData('text/plain', copyOrCutSelection(event.type === 'cut' ? 'cut' : 'copy'));
   }

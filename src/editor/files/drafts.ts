@@ -9,7 +9,7 @@ export interface StoredDraft {
   root: string;
   file: string;
   baseRevision: string;
-  /** The workflow that the edits were made to. Missing in drafts from release 0.1, or if there was no room for it. */
+  /** The workflow that the edits were made to. Missing in drafts from Runsheet 0.1, or if there was no room for it. */
   base?: Workflow;
   workflow: Workflow;
   at: number;

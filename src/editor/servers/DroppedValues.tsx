@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { type Dropped, droppedInWords } from '../../workflow/mcp/arguments/refit.ts';
-import { revealHidden } from './display.ts';
+import { revealHidden } from '../../workflow/mcp/server-text.ts';
 import styles from './servers.module.css';
 
 /** Lists the values that a change of schema removes. */

@@ -15,9 +15,9 @@ import type { Renderer } from './renderer.ts';
 
 const noAgents = finding('EXPORT_UNSUPPORTED.agents');
 
-export const GENERAL_AGENT = 'general-purpose';
+const GENERAL_AGENT = 'general-purpose';
 
-export const BUILT_IN_AGENTS = new Map([
+const BUILT_IN_AGENTS = new Map([
   ['explore', 'Explore'],
   ['plan', 'Plan'],
 ]);

@@ -57,100 +57,142 @@ function isOpenedFile(workflow: Workflow | undefined, target: ExportTarget, path
   return path === entryPathOf({ name: opened.name, opened }, target);
 }
 
-/** Compares an export with the files that are there. */
-export async function compareExport(records: RecordIndex, next: NewExport): Promise<Changes> {
-  const { record, files } = next;
-  const place = recordPath(record.workflow.name, record.target);
-  const isDamaged = !records.at(place) && statsOf(resolveInside(records.out, place)) !== undefined;
-  const own = records.ownOf(next);
-  const replaced = new Map([...own].filter(([, old]) => old.target === record.target));
+/** An export that is being compared with the files that are there. */
+interface ExportComparison {
+  records: RecordIndex;
+  next: NewExport;
+  /** The workflow's own records, of any target, by path. */
+  ownRecords: ReadonlyMap<string, ExportRecord>;
+  /** Set if the export's record is there but cannot be read. */
+  damagedRecord: string | undefined;
+}
 
-  /** The records that list the file with exactly this text. */
-  const writersAs = (path: string, text: string): [string, ExportRecord][] =>
-    [...records.writersOf(path)].filter(([, old]) => isAsWritten(text, old.files[path]));
+/** The records that list the file with exactly this text. */
+const recordsWithText = (records: RecordIndex, path: string, text: string): [string, ExportRecord][] =>
+  [...records.writersOf(path)].filter(([, record]) => isAsWritten(text, record.files[path]));
 
-  /** Once the workflow has every edit of a file, overwriting it loses nothing. */
-  async function isPulled(path: string, text: string): Promise<boolean> {
-    const workflow = next.ownerOf(path);
-    const written = record.files[path];
-    if (!workflow || !path.endsWith('.md') || (written && 'digest' in written)) return false;
-    if (hasConflictMarkers(text)) return false;
-    const { countOf, pendingEdits } = await import('./pending.ts');
-    const fresh = files.find((file) => file.path === path);
-    return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
+/** Once the workflow has every edit of a file, overwriting it loses nothing. */
+async function isPulled({ records, next }: ExportComparison, path: string, text: string): Promise<boolean> {
+  const workflow = next.ownerOf(path);
+  const written = next.record.files[path];
+  const hasOnlyDigest = written && 'digest' in written;
+  if (!workflow || !path.endsWith('.md') || hasOnlyDigest || hasConflictMarkers(text)) return false;
+  const { countOf, pendingEdits } = await import('./pending.ts');
+  const fresh = next.files.find((file) => file.path === path);
+  return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
+}
+
+/** Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. */
+async function conflictOf(comparison: ExportComparison, path: string, text: string, fresh?: string): Promise<Conflict> {
+  const { records, next, ownRecords, damagedRecord } = comparison;
+  const listing = [...records.writersOf(path)];
+  if (listing.length === 0) {
+    if (!damagedRecord) return { conflict: 'Runsheet did not write it' };
+    return {
+      conflict: `its record, ${damagedRecord}, is damaged, so a hand edit would go unnoticed. Restore the record from git`,
+    };
   }
 
-  /** Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. */
-  async function conflictOf(path: string, text: string, fresh?: string): Promise<Conflict> {
-    const listed = [...records.writersOf(path)];
-    const exact = writersAs(path, text);
-    if (listed.length === 0 && isDamaged)
-      return {
-        conflict: `its record, ${place}, is damaged, so a hand edit would go unnoticed. Restore the record from git`,
-      };
-    if (listed.length === 0) return { conflict: 'Runsheet did not write it' };
-    const isEdited = exact.length === 0 && (await isEditedByHand(records.out, listed, { path, text, fresh }));
-    if (isEdited && !(await isPulled(path, text))) return { conflict: EDITED_BY_HAND };
-    const writers = exact.length > 0 ? exact : listed;
-    const isSharedByAllExports = commonFiles(TARGETS[record.target]).includes(path);
-    const isOwnFile = writers.some(([at]) => own.has(at));
-    if (isSharedByAllExports || isOwnFile) return {};
-    const exportOf = writers.map(([at]) => records.sourceOf(at)).find(Boolean);
-    if (!exportOf) return {};
-    const shown = record.target === 'claude-user' ? resolve(records.root, exportOf) : exportOf;
-    return { conflict: `it is the export of ${shown}`, exportOf };
-  }
+  const matching = recordsWithText(records, path, text);
+  const isEdited = matching.length === 0 && (await isEditedByHand(records.out, listing, { path, text, fresh }));
+  if (isEdited && !(await isPulled(comparison, path, text))) return { conflict: EDITED_BY_HAND };
 
-  /** A formatted file stays as it is, or the formatter and the export would undo each other for ever. */
-  async function compareText(path: string, before: string, text: string): Promise<FileChange> {
-    const mayBeFormatted = writersAs(path, text).length > 0 || records.writersOf(path).size === 0;
-    if (before === text || (mayBeFormatted && (await isSameContent(path, before, text))))
-      return { path, action: 'keep', diff: '' };
-    return { path, action: 'update', diff: diffOf(before, text), ...(await conflictOf(path, before, text)) };
-  }
+  // The file holds no edits, but it may be the export of another workflow.
+  const { target } = next.record;
+  const writers = (matching.length > 0 ? matching : listing).map(([writer]) => writer);
+  const isSharedByAllExports = commonFiles(TARGETS[target]).includes(path);
+  const isOwnFile = writers.some((writer) => ownRecords.has(writer));
+  if (isSharedByAllExports || isOwnFile) return {};
+  const exportOf = writers.map((writer) => records.sourceOf(writer)).find(Boolean);
+  if (!exportOf) return {};
+  const shown = target === 'claude-user' ? resolve(records.root, exportOf) : exportOf;
+  return { conflict: `it is the export of ${shown}`, exportOf };
+}
 
-  const readCopy = (path: string): ReturnType<typeof readAttachment> | undefined =>
-    statsOf(resolveInside(records.out, path)) && readAttachment(records.out, path);
+async function compareText(
+  comparison: ExportComparison,
+  path: string,
+  before: string,
+  text: string,
+): Promise<FileChange> {
+  const { records } = comparison;
+  // A formatted file stays as it is, or the formatter and the export would undo each other for ever.
+  const mayBeFormatted = recordsWithText(records, path, text).length > 0 || records.writersOf(path).size === 0;
+  const isSame = before === text || (mayBeFormatted && (await isSameContent(path, before, text)));
+  if (isSame) return { path, action: 'keep', diff: '' };
+  const conflict = await conflictOf(comparison, path, before, text);
+  return { path, action: 'update', diff: diffOf(before, text), ...conflict };
+}
 
-  async function compareCopy(path: string, bytes: Uint8Array, { source, executable }: Copy): Promise<FileChange> {
-    const found = readCopy(path);
-    const text = copyAsText(bytes);
-    if (!found) return { path, action: 'create', diff: diffOf('', text) };
-    const before = copyAsText(found.bytes);
-    const change = await compareText(path, before, text);
-    // A copy that equals a committed version of its original holds no work of its own.
-    if (change.conflict === EDITED_BY_HAND && wasCommittedAs(records.root, source, before))
-      return { path, action: 'update', diff: change.diff };
-    if (change.action === 'update') return change;
-    if (before === text && Buffer.compare(found.bytes, bytes) !== 0)
-      return { path, action: 'update', diff: '@@ Its line ends or encoding change @@\n' };
-    if (found.executable === executable) return change;
-    return { path, action: 'update', diff: `@@ It becomes ${executable ? 'executable' : 'not executable'} @@\n` };
-  }
+const readIfThere = (out: string, path: string): ReturnType<typeof readAttachment> | undefined =>
+  statsOf(resolveInside(out, path)) && readAttachment(out, path);
 
-  async function compareFile({ path, text, copy }: ExportFile): Promise<FileChange> {
-    if (copy?.bytes) return compareCopy(path, copy.bytes, copy);
-    const before = readExported(records.out, path);
-    if (before === undefined) return { path, action: 'create', diff: diffOf('', text) };
-    return compareText(path, comparable(before), comparable(text));
-  }
+/** Compares the copy of an attached file, whose exact bytes and mode count too. */
+async function compareCopy(
+  comparison: ExportComparison,
+  path: string,
+  bytes: Uint8Array,
+  { source, executable }: Copy,
+): Promise<FileChange> {
+  const { out, root } = comparison.records;
+  const update = (diff: string): FileChange => ({ path, action: 'update', diff });
+  const found = readIfThere(out, path);
+  const text = copyAsText(bytes);
+  if (!found) return { path, action: 'create', diff: diffOf('', text) };
+  const before = copyAsText(found.bytes);
+  const change = await compareText(comparison, path, before, text);
+  // A copy that equals a committed version of its original holds no work of its own.
+  if (change.conflict === EDITED_BY_HAND && wasCommittedAs(root, source, before)) return update(change.diff);
+  if (change.action === 'update') return change;
+  if (before === text && Buffer.compare(found.bytes, bytes) !== 0)
+    return update('@@ Its line ends or encoding change @@\n');
+  if (found.executable === executable) return change;
+  return update(`@@ It becomes ${executable ? 'executable' : 'not executable'} @@\n`);
+}
 
-  const changes = await Promise.all(files.map(compareFile));
-  const current = new Set(files.map(({ path }) => path));
-  // An original that no export has changed stays where it is.
+async function compareFile(comparison: ExportComparison, { path, text, copy }: ExportFile): Promise<FileChange> {
+  if (copy?.bytes) return compareCopy(comparison, path, copy.bytes, copy);
+  const before = readExported(comparison.records.out, path);
+  if (before === undefined) return { path, action: 'create', diff: diffOf('', text) };
+  return compareText(comparison, path, comparable(before), comparable(text));
+}
+
+/** Lists the removal of each file that the `replaced` records list and that no export needs any more. */
+async function staleFiles(comparison: ExportComparison, replaced: Map<string, ExportRecord>): Promise<FileChange[]> {
+  const { records, next } = comparison;
+  const currentPaths = new Set(next.files.map(({ path }) => path));
+  // An original that was never exported stays where it is.
   const earlierExports = [...replaced.values()].filter(({ isOriginal }) => !isOriginal);
-  const earlierPaths = new Set(earlierExports.flatMap((old) => Object.keys(old.files)));
+  const earlierPaths = new Set(earlierExports.flatMap(({ files }) => Object.keys(files)));
+  const removals: FileChange[] = [];
   for (const path of earlierPaths) {
     // A skill and a command share their agents, so a file is stale only when no other export lists it.
-    const isInUse = current.has(path) || [...records.writersOf(path).keys()].some((at) => !replaced.has(at));
-    const stale = isInUse ? undefined : readCopy(path);
-    if (!stale) continue;
-    const before = copyAsText(stale.bytes);
-    const conflict = await conflictOf(path, before);
-    if (isOpenedFile(next.ownerOf(path), record.target, path)) conflict.conflict ??= 'it is the file that you opened';
-    changes.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflict });
+    const isListedElsewhere = [...records.writersOf(path).keys()].some((writer) => !replaced.has(writer));
+    if (currentPaths.has(path) || isListedElsewhere) continue;
+    const found = readIfThere(records.out, path);
+    if (!found) continue;
+    const before = copyAsText(found.bytes);
+    const conflict = await conflictOf(comparison, path, before);
+    if (isOpenedFile(next.ownerOf(path), next.record.target, path))
+      conflict.conflict ??= 'it is the file that you opened';
+    removals.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflict });
   }
-  for (const [path, { theirs }] of replaced)
+  return removals;
+}
+
+/** Compares an export with the files that are there. */
+export async function compareExport(records: RecordIndex, next: NewExport): Promise<Changes> {
+  const { workflow, target } = next.record;
+  const ownPath = recordPath(workflow.name, target);
+  const isDamaged = !records.at(ownPath) && statsOf(resolveInside(records.out, ownPath)) !== undefined;
+  const ownRecords = records.ownOf(next);
+  const comparison = { records, next, ownRecords, damagedRecord: isDamaged ? ownPath : undefined };
+  const replaced = new Map([...ownRecords].filter(([, record]) => record.target === target));
+
+  const changes = await Promise.all(next.files.map((file) => compareFile(comparison, file)));
+  changes.push(...(await staleFiles(comparison, replaced)));
+  for (const [path, { theirs }] of replaced) {
     if (theirs) changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });
+  }
   return { changes, replacedRecords: [...replaced.keys()] };
 }

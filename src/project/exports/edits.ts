@@ -81,42 +81,74 @@ function mergedCommits(out: string, path: string, text: string, inProgress: stri
   return merge && textAt(out, path, merge) === text ? parents : [];
 }
 
-/** `records`, by path, are those that list the file. `fresh` is what an export would write there now. */
+/** Whether each text is one of the versions, apart from formatting. */
+async function areAllVersions(path: string, texts: string[], versions: string[]): Promise<boolean> {
+  async function isVersion(text: string): Promise<boolean> {
+    if (versions.includes(text)) return true;
+    for (const version of versions) {
+      if (await isSameContent(path, text, version)) return true;
+    }
+    return false;
+  }
+  const results = await Promise.all(texts.map(isVersion));
+  return results.every(Boolean);
+}
+
+/** Returns what exports had written to `path` at the commits, and how many of the commits hold it unedited. */
+async function exportsAtCommits(
+  out: string,
+  recordPaths: string[],
+  path: string,
+  commits: string[],
+): Promise<{ versions: string[]; uneditedCount: number }> {
+  const versions: string[] = [];
+  const unedited = new Set<string>();
+  for (const commit of commits) {
+    for (const recordPath of recordPaths) {
+      const exported = await exportedAt(out, recordPath, path, commit);
+      versions.push(...exported);
+      if (exported.includes(textAt(out, path, commit) ?? '')) unedited.add(commit);
+    }
+  }
+  return { versions, uneditedCount: unedited.size };
+}
+
+/**
+ * A file counts as edited unless it is a version that an export wrote, or a merge of such versions. `records`, by
+ * path, are those that list the file. `fresh` is what an export would write there now.
+ */
 export async function isEditedByHand(
   out: string,
   records: [string, ExportRecord][],
   { path, text, fresh }: { path: string; text: string; fresh?: string },
 ): Promise<boolean> {
-  const split = splitConflict(text);
-  const isMarked = split !== undefined && split.ours !== text;
-  const sides = isMarked ? [split.ours, split.theirs] : [text];
+  // A record with conflict markers describes the file twice, once for each side.
   const recorded = records.flatMap(([, { files, theirs }]) => [files[path], theirs?.[path]]);
+  if (recorded.some((written) => isAsWritten(text, written))) return false;
+
+  const split = splitConflict(text);
+  const hasMarkers = split !== undefined && split.ours !== text;
+  const sides = hasMarkers ? [split.ours, split.theirs] : [text];
   const versions = recorded.flatMap((written) => textOf(out, path, written) ?? []);
   if (fresh !== undefined) versions.push(fresh);
-  async function isVersion(side: string): Promise<boolean> {
-    if (versions.includes(side)) return true;
-    for (const version of versions) if (await isSameContent(path, side, version)) return true;
-    return false;
-  }
-  const areVersions = async (): Promise<boolean> => (await Promise.all(sides.map(isVersion))).every(Boolean);
-  if (recorded.some((written) => isAsWritten(text, written)) || (await areVersions())) return false;
+  if (await areAllVersions(path, sides, versions)) return false;
   if (!isOnPath('git')) return true;
 
   // Whoever resolved a conflict may have taken the file from one side and its record from the other.
   const merging = commitsBeingMerged(out);
-  const unedited = new Set<string>();
-  for (const commit of mergedCommits(out, path, text, merging)) {
-    for (const [at] of records) {
-      const exported = await exportedAt(out, at, path, commit);
-      versions.push(...exported);
-      if (exported.includes(textAt(out, path, commit) ?? '')) unedited.add(commit);
-    }
-  }
-  if (await areVersions()) return false;
+  const recordPaths = records.map(([recordPath]) => recordPath);
+  const inGit = await exportsAtCommits(out, recordPaths, path, mergedCommits(out, path, text, merging));
+  versions.push(...inGit.versions);
+  if (await areAllVersions(path, sides, versions)) return false;
+
   // AUTO_MERGE is what git itself wrote, markers included.
-  const areBothSidesUnedited = merging.length > 0 && unedited.size === merging.length;
-  if (areBothSidesUnedited && textAt(out, path, 'AUTO_MERGE') === text) return false;
-  const isUnresolved = isMarked || merging.length > 0 || records.some(([, { theirs }]) => theirs);
-  const isResultOfMerge = isUnresolved && versions.length > 2 && sides.every((side) => couldBeMergeOf(side, versions));
+  const isMergeOfUnedited = merging.length > 0 && inGit.uneditedCount === merging.length;
+  if (isMergeOfUnedited && textAt(out, path, 'AUTO_MERGE') === text) return false;
+
+  const isMergeUnresolved = hasMarkers || merging.length > 0 || records.some(([, { theirs }]) => theirs);
+  // A merge takes two versions besides the fresh one.
+  const hasVersionsToMerge = versions.length > 2;
+  const isResultOfMerge =
+    isMergeUnresolved && hasVersionsToMerge && sides.every((side) => couldBeMergeOf(side, versions));
   return !isResultOfMerge;
 }

@@ -50,27 +50,28 @@ export function buildGraph(flow: Flow): Graph {
   return junctions.size > 0 ? graphWith(flow, junctions) : graph;
 }
 
-/** Builds the graph. It adds any junctions that it needs to `junctions`, under the id of their disabled step. */
-function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
+interface Wiring {
+  /** The wires that leave a step, as one list for each of its ports. */
+  wiresByPort(node: WorkflowNode): Connection[][];
+  /** The wires by which a run passes a disabled step. */
+  wiresPast(id: string): Connection[];
+}
+
+/** Indexes the wires of a flow, except those that lead to nothing that takes an input. */
+function wiringOf(flow: Flow): Wiring {
   const nodes = nodesById(flow);
-  const steps = new Map<string, WorkflowNode>();
-  for (const node of nodes.values()) {
-    if (!isDecor(node) && !(isStep(node) && isDisabled(flow, node))) steps.set(node.id, node);
-  }
   const validWires = flow.connections.filter(({ to }) => {
     const target = nodes.get(to);
     return target !== undefined && takesInput(target);
   });
   const wiresFrom = groupBy(validWires, ({ from }) => from);
-  const wiresByPort = (node: WorkflowNode): Connection[][] => {
+
+  function wiresByPort(node: WorkflowNode): Connection[][] {
     const byPort = groupBy(wiresFrom.get(node.id) ?? [], ({ fromPort }) => fromPort);
     return portsOf(node).map(({ id }) => byPort.get(id) ?? []);
-  };
+  }
 
-  /**
-   * A disabled step does not decide, fail or repeat, so the run continues by its first ordinary port that has a
-   * wire.
-   */
+  // A disabled step does not decide, fail or repeat, so the run continues by its first ordinary port that has a wire.
   function wiresPast(id: string): Connection[] {
     const node = nodeOf(flow, id);
     const roles = portsOf(node).map(({ role }) => role);
@@ -78,13 +79,16 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
     return exits.find((wires) => wires.length > 0) ?? [];
   }
 
-  const chainEnds = new Map<string, Hop>();
+  return { wiresByPort, wiresPast };
+}
 
-  /**
-   * Skips the disabled steps that have one outgoing wire. The result is cached, as many wires may enter one long
-   * chain.
-   */
-  function skipDisabledChain(entry: Hop): Hop {
+/**
+ * Returns a function that extends a hop past the disabled steps that have one outgoing wire. It remembers where each
+ * such chain ends, as many wires may enter one long chain.
+ */
+function disabledChainSkipper(steps: Graph['steps'], { wiresPast }: Wiring): (entry: Hop) => Hop {
+  const chainEnds = new Map<string, Hop>();
+  return (entry) => {
     if (steps.has(entry.to)) return entry;
     const skipped = new Map<string, Connection>();
     let at = entry.to;
@@ -100,33 +104,50 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
       chainEnds.set(id, end);
     }
     return joined(entry, end);
-  }
+  };
+}
 
+/** Builds the graph. It adds any junctions that it needs to `junctions`, under the id of their disabled step. */
+function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
+  const steps = new Map<string, WorkflowNode>();
+  for (const node of nodesById(flow).values()) {
+    const isSkipped = isDecor(node) || (isStep(node) && isDisabled(flow, node));
+    if (!isSkipped) steps.set(node.id, node);
+  }
+  const wiring = wiringOf(flow);
+  const skipDisabledChain = disabledChainSkipper(steps, wiring);
   const arrivals = new Map<string, number>();
 
+  /** Counts one more path into a disabled step. Returns the step's junction, once it needs one. */
   function junctionAt(id: string): WorkflowNode | undefined {
     const inCount = (arrivals.get(id) ?? 0) + 1;
     arrivals.set(id, inCount);
+    // With one or two paths in, a junction would hardly save a transition.
     if (junctions.has(id) || inCount < 3) return junctions.get(id);
-    const outCount = wiresPast(id).length;
+    const outCount = wiring.wiresPast(id).length;
     if (outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED) junctions.set(id, junctionFor(nodeOf(flow, id)));
     return junctions.get(id);
   }
 
+  /** Follows the wires of one port, through any disabled steps, to each step that they reach. */
   function transitionsOf(portWires: Connection[], junction?: WorkflowNode): Transition[] {
     const transitions: Transition[] = [];
     const seen = new Set<string>();
     for (const connection of portWires) {
+      const from = junction ? junction.id : connection.from;
+      const port = junction ? OUTPUT_PORT : connection.fromPort;
       const pending = [skipDisabledChain(connection)];
       for (const hop of pending) {
         const { to, maxIterations, whenExhausted } = hop;
         if (seen.has(to)) continue;
         seen.add(to);
         const target = steps.get(to) ?? junctionAt(to);
-        const [from, port] = junction ? [junction.id, OUTPUT_PORT] : [connection.from, connection.fromPort];
-        if (target) transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
+        if (target) {
+          transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
+          continue;
+        }
         // A port has only one path for when its limit is reached.
-        const onward = target ? [] : wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
+        const onward = wiring.wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
         for (const wire of onward) pending.push(skipDisabledChain(joined(hop, wire)));
       }
     }
@@ -134,14 +155,13 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
   }
 
   const outgoing = new Map<string, Transition[]>();
-  for (const node of steps.values())
-    outgoing.set(
-      node.id,
-      wiresByPort(node).flatMap((wires) => transitionsOf(wires)),
-    );
+  for (const node of steps.values()) {
+    const transitions = wiring.wiresByPort(node).flatMap((wires) => transitionsOf(wires));
+    outgoing.set(node.id, transitions);
+  }
   for (const [id, junction] of junctions) {
     steps.set(junction.id, junction);
-    outgoing.set(junction.id, transitionsOf(wiresPast(id), junction));
+    outgoing.set(junction.id, transitionsOf(wiring.wiresPast(id), junction));
   }
   return { start: flow.nodes.find(isStart), steps, outgoing };
 }

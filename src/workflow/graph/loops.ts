@@ -39,57 +39,88 @@ export interface Loops {
   around(id: string): Loop[];
 }
 
+type LoopsContaining = (stepId: string) => Loop[];
+
 export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): Loops {
   const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
   const loops = [...order.loops].map((back) => loopClosedBy(back, graph, order, positions));
   const memberships = loops.flatMap((loop) => [...loop.members].map((id) => ({ id, loop })));
   const byMember = groupBy(memberships, ({ id }) => id);
-  const loopsContaining = (id: string): Loop[] => byMember.get(id)?.map(({ loop }) => loop) ?? [];
-  const rounds = new Map(loops.map(({ back }): [Transition, RoundReset] => [back, { transitions: [], joins: [] }]));
+  const loopsContaining: LoopsContaining = (id) => byMember.get(id)?.map(({ loop }) => loop) ?? [];
   const isForEach = ({ back }: Loop): boolean => {
     const head = graph.steps.get(back.to);
     return head !== undefined && loopOf(head) !== undefined;
   };
 
+  const rounds = new Map(loops.map(({ back }): [Transition, RoundReset] => [back, { transitions: [], joins: [] }]));
+  const inner = new Set<Transition>();
+  for (const { outer, transition } of countsResetByOuterLoops(loops, order, loopsContaining)) {
+    rounds.get(outer.back)?.transitions.push(transition);
+    if (!isForEach(outer)) inner.add(transition);
+  }
+
+  const runOnce = new Set<string>();
+  for (const { joinId, repeating } of loopsRepeatingJoins(loops, graph, order, joins)) {
+    if (repeating.length === loops.length) continue;
+    runOnce.add(joinId);
+    for (const { back } of repeating) rounds.get(back)?.joins.push(joinId);
+  }
+
+  const around = (id: string): Loop[] => innermost(loopsContaining(id)).filter((loop) => !isForEach(loop));
+  return { rounds, inner, runOnce, limitsAhead: findLimitsAhead(graph, order, joins), around };
+}
+
+/** Lists each transition whose count starts again in a new round of the loop `outer`. */
+function* countsResetByOuterLoops(
+  loops: Loop[],
+  order: RunningOrder,
+  loopsContaining: LoopsContaining,
+): Iterable<{ outer: Loop; transition: Transition }> {
   // A new round of a loop resets the loops inside it.
   for (const loop of loops) {
-    for (const { back } of loopsContaining(loop.back.to).filter((outer) => encloses(outer, loop))) {
-      rounds.get(back)?.transitions.push(loop.back);
+    for (const outer of loopsContaining(loop.back.to)) {
+      if (encloses(outer, loop)) yield { outer, transition: loop.back };
     }
   }
   // It also resets the limits on forward transitions in those inner loops.
-  for (const limited of [...order.incoming.values()].flat()) {
-    if (limited.maxIterations === undefined) continue;
-    const takesIt = ({ members }: Loop): boolean => members.has(limited.from) && members.has(limited.to);
-    const [own] = innermost(loopsContaining(limited.from).filter(takesIt));
-    if (!own) continue;
-    for (const outer of loopsContaining(own.back.to)) {
+  for (const transition of [...order.incoming.values()].flat()) {
+    if (transition.maxIterations === undefined) continue;
+    const hasTransition = ({ members }: Loop): boolean => members.has(transition.from) && members.has(transition.to);
+    const [limitedLoop] = innermost(loopsContaining(transition.from).filter(hasTransition));
+    if (!limitedLoop) continue;
+    const head = limitedLoop.back.to;
+    for (const outer of loopsContaining(head)) {
       // If an outer loop has the same head and takes this transition, the limit applies to that loop too.
-      const isLimited = outer.back.to === own.back.to && takesIt(outer);
-      if (encloses(outer, own) && !isLimited) rounds.get(outer.back)?.transitions.push(limited);
+      const sharesLimit = outer.back.to === head && hasTransition(outer);
+      if (encloses(outer, limitedLoop) && !sharesLimit) yield { outer, transition };
     }
   }
+}
 
-  // A loop runs a join again only if it comes after the join, or if it repeats all of the join's paths.
-  const runOnce = new Set<string>();
+/** Lists, for each join, the loops that run it again: those that come after it, or that repeat all of its paths. */
+function* loopsRepeatingJoins(
+  loops: Loop[],
+  graph: Graph,
+  order: RunningOrder,
+  joins: ReadonlyMap<string, Join>,
+): Iterable<{ joinId: string; repeating: Loop[] }> {
+  if (loops.length === 0) return;
   const reachedByHead = new Map<string, Set<string>>();
-  for (const [id, { paths }] of loops.length > 0 ? joins : []) {
-    const after = reachedFrom(id, (from) => transitionsFrom(graph, from));
-    const repeats = ({ back }: Loop): boolean => {
-      if (after.has(back.from)) return true;
-      const afterHead =
-        reachedByHead.get(back.to) ?? reachedFrom(back.to, (from) => forwardTransitions(graph, order, from));
-      reachedByHead.set(back.to, afterHead);
-      return paths.every((path) => path.some(({ from }) => afterHead.has(from)));
-    };
-    const repeating = loops.filter(repeats);
-    if (repeating.length === loops.length) continue;
-    runOnce.add(id);
-    for (const { back } of repeating) rounds.get(back)?.joins.push(id);
+  function stepsAfterHead(head: string): Set<string> {
+    const reached = reachedByHead.get(head) ?? reachedFrom(head, (from) => forwardTransitions(graph, order, from));
+    reachedByHead.set(head, reached);
+    return reached;
   }
-  const inner = new Set(loops.flatMap((loop) => (isForEach(loop) ? [] : (rounds.get(loop.back)?.transitions ?? []))));
-  const around = (id: string): Loop[] => innermost(loopsContaining(id)).filter((loop) => !isForEach(loop));
-  return { rounds, inner, runOnce, limitsAhead: findLimitsAhead(graph, order, joins), around };
+
+  for (const [joinId, { paths }] of joins) {
+    const afterJoin = reachedFrom(joinId, (from) => transitionsFrom(graph, from));
+    const repeating = loops.filter(({ back }) => {
+      if (afterJoin.has(back.from)) return true;
+      const repeated = stepsAfterHead(back.to);
+      return paths.every((path) => path.some(({ from }) => repeated.has(from)));
+    });
+    yield { joinId, repeating };
+  }
 }
 
 function findLimitsAhead(

@@ -18,7 +18,7 @@ const INSTRUCTION_PATTERNS = [
   /<\/?(?:important|system|instructions?)[\w-]*>/i,
 ];
 
-export function replaceHidden(text: string, replace: MapText): string {
+function replaceHidden(text: string, replace: MapText): string {
   return NOT_PLAIN_ASCII.test(text) ? text.replace(new RegExp(HIDDEN, 'gu'), replace) : text;
 }
 

@@ -16,7 +16,7 @@ function select(name, option) {
   enter(list, within(list).getByRole('option', { name: option }).value);
 }
 
-test('required fields stand apart, and must be filled', () => {
+test('required fields are set apart, and must be filled', () => {
   const form = showForm(object({ extra: { type: 'string' }, path: { type: 'string' } }, ['path']));
   expect(screen.getByRole('group', { name: 'Required' }).contains(field('path'))).toBe(true);
   expect(screen.getByRole('group', { name: 'Optional' }).contains(field('extra'))).toBe(true);

@@ -74,7 +74,7 @@ describe('headings', () => {
     expect(validateWorkflow(workflow)).toEqual([]);
   });
 
-  test('stand in one row, inside a group or not', () => {
+  test('are placed in one row, inside a group or not', () => {
     const [group] = ofType(workflow, 'group');
     const tops = ['start', 'prompt', 'end']
       .flatMap((type) => ofType(workflow, type))

@@ -11,8 +11,8 @@ import {
   shapesOf,
 } from '../../../workflow/mcp/arguments/shapes.ts';
 import { affinity, ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
+import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { excerpt, isRecord, patched } from '../../../workflow/values.ts';
-import { revealHidden } from '../../servers/display.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Field, FieldNote } from '../../ui/Field.tsx';
 import { unknownVariable, useSettledValue } from '../typing.ts';

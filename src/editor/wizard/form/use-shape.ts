@@ -1,6 +1,13 @@
 import { useEffect, useState } from 'react';
 import { type Shape, shapesOf } from '../../../workflow/mcp/arguments/shapes.ts';
-import { affinity, inShape, matchShape, TYPE_NOUNS, typesOfShape } from '../../../workflow/mcp/arguments/values.ts';
+import {
+  affinity,
+  inShape,
+  matchShape,
+  OTHER_OBJECT_MATCH,
+  TYPE_NOUNS,
+  typesOfShape,
+} from '../../../workflow/mcp/arguments/values.ts';
 import { tooLong, wouldRound } from '../../../workflow/numbers.ts';
 import { type VariableType, wholeVariable, withType } from '../../../workflow/variables.ts';
 import { useEnclosingForm } from './use-form.ts';
@@ -17,6 +24,23 @@ export interface ShapeChoice {
   pick(index: number): void;
 }
 
+/** The type to write into a variable in a field of this shape, if the shape would be ambiguous without one. */
+function variableTypeFor(shape: Shape | undefined, shapes: Shape[], isInUnion: boolean): VariableType | undefined {
+  const types = shape ? typesOfShape(shape) : [];
+  if (types.length !== 1) return undefined;
+  const [type] = types;
+  const shapesDifferInType = new Set(shapes.map((each) => typesOfShape(each).join())).size > 1;
+  const needsType = shapesDifferInType || (isInUnion && type !== 'string');
+  return needsType ? type : undefined;
+}
+
+/** Says what is wrong with a value that does not have the shape's type. */
+function wrongTypeMessage(shape: Shape, value: unknown): string | undefined {
+  if (typeof value === 'string' && wouldRound(value)) return tooLong(value);
+  const [wanted] = typesOfShape(shape);
+  return wanted && `Must be ${TYPE_NOUNS[wanted]}, or one {{variable}}.`;
+}
+
 /** Tracks which of its schema's shapes a field has. A variable has no shape, so the choice is stored as its type. */
 export function useShape(
   schema: unknown,
@@ -25,57 +49,52 @@ export function useShape(
   onChange: (value: unknown) => void,
 ): ShapeChoice {
   const { root, block } = useEnclosingForm();
+  // The shape and the value as the user last set them in this field.
   const [picked, setPicked] = useState<{ index: number; value: unknown }>();
+  // Returning to a shape restores the value that it had.
   const [valuesByShape] = useState(() => new Map<Shape | undefined, unknown>());
-  const all = shapesOf(schema, root);
-  const shapes = all.length > 1 ? all.filter(({ kind }) => kind !== 'null') : all;
-  const pickedShape = shapes[picked?.index ?? -1];
-  // The field must not jump to another shape while it is being typed in.
-  const isTypedHere = value === undefined || value === picked?.value;
-  const keepsPickedShape = pickedShape && (isTypedHere || affinity(pickedShape, value, root) > 0.1);
-  const shape = (keepsPickedShape ? pickedShape : matchShape(shapes, value, root)) ?? pickedShape ?? shapes[0];
+  const allShapes = shapesOf(schema, root);
+  const shapes = allShapes.length > 1 ? allShapes.filter(({ kind }) => kind !== 'null') : allShapes;
+  const typeFor = (one: Shape | undefined): VariableType | undefined => variableTypeFor(one, shapes, isInUnion);
 
-  /** The type to write into a variable, if its shape would be ambiguous without one. */
-  function variableTypeFor(one: Shape | undefined): VariableType | undefined {
-    const [type, ...others] = one ? typesOfShape(one) : [];
-    const isAmbiguous = new Set(shapes.map((each) => typesOfShape(each).join())).size > 1;
-    return others.length === 0 && (isAmbiguous || (isInUnion && type !== 'string')) ? type : undefined;
-  }
+  // The field must not jump to another shape while it is being typed in.
+  const pickedShape = picked && shapes[picked.index];
+  const matchedShape = matchShape(shapes, value, root);
+  const isTypedHere = value === undefined || value === picked?.value;
+  const keepsPickedShape = pickedShape && (isTypedHere || affinity(pickedShape, value, root) > OTHER_OBJECT_MATCH);
+  const shape = keepsPickedShape ? pickedShape : (matchedShape ?? pickedShape ?? shapes[0]);
+
+  // The form's own check accepts a value that fits another shape, so this field must report it.
+  const variable = wholeVariable(value);
+  const isLiteral = !variable && value !== undefined && value !== null;
+  const hasWrongType = isLiteral && shape && !affinity(shape, value, root);
+  const mayFitAnotherShape = matchedShape !== undefined || (isInUnion && isTypedHere);
+  const shapeError = hasWrongType && mayFitAnotherShape ? wrongTypeMessage(shape, value) : undefined;
+  useEffect(() => {
+    if (shapeError) return block(`${shapeError} Or choose another kind for the field.`);
+  }, [shapeError, block]);
 
   function set(index: number, next: unknown): void {
     setPicked({ index, value: next });
     onChange(next);
   }
 
-  const variable = wholeVariable(value);
-  const [wanted] = shape ? typesOfShape(shape) : [];
-  const hasWrongType = !variable && value !== undefined && value !== null && shape && !affinity(shape, value, root);
-  const needsError = hasWrongType && ((isInUnion && isTypedHere) || matchShape(shapes, value, root));
-  let shapeError: string | undefined;
-  if (needsError && typeof value === 'string' && wouldRound(value)) shapeError = tooLong(value);
-  else if (needsError && wanted) shapeError = `Must be ${TYPE_NOUNS[wanted]}, or one {{variable}}.`;
-  useEffect(
-    () => (shapeError ? block(`${shapeError} Or choose another kind for the field.`) : undefined),
-    [shapeError, block],
-  );
+  function change(next: unknown): void {
+    const index = shape ? shapes.indexOf(shape) : 0;
+    const nextVariable = wholeVariable(next);
+    if (nextVariable && !nextVariable.type) set(index, withType(nextVariable, typeFor(shape)));
+    else set(index, next);
+  }
 
-  return {
-    shapes,
-    shape,
-    shapeError,
-    shown: variable?.type && variable.type === variableTypeFor(shape) ? withType(variable, undefined) : value,
-    change(next) {
-      const typed = wholeVariable(next);
-      set(shape ? shapes.indexOf(shape) : 0, typed && !typed.type ? withType(typed, variableTypeFor(shape)) : next);
-    },
-    pick(index) {
-      const next = shapes[index];
-      valuesByShape.set(shape, value);
-      if (next)
-        set(
-          index,
-          variable ? withType(variable, variableTypeFor(next)) : inShape(next, value, valuesByShape.get(next), root),
-        );
-    },
-  };
+  function pick(index: number): void {
+    const next = shapes[index];
+    valuesByShape.set(shape, value);
+    if (!next) return;
+    if (variable) set(index, withType(variable, typeFor(next)));
+    else set(index, inShape(next, value, valuesByShape.get(next), root));
+  }
+
+  const isTypeImplied = variable?.type && variable.type === typeFor(shape);
+  const shown = isTypeImplied ? withType(variable, undefined) : value;
+  return { shapes, shape, shapeError, shown, change, pick };
 }

@@ -1,8 +1,7 @@
 import { type ReactNode, useId, useMemo, useState } from 'react';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
-import { type FlaggedText, flaggedTexts, withoutHidden } from '../../../workflow/mcp/server-text.ts';
+import { type FlaggedText, flaggedTexts, revealHidden, withoutHidden } from '../../../workflow/mcp/server-text.ts';
 import { patched } from '../../../workflow/values.ts';
-import { revealHidden } from '../../servers/display.ts';
 import { CodeBlock } from '../../ui/Feedback.tsx';
 import { TextArea } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';

@@ -95,13 +95,19 @@ function headingOfTag({ source, name }: Tag): Heading {
   return { depth: LOWEST_DEPTH, title: excerpt(title, MAX_TITLE), tag: name };
 }
 
+/** A word, a number and a separator, as in "Step 2:" or "Phase 1 -". */
+const NUMBERED_LABEL = /^\S+ \d+ ?[:.–—-]/;
+
+/** Whether a tag or a real heading opens the section. The document's own title does not count. */
+const namesTopic = ({ tag, depth }: Section): boolean => Boolean(tag) || (depth > 1 && depth < LOWEST_DEPTH);
+
 /** A paragraph that begins with "**Step 2: …**" counts as a heading. So does "**2. …**", in a section about a procedure. */
-function headingOfParagraph(source: string, open: Section[]): Heading | undefined {
-  const isLabel = source.startsWith('**') || /^\S+ \d+ ?[:.–—-]/.test(source);
-  if (!isLabel) return undefined;
+function headingOfParagraph(source: string, enclosing: Section[]): Heading | undefined {
+  const startsWithLabel = source.startsWith('**') || NUMBERED_LABEL.test(source);
+  if (!startsWithLabel) return undefined;
   const title = titleFromText(source);
-  const topic = open.findLast((one) => one.tag || (one.depth > 1 && one.depth < LOWEST_DEPTH))?.title;
-  const isInProcedure = topic === undefined || PROCEDURE_TITLE.test(topic);
+  const topic = enclosing.findLast(namesTopic);
+  const isInProcedure = topic === undefined || PROCEDURE_TITLE.test(topic.title);
   const isHeading = isStepOrPhase(title) || (isInProcedure && NUMBERED_TITLE.test(title));
   return isHeading ? { depth: LOWEST_DEPTH, title } : undefined;
 }

@@ -65,40 +65,56 @@ function portOf(flow: Flow, { from, fromPort }: Connection): Port | undefined {
 }
 
 export function* changedWires({ before, after, flows }: EditComparison): Iterable<SideEffect> {
-  const newFlows = flows.filter(({ was, now }) => was === before && now !== after).map(({ now }) => now);
+  // These are the sub-flows that the edit made from steps of the edited flow.
+  const extracted = flows.filter(({ was, now }) => was === before && now !== after).map(({ now }) => now);
   for (const { was, now } of flows) {
-    if (was.connections === now.connections || newFlows.includes(now)) continue;
-    const currentFlows = [now, ...(now === after ? newFlows : [])];
-    const byId = new Map(currentFlows.flatMap(({ connections }) => connections).map((wire) => [wire.id, wire]));
-    const oldIds = new Set(idsOf(was.connections));
-    const newLimits = new Set(
-      now.connections.flatMap(({ id, maxIterations }) => (oldIds.has(id) ? [] : maxIterations)),
-    );
-    const linked = new Set(now.connections.flatMap((wire) => (wire.whenExhausted ? [] : `${wire.from} ${wire.to}`)));
-    const targetsAtLimit = new Set(now.connections.flatMap(({ to, whenExhausted }) => (whenExhausted ? to : [])));
-    const exists = (id: string): boolean => currentFlows.some((flow) => findNode(flow, id));
-    for (const wire of was.connections) {
-      const later = byId.get(wire.id);
-      if (later === wire) continue;
-      const report = (subject: string, outcome: string): SideEffect => ({
-        message: `${subject} ${describeEnds(was, wire)} ${outcome}.`,
-        ids: [wire.id],
-      });
-      const port = portOf(was, wire);
-      const keepsEnds = findNode(now, wire.from) && findNode(now, wire.to);
-      const losesPort = keepsEnds && port && !portOf(now, wire);
-      if (losesPort && !later && !linked.has(`${wire.from} ${wire.to}`))
-        yield report('The wire', `was removed with its port${port.label ? ` ${quoted(port.label)}` : ''}`);
-      if (!exists(wire.from) && exists(wire.to)) {
-        if (port && isFailure(port)) yield report('The failure path', 'was removed');
-        else if (wire.whenExhausted && !targetsAtLimit.has(wire.to))
-          yield report('The exit for when the limit is reached', 'was removed');
-      }
-      if (wire.maxIterations === undefined || (keepsEnds && !losesPort)) continue;
-      const limit = `The limit of ${wire.maxIterations} on the wire`;
-      if (later?.maxIterations !== wire.maxIterations) yield report(limit, 'was removed');
-      else if (newLimits.has(wire.maxIterations))
-        yield report(limit, 'is now on several wires, each counted separately');
+    if (was.connections === now.connections || extracted.includes(now)) continue;
+    yield* changedWiresOfFlow(was, now, now === after ? extracted : []);
+  }
+}
+
+/** Reports the wires, failure paths and limits that a flow lost. Whatever moved into `extracted` is not lost. */
+function* changedWiresOfFlow(was: Flow, now: Flow, extracted: Flow[]): Iterable<SideEffect> {
+  const currentFlows = [now, ...extracted];
+  const stepExists = (id: string): boolean => currentFlows.some((flow) => findNode(flow, id));
+  const currentWires = new Map(currentFlows.flatMap(({ connections }) => connections).map((wire) => [wire.id, wire]));
+  const oldIds = new Set(idsOf(was.connections));
+  const addedWires = now.connections.filter(({ id }) => !oldIds.has(id));
+  const addedLimits = new Set(addedWires.map(({ maxIterations }) => maxIterations));
+  const ordinaryWires = now.connections.filter(({ whenExhausted }) => !whenExhausted);
+  const linkedPairs = new Set(ordinaryWires.map(({ from, to }) => `${from} ${to}`));
+  const targetsAtLimit = new Set(now.connections.filter(({ whenExhausted }) => whenExhausted).map(({ to }) => to));
+
+  for (const wire of was.connections) {
+    const current = currentWires.get(wire.id);
+    if (current === wire) continue;
+    const report = (subject: string, outcome: string): SideEffect => ({
+      message: `${subject} ${describeEnds(was, wire)} ${outcome}.`,
+      ids: [wire.id],
+    });
+
+    const port = portOf(was, wire);
+    const keepsEnds = findNode(now, wire.from) && findNode(now, wire.to);
+    const lostPort = keepsEnds && port && !portOf(now, wire);
+    if (lostPort && !current && !linkedPairs.has(`${wire.from} ${wire.to}`)) {
+      const label = port.label ? ` ${quoted(port.label)}` : '';
+      yield report('The wire', `was removed with its port${label}`);
+    }
+
+    const lostSource = !stepExists(wire.from) && stepExists(wire.to);
+    if (lostSource && port && isFailure(port)) {
+      yield report('The failure path', 'was removed');
+    } else if (lostSource && wire.whenExhausted && !targetsAtLimit.has(wire.to)) {
+      yield report('The exit for when the limit is reached', 'was removed');
+    }
+
+    // If the wire's steps and port remain, the user changed its limit on purpose.
+    if (wire.maxIterations === undefined || (keepsEnds && !lostPort)) continue;
+    const limit = `The limit of ${wire.maxIterations} on the wire`;
+    if (current?.maxIterations !== wire.maxIterations) {
+      yield report(limit, 'was removed');
+    } else if (addedLimits.has(wire.maxIterations)) {
+      yield report(limit, 'is now on several wires, each counted separately');
     }
   }
 }

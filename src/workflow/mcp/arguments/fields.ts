@@ -55,6 +55,32 @@ export const hasJointRules = (root: Schema = {}): boolean => JOINT_RULE.test(JSO
 
 export type CheckArguments = (root: Schema, values: Schema) => Issue[];
 
+type Fault = Omit<Issue, 'path'>;
+
+/** The JSON Schema that allows every value. */
+const ANY_VALUE = true;
+
+/** Says why a value has none of the shapes that its field allows. */
+function wrongTypeFault(shapes: Shape[], value: unknown, suggestsVariable: boolean): Fault {
+  const takesNumber = shapes.some(({ kind }) => kind === 'number');
+  if (takesNumber && typeof value === 'string' && wouldRound(value)) return { cause: 'type', message: tooLong(value) };
+  const alternative = suggestsVariable ? ', or one {{variable}}' : '';
+  return { cause: 'type', message: `Must be ${expectation(shapes)}${alternative}.` };
+}
+
+/** Checks a value against the limits of the shape that it has. It does not check the value's members. */
+function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefined {
+  const isNumeric = ['integer', 'number'].includes(String(schema.type));
+  if (isNumeric && typeof value === 'string' && wouldRound(value)) return { cause: 'type', message: tooLong(value) };
+  if (schema.type === 'integer' && !Number.isInteger(value))
+    return { cause: 'type', message: 'Must be a whole number.' };
+  if (kind === 'choice') return undefined;
+  const message = limitFault(schema, value);
+  if (!message) return undefined;
+  const hasMembers = Array.isArray(value) || isRecord(value);
+  return { cause: hasMembers ? 'rule' : 'value', message };
+}
+
 /**
  * Checks each field against the shape that it matches. Adds the paths whose values are not known yet to
  * `unknownPaths`.
@@ -67,27 +93,38 @@ export function checkFields(
 ): Issue[] {
   const issues: Issue[] = [];
 
-  function visitMembers(schema: Schema, value: Schema | unknown[], path: string[]): void {
-    if (Array.isArray(value)) {
-      for (const [index, item] of value.entries()) {
-        const member = memberSchema(schema, index);
-        visit(member, item, [...path, String(index)], member !== memberSchema(schema, Infinity));
-      }
-      return;
-    }
-    for (const name of new Set([...requiredOf(schema), ...Object.keys(value)])) {
-      const member = ownValue(value, name);
-      // A key that contains a variable is not known yet, so Ajv cannot check this object.
-      const keyHasVariable = allowsVariables && name.includes('{{');
-      if (keyHasVariable) unknownPaths.push(path);
-      if (keyHasVariable && brokenVariable(name)) visit(true, name, [...path, name]);
-      else if (member === undefined) issues.push({ path: [...path, name], cause: 'unfilled' });
-      else if (keyHasVariable && memberSchema(schema, name) === false) visit(true, member, [...path, name]);
-      else visit(memberSchema(schema, name), member, [...path, name]);
+  function visit(schema: unknown, value: unknown, path: string[], isInTuple = false): void {
+    const fault = checkValue(schema, value, path);
+    if (fault) issues.push({ path, ...fault, ...(isInTuple && { isInTuple }) });
+  }
+
+  function visitItems(schema: Schema, items: unknown[], path: string[]): void {
+    const schemaOfOtherItems = memberSchema(schema, Infinity);
+    for (const [index, item] of items.entries()) {
+      const itemSchema = memberSchema(schema, index);
+      const isInTuple = itemSchema !== schemaOfOtherItems;
+      visit(itemSchema, item, [...path, String(index)], isInTuple);
     }
   }
 
-  function faultOf(schema: unknown, written: unknown, path: string[]): Omit<Issue, 'path'> | undefined {
+  function visitProperties(schema: Schema, object: Schema, path: string[]): void {
+    for (const name of new Set([...requiredOf(schema), ...Object.keys(object)])) {
+      const value = ownValue(object, name);
+      const fieldPath = [...path, name];
+      const fieldSchema = memberSchema(schema, name);
+      // A key that contains a variable is not known yet, so Ajv cannot check this object.
+      const keyHasVariable = allowsVariables && name.includes('{{');
+      if (keyHasVariable) unknownPaths.push(path);
+
+      if (keyHasVariable && brokenVariable(name)) visit(ANY_VALUE, name, fieldPath);
+      else if (value === undefined) issues.push({ path: fieldPath, cause: 'unfilled' });
+      else if (keyHasVariable && fieldSchema === false) visit(ANY_VALUE, value, fieldPath);
+      else visit(fieldSchema, value, fieldPath);
+    }
+  }
+
+  /** Visits the members of a value, and returns the fault of the value itself. */
+  function checkValue(schema: unknown, written: unknown, path: string[]): Fault | undefined {
     const isTemplate = allowsVariables && typeof written === 'string' && written.includes('{{');
     if (isTemplate || written === undefined) unknownPaths.push(path);
     if (written === undefined) return { cause: 'unfilled' };
@@ -97,34 +134,25 @@ export function checkFields(
       const message = `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
       return { cause: 'variable', message };
     }
+
     const hasVariables = isTemplate && findVariables(written).length > 0;
+    // A template with no variables has only escaped braces, so it is checked as the text that the tool will get.
     const value = isTemplate && !hasVariables ? fillVariables(written, () => '') : written;
     const shapes = shapesOf(schema, root);
     const shape = matchShape(shapes, value, root);
-    const whole = hasVariables ? wholeVariable(value) : undefined;
-    if (hasVariables && (shape || (whole && !whole.type))) return undefined;
-    if (!shape) {
-      const isLong = typeof value === 'string' && wouldRound(value) && shapes.some(({ kind }) => kind === 'number');
-      const variable = isTemplate && !whole ? ', or one {{variable}}' : '';
-      return { cause: 'type', message: isLong ? tooLong(value) : `Must be ${expectation(shapes)}${variable}.` };
-    }
-    const hasMembers = Array.isArray(value) || isRecord(value);
+    const variable = hasVariables ? wholeVariable(value) : undefined;
+    const canHaveAnyType = variable !== undefined && !variable.type;
+    if (canHaveAnyType) return undefined;
+    if (!shape) return wrongTypeFault(shapes, value, isTemplate && !variable);
+    if (hasVariables) return undefined;
+
     if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
-    else if (hasMembers) visitMembers(shape.schema, value, path);
-    if (/^(integer|number)$/.test(String(shape.schema.type)) && typeof value === 'string' && wouldRound(value))
-      return { cause: 'type', message: tooLong(value) };
-    if (shape.schema.type === 'integer' && !Number.isInteger(value))
-      return { cause: 'type', message: 'Must be a whole number.' };
-    const message = shape.kind === 'choice' ? undefined : limitFault(shape.schema, value);
-    return message ? { cause: hasMembers ? 'rule' : 'value', message } : undefined;
+    else if (Array.isArray(value)) visitItems(shape.schema, value, path);
+    else if (isRecord(value)) visitProperties(shape.schema, value, path);
+    return faultInShape(shape, value);
   }
 
-  function visit(schema: unknown, value: unknown, path: string[], isInTuple = false): void {
-    const fault = faultOf(schema, value, path);
-    if (fault) issues.push({ path, ...fault, ...(isInTuple && { isInTuple }) });
-  }
-
-  visitMembers(argumentsSchema(root), values, []);
+  visitProperties(argumentsSchema(root), values, []);
   return issues;
 }
 

@@ -44,27 +44,40 @@ export function typesOfShape({ kind, schema, options }: Shape): VariableType[] {
   return [types[kind]];
 }
 
+const NO_MATCH = 0;
+/** The value is an object, but a fixed field shows that it has another shape. */
+export const OTHER_OBJECT_MATCH = 0.1;
+/** The shape is free JSON, which takes almost any value. */
+const LOOSE_MATCH = 1;
+const TYPE_MATCH = 2;
+/** The content fits as well as the type. */
+const CLOSE_MATCH = 3;
+
 /** Scores how well a value matches a shape: 0 if it cannot have that shape, and higher for a closer match. */
 export function affinity(shape: Shape, value: unknown, root: Schema): number {
-  const type = wholeVariable(value)?.type;
-  if (type && typesOfShape(shape).includes(type)) return 2;
-  if (type) return shape.kind === 'json' && shape.schema.type !== 'object' ? 1 : 0;
+  const variableType = wholeVariable(value)?.type;
+  if (variableType) {
+    if (typesOfShape(shape).includes(variableType)) return TYPE_MATCH;
+    return shape.kind === 'json' && shape.schema.type !== 'object' ? LOOSE_MATCH : NO_MATCH;
+  }
   switch (shape.kind) {
     case 'text':
-      return typeof value === 'string' ? 2 : 0;
+      return typeof value === 'string' ? TYPE_MATCH : NO_MATCH;
     case 'number':
-      return typeof value === 'number' ? 2 : 0;
+      return typeof value === 'number' ? TYPE_MATCH : NO_MATCH;
     case 'null':
-      return value === null ? 2 : 0;
+      return value === null ? TYPE_MATCH : NO_MATCH;
     case 'choice':
-      return shape.options.some((option) => isSameJson(option.value, value)) ? 3 : 0;
-    case 'array':
-      if (!Array.isArray(value)) return 0;
-      return matchShape(shapesOf(memberSchema(shape.schema, 0), root), value[0], root) ? 3 : 2;
+      return shape.options.some((option) => isSameJson(option.value, value)) ? CLOSE_MATCH : NO_MATCH;
+    case 'array': {
+      if (!Array.isArray(value)) return NO_MATCH;
+      const firstItemShapes = shapesOf(memberSchema(shape.schema, 0), root);
+      return matchShape(firstItemShapes, value[0], root) ? CLOSE_MATCH : TYPE_MATCH;
+    }
     case 'json':
-      return shape.schema.type !== 'object' || isRecord(value) ? 1 : 0;
+      return shape.schema.type !== 'object' || isRecord(value) ? LOOSE_MATCH : NO_MATCH;
     case 'object':
-      return isRecord(value) ? objectAffinity(shape.schema, value, root) : 0;
+      return isRecord(value) ? objectAffinity(shape.schema, value, root) : NO_MATCH;
   }
 }
 
@@ -84,7 +97,7 @@ function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
     else score += typeof member !== 'object' && matchShape(shapes, member, root) ? 2.5 : 2;
   }
   const missing = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
-  return Math.max(0.1, score - missing.length / 100);
+  return Math.max(OTHER_OBJECT_MATCH, score - missing.length / 100);
 }
 
 export function matchShape(shapes: Shape[], value: unknown, root: Schema): Shape | undefined {
