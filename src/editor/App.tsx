@@ -15,7 +15,8 @@ const Home = panelOnDemand(() => import('./home/Home.tsx'), { early: true });
 const Reader = panelOnDemand(() => import('./Reader.tsx'));
 
 function saveOnShortcut(event: KeyboardEvent): void {
-  if (!(event.metaKey || event.ctrlKey) || event.shiftKey || event.altKey || event.key?.toLowerCase() !== 's') return;
+  const hasOnlyModKey = (event.metaKey || event.ctrlKey) && !event.shiftKey && !event.altKey;
+  if (!hasOnlyModKey || event.key?.toLowerCase() !== 's') return;
   event.preventDefault();
   finishTyping();
   void saveNow();

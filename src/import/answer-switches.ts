@@ -37,6 +37,27 @@ export function nodeFieldsMaker(flow: Flow): (wanted: string) => Pick<WorkflowNo
   };
 }
 
+/** The position given to wires that name no answer. It sorts after every real position. */
+const NO_ANSWER = Infinity;
+
+/** The branch that replaces the answer at `index`. If the answer has no label, its wire or that wire's step names it. */
+function branchForAnswer(
+  question: WorkflowNode,
+  index: number,
+  wire: Connection | undefined,
+  titles: Map<string, string>,
+): Branch {
+  if (index === NO_ANSWER) return { id: 'route-other', label: 'Otherwise', condition: '', isDefault: true };
+  const id = `route-${index + 1}`;
+  const answer = choicesOf(question)[index]?.label || wire?.condition;
+  if (answer) {
+    const { multiSelect }: Fields = question.data;
+    return { id, label: answer, condition: `The answer ${multiSelect ? 'includes' : 'means'} "${answer}"` };
+  }
+  const target = titles.get(wire?.to ?? '') ?? id;
+  return { id, label: target, condition: `The answer calls for the step "${target}"` };
+}
+
 /**
  * A question with multiple or suggested answers has one port, and several wires on one port run in parallel.
  * If its numbered wires lead to different steps, this adds a switch after it, so that they remain alternatives.
@@ -52,29 +73,25 @@ export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } =
   const newNodeFields = nodeFieldsMaker(flow);
   const switches = questions.flatMap((question) => {
     const options = choicesOf(question);
-    const { multiSelect }: Fields = question.data;
     const positions = new Map(byOptionId ? options.map(({ id }, index) => [id, index]) : []);
     const byAnswer = groupBy(
       leaving.get(question.id) ?? [],
-      ({ fromPort }) => positionOf(fromPort) ?? positions.get(fromPort) ?? Infinity,
+      ({ fromPort }) => positionOf(fromPort) ?? positions.get(fromPort) ?? NO_ANSWER,
     );
     const destinations = [...byAnswer.values()].map((wires) => JSON.stringify(wires.map(({ to }) => to).sort()));
-    if (new Set(destinations).size < 2) return [];
+    const doAnswersLeadApart = new Set(destinations).size > 1;
+    if (!doAnswersLeadApart) return [];
 
     const { id, name, position } = newNodeFields(`${question.name}-route`);
     const routes = [...byAnswer].sort(([a], [b]) => a - b);
     const branches = routes.map(([index, wires]): Branch => {
-      const port = `route-${index === Infinity ? 'other' : index + 1}`;
-      const answer = options[index]?.label || wires[0]?.condition;
-      const target = titles.get(wires[0]?.to ?? '') ?? port;
-      for (const moved of wires) {
-        if (index === Infinity && !isPlain(moved.fromPort)) setAside(moved, 'fromPort', moved.fromPort);
-        Object.assign(moved, { from: id, fromPort: port });
+      const branch = branchForAnswer(question, index, wires[0], titles);
+      for (const wire of wires) {
+        if (index === NO_ANSWER && !isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+        wire.from = id;
+        wire.fromPort = branch.id;
       }
-      if (index === Infinity) return { id: port, label: 'Otherwise', condition: '', isDefault: true };
-      let condition = `The answer calls for the step "${target}"`;
-      if (answer) condition = `The answer ${multiSelect ? 'includes' : 'means'} "${answer}"`;
-      return { id: port, label: answer || target, condition };
+      return branch;
     });
     flow.connections.push(newWire(question.id, OUTPUT_PORT, id));
     log

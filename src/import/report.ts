@@ -131,7 +131,9 @@ export function createReport(): { log: Log; repairs(): Repair[] } {
 /** Runs last, so that a repair names its node by the id and title that it ended up with. */
 function toRepair({ code, message, node, subFlow }: Entry): Repair {
   const label = isRecord(node?.data) && node.data.label;
-  const title = node ? `${excerpt(String((typeof label === 'string' && label) || node.name), 60)}: ` : '';
+  const hasLabel = typeof label === 'string' && label !== '';
+  const stepName = hasLabel ? label : String(node?.name);
+  const title = node ? `${excerpt(stepName, 60)}: ` : '';
   const place = subFlow ? `In sub-flow ${quoted(subFlow.name)}: ` : '';
   return {
     code,

@@ -147,23 +147,31 @@ function selectInPhases(
   const key = pluginHookKey(hook);
   const strongest = justifications.find(({ required }) => required) ?? justifications[0];
   const required = hook.required || Boolean(strongest?.required);
-  const isAdded = add?.includes(key);
+  const isAddedByUser = add?.includes(key);
+  const isSkippedByUser = skip?.includes(key) || (skipOptional && !isAddedByUser);
   const fromWorkflow = justifications.every((justification) => justification.fromWorkflow);
-  const demanded = justifications.flatMap(({ phase }) => phase ?? []);
-  const listed = fromWorkflow && demanded.length > 0 ? [] : hook.phases.filter((phase) => phases.has(phase));
-  const wanted = [...new Set([...listed, ...demanded])];
+
+  // The hook joins the phases that policies demand, and those of its manifest that the workflow has.
+  const demandedPhases = justifications.flatMap(({ phase }) => phase ?? []);
+  const joinsOnlyDemanded = fromWorkflow && demandedPhases.length > 0;
+  const manifestPhases = joinsOnlyDemanded ? [] : hook.phases.filter((phase) => phases.has(phase));
+  const wantedPhases = [...new Set([...manifestPhases, ...demandedPhases])];
+  const hasPhase = wantedPhases.length > 0;
+  // A hook with no phase to join is still listed, under the first phase of its manifest.
+  const selectedPhases = hasPhase ? wantedPhases : hook.phases.slice(0, 1);
+
   const usesManifestReason = strongest?.phase === undefined && hook.reason;
   const manifestReason = usesManifestReason ? hook.reason?.replace(/\.?$/, '.') : undefined;
   const policyFailureMode = strongest?.required === required ? strongest.failureMode : undefined;
-  return (wanted.length > 0 ? wanted : hook.phases.slice(0, 1)).map((phase) => ({
+  return selectedPhases.map((phase) => ({
     ...hook,
     phase,
     required,
     reason: [manifestReason, strongest?.reason].filter(Boolean).join(' '),
     policy: strongest?.policy,
     failureMode: policyFailureMode || hook.failureMode,
-    skipped: !required && Boolean(skip?.includes(key) || (skipOptional && !isAdded)),
-    leftOut: !required && !isAdded && wanted.length === 0,
+    skipped: !required && Boolean(isSkippedByUser),
+    leftOut: !required && !isAddedByUser && !hasPhase,
     fromWorkflow,
   }));
 }

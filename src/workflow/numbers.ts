@@ -29,7 +29,9 @@ export const tooLong = (numeral: string): string =>
 export function roundedIn(value: unknown): number | undefined {
   if (typeof value === 'object' && value !== null) return Object.values(value).map(roundedIn).find(Boolean);
   const isUnsafe = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return isUnsafe && (!Number.isFinite(value) || digitsOf(String(value)).length > SAFE_DIGITS) ? value : undefined;
+  if (!isUnsafe) return undefined;
+  const hasLostDigits = !Number.isFinite(value) || digitsOf(String(value)).length > SAFE_DIGITS;
+  return hasLostDigits ? value : undefined;
 }
 
 function replaceRounding(json: string, replace: (numeral: string) => string): string {

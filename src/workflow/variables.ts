@@ -36,7 +36,8 @@ function toVariable(
 ): Variable {
   const path = inner.trim();
   const [head, ...rest] = path.split('.');
-  const scope = rest.length > 0 && (head === 'inputs' || head === 'steps' || head === 'files') ? head : 'free';
+  const isScopeName = head === 'inputs' || head === 'steps' || head === 'files';
+  const scope = isScopeName && rest.length > 0 ? head : 'free';
   const field = scope === 'steps' && rest.length > 1 ? rest.splice(1).join('.') : undefined;
   const name = scope === 'free' ? path : rest.join('.');
   return {

@@ -29,11 +29,14 @@ export function saveNow(): Promise<boolean> {
 export async function flush(): Promise<boolean> {
   clearTimeout(timer);
   firstEditAt = undefined;
-  await reconcile(true);
+  await reconcile({ maySave: true });
   await syncDraft();
   const saveProblem = currentSession()?.saveProblem;
-  const worthRetrying = saveProblem ? saveProblem.kind === 'unsaved' : hasUnsavedEdits();
-  if (worthRetrying && firstEditAt === undefined) timer = setTimeout(saveNow, RETRY_MS);
+  // A save that failed may work later. Any other problem, such as a conflict, waits for the user.
+  const needsRetry = saveProblem ? saveProblem.kind === 'unsaved' : hasUnsavedEdits();
+  // An edit that was made during this save has already scheduled the next one.
+  const isSaveScheduled = firstEditAt !== undefined;
+  if (needsRetry && !isSaveScheduled) timer = setTimeout(saveNow, RETRY_MS);
   return !saveProblem && !hasUnsavedEdits();
 }
 

@@ -15,7 +15,7 @@ const outsideChangeMessage = (): string =>
   backend.browser ? 'Another tab changed this workflow.' : 'The file changed on disk.';
 
 /** Loads changes from the file and saves edits to it, or records the problem that prevents that. */
-export async function reconcile(maySave: boolean): Promise<void> {
+export async function reconcile({ maySave }: { maySave: boolean }): Promise<void> {
   const session = currentSession();
   if (!session) return;
   try {
@@ -35,7 +35,7 @@ export async function reconcile(maySave: boolean): Promise<void> {
     const needsUser = now.saveProblem !== undefined && now.saveProblem.kind !== 'unsaved';
     if (!needsUser) await (now.savable ? save(now) : saveUnstored());
   } catch (error) {
-    if (kindOf(error) === 'conflict') return reconcile(false);
+    if (kindOf(error) === 'conflict') return reconcile({ maySave: false });
     updateSession({ saveProblem: { kind: 'unsaved', message: saveErrorMessage(error) } });
   }
 }

@@ -17,17 +17,29 @@ const SESSION_VARIABLE = /\$(?=\{(?:CLAUDE_|user_config\.))/g;
 const ANY_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS)/g;
 /** Claude Code would also fill in the start of a longer name, such as `$ARGUMENTS_FILE`. */
 const UNINTENDED_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS\w)/g;
+const ESCAPED_UNINTENDED_ARGUMENT = /\\\$(?=\d|ARGUMENTS\w)/g;
+const ESCAPED_ARGUMENT_OR_ATTACHMENT = /\\\$(?=\d|ARGUMENTS)|(?<![\w"'`\\])\\@(?=\S)/g;
+/** What `defuse` puts between a `$` and its name: a word joiner, or a backslash before a session variable. */
+const SEPARATOR_AFTER_DOLLAR = /(?<=\\\$)\u2060|(?<=\$)\\(?=\{(?:CLAUDE_|user_config\.))/g;
 const ATTACHMENT = /(?<![\w"'`\\])@(?=\S)/g;
 
 /**
  * Adds a space between `!` and a backtick, in a way that `undefuse` can reverse. After a word, a single space is an
  * ordinary end of a sentence and is left alone, so no space becomes two.
  */
-const separateFromBacktick = (_: string, before = ' ', spaces = ''): string =>
-  /\S/.test(before) && spaces.length < 2 ? `!${spaces || '  '}` : `! ${spaces}`;
+function separateFromBacktick(match: string, before = ' ', spaces = ''): string {
+  const followsWord = /\S/.test(before);
+  if (followsWord && spaces === '') return '!  ';
+  if (followsWord && spaces === ' ') return match;
+  return `! ${spaces}`;
+}
 
-const rejoinWithBacktick = (_: string, before = ' ', spaces = ''): string =>
-  /\S/.test(before) && spaces.length <= 2 ? `!${spaces === ' ' ? ' ' : ''}` : `!${spaces.slice(1)}`;
+function rejoinWithBacktick(match: string, before = ' ', spaces = ''): string {
+  const followsWord = /\S/.test(before);
+  if (followsWord && spaces === '  ') return '!';
+  if (followsWord && spaces === ' ') return match;
+  return `!${spaces.slice(1)}`;
+}
 
 /** Escapes everything that Claude Code would run or substitute, except what `live` allows. */
 export function defuse(markdown: string, live?: Liveness): string {
@@ -45,15 +57,16 @@ export function defuse(markdown: string, live?: Liveness): string {
 /** Gives back the text that `defuse` was given. */
 export function undefuse(markdown: string, live?: Liveness): string {
   if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
-  const armed =
-    live === 'all'
-      ? markdown.replace(SEPARATED_COMMAND, '!')
-      : markdown
-          .replace(live ? /\\\$(?=\d|ARGUMENTS\w)/g : /\\\$(?=\d|ARGUMENTS)|(?<![\w"'`\\])\\@(?=\S)/g, (found) =>
-            found.slice(1),
-          )
-          .replace(/(?<=\\\$)\u2060|(?<=\$)\\(?=\{(?:CLAUDE_|user_config\.))/g, '');
-  return armed.replace(FENCED_COMMAND, (found) => found.replace(' ', '')).replace(INLINE_COMMAND, rejoinWithBacktick);
+  let restored: string;
+  if (live === 'all') {
+    restored = markdown.replace(SEPARATED_COMMAND, '!');
+  } else {
+    const escaped = live ? ESCAPED_UNINTENDED_ARGUMENT : ESCAPED_ARGUMENT_OR_ATTACHMENT;
+    restored = markdown.replace(escaped, (found) => found.slice(1)).replace(SEPARATOR_AFTER_DOLLAR, '');
+  }
+  return restored
+    .replace(FENCED_COMMAND, (found) => found.replace(' ', ''))
+    .replace(INLINE_COMMAND, rejoinWithBacktick);
 }
 
 /** Whether the model reads this text unchanged. Claude Code removes the escape before a `$1`, and no other. */

@@ -11,6 +11,9 @@ export interface ConfigVariable {
 
 const EDITOR_NAMES = /^(workspace(Folder|Root)(Basename|:.+)?|userHome|pathSeparator|cwd|\/)$/;
 
+/** Captures the name in `${NAME}`, `$NAME` or `%NAME%`. */
+const VARIABLE = /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g;
+
 /** Replaces each variable that the client's own syntax knows. A replacement is not expanded again. */
 export function replaceVariables(
   text: string,
@@ -18,10 +21,15 @@ export function replaceVariables(
   replace: (variable: ConfigVariable) => string,
   platform: NodeJS.Platform = process.platform,
 ): string {
-  if (dialect === 'desktop' || dialect === 'codex') return text;
-  return text.replace(/\$\{([^{}]+)\}|\$([A-Za-z_]\w*)|%([A-Za-z_]\w*)%/g, (written, braced, bare, percent) => {
-    const known = braced !== undefined || (dialect === 'gemini' && (bare !== undefined || platform === 'win32'));
-    const variable = known ? parse(braced ?? bare ?? percent, dialect) : undefined;
+  const hasNoVariables = dialect === 'desktop' || dialect === 'codex';
+  if (hasNoVariables) return text;
+  // Only Gemini CLI reads the forms without braces.
+  const readsDollarName = dialect === 'gemini';
+  const readsPercentName = dialect === 'gemini' && platform === 'win32';
+  return text.replace(VARIABLE, (written, inBraces, afterDollar, inPercents) => {
+    if (afterDollar && !readsDollarName) return written;
+    if (inPercents && !readsPercentName) return written;
+    const variable = parse(inBraces ?? afterDollar ?? inPercents, dialect);
     return variable ? replace({ ...variable, written }) : written;
   });
 }

@@ -97,7 +97,9 @@ async function replaceSection(root: string, section: string, force: boolean): Pr
   const digest = found && digestOfSection(existing.slice(found.start, found.markStart));
   const isMarked = found !== undefined && found.markStart < found.end;
   if (isMarked && digest === digestOfSection(section)) return { path: CONTEXT_FILE, action: 'unchanged' };
-  if (found?.digest && found.digest !== digest && !force) {
+  const mayHoldEdits = found !== undefined && found.digest !== digest;
+  // A section whose mark has no digest cannot show edits, so it is replaced, and a copy is kept.
+  if (mayHoldEdits && found.digest && !force) {
     throw new UserError(
       'conflict',
       `The section "${CONTEXT_HEADING}" of ${CONTEXT_FILE} was edited by hand, and was left as it is. Move your words out of it, or run runsheet context --force, which keeps a copy.`,
@@ -106,7 +108,7 @@ async function replaceSection(root: string, section: string, force: boolean): Pr
   if (!findSection(after)?.digest) {
     throw new UserError('failed', `${CONTEXT_FILE} ends inside a code fence or a comment. Close it, and try again.`);
   }
-  const backup = found && found.digest !== digest ? await keepBackup(root, existing) : undefined;
+  const backup = mayHoldEdits ? await keepBackup(root, existing) : undefined;
   await writeInside(root, CONTEXT_FILE, byteOrderMark + after);
   return { path: CONTEXT_FILE, action: before === undefined ? 'created' : 'updated', backup };
 }

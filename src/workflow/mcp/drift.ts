@@ -37,6 +37,11 @@ export interface Drift {
   staleTools: string[];
 }
 
+/** A saved tool is stale once the server no longer has it, or it is no longer read-only. */
+const isStale = (saved: ToolSnapshot, live: ToolSnapshot | undefined): boolean =>
+  !live || (isReadOnly(saved) && !isReadOnly(live));
+
+/** Compares the tools that an action has saved with those that its server has now. */
 export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
   const isFull = action.mode === 'fullNaturalLanguage';
   const live = new Map(liveTools.map((tool) => [tool.name, tool]));
@@ -47,12 +52,13 @@ export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
     const found = [...toolChanges(before, after, action)];
     return isFull ? found.map((change) => ({ ...change, message: `${before.name}: ${change.message}` })) : found;
   });
-  const staleTools = saved
-    .filter((before) => !live.has(before.name) || (isReadOnly(before) && !isReadOnly(live.get(before.name) ?? {})))
-    .map(({ name }) => name);
+  const staleTools = saved.filter((before) => isStale(before, live.get(before.name))).map(({ name }) => name);
+
   const tool = isFull ? undefined : live.get(action.toolName ?? '');
   if (!isFull && action.toolName && !tool) return { status: 'missing', changes, staleTools };
   if (isFull) changes.push(...newTools(saved, liveTools));
+
+  // A change that looks harmless may still rule out the values that the user entered.
   const isBroken = changes.some(({ weight }) => weight === 'breaking');
   const updated = tool ? withTool(action, tool) : action;
   const fits = fitsSnapshot(updated);

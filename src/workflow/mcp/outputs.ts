@@ -7,7 +7,8 @@ const TYPES: Partial<Record<Shape['kind'], FieldType>> = { text: 'string', numbe
 
 function typeOf({ kind, options }: Shape): FieldType | undefined {
   const [type, other] = new Set(options.map(({ value }) => typeof value));
-  return !other && (type === 'string' || type === 'number' || type === 'boolean') ? type : TYPES[kind];
+  const isScalar = type === 'string' || type === 'number' || type === 'boolean';
+  return isScalar && !other ? type : TYPES[kind];
 }
 
 /**

@@ -14,20 +14,20 @@ const saveProblem = () => currentSession().saveProblem;
 
 describe('saving', () => {
   it('writes only when there are edits, and it may', async () => {
-    await reconcile(true);
+    await reconcile({ maySave: true });
     editHere();
-    await reconcile(false);
+    await reconcile({ maySave: false });
     expect(project.save).not.toHaveBeenCalled();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([project.description(), hasUnsavedEdits()]).toEqual(['Mine', false]);
   });
 
   it('moves the file and the address with the name, unless that is blank', async () => {
     change({ name: ' ' });
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([...project.files.keys()]).toEqual([FILE]);
     change({ name: 'other' });
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([currentSession().file, location.search]).toEqual([pathOf('other'), `?file=${pathOf('other')}`]);
   });
 
@@ -37,7 +37,7 @@ describe('saving', () => {
       return project.write(file, workflow);
     });
     editHere();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([project.description(), hasUnsavedEdits()]).toEqual(['Mine', true]);
   });
 
@@ -47,10 +47,10 @@ describe('saving', () => {
   ])('says why a save %s, until one succeeds', async (kind, message) => {
     project.save.mockRejectedValueOnce(new BackendError(kind, 'The disk is full.'));
     editHere();
-    await reconcile(true);
-    await reconcile(false);
+    await reconcile({ maySave: true });
+    await reconcile({ maySave: false });
     expect(saveProblem()).toEqual({ kind: 'unsaved', message: expect.stringContaining(message) });
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([project.description(), saveProblem()]).toEqual(['Mine', undefined]);
   });
 
@@ -60,16 +60,16 @@ describe('saving', () => {
       throw new BackendError('offline', 'No answer.');
     });
     editHere();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     change({ description: 'Later' });
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([project.description(), saveProblem()]).toEqual(['Later', undefined]);
   });
 
   it('never saves into another project on the same port', async () => {
     project.revision.mockResolvedValue({ root: '/other', revision: currentSession().revision });
     editHere();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect(saveProblem().message).toContain(`Start it in ${ROOT}`);
     expect(project.save).not.toHaveBeenCalled();
   });
@@ -78,7 +78,7 @@ describe('saving', () => {
     updateSession({ savable: false });
     editHere();
     project.write(FILE, THEIRS);
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([project.description(), project.description(pathOf('copy'))]).toEqual(['Theirs', 'Mine']);
     expect([hasUnsavedEdits(), toasts()]).toEqual([false, [`Saved as ${pathOf('copy')}`]]);
     undo();
@@ -89,7 +89,7 @@ describe('saving', () => {
 describe('a file that changes outside', () => {
   it('is taken as one undo step', async () => {
     project.write(FILE, THEIRS);
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([currentWorkflow(), hasUnsavedEdits()]).toEqual([THEIRS, false]);
     undo();
     expect(currentWorkflow()).toBe(ORIGINAL);
@@ -100,7 +100,7 @@ describe('a file that changes outside', () => {
     project.write(FILE, THEIRS);
     if (when === 'during') project.revision.mockResolvedValueOnce({ root: ROOT, revision });
     editHere();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect(saveProblem()).toMatchObject({ kind: 'changed', theirs: { workflow: THEIRS } });
     expect([project.description(), currentWorkflow().description]).toEqual(['Theirs', 'Mine']);
   });
@@ -108,7 +108,7 @@ describe('a file that changes outside', () => {
   it('is merged with unsaved edits to something else, and that is saved', async () => {
     project.write(FILE, THEIRS);
     change({ version: '2' });
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([saveProblem(), hasUnsavedEdits(), project.description()]).toEqual([undefined, false, 'Theirs']);
     expect(project.save.mock.calls.at(-1)[0].workflow).toMatchObject({ description: 'Theirs', version: '2' });
   });
@@ -116,7 +116,7 @@ describe('a file that changes outside', () => {
   it('is no conflict if only its time has changed', async () => {
     project.write(FILE, { ...ORIGINAL, updatedAt: '2026-02-02T00:00:00.000Z' });
     editHere();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([project.description(), saveProblem()]).toEqual(['Mine', undefined]);
   });
 
@@ -124,24 +124,24 @@ describe('a file that changes outside', () => {
     project.write(FILE, THEIRS);
     project.open.mockRejectedValueOnce(new BackendError('invalid', 'It has conflict markers.'));
     editHere();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect(saveProblem()).toEqual({ kind: 'unreadable', message: 'It has conflict markers.' });
     expect(project.save).not.toHaveBeenCalled();
   });
 
   it('is followed to its new name', async () => {
     project.move(FILE, pathOf('moved'));
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([currentSession().file, toasts()]).toEqual([pathOf('moved'), [`This workflow is now ${pathOf('moved')}`]]);
   });
 
   it('cannot be overwritten by Undo, if it has taken the place of a deleted one', async () => {
     project.files.delete(FILE);
-    await reconcile(true);
+    await reconcile({ maySave: true });
     project.write(FILE, THEIRS);
-    await reconcile(true);
+    await reconcile({ maySave: true });
     undo();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([currentWorkflow(), project.description(), saveProblem()]).toEqual([THEIRS, 'Theirs', undefined]);
   });
 
@@ -149,7 +149,7 @@ describe('a file that changes outside', () => {
     editHere();
     project.move(FILE, pathOf('moved'));
     project.write(FILE, THEIRS);
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect([project.description(), project.description(pathOf('moved'))]).toEqual(['Theirs', 'Mine']);
   });
 
@@ -161,7 +161,7 @@ describe('a file that changes outside', () => {
     project.files.delete(FILE);
     for (const name of names) project.write(pathOf(name), ORIGINAL);
     if (isEdited) editHere();
-    await reconcile(true);
+    await reconcile({ maySave: true });
     expect(currentSession()).toMatchObject({ file: FILE, saveProblem: { kind: 'gone' } });
     expect(project.save).not.toHaveBeenCalled();
   });

@@ -38,8 +38,11 @@ const KIND = /^(AskUserQuestion|If\/Else|Switch|Branch|Skill|MCP Task|MCP|Codex|
 export function stepOf(source: NodeSource): Step {
   const { id, shape, label, details, leaving, isEntered } = source;
   const [, kind, subject = label] = KIND.exec(label) ?? [];
-  if (shape === '([' && !(isEntered && leaving.length > 0)) {
-    const isStart = !isEntered && (leaving.length > 0 || /^start/i.test(id) || /^start/i.test(label));
+  // Mermaid opens a rounded box with `([`, a diamond with `{` and a plain box with `[`.
+  const isBetweenSteps = isEntered && leaving.length > 0;
+  if (shape === '([' && !isBetweenSteps) {
+    const isNamedStart = /^start/i.test(id) || /^start/i.test(label);
+    const isStart = !isEntered && (leaving.length > 0 || isNamedStart);
     return { type: isStart ? 'start' : 'end', data: { label } };
   }
   if (kind === 'AskUserQuestion') return question(source, subject);
@@ -49,10 +52,12 @@ export function stepOf(source: NodeSource): Step {
   if (kind === 'Codex') return codex(details, subject);
   const flowFile = details.take(/^@Sub-Agent: (\S+)$/)?.[1];
   if (flowFile) return subFlow(source, flowFile);
+  if (kind === 'Sub-Agent') return agent(source, subject);
   // The oldest charts show an agent by its name alone, and give it no section.
-  const isBareAgent = shape === '[' && !details.title && isValidName(label);
-  const isAgent = kind === 'Sub-Agent' || (isBareAgent && (/^agent|^sub.?agent/i.test(id) || source.agentFile(label)));
-  return isAgent ? agent(source, subject) : prompt(source);
+  const isBareName = shape === '[' && !details.title && isValidName(label);
+  const hasAgentId = /^agent|^sub.?agent/i.test(id);
+  if (isBareName && (hasAgentId || source.agentFile(label))) return agent(source, subject);
+  return prompt(source);
 }
 
 function prompt({ label, details }: NodeSource): Step {
