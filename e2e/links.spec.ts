@@ -42,8 +42,12 @@ test('a link from the app opens for reading, and a copy of it can be edited and 
 
   const reader = await context.newPage();
   await reader.goto(link);
+  // The sender's trust does not travel with the link.
+  await expect(button(reader, 'Trust these hooks')).toBeVisible();
+  await expect(button(reader, 'Download')).toBeDisabled();
+  await expect(exported(reader)).toBeHidden();
+  await button(reader, 'Trust these hooks').click();
   await expect(exported(reader)).toContainText('Write about owls.');
-  await expect(exported(reader)).not.toContainText(SHELL_HOOK);
   await expectAccessibleInBothThemes(reader);
   const place = await card(reader, 'write').getAttribute('style');
   await dragBy(reader, card(reader, 'write'), 0, 80);

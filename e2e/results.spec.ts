@@ -47,6 +47,7 @@ test('a for-each gets its body from its port, and offers its item only there', a
   await card(page, 'files').click();
   await page.getByText('Limit', { exact: true }).click();
   await textbox(page, 'Maximum items').fill('7');
+  await textbox(page, 'Maximum items').blur();
   await textbox(page, 'Maximum items').fill('0');
   await expect(inspector(page)).toContainText('Enter a whole number of 1 or more.');
   await page.getByRole('navigation', { name: 'Steps to add' }).getByRole('button', { name: 'Prompt' }).click();

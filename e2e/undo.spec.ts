@@ -50,6 +50,8 @@ test('undo goes to a change that is off screen, or in another flow', async ({ pa
 });
 
 test('undo in a text field takes back a run of typing, also around a completed variable', async ({ page, project }) => {
+  // A pause in the typing starts a new undo step, and a busy machine must not cause one.
+  await page.clock.setFixedTime(Date.now());
   const steps = [step('a', 'prompt', { prompt: 'Old.' }), step('run', 'shell', { command: '' })];
   const { saved } = await project.open(workflowOf('start>a a>run run>end', steps, { inputs: [{ name: 'topic' }] }));
   async function expectSteps(field, key, texts) {

@@ -23,7 +23,8 @@ function runTests() {
   const flags = ['--coverage', ...options.map((option) => `--coverage.${option}`)];
   // The package's test builds dist/ again, which would take the source maps away.
   const args = ['run', ...flags, '--exclude=test/package.test.ts', ...process.argv.slice(2)];
-  const env = { ...process.env, RUNSHEET_COVERAGE: COMMANDS_FOLDER };
+  // Vite's build has set NODE_ENV to production.
+  const env = { ...process.env, NODE_ENV: 'test', RUNSHEET_COVERAGE: COMMANDS_FOLDER };
   return spawnSync(process.execPath, ['node_modules/vitest/vitest.mjs', ...args], { stdio: 'inherit', env }).status;
 }
 
