@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
-import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
+import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/client';
 import { decodeText } from '../import/decode.ts';
 import { dataPath, writeData } from '../project/data-folder.ts';
 import { digestOf } from '../project/digest.ts';

@@ -7,7 +7,7 @@ const project = useProject();
 const status = async () => (await project.hub.tools('one', PATIENCE)).server;
 // Longer than a test may take, so that waiting it out fails the test.
 const call = async () => resultText(await project.hub.call('one', 'pid', {}, { timeoutSeconds: 600 }));
-const MODERN = { code: -32022, message: 'Unsupported protocol version', data: { supported: ['2026-07-28'] } };
+const MODERN = { code: -32022, message: 'Unsupported protocol version', data: { supported: ['2099-01-01'] } };
 
 describe('a local server', () => {
   it.each([
@@ -17,7 +17,7 @@ describe('a local server', () => {
     ['mute', /closed its input or output.*Run its command/],
     ['quits', /exited with code 0.*Run its command/],
     ['dies', /exited with code 3\. Fix what its stderr reports/],
-    ['modern', /only MCP revision 2026-07-28/],
+    ['modern', /only MCP revision 2099-01-01/],
   ])('that is %s gets its cause and a next step at once', async (fault, cause) => {
     project.define({ one: faultyServer(fault) });
     await expect(call()).rejects.toThrow(cause);
@@ -42,7 +42,7 @@ async function serve(handle, entry) {
 describe('an HTTP server that refuses', () => {
   it.each([
     [401, { error: 'Invalid key wrong-key1' }, /credentials in its X-API-Key header: "Invalid key ••••"\. Correct/],
-    [400, { jsonrpc: '2.0', id: 0, error: MODERN }, /only MCP revision 2026-07-28/],
+    [400, { jsonrpc: '2.0', id: 0, error: MODERN }, /only MCP revision 2099-01-01/],
     [403, 'Your plan has no MCP', /HTTP 403: "Your plan has no MCP"\. Check that your key/],
     [429, { message: 'Slow down' }, /HTTP 429: "Slow down"\. Wait/],
     [503, '<html>Down</html>', /HTTP 503\. Try again later/],

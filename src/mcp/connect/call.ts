@@ -1,10 +1,10 @@
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import { once } from 'node:events';
+import { type RequestOptions, specTypeSchemas, type Tool } from '@modelcontextprotocol/client';
 import { UserError } from '../../workflow/errors.ts';
 import { toToolResult } from '../result.ts';
 import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../types.ts';
 import type { ServerConnection } from './connection.ts';
-import type { McpSession } from './session.ts';
+import { runAsTask } from './task.ts';
 
 /** The longest delay of a timer. The SDK's timeout cannot be paused, so it is set to this and ours is used. */
 const NEVER_MS = 2 ** 31 - 1;
@@ -28,11 +28,12 @@ export class SessionExpired extends UserError {}
 
 /** The result is not cut, and is masked unless `exact`. Anything but a result throws a `UserError`. */
 export async function callTool(
-  { session, list }: ServerConnection,
+  connection: ServerConnection,
   name: string,
   args: Record<string, unknown>,
   options: CallOptions,
 ): Promise<ToolResult> {
+  const { session, list } = connection;
   const { timeoutSeconds, startedAt, signal, onProgress, onElicitation } = options;
   const mask = session.masker();
   const stop = new AbortController();
@@ -51,23 +52,23 @@ export async function callTool(
       return { action: 'cancel' };
     }
     clock.pause();
-    return onElicitation({ ...request, message: mask(request.message) }).finally(clock.resume);
+    const answered = onElicitation({ ...request, message: mask(request.message) });
+    // On the new revision, the client would wait for the answer even after the call has been cancelled.
+    const cancelled = once(stop.signal, 'abort').then((): ElicitationAnswer => ({ action: 'cancel' }));
+    return Promise.race([answered, cancelled]).finally(clock.resume);
   }
 
   session.inputHandlers.add(ask);
   signal?.addEventListener('abort', cancel);
   if (signal?.aborted) cancel();
   try {
-    const request = { method: 'tools/call' as const, params: { name, arguments: args } };
     const settings: RequestOptions = {
       signal: stop.signal,
       timeout: NEVER_MS,
       onprogress: ({ progress, total, message }) =>
         onProgress?.({ progress, total, message: message && mask(message) }),
     };
-    const raw = list.taskOnly.has(name)
-      ? await runAsTask(session, request, settings)
-      : await session.client.request(request, ResultSchema, settings);
+    const raw = await sendCall(connection, { name, arguments: args }, settings);
     // The secrets are read again, because a token may have been renewed during the call.
     const forShow = session.masker();
     const forProgram = session.helperMasker();
@@ -89,21 +90,20 @@ export async function callTool(
 export const withStderr = (message: string, stderr: string | undefined): string =>
   stderr ? `${message}\nThe end of its stderr:\n${stderr}` : message;
 
-async function runAsTask(
-  { client }: McpSession,
-  request: { method: 'tools/call'; params: { name: string } },
+async function sendCall(
+  { session: { client }, list }: ServerConnection,
+  params: { name: string; arguments: Record<string, unknown> },
   settings: RequestOptions,
 ): Promise<Record<string, unknown>> {
-  const { tasks } = client.experimental;
-  let polls = 0;
-  for await (const message of tasks.requestStream(request, ResultSchema, { ...settings, task: {} })) {
-    if (message.type === 'result') return message.result;
-    if (message.type === 'error') throw message.error;
-    const { taskId, statusMessage } = message.task;
-    if (message.type === 'taskStatus') settings.onprogress?.({ progress: ++polls, message: statusMessage });
-    else settings.signal?.addEventListener('abort', () => tasks.cancelTask(taskId).catch(() => undefined));
+  const { name } = params;
+  if (client.getProtocolEra() === 'modern') {
+    // Only `callTool` sends header parameters. It gets no output schema, or it would reject a result after the tool has acted.
+    const inputSchema = list.tools.find((tool) => tool.name === name)?.inputSchema;
+    return client.callTool(params, { ...settings, toolDefinition: { name, inputSchema } as Tool });
   }
-  throw new Error('Its task ended without a result.');
+  if (list.taskOnly.has(name)) return runAsTask(client, params, settings);
+  // `callTool` would reject the whole result for one item of an unknown type.
+  return client.request({ method: 'tools/call', params }, specTypeSchemas.Result, settings);
 }
 
 /** A timer that can be paused. It runs only while each `pause` has had its `resume`. */

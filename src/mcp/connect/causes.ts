@@ -1,25 +1,48 @@
 // Explains why a request failed, and what to do next.
-import { SseError } from '@modelcontextprotocol/sdk/client/sse.js';
-import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { ErrorCode, LATEST_PROTOCOL_VERSION, McpError } from '@modelcontextprotocol/sdk/types.js';
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SseError,
+} from '@modelcontextprotocol/client';
 import { messageOf } from '../../workflow/errors.ts';
 import { asText } from '../../workflow/mcp/arguments/fill.ts';
 import { listOf, recordOf } from '../../workflow/values.ts';
+import { NEW_REVISION } from './client.ts';
 
 export const NOT_MCP =
   'The server’s answer is not valid MCP. Check that it is an MCP server, or report that to its authors.';
 
+export const CLOSED = 'The server closed the connection. Check that it is running, then try again.';
+
 const CHECK_ADDRESS = 'Check its URL and headers.';
+const NOT_AN_MCP_ADDRESS = `The address answers, but not as an MCP server does. ${CHECK_ADDRESS}`;
+
+/** By the code of a fault that the client has found itself. */
+const CLIENT_CAUSES: Partial<Record<SdkErrorCode, string>> = {
+  [SdkErrorCode.RequestTimeout]: 'The server stopped answering. Check that it is an MCP server, then try again.',
+  [SdkErrorCode.ConnectionClosed]: CLOSED,
+  [SdkErrorCode.InvalidResult]: NOT_MCP,
+  [SdkErrorCode.ClientHttpUnexpectedContent]: NOT_AN_MCP_ADDRESS,
+  [SdkErrorCode.InputRequiredRoundsExceeded]:
+    'The server kept asking for input, and gave no result. Check your answers, or look at its log.',
+};
+
 const HTTP_REMEDIES: Record<number, string> = {
   403: 'Check that your key or account may use it.',
   413: 'Send it less.',
   429: 'Wait a while, then try again.',
 };
 
+/** A header parameter differs from its argument, as it does when the tool's schema has changed. */
+const HEADER_MISMATCH = -32020;
+
 const MCP_REMEDIES: Record<number, string> = {
-  [ErrorCode.InvalidParams]: 'Correct what it names, or refresh its tools.',
-  [ErrorCode.MethodNotFound]:
-    'It may speak only MCP revision 2026-07-28 or later, which Runsheet does not, or not be an MCP server.',
+  [ProtocolErrorCode.InvalidParams]: 'Correct what it names, or refresh its tools.',
+  [ProtocolErrorCode.MethodNotFound]: 'Check that it is an MCP server.',
+  [HEADER_MISMATCH]: 'Refresh its tools, and check that no proxy drops Mcp- headers.',
 };
 
 const CHECK_RUNNING = 'Check its URL, and that it is running.';
@@ -38,7 +61,7 @@ const NETWORK_REMEDIES: [RegExp, string][] = [
 ];
 
 const unsupportedRevision = (revisions: string): string =>
-  `The server speaks only MCP revision ${revisions}, and Runsheet those up to ${LATEST_PROTOCOL_VERSION}. Claude Code may still call it. To use it here, let it accept an earlier revision too.`;
+  `The server speaks only MCP revision ${revisions}, and Runsheet those up to ${NEW_REVISION}. Claude Code may still call it. To use it here, let it accept an earlier revision too.`;
 
 /** The message in the body of an HTTP error: a JSON-RPC error, a JSON field or plain text. An HTML page gives none. */
 function errorBodyOf(error: unknown): { text: string; data?: unknown } {
@@ -55,25 +78,33 @@ function errorBodyOf(error: unknown): { text: string; data?: unknown } {
 
 /** The revisions that a server offers, if it refused ours. */
 export function revisionsOffered(error: unknown): string | undefined {
-  const { data } = error instanceof McpError ? error : errorBodyOf(error);
+  const { data } = error instanceof ProtocolError ? error : errorBodyOf(error);
   const offered = listOf(recordOf(data).supported).filter((one) => /^\d{4}-\d\d-\d\d$/.test(String(one)));
   return offered.join(', ') || /protocol version is not supported: (.+)/.exec(messageOf(error))?.[1];
+}
+
+export function httpStatusOf(error: unknown): number | undefined {
+  if (error instanceof SdkHttpError) return error.status;
+  if (error instanceof SseError) return error.code;
+  // The SSE transport gives the status of a refused request only in its message.
+  const inMessage = /^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(messageOf(error))?.[1];
+  return inMessage ? Number(inMessage) : undefined;
 }
 
 /** `quote` masks and shortens the server's own words, so that the remedy after them is never cut off. */
 export function causeOf(error: unknown, quote: (text: string) => string): string {
   const revisions = revisionsOffered(error);
   if (revisions) return unsupportedRevision(quote(revisions));
-  if (error instanceof McpError) return causeOfMcpError(error, quote);
+  if (error instanceof ProtocolError) return causeOfMcpError(error, quote);
   if (error instanceof Error && /^(\$?Zod|Syntax)Error$/.test(error.name)) return NOT_MCP;
-  const isHttp = error instanceof StreamableHTTPError || error instanceof SseError;
-  const status = Number(isHttp ? error.code : /^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(messageOf(error))?.[1]);
+  const status = httpStatusOf(error) ?? 0;
   if (status >= 300) {
     const remedy = HTTP_REMEDIES[status] ?? (status >= 500 ? 'Try again later, or look at its log.' : CHECK_ADDRESS);
     return `The server answered HTTP ${status}${quoteResponse(error, quote)}. ${remedy}`;
   }
-  if (isHttp && status) return `The address answers, but not as an MCP server does. ${CHECK_ADDRESS}`;
-  if (isHttp || (error instanceof TypeError && error.cause)) {
+  if (status) return NOT_AN_MCP_ADDRESS;
+  if (error instanceof SdkError) return CLIENT_CAUSES[error.code] ?? quote(error.message);
+  if (error instanceof SseError || (error instanceof TypeError && error.cause)) {
     const cause = error.cause as NodeJS.ErrnoException | undefined;
     const remedy = NETWORK_REMEDIES.find(([codes]) => codes.test(cause?.code ?? ''))?.[1] ?? CHECK_RUNNING;
     return `The server cannot be reached (${quote(cause?.code ?? messageOf(cause ?? error))}). ${remedy}`;
@@ -87,10 +118,8 @@ export function quoteResponse(error: unknown, quote: (text: string) => string, i
   return text && `: "${quote(text)}"`;
 }
 
-function causeOfMcpError({ code, message, data }: McpError, quote: (text: string) => string): string {
+function causeOfMcpError({ code, message, data }: ProtocolError, quote: (text: string) => string): string {
   if (data instanceof Error) return data.message;
-  if (code === ErrorCode.RequestTimeout && 'timeout' in recordOf(data))
-    return 'The server stopped answering. Check that it is an MCP server, then try again.';
   const remedy = MCP_REMEDIES[code] ?? 'Fix what it names, or check its settings and its log, then try again.';
   // Many servers keep the standard's message, such as "Internal error", and put the cause in `data`.
   const said = [message.replace(/^(MCP error -?\d+: )+/, ''), asText(data ?? '')].filter(Boolean).join(': ');

@@ -5,11 +5,12 @@ import type { AddressInfo } from 'node:net';
 import {
   auth,
   discoverOAuthServerInfo,
+  type FetchLike,
+  type OAuthClientInformationMixed,
+  type OAuthClientMetadata,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
-} from '@modelcontextprotocol/sdk/client/auth.js';
-import type { OAuthClientInformationMixed, OAuthClientMetadata } from '@modelcontextprotocol/sdk/shared/auth.js';
-import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+} from '@modelcontextprotocol/client';
 import { recordOf } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
 import { storedSignIn, storeSignIn } from '../vault.ts';
@@ -31,6 +32,9 @@ export interface SignIn {
   cancel(): void;
 }
 
+/** The library would print its warnings unmasked. A failure reaches the user as the server's status instead. */
+const sdkLogger = {};
+
 const fetchFn: FetchLike = (target, init) => fetch(target, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
 
 /** A server that only takes a key also answers 401, but publishes no OAuth metadata. */
@@ -51,7 +55,7 @@ function checkIssuer(named: string | null, discovery: OAuthDiscoveryState | unde
   }
 }
 
-const clientMetadata = (redirectUrl: string): OAuthClientMetadata & { application_type: string } => ({
+const clientMetadata = (redirectUrl: string): OAuthClientMetadata => ({
   // The default, a web application, is not allowed to redirect to this computer.
   application_type: 'native',
   client_name: 'Runsheet',
@@ -67,6 +71,7 @@ export function renewingProvider(launch: Launch): OAuthClientProvider | undefine
   // This URL is never opened. Without one, the SDK would assume a machine-to-machine flow.
   const redirectUrl = 'http://127.0.0.1/callback';
   return {
+    sdkLogger,
     redirectUrl,
     clientMetadata: clientMetadata(redirectUrl),
     clientInformation: () => storedSignIn(launch).client,
@@ -95,6 +100,7 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
   let url = '';
   let discovery: OAuthDiscoveryState | undefined;
   const provider: OAuthClientProvider = {
+    sdkLogger,
     redirectUrl,
     clientMetadata: clientMetadata(redirectUrl),
     state: () => state,
@@ -135,7 +141,7 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
     const authorizationCode = query.get('code');
     if (!authorizationCode)
       throw new Error(`The service answered "${query.get('error_description') ?? query.get('error')}".`);
-    await auth(provider, { ...options, authorizationCode });
+    await auth(provider, { ...options, authorizationCode, iss: query.get('iss') ?? undefined });
   }
 
   let cancel = (): void => undefined;

@@ -1,5 +1,4 @@
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { ErrorCode, type RequestId } from '@modelcontextprotocol/sdk/types.js';
+import { ProtocolErrorCode, type RequestId, type Transport } from '@modelcontextprotocol/client';
 
 /** The requests that await an answer. The SDK lets one run into its timeout even when no answer can come any more. */
 export class PendingRequests {
@@ -8,6 +7,7 @@ export class PendingRequests {
 
   /** Call it before the client connects. */
   watch(transport: Transport): void {
+    this.clear();
     this.#transport = transport;
     const send = transport.send.bind(transport);
     transport.send = async (message, options) => {
@@ -15,6 +15,8 @@ export class PendingRequests {
       if (message.method === 'notifications/cancelled') this.#ids.delete(message.params?.requestId as RequestId);
       if (!('id' in message)) return send(message, options);
       this.#ids.add(message.id);
+      // Over HTTP, the new revision cancels a request by closing its reply.
+      options?.requestSignal?.addEventListener('abort', () => this.#ids.delete(message.id));
       await send(message, options).catch((error) => {
         this.#ids.delete(message.id);
         throw error;
@@ -27,13 +29,17 @@ export class PendingRequests {
     };
   }
 
+  clear(): void {
+    this.#ids.clear();
+  }
+
   has(id: RequestId): boolean {
     return this.#ids.has(id);
   }
 
-  /** The request fails with an `McpError` whose `data` is an `Error` with this reason. */
+  /** The request fails with a `ProtocolError` whose `data` is an `Error` with this reason. */
   fail(id: RequestId | undefined, reason: string): void {
-    this.#answer(id, { code: ErrorCode.InternalError, message: reason, data: new Error(reason) });
+    this.#answer(id, { code: ProtocolErrorCode.InternalError, message: reason, data: new Error(reason) });
   }
 
   /** A server that cannot read a request cannot give its id, so the error goes to the newest request. */

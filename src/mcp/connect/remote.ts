@@ -1,9 +1,12 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { extractWWWAuthenticateParams } from '@modelcontextprotocol/sdk/client/auth.js';
-import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  extractWWWAuthenticateParams,
+  type FetchLike,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import { type Secret, secretsInValues } from '../../secrets/mask.ts';
 import { isSecretName } from '../../secrets/names.ts';
 import { isRecord } from '../../workflow/values.ts';

@@ -1,4 +1,4 @@
-import type { RequestId } from '@modelcontextprotocol/sdk/types.js';
+import type { RequestId } from '@modelcontextprotocol/client';
 
 const EVENT_ID = /^id: ?([^\r\n]+)[\r\n]/gm;
 

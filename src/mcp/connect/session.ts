@@ -1,37 +1,39 @@
-import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { SseError } from '@modelcontextprotocol/sdk/client/sse.js';
-import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
-  ElicitRequestSchema,
-  type ElicitResult,
-  ListRootsRequestSchema,
-  McpError,
+  type Client,
+  ProtocolError,
+  ProtocolErrorCode,
   type RequestId,
-  ToolListChangedNotificationSchema,
-} from '@modelcontextprotocol/sdk/types.js';
-import { version } from '../../../package.json';
+  SdkError,
+  SdkErrorCode,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+  type VersionNegotiationOptions,
+} from '@modelcontextprotocol/client';
 import { masker } from '../../secrets/mask.ts';
 import { excerpt } from '../../workflow/values.ts';
-import { hasFolderArgument, type Launch } from '../launch.ts';
+import type { Launch } from '../launch.ts';
 import type { Elicitation, ElicitationAnswer } from '../types.ts';
 import { inheritedSecrets, signInSecrets } from '../vault.ts';
-import { causeOf, quoteResponse, revisionsOffered } from './causes.ts';
+import { CLOSED, causeOf, httpStatusOf, quoteResponse, revisionsOffered } from './causes.ts';
+import { NEW_REVISION, newClient, ping } from './client.ts';
 import type { Challenge } from './oauth.ts';
 import { PendingRequests } from './pending.ts';
 import { Remote } from './remote.ts';
 import { ReplyWatcher } from './replies.ts';
-import { StdioTransport } from './stdio.ts';
+import { StdioServer } from './stdio.ts';
 
 /** Long enough for `npx` or `docker` to download a server. */
 const START_MS = 180_000;
 const ROOT_GRACE_MS = 100;
 const SHOWN_STDERR = 2000;
-const CLOSED = 'The server closed the connection. Check that it is running, then try again.';
+const RELISTEN_MS = 5000;
+
+const OLD_HANDSHAKE: VersionNegotiationOptions = { mode: 'legacy' };
+/** The timeout is for an old server that never answers a method that it does not know. */
+const NEW_HANDSHAKE_ONLY: VersionNegotiationOptions = { mode: { pin: NEW_REVISION }, probe: { timeoutMs: 10_000 } };
 
 export interface ConnectionFailure {
   status: 'unavailable' | 'needsSignIn';
@@ -57,7 +59,8 @@ export class McpSession {
   readonly #listeners: Listeners;
   readonly #closed = new AbortController();
   readonly #pending = new PendingRequests();
-  #stdio?: StdioTransport;
+  #transport?: Transport;
+  #stdio?: StdioServer;
   #remote?: Remote;
   #lost?: ConnectionFailure;
   #probing?: Promise<unknown>;
@@ -66,10 +69,8 @@ export class McpSession {
 
   constructor(launch: Launch, listeners: Listeners) {
     this.launch = launch;
-    this.client = newClient(launch, () => {
-      this.#hasAskedForRoot = true;
-    });
     this.#listeners = listeners;
+    this.client = this.#newClient();
   }
 
   get challenge(): Challenge | undefined {
@@ -77,10 +78,11 @@ export class McpSession {
   }
 
   async open(): Promise<void> {
-    const { transport } = this.launch;
-    if (transport === 'stdio') {
-      this.#stdio = new StdioTransport(this.launch, this.#pending);
-      return this.#connect(this.#stdio);
+    if (this.launch.transport === 'stdio') {
+      // Some old servers exit on, or ignore, any request before `initialize`, so that is sent first.
+      const stdio = new StdioServer(this.launch, this.#pending);
+      this.#stdio = stdio;
+      return this.#connectOldFirst(() => stdio.transport());
     }
     const replies = new ReplyWatcher(
       (id) => this.#pending.has(id),
@@ -89,15 +91,8 @@ export class McpSession {
     const remote = new Remote(this.launch, replies);
     this.#remote = remote;
     await remote.runHeadersHelper(this.#closed.signal);
-    try {
-      await this.#connect(remote.transport(transport));
-    } catch (error) {
-      if (!(error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0))) throw error;
-      if (revisionsOffered(error)) throw error;
-      // That is how a server of the older SSE kind answers.
-      this.client = newClient(this.launch);
-      await this.#connect(remote.transport('sse')).catch(() => Promise.reject(error));
-    }
+    if (this.launch.transport === 'sse') return this.#connect(remote.transport('sse'), OLD_HANDSHAKE);
+    return this.#connectOverHttp(remote);
   }
 
   /** A server applies its root folder in the background, and denies a call that arrives before it has finished. */
@@ -105,18 +100,19 @@ export class McpSession {
     if (!this.#hasAskedForRoot) return;
     this.#hasAskedForRoot = false;
     // Once it answers this, it has at least read the root.
-    await this.client.ping({ timeout: 10 * ROOT_GRACE_MS }).catch(() => undefined);
+    await ping(this.client, 10 * ROOT_GRACE_MS).catch(() => undefined);
     await sleep(ROOT_GRACE_MS);
   }
 
   async close(): Promise<void> {
     this.#closed.abort();
-    const { transport } = this.client;
+    // During the new handshake, the client does not hold the transport yet.
+    const transport = this.#transport;
     if (transport instanceof StreamableHTTPClientTransport && !this.#lost) {
       const timeout = new Promise((resolve) => setTimeout(resolve, 300).unref());
       await Promise.race([transport.terminateSession().catch(() => undefined), timeout]);
     }
-    await Promise.all([this.client.close(), this.#stdio?.close()]);
+    await Promise.all([transport?.close(), this.#stdio?.close()]);
   }
 
   /** `certainOnly` leaves values that may be harmless unmasked. It is for text that a workflow stores. */
@@ -143,7 +139,7 @@ export class McpSession {
 
   /** Whether the server rejected the session, as it does after a restart. That should be a 404, but many send 400 or 401. */
   isExpired(error: unknown): boolean {
-    return this.#hasSessionId && error instanceof StreamableHTTPError && [400, 401, 404].includes(error.code ?? 0);
+    return this.#hasSessionId && [400, 401, 404].includes(httpStatusOf(error) ?? 0);
   }
 
   explain(error: unknown): ConnectionFailure {
@@ -168,21 +164,50 @@ export class McpSession {
       : `The server wants credentials, and offers no sign-in${said}. Put its key in "headers", or correct the one in its URL.`;
   }
 
-  async #connect(transport: Transport): Promise<void> {
-    this.#closed.signal.throwIfAborted();
-    const { client } = this;
-    this.#pending.watch(transport);
-    client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#listeners.onToolsChanged());
-    client.setRequestHandler(ElicitRequestSchema, async ({ params }) => {
-      const ask = [...this.inputHandlers].at(-1);
-      if (!ask || (params.mode === 'url' && !/^https?:\/\//i.test(params.url))) return { action: 'decline' };
-      const { message } = params;
-      const request: Elicitation =
-        params.mode === 'url'
-          ? { mode: 'url', message, url: params.url }
-          : { mode: 'form', message, requestedSchema: params.requestedSchema };
-      return (await ask(request)) as ElicitResult;
+  /** The new revision is tried first, because a new server also accepts an old client but cannot ask it for input. */
+  async #connectOverHttp(remote: Remote): Promise<void> {
+    try {
+      return await this.#connect(remote.transport('http'), NEW_HANDSHAKE_ONLY);
+    } catch {
+      // Old servers refuse this in every way, even with 401 or 500. The client's own fallback would give up on those.
+      remote.challenge = undefined;
+    }
+    try {
+      await this.#connectOldFirst(() => remote.transport('http'));
+    } catch (error) {
+      const mayBeSse = [400, 404, 405].includes(httpStatusOf(error) ?? 0) && !revisionsOffered(error);
+      if (!mayBeSse) throw error;
+      await this.#connect(remote.transport('sse'), OLD_HANDSHAKE).catch(() => Promise.reject(error));
+    }
+  }
+
+  async #connectOldFirst(newTransport: () => Transport): Promise<void> {
+    try {
+      await this.#connect(newTransport(), OLD_HANDSHAKE);
+    } catch (error) {
+      const lacksInitialize = error instanceof ProtocolError && error.code === ProtocolErrorCode.MethodNotFound;
+      if (!lacksInitialize && !revisionsOffered(error)?.includes(NEW_REVISION)) throw error;
+      await this.#connect(newTransport(), { mode: 'auto' });
+    }
+  }
+
+  #newClient(): Client {
+    return newClient(this.launch, {
+      onToolsChanged: () => this.#listeners.onToolsChanged(),
+      onAskedForRoot: () => {
+        this.#hasAskedForRoot = true;
+      },
+      onAskedForInput: async (request) => [...this.inputHandlers].at(-1)?.(request) ?? { action: 'decline' },
     });
+  }
+
+  async #connect(transport: Transport, handshake: VersionNegotiationOptions): Promise<void> {
+    this.#closed.signal.throwIfAborted();
+    const client = this.#newClient();
+    this.client = client;
+    this.#transport = transport;
+    this.#pending.watch(transport);
+    client.setVersionNegotiation(handshake);
     try {
       await client.connect(transport, { timeout: START_MS });
     } catch (error) {
@@ -190,18 +215,36 @@ export class McpSession {
       void transport.close();
       throw error;
     }
+    // The client reads the answer to the new handshake without passing it on.
+    this.#pending.clear();
     this.#hasSessionId = transport.sessionId !== undefined;
     client.onclose = () => this.#lose(new Error(CLOSED));
     if (this.#remote) client.onerror = (error) => this.#probe(error);
+    if (client.getProtocolEra() === 'modern' && client.getServerCapabilities()?.tools?.listChanged) {
+      // If the server refuses, Refresh still finds its new tools.
+      this.#listenForToolChanges().catch(() => undefined);
+    }
+  }
+
+  /** A new server reports changes only on a stream that we open, and that a proxy may close at any time. */
+  async #listenForToolChanges(): Promise<void> {
+    while (!this.#closed.signal.aborted) {
+      const subscription = await this.client.listen({ toolsListChanged: true });
+      await subscription.closed;
+      await sleep(RELISTEN_MS, undefined, { ref: false, signal: this.#closed.signal });
+      this.#listeners.onToolsChanged();
+    }
   }
 
   /** HTTP has no connection to see closing, so after an error we ask whether the server is still there. */
   #probe(error: Error): void {
     if (error instanceof SseError) this.#lose(new Error(CLOSED));
     if (this.#closed.signal.aborted) return;
-    this.#probing ??= this.client
-      .ping()
-      .catch((cause) => cause instanceof McpError || this.#lose(cause))
+    this.#probing ??= ping(this.client)
+      .catch((cause) => {
+        const isSlow = cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout;
+        if (!isSlow && !(cause instanceof ProtocolError)) this.#lose(cause);
+      })
       .finally(() => {
         this.#probing = undefined;
       });
@@ -225,22 +268,4 @@ export class McpSession {
     void this.close();
     this.#listeners.onLost(this.#lost);
   }
-}
-
-/**
- * A local server gets the project's folder as its root, as in Claude Code, unless its command names a folder.
- * The filesystem server would replace that folder with the root, and so reach more than its config allows.
- */
-function newClient(launch: Launch, onAskedForRoot?: () => void): Client {
-  const { root, transport } = launch;
-  const offersRoot = transport === 'stdio' && !hasFolderArgument(launch);
-  const capabilities = { elicitation: { form: {}, url: {} }, ...(offersRoot && { roots: {} }) };
-  const client = new Client({ name: 'runsheet', version }, { capabilities });
-  const roots = [{ uri: pathToFileURL(root).href, name: basename(root) }];
-  if (offersRoot)
-    client.setRequestHandler(ListRootsRequestSchema, () => {
-      onAskedForRoot?.();
-      return { roots };
-    });
-  return client;
 }

@@ -1,9 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
+import { isSpecType, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { Launch } from '../launch.ts';
 import { NOT_MCP } from './causes.ts';
 import { withExactResult } from './digits.ts';
@@ -15,12 +13,10 @@ const KEPT_STDERR = 32_000;
 const NEWLINE = 10;
 
 /**
- * Replaces the SDK's transport, which ends only its direct child, drops the exit code, and copies the whole of a large
- * message for each chunk of it.
+ * A server's process. It replaces the SDK's transport, which ends only its direct child, drops the exit code, and
+ * copies the whole of a large message for each chunk of it.
  */
-export class StdioTransport implements Transport {
-  onclose?: () => void;
-  onmessage?: (message: JSONRPCMessage) => void;
+export class StdioServer {
   /** The end of the server's stderr. It is not masked. */
   stderr = '';
   /** Why it stopped, if it did so by itself. */
@@ -29,6 +25,8 @@ export class StdioTransport implements Transport {
   readonly #launch: Launch;
   readonly #pending: PendingRequests;
   #child?: ChildProcessWithoutNullStreams;
+  #transport?: Transport;
+  #starting?: Promise<void>;
   #closing?: Promise<void>;
   #line: Buffer[] = [];
   #lineBytes = 0;
@@ -38,7 +36,24 @@ export class StdioTransport implements Transport {
     this.#launch = launch;
   }
 
-  async start(): Promise<void> {
+  /** Closing the transport leaves the process running, so that a second handshake does not start it again. */
+  transport(): Transport {
+    const transport: Transport = {
+      start: () => {
+        this.#starting ??= this.#start();
+        return this.#starting;
+      },
+      send: async (message) => {
+        if (this.#closing) throw new Error('The server has stopped.');
+        this.#child?.stdin.write(serializeMessage(message));
+      },
+      close: async () => transport.onclose?.(),
+    };
+    this.#transport = transport;
+    return transport;
+  }
+
+  async #start(): Promise<void> {
     const { command, args } = this.#launch;
     const child = startTree(command, args, this.#launch);
     this.#child = child;
@@ -70,17 +85,13 @@ export class StdioTransport implements Transport {
     await once(child, 'spawn');
   }
 
-  async send(message: JSONRPCMessage): Promise<void> {
-    this.#child?.stdin.write(serializeMessage(message));
-  }
-
   close(): Promise<void> {
     this.#closing ??= this.#stop();
     return this.#closing;
   }
 
   async #stop(): Promise<void> {
-    queueMicrotask(() => this.onclose?.());
+    queueMicrotask(() => this.#transport?.onclose?.());
     if (!this.#child) return;
     await endTree(this.#child);
     for (const stream of this.#child.stdio) stream?.destroy();
@@ -120,8 +131,7 @@ export class StdioTransport implements Transport {
     const message = parseLoosely(line);
     // The SDK knows an error without an id, but not the standard's null.
     if (message.id === null) delete message.id;
-    const { data } = JSONRPCMessageSchema.safeParse(message);
-    if (data) this.onmessage?.(data);
+    if (isSpecType.JSONRPCMessage(message)) this.#transport?.onmessage?.(message);
     // Many servers log to stdout too, so only what is clearly meant as an answer counts as a bad one.
     else if (message.jsonrpc && !message.method && typeof message.id === 'number')
       this.#pending.fail(message.id, NOT_MCP);

@@ -1,10 +1,10 @@
-import { ErrorCode, McpError, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import { ProtocolError, ProtocolErrorCode, specTypeSchemas } from '@modelcontextprotocol/client';
 import { type ParsedToolList, toolListOf } from '../../workflow/mcp/tool-list.ts';
 import type { McpSession } from './session.ts';
 
 const MAX_PAGES = 1000;
 
-/** The SDK's `listTools` reads only one page, and rejects the whole page if one tool is malformed. */
+/** The SDK's `listTools` stops at 64 pages, and rejects the whole list if one tool is malformed. */
 export async function listTools(session: McpSession): Promise<ParsedToolList> {
   const { includeTools, excludeTools } = session.launch;
   const isLeftOut = (name: string): boolean =>
@@ -17,8 +17,9 @@ async function allPages({ client }: McpSession): Promise<unknown[]> {
   const seen = new Set<string>();
   let cursor: string | undefined;
   while (seen.size < MAX_PAGES) {
-    const page = await client.request({ method: 'tools/list', params: { cursor } }, ResultSchema).catch((error) => {
-      if (error instanceof McpError && error.code === ErrorCode.MethodNotFound)
+    const request = { method: 'tools/list', params: { cursor } };
+    const page = await client.request(request, specTypeSchemas.Result).catch((error) => {
+      if (error instanceof ProtocolError && error.code === ProtocolErrorCode.MethodNotFound)
         return { tools: [], nextCursor: undefined };
       throw error;
     });

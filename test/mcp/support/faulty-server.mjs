@@ -9,6 +9,7 @@ const text = (value) => ({ content: [{ type: 'text', text: value }] });
 const tools = ['pid', 'hang', 'crash', 'flood', 'large', 'grow', 'odd', 'refuse'].map(tool);
 tools[4].inputSchema.properties = { megabytes: { type: 'number' } };
 const roots = [];
+let isInitialized = false;
 
 writeFileSync(`${fault}.pid`, String(process.pid));
 console.log('A log line on stdout');
@@ -60,11 +61,13 @@ function call({ name, arguments: args }, id) {
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params, result: answer } = JSON.parse(line);
+  isInitialized ||= method === 'initialize';
+  if (fault === 'strict' && !isInitialized) process.exit(1);
   if (method === 'notifications/initialized' && fault === 'rooted') send({ id: 'root', method: 'roots/list' });
   if (id === 'root') setTimeout(() => roots.push(...answer.roots), 50);
   if (method === 'notifications/cancelled') writeFileSync('cancelled', '');
   if (fault === 'modern') {
-    send({ id, error: { code: -32022, message: 'Unsupported protocol version', data: { supported: ['2026-07-28'] } } });
+    send({ id, error: { code: -32022, message: 'Unsupported protocol version', data: { supported: ['2099-01-01'] } } });
     continue;
   }
   if (method === 'tools/list' && fault === 'toolless') {

@@ -44,7 +44,7 @@ export async function signInService(onTestFinished) {
 }
 
 /** The real everything server at `/mcp` and `/sse`. Its own HTTP modes would listen on every interface. */
-export async function remoteEverything(onTestFinished, { signIn, authorization, forgotten = 404 } = {}) {
+export async function remoteEverything(onTestFinished, { signIn, authorization, gate, forgotten = 404 } = {}) {
   const remote = await listen(onTestFinished);
   const { app, origin } = remote;
   const sessions = new Map();
@@ -55,6 +55,7 @@ export async function remoteEverything(onTestFinished, { signIn, authorization, 
     return transport;
   }
 
+  if (gate) app.use(gate);
   app.get('/resource', (_request, response) =>
     response.json({ resource: origin, authorization_servers: [signIn.origin] }),
   );
