@@ -29,6 +29,7 @@ import { isPrompt } from '../workflow/opened-text.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { patched } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
+import { withExpectation, withNewHook } from './hook-edits.ts';
 import { findByName, flowIdNamed, portNamed, stepNamed } from './lookup.ts';
 import { type McpContext, mcpPatch, type ToolSource } from './mcp-step.ts';
 import { dataPatch } from './step-fields.ts';
@@ -71,6 +72,7 @@ export async function applyEdits(
 
 async function applyEdit(workflow: Workflow, edit: Edit, context: McpContext): Promise<Workflow> {
   if (edit.op === 'settings') return withSettings(workflow, edit);
+  if (edit.op === 'add_hook') return withNewHook(workflow, edit, context);
   if (edit.op === 'expect') return withExpectation(workflow, edit);
   const flowId = flowIdNamed(workflow, edit.flow);
   switch (edit.op) {
@@ -211,14 +213,6 @@ function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId
     refuse('Give inputs.NAME, files.NAME or steps.NAME.FIELD. To rename a step, use change.');
   const node = stepNamed(flowOf(workflow, flowId), owner);
   return renameOutput(workflow, node.id, findByName('field', field, outputsOf(node)).name, name, flowId);
-}
-
-function withExpectation(workflow: Workflow, { hook, rule }: EditOf<'expect'>): Workflow {
-  const hooks = workflow.mcpHooks ?? [];
-  const found = findByName('hook', hook, hooks);
-  if (hooks.filter(({ name }) => name === hook).length > 1)
-    refuse(`Several hooks are named "${hook}". Rename one in the editor.`);
-  return { ...workflow, mcpHooks: hooks.with(hooks.indexOf(found), patched(found, { expect: rule ?? undefined })) };
 }
 
 function withSettings(workflow: Workflow, edit: EditOf<'settings'>): Workflow {

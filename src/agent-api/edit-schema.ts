@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { HOOK_EVENTS } from '../workflow/hooks.ts';
 import { KIND_NAMES } from '../workflow/kinds/index.ts';
 import { FIELD_TYPES } from '../workflow/results.ts';
 import { type Rule, RuleSchema } from '../workflow/rules.ts';
@@ -106,6 +107,21 @@ export const EditSchema = z.discriminatedUnion('op', [
       flow,
     })
     .describe('References follow'),
+  z
+    .strictObject({
+      op: z.literal('add_hook'),
+      name: z.string().trim().min(1).describe('Unique among the hooks'),
+      when: z.strictObject({
+        event: z.enum(HOOK_EVENTS),
+        step: step.optional().describe('For beforeStep and afterStep: a step or group of the main flow'),
+        tool: z.string().optional().describe('For beforeTool and afterTool: a pattern, such as Edit|Write'),
+      }),
+      action: z.record(z.string(), z.unknown()).describe('server, and one of: tool + arguments; tool + intent; task'),
+      required: z.boolean().optional().describe('The run cannot continue until it passes'),
+      reason: z.string().optional(),
+      timeoutSeconds: z.number().positive().optional(),
+    })
+    .describe('Adds an MCP call at a moment of the run. It is not called until the user trusts it'),
   z
     .strictObject({ op: z.literal('expect'), hook: z.string().describe("A hook's name"), rule: rule.nullable() })
     .describe("What a detailed hook's result must satisfy; null for anything"),

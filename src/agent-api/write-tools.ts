@@ -3,9 +3,12 @@ import { z } from 'zod';
 import { defaultTargetOf, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
 import { assertTrusted, compileExport, writeExport } from '../operations/export.ts';
-import { lostTrust } from '../operations/lost-trust.ts';
+import { lostTrust, untrustedNewHooks } from '../operations/lost-trust.ts';
+import { createFromTemplateWithNotes } from '../operations/templates.ts';
 import { validateInProject } from '../operations/validate.ts';
 import { createNamedWorkflow } from '../operations/workflows.ts';
+import { listTemplates } from '../storage/templates.ts';
+import { UserError } from '../workflow/errors.ts';
 import { applyEdits } from './apply-edits.ts';
 import { EditSchema } from './edit-schema.ts';
 import { trustedTools } from './server-tools.ts';
@@ -15,18 +18,33 @@ import { problemsView, reply, writeHints } from './views.ts';
 const MAX_EDITS = 200;
 
 export function registerWriteTools(server: McpServer, root: string, hub: McpHub): void {
+  const templates = listTemplates();
   server.registerTool(
     'create_workflow',
     {
-      description: 'Creates a workflow whose step "start" leads to its step "end", or a copy of another.',
+      description:
+        'Creates a workflow from a template, as a copy of another, or with only a step "start" that leads to a step "end". Report any sideEffects to the user.',
       inputSchema: {
         name: z.string().trim().min(1).describe('Also the command that runs it, such as review-branch'),
         description: z.string().optional(),
         copyOf: FileArgument.optional(),
+        template: z
+          .enum(templates.map(({ id }) => id))
+          .optional()
+          .describe(templates.map(({ id, title }) => `${id}: ${title}`).join('; ')),
       },
       annotations: writeHints({ destructiveHint: false, idempotentHint: false }),
     },
-    async ({ name, description, copyOf }) => {
+    async ({ name, description, copyOf, template }) => {
+      if (template !== undefined) {
+        if (copyOf !== undefined) throw new UserError('invalid', 'Give either template or copyOf, not both.');
+        const { file, revision, workflow, notes } = await createFromTemplateWithNotes(root, template, {
+          name,
+          description,
+        });
+        const sideEffects = notes.length > 0 ? notes : undefined;
+        return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)), sideEffects });
+      }
       const original = copyOf === undefined ? undefined : openListed(root, copyOf);
       const { file, revision, workflow } = await createNamedWorkflow(root, { name, description }, original);
       return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });
@@ -45,6 +63,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
       const stored = openForChange(root, file, revision);
       const { workflow, sideEffects } = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
       sideEffects.push(...lostTrust(root, stored.file, stored.workflow, workflow));
+      sideEffects.push(...untrustedNewHooks(root, stored.file, stored.workflow, workflow));
       const saved = await saveChange(root, stored, workflow);
       return reply({ ...saved, sideEffects: sideEffects.length > 0 ? sideEffects : undefined });
     },

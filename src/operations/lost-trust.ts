@@ -1,7 +1,7 @@
 import { isCommandTrusted, untrustedHooks } from '../project/trust.ts';
 import { directStepsAsHooks } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { enabledHooks } from '../workflow/hooks.ts';
+import { enabledHooks, type McpHook } from '../workflow/hooks.ts';
 import { commandsIn } from '../workflow/trust.ts';
 
 /**
@@ -24,10 +24,9 @@ export function lostTrust(root: string, file: string, before: Workflow, after: W
 
   const remedy = `until the user trusts it again, in the editor or with: runsheet trust ${file}`;
   return [
-    ...hooks.map(({ name, required }) => {
-      const effect = required ? 'No run starts' : 'It is not called';
-      return `The hook "${name}" has changed and is no longer trusted. ${effect} ${remedy}`;
-    }),
+    ...hooks.map(
+      (hook) => `The hook "${hook.name}" has changed and is no longer trusted. ${effectOfUntrusted(hook)} ${remedy}`,
+    ),
     ...calls.map(
       ({ name }) => `The direct call of "${name}" has changed and is no longer trusted. No run starts ${remedy}`,
     ),
@@ -41,4 +40,18 @@ function directCalls(root: string, workflow: Workflow): { id: string; name: stri
   const mcpHooks = directStepsAsHooks(workflow);
   const untrustedIds = new Set(untrustedHooks(root, { mcpHooks }).mcpHookIds);
   return mcpHooks.map(({ id, name }) => ({ id, name, isTrusted: !untrustedIds.has(id) }));
+}
+
+/** A sentence for each hook that an edit has added, and that the user has not trusted. */
+export function untrustedNewHooks(root: string, file: string, before: Workflow, after: Workflow): string[] {
+  const added = enabledHooks(after).filter(({ id }) => !before.mcpHooks?.some((hook) => hook.id === id));
+  const { mcpHookIds: untrusted } = untrustedHooks(root, { mcpHooks: added });
+  const remedy = `until the user trusts it, in the editor or with: runsheet trust ${file}`;
+  return added
+    .filter(({ id }) => untrusted.includes(id))
+    .map((hook) => `The new hook "${hook.name}" is not trusted. ${effectOfUntrusted(hook)} ${remedy}`);
+}
+
+function effectOfUntrusted({ required }: McpHook): string {
+  return required ? 'No run starts' : 'It is not called';
 }

@@ -1,6 +1,6 @@
 import { discoverServers } from '../mcp/discover.ts';
 import { addScenarios } from '../project/scenarios.ts';
-import { createWorkflow } from '../project/workflows/save.ts';
+import { isCommandTrusted, isServerTrusted } from '../project/trust.ts';
 import { asNew } from '../storage/names.ts';
 import {
   findTemplate,
@@ -11,8 +11,14 @@ import {
   type TemplateSummary,
 } from '../storage/templates.ts';
 import type { CreatedWorkflow } from '../storage/workflows.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { isTracked } from '../workflow/hooks.ts';
+import { commandsIn } from '../workflow/trust.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { addServer } from './servers.ts';
+import { createDocument } from './workflows.ts';
+
+const commandLineOf = ({ command, args }: ServerCommand): string => [command, ...args].join(' ');
 
 /** A server that the user already has under that name stays as it is. */
 function missingServers(root: string, { servers = {} }: Template): [string, ServerCommand][] {
@@ -23,28 +29,62 @@ function missingServers(root: string, { servers = {} }: Template): [string, Serv
 function summarize(root: string, template: Template): TemplateSummary {
   return {
     ...summaryOf(template, validateWorkflow(template.workflow)),
-    missingServers: missingServers(root, template).map(([name, { command, args }]) => ({
-      name,
-      command: [command, ...args].join(' '),
-    })),
+    missingServers: missingServers(root, template).map(([name, entry]) => ({ name, command: commandLineOf(entry) })),
   };
 }
 
 export const templateSummaries = (root: string): TemplateSummary[] =>
   listTemplates().map((template) => summarize(root, template));
 
-/** Creates the template's workflow with its scenarios, and adds the servers that it needs. */
+export interface TemplateOptions {
+  /** These two replace the template's own. */
+  name?: string;
+  description?: string;
+  onServerAdded?(name: string, command: string): void;
+}
+
+/** Creates the template's workflow with its scenarios, and adds the servers that it needs. It trusts nothing. */
 export async function createFromTemplate(
   root: string,
   id: string,
-  onServerAdded: (name: string) => void,
+  options: TemplateOptions = {},
 ): Promise<CreatedWorkflow> {
   const template = findTemplate(id);
-  for (const [name, entry] of missingServers(root, template)) {
-    await addServer(root, { name, entry });
-    onServerAdded(name);
+  const { name = template.workflow.name, description = template.workflow.description, onServerAdded } = options;
+  for (const [server, entry] of missingServers(root, template)) {
+    await addServer(root, { name: server, entry });
+    onServerAdded?.(server, commandLineOf(entry));
   }
-  const created = await createWorkflow(root, asNew(template.workflow));
+  const created = await createDocument(root, asNew({ ...template.workflow, name, description }));
   await addScenarios(root, created.file, template.scenarios);
   return created;
+}
+
+/** For a caller that shows no editor: creates the workflow, and says what else changed and what the user must trust. */
+export async function createFromTemplateWithNotes(
+  root: string,
+  id: string,
+  options: Pick<TemplateOptions, 'name' | 'description'>,
+): Promise<CreatedWorkflow & { notes: string[] }> {
+  const notes: string[] = [];
+  const onServerAdded = (name: string, command: string): void => {
+    notes.push(`Added the server "${name}" to .mcp.json: ${command}`);
+  };
+  const created = await createFromTemplate(root, id, { ...options, onServerAdded });
+
+  const { servers = {} } = findTemplate(id);
+  const untrusted = discoverServers(root)
+    .servers.filter((server) => Object.hasOwn(servers, server.name) && !isServerTrusted(server))
+    .map(({ name }) => name);
+  if (hasUntrustedSteps(root, created.workflow)) untrusted.push(created.file);
+  if (untrusted.length > 0) {
+    notes.push(
+      `Some of what it runs is not trusted yet. Review it, then allow it with: runsheet trust ${untrusted.join(' ')}`,
+    );
+  }
+  return { ...created, notes };
+}
+
+function hasUntrustedSteps(root: string, workflow: Workflow): boolean {
+  return isTracked(workflow) && commandsIn(workflow).some((command) => !isCommandTrusted(root, command));
 }

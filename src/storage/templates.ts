@@ -43,9 +43,11 @@ export function listTemplates(): Template[] {
 }
 
 export function findTemplate(id: string): Template {
-  const template = listTemplates().find((other) => other.id === id);
-  if (!template) throw new UserError('notFound', `There is no template "${id}". Reload the page.`);
-  return template;
+  const templates = listTemplates();
+  const template = templates.find((other) => other.id === id);
+  if (template) return template;
+  const ids = templates.map((other) => other.id).join(', ');
+  throw new UserError('notFound', `There is no template "${id}". Choose from: ${ids}.`);
 }
 
 export interface TemplateSummary {

@@ -44,7 +44,7 @@ describe.each(templates)('$id', (template) => {
 
   it('brings scenarios that pass and cover it', async () => {
     const { root } = sandbox();
-    const { file } = await createFromTemplate(root, template.id, () => undefined);
+    const { file } = await createFromTemplate(root, template.id);
     const { scenarios, coverage } = testFile(root, file);
     expect(scenarios.filter(({ passed }) => !passed)).toEqual([]);
     expect(coverage.missed).toEqual([]);

@@ -86,7 +86,7 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
     ),
     'GET templates': () => templateSummaries(root),
     'POST templates/use': withBody({ id: Type.String() }, ({ id }) =>
-      createFromTemplate(root, id, (name) => publish('servers', name)),
+      createFromTemplate(root, id, { onServerAdded: (name) => publish('servers', name) }),
     ),
     /** The editor runs the injector on these rules itself, as the user types. */
     'GET policy': () => loadRules(root),
