@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { callOnce } from '../../src/mcp/call-once.ts';
 import { resultText } from '../../src/mcp/result.ts';
-import { remoteEverything, signInService } from './support/listeners.ts';
+import { listen, remoteEverything, signInService } from './support/listeners.ts';
 import { eventually, PATIENCE, useProject } from './support/project.ts';
 
 const project = useProject();
@@ -110,6 +110,26 @@ it('registers as a native application, and takes a code only from the issuer tha
   expect(signIn.accessTokens.size).toBe(0);
   await answerFrom(`${signIn.origin}/`);
   expect(await echo('in')).toBe('Echo: in');
+});
+
+it('gives stored tokens to no service that only claims their issuer', async () => {
+  const real = await signInService(onTestFinished);
+  const signIn = { ...real };
+  const { origin } = await remoteEverything(onTestFinished, { signIn });
+  project.define({ web: { type: 'http', url: `${origin}/mcp` } });
+  const { url, done } = await project.hub.signIn('web');
+  await Promise.all([fetch(url), done]);
+  expect(await echo('in')).toBe('Echo: in');
+
+  const other = await listen(onTestFinished);
+  const path = '/.well-known/oauth-authorization-server';
+  const metadata = await (await fetch(real.origin + path)).json();
+  other.app.get(path, (_, response) => response.json({ ...metadata, token_endpoint: `${other.origin}/token` }));
+  signIn.origin = other.origin;
+  real.accessTokens.clear();
+  project.hub.restart('web');
+  await expect(project.hub.signIn('web')).rejects.toThrow(`claims to be ${real.origin}`);
+  expect(new Set(other.requests.map((request) => request.path))).toEqual(new Set([path]));
 });
 
 it('reports a sign-in that the user denied', async () => {

@@ -52,9 +52,9 @@ export async function callTool(
       return { action: 'cancel' };
     }
     clock.pause();
-    const answered = onElicitation({ ...request, message: mask(request.message) });
     // On the new revision, the client would wait for the answer even after the call has been cancelled.
     const cancelled = once(stop.signal, 'abort').then((): ElicitationAnswer => ({ action: 'cancel' }));
+    const answered = onElicitation({ ...request, message: mask(request.message) });
     return Promise.race([answered, cancelled]).finally(clock.resume);
   }
 

@@ -37,10 +37,20 @@ const sdkLogger = {};
 
 const fetchFn: FetchLike = (target, init) => fetch(target, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
 
+/** The library refuses an issuer that differs by a final slash, as many do. `checkMetadata` takes the place of its check. */
+export const LENIENT_ISSUER = { skipIssuerMetadataValidation: true };
+
+/** Stored tokens go to the service with their issuer, so a service must not claim another's. */
+function checkMetadata({ authorizationServerUrl, authorizationServerMetadata }: OAuthDiscoveryState): void {
+  const issuer = authorizationServerMetadata?.issuer ?? authorizationServerUrl;
+  if (URL.canParse(issuer) && new URL(issuer).origin === new URL(authorizationServerUrl).origin) return;
+  throw new Error(`The sign-in service at ${authorizationServerUrl} claims to be ${issuer}, so it was not used.`);
+}
+
 /** A server that only takes a key also answers 401, but publishes no OAuth metadata. */
 export async function offersSignIn(launch: Launch, { resourceMetadataUrl }: Challenge): Promise<boolean> {
   if (resourceMetadataUrl || launch.oauth.clientId || storedSignIn(launch).tokens) return true;
-  const found = await discoverOAuthServerInfo(launch.url, { fetchFn }).catch(() => undefined);
+  const found = await discoverOAuthServerInfo(launch.url, { fetchFn, ...LENIENT_ISSUER }).catch(() => undefined);
   return Boolean(found?.resourceMetadata ?? found?.authorizationServerMetadata);
 }
 
@@ -74,6 +84,7 @@ export function renewingProvider(launch: Launch): OAuthClientProvider | undefine
     sdkLogger,
     redirectUrl,
     clientMetadata: clientMetadata(redirectUrl),
+    saveDiscoveryState: checkMetadata,
     clientInformation: () => storedSignIn(launch).client,
     tokens: () => storedSignIn(launch).tokens,
     saveTokens: (tokens) => storeSignIn(launch, { ...storedSignIn(launch), tokens }),
@@ -106,6 +117,7 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
     state: () => state,
     discoveryState: () => discovery,
     saveDiscoveryState(found) {
+      checkMetadata(found);
       discovery = found;
     },
     clientInformation: () => client,
@@ -127,6 +139,7 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
     resourceMetadataUrl: challenge.resourceMetadataUrl,
     scope: scope ?? challenge.scope,
     fetchFn,
+    ...LENIENT_ISSUER,
   };
   try {
     await auth(provider, options);

@@ -12,7 +12,7 @@ import { isSecretName } from '../../secrets/names.ts';
 import { isRecord } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
 import { withExactResults } from './digits.ts';
-import { type Challenge, offersSignIn, renewingProvider } from './oauth.ts';
+import { type Challenge, LENIENT_ISSUER, offersSignIn, renewingProvider } from './oauth.ts';
 import { endTree, startTree } from './processes.ts';
 import type { ReplyWatcher } from './replies.ts';
 
@@ -92,6 +92,7 @@ export class Remote {
     const options = {
       fetch: kind === 'sse' ? exact : watched,
       authProvider: this.#hasOwnCredentials ? undefined : renewingProvider(this.#launch),
+      ...LENIENT_ISSUER,
     };
     return kind === 'sse'
       ? new SSEClientTransport(this.#url, options)
