@@ -25,6 +25,8 @@ const McpFields = z.strictObject({
   arguments: z.record(z.string(), z.unknown()).optional(),
   intent: z.string().optional(),
   task: z.string().optional(),
+  direct: z.boolean().nullish(),
+  timeoutSeconds: z.number().positive().nullish(),
 });
 
 type McpFields = z.infer<typeof McpFields>;
@@ -104,5 +106,21 @@ export async function mcpPatch(
   }
   // New arguments are not what the author approved.
   if (values || intent !== undefined || task !== undefined) patch.preApprovedTools = undefined;
+  if (action.serverId !== data.serverId || action.toolName !== data.toolName) patch.sample = undefined;
+  return { ...patch, ...directPatch(action.mode, fields) };
+}
+
+function directPatch(mode: McpMode, { direct, timeoutSeconds }: McpFields): Record<string, unknown> {
+  if (direct && mode !== 'detailed') {
+    throw new UserError(
+      'invalid',
+      'Only a step with tool and arguments can be direct. Give those, or leave direct out.',
+    );
+  }
+  const isTurnedOff = direct === false || direct === null;
+  if (mode !== 'detailed' || isTurnedOff) return { direct: undefined, timeoutSeconds: undefined };
+  const patch: Record<string, unknown> = {};
+  if (direct) patch.direct = true;
+  if (timeoutSeconds !== undefined) patch.timeoutSeconds = timeoutSeconds ?? undefined;
   return patch;
 }

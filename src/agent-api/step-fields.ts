@@ -18,7 +18,7 @@ const INTERNAL_FIELDS = [
 ];
 
 const MCP_FIELDS =
-  'label, server, and one of: tool + arguments {…} (exact); tool + intent (the agent derives the arguments); task (the agent also picks the tool)';
+  'label, server, and one of: tool + arguments {…} (exact); tool + intent (the agent derives the arguments); task (the agent also picks the tool). With arguments, direct: true has Runsheet make the call, within timeoutSeconds';
 
 function fieldsOf(kind: KindName): [string, unknown][] {
   return Object.entries(KINDS[kind].schema.properties).filter(([name]) => !INTERNAL_FIELDS.includes(name));

@@ -16,7 +16,10 @@ const PAGE_CHARACTERS = 50_000;
 const MAX_PROBLEMS = 40;
 
 function dataView(workflow: Workflow, node: WorkflowNode): object {
-  if (holdsAction(node)) return { label: node.data.label, ...mcpFieldsOf(node.data) };
+  if (holdsAction(node)) {
+    const { label, direct, timeoutSeconds } = node.data;
+    return { label, ...mcpFieldsOf(node.data), direct, timeoutSeconds };
+  }
   // Older files hold `outputPorts`, a count that nothing keeps up to date.
   const { outputPorts, validationStatus, subAgentFlowId, ...data }: Record<string, unknown> = node.data;
   return { ...data, flow: workflow.subAgentFlows?.find(({ id }) => id === subAgentFlowId)?.name };

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { defaultTargetOf, EXPORT_TARGETS } from '../export/targets.ts';
 import type { McpHub } from '../mcp/hub.ts';
 import { assertTrusted, compileExport, writeExport } from '../operations/export.ts';
-import { lostTrust, untrustedNewHooks } from '../operations/lost-trust.ts';
+import { lostTrust, untrustedAdditions } from '../operations/lost-trust.ts';
 import { createFromTemplateWithNotes } from '../operations/templates.ts';
 import { validateInProject } from '../operations/validate.ts';
 import { createNamedWorkflow } from '../operations/workflows.ts';
@@ -63,7 +63,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
       const stored = openForChange(root, file, revision);
       const { workflow, sideEffects } = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
       sideEffects.push(...lostTrust(root, stored.file, stored.workflow, workflow));
-      sideEffects.push(...untrustedNewHooks(root, stored.file, stored.workflow, workflow));
+      sideEffects.push(...untrustedAdditions(root, stored.file, stored.workflow, workflow));
       const saved = await saveChange(root, stored, workflow);
       return reply({ ...saved, sideEffects: sideEffects.length > 0 ? sideEffects : undefined });
     },

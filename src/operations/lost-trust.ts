@@ -42,14 +42,23 @@ function directCalls(root: string, workflow: Workflow): { id: string; name: stri
   return mcpHooks.map(({ id, name }) => ({ id, name, isTrusted: !untrustedIds.has(id) }));
 }
 
-/** A sentence for each hook that an edit has added, and that the user has not trusted. */
-export function untrustedNewHooks(root: string, file: string, before: Workflow, after: Workflow): string[] {
-  const added = enabledHooks(after).filter(({ id }) => !before.mcpHooks?.some((hook) => hook.id === id));
-  const { mcpHookIds: untrusted } = untrustedHooks(root, { mcpHooks: added });
+/** A sentence for each hook and direct call that an edit has added, and that the user has not trusted. */
+export function untrustedAdditions(root: string, file: string, before: Workflow, after: Workflow): string[] {
+  const untrustedNew = (callsOf: (workflow: Workflow) => McpHook[]): McpHook[] => {
+    const oldIds = new Set(callsOf(before).map(({ id }) => id));
+    const added = callsOf(after).filter(({ id }) => !oldIds.has(id));
+    const { mcpHookIds } = untrustedHooks(root, { mcpHooks: added });
+    return added.filter(({ id }) => mcpHookIds.includes(id));
+  };
   const remedy = `until the user trusts it, in the editor or with: runsheet trust ${file}`;
-  return added
-    .filter(({ id }) => untrusted.includes(id))
-    .map((hook) => `The new hook "${hook.name}" is not trusted. ${effectOfUntrusted(hook)} ${remedy}`);
+  return [
+    ...untrustedNew(enabledHooks).map(
+      (hook) => `The new hook "${hook.name}" is not trusted. ${effectOfUntrusted(hook)} ${remedy}`,
+    ),
+    ...untrustedNew(directStepsAsHooks).map(
+      ({ name }) => `The direct call of "${name}" is not trusted. No run starts ${remedy}`,
+    ),
+  ];
 }
 
 function effectOfUntrusted({ required }: McpHook): string {

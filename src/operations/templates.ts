@@ -1,6 +1,6 @@
 import { discoverServers } from '../mcp/discover.ts';
 import { addScenarios } from '../project/scenarios.ts';
-import { isCommandTrusted, isServerTrusted } from '../project/trust.ts';
+import { isCommandTrusted, isServerTrusted, untrustedHooks } from '../project/trust.ts';
 import { asNew } from '../storage/names.ts';
 import {
   findTemplate,
@@ -11,6 +11,7 @@ import {
   type TemplateSummary,
 } from '../storage/templates.ts';
 import type { CreatedWorkflow } from '../storage/workflows.ts';
+import { directStepsAsHooks } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { isTracked } from '../workflow/hooks.ts';
 import { commandsIn } from '../workflow/trust.ts';
@@ -18,7 +19,10 @@ import { validateWorkflow } from '../workflow/validate.ts';
 import { addServer } from './servers.ts';
 import { createDocument } from './workflows.ts';
 
-const commandLineOf = ({ command, args }: ServerCommand): string => [command, ...args].join(' ');
+function commandLineOf({ command, args, env = {} }: ServerCommand): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return [...variables, command, ...args].join(' ');
+}
 
 /** A server that the user already has under that name stays as it is. */
 function missingServers(root: string, { servers = {} }: Template): [string, ServerCommand][] {
@@ -86,5 +90,6 @@ export async function createFromTemplateWithNotes(
 }
 
 function hasUntrustedSteps(root: string, workflow: Workflow): boolean {
+  if (untrustedHooks(root, { mcpHooks: directStepsAsHooks(workflow) }).mcpHookIds.length > 0) return true;
   return isTracked(workflow) && commandsIn(workflow).some((command) => !isCommandTrusted(root, command));
 }

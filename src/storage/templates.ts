@@ -7,6 +7,7 @@ import { outlineOf, type WorkflowOutline } from './outline.ts';
 export interface ServerCommand {
   command: string;
   args: string[];
+  env?: Record<string, string>;
 }
 
 /** The `template` field of a file in `public/templates/`. The rest of that file is the workflow. */

@@ -63,3 +63,21 @@ it('adds a hook, which only the user can trust', async () => {
   }
   expect(saved().mcpHooks).toEqual([hook]);
 });
+
+it('makes a detailed step direct, which only the user can trust', async () => {
+  project.define({ everything: realServer('everything') });
+  project.write(FILE, workflowOf('start>a a>end'));
+  const { call, edit } = await connect();
+  const data = { server: 'everything', tool: 'echo', arguments: { message: 'hi' }, direct: true, timeoutSeconds: 5 };
+  const outputs = [{ name: 'said', type: 'string', path: [] }];
+  const readStep = async () => (await call('read_workflow', { file: FILE })).steps.find(({ name }) => name === 'say');
+
+  const { sideEffects } = await edit(FILE, { op: 'add', kind: 'mcp', name: 'say', after: 'a', data, outputs });
+  expect(sideEffects).toEqual([expect.stringMatching(/^The direct call .* is not trusted\. No run starts/)]);
+  expect(await readStep()).toMatchObject({ data, outputs });
+
+  const change = (fields) => edit(FILE, { op: 'change', step: 'say', data: fields });
+  await expect(change({ intent: 'Say hello', direct: true })).rejects.toThrow('can be direct');
+  await change({ intent: 'Say hello' });
+  expect((await readStep()).data).toEqual({ server: 'everything', tool: 'echo', intent: 'Say hello' });
+});
