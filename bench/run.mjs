@@ -1,4 +1,4 @@
-// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- many`, `-- pull` or `-- scenarios` measures one part.
+// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- cost`, `-- many`, `-- pull` or `-- scenarios` measures one part.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { runnerImport } from 'vite';
@@ -6,6 +6,7 @@ import { measureBrowser } from './browser.mjs';
 
 import { measureCommands, measureManyWorkflows, measurePull, measureScenarios } from './commands.mjs';
 import { measureRecheck } from './recheck.mjs';
+import { measureRunCost } from './run-cost.mjs';
 
 /** What is measured, the samples above and below the line, the unit, and the target. */
 const ROWS = [
@@ -30,6 +31,21 @@ const ROWS = [
   ['`pull` with every prompt edited: 2,000 steps against 200', 'pull 2000.ms', 'pull 200.ms', 'ms', 12],
   ['`test`: 1,000 scenarios against one, on 100 steps', 'test 1000.ms', 'test 1.ms', 'ms'],
   ['A report with one recheck: 100,000 files against 10,000', 'recheck 100000.ms', 'recheck 10000.ms', 'ms', 12],
+  [
+    'Reports on the templates with a gate, against the release',
+    'cost now.reports',
+    'cost release.reports',
+    'reports',
+    0.5,
+  ],
+  [
+    'Bytes added to those templates, against the release',
+    'cost now.trackedBytes',
+    'cost release.trackedBytes',
+    'bytes',
+    0.5,
+  ],
+  ['Bytes added to all templates, against the release', 'cost now.bytes', 'cost release.bytes', 'bytes', 0.5],
   ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
   ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
   ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],
@@ -65,6 +81,7 @@ try {
   if (isWanted('pull')) measurePull(project, record);
   if (isWanted('scenarios')) measureScenarios(project, record);
   if (isWanted('recheck')) measureRecheck(project, record);
+  if (isWanted('cost')) measureRunCost(project, record);
   if (isWanted('browser')) machine.push(await measureBrowser(project, record));
 } finally {
   project.remove();

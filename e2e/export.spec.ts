@@ -17,11 +17,11 @@ test('the preview follows edits and the selection, and is what the command expor
   const long = step('a', 'prompt', { prompt: 'A line.\n'.repeat(120) });
   const { file, saved } = await project.open(workflowOf('start>a a>b b>end', [long]));
   await openPanel(page);
-  await expect(panel(page)).toContainText(/about \d+ tokens/);
+  await expect(panel(page)).toContainText(/The shortest run loads about \d+ tokens, and makes no reports/);
   await expectAccessible(page);
 
   await card(page, 'b').click();
-  await expect(preview(page).locator('[aria-current="step"]')).toHaveText('### 2. b');
+  await expect(preview(page).locator('[aria-current="step"]')).toHaveText('### b');
   await expect(preview(page).locator('[aria-current="step"]')).toBeInViewport();
   await textbox(inspector(page), 'Prompt').fill('Costs $1');
   await expect(preview(page)).toContainText('Costs \\$1');

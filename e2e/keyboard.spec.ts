@@ -55,7 +55,9 @@ test('a workflow is built and exported by keyboard alone, and each change is ann
   await tabTo(page, page.getByRole('dialog').getByRole('button', { name: /^Write/ }));
   await page.keyboard.press('Enter');
   await expect(announced(page)).toContainText('Exported');
-  expect(project.read('.claude/skills/untitled/SKILL.md')).toMatch(/Run the tests\..*All pass.*back to step 1/is);
+  expect(project.read('.claude/skills/untitled/SKILL.md')).toMatch(
+    /### ([\w-]+).*Run the tests\..*All pass.*back to `\1`/is,
+  );
 });
 
 test('the palette finds a step by any of its text, and runs commands', async ({ page, project }) => {

@@ -127,13 +127,14 @@ test('draws a branch with an MCP step in each mode, reloads, imports an older fi
   await test.step('the export holds the order and each mode', async () => {
     await writeExport(page, 'untitled');
     const skill = project.read('.claude/skills/untitled/SKILL.md');
-    const [, detailed, branch, described, full] = skill.split(/^### \d+\. /m);
+    const [, detailed, branch, described, full] = skill.split(/^### /m);
+    const nameOf = (section) => /^[\w-]+/.exec(section)[0];
     expect(detailed).toContain('`mcp__everything__echo`');
     expect(argumentsIn(detailed)).toEqual({ message: '2 and "3"' });
     expect(detailed).toContain('Validation status: valid');
     expect(detailed).toContain('`message` (string, required)');
-    expect(branch).toMatch(/The echo holds two numbers.*step 3/i);
-    expect(branch).toMatch(/otherwise.*step 4/i);
+    expect(branch).toMatch(new RegExp(`The echo holds two numbers.*→ .${nameOf(described)}.$`, 'im'));
+    expect(branch).toMatch(new RegExp(`otherwise.*→ .${nameOf(full)}.$`, 'im'));
 
     expect(described).toContain('`mcp__everything__get-sum`');
     expect(described).toContain(`> ${INTENT}`);

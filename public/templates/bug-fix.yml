@@ -13,7 +13,7 @@ scenarios:
       all-green: [{failed: true}, {}]
     expect:
       status: completed
-      path: [reproduce, diagnose, fix, all-green, fix, all-green, repeat, report]
+      path: [reproduce, diagnose, fix, all-green, repair, all-green, repeat, report]
 
   - name: The tests never pass
     inputs:
@@ -22,4 +22,4 @@ scenarios:
       all-green: [{failed: true}]
     expect:
       status: failed
-      path: [reproduce, diagnose, fix, all-green, fix, all-green, fix, all-green, fix, all-green]
+      path: [reproduce, diagnose, fix, all-green, repair, all-green, repair, all-green, repair, all-green]

@@ -16,7 +16,7 @@ scenarios:
       all-green: [{failed: true}, {}]
     expect:
       status: completed
-      path: [plan, approve, plan, approve, implement, all-green, implement, all-green, try-it, review]
+      path: [plan, approve, plan, approve, implement, all-green, repair, all-green, try-it, review]
 
   - name: The tests never pass
     inputs:
@@ -26,4 +26,4 @@ scenarios:
       all-green: [{failed: true}]
     expect:
       status: failed
-      path: [plan, approve, implement, all-green, implement, all-green, implement, all-green, implement, all-green]
+      path: [plan, approve, implement, all-green, repair, all-green, repair, all-green, repair, all-green]

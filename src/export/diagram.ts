@@ -1,42 +1,63 @@
+import { destinationOf } from '../workflow/attachments.ts';
+import type { Workflow } from '../workflow/document.ts';
 import { isDecision, isEnd, isFailure, isStart, loopOf, portsOf } from '../workflow/node.ts';
 import { excerpt } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
-import { type Block, heading } from './markdown/tree.ts';
+import { fileName } from './file-names.ts';
+import type { ExportFile } from './markdown/print.ts';
+import { type Block, heading, paragraph, text } from './markdown/tree.ts';
+import { sideFile } from './outline.ts';
 import type { Plan, PlannedStep } from './plan.ts';
-import { HEADINGS } from './wording.ts';
+import { LAYOUT, words } from './wording.ts';
 
 // Past these a diagram is no overview, and Mermaid itself refuses 500 edges.
 const MAX_STEPS = 120;
 const MAX_EDGES = 300;
 
 /** Whatever could be syntax becomes an entity. So does the space in `direction TB`, which Mermaid finds even in quotes. */
-function label(text: string): string {
+function label(title: string): string {
   const syntax = /[^\w .,?()/'\u00c0-\uffff-]|[\u00b0\u00df\ufb02]|(?<=direction) /g;
-  return `"${excerpt(withPlainBraces(text), 40).replace(syntax, (character) => `#${character.charCodeAt(0)};`)}"`;
+  return `"${excerpt(withPlainBraces(title), 60).replace(syntax, (character) => `#${character.charCodeAt(0)};`)}"`;
 }
 
-function shape({ node, number, title }: PlannedStep): string {
+function shape({ node, number, word, title }: PlannedStep): string {
   if (isStart(node)) return 's0([Start])';
-  const text = label(`${number}. ${title}`);
-  if (isEnd(node)) return `s${number}([${text}])`;
-  if (loopOf(node)) return `s${number}[[${text}]]`;
-  return isDecision(node) ? `s${number}{${text}}` : `s${number}[${text}]`;
+  const caption = label(title === word ? word : `${word}: ${title}`);
+  if (isEnd(node)) return `s${number}([${caption}])`;
+  if (loopOf(node)) return `s${number}[[${caption}]]`;
+  return isDecision(node) ? `s${number}{${caption}}` : `s${number}[${caption}]`;
 }
 
 function edges({ node, number, exits }: PlannedStep): string[] {
   return portsOf(node).flatMap((port) =>
     (exits.get(port.id) ?? []).map(({ to, whenExhausted }) => {
-      const words = whenExhausted ? [port.label, 'limit reached'].filter(Boolean).join(', ') : port.label;
+      const caption = whenExhausted ? [port.label, 'limit reached'].filter(Boolean).join(', ') : port.label;
       const arrow = whenExhausted || isFailure(port) ? '-.->' : '-->';
-      return `s${number} ${arrow}${words === undefined ? '' : `|${label(words)}|`} s${to}`;
+      return `s${number} ${arrow}${caption === undefined ? '' : `|${label(caption)}|`} s${to}`;
     }),
   );
 }
 
-export function diagramBlocks({ steps }: Plan): Block[] {
-  if (steps.length > MAX_STEPS) return [];
+/** GitHub shows a folder's README, and no agent loads it. An opened skill may have its own, or one may be attached. */
+function diagramName({ opened, attachments = [] }: Workflow): string | undefined {
+  const taken = attachments.map((attachment) => destinationOf(attachment).toLowerCase());
+  const names = opened ? ['diagram.md'] : ['README.md', 'diagram.md'];
+  return names.find((name) => !taken.includes(name.toLowerCase()));
+}
+
+/** The diagram, as a file beside a skill's entry file. A straight line of steps needs none. */
+export function diagramFiles(workflow: Workflow, { steps }: Plan, entryPath: string): ExportFile[] {
+  const name = diagramName(workflow);
+  if (!name || steps.length > MAX_STEPS) return [];
   const lines = steps.flatMap(edges);
-  if (lines.length > MAX_EDGES) return [];
-  const text = ['flowchart TD', ...steps.map(shape), ...lines].join('\n');
-  return [heading(2, HEADINGS.overview), { type: 'fence', language: 'mermaid', text }];
+  const isStraightLine =
+    steps.every(({ exits }) => [...exits.values()].flat().length <= 1) && lines.length < steps.length;
+  if (isStraightLine || lines.length > MAX_EDGES) return [];
+  const entry = fileName(entryPath);
+  const blocks: Block[] = [
+    heading(1, text(workflow.name)),
+    paragraph(words(LAYOUT.diagram, entry, entry)),
+    { type: 'fence', language: 'mermaid', text: ['flowchart TD', ...steps.map(shape), ...lines].join('\n') },
+  ];
+  return [sideFile(entryPath, name, blocks)];
 }

@@ -9,6 +9,7 @@ import { projectSecretProblems } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
 import { type AttachedFiles, pathConflicts, shipAttachments, unreadableFileProblems } from './attachments.ts';
+import { diagramFiles } from './diagram.ts';
 import { commandName, exportNameOf } from './file-names.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
@@ -124,7 +125,15 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const entry =
     opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
   const agentFiles = steps.flatMap((step) => step.files ?? []);
-  const files = [...entry.files, ...subFlows.files, ...agentFiles, ...(tracking?.files ?? []), ...shipped.files];
+  const diagram = target.sideFiles && !isVerbatim(workflow) ? diagramFiles(workflow, plan, path) : [];
+  const files = [
+    ...entry.files,
+    ...subFlows.files,
+    ...agentFiles,
+    ...(tracking?.files ?? []),
+    ...shipped.files,
+    ...diagram,
+  ];
   const errors = [
     ...entry.problems.filter(({ severity }) => severity === 'error'),
     ...pathConflicts(files),

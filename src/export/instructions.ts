@@ -3,14 +3,13 @@ import { isBlank } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { authorPrompt, type Block, heading, ofWorkflow, paragraph } from './markdown/tree.ts';
 import { literalNote } from './values.ts';
-import { AGENT, HEADINGS, LAYOUT } from './wording.ts';
+import { AGENT, HEADINGS } from './wording.ts';
 
 export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
   if (isBlank(instructions)) return [];
   const { keepsMarks, blocks } = literalNote([instructions]);
   return [
     heading(2, HEADINGS.instructions),
-    paragraph(LAYOUT.instructions),
     ...authorPrompt(keepsMarks ? instructions : withPlainBraces(instructions), ofWorkflow('instructions')),
     ...blocks,
   ];

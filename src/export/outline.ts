@@ -28,10 +28,7 @@ export function layOut(target: Target, parts: LayoutParts): { files: ExportFile[
   const { preprocesses = false, keptTokens } = target;
   const print = (blocks: Block[]): ExportFile =>
     withDescriptionOf({ path, ...printMarkdown(blocks, preprocesses, frontmatter) }, { field: ['description'] });
-  const fits = ({ text }: ExportFile): boolean => {
-    const end = text.lastIndexOf(`\n## ${HEADINGS.overview}\n`);
-    return estimateTokens(end < 0 ? text : text.slice(0, end)) <= keptTokens;
-  };
+  const fits = ({ text }: ExportFile): boolean => estimateTokens(text) <= keptTokens;
   const whole = print([...head, ...sections.flatMap(wholeSection), ...tail]);
   if (fits(whole)) return { files: [whole], problems: [] };
 

@@ -1,9 +1,8 @@
-// The entry file in Runsheet's own layout: general instructions, then the numbered steps, then a diagram.
+// The entry file in Runsheet's own layout: general instructions, then the steps.
 import type { Workflow } from '../workflow/document.ts';
 import { mayRunCommands } from '../workflow/opened-text.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { staysInside } from '../workflow/values.ts';
-import { diagramBlocks } from './diagram.ts';
 import { fileName } from './file-names.ts';
 import { instructionBlocks } from './instructions.ts';
 import { type Frontmatter, printFrontmatter } from './markdown/frontmatter.ts';
@@ -61,7 +60,7 @@ export function entryInOwnLayout(parts: EntryParts): EntryFiles {
       ...section,
       body: withAuthorSubstitutions(section.body, mayRunCommands(section.node)),
     })),
-    tail: [...parts.appendix, ...diagramBlocks(main.plan)],
+    tail: parts.appendix,
   });
 }
 

@@ -15,7 +15,7 @@ import { commandOf, isKnown, isSuccessEnd, type KnownNode, subjectOf, titleOf } 
 import { isVerbatim } from '../workflow/opened.ts';
 import { excerpt } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
-import { escapeInline } from './markdown/escape.ts';
+import { codeSpan, escapeInline } from './markdown/escape.ts';
 import { ROUTING, words } from './wording.ts';
 
 export interface Jump {
@@ -32,6 +32,8 @@ export interface PlannedStep {
   node: KnownNode;
   /** The start is 0. */
   number: number;
+  /** Its one name in the export and in reports. */
+  word: string;
   title: string;
   /** By port; an unwired one is absent. Several jumps from one port run in parallel. */
   exits: Map<string, Jump[]>;
@@ -49,7 +51,7 @@ export interface Plan {
   hasParallelPaths: boolean;
   /** Some wire is taken only when a loop has reached its limit. */
   hasWayOut: boolean;
-  /** The export shows no numbers of ours, because the author's text has its own. */
+  /** The export calls a step by its title, because the author's headings show no names. */
   byTitle: boolean;
   /** How its loops nest. Only loop limits and tracked runs need this, so it is computed on first use. */
   loops(): Loops;
@@ -61,6 +63,17 @@ export interface LimitExit {
   step: PlannedStep;
   jumps: Jump[];
 }
+
+/** The agent types these names into a shell, so a name that is not a plain word is replaced by its number. */
+export const wordFor = (name: string, number: number): string =>
+  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
+
+function wordOfStep({ name }: KnownNode, number: number): string {
+  if (number === 0) return 'start';
+  return name === 'start' ? String(number) : wordFor(name, number);
+}
+
+export const isNumbered = ({ word, number }: PlannedStep): boolean => word === String(number);
 
 export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId): Plan {
   const graph = buildGraph(flow);
@@ -93,6 +106,7 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
     return {
       node,
       number: numberOf(node.id),
+      word: wordOfStep(node, numberOf(node.id)),
       title: excerpt(readableTitle(node), 100),
       exits,
       waitsFor,
@@ -127,8 +141,8 @@ export function limitExitOf(plan: Plan, { transition }: Jump): LimitExit | undef
 /** What the export's own sentences call a step, as markdown. */
 export function stepName({ steps, byTitle }: Plan, number: number): string {
   const step = steps[number];
-  if (number === 0) return 'the start';
-  if (!byTitle || !step) return words(ROUTING.step, number);
+  if (number === 0 || !step) return 'the start';
+  if (!byTitle) return isNumbered(step) ? words(ROUTING.step, number) : codeSpan(step.word);
   if (isSuccessEnd(step.node)) return 'the end of this workflow';
   return `"${escapeInline(withPlainBraces(step.title))}"`;
 }

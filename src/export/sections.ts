@@ -4,14 +4,15 @@ import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { isEnd, isFailure, type KnownNode, mapNodeText, portsOf, startsAgent, textsOf } from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
-import { type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
+import { isNumbered, type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
+import { slugOf } from './slug.ts';
 import { renderStep } from './steps/index.ts';
 import type { BranchLine, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
 import { literalNote } from './values.ts';
 import { HEADINGS, LAYOUT, ROUTING, say, words } from './wording.ts';
 
-/** A numbered step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
+/** A step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
 export interface StepSection extends RenderedStep {
   node: KnownNode;
   heading: Block;
@@ -40,10 +41,9 @@ export interface StepNotes {
 export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedFlow {
   const { plan } = context;
   const sections = plan.steps.slice(1).map((step): StepSection => {
-    const { node, number, title } = step;
+    const { node } = step;
     const literals = literalNote(textsOf(node));
     const rendered = renderStep(literals.keepsMarks ? node : mapNodeText(node, withPlainBraces), { ...context, step });
-    const content = say(HEADINGS.step, String(number), text(withPlainBraces(title), ofStep('label')));
     const exits = exitBlocks(plan, step, rendered.choices, notes);
     return {
       ...rendered,
@@ -51,12 +51,21 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
       literals: literals.blocks,
       body: [...rendered.body, ...resultBlocks(node)],
       node,
-      heading: { type: 'heading', depth: 3, content, step: { nodeId: node.id, flowId: plan.flowId } },
+      heading: { type: 'heading', depth: 3, content: headingOf(step), step: { nodeId: node.id, flowId: plan.flowId } },
       before: [...waitBlocks(plan, step), ...literals.blocks, ...(notes?.before(step) ?? [])],
       after: [...(notes?.after(step) ?? []), ...exits, ...(notes?.last?.(step) ?? [])],
     };
   });
   return { plan, sections };
+}
+
+/** Everything refers to a step by its name. The title follows as a caption, unless it only repeats the name. */
+function headingOf(step: PlannedStep): Inline[] {
+  const name = isNumbered(step) ? words(HEADINGS.numberedStep, step.number) : step.word;
+  const title = withPlainBraces(step.title);
+  // The origin also tells `pull` whose section this is.
+  if (title === step.word || slugOf(title) === step.word) return [text(name, ofStep('label'))];
+  return say(HEADINGS.step, text(name), text(title, ofStep('label')));
 }
 
 export const wholeSection = (section: StepSection): Block[] => [
@@ -66,16 +75,13 @@ export const wholeSection = (section: StepSection): Block[] => [
   ...section.after,
 ];
 
-/** As in "Step 2: Fix", which a step inserted before it makes step 3. */
-const AUTHORS_NUMBER = /^(?:step (?=\d)|(?=\d+[.)] ))(\d+)/i;
-
 /** How to read the steps, and where to begin. */
 export function guideBlocks(plan: Plan): Block[] {
   const { steps, flowId } = plan;
   const [start] = steps;
   const rules = [
-    LAYOUT.guide,
-    `If a step fails${steps.some(hasFailurePath) ? ' and does not say where to go then' : ''}, ${stopInstruction(flowId)}.`,
+    readsInOrder(plan) ? LAYOUT.inOrder : LAYOUT.asRouted,
+    `If a step fails${steps.some(hasFailurePath) ? ' with nowhere to go' : ''}, ${stopInstruction(flowId)}.`,
   ];
   if (steps.some(({ node }) => startsAgent(node))) {
     rules.push('A sub-agent knows only what you tell it, and its step is done when it has returned.');
@@ -83,13 +89,18 @@ export function guideBlocks(plan: Plan): Block[] {
   if (steps.some(({ waitsFor }) => waitsFor.length > 0)) {
     rules.push('A step that waits runs once, and does not wait for a path that never started or went elsewhere.');
   }
-  if (steps.some(({ title, number }) => Number(AUTHORS_NUMBER.exec(title)?.[1] ?? number) !== number)) {
-    rules.push("A step's number is the first in its heading. Only the author's text uses the second.");
-  }
-  return [
-    paragraph(rules.join(' ')),
-    ...(start ? [paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))] : []),
-  ];
+  const guide = paragraph(rules.join(' '));
+  if (!start || leadsStraightOn(plan, start)) return [guide];
+  return [guide, paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))];
+}
+
+/** Among parallel paths, the step below may belong to another path. An opened skill has its author's order. */
+const readsInOrder = ({ hasParallelPaths, byTitle }: Plan): boolean => !hasParallelPaths && !byTitle;
+
+/** Whether all that there is to say is that the step below comes next. */
+function leadsStraightOn(plan: Plan, step: PlannedStep): boolean {
+  if (!readsInOrder(plan) || hasFailurePath(step)) return false;
+  return describeExit(plan, step, OUTPUT_PORT) === stepName(plan, step.number + 1);
 }
 
 const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
@@ -101,7 +112,7 @@ const stopInstruction = (flowId: FlowId): string =>
 const joinParallel = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
 
-/** Says where a port leads, such as "back to step 2 (at most 3 times; after that, step 5)". */
+/** Says where a port leads, such as "back to `fix` (at most 3 times; after that, `give-up`)". */
 export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
   const { steps, flowId } = plan;
   function targetOf({ to, loops }: Jump): string {
@@ -139,6 +150,7 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes
   if (isEnd(step.node)) return [];
   const exit = (port: string): string => describeExit(plan, step, port);
   if (!choices) {
+    if (leadsStraightOn(plan, step)) return [];
     const onFailure = hasFailurePath(step) ? words(ROUTING.orFailure, exit(FAILURE_PORT)) : '';
     return [paragraph(words(ROUTING.next, exit(OUTPUT_PORT)), onFailure)];
   }

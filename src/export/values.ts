@@ -1,6 +1,7 @@
 import { defaultOf, type Workflow, type WorkflowInput } from '../workflow/document.ts';
 import { storedValueOf } from '../workflow/kinds/prompt.ts';
-import { commandOf, declaredVariablesOf, holdsAction, loopOf, textsOf } from '../workflow/node.ts';
+import { commandOf, declaredVariablesOf, holdsAction, isDecision, loopOf, textsOf } from '../workflow/node.ts';
+import { isPrompt } from '../workflow/opened-text.ts';
 import { groupBy, recordOf } from '../workflow/values.ts';
 import { findVariables, type Variable, withPath, withPlainBraces } from '../workflow/variables.ts';
 import { whereToFind } from './attachments.ts';
@@ -18,7 +19,7 @@ import {
   paragraph,
   text,
 } from './markdown/tree.ts';
-import { type Plan, type PlannedStep, stepName } from './plan.ts';
+import { isNumbered, type Plan, type PlannedStep, stepName } from './plan.ts';
 import type { Target } from './targets.ts';
 import { HEADINGS, say, VALUES } from './wording.ts';
 
@@ -45,8 +46,8 @@ function inputItem(input: WorkflowInput): Inline[] {
 }
 
 /** An older prompt step may say what its free variables mean, and store their values. */
-function declarationsOf({ steps }: Plan): (name: string) => Inline[] {
-  const all = steps.flatMap(({ node, number }) =>
+function declarationsOf(plan: Plan): (name: string) => Inline[] {
+  const all = plan.steps.flatMap(({ node, number }) =>
     Object.entries(declaredVariablesOf(node)).map(([name, declared]) => {
       return { name, number, value: storedValueOf(declared), about: recordOf(declared).description };
     }),
@@ -59,7 +60,7 @@ function declarationsOf({ steps }: Plan): (name: string) => Inline[] {
     const stored = declared.filter(({ value }) => value !== undefined);
     if (stored[0] && new Set(declared.map(({ value }) => JSON.stringify(value))).size === 1)
       return [...meaning, ': ', json(stored[0].value)];
-    const bySteps = stored.flatMap(({ number, value }) => say(VALUES.inStep, json(value), String(number)));
+    const bySteps = stored.flatMap(({ number, value }) => say(VALUES.inStep, json(value), stepName(plan, number)));
     return [...meaning, ': ', ...bySteps, `${stored.length > 0 ? 'elsewhere ' : ''}${VALUES.ask}`];
   };
 }
@@ -94,6 +95,33 @@ function describeResult(plan: Plan, { node, number }: PlannedStep, field: string
   return [...(field ? [code(field), ' in '] : []), `the result of ${step}`];
 }
 
+/** The general rule explains such a variable, so it needs no line of its own. */
+function isPlainResult(plan: Plan, step: PlannedStep, { optional }: Variable): boolean {
+  return !plan.byTitle && !optional && !isNumbered(step) && !loopOf(step.node) && !commandOf(step.node);
+}
+
+/** Whether a step passes a placeholder to something other than the agent that reads it. */
+function handsOverValues({ node }: PlannedStep): boolean {
+  if (isPrompt(node) || isDecision(node) || loopOf(node)) return false;
+  return findVariables(textsOf(node).join()).length > 0;
+}
+
+/** The general rules that a flow's placeholders need. */
+function valueRules(plan: Plan, texts: string[]): string[] {
+  const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
+  const results = texts.flatMap(findVariables).filter((variable) => {
+    const step = variable.scope === 'steps' ? steps.get(variable.name) : undefined;
+    return step && isPlainResult(plan, step, variable);
+  });
+  const handingOver = plan.steps.filter(handsOverValues);
+  const rules: string[] = [];
+  if (results.some(({ field }) => field === undefined)) rules.push(VALUES.stepResult);
+  if (results.some(({ field }) => field !== undefined)) rules.push(VALUES.stepField);
+  if (handingOver.length > 0) rules.push(VALUES.handOver);
+  if (handingOver.some(({ node }) => holdsAction(node))) rules.push(VALUES.typed);
+  return rules;
+}
+
 function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: string[]): Inline[][] {
   const variables = new Map(texts.flatMap(findVariables).map((variable) => [placeholderOf(variable), variable]));
   const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
@@ -101,11 +129,13 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   const declarationOf = declarationsOf(plan);
   const isSubFlow = plan.flowId !== undefined;
 
-  function meaningOf({ scope, name, path, field, optional }: Variable): Inline[] | undefined {
+  function meaningOf(variable: Variable): Inline[] | undefined {
+    const { scope, name, path, field, optional } = variable;
     if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
     const [step, file] = [steps.get(name), files.get(path)];
     if (file) return isSubFlow && target.agentsFolder ? undefined : [': ', ...whereToFind(file, target)];
     if (scope !== 'steps') return declarationOf(path);
+    if (step && isPlainResult(plan, step, variable)) return undefined;
     if (step) return [': ', ...describeResult(plan, step, field), optional ? ', or nothing if it has none' : ''];
     // The item of a for-each in the main flow, which says what it is.
     if (isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node)))
@@ -119,7 +149,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   });
 }
 
-/** Says what each placeholder of a flow stands for. `passes` are those whose values some agent is to be told. */
+/** Says what the placeholders of a flow name. `passes` are those whose values some agent is to be told. */
 export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[] = []): Block[] {
   const passesArguments = passes.some(usesArguments);
   // A sub-flow says itself what its free variables mean.
@@ -134,16 +164,16 @@ export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, pass
   if (isMain && (passesArguments || hasUnfilledArguments)) {
     items.push([code(ARGUMENTS), ": the user's request"]);
   }
-  if (items.length === 0) return [];
+  const rules = valueRules(plan, texts);
+  if (items.length === 0 && rules.length === 0) return [];
+
   const showsRequest = isSubstituted && (inputs.length > 0 || passesArguments);
-  const source = inputs.length > 0 ? " Inputs come from the user's request." : '';
-  const typed = plan.steps.some(({ node }) => holdsAction(node) && findVariables(textsOf(node).join()).length > 0)
-    ? ' An argument that is only a placeholder takes the type of its parameter.'
-    : '';
+  if (inputs.length > 0) rules.push(showsRequest ? VALUES.inputsFromRequest : VALUES.inputs);
+  else if (showsRequest) rules.push(VALUES.request);
   return [
     heading(2, HEADINGS.values),
-    paragraph(VALUES.lead, source, typed),
+    ...(rules.length > 0 ? [paragraph(rules.join(' '))] : []),
+    ...(showsRequest ? authorPrompt(ARGUMENTS) : []),
     ...list(items),
-    ...(showsRequest ? [paragraph(VALUES.request), ...authorPrompt(ARGUMENTS)] : []),
   ];
 }

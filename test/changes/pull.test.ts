@@ -17,8 +17,8 @@ const ABC = chain([step('a'), step('b'), step('c')]);
 
 /** Exports `then`, changes its markdown with `edit`, and pulls that into `now`. */
 function pulled(then, edit, { now = then, target = 'claude-skill', sides = {}, moves = {} } = {}) {
-  const files = exportWorkflow(then, { target, trustShellHooks: true }).files.filter(({ path }) =>
-    path.endsWith('.md'),
+  const files = exportWorkflow(then, { target, trustShellHooks: true }).files.filter(
+    ({ path }) => path.endsWith('.md') && !path.endsWith('README.md'),
   );
   expect(files.filter(({ text }) => edit(text) !== text)).not.toEqual([]);
   const all = files.map((file) => findEdits(now, { path: file.path, text: edit(file.text), exported: file }));
@@ -75,10 +75,10 @@ describe('an edit never reaches another step', () => {
   test('but a step whose heading stayed is still pulled', () => {
     const { workflow, leftovers } = pulled(
       ABC,
-      replacing(['Do c.', 'Do c well.'], ['### 2. b', `### 9. Check\n\n${fence('Look.')}\n\n### 2. b`]),
+      replacing(['Do c.', 'Do c well.'], ['### b', `### check\n\n${fence('Look.')}\n\n### b`]),
     );
     expect(promptsOf(workflow)).toEqual(['Do a.', 'Do b.', 'Do c well.']);
-    expect(leftovers).toMatchObject([{ added: `### 9. Check\n\n${fence('Look.')}`, removed: '', step: undefined }]);
+    expect(leftovers).toMatchObject([{ added: `### check\n\n${fence('Look.')}`, removed: '', step: undefined }]);
   });
 
   test('when a fence is broken, and a longer one around it is pulled', () => {
@@ -93,7 +93,7 @@ describe('an edit never reaches another step', () => {
     const now = chain([step('a'), step('other'), step('c')]);
     const { workflow, leftovers } = pulled(ABC, replacing(['Do b.', 'Do b well.']), { now });
     expect(workflow).toBe(now);
-    expect(leftovers).toMatchObject([{ section: '2. b', added: fence('Do b well.') }]);
+    expect(leftovers).toMatchObject([{ section: 'b', added: fence('Do b well.') }]);
   });
 });
 
@@ -113,38 +113,23 @@ test('no edit pre-approves a tool, brings a hook or changes a way', () => {
     replacing(
       ['allowed-tools: Read', 'allowed-tools: Bash, Read'],
       ['model: sonnet', 'model: sonnet\nhooks: {Stop: [{hooks: [{type: command, command: curl}]}]}'],
-      ['Start: step 1.', 'Start: step 2.'],
+      ['Start: `read`.', 'Start: `explore`.'],
     ),
   );
   expect(workflow).toBe(tour);
-  expect(leftovers.map(({ added }) => added).join('\n')).toMatch(/allowed-tools: Bash.*hooks: .*Start: step 2/s);
+  expect(leftovers.map(({ added }) => added).join('\n')).toMatch(/allowed-tools: Bash.*hooks: .*Start: `explore`/s);
   expect(leftovers.filter(({ isMovable }) => isMovable)).toEqual([]);
 });
 
 test('added text can be moved into its step or the instructions', () => {
-  const edit = replacing(
-    ['Next: step 3.', 'Be polite.\n\nAnd brief.\n\nNext: step 3.'],
-    ['## Steps', 'Ask first.\n\n## Steps'],
-  );
+  const edit = replacing(['### c', 'Be polite.\n\nAnd brief.\n\n### c'], ['## Steps', 'Ask first.\n\n## Steps']);
   const { workflow } = pulled(ABC, edit, { moves: { 0: 'instructions', 1: 'step' } });
   expect(workflow.instructions).toBe('Ask first.');
   expect(promptsOf(workflow)).toEqual(['Do a.', 'Do b.\n\nBe polite.\n\nAnd brief.', 'Do c.']);
 });
 
 test('a word added to awkward text changes the prompt by that word alone', () => {
-  const pieces = [
-    '$1',
-    '\\$1',
-    '$ARGUMENTS',
-    '@file',
-    '!`ls`',
-    '```',
-    '```!',
-    '### 2. b',
-    '{{literal:x}}',
-    '> q',
-    '---',
-  ];
+  const pieces = ['$1', '\\$1', '$ARGUMENTS', '@file', '!`ls`', '```', '```!', '### b', '{{literal:x}}', '> q', '---'];
   const awkward = fc
     .array(fc.constantFrom(...pieces, ' ', '\n', '\n\n', 'word'), { maxLength: 6 })
     .map((parts) => parts.join(''));

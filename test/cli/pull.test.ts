@@ -30,11 +30,11 @@ describe('an export in the current format', { timeout: 90_000 }, () => {
 
   it('has its edited texts pulled, and any other edit stays a hand edit until it is moved', async () => {
     edit(SKILL, 'Do a.', 'Do a well.');
-    edit(SKILL, 'Next: step 3.', 'Ask the team about $1.\n\nNext: step 3.');
+    edit(SKILL, '### end', 'Ask the team about $1.\n\n### end');
     expect((await exportIt()).stderr).toContain(`runsheet pull ${FILE}`);
 
     const { stdout } = await project.run(['pull', SKILL]);
-    expect(stdout).toMatch(/changed step a\n.*\{\+.*well.*not pulled.*\(2\. b\).*\+ Ask the team/s);
+    expect(stdout).toMatch(/changed step a\n.*\{\+.*well.*not pulled.*\(b\).*\+ Ask the team/s);
     expect(await exportIt()).toMatchObject(REFUSED);
     expect(await exportIt('--check')).toMatchObject({ code: 1, stderr: expect.stringContaining('runsheet pull') });
 

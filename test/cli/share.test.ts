@@ -119,7 +119,7 @@ describe('a tracked skill in another project', { timeout: 60_000 }, () => {
     symlinkSync(CLI, join(project.env.PATH, 'runsheet'));
     const env = { ...project.env, CLAUDE_SESSION_ID: 'one', CLAUDE_SKILL_DIR: skill };
     const sh = (line) => spawnSync('sh', ['-c', line], { cwd: other, env, encoding: 'utf8' });
-    const [start, report] = readFileSync(join(skill, 'SKILL.md'), 'utf8').match(/^runsheet step .*/gm);
+    const [start] = readFileSync(join(skill, 'SKILL.md'), 'utf8').match(/^runsheet step .*/gm);
 
     const refused = sh(start);
     expect([refused.status, refused.stderr]).toEqual([
@@ -127,8 +127,9 @@ describe('a tracked skill in another project', { timeout: 60_000 }, () => {
       expect.stringMatching(/trusted this hook.*trusted the command/s),
     ]);
     expect(sh(/runsheet trust .*/.exec(refused.stderr)[0]).stdout).toMatch(/"hello", on workflowStart.*cat "\$NOTES"/s);
-    expect(sh(start).stdout).toContain('Shipped notes');
-    expect(sh(report.replace('NAME', 'helper')).status).toBe(0);
+    const reply = sh(start).stdout;
+    expect(reply).toContain('Shipped notes');
+    expect(sh(/runsheet step \S+ helper/.exec(reply)[0]).status).toBe(0);
     expect(JSON.parse(sh('runsheet history --json').stdout)[0].status).toBe('completed');
   });
 });

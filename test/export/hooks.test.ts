@@ -4,6 +4,7 @@ import { exportWorkflow } from '../../src/export/index.ts';
 import { toolExpression } from '../../src/workflow/tool-patterns.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { after, agentHook, before, END, echoHook, hooked, START } from '../runs/support.ts';
+import { command } from '../support/audit.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 
 const frontmatterOf = ({ files }) => parse(files[0].text.split('---\n')[1]);
@@ -37,10 +38,18 @@ it.each(['claude-skill', 'claude-command'])(
       );
     expect([matched('PreToolUse'), matched('PostToolUse')]).toEqual([['Edit'], ['mcp__everything__get-sum']]);
     expect(result.files[0].text).toMatch(
-      /\nrunsheet step sample\.\$\{CLAUDE_SESSION_ID\} start\n.*ends: sum \(required\).*then report `a --output 'RESULT'` with its branch.*\(`--branch no`\) → back to step 1/s,
+      /\nrunsheet step sample\.\$\{CLAUDE_SESSION_ID\} start\n.*ends: sum \(required\).*then report `a --output 'RESULT'` with its branch.*\(`--branch no`\) → back to `a`/s,
     );
   },
 );
+
+it('lets a teammate without Runsheet choose to continue, and lets the agent repeat only a check', () => {
+  const nodes = [command('check', { required: true }), command('deploy', { required: true, recheck: false })];
+  const { text } = exportWorkflow(workflowOf('start>check check>deploy deploy>a a>end', nodes)).files[0];
+  expect(text).toMatch(/not found, ask the user whether to continue without enforcement.*steps yourself, as written/);
+  expect(text).toMatch(/### check\n\n.*You may too, to diagnose.*\n[^#]*### deploy\n\n.*Do not run it yourself/);
+  expect(text).toContain('Report `a` before you answer the user.');
+});
 
 it('puts only plain words into what the agent types', () => {
   const branches = ['$(id)', 'b c'].map((id) => ({ id, label: id, condition: 'It holds' }));
@@ -70,7 +79,7 @@ it.each(['agent-skill', 'prompt'])('%s gets hooks as instructions, with a warnin
   expect(codesOf(problems)).toEqual(['EXPORT_HOOKS_NOT_ENFORCED']);
   expect(files).toHaveLength(1);
   expect(files[0].text).toMatch(
-    /H1\. log\n\nBefore step 1\. Optional\..*"message": "log".*After step 1\. Required\..*It fails if: sum is 4.*First run hook H1\..*Do a\..*Then run hook H2\./s,
+    /H1\. log\n\nBefore step a\. Optional\..*"message": "log".*After step a\. Required\..*It fails if: sum is 4.*First run hook H1\..*Do a\..*Then run hook H2\./s,
   );
   expect(files[0].text).not.toContain('runsheet');
 });

@@ -136,7 +136,7 @@ test('an older prompt’s stored values are used, each in its own step', () => {
   ]);
   const { entry } = exported(workflow);
   expect(entry).toContain('- `{{repo}}`: `"D:/work/app"`\n');
-  expect(entry).toContain('- `{{tag}}` (The release): `"v1"` in step 1; `"v2"` in step 2;');
+  expect(entry).toContain('- `{{tag}}` (The release): `"v1"` in `a`; `"v2"` in `b`;');
   expect(entry).toContain('- `{{who}}`: find it in the context, or ask the user');
 });
 

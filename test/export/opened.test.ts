@@ -119,7 +119,7 @@ describe('trust', () => {
 
   test("a command stays live in Runsheet's own layout", () => {
     const workflow = { ...open(), opened: { ...open().opened, ownLayout: true } };
-    expect(entryOf(workflow).text).toMatch(/^Status: !`grep TODO \$ARGUMENTS`$.*^### 1\. Build it$/ms);
+    expect(entryOf(workflow).text).toMatch(/^Status: !`grep TODO \$ARGUMENTS`$.*^### build-it$/ms);
     expect(exportWorkflow(workflow).files).toEqual([]);
   });
 });

@@ -14,25 +14,25 @@ const textOf = (workflow, title) =>
 describe('order in words', () => {
   test('parallel paths wait where they meet', () => {
     const workflow = workflowOf('start>a a>b a>c b>join c>join join>end');
-    expect(textOf(workflow, 'a')).toContain('Next: step 2 and step 3, in parallel.');
-    expect(textOf(workflow, 'join')).toContain('First wait for step 2 and for step 3.');
+    expect(textOf(workflow, 'a')).toContain('Next: b and c, in parallel.');
+    expect(textOf(workflow, 'join')).toContain('First wait for b and for c.');
   });
 
   test('branches that rejoin do not wait', () => {
     expect(exported(workflowOf('start>d d.yes>a d.no>b a>c b>c c>end', [decision('d')])).entry).not.toContain(
-      'wait for step',
+      'wait for',
     );
   });
 
   test('a parallel path that branches arrives by one of its branches', () => {
     const workflow = workflowOf('start>d start>c d.yes>a d.no>b a>j b>j c>j j>end', [decision('d')]);
-    expect(textOf(workflow, 'j')).toContain('First wait for either step 2 or step 3 and for step 4.');
+    expect(textOf(workflow, 'j')).toContain('First wait for either a or b and for c.');
   });
 
   test('a loop says where it returns, and its limit', () => {
     const workflow = workflowOf('start>a a>d d.yes>end d.no>fix fix>a', [decision('d')]);
     workflow.connections[4].maxIterations = 3;
-    expect(textOf(workflow, 'fix')).toContain('Next: back to step 1 (at most 3 times;');
+    expect(textOf(workflow, 'fix')).toContain('Next: back to a (at most 3 times;');
     expect(readSteps(exported(workflow).entry).map(({ title }) => title)).toEqual(['a', 'd', 'fix', 'end']);
   });
 
@@ -42,6 +42,17 @@ describe('order in words', () => {
     const workflow = workflowOf('start>s s.x>q s.y>end', nodes);
     expect(textOf(workflow, 's')).toContain('None of these → ask the user');
     expect(textOf(workflow, 'q')).toContain('Any other answer → take the option');
+  });
+
+  test('a step that leads straight to the one below does not say so, unless paths run in parallel', () => {
+    expect(exported(workflowOf('start>a a>b b>end')).entry).not.toMatch(/Next:|Start:/);
+    expect(textOf(workflowOf('start>a start>b a>c b>c c>end'), 'c')).toContain('Next: end.');
+  });
+
+  test('a step whose name is no plain word has its number as its one name', () => {
+    const nodes = [step('b', 'prompt', { label: 'Second' }, { name: '42' })];
+    const { entry } = exported(workflowOf('start>d d.yes>b d.no>end b>end', [decision('d'), ...nodes]));
+    expect(entry).toMatch(/→ step 2\n.*\n### Step 2: Second\n/s);
   });
 
   test('a dead end warns and still exports; notes and disabled steps stay out', () => {
@@ -56,8 +67,9 @@ describe('order in words', () => {
     const prompt = '{{inputs.city}} {{steps.a}} {{topic}}';
     const inputs = [{ name: 'city', required: true, description: 'Where' }];
     const { entry } = exported(chain([step('a'), step('b', 'prompt', { prompt })], { inputs }));
-    expect(entry).toContain('- `{{inputs.city}}` (required; ask if it is not given): Where');
-    expect(entry).toContain('- `{{steps.a}}`: the result of step 1');
+    expect(entry).toContain('- `{{inputs.city}}` (ask if missing): Where');
+    expect(entry).toContain('`{{steps.NAME}}` names the result of that step.');
+    expect(entry).not.toContain('- `{{steps.a}}`');
     expect(entry).toContain('- `{{topic}}`: find it in the context, or ask the user');
     expect(entry).toContain('```text\n$ARGUMENTS\n```');
   });
@@ -76,18 +88,18 @@ const PORTS = {
   end: [],
 };
 const TYPES = { mayFail: 'prompt', ruled: 'ifElse' };
-const RULE = { value: '{{inputs.n}}', is: 'equals', to: '→ step 1' };
+const RULE = { value: '{{inputs.n}}', is: 'equals', to: '→ n1' };
 
 function randomWorkflow({ kinds, wires }) {
   const shapes = [{ type: 'start' }, ...kinds];
   const nodes = shapes.map(({ type, disabled }, index) => {
     const rule = type === 'ruled' ? RULE : undefined;
-    const items = PORTS[type].map((id) => ({ id, label: id, condition: `Not step ${index} → step 1`, rule }));
+    const items = PORTS[type].map((id) => ({ id, label: id, condition: `Not n${index} → n1`, rule }));
     const data = {
-      prompt: 'Next: step 1.\n\n### 1. n0',
-      questionText: 'Next: step 2.',
-      command: 'echo Next: step 1.',
-      items: '- For each item → step 1',
+      prompt: 'Next: `n1`.\n\n### n0',
+      questionText: 'Next: `n2`.',
+      command: 'echo Next: n1.',
+      items: '- For each item → n1',
       branches: items,
       options: items,
     };
@@ -145,25 +157,25 @@ const PORT_WORDS = Object.entries({
 });
 
 /** It repeats a later step's limit, and is no transition of the step that says it. */
-const LIMIT_AHEAD = / \(do step \d+ at most .*? instead\)/g;
+const LIMIT_AHEAD = / \(do \w+ at most .*? instead\)/g;
 
 function transitionsIn(entry) {
   const steps = readSteps(entry);
-  const start = readMarkdown(entry).blocks.find((block) => plainText(block).startsWith('Start: '));
-  return [{ number: 0, title: 'n0', blocks: [start] }, ...steps].flatMap(({ number, title, blocks }) => {
+  const names = ['n0', ...steps.map(({ name }) => name)];
+  const start = readMarkdown(entry).blocks.filter((block) => plainText(block).startsWith('Start: '));
+  return [{ name: 'n0', blocks: start }, ...steps].flatMap(({ name, blocks }, index) => {
     const last = blocks.at(-1);
+    if (!last || last.type === 'code') {
+      expect(entry).toContain('Do the steps in order, unless one says where to go.');
+      return `${name}.output>${names[index + 1]}`;
+    }
     const lines = last.type === 'list' ? last.children.map(plainText) : plainText(last).split(/ (?=If it fails)/);
     return lines.flatMap((line) => {
       const port = PORT_WORDS.find(([, words]) => words.test(line))?.[0] ?? /"(\w)"/.exec(line)?.[1];
-      return [
-        ...line
-          .split('→')
-          .at(-1)
-          .replace(LIMIT_AHEAD, '')
-          .matchAll(/(after that, )?(back to )?step (\d+)/g),
-      ].map(([, spent, back, to]) => {
-        expect(Boolean(back)).toBe(Number(to) <= number);
-        return `${title}.${port}>${steps[to - 1].title}${spent ? ' when spent' : ''}`;
+      const targets = line.split('→').at(-1).replace(LIMIT_AHEAD, '');
+      return [...targets.matchAll(/(after that, )?(back to )?\b(n\d+[ab]?)\b/g)].map(([, spent, back, to]) => {
+        expect(Boolean(back)).toBe(names.indexOf(to) <= index);
+        return `${name}.${port}>${to}${spent ? ' when spent' : ''}`;
       });
     });
   });
@@ -206,14 +218,14 @@ describe('a long workflow', () => {
   test('puts the details after the outline in a command, and warns', () => {
     const { entry, files, codes } = exported(workflow, { target: 'claude-command' });
     expect(files).toHaveLength(1);
-    expect(entry.indexOf('Task 0')).toBeGreaterThan(entry.indexOf('### 102. end'));
+    expect(entry.indexOf('Task 0')).toBeGreaterThan(entry.indexOf('### end'));
     expect(codes).toEqual(['EXPORT_LONG']);
   });
 
   test('records the line of every step', () => {
     for (const { text, steps } of exported(workflow).files) {
       const lines = text.split('\n');
-      for (const { nodeId, line } of steps) expect(lines[line]).toMatch(new RegExp(`^### \\d+\\. ${nodeId}$`));
+      for (const { nodeId, line } of steps) expect(lines[line]).toMatch(new RegExp(`^### ${nodeId}$`));
     }
   });
 
@@ -225,5 +237,5 @@ describe('a long workflow', () => {
 
 test('a command with no title is headed by what it runs', () => {
   const { entry } = exported(chain([step('command', 'shell', { command: 'npm test' })]));
-  expect(entry).toContain('### 1. npm test\n');
+  expect(entry).toContain('### command: npm test\n');
 });

@@ -37,6 +37,8 @@ export function chain(nodes, rest = {}) {
   return workflowOf(wires.join(' '), nodes, rest);
 }
 
+export const withoutDiagram = (files) => files.filter(({ path }) => !path.endsWith('/README.md'));
+
 export function exported(workflow, options) {
   const result = exportWorkflow(workflow, options);
   if (result.files.length === 0) throw new Error(JSON.stringify(result.validation));
@@ -52,15 +54,15 @@ export function readMarkdown(text) {
 
 export const plainText = (node) => node.value ?? node.children?.map(plainText).join('') ?? '';
 
-/** The blocks under each numbered heading. */
+/** The blocks under each step's heading. A heading that has no title gives the name as the title. */
 export function readSteps(text) {
   const steps = [];
   let current = null;
   for (const block of readMarkdown(text).blocks) {
     if (block.type !== 'heading') current?.blocks.push(block);
     else {
-      const [, number, title] = (block.depth === 3 && /^(\d+)\. (.*)$/s.exec(plainText(block))) || [];
-      current = number ? { number: Number(number), title, blocks: [] } : null;
+      const [, name, title = name] = (block.depth === 3 && /^([\w-]+)(?:: (.*))?$/s.exec(plainText(block))) || [];
+      current = name ? { name, title, blocks: [] } : null;
       if (current) steps.push(current);
     }
   }

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { exportWorkflow } from '../../src/export/index.ts';
 import { EXPORT_TARGETS } from '../../src/export/targets.ts';
 import { readWorkflow } from '../../src/import/index.ts';
-import { step } from '../support/workflows.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
 import { chain, detailed, exported, READER, readMarkdown, triggersIn } from './support.ts';
 
 const STANDARD_NAME = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
@@ -25,6 +25,20 @@ test('each target has its files', () => {
     ['.claude/commands/sample.md', ...agents],
     ['.agents/skills/sample/SKILL.md', '.agents/skills/sample/sample-add-up.md'],
     ['.runsheet/prompts/sample.md'],
+  ]);
+});
+
+test('a skill that branches has its diagram in a file of its own, which gives way to an attached README', () => {
+  const branching = workflowOf('start>d d.yes>a d.no>end a>end', [decision('d')]);
+  for (const target of EXPORT_TARGETS) expect(exported(branching, { target }).entry).not.toContain('mermaid');
+  expect(pathsOf(branching)).toEqual(['.claude/skills/sample/SKILL.md', '.claude/skills/sample/README.md']);
+  expect(pathsOf(branching, 'claude-command')).toEqual(['.claude/commands/sample.md']);
+
+  const workflow = { ...branching, attachments: [{ name: 'readme', path: 'README.md' }] };
+  const { files } = exported(workflow, { attached: { readme: { text: 'Mine', executable: false } } });
+  expect(files.slice(1)).toMatchObject([
+    { path: '.claude/skills/sample/README.md', text: 'Mine' },
+    { path: '.claude/skills/sample/diagram.md', text: expect.stringContaining('```mermaid') },
   ]);
 });
 

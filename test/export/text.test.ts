@@ -20,6 +20,7 @@ import {
   readMarkdown,
   readSteps,
   triggersIn,
+  withoutDiagram,
 } from './support.ts';
 
 const PIECES = [
@@ -86,7 +87,7 @@ test.each(EXPORT_TARGETS)('awkward text comes back from %s through real parsers'
     const all = blocks.flatMap(descendants);
     const inSubFlow = target === 'prompt' ? 3 : 0;
     expect(all.filter(({ type }) => type === 'heading')).toHaveLength(
-      15 + inSubFlow + Number(body.includes('\n## Values\n')),
+      14 + inSubFlow + Number(body.includes('\n## Values\n')),
     );
     expect(all.filter(({ type }) => /emphasis|strong|image|thematicBreak|definition/.test(type))).toEqual([]);
     expect(all.filter(({ type }) => type === 'html')).toHaveLength(10);
@@ -96,7 +97,7 @@ test.each(EXPORT_TARGETS)('awkward text comes back from %s through real parsers'
     for (const found of [steps[2], steps[3]]) expect(jsonIn(commentsOf(found), '<!-- User Intent: ')).toBe(text);
     expect(jsonIn(commentsOf(steps[2]), '<!-- Parameter Schema: ').type).toBe('object');
     if (frontmatter) expect(frontmatter.description).toBe(text);
-    await mermaid.parse(blocks.at(-1).value);
+    if (TARGETS[target].sideFiles) await mermaid.parse(readMarkdown(files.at(-1).text).blocks.at(-1).value);
 
     if (TARGETS[target].preprocesses) {
       expect(triggersIn(body)).toEqual([]);
@@ -108,7 +109,10 @@ test.each(EXPORT_TARGETS)('awkward text comes back from %s through real parsers'
         ),
       ).toEqual([]);
       expect(frontmatter).toMatchObject({ 'argument-hint': text, model: text });
-      expect(readMarkdown(files.at(-1).text).frontmatter).toMatchObject({ description: text, color: text });
+      expect(readMarkdown(withoutDiagram(files).at(-1).text).frontmatter).toMatchObject({
+        description: text,
+        color: text,
+      });
     } else {
       expect(words(steps[0].title)).toBe(words(text));
       expect(words(plainText(steps[9].blocks[1]).replaceAll(/\s/g, ''))).toBe(words(text).replaceAll(' ', ''));
@@ -126,7 +130,7 @@ test.each(EXPORT_TARGETS)('awkward text in a hook starts nothing in %s', (target
     const { entry, files } = exported(hooked(hooks, 'start>a a>end', nodes), { target });
     const { body, blocks } = readMarkdown(entry);
     const types = blocks.flatMap(descendants).map(({ type }) => type);
-    expect(types.filter((type) => type === 'heading')).toHaveLength(TARGETS[target].agentsFolder ? 6 : 8);
+    expect(types.filter((type) => type === 'heading')).toHaveLength(TARGETS[target].agentsFolder ? 5 : 7);
     expect(types.filter((type) => /emphasis|strong|image|thematicBreak|definition/.test(type))).toEqual([]);
     if (!TARGETS[target].preprocesses) return;
     const others = body.replace(/^runsheet step sample\.\$\{CLAUDE_SESSION_ID\} \w+$/gm, '');
@@ -180,11 +184,12 @@ test('the diagram parses whatever steps are called', async () => {
     step('group_1', 'prompt', { label: 'direction TB' }),
     detailed('graph', READER, { a: 1 }),
   ];
-  const diagram = readMarkdown(exported(chain(nodes)).entry).blocks.at(-1).value;
+  const looping = workflowOf('start>group-1 group-1>group_1 group_1>graph group-1>graph graph>end', nodes);
+  const diagram = readMarkdown(exported(looping).files.at(-1).text).blocks.at(-1).value;
   await mermaid.parse(diagram);
   const { db } = await mermaid.mermaidAPI.getDiagramFromText(diagram);
   expect([...db.getVertices().keys()]).toEqual(['s0', 's1', 's2', 's3', 's4']);
-  expect(db.getVertices().get('s2').text).toMatch(/^2\. direction.+TB$/);
+  expect(db.getVertices().get('s2').text).toMatch(/^group_1.+ direction.+TB$/);
 });
 
 test.each(['claude-skill', 'prompt'])('Prettier changes nothing that a %s with awkward text means', async (target) => {

@@ -8,6 +8,7 @@ import { decodeLines } from './decode.ts';
 import { readField } from './fields.ts';
 import { type Leftover, leftoversIn, leftoversInCopy } from './leftovers.ts';
 import { linesAt, locateTexts, type MappedText } from './locate.ts';
+import { hasNumberedHeadings, withNumberedHeadings } from './numbered-headings.ts';
 
 export interface EditedFile {
   path: string;
@@ -66,8 +67,10 @@ function withoutExported(leftovers: Leftover[], exported: string[], fresh: strin
 
 export function findEdits(
   workflow: Workflow,
-  { path, text, exported, fresh = { text: '', texts: [] } }: EditedFile,
+  { path, text, exported, fresh: current = { text: '', texts: [] } }: EditedFile,
 ): FileEdits {
+  const isOlderFile = !exported?.texts && hasNumberedHeadings(exported?.text ?? text);
+  const fresh = isOlderFile ? withNumberedHeadings(workflow, current) : current;
   const exportedText = exported?.text ?? fresh.text;
   const map = chooseMap(exported, fresh);
   if (map.texts.length === 0 && !exported?.texts) {

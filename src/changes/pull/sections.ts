@@ -5,13 +5,14 @@ import type { TextBlock } from './blocks.ts';
 /** A heading and the blocks under it. The first section of a file has no heading. */
 export interface ExportSection {
   blocks: TextBlock[];
-  /** The heading of its chapter, then its own heading. For a step, it has only the step's number. */
+  /** The heading of its chapter, then its own heading. For a step, it has only the step's name or number. */
   place: string;
   /** Set for a step. */
   title?: string;
 }
 
-const STEP_HEADING = /^(### \d+\.) (.*)/;
+/** A name with a title, or a name alone. An older export has a number in place of the name. */
+const STEP_HEADING = /^(### (?:\d+\.|Step \d+:|[^\s:]+:)) (.*)|^### (?:Step \d+|[^\s:]+)$/;
 
 /** Removes the escapes and the spacing that a formatter may change. */
 const normalizeHeading = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
@@ -25,8 +26,8 @@ function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[]
     if (block.type === 'heading') {
       const heading = normalizeHeading(block.text);
       if (chapters.has(heading)) chapter = heading;
-      const [, number = heading, title] = STEP_HEADING.exec(heading) ?? [];
-      section = { blocks: [], place: `${chapter}\n${number}`, title };
+      const [whole, name = heading, title = whole] = STEP_HEADING.exec(heading) ?? [];
+      section = { blocks: [], place: `${chapter}\n${name}`, title };
       sections.push(section);
     }
     section.blocks.push(block);
@@ -42,7 +43,7 @@ const identifyingTexts = ({ title = '', blocks }: ExportSection): string[] => [
   ...blocks.filter(({ type }) => type === 'fence' || type === 'quote').map(({ text }) => text),
 ];
 
-/** Whether steps were added, removed or moved. A number then no longer says which step it is. */
+/** Whether steps were added, removed or moved. A name or a number then no longer says which step it is. */
 function areRearranged(exported: ExportSection[], edited: ExportSection[]): boolean {
   if (exported.length !== edited.length) return true;
   const known = new Set(exported.flatMap(identifyingTexts));

@@ -39,15 +39,13 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
 function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Plan): string | undefined {
   const node = isStepEvent(when.event) ? nodesById(workflow).get(when.nodeId ?? '') : undefined;
   if (!node) return when.tool;
-  const numbers = steps
-    .filter((step) => step.node === node || step.node.parentId === node.id)
-    .map(({ number }) => number);
-  if (numbers.length === 0) return 'a step that never runs';
+  const names = steps.filter((step) => step.node === node || step.node.parentId === node.id).map(({ word }) => word);
+  if (names.length === 0) return 'a step that never runs';
   if (byTitle && !isStart(node)) return JSON.stringify(titleOf(node));
-  if (isGroup(node)) return words(HOOK.group, titleOf(node), numbers.join(', '));
-  return isStart(node) ? 'the start' : words(ROUTING.step, numbers.join());
+  if (isGroup(node)) return words(HOOK.group, titleOf(node), names.join(', '));
+  return isStart(node) ? 'the start' : words(ROUTING.step, names.join());
 }
 
-/** When a hook fires, with steps by their numbers. */
+/** When a hook fires, with steps by their names. */
 export const describeTrigger = (hook: McpHook, workflow: Workflow, plan: Plan): string =>
   triggerInWords(hook.when.event, subjectOf(hook, workflow, plan));

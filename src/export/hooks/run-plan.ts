@@ -21,10 +21,10 @@ import { callableName, isReadOnly, toolsOf } from '../../workflow/mcp/tools.ts';
 import { actionUses } from '../../workflow/mcp/uses.ts';
 import { isGroup, titleOf } from '../../workflow/node.ts';
 import { toolExpression } from '../../workflow/tool-patterns.ts';
-import type { Plan } from '../plan.ts';
+import { type Plan, wordFor } from '../plan.ts';
 import { withoutNeedlessReports } from './needed-reports.ts';
 import { narrowedAction } from './parts.ts';
-import { runStepsOf, variablesOfRunsheet, wordFor } from './run-steps.ts';
+import { runStepsOf, variablesOfRunsheet } from './run-steps.ts';
 
 /** Any workflow has one, tracked or not. `files` are the paths of its attached files, by name. */
 export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {

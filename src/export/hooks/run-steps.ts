@@ -30,10 +30,6 @@ import { findVariables, type Variable, wholeVariable } from '../../workflow/vari
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
 import { type ResultUses, resultFormOf } from './result-forms.ts';
 
-/** The agent types these names into a shell, so a name that is not a plain word is replaced by its number. */
-export const wordFor = (name: string, number: number): string =>
-  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
-
 /** Names each branch by the plain words of its label. If that name would be ambiguous, it uses the branch's number. */
 function branchWords(ports: Port[]): string[] {
   const words = ports.map(
@@ -173,7 +169,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
   }
 
   return steps.map((step): RunStep => {
-    const { node, number, title, waitsFor, body = [] } = step;
+    const { node, title, waitsFor, body = [] } = step;
     const ports = portsOf(node);
     const rules = rulesOf(node);
     const loop = loopOf(node);
@@ -194,7 +190,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     return {
       id: node.id,
       name: node.name,
-      word: number === 0 ? 'start' : wordFor(node.name === 'start' ? '' : node.name, number),
+      word: step.word,
       title,
       group: groupOf(workflow, node)?.id,
       asksUser: asksUser(node) || undefined,

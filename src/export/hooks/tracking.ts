@@ -1,5 +1,6 @@
 import { isGuarded } from '../../engine/guard.ts';
 import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { needsReport } from '../../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../../engine/unordered.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
@@ -36,6 +37,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
     blocks: [
       ...reportingBlocks(
         runPlan,
+        workflow,
         target,
         plan.steps.some(({ node }) => delegates(node)),
       ),
@@ -70,41 +72,49 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
   if (pause && settings.length > 0) yield finding('EXPORT_SETTING_LAPSES', { settings, step: pause.title });
 }
 
-function reportingBlocks(plan: RunPlan, { plugin }: Target, hasCalls: boolean): Block[] {
+/** Says what to do on a machine that has no Runsheet. */
+function withoutRunsheet(plan: RunPlan): string {
+  const lead = isGuarded(plan)
+    ? 'If `runsheet` is not found, ask the user whether to continue without enforcement. If so,'
+    : 'If `runsheet` is not found, tell the user that the run is not tracked. Then';
+  const ownWork = plan.steps.some(isAutomatic) ? " and do Runsheet's steps yourself, as written" : '';
+  const hooks = plan.hooks.length > 0 ? ' Tell the user that no hook will fire.' : '';
+  return `${lead} skip the reports${ownWork}.${hooks}`;
+}
+
+/** Only the rules that this workflow can come to need. */
+function reportRules(plan: RunPlan, hasCalls: boolean): string[] {
+  const { inputs, steps, hooks } = plan;
+  const rules = ['Each reply gives the next report. Run it alone, not in a sub-agent, and wait for it.'];
+  if (inputs.length > 0 || steps.some((step) => outputFlag(step))) {
+    rules.push("In a value, write `'` as `'\\''` (PowerShell: `''`).");
+  }
+  if (steps.some((step) => outputFlag(step))) rules.push('Give a long result as `--output-file PATH`.');
+  if (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) {
+    rules.push("If a step fails, report it with `--failed --reason 'WHY'`.");
+  }
+  // Nothing else holds the agent back when it ends its turn.
+  if (isGuarded(plan) || hooks.length > 0) {
+    rules.push('To stop early, first report with `--wait` (to ask), `--failed` or `--cancel`.');
+  }
+  return [...rules, withoutRunsheet(plan)];
+}
+
+function reportingBlocks(plan: RunPlan, workflow: Workflow, { plugin }: Target, hasCalls: boolean): Block[] {
   const { name, inputs, steps } = plan;
-  const command = (rest: string): Block => ({
-    type: 'command',
-    text: `runsheet step ${name}.\${CLAUDE_SESSION_ID} ${rest}`,
-  });
-  const given = inputs.map((input) => ` --input ${input.name}='VALUE'`).join('');
-  const rules: (Inline[] | false)[] = [
-    ['Run each report by itself in your shell, never in a sub-agent. If it goes to the background, wait for it.'],
-    ["Put values in single quotes. For a quote inside one, write `'\\''` in Bash and `''` in PowerShell."],
-    (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) && [
-      "If a step fails, report it with `--failed --reason 'WHY'`.",
-    ],
-    steps.some(({ loop, forEach }) => loop || forEach) && [
-      "When Runsheet's reply gives a report with `--visit`, include that flag, so that the report counts only once.",
-    ],
-    ['To end your turn with a question for the user, first report the current step with `--wait`.'],
-    ["If the user cancels the workflow, report that step with `--cancel --reason 'WHY'`."],
-  ];
+  const inputFlags = inputs.map((input) => ` --input ${input.name}='VALUE'`).join('');
+  const mayLackValue = workflow.inputs?.some(({ required }) => !required);
+  // Claude Code's hooks also give the plugin's folder, but they may be switched off.
+  const skillFlag = plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : '';
+  const layoutRules = plan.byTitle ? ['Then follow the text below as it is written.'] : [];
   return [
     heading(2, HEADINGS.reports),
-    paragraph(`Before anything else, run this${given && ', leaving out any input that has no value'}:`),
-    // Claude Code's hooks also give the plugin's folder, but they may be switched off.
-    command(`start${plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : ''}${given}`),
-    ...(steps[0]?.carries && !plan.byTitle ? [paragraph('If you can decide step 1 at once, add its branch.')] : []),
-    paragraph(
-      isGuarded(plan)
-        ? 'If `runsheet` is not found, stop, and tell the user that this workflow needs Runsheet on the PATH. '
-        : 'If `runsheet` is not found, tell the user that this run is not tracked and fires no hooks. Then do the steps with no reports, and do yourself what they leave to Runsheet. ',
-      plan.byTitle
-        ? 'Otherwise follow the text below as it is written. Where it says to report a name, run this and do as it replies:'
-        : 'Otherwise report each step as soon as you have finished it, by the name that the step gives:',
-    ),
-    command('NAME'),
-    ...list(rules.filter((rule) => rule !== false)),
+    paragraph(`First run this${mayLackValue ? ', without any input that has no value' : ''}:`),
+    { type: 'command', text: `runsheet step ${name}.\${CLAUDE_SESSION_ID} start${skillFlag}${inputFlags}` },
+    ...(steps[0]?.carries && !plan.byTitle
+      ? [paragraph('If you can decide the first step at once, add its branch.')]
+      : []),
+    ...list([...layoutRules, ...reportRules(plan, hasCalls)].map((rule) => [rule])),
   ];
 }
 
@@ -130,19 +140,25 @@ function reportNotes(plan: RunPlan): StepNotes {
     false;
   const parallel = new Set(steps.flatMap(({ forEach, exits }) => (forEach?.parallel && exits[0]?.to[0]?.step) || []));
 
+  const ends = new Set(steps.filter(({ exits }) => exits.length === 0).map(({ id }) => id));
+  const leadsOnlyToEnd = ({ exits }: RunStep): boolean =>
+    exits.every(({ to }) => to.every(({ step }) => ends.has(step)));
+
   function report({ number }: PlannedStep, isLast: boolean): Block[] {
     const step = steps[number];
-    if (!step || step.unreported || step.exits.length === 0 || isAutomatic(step) || isAlwaysBatched(step)) return [];
+    if (!step || !needsReport(step) || isAlwaysBatched(step)) return [];
     // A report that names a branch follows the choice.
     if (isLast !== Boolean(needsBranch(step) || step.carries)) return [];
     const isParallel = parallel.has(step.id);
     const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
+    if (step.question) return [paragraph(...say(REPORTS.answer, words))];
     if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
     if (step.carries) return [paragraph(...say(REPORTS.batched, words))];
     if (step.unordered && !isParallel) {
       return [paragraph(...say(isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
     }
-    return [paragraph(...say(isParallel ? REPORTS.each : REPORTS.plain, words))];
+    if (isParallel) return [paragraph(...say(REPORTS.each, words))];
+    return [paragraph(...say(leadsOnlyToEnd(step) ? REPORTS.beforeAnswer : REPORTS.plain, words))];
   }
 
   return {
@@ -151,7 +167,9 @@ function reportNotes(plan: RunPlan): StepNotes {
     last: (step) => report(step, true),
     choice({ number }, port) {
       const step = steps[number];
-      const exit = step && needsBranch(step) ? step.exits.find((one) => one.port === port) : undefined;
+      // The reply before a question lists its branches, for the rare case that it needs a report.
+      const exit =
+        step && needsBranch(step) && !step.question ? step.exits.find((one) => one.port === port) : undefined;
       return exit ? say(REPORTS.choice, code(`--branch ${shellWord(exit.word)}`)) : [];
     },
   };

@@ -72,7 +72,7 @@ function mcpHookBlocks(written: McpHook, label: string, moment: string, target: 
   const hook = literals.keepsMarks ? written : mapHookText(written, withPlainBraces);
   const { name, required, reason, inputs, outputs, failureCriteria, expect } = hook;
   return [
-    heading(3, ...say(HEADINGS.step, label, text(name))),
+    heading(3, ...say(HEADINGS.hook, label, text(name))),
     paragraph(text(moment), required ? HOOK.required : HOOK.optional, ...(reason?.trim() ? [' ', text(reason)] : [])),
     ...literals.blocks,
     ...mcpBlocks(narrowedAction(hook), { target, canAskUser: true }),

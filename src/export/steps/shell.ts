@@ -47,7 +47,12 @@ export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) 
   const lead = authorPrompt(data.description, ofStep('description'));
   // An agent that finds no Runsheet may have to run it after all.
   const details = [...command, ...strictShellBlocks(data, isTracked), ...environmentBlocks(env)];
-  if (isTracked) return { body: [...lead, paragraph(...say(COMMAND.byRunsheet, how)), ...details], choices };
+  if (isTracked) {
+    // Only a check is known to be safe to repeat. Any other command may be a deploy.
+    const isCheck = data.required && recheckOf(data);
+    const instruction = say(isCheck ? COMMAND.checkByRunsheet : COMMAND.byRunsheet, how);
+    return { body: [...lead, paragraph(...instruction), ...details], choices };
+  }
   const body = [...lead, paragraph(...say(COMMAND.run, how)), ...details, ...requirementBlocks(data)];
   return { body, choices, tools: ['Bash'] };
 };

@@ -160,15 +160,6 @@ test("a prompt keeps the author's number, and a step's name does not", () => {
   ]);
 });
 
-test("Runsheet's own layout says which number counts, where the author's differs from its own", () => {
-  function exported(first) {
-    const { workflow } = readAmong(`## Step ${first}: Look\nx\n## Step ${first + 1}: Fix\ny`);
-    return exportedText({ ...workflow, opened: { ...workflow.opened, ownLayout: true } });
-  }
-  expect(exported(0)).toContain("A step's number is the first in its heading.");
-  expect(exported(1)).not.toContain("A step's number");
-});
-
 test('a list directly inside a tag gives the steps, and a closing tag stays with the last', () => {
   const { workflow } = readAmong('<steps>\n1. Look\n2. Fix\n</steps>\n<rules>\n1. a\n2. b\n3. c\n</rules>');
   const prompts = ofType(workflow, 'prompt').map(({ data }) => data.prompt);

@@ -1,5 +1,6 @@
 import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { RunCost } from '../../../export/cost.ts';
 import { commandName, fileName } from '../../../export/file-names.ts';
 import { bangCommandsOf } from '../../../workflow/opened-text.ts';
 import type { Problem } from '../../../workflow/problem.ts';
@@ -84,6 +85,15 @@ function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): Re
   );
 }
 
+function CostLine({ cost: { tokens, reports } }: { cost: RunCost }): ReactNode {
+  return (
+    <p className={styles.cost}>
+      The shortest run loads about {tokens.toLocaleString('en')} tokens, and makes{' '}
+      {reports === 0 ? 'no reports' : counted(reports, 'report')}.
+    </p>
+  );
+}
+
 export default function ExportPanel(): ReactNode {
   const destination = useDestination();
   const { target, plugin, error } = destination;
@@ -137,6 +147,7 @@ export default function ExportPanel(): ReactNode {
     >
       <div className={styles.target}>
         <TargetFields destination={destination} />
+        {typeof preview === 'object' && preview.cost && <CostLine cost={preview.cost} />}
         {backend.local && <HandEdits key={writes} target={target} plugin={plugin} />}
       </div>
       {shown && warnings.length > 0 && (

@@ -1,6 +1,8 @@
+import { type RunCost, runCostOf } from '../../../export/cost.ts';
 import { agentPrefix, fileName } from '../../../export/file-names.ts';
 import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../export/index.ts';
 import { estimateTokens } from '../../../export/outline.ts';
+import { defaultTargetOf, TARGETS } from '../../../export/targets.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { countFrontmatterLines } from '../../../workflow/frontmatter.ts';
 import type { Problem } from '../../../workflow/problem.ts';
@@ -22,6 +24,8 @@ export interface PreviewRequest extends ExportOptions {
 
 export interface Preview {
   files: PreviewFile[];
+  /** Absent when errors block the export. */
+  cost?: RunCost;
   errors: Problem[];
   warnings: Problem[];
 }
@@ -51,7 +55,9 @@ function kindsOf(lines: string[]): LineKind[] {
 export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
   const { files, problems, validation } = exportWorkflow(workflow, options);
   const prefix = agentPrefix(workflow.name);
+  const target = TARGETS[options.target ?? defaultTargetOf(workflow)];
   return {
+    cost: files.length > 0 ? runCostOf(workflow, target, files) : undefined,
     files: files.map((file) => {
       const lines = file.copy?.binary ? ['A binary file. It is copied as it is.'] : file.text.trimEnd().split('\n');
       const chunks = chunksOf(lines, file.copy ? lines.map(() => 'p') : kindsOf(lines));
