@@ -1,10 +1,11 @@
-// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- cost`, `-- many`, `-- pull` or `-- scenarios` measures one part.
+// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- cost`, `-- direct`, `-- many`, `-- pull` or `-- scenarios` measures one part.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { runnerImport } from 'vite';
 import { measureBrowser } from './browser.mjs';
 
 import { measureCommands, measureManyWorkflows, measurePull, measureScenarios } from './commands.mjs';
+import { measureDirectCalls } from './direct.mjs';
 import { measureRecheck } from './recheck.mjs';
 import { measureRunCost } from './run-cost.mjs';
 
@@ -46,6 +47,14 @@ const ROWS = [
     0.5,
   ],
   ['Bytes added to all templates, against the release', 'cost now.bytes', 'cost release.bytes', 'bytes', 0.5],
+  [
+    "The agent's tool calls for 20 direct steps, against untracked",
+    'direct row.tracked',
+    'direct row.untracked',
+    'calls',
+    0.05,
+  ],
+  ['`run` of 100 direct calls, against a bare SDK client', 'direct items.ours', 'direct items.bare', 'ms', 2],
   ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
   ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
   ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],
@@ -82,6 +91,7 @@ try {
   if (isWanted('scenarios')) measureScenarios(project, record);
   if (isWanted('recheck')) measureRecheck(project, record);
   if (isWanted('cost')) measureRunCost(project, record);
+  if (isWanted('direct')) measureDirectCalls(project, sandbox.realServer('everything'), record);
   if (isWanted('browser')) machine.push(await measureBrowser(project, record));
 } finally {
   project.remove();

@@ -34,6 +34,8 @@ export interface ToolCall {
   tool: string;
   input?: unknown;
   output?: unknown;
+  /** Present if the call may count as a step's report. `result` is absent if the agent's program has cut it. */
+  asReport?: { result?: string };
 }
 
 /** The agent wants to end its turn. */
@@ -95,6 +97,7 @@ export type InternalEvent =
   | { type: 'skipOptional'; heldCall?: string }
   | { type: 'routeReport' | 'checkStep' | 'acceptStep' | 'stepAfterVerdicts' | 'acceptDecision'; report: AgentReport }
   | { type: 'verdict'; verdict: Verdict }
+  | { type: 'refuse'; reason: string }
   | { type: 'admitCall'; key: string }
   | { type: 'handOver'; after: number }
   | { type: 'classifyStop'; stop: StopRequest }

@@ -97,6 +97,8 @@ const Step = Type.Object({
   command: Type.Optional(Command),
   /** The tool call that Runsheet makes for it. */
   direct: Type.Optional(DirectCall),
+  /** The exact call that the agent makes for it, which counts as its report. The tool is named as in Claude Code. */
+  agentCall: Type.Optional(Type.Object({ tool: Type.String(), arguments: Values })),
   /** The skill that it runs. If that is a tracked workflow, its run must complete. */
   skill: OptionalText,
   /** An end that fails the run. The message may hold variables. */
@@ -209,3 +211,9 @@ export const isAnsweredByBranch = (step: RunStep): boolean => step.question !== 
 
 /** Whether a decision can be sent with the previous step's report. One that asks the user or has a result cannot. */
 export const canBatchDecision = (step: RunStep): boolean => needsBranch(step) && !step.asksUser && !step.needsOutput;
+
+/** Whether Runsheet can do every step and hook itself. A workflow with no step at all is left to the agent. */
+export function needsNoAgent({ steps, hooks }: RunPlan): boolean {
+  const work = steps.slice(1).filter(({ exits }) => exits.length > 0);
+  return work.length > 0 && work.every(isAutomatic) && !hooks.some(({ agent }) => agent);
+}

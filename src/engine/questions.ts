@@ -1,33 +1,21 @@
 // Runsheet sees the agent's calls to AskUserQuestion, so the answer to a step's question needs no report.
+
 import { isRecord, recordOf } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
 import { needsBranch, type RunStep } from './plan.ts';
 import { type PlannedRun, waitingHooks } from './run.ts';
 import { reportableSteps } from './straight-runs.ts';
-
-const VARIABLE_MARK = '\0';
+import { fitsWithGaps, GAP } from './wildcards.ts';
 
 const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** Whether the agent asked the step's question word for word. Any text may stand in place of a variable. */
 function isSameQuestion(written: string, asked: string): boolean {
-  const parts = singleSpaced(fillVariables(written, () => VARIABLE_MARK)).split(VARIABLE_MARK);
-  const text = singleSpaced(asked);
-  if (parts.length === 1) return text === parts[0];
+  const pattern = singleSpaced(fillVariables(written, () => GAP));
   // A question of nothing but variables would match every other question too.
-  if (!/[\p{L}\p{N}]/u.test(parts.join(''))) return false;
-
-  const first = parts.shift() ?? '';
-  const last = parts.pop() ?? '';
-  if (!text.startsWith(first)) return false;
-  let position = first.length;
-  for (const part of parts) {
-    const found = text.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
-  }
-  return text.slice(position).endsWith(last);
+  if (pattern.includes(GAP) && !/[\p{L}\p{N}]/u.test(pattern)) return false;
+  return fitsWithGaps(pattern, singleSpaced(asked));
 }
 
 /** Returns undefined if the user typed an answer that names no branch. The agent must then decide what it means. */

@@ -28,6 +28,7 @@ export function drain(run: RunDraft): InternalEvent[] {
   for (const queue of toolQueues) {
     if (drainQueue(run, queue) === 'calling') return [{ type: 'drain' }];
   }
+  if (run.progress.queues.some(({ holdsSteps }) => holdsSteps)) return [];
   const stepQueue = run.progress.queues.find(({ id }) => id === STEP_QUEUE);
   if (stepQueue && drainQueue(run, stepQueue) === 'calling') return [{ type: 'drain' }];
   return [];

@@ -143,6 +143,8 @@ const Queue = Type.Object({
   tool: OptionalText,
   /** Identifies a refused tool call, which is allowed once these hooks have finished. */
   heldCall: OptionalText,
+  /** Its tool call has finished a step, so the run goes no further until these hooks have finished. */
+  holdsSteps: OptionalFlag,
 });
 
 /** A running for-each. `item` and `left` are indexes into its list, from 0. */

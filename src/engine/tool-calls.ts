@@ -5,7 +5,8 @@ import { handlePrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
 import { reportSeenAnswer } from './questions.ts';
 import { type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
-import type { AgentCall } from './state.ts';
+import { reportSeenCall } from './seen-calls.ts';
+import type { AgentCall, Queue } from './state.ts';
 import { includesTool, isToolOf } from './tool-patterns.ts';
 
 type ToolTrigger = 'beforeTool' | 'afterTool';
@@ -33,7 +34,12 @@ function hooksFor(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHo
   return hooksOnTool(run, trigger, call).filter(({ agent }) => !(agent && servesHook));
 }
 
-function enqueue(run: RunDraft, hooks: RunMcpHook[], call: ToolCall, heldCall?: string): InternalEvent[] {
+function enqueue(
+  run: RunDraft,
+  hooks: RunMcpHook[],
+  call: ToolCall,
+  holds: Pick<Queue, 'heldCall' | 'holdsSteps'>,
+): InternalEvent[] {
   if (hooks.length === 0) return [];
   const { queues, executions } = run.progress;
   const id = `tool-${executions}-${queues.length}`;
@@ -43,7 +49,7 @@ function enqueue(run: RunDraft, hooks: RunMcpHook[], call: ToolCall, heldCall?: 
     run.values = { ...run.values, [id]: { input: usesInput && call.input, output: usesOutput && call.output } };
   }
   const tasks = hooks.map((hook) => ({ do: 'hook' as const, hookId: hook.id }));
-  queues.push({ id, tasks, tool: call.tool, heldCall, calls: [] });
+  queues.push({ id, tasks, tool: call.tool, ...holds, calls: [] });
   return [{ type: 'drain' }];
 }
 
@@ -54,7 +60,7 @@ export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): Inte
   const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
   if (isHeld) return [{ type: 'skipOptional', heldCall: key }, admit];
   if (run.progress.released.includes(key)) return [admit];
-  return [...enqueue(run, hooksFor(run, 'beforeTool', call), call, key), admit];
+  return [...enqueue(run, hooksFor(run, 'beforeTool', call), call, { heldCall: key }), admit];
 }
 
 /** Allows the call, unless the agent must first do the hooks that hold it. */
@@ -74,23 +80,29 @@ export function afterToolCall(run: RunDraft, call: ToolCall, id: string): Intern
     if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id, ...seen }];
     addCallToHistory(run, execution.number, seen);
   }
-  return [
-    ...enqueue(run, hooksFor(run, 'afterTool', call), call),
-    ...reportSeenAnswer(run, call),
-    { type: 'handOver', after: run.progress.executions },
-  ];
+  const stepEvent = reportSeenCall(run, call);
+  const isReport = stepEvent?.type === 'checkStep';
+  const fireHooks = enqueue(run, hooksFor(run, 'afterTool', call), call, { holdsSteps: isReport || undefined });
+  const handOver: InternalEvent = { type: 'handOver', after: run.progress.executions };
+  // Accepting the report also fires the hooks.
+  if (isReport) return [stepEvent, handOver];
+  return [...fireHooks, ...reportSeenAnswer(run, call), handOver, ...(stepEvent ? [stepEvent] : [])];
 }
 
-/** A failed call satisfies no hook and triggers none, but history shows it. */
-export function toolCallFailed(run: RunDraft, { tool, input }: ToolCall, error: string): [] {
+/** A failed call satisfies no hook and triggers none. It fails the step whose call it is, and history shows any other. */
+export function toolCallFailed(run: RunDraft, failed: ToolCall, error: string): InternalEvent[] {
   const { record, environment, plan } = run;
+  const { tool, input } = failed;
+  const stepEvent = reportSeenCall(run, failed, error);
+  if (stepEvent?.type === 'checkStep') return [stepEvent];
+
   const served = waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool));
   if (served.length === 0 && !includesTool(plan.tools, tool) && !plan.hooks.some((hook) => isToolOf(hook, tool)))
     return [];
   const call = { tool, parameters: environment.redact.value(input), error: environment.redact.text(error) };
   for (const { execution } of served) addCallToHistory(run, execution.number, call);
   if (served.length === 0) record.failedCalls = withCall(run, record.failedCalls, call);
-  return [];
+  return stepEvent ? [stepEvent] : [];
 }
 
 const withCall = (

@@ -8,7 +8,7 @@ import { drain, skipOptional } from './queues.ts';
 import { resetRepeats } from './rechecks.ts';
 import { acceptCommandOutcome, resume } from './recovery.ts';
 import { acceptDecision, acceptStep, acceptVerdict, checkStep, handleReport, routeReport } from './reports.ts';
-import { type Effect, type Environment, endRun, isCallEffect, type RunDraft } from './run.ts';
+import { type Effect, type Environment, endRun, isCallEffect, type RunDraft, refuse } from './run.ts';
 import type { RunState } from './state.ts';
 import { stepsAheadOfReport, stepsCoveredBy } from './straight-runs.ts';
 import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, toolCallFailed } from './tool-calls.ts';
@@ -80,6 +80,8 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
       return endRun(run, 'interrupted', event.reason);
     case 'beforeTool':
       return beforeToolCall(run, event.call, event.key);
+    case 'refuse':
+      return refuse(run, event.reason);
     case 'admitCall':
       return admitCall(run, event.key);
     case 'afterTool':

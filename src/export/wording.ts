@@ -235,6 +235,7 @@ export const REPORTS = {
   each: 'As each returns, report {code}.',
   branch: 'Then report {code} with its branch.',
   answer: 'Use these exact words. If Runsheet does not reply, report {code}.',
+  seenCall: 'The call is the report. Only if Runsheet does not reply to it, report {code}.',
   choice: ' ({code})',
   batched: 'Make that decision at once, then report {code} with its branch.',
 };

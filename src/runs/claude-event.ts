@@ -13,6 +13,7 @@ export interface ClaudeEvent {
   tool_use_id?: string;
   tool_response?: unknown;
   error?: string;
+  is_interrupt?: boolean;
   prompt?: string;
   stop_hook_active?: boolean;
   last_assistant_message?: string;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { RunEvent, StopRequest } from '../engine/events.ts';
+import type { RunEvent, StopRequest, ToolCall } from '../engine/events.ts';
 import { isGuarded } from '../engine/guard.ts';
-import { hasStarted } from '../engine/run.ts';
+import { hasStarted, stepOf } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { SHELLS } from '../workflow/tool-patterns.ts';
@@ -10,10 +10,12 @@ import { isReport } from './approvals.ts';
 import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
 import { dispatch } from './dispatch.ts';
 import type { HookAnswer } from './listener.ts';
+import { describeStep } from './next-steps.ts';
 import { claudeProcess, readNote } from './notes.ts';
 import { homeOf } from './places.ts';
 import { takeMessages } from './relay.ts';
-import { handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
+import { automaticLines, handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
+import { lastEntryNumber } from './report.ts';
 import type { RunKey } from './run-paths.ts';
 import { type RunSession, withSession } from './session.ts';
 import { submitRelayed } from './step.ts';
@@ -48,8 +50,9 @@ async function answerIn(session: RunSession, key: RunKey, eventName: string, eve
   const runEvent = runEventOf(eventName, event);
   if (!run || !runEvent || run.isMoved) return {};
   const wasLive = isLive(run.record);
+  const since = lastEntryNumber(run);
   await dispatch(run, runEvent);
-  if (wasLive) return runEvent.type === 'stop' ? answerStop(run, runEvent.stop) : answerToolCall(run, runEvent);
+  if (wasLive) return runEvent.type === 'stop' ? answerStop(run, runEvent.stop) : answerToolCall(run, runEvent, since);
   const { reason } = run.record;
   const notice = session.isDamaged ? `The run has failed. ${reason}` : undefined;
   if (run.refusal !== undefined) return { notice, refusal: joined(nextLines(run)), halt: reason };
@@ -71,11 +74,27 @@ async function runFor(session: RunSession, eventName: string, invokes: boolean):
   return needsRun ? beginRun() : undefined;
 }
 
+/** Claude Code puts this in place of a result that is too long, also in the event. */
+const CUT_RESULT = /^Error: result \([^)]*\) exceeds maximum allowed tokens/;
+
+/** Claude Code gives structured content as JSON text, and any other result as a list of parts. */
+function resultTextOf(response: unknown): string | undefined {
+  if (typeof response === 'string') return CUT_RESULT.test(response) ? undefined : response;
+  if (!Array.isArray(response)) return JSON.stringify(response);
+  return response.flatMap((part) => (isRecord(part) && part.type === 'text' ? part.text : [])).join('\n');
+}
+
+/** A sub-agent could not follow the reply to a report, and a call that the user interrupted has not failed. */
+function asReportOf(event: ClaudeEvent): ToolCall['asReport'] {
+  if (!event.tool_name?.startsWith('mcp__') || event.agent_id || event.is_interrupt) return undefined;
+  return { result: resultTextOf(event.tool_response ?? '') };
+}
+
 function runEventOf(eventName: string, event: ClaudeEvent): RunEvent | undefined {
   const { tool_name: tool = '', tool_input: input, tool_response: response = null } = event;
   // An MCP result that is all text counts as that text.
   const isText = Array.isArray(response) && response.every((part) => isRecord(part) && part.type === 'text');
-  const call = { tool, input, output: isText ? response.map(({ text }) => text).join('\n') : response };
+  const call = { tool, input, output: isText ? resultTextOf(response) : response, asReport: asReportOf(event) };
   switch (eventName) {
     case 'PreToolUse': {
       // The agent describes a shell call differently each time, and a second try must get the same key.
@@ -109,7 +128,24 @@ function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
   };
 }
 
-function answerToolCall(run: OpenRun, event: RunEvent): HookAnswer {
+/** A call that counts as a report, or was meant to, gets the reply that the report would have got. */
+function answerSeenCall(run: OpenRun, since: number): HookAnswer {
+  const seen = run.record.steps.find(({ number = 0, seen }) => number > since && seen);
+  const step = seen && stepOf(run.plan, seen.nodeId);
+  const lead = step
+    ? `Runsheet has recorded ${describeStep(run, step)} as ${seen.failed ? 'failed' : 'done'}.`
+    : run.refusal;
+  return {
+    notice: joined(run.finished.map(outcomeLine)),
+    halt: run.progress.halted ? run.record.reason : undefined,
+    context: joined([...(lead ? [lead] : []), ...outcomeLines(run), ...automaticLines(run, since), ...nextLines(run)]),
+  };
+}
+
+function answerToolCall(run: OpenRun, event: RunEvent, since: number): HookAnswer {
+  const isAfterCall = event.type === 'afterTool' || event.type === 'toolFailed';
+  if (isAfterCall && (lastEntryNumber(run) > since || run.refusal !== undefined)) return answerSeenCall(run, since);
+
   const hasFailed = run.record.status === 'failed';
   const notice = joined(run.finished.map(outcomeLine));
   const halt = hasFailed ? run.record.reason : undefined;

@@ -23,7 +23,7 @@ interface RunFile {
   progress: { halted?: boolean; lanes: unknown[] };
 }
 
-/** The tool calls that matter to a plan's hooks. */
+/** The tool calls that matter to a plan's hooks and steps. */
 interface Triggers {
   /** Identifies the version of the plan's file that they were read from. */
   stamp: string;
@@ -56,13 +56,13 @@ function readTriggers(key: RunKey, note: SessionNote): Triggers {
   const cached = existsSync(cachePath) ? parseFile<Triggers>(cachePath) : undefined;
   if (cached?.stamp === stamp) return cached;
 
-  const { hooks } = parseFile<RunPlan>(planPath);
+  const { hooks, steps } = parseFile<RunPlan>(planPath);
   const patternsOn = (event: string): string[] =>
     hooks.filter(({ when }) => when.event === event).map(({ when }) => when.tool ?? '');
   const triggers = {
     stamp,
     beforeTool: patternsOn('beforeTool'),
-    afterTool: patternsOn('afterTool'),
+    afterTool: [...patternsOn('afterTool'), ...new Set(steps.flatMap(({ agentCall }) => agentCall?.tool ?? []))],
     agentTools: hooks.flatMap(({ agent }) => agent?.tools ?? []),
   };
   writeSessionFile(cachePath, triggers);

@@ -127,6 +127,7 @@ export function describeStraightRun(run: OpenRun, first: RunStep): string {
 
 /** The words before the command of the next report. */
 function whenToReport(run: OpenRun, reported: RunStep): string {
+  if (reported.agentCall && !run.record.unwatched) return 'Only if Runsheet does not reply to its tool call';
   const isSeen = reported.question !== undefined && !run.record.unwatched;
   return isSeen ? 'Ask it word for word. Only if Runsheet does not reply to the answer' : 'When it is done';
 }

@@ -44,7 +44,7 @@ function findByName<Item extends { word: string }>(
   throw new UserError('invalid', `There is no ${kind} "${typed}". ${hint}`);
 }
 
-function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, string> {
+export function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, string> {
   const known = inputs.map(({ name }) => ({ word: name }));
   return new Map(
     pairs.map((pair) => {

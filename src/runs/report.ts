@@ -35,7 +35,7 @@ export function locateRun(folder: string, runName: string, skill?: string): RunL
   return { ...home, key, folder };
 }
 
-const lastEntryNumber = ({ record }: OpenRun): number => record.steps.at(-1)?.number ?? 0;
+export const lastEntryNumber = ({ record }: OpenRun): number => record.steps.at(-1)?.number ?? 0;
 
 function replyOf(run: OpenRun, since: number, notes: string[] = [], next = nextLines(run)): StepReply {
   const outcomes = [...notes, ...outcomeLines(run), ...automaticLines(run, since)];

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
+import type { RunPlan } from '../engine/plan.ts';
 import { canResume } from '../engine/recovery.ts';
 import { withLock } from '../project/lock.ts';
 import { replaceFile } from '../project/replace-file.ts';
@@ -30,6 +31,7 @@ export async function moveToNewSession(
   root: string,
   name: string,
   id?: string,
+  plan?: RunPlan,
 ): Promise<{ id: string; session: string }> {
   const runs = storedRuns(root)
     .filter(({ path }) => basename(path).startsWith(`${name}.`))
@@ -44,7 +46,7 @@ export async function moveToNewSession(
   return withLock(path, async () => {
     const run = readRun(path);
     if (!run) throw missing;
-    const refusal = refusalOf(run, graphDigest(readPlan({ root }, name)));
+    const refusal = refusalOf(run, graphDigest(plan ?? readPlan({ root }, name)));
     if (refusal) throw new UserError('failed', `The run ${run.record.id} ${refusal}.`);
     const session = randomUUID();
     replaceFile(path, fileText({ ...run, isMoved: true }), 0o600);

@@ -44,12 +44,14 @@ export interface RunSession {
 export interface RunLocation extends RunHome {
   key: RunKey;
   folder: string;
+  /** A run with no agent has no export to read its plan from. */
+  plan?: RunPlan;
 }
 
 export const graphDigest = ({ steps }: RunPlan): string =>
   digestOf(steps.map((step) => [step.id, exitsOf(step).map(({ port, to }) => [port, to.map(({ step }) => step)])]));
 
-async function interrupt(run: OpenRun, reason: string): Promise<void> {
+export async function interrupt(run: OpenRun, reason: string): Promise<void> {
   await dispatch(run, { type: 'interrupt', reason });
   saveRun(run);
 }
@@ -133,7 +135,7 @@ export async function withSession<Result>(
   place: RunLocation,
   work: (session: RunSession) => Promise<Result>,
 ): Promise<Result> {
-  const plan = readPlan(place, place.key.name);
+  const plan = place.plan ?? readPlan(place, place.key.name);
   const path = runFile(place.root, place.key);
   try {
     prepareRunsFolder(dirname(path));

@@ -87,3 +87,51 @@ it('a changed call starts no run until it is trusted again', async () => {
   await session.walk('start');
   expect(project.read('b.txt')).toBe('Text');
 });
+
+const COPY = [
+  directStep('read', 'files read_text_file', { path: '{{inputs.from}}' }),
+  step('shout', 'shell', { command: 'echo "$TEXT!"', env: { TEXT: '{{steps.read}}' } }),
+  directStep('write', 'files write_file', { path: 'copy.txt', content: '{{steps.shout}}' }),
+];
+const copying = () =>
+  workflowOf('start>read read>shout shout>write write>end', COPY, { inputs: [{ name: 'from', required: true }] });
+
+it('run starts no agent for a workflow that needs no model, and can resume it', async () => {
+  const project = await projectWith(copying());
+  expect((await project.run(['run', FILE])).stderr).toContain('--input from=VALUE');
+  expect(await project.run(['run', FILE, 'a.txt'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('ENOENT'),
+  });
+  project.write('a.txt', 'Hello');
+  expect(await project.run(['run', FILE, '--resume'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('done: write'),
+  });
+  expect(project.read('copy.txt')).toBe('Hello!');
+  expect(await latestRun(project)).toMatchObject({ status: 'completed', workflow: { file: FILE } });
+});
+
+it('run needs trust for the commands of an untracked workflow', async () => {
+  const project = createSandbox();
+  onTestFinished(project.remove);
+  project.write(FILE, workflowOf('start>make make>end', [step('make', 'shell', { command: 'echo > made' })]));
+  expect(await project.run(['run', FILE])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('runsheet trust'),
+  });
+  expect(project.exists('made')).toBe(false);
+  await project.run(['trust', FILE]);
+  expect((await project.run(['run', FILE])).code).toBe(0);
+  expect(project.exists('made')).toBe(true);
+});
+
+it('a run with no agent that is stopped by a signal can be resumed', async () => {
+  const stop = step('stop', 'shell', {
+    command: 'test -e once || { echo > once; kill -INT $PPID; while :; do :; done; }',
+  });
+  const project = await projectWith(workflowOf('start>stop stop>end', [stop]));
+  expect((await project.run(['run', FILE])).code).toBe(130);
+  expect(await latestRun(project)).toMatchObject({ status: 'interrupted', reason: expect.stringContaining('SIGINT') });
+  expect((await project.run(['run', FILE, '--resume'])).code).toBe(0);
+});

@@ -29,11 +29,12 @@ export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, 
   }
 
   const ofAgent = hooks.flatMap(({ agent }) => agent?.tools ?? []);
+  const ofSteps = plan.steps.flatMap(({ agentCall }) => agentCall?.tool ?? []);
   // The shells are always matched, to approve reports and to receive relayed ones. The allowed tools are matched too,
   // because Claude Code forgets `allowed-tools` after the first turn.
   return Object.fromEntries([
     on('PreToolUse', [...SHELLS, ...allowed.flatMap((rule) => readRule(rule)?.tool ?? [])], 'beforeTool'),
-    on('PostToolUse', [...SHELLS, 'Skill', 'AskUserQuestion', ...ofAgent], 'afterTool'),
+    on('PostToolUse', [...SHELLS, 'Skill', 'AskUserQuestion', ...ofAgent, ...ofSteps], 'afterTool'),
     on('PostToolUseFailure', [...SHELLS, ...tools, ...ofAgent]),
     on('UserPromptSubmit'),
     on('Stop'),

@@ -4,8 +4,8 @@ import { stepOf } from '../../engine/run.ts';
 
 /** Whether Runsheet must hear of this step itself, whatever comes after it. */
 function isReportedItself(step: RunStep): boolean {
-  const { needsOutput, failure, skill, asksUser } = step;
-  return isAutomatic(step) || Boolean(needsOutput || failure || skill || asksUser);
+  const { needsOutput, failure, skill, asksUser, agentCall } = step;
+  return isAutomatic(step) || Boolean(needsOutput || failure || skill || asksUser || agentCall);
 }
 
 /** The step that follows, if there is only one and Runsheet has no loop to count on the way to it. */

@@ -61,7 +61,7 @@ function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] 
     const [exit, ...otherExits] = step.exits;
     const [target, ...otherTargets] = exit?.to ?? [];
     const next = otherExits.length + otherTargets.length === 0 ? byId.get(target?.step ?? '') : undefined;
-    if (!next || !canBatchDecision(next) || next.waitsFor || isAutomatic(step)) return step;
+    if (!next || !canBatchDecision(next) || next.waitsFor || isAutomatic(step) || step.agentCall) return step;
     return hasHookBetween(hooks, step, next) ? step : { ...step, carries: true };
   });
 }

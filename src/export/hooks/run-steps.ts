@@ -5,6 +5,7 @@ import type { Transition } from '../../workflow/graph/graph.ts';
 import { callOf, DEFAULT_HOOK_TIMEOUT_SECONDS, enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../workflow/kinds/shell.ts';
+import { callableName } from '../../workflow/mcp/tools.ts';
 import {
   actionOf,
   asksUser,
@@ -110,6 +111,12 @@ function runDirectCallOf(node: WorkflowNode): RunStep['direct'] {
   return { call: callOf(action), timeoutSeconds: direct.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS };
 }
 
+function agentCallOf(node: WorkflowNode): RunStep['agentCall'] {
+  const action = actionOf(node);
+  if (action?.mode !== 'detailed' || isDirect(node)) return undefined;
+  return { tool: callableName(action.serverId, action.toolName ?? ''), arguments: action.parameterValues ?? {} };
+}
+
 const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });
 
 export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): RunStep[] {
@@ -202,6 +209,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       outputs: outputs.length > 0 ? outputs : undefined,
       command: runCommandOf(node),
       direct: runDirectCallOf(node),
+      agentCall: agentCallOf(node),
       skill: skillRunBy(node),
       fails: failureOf(node),
       forEach: loop && { list, parallel: loop.parallel, maxItems: loop.maxItems, body: [...body] },

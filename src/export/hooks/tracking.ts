@@ -151,6 +151,7 @@ function reportNotes(plan: RunPlan): StepNotes {
     if (isLast !== Boolean(needsBranch(step) || step.carries)) return [];
     const isParallel = parallel.has(step.id);
     const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
+    if (step.agentCall) return [paragraph(...say(REPORTS.seenCall, words))];
     if (step.question) return [paragraph(...say(REPORTS.answer, words))];
     if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
     if (step.carries) return [paragraph(...say(REPORTS.batched, words))];

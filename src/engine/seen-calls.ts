@@ -1,0 +1,122 @@
+// When the agent makes a detailed step's call, Runsheet sees the call and its result, so the step needs no report.
+import { messageOf } from '../workflow/errors.ts';
+import { asText } from '../workflow/mcp/arguments/fill.ts';
+import { isSameJson } from '../workflow/mcp/arguments/shapes.ts';
+import { isRecord } from '../workflow/values.ts';
+import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
+import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
+import { itemsOf } from './for-each.ts';
+import type { RunStep } from './plan.ts';
+import { parseToolResult } from './results.ts';
+import { enclosingRound, hasStarted, type RunDraft, stepOf, waitingHooks } from './run.ts';
+import { reportableSteps } from './straight-runs.ts';
+import { lookupIn } from './variables.ts';
+import { fitsWithGaps, GAP } from './wildcards.ts';
+
+/** Returns undefined for a value that only the agent knows. Any value may then stand in its place. */
+type KnownValue = (variable: Variable) => unknown;
+
+function knownValues(run: RunDraft): KnownValue {
+  const lookup = lookupIn(run);
+  return (variable) => {
+    // The agent may spell the path of an attached file in several ways.
+    if (variable.scope !== 'inputs' && variable.scope !== 'steps') return undefined;
+    try {
+      return lookup({ ...variable, optional: false });
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+function parsedIfJson(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function fitsText(written: string, given: unknown, known: KnownValue): boolean {
+  const whole = wholeVariable(written);
+  if (whole) {
+    const value = known(whole);
+    if (value === undefined) return given !== undefined || whole.optional === true;
+    // A variable takes the type of its field, so the input "5" may arrive as the number 5.
+    return isSameJson(parsedIfJson(value), parsedIfJson(given));
+  }
+  const pattern = fillVariables(written, (variable) => asText(known(variable) ?? GAP));
+  return typeof given === 'string' && fitsWithGaps(pattern, given);
+}
+
+function fitsObject(written: Record<string, unknown>, given: Record<string, unknown>, known: KnownValue): boolean {
+  const otherKeys = new Set(Object.keys(given));
+  for (const [writtenKey, value] of Object.entries(written)) {
+    const hasKey = otherKeys.has(writtenKey);
+    const key = hasKey ? writtenKey : [...otherKeys].find((one) => fitsText(writtenKey, one, known));
+    if (!fits(value, key === undefined ? undefined : given[key], known)) return false;
+    if (key !== undefined) otherKeys.delete(key);
+  }
+  return otherKeys.size === 0;
+}
+
+/** Whether `given` is what the author wrote, with its variables filled in. */
+function fits(written: unknown, given: unknown, known: KnownValue): boolean {
+  if (typeof written === 'string') return fitsText(written, given, known);
+  if (isRecord(written)) return isRecord(given) && fitsObject(written, given, known);
+  if (!Array.isArray(written)) return written === given;
+  if (!Array.isArray(given) || given.length > written.length) return false;
+  return written.every((item, index) => fits(item, given[index], known));
+}
+
+/** Returns the start of the step's report, if the call has the step's arguments. */
+function matchCall(run: RunDraft, step: RunStep, input: unknown): AgentReport | undefined {
+  const written = step.agentCall?.arguments;
+  const round = enclosingRound(run, step.id);
+  const forEach = stepOf(run.plan, round?.step);
+  if (!round?.isOpen || !forEach) return fits(written, input, knownValues(run)) ? { step, seen: true } : undefined;
+
+  // The items of a parallel for-each may come in any order.
+  const items = itemsOf(run, round);
+  const item = [round.item, ...round.left].find((index) => {
+    const ofItem = { [`steps.${forEach.name}.item`]: items[index], [`steps.${forEach.name}.index`]: index + 1 };
+    return fits(written, input, knownValues({ ...run, values: { ...run.values, ...ofItem } }));
+  });
+  return item === undefined ? undefined : { step, seen: true, item: item + 1 };
+}
+
+function notCounted({ title }: RunStep, cause: string): InternalEvent {
+  return { type: 'refuse', reason: `This call does not count as "${title}". ${cause}` };
+}
+
+function withResult(report: AgentReport, result: string | undefined): InternalEvent {
+  const { step } = report;
+  let output = result;
+  let problem = result === undefined ? 'The result was too long for Runsheet to see.' : undefined;
+  try {
+    if (step.outputs && result !== undefined) output = JSON.stringify(parseToolResult(step.outputs, { result }));
+  } catch (error) {
+    output = undefined;
+    problem = `The result does not have the step's fields: ${messageOf(error)}`;
+  }
+  if (problem && step.needsOutput) {
+    return notCounted(step, `${problem} Do not call the tool again. Run the report below, with what the result says.`);
+  }
+  return { type: 'checkStep', report: { ...report, output } };
+}
+
+/**
+ * Returns the report that a call stands for, or the reason why it does not count. Returns undefined if no step that the
+ * agent may be at calls this tool. `error` is given if the call has failed.
+ */
+export function reportSeenCall(run: RunDraft, call: ToolCall, error?: string): InternalEvent | undefined {
+  if (!call.asReport || !hasStarted(run) || waitingHooks(run).length > 0) return undefined;
+  const steps = reportableSteps(run).filter(({ agentCall }) => agentCall?.tool === call.tool);
+  const [first] = steps;
+  if (!first) return undefined;
+
+  const report = steps.map((step) => matchCall(run, step, call.input ?? {})).find(Boolean);
+  if (!report) return notCounted(first, "Its arguments differ from the step's. Call the tool with exactly those.");
+  if (error !== undefined) return { type: 'checkStep', report: { ...report, failed: true, reason: error } };
+  return withResult(report, call.asReport.result);
+}
