@@ -18,7 +18,7 @@ const INTERNAL_FIELDS = [
 ];
 
 const MCP_FIELDS =
-  'label, server, and one of: tool + arguments {…} (exact); tool + intent (the agent derives the arguments); task (the agent also picks the tool). With arguments, direct: true has Runsheet make the call, within timeoutSeconds';
+  'label, server, and one of: tool + arguments {…} (direct: true has Runsheet call it, within timeoutSeconds); tool + intent (the agent derives arguments); task (it picks the tool too)';
 
 function fieldsOf(kind: KindName): [string, unknown][] {
   return Object.entries(KINDS[kind].schema.properties).filter(([name]) => !INTERNAL_FIELDS.includes(name));
@@ -49,12 +49,12 @@ export function describeKinds(): string {
   return [
     ...lines,
     '',
-    'A field without a type is text. Text may use {{inputs.NAME}}, {{files.NAME}}, {{steps.NAME}} and {{steps.NAME.FIELD}}. {{steps.NAME?}} may be empty; {{literal:x}} is the text {{x}}.',
+    'A field without a type is text, which may use {{inputs.NAME}}, {{files.NAME}}, {{steps.NAME}} and {{steps.NAME.FIELD}}. {{steps.NAME?}} may be empty; {{literal:x}} is the text {{x}}.',
     'A shell step takes variables only in env, and has the fields stderr and exitCode.',
     'A required shell step runs again before a run completes if files have changed. Set recheck: false on an action such as a deploy.',
     'An end with outcome "failure" fails the run, with its message as the reason.',
     'Wire a forEach body from its port "each" back to it; there it has the fields item and index. A parallel body is one subAgent or subAgentFlow.',
-    'Each branch or option is a port. It keeps its wires for as long as it keeps its label or id.',
+    'Each branch or option is a port. It keeps its wires while it keeps its label or id.',
     'Several wires from one port run in parallel. A wire to an earlier step is a loop.',
     'Adding a subAgentFlow step makes a sub-flow of the same name, with a start and an end.',
   ].join('\n');
