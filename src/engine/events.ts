@@ -64,6 +64,8 @@ export interface CommandOutcome {
   exitCode?: number;
   stdout: string;
   stderr: string;
+  /** Both streams of a failed command, in the order in which they were printed. */
+  log?: string;
   /** Why it has no exit code, such as a timeout. That takes the failure port. */
   error?: string;
   /** Why it may not be run. That fails the run. */

@@ -1,6 +1,7 @@
 import { messageOf } from '../workflow/errors.ts';
 import { DONE_PORT, EACH_PORT } from '../workflow/kinds/kind.ts';
 import { excerpt, listOf, patched } from '../workflow/values.ts';
+import { loaded } from './deferred.ts';
 import { resetCounts } from './loops.ts';
 import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
 import { parseItems } from './results.ts';
@@ -23,9 +24,11 @@ export const itemsOf = ({ values }: PlannedRun, { step }: Pick<ForEachRound, 'st
 /** Each item's result is a value of its own, so that storing one does not rewrite the others. */
 export const itemResultName = (forEachId: string, item: number): string => `result-${item}-${forEachId}`;
 
+export const isItemResultName = (name: string): boolean => /^result-\d+-/.test(name);
+
 /** The results up to the last finished item. An item that gave none has `null`. */
 export function itemResults(run: PlannedRun, step: string): unknown[] {
-  const results = itemsOf(run, { step }).map((_, item) => run.values[itemResultName(step, item)]);
+  const results = itemsOf(run, { step }).map((_, item) => loaded(run.values[itemResultName(step, item)]));
   const finished = results.findLastIndex((result) => result !== undefined) + 1;
   return results.slice(0, finished).map((result) => result ?? null);
 }

@@ -5,7 +5,7 @@ import type { ForEachRound, HookExecution, Queue, RunRecord, RunState, RunStatus
 /** Prepares values for history, by masking secrets and limiting their size. */
 export interface Redactor {
   /** A text that is too long keeps its start, unless told otherwise. */
-  text(text: string, keep?: 'end'): string;
+  text(text: string, keep?: 'end' | 'all'): string;
   /** A value that is too large becomes the start of its JSON. */
   value(value: unknown): unknown;
   /** Remembers the secrets among these values, so that they are masked wherever they occur later. */

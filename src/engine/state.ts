@@ -236,7 +236,7 @@ export interface RunState {
   /**
    * Exact values, which may be secret. A variable is stored under its path, and a tool call under its queue's id. A
    * command has `env-ID`. A for-each has `items-ID`, `result-N-ID` for each item, `last-ID` for the current item's
-   * latest result, and `redo-ID` for the items to repeat.
+   * latest result, and `redo-ID` for the items to repeat. An item's result may be a `DeferredValue`.
    */
   values: Record<string, unknown>;
   /** The internal events that wait for one of Runsheet's tool calls to end. Any other event drops them. */

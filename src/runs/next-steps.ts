@@ -4,7 +4,7 @@ import { itemsOf } from '../engine/for-each.ts';
 import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
 import { needsBranch, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
-import { enclosingRound, hasStarted, itemPosition, stepNumberOf, stepOf } from '../engine/run.ts';
+import { enclosingRound, hasStarted, itemPosition, stepOf } from '../engine/run.ts';
 import type { ForEachRound } from '../engine/state.ts';
 import { nextReported, straightRunFrom } from '../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../engine/unordered.ts';
@@ -18,9 +18,9 @@ const MAX_NAMED_STEPS = 4;
 export const reportCommand = ({ key }: OpenRun, rest: string): string =>
   `runsheet step ${key.name}.${key.session} ${rest}`;
 
-/** Such as `step 3, "Fix"`. */
-export const describeStep = ({ plan }: OpenRun, { id, title }: RunStep): string =>
-  plan.byTitle ? JSON.stringify(title) : `step ${stepNumberOf(plan, id)}, ${JSON.stringify(title)}`;
+/** Names a step as the export does. */
+export const describeStep = ({ plan }: OpenRun, { word, title }: RunStep): string =>
+  plan.byTitle ? JSON.stringify(title) : `\`${word}\``;
 
 function describeBranches(run: OpenRun, decision: RunStep): string {
   const branches = decision.exits.map((exit) => {
@@ -129,7 +129,7 @@ export function describeStraightRun(run: OpenRun, first: RunStep): string {
 function whenToReport(run: OpenRun, reported: RunStep): string {
   if (reported.agentCall && !run.record.unwatched) return 'Only if Runsheet does not reply to its tool call';
   const isSeen = reported.question !== undefined && !run.record.unwatched;
-  return isSeen ? 'Ask it word for word. Only if Runsheet does not reply to the answer' : 'When it is done';
+  return isSeen ? 'Ask it word for word. Only if Runsheet does not reply to the answer' : 'Then';
 }
 
 /** Tells the agent what to do for a current step. */

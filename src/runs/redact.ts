@@ -1,3 +1,4 @@
+import { loaded } from '../engine/deferred.ts';
 import type { Redactor } from '../engine/run.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
 import { findSecrets, isDistinctive } from '../secrets/find.ts';
@@ -39,8 +40,9 @@ function maskJson(full: unknown, mask: (text: string) => string): unknown {
 function latestOf(values: Record<string, unknown>): unknown[] {
   const latest: unknown[] = [];
   let size = 0;
-  for (const [path, value] of Object.entries(values).reverse()) {
+  for (const [path, stored] of Object.entries(values).reverse()) {
     if (size > MAX_SEARCHED) break;
+    const value = loaded(stored);
     size += JSON.stringify(value ?? null).length;
     latest.push({ [path]: value });
   }
@@ -82,9 +84,10 @@ export function redactorFor(root: string, stored: Record<string, unknown> = {}):
   }
 
   /** Cuts only after masking, so that no half of a secret is left. */
-  function text(full: string, keep?: 'end'): string {
+  function text(full: string, keep?: 'end' | 'all'): string {
     maskKnown ??= masker(knownSoFar());
     const masked = maskKnown(full);
+    if (keep === 'all') return maskByShape(masked);
     if (keep === 'end' && full.length > MAX_TEXT) {
       const end = maskByShape(masked.slice(-2 * MAX_TEXT)).slice(-MAX_TEXT);
       return `…${end.replace(/^[\udc00-\udfff]/, '')}`;

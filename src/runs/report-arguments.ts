@@ -11,6 +11,8 @@ export interface StepArguments {
   /** The step's own, then those of the decisions that follow it. */
   branch?: string | string[];
   output?: string;
+  /** A file that holds the output. `runsheet step` reads it before it passes the report on. */
+  outputFile?: string;
   failed?: boolean;
   item?: string;
   visit?: string;

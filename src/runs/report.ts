@@ -3,6 +3,7 @@ import { canResume, canRetry } from '../engine/recovery.ts';
 import { hasStarted } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
+import { failedCommandLines } from './command-log.ts';
 import { dispatch } from './dispatch.ts';
 import { readNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
@@ -37,8 +38,16 @@ export function locateRun(folder: string, runName: string, skill?: string): RunL
 
 export const lastEntryNumber = ({ record }: OpenRun): number => record.steps.at(-1)?.number ?? 0;
 
-function replyOf(run: OpenRun, since: number, notes: string[] = [], next = nextLines(run)): StepReply {
-  const outcomes = [...notes, ...outcomeLines(run), ...automaticLines(run, since)];
+interface ReplyParts {
+  /** These come first. */
+  notes?: string[];
+  /** What the command that has just failed printed. */
+  log?: string[];
+  next?: string[];
+}
+
+function replyOf(run: OpenRun, since: number, { notes = [], log, next = nextLines(run) }: ReplyParts = {}): StepReply {
+  const outcomes = [...notes, ...outcomeLines(run), ...automaticLines(run, since, log)];
   const hasFailed = !isLive(run.record) && run.record.status !== 'completed';
   return { lines: [...outcomes, ...next], outcomes, refusal: run.refusal, hasFailed };
 }
@@ -62,7 +71,7 @@ export async function submitReport(folder: string, runName: string, typed: StepA
     const since = lastEntryNumber(run);
     await dispatch(run, cancel ? { type: 'cancel', reason } : { type: 'report', report });
     const next = wait && wasLive ? ['You may now end your turn to ask the user.'] : undefined;
-    const reply = replyOf(run, since, missingHookWarnings(run, false), next);
+    const reply = replyOf(run, since, { notes: missingHookWarnings(run, false), next });
     return { ...reply, hasFailed: reply.hasFailed && !cancel };
   });
 }
@@ -79,7 +88,7 @@ async function retryRun(run: OpenRun | undefined, report: AgentReport): Promise<
   const warning = unexportedEdits(run);
   const since = lastEntryNumber(run);
   await dispatch(run, { type: 'resume', corrections: report });
-  return replyOf(run, since, [...(warning ? [warning] : []), ...missingHookWarnings(run, false)]);
+  return replyOf(run, since, { notes: [...(warning ? [warning] : []), ...missingHookWarnings(run, false)] });
 }
 
 function assertSameSteps(run: OpenRun): void {
@@ -108,7 +117,7 @@ async function startRun(place: RunLocation, session: RunSession, report: AgentRe
   await dispatch(run, moved ? { type: 'resume' } : { type: 'report', report });
   // It had stopped before its start was reported.
   if (moved && !hasStarted(run)) return replyOf(run, since);
-  return replyOf(run, since, [...recap, ...warnings, ...missingHookWarnings(run, true)]);
+  return replyOf(run, since, { notes: [...recap, ...warnings, ...missingHookWarnings(run, true)] });
 }
 
 /** Warns once if some of Claude Code's hooks are missing, and every time if none run. */
@@ -129,7 +138,9 @@ export function submitCommandOutcome(
   return withSession(place, async ({ run }) => {
     if (run?.record.id !== runId) throw new UserError('failed', 'The run that the command was for is over.');
     const since = lastEntryNumber(run);
-    if (outcome) await dispatch(run, { type: 'commandEnded', number, outcome });
-    return replyOf(run, since);
+    if (!outcome) return replyOf(run, since);
+    await dispatch(run, { type: 'commandEnded', number, outcome });
+    const entry = run.record.steps.find((one) => (one.number ?? 0) > since);
+    return replyOf(run, since, { log: entry?.failed ? failedCommandLines(run, number, outcome) : [] });
   });
 }

@@ -27,6 +27,7 @@ import {
   type StoredRun,
   saveRun,
 } from './store.ts';
+import { DamagedValueError } from './values.ts';
 
 export interface RunSession {
   plan: RunPlan;
@@ -72,7 +73,12 @@ async function failForDamage(run: OpenRun, file: string): Promise<void> {
 }
 
 /** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */
-async function openSession(place: RunLocation, plan: RunPlan, path: string): Promise<RunSession> {
+async function openSession(
+  place: RunLocation,
+  plan: RunPlan,
+  path: string,
+  hasLostValues = false,
+): Promise<RunSession> {
   const { root, skill, key } = place;
   const graph = graphDigest(plan);
 
@@ -101,7 +107,7 @@ async function openSession(place: RunLocation, plan: RunPlan, path: string): Pro
   }
 
   const stored = readRun(path);
-  const values = stored && readValues(stored);
+  const values = stored && !hasLostValues ? readValues(stored) : undefined;
   const session: RunSession = {
     plan,
     run: stored && open(stored, values),
@@ -137,15 +143,24 @@ export async function withSession<Result>(
 ): Promise<Result> {
   const plan = place.plan ?? readPlan(place, place.key.name);
   const path = runFile(place.root, place.key);
+
+  async function workAndSave(session: RunSession): Promise<Result> {
+    const before = session.run && fileText(session.run);
+    const result = await work(session);
+    const { run } = session;
+    if (run && (run.values !== run.savedValues || fileText(run) !== before)) saveRun(run);
+    return result;
+  }
+
   try {
     prepareRunsFolder(dirname(path));
     return await withLock(path, async () => {
-      const session = await openSession(place, plan, path);
-      const before = session.run && fileText(session.run);
-      const result = await work(session);
-      const { run } = session;
-      if (run && (run.values !== run.savedValues || fileText(run) !== before)) saveRun(run);
-      return result;
+      try {
+        return await workAndSave(await openSession(place, plan, path));
+      } catch (error) {
+        if (!(error instanceof DamagedValueError)) throw error;
+        return workAndSave(await openSession(place, plan, path, true));
+      }
     });
   } catch (error) {
     throw explainWriteFailure(error, RUNS_FOLDER);

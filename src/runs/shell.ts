@@ -21,6 +21,8 @@ import type { RunHome } from './run-paths.ts';
 
 /** How many characters of each stream are kept. The end is kept, because a test run prints its summary there. */
 export const MAX_OUTPUT = 200_000;
+/** How many characters a log keeps from its start, and from its end. */
+const MAX_LOG_HALF = 5_000_000;
 /** A timer that is set beyond this fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 500;
@@ -55,7 +57,31 @@ export async function runCommand(
   const refusal = commandRefusal(place, step);
   if (refusal || !step.command) return { stdout: '', stderr: '', refusal };
   const values = Object.keys(step.command.env ?? {}).map((name) => [name, env[name] ?? '']);
-  return execute({ ...step.command, env: Object.fromEntries(values) }, place);
+  const log = createLog();
+  const outcome = await execute({ ...step.command, env: Object.fromEntries(values) }, place, undefined, log.add);
+  return outcome.exitCode === 0 ? outcome : { ...outcome, log: log.text() };
+}
+
+/** Collects what a command prints. Past the limit, it drops the middle. */
+function createLog(): { add(chunk: string): void; text(): string } {
+  let start = '';
+  let end = '';
+  let length = 0;
+  return {
+    add(chunk) {
+      length += chunk.length;
+      if (start.length < MAX_LOG_HALF) start += chunk;
+      else end = (end.length > 2 * MAX_LOG_HALF ? end.slice(-MAX_LOG_HALF) : end) + chunk;
+    },
+    text() {
+      if (length - start.length <= MAX_LOG_HALF) return stripVTControlCharacters(start + end);
+      // The words at the cut are dropped too, because half of a secret would not be masked.
+      const keptStart = start.slice(0, -2000) + start.slice(-2000).replace(/\S+$/, '');
+      const keptEnd = end.slice(-MAX_LOG_HALF).replace(/^\S{0,2000}/, '');
+      const cut = (length - keptStart.length - keptEnd.length).toLocaleString('en');
+      return stripVTControlCharacters(`${keptStart}\n(${cut} characters are cut.)\n${keptEnd}`);
+    },
+  };
 }
 
 /** The shell that the agent would use. Never cmd.exe, which reads a variable's value as syntax. */
@@ -113,6 +139,7 @@ export async function execute(
   command: Command,
   { root, folder }: Place,
   cancel?: AbortSignal,
+  onOutput?: (chunk: string) => void,
 ): Promise<CommandOutcome> {
   const { env = {}, cwd = '', timeoutSeconds = DEFAULT_COMMAND_TIMEOUT_SECONDS } = command;
   let child: ChildProcessWithoutNullStreams;
@@ -129,6 +156,7 @@ export async function execute(
   // Nobody is there to answer a question.
   child.stdin.on('error', () => undefined).end();
   const [stdout, stderr] = [tailOf(child.stdout), tailOf(child.stderr)];
+  if (onOutput) for (const stream of [child.stdout, child.stderr]) stream.on('data', onOutput);
   const closed = new Promise((done) => child.on('close', done));
   const ending = await endingOf(child, timeoutSeconds, cancel);
   await endTree(child);

@@ -8,6 +8,7 @@ import type { RunPlan } from '../engine/plan.ts';
 import { withLock } from '../project/lock.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { claudeProcess, readNote } from './notes.ts';
+import { readOutputFile } from './output-file.ts';
 import { runFile, workingCopy } from './places.ts';
 import { leaveMessage, relayPaths } from './relay.ts';
 import { locateRun, type StepReply, submitCommandOutcome, submitReport } from './report.ts';
@@ -76,8 +77,15 @@ async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): 
   return runOrder(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));
 }
 
-export async function reportStep(folder: string, name: string, report: StepArguments): Promise<StepReply> {
-  const place = locateRun(folder, name, report.skill);
+/** The file is read here, with the agent's own rights, and never by a Claude hook. */
+function withOutputRead({ root, folder, key }: RunLocation, { outputFile, ...report }: StepArguments): StepArguments {
+  if (outputFile === undefined) return report;
+  return { ...report, output: readOutputFile(outputFile, folder, workingCopy(root, folder, key)) };
+}
+
+export async function reportStep(folder: string, name: string, typed: StepArguments): Promise<StepReply> {
+  const place = locateRun(folder, name, typed.skill);
+  const report = withOutputRead(place, typed);
   const plan = readPlan(place, place.key.name);
   if (mustRelay(place, plan) && (await relay(place, plan, report))) {
     return { outcomes: [], lines: ["Runsheet's answer follows this output. Do as it says."], hasFailed: false };

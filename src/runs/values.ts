@@ -5,10 +5,11 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { itemResultName } from '../engine/for-each.ts';
+import { DeferredValue } from '../engine/deferred.ts';
+import { isItemResultName, itemResultName } from '../engine/for-each.ts';
 import type { RunState } from '../engine/state.ts';
 import { dataPath, writeData } from '../project/data-folder.ts';
-import { groupBy, isRecord, listOf } from '../workflow/values.ts';
+import { isRecord, listOf, recordOf } from '../workflow/values.ts';
 import { readJson } from './read-json.ts';
 
 type Values = RunState['values'];
@@ -22,20 +23,36 @@ export interface ValueIndex {
   valueNames?: string[];
 }
 
+/** A value that was read late turned out to be damaged. */
+export class DamagedValueError extends Error {}
+
 const folderOf = ({ record }: ValueIndex): string => dataPath('runs', record.id.replace(/\W/g, ''));
 const singleFileOf = (run: ValueIndex): string => `${folderOf(run)}.json`;
 
-/** Returns undefined if a stored value is missing. */
+/** Returns undefined if a stored value is missing. The results of a for-each's items are read only when needed. */
 export function readValues(run: ValueIndex): Values | undefined {
   if (!run.valueFiles) return readSingleFile(run);
   const folder = folderOf(run);
+  const files = new Set(existsSync(folder) ? readdirSync(folder) : []);
+  const contents = new Map<string, Values>();
+
+  function read(name: string, file: string): unknown {
+    const content = contents.get(file) ?? recordOf(readJson(join(folder, file)));
+    contents.set(file, content);
+    return Object.hasOwn(content, name) ? content[name] : undefined;
+  }
+
+  function readLater(name: string, file: string): unknown {
+    const value = read(name, file);
+    if (value === undefined) throw new DamagedValueError();
+    return value;
+  }
+
   const values: Values = {};
-  for (const [file, entries] of groupBy(Object.entries(run.valueFiles), ([, file]) => file)) {
-    const stored = readJson(join(folder, file));
-    for (const [name] of entries) {
-      if (!isRecord(stored) || !Object.hasOwn(stored, name)) return undefined;
-      values[name] = stored[name];
-    }
+  for (const [name, file] of Object.entries(run.valueFiles)) {
+    if (!files.has(file)) return undefined;
+    values[name] = isItemResultName(name) ? new DeferredValue(() => readLater(name, file)) : read(name, file);
+    if (values[name] === undefined) return undefined;
   }
   return values;
 }

@@ -26,6 +26,17 @@ describe.runIf(CLAUDE)('in Claude Code', () => {
     expect((await latestRun(project)).status).toBe('completed');
   });
 
+  it('one report counts for a straight run, and the log of a failed gate is read with no prompt', async () => {
+    const project = claudeProject();
+    const gate = check('tests', 'seq 5000; echo in the middle; seq 5000; false');
+    const workflow = workflowOf('start>look look>work work>tests tests>end tests.failure>fix fix>end', [gate]);
+    await install(project, workflow, {});
+    const received = await play(project, [report('start'), report('work'), bash('grep -r middle .runsheet/runs/logs')]);
+    expect(received[2]).toContain('Whole log: ');
+    expect(received[3]).toContain('.log:in the middle');
+    expect((await latestRun(project)).steps[1]).toMatchObject({ nodeId: 'look', reportedWith: 'work' });
+  });
+
   it('a fix that breaks an earlier check fails the run', async () => {
     const project = await gatedProject();
     const script = [report('start'), report('work'), bash('touch fixed untidy'), report('fix')];

@@ -95,7 +95,7 @@ it('run exports, and starts a claude that can report although runsheet is not in
   project.write(FILE, hooked([]));
   putOnPath('claude', 'printf "%s|" "$@"; runsheet step sample.one start; exit 7');
   const { code, stdout } = await project.run(['run', FILE, '--fast', 'New York', '$HOME']);
-  expect([code, stdout]).toEqual([7, expect.stringContaining('/sample --fast "New York" $HOME|Next: step 1')]);
+  expect([code, stdout]).toEqual([7, expect.stringContaining('/sample --fast "New York" $HOME|Next: `a`')]);
   expect(project.exists('.claude/skills/sample/SKILL.md')).toBe(true);
 });
 

@@ -102,10 +102,18 @@ function walk(part, id, answers) {
   return walks[part.type]() && answers.next(`${id}-z`) >= 0;
 }
 
-function obey(run, answers, pick) {
+/** Whether the agent leaves out a report that the plan does not ask for. */
+const SKIPS = { sparse: () => true, full: () => false, mixed: (pick) => pick() % 2 === 0 };
+
+function obey(run, answers, pick, skips) {
   const { current } = run.state.record;
-  const id = current[pick() % current.length];
-  const { command: isCommand, forEach: isList, failure, exits } = run.plan.steps.find((one) => one.id === id);
+  const planned = (stepId) => run.plan.steps.find((one) => one.id === stepId);
+  let id = current[pick() % current.length];
+  while (planned(id).unreported && skips(pick)) {
+    answers.next(id);
+    id = planned(id).exits[0].to[0].step;
+  }
+  const { command: isCommand, forEach: isList, failure, exits } = planned(id);
   const answer = answers.next(id);
   if (isCommand) {
     const { number } = run.commands().find((order) => order.step.id === id);
@@ -119,36 +127,45 @@ function obey(run, answers, pick) {
   return run.report(id, { output: String(answer), failed: Boolean(failure) && answer === 0, item });
 }
 
-it('a run of any nesting of the kinds visits what a plain walk does, in any order and however it is interrupted', () => {
-  const seen = new Set();
-  const numbers = fc.array(fc.nat(2), { minLength: 7, maxLength: 7 });
-  const agrees = fc.property(block, numbers, fc.infiniteStream(fc.nat(999)), (part, values, picks) => {
-    const [wires, nodes] = [['start>n', 'n-z>end'], []];
-    build(part, 'n', wires, nodes);
-    const mcpHooks = [echoHook('log', after('na'), 'log', { required: true })];
-    const run = runOf(boundedWorkflow(wires.join(' '), nodes, { mcpHooks }));
-    const expected = { ...answersFrom(values), gates: [] };
-    const reachesEnd = walk(part, 'n', expected);
+it.each(Object.keys(SKIPS))(
+  'with %s reporting, a run of any nesting visits what a plain walk does, however it is interrupted',
+  (reporting) => {
+    const seen = new Set();
+    let hasCoveredSteps = false;
+    const numbers = fc.array(fc.nat(2), { minLength: 7, maxLength: 7 });
+    const agrees = fc.property(block, numbers, fc.infiniteStream(fc.nat(999)), (part, values, picks) => {
+      const [wires, nodes] = [['start>n', 'n-z>end'], []];
+      build(part, 'n', wires, nodes);
+      const mcpHooks = [echoHook('log', after('na'), 'log', { required: true })];
+      const run = runOf(boundedWorkflow(wires.join(' '), nodes, { mcpHooks }));
+      const expected = { ...answersFrom(values), gates: [] };
+      const reachesEnd = walk(part, 'n', expected);
 
-    const answers = answersFrom(values);
-    const pick = () => picks.next().value;
-    run.walk('start');
-    while (run.state.record.status === 'running') {
-      if (pick() % 10 === 0) {
-        run.send({ type: 'interrupt', reason: 'Killed' });
-        run.state = JSON.parse(JSON.stringify(run.state));
-        run.send({ type: 'resume' });
+      const answers = answersFrom(values);
+      const pick = () => picks.next().value;
+      run.walk('start');
+      while (run.state.record.status === 'running') {
+        if (pick() % 10 === 0) {
+          run.send({ type: 'interrupt', reason: 'Killed' });
+          run.state = JSON.parse(JSON.stringify(run.state));
+          run.send({ type: 'resume' });
+        }
+        expect(obey(run, answers, pick, SKIPS[reporting])).toBeUndefined();
       }
-      expect(obey(run, answers, pick)).toBeUndefined();
-    }
-    const { status, reason = '', hooks } = run.state.record;
-    seen.add(reason.match(/limit|required command/)?.[0] ?? status);
-    if (!reachesEnd) return void expect(reason).toContain('has reached its limit');
-    expect(answers.visits).toEqual(expected.visits);
-    expect(hooks).toHaveLength(expected.visits.na ?? 0);
-    if (expected.gates.every(Boolean)) expect(status).toBe('completed');
-    if (expected.gates.at(-1) === false) expect(reason).toContain('has not passed since');
-  });
-  fc.assert(agrees, { seed: 16, numRuns: 200 });
-  expect([...seen].sort()).toEqual(['completed', 'limit', 'required command']);
-});
+      const { status, reason = '', hooks } = run.state.record;
+      if (run.state.record.steps.some(({ reportedWith }) => reportedWith)) hasCoveredSteps = true;
+      seen.add(reason.match(/limit|required command/)?.[0] ?? status);
+      if (!reachesEnd) return void expect(reason).toContain('has reached its limit');
+      expect(answers.visits).toEqual(expected.visits);
+      const listed = {};
+      for (const { nodeId } of run.state.record.steps) listed[nodeId] = (listed[nodeId] ?? 0) + 1;
+      expect(listed).toMatchObject(expected.visits);
+      expect(hooks).toHaveLength(expected.visits.na ?? 0);
+      if (expected.gates.every(Boolean)) expect(status).toBe('completed');
+      if (expected.gates.at(-1) === false) expect(reason).toContain('has not passed since');
+    });
+    fc.assert(agrees, { seed: 16, numRuns: 200 });
+    expect(hasCoveredSteps).toBe(reporting !== 'full');
+    expect([...seen].sort()).toEqual(['completed', 'limit', 'required command']);
+  },
+);

@@ -11,7 +11,7 @@ import { decision, step } from '../support/workflows.ts';
 import { install, latestRun } from './support.ts';
 
 const RUNS = Number(process.env.RUNSHEET_RANDOM_RUNS ?? 8);
-const MAX_REPORTS = 25;
+const MAX_REPORTS = 35;
 const ITEMS = ['a', 'b'];
 
 /** Kills its process just before the write that KILL_AT counts to, or else just after the run's file is replaced. */
@@ -83,15 +83,18 @@ const PARTS = {
   }),
 };
 
-function drawn(parts) {
+const withLookBeforeFix = (wires) => wires.replace('.failure>IDfix', '.failure>IDlook IDlook>IDfix');
+
+/** `before` and each `IDlook` lead straight to another step, so they are reported only with `tracking`. */
+function drawn(parts, tracking) {
   const built = parts.map(({ kind, writes }, index) => {
-    const [id, next] = [`s${index}`, index + 1 < parts.length ? `s${index + 1}` : 'last'];
+    const [id, next] = [`s${index}`, index + 1 < parts.length ? `s${index + 1}` : 'before'];
     const part = PARTS[kind](id, { writes });
-    return { ...part, wires: part.wires.replaceAll('ID', id).replaceAll('NEXT', next) };
+    return { ...part, wires: withLookBeforeFix(part.wires).replaceAll('ID', id).replaceAll('NEXT', next) };
   });
-  const wires = `start>s0 ${built.map((part) => part.wires).join(' ')} last>end`;
+  const wires = `start>s0 ${built.map((part) => part.wires).join(' ')} before>last last>end`;
   const nodes = built.flatMap((part) => part.nodes);
-  const workflow = boundedWorkflow(wires, nodes, { schemaVersion: '1.5.0', tracking: true });
+  const workflow = boundedWorkflow(wires, nodes, { schemaVersion: '1.5.0', tracking });
   return { workflow, subjects: built.flatMap((part) => part.subjects) };
 }
 
@@ -110,8 +113,8 @@ function dictatedIn(reply, branch) {
   return filled?.split(' ');
 }
 
-async function play(project, { parts, deploys, hasGit, moves }, seen) {
-  const { workflow, subjects } = drawn(deploys ? [...parts, { kind: 'action' }] : parts);
+async function play(project, { parts, deploys, hasGit, moves, tracking }, seen) {
+  const { workflow, subjects } = drawn(deploys ? [...parts, { kind: 'action' }] : parts, tracking);
   const { root, home } = project;
   await install(project, workflow, {});
   project.write('../killer.cjs', KILLER);
@@ -192,13 +195,16 @@ const story = fc.record({
   moves: fc.array(move, { minLength: 4, maxLength: 8 }),
 });
 
-test(
-  'a run is completed only if each required check on its path passes on the final files',
-  async () => {
+test.each(['full', 'sparse'])(
+  'with %s reporting, a run is completed only if each required check on its path passes on the final files',
+  async (reporting) => {
     const seen = { completed: 0, crashes: 0, staleFailures: 0, actions: 0 };
     const holds = fc.asyncProperty(story, async (drawnStory) => {
       const project = createSandbox();
-      await play(project, drawnStory, seen).finally(project.remove);
+      // A workflow with no required command is tracked only on request.
+      const tracking =
+        reporting === 'full' || (!drawnStory.deploys && drawnStory.parts.every(({ kind }) => kind === 'pause'));
+      await play(project, { ...drawnStory, tracking }, seen).finally(project.remove);
     });
     await fc.assert(holds, { seed: 23, numRuns: RUNS, endOnFailure: true, unbiased: true });
     // Runs that all failed, or that met no trouble, would prove nothing.

@@ -48,7 +48,7 @@ it('calls real servers at each trigger, in order, with variables resolved', asyn
     '{"type":"entity","name":"sample","entityType":"run","observations":["Tester on topic"]}',
   );
   const { stdout } = await claude.step('a', '--output', awkward);
-  expect(stdout).toMatch(/Hook "write" passed.*\nHook "time" passed.*\nNext: step 2/);
+  expect(stdout).toMatch(/Hook "write" passed.*\nHook "time" passed.*\nNext: `b`/);
   expect(project.read('log.txt')).toBe(`a: ${awkward}`);
   await claude.walk('b', 'end');
 
@@ -132,7 +132,7 @@ it.each([
   await claude.walk('start');
   const { code, stdout } = await claude.step('a');
   expect(stdout).toMatch(message);
-  expect([code, stdout]).toEqual([0, expect.stringContaining('Next: step 2')]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining('Next: `b`')]);
   expect((await latestRun(project)).hooks).toMatchObject([{ status: 'failed', error: expect.stringMatching(message) }]);
 });
 

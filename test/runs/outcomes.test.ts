@@ -22,7 +22,7 @@ test('a fix that breaks an earlier check is caught in the reply to that fix', as
   project.write('fixed', '');
   project.write('untidy', '');
   const { stdout } = await session.step('fix');
-  expect(stdout).toMatch(/"lint" again, because files have changed: it failed.*\nNext: step \d, "tidy"/);
+  expect(stdout).toMatch(/`lint` again, because files have changed: it failed.*\nNext: `tidy`/);
 });
 
 test('a command from format 1.4.0 that may be an action gets a problem, and is not repeated', async () => {

@@ -184,7 +184,7 @@ describe('a retry', () => {
     fs.rmSync(join(project.root, 'count'));
     expect([(await claude.step('count', '--retry')).code, timesRun()]).toEqual([1, 2]);
     project.write('count', '3');
-    expect((await claude.step('count', '--retry')).stdout).toMatch(/Next: step \d, "b"/);
+    expect((await claude.step('count', '--retry')).stdout).toMatch(/Next: `b`/);
     expect([latest().current, timesRun()]).toEqual([['b'], 3]);
   });
 

@@ -67,8 +67,8 @@ it.each([
 });
 
 it.each([
-  ['a rule', 'start>a a>r r.yes>ok r.no>b b>ok', 'a', '3', '0', 'A rule decides whether step 4, "ok" comes next'],
-  ['an empty list', 'start>a a>of of.each>b b>of of.done>ok', 'a', '[]', '[1]', 'If "of" will have no items, step 4'],
+  ['a rule', 'start>a a>r r.yes>ok r.no>b b>ok', 'a', '3', '0', 'A rule decides whether `ok` comes next'],
+  ['an empty list', 'start>a a>of of.each>b b>of of.done>ok', 'a', '[]', '[1]', 'If "of" will have no items, `ok`'],
   ['a reported list', 'start>all all.each>b b>all all.done>ok', 'all', '[]', '[1]', 'If "all" will have no items'],
 ])('takes the decision after %s with the report before, only if it is then due', async (_, wires, node, ...rest) => {
   const [due, notDue, offer] = rest;
@@ -96,7 +96,7 @@ it('takes the decision with a verdict that a detailed hook follows, unless that 
 it('takes the decisions on a failure path with the report of the failure', async () => {
   const nodes = [step('a', 'prompt', { prompt: 'Try' }, { onFailure: true }), choice('x'), choice('y')];
   await exportIt(`start>a a>end a.failure>x x${YES}>y x${NO}>end y${YES}>end y${NO}>end`, nodes);
-  expect(await told('start')).toMatch(/--failed.*add a --branch for step 2, "x": 'All good', No/);
+  expect(await told('start')).toMatch(/--failed.*add a --branch for `x`: 'All good', No/);
   await report('a', { failed: true, reason: 'Offline', branch: ['All good', 'No'] });
   expect(latest().steps.map(({ branch, reason }) => branch ?? reason)).toEqual([
     undefined,
@@ -112,9 +112,9 @@ it('takes decisions in a row, keeps the reason, and refuses the whole report for
     'start>a a>x x.branch-a8a0>y x.branch-44d5>end y.branch-a8a0>end y.branch-44d5>b',
     ['x', 'y'].map(choice),
   );
-  expect(await told('start')).toContain(`After --branch 'All good', add a --branch for step 3, "y"`);
+  expect(await told('start')).toContain(`After --branch 'All good', add a --branch for \`y\``);
   await expect(report('a', { branch: ['all good', 'Maybe'] })).rejects.toThrow('There is no branch "Maybe"');
-  expect(await told('a', { branch: ['all good', 'branch-44d5'], reason: 'Too big' })).toContain('Next: step');
+  expect(await told('a', { branch: ['all good', 'branch-44d5'], reason: 'Too big' })).toContain('Next: `');
   expect(latest().steps.slice(1)).toMatchObject([
     { nodeId: 'a', durationMs: expect.any(Number) },
     { branch: 'All good' },
@@ -124,8 +124,8 @@ it('takes decisions in a row, keeps the reason, and refuses the whole report for
 
 it('names the attempt, and lets only the user give a loop more rounds once it has reached its limit', async () => {
   await exportIt(LOOP, [choice('ok')]);
-  expect(await told('start')).toMatch(/"do" \(attempt 1 of 3\).*one of: 'All good', No\./s);
-  expect(await told('do', { branch: ['No'] })).toContain('"fix" (attempt 1 of 2)');
+  expect(await told('start')).toMatch(/`do` \(attempt 1 of 3\).*one of: 'All good', No\./s);
+  expect(await told('do', { branch: ['No'] })).toContain('`fix` (attempt 1 of 2)');
   await report('fix');
   await report('do', { branch: ['No'] });
   expect(await told('fix')).toMatch(/attempt 3 of 3.*No \(its loop has no attempt left/s);
@@ -174,7 +174,7 @@ it('follows a written plan that has fields, a rule and an expectation', async ()
   await exportIt('start>a a>many many.yes>b many.no>end b>end', nodes, { mcpHooks });
   await report('start');
   expect((await report('a', { output: '{"count": "3"}' })).refusal).toContain('"count" must be a number');
-  expect(await told('a', { output: '{"count": 3}' })).toMatch(/Runsheet decided.*"yes".*Next: step 3, "b"/s);
+  expect(await told('a', { output: '{"count": 3}' })).toMatch(/Runsheet decided.*"yes".*Next: `b`/s);
 });
 
 it('takes an input that was missing with the second try', async () => {
@@ -182,7 +182,7 @@ it('takes an input that was missing with the second try', async () => {
     inputs: [{ name: 'n' }],
   });
   expect(await told('start')).toContain('{{inputs.n}} has no value');
-  expect(await told('r', { retry: true, input: ['n=3'] })).toContain('Next: step 2, "a"');
+  expect(await told('r', { retry: true, input: ['n=3'] })).toContain('Next: `a`');
 });
 
 it('takes a corrected result with the second try, but not for what Runsheet did itself', async () => {

@@ -98,10 +98,8 @@ it('has a sandboxed report taken by the hook after it, and runs a command only i
     expect.stringContaining('sample.sandboxed test'),
   ]);
   expect(latest().done).toEqual(['start']);
-  expect(claude.report('test', sandbox)).toEqual([
-    relayed,
-    expect.stringMatching(/check.*passed.*sandbox 1.*complete/),
-  ]);
+  expect(claude.report('test', sandbox)).toEqual([relayed, expect.stringMatching(/check.*passed.*complete/)]);
+  expect(latest().steps.find(({ nodeId }) => nodeId === 'test').output).toBe('sandbox 1');
   expect(readdirSync(join(project.root, '.runsheet/runs')).sort()).toEqual(['.gitignore', 'sample.sandboxed.json']);
   const tool_input = { command: 'runsheet step sample.sandboxed test', dangerouslyDisableSandbox: true };
   expect(claude.send('beforeReport', { tool_input })).toBe('');
@@ -111,7 +109,7 @@ it('runs the commands that a report reaches, and no claim of success gets past o
   const commands = [step('lint', 'shell', { command: 'true' }), step('test', 'shell', { command: 'exit 3' })];
   await prepare([], 'start>lint lint>test test>end', commands);
   const claude = claudeCode({ loaded: ['skill'] });
-  expect(claude.report('start')[0]).toMatch(/"lint": it passed.*"test": it failed.*has failed/s);
+  expect(claude.report('start')[0]).toMatch(/`lint`: it passed.*`test`: it failed.*has failed/s);
   claude.report('test');
   expect(latest().status).toBe('failed');
 });
@@ -194,7 +192,7 @@ it('refuses to start until a required hook and its server are trusted, and lets 
   expect(claude.report('start')[0]).toMatch(new RegExp(`not started.*trust ${FILE}.*trust own`, 's'));
   expect(claude.send('stop')).toBe('');
   await project.run(['trust', FILE, 'own']);
-  expect(claude.report('start')[0]).toContain('Next: step 1');
+  expect(claude.report('start')[0]).toContain('Next: `a`');
 });
 
 it('starts Node once for a tool call in a session with no run, and is silent without Runsheet', async () => {
@@ -229,7 +227,7 @@ it("takes over a dead process's lock", async () => {
   const lock = join(project.root, `${RUN_FILE}.lock`);
   mkdirSync(lock, { recursive: true });
   utimesSync(lock, new Date(0), new Date(0));
-  expect(claudeCode({ loaded: [] }).report('start')[0]).toContain('Next: step 1');
+  expect(claudeCode({ loaded: [] }).report('start')[0]).toContain('Next: `a`');
 });
 
 it('run --resume continues in a new session, with the inputs and results so far', async () => {
@@ -243,7 +241,7 @@ it('run --resume continues in a new session, with the inputs and results so far'
   claudeCode({ loaded: ['skill'], pid: spawnSync('sh', ['-c', '']).pid }).report('a --output made');
 
   const second = claudeCode({ id: (await project.run(['run', FILE, '--resume'])).stdout.trim() });
-  expect(second.report('start')[0]).toMatch(/inputs.x}}: "kept".*steps.a}}: "made".*Next: step 2/s);
+  expect(second.report('start')[0]).toMatch(/inputs.x}}: "kept".*steps.a}}: "made".*Next: `b`/s);
   expect(second.send('stop')).toContain(BLOCKED);
   expect(first.send('stop')).toBe('');
   expect(readHistory(project.root)).toMatchObject([{ id, status: 'running' }]);

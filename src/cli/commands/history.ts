@@ -44,6 +44,14 @@ function stepInBrief({ title, branch, failed, recheck, skipped }: StepReport): s
   return notes.length > 0 ? `${title} (${notes.join(', ')})` : title;
 }
 
+/** Joins the steps with arrows, and those that were reported together with a plus. */
+function pathInBrief(steps: StepReport[]): string {
+  const separatorAfter = (step: StepReport): string => (step.reportedWith === undefined ? ' → ' : ' + ');
+  return steps
+    .map((step, index) => stepInBrief(step) + (index < steps.length - 1 ? separatorAfter(step) : ''))
+    .join('');
+}
+
 function runLines(run: RunRecord, shorten: Shorten, inFull: boolean): string[] {
   const { id, workflow, status, reason, startedAt, steps, hooks, dropped, failedCalls = [], resumed = [] } = run;
   const heading = [id, workflow.name, status, localTime(startedAt)];
@@ -53,7 +61,7 @@ function runLines(run: RunRecord, shorten: Shorten, inFull: boolean): string[] {
   if (reason) lines.push(`  ${shorten(reason)}`);
   if (run.unwatched) lines.push(`  ${shorten(run.unwatched)}`);
   if (dropped > 0) lines.push(`  The earliest ${dropped} entries were dropped.`);
-  if (steps.length > 0) lines.push(`  Reported: ${shorten(steps.map(stepInBrief).join(' → '))}`);
+  if (steps.length > 0) lines.push(`  Reported: ${shorten(pathInBrief(steps))}`);
   if (inFull) lines.push(...steps.flatMap((step) => stepLines(step, shorten)));
   for (const hook of hooks) lines.push(...hookLines(hook, shorten));
   for (const call of failedCalls) lines.push('  failed: a call by the agent', ...callLines(call, shorten));

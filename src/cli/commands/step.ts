@@ -14,6 +14,7 @@ export function register(program: Command): void {
     .argument('<node>', 'the step’s name, id or number; start begins a run')
     .addOption(repeatable('--branch <label>', 'the branch that the step took, or that the decision after it takes'))
     .option('--output <text>', 'the step’s result, for {{steps.NAME}}; JSON if it has fields')
+    .addOption(new Option('--output-file <path>', 'a file that holds a long result').conflicts('output'))
     .addOption(new Option('--failed', 'the step has failed').conflicts(['wait', 'cancel']))
     .option('--item <number>', 'in a parallel for-each, the item that is reported, from 1')
     .option('--visit <number>', 'which visit to a repeated step is reported, so that it counts only once')

@@ -102,7 +102,7 @@ it('the run that failed at its loop limit is resumed, with its results', async (
   const stored = fixture('history.json').find(({ status }) => status === 'failed');
   const claude = '#!/bin/sh\nrunsheet step "gate.$2" start\n';
   writeFileSync(join(project.env.PATH, 'claude'), claude, { mode: 0o755 });
-  expect(await succeed('run', GATE, '--resume', stored.id)).toMatch(/steps\.files}}: \[.*Next: step \d+, "fix"/s);
+  expect(await succeed('run', GATE, '--resume', stored.id)).toMatch(/steps\.files}}: \[.*Next: `fix`/s);
 });
 
 it('trust holds for a command until it changes', async () => {

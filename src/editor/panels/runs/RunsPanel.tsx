@@ -42,7 +42,7 @@ export default function RunsPanel(): ReactNode {
           }
         >
           With tracking on, the agent reports each step, and the canvas shows the path that it takes. A workflow with
-          hooks is always tracked.
+          hooks or a required command is always tracked, with fewer reports.
         </EmptyState>
       )}
       {tracked && runs?.length === 0 && (

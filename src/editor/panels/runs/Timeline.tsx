@@ -33,13 +33,13 @@ export function Timeline({ run }: { run: RunRecord }): ReactNode {
       {run.dropped > 0 && <p className={styles.note}>The earliest {run.dropped} entries were dropped.</p>}
       <ol aria-label="What happened">
         {entries.map(({ row }) => row)}
-        {run.current.map((id) => {
+        {[...run.current, ...(run.ahead ?? [])].map((id) => {
           const node = nodes.get(id);
           return (
             <li key={id} className={styles.row}>
               {isLive(run) ? <CircleDot className={styles.accent} /> : <Minus />}
               <StepLink nodeId={id} title={node ? titleOf(node) : id} />
-              <span className={styles.note}>{isLive(run) ? 'In progress' : 'Never reported'}</span>
+              <span className={styles.note}>{pendingLabel(run, id)}</span>
             </li>
           );
         })}
@@ -49,6 +49,11 @@ export function Timeline({ run }: { run: RunRecord }): ReactNode {
       </p>
     </div>
   );
+}
+
+function pendingLabel(run: RunRecord, id: string): string {
+  if (!isLive(run)) return 'Never reported';
+  return run.current.includes(id) ? 'In progress' : 'May have begun';
 }
 
 function ResumedRow({ after }: { after?: string }): ReactNode {
@@ -71,7 +76,8 @@ function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>): Reac
 }
 
 /** The duration if it was measured, or else the time of the agent's report. */
-function timeLabel({ at, by, durationMs }: StepReport): string | undefined {
+function timeLabel({ at, by, durationMs, reportedWith }: StepReport): string | undefined {
+  if (reportedWith !== undefined) return undefined;
   if (durationMs !== undefined) return durationInWords(durationMs);
   return by === undefined ? new Date(at).toLocaleTimeString() : undefined;
 }

@@ -2,7 +2,10 @@ import type { RunRecord } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { buildGraph } from '../../../workflow/graph/graph.ts';
 import { isLive } from '../../../workflow/run-status.ts';
+import { excerpt } from '../../../workflow/values.ts';
 import type { HookProgress, Overlay, StepProgress } from '../../store/overlay.ts';
+
+const MAX_TITLE = 20;
 
 /** A step shows the state of its last visit. If the run ended without visiting it, it shows as skipped. */
 export function overlayOf(
@@ -20,11 +23,18 @@ export function overlayOf(
   }
   for (const id of run.done) steps.set(id, 'done');
   const lastVisits = new Map(run.steps.map((step) => [step.nodeId, step]));
-  for (const [id, { failed, attempt }] of lastVisits) {
+  for (const [id, { failed, attempt, reportedWith }] of lastVisits) {
     if (failed) steps.set(id, 'failed');
-    if (attempt && !run.current.includes(id)) counts.set(id, `attempt ${attempt}`);
+    if (run.current.includes(id)) continue;
+    if (attempt) counts.set(id, `attempt ${attempt}`);
+    if (reportedWith !== undefined) counts.set(id, `with ${excerpt(reportedWith, MAX_TITLE)}`);
   }
   for (const id of run.current) steps.set(id, isLive(run) ? currentProgress : unfinished);
+  // The agent may have reached these, so a run that has stopped did not surely skip them.
+  for (const id of run.ahead ?? []) {
+    steps.set(id, isLive(run) ? 'asked' : unfinished);
+    counts.delete(id);
+  }
   return { steps, counts, wires: new Set(run.wires), hooks: hooksOf(run) };
 }
 
