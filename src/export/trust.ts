@@ -11,9 +11,10 @@ import type { Target } from './targets.ts';
 
 /** Whether the export holds something that the agent's program would run unasked. */
 export function needsTrust(workflow: Workflow, target: Target): boolean {
-  // An opened skill is the same file in every target that has frontmatter.
-  const isLive = target.takesSettings || (isVerbatim(workflow) && target.frontmatter !== undefined);
-  return Boolean(isLive) && (hasShellHooks(workflow) || bangCommandsOf(workflow).length > 0);
+  // An opened skill keeps its own hooks and commands in every target that has frontmatter.
+  const keepsOpenedSkill = isVerbatim(workflow) && target.frontmatter !== undefined;
+  if (!target.takesSettings && !keepsOpenedSkill) return false;
+  return hasShellHooks(workflow) || bangCommandsOf(workflow).length > 0;
 }
 
 export const missingTrust = (file = 'FILE'): Finding =>

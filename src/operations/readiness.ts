@@ -15,27 +15,36 @@ export interface Readiness {
   problems: Problem[];
 }
 
-export function readinessOf(root: string, needs: Needs, target: ExportTarget, file = 'FILE'): Readiness {
-  const { shell, mcpHookIds } = untrustedHooks(root, needs);
-  const { directSteps = [] } = needs;
-  const directServers = TARGETS[target].tracksRuns ? [] : directSteps.map(({ action }) => action.serverId);
-  const problems = agentServerProblems(root, [...new Set([...needs.serverIds, ...directServers])], target);
-  if (TARGETS[target].tracksRuns && needs.tracked) {
-    if (!isOnPath('runsheet')) problems.push(finding('EXPORT_RUNSHEET_NOT_FOUND'));
-    const called = enabledHooks(needs).filter(isCalledByRunsheet);
-    problems.push(...serverProblems(root, called));
-    for (const { id, name } of called) {
-      if (mcpHookIds.includes(id))
-        problems.push({ ...finding('EXPORT_HOOKS_UNTRUSTED.mcp', { hook: name, file }), hookId: id });
-    }
-    problems.push(...directStepProblems(root, directSteps, file));
-    for (const command of needs.commands ?? []) {
-      if (!isCommandTrusted(root, command))
-        problems.push({ ...finding('EXPORT_COMMAND_UNTRUSTED', { step: command.title, file }), nodeId: command.id });
-    }
+/** What would keep Runsheet from making the calls and running the commands of a tracked run. */
+function trackedRunProblems(root: string, needs: Needs, untrustedHookIds: string[], file: string): Problem[] {
+  const problems: Problem[] = [];
+  if (!isOnPath('runsheet')) problems.push(finding('EXPORT_RUNSHEET_NOT_FOUND'));
+  const calledHooks = enabledHooks(needs).filter(isCalledByRunsheet);
+  problems.push(...serverProblems(root, calledHooks));
+  for (const { id, name } of calledHooks) {
+    if (!untrustedHookIds.includes(id)) continue;
+    problems.push({ ...finding('EXPORT_HOOKS_UNTRUSTED.mcp', { hook: name, file }), hookId: id });
   }
-  const areCommandsTrusted = (needs.bangCommands ?? []).every((command) => isCommandTrusted(root, command));
-  return { trustShellHooks: !shell && areCommandsTrusted, problems };
+  problems.push(...directStepProblems(root, needs.directSteps ?? [], file));
+  for (const command of needs.commands ?? []) {
+    if (isCommandTrusted(root, command)) continue;
+    problems.push({ ...finding('EXPORT_COMMAND_UNTRUSTED', { step: command.title, file }), nodeId: command.id });
+  }
+  return problems;
+}
+
+/** Checks what an export needs against this machine's servers and the user's trust. Messages name `file`. */
+export function readinessOf(root: string, needs: Needs, target: ExportTarget, file = 'FILE'): Readiness {
+  const { tracksRuns } = TARGETS[target];
+  const { directSteps = [], bangCommands = [] } = needs;
+  const { shell: hasUntrustedShellHooks, mcpHookIds: untrustedHookIds } = untrustedHooks(root, needs);
+  // In a target that tracks no runs, the agent makes the calls of direct steps too.
+  const directServers = tracksRuns ? [] : directSteps.map(({ action }) => action.serverId);
+  const agentServers = new Set([...needs.serverIds, ...directServers]);
+  const problems = agentServerProblems(root, [...agentServers], target);
+  if (tracksRuns && needs.tracked) problems.push(...trackedRunProblems(root, needs, untrustedHookIds, file));
+  const areCommandsTrusted = bangCommands.every((command) => isCommandTrusted(root, command));
+  return { trustShellHooks: !hasUntrustedShellHooks && areCommandsTrusted, problems };
 }
 
 /** Checks the servers that the agent calls itself. */

@@ -6,7 +6,7 @@ import { type CoverageItem, coverageOf, coveredKeys, describeItem } from './cove
 import type { PreparedWorkflow } from './prepare.ts';
 import { rehearse } from './rehearse.ts';
 import { runScenario } from './run-scenario.ts';
-import { type Choice, exploreRuns, type RunPoint } from './run-states.ts';
+import { exploreRuns, type RunChoice, type RunPoint } from './run-states.ts';
 import { type Scenario, scenarioOf } from './scenario.ts';
 
 export interface GeneratedScenarios {
@@ -39,9 +39,9 @@ function pointsLeadingTo(start: RunPoint, isGoal: PointTest): Set<RunPoint> {
 function shortestRoute(
   from: RunPoint,
   allowed: Set<RunPoint>,
-  isWanted: (choice: Choice) => boolean,
-): Choice[] | undefined {
-  const arrivals = new Map<RunPoint, { previous: RunPoint; choice: Choice } | undefined>([[from, undefined]]);
+  isWanted: (choice: RunChoice) => boolean,
+): RunChoice[] | undefined {
+  const arrivals = new Map<RunPoint, { previous: RunPoint; choice: RunChoice } | undefined>([[from, undefined]]);
   for (const point of arrivals.keys()) {
     const wanted = point.choices.find((choice) => isWanted(choice) && allowed.has(choice.next));
     if (wanted) {
@@ -61,11 +61,11 @@ function shortestRoute(
  * Yields routes from the start to a goal, until no route covers a key of `wanted`. Each route keeps heading for the
  * nearest wanted key. The keys that it covers are removed from `wanted`.
  */
-function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>): Iterable<Choice[]> {
+function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>): Iterable<RunChoice[]> {
   const allowed = pointsLeadingTo(start, isGoal);
-  const coversWanted = ({ covers }: Choice): boolean => covers.some((key) => wanted.has(key));
+  const coversWanted = ({ covers }: RunChoice): boolean => covers.some((key) => wanted.has(key));
   while (true) {
-    const route: Choice[] = [];
+    const route: RunChoice[] = [];
     let point = start;
     for (
       let leg = shortestRoute(point, allowed, coversWanted);

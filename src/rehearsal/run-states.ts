@@ -25,11 +25,11 @@ const MAX_LOOP_ROUNDS = 200;
 /** A moment at which a run waits for a step, or has ended. */
 export interface RunPoint {
   status: RunStatus;
-  choices: Choice[];
+  choices: RunChoice[];
 }
 
 /** One way to continue from a point: the inputs at the start, or else an answer, and the hooks that follow it. */
-export interface Choice {
+export interface RunChoice {
   inputs?: Inputs;
   moves: Move[];
   /** The coverage keys of what the run does up to the next point. */
@@ -179,7 +179,7 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
   function addChoice(
     point: RunPoint,
     simulation: Simulation,
-    { inputs, moves }: Pick<Choice, 'inputs' | 'moves'>,
+    { inputs, moves }: Pick<RunChoice, 'inputs' | 'moves'>,
   ): void {
     const hookMoves = passHooks(simulation);
     const next = index.pointOf(simulation);

@@ -105,7 +105,7 @@ export const isTracked = (workflow: { tracking?: boolean; mcpHooks?: McpHook[]; 
   directSteps(workflow).length > 0;
 
 /** The steps of a flow whose command must pass. */
-export const requiredCommands = (flow: { nodes: WorkflowNode[] }): WorkflowNode[] =>
+const requiredCommands = (flow: { nodes: WorkflowNode[] }): WorkflowNode[] =>
   flow.nodes.filter(
     (node) =>
       commandOf(node)?.required &&

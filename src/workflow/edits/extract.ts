@@ -1,7 +1,7 @@
 import type { Connection, Flow, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { groupOf, isDisabled, nodeOf, phaseOf } from '../flows.ts';
-import { boundsOf, CARD, rectOf } from '../geometry.ts';
+import { boundsOf, CARD, type Point, rectOf } from '../geometry.ts';
 import { isTracked, mapHookText, textsOfHook } from '../hooks.ts';
 import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
@@ -150,6 +150,43 @@ function withStartAndEnd(fragment: Flow, entry: WorkflowNode, exits: Connection[
   return { nodes: [start, ...fragment.nodes, end], connections: [first, ...fragment.connections, ...last] };
 }
 
+/** The step that the wire from outside leads to, or else the first one that no wire leads to. */
+function entryStepOf(fragment: Flow, steps: WorkflowNode[], wireIn: Connection | undefined): WorkflowNode {
+  const wireTargets = new Set(fragment.connections.map(({ to }) => to));
+  const entry = steps.find(({ id }) => (wireIn ? id === wireIn.to : !wireTargets.has(id)));
+  return entry ?? steps[0] ?? refuse('Select at least one step to move into a sub-flow.');
+}
+
+/** The step at which the moved steps end. Returns undefined if they can end at several. */
+function onlyLastStepOf(fragment: Flow, steps: WorkflowNode[], wiresOut: Connection[]): WorkflowNode | undefined {
+  const leadInside = new Set(fragment.connections.map(({ from }) => from));
+  const leadOutside = new Set(wiresOut.map(({ from }) => from));
+  const lastSteps = steps.filter(({ id }) => leadOutside.has(id) || !leadInside.has(id));
+  return lastSteps.length === 1 ? lastSteps[0] : undefined;
+}
+
+/** The step that replaces the moved steps. It takes over their group and phase, and is disabled if they all were. */
+function callerFor(
+  workflow: Workflow,
+  flowId: string,
+  { ids, steps, entry }: { ids: Set<string>; steps: WorkflowNode[]; entry: WorkflowNode },
+  spot: Point,
+): WorkflowNode {
+  const entryGroup = groupOf(workflow, entry);
+  const staysInGroup =
+    entryGroup && !ids.has(entryGroup.id) && steps.every(({ parentId }) => parentId === entryGroup.id);
+  const group = staysInGroup ? entryGroup : undefined;
+  const phase = steps.map((node) => node.phase || groupOf(workflow, node)?.phase).find(Boolean);
+  const areAllDisabled = steps.every((node) => isDisabled(workflow, node));
+  const caller = placedIn(createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), spot, group);
+  // What the group already says is not repeated on the step.
+  return patched(caller, {
+    name: `${entry.name}-flow`,
+    phase: phase === group?.phase ? undefined : phase,
+    disabled: areAllDisabled && !group?.disabled ? true : undefined,
+  });
+}
+
 /** Moves steps of the main flow into a new sub-flow, and leaves one step that runs it. */
 export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>): Workflow {
   const fragment = copyFragment(workflow, nodeIds);
@@ -160,31 +197,18 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   assertOneEntryAndExit(workflow, entries, exits);
   assertLimitsKept(workflow, fragment);
   const steps = fragment.nodes.filter(isStep).map(({ id }) => nodeOf(workflow, id));
-  const entered = new Set(fragment.connections.map(({ to }) => to));
-  const left = new Set(fragment.connections.map(({ from }) => from));
-  const isEntry = ({ id }: WorkflowNode): boolean => (entries[0] ? entries[0].to === id : !entered.has(id));
-  const entry = steps.find(isEntry) ?? steps[0] ?? refuse('Select at least one step to move into a sub-flow.');
-  const exiting = new Set(exits.map(({ from }) => from));
-  const lastSteps = steps.filter(({ id }) => exiting.has(id) || !left.has(id));
-  const last = lastSteps.length === 1 ? lastSteps[0] : undefined;
+  const entry = entryStepOf(fragment, steps, entries[0]);
+  const last = onlyLastStepOf(fragment, steps, exits);
   assertOnePhaseAndGroup(workflow, steps);
   assertResultsKept(workflow, steps, last);
 
   const flowId = newId('flow');
   const subFlow = withStartAndEnd(fragment, nodeOf(fragment, entry.id), exits);
   const rest = removeNodes(addSubFlow(workflow, flowId, entry.name, subFlow), ids);
-  const spot = freeSpot(rest, rectOf(workflow, entry));
-  const group = groupOf(workflow, entry);
-  const callerGroup =
-    group && !ids.has(group.id) && steps.every(({ parentId }) => parentId === group.id) ? group : undefined;
-  const phase = steps.map((node) => node.phase || groupOf(workflow, node)?.phase).find(Boolean);
-  const caller = patched(placedIn(createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), spot, callerGroup), {
-    name: `${entry.name}-flow`,
-    phase: phase === callerGroup?.phase ? undefined : phase,
-    disabled: (!callerGroup?.disabled && steps.every((node) => isDisabled(workflow, node))) || undefined,
-  });
+  const caller = callerFor(workflow, flowId, { ids, steps, entry }, freeSpot(rest, rectOf(workflow, entry)));
   const added = addNodes(rest, [caller]);
 
+  // A variable that read the last step's result now reads the result of the sub-flow.
   const result = stepPath(nodeOf(added, caller.id).name);
   const updateReferences: MapText = (text) =>
     replaceVariables(text, (variable) =>
