@@ -20,7 +20,7 @@ import { knownSecrets } from './secrets.ts';
 
 /** The name under which an agent knows `runsheet mcp`. */
 export const AGENT_SERVER = 'runsheet';
-const IN_PROJECT = 'node_modules/runsheet/dist/node/cli.js';
+const PROJECT_CLI = 'node_modules/runsheet/dist/node/cli.js';
 
 const inProjectFile = (root: string, name: string): ServerDefinition | undefined =>
   allDefinitions(root).find((one) => one.name === name && one.source.path === PROJECT_FILE);
@@ -97,17 +97,15 @@ export interface AgentSetUp {
   definedIn?: string;
 }
 
+/** Says how an agent can start `runsheet mcp`: the project's own copy, else the one on the PATH, else this one. */
 export function agentSetUp(root: string): AgentSetUp {
   const definition = allDefinitions(root).find(({ name, inClaudeCode }) => name === AGENT_SERVER && inClaudeCode);
   const definedIn = definition?.source.path;
-  const byNode = (script: string): AgentSetUp['entry'] => ({ command: 'node', args: [script, 'mcp'] });
-  if (existsSync(join(root, IN_PROJECT))) return { entry: byNode(IN_PROJECT), local: false, definedIn };
+  const runWithNode = (script: string): AgentSetUp['entry'] => ({ command: 'node', args: [script, 'mcp'] });
+  if (existsSync(join(root, PROJECT_CLI))) return { entry: runWithNode(PROJECT_CLI), local: false, definedIn };
   if (isOnPath(AGENT_SERVER)) return { entry: { command: AGENT_SERVER, args: ['mcp'] }, local: false, definedIn };
-  return {
-    entry: byNode(fileURLToPath(new URL(/* @vite-ignore */ 'cli.js', import.meta.url))),
-    local: true,
-    definedIn,
-  };
+  const runningCli = fileURLToPath(new URL(/* @vite-ignore */ 'cli.js', import.meta.url));
+  return { entry: runWithNode(runningCli), local: true, definedIn };
 }
 
 export async function addAgentServer(root: string): Promise<AgentSetUp> {

@@ -134,8 +134,8 @@ export function callOf(action: McpAction): HookCall {
     : { ...call, intent: intentOf(action) ?? '' };
 }
 
-export function mapHookText(hook: McpHook, change: MapText, inactive = false): McpHook {
-  const action = mapActionText(hook.action, change, inactive);
+export function mapHookText(hook: McpHook, change: MapText, includesUnused = false): McpHook {
+  const action = mapActionText(hook.action, change, includesUnused);
   const expect = hook.expect && mapRuleText(hook.expect, change);
   return action === hook.action && expect === hook.expect ? hook : { ...hook, action, ...(expect && { expect }) };
 }

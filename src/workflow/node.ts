@@ -144,8 +144,8 @@ export function titleOf(node: WorkflowNode): string {
   return (typeof label === 'string' && label.trim()) || node.name;
 }
 
-export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapText, inactive = false): Node {
-  const data = kindOf(node).mapText?.(node.data, change, inactive) ?? node.data;
+export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapText, includesUnused = false): Node {
+  const data = kindOf(node).mapText?.(node.data, change, includesUnused) ?? node.data;
   return data === node.data ? node : { ...node, data };
 }
 

@@ -36,8 +36,8 @@ export const askUserQuestion = defineKind(schema, {
   choices: (data) => data.options,
   subject: (data) => data.questionText,
   gist: (data) => data.questionText,
-  mapText(data, change, inactive) {
-    if (data.useAiSuggestions && !inactive) return mapFields(data, ['questionText'], change);
+  mapText(data, change, includesUnused) {
+    if (data.useAiSuggestions && !includesUnused) return mapFields(data, ['questionText'], change);
     const options = mapKeeping(data.options, (option) => mapFields(option, ['label', 'description'], change));
     return mapFields(options === data.options ? data : { ...data, options }, ['questionText'], change);
   },

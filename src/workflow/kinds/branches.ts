@@ -30,8 +30,10 @@ export function choicePorts(items: Choice[]): Port[] {
   return items.map(({ id, label }, index) => ({ id, role: 'choice', label: label.trim() || `Choice ${index + 1}` }));
 }
 
-function mapBranchText(branch: Branch, change: MapText, inactive: boolean): Branch {
-  const withCondition = branch.rule && !inactive ? branch : mapFields(branch, ['condition'], change);
+function mapBranchText(branch: Branch, change: MapText, includesUnused: boolean): Branch {
+  // A branch with a rule still stores its condition, but does not use it.
+  const mapsCondition = !branch.rule || includesUnused;
+  const withCondition = mapsCondition ? mapFields(branch, ['condition'], change) : branch;
   const rule = branch.rule && mapRuleText(branch.rule, change);
   return rule === branch.rule ? withCondition : { ...withCondition, rule };
 }
@@ -41,8 +43,8 @@ const decisionBehaviour = {
   ports: (data: Decision): Port[] => choicePorts(data.branches),
   choices: (data: Decision): Choice[] => data.branches,
   subject: (data: Decision): string | undefined => data.evaluationTarget,
-  mapText(data: Decision, change: MapText, inactive: boolean): Decision {
-    const branches = mapKeeping(data.branches, (branch) => mapBranchText(branch, change, inactive));
+  mapText(data: Decision, change: MapText, includesUnused: boolean): Decision {
+    const branches = mapKeeping(data.branches, (branch) => mapBranchText(branch, change, includesUnused));
     return mapFields(branches === data.branches ? data : { ...data, branches }, ['evaluationTarget'], change);
   },
 } as const;
