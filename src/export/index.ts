@@ -88,6 +88,18 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   if (!trustShellHooks && needsTrust(workflow, target)) validation.push(missingTrust(options.source));
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 
+  const { files, errors, warnings } = renderFiles(workflow, target, { name, slug }, options);
+  if (errors.length > 0) return { name, files: [], problems: [], validation: [...errors, ...validation] };
+  return { name, files, problems: warnings, validation };
+}
+
+/** Renders the files of a valid workflow. They may not be written if there are `errors`. */
+function renderFiles(
+  workflow: Workflow,
+  target: Target,
+  { name, slug }: { name: string; slug: string },
+  { attached = {}, source }: ExportOptions,
+): { files: ExportFile[]; errors: Problem[]; warnings: Problem[] } {
   const path = entryPath(target, name);
   const plan = planFlow(workflow, undefined);
   const agents = createAgents(workflow);
@@ -101,18 +113,21 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const steps = flows.flatMap(({ sections }) => sections);
   const passes = [...new Set(steps.flatMap((section) => section.passes ?? []))];
   const shipped = shipAttachments(workflow, attached, target, name);
+
+  // Only the calls that the agent makes need its permission.
   const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
-  const ofAgent = steps.filter(
+  const agentSteps = steps.filter(
     (section) => !(calledByRunsheet.has(section.node.id) && main.sections.includes(section)),
   );
-  const actions = ofAgent.flatMap(({ node }) => actionOf(node) ?? []);
+  const actions = agentSteps.flatMap(({ node }) => actionOf(node) ?? []);
   const permissions = permissionsOf(workflow, [...actions, ...(tracking?.actions ?? [])]);
   const claudeHooks = tracking?.claudeHooks?.(permissions.allowed);
+
   const parts: EntryParts = {
     workflow,
     target,
     path,
-    source: options.source,
+    source,
     frontmatter: frontmatterOf(workflow, { name, target, permissions, claudeHooks }),
     main,
     passes,
@@ -124,6 +139,7 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const needsPermissions = !isVerbatim(workflow) || isTracked || actions.length > 0;
   const entry =
     opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
+
   const agentFiles = steps.flatMap((step) => step.files ?? []);
   const diagram = target.sideFiles && !isVerbatim(workflow) ? diagramFiles(workflow, plan, path) : [];
   const files = [
@@ -139,19 +155,14 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
     ...pathConflicts(files),
     ...accidentalCommands(workflow, target, files[0]?.text ?? ''),
   ];
-  if (errors.length > 0) return { name, files: [], problems: [], validation: [...errors, ...validation] };
-  return {
-    name,
-    files,
-    problems: [
-      ...exportWarnings(workflow, flows, target),
-      ...(target.takesSettings && needsPermissions ? permissions.problems : []),
-      ...(tracking?.problems ?? []),
-      ...shipped.warnings,
-      ...entry.problems,
-    ],
-    validation,
-  };
+  const warnings = [
+    ...exportWarnings(workflow, flows, target),
+    ...(target.takesSettings && needsPermissions ? permissions.problems : []),
+    ...(tracking?.problems ?? []),
+    ...shipped.warnings,
+    ...entry.problems,
+  ];
+  return { files, errors, warnings };
 }
 
 interface SubFlows {
