@@ -98,6 +98,9 @@ test('each server shows its source and its trouble, and no secret reaches the pa
   });
   await openServers(page, project);
   await expect(page.getByText('.vscode/mcp.json: It is not valid JSON')).toBeVisible();
+  await expect(server(page, 'memory')).toHaveText(/^memory\d+ toolsAvailable$/);
+  await expect(page.getByRole('region', { name: /^Server / }).last()).toHaveAccessibleName('Server memory');
+  await button(page, 'memory').click();
   await expect(server(page, 'memory')).toContainText(/Available.*Cursor \(user\), ~\/.cursor\/mcp.json/);
   await expect(server(page, 'unset')).toContainText('NOT_SET, which is not set');
   await expect(server(page, 'dies')).toContainText(/Unavailable.*Cannot log in with ••••/);
@@ -145,6 +148,7 @@ test('signs in through the browser, and out again', async ({ page, project, atEn
   await tab.close();
   await expectStatus(page, 'web', 'Available');
   await expectAccessibleInBothThemes(page);
+  await button(page, 'web').click();
   await button(page, 'Sign out').click();
   await expectStatus(page, 'web', 'Needs sign-in');
 });
@@ -190,13 +194,15 @@ test('drift is shown for steps and hooks, and changes the file only when accepte
 
   await button(page, 'Servers').click();
   await expect(server(page, 'everything')).toContainText('The server has changed for 2 steps and 1 hook');
-  await expect(server(page, 'everything').locator('del').first()).toContainText('old');
+  // The step and the hook have the same change, so it is shown once.
+  await expect(server(page, 'everything').locator('del')).toHaveCount(1);
+  await expect(server(page, 'everything').locator('del')).toContainText('old');
   await expectAccessibleInBothThemes(page);
   await button(page, 'Update 1 step and 1 hook').click();
   await expect.poll(() => saved().mcpHooks[0].action).toEqual({ ...oldEcho, toolDescription: echo.description });
   expect(saved().nodes[2].data.toolDescription).toBe(echo.description);
 
-  await button(page, 'Choose another tool').click();
+  await button(server(page, 'everything'), 'gone').click();
   await page.getByRole('searchbox').fill('echo');
   await page.keyboard.press('Enter');
   await expect(textbox(page, 'message')).toHaveValue('hi');

@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { KINDS, type KindName } from '../workflow/kinds/index.ts';
 import { groupBy } from '../workflow/values.ts';
@@ -7,10 +8,32 @@ import { addableKinds, addKind } from './commands/steps.ts';
 import { PALETTE_ENTRIES } from './kinds/entries.ts';
 import { KindIcon } from './kinds/KindIcon.tsx';
 import styles from './Palette.module.css';
+import { panelOnDemand } from './store/on-demand.tsx';
 import { useFlow, useView } from './store/view.ts';
+import { IconButton } from './ui/Button.tsx';
 import { Tooltip } from './ui/Tooltip.tsx';
 
+const ToolPalette = panelOnDemand(() => import('./ToolPalette.tsx'));
+
 export function Palette(): ReactNode {
+  const [showsTools, setShowsTools] = useState<boolean>();
+  if (showsTools) {
+    return (
+      <div className={styles.wide} data-wide>
+        <ToolPalette onClose={() => setShowsTools(false)} />
+      </div>
+    );
+  }
+  return <StepPalette isReturning={showsTools === false} onShowTools={() => setShowsTools(true)} />;
+}
+
+interface StepPaletteProps {
+  /** The tools have just been closed, so the button that opened them takes the focus back. */
+  isReturning: boolean;
+  onShowTools(): void;
+}
+
+function StepPalette({ isReturning, onShowTools }: StepPaletteProps): ReactNode {
   const inSubFlow = useView(({ flowId }) => flowId !== undefined);
   const addable = useFlow(useShallow((flow) => addableKinds(flow, inSubFlow)));
   const ordered = (Object.keys(PALETTE_ENTRIES) as KindName[]).filter((name) => addable.includes(name));
@@ -20,22 +43,39 @@ export function Palette(): ReactNode {
         <section key={heading}>
           <h2>{heading}</h2>
           {kinds.map((name) => (
-            <Tooltip key={name} side="right" text={`${KINDS[name].title}: ${KINDS[name].summary}`}>
-              <button
-                type="button"
-                draggable
-                aria-label={KINDS[name].title}
-                onDragStart={(event) => startPaletteDrag(event, name)}
-                onDragEnd={endPaletteDrag}
-                onClick={() => addKind(name)}
-              >
-                <KindIcon type={name} />
-                <span>{KINDS[name].title}</span>
-              </button>
-            </Tooltip>
+            <div key={name} className={styles.entry}>
+              <KindButton name={name} />
+              {name === 'mcp' && (
+                <IconButton
+                  size="small"
+                  icon={ChevronRight}
+                  label="Show tools"
+                  autoFocus={isReturning}
+                  onClick={onShowTools}
+                />
+              )}
+            </div>
           ))}
         </section>
       ))}
     </nav>
+  );
+}
+
+function KindButton({ name }: { name: KindName }): ReactNode {
+  return (
+    <Tooltip side="right" text={`${KINDS[name].title}: ${KINDS[name].summary}`}>
+      <button
+        type="button"
+        draggable
+        aria-label={KINDS[name].title}
+        onDragStart={(event) => startPaletteDrag(event, name)}
+        onDragEnd={endPaletteDrag}
+        onClick={() => addKind(name)}
+      >
+        <KindIcon type={name} />
+        <span>{KINDS[name].title}</span>
+      </button>
+    </Tooltip>
   );
 }

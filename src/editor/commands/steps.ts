@@ -6,6 +6,7 @@ import { findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { CARD, centreOf, type Point } from '../../workflow/geometry.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../../workflow/kinds/index.ts';
 import { EACH_PORT } from '../../workflow/kinds/kind.ts';
+import type { ServerTool } from '../../workflow/mcp/action.ts';
 import {
   holdsAction,
   isDecision,
@@ -61,7 +62,8 @@ function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placeme
   return connect(workflow, { from: node.id, fromPort, to: place.from }, useView.getState().flowId);
 }
 
-export function addKind(kind: KindName, placement?: Placement): void {
+/** `preset` is the tool that the wizard of a new MCP step starts with. */
+export function addKind(kind: KindName, placement?: Placement, preset?: ServerTool): void {
   const { flowId } = useView.getState();
   const { role, title } = KINDS[kind];
   const node = createNode(kind, { x: 0, y: 0 }, role === 'start' || role === 'end' ? { label: title } : {});
@@ -70,7 +72,7 @@ export function addKind(kind: KindName, placement?: Placement): void {
   if (!applyEdit((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
-  if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId: node.id });
+  if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId: node.id, preset });
   // What is typed next is meant for the step. On the canvas, each letter would run a command.
   else if (isStart(node) || isEnd(node)) requestAnimationFrame(focusCanvas);
   else focusInspector();

@@ -29,7 +29,7 @@ function dialogFor(request: DialogRequest): ReactNode {
     case 'commands':
       return <CommandPalette />;
     case 'mcpStep':
-      return <McpStepWizard nodeId={request.nodeId} mode={request.mode} />;
+      return <McpStepWizard nodeId={request.nodeId} mode={request.mode} preset={request.preset} />;
     case 'agent':
       return <AgentDialog />;
     case 'link':

@@ -12,6 +12,8 @@ export interface PickerItem {
   shortcut?: string;
   /** Extra text for the search to match. */
   keywords?: string;
+  /** It changes what the list holds, so it matches every search and leaves the list open. */
+  extendsList?: boolean;
   choose(): unknown;
 }
 
@@ -25,9 +27,9 @@ function matching(choices: PickerItem[], query: string): PickerItem[] {
     if (title.toLowerCase().startsWith(wanted)) return 0;
     return title.toLowerCase().includes(wanted) ? 1 : 2;
   }
-  const found = choices.filter(({ title, detail = '', keywords = '' }) => {
+  const found = choices.filter(({ title, detail = '', keywords = '', extendsList }) => {
     const text = `${title} ${detail} ${keywords}`.toLowerCase();
-    return words.every((word) => text.includes(word));
+    return extendsList || words.every((word) => text.includes(word));
   });
   return found.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_PER_SECTION);
 }
@@ -52,12 +54,12 @@ export function Picker({ title, placeholder, sections }: PickerProps): ReactNode
         <Command.List hidden={shown.length === 0}>
           {shown.map(({ heading, choices }) => (
             <Command.Group key={heading} heading={heading}>
-              {choices.map(({ id, icon, title: name, detail, shortcut, choose }) => (
+              {choices.map(({ id, icon, title: name, detail, shortcut, extendsList, choose }) => (
                 <Command.Item
                   key={id}
                   value={`${heading} ${id}`}
                   onSelect={() => {
-                    closeDialog();
+                    if (!extendsList) closeDialog();
                     choose();
                   }}
                 >

@@ -10,8 +10,12 @@ import { focusCanvas } from '../commands/focus.ts';
 import { COMMANDS } from '../commands/registry.ts';
 import { addableKinds, addKind, connectSteps, editOnCanvas, editStep } from '../commands/steps.ts';
 import { KindIcon } from '../kinds/KindIcon.tsx';
+import { revealHidden } from '../servers/display.ts';
+import { connectIdle, type ServersState, useServers } from '../servers/store.ts';
+import { awaitsTools } from '../servers/tools.ts';
 import { currentWorkflow } from '../store/document.ts';
 import { currentFlow, revealNode, useView } from '../store/view.ts';
+import { counted } from '../ui/format.ts';
 import { Picker, type PickerItem } from './Picker.tsx';
 
 /** Returns undefined if every role fits there. */
@@ -52,8 +56,45 @@ function stepChoice(node: WorkflowNode, id: string, choose: () => void): PickerI
   };
 }
 
+function toolChoices({ toolLists }: ServersState, placement?: Placement): PickerItem[] {
+  return [...toolLists].flatMap(([server, { tools }]) =>
+    tools.map((tool) => ({
+      id: JSON.stringify([server, tool.name]),
+      icon: <KindIcon type="mcp" />,
+      title: revealHidden(tool.name),
+      detail: revealHidden(server),
+      keywords: tool.description,
+      choose: () => addKind('mcp', placement, { server, tool }),
+    })),
+  );
+}
+
+/** This menu is opened all the time, so it starts the trusted servers only when the user asks. */
+function startServersChoice({ servers, toolLists }: ServersState): PickerItem[] {
+  const waiting = [...(servers?.values() ?? [])].filter((server) => awaitsTools(server, toolLists));
+  if (waiting.length === 0) return [];
+  const names = waiting.map(({ name }) => name);
+  const isStarting = waiting.every(({ status }) => status !== 'idle');
+  return [
+    {
+      id: 'start',
+      icon: <KindIcon type="mcp" />,
+      title: `${isStarting ? 'Starting' : 'List the tools of'} ${counted(names.length, 'server')}`,
+      detail: revealHidden(names.join(', ')),
+      extendsList: true,
+      choose: () => connectIdle(names),
+    },
+  ];
+}
+
 export function AddStepPicker({ placement }: { placement?: Placement }): ReactNode {
-  return <Picker title="Add a step" placeholder="Add a step…" sections={{ Steps: kindChoices(placement) }} />;
+  const servers = useServers();
+  const sections = {
+    Steps: kindChoices(placement),
+    Tools: toolChoices(servers, placement),
+    'More tools': startServersChoice(servers),
+  };
+  return <Picker title="Add a step" placeholder="Add a step or a tool…" sections={sections} />;
 }
 
 export function KindPicker({ nodeId }: { nodeId: string }): ReactNode {

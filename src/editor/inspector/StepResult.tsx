@@ -3,9 +3,18 @@ import { type ReactNode, useRef, useState } from 'react';
 import { updateNode } from '../../workflow/edits/nodes.ts';
 import { nameRefusal, renameOutput } from '../../workflow/edits/rename.ts';
 import { nameClaimer } from '../../workflow/names.ts';
-import { actionOf, canFail, commandOf, doesWork, resultFieldsOf, type WorkflowNode } from '../../workflow/node.ts';
+import {
+  actionOf,
+  canFail,
+  commandOf,
+  doesWork,
+  holdsAction,
+  resultFieldsOf,
+  type WorkflowNode,
+} from '../../workflow/node.ts';
 import { FIELD_TYPES, type FieldType, type Output } from '../../workflow/results.ts';
 import { patched } from '../../workflow/values.ts';
+import { backend } from '../backend/backend.ts';
 import { NameField } from '../kinds/fields/NameField.tsx';
 import styles from '../kinds/forms.module.css';
 import { useToolOutputs } from '../servers/store.ts';
@@ -48,7 +57,9 @@ export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
 function Outputs({ node }: { node: WorkflowNode }): ReactNode {
   const { outputs = [] } = node;
   const list = useRef<HTMLDivElement>(null);
-  const offered = useToolOutputs(actionOf(node)).filter(({ name }) => !outputs.some((own) => own.name === name));
+  const offered = useToolOutputs(actionOf(node)).filter(
+    ({ name }) => !outputs.some((own) => own.name === name || own.path?.join('.') === name),
+  );
   const append = (added: Output[]): void => change(node, { outputs: [...outputs, ...added] });
   const add = (): void =>
     addAndSelect(
@@ -59,6 +70,10 @@ function Outputs({ node }: { node: WorkflowNode }): ReactNode {
     <div className={styles.ports} ref={list}>
       <p className="note">
         {commandOf(node) && 'With fields, the command must print a JSON object. '}
+        {holdsAction(node) &&
+          backend.local &&
+          node.data.mode !== 'fullNaturalLanguage' &&
+          'Press Try it to pick fields from a real result. '}
         Later steps and rules use a field as <code>{`{{steps.${node.name}.${outputs[0]?.name ?? 'FIELD'}}}`}</code>.
       </p>
       {outputs.map((output, index) => (
@@ -112,6 +127,7 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         </Field>
         <IconButton size="small" icon={Trash2} label={`Remove field ${name}`} onClick={remove} />
       </div>
+      {holdsAction(node) && <FieldSource output={output} />}
       <TextArea
         rows={1}
         aria-label="What it holds"
@@ -119,7 +135,7 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         value={description}
         onChange={({ target }) => set({ description: target.value || undefined })}
       />
-      {(type === 'string' || type === 'list' || choices) && (
+      {(type === 'string' || (type === 'list' && !output.itemFields) || choices) && (
         <TextInput
           aria-label="Allowed values"
           placeholder="Any value, or only: low, high"
@@ -129,5 +145,16 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         />
       )}
     </fieldset>
+  );
+}
+
+/** Says where a picked field is in the tool's result. */
+function FieldSource({ output: { path, itemFields } }: { output: Output }): ReactNode {
+  if (!path) return null;
+  return (
+    <p className="note">
+      From {path.length > 0 ? <code>{path.join('.')}</code> : 'the whole result'}.
+      {itemFields && ` Each item has ${itemFields.map(({ name }) => name).join(', ')}.`}
+    </p>
   );
 }

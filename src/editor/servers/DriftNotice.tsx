@@ -4,7 +4,7 @@ import type { McpAction } from '../../workflow/mcp/action.ts';
 import { acceptDrift, type DriftChange, remainingFault } from '../../workflow/mcp/drift.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Feedback.tsx';
-import { toast } from '../ui/notices.ts';
+import { type Tone, toast } from '../ui/notices.ts';
 import { DroppedValues } from './DroppedValues.tsx';
 import { revealHidden } from './display.ts';
 import { liveDrift } from './health.ts';
@@ -42,18 +42,10 @@ export default function DriftNotice({
   if (!drift || !update) return null;
 
   return (
-    <Callout tone={drift.changes.every(({ weight }) => weight === 'minor') ? 'neutral' : 'warning'}>
+    <Callout tone={toneOf(drift.changes)}>
       <div className={styles.stack}>
         <strong>{heading}</strong>
-        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
-        <ul className={styles.changes} aria-label="Changes" tabIndex={0}>
-          {drift.changes.map(({ message, text }) => (
-            <li key={message}>
-              {message}
-              {text && <Difference {...text} />}
-            </li>
-          ))}
-        </ul>
+        <ChangeList changes={drift.changes} />
         <DroppedValues heading="Updating removes" dropped={update.dropped} />
         <div>
           {drift.status === 'missing' ? (
@@ -74,6 +66,23 @@ export default function DriftNotice({
         </div>
       </div>
     </Callout>
+  );
+}
+
+export const toneOf = (changes: DriftChange[]): Tone =>
+  changes.every(({ weight }) => weight === 'minor') ? 'neutral' : 'warning';
+
+export function ChangeList({ changes }: { changes: DriftChange[] }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
+    <ul className={styles.changes} aria-label="Changes" tabIndex={0}>
+      {changes.map(({ message, text }) => (
+        <li key={message}>
+          {message}
+          {text && <Difference {...text} />}
+        </li>
+      ))}
+    </ul>
   );
 }
 

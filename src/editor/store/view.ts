@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Flow, FlowId } from '../../workflow/document.ts';
 import type { Placement } from '../../workflow/edits/add-step.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
-import type { McpMode } from '../../workflow/mcp/action.ts';
+import type { McpMode, ServerTool } from '../../workflow/mcp/action.ts';
 import { changedSteps } from './changed-steps.ts';
 import { currentWorkflow, useDocument } from './document.ts';
 
@@ -14,7 +14,7 @@ export type DialogRequest =
   | { name: 'addStep'; placement?: Placement }
   | { name: 'connect'; from: string; fromPort?: string }
   | { name: 'changeKind'; nodeId: string }
-  | { name: 'mcpStep'; nodeId: string; mode?: McpMode };
+  | { name: 'mcpStep'; nodeId: string; mode?: McpMode; preset?: ServerTool };
 
 /** What the user is looking at. None of it is saved or undone. */
 export interface ViewState {

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { nodesById } from '../../workflow/flows.ts';
-import type { McpAction, McpMode } from '../../workflow/mcp/action.ts';
+import type { McpAction, McpMode, ServerTool } from '../../workflow/mcp/action.ts';
 import { setStepAction } from '../../workflow/mcp/uses.ts';
 import { holdsAction, titleOf } from '../../workflow/node.ts';
 import { liveDrift } from '../servers/health.ts';
@@ -12,8 +12,17 @@ import { variableOptions } from '../store/variables.ts';
 import { closeDialog, currentFlow, useView } from '../store/view.ts';
 import { toastError } from '../ui/notices.ts';
 import { McpWizard } from './McpWizard.tsx';
+import { withPicks } from './step-picks.ts';
+import type { Picks } from './try/picks.ts';
 
-export default function McpStepWizard({ nodeId, mode }: { nodeId: string; mode?: McpMode }): ReactNode {
+interface McpStepWizardProps {
+  nodeId: string;
+  mode?: McpMode;
+  preset?: ServerTool;
+}
+
+export default function McpStepWizard({ nodeId, mode, preset }: McpStepWizardProps): ReactNode {
+  const [picks, setPicks] = useState<Picks>({});
   const [base] = useState(currentWorkflow);
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
   const isMcp = holdsAction(node);
@@ -25,7 +34,7 @@ export default function McpStepWizard({ nodeId, mode }: { nodeId: string; mode?:
   function finish(action: McpAction): void {
     const place = { nodeId, flowId: useView.getState().flowId };
     const drift = liveDrift(useServers.getState(), action);
-    const edited = setStepAction(base, place, action, drift);
+    const edited = withPicks(setStepAction(base, place, action, drift), nodeId, picks, place.flowId);
     markTypedByUser(nodeId);
     mergeEdit({ base, edited }, (merged) => applyEdit(() => merged) && closeDialog()).catch(toastError);
   }
@@ -35,6 +44,11 @@ export default function McpStepWizard({ nodeId, mode }: { nodeId: string; mode?:
       title={node.data.serverId ? `Edit ${titleOf(node)}` : 'Set up an MCP step'}
       value={node.data}
       mode={mode}
+      preset={preset}
+      picks={{
+        outputs: 'outputs' in picks ? picks.outputs : node.outputs,
+        onChange: (change) => setPicks((earlier) => ({ ...earlier, ...change })),
+      }}
       variables={() => variableOptions(currentWorkflow(), currentFlow(), nodeId)}
       onFinish={finish}
       onCancel={closeDialog}

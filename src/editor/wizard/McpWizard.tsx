@@ -1,5 +1,6 @@
 import { ArrowLeft, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
+import type { ServerTool } from '../../workflow/mcp/action.ts';
 import { intentOf, type McpAction, type McpMode } from '../../workflow/mcp/action.ts';
 import { isSameJson } from '../../workflow/mcp/arguments/shapes.ts';
 import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
@@ -20,6 +21,7 @@ import { ServerPage } from './pages/ServerPage.tsx';
 import { ToolPage } from './pages/ToolPage.tsx';
 import { confirmModeChange, firstPage, obstaclesOf, pagesOf } from './progress.ts';
 import { Stepper } from './Stepper.tsx';
+import type { StepPicks } from './try/PickFields.tsx';
 import TryItDialog, { type HookContext } from './try/TryItDialog.tsx';
 import { useDraft } from './use-draft.ts';
 import styles from './wizard.module.css';
@@ -30,6 +32,10 @@ interface McpWizardProps {
   value: McpAction;
   /** The mode to start in, if not that of `value`. */
   mode?: McpMode;
+  /** The server and tool that a new action starts with. */
+  preset?: ServerTool;
+  /** Given for a step's action. */
+  picks?: StepPicks;
   /** Given for a hook's action. */
   hook?: HookContext;
   variables(): VariableOption[];
@@ -61,6 +67,8 @@ export function McpWizard({
   title,
   value,
   mode,
+  preset,
+  picks,
   hook,
   variables: listVariables,
   onFinish,
@@ -71,10 +79,11 @@ export function McpWizard({
     const options = listVariables();
     return () => options;
   });
-  const draft = useDraft(saved, mode);
+  const draft = useDraft(saved, mode, preset);
   const [start] = useState(draft.action);
   const state = useServers();
-  const [page, setPage] = useState(() => firstPage(start, state));
+  const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(start, state)));
+  const [hasPicked, setPicked] = useState(false);
   const [isTrying, setTrying] = useState(false);
   useConnection(page === 'Server' ? undefined : draft.action.serverId);
 
@@ -94,9 +103,10 @@ export function McpWizard({
   const obstacle =
     firstBlockedPage && pages.indexOf(firstBlockedPage) <= position ? obstacles[firstBlockedPage] : undefined;
   const previous = pages[position - 1];
-  const next = pages[position + 1];
+  const skipsChoices = preset && page === 'Mode' && !obstacles.Server && !(pages.includes('Tool') && obstacles.Tool);
+  const next = skipsChoices ? 'Configure' : pages[position + 1];
 
-  const isEdited = form.isBlocked || !isSameJson(draft.action, start);
+  const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, start);
   const hasChanges = isEdited && (Boolean(saved.serverId) || page === 'Configure' || draft.hasTyped);
   const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);
 
@@ -121,6 +131,13 @@ export function McpWizard({
     advance();
   }
 
+  const trackedPicks: StepPicks | undefined = picks && {
+    outputs: picks.outputs,
+    onChange(change) {
+      setPicked(true);
+      picks.onChange(change);
+    },
+  };
   const pageProps = { className: styles.page, tabIndex: -1, onKeyDown };
   const droppedNotice = draft.dropped.length > 0 && (
     <Callout tone="warning">
@@ -193,7 +210,7 @@ export function McpWizard({
           />
         </section>
       )}
-      {isTrying && <TryItDialog action={action} hook={hook} onClose={() => setTrying(false)} />}
+      {isTrying && <TryItDialog action={action} hook={hook} picks={trackedPicks} onClose={() => setTrying(false)} />}
     </Dialog>
   );
 }

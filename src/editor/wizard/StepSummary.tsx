@@ -22,17 +22,19 @@ import { dialogOnDemand } from '../store/on-demand.tsx';
 import { openDialog, showPanel, useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../ui/Feedback.tsx';
-import { Field, Select } from '../ui/Field.tsx';
+import { Disclosure, Field, Select } from '../ui/Field.tsx';
 import { counted } from '../ui/format.ts';
 import { confirmModeChange } from './progress.ts';
+import { withPicks } from './step-picks.ts';
 import { AccessBadge } from './ToolSummary.tsx';
+import type { Picks } from './try/picks.ts';
 import styles from './wizard.module.css';
 
 const TryItDialog = dialogOnDemand(() => import('./try/TryItDialog.tsx'));
 
 /** The MCP part of the inspector. `children` go below the call. */
 export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; children: ReactNode }): ReactNode {
-  const { id: nodeId, data: action } = node;
+  const { id: nodeId, data: action, outputs } = node;
   const [dialog, setDialog] = useState<'try' | 'rebind'>();
   const server = useServer(action.serverId);
   const isListed = useServers(({ servers }) => servers !== undefined);
@@ -42,6 +44,10 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
   function save(next: McpAction): void {
     const drift = liveDrift(useServers.getState(), next);
     applyEdit((workflow) => setStepAction(workflow, { nodeId, flowId: useView.getState().flowId }, next, drift));
+  }
+
+  function savePicks(picks: Picks): void {
+    applyEdit((workflow) => withPicks(workflow, nodeId, picks, useView.getState().flowId));
   }
 
   async function changeMode(mode: McpMode): Promise<void> {
@@ -87,6 +93,16 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
           </Button>
         )}
       </div>
+      {action.sample !== undefined && (
+        <Disclosure title="Sample for rehearsals">
+          <CodeBlock>{JSON.stringify(action.sample, null, 2)}</CodeBlock>
+          <div>
+            <Button size="small" onClick={() => savePicks({ sample: undefined })}>
+              Remove the sample
+            </Button>
+          </div>
+        </Disclosure>
+      )}
       <DriftNotice action={action} onUpdate={save} onChooseTool={edit} />
       {leftOut > 0 && (
         <Callout tone="warning">
@@ -104,7 +120,7 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
         </div>
       )}
       {dialog === 'rebind' && <RebindDialog from={action.serverId} onClose={close} />}
-      {dialog === 'try' && <TryItDialog action={action} onClose={close} />}
+      {dialog === 'try' && <TryItDialog action={action} picks={{ outputs, onChange: savePicks }} onClose={close} />}
     </div>
   );
 }

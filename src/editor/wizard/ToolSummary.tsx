@@ -1,8 +1,9 @@
 import { Eye, Flag, PenLine } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import type { ToolParameter, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { reviewReasonOf } from '../../workflow/mcp/server-text.ts';
 import { isReadOnly } from '../../workflow/mcp/tools.ts';
+import { Description, summaryOf } from '../servers/Description.tsx';
 import { revealHidden } from '../servers/display.ts';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './ToolSummary.module.css';
@@ -20,9 +21,17 @@ export function AccessBadge({ tool }: { tool: ToolSnapshot }): ReactNode {
 }
 
 /** A tool's name, its marks and the start of its description. */
-export function ToolSummary({ tool, id }: { tool: ToolSnapshot; id?: string }): ReactNode {
+export function ToolSummary({
+  tool,
+  id,
+  nameOnly,
+}: {
+  tool: ToolSnapshot;
+  id?: string;
+  nameOnly?: boolean;
+}): ReactNode {
   const suspicion = reviewReasonOf(tool.description ?? '');
-  const description = revealHidden(tool.description ?? '');
+  const summary = useMemo(() => summaryOf(tool.description ?? ''), [tool.description]);
   return (
     <span id={id} className={styles.tool}>
       <span className={styles.name}>
@@ -34,9 +43,9 @@ export function ToolSummary({ tool, id }: { tool: ToolSnapshot; id?: string }): 
         )}
         <AccessBadge tool={tool} />
       </span>
-      {description && (
-        <span className={styles.description} title={description}>
-          {description}
+      {summary && !nameOnly && (
+        <span className={styles.description} title={revealHidden(tool.description ?? '')}>
+          {summary}
         </span>
       )}
     </span>
@@ -50,7 +59,7 @@ export function ParameterList({ parameters }: { parameters: ToolParameter[] }): 
       {parameters.map(({ name, type, required, description }) => (
         <li key={name}>
           <code>{name}</code> <span>{type}</span> {required && <Badge tone="accent">Required</Badge>}
-          {description && <p>{revealHidden(description)}</p>}
+          {description && <Description text={description} />}
         </li>
       ))}
     </ul>

@@ -1,10 +1,10 @@
 import { useState } from 'react';
-import type { McpAction, McpMode, ToolSnapshot } from '../../workflow/mcp/action.ts';
+import type { McpAction, McpMode, ServerTool, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import type { Dropped } from '../../workflow/mcp/arguments/refit.ts';
 import { startingArguments } from '../../workflow/mcp/arguments/values.ts';
 import { moveToTool } from '../../workflow/mcp/drift.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
-import { toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
+import { toolsOf, withAvailableTools, withTool } from '../../workflow/mcp/tools.ts';
 import { patched } from '../../workflow/values.ts';
 
 export interface ActionDraft {
@@ -41,10 +41,18 @@ interface State {
 
 const inMode = (action: McpAction, mode: McpMode): McpAction => switchMode(action, mode, new Date().toISOString());
 
+function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction {
+  const onServer = { ...action, serverId: server };
+  if (action.mode === 'fullNaturalLanguage') return onServer;
+  const parameterValues = action.mode === 'detailed' ? startingArguments(tool.inputSchema ?? {}) : undefined;
+  return patched(withTool(onServer, tool), { parameterValues });
+}
+
 /** The action being edited. Switching to another mode, server or tool and back restores all values. */
-export function useDraft(initial: McpAction, mode = initial.mode): ActionDraft {
+export function useDraft(initial: McpAction, mode = initial.mode, preset?: ServerTool): ActionDraft {
   const withMode = (base: McpAction, next: McpMode): State => {
-    const action = inMode(base, next);
+    const switched = inMode(base, next);
+    const action = preset && !base.serverId ? withPreset(switched, preset) : switched;
     return { action, base, source: action, dropped: [] };
   };
   const [{ action, base, source, dropped }, setState] = useState(() => withMode(initial, mode));

@@ -125,3 +125,9 @@ export function mapActionText<Action extends McpAction>(action: Action, change: 
   }
   return result;
 }
+
+/** A tool, with the name of the server that offers it. */
+export interface ServerTool {
+  server: string;
+  tool: ToolSnapshot;
+}

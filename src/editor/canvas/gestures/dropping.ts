@@ -4,6 +4,7 @@ import { fitsOnWire } from '../../../workflow/edits/add-step.ts';
 import { createNode } from '../../../workflow/edits/nodes.ts';
 import { CARD, type Rect, sizeOf } from '../../../workflow/geometry.ts';
 import type { KindName } from '../../../workflow/kinds/index.ts';
+import type { ServerTool } from '../../../workflow/mcp/action.ts';
 import type { KnownNode } from '../../../workflow/node.ts';
 import { addKind } from '../../commands/steps.ts';
 import { toFlowPoint } from '../../scene/camera.ts';
@@ -13,8 +14,10 @@ import { wireUnder } from '../hit-test.ts';
 
 // A drag's data cannot be read until the drop, but we need the node earlier to highlight the wire under it.
 let draggedNode: KnownNode | undefined;
+let draggedTool: ServerTool | undefined;
 
-export function startPaletteDrag(event: DragEvent, kind: KindName): void {
+export function startPaletteDrag(event: DragEvent, kind: KindName, tool?: ServerTool): void {
+  draggedTool = tool;
   draggedNode = createNode(kind, { x: 0, y: 0 });
   event.dataTransfer.setData('application/x-runsheet-kind', kind);
   event.dataTransfer.effectAllowed = 'copy';
@@ -43,7 +46,7 @@ export const dropping: ReactFlowProps = {
     if (!draggedNode) return;
     event.preventDefault();
     const { at, wireId } = dropTarget(event, draggedNode);
-    addKind(draggedNode.type, wireId ? { wireId } : { at });
+    addKind(draggedNode.type, wireId ? { wireId } : { at }, draggedTool);
     endPaletteDrag();
   },
 };

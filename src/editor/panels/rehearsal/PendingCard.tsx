@@ -18,7 +18,7 @@ import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { Disclosure, Field, TextInput } from '../../ui/Field.tsx';
 import { AgentActions } from './AgentActions.tsx';
 import { AnswerForm } from './AnswerForm.tsx';
-import type { AnswerDraft } from './answer-draft.ts';
+import { type AnswerDraft, draftOfSample } from './answer-draft.ts';
 import styles from './Rehearsal.module.css';
 import { RunForReal } from './RunForReal.tsx';
 import { makeMove, pendingKey, unplayedMoves, useRehearsal } from './session.ts';
@@ -32,7 +32,9 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
   const { simulation } = rehearsal;
   const key = pendingKey(pending);
   const typedDraft = useRehearsal(({ drafts }) => drafts[key]);
-  const draft: AnswerDraft = typedDraft ?? takeNextVisit(unplayedMoves(rehearsal), pending).answer ?? {};
+  const node = pending.kind === 'hook' ? undefined : nodesById(simulation.prepared.workflow).get(pending.id);
+  const earlierAnswer = takeNextVisit(unplayedMoves(rehearsal), pending).answer;
+  const draft: AnswerDraft = typedDraft ?? earlierAnswer ?? draftOfSample(pending, node) ?? {};
   const setDraft = (next: AnswerDraft): void =>
     useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: next } }));
   const onMove = (move: Move): void => makeMove(rehearsal, pending, move);

@@ -13,7 +13,7 @@ import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { toastError } from '../../ui/notices.ts';
 import type { Call } from '../../wizard/try/use-call.ts';
-import { type AnswerDraft, resultFieldsOf } from './answer-draft.ts';
+import { type AnswerDraft, draftOfReply, resultFieldsOf } from './answer-draft.ts';
 
 const TryItDialog = dialogOnDemand(() => import('../../wizard/try/TryItDialog.tsx'));
 const TryCommandDialog = dialogOnDemand(() => import('../../kinds/TryCommandDialog.tsx'));
@@ -36,8 +36,9 @@ function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | 
   if (outcome?.type !== 'result') return undefined;
   const { text, result } = outcome;
   if (result.isError) return { failed: true, reason: text };
-  const readsFields =
-    pending.kind === 'hook' ? pending.hook.expect?.value.includes('result.') : resultFieldsOf(pending);
+  if (pending.kind !== 'hook')
+    return draftOfReply(pending.step.outputs, { data: result.structuredContent, result: text });
+  const readsFields = pending.hook.expect?.value.includes('result.');
   return { output: (readsFields && result.structuredContent) || text };
 }
 

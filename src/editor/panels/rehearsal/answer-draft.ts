@@ -1,7 +1,9 @@
-import { parseItems } from '../../../engine/results.ts';
+import { parseItems, parseToolResult, type ToolReply } from '../../../engine/results.ts';
 import { parseIfJson } from '../../../engine/variables.ts';
 import { type Answer, defaultOutput, isSingleChoice, type Pending } from '../../../rehearsal/answers.ts';
+import { messageOf } from '../../../workflow/errors.ts';
 import { asText } from '../../../workflow/mcp/arguments/fill.ts';
+import type { WorkflowNode } from '../../../workflow/node.ts';
 import { exactNumber } from '../../../workflow/numbers.ts';
 import type { Output } from '../../../workflow/results.ts';
 import { isRecord, patched, recordOf } from '../../../workflow/values.ts';
@@ -9,7 +11,7 @@ import { isRecord, patched, recordOf } from '../../../workflow/values.ts';
 /** An answer that is still being typed. Any value in it may be the raw text of its field. */
 export interface AnswerDraft extends Omit<Answer, 'exitCode'> {
   exitCode?: number | string;
-  /** It came from "Run for real". */
+  /** It came from "Run for real", or from the step's sample. */
   isReal?: boolean;
 }
 
@@ -18,6 +20,22 @@ export type Outcome = Pick<Answer, 'branch' | 'failed'>;
 
 export function resultFieldsOf(pending: Pending): Output[] | undefined {
   return pending.kind === 'hook' ? undefined : pending.step.outputs;
+}
+
+/** A result that does not fit the step's fields fails the step, as it does in a run. */
+export function draftOfReply(fields: Output[] | undefined, reply: ToolReply): AnswerDraft {
+  if (!fields) return { output: reply.result };
+  try {
+    return { output: parseToolResult(fields, reply) };
+  } catch (mismatch) {
+    return { failed: true, reason: `The result does not match the step's fields. ${messageOf(mismatch)}` };
+  }
+}
+
+/** Returns undefined if the step has no sample. */
+export function draftOfSample(pending: Pending, node: WorkflowNode | undefined): AnswerDraft | undefined {
+  if (node?.type !== 'mcp' || node.data.sample === undefined) return undefined;
+  return { ...draftOfReply(resultFieldsOf(pending), { result: asText(node.data.sample) }), isReal: true };
 }
 
 /** Returns the value of each result field. A field that was not filled in has its default. */

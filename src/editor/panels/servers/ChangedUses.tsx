@@ -1,19 +1,22 @@
 import type { ReactNode } from 'react';
-import { useShallow } from 'zustand/shallow';
 import { acceptDrift } from '../../../workflow/mcp/drift.ts';
 import { type ActionUse, updateUse } from '../../../workflow/mcp/uses.ts';
-import DriftNotice, { reportUpdate } from '../../servers/DriftNotice.tsx';
+import { groupBy } from '../../../workflow/values.ts';
+import { ChangeList, reportUpdate, toneOf } from '../../servers/DriftNotice.tsx';
 import { DroppedValues } from '../../servers/DroppedValues.tsx';
-import { usesText } from '../../servers/display.ts';
+import { revealHidden, usesText } from '../../servers/display.ts';
 import { liveDrift } from '../../servers/health.ts';
-import { useServers } from '../../servers/store.ts';
+import shared from '../../servers/servers.module.css';
+import { type ServersState, useServers } from '../../servers/store.ts';
 import { applyEdit } from '../../store/document.ts';
 import { openDialog, revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
+import { Callout } from '../../ui/Feedback.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
 import { confirm } from '../../ui/notices.ts';
+import styles from './ServersPanel.module.css';
 
-const MAX_LISTED = 20;
+const MAX_LISTED = 6;
 
 function update(updates: Pick<ActionUse, 'place' | 'action'>[]): boolean {
   const state = useServers.getState();
@@ -50,26 +53,60 @@ function edit({ place: { nodeId, flowId } }: ActionUse): void {
 }
 
 /** The steps and hooks whose snapshot differs from the live server. */
+export function changedUses(state: ServersState, uses: ActionUse[]): ActionUse[] {
+  return uses.filter(({ action }) => liveDrift(state, action)?.changes.length);
+}
+
+/** Shows each change once, with all the steps and hooks that it affects. */
 export function ChangedUses({ uses }: { uses: ActionUse[] }): ReactNode {
-  const changed = useServers(
-    useShallow((state) => uses.filter(({ action }) => liveDrift(state, action)?.changes.length)),
-  );
-  const updatable = changed.filter(({ action }) => liveDrift(useServers.getState(), action)?.status !== 'missing');
+  const state = useServers();
+  const changed = changedUses(state, uses);
   if (changed.length === 0) return null;
+  const updatable = changed.filter(({ action }) => liveDrift(state, action)?.status !== 'missing');
+  const causeOf = ({ action }: ActionUse): string =>
+    JSON.stringify([action.toolName, liveDrift(state, action)?.changes]);
+  const causes = groupBy(changed, causeOf);
 
   return (
     <Disclosure open title={`The server has changed for ${usesText(changed)}`}>
-      {changed.slice(0, MAX_LISTED).map((use) => (
-        <DriftNotice
-          key={JSON.stringify(use.place)}
-          heading={use.title}
-          action={use.action}
-          onUpdate={(action) => update([{ ...use, action }])}
-          onChooseTool={() => edit(use)}
-        />
+      {[...causes].map(([cause, affected]) => (
+        <Cause key={cause} uses={affected} />
       ))}
-      {changed.length > MAX_LISTED && <p>And {usesText(changed.slice(MAX_LISTED))} more.</p>}
-      {updatable.length > 1 && <Button onClick={() => updateAll(updatable)}>Update {usesText(updatable)}</Button>}
+      {groupBy(updatable, causeOf).size > 1 && (
+        <Button onClick={() => updateAll(updatable)}>Update all: {usesText(updatable)}</Button>
+      )}
     </Disclosure>
+  );
+}
+
+/** All of `uses` have the same tool, and the same changes. */
+function Cause({ uses }: { uses: ActionUse[] }): ReactNode {
+  const [first] = uses;
+  const drift = useServers((state) => first && liveDrift(state, first.action));
+  if (!first || !drift) return null;
+  const isMissing = drift.status === 'missing';
+  return (
+    <Callout tone={toneOf(drift.changes)}>
+      <div className={shared.stack}>
+        <strong>{revealHidden(first.action.toolName || 'The server’s tools')}</strong>
+        <ChangeList changes={drift.changes} />
+        <p className={styles.affected}>
+          {isMissing ? 'Choose another tool in' : 'Used in'}
+          {uses.slice(0, MAX_LISTED).map((use) => (
+            <button key={JSON.stringify(use.place)} type="button" className={shared.link} onClick={() => edit(use)}>
+              {use.title}
+            </button>
+          ))}
+          {uses.length > MAX_LISTED && `and ${uses.length - MAX_LISTED} more`}
+        </p>
+        {!isMissing && (
+          <div>
+            <Button size="small" onClick={() => updateAll(uses)}>
+              Update {usesText(uses)}
+            </Button>
+          </div>
+        )}
+      </div>
+    </Callout>
   );
 }

@@ -1,33 +1,47 @@
-import { Plus } from 'lucide-react';
+import { ChevronDown, ChevronRight, Plus } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { type ActionUse, actionUses } from '../../../workflow/mcp/uses.ts';
 import { groupBy } from '../../../workflow/values.ts';
 import { AddServerDialog, NoServers } from '../../servers/AddServerDialog.tsx';
 import { revealHidden, usesText } from '../../servers/display.ts';
+import { serverHealth } from '../../servers/health.ts';
 import RebindDialog from '../../servers/RebindDialog.tsx';
 import { ConfigProblems, ServerBadge, ServerFacts } from '../../servers/ServerFacts.tsx';
 import { RefreshButton, ServerRemedy } from '../../servers/ServerRemedy.tsx';
-import { useConnection, useServer, useServers, useToolList } from '../../servers/store.ts';
+import { type ServersState, useConnection, useServer, useServers, useToolList } from '../../servers/store.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Spinner } from '../../ui/Feedback.tsx';
-import { Disclosure } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { Panel } from '../../ui/Panel.tsx';
-import { ToolSummary } from '../../wizard/ToolSummary.tsx';
-import { ChangedUses } from './ChangedUses.tsx';
+import { ChangedUses, changedUses } from './ChangedUses.tsx';
 import { ServerMenu } from './ServerMenu.tsx';
 import styles from './ServersPanel.module.css';
+import { ToolList } from './ToolList.tsx';
+
+/** The order of the list. The servers before `fine` start open. */
+const RANKS = { broken: 0, needsAction: 1, changed: 2, fine: 3 };
+
+function rankOf(state: ServersState, name: string, uses: ActionUse[] = []): number {
+  const server = state.servers?.get(name);
+  const { tone } = serverHealth(server);
+  if (!server || tone === 'danger') return RANKS.broken;
+  if (tone === 'warning') return RANKS.needsAction;
+  const hasWarning = server.inClaudeCode.length > 0 || state.toolLists.get(name)?.skipped.length;
+  return hasWarning || changedUses(state, uses).length > 0 ? RANKS.changed : RANKS.fine;
+}
 
 export default function ServersPanel(): ReactNode {
   useConnection();
-  const servers = useServers((state) => state.servers);
+  const state = useServers();
+  const { servers } = state;
   const workflow = useSettledWorkflow();
   const uses = useMemo(() => groupBy(actionUses(workflow), ({ action }) => action.serverId), [workflow]);
   const [adding, setAdding] = useState<string>();
   const [rebinding, setRebinding] = useState<string>();
-  const names = servers && [...new Set([...uses.keys(), ...servers.keys()])];
+  const rank = (name: string): number => rankOf(state, name, uses.get(name));
+  const names = servers && [...new Set([...uses.keys(), ...servers.keys()])].sort((a, b) => rank(a) - rank(b));
   return (
     <Panel
       title="Servers"
@@ -48,6 +62,7 @@ export default function ServersPanel(): ReactNode {
           key={name}
           name={name}
           uses={uses.get(name)}
+          needsAttention={rank(name) < RANKS.fine}
           onAdd={() => setAdding(name)}
           onRebind={() => setRebinding(name)}
         />
@@ -62,20 +77,40 @@ export default function ServersPanel(): ReactNode {
 interface ServerCardProps {
   name: string;
   uses?: ActionUse[];
+  needsAttention: boolean;
   onAdd(): void;
   onRebind(): void;
 }
 
-function ServerCard({ name, uses, onAdd, onRebind }: ServerCardProps): ReactNode {
+function ServerCard(props: ServerCardProps): ReactNode {
+  const { name, uses, needsAttention } = props;
+  const [chosenOpen, setOpen] = useState<boolean>();
+  const isOpen = chosenOpen ?? needsAttention;
   const server = useServer(name);
   const tools = useToolList(name)?.tools;
   return (
     <section className={styles.card} aria-label={`Server ${name}`}>
       <div className={styles.line} aria-live="polite">
-        <h3>{revealHidden(name)}</h3>
+        <h3>
+          <button type="button" className={styles.toggle} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+            {isOpen ? <ChevronDown /> : <ChevronRight />}
+            {revealHidden(name)}
+          </button>
+        </h3>
+        {tools && !isOpen && <span className="note">{counted(tools.length, 'tool')}</span>}
         <ServerBadge server={server} />
         {server && <ServerMenu server={server} uses={uses} />}
       </div>
+      {isOpen && <ServerDetails {...props} />}
+    </section>
+  );
+}
+
+function ServerDetails({ name, uses, onAdd, onRebind }: ServerCardProps): ReactNode {
+  const server = useServer(name);
+  const tools = useToolList(name)?.tools;
+  return (
+    <>
       {server ? (
         <>
           <ServerFacts server={server} />
@@ -84,13 +119,7 @@ function ServerCard({ name, uses, onAdd, onRebind }: ServerCardProps): ReactNode
       ) : (
         <p>No config on this computer has a server of this name. Add it, or rebind to one that you have.</p>
       )}
-      {tools && (
-        <Disclosure title={counted(tools.length, 'tool')}>
-          {tools.map((tool) => (
-            <ToolSummary key={tool.name} tool={tool} />
-          ))}
-        </Disclosure>
-      )}
+      {tools && <ToolList tools={tools} />}
       {uses && <ChangedUses uses={uses} />}
       {uses && (
         <div className={styles.uses}>
@@ -105,6 +134,6 @@ function ServerCard({ name, uses, onAdd, onRebind }: ServerCardProps): ReactNode
           </Button>
         </div>
       )}
-    </section>
+    </>
   );
 }

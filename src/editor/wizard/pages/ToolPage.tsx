@@ -4,9 +4,10 @@ import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
 import { readOnlyFirst, toolsOf } from '../../../workflow/mcp/tools.ts';
 import { storedTools } from '../../../workflow/mcp/uses.ts';
 import { backend } from '../../backend/backend.ts';
-import { revealHidden } from '../../servers/display.ts';
+import { Description } from '../../servers/Description.tsx';
 import { RefreshButton, ServerRemedy } from '../../servers/ServerRemedy.tsx';
 import { useServer, useToolList } from '../../servers/store.ts';
+import { searchTools } from '../../servers/tools.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { Callout, EmptyState } from '../../ui/Feedback.tsx';
 import { TextInput } from '../../ui/Field.tsx';
@@ -22,21 +23,6 @@ interface ToolPageProps {
   onDone(): void;
 }
 
-/** Finds the tools that contain every word of the query. Matches in the name come first. */
-function search(tools: ToolSnapshot[], query: string): ToolSnapshot[] {
-  const words = query.toLowerCase().split(/\s+/);
-  const containsAllWords = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
-  function rank({ name }: ToolSnapshot): number {
-    if (name === query.trim()) return 0;
-    return containsAllWords(name) ? 1 : 2;
-  }
-  return tools
-    .filter(({ name, description = '', annotations }) =>
-      containsAllWords(`${name} ${annotations?.title ?? ''} ${description}`),
-    )
-    .sort((a, b) => rank(a) - rank(b));
-}
-
 function revealChecked(list: HTMLElement | null): void {
   list?.querySelector(':checked')?.parentElement?.scrollIntoView?.({ block: 'nearest' });
 }
@@ -49,7 +35,7 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
   const live = useToolList(action.serverId);
   const stored = backend.browser && storedTools(currentWorkflow()).get(action.serverId);
   const tools = readOnlyFirst(live?.tools ?? stored ?? toolsOf(action));
-  const found = search(tools, query);
+  const found = searchTools(tools, query);
 
   function onSearchKey(event: KeyboardEvent): void {
     const tool = (!query && found.find(({ name }) => name === action.toolName)) || found[0];
@@ -114,7 +100,7 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
                 <Callout tone="warning">{action.serverId} does not have this tool. Choose another.</Callout>
               )}
               {notice}
-              <p className={styles.prose}>{revealHidden(action.toolDescription ?? '')}</p>
+              <Description text={action.toolDescription ?? ''} />
               <h3>Parameters</h3>
               <ParameterList parameters={action.parameters ?? []} />
             </>

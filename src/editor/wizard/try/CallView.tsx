@@ -5,6 +5,7 @@ import { ruleInWords } from '../../../workflow/rules.ts';
 import { durationInWords } from '../../../workflow/run-status.ts';
 import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../../ui/Feedback.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
+import { PickFields, type StepPicks } from './PickFields.tsx';
 import { Question } from './Question.tsx';
 import { ResultView } from './ResultView.tsx';
 import styles from './try.module.css';
@@ -64,10 +65,11 @@ function Failure({ message }: { message: string }): ReactNode {
 
 interface CallViewProps {
   call: Call | undefined;
+  picks?: StepPicks;
   onAnswer(id: string, answer: ElicitationAnswer): void;
 }
 
-export function CallView({ call, onAnswer }: CallViewProps): ReactNode {
+export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
   if (!call) {
     return (
       <EmptyState icon={Play} title="Not run yet">
@@ -94,6 +96,9 @@ export function CallView({ call, onAnswer }: CallViewProps): ReactNode {
       )}
       {outcome?.type === 'cancelled' && <p>The server was asked to stop. What it had already done is not undone.</p>}
       {outcome?.type === 'error' && <Failure message={outcome.message} />}
+      {picks && outcome?.type === 'result' && !outcome.result.isError && !outcome.result.cut && (
+        <PickFields data={outcome.result.structuredContent} result={outcome.text} picks={picks} />
+      )}
       {outcome?.type === 'result' && <ResultView result={outcome.result} />}
       {outcome && (
         <Disclosure title="What was sent">

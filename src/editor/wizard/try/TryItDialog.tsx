@@ -19,6 +19,7 @@ import { Aside } from '../pages/Aside.tsx';
 import pages from '../pages/pages.module.css';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
+import type { StepPicks } from './PickFields.tsx';
 import { useSamples } from './samples.ts';
 import styles from './try.module.css';
 import { type Call, useCall } from './use-call.ts';
@@ -39,6 +40,8 @@ export interface HookContext {
 interface TryItProps {
   action: McpAction;
   hook?: HookContext;
+  /** Given for a step, which can take its fields from the result. */
+  picks?: StepPicks;
   /** Keeps the outcome as a rehearsal's sample. */
   onOutcome?(outcome: Call['outcome']): void;
   onClose(): void;
@@ -59,7 +62,7 @@ function confirmWrite({ name }: ToolSnapshot, server: string, request: string): 
 }
 
 /** Calls an action's tool for real. Where the agent would choose the tool or the arguments, the user does. */
-export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose }: TryItProps): ReactNode {
+export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, onClose }: TryItProps): ReactNode {
   const { serverId, mode } = action;
   useConnection(serverId);
   const server = useServer(serverId);
@@ -77,6 +80,8 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
   const values = mode === 'detailed' ? samples.filled : entered;
   const form = useForm({ root, values, onChange: setTyped });
   const request = JSON.stringify({ name: toolName, arguments: values }, null, 2);
+  // An agent that chooses its own tool may not get a result of this shape.
+  const stepPicks = mode === 'fullNaturalLanguage' ? undefined : picks;
   const isRunning = call !== undefined && !call.outcome;
   const timeoutSeconds = Number(seconds);
   function findObstacle(): string | undefined {
@@ -103,10 +108,15 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
     if (!obstacle && !isRunning) void run();
   }
 
+  function describeSaving(): string {
+    if (onOutcome) return 'Its result is kept as the sample.';
+    return stepPicks ? 'Its result is saved only if you ask.' : 'Nothing here is saved.';
+  }
+
   return (
     <Dialog
       title={`Try ${action.toolName || serverId}`}
-      description={`A real call to the server. ${onOutcome ? 'Its result is kept as the sample.' : 'Nothing here is saved.'}`}
+      description={`A real call to the server. ${describeSaving()}`}
       size="large"
       onClose={onClose}
       footer={
@@ -178,7 +188,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, onOutcome, onClose
           )}
         </div>
         <Aside label="Result">
-          <CallView call={call?.request.tool === toolName ? call : undefined} onAnswer={answer} />
+          <CallView call={call?.request.tool === toolName ? call : undefined} picks={stepPicks} onAnswer={answer} />
         </Aside>
       </div>
     </Dialog>

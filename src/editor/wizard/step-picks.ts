@@ -1,0 +1,11 @@
+import type { FlowId, Workflow } from '../../workflow/document.ts';
+import { updateNode, updateNodeData } from '../../workflow/edits/nodes.ts';
+import type { Picks } from './try/picks.ts';
+
+/** Stores the fields and the sample in a step. A key that `picks` lacks is left as it is. */
+export function withPicks(workflow: Workflow, nodeId: string, picks: Picks, flowId: FlowId): Workflow {
+  let result = workflow;
+  if ('outputs' in picks) result = updateNode(result, nodeId, { outputs: picks.outputs }, flowId);
+  if ('sample' in picks) result = updateNodeData(result, nodeId, { sample: picks.sample }, flowId);
+  return result;
+}

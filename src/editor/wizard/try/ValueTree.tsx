@@ -1,0 +1,159 @@
+import { Check, ChevronDown, ChevronRight, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { parseIfJson } from '../../../engine/variables.ts';
+import { isValidName } from '../../../workflow/names.ts';
+import type { Output } from '../../../workflow/results.ts';
+import { excerpt, isRecord, recordOf } from '../../../workflow/values.ts';
+import { revealHidden } from '../../servers/display.ts';
+import { Button } from '../../ui/Button.tsx';
+import { counted } from '../../ui/format.ts';
+import { fieldAt, fieldTypeOf, toggleField, toggleItemField } from './picks.ts';
+import styles from './ValueTree.module.css';
+
+const KEYS_PER_PAGE = 50;
+const OPEN_LEVELS = 3;
+/** How many items of a list are read to find the keys that its items have. */
+const ITEMS_READ = 20;
+
+interface Picking {
+  outputs: Output[];
+  resultKeys: string[];
+  onChange(outputs: Output[]): void;
+}
+
+interface RowProps {
+  label: string;
+  value: unknown;
+  /** The keys that lead to the value from the result, or from an item of the list at `listPath`. */
+  path: string[];
+  listPath?: string[];
+  picking: Picking;
+}
+
+/** Shows a tool's result, in which a click on a value makes it a field of the step. */
+export function ValueTree({ value, outputs, onChange }: Omit<Picking, 'resultKeys'> & { value: object }): ReactNode {
+  const picking = { outputs, onChange, resultKeys: Object.keys(recordOf(value)) };
+  return (
+    <ul className={styles.tree}>
+      {isRecord(value) ? (
+        <KeyRows value={value} path={[]} picking={picking} />
+      ) : (
+        <Row label="The whole result" value={value} path={[]} picking={picking} />
+      )}
+    </ul>
+  );
+}
+
+function KeyRows({ value, path, ...rest }: Omit<RowProps, 'label'>): ReactNode {
+  const [limit, setLimit] = useState(KEYS_PER_PAGE);
+  const entries = Object.entries(recordOf(value));
+  return (
+    <>
+      {entries.slice(0, limit).map(([key, child]) => (
+        <Row key={key} label={key} value={child} path={[...path, key]} {...rest} />
+      ))}
+      {entries.length > limit && (
+        <li>
+          <Button variant="ghost" size="small" onClick={() => setLimit(limit + KEYS_PER_PAGE)}>
+            Show more ({entries.length - limit} left)
+          </Button>
+        </li>
+      )}
+    </>
+  );
+}
+
+function Row(props: RowProps): ReactNode {
+  const { label, path, listPath, picking } = props;
+  const value = parseIfJson(props.value);
+  if (isRecord(value)) {
+    return (
+      <Branch label={label} startsOpen={path.length < OPEN_LEVELS && path.at(-1) !== '0'}>
+        <KeyRows value={value} path={path} listPath={listPath} picking={picking} />
+      </Branch>
+    );
+  }
+  return (
+    <li>
+      <ValueButton {...props} value={value} />
+      {Array.isArray(value) && value.length > 0 && !listPath && <ItemRows list={value} path={path} picking={picking} />}
+    </li>
+  );
+}
+
+/** Returns one object with the first value that the items have for each key. */
+function typicalItem(list: unknown[]): Record<string, unknown> {
+  const values = new Map<string, unknown>();
+  for (const [key, value] of list.slice(0, ITEMS_READ).flatMap((item) => Object.entries(recordOf(item)))) {
+    values.set(key, values.get(key) ?? value);
+  }
+  return Object.fromEntries(values);
+}
+
+function ItemRows({ list, path, picking }: Pick<RowProps, 'path' | 'picking'> & { list: unknown[] }): ReactNode {
+  return (
+    <ul>
+      {list.some(isRecord) && (
+        <Branch label="Each item, in a for-each" startsOpen>
+          <KeyRows value={typicalItem(list)} path={[]} listPath={path} picking={picking} />
+        </Branch>
+      )}
+      <Row label="The first item" value={list[0]} path={[...path, '0']} picking={picking} />
+    </ul>
+  );
+}
+
+function Branch(props: { label: string; startsOpen: boolean; children: ReactNode }): ReactNode {
+  const [isOpen, setOpen] = useState(props.startsOpen);
+  return (
+    <li>
+      <button type="button" className={styles.row} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        {isOpen ? <ChevronDown /> : <ChevronRight />}
+        <b>{revealHidden(props.label)}</b>
+      </button>
+      {isOpen && <ul>{props.children}</ul>}
+    </li>
+  );
+}
+
+/** The name by which later steps use the value, if it is picked. */
+function pickedName({ path, listPath, picking: { outputs } }: RowProps): string | undefined {
+  if (!listPath) return fieldAt(outputs, path)?.name;
+  const isPicked = fieldAt(outputs, listPath)?.itemFields?.some(({ name }) => name === path.join('.'));
+  return isPicked ? `item.${path.join('.')}` : undefined;
+}
+
+function ValueButton(props: RowProps): ReactNode {
+  const { label, value, path, listPath, picking } = props;
+  const type = fieldTypeOf(value);
+  const name = pickedName(props);
+  const preview = Array.isArray(value) ? counted(value.length, 'item') : excerpt(JSON.stringify(value), 120);
+
+  function findObstacle(): string | undefined {
+    if (!type) return 'It has no value in this result, so its type is unknown.';
+    if (listPath && !path.every(isValidName)) return 'A variable cannot name this key.';
+    return undefined;
+  }
+  const obstacle = findObstacle();
+
+  function toggle(): void {
+    const { outputs, resultKeys, onChange } = picking;
+    if (!type) return;
+    if (listPath) onChange(toggleItemField(outputs, listPath, { name: path.join('.'), type }, resultKeys));
+    else onChange(toggleField(outputs, path, type, resultKeys));
+  }
+
+  return (
+    <button
+      type="button"
+      className={styles.row}
+      aria-pressed={name !== undefined}
+      disabled={obstacle !== undefined}
+      title={obstacle}
+      onClick={toggle}
+    >
+      {name === undefined ? <Plus /> : <Check />}
+      <b>{revealHidden(label)}</b> <span>{revealHidden(preview)}</span> {name !== undefined && <code>{name}</code>}
+    </button>
+  );
+}
