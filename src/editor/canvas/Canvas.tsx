@@ -4,10 +4,11 @@ import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactfl
 import { attachCamera, bringIntoView, keepInView, showBeginning, ZOOM } from '../scene/camera.ts';
 import { sceneOf } from '../scene/scene.ts';
 import { useDocument, useIsReadOnly } from '../store/document.ts';
+import { panelOnDemand } from '../store/on-demand.tsx';
+import { useOverlay } from '../store/overlay.ts';
 import { currentFlow, useView } from '../store/view.ts';
 import styles from './Canvas.module.css';
 import { CanvasMenu } from './CanvasMenu.tsx';
-import { ChangeMarks } from './ChangeMarks.tsx';
 import { GroupCard, NoteCard } from './cards/FrameCards.tsx';
 import { StepCard } from './cards/StepCard.tsx';
 import { FlowHeader, ZoomControls } from './controls.tsx';
@@ -21,6 +22,13 @@ import { mirrorDocument } from './mirror.ts';
 import { Overview } from './Overview.tsx';
 import { Backdrop, ViewAttributes } from './view-effects.tsx';
 import { Wire } from './Wire.tsx';
+
+const ChangeMarks = panelOnDemand(() => import('./ChangeMarks.tsx'));
+
+function Comparison(): ReactNode {
+  const comparison = useOverlay((overlay) => overlay.comparison);
+  return comparison && <ChangeMarks {...comparison} />;
+}
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
@@ -66,7 +74,7 @@ export default function Canvas(): ReactNode {
             >
               <Overview />
               <Guides />
-              <ChangeMarks />
+              <Comparison />
               <Synchronise />
               <ViewAttributes />
             </ReactFlow>

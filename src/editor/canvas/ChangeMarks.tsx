@@ -4,21 +4,16 @@ import { findFlow, nodesById } from '../../workflow/flows.ts';
 import { grow, overlaps, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
 import { routeWire } from '../scene/route.ts';
 import { routeOf } from '../scene/scene.ts';
-import { type Overlay, useOverlay } from '../store/overlay.ts';
+import type { Overlay } from '../store/overlay.ts';
 import { useView } from '../store/view.ts';
 import styles from './ChangeMarks.module.css';
 import { useStage } from './culling.ts';
 
-/** Draws what the Changes panel lists: rings on steps, outlines of those that are gone, and wires drawn and removed. */
-export function ChangeMarks(): ReactNode {
-  const comparison = useOverlay((overlay) => overlay.comparison);
-  return comparison && <Marks {...comparison} />;
-}
-
 const wireKey = ({ from, fromPort, to }: { from: string; fromPort: string; to: string }): string =>
   JSON.stringify([from, fromPort, to]);
 
-function Marks({ earlier, changes }: NonNullable<Overlay['comparison']>): ReactNode {
+/** Draws what the Changes panel lists: rings on steps, outlines of those that are gone, and wires drawn and removed. */
+export default function ChangeMarks({ earlier, changes }: NonNullable<Overlay['comparison']>): ReactNode {
   const stage = useStage((state) => state.stage);
   const flowId = useView((view) => view.flowId);
   if (!stage) return null;

@@ -32,7 +32,10 @@ function change({ id }: WorkflowNode, patch: Parameters<typeof updateNode>[2], m
 
 /** The fields of a step's result, and its failure port. Folded away until the step uses one of them. */
 export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
-  const [startsOpen] = useState(Boolean(node.outputs?.length || node.onFailure));
+  const isUsed = Boolean(node.outputs?.length || node.onFailure);
+  // It opens when a field is picked in Try it, and stays open when the last one is removed.
+  const [wasUsed, setWasUsed] = useState(isUsed);
+  if (isUsed && !wasUsed) setWasUsed(true);
   // Settings that do not apply to this step are shown if the file has them, so that they can be removed.
   const hasFields = doesWork(node) || Boolean(node.outputs?.length);
   const hasFailureOption = (canFail(node) && !commandOf(node)) || Boolean(node.onFailure);
@@ -40,7 +43,7 @@ export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
   const fieldsTitle = hasFailureOption ? 'Result fields and failure' : 'Result fields';
   const title = hasFields ? fieldsTitle : 'Failure';
   return (
-    <Disclosure title={title} open={startsOpen}>
+    <Disclosure title={title} open={wasUsed}>
       {hasFields && <Outputs node={node} />}
       {hasFailureOption && (
         <Checkbox

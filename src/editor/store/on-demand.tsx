@@ -6,6 +6,7 @@ import { BackendError, backend } from '../backend/backend.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { EmptyState } from '../ui/Feedback.tsx';
+import { loadMenus } from '../ui/Menu.tsx';
 import { closeDialog } from './view.ts';
 
 /** A browser remembers a failed import until the page is reloaded, so none is tried while the server is down. */
@@ -35,6 +36,8 @@ export function loadEarlyParts(): () => void {
   function onFirstInput(): void {
     listening.abort();
     useHasInput.setState(true);
+    // If this fails, a menu tries again when it is opened.
+    loadPart(loadMenus).catch(() => undefined);
   }
   for (const type of ['pointermove', 'pointerdown', 'keydown'])
     addEventListener(type, onFirstInput, { signal: listening.signal, capture: true });

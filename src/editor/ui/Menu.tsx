@@ -1,29 +1,37 @@
 import type { LucideIcon } from 'lucide-react';
-import { DropdownMenu } from 'radix-ui';
-import type { ReactElement, ReactNode } from 'react';
+import { cloneElement, type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useState } from 'react';
+import { create } from 'zustand';
 import { classes } from './classes.ts';
 import styles from './Menu.module.css';
-import { floatingLayer } from './Tooltip.tsx';
+import type { MenuProps } from './menu-parts.tsx';
+import { toast } from './notices.ts';
 
-interface MenuProps {
-  trigger: ReactElement;
-  align?: 'start' | 'end';
-  /** Makes it a context menu, which opens at once and calls this when it closes. */
-  onDismiss?(): void;
-  children: ReactNode;
+const useParts = create<Partial<typeof import('./menu-parts.tsx')>>(() => ({}));
+
+export async function loadMenus(): Promise<void> {
+  useParts.setState(await import('./menu-parts.tsx'));
 }
 
-export function Menu({ trigger, align = 'end', onDismiss, children }: MenuProps): ReactNode {
-  return (
-    <DropdownMenu.Root modal={false} {...(onDismiss && { open: true, onOpenChange: onDismiss })}>
-      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
-      <DropdownMenu.Portal container={floatingLayer}>
-        <DropdownMenu.Content className={styles.menu} align={align} sideOffset={4} collisionPadding={8} loop>
-          {children}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
-  );
+/** Until a menu is first opened, it is only its button. That keeps the menu library out of the first load. */
+export function Menu(props: MenuProps): ReactNode {
+  const { OpenedMenu } = useParts();
+  const [openedBy, setOpenedBy] = useState<'pointer' | 'keyboard' | undefined>(props.onDismiss && 'pointer');
+  useEffect(() => {
+    if (!openedBy || OpenedMenu) return;
+    loadMenus().catch(() => {
+      toast('The menu could not be loaded. Check that Runsheet is running, and reload the page.', { tone: 'danger' });
+      setOpenedBy(undefined);
+    });
+  }, [openedBy, OpenedMenu]);
+
+  if (openedBy && OpenedMenu) return <OpenedMenu {...props} byKeyboard={openedBy === 'keyboard'} />;
+  return cloneElement(props.trigger, {
+    'aria-haspopup': 'menu',
+    'aria-expanded': false,
+    // Enter and Space make a click whose count is zero.
+    onClick: ({ detail }: MouseEvent) => setOpenedBy(detail === 0 ? 'keyboard' : 'pointer'),
+    onKeyDown: ({ key }: KeyboardEvent) => key === 'ArrowDown' && setOpenedBy('keyboard'),
+  });
 }
 
 interface MenuItemProps {
@@ -36,15 +44,18 @@ interface MenuItemProps {
 }
 
 export function MenuItem({ icon: Icon, shortcut, danger, children, ...rest }: MenuItemProps): ReactNode {
+  const { Item } = useParts();
+  if (!Item) return null;
   return (
-    <DropdownMenu.Item className={classes(styles.item, danger && styles.danger)} {...rest}>
+    <Item className={classes(styles.item, danger && styles.danger)} {...rest}>
       {Icon && <Icon />}
       {children}
       {shortcut && <span className={styles.shortcut}>{shortcut}</span>}
-    </DropdownMenu.Item>
+    </Item>
   );
 }
 
 export function MenuSeparator(): ReactNode {
-  return <DropdownMenu.Separator className={styles.separator} />;
+  const { Separator } = useParts();
+  return Separator && <Separator className={styles.separator} />;
 }

@@ -1,31 +1,17 @@
 import type { ReactNode } from 'react';
-import { type NodeProps, NodeResizer, type ResizeParams } from 'reactflow';
-import { resizeNode } from '../../../workflow/edits/arrange.ts';
+import type { NodeProps } from 'reactflow';
 import { nodesById } from '../../../workflow/flows.ts';
-import { type Rect, sizeOf } from '../../../workflow/geometry.ts';
+import { sizeOf } from '../../../workflow/geometry.ts';
 import { type NodeOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
-import { applyEdit, useIsReadOnly } from '../../store/document.ts';
+import { useIsReadOnly } from '../../store/document.ts';
+import { panelOnDemand } from '../../store/on-demand.tsx';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
-import { endGesture, useGesture } from '../gesture-state.ts';
+import { useGesture } from '../gesture-state.ts';
 import styles from './Card.module.css';
 import { CardBadges } from './CardBadges.tsx';
 
-function finishResize(): void {
-  const { resize } = useGesture.getState();
-  endGesture();
-  if (resize) applyEdit((workflow) => resizeNode(workflow, resize.id, resize.rect, useView.getState().flowId));
-}
-
-function wholePixels({ x, y, width, height }: ResizeParams): Rect {
-  return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
-}
-
-// React Flow restarts a resize whenever its handler changes, so there is one for all nodes.
-function followResize(_event: unknown, size: ResizeParams): void {
-  const [id] = useView.getState().selectedNodes;
-  if (id !== undefined) useGesture.setState({ resize: { id, rect: wholePixels(size) } });
-}
+const ResizeHandles = panelOnDemand(() => import('./ResizeHandles.tsx'), { early: true });
 
 function Resizable({
   node,
@@ -45,16 +31,7 @@ function Resizable({
       <div className={className} style={{ width, height }} data-kind={node.type}>
         {children}
       </div>
-      {isOnlySelection && !isReadOnly && (
-        <NodeResizer
-          minWidth={120}
-          minHeight={60}
-          lineClassName={styles.resizeLine}
-          handleClassName={styles.resizeHandle}
-          onResize={followResize}
-          onResizeEnd={finishResize}
-        />
-      )}
+      {isOnlySelection && !isReadOnly && <ResizeHandles />}
     </>
   );
 }

@@ -60,6 +60,10 @@ function* changesIn(
 ): Iterable<[string, string]> {
   const variables = variablesIn(texts);
   const old = variablesIn(oldTexts ?? []);
+  // A variable also gains a meaning when its step gains the field, which needs no notice.
+  function isOtherStep(variable: Variable): boolean {
+    return variable.scope === 'steps' && oldTarget({ ...variable, field: undefined }) !== newTarget(variable);
+  }
   for (const [index, variable] of variables.entries()) {
     const earlier = old.length === variables.length ? old[index] : variable;
     if (!oldTexts || !earlier) {
@@ -67,7 +71,7 @@ function* changesIn(
     } else if (newTarget(earlier) !== oldTarget(earlier)) {
       if (earlier.path !== variable.path) yield [earlier.raw, `is now ${variable.raw}`];
       else if (!newTarget(variable)) yield [variable.raw, 'refers to nothing now'];
-      else if (variable.scope === 'steps') yield [variable.raw, 'now means the step that took this name'];
+      else if (isOtherStep(variable)) yield [variable.raw, 'now means the step that took this name'];
     }
   }
 }
