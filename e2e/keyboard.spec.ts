@@ -94,3 +94,15 @@ test('an input method composes text, and its keys run no command', async ({ page
   await page.keyboard.press('Enter');
   await expect.poll(() => saved().nodes[1].name).toBe('テスト');
 });
+
+test('a menu opens with the keyboard on its first item, the first time and later', async ({ page, project }) => {
+  await project.open(workflowOf('start>end'));
+  const trigger = page.getByRole('banner').locator('[aria-haspopup=menu]').first();
+  await trigger.focus();
+  for (const key of ['Enter', 'ArrowDown']) {
+    await page.keyboard.press(key);
+    await expect(page.getByRole('menuitem').first()).toBeFocused();
+    await page.keyboard.press('Escape');
+    await expect(trigger).toBeFocused();
+  }
+});

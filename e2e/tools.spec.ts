@@ -147,3 +147,44 @@ test('values that are picked from JSON in text reach a for-each, the export and 
   await button(rehearsal, 'Succeed').click();
   await expect(rehearsal).toContainText('Thank first');
 });
+
+test('five hundred tools are listed a page at a time, and their text result gives a field', async ({
+  page,
+  project,
+}) => {
+  project.write(
+    'many.mjs',
+    `import { McpServer } from ${JSON.stringify(import.meta.resolve('@modelcontextprotocol/sdk/server/mcp.js'))};
+    import { StdioServerTransport } from ${JSON.stringify(import.meta.resolve('@modelcontextprotocol/sdk/server/stdio.js'))};
+    const server = new McpServer({ name: 'many', version: '1' });
+    for (let n = 0; n < 500; n++) {
+      const description = '## Use\\n\\nLists **all** of \`set-' + n + '\`:\\n\\n- one\\n- two';
+      server.registerTool('list-' + n, { description, annotations: { readOnlyHint: true } }, () => ({
+        content: [{ type: 'text', text: '[{"id": 7}]' }],
+      }));
+    }
+    await server.connect(new StdioServerTransport());`,
+  );
+  await defineTrusted(project, { many: { command: process.execPath, args: ['many.mjs'] } });
+  const { saved } = await project.open(workflowOf('start>end'));
+  await button(page, 'Show tools').click();
+  await expect(tools(page).locator('[draggable]')).toHaveCount(30, { timeout: 30_000 });
+  await page.getByRole('searchbox').fill('499');
+  await button(tools(page), 'list-499').click();
+  await button(wizard(page), 'Next').click();
+  await button(wizard(page), 'Try it').click();
+  await button(page, 'Run').click();
+  await page.getByRole('button', { name: /^id 7/ }).click();
+  await button(page, 'Done').click();
+  await finish(page);
+  await expect
+    .poll(() => mcpStep(saved())?.outputs)
+    .toEqual([{ name: 'items', type: 'list', path: [], itemFields: [{ name: 'id', type: 'number' }] }]);
+
+  await button(page, 'Servers').click();
+  await button(page.getByRole('region', { name: 'Server many' }), 'many').click();
+  await page.getByText('500 tools').click();
+  await page.getByRole('button', { name: /^list-0 / }).click();
+  await expect(page.getByRole('region', { name: 'Server many' }).locator('strong')).toHaveText('all');
+  await page.screenshot({ path: '/tmp/palette-shots/many.png' });
+});
