@@ -186,5 +186,4 @@ test('five hundred tools are listed a page at a time, and their text result give
   await page.getByText('500 tools').click();
   await page.getByRole('button', { name: /^list-0 / }).click();
   await expect(page.getByRole('region', { name: 'Server many' }).locator('strong')).toHaveText('all');
-  await page.screenshot({ path: '/tmp/palette-shots/many.png' });
 });

@@ -62,7 +62,7 @@ export function parseResult(outputs: Output[], text: string): Record<string, unk
 export type ToolReply = Pick<HookOutcome, 'data' | 'result'>;
 
 /** Returns a tool's structured content. Without any, it returns the text, parsed if that is JSON. */
-const toolValueOf = ({ data, result }: ToolReply): unknown => data ?? parseIfJson(result);
+export const toolValueOf = ({ data, result }: ToolReply): unknown => data ?? parseIfJson(result);
 
 /**
  * Takes a step's fields from its tool's real result, and returns them by name beside the result's own keys.
