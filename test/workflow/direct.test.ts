@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
+import { compareWorkflows } from '../../src/changes/compare.ts';
 import { exportWorkflow } from '../../src/export/index.ts';
+import { generateScenarios } from '../../src/rehearsal/generate-scenarios.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
@@ -44,4 +46,20 @@ it('a scenario gives a direct step its result by field name', () => {
     expect: { status: 'completed', path: ['weather', 'humid', 'warn'] },
   };
   expect(runScenario(prepared, scenario)).toMatchObject({ passed: true });
+});
+
+it('generated scenarios cover the rule after a direct step, and its failure path', () => {
+  const nodes = [directStep('weather', 'everything echo', {}, { ...HUMIDITY, onFailure: true }), ruleStep('humid')];
+  const wires = 'start>weather weather>humid weather.failure>guess guess>end humid.yes>warn humid.no>end warn>end';
+  const prepared = prepareWorkflow(workflowOf(wires, nodes));
+  const { scenarios } = generateScenarios(prepared, []);
+  const paths = scenarios.map((scenario) => runScenario(prepared, scenario).rehearsal.simulation.path.join(' '));
+  expect(paths.sort()).toEqual(['weather guess', 'weather humid', 'weather humid warn']);
+});
+
+it('a diff flags a call that becomes direct or changes', () => {
+  const versions = [toolStep('a', 'everything echo', { message: 'Hello' }), echo('a'), echo('a', 'Goodbye')];
+  const [byAgent, direct, changed] = versions.map((node) => workflowOf('start>a a>end', [node]));
+  expect(compareWorkflows(byAgent, direct).changes).toMatchObject([{ sensitive: true }]);
+  expect(compareWorkflows(direct, changed).changes).toMatchObject([{ sensitive: true }]);
 });

@@ -58,6 +58,8 @@ export class McpSession {
   readonly launch: Launch;
   readonly #listeners: Listeners;
   readonly #closed = new AbortController();
+  /** Read once, because every call masks with them and a server keeps the environment that it started with. */
+  readonly #inheritedSecrets = inheritedSecrets();
   readonly #pending = new PendingRequests();
   #transport?: Transport;
   #stdio?: StdioServer;
@@ -121,7 +123,7 @@ export class McpSession {
       ...this.launch.secrets,
       ...signInSecrets(this.launch),
       ...(this.#remote?.helperSecrets ?? []),
-      ...inheritedSecrets(),
+      ...this.#inheritedSecrets,
     ];
     return masker(secrets.filter(({ certain }) => certain || !certainOnly));
   }

@@ -1,5 +1,6 @@
 import { Pencil, Zap } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
+import { hasOutsideOutcome } from '../../../engine/plan.ts';
 import { enclosingRound, itemPosition } from '../../../engine/run.ts';
 import { usesArguments } from '../../../export/markdown/preprocessing.ts';
 import { agentPromptOf } from '../../../rehearsal/agent-prompt.ts';
@@ -38,7 +39,7 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
   const setDraft = (next: AnswerDraft): void =>
     useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: next } }));
   const onMove = (move: Move): void => makeMove(rehearsal, pending, move);
-  const isAgentStep = pending.kind !== 'hook' && pending.kind !== 'command';
+  const isAgentStep = pending.kind !== 'hook' && !hasOutsideOutcome(pending.step);
   const hasPassedCheck = simulation.state.progress.passes?.some(({ isAction }) => !isAction) ?? false;
   const doesWork = pending.kind === 'step' || (pending.kind === 'command' && !pending.step.command?.recheck);
 
@@ -90,7 +91,7 @@ function WorkPreview({ simulation, pending }: PartProps<Pending>): ReactNode {
     // A function as the replacement keeps `$&` and the like in the user's text as they are.
     return argumentsText ? prompt.replace(/\$ARGUMENTS\b(?!\[)/g, () => argumentsText) : prompt;
   }
-  const isRunsheetCall = pending.kind === 'hook' && pending.instruction === undefined;
+  const isRunsheetCall = pending.kind === 'hook' ? pending.instruction === undefined : Boolean(pending.step.direct);
   return (
     <>
       <p className="note">{isRunsheetCall ? BY_RUNSHEET : 'The agent would be told'}</p>
