@@ -56,7 +56,16 @@ describe.each([
   afterAll(project.remove);
 
   it('has its schema and licence, and nothing that only the browser or the build needs', () => {
-    expect(readdirSync(installed)).toEqual(['LICENSE', 'README.md', 'dist', 'docs', 'package.json', 'schemas']);
+    expect(readdirSync(installed)).toEqual([
+      'CHANGELOG.md',
+      'CONTRIBUTING.md',
+      'LICENSE',
+      'README.md',
+      'dist',
+      'docs',
+      'package.json',
+      'schemas',
+    ]);
     expect(['react', 'reactflow', 'vite'].filter((name) => project.exists(`node_modules/${name}`))).toEqual([]);
   });
 

@@ -10,7 +10,7 @@ import { createReport, type Log, urgentFirst } from '../report.ts';
 import { shellHooksOf } from '../shell-hooks.ts';
 import { fromHandWritten } from './hand-written/index.ts';
 import { parseEntryFile } from './parse.ts';
-import { entryAt } from './place.ts';
+import { type DiskAccess, entryAt } from './place.ts';
 import { withoutUnset } from './settings.ts';
 import type { Skill } from './skill.ts';
 import { fromStudioExport } from './studio/index.ts';
@@ -26,7 +26,7 @@ export interface ReadOptions {
 }
 
 /** The options that only a caller with a file system can give. */
-type DiskOptions = Partial<Pick<Skill, 'listFiles' | 'ignoredAmong'>>;
+type DiskOptions = Partial<DiskAccess>;
 
 /** Reads all that `readWorkflow` does, and a skill or command in markdown. Importing it loads the markdown parser. */
 export function readWorkflowOrSkill(source: Uint8Array | string, options: ReadOptions = {}): ReadResult {

@@ -1,5 +1,13 @@
 import type { Opened } from '../../workflow/opened.ts';
 
+/** It is apart from `Skill` so that the package's types do not need those of the markdown parser. */
+export interface DiskAccess {
+  /** The files under another folder, as paths from that folder. */
+  listFiles(folder: string): string[];
+  /** Returns the given paths that git ignores. */
+  ignoredAmong(paths: string[]): Set<string>;
+}
+
 export interface Entry {
   /** What Claude Code calls it. */
   name?: string;

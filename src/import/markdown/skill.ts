@@ -5,10 +5,10 @@ import { textOf } from '../decode.ts';
 import { namingFile } from '../index.ts';
 import type { Fields, Log } from '../report.ts';
 import { type Markdown, parseMarkdown } from './parse.ts';
-import type { Entry } from './place.ts';
+import type { DiskAccess, Entry } from './place.ts';
 
 /** An entry file, with access to the files around it. */
-export interface Skill extends Markdown, Entry {
+export interface Skill extends Markdown, Entry, DiskAccess {
   /** The file's text with its own line ends. */
   originalText: string;
   encoding: Opened['encoding'];
@@ -17,10 +17,6 @@ export interface Skill extends Markdown, Entry {
   /** The other files in a skill's folder, where they can be listed. */
   sideFiles: string[];
   readFile: ReadFile;
-  /** The files under another folder, as paths from that folder. */
-  listFiles(folder: string): string[];
-  /** Returns the given paths that git ignores. */
-  ignoredAmong(paths: string[]): Set<string>;
 }
 
 function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefined {
