@@ -34,11 +34,13 @@ export function drain(run: RunDraft): InternalEvent[] {
   return [];
 }
 
+/** Runs the queue's tasks until one needs a call, one must wait, or none is left. */
 function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done' {
   const { progress, record } = run;
   // What failed is tried again only once the earlier command has its new result.
   if (progress.rerun && (queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id))) return 'waiting';
   for (let task = queue.tasks[0]; task && isLive(record); task = queue.tasks[0]) {
+    // A hook has an execution once it has been fired.
     const execution = executionOf(run, queue);
     const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
     const directStep = directStepOf(run, task);
@@ -53,6 +55,7 @@ function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done'
     } else if (directStep?.direct) {
       beginDirectCall(run, queue, directStep, directStep.direct);
     } else if (task.do === 'finish' && progress.queues.length > 1) {
+      // The run finishes only once the other queues are done.
       return 'waiting';
     } else {
       queue.tasks = runPathTask(run, task, queue.tasks.slice(1));
@@ -60,10 +63,16 @@ function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done'
     if (isCallEffect(run.effects.at(-1))) return 'calling';
   }
   if (!isLive(record)) return 'waiting';
+  removeQueue(run, queue);
+  return 'done';
+}
+
+/** Removes a finished queue and its stored value, and releases the tool call that waited for it. */
+function removeQueue(run: RunDraft, queue: Queue): void {
+  const { progress } = run;
   progress.queues = progress.queues.filter((other) => other !== queue);
   if (queue.id in run.values) run.values = patched(run.values, { [queue.id]: undefined });
   if (queue.heldCall) progress.released = [...progress.released, queue.heldCall].slice(-MAX_RELEASED);
-  return 'done';
 }
 
 /**

@@ -119,13 +119,19 @@ function agentCallOf(node: WorkflowNode): RunStep['agentCall'] {
 
 const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });
 
+/** The variables in the texts that the agent reads, in every flow. */
+function variablesOfAgent(workflow: Workflow, { steps }: Plan): Variable[] {
+  const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isReported(node)));
+  const agentNodes = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
+  return agentNodes.flatMap(textsOf).flatMap(findVariables);
+}
+
+/** The steps as a tracked run stores them. `used` holds the variables that Runsheet itself fills in. */
 export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): RunStep[] {
   const { steps } = plan;
   const loops = plan.loops();
-  const needed = sourcesOf(used, plan);
-  const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isReported(node)));
-  const ofAgent = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
-  const wanted = sourcesOf(ofAgent.flatMap(textsOf).flatMap(findVariables), plan);
+  const resultsForRunsheet = sourcesOf(used, plan);
+  const resultsForAgent = sourcesOf(variablesOfAgent(workflow, plan), plan);
   const uses: ResultUses = {
     variables: used,
     rules: steps.flatMap(({ node }) => [...rulesOf(node).values()].filter((rule) => rule !== undefined)),
@@ -139,7 +145,9 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const { to, transition, maxIterations, whenExhausted, loops: goesBack } = jump;
     const { transitions = [], joins = [] } = loops.rounds.get(transition) ?? {};
     const resets = [...transitions.map(keyOf), ...joins];
-    const isNextItem = steps[to]?.body?.has(transition.from) || (steps[to]?.body && transition.from === transition.to);
+    // A wire back to a for-each, from its body or from itself, starts the next item and is no loop.
+    const forEachBody = steps[to]?.body;
+    const isNextItem = forEachBody && (forEachBody.has(transition.from) || transition.from === transition.to);
     return {
       step: idOf(to),
       wire: transition.connection.id,
@@ -171,8 +179,9 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const place = tail.indexOf(node.id);
     const { from } = limited.transition;
     const continuesAtLimit = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
-    const runsLess = skippedAtLimit.has(node.id) || (place > 0 && (!continuesAtLimit || place > tail.indexOf(from)));
-    return { wires, attempts: limited.maxIterations + (runsLess ? 0 : 1) };
+    const isAfterLastExit = place > 0 && (!continuesAtLimit || place > tail.indexOf(from));
+    const missesLastRound = skippedAtLimit.has(node.id) || isAfterLastExit;
+    return { wires, attempts: missesLastRound ? limited.maxIterations : limited.maxIterations + 1 };
   }
 
   return steps.map((step): RunStep => {
@@ -192,7 +201,8 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const exits = ports.map(exitOf);
     const failure = exits[ports.findIndex(isFailure)];
     const list = listVariableOf(node)?.raw;
-    const needsOutput = isReported(node) && (loop !== undefined || needed.has(node.id));
+    const needsOutput = isReported(node) && (loop !== undefined || resultsForRunsheet.has(node.id));
+    const mayGiveOutput = list === undefined && !needsOutput && !isDecision(node);
     const isFreeText = needsOutput && !loop && outputs.length === 0;
     return {
       id: node.id,
@@ -205,7 +215,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
       unordered: (plan.byTitle && node.verbatim && isPrompt(node)) || undefined,
       needsOutput: needsOutput || undefined,
       outputForm: isFreeText ? resultFormOf(node.name, uses) : undefined,
-      wantsOutput: (list === undefined && !needsOutput && !isDecision(node) && wanted.has(node.id)) || undefined,
+      wantsOutput: (mayGiveOutput && resultsForAgent.has(node.id)) || undefined,
       outputs: outputs.length > 0 ? outputs : undefined,
       command: runCommandOf(node),
       direct: runDirectCallOf(node),
