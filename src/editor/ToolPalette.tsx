@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ServerTool, ToolSnapshot } from '../workflow/mcp/action.ts';
+import { revealHidden } from '../workflow/mcp/server-text.ts';
 import { backend } from './backend/backend.ts';
 import { endPaletteDrag, startPaletteDrag } from './canvas/gestures/dropping.ts';
 import { addKind } from './commands/steps.ts';
 import { summaryOf } from './servers/Description.tsx';
-import { revealHidden } from './servers/display.ts';
 import { useConnection, useServers } from './servers/store.ts';
 import { awaitsTools, searchTools } from './servers/tools.ts';
 import { showPanel } from './store/view.ts';

@@ -1,7 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/client';
 import { decodeText } from '../import/decode.ts';
-import { dataPath, writeData } from '../project/data-folder.ts';
+import { writeData } from '../project/data-folder.ts';
+import { dataPath } from '../project/data-path.ts';
 import { digestOf } from '../project/digest.ts';
 import { masker, type Secret, secretsInValues } from '../secrets/mask.ts';
 import { recordOf } from '../workflow/values.ts';

@@ -3,8 +3,6 @@ import { dirname } from 'node:path';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { replaceFile } from './replace-file.ts';
 
-export { dataPath } from './data-path.ts';
-
 /** Writes a file in the data folder that only the user can read. */
 export function writeData(path: string, text: string, mode = 0o600): void {
   try {

@@ -23,11 +23,10 @@ import {
   pruneRuns,
   readPlan,
   readRun,
-  readValues,
   type StoredRun,
   saveRun,
 } from './store.ts';
-import { DamagedValueError } from './values.ts';
+import { DamagedValueError, readValues } from './values.ts';
 
 export interface RunSession {
   plan: RunPlan;

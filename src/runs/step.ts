@@ -15,7 +15,8 @@ import { locateRun, type StepReply, submitCommandOutcome, submitReport } from '.
 import { parseReport, type StepArguments } from './report-arguments.ts';
 import { runName } from './run-paths.ts';
 import type { RunLocation } from './session.ts';
-import { readPlan, readRun, readValues } from './store.ts';
+import { readPlan, readRun } from './store.ts';
+import { readValues } from './values.ts';
 
 /** Claude Code moves a command to the background after two minutes. */
 const SLOW_CALL_SECONDS = 60;

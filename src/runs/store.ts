@@ -17,8 +17,6 @@ import { readJson } from './read-json.ts';
 import { planFile, planPath, projectSkill, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
 import { removeUnusedValues, type ValueIndex, writeChangedValues } from './values.ts';
 
-export { readValues } from './values.ts';
-
 const MAX_RUNS = 100;
 const MAX_REPORTS = 300;
 const MAX_EXECUTIONS = 200;

@@ -8,7 +8,8 @@ import { join } from 'node:path';
 import { DeferredValue } from '../engine/deferred.ts';
 import { isItemResultName, itemResultName } from '../engine/for-each.ts';
 import type { RunState } from '../engine/state.ts';
-import { dataPath, writeData } from '../project/data-folder.ts';
+import { writeData } from '../project/data-folder.ts';
+import { dataPath } from '../project/data-path.ts';
 import { isRecord, listOf, recordOf } from '../workflow/values.ts';
 import { readJson } from './read-json.ts';
 

@@ -1,8 +1,9 @@
 // Shows a server's markdown. It loads nothing, and hides no text that an agent would read.
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { Fragment, type ReactNode, useMemo } from 'react';
+import { revealHidden } from '../../workflow/mcp/server-text.ts';
 import styles from './Description.module.css';
-import { isWebAddress, revealHidden } from './display.ts';
+import { isWebAddress } from './display.ts';
 
 type MarkdownNode = ReturnType<typeof fromMarkdown>['children'][number];
 

@@ -13,5 +13,3 @@ export function usesText(uses: ActionUse[]): string {
 
 /** A server's address becomes a link only if following it cannot run a script. */
 export const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
-
-export { revealHidden } from '../../workflow/mcp/server-text.ts';

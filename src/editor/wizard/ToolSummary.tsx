@@ -1,10 +1,9 @@
 import { Eye, Flag, PenLine } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { ToolParameter, ToolSnapshot } from '../../workflow/mcp/action.ts';
-import { reviewReasonOf } from '../../workflow/mcp/server-text.ts';
+import { revealHidden, reviewReasonOf } from '../../workflow/mcp/server-text.ts';
 import { isReadOnly } from '../../workflow/mcp/tools.ts';
 import { Description, summaryOf } from '../servers/Description.tsx';
-import { revealHidden } from '../servers/display.ts';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './ToolSummary.module.css';
 

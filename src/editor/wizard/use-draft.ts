@@ -21,9 +21,14 @@ export interface ActionDraft {
 
 /** `action` with the server, tool and values of `source`. The author's own words stay. */
 function withChoiceOf(action: McpAction, source: McpAction): McpAction {
-  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools } = source;
   const chosen = patched(action, {
-    ...{ serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools },
+    serverId: source.serverId,
+    toolName: source.toolName,
+    toolDescription: source.toolDescription,
+    parameters: source.parameters,
+    inputSchema: source.inputSchema,
+    annotations: source.annotations,
+    preApprovedTools: source.preApprovedTools,
     staleTools: source.staleTools,
     parameterValues: action.mode === 'detailed' ? (source.parameterValues ?? {}) : undefined,
   });
@@ -33,13 +38,11 @@ function withChoiceOf(action: McpAction, source: McpAction): McpAction {
 interface State {
   action: McpAction;
   /** Each mode switch starts from this, so that briefly selecting a mode leaves nothing in the file. */
-  base: McpAction;
+  beforeModeSwitch: McpAction;
   /** Each tool switch takes its values from this, so that briefly selecting a tool loses none. */
-  source: McpAction;
+  beforeToolSwitch: McpAction;
   dropped: Dropped[];
 }
-
-const inMode = (action: McpAction, mode: McpMode): McpAction => switchMode(action, mode, new Date().toISOString());
 
 function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction {
   const onServer = { ...action, serverId: server };
@@ -48,29 +51,36 @@ function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction 
   return patched(withTool(onServer, tool), { parameterValues });
 }
 
+function stateInMode(beforeModeSwitch: McpAction, mode: McpMode, preset: ServerTool | undefined): State {
+  const switched = switchMode(beforeModeSwitch, mode, new Date().toISOString());
+  const action = preset && !beforeModeSwitch.serverId ? withPreset(switched, preset) : switched;
+  return { action, beforeModeSwitch, beforeToolSwitch: action, dropped: [] };
+}
+
 /** The action being edited. Switching to another mode, server or tool and back restores all values. */
 export function useDraft(initial: McpAction, mode = initial.mode, preset?: ServerTool): ActionDraft {
-  const withMode = (base: McpAction, next: McpMode): State => {
-    const switched = inMode(base, next);
-    const action = preset && !base.serverId ? withPreset(switched, preset) : switched;
-    return { action, base, source: action, dropped: [] };
-  };
-  const [{ action, base, source, dropped }, setState] = useState(() => withMode(initial, mode));
+  const [state, setState] = useState(() => stateInMode(initial, mode, preset));
   const [hasTyped, setTyped] = useState(false);
-  const [visited] = useState<State[]>([]);
+  const [earlierStates] = useState<State[]>([]);
+  const { action, beforeModeSwitch, beforeToolSwitch, dropped } = state;
 
-  function choose(serverId: string, toolName: string | undefined, fresh: Pick<State, 'action' | 'dropped'>): void {
-    visited.push({ action, base, source, dropped });
-    const previous = visited.findLast(
-      ({ action: one }) =>
-        one.mode === action.mode && one.serverId === serverId && (!toolName || one.toolName === toolName),
-    );
-    const chosen = withChoiceOf(action, (previous ?? fresh).action);
+  /** Switches to a server or tool. It gets the values that it had earlier, or else those of `firstVisit`. */
+  function switchTo(
+    serverId: string,
+    toolName: string | undefined,
+    firstVisit: Pick<State, 'action' | 'dropped'>,
+  ): void {
+    earlierStates.push(state);
+    const isSameChoice = (other: McpAction): boolean =>
+      other.mode === action.mode && other.serverId === serverId && (!toolName || other.toolName === toolName);
+    const lastVisit = earlierStates.findLast((earlier) => isSameChoice(earlier.action));
+    const visit = lastVisit ?? firstVisit;
+    const chosen = withChoiceOf(action, visit.action);
     setState({
       action: chosen,
-      base: chosen,
-      source: previous?.source ?? source,
-      dropped: (previous ?? fresh).dropped,
+      beforeModeSwitch: chosen,
+      beforeToolSwitch: lastVisit?.beforeToolSwitch ?? beforeToolSwitch,
+      dropped: visit.dropped,
     });
   }
 
@@ -80,19 +90,19 @@ export function useDraft(initial: McpAction, mode = initial.mode, preset?: Serve
     hasTyped,
     change(next) {
       setTyped(true);
-      setState({ action: next, base: next, source: next, dropped });
+      setState({ action: next, beforeModeSwitch: next, beforeToolSwitch: next, dropped });
     },
-    chooseMode: (next) => setState(withMode(base, next)),
+    chooseMode: (next) => setState(stateInMode(beforeModeSwitch, next, preset)),
     chooseServer(serverId) {
       // It may be the same server under another name, so keep a tool that has been set up.
-      const isSetUp = action.mode !== 'fullNaturalLanguage' && source.toolName;
-      const kept = isSetUp ? action : { mode: action.mode, toolName: '' };
-      choose(serverId, undefined, { action: { ...kept, serverId, preApprovedTools: undefined }, dropped });
+      const hasTool = action.mode !== 'fullNaturalLanguage' && beforeToolSwitch.toolName;
+      const kept = hasTool ? action : { mode: action.mode, toolName: '' };
+      switchTo(serverId, undefined, { action: { ...kept, serverId, preApprovedTools: undefined }, dropped });
     },
     chooseTool(tool) {
-      const moved = moveToTool({ ...source, serverId: action.serverId, preApprovedTools: undefined }, tool);
+      const moved = moveToTool({ ...beforeToolSwitch, serverId: action.serverId, preApprovedTools: undefined }, tool);
       const parameterValues = { ...startingArguments(tool.inputSchema ?? {}), ...moved.action.parameterValues };
-      choose(action.serverId, tool.name, { ...moved, action: { ...moved.action, parameterValues } });
+      switchTo(action.serverId, tool.name, { action: { ...moved.action, parameterValues }, dropped: moved.dropped });
     },
   };
 }

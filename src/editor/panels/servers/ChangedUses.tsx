@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { acceptDrift } from '../../../workflow/mcp/drift.ts';
+import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { type ActionUse, updateUse } from '../../../workflow/mcp/uses.ts';
 import { groupBy } from '../../../workflow/values.ts';
 import { ChangeList, reportUpdate, toneOf } from '../../servers/DriftNotice.tsx';
 import { DroppedValues } from '../../servers/DroppedValues.tsx';
-import { revealHidden, usesText } from '../../servers/display.ts';
+import { usesText } from '../../servers/display.ts';
 import { liveDrift } from '../../servers/health.ts';
 import shared from '../../servers/servers.module.css';
 import { type ServersState, useServers } from '../../servers/store.ts';

@@ -1,9 +1,10 @@
 import { ChevronDown, ChevronRight, Plus } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { type ActionUse, actionUses } from '../../../workflow/mcp/uses.ts';
 import { groupBy } from '../../../workflow/values.ts';
 import { AddServerDialog, NoServers } from '../../servers/AddServerDialog.tsx';
-import { revealHidden, usesText } from '../../servers/display.ts';
+import { usesText } from '../../servers/display.ts';
 import { serverHealth } from '../../servers/health.ts';
 import RebindDialog from '../../servers/RebindDialog.tsx';
 import { ConfigProblems, ServerBadge, ServerFacts } from '../../servers/ServerFacts.tsx';

@@ -1,10 +1,10 @@
 import { Check, ChevronDown, ChevronRight, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { parseIfJson } from '../../../engine/variables.ts';
+import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { isValidName } from '../../../workflow/names.ts';
 import type { Output } from '../../../workflow/results.ts';
 import { excerpt, isRecord, recordOf } from '../../../workflow/values.ts';
-import { revealHidden } from '../../servers/display.ts';
 import { Button } from '../../ui/Button.tsx';
 import { counted } from '../../ui/format.ts';
 import { fieldAt, fieldTypeOf, toggleField, toggleItemField } from './picks.ts';
