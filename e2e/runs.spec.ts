@@ -175,3 +175,15 @@ test('the Hooks panel is in running order, and says when the written export is o
   await hooks.getByRole('checkbox').first().click();
   await expect(hooks).toContainText('The written export is out of date');
 });
+
+test('steps that were reported together say so', async ({ page, project }) => {
+  const gate = step('gate', 'shell', { command: 'true', required: true });
+  const workflow = workflowOf('start>look look>fix fix>gate gate>try try>tell tell>end', [gate]);
+  await install(project, workflow, {});
+  await project.open(workflow);
+  await sessionOf(project).walk('start', 'fix');
+  await openPanel(page);
+  await expect(progress(page, 'look')).toContainText('Done, with fix');
+  await expect(panel(page)).toContainText('reported with "fix"');
+  await expect(panel(page)).toContainText('May have begun');
+});

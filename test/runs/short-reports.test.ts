@@ -1,4 +1,5 @@
 // What a report takes from files, and what its reply shows.
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
@@ -15,7 +16,8 @@ async function begin(wires, nodes, rest) {
 }
 
 it('a failed command shows its start, its end and its whole masked log, and a passing one a line', async () => {
-  const script = 'echo \'FAIL "first"\'; seq 50000; echo "key $KEY"; seq 50000; echo 1 failed; test -e fixed';
+  const count = 'printf "%s\\n" {1..50000}';
+  const script = `echo 'FAIL "first"'; ${count}; echo "key $KEY"; ${count}; echo 1 failed; test -e fixed`;
   const gate = command('gate', { command: script, required: true, env: { KEY: '{{inputs.password}}' } });
   const { project, claude } = await begin('start>gate gate>end gate.failure>fix fix>gate*2', [gate], {
     inputs: [{ name: 'password' }],
@@ -45,6 +47,8 @@ it('a result comes from a file, but not from a hidden one', async () => {
 it('a resumed run says which results it lacks, and what may be done already', async () => {
   const nodes = [command('gate', { command: 'true', required: true }), step('c', 'prompt', { prompt: '{{steps.a}}' })];
   const { project, claude } = await begin('start>a a>gate gate>b b>c c>end', nodes);
+  // The run shows as interrupted once Claude Code's process has gone.
+  project.env.CLAUDE_PID = String(spawnSync(process.execPath, ['--version']).pid);
   await claude.walk('start', 'a');
   writeFileSync(join(project.env.PATH, 'claude'), '#!/bin/sh\nrunsheet step "sample.$2" start', { mode: 0o755 });
   const { stdout } = await project.run(['run', FILE, '--resume']);
@@ -59,7 +63,7 @@ it('a report in a for-each reads the results of early items only when the list e
   project.write('long', 'long text '.repeat(30_000));
   await claude.walk('start', 'all --output [1,2,3,4]', 'a --output-file early', 'a --output-file long');
   const files = readdirSync(project.home, { recursive: true }).map((name) => join(project.home, name));
-  const early = files.filter((path) => statSync(path).isFile() && readFileSync(path, 'utf8').includes('EARLY'));
+  const early = files.filter((path) => statSync(path).isFile() && readFileSync(path, 'utf8').includes('"EARLY"'));
   expect(early).toHaveLength(1);
   writeFileSync(early[0], 'damaged');
 
