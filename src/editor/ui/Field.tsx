@@ -1,7 +1,7 @@
 import { type ComponentProps, createContext, type KeyboardEvent, type ReactNode, use, useId } from 'react';
 import { classes } from './classes.ts';
 import styles from './Field.module.css';
-import { undoDirectionOf, useTextHistory } from './text-undo.ts';
+import { useTextUndo } from './text-undo.ts';
 
 const FieldContext = createContext<{ id?: string; 'aria-describedby'?: string; 'aria-invalid'?: boolean }>({});
 
@@ -42,6 +42,9 @@ export function FieldNote({ id, hint, error }: Pick<FieldProps, 'hint' | 'error'
 type Control<Tag extends 'input' | 'textarea'> = ComponentProps<Tag> & { mono?: boolean };
 
 export function TextInput({ className, mono, ...rest }: Control<'input'>): ReactNode {
+  const undoHandlers = useTextUndo<HTMLInputElement>(String(rest.value), rest);
+  // The browser's undo works where React does not control the text, and a number field's text cannot be replaced.
+  const keepsHistory = rest.value !== undefined && rest.type !== 'number';
   return (
     <input
       autoComplete="off"
@@ -49,48 +52,30 @@ export function TextInput({ className, mono, ...rest }: Control<'input'>): React
       className={classes(styles.control, mono && styles.mono, className)}
       {...use(FieldContext)}
       {...rest}
+      {...(keepsHistory && undoHandlers)}
     />
   );
 }
 
 /** Grows with its text. With `rows={1}` it looks like one line, so its first line break takes Shift+Enter. */
-export function TextArea({ className, mono, onKeyDown, onChange, onFocus, ...rest }: Control<'textarea'>): ReactNode {
+export function TextArea({ className, mono, ...rest }: Control<'textarea'>): ReactNode {
   const isOneLine = rest.rows === 1 && !String(rest.value).includes('\n');
-  const history = useTextHistory(String(rest.value));
 
-  function handleKey(event: KeyboardEvent<HTMLTextAreaElement>): void {
-    onKeyDown?.(event);
-    const direction = undoDirectionOf(event.nativeEvent);
-    if (direction && history.step(event.currentTarget, direction)) event.preventDefault();
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    rest.onKeyDown?.(event);
     const startsLine = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
     if (isOneLine && startsLine) event.preventDefault();
   }
 
-  /** The browser also undoes from its menus. React's `onBeforeInput` does not report that. */
-  function replaceBrowserUndo(field: HTMLTextAreaElement): void {
-    field.onbeforeinput = (event) => {
-      if (!event.inputType.startsWith('history')) return;
-      event.preventDefault();
-      history.step(field, event.inputType === 'historyUndo' ? 'undo' : 'redo');
-    };
-  }
-
+  const undoHandlers = useTextUndo<HTMLTextAreaElement>(String(rest.value), { ...rest, onKeyDown });
   return (
     <textarea
       spellCheck={!mono}
       className={classes(styles.control, styles.area, mono && styles.mono, className)}
       title={isOneLine ? 'Shift+Enter starts a new line' : undefined}
-      onKeyDown={handleKey}
-      onFocus={(event) => {
-        replaceBrowserUndo(event.currentTarget);
-        onFocus?.(event);
-      }}
-      onChange={(event) => {
-        history.noteInput((event.nativeEvent as InputEvent).inputType);
-        onChange?.(event);
-      }}
       {...use(FieldContext)}
       {...rest}
+      {...undoHandlers}
     />
   );
 }

@@ -1,6 +1,8 @@
-// The browser's own undo fails in a text area that React controls: it takes back one letter at a time, and loses its
-// place once code has changed the text. So each text area keeps a history of its own.
-import { useLayoutEffect, useState } from 'react';
+// The browser's own undo fails in a field that React controls: it takes back one letter at a time, and loses its
+// place once code has changed the text. So each text field keeps a history of its own.
+import { type ChangeEvent, type FocusEvent, type KeyboardEvent as KeyEvent, useLayoutEffect, useState } from 'react';
+
+type TextField = HTMLInputElement | HTMLTextAreaElement;
 
 const MAX_STEPS = 200;
 const TYPING_PAUSE_MS = 1500;
@@ -8,7 +10,7 @@ const TYPING_PAUSE_MS = 1500;
 const CONTINUOUS = /^(?:insert(?:Text|LineBreak|CompositionText)|deleteContent(?:Backward|Forward))$/;
 
 /** Replaces part of a field's text as typing would, so that its owner and its history both see the change. */
-export function replaceText(field: HTMLTextAreaElement, from: number, to: number, text: string): void {
+export function replaceText(field: TextField, from: number, to: number, text: string): void {
   field.setRangeText(text, from, to, 'end');
   field.dispatchEvent(new InputEvent('input', { bubbles: true, inputType: 'insertReplacementText' }));
 }
@@ -57,7 +59,7 @@ class TextHistory {
   }
 
   /** Returns false if there is no such step. */
-  step(field: HTMLTextAreaElement, direction: 'undo' | 'redo'): boolean {
+  step(field: TextField, direction: 'undo' | 'redo'): boolean {
     const [source, target] = direction === 'undo' ? [this.past, this.future] : [this.future, this.past];
     const text = source.pop();
     if (text === undefined) return false;
@@ -71,20 +73,41 @@ class TextHistory {
   }
 }
 
-export function useTextHistory(text: string): TextHistory {
-  const [history] = useState(() => new TextHistory());
-  useLayoutEffect(() => history.show(text));
-  return history;
-}
-
-export function undoDirectionOf({
-  key,
-  ctrlKey,
-  metaKey,
-  shiftKey,
-  altKey,
-}: KeyboardEvent): 'undo' | 'redo' | undefined {
+function undoDirectionOf({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): 'undo' | 'redo' | undefined {
   if (!(ctrlKey || metaKey) || altKey) return undefined;
   if (key.toLowerCase() === 'z') return shiftKey ? 'redo' : 'undo';
   return key === 'y' ? 'redo' : undefined;
+}
+
+interface Handlers<Field> {
+  onChange?(event: ChangeEvent<Field>): void;
+  onFocus?(event: FocusEvent<Field>): void;
+  onKeyDown?(event: KeyEvent<Field>): void;
+}
+
+/** Returns a field's handlers with undo and redo added. */
+export function useTextUndo<Field extends TextField>(text: string, own: Handlers<Field>): Required<Handlers<Field>> {
+  const [history] = useState(() => new TextHistory());
+  useLayoutEffect(() => history.show(text));
+  return {
+    onChange(event) {
+      history.noteInput((event.nativeEvent as InputEvent).inputType);
+      own.onChange?.(event);
+    },
+    onKeyDown(event) {
+      own.onKeyDown?.(event);
+      const direction = undoDirectionOf(event.nativeEvent);
+      if (direction && history.step(event.currentTarget, direction)) event.preventDefault();
+    },
+    onFocus(event) {
+      const field = event.currentTarget;
+      // The browser also undoes from its menus. React's `onBeforeInput` does not report that.
+      field.onbeforeinput = (input) => {
+        if (!input.inputType.startsWith('history')) return;
+        input.preventDefault();
+        history.step(field, input.inputType === 'historyUndo' ? 'undo' : 'redo');
+      };
+      own.onFocus?.(event);
+    },
+  };
 }
