@@ -15,9 +15,9 @@ import { step, workflowOf } from '../support/workflows.ts';
 const REACHES_ONLY = {
   prompt: { 'form export': 'prompt', 'not tried': 'variables' },
   mcp: {
-    'export plan': 'serverId toolName parameterValues direct',
+    'export plan': 'serverId mode toolName parameterValues direct',
     plan: 'timeoutSeconds',
-    export: 'mode toolDescription naturalLanguageParamConfig preApprovedTools validationStatus',
+    export: 'toolDescription naturalLanguageParamConfig preApprovedTools validationStatus',
     // These hold what the wizard read from a server. test/export/mcp.test.ts covers them.
     'not tried':
       'parameters inputSchema annotations fullNaturalLanguageConfig preservedDetailedConfig preservedNaturalLanguageParamConfig preservedFullNaturalLanguageConfig staleTools reviewedDescriptions sample',
