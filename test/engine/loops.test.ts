@@ -49,7 +49,8 @@ describe('a loop limit', () => {
     for (; run.exit(1) === 'fix'; fixes++) if (run.walk('fix') === 'tidy') run.exit(0);
     expect([fixes, run.state.record.current.join()]).toEqual([3, next]);
     expect(run.plan.steps.find(({ id }) => id === 'fix').loop.attempts).toBe(3);
-    expect(/at most 3 times; after that, step \d instead/.test(exportWorkflow(workflow).files[0].text)).toBe(!!next);
+    const { text } = exportWorkflow(workflow).files[0];
+    expect(/at most 3 times; after that, \W*(\w+)\W* instead/.exec(text)?.[1] ?? '').toBe(next);
   });
 
   it('with a way out counts the fixes for two checks together', () => {
