@@ -23,7 +23,9 @@ function markdownContent(text: string, normalize: NormalizeCode): unknown {
     return value;
   });
   // To markdown, `\$1` and `$1` are the same text. To Claude Code they are not.
-  return [contentOf('yaml', yaml), tree, preprocessedIn(body)];
+  // A comment names the workflow's file, so it counts too.
+  const comments = yaml.match(/^#.*/gm);
+  return [contentOf('yaml', yaml), tree, preprocessedIn(body), comments];
 }
 
 /** `language` is a file's extension, or the word after the opening of a fence. */

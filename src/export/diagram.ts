@@ -17,12 +17,12 @@ const MAX_EDGES = 300;
 /** Whatever could be syntax becomes an entity. So does the space in `direction TB`, which Mermaid finds even in quotes. */
 function label(title: string): string {
   const syntax = /[^\w .,?()/'\u00c0-\uffff-]|[\u00b0\u00df\ufb02]|(?<=direction) /g;
-  return `"${excerpt(withPlainBraces(title), 60).replace(syntax, (character) => `#${character.charCodeAt(0)};`)}"`;
+  return `"${excerpt(withPlainBraces(title), 40).replace(syntax, (character) => `#${character.charCodeAt(0)};`)}"`;
 }
 
-function shape({ node, number, word, title }: PlannedStep): string {
+function shape({ node, number, title }: PlannedStep): string {
   if (isStart(node)) return 's0([Start])';
-  const caption = label(title === word ? word : `${word}: ${title}`);
+  const caption = label(title);
   if (isEnd(node)) return `s${number}([${caption}])`;
   if (loopOf(node)) return `s${number}[[${caption}]]`;
   return isDecision(node) ? `s${number}{${caption}}` : `s${number}[${caption}]`;

@@ -12,7 +12,7 @@ import { layOut } from './outline.ts';
 import { guideBlocks, type RenderedFlow } from './sections.ts';
 import type { Target } from './targets.ts';
 import { valueBlocks } from './values.ts';
-import { HEADINGS, LAYOUT, say } from './wording.ts';
+import { HEADINGS, LAYOUT, words } from './wording.ts';
 
 /** What both layouts make an entry file from. */
 export interface EntryParts {
@@ -43,12 +43,14 @@ export function entryInOwnLayout(parts: EntryParts): EntryFiles {
     if (workflow.opened && keepsCommands) return withLiveness(blocks, 'commands');
     return workflow.slashCommandOptions?.keepSubstitutions ? withLiveness(blocks, 'all') : blocks;
   }
+  // The note is for people, and the model is not given the frontmatter.
+  const notes = parts.source ? [sourceNote(parts.source)] : [];
   return layOut(target, {
     path,
-    frontmatter: frontmatter && printFrontmatter(frontmatter),
+    frontmatter: frontmatter && printFrontmatter(frontmatter, notes),
     head: [
       heading(1, text(workflow.name)),
-      ...sourceBlocks(parts.source),
+      ...(frontmatter ? [] : notes.map((note): Block => ({ type: 'comments', lines: [[text(note)]] }))),
       ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description, ofWorkflow('description'))] : []),
       ...valueBlocks(workflow, main.plan, target, parts.passes),
       ...withAuthorSubstitutions(instructionBlocks(workflow), true),
@@ -65,7 +67,4 @@ export function entryInOwnLayout(parts: EntryParts): EntryFiles {
 }
 
 /** A path outside the project differs from machine to machine, so only the file's name is given. */
-const sourceBlocks = (source: string | undefined): Block[] =>
-  source
-    ? [{ type: 'comments', lines: [say(LAYOUT.source, text(staysInside(source) ? source : fileName(source)))] }]
-    : [];
+const sourceNote = (source: string): string => words(LAYOUT.source, staysInside(source) ? source : fileName(source));

@@ -89,7 +89,7 @@ describe('an export in the current format', { timeout: 90_000 }, () => {
     expect((await project.run(['pull', SKILL])).stderr).toContain('If that was moved or renamed, name its new file');
     await project.run(['pull', moved]);
     expect((await project.run(['export', moved])).code).toBe(0);
-    expect(project.read(SKILL)).toMatch(/<!-- From .*-2\.json.*Do a well/s);
+    expect(project.read(SKILL)).toMatch(/\n# From .*-2\.json.*Do a well/s);
   });
 
   it('does not belong to another file with the same id, even once its own file is gone', async () => {

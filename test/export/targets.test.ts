@@ -42,6 +42,14 @@ test('a skill that branches has its diagram in a file of its own, which gives wa
   ]);
 });
 
+test("the workflow's file is named where the model does not read it, whatever it is called", () => {
+  const { entry } = exported(team, { source: 'a---b\nhooks: x.json' });
+  const { frontmatter, body } = readMarkdown(entry);
+  expect(entry).toMatch(/^# From a--.*runsheet pull$/m);
+  expect([frontmatter.hooks, body.includes('runsheet pull')]).toEqual([undefined, false]);
+  expect(exported(team, { target: 'prompt', source: 'a.json' }).entry).toContain('<!-- From a.json.');
+});
+
 test('an agent file holds its definition unescaped, and a sub-flow may call its own tools', () => {
   const { entry, files } = exported(team);
   expect(files[2].text).toBe('---\nname: sample-reviewer\ndescription: Reviews\n---\n\nYou cost $1.\n');

@@ -189,7 +189,7 @@ test('the diagram parses whatever steps are called', async () => {
   await mermaid.parse(diagram);
   const { db } = await mermaid.mermaidAPI.getDiagramFromText(diagram);
   expect([...db.getVertices().keys()]).toEqual(['s0', 's1', 's2', 's3', 's4']);
-  expect(db.getVertices().get('s2').text).toMatch(/^group_1.+ direction.+TB$/);
+  expect(db.getVertices().get('s2').text).toMatch(/^direction.+TB$/);
 });
 
 test.each(['claude-skill', 'prompt'])('Prettier changes nothing that a %s with awkward text means', async (target) => {

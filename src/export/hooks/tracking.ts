@@ -85,7 +85,7 @@ function withoutRunsheet(plan: RunPlan): string {
 /** Only the rules that this workflow can come to need. */
 function reportRules(plan: RunPlan, hasCalls: boolean): string[] {
   const { inputs, steps, hooks } = plan;
-  const rules = ['Each reply gives the next report. Run it alone, not in a sub-agent, and wait for it.'];
+  const rules = ['Run each report alone, not in a sub-agent, and wait: its reply gives the next.'];
   if (inputs.length > 0 || steps.some((step) => outputFlag(step))) {
     rules.push("In a value, write `'` as `'\\''` (PowerShell: `''`).");
   }
@@ -95,7 +95,7 @@ function reportRules(plan: RunPlan, hasCalls: boolean): string[] {
   }
   // Nothing else holds the agent back when it ends its turn.
   if (isGuarded(plan) || hooks.length > 0) {
-    rules.push('To stop early, first report with `--wait` (to ask), `--failed` or `--cancel`.');
+    rules.push("To stop early, first report with `--wait` (to ask), or `--failed` or `--cancel` and `--reason 'WHY'`.");
   }
   return [...rules, withoutRunsheet(plan)];
 }
@@ -109,7 +109,7 @@ function reportingBlocks(plan: RunPlan, workflow: Workflow, { plugin }: Target, 
   const layoutRules = plan.byTitle ? ['Then follow the text below as it is written.'] : [];
   return [
     heading(2, HEADINGS.reports),
-    paragraph(`First run this${mayLackValue ? ', without any input that has no value' : ''}:`),
+    paragraph(`First report the start${mayLackValue ? ', without any input that has no value' : ''}:`),
     { type: 'command', text: `runsheet step ${name}.\${CLAUDE_SESSION_ID} start${skillFlag}${inputFlags}` },
     ...(steps[0]?.carries && !plan.byTitle
       ? [paragraph('If you can decide the first step at once, add its branch.')]

@@ -10,13 +10,18 @@ const KEYWORD = /^(?:true|false|null|yes|no|on|off|y|n)$/i;
  * Block-style YAML whose strings are bare words or JSON. A general YAML writer would leave `---` in a value,
  * and both Claude Code and the Agent Skills validator end the frontmatter there.
  */
-export function printFrontmatter(fields: Frontmatter): string {
-  return ['---', ...linesOf(fields), '---'].join('\n');
+export function printFrontmatter(fields: Frontmatter, comments: string[] = []): string {
+  return ['---', ...linesOf(fields), ...comments.map(commentLine), '---'].join('\n');
 }
+
+/** Escaped like a string, so that it stays on its line and cannot end the frontmatter. */
+const commentLine = (comment: string): string => `# ${quoted(comment).slice(1, -1)}`;
+
+const quoted = (value: unknown): string => visibleJson(value).replace(/(?<=--)-/g, unicodeEscape);
 
 function scalar(value: unknown): string {
   if (typeof value === 'string' && PLAIN.test(value) && !KEYWORD.test(value) && !value.includes('---')) return value;
-  return visibleJson(value).replace(/(?<=--)-/g, unicodeEscape);
+  return quoted(value);
 }
 
 function hasEntries(value: unknown): value is object {
