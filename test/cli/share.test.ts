@@ -128,7 +128,7 @@ describe('a tracked skill in another project', { timeout: 60_000 }, () => {
     ]);
     expect(sh(/runsheet trust .*/.exec(refused.stderr)[0]).stdout).toMatch(/"hello", on workflowStart.*cat "\$NOTES"/s);
     const reply = sh(start).stdout;
-    expect(reply).toContain('Shipped notes');
+    expect(sh('runsheet history --json').stdout).toContain('Shipped notes');
     expect(sh(/runsheet step \S+ helper/.exec(reply)[0]).status).toBe(0);
     expect(JSON.parse(sh('runsheet history --json').stdout)[0].status).toBe('completed');
   });
