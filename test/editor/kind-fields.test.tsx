@@ -39,7 +39,7 @@ const REACHES_ONLY = {
   ifElse: { 'form export': 'evaluationTarget branches.condition', plan: 'branches.id', none: 'branches.isDefault' },
   switch: { 'form export': 'evaluationTarget branches.condition', plan: 'branches.id', export: 'branches.isDefault' },
   forEach: { 'form export': 'items' },
-  askUserQuestion: { 'form export': 'questionText options.description', plan: 'options.id' },
+  askUserQuestion: { 'form export': 'options.description', plan: 'options.id' },
   branchSession: { 'form export': 'workDescription' },
   note: { form: 'text' },
 };
