@@ -47,6 +47,19 @@ test('a tool is dragged onto a wire, and an untrusted server stays off', async (
   expect(project.exists('plain.pid')).toBe(false);
 });
 
+test('cancelling the wizard of a dropped tool leaves the workflow as it was', async ({ page, project }) => {
+  await defineTrusted(project, { everything: realServer('everything') });
+  const workflow = workflowOf('start>end');
+  const { saved } = await project.open(workflow);
+  await button(page, 'Show tools').click();
+  await button(tools(page), 'echo').waitFor({ timeout: 30_000 });
+  await drag(page, button(tools(page), 'echo'), await onWire(page, workflow.connections[0].id));
+  await expect.poll(() => mcpStep(saved())).toBeDefined();
+  await button(wizard(page), 'Cancel').click();
+  await expect.poll(() => mcpStep(saved())).toBeUndefined();
+  expect(saved().connections).toEqual(workflow.connections);
+});
+
 test('a tool that is dropped on the canvas can leave its arguments to the agent', async ({ page, project }) => {
   await defineTrusted(project, { everything: realServer('everything') });
   const { saved } = await project.open(workflowOf('start>end'));

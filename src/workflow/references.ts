@@ -13,6 +13,8 @@ export interface References {
   stepOf(variable: Variable): WorkflowNode | undefined;
   /** The result field that the variable names, or names a part of. */
   fieldOf(variable: Variable): ResultField | undefined;
+  /** The known fields of the item of the for-each that the variable names. */
+  itemFieldsFor(variable: Variable): ResultField[];
   /** Whether it names an input, a file, a step's result, or a free variable that is declared. */
   isOurs(variable: Variable): boolean;
 }
@@ -50,16 +52,18 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
     const loop = outer?.get(variable.name);
     return steps.get(variable.name) ?? (fieldIn(loop, variable) && loop);
   }
-  function fieldOf(variable: Variable): ResultField | undefined {
+  function itemFieldsFor(variable: Variable): ResultField[] {
     const step = stepOf(variable);
-    if (!step) return undefined;
-    const itemFields = itemFieldsOf(step, steps.has(step.name) ? flow : workflow);
-    return itemFields.find(({ name }) => name === variable.field) ?? fieldIn(step, variable);
+    return step ? itemFieldsOf(step, steps.has(step.name) ? flow : workflow) : [];
+  }
+  function fieldOf(variable: Variable): ResultField | undefined {
+    return itemFieldsFor(variable).find(({ name }) => name === variable.field) ?? fieldIn(stepOf(variable), variable);
   }
   return {
     namesIn: (scope) => names[scope].keys(),
     stepOf,
     fieldOf,
+    itemFieldsFor,
     isOurs(variable) {
       const { scope, name, path, field } = variable;
       if (scope === 'steps') return (field === undefined ? stepOf(variable) : fieldOf(variable)) !== undefined;

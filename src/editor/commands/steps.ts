@@ -19,7 +19,7 @@ import {
 } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { toGrid } from '../scene/snap.ts';
-import { applyAndNotify, applyEdit, currentWorkflow } from '../store/document.ts';
+import { applyAndNotify, applyEdit, currentWorkflow, undoEdit } from '../store/document.ts';
 import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
 import { announce } from '../ui/notices.ts';
 import { focusCanvas, focusInspector } from './focus.ts';
@@ -69,10 +69,13 @@ export function addKind(kind: KindName, placement?: Placement, preset?: ServerTo
   const node = createNode(kind, { x: 0, y: 0 }, role === 'start' || role === 'end' ? { label: title } : {});
   const place = placement ?? defaultPlacement(node);
   const add = (workflow: Workflow): Workflow => closeForEachLoop(addStep(workflow, node, place, flowId), node, place);
+  const before = currentWorkflow();
   if (!applyEdit((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
+  const after = currentWorkflow();
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
-  if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId: node.id, preset });
+  if (holdsAction(node))
+    openDialog({ name: 'mcpStep', nodeId: node.id, preset, onCancel: () => undoEdit(before, after) });
   // What is typed next is meant for the step. On the canvas, each letter would run a command.
   else if (isStart(node) || isEnd(node)) requestAnimationFrame(focusCanvas);
   else focusInspector();

@@ -29,7 +29,14 @@ function dialogFor(request: DialogRequest): ReactNode {
     case 'commands':
       return <CommandPalette />;
     case 'mcpStep':
-      return <McpStepWizard nodeId={request.nodeId} mode={request.mode} preset={request.preset} />;
+      return (
+        <McpStepWizard
+          nodeId={request.nodeId}
+          mode={request.mode}
+          preset={request.preset}
+          onCancel={request.onCancel}
+        />
+      );
     case 'agent':
       return <AgentDialog />;
     case 'link':

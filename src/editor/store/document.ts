@@ -74,15 +74,18 @@ function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string
   });
 }
 
+/** Reverts the edit that led from `before` to `after`, and keeps later ones. */
+export function undoEdit(before: Workflow, after: Workflow): void {
+  if (currentWorkflow() === after) undo();
+  else applyEdit((now) => revertEdit(now, before, after));
+}
+
 /** Shows a notice about the latest edit. Its Undo button reverts only that edit, even after later ones. */
 export function offerUndo(message: string, tone?: Tone): void {
   const { workflow: after, past } = useDocument.getState();
   const before = past.at(-1);
   if (!before) return;
-  function run(): void {
-    if (currentWorkflow() === after) undo();
-    else if (before) applyEdit((now) => revertEdit(now, before, after));
-  }
+  const run = (): void => undoEdit(before, after);
   undoNotices.set(toast(message, { tone, action: { label: 'Undo', run } }), before);
 }
 

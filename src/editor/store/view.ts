@@ -14,7 +14,7 @@ export type DialogRequest =
   | { name: 'addStep'; placement?: Placement }
   | { name: 'connect'; from: string; fromPort?: string }
   | { name: 'changeKind'; nodeId: string }
-  | { name: 'mcpStep'; nodeId: string; mode?: McpMode; preset?: ServerTool };
+  | { name: 'mcpStep'; nodeId: string; mode?: McpMode; preset?: ServerTool; onCancel?(): void };
 
 /** What the user is looking at. None of it is saved or undone. */
 export interface ViewState {

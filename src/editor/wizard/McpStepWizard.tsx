@@ -19,9 +19,11 @@ interface McpStepWizardProps {
   nodeId: string;
   mode?: McpMode;
   preset?: ServerTool;
+  /** Removes a step that was added just now, and would be left empty. */
+  onCancel?(): void;
 }
 
-export default function McpStepWizard({ nodeId, mode, preset }: McpStepWizardProps): ReactNode {
+export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpStepWizardProps): ReactNode {
   const [picks, setPicks] = useState<Picks>({});
   const [base] = useState(currentWorkflow);
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
@@ -39,6 +41,11 @@ export default function McpStepWizard({ nodeId, mode, preset }: McpStepWizardPro
     mergeEdit({ base, edited }, (merged) => applyEdit(() => merged) && closeDialog()).catch(toastError);
   }
 
+  function cancel(): void {
+    closeDialog();
+    onCancel?.();
+  }
+
   return (
     <McpWizard
       title={node.data.serverId ? `Edit ${titleOf(node)}` : 'Set up an MCP step'}
@@ -51,7 +58,7 @@ export default function McpStepWizard({ nodeId, mode, preset }: McpStepWizardPro
       }}
       variables={() => variableOptions(currentWorkflow(), currentFlow(), nodeId)}
       onFinish={finish}
-      onCancel={closeDialog}
+      onCancel={cancel}
     />
   );
 }

@@ -45,11 +45,13 @@ export function* checkInstructions({ workflow: { instructions = '' }, references
 const MAX_SUGGESTIONS = 20;
 
 /** Returns a check that reports an input, a file, a step or a field that does not exist. */
-export function nameChecker({ isOurs, stepOf, namesIn }: References): (variable: Variable) => Finding | undefined {
+export function nameChecker(references: References): (variable: Variable) => Finding | undefined {
+  const { isOurs, stepOf, namesIn } = references;
   let suggestions = 0;
   return (variable) => {
     const { scope, name, raw, field = '' } = variable;
-    if (scope === 'free' || isOurs(variable)) return undefined;
+    if (scope === 'free') return undefined;
+    if (isOurs(variable)) return checkItemField(variable, references);
     const step = stepOf(variable);
     if (step) {
       const fields = resultFieldsOf(step).map((one) => one.name);
@@ -64,6 +66,17 @@ export function nameChecker({ isOurs, stepOf, namesIn }: References): (variable:
     const meant = suggestions++ < MAX_SUGGESTIONS ? closestName(name, namesIn(scope)) : undefined;
     return finding('VARIABLE_UNKNOWN', { raw, scope, name, meant });
   };
+}
+
+/** Reports a field of a for-each's item that its list does not name. An optional one may be missing. */
+function checkItemField(variable: Variable, { itemFieldsFor }: References): Finding | undefined {
+  const { raw, name, field = '', optional } = variable;
+  if (optional || !field.startsWith('item.')) return undefined;
+  const fields = itemFieldsFor(variable).map((one) => one.name);
+  // A variable may also name the object around a field, or a part of a field.
+  const isKnown = fields.some((known) => `${known}.`.startsWith(`${field}.`) || field.startsWith(`${known}.`));
+  if (isKnown || fields.length === 0) return undefined;
+  return finding('VARIABLE_UNKNOWN.field', { raw, scope: 'steps', name, fields, meant: closestName(field, fields) });
 }
 
 /**
