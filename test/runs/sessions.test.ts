@@ -200,7 +200,9 @@ it('starts Node once for a tool call in a session with no run, and is silent wit
   const idle = claudeCode({ loaded: ['plugin'] });
   expect(idle.send('beforeRead') + idle.send('afterRead')).toBe('');
   expect(project.read('../home/started')).toBe('PreToolUse\n');
-  expect(project.read('.claude/skills/sample/SKILL.md')).toContain('tell the user that this run is not tracked');
+  expect(project.read('.claude/skills/sample/SKILL.md')).toContain(
+    'tell the user that the run is not tracked. Then skip the reports',
+  );
   rmSync(join(project.env.PATH, 'runsheet'));
   const { command } = parse(project.read('.claude/skills/sample/SKILL.md').split(/^---$/m)[1]).hooks.Stop[0].hooks[0];
   expect(spawnSync('sh', ['-c', command], { env: project.env }).status).toBe(0);
