@@ -66,11 +66,16 @@ function withIds(items: unknown[], before: unknown, field: string): unknown[] {
   const unclaimed = listOf(before)
     .filter(isRecord)
     .filter(({ id }) => !givenIds.has(id));
+  /** Each old item is given out only once. */
+  function claimByLabel(label: unknown): Record<string, unknown> | undefined {
+    const index = unclaimed.findIndex((old) => old.label === label);
+    return index < 0 ? undefined : unclaimed.splice(index, 1)[0];
+  }
   return items.map((item) => {
     if (!isRecord(item)) return item;
-    const match = item.id === undefined ? unclaimed.findIndex(({ label }) => label === item.label) : -1;
-    const old = match < 0 ? undefined : unclaimed.splice(match, 1)[0];
-    if (old?.rule && item.rule === undefined && item.condition && item.condition !== old.condition) {
+    const old = item.id === undefined ? claimByLabel(item.label) : undefined;
+    const keepsRule = old?.rule && item.rule === undefined;
+    if (keepsRule && item.condition && item.condition !== old.condition) {
       throw new UserError('invalid', `A rule decides "${old.label}", so no condition counts. Give rule: null with it.`);
     }
     const blank = field === 'branches' ? { id: newId('branch'), label: '', condition: '' } : { id: newId('option') };

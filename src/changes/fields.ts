@@ -71,14 +71,24 @@ const FIELD_WORDS = new Map([
 
 const ID_FIELDS = new Set<unknown>(['from', 'to', 'fromPort', 'parentId', 'nodeId']);
 
+/** A value with no members, as text. An id is shown as the title of what it refers to. */
+function textOfLeaf(value: unknown, path: PathPart[], titleById: (id: string) => string): string {
+  if (typeof value !== 'string' || value === '') return JSON.stringify(value);
+  const isId = !isInArguments(path) && ID_FIELDS.has(path.at(-1)) && path.at(-2) !== 'rule';
+  return isId ? titleById(value) : value;
+}
+
+function wordForKey(key: string): string {
+  if (HIDDEN_FIELDS.has(key)) return '';
+  return FIELD_WORDS.get(key) ?? key;
+}
+
 /** A value as lines of `field: text`. A tool's arguments are shown exactly, under their own names. */
 function linesOf(value: unknown, path: PathPart[], titleById: (id: string) => string, label = ''): string[] {
   const isExact = isInArguments(path);
   const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
   if (entries.length === 0) {
-    const isId = !isExact && ID_FIELDS.has(path.at(-1)) && path.at(-2) !== 'rule';
-    let text = JSON.stringify(value);
-    if (typeof value === 'string' && value !== '') text = isId ? titleById(value) : value;
+    const text = textOfLeaf(value, path, titleById);
     return [label ? `${label}: ${text}` : text];
   }
   return entries.flatMap(([key, inner]) => {
@@ -86,7 +96,7 @@ function linesOf(value: unknown, path: PathPart[], titleById: (id: string) => st
     if (inner === undefined || (isInternal && !isExact)) return [];
     let word = key;
     if (Array.isArray(value)) word = String(Number(key) + 1);
-    else if (!isExact) word = HIDDEN_FIELDS.has(key) ? '' : (FIELD_WORDS.get(key) ?? key);
+    else if (!isExact) word = wordForKey(key);
     return linesOf(inner, [...path, key], titleById, `${label} ${word}`.trim());
   });
 }

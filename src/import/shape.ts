@@ -69,7 +69,9 @@ function convertEdges(flow: Fields, log: Log): void {
   const key = flow.connections == null && Array.isArray(flow.edges) ? 'edges' : 'connections';
   const wires = flow[key];
   const usesSource = (wire: unknown): wire is Fields => isRecord(wire) && 'source' in wire && !('from' in wire);
-  if (!Array.isArray(wires) || (key === 'connections' && !wires.some(usesSource))) return;
+  if (!Array.isArray(wires)) return;
+  const needsConversion = key === 'edges' || wires.some(usesSource);
+  if (!needsConversion) return;
   const rename = (wire: Fields, [from, to]: [string, string]): Fields =>
     to in wire ? wire : withKeyRenamed(wire, from, to);
   delete flow[key];

@@ -20,7 +20,7 @@ import { CLAUDE_CODE, type ConfigFile, configFiles, type Dialect, thisMachine } 
 import { parseConfig, readText } from './config/read.ts';
 import { type ServersSection, sectionOf } from './config/sections.ts';
 import { type ServerSpec, specOf } from './config/spec.ts';
-import { replaceVariables } from './config/variables.ts';
+import { type ConfigVariable, replaceVariables } from './config/variables.ts';
 import { readEnvFile } from './launch.ts';
 import type { ConfigProblem, InputRequest, ServerSource } from './types.ts';
 
@@ -84,14 +84,15 @@ function readDefinitions(root: string): { definitions: ServerDefinition[]; probl
   for (const config of [...configFiles(root, thisMachine()), ...ofPlugins]) {
     const { file, dialect, source, plugin, inline } = config;
     try {
-      const document =
-        inline ?? documents.get(file) ?? parseConfig(readText(file) ?? '', dialect === 'codex' ? 'toml' : 'json');
+      const format = dialect === 'codex' ? 'toml' : 'json';
+      // One file can hold the servers of several scopes, and is parsed only once.
+      const document = inline ?? documents.get(file) ?? parseConfig(readText(file) ?? '', format);
       documents.set(file, document);
       if (source.scope === 'local') settings.push(...projectSettingsIn(document, config, root));
       const section = sectionOf(document, config, root);
       const isClaudeCodeFile = source.client === CLAUDE_CODE;
-      const whyUnread =
-        isClaudeCodeFile && !inline && section.entries.length > 0 ? whyFileIsSkipped(config) : undefined;
+      const hasEntriesInFile = !inline && section.entries.length > 0;
+      const whyUnread = isClaudeCodeFile && hasEntriesInFile ? whyFileIsSkipped(config) : undefined;
       for (const [key, written] of section.entries) {
         const name = plugin ? `plugin:${plugin.name}:${key}` : key;
         const entry = plugin ? withPluginOptions(written, plugin, settings) : written;
@@ -113,6 +114,7 @@ function readDefinitions(root: string): { definitions: ServerDefinition[]; probl
   return { definitions, problems: [...problems.values()] };
 }
 
+/** Adds what Claude Code would do with the entry: why it would not start it, and what it would do differently. */
 function asInClaudeCode(
   definition: ServerDefinition,
   entry: Record<string, unknown>,
@@ -120,26 +122,40 @@ function asInClaudeCode(
   settings: SettingsFile[],
   fileProblem: string | undefined,
 ): ServerDefinition {
-  const { name, root, spec, dialect, problem } = definition;
+  const { name, root, spec, problem } = definition;
   const clientEnv = { ...settingsEnv(settings), ...(config.plugin && pluginEnv(root, config.plugin)) };
-  const off = whySwitchedOff(name, config, settings);
+  const whyOff = whySwitchedOff(name, config, settings);
   // Claude Code supports WebSocket, although Runsheet does not.
   const isWellFormed = spec !== undefined || entry.type === 'ws';
-  let refusal = off ?? fileProblem ?? (isWellFormed ? whyEntryIsSkipped(entry) : problem);
+  let refusal = whyOff ?? fileProblem;
+  refusal ??= isWellFormed ? whyEntryIsSkipped(entry) : problem;
+
   const differences = new Set(ignoredFields(entry));
-  mapStrings(spec, (text) =>
-    replaceVariables(text, dialect, ({ kind, name: variable, fallback, written }) => {
-      if (dialect === 'shared' && (kind !== 'env' || written.startsWith('${env:')))
-        refusal ??= `Claude Code does not fill in ${written}. Write it as \${NAME}, and set that variable.`;
-      else if (kind === 'env' && (fallback ?? clientEnv[variable] ?? process.env[variable]) === undefined)
-        differences.add(
-          `Where ${variable} is not set, Claude Code starts it with the text ${written}. Set it, or write \${${variable}:-}.`,
-        );
-      return written;
-    }),
-  );
-  const inClaudeCode = { refusal, differences: [...differences] };
-  return { ...definition, clientEnv, inClaudeCode, ...(off && { isOff: true, problem: off }) };
+  for (const { kind, name: variable, fallback, written } of variablesIn(definition)) {
+    const isOtherClientSyntax = kind !== 'env' || written.startsWith('${env:');
+    if (definition.dialect === 'shared' && isOtherClientSyntax) {
+      refusal ??= `Claude Code does not fill in ${written}. Write it as \${NAME}, and set that variable.`;
+      continue;
+    }
+    const value = fallback ?? clientEnv[variable] ?? process.env[variable];
+    if (kind === 'env' && value === undefined) {
+      differences.add(
+        `Where ${variable} is not set, Claude Code starts it with the text ${written}. Set it, or write \${${variable}:-}.`,
+      );
+    }
+  }
+  const checked = { ...definition, clientEnv, inClaudeCode: { refusal, differences: [...differences] } };
+  return whyOff ? { ...checked, isOff: true, problem: whyOff } : checked;
+}
+
+function variablesIn({ spec, dialect }: ServerDefinition): ConfigVariable[] {
+  const variables: ConfigVariable[] = [];
+  function collect(variable: ConfigVariable): string {
+    variables.push(variable);
+    return variable.written;
+  }
+  mapStrings(spec, (text) => replaceVariables(text, dialect, collect));
+  return variables;
 }
 
 function define(

@@ -74,24 +74,26 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     problems.add(`${source.path} uses the variable ${name}, which is not set. Set it, then start Runsheet again.`);
   }
 
-  const expand = (text: string, isEnvValue = false): string =>
-    replaceVariables(text, dialect, (variable) => {
-      const { kind, name, fallback, written } = variable;
-      const found = lookUp(variable, definition, inputs);
-      // Unlike a shell, Claude Code keeps an empty value.
-      const keepsEmpty = fallback === undefined || definition.inClaudeCode;
-      const value = keepsEmpty ? (found ?? fallback) : found || fallback;
-      if (value !== undefined) {
-        const isPassword = kind === 'input' && definition.inputs.some((input) => input.id === name && input.password);
-        if (kind !== 'editor') secrets.push(...secretsInValues({ [isPassword ? 'password' : name]: value }));
-        return value;
-      }
-      if (dialect === 'gemini') return isEnvValue ? '' : written;
-      // A variable that the entry itself sets is meant for the server's own shell.
-      if (kind === 'env' && (isEnvValue || !(name in spec.env))) reportUnset(name);
-      if (kind === 'editor') problems.add(`Only the editor knows ${written}. Write its value into ${source.path}.`);
-      return written;
-    });
+  /** Returns the variable's value. If it has none, this may record a problem. */
+  function fillIn(variable: ConfigVariable, isEnvValue: boolean): string {
+    const { kind, name, written } = variable;
+    const value = valueOrFallback(variable, definition, inputs);
+    if (value !== undefined) {
+      const isPassword = kind === 'input' && definition.inputs.some((input) => input.id === name && input.password);
+      const label = isPassword ? 'password' : name;
+      if (kind !== 'editor') secrets.push(...secretsInValues({ [label]: value }));
+      return value;
+    }
+    if (dialect === 'gemini') return isEnvValue ? '' : written;
+    // A variable that the entry itself sets is meant for the server's own shell.
+    const isForServerShell = !isEnvValue && name in spec.env;
+    if (kind === 'env' && !isForServerShell) reportUnset(name);
+    if (kind === 'editor') problems.add(`Only the editor knows ${written}. Write its value into ${source.path}.`);
+    return written;
+  }
+  function expand(text: string, isEnvValue = false): string {
+    return replaceVariables(text, dialect, (variable) => fillIn(variable, isEnvValue));
+  }
 
   const { env: ownEnv, headersHelper, ...rest } = spec;
   const expanded = mapStrings(rest, expand);
@@ -108,25 +110,48 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     if (token) headers.Authorization = `Bearer ${token}`;
     else reportUnset(spec.bearerVariable);
   }
-  secrets.push(
+  const filled = { ...expanded, env, headers, headersHelper };
+  secrets.push(...secretsInSpec(filled));
+  if (source.scope !== 'project') secrets.push(...valuesHiddenInList(filled));
+  const cwd = resolve(root, expanded.cwd ?? '.');
+  return { ...filled, root, cwd, secrets, problems: [...problems] };
+}
+
+function valueOrFallback(
+  variable: ConfigVariable,
+  definition: ServerDefinition,
+  inputs: InputValues,
+): string | undefined {
+  const { fallback } = variable;
+  const found = lookUp(variable, definition, inputs);
+  // Unlike a shell, Claude Code keeps an empty value.
+  const keepsEmpty = fallback === undefined || definition.inClaudeCode;
+  if (keepsEmpty) return found ?? fallback;
+  return found || fallback;
+}
+
+function secretsInSpec({ command, args, env, url, headers, headersHelper, oauth }: ServerSpec): Secret[] {
+  const possibleConnections = [...args, ...Object.values(env), url];
+  return [
     ...secretsInValues(env),
     ...secretsInValues(headers),
-    ...secretsInValues({ secret: expanded.oauth.clientSecret }),
-    ...secretsInArguments([expanded.command, ...expanded.args]),
-    ...[...expanded.args, ...Object.values(env), expanded.url].flatMap((value) => secretsInConnection(value ?? '')),
-    ...secretsInText(`${expanded.url} ${headersHelper ?? ''}`),
-  );
-  if (source.scope !== 'project') {
-    // A value that the list of servers hides must also be masked when the server repeats it.
-    const note = (value: string): string => {
-      if (value.length >= 6) secrets.push({ value, certain: false });
-      return value;
-    };
-    hideInCommand([expanded.command, ...expanded.args], note, looksLikeSetting);
-    hideInUrl(expanded.url, note, looksLikeSetting);
+    ...secretsInValues({ secret: oauth.clientSecret }),
+    ...secretsInArguments([command, ...args]),
+    ...possibleConnections.flatMap((value) => secretsInConnection(value ?? '')),
+    ...secretsInText(`${url} ${headersHelper ?? ''}`),
+  ];
+}
+
+/** A value that the list of servers hides must also be masked when the server repeats it. */
+function valuesHiddenInList({ command, args, url }: ServerSpec): Secret[] {
+  const secrets: Secret[] = [];
+  function collect(value: string): string {
+    if (value.length >= 6) secrets.push({ value, certain: false });
+    return value;
   }
-  const cwd = resolve(root, expanded.cwd ?? '.');
-  return { ...expanded, env, headers, headersHelper, root, cwd, secrets, problems: [...problems] };
+  hideInCommand([command, ...args], collect, looksLikeSetting);
+  hideInUrl(url, collect, looksLikeSetting);
+  return secrets;
 }
 
 export function hasFolderArgument({ args, cwd }: Launch): boolean {

@@ -53,33 +53,40 @@ export function cutResult(result: ToolResult): ToolResult {
   let binaryLeft = MAX_BINARY;
   let isCut = result.content.length > MAX_ITEMS;
   const fitText = (text: string): string => {
-    const kept = text.length > textLeft ? `${text.slice(0, textLeft).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
-    isCut ||= text.length > textLeft;
+    let kept = text;
+    if (text.length > textLeft) {
+      // A cut must not leave half of a character such as an emoji.
+      kept = `${text.slice(0, textLeft).replace(/[\uD800-\uDBFF]$/, '')}…`;
+      isCut = true;
+    }
     textLeft = Math.max(0, textLeft - text.length);
     return kept;
   };
-  const content = result.content.slice(0, MAX_ITEMS).map((item): ResultContent => {
+  const fitItem = (item: ResultContent): ResultContent => {
     if (item.type === 'text') return { ...item, text: fitText(item.text) };
     if (item.type === 'resource_link')
       return { ...item, uri: fitText(item.uri), description: item.description && fitText(item.description) };
-    const size = (item.type === 'resource' ? item.resource.blob : item.data)?.length ?? 0;
+    const base64 = item.type === 'resource' ? item.resource.blob : item.data;
+    const size = base64?.length ?? 0;
     if (size > binaryLeft) {
       isCut = true;
+      // Base64 holds three bytes in four characters.
       return { type: 'text', text: `(${item.type} of ${sizeText(size * 0.75)}, left out)` };
     }
     binaryLeft -= size;
-    return item.type === 'resource' && item.resource.text
-      ? { ...item, resource: { ...item.resource, text: fitText(item.resource.text) } }
-      : item;
-  });
+    if (item.type !== 'resource' || !item.resource.text) return item;
+    return { ...item, resource: { ...item.resource, text: fitText(item.resource.text) } };
+  };
+
+  const content = result.content.slice(0, MAX_ITEMS).map(fitItem);
   const { structuredContent, ...rest } = result;
   const structuredFits = (JSON.stringify(structuredContent)?.length ?? 0) <= MAX_TEXT;
   if (structuredFits && !isCut) return result;
   if (!structuredFits && content.length === 0)
     content.push({ type: 'text', text: fitText(JSON.stringify(structuredContent)) });
   const size = sizeText(Buffer.byteLength(JSON.stringify(result)));
-  const cut = `The result is ${size}, so it was cut${structuredFits ? '' : ', and its structured content left out'}.`;
-  return { ...(structuredFits ? result : rest), content, cut };
+  if (structuredFits) return { ...result, content, cut: `The result is ${size}, so it was cut.` };
+  return { ...rest, content, cut: `The result is ${size}, so it was cut, and its structured content left out.` };
 }
 
 const sizeText = (bytes: number): string =>

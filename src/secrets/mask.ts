@@ -64,18 +64,25 @@ function percentDecoded(text: string): string {
  * space, so all three count. That would hide too much of free text, or of a command that the user is asked to trust.
  */
 export function secretsInConnection(text: string): Secret[] {
+  // Matches name=value, where the value is in braces, in double or single quotes, or bare.
   const pairs = text.matchAll(/(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)'|([^;]*))/g);
   const named = [...pairs].flatMap(([, name = '', braced, double, single, bare = '']): Secret[] => {
     const value = braced?.replaceAll('}}', '}') ?? double ?? single ?? bare.trim();
     if (isSecretPair(name, value)) return asCertainSecrets([value, ...bare.split(',', 1), ...bare.split(' ', 1)]);
-    return text.includes(';') && value.length >= 6 && !looksLikeSetting(value) ? [{ value, certain: false }] : [];
+    const mayBeSecret = text.includes(';') && value.length >= 6 && !looksLikeSetting(value);
+    return mayBeSecret ? [{ value, certain: false }] : [];
   });
+  return [...named, ...passwordInLogin(text)];
+}
+
+function passwordInLogin(text: string): Secret[] {
   // As in mysql://sa:PASSWORD@db, sa:PASSWORD@tcp(db) and jdbc:oracle:thin:sa/PASSWORD@db.
   const [, user, password = ''] =
     /(?:^|=|:\/\/)(?!npm:|jsr:)([\w.-]*):(?!\d*\/)([^\s:]+)@(?!sha256:)/.exec(text) ??
     /:thin:(\w+)\/(\S+)@/.exec(text) ??
     [];
-  return [...named, ...asCertainSecrets(password === user ? [] : [password, percentDecoded(password)])];
+  if (password === user) return [];
+  return asCertainSecrets([password, percentDecoded(password)]);
 }
 
 export function secretsInArguments(args: string[]): Secret[] {

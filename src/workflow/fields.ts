@@ -78,12 +78,12 @@ export class FieldReader {
 
   /** Lines such as `url` or `type: security`, from a list of them or from a mapping. */
   lines(key: string): string[] {
-    const items = [this.has(key) ? this.raw[key] : []].flat().filter((item) => item !== null);
-    return items.flatMap((item) =>
-      isRecord(item)
-        ? Object.entries(item).map(([name, value]) => (value === null ? name : `${name}: ${asText(value)}`))
-        : [asText(item)],
-    );
+    if (!this.has(key)) return [];
+    const items = [this.raw[key]].flat().filter((item) => item !== null);
+    return items.flatMap((item) => {
+      if (!isRecord(item)) return [asText(item)];
+      return Object.entries(item).map(([name, value]) => (value === null ? name : `${name}: ${asText(value)}`));
+    });
   }
 
   mapping(key: string): FieldReader {

@@ -81,9 +81,11 @@ export function excerpt(text: string, length: number): string {
 
 /** JSON with sorted keys, for comparing values. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_key, item) =>
-    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
+  return JSON.stringify(value, (_key, item) => {
+    if (!isRecord(item)) return item;
+    const sorted = Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1));
+    return Object.fromEntries(sorted);
+  });
 }
 
 export function nestsDeeper(value: unknown, levels: number): boolean {

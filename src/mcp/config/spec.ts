@@ -38,28 +38,17 @@ const refuse = (message: string): never => {
 };
 const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof value);
 
+/** Reads a config entry. Clients use different keys for the same setting, so each known key is tried. */
 export function specOf(entry: unknown, dialect: Dialect): ServerSpec {
   if (!isRecord(entry)) return refuse('The entry must be an object with a "command" or a "url".');
   const command = text(entry, 'command')?.trim() ?? '';
-  const url = (text(entry, 'httpUrl') ?? text(entry, 'url'))?.trim() ?? '';
-  if (!command && !url) refuse('The entry has no "command" and no "url". Give it one.');
-  const transport =
-    TRANSPORTS.get(entry.type ?? (command ? 'stdio' : 'http')) ??
-    refuse(`Runsheet cannot use the type ${JSON.stringify(entry.type)}. Use "stdio", "http" or "sse".`);
-  if (transport === 'stdio' && !command) refuse('A stdio server needs a "command". For a "url", set "type" to "http".');
-  if (transport !== 'stdio' && !url) refuse(`A server of type "${transport}" needs a "url".`);
-  const args = entry.args ?? [];
-  if (!Array.isArray(args) || !args.every(isScalar)) refuse('"args" must be a list of strings, one for each argument.');
-
-  const oauth = { ...recordOf(entry.auth), ...recordOf(entry.oauth) };
-  const scopes = [oauth.scopes ?? entry.scopes ?? []].flat().join(' ');
-  const included = entry.enabled_tools ?? entry.includeTools ?? (dialect === 'claude' ? undefined : entry.tools);
-  const removed = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
+  const writtenUrl = text(entry, 'httpUrl') ?? text(entry, 'url');
+  const url = writtenUrl?.trim() ?? '';
   return {
-    transport,
+    transport: readTransport(entry, command, url),
     command,
-    args: listOf(args).map(String),
-    env: { ...textMap(entry, 'env'), ...Object.fromEntries(removed.map(([name]) => [name, null])) },
+    args: readArgs(entry),
+    env: readEnv(entry),
     envFile: text(entry, 'envFile'),
     cwd: text(entry, 'cwd'),
     url,
@@ -67,20 +56,63 @@ export function specOf(entry: unknown, dialect: Dialect): ServerSpec {
     optionalHeaders: textMap(entry, 'env_http_headers'),
     bearerVariable: text(entry, 'bearer_token_env_var'),
     headersHelper: text(entry, 'headersHelper'),
-    oauth: {
-      clientId: text(oauth, 'clientId') ?? text(oauth, 'CLIENT_ID') ?? text(oauth, 'client_id'),
-      clientSecret: text(oauth, 'clientSecret') ?? text(oauth, 'CLIENT_SECRET'),
-      scope: scopes || undefined,
-      callbackPort: typeof oauth.callbackPort === 'number' ? oauth.callbackPort : undefined,
-    },
-    includeTools: Array.isArray(included) && !included.includes('*') ? included.map(String) : undefined,
+    oauth: readOAuth(entry),
+    includeTools: readIncludedTools(entry, dialect),
     excludeTools: listOf(entry.disabled_tools ?? entry.excludeTools).map(String),
   };
 }
 
+/** Refuses an entry that does not have the command or URL that its transport needs. */
+function readTransport(entry: Json, command: string, url: string): ServerSpec['transport'] {
+  if (!command && !url) refuse('The entry has no "command" and no "url". Give it one.');
+  const defaultType = command ? 'stdio' : 'http';
+  const transport = TRANSPORTS.get(entry.type ?? defaultType);
+  if (!transport) {
+    return refuse(`Runsheet cannot use the type ${JSON.stringify(entry.type)}. Use "stdio", "http" or "sse".`);
+  }
+  if (transport === 'stdio' && !command) refuse('A stdio server needs a "command". For a "url", set "type" to "http".');
+  if (transport !== 'stdio' && !url) refuse(`A server of type "${transport}" needs a "url".`);
+  return transport;
+}
+
+function readArgs(entry: Json): string[] {
+  const args = entry.args ?? [];
+  if (!Array.isArray(args) || !args.every(isScalar)) refuse('"args" must be a list of strings, one for each argument.');
+  return listOf(args).map(String);
+}
+
+/** Unlike `textMap`, this keeps `null`, which removes a variable. */
+function readEnv(entry: Json): ServerSpec['env'] {
+  const removed = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
+  const nulls = Object.fromEntries(removed.map(([name]) => [name, null]));
+  return { ...textMap(entry, 'env'), ...nulls };
+}
+
+function readOAuth(entry: Json): ServerSpec['oauth'] {
+  const oauth = { ...recordOf(entry.auth), ...recordOf(entry.oauth) };
+  // Scopes may be one string or a list.
+  const scopes = oauth.scopes ?? entry.scopes ?? [];
+  const scope = [scopes].flat().join(' ');
+  return {
+    clientId: text(oauth, 'clientId') ?? text(oauth, 'CLIENT_ID') ?? text(oauth, 'client_id'),
+    clientSecret: text(oauth, 'clientSecret') ?? text(oauth, 'CLIENT_SECRET'),
+    scope: scope || undefined,
+    callbackPort: typeof oauth.callbackPort === 'number' ? oauth.callbackPort : undefined,
+  };
+}
+
+/** Returns undefined if the entry allows every tool. */
+function readIncludedTools(entry: Json, dialect: Dialect): string[] | undefined {
+  let included = entry.enabled_tools ?? entry.includeTools;
+  if (dialect !== 'claude') included ??= entry.tools;
+  if (!Array.isArray(included) || included.includes('*')) return undefined;
+  return included.map(String);
+}
+
 function text(holder: Json, key: string): string | undefined {
   const value = holder[key] ?? '';
-  return typeof value === 'string' ? value || undefined : refuse(`"${key}" must be a string.`);
+  if (typeof value !== 'string') return refuse(`"${key}" must be a string.`);
+  return value || undefined;
 }
 
 function textMap(holder: Json, key: string): Record<string, string> {

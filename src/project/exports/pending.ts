@@ -43,17 +43,19 @@ function isNoteValid(note: PullNote, workflow: Workflow, base: string, edited: s
 
 function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, notes: PullNote[]): FileEdits {
   const byText = groupBy(notes, ({ edited }) => edited);
-  const notesOn = (text: string): PullNote[] => (notes.length > 0 && byText.get(shortDigest(text))) || [];
+  function notesOn(text: string): PullNote[] {
+    if (notes.length === 0) return [];
+    return byText.get(shortDigest(text)) ?? [];
+  }
 
   function pendingPartOf(edit: TextEdit): TextEdit[] {
     const current = readField(workflow, edit.ref) ?? '';
     const isOfField = (note: PullNote): boolean => keyOfField(note) === keyOfField(edit.ref);
-    if (mergeEdit(current, edit, () => 'theirs') === current) return [];
-    if (
-      notesOn(edit.edited).some((note) => isOfField(note) && isNoteValid(note, workflow, edit.base ?? '', edit.edited))
-    ) {
-      return [];
-    }
+    const changesNothing = mergeEdit(current, edit, () => 'theirs') === current;
+    if (changesNothing) return [];
+    const fieldNotes = notesOn(edit.edited).filter(isOfField);
+    const wasPulled = fieldNotes.some((note) => isNoteValid(note, workflow, edit.base ?? '', edit.edited));
+    if (wasPulled) return [];
     // The file was edited again after a pull, so the new edit starts from what was pulled.
     return notesOn(current).some(isOfField) ? [{ ...edit, base: current }] : [edit];
   }

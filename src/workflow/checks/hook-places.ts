@@ -33,10 +33,13 @@ export function positionInPhase({ flow, order }: OrderedFlow, phase: string): (h
   return (hook) => {
     const steps = stepsOfHook(flow, hook);
     const node = nodesById(flow).get(hook.when.nodeId ?? '');
-    if (!isStepEvent(hook.when.event)) return hook.when.event === 'workflowEnd' ? 'after' : 'elsewhere';
-    if (members.size === 0 || (node && phaseOf(flow, node) === phase) || steps.some((id) => members.has(id)))
-      return 'within';
-    return steps.some((id) => earlier.has(id)) ? 'elsewhere' : 'after';
+    if (hook.when.event === 'workflowEnd') return 'after';
+    if (!isStepEvent(hook.when.event)) return 'elsewhere';
+    const nodeHasPhase = node && phaseOf(flow, node) === phase;
+    const coversMember = steps.some((id) => members.has(id));
+    if (members.size === 0 || nodeHasPhase || coversMember) return 'within';
+    const firesEarlier = steps.some((id) => earlier.has(id));
+    return firesEarlier ? 'elsewhere' : 'after';
   };
 }
 

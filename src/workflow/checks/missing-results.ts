@@ -18,6 +18,15 @@ export interface ResultUse {
 /** Why a result may be missing. */
 type Cause = 'neverRun' | 'maybeNotRun' | 'failed' | 'stillLooping' | 'noResult';
 
+/** What is known about the runs of a flow. It is computed once for all uses. */
+interface RunFacts extends Pick<FlowContext, 'flow' | 'graph' | 'order' | 'reached'> {
+  certain: ReturnType<typeof certainSteps>;
+  mayHaveFailed(earlier: string, step: string): boolean;
+  mayHaveRun(earlier: string, step: string): boolean;
+  /** The steps in each for-each's body. Undefined if no use needs them. */
+  bodies: ReturnType<typeof bodiesOf> | undefined;
+}
+
 /** Returns the use if the variable needs the result of a step in this flow. A for-each's item has a check of its own. */
 export function resultUseOf({ flow, references }: FlowContext, variable: Variable): ResultUse | undefined {
   if (variable.optional || references.fieldOf(variable)?.inBody) return undefined;
@@ -36,6 +45,15 @@ function isDecidedByRules(node: WorkflowNode): boolean {
   return cases.length > 0 && cases.every(({ rule }) => rule);
 }
 
+function stepsAfter(graph: Graph, stepId: string): Set<string> {
+  const later = new Set(transitionsFrom(graph, stepId).map(({ to }) => to));
+  // The loop also visits the steps that it adds.
+  for (const id of later) {
+    for (const { to } of transitionsFrom(graph, id)) later.add(to);
+  }
+  return later;
+}
+
 // Each walk visits every step, so a file full of faults gets the exact advice only for the first few.
 const MAX_WALKS = 50;
 
@@ -44,9 +62,7 @@ function mayRunBefore(graph: Graph, reached: ReadonlySet<string>): (earlier: str
   const laterSteps = new Map<string, Set<string>>();
   return (earlier, step) => {
     if (!laterSteps.has(earlier) && laterSteps.size < MAX_WALKS) {
-      const later = new Set(reached.has(earlier) ? transitionsFrom(graph, earlier).map(({ to }) => to) : []);
-      for (const id of later) for (const { to } of transitionsFrom(graph, id)) later.add(to);
-      laterSteps.set(earlier, later);
+      laterSteps.set(earlier, reached.has(earlier) ? stepsAfter(graph, earlier) : new Set());
     }
     return laterSteps.get(earlier)?.has(step) ?? true;
   };
@@ -60,84 +76,117 @@ interface ResultChecker {
 /** `uses` must include every use that the checker will be asked about. */
 export function resultChecker({ flow, graph, order, reached }: FlowContext, uses: ResultUse[]): ResultChecker {
   const sourceIds = (some: ResultUse[]): Set<string> => new Set(some.map(({ source }) => source.id));
-  const certain = certainSteps(graph, order, sourceIds(uses));
-  const mayHaveFailed = mayHaveFailedBefore(graph, sourceIds(uses.filter(needsSuccess)));
-  const mayHaveRun = mayRunBefore(graph, reached);
-  const bodies = uses.some(({ source }) => loopOf(source)) ? bodiesOf(graph) : undefined;
-
-  function beforeStep(use: ResultUse, stepId: string): Cause | undefined {
-    const { id } = use.source;
-    if (!certain.runsBefore(id, stepId)) return mayHaveRun(id, stepId) ? 'maybeNotRun' : 'neverRun';
-    if (needsSuccess(use) && mayHaveFailed(id, stepId)) return 'failed';
-    if (bodies?.get(id)?.has(stepId)) return 'stillLooping';
-    return undefined;
-  }
-
-  /** A step's hooks also run when it takes its failure path, unless that leads to one of the `ignoredTargets`. */
-  function afterOwnStep(use: ResultUse, ignoredTargets: ReadonlySet<string> = new Set()): Cause | undefined {
-    const leaving = transitionsFrom(graph, use.source.id).filter(({ to }) => !ignoredTargets.has(to));
-    return needsSuccess(use) && leaving.some((transition) => isFailurePath(graph, transition)) ? 'failed' : undefined;
-  }
-
-  function beforeGroup(use: ResultUse, members: Set<string>): Cause | undefined {
-    const isEntry = (id: string): boolean => order.incoming.get(id)?.some(({ from }) => !members.has(from)) ?? true;
-    const causes = [...members].filter(isEntry).map((id) => beforeStep(use, id));
-    return causes.find(Boolean);
-  }
-
-  function afterGroup(use: ResultUse, members: Set<string>): Cause | undefined {
-    const { id: sourceId } = use.source;
-    const causes = [...members].map((id): Cause | undefined => {
-      const isExit = canStop(id) || transitionsFrom(graph, id).some(({ to }) => !members.has(to));
-      if (!isExit) return undefined;
-      if (id === sourceId) return afterOwnStep(use, members);
-      // The hook waits for all parallel paths in the group.
-      if (members.has(sourceId) && certain.runsInParallel(sourceId, id)) return undefined;
-      const cause = beforeStep(use, id);
-      return cause === 'neverRun' && members.has(sourceId) ? 'maybeNotRun' : cause;
-    });
-    return causes.find(Boolean);
-  }
-
-  function canStop(stepId: string): boolean {
-    const node = graph.steps.get(stepId);
-    return node !== undefined && !failureOf(node) && canStopAt(graph, node);
-  }
-
-  function atWorkflowEnd(use: ResultUse): Cause | undefined {
-    const { id } = use.source;
-    if (canFinishWithout(graph, new Set([id]))) return reached.has(id) ? 'maybeNotRun' : 'neverRun';
-    const mayEndAfterFailure =
-      needsSuccess(use) && [...reached].some((last) => mayHaveFailed(id, last) && canStop(last));
-    return mayEndAfterFailure ? 'failed' : undefined;
-  }
-
-  function atHook(use: ResultUse, { when: { event, nodeId = '' } }: McpHook): Cause | undefined {
-    if (event === 'workflowEnd') return atWorkflowEnd(use);
-    // The agent may call a tool at any step, so there is no one moment to check.
-    if (!isStepEvent(event)) return undefined;
-    if (isGroup(nodesById(flow).get(nodeId))) {
-      const members = new Set(coveredNodeIds(flow, nodeId).filter((id) => reached.has(id)));
-      return event === 'beforeStep' ? beforeGroup(use, members) : afterGroup(use, members);
-    }
-    if (!reached.has(nodeId)) return undefined;
-    return event === 'afterStep' && nodeId === use.source.id ? afterOwnStep(use) : beforeStep(use, nodeId);
-  }
-
-  function findingFor({ variable, source }: ResultUse, cause: Cause | undefined, isHook: boolean): Finding | undefined {
-    const { raw, path } = variable;
-    if (cause === undefined) return undefined;
-    const sometimes = cause === 'maybeNotRun' || cause === 'failed';
-    const facts = { raw, path, sometimes };
-    if (cause === 'failed') return finding('VARIABLE_NOT_RUN.failed', { ...facts, step: source.name });
-    if (cause === 'stillLooping') return finding('VARIABLE_NOT_RUN.looping', { ...facts, step: source.name });
-    if (cause === 'noResult') return finding('VARIABLE_NOT_RUN.rules', { ...facts, step: source.name });
-    return finding(isHook ? 'VARIABLE_NOT_RUN.hook' : 'VARIABLE_NOT_RUN', facts);
-  }
-
-  return {
-    inStep: (use, stepId) =>
-      findingFor(use, isDecidedByRules(use.source) ? 'noResult' : beforeStep(use, stepId), false),
-    inHook: (use, hook) => findingFor(use, isDecidedByRules(use.source) ? 'noResult' : atHook(use, hook), true),
+  const usesForEach = uses.some(({ source }) => loopOf(source));
+  const facts: RunFacts = {
+    flow,
+    graph,
+    order,
+    reached,
+    certain: certainSteps(graph, order, sourceIds(uses)),
+    mayHaveFailed: mayHaveFailedBefore(graph, sourceIds(uses.filter(needsSuccess))),
+    mayHaveRun: mayRunBefore(graph, reached),
+    bodies: usesForEach ? bodiesOf(graph) : undefined,
   };
+  return {
+    inStep(use, stepId) {
+      const cause = isDecidedByRules(use.source) ? 'noResult' : causeBeforeStep(facts, use, stepId);
+      return cause && findingFor(use, cause, 'step');
+    },
+    inHook(use, hook) {
+      const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtHook(facts, use, hook);
+      return cause && findingFor(use, cause, 'hook');
+    },
+  };
+}
+
+/** Says why the result may be missing when the step starts. Returns undefined if it is always there. */
+function causeBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): Cause | undefined {
+  const sourceId = use.source.id;
+  if (!facts.certain.runsBefore(sourceId, stepId)) {
+    return facts.mayHaveRun(sourceId, stepId) ? 'maybeNotRun' : 'neverRun';
+  }
+  if (needsSuccess(use) && facts.mayHaveFailed(sourceId, stepId)) return 'failed';
+  if (facts.bodies?.get(sourceId)?.has(stepId)) return 'stillLooping';
+  return undefined;
+}
+
+function causeAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
+  const { flow, graph, reached } = facts;
+  const { event, nodeId = '' } = hook.when;
+  if (event === 'workflowEnd') return causeAtWorkflowEnd(facts, use);
+  // The agent may call a tool at any step, so there is no one moment to check.
+  if (!isStepEvent(event)) return undefined;
+  if (isGroup(nodesById(flow).get(nodeId))) {
+    const members = new Set(coveredNodeIds(flow, nodeId).filter((id) => reached.has(id)));
+    return event === 'beforeStep' ? causeBeforeGroup(facts, use, members) : causeAfterGroup(facts, use, members);
+  }
+  if (!reached.has(nodeId)) return undefined;
+  if (event === 'afterStep' && nodeId === use.source.id) return causeAfterSource(graph, use);
+  return causeBeforeStep(facts, use, nodeId);
+}
+
+/** A step's hooks also run when it takes its failure path, unless that leads to one of the `ignoredTargets`. */
+function causeAfterSource(
+  graph: Graph,
+  use: ResultUse,
+  ignoredTargets: ReadonlySet<string> = new Set(),
+): Cause | undefined {
+  if (!needsSuccess(use)) return undefined;
+  const leaving = transitionsFrom(graph, use.source.id).filter(({ to }) => !ignoredTargets.has(to));
+  return leaving.some((transition) => isFailurePath(graph, transition)) ? 'failed' : undefined;
+}
+
+/** Checks each step by which a run can enter the group. */
+function causeBeforeGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
+  function isEntry(id: string): boolean {
+    const incoming = facts.order.incoming.get(id);
+    return !incoming || incoming.some(({ from }) => !members.has(from));
+  }
+  const causes = [...members].filter(isEntry).map((id) => causeBeforeStep(facts, use, id));
+  return causes.find(Boolean);
+}
+
+/** Checks each step by which a run can leave the group. */
+function causeAfterGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
+  const { graph, certain } = facts;
+  const sourceId = use.source.id;
+  const isSourceInGroup = members.has(sourceId);
+
+  function isExit(id: string): boolean {
+    return canStop(graph, id) || transitionsFrom(graph, id).some(({ to }) => !members.has(to));
+  }
+  function causeAtExit(id: string): Cause | undefined {
+    if (id === sourceId) return causeAfterSource(graph, use, members);
+    // The hook waits for all parallel paths in the group.
+    if (isSourceInGroup && certain.runsInParallel(sourceId, id)) return undefined;
+    const cause = causeBeforeStep(facts, use, id);
+    // A run that leaves by another exit may have the result.
+    if (isSourceInGroup && cause === 'neverRun') return 'maybeNotRun';
+    return cause;
+  }
+  return [...members].filter(isExit).map(causeAtExit).find(Boolean);
+}
+
+function causeAtWorkflowEnd({ graph, reached, mayHaveFailed }: RunFacts, use: ResultUse): Cause | undefined {
+  const sourceId = use.source.id;
+  if (canFinishWithout(graph, new Set([sourceId]))) return reached.has(sourceId) ? 'maybeNotRun' : 'neverRun';
+  if (!needsSuccess(use)) return undefined;
+  const mayEndAfterFailure = [...reached].some((last) => mayHaveFailed(sourceId, last) && canStop(graph, last));
+  return mayEndAfterFailure ? 'failed' : undefined;
+}
+
+/** Whether a run can end at this step without failing. */
+function canStop(graph: Graph, stepId: string): boolean {
+  const node = graph.steps.get(stepId);
+  return node !== undefined && !failureOf(node) && canStopAt(graph, node);
+}
+
+function findingFor({ variable, source }: ResultUse, cause: Cause, usedIn: 'step' | 'hook'): Finding {
+  const { raw, path } = variable;
+  const sometimes = cause === 'maybeNotRun' || cause === 'failed';
+  const details = { raw, path, sometimes };
+  if (cause === 'failed') return finding('VARIABLE_NOT_RUN.failed', { ...details, step: source.name });
+  if (cause === 'stillLooping') return finding('VARIABLE_NOT_RUN.looping', { ...details, step: source.name });
+  if (cause === 'noResult') return finding('VARIABLE_NOT_RUN.rules', { ...details, step: source.name });
+  return finding(usedIn === 'hook' ? 'VARIABLE_NOT_RUN.hook' : 'VARIABLE_NOT_RUN', details);
 }

@@ -37,9 +37,16 @@ export function checkRule(rule: Rule, { fieldOf }: References): Finding | undefi
 function expectedOperand({ is, to }: Rule, field: ResultField | undefined): string | undefined {
   const text = String(to).trim();
   if (is === 'above' || is === 'below' || field?.type === 'number') {
-    return text && Number.isFinite(Number(text)) ? undefined : 'a number';
+    const isNumber = text !== '' && Number.isFinite(Number(text));
+    return isNumber ? undefined : 'a number';
   }
-  if (field?.type === 'boolean') return text === 'true' || text === 'false' ? undefined : 'true or false';
-  const choices = field?.type === 'string' && is === 'contains' ? [] : (field?.choices ?? []);
-  return choices.length === 0 || choices.includes(String(to)) ? undefined : `one of ${choices.join(', ')}`;
+  if (field?.type === 'boolean') {
+    const isBoolean = text === 'true' || text === 'false';
+    return isBoolean ? undefined : 'true or false';
+  }
+  // A test for part of a text need not name a whole choice.
+  if (field?.type === 'string' && is === 'contains') return undefined;
+  const choices = field?.choices ?? [];
+  if (choices.length === 0 || choices.includes(String(to))) return undefined;
+  return `one of ${choices.join(', ')}`;
 }

@@ -100,17 +100,21 @@ export function groupNodes(
     disabled: sharedGroup?.disabled,
   });
   const asMember = (node: WorkflowNode): WorkflowNode => {
-    const kept = sharedGroup ? node : patched(withInherited(flow, node), phase ? { phase: node.phase } : {});
+    let kept = node;
+    // The new group has the settings of a shared group. Otherwise each step takes its own group's settings along.
+    if (!sharedGroup) kept = patched(withInherited(flow, node), phase ? { phase: node.phase } : {});
     return placedIn(kept, rectOf(flow, node), group);
   };
   const grouped = editFlow(addNodes(workflow, [group], flowId), flowId, ({ nodes }) => ({
     nodes: nodes.map((node) => (members.has(node) ? asMember(node) : node)),
   }));
   const emptied = emptiedGroups(flow, nodeIds);
-  const mcpHooks = grouped.mcpHooks?.map((hook) =>
-    flowId === undefined && emptied.has(hook.when.nodeId ?? '') ? movedTo(hook, groupId) : hook,
-  );
-  return moveOthersOutOfGroup(removeNodes(patched(grouped, { mcpHooks }), emptied, flowId), groupId, flowId);
+  const mcpHooks = grouped.mcpHooks?.map((hook) => {
+    const losesItsGroup = flowId === undefined && emptied.has(hook.when.nodeId ?? '');
+    return losesItsGroup ? movedTo(hook, groupId) : hook;
+  });
+  const withoutEmptied = removeNodes(patched(grouped, { mcpHooks }), emptied, flowId);
+  return moveOthersOutOfGroup(withoutEmptied, groupId, flowId);
 }
 
 /** The groups whose members are all in `nodeIds`. */

@@ -29,6 +29,8 @@ export function amongNodes(nodes: WorkflowNode[], added: WorkflowNode[]): Workfl
 export function amongWires(wires: Connection[], added: Connection[]): Connection[] {
   const leaving = new Map(wires.map((wire) => [wire.from, wire]));
   const entering = new Map(wires.map((wire) => [wire.to, wire]));
-  const after = groupBy(added, ({ from, to }) => leaving.get(from) ?? entering.get(from) ?? leaving.get(to));
-  return [...wires.flatMap((wire) => [wire, ...(after.get(wire) ?? [])]), ...(after.get(undefined) ?? [])];
+  const addedAfter = groupBy(added, ({ from, to }) => leaving.get(from) ?? entering.get(from) ?? leaving.get(to));
+  const merged = wires.flatMap((wire) => [wire, ...(addedAfter.get(wire) ?? [])]);
+  const unrelated = addedAfter.get(undefined) ?? [];
+  return [...merged, ...unrelated];
 }

@@ -89,13 +89,24 @@ export function replaceNode(flow: Flow, before: WorkflowNode, after: WorkflowNod
   const removedPorts = portsOf(before).filter(({ id }) => !ports.some((port) => port.id === id));
   if (removedPorts.length === 0) return { nodes };
   const leavesBy = (wire: Connection, { id }: Port): boolean => wire.from === before.id && wire.fromPort === id;
-  const source = removedPorts.find((port) => !isFailure(port) && flow.connections.some((wire) => leavesBy(wire, port)));
+  const isWired = (port: Port): boolean => flow.connections.some((wire) => leavesBy(wire, port));
+  const givingPort = removedPorts.find((port) => !isFailure(port) && isWired(port));
   const onward = ports.filter(({ role }) => role === 'next' || role === 'choice');
-  const receivingPorts = isDecision(before) && isDecision(after) ? [] : onward;
+  const staysDecision = isDecision(before) && isDecision(after);
+  const receivingPorts = staysDecision ? [] : onward;
+
+  /** The first copy keeps the wire's id. */
+  function copiesOf(wire: Connection): Connection[] {
+    return receivingPorts.map((port, index) => ({
+      ...wire,
+      id: index === 0 ? wire.id : newId('wire'),
+      fromPort: port.id,
+    }));
+  }
   const connections = flow.connections.flatMap((wire) => {
-    if (source && leavesBy(wire, source))
-      return receivingPorts.map((port, index) => ({ ...wire, id: index ? newId('wire') : wire.id, fromPort: port.id }));
-    return removedPorts.some((port) => leavesBy(wire, port)) ? [] : wire;
+    if (givingPort && leavesBy(wire, givingPort)) return copiesOf(wire);
+    const lostItsPort = removedPorts.some((port) => leavesBy(wire, port));
+    return lostItsPort ? [] : [wire];
   });
   return { nodes, connections };
 }

@@ -30,17 +30,19 @@ function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId):
   const alreadyConnected = new Set(earlier && runningOrder(buildGraph(earlier)).steps.map(({ id }) => id));
   const left = boundsOf(flow.nodes.map((node) => rectOf(flow, node))).x;
   const xOf = (id: string): number => rectOf(flow, nodeOf(flow, id)).x;
-  // An end also needs a new place if the flow grew past it while nothing led to it.
-  const needsPlace = (node: WorkflowNode): boolean =>
-    xOf(node.id) === left ||
-    (isEnd(node) && (incoming.get(node.id) ?? []).some(({ from }) => xOf(from) >= xOf(node.id)));
-  const waiting = new Set(
-    steps.filter((node) => !isStart(node) && !alreadyConnected.has(node.id) && needsPlace(node)).map(({ id }) => id),
-  );
+  function needsPlace(node: WorkflowNode): boolean {
+    if (isStart(node) || alreadyConnected.has(node.id)) return false;
+    if (xOf(node.id) === left) return true;
+    // An end also needs a new place if the flow grew past it while nothing led to it.
+    const arriving = incoming.get(node.id) ?? [];
+    return isEnd(node) && arriving.some(({ from }) => xOf(from) >= xOf(node.id));
+  }
+  const waiting = new Set(steps.filter(needsPlace).map(({ id }) => id));
   if (waiting.size === 0) return workflow;
   // If no step was connected before, there is no arrangement to keep.
   if (!steps.some((node) => isStep(node) && alreadyConnected.has(node.id))) return tidy(workflow, flowId);
 
+  /** The nearest steps after this one that already have a place. */
   function placedAfter(id: string): string[] {
     const ahead = new Set([id]);
     for (const step of ahead) {
@@ -50,21 +52,23 @@ function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId):
     return [...ahead].filter((step) => !waiting.has(step));
   }
 
-  return [...waiting].reduce((result, id) => {
+  function placeStep(result: Workflow, id: string): Workflow {
     const current = flowOf(result, flowId);
     const spots = (incoming.get(id) ?? []).map(({ from, port }) => spotAfter(current, nodeOf(current, from), port));
-    const wanted = { ...rectOf(current, nodeOf(current, id)), ...spots.reduce((a, b) => (b.x > a.x ? b : a)) };
+    const rightmost = spots.reduce((a, b) => (b.x > a.x ? b : a));
+    const wanted = { ...rectOf(current, nodeOf(current, id)), ...rightmost };
     const nextX = Math.min(...placedAfter(id).map((next) => rectOf(current, nodeOf(current, next)).x));
-    // A single step finds room below the others, so they need not move.
     const gapX = Math.max(nextX, wanted.x - STEP_GAP.x);
     const gapWidth = wanted.x + wanted.width + STEP_GAP.x - nextX;
+    // A single step finds room below the others, so they need not move.
     const withRoom = waiting.size === 1 ? result : openGap(result, gapX, gapWidth, flowId);
-    const placed = moveNodesTo(withRoom, new Map([[id, freeSpot(flowOf(withRoom, flowId), wanted)]]), flowId);
-    return editFlow(placed, flowId, (next) => ({
-      nodes: amongNodes(
-        next.nodes.filter((node) => node.id !== id),
-        [nodeOf(next, id)],
-      ),
-    }));
-  }, workflow);
+    const spot = freeSpot(flowOf(withRoom, flowId), wanted);
+    const placed = moveNodesTo(withRoom, new Map([[id, spot]]), flowId);
+    return editFlow(placed, flowId, (next) => {
+      const others = next.nodes.filter((node) => node.id !== id);
+      return { nodes: amongNodes(others, [nodeOf(next, id)]) };
+    });
+  }
+
+  return [...waiting].reduce(placeStep, workflow);
 }

@@ -94,15 +94,12 @@ export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string,
   const flow = flowOf(workflow, flowId);
   const { from, fromPort, to, maxIterations } = wireOf(flow, wireId);
   const port = continuationPort(nodeOf(flow, nodeId));
-  const keepsLimit =
-    !port || flow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);
-  const diverted = updateWire(
-    workflow,
-    wireId,
-    { to: nodeId, ...(!keepsLimit && { maxIterations: undefined }) },
-    flowId,
-  );
-  if (!port) return diverted;
+  if (!port) return updateWire(workflow, wireId, { to: nodeId }, flowId);
+
+  const samePort = flow.connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
+  const keepsLimit = samePort.some((wire) => wire.whenExhausted);
+  const change = keepsLimit ? { to: nodeId } : { to: nodeId, maxIterations: undefined };
+  const diverted = updateWire(workflow, wireId, change, flowId);
   const onward = patched(createWire({ from: nodeId, fromPort: port, to }), keepsLimit ? {} : { maxIterations });
   return editFlow(diverted, flowId, ({ connections }) => ({ connections: amongWires(connections, [onward]) }));
 }

@@ -91,39 +91,51 @@ export function remainingFault(action: McpAction): string | undefined {
 }
 
 function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpAction): Iterable<DriftChange> {
-  const listed = action.mode === 'fullNaturalLanguage' ? undefined : action.parameters;
-  const saved = before.inputSchema ? parametersOf(before.inputSchema) : listed;
   const live = parametersOf(after.inputSchema ?? {});
-  const values = action.mode === 'detailed' ? (action.parameterValues ?? {}) : undefined;
-  // With no snapshot of the parameters, only the values can be compared.
-  const inferred = values && live.map((current) => ({ ...current, required: Object.hasOwn(values, current.name) }));
-  yield* parameterChanges(saved ?? inferred ?? live, live, Boolean(before.inputSchema));
+  const saved = savedParameters(before, action, live);
+  yield* parameterChanges(saved, live, Boolean(before.inputSchema));
   if (before.inputSchema) yield* innerChanges(before.inputSchema, after.inputSchema ?? {});
   if (isReadOnly(before) && !isReadOnly(after)) yield { weight: 'notable', message: 'It is no longer read-only.' };
   yield* descriptionChange('The description', before.description, after.description);
 }
 
+/** The best record of the parameters that the tool had when the step was saved. */
+function savedParameters(before: ToolSnapshot, action: McpAction, live: ToolParameter[]): ToolParameter[] {
+  if (before.inputSchema) return parametersOf(before.inputSchema);
+  if (action.mode === 'fullNaturalLanguage') return live;
+  if (action.parameters) return action.parameters;
+  if (action.mode !== 'detailed') return live;
+  // With no snapshot of the parameters, only the values can be compared.
+  const values = action.parameterValues ?? {};
+  return live.map((parameter) => ({ ...parameter, required: Object.hasOwn(values, parameter.name) }));
+}
+
+/** `isExact` says that `saved` comes from a full schema, so that small differences can be trusted. */
 function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExact: boolean): Iterable<DriftChange> {
-  for (const { name, type, required, description } of live) {
-    const before = saved.find((parameter) => parameter.name === name);
-    if (required && !before?.required) {
-      const message = before ? `"${name}" is now required.` : `"${name}" is a new required parameter.`;
-      yield { weight: 'breaking', message };
-    } else if (!before && isExact) yield { weight: 'minor', message: `"${name}" is a new optional parameter.` };
-    if (!before) continue;
-    if (before.required && !required && isExact) yield { weight: 'minor', message: `"${name}" is now optional.` };
-    const stillFits = before.type.split(' | ').every((one) => allowsType(type, one));
-    // An older file names one type even where the schema allows several.
-    if (!stillFits || (isExact && before.type !== type)) {
-      const message = `"${name}" changed from ${before.type} to ${type}.`;
-      yield { weight: stillFits ? 'minor' : 'breaking', message };
-    }
-    yield* descriptionChange(`The description of "${name}"`, before.description, description);
+  for (const parameter of live) {
+    const { name, required } = parameter;
+    const before = saved.find((candidate) => candidate.name === name);
+    if (before) yield* changesInParameter(before, parameter, isExact);
+    else if (required) yield { weight: 'breaking', message: `"${name}" is a new required parameter.` };
+    else if (isExact) yield { weight: 'minor', message: `"${name}" is a new optional parameter.` };
   }
   for (const { name } of saved) {
-    if (!live.some((current) => current.name === name))
-      yield { weight: 'breaking', message: `The parameter "${name}" is gone.` };
+    const isGone = !live.some((current) => current.name === name);
+    if (isGone) yield { weight: 'breaking', message: `The parameter "${name}" is gone.` };
   }
+}
+
+function* changesInParameter(before: ToolParameter, after: ToolParameter, isExact: boolean): Iterable<DriftChange> {
+  const { name, type, required, description } = after;
+  if (required && !before.required) yield { weight: 'breaking', message: `"${name}" is now required.` };
+  if (before.required && !required && isExact) yield { weight: 'minor', message: `"${name}" is now optional.` };
+  const stillFits = before.type.split(' | ').every((one) => allowsType(type, one));
+  // An older file names one type even where the schema allows several.
+  if (!stillFits || (isExact && before.type !== type)) {
+    const message = `"${name}" changed from ${before.type} to ${type}.`;
+    yield { weight: stillFits ? 'minor' : 'breaking', message };
+  }
+  yield* descriptionChange(`The description of "${name}"`, before.description, description);
 }
 
 /** Finds the changes that the flat list of parameters does not show. */

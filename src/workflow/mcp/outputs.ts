@@ -19,10 +19,14 @@ export function outputsIn(outputSchema: unknown): Output[] {
   const root = recordOf(outputSchema);
   const schema = shapesOf(root, root)[0]?.schema ?? {};
   return Object.entries(propertiesOf(schema)).flatMap(([name, property]) => {
-    const [shape, other] = shapesOf(property, root);
-    const type = shape && !other && typeOf(shape);
+    const [shape, secondShape] = shapesOf(property, root);
+    // An output has exactly one type.
+    if (!shape || secondShape) return [];
+    const type = typeOf(shape);
     if (!type || !isValidName(name) || !requiredOf(schema).includes(name)) return [];
+    const output: Output = { name, type, path: [name] };
     const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];
-    return [{ name, type, path: [name], ...(choices.length > 0 && choices.every(isValidName) && { choices }) }];
+    if (choices.length > 0 && choices.every(isValidName)) output.choices = choices;
+    return [output];
   });
 }

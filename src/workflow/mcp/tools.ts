@@ -36,12 +36,13 @@ export function withTool<Action extends McpAction>(action: Action, tool: ToolSna
 /** Converts the top level of an input schema into the format's flat list of parameters. */
 export function parametersOf(inputSchema: Record<string, unknown>): ToolParameter[] {
   const required = new Set(Array.isArray(inputSchema.required) ? inputSchema.required : []);
-  return Object.entries(isRecord(inputSchema.properties) ? inputSchema.properties : {}).map(([name, schema]) => ({
-    name,
-    type: [...new Set(typesOf(schema, inputSchema, new Set()))].join(' | ') || 'any',
-    required: required.has(name),
-    ...(isRecord(schema) && typeof schema.description === 'string' && { description: schema.description }),
-  }));
+  const properties = isRecord(inputSchema.properties) ? inputSchema.properties : {};
+  return Object.entries(properties).map(([name, schema]) => {
+    const types = new Set(typesOf(schema, inputSchema, new Set()));
+    const parameter: ToolParameter = { name, type: [...types].join(' | ') || 'any', required: required.has(name) };
+    if (isRecord(schema) && typeof schema.description === 'string') parameter.description = schema.description;
+    return parameter;
+  });
 }
 
 /** Formats the parameters like `path: string, depth?: number`. */

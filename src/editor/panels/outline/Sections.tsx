@@ -1,9 +1,10 @@
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import type { FlowId, Workflow } from '../../../workflow/document.ts';
+import type { Connection, FlowId, Workflow } from '../../../workflow/document.ts';
 import { setText, type TextField } from '../../../workflow/edits/text.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
-import { casesOf, isEnd, isStep, portsOf, subFlowIdOf, titleOf } from '../../../workflow/node.ts';
+import type { Port } from '../../../workflow/kinds/kind.ts';
+import { casesOf, isEnd, isStep, portsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { ruleInWords } from '../../../workflow/rules.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
@@ -38,19 +39,22 @@ function entriesOf(workflow: Workflow): Entry[] {
     const steps = nodesInOrder(flow).filter(isStep);
     const numbers = new Map(steps.map(({ id }, index) => [id, index + 1]));
     const leaving = groupBy(flow.connections, ({ from }) => from);
+
+    function describeExit(node: WorkflowNode, port: Port, wire: Connection): string {
+      const rule = casesOf(node).find((choice) => choice.id === port.id)?.rule;
+      const leadsToEnd = isEnd(nodesById(flow).get(wire.to));
+      const target = leadsToEnd ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
+      const note = wireLabel(wire);
+      const parts = [port.label, rule && `(${ruleInWords(rule)})`, '→', target, note && `(${note})`];
+      return parts.filter(Boolean).join(' ');
+    }
+
     return steps.map((node, index) => {
       const wires = leaving.get(node.id) ?? [];
-      const exits = portsOf(node).flatMap(({ id, label }) =>
-        wires
-          .filter(({ fromPort }) => fromPort === id)
-          .map((wire) => {
-            const target = isEnd(nodesById(flow).get(wire.to)) ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
-            const rule = casesOf(node).find((choice) => choice.id === id)?.rule;
-            return [label, rule && `(${ruleInWords(rule)})`, '→', target, wireLabel(wire) && `(${wireLabel(wire)})`]
-              .filter(Boolean)
-              .join(' ');
-          }),
-      );
+      const exits = portsOf(node).flatMap((port) => {
+        const ofPort = wires.filter(({ fromPort }) => fromPort === port.id);
+        return ofPort.map((wire) => describeExit(node, port, wire));
+      });
       const subFlow = subFlowName(workflow, subFlowIdOf(node));
       const leadsToNextStep = exits.length === 1 && exits[0] === `→ step ${index + 2}`;
       const lines = leadsToNextStep ? [] : exits;

@@ -63,6 +63,7 @@ function withoutSemicolon(line: string): string {
   if (/#\w+;$/.test(line)) return line.trim();
   return line.trim().replace(/(?<=[\w\])}]);$/, '');
 }
+
 export function parseChart(source: string): Chart {
   const chart: Chart = { nodes: new Map(), groups: new Map(), edges: [], unread: [] };
   const openGroups: string[] = [];
@@ -72,18 +73,26 @@ export function parseChart(source: string): Chart {
     const definition = known && !node.shape ? known : node;
     chart.nodes.set(node.id, { ...definition, group: known?.group ?? openGroups[0] });
   }
+  /** Reads `a & b` as two nodes, unless the text has a shape, whose label may contain `&`. */
+  function parseNodeList(text: string): (ChartNode | undefined)[] {
+    const hasShape = /[[({]/.test(text);
+    const names = hasShape ? [text] : text.split(' & ', 50);
+    return names.map(parseNode);
+  }
+  /** Adds a statement such as `a --> b --> c`. Returns false if one of its nodes cannot be read. */
   function addChain(statement: string): boolean {
     // The split puts the arrow's two label groups between each pair of nodes, so every third piece is a node.
     const pieces = statement.split(ARROW);
-    const ends = pieces
-      .filter((_, index) => index % 3 === 0)
-      .map((text) => (/[[({]/.test(text) ? [text] : text.split(' & ', 50)).map(parseNode));
+    const ends = pieces.filter((_, index) => index % 3 === 0).map(parseNodeList);
     if (!ends.every((nodes): nodes is ChartNode[] => !nodes.includes(undefined))) return false;
     for (const [index, nodes] of ends.entries()) {
       nodes.forEach(add);
+      // The two pieces before a node are the label groups of the arrow that leads to it.
       const label = decodeLabel(pieces[index * 3 - 2] ?? pieces[index * 3 - 1] ?? '');
-      for (const from of ends[index - 1] ?? [])
+      const sources = ends[index - 1] ?? [];
+      for (const from of sources) {
         for (const to of nodes) chart.edges.push({ from: from.id, to: to.id, label });
+      }
     }
     return true;
   }

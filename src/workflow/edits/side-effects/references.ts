@@ -64,15 +64,20 @@ function* changesIn(
   function isOtherStep(variable: Variable): boolean {
     return variable.scope === 'steps' && oldTarget({ ...variable, field: undefined }) !== newTarget(variable);
   }
+  // Old and new variables can be paired by position only if none was added or removed.
+  const canPair = old.length === variables.length;
   for (const [index, variable] of variables.entries()) {
-    const earlier = old.length === variables.length ? old[index] : variable;
-    if (!oldTexts || !earlier) {
+    const earlier = canPair ? old[index] : variable;
+    const isNew = !oldTexts || !earlier;
+    if (isNew) {
       if (!newTarget(variable) && !variable.afterDollar) yield [variable.raw, 'refers to nothing here'];
-    } else if (newTarget(earlier) !== oldTarget(earlier)) {
-      if (earlier.path !== variable.path) yield [earlier.raw, `is now ${variable.raw}`];
-      else if (!newTarget(variable)) yield [variable.raw, 'refers to nothing now'];
-      else if (isOtherStep(variable)) yield [variable.raw, 'now means the step that took this name'];
+      continue;
     }
+    const keptItsMeaning = newTarget(earlier) === oldTarget(earlier);
+    if (keptItsMeaning) continue;
+    if (earlier.path !== variable.path) yield [earlier.raw, `is now ${variable.raw}`];
+    else if (!newTarget(variable)) yield [variable.raw, 'refers to nothing now'];
+    else if (isOtherStep(variable)) yield [variable.raw, 'now means the step that took this name'];
   }
 }
 

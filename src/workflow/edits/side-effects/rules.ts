@@ -1,7 +1,28 @@
+import type { Flow } from '../../document.ts';
+import type { McpHook } from '../../hooks.ts';
 import { choicesOf, type WorkflowNode } from '../../node.ts';
 import type { Rule } from '../../rules.ts';
 import { expectedAnswer, labelsOf } from '../choice-rules.ts';
 import { type EditComparison, findNode, quoted, type SideEffect } from './comparison.ts';
+
+/** A rule, with the id and name of the step or hook that has it. */
+interface OwnedRule {
+  id: string;
+  name: string;
+  rule: Rule | undefined;
+}
+
+function rulesIn(flow: Flow, hooks: McpHook[]): OwnedRule[] {
+  const ofSteps = flow.nodes.flatMap((node) =>
+    choicesOf(node).map(({ rule }) => ({ id: node.id, name: node.name, rule })),
+  );
+  const ofHooks = hooks.map(({ id, name, expect }) => ({ id, name, rule: expect }));
+  return [...ofSteps, ...ofHooks];
+}
+
+function hasSameLabels(first: WorkflowNode, second: WorkflowNode): boolean {
+  return first === second || labelsOf(first).join('\n') === labelsOf(second).join('\n');
+}
 
 function canMatch({ is }: Rule, expected: string, step: WorkflowNode): boolean {
   return labelsOf(step).some((label) => (is === 'contains' ? label.includes(expected) : label === expected));
@@ -13,18 +34,17 @@ function canMatch({ is }: Rule, expected: string, step: WorkflowNode): boolean {
  */
 export function* rulesOnRemovedOptions({ after, flows }: EditComparison): Iterable<SideEffect> {
   for (const { was, now } of flows) {
+    // Only the main flow has hooks.
+    const hooks = now === after ? after.mcpHooks : undefined;
     const changedSteps = now.nodes.filter((node, index) => node !== was.nodes[index]);
     for (const step of changedSteps) {
       const earlier = findNode(was, step.id);
-      if (!earlier || earlier === step || labelsOf(earlier).join('\n') === labelsOf(step).join('\n')) continue;
-      const hooks = now === after ? (after.mcpHooks ?? []) : [];
-      const holders = [
-        ...now.nodes.flatMap((node) => choicesOf(node).map(({ rule }) => ({ id: node.id, name: node.name, rule }))),
-        ...hooks.map(({ id, name, expect }) => ({ id, name, rule: expect })),
-      ];
-      for (const { id, name, rule } of holders) {
+      if (!earlier || hasSameLabels(earlier, step)) continue;
+      for (const { id, name, rule } of rulesIn(now, hooks ?? [])) {
         const expected = expectedAnswer(rule, step);
-        if (!rule || !expected || !canMatch(rule, expected, earlier) || canMatch(rule, expected, step)) continue;
+        if (!rule || !expected) continue;
+        const lostItsOption = canMatch(rule, expected, earlier) && !canMatch(rule, expected, step);
+        if (!lostItsOption) continue;
         const message = `A rule in ${quoted(name)} tests for ${quoted(expected)}, which ${quoted(step.name)} no longer offers.`;
         yield { message, ids: [id] };
       }

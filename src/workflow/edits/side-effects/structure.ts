@@ -11,9 +11,16 @@ const theHook = ({ required, name }: McpHook): string => `The ${required ? 'requ
 const groupsInUse = ({ nodes }: Flow): Set<string | undefined> =>
   new Set(nodes.filter(isStep).map(({ parentId }) => parentId));
 
-export function* changedHooks({ before, after }: EditComparison): Iterable<SideEffect> {
-  if (before.nodes === after.nodes || !(before.mcpHooks?.length || after.mcpHooks?.length)) return;
-  const oldHookIds = new Set(idsOf(before.mcpHooks ?? []));
+/** Reports the hooks that an edit to the steps moved, removed or added, or that now cover other steps. */
+export function* changedHooks(comparison: EditComparison): Iterable<SideEffect> {
+  const { before, after } = comparison;
+  const hasHooks = before.mcpHooks?.length || after.mcpHooks?.length;
+  if (before.nodes === after.nodes || !hasHooks) return;
+  yield* changesToOldHooks(comparison);
+  yield* hooksAddedWithSteps(comparison);
+}
+
+function* changesToOldHooks({ before, after }: EditComparison): Iterable<SideEffect> {
   const newHooks = new Map(after.mcpHooks?.map((hook) => [hook.id, hook]));
   const regrouped = after.nodes.filter((node) => {
     const earlier = findNode(before, node.id);
@@ -21,7 +28,8 @@ export function* changedHooks({ before, after }: EditComparison): Iterable<SideE
   });
   const joined = groupBy(regrouped, ({ parentId }) => parentId);
   const left = groupBy(regrouped, ({ id }) => findNode(before, id)?.parentId);
-  const [hadMembers, hasMembers] = [groupsInUse(before), groupsInUse(after)];
+  const hadMembers = groupsInUse(before);
+  const hasMembers = groupsInUse(after);
 
   for (const hook of before.mcpHooks ?? []) {
     const step = findNode(before, hook.when.nodeId);
@@ -32,12 +40,18 @@ export function* changedHooks({ before, after }: EditComparison): Iterable<SideE
     if (!findNode(after, step.id)) {
       yield report(laterStep ? `is now on ${quoted(laterStep.name)}` : `was removed with ${quoted(step.name)}`);
     } else if (laterStep?.id === step.id) {
-      const [addedMembers, removedMembers] = [joined.get(step.id), left.get(step.id)];
+      // These apply to a hook on a group.
+      const addedMembers = joined.get(step.id);
+      const removedMembers = left.get(step.id);
       if (addedMembers) yield report(`now covers ${namesOf(addedMembers)}`);
       if (removedMembers) yield report(`no longer covers ${namesOf(removedMembers)}`);
       else if (hadMembers.has(step.id) && !hasMembers.has(step.id)) yield report('is left on an empty group');
     }
   }
+}
+
+function* hooksAddedWithSteps({ before, after }: EditComparison): Iterable<SideEffect> {
+  const oldHookIds = new Set(idsOf(before.mcpHooks ?? []));
   for (const hook of after.mcpHooks ?? []) {
     const step = findNode(after, hook.when.nodeId);
     if (step && !oldHookIds.has(hook.id) && !findNode(before, step.id))
