@@ -29,21 +29,27 @@ function callLine(run: OpenRun, step: RunStep, calls: StepReport[]): string {
   return `Runsheet made ${calls.length} calls for ${describeStep(run, step)}${failed}`;
 }
 
-/** One line for each step, however often it was called, and the results that the agent's own steps use. */
-export function directCallLines(run: OpenRun, entries: StepReport[]): string[] {
+/**
+ * One line for each step, however often it was called, and the results that the agent's own steps use. The lines are
+ * keyed by the history entry at which the reply shows them, which is the step's last call.
+ */
+export function directCallLines(run: OpenRun, entries: StepReport[]): Map<StepReport, string[]> {
   const calls = entries.filter(({ call }) => call);
-  const lines: string[] = [];
-  const finishedForEaches = new Set<RunStep>();
+  const linesByEntry = new Map<StepReport, string[]>();
+  const linesOfForEach = new Map<RunStep, string[]>();
   for (const [id, callsOfStep] of groupBy(calls, ({ nodeId }) => nodeId)) {
     const step = stepOf(run.plan, id);
-    if (!step) continue;
-    lines.push(callLine(run, step, callsOfStep));
+    const lastCall = callsOfStep.at(-1);
+    if (!step || !lastCall) continue;
+    const lines = [callLine(run, step, callsOfStep)];
+    linesByEntry.set(lastCall, lines);
     if (!step.wantsOutput) continue;
     const isFinished = ({ id: forEachId, forEach }: RunStep): boolean =>
       Boolean(forEach?.body.includes(id)) && run.record.done.includes(forEachId);
     const forEach = run.plan.steps.find(isFinished);
-    if (forEach) finishedForEaches.add(forEach);
+    if (forEach) linesOfForEach.set(forEach, lines);
     else lines.push(...resultLine(run, step));
   }
-  return [...lines, ...[...finishedForEaches].flatMap((forEach) => resultLine(run, forEach))];
+  for (const [forEach, lines] of linesOfForEach) lines.push(...resultLine(run, forEach));
+  return linesByEntry;
 }

@@ -8,8 +8,11 @@ import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 import type { ToolCaller } from './tool-caller.ts';
 
-/** Gives the engine an event, and makes the calls that it asks for. Those calls share a connection to each server. */
-export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
+/**
+ * Gives the engine an event, and makes the calls that it asks for. Those calls share a connection to each server.
+ * `beforeCall` lets the caller show progress between them.
+ */
+export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () => void): Promise<void> {
   let call = await applyEvent(run, event);
   if (!call) return;
   // Most events need no call, and the MCP client is slow to load.
@@ -19,6 +22,7 @@ export async function dispatch(run: OpenRun, event: RunEvent): Promise<void> {
     while (call) {
       // If this process is killed, history still shows the call.
       saveRun(run);
+      beforeCall?.();
       call = await applyEvent(run, await makeCall(caller, call));
     }
   } finally {

@@ -22,7 +22,7 @@ function isProcessAlive(pid: number): boolean {
 export function recordForDisplay({ record, claude }: StoredRun): RunRecord {
   if (record.status !== 'running' && record.status !== 'waiting') return record;
   if (claude?.host === hostname() && !isProcessAlive(claude.pid)) {
-    return closedRecord(record, 'interrupted', 'Claude Code ended before the workflow did.');
+    return closedRecord(record, 'interrupted', 'Claude Code or Runsheet ended before the workflow did.');
   }
   const hours = SILENT_HOURS[record.status];
   const isSilent = Date.now() - Date.parse(record.updatedAt) > hours * HOUR_MS;

@@ -73,30 +73,32 @@ function usedOutputLines(run: OpenRun, step: RunStep, output = ''): string[] {
  */
 export function automaticLines(run: OpenRun, since: number, log: string[] = []): string[] {
   const entries = run.record.steps.filter(({ number = 0, by }) => number > since && by === 'runsheet');
+  const callLines = directCallLines(run, entries);
   const others = entries.filter(({ call }) => !call);
-  return [...directCallLines(run, entries), ...commandAndRuleLines(run, others, log)];
+  const listed = new Set(others.slice(-MAX_LISTED_STEPS));
+  return entries.flatMap((entry) => {
+    if (entry === others[0] && entry.failed) return commandOrRuleLines(run, entry, log);
+    if (listed.has(entry)) return commandOrRuleLines(run, entry, []);
+    return callLines.get(entry) ?? [];
+  });
 }
 
-function commandAndRuleLines(run: OpenRun, done: StepReport[], log: string[]): string[] {
-  const listed = done.filter(
-    (entry, index) => index >= done.length - MAX_LISTED_STEPS || (index === 0 && entry.failed),
-  );
-  return listed.flatMap(({ nodeId, failed, reason, branch, output, item, recheck, skipped }, index) => {
-    const step = stepOf(run.plan, nodeId);
-    if (!step) return [];
-    const subject = `${describeStep(run, step)}${item ? `, for item ${item}` : ''}`;
-    if (skipped) return `Runsheet did not repeat ${subject}. ${reason} Tell the user.`;
-    if (step.command) {
-      const again = recheck ? ' again, because files have changed' : '';
-      const lead = `Runsheet ran ${subject}${again}: it`;
-      if (failed) return [`${lead} failed. ${reason}`, ...(index === 0 ? log : [])];
-      return [`${lead} passed.`, ...(recheck ? [] : usedOutputLines(run, step, output))];
-    }
-    if (step.skill) return `Runsheet counts ${subject} as failed. ${reason}`;
-    if (failed) return `Runsheet could not do ${subject}. ${reason}`;
-    if (step.forEach) return `Runsheet began ${subject}: ${branch}.`;
-    return `Runsheet decided ${subject}: ${JSON.stringify(branch)}. ${reason}`;
-  });
+function commandOrRuleLines(run: OpenRun, entry: StepReport, log: string[]): string[] {
+  const { nodeId, failed, reason, branch, output, item, recheck, skipped } = entry;
+  const step = stepOf(run.plan, nodeId);
+  if (!step) return [];
+  const subject = `${describeStep(run, step)}${item ? `, for item ${item}` : ''}`;
+  if (skipped) return [`Runsheet did not repeat ${subject}. ${reason} Tell the user.`];
+  if (step.command) {
+    const again = recheck ? ' again, because files have changed' : '';
+    const lead = `Runsheet ran ${subject}${again}: it`;
+    if (failed) return [`${lead} failed. ${reason}`, ...log];
+    return [`${lead} passed.`, ...(recheck ? [] : usedOutputLines(run, step, output))];
+  }
+  if (step.skill) return [`Runsheet counts ${subject} as failed. ${reason}`];
+  if (failed) return [`Runsheet could not do ${subject}. ${reason}`];
+  if (step.forEach) return [`Runsheet began ${subject}: ${branch}.`];
+  return [`Runsheet decided ${subject}: ${JSON.stringify(branch)}. ${reason}`];
 }
 
 /** The commands whose old output may be the cause of the failure. */

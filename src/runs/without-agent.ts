@@ -5,6 +5,7 @@ import { dueCommands } from '../engine/commands.ts';
 import type { RunEvent } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { HookExecution, RunRecord, StepReport } from '../engine/state.ts';
+import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
 import { lastEntryNumber } from './report.ts';
 import { interrupt, withSession } from './session.ts';
@@ -54,12 +55,17 @@ export function runWithoutAgent(
     interruptOnSignal(run);
 
     const [start] = plan.steps;
-    async function send(event: RunEvent): Promise<void> {
-      const since = lastEntryNumber(run);
-      await dispatch(run, event);
-      const steps = run.record.steps.filter(({ number = 0, nodeId }) => number > since && nodeId !== start?.id);
-      saveRun(run);
+    let lastShown = lastEntryNumber(run);
+    function showProgress(): void {
+      const steps = run.record.steps.filter(({ number = 0, nodeId }) => number > lastShown && nodeId !== start?.id);
+      lastShown = lastEntryNumber(run);
       onProgress({ record: run.record, steps, hooks: run.finished.splice(0) });
+    }
+    async function send(event: RunEvent): Promise<void> {
+      // A hook may still be called after the run has ended, and the end is shown only once.
+      await dispatch(run, event, () => isLive(run.record) && showProgress());
+      saveRun(run);
+      showProgress();
     }
 
     if (resumed) await send({ type: 'resume' });

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { expect, it, onTestFinished } from 'vitest';
 import { createSandbox } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
@@ -95,6 +96,30 @@ const COPY = [
 ];
 const copying = () =>
   workflowOf('start>read read>shout shout>write write>end', COPY, { inputs: [{ name: 'from', required: true }] });
+
+it('a reply lists calls and commands in the order in which they were made', async () => {
+  const project = await projectWith(copying());
+  project.write('a.txt', 'Hello');
+  const { stdout } = await sessionOf(project).step('start', '--input', 'from=a.txt');
+  expect(stdout).toMatch(/call of `read`.*ran `shout`.*call of `write`/s);
+});
+
+it('run prints a call before the next one has ended, and a killed run shows as interrupted', async () => {
+  const nodes = [
+    directStep('quick', 'everything echo', { message: 'Hello' }),
+    directStep('slow', 'everything trigger-long-running-operation', { duration: 20, steps: 1 }),
+  ];
+  const project = await projectWith(workflowOf('start>quick quick>slow slow>end', nodes));
+  const child = project.start(['run', FILE]);
+  const [printed] = await once(child.stdout, 'data');
+  child.kill('SIGKILL');
+  await once(child, 'exit');
+  expect(String(printed)).toBe('done: quick\n  Echo: Hello\n');
+  expect(await latestRun(project)).toMatchObject({
+    status: 'interrupted',
+    reason: expect.stringContaining('Runsheet'),
+  });
+});
 
 it('run starts no agent for a workflow that needs no model, and can resume it', async () => {
   const project = await projectWith(copying());
