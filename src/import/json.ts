@@ -179,7 +179,8 @@ const [QUOTE, BACKSLASH, COLON, SLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE
 
 /** Counts the keys of JSON text, and refuses nesting past the limit before any parser has to descend into it. */
 function countKeysInText(text: string): number {
-  let [depth, keys] = [0, 0];
+  let depth = 0;
+  let keys = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code <= 32) continue;
@@ -187,8 +188,9 @@ function countKeysInText(text: string): number {
     else if (code === COLON) keys++;
     else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
     else if (code === SLASH) at = endOfComment(text, at);
-    else if ((code === OPEN_LIST || code === OPEN_OBJECT) && ++depth > MAX_NESTING) {
-      throw refusal(`${TOO_DEEP}, at ${placeOf(text, at)}. Flatten that value.`);
+    else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      depth++;
+      if (depth > MAX_NESTING) throw refusal(`${TOO_DEEP}, at ${placeOf(text, at)}. Flatten that value.`);
     }
   }
   return keys;

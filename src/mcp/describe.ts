@@ -97,20 +97,26 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
   if (!spec) return undefined;
   const secrets = writtenSecrets(spec);
   const hidden: string[] = [];
+  /** Returns a numbered variable for the text. The same text always gets the same one. */
   const hide = (text: string): string => {
     if (!hidden.includes(text)) hidden.push(text);
     const number = hidden.indexOf(text) + 1;
     return placeholder(name, number > 1 ? `secret_${number}` : 'secret');
   };
+  /** Replaces known secrets and the home folder with variables. */
   const clean = (text: string): string => {
-    const result = masker(secrets, hide)(replaceVariables(text, dialect, portable));
-    return result.startsWith(`${homedir()}/`) ? placeholder('home') + result.slice(homedir().length) : result;
+    const converted = replaceVariables(text, dialect, portable);
+    const masked = masker(secrets, hide)(converted);
+    if (!masked.startsWith(`${homedir()}/`)) return masked;
+    return placeholder('home') + masked.slice(homedir().length);
   };
+  /** Keeps a value that is only a variable, and replaces any other with `fallback`. */
   const referenceOr = (value: string, fallback: string): string => {
     const converted = replaceVariables(value, dialect, portable);
     const hasVariable = replaceVariables(value, dialect, () => '') !== value;
     if (hasVariable && /^((Bearer|Basic|token) )?\$\{\w+\}$/i.test(converted)) return converted;
-    return (/^(Bearer|Basic) /i.exec(value)?.[0] ?? '') + fallback;
+    const authScheme = /^(Bearer|Basic) /i.exec(value)?.[0] ?? '';
+    return authScheme + fallback;
   };
 
   if (spec.transport === 'stdio') {

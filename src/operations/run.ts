@@ -75,9 +75,9 @@ async function runOwnSteps(root: string, request: RunRequest, plan: RunPlan): Pr
   if (!blocking.every(isOptional)) throw new UserError('failed', 'The run was not started.');
 
   const inputs = resume ? undefined : inputsFor(plan, request);
-  const resumed = resume
-    ? await moveToNewSession(root, plan.name, resume === true ? undefined : resume, plan)
-    : undefined;
+  // `true` resumes without naming a run.
+  const runId = resume === true ? undefined : resume;
+  const resumed = resume ? await moveToNewSession(root, plan.name, runId, plan) : undefined;
   const start = { file: projectPath(root, file), inputs, session: resumed?.session };
   const { status } = await runWithoutAgent(root, plan, start, onProgress);
   return status === 'completed' ? 0 : 1;

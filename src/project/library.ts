@@ -130,7 +130,8 @@ function itemOf(root: string, { kind, file, parts, place }: Found, settings: Set
   const fields = readFrontmatter(file);
   if (!fields) return undefined;
   const { plugin, isProject } = place;
-  const prefixed = (...words: string[]): string => [...(plugin ? [plugin.name] : []), ...words].join(':');
+  const prefix = plugin ? [plugin.name] : [];
+  const prefixed = (...words: string[]): string => [...prefix, ...words].join(':');
   const ownName = fields.name || parts.at(-1) || '';
   const path = shownPath(root, file, isProject);
   const item: LibraryItem = {
@@ -146,7 +147,8 @@ function itemOf(root: string, { kind, file, parts, place }: Found, settings: Set
   }
   if (kind === 'skill' && prefixed(ownName) !== item.name) item.alias = prefixed(ownName);
 
-  const fault = fields.unreadable ?? (kind === 'agent' && !plugin ? agentFault(fields) : undefined);
+  let fault = fields.unreadable;
+  if (kind === 'agent' && !plugin) fault ??= agentFault(fields);
   if (fault) return { ...item, refusal: `${path} is not loaded. ${fault}`, isSkipped: true };
   const refusal =
     kind === 'agent' ? deniedBy(settings, ['Agent', 'Task'], item.name) : skillRefusal(item, fields, settings);

@@ -137,7 +137,8 @@ export function callOf(action: McpAction): HookCall {
 export function mapHookText(hook: McpHook, change: MapText, includesUnused = false): McpHook {
   const action = mapActionText(hook.action, change, includesUnused);
   const expect = hook.expect && mapRuleText(hook.expect, change);
-  return action === hook.action && expect === hook.expect ? hook : { ...hook, action, ...(expect && { expect }) };
+  if (action === hook.action && expect === hook.expect) return hook;
+  return expect ? { ...hook, action, expect } : { ...hook, action };
 }
 
 /** Every text of the hook that may contain variables. */

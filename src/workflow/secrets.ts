@@ -26,6 +26,7 @@ export const secretOf = (problem: Finding): string | undefined =>
 function problemAt(workflow: Workflow, path: JsonPath, found: (field: string) => Finding): Problem {
   const subFlow = path[0] === 'subAgentFlows' ? workflow.subAgentFlows?.[Number(path[1])] : undefined;
   const flow: Flow = subFlow ?? workflow;
+  // A path into a sub-flow starts with `subAgentFlows` and an index.
   const [list, index, ...inItem] = subFlow ? path.slice(2) : path;
   const inFlow = subFlow && { flowId: subFlow.id };
   const field = inItem.filter((key) => key !== 'data' && key !== 'action').join('.');
@@ -34,7 +35,8 @@ function problemAt(workflow: Workflow, path: JsonPath, found: (field: string) =>
   const hook = list === 'mcpHooks' ? workflow.mcpHooks?.[Number(index)] : undefined;
   if (hook) return placed(found(field), `Hook "${hook.name}"`, { hookId: hook.id });
   const input = list === 'inputs' ? workflow.inputs?.[Number(index)] : undefined;
-  return { ...found(input ? `the ${field} of the input "${input.name}"` : path.join('.')), ...inFlow };
+  const place = input ? `the ${field} of the input "${input.name}"` : path.join('.');
+  return { ...found(place), ...inFlow };
 }
 
 function problemsOf(workflow: Workflow, secrets: PlacedSecret[]): Problem[] {

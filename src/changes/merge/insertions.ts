@@ -26,6 +26,7 @@ function insertionFinder(side: Side, flows: Sides<Flow>): (wire: Connection) => 
     const fromPort = (leaving.get(wire.from) ?? []).filter(({ fromPort }) => fromPort === wire.fromPort);
     const entry = fromPort.length === 1 ? fromPort[0] : fromPort.find(({ id }) => id === wire.id);
     if (!entry || !isNew(entry.to)) return undefined;
+    // Follows the new steps, and collects the wires that rejoin the wire's target.
     const stepIds = new Set([entry.to]);
     const exits: Connection[] = [];
     for (const id of stepIds) {

@@ -40,7 +40,11 @@ async function history(id: string | undefined, { json }: { json?: boolean }): Pr
 type Shorten = (text: string) => string;
 
 function stepInBrief({ title, branch, failed, recheck, skipped }: StepReport): string {
-  const notes = [skipped ? 'not repeated' : recheck && 'recheck', branch ?? (failed && 'failed')].filter(Boolean);
+  const notes: string[] = [];
+  if (skipped) notes.push('not repeated');
+  else if (recheck) notes.push('recheck');
+  const outcome = branch ?? (failed ? 'failed' : undefined);
+  if (outcome) notes.push(outcome);
   return notes.length > 0 ? `${title} (${notes.join(', ')})` : title;
 }
 

@@ -56,7 +56,8 @@ function failureRuleOf(phase: FieldReader): string {
   const onFailure = phase.text('on_failure');
   const limit = phase.text('max_retries');
   const retries = phase.flag('retry_on_fail') ?? (onFailure === 'retry' || Number(limit) > 0);
-  const retry = retries && `fix the cause and try again${limit ? ` (retries: at most ${limit})` : ''}`;
+  const limitNote = limit ? ` (retries: at most ${limit})` : '';
+  const retry = retries ? `fix the cause and try again${limitNote}` : undefined;
   const mayFail = phase.flag('optional') || phase.flag('required') === false || onFailure === 'skip';
   const mustStop = phase.flag('break_on_fail') || onFailure === 'abort' || (phase.flag('required') && !mayFail);
   let outcome: string | undefined;

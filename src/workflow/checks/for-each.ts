@@ -36,9 +36,11 @@ function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet
   if (entries.length === 0) return finding('BODY_UNWIRED');
   if (!entries.every(({ to }) => body.has(to))) return finding('BODY_UNWIRED.shared');
   if (![...body].some((id) => leadsTo(graph, id, node.id))) return finding('BODY_UNWIRED.back');
-  const [only, ...others] = [...body].flatMap((id) => graph.steps.get(id) ?? []).filter(isStep);
-  const isOneAgent = only && startsAgent(only) && others.length === 0 && entries.length === 1;
-  return loopOf(node)?.parallel && !isOneAgent ? finding('BODY_NOT_PARALLEL') : undefined;
+  if (!loopOf(node)?.parallel) return undefined;
+  // Items can run at once only if the body is a single step that starts an agent.
+  const [first, ...others] = [...body].flatMap((id) => graph.steps.get(id) ?? []).filter(isStep);
+  const isOneAgent = first && startsAgent(first) && others.length === 0 && entries.length === 1;
+  return isOneAgent ? undefined : finding('BODY_NOT_PARALLEL');
 }
 
 /**

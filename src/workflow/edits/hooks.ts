@@ -35,11 +35,17 @@ export const movedTo = (hook: McpHook, nodeId: string): McpHook => ({ ...hook, w
 function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['when']): string | undefined {
   if (!isGroup(nodeOf(workflow, nodeId))) return undefined;
   const members = new Set(coveredNodeIds(workflow, nodeId).filter((id) => !isDecor(nodeOf(workflow, id))));
-  const [near, far] = event === 'beforeStep' ? (['to', 'from'] as const) : (['from', 'to'] as const);
-  const inner = new Set(workflow.connections.filter((wire) => members.has(wire[far])).map((wire) => wire[near]));
-  const outer = new Set(workflow.connections.filter((wire) => !members.has(wire[far])).map((wire) => wire[near]));
-  const [edge, another] = [...members].filter((id) => outer.has(id) || !inner.has(id));
-  return another === undefined ? edge : undefined;
+  // Entries are found from the wires that arrive at a member, and exits from those that leave it.
+  const ownEnd = event === 'beforeStep' ? 'to' : 'from';
+  const otherEnd = event === 'beforeStep' ? 'from' : 'to';
+  const wiredInside = new Set<string>();
+  const wiredOutside = new Set<string>();
+  for (const wire of workflow.connections) {
+    if (members.has(wire[otherEnd])) wiredInside.add(wire[ownEnd]);
+    else wiredOutside.add(wire[ownEnd]);
+  }
+  const candidates = [...members].filter((id) => wiredOutside.has(id) || !wiredInside.has(id));
+  return candidates.length === 1 ? candidates[0] : undefined;
 }
 
 /**

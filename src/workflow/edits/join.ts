@@ -68,7 +68,9 @@ export function joinWithNext(workflow: Workflow, nodeId: string, flowId?: FlowId
   const refusal = joinRefusal(flow, first, second);
   if (refusal) throw new UserError('invalid', `"${first.name}" and "${second.name}" cannot be joined. ${refusal}`);
 
-  const repeatedFailure = wiresFrom(flow, first, FAILURE_PORT).length > 0 ? wiresFrom(flow, second, FAILURE_PORT) : [];
+  // If both steps have a failure path, the joined step keeps the first one's.
+  const firstHasFailurePath = wiresFrom(flow, first, FAILURE_PORT).length > 0;
+  const repeatedFailure = firstHasFailurePath ? wiresFrom(flow, second, FAILURE_PORT) : [];
   const renamed = mapVariables(workflow, (variable, { stepOf }) =>
     stepOf(variable) === second ? withPath(variable, stepPath(first.name, variable.field)) : variable.raw,
   );

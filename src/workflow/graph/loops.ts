@@ -123,6 +123,7 @@ function* loopsRepeatingJoins(
   }
 }
 
+/** Finds the exits of a branching step that lead straight to a wire with a limit. */
 function findLimitsAhead(
   graph: Graph,
   order: RunningOrder,
@@ -135,7 +136,8 @@ function findLimitsAhead(
       const node = graph.steps.get(id);
       const [port, ...otherPorts] = node ? portsOf(node).filter((one) => !isFailure(one)) : [];
       const leaving = transitionsFrom(graph, id);
-      if (otherPorts.length > 0 || joins.has(id) || leaving.some((one) => one.port !== port?.id)) return undefined;
+      const hasOnePort = otherPorts.length === 0 && leaving.every((one) => one.port === port?.id);
+      if (!hasOnePort || joins.has(id)) return undefined;
       const [next, ...parallel] = leaving.filter(({ whenExhausted }) => !whenExhausted);
       if (!next || parallel.length > 0) return undefined;
       if (next.maxIterations !== undefined) return { limit: next, steps: [...steps] };

@@ -21,7 +21,8 @@ export const dragging: ReactFlowProps = {
     const dragged = stage?.scene.boxes.get(id);
     if (!stage || !dragged) return;
     const { selectedNodes } = useView.getState();
-    const selection = selectedNodes.has(id) ? selectedNodes : new Set(event.shiftKey ? [...selectedNodes, id] : [id]);
+    let selection = selectedNodes;
+    if (!selectedNodes.has(id)) selection = new Set(event.shiftKey ? [...selectedNodes, id] : [id]);
     useGesture.setState({ selectedByDrag: selectedNodes.size === 0 });
     if (selection !== selectedNodes) select(selection);
     const flow = currentFlow();

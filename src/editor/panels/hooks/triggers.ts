@@ -33,10 +33,10 @@ export function variablesOn(workflow: Workflow, { event, nodeId, tool = '' }: Tr
     const matched = owners.filter((owner) => expression && new RegExp(expression).test(owner));
     return matched.length > 0 ? [{ path: `tool.input.${field}`, detail: `Of ${matched.join(', ')}` }] : [];
   });
-  const own = contextVariables(event).flatMap((path) => [
-    { path, detail: DESCRIPTIONS[path] ?? '' },
-    ...(path === 'tool.input' ? fields : []),
-  ]);
+  const own = contextVariables(event).flatMap((path) => {
+    const option = { path, detail: DESCRIPTIONS[path] ?? '' };
+    return path === 'tool.input' ? [option, ...fields] : [option];
+  });
   const others = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, workflow);
   return [...own, ...itemOptions(workflow, workflow, nodeId), ...others];
 }

@@ -93,6 +93,7 @@ function question(source: NodeSource, questionText: string): Step {
   const mode = details.field('Selection mode') ?? '';
   const multiSelect = /multi/i.test(mode) || details.field('Multi-select') !== undefined;
   const useAiSuggestions = /\bAI\b/.test(mode);
+  // Reading the line marks it as used. The options themselves are read below.
   details.field('Options');
   const hasPortPerChoice = !multiSelect && !useAiSuggestions;
   const options = choicesOf(source, 'option', hasPortPerChoice).map(({ id, label, text }) => {

@@ -12,8 +12,11 @@ export const MULTIPLE_PRECISION = 6;
  * check.
  */
 export function expressionOf(pattern: string): RegExp {
+  if (FOREIGN.test(pattern)) return ANYTHING;
+  // Escapes such as \p{L} work only with the Unicode flag.
+  const needsUnicode = /\\[pPu]\{/.test(pattern);
   try {
-    return FOREIGN.test(pattern) ? ANYTHING : new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? 'u' : '');
+    return new RegExp(pattern, needsUnicode ? 'u' : '');
   } catch {
     return ANYTHING;
   }
