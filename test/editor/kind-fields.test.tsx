@@ -22,7 +22,7 @@ const REACHES_ONLY = {
     'not tried':
       'parameters inputSchema annotations fullNaturalLanguageConfig preservedDetailedConfig preservedNaturalLanguageParamConfig preservedFullNaturalLanguageConfig staleTools reviewedDescriptions sample',
   },
-  shell: { 'form export': 'description', 'form plan': 'recheck recheckUndecided' },
+  shell: { 'form export': 'description' },
   subAgent: {
     'form export': 'description agentDefinition prompt model tools color memory builtInType commandFilePath pluginName',
     export: 'agentName',
