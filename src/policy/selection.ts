@@ -5,6 +5,7 @@ import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
 import type { ManifestHook } from './manifest.ts';
+import type { FollowRule } from './policies.ts';
 import type { InjectOptions } from './review.ts';
 import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
 import { matchedTriggers } from './words.ts';
@@ -75,17 +76,21 @@ function selectForPhases(
   const selected: SelectedPluginHook[] = [];
   const problems: Problem[] = [];
 
+  /** A rule justifies its later hook only if the earlier one is present. */
+  function justificationFrom({ earlier, required }: FollowRule): Justification[] {
+    const isPresent = included.has(earlier) || inWorkflow.has(earlier);
+    if (!isPresent) return [];
+    const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
+    // An optional hook is offered only by the task that adds the earlier hook.
+    if (fromWorkflow && !required) return [];
+    const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
+    return [{ reason, required, fromWorkflow }];
+  }
+
   const keys = new Set([...justifications.keys(), ...leaders.keys()]);
+  // In order of depth, so that a hook is decided before those that follow it.
   for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
-    const followed = (leaders.get(key) ?? []).flatMap(({ earlier, required }): Justification[] => {
-      const isPresent = included.has(earlier) || inWorkflow.has(earlier);
-      if (!isPresent) return [];
-      const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
-      // An optional hook is offered only by the task that adds the earlier hook.
-      if (fromWorkflow && !required) return [];
-      const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
-      return [{ reason, required, fromWorkflow }];
-    });
+    const followed = (leaders.get(key) ?? []).flatMap(justificationFrom);
     const all = [...(justifications.get(key) ?? []), ...followed];
     const hook = available.get(key);
     if (all.length === 0) continue;

@@ -66,8 +66,9 @@ function findingOf({ kind, name, path }: LibraryReference, library: Library): Fi
   const refused = library.refused[`${kind}s`];
   const all = [...offered, ...refused];
   const named = (item: LibraryItem): boolean => item.name === name || item.alias === name;
-  const item =
-    all.find((one) => one.path === path && named(one)) ?? all.find((one) => one.name === name) ?? all.find(named);
+  // The best match has the same path. Failing that, a real name wins over an alias.
+  const atSamePath = all.find((one) => one.path === path && named(one));
+  const item = atSamePath ?? all.find((one) => one.name === name) ?? all.find(named);
   if (item) return item.refusal ? finding('LIBRARY_REFUSED', { kind, name, cause: item.refusal }) : undefined;
   if (kind === 'skill' && BUNDLED_SKILLS.includes(name)) return undefined;
   const moved = offered.find((one) => one.path === path || one.name.endsWith(`:${name}`));

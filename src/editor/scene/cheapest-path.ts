@@ -91,20 +91,28 @@ export function cheapestPath(start: Point, end: Point, area: Rect, zones: Zone[]
   const best = new Float64Array(costs.length).fill(Infinity);
   const first = { column: xs.indexOf(start.x), row: ys.indexOf(start.y), isVertical: false, cost: 0, estimate: 0 };
   const queue = new Queue<SearchState>([first], (a, b) => a.estimate - b.estimate || b.cost - a.cost);
+  const isAtEnd = ({ column, row }: SearchState): boolean => xs[column] === end.x && ys[row] === end.y;
+  /** `costs` and `best` have two entries for each crossing of the grid: the horizontal one, then the vertical one. */
+  const indexOf = (column: number, row: number, isVertical: boolean): number =>
+    2 * (row * xs.length + column) + Number(isVertical);
+
   let current = queue.pop();
-  for (; current && (xs[current.column] !== end.x || ys[current.row] !== end.y); current = queue.pop()) {
+  for (; current && !isAtEnd(current); current = queue.pop()) {
     for (const [right, down] of MOVES) {
-      const [column, row] = [current.column + right, current.row + down];
-      const [x, y] = [xs[column], ys[row]];
+      const column = current.column + right;
+      const row = current.row + down;
+      const x = xs[column];
+      const y = ys[row];
       if (x === undefined || y === undefined) continue;
       const isVertical = down !== 0;
-      const step = 2 * (Math.min(row, current.row) * xs.length + Math.min(column, current.column)) + Number(isVertical);
+      // A step's cost is stored at its upper or left end.
+      const step = indexOf(Math.min(column, current.column), Math.min(row, current.row), isVertical);
       const length = Math.abs(x - (xs[current.column] ?? 0)) + Math.abs(y - (ys[current.row] ?? 0));
       const remaining = Math.abs(end.x - x) + Math.abs(end.y - y);
       // A path that arrives vertically needs one more turn to enter the port.
       const turns = Number(isVertical !== current.isVertical) + Number(isVertical && remaining === 0);
       const cost = current.cost + length + (costs[step] ?? 0) + turns * TURN_COST;
-      const state = 2 * (row * xs.length + column) + Number(isVertical);
+      const state = indexOf(column, row, isVertical);
       if (cost >= (best[state] ?? 0)) continue;
       best[state] = cost;
       queue.push({ column, row, isVertical, cost, estimate: cost + remaining, previous: current });

@@ -41,7 +41,8 @@ export function configFiles(root: string, { platform, home, env }: Machine): Con
   const at = (scope: ServerSource['scope'], client: string, dialect: Dialect, ...parts: string[]): ConfigFile => {
     const file = join(...parts);
     const fromHome = file.startsWith(home + path.sep) ? `~/${slashed(home, file)}` : file;
-    return { file, dialect, source: { client, scope, path: scope === 'project' ? slashed(root, file) : fromHome } };
+    const shownPath = scope === 'project' ? slashed(root, file) : fromHome;
+    return { file, dialect, source: { client, scope, path: shownPath } };
   };
 
   const apps = appSettingsFolder({ platform, home, env });

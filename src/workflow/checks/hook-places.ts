@@ -61,7 +61,9 @@ export function hooksMissingFollower(
   /** Ranks the hooks of one step, or of the end, in firing order. A group's hooks fire outside the step's own. */
   function rankOf(hook: McpHook): number {
     const distance = isGroup(nodesById(flow).get(hook.when.nodeId ?? '')) ? 2 : 1;
-    return (hook.when.event === 'beforeStep' ? -distance : distance) * hooks.length + (indexes.get(hook) ?? 0);
+    const moment = hook.when.event === 'beforeStep' ? -distance : distance;
+    // Hooks of the same moment fire in the order of the list.
+    return moment * hooks.length + (indexes.get(hook) ?? 0);
   }
   const latest = new Map<string, number>();
   for (const hook of followers) {
@@ -73,8 +75,10 @@ export function hooksMissingFollower(
   return leaders.filter((hook) => {
     if (hook.when.event === 'workflowEnd') return !atEnd || rankOf(atEnd) < rankOf(hook);
     if (atEnd || isToolEvent(hook.when.event)) return false;
-    const isFollowed = (id: string): boolean =>
-      !reached.has(id) || earlier.has(id) || (latest.get(id) ?? -Infinity) > rankOf(hook);
+    const isFollowed = (id: string): boolean => {
+      const hasLaterFollowerHere = (latest.get(id) ?? -Infinity) > rankOf(hook);
+      return !reached.has(id) || earlier.has(id) || hasLaterFollowerHere;
+    };
     const steps = stepsOfHook(flow, hook);
     return hook.when.event === 'beforeStep' ? !steps.some(isFollowed) : !steps.every(isFollowed);
   });

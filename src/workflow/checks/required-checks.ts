@@ -23,15 +23,16 @@ export function* checkRequiredChecks(context: Context): Iterable<Problem> {
     const own = hooksByKey.get(key) ?? [];
     for (const check of checks) {
       // If a check is required in two phases, the hook in one does not count for the other.
-      const elsewhere = new Set<string | undefined>(
-        checks.map((other) => other.phase).filter((other) => other !== check.phase),
-      );
-      const hooks = own.filter((one) => !elsewhere.has(phaseAt(one)));
+      const phases = checks.map(({ phase }) => phase);
+      const otherPhases = new Set<string | undefined>(phases.filter((phase) => phase !== check.phase));
+      const hooks = own.filter((hook) => !otherPhases.has(phaseAt(hook)));
       const ownFault = faultOf(check, hooks, context);
       const isError = ownFault?.severity === 'error';
       const orderFault = isError ? undefined : orderFaultOf(check, own.filter(isEnforced), context);
       const fault = orderFault ?? ownFault;
-      if (fault) yield hooks[0] ? { ...fault, hookId: hooks[0].id } : fault;
+      if (!fault) continue;
+      const [firstHook] = hooks;
+      yield firstHook ? { ...fault, hookId: firstHook.id } : fault;
     }
   }
 }

@@ -62,7 +62,8 @@ export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
       const lines = file.copy?.binary ? ['A binary file. It is copied as it is.'] : file.text.trimEnd().split('\n');
       const chunks = chunksOf(lines, file.copy ? lines.map(() => 'p') : kindsOf(lines));
       const name = fileName(file.path);
-      const label = file !== files[0] && !file.copy && name.startsWith(prefix) ? name.slice(prefix.length) : name;
+      const hasAgentPrefix = file !== files[0] && !file.copy && name.startsWith(prefix);
+      const label = hasAgentPrefix ? name.slice(prefix.length) : name;
       return { ...file, label, tokens: estimateTokens(file.text), chunks };
     }),
     errors: validation.filter(({ severity }) => severity === 'error'),
