@@ -83,7 +83,9 @@ export function endCall(run: RunDraft, { execution: number, outcome, sent }: Run
   if (!queue || execution?.status !== 'running') return [];
   const parameters = sent === undefined ? execution.parameters : run.environment.redact.value(sent);
   const error = outcome.status === 'passed' ? unmetExpectation(run, queue, execution, outcome) : undefined;
-  finishHook(run, queue, { ...execution, parameters }, error ? { ...outcome, status: 'failed', error } : outcome);
+  // A call that succeeded still fails the hook if its result is not the expected one.
+  const checked = error ? { ...outcome, status: 'failed' as const, error } : outcome;
+  finishHook(run, queue, { ...execution, parameters }, checked);
   return [];
 }
 

@@ -38,7 +38,8 @@ export function drain(run: RunDraft): InternalEvent[] {
 function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done' {
   const { progress, record } = run;
   // What failed is tried again only once the earlier command has its new result.
-  if (progress.rerun && (queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id))) return 'waiting';
+  const waitsForRerun = progress.rerun && (queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id));
+  if (waitsForRerun) return 'waiting';
   for (let task = queue.tasks[0]; task && isLive(record); task = queue.tasks[0]) {
     // A hook has an execution once it has been fired.
     const execution = executionOf(run, queue);

@@ -9,15 +9,17 @@ import { MCP, say } from './wording.ts';
 
 /** A detailed action's arguments. A placeholder is always in quotes, so its type is stated below the JSON. */
 export function argumentBlocks(action: McpAction): Block[] {
-  const [root, values] = [inputSchemaOf(action), action.parameterValues ?? {}];
+  const root = inputSchemaOf(action);
+  const values = action.parameterValues ?? {};
 
   function notesOn(value: unknown, schema: unknown, path: string[]): Inline[][] {
     const shapes = shapesOf(schema, root);
     if (typeof value === 'object' && value !== null)
       return notesOnMembers(value, matchShape(shapes, value, root)?.schema ?? {}, path);
     const variable = wholeVariable(value);
-    const isOpen = shapes.some((shape) => shape.kind === 'json' && typesOfShape(shape).length === 0);
-    const type = variable?.type ?? (isOpen && variable?.scope === 'inputs' ? 'string' : undefined);
+    const acceptsAnyType = shapes.some((shape) => shape.kind === 'json' && typesOfShape(shape).length === 0);
+    let type = variable?.type;
+    if (acceptsAnyType && variable?.scope === 'inputs') type ??= 'string';
     return type ? [say(MCP.type, code(placeName(path)), TYPE_NOUNS[type])] : [];
   }
 

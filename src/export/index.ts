@@ -178,10 +178,13 @@ function renderSubFlows(workflow: Workflow, target: Target, agents: Agents, entr
   // Rendering a sub-flow may add another to the map, and the loop then reaches it too.
   for (const { name, description, options, plan, placeholders } of agents.flows.values()) {
     const flow = renderFlow({ workflow, target, plan, agents, isTracked: false });
+    const hasOwnFile = agentsFolder || sideFiles;
+    const introduction: Block[] = [];
+    if (!agentsFolder) introduction.push(paragraph(LAYOUT.subFlow));
+    else if (placeholders.length > 0) introduction.push(paragraph(LAYOUT.subFlowValues));
     const blocks = [
-      heading(agentsFolder || sideFiles ? 1 : 2, ...say(HEADINGS.subFlow, code(name))),
-      ...(agentsFolder ? [] : [paragraph(LAYOUT.subFlow)]),
-      ...(agentsFolder && placeholders.length > 0 ? [paragraph(LAYOUT.subFlowValues)] : []),
+      heading(hasOwnFile ? 1 : 2, ...say(HEADINGS.subFlow, code(name))),
+      ...introduction,
       ...guideBlocks(plan),
       ...flow.sections.flatMap(wholeSection),
       ...(agentsFolder ? instructionBlocks(workflow) : []),

@@ -46,13 +46,19 @@ async function answerIn(session: RunSession, key: RunKey, eventName: string, eve
   // In a resumed session, the command only loads the skill again.
   const hasLiveRun = session.run !== undefined && isLive(session.run.record);
   const reloads = hasLiveRun && (readNote(key)?.loadedIn ?? claudeProcess()) !== claudeProcess();
-  const run = await runFor(session, eventName, invokesWorkflow(eventName, event, key) && !reloads);
+  const isInvoked = invokesWorkflow(eventName, event, key) && !reloads;
+  const run = await runFor(session, eventName, isInvoked);
   const runEvent = runEventOf(eventName, event);
   if (!run || !runEvent || run.isMoved) return {};
   const wasLive = isLive(run.record);
   const since = lastEntryNumber(run);
   await dispatch(run, runEvent);
-  if (wasLive) return runEvent.type === 'stop' ? answerStop(run, runEvent.stop) : answerToolCall(run, runEvent, since);
+  if (wasLive) {
+    if (runEvent.type === 'stop') return answerStop(run, runEvent.stop);
+    return answerToolCall(run, runEvent, since);
+  }
+
+  // The run had ended before this event.
   const { reason } = run.record;
   const notice = session.isDamaged ? `The run has failed. ${reason}` : undefined;
   if (run.refusal !== undefined) return { notice, refusal: joined(nextLines(run)), halt: reason };
@@ -132,13 +138,13 @@ function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
 function answerSeenCall(run: OpenRun, since: number): HookAnswer {
   const seen = run.record.steps.find(({ number = 0, seen }) => number > since && seen);
   const step = seen && stepOf(run.plan, seen.nodeId);
-  const lead = step
-    ? `Runsheet has recorded ${describeStep(run, step)} as ${seen.failed ? 'failed' : 'done'}.`
-    : run.refusal;
+  let lead = run.refusal;
+  if (step) lead = `Runsheet has recorded ${describeStep(run, step)} as ${seen.failed ? 'failed' : 'done'}.`;
+  const leadLines = lead ? [lead] : [];
   return {
     notice: joined(run.finished.map(outcomeLine)),
     halt: run.progress.halted ? run.record.reason : undefined,
-    context: joined([...(lead ? [lead] : []), ...outcomeLines(run), ...automaticLines(run, since), ...nextLines(run)]),
+    context: joined([...leadLines, ...outcomeLines(run), ...automaticLines(run, since), ...nextLines(run)]),
   };
 }
 

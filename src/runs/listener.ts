@@ -100,9 +100,12 @@ async function answerFor(
   const paths = note && !isBeforeCall ? relayPaths(key, note.file, event.cwd ?? startFolder()) : [];
   const isOwnReport = isReport(event, key);
   if (isOwnReport && !hasMessages(paths)) return { approves: isBeforeCall && !leavesSandbox(event) };
-  const approves =
-    isBeforeCall && falseOnError(() => note && isPreApproved(event, note.allowed) && readRunHeader(note.file)?.isLive);
-  if (!hasMessages(paths) && falseOnError(() => note && isIdle(eventName, event, key, note))) return { approves };
+  const isAllowedInLiveRun = (): boolean | undefined =>
+    note && isPreApproved(event, note.allowed) && readRunHeader(note.file)?.isLive;
+  const approves = isBeforeCall && falseOnError(isAllowedInLiveRun);
+  const hasNothingToDo = !hasMessages(paths) && falseOnError(() => note && isIdle(eventName, event, key, note));
+  if (hasNothingToDo) return { approves };
+  // This is loaded late, so that the common events above are answered quickly.
   const { answerClaudeHook } = await import('./claude-hooks.ts');
   return { ...(await answerClaudeHook(startFolder(), key, eventName, event, paths)), approves };
 }

@@ -60,8 +60,10 @@ function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] 
   return steps.map((step) => {
     const [exit, ...otherExits] = step.exits;
     const [target, ...otherTargets] = exit?.to ?? [];
-    const next = otherExits.length + otherTargets.length === 0 ? byId.get(target?.step ?? '') : undefined;
-    if (!next || !canBatchDecision(next) || next.waitsFor || isAutomatic(step) || step.agentCall) return step;
+    const hasOneTarget = otherExits.length === 0 && otherTargets.length === 0;
+    if (!hasOneTarget || isAutomatic(step) || step.agentCall) return step;
+    const next = byId.get(target?.step ?? '');
+    if (!next || !canBatchDecision(next) || next.waitsFor) return step;
     return hasHookBetween(hooks, step, next) ? step : { ...step, carries: true };
   });
 }

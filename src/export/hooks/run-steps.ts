@@ -159,6 +159,11 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     };
   }
 
+  function jumpsFrom(id: string): Jump[] {
+    const step = steps[numbers.get(id) ?? 0];
+    return step ? [...step.exits.values()].flat() : [];
+  }
+
   /**
    * Returns the wires of the step's loops, and its most attempts. With a limit of N, a step before the loop's last exit
    * runs up to N + 1 times, and a step after it up to N times.
@@ -168,12 +173,10 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     const [only] = around;
     if (!only) return undefined;
     const { members, tail, back } = only;
-    const jumps = tail.flatMap((id) => [...(steps[numbers.get(id) ?? 0]?.exits.values() ?? [])].flat());
-    const limited = jumps.find(
-      ({ transition, maxIterations }) =>
-        maxIterations !== undefined &&
-        (transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0)),
-    );
+    const jumps = tail.flatMap(jumpsFrom);
+    const isInLoop = (transition: Transition): boolean =>
+      transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0);
+    const limited = jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && isInLoop(transition));
     const wires = around.map((loop) => keyOf(loop.back));
     if (around.length > 1 || !limited?.maxIterations) return { wires };
     const place = tail.indexOf(node.id);

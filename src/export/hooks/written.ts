@@ -71,14 +71,16 @@ function mcpHookBlocks(written: McpHook, label: string, moment: string, target: 
   const literals = literalNote(textsOfHook(written));
   const hook = literals.keepsMarks ? written : mapHookText(written, withPlainBraces);
   const { name, required, reason, inputs, outputs, failureCriteria, expect } = hook;
-  return [
+  const reasonNote = reason?.trim() ? [' ', text(reason)] : [];
+  const blocks = [
     heading(3, ...say(HEADINGS.hook, label, text(name))),
-    paragraph(text(moment), required ? HOOK.required : HOOK.optional, ...(reason?.trim() ? [' ', text(reason)] : [])),
+    paragraph(text(moment), required ? HOOK.required : HOOK.optional, ...reasonNote),
     ...literals.blocks,
     ...mcpBlocks(narrowedAction(hook), { target, canAskUser: true }),
-    ...(inputs && Object.keys(inputs).length > 0 ? [paragraph(...say(HOOK.inputs, json(inputs)))] : []),
-    ...(outputs?.length ? [paragraph(...say(HOOK.outputs, text(outputs.join(', '))))] : []),
-    ...(expect ? [paragraph(...say(HOOK.expect, ruleInlines(expect)))] : []),
-    ...(failureCriteria?.trim() ? [paragraph(...say(HOOK.criteria, text(failureCriteria)))] : []),
   ];
+  if (inputs && Object.keys(inputs).length > 0) blocks.push(paragraph(...say(HOOK.inputs, json(inputs))));
+  if (outputs?.length) blocks.push(paragraph(...say(HOOK.outputs, text(outputs.join(', ')))));
+  if (expect) blocks.push(paragraph(...say(HOOK.expect, ruleInlines(expect))));
+  if (failureCriteria?.trim()) blocks.push(paragraph(...say(HOOK.criteria, text(failureCriteria))));
+  return blocks;
 }

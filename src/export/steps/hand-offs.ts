@@ -11,17 +11,15 @@ export const skill: Renderer<'skill'> = (node, { target }) => {
   const name = code(libraryReferenceOf(node)?.name ?? data.name);
   const task = authorPrompt(data.executionPrompt, ofStep('executionPrompt'));
   const end = task.length > 0 ? HAND_OFF.task : '.';
+  const withTool = skillTool ? words(HAND_OFF.withTool, skillTool) : '';
   const instruction =
     data.executionMode === 'load'
       ? paragraph(...say(HAND_OFF.load, name), end)
-      : paragraph(...say(HAND_OFF.run, name), skillTool ? words(HAND_OFF.withTool, skillTool) : '', end);
-  const body = [instruction, ...task, ...(skillRunBy(node) === undefined ? [] : [paragraph(HAND_OFF.skillFails)])];
-  return skillTool
-    ? { body, tools: [skillTool] }
-    : {
-        body,
-        warnings: [finding('EXPORT_UNSUPPORTED.skill', { skill: data.name })],
-      };
+      : paragraph(...say(HAND_OFF.run, name), withTool, end);
+  const body = [instruction, ...task];
+  if (skillRunBy(node) !== undefined) body.push(paragraph(HAND_OFF.skillFails));
+  if (skillTool) return { body, tools: [skillTool] };
+  return { body, warnings: [finding('EXPORT_UNSUPPORTED.skill', { skill: data.name })] };
 };
 
 export const codex: Renderer<'codex'> = ({ data }) => {

@@ -68,32 +68,33 @@ const callOf = (action: McpAction, caller: Caller): Inline[] => ['Call ', ...too
 
 function detailedCall(action: Action, caller: Caller): Block[] {
   const description = shortDescription(action, action.toolDescription);
-  const parameters = toolsOf(action)
-    .flatMap((tool) => exportedParameters(action, tool))
-    .map((parameter): Inline[] => {
-      const about = shortDescription(action, parameter.description);
-      const named = say(
-        MCP.parameter,
-        code(parameter.name),
-        text(parameter.type),
-        parameter.required ? 'required' : 'optional',
-      );
-      return about ? [...named, ...say(MCP.about, text(about))] : named;
-    });
-  const status = action.validationStatus === 'valid' && !fitsSnapshot(action) ? 'invalid' : action.validationStatus;
-  const isStored = toolsOf(action).some((tool) => storesParameters(action, tool));
+  const isWronglyValid = action.validationStatus === 'valid' && !fitsSnapshot(action);
+  const status = isWronglyValid ? 'invalid' : action.validationStatus;
+
+  const reference = [say(MCP.server, code(action.serverId)), say(MCP.tool, code(shownName(action.toolName)))];
+  if (description) reference.push(say(MCP.description, text(description)));
+  if (status) reference.push(say(MCP.status + MCP.lastChecked, text(status)));
   return [
     paragraph(...callOf(action, caller), MCP.exactly),
     ...argumentBlocks(action),
     paragraph(MCP.reference),
-    ...list([
-      say(MCP.server, code(action.serverId)),
-      say(MCP.tool, code(shownName(action.toolName))),
-      ...(description ? [say(MCP.description, text(description))] : []),
-      ...(status ? [say(MCP.status + MCP.lastChecked, text(status))] : []),
-      ...(parameters.length > 0 ? parameters : [[isStored ? MCP.noParameters : MCP.unknownParameters]]),
-    ]),
+    ...list([...reference, ...parameterItems(action)]),
   ];
+}
+
+/** One list item for each parameter, or a single item that says why there are none. */
+function parameterItems(action: Action): Inline[][] {
+  const tools = toolsOf(action);
+  const parameters = tools.flatMap((tool) => exportedParameters(action, tool));
+  if (parameters.length === 0) {
+    const isStored = tools.some((tool) => storesParameters(action, tool));
+    return [[isStored ? MCP.noParameters : MCP.unknownParameters]];
+  }
+  return parameters.map(({ name, type, required, description }) => {
+    const named = say(MCP.parameter, code(name), text(type), required ? 'required' : 'optional');
+    const about = shortDescription(action, description);
+    return about ? [...named, ...say(MCP.about, text(about))] : named;
+  });
 }
 
 function describedCall(action: McpAction, caller: Caller): Block[] {
@@ -141,13 +142,14 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
 function toolRules(serverId: string, tools: ToolSnapshot[], { target, canAskUser }: Caller): Inline[][] {
   const names = (some: ToolSnapshot[]): Inline[] =>
     codeList(some.map(({ name }) => (target.qualifiesTools ? callableName(serverId, name) : shownName(name))));
-  const [readers, writers] = [tools.filter(isReadOnly), tools.filter((tool) => !isReadOnly(tool))];
+  const readers = tools.filter(isReadOnly);
+  const writers = tools.filter((tool) => !isReadOnly(tool));
   const rule = canAskUser
     ? 'ask the user to confirm before calling'
     : 'call only if your task says that the user confirmed it, and otherwise report the call for confirmation';
   if (tools.length === 0) return [[words(MCP.unlisted, rule)]];
-  return [
-    ...(readers.length > 0 ? [say(MCP.readers, names(readers))] : []),
-    ...(writers.length > 0 ? [say(MCP.writers, rule, names(writers))] : []),
-  ];
+  const items: Inline[][] = [];
+  if (readers.length > 0) items.push(say(MCP.readers, names(readers)));
+  if (writers.length > 0) items.push(say(MCP.writers, rule, names(writers)));
+  return items;
 }

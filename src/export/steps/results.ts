@@ -12,15 +12,12 @@ function sourceOf({ name, path = [name] }: Output): Inline[] {
 function fieldLine(output: Output, isFromTool: boolean): Inline[] {
   const { name, type, choices = [], itemFields = [], description } = output;
   const itemNames = type === 'list' ? itemFields.map((field) => field.name) : [];
-  return [
-    ...say(RESULT.field, code(name), [
-      type,
-      ...(choices.length > 0 ? say(type === 'list' ? RESULT.eachOneOf : RESULT.oneOf, json(choices)) : []),
-      ...(itemNames.length > 0 ? say(RESULT.itemFields, json(itemNames)) : []),
-      ...(isFromTool ? sourceOf(output) : []),
-    ]),
-    ...(description?.trim() ? say(VALUES.meaning, text(description)) : []),
-  ];
+  const details: Inline[] = [type];
+  if (choices.length > 0) details.push(...say(type === 'list' ? RESULT.eachOneOf : RESULT.oneOf, json(choices)));
+  if (itemNames.length > 0) details.push(...say(RESULT.itemFields, json(itemNames)));
+  if (isFromTool) details.push(...sourceOf(output));
+  const meaning = description?.trim() ? say(VALUES.meaning, text(description)) : [];
+  return [...say(RESULT.field, code(name), details), ...meaning];
 }
 
 /** The fields that a step's result must have. */
