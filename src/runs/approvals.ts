@@ -46,8 +46,7 @@ export function isPreApproved(event: ClaudeEvent, rules: string[]): boolean {
     if (!rule) return false;
     const coversTool = rule.tool.startsWith('mcp__') ? commandFits(rule.tool, name) : rule.tool === name;
     if (!coversTool) return false;
-    return (
-      rule.command === undefined || rule.command === '*' || (isSimpleCommand(event) && commandFits(rule.command, line))
-    );
+    if (rule.command === undefined || rule.command === '*') return true;
+    return isSimpleCommand(event) && commandFits(rule.command, line);
   });
 }

@@ -23,8 +23,10 @@ function ownCommandFolder(script: string): string {
  * Runs the user's `claude` in this terminal, and returns its exit code. With `script`, `runsheet` is put on its PATH.
  */
 export async function launchClaude(root: string, prompt: string, script?: string, session?: string): Promise<number> {
-  const PATH = [...(script ? [ownCommandFolder(script)] : []), process.env.PATH].join(delimiter);
-  const claude = spawn('claude', [...(session ? ['--session-id', session] : []), prompt], {
+  const extraFolders = script ? [ownCommandFolder(script)] : [];
+  const PATH = [...extraFolders, process.env.PATH].join(delimiter);
+  const sessionFlags = session ? ['--session-id', session] : [];
+  const claude = spawn('claude', [...sessionFlags, prompt], {
     cwd: root,
     stdio: 'inherit',
     env: { ...process.env, PATH },
@@ -34,6 +36,7 @@ export async function launchClaude(root: string, prompt: string, script?: string
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => claude.kill(signal));
   try {
     const [code, signal] = await once(claude, 'exit');
+    // As in a shell, a process that a signal ended gives 128 plus the signal's number.
     return code ?? 128 + constants.signals[signal as NodeJS.Signals];
   } catch (error) {
     const cause = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'it is not on the PATH' : messageOf(error);

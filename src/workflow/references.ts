@@ -90,6 +90,7 @@ export function mapVariables(
   change: MapVariable,
   shouldVisit: (text: string) => boolean = () => true,
 ): Workflow {
+  /** Returns a maker of text mappers that share the flow's references, which are computed only if needed. */
   function textMapperFor(flow: Flow): (hook?: McpHook) => MapText {
     let references: References | undefined;
     return (hook) => (text) => {
@@ -105,7 +106,8 @@ export function mapVariables(
     return nodes === flow.nodes ? flow : { ...flow, nodes };
   }
   const inMain = textMapperFor(workflow);
-  let result = mapFields(mapFlow(workflow, inMain()), ['instructions'], inMain());
+  const mapMainText = inMain();
+  let result = mapFields(mapFlow(workflow, mapMainText), ['instructions'], mapMainText);
   const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, inMain(hook), true));
   if (mcpHooks !== workflow.mcpHooks) result = { ...result, mcpHooks };
   const subAgentFlows =

@@ -76,19 +76,20 @@ export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variab
  * The ids of the steps whose results the variables use. For a for-each, these include the steps that can end an item.
  */
 function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
-  const names = new Set(
-    variables.flatMap(({ scope, name, field = '', path }) =>
-      scope === 'steps' && !/^(?:item|index)\b/.test(field) ? [name, path.slice('steps.'.length)] : [],
-    ),
-  );
+  // A for-each's item and index are not results.
+  const results = variables.filter(({ scope, field = '' }) => scope === 'steps' && !/^(?:item|index)\b/.test(field));
+  const names = new Set(results.flatMap(({ name, path }) => [name, path.slice('steps.'.length)]));
   const sources = new Set(steps.filter(({ node }) => isStep(node) && names.has(node.name)));
   const byId = new Map(steps.map((step) => [step.node.id, step]));
   for (const forEach of sources) {
     const { body } = forEach;
     if (!body) continue;
+    // Walks the body backwards, through decisions, to the steps whose result can be an item's last.
     const leadingBack = new Set([forEach.number]);
-    for (const step of [...body].flatMap((id) => byId.get(id) ?? []).sort((a, b) => b.number - a.number)) {
-      if (![...step.exits.values()].flat().some(({ to }) => leadingBack.has(to))) continue;
+    const bodySteps = [...body].flatMap((id) => byId.get(id) ?? []);
+    for (const step of bodySteps.sort((a, b) => b.number - a.number)) {
+      const jumps = [...step.exits.values()].flat();
+      if (!jumps.some(({ to }) => leadingBack.has(to))) continue;
       if (isDecision(step.node)) leadingBack.add(step.number);
       else sources.add(step);
     }

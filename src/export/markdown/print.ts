@@ -114,8 +114,14 @@ function inlineSpan(content: Inline[], indent: number, line: number, preprocesse
   const from = origins[index];
   if (!from) return [];
   const parts = printInlines(content, preprocessed);
-  const lengthOf = (some: string[]): number => (preprocessed ? defuse(some.join('')) : some.join('')).length;
-  const margins: [number, number] = [indent + lengthOf(parts.slice(0, index)), lengthOf(parts.slice(index + 1))];
+  function printedLength(some: string[]): number {
+    const joined = some.join('');
+    return preprocessed ? defuse(joined).length : joined.length;
+  }
+  // The margins are the characters of the line before and after the author's text.
+  const before = indent + printedLength(parts.slice(0, index));
+  const after = printedLength(parts.slice(index + 1));
+  const margins: [number, number] = [before, after];
   return [{ from, form: 'inline', line, lines: 1, margins }];
 }
 
@@ -188,9 +194,8 @@ function printInlines(content: Inline[], preprocessed: boolean): string[] {
 function printComment(content: Inline[], preprocessed: boolean): string {
   const parts = content.map((inline) => {
     if (typeof inline === 'string') return inline;
-    return 'json' in inline
-      ? printJson(inline.json, preprocessed)
-      : oneLine('text' in inline ? inline.text : inline.code);
+    if ('json' in inline) return printJson(inline.json, preprocessed);
+    return oneLine('text' in inline ? inline.text : inline.code);
   });
   return `<!-- ${escapeComment(parts.join(''))} -->`;
 }

@@ -42,14 +42,16 @@ export function promptOf(id: string, phase: FieldReader): { prompt: string; unus
 
 /** The first dialect names one plugin and hook on the phase itself; the second lists them, each with its settings. */
 function callOf(call: FieldReader, isListed: boolean): string[] {
-  const [plugin, hook] = [call.text('plugin'), call.text('hook')];
+  const plugin = call.text('plugin');
+  const hook = call.text('hook');
   if (!plugin && !hook) return [];
   const subject = [hook && `"${hook}"`, plugin && `the plugin ${plugin}`].filter(Boolean).join(' of ');
   const settings = Object.entries(isListed ? call.raw : {})
     .filter(([key]) => !['plugin', 'hook', 'required'].includes(key))
     .map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const optional = isListed && call.flag('required') === false ? ' This is optional.' : '';
-  return [`Use ${subject}${settings.length > 0 ? ` (${settings.join(', ')})` : ''}.${optional}`];
+  const settingsNote = settings.length > 0 ? ` (${settings.join(', ')})` : '';
+  return [`Use ${subject}${settingsNote}.${optional}`];
 }
 
 function failureRuleOf(phase: FieldReader): string {

@@ -34,10 +34,11 @@ export function sectionOf(document: Json, { dialect, source, plugin }: ConfigFil
     holder = { servers: document['mcp.servers'], inputs: document['mcp.inputs'], ...recordOf(document.mcp) };
     keys = ['servers'];
   }
-  const entries =
-    (dialect === 'shared' || plugin) && isBareMap(document)
-      ? Object.entries(document).filter(([, entry]) => isRecord(entry))
-      : keys.flatMap((key) => entriesUnder(holder, key));
+  // Some files list their servers at the top level, under no key.
+  const isBare = (dialect === 'shared' || plugin) && isBareMap(document);
+  const entries = isBare
+    ? Object.entries(document).filter(([, entry]) => isRecord(entry))
+    : keys.flatMap((key) => entriesUnder(holder, key));
   const { allowed, excluded } = dialect === 'gemini' ? recordOf(document.mcp) : ({} as Json);
   return {
     entries,

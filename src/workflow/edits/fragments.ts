@@ -55,9 +55,9 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
   const subAgentFlows = subFlowsRunBy(workflow, nodes);
   const mcpHooks = workflow.mcpHooks?.filter(({ when }) => flowId === undefined && ids.has(when.nodeId ?? '')) ?? [];
   const texts = [...nodes, ...subAgentFlows.flatMap((sub) => sub.nodes)].flatMap((node) => textsOf(node));
-  const used = new Set(
-    [...texts, ...mcpHooks.flatMap(textsOfHook)].flatMap(findVariables).map(({ scope, name }) => `${scope}.${name}`),
-  );
+  const variables = [...texts, ...mcpHooks.flatMap(textsOfHook)].flatMap(findVariables);
+  const used = new Set(variables.map(({ scope, name }) => `${scope}.${name}`));
+  // These steps are not copied, but the copied texts use their results.
   const steps = flow.nodes.filter(({ id, name }) => !ids.has(id) && used.has(`steps.${name}`));
   return {
     nodes,

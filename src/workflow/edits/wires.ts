@@ -153,6 +153,7 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
   function exitsOf(nodeId: string): Connection[] {
     const past = (id: string): Connection[] => wiresPast(nodeOf(flow, id), leaving.get(id) ?? [], removed);
     const exits = new Map(past(nodeId).map((wire) => [wire.to, wire]));
+    // The loop also visits the exits that it adds, and so passes through a chain of removed steps.
     for (const [id, exit] of exits) {
       if (!removed.has(id)) continue;
       for (const next of past(id)) if (!exits.has(next.to)) exits.set(next.to, joined(exit, next));
@@ -166,7 +167,8 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
   const entries = flow.connections.filter(({ from, to }) => !removed.has(from) && removed.has(to));
   for (const [nodeId, wires] of groupBy(entries, ({ to }) => to)) {
     const exits = exitsOf(nodeId);
-    if (wires.length > 1 && exits.length > 1 && wires.length * exits.length > MAX_BRIDGES) continue;
+    const isManyToMany = wires.length > 1 && exits.length > 1;
+    if (isManyToMany && wires.length * exits.length > MAX_BRIDGES) continue;
     for (const bridge of wires.flatMap((wire) => bridgesFrom(wire, exits))) {
       if (present.has(keyOf(bridge))) continue;
       present.add(keyOf(bridge));

@@ -43,8 +43,8 @@ const MAX_HINT_LENGTH = 400;
 function placeholderOf({ kind, schema }: Shape, value: unknown, required: boolean): string {
   if (value === null) return 'null';
   if (value === '') return '"" (empty text)';
-  const example =
-    kind === 'json' && schema.type === 'object' ? '{"name": "value"}' : FORMAT_EXAMPLES[String(schema.format)];
+  const isJsonObject = kind === 'json' && schema.type === 'object';
+  const example = isJsonObject ? '{"name": "value"}' : FORMAT_EXAMPLES[String(schema.format)];
   if (required) return example ? `Like ${example}` : '';
   return 'default' in schema ? `Not set (default: ${excerpt(JSON.stringify(schema.default), 60)})` : 'Not set';
 }
@@ -68,7 +68,10 @@ function useNotes(
   const { shown, variables } = useEnclosingForm();
   const isSettled = useSettledValue(value) === value;
   // A JSON field has no nested fields, so it also shows the errors of its members.
-  const issue = shown.find((one) => isSameJson(one.path.slice(0, isGroup ? undefined : path.length), path));
+  const issue = shown.find((one) => {
+    const comparedPath = isGroup ? one.path : one.path.slice(0, path.length);
+    return isSameJson(comparedPath, path);
+  });
   const issueText = issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': ');
   const error = isSettled && shapeError ? shapeError : issueText;
   let advice: string | undefined;
