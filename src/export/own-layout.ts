@@ -9,7 +9,7 @@ import { type Frontmatter, printFrontmatter } from './markdown/frontmatter.ts';
 import type { ExportFile } from './markdown/print.ts';
 import { type Block, heading, ofWorkflow, quote, text, withLiveness } from './markdown/tree.ts';
 import { layOut } from './outline.ts';
-import { guideBlocks, type RenderedFlow } from './sections.ts';
+import { guideBlocks, type RenderedFlow, withoutPlainEnd } from './sections.ts';
 import type { Target } from './targets.ts';
 import { valueBlocks } from './values.ts';
 import { HEADINGS, LAYOUT, words } from './wording.ts';
@@ -58,7 +58,7 @@ export function entryInOwnLayout(parts: EntryParts): EntryFiles {
       heading(2, HEADINGS.steps),
       ...guideBlocks(main.plan),
     ],
-    sections: main.sections.map((section) => ({
+    sections: withoutPlainEnd(workflow, main).map((section) => ({
       ...section,
       body: withAuthorSubstitutions(section.body, mayRunCommands(section.node)),
     })),

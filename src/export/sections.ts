@@ -1,7 +1,17 @@
-import type { FlowId } from '../workflow/document.ts';
+import type { FlowId, Workflow } from '../workflow/document.ts';
 import type { Transition } from '../workflow/graph/graph.ts';
+import { enabledHooks } from '../workflow/hooks.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
-import { isEnd, isFailure, type KnownNode, mapNodeText, portsOf, startsAgent, textsOf } from '../workflow/node.ts';
+import {
+  isEnd,
+  isFailure,
+  isSuccessEnd,
+  type KnownNode,
+  mapNodeText,
+  portsOf,
+  startsAgent,
+  textsOf,
+} from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
 import { isNumbered, type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
@@ -66,6 +76,18 @@ function headingOf(step: PlannedStep): Inline[] {
   // The origin also tells `pull` whose section this is.
   if (title === step.word || slugOf(title) === step.word) return [text(name, ofStep('label'))];
   return say(HEADINGS.step, text(name), text(title, ofStep('label')));
+}
+
+/** Leaves out an end that closes the text and that nothing refers to, since the agent stops there anyway. */
+export function withoutPlainEnd(workflow: Workflow, { plan, sections }: RenderedFlow): StepSection[] {
+  const end = plan.steps.at(-1);
+  const earlier = sections.slice(0, -1);
+  if (!end || !isSuccessEnd(end.node) || slugOf(end.title) !== end.word || earlier.length === 0) return sections;
+  const leadsToEnd = ({ exits }: PlannedStep): boolean =>
+    [...exits.values()].flat().some(({ to }) => to === end.number);
+  const isRoutedTo = plan.steps.some((step) => leadsToEnd(step) && sections[step.number - 1]?.exits.length !== 0);
+  // A hook may name the end as its trigger.
+  return isRoutedTo || enabledHooks(workflow).length > 0 ? sections : earlier;
 }
 
 export const wholeSection = (section: StepSection): Block[] => [

@@ -81,7 +81,7 @@ export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Blo
 function describeResult(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
   const step = stepName(plan, number);
   if (loopOf(node)) {
-    if (field === undefined) return [`the list of each round's last result in ${step}`];
+    if (field === undefined) return [`a list with the last result for each item of ${step}`];
     if (field === 'index') return [`the current item's position in the list of ${step}, from 1`];
     const inner = field.slice('item.'.length);
     return [...(inner ? [code(inner), ' of '] : []), `the current item of ${step}`];

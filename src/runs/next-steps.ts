@@ -129,7 +129,7 @@ export function describeStraightRun(run: OpenRun, first: RunStep): string {
 function whenToReport(run: OpenRun, reported: RunStep): string {
   if (reported.agentCall && !run.record.unwatched) return 'Only if Runsheet does not reply to its tool call';
   const isSeen = reported.question !== undefined && !run.record.unwatched;
-  return isSeen ? 'Ask it word for word. Only if Runsheet does not reply to the answer' : 'Then';
+  return isSeen ? 'Runsheet sees the answer. Only if no reply follows it' : 'Then';
 }
 
 /** Tells the agent what to do for a current step. */

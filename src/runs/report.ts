@@ -70,7 +70,8 @@ export async function submitReport(folder: string, runName: string, typed: StepA
     const wasLive = isLive(run.record);
     const since = lastEntryNumber(run);
     await dispatch(run, cancel ? { type: 'cancel', reason } : { type: 'report', report });
-    const next = wait && wasLive ? ['You may now end your turn to ask the user.'] : undefined;
+    const next =
+      wait && wasLive ? ['You may now end your turn to ask the user. Then continue, and report as usual.'] : undefined;
     const reply = replyOf(run, since, { notes: missingHookWarnings(run, false), next });
     return { ...reply, hasFailed: reply.hasFailed && !cancel };
   });

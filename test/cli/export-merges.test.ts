@@ -116,7 +116,7 @@ describe('merges', { timeout: 60_000 }, () => {
 
   test.each([
     ['a line added on a branch', { theirs: () => edit(SKILL, '## Steps', 'Mine\n\n## Steps') }],
-    ['a line removed on a branch', { ours: () => edit(SKILL, 'The workflow is finished.\n', '') }],
+    ['a line removed on a branch', { ours: () => edit(SKILL, '## Steps\n', '') }],
     ['a word between the markers', { merged: () => edit(SKILL, 'Theirs', 'Mine') }],
   ])('%s is still a hand edit', async (_what, hands) => {
     await mergeWithConflict(hands);

@@ -30,7 +30,7 @@ describe('an export in the current format', { timeout: 90_000 }, () => {
 
   it('has its edited texts pulled, and any other edit stays a hand edit until it is moved', async () => {
     edit(SKILL, 'Do a.', 'Do a well.');
-    edit(SKILL, '### end', 'Ask the team about $1.\n\n### end');
+    project.write(SKILL, `${project.read(SKILL)}\nAsk the team about $1.\n`);
     expect((await exportIt()).stderr).toContain(`runsheet pull ${FILE}`);
 
     const { stdout } = await project.run(['pull', SKILL]);

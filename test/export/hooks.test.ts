@@ -48,7 +48,15 @@ it('lets a teammate without Runsheet choose to continue, and lets the agent repe
   const { text } = exportWorkflow(workflowOf('start>check check>deploy deploy>a a>end', nodes)).files[0];
   expect(text).toMatch(/not found, ask the user whether to continue without enforcement.*steps yourself, as written/);
   expect(text).toMatch(/### check\n\n.*You may too, to diagnose.*\n[^#]*### deploy\n\n.*Do not run it yourself/);
-  expect(text).toContain('Report `a` before you answer the user.');
+  expect(text).toContain('Report `a` just before your final answer.');
+});
+
+it('says once how to set the environment of a command that Runsheet runs', () => {
+  const nodes = ['one', 'two'].map((name) => command(name, { required: true, env: { MODE: 'test' } }));
+  const { text } = exportWorkflow(workflowOf('start>one one>two two>end', nodes)).files[0];
+  expect(text.match(/export NAME/g)).toHaveLength(1);
+  expect(text).toMatch(/write `'` as.*Only if you run a command yourself.*Never put a value into the command/s);
+  expect(text.match(/"MODE": "test"/g)).toHaveLength(2);
 });
 
 it('puts only plain words into what the agent types', () => {

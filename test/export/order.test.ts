@@ -218,7 +218,8 @@ describe('a long workflow', () => {
   test('puts the details after the outline in a command, and warns', () => {
     const { entry, files, codes } = exported(workflow, { target: 'claude-command' });
     expect(files).toHaveLength(1);
-    expect(entry.indexOf('Task 0')).toBeGreaterThan(entry.indexOf('### end'));
+    expect(entry).toContain('### last');
+    expect(entry.indexOf('Task 0')).toBeGreaterThan(entry.indexOf('### last'));
     expect(codes).toEqual(['EXPORT_LONG']);
   });
 
@@ -231,8 +232,15 @@ describe('a long workflow', () => {
 
   test('exports at the limit of 10,000 nodes', () => {
     const { files } = exported(chain(Array.from({ length: 9998 }, (_, index) => step(`n${index}`))));
-    expect(files[0].steps).toHaveLength(9999);
+    expect(files[0].steps).toHaveLength(9998);
   });
+});
+
+test('an end is written only if a route names it or a step follows it', () => {
+  const namesIn = (workflow) => readSteps(exported(workflow).entry).map(({ name }) => name);
+  expect(namesIn(chain([step('a')]))).toEqual(['a']);
+  expect(namesIn(chain([step('a', 'shell', { command: 'npm test' })]))).toEqual(['a', 'end']);
+  expect(namesIn(workflowOf('start>a a>end a.failure>fix fix>a'))).toContain('end');
 });
 
 test('a command with no title is headed by what it runs', () => {

@@ -86,18 +86,26 @@ function withoutRunsheet(plan: RunPlan): string {
 function reportRules(plan: RunPlan, hasCalls: boolean): string[] {
   const { inputs, steps, hooks } = plan;
   const rules = ['Run each report alone, not in a sub-agent, and wait: its reply gives the next.'];
-  if (inputs.length > 0 || steps.some((step) => outputFlag(step))) {
+  const hasEnvironment = steps.some(({ command }) => Object.keys(command?.env ?? {}).length > 0);
+  if (inputs.length > 0 || hasEnvironment || steps.some((step) => outputFlag(step))) {
     rules.push("In a value, write `'` as `'\\''` (PowerShell: `''`).");
   }
   if (steps.some((step) => outputFlag(step))) rules.push('Give a long result as `--output-file PATH`.');
-  if (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) {
+  // The agent must name the step that it is on, because a later one would count the steps before it as done.
+  if (isGuarded(plan) || hooks.length > 0) {
+    rules.push(
+      "To ask in text, first report the step you are on with `--wait`. If it fails or is called off, use `--failed` or `--cancel`, and `--reason 'WHY'`.",
+    );
+  } else if (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) {
     rules.push("If a step fails, report it with `--failed --reason 'WHY'`.");
   }
-  // Nothing else holds the agent back when it ends its turn.
-  if (isGuarded(plan) || hooks.length > 0) {
-    rules.push("To stop early, first report with `--wait` (to ask), or `--failed` or `--cancel` and `--reason 'WHY'`.");
+  rules.push(withoutRunsheet(plan));
+  if (hasEnvironment) {
+    rules.push(
+      "Only if you run a command yourself: first `export NAME='VALUE'` its environment in the same shell. Never put a value into the command.",
+    );
   }
-  return [...rules, withoutRunsheet(plan)];
+  return rules;
 }
 
 function reportingBlocks(plan: RunPlan, workflow: Workflow, { plugin }: Target, hasCalls: boolean): Block[] {
@@ -152,7 +160,8 @@ function reportNotes(plan: RunPlan): StepNotes {
     const isParallel = parallel.has(step.id);
     const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
     if (step.agentCall) return [paragraph(...say(REPORTS.seenCall, words))];
-    if (step.question) return [paragraph(...say(REPORTS.answer, words))];
+    // The reply before a question says how to report it, for the rare case that Runsheet does not see the answer.
+    if (step.question) return [paragraph(REPORTS.answer)];
     if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
     if (step.carries) return [paragraph(...say(REPORTS.batched, words))];
     if (step.unordered && !isParallel) {

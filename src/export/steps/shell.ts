@@ -13,9 +13,10 @@ function commandBlocks(command: string, isPreprocessed: boolean): Block[] {
   return [paragraph(COMMAND.asJson), { type: 'json', value: command }];
 }
 
-function environmentBlocks(env: Record<string, string>): Block[] {
+/** A tracked export says once how to set an environment, since the agent seldom runs the command. */
+function environmentBlocks(env: Record<string, string>, isTracked: boolean): Block[] {
   if (Object.keys(env).length === 0) return [];
-  return [paragraph(COMMAND.environment), { type: 'json', value: env }];
+  return [paragraph(isTracked ? COMMAND.itsEnvironment : COMMAND.environment), { type: 'json', value: env }];
 }
 
 /** An agent's own shell continues after a failure, so it is told to use the options that Runsheet uses. */
@@ -46,7 +47,7 @@ export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) 
   ];
   const lead = authorPrompt(data.description, ofStep('description'));
   // An agent that finds no Runsheet may have to run it after all.
-  const details = [...command, ...strictShellBlocks(data, isTracked), ...environmentBlocks(env)];
+  const details = [...command, ...strictShellBlocks(data, isTracked), ...environmentBlocks(env, isTracked)];
   if (isTracked) {
     // Only a check is known to be safe to repeat. Any other command may be a deploy.
     const isCheck = data.required && recheckOf(data);
