@@ -86,13 +86,11 @@ function describeResult(plan: Plan, { node, number }: PlannedStep, field: string
     const inner = field.slice('item.'.length);
     return [...(inner ? [code(inner), ' of '] : []), `the current item of ${step}`];
   }
-  if (commandOf(node)) {
-    if (field === 'stderr' || field === 'exitCode') {
-      return [`the ${field === 'stderr' ? 'error output' : 'exit code'} of ${step}`];
-    }
-    return [...(field ? [code(field), ' in '] : []), `the standard output of ${step}`];
-  }
-  return [...(field ? [code(field), ' in '] : []), `the result of ${step}`];
+  const fieldPrefix = field ? [code(field), ' in '] : [];
+  if (!commandOf(node)) return [...fieldPrefix, `the result of ${step}`];
+  if (field === 'stderr') return [`the error output of ${step}`];
+  if (field === 'exitCode') return [`the exit code of ${step}`];
+  return [...fieldPrefix, `the standard output of ${step}`];
 }
 
 /** The general rule explains such a variable, so it needs no line of its own. */
@@ -132,14 +130,19 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   function meaningOf(variable: Variable): Inline[] | undefined {
     const { scope, name, path, field, optional } = variable;
     if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
-    const [step, file] = [steps.get(name), files.get(path)];
-    if (file) return isSubFlow && target.agentsFolder ? undefined : [': ', ...whereToFind(file, target)];
+    const file = files.get(path);
+    if (file) {
+      const isInAgentFile = isSubFlow && target.agentsFolder;
+      return isInAgentFile ? undefined : [': ', ...whereToFind(file, target)];
+    }
     if (scope !== 'steps') return declarationOf(path);
+    const step = steps.get(name);
     if (step && isPlainResult(plan, step, variable)) return undefined;
     if (step) return [': ', ...describeResult(plan, step, field), optional ? ', or nothing if it has none' : ''];
-    // The item of a for-each in the main flow, which says what it is.
-    if (isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node)))
-      return undefined;
+    // The main flow explains the items of its own for-each steps.
+    const isItemOfMainFlow =
+      isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node));
+    if (isItemOfMainFlow) return undefined;
     return [': no value, because that step never runs'];
   }
 
@@ -149,7 +152,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   });
 }
 
-/** Says what the placeholders of a flow name. `passes` are those whose values some agent is to be told. */
+/** The section that explains a flow's placeholders. `passes` are those whose values are passed on to an agent. */
 export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[] = []): Block[] {
   const passesArguments = passes.some(usesArguments);
   // A sub-flow says itself what its free variables mean.

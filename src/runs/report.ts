@@ -61,8 +61,10 @@ export async function submitReport(folder: string, runName: string, typed: StepA
     // The report may name a step that a later export has removed, so this comes first.
     if (latest && (retry || latest.isMoved)) assertSameSteps(latest);
     const report = parseReport(plan, typed);
-    const isStart = report.step === plan.steps[0] && !report.verdicts?.length && !wait && !cancel && !retry;
+    const hasOtherPurpose = report.verdicts?.length || wait || cancel || retry;
+    const isStart = report.step === plan.steps[0] && !hasOtherPurpose;
     const isUnderWay = latest && isLive(latest.record) && hasStarted(latest);
+    // A run that `run --resume` has moved to this session continues through the start too.
     if (latest?.isMoved || (isStart && !isUnderWay)) return startRun(place, session, report);
     if (retry) return retryRun(latest, report);
 
@@ -73,6 +75,7 @@ export async function submitReport(folder: string, runName: string, typed: StepA
     const next =
       wait && wasLive ? ['You may now end your turn to ask the user. Then continue, and report as usual.'] : undefined;
     const reply = replyOf(run, since, { notes: missingHookWarnings(run, false), next });
+    // A cancellation ends the run as the agent asked, so the command has not failed.
     return { ...reply, hasFailed: reply.hasFailed && !cancel };
   });
 }
