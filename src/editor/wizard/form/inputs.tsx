@@ -45,10 +45,12 @@ function toNumber(typed: string): unknown {
 
 function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode {
   const [typed, setTyped] = useState('');
+  // The typed text stays while it means the same value, so that "1.0" does not turn into "1" on the way to "1.05".
+  const shown = toNumber(typed) === value ? typed : value;
   return (
     <TextValue
       {...rest}
-      value={toNumber(typed) === value ? typed : value}
+      value={shown}
       onChange={(text = '') => {
         const line = String(text).replace(/\n/g, '');
         setTyped(line);
