@@ -236,11 +236,11 @@ describe('a long workflow', () => {
   });
 });
 
-test('an end is written only if a route names it or a step follows it', () => {
+test('a last end is written only if a route names it or it has a title', () => {
   const namesIn = (workflow) => readSteps(exported(workflow).entry).map(({ name }) => name);
   expect(namesIn(chain([step('a')]))).toEqual(['a']);
   expect(namesIn(chain([step('a', 'shell', { command: 'npm test' })]))).toEqual(['a', 'end']);
-  expect(namesIn(workflowOf('start>a a>end a.failure>fix fix>a'))).toContain('end');
+  expect(namesIn(workflowOf('start>a a>end', [step('end', 'end', { label: 'Shipped' })]))).toEqual(['a', 'end']);
 });
 
 test('a command with no title is headed by what it runs', () => {
