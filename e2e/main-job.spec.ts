@@ -37,10 +37,10 @@ const olderFile = {
   ],
 };
 
-async function writeExport(page, name) {
+async function writeExport(page, name, files) {
   if (!(await button(page, 'Write to project').isVisible())) await button(page, 'Export').click();
   await button(page, 'Write to project').click();
-  await button(page.getByRole('dialog'), 'Write 1 file').click();
+  await button(page.getByRole('dialog'), `Write ${files}`).click();
   await expect(page.getByText(`Exported. Run /${name} in Claude Code.`)).toBeVisible();
 }
 
@@ -125,7 +125,7 @@ test('draws a branch with an MCP step in each mode, reloads, imports an older fi
   });
 
   await test.step('the export holds the order and each mode', async () => {
-    await writeExport(page, 'untitled');
+    await writeExport(page, 'untitled', '2 files');
     const skill = project.read('.claude/skills/untitled/SKILL.md');
     const [, detailed, branch, described, full] = skill.split(/^### /m);
     const nameOf = (section) => /^[\w-]+/.exec(section)[0];
@@ -168,7 +168,7 @@ test('draws a branch with an MCP step in each mode, reloads, imports an older fi
     await expect(card(page, 'm')).toContainText(/everything › echo.*Detailed.*1 param.*Valid/);
     expect(project.readJson('.runsheet/workflows/older.json').nodes[1].data.mode).toBe('detailed');
 
-    await writeExport(page, 'older');
+    await writeExport(page, 'older', '1 file');
     const skill = project.read('.claude/skills/older/SKILL.md');
     expect(skill).toContain('`mcp__everything__echo`');
     expect(argumentsIn(skill)).toEqual({ message: 'From an older file' });

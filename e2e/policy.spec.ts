@@ -70,7 +70,7 @@ test('goes from a task, through the review, to an export that holds the required
 
   await button(page, 'Export').click();
   await button(page, 'Write to project').click();
-  await button(page.getByRole('dialog'), 'Write 4 files').click();
+  await button(page.getByRole('dialog'), 'Write 5 files').click();
   await expect(page.getByText('Exported. Run /feature in Claude Code.')).toBeVisible();
   const { hooks } = project.readJson('.claude/skills/feature/runsheet-plan.json');
   expect(hooks.flatMap((hook) => (hook.required ? hook.name : [])).sort()).toEqual(required.toSorted());
