@@ -5,10 +5,9 @@ import { isSameJson } from '../workflow/mcp/arguments/shapes.ts';
 import { isRecord } from '../workflow/values.ts';
 import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
 import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
-import { itemsOf } from './for-each.ts';
 import type { RunStep } from './plan.ts';
 import { parseToolResult } from './results.ts';
-import { enclosingRound, hasStarted, type RunDraft, stepOf, waitingHooks } from './run.ts';
+import { hasStarted, type RunDraft, waitingHooks } from './run.ts';
 import { reportableSteps } from './straight-runs.ts';
 import { lookupIn } from './variables.ts';
 import { fitsWithGaps, GAP } from './wildcards.ts';
@@ -69,22 +68,6 @@ function fits(written: unknown, given: unknown, known: KnownValue): boolean {
   return written.every((item, index) => fits(item, given[index], known));
 }
 
-/** Returns the start of the step's report, if the call has the step's arguments. */
-function matchCall(run: RunDraft, step: RunStep, input: unknown): AgentReport | undefined {
-  const written = step.agentCall?.arguments;
-  const round = enclosingRound(run, step.id);
-  const forEach = stepOf(run.plan, round?.step);
-  if (!round?.isOpen || !forEach) return fits(written, input, knownValues(run)) ? { step, seen: true } : undefined;
-
-  // The items of a parallel for-each may come in any order.
-  const items = itemsOf(run, round);
-  const item = [round.item, ...round.left].find((index) => {
-    const ofItem = { [`steps.${forEach.name}.item`]: items[index], [`steps.${forEach.name}.index`]: index + 1 };
-    return fits(written, input, knownValues({ ...run, values: { ...run.values, ...ofItem } }));
-  });
-  return item === undefined ? undefined : { step, seen: true, item: item + 1 };
-}
-
 function notCounted({ title }: RunStep, cause: string): InternalEvent {
   return { type: 'refuse', reason: `This call does not count as "${title}". ${cause}` };
 }
@@ -115,8 +98,9 @@ export function reportSeenCall(run: RunDraft, call: ToolCall, error?: string): I
   const [first] = steps;
   if (!first) return undefined;
 
-  const report = steps.map((step) => matchCall(run, step, call.input ?? {})).find(Boolean);
-  if (!report) return notCounted(first, "Its arguments differ from the step's. Call the tool with exactly those.");
+  const step = steps.find(({ agentCall }) => fits(agentCall?.arguments, call.input ?? {}, knownValues(run)));
+  if (!step) return notCounted(first, "Its arguments differ from the step's. Call the tool with exactly those.");
+  const report: AgentReport = { step, seen: true };
   if (error !== undefined) return { type: 'checkStep', report: { ...report, failed: true, reason: error } };
   return withResult(report, call.asReport.result);
 }

@@ -73,6 +73,17 @@ test('a step runs only as it was trusted, and takes no variable that it does not
   expect(await runCommand(order({ timeoutSeconds: 20 }), here())).toMatchObject({ exitCode: 0, stdout: 'a\n' });
 });
 
+test('a very long log keeps its start and its end, and no half of a word', async () => {
+  const print = `process.stdout.write('FIRST ' + 'wholeword '.repeat(1_600_000) + 'LAST')`;
+  const command = { command: `node -e "${print}"; exit 1` };
+  trustCommand(project.root, command);
+  const { log } = await runCommand({ step: { id: 'test', title: 'Test', command }, env: {} }, here());
+  const [start, end] = log.split(/\n\([\d,]+ characters are cut\.\)\n/);
+  expect([...new Set(start.trim().split(' '))]).toEqual(['FIRST', 'wholeword']);
+  expect([...new Set(end.trim().split(' '))]).toEqual(['wholeword', 'LAST']);
+  expect(log.length).toBeLessThan(10_100_000);
+});
+
 test.each([
   ['(exit 3) | cat', 3],
   ['(exit 4)\necho done', 4],
