@@ -21,13 +21,16 @@ const TOOLS_PER_PAGE = 30;
 /** The tools of the user's trusted servers, to click or to drag onto the canvas. */
 export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode {
   useConnection();
-  const toolLists = useServers((state) => state.toolLists);
+  const { servers, toolLists } = useServers();
   const [query, setQuery] = useState('');
   const isSearching = query.trim() !== '';
   const groups = [...toolLists]
     .map(([server, { tools }]) => ({ server, tools: searchTools(tools, query, server) }))
     .filter(({ tools }) => tools.length > 0 || !isSearching)
     .sort((a, b) => a.server.localeCompare(b.server));
+  // The first of several servers to start must not open by itself, only to close when the next one arrives.
+  const isAnyStarting = [...(servers?.values() ?? [])].some((server) => awaitsTools(server, toolLists));
+  const hasOneServer = toolLists.size === 1 && !isAnyStarting;
   return (
     <nav className={styles.tools} aria-label="Tools to add">
       <header>
@@ -44,11 +47,7 @@ export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode
       </header>
       <div className={styles.list}>
         {groups.map((group) => (
-          <ServerTools
-            key={`${isSearching} ${group.server}`}
-            {...group}
-            startsOpen={isSearching || groups.length === 1}
-          />
+          <ServerTools key={`${isSearching} ${group.server}`} {...group} startsOpen={isSearching || hasOneServer} />
         ))}
         {isSearching && groups.length === 0 && <p role="status">No tool matches “{query}”.</p>}
         <OtherServers />
