@@ -27,6 +27,8 @@ export interface ExportRequest {
   pluginName?: string;
   /** Share this among many exports, so that the records are read only once. */
   folders?: ExportFolders;
+  /** The result of `knownSecrets`. Share this too, so that the configs are read only once. */
+  secrets?: string[];
 }
 
 export interface CompiledExport extends ExportRequest, ExportResult, Pick<ExportToWrite, 'ownerOf'> {
@@ -87,14 +89,14 @@ async function checkReadiness(root: string, { workflow, target, file, out }: Exp
 
 /** Makes the files of an export, whether or not the user trusts it. Writes nothing. */
 export async function compileExport(root: string, request: ExportRequest): Promise<CompiledExport> {
-  const { workflow, target, file, pluginName } = request;
+  const { workflow, target, file, pluginName, secrets = knownSecrets(root) } = request;
   const out = target === 'claude-user' ? userFolder() : request.out;
   const readiness = await checkReadiness(root, { ...request, out });
   const attached = workflow.attachments?.length
     ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
     : {};
   const source = projectPath(root, file);
-  const options = { target, trustShellHooks: true, attached, pluginName, source, knownSecrets: knownSecrets(root) };
+  const options = { target, trustShellHooks: true, attached, pluginName, source, knownSecrets: secrets };
   const result = exportOwnFiles(workflow, options);
   return { ...request, ...result, source, out, readiness, attached, ownerOf: () => workflow };
 }

@@ -21,7 +21,8 @@ import {
   joinUnit,
   writeExport,
 } from '../../operations/export.ts';
-import { EDITED_BY_HAND, type FileChange } from '../../project/exports/changes.ts';
+import { knownSecrets } from '../../operations/secrets.ts';
+import type { FileChange } from '../../project/exports/changes.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
@@ -54,6 +55,7 @@ interface ExportFlags {
 interface Job extends ExportFlags {
   root: string;
   folders: ExportFolders;
+  secrets: string[];
 }
 
 const WRITE_LABELS = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
@@ -124,7 +126,13 @@ async function runEach<Item>(items: Iterable<Item>, task: (item: Item) => Promis
 
 async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
   const root = currentProject();
-  const job = { ...flags, target: targetOf(flags), root, folders: new ExportFolders(root) };
+  const job = {
+    ...flags,
+    target: targetOf(flags),
+    root,
+    folders: new ExportFolders(root),
+    secrets: knownSecrets(root),
+  };
   if (job.target === 'claude-plugin' && !job.stdout) {
     process.exitCode = await exportPlugin(files, { ...flags, target: job.target }, job);
     return;
@@ -183,10 +191,10 @@ async function exportPlugin(files: string[], destination: ExportDestination, job
 async function compile(
   { workflow, file, typedAs }: Source,
   { target, out, pluginName }: ExportDestination,
-  { root, folders, check }: Job,
+  { root, folders, secrets, check }: Job,
   reported = new Set<string>(),
 ): Promise<CompiledExport> {
-  const compiled = await compileExport(root, { workflow, file, target, out, pluginName, folders });
+  const compiled = await compileExport(root, { workflow, file, target, out, pluginName, folders, secrets });
   const { validation, problems, readiness } = compiled;
   const lines = [...validation, ...problems, ...readiness.problems]
     .map((problem) => problemLine(typedAs, problem))
@@ -248,6 +256,7 @@ async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
   const labels = check ? CHECK_LABELS : WRITE_LABELS;
   for (const { path, action } of plan.changes) console.log(`${labels[action]} ${shown(path)}`);
   if (!check || isCurrent(plan)) return EXIT.done;
+  const { EDITED_BY_HAND } = await import('../../project/exports/changes.ts');
   const edited = plan.changes.filter(({ conflict }) => conflict === EDITED_BY_HAND).map(({ path }) => shown(path));
   const remedy =
     edited.length > 0
