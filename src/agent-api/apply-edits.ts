@@ -20,12 +20,12 @@ import {
   type Envelope,
   holdsAction,
   isKnown,
+  isPrompt,
   kindOf,
   outputsOf,
   type WorkflowNode,
 } from '../workflow/node.ts';
 import { roundedIn } from '../workflow/numbers.ts';
-import { isPrompt } from '../workflow/opened-text.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { patched } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
-import { isSameJson } from '../workflow/mcp/arguments/shapes.ts';
 import { isLive } from '../workflow/run-status.ts';
+import { isSameJson } from '../workflow/values.ts';
 import { findVariables } from '../workflow/variables.ts';
 import { mustWaitForChecks } from './actions.ts';
 import { dueCommands, endCommand, markCommandDue, orderCommand } from './commands.ts';

@@ -1,8 +1,7 @@
 // When the agent makes a detailed step's call, Runsheet sees the call and its result, so the step needs no report.
 import { messageOf } from '../workflow/errors.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
-import { isSameJson } from '../workflow/mcp/arguments/shapes.ts';
-import { isRecord } from '../workflow/values.ts';
+import { isRecord, isSameJson } from '../workflow/values.ts';
 import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
 import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
 import type { RunStep } from './plan.ts';

@@ -1,7 +1,14 @@
 import { defaultOf, type Workflow, type WorkflowInput } from '../workflow/document.ts';
 import { storedValueOf } from '../workflow/kinds/prompt.ts';
-import { commandOf, declaredVariablesOf, holdsAction, isDecision, loopOf, textsOf } from '../workflow/node.ts';
-import { isPrompt } from '../workflow/opened-text.ts';
+import {
+  commandOf,
+  declaredVariablesOf,
+  holdsAction,
+  isDecision,
+  isPrompt,
+  loopOf,
+  textsOf,
+} from '../workflow/node.ts';
 import { groupBy, recordOf } from '../workflow/values.ts';
 import { findVariables, type Variable, withPath, withPlainBraces } from '../workflow/variables.ts';
 import { whereToFind } from './attachments.ts';

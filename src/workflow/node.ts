@@ -78,6 +78,7 @@ export function kindOf(node: WorkflowNode): Kind<WorkflowNode['data']> {
 
 export const isStart = (node: WorkflowNode | undefined): boolean => node?.type === 'start';
 export const isEnd = (node: WorkflowNode | undefined): boolean => node?.type === 'end';
+export const isPrompt = (node: WorkflowNode): node is NodeOf<'prompt'> => node.type === 'prompt';
 export const isGroup = (node: WorkflowNode | undefined): boolean => node?.type === 'group';
 /** A group or a note. */
 export const isDecor = (node: WorkflowNode): boolean => kindOf(node).role === 'decor';

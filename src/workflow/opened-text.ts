@@ -2,13 +2,11 @@
 import type { Workflow } from './document.ts';
 import { isDisabled } from './flows.ts';
 import type { Command } from './kinds/kind.ts';
-import { type NodeOf, textsOf, type WorkflowNode } from './node.ts';
+import { isPrompt, type NodeOf, textsOf, type WorkflowNode } from './node.ts';
 import { patched } from './values.ts';
 import { asLiteral, findVariables, replaceVariables, withPlainBraces } from './variables.ts';
 
 type PromptNode = NodeOf<'prompt'>;
-
-export const isPrompt = (node: WorkflowNode): node is PromptNode => node.type === 'prompt';
 
 /** A heading on the first line, and the blank lines after it. */
 const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n](?:\s*[\r\n])?)/;

@@ -95,3 +95,5 @@ export function nestsDeeper(value: unknown, levels: number): boolean {
 
 /** Whether a path stays inside the folder that it starts from. Symbolic links are not checked. */
 export const staysInside = (path: string): boolean => !/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(path);
+
+export const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);

@@ -1,17 +1,13 @@
 // An opened skill's file consists of pieces of the author's text, and each is pulled whole, whatever was edited in it.
+
 import type { FieldRef } from '../../export/markdown/print.ts';
 import { verbatimFrontmatter } from '../../export/verbatim/frontmatter.ts';
 import { withFrontmatterText } from '../../import/markdown/settings.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { removeAndHeal } from '../../workflow/edits/wires.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import {
-  isPrompt,
-  textOfInstructions,
-  textOfStep,
-  withInstructionsText,
-  withStepText,
-} from '../../workflow/opened-text.ts';
+import { isPrompt } from '../../workflow/node.ts';
+import { textOfInstructions, textOfStep, withInstructionsText, withStepText } from '../../workflow/opened-text.ts';
 import { isBlank, mapKeeping } from '../../workflow/values.ts';
 
 /** The `field` of a piece is `['piece', KIND]`. */

@@ -5,6 +5,7 @@ import { messageOf } from '../../workflow/errors.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import type { driftOf } from '../../workflow/mcp/drift.ts';
 import type { Output } from '../../workflow/results.ts';
+import { isSameJson } from '../../workflow/values.ts';
 import { backend, type ListedTools, type LocalApp, localApp, type PastedToolLists } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 
@@ -26,8 +27,6 @@ export const useServers = create<ServersState>(() => ({ problems: [], toolLists:
 export const useServer = (name: string): ServerInfo | undefined => useServers(({ servers }) => servers?.get(name));
 export const useToolList = (name: string): ListedTools | undefined =>
   useServers(({ toolLists }) => toolLists.get(name));
-
-const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Servers whose tools may have changed since they were read. */
 const stale = new Set<string>();
@@ -59,7 +58,7 @@ async function read(): Promise<void> {
 }
 
 async function applyPastedLists(toolLists: PastedToolLists): Promise<void> {
-  if (isSame([...toolLists], [...useServers.getState().toolLists])) return;
+  if (isSameJson([...toolLists], [...useServers.getState().toolLists])) return;
   const { driftOf } = await import('../../workflow/mcp/drift.ts');
   useServers.setState({ driftOf, toolLists });
 }
@@ -76,7 +75,7 @@ async function readTools(name: string): Promise<void> {
     import('../../workflow/mcp/drift.ts'),
   ]);
   const { toolLists } = useServers.getState();
-  if (server.status !== 'available' || isSame(toolLists.get(name), list)) return;
+  if (server.status !== 'available' || isSameJson(toolLists.get(name), list)) return;
   useServers.setState({ driftOf, toolLists: new Map(toolLists).set(name, list) });
 }
 

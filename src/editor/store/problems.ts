@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { FlowId } from '../../workflow/document.ts';
 import type { Problem } from '../../workflow/problem.ts';
-import { groupBy } from '../../workflow/values.ts';
+import { groupBy, isSameJson } from '../../workflow/values.ts';
 import { useHasInput } from './on-demand.tsx';
 import { useSettled } from './settled.ts';
 import type { ValidationRequest } from './validate.worker.ts';
@@ -19,7 +19,7 @@ const keyOf = (flowId: FlowId, nodeId: string | undefined): string => `${flowId 
 
 /** Replaces the problems from one source, such as the validator or the live servers. */
 export function reportProblems(source: string, problems: Problem[]): void {
-  if (JSON.stringify(bySource.get(source) ?? []) === JSON.stringify(problems)) return;
+  if (isSameJson(bySource.get(source) ?? [], problems)) return;
   bySource.set(source, problems);
   const reported = [...bySource.values()].flat();
   const all = ['error', 'warning'].flatMap((wanted) => reported.filter(({ severity }) => severity === wanted));

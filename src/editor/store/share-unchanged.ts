@@ -1,10 +1,11 @@
 import type { Flow, Workflow } from '../../workflow/document.ts';
+import { isSameJson } from '../../workflow/values.ts';
 
 function share<Item extends { id: string }>(before: Item[], after: Item[]): Item[] {
   const old = new Map(before.map((item) => [item.id, item]));
   return after.map((item) => {
     const match = old.get(item.id);
-    return match && JSON.stringify(match) === JSON.stringify(item) ? match : item;
+    return match && isSameJson(match, item) ? match : item;
   });
 }
 

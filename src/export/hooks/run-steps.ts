@@ -17,6 +17,7 @@ import {
   isDirect,
   isFailure,
   isKnown,
+  isPrompt,
   isStep,
   loopOf,
   outputsOf,
@@ -25,7 +26,6 @@ import {
   textsOf,
   type WorkflowNode,
 } from '../../workflow/node.ts';
-import { isPrompt } from '../../workflow/opened-text.ts';
 import type { Rule } from '../../workflow/rules.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';

@@ -1,7 +1,7 @@
 // The body of an opened skill: the author's text word for word, and Runsheet's lines only for what the user has added.
 import { OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
-import { isSuccessEnd, type NodeOf } from '../../workflow/node.ts';
-import { headingOfStep, isPrompt, mayRunCommands, textOfInstructions, textOfStep } from '../../workflow/opened-text.ts';
+import { isPrompt, isSuccessEnd, type NodeOf } from '../../workflow/node.ts';
+import { headingOfStep, mayRunCommands, textOfInstructions, textOfStep } from '../../workflow/opened-text.ts';
 import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Piece, printMarkdown } from '../markdown/print.ts';
 import { type Block, paragraph, text, withLiveness } from '../markdown/tree.ts';

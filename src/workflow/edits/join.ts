@@ -1,10 +1,12 @@
 // Joins two prompts that follow each other into one step. It is the reverse of a split.
+
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, nodeOf } from '../flows.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
 import type { NodeOf } from '../node.ts';
-import { headingOfStep, isPrompt, withLiteralBraces } from '../opened-text.ts';
+import { isPrompt } from '../node.ts';
+import { headingOfStep, withLiteralBraces } from '../opened-text.ts';
 import { mapVariables } from '../references.ts';
 import { isBlank, patched } from '../values.ts';
 import { findVariables, stepPath, withPath } from '../variables.ts';

@@ -5,7 +5,7 @@ import { nameAfterAction, nameIfUnnamed } from '../edits/rename.ts';
 import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
 import { holdsAction, titleOf } from '../node.ts';
 import type { Place } from '../problem.ts';
-import { groupBy, mapKeeping, patched } from '../values.ts';
+import { groupBy, isSameJson, mapKeeping, patched } from '../values.ts';
 import type { ToolSnapshot } from './action.ts';
 import { actionFields, type McpAction } from './action.ts';
 import type { Drift } from './drift.ts';
@@ -90,7 +90,7 @@ export function recordDrift(workflow: Workflow, driftFor: (action: McpAction) =>
   return mapActions(workflow, (action, isStep) => {
     const drift = driftFor(action);
     const recorded = drift ? patched(action, driftFields(drift, isStep)) : action;
-    return JSON.stringify(recorded) === JSON.stringify(action) ? action : recorded;
+    return isSameJson(recorded, action) ? action : recorded;
   });
 }
 
@@ -116,7 +116,7 @@ export function setStepAction(
     ...(drift && driftFields(drift, true)),
     ...(isOtherTool && { sample: undefined }),
   };
-  const isSame = JSON.stringify({ ...node.data, ...patch }) === JSON.stringify(node.data);
+  const isSame = isSameJson({ ...node.data, ...patch }, node.data);
   const updated = isSame ? workflow : updateNodeData(workflow, nodeId, patch, flowId);
   return nameIfUnnamed(updated, node, nameAfterAction(action), flowId);
 }

@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { RunRecord, RunSummary } from '../../../server/contract.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { isLive } from '../../../workflow/run-status.ts';
+import { isSameJson } from '../../../workflow/values.ts';
 import { backend } from '../../backend/backend.ts';
 import { currentWorkflow, useDocument, wasOpened } from '../../store/document.ts';
 import { drawRun } from '../../store/overlay.ts';
@@ -60,7 +61,7 @@ async function refresh(): Promise<void> {
   const { runs, run } = reply;
   const { runs: known, shown } = useRuns.getState();
   useRuns.setState({ runs, failure: undefined });
-  if (JSON.stringify(run) !== JSON.stringify(shown)) draw(run);
+  if (!isSameJson(run, shown)) draw(run);
   if (run && shown?.id === run.id && isLive(shown) && !isLive(run)) notify(STATUSES[run.status].message, run);
 
   // Show a new run on the canvas, unless another live run is shown.

@@ -2,7 +2,6 @@ import { Plus } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import {
-  isSameJson,
   memberSchema,
   propertiesOf,
   requiredOf,
@@ -12,7 +11,7 @@ import {
 } from '../../../workflow/mcp/arguments/shapes.ts';
 import { affinity, ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
 import { revealHidden } from '../../../workflow/mcp/server-text.ts';
-import { excerpt, isRecord, patched } from '../../../workflow/values.ts';
+import { excerpt, isRecord, isSameJson, patched } from '../../../workflow/values.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Field, FieldNote } from '../../ui/Field.tsx';
 import { unknownVariable, useSettledValue } from '../typing.ts';

@@ -1,8 +1,8 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
-import { isSameJson, type Shape } from '../../../workflow/mcp/arguments/shapes.ts';
+import type { Shape } from '../../../workflow/mcp/arguments/shapes.ts';
 import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
 import { exactNumber, keepingDigits, roundingIn, tooLong } from '../../../workflow/numbers.ts';
-import { isRecord } from '../../../workflow/values.ts';
+import { isRecord, isSameJson } from '../../../workflow/values.ts';
 import { VariableInput } from '../../text/VariableInput.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { FieldNote, Select } from '../../ui/Field.tsx';

@@ -3,12 +3,12 @@ import { checkArguments } from '../../../workflow/mcp/arguments/check.ts';
 import { type Issue, summarize } from '../../../workflow/mcp/arguments/fields.ts';
 import {
   argumentsSchema,
-  isSameJson,
   memberSchema,
   type Schema,
   type Shape,
   shapesOf,
 } from '../../../workflow/mcp/arguments/shapes.ts';
+import { isSameJson } from '../../../workflow/values.ts';
 import type { VariableOption } from '../../store/variables.ts';
 import { useSettledValue } from '../typing.ts';
 

@@ -1,8 +1,7 @@
 // Turns a click on a value in a tool's result into a change to the step's fields.
-import { isSameJson } from '../../../workflow/mcp/arguments/shapes.ts';
 import { nameClaimer, toName } from '../../../workflow/names.ts';
 import type { FieldType, ItemField, Output } from '../../../workflow/results.ts';
-import { patched } from '../../../workflow/values.ts';
+import { isSameJson, patched } from '../../../workflow/values.ts';
 
 /** What a step keeps from trying its tool. */
 export interface Picks {

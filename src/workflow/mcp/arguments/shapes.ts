@@ -17,7 +17,6 @@ const ANYTHING: Schema = {};
 
 export const propertiesOf = (schema: Schema): Schema => recordOf(schema.properties);
 export const requiredOf = (schema: Schema): string[] => listOf(schema.required).map(String);
-export const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 function merge(inner: Schema, outer: Schema): Schema {
   const merged = { ...inner, ...outer };

@@ -1,8 +1,7 @@
-import { isRecord, recordOf } from '../../values.ts';
+import { isRecord, isSameJson, recordOf } from '../../values.ts';
 import { type VariableType, wholeVariable } from '../../variables.ts';
 import {
   argumentsSchema,
-  isSameJson,
   memberSchema,
   propertiesOf,
   requiredOf,
