@@ -36,36 +36,55 @@ export function drain(run: RunDraft): InternalEvent[] {
 
 /** Runs the queue's tasks until one needs a call, one must wait, or none is left. */
 function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done' {
-  const { progress, record } = run;
-  // What failed is tried again only once the earlier command has its new result.
-  const waitsForRerun = progress.rerun && (queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id));
-  if (waitsForRerun) return 'waiting';
-  for (let task = queue.tasks[0]; task && isLive(record); task = queue.tasks[0]) {
-    // A hook has an execution once it has been fired.
-    const execution = executionOf(run, queue);
-    const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
-    const directStep = directStepOf(run, task);
-    if (execution?.status === 'running') {
-      finishHook(run, queue, execution, { status: 'failed', error: STOPPED_DURING_CALL });
-    } else if (execution) {
-      if (hook?.agent) return 'waiting';
-      finishHook(run, queue, execution, { status: 'skipped', error: 'A later export changed or removed it.' });
-    } else if (task.do === 'hook') {
-      if (hook) fireHook(run, queue, task, hook);
-      else queue.tasks = queue.tasks.slice(1);
-    } else if (directStep?.direct) {
-      beginDirectCall(run, queue, directStep, directStep.direct);
-    } else if (task.do === 'finish' && progress.queues.length > 1) {
-      // The run finishes only once the other queues are done.
-      return 'waiting';
-    } else {
-      queue.tasks = runPathTask(run, task, queue.tasks.slice(1));
+  if (waitsForRerun(run, queue)) return 'waiting';
+  while (isLive(run.record)) {
+    const task = queue.tasks[0];
+    if (!task) {
+      removeQueue(run, queue);
+      return 'done';
     }
+    if (runTask(run, queue, task) === 'waiting') return 'waiting';
     if (isCallEffect(run.effects.at(-1))) return 'calling';
   }
-  if (!isLive(record)) return 'waiting';
-  removeQueue(run, queue);
-  return 'done';
+  return 'waiting';
+}
+
+/** What failed is tried again only once the earlier command has its new result. */
+function waitsForRerun({ progress }: RunDraft, queue: Queue): boolean {
+  if (!progress.rerun) return false;
+  return queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id);
+}
+
+/** Runs `task`, the first of its queue, unless it must wait. */
+function runTask(run: RunDraft, queue: Queue, task: Task): 'ran' | 'waiting' {
+  const execution = executionOf(run, queue);
+  const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
+
+  // An execution means that the task's hook has already been fired, and has not finished.
+  if (execution?.status === 'running') {
+    finishHook(run, queue, execution, { status: 'failed', error: STOPPED_DURING_CALL });
+    return 'ran';
+  }
+  if (execution) {
+    if (hook?.agent) return 'waiting';
+    finishHook(run, queue, execution, { status: 'skipped', error: 'A later export changed or removed it.' });
+    return 'ran';
+  }
+
+  if (task.do === 'hook') {
+    if (hook) fireHook(run, queue, task, hook);
+    else queue.tasks = queue.tasks.slice(1);
+    return 'ran';
+  }
+  const directStep = directStepOf(run, task);
+  if (directStep?.direct) {
+    beginDirectCall(run, queue, directStep, directStep.direct);
+    return 'ran';
+  }
+  // The run finishes only once the other queues are done.
+  if (task.do === 'finish' && run.progress.queues.length > 1) return 'waiting';
+  queue.tasks = runPathTask(run, task, queue.tasks.slice(1));
+  return 'ran';
 }
 
 /** Removes a finished queue and its stored value, and releases the tool call that waited for it. */

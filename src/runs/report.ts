@@ -1,4 +1,4 @@
-import type { AgentReport, CommandOutcome } from '../engine/events.ts';
+import type { AgentReport, CommandOutcome, RunEvent } from '../engine/events.ts';
 import { canResume, canRetry } from '../engine/recovery.ts';
 import { hasStarted } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -57,27 +57,40 @@ export async function submitReport(folder: string, runName: string, typed: StepA
   const place = locateRun(folder, runName, typed.skill);
   return withSession(place, async (session) => {
     const { plan, run: latest } = session;
-    const { wait, cancel, retry, reason } = typed;
     // The report may name a step that a later export has removed, so this comes first.
-    if (latest && (retry || latest.isMoved)) assertSameSteps(latest);
+    if (latest && (typed.retry || latest.isMoved)) assertSameSteps(latest);
     const report = parseReport(plan, typed);
-    const hasOtherPurpose = report.verdicts?.length || wait || cancel || retry;
-    const isStart = report.step === plan.steps[0] && !hasOtherPurpose;
-    const isUnderWay = latest && isLive(latest.record) && hasStarted(latest);
-    // A run that `run --resume` has moved to this session continues through the start too.
-    if (latest?.isMoved || (isStart && !isUnderWay)) return startRun(place, session, report);
-    if (retry) return retryRun(latest, report);
 
+    if (latest?.isMoved) return resumeMovedRun(place, session, latest);
+    if (startsRun(session, report, typed)) return startRun(place, session, report);
+    if (typed.retry) return retryRun(latest, report);
     const run = latest ?? (await session.beginRun());
-    const wasLive = isLive(run.record);
-    const since = lastEntryNumber(run);
-    await dispatch(run, cancel ? { type: 'cancel', reason } : { type: 'report', report });
-    const next =
-      wait && wasLive ? ['You may now end your turn to ask the user. Then continue, and report as usual.'] : undefined;
-    const reply = replyOf(run, since, { notes: missingHookWarnings(run, false), next });
-    // A cancellation ends the run as the agent asked, so the command has not failed.
-    return { ...reply, hasFailed: reply.hasFailed && !cancel };
+    if (typed.cancel) return cancelRun(run, typed);
+    return applyEvent(run, { type: 'report', report }, typed);
   });
+}
+
+/** A plain report of the first step starts a run, unless one is already under way. */
+function startsRun({ plan, run }: RunSession, report: AgentReport, typed: StepArguments): boolean {
+  const hasOtherPurpose = report.verdicts?.length || typed.wait || typed.cancel || typed.retry;
+  const isUnderWay = run && isLive(run.record) && hasStarted(run);
+  return report.step === plan.steps[0] && !hasOtherPurpose && !isUnderWay;
+}
+
+async function cancelRun(run: OpenRun, typed: StepArguments): Promise<StepReply> {
+  const reply = await applyEvent(run, { type: 'cancel', reason: typed.reason }, typed);
+  // The run ends as the agent asked, so the command has not failed.
+  return { ...reply, hasFailed: false };
+}
+
+async function applyEvent(run: OpenRun, event: RunEvent, { wait }: StepArguments): Promise<StepReply> {
+  const mayAskUser = wait && isLive(run.record);
+  const since = lastEntryNumber(run);
+  await dispatch(run, event);
+  const notes = missingHookWarnings(run, false);
+  if (!mayAskUser) return replyOf(run, since, { notes });
+  const next = ['You may now end your turn to ask the user. Then continue, and report as usual.'];
+  return replyOf(run, since, { notes, next });
 }
 
 async function retryRun(run: OpenRun | undefined, report: AgentReport): Promise<StepReply> {
@@ -101,27 +114,40 @@ function assertSameSteps(run: OpenRun): void {
   throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);
 }
 
-/** Begins a run, or continues the one that `run --resume` has given to this session. */
 async function startRun(place: RunLocation, session: RunSession, report: AgentReport): Promise<StepReply> {
   const { plan, run: latest } = session;
-  const moved = latest?.isMoved ? latest : undefined;
   const { refusals, warnings } = await checkTrust(place, plan);
-  if (!moved && refusals.length === 0) assertInputs(plan, report);
-  const live = latest && isLive(latest.record) ? latest : undefined;
-  const run = moved ?? live ?? (await session.beginRun());
-  if (refusals.length > 0) {
+  const isTrusted = refusals.length === 0;
+  if (isTrusted) assertInputs(plan, report);
+  // A Claude hook may have begun the run before the agent reports its start.
+  const run = latest && isLive(latest.record) ? latest : await session.beginRun();
+  if (!isTrusted) {
     // Without a failed run, the guard would keep demanding a start that the agent cannot make.
-    if (!moved) await dispatch(run, { type: 'fail', reason: `It was not started. ${refusals.join(' ')}` });
-    const lines = ['Do none of the workflow. Tell the user, and report the start again once they have fixed that.'];
-    return { lines, outcomes: [], refusal: ['The run was not started.', ...refusals].join('\n'), hasFailed: true };
+    await dispatch(run, { type: 'fail', reason: `It was not started. ${refusals.join(' ')}` });
+    return refusedStart(refusals);
   }
   const since = lastEntryNumber(run);
-  const recap = moved ? recapLines(run) : [];
+  await dispatch(run, { type: 'report', report });
+  return replyOf(run, since, { notes: [...warnings, ...missingHookWarnings(run, true)] });
+}
+
+/** Continues the run that `run --resume` has moved to this session. Trust is checked as for a start. */
+async function resumeMovedRun(place: RunLocation, { plan }: RunSession, run: OpenRun): Promise<StepReply> {
+  const { refusals, warnings } = await checkTrust(place, plan);
+  if (refusals.length > 0) return refusedStart(refusals);
+  const since = lastEntryNumber(run);
+  const recap = recapLines(run);
   run.isMoved = undefined;
-  await dispatch(run, moved ? { type: 'resume' } : { type: 'report', report });
-  // It had stopped before its start was reported.
-  if (moved && !hasStarted(run)) return replyOf(run, since);
+  await dispatch(run, { type: 'resume' });
+  // A run that stopped before its start was reported has nothing to recap.
+  if (!hasStarted(run)) return replyOf(run, since);
   return replyOf(run, since, { notes: [...recap, ...warnings, ...missingHookWarnings(run, true)] });
+}
+
+function refusedStart(refusals: string[]): StepReply {
+  const lines = ['Do none of the workflow. Tell the user, and report the start again once they have fixed that.'];
+  const refusal = ['The run was not started.', ...refusals].join('\n');
+  return { lines, outcomes: [], refusal, hasFailed: true };
 }
 
 /** Warns once if some of Claude Code's hooks are missing, and every time if none run. */
