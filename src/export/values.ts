@@ -135,7 +135,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   const isSubFlow = plan.flowId !== undefined;
 
   function meaningOf(variable: Variable): Inline[] | undefined {
-    const { scope, name, path, field, optional } = variable;
+    const { scope, name, path, optional } = variable;
     if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
     const file = files.get(path);
     if (file) {
@@ -144,8 +144,17 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
     }
     if (scope !== 'steps') return declarationOf(path);
     const step = steps.get(name);
-    if (step && isPlainResult(plan, step, variable)) return undefined;
-    if (step) return [': ', ...describeResult(plan, step, field), optional ? ', or nothing if it has none' : ''];
+    return step ? meaningOfResult(step, variable) : meaningOfOutsideStep(variable);
+  }
+
+  function meaningOfResult(step: PlannedStep, variable: Variable): Inline[] | undefined {
+    if (isPlainResult(plan, step, variable)) return undefined;
+    const fallback = variable.optional ? ', or nothing if it has none' : '';
+    return [': ', ...describeResult(plan, step, variable.field), fallback];
+  }
+
+  /** The variable names a step that is not in this plan. */
+  function meaningOfOutsideStep({ name, field }: Variable): Inline[] | undefined {
     // The main flow explains the items of its own for-each steps.
     const isItemOfMainFlow =
       isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node));
@@ -161,29 +170,36 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
 
 /** The section that explains a flow's placeholders. `passes` are those whose values are passed on to an agent. */
 export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[] = []): Block[] {
-  const passesArguments = passes.some(usesArguments);
-  // A sub-flow says itself what its free variables mean.
-  const handedOn = passes.filter((one) => findVariables(one).some(({ scope }) => scope !== 'free'));
-  const isMain = plan.flowId === undefined;
-  const workflowTexts = isMain ? [workflow.instructions ?? '', ...handedOn] : [];
-  const texts = [...textsOfPlan(plan), ...workflowTexts];
-  const inputs = isMain ? (workflow.inputs ?? []) : [];
-  const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
-  const isSubstituted = isMain && target.preprocesses;
-  const hasUnfilledArguments = !isSubstituted && texts.some(usesArguments);
-  if (isMain && (passesArguments || hasUnfilledArguments)) {
-    items.push([code(ARGUMENTS), ": the user's request"]);
-  }
-  const rules = valueRules(plan, texts);
-  if (items.length === 0 && rules.length === 0) return [];
+  if (plan.flowId === undefined) return mainFlowValueBlocks(workflow, plan, target, passes);
+  const texts = textsOfPlan(plan);
+  return valuesSection(valueRules(plan, texts), variableItems(workflow, plan, target, texts));
+}
 
-  const showsRequest = isSubstituted && (inputs.length > 0 || passesArguments);
-  if (inputs.length > 0) rules.push(showsRequest ? VALUES.inputsFromRequest : VALUES.inputs);
-  else if (showsRequest) rules.push(VALUES.request);
-  return [
-    heading(2, HEADINGS.values),
-    ...(rules.length > 0 ? [paragraph(rules.join(' '))] : []),
-    ...(showsRequest ? authorPrompt(ARGUMENTS) : []),
-    ...list(items),
-  ];
+/** The main flow also explains the workflow's inputs and the user's request. */
+function mainFlowValueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[]): Block[] {
+  // A sub-flow says itself what its free variables mean.
+  const passedOn = passes.filter((one) => findVariables(one).some(({ scope }) => scope !== 'free'));
+  const texts = [...textsOfPlan(plan), workflow.instructions ?? '', ...passedOn];
+  const inputs = workflow.inputs ?? [];
+  const rules = valueRules(plan, texts);
+  const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
+
+  // Where Claude Code preprocesses the file, it replaces `$ARGUMENTS` with the request. Elsewhere that needs explaining.
+  const passesRequest = passes.some(usesArguments);
+  const hasUnfilledRequest = !target.preprocesses && texts.some(usesArguments);
+  if (passesRequest || hasUnfilledRequest) items.push([code(ARGUMENTS), ": the user's request"]);
+
+  const hasInputs = inputs.length > 0;
+  if (target.preprocesses && (hasInputs || passesRequest)) {
+    rules.push(hasInputs ? VALUES.inputsFromRequest : VALUES.request);
+    return valuesSection(rules, items, authorPrompt(ARGUMENTS));
+  }
+  if (hasInputs) rules.push(VALUES.inputs);
+  return valuesSection(rules, items);
+}
+
+function valuesSection(rules: string[], items: Inline[][], request: Block[] = []): Block[] {
+  if (rules.length === 0 && items.length === 0) return [];
+  const rulesParagraph = rules.length > 0 ? [paragraph(rules.join(' '))] : [];
+  return [heading(2, HEADINGS.values), ...rulesParagraph, ...request, ...list(items)];
 }

@@ -2,6 +2,7 @@ import { loopKey, type RunCommand, type RunExit, type RunStep, type RunTarget } 
 import type { Workflow } from '../../workflow/document.ts';
 import { allFlows, groupOf } from '../../workflow/flows.ts';
 import type { Transition } from '../../workflow/graph/graph.ts';
+import type { Loop, Loops } from '../../workflow/graph/loops.ts';
 import { callOf, DEFAULT_HOOK_TIMEOUT_SECONDS, enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../workflow/kinds/shell.ts';
@@ -127,111 +128,154 @@ function variablesOfAgent(workflow: Workflow, { steps }: Plan): Variable[] {
   return agentNodes.flatMap(textsOf).flatMap(findVariables);
 }
 
+/** What is worked out once, for all steps of a plan. */
+interface PlanFacts {
+  plan: Plan;
+  loops: Loops;
+  stepsById: Map<string, PlannedStep>;
+  /** The ids of the steps that a loop leaves out once its limit is reached. */
+  skippedAtLimit: Set<string>;
+  /** The ids of the steps whose results Runsheet itself fills in somewhere. */
+  resultsForRunsheet: Set<string>;
+  /** The ids of the steps whose results are used in a text that the agent reads. */
+  resultsForAgent: Set<string>;
+  uses: ResultUses;
+}
+
 /** The steps as a tracked run stores them. `used` holds the variables that Runsheet itself fills in. */
 export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): RunStep[] {
   const { steps } = plan;
   const loops = plan.loops();
-  const resultsForRunsheet = sourcesOf(used, plan);
-  const resultsForAgent = sourcesOf(variablesOfAgent(workflow, plan), plan);
-  const uses: ResultUses = {
-    variables: used,
-    rules: steps.flatMap(({ node }) => [...rulesOf(node).values()].filter((rule) => rule !== undefined)),
-    lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
+  const facts: PlanFacts = {
+    plan,
+    loops,
+    stepsById: new Map(steps.map((step) => [step.node.id, step])),
+    skippedAtLimit: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
+    resultsForRunsheet: sourcesOf(used, plan),
+    resultsForAgent: sourcesOf(variablesOfAgent(workflow, plan), plan),
+    uses: {
+      variables: used,
+      rules: steps.flatMap(({ node }) => [...rulesOf(node).values()].filter((rule) => rule !== undefined)),
+      lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
+    },
   };
-  const idOf = (number: number): string => steps[number]?.node.id ?? '';
-  const numbers = new Map(steps.map(({ node, number }) => [node.id, number]));
-  const skippedAtLimit = new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps));
+  return steps.map((step) => runStepOf(workflow, step, facts));
+}
 
-  function targetOf(jump: Jump): RunTarget {
-    const { to, transition, maxIterations, whenExhausted, loops: goesBack } = jump;
-    const { transitions = [], joins = [] } = loops.rounds.get(transition) ?? {};
-    const resets = [...transitions.map(keyOf), ...joins];
-    // A wire back to a for-each, from its body or from itself, starts the next item and is no loop.
-    const forEachBody = steps[to]?.body;
-    const isNextItem = forEachBody && (forEachBody.has(transition.from) || transition.from === transition.to);
-    return {
-      step: idOf(to),
-      wire: transition.connection.id,
-      maxIterations,
-      whenExhausted: whenExhausted || undefined,
-      wayOutAt: limitExitOf(plan, jump)?.step.node.id,
-      loops: (goesBack && !isNextItem) || undefined,
-      resets: resets.length > 0 ? resets : undefined,
-    };
+/** A flag that is false and a list that is empty become undefined, which keeps them out of the exported file. */
+function runStepOf(workflow: Workflow, step: PlannedStep, facts: PlanFacts): RunStep {
+  const { plan, loops } = facts;
+  const { node } = step;
+  const waitsFor = step.waitsFor.map((path) => path.map((number) => idAt(plan, number)));
+  return {
+    id: node.id,
+    name: node.name,
+    word: step.word,
+    title: step.title,
+    group: groupOf(workflow, node)?.id,
+    asksUser: asksUser(node) || undefined,
+    question: questionOf(node),
+    unordered: (plan.byTitle && node.verbatim && isPrompt(node)) || undefined,
+    ...outputFieldsOf(node, facts),
+    command: runCommandOf(node),
+    direct: runDirectCallOf(node),
+    agentCall: agentCallOf(node),
+    skill: skillRunBy(node),
+    fails: failureOf(node),
+    forEach: runForEachOf(step),
+    loop: loopAround(node.id, facts),
+    waitsFor: unlessEmpty(waitsFor),
+    runsOnce: loops.runOnce.has(node.id) || undefined,
+    ...exitFieldsOf(step, facts),
+  };
+}
+
+const idAt = ({ steps }: Plan, number: number): string => steps[number]?.node.id ?? '';
+
+const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+
+/** Says whether the agent's report of a step must or may give a result, and in what form. */
+function outputFieldsOf(
+  node: WorkflowNode,
+  { resultsForRunsheet, resultsForAgent, uses }: PlanFacts,
+): Pick<RunStep, 'needsOutput' | 'outputForm' | 'wantsOutput' | 'outputs'> {
+  const outputs = unlessEmpty(outputsOf(node));
+  const isForEach = loopOf(node) !== undefined;
+  const needsOutput = isReported(node) && (isForEach || resultsForRunsheet.has(node.id));
+  if (needsOutput) {
+    const isFreeText = !isForEach && !outputs;
+    return { needsOutput, outputForm: isFreeText ? resultFormOf(node.name, uses) : undefined, outputs };
   }
+  const canGiveOutput = !listVariableOf(node) && !isDecision(node);
+  const wantsOutput = canGiveOutput && resultsForAgent.has(node.id);
+  return { wantsOutput: wantsOutput || undefined, outputs };
+}
 
-  function jumpsFrom(id: string): Jump[] {
-    const step = steps[numbers.get(id) ?? 0];
-    return step ? [...step.exits.values()].flat() : [];
-  }
+function runForEachOf({ node, body = new Set() }: PlannedStep): RunStep['forEach'] {
+  const loop = loopOf(node);
+  if (!loop) return undefined;
+  return { list: listVariableOf(node)?.raw, parallel: loop.parallel, maxItems: loop.maxItems, body: [...body] };
+}
 
-  /**
-   * Returns the wires of the step's loops, and its most attempts. With a limit of N, a step before the loop's last exit
-   * runs up to N + 1 times, and a step after it up to N times.
-   */
-  function loopAround({ node }: PlannedStep): RunStep['loop'] {
-    const around = loops.around(node.id);
-    const [only] = around;
-    if (!only) return undefined;
-    const { members, tail, back } = only;
-    const jumps = tail.flatMap(jumpsFrom);
-    const isInLoop = (transition: Transition): boolean =>
-      transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0);
-    const limited = jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && isInLoop(transition));
-    const wires = around.map((loop) => keyOf(loop.back));
-    if (around.length > 1 || !limited?.maxIterations) return { wires };
-    const place = tail.indexOf(node.id);
-    const { from } = limited.transition;
-    const continuesAtLimit = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
-    const isAfterLastExit = place > 0 && (!continuesAtLimit || place > tail.indexOf(from));
-    const missesLastRound = skippedAtLimit.has(node.id) || isAfterLastExit;
-    return { wires, attempts: missesLastRound ? limited.maxIterations : limited.maxIterations + 1 };
-  }
+/** Each port becomes an exit. That of the failure port is kept apart from the others. */
+function exitFieldsOf({ node, exits: jumps }: PlannedStep, facts: PlanFacts): Pick<RunStep, 'exits' | 'failure'> {
+  const ports = portsOf(node);
+  const rules = rulesOf(node);
+  const words = isDecision(node) ? branchWords(ports) : [];
+  const exits: RunExit[] = ports.map(({ id, label }, index) => ({
+    port: id,
+    word: words[index] ?? id,
+    label,
+    rule: rules.get(id),
+    to: (jumps.get(id) ?? []).map((jump) => targetOf(jump, facts)),
+  }));
+  const failure = exits[ports.findIndex(isFailure)];
+  return { exits: exits.filter((exit) => exit !== failure), failure };
+}
 
-  return steps.map((step): RunStep => {
-    const { node, title, waitsFor, body = [] } = step;
-    const ports = portsOf(node);
-    const rules = rulesOf(node);
-    const loop = loopOf(node);
-    const outputs = outputsOf(node);
-    const words = isDecision(node) ? branchWords(ports) : [];
-    const exitOf = ({ id, label }: Port, index: number): RunExit => ({
-      port: id,
-      word: words[index] ?? id,
-      label,
-      rule: rules.get(id),
-      to: (step.exits.get(id) ?? []).map(targetOf),
-    });
-    const exits = ports.map(exitOf);
-    const failure = exits[ports.findIndex(isFailure)];
-    const list = listVariableOf(node)?.raw;
-    const needsOutput = isReported(node) && (loop !== undefined || resultsForRunsheet.has(node.id));
-    const mayGiveOutput = list === undefined && !needsOutput && !isDecision(node);
-    const isFreeText = needsOutput && !loop && outputs.length === 0;
-    return {
-      id: node.id,
-      name: node.name,
-      word: step.word,
-      title,
-      group: groupOf(workflow, node)?.id,
-      asksUser: asksUser(node) || undefined,
-      question: questionOf(node),
-      unordered: (plan.byTitle && node.verbatim && isPrompt(node)) || undefined,
-      needsOutput: needsOutput || undefined,
-      outputForm: isFreeText ? resultFormOf(node.name, uses) : undefined,
-      wantsOutput: (mayGiveOutput && resultsForAgent.has(node.id)) || undefined,
-      outputs: outputs.length > 0 ? outputs : undefined,
-      command: runCommandOf(node),
-      direct: runDirectCallOf(node),
-      agentCall: agentCallOf(node),
-      skill: skillRunBy(node),
-      fails: failureOf(node),
-      forEach: loop && { list, parallel: loop.parallel, maxItems: loop.maxItems, body: [...body] },
-      loop: loopAround(step),
-      waitsFor: waitsFor.length > 0 ? waitsFor.map((path) => path.map(idOf)) : undefined,
-      runsOnce: loops.runOnce.has(node.id) || undefined,
-      exits: exits.filter((exit) => exit !== failure),
-      failure,
-    };
-  });
+function targetOf(jump: Jump, { plan, loops }: PlanFacts): RunTarget {
+  const { to, transition, maxIterations, whenExhausted, loops: goesBack } = jump;
+  const { transitions = [], joins = [] } = loops.rounds.get(transition) ?? {};
+  // A wire back to a for-each, from its body or from itself, starts the next item and is no loop.
+  const forEachBody = plan.steps[to]?.body;
+  const isNextItem = forEachBody && (forEachBody.has(transition.from) || transition.from === transition.to);
+  return {
+    step: idAt(plan, to),
+    wire: transition.connection.id,
+    maxIterations,
+    whenExhausted: whenExhausted || undefined,
+    wayOutAt: limitExitOf(plan, jump)?.step.node.id,
+    loops: (goesBack && !isNextItem) || undefined,
+    resets: unlessEmpty([...transitions.map(keyOf), ...joins]),
+  };
+}
+
+/** The wires of the loops that a step is in. If it is in only one, this also says how often it can run. */
+function loopAround(id: string, facts: PlanFacts): RunStep['loop'] {
+  const around = facts.loops.around(id);
+  const [first] = around;
+  if (!first) return undefined;
+  const wires = around.map((loop) => keyOf(loop.back));
+  if (around.length > 1) return { wires };
+  return { wires, attempts: mostAttempts(id, first, facts) };
+}
+
+/**
+ * With a limit of N, a step before the loop's last exit runs up to N + 1 times, and a step after it up to N times.
+ * Returns undefined if the loop has no limit.
+ */
+function mostAttempts(id: string, { members, tail, back }: Loop, facts: PlanFacts): number | undefined {
+  const tailSteps = tail.flatMap((one) => facts.stepsById.get(one) ?? []);
+  const jumps = tailSteps.flatMap(({ exits }) => [...exits.values()].flat());
+  const staysInLoop = (transition: Transition): boolean =>
+    transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0);
+  const limited = jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && staysInLoop(transition));
+  if (!limited?.maxIterations) return undefined;
+
+  const position = tail.indexOf(id);
+  const { from } = limited.transition;
+  const continuesAtLimit = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
+  const isAfterLastExit = position > 0 && (!continuesAtLimit || position > tail.indexOf(from));
+  const missesLastRound = facts.skippedAtLimit.has(id) || isAfterLastExit;
+  return missesLastRound ? limited.maxIterations : limited.maxIterations + 1;
 }

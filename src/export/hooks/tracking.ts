@@ -8,13 +8,12 @@ import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hook
 import { asksUser, skillRunBy, startsAgent, subFlowIdOf, type WorkflowNode } from '../../workflow/node.ts';
 import { type Finding, finding } from '../../workflow/problem.ts';
 import { readRule } from '../../workflow/tool-patterns.ts';
-import { groupBy } from '../../workflow/values.ts';
 import { attachmentPath } from '../attachments.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { type ExportFile, jsonFile } from '../markdown/print.ts';
 import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
 import { splitRules } from '../permissions.ts';
-import type { Plan, PlannedStep } from '../plan.ts';
+import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { unlessDefault } from '../settings.ts';
 import { entryPath, SKILL_PLAN_FILE, type Target, TRACKED_FOLDER } from '../targets.ts';
@@ -137,49 +136,71 @@ function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
   return items.length > 0 ? [paragraph(lead), ...list(items)] : [];
 }
 
+/** The ids of the steps that are always reported together with the step before them. */
+function alwaysBatchedSteps(steps: RunStep[]): Set<string> {
+  const batched = new Set<string>();
+  const reportedAlone = new Set<string>();
+  for (const from of steps) {
+    for (const exit of exitsOf(from)) {
+      const isBatched = from.carries && from !== steps[0] && exit !== from.failure;
+      const targets = isBatched ? batched : reportedAlone;
+      for (const { step } of exit.to) targets.add(step);
+    }
+  }
+  return new Set([...batched].filter((id) => !reportedAlone.has(id)));
+}
+
+/** The ids of the steps that a parallel for-each starts once for each item. */
+function parallelSteps(steps: RunStep[]): Set<string> {
+  const parallelLoops = steps.filter(({ forEach }) => forEach?.parallel);
+  // The first exit of a for-each leads to its body.
+  return new Set(parallelLoops.flatMap(({ exits }) => exits[0]?.to[0]?.step ?? []));
+}
+
+/** A report that names a branch is printed after the step's branches. */
+const reportNamesBranch = (step: RunStep): boolean => Boolean(needsBranch(step) || step.carries);
+
+/** The sentences that tell the agent how to report each step and each branch. */
 function reportNotes(plan: RunPlan): StepNotes {
   const { steps } = plan;
-  const incomingWires = groupBy(
-    steps.flatMap((from) => exitsOf(from).flatMap((exit) => exit.to.map(({ step }) => ({ from, exit, step })))),
-    ({ step }) => step,
-  );
-  const isAlwaysBatched = ({ id }: RunStep): boolean =>
-    incomingWires.get(id)?.every(({ from, exit }) => from.carries && from !== steps[0] && exit !== from.failure) ??
-    false;
-  const parallel = new Set(steps.flatMap(({ forEach, exits }) => (forEach?.parallel && exits[0]?.to[0]?.step) || []));
-
+  const batched = alwaysBatchedSteps(steps);
+  const parallel = parallelSteps(steps);
   const ends = new Set(steps.filter(({ exits }) => exits.length === 0).map(({ id }) => id));
-  const leadsOnlyToEnd = ({ exits }: RunStep): boolean =>
-    exits.every(({ to }) => to.every(({ step }) => ends.has(step)));
 
-  function report({ number }: PlannedStep, isLast: boolean): Block[] {
-    const step = steps[number];
-    if (!step || !needsReport(step) || isAlwaysBatched(step)) return [];
-    // A report that names a branch follows the choice.
-    if (isLast !== Boolean(needsBranch(step) || step.carries)) return [];
-    const isParallel = parallel.has(step.id);
-    const words = code(`${step.word}${isParallel ? ' --item NUMBER' : ''}${outputFlag(step)}`);
-    if (step.agentCall) return [paragraph(...say(REPORTS.seenCall, words))];
+  function phraseFor(step: RunStep): string {
+    if (step.agentCall) return REPORTS.seenCall;
     // The reply before a question says how to report it, for the rare case that Runsheet does not see the answer.
-    if (step.question) return [paragraph(REPORTS.answer)];
-    if (needsBranch(step)) return [paragraph(...say(REPORTS.branch, words))];
-    if (step.carries) return [paragraph(...say(REPORTS.batched, words))];
-    if (step.unordered && !isParallel) {
-      return [paragraph(...say(isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing, words))];
-    }
-    if (isParallel) return [paragraph(...say(REPORTS.each, words))];
-    return [paragraph(...say(leadsOnlyToEnd(step) ? REPORTS.beforeAnswer : REPORTS.plain, words))];
+    if (step.question) return REPORTS.answer;
+    if (needsBranch(step)) return REPORTS.branch;
+    if (step.carries) return REPORTS.batched;
+    if (parallel.has(step.id)) return REPORTS.each;
+    if (step.unordered) return isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing;
+    const leadsOnlyToEnd = step.exits.flatMap(({ to }) => to).every((target) => ends.has(target.step));
+    return leadsOnlyToEnd ? REPORTS.beforeAnswer : REPORTS.plain;
+  }
+
+  function reportOf(step: RunStep): Block[] {
+    if (!needsReport(step) || batched.has(step.id)) return [];
+    const itemFlag = parallel.has(step.id) ? ' --item NUMBER' : '';
+    const words = code(`${step.word}${itemFlag}${outputFlag(step)}`);
+    return [paragraph(...say(phraseFor(step), words))];
   }
 
   return {
     before: () => [],
-    after: (step) => report(step, false),
-    last: (step) => report(step, true),
+    after({ number }) {
+      const step = steps[number];
+      return step && !reportNamesBranch(step) ? reportOf(step) : [];
+    },
+    last({ number }) {
+      const step = steps[number];
+      return step && reportNamesBranch(step) ? reportOf(step) : [];
+    },
     choice({ number }, port) {
       const step = steps[number];
       // The reply before a question lists its branches, for the rare case that it needs a report.
-      const exit =
-        step && needsBranch(step) && !step.question ? step.exits.find((one) => one.port === port) : undefined;
+      if (!step || !needsBranch(step) || step.question) return [];
+      const exit = step.exits.find((one) => one.port === port);
       return exit ? say(REPORTS.choice, code(`--branch ${shellWord(exit.word)}`)) : [];
     },
   };

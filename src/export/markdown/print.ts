@@ -73,19 +73,32 @@ export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatte
       if (step) steps.push({ ...step, line });
     }
     const markdown = printBlock(block, preprocessed);
-    const live = block.type === 'fence' ? block.live : undefined;
-    const printed = preprocessed && block.type !== 'command' ? defuse(markdown, live) : markdown;
-    for (const { from, ...span } of spansOf(block, printed, preprocessed)) {
-      // A hook's call is printed like a step's, but under a heading of its own.
-      if (from.owner === 'step' && !step) continue;
-      const owner = from.owner === 'step' ? step : {};
-      const escapes = preprocessed ? { live: live ?? ('nothing' as const) } : {};
-      texts.push({ ...owner, field: from.field, ...span, ...escapes, line: line + span.line });
-    }
+    // A command is our own text, so Claude Code must fill in its variables.
+    const needsEscaping = preprocessed && block.type !== 'command';
+    const printed = needsEscaping ? defuse(markdown, livenessOf(block)) : markdown;
+    for (const span of fieldSpansOf(block, printed, preprocessed, step))
+      texts.push({ ...span, line: line + span.line });
     parts.push(printed);
     line += countLines(markdown) + 1;
   }
   return { text: `${parts.join('\n\n')}\n`, steps, texts };
+}
+
+const livenessOf = (block: Block): Liveness | undefined => (block.type === 'fence' ? block.live : undefined);
+
+/** Says which lines of a printed block came from which field. `step` is the step that the block belongs to. */
+function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step?: StepRef): TextSpan[] {
+  const spans: TextSpan[] = [];
+  for (const { from, ...position } of spansOf(block, printed, preprocessed)) {
+    const isOfStep = from.owner === 'step';
+    // A hook's call is printed like a step's, but under a heading of its own.
+    if (isOfStep && !step) continue;
+    const owner = isOfStep ? step : {};
+    const span: TextSpan = { ...owner, field: from.field, ...position };
+    if (preprocessed) span.live = livenessOf(block) ?? 'nothing';
+    spans.push(span);
+  }
+  return spans;
 }
 
 /** Its line is counted from the start of its block. */
