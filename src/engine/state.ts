@@ -86,8 +86,13 @@ const StepReport = Type.Object({
 /** A run as history shows it. Secrets are masked, and long texts and lists are cut. */
 export const RunRecordSchema = Type.Object({
   id: Type.String(),
-  /** `file` is the workflow's when the run started. A skill that was exported from another project has none. */
-  workflow: Type.Object({ id: Type.String(), name: Type.String(), file: OptionalText }),
+  /** `file` is the workflow's when the run started. A skill from another project has none, and `isExternal`. */
+  workflow: Type.Object({
+    id: Type.String(),
+    name: Type.String(),
+    file: OptionalText,
+    isExternal: Type.Optional(Type.Boolean()),
+  }),
   /** `waiting`: the agent has ended its turn. `interrupted`: its session ended, or started the workflow again. */
   status: oneOf(['running', 'waiting', 'completed', 'failed', 'cancelled', 'interrupted']),
   reason: OptionalText,

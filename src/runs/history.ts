@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { closedRecord } from '../engine/run.ts';
 import type { RunRecord } from '../engine/state.ts';
 import { currentFileOf } from '../project/workflows/moves.ts';
+import { workflowFileOfOldRun } from './owner.ts';
 import { readRun, type StoredRun, storedRuns } from './store.ts';
 
 const HOUR_MS = 3_600_000;
@@ -42,9 +43,11 @@ export function runsOfWorkflow(
   root: string,
   { file, id, name }: { file: string; id: string; name: string },
 ): RunRecord[] {
+  let ownsOldRuns: boolean | undefined;
   return readHistory(root).filter(({ workflow, startedAt }) => {
     if (workflow.file !== undefined) return currentFileOf(root, workflow.file, Date.parse(startedAt)) === file;
-    // A run of a plugin, or of version 0.1.0, names no file. Many files share an id, but no two have one name.
-    return workflow.id === id && workflow.name === name;
+    if (workflow.isExternal || workflow.id !== id || workflow.name !== name) return false;
+    ownsOldRuns ??= workflowFileOfOldRun(root, name) === file;
+    return ownsOldRuns;
   });
 }

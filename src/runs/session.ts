@@ -71,6 +71,14 @@ async function failForDamage(run: OpenRun, file: string): Promise<void> {
   saveRun(run);
 }
 
+/** Which of the project's workflows a new run belongs to. */
+async function originOf({ root, skill, key }: RunLocation): Promise<{ file?: string; isExternal?: true }> {
+  if (!skill) return { file: workflowFileOf(root, key.name) };
+  const { workflowFileOfSkill } = await import('./owner.ts');
+  const file = workflowFileOfSkill(root, skill, key.name);
+  return file ? { file } : { isExternal: true };
+}
+
 /** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */
 async function openSession(
   place: RunLocation,
@@ -99,10 +107,10 @@ async function openSession(
     };
   }
 
-  function openNew(): OpenRun {
+  async function openNew(): Promise<OpenRun> {
     const state = newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString());
-    const file = skill ? undefined : workflowFileOf(root, key.name);
-    return open({ ...state, record: { ...state.record, workflow: { ...plan.workflow, file } }, graph });
+    const workflow = { ...plan.workflow, ...(await originOf(place)) };
+    return open({ ...state, record: { ...state.record, workflow }, graph });
   }
 
   const stored = readRun(path);
@@ -114,7 +122,7 @@ async function openSession(
     async beginRun() {
       if (session.run) await archive(session.run);
       pruneRuns(root);
-      session.run = openNew();
+      session.run = await openNew();
       return session.run;
     },
   };
@@ -123,7 +131,7 @@ async function openSession(
   // A run that was dropped on purpose leaves an empty file, and a note that does not know of the run.
   if (!run && (statsOf(path)?.size || readNote(key)?.hasRun)) {
     if (existsSync(path)) copyFileSync(path, `${path}.damaged`);
-    session.run = openNew();
+    session.run = await openNew();
     session.isDamaged = true;
     await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
   } else if (run && !values && canResume(run)) {

@@ -61,6 +61,11 @@ export class RecordIndex {
     return source !== undefined && existsSync(resolve(this.root, source)) ? source : undefined;
   }
 
+  /** The present files of the workflows in the plugin whose record is at `path`. */
+  membersOf(path: string): string[] {
+    return this.#entries.get(path)?.members ?? [];
+  }
+
   /** By path, the records that list `file`. */
   writersOf(file: string): Map<string, ExportRecord> {
     return new Map(this.#find(keyOf('file', file)));
