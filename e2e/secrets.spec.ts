@@ -3,8 +3,9 @@ import { noise, TOKENS } from '../test/secrets/support.ts';
 import { realServer } from '../test/support/sandbox.ts';
 import { workflowOf } from '../test/support/workflows.ts';
 import { card, inspector } from './support/canvas.ts';
-import { expect, test } from './support/fixtures.ts';
+import { expect, pointAt, test } from './support/fixtures.ts';
 import { button, expectAccessibleInBothThemes, textbox } from './support/mcp.ts';
+import { downloaded } from './support/static-host.ts';
 
 const TOKEN = TOKENS.github(1);
 
@@ -39,6 +40,31 @@ test('a typed token survives a reload, reaches no file or link, and becomes a va
   await button(page, 'Undo').first().click();
   await expect(prompt).toHaveValue(`Log in with ${TOKEN}.`);
   await expect.poll(() => saved().nodes[1].data.prompt).toContain('runsheet-withheld-');
+});
+
+test('titles and settings warn of a token, and a rescue copy has all the work but the token', async ({
+  page,
+  project,
+}) => {
+  const { stop } = await project.open(workflowOf('start>a a>end', [], { inputs: [{ name: 'db_password' }] }));
+  const note = (owner) => owner.getByText('This seems to hold a secret');
+  await pointAt(page);
+  await stop();
+  await card(page, 'a').click();
+  await textbox(inspector(page), 'Title').fill(`Log in with ${TOKEN}`);
+  await expect(note(inspector(page))).toBeVisible();
+
+  await button(page, 'Workflow settings').click();
+  const settings = page.getByRole('dialog');
+  await textbox(settings, 'Description').fill(`Needs ${TOKEN}`);
+  await textbox(settings, 'Default').fill('correcthorse');
+  await expect(note(settings)).toHaveCount(2);
+  await button(settings, 'Done').click();
+
+  const copy = String(await downloaded(page, button(page, 'Download a copy')));
+  expect(copy).toMatch(/Log in with runsheet-withheld-\w{12}"/);
+  for (const secret of [TOKEN, 'correcthorse']) expect(copy).not.toContain(secret);
+  await expect(page.getByText('a mark in place of each secret').first()).toBeVisible();
 });
 
 test('a value from a config stops the export until it is marked as not secret', async ({ page, project }) => {

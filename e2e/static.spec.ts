@@ -165,6 +165,20 @@ test('a workflow with a token stops the download of all', async ({ page, site })
   await expect(page.getByText(/notes\.json holds a secret/).first()).toBeVisible();
 });
 
+test('a scenario with a token stops the download of all', async ({ page, site }) => {
+  await page.goto(site);
+  await importText(page, FLOW);
+  await button(page.getByRole('banner'), 'Rehearse').click();
+  await button(page, 'Succeed').click();
+  await button(page, 'Save as scenario').click();
+  await textbox(page.getByRole('dialog'), 'Name').fill(`With ${TOKENS.github(1)}`);
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await goHome(page);
+  await button(page, 'Download all').click();
+  await expect(page.getByText(/notes\.yml holds a secret/).first()).toBeVisible();
+});
+
 test('two tabs follow each other', async ({ page, context, site }) => {
   await page.goto(site);
   const other = await context.newPage();

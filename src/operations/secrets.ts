@@ -5,9 +5,10 @@ import { readAttachments, textIn } from '../project/attachments.ts';
 import { withheldInProject, withhold } from '../project/withheld.ts';
 import { findSecrets, findSecretsInBytes, isDistinctive } from '../secrets/find.ts';
 import { hintOf } from '../secrets/hint.ts';
+import { findSecretsInJson } from '../secrets/json.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
-import { projectSecretProblems, secretsIn } from '../workflow/secrets.ts';
+import { projectSecretProblems, secretHider, secretsIn } from '../workflow/secrets.ts';
 
 /** The secrets of the user's configs, sign-ins and environment, and those that are kept out of the project's workflows. */
 export function knownSecrets(root: string): string[] {
@@ -50,4 +51,9 @@ export function separateSecretFiles<Copy extends { path: string; bytes: Uint8Arr
     } else copies.push(file);
   }
   return { copies, leftOut };
+}
+
+/** Returns a function that hides, in what a command prints, each secret that `shown` holds. It may be any JSON value. */
+export function hiderOfSecretsIn(root: string, shown: unknown): (text: string) => string {
+  return secretHider(findSecretsInJson(shown, knownSecrets(root)));
 }

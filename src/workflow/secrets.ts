@@ -2,7 +2,7 @@
 
 import { findSecrets, findSecretsInBytes, fingerprintOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
 import { hintOf } from '../secrets/hint.ts';
-import { findSecretsInJson, type JsonPath, mapTexts, type PlacedSecret } from '../secrets/json.ts';
+import { findSecretsInJson, type JsonPath, mapTexts, type PlacedSecret, replaceSecrets } from '../secrets/json.ts';
 import { patternOf, spellingsIn } from '../secrets/spellings.ts';
 import type { Flow, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
@@ -122,4 +122,28 @@ function onlyKnown(workflow: Workflow, known: readonly string[]): PlacedSecret[]
 export function assertNoSecrets(workflow: Workflow, known: readonly string[], refusal: string): void {
   const [first] = withoutSecrets(problemsOf(workflow, secretsIn(workflow, known)));
   if (first) throw new UserError('failed', `${refusal} ${first.message}`);
+}
+
+/** Throws if the text of a scenario file holds a secret that its workflow does not mark as harmless. */
+export function assertNoSecretsInScenarios(text: string, workflow: Workflow, refusal: string): void {
+  const secret = findSecrets(text).find(({ value }) => !isMarkedNotSecret(workflow, value));
+  if (secret) throw new UserError('failed', `${refusal} "${hintOf(secret.value)}" looks like ${secret.kind}.`);
+}
+
+/** The workflow with a mark in place of each secret. No value is stored, so whoever opens it is asked to fill that in. */
+export function withBlankMarks(workflow: Workflow, known: readonly string[]): Workflow {
+  const marks = new Map<string, string>();
+  return replaceSecrets(workflow, secretsIn(workflow, known), (value) => {
+    const mark = marks.get(value) ?? WITHHELD_PREFIX + String(marks.size).padStart(12, '0');
+    marks.set(value, mark);
+    return mark;
+  });
+}
+
+/** Returns a function that cuts each of the secrets down to a hint, also in a text that has only some of its lines. */
+export function secretHider(secrets: { value: string }[]): (text: string) => string {
+  const lines = secrets.flatMap(({ value }) => value.split(/\r?\n/)).filter((line) => line.trim() !== '');
+  if (lines.length === 0) return (text) => text;
+  const pattern = patternOf(lines);
+  return (text) => text.replace(pattern, hintOf);
 }

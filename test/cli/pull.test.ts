@@ -6,6 +6,7 @@ import { shortDigest } from '../../src/project/digest.ts';
 import { saveWorkflow } from '../../src/project/workflows/save.ts';
 import { chain } from '../export/support.ts';
 import { releasedProject, SHIP } from '../released/project.ts';
+import { noise, TOKENS } from '../secrets/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step } from '../support/workflows.ts';
 
@@ -26,6 +27,20 @@ describe('an export in the current format', { timeout: 90_000 }, () => {
     project = createSandbox();
     project.write(FILE, chain([step('a'), step('b')]));
     await exportIt();
+  });
+
+  it('never has a secret printed that was typed into it', async () => {
+    const [inText, between, known] = [TOKENS.github(1), TOKENS.github(2), noise(14)];
+    project.write('../home/.claude.json', { mcpServers: { weather: { command: 'node', env: { API_KEY: known } } } });
+    edit(SKILL, 'Do a.', `Do a with ${inText} and ${known}.`);
+    project.write(SKILL, `${project.read(SKILL)}\n${between}\n`);
+    edit(FILE, 'Do a.', 'Do a first.');
+    const results = [await exportIt('--check'), await exportIt(), await pull(), await pull('--keep', 'export')];
+    for (const { stdout, stderr } of results) {
+      expect(stdout + stderr).toContain(`${inText.slice(0, 6)}…`);
+      for (const secret of [inText, between, known]) expect(stdout + stderr).not.toContain(secret.slice(-8));
+    }
+    expect(project.readJson(FILE).nodes[1].data.prompt).toMatch(/^Do a with runsheet-withheld-\w+ and runsheet-/);
   });
 
   it('has its edited texts pulled, and any other edit stays a hand edit until it is moved', async () => {

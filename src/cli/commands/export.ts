@@ -21,7 +21,7 @@ import {
   joinUnit,
   writeExport,
 } from '../../operations/export.ts';
-import { knownSecrets } from '../../operations/secrets.ts';
+import { hiderOfSecretsIn, knownSecrets } from '../../operations/secrets.ts';
 import type { FileChange } from '../../project/exports/changes.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
@@ -212,11 +212,14 @@ function diffLines({ path, action, diff }: FileChange): string[] {
 }
 
 /** Conflicts come first, because they show what could be lost. Other new or removed files get no diff. */
-function showDiffs(changes: FileChange[]): void {
+function showDiffs(root: string, changes: FileChange[]): void {
   const conflicts = changes.filter(({ conflict }) => conflict);
   const updates = changes.filter(({ action, conflict }) => action === 'update' && !conflict);
   const lines = [...conflicts, ...updates].flatMap(diffLines);
-  if (lines.length > 0) console.error(printable(lines.slice(0, MAX_DIFF_LINES).join('\n')));
+  if (lines.length === 0) return;
+  // A hand edit may hold a secret, and this output often ends up in a CI log. The first column is only the diff's mark.
+  const hideSecrets = hiderOfSecretsIn(root, lines.map((line) => line.slice(1)).join('\n'));
+  console.error(printable(hideSecrets(lines.slice(0, MAX_DIFF_LINES).join('\n'))));
   if (lines.length > MAX_DIFF_LINES) {
     console.error(`${lines.length - MAX_DIFF_LINES} more lines of the diff are left out. The editor shows all of it.`);
   }
@@ -233,8 +236,8 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
 }
 
 /** Shows the changes. Conflicts are overwritten only with `--force`, or if the user agrees in a terminal. */
-async function decideOnConflicts(changes: FileChange[], { force }: Job): Promise<'force' | 'write'> {
-  showDiffs(changes);
+async function decideOnConflicts(changes: FileChange[], { root, force }: Job): Promise<'force' | 'write'> {
+  showDiffs(root, changes);
   if (force) return 'force';
   const conflicts = changes.filter(({ conflict }) => conflict);
   return (await confirmsOverwriting(conflicts)) ? 'force' : 'write';
@@ -247,7 +250,7 @@ async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
   const plan = check
     ? await checkExport(root, ...unit)
     : await writeExport(root, await joinUnit(root, unit), ({ changes }) => decideOnConflicts(changes, job));
-  if (check) showDiffs(plan.changes);
+  if (check) showDiffs(root, plan.changes);
   function shown(path: string): string {
     if (target === 'claude-user') return resolve(out, path);
     // Paths start at the folder that the user named, or else at the project.

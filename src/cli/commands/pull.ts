@@ -14,9 +14,11 @@ import type { Leftover } from '../../changes/pull/leftovers.ts';
 import { ALL_TARGETS, defaultTargetOf, type ExportTarget } from '../../export/targets.ts';
 import { destinationsOf, type ExportDestination } from '../../operations/export.ts';
 import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations/pull.ts';
+import { hiderOfSecretsIn } from '../../operations/secrets.ts';
 import { openToChange } from '../../operations/workflows.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
+import { mapTexts } from '../../secrets/json.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
@@ -34,6 +36,9 @@ interface PullFlags {
   moveTo?: MoveTarget;
   dryRun?: boolean;
 }
+
+/** Prints a text for the user, with its secrets hidden. */
+type Tell = (text: string) => void;
 
 export function register(program: Command): void {
   program
@@ -105,12 +110,16 @@ async function pullFrom(
   if (found.unmerged.length > 0) {
     throw new UserError('conflict', `${found.unmerged[0]} has conflict markers. Resolve them, then pull again.`);
   }
-  const sides = await chooseSides(workflow, found, flags);
-  const choices = { sides, moves: await chooseMoves(workflow, found.leftovers, flags) };
+  const hideSecrets = hiderOfSecretsIn(root, [workflow, found]);
+  const tell = (text: string): void => console.error(printable(hideSecrets(text)));
+  const sides = await chooseSides(workflow, found, flags, tell);
+  const choices = { sides, moves: await chooseMoves(workflow, found.leftovers, flags, tell) };
   const pulled = applyPull(workflow, found, choices).workflow;
-  const changes = compareWorkflows(workflow, pulled).changes.map((change) => linesOfChange(change, pulled));
+  // Secrets are hidden before the comparison, whose marks could split one.
+  const { changes } = compareWorkflows(mapTexts(workflow, hideSecrets), mapTexts(pulled, hideSecrets));
   const left = found.leftovers.filter((_, index) => !choices.moves[index]);
-  console.log(printable([`From ${found.paths.join(', ')}:`, ...changes, ...left.map(linesOfLeftover)].join('\n')));
+  const report = [...changes.map((change) => linesOfChange(change, pulled)), ...left.map(linesOfLeftover)];
+  console.log(printable(hideSecrets([`From ${found.paths.join(', ')}:`, ...report].join('\n'))));
   if (flags.dryRun) return true;
 
   // The lock's library takes Ctrl+C as an event, which must be handled before anything is written.
@@ -120,7 +129,7 @@ async function pullFrom(
   const problemsOf = (version: Workflow): string[] => validateWorkflow(version).map((one) => problemLine(path, one));
   const known = new Set(problemsOf(workflow));
   const newProblems = problemsOf(pulled).filter((line) => !known.has(line));
-  for (const line of newProblems) console.error(line);
+  for (const line of newProblems) tell(line);
   const outcome = saved ? `Saved ${saved}.` : 'The workflow is unchanged.';
   console.error(printable(`${outcome} ${whatNext(left)}`));
   return true;
@@ -144,13 +153,16 @@ function linesOfLeftover({ path, section, removed, added }: Leftover): string {
 }
 
 const linesOfConflict = ({ place, ours, theirs }: TextConflict): string =>
-  printable(
-    `The two differ in ${place}.\n  The workflow has:\n${indented(ours)}\n  The export has:\n${indented(theirs)}`,
-  );
+  `The two differ in ${place}.\n  The workflow has:\n${indented(ours)}\n  The export has:\n${indented(theirs)}`;
 
 const canAsk = ({ dryRun }: PullFlags): boolean => !dryRun && process.stdin.isTTY && process.stderr.isTTY;
 
-async function chooseSides(workflow: Workflow, found: HandEdits, flags: PullFlags): Promise<PullChoices['sides']> {
+async function chooseSides(
+  workflow: Workflow,
+  found: HandEdits,
+  flags: PullFlags,
+  tell: Tell,
+): Promise<PullChoices['sides']> {
   const { conflicts } = applyPull(workflow, found, { sides: {}, moves: {} });
   const { keep } = flags;
   if (keep) return Object.fromEntries(conflicts.map(({ key }) => [key, SIDES[keep]]));
@@ -159,7 +171,7 @@ async function chooseSides(workflow: Workflow, found: HandEdits, flags: PullFlag
   }
   const sides: PullChoices['sides'] = {};
   for (const conflict of conflicts) {
-    console.error(linesOfConflict(conflict));
+    tell(linesOfConflict(conflict));
     if (!canAsk(flags)) continue;
     const answer = await ask('Keep the [w]orkflow or the [e]xport?', ['workflow', 'export']);
     sides[conflict.key] = SIDES[answer];
@@ -171,14 +183,19 @@ async function chooseSides(workflow: Workflow, found: HandEdits, flags: PullFlag
   );
 }
 
-async function chooseMoves(workflow: Workflow, leftovers: Leftover[], flags: PullFlags): Promise<PullChoices['moves']> {
+async function chooseMoves(
+  workflow: Workflow,
+  leftovers: Leftover[],
+  flags: PullFlags,
+  tell: Tell,
+): Promise<PullChoices['moves']> {
   const moves: PullChoices['moves'] = {};
   for (const [index, leftover] of leftovers.entries()) {
     const possible = MOVE_TARGETS.filter((to) => fieldToMoveTo(workflow, leftover, to));
     if (flags.moveTo) {
       if (possible.includes(flags.moveTo)) moves[index] = flags.moveTo;
     } else if (possible.length > 0 && canAsk(flags)) {
-      console.error(printable(linesOfLeftover(leftover)));
+      tell(linesOfLeftover(leftover));
       const places = possible.map((to) => `the [${to[0]}]${to.slice(1)}`).join(' or ');
       const answer = await ask(`Move this into ${places}, or [l]eave it?`, [...possible, 'leave']);
       if (answer !== 'leave') moves[index] = answer;

@@ -1,5 +1,4 @@
 import type { ErrorReply, Input, Line, Reply, RouteName, ServerTools, Topic } from '../../server/contract.ts';
-import type { ArchivedFile } from '../ui/archive.ts';
 import type { localRoutes, projectRoutes } from './http.ts';
 
 /** `keepalive` lets a request outlive its page. */
@@ -26,9 +25,15 @@ export interface BrowserStore {
   isPersistent: boolean;
   emptyTrash(): Promise<void>;
   /** Every workflow and scenario file, under its path in a project. */
-  projectFiles(): Promise<ArchivedFile[]>;
+  projectFiles(): Promise<WorkflowFiles[]>;
   toolLists(): Promise<PastedToolLists>;
   setToolList(server: string, list: ListedTools | undefined): Promise<void>;
+}
+
+/** A workflow and its scenarios, with their paths in a project. */
+export interface WorkflowFiles {
+  workflow: { path: string; content: string };
+  scenarios?: { path: string; content: string };
 }
 
 /** All of the editor's input and output. `http.ts` lists the methods, and each takes its types from its route. */

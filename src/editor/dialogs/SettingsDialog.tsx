@@ -10,6 +10,7 @@ import { NameField } from '../kinds/fields/NameField.tsx';
 import { applyEdit, useDocument } from '../store/document.ts';
 import { startOptions } from '../store/variables.ts';
 import { closeDialog } from '../store/view.ts';
+import { SecretNote } from '../text/SecretNote.tsx';
 import { VariableInput } from '../text/VariableInput.tsx';
 import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -45,6 +46,7 @@ export default function SettingsDialog(): ReactNode {
           value={workflow.description ?? ''}
           onChange={({ target }) => change({ description: target.value }, 'description')}
         />
+        <SecretNote text={workflow.description} />
       </Field>
       <Field label="Instructions" hint="They apply to every step, and to each agent that the workflow defines.">
         <VariableInput
@@ -68,6 +70,7 @@ export default function SettingsDialog(): ReactNode {
             value={options.argumentHint ?? ''}
             onChange={({ target }) => setOption({ argumentHint: target.value || undefined })}
           />
+          <SecretNote text={options.argumentHint} />
         </Field>
       </FieldRow>
       <Field label="Allowed tools" hint="These run without a permission prompt. Other tools still work, and ask first.">
@@ -77,6 +80,7 @@ export default function SettingsDialog(): ReactNode {
           value={options.allowedTools ?? ''}
           onChange={({ target }) => setOption({ allowedTools: target.value || undefined })}
         />
+        <SecretNote text={options.allowedTools} />
       </Field>
       <Checkbox
         label="Only I can start it"
@@ -132,9 +136,11 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
             value={input.description ?? ''}
             onChange={({ target }) => set({ description: target.value || undefined })}
           />
+          <SecretNote text={input.description} />
         </Field>
         <Field label="Default">
           <TextInput value={fallback} onChange={({ target }) => set({ default: target.value || undefined })} />
+          <SecretNote text={fallback} field={input.name} />
         </Field>
         <Checkbox
           label="Required"

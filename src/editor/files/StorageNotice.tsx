@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { backend } from '../backend/backend.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { backend, type WorkflowFiles } from '../backend/backend.ts';
 import type { ArchivedFile } from '../ui/archive.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { downloadArchive } from '../ui/transfer.ts';
@@ -10,11 +11,13 @@ import { Notice, NoticeButton } from './Notice.tsx';
 import { hasUnsavedEdits } from './session.ts';
 
 /** The archive is unpacked in a project, and so goes into git. */
-async function assertShareable(files: ArchivedFile[]): Promise<void> {
-  const { assertNoSecrets } = await import('../../workflow/secrets.ts');
-  for (const { path, content } of files) {
-    if (path.endsWith('.json') && typeof content === 'string')
-      assertNoSecrets(JSON.parse(content), [], `Nothing was downloaded, because ${path} holds a secret.`);
+async function assertShareable(stored: WorkflowFiles[]): Promise<void> {
+  const { assertNoSecrets, assertNoSecretsInScenarios } = await import('../../workflow/secrets.ts');
+  const refusalFor = ({ path }: ArchivedFile): string => `Nothing was downloaded, because ${path} holds a secret.`;
+  for (const { workflow, scenarios } of stored) {
+    const parsed: Workflow = JSON.parse(workflow.content);
+    assertNoSecrets(parsed, [], refusalFor(workflow));
+    if (scenarios) assertNoSecretsInScenarios(scenarios.content, parsed, refusalFor(scenarios));
   }
 }
 
@@ -22,9 +25,10 @@ async function assertShareable(files: ArchivedFile[]): Promise<void> {
 export async function downloadAll(): Promise<void> {
   try {
     await saveNow();
-    if (hasUnsavedEdits()) downloadWorkflow();
-    const files = (await backend.browser?.projectFiles()) ?? [];
-    await assertShareable(files);
+    if (hasUnsavedEdits()) await downloadWorkflow();
+    const stored = (await backend.browser?.projectFiles()) ?? [];
+    await assertShareable(stored);
+    const files = stored.flatMap(({ workflow, scenarios }) => (scenarios ? [workflow, scenarios] : [workflow]));
     if (files.length > 0) await downloadArchive('runsheet-workflows', files);
     else toast('There is no workflow to download yet.');
   } catch (error) {

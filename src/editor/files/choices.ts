@@ -4,6 +4,7 @@ import { newId, toName } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { applyAndNotify, currentWorkflow } from '../store/document.ts';
 import { mergeEdit } from '../store/merge-edit.ts';
+import { useProblems } from '../store/problems.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
 import { enqueueFileTask, flush } from './autosave.ts';
@@ -68,8 +69,13 @@ export function saveDraftAsCopy({ id, workflow }: StoredDraft): Promise<void> {
   });
 }
 
-export function downloadWorkflow(): void {
+/** A secret is left out instead of stopping the download, because this may be the only way to keep unsaved work. */
+export async function downloadWorkflow(): Promise<void> {
+  const { secretOf, withBlankMarks } = await import('../../workflow/secrets.ts');
+  const known = useProblems.getState().all.flatMap((problem) => secretOf(problem) ?? []);
   const workflow = currentWorkflow();
-  const content = new Blob([serializeWorkflow(workflow)], { type: 'application/json' });
-  download(`${toName(workflow.name, 'workflow')}.json`, content);
+  const copy = withBlankMarks(workflow, known);
+  const content = new Blob([serializeWorkflow(copy)], { type: 'application/json' });
+  download(`${toName(copy.name, 'workflow')}.json`, content);
+  if (copy !== workflow) toast('The copy has all your work, but a mark in place of each secret.');
 }

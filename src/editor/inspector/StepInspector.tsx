@@ -14,6 +14,7 @@ import { isServerFinding } from '../servers/watch.ts';
 import { applyEdit } from '../store/document.ts';
 import { problemsOfNode, useProblems } from '../store/problems.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
+import { SecretNote } from '../text/SecretNote.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, TextInput } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
@@ -55,6 +56,7 @@ function TitleField({ node }: { node: WorkflowNode }): ReactNode {
         }}
         onBlur={nameAfterTitle}
       />
+      <SecretNote text={label} />
     </Field>
   );
 }

@@ -20,6 +20,7 @@ import styles from '../kinds/forms.module.css';
 import { useToolOutputs } from '../servers/store.ts';
 import { applyEdit } from '../store/document.ts';
 import { useView } from '../store/view.ts';
+import { SecretNote } from '../text/SecretNote.tsx';
 import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Checkbox, Disclosure, Field, Select, TextArea, TextInput } from '../ui/Field.tsx';
@@ -138,6 +139,7 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         value={description}
         onChange={({ target }) => set({ description: target.value || undefined })}
       />
+      <SecretNote text={description} />
       {(type === 'string' || (type === 'list' && !output.itemFields) || choices) && (
         <TextInput
           aria-label="Allowed values"

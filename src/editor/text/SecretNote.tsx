@@ -6,14 +6,20 @@ import { useProblems } from '../store/problems.ts';
 import { FieldNote } from '../ui/Field.tsx';
 import styles from './VariableInput.module.css';
 
+interface SecretNoteProps {
+  text: string | undefined;
+  /** The name of what the text is the value of. A name such as `password` makes it a secret. */
+  field?: string;
+}
+
 /** Says under a field that its text holds a secret, also while the text is only a dialog's draft. */
-export function SecretNote({ text }: { text: string }): ReactNode {
+export function SecretNote({ text = '', field }: SecretNoteProps): ReactNode {
   const notSecrets = useDocument(({ workflow }) => workflow.notSecrets);
   const problems = useProblems(({ all }) => all);
   const secret = useMemo(() => {
     const known = problems.flatMap((problem) => secretOf(problem) ?? []);
-    return findSecrets(text, { known }).find(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
-  }, [text, problems, notSecrets]);
+    return findSecrets(text, { known, field }).find(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
+  }, [text, field, problems, notSecrets]);
   return (
     secret && (
       <div className={styles.secret}>

@@ -173,10 +173,10 @@ export async function browserBackend(): Promise<Backend> {
       isPersistent: database.isPersistent,
       emptyTrash: () => change((storage) => storage.emptyTrash()),
       projectFiles: async () =>
-        (await readAll()).flatMap(({ entry, text, scenarios }) => [
-          { path: `.runsheet/workflows/${fileOf(entry)}`, content: text },
-          ...(scenarios ? [{ path: `.runsheet/tests/${entry.stem}.yml`, content: scenarios }] : []),
-        ]),
+        (await readAll()).map(({ entry, text, scenarios }) => ({
+          workflow: { path: `.runsheet/workflows/${fileOf(entry)}`, content: text },
+          scenarios: scenarios ? { path: `.runsheet/tests/${entry.stem}.yml`, content: scenarios } : undefined,
+        })),
       toolLists: () =>
         database.transact('readonly', async ({ get }) => (await get<PastedToolLists>(TOOL_LISTS)) ?? new Map()),
       async setToolList(server, list) {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { SecretNote } from '../../text/SecretNote.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { AgentOptions } from '../fields/AgentOptions.tsx';
 import { ChoiceField } from '../fields/ChoiceField.tsx';
@@ -61,6 +62,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
           value={data.description}
           onChange={({ target }) => set({ description: target.value })}
         />
+        <SecretNote text={data.description} />
       </Field>
       {(!existing || data.agentDefinition !== undefined) && (
         <StepText

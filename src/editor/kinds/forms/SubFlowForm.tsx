@@ -7,6 +7,7 @@ import { callersBySubFlow } from '../../../workflow/flows.ts';
 import { titleOf } from '../../../workflow/node.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';
 import { openFlow, useView } from '../../store/view.ts';
+import { SecretNote } from '../../text/SecretNote.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { AgentOptions } from '../fields/AgentOptions.tsx';
@@ -63,6 +64,7 @@ export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow
           value={data.description ?? ''}
           onChange={({ target }) => set({ description: target.value })}
         />
+        <SecretNote text={data.description} />
       </Field>
       <AgentOptions data={data} set={set} />
     </>

@@ -4,6 +4,7 @@ import { splitPrompt } from '../../../workflow/edits/split.ts';
 import { applyAndNotify } from '../../store/document.ts';
 import { openDialog, useView } from '../../store/view.ts';
 import { ExpandButton } from '../../text/ExpandButton.tsx';
+import { SecretNote } from '../../text/SecretNote.tsx';
 import text from '../../text/VariableInput.module.css';
 import { Button } from '../../ui/Button.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
@@ -69,6 +70,7 @@ export function NoteForm({ node, set }: FormProps<'note'>): ReactNode {
           onChange={({ target }) => set({ text: target.value })}
         />
         <ExpandButton value={node.data.text ?? ''} onChange={(typed) => set({ text: typed })} />
+        <SecretNote text={node.data.text} />
       </div>
     </Field>
   );

@@ -8,6 +8,7 @@ import { isSame } from '../../../workflow/three-way.ts';
 import { patched } from '../../../workflow/values.ts';
 import { applyEdit, currentWorkflow } from '../../store/document.ts';
 import { mergeEdit } from '../../store/merge-edit.ts';
+import { SecretNote } from '../../text/SecretNote.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../../ui/Field.tsx';
@@ -104,6 +105,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
             value={draft.name}
             onChange={({ target }) => change({ name: target.value })}
           />
+          <SecretNote text={draft.name} />
         </Field>
         {!isNew && isCalledByRunsheet(draft) && (
           <Field label="Timeout in seconds">
@@ -133,6 +135,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
             value={draft.failureCriteria ?? ''}
             onChange={({ target }) => change({ failureCriteria: target.value || undefined })}
           />
+          <SecretNote text={draft.failureCriteria} />
         </Field>
       )}
       {!isCalledByRunsheet(draft) && Array.isArray(draft.inputs) && (
