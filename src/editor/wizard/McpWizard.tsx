@@ -19,7 +19,7 @@ import { ModePage } from './pages/ModePage.tsx';
 import { PastedServerPage } from './pages/PastedServerPage.tsx';
 import { ServerPage } from './pages/ServerPage.tsx';
 import { ToolPage } from './pages/ToolPage.tsx';
-import { confirmModeChange, firstPage, obstaclesOf, pagesOf } from './progress.ts';
+import { confirmModeChange, firstPage, navigationFrom, obstaclesOf, pagesOf } from './progress.ts';
 import { Stepper } from './Stepper.tsx';
 import type { StepPicks } from './try/PickFields.tsx';
 import TryItDialog, { type HookContext } from './try/TryItDialog.tsx';
@@ -62,6 +62,14 @@ function focusPage(page: HTMLElement | null): void {
   (first ?? page)?.focus({ preventScroll: true });
 }
 
+/** Enter advances from a radio button, and with Ctrl or Cmd from anywhere on the page. */
+function isAdvanceKey({ key, target, currentTarget, ctrlKey, metaKey, nativeEvent }: KeyboardEvent): boolean {
+  if (key !== 'Enter' || nativeEvent.isComposing) return false;
+  // Keys also bubble here from dialogs that a page has opened.
+  if (!currentTarget.contains(target as Node)) return false;
+  return ctrlKey || metaKey || (target as Element).matches('[type=radio]');
+}
+
 /** Sets up the MCP action of a step or a hook. Nothing is applied before Finish. */
 export function McpWizard({
   title,
@@ -75,6 +83,7 @@ export function McpWizard({
   onCancel,
 }: McpWizardProps): ReactNode {
   const [saved] = useState(value);
+  // The variables are listed only once, when the wizard opens.
   const [variables] = useState(() => {
     const options = listVariables();
     return () => options;
@@ -96,18 +105,13 @@ export function McpWizard({
     onChange: (parameterValues) => draft.change({ ...action, parameterValues }),
     variables,
   });
-  const pages = pagesOf(action);
-  const position = pages.indexOf(page);
   const obstacles = obstaclesOf(action, saved, state, form.obstacle);
-  const firstBlockedPage = pages.find((one) => obstacles[one]);
-  const obstacle =
-    firstBlockedPage && pages.indexOf(firstBlockedPage) <= position ? obstacles[firstBlockedPage] : undefined;
-  const previous = pages[position - 1];
-  const skipsChoices = preset && page === 'Mode' && !obstacles.Server && !(pages.includes('Tool') && obstacles.Tool);
-  const next = skipsChoices ? 'Configure' : pages[position + 1];
+  const { previous, next, furthest, obstacle } = navigationFrom(page, pagesOf(action), obstacles, Boolean(preset));
+  const isConfiguring = page === 'Configure';
 
   const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, start);
-  const hasChanges = isEdited && (Boolean(saved.serverId) || page === 'Configure' || draft.hasTyped);
+  // In a new action, a few choices from lists are not worth a question before closing.
+  const hasChanges = isEdited && (Boolean(saved.serverId) || isConfiguring || draft.hasTyped);
   const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);
 
   function advance(): void {
@@ -123,11 +127,9 @@ export function McpWizard({
     draft.chooseMode(chosen);
   }
 
-  function onKeyDown({ key, target, currentTarget, ctrlKey, metaKey, nativeEvent }: KeyboardEvent): void {
-    // Keys also bubble here from dialogs that a page has opened.
-    if (key !== 'Enter' || nativeEvent.isComposing || !currentTarget.contains(target as Node)) return;
-    if (!ctrlKey && !metaKey && !(target as Element).matches('[type=radio]')) return;
-    nativeEvent.preventDefault();
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!isAdvanceKey(event)) return;
+    event.nativeEvent.preventDefault();
     advance();
   }
 
@@ -145,6 +147,17 @@ export function McpWizard({
     </Callout>
   );
 
+  /** The content of any page before Configure. */
+  function choicePage(): ReactNode {
+    if (page === 'Mode') return <ModePage mode={action.mode} onChoose={chooseMode} />;
+    if (page === 'Tool') {
+      const onDone = (): void => setPage('Configure');
+      return <ToolPage action={action} notice={droppedNotice} onChoose={draft.chooseTool} onDone={onDone} />;
+    }
+    if (backend.browser) return <PastedServerPage name={action.serverId} onChoose={draft.chooseServer} />;
+    return <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />;
+  }
+
   return (
     <Dialog
       title={title}
@@ -156,7 +169,7 @@ export function McpWizard({
             Cancel
           </Button>
           <p className={styles.obstacle}>{obstacle}</p>
-          {page === 'Configure' && !backend.browser && (
+          {isConfiguring && !backend.browser && (
             <Button icon={Play} disabled={!liveTools || form.isBlocked} onClick={() => setTrying(true)}>
               Try it
             </Button>
@@ -170,34 +183,20 @@ export function McpWizard({
         </>
       }
     >
-      <Stepper action={action} page={page} furthest={firstBlockedPage ?? 'Configure'} onOpen={setPage} />
-      {page !== 'Configure' && (
+      <Stepper action={action} page={page} furthest={furthest} onOpen={setPage} />
+      {!isConfiguring && (
         <section key={page} {...pageProps} aria-label={page} ref={focusPage}>
-          {page === 'Mode' && <ModePage mode={action.mode} onChoose={chooseMode} />}
-          {page === 'Server' &&
-            (backend.browser ? (
-              <PastedServerPage name={action.serverId} onChoose={draft.chooseServer} />
-            ) : (
-              <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />
-            ))}
-          {page === 'Tool' && (
-            <ToolPage
-              action={action}
-              notice={droppedNotice}
-              onChoose={draft.chooseTool}
-              onDone={() => setPage('Configure')}
-            />
-          )}
+          {choicePage()}
         </section>
       )}
       {/* Invalid text exists only in its field, so this page stays mounted while another is shown. */}
-      {(page === 'Configure' || form.isBlocked) && (
+      {(isConfiguring || form.isBlocked) && (
         <section
           key={action.mode}
           {...pageProps}
           aria-label="Configure"
-          hidden={page !== 'Configure'}
-          ref={page === 'Configure' ? focusPage : undefined}
+          hidden={!isConfiguring}
+          ref={isConfiguring ? focusPage : undefined}
         >
           <ConfigurePage
             action={action}

@@ -50,18 +50,45 @@ function serverObstacle(action: McpAction, saved: McpAction, { servers, toolList
   return status === 'connecting' || status === 'idle' ? 'Connecting…' : `${action.serverId} is unavailable.`;
 }
 
+type Obstacles = Record<Page, string | undefined>;
+
 /** For each page, why the user cannot go past it. */
 export function obstaclesOf(
   action: McpAction,
   saved: McpAction,
   state: ServersState,
   formObstacle: string | undefined,
-): Record<Page, string | undefined> {
+): Obstacles {
   return {
     Mode: undefined,
     Server: serverObstacle(action, saved, state),
     Tool: action.toolName && liveDrift(state, action)?.status !== 'missing' ? undefined : 'Choose a tool.',
     Configure: action.mode === 'detailed' ? formObstacle : intentError(intentOf(action) ?? '', minimumLength(action)),
+  };
+}
+
+interface Navigation {
+  previous?: Page;
+  /** Undefined on the last page. */
+  next?: Page;
+  /** The last page that the user may open. */
+  furthest: Page;
+  /** Why the user cannot leave the current page forwards. */
+  obstacle?: string;
+}
+
+/** Where the user can go from `page`. `hasPreset` says that the wizard opened with a server and tool chosen. */
+export function navigationFrom(page: Page, pages: Page[], obstacles: Obstacles, hasPreset: boolean): Navigation {
+  const position = pages.indexOf(page);
+  const blocked = pages.find((one) => obstacles[one]);
+  const hasReachedBlock = blocked !== undefined && pages.indexOf(blocked) <= position;
+  const needsChoice = blocked === 'Server' || blocked === 'Tool';
+  const skipsChoices = hasPreset && page === 'Mode' && !needsChoice;
+  return {
+    previous: pages[position - 1],
+    next: skipsChoices ? 'Configure' : pages[position + 1],
+    furthest: blocked ?? 'Configure',
+    obstacle: hasReachedBlock ? obstacles[blocked] : undefined,
   };
 }
 

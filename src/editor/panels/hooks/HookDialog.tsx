@@ -29,45 +29,58 @@ export type HookRequest = McpHook | Pick<McpHook, 'when'>;
 
 const MAX_TIMEOUT_SECONDS = 3600;
 
+function firstDraft(request: HookRequest): McpHook {
+  if ('id' in request) return request;
+  return { id: newId('hook'), name: '', enabled: true, when: request.when, action: emptyAction(), required: false };
+}
+
+/** An empty field is valid, and means the default. */
+function timeoutObstacle(seconds: string): string | undefined {
+  const isValid = seconds === '' || (Number(seconds) > 0 && Number(seconds) <= MAX_TIMEOUT_SECONDS);
+  return isValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`;
+}
+
+/** Whether closing the dialog would lose something. In a new hook, only typed text counts. */
+function hasChanges(request: HookRequest, draft: McpHook, seconds: string): boolean {
+  if (!('id' in request)) return Boolean(draft.name || draft.failureCriteria);
+  return !isSame(draft, request) || seconds !== String(request.timeoutSeconds ?? '');
+}
+
+/** Gives a hook its action, and a name if it has none. */
+function withAction(hook: McpHook, action: McpAction): McpHook {
+  const name = hook.name.trim() || action.toolName || `${action.serverId} task`;
+  // A hook's own list of tools was made for the action that it came with.
+  const tools = action.serverId === hook.action.serverId ? hook.tools : undefined;
+  return patched(hook, { name, action, tools });
+}
+
 /** Edits a hook's trigger and options. Its action is edited in the MCP wizard, whose Finish saves everything. */
 export default function HookDialog({ request, onClose }: { request: HookRequest; onClose(): void }): ReactNode {
   const isNew = !('id' in request);
+  // Saving merges the edit with whatever has changed in the workflow since this copy.
   const [base] = useState(() => {
     const workflow = currentWorkflow();
     // The hook may have changed while this dialog was loading.
     return isNew || workflow.mcpHooks?.includes(request) ? workflow : putHook(workflow, request);
   });
-  const [draft, setDraft] = useState<McpHook>(() =>
-    isNew
-      ? { id: newId('hook'), name: '', enabled: true, when: request.when, action: emptyAction(), required: false }
-      : request,
-  );
+  const [draft, setDraft] = useState(() => firstDraft(request));
   const [seconds, setSeconds] = useState(String(draft.timeoutSeconds ?? ''));
   const [inWizard, setInWizard] = useState(false);
   const change = (patch: Partial<McpHook>): void => setDraft(patched(draft, patch));
   const when = normalizeTrigger(draft.when);
-  const isTimeoutValid = seconds === '' || (Number(seconds) > 0 && Number(seconds) <= MAX_TIMEOUT_SECONDS);
-  const context = useHookContext({ ...draft, when, timeoutSeconds: Number(seconds) || undefined }, inWizard);
-  const obstacle =
-    triggerObstacle(when, currentWorkflow().nodes) ??
-    (isTimeoutValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`);
-  const hasChanges = isNew
-    ? Boolean(draft.name || draft.failureCriteria)
-    : !isSame(draft, request) || seconds !== String(request.timeoutSeconds ?? '');
-  const dismiss = useConfirmedClose(hasChanges, isNew ? 'Finish' : 'Save', onClose);
+  const timeoutSeconds = Number(seconds) || undefined;
+  const context = useHookContext({ ...draft, when, timeoutSeconds }, inWizard);
+  const obstacle = triggerObstacle(when, currentWorkflow().nodes) ?? timeoutObstacle(seconds);
+  const dismiss = useConfirmedClose(hasChanges(request, draft, seconds), isNew ? 'Finish' : 'Save', onClose);
 
   function save(newAction?: McpAction): void {
-    const action = newAction ?? draft.action;
-    const name = draft.name.trim() || action.toolName || `${action.serverId} task`;
-    // A hook's own list of tools was made for the action that it came with.
-    const tools = action.serverId === draft.action.serverId ? draft.tools : undefined;
-    const hook = patched(draft, { name, when, action, tools, timeoutSeconds: Number(seconds) || undefined });
+    const hook = patched(withAction(draft, newAction ?? draft.action), { when, timeoutSeconds });
     const edited = isSame(hook, request) ? base : putHook(base, hook);
     mergeEdit({ base, edited }, (merged) => {
       // The user has just set up this action, so it needs no further consent.
       if (newAction) void trustHook(hook);
       if (!applyEdit(() => merged)) return;
-      announce(`${isNew ? 'Added' : 'Saved'} the hook ${name}`);
+      announce(`${isNew ? 'Added' : 'Saved'} the hook ${hook.name}`);
       onClose();
     }).catch(toastError);
   }
@@ -128,33 +141,48 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
       {!isNew && (isCalledByRunsheet(draft) || draft.expect) && (
         <HookExpectation hook={draft} onChange={(expect) => change({ expect })} />
       )}
-      {!isCalledByRunsheet(draft) && (
-        <Field label="It fails if" hint="The agent judges the result by this.">
-          <TextArea
-            rows={2}
-            value={draft.failureCriteria ?? ''}
-            onChange={({ target }) => change({ failureCriteria: target.value || undefined })}
-          />
-          <SecretNote text={draft.failureCriteria} />
-        </Field>
-      )}
-      {!isCalledByRunsheet(draft) && Array.isArray(draft.inputs) && (
-        <HookParameters lines={draft.inputs} onChange={(inputs) => change({ inputs })} />
-      )}
-      {!isNew && (
-        <section className={styles.card} aria-label="Action">
-          <div className={styles.line}>
-            <div>
-              <h3>{callTitle(draft.action)}</h3>
-              <p className="note">{MODE_TITLES[draft.action.mode]}</p>
-            </div>
-            <Button icon={Pencil} disabled={Boolean(obstacle)} onClick={() => setInWizard(true)}>
-              Change the action
-            </Button>
-          </div>
-          <ActionSummary action={draft.action} />
-        </section>
-      )}
+      {!isCalledByRunsheet(draft) && <AgentFields hook={draft} onChange={change} />}
+      {!isNew && <ActionCard action={draft.action} disabled={Boolean(obstacle)} onEdit={() => setInWizard(true)} />}
     </Dialog>
+  );
+}
+
+/** The fields of a hook that the agent carries out. */
+function AgentFields({ hook, onChange }: { hook: McpHook; onChange(patch: Partial<McpHook>): void }): ReactNode {
+  return (
+    <>
+      <Field label="It fails if" hint="The agent judges the result by this.">
+        <TextArea
+          rows={2}
+          value={hook.failureCriteria ?? ''}
+          onChange={({ target }) => onChange({ failureCriteria: target.value || undefined })}
+        />
+        <SecretNote text={hook.failureCriteria} />
+      </Field>
+      {Array.isArray(hook.inputs) && <HookParameters lines={hook.inputs} onChange={(inputs) => onChange({ inputs })} />}
+    </>
+  );
+}
+
+interface ActionCardProps {
+  action: McpAction;
+  disabled: boolean;
+  onEdit(): void;
+}
+
+function ActionCard({ action, disabled, onEdit }: ActionCardProps): ReactNode {
+  return (
+    <section className={styles.card} aria-label="Action">
+      <div className={styles.line}>
+        <div>
+          <h3>{callTitle(action)}</h3>
+          <p className="note">{MODE_TITLES[action.mode]}</p>
+        </div>
+        <Button icon={Pencil} disabled={disabled} onClick={onEdit}>
+          Change the action
+        </Button>
+      </div>
+      <ActionSummary action={action} />
+    </section>
   );
 }
