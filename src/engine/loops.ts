@@ -33,12 +33,17 @@ export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Reach
       if (!isDecision || target.resets) continue;
       const next = stepOf(run.plan, target.step);
       if (!next || exitsToFollow.has(next)) continue;
-      // A command or a direct call may yet fail, and its failure path may lead out of the loop.
-      if ((next.command || next.direct) && next.failure?.to.length) continue;
-      const [onlyExit, ...otherExits] = next.exits;
-      if (onlyExit && otherExits.length === 0) exitsToFollow.set(next, onlyExit);
+      const onlyExit = onlyExitOf(next);
+      if (onlyExit) exitsToFollow.set(next, onlyExit);
     }
   }
+}
+
+/** The exit that a step is sure to take, if there is one. */
+function onlyExitOf({ command, direct, failure, exits }: RunStep): RunExit | undefined {
+  // A command or a direct call may yet fail, and its failure path may lead out of the loop.
+  if ((command || direct) && failure?.to.length) return undefined;
+  return exits.length === 1 ? exits[0] : undefined;
 }
 
 /** If the target's loop has reached its limit, returns the step whose `whenExhausted` wire the run takes instead. */

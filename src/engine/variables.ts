@@ -34,67 +34,78 @@ interface HookContext {
   outcome?: HookOutcome;
 }
 
+type RunInEnvironment = PlannedRun & { environment: Environment };
+
 /**
  * Returns a function that looks up the run's variables. It throws for a missing value, unless the variable is optional.
  */
-export function lookupIn(run: PlannedRun & { environment: Environment }, firing: HookContext = {}): Lookup {
-  const { plan, values, environment } = run;
-  const { queue, nodeId = '', outcome } = firing;
-
-  function findStepResult({ name, field, path }: Variable): unknown {
-    if (values[path] !== undefined || field === undefined) return values[path];
-    const [first = '', ...deeper] = field.split('.');
-    // Fields such as `item` and `stderr` are stored beside the step's result, and not in it.
-    const separateField = values[`steps.${name}.${first}`];
-    if (separateField !== undefined) return fieldOf(separateField, deeper);
-    return fieldOf(values[`steps.${name}`], [first, ...deeper]);
-  }
-
-  function find(variable: Variable): unknown {
-    const { scope, name, path } = variable;
-    if (scope === 'inputs') return values[path] ?? plan.inputs.find((input) => input.name === name)?.default;
-    if (scope === 'steps') return findStepResult(variable);
-    if (scope === 'files') {
-      const file = member(plan.files, name);
-      return file && environment.root ? `${environment.root}/${file}` : file;
-    }
-    if (path === 'workflow.name') return plan.workflow.name;
-    if (path === 'step.name') return stepOf(plan, nodeId)?.name ?? plan.groups[nodeId];
-    if (path === 'timestamp') return environment.now;
-    if (path === 'git.user') return environment.git('user');
-    if (path === 'git.branch') return environment.git('branch');
-    if (path === 'tool.name') return queue?.tool;
-    const [head, ...keys] = path.split('.');
-    if (head === 'result') return resultAt(outcome, keys);
-    return head === 'tool' && queue ? keys.reduce(member, values[queue.id]) : undefined;
-  }
-
-  function remedyFor({ scope, name, path }: Variable): string {
-    if (scope === 'inputs') return 'Give that input when you start the workflow, or give it a default.';
-    if (scope === 'files') return 'Attach that file, and export again.';
-    if (path === `steps.${name}.exitCode` && values[`steps.${name}.stderr`] !== undefined) {
-      return `That command timed out, was killed or could not start. To allow for that, write {{${path}?}}.`;
-    }
-    if (scope === 'steps' && (values[`steps.${name}`] ?? values[`steps.${name}.item`]) !== undefined) {
-      return 'That result has no such field.';
-    }
-    if (scope === 'steps') {
-      const remedy = queue ? 'Move the hook after it' : 'Use it later';
-      return `That step has not run on this path, or gave no result. ${remedy}, or write {{${path}?}}.`;
-    }
-    if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
-    if (name === 'git.user') return 'Set one with git config user.name.';
-    if (/^result\b/.test(name)) return "The tool's result has no such field.";
-    if (!queue?.tool) return 'Runsheet knows no such variable here.';
-    return `This call to ${queue.tool} has no such field. Narrow the hook's tool pattern.`;
-  }
-
+export function lookupIn(run: RunInEnvironment, firing: HookContext = {}): Lookup {
   return (variable) => {
-    const value = find(variable);
+    const value = findValue(run, firing, variable);
     if (value !== undefined) return value;
     if (variable.optional) return '';
-    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(variable)}`);
+    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(run, firing, variable)}`);
   };
+}
+
+function findValue(run: RunInEnvironment, firing: HookContext, variable: Variable): unknown {
+  const { plan, values, environment } = run;
+  const { scope, name, path } = variable;
+  if (scope === 'inputs') return values[path] ?? plan.inputs.find((input) => input.name === name)?.default;
+  if (scope === 'steps') return findStepResult(run, variable);
+  if (scope === 'files') {
+    const file = member(plan.files, name);
+    return file && environment.root ? `${environment.root}/${file}` : file;
+  }
+  return findBuiltIn(run, firing, path);
+}
+
+function findStepResult({ values }: PlannedRun, { name, field, path }: Variable): unknown {
+  if (values[path] !== undefined || field === undefined) return values[path];
+  const [first = '', ...deeper] = field.split('.');
+  // Fields such as `item` and `stderr` are stored beside the step's result, and not in it.
+  const separateField = values[`steps.${name}.${first}`];
+  if (separateField !== undefined) return fieldOf(separateField, deeper);
+  return fieldOf(values[`steps.${name}`], [first, ...deeper]);
+}
+
+/** Looks up a variable that Runsheet itself provides. */
+function findBuiltIn({ plan, values, environment }: RunInEnvironment, firing: HookContext, path: string): unknown {
+  const { queue, nodeId = '', outcome } = firing;
+  if (path === 'workflow.name') return plan.workflow.name;
+  if (path === 'step.name') return stepOf(plan, nodeId)?.name ?? plan.groups[nodeId];
+  if (path === 'timestamp') return environment.now;
+  if (path === 'git.user') return environment.git('user');
+  if (path === 'git.branch') return environment.git('branch');
+  if (path === 'tool.name') return queue?.tool;
+  const [head, ...keys] = path.split('.');
+  if (head === 'result') return resultAt(outcome, keys);
+  return head === 'tool' && queue ? keys.reduce(member, values[queue.id]) : undefined;
+}
+
+/** Says why a variable has no value, or what to do about it. */
+function remedyFor(run: PlannedRun, firing: HookContext, variable: Variable): string {
+  const { scope, name } = variable;
+  if (scope === 'inputs') return 'Give that input when you start the workflow, or give it a default.';
+  if (scope === 'files') return 'Attach that file, and export again.';
+  if (scope === 'steps') return remedyForStepResult(run, firing, variable);
+  if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
+  if (name === 'git.user') return 'Set one with git config user.name.';
+  if (/^result\b/.test(name)) return "The tool's result has no such field.";
+  const tool = firing.queue?.tool;
+  if (!tool) return 'Runsheet knows no such variable here.';
+  return `This call to ${tool} has no such field. Narrow the hook's tool pattern.`;
+}
+
+function remedyForStepResult({ values }: PlannedRun, { queue }: HookContext, { name, path }: Variable): string {
+  const hasRunCommand = values[`steps.${name}.stderr`] !== undefined;
+  if (hasRunCommand && path === `steps.${name}.exitCode`) {
+    return `That command timed out, was killed or could not start. To allow for that, write {{${path}?}}.`;
+  }
+  const result = values[`steps.${name}`] ?? values[`steps.${name}.item`];
+  if (result !== undefined) return 'That result has no such field.';
+  const remedy = queue ? 'Move the hook after it' : 'Use it later';
+  return `That step has not run on this path, or gave no result. ${remedy}, or write {{${path}?}}.`;
 }
 
 export const fillText = (text: string, lookup: Lookup): string =>

@@ -31,35 +31,41 @@ function coversGuardedCommand(rule: string, shell: string): boolean {
   return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
 }
 
-/** What runs without a prompt: the author's rules, read-only tools, and the writing tools that the author ticked. */
-export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permissions {
-  const approved = new Set<string>();
-  const withheld = new Set<string>();
+/** A tool is approved if the author ticked it in any action, or if every action that uses it says that it only reads. */
+function sortTools(actions: McpAction[]): { approved: string[]; withheld: string[] } {
+  const candidates = new Set<string>();
+  const writing = new Set<string>();
   const ticked = new Set<string>();
   for (const action of actions) {
-    for (const tool of toolsOf(action)) {
+    const currentTools = toolsOf(action).filter(({ name }) => !action.staleTools?.includes(name));
+    for (const tool of currentTools) {
       const name = callableName(action.serverId, tool.name);
-      if (action.staleTools?.includes(tool.name)) continue;
       if (action.preApprovedTools?.includes(tool.name)) ticked.add(name);
-      if (isReadOnly(tool) || ticked.has(name)) approved.add(name);
-      else withheld.add(name);
+      if (isReadOnly(tool) || ticked.has(name)) candidates.add(name);
+      else writing.add(name);
     }
   }
-  const unticked = [...withheld].filter((name) => !ticked.has(name));
+  return {
+    approved: [...candidates].filter((name) => ticked.has(name) || !writing.has(name)),
+    withheld: [...writing].filter((name) => !ticked.has(name)),
+  };
+}
+
+/** What runs without a prompt: the author's rules, read-only tools, and the writing tools that the author ticked. */
+export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permissions {
+  const { approved, withheld } = sortTools(actions);
   const problems: Problem[] = [];
   const rules: string[] = [];
   for (const rule of splitRules(workflow.slashCommandOptions?.allowedTools)) {
-    const tool = unticked.find((name) => coversTool(rule, name));
+    const tool = withheld.find((name) => coversTool(rule, name));
     if (namesGuardedCommand(rule)) problems.push(finding('EXPORT_RULE_LEFT_OUT.guarded', { rule }));
     else if (tool) problems.push(finding('EXPORT_RULE_LEFT_OUT.writes', { rule, tool }));
     else rules.push(rule);
   }
-  const tools = [...approved].filter((name) => ticked.has(name) || !withheld.has(name));
+  const openShells = SHELLS.filter((shell) => rules.some((rule) => coversGuardedCommand(rule, shell)));
   return {
-    allowed: [...new Set([...rules, ...tools])],
-    disallowed: SHELLS.filter((shell) => rules.some((rule) => coversGuardedCommand(rule, shell))).flatMap((shell) =>
-      GUARDED_COMMANDS.map((command) => `${shell}(${command}:*)`),
-    ),
+    allowed: [...new Set([...rules, ...approved])],
+    disallowed: openShells.flatMap((shell) => GUARDED_COMMANDS.map((command) => `${shell}(${command}:*)`)),
     problems,
   };
 }

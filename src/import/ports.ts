@@ -41,19 +41,22 @@ export function repairPorts(flow: Flow, log: Log, reading = AS_WRITTEN): void {
   }
   for (const [id, wires] of leaving) {
     const node = nodes.get(id);
-    const ports = node ? portsOf(node) : [];
     if (node && isDecision(node)) {
       attachToChoices(flow, node, wires, log, reading);
       continue;
     }
-    for (const wire of wires) {
-      if (wire.fromPort === OUTPUT_PORT) continue;
-      const hasOnePort = node !== undefined && isKnown(node) && ports.length === 1;
-      const isOlderPort = hasOnePort && (reading.guessNames || positionOf(wire.fromPort) !== undefined);
-      if (isOlderPort || isPlain(wire.fromPort)) renamePort(wire, 'fromPort', OUTPUT_PORT, renamed, log);
-    }
+    const misnamed = wires.filter(({ fromPort }) => fromPort !== OUTPUT_PORT && meansOutput(fromPort, node, reading));
+    for (const wire of misnamed) renamePort(wire, 'fromPort', OUTPUT_PORT, renamed, log);
   }
   for (const _ of renamed) log.count('PORTS_RENAMED');
+}
+
+/** Whether `port` can only mean the ordinary output of a step that is no decision. */
+function meansOutput(port: string, node: WorkflowNode | undefined, reading: PortReading): boolean {
+  if (isPlain(port)) return true;
+  const hasOnePort = node !== undefined && isKnown(node) && portsOf(node).length === 1;
+  if (!hasOnePort) return false;
+  return Boolean(reading.guessNames) || positionOf(port) !== undefined;
 }
 
 function renamePort(

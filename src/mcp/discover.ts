@@ -82,36 +82,49 @@ function readDefinitions(root: string): { definitions: ServerDefinition[]; probl
   const settings = readSettings(root);
   const ofPlugins = readPlugins(root, settings).flatMap((plugin) => pluginConfigs(root, plugin));
   for (const config of [...configFiles(root, thisMachine()), ...ofPlugins]) {
-    const { file, dialect, source, plugin, inline } = config;
+    const { file, dialect, source, inline } = config;
     try {
       const format = dialect === 'codex' ? 'toml' : 'json';
       // One file can hold the servers of several scopes, and is parsed only once.
       const document = inline ?? documents.get(file) ?? parseConfig(readText(file) ?? '', format);
       documents.set(file, document);
       if (source.scope === 'local') settings.push(...projectSettingsIn(document, config, root));
-      const section = sectionOf(document, config, root);
-      const isClaudeCodeFile = source.client === CLAUDE_CODE;
-      const hasEntriesInFile = !inline && section.entries.length > 0;
-      const whyUnread = isClaudeCodeFile && hasEntriesInFile ? whyFileIsSkipped(config) : undefined;
-      for (const [key, written] of section.entries) {
-        const name = plugin ? `plugin:${plugin.name}:${key}` : key;
-        const entry = plugin ? withPluginOptions(written, plugin, settings) : written;
-        const definition = define(root, name, entry, config, section);
-        if (!isClaudeCodeFile) {
-          definitions.push(definition);
-          continue;
-        }
-        let fileProblem = whyUnread;
-        if (dialect === 'shared' && !Object.hasOwn(recordOf(document.mcpServers), name)) {
-          fileProblem ??= `Claude Code reads only "mcpServers" in ${source.path}. Move it there.`;
-        }
-        definitions.push(asInClaudeCode(definition, recordOf(entry), config, settings, fileProblem));
-      }
+      for (const definition of definitionsIn(root, document, config, settings)) definitions.push(definition);
     } catch (error) {
       problems.set(file, { source, message: messageOf(error) });
     }
   }
   return { definitions, problems: [...problems.values()] };
+}
+
+/** The servers that one config file defines for one scope. */
+function* definitionsIn(
+  root: string,
+  document: Record<string, unknown>,
+  config: ConfigFile,
+  settings: SettingsFile[],
+): Iterable<ServerDefinition> {
+  const { source, plugin, inline } = config;
+  const section = sectionOf(document, config, root);
+  const isClaudeCodeFile = source.client === CLAUDE_CODE;
+  const hasEntriesInFile = !inline && section.entries.length > 0;
+  const whyUnread = isClaudeCodeFile && hasEntriesInFile ? whyFileIsSkipped(config) : undefined;
+  for (const [key, written] of section.entries) {
+    const name = plugin ? `plugin:${plugin.name}:${key}` : key;
+    const entry = plugin ? withPluginOptions(written, plugin, settings) : written;
+    const definition = define(root, name, entry, config, section);
+    if (!isClaudeCodeFile) {
+      yield definition;
+      continue;
+    }
+    const fileProblem = whyUnread ?? whyMisplaced(name, document, config);
+    yield asInClaudeCode(definition, recordOf(entry), config, settings, fileProblem);
+  }
+}
+
+function whyMisplaced(name: string, document: Record<string, unknown>, config: ConfigFile): string | undefined {
+  const isMisplaced = config.dialect === 'shared' && !Object.hasOwn(recordOf(document.mcpServers), name);
+  return isMisplaced ? `Claude Code reads only "mcpServers" in ${config.source.path}. Move it there.` : undefined;
 }
 
 /** Adds what Claude Code would do with the entry: why it would not start it, and what it would do differently. */

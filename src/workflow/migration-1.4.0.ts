@@ -60,6 +60,19 @@ export function to140(document: Fields, setAside: SetAside): void {
     return keepText(text);
   };
 
+  function migrateNode(node: Fields): void {
+    const { type, data } = node;
+    reserve(node, 'outputs', 'onFailure');
+    if (type === 'mcp') reserve(data, 'staleTools');
+    if (TEXTS.get(type) === DECISION_TEXTS) reserve(recordOf(data).branches, 'rule');
+    for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), keepStepText);
+    if (type === 'shell' || type === 'forEach') {
+      // In 1.3.0 this was another tool's kind, so it must not start to run commands now.
+      setAside(node, 'type');
+      node.type = `other-${type}`;
+    }
+  }
+
   reserve(document, 'instructions', 'attachments', 'freeVariables');
   reserve(document.slashCommandOptions, 'frontmatter', 'keepSubstitutions');
   reserve(document.mcpHooks, 'expect');
@@ -67,17 +80,7 @@ export function to140(document: Fields, setAside: SetAside): void {
   for (const path of ACTION_TEXTS) rewrite(document.mcpHooks, ['action', ...path.split('.')], keepText);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     reserve(flow.connections ?? flow.edges, 'whenExhausted');
-    for (const node of listOf(flow.nodes).filter(isRecord)) {
-      const { type, data } = node;
-      reserve(node, 'outputs', 'onFailure');
-      if (type === 'mcp') reserve(data, 'staleTools');
-      if (TEXTS.get(type) === DECISION_TEXTS) reserve(recordOf(data).branches, 'rule');
-      for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), keepStepText);
-      if (type !== 'shell' && type !== 'forEach') continue;
-      // In 1.3.0 this was another tool's kind, so it must not start to run commands now.
-      setAside(node, 'type');
-      node.type = `other-${type}`;
-    }
+    for (const node of listOf(flow.nodes).filter(isRecord)) migrateNode(node);
   }
   if (free.size > 0) document.freeVariables = [...free];
 }

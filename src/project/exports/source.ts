@@ -17,17 +17,18 @@ export function workflowOfExport(root: string, { bytes, fileName = '', location 
   if (text === undefined || !isMarkdown(text, fileName || undefined)) return undefined;
   // A browser does not say where a file lies.
   const path = location === undefined ? undefined : join(location, basename(fileName));
+  const isThisFile = (out: string, entry: string): boolean => {
+    if (path !== undefined) return projectPath(out, path) === entry;
+    return comparable(readIfPresent(out, entry) ?? '') === comparable(text);
+  };
+
   const folders = new ExportFolders(root);
   for (const out of folders.all()) {
     for (const [recordPath, record] of readRecords(out)) {
       const [entry] = Object.keys(record.files);
       // A plugin's record does not say which of its workflows a file came from.
-      if (entry === undefined || record.members) continue;
-      const isSameFile =
-        path === undefined
-          ? comparable(readIfPresent(out, entry) ?? '') === comparable(text)
-          : projectPath(out, path) === entry;
-      const source = isSameFile ? folders.recordsIn(out).sourceOf(recordPath) : undefined;
+      if (entry === undefined || record.members || !isThisFile(out, entry)) continue;
+      const source = folders.recordsIn(out).sourceOf(recordPath);
       if (source !== undefined && staysInside(source)) return source;
     }
   }

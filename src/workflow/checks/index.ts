@@ -1,4 +1,4 @@
-import type { Workflow } from '../document.ts';
+import type { Flow, FlowId, Workflow } from '../document.ts';
 import { allFlows, callersBySubFlow, flowsInUse } from '../flows.ts';
 import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
@@ -32,32 +32,28 @@ const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkHooks, checkRe
 export function runChecks(written: Workflow, checkArguments: CheckArguments): Problem[] {
   const workflow = withForeignAsText(written);
   const problems = [...checkSettings(workflow)];
-  const [used, callers] = [flowsInUse(workflow), callersBySubFlow(workflow)];
+  const used = flowsInUse(workflow);
+  const callers = callersBySubFlow(workflow);
   for (const { flowId, flow } of allFlows(workflow)) {
-    const place = 'name' in flow && flowId !== undefined ? `In sub-flow "${flow.name}"` : '';
-    // What is not exported blocks nothing.
-    if (!used.has(flow)) {
-      if (!callers.has(flowId)) problems.push(placed(finding('SUB_FLOW_UNUSED'), place, { flowId }));
-      continue;
-    }
-    const graph = buildGraph(flow);
-    const order = runningOrder(graph);
-    const reached = new Set(order.steps.map(({ id }) => id));
-    const context = {
-      workflow,
-      flowId,
-      flow,
-      graph,
-      order,
-      reached,
-      checkArguments,
-      references: referencesIn(workflow, flow),
-    };
-    for (const check of flowId === undefined ? MAIN_FLOW_CHECKS : FLOW_CHECKS) {
-      for (const problem of check(context)) {
-        problems.push(flowId === undefined ? problem : placed(problem, place, { flowId }));
-      }
+    const isSubFlow = flowId !== undefined && 'name' in flow;
+    const withPlace = (problem: Problem): Problem =>
+      isSubFlow ? placed(problem, `In sub-flow "${flow.name}"`, { flowId }) : problem;
+    // A sub-flow that is not exported blocks nothing, so its steps are not checked.
+    if (used.has(flow)) {
+      for (const problem of checkFlow(workflow, flow, flowId, checkArguments)) problems.push(withPlace(problem));
+    } else if (!callers.has(flowId)) {
+      problems.push(withPlace(finding('SUB_FLOW_UNUSED')));
     }
   }
   return problems.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+}
+
+function* checkFlow(workflow: Workflow, flow: Flow, flowId: FlowId, checkArguments: CheckArguments): Iterable<Problem> {
+  const graph = buildGraph(flow);
+  const order = runningOrder(graph);
+  const reached = new Set(order.steps.map(({ id }) => id));
+  const references = referencesIn(workflow, flow);
+  const context = { workflow, flowId, flow, graph, order, reached, checkArguments, references };
+  const checks = flowId === undefined ? MAIN_FLOW_CHECKS : FLOW_CHECKS;
+  for (const check of checks) yield* check(context);
 }

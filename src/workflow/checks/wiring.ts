@@ -1,6 +1,6 @@
 import { nodesById } from '../flows.ts';
-import { isWhenExhausted, transitionsByPort } from '../graph/graph.ts';
-import { isChoice, isEnd, isFailure, isKnown, isStart, portsOf, takesInput } from '../node.ts';
+import { type Graph, isWhenExhausted, transitionsByPort } from '../graph/graph.ts';
+import { isChoice, isEnd, isFailure, isKnown, isStart, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
 
@@ -30,22 +30,21 @@ export function* checkPaths({ flow, graph, order, reached }: FlowContext): Itera
   for (const extra of moreStarts) yield onNode(extra, finding('START_DUPLICATE'));
   if (!order.steps.some(isEnd)) yield finding('END_UNREACHABLE');
   for (const node of graph.steps.values()) {
-    if (!reached.has(node.id)) {
-      if (!isStart(node)) yield onNode(node, finding('UNREACHABLE'));
-      continue;
-    }
-    const wired = transitionsByPort(graph, node.id);
-    for (const wires of wired.values()) {
-      const hasLimit = wires.some(({ maxIterations, whenExhausted }) => maxIterations && !whenExhausted);
-      if (!hasLimit && wires.some(isWhenExhausted)) yield onNode(node, finding('WIRE_NEVER_TAKEN'));
-    }
-    for (const port of portsOf(node)) {
-      // An unwired failure port fails the run, and a for-each has a check of its own for its body.
-      if (wired.has(port.id) || isFailure(port) || port.role === 'each') continue;
-      yield onNode(
-        node,
-        isChoice(port) ? finding('BRANCH_UNWIRED', { label: port.label ?? port.id }) : finding('DEAD_END'),
-      );
-    }
+    if (reached.has(node.id)) yield* checkExits(graph, node);
+    else if (!isStart(node)) yield onNode(node, finding('UNREACHABLE'));
+  }
+}
+
+function* checkExits(graph: Graph, node: WorkflowNode): Iterable<Problem> {
+  const wired = transitionsByPort(graph, node.id);
+  for (const wires of wired.values()) {
+    const hasLimit = wires.some(({ maxIterations, whenExhausted }) => maxIterations && !whenExhausted);
+    if (!hasLimit && wires.some(isWhenExhausted)) yield onNode(node, finding('WIRE_NEVER_TAKEN'));
+  }
+  for (const port of portsOf(node)) {
+    // An unwired failure port fails the run, and a for-each has a check of its own for its body.
+    if (wired.has(port.id) || isFailure(port) || port.role === 'each') continue;
+    if (isChoice(port)) yield onNode(node, finding('BRANCH_UNWIRED', { label: port.label ?? port.id }));
+    else yield onNode(node, finding('DEAD_END'));
   }
 }

@@ -1,4 +1,4 @@
-import { failureOf } from '../node.ts';
+import { failureOf, type WorkflowNode } from '../node.ts';
 import { canStopAt, exitsFrom, type Graph, type Transition } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
@@ -75,24 +75,36 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
  * to.
  */
 export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): Set<string> {
-  const portsWaitingOn = new Map<string, { from: string; left: number }[]>();
-  const canFinish = new Set<string>();
-  for (const node of graph.steps.values()) {
-    if (avoided.has(node.id) || failureOf(node)) continue;
-    if (canStopAt(graph, node)) canFinish.add(node.id);
-    for (const transitions of exitsFrom(graph, node.id)) {
-      const port = { from: node.id, left: transitions.length };
-      for (const { to } of transitions) {
-        if (!portsWaitingOn.has(to)) portsWaitingOn.set(to, []);
-        portsWaitingOn.get(to)?.push(port);
-      }
-    }
-  }
+  const allowed = [...graph.steps.values()].filter((node) => !avoided.has(node.id) && !failureOf(node));
+  const canFinish = new Set(allowed.filter((node) => canStopAt(graph, node)).map(({ id }) => id));
+  const portsByTarget = pendingPortsByTarget(graph, allowed);
+  // This works backwards from the ends. The loop also visits the steps that it adds.
   for (const id of canFinish) {
-    for (const port of portsWaitingOn.get(id) ?? []) {
-      port.left--;
-      if (port.left === 0) canFinish.add(port.from);
+    for (const port of portsByTarget.get(id) ?? []) {
+      port.pendingTargets--;
+      if (port.pendingTargets === 0) canFinish.add(port.from);
     }
   }
   return canFinish;
+}
+
+interface PendingPort {
+  from: string;
+  /** How many of its targets are not yet known to be able to finish. */
+  pendingTargets: number;
+}
+
+/** Lists each port of `nodes` under each of its targets. */
+function pendingPortsByTarget(graph: Graph, nodes: WorkflowNode[]): Map<string, PendingPort[]> {
+  const byTarget = new Map<string, PendingPort[]>();
+  for (const { id } of nodes) {
+    for (const transitions of exitsFrom(graph, id)) {
+      const port = { from: id, pendingTargets: transitions.length };
+      for (const { to } of transitions) {
+        if (!byTarget.has(to)) byTarget.set(to, []);
+        byTarget.get(to)?.push(port);
+      }
+    }
+  }
+  return byTarget;
 }

@@ -19,6 +19,18 @@ interface Lineage {
 const NO_FAN_OUT: Lineage = { arms: 0n, siblings: 0n };
 const merge = (a: Lineage, b: Lineage): Lineage => ({ arms: a.arms | b.arms, siblings: a.siblings | b.siblings });
 
+/** `differingArms` are the arms that lead to one arrival but not to another, in fan-outs that lead to both. */
+function mergeArrivals(arrivals: Lineage[]): { merged: Lineage; differingArms: bigint } {
+  let merged = NO_FAN_OUT;
+  let differingArms = 0n;
+  for (const arrival of arrivals) {
+    const inSharedFanOuts = merged.siblings & arrival.siblings;
+    differingArms |= (merged.arms ^ arrival.arms) & inSharedFanOuts;
+    merged = merge(merged, arrival);
+  }
+  return { merged, differingArms };
+}
+
 /**
  * Finds the steps that must wait for parallel paths. Two incoming transitions are parallel if one fan-out leads to
  * both, by different arms. Branches of a decision come by the same arms, so a step where they meet does not wait.
@@ -29,31 +41,29 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
   const lineageOf = (transition: Transition): Lineage => lineages.get(transition) ?? NO_FAN_OUT;
   let nextBit = 0n;
 
+  /** Gives each transition of a port the lineage of its step, plus its own arm if the port fans out. */
+  function passOn(lineage: Lineage, transitions: Transition[]): void {
+    const arms = armsOf(transitions.filter((transition) => !order.loops.has(transition)));
+    const isFanOut = arms.length > 1;
+    // The arms take the next free bits, one each.
+    const siblings = isFanOut ? ((1n << BigInt(arms.length)) - 1n) << nextBit : 0n;
+    for (const arm of arms) {
+      const ofArm = isFanOut ? merge(lineage, { arms: 1n << nextBit++, siblings }) : lineage;
+      for (const transition of arm) lineages.set(transition, ofArm);
+    }
+  }
+
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
-    let here = NO_FAN_OUT;
-    let differingArms = 0n;
-    for (const lineage of arrivals.map(lineageOf)) {
-      // This collects the arms that lead to only one of the two, in fan-outs that lead to both.
-      differingArms |= (here.arms ^ lineage.arms) & here.siblings & lineage.siblings;
-      here = merge(here, lineage);
-    }
+    const { merged, differingArms } = mergeArrivals(arrivals.map(lineageOf));
     if (differingArms !== 0n) {
       const parallel = arrivals.filter((arrival) => (lineageOf(arrival).siblings & differingArms) !== 0n);
-      joins.set(id, {
-        paths: [...groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32)).values()],
-      });
+      // Arrivals that come by the same arms are alternatives within one path.
+      const byArms = groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32));
+      joins.set(id, { paths: [...byArms.values()] });
     }
     for (const arrival of arrivals) lineages.delete(arrival);
-
-    for (const transitions of transitionsByPort(graph, id).values()) {
-      const arms = armsOf(transitions.filter((transition) => !order.loops.has(transition)));
-      const siblings = arms.length > 1 ? ((1n << BigInt(arms.length)) - 1n) << nextBit : 0n;
-      for (const arm of arms) {
-        const lineage = siblings ? merge(here, { arms: 1n << nextBit++, siblings }) : here;
-        for (const transition of arm) lineages.set(transition, lineage);
-      }
-    }
+    for (const transitions of transitionsByPort(graph, id).values()) passOn(merged, transitions);
   }
   return joins;
 }

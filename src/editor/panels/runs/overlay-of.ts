@@ -13,29 +13,45 @@ export function overlayOf(
   workflow: Workflow,
   currentProgress: StepProgress = 'current',
 ): Overlay['run'] {
+  const steps = progressOf(run, workflow, currentProgress);
+  const counts = countsOf(run);
+  return { steps, counts, wires: new Set(run.wires), hooks: hooksOf(run) };
+}
+
+/** The last entry of each step, by the step's id. */
+const lastVisitsOf = (run: RunRecord): Map<string, RunRecord['steps'][number]> =>
+  new Map(run.steps.map((step) => [step.nodeId, step]));
+
+/** Where several rules apply to a step, the last one decides. */
+function progressOf(run: RunRecord, workflow: Workflow, currentProgress: StepProgress): Map<string, StepProgress> {
   const steps = new Map<string, StepProgress>();
-  const counts = new Map<string, string>();
-  const unfinished = isLive(run) ? 'current' : 'interrupted';
-  if (!isLive(run)) for (const id of buildGraph(workflow).steps.keys()) steps.set(id, 'skipped');
-  for (const [id, { number, count }] of Object.entries(run.items ?? {})) {
-    steps.set(id, unfinished);
-    counts.set(id, `${number} of ${count}`);
+  function mark(ids: Iterable<string>, progress: StepProgress): void {
+    for (const id of ids) steps.set(id, progress);
   }
-  for (const id of run.done) steps.set(id, 'done');
-  const lastVisits = new Map(run.steps.map((step) => [step.nodeId, step]));
-  for (const [id, { failed, attempt, reportedWith }] of lastVisits) {
-    if (failed) steps.set(id, 'failed');
+  const live = isLive(run);
+  const failed = [...lastVisitsOf(run).values()].filter((visit) => visit.failed).map(({ nodeId }) => nodeId);
+
+  if (!live) mark(buildGraph(workflow).steps.keys(), 'skipped');
+  mark(Object.keys(run.items ?? {}), live ? 'current' : 'interrupted');
+  mark(run.done, 'done');
+  mark(failed, 'failed');
+  mark(run.current, live ? currentProgress : 'interrupted');
+  // The agent may have reached these, so a run that has stopped did not surely skip them.
+  mark(run.ahead ?? [], live ? 'asked' : 'interrupted');
+  return steps;
+}
+
+/** The short note beside each step, such as "2 of 5" or "attempt 3". */
+function countsOf(run: RunRecord): Map<string, string> {
+  const counts = new Map<string, string>();
+  for (const [id, { number, count }] of Object.entries(run.items ?? {})) counts.set(id, `${number} of ${count}`);
+  for (const [id, { attempt, reportedWith }] of lastVisitsOf(run)) {
     if (run.current.includes(id)) continue;
     if (attempt) counts.set(id, `attempt ${attempt}`);
     if (reportedWith !== undefined) counts.set(id, `with ${excerpt(reportedWith, MAX_TITLE)}`);
   }
-  for (const id of run.current) steps.set(id, isLive(run) ? currentProgress : unfinished);
-  // The agent may have reached these, so a run that has stopped did not surely skip them.
-  for (const id of run.ahead ?? []) {
-    steps.set(id, isLive(run) ? 'asked' : unfinished);
-    counts.delete(id);
-  }
-  return { steps, counts, wires: new Set(run.wires), hooks: hooksOf(run) };
+  for (const id of run.ahead ?? []) counts.delete(id);
+  return counts;
 }
 
 /** A failure always shows: a hook that has passed since is `recovered`. */

@@ -40,14 +40,19 @@ export function* rulesOnRemovedOptions({ after, flows }: EditComparison): Iterab
     for (const step of changedSteps) {
       const earlier = findNode(was, step.id);
       if (!earlier || hasSameLabels(earlier, step)) continue;
-      for (const { id, name, rule } of rulesIn(now, hooks ?? [])) {
-        const expected = expectedAnswer(rule, step);
-        if (!rule || !expected) continue;
-        const lostItsOption = canMatch(rule, expected, earlier) && !canMatch(rule, expected, step);
-        if (!lostItsOption) continue;
-        const message = `A rule in ${quoted(name)} tests for ${quoted(expected)}, which ${quoted(step.name)} no longer offers.`;
-        yield { message, ids: [id] };
-      }
+      yield* rulesLeftWithoutOption(rulesIn(now, hooks ?? []), earlier, step);
     }
+  }
+}
+
+/** `earlier` and `step` are the same step, before and after the edit. */
+function* rulesLeftWithoutOption(rules: OwnedRule[], earlier: WorkflowNode, step: WorkflowNode): Iterable<SideEffect> {
+  for (const { id, name, rule } of rules) {
+    const expected = expectedAnswer(rule, step);
+    if (!rule || !expected) continue;
+    const lostItsOption = canMatch(rule, expected, earlier) && !canMatch(rule, expected, step);
+    if (!lostItsOption) continue;
+    const message = `A rule in ${quoted(name)} tests for ${quoted(expected)}, which ${quoted(step.name)} no longer offers.`;
+    yield { message, ids: [id] };
   }
 }

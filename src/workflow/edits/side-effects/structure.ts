@@ -31,6 +31,17 @@ function* changesToOldHooks({ before, after }: EditComparison): Iterable<SideEff
   const hadMembers = groupsInUse(before);
   const hasMembers = groupsInUse(after);
 
+  /** Says how the members of a group have changed, as that affects a hook on it. */
+  function changesToGroup(id: string): string[] {
+    const addedMembers = joined.get(id);
+    const removedMembers = left.get(id);
+    const changes: string[] = [];
+    if (addedMembers) changes.push(`now covers ${namesOf(addedMembers)}`);
+    if (removedMembers) changes.push(`no longer covers ${namesOf(removedMembers)}`);
+    else if (hadMembers.has(id) && !hasMembers.has(id)) changes.push('is left on an empty group');
+    return changes;
+  }
+
   for (const hook of before.mcpHooks ?? []) {
     const step = findNode(before, hook.when.nodeId);
     if (!step) continue;
@@ -40,12 +51,7 @@ function* changesToOldHooks({ before, after }: EditComparison): Iterable<SideEff
     if (!findNode(after, step.id)) {
       yield report(laterStep ? `is now on ${quoted(laterStep.name)}` : `was removed with ${quoted(step.name)}`);
     } else if (laterStep?.id === step.id) {
-      // These apply to a hook on a group.
-      const addedMembers = joined.get(step.id);
-      const removedMembers = left.get(step.id);
-      if (addedMembers) yield report(`now covers ${namesOf(addedMembers)}`);
-      if (removedMembers) yield report(`no longer covers ${namesOf(removedMembers)}`);
-      else if (hadMembers.has(step.id) && !hasMembers.has(step.id)) yield report('is left on an empty group');
+      yield* changesToGroup(step.id).map(report);
     }
   }
 }
@@ -99,37 +105,43 @@ function* changedWiresOfFlow(was: Flow, now: Flow, extracted: Flow[]): Iterable<
   const linkedPairs = new Set(ordinaryWires.map(({ from, to }) => `${from} ${to}`));
   const targetsAtLimit = new Set(now.connections.filter(({ whenExhausted }) => whenExhausted).map(({ to }) => to));
 
-  for (const wire of was.connections) {
-    const current = currentWires.get(wire.id);
-    if (current === wire) continue;
-    const report = (subject: string, outcome: string): SideEffect => ({
-      message: `${subject} ${describeEnds(was, wire)} ${outcome}.`,
-      ids: [wire.id],
-    });
+  const keepsEnds = (wire: Connection): boolean => Boolean(findNode(now, wire.from) && findNode(now, wire.to));
+  const hasLostPort = (wire: Connection): boolean =>
+    Boolean(keepsEnds(wire) && portOf(was, wire) && !portOf(now, wire));
+  const report = (wire: Connection, subject: string, outcome: string): SideEffect => ({
+    message: `${subject} ${describeEnds(was, wire)} ${outcome}.`,
+    ids: [wire.id],
+  });
 
+  function removedWithPort(wire: Connection): SideEffect | undefined {
+    const isStillLinked = currentWires.has(wire.id) || linkedPairs.has(`${wire.from} ${wire.to}`);
+    if (isStillLinked || !hasLostPort(wire)) return undefined;
+    const label = portOf(was, wire)?.label;
+    return report(wire, 'The wire', label ? `was removed with its port ${quoted(label)}` : 'was removed with its port');
+  }
+
+  function removedWithSource(wire: Connection): SideEffect | undefined {
+    if (stepExists(wire.from) || !stepExists(wire.to)) return undefined;
     const port = portOf(was, wire);
-    const keepsEnds = findNode(now, wire.from) && findNode(now, wire.to);
-    const lostPort = keepsEnds && port && !portOf(now, wire);
-    if (lostPort && !current && !linkedPairs.has(`${wire.from} ${wire.to}`)) {
-      const label = port.label ? ` ${quoted(port.label)}` : '';
-      yield report('The wire', `was removed with its port${label}`);
-    }
+    if (port && isFailure(port)) return report(wire, 'The failure path', 'was removed');
+    if (!wire.whenExhausted || targetsAtLimit.has(wire.to)) return undefined;
+    return report(wire, 'The exit for when the limit is reached', 'was removed');
+  }
 
-    const lostSource = !stepExists(wire.from) && stepExists(wire.to);
-    if (lostSource && port && isFailure(port)) {
-      yield report('The failure path', 'was removed');
-    } else if (lostSource && wire.whenExhausted && !targetsAtLimit.has(wire.to)) {
-      yield report('The exit for when the limit is reached', 'was removed');
-    }
-
+  function changedLimit(wire: Connection): SideEffect | undefined {
+    const { maxIterations } = wire;
     // If the wire's steps and port remain, the user changed its limit on purpose.
-    if (wire.maxIterations === undefined || (keepsEnds && !lostPort)) continue;
-    const limit = `The limit of ${wire.maxIterations} on the wire`;
-    if (current?.maxIterations !== wire.maxIterations) {
-      yield report(limit, 'was removed');
-    } else if (addedLimits.has(wire.maxIterations)) {
-      yield report(limit, 'is now on several wires, each counted separately');
-    }
+    if (maxIterations === undefined || (keepsEnds(wire) && !hasLostPort(wire))) return undefined;
+    const limit = `The limit of ${maxIterations} on the wire`;
+    if (currentWires.get(wire.id)?.maxIterations !== maxIterations) return report(wire, limit, 'was removed');
+    if (!addedLimits.has(maxIterations)) return undefined;
+    return report(wire, limit, 'is now on several wires, each counted separately');
+  }
+
+  for (const wire of was.connections) {
+    if (currentWires.get(wire.id) === wire) continue;
+    const effects = [removedWithPort(wire), removedWithSource(wire), changedLimit(wire)];
+    yield* effects.filter((effect) => effect !== undefined);
   }
 }
 

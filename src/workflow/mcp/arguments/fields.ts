@@ -129,23 +129,33 @@ export function checkFields(
     if (isTemplate || written === undefined) unknownPaths.push(path);
     if (written === undefined) return { cause: 'unfilled' };
     if (schema === false) return { cause: 'value', message: 'The tool does not take this.' };
-    const broken = isTemplate && brokenVariable(written);
+    if (isTemplate) return checkTemplate(schema, written, path);
+    return checkKnownValue(schema, written, path, false);
+  }
+
+  function checkTemplate(schema: unknown, template: string, path: string[]): Fault | undefined {
+    const broken = brokenVariable(template);
     if (broken) {
       const message = `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
       return { cause: 'variable', message };
     }
-
-    const hasVariables = isTemplate && findVariables(written).length > 0;
-    // A template with no variables has only escaped braces, so it is checked as the text that the tool will get.
-    const value = isTemplate && !hasVariables ? fillVariables(written, () => '') : written;
-    const shapes = shapesOf(schema, root);
-    const shape = matchShape(shapes, value, root);
-    const variable = hasVariables ? wholeVariable(value) : undefined;
+    if (findVariables(template).length === 0) {
+      // It has only escaped braces, so it is checked as the text that the tool will get.
+      const text = fillVariables(template, () => '');
+      return checkKnownValue(schema, text, path, true);
+    }
+    // The value is not known yet, so only its type can be checked.
+    const variable = wholeVariable(template);
     const canHaveAnyType = variable !== undefined && !variable.type;
     if (canHaveAnyType) return undefined;
-    if (!shape) return wrongTypeFault(shapes, value, isTemplate && !variable);
-    if (hasVariables) return undefined;
+    const shapes = shapesOf(schema, root);
+    return matchShape(shapes, template, root) ? undefined : wrongTypeFault(shapes, template, !variable);
+  }
 
+  function checkKnownValue(schema: unknown, value: unknown, path: string[], isTemplate: boolean): Fault | undefined {
+    const shapes = shapesOf(schema, root);
+    const shape = matchShape(shapes, value, root);
+    if (!shape) return wrongTypeFault(shapes, value, isTemplate);
     if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
     else if (Array.isArray(value)) visitItems(shape.schema, value, path);
     else if (isRecord(value)) visitProperties(shape.schema, value, path);
