@@ -67,6 +67,19 @@ test('titles and settings warn of a token, and a rescue copy has all the work bu
   await expect(page.getByText('a mark in place of each secret').first()).toBeVisible();
 });
 
+test('a step is not named after a title that holds a key', async ({ page, project }) => {
+  const { saved } = await project.open(workflowOf('start>prompt prompt>end'));
+  const title = textbox(inspector(page), 'Title');
+  await card(page, 'prompt').click();
+  await title.fill(TOKENS.aws(1));
+  await page.keyboard.press('Tab');
+  await expect.poll(() => saved().nodes[1].data.label).toContain('runsheet-withheld-');
+  await expect(textbox(inspector(page), 'Name')).toHaveValue('prompt');
+  await title.fill('Deploy');
+  await page.keyboard.press('Tab');
+  await expect(textbox(inspector(page), 'Name')).toHaveValue('deploy');
+});
+
 test('a value from a config stops the export until it is marked as not secret', async ({ page, project }) => {
   const key = noise(14);
   project.write('../home/.claude.json', { mcpServers: { weather: { command: 'node', env: { API_KEY: key } } } });

@@ -136,11 +136,9 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
             value={input.description ?? ''}
             onChange={({ target }) => set({ description: target.value || undefined })}
           />
-          <SecretNote text={input.description} />
         </Field>
         <Field label="Default">
           <TextInput value={fallback} onChange={({ target }) => set({ default: target.value || undefined })} />
-          <SecretNote text={fallback} field={input.name} />
         </Field>
         <Checkbox
           label="Required"
@@ -152,6 +150,8 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
           label={`Remove input ${input.name}`}
           onClick={() => change({ inputs: inputs.toSpliced(index, 1) })}
         />
+        <SecretNote text={input.description} />
+        <SecretNote text={fallback} field={input.name} />
       </li>
     );
   };

@@ -14,7 +14,7 @@ import { isServerFinding } from '../servers/watch.ts';
 import { applyEdit } from '../store/document.ts';
 import { problemsOfNode, useProblems } from '../store/problems.ts';
 import { currentFlow, select, useFlow, useView } from '../store/view.ts';
-import { SecretNote } from '../text/SecretNote.tsx';
+import { SecretNote, useHoldsSecret } from '../text/SecretNote.tsx';
 import { Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, TextInput } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
@@ -37,9 +37,11 @@ const ACTIONS = (
 function TitleField({ node }: { node: WorkflowNode }): ReactNode {
   const label = typeof node.data.label === 'string' ? node.data.label : '';
   const labelAtFocus = useRef(label);
+  const holdsSecret = useHoldsSecret(label);
 
   function nameAfterTitle(): void {
-    if (label === labelAtFocus.current) return;
+    // A name is in lower case, where a secret would no longer be recognised.
+    if (label === labelAtFocus.current || holdsSecret) return;
     const wanted = toName(label.toLowerCase(), '');
     applyEdit((workflow) => nameIfUnnamed(workflow, node, wanted, useView.getState().flowId), `${node.id} label`);
   }

@@ -12,16 +12,19 @@ interface SecretNoteProps {
   field?: string;
 }
 
-/** Says under a field that its text holds a secret, also while the text is only a dialog's draft. */
-export function SecretNote({ text = '', field }: SecretNoteProps): ReactNode {
+export function useHoldsSecret(text: string, field?: string): boolean {
   const notSecrets = useDocument(({ workflow }) => workflow.notSecrets);
   const problems = useProblems(({ all }) => all);
-  const secret = useMemo(() => {
+  return useMemo(() => {
     const known = problems.flatMap((problem) => secretOf(problem) ?? []);
-    return findSecrets(text, { known, field }).find(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
+    return findSecrets(text, { known, field }).some(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
   }, [text, field, problems, notSecrets]);
+}
+
+/** Says under a field that its text holds a secret, also while the text is only a dialog's draft. */
+export function SecretNote({ text = '', field }: SecretNoteProps): ReactNode {
   return (
-    secret && (
+    useHoldsSecret(text, field) && (
       <div className={styles.secret}>
         <FieldNote error="This seems to hold a secret. It is kept out of the file, exports and links." />
       </div>
