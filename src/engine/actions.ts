@@ -12,7 +12,9 @@ import type { Pass } from './state.ts';
  */
 export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undefined {
   const actionNumber = stepNumberOf(run.plan, actionId);
-  for (const [id, passes] of groupBy(staleChecks(run), ({ step }) => step)) {
+  // An action on a failure path, such as a rollback, must not wait for the check that failed.
+  const checks = staleChecks(run).filter(({ tookFailurePath }) => !tookFailurePath);
+  for (const [id, passes] of groupBy(checks, ({ step }) => step)) {
     if (stepNumberOf(run.plan, id) > actionNumber) continue;
     const item = currentItem(run, { id });
     const pass = item ? passes.find((one) => isWithinItem(one.item, item)) : passes[0];
@@ -21,7 +23,7 @@ export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undef
 }
 
 export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
-  if (!isAction(step) || willSkipAction(run, { step: step.id, item: currentItem(run, step) })) return false;
+  if (!isAction(step) || willSkipAction(run, step)) return false;
   return checkBeforeAction(run, step.id) !== undefined;
 }
 

@@ -3,22 +3,25 @@ import { isLive } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
 import { canLeaveActions, leaveActions } from './actions.ts';
 import { restoreBookmark } from './bookmarks.ts';
+import { markFailurePathTaken, withCalledCheck } from './called-skills.ts';
 import type { CommandOutcome } from './events.ts';
 import { currentItem, isWithinItem, itemName, itemNames, redoItems } from './for-each.ts';
-import { isAction, type RunCommand, type RunStep } from './plan.ts';
+import type { RunCommand, RunStep } from './plan.ts';
 import {
   type CommandKey,
   contextOf,
+  describeCheck,
+  failIfOutOfRepeats,
   forgetPass,
   markPassStale,
+  passOf,
   recordPass,
   recordRepeatedPass,
   resetRepeats,
-  skipsAction,
 } from './rechecks.ts';
 import { parseResult } from './results.ts';
 import { endRun, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { Task } from './state.ts';
+import type { Pass, Task } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
 import { fillText, lookupIn } from './variables.ts';
 
@@ -32,11 +35,13 @@ export interface CommandOrder extends RunCommand {
 }
 
 /** Returns the commands that the run is waiting for. */
-export function dueCommands({ plan, record, progress, values }: PlannedRun): CommandOrder[] {
+export function dueCommands(run: PlannedRun): CommandOrder[] {
+  const { plan, record, progress, values } = run;
   if (!isLive(record)) return [];
   const orders: CommandOrder[] = [];
   for (const { step: id, command: number } of progress.begun ?? []) {
-    const step = stepOf(plan, id);
+    const planned = stepOf(plan, id);
+    const step = planned && withCalledCheck(run, planned);
     if (!step?.command || number === undefined) continue;
     const env = (values[`env-${id}`] ?? {}) as Record<string, string>;
     orders.push({ ...step.command, number, step, env });
@@ -56,24 +61,16 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
   return markCommandDue(run, step);
 }
 
-/** Begins a command that the run's path has reached. */
-export function beginCommand(run: RunDraft, step: RunStep, command: RunCommand): Task[] {
-  if (!isAction(step) || !skipsAction(run, step, currentItem(run, step))) {
-    return orderCommand(run, step, command);
-  }
-  const value = run.values[`steps.${step.name}`];
-  const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
-  return finishStep(run, step, step.exits[0], { by: 'runsheet', skipped: true, reason, value });
-}
-
 /** Orders a check again, with the values that it passed with. */
-export function orderRecheck(run: RunDraft, key: CommandKey): Task[] | undefined {
-  const step = stepOf(run.plan, key.step);
+export function orderRecheck(run: RunDraft, pass: Pass): Task[] | undefined {
+  const step = stepOf(run.plan, pass.step);
   if (!step) return undefined;
-  const { env } = contextOf(run, key);
+  const retryTasks = failIfOutOfRepeats(run, pass);
+  if (retryTasks) return retryTasks;
+  const { env } = contextOf(run, pass);
   if (env) run.values = { ...run.values, [`env-${step.id}`]: env };
-  run.progress.rechecking = { step: key.step, item: key.item };
-  return markCommandDue(run, step);
+  run.progress.rechecking = { step: pass.step, item: pass.item, check: pass.check };
+  return markCommandDue(run, withCalledCheck(run, step));
 }
 
 export function markCommandDue(run: RunDraft, step: RunStep): [] {
@@ -129,14 +126,23 @@ export function endCommand(run: RunDraft, number: number, outcome: CommandOutcom
   return tasks;
 }
 
+function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, outcome: CommandOutcome): StepResult {
+  const result: StepResult = outcome.refusal
+    ? { by: 'runsheet', reason: outcome.refusal }
+    : commandResultOf(step, outcome);
+  if (!pass?.called || result.reason === undefined) return result;
+  // Later steps read the reason as the result of a failed Skill step.
+  const reason = `The check ${describeCheck(run, pass)} no longer passes. ${result.reason}`;
+  return { ...result, reason, value: reason };
+}
+
 /** A recheck that passes leaves the run where it is. One that fails takes the check's failure path. */
 function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): Task[] {
   const { progress } = run;
   const { bookmark } = contextOf(run, key);
   const round = bookmark?.rounds.at(-1);
-  const result: StepResult = outcome.refusal
-    ? { by: 'runsheet', reason: outcome.refusal }
-    : commandResultOf(step, outcome);
+  const pass = passOf(run, key);
+  const result = recheckResultOf(run, step, pass, outcome);
   const ending: StepResult = { ...result, recheck: true, item: round && itemPosition(round) };
   progress.rechecking = undefined;
   progress.refusals = 0;
@@ -148,15 +154,20 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   // The for-each may have gone through another list since, and then there is no item to return to.
   const outerItem = itemName(run, bookmark?.rounds.slice(0, 1) ?? []);
   const canReturn = (!bookmark || isWithinItem(key.item, outerItem)) && canLeaveActions(run, step, key);
-  if (outcome.refusal || !step.failure?.to.length || !canReturn) {
+  if (outcome.refusal || !step.failure?.to.length || !canReturn || pass?.tookFailurePath) {
     markPassStale(run, key);
     failRunAt(run, step, { ...ending, reason: `It ran again because files had changed. ${ending.reason}` });
     return [{ do: 'advance' }];
   }
   // If a for-each is under way, the run is at this check's item already.
   if (bookmark && !progress.rounds?.length) restoreBookmark(run, bookmark);
-  storeErrorOutput(run, step, outcome);
-  recordFailure(run, step);
+  if (pass?.called) {
+    markPassStale(run, key);
+    markFailurePathTaken(run, key);
+  } else {
+    storeErrorOutput(run, step, outcome);
+    recordFailure(run, step);
+  }
   leaveActions(run, step);
   resetRepeats(run);
   progress.endHooksFired = undefined;

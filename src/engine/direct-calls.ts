@@ -2,10 +2,12 @@
 
 import { triggerOfDirectStep } from '../workflow/direct.ts';
 import { messageOf } from '../workflow/errors.ts';
+import { mustWaitForChecks } from './actions.ts';
 import type { DirectCallOutcome, InternalEvent, RunEvent } from './events.ts';
+import { currentItem } from './for-each.ts';
 import { prepareCall } from './mcp-hooks.ts';
 import type { RunDirectCall, RunStep } from './plan.ts';
-import { resetRepeats } from './rechecks.ts';
+import { forgetPass, recordPass, resetRepeats, willSkipAction } from './rechecks.ts';
 import { parseResult, parseToolResult } from './results.ts';
 import { currentSteps, type RunDraft, stepOf } from './run.ts';
 import type { Queue, Task } from './state.ts';
@@ -15,10 +17,13 @@ import { lookupIn } from './variables.ts';
 export const STOPPED_DURING_CALL =
   'Runsheet was stopped during the call, which is not made again. The tool may have acted.';
 
-/** Returns the direct step that a task begins, if it begins one. */
-export function directStepOf({ plan }: RunDraft, task: Task | undefined): RunStep | undefined {
-  const step = task?.do === 'begin' ? stepOf(plan, task.nodeId) : undefined;
-  return step?.direct ? step : undefined;
+/** Returns the direct step whose call a task makes. There is none if the step must wait for checks, or is passed over. */
+export function directStepOf(run: RunDraft, task: Task | undefined): RunStep | undefined {
+  const step = task?.do === 'begin' ? stepOf(run.plan, task.nodeId) : undefined;
+  if (!step?.direct) return undefined;
+  const hasBegun = run.record.current.includes(step.id);
+  if (!hasBegun && (willSkipAction(run, step) || mustWaitForChecks(run, step))) return undefined;
+  return step;
 }
 
 function replaceFirstTask(queue: Queue, tasks: Task[]): void {
@@ -67,6 +72,16 @@ function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcom
   return finishStep(run, step, step.exits[0], { ...ending, ...result });
 }
 
+/** Remembers a call that has acted, so that the way back from a failed recheck does not make it again. */
+function recordCall(run: RunDraft, step: RunStep): void {
+  const followsCheck = run.progress.passes?.some(({ isAction }) => !isAction);
+  if (!followsCheck || step.direct?.readOnly) return;
+  const item = currentItem(run, step);
+  const hasFailed = run.record.steps.at(-1)?.failed;
+  if (hasFailed) forgetPass(run, { step: step.id, item });
+  else recordPass(run, step, item, undefined);
+}
+
 export function endDirectCall(
   run: RunDraft,
   { outcome, sent }: RunEvent & { type: 'directCallEnded' },
@@ -79,6 +94,7 @@ export function endDirectCall(
     // The tool may have changed files, as any other work may.
     resetRepeats(run);
     replaceFirstTask(queue, tasksAfterCall(run, step, { by: 'runsheet', call: { server, tool, parameters } }, outcome));
+    recordCall(run, step);
   }
   return [];
 }

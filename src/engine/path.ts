@@ -1,11 +1,12 @@
 import { messageOf } from '../workflow/errors.ts';
 import { checkBeforeAction, mustWaitForChecks } from './actions.ts';
-import { beginCommand, dueCommands, failIfRequiredCommandFailed, orderRecheck } from './commands.ts';
+import { completeRun } from './called-skills.ts';
+import { dueCommands, failIfRequiredCommandFailed, orderCommand, orderRecheck } from './commands.ts';
 import { failAtEnd, recordDecision } from './ends.ts';
 import { beginForEach, endIdleRound, hooksBefore, setCurrentItem } from './for-each.ts';
 import { incrementCount, limitAhead, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
 import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
-import { reportStalePasses, resetRepeats, staleChecks } from './rechecks.ts';
+import { failIfUndecidedIsStale, resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
 import { enclosingRound, endRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
@@ -38,15 +39,11 @@ export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later:
   return hasLeft ? [...later, { do: 'advance' }] : [task, ...later];
 }
 
-function completeRun(run: RunDraft): Task[] {
-  reportStalePasses(run);
-  return endRun(run, 'completed');
-}
-
 function beginStep(run: RunDraft, step: RunStep): Task[] {
   // An end has no work, so it needs no report.
   if (step.exits.length === 0) return completeStep(run, step);
-  if (step.command) return beginCommand(run, step, step.command);
+  if (willSkipAction(run, step)) return skipAction(run, step);
+  if (step.command) return orderCommand(run, step, step.command);
   if (step.forEach) return beginForEach(run, step, step.forEach);
   if (isDecidedByRules(step)) return decideByRules(run, step);
   if (step.asksUser) run.progress.mayWait = true;
@@ -131,15 +128,17 @@ function recheckBeforeActions(run: RunDraft, actions: string[]): Task[] {
   // A command that is due may change files. The run advances again when it ends.
   if (dueCommands(run).length > 0) return [];
   const stale = actions.map((id) => checkBeforeAction(run, id)).find(Boolean);
+  // The agent is running that Skill step again, and its report brings newer passes.
+  if (stale && run.record.current.includes(stale.step)) return [];
   if (stale) return orderRecheck(run, stale) ?? [];
   run.progress.waitingActions = undefined;
   return [...actions.map((nodeId): Task => ({ do: 'begin', nodeId })), { do: 'advance' }];
 }
 
-/** Orders the first stale check, if there is one. The run then waits for its outcome. */
+/** Orders the first stale check, if there is one. The run then waits for its outcome, or fails if it may not run it. */
 function recheckIfStale(run: RunDraft): Task[] | undefined {
   const [stale] = staleChecks(run);
-  return stale && orderRecheck(run, stale);
+  return stale ? orderRecheck(run, stale) : failIfUndecidedIsStale(run);
 }
 
 /** Fires the hooks on the workflow's end, once, and then finishes the run. */

@@ -41,7 +41,7 @@ const Exit = Type.Object({
 });
 
 /** As the author wrote it. */
-const Command = Type.Object({
+export const RunCommandSchema = Type.Object({
   command: Type.String(),
   env: Type.Optional(Type.Record(Type.String(), Type.String())),
   cwd: OptionalText,
@@ -61,7 +61,12 @@ const Call = Type.Object({
   intent: OptionalText,
 });
 
-const DirectCall = Type.Object({ call: Call, timeoutSeconds: Type.Number() });
+const DirectCall = Type.Object({
+  call: Call,
+  timeoutSeconds: Type.Number(),
+  /** The server says that the tool changes nothing, so the call is safe to repeat. */
+  readOnly: OptionalFlag,
+});
 
 const ForEach = Type.Object({
   /** The variable that holds the items. Without one, the agent reports them. */
@@ -94,7 +99,7 @@ const Step = Type.Object({
   outputs: Type.Optional(Type.Array(OutputSchema)),
   /** The decision that follows it is batched with its report. */
   carries: OptionalFlag,
-  command: Type.Optional(Command),
+  command: Type.Optional(RunCommandSchema),
   /** The tool call that Runsheet makes for it. */
   direct: Type.Optional(DirectCall),
   /** The exact call that the agent makes for it, which counts as its report. The tool is named as in Claude Code. */
@@ -173,7 +178,7 @@ export type RunPlan = Static<typeof RunPlanSchema>;
 export type RunStep = Static<typeof Step>;
 export type RunExit = Static<typeof Exit>;
 export type RunTarget = Static<typeof Target>;
-export type RunCommand = Static<typeof Command>;
+export type RunCommand = Static<typeof RunCommandSchema>;
 export type RunDirectCall = Static<typeof DirectCall>;
 export type RunForEach = Static<typeof ForEach>;
 export type RunMcpHook = Static<typeof McpHook>;
@@ -187,8 +192,9 @@ export const loopKey = ({ wire, step }: Pick<RunTarget, 'wire' | 'step'>): strin
 export const isUndecided = ({ command }: RunStep): boolean =>
   command?.required === true && command.recheck === undefined;
 
-/** An undecided command may be a deploy, so it counts as an action. */
-export const isAction = (step: RunStep): boolean => step.command?.recheck === false || isUndecided(step);
+/** An undecided command or a direct call may be a deploy, so each counts as an action. */
+export const isAction = (step: RunStep): boolean =>
+  step.command?.recheck === false || isUndecided(step) || step.direct !== undefined;
 
 export const exitsOf = ({ exits, failure }: RunStep): RunExit[] => (failure ? [...exits, failure] : exits);
 

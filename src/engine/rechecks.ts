@@ -1,20 +1,21 @@
 // A check's pass holds only for the files that it ran on. This keeps track of passes, and of which ones are stale.
 import { patched } from '../workflow/values.ts';
 import { type Bookmark, bookmarkAt, resultNamesOf } from './bookmarks.ts';
+import { currentItem } from './for-each.ts';
 import { isUndecided, type RunStep } from './plan.ts';
-import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { Pass } from './state.ts';
-import { addToHistory } from './steps.ts';
+import { endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import type { Pass, RunState, Task } from './state.ts';
+import { finishStep } from './steps.ts';
 
 /**
  * Checks that write files, such as reports with a time in them, could make each other stale for ever. Two repeats let
  * each of them see what the others wrote. A repeat that changes nothing does not count, so a check that only reads
- * always sees the final files. Any other work starts the count again.
+ * always sees the final files. If a check is stale after that, the run fails. Any other work starts the count again.
  */
 const MAX_REPEATS = 2;
 
 /** A command on one item. `item` is empty outside a for-each. */
-export type CommandKey = Pick<Pass, 'step' | 'item'>;
+export type CommandKey = Pick<Pass, 'step' | 'item' | 'check'>;
 
 /** What is needed to run a command again as it ran before. */
 interface CommandContext {
@@ -22,16 +23,24 @@ interface CommandContext {
   bookmark?: Bookmark;
 }
 
-const contextName = ({ step, item }: CommandKey): string => `pass-${JSON.stringify([step, item])}`;
+export function contextName({ step, item, check }: CommandKey): string {
+  const parts = check === undefined ? [step, item] : [step, item, check];
+  return `pass-${JSON.stringify(parts)}`;
+}
 
-const isFor = (pass: Pass, { step, item }: CommandKey): boolean => pass.step === step && pass.item === item;
+const isFor = (pass: Pass, { step, item, check }: CommandKey): boolean =>
+  pass.step === step && pass.item === item && pass.check === check;
 
-const passOf = ({ progress }: PlannedRun, key: CommandKey): Pass | undefined =>
+export const passOf = ({ progress }: PlannedRun, key: CommandKey): Pass | undefined =>
   progress.passes?.find((pass) => isFor(pass, key));
 
-export const contextOf = ({ values }: PlannedRun, key: CommandKey): CommandContext => values[contextName(key)] ?? {};
+export const contextOf = ({ values }: Pick<RunState, 'values'>, key: CommandKey): CommandContext =>
+  values[contextName(key)] ?? {};
 
-function storePass({ progress }: RunDraft, pass: Pass): void {
+/** Only its author can say whether such a command is a check, so it is not repeated. A true action has no digest. */
+export const isUndecidedPass = ({ isAction, files }: Pass): boolean => isAction === true && files !== undefined;
+
+export function storePass({ progress }: RunDraft, pass: Pass): void {
   const passes = progress.passes ?? [];
   const isKnown = passes.some((other) => isFor(other, pass));
   progress.passes = isKnown ? passes.map((other) => (isFor(other, pass) ? pass : other)) : [...passes, pass];
@@ -48,11 +57,15 @@ export function recordPass(run: RunDraft, step: RunStep, item: string, before: s
   } else {
     storePass(run, { ...key, isAction: true, files: isUndecided(step) ? files() : undefined });
   }
+  storeContext(run, step, key, run.values[`env-${step.id}`]);
+}
+
+export function storeContext(run: RunDraft, step: RunStep, key: CommandKey, env: unknown): void {
   const bookmark = bookmarkAt(run, step);
   // The other items are done by the time that the run returns to this one.
   const rounds = bookmark?.rounds.map((round) => ({ ...round, left: [] }));
-  const setting = { env: run.values[`env-${step.id}`], bookmark: bookmark && { ...bookmark, rounds } };
-  if (setting.env || bookmark) run.values = { ...run.values, [contextName(key)]: setting };
+  const context = { env, bookmark: bookmark && { ...bookmark, rounds } };
+  if (env || bookmark) run.values = { ...run.values, [contextName(key)]: context };
 }
 
 /**
@@ -66,16 +79,14 @@ export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: strin
   const writesFiles = (before !== after && changedFilesLastTime) || undefined;
   const files = before === after || writesFiles ? after : undefined;
   const repeats = (earlier?.repeats ?? 0) + (before === after ? 0 : 1);
-  storePass(run, { ...key, files, writesFiles, repeats });
-}
-
-/** Notes on which files the checks of a called workflow passed. Only the agent could run that workflow again. */
-export function recordSkillPass(run: RunDraft, step: RunStep, files: string): void {
-  storePass(run, { step: step.id, item: '', isAction: true, files });
+  storePass(run, { ...key, called: earlier?.called, files, writesFiles, repeats });
 }
 
 /** Keeps a check stale whatever the files are, because it has just failed. */
-export const markPassStale = (run: RunDraft, { step, item }: CommandKey): void => storePass(run, { step, item });
+export function markPassStale(run: RunDraft, key: CommandKey): void {
+  const { called, tookFailurePath } = passOf(run, key) ?? {};
+  storePass(run, { ...key, called, tookFailurePath });
+}
 
 export function forgetPass(run: RunDraft, key: CommandKey): void {
   if (!passOf(run, key)) return;
@@ -85,31 +96,43 @@ export function forgetPass(run: RunDraft, key: CommandKey): void {
 
 /** The checks that passed on other files than the present ones, the earliest first. */
 export function staleChecks({ progress, environment }: RunDraft): Pass[] {
-  const checks = progress.passes?.filter(({ isAction, repeats = 0 }) => !isAction && repeats < MAX_REPEATS) ?? [];
+  const checks = progress.passes?.filter(({ isAction }) => !isAction) ?? [];
   return checks.filter(({ files }) => files !== environment.files?.());
 }
 
-function whyNotRepeated(step: RunStep): string {
-  if (step.skill) {
-    return `Files have changed since /${step.skill} completed, and its checks were not run again, so they may no longer pass.`;
-  }
-  if (isUndecided(step)) {
-    return 'Files have changed since it passed, and it was not run again, so it may no longer pass. To have it run again, set "recheck": true on this step and export the workflow.';
-  }
-  return 'Other checks have changed files since it passed, and it was not run again, because it changes files on every run too. Have git ignore what the checks write.';
+export function describeCheck({ plan }: PlannedRun, { step, called }: Pass): string {
+  return called ? `"${called.title}" of /${called.skill}` : `"${stepOf(plan, step)?.title}"`;
 }
 
-/** As a run completes, history gets an entry for each step whose pass is stale and stays so. */
-export function reportStalePasses(run: RunDraft): void {
-  const { plan, progress, environment } = run;
-  const reported = new Set<RunStep>();
-  for (const pass of progress.passes ?? []) {
-    const step = stepOf(plan, pass.step);
-    if (!step || step.command?.recheck === false || reported.has(step)) continue;
-    progress.checkedFiles = environment.files?.();
-    if (pass.files === progress.checkedFiles) continue;
-    reported.add(step);
-    addToHistory(run, step, { by: 'runsheet', recheck: true, skipped: true, reason: whyNotRepeated(step) });
+/** Fails the run if a stale check has used up its repeats. Returns the tasks for a retry. */
+export function failIfOutOfRepeats(run: RunDraft, pass: Pass): Task[] | undefined {
+  if ((pass.repeats ?? 0) < MAX_REPEATS) return undefined;
+  const cause = `${describeCheck(run, pass)} and another check change files on every run, so they cannot both pass on the final files.`;
+  endRun(run, 'failed', `${cause} Have git ignore what they write, or have them write it outside the project.`);
+  return [{ do: 'advance' }];
+}
+
+/** Fails a run that would complete on the stale pass of an undecided command. Returns the tasks for a retry. */
+export function failIfUndecidedIsStale(run: RunDraft): Task[] | undefined {
+  const stale = run.progress.passes?.find((pass) => isUndecidedPass(pass) && pass.files !== run.environment.files?.());
+  if (!stale) return undefined;
+  const cause = `Files have changed since ${describeCheck(run, stale)} passed, and it was not run again, because it may be an action such as a deploy.`;
+  const remedy = 'Set "recheck" on that step, to true for a check or false for an action, and export its workflow.';
+  endRun(run, 'failed', `${cause} ${remedy}`);
+  return [{ do: 'advance' }];
+}
+
+/** Applies what the author has chosen for undecided commands since they passed. */
+export function applyRecheckChoices(run: RunDraft): void {
+  for (const pass of run.progress.passes?.filter(isUndecidedPass) ?? []) {
+    const { called } = pass;
+    const plan = called ? run.environment.trackedSkill?.(called.skill)?.plan : run.plan;
+    const command = plan && stepOf(plan, called?.step ?? pass.step)?.command;
+    if (command?.recheck) {
+      storePass(run, { ...pass, called: called && { ...called, command }, isAction: undefined, skipsNext: undefined });
+    } else if (command?.recheck === false) {
+      storePass(run, { ...pass, files: undefined });
+    }
   }
 }
 
@@ -121,21 +144,25 @@ export function resetRepeats({ progress }: RunDraft): void {
 
 /** A failed recheck sends the run along its path again. The actions that it has done must not be repeated on the way. */
 export function protectActions({ progress }: RunDraft, stepIds: Set<string>): void {
-  const isProtected = (pass: Pass): boolean => pass.isAction === true && stepIds.has(pass.step);
+  const isProtected = (pass: Pass): boolean => pass.isAction === true && !pass.called && stepIds.has(pass.step);
   progress.passes = progress.passes?.map((pass) => (isProtected(pass) ? { ...pass, skipsNext: true } : pass));
 }
 
-export const willSkipAction = (run: RunDraft, key: CommandKey): boolean => passOf(run, key)?.skipsNext === true;
+export function willSkipAction(run: RunDraft, step: RunStep): boolean {
+  const skipped = run.progress.passes?.filter((pass) => pass.step === step.id && pass.skipsNext) ?? [];
+  return skipped.some(({ item }) => item === currentItem(run, step));
+}
 
-/** Returns true, once, for an action that is not to be repeated. Its earlier result is then in place. */
-export function skipsAction(run: RunDraft, step: RunStep, item: string): boolean {
-  const pass = passOf(run, { step: step.id, item });
-  if (!pass?.skipsNext) return false;
-  storePass(run, { ...pass, skipsNext: undefined });
-  const { bookmark } = contextOf(run, pass);
+/** Passes over an action once, with its earlier result. */
+export function skipAction(run: RunDraft, step: RunStep): Task[] {
+  const key = { step: step.id, item: currentItem(run, step) };
+  storePass(run, { ...key, ...passOf(run, key), skipsNext: undefined });
+  const { bookmark } = contextOf(run, key);
   if (bookmark) {
     const results = resultNamesOf(step).map((name) => [name, bookmark.values[name]]);
     run.values = { ...run.values, ...Object.fromEntries(results) };
   }
-  return true;
+  const value = run.values[`steps.${step.name}`];
+  const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
+  return finishStep(run, step, step.exits[0], { by: 'runsheet', skipped: true, reason, value });
 }

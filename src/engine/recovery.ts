@@ -9,6 +9,7 @@ import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
 import { resetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
+import { applyRecheckChoices } from './rechecks.ts';
 import { storeInputs } from './reports.ts';
 import { parseResult } from './results.ts';
 import {
@@ -166,6 +167,7 @@ export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
   forgetDirectCalls(run);
+  applyRecheckChoices(run);
   // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
   for (const { step } of dueCommands(run)) orderAgain(run, step);
   const rerun = stepOf(run.plan, progress.rerun?.step);

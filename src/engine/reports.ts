@@ -1,7 +1,7 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
 import { listOf, recordOf } from '../workflow/values.ts';
-import { checkSkillRun } from './called-skills.ts';
+import { checkSkillRun, withCalledCheck } from './called-skills.ts';
 import { recordDecision } from './ends.ts';
 import type { AgentReport, InternalEvent, Verdict } from './events.ts';
 import { startItems, switchToItem } from './for-each.ts';
@@ -65,7 +65,7 @@ export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
   if (step.exits.length === 0 && record.done.includes(step.id)) return [];
-  if (isAutomatic(step)) {
+  if (isAutomatic(withCalledCheck(run, step))) {
     // Reporting a command that is due only asks Runsheet to run it.
     if (record.current.includes(step.id)) return [];
     return refuse(run, `Runsheet does "${step.title}" itself, so it needs no report.`);

@@ -14,10 +14,9 @@ export interface Redactor {
 
 /** A tracked workflow that a Skill step runs. */
 export interface CalledSkill {
-  /** Its latest run in this session. */
-  latestRun?: RunRecord;
-  /** The digest of the files on which that run completed, if it had checks. */
-  checkedFiles?: string;
+  plan?: RunPlan;
+  /** Its latest run in this session. It has no `values` if they are lost. */
+  latestRun?: Pick<RunState, 'record' | 'progress'> & Partial<Pick<RunState, 'values'>>;
 }
 
 /** What the engine may read from the outside world. None of these calls changes anything. */
@@ -34,6 +33,8 @@ export interface Environment {
   files?(): string;
   /** Undefined unless the skill is a tracked workflow. */
   trackedSkill?(name: string): CalledSkill | undefined;
+  /** Whether the session has another unfinished run, whose Skill step may be running this workflow. */
+  mayHaveCaller?(): boolean;
   /** Why Runsheet may not make the call of a hook or a direct step, if it may not. */
   trustRefusal(call: TrustedCall, owner: 'hook' | 'step'): string | undefined;
 }

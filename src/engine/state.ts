@@ -1,7 +1,9 @@
 import { type Static, type TLiteral, type TUnion, Type } from '@sinclair/typebox';
 import { HOOK_EVENTS } from '../workflow/hooks.ts';
+import { OutputSchema } from '../workflow/results.ts';
 import { OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
 import type { InternalEvent } from './events.ts';
+import { RunCommandSchema } from './plan.ts';
 
 const Texts = Type.Array(Type.String());
 const Time = Type.String({ pattern: String.raw`^\d{4}-(0\d|1[012])-[0-3]\dT[0-2]\d(:[0-5]\d){2}\.\d{3}Z$` });
@@ -75,7 +77,7 @@ const StepReport = Type.Object({
   ),
   /** A check that ran again because files had changed since it passed. */
   recheck: OptionalFlag,
-  /** A command that had passed already, and was not repeated although files had changed. */
+  /** An action that had passed already, and was not repeated after a failed recheck. */
   skipped: OptionalFlag,
   /** Set from the second round of its loop onwards. */
   attempt: OptionalNumber,
@@ -165,12 +167,29 @@ const ForEachRound = Type.Object({
 });
 
 /** A command on one item of a for-each. Outside one, `item` is empty. */
-const CommandKey = Type.Object({ step: Type.String(), item: Type.String() });
+const CommandKey = Type.Object({
+  step: Type.String(),
+  item: Type.String(),
+  /** For a Skill step: which check of the workflow that it ran. */
+  check: OptionalText,
+});
+
+/** A required command of a workflow that a Skill step ran. `skill` and `step` say where it is defined. */
+const CalledCheck = Type.Object({
+  skill: Type.String(),
+  step: Type.String(),
+  title: Type.String(),
+  command: RunCommandSchema,
+  outputs: Type.Optional(Type.Array(OutputSchema)),
+});
 
 /** A check or an action that has passed. */
 const Pass = Type.Object({
   ...CommandKey.properties,
-  /** The digest of the files that a check passed on. Absent if they changed while it ran. */
+  called: Type.Optional(CalledCheck),
+  /** A recheck has sent the run down the failure path of this Skill step, and the check has not passed since. */
+  tookFailurePath: OptionalFlag,
+  /** The digest of the files that a check or an undecided command passed on. Absent if they changed while a check ran. */
   files: OptionalText,
   writesFiles: OptionalFlag,
   /** How many of its rechecks have changed files since the last other work. */
@@ -219,8 +238,6 @@ export const ProgressSchema = Type.Object({
   rechecking: Type.Optional(CommandKey),
   /** The ids of the actions that the run has reached, and that wait for stale checks. */
   waitingActions: Type.Optional(Texts),
-  /** The digest of the files on which a run with checks completed. A workflow that called it compares with this. */
-  checkedFiles: OptionalText,
   /** The hooks on the workflow's end have fired, so a recheck that passes does not fire them again. */
   endHooksFired: OptionalFlag,
   /** By step id: the last decision on the way to it. Kept only if an end can fail the run. */

@@ -3,7 +3,7 @@ import { type CallEffect, type DirectCallEffect, type Environment, isCallEffect 
 import { type TransitionResult, transition } from '../engine/transition.ts';
 import { gitFact } from '../project/git.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
-import { digestOfFiles, trackedSkill } from './observed.ts';
+import { digestOfFiles, mayHaveCaller, trackedSkill } from './observed.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 import type { ToolCaller } from './tool-caller.ts';
@@ -73,6 +73,7 @@ function environmentOf(run: OpenRun): Environment {
     root: run.skill ?? run.root,
     git: (fact) => gitFact(run.folder, fact),
     trackedSkill: (name) => trackedSkill(run, name),
+    mayHaveCaller: () => mayHaveCaller(run),
     trustRefusal: (call, owner) => trustRefusal(run, run.key.name, call, owner),
   };
 }

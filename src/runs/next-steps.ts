@@ -136,6 +136,10 @@ function whenToReport(run: OpenRun, reported: RunStep): string {
 export function stepLines(run: OpenRun, step: RunStep): string[] {
   const reported = nextReported(run.plan, step);
   const lead = `Next: ${describeStraightRun(run, step)}${describeAttempt(run, reported)}`;
+  if (step.skill && run.progress.rechecking?.step === step.id) {
+    const recheck = `Runsheet repeats a check of ${describeStep(run, step)}, so do not run the skill`;
+    return [`Next: ${recheck}. To start the check: ${reportCommand(run, step.word)}`];
+  }
   if (step.command) return [`${lead}. Runsheet runs its command. To start it: ${reportCommand(run, step.word)}`];
   const round = enclosingRound(run, step.id);
   if (step.unordered && !round) return unorderedLines(run, step);

@@ -1,10 +1,12 @@
 // What Runsheet sees for itself during a run, so that the engine need not take the agent's word for it.
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { canResume } from '../engine/recovery.ts';
 import type { CalledSkill } from '../engine/run.ts';
 import { workingTreeDigest } from '../project/file-state.ts';
 import { homeOf, runFile } from './places.ts';
-import { type RunKey, runKeyOf, runName } from './run-paths.ts';
-import { type OpenRun, readRun } from './store.ts';
+import { planFile, type RunKey, runKeyOf, runName } from './run-paths.ts';
+import { type OpenRun, planAt, readRun, storedRuns } from './store.ts';
+import { readValues } from './values.ts';
 
 /** The digest of the files in `folder`, where the run's commands work. */
 export function digestOfFiles({ root, key }: { root: string; key: RunKey }, folder: string): Promise<string> {
@@ -22,5 +24,14 @@ export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | u
   // A project's own workflow may have the name of a plugin's skill, and says nothing about that skill.
   const isNamesake = fullName.includes(':') && !home.skill;
   if (isNamesake && !run) return undefined;
-  return { latestRun: run?.record, checkedFiles: run?.progress.checkedFiles };
+  return { plan: planAt(planFile(home, name)), latestRun: run && { ...run, values: readValues(run) } };
+}
+
+/** Whether the session has another run that can still continue. */
+export function mayHaveCaller({ root, key, path: ownPath }: OpenRun): boolean {
+  return storedRuns(root).some(({ path }) => {
+    if (path === ownPath || runKeyOf(basename(path, '.json'))?.session !== key.session) return false;
+    const other = readRun(path);
+    return other !== undefined && canResume(other);
+  });
 }

@@ -89,9 +89,9 @@ function commandOrRuleLines(run: OpenRun, entry: StepReport, log: string[]): str
   if (!step) return [];
   const subject = `${describeStep(run, step)}${item ? `, for item ${item}` : ''}`;
   if (skipped) return [`Runsheet did not repeat ${subject}. ${reason} Tell the user.`];
-  if (step.command) {
+  if (step.command || recheck) {
     const again = recheck ? ' again, because files have changed' : '';
-    const lead = `Runsheet ran ${subject}${again}: it`;
+    const lead = `Runsheet ran ${step.skill ? 'a check of ' : ''}${subject}${again}: it`;
     if (failed) return [`${lead} failed. ${reason}`, ...log];
     return [`${lead} passed.`, ...(recheck ? [] : usedOutputLines(run, step, output))];
   }

@@ -72,7 +72,7 @@ async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): 
   const leave = (message: Message): boolean => leaveMessage(paths, message);
   const { step, verdicts, wait } = parseReport(plan, report);
   const onlyNamesStep = !wait && !report.cancel && !report.retry && !verdicts?.length;
-  const order = onlyNamesStep && ordersOf(place, plan).find((one) => one.step === step);
+  const order = onlyNamesStep && ordersOf(place, plan).find((one) => one.step.id === step.id);
   if (!order) return leave({ report });
   const { runId, number } = order;
   return runOrder(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));

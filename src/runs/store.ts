@@ -3,12 +3,13 @@ import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { validate as isRunFile } from 'virtual:run-file-validator';
 import { validate as isRunPlan } from 'virtual:run-plan-validator';
-import type { RunPlan } from '../engine/plan.ts';
+import { isUndecided, type RunPlan, type RunStep } from '../engine/plan.ts';
 import type { PlannedRun, Redactor, WaitingHook } from '../engine/run.ts';
 import type { HookExecution, RunRecord, RunState } from '../engine/state.ts';
 import { dataPath } from '../project/data-path.ts';
 import { statsOf } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
+import { isPlainlyACheck } from '../workflow/command-text.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { readNote, writeNote } from './notes.ts';
@@ -48,9 +49,20 @@ export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   isOutdated: boolean;
 }
 
+/** The first version of a plan that says which commands are checks. */
+const RECHECK_VERSION = 3;
+
+/** A well-known test runner or linter is a check, as it is when its workflow is upgraded. */
+function withKnownCheck(step: RunStep): RunStep {
+  const { command } = step;
+  if (!command || !isUndecided(step) || !isPlainlyACheck(command.command)) return step;
+  return { ...step, command: { ...command, recheck: true } };
+}
+
 export function planAt(path: string): RunPlan | undefined {
   const plan = readJson(path);
-  return isRunPlan(plan) ? plan : undefined;
+  if (!isRunPlan(plan)) return undefined;
+  return plan.protocol < RECHECK_VERSION ? { ...plan, steps: plan.steps.map(withKnownCheck) } : plan;
 }
 
 /** A skill's plan names attached files from the skill's folder. A run of the project's own finds them from its root. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { echoHook } from '../runs/support.ts';
+import { directStep } from '../runs/tool-steps.ts';
 import { decision, step } from '../support/workflows.ts';
 import { boundedWorkflow, command, forEach, runOf } from './support.ts';
 
@@ -149,24 +150,30 @@ test('an action in a for-each waits for the check of its own item, and the later
   expect([ran, run.status()]).toEqual([['lint b', 'deploy b', 'lint a'], 'completed']);
 });
 
-test.each([
-  [true, [{ nodeId: 'old', reason: expect.stringContaining('it was not run again') }]],
-  [false, []],
-])('history says that an undecided command was not run again only if files changed: %s', (edits, entries) => {
-  const run = runWithFiles('start>old old>work work>end', [check('old', { recheckUndecided: true })]);
-  run.walk('start');
-  run.exit(0);
-  if (edits) run.edit();
-  run.walk('work');
-  expect(run.status()).toBe('completed');
-  expect(run.state.record.steps.filter(({ skipped }) => skipped)).toMatchObject(entries);
-});
+const undecided = (data) => check('old', { recheckUndecided: true, ...data });
+const OLD_THEN_WORK = 'start>old old>work work>end';
 
-test('a check that only reads has the last word over checks that write files', () => {
-  const run = runWithFiles(
-    'start>lint lint>one one>two two>end',
-    ['lint', 'one', 'two'].map((name) => check(name)),
-  );
+test.each([
+  [true, 'failed', 0],
+  [false, 'completed', 1],
+])(
+  'an undecided command fails the run, before the hooks on its end, only if files changed: %s',
+  (edits, status, hooks) => {
+    const run = runWithFiles(OLD_THEN_WORK, [undecided()], {
+      mcpHooks: [echoHook('notify', { event: 'workflowEnd' })],
+    });
+    run.walk('start');
+    run.exit(0);
+    if (edits) run.edit();
+    run.walk('work');
+    expect([run.status(), run.state.record.hooks.length]).toEqual([status, hooks]);
+    run.send({ type: 'resume' });
+    expect([run.status(), run.due()]).toEqual([status, undefined]);
+  },
+);
+
+test('a check that only reads has the last word over a check that writes files', () => {
+  const run = runWithFiles('start>lint lint>report report>end', [check('lint'), check('report')]);
   run.walk('start');
   const ran = [];
   for (; run.due() && ran.length < 20; run.exit(0)) {
@@ -174,11 +181,13 @@ test('a check that only reads has the last word over checks that write files', (
     if (run.due() !== 'lint') run.edit();
   }
   expect([ran.at(-1), run.status()]).toEqual(['lint', 'completed']);
-  expect(run.state.record.steps.filter(({ skipped }) => skipped)).toMatchObject([{ nodeId: 'one' }]);
 });
 
-test('checks that write files every time come to an end', () => {
-  const run = runWithFiles('start>lint lint>tests tests>end', [check('lint'), check('tests')]);
+test.each([
+  ['tests>end', []],
+  ['tests>deploy deploy>end', [deploy()]],
+])('two checks that write files every time fail the run until they stop: %s', (wires, actions) => {
+  const run = runWithFiles(`start>lint lint>tests ${wires}`, [check('lint'), check('tests'), ...actions]);
   run.walk('start');
   const ran = [];
   while (run.due() && ran.length < 20) {
@@ -187,7 +196,28 @@ test('checks that write files every time come to an end', () => {
     run.exit(0);
   }
   expect(ran.join(' ')).toBe('lint tests lint tests lint tests');
+  expect(run.state.record).toMatchObject({ status: 'failed', reason: expect.stringContaining('git ignore') });
+  run.send({ type: 'resume' });
+  while (run.due()) run.exit(0);
   expect(run.status()).toBe('completed');
+});
+
+test.each([
+  ['may act', undefined, 1],
+  ['is read-only', { readOnlyHint: true }, 2],
+])('a direct step that %s waits for a stale check, and only a read is made again', (_, annotations, calls) => {
+  const direct = directStep('deploy', 'hosting deploy');
+  direct.data.annotations = annotations;
+  const run = beforeADeploy(`deploy>notes notes>end ${LINT_FIX}`, [check('lint'), direct]);
+  const answerCall = () => run.send({ type: 'directCallEnded', outcome: { status: 'passed', result: 'the address' } });
+  expect([run.due(), run.exit(0)]).toEqual(['lint', 'deploy']);
+  answerCall();
+  run.edit();
+  expect([run.walk('notes'), run.exit(1), run.walk('tidy'), run.exit(0)]).toEqual(['lint', 'tidy', 'lint', 'work']);
+  if (run.walk('work') === 'deploy') answerCall();
+  expect(run.state.values['steps.deploy']).toBe('the address');
+  run.walk('notes');
+  expect([run.status(), run.state.record.steps.filter(({ call }) => call).length]).toEqual(['completed', calls]);
 });
 
 test('files that change after the hooks on the end are checked, and the hooks fire once', () => {
@@ -269,4 +299,28 @@ test('a hook after a failing end fires before the run fails', () => {
   const run = runWithFiles('start>blocked', [failingEnd()], { mcpHooks });
   run.walk('start');
   expect(run.state.record).toMatchObject({ status: 'failed', hooks: [{ status: 'passed' }] });
+});
+
+test('in a for-each, the check of a called workflow returns to its item, and a report does not stand in for it', () => {
+  let version = 0;
+  let calls = 0;
+  const files = () => String(version);
+  function trackedSkill() {
+    const inner = runOf(boundedWorkflow('start>lint lint>end', [check('lint')]), { files, mayHaveCaller: () => true });
+    inner.walk('start');
+    inner.exit(0);
+    return { plan: inner.plan, latestRun: { ...inner.state, record: { ...inner.state.record, id: `run-${calls++}` } } };
+  }
+  const nodes = [forEach('files', 'the files'), step('call', 'skill', { name: 'inner' }, { onFailure: true })];
+  const wires = 'start>files files.each>call call>files call.failure>tidy tidy>call*1 files.done>end';
+  const run = runOf(boundedWorkflow(wires, nodes), { files, trackedSkill });
+  run.walk('start');
+  run.report('files', { output: '["a", "b"]' });
+  run.walk('call');
+  version++;
+  run.walk('call call');
+  expect([calls, run.commands().map((order) => order.command)]).toEqual([2, ['lint']]);
+  expect([run.exit(1), run.state.values['steps.files.item']]).toEqual(['tidy', 'a']);
+  run.walk('tidy call');
+  expect(run.state.record.status).toBe('completed');
 });

@@ -38,7 +38,7 @@ function check(name, { writes }, env) {
     `test ! -e "broken/${subject}" | cat`,
     `echo passed > "../verdict-${subject}"`,
   ];
-  const text = [...lines, writes ? `echo >> ${name}.report` : 'echo done'].join('\n');
+  const text = [...lines, writes ? `test -e ../quiet || echo >> ${name}.report` : 'echo done'].join('\n');
   return command(name, { command: text, env, required: true });
 }
 
@@ -158,6 +158,8 @@ async function play(project, { parts, deploys, hasGit, moves, tracking }, seen) 
     const { stdout, stderr } = send(args);
     seen.staleFailures += Number(/again, because files have changed: it failed/.test(stdout));
     if (isComplete(stdout)) break;
+    // The user stops the checks from writing into the project, as the reply asks.
+    if (stdout.includes('change files on every run')) project.write('../quiet', '');
     // A repeated retry is refused without directions, so the agent asks where the run is.
     const reply = stderr.includes('nothing to try again') ? send(['last', '--visit', '999']).stdout : stdout;
     if (isComplete(reply)) break;

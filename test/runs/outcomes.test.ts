@@ -25,15 +25,38 @@ test('a fix that breaks an earlier check is caught in the reply to that fix', as
   expect(stdout).toMatch(/`lint` again, because files have changed: it failed.*\nNext: `tidy`/);
 });
 
-test('a command from format 1.4.0 that may be an action gets a problem, and is not repeated', async () => {
-  const workflow = workflowOf('start>ship ship>notes notes>end', [gate('ship', 'echo x >> shipped')], {
-    schemaVersion: '1.4.0',
-  });
-  await install(project, workflow, {});
+test.each([
+  [true, 'x\nx\n'],
+  [false, 'x\n'],
+])('a stale command from format 1.4.0 fails the run until its author sets recheck to %s', async (recheck, log) => {
+  const shipping = (data, schemaVersion) =>
+    workflowOf('start>ship ship>notes notes>end', [gate('ship', 'echo x >> ../shipped', data)], { schemaVersion });
+  await install(project, shipping({}, '1.4.0'), {});
   const { stdout, stderr } = await project.run(['validate', '.runsheet/workflows/sample.json']);
   expect(stdout + stderr).toContain('Is this command a check');
-  await sessionOf(project).walk('start', 'notes');
-  expect(project.read('shipped')).toBe('x\n');
+  const session = sessionOf(project);
+  await session.walk('start');
+  project.write('notes.md', '');
+  const failed = await session.step('notes');
+  expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining('Files have changed since "ship" passed') });
+  expect(project.read('../shipped')).toBe('x\n');
+
+  await install(project, shipping({ recheck }, '1.5.0'), {});
+  await session.walk('notes --retry');
+  expect([(await latestRun(project)).status, project.read('../shipped')]).toEqual(['completed', log]);
+});
+
+test('an export from before rechecks repeats a well-known test runner', async () => {
+  await install(project, workflowOf('start>tests tests>notes notes>end', [gate('tests', 'npm test')], CURRENT), {});
+  const planFile = '.claude/skills/sample/runsheet-plan.json';
+  const plan = JSON.parse(project.read(planFile));
+  plan.steps[1].command.recheck = undefined;
+  project.write(planFile, { ...plan, protocol: 2 });
+  project.write('package.json', { scripts: { test: 'test ! -e broken' } });
+  const session = sessionOf(project);
+  await session.walk('start');
+  project.write('broken', '');
+  expect((await session.step('notes')).stdout).toContain('again, because files have changed: it failed');
 });
 
 test('a failing end fails the run, and the retry that it dictates asks the decision again', async () => {
@@ -76,6 +99,8 @@ test('a Skill step is done only when the workflow that it runs has completed', a
   await inInner('gate', '--retry');
   await session.walk('call --retry');
   project.write('edited-since', '');
-  expect((await session.step('call')).stdout).toContain('since /inner completed, and its checks were not run again');
+  expect((await session.step('call')).stdout).toContain(
+    'a check of `call` again, because files have changed: it passed',
+  );
   expect((await historyOf(project)).map(({ status }) => status)).toEqual(['completed', 'completed']);
 });

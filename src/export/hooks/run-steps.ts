@@ -6,7 +6,7 @@ import type { Loop, Loops } from '../../workflow/graph/loops.ts';
 import { callOf, DEFAULT_HOOK_TIMEOUT_SECONDS, enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../workflow/kinds/shell.ts';
-import { callableName } from '../../workflow/mcp/tools.ts';
+import { callableName, isReadOnly } from '../../workflow/mcp/tools.ts';
 import {
   actionOf,
   asksUser,
@@ -110,7 +110,8 @@ function runDirectCallOf(node: WorkflowNode): RunStep['direct'] {
   const action = actionOf(node);
   const direct = directCallOf(node);
   if (!action || !direct) return undefined;
-  return { call: callOf(action), timeoutSeconds: direct.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS };
+  const timeoutSeconds = direct.timeoutSeconds ?? DEFAULT_HOOK_TIMEOUT_SECONDS;
+  return { call: callOf(action), timeoutSeconds, readOnly: isReadOnly(action) || undefined };
 }
 
 function agentCallOf(node: WorkflowNode): RunStep['agentCall'] {

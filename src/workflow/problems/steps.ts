@@ -40,7 +40,7 @@ export const STEP_PROBLEMS = {
     'Runsheet does not follow the steps of a sub-flow, so it cannot require this command. Move it to the main flow, or do not require it.',
   ),
   COMMAND_RECHECK_UNDECIDED: warning(
-    'Is this command a check, which runs again if files change after it passed, or an action such as a deploy? Choose one ("recheck": true or false). Until then it is not repeated.',
+    'Is this command a check, which runs again if files change after it passed, or an action such as a deploy? Choose one ("recheck": true or false). Until then, a run fails if files change after it passed.',
   ),
   COMMAND_PIPE_CUT: warning<{ reader: string }>(
     ({ reader }) =>
