@@ -61,3 +61,21 @@ it.each([
   const hook = { ...hookOn(nodeId, 'audit', `{{steps.${path}}}`), when: { event, nodeId } };
   expectWarning(wires, [step('group', 'group')], { mcpHooks: [hook] }, expected);
 });
+
+const echo = step('echo', 'mcp', { serverId: 'everything', mode: 'detailed', toolName: 'echo' });
+
+it.each([
+  ['Edit', 'start>a a>b b>end', 'a', /called before "a" is done.*optional/],
+  ['Edit', 'start>a a>b b>end', 'a?', undefined],
+  ['Edit', 'start>a a>end', 'a', /Move the hook/],
+  ['Bash(git push:*)', 'start>lint lint>a a>end', 'lint', undefined],
+  ['mcp__everything__echo', 'start>a a>echo echo>end', 'a', undefined],
+  ['mcp__everything', 'start>echo echo>a a>end', 'a', /Move the hook/],
+  ['mcp__everything', 'start>a a>echo echo>end', 'echo', /Move the hook/],
+  ['mcp__everything', 'start>plan plan>end plan.failure>echo', 'plan.n', FAILED],
+])('checks a hook on the tool %s in %s that reads %s', (tool, wires, path, expected) => {
+  for (const event of ['beforeTool', 'afterTool']) {
+    const hook = { ...hookOn(undefined, 'audit', `{{steps.${path}}}`), when: { event, tool } };
+    expectWarning(wires, wires.includes('echo') ? [echo] : [], { mcpHooks: [hook] }, expected);
+  }
+});

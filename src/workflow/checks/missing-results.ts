@@ -1,12 +1,27 @@
 // Finds the uses of a step's result at a moment when a run may not have that result.
+
 import { coveredNodeIds, nodesById } from '../flows.ts';
 import { canFinishWithout, certainSteps } from '../graph/certainty.ts';
 import { isFailurePath, mayHaveFailedBefore } from '../graph/failures.ts';
 import { bodiesOf } from '../graph/for-each.ts';
 import { canStopAt, type Graph, transitionsFrom } from '../graph/graph.ts';
-import { isStepEvent, type McpHook } from '../hooks.ts';
-import { casesOf, failureOf, isGroup, loopOf, outputsOf, type WorkflowNode } from '../node.ts';
+import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
+import { callableName } from '../mcp/tools.ts';
+import {
+  actionOf,
+  casesOf,
+  commandOf,
+  failureOf,
+  isDirect,
+  isEnd,
+  isGroup,
+  isStart,
+  loopOf,
+  outputsOf,
+  type WorkflowNode,
+} from '../node.ts';
 import { type Finding, finding } from '../problem.ts';
+import { mayBacktrack, toolExpression } from '../tool-patterns.ts';
 import type { Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
 
@@ -94,7 +109,7 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
     },
     inHook(use, hook) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtHook(facts, use, hook);
-      return cause && findingFor(use, cause, 'hook');
+      return cause && findingFor(use, cause, isToolEvent(hook.when.event) ? 'toolHook' : 'hook');
     },
   };
 }
@@ -114,7 +129,7 @@ function causeAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | un
   const { flow, graph, reached } = facts;
   const { event, nodeId = '' } = hook.when;
   if (event === 'workflowEnd') return causeAtWorkflowEnd(facts, use);
-  // The agent may call a tool at any step, so there is no one moment to check.
+  if (isToolEvent(event)) return causeAtToolCall(facts, use, hook);
   if (!isStepEvent(event)) return undefined;
   if (isGroup(nodesById(flow).get(nodeId))) {
     const members = new Set(coveredNodeIds(flow, nodeId).filter((id) => reached.has(id)));
@@ -123,6 +138,31 @@ function causeAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | un
   if (!reached.has(nodeId)) return undefined;
   if (event === 'afterStep' && nodeId === use.source.id) return causeAfterSource(graph, use);
   return causeBeforeStep(facts, use, nodeId);
+}
+
+/** Checks each step during which the hook may fire. A step has no result until it is over, so that holds for the source too. */
+function causeAtToolCall(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
+  const causes = stepsThatMayCall(facts, hook.when.tool ?? '').map(({ id }) => causeBeforeStep(facts, use, id));
+  const cause = causes.find(Boolean);
+  if (cause === 'neverRun' && causes.some((other) => other !== 'neverRun')) return 'maybeNotRun';
+  return cause;
+}
+
+/** Returns the MCP steps whose tool fits the pattern. If there is none, the call may come in any step of the agent. */
+function stepsThatMayCall({ order }: RunFacts, pattern: string): WorkflowNode[] {
+  const agentSteps = order.steps.filter(isDoneByAgent);
+  const expression = toolExpression(pattern);
+  if (!expression || mayBacktrack(pattern)) return agentSteps;
+  const matcher = new RegExp(expression);
+  const callers = agentSteps.filter((node) => {
+    const action = actionOf(node);
+    return action?.toolName && matcher.test(callableName(action.serverId, action.toolName));
+  });
+  return callers.length > 0 ? callers : agentSteps;
+}
+
+function isDoneByAgent(node: WorkflowNode): boolean {
+  return !(isStart(node) || isEnd(node) || commandOf(node) || isDirect(node) || isDecidedByRules(node));
 }
 
 /** A step's hooks also run when it takes its failure path, unless that leads to one of the `ignoredTargets`. */
@@ -181,12 +221,13 @@ function canStop(graph: Graph, stepId: string): boolean {
   return node !== undefined && !failureOf(node) && canStopAt(graph, node);
 }
 
-function findingFor({ variable, source }: ResultUse, cause: Cause, usedIn: 'step' | 'hook'): Finding {
+function findingFor({ variable, source }: ResultUse, cause: Cause, usedIn: 'step' | 'hook' | 'toolHook'): Finding {
   const { raw, path } = variable;
   const sometimes = cause === 'maybeNotRun' || cause === 'failed';
   const details = { raw, path, sometimes };
   if (cause === 'failed') return finding('VARIABLE_NOT_RUN.failed', { ...details, step: source.name });
   if (cause === 'stillLooping') return finding('VARIABLE_NOT_RUN.looping', { ...details, step: source.name });
   if (cause === 'noResult') return finding('VARIABLE_NOT_RUN.rules', { ...details, step: source.name });
+  if (usedIn === 'toolHook') return finding('VARIABLE_NOT_RUN.tool', { ...details, step: source.name });
   return finding(usedIn === 'hook' ? 'VARIABLE_NOT_RUN.hook' : 'VARIABLE_NOT_RUN', details);
 }

@@ -42,6 +42,10 @@ export const VARIABLE_PROBLEMS = {
       : 'Move the hook after that step.';
     return `${raw} has no value on some path, and the hook then fails. ${remedy}`;
   }),
+  'VARIABLE_NOT_RUN.tool': warning<MissingResult & { step: string }>(({ raw, path, step, sometimes }) => {
+    const remedy = sometimes ? `Mark it as optional: {{${path}?}}.` : 'Move the hook after that step.';
+    return `${raw} has no value if the tool is called before "${step}" is done, and the hook then fails. ${remedy}`;
+  }),
   'VARIABLE_NOT_RUN.failed': warning<MissingResult & { step: string }>(
     ({ raw, path, step }) =>
       `${raw} may have no value here, because the run also comes here when "${step}" fails. Use it only after that step succeeds, or mark it as optional: {{${path}?}}.`,
