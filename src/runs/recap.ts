@@ -51,7 +51,7 @@ function missingResultLines(run: OpenRun, done: RunStep[]): string[] {
     if (!step.wantsOutput || isAutomatic(step) || step.forEach) return false;
     const visits = run.record.steps.filter(({ nodeId }) => nodeId === step.id);
     const isInForEach = run.plan.steps.some(({ forEach }) => forEach?.body.includes(step.id));
-    if (isInForEach) return visits.some(({ output }) => output === undefined);
+    if (isInForEach) return visits.some(({ output, failed }) => output === undefined && !failed);
     return run.values[`steps.${step.name}`] === undefined;
   }
   const names = done.filter(isMissing).map((step) => describeStep(run, step));

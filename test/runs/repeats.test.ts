@@ -159,6 +159,17 @@ describe('a resumed for-each', () => {
     expect(text).not.toContain('{{steps.do}}');
   });
 
+  it('does not count an item that failed as a lost result', async () => {
+    await exportIt(tracked(EACH, [described(), sum]));
+    await report('start');
+    await report('all', { output: 'a\nb' });
+    await report('do', { output: 'First' });
+    await report('do', { failed: true });
+    const text = await recap();
+    expect(text).toMatch(/"a": done.*"First"\n.*"b": the current item/);
+    expect(text).not.toContain('does not have the results');
+  });
+
   it('names the items of a parallel one that are still out', async () => {
     const agent = step('do', 'subAgent', { prompt: 'Review it', description: 'Reviews' });
     await exportIt(tracked(EACH, [described({ parallel: true }), agent, sum]));
