@@ -286,6 +286,13 @@ test('answers survive renames, a check runs again, and a second scenario is a ne
   await openScenarios(page);
   await expect(panel(page)).toContainText('2 of 2 pass');
 
+  await card(page, 'plan').click();
+  await inspector(page).locator('input[value="food"]').fill('dish');
+  await page.keyboard.press('Tab');
+  await expect.poll(() => project.read(scenarios)).toContain('dish: cake');
+  await button(page.getByRole('banner'), 'Undo').click();
+  await expect.poll(() => project.read(scenarios)).toContain('food: cake');
+
   await card(page, 'say').click();
   await textbox(inspector(page), 'Prompt').fill('Say {{steps.gone}}.');
   await expect(panel(page)).toContainText('0 of 2 pass');

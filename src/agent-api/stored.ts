@@ -6,6 +6,7 @@ import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts'
 import { stemOf } from '../storage/names.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { variableRenames } from '../workflow/identity.ts';
 import { notFoundError } from './lookup.ts';
 import { problemsView } from './views.ts';
 
@@ -33,9 +34,15 @@ export function openForChange(root: string, wanted: string, revision: string): S
 
 /** Saves a change, and gives what the next one needs: the new revision, and the problems that remain. */
 export async function saveChange(root: string, stored: StoredWorkflow, changed: Workflow): Promise<object> {
+  const renamedVariables = variableRenames(stored.workflow, changed);
   const { file, revision } =
     changed === stored.workflow
       ? stored
-      : await saveDocument(root, { file: stored.file, workflow: changed, baseRevision: stored.revision });
+      : await saveDocument(root, {
+          file: stored.file,
+          workflow: changed,
+          baseRevision: stored.revision,
+          renamedVariables,
+        });
   return { file, revision, ...problemsView(changed, validateInProject(root, changed)) };
 }

@@ -31,9 +31,9 @@ import { knownSecrets, withholdSecrets } from './secrets.ts';
 
 export function saveDocument(
   root: string,
-  { file, workflow, baseRevision, rename }: SaveRequest,
+  { file, workflow, baseRevision, rename, renamedVariables }: SaveRequest,
 ): Promise<FileVersion> {
-  return saveWorkflow(root, file, withholdSecrets(root, workflow), baseRevision, rename);
+  return saveWorkflow(root, file, withholdSecrets(root, workflow), baseRevision, { rename, renamedVariables });
 }
 
 /** Returns undefined for a file that cannot be read. */

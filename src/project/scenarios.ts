@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { decodeText } from '../import/decode.ts';
 import { renamesBetween } from '../rehearsal/renames.ts';
 import { stemOf } from '../storage/names.ts';
-import type { Workflow } from '../workflow/document.ts';
+import type { SaveRequest } from '../storage/workflows.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { shortDigest } from './digest.ts';
 import { resolveInside, statsOf } from './paths.ts';
@@ -106,15 +106,14 @@ export async function copyScenarios(root: string, from: string, to: string): Pro
  */
 export async function saveAndRenameInScenarios<Saved>(
   root: string,
-  workflowFile: string,
-  after: Workflow,
+  { file: workflowFile, workflow: after, renamedVariables }: SaveRequest,
   save: () => Promise<Saved>,
 ): Promise<Saved> {
   const before = await ignoringUserErrors(async () =>
     scenariosAt(root, workflowFile) ? loadWorkflowFile(resolveInside(root, workflowFile)).workflow : undefined,
   );
   const saved = await save();
-  const renames = before && renamesBetween(before, after);
+  const renames = before && renamesBetween(before, after, renamedVariables);
   if (!renames) return saved;
   await ignoringUserErrors(async () => {
     const { withRenames } = await import('../rehearsal/edit-scenarios.ts');

@@ -1,7 +1,9 @@
 // Finds what was renamed between two versions of a workflow, and where a scenario uses the old names.
+
 import type { Workflow } from '../workflow/document.ts';
+import { type VariableRename, variableRenames } from '../workflow/identity.ts';
 import { asksUser, isChoice, portsOf, type WorkflowNode } from '../workflow/node.ts';
-import { isRecord } from '../workflow/values.ts';
+import { groupBy, isRecord } from '../workflow/values.ts';
 import { branchName, hookName } from './names.ts';
 import type { KeyPath, Scenario, Visit } from './scenario.ts';
 
@@ -34,17 +36,8 @@ function changesById(before: Map<string, string>, after: Map<string, string>): N
   return changes;
 }
 
-/** Inputs and result fields have no ids. A new name at the position of a name that is gone counts as a rename. */
-function changesByPosition(before: { name: string }[] = [], after: { name: string }[] = []): NameChanges {
-  const changes: NameChanges = new Map();
-  if (before.length !== after.length) return changes;
-  const oldNames = before.map(({ name }) => name);
-  const newNames = after.map(({ name }) => name);
-  for (const [index, oldName] of oldNames.entries()) {
-    const newName = newNames[index] ?? oldName;
-    if (!newNames.includes(oldName) && !oldNames.includes(newName)) changes.set(oldName, newName);
-  }
-  return changes;
+function changesOf(renames: VariableRename[] = []): NameChanges {
+  return new Map(renames.map(({ from, to }) => [from, to]));
 }
 
 function branchNamesById(node: WorkflowNode): Map<string, string> {
@@ -62,8 +55,16 @@ function hookNamesById({ mcpHooks = [] }: Workflow): Map<string, string> {
   return new Map(mcpHooks.map((hook) => [hook.id, hookName(mcpHooks, hook)]));
 }
 
-/** Returns undefined if nothing that a scenario can name was renamed. */
-export function renamesBetween(before: Workflow, after: Workflow): Renames | undefined {
+/**
+ * Returns undefined if nothing that a scenario can name was renamed. A version that was read from JSON does not show
+ * which inputs and fields were renamed, so whoever made the edits has to supply `renamedVariables`.
+ */
+export function renamesBetween(
+  before: Workflow,
+  after: Workflow,
+  renamedVariables = variableRenames(before, after),
+): Renames | undefined {
+  const variablesByNode = groupBy(renamedVariables, ({ nodeId }) => nodeId);
   const newNodes = new Map(after.nodes.map((node) => [node.id, node]));
   const inSteps: RenamesInStep[] = [];
   for (const oldNode of before.nodes) {
@@ -71,10 +72,10 @@ export function renamesBetween(before: Workflow, after: Workflow): Renames | und
     const newNode = newNodes.get(id);
     if (!newNode || newNode === oldNode) continue;
     const branches = changesById(branchNamesById(oldNode), branchNamesById(newNode));
-    const fields = changesByPosition(oldNode.outputs, newNode.outputs);
+    const fields = changesOf(variablesByNode.get(id));
     if (branches.size + fields.size > 0) inSteps.push({ id, name, isQuestion: asksUser(oldNode), branches, fields });
   }
-  const inputs = changesByPosition(before.inputs, after.inputs);
+  const inputs = changesOf(variablesByNode.get(undefined));
   const steps = changesById(stepNamesById(before), stepNamesById(after));
   const hooks = changesById(hookNamesById(before), hookNamesById(after));
   const count = inputs.size + steps.size + hooks.size + inSteps.length;

@@ -1,7 +1,9 @@
 // The rules for adding, renaming, duplicating and trashing workflows, for both the disk and the browser's storage.
+
 import { commandName } from '../export/file-names.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import type { VariableRename } from '../workflow/identity.ts';
 import { duplicateOf, freeStem, numbered, stemOf } from './names.ts';
 
 export interface FileVersion {
@@ -30,7 +32,7 @@ export interface WorkflowStorage {
   revisionOf(file: string): string | undefined;
   read(file: string): Promise<{ workflow: Workflow; revision: string }>;
   add(file: string, workflow: Workflow): Promise<FileVersion>;
-  replace(file: string, workflow: Workflow, baseRevision: string): Promise<FileVersion>;
+  replace(request: SaveRequest): Promise<FileVersion>;
   /** Moves a workflow and its scenarios, and records the move. */
   move(from: string, to: string): Promise<void>;
   copyScenarios(from: string, to: string): Promise<void>;
@@ -50,6 +52,8 @@ export interface SaveRequest {
   baseRevision: string;
   /** The workflow's name has changed, so give the file that name too. */
   rename?: boolean;
+  /** The inputs and result fields that were renamed since `baseRevision`. The scenarios take their new names. */
+  renamedVariables?: VariableRename[];
 }
 
 /** The file of a workflow, other than `ownFile`, that is exported under the same command as one called `name`. */
@@ -93,7 +97,7 @@ export async function saveIn(storage: WorkflowStorage, request: SaveRequest): Pr
   const isNewName = commandName(storage.nameOf(file)) !== commandName(workflow.name);
   if (isNewName) assertNameIsFree(storage, workflow.name, file);
 
-  const { revision } = await storage.replace(file, workflow, baseRevision);
+  const { revision } = await storage.replace(request);
   const target = rename ? freeFile(storage, workflow.name, file).file : file;
   if (target !== file) await storage.move(file, target);
   return { file: target, revision };

@@ -57,7 +57,11 @@ export function mapKeeping<Item>(items: Item[], change: (item: Item) => Item): I
 
 /** Merges a patch in which `undefined` removes a key. Keys keep their order, so diffs stay small. */
 export function patched<Data extends object>(data: Data, patch: Partial<Data>): Data {
-  return Object.fromEntries(Object.entries({ ...data, ...patch }).filter(([, value]) => value !== undefined)) as Data;
+  const result = { ...data, ...patch };
+  for (const [key, value] of Object.entries(result)) {
+    if (value === undefined) Reflect.deleteProperty(result, key);
+  }
+  return result;
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {

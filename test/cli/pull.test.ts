@@ -129,7 +129,7 @@ describe('an export in the current format', { timeout: 90_000 }, () => {
     ]);
 
     const renamed = { ...project.readJson(FILE), name: 'fresh' };
-    const { file } = await saveWorkflow(project.root, FILE, renamed, shortDigest(project.read(FILE)), true);
+    const { file } = await saveWorkflow(project.root, FILE, renamed, shortDigest(project.read(FILE)), { rename: true });
     const written = (await project.run(['export', file])).stdout;
     for (const folder of ['.claude', '.agents', 'plugins/team']) {
       expect(written).toContain(`created ${folder}/skills/fresh/SKILL.md`);

@@ -80,3 +80,16 @@ it('lets an agent check its own edit', async () => {
   const yaml = 'scenarios: [{name: mine, steps: {ship: [{branch: "no"}]}}]';
   expect(await agent.call('run_scenarios', { file: 'sample', yaml })).toMatchObject({ passed: 1, failed: 0 });
 });
+
+it('follows an input and a field that an agent renames', async () => {
+  const project = projectWith();
+  const agent = await connectAgent(project);
+  onTestFinished(() => agent.client.close());
+  const { revision } = await agent.call('run_scenarios', { file: 'sample' });
+  const edits = [
+    { op: 'rename', variable: 'inputs.issue', name: 'ticket' },
+    { op: 'rename', variable: 'steps.plan.files', name: 'paths' },
+  ];
+  await agent.call('edit_workflow', { file: 'sample', revision, edits });
+  expect(project.read(SCENARIOS)).toBe(FILE_TEXT.replace('issue:', 'ticket:').replace('files:', 'paths:'));
+});

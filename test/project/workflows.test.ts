@@ -139,7 +139,7 @@ describe('no two workflows get one name', () => {
 
   it.each([true, false])('by a save, with rename %s', async (rename) => {
     const { revision } = await createWorkflow(root, sample());
-    await expect(saveWorkflow(root, FILE, sample({ name: 'ship-it' }), revision, rename)).rejects.toThrow(
+    await expect(saveWorkflow(root, FILE, sample({ name: 'ship-it' }), revision, { rename })).rejects.toThrow(
       /other.json is already/,
     );
     expect(names()).toEqual(['Ship_it', 'sample']);

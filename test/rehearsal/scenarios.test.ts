@@ -7,6 +7,9 @@ import { renamesBetween } from '../../src/rehearsal/renames.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { lineFinder } from '../../src/rehearsal/yaml-document.ts';
+import { renameInput, renameOutput } from '../../src/workflow/edits/rename.ts';
+import { asNewItem } from '../../src/workflow/identity.ts';
+import { patched } from '../../src/workflow/values.ts';
 import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { FILE_TEXT, fixing } from './support.ts';
@@ -217,13 +220,12 @@ describe('renames', () => {
   };
 
   it('are carried, for steps, branches, hooks, inputs and outputs, and back again', () => {
-    const after = renamed((node, { mcpHooks, inputs }) => {
+    const edited = renamed((node, { mcpHooks }) => {
       [node('tests').name, node('plan').name, node('ship').name] = ['plan', 'tests', 'release'];
       node('ship').data.branches[0].label = 'Go: now';
-      node('plan').outputs[0].name = 'paths';
       mcpHooks[0].name = 'Log it';
-      inputs[0].name = 'ticket';
     });
+    const after = renameInput(renameOutput(edited, 'plan', 'files', 'paths'), 'issue', 'ticket');
     const text = withRenames(FILE_TEXT, renamesBetween(fixing(), after));
     expect(text).toContain('tests: [{output: {paths: [a.ts]}}] # one file is enough');
     expect(run(after, readScenarios(text)[0]).passed).toBe(true);
@@ -236,6 +238,20 @@ describe('renames', () => {
     );
     const text = withRenames(withRenames(FILE_TEXT, renamesBetween(fixing(), twin)), renamesBetween(twin, last));
     expect(text).toContain('branch: "not yet"');
+  });
+
+  it('are not guessed from an input or a field that took the place of another', () => {
+    const after = renamed((node, { inputs }) => {
+      node('plan').outputs[0] = { name: 'risk', type: 'string' };
+      inputs[0] = { name: 'branch' };
+    });
+    expect(renamesBetween(fixing(), after)).toBeUndefined();
+  });
+
+  it('follow an input that is also moved and edited, while a new one takes its name', () => {
+    const [ticket] = renameInput(fixing(), 'issue', 'ticket').inputs;
+    const after = { ...fixing(), inputs: [asNewItem({ name: 'issue' }), patched(ticket, { description: 'Its id' })] };
+    expect([...renamesBetween(fixing(), after).inputs]).toEqual([['issue', 'ticket']]);
   });
 
   it('reach through anchors', () => {

@@ -1,6 +1,7 @@
 import type { Input, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
+import { variableRenames } from '../../workflow/identity.ts';
 import { isBlank, patched } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
 import { applyOutsideChange, currentWorkflow, openDocument, replaceDocument, useDocument } from '../store/document.ts';
@@ -48,7 +49,8 @@ function saveErrorMessage(error: unknown): string {
 
 export function saveRequest({ file, revision, saved }: FileSession): Input<'POST workflows/save'> {
   const workflow = currentWorkflow();
-  return { file, workflow, baseRevision: revision, rename: workflow.name !== saved.name && !isBlank(workflow.name) };
+  const rename = workflow.name !== saved.name && !isBlank(workflow.name);
+  return { file, workflow, baseRevision: revision, rename, renamedVariables: variableRenames(saved, workflow) };
 }
 
 async function save(session: FileSession): Promise<void> {

@@ -2,6 +2,7 @@ import { Plus, Trash2, WandSparkles } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { updateNode } from '../../workflow/edits/nodes.ts';
 import { nameRefusal, renameOutput } from '../../workflow/edits/rename.ts';
+import { asNewItem } from '../../workflow/identity.ts';
 import { nameClaimer } from '../../workflow/names.ts';
 import {
   actionOf,
@@ -64,7 +65,7 @@ function Outputs({ node }: { node: WorkflowNode }): ReactNode {
   const offered = useToolOutputs(actionOf(node)).filter(
     ({ name }) => !outputs.some((own) => own.name === name || own.path?.join('.') === name),
   );
-  const append = (added: Output[]): void => change(node, { outputs: [...outputs, ...added] });
+  const append = (added: Output[]): void => change(node, { outputs: [...outputs, ...added.map(asNewItem)] });
   const add = (): void =>
     addAndSelect(
       () => append([{ name: nameClaimer(outputs.map(({ name }) => name))('field'), type: 'string' }]),

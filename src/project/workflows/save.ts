@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { withoutOriginal } from '../../storage/names.ts';
-import { addTo, type CreatedWorkflow, type FileVersion, saveIn } from '../../storage/workflows.ts';
+import { addTo, type CreatedWorkflow, type FileVersion, type SaveRequest, saveIn } from '../../storage/workflows.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
 import { withFolderLock } from '../lock.ts';
@@ -23,11 +23,13 @@ export async function saveWorkflow(
   file: string,
   workflow: Workflow,
   baseRevision: string,
-  rename = false,
+  renames: Pick<SaveRequest, 'rename' | 'renamedVariables'> = {},
 ): Promise<FileVersion> {
   assertSavable(file);
   assertWorkflow(workflow);
-  return withWorkflowsLock(root, file, () => saveIn(new DiskStorage(root), { file, workflow, baseRevision, rename }));
+  return withWorkflowsLock(root, file, () =>
+    saveIn(new DiskStorage(root), { file, workflow, baseRevision, ...renames }),
+  );
 }
 
 /** `saveWorkflow` for a file that the user named, in any folder under `root`. */

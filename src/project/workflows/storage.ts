@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync } fr
 import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { placeInTrash } from '../../storage/moves.ts';
-import type { DeletedWorkflow, FileVersion, WorkflowStorage } from '../../storage/workflows.ts';
+import type { DeletedWorkflow, FileVersion, SaveRequest, WorkflowStorage } from '../../storage/workflows.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
@@ -54,8 +54,9 @@ export class DiskStorage implements WorkflowStorage {
     return { file, revision: shortDigest(text) };
   }
 
-  replace(file: string, workflow: Workflow, baseRevision: string): Promise<FileVersion> {
-    return saveAndRenameInScenarios(this.root, file, workflow, () =>
+  replace(request: SaveRequest): Promise<FileVersion> {
+    const { file, workflow, baseRevision } = request;
+    return saveAndRenameInScenarios(this.root, request, () =>
       writeIfUnchanged(this.root, file, workflow, baseRevision),
     );
   }

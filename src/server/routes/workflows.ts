@@ -50,7 +50,15 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
     })),
     /** A conflict if the file has changed. `rename` gives the file the workflow's name too. */
     'POST workflows/save': withBody(
-      { file, workflow, baseRevision: Type.String(), rename: Type.Optional(Type.Boolean()) },
+      {
+        file,
+        workflow,
+        baseRevision: Type.String(),
+        rename: Type.Optional(Type.Boolean()),
+        renamedVariables: Type.Optional(
+          Type.Array(Type.Object({ nodeId: Type.Optional(Type.String()), from: Type.String(), to: Type.String() })),
+        ),
+      },
       (request) => saveDocument(root, request),
     ),
     'POST workflows/create': withBody({ workflow, copyOf: Type.Optional(file) }, ({ workflow, copyOf }) =>

@@ -1,6 +1,7 @@
 import { type Flow, type FlowId, SCHEMA_VERSION, type Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { callersBySubFlow, flowOf } from '../flows.ts';
+import { asNewItem } from '../identity.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { patched } from '../values.ts';
@@ -64,5 +65,5 @@ export function withoutSubFlows(workflow: Workflow, flowIds: ReadonlySet<string>
 export function addInput(workflow: Workflow, wanted: string): Workflow {
   const inputs = workflow.inputs ?? [];
   const name = nameClaimer(inputs.map((input) => input.name))(wanted);
-  return { ...workflow, inputs: [...inputs, { name, required: true }] };
+  return { ...workflow, inputs: [...inputs, asNewItem({ name, required: true })] };
 }

@@ -1,6 +1,7 @@
 import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { findFlow, flowOf, nodeOf } from '../flows.ts';
+import { withName } from '../identity.ts';
 import type { McpAction } from '../mcp/action.ts';
 import { isValidName, nameClaimer, toName } from '../names.ts';
 import { type Envelope, holdsAction, kindOf, resultFieldsOf, type WorkflowNode } from '../node.ts';
@@ -122,7 +123,7 @@ export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: st
 }
 
 function renamed<Item extends { name: string }>(items: Item[] = [], from: string, name: string): Item[] {
-  return items.map((item) => (item.name === from ? { ...item, name } : item));
+  return items.map((item) => (item.name === from ? withName(item, name) : item));
 }
 
 function withPathRenamed(workflow: Workflow, scope: 'inputs' | 'files', from: string, name: string): Workflow {

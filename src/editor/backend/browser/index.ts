@@ -100,8 +100,7 @@ export async function browserBackend(): Promise<Backend> {
     const renames = text ? await import('./renames.ts').catch(() => undefined) : undefined;
     return change(async (storage) => {
       const entry = storage.find(request.file);
-      const renamed =
-        entry && (await renames?.renamedScenarios(storage, entry, request.workflow).catch(() => undefined));
+      const renamed = entry && (await renames?.renamedScenarios(storage, entry, request).catch(() => undefined));
       const version = await saveIn(storage, request);
       if (entry && renamed) storage.setScenarios(entry, renamed);
       return version;

@@ -1,7 +1,7 @@
 import { textToStore, withinFileSize } from '../../../storage/limits.ts';
 import { type FileMove, placeInTrash, withMove } from '../../../storage/moves.ts';
 import { stemOf } from '../../../storage/names.ts';
-import type { DeletedWorkflow, FileVersion, WorkflowStorage } from '../../../storage/workflows.ts';
+import type { DeletedWorkflow, FileVersion, SaveRequest, WorkflowStorage } from '../../../storage/workflows.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { UserError } from '../../../workflow/errors.ts';
 import { newId } from '../../../workflow/names.ts';
@@ -105,7 +105,7 @@ export class BrowserStorage implements WorkflowStorage {
     return this.write(newId('stored'), file, workflow);
   }
 
-  async replace(file: string, workflow: Workflow): Promise<FileVersion> {
+  async replace({ file, workflow }: SaveRequest): Promise<FileVersion> {
     return this.write(this.entry(file).key, file, workflow);
   }
 

@@ -1,0 +1,47 @@
+// Inputs and result fields have no ids in the file. While a workflow is being edited, they have one in memory.
+import type { Workflow } from './document.ts';
+import { newId } from './names.ts';
+import { groupBy } from './values.ts';
+
+/** JSON leaves out a symbol key, so the identity is never saved. */
+const IDENTITY = Symbol('identity');
+
+interface Named {
+  name: string;
+  [IDENTITY]?: string;
+}
+
+/** An item that was read from a file is known by the name that it had there. */
+const identityOf = (item: Named): string => item[IDENTITY] ?? item.name;
+
+export function withName<Item extends Named>(item: Item, name: string): Item {
+  return { ...item, name, [IDENTITY]: identityOf(item) };
+}
+
+/** Marks an item as new, so that it is not taken for an earlier one that had its name. */
+export function asNewItem<Item extends Named>(item: Item): Item {
+  return { ...item, [IDENTITY]: newId('new item') };
+}
+
+/** A rename of a step's result field or, without `nodeId`, of an input. */
+export interface VariableRename {
+  nodeId?: string;
+  from: string;
+  to: string;
+}
+
+function renamesInList(before: Named[] = [], after: Named[] = [], nodeId?: string): VariableRename[] {
+  if (before === after) return [];
+  const newItems = groupBy(after, identityOf);
+  return before.flatMap((item) => {
+    const [match, rival] = newItems.get(identityOf(item)) ?? [];
+    return match && !rival && match.name !== item.name ? [{ nodeId, from: item.name, to: match.name }] : [];
+  });
+}
+
+/** Lists the renames that edits made between two versions. It finds none in versions that were both read from JSON. */
+export function variableRenames(before: Workflow, after: Workflow): VariableRename[] {
+  const oldFields = new Map(before.nodes.map(({ id, outputs }) => [id, outputs]));
+  const ofFields = after.nodes.flatMap(({ id, outputs }) => renamesInList(oldFields.get(id), outputs, id));
+  return [...renamesInList(before.inputs, after.inputs), ...ofFields];
+}
