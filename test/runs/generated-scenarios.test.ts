@@ -1,19 +1,21 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { trustTargets } from '../../src/operations/trust.ts';
 import { withScenarios } from '../../src/rehearsal/edit-scenarios.ts';
 import { generateScenarios } from '../../src/rehearsal/generate-scenarios.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { readScenarios } from '../../src/rehearsal/read-scenarios.ts';
+import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { reportStep } from '../../src/runs/step.ts';
+import { isCalledByRunsheet } from '../../src/workflow/hooks.ts';
 import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
-import { createSandbox } from '../support/sandbox.ts';
+import { createSandbox, realServer } from '../support/sandbox.ts';
 import { decision, step } from '../support/workflows.ts';
-import { FILE } from './support.ts';
+import { after, agentHook, before, END, echoHook, FILE, outcomesOf, sessionOf } from './support.ts';
 
 const options = ['Staging', 'Prod'].map((label) => ({ id: label, label }));
 const withField = (name, type, envelope) => step(name, 'prompt', {}, { outputs: [{ name: 'v', type }], ...envelope });
@@ -59,20 +61,56 @@ const PARTS = {
   blocked: ['a>x x.yes>z x.no>r', ({ x, r }) => [decision(x), step(r, 'end', { outcome: 'failure' })]],
 };
 
+const required = { required: true };
+const sumStep = (name) =>
+  step(name, 'mcp', { serverId: 'everything', mode: 'detailed', toolName: 'get-sum', parameterValues: { a: 1, b: 2 } });
+const saysEcho = { ...required, expect: { value: '{{result}}', is: 'contains', to: 'Echo' } };
+
+/** These parts also have hooks. Runsheet makes a hook's call on a real server, or the agent makes it. */
+const HOOKED_PARTS = {
+  hookOnResult: ['a>y y>z', () => [], ({ y }) => [echoHook(`${y}-hook`, after(y), `{{steps.${y}}}`, saysEcho)]],
+  hookOnFailure: [
+    'a>x x>z x.failure>z',
+    ({ x }) => [withField(x, 'number', { onFailure: true })],
+    ({ x }) => [echoHook(`${x}-hook`, after(x), `{{steps.${x}.v}}`)],
+  ],
+  hookOnDecision: ['a>x x.yes>y x.no>z y>z', ({ x }) => [decision(x)], ({ x }) => [agentHook(`${x}-hook`, before(x))]],
+  hookOnItems: [
+    'a>x x.each>y y>x x.done>z',
+    ({ x }) => [forEach(x, 'The files')],
+    ({ y }) => [agentHook(`${y}-hook`, after(y))],
+  ],
+  hookOnGroup: [
+    'a>x a>y x>z y>z',
+    ({ x, y, r }) => [step(r, 'group'), command(x, {}, { parentId: r }), step(y, 'prompt', {}, { parentId: r })],
+    ({ r }) => [agentHook(`${r}-hook`, after(r))],
+  ],
+  hookOnTool: [
+    'a>x x>z',
+    ({ x }) => [sumStep(x)],
+    ({ a, x }) => [
+      echoHook(`${x}-hook`, { event: 'afterTool', tool: 'mcp__everything__get-sum' }, `{{steps.${a}}}`, required),
+    ],
+  ],
+  hookAtEnd: ['a>y y>z', () => [], ({ y }) => [echoHook(`${y}-hook`, END, `{{steps.${y}}}`, required)]],
+};
+
 const part = fc.record({ kind: fc.constantFrom(...Object.keys(PARTS)), number: fc.nat(3) });
 
 /** Each command runs the next of the scripts that `scriptCommands` writes. */
 function workflowFrom(parts, scripts) {
   const wires = ['start>a0', `a${parts.length}>end`];
   const nodes = [];
+  const mcpHooks = [];
   for (const [index, { kind, number }] of parts.entries()) {
-    const [shape, nodesOf] = PARTS[kind];
+    const [shape, nodesOf, hooksOf = () => []] = PARTS[kind] ?? HOOKED_PARTS[kind];
     const names = { a: `a${index}`, x: `x${index}`, y: `y${index}`, r: `r${index}`, z: `a${index + 1}` };
     wires.push(shape.replace(/\b[axyrz]\b/g, (name) => names[name]));
     nodes.push(...nodesOf(names, number));
+    mcpHooks.push(...hooksOf(names));
   }
   for (const { id, data } of nodes.filter(({ type }) => type === 'shell')) data.command = `. '${scripts}/${id}.sh'`;
-  return boundedWorkflow(wires.join(' '), nodes, { tracking: true, inputs: [{ name: 'size' }] });
+  return boundedWorkflow(wires.join(' '), nodes, { tracking: true, mcpHooks, inputs: [{ name: 'size' }] });
 }
 
 const textOf = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
@@ -100,15 +138,28 @@ function honestReport({ type }, { failed, reason, branch, output = '' }) {
   return { branch, output: textOf(output) };
 }
 
-async function realRun(root, workflow, { steps = {}, inputs = {} }) {
+async function realRun(project, workflow, { steps = {}, inputs = {} }) {
+  const { root } = project;
+  const callSumTool = () => sessionOf(project).send('afterSum');
   rmSync(join(root, '.runsheet/runs'), { recursive: true, force: true });
   const report = (node, typed) => reportStep(root, 'sample.one', { node, input: [], pass: [], fail: [], ...typed });
   await report('start', { input: Object.entries(inputs).map((pair) => pair.join('=')) });
   for (;;) {
     const [record] = readHistory(root);
     const path = record.steps.slice(1).map(({ nodeId }) => nodeId);
-    if (record.status !== 'running') return { status: record.status, path };
+    if (record.status !== 'running') return { status: record.status, path, hooks: outcomesOf(record) };
+    const waiting = record.hooks.find(({ status }) => status === 'waiting');
+    if (waiting) {
+      await callSumTool();
+      expect((await report('start', { pass: [waiting.name] })).refusal).toBeUndefined();
+      continue;
+    }
     const node = workflow.nodes.find(({ id }) => id === record.current[0]);
+    if (node.type === 'mcp') {
+      await callSumTool();
+      // The call counts as the step's report, unless a hook has ended the run.
+      if (readHistory(root)[0].current[0] !== node.id) continue;
+    }
     const visits = steps[node.id] ?? [node.type === 'forEach' ? { output: [] } : {}];
     const visit = visits[path.filter((id) => id === node.id).length] ?? visits.at(-1);
     const isBlankResult = node.outputs && !visit.failed && !visit.output;
@@ -117,29 +168,50 @@ async function realRun(root, workflow, { steps = {}, inputs = {} }) {
   }
 }
 
-it('every generated scenario takes the same path as a real run', async () => {
+/** Returns a check that plays each generated scenario for real. `seen` collects the kinds of parts and the statuses. */
+function scenarioChecker(seen) {
   const project = createSandbox();
   onTestFinished(project.remove);
   const { root, home } = project;
+  // Reports are made in this process and tool events go through the command, so both need the same data folder.
+  for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
   // The scripts keep counts, which in the project would look like changed files.
   const scripts = join(home, 'scripts');
-  const seen = new Set();
+  project.write('.mcp.json', { mcpServers: { everything: realServer('everything') } });
 
-  const agrees = fc.asyncProperty(fc.array(part, { minLength: 1, maxLength: 4 }), async (parts) => {
+  return async (parts) => {
     const workflow = workflowFrom(parts, scripts);
     project.write(FILE, workflow);
-    if (workflow.nodes.some(({ type }) => type === 'shell')) trustTargets(root, [join(root, FILE)], () => undefined);
+    const needsTrust =
+      workflow.nodes.some(({ type }) => type === 'shell') || workflow.mcpHooks.some(isCalledByRunsheet);
+    if (needsTrust) trustTargets(root, [join(root, FILE), 'everything'], () => undefined);
     await writeExport(root, await compileExport(root, { workflow, file: FILE, target: 'claude-skill' }));
 
-    const { scenarios, uncovered } = generateScenarios(prepareWorkflow(workflow), []);
+    const prepared = prepareWorkflow(workflow);
+    const { scenarios, uncovered } = generateScenarios(prepared, []);
     expect(uncovered).toEqual([]);
     for (const scenario of readScenarios(withScenarios('', scenarios))) {
       scriptCommands(workflow, scenario, scripts);
-      expect(await realRun(root, workflow, scenario)).toEqual(scenario.expect);
+      const hooks = outcomesOf(runScenario(prepared, scenario).rehearsal.simulation.record);
+      expect(await realRun(project, workflow, scenario)).toEqual({ ...scenario.expect, hooks });
       seen.add(scenario.expect.status);
     }
     for (const { kind } of parts) seen.add(kind);
-  });
+  };
+}
+
+it('every generated scenario takes the same path as a real run', async () => {
+  const seen = new Set();
+  const agrees = fc.asyncProperty(fc.array(part, { minLength: 1, maxLength: 4 }), scenarioChecker(seen));
   await fc.assert(agrees, { seed: 23, numRuns: 16, endOnFailure: true });
   expect([...seen].sort()).toEqual([...Object.keys(PARTS), 'completed', 'failed'].sort());
 });
+
+it.each(Object.keys(HOOKED_PARTS).map((kind, seed) => [kind, 23 ** seed]))(
+  'and fires the same hooks, with %s among random parts',
+  async (kind, seed) => {
+    const parts = fc.tuple(part, part).map(([first, last]) => [first, { kind }, last]);
+    await fc.assert(fc.asyncProperty(parts, scenarioChecker(new Set())), { seed, numRuns: 1, endOnFailure: true });
+  },
+);
