@@ -115,7 +115,10 @@ test('a conflict names its branches and steps, marks the changed words, and can 
   expect(overlapping(merged)).toEqual([]);
 });
 
-test('a file that git left as only our side says so, and can be merged', async ({ page, project }) => {
+test('a file that git left as only our side says so, also after an edit, and can be merged', async ({
+  page,
+  project,
+}) => {
   const { git, commit } = repository(project);
   project.write('.gitattributes', '*.json merge=binary\n');
   git('checkout', '-b', 'feature');
@@ -125,11 +128,18 @@ test('a file that git left as only our side says so, and can be merged', async (
   git('merge', 'feature');
 
   await page.goto((await project.serve({ file: FILE })).url);
-  await expect(page.getByText('It holds only the version of main.')).toBeVisible();
+  await expect(page.getByText('It left only the version of main.')).toBeVisible();
+  await page.locator('.react-flow__node[data-id="e"]').click();
+  await page.getByRole('textbox', { name: 'Prompt' }).fill('Edited');
+  await expect.poll(() => project.read(FILE)).toContain('Edited');
+  await page.reload();
+  await expect(page.getByText('It left only the version of main.')).toBeVisible();
   await page.getByRole('button', { name: 'Merge…' }).click();
   await page.getByRole('button', { name: 'Save the merge' }).click();
-  await expect(page.getByText('It holds only the version of main.')).toBeHidden();
-  expect(project.readJson(FILE)).toEqual(prompted(prompted(CHAIN, 'a', 'Theirs'), 'c', 'Ours'));
+  await expect(page.getByText('It left only the version of main.')).toBeHidden();
+  expect(project.readJson(FILE)).toEqual(
+    prompted(prompted(prompted(CHAIN, 'a', 'Theirs'), 'c', 'Ours'), 'e', 'Edited'),
+  );
 });
 
 test('Changes lists a new way around a required check first', async ({ page, project }) => {

@@ -16,6 +16,7 @@ import {
 import { withInsertionsResolved } from './merge/insertions.ts';
 import { withNamesAgreed } from './merge/names.ts';
 import { withRemovalsResolved } from './merge/removals.ts';
+import { withoutStrandedSteps } from './merge/stranded.ts';
 import { newlyUsed } from './merge/uses.ts';
 import { mergeText } from './merge-text.ts';
 
@@ -74,7 +75,9 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
     versions = withNamesAgreed(sides, notes);
   }
   const merged = mergeValues({ ...versions, base: versions.base }, rulesFor(versions, ask)) as Workflow;
-  return { workflow: cleanedUp(merged, versions, ask, notes), conflicts, notes };
+  let workflow = cleanedUp(merged, versions, ask, notes);
+  if (conflicts.length > 0) workflow = withoutStrandedSteps(workflow, named, notes);
+  return { workflow, conflicts, notes };
 }
 
 function rulesFor(versions: Versions, ask: Ask): MergeRules {

@@ -6,6 +6,7 @@ import { textOf } from './decode.ts';
 import { parseJson } from './json.ts';
 import { fromNexus, isNexusWorkflow, isNexusYaml } from './nexus/index.ts';
 import { renameNode } from './old-names.ts';
+import { followRecordedReferences } from './recorded-references.ts';
 import { refusal } from './refusal.ts';
 import { repairWorkflow } from './repair.ts';
 import { refuseFieldsAddedTwice } from './repeated-keys.ts';
@@ -67,5 +68,6 @@ export function fromOwnFormat(document: Fields, fileName: string | undefined, lo
   // The second pass relies on the types, and its result is checked like any other document.
   assertWorkflow(document);
   repairWorkflow(document, unplaced, log);
+  followRecordedReferences(document, log);
   return document;
 }

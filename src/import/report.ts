@@ -55,6 +55,7 @@ export type NotedCode =
   | 'NEXUS_CONVERTED'
   | 'NODE_ID_CHANGED'
   | 'NODE_RENAMED'
+  | 'REFERENCE_CHANGED'
   | 'NOT_IN_MARKDOWN'
   | 'NUMBER_ROUNDED'
   | 'PHASE_MOVED'

@@ -12,6 +12,7 @@ import { findProject } from '../project/root.ts';
 import { earlierFilesOf } from '../project/workflows/moves.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { isSame } from '../workflow/three-way.ts';
 
 /** Reads a workflow at a git revision, even under an earlier file name. Returns undefined if it did not exist then. */
 export function workflowAt(file: string, revision: string): Workflow | undefined {
@@ -78,6 +79,22 @@ function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions 
   return { base: staged.base, ours: edited('ours'), theirs: edited('theirs') };
 }
 
+/** If git left only our side, the file is our side, with any later edits, until it has all of their changes. */
+function versionsIfOnlyOurs(staged: Versions, edited: Workflow, path: string, ourBytes: Buffer): Versions | undefined {
+  if (!fileAt(path, 'AUTO_MERGE')?.equals(ourBytes)) return undefined;
+  const versions = { ...staged, ours: edited };
+  const { workflow, conflicts } = mergeWorkflows(versions);
+  const hasTheirChanges = conflicts.length === 0 && isSame(workflow, edited);
+  return hasTheirChanges ? undefined : versions;
+}
+
+/** The sides that are still to be merged. Undefined if the user has resolved the file. */
+function unmergedVersions(staged: Versions, path: string, bytes: Buffer, ourBytes: Buffer): Versions | undefined {
+  if (ourBytes.equals(bytes)) return staged;
+  const edited = workflowIn(bytes);
+  return edited ? versionsIfOnlyOurs(staged, edited, path, ourBytes) : withHandEdits(staged, path, bytes);
+}
+
 /** The two sides of a file that has conflict markers, or that git left as only our side. Both must be readable. */
 export function conflictIn(path: string): UnfinishedMerge | undefined {
   const bytes = readBytes(path);
@@ -85,18 +102,17 @@ export function conflictIn(path: string): UnfinishedMerge | undefined {
   const ourBytes = isOnPath('git') ? fileAt(path, ':2') : undefined;
   const ours = workflowIn(ourBytes);
   const theirs = ours && workflowIn(fileAt(path, ':3'));
-  if (!ours || !theirs) {
+  if (!ourBytes || !ours || !theirs) {
     // The index no longer has the sides once the markers have been added or committed.
     const marked = versionsBetweenMarkers(bytes);
     return marked && { ...marked, revision, titles: { ours: 'Ours', theirs: 'Theirs' } };
   }
-  const isOnlyOurs = ourBytes?.equals(bytes);
-  const isResolved = !isOnlyOurs && workflowIn(bytes) !== undefined;
-  if (isResolved) return undefined;
   const staged = { base: workflowIn(fileAt(path, ':1')), ours, theirs };
+  const versions = unmergedVersions(staged, path, bytes, ourBytes);
+  if (!versions) return undefined;
   const names = namesOfSides(dirname(path));
   return {
-    ...(isOnlyOurs ? staged : withHandEdits(staged, path, bytes)),
+    ...versions,
     revision,
     titles: { ours: names.ours ?? 'Ours', theirs: names.theirs ?? 'Theirs' },
   };

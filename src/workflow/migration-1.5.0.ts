@@ -10,11 +10,12 @@ const NEW_DATA_FIELDS = new Map<unknown, string[]>([
 ]);
 
 export function to150(document: Fields, setAside: SetAside): void {
-  reserveNames(document, ['copiedFrom', 'notSecrets', 'opened'], setAside);
+  reserveNames(document, ['copiedFrom', 'notSecrets', 'opened', 'refersTo'], setAside);
+  reserveNames(document.mcpHooks, ['refersTo'], setAside);
   reserveNames(document.attachments, ['inPluginRoot'], setAside);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     for (const node of recordsOf(flow.nodes)) {
-      reserveNames(node, ['verbatim'], setAside);
+      reserveNames(node, ['verbatim', 'refersTo'], setAside);
       reserveNames(node.outputs, ['path', 'itemFields'], setAside);
       reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);
       if (node.type === 'shell') recordsOf(node.data).forEach(askAboutRecheck);

@@ -52,8 +52,20 @@ function keysNotKept([base, merged, ...sides]) {
   });
 }
 
-/** The faults that no version had: two wires from one port, and a step that has lost its last wire in or out. */
-export function wiringFaultsOf(merged, { ours, theirs }) {
+/** The steps that no path from the start reaches. */
+function unreachedIn({ nodes, connections }) {
+  const reached = new Set(['start']);
+  for (const id of reached) {
+    for (const { from, to } of connections) if (from === id) reached.add(to);
+  }
+  return nodes.filter(({ id }) => !reached.has(id));
+}
+
+/**
+ * The faults that no version had: two wires from one port, a step that has lost its last wire in or out, and a new step
+ * that has lost all of its wires.
+ */
+export function wiringFaultsOf(merged, { base, ours, theirs }) {
   function faultsOf({ nodes, connections }) {
     const ports = connections.map(portKey);
     const faults = ports.filter((port, index) => ports.indexOf(port) < index).map((port) => `${port} forks`);
@@ -61,10 +73,14 @@ export function wiringFaultsOf(merged, { ours, theirs }) {
       if (!connections.some(({ from, fromPort }) => from === id && fromPort !== 'failure'))
         faults.push(`${id} leads nowhere`);
       if (!connections.some(({ to }) => to === id)) faults.push(`nothing leads to ${id}`);
+      const isNew = !base.nodes.some((node) => node.id === id);
+      if (isNew && !connections.some(({ from, to }) => from === id || to === id)) faults.push(`${id} has no wires`);
     }
     return faults;
   }
   const known = new Set([ours, theirs].flatMap(faultsOf));
+  // A side that made the end unreachable may still have had a wire into it, from a step that no run gets to.
+  if ([ours, theirs].flatMap(unreachedIn).some(({ id }) => id === 'end')) known.add('nothing leads to end');
   return faultsOf(merged).filter((fault) => !known.has(fault));
 }
 
@@ -85,10 +101,21 @@ export function lostIn(merged, { base, ours, theirs }) {
       .map(([key, to]) => `${key} ${to}`);
   }
 
+  const routes = versions.map((version) => routesOf(version, shared));
+  const [baseRoutes, mergedRoutes] = routes;
+  /** One side led this route into a loop, so it shares the limit that the other side gave to that loop. */
+  function sharesNewLimit(key) {
+    if (!key.endsWith('limit') || baseRoutes.get(key) !== undefined || mergedRoutes.get(key) === undefined)
+      return false;
+    return [...baseRoutes].some(
+      ([loop, limit]) => limit !== undefined && mergedRoutes.get(loop) === mergedRoutes.get(key),
+    );
+  }
+
   return [
     ...[ours, theirs].flatMap(misplacedSteps),
     ...keysNotKept(versions.map((version) => factsOf(version, removed))),
-    ...keysNotKept(versions.map((version) => routesOf(version, shared))),
-    ...wiringFaultsOf(merged, { ours, theirs }),
+    ...keysNotKept(routes).filter((key) => !sharesNewLimit(key)),
+    ...wiringFaultsOf(merged, { base, ours, theirs }),
   ];
 }

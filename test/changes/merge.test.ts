@@ -324,3 +324,77 @@ it('a wire that each side starts at another step is one conflict', () => {
   const theirs = updateWire(CHAIN, id, { from: 'b', to: 'f' });
   expect(mergeWorkflows({ base: CHAIN, ours, theirs }).conflicts).toMatchObject([{ place: 'wire from "a"' }]);
 });
+
+const wireFrom = (workflow, from, port = 'output') =>
+  workflow.connections.find((wire) => wire.from === from && wire.fromPort === port);
+const insertedAt = (workflow, id, ...port) => addStep(workflow, step(id), { wireId: wireFrom(workflow, ...port).id });
+const redirected = (workflow, to, ...port) => updateWire(workflow, wireFrom(workflow, ...port).id, { to });
+
+it.each([
+  ['tests', 'c', 'output', 'each'],
+  ['e', 'each', 'done', 'end'],
+])('removing %s joins wires at a loop, so it conflicts with removing that loop', (id, from, port, to) => {
+  const sides = [removeAndHeal(BASE, [id]), removeAndHeal(BASE, ['each'])];
+  const { workflow, conflicts } = merge(...sides, 'ours', BASE);
+  expect(conflicts).toMatchObject([{ place: 'step "each"' }]);
+  expect(wireFrom(workflow, from, port).to).toBe(to);
+  expect(workflow.connections).toHaveLength(sides[0].connections.length);
+});
+
+it.each([
+  ['inserted', insertedAt(BASE, 'x', 'pick', 'yes')],
+  ['appended', addAfter(BASE, step('x'), { from: 'pick', fromPort: 'yes' })],
+])('a step %s on a wire that the other side led elsewhere stays wired, to the chosen target', (_, ours) => {
+  const theirs = redirected(BASE, 'e', 'pick', 'yes');
+  for (const [side, target] of Object.entries({ ours: 'c', theirs: 'e' })) {
+    const { workflow, conflicts } = merge(ours, theirs, side, BASE);
+    expect(conflicts).toMatchObject([{ ours: 'c', theirs: 'e' }]);
+    expect([wireFrom(workflow, 'pick', 'yes').to, wireFrom(workflow, 'x').to]).toEqual(['x', target]);
+    expect(workflow.connections).toHaveLength(ours.connections.length);
+  }
+});
+
+const REPLACED_FIX = removeAndHeal(insertedAt(BASE, 'x', 'fix'), ['fix']);
+
+it('replacing the only step of a loop conflicts with removing the loop', () => {
+  const theirs = removeAndHeal(BASE, ['fix']);
+  expect(places(merge(REPLACED_FIX, theirs, 'ours', BASE))).toHaveLength(1);
+  expect(wiresOf(merge(REPLACED_FIX, theirs, 'ours', BASE).workflow)).toBe(wiresOf(REPLACED_FIX));
+  expect(wiresOf(merge(REPLACED_FIX, theirs, 'theirs', BASE).workflow)).toBe(wiresOf(theirs));
+});
+
+it('a new step whose wires are not chosen is left out, with a note', () => {
+  const ours = updateWire(BASE, wireFrom(BASE, 'fix').id, { maxIterations: 2 });
+  const { workflow, notes } = merge(ours, REPLACED_FIX, 'ours', BASE);
+  expect(order(workflow)).toBe(order(ours));
+  expect(notes).toContain('The new step "x" is left out, because the side that is kept has no wire to it.');
+});
+
+it('a new step that heads a branch of a removed decision is kept with that branch', () => {
+  const { workflow } = merge(removeAndHeal(BASE, ['pick']), insertedAt(BASE, 'x', 'pick', 'yes'), 'ours', BASE);
+  expect(wireFrom(workflow, 'x').to).toBe('c');
+});
+
+it('a branch that one side led into a loop gets the limit that the other side gave that loop', () => {
+  const ours = updateWire(BASE, wireFrom(BASE, 'fix').id, { maxIterations: 5 });
+  const theirs = redirected(addAfter(BASE, step('x'), { from: 'fix', fromPort: 'output' }), 'x', 'pick', 'no');
+  const { workflow, conflicts } = merge(ours, theirs, 'ours', BASE);
+  expect([conflicts, wireFrom(workflow, 'pick', 'no').to]).toEqual([[], 'x']);
+  expect(workflow.connections.filter((wire) => wire.maxIterations)).toMatchObject([{ from: 'x', maxIterations: 5 }]);
+});
+
+it('a wire that one side led away from a step keeps its new target when the other side removes that step', () => {
+  const { workflow, conflicts } = merge(
+    redirected(BASE, 'fix', 'each', 'done'),
+    removeAndHeal(BASE, ['e']),
+    'ours',
+    BASE,
+  );
+  expect([conflicts, wireFrom(workflow, 'each', 'done').to]).toEqual([[], 'fix']);
+});
+
+it('giving the name of a removed step to different steps is a conflict in the texts that use it', () => {
+  const base = prompted(CHAIN, 'f', '{{steps.a}}');
+  const [ours, theirs] = ['b', 'c'].map((id) => renameNode(removeAndHeal(base, ['a']), id, 'a'));
+  expect(places(merge(ours, theirs, 'ours', base))).toEqual(['step "f", prompt']);
+});

@@ -53,6 +53,11 @@ const EDITS = {
   append: (w, { pick, id, name }) => addAfter(w, { ...prompt(id), name }, pick(w.connections)),
   remove: (w, { pick, steps }) => removeAndHeal(w, [pick(steps).id]),
   rename: (w, { pick, steps, name }) => renameNode(w, pick(steps).id, name),
+  reuseName(w, { pick, steps }) {
+    const removed = pick(steps.slice(0, 3));
+    const heir = pick(steps.slice(0, 4).filter((other) => other !== removed));
+    return renameNode(removeAndHeal(w, [removed.id]), heir.id, removed.name);
+  },
   phase: (w, { pick, steps, id }) => updateNode(w, pick(steps).id, { phase: id }),
   disable: (w, { pick, ofType }) => updateNode(w, pick(ofType('prompt')).id, { disabled: true }),
   move: (w, { pick, steps }) => moveNodesBy(w, [pick(steps).id], { x: 0, y: pick([8, 16, 400]) }),
@@ -109,10 +114,13 @@ function applyEdit(workflow, [kind, numbers, name], id) {
   }
 }
 
-/** Returns `count` pairs of valid versions. `names` are those that new and renamed steps get. */
-export function randomPairs(count, names) {
-  const kind = fc.constantFrom(...Object.keys(EDITS), 'refer', 'insert', 'remove');
-  const edit = fc.tuple(kind, fc.tuple(fc.nat(60), fc.nat(60)), fc.constantFrom(...names));
+/** What new and renamed steps are called. The base has two of these names. */
+const NAMES = ['check', 'lint', 'a', 'b'];
+
+/** Returns `count` pairs of valid versions. */
+export function randomPairs(count) {
+  const kind = fc.constantFrom(...Object.keys(EDITS), 'refer', 'insert', 'remove', 'reuseName');
+  const edit = fc.tuple(kind, fc.tuple(fc.nat(60), fc.nat(60)), fc.constantFrom(...NAMES));
   const sample = (arbitrary, numRuns) => fc.sample(fc.noBias(arbitrary), { seed: 24, numRuns });
   // Making a version takes longer than merging two, so each is used in several pairs.
   const editLists = sample(fc.array(edit, { minLength: 1, maxLength: 4 }), Math.ceil(count / 4) + 20);

@@ -11,6 +11,7 @@ import { openWorkflow } from '../../src/project/workflows/open.ts';
 import { saveWorkflow } from '../../src/project/workflows/save.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
+import { renameNode } from '../../src/workflow/edits/rename.ts';
 import { removeAndHeal } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
@@ -307,6 +308,49 @@ it('a file that git left as only our side still gives both sides', async () => {
   git('config', 'merge.runsheet.driver', 'missing-program %O %A %B');
   await conflictInA();
   expect(promptsOf(conflict().theirs, 'a', 'e')).toEqual(['Theirs', 'Also']);
+});
+
+it('a file that git left as only our side stays unfinished through edits, until it has their changes', async () => {
+  project.write('.gitattributes', '*.json merge=binary\n');
+  commit();
+  await mergeBranches(
+    (w) => prompted(w, 'c', 'Ours'),
+    (w) => prompted(w, 'a', 'Theirs'),
+  );
+  await save((w) => prompted(w, 'e', 'Edited'));
+  const { workflow } = mergeWorkflows(conflict());
+  expect(promptsOf(workflow, 'a', 'c', 'e')).toEqual(['Theirs', 'Ours', 'Edited']);
+  await save(() => workflow);
+  expect(conflict()).toBeUndefined();
+});
+
+it('after plain git, a new reference to a removed step fails validate, though another step has taken its name', async () => {
+  const reuse = (w) => renameNode(removeAndHeal(w, ['a']), 'c', 'a');
+  expect((await mergeBranches(reuse, (w) => prompted(w, 'e', 'Use {{steps.a}}'))).status).toBe(0);
+  const failure = { code: 1, stdout: expect.stringContaining('steps.a-removed') };
+  expect(await project.run(['validate', FILE])).toMatchObject(failure);
+  await save((w) => prompted(w, 'f', 'Later'));
+  expect(await project.run(['validate', FILE])).toMatchObject(failure);
+});
+
+it('after plain git, new references in a step, a hook and the instructions follow a renamed step', async () => {
+  const referring = (w, name) => {
+    const text = `Use {{steps.${name}}}`;
+    const hook = hookOn('f');
+    const action = { ...hook.action, parameterValues: { message: text } };
+    return { ...hooked(prompted(w, 'e', text), { ...hook, action }), instructions: text };
+  };
+  const reuse = (w) => renameNode(renameNode(w, 'a', 'first'), 'c', 'a');
+  expect((await mergeBranches(reuse, (w) => referring(w, 'a'))).status).toBe(0);
+  expect(openWorkflow(project.root, FILE).workflow).toEqual(referring(reuse(CHAIN), 'first'));
+});
+
+it('a save records only the references that it adds, and keeps those records', async () => {
+  project.write(FILE, prompted(CHAIN, 'b', 'Old {{steps.a}}'));
+  await save((w) => prompted(prompted(w, 'b', 'Reworded {{steps.a}}'), 'd', '{{steps.c}}'));
+  await save((w) => prompted(w, 'f', 'Later'));
+  const recorded = project.readJson(FILE).nodes.filter((node) => node.refersTo);
+  expect(recorded).toMatchObject([{ id: 'd', refersTo: { c: 'c' } }]);
 });
 
 it.each([

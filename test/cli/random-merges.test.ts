@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { mergeWorkflows } from '../../src/changes/merge.ts';
 import { readWorkflow } from '../../src/import/index.ts';
+import { fileText } from '../../src/project/workflows/file.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
 import { UserError } from '../../src/workflow/errors.ts';
 import { hasErrors } from '../../src/workflow/problem.ts';
@@ -43,20 +44,17 @@ function git(...args) {
   return spawnSync('git', [...identity, ...args], { cwd: project.root, env: project.env, encoding: 'utf8' }).stdout;
 }
 
-/** Either side may give a new step a name that the other's new text uses for an old one. Only the driver can see that. */
-const NEW_NAMES = ['check', 'lint'];
-const REUSED_NAMES = [...NEW_NAMES, 'a', 'b'];
-
 it.each([
-  ['without the driver', false, 500, NEW_NAMES],
-  ['with the driver', true, 12, REUSED_NAMES],
+  ['without the driver', false, 500],
+  ['with the driver', true, 12],
 ])(
   'git %s keeps what both sides mean, or stops, or leaves a file that fails validate',
-  async (_, hasDriver, count, names) => {
-    const pairs = randomPairs(count, names);
+  async (_, hasDriver, count) => {
+    const pairs = randomPairs(count);
     const fileOf = (index) => `.runsheet/workflows/${index}.json`;
+    const baseFile = Buffer.from(serializeWorkflow(BASE));
     function commit(versionOf) {
-      for (const [index, pair] of pairs.entries()) project.write(fileOf(index), serializeWorkflow(versionOf(pair)));
+      for (const [index, pair] of pairs.entries()) project.write(fileOf(index), fileText(versionOf(pair), baseFile));
       git('add', '--all');
       git('commit', '--message', 'Change');
     }
@@ -84,7 +82,7 @@ it.each([
   120_000,
 );
 
-/** Moving a wire, or removing a step that has branches, leaves steps without a wire in the editor too. */
+/** Moving a wire, or removing a step that has branches, leaves a gap in the editor too. */
 function mayLeaveGap({ ours, theirs, edits }) {
   const hasBranchingSteps = ({ nodes }) =>
     ['pick', 'tests', 'each'].every((id) => nodes.some((node) => node.id === id));
@@ -92,13 +90,15 @@ function mayLeaveGap({ ours, theirs, edits }) {
 }
 
 it('the editor’s merge keeps what both sides mean, and every way to resolve its conflicts leaves sound wires', () => {
-  const wrong = randomPairs(400, REUSED_NAMES).flatMap((pair) => {
+  const wrong = randomPairs(400).flatMap((pair) => {
     const sides = { base: BASE, ...pair };
     const isClean = mergeWorkflows(sides).conflicts.length === 0;
     const resolutions = isClean ? ['ours'] : ['ours', 'theirs', 'oursFirst', 'theirsFirst'];
     return resolutions.flatMap((resolution) => {
       const { workflow } = mergeWorkflows(sides, () => resolution);
-      const faults = wiringFaultsOf(workflow, sides).filter((fault) => fault.endsWith('forks') || !mayLeaveGap(pair));
+      const faults = wiringFaultsOf(workflow, sides).filter(
+        (fault) => /forks|has no wires/.test(fault) || !mayLeaveGap(pair),
+      );
       const lost = isClean ? lostIn(workflow, sides) : faults;
       const isWrong = lost.length > 0 && validIn(serializeWorkflow(workflow));
       return isWrong ? { edits: JSON.stringify(pair.edits), resolution, lost } : [];

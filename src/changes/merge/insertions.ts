@@ -1,8 +1,9 @@
 // Both sides put steps on the same wire. The user keeps those of one side, or both in a row.
+// Or one side did, and the other led that wire elsewhere. The steps stay, and the user chooses where they lead.
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
-import { allFlows, findFlow, nodeOf, nodesById } from '../../workflow/flows.ts';
+import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { kindOf, titleOf } from '../../workflow/node.ts';
 import type { Sides } from '../../workflow/three-way.ts';
 import { excerpt, groupBy, patched } from '../../workflow/values.ts';
@@ -68,14 +69,56 @@ function leadingInto(side: Workflow, first: Insertion, second: Insertion, flowId
   }));
 }
 
-function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow>, ask: Ask): Sides<Workflow> {
+/** The wire that a side has in place of `wire`, if it leaves the same port for another step. */
+function redirectionOf(wire: Connection, side: Flow): Connection | undefined {
+  const [only, another] = side.connections.filter(
+    ({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort,
+  );
+  return only && !another && only.to !== wire.to ? only : undefined;
+}
+
+/** One side put steps on `wire`. If the other led it elsewhere, asks which target those steps lead to. */
+function withTargetChosen(
+  given: Sides<Workflow>,
+  { inserter, insertion, wire }: { inserter: Side; insertion: Insertion; wire: Connection },
+  flowId: FlowId,
+  ask: Ask,
+): Sides<Workflow> {
+  const redirector = otherSide(inserter);
+  const redirection = redirectionOf(wire, flowOf(given[redirector], flowId));
+  if (!redirection || !nodesById(flowOf(given[redirector], flowId)).has(wire.to)) return given;
+  const resolution = ask({
+    path: ['connections', { key: wire.id, item: wire }, 'to'],
+    part: 'after the new steps',
+    values: { ours: wire.to, theirs: wire.to, [redirector]: redirection.to },
+  });
+  const { to, maxIterations } = redirection;
+  const newEnd = maxIterations === wire.maxIterations ? { to } : { to, maxIterations };
+  const patch = resolution === redirector ? newEnd : {};
+  const exitIds = new Set(insertion.exits.map(({ id }) => id));
   const sides = { ...given };
+  sides[inserter] = editFlow(given[inserter], flowId, ({ connections }) => ({
+    connections: connections.map((each) => (exitIds.has(each.id) ? patched(each, patch) : each)),
+  }));
+  sides[redirector] = editFlow(given[redirector], flowId, ({ connections }) => ({
+    connections: connections.map((each) => {
+      if (each.id === redirection.id) return wire;
+      return each.id === wire.id ? { ...each, id: idFromEnds(each) } : each;
+    }),
+  }));
+  return sides;
+}
+
+function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow>, ask: Ask): Sides<Workflow> {
+  let sides = { ...given };
   const findOurs = insertionFinder('ours', flows);
   const findTheirs = insertionFinder('theirs', flows);
   const resolved = new Set<string>();
   for (const wire of flows.base.connections) {
     const ours = findOurs(wire);
-    const theirs = ours && findTheirs(wire);
+    const theirs = findTheirs(wire);
+    if (ours && !theirs) sides = withTargetChosen(sides, { inserter: 'ours', insertion: ours, wire }, flowId, ask);
+    if (theirs && !ours) sides = withTargetChosen(sides, { inserter: 'theirs', insertion: theirs, wire }, flowId, ask);
     if (!ours || !theirs) continue;
     // Steps that lie on several wires are asked about once. Their other wires are merged like any other.
     const stepIds = [...ours.stepIds, ...theirs.stepIds];

@@ -13,6 +13,25 @@ function namesIn(workflow: Workflow | undefined, flowId: FlowId): Names {
   return new Map(nodes.map(({ id, name }) => [id, name]));
 }
 
+/**
+ * Numbers each step that a side removed and whose name it gave to another. A text that still has that name on that side
+ * then counts as changed, since it means another step.
+ */
+function numberReplaced({ base, ours, theirs }: Sides<Names>, notes: string[]): void {
+  const claim = nameClaimer([...base.values(), ...ours.values(), ...theirs.values()]);
+  const sides = [ours, theirs].map((names) => ({ names, taken: new Set(names.values()) }));
+  for (const [id, name] of base) {
+    if (!sides.some(({ names, taken }) => !names.has(id) && taken.has(name))) continue;
+    const numbered = claim(name);
+    base.set(id, numbered);
+    for (const { names } of sides) {
+      if (names.get(id) !== name) continue;
+      names.set(id, numbered);
+      notes.push(`One side removed the step "${name}" and reused its name. If it is kept, it is named "${numbered}".`);
+    }
+  }
+}
+
 /** Where the sides gave one name to two steps, numbers one of them. The ids decide, so both sides get the same result. */
 function numberDuplicates({ base, ours, theirs }: Sides<Names>, notes: string[]): void {
   const claim = nameClaimer([...base.values(), ...ours.values(), ...theirs.values()]);
@@ -44,6 +63,7 @@ export function withNamesAgreed(versions: Versions, notes: string[]): Versions {
   let { base, ours, theirs } = versions;
   for (const { flowId } of allFlows(versions.ours)) {
     const names = { base: namesIn(base, flowId), ours: namesIn(ours, flowId), theirs: namesIn(theirs, flowId) };
+    numberReplaced(names, notes);
     numberDuplicates(names, notes);
     shareRenames(names);
     base &&= renameNodes(base, names.base, flowId);

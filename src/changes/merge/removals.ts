@@ -1,10 +1,11 @@
 // Removing a step also changes wires and hooks. So removals are resolved first, and as a whole.
-import type { FlowId, Workflow } from '../../workflow/document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
-import { removeAndHeal } from '../../workflow/edits/wires.ts';
+import { removeAndHeal, removeWires, wiresPast } from '../../workflow/edits/wires.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
 import { subFlowIdOf, type WorkflowNode } from '../../workflow/node.ts';
 import { isSame, type Sides } from '../../workflow/three-way.ts';
+import { groupBy } from '../../workflow/values.ts';
 import { withoutIncidental } from '../fields.ts';
 import { type Ask, otherSide, type Side } from './conflict.ts';
 import { newlyUsed } from './uses.ts';
@@ -32,14 +33,32 @@ function removedBy(side: Side, sides: Sides<Workflow>, flowId: FlowId): Workflow
 
 const idsOf = (items: { id: string }[] = []): string[] => items.map(({ id }) => id);
 
+/** The steps among `removed` whose neighbours cannot be joined, such as a decision with several targets. */
+function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
+  const leaving = groupBy(flow.connections, ({ from }) => from);
+  const removedIds = new Set(idsOf(removed));
+  const onward = removed.flatMap((node) => wiresPast(node, leaving.get(node.id) ?? [], removedIds));
+  const entering = groupBy(onward, ({ to }) => to);
+  // This walks back from the remaining steps, so it also passes through chains of removed ones.
+  const joined = new Set([...entering.keys()].filter((id) => !removedIds.has(id)));
+  for (const id of joined) {
+    for (const { from } of entering.get(id) ?? []) joined.add(from);
+  }
+  return new Set(idsOf(removed).filter((id) => !joined.has(id)));
+}
+
 /** Asks about each step that the other side removed and that `keeper` changed or began to use. */
 function stepsKeptBy(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): WorkflowNode[] {
   const removed = removedBy(otherSide(keeper), sides, flowId);
   if (removed.length === 0) return [];
   const side = sides[keeper];
-  // A wire that only bridges one of the keeper's own removals is not a new use.
+  // A wire that only bridges one of the keeper's own removals is not a new use, unless it would end in a gap.
   const base = withoutSteps(sides.base, idsOf(removedBy(keeper, sides, flowId)), flowId);
   const used = newlyUsed(side, base);
+  const leavesGap = stepsThatLeaveGap(flowOf(sides.base, flowId), removed);
+  for (const id of newlyUsed(side, sides.base)) {
+    if (leavesGap.has(id)) used.add(id);
+  }
   return removed.filter(({ id }) => {
     const old = nodesById(flowOf(base, flowId)).get(id);
     const node = nodesById(flowOf(side, flowId)).get(id);
@@ -73,6 +92,26 @@ function baseWithoutDependents(sides: Sides<Workflow>, remover: Side, kept: Work
   };
 }
 
+/** Both sides removed a step. Asks wherever one put a new step in its place, and the other left the port without a wire. */
+function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
+  const sides = { ...given };
+  const base = flowOf(given.base, flowId);
+  const hasStep = (side: keyof Sides, id: string): boolean => nodesById(flowOf(given[side], flowId)).has(id);
+  const wiresAt = (side: Side, { from, fromPort }: Connection): Connection[] =>
+    flowOf(sides[side], flowId).connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
+  for (const wire of base.connections) {
+    if (!SIDES.every((side) => hasStep(side, wire.from) && !hasStep(side, wire.to))) continue;
+    for (const side of SIDES) {
+      const entry = wiresAt(side, wire).find(({ to }) => !hasStep('base', to));
+      if (!entry || wiresAt(otherSide(side), wire).length > 0) continue;
+      const path = ['connections', { key: wire.id, item: wire }, 'to'];
+      const values = { ours: undefined, theirs: undefined, [side]: entry.to };
+      if (ask({ path, part: 'new step', values }) !== side) sides[side] = removeWires(sides[side], [entry.id], flowId);
+    }
+  }
+  return sides;
+}
+
 function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
   const removed = SIDES.flatMap((side) => idsOf(removedBy(side, given, flowId)));
   if (removed.length === 0) return given;
@@ -98,7 +137,7 @@ export function withRemovalsResolved(given: Sides<Workflow>, ask: Ask): Sides<Wo
   let sides = given;
   for (const { flowId } of allFlows(given.base)) {
     const isShared = Object.values(sides).every((side) => findFlow(side, flowId));
-    if (isShared) sides = resolveInFlow(sides, flowId, ask);
+    if (isShared) sides = resolveInFlow(withReplacementsResolved(sides, flowId, ask), flowId, ask);
   }
   return sides;
 }

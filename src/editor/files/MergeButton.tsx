@@ -101,7 +101,7 @@ export function UnfinishedMergeNotice({ file }: { file: string }): ReactNode {
     <Notice
       tone="warning"
       title="git has not finished merging this file."
-      text={`It holds only the version of ${merge.titles.ours}.`}
+      text={`It left only the version of ${merge.titles.ours}. Merge ${merge.titles.theirs} into it, or run git add to keep it as it is.`}
     >
       <GitMergeButton file={file} merge={merge} />
     </Notice>

@@ -6,6 +6,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside } from '../paths.ts';
 import { writeInside } from '../write.ts';
+import { withReferencesRecorded } from './record-references.ts';
 
 /** Replaces a workflow's file. If it is no longer `baseRevision`, that is a conflict. */
 export async function writeIfUnchanged(
@@ -30,7 +31,8 @@ export async function writeIfUnchanged(
 export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
-  const lines = textToStore(workflow).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
+  const recorded = replaced ? withReferencesRecorded(workflow, old) : workflow;
+  const lines = textToStore(recorded).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
   const text = old.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
   const hadByteOrderMark = replaced?.toString('utf8', 0, 3) === '\uFEFF';
   return withinFileSize(hadByteOrderMark ? `\uFEFF${text}` : text);

@@ -130,7 +130,7 @@ function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
 /**
  * The wires that a run always takes after a removed step. There are none if the step chose among several targets.
  */
-function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
+export function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
   const isBody = ({ fromPort }: Connection): boolean => roles.get(fromPort) === 'each';
   if (wires.some((wire) => isBody(wire) && !removed.has(wire.to))) return [];

@@ -1,0 +1,66 @@
+// `refersTo` says which step each name in a text meant when it was saved. A merge by line can change that.
+import type { Flow, Workflow } from '../workflow/document.ts';
+import { mapHookText } from '../workflow/hooks.ts';
+import { nameClaimer } from '../workflow/names.ts';
+import { loopOf, mapNodeText, type WorkflowNode } from '../workflow/node.ts';
+import { type MapText, recordOf } from '../workflow/values.ts';
+import { replaceVariables, stepPath, withPath } from '../workflow/variables.ts';
+import { type Log, quoted } from './report.ts';
+
+/** Removes a holder's record, and returns a function that corrects its texts. Undefined if it has no record. */
+type TakeRecord = (holder: object) => MapText | undefined;
+
+function recordTaker(steps: WorkflowNode[], log: Log): TakeRecord {
+  const namesById = new Map<unknown, string>(steps.map(({ id, name }) => [id, name]));
+  const names = new Set(namesById.values());
+
+  function correctName(name: string, id: unknown): string {
+    const presentName = namesById.get(id);
+    if (presentName !== undefined) return presentName;
+    // A name that no step has fails validation, so the user decides what the text should use.
+    return names.has(name) ? nameClaimer(names)(`${name}-removed`) : name;
+  }
+
+  return (holder) => {
+    if (!('refersTo' in holder)) return undefined;
+    const ids = new Map(Object.entries(recordOf(holder.refersTo)));
+    delete holder.refersTo;
+    return (text) =>
+      replaceVariables(text, (variable) => {
+        if (variable.scope !== 'steps' || !ids.has(variable.name)) return variable.raw;
+        const id = ids.get(variable.name);
+        const name = correctName(variable.name, id);
+        if (name === variable.name) return variable.raw;
+        const cause = namesById.has(id) ? 'has been renamed' : 'has been removed, and another step has its name';
+        log.note(
+          'REFERENCE_CHANGED',
+          `A text used the step ${quoted(variable.name)}, which ${cause}. The text now names ${quoted(name)}.`,
+        );
+        return withPath(variable, stepPath(name, variable.field));
+      });
+  };
+}
+
+function correctSteps(flow: Flow, takeRecord: TakeRecord): void {
+  flow.nodes = flow.nodes.map((node) => {
+    const correct = takeRecord(node);
+    return correct ? mapNodeText(node, correct, true) : node;
+  });
+}
+
+/** Makes each recorded reference name the step that it was written for, and removes the records. */
+export function followRecordedReferences(workflow: Workflow, log: Log): void {
+  const takeRecord = recordTaker(workflow.nodes, log);
+  correctSteps(workflow, takeRecord);
+  // A sub-flow can also use the item of a for-each in the main flow.
+  const loops = workflow.nodes.filter(loopOf);
+  for (const flow of workflow.subAgentFlows ?? []) correctSteps(flow, recordTaker([...loops, ...flow.nodes], log));
+  if (workflow.mcpHooks) {
+    workflow.mcpHooks = workflow.mcpHooks.map((hook) => {
+      const correct = takeRecord(hook);
+      return correct ? mapHookText(hook, correct, true) : hook;
+    });
+  }
+  const correct = takeRecord(workflow);
+  if (correct && workflow.instructions) workflow.instructions = correct(workflow.instructions);
+}
