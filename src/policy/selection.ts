@@ -87,25 +87,26 @@ function selectForPhases(
     return [{ reason, required, fromWorkflow }];
   }
 
-  const keys = new Set([...justifications.keys(), ...leaders.keys()]);
-  // In order of depth, so that a hook is decided before those that follow it.
-  for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
+  function decide(key: string): void {
     const followed = (leaders.get(key) ?? []).flatMap(justificationFrom);
     const all = [...(justifications.get(key) ?? []), ...followed];
+    if (all.length === 0) return;
     const hook = available.get(key);
-    if (all.length === 0) continue;
     if (!hook) {
       problems.push(...unavailable(key, all, rules));
-      continue;
+      return;
     }
     const inPhases = selectInPhases(hook, all, phases, options).map((each) => ({ ...each, key, depth: depthOf(key) }));
-    const [first] = inPhases;
-    if (first && !first.skipped && !first.leftOut) included.set(key, first);
-    if (first?.required && options.skip?.includes(key)) {
-      problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
-    }
     selected.push(...inPhases);
+    const [first] = inPhases;
+    if (!first) return;
+    if (!first.skipped && !first.leftOut) included.set(key, first);
+    if (first.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
   }
+
+  const keys = new Set([...justifications.keys(), ...leaders.keys()]);
+  // In order of depth, so that a hook is decided before those that follow it.
+  for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) decide(key);
   return { selected, problems };
 }
 

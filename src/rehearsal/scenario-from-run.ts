@@ -45,15 +45,8 @@ function unusableRun(cause: string): UserError {
   return new UserError('invalid', `${cause} Choose another run, or rehearse it.`);
 }
 
-/** Turns a real run into a scenario that expects the same status and path. It uses only history, where secrets are masked. */
-export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, name: string): Scenario {
-  const { workflow, plan } = prepared;
-  const { status } = record;
-  if (status !== 'completed' && status !== 'failed') {
-    throw unusableRun(`The run is ${status}, so it has no end to expect.`);
-  }
-  if (record.dropped > 0) throw unusableRun('The run was too long for history to keep all of it.');
-
+/** The names of the steps that a run took after its start, and the answers that a scenario must give for them. */
+function stepsTaken({ plan }: PreparedWorkflow, record: RunRecord): { path: string[]; stepVisits: NamedVisit[] } {
   const path: string[] = [];
   const stepVisits: NamedVisit[] = [];
   for (const report of record.steps.slice(1)) {
@@ -69,14 +62,29 @@ export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, nam
     path.push(step.name);
     if (hasOutsideOutcome(step) || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
   }
+  return { path, stepVisits };
+}
 
-  const hookVisits: NamedVisit[] = [];
+function hookVisitsOf({ workflow, plan }: PreparedWorkflow, record: RunRecord): NamedVisit[] {
+  const visits: NamedVisit[] = [];
   for (const execution of record.hooks) {
     const hook = plan.hooks.find(({ id }) => id === execution.hookId);
     const answer = execution.status === 'failed' ? { failed: true } : {};
-    if (hook) hookVisits.push([hookName(workflow.mcpHooks, hook), answer]);
+    if (hook) visits.push([hookName(workflow.mcpHooks, hook), answer]);
   }
+  return visits;
+}
 
+/** Turns a real run into a scenario that expects the same status and path. It uses only history, where secrets are masked. */
+export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, name: string): Scenario {
+  const { plan } = prepared;
+  const { status } = record;
+  if (status !== 'completed' && status !== 'failed') {
+    throw unusableRun(`The run is ${status}, so it has no end to expect.`);
+  }
+  if (record.dropped > 0) throw unusableRun('The run was too long for history to keep all of it.');
+
+  const { path, stepVisits } = stepsTaken(prepared, record);
   const inputNames = plan.inputs.map((input) => input.name);
   const inputs = Object.entries(record.inputs ?? {}).filter(([input]) => inputNames.includes(input));
   const scenario = patched<Scenario>(
@@ -84,7 +92,7 @@ export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, nam
     {
       inputs: inputs.length > 0 ? Object.fromEntries(inputs) : undefined,
       steps: groupVisits(stepVisits),
-      hooks: groupVisits(hookVisits),
+      hooks: groupVisits(hookVisitsOf(prepared, record)),
       expect: { status, path },
     },
   );

@@ -120,8 +120,12 @@ export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = 
   }
   const areObjects = isRecord(ours) && isRecord(theirs) && (base === undefined || isRecord(base));
   if (areObjects && !rules.isWhole?.(path, sides)) return mergeObjects({ base: base ?? {}, ours, theirs }, rules, path);
+  return mergeWhole(sides, rules, path);
+}
 
-  // The side that changed wins, unless it deleted something that the other side still needs.
+/** The side that changed wins, unless it deleted something that the other side still needs. */
+function mergeWhole(sides: Sides, rules: MergeRules, path: PathPart[]): unknown {
+  const { base, ours, theirs } = sides;
   if (isSame(base, ours)) {
     const deletesNeeded = theirs === undefined && rules.isNeeded?.(path, 'ours');
     if (!deletesNeeded) return theirs;

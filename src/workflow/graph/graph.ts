@@ -129,29 +129,31 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
     return junctions.get(id);
   }
 
-  /** Follows the wires of one port, through any disabled steps, to each step that they reach. */
-  function transitionsOf(portWires: Connection[], junction?: WorkflowNode): Transition[] {
+  /** Follows a wire, through any disabled steps, to each step that it reaches and that is not in `seen` yet. */
+  function follow(connection: Connection, seen: Set<string>): Transition[] {
+    const { from, fromPort: port } = connection;
     const transitions: Transition[] = [];
-    const seen = new Set<string>();
-    for (const connection of portWires) {
-      const from = junction ? junction.id : connection.from;
-      const port = junction ? OUTPUT_PORT : connection.fromPort;
-      const pending = [skipDisabledChain(connection)];
-      for (const hop of pending) {
-        const { to, maxIterations, whenExhausted } = hop;
-        if (seen.has(to)) continue;
-        seen.add(to);
-        const target = steps.get(to) ?? junctionAt(to);
-        if (target) {
-          transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
-          continue;
-        }
-        // A port has only one path for when its limit is reached.
-        const onward = wiring.wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
-        for (const wire of onward) pending.push(skipDisabledChain(joined(hop, wire)));
+    const pending = [skipDisabledChain(connection)];
+    for (const hop of pending) {
+      const { to, maxIterations, whenExhausted } = hop;
+      if (seen.has(to)) continue;
+      seen.add(to);
+      const target = steps.get(to) ?? junctionAt(to);
+      if (target) {
+        transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
+        continue;
       }
+      // A port has only one path for when its limit is reached.
+      const onward = wiring.wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
+      for (const wire of onward) pending.push(skipDisabledChain(joined(hop, wire)));
     }
     return transitions;
+  }
+
+  /** A port gets one transition to each step, however many of its wires lead there. */
+  function transitionsOf(portWires: Connection[]): Transition[] {
+    const seen = new Set<string>();
+    return portWires.flatMap((connection) => follow(connection, seen));
   }
 
   const outgoing = new Map<string, Transition[]>();
@@ -161,7 +163,12 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
   }
   for (const [id, junction] of junctions) {
     steps.set(junction.id, junction);
-    outgoing.set(junction.id, transitionsOf(wiring.wiresPast(id), junction));
+    const fromJunction = (transition: Transition): Transition => ({
+      ...transition,
+      from: junction.id,
+      port: OUTPUT_PORT,
+    });
+    outgoing.set(junction.id, transitionsOf(wiring.wiresPast(id)).map(fromJunction));
   }
   return { start: flow.nodes.find(isStart), steps, outgoing };
 }

@@ -1,5 +1,5 @@
 import { isRecord, isSameJson, recordOf } from '../../values.ts';
-import { type VariableType, wholeVariable } from '../../variables.ts';
+import { type Variable, type VariableType, wholeVariable } from '../../variables.ts';
 import {
   argumentsSchema,
   memberSchema,
@@ -55,10 +55,7 @@ const CLOSE_MATCH = 3;
 /** Scores how well a value matches a shape: 0 if it cannot have that shape, and higher for a closer match. */
 export function affinity(shape: Shape, value: unknown, root: Schema): number {
   const variableType = wholeVariable(value)?.type;
-  if (variableType) {
-    if (typesOfShape(shape).includes(variableType)) return TYPE_MATCH;
-    return shape.kind === 'json' && shape.schema.type !== 'object' ? LOOSE_MATCH : NO_MATCH;
-  }
+  if (variableType) return variableAffinity(shape, variableType);
   switch (shape.kind) {
     case 'text':
       return typeof value === 'string' ? TYPE_MATCH : NO_MATCH;
@@ -68,16 +65,26 @@ export function affinity(shape: Shape, value: unknown, root: Schema): number {
       return value === null ? TYPE_MATCH : NO_MATCH;
     case 'choice':
       return shape.options.some((option) => isSameJson(option.value, value)) ? CLOSE_MATCH : NO_MATCH;
-    case 'array': {
-      if (!Array.isArray(value)) return NO_MATCH;
-      const firstItemShapes = shapesOf(memberSchema(shape.schema, 0), root);
-      return matchShape(firstItemShapes, value[0], root) ? CLOSE_MATCH : TYPE_MATCH;
-    }
+    case 'array':
+      return Array.isArray(value) ? arrayAffinity(shape.schema, value, root) : NO_MATCH;
     case 'json':
       return shape.schema.type !== 'object' || isRecord(value) ? LOOSE_MATCH : NO_MATCH;
     case 'object':
       return isRecord(value) ? objectAffinity(shape.schema, value, root) : NO_MATCH;
   }
+}
+
+/** A variable has no value yet, so it is matched by its declared type. */
+function variableAffinity(shape: Shape, type: NonNullable<Variable['type']>): number {
+  if (typesOfShape(shape).includes(type)) return TYPE_MATCH;
+  const takesAnyJson = shape.kind === 'json' && shape.schema.type !== 'object';
+  return takesAnyJson ? LOOSE_MATCH : NO_MATCH;
+}
+
+/** Only the first item is looked at. */
+function arrayAffinity(schema: Schema, items: unknown[], root: Schema): number {
+  const firstItemShapes = shapesOf(memberSchema(schema, 0), root);
+  return matchShape(firstItemShapes, items[0], root) ? CLOSE_MATCH : TYPE_MATCH;
 }
 
 /**
