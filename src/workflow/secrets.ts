@@ -18,6 +18,8 @@ export function secretsIn(workflow: Workflow, known?: readonly string[]): Placed
   return findSecretsInJson(workflow, known).filter(({ value }) => !isMarkedNotSecret(workflow, value));
 }
 
+export const holdsSecret = (text: string): boolean => findSecrets(text).length > 0;
+
 /** The value that a problem is about, if it is about a secret. */
 export const secretOf = (problem: Finding): string | undefined =>
   (paramsOf(problem, 'SECRET_FOUND') ?? paramsOf(problem, 'SECRET_IN_ATTACHMENT'))?.value;

@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSyn
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { importWorkflow } from '../../src/operations/import.ts';
+import { TOKENS } from '../secrets/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 
 const sandbox = createSandbox();
@@ -138,3 +139,11 @@ test.each([
   expect(await project.run(['export', 'w.json'])).toMatchObject({ code: 0, stdout: `updated ${path}\n` });
   expect(readFileSync(join(project.root, path))).toEqual(saved(text.replace('Ship', 'Sail')));
 });
+
+test('a key in a step’s title is in no name, id or note', async () => {
+  const key = TOKENS.aws(1);
+  sandbox.write('deploy.md', `---\nname: deploy\n---\n\n1. Use ${key} now.\n2. Ship it.\n`);
+  const { stdout, stderr } = await sandbox.run(['migrate', 'deploy.md']);
+  expect(JSON.parse(stdout).nodes.map(({ name }) => name)).toEqual(['start', 'prompt', 'ship-it', 'end']);
+  expect((stdout + stderr).toUpperCase()).not.toContain(key);
+}, 30_000);

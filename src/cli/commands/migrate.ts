@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { urgentFirst } from '../../import/report.ts';
 import { type ConvertedFile, migrateFile } from '../../operations/migrate.ts';
+import { hiderOfSecretsIn } from '../../operations/secrets.ts';
 import { SCHEMA_VERSION, serializeWorkflow } from '../../workflow/document.ts';
 import { parsePath } from '../options.ts';
 import { example, printable } from '../output.ts';
@@ -20,14 +21,17 @@ export function register(program: Command): void {
 }
 
 async function migrate(file: string, { out }: { out?: string }): Promise<void> {
-  const converted = await migrateFile(currentProject(), file, out);
+  const root = currentProject();
+  const converted = await migrateFile(root, file, out);
   const { workflow, exportOf, backup } = converted;
   if (exportOf !== undefined) {
     const note = `${file} is an export of ${exportOf}, so that is read instead. To take its hand edits, use runsheet pull.`;
     console.error(printable(note));
   }
   if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
-  for (const note of notesOn(converted, out !== undefined)) console.error(printable(`${file}: ${note}`));
+  const notes = notesOn(converted, out !== undefined);
+  const hideSecrets = hiderOfSecretsIn(root, notes);
+  for (const note of notes) console.error(printable(`${file}: ${hideSecrets(note)}`));
   if (out === undefined) return;
   const backupNote = backup ? ` What it held before is kept in ${backup}.` : '';
   console.error(printable(`Wrote ${out}.${backupNote}`));

@@ -3,6 +3,7 @@ import { nameClaimer, toName } from '../../../workflow/names.ts';
 import type { NodeOf } from '../../../workflow/node.ts';
 import type { Opened } from '../../../workflow/opened.ts';
 import { bangCommandsIn, withLiteralBraces, withStepText } from '../../../workflow/opened-text.ts';
+import { holdsSecret } from '../../../workflow/secrets.ts';
 import { assertNodeCount } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
 import { attachmentsOf } from '../attachments.ts';
@@ -103,6 +104,8 @@ function promptOf({ title, isTitleLine = false }: Part, text: string, name: stri
 }
 
 function nameFromTitle(title: string): string {
+  // A name is in lower case, where a secret would no longer be recognised.
+  if (holdsSecret(title)) return 'prompt';
   const firstWords = withoutNumber(title).toLowerCase().split(/\s+/).slice(0, 4);
   return toName(firstWords.join(' ').replaceAll(' - ', ' '), 'prompt');
 }
