@@ -97,7 +97,9 @@ function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, thei
     const others = { ...flow, nodes: flow.nodes.filter(({ id }) => id !== node.id) };
     const rect = rectOf(flow, node);
     const spot = freeSpot(others, { ...rect, x: rect.x + rect.width + STEP_GAP.x });
-    result = moveNodesTo(result, new Map([[node.id, spot]]), flowId);
+    const moved = moveNodesTo(result, new Map([[node.id, spot]]), flowId);
+    // Joining or leaving a group changes which hooks run, which is worse than a covered card.
+    if (nodesById(flowOf(moved, flowId)).get(node.id)?.parentId === node.parentId) result = moved;
   }
   return result;
 }
