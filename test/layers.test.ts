@@ -72,7 +72,7 @@ const READ_ONLY = `
 
 /** The protocols that an entry point speaks directly. These keep their own state: runs, connections and sign-ins. */
 const PROTOCOLS = {
-  'cli/hook.ts': ['answerEvent', 'readSync', 'writeSync'],
+  'cli/hook.ts': ['answerHook', 'readSync', 'writeSync'],
   'cli/commands/step.ts': ['reportStep'],
   'cli/commands/call.ts': ['callOnce'],
   'cli/commands/servers.ts': ['withHub'],

@@ -1,11 +1,11 @@
-// Claude Code waits for this on every matching tool call, so it imports nothing more until there is work to do.
+// An agent waits for this on every matching tool call, so it imports nothing more until there is work to do.
 
 import { readSync, writeSync } from 'node:fs';
-import type { ClaudeEvent } from '../runs/claude-event.ts';
-import { answerEvent, type HookAnswer } from '../runs/listener.ts';
+import type { HookInput } from '../runs/agents/agent.ts';
+import { answerHook } from '../runs/listener.ts';
 import { runKeyOf } from '../runs/run-paths.ts';
 
-const APPROVAL = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
+const MAX_ATOMIC_WRITE = 512;
 const USAGE = 'It is called as: runsheet hook EVENT --protocol 1 --workflow NAME, with the event as JSON on stdin.';
 
 /** `process.stdin` would load streams, and `readFileSync` gives up on a pipe that is not ready yet. */
@@ -24,12 +24,18 @@ function readStdin(): string {
   }
 }
 
-function readEvent(): ClaudeEvent | undefined {
+function readInput(): HookInput | undefined {
   try {
     return JSON.parse(readStdin()) ?? undefined;
   } catch {
     return undefined;
   }
+}
+
+/** `console.log` loads streams, which takes longer than an approval does. A pipe takes a short line in one write. */
+function print(line: string): void {
+  if (Buffer.byteLength(line) < MAX_ATOMIC_WRITE) writeSync(1, `${line}\n`);
+  else console.log(line);
 }
 
 async function handle([eventName = '', ...flags]: string[]): Promise<void> {
@@ -40,26 +46,20 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   const name = option('--workflow');
   if (!protocol || !(name || words.includes('--plugin'))) throw new Error(`An option is missing. ${USAGE}`);
   if (protocol !== '1') throw new Error(`This export needs protocol ${protocol}. Update Runsheet, or export it again.`);
-  const event = readEvent();
-  if (typeof event?.session_id !== 'string') throw new Error(`Its input is not a Claude Code event. ${USAGE}`);
-  if (!runKeyOf(`${name ?? 'any'}.${event.session_id}`)) {
+  const input = readInput();
+  if (typeof input?.session_id !== 'string') throw new Error(`Its input is not a Claude Code event. ${USAGE}`);
+  if (!runKeyOf(`${name ?? 'any'}.${input.session_id}`)) {
     throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
   }
 
   // An export of format 1.3.0 lacks this flag, and has no hook after a report that could take a relayed one.
-  const relays = words.includes('--json');
-  const answers = await answerEvent(eventName, event, { name, relays });
-  const hasMessage = ({ approves, ...messages }: HookAnswer): boolean => Object.values(messages).some(Boolean);
-  if (answers.some(hasMessage)) {
-    const { printAnswers } = await import('./commands/hook.ts');
-    printAnswers(eventName, answers);
-  } else if (answers.some(({ approves }) => approves)) {
-    writeSync(1, `${JSON.stringify(APPROVAL)}\n`);
-  }
+  const relays = words.includes('--json') || !name;
+  const answer = await answerHook({ eventName, workflow: name, relays }, input);
+  if (answer) print(JSON.stringify(answer));
 }
 
 /** Always exits 0. Our own errors, including bad usage, become a message for the user and never block the agent. */
-export async function runClaudeHook(args: string[]): Promise<void> {
+export async function runHook(args: string[]): Promise<void> {
   try {
     await handle(args);
   } catch (error) {

@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import { runClaudeHook } from './hook.ts';
+import { runHook } from './hook.ts';
 
 const args = process.argv.slice(2);
 
-// Claude Code runs `hook` on every matching tool call, so nothing else is loaded for it.
+// An agent runs `hook` on every matching tool call, so nothing else is loaded for it.
 if (args[0] === 'hook' && !args.includes('--help') && !args.includes('-h')) {
-  void runClaudeHook(args.slice(1));
+  void runHook(args.slice(1));
 } else {
   // Node has a compile cache from version 22.8.
   (process.getBuiltinModule('node:module') as { enableCompileCache?(): void }).enableCompileCache?.();

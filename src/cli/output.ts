@@ -1,13 +1,11 @@
 import type { ReadResult } from '../import/index.ts';
 import { UserError } from '../workflow/errors.ts';
+import { printable } from '../workflow/printable.ts';
 import type { Problem } from '../workflow/problem.ts';
 
 export const EXIT = { done: 0, failed: 1, unusable: 2 } as const;
 
-/** Text from a file or a server must not move the cursor or recolour the terminal. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (hidden) => `\\u{${hidden.charCodeAt(0).toString(16)}}`);
-}
+export { printable };
 
 /** Prints a failure and returns its exit code. An unexpected error is thrown again, so that its stack is shown. */
 export function reportFailure(error: unknown): number {

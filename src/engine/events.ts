@@ -36,6 +36,10 @@ export interface ToolCall {
   output?: unknown;
   /** Present if the call may count as a step's report. `result` is absent if the agent's program has cut it. */
   asReport?: { result?: string };
+  /** Present if the call asked the user: the answers, by question. */
+  answers?: Record<string, unknown>;
+  /** The call only looks up other tools, as the agent may have to before it does a hook. */
+  loadsTools?: boolean;
 }
 
 /** The agent wants to end its turn. */

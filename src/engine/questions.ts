@@ -1,6 +1,5 @@
-// Runsheet sees the agent's calls to AskUserQuestion, so the answer to a step's question needs no report.
+// Runsheet sees the agent's calls that ask the user, so the answer to a step's question needs no report.
 
-import { isRecord, recordOf } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
 import { needsBranch, type RunStep } from './plan.ts';
@@ -26,10 +25,10 @@ function reportOfAnswer(step: RunStep, answer: string): AgentReport | undefined 
   return { step, exit, output: step.needsOutput ? answer : undefined, seen: true };
 }
 
-/** Takes an answered AskUserQuestion call as the report of the one step whose question it asked. */
-export function reportSeenAnswer(run: PlannedRun, { tool, output }: ToolCall): InternalEvent[] {
-  if (tool !== 'AskUserQuestion' || !isRecord(output) || waitingHooks(run).length > 0) return [];
-  const answers = Object.entries(recordOf(output.answers));
+/** Takes an answered call as the report of the one step whose question it asked. */
+export function reportSeenAnswer(run: PlannedRun, call: ToolCall): InternalEvent[] {
+  if (!call.answers || waitingHooks(run).length > 0) return [];
+  const answers = Object.entries(call.answers);
   const matches = reportableSteps(run).flatMap((step) => {
     const { question } = step;
     const matching = question === undefined ? [] : answers.filter(([asked]) => isSameQuestion(question, asked));

@@ -29,8 +29,8 @@ function hooksOnTool({ plan, environment }: RunDraft, trigger: ToolTrigger, { to
  * ever.
  */
 function hooksFor(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
-  const { tool } = call;
-  const servesHook = waitingHooks(run).some(({ hook }) => tool === 'ToolSearch' || isToolOf(hook, tool));
+  const { tool, loadsTools } = call;
+  const servesHook = waitingHooks(run).some(({ hook }) => loadsTools || isToolOf(hook, tool));
   return hooksOnTool(run, trigger, call).filter(({ agent }) => !(agent && servesHook));
 }
 
@@ -74,7 +74,7 @@ export function afterToolCall(run: RunDraft, call: ToolCall, id: string): Intern
   const { tool, input, output } = call;
   const { redact } = run.environment;
   run.record.status = 'running';
-  if (tool === 'AskUserQuestion') handlePrompt(run, true);
+  if (call.answers) handlePrompt(run, true);
   for (const { queue, execution } of waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool))) {
     const seen = { tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
     if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id, ...seen }];

@@ -6,7 +6,7 @@ import { workflowFileOfOldRun } from './owner.ts';
 import { readRun, type StoredRun, storedRuns } from './store.ts';
 
 const HOUR_MS = 3_600_000;
-/** Claude Code sends no event when the user interrupts a turn, so a long silence is the only sign of it. */
+/** An agent sends no event when the user interrupts a turn, so a long silence is the only sign of it. */
 const SILENT_HOURS = { running: 2, waiting: 24 };
 
 function isProcessAlive(pid: number): boolean {
@@ -20,9 +20,9 @@ function isProcessAlive(pid: number): boolean {
 /**
  * Shows a live run as interrupted if its session has gone. The file is not changed, since the session may be resumed.
  */
-export function recordForDisplay({ record, claude }: StoredRun): RunRecord {
+export function recordForDisplay({ record, runner }: StoredRun): RunRecord {
   if (record.status !== 'running' && record.status !== 'waiting') return record;
-  if (claude?.host === hostname() && !isProcessAlive(claude.pid)) {
+  if (runner?.host === hostname() && !isProcessAlive(runner.pid)) {
     return closedRecord(record, 'interrupted', 'Claude Code or Runsheet ended before the workflow did.');
   }
   const hours = SILENT_HOURS[record.status];

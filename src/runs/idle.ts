@@ -1,4 +1,4 @@
-// Claude Code waits for `runsheet hook` on every matching tool call, and most of those calls need nothing from us. This
+// An agent waits for `runsheet hook` on every matching tool call, and most of those calls need nothing from us. This
 // file decides that without loading the engine or validating any file.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { RunPlan } from '../engine/plan.ts';
@@ -6,8 +6,9 @@ import type { RunState } from '../engine/state.ts';
 import { includesTool } from '../engine/tool-patterns.ts';
 import { dataPath } from '../project/data-path.ts';
 import { matchesCall, mayBacktrack } from '../workflow/tool-patterns.ts';
-import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
+import type { AgentEvent } from './agents/agent.ts';
 import { type SessionNote, writeSessionFile } from './notes.ts';
+import { invokesWorkflow } from './recognise.ts';
 import { planFile, type RunKey } from './run-paths.ts';
 
 interface RunHeader {
@@ -70,19 +71,18 @@ function readTriggers(key: RunKey, note: SessionNote): Triggers {
 }
 
 /** Whether an event needs no answer. Returns false when in doubt, and may throw if a file is damaged. */
-export function isIdle(eventName: string, event: ClaudeEvent, key: RunKey, note: SessionNote): boolean {
-  if (invokesWorkflow(eventName, event, key)) return false;
+export function isIdle(event: AgentEvent, key: RunKey, note: SessionNote): boolean {
+  if (invokesWorkflow(event, key)) return false;
   const run = readRunHeader(note.file);
   if (run && !run.isLive) return !run.isHalted;
-  if (eventName === 'Stop' || eventName === 'UserPromptSubmit') return false;
+  if (!('call' in event)) return false;
 
-  const { tool_name: tool = '', tool_input: input } = event;
-  if (eventName === 'PostToolUseFailure') return !run || !tool.startsWith('mcp__');
+  const { tool, input, answers } = event.call;
+  if (event.type === 'toolFailed') return !run || !tool.startsWith('mcp__');
   const triggers = readTriggers(key, note);
   // A pattern that may backtrack is left to the full hook, which has a matcher for it.
   const mayMatch = (pattern: string): boolean => mayBacktrack(pattern) || matchesCall(pattern, tool, input);
-  if (eventName === 'PreToolUse') return !triggers.beforeTool.some(mayMatch);
-  if (eventName !== 'PostToolUse') return true;
+  if (event.type === 'beforeTool') return !triggers.beforeTool.some(mayMatch);
   const isAwaited = run?.hasQueuedWork && includesTool(triggers.agentTools, tool);
-  return tool !== 'AskUserQuestion' && !isAwaited && !triggers.afterTool.some(mayMatch);
+  return !answers && !isAwaited && !triggers.afterTool.some(mayMatch);
 }

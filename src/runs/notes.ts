@@ -1,24 +1,23 @@
-// What Claude hooks know about a session. The notes are in the data folder, so they are found from any folder, and a
+// What an agent's hooks know about a session. The notes are in the data folder, so they are found from any folder, and a
 // sandboxed command can read them but not change them. An idle `runsheet hook` loads this file, so keep its imports
 // small.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { dataPath } from '../project/data-path.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import type { RunHome, RunKey } from './run-paths.ts';
 
-/** The id of Claude Code's process. Loaded hooks last only as long as it does, and a resumed session has a new one. */
-export const claudeProcess = (): string => (process.env.CLAUDE_PID ?? '').replace(/\D/g, '');
-
 /** A session has one for each tracked export that it has loaded. */
 export interface SessionNote extends RunHome {
+  /** The id of the agent whose hook wrote the note. */
+  agent?: string;
   /** The run's file, which need not exist yet. */
   file: string;
   /** That file has been written, so an empty or missing one is damaged. */
   hasRun?: boolean;
   /** The export's `allowed-tools`, as they were when it was loaded. */
   allowed: string[];
-  /** The process that loaded the export, and with it the export's own Claude hooks. */
+  /** The process that loaded the export, and with it the export's own hooks. */
   loadedIn: string;
   /** The process in which the plugin has taken over from the export's own hooks. */
   keptIn?: string;
@@ -53,26 +52,4 @@ export function notedRuns(session: string): RunKey[] {
   const folder = dataPath('sessions', session);
   const files = existsSync(folder) ? readdirSync(folder) : [];
   return files.filter((file) => file.endsWith('.json')).map((file) => ({ name: basename(file, '.json'), session }));
-}
-
-const claimPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
-
-export const hasPlugin = (session: string): boolean => existsSync(claimPath(session));
-
-/** Several copies of the plugin may be loaded. The first to ask serves the session. */
-export function claimForPlugin(session: string): boolean {
-  const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: pluginData } = process.env;
-  const path = claimPath(session);
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(path, plugin, { flag: 'wx' });
-  } catch {
-    return readFileSync(path, 'utf8') === plugin;
-  }
-  // Until this file exists, the plugin's hooks that follow a tool call do not even start Node.
-  if (pluginData) {
-    mkdirSync(pluginData, { recursive: true });
-    writeFileSync(join(pluginData, claudeProcess()), '');
-  }
-  return true;
 }

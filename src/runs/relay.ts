@@ -1,5 +1,5 @@
 // A sandboxed `runsheet step` can neither store a run nor reach a server, and the shell tool times out on a slow one.
-// So it writes the report to a file. The Claude hook that runs next has neither limit, and submits the report. An idle
+// So it writes the report to a file. The agent's hook that runs next has neither limit, and submits the report. An idle
 // `runsheet hook` loads this file, so keep its imports small.
 import { appendFileSync, existsSync, lstatSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';

@@ -25,7 +25,7 @@ export interface StepReply {
   hasFailed: boolean;
 }
 
-/** `skill` is the folder that a first report names. It is noted for the later ones, if no Claude hook has done that. */
+/** `skill` is the folder that a first report names. It is noted for the later ones, if no hook has done that. */
 export function locateRun(folder: string, runName: string, skill?: string): RunLocation {
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
@@ -150,7 +150,7 @@ function refusedStart(refusals: string[]): StepReply {
   return { lines, outcomes: [], refusal, hasFailed: true };
 }
 
-/** Warns once if some of Claude Code's hooks are missing, and every time if none run. */
+/** Warns once if some of the agent's hooks are missing, and every time if none run. */
 function missingHookWarnings(run: OpenRun, isStart: boolean): string[] {
   const missing = isLive(run.record) ? findMissingHooks(run.key, run.plan) : undefined;
   if (!missing || !(isStart || missing.isAll)) return [];

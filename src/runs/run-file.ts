@@ -2,13 +2,13 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { ProgressSchema, RunRecordSchema } from '../engine/state.ts';
 
-// In the file, the queues are called `lanes`.
+// In the file, the queues are called `lanes`, and the runner is called `claude`.
 const { queues: Queues, ...progressFields } = ProgressSchema.properties;
-const Claude = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() }));
+const Runner = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() }));
 
 export const RunFileSchema = Type.Object({
   record: RunRecordSchema,
-  progress: Type.Object({ graph: Type.String(), claude: Claude, lanes: Queues, ...progressFields }),
+  progress: Type.Object({ graph: Type.String(), claude: Runner, lanes: Queues, ...progressFields }),
   valueFiles: Type.Optional(Type.Record(Type.String(), Type.String({ pattern: String.raw`^\w+\.json$` }))),
   valueNames: Type.Optional(Type.Array(Type.String())),
   isMoved: Type.Optional(Type.Boolean()),

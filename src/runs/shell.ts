@@ -1,5 +1,5 @@
 // Runs command steps. A command has the rights of this process, so only `runsheet step`, which the agent starts inside
-// its own sandbox, and the editor's Try it may come here. Claude Code's hooks and MCP servers run outside the sandbox.
+// its own sandbox, and the editor's Try it may come here. An agent's hooks and MCP servers run outside the sandbox.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';

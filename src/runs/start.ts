@@ -7,7 +7,8 @@ import { discoverServers } from '../mcp/discover.ts';
 import { readRecords } from '../project/exports/records.ts';
 import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
 import { triggerOfDirectStep } from '../workflow/direct.ts';
-import { claudeProcess, hasPlugin, readNote } from './notes.ts';
+import { agentOf, processIdOf } from './agents/index.ts';
+import { readNote } from './notes.ts';
 import { planPath, type RunHome, type RunKey } from './run-paths.ts';
 
 /** The workflow from which the project's tracked export of that name was made. */
@@ -75,16 +76,15 @@ export async function checkTrust(
   return { refusals, warnings };
 }
 
-/** Returns a warning if Claude hooks that this plan needs are not running. Outside Claude Code, none are expected. */
+/** Returns a warning if the agent's hooks that this plan needs are not running. Outside an agent, none are expected. */
 export function findMissingHooks(key: RunKey, plan: RunPlan): { text: string; isAll: boolean } | undefined {
-  const needsToolCalls = plan.hooks.some(({ agent, when }) => agent || when.tool);
-  if (!claudeProcess() || !(needsToolCalls || isGuarded(plan))) return undefined;
-  if (readNote(key)?.heard?.in !== claudeProcess()) {
-    const text = `Claude Code's hooks are not reaching Runsheet, so the guard is off and no tool call is seen. After a resume, type /${key.name} to turn them on again; the run continues where it is.`;
-    return { text, isAll: true };
+  const agent = agentOf(key);
+  const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
+  if (!agent?.hasStartedThisProcess() || !(needsToolCalls || isGuarded(plan))) return undefined;
+  if (readNote(key)?.heard?.in !== processIdOf(agent)) {
+    const cause = `${agent.title}'s hooks are not reaching Runsheet, so the guard is off and no tool call is seen.`;
+    return { text: `${cause} ${agent.hooksRemedy(key.name)}`, isAll: true };
   }
-  if (hasPlugin(key.session)) return undefined;
-  const subject = needsToolCalls ? 'Tool calls inside sub-agents are not seen, and the guard' : 'The guard';
-  const text = `${subject} would be off after a resume, since Claude Code has not loaded the runsheet-hooks plugin. It does that when it starts at the top of a project that you have trusted.`;
-  return { text, isAll: false };
+  const text = agent.gapInHooks?.(key.session, needsToolCalls);
+  return text ? { text, isAll: false } : undefined;
 }

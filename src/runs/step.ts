@@ -7,7 +7,8 @@ import type { CommandOutcome } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import { withLock } from '../project/lock.ts';
 import { messageOf } from '../workflow/errors.ts';
-import { claudeProcess, readNote } from './notes.ts';
+import { agentOf, processIdOf } from './agents/index.ts';
+import { readNote } from './notes.ts';
 import { readOutputFile } from './output-file.ts';
 import { runFile, workingCopy } from './places.ts';
 import { leaveMessage, relayPaths } from './relay.ts';
@@ -18,7 +19,7 @@ import type { RunLocation } from './session.ts';
 import { readPlan, readRun } from './store.ts';
 import { readValues } from './values.ts';
 
-/** Claude Code moves a command to the background after two minutes. */
+/** An agent moves a slow command to the background. */
 const SLOW_CALL_SECONDS = 60;
 
 interface Order extends CommandOrder {
@@ -60,11 +61,12 @@ function mustRelay({ key }: RunLocation, { hooks, steps }: RunPlan): boolean {
     ...steps.flatMap(({ direct }) => direct ?? []),
   ];
   const isSlow = calls.some(({ timeoutSeconds }) => timeoutSeconds > SLOW_CALL_SECONDS);
-  return heard?.in === claudeProcess() && heard.relays && (isSlow || Boolean(process.env.SANDBOX_RUNTIME));
+  const agent = agentOf(key);
+  return heard?.in === processIdOf(agent) && heard.relays && (isSlow || agent?.isSandboxed() === true);
 }
 
 /**
- * Leaves the report, or the outcome of the command that it names, for the next Claude hook. Returns false if it cannot
+ * Leaves the report, or the outcome of the command that it names, for the agent's next hook. Returns false if it cannot
  * be written.
  */
 async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): Promise<boolean> {
@@ -78,7 +80,7 @@ async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): 
   return runOrder(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));
 }
 
-/** The file is read here, with the agent's own rights, and never by a Claude hook. */
+/** The file is read here, with the agent's own rights, and never by a hook. */
 function withOutputRead({ root, folder, key }: RunLocation, { outputFile, ...report }: StepArguments): StepArguments {
   if (outputFile === undefined) return report;
   return { ...report, output: readOutputFile(outputFile, folder, workingCopy(root, folder, key)) };
@@ -105,7 +107,7 @@ export async function reportStep(folder: string, name: string, typed: StepArgume
 }
 
 /**
- * Submits what `runsheet step` has relayed, and returns the reply for the agent. This runs in a Claude hook, so it
+ * Submits what `runsheet step` has relayed, and returns the reply for the agent. This runs in the agent's hook, so it
  * starts no command.
  */
 export async function submitRelayed(place: RunLocation, messages: string[]): Promise<string | undefined> {

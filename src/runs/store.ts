@@ -12,6 +12,7 @@ import { replaceFile } from '../project/replace-file.ts';
 import { isPlainlyACheck } from '../workflow/command-text.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
+import { agentOf, processIdOf } from './agents/index.ts';
 import { readNote, writeNote } from './notes.ts';
 import { runsFolders } from './places.ts';
 import { readJson } from './read-json.ts';
@@ -26,8 +27,8 @@ const MONTH_MS = 30 * 86_400_000;
 export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<ValueIndex, 'record'> {
   /** A digest of the steps and wires that the run began with. */
   graph: string;
-  /** Claude Code's process. */
-  claude?: { pid: number; host: string };
+  /** The process that works on the run: the agent's, or Runsheet's if there is no agent. */
+  runner?: { pid: number; host: string };
   /** `run --resume` has given it to this session, which has yet to report the start. */
   isMoved?: boolean;
 }
@@ -91,17 +92,17 @@ export const notExportedHere = (name: string): UserError =>
 export function readRun(path: string): StoredRun | undefined {
   const file = readJson(path);
   if (!isRunFile(file)) return undefined;
-  const { graph, claude, lanes, ...progress } = file.progress;
+  const { graph, claude: runner, lanes, ...progress } = file.progress;
   const { record, valueFiles, valueNames, isMoved } = file;
-  return { record, progress: { queues: lanes, ...progress }, graph, claude, valueFiles, valueNames, isMoved };
+  return { record, progress: { queues: lanes, ...progress }, graph, runner, valueFiles, valueNames, isMoved };
 }
 
 export function fileText(run: StoredRun): string {
-  const { record, graph, claude, valueFiles, valueNames, isMoved } = run;
+  const { record, graph, runner, valueFiles, valueNames, isMoved } = run;
   const { queues, ...progress } = run.progress;
   return JSON.stringify({
     record,
-    progress: { graph, lanes: queues, ...progress, claude },
+    progress: { graph, lanes: queues, ...progress, claude: runner },
     valueFiles,
     valueNames,
     isMoved,
@@ -122,8 +123,8 @@ export function saveRun(run: OpenRun): void {
   run.record = trimmedRecord(run);
   if (isLive(run.record)) {
     run.record.updatedAt = new Date().toISOString();
-    const pid = Number(process.env.CLAUDE_PID);
-    if (pid) run.claude = { pid, host: hostname() };
+    const pid = Number(processIdOf(agentOf(run.key)));
+    if (pid) run.runner = { pid, host: hostname() };
   }
 
   const index = { valueFiles: writeChangedValues(run, run.savedValues, run.values), valueNames: undefined };

@@ -51,7 +51,7 @@ export function runWithoutAgent(
     run.record.workflow = { ...run.record.workflow, file };
     run.isMoved = undefined;
     // History shows the run as interrupted if this process is killed.
-    run.claude = { pid: process.pid, host: hostname() };
+    run.runner = { pid: process.pid, host: hostname() };
     interruptOnSignal(run);
 
     const [start] = plan.steps;

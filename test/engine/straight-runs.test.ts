@@ -78,7 +78,7 @@ describe('the answer to a question', () => {
     run.send({
       type: 'afterTool',
       id: 'call',
-      call: { tool: 'AskUserQuestion', output: { answers: { [asked]: label } } },
+      call: { tool: 'AskUserQuestion', answers: { [asked]: label } },
     });
     return run.state.record.steps.map(({ nodeId }) => nodeId).join(' ');
   }

@@ -5,7 +5,8 @@ import { expect, it, vi } from 'vitest';
 import { exportWorkflow } from '../../src/export/index.ts';
 import { dataPath } from '../../src/project/data-path.ts';
 import { sharedRoot } from '../../src/project/worktrees.ts';
-import { isPreApproved, isReport } from '../../src/runs/approvals.ts';
+import { readEvent } from '../../src/runs/agents/claude/events.ts';
+import { isReport } from '../../src/runs/recognise.ts';
 import { isTooSlowToMatch, matchesCall, unmatchablePart } from '../../src/workflow/tool-patterns.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
@@ -20,7 +21,7 @@ it.each([
   ...["\\'; id; \\'", "'a’; id; ‘b'", '"$(id)"', '@splat', '(id)', '; id', '`\nid'].map((tail) => [tail, false]),
 ])('in PowerShell, a report with %j is approved: %s', (tail, expected) => {
   const event = { ...EVENTS.beforePowerShell, tool_input: { command: `runsheet step sample.one a ${tail}` } };
-  expect(isReport(event, { name: 'sample', session: 'one' })).toBe(expected);
+  expect(isReport(readEvent('PreToolUse', event), { name: 'sample', session: 'one' })).toBe(expected);
 });
 
 it.each([
@@ -40,7 +41,7 @@ it.each([
   ['Edit(src/**)', call('Edit', { file_path: '/project/a.ts' }), false],
   ['AskUserQuestion', call('AskUserQuestion'), false],
 ])('the rule %s, case %#', (rule, event, expected) => {
-  expect(isPreApproved(event, [rule])).toBe(expected);
+  expect(readEvent('PreToolUse', event).isPreApproved([rule])).toBe(expected);
 });
 
 it('warns of the settings that a question would end', () => {

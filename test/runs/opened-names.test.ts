@@ -2,7 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, it } from 'vitest';
-import { invokesWorkflow } from '../../src/runs/claude-event.ts';
+import { readEvent } from '../../src/runs/agents/claude/events.ts';
+import { invokesWorkflow } from '../../src/runs/recognise.ts';
 import { workflowFileOf } from '../../src/runs/start.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { EVENTS, FILE } from './support.ts';
@@ -45,5 +46,6 @@ it.each([
   ['ship_it', 'ship-it', false],
   ['/ship_it_all', 'ship-it', false],
 ])('the prompt %s starts %s: %s', (prompt, name, expected) => {
-  expect(invokesWorkflow('UserPromptSubmit', { session_id: 'one', prompt }, { name, session: 'one' })).toBe(expected);
+  const event = readEvent('UserPromptSubmit', { session_id: 'one', prompt });
+  expect(invokesWorkflow(event, { name, session: 'one' })).toBe(expected);
 });

@@ -1,14 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { parse } from 'yaml';
-import { splitRules } from '../export/permissions.ts';
-import { slugOf } from '../export/slug.ts';
-import { TARGETS } from '../export/targets.ts';
-import { decodeText } from '../import/decode.ts';
-import { splitAsClaudeCode } from '../workflow/frontmatter.ts';
-import { claudeProcess, readNote, type SessionNote, writeNote } from './notes.ts';
-import { homeOf, runFile } from './places.ts';
-import { findSkillFolder, projectSkill, type RunKey } from './run-paths.ts';
+import { splitRules } from '../../../export/permissions.ts';
+import { slugOf } from '../../../export/slug.ts';
+import { TARGETS } from '../../../export/targets.ts';
+import { decodeText } from '../../../import/decode.ts';
+import { splitAsClaudeCode } from '../../../workflow/frontmatter.ts';
+import { readNote, type SessionNote, writeNote } from '../../notes.ts';
+import { homeOf, runFile } from '../../places.ts';
+import { findSkillFolder, projectSkill, type RunKey } from '../../run-paths.ts';
+import { claudeProcess } from './environment.ts';
 
 /** In a skill's hook, Claude Code names the skill's own folder, or the root of the plugin that holds it. */
 function loadedSkill(name: string): string | undefined {
@@ -53,7 +54,7 @@ export function noteLoading(folder: string, key: RunKey): SessionNote | undefine
   const [earlier, file] = [readNote(key), runFile(root, key)];
   const hasRun = earlier?.file === file ? earlier.hasRun : undefined;
   const allowed = allowedTools(root, key.name, loaded);
-  const note = { ...earlier, root, skill, file, hasRun, allowed, loadedIn: claudeProcess() };
+  const note = { ...earlier, agent: 'claude', root, skill, file, hasRun, allowed, loadedIn: claudeProcess() };
   writeNote(key, note);
   return note;
 }

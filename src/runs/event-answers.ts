@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import type { RunEvent, StopRequest, ToolCall } from '../engine/events.ts';
+import type { RunEvent, StopRequest } from '../engine/events.ts';
 import { isGuarded } from '../engine/guard.ts';
 import { hasStarted, stepOf } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { SHELLS } from '../workflow/tool-patterns.ts';
-import { isRecord } from '../workflow/values.ts';
-import { isReport } from './approvals.ts';
-import { type ClaudeEvent, invokesWorkflow } from './claude-event.ts';
+import { recordOf } from '../workflow/values.ts';
+import type { Agent, AgentEvent, HookAnswer } from './agents/agent.ts';
+import { processIdOf } from './agents/index.ts';
 import { dispatch } from './dispatch.ts';
-import type { HookAnswer } from './listener.ts';
 import { describeStep } from './next-steps.ts';
-import { claudeProcess, readNote } from './notes.ts';
+import { readNote } from './notes.ts';
 import { homeOf } from './places.ts';
+import { invokesWorkflow, isReport } from './recognise.ts';
 import { takeMessages } from './relay.ts';
 import { automaticLines, handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
 import { lastEntryNumber } from './report.ts';
@@ -23,33 +22,33 @@ import { notExportedHere, type OpenRun } from './store.ts';
 
 const joined = (lines: string[]): string | undefined => lines.join('\n') || undefined;
 
-export async function answerClaudeHook(
-  startFolder: string,
+/** Hands an event to the run, after any reports that were relayed through `relayPaths`. */
+export async function answerEvent(
+  agent: Agent,
+  event: AgentEvent,
   key: RunKey,
-  eventName: string,
-  event: ClaudeEvent,
   relayPaths: string[],
 ): Promise<HookAnswer> {
-  const home = homeOf(startFolder, key);
+  const home = homeOf(agent.startFolder(), key);
   if (!home) throw notExportedHere(key.name);
-  const place = { ...home, key, folder: event.cwd ?? startFolder };
+  const place = { ...home, key, folder: event.folder ?? agent.startFolder() };
   const relayed = await submitRelayed(place, takeMessages(relayPaths));
   // The agent has not read the reply to its report yet, so it must not stop.
-  if (relayed && eventName === 'Stop') return { refusal: relayed };
+  if (relayed && event.type === 'stop') return { refusal: relayed };
   if (isReport(event, key)) return { context: relayed };
-  const answer = await withSession(place, (session) => answerIn(session, key, eventName, event));
+  const answer = await withSession(place, (session) => answerIn(session, key, agent, event));
   const contexts = [relayed, answer.context].filter((text) => text !== undefined);
   return { ...answer, context: joined(contexts) };
 }
 
-async function answerIn(session: RunSession, key: RunKey, eventName: string, event: ClaudeEvent): Promise<HookAnswer> {
+async function answerIn(session: RunSession, key: RunKey, agent: Agent, event: AgentEvent): Promise<HookAnswer> {
   // In a resumed session, the command only loads the skill again.
   const hasLiveRun = session.run !== undefined && isLive(session.run.record);
-  const reloads = hasLiveRun && (readNote(key)?.loadedIn ?? claudeProcess()) !== claudeProcess();
-  const isInvoked = invokesWorkflow(eventName, event, key) && !reloads;
-  const run = await runFor(session, eventName, isInvoked);
-  const runEvent = runEventOf(eventName, event);
-  if (!run || !runEvent || run.isMoved) return {};
+  const loadedIn = readNote(key)?.loadedIn;
+  const reloads = hasLiveRun && loadedIn !== undefined && loadedIn !== processIdOf(agent);
+  const run = await runFor(session, event, invokesWorkflow(event, key) && !reloads);
+  if (!run || run.isMoved) return {};
+  const runEvent = runEventOf(event);
   const wasLive = isLive(run.record);
   const since = lastEntryNumber(run);
   await dispatch(run, runEvent);
@@ -62,11 +61,11 @@ async function answerIn(session: RunSession, key: RunKey, eventName: string, eve
   const { reason } = run.record;
   const notice = session.isDamaged ? `The run has failed. ${reason}` : undefined;
   if (run.refusal !== undefined) return { notice, refusal: joined(nextLines(run)), halt: reason };
-  return { notice, context: notice && eventName !== 'Stop' ? joined(nextLines(run)) : undefined };
+  return { notice, context: notice && event.type !== 'stop' ? joined(nextLines(run)) : undefined };
 }
 
 /** Returns the run that an event belongs to, and begins one if necessary. */
-async function runFor(session: RunSession, eventName: string, invokes: boolean): Promise<OpenRun | undefined> {
+async function runFor(session: RunSession, { type }: AgentEvent, invokes: boolean): Promise<OpenRun | undefined> {
   const { run, plan, isForgotten, beginRun } = session;
   if (invokes) {
     if (!run) return beginRun();
@@ -76,48 +75,26 @@ async function runFor(session: RunSession, eventName: string, invokes: boolean):
   }
   if (run || isForgotten) return run;
   // Events arrive only once the skill is loaded, so the agent has skipped the report of the start.
-  const needsRun = (eventName === 'Stop' && isGuarded(plan)) || eventName.endsWith('ToolUse');
+  const needsRun = (type === 'stop' && isGuarded(plan)) || type === 'beforeTool' || type === 'afterTool';
   return needsRun ? beginRun() : undefined;
 }
 
-/** Claude Code puts this in place of a result that is too long, also in the event. */
-const CUT_RESULT = /^Error: result \([^)]*\) exceeds maximum allowed tokens/;
-
-/** Claude Code gives structured content as JSON text, and any other result as a list of parts. */
-function resultTextOf(response: unknown): string | undefined {
-  if (typeof response === 'string') return CUT_RESULT.test(response) ? undefined : response;
-  if (!Array.isArray(response)) return JSON.stringify(response);
-  return response.flatMap((part) => (isRecord(part) && part.type === 'text' ? part.text : [])).join('\n');
-}
-
-/** A sub-agent could not follow the reply to a report, and a call that the user interrupted has not failed. */
-function asReportOf(event: ClaudeEvent): ToolCall['asReport'] {
-  if (!event.tool_name?.startsWith('mcp__') || event.agent_id || event.is_interrupt) return undefined;
-  return { result: resultTextOf(event.tool_response ?? '') };
-}
-
-function runEventOf(eventName: string, event: ClaudeEvent): RunEvent | undefined {
-  const { tool_name: tool = '', tool_input: input, tool_response: response = null } = event;
-  // An MCP result that is all text counts as that text.
-  const isText = Array.isArray(response) && response.every((part) => isRecord(part) && part.type === 'text');
-  const call = { tool, input, output: isText ? resultTextOf(response) : response, asReport: asReportOf(event) };
-  switch (eventName) {
-    case 'PreToolUse': {
+function runEventOf(event: AgentEvent): RunEvent {
+  switch (event.type) {
+    case 'beforeTool': {
+      const { call, shell } = event;
       // The agent describes a shell call differently each time, and a second try must get the same key.
-      const stableInput = SHELLS.includes(tool) ? { ...input, description: '' } : { ...input };
-      return { type: 'beforeTool', call, key: digestOf(tool, stableInput) };
+      const stableInput = shell ? { ...recordOf(call.input), description: '' } : recordOf(call.input);
+      return { type: 'beforeTool', call, key: digestOf(call.tool, stableInput) };
     }
-    case 'PostToolUse':
-      return { type: 'afterTool', call, id: event.tool_use_id ?? randomUUID() };
-    case 'PostToolUseFailure':
-      return { type: 'toolFailed', call, error: String(event.error ?? '') };
-    case 'UserPromptSubmit':
-      return { type: 'prompt', isFromUser: !event.prompt?.startsWith('<task-notification>') };
-    case 'Stop': {
-      const endsInQuestion = /[?？][\s*_"')]*$/.test(event.last_assistant_message?.slice(-200) ?? '');
-      const awaitsTask = event.background_tasks?.some(({ status }) => status === 'running' || status === 'pending');
-      return { type: 'stop', stop: { endsInQuestion, awaitsTask, isRepeated: event.stop_hook_active } };
-    }
+    case 'afterTool':
+      return { type: 'afterTool', call: event.call, id: event.callId ?? randomUUID() };
+    case 'toolFailed':
+      return { type: 'toolFailed', call: event.call, error: event.error ?? '' };
+    case 'prompt':
+      return { type: 'prompt', isFromUser: event.isFromUser };
+    case 'stop':
+      return { type: 'stop', stop: event.stop };
   }
 }
 

@@ -1,0 +1,19 @@
+import type { HookAnswer } from '../agent.ts';
+
+function permissionFor({ refusal, approves }: HookAnswer): object | undefined {
+  if (refusal) return { permissionDecision: 'deny', permissionDecisionReason: refusal };
+  return approves ? { permissionDecision: 'allow' } : undefined;
+}
+
+export function writeAnswer(hookEventName: string, answer: HookAnswer): object | undefined {
+  const { notice, context: additionalContext, refusal, halt } = answer;
+  const isCall = hookEventName === 'PreToolUse';
+  const permission = isCall ? permissionFor(answer) : undefined;
+
+  const output: Record<string, unknown> = {};
+  if (notice) output.systemMessage = `Runsheet: ${notice}`;
+  if (additionalContext || permission) output.hookSpecificOutput = { hookEventName, additionalContext, ...permission };
+  if (refusal && !isCall) Object.assign(output, { decision: 'block', reason: refusal });
+  if (halt) Object.assign(output, { continue: false, stopReason: `Runsheet: ${halt}` });
+  return Object.keys(output).length > 0 ? output : undefined;
+}

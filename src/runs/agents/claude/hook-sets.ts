@@ -1,0 +1,70 @@
+// Two sets of Claude Code's hooks call `runsheet hook`. An export's own hooks fire once the export is loaded, but not
+// in sub-agents or after a resume. The plugin's hooks always fire, but only in a trusted folder. So the plugin handles
+// sub-agents from the start, and takes over everything else at the next prompt, the only event that is safe to handle
+// twice.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { dataPath } from '../../../project/data-path.ts';
+import { notedRuns, readNote, type SessionNote, writeNote } from '../../notes.ts';
+import { containsReport, invokesWorkflow } from '../../recognise.ts';
+import type { AgentEvent, NotedRun } from '../agent.ts';
+import { claudeProcess, startFolder } from './environment.ts';
+
+const hasPluginTakenOver = (note: SessionNote | undefined): boolean => note?.keptIn === claudeProcess();
+
+const claimPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
+
+export async function runsFor(event: AgentEvent, workflow?: string): Promise<NotedRun[]> {
+  if (!workflow) return runsForPlugin(event);
+
+  const key = { name: workflow, session: event.session };
+  let note = readNote(key);
+  if (note?.loadedIn !== claudeProcess() || invokesWorkflow(event, key)) {
+    const { noteLoading } = await import('./loading.ts');
+    note = noteLoading(startFolder(), key);
+  }
+  return hasPluginTakenOver(note) ? [] : [{ key, note }];
+}
+
+function runsForPlugin(event: AgentEvent): NotedRun[] {
+  const keys = notedRuns(event.session);
+  if (keys.length === 0 && !containsReport(event)) return [];
+  if (!claimForPlugin(event.session)) return [];
+
+  const runs: NotedRun[] = [];
+  for (const key of keys) {
+    let note = readNote(key);
+    if (!note) continue;
+    if (event.type === 'prompt' && !hasPluginTakenOver(note)) {
+      note = { ...note, keptIn: claudeProcess() };
+      writeNote(key, note);
+    }
+    if (hasPluginTakenOver(note) || event.isInSubAgent) runs.push({ key, note });
+  }
+  return runs;
+}
+
+/** Several copies of the plugin may be loaded. The first to ask serves the session. */
+function claimForPlugin(session: string): boolean {
+  const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: pluginData } = process.env;
+  const path = claimPath(session);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(path, plugin, { flag: 'wx' });
+  } catch {
+    return readFileSync(path, 'utf8') === plugin;
+  }
+  // Until this file exists, the plugin's hooks that follow a tool call do not even start Node.
+  if (pluginData) {
+    mkdirSync(pluginData, { recursive: true });
+    writeFileSync(join(pluginData, claudeProcess()), '');
+  }
+  return true;
+}
+
+/** Returns a warning unless the plugin's hooks are running too. */
+export function gapInHooks(session: string, needsToolCalls: boolean): string | undefined {
+  if (existsSync(claimPath(session))) return undefined;
+  const subject = needsToolCalls ? 'Tool calls inside sub-agents are not seen, and the guard' : 'The guard';
+  return `${subject} would be off after a resume, since Claude Code has not loaded the runsheet-hooks plugin. It does that when it starts at the top of a project that you have trusted.`;
+}

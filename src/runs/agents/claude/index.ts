@@ -1,0 +1,19 @@
+import type { Agent } from '../agent.ts';
+import { writeAnswer } from './answers.ts';
+import { claudeProcess, startFolder } from './environment.ts';
+import { readEvent } from './events.ts';
+import { gapInHooks, runsFor } from './hook-sets.ts';
+
+export const claude: Agent = {
+  id: 'claude',
+  title: 'Claude Code',
+  readEvent,
+  writeAnswer,
+  startFolder,
+  runsFor,
+  hasStartedThisProcess: () => claudeProcess() !== '',
+  isSandboxed: () => Boolean(process.env.SANDBOX_RUNTIME),
+  hooksRemedy: (workflow) => `After a resume, type /${workflow} to turn them on again; the run continues where it is.`,
+  gapInHooks,
+  processId: claudeProcess,
+};
