@@ -4,7 +4,7 @@ import { intentOf, type McpAction, type McpMode, type ToolSnapshot } from '../wo
 import { droppedInWords } from '../workflow/mcp/arguments/refit.ts';
 import { moveToTool } from '../workflow/mcp/drift.ts';
 import { switchMode } from '../workflow/mcp/modes.ts';
-import { withAvailableTools } from '../workflow/mcp/tools.ts';
+import { withAvailableTools, withTool } from '../workflow/mcp/tools.ts';
 import type { ActionNode } from '../workflow/node.ts';
 import { patched } from '../workflow/values.ts';
 import { notFoundError } from './lookup.ts';
@@ -51,29 +51,52 @@ function modeAskedFor({ tool, arguments: values, intent, task }: McpFields, curr
   return current;
 }
 
+/** The server's tools, or nothing if this computer has no such server. It may be a teammate's, or be added later. */
+async function toolsIfConfigured(serverId: string, context: McpContext): Promise<ToolSnapshot[] | undefined> {
+  try {
+    return await context.listTools(serverId);
+  } catch (error) {
+    if (!(error instanceof UserError) || error.kind !== 'notFound') throw error;
+    context.reportSideEffect(`The call is saved, but its tool and arguments are not checked. ${error.message}`);
+    return undefined;
+  }
+}
+
+/** The snapshot of the old server or tool does not describe the new one. */
+function withoutSnapshot(action: McpAction, toolName: string | undefined): McpAction {
+  if (action.mode === 'fullNaturalLanguage') return withAvailableTools(action, []);
+  return patched(withTool(action, { name: toolName ?? '' }), { parameters: undefined });
+}
+
 /** Asks the server only when the step gets a new server or tool, so that other changes work while it is down. */
-async function withServerAndTool(action: McpAction, fields: McpFields, context: McpContext): Promise<McpAction> {
+async function withServerAndTool(
+  action: McpAction,
+  fields: McpFields,
+  context: McpContext,
+): Promise<{ action: McpAction; newStatus?: 'valid' | 'missing' }> {
   const { server: serverId = action.serverId, tool: toolName = action.toolName } = fields;
   const isNewServer = serverId !== action.serverId;
   const agentPicksTool = action.mode === 'fullNaturalLanguage';
   const needsToolList = agentPicksTool && serverId !== '' && !action.fullNaturalLanguageConfig?.availableTools.length;
-  if (!isNewServer && toolName === action.toolName && !needsToolList) return action;
+  if (!isNewServer && toolName === action.toolName && !needsToolList) return { action };
   if (!serverId) throw new UserError('invalid', 'Give the server too. list_servers names them.');
 
-  const tools = await context.listTools(serverId);
+  const tools = await toolsIfConfigured(serverId, context);
   const onServer = isNewServer ? patched(action, { serverId, preApprovedTools: undefined }) : action;
-  if (agentPicksTool) return withAvailableTools(onServer, tools);
+  if (!tools) return { action: withoutSnapshot(onServer, toolName), newStatus: 'missing' };
+  if (agentPicksTool) return { action: withAvailableTools(onServer, tools), newStatus: 'valid' };
 
   const tool = tools.find(({ name }) => name === toolName);
   if (!tool) {
     const names = tools.map(({ name }) => name);
     throw notFoundError(`tool on "${serverId}" called`, toolName ?? '', names);
   }
-  const { action: withTool, dropped } = moveToTool(onServer, tool);
+  const { action: moved, dropped } = moveToTool(onServer, tool);
   if (!fields.arguments) {
     for (const argument of dropped) context.reportSideEffect(`Removed the argument ${droppedInWords(argument)}`);
   }
-  return withTool;
+  // The snapshot is fresh. Whether the values fit it is checked on export.
+  return { action: moved, newStatus: 'valid' };
 }
 
 /** A patch for an MCP step's data. */
@@ -90,14 +113,13 @@ export async function mcpPatch(
   const fields = parsed.data;
   const timestamp = new Date().toISOString();
   const switched = switchMode(data, modeAskedFor(fields, data.mode), timestamp);
-  const action = await withServerAndTool(switched, fields, context);
+  const { action, newStatus } = await withServerAndTool(switched, fields, context);
   const { label, arguments: values, intent, task } = fields;
 
   // Every old field starts as undefined, so that those of another mode are removed.
   const cleared = Object.fromEntries(Object.keys(data).map((key) => [key, undefined]));
   const patch: Record<string, unknown> = { ...cleared, ...action };
-  // The snapshot is fresh. Whether the values fit it is checked on export.
-  if (action !== switched) patch.validationStatus = 'valid';
+  if (newStatus) patch.validationStatus = newStatus;
   if (label !== undefined) patch.label = label ?? undefined;
   if (values) patch.parameterValues = values;
   if (intent !== undefined) patch.naturalLanguageParamConfig = { description: intent, timestamp };

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { KIND_NAMES } from '../../src/workflow/kinds/index.ts';
@@ -242,6 +242,23 @@ describe('servers', () => {
     await expect(addSum({ annotations: { readOnlyHint: true } })).rejects.toThrow('annotations');
     await expect(edit({ op: 'settings', allowedTools: 'Bash' })).rejects.toThrow('allowedTools');
     expect(project.exists('../home/runsheet/trust')).toBe(false);
+  });
+
+  it('saves a call to a server that this computer lacks, unchecked', async () => {
+    const { sideEffects, problems } = await addSum({ ...sum, server: 'everthing' });
+    expect(sideEffects).toEqual([expect.stringMatching(/not checked.*Did you mean "everything"/)]);
+    expect(problems.filter(({ severity }) => severity === 'error')).toEqual([]);
+    expect(action()).toMatchObject({
+      toolName: 'get-sum',
+      parameterValues: sum.arguments,
+      validationStatus: 'missing',
+    });
+    await agent.call('export_workflow', { file: FILE });
+    const [skill] = readdirSync(join(project.root, '.claude/skills'));
+    expect(project.read(`.claude/skills/${skill}/SKILL.md`)).toContain('mcp__everthing__get-sum');
+
+    await edit({ op: 'change', step: 'sum', data: { task: 'Add up the two numbers of the request' } });
+    expect(action().fullNaturalLanguageConfig.availableTools).toEqual([]);
   });
 
   it("stores the server's own snapshot, in each mode, and loses nothing between them", async () => {
