@@ -23,7 +23,7 @@ function summaryOf(node: WorkflowNode): Record<string, unknown> {
   }
   const { tools, sandbox } = recordOf(node.data);
   const text = excerpt(gist?.(node.data) ?? '', SUMMARY_LENGTH);
-  return { [title]: text || undefined, tools: tools || undefined, sandbox };
+  return { [title]: text || undefined, tools: tools === '' ? 'none' : tools, sandbox };
 }
 
 function fieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {

@@ -63,7 +63,7 @@ export function createAgents(workflow: Workflow): Agents {
   function flowFor(node: NodeOf<'subAgentFlow'>): CalledFlow {
     // Steps share an agent unless they set it up differently.
     const { subAgentFlowId, model, tools, color, memory } = node.data;
-    const key = JSON.stringify([subAgentFlowId, model, tools, color, memory].map((option) => option ?? ''));
+    const key = JSON.stringify([subAgentFlowId, tools, model ?? '', color ?? '', memory ?? '']);
     const called = flows.get(key) ?? call(node);
     flows.set(key, called);
     return called;
@@ -72,18 +72,23 @@ export function createAgents(workflow: Workflow): Agents {
   return { flows, claimName, flowFor };
 }
 
+/** Without a list the agent has every tool. A list must include the tools that the agent's own steps call. */
+function toolList(chosen: string | undefined, needed: string[]): string | [] | undefined {
+  if (chosen === undefined) return undefined;
+  const tools = [...new Set([...splitRules(chosen), ...needed])];
+  return tools.length > 0 ? tools.join(', ') : [];
+}
+
 export function agentFrontmatter(
   name: string,
   description: string,
   options: AgentOptions,
   needed: string[] = [],
 ): string {
-  const tools = splitRules(options.tools);
   return printFrontmatter({
     name,
     description,
-    // Without a list the agent has every tool. A list must include the tools that the agent's own steps call.
-    tools: tools.length > 0 ? [...new Set([...tools, ...needed])].join(', ') : undefined,
+    tools: toolList(options.tools, needed),
     model: unlessDefault(options.model),
     color: unlessDefault(options.color),
     memory: unlessDefault(options.memory),

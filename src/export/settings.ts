@@ -1,6 +1,6 @@
 import type { Workflow } from '../workflow/document.ts';
 import { SHELLS } from '../workflow/tool-patterns.ts';
-import { excerpt, isRecord } from '../workflow/values.ts';
+import { isRecord } from '../workflow/values.ts';
 import type { Frontmatter } from './markdown/frontmatter.ts';
 import type { Permissions } from './permissions.ts';
 import type { Target } from './targets.ts';
@@ -65,6 +65,13 @@ interface FrontmatterOptions {
   claudeHooks?: Record<string, unknown[]>;
 }
 
+/** Counts UTF-16 units, as Copilot does before it drops a skill. It never cuts a character in half. */
+function cutToLength(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const start = text.slice(0, max - 1).replace(/\p{Surrogate}$/u, '');
+  return `${start}…`;
+}
+
 /** The entry file's frontmatter. */
 export function frontmatterOf(workflow: Workflow, entry: FrontmatterOptions): Frontmatter | undefined {
   const { name, target, permissions, claudeHooks } = entry;
@@ -74,7 +81,7 @@ export function frontmatterOf(workflow: Workflow, entry: FrontmatterOptions): Fr
   const { named, maxDescription = Infinity } = target.frontmatter;
   const standard = {
     name: named ? name : undefined,
-    description: [...description].length > maxDescription ? excerpt(description, maxDescription - 1) : description,
+    description: cutToLength(description, maxDescription),
   };
   const { 'disallowed-tools': disallowed = [], ...further } = extraFrontmatter(workflow, target).kept;
   if (!target.takesSettings) return { ...standard, ...further };

@@ -45,7 +45,7 @@ function* settingWarnings(workflow: Workflow, target: Target): Iterable<Finding>
   if (leftOut.length > 0) yield finding('EXPORT_UNSUPPORTED.frontmatter', { keys: leftOut });
   if (options.keepSubstitutions && !target.preprocesses) yield finding('EXPORT_UNSUPPORTED.substitutions');
   const max = target.frontmatter?.maxDescription ?? Infinity;
-  if ([...(workflow.description ?? '')].length > max) {
+  if ((workflow.description ?? '').length > max) {
     yield finding('EXPORT_UNSUPPORTED.description', { max });
   }
 }

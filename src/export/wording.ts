@@ -118,6 +118,7 @@ export const AGENT = {
   task: ', with this task:',
   roleAndTask: ', with this role and task:',
   role: ', with these instructions:',
+  notIncluded: "That agent's own instructions are not included here. If you do not have it, tell the user so.",
   noRole: 'Do the task that you are given, and report the result.',
   values: 'Tell it the value of {}.',
   item: 'Tell it the current item.',

@@ -18,6 +18,7 @@ export function to150(document: Fields, setAside: SetAside): void {
       reserveNames(node, ['verbatim', 'refersTo'], setAside);
       reserveNames(node.outputs, ['path', 'itemFields'], setAside);
       reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);
+      if (node.type === 'subAgent' || node.type === 'subAgentFlow') recordsOf(node.data).forEach(keepAllTools);
       if (node.type === 'shell') recordsOf(node.data).forEach(askAboutRecheck);
     }
   }
@@ -26,4 +27,9 @@ export function to150(document: Fields, setAside: SetAside): void {
 /** A required command now runs again when files change. Only its author knows whether an older one is safe to repeat. */
 function askAboutRecheck(data: Fields): void {
   if (data.required && !isPlainlyACheck(String(data.command))) data.recheckUndecided = true;
+}
+
+/** Empty text gave an agent every tool, and now gives it none. */
+function keepAllTools(data: Fields): void {
+  if (typeof data.tools === 'string' && /^[\s,]*$/.test(data.tools)) delete data.tools;
 }

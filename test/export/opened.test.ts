@@ -199,3 +199,9 @@ describe('frontmatter that cannot be read', () => {
     expect(errorsOf({ ...workflow, instructions })).toContain('EXPORT_FRONTMATTER_UNREADABLE');
   });
 });
+
+test('a description that other agents would refuse is cut only in their export', () => {
+  const text = `---\nname: long\ndescription: ${'word '.repeat(300)}end\n---\n\nDo it.\n`;
+  expect(exported(open(text), 'claude-skill').files[0].text).toBe(text);
+  expect(/^description: "(.*)"$/m.exec(exported(open(text), 'agent-skill').files[0].text)[1]).toHaveLength(1024);
+});

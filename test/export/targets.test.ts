@@ -75,6 +75,32 @@ test('an Agent Skill keeps to the standard, and warns of what it drops', () => {
   expect(problems.map(({ message }) => message).join('\n')).toMatch(/model.*1024.*reviewer: /s);
 });
 
+test('a description is measured in UTF-16 units, and no character is cut in half', () => {
+  const { entry, problems } = exported({ ...team, description: '🙂'.repeat(600) }, { target: 'agent-skill' });
+  expect(readMarkdown(entry).frontmatter.description).toBe(`${'🙂'.repeat(511)}…`);
+  expect(problems.map(({ message }) => message).join()).toContain('1024');
+});
+
+test.each(['agent-skill', 'prompt'])('%s says that the definition of an existing agent is missing', (target) => {
+  const nodes = [agent('a', { agentDefinition: '', commandFilePath: '.claude/agents/fixer.md' })];
+  const { entry, problems } = exported(chain(nodes), { target });
+  expect(entry).toMatch(/`fixer`.*instructions are not included/s);
+  expect(problems.map(({ message }) => message)).toEqual([expect.stringContaining('"fixer" is not included')]);
+});
+
+test.each([
+  ['1.5.0', '', []],
+  ['1.5.0', undefined, undefined],
+  ['1.4.0', '', undefined],
+  ['1.2.0', '', undefined],
+  ['1.2.0', [], []],
+])('in format %s, an agent with the tools %j is exported with %j', (schemaVersion, tools, expected) => {
+  const file = JSON.stringify({ ...chain([agent('a', { tools })]), schemaVersion });
+  const { files } = exported(readWorkflow(Buffer.from(file)).workflow);
+  const agentFile = files.find(({ path }) => path.includes('/agents/'));
+  expect(readMarkdown(agentFile.text).frontmatter.tools).toEqual(expected);
+});
+
 test('a prompt holds everything', () => {
   expect(exported(team, { target: 'prompt' }).entry).toMatch(
     /^# sample.*You cost \$1\..*Call `get-sum` on the MCP server/s,

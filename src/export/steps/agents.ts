@@ -68,9 +68,9 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
 
 /** A file for such an agent would say nothing. */
 function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }: NodeOf<'subAgent'>): boolean {
+  if (tools !== undefined) return false;
   return [
     agentDefinition,
-    tools,
     model === 'inherit' ? '' : unlessDefault(model),
     unlessDefault(color),
     unlessDefault(memory),
@@ -85,11 +85,13 @@ export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents,
       : [];
   const existing = existingAgent(node);
   if (!target.agentsFolder) {
-    const name = existing && !builtInType ? say(AGENT.named, code(existing)) : [AGENT.unnamed];
+    const missing = libraryReferenceOf(node)?.name;
+    const name = missing ? say(AGENT.named, code(missing)) : [AGENT.unnamed];
     const lead = [...name, ...purpose, AGENT.orYourself];
+    const note = missing ? [paragraph(AGENT.notIncluded)] : [];
     return {
-      body: [...briefing(lead, agentDefinition, prompt), ...forwardInstructionsBlocks(workflow)],
-      warnings: [noAgents],
+      body: [...briefing(lead, agentDefinition, prompt), ...note, ...forwardInstructionsBlocks(workflow)],
+      warnings: [missing ? finding('EXPORT_UNSUPPORTED.existingAgent', { name: missing }) : noAgents],
     };
   }
   if (existing || hasOnlyTask(node)) {

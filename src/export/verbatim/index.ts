@@ -30,13 +30,18 @@ function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Fin
   return cause === undefined ? [] : [finding('EXPORT_FRONTMATTER_UNREADABLE', { cause })];
 }
 
-function additionsOf({ frontmatter = {}, target }: EntryParts, opened: Opened, needsPermissions: boolean): Additions {
+function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolean): Additions {
+  const { frontmatter = {}, target, workflow } = parts;
   const pick = (...keys: string[]): Frontmatter => Object.fromEntries(keys.map((key) => [key, frontmatter[key]]));
   // Claude Code needs neither a name nor a description, but other agents skip a skill that has none.
   const isForOtherAgents = !target.takesSettings && opened.target === 'claude-command';
   const writesPermissions = target.takesSettings && needsPermissions;
+  const needed = writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {};
+  // They also skip one whose description is too long. A skill that was opened from their folder stays as it is.
+  const isTooLong = (workflow.description ?? '').length > (target.frontmatter?.maxDescription ?? Infinity);
+  if (isTooLong && opened.target !== 'agent-skill') needed.description = frontmatter.description;
   return {
-    needed: writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {},
+    needed,
     defaults: isForOtherAgents ? pick('name', 'description') : {},
   };
 }

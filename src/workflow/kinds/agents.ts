@@ -9,7 +9,7 @@ import { defineKind } from './kind.ts';
  */
 const agentOptions = {
   model: OptionalText,
-  /** Comma-separated. */
+  /** Comma-separated. An empty list gives the agent no tools, and a missing one gives it all. */
   tools: OptionalText,
   color: OptionalText,
   memory: OptionalText,

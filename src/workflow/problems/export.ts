@@ -8,7 +8,7 @@ export const EXPORT_PROBLEMS = {
     ({ settings }) => `Only a Claude Code target has these settings, so they are left out: ${settings.join(', ')}.`,
   ),
   'EXPORT_UNSUPPORTED.description': warning<{ max: number }>(
-    ({ max }) => `The description is cut to the standard's ${max} characters. Shorten it.`,
+    ({ max }) => `The description is longer than the ${max} characters that other agents accept. Shorten it.`,
   ),
   'EXPORT_UNSUPPORTED.frontmatter': warning<{ keys: string[] }>(
     ({ keys }) =>
@@ -30,6 +30,10 @@ export const EXPORT_PROBLEMS = {
   ),
   'EXPORT_UNSUPPORTED.agents': warning(
     'This target defines no agents. The work is written out, with no model or tool limits of its own.',
+  ),
+  'EXPORT_UNSUPPORTED.existingAgent': warning<{ name: string }>(
+    ({ name }) =>
+      `The definition of the agent "${name}" is not included, only the step's task. To include it, write its role in the step instead.`,
   ),
   'EXPORT_UNSUPPORTED.sideSession': warning(
     'Only Claude Code branches a session, so the user is asked to work in a separate one.',

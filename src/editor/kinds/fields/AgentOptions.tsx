@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { DataOf } from '../../../workflow/kinds/index.ts';
-import { Disclosure, Field, FieldRow, TextInput } from '../../ui/Field.tsx';
+import { Checkbox, Disclosure, Field, FieldRow, TextInput } from '../../ui/Field.tsx';
 import { ChoiceField } from './ChoiceField.tsx';
 import { ModelField } from './ModelField.tsx';
 
@@ -20,17 +20,25 @@ const COLOURS = {
 const MEMORY = { '': 'None', project: 'Project', local: 'Local', user: 'User' };
 
 export function AgentOptions({ data, set }: { data: Options; set(patch: Options): void }): ReactNode {
+  const hasNoTools = data.tools === '';
   return (
     <Disclosure title="Model, tools and memory">
       <ModelField value={data.model} onChange={(model) => set({ model })} />
-      <Field label="Tools" hint="The only tools that it may use. Empty: all.">
-        <TextInput
-          mono
-          placeholder="Read, Grep, Glob"
-          value={data.tools ?? ''}
-          onChange={({ target }) => set({ tools: target.value || undefined })}
-        />
-      </Field>
+      {!hasNoTools && (
+        <Field label="Tools" hint="The only tools that it may use. Empty: all.">
+          <TextInput
+            mono
+            placeholder="Read, Grep, Glob"
+            value={data.tools ?? ''}
+            onChange={({ target }) => set({ tools: target.value.trim() ? target.value : undefined })}
+          />
+        </Field>
+      )}
+      <Checkbox
+        label="Give it no tools"
+        checked={hasNoTools}
+        onChange={({ target }) => set({ tools: target.checked ? '' : undefined })}
+      />
       <FieldRow>
         <ChoiceField label="Memory" choices={MEMORY} value={data.memory} onChange={(memory) => set({ memory })} />
         <ChoiceField label="Colour" choices={COLOURS} value={data.color} onChange={(color) => set({ color })} />
