@@ -1,6 +1,6 @@
 import { step, workflowOf } from '../test/support/workflows.ts';
 import { canvas, card, centre, drag, inspector, onCanvas } from './support/canvas.ts';
-import { expect, test } from './support/fixtures.ts';
+import { expect, expectAccessible, test } from './support/fixtures.ts';
 
 test('a narrow window gives the whole column to the inspector or the panel, whichever was asked for last', async ({
   page,
@@ -41,4 +41,22 @@ test('a double click edits a card that the inspector opens over, and the card co
   const { x: left, width } = await canvas(page).boundingBox();
   expect(x).toBeGreaterThan(left + width);
   await expect.poll(async () => (await centre(card(page, 'a'))).x).toBeLessThan(left + width - 100);
+});
+
+test('beside the inspector and a panel, the canvas keeps half of the window, and the name stays whole', async ({
+  page,
+  project,
+}) => {
+  await project.open({ ...workflowOf('start>a a>end'), name: 'fix-a-reported-bug' });
+  await card(page, 'a').click();
+  await page.getByRole('banner').getByRole('button', { name: 'Export' }).click();
+  const name = page.getByRole('heading', { level: 1 }).getByText('fix-a-reported-bug');
+  for (const width of [1920, 1760, 1440, 1280, 1000, 840, 720]) {
+    await page.setViewportSize({ width, height: 800 });
+    await expect.poll(async () => (await canvas(page).boundingBox()).width / width).toBeGreaterThanOrEqual(0.5);
+    const panel = await page.getByRole('complementary', { name: 'Export' }).boundingBox();
+    expect(panel.x + panel.width).toBeLessThanOrEqual(width);
+    expect(await name.evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
+  }
+  await expectAccessible(page);
 });

@@ -34,9 +34,10 @@ export function TopBar(): ReactNode {
           variant="ghost"
           className={styles.tab}
           icon={Laptop}
+          title="Run locally…"
           onClick={() => showFileDialog({ name: 'localApp' })}
         >
-          Run locally…
+          <span className={styles.tabLabel}>Run locally…</span>
         </Button>
       )}
       <span className={styles.divider} />
@@ -50,7 +51,7 @@ export function TopBar(): ReactNode {
           ]}
         />
       </Menu>
-      <PanelButton name="export" />
+      <ExportButton />
     </header>
   );
 }
@@ -69,14 +70,24 @@ function PanelButton({
   if (!isOffered(command)) return null;
   return (
     <Button
-      variant={name === 'export' ? 'primary' : 'ghost'}
-      className={name === 'export' ? undefined : styles.tab}
+      variant="ghost"
+      className={styles.tab}
+      title={command.title}
       icon={icon ?? command.icon}
       aria-pressed={isOpen}
       onClick={() => command.run()}
     >
-      {command.title}
+      <span className={styles.tabLabel}>{command.title}</span>
       {children}
+    </Button>
+  );
+}
+
+function ExportButton(): ReactNode {
+  const isOpen = useView(({ panel }) => panel === 'export');
+  return (
+    <Button variant="primary" icon={COMMANDS.export.icon} aria-pressed={isOpen} onClick={() => COMMANDS.export.run()}>
+      {COMMANDS.export.title}
     </Button>
   );
 }

@@ -96,9 +96,14 @@ function SaveState({ session: { saved, savable, saveProblem } }: { session: File
   const { icon: Icon, text } = saveLabel(failing, edited, savable);
   return (
     // Not announced: it changes with every edit, and a failure has its own alert.
-    <output className={classes(styles.state, failing && styles.failing)} aria-label="Save state" aria-live="off">
+    <output
+      className={classes(styles.state, failing && styles.failing)}
+      aria-label="Save state"
+      aria-live="off"
+      title={text}
+    >
       {Icon && <Icon />}
-      {text}
+      <span>{text}</span>
     </output>
   );
 }
