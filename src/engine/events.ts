@@ -80,8 +80,8 @@ export type RunEvent =
   | { type: 'report'; report: AgentReport }
   | { type: 'cancel'; reason?: string }
   | { type: 'interrupt'; reason: string }
-  /** Something outside the rules has gone wrong, such as a damaged file. The run cannot be resumed. */
-  | { type: 'fail'; reason: string }
+  /** Something outside the rules has gone wrong, such as a damaged file. By default, the run cannot be resumed. */
+  | { type: 'fail'; reason: string; resumable?: boolean }
   /** Continues a failed or interrupted run. The inputs and the result in `corrections` replace the stored ones. */
   | { type: 'resume'; corrections?: AgentReport }
   /** `key` is the same for a second try at the same call. */

@@ -10,7 +10,7 @@ import { fitsWithGaps, GAP } from './wildcards.ts';
 const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** Whether the agent asked the step's question word for word. Any text may stand in place of a variable. */
-function isSameQuestion(written: string, asked: string): boolean {
+export function isSameQuestion(written: string, asked: string): boolean {
   const pattern = singleSpaced(fillVariables(written, () => GAP));
   // A question of nothing but variables would match every other question too.
   if (pattern.includes(GAP) && !/[\p{L}\p{N}]/u.test(pattern)) return false;

@@ -31,7 +31,7 @@ export const canResume = ({ record, progress }: Pick<RunState, 'record' | 'progr
   isLive(record) || progress.resumable === true;
 
 /** The agent may try again by itself what has failed, but only the user may continue past a loop's limit. */
-export const canRetry = (run: RunState): boolean =>
+export const canRetry = (run: Pick<RunState, 'record' | 'progress'>): boolean =>
   run.record.status === 'failed' && canResume(run) && run.progress.spent === undefined;
 
 /**

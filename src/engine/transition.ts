@@ -73,7 +73,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
     case 'resume':
       return resume(run, event.corrections);
     case 'fail':
-      return endRun(run, 'failed', event.reason, false);
+      return endRun(run, 'failed', event.reason, event.resumable === true);
     case 'cancel':
       return endRun(run, 'cancelled', run.environment.redact.text(event.reason || 'The agent gave no reason.'));
     case 'interrupt':

@@ -1,90 +1,110 @@
-import { needsNoAgent, type RunPlan } from '../engine/plan.ts';
-import { commandName, exportNameOf } from '../export/file-names.ts';
-import { needsOf } from '../export/servers.ts';
-import { projectPath } from '../project/paths.ts';
-import { prepareWorkflow } from '../rehearsal/prepare.ts';
-import { launchClaude } from '../runs/launch.ts';
+// `runsheet run`: with the agent in the user's terminal, headless, or with no agent.
+import { randomUUID } from 'node:crypto';
+import type { RunPlan } from '../engine/plan.ts';
+import type { RunRecord } from '../engine/state.ts';
+import { claudeLauncher } from '../runs/agents/claude/launch.ts';
+import type { Launcher, StreamEvent } from '../runs/launch/launcher.ts';
+import { pathWithRunsheet, runInTerminal } from '../runs/launch/process.ts';
+import { runOfLaunch } from '../runs/launch/records.ts';
+import type { LaunchEntry, LaunchProblem } from '../runs/launch/types.ts';
+import { parseAnswers, Unattended } from '../runs/launch/unattended.ts';
 import { inputsOf } from '../runs/report-arguments.ts';
-import { moveToNewSession } from '../runs/resume.ts';
-import { type RunProgress, runWithoutAgent } from '../runs/without-agent.ts';
-import type { Workflow } from '../workflow/document.ts';
-import { UserError } from '../workflow/errors.ts';
+import { runWithoutAgent } from '../runs/without-agent.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
 import { isTracked } from '../workflow/hooks.ts';
-import { hasErrors, type Problem } from '../workflow/problem.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
 import { assertTrusted, compileExport, writeExport } from './export.ts';
-import { readinessOf } from './readiness.ts';
+import { checkRun, checkWithoutAgent, missingProgram, planOf, runsWithoutAgent, sortReadiness } from './run-checks.ts';
+import {
+  launchAgent,
+  missingInputs,
+  promptFor,
+  resumeIfAsked,
+  type StartRequest,
+  startWithoutAgent,
+} from './start-run.ts';
 
-const BLOCKS_DIRECT_STEP = ['EXPORT_DIRECT_UNTRUSTED', 'EXPORT_SERVER_UNTRUSTED', 'EXPORT_SERVER_UNKNOWN'];
+export { exitCodeFor } from '../runs/launch/process.ts';
+export { runsWithoutAgent };
 
-export type { RunProgress };
-
-export interface RunRequest {
-  workflow: Workflow;
-  file: string;
-  /** The user's request, as the shell split it. */
-  args: string[];
+export interface RunRequest extends Omit<StartRequest, 'inputs'> {
   /** Inputs by name, each as `NAME=VALUE`. */
   inputs: string[];
+  /** For a headless run, each as `STEP=LABEL`. */
+  answers: string[];
   /** Overwrite exported files that were edited by hand. */
   force?: boolean;
-  /** The id of the run to continue, or true for the latest one. */
-  resume?: string | true;
-  /** The path of this `runsheet` command, which a tracked run calls. */
-  script?: string;
-  onProblem(problem: Problem): void;
-  onStart(prompt: string): void;
-  /** In a run with no agent: steps and hooks have ended, or the run has. */
-  onProgress(progress: RunProgress): void;
+  onProblem(problem: LaunchProblem, blocksRun: boolean): void;
+  onStart(agent: string, prompt?: string): void;
 }
 
-/** Runs a workflow, and returns the exit code. If it needs a model, this exports it and starts Claude Code on it. */
-export async function runWorkflow(root: string, request: RunRequest): Promise<number> {
-  const { workflow, args, resume } = request;
-  const plan = planWithoutAgent(workflow);
-  if (plan) return runOwnSteps(root, request, plan);
-
-  const name = await exportForRun(root, request);
-
-  const runId = resume === true ? undefined : resume;
-  const resumed = resume ? await moveToNewSession(root, commandName(name), runId) : undefined;
-  const words = [`/${name}`];
-  if (resumed) words.push(`Continue the run ${resumed.id}: report the start with no inputs, and follow the reply.`);
-  const prompt = [...words, ...quotedWhereNeeded([...args, ...request.inputs])].join(' ');
-
-  request.onStart(prompt);
-  const script = isTracked(workflow) ? request.script : undefined;
-  return launchClaude(root, prompt, script, resumed?.session);
+/** Follows a run in which nobody talks to an agent. */
+export interface RunWatcher {
+  /** Interrupts the run. Its reason is a sentence for history. */
+  signal: AbortSignal;
+  /** The first call gives the run as it is before any work. */
+  onProgress(record: RunRecord): void;
+  onEntry(entry: LaunchEntry): void;
 }
 
-/** Returns undefined if the workflow needs a model, or has errors, which the export then reports. */
-function planWithoutAgent(workflow: Workflow): RunPlan | undefined {
-  if (hasErrors(validateWorkflow(workflow))) return undefined;
-  const { plan } = prepareWorkflow(workflow);
-  return needsNoAgent(plan) ? { ...plan, name: commandName(exportNameOf(workflow)) } : undefined;
+export interface UnattendedResult {
+  record: RunRecord;
+  costUsd?: number;
 }
 
-async function runOwnSteps(root: string, request: RunRequest, plan: RunPlan): Promise<number> {
-  const { workflow, file, resume, onProblem, onProgress } = request;
-  const needs = { ...needsOf(workflow), tracked: true };
-  const { problems } = readinessOf(root, needs, 'claude-skill', file);
-  const blocking = problems.filter(({ code }) => code !== 'EXPORT_RUNSHEET_NOT_FOUND');
-  for (const problem of blocking) onProblem(problem);
-  const isOptional = ({ hookId }: Problem): boolean =>
-    plan.hooks.some(({ id, required }) => id === hookId && !required);
-  if (!blocking.every(isOptional)) throw new UserError('failed', 'The run was not started.');
+/** Reports the problems, and throws if any blocks the run. */
+function assertReady(
+  { onProblem }: RunRequest,
+  problems: { blockers: LaunchProblem[]; warnings: LaunchProblem[] },
+): void {
+  for (const warning of problems.warnings) onProblem(warning, false);
+  for (const blocker of problems.blockers) onProblem(blocker, true);
+  if (problems.blockers.length > 0) throw new UserError('failed', 'The run was not started.');
+}
 
-  const inputs = resume ? undefined : inputsFor(plan, request);
-  // `true` resumes without naming a run.
-  const runId = resume === true ? undefined : resume;
-  const resumed = resume ? await moveToNewSession(root, plan.name, runId, plan) : undefined;
-  const start = { file: projectPath(root, file), inputs, session: resumed?.session };
-  const { status } = await runWithoutAgent(root, plan, start, onProgress);
-  return status === 'completed' ? 0 : 1;
+const missingInputError = (name: string): UserError =>
+  new UserError('invalid', `The run needs an input. Give --input ${name}=VALUE before the file.`);
+
+/** Exports the workflow, and starts the agent on it in this terminal. Returns the exit code. */
+export async function runInAgent(root: string, request: RunRequest): Promise<number> {
+  const { workflow, agentArgs = [] } = request;
+  const launcher = claudeLauncher;
+  const exportName = await exportForRun(root, request, launcher);
+  const plan = planOf(workflow);
+  const start = { ...request, inputs: inputsOf(plan, request.inputs) };
+  const notFound = missingProgram(launcher);
+  if (notFound) throw new UserError('failed', notFound.message);
+
+  const resumed = await resumeIfAsked(root, plan, start);
+  const prompt = promptFor(launcher.invocation(exportName), start, resumed);
+  request.onStart(launcher.title, prompt);
+  const launch = randomUUID();
+  const exitCode = await runInTerminal({
+    command: launcher.program,
+    args: launcher.terminalArguments({ root, prompt, session: resumed?.session, args: agentArgs }),
+    root,
+    env: { PATH: pathWithRunsheet(isTracked(workflow) ? request.script : undefined), RUNSHEET_LAUNCH: launch },
+  }).catch((error: unknown) => {
+    throw new UserError('failed', `${launcher.program} could not be started: ${messageOf(error)}.`);
+  });
+
+  const record = runOfLaunch(root, plan.name, launch, resumed?.id);
+  if (record?.status === 'failed') throw new UserError('failed', `The run ${record.id} has failed. ${record.reason}`);
+  return exitCode;
+}
+
+/** Returns the name of the skill or command. Throws if the run would fail on this computer. */
+async function exportForRun(root: string, request: RunRequest, launcher: Launcher): Promise<string> {
+  const { workflow, file, force } = request;
+  const compiled = await compileExport(root, { workflow, file, target: launcher.targetFor(workflow) });
+  assertTrusted(compiled);
+  const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
+  const { blockers, warnings } = sortReadiness(workflow, compiled.readiness.problems);
+  assertReady(request, { blockers, warnings: [...problems, ...warnings] });
+  return name;
 }
 
 /** No model reads the request, so its arguments fill, in order, the inputs that were not given by name. */
-function inputsFor(plan: RunPlan, { args, inputs: named }: RunRequest): Map<string, string> {
+function inputsWithArguments(plan: RunPlan, { args = [], inputs: named }: RunRequest): Map<string, string> {
   const inputs = inputsOf(plan, named);
   const open = plan.inputs.filter(({ name }) => !inputs.has(name));
   if (args.length > open.length) {
@@ -94,37 +114,59 @@ function inputsFor(plan: RunPlan, { args, inputs: named }: RunRequest): Map<stri
   for (const [index, { name, needed }] of open.entries()) {
     const value = args[index];
     if (value !== undefined) inputs.set(name, value);
-    else if (needed)
-      throw new UserError('invalid', `The run needs an input. Give --input ${name}=VALUE before the file.`);
+    else if (needed) throw missingInputError(name);
   }
   return inputs;
 }
 
-/** Returns the name of the skill or command. Throws if a required hook or a direct step would fail on this computer. */
-async function exportForRun(root: string, { workflow, file, force, onProblem }: RunRequest): Promise<string> {
-  // A skill would hide the command that the workflow was opened from.
-  const target = workflow.opened?.target === 'claude-command' ? 'claude-command' : 'claude-skill';
-  const compiled = await compileExport(root, { workflow, file, target });
-  assertTrusted(compiled);
-  const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
-
-  const localProblems = compiled.readiness.problems;
-  for (const problem of [...problems, ...localProblems]) {
-    // The Claude Code that we start gets this `runsheet` on its PATH.
-    if (problem.code !== 'EXPORT_RUNSHEET_NOT_FOUND') onProblem(problem);
-  }
-  const failingHookIds = new Set(localProblems.map(({ hookId }) => hookId));
-  if (workflow.mcpHooks?.some(({ id, required }) => required && failingHookIds.has(id))) {
-    throw new UserError('failed', 'Claude Code was not started, because a required hook would fail.');
-  }
-  if (localProblems.some(({ code, nodeId }) => nodeId !== undefined && BLOCKS_DIRECT_STEP.includes(code))) {
-    throw new UserError('failed', 'Claude Code was not started, because a direct step would fail.');
-  }
-  return name;
+/** Runs a workflow that needs no model. */
+export async function runOwnSteps(root: string, request: RunRequest, watcher: RunWatcher): Promise<UnattendedResult> {
+  const { workflow, resume } = request;
+  const { signal, onProgress } = watcher;
+  assertReady(request, checkWithoutAgent(root, request));
+  const plan = planOf(workflow);
+  const inputs = resume ? new Map() : inputsWithArguments(plan, request);
+  const start = await startWithoutAgent(root, plan, { ...request, inputs });
+  return { record: await runWithoutAgent(root, plan, { ...start, signal }, onProgress) };
 }
 
-/** Among several arguments, one that holds a space is quoted so that it stays one value. */
-function quotedWhereNeeded(args: string[]): string[] {
-  if (args.length < 2) return args;
-  return args.map((arg) => (/\s/.test(arg) ? JSON.stringify(arg) : arg));
+/** Runs a workflow in the agent, with nobody present. */
+export async function runHeadless(root: string, request: RunRequest, watcher: RunWatcher): Promise<UnattendedResult> {
+  const { workflow, args = [], resume } = request;
+  const { signal, onProgress, onEntry } = watcher;
+  const launcher = claudeLauncher;
+  const checked = await checkRun(root, request, launcher, 'headless');
+  assertReady(request, checked);
+  const plan = planOf(workflow);
+  const answers = parseAnswers(plan, request.answers);
+  const inputs = inputsOf(plan, request.inputs);
+  // The agent may find an input in the free text of the request.
+  const [missing] = resume || args.length > 0 ? [] : missingInputs(workflow, inputs);
+  if (missing) throw missingInputError(missing);
+
+  request.onStart(launcher.title);
+  let shownEntries = 0;
+  const launch = await launchAgent(root, { ...request, inputs }, { launcher, files: checked.files, onChange });
+  const unattended = new Unattended(launch, plan, answers);
+  function onChange(event?: StreamEvent): void {
+    for (const entry of launch.conversation.entriesAfter(shownEntries)) {
+      shownEntries = entry.number;
+      onEntry(entry);
+    }
+    if (event?.type === 'result') showProgress();
+    if (event) unattended.handle(event);
+  }
+  function showProgress(): void {
+    const run = launch.run();
+    if (run) onProgress(run.record);
+  }
+  showProgress();
+
+  const interrupt = (): Promise<void> => launch.stop({ status: 'interrupted', reason: String(signal.reason) });
+  signal.addEventListener('abort', interrupt);
+  await (signal.aborted ? interrupt() : launch.ended);
+  const record = launch.run()?.record;
+  if (!record) throw new UserError('failed', 'The record of the run is gone, so its outcome is not known.');
+  onProgress(record);
+  return { record, costUsd: launch.view().costUsd };
 }

@@ -73,12 +73,12 @@ function isRunnable(path: string): boolean {
 
 /**
  * Whether the user's own shell finds a program. `npm run` and `npx` put `node_modules/.bin` folders on the PATH, which
- * a Claude Code that is started separately will not have, so those do not count.
+ * a Claude Code that is started separately will not have, so those count only `withProjectPrograms`.
  */
-export function isOnPath(name: string): boolean {
+export function isOnPath(name: string, { withProjectPrograms = false } = {}): boolean {
   const endings = process.platform === 'win32' ? (process.env.PATHEXT ?? '.EXE;.CMD').split(';') : [''];
   const folders = (process.env.PATH ?? '')
     .split(delimiter)
-    .filter((folder) => folder !== '' && !/node_modules[\\/]\.bin/.test(folder));
+    .filter((folder) => folder !== '' && (withProjectPrograms || !/node_modules[\\/]\.bin/.test(folder)));
   return folders.some((folder) => endings.some((ending) => isRunnable(join(folder, name + ending))));
 }

@@ -23,7 +23,10 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
       // If this process is killed, history still shows the call.
       saveRun(run);
       beforeCall?.();
-      call = await applyEvent(run, await makeCall(caller, call));
+      const ended = await makeCall(caller, call);
+      // A call that was broken off has not failed. The caller interrupts the run.
+      if (run.signal?.aborted) return;
+      call = await applyEvent(run, ended);
     }
   } finally {
     await caller.close();

@@ -30,7 +30,7 @@ export interface StepArguments {
 }
 
 /** Finds the item that the agent named. The keys are tried in order, so that one item's name wins over another's id. */
-function findByName<Item extends { word: string }>(
+export function findByName<Item extends { word: string }>(
   items: Item[],
   typed: string,
   kind: string,
@@ -57,7 +57,7 @@ export function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, stri
   );
 }
 
-function exitOf({ exits }: RunStep, typed: string): RunExit {
+export function exitOf({ exits }: RunStep, typed: string): RunExit {
   const isExact = exits.some(({ word, port, label }) => [word, port, label].includes(typed));
   const loosely = isExact ? undefined : exits.find(({ word }) => word.toLowerCase() === typed.toLowerCase());
   return loosely ?? findByName(exits, typed, 'branch', ['port', 'label']);

@@ -9,7 +9,7 @@ import { isLive } from '../workflow/run-status.ts';
 import { recordForDisplay } from './history.ts';
 import { runName } from './run-paths.ts';
 import { graphDigest } from './session.ts';
-import { dropRun, fileText, moveRunFile, readPlan, readRun, type StoredRun, storedRuns } from './store.ts';
+import { dropRun, fileText, moveRunFile, readRun, type StoredRun, storedRuns } from './store.ts';
 import { readValues } from './values.ts';
 
 /** Returns why the run cannot be resumed, as the rest of a sentence about it. */
@@ -29,10 +29,10 @@ function refusalOf(run: StoredRun, graph: string): string | undefined {
  */
 export async function moveToNewSession(
   root: string,
-  name: string,
+  plan: RunPlan,
   id?: string,
-  plan?: RunPlan,
 ): Promise<{ id: string; session: string }> {
+  const { name } = plan;
   const runs = storedRuns(root)
     .filter(({ path }) => basename(path).startsWith(`${name}.`))
     .map(({ path }) => ({ path, run: readRun(path) }));
@@ -46,7 +46,7 @@ export async function moveToNewSession(
   return withLock(path, async () => {
     const run = readRun(path);
     if (!run) throw missing;
-    const refusal = refusalOf(run, graphDigest(plan ?? readPlan({ root }, name)));
+    const refusal = refusalOf(run, graphDigest(plan));
     if (refusal) throw new UserError('failed', `The run ${run.record.id} ${refusal}.`);
     const session = randomUUID();
     replaceFile(path, fileText({ ...run, isMoved: true }), 0o600);

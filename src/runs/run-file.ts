@@ -12,6 +12,7 @@ export const RunFileSchema = Type.Object({
   valueFiles: Type.Optional(Type.Record(Type.String(), Type.String({ pattern: String.raw`^\w+\.json$` }))),
   valueNames: Type.Optional(Type.Array(Type.String())),
   isMoved: Type.Optional(Type.Boolean()),
+  launch: Type.Optional(Type.String()),
 });
 
 export type RunFile = Static<typeof RunFileSchema>;

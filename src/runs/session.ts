@@ -110,7 +110,7 @@ async function openSession(
   async function openNew(): Promise<OpenRun> {
     const state = newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString());
     const workflow = { ...plan.workflow, ...(await originOf(place)) };
-    return open({ ...state, record: { ...state.record, workflow }, graph });
+    return open({ ...state, record: { ...state.record, workflow }, graph, launch: process.env.RUNSHEET_LAUNCH });
   }
 
   const stored = readRun(path);

@@ -53,12 +53,13 @@ export function commandRefusal({ root, skill }: RunHome, { title, command }: Ste
 export async function runCommand(
   { step, env }: { step: Step; env: Record<string, string> },
   place: Place,
+  cancel?: AbortSignal,
 ): Promise<CommandOutcome> {
   const refusal = commandRefusal(place, step);
   if (refusal || !step.command) return { stdout: '', stderr: '', refusal };
   const values = Object.keys(step.command.env ?? {}).map((name) => [name, env[name] ?? '']);
   const log = createLog();
-  const outcome = await execute({ ...step.command, env: Object.fromEntries(values) }, place, undefined, log.add);
+  const outcome = await execute({ ...step.command, env: Object.fromEntries(values) }, place, cancel, log.add);
   return outcome.exitCode === 0 ? outcome : { ...outcome, log: log.text() };
 }
 

@@ -31,6 +31,8 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<V
   runner?: { pid: number; host: string };
   /** `run --resume` has given it to this session, which has yet to report the start. */
   isMoved?: boolean;
+  /** The id that `runsheet run` gave to the agent which began it in a terminal. */
+  launch?: string;
 }
 
 /** A run that one process has opened, with what that process must report. */
@@ -46,6 +48,8 @@ export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   finished: HookExecution[];
   handedOver: WaitingHook[];
   refusal?: string;
+  /** Breaks off the calls that Runsheet makes for it. */
+  signal?: AbortSignal;
   /** The workflow has been exported with other steps or wires since the run began, so the run cannot continue. */
   isOutdated: boolean;
 }
@@ -93,12 +97,12 @@ export function readRun(path: string): StoredRun | undefined {
   const file = readJson(path);
   if (!isRunFile(file)) return undefined;
   const { graph, claude: runner, lanes, ...progress } = file.progress;
-  const { record, valueFiles, valueNames, isMoved } = file;
-  return { record, progress: { queues: lanes, ...progress }, graph, runner, valueFiles, valueNames, isMoved };
+  const { record, valueFiles, valueNames, isMoved, launch } = file;
+  return { record, progress: { queues: lanes, ...progress }, graph, runner, valueFiles, valueNames, isMoved, launch };
 }
 
 export function fileText(run: StoredRun): string {
-  const { record, graph, runner, valueFiles, valueNames, isMoved } = run;
+  const { record, graph, runner, valueFiles, valueNames, isMoved, launch } = run;
   const { queues, ...progress } = run.progress;
   return JSON.stringify({
     record,
@@ -106,6 +110,7 @@ export function fileText(run: StoredRun): string {
     valueFiles,
     valueNames,
     isMoved,
+    launch,
   });
 }
 

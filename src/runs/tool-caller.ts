@@ -44,6 +44,7 @@ export class ToolCaller {
         arguments: argumentsFor,
         timeoutSeconds,
         exact: true,
+        signal: this.#run.signal,
       });
       const result = resultText(reply);
       if (!reply.isError) return { sent, outcome: { status: 'passed', result, data: reply.structuredContent } };

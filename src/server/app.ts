@@ -9,6 +9,7 @@ import type { ErrorReply } from './contract.ts';
 import { type AnyRoute, respond, type ServerContext } from './route.ts';
 import { commandRoutes } from './routes/commands.ts';
 import { exportRoutes } from './routes/exports.ts';
+import { launchRoutes } from './routes/launches.ts';
 import { runRoutes } from './routes/runs.ts';
 import { serverRoutes } from './routes/servers.ts';
 import { versionRoutes } from './routes/versions.ts';
@@ -21,6 +22,7 @@ export const allRoutes = (context: ServerContext) => ({
   ...exportRoutes(context),
   ...commandRoutes(context),
   ...runRoutes(context),
+  ...launchRoutes(context),
   ...versionRoutes(context),
 });
 
@@ -42,13 +44,14 @@ export interface App {
   close(): Promise<void>;
 }
 
-export function createApp(root: string, launchFile?: string): App {
+export function createApp(root: string, launchFile?: string, script?: string): App {
   const token = randomBytes(32).toString('base64url');
   const cleanUps: (() => unknown)[] = [];
   const listeners = new Set<SSEStreamingApi>();
   const routes = allRoutes({
     root,
     launchFile,
+    script,
     publish(topic, subject) {
       for (const listener of listeners) void listener.writeSSE({ data: JSON.stringify({ topic, subject }) });
     },

@@ -8,6 +8,15 @@ export type { Repair, ShellHook } from '../import/index.ts';
 export type * from '../mcp/types.ts';
 export type { WorkflowSummary } from '../project/workflows/list.ts';
 export type { StoredWorkflow } from '../project/workflows/open.ts';
+export type {
+  LaunchCheck,
+  LaunchEntry,
+  LaunchProblem,
+  LaunchPrompt,
+  LaunchView,
+  PromptAnswer,
+  Question,
+} from '../runs/launch/types.ts';
 export type { FileVersion } from '../storage/workflows.ts';
 export type { Topic } from './route.ts';
 

@@ -21,7 +21,7 @@ export async function startEditor({
   file,
   port,
 }: EditorOptions): Promise<{ url: string; close(): Promise<void> }> {
-  const { app, token, close } = createApp(root, file);
+  const { app, token, close } = createApp(root, file, process.argv[1]);
   app.use(serveStatic({ root: fileURLToPath(new URL(/* @vite-ignore */ '../editor', import.meta.url)) }));
   const server = createServer(getRequestListener(app.fetch));
   try {

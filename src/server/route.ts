@@ -10,7 +10,7 @@ import { assertWorkflow } from '../workflow/shape.ts';
 const ajv = new Ajv({ meta: false, validateSchema: false, strictTypes: false });
 
 /** What kind of thing has changed. An event's subject, if it has one, is a workflow's file or a server's name. */
-export type Topic = 'workflows' | 'scenarios' | 'servers' | 'runs';
+export type Topic = 'workflows' | 'scenarios' | 'servers' | 'runs' | 'launches';
 
 /** What every group of routes is given. */
 export interface ServerContext {
@@ -18,6 +18,8 @@ export interface ServerContext {
   root: string;
   /** The file named on the command line, relative to `root`. It is the only file that may lie outside the project. */
   launchFile?: string;
+  /** The path of this `runsheet` command. Without it, an agent that the editor starts uses the one on the PATH. */
+  script?: string;
   /** Says only that something changed. The browser then asks for it, so a missed event costs nothing. */
   publish(topic: Topic, subject?: string): void;
   /** Registers clean-up for when the server stops. */

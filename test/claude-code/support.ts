@@ -38,12 +38,15 @@ function eventsFor(turn, number) {
 }
 
 /** `received` gets, for each turn, what was sent to the model since its last one. */
-async function startModel(script, received) {
+export async function startModel(script, received) {
   const app = new Hono().post('/v1/messages', async (context) => {
     const { messages, tools } = await context.req.json();
     // Claude Code also asks for such things as titles, and offers no tools then.
     const isTurn = tools?.length > 0;
-    const turn = (isTurn && script[received.length]) || 'Done.';
+    const scripted = (isTurn && script[received.length]) || 'Done.';
+    // A session that Runsheet starts has an id of its own, which the skill's first report shows.
+    const [, session = SESSION] = /runsheet step sample\.([\da-f-]{36})/.exec(JSON.stringify(messages)) ?? [];
+    const turn = JSON.parse(JSON.stringify(scripted).replaceAll(SESSION, session));
     if (isTurn)
       received.push(JSON.stringify(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)));
     return streamSSE(context, async (stream) => {

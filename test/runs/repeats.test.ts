@@ -5,6 +5,7 @@ import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { submitReport } from '../../src/runs/report.ts';
 import { moveToNewSession } from '../../src/runs/resume.ts';
+import { readPlan } from '../../src/runs/store.ts';
 import { boundedWorkflow, command, forEach, ruled, runOf } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { decision, step } from '../support/workflows.ts';
@@ -53,7 +54,7 @@ const sum = step('sum', 'prompt', { prompt: 'Add up {{steps.all}}' });
 
 async function recap(session = 'one') {
   await report('do', { failed: true, reason: 'Offline', item: session === 'parallel' ? '1' : undefined }, session);
-  const moved = await moveToNewSession(project.root, 'sample');
+  const moved = await moveToNewSession(project.root, readPlan(project, 'sample'));
   return (await report('start', {}, moved.session)).lines.join('\n');
 }
 
@@ -257,7 +258,7 @@ describe('a retry', () => {
       await report('start', {}, session);
       await report('a', { failed: true }, session);
     }
-    const moved = await moveToNewSession(project.root, 'sample', latest().id);
+    const moved = await moveToNewSession(project.root, readPlan(project, 'sample'), latest().id);
     await exportIt(tracked('start>b b>end'));
     await expect(report('a', { retry: true })).rejects.toThrow('exported with other steps');
     await expect(report('start', {}, moved.session)).rejects.toThrow('exported with other steps');

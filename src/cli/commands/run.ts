@@ -1,34 +1,59 @@
 import type { Command } from 'commander';
-import { type RunProgress, runWorkflow } from '../../operations/run.ts';
+import {
+  exitCodeFor,
+  type RunRequest,
+  type RunWatcher,
+  runHeadless,
+  runInAgent,
+  runOwnSteps,
+  runsWithoutAgent,
+  type UnattendedResult,
+} from '../../operations/run.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
-import { isLive, lengthOf, stepFacts } from '../../workflow/run-status.ts';
-import { example, printable, problemLine, reportRepairs } from '../output.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { lengthOf } from '../../workflow/run-status.ts';
+import { timeoutOption } from '../options.ts';
+import { EXIT, example, printable, printJson, reportRepairs } from '../output.ts';
 import { currentProject, typedPath } from '../project.ts';
+import { entryLines, progressReader, summaryLines } from '../run-progress.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function register(program: Command): void {
   program
     .command('run')
-    .description('Run a workflow: in Claude Code, or with no agent if it needs no model')
+    .description('Run a workflow: in an agent, or with none if it needs no model. Options go before the file')
     .argument('<file>', 'a workflow file')
     .argument('[args...]', 'your request, with the workflow’s inputs')
-    .option('--input <name=value>', 'give an input by name; repeat it for several, before the file', collect, [])
-    .option('--force', 'overwrite exported files that were edited by hand; give it before the file')
+    .option('--input <name=value>', 'give an input by name; repeat it for several', collect)
+    .option('--headless', 'run with nobody present, and exit 0 only if the run completes')
+    .option('--answer <step=label>', 'with --headless: answer a step’s question; repeat it for several', collect)
+    .addOption(timeoutOption('with --headless: interrupt the run after this time'))
+    .option('--json', 'with --headless: print the run as history does, and the progress on stderr')
+    .option('--agent-arg <arg>', 'pass an argument to the agent; repeat it for several', collect)
+    .option('--force', 'overwrite exported files that were edited by hand')
     .option('--resume [run]', 'continue a failed or interrupted run, by default the latest; give it after the file')
     .passThroughOptions()
     .addHelpText(
       'after',
       example(
         'runsheet run .runsheet/workflows/review.json against main',
+        'runsheet run --headless --input base=main --answer publish=No .runsheet/workflows/review.json',
         'runsheet run .runsheet/workflows/review.json --resume',
       ),
     )
     .action(run);
 }
 
-const collect = (value: string, earlier: string[]): string[] => [...earlier, value];
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 interface Options {
-  input: string[];
+  input?: string[];
+  headless?: boolean;
+  answer?: string[];
+  timeout?: number;
+  json?: boolean;
+  agentArg?: string[];
   force?: boolean;
   resume?: string | true;
 }
@@ -43,39 +68,79 @@ function splitResume(typed: string[]): { resume?: string | true; args: string[] 
   return { resume: true, args: typed.slice(1) };
 }
 
+function assertUsage(options: Options, args: string[]): void {
+  // It would reach the agent as text, and a job in CI would then pass whatever happens.
+  if (args.includes('--headless')) throw new UserError('invalid', 'Give --headless and its options before the file.');
+  const needsHeadless = (['answer', 'timeout', 'json'] as const).find((name) => options[name] !== undefined);
+  if (needsHeadless && !options.headless) throw new UserError('invalid', `--${needsHeadless} needs --headless.`);
+}
+
 async function run(file: string, typed: string[], options: Options): Promise<void> {
   const { resume = options.resume, args } = splitResume(typed);
+  assertUsage(options, args);
   const root = currentProject();
   const read = loadWorkflowFile(file);
   reportRepairs(file, read);
-  process.exitCode = await runWorkflow(root, {
+  const request: RunRequest = {
     workflow: read.workflow,
     file: typedPath(root, file),
     args,
-    inputs: options.input,
+    inputs: options.input ?? [],
+    answers: options.answer ?? [],
+    agentArgs: options.agentArg,
     force: options.force,
     resume,
     script: process.argv[1],
-    onProblem: (problem) => console.error(problemLine(file, problem)),
-    onStart: (prompt) => console.error(printable(`Starting Claude Code with ${prompt}`)),
-    onProgress: printProgress,
-  });
+    onProblem({ code, message }, blocksRun) {
+      console.error(printable(`${file}: ${blocksRun ? 'error' : 'warning'} ${code}: ${message}`));
+    },
+    onStart: (agent, prompt) => console.error(printable(`Starting ${agent}${prompt ? ` with ${prompt}` : '.'}`)),
+  };
+  if (runsWithoutAgent(read.workflow)) {
+    process.exitCode = await runUnattended(options, (watcher) => runOwnSteps(root, request, watcher));
+  } else if (options.headless) {
+    process.exitCode = await runUnattended(options, (watcher) => runHeadless(root, request, watcher));
+  } else {
+    process.exitCode = await runInAgent(root, request);
+  }
 }
 
-function printProgress({ record, steps, hooks }: RunProgress): void {
-  const lines: string[] = [];
-  for (const step of steps) {
-    const { title, failed, branch, reason, output } = step;
-    const facts = [branch, ...stepFacts({ ...step, by: undefined })].filter(Boolean);
-    lines.push(`${failed ? 'failed' : 'done'}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`);
-    // The output of a for-each is its list, whose items follow.
-    const details = [failed && reason, branch === undefined && output].flatMap((text) => text || []);
-    lines.push(...details.map((text) => text.replace(/^/gm, '  ')));
+/** Returns a signal that the time limit or the system aborts. In the second case, `received` gets the system's signal. */
+function stopSignal(seconds: number | undefined, received: NodeJS.Signals[]): AbortSignal {
+  const stopper = new AbortController();
+  if (seconds) setTimeout(() => stopper.abort(`It reached the time limit of ${seconds} s.`), seconds * 1000).unref();
+  for (const name of STOP_SIGNALS) {
+    process.on(name, () => {
+      received.push(name);
+      stopper.abort(`Runsheet was stopped by the signal ${name}.`);
+    });
   }
-  for (const { status, name, error } of hooks) lines.push(`${status}: the hook ${name}${error ? `. ${error}` : ''}`);
-  if (record.status === 'completed') lines.push(`The run ${record.id} completed in ${lengthOf(record)}.`);
-  if (lines.length > 0) console.log(printable(lines.join('\n')));
-  if (!isLive(record) && record.status !== 'completed') {
-    console.error(printable(`The run ${record.id} did not complete. ${record.reason}`));
+  return stopper.signal;
+}
+
+async function runUnattended(
+  options: Options,
+  work: (watcher: RunWatcher) => Promise<UnattendedResult>,
+): Promise<number> {
+  function print(lines: string[]): void {
+    const write = options.json ? console.error : console.log;
+    if (lines.length > 0) write(printable(lines.join('\n')));
   }
+  const readProgress = progressReader();
+  const received: NodeJS.Signals[] = [];
+  const { record, costUsd } = await work({
+    signal: stopSignal(options.timeout, received),
+    onProgress: (current) => print(readProgress(current)),
+    onEntry: (entry) => print(entryLines(entry)),
+  });
+
+  if (options.headless) print(summaryLines(record, costUsd));
+  if (options.json) printJson([record]);
+  if (record.status === 'completed') {
+    print([`The run ${record.id} completed in ${lengthOf(record)}.`]);
+    return EXIT.done;
+  }
+  console.error(printable(`The run ${record.id} did not complete. ${record.reason}`));
+  const [signal] = received;
+  return signal ? exitCodeFor(signal) : EXIT.failed;
 }

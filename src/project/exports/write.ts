@@ -112,14 +112,14 @@ async function makeChanges(
   for (const { path, action } of changes.toReversed()) {
     const file = byPath.get(path);
     if (action === 'remove') await removeStale(out, path, TARGETS[record.target].folder);
-    else if (file && action !== 'keep') await writeFile(out, file);
+    else if (file && action !== 'keep') await writeExportFile(out, file);
   }
   if (!isRecorded(records.at(own), record)) await writeInside(out, own, text);
   for (const path of [...replacedRecords, temporary]) if (path !== own) await remove(out, path);
   for (const path of [...replacedRecords, own]) records.refresh(path);
 }
 
-async function writeFile(out: string, { path, text, bytes, copy }: ExportFile): Promise<void> {
+export async function writeExportFile(out: string, { path, text, bytes, copy }: ExportFile): Promise<void> {
   await writeInside(out, path, copy?.bytes ?? bytes ?? text);
   if (!copy) return;
   const location = resolveInside(out, path);

@@ -87,6 +87,10 @@ export const EXPORT_PROBLEMS = {
     ({ step, server, shellWord }) =>
       `No run starts until you trust the server "${server}", which "${step}" calls: runsheet trust ${shellWord}`,
   ),
+  'EXPORT_SERVER_UNTRUSTED.agent': warning<{ server: string; shellWord: string }>(
+    ({ server, shellWord }) =>
+      `The agent cannot call the server "${server}" until you trust it: runsheet trust ${shellWord}`,
+  ),
   EXPORT_HIDDEN: warning<{ name: string; path: string }>(
     ({ name, path }) => `/${name} runs ${path}, which hides this export. Remove that, or rename one of them.`,
   ),

@@ -1,0 +1,65 @@
+// What `runsheet run` prints while nobody talks to an agent.
+import type { HookExecution, RunRecord, StepReport } from '../engine/state.ts';
+import type { LaunchEntry } from '../runs/launch/types.ts';
+import { durationInWords, lengthOf, stepFacts } from '../workflow/run-status.ts';
+import { groupBy } from '../workflow/values.ts';
+
+const isFinished = ({ status }: HookExecution): boolean => status !== 'running' && status !== 'waiting';
+
+/** The first entry of a run is its start, which is no work. */
+const isWork = ({ number }: StepReport): boolean => number !== 1;
+
+function stepLines(step: StepReport): string[] {
+  const { title, failed, branch, reason, output } = step;
+  const facts = [branch, ...stepFacts({ ...step, by: undefined, seen: undefined })].filter(Boolean);
+  const heading = `${failed ? 'failed' : 'done'}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
+  // The output of a for-each is its list, whose items follow.
+  const details = [failed && reason, branch === undefined && output].flatMap((text) => text || []);
+  return [heading, ...details.map((text) => text.replace(/^/gm, '  '))];
+}
+
+const hookLine = ({ status, name, error }: HookExecution): string =>
+  `${status}: the hook ${name}${error ? `. ${error}` : ''}`;
+
+/**
+ * Returns a function that gives the lines for what has ended since its last call. Its first call gives none, since a
+ * resumed run has earlier steps.
+ */
+export function progressReader(): (record: RunRecord) => string[] {
+  const shownHooks = new Set<number>();
+  let lastStep: number | undefined;
+  return (record) => {
+    const isFirstCall = lastStep === undefined;
+    const steps = record.steps.filter((step) => isWork(step) && (step.number ?? 0) > (lastStep ?? 0));
+    const hooks = record.hooks.filter((hook) => isFinished(hook) && !shownHooks.has(hook.number));
+    lastStep = record.steps.at(-1)?.number ?? 0;
+    for (const { number } of hooks) shownHooks.add(number);
+    return isFirstCall ? [] : [...steps.flatMap(stepLines), ...hooks.map(hookLine)];
+  };
+}
+
+/** Each line has a prefix, so that a CI system does not take the agent's text for one of its own commands. */
+export function entryLines(entry: LaunchEntry): string[] {
+  if (entry.type === 'text' && !entry.inSubAgent) return [entry.text.trim().replace(/^/gm, '> ')];
+  if (entry.type === 'call' && !entry.isReport) return [`call: ${entry.tool} ${entry.summary}`];
+  if (entry.type === 'user') return [entry.text.replace(/^/gm, 'answer: ')];
+  if (entry.type === 'notice') return [entry.text.replace(/^/gm, 'note: ')];
+  return [];
+}
+
+function summaryRow(visits: StepReport[]): string {
+  const times = visits.flatMap(({ durationMs }) => durationMs ?? []);
+  const total = times.length > 0 ? durationInWords(times.reduce((sum, time) => sum + time)) : '';
+  const failures = visits.filter(({ failed }) => failed).length;
+  const counts = visits.length > 1 ? ` (${visits.length} times, ${failures} failed)` : '';
+  const last = visits.at(-1);
+  return `  ${(last?.failed ? 'failed' : 'done').padEnd(6)}  ${total.padStart(11)}  ${last?.title}${counts}`;
+}
+
+/** One row for each step, and then the totals. */
+export function summaryLines(record: RunRecord, costUsd: number | undefined): string[] {
+  const byStep = [...groupBy(record.steps.filter(isWork), ({ nodeId }) => nodeId).values()];
+  const totals = [`Steps: ${byStep.length}.`, `Time: ${lengthOf(record)}.`];
+  if (costUsd !== undefined) totals.push(`Cost: $${costUsd.toFixed(costUsd < 1 ? 4 : 2)}.`);
+  return ['', 'Summary', ...byStep.map(summaryRow), totals.join(' ')];
+}

@@ -1,0 +1,141 @@
+// The runs that the editor has started. Each workflow file has one launch, which is kept until its next.
+import { canRetry } from '../engine/recovery.ts';
+import { digestOf } from '../project/digest.ts';
+import { currentFileOf } from '../project/workflows/moves.ts';
+import { claudeLauncher } from '../runs/agents/claude/launch.ts';
+import { AgentLaunch } from '../runs/launch/agent-launch.ts';
+import { launchWithoutAgent } from '../runs/launch/own-launch.ts';
+import type { Launch, LaunchCheck, LaunchProblem, LaunchView, PromptAnswer } from '../runs/launch/types.ts';
+import { inputsOf } from '../runs/report-arguments.ts';
+import { UserError } from '../workflow/errors.ts';
+import { type CheckedRun, checkRun, planOf, type WorkflowInFile } from './run-checks.ts';
+import { launchAgent, missingInputs, type StartRequest, startWithoutAgent } from './start-run.ts';
+
+const RETRY = 'I have fixed the cause. Continue the run: report with --retry, as Runsheet told you.';
+
+interface EditorRequest extends WorkflowInFile {
+  inputs: Record<string, string>;
+  resume?: string;
+}
+
+interface Started {
+  launch: Launch;
+  /** The workflow's file at the time `startedAt`. It may have been renamed since. */
+  file: string;
+  startedAt: number;
+  exportDigest: string;
+}
+
+function shownCheck({ needsAgent, blockers, warnings }: CheckedRun): LaunchCheck {
+  const shown = ({ code, message, nodeId, flowId, hookId }: LaunchProblem): LaunchProblem => {
+    return { code, message, nodeId, flowId, hookId };
+  };
+  return { needsAgent, blockers: blockers.map(shown), warnings: warnings.map(shown) };
+}
+
+const exportDigestOf = ({ files }: CheckedRun): string => digestOf(files);
+
+export class Launches {
+  readonly #root: string;
+  readonly #script?: string;
+  readonly #onChange: () => void;
+  readonly #started = new Set<Started>();
+  /** The files whose launch is being prepared. */
+  readonly #starting = new Map<string, Promise<LaunchCheck>>();
+
+  constructor(root: string, script: string | undefined, onChange: () => void) {
+    this.#root = root;
+    this.#script = script;
+    this.#onChange = onChange;
+  }
+
+  async check(request: WorkflowInFile): Promise<LaunchCheck> {
+    return shownCheck(await checkRun(this.#root, request, claudeLauncher, 'editor'));
+  }
+
+  /** The run has started if the check that this returns has no blockers. */
+  async start(request: EditorRequest): Promise<LaunchCheck> {
+    const { file } = request;
+    const phase = this.#find(file)?.launch.view(Infinity).phase;
+    if (phase === 'working' || phase === 'asking' || this.#starting.has(file)) {
+      throw new UserError('conflict', 'This workflow is running already. Stop it, or wait until it ends.');
+    }
+    const starting = this.#checkAndStart(request).finally(() => this.#starting.delete(file));
+    this.#starting.set(file, starting);
+    return starting;
+  }
+
+  /** Gives only the entries above `after`, if `id` is still the file's launch. */
+  read(file: string, id: string, after: number): LaunchView | undefined {
+    const launch = this.#find(file)?.launch;
+    const view = launch?.view(after);
+    return view?.id === id ? view : launch?.view();
+  }
+
+  answer(file: string, promptId: string, answer: PromptAnswer): void {
+    this.#agentOf(file).answer(promptId, answer);
+  }
+
+  reply(file: string, text: string): void {
+    this.#agentOf(file).reply(text);
+  }
+
+  async stop(file: string): Promise<void> {
+    await Promise.allSettled([this.#starting.get(file)]);
+    await this.#find(file)?.launch.stop({ status: 'interrupted', reason: 'It was stopped in the editor.' });
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#starting.values());
+    const ending = { status: 'interrupted', reason: 'Runsheet was stopped.' } as const;
+    await Promise.all([...this.#started].map(({ launch }) => launch.stop(ending)));
+  }
+
+  #find(file: string): Started | undefined {
+    return [...this.#started].findLast((one) => currentFileOf(this.#root, one.file, one.startedAt) === file);
+  }
+
+  #agentOf(file: string): AgentLaunch {
+    const launch = this.#find(file)?.launch;
+    if (launch instanceof AgentLaunch) return launch;
+    throw new UserError('notFound', 'No agent is running this workflow. Start a run first.');
+  }
+
+  async #checkAndStart({ workflow, file, inputs: typed, resume }: EditorRequest): Promise<LaunchCheck> {
+    const checked = await checkRun(this.#root, { workflow, file }, claudeLauncher, 'editor');
+    if (checked.blockers.length > 0) return shownCheck(checked);
+
+    const pairs = Object.entries(resume ? {} : typed).map(([name, value]) => `${name}=${value}`);
+    const inputs = inputsOf(planOf(workflow), pairs);
+    const [missing] = resume ? [] : missingInputs(workflow, inputs);
+    if (missing) throw new UserError('invalid', `The run needs the input "${missing}". Give it a value.`);
+
+    const earlier = this.#find(file);
+    const exportDigest = exportDigestOf(checked);
+    if (earlier?.exportDigest === exportDigest && retryInConversation(earlier.launch, resume))
+      return shownCheck(checked);
+
+    await earlier?.launch.stop({ status: 'interrupted', reason: 'The workflow was started again in the editor.' });
+    const launch = await this.#launch({ workflow, file, inputs, resume, script: this.#script }, checked);
+    if (earlier) this.#started.delete(earlier);
+    this.#started.add({ launch, file, startedAt: Date.now(), exportDigest });
+    this.#onChange();
+    return shownCheck(checked);
+  }
+
+  async #launch(request: StartRequest, { needsAgent, files }: CheckedRun): Promise<Launch> {
+    const root = this.#root;
+    if (needsAgent) return launchAgent(root, request, { launcher: claudeLauncher, files, onChange: this.#onChange });
+    const plan = planOf(request.workflow);
+    return launchWithoutAgent(root, plan, await startWithoutAgent(root, plan, request), this.#onChange);
+  }
+}
+
+/** Asks the run's own agent to retry it, since that agent still knows its work. Returns false if it cannot. */
+function retryInConversation(launch: Launch, runId: string | undefined): boolean {
+  if (!(launch instanceof AgentLaunch) || !launch.isOpen) return false;
+  const run = launch.run();
+  if (!run || run.record.id !== runId || !canRetry(run)) return false;
+  launch.reply(RETRY);
+  return true;
+}

@@ -1,0 +1,114 @@
+// Everything that is checked before a run does any work.
+import { needsNoAgent, type RunPlan } from '../engine/plan.ts';
+import { commandName, exportNameOf } from '../export/file-names.ts';
+import { shellWord } from '../export/markdown/escape.ts';
+import type { ExportFile } from '../export/markdown/print.ts';
+import { needsOf } from '../export/servers.ts';
+import { TARGETS } from '../export/targets.ts';
+import { missingTrust, needsTrust } from '../export/trust.ts';
+import { discoverServers } from '../mcp/discover.ts';
+import { isOnPath } from '../project/paths.ts';
+import { isServerTrusted } from '../project/trust.ts';
+import { prepareWorkflow } from '../rehearsal/prepare.ts';
+import type { Launcher } from '../runs/launch/launcher.ts';
+import { TEMPORARY_PLUGIN } from '../runs/launch/temporary-export.ts';
+import type { LaunchCheck, LaunchProblem } from '../runs/launch/types.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { isTracked } from '../workflow/hooks.ts';
+import { finding, hasErrors, type Problem } from '../workflow/problem.ts';
+import { validateWorkflow } from '../workflow/validate.ts';
+import { compileExport } from './export.ts';
+import { readinessOf } from './readiness.ts';
+
+/** On a step, these mean that Runsheet could not do it. */
+const BLOCKS_STEP = [
+  'EXPORT_COMMAND_UNTRUSTED',
+  'EXPORT_DIRECT_UNTRUSTED',
+  'EXPORT_SERVER_UNTRUSTED',
+  'EXPORT_SERVER_UNKNOWN',
+];
+
+export interface WorkflowInFile {
+  workflow: Workflow;
+  file: string;
+}
+
+export interface SortedProblems {
+  blockers: Problem[];
+  warnings: Problem[];
+}
+
+export interface CheckedRun extends LaunchCheck {
+  /** The files of the temporary export, if the run needs an agent. */
+  files: ExportFile[];
+}
+
+export function planOf(workflow: Workflow): RunPlan {
+  return { ...prepareWorkflow(workflow).plan, name: commandName(exportNameOf(workflow)) };
+}
+
+/** A workflow with errors counts as one that needs an agent, whose export then reports them. */
+export const runsWithoutAgent = (workflow: Workflow): boolean =>
+  !hasErrors(validateWorkflow(workflow)) && needsNoAgent(planOf(workflow));
+
+/** Separates what would make the run fail on this computer from what is only worth knowing. */
+export function sortReadiness({ mcpHooks = [] }: Workflow, problems: Problem[]): SortedProblems {
+  function blocks({ code, hookId, nodeId }: Problem): boolean {
+    if (hookId !== undefined) return mcpHooks.some(({ id, required }) => id === hookId && required);
+    return nodeId !== undefined && BLOCKS_STEP.includes(code);
+  }
+  // The agent that we start gets this `runsheet` on its PATH.
+  const relevant = problems.filter(({ code }) => code !== 'EXPORT_RUNSHEET_NOT_FOUND');
+  return { blockers: relevant.filter(blocks), warnings: relevant.filter((problem) => !blocks(problem)) };
+}
+
+export function checkWithoutAgent(root: string, { workflow, file }: WorkflowInFile): SortedProblems {
+  const needs = { ...needsOf(workflow), tracked: true };
+  return sortReadiness(workflow, readinessOf(root, needs, 'claude-skill', file).problems);
+}
+
+/** An agent with pipes cannot ask about a project's server, so it gets only those that are trusted in Runsheet. */
+function untrustedServers(root: string, workflow: Workflow): Problem[] {
+  const { serverIds } = needsOf(workflow);
+  const used = discoverServers(root).servers.filter(({ name }) => serverIds.includes(name));
+  return used
+    .filter((server) => server.inClaudeCode && !isServerTrusted(server))
+    .map(({ name }) => finding('EXPORT_SERVER_UNTRUSTED.agent', { server: name, shellWord: shellWord(name) }));
+}
+
+export function missingProgram({ title, program }: Launcher): LaunchProblem | undefined {
+  if (isOnPath(program, { withProjectPrograms: true })) return undefined;
+  const message = `${program} could not be started: it is not on the PATH. Install ${title}, and start Runsheet again.`;
+  return { code: 'AGENT_NOT_FOUND', message };
+}
+
+/** Checks a run from the editor or a headless one. It writes nothing. */
+export async function checkRun(
+  root: string,
+  request: WorkflowInFile,
+  launcher: Launcher,
+  mode: 'editor' | 'headless',
+): Promise<CheckedRun> {
+  const { file } = request;
+  if (runsWithoutAgent(request.workflow)) return { needsAgent: false, ...checkWithoutAgent(root, request), files: [] };
+
+  const workflow = isTracked(request.workflow) ? request.workflow : { ...request.workflow, tracking: true };
+  const target = 'claude-plugin';
+  const compiled = await compileExport(root, { workflow, file, target, pluginName: TEMPORARY_PLUGIN });
+  const { readiness, validation, files } = compiled;
+  const { blockers, warnings } = sortReadiness(workflow, readiness.problems);
+  const lacksTrust = !readiness.trustShellHooks && needsTrust(workflow, TARGETS[target]);
+  const notFound = missingProgram(launcher);
+  return {
+    needsAgent: true,
+    blockers: [
+      ...validation.filter(({ severity }) => severity === 'error'),
+      ...(lacksTrust ? [missingTrust(file)] : []),
+      ...blockers,
+      ...untrustedServers(root, workflow),
+      ...(notFound ? [notFound] : await launcher.findBlockers(root, mode)),
+    ],
+    warnings,
+    files,
+  };
+}

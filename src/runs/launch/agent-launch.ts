@@ -1,0 +1,230 @@
+// An agent that Runsheet has started with pipes, for the editor or for a headless run.
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Redactor } from '../../engine/run.ts';
+import { messageOf, UserError } from '../../workflow/errors.ts';
+import type { RunLocation } from '../session.ts';
+import type { StoredRun } from '../store.ts';
+import { Conversation, shownPrompt } from './conversation.ts';
+import type { AgentPrompt, Launcher, StreamEvent } from './launcher.ts';
+import { PipedProcess, type Program } from './process.ts';
+import { closeRun, runAt } from './records.ts';
+import type { Ending, Launch, LaunchView, PromptAnswer } from './types.ts';
+
+/** How long the agent gets to report its cost, or to exit by itself. */
+const GRACE_MS = 3000;
+
+interface AgentLaunchOptions {
+  launcher: Launcher;
+  program: Program;
+  prompt: string;
+  place: RunLocation;
+  redact: Redactor;
+  /** Called after each change, with the agent's event if that was the cause. */
+  onChange(event?: StreamEvent): void;
+  /** Called once no process is left. */
+  cleanUp(): void;
+}
+
+export class AgentLaunch implements Launch {
+  readonly ended: Promise<void>;
+  readonly conversation: Conversation;
+  readonly #id = randomUUID();
+  readonly #options: AgentLaunchOptions;
+  readonly #process: PipedProcess;
+  readonly #prompts = new Map<string, AgentPrompt>();
+  #phase: 'working' | 'idle' | 'ended' = 'working';
+  #backgroundTasks = 0;
+  #costUsd?: number;
+  #runId?: string;
+  /** Why the latest turn has failed. */
+  #error?: string;
+  /** The conversation already says why the run has stopped. */
+  #isExplained = false;
+  #onTurnEnd?: () => void;
+  /** Set once the launch is being stopped. */
+  #ending?: Ending;
+
+  constructor(options: AgentLaunchOptions) {
+    const { launcher, program, prompt, redact } = options;
+    this.#options = options;
+    this.conversation = new Conversation(redact);
+    this.#runId = this.run()?.record.id;
+    this.#process = new PipedProcess(program, (line) => {
+      for (const event of launcher.readEvents(line)) this.#handle(event);
+    });
+    this.#process.send(launcher.messages.user(prompt));
+    this.ended = this.#closeAfterExit();
+  }
+
+  /** The session's run, as it is on disk now. */
+  run(): StoredRun | undefined {
+    return runAt(this.#options.place);
+  }
+
+  /** Whether the agent will do nothing more unless it gets a reply. */
+  get isIdle(): boolean {
+    return this.#phase === 'idle' && this.#backgroundTasks === 0 && this.#prompts.size === 0;
+  }
+
+  get isOpen(): boolean {
+    return this.#phase !== 'ended' && !this.#ending;
+  }
+
+  view(after = 0): LaunchView {
+    const prompts = [...this.#prompts.values()].map(shownPrompt);
+    return {
+      id: this.#id,
+      hasAgent: true,
+      phase: this.#shownPhase(),
+      runId: this.#runId,
+      prompts,
+      entries: this.conversation.entriesAfter(after),
+      costUsd: this.#costUsd,
+    };
+  }
+
+  #shownPhase(): LaunchView['phase'] {
+    if (this.#phase === 'ended') return 'ended';
+    if (this.#prompts.size > 0) return 'asking';
+    return this.isIdle && this.isOpen ? 'idle' : 'working';
+  }
+
+  reply(text: string): void {
+    const { launcher, onChange } = this.#options;
+    if (!this.isOpen) throw new UserError('conflict', `${launcher.title} has ended. Resume the run, or start another.`);
+    this.#process.send(launcher.messages.user(text));
+    this.conversation.addReply(text);
+    this.#phase = 'working';
+    onChange();
+  }
+
+  answer(promptId: string, answer: PromptAnswer): void {
+    const { launcher, onChange } = this.#options;
+    const prompt = this.#prompts.get(promptId);
+    if (!prompt) throw new UserError('conflict', 'The agent no longer waits for this answer.');
+    assertFits(prompt, answer);
+    this.#prompts.delete(promptId);
+    this.#process.send(launcher.messages.answer(prompt, answer));
+    this.conversation.addAnswer(prompt, answer);
+    onChange();
+  }
+
+  /** Lets the agent exit once it has nothing more to do. */
+  closeInput(): void {
+    this.#process.closeInput();
+  }
+
+  /** Ends the agent and all that it has started. */
+  async stop(ending: Ending): Promise<void> {
+    if (this.isOpen) {
+      this.#ending = ending;
+      // The record is closed at once, so that a command which dies with the agent does not count as a failed step.
+      await Promise.all([this.#closeRun(ending), this.#endProcess()]);
+    }
+    await this.ended;
+  }
+
+  async #endProcess(): Promise<void> {
+    // An agent that waits for an answer can report its cost first, since it does nothing meanwhile.
+    if (this.#prompts.size > 0) {
+      const turnEnded = new Promise<void>((resolve) => {
+        this.#onTurnEnd = resolve;
+      });
+      this.#process.send(this.#options.launcher.messages.interrupt());
+      await this.#waitBriefly(turnEnded);
+    } else if (this.isIdle) {
+      this.#process.closeInput();
+      await this.#waitBriefly();
+    }
+    await this.#process.end();
+  }
+
+  async #waitBriefly(...events: Promise<void>[]): Promise<void> {
+    await Promise.race([...events, this.#process.exited, sleep(GRACE_MS, undefined, { ref: false })]);
+  }
+
+  #handle(event: StreamEvent): void {
+    this.conversation.addEvent(event);
+    switch (event.type) {
+      case 'turnBegan':
+        this.#phase = 'working';
+        break;
+      case 'prompt':
+        this.#prompts.set(event.prompt.id, event.prompt);
+        break;
+      case 'promptWithdrawn':
+        this.#prompts.delete(event.id);
+        break;
+      case 'tasks':
+        this.#backgroundTasks = event.count;
+        break;
+      case 'result':
+        // The agent may have started the workflow again.
+        this.#runId = this.run()?.record.id ?? this.#runId;
+        break;
+      case 'turnEnded':
+        this.#endTurn(event.costUsd, event.error);
+        break;
+    }
+    this.#options.onChange(event);
+  }
+
+  #endTurn(costUsd: number | undefined, error: string | undefined): void {
+    this.#phase = 'idle';
+    this.#costUsd = costUsd;
+    this.#onTurnEnd?.();
+    if (this.#ending) return;
+    this.#error = error && `${this.#options.launcher.title} has failed: ${error}`;
+    if (this.#error) this.conversation.addNotice(this.#error, true);
+    const status = this.run()?.record.status;
+    // A failed run keeps its agent, so that it can be retried in the same conversation.
+    if (status === 'completed' || status === 'cancelled')
+      void this.stop({ status: 'interrupted', reason: 'It ended.' });
+  }
+
+  /** Why the run has stopped, if the agent has exited by itself. `failure` is how its process failed. */
+  #endingAfterExit(failure: string | undefined): Ending {
+    const { launcher, redact } = this.#options;
+    if (this.#error) return { status: 'interrupted', reason: redact.text(this.#error) };
+    if (failure) return { status: 'interrupted', reason: redact.text(`${launcher.title} ${failure}`) };
+    const lastWords = this.conversation.lastWords();
+    const quote = lastWords ? ` Its last words were: ${redact.text(lastWords, 'end')}` : '';
+    return { status: 'failed', reason: `${launcher.title} stopped before the workflow was finished.${quote}` };
+  }
+
+  async #closeRun(ending: Ending): Promise<void> {
+    try {
+      const wasUnfinished = await closeRun(this.#options.place, ending);
+      if (!wasUnfinished || this.#isExplained) return;
+      this.#isExplained = true;
+      this.conversation.addNotice(ending.reason, !this.#ending);
+    } catch (error) {
+      this.conversation.addNotice(`The run's record could not be closed. ${messageOf(error)}`, true);
+    }
+  }
+
+  async #closeAfterExit(): Promise<void> {
+    const failure = await this.#process.exited;
+    await this.#process.end();
+    if (this.#error && !this.#ending) this.#isExplained = true;
+    await this.#closeRun(this.#ending ?? this.#endingAfterExit(failure));
+    // The figure would leave out the turn that was broken off.
+    if (this.#phase === 'working') this.#costUsd = undefined;
+    this.#prompts.clear();
+    this.#options.cleanUp();
+    this.#phase = 'ended';
+    this.#options.onChange();
+  }
+}
+
+function assertFits({ questions }: AgentPrompt, answer: PromptAnswer): void {
+  if (answer.type === 'deny') return;
+  if (!questions) {
+    if (answer.type !== 'allow') throw new UserError('invalid', 'The agent asks for permission. Allow or refuse it.');
+    return;
+  }
+  const answers = answer.type === 'answers' ? answer.answers : [];
+  const isAnswered = questions.every((_, index) => answers[index]?.some((text) => text.trim() !== ''));
+  if (!isAnswered) throw new UserError('invalid', 'Give an answer to each question.');
+}

@@ -1,0 +1,62 @@
+// What Runsheet must know of an agent in order to start it, and to follow what it prints.
+import type { ExportTarget } from '../../export/targets.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import type { LaunchProblem, PromptAnswer, Question } from './types.ts';
+
+export type JsonObject = Record<string, unknown>;
+
+/** A call that waits for the user: for their permission, or for their answers if it has `questions`. */
+export interface AgentPrompt {
+  id: string;
+  tool: string;
+  input: JsonObject;
+  questions?: Question[];
+}
+
+export type StreamEvent =
+  | { type: 'turnBegan' }
+  | { type: 'text'; text: string; inSubAgent?: boolean }
+  | { type: 'call'; callId: string; tool: string; input: JsonObject; inSubAgent?: boolean }
+  | { type: 'result'; callId: string; text: string; isError?: boolean }
+  | { type: 'prompt'; prompt: AgentPrompt }
+  | { type: 'promptWithdrawn'; id: string }
+  /** The agent's own settings have refused a call, and nobody was asked. */
+  | { type: 'refused'; callId: string }
+  | { type: 'notice'; text: string }
+  /** How many commands and sub-agents now run in the background. The end of each begins another turn. */
+  | { type: 'tasks'; count: number }
+  | { type: 'turnEnded'; costUsd?: number; error?: string };
+
+export interface AgentStart {
+  root: string;
+  prompt: string;
+  session?: string;
+  /** The user's own arguments for the agent. */
+  args: string[];
+  /** The folder of a plugin to load for this session. */
+  plugin?: string;
+}
+
+/** The messages that an agent takes on its input while it runs. */
+interface Messages {
+  user(text: string): JsonObject;
+  answer(prompt: AgentPrompt, answer: PromptAnswer): JsonObject;
+  /** Ends the turn at once, so that the agent reports its cost. */
+  interrupt(): JsonObject;
+}
+
+export interface Launcher {
+  title: string;
+  program: string;
+  /** The export that it follows. */
+  targetFor(workflow: Workflow): ExportTarget;
+  /** The words that start the export of this name. */
+  invocation(name: string): string;
+  terminalArguments(start: AgentStart): string[];
+  /** With these, it prints one JSON event on each line. */
+  pipedArguments(start: AgentStart): string[];
+  readEvents(line: JsonObject): StreamEvent[];
+  messages: Messages;
+  /** Finds what would keep it from working, such as a missing sign-in. */
+  findBlockers(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]>;
+}

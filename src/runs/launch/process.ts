@@ -1,0 +1,126 @@
+// Starts an agent's program: in the user's terminal, or with pipes.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text as textOf } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import spawn from 'cross-spawn';
+import { shellWord } from '../../export/markdown/escape.ts';
+import { endTreeAndStrays, startTree } from '../../mcp/connect/processes.ts';
+import { writeData } from '../../project/data-folder.ts';
+import { dataPath } from '../../project/data-path.ts';
+import { digestOf } from '../../project/digest.ts';
+import { messageOf } from '../../workflow/errors.ts';
+import { isRecord } from '../../workflow/values.ts';
+import type { JsonObject } from './launcher.ts';
+
+const QUERY_TIMEOUT_MS = 10_000;
+const DRAIN_MS = 500;
+const KEPT_ERROR_LENGTH = 4000;
+
+/** As in a shell, a process that a signal has ended gives 128 plus the signal's number. */
+export const exitCodeFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
+
+/** Returns the PATH with a `runsheet` on it that starts `script`, so that the agent can report to this installation. */
+export function pathWithRunsheet(script: string | undefined): string {
+  const { PATH = '' } = process.env;
+  if (!script) return PATH;
+  const folder = dataPath('bin', digestOf(process.execPath, script).slice(0, 12));
+  const words = [process.execPath, script];
+  const inPowerShell = `& ${words.map((word) => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`).join(' ')} @args`;
+  // Windows may have Git Bash or only PowerShell. PowerShell reads a script without a byte-order mark as ANSI.
+  writeData(join(folder, 'runsheet'), `#!/bin/sh\nexec ${words.map(shellWord).join(' ')} "$@"\n`, 0o700);
+  writeData(join(folder, 'runsheet.ps1'), `\ufeff${inPowerShell}\nexit $LASTEXITCODE\n`);
+  return [folder, PATH].join(delimiter);
+}
+
+export interface Program {
+  command: string;
+  args: string[];
+  root: string;
+  env: Record<string, string>;
+}
+
+/** Returns the program's exit code. Throws if it cannot be started. */
+export async function runInTerminal({ command, args, root, env }: Program): Promise<number> {
+  const child = spawn(command, args, { cwd: root, stdio: 'inherit', env: { ...process.env, ...env } });
+  // The terminal sends Ctrl+C to both of us, and it is the agent's to handle.
+  process.on('SIGINT', () => undefined);
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  const [code, signal] = await once(child, 'exit');
+  return code ?? exitCodeFor(signal);
+}
+
+/** What a short command prints. That is nothing if it cannot be started. */
+export async function outputOf(command: string, args: string[], cwd: string): Promise<string> {
+  const child = spawn(command, args, { cwd, stdio: ['ignore', 'pipe', 'ignore'], timeout: QUERY_TIMEOUT_MS });
+  child.on('error', () => undefined);
+  return child.stdout ? textOf(child.stdout) : '';
+}
+
+function parseLine(line: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    // A wrapper script may print lines of its own.
+    return undefined;
+  }
+}
+
+/** A program that reads and prints one JSON object on each line. It does not outlive Runsheet. */
+export class PipedProcess {
+  /** Resolves after its last line. If it has failed, the value says how, as the rest of a sentence. */
+  readonly exited: Promise<string | undefined>;
+  readonly #child: ChildProcessWithoutNullStreams;
+  #errorOutput = '';
+
+  constructor({ command, args, root, env }: Program, onLine: (line: JsonObject) => void) {
+    this.#child = startTree(command, args, { root, cwd: root, env });
+    // A write fails if the program has gone, which `exited` reports.
+    this.#child.stdin.on('error', () => undefined);
+    this.#child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+      this.#errorOutput = (this.#errorOutput + chunk).slice(-KEPT_ERROR_LENGTH);
+    });
+    createInterface({ input: this.#child.stdout }).on('line', (text) => {
+      const line = parseLine(text);
+      if (line) onLine(line);
+    });
+    this.exited = this.#waitForExit();
+  }
+
+  async #waitForExit(): Promise<string | undefined> {
+    const child = this.#child;
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    try {
+      const [code, signal] = await once(child, 'exit');
+      // A process that it has left behind may hold the pipes open.
+      await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+      if (code === 0) return undefined;
+      const ending = signal ? `was ended by the signal ${signal}` : `exited with code ${code}`;
+      return `${ending}. ${this.#errorOutput}`.trim();
+    } catch (error) {
+      return `could not be started: ${messageOf(error)}.`;
+    } finally {
+      child.stdout.destroy();
+      child.stderr.destroy();
+    }
+  }
+
+  send(message: JsonObject): void {
+    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  /** The program then exits by itself, once it has nothing more to do. */
+  closeInput(): void {
+    this.#child.stdin.end();
+  }
+
+  /** Ends it, and everything that it has started. */
+  async end(): Promise<void> {
+    await endTreeAndStrays(this.#child);
+    await this.exited;
+  }
+}

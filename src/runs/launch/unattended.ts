@@ -1,0 +1,141 @@
+// Stands in for the user in a headless run. It gives the answers that it was given, and allows nothing.
+import { isAnsweredByBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { isSameQuestion } from '../../engine/questions.ts';
+import type { RunRecord } from '../../engine/state.ts';
+import { shellWord } from '../../export/markdown/escape.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { isLive } from '../../workflow/run-status.ts';
+import { exitOf, findByName } from '../report-arguments.ts';
+import type { AgentLaunch } from './agent-launch.ts';
+import type { AgentPrompt, StreamEvent } from './launcher.ts';
+import type { Question } from './types.ts';
+
+/** The answers for each step that asks, by its id. */
+export type Answers = Map<string, string[]>;
+
+const HOW_TO_ALLOW = "Add it to the workflow's allowed tools, or allow it with --agent-arg.";
+
+const questionSteps = ({ steps }: RunPlan): RunStep[] => steps.filter(({ question }) => question !== undefined);
+
+/** Reads `STEP=LABEL` pairs. Throws for a step that asks nothing, and for a label that picks none of its branches. */
+export function parseAnswers(plan: RunPlan, pairs: string[]): Answers {
+  const answers: Answers = new Map();
+  for (const pair of pairs) {
+    const [name = '', typed] = pair.split(/=(.*)/s);
+    if (!typed) throw new UserError('invalid', `Write an answer as --answer ${name}=LABEL.`);
+    const step = findByName(questionSteps(plan), name, 'question', ['name', 'id']);
+    const label = isAnsweredByBranch(step) ? (exitOf(step, typed).label ?? typed) : typed;
+    answers.set(step.id, [...(answers.get(step.id) ?? []), label]);
+  }
+  return answers;
+}
+
+function missingAnswer(step: RunStep): string {
+  const labels = isAnsweredByBranch(step)
+    ? `, where LABEL is one of: ${step.exits.map(({ label }) => label).join(', ')}`
+    : '';
+  return `The step ${step.word} has no answer to "${step.question}". Give --answer ${shellWord(step.word)}=LABEL${labels}.`;
+}
+
+export class Unattended {
+  readonly #launch: AgentLaunch;
+  readonly #plan: RunPlan;
+  readonly #answers: Answers;
+  /** The number of the run's latest entry when a question in text was last answered. */
+  #repliedAt?: number;
+
+  constructor(launch: AgentLaunch, plan: RunPlan, answers: Answers) {
+    this.#launch = launch;
+    this.#plan = plan;
+    this.#answers = answers;
+  }
+
+  handle(event: StreamEvent): void {
+    const { conversation, isOpen } = this.#launch;
+    if (!isOpen) return;
+    if (event.type === 'prompt') this.#handlePrompt(event.prompt);
+    else if (event.type === 'turnEnded') this.#handleTurnEnd(event.error !== undefined);
+    else if (event.type === 'refused' && this.#liveRun()) {
+      this.#fail(`The agent's settings refused ${conversation.describeCall(event.callId)}. ${HOW_TO_ALLOW}`);
+    }
+  }
+
+  #liveRun(): RunRecord | undefined {
+    const run = this.#launch.run();
+    // A run that is being resumed becomes live with the agent's first report.
+    return run && (isLive(run.record) || run.isMoved) ? run.record : undefined;
+  }
+
+  #fail(reason: string): void {
+    void this.#launch.stop({ status: 'failed', reason });
+  }
+
+  /** The questions that the run has reached, or may have reached since the last report. */
+  #dueQuestions({ current, ahead = [] }: RunRecord): RunStep[] {
+    return questionSteps(this.#plan).filter(({ id }) => current.includes(id) || ahead.includes(id));
+  }
+
+  /** A step that is asked again, as in a loop, gets its next answer. The last one holds from then on. */
+  #takeAnswer({ id }: RunStep, takesAll = false): string[] | undefined {
+    const labels = this.#answers.get(id);
+    if (!labels || takesAll) return labels;
+    if (labels.length > 1) this.#answers.set(id, labels.slice(1));
+    return labels.slice(0, 1);
+  }
+
+  /** A question belongs to a step that is due if it has that step's words, or offers exactly its options. */
+  #stepAsking(record: RunRecord, { question, options }: Question): RunStep | undefined {
+    const due = this.#dueQuestions(record);
+    const offered = new Set(options.map(({ label }) => label));
+    const hasSameOptions = ({ exits }: RunStep): boolean =>
+      exits.length === offered.size && exits.every(({ label = '' }) => offered.has(label));
+    const byWords = due.filter((step) => isSameQuestion(step.question ?? '', question));
+    const matches = byWords.length > 0 ? byWords : due.filter(hasSameOptions);
+    return matches.length === 1 ? matches[0] : undefined;
+  }
+
+  #handlePrompt(prompt: AgentPrompt): void {
+    const record = this.#liveRun();
+    if (!record) {
+      this.#launch.answer(prompt.id, { type: 'deny', message: 'The run is over, and nobody is there to ask.' });
+      return;
+    }
+    if (!prompt.questions) {
+      const call = this.#launch.conversation.describePrompt(prompt);
+      this.#fail(`Nobody was there to allow ${call}. ${HOW_TO_ALLOW}`);
+      return;
+    }
+    const answers: string[][] = [];
+    for (const asked of prompt.questions) {
+      const step = this.#stepAsking(record, asked);
+      const labels = step && this.#takeAnswer(step, asked.multiSelect);
+      if (!labels) {
+        this.#fail(step ? missingAnswer(step) : `Nobody was there to answer the agent's question "${asked.question}".`);
+        return;
+      }
+      answers.push(labels);
+    }
+    this.#launch.answer(prompt.id, { type: 'answers', answers });
+  }
+
+  #handleTurnEnd(hasFailed: boolean): void {
+    const record = this.#liveRun();
+    if (!record) {
+      this.#fail('The run is over.');
+      return;
+    }
+    if (!hasFailed && !this.#launch.isIdle) return;
+
+    // The agent may have asked a step's question in text.
+    const [step] = this.#dueQuestions(record).filter(({ id }) => record.current.includes(id));
+    const position = record.steps.at(-1)?.number ?? 0;
+    if (hasFailed || !step || this.#repliedAt === position) {
+      this.#launch.closeInput();
+      return;
+    }
+    const labels = this.#takeAnswer(step);
+    this.#repliedAt = position;
+    if (labels) this.#launch.reply(`My answer to "${step.question}" is: ${labels.join(', ')}`);
+    else this.#fail(missingAnswer(step));
+  }
+}
