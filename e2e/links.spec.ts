@@ -1,4 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { reviewBlock, shipping } from '../test/support/calls.ts';
 import { step, workflowOf } from '../test/support/workflows.ts';
 import { card, dragBy, inspector } from './support/canvas.ts';
 import { expect } from './support/fixtures.ts';
@@ -99,4 +100,27 @@ test('a bad link is refused with its cause', async ({ page, site }) => {
   await expectAccessibleInBothThemes(page);
   await button(page, 'All workflows').click();
   await expect(page).toHaveURL(site);
+});
+
+test('a link brings the called workflow along, and a rename in the browser updates its caller', async ({
+  page,
+  project,
+  site,
+}) => {
+  project.write('.runsheet/workflows/review.json', reviewBlock());
+  await project.open(shipping());
+  await page.goto(await copyLink(page, site));
+  await expect(exported(page)).toContainText('Review the changes since main.');
+  await button(page, 'Save a copy').click();
+  await expect(page.getByLabel('Save state')).toHaveText('Saved in this browser');
+
+  await card(page, 'check').dblclick();
+  await card(page, 'assess').waitFor();
+  await page.getByRole('heading', { level: 1 }).getByRole('button').click();
+  await page.getByRole('menuitem', { name: 'Rename…' }).click();
+  await page.getByRole('dialog').getByRole('textbox').fill('audit');
+  await page.keyboard.press('Enter');
+  await expect(page).toHaveURL(/audit\.json/);
+  await page.goBack();
+  await expect(card(page, 'check')).toContainText('audit · base: main');
 });

@@ -67,7 +67,7 @@ function forbiddenImports(file, text) {
 const READ_ONLY = `
   commitsOf cutResult editableEntry ExportFolders filesIn findProject gitFact isCommandTrusted listTrash listWorkflows
   loadRules loadWorkflowFile locateWorkflow maskedSample notAvailable openWorkflow projectPath readAttachments
-  readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
+  readCalled withCalledSteps readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
   scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows`.match(/\S+/g);
 
 /** The protocols that an entry point speaks directly. These keep their own state: runs, connections and sign-ins. */

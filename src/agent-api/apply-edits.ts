@@ -5,7 +5,14 @@ import { changeKind } from '../workflow/edits/change-kind.ts';
 import { removeSubFlow } from '../workflow/edits/flow.ts';
 import { joinWithNext } from '../workflow/edits/join.ts';
 import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
-import { nameRefusal, renameAttachment, renameInput, renameNode, renameOutput } from '../workflow/edits/rename.ts';
+import {
+  nameRefusal,
+  renameAttachment,
+  renameInput,
+  renameNode,
+  renameOutput,
+  renameResult,
+} from '../workflow/edits/rename.ts';
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
 import { splitPrompt } from '../workflow/edits/split.ts';
 import { placeConnected, tidy } from '../workflow/edits/tidy.ts';
@@ -16,13 +23,13 @@ import { boundsOf, rectOf } from '../workflow/geometry.ts';
 import { newId } from '../workflow/names.ts';
 import {
   canFail,
-  doesWork,
   type Envelope,
   holdsAction,
   isKnown,
   isPrompt,
   kindOf,
   outputsOf,
+  takesOutputs,
   type WorkflowNode,
 } from '../workflow/node.ts';
 import { roundedIn } from '../workflow/numbers.ts';
@@ -112,7 +119,7 @@ async function patchFor(
 
 /** An empty value removes its field. */
 function envelopePatch(node: WorkflowNode, { phase, outputs, onFailure }: EditOf<'add' | 'change'>): Partial<Envelope> {
-  if (outputs?.length && !doesWork(node)) refuse(`A ${node.type} step has no result that outputs could describe.`);
+  if (outputs?.length && !takesOutputs(node)) refuse(`A ${node.type} step has no result that outputs could describe.`);
   if (onFailure && !canFail(node)) refuse(`A ${node.type} step cannot have a failure path.`);
   const patch: Partial<Envelope> = {};
   if (phase !== undefined) patch.phase = phase || undefined;
@@ -207,10 +214,14 @@ function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flow
 function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId: FlowId): Workflow {
   const [scope, owner = '', field = ''] = variable.split('.');
   if (scope === 'inputs') return renameInput(workflow, findByName('input', owner, workflow.inputs ?? []).name, name);
+  if (scope === 'results') {
+    const results = Object.keys(workflow.results ?? {}).map((result) => ({ name: result }));
+    return renameResult(workflow, findByName('result', owner, results).name, name);
+  }
   if (scope === 'files')
     return renameAttachment(workflow, findByName('file', owner, workflow.attachments ?? []).name, name);
   if (scope !== 'steps' || !field)
-    refuse('Give inputs.NAME, files.NAME or steps.NAME.FIELD. To rename a step, use change.');
+    refuse('Give inputs.NAME, results.NAME, files.NAME or steps.NAME.FIELD. To rename a step, use change.');
   const node = stepNamed(flowOf(workflow, flowId), owner);
   return renameOutput(workflow, node.id, findByName('field', field, outputsOf(node)).name, name, flowId);
 }

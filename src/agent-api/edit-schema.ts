@@ -102,7 +102,7 @@ export const EditSchema = z.discriminatedUnion('op', [
   z
     .strictObject({
       op: z.literal('rename'),
-      variable: z.string().describe('inputs.NAME, files.NAME or steps.NAME.FIELD'),
+      variable: z.string().describe('inputs.NAME, results.NAME, files.NAME or steps.NAME.FIELD'),
       name: z.string().describe('Its new last part'),
       flow,
     })
@@ -131,6 +131,7 @@ export const EditSchema = z.discriminatedUnion('op', [
     attachments: z.array(Attachment).optional().describe('Replaces all files that ship with the export'),
     description: z.string().optional(),
     inputs: z.array(Input).optional().describe('Replaces all inputs'),
+    results: z.record(z.string(), z.string()).optional().describe('Replaces all that a calling workflow gets'),
     model: z.string().optional(),
     argumentHint: z.string().optional(),
     tracking: z.boolean().optional(),

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { libraryChecker } from '../operations/library.ts';
 import { validateInProject } from '../operations/validate.ts';
 import { readScenarioFile } from '../project/scenarios.ts';
+import { readCalled } from '../project/workflows/called.ts';
 import { listWorkflows } from '../project/workflows/list.ts';
 import { flowIdNamed } from './lookup.ts';
 import { describeKinds } from './step-fields.ts';
@@ -84,7 +85,8 @@ export function registerReadTools(server: McpServer, root: string): void {
       const { file, revision, workflow } = openListed(root, wanted);
       const { path, text } = yaml === undefined ? readScenarioFile(root, file) : { path: 'yaml', text: yaml };
       const { testWorkflow } = await import('../operations/test.ts');
-      const { scenarios, coverage } = testWorkflow(workflow, text, { file: path, workflow: file });
+      const called = readCalled(root, workflow);
+      const { scenarios, coverage } = testWorkflow(workflow, text, { file: path, workflow: file }, called);
       const failures = scenarios.filter(({ passed }) => !passed);
       return reply({
         file,

@@ -15,6 +15,7 @@ const INTERNAL_FIELDS = [
   'allowedTools',
   'agentType',
   'recheckUndecided',
+  'resolved',
 ];
 
 const MCP_FIELDS =
@@ -56,6 +57,7 @@ export function describeKinds(): string {
     'Wire a forEach body from its port "each" back to it; there it has the fields item and index. A parallel body is one subAgent or subAgentFlow.',
     'Each branch or option is a port. It keeps its wires while it keeps its label or id.',
     'Several wires from one port run in parallel. A wire to an earlier step is a loop.',
+    "A workflow step takes a file's name without .json. Its fields are that file's results.",
     'Adding a subAgentFlow step makes a sub-flow of the same name, with a start and an end.',
   ].join('\n');
 }

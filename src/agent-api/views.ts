@@ -79,6 +79,7 @@ export function settingsView(workflow: Workflow): object {
     name,
     description,
     inputs,
+    results: workflow.results,
     instructions: workflow.instructions,
     attachments: workflow.attachments,
     model: options?.model,

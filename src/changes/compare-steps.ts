@@ -3,7 +3,16 @@ import type { Connection, Flow, FlowId } from '../workflow/document.ts';
 import { groupOf, isDisabled, nodesById } from '../workflow/flows.ts';
 import { rectOf } from '../workflow/geometry.ts';
 import { callOf } from '../workflow/hooks.ts';
-import { actionOf, commandOf, failureOf, isDirect, kindOf, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import {
+  actionOf,
+  commandOf,
+  failureOf,
+  isDirect,
+  isWorkflowCall,
+  kindOf,
+  portsOf,
+  type WorkflowNode,
+} from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { excerpt, groupBy, recordOf } from '../workflow/values.ts';
 import { type Change, changedFields, type Detail, type Words } from './details.ts';
@@ -21,6 +30,7 @@ function summaryOf(node: WorkflowNode): Record<string, unknown> {
     const { server, tool = '', ...call } = callOf(action);
     return { [title]: `${server} ${tool}`, ...call, direct: isDirect(node) || undefined };
   }
+  if (isWorkflowCall(node)) return { [title]: node.data.workflow, inputs: node.data.inputs };
   const { tools, sandbox } = recordOf(node.data);
   const text = excerpt(gist?.(node.data) ?? '', SUMMARY_LENGTH);
   return { [title]: text || undefined, tools: tools === '' ? 'none' : tools, sandbox };

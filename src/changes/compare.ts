@@ -122,7 +122,7 @@ function changesInSettings(before: Workflow, after: Workflow): Change[] {
   return changes.filter(({ details }) => details.length > 0);
 }
 
-function changesInBypasses(before: Workflow, after: Workflow): Change[] {
+export function changesInBypasses(before: Workflow, after: Workflow): Change[] {
   return newBypasses(before, after).map(({ check, from }) => ({
     subject: 'way around the required check',
     name: check,

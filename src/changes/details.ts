@@ -22,6 +22,8 @@ export interface Change {
   details: Detail[];
   nodeId?: string;
   flowId?: string;
+  /** The change is in this workflow, which the compared one calls. */
+  calledWorkflow?: string;
 }
 
 /** How many unchanged characters are shown on each side of a change. */

@@ -11,11 +11,12 @@ function withDiffMarks({ text, change }: Words): string {
   return change === 'added' ? `{+${text}+}` : `[-${text}-]`;
 }
 
-function headingOf({ change, subject, name, sensitive, flowId }: Change, workflow: Workflow): string {
+function headingOf({ change, subject, name, sensitive, flowId, calledWorkflow }: Change, workflow: Workflow): string {
   const words: string[] = [sensitive ? '!' : ' ', change, subject];
   if (subject !== 'settings') words.push(name);
   const subFlow = workflow.subAgentFlows?.find(({ id }) => id === flowId);
   if (subject === 'step' && subFlow) words.push(`in ${subFlow.name}`);
+  if (calledWorkflow !== undefined) words.push(`in the called workflow ${calledWorkflow}`);
   return words.join(' ');
 }
 

@@ -9,6 +9,7 @@ import { watchRuns } from './panels/runs/watch.ts';
 import { Sidebar } from './Sidebar.tsx';
 import { watchServers } from './servers/watch.ts';
 import { watchAttachments } from './store/attachments.ts';
+import { watchCalled } from './store/called.ts';
 import { keepTrustAcrossEdits } from './store/command-trust.ts';
 import { panelOnDemand } from './store/on-demand.tsx';
 import { keepValidating } from './store/problems.ts';
@@ -20,6 +21,7 @@ const Canvas = panelOnDemand(() => import('./canvas/Canvas.tsx'), { early: true 
 
 export function Editor(): ReactNode {
   useEffect(keepValidating, []);
+  useEffect(watchCalled, []);
   useEffect(watchServers, []);
   useEffect(watchLibrary, []);
   useEffect(watchAttachments, []);

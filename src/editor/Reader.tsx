@@ -1,7 +1,6 @@
 import { FileOutput, Link2Off, Save } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { type ReadResult, readWorkflow } from '../import/index.ts';
-import { unpackLink, withoutChat } from '../storage/link.ts';
+import type { FileVersion } from '../server/contract.ts';
 import { asNew } from '../storage/names.ts';
 import { messageOf } from '../workflow/errors.ts';
 import app from './App.module.css';
@@ -13,10 +12,12 @@ import editor from './Editor.module.css';
 import { openCreated, showFileDialog } from './files/actions.ts';
 import { downloadWorkflow } from './files/choices.ts';
 import { HomeLink } from './files/DocumentBar.tsx';
+import { type LinkContent, readLink, saveCalled } from './files/linked.ts';
 import { navigate } from './files/navigation.ts';
 import { reportOf } from './files/session.ts';
 import ExportPanel from './panels/export/ExportPanel.tsx';
 import styles from './Reader.module.css';
+import { useCalled } from './store/called.ts';
 import { openDocument } from './store/document.ts';
 import { keepValidating } from './store/problems.ts';
 import { showPanel, useView } from './store/view.ts';
@@ -24,19 +25,19 @@ import { Button } from './ui/Button.tsx';
 import { Badge, EmptyState } from './ui/Feedback.tsx';
 import { useOneAtATime } from './ui/use-one-at-a-time.ts';
 
-async function readLink(link: string): Promise<ReadResult> {
-  const read = readWorkflow(await (await unpackLink(link)).text());
-  return { ...read, workflow: withoutChat(read.workflow) };
+async function saveCopyOf(read: LinkContent): Promise<FileVersion> {
+  return backend.workflows.create({ workflow: asNew(await saveCalled(read)) });
 }
 
 /** Shows the workflow that a link holds. Nothing is stored until the user saves a copy. */
 export default function Reader({ link }: { link: string }): ReactNode {
-  const [{ read, failure }, setOutcome] = useState<{ read?: ReadResult; failure?: string }>({});
+  const [{ read, failure }, setOutcome] = useState<{ read?: LinkContent; failure?: string }>({});
   useEffect(() => {
     let isShown = true;
     readLink(link).then(
       (read) => {
         if (!isShown) return;
+        useCalled.setState(read.called, true);
         openDocument(read.workflow, '', true);
         showPanel('export');
         setOutcome({ read });
@@ -62,12 +63,12 @@ export default function Reader({ link }: { link: string }): ReactNode {
   );
 }
 
-function SharedWorkflow({ read }: { read: ReadResult }): ReactNode {
+function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
   useEffect(keepValidating, []);
   useEffect(listenForKeys, []);
   const { workflow, repairs, shellHooks } = read;
   const showsExport = useView(({ panel }) => panel === 'export');
-  const saveCopy = useOneAtATime(() => openCreated(backend.workflows.create({ workflow: asNew(workflow) })));
+  const saveCopy = useOneAtATime(() => openCreated(saveCopyOf(read)));
   const showReport = (): void =>
     showFileDialog({ name: 'report', reports: [{ report: reportOf(read), source: 'The link' }] });
   return (

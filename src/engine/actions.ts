@@ -3,7 +3,7 @@ import { groupBy } from '../workflow/values.ts';
 import { currentItem, isWithinItem } from './for-each.ts';
 import { exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
 import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
-import { enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
+import { catchingCall, enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { Pass } from './state.ts';
 
 /**
@@ -56,7 +56,9 @@ export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey)
 /** Returns the run to a check that has failed. On its way back to where it is now, it repeats no action. */
 export function leaveActions(run: RunDraft, check: RunStep): void {
   const { waitingActions = [] } = run.progress;
-  const onTheWayBack = stepsAfter(run, exitsOf(check), ({ id }) => waitingActions.includes(id));
+  const callFailure = catchingCall(run.plan, check.id)?.failure;
+  const exits = callFailure ? [...exitsOf(check), callFailure] : exitsOf(check);
+  const onTheWayBack = stepsAfter(run, exits, ({ id }) => waitingActions.includes(id));
   protectActions(run, onTheWayBack);
   run.progress.waitingActions = undefined;
 }

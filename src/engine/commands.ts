@@ -20,7 +20,7 @@ import {
   resetRepeats,
 } from './rechecks.ts';
 import { parseResult } from './results.ts';
-import { endRun, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { canContinueAfterFailure, endRun, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Pass, Task } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
 import { fillText, lookupIn } from './variables.ts';
@@ -154,7 +154,7 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   // The for-each may have gone through another list since, and then there is no item to return to.
   const outerItem = itemName(run, bookmark?.rounds.slice(0, 1) ?? []);
   const canReturn = (!bookmark || isWithinItem(key.item, outerItem)) && canLeaveActions(run, step, key);
-  if (outcome.refusal || !step.failure?.to.length || !canReturn || pass?.tookFailurePath) {
+  if (outcome.refusal || !canContinueAfterFailure(run.plan, step) || !canReturn || pass?.tookFailurePath) {
     markPassStale(run, key);
     failRunAt(run, step, { ...ending, reason: `It ran again because files had changed. ${ending.reason}` });
     return [{ do: 'advance' }];

@@ -30,13 +30,17 @@ export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): voi
   }
 }
 
-/** Fails the run with the end's message. Returns the tasks with which a resumed run makes the last decision again. */
-export function failAtEnd(run: RunDraft, end: RunStep, message: string): Task[] {
-  const { progress, environment } = run;
+/** The end's message, with its variables filled in and its secrets masked. */
+export function reasonAtEnd(run: RunDraft, end: RunStep, message: string): string {
   const lookup = lookupIn(run);
   // The run fails anyway, and a missing value must not hide the author's reason.
   const filled = fillText(message, (variable) => lookup({ ...variable, optional: true })).trim();
-  const reason = environment.redact.text(filled || `The run reached the end "${end.title}".`);
+  return run.environment.redact.text(filled || `The run reached the end "${end.title}".`);
+}
+
+/** Fails the run at an end. Returns the tasks with which a resumed run makes the last decision again. */
+export function failAtEnd(run: RunDraft, end: RunStep, reason: string): Task[] {
+  const { progress } = run;
   const decision = progress.decidedBy?.[end.id];
   if (decision === undefined) return endRun(run, 'failed', reason, false);
   const bookmark = run.values[bookmarkName(decision)] as Bookmark | undefined;

@@ -122,22 +122,24 @@ function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
     closeForEach(run, step);
     return completeStep(run, step, DONE_PORT);
   }
-  resetBody(run, step);
+  // An item sees nothing of the previous one.
+  resetSteps(run, step.forEach?.body ?? []);
+  if (`last-${step.id}` in run.values) run.values[`last-${step.id}`] = undefined;
   setRound(run, { ...round, item, left, isOpen: round.began !== undefined });
   setCurrentItem(run, step, item);
   return [{ do: 'leave', nodeId: step.id, port: EACH_PORT }];
 }
 
-/** Clears the body's loop counts and results, so that an item sees nothing of the previous one. */
-function resetBody(run: RunDraft, { id, forEach }: RunStep): void {
-  const body = forEach?.body.flatMap((member) => stepOf(run.plan, member) ?? []) ?? [];
+/** Clears the loop counts and the results of these steps, in a new copy of the run's values. */
+export function resetSteps(run: RunDraft, ids: string[]): void {
+  const body = ids.flatMap((id) => stepOf(run.plan, id) ?? []);
   resetCounts(
     run,
     body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
   );
   const paths = body.flatMap(({ name }) => ['', '.stderr', '.exitCode'].map((field) => `steps.${name}${field}`));
   run.values = { ...run.values };
-  for (const path of [...paths, `last-${id}`]) if (path in run.values) run.values[path] = undefined;
+  for (const path of paths) if (path in run.values) run.values[path] = undefined;
 }
 
 /** Gives `{{steps.NAME.item}}` and `.index` their values. */

@@ -1,5 +1,5 @@
 import { exitsOf, loopKey, type RunExit, type RunStep, type RunTarget } from './plan.ts';
-import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { canContinueAfterFailure, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 
 /** A wire that has reached its limit, and has no other wire to take its place. */
 export interface ReachedLimit {
@@ -25,6 +25,8 @@ export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
  */
 export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
   if (Object.keys(run.progress.loops).length === 0) return undefined;
+  // A call that begins has decided nothing yet.
+  if (step.call && exit !== step.failure) return undefined;
   const isDecision = step.exits.length > 1 || step.failure !== undefined;
   const exitsToFollow = new Map([[step, exit]]);
   for (const [from, followed] of exitsToFollow) {
@@ -33,18 +35,22 @@ export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Reach
       if (!isDecision || target.resets) continue;
       const next = stepOf(run.plan, target.step);
       if (!next || exitsToFollow.has(next)) continue;
-      const onlyExit = onlyExitOf(next);
+      const onlyExit = onlyExitOf(run, next);
       if (onlyExit) exitsToFollow.set(next, onlyExit);
     }
   }
 }
 
 /** The exit that a step is sure to take, if there is one. */
-function onlyExitOf({ command, direct, failure, exits }: RunStep): RunExit | undefined {
-  // A command or a direct call may yet fail, and its failure path may lead out of the loop.
-  if ((command || direct) && failure?.to.length) return undefined;
+function onlyExitOf({ plan }: PlannedRun, step: RunStep): RunExit | undefined {
+  const { command, direct, call, exits } = step;
+  // A command, a direct call or a called workflow may yet fail, and its failure path may lead out of the loop.
+  if ((command || direct || call) && canContinueAfterFailure(plan, step)) return undefined;
   return exits.length === 1 ? exits[0] : undefined;
 }
+
+export const limitReason = ({ from, target }: ReachedLimit): string =>
+  `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`;
 
 /** If the target's loop has reached its limit, returns the step whose `whenExhausted` wire the run takes instead. */
 export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {

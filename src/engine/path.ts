@@ -1,16 +1,17 @@
 import { messageOf } from '../workflow/errors.ts';
 import { checkBeforeAction, mustWaitForChecks } from './actions.ts';
 import { completeRun } from './called-skills.ts';
+import { beginCall, callsAroundAny, endCall, failCall, failCallAtLimit } from './calls.ts';
 import { dueCommands, failIfRequiredCommandFailed, orderCommand, orderRecheck } from './commands.ts';
-import { failAtEnd, recordDecision } from './ends.ts';
+import { failAtEnd, reasonAtEnd, recordDecision } from './ends.ts';
 import { beginForEach, endIdleRound, hooksBefore, setCurrentItem } from './for-each.ts';
-import { incrementCount, limitAhead, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
+import { incrementCount, limitAhead, limitReason, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
 import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
 import { failIfUndecidedIsStale, resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
-import { enclosingRound, endRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
+import { callsAround, catchingCall, enclosingRound, endRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
-import { completeStep, failRunAt, finishStep, hooksOn, including, markStepCurrent } from './steps.ts';
+import { completeStep, failCallTask, failRunAt, finishStep, hooksOn, including, markStepCurrent } from './steps.ts';
 import { lookupIn } from './variables.ts';
 
 /** Rules and commands need no agent, so a loop of them with no limit could run for ever. */
@@ -28,13 +29,20 @@ export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later:
   const step = 'nodeId' in task ? stepOf(run.plan, task.nodeId) : undefined;
   if (!step) return later;
   if (task.do === 'item') return [...setCurrentItem(run, step, task.item), ...later];
+  if (task.do === 'failCall') return failCall(run, step, task.reason, task.output, later);
   if (task.do === 'begin' && mustWaitForChecks(run, step)) {
     run.progress.waitingActions = including(run.progress.waitingActions ?? [], step.id);
     return [...later, { do: 'advance' }];
   }
   if (task.do !== 'leave') return [...beginStep(run, step), ...later];
 
-  if (step.fails) return [...later, ...failAtEnd(run, step, step.fails.message)];
+  if (step.fails) {
+    const reason = reasonAtEnd(run, step, step.fails.message);
+    const call = catchingCall(run.plan, step.id);
+    return call ? [failCallTask(call, reason), ...later] : [...later, ...failAtEnd(run, step, reason)];
+  }
+  const callFailure = failCallAtLimit(run, step, task.port);
+  if (callFailure) return [callFailure, ...later];
   const hasLeft = leaveStep(run, step, task.port);
   return hasLeft ? [...later, { do: 'advance' }] : [task, ...later];
 }
@@ -44,6 +52,8 @@ function beginStep(run: RunDraft, step: RunStep): Task[] {
   if (step.exits.length === 0) return completeStep(run, step);
   if (willSkipAction(run, step)) return skipAction(run, step);
   if (step.command) return orderCommand(run, step, step.command);
+  if (step.call) return beginCall(run, step, step.call);
+  if (step.returns) return endCall(run, step, step.returns);
   if (step.forEach) return beginForEach(run, step, step.forEach);
   if (isDecidedByRules(step)) return decideByRules(run, step);
   if (step.asksUser) run.progress.mayWait = true;
@@ -78,9 +88,8 @@ function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): bool
   if (!exit) return true;
   const limit = limitAhead(run, step, exit);
   if (limit) {
-    const { from, target } = limit;
-    progress.spent = loopKey(target);
-    endRun(run, 'failed', `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`);
+    progress.spent = loopKey(limit.target);
+    endRun(run, 'failed', limitReason(limit));
     return false;
   }
   const targets = targetsOf(run, exit);
@@ -114,7 +123,9 @@ function advance(run: RunDraft): Task[] {
   if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
   const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
   const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...openForEaches];
-  const finishedGroup = progress.openGroups.find((group) => !active.some((id) => stepOf(plan, id)?.group === group));
+  const activeCalls = callsAroundAny(run, active).map(({ id }) => id);
+  const activeGroups = new Set([...active, ...activeCalls].map((id) => stepOf(plan, id)?.group));
+  const finishedGroup = progress.openGroups.find((group) => !activeGroups.has(group));
   if (finishedGroup !== undefined) {
     progress.openGroups = progress.openGroups.filter((group) => group !== finishedGroup);
     return [...hooksOn(run, 'afterStep', finishedGroup), { do: 'advance' }];
@@ -177,15 +188,19 @@ function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[
 
 /** A join waits for each parallel path that has not arrived and still can. In a for-each, only the current item counts. */
 function mustWait(run: RunDraft, join: RunStep, active: string[]): boolean {
-  if (!join.waitsFor) return false;
   const { plan, progress } = run;
+  if (join.returns) return callsAroundAny(run, active).some(({ id }) => id === join.returns?.call);
+  if (!join.waitsFor) return false;
   const arrivedFrom = new Set(progress.arrivals.filter(({ to }) => to === join.id).map(({ from }) => from));
   const awaitedSteps = join.waitsFor.filter((path) => !path.some((id) => arrivedFrom.has(id))).flat();
   if (awaitedSteps.length === 0) return false;
 
   const body = stepOf(plan, enclosingRound(run, join.id)?.step)?.forEach?.body;
   const isSearched = (id: string): boolean => id !== join.id && (!body || body.includes(id));
-  const reachable = new Set(active.filter(isSearched));
+  // A call that is under way beside the join may yet take its failure path.
+  const ownCalls = callsAround(plan, join.id);
+  const otherCalls = callsAroundAny(run, active).filter((call) => !ownCalls.includes(call));
+  const reachable = new Set([...active, ...otherCalls.map(({ id }) => id)].filter(isSearched));
   for (const id of reachable) {
     const step = stepOf(plan, id);
     if (!step) continue;

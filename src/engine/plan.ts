@@ -76,6 +76,12 @@ const ForEach = Type.Object({
   body: Texts,
 });
 
+/** A call to another workflow. `body` has the ids of that workflow's steps and groups. */
+const WorkflowCall = Type.Object({ body: Texts });
+
+/** The step at which a called workflow ends. `call` is the id of its call, and the results may hold variables. */
+const Return = Type.Object({ call: Type.String(), results: Type.Record(Type.String(), Type.String()) });
+
 const Step = Type.Object({
   id: Type.String(),
   name: Type.String(),
@@ -109,6 +115,8 @@ const Step = Type.Object({
   /** An end that fails the run. The message may hold variables. */
   fails: Type.Optional(Type.Object({ message: Type.String() })),
   forEach: Type.Optional(ForEach),
+  call: Type.Optional(WorkflowCall),
+  returns: Type.Optional(Return),
   /** The wires that lead back in the step's loop, and how many attempts the loop's limit allows. */
   loop: Type.Optional(Type.Object({ wires: Texts, attempts: OptionalNumber })),
   /** The parallel paths that meet here, each as the steps by which it may arrive. */
@@ -131,6 +139,8 @@ const McpHook = Type.Object({
     nodeId: OptionalText,
     tool: OptionalText,
   }),
+  /** For a called workflow's hook on a tool: the id of the call during which it fires. */
+  during: OptionalText,
   /** `when.tool` as a regular expression. */
   matches: OptionalText,
   timeoutSeconds: Type.Number(),
@@ -181,6 +191,8 @@ export type RunTarget = Static<typeof Target>;
 export type RunCommand = Static<typeof RunCommandSchema>;
 export type RunDirectCall = Static<typeof DirectCall>;
 export type RunForEach = Static<typeof ForEach>;
+export type RunCall = Static<typeof WorkflowCall>;
+export type RunReturn = Static<typeof Return>;
 export type RunMcpHook = Static<typeof McpHook>;
 
 /**
@@ -200,9 +212,12 @@ export const exitsOf = ({ exits, failure }: RunStep): RunExit[] => (failure ? [.
 
 export const isDecidedByRules = ({ exits }: RunStep): boolean => exits.some(({ rule }) => rule);
 
+/** The step begins or ends a called workflow. */
+export const isEdgeOfCall = ({ call, returns }: RunStep): boolean => call !== undefined || returns !== undefined;
+
 /** Runsheet does the step itself, so no report is taken for it. */
 export const isAutomatic = (step: RunStep): boolean =>
-  step.command !== undefined || step.direct !== undefined || step.forEach?.list !== undefined || isDecidedByRules(step);
+  hasOutsideOutcome(step) || isEdgeOfCall(step) || step.forEach?.list !== undefined || isDecidedByRules(step);
 
 /** Runsheet does the step, but its outcome comes from outside the run. A rehearsal must be given that outcome. */
 export const hasOutsideOutcome = ({ command, direct }: RunStep): boolean =>

@@ -107,6 +107,30 @@ export function stepNumberOf(plan: RunPlan, id: string): number {
 
 export const stepOf = (plan: RunPlan, id = ''): RunStep | undefined => plan.steps[stepNumberOf(plan, id)];
 
+const callIndexes = new WeakMap<RunPlan, Map<string, RunStep[]>>();
+
+/** The calls to other workflows that contain a step, the innermost first. */
+export function callsAround(plan: RunPlan, id: string): RunStep[] {
+  let index = callIndexes.get(plan);
+  if (!index) {
+    index = new Map();
+    // An outer call comes before those inside it.
+    for (const step of plan.steps) {
+      for (const member of step.call?.body ?? []) index.set(member, [step, ...(index.get(member) ?? [])]);
+    }
+    callIndexes.set(plan, index);
+  }
+  return index.get(id) ?? [];
+}
+
+/** The call whose failure path the run takes if this step fails and has none of its own. */
+export const catchingCall = (plan: RunPlan, id: string): RunStep | undefined =>
+  callsAround(plan, id).find(({ failure }) => failure?.to.length);
+
+/** Whether the run continues if the step fails. */
+export const canContinueAfterFailure = (plan: RunPlan, step: RunStep): boolean =>
+  Boolean(step.failure?.to.length || catchingCall(plan, step.id));
+
 export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | undefined =>
   hooks.find(({ id }) => id === hookId);
 

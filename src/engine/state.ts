@@ -128,6 +128,7 @@ const Task = Type.Union([
   Type.Object({ do: Type.Literal('leave'), nodeId: Type.String(), port: OptionalText }),
   Type.Object({ do: Type.Literal('begin'), nodeId: Type.String() }),
   Type.Object({ do: Type.Literal('item'), nodeId: Type.String(), item: Type.Number() }),
+  Type.Object({ do: Type.Literal('failCall'), nodeId: Type.String(), reason: Type.String(), output: OptionalText }),
   Type.Object({ do: oneOf(['advance', 'finish']) }),
 ]);
 
@@ -215,7 +216,7 @@ export const ProgressSchema = Type.Object({
   mayWait: OptionalFlag,
   /** A required hook failed in this turn, so the tool calls that it guards stay refused. */
   halted: OptionalFlag,
-  /** When each current step began, and its order number if it is a command. */
+  /** When each current step or open call began, and its order number if it is a command. */
   begun: Type.Optional(Type.Array(Type.Object({ step: Type.String(), at: Time, command: OptionalNumber }))),
   commands: OptionalNumber,
   /** By step id: how many of its visits the agent has reported. */

@@ -1,7 +1,7 @@
 import type { HookEvent } from '../workflow/hooks.ts';
 import { attemptOf } from './loops.ts';
 import type { RunExit, RunStep } from './plan.ts';
-import { enclosingRound, endRun, itemPosition, type RunDraft } from './run.ts';
+import { canContinueAfterFailure, catchingCall, enclosingRound, endRun, itemPosition, type RunDraft } from './run.ts';
 import type { StepReport, Task } from './state.ts';
 
 /** How a step ended, as the agent reported it or as Runsheet saw it. */
@@ -26,11 +26,15 @@ export function hooksOn({ plan }: RunDraft, event: HookEvent, nodeId?: string): 
 export const including = (list: string[], item: string): string[] => (list.includes(item) ? list : [...list, item]);
 
 /** Adds a step to the current ones. `command` is its order number, if it is a command. */
-export function markStepCurrent({ record, progress, environment }: RunDraft, { id }: RunStep, command?: number): [] {
-  record.current = including(record.current, id);
+export function markStepCurrent(run: RunDraft, step: RunStep, command?: number): [] {
+  run.record.current = including(run.record.current, step.id);
+  markStepBegun(run, step, command);
+  return [];
+}
+
+export function markStepBegun({ progress, environment }: RunDraft, { id }: RunStep, command?: number): void {
   const others = progress.begun?.filter(({ step }) => step !== id) ?? [];
   progress.begun = [...others, { step: id, at: environment.now, command }];
-  return [];
 }
 
 const msBetween = (from: string, to: string): number => (from === to ? 0 : Date.parse(to) - Date.parse(from));
@@ -94,10 +98,21 @@ export function finishStep(run: RunDraft, step: RunStep, exit: RunExit | undefin
   return completeStep(run, step, exit?.port);
 }
 
-/** Takes the step's failure path. Without one, the run fails. */
+export const failCallTask = (call: RunStep, reason: string, output?: string): Task => ({
+  do: 'failCall',
+  nodeId: call.id,
+  reason,
+  output,
+});
+
+/** Takes the step's failure path, or else that of a call around it. With neither, the run fails. */
 export function failStep(run: RunDraft, step: RunStep, result: StepResult): Task[] {
-  if (!step.failure?.to.length) return failRunAt(run, step, result);
+  if (!canContinueAfterFailure(run.plan, step)) return failRunAt(run, step, result);
   addToHistory(run, step, result, true);
+  if (!step.failure?.to.length) {
+    const call = catchingCall(run.plan, step.id);
+    return call ? [failCallTask(call, lastFailureOf(run, step), run.record.steps.at(-1)?.output)] : [];
+  }
   storeResult(run, step, result.value);
   return completeStep(run, step, step.failure.port);
 }
@@ -105,7 +120,12 @@ export function failStep(run: RunDraft, step: RunStep, result: StepResult): Task
 /** Fails the run at this step. Returns the task with which a resumed run starts the step again. */
 export function failRunAt(run: RunDraft, step: RunStep, result: StepResult): Task[] {
   addToHistory(run, step, result, true);
-  const { item, reason = 'The agent gave no reason.' } = run.record.steps.at(-1) ?? {};
-  endRun(run, 'failed', `"${step.title}" failed${item ? ` on item ${item}` : ''}. ${reason}`);
+  endRun(run, 'failed', lastFailureOf(run, step));
   return [{ do: 'begin', nodeId: step.id }];
+}
+
+/** Describes the failure that was just added to history. */
+function lastFailureOf({ record }: RunDraft, { title }: RunStep): string {
+  const { item, reason = 'The agent gave no reason.' } = record.steps.at(-1) ?? {};
+  return `"${title}" failed${item ? ` on item ${item}` : ''}. ${reason}`;
 }

@@ -4,7 +4,7 @@ import type { InternalEvent, ToolCall } from './events.ts';
 import { handlePrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
 import { reportSeenAnswer } from './questions.ts';
-import { type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
+import { callsAround, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import { reportSeenCall } from './seen-calls.ts';
 import type { AgentCall, Queue } from './state.ts';
 import { includesTool, isToolOf } from './tool-patterns.ts';
@@ -18,10 +18,16 @@ const MAX_LISTED_CALLS = 50;
 const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
   hooks.some(({ call, expect }) => JSON.stringify([call, expect]).includes(path));
 
-function hooksOnTool({ plan, environment }: RunDraft, trigger: ToolTrigger, { tool, input }: ToolCall): RunMcpHook[] {
-  return plan.hooks.filter(
-    ({ when }) => when.event === trigger && matchesCall(when.tool ?? '', tool, input, environment.linearMatcher),
-  );
+/** A called workflow's hook on a tool fires only while that call is under way. */
+function isInForce({ plan, record, progress }: RunDraft, { during }: RunMcpHook): boolean {
+  if (during === undefined || progress.begun?.some(({ step }) => step === during)) return true;
+  // A failed recheck can take the run back into a call that had ended.
+  return record.current.some((step) => callsAround(plan, step).some(({ id }) => id === during));
+}
+
+function hooksOnTool(run: RunDraft, trigger: ToolTrigger, { tool, input }: ToolCall): RunMcpHook[] {
+  const hooks = run.plan.hooks.filter((hook) => hook.when.event === trigger && isInForce(run, hook));
+  return hooks.filter(({ when }) => matchesCall(when.tool ?? '', tool, input, run.environment.linearMatcher));
 }
 
 /**

@@ -1,3 +1,5 @@
+import type { CalledWorkflows } from '../workflow/calls/called.ts';
+import { expandCalls } from '../workflow/calls/expand.ts';
 import { directSteps } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -39,6 +41,8 @@ export interface ExportOptions {
   trustShellHooks?: boolean;
   /** The workflow's attachments, as they were read. One that is not given is left out, with a warning. */
   attached?: AttachedFiles;
+  /** The workflows that it calls, directly or not. A call to one that is not given is an error. */
+  called?: CalledWorkflows;
   /** For the target `claude-plugin`. Default: the name of the workflow's command. */
   pluginName?: string;
   /** The workflow's file, from the project's root. The entry file names it. */
@@ -62,10 +66,8 @@ export interface ExportResult {
 export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}): ExportResult {
   const result = exportOwnFiles(workflow, options);
   if (options.target !== 'claude-plugin' || result.files.length === 0) return result;
-  return {
-    ...result,
-    files: pluginOf(options.pluginName ?? commandName(result.name), [{ workflow, files: result.files }]),
-  };
+  const member = { workflow: expandCalls(workflow, options.called ?? {}), files: result.files };
+  return { ...result, files: pluginOf(options.pluginName ?? commandName(result.name), [member]) };
 }
 
 /**
@@ -73,18 +75,24 @@ export function exportWorkflow(workflow: Workflow, options: ExportOptions = {}):
  * files.
  */
 export function exportOwnFiles(written: Workflow, options: ExportOptions): ExportResult {
-  const { target: targetName = defaultTargetOf(written), trustShellHooks = false, attached = {} } = options;
+  const {
+    target: targetName = defaultTargetOf(written),
+    trustShellHooks = false,
+    attached = {},
+    called = {},
+  } = options;
   if (!ALL_TARGETS.includes(targetName)) {
     throw new UserError('invalid', `There is no target "${targetName}". Use one of: ${ALL_TARGETS.join(', ')}.`);
   }
-  const workflow = withForeignAsText(written);
+  const expanded = expandCalls(written, called);
+  const workflow = withForeignAsText(expanded);
   const name = exportNameOf(workflow);
   // An opened skill may have any name, and this one also goes into command lines.
   const slug = commandName(name);
   const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? slug) : undefined;
   const target = { ...targetFor(workflow, targetName), plugin };
-  const secrets = projectSecretProblems(written, attached, options.knownSecrets ?? []);
-  const validation = [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow)];
+  const secrets = projectSecretProblems(expanded, attached, options.knownSecrets ?? []);
+  const validation = [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(written, called)];
   if (!trustShellHooks && needsTrust(workflow, target)) validation.push(missingTrust(options.source));
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 

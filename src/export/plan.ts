@@ -11,7 +11,17 @@ import {
 import { findJoins } from '../workflow/graph/joins.ts';
 import { findLoops, type Loops } from '../workflow/graph/loops.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
-import { commandOf, isKnown, isSuccessEnd, type KnownNode, subjectOf, titleOf } from '../workflow/node.ts';
+import {
+  commandOf,
+  isFailure,
+  isKnown,
+  isSuccessEnd,
+  type KnownNode,
+  portsOf,
+  resolvedCallOf,
+  subjectOf,
+  titleOf,
+} from '../workflow/node.ts';
 import { isVerbatim } from '../workflow/opened.ts';
 import { excerpt } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
@@ -42,6 +52,8 @@ export interface PlannedStep {
   /** Of a for-each: the ids of the steps that run for each item. */
   body?: ReadonlySet<string>;
   hasLoopLimitInBody?: boolean;
+  /** In a called workflow: the call whose failure path is taken if this step fails with none of its own. */
+  caughtBy?: PlannedStep;
 }
 
 /** A flow's steps in running order. */
@@ -66,7 +78,7 @@ export interface LimitExit {
 
 /** The agent types these names into a shell, so a name that is not a plain word is replaced by its number. */
 export const wordFor = (name: string, number: number): string =>
-  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
+  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_/-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
 
 function wordOfStep({ name }: KnownNode, number: number): string {
   if (number === 0) return 'start';
@@ -114,6 +126,7 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
       hasLoopLimitInBody,
     };
   });
+  linkToCatchingCalls(steps);
   const hasWayOut = flow.connections.some(({ whenExhausted }) => whenExhausted);
   return {
     flowId,
@@ -124,6 +137,22 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
     loops: () => (loops ??= findLoops(graph, order, joins)),
   };
 }
+
+export const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
+  portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
+
+/** An inner call comes after the calls around it, so it is the one that remains. */
+function linkToCatchingCalls(steps: PlannedStep[]): void {
+  const calls = new Map<string, PlannedStep>();
+  for (const step of steps) {
+    step.caughtBy = calls.get(step.node.id);
+    const body = resolvedCallOf(step.node)?.body;
+    if (body && hasFailurePath(step)) for (const id of body) calls.set(id, step);
+  }
+}
+
+export const callStepOf = ({ steps }: Plan, callId: string): PlannedStep | undefined =>
+  steps.find(({ node }) => node.id === callId);
 
 /**
  * Returns the loop limit that lies ahead of a jump, and the jumps to take once it is reached. Undefined if there are

@@ -14,13 +14,13 @@ import {
 } from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
-import { isNumbered, type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
+import { hasFailurePath, isNumbered, type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
 import { slugOf } from './slug.ts';
 import { renderStep } from './steps/index.ts';
 import type { BranchLine, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
 import { literalNote } from './values.ts';
-import { HEADINGS, LAYOUT, ROUTING, say, words } from './wording.ts';
+import { CALL, HEADINGS, LAYOUT, ROUTING, say, words } from './wording.ts';
 
 /** A step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
 export interface StepSection extends RenderedStep {
@@ -125,9 +125,6 @@ function leadsStraightOn(plan: Plan, step: PlannedStep): boolean {
   return describeExit(plan, step, OUTPUT_PORT) === stepName(plan, step.number + 1);
 }
 
-const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
-  portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
-
 const stopInstruction = (flowId: FlowId): string =>
   flowId === undefined ? 'stop and tell the user' : 'stop and report that this sub-flow has failed';
 
@@ -143,7 +140,7 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
   }
   const jumps = step.exits.get(port) ?? [];
   const jumpsAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
-  const stop = stopInstruction(flowId);
+  const stop = step.caughtBy ? words(CALL.fails, stepName(plan, step.caughtBy.number)) : stopInstruction(flowId);
   function howOften(limit: Transition): string {
     const times = limit.maxIterations === 1 ? ROUTING.once : words(ROUTING.times, limit.maxIterations ?? 0);
     return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
@@ -164,12 +161,14 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
   const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => describeJump(jump, afterwards));
   if (usual.length > 0) return joinParallel(usual);
   const fails = portsOf(step.node).some((one) => one.id === port && isFailure(one));
-  return fails ? stopInstruction(flowId) : 'stop, this path ends here';
+  return fails ? stop : 'stop, this path ends here';
 }
 
 /** Says where to go from a step: one "Next" line, or a list of its branches with their targets. */
 function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes?: StepNotes): Block[] {
-  if (isEnd(step.node)) return [];
+  if (isEnd(step.node)) {
+    return step.caughtBy ? [paragraph(words(ROUTING.next, describeExit(plan, step.caughtBy, FAILURE_PORT)))] : [];
+  }
   const exit = (port: string): string => describeExit(plan, step, port);
   if (!choices) {
     if (leadsStraightOn(plan, step)) return [];

@@ -6,6 +6,7 @@ import {
   holdsAction,
   isDecision,
   isPrompt,
+  isWorkflowCall,
   loopOf,
   textsOf,
 } from '../workflow/node.ts';
@@ -107,7 +108,7 @@ function isPlainResult(plan: Plan, step: PlannedStep, { optional }: Variable): b
 
 /** Whether a step passes a placeholder to something other than the agent that reads it. */
 function handsOverValues({ node }: PlannedStep): boolean {
-  if (isPrompt(node) || isDecision(node) || loopOf(node)) return false;
+  if (isPrompt(node) || isDecision(node) || loopOf(node) || isWorkflowCall(node)) return false;
   return findVariables(textsOf(node).join()).length > 0;
 }
 
@@ -154,11 +155,9 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   }
 
   /** The variable names a step that is not in this plan. */
-  function meaningOfOutsideStep({ name, field }: Variable): Inline[] | undefined {
-    // The main flow explains the items of its own for-each steps.
-    const isItemOfMainFlow =
-      isSubFlow && field !== undefined && workflow.nodes.some((node) => node.name === name && loopOf(node));
-    if (isItemOfMainFlow) return undefined;
+  function meaningOfOutsideStep({ name }: Variable): Inline[] | undefined {
+    // The main flow explains its own values: an item of a for-each, or a result that a call has passed on.
+    if (isSubFlow && workflow.nodes.some((node) => node.name === name)) return undefined;
     return [': no value, because that step never runs'];
   }
 

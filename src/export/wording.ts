@@ -143,6 +143,19 @@ export const HAND_OFF = {
   pause: 'Pause. Ask the user to {} in {}, and wait until they report the outcome.',
 };
 
+export const CALL = {
+  begin: 'This is the workflow {code}, which consists of the steps {code}.',
+  failure: ' If one of them fails with nowhere to go, leave the rest: this step has failed.',
+  instructions: ' In those steps, follow these instructions too, and give them to any sub-agent:',
+  fails: '{} has failed',
+  failsAtEnd: 'Leave the rest of {}, which has failed',
+  done: '{} is done.',
+  doneWithResults: '{} is done, and its result is:',
+  whole: 'Run the workflow {code}.',
+  inputs: 'Its inputs:',
+  during: '{}, during {}',
+};
+
 export const LOOP = {
   variable: 'The items are those of {code}. ',
   described: 'List these items, once, before the first round:',
@@ -226,6 +239,7 @@ export const REMINDERS = {
   before: 'First run hook {}.',
   finish: 'Before you finish, run hook {}.',
   after: 'Then run hook {}.',
+  afterFailure: 'If it fails, run hook {}.',
   leaveGroup: 'If you now leave this group, run hook {}.',
 };
 

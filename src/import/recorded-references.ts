@@ -3,7 +3,7 @@ import type { Flow, Workflow } from '../workflow/document.ts';
 import { mapHookText } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { loopOf, mapNodeText, type WorkflowNode } from '../workflow/node.ts';
-import { type MapText, recordOf } from '../workflow/values.ts';
+import { type MapText, mapStrings, recordOf } from '../workflow/values.ts';
 import { replaceVariables, stepPath, withPath } from '../workflow/variables.ts';
 import { type Log, quoted } from './report.ts';
 
@@ -63,4 +63,5 @@ export function followRecordedReferences(workflow: Workflow, log: Log): void {
   }
   const correct = takeRecord(workflow);
   if (correct && workflow.instructions) workflow.instructions = correct(workflow.instructions);
+  if (correct && workflow.results) workflow.results = mapStrings(workflow.results, correct);
 }

@@ -3,6 +3,7 @@ import { shareableEntries } from '../mcp/describe.ts';
 import { type ContextOutcome, writeContext } from '../project/exports/context.ts';
 import { resolveInside } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
+import { withCalledSteps } from '../project/workflows/called.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { spellingsIn } from '../secrets/spellings.ts';
 import type { Workflow } from '../workflow/document.ts';
@@ -28,7 +29,7 @@ interface OpenDocument {
 export function compileContext(root: string, files: string[], unsaved?: OpenDocument): CompiledContext {
   const { workflows, skipped } =
     files.length > 0
-      ? { workflows: files.map((file) => loadWorkflowFile(file).workflow), skipped: [] }
+      ? { workflows: files.map((file) => withCalledSteps(root, loadWorkflowFile(file).workflow)), skipped: [] }
       : projectWorkflows(root, unsaved);
   const section = contextSection(workflows, shareableEntries(root));
   const known = knownSecrets(root);

@@ -7,6 +7,8 @@ import { userFolder } from '../project/claude-code/settings.ts';
 import type { ExportFolders } from '../project/exports/folders.ts';
 import type { Decide, ExportPlan, ExportToWrite } from '../project/exports/write.ts';
 import { projectPath, resolveInside } from '../project/paths.ts';
+import { readCalled } from '../project/workflows/called.ts';
+import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors } from '../workflow/problem.ts';
@@ -36,6 +38,8 @@ export interface CompiledExport extends ExportRequest, ExportResult, Pick<Export
   source: string;
   readiness: Readiness;
   attached: AttachedFiles;
+  /** The workflow with the steps of those that it calls. */
+  expanded: Workflow;
 }
 
 export interface ExportReview extends ExportPlan {
@@ -91,19 +95,21 @@ async function checkReadiness(root: string, { workflow, target, file, out }: Exp
 export async function compileExport(root: string, request: ExportRequest): Promise<CompiledExport> {
   const { workflow, target, file, pluginName, secrets = knownSecrets(root) } = request;
   const out = target === 'claude-user' ? userFolder() : request.out;
-  const readiness = await checkReadiness(root, { ...request, out });
-  const attached = workflow.attachments?.length
-    ? (await import('../project/attachments.ts')).readAttachments(root, workflow.attachments)
+  const called = readCalled(root, workflow);
+  const expanded = expandCalls(workflow, called);
+  const readiness = await checkReadiness(root, { ...request, workflow: expanded, out });
+  const attached = expanded.attachments?.length
+    ? (await import('../project/attachments.ts')).readAttachments(root, expanded.attachments)
     : {};
   const source = projectPath(root, file);
-  const options = { target, trustShellHooks: true, attached, pluginName, source, knownSecrets: secrets };
+  const options = { target, trustShellHooks: true, attached, called, pluginName, source, knownSecrets: secrets };
   const result = exportOwnFiles(workflow, options);
-  return { ...request, ...result, source, out, readiness, attached, ownerOf: () => workflow };
+  return { ...request, ...result, source, out, readiness, attached, expanded, ownerOf: () => workflow };
 }
 
 /** Call this before an export is written or printed. Comparing one needs no trust, so that it works in CI. */
-export function assertTrusted({ workflow, target, file, readiness }: CompiledExport): void {
-  if (readiness.trustShellHooks || !needsTrust(workflow, TARGETS[target])) return;
+export function assertTrusted({ expanded, target, file, readiness }: CompiledExport): void {
+  if (readiness.trustShellHooks || !needsTrust(expanded, TARGETS[target])) return;
   const { code, message } = missingTrust(file);
   throw new UserError('failed', `${file} was not exported. ${code}: ${message}`);
 }

@@ -106,7 +106,7 @@ export class Launches {
     if (checked.blockers.length > 0) return shownCheck(checked);
 
     const pairs = Object.entries(resume ? {} : typed).map(([name, value]) => `${name}=${value}`);
-    const inputs = inputsOf(planOf(workflow), pairs);
+    const inputs = inputsOf(planOf(this.#root, workflow), pairs);
     const [missing] = resume ? [] : missingInputs(workflow, inputs);
     if (missing) throw new UserError('invalid', `The run needs the input "${missing}". Give it a value.`);
 
@@ -126,7 +126,7 @@ export class Launches {
   async #launch(request: StartRequest, { needsAgent, files }: CheckedRun): Promise<Launch> {
     const root = this.#root;
     if (needsAgent) return launchAgent(root, request, { launcher: claudeLauncher, files, onChange: this.#onChange });
-    const plan = planOf(request.workflow);
+    const plan = planOf(root, request.workflow);
     return launchWithoutAgent(root, plan, await startWithoutAgent(root, plan, request), this.#onChange);
   }
 }

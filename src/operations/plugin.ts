@@ -29,6 +29,7 @@ function keepExistingManifest(out: string, name: string, file: ExportFile): Expo
 
 /** Joins the members into one export. A folder holds only one plugin, so the record names the folder as its source. */
 export function joinPlugin(root: string, name: string, out: string, members: CompiledExport[]): ExportToWrite {
+  const asRun = members.map(({ expanded, files }) => ({ workflow: expanded, files }));
   const validation = members.flatMap((member) => member.validation);
   return {
     name,
@@ -38,7 +39,7 @@ export function joinPlugin(root: string, name: string, out: string, members: Com
     ownerOf: (path) => members.find(({ files }) => files.some((file) => file.path === path))?.workflow,
     file: '.',
     members: members.map(({ file }) => projectPath(root, file)).sort(),
-    files: hasErrors(validation) ? [] : pluginOf(name, members).map((file) => keepExistingManifest(out, name, file)),
+    files: hasErrors(validation) ? [] : pluginOf(name, asRun).map((file) => keepExistingManifest(out, name, file)),
     problems: members.flatMap(({ problems }) => problems),
     validation,
   };

@@ -1,4 +1,5 @@
 // Everything that is checked before a run does any work.
+
 import { needsNoAgent, type RunPlan } from '../engine/plan.ts';
 import { commandName, exportNameOf } from '../export/file-names.ts';
 import { shellWord } from '../export/markdown/escape.ts';
@@ -9,6 +10,7 @@ import { missingTrust, needsTrust } from '../export/trust.ts';
 import { discoverServers } from '../mcp/discover.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isServerTrusted } from '../project/trust.ts';
+import { readCalled, withCalledSteps } from '../project/workflows/called.ts';
 import { prepareWorkflow } from '../rehearsal/prepare.ts';
 import type { Launcher } from '../runs/launch/launcher.ts';
 import { TEMPORARY_PLUGIN } from '../runs/launch/temporary-export.ts';
@@ -43,13 +45,14 @@ export interface CheckedRun extends LaunchCheck {
   files: ExportFile[];
 }
 
-export function planOf(workflow: Workflow): RunPlan {
-  return { ...prepareWorkflow(workflow).plan, name: commandName(exportNameOf(workflow)) };
+export function planOf(root: string, workflow: Workflow): RunPlan {
+  const { plan } = prepareWorkflow(workflow, readCalled(root, workflow), 'all');
+  return { ...plan, name: commandName(exportNameOf(workflow)) };
 }
 
 /** A workflow with errors counts as one that needs an agent, whose export then reports them. */
-export const runsWithoutAgent = (workflow: Workflow): boolean =>
-  !hasErrors(validateWorkflow(workflow)) && needsNoAgent(planOf(workflow));
+export const runsWithoutAgent = (root: string, workflow: Workflow): boolean =>
+  !hasErrors(validateWorkflow(workflow, readCalled(root, workflow))) && needsNoAgent(planOf(root, workflow));
 
 /** Separates what would make the run fail on this computer from what is only worth knowing. */
 export function sortReadiness({ mcpHooks = [] }: Workflow, problems: Problem[]): SortedProblems {
@@ -63,8 +66,9 @@ export function sortReadiness({ mcpHooks = [] }: Workflow, problems: Problem[]):
 }
 
 export function checkWithoutAgent(root: string, { workflow, file }: WorkflowInFile): SortedProblems {
-  const needs = { ...needsOf(workflow), tracked: true };
-  return sortReadiness(workflow, readinessOf(root, needs, 'claude-skill', file).problems);
+  const expanded = withCalledSteps(root, workflow);
+  const needs = { ...needsOf(expanded), tracked: true };
+  return sortReadiness(expanded, readinessOf(root, needs, 'claude-skill', file).problems);
 }
 
 /** An agent with pipes cannot ask about a project's server, so it gets only those that are trusted in Runsheet. */
@@ -90,14 +94,17 @@ export async function checkRun(
   mode: 'editor' | 'headless',
 ): Promise<CheckedRun> {
   const { file } = request;
-  if (runsWithoutAgent(request.workflow)) return { needsAgent: false, ...checkWithoutAgent(root, request), files: [] };
+  if (runsWithoutAgent(root, request.workflow))
+    return { needsAgent: false, ...checkWithoutAgent(root, request), files: [] };
 
-  const workflow = isTracked(request.workflow) ? request.workflow : { ...request.workflow, tracking: true };
+  const workflow = isTracked(withCalledSteps(root, request.workflow))
+    ? request.workflow
+    : { ...request.workflow, tracking: true };
   const target = 'claude-plugin';
   const compiled = await compileExport(root, { workflow, file, target, pluginName: TEMPORARY_PLUGIN });
-  const { readiness, validation, files } = compiled;
-  const { blockers, warnings } = sortReadiness(workflow, readiness.problems);
-  const lacksTrust = !readiness.trustShellHooks && needsTrust(workflow, TARGETS[target]);
+  const { readiness, validation, files, expanded } = compiled;
+  const { blockers, warnings } = sortReadiness(expanded, readiness.problems);
+  const lacksTrust = !readiness.trustShellHooks && needsTrust(expanded, TARGETS[target]);
   const notFound = missingProgram(launcher);
   return {
     needsAgent: true,
@@ -105,7 +112,7 @@ export async function checkRun(
       ...validation.filter(({ severity }) => severity === 'error'),
       ...(lacksTrust ? [missingTrust(file)] : []),
       ...blockers,
-      ...untrustedServers(root, workflow),
+      ...untrustedServers(root, expanded),
       ...(notFound ? [notFound] : await launcher.findBlockers(root, mode)),
     ],
     warnings,

@@ -1,7 +1,9 @@
 // `runsheet run`: with the agent in the user's terminal, headless, or with no agent.
+
 import { randomUUID } from 'node:crypto';
 import type { RunPlan } from '../engine/plan.ts';
 import type { RunRecord } from '../engine/state.ts';
+import { withCalledSteps } from '../project/workflows/called.ts';
 import { claudeLauncher } from '../runs/agents/claude/launch.ts';
 import type { Launcher, StreamEvent } from '../runs/launch/launcher.ts';
 import { pathWithRunsheet, runInTerminal } from '../runs/launch/process.ts';
@@ -69,7 +71,7 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
   const { workflow, agentArgs = [] } = request;
   const launcher = claudeLauncher;
   const exportName = await exportForRun(root, request, launcher);
-  const plan = planOf(workflow);
+  const plan = planOf(root, workflow);
   const start = { ...request, inputs: inputsOf(plan, request.inputs) };
   const notFound = missingProgram(launcher);
   if (notFound) throw new UserError('failed', notFound.message);
@@ -78,11 +80,12 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
   const prompt = promptFor(launcher.invocation(exportName), start, resumed);
   request.onStart(launcher.title, prompt);
   const launch = randomUUID();
+  const script = isTracked(withCalledSteps(root, workflow)) ? request.script : undefined;
   const exitCode = await runInTerminal({
     command: launcher.program,
     args: launcher.terminalArguments({ root, prompt, session: resumed?.session, args: agentArgs }),
     root,
-    env: { PATH: pathWithRunsheet(isTracked(workflow) ? request.script : undefined), RUNSHEET_LAUNCH: launch },
+    env: { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launch },
   }).catch((error: unknown) => {
     throw new UserError('failed', `${launcher.program} could not be started: ${messageOf(error)}.`);
   });
@@ -98,7 +101,7 @@ async function exportForRun(root: string, request: RunRequest, launcher: Launche
   const compiled = await compileExport(root, { workflow, file, target: launcher.targetFor(workflow) });
   assertTrusted(compiled);
   const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
-  const { blockers, warnings } = sortReadiness(workflow, compiled.readiness.problems);
+  const { blockers, warnings } = sortReadiness(compiled.expanded, compiled.readiness.problems);
   assertReady(request, { blockers, warnings: [...problems, ...warnings] });
   return name;
 }
@@ -124,7 +127,7 @@ export async function runOwnSteps(root: string, request: RunRequest, watcher: Ru
   const { workflow, resume } = request;
   const { signal, onProgress } = watcher;
   assertReady(request, checkWithoutAgent(root, request));
-  const plan = planOf(workflow);
+  const plan = planOf(root, workflow);
   const inputs = resume ? new Map() : inputsWithArguments(plan, request);
   const start = await startWithoutAgent(root, plan, { ...request, inputs });
   return { record: await runWithoutAgent(root, plan, { ...start, signal }, onProgress) };
@@ -137,7 +140,7 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
   const launcher = claudeLauncher;
   const checked = await checkRun(root, request, launcher, 'headless');
   assertReady(request, checked);
-  const plan = planOf(workflow);
+  const plan = planOf(root, workflow);
   const answers = parseAnswers(plan, request.answers);
   const inputs = inputsOf(plan, request.inputs);
   // The agent may find an input in the free text of the request.

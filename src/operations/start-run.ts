@@ -78,7 +78,7 @@ export async function launchAgent(
   request: StartRequest,
   { launcher, files, onChange }: AgentSetUp,
 ): Promise<AgentLaunch> {
-  const draftPlan = planOf(request.workflow);
+  const draftPlan = planOf(root, request.workflow);
   const { name } = draftPlan;
   const env = { PATH: pathWithRunsheet(request.script) };
   const resumed = await resumeIfAsked(root, draftPlan, request);

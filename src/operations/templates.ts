@@ -1,11 +1,14 @@
 import { discoverServers } from '../mcp/discover.ts';
 import { addScenarios } from '../project/scenarios.ts';
 import { isCommandTrusted, isServerTrusted, untrustedHooks } from '../project/trust.ts';
+import { readCalledWorkflow, withCalledSteps } from '../project/workflows/called.ts';
+import { bringAlong } from '../storage/bring-along.ts';
 import { asNew } from '../storage/names.ts';
 import {
   findTemplate,
   listTemplates,
   type ServerCommand,
+  scenariosOfCalled,
   summaryOf,
   type Template,
   type TemplateSummary,
@@ -32,7 +35,7 @@ function missingServers(root: string, { servers = {} }: Template): [string, Serv
 
 function summarize(root: string, template: Template): TemplateSummary {
   return {
-    ...summaryOf(template, validateWorkflow(template.workflow)),
+    ...summaryOf(template, validateWorkflow(template.workflow, template.called)),
     missingServers: missingServers(root, template).map(([name, entry]) => ({ name, command: commandLineOf(entry) })),
   };
 }
@@ -45,9 +48,10 @@ export interface TemplateOptions {
   name?: string;
   description?: string;
   onServerAdded?(name: string, command: string): void;
+  onCalledAdded?(file: string): void;
 }
 
-/** Creates the template's workflow with its scenarios, and adds the servers that it needs. It trusts nothing. */
+/** Creates the template's workflow with its scenarios, and adds the servers and workflows that it needs. It trusts nothing. */
 export async function createFromTemplate(
   root: string,
   id: string,
@@ -59,7 +63,16 @@ export async function createFromTemplate(
     await addServer(root, { name: server, entry });
     onServerAdded?.(server, commandLineOf(entry));
   }
-  const created = await createDocument(root, asNew({ ...template.workflow, name, description }));
+  const workflow = await bringAlong(template.workflow, template.called, {
+    read: async (called) => readCalledWorkflow(root, called),
+    async add(callee, called) {
+      const { file } = await createDocument(root, callee);
+      if (scenariosOfCalled(called)) await addScenarios(root, file, scenariosOfCalled(called));
+      options.onCalledAdded?.(file);
+      return file;
+    },
+  });
+  const created = await createDocument(root, asNew({ ...workflow, name, description }));
   await addScenarios(root, created.file, template.scenarios);
   return created;
 }
@@ -74,13 +87,14 @@ export async function createFromTemplateWithNotes(
   const onServerAdded = (name: string, command: string): void => {
     notes.push(`Added the server "${name}" to .mcp.json: ${command}`);
   };
-  const created = await createFromTemplate(root, id, { ...options, onServerAdded });
+  const onCalledAdded = (file: string): void => void notes.push(`Added ${file}, which it calls.`);
+  const created = await createFromTemplate(root, id, { ...options, onServerAdded, onCalledAdded });
 
   const { servers = {} } = findTemplate(id);
   const untrusted = discoverServers(root)
     .servers.filter((server) => Object.hasOwn(servers, server.name) && !isServerTrusted(server))
     .map(({ name }) => name);
-  if (hasUntrustedSteps(root, created.workflow)) untrusted.push(created.file);
+  if (hasUntrustedSteps(root, withCalledSteps(root, created.workflow))) untrusted.push(created.file);
   if (untrusted.length > 0) {
     notes.push(
       `Some of what it runs is not trusted yet. Review it, then allow it with: runsheet trust ${untrusted.join(' ')}`,

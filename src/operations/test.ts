@@ -1,10 +1,12 @@
 // This loads the YAML library, so load it on demand.
+
 import { basename, dirname, join, resolve } from 'node:path';
 import type { RunStatus } from '../engine/state.ts';
 import { decodeText } from '../import/decode.ts';
 import { projectPath, statsOf } from '../project/paths.ts';
 import { loadWorkflowFile, readBytes } from '../project/read.ts';
 import { readScenarioFile } from '../project/scenarios.ts';
+import { readCalled } from '../project/workflows/called.ts';
 import { OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { type Coverage, type CoverageItem, countCoverage, coverageOf, describeItem } from '../rehearsal/coverage.ts';
 import { prepareWorkflow } from '../rehearsal/prepare.ts';
@@ -12,6 +14,7 @@ import { readScenarios } from '../rehearsal/read-scenarios.ts';
 import { runScenario, type ScenarioResult } from '../rehearsal/run-scenario.ts';
 import type { KeyPath, Scenario } from '../rehearsal/scenario.ts';
 import { lineFinder } from '../rehearsal/yaml-document.ts';
+import type { CalledWorkflows } from '../workflow/calls/called.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
@@ -51,8 +54,8 @@ function inFile<Result>(file: string, work: () => Result): Result {
 }
 
 /** A workflow with errors cannot be exported or run, so no scenario may pass on it. */
-function assertValid(workflow: Workflow): void {
-  const [first, ...others] = validateWorkflow(workflow).filter(({ severity }) => severity === 'error');
+function assertValid(workflow: Workflow, called: CalledWorkflows): void {
+  const [first, ...others] = validateWorkflow(workflow, called).filter(({ severity }) => severity === 'error');
   if (!first) return;
   const count = others.length === 0 ? 'an error' : `${others.length + 1} errors`;
   throw new UserError('invalid', `The workflow has ${count}, so its scenarios were not run. ${first.message}`);
@@ -89,11 +92,12 @@ export function testWorkflow(
   workflow: Workflow,
   text: string,
   names: Pick<TestedWorkflow, 'file' | 'workflow'>,
+  called: CalledWorkflows = {},
 ): TestedWorkflow {
   const written = inFile(names.file, () => readScenarios(text));
   const prepared = inFile(names.workflow, () => {
-    assertValid(workflow);
-    return prepareWorkflow(workflow);
+    assertValid(workflow, called);
+    return prepareWorkflow(workflow, called);
   });
   const lineOf = lineFinder(text);
   const runs = written.map((scenario) => ({ scenario, result: runScenario(prepared, scenario) }));
@@ -117,7 +121,8 @@ export function testFile(root: string, path: string): TestedWorkflow {
   const shown = (target: string): string => projectPath(root, resolve(project, target));
 
   function test(workflow: Workflow, workflowFile: string, text: string, scenarioFile: string): TestedWorkflow {
-    const tested = testWorkflow(workflow, text, { file: shown(scenarioFile), workflow: shown(workflowFile) });
+    const names = { file: shown(scenarioFile), workflow: shown(workflowFile) };
+    const tested = testWorkflow(workflow, text, names, readCalled(project, workflow));
     // A file that lost its scenarios, as in a bad merge, must not look like a pass.
     if (tested.scenarios.length === 0 && statsOf(resolve(project, scenarioFile))) {
       throw new UserError('invalid', `${tested.file}: The file has no scenarios. Restore them, or delete the file.`);

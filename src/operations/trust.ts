@@ -13,6 +13,7 @@ import {
   untrustedHooks,
   type WorkflowHooks,
 } from '../project/trust.ts';
+import { withCalledSteps } from '../project/workflows/called.ts';
 import { planInSkill } from '../runs/run-paths.ts';
 import { planAt } from '../runs/store.ts';
 import { directStepsAsHooks, triggerOfDirectStep } from '../workflow/direct.ts';
@@ -128,7 +129,7 @@ function skillGrant(root: string, folder: string): Grant {
 }
 
 function workflowGrant(root: string, file: string): Grant {
-  const { workflow } = loadWorkflowFile(file);
+  const workflow = withCalledSteps(root, loadWorkflowFile(file).workflow);
   const hooks = [
     ...shellHooksOf(workflow).map(
       ({ event, matcher, type, command }) => `${type}, on ${event}${matcher ? ` ${matcher}` : ''}: ${command}`,

@@ -1,5 +1,7 @@
 import { unreadableFileProblems } from '../export/attachments.ts';
 import { readAttachments } from '../project/attachments.ts';
+import { readCalled } from '../project/workflows/called.ts';
+import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { projectSecretProblems } from '../workflow/secrets.ts';
@@ -8,7 +10,9 @@ import { knownSecrets } from './secrets.ts';
 
 /** The validator's problems, and those that take the project's files to see. */
 export function validateInProject(root: string, workflow: Workflow): Problem[] {
-  const attached = readAttachments(root, workflow.attachments);
-  const secrets = projectSecretProblems(workflow, attached, knownSecrets(root));
-  return [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow)];
+  const called = readCalled(root, workflow);
+  const expanded = expandCalls(workflow, called);
+  const attached = readAttachments(root, expanded.attachments);
+  const secrets = projectSecretProblems(expanded, attached, knownSecrets(root));
+  return [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow, called)];
 }

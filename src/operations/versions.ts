@@ -9,7 +9,9 @@ import { commitOf, fileAt, namesAt, namesInHistory, namesOfSides } from '../proj
 import { isOnPath } from '../project/paths.ts';
 import { readBytes } from '../project/read.ts';
 import { findProject } from '../project/root.ts';
+import { isInFolder, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { earlierFilesOf } from '../project/workflows/moves.ts';
+import { type CalledWorkflows, collectCalled } from '../workflow/calls/called.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isSame } from '../workflow/three-way.ts';
@@ -29,6 +31,20 @@ export function workflowAt(file: string, revision: string): Workflow | undefined
       `git could not read ${name} at ${revision}. Check the filter that .gitattributes gives it.`,
     );
   return readWorkflow(bytes, { fileName: `${file} at ${revision}` }).workflow;
+}
+
+/** Reads the workflows that `workflow` called at a git revision. */
+export function calledAt(root: string, workflow: Workflow | undefined, revision: string): CalledWorkflows {
+  if (!workflow) return {};
+  return collectCalled(workflow, (name) => {
+    const file = `${WORKFLOWS_FOLDER}/${name}.json`;
+    try {
+      return (isInFolder(file, WORKFLOWS_FOLDER) && workflowAt(join(root, file), revision)) || {};
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return { cause: error.message };
+    }
+  });
 }
 
 /** The names from which Runsheet or git has seen a file renamed, the latest first. */

@@ -1,15 +1,24 @@
 import { exitsOf, type RunPlan } from '../engine/plan.ts';
 import { runPlanOf } from '../export/hooks/run-plan.ts';
 import { type Plan, planFlow } from '../export/plan.ts';
+import type { CalledWorkflows } from '../workflow/calls/called.ts';
+import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isKnown, isStart, isStep, titleOf } from '../workflow/node.ts';
 import { withForeignAsText } from '../workflow/references.ts';
 import { groupBy } from '../workflow/values.ts';
 
+/** The names of the calls whose steps are rehearsed. Any other call is answered as one step. */
+export type EnteredCalls = string[] | 'all';
+
 /** A workflow with its plans. One of these serves any number of simulated runs. */
 export interface PreparedWorkflow {
+  /** With the steps of the entered calls in place. */
   workflow: Workflow;
+  original: Workflow;
+  called: CalledWorkflows;
+  entered: EnteredCalls;
   /** The plan from which an export is written. */
   exportPlan: Plan;
   /** The plan that the engine follows. */
@@ -19,8 +28,13 @@ export interface PreparedWorkflow {
 }
 
 /** Accepts a workflow with errors, so that a draft can be rehearsed. Throws only if the engine could not follow it. */
-export function prepareWorkflow(original: Workflow): PreparedWorkflow {
-  const workflow = withForeignAsText(original);
+export function prepareWorkflow(
+  original: Workflow,
+  called: CalledWorkflows = {},
+  entered: EnteredCalls = [],
+): PreparedWorkflow {
+  const isEntered = (name: string): boolean => entered === 'all' || entered.includes(name);
+  const workflow = withForeignAsText(expandCalls(original, called, isEntered));
   if (!workflow.nodes.some(isStart)) throw new UserError('invalid', 'The workflow has no start. Add one.');
   const unknown = workflow.nodes.find((node) => !isKnown(node) && !node.disabled);
   if (unknown) {
@@ -31,7 +45,25 @@ export function prepareWorkflow(original: Workflow): PreparedWorkflow {
   // A rehearsal stops at every step, as a run with tracking does.
   const plan = runPlanOf({ ...workflow, tracking: true }, exportPlan, workflow.name, files);
   const stepIds = new Map(workflow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
-  return { workflow, exportPlan, plan, stepIds };
+  return { workflow, original, called, entered, exportPlan, plan, stepIds };
+}
+
+/** The calls that a name leads through: `a` and `a/b` for `a/b/c`. */
+function callsInName(name: string): string[] {
+  return Array.from(name.matchAll(/\//g), ({ index }) => name.slice(0, index));
+}
+
+const variants = new WeakMap<PreparedWorkflow, Map<string, PreparedWorkflow>>();
+
+/** Returns the same workflow, prepared to enter exactly the calls in which these steps or hooks are. */
+export function preparedForNames(prepared: PreparedWorkflow, names: string[]): PreparedWorkflow {
+  const entered = [...new Set(names.flatMap(callsInName))].sort();
+  const key = JSON.stringify(entered);
+  if (key === JSON.stringify(prepared.entered) || Object.keys(prepared.called).length === 0) return prepared;
+  const known = variants.get(prepared) ?? new Map<string, PreparedWorkflow>();
+  const variant = known.get(key) ?? prepareWorkflow(prepared.original, prepared.called, entered);
+  variants.set(prepared, known.set(key, variant));
+  return variant;
 }
 
 /**

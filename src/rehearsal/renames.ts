@@ -2,6 +2,7 @@
 
 import type { Workflow } from '../workflow/document.ts';
 import { type VariableRename, variableRenames } from '../workflow/identity.ts';
+import { inCall } from '../workflow/names.ts';
 import { asksUser, isChoice, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy, isRecord } from '../workflow/values.ts';
 import { branchName, hookName } from './names.ts';
@@ -64,7 +65,10 @@ export function renamesBetween(
   after: Workflow,
   renamedVariables = variableRenames(before, after),
 ): Renames | undefined {
-  const variablesByNode = groupBy(renamedVariables, ({ nodeId }) => nodeId);
+  const variablesByNode = groupBy(
+    renamedVariables.filter(({ isResult }) => !isResult),
+    ({ nodeId }) => nodeId,
+  );
   const newNodes = new Map(after.nodes.map((node) => [node.id, node]));
   const inSteps: RenamesInStep[] = [];
   for (const oldNode of before.nodes) {
@@ -126,18 +130,29 @@ function visitEdits(keyPath: KeyPath, { branch, output }: Visit, renames: Rename
   return edits;
 }
 
-export function nameEditsFor({ inputs, steps = {}, hooks, expect }: Scenario, renames: Renames): NameEdit[] {
+/** The steps and hooks of a called workflow are named after its call, so they change with it. */
+function changesInCalls(names: string[], steps: NameChanges): [string, string][] {
+  return names.flatMap((name) => {
+    const [call = '', ...inner] = name.split('/');
+    const newCall = inner.length > 0 ? steps.get(call) : undefined;
+    return newCall === undefined ? [] : [[name, inCall(newCall, inner.join('/'))]];
+  });
+}
+
+export function nameEditsFor({ inputs, steps = {}, hooks = {}, expect }: Scenario, renames: Renames): NameEdit[] {
   const visitsByName = new Map(Object.entries(steps));
   const inVisits = renames.inSteps.flatMap((inStep) => {
     const visits = visitsByName.get(inStep.name) ?? [];
     return visits.flatMap((visit, index) => visitEdits(['steps', inStep.name, index], visit, inStep));
   });
   const path = expect?.path ?? [];
+  const stepChanges = new Map([...renames.steps, ...changesInCalls([...Object.keys(steps), ...path], renames.steps)]);
+  const hookChanges = new Map([...renames.hooks, ...changesInCalls(Object.keys(hooks), renames.steps)]);
   return [
     ...keyEdits(['inputs'], inputs, renames.inputs),
-    ...keyEdits(['steps'], steps, renames.steps),
-    ...keyEdits(['hooks'], hooks, renames.hooks),
+    ...keyEdits(['steps'], steps, stepChanges),
+    ...keyEdits(['hooks'], hooks, hookChanges),
     ...inVisits,
-    ...path.flatMap((name, index) => valueEdits(['expect', 'path', index], renames.steps.get(name))),
+    ...path.flatMap((name, index) => valueEdits(['expect', 'path', index], stepChanges.get(name))),
   ];
 }

@@ -5,7 +5,7 @@ import { chosenBranch, type Pending } from './answers.ts';
 import { checkScenario, type ScenarioError } from './check-scenario.ts';
 import { endlessLoopCheck, MAX_MOVES } from './endless-loops.ts';
 import { findHook } from './names.ts';
-import type { PreparedWorkflow } from './prepare.ts';
+import { type PreparedWorkflow, preparedForNames } from './prepare.ts';
 import { answerMove, type Move, type Player, play, type Rehearsal } from './rehearse.ts';
 import type { Scenario, Visit } from './scenario.ts';
 import { Simulation } from './simulation.ts';
@@ -32,9 +32,15 @@ export interface ScenarioResult {
   rehearsal: Rehearsal;
 }
 
-export function runScenario(prepared: PreparedWorkflow, scenario: Scenario): ScenarioResult {
+/** A scenario answers a call as one step, unless it names a step or a hook inside it. */
+function preparedFor(prepared: PreparedWorkflow, { steps = {}, hooks = {}, expect }: Scenario): PreparedWorkflow {
+  return preparedForNames(prepared, [...Object.keys(steps), ...Object.keys(hooks), ...(expect?.path ?? [])]);
+}
+
+export function runScenario(workflow: PreparedWorkflow, scenario: Scenario): ScenarioResult {
+  const prepared = preparedFor(workflow, scenario);
   const error = checkScenario(prepared, scenario);
-  if (!error) return playScenario(prepared, scenario);
+  if (!error) return playScenario(workflow, scenario);
   const { name, inputs = {} } = scenario;
   const rehearsal = { inputs, simulation: new Simulation(prepared), played: [] };
   return { name, passed: false, status: 'running', path: [], rehearsal, error, message: error.message };
@@ -42,7 +48,7 @@ export function runScenario(prepared: PreparedWorkflow, scenario: Scenario): Sce
 
 /** Runs a scenario without checking it first, so that one with an error can still be opened and fixed. */
 export function playScenario(prepared: PreparedWorkflow, scenario: Scenario): ScenarioResult {
-  const simulation = new Simulation(prepared);
+  const simulation = new Simulation(preparedFor(prepared, scenario));
   const rehearsal = play(simulation, scenario.inputs ?? {}, scenarioPlayer(simulation, scenario));
   const { path } = simulation;
   const { status, reason } = simulation.state.record;

@@ -4,7 +4,7 @@ import { itemsOf } from '../engine/for-each.ts';
 import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
 import { needsBranch, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
-import { enclosingRound, hasStarted, itemPosition, stepOf } from '../engine/run.ts';
+import { canContinueAfterFailure, enclosingRound, hasStarted, itemPosition, stepOf } from '../engine/run.ts';
 import type { ForEachRound } from '../engine/state.ts';
 import { nextReported, straightRunFrom } from '../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../engine/unordered.ts';
@@ -67,8 +67,8 @@ function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
 }
 
 function failureLines(run: OpenRun, step: RunStep): string[] {
-  if (!step.failure?.to.length) return [];
-  const decision = decisionDue(run, step, step.failure);
+  if (!canContinueAfterFailure(run.plan, step)) return [];
+  const decision = step.failure && decisionDue(run, step, step.failure);
   const branch = decision
     ? ` Then add a --branch for ${describeStep(run, decision)}: ${describeBranches(run, decision)}.`
     : '';

@@ -95,6 +95,7 @@ function commandOrRuleLines(run: OpenRun, entry: StepReport, log: string[]): str
     if (failed) return [`${lead} failed. ${reason}`, ...log];
     return [`${lead} passed.`, ...(recheck ? [] : usedOutputLines(run, step, output))];
   }
+  if (step.call) return [failed ? `The workflow of ${subject} has failed. ${reason}` : `${subject} is done.`];
   if (step.skill) return [`Runsheet counts ${subject} as failed. ${reason}`];
   if (failed) return [`Runsheet could not do ${subject}. ${reason}`];
   if (step.forEach) return [`Runsheet began ${subject}: ${branch}.`];

@@ -1,4 +1,5 @@
 // A run follows its plan, so a user who fixes the workflow and asks for a retry must hear that the fix is not in use.
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { RunPlan } from '../engine/plan.ts';
@@ -6,6 +7,7 @@ import { runPlanOf } from '../export/hooks/run-plan.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import { planFlow } from '../export/plan.ts';
 import { loadWorkflowFile } from '../project/read.ts';
+import { withCalledSteps } from '../project/workflows/called.ts';
 import { UserError } from '../workflow/errors.ts';
 import { graphDigest } from './session.ts';
 import { workflowFileOf } from './start.ts';
@@ -24,9 +26,9 @@ function workOf({ hooks, steps }: RunPlan): string {
   return JSON.stringify([ofHooks, ofSteps]);
 }
 
-function currentPlanOf(path: string, name: string): RunPlan | undefined {
+function currentPlanOf(root: string, file: string, name: string): RunPlan | undefined {
   try {
-    const { workflow } = loadWorkflowFile(path);
+    const workflow = withCalledSteps(root, loadWorkflowFile(resolve(root, file)).workflow);
     return runPlanOf(workflow, planFlow(workflow, undefined), name);
   } catch (error) {
     // The run does not need the workflow's file, so one that cannot be read must not stop it.
@@ -37,9 +39,11 @@ function currentPlanOf(path: string, name: string): RunPlan | undefined {
 
 /** Returns a message if the workflow's hooks, commands, rules or steps have been edited since its export. */
 export function unexportedEdits(run: OpenRun): string | undefined {
+  // A plan that came with a skill from elsewhere is not an export of this project's file.
+  if (run.skill !== undefined) return undefined;
   const file = workflowFileOf(run.root, run.key.name);
   if (!file || !existsSync(resolve(run.root, file))) return undefined;
-  const current = currentPlanOf(resolve(run.root, file), run.key.name);
+  const current = currentPlanOf(run.root, file, run.key.name);
   if (!current) return undefined;
   const lead = 'Tell the user: the workflow was edited after its export, and this retry uses the exported version.';
   const command = `runsheet export ${shellWord(file)}`;

@@ -5,6 +5,9 @@ import { patched } from '../workflow/values.ts';
 /** A link is a host's address, this mark, and the workflow's JSON as gzip in base64url. */
 export const LINK_MARK = '#workflow=';
 
+/** The field of that JSON that has the called workflows, by name. */
+export const CALLED_IN_LINK = 'calledWorkflows';
+
 export const isLink = (text: string): boolean => /^\s*https?:\/\/[^\s#]+#workflow=/i.test(text);
 
 /** Half of the longest address that Firefox takes. */
@@ -24,13 +27,21 @@ export function withoutChat(workflow: Workflow): Workflow {
   return patched(strip(workflow), { subAgentFlows: workflow.subAgentFlows?.map(strip) });
 }
 
-/** The fragment of a link to `workflow`. Throws if it holds a secret, or one of the `knownSecrets`. */
-export async function packWorkflow(workflow: Workflow, knownSecrets: readonly string[] = []): Promise<string> {
+/** The fragment of a link to `workflow` and the workflows that it calls. Throws if one holds a secret, or one of the `knownSecrets`. */
+export async function packWorkflow(
+  workflow: Workflow,
+  knownSecrets: readonly string[] = [],
+  called: Record<string, Workflow> = {},
+): Promise<string> {
   // Reading a link is part of the editor's first load, and the search for secrets is not.
   const { assertNoSecrets } = await import('../workflow/secrets.ts');
   const shared = withoutChat(workflow);
   assertNoSecrets(shared, knownSecrets, 'There is no link while the workflow holds a secret.');
-  const json = new Blob([JSON.stringify(shared)]);
+  const others = Object.entries(called).map(([name, callee]) => [name, withoutChat(callee)] as const);
+  for (const [name, callee] of others)
+    assertNoSecrets(callee, knownSecrets, `There is no link while "${name}" holds a secret.`);
+  const content = { ...shared, [CALLED_IN_LINK]: others.length > 0 ? Object.fromEntries(others) : undefined };
+  const json = new Blob([JSON.stringify(content)]);
   const refusal = new UserError('invalid', `This workflow is too large. ${TOO_LARGE} Send its file instead.`);
   if (json.size > MAX_UNPACKED_BYTES) throw refusal;
   const packed = await new Response(json.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();

@@ -1,4 +1,5 @@
 import { phasedFlowOf } from '../policy/phases.ts';
+import { type CalledWorkflows, collectCalled } from '../workflow/calls/called.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Problem } from '../workflow/problem.ts';
@@ -25,6 +26,8 @@ export interface Template extends TemplateHeader {
   workflow: Workflow;
   /** The text of the scenario file beside it. */
   scenarios: string;
+  /** The workflows that it calls, from `public/templates/called/`. */
+  called: CalledWorkflows;
 }
 
 const FILES = import.meta.glob<string>('../../public/templates/*.{json,yml}', {
@@ -33,12 +36,24 @@ const FILES = import.meta.glob<string>('../../public/templates/*.{json,yml}', {
   import: 'default',
 });
 
+const CALLED_FILES = import.meta.glob<string>('../../public/templates/called/*.{json,yml}', {
+  eager: true,
+  query: '?raw',
+  import: 'default',
+});
+
+const calledFile = (name: string): string | undefined => CALLED_FILES[`../../public/templates/called/${name}`];
+
+/** The text of the scenario file of a workflow that a template calls. */
+export const scenariosOfCalled = (name: string): string => calledFile(`${name}.yml`) ?? '';
+
 export function listTemplates(): Template[] {
   const templates = Object.entries(FILES)
     .filter(([path]) => path.endsWith('.json'))
     .map(([path, text]): Template => {
       const { template, ...workflow }: Workflow & { template: TemplateHeader } = JSON.parse(text);
-      return { ...template, id: workflow.id, workflow, scenarios: FILES[path.replace(/json$/, 'yml')] ?? '' };
+      const called = collectCalled(workflow, (name) => JSON.parse(calledFile(`${name}.json`) ?? '{}'));
+      return { ...template, id: workflow.id, workflow, called, scenarios: FILES[path.replace(/json$/, 'yml')] ?? '' };
     });
   return templates.sort((a, b) => (a.order ?? templates.length) - (b.order ?? templates.length));
 }

@@ -2,6 +2,7 @@
 
 import { commandName } from '../export/file-names.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { type InterfaceRenames, interfaceRenames, isCallTo, withCallsUpdated } from '../workflow/edits/callers.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { VariableRename } from '../workflow/identity.ts';
 import { duplicateOf, freeStem, numbered, stemOf } from './names.ts';
@@ -20,6 +21,8 @@ export interface CreatedWorkflow extends FileVersion {
 export interface DeletedWorkflow {
   file: string;
   trashId: string;
+  /** The names of the workflows that call it, if there are any. */
+  callers?: string[];
 }
 
 /** A place that keeps workflows. Whoever calls the functions below has locked it. */
@@ -100,7 +103,40 @@ export async function saveIn(storage: WorkflowStorage, request: SaveRequest): Pr
   const { revision } = await storage.replace(request);
   const target = rename ? freeFile(storage, workflow.name, file).file : file;
   if (target !== file) await storage.move(file, target);
+  await updateCallers(storage, file, target, interfaceRenames(request.renamedVariables));
   return { file: target, revision };
+}
+
+/** Returns undefined for a file that cannot be read. */
+function readIfValid(storage: WorkflowStorage, file: string): Promise<CreatedWorkflow | undefined> {
+  return storage.read(file).then(
+    (read) => ({ ...read, file }),
+    (error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      return undefined;
+    },
+  );
+}
+
+/** The workflows, other than `ownFile`, that have a call to the workflow in `file`. */
+async function callersOf(storage: WorkflowStorage, file: string, ownFile = file): Promise<CreatedWorkflow[]> {
+  const others = storage.files().filter((other) => other !== ownFile);
+  const workflows = await Promise.all(others.map((other) => readIfValid(storage, other)));
+  return workflows.flatMap((one) => (one?.workflow.nodes.some((node) => isCallTo(node, stemOf(file))) ? one : []));
+}
+
+/** Makes the callers of a workflow follow its move from one file to another, and its renamed inputs and results. */
+async function updateCallers(
+  storage: WorkflowStorage,
+  from: string,
+  to: string,
+  renames: InterfaceRenames,
+): Promise<void> {
+  if (from === to && renames.inputs.size + renames.results.size === 0) return;
+  for (const { file, workflow, revision } of await callersOf(storage, from, to)) {
+    const updated = withCallsUpdated(workflow, stemOf(from), stemOf(to), renames);
+    if (updated !== workflow) await storage.replace({ file, workflow: updated, baseRevision: revision });
+  }
 }
 
 /** Changes a workflow's name and its file's name together. */
@@ -126,7 +162,8 @@ export async function duplicateIn(
 
 export async function deleteIn(storage: WorkflowStorage, file: string): Promise<DeletedWorkflow> {
   if (!storage.files().includes(file)) throw new UserError('notFound', `${file} is already gone. Reload the list.`);
-  return { file, trashId: await storage.moveToTrash(file) };
+  const callers = (await callersOf(storage, file)).map(({ workflow }) => workflow.name);
+  return { file, trashId: await storage.moveToTrash(file), callers: callers.length > 0 ? callers : undefined };
 }
 
 /** Puts a workflow back as it was, or with a number if another has taken its name. Returns its file. */

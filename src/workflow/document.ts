@@ -3,7 +3,7 @@ import * as Type from '@sinclair/typebox';
 import { McpHookSchema, RequiredCheckSchema } from './hooks.ts';
 import { NodeSchema, type WorkflowNode } from './node.ts';
 import { OpenedSchema } from './opened.ts';
-import { JsonObject, OptionalFlag, OptionalText, OptionalTextList } from './schema-parts.ts';
+import { JsonObject, OptionalFlag, OptionalText, OptionalTextList, TextRecord } from './schema-parts.ts';
 
 export const SCHEMA_VERSION = '1.5.0';
 
@@ -72,6 +72,8 @@ export const WorkflowSchema = Type.Object(
     /** The author's own version number. */
     version: Type.String(),
     inputs: Type.Optional(Type.Array(Input)),
+    /** What a workflow that calls this one gets, by field. The values may contain variables. */
+    results: Type.Optional(TextRecord),
     /** They apply to every step, and to each agent that the workflow defines. */
     instructions: OptionalText,
     attachments: Type.Optional(Type.Array(Attachment)),

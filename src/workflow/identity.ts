@@ -1,7 +1,7 @@
 // Inputs and result fields have no ids in the file. While a workflow is being edited, they have one in memory.
 import type { Workflow } from './document.ts';
 import { newId } from './names.ts';
-import { groupBy } from './values.ts';
+import { groupBy, patched, withKeysRenamed } from './values.ts';
 
 /** JSON leaves out a symbol key, so the identity is never saved. */
 const IDENTITY = Symbol('identity');
@@ -23,9 +23,29 @@ export function asNewItem<Item extends Named>(item: Item): Item {
   return { ...item, [IDENTITY]: newId('new item') };
 }
 
-/** A rename of a step's result field or, without `nodeId`, of an input. */
+/** A workflow's results are one object, so it holds the identities of them all, by their present names. */
+type Results = Record<string, string> & { [IDENTITY]?: Map<string, string> };
+
+function resultItems(results: Results = {}): Named[] {
+  return Object.keys(results).map((name) => ({ name, [IDENTITY]: results[IDENTITY]?.get(name) }));
+}
+
+export function withResultRenamed(results: Results, from: string, to: string): Results {
+  const identities = new Map(results[IDENTITY]).set(to, results[IDENTITY]?.get(from) ?? from);
+  return { ...withKeysRenamed(results, new Map([[from, to]])), [IDENTITY]: identities };
+}
+
+/** Sets a result's text, or without `text` removes the result. */
+export function withResult(results: Results, name: string, text: string | undefined): Results {
+  const identities = new Map(results[IDENTITY]);
+  if (!Object.hasOwn(results, name)) identities.set(name, newId('new item'));
+  return { ...patched<Results>(results, { [name]: text }), [IDENTITY]: identities };
+}
+
+/** A rename of a step's result field or, without `nodeId`, of one of the workflow's inputs or results. */
 export interface VariableRename {
   nodeId?: string;
+  isResult?: boolean;
   from: string;
   to: string;
 }
@@ -43,5 +63,10 @@ function renamesInList(before: Named[] = [], after: Named[] = [], nodeId?: strin
 export function variableRenames(before: Workflow, after: Workflow): VariableRename[] {
   const oldFields = new Map(before.nodes.map(({ id, outputs }) => [id, outputs]));
   const ofFields = after.nodes.flatMap(({ id, outputs }) => renamesInList(oldFields.get(id), outputs, id));
-  return [...renamesInList(before.inputs, after.inputs), ...ofFields];
+  const ofResults = renamesInList(resultItems(before.results), resultItems(after.results));
+  return [
+    ...renamesInList(before.inputs, after.inputs),
+    ...ofResults.map((rename) => ({ ...rename, isResult: true })),
+    ...ofFields,
+  ];
 }

@@ -10,7 +10,7 @@ const NEW_DATA_FIELDS = new Map<unknown, string[]>([
 ]);
 
 export function to150(document: Fields, setAside: SetAside): void {
-  reserveNames(document, ['copiedFrom', 'notSecrets', 'opened', 'refersTo'], setAside);
+  reserveNames(document, ['copiedFrom', 'notSecrets', 'opened', 'refersTo', 'results'], setAside);
   reserveNames(document.mcpHooks, ['refersTo'], setAside);
   reserveNames(document.attachments, ['inPluginRoot'], setAside);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {

@@ -3,6 +3,9 @@ const NAME = /^[\p{L}\p{M}\p{N}_-]+$/u;
 /** A step's or an input's name: letters of any script, digits, `_` and `-`. */
 export const isValidName = (name: string): boolean => NAME.test(name);
 
+/** The name or id of something in a called workflow. A user's own names have no slash, so the two never conflict. */
+export const inCall = (call: string, inner: string): string => `${call}/${inner}`;
+
 export function toName(text: string, fallback: string): string {
   if (isValidName(text)) return text;
   return text.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, '-').replace(/^-|-$/g, '') || fallback;

@@ -11,6 +11,7 @@ import {
   ONE_OUTPUT,
   type Port,
 } from './kinds/kind.ts';
+import type { ResolvedCall } from './kinds/workflow-call.ts';
 import type { McpAction } from './mcp/action.ts';
 import { VerbatimSchema } from './opened.ts';
 import { finding } from './problem.ts';
@@ -79,6 +80,7 @@ export function kindOf(node: WorkflowNode): Kind<WorkflowNode['data']> {
 export const isStart = (node: WorkflowNode | undefined): boolean => node?.type === 'start';
 export const isEnd = (node: WorkflowNode | undefined): boolean => node?.type === 'end';
 export const isPrompt = (node: WorkflowNode): node is NodeOf<'prompt'> => node.type === 'prompt';
+export const isWorkflowCall = (node: WorkflowNode): node is NodeOf<'workflow'> => node.type === 'workflow';
 export const isGroup = (node: WorkflowNode | undefined): boolean => node?.type === 'group';
 /** A group or a note. */
 export const isDecor = (node: WorkflowNode): boolean => kindOf(node).role === 'decor';
@@ -103,9 +105,14 @@ export const isSuccessEnd = (node: WorkflowNode): boolean => isEnd(node) && !fai
 export const loopOf = (node: WorkflowNode): ForEachSettings | undefined => kindOf(node).loop?.(node.data);
 /** Whether `onFailure` has any effect on the node. */
 export const canFail = (node: WorkflowNode): boolean => doesWork(node) || loopOf(node) !== undefined;
-export const outputsOf = (node: WorkflowNode): Output[] => (doesWork(node) && node.outputs) || [];
+export const resolvedCallOf = (node: WorkflowNode): ResolvedCall | undefined =>
+  isWorkflowCall(node) ? node.data.resolved : undefined;
+/** Whether `outputs` has any effect on the node. */
+export const takesOutputs = (node: WorkflowNode): boolean => doesWork(node) && !isWorkflowCall(node);
+export const outputsOf = (node: WorkflowNode): Output[] => (takesOutputs(node) && node.outputs) || [];
 export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
   ...outputsOf(node),
+  ...(resolvedCallOf(node)?.fields ?? []),
   ...(kindOf(node).resultFields ?? []),
 ];
 export const libraryReferenceOf = (node: WorkflowNode): LibraryReference | undefined =>

@@ -1,3 +1,4 @@
+import { CALL_PROBLEMS } from './problems/calls.ts';
 import type { Definition, Severity } from './problems/definition.ts';
 import { EXPORT_PROBLEMS } from './problems/export.ts';
 import { FLOW_PROBLEMS } from './problems/flow.ts';
@@ -11,6 +12,7 @@ import { VARIABLE_PROBLEMS } from './problems/variables.ts';
 export const PROBLEMS = {
   ...FLOW_PROBLEMS,
   ...STEP_PROBLEMS,
+  ...CALL_PROBLEMS,
   ...MCP_PROBLEMS,
   ...SERVER_PROBLEMS,
   ...VARIABLE_PROBLEMS,

@@ -84,7 +84,7 @@ function loopsByName(nodes: WorkflowNode[]): Map<string, WorkflowNode> {
 /** Returns the new text for a variable. `references` says what variables refer to in its flow. */
 export type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;
 
-/** Rewrites variables in every step, hook and the instructions. What does not change keeps its identity. */
+/** Rewrites variables in every step and hook, the instructions and the results. What does not change keeps its identity. */
 export function mapVariables(
   workflow: Workflow,
   change: MapVariable,
@@ -107,7 +107,7 @@ export function mapVariables(
   }
   const inMain = textMapperFor(workflow);
   const mapMainText = inMain();
-  let result = mapFields(mapFlow(workflow, mapMainText), ['instructions'], mapMainText);
+  let result = mapFields(mapFlow(workflow, mapMainText), ['instructions', 'results'], mapMainText);
   const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, inMain(hook), true));
   if (mcpHooks !== workflow.mcpHooks) result = { ...result, mcpHooks };
   const subAgentFlows =

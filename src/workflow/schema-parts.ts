@@ -15,3 +15,8 @@ export function Choice<const Values extends readonly string[]>(values: Values): 
 export const ValidationStatus: TOptional<TUnsafe<'valid' | 'missing' | 'invalid'>> = Type.Optional(
   Choice(['valid', 'missing', 'invalid']),
 );
+
+export const TextRecord = Type.Unsafe<Record<string, string>>({
+  type: 'object',
+  additionalProperties: { type: 'string' },
+});

@@ -64,6 +64,14 @@ export function patched<Data extends object>(data: Data, patch: Partial<Data>): 
   return result;
 }
 
+/** Keys keep their order. `names` maps each old key to its new one. */
+export function withKeysRenamed<Value>(
+  record: Record<string, Value>,
+  names: Map<string, string>,
+): Record<string, Value> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [names.get(key) ?? key, value]));
+}
+
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {

@@ -81,6 +81,9 @@ export const withPlainBraces = (text: string): string => text.replaceAll(LITERAL
 /** Escapes `{{…}}` so that it is plain text. */
 export const asLiteral = (raw: string): string => LITERAL + raw.slice(2);
 
+/** Escapes all braces that could be read as a variable. */
+export const asPlainText = (text: string): string => text.replaceAll('{{', LITERAL);
+
 /** Returns the variable if it is the whole of `value`. Such a field can receive a value that is not text. */
 export function wholeVariable(value: unknown): Variable | undefined {
   return typeof value === 'string' ? findVariables(value).find(({ raw }) => raw === value) : undefined;

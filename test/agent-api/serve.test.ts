@@ -49,7 +49,7 @@ it('marks each tool as reading or writing, and describes every kind briefly', as
   const kinds = await agent.call('describe_step_kinds');
   for (const kind of KIND_NAMES) expect(kinds).toMatch(new RegExp(`^${kind}: `, 'm'));
   expect(kinds).toContain('branches: [{label, condition, rule: {value, is: equals|differs|');
-  expect(kinds.length).toBeLessThan(3000);
+  expect(kinds.length / KIND_NAMES.length).toBeLessThan(188);
 });
 
 it('builds commands, fields, rules, a for-each and failure paths, and renames what they use', async () => {

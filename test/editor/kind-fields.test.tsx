@@ -35,6 +35,7 @@ const REACHES_ONLY = {
     none: 'skillPath scope source allowedTools validationStatus',
   },
   subAgentFlow: { 'form export': 'subAgentFlowId description model tools color memory' },
+  workflow: { 'not tried': 'resolved' },
   codex: { 'form export': 'promptMode prompt model reasoningEffort sandbox skipGitRepoCheck' },
   ifElse: { 'form export': 'evaluationTarget branches.condition', plan: 'branches.id', none: 'branches.isDefault' },
   switch: { 'form export': 'evaluationTarget branches.condition', plan: 'branches.id', export: 'branches.isDefault' },
@@ -55,6 +56,7 @@ const SAMPLES = {
     { description: 'Reviews', prompt: 'Review.', commandFilePath: '.claude/agents/reviewer.md' },
   ],
   subAgentFlow: [{ subAgentFlowId: 'one' }],
+  workflow: [{ workflow: 'one' }],
   skill: [{ name: 'review' }],
   codex: [{ prompt: 'Review.' }],
   shell: [{ command: 'npm test' }, { command: 'npm test', required: true }],
@@ -87,6 +89,7 @@ const SAMPLES = {
 /** Values for the fields whose schema does not say what is valid. */
 const VALUES = {
   env: [{ NAME: 'one' }],
+  inputs: [{ topic: 'one' }],
   rule: [{ value: '{{inputs.topic}}', is: 'filled' }],
   parameterValues: [{ message: 'one' }],
   naturalLanguageParamConfig: [{ description: 'Say goodbye to the user, and thank them.', timestamp: '' }],
@@ -96,6 +99,12 @@ const VALUES = {
   builtInType: ['explore', 'plan'],
   executionMode: ['execute', 'load'],
 };
+
+const calledAs = (name) =>
+  workflowOf('start>run run>end', [step('run', 'shell', { command: name, env: { TOPIC: '{{inputs.topic?}}' } })], {
+    inputs: [{ name: 'topic' }],
+  });
+const CALLED = { one: calledAs('one'), two: calledAs('two') };
 
 function valuesFor(name, schema) {
   if (VALUES[name]) return VALUES[name];
@@ -161,7 +170,7 @@ function formOf(workflow, node) {
 function partsOf(kind, data) {
   const node = step('it', kind, data);
   const workflow = workflowWith(node);
-  const { files, validation } = exportWorkflow(workflow, { target: 'claude-skill' });
+  const { files, validation } = exportWorkflow(workflow, { target: 'claude-skill', called: CALLED });
   const form = formOf(workflow, node);
   if (files.length === 0) return { form, errors: validation };
   const textOf = (ending) => files.flatMap(({ path, text }) => (path.endsWith(ending) ? text : [])).join();

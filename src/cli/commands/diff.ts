@@ -1,7 +1,11 @@
+import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { compareWorkflows, emptyVersionOf } from '../../changes/compare.ts';
-import { workflowAt } from '../../operations/versions.ts';
+import { emptyVersionOf } from '../../changes/compare.ts';
+import { compareWithCalls } from '../../changes/compare-calls.ts';
+import { calledAt, workflowAt } from '../../operations/versions.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
+import { findProject } from '../../project/root.ts';
+import { readCalled } from '../../project/workflows/called.ts';
 import { linesOfChange } from '../changes.ts';
 import { example, printable, printJson } from '../output.ts';
 
@@ -19,7 +23,9 @@ export function register(program: Command): void {
 function diff(file: string, { from, json }: { from: string; json?: boolean }): void {
   const { workflow } = loadWorkflowFile(file);
   const earlier = workflowAt(file, from);
-  const { changes, moved } = compareWorkflows(earlier ?? emptyVersionOf(workflow), workflow);
+  const root = findProject(dirname(resolve(file)));
+  const before = { workflow: earlier ?? emptyVersionOf(workflow), called: calledAt(root, earlier, from) };
+  const { changes, moved } = compareWithCalls(before, { workflow, called: readCalled(root, workflow) });
   if (json) {
     printJson({ file, from, isNew: !earlier, changes, moved });
     return;

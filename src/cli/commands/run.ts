@@ -96,7 +96,7 @@ async function run(file: string, typed: string[], options: Options): Promise<voi
     },
     onStart: (agent, prompt) => console.error(printable(`Starting ${agent}${prompt ? ` with ${prompt}` : '.'}`)),
   };
-  if (runsWithoutAgent(read.workflow)) {
+  if (runsWithoutAgent(root, read.workflow)) {
     process.exitCode = await runUnattended(options, (watcher) => runOwnSteps(root, request, watcher));
   } else if (options.headless) {
     process.exitCode = await runUnattended(options, (watcher) => runHeadless(root, request, watcher));

@@ -15,7 +15,7 @@ const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {
   nodes: [
     ['edit', 'add', 'connect', 'changeKind', 'join'],
     ['cut', 'copy', 'duplicate'],
-    ['disable', 'group', 'ungroup', 'extract', 'alignLeft', 'alignTop'],
+    ['disable', 'group', 'ungroup', 'extract', 'extractWorkflow', 'alignLeft', 'alignTop'],
     ['delete', 'deleteWithWires'],
   ],
   wires: [['add'], ['delete']],

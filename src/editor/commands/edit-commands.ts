@@ -4,6 +4,7 @@ import {
   CopyPlus,
   Eraser,
   EyeOff,
+  FileSymlink,
   Group,
   Link,
   Merge,
@@ -90,6 +91,11 @@ async function extractSelection(): Promise<void> {
   if (!applyEdit((workflow) => extractSubFlow(workflow, nodeIds))) return;
   select(currentWorkflow().nodes.flatMap(({ id }) => (earlier.has(id) ? [] : id)));
   announce('Moved into a sub-flow');
+}
+
+async function moveSelectionIntoWorkflow(): Promise<void> {
+  const { selectedNodes: nodeIds } = useView.getState();
+  await (await loadPart(() => import('./move-into-workflow.ts'))).moveIntoWorkflow(nodeIds);
 }
 
 function withOnlyNode(act: (nodeId: string) => void): () => void {
@@ -214,6 +220,12 @@ export const EDIT_COMMANDS = {
     icon: WorkflowIcon,
     enabled: () => hasNodes() && useView.getState().flowId === undefined,
     run: () => extractSelection().catch(toastError),
+  },
+  extractWorkflow: {
+    title: 'Move into a workflow',
+    icon: FileSymlink,
+    enabled: () => hasNodes() && useView.getState().flowId === undefined,
+    run: () => moveSelectionIntoWorkflow().catch(toastError),
   },
   delete: {
     title: 'Delete',

@@ -12,6 +12,7 @@ import {
   isDecision,
   isEnd,
   isStart,
+  isWorkflowCall,
   loopOf,
   subFlowIdOf,
   titleOf,
@@ -19,7 +20,8 @@ import {
 } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { toGrid } from '../scene/snap.ts';
-import { applyAndNotify, applyEdit, currentWorkflow, undoEdit } from '../store/document.ts';
+import { applyAndNotify, applyEdit, currentWorkflow, undoEdit, useDocument } from '../store/document.ts';
+import { openCalled } from '../store/requested-file.ts';
 import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
 import { announce } from '../ui/notices.ts';
 import { focusCanvas, focusInspector } from './focus.ts';
@@ -96,6 +98,8 @@ export function editStep(nodeId: string): void {
   const subFlowId = subFlowIdOf(node);
   select([nodeId]);
   if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId });
+  else if (isWorkflowCall(node) && node.data.workflow && !useDocument.getState().isReadOnly)
+    openCalled(node.data.workflow);
   else if (subFlowId !== undefined && findFlow(currentWorkflow(), subFlowId)) openFlow(subFlowId);
   else focusInspector();
 }

@@ -7,6 +7,7 @@ import { secretOf } from '../../workflow/secrets.ts';
 import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
 import { useProblems } from '../store/problems.ts';
+import { readCalled } from '../store/read-called.ts';
 import { closeDialog } from '../store/view.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
@@ -20,11 +21,13 @@ const SAFE_CHARACTERS = 4000;
 
 /** Only the Node side knows the secrets of the user's configs. */
 async function packChecked(workflow: Workflow): Promise<string> {
-  const problems = (await backend.local?.findSecrets({ workflow })) ?? [];
-  return packWorkflow(
-    workflow,
-    problems.flatMap((problem) => secretOf(problem) ?? []),
+  const called = Object.entries(await readCalled(workflow, {})).flatMap(([name, one]) =>
+    'nodes' in one ? [[name, one] as const] : [],
   );
+  const all = [workflow, ...called.map(([, callee]) => callee)];
+  const problems = await Promise.all(all.map((one) => backend.local?.findSecrets({ workflow: one }) ?? []));
+  const knownSecrets = problems.flat().flatMap((problem) => secretOf(problem) ?? []);
+  return packWorkflow(workflow, knownSecrets, Object.fromEntries(called));
 }
 
 export default function LinkDialog(): ReactNode {
@@ -51,7 +54,7 @@ export default function LinkDialog(): ReactNode {
   return (
     <Dialog
       title="Copy a link"
-      description="The link holds the workflow as it is now, so whoever has it can read every prompt and value. Nothing is uploaded."
+      description="The link holds the workflow as it is now, with any that it calls, so whoever has it can read every prompt and value. Nothing is uploaded."
       onClose={closeDialog}
       action={{ label: 'Copy', icon: Copy, disabled: !link, onClick: copy }}
     >

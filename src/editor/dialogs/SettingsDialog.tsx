@@ -17,6 +17,7 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../ui/Field.tsx';
 import { AttachedFiles } from './AttachedFiles.tsx';
+import { Results } from './Results.tsx';
 import styles from './SettingsDialog.module.css';
 
 function change(patch: Partial<Workflow>, mergeKey?: string): void {
@@ -58,6 +59,7 @@ export default function SettingsDialog(): ReactNode {
         />
       </Field>
       <Inputs inputs={workflow.inputs ?? []} />
+      <Results results={workflow.results ?? {}} />
       <AttachedFiles files={workflow.attachments ?? []} />
       <FieldRow>
         <ModelField

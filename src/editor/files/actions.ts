@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { FileVersion, Input } from '../../server/contract.ts';
-import { isLink, unpackLink } from '../../storage/link.ts';
+import { isLink } from '../../storage/link.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { backend, localApp } from '../backend/backend.ts';
@@ -62,7 +62,14 @@ export async function deleteWorkflow(listed: string, name: string): Promise<void
       return result;
     });
     if (wasOpen) await navigate();
-    toast(`Deleted "${name}"`, { action: { label: 'Undo', run: () => restoreWorkflow(deleted) } });
+    const action = { label: 'Undo', run: () => restoreWorkflow(deleted) };
+    const callers = deleted.callers?.map((caller) => `"${caller}"`).join(', ');
+    if (callers)
+      toast(`Deleted "${name}". These workflows call it, and cannot run without it: ${callers}`, {
+        action,
+        tone: 'warning',
+      });
+    else toast(`Deleted "${name}"`, { action });
   } catch (error) {
     toastError(error);
   }
@@ -113,7 +120,7 @@ export async function openSkill(path: string): Promise<void> {
 
 async function unpackIfLink(pasted: Blob): Promise<Blob> {
   const text = await pasted.text();
-  return isLink(text) ? unpackLink(text) : pasted;
+  return isLink(text) ? (await import('./linked.ts')).fileOfLink(text) : pasted;
 }
 
 function toBase64(content: Blob, source: string): Promise<string> {

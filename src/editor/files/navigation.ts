@@ -5,6 +5,7 @@ import { messageOf } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';
 import { openDocument } from '../store/document.ts';
+import { useRequestedFile } from '../store/requested-file.ts';
 import { toast } from '../ui/notices.ts';
 import { finishTyping } from '../ui/typing.ts';
 import { enqueueFileTask, flush } from './autosave.ts';
@@ -26,6 +27,8 @@ export function navigate(file?: string): Promise<void> {
     return open(file);
   });
 }
+
+useRequestedFile.subscribe(({ file }) => navigate(file));
 
 /** Shows what the address bar names. */
 export function showAddress(): Promise<void> {

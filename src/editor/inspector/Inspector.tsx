@@ -9,7 +9,7 @@ import styles from './Inspector.module.css';
 import { StepInspector } from './StepInspector.tsx';
 import { WireInspector } from './WireInspector.tsx';
 
-const BULK_COMMANDS: CommandId[] = ['group', 'extract', 'duplicate', 'disable', 'delete'];
+const BULK_COMMANDS: CommandId[] = ['group', 'extract', 'extractWorkflow', 'duplicate', 'disable', 'delete'];
 const ALIGNMENTS = Object.keys(ALIGN_COMMANDS) as CommandId[];
 
 export default function Inspector(): ReactNode {

@@ -8,9 +8,9 @@ import {
   actionOf,
   canFail,
   commandOf,
-  doesWork,
   holdsAction,
   resultFieldsOf,
+  takesOutputs,
   type WorkflowNode,
 } from '../../workflow/node.ts';
 import { FIELD_TYPES, type FieldType, type Output } from '../../workflow/results.ts';
@@ -39,7 +39,7 @@ export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
   const [wasUsed, setWasUsed] = useState(isUsed);
   if (isUsed && !wasUsed) setWasUsed(true);
   // Settings that do not apply to this step are shown if the file has them, so that they can be removed.
-  const hasFields = doesWork(node) || Boolean(node.outputs?.length);
+  const hasFields = takesOutputs(node) || Boolean(node.outputs?.length);
   const hasFailureOption = (canFail(node) && !commandOf(node)) || Boolean(node.onFailure);
   if (!hasFields && !hasFailureOption) return null;
   const fieldsTitle = hasFailureOption ? 'Result fields and failure' : 'Result fields';

@@ -15,6 +15,7 @@ import { SkillForm } from './forms/SkillForm.tsx';
 import { SubAgentForm } from './forms/SubAgentForm.tsx';
 import { SubFlowForm } from './forms/SubFlowForm.tsx';
 import { BranchSessionForm, NoteForm, PromptForm, StartForm } from './forms/TextForms.tsx';
+import { WorkflowCallForm } from './forms/WorkflowCallForm.tsx';
 
 const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } = {
   prompt: PromptForm,
@@ -23,6 +24,7 @@ const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } 
   subAgent: SubAgentForm,
   skill: SkillForm,
   subAgentFlow: SubFlowForm,
+  workflow: WorkflowCallForm,
   codex: CodexForm,
   ifElse: IfElseForm,
   switch: SwitchForm,

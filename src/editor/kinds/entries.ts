@@ -1,6 +1,7 @@
 import {
   Bot,
   CircleHelp,
+  FileSymlink,
   Flag,
   GitBranch,
   Group,
@@ -39,6 +40,7 @@ export const PALETTE_ENTRIES: Record<KindName, PaletteEntry> = {
   subAgent: { section: 'Work', icon: Bot, hue: '--hue-violet' },
   skill: { section: 'Work', icon: Sparkles, hue: '--hue-pink' },
   subAgentFlow: { section: 'Work', icon: Workflow, hue: '--hue-violet' },
+  workflow: { section: 'Work', icon: FileSymlink, hue: '--hue-blue' },
   codex: { section: 'Work', icon: SquareTerminal, hue: '--hue-slate' },
   ifElse: { section: 'Flow', icon: Split, hue: '--hue-amber' },
   switch: { section: 'Flow', icon: Route, hue: '--hue-amber' },

@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { FlowId } from '../../workflow/document.ts';
 import type { Problem } from '../../workflow/problem.ts';
 import { groupBy, isSameJson } from '../../workflow/values.ts';
+import { useCalled } from './called.ts';
 import { useHasInput } from './on-demand.tsx';
 import { useSettled } from './settled.ts';
 import type { ValidationRequest } from './validate.worker.ts';
@@ -41,10 +42,14 @@ export function keepValidating(): () => void {
   worker.onmessage = ({ data }: MessageEvent<Problem[]>): void => reportProblems('validator', data);
   function validate(): void {
     const { workflow } = useSettled.getState();
-    worker.postMessage({ workflow, hasInput: useHasInput.getState() } satisfies ValidationRequest);
+    worker.postMessage({
+      workflow,
+      called: useCalled.getState(),
+      hasInput: useHasInput.getState(),
+    } satisfies ValidationRequest);
   }
   validate();
-  const stops = [useSettled.subscribe(validate), useHasInput.subscribe(validate)];
+  const stops = [useSettled.subscribe(validate), useCalled.subscribe(validate), useHasInput.subscribe(validate)];
   return () => {
     for (const stop of stops) stop();
     worker.terminate();

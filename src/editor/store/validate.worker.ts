@@ -1,24 +1,39 @@
+import type { CalledWorkflows } from '../../workflow/calls/called.ts';
 import { runChecks } from '../../workflow/checks/index.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { checkFields, hasJointRules } from '../../workflow/mcp/arguments/fields.ts';
 import { actionUses } from '../../workflow/mcp/uses.ts';
+import { isWorkflowCall } from '../../workflow/node.ts';
+import type { Problem } from '../../workflow/problem.ts';
 
 let loading: Promise<typeof import('../../workflow/mcp/arguments/check.ts') | undefined> | undefined;
 
 let loadingSecrets: Promise<typeof import('../../workflow/secrets.ts') | undefined> | undefined;
 
+let loadingCalls: Promise<typeof import('../../workflow/checks/calls.ts') | undefined> | undefined;
+
 export interface ValidationRequest {
   workflow: Workflow;
+  called: CalledWorkflows;
   /** The search for secrets is not part of the first load. Nothing can be typed or shared before the first input. */
   hasInput: boolean;
 }
 
-self.onmessage = async ({ data: { workflow, hasInput } }: MessageEvent<ValidationRequest>): Promise<void> => {
+self.onmessage = async ({ data: { workflow, called, hasInput } }: MessageEvent<ValidationRequest>): Promise<void> => {
   if (hasInput) loadingSecrets ??= import('../../workflow/secrets.ts').catch(() => undefined);
   // Ajv is five times the size of all other checks, so it waits for a schema that needs it.
-  if (!loading && actionUses(workflow).some(({ action }) => hasJointRules(action.inputSchema)))
+  const all = [workflow, ...Object.values(called).filter((one) => 'nodes' in one)];
+  if (!loading && all.flatMap(actionUses).some(({ action }) => hasJointRules(action.inputSchema)))
     loading = import('../../workflow/mcp/arguments/check.ts').catch(() => undefined);
-  const [ajv, secrets] = await Promise.all([loading, loadingSecrets]);
-  const problems = runChecks(workflow, ajv?.checkArguments ?? checkFields);
-  self.postMessage(secrets?.withSecretProblems(workflow, problems) ?? problems);
+  if (workflow.nodes.some(isWorkflowCall))
+    loadingCalls ??= import('../../workflow/checks/calls.ts').catch(() => undefined);
+  const [ajv, secrets, calls] = await Promise.all([loading, loadingSecrets, loadingCalls]);
+  // Another request follows when the called workflows have been read.
+  if (calls?.unreadNames(workflow, called).length) return;
+
+  function checkOne(one: Workflow): Problem[] {
+    const problems = runChecks(one, ajv?.checkArguments ?? checkFields);
+    return secrets?.withSecretProblems(one, problems) ?? problems;
+  }
+  self.postMessage(calls?.checkWithCalls(workflow, called, checkOne) ?? checkOne(workflow));
 };

@@ -1,4 +1,5 @@
 import { sourceOf } from '../../workflow/attachments.ts';
+import { withCallResults } from '../../workflow/calls/results.ts';
 import type { Flow, Workflow } from '../../workflow/document.ts';
 import { allFlows } from '../../workflow/flows.ts';
 import { bodiesOf } from '../../workflow/graph/for-each.ts';
@@ -7,6 +8,7 @@ import { isStep, loopOf, resultFieldsOf, subFlowIdOf, titleOf, type WorkflowNode
 import { itemFieldsOf } from '../../workflow/references.ts';
 import type { ResultField } from '../../workflow/results.ts';
 import { stepPath } from '../../workflow/variables.ts';
+import { useCalled } from './called.ts';
 
 export interface VariableOption {
   path: string;
@@ -52,7 +54,8 @@ export const startOptions = ({ inputs = [], attachments = [] }: Workflow): Typed
 
 /** What the text of a step in `flow` can refer to. */
 export function variableOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
-  const results = flow.nodes
+  const { nodes } = flow === workflow ? withCallResults(workflow, useCalled.getState()) : flow;
+  const results = nodes
     .filter((node) => isStep(node) && node.id !== nodeId)
     .flatMap((node) => [
       { path: stepPath(node.name), detail: `Result of ${titleOf(node)}` },

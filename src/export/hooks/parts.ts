@@ -1,15 +1,15 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { isStepEvent, type McpHook, triggerInWords, withoutServer } from '../../workflow/hooks.ts';
+import { isStepEvent, isToolEvent, type McpHook, triggerInWords, withoutServer } from '../../workflow/hooks.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import { callableName, toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
-import { isGroup, isStart, titleOf } from '../../workflow/node.ts';
+import { isGroup, isStart, resolvedCallOf, titleOf } from '../../workflow/node.ts';
 import type { Problem } from '../../workflow/problem.ts';
 import type { ExportFile } from '../markdown/print.ts';
 import type { Block } from '../markdown/tree.ts';
-import type { Plan } from '../plan.ts';
+import type { Plan, PlannedStep } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
-import { HOOK, ROUTING, words } from '../wording.ts';
+import { CALL, HOOK, ROUTING, words } from '../wording.ts';
 
 /** What MCP hooks and tracking add to an export. */
 export interface TrackingParts {
@@ -46,6 +46,15 @@ function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Pl
   return isStart(node) ? 'the start' : words(ROUTING.step, names.join());
 }
 
+/** For a called workflow's hook on a tool, returns the call during which it fires. */
+export function callOfToolHook({ steps }: Plan, { id, when }: McpHook): PlannedStep | undefined {
+  if (!isToolEvent(when.event)) return undefined;
+  return steps.findLast(({ node }) => resolvedCallOf(node)?.hookIds?.includes(id));
+}
+
 /** When a hook fires, with steps by their names. */
-export const describeTrigger = (hook: McpHook, workflow: Workflow, plan: Plan): string =>
-  triggerInWords(hook.when.event, subjectOf(hook, workflow, plan));
+export function describeTrigger(hook: McpHook, workflow: Workflow, plan: Plan): string {
+  const trigger = triggerInWords(hook.when.event, subjectOf(hook, workflow, plan));
+  const call = callOfToolHook(plan, hook);
+  return call ? words(CALL.during, trigger, call.word) : trigger;
+}

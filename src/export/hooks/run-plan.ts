@@ -23,13 +23,13 @@ import { isGroup, titleOf } from '../../workflow/node.ts';
 import { toolExpression } from '../../workflow/tool-patterns.ts';
 import { type Plan, wordFor } from '../plan.ts';
 import { withoutNeedlessReports } from './needed-reports.ts';
-import { narrowedAction } from './parts.ts';
+import { callOfToolHook, narrowedAction } from './parts.ts';
 import { runStepsOf, variablesOfRunsheet } from './run-steps.ts';
 
 /** Any workflow has one, tracked or not. `files` are the paths of its attached files, by name. */
 export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {
   const used = variablesOfRunsheet(workflow, plan);
-  const hooks = enabledHooks(workflow).map(hookOf);
+  const hooks = enabledHooks(workflow).map((hook, index) => hookOf(hook, index, plan));
   const steps = withBatchedDecisions(runStepsOf(workflow, plan, used), hooks);
   const tools = actionUses(workflow).flatMap(({ action, place, enabled }) =>
     enabled && place.nodeId !== undefined ? toolNames(action, toolsOf(action)) : [],
@@ -74,7 +74,7 @@ const toolNames = (action: McpAction, tools: ToolSnapshot[]): string[] =>
     ? tools.map(({ name }) => callableName(action.serverId, name))
     : [`${callableName(action.serverId, '')}*`];
 
-function hookOf(hook: McpHook, index: number): RunMcpHook {
+function hookOf(hook: McpHook, index: number, plan: Plan): RunMcpHook {
   const { id, name, required, when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS } = hook;
   return {
     id,
@@ -82,6 +82,7 @@ function hookOf(hook: McpHook, index: number): RunMcpHook {
     name,
     required,
     when: { event: when.event, nodeId: when.nodeId, tool: when.tool },
+    during: callOfToolHook(plan, hook)?.node.id,
     matches: isToolEvent(when.event) ? toolExpression(when.tool ?? '') : undefined,
     timeoutSeconds,
     call: callOf(hook.action),

@@ -23,11 +23,14 @@ import {
   loopOf,
   outputsOf,
   portsOf,
+  resolvedCallOf,
   skillRunBy,
   textsOf,
   type WorkflowNode,
 } from '../../workflow/node.ts';
+import type { Output } from '../../workflow/results.ts';
 import type { Rule } from '../../workflow/rules.ts';
+import { groupBy } from '../../workflow/values.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
 import { type ResultUses, resultFormOf } from './result-forms.ts';
@@ -60,8 +63,19 @@ const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariab
 const questionOf = (node: WorkflowNode): string | undefined =>
   isKnown(node) && node.type === 'askUserQuestion' ? node.data.questionText : undefined;
 
+function isEdgeOfCall(node: WorkflowNode): boolean {
+  const { body, returns } = resolvedCallOf(node) ?? {};
+  return body !== undefined || returns !== undefined;
+}
+
+/** A rehearsal may answer a call as one step, and then gives its results as that step's fields. */
+function runOutputsOf(node: WorkflowNode): Output[] {
+  const fields = isEdgeOfCall(node) ? undefined : resolvedCallOf(node)?.fields;
+  return fields?.map((field) => ({ ...field, type: field.type ?? 'string' })) ?? outputsOf(node);
+}
+
 const isReported = (node: WorkflowNode): boolean =>
-  !commandOf(node) && !isDirect(node) && !listVariableOf(node) && rulesOf(node).size === 0;
+  !isEdgeOfCall(node) && !commandOf(node) && !isDirect(node) && !listVariableOf(node) && rulesOf(node).size === 0;
 
 /** The variables that Runsheet itself must fill in: those of hooks, commands, direct calls, rules, lists and ends. */
 export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {
@@ -73,20 +87,34 @@ export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variab
   return [...enabledHooks(workflow).flatMap(textsOfHook), ...ofSteps].flatMap(findVariables);
 }
 
-/**
- * The ids of the steps whose results the variables use. For a for-each, these include the steps that can end an item.
- */
-function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
+/** The names of the steps whose results the variables use. */
+function sourceNamesOf(variables: Variable[]): string[] {
   // A for-each's item and index are not results.
   const results = variables.filter(({ scope, field = '' }) => scope === 'steps' && !/^(?:item|index)\b/.test(field));
-  const names = new Set(results.flatMap(({ name, path }) => [name, path.slice('steps.'.length)]));
-  const sources = new Set(steps.filter(({ node }) => isStep(node) && names.has(node.name)));
+  return results.flatMap(({ name, path }) => [name, path.slice('steps.'.length)]);
+}
+
+/**
+ * The ids of the steps whose results the variables use. For a for-each, these include the steps that can end an item.
+ * For a call, they include the steps that its results come from.
+ */
+function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
+  const byName = groupBy(
+    steps.filter(({ node }) => isStep(node)),
+    ({ node }) => node.name,
+  );
+  const stepsUsedBy = (uses: Variable[]): PlannedStep[] =>
+    sourceNamesOf(uses).flatMap((name) => byName.get(name) ?? []);
+  const endsByCall = new Map(steps.map((step) => [resolvedCallOf(step.node)?.returns?.callId, step]));
+  const sources = new Set(stepsUsedBy(variables));
   const byId = new Map(steps.map((step) => [step.node.id, step]));
-  for (const forEach of sources) {
-    const { body } = forEach;
+  for (const source of sources) {
+    const { node, body } = source;
+    const end = resolvedCallOf(node)?.returns ? source : endsByCall.get(node.id);
+    for (const step of end ? stepsUsedBy(textsOf(end.node).flatMap(findVariables)) : []) sources.add(step);
     if (!body) continue;
     // Walks the body backwards, through decisions, to the steps whose result can be an item's last.
-    const leadingBack = new Set([forEach.number]);
+    const leadingBack = new Set([source.number]);
     const bodySteps = [...body].flatMap((id) => byId.get(id) ?? []);
     for (const step of bodySteps.sort((a, b) => b.number - a.number)) {
       const jumps = [...step.exits.values()].flat();
@@ -167,6 +195,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
 function runStepOf(workflow: Workflow, step: PlannedStep, facts: PlanFacts): RunStep {
   const { plan, loops } = facts;
   const { node } = step;
+  const { body, returns } = resolvedCallOf(node) ?? {};
   const waitsFor = step.waitsFor.map((path) => path.map((number) => idAt(plan, number)));
   return {
     id: node.id,
@@ -184,9 +213,11 @@ function runStepOf(workflow: Workflow, step: PlannedStep, facts: PlanFacts): Run
     skill: skillRunBy(node),
     fails: failureOf(node),
     forEach: runForEachOf(step),
+    call: body && { body },
+    returns: returns && { call: returns.callId, results: returns.results },
     loop: loopAround(node.id, facts),
     waitsFor: unlessEmpty(waitsFor),
-    runsOnce: loops.runOnce.has(node.id) || undefined,
+    runsOnce: (loops.runOnce.has(node.id) && !returns) || undefined,
     ...exitFieldsOf(step, facts),
   };
 }
@@ -200,7 +231,7 @@ function outputFieldsOf(
   node: WorkflowNode,
   { resultsForRunsheet, resultsForAgent, uses }: PlanFacts,
 ): Pick<RunStep, 'needsOutput' | 'outputForm' | 'wantsOutput' | 'outputs'> {
-  const outputs = unlessEmpty(outputsOf(node));
+  const outputs = unlessEmpty(runOutputsOf(node));
   const isForEach = loopOf(node) !== undefined;
   const needsOutput = isReported(node) && (isForEach || resultsForRunsheet.has(node.id));
   if (needsOutput) {

@@ -5,7 +5,14 @@ import { isLastBeforeEnd } from '../../engine/unordered.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
-import { asksUser, skillRunBy, startsAgent, subFlowIdOf, type WorkflowNode } from '../../workflow/node.ts';
+import {
+  asksUser,
+  isWorkflowCall,
+  skillRunBy,
+  startsAgent,
+  subFlowIdOf,
+  type WorkflowNode,
+} from '../../workflow/node.ts';
 import { type Finding, finding } from '../../workflow/problem.ts';
 import { readRule } from '../../workflow/tool-patterns.ts';
 import { attachmentPath } from '../attachments.ts';
@@ -58,8 +65,9 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
   };
 }
 
-/** A skill or a sub-flow may fail on its own terms, and the agent must then report that. */
-const delegates = (node: WorkflowNode): boolean => skillRunBy(node) !== undefined || subFlowIdOf(node) !== undefined;
+/** A skill, a sub-flow or a called workflow may fail on its own terms, and the agent must then report that. */
+const delegates = (node: WorkflowNode): boolean =>
+  skillRunBy(node) !== undefined || subFlowIdOf(node) !== undefined || isWorkflowCall(node);
 
 function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { steps }: Plan): Iterable<Finding> {
   if (unlessDefault(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');

@@ -9,12 +9,12 @@ import {
   mapHookText,
   textsOfHook,
 } from '../../workflow/hooks.ts';
-import { isSuccessEnd } from '../../workflow/node.ts';
+import { isSuccessEnd, resolvedCallOf } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Block, heading, json, paragraph, text } from '../markdown/tree.ts';
-import type { Plan, PlannedStep } from '../plan.ts';
+import { hasFailurePath, type Plan, type PlannedStep } from '../plan.ts';
 import { ruleInlines } from '../steps/decisions.ts';
 import { mcpBlocks } from '../steps/mcp.ts';
 import type { Target } from '../targets.ts';
@@ -40,6 +40,17 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
   }
   const groupId = ({ node }: PlannedStep): string | undefined => groupOf(workflow, node)?.id;
 
+  function remindersAfter(step: PlannedStep): Block[] {
+    const { body, returns } = resolvedCallOf(step.node) ?? {};
+    // A call is done only where its steps end, or if it fails.
+    if (body) return hasFailurePath(step) ? reminder('afterStep', step.node.id, REMINDERS.afterFailure) : [];
+    return [
+      ...reminder('afterStep', step.node.id, REMINDERS.after),
+      ...reminder('afterStep', returns?.callId, REMINDERS.after),
+      ...reminder('afterStep', groupId(step), REMINDERS.leaveGroup),
+    ];
+  }
+
   const usesVariables = hooks.some(({ hook }) => findVariables(textsOfHook(hook).join()).length > 0);
   const rules = [
     HOOK.lead,
@@ -58,10 +69,7 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
         ...reminder('beforeStep', step.node.id, REMINDERS.before),
         ...(isSuccessEnd(step.node) ? reminder('workflowEnd', '', REMINDERS.finish) : []),
       ],
-      after: (step) => [
-        ...reminder('afterStep', step.node.id, REMINDERS.after),
-        ...reminder('afterStep', groupId(step), REMINDERS.leaveGroup),
-      ],
+      after: remindersAfter,
     },
     problems: [finding('EXPORT_HOOKS_NOT_ENFORCED')],
   };

@@ -1,7 +1,8 @@
 import type { KindName } from '../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import { authorPrompt, ofStep, paragraph } from '../markdown/tree.ts';
-import { ROUTING } from '../wording.ts';
+import { stepName } from '../plan.ts';
+import { CALL, ROUTING, words } from '../wording.ts';
 import { subAgent, subAgentFlow } from './agents.ts';
 import { askUserQuestion, ifElse, switchStep } from './decisions.ts';
 import { forEach } from './for-each.ts';
@@ -9,13 +10,15 @@ import { branchSession, codex, skill } from './hand-offs.ts';
 import { mcp } from './mcp.ts';
 import type { RenderedStep, Renderer, StepContext } from './renderer.ts';
 import { shell } from './shell.ts';
+import { workflowCall } from './workflow-call.ts';
 
 const nothing = (): RenderedStep => ({ body: [] });
 
-const end: Renderer<'end'> = ({ data }, { plan }) => {
+const end: Renderer<'end'> = ({ data }, { plan, step }) => {
   if (data.outcome === 'failure') {
     const reason = authorPrompt(data.message, ofStep('message'));
-    const stop = plan.flowId === undefined ? ROUTING.fails : ROUTING.subFlowFails;
+    let stop = plan.flowId === undefined ? ROUTING.fails : ROUTING.subFlowFails;
+    if (step.caughtBy) stop = words(CALL.failsAtEnd, stepName(plan, step.caughtBy.number));
     return { body: [paragraph(stop, reason.length > 0 ? ROUTING.failureReason : '.'), ...reason] };
   }
   const finish = plan.flowId === undefined ? ROUTING.finished : ROUTING.returns;
@@ -32,6 +35,7 @@ const RENDERERS: { [Name in KindName]: Renderer<Name> } = {
   subAgent,
   skill,
   subAgentFlow,
+  workflow: workflowCall,
   codex,
   ifElse,
   switch: switchStep,

@@ -4,6 +4,7 @@ import { outlineOf, type WorkflowOutline } from '../../storage/outline.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { validateWorkflow } from '../../workflow/validate.ts';
 import { statsOf } from '../paths.ts';
+import { readCalled } from './called.ts';
 import { filesIn, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
 import { openWorkflow } from './open.ts';
 
@@ -52,7 +53,7 @@ function summarize(root: string, file: string): WorkflowSummary {
       ...summary,
       name: workflow.name.trim() || summary.name,
       copiedFrom: workflow.copiedFrom,
-      outline: outlineOf(workflow, validateWorkflow(workflow)),
+      outline: outlineOf(workflow, validateWorkflow(workflow, readCalled(root, workflow))),
     };
   } catch (error) {
     return { ...summary, failure: messageOf(error) };

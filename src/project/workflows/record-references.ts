@@ -67,7 +67,9 @@ export function withReferencesRecorded(workflow: Workflow, oldText: string): Wor
       needsRecord(hook, oldHooks.get(hook.id)) ? withRecord(hook, 'action', textsOfHook(hook), references) : hook,
     ),
   };
-  const { instructions = '' } = workflow;
-  if (!needsRecord({ instructions }, { instructions: old.instructions, refersTo: old.refersTo })) return recorded;
-  return withRecord(recorded, 'instructions', [instructions], references);
+  const { instructions = '', results } = workflow;
+  const oldTexts = { instructions: old.instructions, results: old.results, refersTo: old.refersTo };
+  if (!needsRecord({ instructions, results }, oldTexts)) return recorded;
+  const texts = [instructions, ...Object.values(results ?? {})];
+  return withRecord(recorded, results ? 'results' : 'instructions', texts, references);
 }

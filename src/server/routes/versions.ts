@@ -1,4 +1,4 @@
-import { conflictIn, workflowAt } from '../../operations/versions.ts';
+import { calledAt, conflictIn, workflowAt } from '../../operations/versions.ts';
 import { commitsOf } from '../../project/git.ts';
 import { restoreWithheld } from '../../project/withheld.ts';
 import { locateWorkflow } from '../../project/workflows/open.ts';
@@ -11,7 +11,11 @@ export function versionRoutes({ root, launchFile }: ServerContext) {
     'GET versions': withQuery(['file', 'from'], ({ file, from }) => {
       const workflow = workflowAt(pathOf(file), from);
       // The editor compares this with what it shows, where withheld secrets are back in their places.
-      return { workflow: workflow && restoreWithheld(workflow), commits: commitsOf(pathOf(file)) };
+      return {
+        workflow: workflow && restoreWithheld(workflow),
+        called: calledAt(root, workflow, from),
+        commits: commitsOf(pathOf(file)),
+      };
     }),
     'GET versions/conflict': withQuery(['file'], ({ file }) => ({ conflict: conflictIn(pathOf(file)) })),
   };

@@ -56,7 +56,14 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
         baseRevision: Type.String(),
         rename: Type.Optional(Type.Boolean()),
         renamedVariables: Type.Optional(
-          Type.Array(Type.Object({ nodeId: Type.Optional(Type.String()), from: Type.String(), to: Type.String() })),
+          Type.Array(
+            Type.Object({
+              nodeId: Type.Optional(Type.String()),
+              isResult: Type.Optional(Type.Boolean()),
+              from: Type.String(),
+              to: Type.String(),
+            }),
+          ),
         ),
       },
       (request) => saveDocument(root, request),

@@ -11,6 +11,7 @@ import { checkHooks } from './hooks.ts';
 import { checkLoops } from './loops.ts';
 import { checkNodes } from './nodes.ts';
 import { checkRequiredChecks } from './required-checks.ts';
+import { checkResults } from './results.ts';
 import { checkBranchRules } from './rules.ts';
 import { checkSettings } from './settings.ts';
 import { checkInstructions, checkVariables } from './variables.ts';
@@ -26,7 +27,7 @@ const FLOW_CHECKS = [
   checkForEach,
   checkDirectSteps,
 ];
-const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkHooks, checkRequiredChecks];
+const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkResults, checkHooks, checkRequiredChecks];
 
 /** `validateWorkflow` without its heavy imports, the search for secrets and Ajv. The caller brings the check of a tool's arguments. */
 export function runChecks(written: Workflow, checkArguments: CheckArguments): Problem[] {

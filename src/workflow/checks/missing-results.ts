@@ -16,6 +16,7 @@ import {
   isEnd,
   isGroup,
   isStart,
+  isWorkflowCall,
   loopOf,
   outputsOf,
   type WorkflowNode,
@@ -51,6 +52,7 @@ export function resultUseOf({ flow, references }: FlowContext, variable: Variabl
 
 /** A step that fails still has a reason or an output, but it has no fields, and a for-each has no list of results. */
 function needsSuccess({ variable, source }: ResultUse): boolean {
+  if (isWorkflowCall(source)) return variable.field !== undefined;
   return loopOf(source) !== undefined || outputsOf(source).some(({ name }) => name === variable.field);
 }
 
@@ -86,6 +88,7 @@ function mayRunBefore(graph: Graph, reached: ReadonlySet<string>): (earlier: str
 interface ResultChecker {
   inStep(use: ResultUse, stepId: string): Finding | undefined;
   inHook(use: ResultUse, hook: McpHook): Finding | undefined;
+  atEnd(use: ResultUse): Finding | undefined;
 }
 
 /** `uses` must include every use that the checker will be asked about. */
@@ -110,6 +113,10 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
     inHook(use, hook) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtHook(facts, use, hook);
       return cause && findingFor(use, cause, isToolEvent(hook.when.event) ? 'toolHook' : 'hook');
+    },
+    atEnd(use) {
+      const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtWorkflowEnd(facts, use);
+      return cause && findingFor(use, cause, 'step');
     },
   };
 }

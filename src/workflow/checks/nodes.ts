@@ -26,10 +26,13 @@ function* checkContent(node: WorkflowNode, { workflow, flowId, checkArguments }:
   yield* checkValues(actionOf(node), checkArguments);
   const subFlowId = subFlowIdOf(node);
   if (subFlowId !== undefined && !findFlow(workflow, subFlowId)) yield finding('SUB_FLOW_MISSING');
-  if (flowId !== undefined && kind.mainFlowOnly) yield finding('KIND_IN_SUB_FLOW');
+  if (flowId !== undefined && kind.mainFlowOnly) {
+    yield finding(kind.runsWorkflow ? 'CALL_IN_SUB_FLOW' : 'KIND_IN_SUB_FLOW');
+  }
   if (flowId !== undefined && commandOf(node)?.required) yield finding('COMMAND_NOT_ENFORCED');
   if (node.onFailure && !canFail(node)) yield finding('FIELD_IGNORED', { field: 'onFailure' });
   if (node.outputs?.length && !doesWork(node)) yield finding('FIELD_IGNORED', { field: 'outputs' });
+  if (node.outputs?.length && kind.runsWorkflow) yield finding('FIELD_IGNORED.call');
   yield* checkOutputs(node);
 }
 

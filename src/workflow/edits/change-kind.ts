@@ -20,7 +20,7 @@ interface Conversion<Data> {
 const asBranches = (choices: Choice[]): DataOf<'switch'>['branches'] =>
   choices.map(({ id, label, condition = '', rule }) => patched<Choice>({ id, label, condition }, { rule }));
 
-/** A kind with no entry cannot be converted: it is not a step, or its content is a whole sub-flow. */
+/** A kind with no entry cannot be converted: it is not a step, or its content is a whole sub-flow or workflow. */
 const CONVERSIONS: { [Name in KindName]: Conversion<DataOf<Name>> | undefined } = {
   prompt: { textsOf: (data) => [data.prompt], fieldsFor: (prompt) => ({ prompt }) },
   subAgent: { textsOf: (data) => [data.agentDefinition, data.prompt], fieldsFor: (prompt) => ({ prompt }) },
@@ -66,6 +66,7 @@ const CONVERSIONS: { [Name in KindName]: Conversion<DataOf<Name>> | undefined } 
     },
   },
   subAgentFlow: undefined,
+  workflow: undefined,
   start: undefined,
   end: undefined,
   group: undefined,

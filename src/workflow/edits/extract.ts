@@ -64,10 +64,10 @@ function assertMovable(workflow: Workflow, fragment: Fragment): void {
 }
 
 /** One step will replace them all, and it can have only one phase and one group. */
-function assertOnePhaseAndGroup(workflow: Workflow, steps: WorkflowNode[]): void {
+export function assertOnePhaseAndGroup(workflow: Workflow, steps: WorkflowNode[], noun = 'sub-flow'): void {
   const phases = new Set(steps.flatMap((node) => phaseOf(workflow, node) || []));
   if (phases.size > 1)
-    refuse('These steps are in several phases, and a sub-flow is in one. Select the steps of one phase.');
+    refuse(`These steps are in several phases, and a ${noun} is in one. Select the steps of one phase.`);
   const hooked = new Set(workflow.mcpHooks?.flatMap(({ when }) => when.nodeId ?? []));
   if (differ(steps, ({ parentId = '' }) => hooked.has(parentId) && parentId))
     refuse(
@@ -75,19 +75,22 @@ function assertOnePhaseAndGroup(workflow: Workflow, steps: WorkflowNode[]): void
     );
 }
 
-function assertOneEntryAndExit(workflow: Workflow, entries: Connection[], exits: Connection[]): void {
+export function assertOneEntryAndExit(
+  workflow: Workflow,
+  entries: Connection[],
+  exits: Connection[],
+  noun = 'sub-flow',
+): void {
   if (differ(entries, ({ to }) => to))
-    refuse('A sub-flow has one way in, and wires enter this selection at several steps. Select steps with one entry.');
+    refuse(`A ${noun} has one way in, and wires enter this selection at several steps. Select steps with one entry.`);
   if (differ(exits, ({ to }) => to))
-    refuse('A sub-flow has one way out, and this selection leads to several steps. Select up to where its paths meet.');
+    refuse(`A ${noun} has one way out, and this selection leads to several steps. Select up to where its paths meet.`);
   const roles = new Set(
     exits.map(({ from, fromPort }) => portsOf(nodeOf(workflow, from)).find(({ id }) => id === fromPort)?.role),
   );
   if (roles.has('each')) refuse('A for-each cannot be separated from its body. Select the body too.');
   if (roles.has('failure') && roles.size === 1)
-    refuse(
-      'This selection is left only when a step fails, but a sub-flow would always continue. Select that path too.',
-    );
+    refuse(`This selection is left only when a step fails, but a ${noun} would always continue. Select that path too.`);
   const limitedExit = exits.find(({ maxIterations }) => maxIterations);
   if (!limitedExit) return;
   const hasExitAtLimit = workflow.connections.some(
@@ -95,7 +98,7 @@ function assertOneEntryAndExit(workflow: Workflow, entries: Connection[], exits:
   );
   if (exits.length > 1 || hasExitAtLimit) {
     refuse(
-      'This selection contains part of a loop with a limit, and a sub-flow cannot keep its count. Select the whole loop.',
+      `This selection contains part of a loop with a limit, and a ${noun} cannot keep its count. Select the whole loop.`,
     );
   }
 }
@@ -133,7 +136,7 @@ function assertResultsKept(workflow: Workflow, steps: WorkflowNode[], last: Work
 }
 
 /** Wires the fragment between a new start and a new end. */
-function withStartAndEnd(fragment: Flow, entry: WorkflowNode, exits: Connection[]): Flow {
+export function withStartAndEnd(fragment: Flow, entry: WorkflowNode, exits: Connection[]): Flow {
   const bounds = boundsOf(fragment.nodes.map((node) => rectOf(fragment, node)));
   const { y } = rectOf(fragment, entry);
   const claim = nameClaimer(fragment.nodes.map(({ name }) => name));
@@ -151,10 +154,15 @@ function withStartAndEnd(fragment: Flow, entry: WorkflowNode, exits: Connection[
 }
 
 /** The step that the wire from outside leads to, or else the first one that no wire leads to. */
-function entryStepOf(fragment: Flow, steps: WorkflowNode[], wireIn: Connection | undefined): WorkflowNode {
+export function entryStepOf(
+  fragment: Flow,
+  steps: WorkflowNode[],
+  wireIn: Connection | undefined,
+  noun = 'sub-flow',
+): WorkflowNode {
   const wireTargets = new Set(fragment.connections.map(({ to }) => to));
   const entry = steps.find(({ id }) => (wireIn ? id === wireIn.to : !wireTargets.has(id)));
-  return entry ?? steps[0] ?? refuse('Select at least one step to move into a sub-flow.');
+  return entry ?? steps[0] ?? refuse(`Select at least one step to move into a ${noun}.`);
 }
 
 /** The step at which the moved steps end. Returns undefined if they can end at several. */
@@ -165,10 +173,10 @@ function onlyLastStepOf(fragment: Flow, steps: WorkflowNode[], wiresOut: Connect
   return lastSteps.length === 1 ? lastSteps[0] : undefined;
 }
 
-/** The step that replaces the moved steps. It takes over their group and phase, and is disabled if they all were. */
-function callerFor(
+/** Places the step that replaces the moved steps. It takes over their group and phase, and is disabled if they all were. */
+export function inPlaceOf(
   workflow: Workflow,
-  flowId: string,
+  replacement: WorkflowNode,
   { ids, steps, entry }: { ids: Set<string>; steps: WorkflowNode[]; entry: WorkflowNode },
   spot: Point,
 ): WorkflowNode {
@@ -178,10 +186,9 @@ function callerFor(
   const group = staysInGroup ? entryGroup : undefined;
   const phase = steps.map((node) => node.phase || groupOf(workflow, node)?.phase).find(Boolean);
   const areAllDisabled = steps.every((node) => isDisabled(workflow, node));
-  const caller = placedIn(createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), spot, group);
+  const caller = placedIn(replacement, spot, group);
   // What the group already says is not repeated on the step.
   return patched(caller, {
-    name: `${entry.name}-flow`,
     phase: phase === group?.phase ? undefined : phase,
     disabled: areAllDisabled && !group?.disabled ? true : undefined,
   });
@@ -205,7 +212,9 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const flowId = newId('flow');
   const subFlow = withStartAndEnd(fragment, nodeOf(fragment, entry.id), exits);
   const rest = removeNodes(addSubFlow(workflow, flowId, entry.name, subFlow), ids);
-  const caller = callerFor(workflow, flowId, { ids, steps, entry }, freeSpot(rest, rectOf(workflow, entry)));
+  const spot = freeSpot(rest, rectOf(workflow, entry));
+  const replacement = { ...createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), name: `${entry.name}-flow` };
+  const caller = inPlaceOf(workflow, replacement, { ids, steps, entry }, spot);
   const added = addNodes(rest, [caller]);
 
   // A variable that read the last step's result now reads the result of the sub-flow.

@@ -1,7 +1,7 @@
 import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { findFlow, flowOf, nodeOf } from '../flows.ts';
-import { withName } from '../identity.ts';
+import { withName, withResultRenamed } from '../identity.ts';
 import type { McpAction } from '../mcp/action.ts';
 import { isValidName, nameClaimer, toName } from '../names.ts';
 import { type Envelope, holdsAction, kindOf, resultFieldsOf, type WorkflowNode } from '../node.ts';
@@ -139,6 +139,17 @@ export function renameInput(workflow: Workflow, from: string, name: string): Wor
   if (from === name) return workflow;
   assertName(name, workflow.inputs ?? []);
   return { ...withPathRenamed(workflow, 'inputs', from, name), inputs: renamed(workflow.inputs, from, name) };
+}
+
+/** Renames one of the workflow's results. Its callers follow when it is saved. */
+export function renameResult(workflow: Workflow, from: string, name: string): Workflow {
+  if (from === name) return workflow;
+  const results = workflow.results ?? {};
+  assertName(
+    name,
+    Object.keys(results).map((result) => ({ name: result })),
+  );
+  return { ...workflow, results: withResultRenamed(results, from, name) };
 }
 
 /** Renames an attached file, and every `{{files.NAME}}` that refers to it. */

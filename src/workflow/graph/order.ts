@@ -1,5 +1,5 @@
 import type { Flow } from '../document.ts';
-import { loopOf, type WorkflowNode } from '../node.ts';
+import { loopOf, resolvedCallOf, type WorkflowNode } from '../node.ts';
 import { buildGraph, type Graph, type Transition, transitionsFrom } from './graph.ts';
 
 export interface RunningOrder {
@@ -20,8 +20,9 @@ export function runningOrder(graph: Graph): RunningOrder {
   for (let step = ready.pop(); step; step = ready.pop()) {
     steps.push(step);
     const onward = transitionsFrom(graph, step.id).toReversed();
-    // The body of a for-each always comes first.
-    if (!loopOf(step)) onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
+    // The body of a for-each always comes first, and so do the steps of a called workflow.
+    if (!loopOf(step) && !resolvedCallOf(step)?.body)
+      onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
     for (const transition of onward) {
       if (loops.has(transition)) continue;
       const left = (waiting.get(transition.to) ?? 0) - 1;

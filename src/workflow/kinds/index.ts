@@ -10,6 +10,7 @@ import { prompt } from './prompt.ts';
 import { shell } from './shell.ts';
 import { skill } from './skill.ts';
 import { end, group, note, start } from './structure.ts';
+import { workflowCall } from './workflow-call.ts';
 
 export const KINDS = {
   start,
@@ -20,6 +21,7 @@ export const KINDS = {
   subAgent,
   skill,
   subAgentFlow,
+  workflow: workflowCall,
   codex,
   ifElse,
   switch: switchKind,

@@ -71,6 +71,8 @@ export interface KindBehaviour<Data> {
   asksUser?: boolean;
   /** Hands its work to a sub-agent. */
   startsAgent?: boolean;
+  /** Runs another workflow, whose results are its result fields. */
+  runsWorkflow?: boolean;
   /** It has a result that `outputs` can describe, and it can fail. */
   doesWork?: boolean;
   /** The fields that its result always has. */
@@ -123,5 +125,5 @@ export function defineKind<Schema extends TObject>(
   schema: Schema,
   behaviour: KindBehaviour<NoInfer<Static<Schema>>>,
 ): Kind<Static<Schema>> & { schema: Schema } {
-  return { schema, ...behaviour, mainFlowOnly: behaviour.asksUser || behaviour.startsAgent };
+  return { schema, ...behaviour, mainFlowOnly: behaviour.asksUser || behaviour.startsAgent || behaviour.runsWorkflow };
 }

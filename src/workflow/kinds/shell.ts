@@ -1,7 +1,7 @@
 import * as Type from '@sinclair/typebox';
 import { earlyReaderIn } from '../command-text.ts';
 import { finding } from '../problem.ts';
-import { OptionalFlag, OptionalText } from '../schema-parts.ts';
+import { OptionalFlag, OptionalText, TextRecord } from '../schema-parts.ts';
 import { isBlank, mapFields, staysInside } from '../values.ts';
 import { type Command, defineKind, FAILURE, OUTPUT_PORT } from './kind.ts';
 
@@ -14,7 +14,7 @@ const schema = Type.Object({
   /** It runs as written. Variables are not allowed, so that no value can become shell syntax. */
   command: Type.String(),
   /** The values may contain variables. */
-  env: Type.Optional(Type.Unsafe<Record<string, string>>({ type: 'object', additionalProperties: { type: 'string' } })),
+  env: Type.Optional(TextRecord),
   /** Relative to the agent's folder. */
   cwd: OptionalText,
   timeoutSeconds: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),

@@ -2,7 +2,6 @@ import type { ReadResult } from '../../../import/index.ts';
 import { shellHooksOf } from '../../../import/shell-hooks.ts';
 import type { StoredWorkflow, Topic, WorkflowSummary } from '../../../server/contract.ts';
 import { fileLocationOf } from '../../../storage/moves.ts';
-import { asNew } from '../../../storage/names.ts';
 import { addTo, deleteIn, duplicateIn, renameIn, restoreIn, saveIn } from '../../../storage/workflows.ts';
 import { SCHEMA_VERSION, type Workflow } from '../../../workflow/document.ts';
 import { messageOf, UserError } from '../../../workflow/errors.ts';
@@ -24,7 +23,7 @@ async function readStored(text: string): Promise<ReadResult> {
   return { workflow, repairs: [], migrated: false, shellHooks: shellHooksOf(workflow) };
 }
 
-async function summarize(entry: IndexEntry, text: string): Promise<WorkflowSummary> {
+async function summarize(entry: IndexEntry, text: string, texts: Map<string, string>): Promise<WorkflowSummary> {
   const { quickOutline } = await import('./listing.ts');
   const summary = {
     file: fileOf(entry),
@@ -33,7 +32,7 @@ async function summarize(entry: IndexEntry, text: string): Promise<WorkflowSumma
     modified: entry.modified,
   };
   try {
-    return { ...summary, outline: quickOutline((await readStored(text)).workflow) };
+    return { ...summary, outline: await quickOutline((await readStored(text)).workflow, texts) };
   } catch (error) {
     return { ...summary, failure: messageOf(error) };
   }
@@ -110,7 +109,11 @@ export async function browserBackend(): Promise<Backend> {
   return {
     workflows: {
       project: async () => PROJECT,
-      list: async () => Promise.all((await readAll()).map(({ entry, text }) => summarize(entry, text))),
+      async list() {
+        const all = await readAll();
+        const texts = new Map(all.map(({ entry, text }) => [entry.stem, text]));
+        return Promise.all(all.map(({ entry, text }) => summarize(entry, text, texts)));
+      },
       open,
       revision: ({ file, since }) =>
         read(async (storage) => ({
@@ -154,12 +157,8 @@ export async function browserBackend(): Promise<Backend> {
     templates: {
       list: async () => (await import('./listing.ts')).templateSummaries(),
       async use({ id }) {
-        const template = (await import('./listing.ts')).findTemplate(id);
-        return change(async (storage) => {
-          const created = await addTo(storage, asNew(template.workflow));
-          if (template.scenarios) storage.setScenarios(storage.entry(created.file), template.scenarios);
-          return created;
-        });
+        const { addTemplate } = await import('./calls.ts');
+        return change((storage) => addTemplate(storage, id));
       },
     },
     policyRules: async () => (await import('../../../policy/built-in.ts')).builtInRules(),

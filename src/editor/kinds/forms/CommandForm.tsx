@@ -1,14 +1,16 @@
 import { Play, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { withCallResults } from '../../../workflow/calls/results.ts';
 import { freeEnvName, withEnvRenamed, withVariablesInEnv } from '../../../workflow/edits/command-env.ts';
-import { isTracked } from '../../../workflow/hooks.ts';
 import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../../../workflow/kinds/shell.ts';
 import { referencesIn } from '../../../workflow/references.ts';
 import { isBlank, patched } from '../../../workflow/values.ts';
 import { backend } from '../../backend/backend.ts';
+import { useCalled } from '../../store/called.ts';
 import { markTypedByUser, trustCommand, useNeedsTrust } from '../../store/command-trust.ts';
-import { currentWorkflow, useDocument } from '../../store/document.ts';
+import { currentWorkflow } from '../../store/document.ts';
+import { useIsTracked } from '../../store/expanded.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { currentFlow, useView } from '../../store/view.ts';
 import { addAndSelect } from '../../ui/add-and-select.ts';
@@ -27,7 +29,7 @@ const TryCommandDialog = dialogOnDemand(() => import('../TryCommandDialog.tsx'))
 export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNode {
   const { data } = node;
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
-  const isRunByRunsheet = useDocument(({ workflow }) => inMainFlow && isTracked(workflow));
+  const isRunByRunsheet = useIsTracked() && inMainFlow;
   const needsTrust = useNeedsTrust(node.id);
   const [isTrying, setTrying] = useState(false);
   // Decided once, so that the description field does not move while the user types in it.
@@ -41,9 +43,10 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
   };
 
   function setCommand(command: string): void {
-    const script = withVariablesInEnv({ ...data, command }, (variable) =>
-      referencesIn(currentWorkflow(), currentFlow()).isOurs(variable),
-    );
+    const script = withVariablesInEnv({ ...data, command }, (variable) => {
+      const workflow = withCallResults(currentWorkflow(), useCalled.getState());
+      return referencesIn(workflow, inMainFlow ? workflow : currentFlow()).isOurs(variable);
+    });
     if (script.command === command || !field.current) {
       set({ command });
       return;

@@ -1,12 +1,15 @@
 import { GitCompareArrows, Undo2 } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
-import { type Change, compareWorkflows, emptyVersionOf } from '../../../changes/compare.ts';
+import { type Change, emptyVersionOf } from '../../../changes/compare.ts';
+import { compareWithCalls } from '../../../changes/compare-calls.ts';
 import type { Words } from '../../../changes/details.ts';
 import { revertStep } from '../../../changes/revert-step.ts';
 import type { Reply } from '../../../server/contract.ts';
+import type { CalledWorkflows } from '../../../workflow/calls/called.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { localApp } from '../../backend/backend.ts';
+import { useCalled } from '../../store/called.ts';
 import { applyAndNotify, useDocument } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -67,17 +70,18 @@ export default function ChangesPanel(): ReactNode {
       </datalist>
       {!version && <Spinner label="Asking git" />}
       {version?.failure && <Callout tone="warning">{version.failure}</Callout>}
-      {version && !version.failure && <ChangeList earlier={version.workflow} />}
+      {version && !version.failure && <ChangeList earlier={version.workflow} earlierCalled={version.called} />}
     </Panel>
   );
 }
 
-function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
+function ChangeList({ earlier, earlierCalled }: { earlier?: Workflow; earlierCalled?: CalledWorkflows }): ReactNode {
   const workflow = useSettledWorkflow();
-  const { changes, moved } = useMemo(
-    () => compareWorkflows(earlier ?? emptyVersionOf(workflow), workflow),
-    [earlier, workflow],
-  );
+  const called = useCalled();
+  const { changes, moved } = useMemo(() => {
+    const before = { workflow: earlier ?? emptyVersionOf(workflow), called: earlierCalled ?? {} };
+    return compareWithCalls(before, { workflow, called });
+  }, [earlier, earlierCalled, workflow, called]);
   const [shown, setShown] = useState(PAGE_SIZE);
   useEffect(() => {
     useOverlay.setState({ comparison: earlier && { earlier, changes } });
@@ -107,11 +111,11 @@ function ChangeList({ earlier }: { earlier?: Workflow }): ReactNode {
   );
 }
 
-export const keyOf = ({ subject, flowId, nodeId, name, change, sensitive }: Change): string =>
-  [subject, flowId, nodeId ?? name, change, sensitive].join();
+export const keyOf = ({ subject, flowId, nodeId, name, change, sensitive, calledWorkflow }: Change): string =>
+  [calledWorkflow, subject, flowId, nodeId ?? name, change, sensitive].join();
 
 export function ChangeRow({
-  change: { change, subject, name, sensitive, details, nodeId, flowId },
+  change: { change, subject, name, sensitive, details, nodeId, flowId, calledWorkflow },
   earlier,
 }: {
   change: Change;
@@ -121,6 +125,7 @@ export function ChangeRow({
   if (subject === 'step') title = name;
   if (subject === 'settings') title = 'Settings';
   if (subject === 'way around the required check') title = `${subject} “${name}”`;
+  if (calledWorkflow !== undefined) title += `, in the called workflow ${calledWorkflow}`;
   return (
     <li data-sensitive={sensitive || undefined}>
       <div className={styles.head}>

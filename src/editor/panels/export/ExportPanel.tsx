@@ -7,6 +7,7 @@ import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, backend, localApp } from '../../backend/backend.ts';
 import { TrustRequest } from '../../files/TrustRequest.tsx';
 import { useDocument } from '../../store/document.ts';
+import { useExpanded } from '../../store/expanded.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -61,7 +62,7 @@ async function downloadExport(files: PreviewFile[]): Promise<void> {
 }
 
 function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
-  const workflow = useSettledWorkflow();
+  const workflow = useExpanded(useSettledWorkflow());
   if (typeof preview === 'object' && preview.errors.every(({ code }) => code === 'EXPORT_HOOKS_UNTRUSTED')) {
     return (
       <div className={styles.trust}>

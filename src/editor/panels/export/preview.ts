@@ -3,6 +3,7 @@ import { agentPrefix, fileName } from '../../../export/file-names.ts';
 import { type ExportFile, type ExportOptions, exportWorkflow } from '../../../export/index.ts';
 import { estimateTokens } from '../../../export/outline.ts';
 import { defaultTargetOf, TARGETS } from '../../../export/targets.ts';
+import { expandCalls } from '../../../workflow/calls/expand.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { countFrontmatterLines } from '../../../workflow/frontmatter.ts';
 import type { Problem } from '../../../workflow/problem.ts';
@@ -57,7 +58,7 @@ export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
   const prefix = agentPrefix(workflow.name);
   const target = TARGETS[options.target ?? defaultTargetOf(workflow)];
   return {
-    cost: files.length > 0 ? runCostOf(workflow, target, files) : undefined,
+    cost: files.length > 0 ? runCostOf(expandCalls(workflow, options.called ?? {}), target, files) : undefined,
     files: files.map((file) => {
       const lines = file.copy?.binary ? ['A binary file. It is copied as it is.'] : file.text.trimEnd().split('\n');
       const chunks = chunksOf(lines, file.copy ? lines.map(() => 'p') : kindsOf(lines));

@@ -3,6 +3,7 @@ import type { AttachedFiles } from '../../../export/attachments.ts';
 import { needsOf } from '../../../export/servers.ts';
 import { type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
+import { unreadNames } from '../../../workflow/calls/called.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { isLibraryProblem } from '../../../workflow/library.ts';
 import { secretOf } from '../../../workflow/secrets.ts';
@@ -11,8 +12,10 @@ import { nowAndOnFocus } from '../../backend/timing.ts';
 import { withLiveStatus } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
 import { driftProblems } from '../../servers/watch.ts';
+import { useCalled } from '../../store/called.ts';
 import { useCommandTrust } from '../../store/command-trust.ts';
 import { useDocument } from '../../store/document.ts';
+import { useExpanded } from '../../store/expanded.ts';
 import { useTrustedOnPage } from '../../store/page-trust.ts';
 import { useProblems } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -120,8 +123,10 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
   const servers = useServers();
   const workflow = useMemo(() => withLiveStatus(servers, settled), [servers, settled]);
   const drifted = useMemo(() => driftProblems(servers, settled), [servers, settled]);
-  const { trustShellHooks, problems } = useReadiness(workflow, target);
-  const attached = useServerQuery(JSON.stringify(workflow.attachments ?? []), fetchAttachments);
+  const called = useCalled();
+  const expanded = useExpanded(workflow);
+  const { trustShellHooks, problems } = useReadiness(expanded, target);
+  const attached = useServerQuery(JSON.stringify(expanded.attachments ?? []), fetchAttachments);
   const reported = useProblems(({ all }) => all);
   const libraryProblems = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
   const knownSecrets = useMemo(() => reported.flatMap((problem) => secretOf(problem) ?? []), [reported]);
@@ -132,10 +137,11 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
     compiler.current = startWorker(setPreview, () => setPreview('failed'));
     return compiler.current.stop;
   }, []);
-  useEffect(
-    () => compiler.current?.compile({ workflow, target, pluginName, trustShellHooks, attached, source, knownSecrets }),
-    [workflow, target, pluginName, trustShellHooks, attached, source, knownSecrets],
-  );
+  useEffect(() => {
+    if (unreadNames(workflow, called).length > 0) return;
+    const options = { target, pluginName, trustShellHooks, attached, called, source, knownSecrets };
+    compiler.current?.compile({ workflow, ...options });
+  }, [workflow, target, pluginName, trustShellHooks, attached, called, source, knownSecrets]);
   return typeof preview === 'string'
     ? preview
     : { ...preview, warnings: [...drifted, ...problems, ...libraryProblems, ...preview.warnings] };

@@ -12,6 +12,7 @@ import { generateScenarios } from '../../../rehearsal/generate-scenarios.ts';
 import { type PreparedWorkflow, prepareWorkflow } from '../../../rehearsal/prepare.ts';
 import { readScenarios } from '../../../rehearsal/read-scenarios.ts';
 import { focusPanel } from '../../commands/focus.ts';
+import { useCalled } from '../../store/called.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { drawRun, type StepProgress } from '../../store/overlay.ts';
 import { revealNode } from '../../store/view.ts';
@@ -60,7 +61,10 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
   const addScenarios = useOneAtATime(async () => {
     let count = 0;
     await changeScenarioFile((text) => {
-      const generated = generateScenarios(prepareWorkflow(currentWorkflow()), readScenarios(text));
+      const generated = generateScenarios(
+        prepareWorkflow(currentWorkflow(), useCalled.getState()),
+        readScenarios(text),
+      );
       count = generated.scenarios.length;
       setSearch({ prepared, notFound: new Set(generated.uncovered.map(({ key }) => key)) });
       return count > 0 ? withScenarios(text, generated.scenarios) : text;

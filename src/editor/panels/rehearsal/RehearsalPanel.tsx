@@ -1,11 +1,18 @@
 import { type ReactNode, useEffect, useMemo } from 'react';
-import { type PreparedWorkflow, prepareWorkflow } from '../../../rehearsal/prepare.ts';
+import {
+  type EnteredCalls,
+  type PreparedWorkflow,
+  preparedForNames,
+  prepareWorkflow,
+} from '../../../rehearsal/prepare.ts';
 import { messageOf } from '../../../workflow/errors.ts';
+import { useCalled } from '../../store/called.ts';
 import { useFirstValidatorError } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Badge, Callout, Spinner } from '../../ui/Feedback.tsx';
+import { Checkbox } from '../../ui/Field.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { CoverageView } from './CoverageView.tsx';
 import { RehearsalControls } from './RehearsalControls.tsx';
@@ -17,15 +24,16 @@ import { useRehearsal } from './session.ts';
 import { useCurrentRehearsal } from './use-current-rehearsal.ts';
 import { useResults } from './use-results.ts';
 
-function usePreparedWorkflow(): { prepared?: PreparedWorkflow; prepareError?: string } {
+function usePreparedWorkflow(entered: EnteredCalls): { prepared?: PreparedWorkflow; prepareError?: string } {
   const workflow = useSettledWorkflow();
+  const called = useCalled();
   return useMemo(() => {
     try {
-      return { prepared: prepareWorkflow(workflow) };
+      return { prepared: prepareWorkflow(workflow, called, entered) };
     } catch (error) {
       return { prepareError: messageOf(error) };
     }
-  }, [workflow]);
+  }, [workflow, called, entered]);
 }
 
 function TabButton({ tab, children }: { tab: 'rehearsal' | 'scenarios'; children: ReactNode }): ReactNode {
@@ -39,10 +47,11 @@ function TabButton({ tab, children }: { tab: 'rehearsal' | 'scenarios'; children
 
 export default function RehearsalPanel(): ReactNode {
   useEffect(watchScenarioFile, []);
-  const { prepared, prepareError } = usePreparedWorkflow();
+  const entered = useRehearsal((session) => session.entered);
+  const { prepared, prepareError } = usePreparedWorkflow(entered);
   const { file, readError } = useScenarioFile();
   const workflowError = useFirstValidatorError();
-  const results = useResults(prepared, file);
+  const results = useResults(prepared && preparedForNames(prepared, []), file);
   const rehearsal = useCurrentRehearsal(prepared);
   const tab = useRehearsal((session) => session.tab);
   const scenarioName = useRehearsal((session) => session.scenarioName);
@@ -74,6 +83,13 @@ export default function RehearsalPanel(): ReactNode {
       {prepared && tab === 'rehearsal' && (
         <>
           {openedResult && (errorNotice || <ScenarioOutcome result={openedResult} />)}
+          {Object.keys(prepared.called).length > 0 && (
+            <Checkbox
+              label="Step through called workflows"
+              checked={entered === 'all' || entered.length > 0}
+              onChange={({ target }) => useRehearsal.setState({ entered: target.checked ? 'all' : [] })}
+            />
+          )}
           <RehearsalView prepared={prepared} rehearsal={rehearsal} />
         </>
       )}

@@ -59,7 +59,7 @@ function Progress({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
   const guardRefusal = played.at(-1)?.guardRefusal;
 
   useEffect(() => {
-    drawRun('rehearsed', overlayOf(simulation.record, simulation.prepared.workflow, 'asked'));
+    drawRun('rehearsed', overlayOf(simulation.record, simulation.prepared.original, 'asked'));
     return () => drawRun('rehearsed', undefined);
   }, [simulation]);
   useEffect(() => {

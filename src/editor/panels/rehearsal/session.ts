@@ -1,12 +1,13 @@
 import { create } from 'zustand';
 import type { RunStep } from '../../../engine/plan.ts';
 import type { Pending } from '../../../rehearsal/answers.ts';
+import type { EnteredCalls } from '../../../rehearsal/prepare.ts';
 import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
-import { type NameChanges, type Renames, renamesBetween } from '../../../rehearsal/renames.ts';
+import { type Renames, renamesBetween } from '../../../rehearsal/renames.ts';
 import type { ScenarioResult } from '../../../rehearsal/run-scenario.ts';
 import { runTo, takeNextVisit } from '../../../rehearsal/run-to.ts';
 import type { Inputs } from '../../../rehearsal/simulation.ts';
-import { isRecord } from '../../../workflow/values.ts';
+import { isRecord, withKeysRenamed } from '../../../workflow/values.ts';
 import { useDocument, wasOpened } from '../../store/document.ts';
 import { useSettled } from '../../store/settled.ts';
 import type { AnswerDraft } from './answer-draft.ts';
@@ -15,6 +16,7 @@ import type { AnswerDraft } from './answer-draft.ts';
 interface RehearsalSession {
   tab: 'rehearsal' | 'scenarios';
   inputs: Inputs;
+  entered: EnteredCalls;
   /** The value of `$ARGUMENTS`. Only the agent reads it, so it is not saved in a scenario. */
   argumentsText: string;
   /** The user has confirmed the inputs. */
@@ -48,6 +50,7 @@ const NO_ANSWERS = {
 export const useRehearsal = create<RehearsalSession>(() => ({
   ...NO_ANSWERS,
   argumentsText: '',
+  entered: [],
   tab: 'rehearsal',
   actionCount: 0,
 }));
@@ -64,10 +67,6 @@ useSettled.subscribe(({ workflow }, before) => {
 
 export const pendingKey = ({ kind, id }: Pick<Pending, 'kind' | 'id'>): string =>
   kind === 'hook' ? `hook ${id}` : `step ${id}`;
-
-function withKeysRenamed(record: Record<string, unknown>, changes: NameChanges): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [changes.get(key) ?? key, value]));
-}
 
 /** Moves refer to steps, hooks and branches by id. Only inputs and result fields are stored by name. */
 function renamedAnswers(session: RehearsalSession, renames: Renames): Partial<RehearsalSession> {
@@ -146,6 +145,7 @@ export function openScenario({ name, rehearsal, mismatch }: ScenarioResult, isFa
   applyAction({
     tab: 'rehearsal',
     inputs: rehearsal.inputs,
+    entered: rehearsal.simulation.prepared.entered,
     hasBegun: true,
     moves,
     undoneMoves,

@@ -21,8 +21,8 @@ export interface ScenarioResults {
 }
 
 /** A rename reaches the file only when the workflow is saved. Until then it is applied in memory. */
-function withCurrentNames({ workflow }: PreparedWorkflow, file: LoadedScenarios): Scenario[] {
-  const renames = renamesBetween(file.savedWorkflow, workflow);
+function withCurrentNames({ original }: PreparedWorkflow, file: LoadedScenarios): Scenario[] {
+  const renames = renamesBetween(file.savedWorkflow, original);
   if (!renames) return file.scenarios;
   try {
     return readScenarios(withRenames(file.text, renames));

@@ -1,9 +1,9 @@
 import { ChevronRight, History, Save } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { RunRecord, RunSummary } from '../../../server/contract.ts';
-import { isTracked } from '../../../workflow/hooks.ts';
 import { isLive, lengthOf } from '../../../workflow/run-status.ts';
-import { applyEdit, useDocument } from '../../store/document.ts';
+import { applyEdit } from '../../store/document.ts';
+import { useIsTracked } from '../../store/expanded.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -26,7 +26,7 @@ const STARTED = new Intl.DateTimeFormat(undefined, {
 
 export default function RunsPanel(): ReactNode {
   const { runs, chosenId, shown, failure } = useRuns();
-  const tracked = useDocument(({ workflow }) => isTracked(workflow));
+  const tracked = useIsTracked();
   return (
     <Panel title="Runs" footer={<RunCommand />} onClose={() => showPanel(undefined)}>
       {failure && <Callout tone="danger">{failure}</Callout>}

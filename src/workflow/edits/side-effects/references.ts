@@ -33,8 +33,14 @@ function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair)
     texts: [after.instructions ?? ''],
     oldTexts: [before.instructions ?? ''],
   };
+  const results = {
+    id: 'results',
+    name: 'Results',
+    texts: Object.values(after.results ?? {}),
+    oldTexts: Object.values(before.results ?? {}),
+  };
   return [
-    ...(now === after ? [instructions] : []),
+    ...(now === after ? [instructions, results] : []),
     ...now.nodes.map((node) => {
       const earlier = findNode(was, node.id);
       const texts = textsOf(node);

@@ -1,0 +1,42 @@
+// A workflow also changes when a workflow that it calls does.
+import { type CalledWorkflows, calledNames, calledWorkflow } from '../workflow/calls/called.ts';
+import { expandCalls } from '../workflow/calls/expand.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { type Change, changesInBypasses, compareWorkflows, emptyVersionOf, type WorkflowDiff } from './compare.ts';
+
+/** A workflow at some time, with the workflows that it called then. */
+export interface VersionWithCalls {
+  workflow: Workflow;
+  called: CalledWorkflows;
+}
+
+/** All of a workflow that was not called before counts as new, since it is new to the caller's runs. */
+function changesInCalled(name: string, before: CalledWorkflows, after: CalledWorkflows): Change[] {
+  const callee = calledWorkflow(after, name);
+  if (!callee) return [];
+  const { changes } = compareWorkflows(calledWorkflow(before, name) ?? emptyVersionOf(callee), callee);
+  // These ids belong to another workflow, so nothing may look them up in this one.
+  return changes.map(({ nodeId, flowId, ...change }) => ({ ...change, calledWorkflow: name }));
+}
+
+/** The new ways by which the caller's own steps lead around a check in a called workflow. */
+function bypassesOfCalledChecks(before: VersionWithCalls, after: VersionWithCalls): Change[] {
+  const isInCall = (name = ''): boolean => name.split(' ', 1)[0]?.includes('/') === true;
+  const bypasses = changesInBypasses(
+    expandCalls(before.workflow, before.called),
+    expandCalls(after.workflow, after.called),
+  );
+  return bypasses.filter(({ name, details }) => isInCall(name) && !isInCall(details[0]?.words[0]?.text));
+}
+
+export function compareWithCalls(before: VersionWithCalls, after: VersionWithCalls): WorkflowDiff {
+  const own = compareWorkflows(before.workflow, after.workflow);
+  const names = calledNames(after.workflow, after.called);
+  if (names.length === 0) return own;
+  const changes = [
+    ...bypassesOfCalledChecks(before, after),
+    ...own.changes,
+    ...names.flatMap((name) => changesInCalled(name, before.called, after.called)),
+  ];
+  return { ...own, changes: changes.sort((a, b) => Number(b.sensitive) - Number(a.sensitive)) };
+}

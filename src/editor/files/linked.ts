@@ -1,0 +1,38 @@
+// Reads a link's workflow together with the workflows that it calls.
+import { type ReadResult, readWorkflow } from '../../import/index.ts';
+import { bringAlong } from '../../storage/bring-along.ts';
+import { CALLED_IN_LINK, unpackLink, withoutChat } from '../../storage/link.ts';
+import { type CalledWorkflows, collectCalled } from '../../workflow/calls/called.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { patched, recordOf } from '../../workflow/values.ts';
+import { backend } from '../backend/backend.ts';
+import { readCalledWorkflow } from '../store/read-called.ts';
+
+export interface LinkContent extends ReadResult {
+  called: CalledWorkflows;
+}
+
+export async function readLink(link: string): Promise<LinkContent> {
+  const read = readWorkflow(await (await unpackLink(link)).text());
+  const packed = new Map(Object.entries(recordOf(recordOf(read.workflow)[CALLED_IN_LINK])));
+  const workflow = patched(withoutChat(read.workflow), { [CALLED_IN_LINK]: undefined } as Partial<Workflow>);
+  const called = collectCalled(workflow, (name) =>
+    packed.has(name) ? readWorkflow(JSON.stringify(packed.get(name))).workflow : {},
+  );
+  return { ...read, workflow, called };
+}
+
+/** Saves the workflows that a link's workflow calls, and returns that workflow with its calls pointing at them. */
+export function saveCalled({ workflow, called }: LinkContent): Promise<Workflow> {
+  return bringAlong(workflow, called, {
+    read: readCalledWorkflow,
+    add: async (callee) => (await backend.workflows.create({ workflow: callee })).file,
+  });
+}
+
+/** The file to import for a pasted link. */
+export async function fileOfLink(link: string): Promise<Blob> {
+  const content = await readLink(link);
+  if (Object.keys(content.called).length === 0) return unpackLink(link);
+  return new Blob([JSON.stringify(await saveCalled(content))]);
+}

@@ -1,0 +1,90 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { needsOf } from '../../../export/servers.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { nodesById } from '../../../workflow/flows.ts';
+import { callOf, isCalledByRunsheet, type McpHook } from '../../../workflow/hooks.ts';
+import { revealHidden } from '../../../workflow/mcp/server-text.ts';
+import { resolvedCallOf } from '../../../workflow/node.ts';
+import type { StepCommand } from '../../../workflow/trust.ts';
+import { localApp } from '../../backend/backend.ts';
+import { nowAndOnFocus } from '../../backend/timing.ts';
+import { grantCommands, useCommandTrust } from '../../store/command-trust.ts';
+import { useExpanded } from '../../store/expanded.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Callout, CodeBlock } from '../../ui/Feedback.tsx';
+import { toastError } from '../../ui/notices.ts';
+import { CommandText } from '../CommandText.tsx';
+import styles from '../forms.module.css';
+
+/** What Runsheet runs with no permission prompt. A direct step is trusted as a hook is. */
+interface OwnWork {
+  commands: StepCommand[];
+  mcpHooks: McpHook[];
+}
+
+function ownWorkIn(expanded: Workflow, callId: string): OwnWork {
+  const call = nodesById(expanded).get(callId);
+  const { body = [], hookIds = [] } = (call && resolvedCallOf(call)) ?? {};
+  const { tracked, commands = [], directSteps = [], mcpHooks = [] } = needsOf(expanded);
+  const isInCall = ({ id }: { id: string }): boolean => tracked && body.includes(id);
+  const hooks = mcpHooks.filter((hook) => hookIds.includes(hook.id) && isCalledByRunsheet(hook));
+  return { commands: commands.filter(isInCall), mcpHooks: [...directSteps.filter(isInCall), ...hooks] };
+}
+
+async function untrustedOf({ commands, mcpHooks }: OwnWork): Promise<OwnWork> {
+  const { trusted } = await localApp().commands.check({ commands });
+  const { mcpHookIds } = await localApp().trust.check({ mcpHooks });
+  return {
+    commands: commands.filter((_, index) => !trusted[index]),
+    mcpHooks: mcpHooks.filter(({ id }) => mcpHookIds.includes(id)),
+  };
+}
+
+async function trust({ commands, mcpHooks }: OwnWork): Promise<void> {
+  await localApp().trust.grant({ mcpHooks });
+  await grantCommands({ commands });
+}
+
+function describeCall({ name, action }: McpHook): string {
+  const { server, tool, arguments: values } = callOf(action);
+  return revealHidden(`${name}: ${server} ${tool} ${JSON.stringify(values)}`);
+}
+
+/** Asks for trust in the commands and tool calls of a called workflow, with the values that this call gives them. */
+export function CalledTrust({ callId }: { callId: string }): ReactNode {
+  const expanded = useExpanded(useSettledWorkflow());
+  const grants = useCommandTrust((state) => state.grants);
+  const [untrusted, setUntrusted] = useState<OwnWork>();
+  useEffect(() => {
+    let isLatest = true;
+    async function check(): Promise<void> {
+      // The editor already reports a server that is down.
+      const work = await untrustedOf(ownWorkIn(expanded, callId)).catch(() => undefined);
+      if (isLatest) setUntrusted(work);
+    }
+    const stop = nowAndOnFocus(check);
+    return () => {
+      isLatest = false;
+      stop();
+    };
+  }, [expanded, callId, grants]);
+
+  if (!untrusted || untrusted.commands.length + untrusted.mcpHooks.length === 0) return null;
+  return (
+    <Callout tone="warning">
+      <div className={styles.ports}>
+        <p>For this call, Runsheet would run these with no permission prompt. They need your trust.</p>
+        {untrusted.commands.map((command) => (
+          <CommandText key={command.id} command={command} />
+        ))}
+        {untrusted.mcpHooks.map((hook) => (
+          <CodeBlock key={hook.id}>{describeCall(hook)}</CodeBlock>
+        ))}
+        <Button size="small" onClick={() => trust(untrusted).catch(toastError)}>
+          Trust these
+        </Button>
+      </div>
+    </Callout>
+  );
+}

@@ -1,0 +1,30 @@
+import { type CalledWorkflows, calledNames, unreadNames } from '../../workflow/calls/called.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { BackendError, backend } from '../backend/backend.ts';
+import { fileOfCalled } from './requested-file.ts';
+
+export async function readCalledWorkflow(name: string): Promise<CalledWorkflows[string]> {
+  try {
+    return (await backend.workflows.open({ file: fileOfCalled(name) })).workflow;
+  } catch (error) {
+    if (error instanceof BackendError && error.kind === 'notFound') return {};
+    if (error instanceof BackendError && error.kind === 'invalid') return { cause: error.message };
+    throw error;
+  }
+}
+
+/** Returns the workflows that this one calls. Of those `known`, it reads again the one in `changedFile`, or all for `*`. */
+export async function readCalled(
+  workflow: Workflow,
+  known: CalledWorkflows,
+  changedFile?: string,
+): Promise<CalledWorkflows> {
+  const isFresh = (name: string): boolean => changedFile !== '*' && changedFile !== fileOfCalled(name);
+  let called = Object.fromEntries(Object.entries(known).filter(([name]) => isFresh(name)));
+  for (let names = unreadNames(workflow, called); names.length > 0; names = unreadNames(workflow, called)) {
+    const read = await Promise.all(names.map(async (name) => [name, await readCalledWorkflow(name)]));
+    called = { ...called, ...Object.fromEntries(read) };
+  }
+  const inUse = calledNames(workflow, called);
+  return Object.fromEntries(Object.entries(called).filter(([name]) => inUse.includes(name)));
+}

@@ -1,0 +1,108 @@
+// A call to another workflow. Its steps are part of the plan, so only its beginning, its end and its failure are special.
+import { UserError } from '../workflow/errors.ts';
+import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
+import { currentItem, isWithinItem, resetSteps } from './for-each.ts';
+import { limitAhead, limitReason } from './loops.ts';
+import { exitsOf, type RunCall, type RunReturn, type RunStep } from './plan.ts';
+import { callsAround, catchingCall, endRun, type RunDraft, stepOf } from './run.ts';
+import type { Task } from './state.ts';
+import { addToHistory, failCallTask, failStep, hooksOn, including, markStepBegun, storeResult } from './steps.ts';
+import { lookupIn, valueOfText } from './variables.ts';
+
+/** Each call starts afresh: it has no loop counts or results from an earlier one. */
+export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): Task[] {
+  resetSteps(run, body);
+  run.record.done = run.record.done.filter((id) => id !== step.id);
+  markStepBegun(run, step);
+  return [{ do: 'leave', nodeId: step.id, port: OUTPUT_PORT }];
+}
+
+/** A result is left out if its value is missing, as when only the agent has it. A later use of it then says so. */
+function resultsOf(run: RunDraft, { results }: RunReturn): Record<string, unknown> {
+  const lookup = lookupIn(run);
+  const entries = Object.entries(results).flatMap(([name, text]) => {
+    try {
+      return [[name, valueOfText(text, lookup)]];
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return [];
+    }
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The called steps have all ended. The call is done, unless one of its required commands has not passed. */
+export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): Task[] {
+  const call = stepOf(run.plan, returns.call);
+  if (!call?.call) return [];
+  const failure = failIfCommandUnpassed(run, call, call.call);
+  if (failure) return failure;
+
+  const value = resultsOf(run, returns);
+  const output = Object.keys(value).length > 0 ? JSON.stringify(value) : undefined;
+  addToHistory(run, call, { by: 'runsheet', output });
+  storeResult(run, call, value);
+  run.record.done = including(run.record.done, call.id);
+  const hooks = [...hooksOn(run, 'afterStep', end.id), ...hooksOn(run, 'afterStep', call.id)];
+  return [...hooks, { do: 'leave', nodeId: end.id, port: OUTPUT_PORT }];
+}
+
+function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall): Task[] | undefined {
+  const item = currentItem(run, call);
+  const unpassed = run.progress.unpassed?.find(
+    (one) => body.includes(one.step) && (!item || isWithinItem(one.item, item)),
+  );
+  const command = stepOf(run.plan, unpassed?.step);
+  if (!command) return undefined;
+  const reason = `The required command "${command.title}" failed, and has not passed since.`;
+  const catcher = call.failure?.to.length ? call : catchingCall(run.plan, call.id);
+  if (catcher) return [failCallTask(catcher, reason)];
+  endRun(run, 'failed', reason);
+  // A resumed run repeats only the command, or the for-each around it, because other steps may be actions.
+  const forEach = run.plan.steps.find((one) => body.includes(one.id) && one.forEach?.body.includes(command.id));
+  return [{ do: 'begin', nodeId: (forEach ?? command).id }];
+}
+
+/** If leaving by this port runs into a loop's limit, returns the task that fails the call around that loop. */
+export function failCallAtLimit(run: RunDraft, step: RunStep, port: string | undefined): Task | undefined {
+  if (!catchingCall(run.plan, step.id)) return undefined;
+  const exit = exitsOf(step).find((one) => one.port === port);
+  const limit = exit && limitAhead(run, step, exit);
+  const call = limit && catchingCall(run.plan, limit.from.id);
+  return call && failCallTask(call, limitReason(limit));
+}
+
+/** Stops whatever is still under way in the call, and takes its failure path. Returns the queue's remaining tasks. */
+export function failCall(
+  run: RunDraft,
+  call: RunStep,
+  reason: string,
+  output: string | undefined,
+  later: Task[],
+): Task[] {
+  const { record, progress, plan } = run;
+  const body = new Set(call.call?.body);
+  const isOutside = (id: string | undefined = ''): boolean =>
+    !body.has(id) && stepOf(plan, id)?.returns?.call !== call.id;
+  record.current = record.current.filter(isOutside);
+  progress.begun = progress.begun?.filter(({ step }) => isOutside(step));
+  progress.arrivals = progress.arrivals.filter(({ to }) => isOutside(to));
+  progress.rounds = progress.rounds?.filter(({ step }) => isOutside(step));
+  progress.openGroups = progress.openGroups.filter(isOutside);
+  const waitingActions = progress.waitingActions?.filter(isOutside);
+  progress.waitingActions = waitingActions?.length ? waitingActions : undefined;
+  if (!isOutside(progress.rechecking?.step)) progress.rechecking = undefined;
+
+  // Two parallel steps may have failed together, and the call fails only once.
+  const remaining = later.filter((task) => {
+    if (task.do === 'failCall' && task.nodeId === call.id) return false;
+    return !('nodeId' in task) || isOutside(task.nodeId);
+  });
+  const value = output ? `${reason}\n${output}` : reason;
+  return [...failStep(run, call, { by: 'runsheet', reason, value }), ...remaining];
+}
+
+/** The calls that contain any of these steps. */
+export function callsAroundAny({ plan }: Pick<RunDraft, 'plan'>, ids: string[]): RunStep[] {
+  return [...new Set(ids.flatMap((id) => callsAround(plan, id)))];
+}

@@ -1,0 +1,27 @@
+import { type CalledWorkflows, collectCalled } from '../../workflow/calls/called.ts';
+import { expandCalls } from '../../workflow/calls/expand.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { resolveInside } from '../paths.ts';
+import { loadWorkflowFile } from '../read.ts';
+import { filesIn, WORKFLOWS_FOLDER } from './folder.ts';
+
+/** Only the files of the project's workflows folder can be called. */
+export function readCalledWorkflow(root: string, name: string): CalledWorkflows[string] {
+  const file = `${WORKFLOWS_FOLDER}/${name}.json`;
+  try {
+    // The listing has each name's exact letter case, so a call works on every file system or on none.
+    return filesIn(root, WORKFLOWS_FOLDER).includes(file) ? loadWorkflowFile(resolveInside(root, file)).workflow : {};
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { cause: error.message };
+  }
+}
+
+/** Reads the workflows that this one calls, directly or not. */
+export const readCalled = (root: string, workflow: Workflow): CalledWorkflows =>
+  collectCalled(workflow, (name) => readCalledWorkflow(root, name));
+
+/** The workflow as it runs, with the steps of the workflows that it calls in place. */
+export const withCalledSteps = (root: string, workflow: Workflow): Workflow =>
+  expandCalls(workflow, readCalled(root, workflow));

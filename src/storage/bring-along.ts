@@ -1,0 +1,45 @@
+// A template or a link comes with the workflows that it calls. This adds those to a project.
+import { type CalledWorkflows, calledWorkflow, enabledCalls } from '../workflow/calls/called.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { isWorkflowCall } from '../workflow/node.ts';
+import { canonicalJson, mapKeeping } from '../workflow/values.ts';
+import { asNew, stemOf } from './names.ts';
+
+export interface Destination {
+  /** The project's workflow with this file name, if it has one. */
+  read(name: string): Promise<CalledWorkflows[string]>;
+  /** Adds the workflow that was called `name`, and returns its file. */
+  add(workflow: Workflow, name: string): Promise<string>;
+}
+
+const contentOf = ({ id, createdAt, updatedAt, ...content }: Workflow): string => canonicalJson(content);
+
+/**
+ * Adds the called workflows, and returns `workflow` with its calls pointing at them. A workflow that the project
+ * already has is used only if it is the same. Otherwise the new one gets a number.
+ */
+export async function bringAlong(workflow: Workflow, called: CalledWorkflows, project: Destination): Promise<Workflow> {
+  const newNames = new Map<string, string>();
+
+  async function bring(name: string): Promise<void> {
+    const callee = calledWorkflow(called, name);
+    if (!callee || newNames.has(name)) return;
+    // This also ends a circle.
+    newNames.set(name, name);
+    const wanted = await withCalledAdded(callee);
+    const present = await project.read(name);
+    if ('nodes' in present && contentOf(present) === contentOf(wanted)) return;
+    newNames.set(name, stemOf(await project.add(asNew(wanted), name)));
+  }
+
+  async function withCalledAdded(caller: Workflow): Promise<Workflow> {
+    for (const { data } of enabledCalls(caller)) await bring(data.workflow);
+    const nodes = mapKeeping(caller.nodes, (node) => {
+      if (!isWorkflowCall(node)) return node;
+      return { ...node, data: { ...node.data, workflow: newNames.get(node.data.workflow) ?? node.data.workflow } };
+    });
+    return { ...caller, nodes };
+  }
+
+  return withCalledAdded(workflow);
+}

@@ -1,0 +1,140 @@
+// Puts the steps of called workflows in place, so that planning, exports and trust see one ordinary workflow.
+import type { Connection, Flow, Workflow } from '../document.ts';
+import { isDisabled } from '../flows.ts';
+import { enabledHooks, isToolEvent, type McpHook } from '../hooks.ts';
+import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
+import { inCall, nameClaimer } from '../names.ts';
+import { isStart, isSuccessEnd, type NodeOf, portsOf, type WorkflowNode } from '../node.ts';
+import { withForeignAsText } from '../references.ts';
+import { groupBy } from '../values.ts';
+import { type CalledWorkflows, calledWorkflow, enabledCalls } from './called.ts';
+import { prefixedFor } from './prefix.ts';
+import { withCallResults } from './results.ts';
+import { obstacleToExpansion } from './size.ts';
+
+type Call = NodeOf<'workflow'>;
+
+/** Whether to expand the call with this name, which is `OUTER/INNER` for a call in a called workflow. */
+export type CallFilter = (name: string) => boolean;
+
+/**
+ * A call keeps its id, its name, its hooks and its failure path, and leads to the called steps, named `CALL/STEP`.
+ * Those end at the step `CALL/end`, which takes over the call's other wires. A call that cannot be expanded stays one
+ * step, and the validator says why. The result is never saved.
+ */
+export function expandCalls(workflow: Workflow, called: CalledWorkflows, isWanted: CallFilter = () => true): Workflow {
+  if (enabledCalls(workflow).length === 0) return workflow;
+  if (obstacleToExpansion(workflow, called)) return withCallResults(workflow, called);
+  return expanded(workflow, called, isWanted);
+}
+
+function expanded(written: Workflow, called: CalledWorkflows, isWanted: CallFilter): Workflow {
+  const workflow = withForeignAsText(withCallResults(written, called));
+  const attachments = [...(workflow.attachments ?? [])];
+  const expansions = new Map<string, Expansion>();
+  for (const call of enabledCalls(workflow)) {
+    const callee = calledWorkflow(called, call.data.workflow);
+    if (!callee || !isWanted(call.name)) continue;
+    const inner = expanded(callee, called, (name) => isWanted(inCall(call.name, name)));
+    const prefixed = prefixedFor(call, inner, attachments);
+    attachments.push(...(prefixed.attachments ?? []));
+    expansions.set(call.id, expansionOf(call, prefixed));
+  }
+  if (expansions.size === 0) return workflow;
+
+  const parts = [...expansions.values()];
+  const all = [workflow, ...parts.map(({ callee }) => callee)];
+  const callerWires = workflow.connections.map((wire) => {
+    const expansion = wire.fromPort === OUTPUT_PORT ? expansions.get(wire.from) : undefined;
+    return expansion ? { ...wire, from: expansion.endId } : wire;
+  });
+  return {
+    ...workflow,
+    nodes: workflow.nodes.flatMap((node) => expansions.get(node.id)?.nodes ?? node),
+    connections: [...callerWires, ...parts.flatMap(({ connections }) => connections)],
+    mcpHooks: [...(workflow.mcpHooks ?? []), ...parts.flatMap(({ hooks }) => hooks)],
+    attachments: attachments.length > 0 ? attachments : undefined,
+    subAgentFlows: all.flatMap(({ subAgentFlows = [] }) => subAgentFlows),
+    freeVariables: all.flatMap(({ freeVariables = [] }) => freeVariables),
+    notSecrets: all.flatMap(({ notSecrets = [] }) => notSecrets),
+    tracking: all.some(({ tracking }) => tracking),
+  };
+}
+
+/** What replaces one call. */
+interface Expansion extends Flow {
+  callee: Workflow;
+  hooks: McpHook[];
+  /** The id of the step at which the called steps end. */
+  endId: string;
+}
+
+/** `callee` has the call's prefix already. */
+function expansionOf(call: Call, callee: Workflow): Expansion {
+  const hookedIds = new Set(enabledHooks(callee).map(({ when }) => when.nodeId));
+  const startIds = new Set(callee.nodes.filter(isStart).map(({ id }) => id));
+  const endIds = new Set(
+    callee.nodes.filter((node) => isSuccessEnd(node) && !hookedIds.has(node.id)).map(({ id }) => id),
+  );
+  const body = callee.nodes
+    .filter(({ id }) => !startIds.has(id) && !endIds.has(id))
+    .map((node) => (isSuccessEnd(node) ? stepForHookedEnd(node) : node));
+
+  const end = endOf(call, callee, body);
+  const hooks = enabledHooks(callee).map((hook) => ({ ...hook, when: triggerInCall(hook, startIds, call, end) }));
+  const resolved = {
+    fields: call.data.resolved?.fields ?? [],
+    body: body.map(({ id }) => id),
+    hookIds: hooks.map(({ id }) => id),
+    instructions: callee.instructions,
+  };
+  // The inputs are in the called steps now.
+  const begin: Call = { ...call, data: { label: call.data.label, workflow: call.data.workflow, resolved } };
+
+  const wires = callee.connections.map((wire) => ({
+    ...wire,
+    from: startIds.has(wire.from) ? call.id : wire.from,
+    to: endIds.has(wire.to) ? end.id : wire.to,
+  }));
+  const connections = [...wires, ...wiresFromOpenPorts({ nodes: [begin, ...body], connections: wires }, end.id)];
+  return { callee, nodes: [begin, ...body, end], connections, hooks, endId: end.id };
+}
+
+/** The run continues after a called workflow's end, so an end that has a hook needs a step to fire at. */
+function stepForHookedEnd(end: WorkflowNode): WorkflowNode {
+  return { ...end, type: 'prompt', data: { prompt: 'Do nothing in this step.' } };
+}
+
+function endOf(call: Call, callee: Workflow, body: WorkflowNode[]): Call {
+  const returns = { callId: call.id, results: callee.results ?? {} };
+  return {
+    id: nameClaimer(body.map(({ id }) => id))(inCall(call.id, 'end')),
+    name: nameClaimer(body.map(({ name }) => name))(inCall(call.name, 'end')),
+    type: 'workflow',
+    position: call.position,
+    parentId: call.parentId,
+    data: { workflow: call.data.workflow, resolved: { fields: [], returns } },
+  };
+}
+
+/** The called workflow starts and ends with the call. */
+function triggerInCall({ when }: McpHook, startIds: Set<string>, call: Call, end: Call): McpHook['when'] {
+  if (isToolEvent(when.event)) return when;
+  if (when.event === 'workflowEnd') return { event: 'afterStep', nodeId: end.id };
+  const isAtStart = when.event === 'workflowStart' || startIds.has(when.nodeId ?? '');
+  return isAtStart ? { event: 'beforeStep', nodeId: call.id } : when;
+}
+
+/** A path may end at a port with no wire. In a called workflow, the run must continue from there. */
+function wiresFromOpenPorts(flow: Flow, endId: string): Connection[] {
+  const wiresFrom = groupBy(flow.connections, ({ from }) => from);
+  return flow.nodes.flatMap((node) => {
+    const wired = new Set(wiresFrom.get(node.id)?.map(({ fromPort }) => fromPort));
+    const exits = portsOf(node).filter(({ role }) => role === 'next' || role === 'choice');
+    // A run passes a disabled step by its first port that has a wire, which must stay the same port.
+    if (isDisabled(flow, node) && exits.some(({ id }) => wired.has(id))) return [];
+    return exits
+      .filter(({ id }) => !wired.has(id))
+      .map(({ id }) => ({ id: `${node.id}>${id}`, from: node.id, fromPort: id, to: endId, toPort: INPUT_PORT }));
+  });
+}

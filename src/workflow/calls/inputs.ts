@@ -1,0 +1,71 @@
+// Puts the texts that a call gives in place of the called workflow's `{{inputs.NAME}}`.
+import { defaultOf, type Workflow } from '../document.ts';
+import { UserError } from '../errors.ts';
+import type { WorkflowCall } from '../kinds/workflow-call.ts';
+import type { McpAction } from '../mcp/action.ts';
+import { asText, fillArguments } from '../mcp/arguments/fill.ts';
+import { inputSchemaOf } from '../mcp/tools.ts';
+import { isBlank, mapJsonText, mapStrings } from '../values.ts';
+import {
+  asPlainText,
+  findVariables,
+  replaceVariables,
+  type Variable,
+  wholeVariable,
+  withPath,
+  withPlainBraces,
+} from '../variables.ts';
+
+/** By the input's name: the call's text, or else the default. An input with neither is absent. */
+export type InputTexts = Map<string, string>;
+
+export function inputTextsOf({ inputs = {} }: WorkflowCall, callee: Workflow): InputTexts {
+  const given = new Map(Object.entries(inputs));
+  const texts: InputTexts = new Map();
+  for (const input of callee.inputs ?? []) {
+    const text = given.get(input.name) ?? '';
+    const fallback = defaultOf(input);
+    if (!isBlank(text)) texts.set(input.name, text);
+    else if (fallback !== undefined) texts.set(input.name, asPlainText(asText(fallback)));
+  }
+  return texts;
+}
+
+/** What replaces one use of an input. If that use is optional or has a type, the caller's variables get those too. */
+export function textForInput(use: Variable, texts: InputTexts): string {
+  const text = texts.get(use.name) ?? '';
+  const isOneVariable = wholeVariable(text) !== undefined;
+  return replaceVariables(text, (variable) => {
+    if (variable.scope !== 'inputs' && variable.scope !== 'steps') return variable.raw;
+    const type = (isOneVariable && use.type) || variable.type;
+    return withPath({ optional: use.optional || variable.optional, type }, variable.path);
+  });
+}
+
+/**
+ * Fills in the tool arguments that use only inputs with fixed texts. A run would convert `5` to the number that the
+ * tool takes, and once the variable is gone, nothing else would.
+ */
+export function withFixedArguments<Action extends McpAction>(action: Action, texts: InputTexts): Action {
+  if (!action.parameterValues) return action;
+  const isFixed = ({ scope, name }: Variable): boolean =>
+    scope === 'inputs' && findVariables(texts.get(name) ?? '').length === 0;
+  const lookup = ({ name }: Variable): string => withPlainBraces(texts.get(name) ?? '');
+
+  function filled([key, value]: [string, unknown]): [string, unknown][] {
+    const variables: Variable[] = [];
+    mapJsonText(value, (text) => {
+      variables.push(...findVariables(text));
+      return text;
+    });
+    if (variables.length === 0 || !variables.every(isFixed)) return [[key, value]];
+    try {
+      return Object.entries(mapStrings(fillArguments({ [key]: value }, lookup, inputSchemaOf(action)), asPlainText));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      // A text that does not fit the type stays text, and the tool then says what is wrong with it.
+      return [[key, value]];
+    }
+  }
+  return { ...action, parameterValues: Object.fromEntries(Object.entries(action.parameterValues).flatMap(filled)) };
+}
