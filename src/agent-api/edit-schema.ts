@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { HOOK_EVENTS } from '../workflow/hooks.ts';
 import { KIND_NAMES } from '../workflow/kinds/index.ts';
 import { FIELD_TYPES } from '../workflow/results.ts';
-import { type Rule, RuleSchema } from '../workflow/rules.ts';
+import { type SingleRule, SingleRuleSchema } from '../workflow/rules.ts';
 
 const step = z.string().describe("A step's name");
 const flow = z.string().optional().describe("A sub-flow's name. Default: the main flow");
@@ -31,10 +31,12 @@ const Attachment = z.strictObject({
   as: z.string().optional().describe('Its path beside the skill. Default: the same'),
 });
 
-const strictRule = { ...RuleSchema, additionalProperties: false } as z.core.JSONSchema.JSONSchema;
-const rule = (z.fromJSONSchema(strictRule) as z.ZodType<Rule>).describe(
-  'Its value is a variable, such as {{result}} or {{result.count}}',
-);
+const strictRule = { ...SingleRuleSchema, additionalProperties: false } as z.core.JSONSchema.JSONSchema;
+const singleRule = (z.fromJSONSchema(strictRule) as z.ZodType<SingleRule>)
+  .describe('Its value is a variable, such as {{result.count}}')
+  .meta({ id: 'comparison' });
+const ruleList = z.array(singleRule).min(1);
+const rule = z.union([singleRule, z.strictObject({ all: ruleList }), z.strictObject({ any: ruleList })]);
 
 const Input = z.strictObject({
   name: z.string(),

@@ -3,6 +3,7 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 import { KIND_NAMES, KINDS, type KindName } from '../workflow/kinds/index.ts';
 import { newId } from '../workflow/names.ts';
 import type { KnownNode } from '../workflow/node.ts';
+import { SingleRuleSchema } from '../workflow/rules.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 import { isRecord, listOf, patched, recordOf } from '../workflow/values.ts';
 import { notFoundError } from './lookup.ts';
@@ -32,6 +33,7 @@ function signature(fields: [string, unknown][]): string {
 }
 
 function fieldSignature(name: string, schema: Record<string, unknown>): string {
+  if (name === 'rule') return `rule: {${signature(Object.entries(SingleRuleSchema.properties))}}`;
   if (Array.isArray(schema.enum)) return `${name}: ${schema.enum.join('|')}`;
   const itemFields = recordOf(schema.items).properties;
   if (isRecord(itemFields)) return `${name}: [{${signature(Object.entries(itemFields))}}]`;
@@ -55,6 +57,7 @@ export function describeKinds(): string {
     'A required shell step runs again before a run completes if files have changed. Set recheck: false on an action such as a deploy.',
     'An end with outcome "failure" fails the run, with its message as the reason.',
     'Wire a forEach body from its port "each" back to it; there it has the fields item and index. A parallel body is one subAgent or subAgentFlow.',
+    'A rule may also be {all: [rule, …]} or {any: [rule, …]}, without nesting.',
     'Each branch or option is a port. It keeps its wires while it keeps its label or id.',
     'Several wires from one port run in parallel. A wire to an earlier step is a loop.',
     "A workflow step takes a file's name without .json. Its fields are that file's results.",

@@ -74,7 +74,7 @@ const ID_FIELDS = new Set<unknown>(['from', 'to', 'fromPort', 'parentId', 'nodeI
 /** A value with no members, as text. An id is shown as the title of what it refers to. */
 function textOfLeaf(value: unknown, path: PathPart[], titleById: (id: string) => string): string {
   if (typeof value !== 'string' || value === '') return JSON.stringify(value);
-  const isId = !isInArguments(path) && ID_FIELDS.has(path.at(-1)) && path.at(-2) !== 'rule';
+  const isId = !isInArguments(path) && ID_FIELDS.has(path.at(-1)) && !path.includes('rule') && !path.includes('expect');
   return isId ? titleById(value) : value;
 }
 

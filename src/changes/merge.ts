@@ -94,7 +94,13 @@ function rulesFor(versions: Versions, ask: Ask): MergeRules {
     isNeeded,
     isWhole(path, values) {
       const isListArgument = isInArguments(path) && Array.isArray(values.ours ?? values.theirs);
-      return isIncidental(path) || isListArgument || cannotMix(values) || areDifferentWires(path, values);
+      return (
+        isIncidental(path) ||
+        isListArgument ||
+        cannotMix(values) ||
+        differInForm(path, values) ||
+        areDifferentWires(path, values)
+      );
     },
     reordered(path, orders) {
       if (UNORDERED.has(path.at(-1))) return pickEither(orders);
@@ -157,4 +163,13 @@ function cannotMix({ base, ours, theirs }: Sides): boolean {
     !isSame(contentOf(base), contentOf(ours)) &&
     !isSame(contentOf(base), contentOf(theirs))
   );
+}
+
+const RULE_FIELDS = new Set<unknown>(['rule', 'expect', 'onlyIf']);
+
+/** A rule is one comparison or a list, and `onlyIf` is a rule or a condition. A mix of two forms would be neither. */
+function differInForm(path: PathPart[], { ours, theirs }: Sides): boolean {
+  if (!RULE_FIELDS.has(path.at(-1)) || isInArguments(path)) return false;
+  const formOf = (value: unknown): string | undefined => ['all', 'any', 'rule'].find((key) => key in recordOf(value));
+  return formOf(ours) !== formOf(theirs);
 }

@@ -120,7 +120,7 @@ export function whyUnmetOnSamples(
 function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefined {
   try {
     const { holds, found } = evaluateRule(rule, lookup, redact);
-    return holds ? undefined : `It expects that ${ruleInWords(rule)}, but ${found}`;
+    return holds ? undefined : `It expects that ${ruleInWords(rule)}, but ${found.join(' ')}`;
   } catch (error) {
     return messageOf(error);
   }

@@ -67,7 +67,7 @@ function decideByRules(run: RunDraft, step: RunStep): Task[] {
   function holds({ rule }: RunExit): boolean {
     if (!rule) return false;
     const result = evaluate(rule);
-    facts.add(result.found);
+    for (const fact of result.found) facts.add(fact);
     return result.holds;
   }
   let exit: RunExit | undefined;

@@ -1,7 +1,7 @@
 import { UserError } from '../workflow/errors.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { tooLong, wouldRound } from '../workflow/numbers.ts';
-import { COMPARISON_WORDS, type Rule, takesOperand } from '../workflow/rules.ts';
+import { COMPARISON_WORDS, partsOf, type Rule, type SingleRule, takesOperand } from '../workflow/rules.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 import { assertNotTruncated } from './results.ts';
 import type { Redactor } from './run.ts';
@@ -9,8 +9,8 @@ import { type Lookup, valueOfText } from './variables.ts';
 
 interface RuleResult {
   holds: boolean;
-  /** A sentence for history that gives the value that was tested, with secrets masked. */
-  found: string;
+  /** A sentence for history for each value that was tested, with secrets masked. */
+  found: string[];
 }
 
 /** Throws if a value is missing or cannot be compared, so that such a rule is never silently false. */
@@ -24,7 +24,7 @@ export function evaluateRule(rule: Rule, lookup: Lookup, redact: Redactor): Rule
  */
 export function ruleEvaluator(lookup: Lookup, redact: Redactor): (rule: Rule) => RuleResult {
   const readings = new Map<string, { value: unknown; found: string }>();
-  return (rule) => {
+  function evaluatePart(rule: SingleRule): { holds: boolean; found: string } {
     let reading = readings.get(rule.value);
     if (!reading) {
       const value = valueOfText(rule.value, lookup);
@@ -35,12 +35,23 @@ export function ruleEvaluator(lookup: Lookup, redact: Redactor): (rule: Rule) =>
     const hasVariables = typeof to === 'string' && takesOperand(is) && to.includes('{{');
     const operand = hasVariables ? valueOfText(to, lookup) : to;
     return { holds: compare(rule, reading.value, operand, redact), found: reading.found };
+  }
+  return (rule) => {
+    const found = new Set<string>();
+    function partHolds(part: SingleRule): boolean {
+      const result = evaluatePart(part);
+      found.add(result.found);
+      return result.holds;
+    }
+    // A list stops at the first comparison that decides it, so an earlier one can guard a later one.
+    const holds = 'any' in rule ? rule.any.some(partHolds) : partsOf(rule).every(partHolds);
+    return { holds, found: [...found] };
   };
 }
 
 const shown = (value: unknown, redact: Redactor): string => excerpt(JSON.stringify(redact.value(value)), 200);
 
-function compare(rule: Rule, value: unknown, operand: unknown, redact: Redactor): boolean {
+function compare(rule: SingleRule, value: unknown, operand: unknown, redact: Redactor): boolean {
   function numberOf(side: unknown, source: unknown): number {
     const number = asNumber(side);
     // Rounding can change the outcome only where it makes both sides the same.

@@ -2,7 +2,7 @@
 import type { RunPlan, RunStep } from '../engine/plan.ts';
 import { variablesOfRunsheet } from '../export/hooks/run-steps.ts';
 import type { Output } from '../workflow/results.ts';
-import { type Rule, takesOperand } from '../workflow/rules.ts';
+import { partsOf, type SingleRule, takesOperand } from '../workflow/rules.ts';
 import { groupBy } from '../workflow/values.ts';
 import { findVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
 import type { PreparedWorkflow } from './prepare.ts';
@@ -25,17 +25,17 @@ export interface ValueSlot extends Slot {
 
 export const SAMPLE_TEXT = 'example';
 
-export function variablesOfRule({ value, is, to }: Rule): Variable[] {
+export function variablesOfRule({ value, is, to }: SingleRule): Variable[] {
   return findVariables(takesOperand(is) ? `${value} ${to}` : value);
 }
 
-export const rulesOfStep = ({ exits }: RunStep): Rule[] => exits.flatMap(({ rule }) => rule ?? []);
+export const rulesOfStep = ({ exits }: RunStep): SingleRule[] => exits.flatMap(({ rule }) => partsOf(rule));
 
-const comparesVariables = (rule: Rule): boolean => variablesOfRule(rule).length > 1;
-const isOrdering = ({ is }: Rule): boolean => is === 'above' || is === 'below';
+const comparesVariables = (rule: SingleRule): boolean => variablesOfRule(rule).length > 1;
+const isOrdering = ({ is }: SingleRule): boolean => is === 'above' || is === 'below';
 const sampleList = (length: number): string[] => Array.from({ length }, (_, index) => `item ${index + 1}`);
 
-function fixedOperands(rules: Rule[]): unknown[] {
+function fixedOperands(rules: SingleRule[]): unknown[] {
   return rules.filter((rule) => takesOperand(rule.is) && !comparesVariables(rule)).map(({ to }) => to);
 }
 
@@ -59,7 +59,7 @@ function numbersAround(numbers: number[], margin: number): number[] {
 }
 
 /** Returns values that make each of the rules true, and values that make it false. */
-function candidatesFor(rules: Rule[]): unknown[] {
+function candidatesFor(rules: SingleRule[]): unknown[] {
   const operands = fixedOperands(rules);
   const numbers = numbersAmong(operands);
   const candidates = [...operands];
@@ -135,12 +135,12 @@ function slotFinder(plan: RunPlan) {
 }
 
 /** Groups the rules by the variable that they read. Variables that a rule compares with each other share their rules. */
-function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules: Rule[] }> {
+function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules: SingleRule[] }> {
   const uses = plan.steps
     .flatMap(rulesOfStep)
     .flatMap((rule) => variablesOfRule(rule).map((variable) => ({ variable, rule })));
   const usesByPath = groupBy(uses, ({ variable }) => variable.path);
-  const groups = new Map<string, { variable: Variable; rules: Rule[] }>();
+  const groups = new Map<string, { variable: Variable; rules: SingleRule[] }>();
   for (const { variable } of uses) {
     if (groups.has(variable.path)) continue;
     const ownUses = usesByPath.get(variable.path) ?? [];
@@ -152,7 +152,7 @@ function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules
 }
 
 /** Returns one item, none, enough for the rules on the index, and one too many if that has a failure path. */
-function listLengths({ forEach, failure }: RunStep, indexRules: Rule[]): number[] {
+function listLengths({ forEach, failure }: RunStep, indexRules: SingleRule[]): number[] {
   const maxItems = forEach?.maxItems ?? 0;
   const lengths = [1, 0];
   if (indexRules.length > 0) {

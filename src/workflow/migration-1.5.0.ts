@@ -9,9 +9,15 @@ const NEW_DATA_FIELDS = new Map<unknown, string[]>([
   ['end', ['outcome', 'message']],
 ]);
 
+const RULE_LISTS = ['all', 'any'];
+
+const branchRulesOf = (node: Fields): unknown[] =>
+  recordsOf(node.data).flatMap(({ branches }) => recordsOf(branches).map(({ rule }) => rule));
+
 export function to150(document: Fields, setAside: SetAside): void {
   reserveNames(document, ['copiedFrom', 'notSecrets', 'opened', 'refersTo', 'results'], setAside);
   reserveNames(document.mcpHooks, ['refersTo'], setAside);
+  for (const hook of recordsOf(document.mcpHooks)) reserveNames(hook.expect, RULE_LISTS, setAside);
   reserveNames(document.attachments, ['inPluginRoot'], setAside);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     for (const node of recordsOf(flow.nodes)) {
@@ -19,6 +25,7 @@ export function to150(document: Fields, setAside: SetAside): void {
       reserveNames(node.outputs, ['path', 'itemFields'], setAside);
       reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);
       if (node.type === 'subAgent' || node.type === 'subAgentFlow') recordsOf(node.data).forEach(keepAllTools);
+      if (node.type === 'ifElse' || node.type === 'switch') reserveNames(branchRulesOf(node), RULE_LISTS, setAside);
       if (node.type === 'shell') recordsOf(node.data).forEach(askAboutRecheck);
     }
   }

@@ -1,11 +1,11 @@
 // A step with no declared fields can give any text, so the agent is shown the form that Runsheet will read it in.
-import type { Rule } from '../../workflow/rules.ts';
+import type { SingleRule } from '../../workflow/rules.ts';
 import { type Variable, wholeVariable } from '../../workflow/variables.ts';
 
 /** How Runsheet uses the results of a workflow's steps. */
 export interface ResultUses {
   variables: Variable[];
-  rules: Rule[];
+  rules: SingleRule[];
   /** The variables that hold the items of a for-each. */
   lists: Variable[];
 }

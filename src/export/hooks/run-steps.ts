@@ -29,7 +29,7 @@ import {
   type WorkflowNode,
 } from '../../workflow/node.ts';
 import type { Output } from '../../workflow/results.ts';
-import type { Rule } from '../../workflow/rules.ts';
+import { partsOf, type Rule, textsOfRule } from '../../workflow/rules.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
@@ -82,7 +82,7 @@ export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variab
   const ofSteps = steps.flatMap(({ node }) =>
     commandOf(node) || isDirect(node) || listVariableOf(node) || failureOf(node)
       ? textsOf(node)
-      : [...rulesOf(node).values()].flatMap((rule) => [rule?.value ?? '', String(rule?.to ?? '')]),
+      : [...rulesOf(node).values()].flatMap(textsOfRule),
   );
   return [...enabledHooks(workflow).flatMap(textsOfHook), ...ofSteps].flatMap(findVariables);
 }
@@ -184,7 +184,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): Ru
     resultsForAgent: sourcesOf(variablesOfAgent(workflow, plan), plan),
     uses: {
       variables: used,
-      rules: steps.flatMap(({ node }) => [...rulesOf(node).values()].filter((rule) => rule !== undefined)),
+      rules: steps.flatMap(({ node }) => [...rulesOf(node).values()].flatMap(partsOf)),
       lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
     },
   };

@@ -1,6 +1,6 @@
 import { MAX_OPTIONS_IN_CLAUDE_CODE, routesByAnswer } from '../../workflow/kinds/ask-user-question.ts';
 import type { Branch } from '../../workflow/kinds/branches.ts';
-import { COMPARISON_WORDS, type Rule, takesOperand } from '../../workflow/rules.ts';
+import { COMPARISON_WORDS, joinerOf, partsOf, type Rule, type SingleRule, takesOperand } from '../../workflow/rules.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { oneLine } from '../markdown/escape.ts';
 import {
@@ -26,11 +26,14 @@ function labelled(label: string, detail = '', from?: Origin): Inline[] {
   return isBlank(detail) ? say(CHOICE.label, text(label)) : say(CHOICE.detailed, text(label), text(detail, from));
 }
 
-export const ruleInlines = ({ value, is, to = '' }: Rule): Inline[] => [
+const comparisonInlines = ({ value, is, to = '' }: SingleRule): Inline[] => [
   code(value),
   ` ${COMPARISON_WORDS[is]}`,
   ...(takesOperand(is) ? [' ', json(to)] : []),
 ];
+
+export const ruleInlines = (rule: Rule): Inline[] =>
+  partsOf(rule).flatMap((part, index) => [...(index > 0 ? [joinerOf(rule)] : []), ...comparisonInlines(part)]);
 
 const tested = (label: string, rule: Rule): Inline[] => [
   ...(isBlank(label) ? [] : [...labelled(label), ': ']),

@@ -2,22 +2,41 @@ import { choicesOf } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import type { References } from '../references.ts';
 import type { ResultField } from '../results.ts';
-import { COMPARABLE, COMPARISON_WORDS, type Rule, takesOperand } from '../rules.ts';
+import {
+  COMPARABLE,
+  COMPARISON_WORDS,
+  partsOf,
+  type Rule,
+  type SingleRule,
+  takesOperand,
+  textsOfRule,
+} from '../rules.ts';
 import { findVariables, wholeVariable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 
 export function* checkBranchRules({ graph, references }: FlowContext): Iterable<Problem> {
   for (const node of graph.steps.values()) {
     for (const { label, rule } of choicesOf(node)) {
-      if (!rule) continue;
-      const free = findVariables(`${rule.value} ${rule.to}`).find(({ scope }) => scope === 'free');
-      const found = free ? finding('RULE_INCOMPLETE.free', { raw: free.raw }) : checkRule(rule, references);
+      const found = rule && checkStepRule(rule, references);
       if (found) yield onNode(node, placed(found, `Branch "${label}"`, {}));
     }
   }
 }
 
-export function checkRule(rule: Rule, { fieldOf }: References): Finding | undefined {
+/** Unlike a hook's rule, that of a step has no variables besides inputs and results. */
+function checkStepRule(rule: Rule, references: References): Finding | undefined {
+  const variables = textsOfRule(rule).flatMap(findVariables);
+  const free = variables.find(({ scope }) => scope === 'free');
+  return free ? finding('RULE_INCOMPLETE.free', { raw: free.raw }) : checkRule(rule, references);
+}
+
+/** Returns the fault of the first comparison that has one. */
+export function checkRule(rule: Rule, references: References): Finding | undefined {
+  const faults = partsOf(rule).map((part) => checkComparison(part, references));
+  return faults.find(Boolean);
+}
+
+function checkComparison(rule: SingleRule, { fieldOf }: References): Finding | undefined {
   const { value, is, to } = rule;
   if (findVariables(value).length === 0) return finding('RULE_INCOMPLETE.value');
   if (takesOperand(is) && (to === undefined || to === '')) return finding('RULE_INCOMPLETE.to');
@@ -34,7 +53,7 @@ export function checkRule(rule: Rule, { fieldOf }: References): Finding | undefi
  * Says what a fixed operand must be, or undefined if it is valid. A menu stores `3` and `true` as text, which is
  * accepted.
  */
-function expectedOperand({ is, to }: Rule, field: ResultField | undefined): string | undefined {
+function expectedOperand({ is, to }: SingleRule, field: ResultField | undefined): string | undefined {
   const text = String(to).trim();
   if (is === 'above' || is === 'below' || field?.type === 'number') {
     const isNumber = text !== '' && Number.isFinite(Number(text));

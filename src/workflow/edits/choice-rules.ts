@@ -1,14 +1,14 @@
 // A rule tests a question's answer by an option's label, so the two must change together.
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { choicesOf, type WorkflowNode } from '../node.ts';
-import { type Rule, takesOperand } from '../rules.ts';
+import { mapParts, type Rule, type SingleRule, takesOperand } from '../rules.ts';
 import { isBlank, mapKeeping } from '../values.ts';
 import { wholeVariable } from '../variables.ts';
 import { editFlow } from './flow.ts';
 
 /** The text that `rule` compares the answer of `step` with. Returns undefined if the rule tests something else. */
-export function expectedAnswer(rule: Rule | undefined, step: WorkflowNode): string | undefined {
-  if (!rule || !takesOperand(rule.is) || rule.to === undefined) return undefined;
+export function expectedAnswer(rule: SingleRule, step: WorkflowNode): string | undefined {
+  if (!takesOperand(rule.is) || rule.to === undefined) return undefined;
   const variable = wholeVariable(rule.value);
   const testsStep = variable?.scope === 'steps' && variable.name === step.name && variable.field === undefined;
   return testsStep ? String(rule.to).trim() : undefined;
@@ -45,10 +45,11 @@ function mapBranchRules(flow: Flow, change: (rule: Rule) => Rule): WorkflowNode[
 function ruleChange(before: WorkflowNode, after: WorkflowNode): ((rule: Rule) => Rule) | undefined {
   const renamed = renamedLabels(before, after);
   if (renamed.size === 0) return undefined;
-  return (rule) => {
-    const to = renamed.get(expectedAnswer(rule, after));
-    return to === undefined ? rule : { ...rule, to };
-  };
+  function followLabel(part: SingleRule): SingleRule {
+    const to = renamed.get(expectedAnswer(part, after));
+    return to === undefined ? part : { ...part, to };
+  }
+  return (rule) => mapParts(rule, followLabel);
 }
 
 /** Like `followLabels`, but only for hooks. The step must be in the main flow. */

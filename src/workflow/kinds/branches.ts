@@ -2,7 +2,7 @@ import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { newId } from '../names.ts';
 import { type Finding, finding } from '../problem.ts';
-import { mapRuleText, RuleSchema, ruleInWords } from '../rules.ts';
+import { mapRuleText, partsOf, RuleSchema, ruleInWords } from '../rules.ts';
 import { OptionalFlag, OptionalText } from '../schema-parts.ts';
 import { isBlank, type MapText, mapFields, mapKeeping } from '../values.ts';
 import { type Choice, defineKind, type Port } from './kind.ts';
@@ -52,10 +52,8 @@ const decisionBehaviour = {
 /** The card's summary of the rules. A value that consecutive rules test is named only once. */
 function gistOf({ evaluationTarget, branches }: Decision, cases: Branch[]): string | undefined {
   const rules = cases.flatMap(({ rule }) => rule ?? []);
-  const words = rules.map((rule, index) =>
-    rule.value === rules[index - 1]?.value ? ruleInWords({ ...rule, value: '' }).trim() : ruleInWords(rule),
-  );
-  return words.join('; ') || evaluationTarget || branches[0]?.condition;
+  const words = rules.map((rule, index) => ruleInWords(rule, partsOf(rules[index - 1]).at(-1)));
+  return words.filter(Boolean).join('; ') || evaluationTarget || branches[0]?.condition;
 }
 
 const firstBranch = ({ branches }: Decision): Branch[] => branches.slice(0, 1);

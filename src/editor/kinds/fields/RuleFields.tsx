@@ -1,28 +1,32 @@
+import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import {
   COMPARABLE,
   COMPARISON_WORDS,
   COMPARISONS,
   type Comparison,
+  partsOf,
   type Rule,
+  type SingleRule,
   takesOperand,
 } from '../../../workflow/rules.ts';
 import { patched } from '../../../workflow/values.ts';
 import { wholeVariable } from '../../../workflow/variables.ts';
 import type { TypedOption } from '../../store/variables.ts';
 import { VariableInput } from '../../text/VariableInput.tsx';
+import { Button, IconButton } from '../../ui/Button.tsx';
 import { Select } from '../../ui/Field.tsx';
 import styles from '../forms.module.css';
 
-interface RuleFieldsProps {
-  rule: Rule;
+interface RuleFieldsProps<Edited extends Rule> {
+  rule: Edited;
   variables: TypedOption[];
-  onChange(rule: Rule): void;
+  onChange(rule: Edited): void;
 }
 
 const CUSTOM_VALUE = '(typed)';
 
-export const emptyRule = (value = ''): Rule => ({ value, is: 'equals', to: '' });
+export const emptyRule = (value = ''): SingleRule => ({ value, is: 'equals', to: '' });
 
 function comparisonsFor(option: TypedOption | undefined): Comparison[] {
   const type = option?.field?.type;
@@ -33,15 +37,62 @@ const operandsFor = (option: TypedOption | undefined): string[] =>
   option?.field?.type === 'boolean' ? ['true', 'false'] : (option?.field?.choices ?? []);
 
 /** Converts the text to the field's type, so that an export says `true` and not `"true"`. */
-function operandOf(text: string, option: TypedOption | undefined): Rule['to'] {
+function operandOf(text: string, option: TypedOption | undefined): SingleRule['to'] {
   const type = option?.field?.type;
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true';
   const isNumeric = Number.isFinite(Number(text)) && String(Number(text)) === text;
   return type === 'number' && isNumeric ? Number(text) : text;
 }
 
+type ListKind = 'all' | 'any';
+
+/** A list of one comparison is stored as that comparison. */
+function ruleOf(kind: ListKind, parts: SingleRule[]): Rule {
+  const [first, ...others] = parts;
+  if (first && others.length === 0) return first;
+  return kind === 'all' ? { all: parts } : { any: parts };
+}
+
+/** One comparison, or a list of which all or any must hold. */
+export function RuleFields({ rule, variables, onChange }: RuleFieldsProps<Rule>): ReactNode {
+  const parts = partsOf(rule);
+  const kind = 'any' in rule ? 'any' : 'all';
+  const isList = parts.length > 1;
+  const setParts = (next: SingleRule[]): void => onChange(ruleOf(kind, next));
+  return (
+    <div className={styles.rules}>
+      {isList && (
+        <Select
+          aria-label="How many must hold"
+          value={kind}
+          onChange={({ target }) => onChange(ruleOf(target.value as ListKind, parts))}
+        >
+          <option value="all">All of these hold</option>
+          <option value="any">Any of these holds</option>
+        </Select>
+      )}
+      {parts.map((part, index) => (
+        <div key={index} className={styles.comparison} data-listed={isList || undefined}>
+          <ComparisonFields rule={part} variables={variables} onChange={(next) => setParts(parts.with(index, next))} />
+          {isList && (
+            <IconButton
+              size="small"
+              icon={X}
+              label={`Remove test ${index + 1}`}
+              onClick={() => setParts(parts.toSpliced(index, 1))}
+            />
+          )}
+        </div>
+      ))}
+      <Button size="small" variant="ghost" icon={Plus} onClick={() => setParts([...parts, emptyRule()])}>
+        Add a test
+      </Button>
+    </div>
+  );
+}
+
 /** A value, a test and what to compare with. Each menu offers only what suits the one before it. */
-export function RuleFields({ rule, variables, onChange }: RuleFieldsProps): ReactNode {
+function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleRule>): ReactNode {
   const optionFor = (value: string): TypedOption | undefined => {
     const path = wholeVariable(value)?.path;
     return variables.find((one) => one.path === path);

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import { findFlow } from '../../../workflow/flows.ts';
 import type { Branch } from '../../../workflow/kinds/branches.ts';
 import { newId } from '../../../workflow/names.ts';
-import type { Rule } from '../../../workflow/rules.ts';
+import { partsOf, type Rule } from '../../../workflow/rules.ts';
 import { patched } from '../../../workflow/values.ts';
 import { offerUndo } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -25,7 +25,7 @@ function DecisionForm({
   set,
   isSwitch,
 }: FormProps<'ifElse' | 'switch'> & { isSwitch: boolean }): ReactNode {
-  const rules = data.branches.flatMap(({ rule }) => rule ?? []);
+  const rules = data.branches.flatMap(({ rule }) => partsOf(rule));
   const hasRules = rules.length > 0;
   const isOtherwise = ({ isDefault }: Branch, index: number): boolean => (isSwitch ? Boolean(isDefault) : index === 1);
   const create = (): Branch => ({

@@ -7,6 +7,7 @@ import type { Simulation } from '../../../rehearsal/simulation.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { actionOf, textsOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { partsOf } from '../../../workflow/rules.ts';
 import { findVariables } from '../../../workflow/variables.ts';
 import { backend, localApp } from '../../backend/backend.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
@@ -38,7 +39,7 @@ function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | 
   if (result.isError) return { failed: true, reason: text };
   if (pending.kind !== 'hook')
     return draftOfReply(pending.step.outputs, { data: result.structuredContent, result: text });
-  const readsFields = pending.hook.expect?.value.includes('result.');
+  const readsFields = partsOf(pending.hook.expect).some(({ value }) => value.includes('result.'));
   return { output: (readsFields && result.structuredContent) || text };
 }
 

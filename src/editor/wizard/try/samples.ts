@@ -8,7 +8,7 @@ import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
 import { stringsIn } from '../../../workflow/mcp/server-text.ts';
 import { outputsOf } from '../../../workflow/node.ts';
 import { keepingDigits } from '../../../workflow/numbers.ts';
-import type { Rule } from '../../../workflow/rules.ts';
+import { type Rule, textsOfRule } from '../../../workflow/rules.ts';
 import { findVariables, type Variable } from '../../../workflow/variables.ts';
 import { currentWorkflow } from '../../store/document.ts';
 
@@ -48,7 +48,7 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
   return useMemo(() => {
     const workflow = currentWorkflow();
     const used = stringsIn(written).flatMap(findVariables);
-    const usedByRule = stringsIn([rule?.value, rule?.to])
+    const usedByRule = textsOfRule(rule)
       .flatMap(findVariables)
       .filter((one) => !isResult(one));
     const needSample = [...used, ...usedByRule].filter(({ path }) => !known.has(path));

@@ -1,22 +1,23 @@
 import type { Flow } from '../../document.ts';
 import type { McpHook } from '../../hooks.ts';
 import { choicesOf, type WorkflowNode } from '../../node.ts';
-import type { Rule } from '../../rules.ts';
+import { partsOf, type Rule, type SingleRule } from '../../rules.ts';
 import { expectedAnswer, labelsOf } from '../choice-rules.ts';
 import { type EditComparison, findNode, quoted, type SideEffect } from './comparison.ts';
 
-/** A rule, with the id and name of the step or hook that has it. */
+/** A comparison, with the id and name of the step or hook that has it. */
 interface OwnedRule {
   id: string;
   name: string;
-  rule: Rule | undefined;
+  rule: SingleRule;
 }
 
+const ownedBy = ({ id, name }: WorkflowNode | McpHook, rule: Rule | undefined): OwnedRule[] =>
+  partsOf(rule).map((part) => ({ id, name, rule: part }));
+
 function rulesIn(flow: Flow, hooks: McpHook[]): OwnedRule[] {
-  const ofSteps = flow.nodes.flatMap((node) =>
-    choicesOf(node).map(({ rule }) => ({ id: node.id, name: node.name, rule })),
-  );
-  const ofHooks = hooks.map(({ id, name, expect }) => ({ id, name, rule: expect }));
+  const ofSteps = flow.nodes.flatMap((node) => choicesOf(node).flatMap(({ rule }) => ownedBy(node, rule)));
+  const ofHooks = hooks.flatMap((hook) => ownedBy(hook, hook.expect));
   return [...ofSteps, ...ofHooks];
 }
 
@@ -24,7 +25,7 @@ function hasSameLabels(first: WorkflowNode, second: WorkflowNode): boolean {
   return first === second || labelsOf(first).join('\n') === labelsOf(second).join('\n');
 }
 
-function canMatch({ is }: Rule, expected: string, step: WorkflowNode): boolean {
+function canMatch({ is }: SingleRule, expected: string, step: WorkflowNode): boolean {
   return labelsOf(step).some((label) => (is === 'contains' ? label.includes(expected) : label === expected));
 }
 
@@ -49,7 +50,7 @@ export function* rulesOnRemovedOptions({ after, flows }: EditComparison): Iterab
 function* rulesLeftWithoutOption(rules: OwnedRule[], earlier: WorkflowNode, step: WorkflowNode): Iterable<SideEffect> {
   for (const { id, name, rule } of rules) {
     const expected = expectedAnswer(rule, step);
-    if (!rule || !expected) continue;
+    if (!expected) continue;
     const lostItsOption = canMatch(rule, expected, earlier) && !canMatch(rule, expected, step);
     if (!lostItsOption) continue;
     const message = `A rule in ${quoted(name)} tests for ${quoted(expected)}, which ${quoted(step.name)} no longer offers.`;
