@@ -1,3 +1,4 @@
+import { installFakeClaude, report, say } from '../test/support/fake-claude.ts';
 import { realServer } from '../test/support/sandbox.ts';
 import { drag, dragFromPalette, onWire, port } from './support/canvas.ts';
 import { expect, test } from './support/fixtures.ts';
@@ -76,4 +77,15 @@ test('the steps of docs/first-workflow.md give a sound skill', async ({ page, pr
   await expect.poll(async () => (await project.run(['validate', file])).stdout).toBe(`${file}: no problems\n`);
   expect(project.read('.claude/skills/triage/SKILL.md')).toMatch(/mcp__files__read_text_file.*how to reproduce/s);
   expect((await project.run(['export', file, '--check'])).code).toBe(0);
+
+  const [branch, subAgent] = ['ifElse', 'subAgent'].map(
+    (kind) => project.readJson(file).nodes.find(({ type }) => type === kind).name,
+  );
+  const reports = ['start', 'read-report --output Crashes', `${branch} --branch Yes`, subAgent];
+  installFakeClaude(project, [...reports.map(report), say('The cause is in main.ts.')]);
+  await press('Run');
+  const run = page.getByRole('complementary', { name: 'Run', exact: true });
+  await textbox(run, 'report').fill('bugs/crash.md');
+  await button(run, 'Run').click();
+  await expect(run).toContainText(/Completed.*The cause is in main\.ts/s, { timeout: 30_000 });
 });

@@ -249,7 +249,8 @@ test('a past run is saved as a scenario', async ({ page, project }) => {
   await install(project, workflow);
   await sessionOf(project).walk('start', 'check --branch no', 'fix');
   await project.open(workflow);
-  await button(page.getByRole('banner'), 'Runs').click();
+  await button(page.getByRole('banner'), 'Run').click();
+  await button(page, 'History').click();
   await page.getByRole('button', { name: /Completed/ }).click();
   await button(page, 'Save as scenario').click();
   await saveAs(page, 'As it went');

@@ -15,8 +15,11 @@ import { card } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 import { button } from './support/mcp.ts';
 
-const panel = (page) => page.getByRole('complementary', { name: 'Runs' });
-const openPanel = (page) => button(page.getByRole('banner'), 'Runs').click();
+const panel = (page) => page.getByRole('complementary', { name: 'Run', exact: true });
+async function openPanel(page) {
+  await button(page.getByRole('banner'), 'Run').click();
+  await button(panel(page), 'History').click();
+}
 const progress = (page, id) => card(page, id).locator('[data-progress]');
 const expectProgress = (page, id, state) => expect(progress(page, id)).toHaveAttribute('data-progress', state);
 const expectHooks = (page, id, state) =>
@@ -39,7 +42,7 @@ test('a run lights the canvas as it goes, and the panel shows each hook', async 
 
   await claude.walk('start');
   await expectProgress(page, 'a', 'current');
-  await button(page, 'Open Runs').click();
+  await button(page, 'Show the run').click();
   await claude.walk('a --output cake');
   await expectProgress(page, 'a', 'done');
   await expectProgress(page, 'check', 'current');
@@ -88,7 +91,7 @@ test('a past run is shown when it is chosen, and leaves with the panel', async (
   await expectProgress(page, 'check', 'interrupted');
   await expectProgress(page, 'fix', 'skipped');
   await expect(panel(page)).toContainText(/Enough.*Never reported/);
-  await button(panel(page), 'Close runs').click();
+  await button(panel(page), 'Close run').click();
   await expect(page.locator('[data-progress]')).toHaveCount(0);
 });
 
@@ -98,6 +101,7 @@ test('tracking is switched on from the empty panel, which shows how to start a r
   await expectAccessible(page);
   await button(panel(page), 'Track runs').click();
   await expect(panel(page)).toContainText('No runs yet');
+  await button(panel(page), 'Current').click();
   await expect(panel(page)).toContainText(`runsheet run ${FILE}`);
   await expect.poll(() => saved().tracking).toBe(true);
 });

@@ -97,7 +97,7 @@ test('injects the built-in policies, exports an archive, and offers nothing that
   await panel(page, 'Policy').getByLabel('Task').fill('Implement product listing UI with Supabase database');
   await page.getByRole('button', { name: /^Apply \d+ hooks/ }).click();
   const needsApp = page.getByRole('button', {
-    name: /^(Servers|Runs|Fire once|Write to project|Update CONTEXT|Trust)/,
+    name: /^(Servers|Run$|Fire once|Write to project|Update CONTEXT|Trust)/,
   });
   await button(page, 'Hooks').click();
   await expect(panel(page, 'Hooks')).toContainText('security-audit');
@@ -112,9 +112,10 @@ test('injects the built-in policies, exports an archive, and offers nothing that
   await expect(panel(page, 'Export')).toBeVisible();
   await page.keyboard.press('ControlOrMeta+k');
   await expect(page.getByRole('option', { name: 'Copy a link' })).toBeVisible();
-  await expect(page.getByRole('option', { name: /^(Servers|Runs|Changes|Edit with an agent)/ })).toHaveCount(0);
+  await expect(page.getByRole('option', { name: /^(Servers|Run\b|Changes|Edit with an agent)/ })).toHaveCount(0);
   await page.keyboard.press('Escape');
   await button(page, 'Run locally…').click();
+  await expect(page.getByRole('dialog')).toContainText('You need the local app to run a workflow');
   await expect(page.getByRole('dialog')).toContainText('npm install --global .');
   await expectAccessibleInBothThemes(page);
 });

@@ -5,6 +5,7 @@ import styles from './Editor.module.css';
 import { watchLibrary } from './kinds/use-library.ts';
 import { Palette } from './Palette.tsx';
 import { keepHookTrustAcrossEdits } from './panels/hooks/trust.ts';
+import { watchLaunch } from './panels/run/store.ts';
 import { watchRuns } from './panels/runs/watch.ts';
 import { Sidebar } from './Sidebar.tsx';
 import { watchServers } from './servers/watch.ts';
@@ -27,6 +28,7 @@ export function Editor(): ReactNode {
   useEffect(watchAttachments, []);
   useEffect(watchSecrets, []);
   useEffect(watchRuns, []);
+  useEffect(watchLaunch, []);
   useEffect(keepHookTrustAcrossEdits, []);
   useEffect(keepTrustAcrossEdits, []);
   useEffect(listenForKeys, []);

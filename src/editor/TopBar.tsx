@@ -1,4 +1,4 @@
-import { CircleAlert, CircleCheck, Ellipsis, Laptop, type LucideIcon, TriangleAlert } from 'lucide-react';
+import { CircleAlert, CircleCheck, Ellipsis, type LucideIcon, Play, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { backend } from './backend/backend.ts';
 import { CommandButton, CommandItems } from './commands/CommandControls.tsx';
@@ -7,6 +7,7 @@ import { COMMANDS } from './commands/registry.ts';
 import styles from './Editor.module.css';
 import { showFileDialog } from './files/actions.ts';
 import { DocumentBar } from './files/DocumentBar.tsx';
+import { useLaunch } from './panels/run/store.ts';
 import { useProblems } from './store/problems.ts';
 import { type PanelName, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
@@ -28,12 +29,12 @@ export function TopBar(): ReactNode {
       <PanelButton name="servers" />
       <PanelButton name="hooks" />
       <PanelButton name="rehearse" />
-      <PanelButton name="runs" />
+      <RunButton />
       {backend.browser && (
         <Button
           variant="ghost"
           className={styles.tab}
-          icon={Laptop}
+          icon={Play}
           title="Run locally…"
           onClick={() => showFileDialog({ name: 'localApp' })}
         >
@@ -90,6 +91,12 @@ function ExportButton(): ReactNode {
       {COMMANDS.export.title}
     </Button>
   );
+}
+
+/** Counts the open prompts, because an agent waits for them even while the panel is closed. */
+function RunButton(): ReactNode {
+  const count = useLaunch(({ launch }) => launch?.prompts.length ?? 0);
+  return <PanelButton name="runs">{count > 0 && <Badge tone="warning">{count}</Badge>}</PanelButton>;
 }
 
 const SEVERITY_ICONS = { error: CircleAlert, warning: TriangleAlert };

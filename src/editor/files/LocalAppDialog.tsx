@@ -24,9 +24,9 @@ export default function LocalAppDialog({ onClose }: { onClose(): void }): ReactN
       }
     >
       <p>
-        You need the local app to connect to MCP servers, try a call or a command, run a workflow that has hooks, and
-        watch its runs. It also writes exports into your project, ships attached files, reads your own policies, shows
-        changes in git, and lets an agent edit.
+        You need the local app to run a workflow from the editor, to connect to MCP servers, and to try a call or a
+        command. It also writes exports into your project, ships attached files, reads your own policies, shows changes
+        in git, and lets an agent edit.
       </p>
       <p>Install it once, in a clone of Runsheet:</p>
       <CodeBlock>npm install && npm install --global .</CodeBlock>

@@ -8,7 +8,7 @@ import type { Move } from '../../../rehearsal/rehearse.ts';
 import { isToolEvent } from '../../../workflow/hooks.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Disclosure, Field, TextArea, TextInput } from '../../ui/Field.tsx';
-import { submitOnEnter } from './AnswerForm.tsx';
+import { submitOnEnter } from '../../ui/submit-on-enter.ts';
 import styles from './Rehearsal.module.css';
 
 interface AgentActionsProps {

@@ -1,10 +1,11 @@
 import { Check, X } from 'lucide-react';
-import type { KeyboardEvent, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { needsBranch } from '../../../engine/plan.ts';
 import { type Answer, isSingleChoice, type Pending } from '../../../rehearsal/answers.ts';
 import type { Output } from '../../../workflow/results.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Disclosure, Field, Select, TextArea, TextInput } from '../../ui/Field.tsx';
+import { submitOnEnter } from '../../ui/submit-on-enter.ts';
 import { type AnswerDraft, answerOf, fieldText, fieldValues, type Outcome, resultFieldsOf } from './answer-draft.ts';
 import styles from './Rehearsal.module.css';
 
@@ -18,16 +19,6 @@ const LABELS: Record<Pending['kind'], string> = {
 };
 
 const LIST_HINT = 'One on each line, or a JSON list.';
-
-/** Enter in a field presses the form's default button. A field with several lines needs Ctrl+Enter or ⌘+Enter. */
-export function submitOnEnter(event: KeyboardEvent<HTMLFormElement>): void {
-  const { key, target, shiftKey, ctrlKey, metaKey, nativeEvent } = event;
-  if (key !== 'Enter' || shiftKey || nativeEvent.isComposing) return;
-  const isOneLine = target instanceof Element && target.matches('textarea[rows="1"], select');
-  if (!isOneLine && !ctrlKey && !metaKey) return;
-  event.preventDefault();
-  event.currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
-}
 
 interface AnswerFormProps {
   pending: Pending;

@@ -5,7 +5,7 @@ import { defaultOf } from '../../../workflow/document.ts';
 import { patched } from '../../../workflow/values.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
-import { submitOnEnter } from './AnswerForm.tsx';
+import { submitOnEnter } from '../../ui/submit-on-enter.ts';
 import { fieldText } from './answer-draft.ts';
 import styles from './Rehearsal.module.css';
 import { beginRehearsal, useRehearsal } from './session.ts';

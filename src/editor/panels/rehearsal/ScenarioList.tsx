@@ -45,8 +45,8 @@ export function ScenarioList({ results: { prepared, file, all }, hasErrors }: Sc
   if (all.length === 0) {
     return (
       <EmptyState icon={FlaskConical} title="No scenarios yet">
-        Rehearse to the end and save it, or save a past run from Runs. Scenarios run again after every edit, and in CI
-        with <code>runsheet test</code>.
+        Rehearse to the end and save it, or save a past run from the Run panel. Scenarios run again after every edit,
+        and in CI with <code>runsheet test</code>.
       </EmptyState>
     );
   }

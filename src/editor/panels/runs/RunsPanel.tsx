@@ -5,11 +5,8 @@ import { isLive, lengthOf } from '../../../workflow/run-status.ts';
 import { applyEdit } from '../../store/document.ts';
 import { useIsTracked } from '../../store/expanded.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
-import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Badge, Callout, EmptyState, Spinner } from '../../ui/Feedback.tsx';
-import { Panel } from '../../ui/Panel.tsx';
-import { RunCommand } from '../RunCommand.tsx';
 import styles from './Runs.module.css';
 import { STATUSES } from './statuses.ts';
 import { Timeline } from './Timeline.tsx';
@@ -24,11 +21,11 @@ const STARTED = new Intl.DateTimeFormat(undefined, {
   minute: '2-digit',
 });
 
-export default function RunsPanel(): ReactNode {
+export function RunHistory(): ReactNode {
   const { runs, chosenId, shown, failure } = useRuns();
   const tracked = useIsTracked();
   return (
-    <Panel title="Runs" footer={<RunCommand />} onClose={() => showPanel(undefined)}>
+    <>
       {failure && <Callout tone="danger">{failure}</Callout>}
       {!runs && !failure && <Spinner label="Reading the history" />}
       {!tracked && (
@@ -47,7 +44,7 @@ export default function RunsPanel(): ReactNode {
       )}
       {tracked && runs?.length === 0 && (
         <EmptyState icon={History} title="No runs yet">
-          Start one with the command below. It shows here and on the canvas as it goes.
+          A run shows here and on the canvas as it goes.
         </EmptyState>
       )}
       <ul className={styles.runs}>
@@ -63,7 +60,7 @@ export default function RunsPanel(): ReactNode {
           </li>
         ))}
       </ul>
-    </Panel>
+    </>
   );
 }
 

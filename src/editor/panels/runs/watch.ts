@@ -46,7 +46,7 @@ export function chooseRun(chosenId: string | undefined): void {
 
 function notify(message: string, { status }: RunSummary): void {
   if (useView.getState().panel === 'runs') announce(message);
-  else toast(message, { tone: STATUSES[status].tone, action: { label: 'Open Runs', run: () => showPanel('runs') } });
+  else toast(message, { tone: STATUSES[status].tone, action: { label: 'Show the run', run: () => showPanel('runs') } });
 }
 
 async function refresh(): Promise<void> {
@@ -71,7 +71,7 @@ async function refresh(): Promise<void> {
   chooseRun(newRun.id);
 }
 
-/** Hides a run that has ended, unless the Runs panel is open. */
+/** Hides a run that has ended, unless the Run panel is open. */
 function hideEndedRun(): void {
   const { shown } = useRuns.getState();
   if (shown && !isLive(shown) && useView.getState().panel !== 'runs') chooseRun(undefined);

@@ -1,0 +1,123 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import type { LaunchProblem } from '../../../server/contract.ts';
+import { messageOf } from '../../../workflow/errors.ts';
+import { nodesById } from '../../../workflow/flows.ts';
+import type { Command } from '../../../workflow/kinds/kind.ts';
+import { commandOf, titleOf } from '../../../workflow/node.ts';
+import { bangCommandsOf } from '../../../workflow/opened-text.ts';
+import { localApp } from '../../backend/backend.ts';
+import { createTaskQueue, nowAndOnFocus } from '../../backend/timing.ts';
+import { TrustRequest } from '../../files/TrustRequest.tsx';
+import { CommandText } from '../../kinds/CommandText.tsx';
+import { useServers } from '../../servers/store.ts';
+import { trustCommand, useCommandTrust } from '../../store/command-trust.ts';
+import { useDocument } from '../../store/document.ts';
+import { useSettledWorkflow } from '../../store/settled.ts';
+import { revealNode, showPanel } from '../../store/view.ts';
+import { Button } from '../../ui/Button.tsx';
+import { Callout, Spinner } from '../../ui/Feedback.tsx';
+import styles from './Run.module.css';
+import { useLaunch } from './store.ts';
+
+const MAX_PROBLEMS_SHOWN = 10;
+
+/** A check starts a process, so only one goes at a time. */
+const enqueue = createTaskQueue();
+
+/** Checks again after an edit or new trust, and when the user comes back, perhaps from signing in. */
+function useFreshCheck(): { failure?: string; isChecking: boolean; checkAgain(): void } {
+  const workflow = useSettledWorkflow();
+  const file = useDocument(({ path }) => path);
+  const grants = useCommandTrust((state) => state.grants);
+  const servers = useServers((state) => state.servers);
+  const [requests, setRequests] = useState(0);
+  const [progress, setProgress] = useState<{ failure?: string; isChecking: boolean }>({ isChecking: true });
+  useEffect(() => {
+    let isOutdated = false;
+    async function check(): Promise<void> {
+      if (isOutdated) return;
+      setProgress({ isChecking: true });
+      const reply = await localApp().launches.check({ workflow, file }).catch(messageOf);
+      if (isOutdated) return;
+      const hasFailed = typeof reply === 'string';
+      useLaunch.setState({ check: hasFailed ? undefined : reply });
+      setProgress({ isChecking: false, failure: hasFailed ? reply : undefined });
+    }
+    const stop = nowAndOnFocus(() => enqueue(check));
+    return () => {
+      isOutdated = true;
+      stop();
+    };
+  }, [workflow, file, grants, servers, requests]);
+  return { ...progress, checkAgain: () => setRequests(requests + 1) };
+}
+
+/** What keeps a run from starting, and what will fail in it, each with the way to its remedy. */
+export function Checks(): ReactNode {
+  const { failure, isChecking, checkAgain } = useFreshCheck();
+  const { blockers = [], warnings = [] } = useLaunch((state) => state.check) ?? {};
+  const problems = [...blockers, ...warnings];
+  if (problems.length === 0 && !failure) return null;
+  return (
+    <section className="stack" aria-label="Before the run">
+      <h3>{blockers.length > 0 ? 'The run cannot start yet' : 'Before you run'}</h3>
+      {failure && <Callout tone="danger">{failure}</Callout>}
+      {problems.slice(0, MAX_PROBLEMS_SHOWN).map((problem, index) => (
+        <ProblemNotice key={index} problem={problem} isBlocker={index < blockers.length} />
+      ))}
+      {problems.length > MAX_PROBLEMS_SHOWN && <p className="note">And {problems.length - MAX_PROBLEMS_SHOWN} more.</p>}
+      <div className={styles.buttons}>
+        <Button size="small" onClick={checkAgain}>
+          Check again
+        </Button>
+        {isChecking && <Spinner label="Checking" />}
+      </div>
+    </section>
+  );
+}
+
+/** The place in the editor where the user can fix a problem, or read what they are asked to trust. */
+function remedyOf({ code, nodeId, flowId, hookId }: LaunchProblem): { label: string; open(): void } | undefined {
+  if (code.startsWith('EXPORT_SERVER_')) return { label: 'Open Servers', open: () => showPanel('servers') };
+  if (hookId !== undefined) return { label: 'Open Hooks', open: () => showPanel('hooks') };
+  if (nodeId !== undefined) return { label: 'Show the step', open: () => revealNode(nodeId, flowId) };
+  return undefined;
+}
+
+/** The step's own form asks for trust only in a tracked workflow, but every run from here is tracked. */
+function UntrustedCommand({ title, command }: { title: string; command: Command }): ReactNode {
+  return (
+    <Callout tone="danger">
+      <div className="stack">
+        <p>Runsheet would run the command of “{title}” with no permission prompt. Read it, then trust it.</p>
+        <CommandText command={command} />
+      </div>
+      <Button size="small" className={styles.remedy} onClick={() => trustCommand(command)}>
+        Trust this command
+      </Button>
+    </Callout>
+  );
+}
+
+function ProblemNotice({ problem, isBlocker }: { problem: LaunchProblem; isBlocker: boolean }): ReactNode {
+  const workflow = useSettledWorkflow();
+  if (problem.code === 'EXPORT_HOOKS_UNTRUSTED' && problem.hookId === undefined) {
+    return <TrustRequest slashCommandOptions={workflow.slashCommandOptions} bangCommands={bangCommandsOf(workflow)} />;
+  }
+  const node = problem.nodeId === undefined ? undefined : nodesById(workflow).get(problem.nodeId);
+  const command = node && commandOf(node);
+  if (problem.code === 'EXPORT_COMMAND_UNTRUSTED' && node && command) {
+    return <UntrustedCommand title={titleOf(node)} command={command} />;
+  }
+  const remedy = remedyOf(problem);
+  return (
+    <Callout tone={isBlocker ? 'danger' : 'warning'}>
+      <p className={styles.text}>{problem.message}</p>
+      {remedy && (
+        <Button size="small" className={styles.remedy} onClick={remedy.open}>
+          {remedy.label}
+        </Button>
+      )}
+    </Callout>
+  );
+}

@@ -1,0 +1,123 @@
+import { Play, RotateCw, SendHorizontal, Square } from 'lucide-react';
+import { type FormEvent, type ReactNode, useEffect, useState } from 'react';
+import type { LaunchEntry, LaunchView, RunSummary } from '../../../server/contract.ts';
+import { isLive } from '../../../workflow/run-status.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Badge, Callout, Spinner } from '../../ui/Feedback.tsx';
+import { TextArea } from '../../ui/Field.tsx';
+import { submitOnEnter } from '../../ui/submit-on-enter.ts';
+import { useOneAtATime } from '../../ui/use-one-at-a-time.ts';
+import { STATUSES } from '../runs/statuses.ts';
+import { Timeline } from '../runs/Timeline.tsx';
+import { chooseRun, useRuns } from '../runs/watch.ts';
+import { resumeRun, sendReply, stopRun } from './actions.ts';
+import { Conversation } from './Conversation.tsx';
+import { resumeLabel, statusOf } from './launch-status.ts';
+import { PromptCard } from './PromptCard.tsx';
+import styles from './Run.module.css';
+import { isBusy, useLaunch } from './store.ts';
+
+/** One press of Run: its status, what has been said and done, and what the agent needs from the user. */
+export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
+  const { runId, hasAgent, phase, prompts, entries } = launch;
+  const run = useRuns(({ runs }) => runs?.find(({ id }) => id === runId));
+  const record = useRuns(({ shown }) => (shown?.id === runId ? shown : undefined));
+  useEffect(() => {
+    if (runId) chooseRun(runId);
+  }, [runId]);
+  const [prompt] = prompts;
+  return (
+    <>
+      <StatusBar launch={launch} run={run} />
+      <div className={styles.scroller}>
+        <div className={styles.content}>
+          {!hasAgent && record && <Timeline run={record} />}
+          <Conversation entries={entries} />
+          {phase === 'working' && <Spinner label="Working" />}
+          {hasAgent && run && <StopReason run={run} entries={entries} />}
+        </div>
+      </div>
+      {prompt && <PromptCard key={prompt.id} prompt={prompt} waitingCount={prompts.length - 1} />}
+      {hasAgent && phase !== 'ended' && <ReplyForm canSend={phase !== 'asking'} />}
+    </>
+  );
+}
+
+/** Why the run has stopped, unless a notice in the conversation says so already. */
+function StopReason({ run, entries }: { run: RunSummary; entries: LaunchEntry[] }): ReactNode {
+  const isSaid = entries.some((entry) => entry.type === 'notice' && entry.text === run.reason);
+  if (isLive(run) || !run.reason || isSaid) return null;
+  return (
+    <Callout tone={STATUSES[run.status].tone}>
+      <p className={styles.text}>{run.reason}</p>
+    </Callout>
+  );
+}
+
+function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): ReactNode {
+  const isStarting = useLaunch((state) => state.isStarting);
+  const { label, tone } = statusOf(launch, run);
+  const canStart = !isBusy(launch);
+  const resume = canStart && resumeLabel(run);
+  return (
+    <div className={styles.status}>
+      <span className={styles.summary}>
+        <Badge tone={tone} role="status">
+          {label}
+        </Badge>
+        {launch.costUsd !== undefined && (
+          <span className="note" title="Claude Code’s own estimate, up to the end of its last turn">
+            ${launch.costUsd.toFixed(2)}
+          </span>
+        )}
+      </span>
+      {run && resume && (
+        <Button size="small" variant="primary" icon={RotateCw} disabled={isStarting} onClick={() => resumeRun(run.id)}>
+          {resume}
+        </Button>
+      )}
+      {canStart && (
+        <Button size="small" icon={Play} onClick={() => useLaunch.setState({ form: {}, check: undefined })}>
+          New run
+        </Button>
+      )}
+      {launch.phase !== 'ended' && <StopButton />}
+    </div>
+  );
+}
+
+function StopButton(): ReactNode {
+  const [isStopping, setStopping] = useState(false);
+  async function stop(): Promise<void> {
+    setStopping(true);
+    await stopRun();
+    setStopping(false);
+  }
+  return (
+    <Button size="small" icon={Square} disabled={isStopping} onClick={stop}>
+      {isStopping ? 'Stopping…' : 'Stop'}
+    </Button>
+  );
+}
+
+/** The field stays while a prompt is open. If it lost the focus, the user's next letters would act as shortcuts. */
+function ReplyForm({ canSend }: { canSend: boolean }): ReactNode {
+  const reply = useLaunch((state) => state.reply);
+  const send = useOneAtATime(sendReply);
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    void send();
+  }
+  return (
+    <form className={styles.reply} onSubmit={submit} onKeyDown={submitOnEnter}>
+      <TextArea
+        rows={1}
+        aria-label="Reply to the agent"
+        placeholder="Reply to the agent"
+        value={reply}
+        onChange={({ target }) => useLaunch.setState({ reply: target.value })}
+      />
+      <IconButton type="submit" icon={SendHorizontal} label="Send" disabled={!canSend || reply.trim() === ''} />
+    </form>
+  );
+}

@@ -1,0 +1,53 @@
+import type { PromptAnswer } from '../../../server/contract.ts';
+import { localApp } from '../../backend/backend.ts';
+import { useDocument } from '../../store/document.ts';
+import { toastError } from '../../ui/notices.ts';
+import { refreshLaunch, useLaunch } from './store.ts';
+
+const openFile = (): string => useDocument.getState().path;
+
+/** Sends a request and shows its effect. A refusal is shown too, such as for a prompt that another tab has answered. */
+async function send(request: () => Promise<unknown>): Promise<void> {
+  await request().catch(toastError);
+  await refreshLaunch();
+}
+
+/** Empty inputs are left out, so that their defaults apply. */
+function typedInputs(): Record<string, string> {
+  const names = new Set(useDocument.getState().workflow.inputs?.map(({ name }) => name));
+  const typed = [...useLaunch.getState().inputs];
+  return Object.fromEntries(typed.filter(([name, text]) => names.has(name) && text.trim() !== ''));
+}
+
+async function start(resume?: string): Promise<void> {
+  if (useLaunch.getState().isStarting) return;
+  const { workflow, path: file } = useDocument.getState();
+  useLaunch.setState({ isStarting: true, tab: 'run' });
+  await send(async () => {
+    const check = await localApp().launches.start({ workflow, file, inputs: typedInputs(), resume });
+    await refreshLaunch();
+    if (file !== openFile()) return;
+    // The form shows what is in the way. It keeps `resume`, so that a retry does not turn into a new run.
+    useLaunch.setState({ check, form: check.blockers.length > 0 ? { resume } : undefined });
+  });
+  useLaunch.setState({ isStarting: false });
+}
+
+export const startRun = (): Promise<void> => start();
+
+/** Retries a failed run, or resumes an interrupted one. */
+export const resumeRun = (runId: string): Promise<void> => start(runId);
+
+export const stopRun = (): Promise<void> => send(() => localApp().launches.stop({ file: openFile() }));
+
+export const answerPrompt = (promptId: string, answer: PromptAnswer): Promise<void> =>
+  send(() => localApp().launches.answer({ file: openFile(), promptId, answer }));
+
+/** The text stays in its field if it cannot be sent. */
+export function sendReply(): Promise<void> {
+  const text = useLaunch.getState().reply;
+  return send(async () => {
+    await localApp().launches.reply({ file: openFile(), text });
+    if (useLaunch.getState().reply === text) useLaunch.setState({ reply: '' });
+  });
+}

@@ -1,0 +1,22 @@
+import type { LaunchView, RunSummary } from '../../../server/contract.ts';
+import { isLive } from '../../../workflow/run-status.ts';
+import type { Tone } from '../../ui/notices.ts';
+import { STATUSES } from '../runs/statuses.ts';
+
+type RunWithStatus = Pick<RunSummary, 'status'>;
+
+/** Only the run's record can say that it has succeeded. An agent may end well without doing the work. */
+export function statusOf({ phase, runId }: LaunchView, run: RunWithStatus | undefined): { label: string; tone: Tone } {
+  if (phase === 'asking') return { label: 'Needs your answer', tone: 'warning' };
+  if (run && !isLive(run)) return STATUSES[run.status];
+  if (phase === 'idle') return { label: 'Needs your reply', tone: 'warning' };
+  if (phase === 'working') return { label: runId ? 'Running' : 'Starting', tone: 'accent' };
+  return { label: runId ? 'Ended' : 'Did not start', tone: 'neutral' };
+}
+
+/** Returns undefined if the run cannot be continued. */
+export function resumeLabel(run: RunWithStatus | undefined): string | undefined {
+  if (run?.status === 'failed') return 'Retry';
+  if (run?.status === 'interrupted') return 'Resume';
+  return undefined;
+}

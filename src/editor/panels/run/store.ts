@@ -1,0 +1,78 @@
+import { create } from 'zustand';
+import type { LaunchCheck, LaunchView } from '../../../server/contract.ts';
+import { backend } from '../../backend/backend.ts';
+import { createTaskQueue } from '../../backend/timing.ts';
+import { useDocument, wasOpened } from '../../store/document.ts';
+import { showPanel, useView } from '../../store/view.ts';
+
+const MAX_ENTRIES = 2000;
+
+export type RunTab = 'run' | 'history';
+
+interface LaunchState {
+  tab: RunTab;
+  /** The latest press of Run on the open workflow, in any browser tab. */
+  launch?: LaunchView;
+  /** False until the server has said whether there is a launch. */
+  isLoaded: boolean;
+  /** The user has asked for the form, to start a new run or to resume the run with this id. */
+  form?: { resume?: string };
+  check?: LaunchCheck;
+  isStarting: boolean;
+  /** What the user has typed. It outlasts the panel, so that the next run needs no typing. */
+  inputs: ReadonlyMap<string, string>;
+  reply: string;
+}
+
+const INITIAL_STATE: LaunchState = { tab: 'run', isLoaded: false, isStarting: false, inputs: new Map(), reply: '' };
+
+export const useLaunch = create<LaunchState>(() => INITIAL_STATE);
+
+export const showRunTab = (tab: RunTab): void => useLaunch.setState({ tab });
+
+export const isBusy = (launch: LaunchView | undefined): boolean =>
+  launch?.phase === 'working' || launch?.phase === 'asking';
+
+/** The server sends only the entries that the editor lacks, unless another launch has begun. */
+function withKnownEntries(latest: LaunchView | undefined, known: LaunchView | undefined): LaunchView | undefined {
+  if (!latest || latest.id !== known?.id) return latest;
+  return { ...latest, entries: [...known.entries, ...latest.entries].slice(-MAX_ENTRIES) };
+}
+
+async function readLaunch(): Promise<void> {
+  const file = useDocument.getState().path;
+  const known = useLaunch.getState().launch;
+  const query = { file, id: known?.id ?? '', after: String(known?.entries.at(-1)?.number ?? '') };
+  const reply = await backend.local?.launches.read(query);
+  if (!reply || file !== useDocument.getState().path) return;
+
+  const launch = withKnownEntries(reply.launch, known);
+  const isBusyOnArrival = !useLaunch.getState().isLoaded && isBusy(launch);
+  // While an agent works no other run can start, so the form gives way, also in a second tab.
+  useLaunch.setState({ launch, isLoaded: true, ...(isBusy(launch) && { form: undefined }) });
+  if (isBusyOnArrival && !useView.getState().panel) showPanel('runs');
+}
+
+/** Each read asks for what follows the previous one, so they are queued. */
+const enqueue = createTaskQueue();
+
+// The editor already reports a server that is down, and reads again when it is back.
+export const refreshLaunch = (): Promise<void> => enqueue(readLaunch).catch(() => undefined);
+
+/** Follows the open workflow's launch, until the returned function is called. */
+export function watchLaunch(): () => void {
+  const reset = (): void => useLaunch.setState(INITIAL_STATE, true);
+  const stops = [
+    backend.onChange('launches', refreshLaunch),
+    useDocument.subscribe((state, before) => {
+      const isOpened = wasOpened(state, before);
+      if (isOpened) reset();
+      if (isOpened || state.path !== before.path) void refreshLaunch();
+    }),
+  ];
+  void refreshLaunch();
+  return () => {
+    for (const stop of stops) stop();
+    reset();
+  };
+}
