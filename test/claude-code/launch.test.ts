@@ -17,23 +17,21 @@ const wholeRun = [report('start'), report('work'), question, report('gate')];
 const longCommand = bash('sh wait.sh');
 const ALLOW_SH = '--agent-arg=--allowedTools=Bash(sh:*)';
 
-/** Claude Code has never been started in this project, as in CI. `script` can be added to later. */
+/** Claude Code has never been started in this project, as in CI. */
 async function projectWith(script) {
   const project = createSandbox();
   onTestFinished(project.remove);
   symlinkSync(CLAUDE, join(project.env.PATH, 'claude'));
-  const received = [];
   Object.assign(project.env, {
     PATH: `${project.env.PATH}:/usr/bin:/bin`,
-    ANTHROPIC_BASE_URL: await startModel(script, received),
+    ANTHROPIC_BASE_URL: await startModel(script, []),
     ANTHROPIC_API_KEY: 'none',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   });
-  project.write('wait.sh', 'echo $$ > pid; exec sleep 600');
+  project.write('wait.sh', '(sleep 600 >/dev/null 2>&1 & echo $! > orphan); echo $$ > pid; exec sleep 600');
   await writeTrusted(project, shipping());
   return {
     ...project,
-    received,
     headless: (...flags) => project.run(['run', '--headless', ...flags, FILE]),
     async commandPid() {
       await expect.poll(() => project.exists('pid') && project.read('pid'), { timeout: 60_000 }).toMatch(/\d+\n/);
@@ -72,8 +70,9 @@ describe.runIf(CLAUDE)('started by Runsheet, Claude Code', () => {
 
   it('is ended by the time limit', async () => {
     const project = await projectWith([report('start'), longCommand]);
-    const { code, stderr } = await project.headless('--timeout', '8', ALLOW_SH);
+    const { code, stdout, stderr } = await project.headless('--timeout', '8', ALLOW_SH);
     expect([code, stderr]).toEqual([1, expect.stringContaining('time limit')]);
+    expect(stdout).toContain('Cost: $');
     expect((await latestRun(project)).status).toBe('interrupted');
   });
 
@@ -83,7 +82,7 @@ describe.runIf(CLAUDE)('started by Runsheet, Claude Code', () => {
     const pid = await project.commandPid();
     child.kill('SIGTERM');
     expect(await once(child, 'exit')).toEqual([143, null]);
-    expect(isAlive(pid)).toBe(false);
+    expect([pid, project.read('orphan').trim()].filter(isAlive)).toEqual([]);
     project.write('fixed', '');
     expect((await project.run(['run', '--headless', '--answer', 'ship=Yes', FILE, '--resume'])).code).toBe(0);
     expect(await historyOf(project)).toMatchObject([{ status: 'completed', resumed: [{}] }]);

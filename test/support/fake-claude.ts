@@ -20,7 +20,7 @@ export const endTurn = (text) => ({ endTurn: text });
 export const awaitTask = () => ({ awaitTask: true });
 /** The API refuses the key, which ends the turn. */
 export const apiError = () => ({ apiError: true });
-/** Starts a process in a group of its own, writes both ids to the file `pids`, says "Working.", and never ends. */
+/** Starts a child and an orphan, writes all three ids to the file `pids`, says "Working.", and never ends. */
 export const hang = () => ({ hang: true });
 export const crash = (text) => ({ crash: text });
 

@@ -12,7 +12,7 @@ import { closeRun, runAt } from './records.ts';
 import type { Ending, Launch, LaunchView, PromptAnswer } from './types.ts';
 
 /** How long the agent gets to report its cost, or to exit by itself. */
-const GRACE_MS = 3000;
+const GRACE_MS = 2000;
 
 interface AgentLaunchOptions {
   launcher: Launcher;
@@ -44,6 +44,7 @@ export class AgentLaunch implements Launch {
   #onTurnEnd?: () => void;
   /** Set once the launch is being stopped. */
   #ending?: Ending;
+  #isFinishing = false;
 
   constructor(options: AgentLaunchOptions) {
     const { launcher, program, prompt, redact } = options;
@@ -68,7 +69,7 @@ export class AgentLaunch implements Launch {
   }
 
   get isOpen(): boolean {
-    return this.#phase !== 'ended' && !this.#ending;
+    return this.#phase !== 'ended' && !this.#ending && !this.#isFinishing;
   }
 
   view(after = 0): LaunchView {
@@ -120,22 +121,28 @@ export class AgentLaunch implements Launch {
     if (this.isOpen) {
       this.#ending = ending;
       // The record is closed at once, so that a command which dies with the agent does not count as a failed step.
-      await Promise.all([this.#closeRun(ending), this.#endProcess()]);
+      await Promise.all([this.#closeRun(ending), this.#interrupt()]);
     }
     await this.ended;
   }
 
-  async #endProcess(): Promise<void> {
-    // An agent that waits for an answer can report its cost first, since it does nothing meanwhile.
-    if (this.#prompts.size > 0) {
+  /** Ends an agent whose run is over. A server that the workflow has started on purpose keeps running. */
+  async finish(): Promise<void> {
+    if (!this.isOpen) return;
+    this.#isFinishing = true;
+    this.#process.closeInput();
+    await this.#waitBriefly();
+    await this.#process.end();
+  }
+
+  /** Ends the turn first, so that the agent reports its cost. */
+  async #interrupt(): Promise<void> {
+    if (this.#phase === 'working') {
       const turnEnded = new Promise<void>((resolve) => {
         this.#onTurnEnd = resolve;
       });
       this.#process.send(this.#options.launcher.messages.interrupt());
       await this.#waitBriefly(turnEnded);
-    } else if (this.isIdle) {
-      this.#process.closeInput();
-      await this.#waitBriefly();
     }
     await this.#process.end();
   }
@@ -179,8 +186,7 @@ export class AgentLaunch implements Launch {
     if (this.#error) this.conversation.addNotice(this.#error, true);
     const status = this.run()?.record.status;
     // A failed run keeps its agent, so that it can be retried in the same conversation.
-    if (status === 'completed' || status === 'cancelled')
-      void this.stop({ status: 'interrupted', reason: 'It ended.' });
+    if (status === 'completed' || status === 'cancelled') void this.finish();
   }
 
   /** Why the run has stopped, if the agent has exited by itself. `failure` is how its process failed. */
@@ -207,6 +213,7 @@ export class AgentLaunch implements Launch {
   async #closeAfterExit(): Promise<void> {
     const failure = await this.#process.exited;
     await this.#process.end();
+    if (this.#ending) this.#process.endOrphans();
     if (this.#error && !this.#ending) this.#isExplained = true;
     await this.#closeRun(this.#ending ?? this.#endingAfterExit(failure));
     // The figure would leave out the turn that was broken off.

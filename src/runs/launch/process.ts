@@ -1,5 +1,6 @@
 // Starts an agent's program: in the user's terminal, or with pipes.
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -70,15 +71,24 @@ function parseLine(line: string): JsonObject | undefined {
   }
 }
 
+/** The processes whose environment has this `NAME=VALUE`. Windows has no `ps`, and gives none. */
+function processesMarked(mark: string): number[] {
+  const table =
+    spawnSync('ps', ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity }).stdout ?? '';
+  const rows = table.split('\n').filter((row) => row.includes(mark));
+  return rows.map((row) => Number.parseInt(row, 10)).filter((pid) => pid > 0);
+}
+
 /** A program that reads and prints one JSON object on each line. It does not outlive Runsheet. */
 export class PipedProcess {
   /** Resolves after its last line. If it has failed, the value says how, as the rest of a sentence. */
   readonly exited: Promise<string | undefined>;
   readonly #child: ChildProcessWithoutNullStreams;
+  readonly #launchId = randomUUID();
   #errorOutput = '';
 
   constructor({ command, args, root, env }: Program, onLine: (line: JsonObject) => void) {
-    this.#child = startTree(command, args, { root, cwd: root, env });
+    this.#child = startTree(command, args, { root, cwd: root, env: { ...env, RUNSHEET_LAUNCH: this.#launchId } });
     // A write fails if the program has gone, which `exited` reports.
     this.#child.stdin.on('error', () => undefined);
     this.#child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
@@ -118,9 +128,20 @@ export class PipedProcess {
     this.#child.stdin.end();
   }
 
-  /** Ends it, and everything that it has started. */
+  /** Ends it, and the processes below it. */
   async end(): Promise<void> {
     await endTreeAndStrays(this.#child);
     await this.exited;
+  }
+
+  /** Ends what its commands have left running, as with `server &`. Only their environment still links those to it. */
+  endOrphans(): void {
+    for (const pid of processesMarked(`RUNSHEET_LAUNCH=${this.#launchId}`)) {
+      try {
+        process.kill(pid, 'SIGKILL');
+      } catch {
+        // It has ended meanwhile.
+      }
+    }
   }
 }

@@ -121,7 +121,7 @@ export class Unattended {
   #handleTurnEnd(hasFailed: boolean): void {
     const record = this.#liveRun();
     if (!record) {
-      this.#fail('The run is over.');
+      void this.#launch.finish();
       return;
     }
     if (!hasFailed && !this.#launch.isIdle) return;
